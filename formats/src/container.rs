@@ -1,0 +1,170 @@
+//! The envelope that every cooked file shares: a versioned preamble, a header, then chunks.
+//!
+//! The header carries each chunk's checksum and the preamble carries the header's, so any chunk is
+//! read and verified without touching the others.
+
+use bytemuck::{Pod, Zeroable};
+use serde::{Deserialize, Serialize, de::DeserializeOwned};
+
+use crate::{Checksum, FormatError, error::require};
+
+#[cfg(target_endian = "big")]
+compile_error!("cooked files are little-endian, and their tables are read in place");
+
+/// Bytes that can be read at any offset.
+pub trait Source {
+    /// The number of bytes.
+    fn size(&self) -> u64;
+
+    /// Fills `buffer` from `offset`. The caller has checked that the range lies within the size.
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError>;
+
+    /// Reads a range, or fails if the bytes end before it does.
+    fn read(&self, offset: u64, bytes: u64) -> Result<Vec<u8>, FormatError> {
+        if offset.checked_add(bytes).is_none_or(|end| end > self.size()) {
+            return Err(FormatError::CutOff);
+        }
+        let mut buffer = vec![0; bytes as usize];
+        self.fill(offset, &mut buffer)?;
+        Ok(buffer)
+    }
+}
+
+impl Source for &[u8] {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError> {
+        buffer.copy_from_slice(&self[offset as usize..][..buffer.len()]);
+        Ok(())
+    }
+}
+
+/// One file format.
+pub(crate) struct Kind {
+    pub(crate) name: &'static str,
+    pub(crate) magic: [u8; 4],
+    pub(crate) version: u32,
+}
+
+#[derive(Clone, Copy, Pod, Zeroable)]
+#[repr(C)]
+struct Preamble {
+    magic: [u8; 4],
+    version: u32,
+    header_bytes: u64,
+    body_bytes: u64,
+    header_checksum: Checksum,
+}
+
+const PREAMBLE_BYTES: u64 = size_of::<Preamble>() as u64;
+
+fn preamble(source: &dyn Source) -> Result<Preamble, FormatError> {
+    Ok(bytemuck::pod_read_unaligned(&source.read(0, PREAMBLE_BYTES)?))
+}
+
+/// The checksum of a container's header, which vouches for all of its chunks.
+pub fn header_checksum(source: &dyn Source) -> Result<Checksum, FormatError> {
+    Ok(preamble(source)?.header_checksum)
+}
+
+/// A separately verified range of a container's body.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Pod, Zeroable, Serialize, Deserialize)]
+#[repr(C)]
+pub struct Chunk {
+    offset: u64,
+    /// The stored size.
+    pub bytes: u64,
+    checksum: Checksum,
+}
+
+impl Chunk {
+    /// Describes `parts` laid end to end.
+    pub(crate) fn table(parts: &[Vec<u8>]) -> Vec<Self> {
+        let mut end = 0;
+        let place = |part: &Vec<u8>| {
+            let chunk = Self { offset: end, bytes: part.len() as u64, checksum: Checksum::of(part) };
+            end += chunk.bytes;
+            chunk
+        };
+        parts.iter().map(place).collect()
+    }
+}
+
+/// Where a container's body starts.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub(crate) struct Body(pub(crate) u64);
+
+impl Body {
+    pub(crate) fn chunk(self, source: &dyn Source, chunk: &Chunk) -> Result<Vec<u8>, FormatError> {
+        let bytes = source.read(self.0.saturating_add(chunk.offset), chunk.bytes)?;
+        require(Checksum::of(&bytes) == chunk.checksum, "a chunk fails its checksum")?;
+        Ok(bytes)
+    }
+}
+
+impl Kind {
+    /// Everything that comes before a body of `body_bytes`.
+    pub(crate) fn head(&self, header: &impl Serialize, body_bytes: u64) -> Vec<u8> {
+        // Fields are stored by name, so a later release can add one with a default.
+        let header = rmp_serde::to_vec_named(header).expect("headers hold only plain data");
+        let preamble = Preamble {
+            magic: self.magic,
+            version: self.version,
+            header_bytes: header.len() as u64,
+            body_bytes,
+            header_checksum: Checksum::of(&header),
+        };
+        [bytemuck::bytes_of(&preamble), &header].concat()
+    }
+
+    /// A whole container.
+    pub(crate) fn write(&self, header: &impl Serialize, parts: Vec<Vec<u8>>) -> Vec<u8> {
+        let body_bytes: usize = parts.iter().map(Vec::len).sum();
+        let mut bytes = self.head(header, body_bytes as u64);
+        bytes.reserve_exact(body_bytes);
+        parts.into_iter().for_each(|part| bytes.extend(part));
+        bytes
+    }
+
+    /// Reads and verifies the header.
+    pub(crate) fn open<H: DeserializeOwned>(&self, source: &dyn Source) -> Result<(H, Body), FormatError> {
+        let start = source.read(0, source.size().min(4))?;
+        if !self.magic.starts_with(&start) {
+            return Err(FormatError::WrongKind(self.name));
+        }
+        let preamble = preamble(source)?;
+        if !(1..=self.version).contains(&preamble.version) {
+            return Err(FormatError::Version { kind: self.name, found: preamble.version, known: self.version });
+        }
+        let body = PREAMBLE_BYTES.saturating_add(preamble.header_bytes);
+        let size = body.saturating_add(preamble.body_bytes);
+        if source.size() < size {
+            return Err(FormatError::CutOff);
+        }
+        require(source.size() == size, "the file is longer than it states")?;
+        let bytes = source.read(PREAMBLE_BYTES, preamble.header_bytes)?;
+        require(Checksum::of(&bytes) == preamble.header_checksum, "the header fails its checksum")?;
+        let header = rmp_serde::from_slice(&bytes).map_err(|cause| FormatError::Damaged(cause.to_string()))?;
+        Ok((header, Body(body)))
+    }
+}
+
+/// Stores a `Vec` of plain structs as its bytes: `#[serde(with = "pod_table")]`.
+pub(crate) mod pod_table {
+    use bytemuck::Pod;
+    use serde::{Deserializer, Serializer, de::Error};
+
+    pub(crate) fn serialize<T: Pod, S: Serializer>(rows: &[T], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_bytes(bytemuck::cast_slice(rows))
+    }
+
+    pub(crate) fn deserialize<'de, T: Pod, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+        let bytes: &[u8] = serde_bytes::deserialize(deserializer)?;
+        if !bytes.len().is_multiple_of(size_of::<T>()) {
+            return Err(D::Error::custom("a table ends within a row"));
+        }
+        Ok(bytemuck::pod_collect_to_vec(bytes))
+    }
+}

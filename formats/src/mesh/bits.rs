@@ -1,0 +1,88 @@
+//! Bit streams, least significant bit first, with Golomb-Rice codes.
+
+/// A quotient this large is stored as a plain 32-bit number, which bounds an outlier's cost.
+const ESCAPE: u32 = 20;
+
+#[derive(Default)]
+pub(super) struct BitWriter {
+    bytes: Vec<u8>,
+    pending: u64,
+    count: u32,
+}
+
+impl BitWriter {
+    /// Appends `value`, which fits `bits` (32 at most).
+    #[inline]
+    pub(super) fn put(&mut self, value: u32, bits: u32) {
+        self.pending |= u64::from(value) << self.count;
+        self.count += bits;
+        if self.count >= 32 {
+            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
+            self.pending >>= 32;
+            self.count -= 32;
+        }
+    }
+
+    /// Appends `value >> k` in unary and then the low `k` bits.
+    #[inline]
+    pub(super) fn put_rice(&mut self, value: u32, k: u32) {
+        let quotient = value >> k;
+        if quotient < ESCAPE {
+            self.put(1 << quotient, quotient + 1);
+            self.put(value & ((1 << k) - 1), k);
+        } else {
+            self.put(0, ESCAPE);
+            self.put(value, 32);
+        }
+    }
+
+    pub(super) fn finish(mut self) -> Vec<u8> {
+        self.bytes.extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+        self.bytes.shrink_to_fit();
+        self.bytes
+    }
+}
+
+/// Reads zeros past the end, so that the hot loops have no error path: see [`BitReader::is_at_end`].
+pub(super) struct BitReader<'a> {
+    bytes: &'a [u8],
+    position: usize,
+}
+
+impl<'a> BitReader<'a> {
+    pub(super) fn new(bytes: &'a [u8]) -> Self {
+        Self { bytes, position: 0 }
+    }
+
+    /// At least the next 57 bits.
+    #[inline]
+    fn peek(&self) -> u64 {
+        let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
+        let word = rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|i| *rest.get(i).unwrap_or(&0)));
+        u64::from_le_bytes(word) >> (self.position % 8)
+    }
+
+    #[inline]
+    pub(super) fn get(&mut self, bits: u32) -> u32 {
+        let value = self.peek() & ((1 << bits) - 1);
+        self.position += bits as usize;
+        value as u32
+    }
+
+    #[inline]
+    pub(super) fn get_rice(&mut self, k: u32) -> u32 {
+        let quotient = self.peek().trailing_zeros();
+        if quotient < ESCAPE {
+            self.position += quotient as usize + 1;
+            quotient << k | self.get(k)
+        } else {
+            self.position += ESCAPE as usize;
+            self.get(32)
+        }
+    }
+
+    /// Whether exactly the stream's bytes were consumed.
+    pub(super) fn is_at_end(&self) -> bool {
+        self.position.div_ceil(8) == self.bytes.len()
+    }
+}

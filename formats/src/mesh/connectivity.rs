@@ -1,0 +1,116 @@
+//! Codes a cluster's triangles by growing a region across their edges.
+//!
+//! Each open edge (a gate) costs one bit, which says whether a triangle lies beyond it. That
+//! triangle's third vertex is either the next new one or an index. The walk also tells the vertex
+//! coder which three vertices predict each new one.
+
+use super::bits::{BitReader, BitWriter};
+use super::page::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
+use crate::{FormatError, error::require};
+
+/// An edge from `.0` to `.1` of a coded triangle whose third vertex is `.2`.
+#[derive(Clone, Copy)]
+pub(super) struct Gate(pub(super) u8, pub(super) u8, pub(super) u8);
+
+/// For each vertex in coded order, the gate across which it was met, if any.
+pub(super) type Predictors = Vec<Option<Gate>>;
+
+const NONE: u16 = u16::MAX;
+
+fn index_bits(known_vertices: usize) -> u32 {
+    known_vertices.next_power_of_two().ilog2()
+}
+
+struct Encoder<'a> {
+    out: &'a mut BitWriter,
+    /// From the caller's vertex numbers to coded ones.
+    coded: [u16; MAX_CLUSTER_VERTICES],
+    order: Vec<u8>,
+    predictors: Predictors,
+}
+
+impl Encoder<'_> {
+    fn vertex(&mut self, vertex: u8, across: Option<Gate>) -> u8 {
+        let coded = &mut self.coded[usize::from(vertex)];
+        self.out.put(u32::from(*coded == NONE), 1);
+        if *coded == NONE {
+            *coded = self.order.len() as u16;
+            self.order.push(vertex);
+            self.predictors.push(across);
+        } else {
+            self.out.put(u32::from(*coded), index_bits(self.order.len()));
+        }
+        *coded as u8
+    }
+}
+
+/// Writes `triangles`. Returns the caller's vertex numbers in coded order, and their predictors.
+pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Predictors) {
+    // The corners at each vertex, as linked lists.
+    let corners = triangles.as_flattened();
+    let mut first = [NONE; MAX_CLUSTER_VERTICES];
+    let mut next = [NONE; MAX_CLUSTER_TRIANGLES * 3];
+    for (corner, &vertex) in corners.iter().enumerate() {
+        next[corner] = std::mem::replace(&mut first[usize::from(vertex)], corner as u16);
+    }
+    let mut done = [false; MAX_CLUSTER_TRIANGLES];
+    let mut encoder = Encoder { out, coded: [NONE; _], order: Vec::new(), predictors: Vec::new() };
+    let mut gates: Vec<Gate> = Vec::with_capacity(triangles.len() + 2);
+    let (mut left, mut seed) = (triangles.len(), 0);
+    while left > 0 {
+        let Some(gate @ Gate(a, b, _)) = gates.pop() else {
+            while std::mem::replace(&mut done[seed], true) {
+                seed += 1;
+            }
+            let [a, b, c] = triangles[seed].map(|vertex| encoder.vertex(vertex, None));
+            gates.extend([Gate(a, b, c), Gate(b, c, a), Gate(c, a, b)]);
+            left -= 1;
+            continue;
+        };
+        let (from, to) = (encoder.order[usize::from(b)], encoder.order[usize::from(a)]);
+        let link = |corner: u16| (corner != NONE).then_some(usize::from(corner));
+        let beyond = std::iter::successors(link(first[usize::from(from)]), |&corner| link(next[corner]))
+            .find(|&corner| !done[corner / 3] && triangles[corner / 3][(corner + 1) % 3] == to);
+        encoder.out.put(u32::from(beyond.is_some()), 1);
+        if let Some(corner) = beyond {
+            done[corner / 3] = true;
+            let c = encoder.vertex(triangles[corner / 3][(corner + 2) % 3], Some(gate));
+            gates.extend([Gate(a, c, b), Gate(c, b, a)]);
+            left -= 1;
+        }
+    }
+    (encoder.order, encoder.predictors)
+}
+
+/// Reads `count` triangles and the predictors of their vertices.
+pub(super) fn decode(count: usize, input: &mut BitReader) -> Result<(Vec<[u8; 3]>, Predictors), FormatError> {
+    let mut predictors = Predictors::new();
+    let mut vertex = |input: &mut BitReader, across: Option<Gate>| -> Result<u8, FormatError> {
+        let index = if input.get(1) == 1 {
+            predictors.push(across);
+            predictors.len() - 1
+        } else {
+            input.get(index_bits(predictors.len())) as usize
+        };
+        require(index < predictors.len().min(MAX_CLUSTER_VERTICES), "a triangle names a vertex that does not exist")?;
+        Ok(index as u8)
+    };
+    let mut triangles = Vec::with_capacity(count);
+    let mut gates: Vec<Gate> = Vec::with_capacity(count + 2);
+    while triangles.len() < count {
+        match gates.pop() {
+            None => {
+                let [a, b, c] = [vertex(input, None)?, vertex(input, None)?, vertex(input, None)?];
+                triangles.push([a, b, c]);
+                gates.extend([Gate(a, b, c), Gate(b, c, a), Gate(c, a, b)]);
+            }
+            Some(gate @ Gate(a, b, _)) if input.get(1) == 1 => {
+                let c = vertex(input, Some(gate))?;
+                triangles.push([b, a, c]);
+                gates.extend([Gate(a, c, b), Gate(c, b, a)]);
+            }
+            Some(_) => {}
+        }
+    }
+    Ok((triangles, predictors))
+}

@@ -1,0 +1,70 @@
+//! Cuts through the DAG on the CPU. `shaders/wgsl/geometry/cut.wgsl` makes the same decision.
+
+use glam::{DAffine3, DMat3, DVec3};
+
+use super::{Cluster, Group, Mesh};
+use crate::FormatError;
+use crate::container::Source;
+
+/// How far a cut may stray from the source: `metres + per_metre × distance from eye`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Tolerance {
+    /// The error allowed at any distance.
+    pub metres: f64,
+    /// The error allowed for each metre between the eye and a group's sphere.
+    pub per_metre: f64,
+    /// The eye, in the world.
+    pub eye: DVec3,
+}
+
+impl Tolerance {
+    /// The source's own triangles, even where simplifying them would cost nothing.
+    pub const FULL: Self = Self::uniform(-1.0);
+
+    /// The same error everywhere.
+    pub const fn uniform(metres: f64) -> Self {
+        Self { metres, per_metre: 0.0, eye: DVec3::ZERO }
+    }
+
+    /// An error that grows with the distance from `eye`.
+    pub const fn from_eye(eye: DVec3, per_metre: f64) -> Self {
+        Self { metres: 0.0, per_metre, eye }
+    }
+
+    /// The test of whether a group of a mesh placed at `to_world` must be drawn in place of its
+    /// simplification. Whenever it holds for a group, it holds for that group's parents.
+    pub fn refines(self, to_world: DAffine3) -> impl Fn(&Group) -> bool {
+        let scale = max_scale(&to_world.matrix3);
+        move |group| {
+            let center = to_world.transform_point3(group.center.as_dvec3());
+            let distance = (center.distance(self.eye) - f64::from(group.radius) * scale).max(0.0);
+            group.is_root() || f64::from(group.error) * scale > self.metres + self.per_metre * distance
+        }
+    }
+}
+
+/// A bound on how much `matrix` stretches any vector; exact unless it shears.
+pub fn max_scale(matrix: &DMat3) -> f64 {
+    // Gershgorin's bound on the largest eigenvalue of MᵀM.
+    let gram = (matrix.transpose() * *matrix).abs();
+    (gram * DVec3::ONE).max_element().sqrt()
+}
+
+impl Mesh {
+    /// The triangles in the cut that `refines` picks, counted without reading a page.
+    pub fn triangles_in_cut(&self, refines: impl Fn(&Group) -> bool) -> u64 {
+        let gained = |group: &Group| u64::from(group.triangles - group.simplified_triangles);
+        self.groups.iter().filter(|group| refines(group)).map(gained).sum()
+    }
+
+    /// The clusters in the cut that `refines` picks, in the order of their groups.
+    pub fn cut(&self, source: &dyn Source, refines: impl Fn(&Group) -> bool) -> Result<Vec<Cluster>, FormatError> {
+        let refined: Vec<bool> = self.groups.iter().map(refines).collect();
+        let mut clusters = Vec::new();
+        for id in self.group_ids().filter(|id| refined[id.index()]) {
+            let page = self.read_page(source, id)?;
+            clusters.extend(page.into_iter().filter(|c| c.source.is_none_or(|finer| !refined[finer.index()])));
+        }
+        Ok(clusters)
+    }
+}

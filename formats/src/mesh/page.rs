@@ -1,0 +1,127 @@
+//! The page codec: lossless for quantised vertices, and free to reorder triangles and vertices.
+//!
+//! Each lane is predicted across a gate, by the parallelogram rule (Touma and Gotsman, "Triangle
+//! Mesh Compression", 1998) or by the gate's midpoint, whichever suits the cluster. The residuals
+//! are Rice-coded.
+
+use super::bits::{BitReader, BitWriter};
+use super::connectivity::{self, Gate, Predictors};
+use super::{GroupId, MAX_POSITION_BITS, VertexFormat};
+use crate::{FormatError, error::require};
+
+/// The most triangles in a cluster.
+pub const MAX_CLUSTER_TRIANGLES: usize = 128;
+
+/// The most vertices in a cluster: a local index is one byte.
+pub const MAX_CLUSTER_VERTICES: usize = 256;
+
+/// In place of a Rice parameter: every residual of the lane is zero.
+const EXACT: u32 = 31;
+
+/// A small patch of triangles of one part.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cluster {
+    /// The part, which picks the material.
+    pub part: u32,
+    /// The group that was simplified into this cluster; none for source triangles.
+    pub source: Option<GroupId>,
+    /// The vertices, as rows of [`VertexFormat::lanes`] integers.
+    pub lanes: Vec<i32>,
+    /// Rows in `lanes`, wound anticlockwise.
+    pub triangles: Vec<[u8; 3]>,
+}
+
+/// Compresses a group's clusters.
+///
+/// # Panics
+/// If a cluster is empty or over the limits, or names a vertex that it lacks.
+pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
+    let width = format.lanes();
+    let mut out = BitWriter::default();
+    let mut values = Vec::new();
+    for cluster in clusters {
+        assert!((1..=MAX_CLUSTER_TRIANGLES).contains(&cluster.triangles.len()), "a cluster's size is out of range");
+        out.put_rice(cluster.part, 0);
+        out.put(cluster.source.map_or(0, |group| group.0 + 1), 32);
+        out.put(cluster.triangles.len() as u32 - 1, 7);
+        let (order, predictors) = connectivity::encode(&cluster.triangles, &mut out);
+        for lane in 0..width {
+            values.clear();
+            values.extend(order.iter().map(|&vertex| cluster.lanes[usize::from(vertex) * width + lane]));
+            encode_lane(&values, &predictors, &mut out);
+        }
+    }
+    out.finish()
+}
+
+pub(super) fn decode(bytes: &[u8], format: &VertexFormat, count: u32) -> Result<Vec<Cluster>, FormatError> {
+    let width = format.lanes();
+    let mut input = BitReader::new(bytes);
+    let mut clusters = Vec::new();
+    let mut values = Vec::new();
+    for _ in 0..count {
+        let part = input.get_rice(0);
+        let source = input.get(32).checked_sub(1).map(GroupId);
+        let (triangles, predictors) = connectivity::decode(input.get(7) as usize + 1, &mut input)?;
+        let mut lanes = vec![0; predictors.len() * width];
+        for lane in 0..width {
+            decode_lane(&predictors, &mut input, &mut values);
+            let on_grid = lane >= 3 || values.iter().all(|&value| value >> MAX_POSITION_BITS == 0);
+            require(on_grid, "a vertex lies off the grid")?;
+            lanes.chunks_exact_mut(width).zip(&values).for_each(|(row, &value)| row[lane] = value);
+        }
+        clusters.push(Cluster { part, source, lanes, triangles });
+    }
+    require(input.is_at_end(), "a page's length differs from its content")?;
+    Ok(clusters)
+}
+
+/// The guess for the vertex after `known`. Arithmetic wraps, so every input round-trips.
+#[inline]
+fn predict(known: &[i32], gate: Option<Gate>, parallelogram: bool) -> i32 {
+    let Some(Gate(a, b, opposite)) = gate else { return known.last().copied().unwrap_or(0) };
+    let sum = known[usize::from(a)].wrapping_add(known[usize::from(b)]);
+    if parallelogram { sum.wrapping_sub(known[usize::from(opposite)]) } else { sum >> 1 }
+}
+
+fn zigzag(value: i32) -> u32 {
+    (value << 1 ^ value >> 31) as u32
+}
+
+fn unzigzag(code: u32) -> i32 {
+    (code >> 1) as i32 ^ -((code & 1) as i32)
+}
+
+fn bit_length(value: u32) -> u32 {
+    u32::BITS - value.leading_zeros()
+}
+
+fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
+    // The first vertex has nothing before it, so it is stored whole.
+    let first = zigzag(values[0]);
+    out.put(bit_length(first), 6);
+    out.put(first, bit_length(first));
+
+    let residual = |i: usize, rule| zigzag(values[i].wrapping_sub(predict(&values[..i], predictors[i], rule)));
+    let cost = |rule| (1..values.len()).map(|i| bit_length(residual(i, rule))).sum::<u32>();
+    let (midpoint_bits, parallelogram_bits) = (cost(false), cost(true));
+    let (rule, bits) = (parallelogram_bits < midpoint_bits, parallelogram_bits.min(midpoint_bits));
+    // The mean bit length, unlike the mean, is not thrown by a few jumps across a seam.
+    let k = if bits == 0 { EXACT } else { (bits / (values.len() as u32 - 1)).min(EXACT - 1) };
+    out.put(u32::from(rule), 1);
+    out.put(k, 5);
+    if k != EXACT {
+        (1..values.len()).for_each(|i| out.put_rice(residual(i, rule), k));
+    }
+}
+
+fn decode_lane(predictors: &Predictors, input: &mut BitReader, values: &mut Vec<i32>) {
+    values.clear();
+    let first_bits = input.get(6).min(32);
+    values.push(unzigzag(input.get(first_bits)));
+    let (rule, k) = (input.get(1) == 1, input.get(5));
+    for &gate in &predictors[1..] {
+        let residual = if k == EXACT { 0 } else { unzigzag(input.get_rice(k)) };
+        values.push(predict(values, gate, rule).wrapping_add(residual));
+    }
+}

@@ -1,0 +1,81 @@
+//! What a pack contains.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::container::header_checksum;
+use crate::error::require;
+use crate::scene::{Environment, Scene};
+use crate::{Checksum, ContentHash, FormatError};
+
+/// Names one artefact, and lets a reader verify any part of it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ArtefactRef {
+    /// The hash of all its bytes, which is its name in the cache.
+    pub hash: ContentHash,
+    /// Its size.
+    pub bytes: u64,
+    /// The checksum of its header, which holds the checksums of its chunks.
+    pub header: Checksum,
+}
+
+impl ArtefactRef {
+    /// Describes `artefact`, whose hash the caller knows.
+    pub fn new(hash: ContentHash, artefact: &[u8]) -> Result<Self, FormatError> {
+        Ok(Self { hash, bytes: artefact.len() as u64, header: header_checksum(&artefact)? })
+    }
+}
+
+/// An artefact and what people call it. Names stay out of artefacts, so equal content is shared.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Asset {
+    /// From the source; it need not be unique.
+    pub name: String,
+    /// The bytes.
+    pub artefact: ArtefactRef,
+}
+
+/// A pack's table of contents.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Manifest {
+    /// The default scene.
+    pub scene: Scene,
+    /// See [`crate::mesh::Mesh`].
+    pub meshes: Vec<Asset>,
+    /// See [`crate::texture::Texture`].
+    pub textures: Vec<Asset>,
+}
+
+impl Manifest {
+    /// Each distinct artefact once, in the order in which a `.pack` stores them.
+    pub fn artefacts(&self) -> Vec<ArtefactRef> {
+        let mut seen = HashSet::new();
+        let all = self.meshes.iter().chain(&self.textures).map(|asset| asset.artefact);
+        all.filter(|artefact| seen.insert(artefact.hash)).collect()
+    }
+
+    /// Checks every index, so that readers may follow them freely.
+    pub(super) fn check(&self) -> Result<(), FormatError> {
+        let scene = &self.scene;
+        for (index, node) in scene.nodes.iter().enumerate() {
+            require(node.parent.is_none_or(|parent| (parent as usize) < index), "a node comes before its parent")?;
+            require(node.transform.affine().is_finite(), "a node's transform is not finite")?;
+            node.camera.map_or(Ok(()), |camera| camera.check()).map_err(|why| FormatError::Damaged(why.into()))?;
+            if let Some(used) = &node.mesh {
+                require((used.mesh as usize) < self.meshes.len(), "a node names a mesh that does not exist")?;
+                let known = used.materials.iter().all(|&material| (material as usize) < scene.materials.len());
+                require(known, "a node names a material that does not exist")?;
+            }
+        }
+        let map = match scene.environment {
+            Environment::Map { texture, .. } => Some(texture),
+            _ => None,
+        };
+        let uses = scene.materials.iter().flat_map(|material| material.textures.values());
+        let known = uses.map(|used| used.texture).chain(map).all(|texture| (texture as usize) < self.textures.len());
+        require(known, "the scene names a texture that does not exist")
+    }
+}

@@ -1,0 +1,146 @@
+//! Reading packs from disk, a range at a time.
+
+use std::collections::HashMap;
+use std::fs::File;
+use std::io::{Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Mutex, PoisonError};
+
+use super::{ArtefactRef, Header, KIND, Manifest};
+use crate::container::{Source, header_checksum};
+use crate::error::require;
+use crate::mesh::Mesh;
+use crate::texture::Texture;
+use crate::{ContentHash, FileError, FormatError};
+
+/// An open `.pack` or `.cooked` file.
+pub struct Pack {
+    manifest: Manifest,
+    whole: Artefact,
+    places: HashMap<ContentHash, Artefact>,
+}
+
+/// One artefact's bytes on disk. Clones are cheap, and any thread may read.
+#[derive(Clone)]
+pub struct Artefact {
+    path: Arc<Path>,
+    /// A pack stays open, so one that is replaced meanwhile is still read whole. Objects in a cache
+    /// never change and may be too many to keep open.
+    file: Option<Arc<Mutex<File>>>,
+    offset: u64,
+    size: u64,
+    bytes_read: Arc<AtomicU64>,
+}
+
+impl Artefact {
+    /// The file that holds the bytes.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+}
+
+impl Source for Artefact {
+    fn size(&self) -> u64 {
+        self.size
+    }
+
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError> {
+        self.bytes_read.fetch_add(buffer.len() as u64, Ordering::Relaxed);
+        let mut read = |mut file: &File| {
+            file.seek(SeekFrom::Start(self.offset + offset))?;
+            file.read_exact(buffer)
+        };
+        let result = match &self.file {
+            Some(file) => read(&file.lock().unwrap_or_else(PoisonError::into_inner)),
+            None => File::open(&self.path).and_then(|file| read(&file)),
+        };
+        result.map_err(|cause| match cause.kind() {
+            std::io::ErrorKind::UnexpectedEof => FormatError::CutOff,
+            std::io::ErrorKind::NotFound => FormatError::Damaged("the cache has lost this object; cook again".into()),
+            _ => cause.into(),
+        })
+    }
+}
+
+impl Pack {
+    /// Opens a pack and checks its manifest. For a `.cooked` file, `object_path` says where a cache
+    /// folder keeps an object.
+    pub fn open(path: &Path, object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf) -> Result<Self, FileError> {
+        Self::read(path, object_path).map_err(|cause| cause.in_file(path))
+    }
+
+    fn read(path: &Path, object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf) -> Result<Self, FormatError> {
+        let file = File::open(path)?;
+        let size = file.metadata()?.len();
+        let file = Some(Arc::new(Mutex::new(file)));
+        let whole = Artefact { path: path.into(), file, offset: 0, size, bytes_read: Arc::default() };
+        let (header, body): (Header, _) = KIND.open(&whole)?;
+        let manifest = header.manifest.into_owned();
+        manifest.check()?;
+
+        let cache = header.cache.map(|cache| path.parent().unwrap_or(path).join(cache));
+        let mut end = body.0;
+        let mut places = HashMap::new();
+        for ArtefactRef { hash, bytes, .. } in manifest.artefacts() {
+            let place = Artefact { size: bytes, ..whole.clone() };
+            let place = match &cache {
+                Some(cache) => Artefact { path: object_path(cache, &hash.0).into(), file: None, ..place },
+                None => {
+                    let offset = end;
+                    end = end.saturating_add(bytes);
+                    Artefact { offset, ..place }
+                }
+            };
+            places.insert(hash, place);
+        }
+        require(end == size, "the artefacts do not fill the pack")?;
+        Ok(Self { manifest, whole, places })
+    }
+
+    /// The path that the pack was opened by.
+    pub fn path(&self) -> &Path {
+        self.whole.path()
+    }
+
+    /// The table of contents. Every index in it is in range.
+    pub fn manifest(&self) -> &Manifest {
+        &self.manifest
+    }
+
+    /// The bytes read so far, through the pack and all of its artefacts.
+    pub fn bytes_read(&self) -> u64 {
+        self.whole.bytes_read.load(Ordering::Relaxed)
+    }
+
+    /// Every mesh's header, with the bytes to read its pages from.
+    pub fn meshes(&self) -> Result<Vec<(Mesh, Artefact)>, FileError> {
+        let meshes = self.manifest.meshes.iter().map(|asset| self.header(&asset.artefact, Mesh::open));
+        let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
+        let mut uses = self.manifest.scene.nodes.iter().filter_map(|node| node.mesh.as_ref());
+        let dressed = uses.all(|used| used.materials.len() == meshes[used.mesh as usize].0.parts as usize);
+        require(dressed, "a node's materials do not match its mesh's parts").map_err(|e| e.in_file(self.path()))?;
+        Ok(meshes)
+    }
+
+    /// A texture's header, with the bytes to read its mips from.
+    ///
+    /// # Panics
+    /// If the manifest has no such texture.
+    pub fn texture(&self, index: u32) -> Result<(Texture, Artefact), FileError> {
+        self.header(&self.manifest.textures[index as usize].artefact, Texture::open)
+    }
+
+    fn header<H>(
+        &self,
+        reference: &ArtefactRef,
+        open: fn(&dyn Source) -> Result<H, FormatError>,
+    ) -> Result<(H, Artefact), FileError> {
+        let place = &self.places[&reference.hash];
+        let read = || {
+            require(header_checksum(place)? == reference.header, "this is not the artefact that the manifest names")?;
+            open(place)
+        };
+        read().map(|header| (header, place.clone())).map_err(|cause| cause.in_file(place.path()))
+    }
+}

@@ -1,0 +1,150 @@
+//! Metallic-roughness materials, as glTF defines them.
+
+use std::collections::BTreeMap;
+
+use glam::Affine2;
+use serde::{Deserialize, Serialize};
+
+/// A surface. Each texture multiplies its factor; colours are linear.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Material {
+    /// Need not be unique, and may be empty.
+    pub name: String,
+    /// Albedo of a dielectric or reflectance of a metal, and opacity.
+    pub base_color: [f32; 4],
+    /// 0 for a dielectric, 1 for a metal.
+    pub metallic: f32,
+    /// Perceptual roughness from 0 to 1; GGX's alpha is its square.
+    pub roughness: f32,
+    /// Scales a dielectric's specular reflection: 0 is matte, 1 is physical.
+    pub specular: f32,
+    /// Emitted radiance in nits.
+    pub emissive: [f32; 3],
+    /// Scales the slopes in the normal map.
+    pub normal_scale: f32,
+    /// How much of the occlusion map applies, from 0 to 1.
+    pub occlusion_strength: f32,
+    /// What opacity does.
+    pub alpha: AlphaMode,
+    /// Whether back faces are drawn.
+    pub double_sided: bool,
+    /// The textures, by what they drive.
+    pub textures: BTreeMap<Slot, TextureUse>,
+}
+
+impl Default for Material {
+    /// A plain light grey, for surfaces that name no material.
+    fn default() -> Self {
+        Self {
+            name: String::new(),
+            base_color: [0.6, 0.6, 0.6, 1.0],
+            metallic: 0.0,
+            roughness: 0.5,
+            specular: 1.0,
+            emissive: [0.0; 3],
+            normal_scale: 1.0,
+            occlusion_strength: 1.0,
+            alpha: AlphaMode::Opaque,
+            double_sided: false,
+            textures: BTreeMap::new(),
+        }
+    }
+}
+
+/// What a material's opacity does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum AlphaMode {
+    /// Nothing.
+    Opaque,
+    /// The surface is cut away where opacity is below this value.
+    Mask(f32),
+    /// The surface is translucent.
+    Blend,
+}
+
+/// What a texture drives.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Slot {
+    /// sRGB colour, with opacity in alpha.
+    BaseColor,
+    /// Tangent-space normals, with green pointing up the image.
+    Normal,
+    /// One channel.
+    Roughness,
+    /// One channel.
+    Metallic,
+    /// One channel; it dims light from the environment.
+    Occlusion,
+    /// sRGB colour.
+    Emissive,
+    /// One channel, for sources that keep opacity apart from colour.
+    Opacity,
+}
+
+/// The channel of a source image that a one-channel slot reads. A cooked mask has red alone.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Channel {
+    /// Red, or grey.
+    #[default]
+    Red,
+    /// Green.
+    Green,
+    /// Blue.
+    Blue,
+    /// Alpha.
+    Alpha,
+    /// Alpha if any pixel is translucent, else red: opacity maps come both ways.
+    Coverage,
+    /// One minus red: glossiness read as roughness.
+    InverseRed,
+}
+
+/// What lies outside the 0 to 1 range of a texture coordinate.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub enum Wrap {
+    /// The image tiles.
+    #[default]
+    Repeat,
+    /// The edge pixel.
+    Clamp,
+    /// The image tiles, flipped each time.
+    Mirror,
+}
+
+/// How a texture is read.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Sampler {
+    /// Along U and V.
+    pub wrap: [Wrap; 2],
+    /// Magnified pixels stay square.
+    pub nearest: bool,
+}
+
+/// A texture in a slot.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct TextureUse {
+    /// Index into a pack's textures, or into a source model's images.
+    pub texture: u32,
+    /// The channel, for one-channel slots.
+    pub channel: Channel,
+    /// Texture coordinate set, 0 or 1. The origin is the image's top left.
+    pub uv_set: u8,
+    /// Applied to the coordinates before the lookup.
+    pub transform: Affine2,
+    /// Wrapping and filtering.
+    pub sampler: Sampler,
+}
+
+impl TextureUse {
+    /// A repeating, untransformed use of the first coordinate set.
+    pub fn new(texture: u32, channel: Channel) -> Self {
+        Self { texture, channel, ..Self::default() }
+    }
+}

@@ -1,0 +1,52 @@
+//! What a cooked scene holds: nodes, cameras, lights and materials.
+//!
+//! The importers describe a source model with the same types. Indices then count within the model,
+//! and the cooker renumbers them as it joins models into one scene.
+
+mod material;
+mod node;
+
+pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
+pub use node::{Camera, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
+
+use serde::{Deserialize, Serialize};
+
+/// Light that arrives from infinitely far away.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Environment {
+    /// Darkness.
+    #[default]
+    None,
+    /// The player's built-in studio.
+    Studio,
+    /// The same radiance from every direction, in nits.
+    Uniform([f32; 3]),
+    /// A prefiltered cube map.
+    Map {
+        /// Index into the pack's textures.
+        texture: u32,
+        /// Multiplies the map, whose unit is the nit.
+        scale: [f32; 3],
+    },
+}
+
+/// A scene, ready to play.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Scene {
+    /// Every node. A parent comes before its children.
+    pub nodes: Vec<Node>,
+    /// The materials that [`MeshUse::materials`] index.
+    pub materials: Vec<Material>,
+    /// The distant light.
+    pub environment: Environment,
+    /// Player settings from the scene file, as `--set` keys and values.
+    pub settings: Vec<(String, String)>,
+}
+
+/// For `skip_serializing_if`: a field at its default takes no bytes.
+fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

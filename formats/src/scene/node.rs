@@ -1,0 +1,206 @@
+//! Nodes and what they carry.
+
+use glam::{DAffine3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::is_default;
+
+/// A place in the scene, relative to its parent.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Node {
+    /// Need not be unique, and may be empty.
+    #[serde(skip_serializing_if = "is_default")]
+    pub name: String,
+    /// Index of an earlier node.
+    #[serde(skip_serializing_if = "is_default")]
+    pub parent: Option<u32>,
+    /// From this node's space to its parent's.
+    #[serde(skip_serializing_if = "is_default")]
+    pub transform: Transform,
+    /// The mesh drawn here.
+    #[serde(skip_serializing_if = "is_default")]
+    pub mesh: Option<MeshUse>,
+    /// A camera that looks along the node's -Z, with +Y up.
+    #[serde(skip_serializing_if = "is_default")]
+    pub camera: Option<Camera>,
+    /// A light that shines along the node's -Z.
+    #[serde(skip_serializing_if = "is_default")]
+    pub light: Option<Light>,
+}
+
+impl Node {
+    /// A node that carries nothing.
+    pub fn new(name: impl Into<String>, parent: Option<u32>, transform: Transform) -> Self {
+        Self { name: name.into(), parent, transform, ..Self::default() }
+    }
+}
+
+/// Node-to-world transforms of `nodes`, in which parents come first.
+pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
+    let mut world: Vec<DAffine3> = Vec::with_capacity(nodes.len());
+    for node in nodes {
+        let local = node.transform.affine();
+        world.push(node.parent.map_or(local, |parent| world[parent as usize] * local));
+    }
+    world
+}
+
+/// A local transform. Doubles keep millimetres far from the origin.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Transform {
+    /// Scales, then rotates, then translates.
+    Trs {
+        /// Metres.
+        translation: DVec3,
+        /// A unit quaternion.
+        rotation: DQuat,
+        /// Negative values mirror.
+        scale: DVec3,
+    },
+    /// Any affine map, shear included.
+    Matrix(DAffine3),
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self::at(DVec3::ZERO)
+    }
+}
+
+impl Transform {
+    /// A translation alone.
+    pub fn at(translation: DVec3) -> Self {
+        Self::Trs { translation, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+    }
+
+    /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
+    pub fn looking(eye: DVec3, direction: DVec3) -> Self {
+        let forward = direction.normalize_or(DVec3::NEG_Z);
+        let up = if forward.y.abs() > 1.0 - 1e-9 { DVec3::Z * forward.y } else { DVec3::Y };
+        let rotation = DQuat::look_to_rh(forward, up).inverse();
+        Self::Trs { translation: eye, rotation, scale: DVec3::ONE }
+    }
+
+    /// The transform as a matrix.
+    pub fn affine(&self) -> DAffine3 {
+        match *self {
+            Self::Trs { translation, rotation, scale } => {
+                DAffine3::from_scale_rotation_translation(scale, rotation, translation)
+            }
+            Self::Matrix(matrix) => matrix,
+        }
+    }
+}
+
+/// A mesh and the materials that it wears at one node.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct MeshUse {
+    /// Index into the meshes.
+    pub mesh: u32,
+    /// One material index for each part of the mesh.
+    pub materials: Vec<u32>,
+    /// Multiplies the base colour; linear.
+    pub tint: [f32; 3],
+}
+
+impl MeshUse {
+    /// An untinted use.
+    pub fn new(mesh: u32, materials: Vec<u32>) -> Self {
+        Self { mesh, materials, tint: [1.0; 3] }
+    }
+}
+
+/// How a camera maps the view to the picture. The width follows from the picture's shape.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Projection {
+    /// A pinhole.
+    Perspective {
+        /// Vertical field of view in radians, between 0 and π.
+        fov_y: f32,
+    },
+    /// Parallel rays.
+    Orthographic {
+        /// Metres from the bottom of the picture to the top.
+        height: f32,
+    },
+}
+
+/// A camera. Its distances are metres in the world, whatever its node's scale.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Camera {
+    /// The lens.
+    pub projection: Projection,
+    /// Distance to the near plane; above 0 for a perspective camera.
+    pub near: f32,
+    /// Distance to the far plane; unbounded if absent.
+    pub far: Option<f32>,
+    /// The player starts with this camera.
+    pub main: bool,
+}
+
+impl Camera {
+    /// A camera that is not the main one.
+    pub fn new(projection: Projection, near: f32, far: Option<f32>) -> Self {
+        Self { projection, near, far, main: false }
+    }
+
+    /// Says what is wrong with a camera that cannot form a picture.
+    pub fn check(&self) -> Result<(), &'static str> {
+        match self.projection {
+            Projection::Perspective { fov_y } if !(fov_y > 0.0 && fov_y < std::f32::consts::PI) => {
+                Err("the field of view must lie between 0 and 180 degrees")
+            }
+            Projection::Perspective { .. } if self.near <= 0.0 => Err("the near plane must lie in front of the camera"),
+            Projection::Orthographic { height } if !(height > 0.0 && height.is_finite()) => {
+                Err("the height must be above 0")
+            }
+            _ if !self.near.is_finite() => Err("the near plane must be a finite distance"),
+            _ if self.far.is_some_and(|far| !(far > self.near && far.is_finite())) => {
+                Err("the far plane must lie beyond the near plane")
+            }
+            _ => Ok(()),
+        }
+    }
+}
+
+/// The shape of a light.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum LightKind {
+    /// Parallel rays, such as the sun's. The intensity is in lux.
+    Directional,
+    /// Equal in all directions. The intensity is in candela.
+    Point,
+    /// A cone. The intensity is in candela, on the axis.
+    Spot {
+        /// Radians from the axis at which the light starts to fade.
+        inner: f32,
+        /// Radians from the axis at which it ends.
+        outer: f32,
+    },
+}
+
+/// A light, in the units of `KHR_lights_punctual`.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Light {
+    /// The shape.
+    pub kind: LightKind,
+    /// Linear colour, which multiplies the intensity.
+    pub color: [f32; 3],
+    /// Lux or candela: see [`LightKind`].
+    pub intensity: f32,
+    /// The light fades as 1 - (distance / range)⁴; unbounded if absent.
+    pub range: Option<f32>,
+}
+
+impl Light {
+    /// A white light without a range.
+    pub fn new(kind: LightKind, intensity: f32) -> Self {
+        Self { kind, color: [1.0; 3], intensity, range: None }
+    }
+}

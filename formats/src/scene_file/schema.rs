@@ -1,0 +1,135 @@
+//! The keys of a scene file, as written.
+
+use std::collections::BTreeMap;
+
+use serde::de::{Error, IgnoredAny};
+use serde::{Deserialize, Deserializer};
+use toml::Spanned;
+
+/// A number that is finite, as a single-precision float too.
+#[derive(Clone, Copy)]
+pub(super) struct Number(pub(super) f64);
+
+impl<'de> Deserialize<'de> for Number {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let number = f64::deserialize(deserializer)?;
+        if (number as f32).is_finite() { Ok(Self(number)) } else { Err(D::Error::custom("the number is not finite")) }
+    }
+}
+
+/// Exactly three numbers.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<Number>")]
+pub(super) struct Triple(pub(super) [f64; 3]);
+
+impl TryFrom<Vec<Number>> for Triple {
+    type Error = String;
+
+    fn try_from(numbers: Vec<Number>) -> Result<Self, String> {
+        match numbers[..] {
+            [x, y, z] => Ok(Self([x.0, y.0, z.0])),
+            _ => Err(format!("expected 3 numbers, found {}", numbers.len())),
+        }
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a finite number, or a list of 3")]
+pub(super) enum Scale {
+    Uniform(Number),
+    Axes(Triple),
+}
+
+/// The keys that every entry has.
+pub(super) struct Place {
+    pub(super) name: Option<String>,
+    pub(super) parent: Option<Spanned<String>>,
+    pub(super) position: Option<Triple>,
+    pub(super) rotation: Option<Vec<Number>>,
+    pub(super) scale: Option<Scale>,
+}
+
+/// Declares an entry with the keys of [`Place`] and its own. Serde's `flatten` would lose the
+/// spans, and cannot refuse unknown keys.
+macro_rules! entry {
+    ($name:ident { $($field:ident: $type:ty,)* }) => {
+        #[derive(Deserialize)]
+        #[serde(deny_unknown_fields)]
+        pub(super) struct $name {
+            name: Option<String>,
+            parent: Option<Spanned<String>>,
+            position: Option<Triple>,
+            rotation: Option<Vec<Number>>,
+            scale: Option<Scale>,
+            $(pub(super) $field: $type,)*
+        }
+
+        impl $name {
+            pub(super) fn take_place(&mut self) -> Place {
+                Place {
+                    name: self.name.take(),
+                    parent: self.parent.take(),
+                    position: self.position.take(),
+                    rotation: self.rotation.take(),
+                    scale: self.scale.take(),
+                }
+            }
+        }
+    };
+}
+
+entry!(NodeEntry {});
+
+entry!(ModelEntry { source: Spanned<String>, tint: Option<Triple>, });
+
+entry!(LightEntry {
+    kind: LightShape,
+    intensity: Number,
+    color: Option<Triple>,
+    direction: Option<Triple>,
+    range: Option<Number>,
+    inner_angle: Option<Number>,
+    outer_angle: Option<Number>,
+});
+
+entry!(CameraEntry {
+    target: Option<Triple>,
+    fov: Option<Number>,
+    height: Option<Number>,
+    near: Option<Number>,
+    far: Option<Number>,
+    main: Option<bool>,
+});
+
+#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(super) enum LightShape {
+    Directional,
+    Point,
+    Spot,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct EnvironmentTable {
+    pub(super) map: Option<Spanned<String>>,
+    pub(super) color: Option<Triple>,
+    pub(super) intensity: Option<Number>,
+}
+
+/// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.
+pub(super) type SettingsTable = BTreeMap<String, BTreeMap<String, Spanned<toml::Value>>>;
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub(super) struct File {
+    #[serde(rename = "version")]
+    _version: IgnoredAny,
+    pub(super) node: Vec<Spanned<NodeEntry>>,
+    pub(super) model: Vec<Spanned<ModelEntry>>,
+    pub(super) light: Vec<Spanned<LightEntry>>,
+    pub(super) camera: Vec<Spanned<CameraEntry>>,
+    pub(super) environment: Option<Spanned<EnvironmentTable>>,
+    pub(super) cook: SettingsTable,
+    pub(super) player: SettingsTable,
+}

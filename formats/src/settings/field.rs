@@ -1,0 +1,77 @@
+//! One setting, seen without its type.
+
+use std::fmt;
+use std::ops::RangeInclusive;
+
+/// A setting's key, its description, and its value.
+pub struct Field<'a> {
+    /// Such as `lod.error_px`.
+    pub key: &'static str,
+    /// The declaration's doc comment.
+    pub doc: &'static str,
+    /// The value, in place.
+    pub value: Value<'a>,
+}
+
+/// A setting's value, in place, with the values that it may take.
+pub enum Value<'a> {
+    /// On or off.
+    Flag(&'a mut bool),
+    /// A number.
+    Number(&'a mut f32, RangeInclusive<f32>),
+    /// A number, or `auto`.
+    NumberOrAuto(&'a mut Option<f32>, RangeInclusive<f32>),
+    /// A whole number.
+    Count(&'a mut u32, RangeInclusive<u32>),
+    /// One of a few words.
+    Choice(&'a mut dyn Choice),
+}
+
+/// An enum whose variants have names.
+pub trait Choice {
+    /// Every variant's name.
+    fn names(&self) -> &'static [&'static str];
+    /// This variant's name.
+    fn name(&self) -> &'static str;
+    /// Becomes the variant called `name`, if there is one.
+    fn choose(&mut self, name: &str) -> Option<()>;
+}
+
+impl Value<'_> {
+    /// Takes the value in `text`, if it is allowed.
+    pub(super) fn parse(&mut self, text: &str) -> Option<()> {
+        match self {
+            Self::Flag(value) => **value = text.parse().ok()?,
+            Self::Number(value, range) => **value = text.parse().ok().filter(|n| range.contains(n))?,
+            Self::NumberOrAuto(value, _) if text == "auto" => **value = None,
+            Self::NumberOrAuto(value, range) => **value = Some(text.parse().ok().filter(|n| range.contains(n))?),
+            Self::Count(value, range) => **value = text.parse().ok().filter(|n| range.contains(n))?,
+            Self::Choice(value) => value.choose(text)?,
+        }
+        Some(())
+    }
+
+    /// What [`Value::parse`] allows, in words.
+    pub(super) fn accepts(&self) -> String {
+        match self {
+            Self::Flag(_) => "`true`, `false`".into(),
+            Self::Number(_, range) => format!("{} to {}", range.start(), range.end()),
+            Self::NumberOrAuto(_, range) => format!("`auto`, or {} to {}", range.start(), range.end()),
+            Self::Count(_, range) => format!("a whole number, {} to {}", range.start(), range.end()),
+            Self::Choice(value) => format!("`{}`", value.names().join("`, `")),
+        }
+    }
+}
+
+impl fmt::Display for Value<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Flag(value) => value.fmt(f),
+            Self::Number(value, _) => value.fmt(f),
+            Self::NumberOrAuto(Some(value), _) => value.fmt(f),
+            Self::NumberOrAuto(None, _) => f.write_str("auto"),
+            Self::Count(value, _) => value.fmt(f),
+            Self::Choice(value) => f.write_str(value.name()),
+        }
+    }
+}

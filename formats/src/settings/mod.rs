@@ -1,0 +1,83 @@
+//! Settings, each declared once. `--set`, scene files, the player's panel and `docs/settings.md` all
+//! work from [`Settings::fields`].
+
+#[macro_use]
+mod declare;
+mod cook;
+mod field;
+mod player;
+
+pub use cook::*;
+pub use field::{Choice, Field, Value};
+pub use player::*;
+
+use crate::text::nearest;
+
+/// A key that does not exist, or a value that does not suit its key.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+pub enum SettingError {
+    /// No such key.
+    #[error("unknown setting `{key}`; the nearest is `{nearest}`")]
+    UnknownKey {
+        /// As given.
+        key: String,
+        /// The valid key that is spelt most like it.
+        nearest: String,
+    },
+    /// The value is of the wrong kind or out of range.
+    #[error("`{key}` cannot be `{value}`; it takes {expected}")]
+    BadValue {
+        /// The key.
+        key: String,
+        /// As given.
+        value: String,
+        /// What the key accepts.
+        expected: String,
+    },
+    /// A `--set` argument without `=`.
+    #[error("`{0}` is not of the form KEY=VALUE")]
+    NotAnAssignment(String),
+}
+
+/// A set of settings.
+pub trait Settings: Default {
+    /// Every setting, with access to its value.
+    fn fields(&mut self) -> Vec<Field<'_>>;
+
+    /// Sets `key` from text.
+    fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
+        let mut fields = self.fields();
+        if let Some(field) = fields.iter_mut().find(|field| field.key == key) {
+            return field.value.parse(value).ok_or_else(|| SettingError::BadValue {
+                key: key.to_owned(),
+                value: value.to_owned(),
+                expected: field.value.accepts(),
+            });
+        }
+        let nearest = nearest(key, fields.iter().map(|field| field.key)).unwrap_or_default().to_owned();
+        Err(SettingError::UnknownKey { key: key.to_owned(), nearest })
+    }
+
+    /// Applies a `KEY=VALUE` argument.
+    fn assign(&mut self, assignment: &str) -> Result<(), SettingError> {
+        let (key, value) =
+            assignment.split_once('=').ok_or_else(|| SettingError::NotAnAssignment(assignment.into()))?;
+        self.set(key.trim(), value.trim())
+    }
+
+    /// `assignment` itself, if it is a valid `KEY=VALUE`: a parser for command lines.
+    fn checked(assignment: &str) -> Result<String, SettingError> {
+        Self::default().assign(assignment).map(|()| assignment.to_owned())
+    }
+
+    /// A Markdown table of the settings and their defaults.
+    fn reference() -> String {
+        let mut table = String::from("| key | default | takes | meaning |\n|---|---|---|---|\n");
+        for field in Self::default().fields() {
+            let (key, value, takes) = (field.key, &field.value, field.value.accepts());
+            table += &format!("| `{key}` | `{value}` | {takes} | {} |\n", field.doc.trim());
+        }
+        table
+    }
+}

@@ -1,0 +1,70 @@
+//! The player's settings.
+
+choice! {
+    /// What the picture shows.
+    DebugView {
+        /// The lit scene.
+        Lit = "lit",
+        /// A colour for each cluster.
+        Clusters = "clusters",
+        /// A colour for each level of detail, from blue (the source) to red.
+        Levels = "levels",
+        /// The base colour, unlit.
+        Albedo = "albedo",
+        /// Shading normals in the world.
+        Normals = "normals",
+    }
+}
+
+choice! {
+    /// How exposed light becomes display colour.
+    ToneCurve {
+        /// Khronos PBR Neutral: true base colours, with highlights rolled off to white.
+        Neutral = "neutral",
+        /// No curve; values above white clip.
+        Linear = "linear",
+    }
+}
+
+settings! {
+    /// Everything that `player --set` accepts.
+    PlayerSettings {
+        /// Level of detail.
+        lod: LodSettings {
+            /// How far the drawn surface may stray from the source, in pixels. Halving it roughly
+            /// doubles the triangles. 0 draws every triangle that fits the budget.
+            error_px: f32 = 1.0 => Number(0.0..=1000.0);
+            /// The most triangles in a frame, each of which takes 12 bytes of GPU memory. A view that
+            /// wants more is drawn coarser.
+            max_triangles: u32 = 8_000_000 => Count(1024..=11_000_000);
+            /// Skips what lies outside the view. The picture is the same either way.
+            frustum_culling: bool = true => Flag;
+        }
+        /// Streaming.
+        stream: StreamSettings {
+            /// GPU memory for geometry pages, in MiB. When the view wants more, the pages that
+            /// matter least stay coarse.
+            geometry_mb: f32 = 128.0 => Number(0.0625..=2047.0);
+        }
+        /// Exposure.
+        exposure: ExposureSettings {
+            /// Exposure value at ISO 100; 15 suits full sun. `auto` meters the light that falls on
+            /// the scene.
+            ev100: Option<f32> = None => NumberOrAuto(-16.0..=24.0);
+            /// Stops added to the exposure; positive is brighter.
+            compensation: f32 = 0.0 => Number(-16.0..=16.0);
+        }
+        /// Tone mapping.
+        tone: ToneSettings {
+            /// `neutral` is Khronos PBR Neutral, which keeps base colours true. `linear` clips.
+            curve: ToneCurve = ToneCurve::Neutral => Choice;
+        }
+        /// Views for inspecting content.
+        debug: DebugSettings {
+            /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
+            view: DebugView = DebugView::Lit => Choice;
+            /// Draws the edges of the selected triangles over the picture.
+            wireframe: bool = false => Flag;
+        }
+    }
+}

@@ -1,0 +1,121 @@
+//! Cooked textures: a chain of mips, each a chunk that loads on its own.
+
+use serde::{Deserialize, Serialize};
+
+use crate::FormatError;
+use crate::container::{Body, Chunk, Kind, Source};
+use crate::error::require;
+
+const KIND: Kind = Kind { name: "texture", magic: *b"CKTX", version: 1 };
+
+/// The longest side of a texture, in pixels: what every desktop GPU samples.
+pub const MAX_SIDE: u32 = 16_384;
+
+/// How texels are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum TextureFormat {
+    /// One channel.
+    Bc4,
+    /// Two channels: a normal's X and Y.
+    Bc5,
+    /// sRGB colour and alpha.
+    Bc7Srgb,
+    /// Three floats that share an exponent, uncompressed.
+    Rgb9e5,
+    /// Two half floats, uncompressed.
+    Rg16Float,
+}
+
+impl TextureFormat {
+    /// The name in reports.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Bc4 => "bc4",
+            Self::Bc5 => "bc5",
+            Self::Bc7Srgb => "bc7_srgb",
+            Self::Rgb9e5 => "rgb9e5",
+            Self::Rg16Float => "rg16_float",
+        }
+    }
+
+    /// A block's side in pixels, and its size in bytes.
+    pub fn block(self) -> (u32, u32) {
+        match self {
+            Self::Bc4 => (4, 8),
+            Self::Bc5 | Self::Bc7Srgb => (4, 16),
+            Self::Rgb9e5 | Self::Rg16Float => (1, 4),
+        }
+    }
+}
+
+/// A texture's format and size.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextureShape {
+    /// How texels are stored.
+    pub format: TextureFormat,
+    /// Pixels across the largest mip; a multiple of the block's side.
+    pub width: u32,
+    /// Pixels down the largest mip; a multiple of the block's side.
+    pub height: u32,
+    /// 1, or 6 for a cube map in the order +X, -X, +Y, -Y, +Z, -Z.
+    pub faces: u32,
+}
+
+impl TextureShape {
+    /// The width and height of a mip.
+    pub fn mip_size(&self, level: u32) -> (u32, u32) {
+        ((self.width >> level).max(1), (self.height >> level).max(1))
+    }
+
+    /// The number of mips down to one pixel.
+    pub fn full_chain(&self) -> u32 {
+        self.width.max(self.height).max(1).ilog2() + 1
+    }
+
+    /// The bytes of a mip, with all its faces.
+    pub fn mip_bytes(&self, level: u32) -> u64 {
+        let ((width, height), (side, bytes)) = (self.mip_size(level), self.format.block());
+        u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side)) * u64::from(bytes * self.faces)
+    }
+}
+
+/// A cooked texture's header.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Texture {
+    /// Format and size.
+    pub shape: TextureShape,
+    /// The mips, largest first.
+    pub mips: Vec<Chunk>,
+    #[serde(skip)]
+    body: Body,
+}
+
+impl Texture {
+    /// The artefact for `mips`, largest first, each with its faces end to end.
+    pub fn write(shape: TextureShape, mips: Vec<Vec<u8>>) -> Vec<u8> {
+        KIND.write(&Self { shape, mips: Chunk::table(&mips), body: Body::default() }, mips)
+    }
+
+    /// Reads and checks the header.
+    pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
+        let (texture, body): (Self, _) = KIND.open(source)?;
+        let shape = texture.shape;
+        let side_fits = |side: u32| (1..=MAX_SIDE).contains(&side) && side.is_multiple_of(shape.format.block().0);
+        require(side_fits(shape.width) && side_fits(shape.height), "the texture's size is impossible")?;
+        require(shape.faces == 1 || (shape.faces == 6 && shape.width == shape.height), "the cube map is not a cube")?;
+        require((1..=shape.full_chain() as usize).contains(&texture.mips.len()), "the number of mips is impossible")?;
+        let sized = (0..).zip(&texture.mips).all(|(level, mip)| mip.bytes == shape.mip_bytes(level));
+        require(sized, "a mip has the wrong size")?;
+        Ok(Self { body, ..texture })
+    }
+
+    /// Reads and verifies one mip.
+    ///
+    /// # Panics
+    /// If the texture has no such level.
+    pub fn read_mip(&self, source: &dyn Source, level: u32) -> Result<Vec<u8>, FormatError> {
+        self.body.chunk(source, &self.mips[level as usize])
+    }
+}
