@@ -1,0 +1,44 @@
+//! Why a model could not be imported.
+
+use std::fmt::Display;
+
+/// The cause of a failed import, and where in the model or its referenced files it lies.
+///
+/// The message does not name the model itself, which the importer never learns.
+#[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("{message}")]
+pub struct ImportError {
+    message: String,
+}
+
+pub(crate) type Result<T> = std::result::Result<T, ImportError>;
+
+impl ImportError {
+    pub(crate) fn new(message: impl Display) -> Self {
+        Self { message: message.to_string() }
+    }
+
+    /// Puts the place of the fault, such as `mesh 3` or a file's name, in front of the cause.
+    pub(crate) fn within(self, place: impl Display) -> Self {
+        Self::new(format_args!("{place}: {}", self.message))
+    }
+}
+
+/// Returns an error with a formatted message.
+macro_rules! bail {
+    ($($message:tt)*) => {
+        return Err($crate::error::ImportError::new(format_args!($($message)*)))
+    };
+}
+
+/// Returns an error with a formatted message unless the condition holds.
+macro_rules! ensure {
+    ($condition:expr, $($message:tt)*) => {
+        let holds: bool = $condition;
+        if !holds {
+            $crate::error::bail!($($message)*);
+        }
+    };
+}
+
+pub(crate) use {bail, ensure};

@@ -1,0 +1,223 @@
+//! The parts of glTF's JSON that the importer reads. Indices in them are unchecked.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+/// Declares JSON objects with camel-case keys. After `optional`, every key may be absent.
+macro_rules! objects {
+    (optional $($(#[$meta:meta])* $name:ident { $($(#[$key:meta])* $field:ident: $kind:ty,)* })*) => {
+        objects! { $(#[derive(Default)] #[serde(default)] $(#[$meta])* $name { $($(#[$key])* $field: $kind,)* })* }
+    };
+    ($($(#[$meta:meta])* $name:ident { $($(#[$key:meta])* $field:ident: $kind:ty,)* })*) => {$(
+        #[derive(Deserialize)]
+        #[serde(rename_all = "camelCase")]
+        $(#[$meta])*
+        pub(super) struct $name { $($(#[$key])* pub(super) $field: $kind,)* }
+    )*};
+}
+
+/// Accessors by attribute name.
+pub(super) type Attributes = BTreeMap<String, usize>;
+
+objects! {
+    Buffer {
+        uri: Option<String>,
+        byte_length: usize,
+    }
+    BufferView {
+        buffer: usize,
+        #[serde(default)] byte_offset: usize,
+        byte_length: usize,
+        byte_stride: Option<usize>,
+    }
+    Accessor {
+        buffer_view: Option<usize>,
+        #[serde(default)] byte_offset: usize,
+        component_type: u32,
+        #[serde(default)] normalized: bool,
+        count: usize,
+        #[serde(rename = "type")] shape: String,
+        sparse: Option<Sparse>,
+    }
+    Sparse {
+        count: usize,
+        indices: SparseData,
+        values: SparseData,
+    }
+    SparseData {
+        buffer_view: usize,
+        #[serde(default)] byte_offset: usize,
+        #[serde(default)] component_type: u32,
+    }
+    LightUse {
+        light: usize,
+    }
+}
+
+objects! {
+    optional
+    Document {
+        asset: Asset,
+        extensions_used: Vec<String>,
+        extensions_required: Vec<String>,
+        extensions: DocumentExtensions,
+        scene: Option<usize>,
+        scenes: Vec<Scene>,
+        nodes: Vec<Node>,
+        cameras: Vec<Camera>,
+        meshes: Vec<Mesh>,
+        accessors: Vec<Accessor>,
+        buffer_views: Vec<BufferView>,
+        buffers: Vec<Buffer>,
+        materials: Vec<Material>,
+        textures: Vec<Texture>,
+        samplers: Vec<Sampler>,
+        images: Vec<Image>,
+        animations: Vec<Unread>,
+    }
+    /// An object whose presence alone matters.
+    Unread {}
+    Asset {
+        version: String,
+    }
+    DocumentExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Lights,
+    }
+    Scene {
+        nodes: Vec<usize>,
+    }
+    Node {
+        name: String,
+        children: Vec<usize>,
+        matrix: Option<[f64; 16]>,
+        translation: Option<[f64; 3]>,
+        rotation: Option<[f64; 4]>,
+        scale: Option<[f64; 3]>,
+        mesh: Option<usize>,
+        skin: Option<usize>,
+        camera: Option<usize>,
+        extensions: NodeExtensions,
+    }
+    NodeExtensions {
+        #[serde(rename = "KHR_lights_punctual")] punctual: Option<LightUse>,
+        #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+    }
+    Instancing {
+        attributes: Attributes,
+    }
+    Camera {
+        #[serde(rename = "type")] kind: String,
+        perspective: Lens,
+        orthographic: Lens,
+    }
+    Lens {
+        yfov: f32,
+        ymag: f32,
+        znear: f32,
+        zfar: Option<f32>,
+    }
+    Lights {
+        lights: Vec<Light>,
+    }
+    Light {
+        #[serde(rename = "type")] kind: String,
+        color: Option<[f32; 3]>,
+        intensity: Option<f32>,
+        range: Option<f32>,
+        spot: Spot,
+    }
+    Spot {
+        inner_cone_angle: f32,
+        outer_cone_angle: Option<f32>,
+    }
+    Mesh {
+        name: String,
+        primitives: Vec<Primitive>,
+    }
+    Primitive {
+        attributes: Attributes,
+        indices: Option<usize>,
+        material: Option<usize>,
+        mode: Option<u32>,
+        targets: Vec<Unread>,
+    }
+    Material {
+        name: String,
+        pbr_metallic_roughness: MetallicRoughness,
+        normal_texture: Option<TextureInfo>,
+        occlusion_texture: Option<TextureInfo>,
+        emissive_texture: Option<TextureInfo>,
+        emissive_factor: [f32; 3],
+        alpha_mode: Option<String>,
+        alpha_cutoff: Option<f32>,
+        double_sided: bool,
+        extensions: MaterialExtensions,
+    }
+    MetallicRoughness {
+        base_color_factor: Option<[f32; 4]>,
+        base_color_texture: Option<TextureInfo>,
+        metallic_factor: Option<f32>,
+        roughness_factor: Option<f32>,
+        metallic_roughness_texture: Option<TextureInfo>,
+    }
+    MaterialExtensions {
+        #[serde(rename = "KHR_materials_emissive_strength")] emission: Emission,
+        #[serde(rename = "KHR_materials_specular")] specular: Specular,
+        #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<SpecularGlossiness>,
+        #[serde(rename = "KHR_materials_unlit")] unlit: Option<Unread>,
+    }
+    Emission {
+        emissive_strength: Option<f32>,
+    }
+    Specular {
+        specular_factor: Option<f32>,
+        specular_texture: Option<Unread>,
+        specular_color_factor: Option<[f32; 3]>,
+        specular_color_texture: Option<Unread>,
+    }
+    SpecularGlossiness {
+        diffuse_factor: Option<[f32; 4]>,
+        diffuse_texture: Option<TextureInfo>,
+        glossiness_factor: Option<f32>,
+        specular_glossiness_texture: Option<Unread>,
+    }
+    TextureInfo {
+        index: Option<usize>,
+        tex_coord: u32,
+        scale: Option<f32>,
+        strength: Option<f32>,
+        extensions: TextureInfoExtensions,
+    }
+    TextureInfoExtensions {
+        #[serde(rename = "KHR_texture_transform")] transform: Option<TextureTransform>,
+    }
+    TextureTransform {
+        offset: [f32; 2],
+        rotation: f32,
+        scale: Option<[f32; 2]>,
+        tex_coord: Option<u32>,
+    }
+    Texture {
+        source: Option<usize>,
+        sampler: Option<usize>,
+        extensions: TextureExtensions,
+    }
+    TextureExtensions {
+        #[serde(rename = "EXT_texture_webp")] webp: OtherSource,
+        #[serde(rename = "KHR_texture_basisu")] basis: OtherSource,
+    }
+    OtherSource {
+        source: Option<usize>,
+    }
+    Sampler {
+        mag_filter: Option<u32>,
+        wrap_s: Option<u32>,
+        wrap_t: Option<u32>,
+    }
+    Image {
+        name: String,
+        uri: Option<String>,
+        buffer_view: Option<usize>,
+    }
+}

@@ -1,0 +1,78 @@
+//! glTF, FBX and OBJ files read into one source model.
+//!
+//! `docs/importing.md` lists what is supported, the limits and how paths resolve.
+
+mod builder;
+mod convert;
+mod error;
+mod fbx;
+mod gltf;
+mod limits;
+mod model;
+mod obj;
+mod paths;
+
+use std::path::Path;
+
+pub use error::ImportError;
+pub use model::{Files, Image, ImageSource, Mesh, Model};
+pub use paths::locate;
+
+use builder::Builder;
+use error::ensure;
+
+/// Rises whenever the same input gives another [`Model`]. Cache keys include it.
+pub const RECIPE_VERSION: u32 = 1;
+
+/// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
+pub const LIBRARIES: &str = "glam 0.30.10, libm 0.2.16, serde_json 1.0.157, ufbx 0.11.5";
+
+/// A kind of model file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    /// glTF 2, as JSON or as GLB.
+    Gltf,
+    /// FBX, ASCII or binary.
+    Fbx,
+    /// Wavefront OBJ with its MTL libraries.
+    Obj,
+}
+
+impl Format {
+    /// The format that a path's extension names, in any letter case.
+    pub fn of(path: &Path) -> Option<Self> {
+        match path.extension()?.to_str()?.to_ascii_lowercase().as_str() {
+            "gltf" | "glb" => Some(Self::Gltf),
+            "fbx" => Some(Self::Fbx),
+            "obj" => Some(Self::Obj),
+            _ => None,
+        }
+    }
+
+    /// The format's usual name.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Gltf => "glTF",
+            Self::Fbx => "FBX",
+            Self::Obj => "OBJ",
+        }
+    }
+}
+
+/// Reads a model's default scene in its rest pose.
+///
+/// The result depends only on `bytes` and on what `files` returns. Image files are named, not read.
+pub fn import(format: Format, bytes: &[u8], files: &mut dyn Files) -> Result<Model, ImportError> {
+    limits::FILE_BYTES.check(bytes.len() as u64)?;
+    ensure!(
+        !bytes.starts_with(b"version https://git-lfs"),
+        "the file is a Git LFS pointer; `git lfs pull` fetches the model"
+    );
+    let mut builder = Builder::default();
+    match format {
+        Format::Gltf => gltf::import(bytes, files, &mut builder)?,
+        Format::Fbx => fbx::import(bytes, &mut builder)?,
+        Format::Obj => obj::import(bytes, files, &mut builder)?,
+    }
+    Ok(builder.finish())
+}

@@ -1,0 +1,61 @@
+//! The line syntax that OBJ and MTL share.
+
+use std::borrow::Cow;
+
+use crate::error::{Result, ensure};
+
+/// The text without a byte order mark, and with line feeds if it had only carriage returns.
+pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
+    let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
+    // ZBrush ends its files with a zero.
+    let text = text.trim_ascii_end().strip_suffix(&[0]).unwrap_or(text);
+    ensure!(!text.contains(&0), "the file is not ASCII or UTF-8 text");
+    Ok(if text.contains(&b'\n') {
+        text.into()
+    } else {
+        text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+    })
+}
+
+/// A line, with those that continue it.
+pub(super) struct Statement<'a> {
+    /// Counts from 1.
+    pub(super) line: usize,
+    pub(super) keyword: &'a [u8],
+    /// What follows the keyword.
+    pub(super) rest: &'a [u8],
+}
+
+impl<'a> Statement<'a> {
+    /// The arguments, up to any comment.
+    pub(super) fn words(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
+        let words = self.rest.split(|&byte| byte.is_ascii_whitespace() || byte == b'\\');
+        words.filter(|word| !word.is_empty()).take_while(|word| word[0] != b'#')
+    }
+
+    /// The arguments as one name, which may hold spaces, up to any comment.
+    pub(super) fn name(&self) -> String {
+        let comment = self.rest.array_windows().position(|&[a, b]| a.is_ascii_whitespace() && b == b'#');
+        String::from_utf8_lossy(self.rest[..comment.unwrap_or(self.rest.len())].trim_ascii()).into_owned()
+    }
+}
+
+pub(super) fn statements(mut text: &[u8]) -> impl Iterator<Item = Statement<'_>> {
+    let mut lines = 0;
+    std::iter::from_fn(move || {
+        if text.is_empty() {
+            return None;
+        }
+        let (line, mut end) = (lines + 1, 0);
+        loop {
+            lines += 1;
+            end += text[end..].iter().position(|&byte| byte == b'\n').map_or(text.len() - end, |at| at + 1);
+            if end == text.len() || !matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n']) {
+                break;
+            }
+        }
+        let whole = text.split_off(..end)?.trim_ascii();
+        let (keyword, rest) = whole.split_at(whole.iter().position(u8::is_ascii_whitespace).unwrap_or(whole.len()));
+        Some(Statement { line, keyword, rest: rest.trim_ascii_start() })
+    })
+}

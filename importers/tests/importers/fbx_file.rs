@@ -1,0 +1,224 @@
+//! Writes one tree of FBX records as binary or as ASCII.
+
+use std::io::Cursor;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use cookhouse_importers::{Format, ImportError, Model};
+use fbxcel::low::FbxVersion;
+use fbxcel::low::v7400::ArrayAttributeEncoding;
+use fbxcel::writer::v7400::binary::{FbxFooter, Writer};
+
+use crate::support;
+
+#[derive(Clone)]
+enum Value {
+    Int(i32),
+    Id(i64),
+    Real(f64),
+    Text(String),
+    /// An object's class and name, which the two encodings join differently.
+    Name(&'static str, &'static str),
+    Ints(Vec<i32>),
+    Reals(Vec<f64>),
+    Bytes(Vec<u8>),
+}
+
+#[derive(Clone)]
+pub(crate) struct Record {
+    name: &'static str,
+    values: Vec<Value>,
+    children: Vec<Record>,
+}
+
+fn record(name: &'static str, values: impl Into<Vec<Value>>, children: impl Into<Vec<Record>>) -> Record {
+    Record { name, values: values.into(), children: children.into() }
+}
+
+fn text(value: &str) -> Value {
+    Value::Text(value.to_owned())
+}
+
+pub(crate) fn string(name: &'static str, value: &str) -> Record {
+    record(name, [text(value)], [])
+}
+
+pub(crate) fn bytes(name: &'static str, value: &[u8]) -> Record {
+    record(name, [Value::Bytes(value.to_vec())], [])
+}
+
+pub(crate) fn ints(name: &'static str, values: &[i32]) -> Record {
+    record(name, [Value::Ints(values.to_vec())], [])
+}
+
+pub(crate) fn reals(name: &'static str, values: &[f64]) -> Record {
+    record(name, [Value::Reals(values.to_vec())], [])
+}
+
+pub(crate) fn properties(list: &[(&str, &[f64])]) -> Record {
+    let property = |&(name, numbers): &(&str, &[f64])| {
+        let head = [name, if numbers.len() == 3 { "Vector3D" } else { "double" }, "", "A"].map(text);
+        record("P", [&head[..], &numbers.iter().map(|&number| Value::Real(number)).collect::<Vec<_>>()].concat(), [])
+    };
+    record("Properties70", [], list.iter().map(property).collect::<Vec<_>>())
+}
+
+/// A mesh attribute whose `data` is given directly, for each item that `mapping` names.
+pub(crate) fn layer(name: &'static str, mapping: &str, data: Record) -> Record {
+    let children = [string("MappingInformationType", mapping), string("ReferenceInformationType", "Direct"), data];
+    record(name, [Value::Int(0)], children)
+}
+
+/// A file in centimetres with +Y up, unless `settings` say otherwise.
+#[derive(Default)]
+pub(crate) struct Fbx {
+    pub(crate) settings: Vec<(&'static str, &'static [f64])>,
+    objects: Vec<Record>,
+    connections: Vec<Record>,
+}
+
+impl Fbx {
+    /// Adds an object and returns its id. The root's is 0.
+    pub(crate) fn object(&mut self, class: &'static str, name: &'static str, kind: &str, children: &[Record]) -> i64 {
+        let id = self.objects.len() as i64 + 100;
+        self.objects.push(record(class, [Value::Id(id), Value::Name(class, name), text(kind)], children));
+        id
+    }
+
+    pub(crate) fn connect(&mut self, child: i64, parent: i64) {
+        self.connections.push(record("C", [text("OO"), Value::Id(child), Value::Id(parent)], []));
+    }
+
+    /// A node that carries `contents`, such as a mesh and its materials.
+    pub(crate) fn node(&mut self, name: &'static str, parent: i64, list: &[(&str, &[f64])], contents: &[i64]) -> i64 {
+        let id = self.object("Model", name, "Mesh", &[properties(list)]);
+        self.connect(id, parent);
+        contents.iter().for_each(|&content| self.connect(content, id));
+        id
+    }
+
+    /// A square of side 100 in the XY plane, as two triangles.
+    pub(crate) fn square(&mut self, layers: &[Record]) -> i64 {
+        let corners = reals("Vertices", &[0.0, 0.0, 0.0, 100.0, 0.0, 0.0, 100.0, 100.0, 0.0, 0.0, 100.0, 0.0]);
+        let faces = ints("PolygonVertexIndex", &[0, 1, !2, 0, 2, !3]);
+        self.object("Geometry", "square", "Mesh", &[&[corners, faces], layers].concat())
+    }
+
+    pub(crate) fn phong(&mut self, name: &'static str, list: &[(&str, &[f64])]) -> i64 {
+        self.object("Material", name, "", &[string("ShadingModel", "phong"), properties(list)])
+    }
+
+    pub(crate) fn texture(&mut self, material: i64, property: &str, path: &str, list: &[(&str, &[f64])]) -> i64 {
+        let id = self.object("Texture", "map", "", &[string("RelativeFilename", path), properties(list)]);
+        self.connections.push(record("C", [text("OP"), Value::Id(id), Value::Id(material), text(property)], []));
+        id
+    }
+
+    /// A file with most of what the importer reads.
+    pub(crate) fn rich() -> Self {
+        let mut file = Self::default();
+        let uvs = [0.0, 0.0, 1.0, 0.0, 1.0, 0.75, 0.0, 0.0, 1.0, 0.75, 0.0, 0.75];
+        let mesh = file.square(&[
+            layer("LayerElementNormal", "ByPolygonVertex", reals("Normals", &[0.0, 0.0, 1.0].repeat(6))),
+            layer("LayerElementUV", "ByPolygonVertex", reals("UV", &uvs)),
+            layer("LayerElementColor", "ByVertice", reals("Colors", &[1.0, 0.5, 0.0, 0.25].repeat(4))),
+            layer("LayerElementMaterial", "ByPolygon", ints("Materials", &[1, 0])),
+        ]);
+        let wall = file.phong(
+            "wall",
+            &[("DiffuseColor", &[0.1, 0.1, 0.1]), ("TransparencyFactor", &[1.0]), ("TransparentColor", &[0.0; 3])],
+        );
+        file.texture(wall, "DiffuseColor", "maps\\wall.png", &[("Scaling", &[2.0, 4.0, 1.0]), ("WrapModeV", &[1.0])]);
+        let normals = file.texture(wall, "NormalMap", "maps\\bumps.png", &[]);
+        let video = file.object(
+            "Video",
+            "bumps",
+            "Clip",
+            &[string("RelativeFilename", "maps\\bumps.png"), bytes("Content", b"pixels")],
+        );
+        file.connect(video, normals);
+        let glass = file.phong(
+            "glass",
+            &[
+                ("DiffuseColor", &[0.5, 1.0, 0.5]),
+                ("DiffuseFactor", &[0.5]),
+                ("SpecularColor", &[0.5; 3]),
+                ("ShininessExponent", &[30.0]),
+                ("TransparencyFactor", &[0.75]),
+                ("TransparentColor", &[1.0; 3]),
+            ],
+        );
+        let first = file.node("first", 0, &[("GeometricTranslation", &[0.0, 0.0, 300.0])], &[mesh, wall, glass]);
+        file.node("second", first, &[("Lcl Translation", &[200.0, 0.0, 0.0])], &[mesh, glass, wall]);
+        let lens = properties(&[("FieldOfView", &[90.0]), ("NearPlane", &[10.0]), ("FarPlane", &[5000.0])]);
+        let camera = file.object("NodeAttribute", "", "Camera", &[lens]);
+        file.node("eye", 0, &[], &[camera]);
+        let cone = properties(&[("LightType", &[2.0]), ("OuterAngle", &[90.0]), ("Intensity", &[300.0])]);
+        let light = file.object("NodeAttribute", "", "Light", &[cone]);
+        file.node("lamp", 0, &[], &[light]);
+        file
+    }
+
+    fn records(&self) -> [Record; 4] {
+        [
+            record("FBXHeaderExtension", [], [record("FBXVersion", [Value::Int(7400)], [])]),
+            record("GlobalSettings", [], [properties(&self.settings)]),
+            record("Objects", [], self.objects.clone()),
+            record("Connections", [], self.connections.clone()),
+        ]
+    }
+
+    pub(crate) fn binary(&self) -> Vec<u8> {
+        let mut writer = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4).unwrap();
+        self.records().iter().for_each(|record| record.write_binary(&mut writer));
+        writer.finalize(&FbxFooter::default()).unwrap().into_inner()
+    }
+
+    pub(crate) fn ascii(&self) -> Vec<u8> {
+        format!("; FBX 7.4.0 project file\n{}", self.records().map(|record| record.ascii()).concat()).into_bytes()
+    }
+
+    pub(crate) fn import(&self) -> Result<Model, ImportError> {
+        support::import(Format::Fbx, &self.binary(), &[])
+    }
+}
+
+impl Record {
+    fn write_binary(&self, writer: &mut Writer<Cursor<Vec<u8>>>) {
+        let mut out = writer.new_node(self.name).unwrap();
+        for value in &self.values {
+            match value {
+                Value::Int(value) => out.append_i32(*value),
+                Value::Id(value) => out.append_i64(*value),
+                Value::Real(value) => out.append_f64(*value),
+                Value::Text(value) => out.append_string_direct(value),
+                Value::Name(class, name) => out.append_string_direct(&format!("{name}\0\u{1}{class}")),
+                Value::Ints(values) => {
+                    out.append_arr_i32_from_iter(ArrayAttributeEncoding::Zlib, values.iter().copied())
+                }
+                Value::Reals(values) => out.append_arr_f64_from_iter(None, values.iter().copied()),
+                Value::Bytes(bytes) => out.append_binary_direct(bytes),
+            }
+            .unwrap();
+        }
+        self.children.iter().for_each(|child| child.write_binary(writer));
+        writer.close_node().unwrap();
+    }
+
+    fn ascii(&self) -> String {
+        let array = |items: Vec<String>| format!("*{} {{\na: {}\n}}", items.len(), items.join(","));
+        let values = self.values.iter().map(|value| match value {
+            Value::Int(value) => value.to_string(),
+            Value::Id(value) => value.to_string(),
+            Value::Real(value) => value.to_string(),
+            Value::Text(value) => format!("\"{value}\""),
+            Value::Name(class, name) => format!("\"{class}::{name}\""),
+            Value::Ints(values) => array(values.iter().map(i32::to_string).collect()),
+            Value::Reals(values) => array(values.iter().map(f64::to_string).collect()),
+            Value::Bytes(bytes) => format!(", \"{}\"", BASE64_STANDARD.encode(bytes)),
+        });
+        let children: String = self.children.iter().map(Self::ascii).collect();
+        let block =
+            if children.is_empty() && !self.values.is_empty() { children } else { format!(" {{\n{children}}}") };
+        format!("{}: {}{block}\n", self.name, values.collect::<Vec<_>>().join(", "))
+    }
+}

@@ -1,0 +1,12 @@
+//! Imports of small files with known answers, written by the tests themselves.
+
+mod fbx;
+mod fbx_file;
+mod gltf;
+mod gltf_errors;
+mod gltf_file;
+mod mutation;
+mod obj;
+mod paths;
+mod recipe;
+mod support;

@@ -1,0 +1,146 @@
+//! OBJ files and their libraries.
+
+use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot, Wrap};
+use cookhouse_importers::{Format, ImageSource, ImportError, Model};
+use glam::Vec2;
+
+use crate::support::{area, assert_bounds, assert_near, assert_refused, assert_warns, import, material};
+
+const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\n";
+
+/// Two triangles that meet at a right angle along the X axis.
+const FOLD: &str = "v 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\n";
+
+/// A file with most of what the importer reads, and its libraries.
+pub(crate) const RICH: &str = "mtllib maps/wall.mtl metal.mtl\no fold\n\
+    v 0 0 0 1 0.5 0\nv 1 0 0 1 1 1\nv 0 1 0 0 0 0\nv 0 0 1 0 0 1\nvt 0 0\nvt 1 0\nvt 0 0.75\n\
+    usemtl wall\ns 1\nf 1/1 2/2 3/3\nusemtl metal\nf -3/2 -4/1 -1/3\n";
+pub(crate) const LIBRARIES: [(&str, &[u8]); 2] = [
+    (
+        "maps/wall.mtl",
+        b"newmtl wall\nKd 0.1 0.1 0.1\nKs 1 1 1\nNs 30\nmap_Kd -s 2 4 1 -clamp on old wall.png\n\
+        map_d -imfchan m C:\\art\\holes.png\nbump -bm 0.5 wall_normal.png\n",
+    ),
+    ("metal.mtl", b"newmtl metal\r\nKd 1 0.5 0\r\nPm 1\r\nPr 0.25\r\nTr 0.25\r\nKe 2 0 0\r\nmap_bump dents.png"),
+];
+
+fn obj(text: &str) -> Result<Model, ImportError> {
+    import(Format::Obj, text.as_bytes(), &LIBRARIES)
+}
+
+#[test]
+fn a_square_is_read_however_it_is_typed() {
+    for text in [
+        SQUARE.replace('\n', "\r\n"),
+        SQUARE.replace('\n', "\r"),
+        format!("\u{feff}{SQUARE}"),
+        format!("{SQUARE}\0\n"),
+        format!("# größe\n\n{}", SQUARE.replace(' ', "\t")),
+        SQUARE.replace("f 1 2 ", "f 1 2 \\\n"),
+        SQUARE.replace("4\n", "4 # the face\n"),
+        "v 0 0 0\nv 2 0 0\nv 2 2 0\nf -3 -2 -1\nv 0 2 0\nf -4 -2 -1".into(),
+        "v 3 1 0\nv 1 1 0\nv 1 2 0\nv 0 2 0\nv 0 0 0\nv 3 0 0\nf 1 2 3 4 5 6\n".into(),
+    ] {
+        let model = obj(&text).unwrap();
+        assert_eq!(area(&model), 4.0, "{text:?}");
+        assert!(model.meshes[0].normals.is_empty() && model.warnings.is_empty(), "{text:?}");
+        assert_eq!(model.materials, [Material::default()]);
+    }
+}
+
+#[test]
+fn faces_share_normals_only_within_a_smoothing_group() {
+    let fold = |first: &str, second: &str| {
+        obj(&format!("{FOLD}s {first}\nf 1 2 3\ns {second}\nf 2 1 4\n")).unwrap().meshes.remove(0).normals
+    };
+    assert!(fold("off", "off").is_empty());
+    assert_eq!(fold("1", "1").len(), 4);
+    assert_near(fold("1", "1")[0], [0.0, 0.5f32.sqrt(), 0.5f32.sqrt()]);
+    for hard in [fold("1", "2"), fold("off", "1"), fold("1", "0")] {
+        assert_eq!(hard, [[[0.0, 0.0, 1.0]; 3], [[0.0, 1.0, 0.0]; 3]].concat());
+    }
+}
+
+#[test]
+fn smoothing_groups_follow_their_faces_across_objects_and_lines() {
+    let model = obj(&format!("{FOLD}o a\ns 1\nf 1 2 3\nl 1 2 3\ns 2\nf 2 1 4\no b\nf 1 2 3\nf 2 1 4\n")).unwrap();
+    assert_eq!(model.meshes.iter().map(|mesh| mesh.positions.len()).collect::<Vec<_>>(), [6, 4]);
+    assert_warns(&model, "points and lines");
+}
+
+#[test]
+fn a_face_without_normals_beside_one_with_them_gets_zeros() {
+    let model = obj(&format!("{FOLD}vn 0 0 1\nf 1//1 2//1 3//1\nf 2 1 4\n")).unwrap();
+    assert_eq!(model.meshes[0].normals, [[[0.0, 0.0, 1.0]; 3], [[0.0; 3]; 3]].concat());
+}
+
+#[test]
+fn v_is_flipped_and_vertex_colours_are_linear() {
+    let mesh = &obj(RICH).unwrap().meshes[0];
+    assert_eq!((&mesh.parts[..], mesh.uvs[0][2]), (&[1, 1][..], [0.0, 0.25]));
+    assert_near(mesh.colors[0], [1.0, 0.214, 0.0, 1.0]);
+    let bytes = obj("v 0 0 0 255 128 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nf 1 2 3\n").unwrap();
+    assert_near(bytes.meshes[0].colors[0], [1.0, 0.216, 0.0, 1.0]);
+}
+
+#[test]
+fn maps_start_from_their_library_s_folder_and_keep_their_options() {
+    let model = obj(RICH).unwrap();
+    let wall = material(&model, "wall");
+    let [color, normal, opacity] = [Slot::BaseColor, Slot::Normal, Slot::Opacity].map(|slot| wall.textures[&slot]);
+    let sources = [color, normal, opacity].map(|used| model.images[used.texture as usize].source.clone());
+    let expected = ["maps/old wall.png", "maps/wall_normal.png", "C:\\art\\holes.png"];
+    assert_eq!(sources, expected.map(|path| ImageSource::File(path.into())));
+    assert_eq!((wall.base_color, wall.roughness, wall.normal_scale), ([1.0; 4], 0.5, 0.5));
+    assert_eq!(
+        (wall.alpha, opacity.channel, color.sampler.wrap),
+        (AlphaMode::Mask(0.5), Channel::Alpha, [Wrap::Clamp; 2])
+    );
+    assert_near(color.transform.transform_point2(Vec2::X).into(), [2.0, -3.0]);
+}
+
+#[test]
+fn pbr_fields_are_read_and_a_height_map_is_not_taken_for_normals() {
+    let model = obj(RICH).unwrap();
+    let metal = material(&model, "metal");
+    assert_eq!((metal.base_color, metal.alpha), ([1.0, 0.5, 0.0, 0.75], AlphaMode::Blend));
+    assert_eq!((metal.metallic, metal.roughness, metal.emissive), (1.0, 0.25, [2.0, 0.0, 0.0]));
+    assert!(metal.textures.is_empty());
+    assert_warns(&model, "height map");
+}
+
+#[test]
+fn a_missing_library_is_a_warning_and_grey_stands_in() {
+    let model = obj(&format!("mtllib long gone.mtl\nusemtl gone\n{SQUARE}")).unwrap();
+    assert_warns(&model, "long gone.mtl is missing");
+    assert_eq!(material(&model, "gone").base_color, Material::default().base_color);
+}
+
+#[test]
+fn a_mesh_far_from_the_origin_keeps_its_millimetres() {
+    let model = obj("v 500000.001 0 4000000\nv 500001.002 0 4000000\nv 500001 1 4000000.003\nf 1 2 3\n").unwrap();
+    assert_bounds(&model, [500_000.001, 0.0, 4_000_000.0], [500_001.002, 1.0, 4_000_000.003]);
+}
+
+#[test]
+fn a_file_without_faces_is_an_empty_model() {
+    assert!(obj("").unwrap().meshes.is_empty());
+    assert_warns(&obj(FOLD).unwrap(), "points and lines");
+}
+
+#[test]
+fn faults_are_refused_with_their_line() {
+    for (last, words) in [
+        ("f 1 2 5", "line 6: vertex index 5 is out of range"),
+        ("f 1 2 -5", "line 6: vertex index -5 is out of range"),
+        ("f 0 1 2", "line 6: vertex index 0 is out of range"),
+        ("vn 0 0 1\nf 1//1 2//1 3//2", "line 7: normal index 2 is out of range"),
+        ("f 1 2 x", "line 6: \"x\" is not a corner"),
+        ("v 1 2", "line 6: a vertex has fewer than three"),
+        ("v 1 2 three", "line 6: \"three\" is not a number"),
+        ("v nan 0 0\nf 1 2 5", "position is not finite"),
+        ("\0\0\0", "not ASCII or UTF-8"),
+    ] {
+        assert_refused(obj(&format!("{SQUARE}{last}\n")), words);
+    }
+}

@@ -1,0 +1,26 @@
+//! Cached imports stay valid only while the same input gives the same model.
+
+use cookhouse_importers::{Format, LIBRARIES, RECIPE_VERSION};
+
+use crate::fbx_file::Fbx;
+use crate::gltf_file::Gltf;
+use crate::obj;
+use crate::support::import;
+
+#[test]
+fn changed_output_needs_a_new_recipe_version() {
+    let models =
+        [Gltf::rich().import(), Fbx::rich().import(), import(Format::Obj, obj::RICH.as_bytes(), &obj::LIBRARIES)];
+    // `Debug` prints every field, and floats exactly.
+    let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
+    assert_eq!((RECIPE_VERSION, &hash[..16]), (1, "3ef1f35a4456cab4"), "raise RECIPE_VERSION and pin the new hash");
+}
+
+#[test]
+fn the_named_libraries_are_those_pinned_in_the_manifest() {
+    let pinned = include_str!("../../Cargo.toml").lines().filter_map(|line| {
+        let version = line.split_once("\"=")?.1.split('"').next()?;
+        Some(format!("{} {version}", line.split(' ').next()?))
+    });
+    assert_eq!(pinned.collect::<Vec<_>>().join(", "), LIBRARIES);
+}
