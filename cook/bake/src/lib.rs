@@ -1,0 +1,34 @@
+//! Pure functions from source data to cooked artefacts.
+//!
+//! Each takes its source and its parameters and returns an artefact's bytes. The bytes are the same
+//! at any number of rayon workers. A [`Recipe`] names everything else that shapes them.
+
+mod decode;
+pub mod lighting;
+pub mod mesh;
+pub mod texture;
+
+pub use decode::{IMAGE_EXTENSIONS, decoded_size};
+
+/// What goes into a step's key besides its source and its parameters.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Recipe {
+    /// Tells the kinds of step apart.
+    pub name: &'static str,
+    /// Rises whenever the same input gives other bytes. A test pins each recipe's output.
+    pub version: u32,
+    /// The libraries, and any instruction set, that shape the bytes.
+    pub tools: &'static str,
+}
+
+/// Why a source cannot be baked. The caller adds the file's name.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum BakeError {
+    /// The image does not decode.
+    #[error("cannot read the image: {0}")]
+    Image(String),
+    /// The source is past a limit.
+    #[error("{0}")]
+    TooLarge(String),
+}

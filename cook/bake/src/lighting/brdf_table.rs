@@ -1,0 +1,37 @@
+//! The directional albedo of the specular BRDF.
+
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use glam::{Vec2, Vec3};
+use half::f16;
+
+use super::ggx;
+
+const SIDE: u32 = 32;
+const SAMPLES: u32 = 2048;
+
+/// A texture over the view's cosine (across) and the roughness (down), sampled at texel centres.
+/// A surface reflects `f0 × red + f90 × green` of a uniform environment.
+pub fn brdf_table() -> Vec<u8> {
+    let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
+    let texels = (0..SIDE * SIDE).flat_map(|texel| albedo(center(texel % SIDE), center(texel / SIDE)).to_array());
+    let shape = TextureShape { format: TextureFormat::Rg16Float, width: SIDE, height: SIDE, faces: 1 };
+    Texture::write(shape, vec![texels.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect()])
+}
+
+fn albedo(cos_view: f32, roughness: f32) -> Vec2 {
+    let alpha = roughness * roughness;
+    let view = Vec3::new((1.0 - cos_view * cos_view).sqrt(), 0.0, cos_view);
+    let term = |half: Vec3| {
+        let view_half = view.dot(half);
+        let cos_light = 2.0 * view_half * half.z - cos_view;
+        if cos_light <= 0.0 {
+            return Vec2::ZERO;
+        }
+        // Height-correlated Smith masking (Heitz, 2014), as in `shaders/wgsl/shading/brdf.wgsl`.
+        let stretch = |cosine: f32| (cosine * cosine * (1.0 - alpha * alpha) + alpha * alpha).sqrt();
+        let visibility = 0.5 / (cos_light * stretch(cos_view) + cos_view * stretch(cos_light));
+        let grazing = libm::powf(1.0 - view_half.min(1.0), 5.0);
+        Vec2::new(1.0 - grazing, grazing) * (4.0 * visibility * cos_light * view_half / half.z)
+    };
+    ggx::half_vectors(SAMPLES, alpha).map(term).sum::<Vec2>() / SAMPLES as f32
+}

@@ -1,0 +1,81 @@
+//! Convolves an environment with the GGX lobe, one roughness to a mip.
+//!
+//! Mip `i` of `n` has the roughness `r` at which `r (2 - r) = i / (n - 1)`, which gives low
+//! roughness most of the mips. At roughness 1 the lobe is exactly a cosine, so the last mip is also
+//! the irradiance over π that diffuse surfaces need.
+
+use std::f32::consts::PI;
+
+use cookhouse_formats::color::pack_rgb9e5;
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::cube::{Cube, texel_point, texel_weight};
+use super::ggx;
+
+/// The side of the last mip.
+const LAST_SIDE: usize = 8;
+
+/// Mips of this side or less sum over every source texel, which is free of noise under a bright sun.
+const EXHAUSTIVE_SIDE: usize = 32;
+
+/// Samples for each texel of the larger mips.
+const SAMPLES: u32 = 64;
+
+/// `radiance` has a side of 64 or more, a power of two.
+pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
+    let side = radiance.side as u32;
+    let pyramid: Vec<Cube> =
+        std::iter::successors(Some(radiance), |cube| (cube.side > 1).then(|| cube.halved())).collect();
+    let last = (side as usize / LAST_SIDE).ilog2() as usize;
+    let mip = |level: usize| {
+        let roughness = 1.0 - (1.0 - level as f32 / last as f32).sqrt();
+        let (side, alpha) = (pyramid[level].side, roughness * roughness);
+        let pack = |cube: &Cube| cube.texels.iter().flat_map(|&texel| pack_rgb9e5(texel).to_le_bytes()).collect();
+        match level {
+            0 => pack(&pyramid[0]),
+            _ if side > EXHAUSTIVE_SIDE => pack(&importance_sampled(&pyramid, side, alpha)),
+            _ => pack(&exhaustive(&pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize], side, alpha)),
+        }
+    };
+    let shape = TextureShape { format: TextureFormat::Rgb9e5, width: side, height: side, faces: 6 };
+    Texture::write(shape, (0..=last).map(mip).collect())
+}
+
+fn weighted_mean(terms: impl Iterator<Item = (Vec3, f32)>) -> Vec3 {
+    let sum: Vec4 = terms.map(|(value, weight)| value.extend(1.0) * weight).sum();
+    sum.truncate() / sum.w
+}
+
+fn exhaustive(source: &Cube, side: usize, alpha: f32) -> Cube {
+    let place = |at| (texel_point(source.side, at, Vec2::splat(0.5)).normalize(), texel_weight(source.side, at));
+    let places: Vec<(Vec3, f32)> = (0..source.texels.len()).map(place).collect();
+    Cube::sampled(side, 1, |normal| {
+        weighted_mean(source.texels.iter().zip(&places).filter_map(|(&value, &(direction, solid_angle))| {
+            let cosine = normal.dot(direction);
+            (cosine > 0.0)
+                .then(|| (value, ggx::distribution((0.5 + 0.5 * cosine).sqrt(), alpha) * cosine * solid_angle))
+        }))
+    })
+}
+
+/// Křivánek and Colbert, "Real-time Shading with Filtered Importance Sampling" (2008): each sample
+/// reads the level whose texels cover its share of the lobe.
+fn importance_sampled(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
+    let texel_angle = 4.0 * PI / pyramid[0].texels.len() as f32;
+    let sample = |half: Vec3| {
+        let sample_angle = 4.0 / (SAMPLES as f32 * ggx::distribution(half.z, alpha));
+        // Never finer than the mip being made, or it would alias.
+        let finest = (pyramid[0].side / side).ilog2() as f32;
+        let level = (0.5 * libm::log2f(sample_angle / texel_angle) + 0.5).clamp(finest, pyramid.len() as f32 - 1.001);
+        (half * (2.0 * half.z) - Vec3::Z, level)
+    };
+    let samples: Vec<_> = ggx::half_vectors(SAMPLES, alpha).map(sample).filter(|(light, _)| light.z > 0.0).collect();
+    Cube::sampled(side, 1, |normal| {
+        let (x, y) = normal.any_orthonormal_pair();
+        weighted_mean(samples.iter().map(|&(light, level)| {
+            let (direction, fine) = (x * light.x + y * light.y + normal * light.z, level as usize);
+            (pyramid[fine].sample(direction).lerp(pyramid[fine + 1].sample(direction), level - fine as f32), light.z)
+        }))
+    })
+}

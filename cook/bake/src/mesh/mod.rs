@@ -1,0 +1,43 @@
+//! A source mesh into a cluster DAG.
+//!
+//! Vertices are quantised and welded first, so every level picks among the same grid points. Each
+//! round then groups the clusters, simplifies each group to half with its border locked, and splits
+//! the result into clusters again. Work is divided by the mesh alone, never by the worker count.
+
+mod cluster;
+mod corners;
+mod dag;
+mod patch;
+mod simplify;
+mod weld;
+mod write;
+
+use cookhouse_formats::settings::MeshSettings;
+use cookhouse_importers::Mesh;
+
+use crate::{BakeError, Recipe};
+
+/// This recipe.
+pub const RECIPE: Recipe = Recipe { name: "mesh", version: 1, tools: "meshopt 0.7.0" };
+
+/// Everything but the source that shapes a cooked mesh.
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct MeshParams {
+    /// Precision and normal generation.
+    pub settings: MeshSettings,
+    /// The set of texture coordinates that a normal map reads. Without one, no tangents are stored.
+    pub tangent_uv_set: Option<u8>,
+}
+
+/// The memory that baking `source` takes at its peak, roughly, in bytes.
+pub fn working_memory(source: &Mesh) -> u64 {
+    source.indices.len() as u64 / 3 * 200
+}
+
+/// Builds the artefact. The source is consumed, as its memory is freed once it is welded.
+pub fn bake(source: Mesh, params: &MeshParams) -> Result<Vec<u8>, BakeError> {
+    let (vertices, triangles) = weld::weld(source, params)?;
+    let clusters = cluster::cluster_mesh(&vertices, triangles);
+    let groups = dag::build(&vertices, clusters);
+    Ok(write::write(&vertices, groups))
+}

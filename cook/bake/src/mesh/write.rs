@@ -1,0 +1,54 @@
+//! Orders the groups and compresses their pages.
+
+use cookhouse_formats::mesh::{self as format, GroupId, encode_page};
+use rayon::prelude::*;
+
+use super::cluster::triangle_count;
+use super::dag::Group;
+use super::weld::Vertices;
+
+pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
+    // Parents are built later, so starting from the reverse keeps them first among equal errors.
+    let mut order: Vec<(usize, Group)> = built.into_iter().enumerate().rev().collect();
+    order.sort_by(|a, b| b.1.error.total_cmp(&a.1.error));
+    let mut ids = vec![GroupId(0); order.len()];
+    (0..).zip(&order).for_each(|(id, (built_as, _))| ids[*built_as] = GroupId(id));
+
+    let mut parents: Vec<Vec<GroupId>> = vec![Vec::new(); order.len()];
+    let mut groups = Vec::with_capacity(order.len());
+    let mut parent_table = Vec::new();
+    for (built_as, group) in &order {
+        let (id, clusters) = (ids[*built_as], &group.clusters);
+        for child in clusters.iter().filter_map(|cluster| cluster.source) {
+            parents[ids[child as usize].index()].push(id);
+        }
+        let own = &mut parents[id.index()];
+        own.dedup();
+        groups.push(format::Group {
+            center: group.sphere.truncate(),
+            radius: group.sphere.w,
+            error: group.error,
+            level: group.level,
+            clusters: clusters.len() as u32,
+            triangles: triangle_count(clusters) as u32,
+            vertices: clusters.iter().map(|cluster| cluster.vertices.len() as u32).sum(),
+            simplified_triangles: group.simplified_triangles,
+            part_mask: clusters.iter().fold(0, |mask, cluster| mask | 1 << (cluster.part % 32)),
+            first_parent: parent_table.len() as u32,
+            parent_count: own.len() as u32,
+        });
+        parent_table.append(own);
+    }
+
+    let page = |(_, group): (usize, Group)| {
+        let clusters = group.clusters.into_iter().map(|cluster| {
+            let mut lanes = Vec::with_capacity(cluster.vertices.len() * mesh.format.lanes());
+            cluster.vertices.iter().for_each(|&vertex| lanes.extend_from_slice(mesh.row(vertex)));
+            let source = cluster.source.map(|built_as| ids[built_as as usize]);
+            format::Cluster { part: cluster.part, source, lanes, triangles: cluster.triangles }
+        });
+        encode_page(&clusters.collect::<Vec<_>>(), &mesh.format)
+    };
+    let pages = order.into_par_iter().map(page).collect();
+    format::Mesh::write(mesh.format, mesh.bounds, mesh.part_count, groups, parent_table, pages)
+}

@@ -1,0 +1,109 @@
+//! Between stored 8-bit codes and values that may be averaged.
+
+use std::sync::LazyLock;
+
+use cookhouse_formats::scene::Channel;
+use glam::{Vec3, Vec4};
+use image::DynamicImage;
+use rayon::prelude::*;
+
+use super::Usage;
+use super::resample::{Linear, Rows, Size};
+
+/// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
+const CLEAR_WEIGHT: f32 = 1.0 / 4096.0;
+
+/// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
+pub(crate) fn srgb_to_linear(code: f64) -> f32 {
+    let value = code / 255.0;
+    (if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }) as f32
+}
+
+static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64)));
+
+/// The light at which each code gives way to the next.
+static THRESHOLDS: LazyLock<[f32; 255]> =
+    LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64 + 0.5)));
+
+fn srgb_code(linear: f32) -> u8 {
+    THRESHOLDS.partition_point(|&threshold| threshold <= linear) as u8
+}
+
+fn unorm_code(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
+}
+
+/// One mip before compression. A mask is in the first channel.
+pub(super) struct Codes {
+    pub(super) size: Size,
+    pub(super) usage: Usage,
+    pub(super) pixels: Vec<[u8; 4]>,
+}
+
+impl Codes {
+    pub(super) fn from_image(image: DynamicImage, usage: Usage) -> Self {
+        let size = (image.width(), image.height());
+        let mut pixels: Vec<[u8; 4]> = match (image, usage) {
+            // Float files hold linear light; integer files hold sRGB codes already.
+            (image @ (DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)), Usage::Color { .. }) => {
+                let code = |&[r, g, b, a]: &[f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)];
+                image.into_rgba32f().as_chunks().0.par_iter().map(code).collect()
+            }
+            (image, _) => image.into_rgba8().as_chunks().0.to_vec(),
+        };
+        let translucent = pixels.par_iter().any(|pixel| pixel[3] < 255);
+        let usage = match usage {
+            Usage::Color { alpha } => Usage::Color { alpha: alpha && translucent },
+            Usage::Mask(Channel::Coverage) if translucent => Usage::Mask(Channel::Alpha),
+            other => other,
+        };
+        pixels.par_iter_mut().for_each(|pixel| match usage {
+            Usage::Color { alpha: false } => pixel[3] = 255,
+            Usage::Mask(Channel::Green) => pixel[0] = pixel[1],
+            Usage::Mask(Channel::Blue) => pixel[0] = pixel[2],
+            Usage::Mask(Channel::Alpha) => pixel[0] = pixel[3],
+            Usage::Mask(Channel::InverseRed) => pixel[0] = 255 - pixel[0],
+            _ => {}
+        });
+        Self { size, usage, pixels }
+    }
+
+    pub(super) fn from_linear(linear: &Linear, usage: Usage) -> Self {
+        let code = |&value: &Vec4| match usage {
+            Usage::Color { .. } => {
+                let [r, g, b] = (value.truncate() / (value.w.max(0.0) + CLEAR_WEIGHT)).to_array().map(srgb_code);
+                [r, g, b, unorm_code(value.w)]
+            }
+            Usage::Normal => {
+                (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0).to_array().map(unorm_code)
+            }
+            Usage::Mask(_) => [unorm_code(value.x), 0, 0, 255],
+        };
+        Self { size: linear.size, usage, pixels: linear.pixels.par_iter().map(code).collect() }
+    }
+}
+
+impl Rows for Codes {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn row(&self, y: usize, out: &mut [Vec4]) {
+        let table = &*LINEAR;
+        for (value, pixel) in out.iter_mut().zip(&self.pixels[y * self.size.0 as usize..]) {
+            let unorm = Vec4::from(pixel.map(f32::from)) / 255.0;
+            *value = match self.usage {
+                Usage::Color { .. } => {
+                    let light = Vec3::from([0, 1, 2].map(|channel| table[usize::from(pixel[channel])]));
+                    (light * (unorm.w + CLEAR_WEIGHT)).extend(unorm.w)
+                }
+                // Z is rebuilt as the shader rebuilds it, so two-channel maps filter correctly too.
+                Usage::Normal => {
+                    let slope = unorm.truncate().truncate() * 2.0 - 1.0;
+                    slope.extend((1.0 - slope.length_squared()).max(0.0).sqrt()).extend(0.0)
+                }
+                Usage::Mask(_) => unorm,
+            };
+        }
+    }
+}

@@ -1,0 +1,7 @@
+//! Gates for the bake functions.
+
+mod dag;
+mod lighting;
+mod pinned;
+mod texture;
+mod vertices;

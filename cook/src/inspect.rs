@@ -1,0 +1,134 @@
+//! `cook inspect`: what a pack holds, from its headers.
+
+use std::fmt;
+
+use cookhouse_formats::{FileError, pack::Pack};
+use serde::Serialize;
+
+/// What a pack holds.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PackSummary {
+    /// Nodes in the scene.
+    pub nodes: usize,
+    /// Nodes that draw a mesh.
+    pub instances: usize,
+    /// Materials in the scene.
+    pub materials: usize,
+    /// Nodes that are lights.
+    pub lights: usize,
+    /// The names of the nodes that are cameras.
+    pub cameras: Vec<String>,
+    /// Each mesh.
+    pub meshes: Vec<MeshSummary>,
+    /// Each texture.
+    pub textures: Vec<TextureSummary>,
+    /// Each collision shape.
+    pub shapes: Vec<ShapeSummary>,
+}
+
+/// One cooked mesh.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct MeshSummary {
+    /// From the source.
+    pub name: String,
+    /// At full detail.
+    pub triangles: u64,
+    /// In all levels.
+    pub clusters: u64,
+    /// Pages, one for each group.
+    pub pages: usize,
+    /// Levels of detail.
+    pub levels: u32,
+    /// At the coarsest level, which is always resident.
+    pub root_triangles: u64,
+    /// Stored, for all levels.
+    pub bytes: u64,
+}
+
+/// One cooked texture.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TextureSummary {
+    /// From the source.
+    pub name: String,
+    /// Such as `bc7_srgb`.
+    pub format: &'static str,
+    /// Of the largest mip.
+    pub width: u32,
+    /// Of the largest mip.
+    pub height: u32,
+    /// The number of mips.
+    pub mips: usize,
+    /// Stored, for all mips.
+    pub bytes: u64,
+}
+
+/// One cooked collision shape.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ShapeSummary {
+    /// Such as `convex`.
+    pub kind: &'static str,
+}
+
+/// Reads every header in `pack`.
+pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
+    let manifest = pack.manifest();
+    let meshes = manifest.meshes.iter().zip(pack.meshes()?).map(|(asset, (mesh, _))| MeshSummary {
+        name: asset.name.clone(),
+        triangles: mesh.triangles(),
+        clusters: mesh.clusters(),
+        pages: mesh.pages.len(),
+        levels: mesh.levels(),
+        root_triangles: mesh.root_triangles(),
+        bytes: asset.artefact.bytes,
+    });
+    let textures = (0..).zip(&manifest.textures).map(|(index, asset)| {
+        let texture = pack.texture(index)?.0;
+        Ok(TextureSummary {
+            name: asset.name.clone(),
+            format: texture.shape.format.name(),
+            width: texture.shape.width,
+            height: texture.shape.height,
+            mips: texture.mips.len(),
+            bytes: asset.artefact.bytes,
+        })
+    });
+    let nodes = || manifest.scene.nodes.iter();
+    Ok(PackSummary {
+        nodes: nodes().count(),
+        instances: nodes().filter(|node| node.mesh.is_some()).count(),
+        materials: manifest.scene.materials.len(),
+        lights: nodes().filter(|node| node.light.is_some()).count(),
+        cameras: nodes().filter(|node| node.camera.is_some()).map(|node| node.name.clone()).collect(),
+        meshes: meshes.collect(),
+        textures: textures.collect::<Result<_, FileError>>()?,
+        shapes: Vec::new(),
+    })
+}
+
+/// Names are printed quoted and escaped: they come from files, and must not steer the terminal.
+impl fmt::Display for PackSummary {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Self { nodes, instances, materials, lights, cameras, .. } = self;
+        writeln!(
+            f,
+            "nodes {nodes}, instances {instances}, materials {materials}, lights {lights}, cameras {cameras:?}"
+        )?;
+        if !self.meshes.is_empty() {
+            writeln!(f, "\n  triangles  clusters  levels   root        bytes  mesh")?;
+        }
+        for MeshSummary { name, triangles, clusters, levels, root_triangles, bytes, .. } in &self.meshes {
+            writeln!(f, "{triangles:>11} {clusters:>9} {levels:>7} {root_triangles:>6} {bytes:>12}  {name:?}")?;
+        }
+        if !self.textures.is_empty() {
+            writeln!(f, "\n     format         size    mips        bytes  texture")?;
+        }
+        for TextureSummary { name, format, width, height, mips, bytes } in &self.textures {
+            writeln!(f, "{format:>11} {:>12} {mips:>7} {bytes:>12}  {name:?}", format!("{width}x{height}"))?;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,23 @@
+//! The offline content cooker: turns source art into a pack, doing only the work that its cache lacks.
+
+mod build;
+mod export;
+mod inspect;
+
+pub use build::{BuildOptions, BuildReport, Progress, build};
+pub use export::{Detail, ExportReport, export_mesh};
+pub use inspect::{MeshSummary, PackSummary, ShapeSummary, TextureSummary, inspect};
+
+use std::path::Path;
+
+use cookhouse_formats::{FileError, pack::Pack};
+
+/// Opens a `.pack` or `.cooked` file.
+pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
+    Pack::open(path, cookhouse_cache::object_path)
+}
+
+/// A path's extension in lower case, or nothing.
+fn extension(path: &Path) -> String {
+    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+}

@@ -1,0 +1,35 @@
+//! Views for inspecting content: the G-buffer in place of the lit picture, and a wireframe over it.
+
+use cookhouse_formats::settings::{DebugSettings, DebugView};
+use cookhouse_shaders::{DEBUG_VIEW, WIREFRAME};
+
+use crate::gbuffer::{DEPTH_FORMAT, GBuffer};
+use crate::geometry::Draws;
+use crate::gpu::{RasterState, begin_render};
+use crate::graph::{Graph, Handle, ScreenPass};
+
+pub(crate) fn draw<'a>(
+    graph: &mut Graph<'a>,
+    draws: Draws<'a>,
+    gbuffer: GBuffer,
+    target: Handle,
+    settings: &DebugSettings,
+) {
+    if settings.view != DebugView::Lit {
+        let (switches, textures, bindings) = (Vec::new(), gbuffer.textures(), draws.bindings.clone());
+        graph.screen_pass(ScreenPass { name: "debug view", shader: DEBUG_VIEW, switches, textures, bindings, target });
+    }
+    if settings.wireframe {
+        graph.pass("wireframe", &[draws.handle, gbuffer.depth, target], &[target], move |context, encoder| {
+            let state = RasterState {
+                targets: vec![context.view(target).texture().format()],
+                blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+                primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
+                depth: Some((DEPTH_FORMAT, false)),
+            };
+            let mut pass = begin_render(encoder, &[context.view(target)], Some(context.view(gbuffer.depth)), false);
+            context.gpu.render_pipeline(WIREFRAME, &[], &state).set(context.gpu, &mut pass, &draws.bindings);
+            draws.geometry.selection.draw_edges(&mut pass);
+        });
+    }
+}

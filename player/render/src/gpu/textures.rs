@@ -1,0 +1,118 @@
+//! Render targets, cooked textures and samplers.
+
+use cookhouse_formats::FormatError;
+use cookhouse_formats::container::Source;
+use cookhouse_formats::scene::{Sampler, Wrap};
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use wgpu::TextureUsages;
+
+use super::Gpu;
+use crate::RenderError;
+
+const ANISOTROPY: u16 = 8;
+
+impl Gpu {
+    fn texture(
+        &self,
+        label: &str,
+        format: wgpu::TextureFormat,
+        size: [u32; 3],
+        mips: u32,
+        usage: TextureUsages,
+    ) -> wgpu::Texture {
+        self.device.create_texture(&wgpu::TextureDescriptor {
+            label: Some(label),
+            size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: size[2] },
+            mip_level_count: mips,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D2,
+            format,
+            usage: usage | TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        })
+    }
+
+    /// A texture to draw into, sample and read back.
+    pub fn target(
+        &self,
+        label: &str,
+        format: wgpu::TextureFormat,
+        size: [u32; 2],
+    ) -> Result<wgpu::Texture, RenderError> {
+        let ([width, height], most) = (size, self.device.limits().max_texture_dimension_2d);
+        if !size.iter().all(|side| (1..=most).contains(side)) {
+            return Err(RenderError::Limit(format!(
+                "the picture is {width}x{height}; this GPU draws 1 to {most} pixels a side"
+            )));
+        }
+        Ok(self.texture(
+            label,
+            format,
+            [width, height, 1],
+            1,
+            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+        ))
+    }
+
+    /// Uploads every mip of a cooked texture.
+    pub(crate) fn upload(&self, texture: &Texture, source: &dyn Source) -> Result<wgpu::TextureView, FormatError> {
+        let shape = texture.shape;
+        let format = match shape.format {
+            TextureFormat::Bc4 => wgpu::TextureFormat::Bc4RUnorm,
+            TextureFormat::Bc5 => wgpu::TextureFormat::Bc5RgUnorm,
+            TextureFormat::Bc7Srgb => wgpu::TextureFormat::Bc7RgbaUnormSrgb,
+            TextureFormat::Rgb9e5 => wgpu::TextureFormat::Rgb9e5Ufloat,
+            TextureFormat::Rg16Float => wgpu::TextureFormat::Rg16Float,
+            other => return Err(FormatError::Damaged(format!("the renderer cannot sample {}", other.name()))),
+        };
+        let mips = texture.mips.len() as u32;
+        let target =
+            self.texture("cooked", format, [shape.width, shape.height, shape.faces], mips, TextureUsages::COPY_DST);
+        for mip_level in 0..mips {
+            let size = target.size().mip_level_size(mip_level, wgpu::TextureDimension::D2).physical_size(format);
+            let (side, bytes) = shape.format.block();
+            let layout = wgpu::TexelCopyBufferLayout {
+                offset: 0,
+                bytes_per_row: Some(size.width / side * bytes),
+                rows_per_image: Some(size.height / side),
+            };
+            let place = wgpu::TexelCopyTextureInfo { mip_level, ..target.as_image_copy() };
+            self.queue.write_texture(place, &texture.read_mip(source, mip_level)?, layout, size);
+        }
+        // Frees the staging memory now, rather than holding every texture twice until the first frame.
+        self.queue.submit([]);
+        let dimension = (shape.faces == 6).then_some(wgpu::TextureViewDimension::Cube);
+        Ok(target.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+    }
+
+    /// One white texel on each of `faces` faces, for a slot that has no texture.
+    pub(crate) fn white(&self, faces: u32) -> wgpu::TextureView {
+        let texel = cookhouse_formats::color::pack_rgb9e5(glam::Vec3::ONE).to_le_bytes();
+        let shape = TextureShape { format: TextureFormat::Rgb9e5, width: 1, height: 1, faces };
+        self.upload_built_in(&Texture::write(shape, vec![texel.repeat(faces as usize)]))
+    }
+
+    /// Uploads a texture artefact that is part of the program.
+    pub(crate) fn upload_built_in(&self, artefact: &[u8]) -> wgpu::TextureView {
+        let upload = Texture::open(&artefact).and_then(|texture| self.upload(&texture, &artefact));
+        upload.expect("built-in textures are valid")
+    }
+
+    /// A trilinear sampler. Lookup tables want no `anisotropy`.
+    pub(crate) fn sampler(&self, sampler: Sampler, anisotropy: bool) -> wgpu::Sampler {
+        let [address_mode_u, address_mode_v] = sampler.wrap.map(|wrap| match wrap {
+            Wrap::Repeat => wgpu::AddressMode::Repeat,
+            Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
+            Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
+        });
+        self.device.create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u,
+            address_mode_v,
+            mag_filter: if sampler.nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            anisotropy_clamp: if anisotropy && !sampler.nearest { ANISOTROPY } else { 1 },
+            ..Default::default()
+        })
+    }
+}

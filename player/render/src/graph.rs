@@ -1,0 +1,192 @@
+//! The frame graph. Passes declare what they read and write; those that no output depends on do not
+//! run, and the textures that only they use do not exist.
+
+use std::collections::HashMap;
+
+use cookhouse_shaders::Shader;
+
+use crate::gpu::{Bindable, RasterState, begin_render};
+use crate::{Gpu, RenderError};
+
+/// Something that passes hand to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) struct Handle(usize);
+
+enum Resource {
+    /// A texture of the picture's size, which the graph owns.
+    Transient(&'static str, wgpu::TextureFormat),
+    Imported(wgpu::TextureView),
+    /// Buffers that a feature owns. The graph tracks only who depends on them.
+    External,
+}
+
+/// What a running pass is given.
+pub(crate) struct PassContext<'a> {
+    pub(crate) gpu: &'a Gpu,
+    views: &'a HashMap<Handle, wgpu::TextureView>,
+}
+
+impl PassContext<'_> {
+    /// A texture that the pass declared.
+    pub(crate) fn view(&self, texture: Handle) -> &wgpu::TextureView {
+        &self.views[&texture]
+    }
+
+    pub(crate) fn bindable(&self, (name, texture): (&'static str, Handle)) -> Bindable<'_> {
+        (name, wgpu::BindingResource::TextureView(self.view(texture)))
+    }
+}
+
+type Record<'a> = Box<dyn FnOnce(&PassContext, &mut wgpu::CommandEncoder) + 'a>;
+
+struct Pass<'a> {
+    name: &'static str,
+    reads: Vec<Handle>,
+    writes: Vec<Handle>,
+    record: Record<'a>,
+}
+
+/// A pass that runs a fragment shader over the whole of one target.
+pub(crate) struct ScreenPass<'a> {
+    pub(crate) name: &'static str,
+    pub(crate) shader: Shader,
+    pub(crate) switches: Vec<&'static str>,
+    /// The graph's textures that it reads, by their names in WGSL.
+    pub(crate) textures: Vec<(&'static str, Handle)>,
+    pub(crate) bindings: Vec<Bindable<'a>>,
+    pub(crate) target: Handle,
+}
+
+/// The transient textures of the last frame, by name.
+#[derive(Default)]
+pub(crate) struct Transients(HashMap<&'static str, wgpu::TextureView>);
+
+impl Transients {
+    pub(crate) fn get(&self, name: &str) -> Option<&wgpu::Texture> {
+        self.0.get(name).map(wgpu::TextureView::texture)
+    }
+}
+
+#[derive(Default)]
+pub(crate) struct Graph<'a> {
+    resources: Vec<Resource>,
+    passes: Vec<Pass<'a>>,
+}
+
+impl<'a> Graph<'a> {
+    fn add(&mut self, resource: Resource) -> Handle {
+        self.resources.push(resource);
+        Handle(self.resources.len() - 1)
+    }
+
+    /// A texture of the picture's size. Its name is unique in the frame.
+    pub(crate) fn texture(&mut self, name: &'static str, format: wgpu::TextureFormat) -> Handle {
+        self.add(Resource::Transient(name, format))
+    }
+
+    pub(crate) fn import(&mut self, view: &wgpu::TextureView) -> Handle {
+        self.add(Resource::Imported(view.clone()))
+    }
+
+    pub(crate) fn external(&mut self) -> Handle {
+        self.add(Resource::External)
+    }
+
+    /// Adds a pass. One that draws over a texture lists it in both `reads` and `writes`.
+    pub(crate) fn pass(
+        &mut self,
+        name: &'static str,
+        reads: &[Handle],
+        writes: &[Handle],
+        record: impl FnOnce(&PassContext, &mut wgpu::CommandEncoder) + 'a,
+    ) {
+        self.passes.push(Pass { name, reads: reads.to_vec(), writes: writes.to_vec(), record: Box::new(record) });
+    }
+
+    pub(crate) fn screen_pass(&mut self, pass: ScreenPass<'a>) {
+        let ScreenPass { name, shader, switches, textures, bindings, target } = pass;
+        let reads: Vec<Handle> = textures.iter().map(|&(_, texture)| texture).collect();
+        self.pass(name, &reads, &[target], move |context, encoder| {
+            let target = context.view(target);
+            let state = RasterState { targets: vec![target.texture().format()], ..Default::default() };
+            let offered: Vec<_> =
+                textures.into_iter().map(|texture| context.bindable(texture)).chain(bindings.iter().cloned()).collect();
+            let mut pass = begin_render(encoder, &[target], None, true);
+            context.gpu.render_pipeline(shader, &switches, &state).set(context.gpu, &mut pass, &offered);
+            pass.draw(0..3, 0..1);
+        });
+    }
+
+    /// Drops the passes that `outputs` do not depend on.
+    fn cull(&mut self, outputs: &[Handle]) {
+        let mut needed = outputs.to_vec();
+        self.passes.reverse();
+        self.passes.retain(|pass| {
+            let is_needed = pass.writes.iter().any(|written| needed.contains(written));
+            if is_needed {
+                // What it overwrites without reading, no earlier pass needs to produce.
+                needed.retain(|handle| !pass.writes.contains(handle));
+                needed.extend(&pass.reads);
+            }
+            is_needed
+        });
+        self.passes.reverse();
+    }
+
+    /// Records the passes that `outputs` depend on, and returns their names.
+    pub(crate) fn record(
+        mut self,
+        gpu: &Gpu,
+        encoder: &mut wgpu::CommandEncoder,
+        transients: &mut Transients,
+        size: [u32; 2],
+        outputs: &[Handle],
+    ) -> Result<Vec<&'static str>, RenderError> {
+        self.cull(outputs);
+        let mut previous = std::mem::take(&mut transients.0);
+        let mut views = HashMap::new();
+        for &handle in self.passes.iter().flat_map(|pass| pass.reads.iter().chain(&pass.writes)) {
+            let view = match self.resources[handle.0] {
+                _ if views.contains_key(&handle) => continue,
+                Resource::External => continue,
+                Resource::Imported(ref view) => view.clone(),
+                Resource::Transient(name, format) => {
+                    let fits = |t: &wgpu::Texture| [t.width(), t.height()] == size && t.format() == format;
+                    let view = match previous.remove(name).filter(|view| fits(view.texture())) {
+                        Some(view) => view,
+                        None => gpu.target(name, format, size)?.create_view(&Default::default()),
+                    };
+                    transients.0.insert(name, view.clone());
+                    view
+                }
+            };
+            views.insert(handle, view);
+        }
+        let record = |pass: Pass| {
+            encoder.push_debug_group(pass.name);
+            (pass.record)(&PassContext { gpu, views: &views }, encoder);
+            encoder.pop_debug_group();
+            pass.name
+        };
+        Ok(self.passes.into_iter().map(record).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_passes_that_an_output_depends_on_survive() {
+        let mut graph = Graph::default();
+        let [depth, light, unused, picture] = [(); 4].map(|()| graph.external());
+        graph.pass("depth", &[], &[depth], |_, _| {});
+        graph.pass("light", &[depth], &[light], |_, _| {});
+        graph.pass("unread", &[depth], &[unused], |_, _| {});
+        graph.pass("overwritten", &[light], &[picture], |_, _| {});
+        graph.pass("replaces", &[depth], &[picture], |_, _| {});
+        graph.pass("draws over", &[picture], &[picture], |_, _| {});
+        graph.cull(&[picture]);
+        assert_eq!(graph.passes.iter().map(|pass| pass.name).collect::<Vec<_>>(), ["depth", "replaces", "draws over"]);
+    }
+}

@@ -1,0 +1,23 @@
+//! Structs that Rust writes and WGSL reads.
+
+/// Declares a plain struct, and a test that it agrees with the WGSL struct of the same name in a
+/// shader. Fields that start with `_` are padding, which WGSL leaves implicit.
+macro_rules! shared_struct {
+    ($(#[$meta:meta])* $vis:vis struct $name:ident in $shader:ident as $test:ident { $($field_vis:vis $field:ident: $type:ty,)+ }) => {
+        $(#[$meta])*
+        #[derive(Clone, Copy, Debug, Default, bytemuck::Pod, bytemuck::Zeroable)]
+        #[repr(C)]
+        $vis struct $name {
+            $($field_vis $field: $type,)+
+        }
+
+        #[test]
+        fn $test() {
+            let shader = cookhouse_shaders::$shader;
+            let composed = shader.compose(shader.switches).unwrap();
+            let mut fields = vec![$((stringify!($field), std::mem::offset_of!($name, $field)),)+];
+            fields.retain(|(name, _)| !name.starts_with('_'));
+            assert_eq!(composed.layout(stringify!($name)), Some((size_of::<$name>(), fields)));
+        }
+    };
+}

@@ -1,0 +1,105 @@
+//! The `player` program.
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use anyhow::{Context, Result};
+use clap::Parser;
+use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_formats::text::{numbers, path_ending_in, printable};
+use cookhouse_player::{CameraChoice, Gpu, Player, WindowOptions, run_headless, run_window};
+
+/// Plays a pack that `cook` built.
+#[derive(Parser)]
+#[command(name = "player", version)]
+struct Arguments {
+    /// A .pack or .cooked file
+    pack: PathBuf,
+    /// Draw without a window
+    #[arg(long)]
+    headless: bool,
+    /// The picture's size in pixels
+    #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
+    size: [u32; 2],
+    /// Stop after this many frames [default: 1 if headless]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: Option<u32>,
+    /// One of the scene's cameras, or an eye and a target
+    #[arg(long, value_name = "NAME|EX,EY,EZ,TX,TY,TZ", allow_hyphen_values = true, value_parser = camera)]
+    camera: Option<CameraChoice>,
+    /// The vertical field of view
+    #[arg(long, value_name = "DEGREES", value_parser = field_of_view)]
+    fov: Option<f32>,
+    /// A player setting; docs/settings.md lists them
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = PlayerSettings::checked)]
+    settings: Vec<String>,
+    /// Write the last view: a PNG is the final picture, an EXR is radiance in nits
+    #[arg(long, value_name = "FILE.png|.exr", value_parser = path_ending_in(&["png", "exr"]))]
+    screenshot: Option<PathBuf>,
+    /// Write the run's statistics
+    #[arg(long, value_name = "FILE.json")]
+    stats: Option<PathBuf>,
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
+    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    sides.ok_or("expected a width and a height, such as 1280x720")
+}
+
+fn camera(text: &str) -> Result<CameraChoice, &'static str> {
+    match numbers::<6>(text).map(|all| (glam::DVec3::from_slice(&all), glam::DVec3::from_slice(&all[3..]))) {
+        Some((eye, target)) if eye == target => Err("the eye and the target are the same point"),
+        Some((eye, target)) => Ok(CameraChoice::LookAt { eye, target }),
+        None if text.contains(',') && text.split(',').all(|word| word.trim().parse::<f64>().is_ok()) => {
+            Err("expected a camera's name, or six finite numbers")
+        }
+        None => Ok(CameraChoice::Named(text.to_owned())),
+    }
+}
+
+fn field_of_view(text: &str) -> Result<f32, &'static str> {
+    let degrees = text.parse().ok().filter(|degrees: &f32| (0.01..=179.0).contains(degrees));
+    degrees.map(f32::to_radians).ok_or("expected degrees from 0.01 to 179")
+}
+
+fn main() -> ExitCode {
+    match run(&Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {}", printable(&format!("{error:#}")));
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn run(arguments: &Arguments) -> Result<()> {
+    let open = |gpu: &Gpu| {
+        let mut player = Player::open(gpu, &arguments.pack, &arguments.settings)?;
+        player.camera = arguments.camera.clone().unwrap_or_default();
+        player.fov_y = arguments.fov;
+        Ok(player)
+    };
+    let (screenshot, stats) = if arguments.headless {
+        let mut player = open(&Gpu::headless()?)?;
+        let (screenshot, stats) = run_headless(&mut player, arguments.size, arguments.frames.unwrap_or(1))?;
+        player.take_faults().iter().for_each(|fault| eprintln!("warning: {}", printable(&fault.to_string())));
+        if player.stats().overflowed {
+            eprintln!("warning: even the coarsest levels exceed lod.max_triangles, so some are left out");
+        }
+        (Some(screenshot), stats)
+    } else {
+        let mut options = WindowOptions::new(format!("Cookhouse: {}", arguments.pack.display()), arguments.size);
+        options.frames = arguments.frames;
+        options.screenshot = arguments.screenshot.is_some();
+        run_window(&options, open)?
+    };
+    if let Some((screenshot, path)) = screenshot.zip(arguments.screenshot.as_ref()) {
+        screenshot.save(path)?;
+    }
+    if let Some(path) = &arguments.stats {
+        std::fs::write(path, serde_json::to_string_pretty(&stats)? + "\n")
+            .with_context(|| format!("cannot write {}", path.display()))?;
+    }
+    Ok(())
+}

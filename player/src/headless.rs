@@ -1,0 +1,101 @@
+//! Timed runs without a window.
+
+use std::time::Instant;
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::player::PICTURE_FORMAT;
+use crate::{Player, Screenshot};
+
+/// What `--stats` writes.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct RunStats {
+    /// The graphics adapter's name.
+    pub adapter: String,
+    /// The frames that were timed.
+    pub frames: usize,
+    /// The median time of a frame. Headless, it runs to the GPU's completion.
+    pub frame_ms: f64,
+    /// From opening the pack to the end of the first frame, compiling shaders included.
+    pub first_frame_ms: f64,
+    /// In the last frame, after culling.
+    pub triangles_drawn: u32,
+    /// In the last frame, after culling.
+    pub clusters_drawn: u32,
+    /// The error that the last frame was drawn at; above the setting if it had too many triangles.
+    pub error_px: f32,
+    /// The most geometry that was resident at once.
+    pub geometry_bytes_peak: u64,
+    /// From the pack or its cache.
+    pub bytes_read: u64,
+    /// The last frame's passes, in order.
+    pub passes: Vec<PassStats>,
+}
+
+/// One pass of a frame.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct PassStats {
+    /// Such as `gbuffer`.
+    pub name: &'static str,
+}
+
+/// Collects frame times.
+#[derive(Default)]
+pub(crate) struct FrameTimes {
+    first_ms: f64,
+    all_ms: Vec<f64>,
+}
+
+impl FrameTimes {
+    /// Notes a frame that began at `start` and has just ended.
+    pub(crate) fn note(&mut self, player: &Player, start: Instant) {
+        if self.all_ms.is_empty() {
+            self.first_ms = player.age().as_secs_f64() * 1e3;
+        }
+        self.all_ms.push(start.elapsed().as_secs_f64() * 1e3);
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.all_ms.len()
+    }
+
+    /// The median of the last `most` frames.
+    pub(crate) fn median_ms(&self, most: usize) -> f64 {
+        let mut recent = self.all_ms[self.count().saturating_sub(most)..].to_vec();
+        recent.sort_by(f64::total_cmp);
+        recent.get(recent.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+    }
+
+    pub(crate) fn stats(&self, player: &Player) -> RunStats {
+        let frame = player.stats();
+        RunStats {
+            adapter: player.gpu().adapter().get_info().name,
+            frames: self.count(),
+            frame_ms: self.median_ms(usize::MAX),
+            first_frame_ms: self.first_ms,
+            triangles_drawn: frame.triangles_drawn,
+            clusters_drawn: frame.clusters_drawn,
+            error_px: frame.error_px,
+            geometry_bytes_peak: frame.geometry_bytes_peak,
+            bytes_read: player.pack().bytes_read(),
+            passes: frame.passes.into_iter().map(|name| PassStats { name }).collect(),
+        }
+    }
+}
+
+/// Draws and times `frames` frames, then lets streaming settle and takes a picture.
+pub fn run_headless(player: &mut Player, size: [u32; 2], frames: u32) -> Result<(Screenshot, RunStats)> {
+    let target = player.gpu().target("picture", PICTURE_FORMAT, size)?.create_view(&Default::default());
+    let mut times = FrameTimes::default();
+    for _ in 0..frames {
+        let start = Instant::now();
+        player.render(&target)?;
+        player.gpu().wait()?;
+        times.note(player, start);
+    }
+    let screenshot = player.screenshot(size)?;
+    Ok((screenshot, times.stats(player)))
+}

@@ -1,0 +1,24 @@
+//! Plays cooked packs, in a window or headless.
+//!
+//! ```no_run
+//! use cookhouse_player::{Gpu, Player};
+//!
+//! let mut player = Player::open(&Gpu::headless()?, "scene.pack".as_ref(), &[])?;
+//! player.screenshot([1280, 720])?.save("scene.png".as_ref())?;
+//! # anyhow::Ok(())
+//! ```
+
+mod camera;
+mod headless;
+mod player;
+mod screenshot;
+mod window;
+
+pub use camera::CameraChoice;
+pub use cookhouse_formats as formats;
+pub use cookhouse_render::{FrameStats, Gpu, RenderError, SelectedCluster, wgpu};
+pub use cookhouse_world as world;
+pub use headless::{PassStats, RunStats, run_headless};
+pub use player::Player;
+pub use screenshot::Screenshot;
+pub use window::{WindowOptions, run_window};

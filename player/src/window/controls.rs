@@ -1,0 +1,91 @@
+//! The mouse and the keys. Steering makes the camera a free one, which starts from the current view.
+
+use cookhouse_formats::settings::DebugView;
+use cookhouse_world::{FreeCamera, Viewpoint};
+use egui::{Key, PointerButton};
+use glam::{DVec2, DVec3};
+
+use crate::{CameraChoice, Player};
+
+/// What the panel says of the controls.
+pub(super) const HELP: [(&str, &str); 8] = [
+    ("Left drag", "orbit"),
+    ("Middle or Shift drag", "pan"),
+    ("Wheel", "zoom"),
+    ("Right drag", "look"),
+    ("W A S D, Q E", "fly; Shift is faster"),
+    ("F, C", "frame the scene; the scene's camera"),
+    ("1 to 5, X", "views; wireframe"),
+    ("Esc", "quit"),
+];
+
+const VIEWS: [(Key, DebugView); 5] = [
+    (Key::Num1, DebugView::Lit),
+    (Key::Num2, DebugView::Clusters),
+    (Key::Num3, DebugView::Levels),
+    (Key::Num4, DebugView::Albedo),
+    (Key::Num5, DebugView::Normals),
+];
+
+/// For a drag across the picture's height.
+const RADIANS_PER_DRAG: f64 = 3.0;
+
+/// Zoom, as a natural logarithm, for each point that the wheel scrolls.
+const ZOOM_PER_POINT: f64 = 0.003;
+
+/// In distances to the pivot a second.
+const FLYING_SPEED: f64 = 0.6;
+const FAST_FLYING_SPEED: f64 = 2.5;
+
+#[derive(PartialEq)]
+pub(super) enum Outcome {
+    Play,
+    Quit,
+}
+
+/// Applies the input that the panel did not take. `viewpoint` is the current view.
+pub(super) fn apply(ui: &egui::Ui, player: &mut Player, viewpoint: Viewpoint) -> Outcome {
+    let picture = ui.interact(ui.max_rect(), ui.scope_id().with("picture"), egui::Sense::DRAG);
+    let typing = ui.ctx().egui_wants_keyboard_input();
+    let pressed = |key| !typing && ui.input(|input| input.key_pressed(key));
+    let axis = |more, less| ui.input(|input| f64::from(input.key_down(more)) - f64::from(input.key_down(less)));
+    let (shift, seconds, scroll) =
+        ui.input(|input| (input.modifiers.shift, input.unstable_dt, input.smooth_scroll_delta.y));
+
+    let bounds = player.world().bounds();
+    let before = if let CameraChoice::Free(camera) = player.camera {
+        camera
+    } else {
+        FreeCamera::taking_over(viewpoint, bounds)
+    };
+    let mut camera = before;
+    let drag =
+        DVec2::new(picture.drag_delta().x.into(), picture.drag_delta().y.into()) / f64::from(picture.rect.height());
+    match drag {
+        DVec2::ZERO => {}
+        _ if picture.dragged_by(PointerButton::Secondary) => camera.look(drag * RADIANS_PER_DRAG / 2.0),
+        _ if picture.dragged_by(PointerButton::Middle) || shift => camera.pan(drag),
+        _ => camera.orbit(drag * RADIANS_PER_DRAG),
+    }
+    if picture.hovered() && scroll != 0.0 {
+        camera.zoom((-f64::from(scroll) * ZOOM_PER_POINT).exp());
+    }
+    if !typing {
+        let heading = DVec3::new(axis(Key::D, Key::A), axis(Key::E, Key::Q), axis(Key::W, Key::S)).normalize_or_zero();
+        camera.fly(heading * f64::from(seconds.min(0.25)) * if shift { FAST_FLYING_SPEED } else { FLYING_SPEED });
+    }
+    if pressed(Key::F) {
+        let fov_y = player.fov_y.unwrap_or(Viewpoint::DEFAULT_FOV_Y);
+        camera = FreeCamera::taking_over(Viewpoint::framing(bounds, picture.rect.aspect_ratio().into(), fov_y), bounds);
+    }
+    if pressed(Key::C) {
+        player.camera = CameraChoice::Scene;
+    } else if camera != before {
+        player.camera = CameraChoice::Free(camera);
+    }
+
+    let debug = &mut player.settings.debug;
+    debug.view = VIEWS.into_iter().find(|&(key, _)| pressed(key)).map_or(debug.view, |(_, view)| view);
+    debug.wireframe ^= pressed(Key::X);
+    if pressed(Key::Escape) { Outcome::Quit } else { Outcome::Play }
+}

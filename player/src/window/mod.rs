@@ -1,0 +1,175 @@
+//! Playing in a window.
+
+mod controls;
+mod overlay;
+mod panel;
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::{Context, Result, bail};
+use cookhouse_formats::text::printable;
+use winit::application::ApplicationHandler;
+use winit::event::WindowEvent;
+use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::window::{Window, WindowId};
+
+use crate::headless::FrameTimes;
+use crate::{Gpu, Player, RunStats, Screenshot};
+use overlay::Overlay;
+
+/// How to open the window.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct WindowOptions {
+    /// The title.
+    pub title: String,
+    /// The size that it opens at, in pixels.
+    pub size: [u32; 2],
+    /// Closes the window after this many frames.
+    pub frames: Option<u32>,
+    /// Takes a picture of the last view as the window closes.
+    pub screenshot: bool,
+}
+
+impl WindowOptions {
+    /// A window that stays until the user closes it.
+    pub fn new(title: String, size: [u32; 2]) -> Self {
+        Self { title, size, frames: None, screenshot: false }
+    }
+}
+
+/// Opens a window, calls `open` with a device that can draw to it, and plays until it is closed.
+pub fn run_window(
+    options: &WindowOptions,
+    open: impl FnOnce(&Gpu) -> Result<Player>,
+) -> Result<(Option<Screenshot>, RunStats)> {
+    let events = EventLoop::new()
+        .ok()
+        .context("cannot open a window: there is no display. Pass --headless to draw to a file")?;
+    let mut app = App { options, open: Some(open), playing: None, failure: None };
+    events.run_app(&mut app)?;
+    if let Some(failure) = app.failure {
+        return Err(failure);
+    }
+    let Playing { mut player, times, config, .. } = app.playing.context("the window never opened")?;
+    let screenshot = options.screenshot.then(|| player.screenshot([config.width, config.height])).transpose()?;
+    Ok((screenshot, times.stats(&player)))
+}
+
+struct App<'a, F> {
+    options: &'a WindowOptions,
+    open: Option<F>,
+    playing: Option<Playing>,
+    failure: Option<anyhow::Error>,
+}
+
+impl<F: FnOnce(&Gpu) -> Result<Player>> ApplicationHandler for App<'_, F> {
+    fn resumed(&mut self, events: &ActiveEventLoop) {
+        match self.open.take().map(|open| Playing::start(events, self.options, open)) {
+            Some(Ok(playing)) => self.playing = Some(playing),
+            Some(Err(failure)) => {
+                self.failure = Some(failure);
+                events.exit();
+            }
+            None => {}
+        }
+    }
+
+    fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
+        let Some(playing) = self.playing.as_mut().filter(|_| !events.exiting()) else { return };
+        playing.overlay.handle(&playing.window, &event);
+        if event == WindowEvent::RedrawRequested {
+            self.failure = playing.redraw().err();
+        }
+        let played = self.options.frames.is_some_and(|frames| playing.times.count() >= frames as usize);
+        if event == WindowEvent::CloseRequested || playing.quit || played || self.failure.is_some() {
+            events.exit();
+        }
+    }
+}
+
+struct Playing {
+    window: Arc<Window>,
+    surface: wgpu::Surface<'static>,
+    config: wgpu::SurfaceConfiguration,
+    player: Player,
+    overlay: Overlay,
+    times: FrameTimes,
+    quit: bool,
+}
+
+impl Playing {
+    fn start(
+        events: &ActiveEventLoop,
+        options: &WindowOptions,
+        open: impl FnOnce(&Gpu) -> Result<Player>,
+    ) -> Result<Self> {
+        let [width, height] = options.size;
+        let attributes = Window::default_attributes().with_title(&options.title);
+        let window =
+            Arc::new(events.create_window(attributes.with_inner_size(winit::dpi::PhysicalSize { width, height }))?);
+        let display = Box::new(events.owned_display_handle());
+        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let surface = instance
+            .create_surface(window.clone())
+            .map_err(|_| crate::RenderError::NoAdapter("none can draw to a window".into()))?;
+        let gpu = Gpu::new(&instance, Some(&surface))?;
+
+        let mut config = surface
+            .get_default_config(gpu.adapter(), width, height)
+            .context("the adapter cannot draw to the window")?;
+        // The renderer and egui both write sRGB codes themselves.
+        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let offered = surface.get_capabilities(gpu.adapter()).formats;
+        config.format =
+            offered.into_iter().find(|format| plain.contains(format)).context("the window offers no 8-bit format")?;
+        config.present_mode = wgpu::PresentMode::AutoVsync;
+        surface.configure(gpu.device(), &config);
+
+        let (player, overlay) = (open(&gpu)?, Overlay::new(&gpu, &window, config.format));
+        window.request_redraw();
+        Ok(Self { window, surface, config, player, overlay, times: FrameTimes::default(), quit: false })
+    }
+
+    fn redraw(&mut self) -> Result<()> {
+        let start = Instant::now();
+        let size: [u32; 2] = self.window.inner_size().into();
+        // A minimised window is sent another redraw when it returns.
+        if size.contains(&0) {
+            return Ok(());
+        }
+        self.window.request_redraw();
+        let gpu = self.player.gpu().clone();
+        if size != [self.config.width, self.config.height] {
+            [self.config.width, self.config.height] = size;
+            self.surface.configure(gpu.device(), &self.config);
+        }
+        use wgpu::CurrentSurfaceTexture as Acquired;
+        let picture = match self.surface.get_current_texture() {
+            Acquired::Success(picture) | Acquired::Suboptimal(picture) => picture,
+            Acquired::Timeout | Acquired::Occluded => return Ok(()),
+            Acquired::Outdated => {
+                self.surface.configure(gpu.device(), &self.config);
+                return Ok(());
+            }
+            Acquired::Lost | Acquired::Validation => {
+                gpu.check()?;
+                bail!("the window's surface was lost");
+            }
+        };
+        let viewpoint = self.player.viewpoint(size)?;
+        let interface = self.overlay.run(&self.window, |ui| {
+            panel::show(ui.ctx(), &mut self.player, viewpoint, &self.times);
+            self.quit |= controls::apply(ui, &mut self.player, viewpoint) == controls::Outcome::Quit;
+        });
+        let target = picture.texture.create_view(&Default::default());
+        let rendered = self.player.render(&target);
+        self.overlay.draw(&gpu, &target, interface);
+        rendered?;
+        gpu.queue().present(picture);
+        self.player.take_faults().iter().for_each(|fault| eprintln!("warning: {}", printable(&fault.to_string())));
+        self.times.note(&self.player, start);
+        Ok(())
+    }
+}

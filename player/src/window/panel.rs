@@ -1,0 +1,106 @@
+//! The panel: statistics, the choice of camera, and a widget for every declared setting.
+
+use cookhouse_formats::settings::{Field, Settings, Value};
+use cookhouse_world::{FreeCamera, Viewpoint};
+use egui::{ComboBox, DragValue, Grid, Slider, SliderClamping, Ui};
+
+use super::controls::HELP;
+use crate::headless::FrameTimes;
+use crate::{CameraChoice, Player};
+
+/// The frames that the displayed time is the median of.
+const RECENT_FRAMES: usize = 30;
+
+pub(super) fn show(context: &egui::Context, player: &mut Player, viewpoint: Viewpoint, times: &FrameTimes) {
+    egui::Window::new("Cookhouse").default_pos([10.0, 10.0]).resizable(false).show(context, |ui| {
+        statistics(ui, player, times);
+        ui.separator();
+        Grid::new("settings").show(ui, |ui| {
+            camera(ui, player, viewpoint);
+            player.settings.fields().into_iter().for_each(|field| setting(ui, field));
+        });
+        ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
+    });
+}
+
+fn table<T: Into<egui::WidgetText>>(ui: &mut Ui, name: &str, rows: impl IntoIterator<Item = (&'static str, T)>) {
+    Grid::new(name).show(ui, |ui| {
+        for (label, value) in rows {
+            ui.label(label);
+            ui.label(value);
+            ui.end_row();
+        }
+    });
+}
+
+fn statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
+    let stats = player.stats();
+    let mib = |bytes: u64| bytes as f64 / 1_048_576.0;
+    let state = if stats.streaming { ", loading" } else { "" };
+    let rows = [
+        ("Frame", format!("{:.1} ms", times.median_ms(RECENT_FRAMES))),
+        ("Drawn", format!("{} triangles, {} clusters", stats.triangles_drawn, stats.clusters_drawn)),
+        ("Geometry", format!("{:.1} MiB resident{state}", mib(stats.geometry_bytes))),
+        ("Read", format!("{:.1} MiB", mib(player.pack().bytes_read()))),
+    ];
+    table(ui, "statistics", rows);
+    if stats.error_px > player.settings.lod.error_px {
+        ui.colored_label(
+            ui.visuals().warn_fg_color,
+            format!("Over the triangle budget: drawn at {:.2} px", stats.error_px),
+        );
+    }
+}
+
+fn camera(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
+    let name = |choice: &CameraChoice| match choice {
+        CameraChoice::Scene => "scene's".to_owned(),
+        CameraChoice::Named(name) => name.clone(),
+        CameraChoice::LookAt { .. } => "command line's".to_owned(),
+        CameraChoice::Free(_) => "free".to_owned(),
+    };
+    ui.label("camera");
+    ComboBox::from_id_salt("camera").selected_text(name(&player.camera)).show_ui(ui, |ui| {
+        let free = CameraChoice::Free(FreeCamera::taking_over(viewpoint, player.world().bounds()));
+        let named = player.world().cameras().map(|(name, _)| CameraChoice::Named(name.to_owned()));
+        for choice in [CameraChoice::Scene, free].into_iter().chain(named).collect::<Vec<_>>() {
+            if ui.selectable_label(name(&player.camera) == name(&choice), name(&choice)).clicked() {
+                player.camera = choice;
+            }
+        }
+    });
+    ui.end_row();
+}
+
+fn setting(ui: &mut Ui, Field { key, doc, value }: Field) {
+    ui.label(key).on_hover_text(doc.trim());
+    match value {
+        Value::Flag(flag) => drop(ui.checkbox(flag, "")),
+        Value::Number(number, range) => {
+            let wide = *range.start() >= 0.0 && *range.end() > 100.0;
+            ui.add(
+                Slider::new(number, range).logarithmic(wide).smallest_positive(0.01).clamping(SliderClamping::Edits),
+            );
+        }
+        Value::Count(count, range) => {
+            drop(ui.add(Slider::new(count, range).logarithmic(true).clamping(SliderClamping::Edits)))
+        }
+        Value::NumberOrAuto(number, range) => drop(ui.horizontal(|ui| {
+            let mut auto = number.is_none();
+            if ui.checkbox(&mut auto, "auto").changed() {
+                *number = (!auto).then(|| range.start().midpoint(*range.end()));
+            }
+            if let Some(number) = number {
+                ui.add(DragValue::new(number).range(range).speed(0.05));
+            }
+        })),
+        Value::Choice(choice) => drop(ComboBox::from_id_salt(key).selected_text(choice.name()).show_ui(ui, |ui| {
+            for name in choice.names() {
+                if ui.selectable_label(choice.name() == *name, *name).clicked() {
+                    choice.choose(name);
+                }
+            }
+        })),
+    }
+    ui.end_row();
+}

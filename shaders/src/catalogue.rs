@@ -1,0 +1,55 @@
+//! Every WGSL file.
+
+use crate::Shader;
+
+macro_rules! modules {
+    ($($path:literal,)+) => {
+        /// The files that others import, each after those that it imports itself.
+        pub(crate) const MODULES: &[(&str, &str)] = &[$(($path, include_str!(concat!("../wgsl/", $path)))),+];
+    };
+}
+
+macro_rules! shaders {
+    ($($(#[$doc:meta])+ $name:ident = $path:literal $switches:expr;)+) => {
+        $(
+            $(#[$doc])+
+            pub const $name: Shader =
+                Shader { path: $path, switches: &$switches, source: include_str!(concat!("../wgsl/", $path)) };
+        )+
+
+        /// Every shader, for the test that validates them all.
+        pub const ALL: &[Shader] = &[$($name),+];
+    };
+}
+
+modules! {
+    "common/color.wgsl",
+    "common/octahedral.wgsl",
+    "common/screen.wgsl",
+    "common/view.wgsl",
+    "geometry/tables.wgsl",
+    "geometry/page.wgsl",
+    "geometry/cut.wgsl",
+    "geometry/scan.wgsl",
+    "shading/surface.wgsl",
+    "shading/material.wgsl",
+    "shading/brdf.wgsl",
+    "shading/environment.wgsl",
+    "shading/lights.wgsl",
+    "gbuffer/read.wgsl",
+}
+
+shaders! {
+    /// Culls, picks the cut, and writes the index buffer and the indirect draws.
+    SELECT = "geometry/select.wgsl" [];
+    /// Draws the selected clusters into the G-buffer.
+    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT"];
+    /// Lights the G-buffer and fills the background.
+    LIGHTING = "lighting/deferred.wgsl" [];
+    /// Maps exposed light to display colour.
+    TONE = "tone/tone.wgsl" ["NEUTRAL"];
+    /// Shows the G-buffer in place of the lit picture.
+    DEBUG_VIEW = "debug/view.wgsl" [];
+    /// Draws the selected triangles' edges.
+    WIREFRAME = "debug/wireframe.wgsl" [];
+}

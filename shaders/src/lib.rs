@@ -1,0 +1,27 @@
+//! WGSL modules, one topic to a file, and their composition into variants.
+
+mod catalogue;
+mod compose;
+
+pub use catalogue::*;
+pub use compose::{Binding, Composed, ShaderError};
+pub use naga;
+
+/// A WGSL file with entry points.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Shader {
+    /// The file's path below `wgsl/`.
+    pub path: &'static str,
+    /// The names that the file tests with `#ifdef`. Every subset of them is a valid variant.
+    pub switches: &'static [&'static str],
+    source: &'static str,
+}
+
+impl Shader {
+    /// Every subset of the switches.
+    pub fn variants(&self) -> impl Iterator<Item = Vec<&'static str>> {
+        let chosen =
+            |bits: u32| (0..).zip(self.switches).filter(|(i, _)| bits >> i & 1 == 1).map(|(_, s)| *s).collect();
+        (0..1 << self.switches.len()).map(chosen)
+    }
+}

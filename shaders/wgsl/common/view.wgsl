@@ -1,0 +1,45 @@
+#define_import_path common::view
+
+// "Relative" space has the world's axes and the eye at its origin, so that single precision is
+// finest where the camera is. Depth is reversed: 1 at the near plane, 0 at the far one.
+struct View {
+    clip_from_relative: mat4x4f,
+    relative_from_clip: mat4x4f,
+    // Inward normals and offsets.
+    frustum: array<vec4f, 6>,
+    // The eye in the world is the sum of a rounded part and a remainder.
+    eye_high: vec3f,
+    // A cut may stray by `error_metres + error_per_metre * distance`.
+    error_metres: f32,
+    eye_low: vec3f,
+    error_per_metre: f32,
+    forward: vec3f,
+    // Multiplies nits before they are stored.
+    exposure: f32,
+    size: vec2f,
+    orthographic: u32,
+    // One of the constants below.
+    debug: u32,
+}
+
+const DEBUG_CLUSTERS: u32 = 1u;
+const DEBUG_LEVELS: u32 = 2u;
+const DEBUG_ALBEDO: u32 = 3u;
+const DEBUG_NORMALS: u32 = 4u;
+
+@group(0) @binding(0) var<uniform> view: View;
+
+fn relative_position(pixel: vec2f, depth: f32) -> vec3f {
+    let clip = (pixel / view.size * 2.0 - 1.0) * vec2f(1.0, -1.0);
+    let point = view.relative_from_clip * vec4f(clip, depth, 1.0);
+    return point.xyz / point.w;
+}
+
+// The unit direction of the ray through a pixel.
+fn view_ray(pixel: vec2f) -> vec3f {
+    return select(normalize(relative_position(pixel, 1.0)), view.forward, view.orthographic != 0u);
+}
+
+fn relative_from_world(high: vec3f, low: vec3f) -> vec3f {
+    return (high - view.eye_high) + (low - view.eye_low);
+}

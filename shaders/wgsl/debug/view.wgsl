@@ -1,0 +1,27 @@
+// Shows the G-buffer, as sRGB codes.
+
+#import common::color::srgb_from_linear
+#import common::screen::screen_corner
+#import common::view::{DEBUG_ALBEDO, DEBUG_NORMALS, view, view_ray}
+#import gbuffer::read::{load_depth, load_surface}
+
+const BACKGROUND: vec3f = vec3f(0.12, 0.125, 0.14);
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return screen_corner(index);
+}
+
+@fragment
+fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    if load_depth(pixel.xy) == 0.0 {
+        return vec4f(BACKGROUND, 1.0);
+    }
+    let surface = load_surface(pixel.xy);
+    if view.debug == DEBUG_NORMALS {
+        return vec4f(surface.normal * 0.5 + 0.5, 1.0);
+    }
+    // A light at the eye shows the shape under the cluster and level colours.
+    let headlight = 0.2 + 0.8 * abs(dot(surface.normal, view_ray(pixel.xy)));
+    return vec4f(srgb_from_linear(surface.albedo * select(headlight, 1.0, view.debug == DEBUG_ALBEDO)), 1.0);
+}

@@ -1,0 +1,72 @@
+#define_import_path geometry::tables
+
+#import common::view::relative_from_world
+
+struct Mesh {
+    origin: vec3f,
+    step: f32,
+    // A sphere around all of the groups' spheres.
+    center: vec3f,
+    radius: f32,
+    first_group: u32,
+    group_count: u32,
+    vertex_words: u32,
+    // Each optional attribute's offset in a vertex, a byte each; 0 if absent.
+    attribute_offsets: u32,
+}
+
+// Group and page numbers are the same, and count across all meshes.
+struct Group {
+    center: vec3f,
+    radius: f32,
+    error: f32,
+    clusters: u32,
+    part_mask: u32,
+    level: u32,
+}
+
+struct Instance {
+    x_axis: vec3f,
+    // A bound on how much the transform stretches.
+    scale: f32,
+    y_axis: vec3f,
+    mesh: u32,
+    z_axis: vec3f,
+    // -1 if the transform mirrors, else 1.
+    handedness: f32,
+    position_high: vec3f,
+    position_low: vec3f,
+    tint: vec3f,
+}
+
+// A selected cluster. An index in the frame's index buffer is its slot * 256 + a vertex in it.
+struct DrawnCluster {
+    instance: u32,
+    group: u32,
+    // The address of the cluster's header in the pool.
+    header: u32,
+    first_triangle: u32,
+}
+
+@group(0) @binding(1) var<storage> meshes: array<Mesh>;
+@group(0) @binding(2) var<storage> groups: array<Group>;
+@group(0) @binding(3) var<storage> instances: array<Instance>;
+
+fn linear_part(instance: Instance) -> mat3x3f {
+    return mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
+}
+
+fn place(instance: Instance, point: vec3f) -> vec3f {
+    return linear_part(instance) * point + relative_from_world(instance.position_high, instance.position_low);
+}
+
+// A sphere's relative centre and its radius.
+fn place_sphere(instance: Instance, center: vec3f, radius: f32) -> vec4f {
+    return vec4f(place(instance, center), radius * instance.scale);
+}
+
+// Transforms by the cofactor matrix, which unlike the inverse exists when a scale is zero.
+fn place_normal(instance: Instance, normal: vec3f) -> vec3f {
+    let m = linear_part(instance) * (1.0 / instance.scale);
+    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * normal * instance.handedness;
+}
