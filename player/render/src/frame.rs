@@ -112,7 +112,7 @@ impl Renderer {
         self.lighting.update(gpu, world, viewpoint.position);
         self.exposure = self.lighting.exposure(world, &settings.exposure);
         self.error_px = settings.lod.error_px.max(self.geometry.feedback.error_floor);
-        let tolerance = tolerance(&viewpoint, size[1], self.error_px);
+        let tolerance = tolerance(&viewpoint, size[1], self.error_px, self.error_px - settings.lod.error_px);
         gpu.write(&self.view, 0, &[View::new(&viewpoint, world.bounds(), size, tolerance, self.exposure, settings)]);
 
         let mut graph = Graph::default();
@@ -134,7 +134,7 @@ impl Renderer {
     /// Draws `frame` again and again, waiting for the GPU and the disk, until the picture is final.
     pub fn render_settled(&mut self, frame: &Frame) -> Result<(), RenderError> {
         // Frames that are still in flight could leave no room for this one's feedback.
-        self.gpu.wait()?;
+        self.geometry.feedback.wait(&self.gpu)?;
         loop {
             self.render(frame)?;
             if !self.geometry.settle(&self.gpu)? {

@@ -31,12 +31,17 @@ pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
 }
 
 /// The error in the world that projects to `error_px` in a picture `height` pixels high.
-pub(crate) fn tolerance(viewpoint: &Viewpoint, height: u32, error_px: f32) -> Tolerance {
+///
+/// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it. The
+/// `raised_px` that a triangle budget has added therefore count from the near plane.
+pub(crate) fn tolerance(viewpoint: &Viewpoint, height: u32, error_px: f32, raised_px: f32) -> Tolerance {
     if error_px == 0.0 {
         return Tolerance::FULL;
     }
-    let at = |distance| viewpoint.height_at(distance) / f64::from(height) * f64::from(error_px);
-    Tolerance { metres: at(0.0), per_metre: at(1.0) - at(0.0), eye: viewpoint.position }
+    let pixel = |distance| viewpoint.height_at(distance) / f64::from(height);
+    let (growth, near) = (pixel(1.0) - pixel(0.0), f64::from(viewpoint.camera.near));
+    let metres = pixel(0.0) * f64::from(error_px) + growth * near * f64::from(raised_px);
+    Tolerance { metres, per_metre: growth * f64::from(error_px), eye: viewpoint.position }
 }
 
 /// The planes of the clip volume (Gribb and Hartmann, 2001). One at infinity passes everything.

@@ -11,7 +11,7 @@ use super::weld::Vertices;
 const BLOCK_BITS: u32 = 13;
 
 /// The triangles that a group aims at. Larger groups lock less border but refine less locally.
-const GROUP_TRIANGLES: usize = 16 * MAX_CLUSTER_TRIANGLES;
+const GROUP_TRIANGLES: usize = 8 * MAX_CLUSTER_TRIANGLES;
 
 /// Meshopt may exceed a partition's target by a third.
 const MOST_CLUSTERS_AIMED_AT: usize = MAX_GROUP_CLUSTERS as usize * 3 / 4;

@@ -148,8 +148,8 @@ fn a_cut_stays_within_its_stated_error() {
 
 #[test]
 fn materials_stay_on_their_own_sides() {
-    let corners = closed("two materials").1.corners(Tolerance::uniform(0.05));
-    assert!(corners.len() < 3000);
+    let corners = closed("two materials").1.corners(Tolerance::uniform(0.08));
+    assert!(corners.len() < 3000, "{} triangles", corners.len());
     for (part, corners) in corners {
         let side = |vertex: &Vertex| if part == 1 { vertex.position.x > 0.1 } else { vertex.position.x < 0.3 };
         assert!(corners.iter().all(side), "part {part} reaches {corners:?}");

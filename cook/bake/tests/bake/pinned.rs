@@ -21,7 +21,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
     ];
     assert_eq!(
         pin(mesh::RECIPE, &sources.map(|source| mesh::bake(source, &params).unwrap())),
-        (1, "b5e75a59ef54f52b".into())
+        (1, "e78c3d12e484ee72".into())
     );
 }
 

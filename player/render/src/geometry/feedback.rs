@@ -21,7 +21,7 @@ const RELAXED_LOAD: f64 = 0.6;
 const RELAXATION: f32 = 0.95;
 
 /// The range in which a raised error moves, in pixels. At the top only roots are left.
-const RAISED_ERROR: std::ops::RangeInclusive<f32> = 0.01..=1e6;
+const RAISED_ERROR: std::ops::RangeInclusive<f32> = 0.01..=1e8;
 
 pub(crate) struct Feedback {
     pub(super) requests: wgpu::Buffer,
@@ -57,6 +57,11 @@ impl Feedback {
         encoder.copy_buffer_to_buffer(&self.requests, 0, &readback.buffer, TOTALS_BYTES, None);
         readback.request(encoder);
         self.sent.push_back((readback, error_px));
+    }
+
+    /// Waits for all that has been sent.
+    pub(crate) fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
+        self.sent.iter().try_for_each(|(readback, _)| readback.wait(gpu))
     }
 
     /// Hands the newest wishes that have arrived to `want`. Returns whether the error had to rise.

@@ -79,7 +79,7 @@ impl Geometry {
 
     /// Loads all that the last frame wanted. Returns whether the next frame would draw anything else.
     pub(crate) fn settle(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
-        gpu.wait()?;
+        self.feedback.wait(gpu)?;
         let coarsened = self.take_feedback();
         self.residency.stream.finish();
         Ok(self.residency.apply(gpu) || coarsened)

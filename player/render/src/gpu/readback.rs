@@ -27,6 +27,14 @@ impl Readback {
         });
     }
 
+    /// Waits for a request that has been submitted.
+    pub(crate) fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
+        gpu.wait()?;
+        // Another thread that polls the device may have taken the callback, and not yet run it.
+        self.mapped.wait();
+        Ok(())
+    }
+
     /// The content, if it has arrived. The buffer can then be requested again.
     pub(crate) fn take<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
         self.mapped.get().filter(|&&mapped| mapped)?;
@@ -48,7 +56,7 @@ impl Gpu {
         copy(&mut encoder, &readback.buffer);
         readback.request(&encoder);
         self.queue.submit([encoder.finish()]);
-        self.wait()?;
+        readback.wait(self)?;
         readback.take().ok_or_else(|| RenderError::Device("a buffer could not be read back".into()))
     }
 

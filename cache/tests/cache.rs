@@ -1,0 +1,100 @@
+//! Gates for the store and the index.
+
+use std::fs::{self, File};
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use cookhouse_cache::{Digest, Key, KeyBuilder, KnownHashes, Store, write_by_rename};
+
+fn key(name: &str) -> Key {
+    KeyBuilder::new(name, 1).finish()
+}
+
+fn files(folder: &Path) -> Vec<PathBuf> {
+    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
+    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+}
+
+#[test]
+fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
+    let start = || KeyBuilder::new("mesh", 1);
+    let all = [
+        start(),
+        KeyBuilder::new("mesh", 2),
+        start().bytes(b"ab").bytes(b"c"),
+        start().bytes(b"a").bytes(b"bc"),
+        start().content(None),
+        start().content(Some(Digest::of(b""))),
+    ];
+    assert_eq!(all.iter().map(KeyBuilder::finish).collect::<std::collections::BTreeSet<_>>().len(), all.len());
+}
+
+#[test]
+fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::new(folder.path());
+    let put = || store.put_result(key("a"), b"result").and_then(|()| store.put_object(b"object")).unwrap();
+    let digest = put();
+    for path in files(folder.path()) {
+        let whole = fs::read(&path).unwrap();
+        for at in 0..whole.len() {
+            let mut flipped = whole.clone();
+            flipped[at] ^= 4;
+            for damaged in [&flipped, &whole[..at]] {
+                fs::write(&path, damaged).unwrap();
+                assert_eq!(store.object(digest).into_iter().chain(store.result(key("a"))).count(), 1);
+            }
+        }
+        put();
+        assert_eq!((store.object(digest), store.result(key("a"))), (Some(b"object".into()), Some(b"result".into())));
+    }
+}
+
+#[test]
+fn a_result_under_another_keys_name_is_a_miss() {
+    let folder = tempfile::tempdir().unwrap();
+    let store = Store::new(folder.path());
+    ["a", "b"].iter().for_each(|name| store.put_result(key(name), name.as_bytes()).unwrap());
+    let both = files(folder.path());
+    fs::copy(&both[0], &both[1]).unwrap();
+    assert_eq!(["a", "b"].iter().filter_map(|name| store.result(key(name))).count(), 1);
+}
+
+#[test]
+fn a_failed_write_leaves_the_old_file_and_nothing_else() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = folder.path().join("out");
+    fs::write(&path, "old").unwrap();
+    let half_done = |file: &mut File| file.write_all(b"new").and(Err(io::ErrorKind::StorageFull.into()));
+    assert!(write_by_rename(&path, half_done).is_err());
+    assert_eq!((fs::read(&path).unwrap(), files(folder.path())), (b"old".into(), vec![path]));
+}
+
+#[cfg(unix)]
+#[test]
+fn the_index_remembers_settled_files_alone_and_is_disposable() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, path) = (Store::new(folder.path().join("cache")), folder.path().join("source"));
+    let run = || {
+        let hashes = KnownHashes::load(&store, key("scope"));
+        let known = hashes.remembered(&path);
+        assert_eq!(hashes.digest(&path).unwrap(), Digest::of(&fs::read(&path).unwrap()));
+        hashes.save();
+        known.is_some()
+    };
+    fs::write(&path, "first").unwrap();
+    assert_eq!([run(), run()], [false, false], "a file this fresh could change again unseen");
+    std::thread::sleep(Duration::from_millis(2100));
+    assert_eq!([run(), run()], [false, true]);
+
+    files(store.root()).iter().for_each(|file| fs::write(file, "damage").unwrap());
+    assert_eq!([run(), run()], [false, true]);
+
+    // The same size, inode and modification time: only the change time tells.
+    let modified = path.metadata().unwrap().modified().unwrap();
+    fs::write(&path, "other").unwrap();
+    File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    std::thread::sleep(Duration::from_millis(2100));
+    assert!(!run());
+}

@@ -1,0 +1,110 @@
+//! What `cook build` makes of its inputs, good and bad.
+
+use cookhouse_cook::{BuildOptions, build, open_pack};
+use cookhouse_fixtures::Folder;
+use cookhouse_formats::scene::{Environment, Scene};
+use serde_json::{Value, json};
+
+use crate::support::{RING_STEPS, art, cook, cook_json};
+
+fn column(rows: &Value, key: &str) -> Value {
+    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}
+
+fn scene(folder: &Folder, inputs: &str) -> Scene {
+    cook(folder, &format!("build {inputs} -o out.pack")).success();
+    open_pack(&folder.path("out.pack")).unwrap().manifest().scene.clone()
+}
+
+#[test]
+fn each_texture_takes_its_format_from_its_slot_and_has_every_mip() {
+    let folder = art();
+    cook(&folder, "build art -o out.pack --set collision.shape=none").success();
+    let pack = cook_json(&folder, "inspect out.pack");
+    assert_eq!(column(&pack["textures"], "format"), json!(["bc7_srgb", "bc5", "bc4", "bc4"]));
+    assert_eq!(column(&pack["textures"], "mips"), json!([6, 6, 6, 6]));
+    assert_eq!((column(&pack["meshes"], "triangles"), &pack["shapes"]), (json!([3600]), &json!([])));
+    assert!(cook(&folder, "inspect out.pack").success().contains("32x16"));
+}
+
+#[test]
+fn an_image_on_its_own_takes_its_role_from_the_setting() {
+    let folder = art();
+    for (role, format) in [("auto", "bc7_srgb"), ("color", "bc7_srgb"), ("normal", "bc5"), ("mask", "bc4")] {
+        cook(&folder, &format!("build art/color.png -o out.pack --set texture.role={role}")).success();
+        assert_eq!(cook_json(&folder, "inspect out.pack")["textures"][0]["format"], format);
+    }
+}
+
+#[test]
+fn a_bare_model_gets_the_studio_and_a_scene_file_only_what_it_declares() {
+    let folder = art();
+    folder.write("two.scene.toml", "model = [{ source = 'art/ring.glb' }, { source = 'art/ring.glb' }]");
+    assert_eq!(scene(&folder, "art/ring.glb").environment, Environment::Studio);
+    assert_eq!(scene(&folder, "two.scene.toml").environment, Environment::None);
+    let pack = cook_json(&folder, "inspect out.pack");
+    assert_eq!((&pack["instances"], column(&pack["meshes"], "triangles")), (&json!(2), json!([3600])));
+}
+
+#[test]
+fn the_command_line_overrides_a_scenes_cook_settings() {
+    let folder = art();
+    folder.write("a.scene.toml", "model = [{ source = 'art/ring.glb' }]\ncook.mesh.normal_bits = 6");
+    let bits = |more: &str| {
+        scene(&folder, &format!("a.scene.toml {more}"));
+        open_pack(&folder.path("out.pack")).unwrap().meshes().unwrap()[0].0.format.normal_bits
+    };
+    assert_eq!([bits(""), bits("--set mesh.normal_bits=12")], [6, 12]);
+}
+
+#[test]
+fn a_broken_file_fails_the_build_spares_the_output_and_lets_the_rest_be_cached() {
+    let folder = art();
+    folder.write("art/broken.glb", &folder.read("art/ring.glb")[..500]).write("out.pack", "the last good build");
+    let run = cook(&folder, "build art -o out.pack --json");
+    run.assert_ends(1, &["broken.glb"]);
+    let report: Value = serde_json::from_str(&run.out).unwrap();
+    assert_eq!((report["failed"].as_array().unwrap().len(), &report["cooked"]), (1, &json!(RING_STEPS)));
+    assert_eq!(folder.read("out.pack"), b"the last good build");
+    assert_eq!(cook_json(&folder, "build art/ring.glb -o out.pack")["cooked"], 0);
+}
+
+#[test]
+fn a_missing_texture_and_a_model_without_triangles_warn_on_every_build() {
+    let folder = art();
+    std::fs::remove_file(folder.path("art/color.png")).unwrap();
+    folder.write("art/empty.obj", "v 0 0 0\n");
+    for _ in 0..2 {
+        cook(&folder, "build art -o out.pack").assert_ends(0, &["`color.png` is missing", "no triangles"]);
+    }
+    assert_eq!(scene(&folder, "art/ring.glb").materials[0].base_color, [1.0, 0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn failures_exit_with_1_and_wrong_usage_with_2() {
+    let folder = art();
+    folder.write("typo.scene.toml", "\n[[model]]\nsorce = 'x'").write("lost.scene.toml", "[[model]]\nsource = 'x.glb'");
+    for (arguments, status, words) in [
+        ("build absent.glb -o out.pack", 1, ["absent.glb", "No such file"]),
+        ("build typo.scene.toml -o out.pack", 1, ["typo.scene.toml: line 3", "`source`"]),
+        ("build lost.scene.toml -o out.pack", 1, ["lost.scene.toml: line 2", "x.glb"]),
+        ("inspect art/ring.glb", 1, ["ring.glb", "not a Cookhouse pack"]),
+        ("build art -o out.zip", 2, [".pack", ".cooked"]),
+        ("build art -o out.pack --set texture.rol=mask", 2, ["unknown setting", "`texture.role`"]),
+        ("export out.pack -o out.glb --error 1 --triangles 5", 2, ["--error", "--triangles"]),
+    ] {
+        cook(&folder, arguments).assert_ends(status, &words);
+    }
+    assert!(!folder.path("out.pack").exists());
+}
+
+#[test]
+fn progress_counts_up_through_every_step_and_stays_off_a_pipe() {
+    let folder = art();
+    let options = BuildOptions::new(vec![folder.path("art")], folder.path("out.pack"), folder.path("cache"));
+    let mut seen = Vec::new();
+    build(&options, |progress| seen.push((progress.done, progress.total))).unwrap();
+    assert!(seen.iter().enumerate().all(|(index, &(done, total))| done == index && done < total));
+    assert!(seen.len() as u64 >= RING_STEPS && seen.last() == Some(&(seen.len() - 1, seen.len())));
+    assert_eq!(cook(&folder, "build art -o out.pack").errors, "");
+}

@@ -1,0 +1,70 @@
+//! Mesh exports, read back by the importers.
+
+use cookhouse_fixtures::glb::{glb, matte};
+use cookhouse_fixtures::measure::{self, Triangle, assert_near, open_edges, volume};
+use cookhouse_fixtures::{Folder, shapes};
+use cookhouse_importers::{Files, Format, import};
+
+use crate::support::cook;
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&mut self, _: &str) -> std::io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+/// A pack of one rock of 19,200 triangles, placed by `placement`.
+fn rock(placement: &str) -> Folder {
+    let folder = Folder::default();
+    folder.write("rock.glb", glb(&shapes::boulder(40), &[matte([0.5; 3])], &[]));
+    folder.write("a.scene.toml", format!("[[model]]\nsource = 'rock.glb'\n{placement}"));
+    cook(&folder, "build a.scene.toml -o a.pack").success();
+    folder
+}
+
+fn export(folder: &Folder, file: &str, detail: &str) -> Vec<Triangle> {
+    cook(folder, &format!("export a.pack -o {file} {detail}")).success();
+    let model = import(Format::of(file.as_ref()).unwrap(), &folder.read(file), &mut NoFiles).unwrap();
+    model.meshes.iter().flat_map(measure::triangles).collect()
+}
+
+#[test]
+fn a_full_export_is_the_source_in_world_space_and_right_side_out_under_a_mirror() {
+    let folder = rock("position = [10, 0, 0]\nscale = [-2, 1, 3]");
+    let source = measure::triangles(&shapes::boulder(40));
+    for file in ["out.glb", "out.obj"] {
+        let triangles = export(&folder, file, "");
+        assert_eq!((triangles.len(), open_edges(&triangles)), (source.len(), 0));
+        assert_near(volume(&triangles), volume(&source) * 6.0, 1e-4);
+        assert!(triangles.as_flattened().iter().all(|corner| corner.x > 7.0));
+    }
+}
+
+#[test]
+fn a_triangle_budget_is_met_closely_by_a_closed_cut() {
+    let folder = rock("");
+    for most in [1000, 5000, 15_000] {
+        let triangles = export(&folder, "out.glb", &format!("--triangles {most}"));
+        assert!((most - 700..=most).contains(&triangles.len()), "{} of {most}", triangles.len());
+        assert_eq!(open_edges(&triangles), 0);
+    }
+    cook(&folder, "export a.pack -o out.glb --triangles 1").assert_ends(0, &["the coarsest cut has"]);
+}
+
+#[test]
+fn an_error_is_in_the_worlds_metres() {
+    let count = |placement, detail| export(&rock(placement), "out.glb", detail).len();
+    let unscaled = count("", "--error 0.02");
+    assert!(unscaled < 10_000);
+    assert_eq!(count("scale = 4", "--error 0.08"), unscaled);
+}
+
+#[test]
+fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
+    let triangles = export(&rock(""), "out.glb", "--error 0.05 --eye -1.3,0,0");
+    let beyond = |side: f32| triangles.iter().filter(|triangle| triangle[0].x * side > 0.6).count();
+    assert!(2 * beyond(-1.0) > 3 * beyond(1.0), "{} near and {} far", beyond(-1.0), beyond(1.0));
+    assert_eq!(open_edges(&triangles), 0);
+}

@@ -1,0 +1,51 @@
+//! Quantised vertices and packed colours.
+
+use cookhouse_fixtures::noise::Random;
+use cookhouse_formats::color::{RGB9E5_MAX, pack_rgb9e5, unpack_rgb9e5};
+use cookhouse_formats::mesh::Vertex;
+use glam::Vec3;
+
+use crate::samples::FORMAT;
+
+#[test]
+fn a_vertex_comes_back_within_half_a_step_of_each_grid() {
+    let (mut random, mut row) = (Random(2), vec![0; FORMAT.lanes()]);
+    for sign in [1.0, -1.0].repeat(2000) {
+        let given = Vertex {
+            position: random.point(),
+            normal: random.point().normalize(),
+            uvs: [random.point().truncate(), random.point().truncate() * 8.0],
+            tangent: random.point().normalize().extend(sign),
+            color: random.point().abs().extend(random.between(0.0, 1.0)),
+        };
+        FORMAT.quantise(&given, &mut row);
+        let got = FORMAT.vertex(&row);
+        assert!(got.position.abs_diff_eq(given.position, FORMAT.step * 0.51));
+        assert!(got.normal.distance(given.normal) < 0.25f32.to_radians());
+        assert!(got.tangent.distance(given.tangent) < 0.25f32.to_radians());
+        assert!((0..2).all(|set| got.uvs[set].abs_diff_eq(given.uvs[set], FORMAT.uv_step * 0.53)));
+        assert!(got.color.abs_diff_eq(given.color, 1.0 / 255.0));
+    }
+}
+
+#[test]
+fn normals_along_the_axes_are_exact() {
+    let mut row = vec![0; FORMAT.lanes()];
+    for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
+        FORMAT.quantise(&Vertex { normal, ..Vertex::default() }, &mut row);
+        assert_eq!(FORMAT.vertex(&row).normal, normal);
+    }
+}
+
+#[test]
+fn shared_exponent_colours_keep_nine_bits() {
+    // One is 256 units of 2^(16 - 24).
+    assert_eq!(pack_rgb9e5(Vec3::new(1.0, 0.5, 0.0)), 256 | 128 << 9 | 16 << 27);
+    let cleaned = unpack_rgb9e5(pack_rgb9e5(Vec3::new(f32::NAN, -1.0, f32::INFINITY)));
+    assert_eq!(cleaned, Vec3::Z * RGB9E5_MAX);
+    let mut random = Random(4);
+    for _ in 0..5000 {
+        let color = (random.point().abs() + 0.01) * random.between(-8.0, 15.0).exp2();
+        assert!(unpack_rgb9e5(pack_rgb9e5(color)).abs_diff_eq(color, color.max_element() / 511.0));
+    }
+}

@@ -1,0 +1,8 @@
+//! Gates for the cooked formats, scene files and settings.
+
+mod encodings;
+mod files;
+mod pages;
+mod samples;
+mod scene_file;
+mod settings;

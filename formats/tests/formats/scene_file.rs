@@ -1,0 +1,98 @@
+//! Scene files.
+
+use cookhouse_fixtures::expected::in_repository;
+use cookhouse_formats::scene::{LightKind, Projection, world_transforms};
+use cookhouse_formats::scene_file::SceneFile;
+use glam::DVec3;
+
+const SCENE: &str = r#"
+[[model]]
+source = "crate.fbx"
+name = "crate"
+parent = "cart"
+position = [1, 0, 0]
+tint = [1, 0.5, 0]
+
+[[node]]
+name = "cart"
+position = [0, 0, 10]
+rotation = [0, 90, 0]
+scale = 2
+
+[[light]]
+kind = "spot"
+direction = [0, -3, 0]
+intensity = 100
+outer_angle = 30
+
+[[camera]]
+position = [5, 0, 0]
+target = [5, 0, 9]
+height = 4
+
+[environment]
+color = [1, 2, 3]
+intensity = 2
+
+[player]
+lod.error_px = 2
+debug.view = "levels"
+"#;
+
+#[test]
+fn entries_become_nodes_with_parents_first() {
+    let scene = SceneFile::parse(SCENE).unwrap();
+    let placed = world_transforms(&scene.nodes);
+    assert_eq!((scene.models[0].node, scene.models[0].source.line, scene.models[0].tint), (1, 3, [1.0, 0.5, 0.0]));
+    // A quarter turn about +Y takes +X to -Z.
+    assert!(placed[1].translation.abs_diff_eq(DVec3::Z * 8.0, 1e-12));
+    assert!(placed[2].transform_vector3(DVec3::NEG_Z).abs_diff_eq(DVec3::NEG_Y, 1e-12));
+    assert!(placed[3].transform_vector3(DVec3::NEG_Z).abs_diff_eq(DVec3::Z, 1e-12));
+    assert_eq!(scene.nodes[2].light.unwrap().kind, LightKind::Spot { inner: 0.0, outer: 30f32.to_radians() });
+    assert_eq!(scene.nodes[3].camera.unwrap().projection, Projection::Orthographic { height: 4.0 });
+    assert_eq!(scene.environment.unwrap().scale, [2.0, 4.0, 6.0]);
+    assert_eq!(scene.player_settings, [("debug.view".into(), "levels".into()), ("lod.error_px".into(), "2".into())]);
+}
+
+#[test]
+fn a_file_saved_on_windows_reads_the_same() {
+    let windows = format!("\u{feff}{}", SCENE.replace('\n', "\r\n"));
+    assert_eq!(SceneFile::parse(&windows), SceneFile::parse(SCENE));
+}
+
+#[test]
+fn each_fault_names_its_line_and_cause() {
+    for (old, new, line, cause) in [
+        ("tint =", "tnit =", 7, "unknown key `tnit`; the nearest is `tint`"),
+        ("[[camera]]", "[[cammera]]", 21, "the nearest is `camera`"),
+        ("\"spot\"", "\"sport\"", 16, "unknown value `sport`; the nearest is `spot`"),
+        ("lod.error_px", "lod.error", 31, "the nearest is `lod.error_px`"),
+        ("parent = \"cart\"", "parent = \"card\"", 5, "the nearest is `cart`"),
+        ("scale = 2", "parent = \"crate\"", 2, "`crate` is its own ancestor"),
+        ("name = \"crate\"", "name = \"cart\"", 5, "several entries"),
+        ("[1, 0, 0]", "[1, 0]", 6, "expected 3 numbers"),
+        ("[1, 0, 0]", "[1, nan, 0]", 6, "not finite"),
+        ("[0, -3, 0]", "[0, 0, 0]", 15, "no length"),
+        ("intensity = 100", "intensity = -1", 15, "negative"),
+        ("height = 4", "near = 0", 21, "near plane"),
+        ("height = 4", "height = ", 24, ""),
+        ("\n[[model]]", "version = 99\nfuture = 1\n[[model]]", 1, "versions up to"),
+    ] {
+        let error = SceneFile::parse(&SCENE.replace(old, new)).unwrap_err();
+        assert!(error.line == line && error.message.contains(cause), "{new}: {error}");
+    }
+}
+
+#[test]
+fn a_long_chain_of_parents_and_deep_brackets_overflow_no_stack() {
+    let chain: String = (0..20_000).map(|i| format!("[[node]]\nname = \"{i}\"\nparent = \"{}\"\n", i + 1)).collect();
+    assert_eq!(SceneFile::parse(&(chain + "[[node]]\nname = \"20000\"")).unwrap().nodes[20_000].name, "0");
+    assert!(SceneFile::parse(&format!("[[node]]\nscale = {}{}", "[".repeat(50_000), "]".repeat(50_000))).is_err());
+}
+
+#[test]
+fn the_manuals_example_is_valid() {
+    let manual = std::fs::read_to_string(in_repository("docs/scenes.md")).unwrap();
+    let example = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+    assert!(!SceneFile::parse(example).unwrap().models.is_empty());
+}

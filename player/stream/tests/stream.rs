@@ -1,0 +1,120 @@
+//! Gates for residency: the budget holds, parents come first, and damage only costs detail.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, LazyLock};
+
+use cookhouse_bake::mesh::{MeshParams, bake};
+use cookhouse_fixtures::{noise::Random, shapes};
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::mesh::{GroupId, Mesh};
+use cookhouse_formats::pack::{Artefact, ArtefactRef, Asset, Manifest, pack_head};
+use cookhouse_stream::{Change, GeometryStream, StreamError, open_pack};
+
+static ROCK: LazyLock<Vec<u8>> = LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
+
+/// The rock in a pack, with a bit flipped in one page.
+fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
+    let (mut manifest, mut bytes) = (Manifest::default(), ROCK.clone());
+    let artefact = ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap();
+    manifest.meshes.push(Asset { name: "rock".into(), artefact });
+    if let Some(page) = damaged {
+        let from_there: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..].iter().map(|page| page.bytes).sum();
+        bytes[ROCK.len() - from_there as usize] ^= 1;
+    }
+    let file = tempfile::NamedTempFile::new().unwrap();
+    std::fs::write(file.path(), [pack_head(&manifest), bytes].concat()).unwrap();
+    open_pack(file.path()).unwrap().meshes().unwrap().into()
+}
+
+/// What a renderer would hold. It checks every change as it applies it.
+struct Pool {
+    stream: GeometryStream,
+    mesh: Mesh,
+    resident: BTreeMap<u32, std::ops::Range<u32>>,
+}
+
+impl Pool {
+    fn new(budget: u64, damaged: Option<usize>) -> Self {
+        let meshes = meshes(damaged);
+        let (mesh, stream) = (meshes[0].0.clone(), GeometryStream::new(meshes, budget, u64::MAX).unwrap());
+        let mut pool = Self { stream, mesh, resident: BTreeMap::new() };
+        pool.apply();
+        pool
+    }
+
+    fn apply(&mut self) -> usize {
+        let changes = self.stream.take_changes();
+        for change in &changes {
+            match change {
+                Change::Evict(page) => assert!(self.resident.remove(&page.0).is_some()),
+                Change::Load { page, address, words } => {
+                    let range = *address..address + words.len() as u32;
+                    assert!(u64::from(range.end) * 4 <= self.stream.pool_bytes());
+                    assert!(self.resident.values().all(|other| other.end <= range.start || range.end <= other.start));
+                    assert!(self.resident.insert(page.0, range).is_none());
+                }
+            }
+            let parents = self.resident.keys().flat_map(|&page| self.mesh.parents(GroupId(page)));
+            assert!(parents.into_iter().all(|parent| self.resident.contains_key(&parent.0)), "a page is an orphan");
+        }
+        changes.len()
+    }
+
+    fn settle(&mut self, urgency: impl FnMut(u32) -> u32) -> usize {
+        self.stream.want(&(0..self.mesh.groups.len() as u32).map(urgency).collect::<Vec<_>>());
+        self.stream.finish();
+        self.apply()
+    }
+}
+
+#[test]
+fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
+    let mut pool = Pool::new(u64::MAX, None);
+    assert!(pool.resident.keys().eq(&[0]));
+    let last = pool.mesh.groups.len() as u32 - 1;
+    pool.settle(|page| u32::from(page == last));
+    assert!(pool.resident.contains_key(&last) && pool.resident.len() < last as usize / 2);
+    pool.settle(|_| 1);
+    assert_eq!((pool.resident.len(), pool.stream.resident_bytes()), (last as usize + 1, pool.stream.pool_bytes()));
+}
+
+#[test]
+fn a_small_pool_stays_within_its_budget_and_whole_under_changing_wishes() {
+    let (mut pool, mut random) = (Pool::new(200_000, None), Random(9));
+    let mut changes = 0;
+    for round in 0..200 {
+        let wishes: Vec<u32> = pool.mesh.group_ids().map(|_| random.below(200).saturating_sub(170) as u32).collect();
+        pool.stream.want(&wishes);
+        pool.stream.poll();
+        changes += pool.apply();
+        if round % 4 == 0 {
+            changes += pool.settle(|page| wishes[page as usize]);
+            assert!((0..5).any(|_| pool.settle(|page| wishes[page as usize]) == 0), "the pool never comes to rest");
+        }
+    }
+    assert!(changes > 200 && (150_000..=200_000).contains(&pool.stream.peak_bytes()) && pool.resident.contains_key(&0));
+}
+
+#[test]
+fn an_urgent_page_displaces_less_urgent_ones() {
+    let mut pool = Pool::new(400_000, None);
+    pool.settle(|_| 1);
+    let absent = (0..pool.mesh.groups.len() as u32).rev().find(|page| !pool.resident.contains_key(page)).unwrap();
+    pool.settle(|page| 1 + u32::from(page == absent));
+    assert!(pool.resident.contains_key(&absent));
+}
+
+#[test]
+fn a_damaged_page_is_reported_once_and_its_parents_stand_in() {
+    let mut pool = Pool::new(u64::MAX, Some(12));
+    pool.settle(|_| 1);
+    pool.settle(|_| 1);
+    assert_eq!(pool.stream.take_faults().len(), 1);
+    assert!(!pool.resident.contains_key(&12) && pool.resident.len() > 12);
+}
+
+#[test]
+fn roots_that_are_damaged_or_too_large_are_errors() {
+    assert!(matches!(GeometryStream::new(meshes(Some(0)), 1 << 20, u64::MAX), Err(StreamError::Root(_))));
+    assert!(matches!(GeometryStream::new(meshes(None), 1 << 20, 100), Err(StreamError::RootsTooLarge(_))));
+}

@@ -1,0 +1,76 @@
+//! Cooks a small scene and plays it.
+
+use std::sync::LazyLock;
+
+use cookhouse_cook::{BuildOptions, build};
+use cookhouse_fixtures::glb::glb;
+use cookhouse_fixtures::{Folder, Mesh};
+use cookhouse_player::{Gpu, Player, Screenshot};
+use glam::Vec3;
+use serde_json::Value;
+
+/// The side of a test picture. It is odd, so that a pixel lies on the axis.
+pub(crate) const SIDE: u32 = 65;
+
+/// A camera on +Z that sees from -1 to 1 in X and Y.
+pub(crate) const FRONT: &str = "camera = [{ position = [0, 0, 5], height = 2 }]";
+
+/// The model of [`with_model`], at the origin.
+pub(crate) const MODEL: &str = "model = [{ source = 'model.glb' }]";
+
+/// One device for all tests, so each shader compiles once.
+static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
+
+/// A folder with `model.glb`, whose textures are `0.png`, `1.png` and so on.
+pub(crate) fn with_model(mesh: &Mesh, materials: &[Value], images: &[Vec<u8>]) -> Folder {
+    let folder = Folder::default();
+    let names: Vec<String> = (0..images.len()).map(|index| format!("{index}.png")).collect();
+    for (name, image) in names.iter().zip(images) {
+        folder.write(name, image);
+    }
+    folder.write("model.glb", glb(mesh, materials, &names.iter().map(String::as_str).collect::<Vec<_>>()));
+    folder
+}
+
+/// Cooks `input` into `a.pack`, and opens that.
+#[track_caller]
+pub(crate) fn play_file(folder: &Folder, input: &str) -> Player {
+    let options = BuildOptions::new(vec![folder.path(input)], folder.path("a.pack"), folder.path("cache"));
+    assert_eq!(build(&options, |_| {}).unwrap().failed, [""; 0]);
+    Player::open(&GPU, &options.output, &[]).unwrap()
+}
+
+/// Plays the scene file that has these lines.
+#[track_caller]
+pub(crate) fn play(folder: &Folder, lines: &[&str]) -> Player {
+    play_file(folder.write("a.scene.toml", lines.join("\n")), "a.scene.toml")
+}
+
+#[track_caller]
+pub(crate) fn shoot(folder: &Folder, lines: &[&str]) -> Screenshot {
+    play(folder, lines).screenshot([SIDE; 2]).unwrap()
+}
+
+/// For each pixel under [`FRONT`], the point that it sees in the plane Z = 0, and its radiance.
+pub(crate) fn samples(shot: &Screenshot) -> impl Iterator<Item = (Vec3, Vec3)> {
+    let along = |pixel: u32| (pixel as f32 + 0.5) / SIDE as f32 * 2.0 - 1.0;
+    let point = move |index: u32| Vec3::new(along(index % SIDE), -along(index / SIDE), 0.0);
+    (0..).map(point).zip(shot.radiance.iter().map(|texel| Vec3::from_slice(texel)))
+}
+
+/// The radiance on the axis.
+pub(crate) fn middle(shot: &Screenshot) -> Vec3 {
+    Vec3::from_slice(&shot.radiance[shot.radiance.len() / 2])
+}
+
+/// The share of the picture that geometry covers.
+pub(crate) fn coverage(shot: &Screenshot) -> f32 {
+    shot.radiance.iter().map(|texel| texel[3]).sum::<f32>() / shot.radiance.len() as f32
+}
+
+/// Asserts that no channel is off by more than `share` of the largest that is wanted.
+#[track_caller]
+pub(crate) fn assert_color(got: Vec3, wanted: impl Into<Vec3>, share: f32) {
+    let wanted = wanted.into();
+    assert!(got.abs_diff_eq(wanted, share * wanted.max_element() + 1e-4), "got {got}, wanted {wanted}");
+}

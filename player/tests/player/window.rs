@@ -1,0 +1,80 @@
+//! The window, on an X server of its own, steered by xdotool.
+
+use std::io::{BufRead, BufReader};
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use cookhouse_fixtures::glb::matte;
+use cookhouse_fixtures::{Folder, Run, shapes};
+
+use crate::command_line::PLAYER;
+use crate::stage::{MODEL, play, with_model};
+
+/// A program that ends with the test, whatever happens.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        self.0.kill().and_then(|()| self.0.wait()).ok();
+    }
+}
+
+struct Desktop {
+    folder: Folder,
+    display: String,
+    _server: Running,
+}
+
+impl Desktop {
+    /// The server keeps its screen in a file, whose last bytes are rows of blue, green, red and padding.
+    fn start(folder: Folder) -> Self {
+        let mut server = folder.command("Xvfb", "-displayfd 1 -screen 0 1000x300x24 -fbdir . -nolisten tcp -noreset");
+        let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("`scripts/setup --tests` installs Xvfb"));
+        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        Self { folder, display: format!(":{number}"), _server: server }
+    }
+
+    fn command(&self, program: &str, arguments: &str) -> Command {
+        let mut command = self.folder.command(program, arguments);
+        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        command
+    }
+
+    /// Sends input, and waits until the window shows `color` at `column` of its middle row.
+    #[track_caller]
+    fn expect(&self, input: &str, column: usize, color: [u8; 3]) {
+        Run::of(&mut self.command("xdotool", input)).success();
+        let mut shown = (0..1200).map(|_| {
+            std::thread::sleep(Duration::from_millis(50));
+            let screen = self.folder.read("Xvfb_screen0");
+            let pixel = &screen[screen.len() - (150 * 1000 - column) * 4..];
+            [pixel[2], pixel[1], pixel[0]]
+        });
+        let matches = |shown: [u8; 3]| shown.iter().zip(color).all(|(shown, wanted)| shown.abs_diff(wanted) < 12);
+        assert!(shown.any(matches), "after `{input}` the window shows {:?}", shown.next());
+    }
+}
+
+#[test]
+fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
+    let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+    play(&folder, &[MODEL, "camera = [{ position = [0, 0, 6] }]", "player.debug.view = 'albedo'"]);
+    let desktop = Desktop::start(folder);
+    let mut player = Running(desktop.command(PLAYER, "a.pack --size 1000x300 --screenshot last.png").spawn().unwrap());
+    let (front, left, background, panel) = ([128, 128, 255], [0, 128, 128], [31, 32, 36], [27, 27, 27]);
+
+    desktop.expect("mousemove 700 150", 500, [255, 0, 0]);
+    desktop.expect("search --sync --name Cookhouse windowfocus --sync key 5", 500, front);
+    // A drag of 157 pixels orbits by a quarter turn. The pause lets a frame see the press alone.
+    desktop.expect("mousedown 1 sleep 1 mousemove 857 150", 500, left);
+    desktop.expect("mouseup 1 key c", 500, front);
+    desktop.expect("keydown a", 500, background);
+    desktop.expect("keyup a sleep 1 key c", 500, front);
+    desktop.expect("key 1", 700, [0; 3]);
+    desktop.expect("key 1", 13, panel);
+    desktop.expect("key 5", 500, front);
+
+    Run::of(&mut desktop.command("xdotool", "key Escape")).success();
+    assert!(player.0.wait().unwrap().success());
+    assert_eq!(image::open(desktop.folder.path("last.png")).unwrap().into_rgb8()[(500, 150)][2], 255);
+}
