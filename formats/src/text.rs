@@ -1,10 +1,10 @@
 //! Small pieces of text handling that both command lines and the scene file share.
 
-/// The candidate that is spelt most like `word`.
+/// The candidate that is spelt most like `word`, whatever the letter case.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and no valid word is long.
-    let word: String = word.chars().take(100).collect();
-    let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&word, candidate);
+    let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
+    let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
     candidates.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }
 
