@@ -1,8 +1,9 @@
 //! `cook inspect`: what a pack holds, from its headers.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
-use cookhouse_formats::{FileError, pack::Pack};
+use cookhouse_formats::{FileError, animation::Clip, pack::Pack, shape::ShapeInfo};
 use serde::Serialize;
 
 /// What a pack holds.
@@ -19,6 +20,14 @@ pub struct PackSummary {
     pub lights: usize,
     /// The names of the nodes that are cameras.
     pub cameras: Vec<String>,
+    /// Nodes that are rigid bodies.
+    pub bodies: usize,
+    /// The number of joints in each skin.
+    pub skins: Vec<usize>,
+    /// The names of the material variants.
+    pub variants: BTreeSet<String>,
+    /// Each clip.
+    pub clips: Vec<ClipSummary>,
     /// Each mesh.
     pub meshes: Vec<MeshSummary>,
     /// Each texture.
@@ -71,6 +80,30 @@ pub struct TextureSummary {
 pub struct ShapeSummary {
     /// Such as `convex`.
     pub kind: &'static str,
+    /// The model's file, without its extension.
+    pub name: String,
+    /// Convex pieces; 0 for a mesh.
+    pub pieces: u32,
+    /// A mesh's triangles; 0 for other kinds.
+    pub triangles: u32,
+    /// Stored.
+    pub bytes: u64,
+}
+
+/// One cooked clip.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ClipSummary {
+    /// From the source.
+    pub name: String,
+    /// Seconds on the source's timeline.
+    pub start: f32,
+    /// Likewise.
+    pub end: f32,
+    /// The properties that it drives.
+    pub tracks: usize,
+    /// Stored.
+    pub bytes: u64,
 }
 
 /// Reads every header in `pack`.
@@ -96,6 +129,14 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
             bytes: asset.artefact.bytes,
         })
     });
+    let shapes = (0..).zip(&manifest.shapes).map(|(index, asset)| {
+        let ShapeInfo { kind, pieces, triangles, .. } = pack.shape(index)?.0.info;
+        Ok(ShapeSummary { kind: kind.name(), name: asset.name.clone(), pieces, triangles, bytes: asset.artefact.bytes })
+    });
+    let clips = (0..).zip(&manifest.clips).map(|(index, asset)| {
+        let Clip { start, end, tracks, .. } = pack.clip(index)?;
+        Ok(ClipSummary { name: asset.name.clone(), start, end, tracks: tracks.len(), bytes: asset.artefact.bytes })
+    });
     let nodes = || manifest.scene.nodes.iter();
     Ok(PackSummary {
         nodes: nodes().count(),
@@ -105,18 +146,28 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         cameras: nodes().filter(|node| node.camera.is_some()).map(|node| node.name.clone()).collect(),
         meshes: meshes.collect(),
         textures: textures.collect::<Result<_, FileError>>()?,
-        shapes: Vec::new(),
+        shapes: shapes.collect::<Result<_, FileError>>()?,
+        clips: clips.collect::<Result<_, FileError>>()?,
+        bodies: nodes().filter(|node| node.body.is_some()).count(),
+        skins: manifest.scene.skins.iter().map(|skin| skin.joints.len()).collect(),
+        variants: nodes().flat_map(|node| &node.mesh).flat_map(|used| used.variants.keys().cloned()).collect(),
     })
 }
 
 /// Names are printed quoted and escaped: they come from files, and must not steer the terminal.
 impl fmt::Display for PackSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { nodes, instances, materials, lights, cameras, .. } = self;
+        let Self { nodes, instances, materials, lights, cameras, bodies, .. } = self;
         writeln!(
             f,
-            "nodes {nodes}, instances {instances}, materials {materials}, lights {lights}, cameras {cameras:?}"
+            "nodes {nodes}, instances {instances}, materials {materials}, lights {lights}, bodies {bodies}, cameras {cameras:?}"
         )?;
+        if !self.skins.is_empty() {
+            writeln!(f, "joints in each skin {:?}", self.skins)?;
+        }
+        if !self.variants.is_empty() {
+            writeln!(f, "material variants {:?}", self.variants)?;
+        }
         if !self.meshes.is_empty() {
             writeln!(f, "\n  triangles  clusters  levels   root        bytes  mesh")?;
         }
@@ -128,6 +179,18 @@ impl fmt::Display for PackSummary {
         }
         for TextureSummary { name, format, width, height, mips, bytes } in &self.textures {
             writeln!(f, "{format:>11} {:>12} {mips:>7} {bytes:>12}  {name:?}", format!("{width}x{height}"))?;
+        }
+        if !self.shapes.is_empty() {
+            writeln!(f, "\n       kind    triangles  pieces        bytes  shape")?;
+        }
+        for ShapeSummary { kind, name, pieces, triangles, bytes } in &self.shapes {
+            writeln!(f, "{kind:>11} {triangles:>12} {pieces:>7} {bytes:>12}  {name:?}")?;
+        }
+        if !self.clips.is_empty() {
+            writeln!(f, "\n      start          end  tracks        bytes  clip")?;
+        }
+        for ClipSummary { name, start, end, tracks, bytes } in &self.clips {
+            writeln!(f, "{start:>11.3} {end:>12.3} {tracks:>7} {bytes:>12}  {name:?}")?;
         }
         Ok(())
     }

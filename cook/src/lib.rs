@@ -5,8 +5,8 @@ mod export;
 mod inspect;
 
 pub use build::{BuildOptions, BuildReport, Progress, build};
-pub use export::{Detail, ExportReport, export_mesh};
-pub use inspect::{MeshSummary, PackSummary, ShapeSummary, TextureSummary, inspect};
+pub use export::{Detail, ExportReport, Moment, export_mesh, export_posed_mesh, export_texture};
+pub use inspect::{ClipSummary, MeshSummary, PackSummary, ShapeSummary, TextureSummary, inspect};
 
 use std::path::Path;
 

@@ -2,17 +2,22 @@
 //!
 //! `docs/formats.md` gives the byte layouts.
 
+pub mod animation;
 pub mod color;
 pub mod container;
 mod error;
 mod hash;
 pub mod mesh;
 pub mod pack;
+pub mod project_file;
 pub mod scene;
 pub mod scene_file;
 pub mod settings;
+pub mod shape;
 pub mod text;
 pub mod texture;
+mod toml_file;
 
 pub use error::{FileError, FormatError};
 pub use hash::{Checksum, ContentHash};
+pub use toml_file::{MAX_BYTES as MAX_TEXT_BYTES, TextError};

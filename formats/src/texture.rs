@@ -15,12 +15,26 @@ pub const MAX_SIDE: u32 = 16_384;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum TextureFormat {
+    /// sRGB colour.
+    Bc1Srgb,
+    /// sRGB colour and alpha.
+    Bc3Srgb,
     /// One channel.
     Bc4,
     /// Two channels: a normal's X and Y.
     Bc5,
+    /// Linear colour, from 0 to 65,504.
+    Bc6h,
     /// sRGB colour and alpha.
     Bc7Srgb,
+    /// One channel, uncompressed.
+    R8,
+    /// Two channels, uncompressed.
+    Rg8,
+    /// sRGB colour and alpha, uncompressed.
+    Rgba8Srgb,
+    /// Four half floats, uncompressed.
+    Rgba16Float,
     /// Three floats that share an exponent, uncompressed.
     Rgb9e5,
     /// Two half floats, uncompressed.
@@ -31,9 +45,16 @@ impl TextureFormat {
     /// The name in reports.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Bc1Srgb => "bc1_srgb",
+            Self::Bc3Srgb => "bc3_srgb",
             Self::Bc4 => "bc4",
             Self::Bc5 => "bc5",
+            Self::Bc6h => "bc6h",
             Self::Bc7Srgb => "bc7_srgb",
+            Self::R8 => "r8",
+            Self::Rg8 => "rg8",
+            Self::Rgba8Srgb => "rgba8_srgb",
+            Self::Rgba16Float => "rgba16_float",
             Self::Rgb9e5 => "rgb9e5",
             Self::Rg16Float => "rg16_float",
         }
@@ -42,9 +63,12 @@ impl TextureFormat {
     /// A block's side in pixels, and its size in bytes.
     pub fn block(self) -> (u32, u32) {
         match self {
-            Self::Bc4 => (4, 8),
-            Self::Bc5 | Self::Bc7Srgb => (4, 16),
-            Self::Rgb9e5 | Self::Rg16Float => (1, 4),
+            Self::Bc1Srgb | Self::Bc4 => (4, 8),
+            Self::Bc3Srgb | Self::Bc5 | Self::Bc6h | Self::Bc7Srgb => (4, 16),
+            Self::R8 => (1, 1),
+            Self::Rg8 => (1, 2),
+            Self::Rgba8Srgb | Self::Rgb9e5 | Self::Rg16Float => (1, 4),
+            Self::Rgba16Float => (1, 8),
         }
     }
 }

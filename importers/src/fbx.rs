@@ -25,7 +25,7 @@ pub(crate) fn import(bytes: &[u8], builder: &mut Builder) -> Result<()> {
         });
         ensure!(connected, "the file is cut off before its connections");
     }
-    convert::import(&scene, &Extras::default(), builder)
+    convert::import(&scene, &Extras { file_bytes: bytes.len(), ..Extras::default() }, builder)
 }
 
 fn options(bytes: &[u8]) -> LoadOpts<'static> {
@@ -44,8 +44,6 @@ fn options(bytes: &[u8]) -> LoadOpts<'static> {
         inherit_mode_handling: ufbx::InheritModeHandling::HelperNodes,
         use_blender_pbr_material: true,
         generate_missing_normals: true,
-        ignore_animation: true,
-        skip_skin_vertices: true,
         ..convert::options(bytes.len())
     }
 }

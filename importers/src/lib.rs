@@ -15,17 +15,18 @@ mod paths;
 use std::path::Path;
 
 pub use error::ImportError;
-pub use model::{Files, Image, ImageSource, Mesh, Model};
+pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
 pub use paths::locate;
 
 use builder::Builder;
 use error::ensure;
 
 /// Rises whenever the same input gives another [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 1;
+pub const RECIPE_VERSION: u32 = 2;
 
 /// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
-pub const LIBRARIES: &str = "glam 0.30.10, libm 0.2.16, serde_json 1.0.157, ufbx 0.11.5";
+pub const LIBRARIES: &str =
+    "draco-core 2.3.3, glam 0.30.10, libm 0.2.16, meshopt 0.7.0, serde_json 1.0.157, ufbx 0.11.5";
 
 /// A kind of model file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +60,7 @@ impl Format {
     }
 }
 
-/// Reads a model's default scene in its rest pose.
+/// Reads a model's default scene, with its skins, morphs and clips.
 ///
 /// The result depends only on `bytes` and on what `files` returns. Image files are named, not read.
 pub fn import(format: Format, bytes: &[u8], files: &mut dyn Files) -> Result<Model, ImportError> {
@@ -74,5 +75,5 @@ pub fn import(format: Format, bytes: &[u8], files: &mut dyn Files) -> Result<Mod
         Format::Fbx => fbx::import(bytes, &mut builder)?,
         Format::Obj => obj::import(bytes, files, &mut builder)?,
     }
-    Ok(builder.finish())
+    builder.finish()
 }

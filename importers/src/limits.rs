@@ -25,6 +25,8 @@ pub(crate) const NESTING: Limit = Limit { most: 10_000, what: "levels of nested 
 pub(crate) const POLYGON_CORNERS: Limit = Limit { most: 100_000, what: "corners in one polygon" };
 /// A glTF accessor without a buffer view is all zeros, so the file's size does not bound its length.
 pub(crate) const UNBACKED_ELEMENTS: Limit = Limit { most: 16_000_000, what: "accessor elements without data" };
+/// The numbers in keys, and the joint weights and morph offsets of vertices.
+pub(crate) const ANIMATION_VALUES: Limit = Limit { most: 1_000_000_000, what: "keyed numbers, weights and offsets" };
 /// Further warnings are counted but not listed.
 pub(crate) const WARNINGS: usize = 100;
 
@@ -41,7 +43,8 @@ impl Limit {
     }
 }
 
-/// The memory that ufbx may take for a file. Deflate expands data about a thousand times at most.
+/// The memory that a parser or decompressor may take for its input. Deflate expands data about a
+/// thousand times at most, and so do the mesh codecs on anything but a contrived mesh.
 pub(crate) fn parser_memory(file_bytes: usize) -> usize {
     file_bytes.saturating_mul(1024).saturating_add(256 << 20)
 }

@@ -2,15 +2,26 @@
 
 use std::sync::Arc;
 
+use cookhouse_formats::animation::{Clip, Deformation, Skin};
 use cookhouse_formats::scene::{Material, Node};
+use serde::{Deserialize, Serialize};
 
 /// One imported file.
 #[derive(Clone, Debug, Default)]
+#[non_exhaustive]
 pub struct Model {
     /// The default scene's nodes, parents first. Their indices count within this model.
     pub nodes: Vec<Node>,
-    /// The meshes that the nodes use. Each has at least one triangle.
+    /// The meshes that the nodes and the colliders use. Each has at least one triangle.
     pub meshes: Vec<Mesh>,
+    /// The meshes that deform, as they were bound. `meshes` has each in its default pose.
+    pub deformables: Vec<(Mesh, Deformation)>,
+    /// The skins that the nodes use. A skinned mesh is at a root without a transform.
+    pub skins: Vec<Skin>,
+    /// The clips that move something, with their names.
+    pub clips: Vec<(String, Clip)>,
+    /// The authored collision pieces, which are not drawn.
+    pub colliders: Vec<Collider>,
     /// The materials that the nodes use. Their textures index `images`.
     pub materials: Vec<Material>,
     /// The images that the materials use, still encoded.
@@ -41,6 +52,43 @@ pub struct Mesh {
     pub indices: Vec<u32>,
     /// The number of triangles in each part. A part has one material, and at least one triangle.
     pub parts: Vec<u32>,
+}
+
+/// A mesh whose node's name marks it as a piece of the model's collision shape.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Collider {
+    /// What is fitted to the mesh.
+    pub kind: ColliderKind,
+    /// The node that places it.
+    pub node: u32,
+    /// Index into the meshes.
+    pub mesh: u32,
+}
+
+/// What an authored piece stands for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum ColliderKind {
+    /// `UCX_`: its convex hull.
+    Convex,
+    /// `UBX_`: a box.
+    Box,
+    /// `USP_`: a sphere.
+    Sphere,
+    /// `UCP_`: a capsule.
+    Capsule,
+}
+
+impl ColliderKind {
+    /// The kind that a node's name asks for, in any letter case and behind any `namespace:`.
+    pub(crate) fn of(name: &str) -> Option<Self> {
+        match name.rsplit(':').next()?.get(..4)?.to_ascii_uppercase().as_str() {
+            "UCX_" => Some(Self::Convex),
+            "UBX_" => Some(Self::Box),
+            "USP_" => Some(Self::Sphere),
+            "UCP_" => Some(Self::Capsule),
+            _ => None,
+        }
+    }
 }
 
 /// An image that a material names.

@@ -34,7 +34,9 @@ impl CameraChoice {
         let mut viewpoint = match self {
             Self::Free(camera) => return Ok(camera.viewpoint()),
             Self::LookAt { eye, target } => Viewpoint::looking_at(*eye, *target, own_fov),
-            Self::Scene => world.main_camera().unwrap_or_else(|| Viewpoint::framing(world.bounds(), aspect, own_fov)),
+            Self::Scene => {
+                world.main_camera().unwrap_or_else(|| Viewpoint::framing(world.first_bounds(), aspect, own_fov))
+            }
             Self::Named(name) => match world.cameras().find(|(own, _)| own == name) {
                 Some((_, viewpoint)) => viewpoint,
                 None => match nearest(name, world.cameras().map(|(name, _)| name)) {
@@ -47,7 +49,7 @@ impl CameraChoice {
             viewpoint.camera.projection = Projection::Perspective { fov_y };
             // An orthographic camera's near plane may lie at the eye, or behind it.
             if viewpoint.camera.check().is_err() {
-                viewpoint.camera = Viewpoint::framing(world.bounds(), aspect, fov_y).camera;
+                viewpoint.camera = Viewpoint::framing(world.first_bounds(), aspect, fov_y).camera;
             }
         }
         Ok(viewpoint)

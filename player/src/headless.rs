@@ -8,6 +8,9 @@ use serde::Serialize;
 use crate::player::PICTURE_FORMAT;
 use crate::{Player, Screenshot};
 
+/// The time that passes before each headless frame.
+const FRAME_SECONDS: f64 = 1.0 / 60.0;
+
 /// What `--stats` writes.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
@@ -86,12 +89,13 @@ impl FrameTimes {
     }
 }
 
-/// Draws and times `frames` frames, then lets streaming settle and takes a picture.
+/// Draws and times `frames` frames of 1/60 s, then lets streaming settle and takes a picture.
 pub fn run_headless(player: &mut Player, size: [u32; 2], frames: u32) -> Result<(Screenshot, RunStats)> {
     let target = player.gpu().target("picture", PICTURE_FORMAT, size)?.create_view(&Default::default());
     let mut times = FrameTimes::default();
     for _ in 0..frames {
         let start = Instant::now();
+        player.advance(FRAME_SECONDS)?;
         player.render(&target)?;
         player.gpu().wait()?;
         times.note(player, start);

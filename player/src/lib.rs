@@ -16,6 +16,8 @@ mod window;
 
 pub use camera::CameraChoice;
 pub use cookhouse_formats as formats;
+#[cfg(feature = "game")]
+pub use cookhouse_game as game;
 pub use cookhouse_render::{FrameStats, Gpu, RenderError, SelectedCluster, wgpu};
 pub use cookhouse_world as world;
 pub use headless::{PassStats, RunStats, run_headless};

@@ -8,6 +8,8 @@ use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
+#[cfg(feature = "game")]
+use cookhouse_game::Physics;
 use cookhouse_render::{Frame, FrameStats, Gpu, Renderer, SelectedCluster};
 use cookhouse_world::{Viewpoint, World};
 
@@ -28,6 +30,9 @@ pub struct Player {
     pack: Pack,
     world: World,
     renderer: Renderer,
+    /// Absent if the scene has no body.
+    #[cfg(feature = "game")]
+    physics: Option<Physics>,
     opened: Instant,
 }
 
@@ -45,11 +50,15 @@ impl Player {
         let meshes: Arc<[_]> = pack.meshes()?.into();
         let world = World::new(scene.clone(), meshes.iter().map(|(mesh, _)| mesh.bounds).collect());
         let renderer = Renderer::new(gpu, &pack, meshes, &world, &all)?;
+        #[cfg(feature = "game")]
+        let physics = world.bodies().next().map(|_| Physics::new(&pack, &world)).transpose()?;
         Ok(Self {
             settings: all,
             camera: CameraChoice::Scene,
             fov_y: None,
             gpu: gpu.clone(),
+            #[cfg(feature = "game")]
+            physics,
             pack,
             world,
             renderer,
@@ -75,6 +84,24 @@ impl Player {
     /// The scene graph, to move its nodes.
     pub fn world_mut(&mut self) -> &mut World {
         &mut self.world
+    }
+
+    /// The simulation, if the scene has a body.
+    #[cfg(feature = "game")]
+    pub fn physics(&self) -> Option<&Physics> {
+        self.physics.as_ref()
+    }
+
+    /// Lets time pass: bodies move, and the view of the colliders follows them.
+    #[cfg_attr(not(feature = "game"), expect(unused_variables))]
+    pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        #[cfg(feature = "game")]
+        if let Some(physics) = &mut self.physics {
+            let stepped = physics.advance(seconds, &self.settings.physics, &mut self.world);
+            stepped.with_context(|| self.pack.path().display().to_string())?;
+            self.world.lines = if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
+        }
+        Ok(())
     }
 
     /// The time since the pack was opened.

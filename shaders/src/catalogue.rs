@@ -52,4 +52,6 @@ shaders! {
     DEBUG_VIEW = "debug/view.wgsl" [];
     /// Draws the selected triangles' edges.
     WIREFRAME = "debug/wireframe.wgsl" [];
+    /// Draws the world's lines, such as the colliders' edges.
+    LINES = "debug/lines.wgsl" [];
 }

@@ -6,6 +6,7 @@
 mod decode;
 pub mod lighting;
 pub mod mesh;
+pub mod shape;
 pub mod texture;
 
 pub use decode::{IMAGE_EXTENSIONS, decoded_size};
@@ -31,4 +32,7 @@ pub enum BakeError {
     /// The source is past a limit.
     #[error("{0}")]
     TooLarge(String),
+    /// The triangles make no collision shape.
+    #[error("cannot make the collision shape: {0}")]
+    Shape(String),
 }

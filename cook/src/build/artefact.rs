@@ -3,8 +3,7 @@
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use cookhouse_bake::mesh::{self, MeshParams};
-use cookhouse_bake::texture::{self, Usage};
+use cookhouse_bake::texture::{self, TextureParams};
 use cookhouse_bake::{BakeError, Recipe, lighting};
 use cookhouse_cache::{Digest, Key, KeyBuilder};
 use cookhouse_formats::ContentHash;
@@ -20,19 +19,15 @@ pub(super) struct Made {
 }
 
 /// Parameters enter a key in their `Debug` form, which is derived and so cannot leave a field out.
-fn key(recipe: Recipe, parameters: &impl std::fmt::Debug, content: Digest) -> Key {
+pub(super) fn key(recipe: Recipe, parameters: &impl std::fmt::Debug, content: Digest) -> Key {
     let tools = KeyBuilder::new(recipe.name, recipe.version).bytes(recipe.tools.as_bytes());
     tools.bytes(format!("{parameters:?}").as_bytes()).content(Some(content)).finish()
-}
-
-pub(super) fn mesh_key(params: &MeshParams, content: Digest) -> Key {
-    key(mesh::RECIPE, params, content)
 }
 
 /// What to make of an image.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) enum ImageRecipe {
-    Texture(Usage),
+    Texture(TextureParams),
     Environment,
 }
 
@@ -47,7 +42,7 @@ impl ImageRecipe {
 
     pub(super) fn bake(self, file: &[u8]) -> Result<Vec<u8>, BakeError> {
         match self {
-            Self::Texture(usage) => texture::bake(file, usage),
+            Self::Texture(params) => texture::bake(file, params),
             Self::Environment => lighting::environment(file),
         }
     }
@@ -64,6 +59,12 @@ impl Cache {
         let artefact: ArtefactRef = rmp_serde::from_slice(&self.store.result(key)?).ok()?;
         let digest = Digest(artefact.hash.0);
         (self.hashes.digest(&self.store.object_path(digest)).ok()? == digest).then_some(Made { artefact, cached: true })
+    }
+
+    /// The bytes of an artefact that this build made or found.
+    pub(super) fn bytes(&self, artefact: &ArtefactRef) -> Result<Vec<u8>> {
+        let lost = || format!("the cache lost object {} during the build; cook again", artefact.hash);
+        self.store.object(Digest(artefact.hash.0)).with_context(lost)
     }
 
     /// Stores a new artefact. The object goes first, so a result never names one that is yet to come.

@@ -2,18 +2,17 @@
 //! never the order in which steps finished.
 
 use std::collections::HashMap;
+use std::ops::Range;
 
-use cookhouse_bake::texture::Usage;
+use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::Rig;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
-use cookhouse_formats::scene::{Channel, Environment, Material, Node, Slot};
+use cookhouse_formats::scene::{Body, Channel, Environment, Material, Node, Slot, Transform};
 
-use super::graph::{Cooked, CookedModel};
-use super::import::usage;
-use super::plan::Plan;
-
-/// The base colour of a material whose colour texture is missing.
-const MAGENTA: [f32; 3] = [1.0, 0.0, 1.0];
+use super::bodies::Owner;
+use super::graph::{Cooked, CookedModel, Request};
+use super::plan::{ModelJob, Plan};
 
 /// A list of assets in which equal content appears once, under its first name.
 #[derive(Default)]
@@ -31,24 +30,36 @@ impl Assets {
     }
 }
 
+/// A model's nodes, renumbered to use the pack's assets.
+struct Adopted {
+    nodes: Vec<Node>,
+    /// Its clips among the pack's, if it has any or a skin.
+    rig: Option<Range<u32>>,
+}
+
 struct Assembler<'a> {
     cooked: &'a Cooked,
     manifest: Manifest,
     meshes: Assets,
     textures: Assets,
+    deformables: Assets,
+    shapes: Assets,
 }
 
 pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
-    let mut all =
-        Assembler { cooked, manifest: Manifest::default(), meshes: Assets::default(), textures: Assets::default() };
-    let models: Vec<Vec<Node>> = (0..plan.models.len()).map(|index| all.adopt(&cooked.models[&index])).collect();
-    let scene = &mut all.manifest.scene;
-    for (job, map) in plan.scenes.iter().zip(&cooked.environments) {
-        let first = scene.nodes.len() as u32;
-        append(&mut scene.nodes, &job.file.nodes, None, [1.0; 3]);
-        for (placement, &model) in job.file.models.iter().zip(&job.models) {
-            append(&mut scene.nodes, &models[model], Some(first + placement.node), placement.tint);
+    let (manifest, meshes, textures, deformables, shapes) = Default::default();
+    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes };
+    let models: Vec<Adopted> =
+        plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
+    for (scene, (job, map)) in plan.scenes.iter().zip(&cooked.environments).enumerate() {
+        let first = all.append(&job.file.nodes, None, [1.0; 3]).start;
+        for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
+            let (node, body) =
+                (first + entry.node, all.body(Owner::Placement { scene, placement }, &plan.models[model]));
+            all.manifest.scene.nodes[node as usize].body = body;
+            all.place(&models[model], Some(node), entry.tint);
         }
+        let scene = &mut all.manifest.scene;
         scene.settings.extend(job.file.player_settings.iter().cloned());
         if let Some(entry) = &job.file.environment {
             scene.environment = map.as_ref().map_or(Environment::Uniform(entry.scale), |map| Environment::Map {
@@ -58,69 +69,109 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
         }
     }
     for &model in &plan.bare_models {
-        append(&mut scene.nodes, &models[model], None, [1.0; 3]);
+        let parent = all.body(Owner::Bare(model), &plan.models[model]).map(|body| {
+            let mut node = Node::new(stem(&plan.models[model]), None, Transform::default());
+            node.body = Some(body);
+            all.append(&[node], None, [1.0; 3]).start
+        });
+        all.place(&models[model], parent, [1.0; 3]);
     }
-    if plan.scenes.is_empty() && scene.nodes.iter().all(|node| node.light.is_none()) {
-        scene.environment = Environment::Studio;
+    let mut manifest = all.manifest;
+    if plan.scenes.is_empty() && manifest.scene.nodes.iter().all(|node| node.light.is_none()) {
+        manifest.scene.environment = Environment::Studio;
     }
     // An image that is an input keeps its own entry even if another has the same content, so that
     // it can be found by name.
     let loose =
         cooked.images.iter().map(|(name, request)| Asset { name: name.clone(), artefact: cooked.artefacts[request] });
-    let mut manifest = all.manifest;
-    manifest.meshes = all.meshes.list;
     manifest.textures = all.textures.list.into_iter().chain(loose).collect();
+    (manifest.meshes, manifest.deformables, manifest.shapes) = (all.meshes.list, all.deformables.list, all.shapes.list);
     manifest
 }
 
-/// Appends a copy of `nodes`, with its roots under `parent`.
-fn append(scene: &mut Vec<Node>, nodes: &[Node], parent: Option<u32>, tint: [f32; 3]) {
-    let first = scene.len() as u32;
-    for mut node in nodes.iter().cloned() {
-        node.parent = node.parent.map(|own| first + own).or(parent);
-        node.mesh.iter_mut().for_each(|used| used.tint = tint);
-        scene.push(node);
-    }
+fn stem(model: &ModelJob) -> String {
+    model.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Assembler<'_> {
-    /// Adds a model's meshes, materials and textures, and returns its nodes, renumbered to use them.
-    fn adopt(&mut self, model: &CookedModel) -> Vec<Node> {
-        let named = model.record.meshes.iter().zip(&model.meshes);
-        let meshes: Vec<u32> =
-            named.map(|((name, _), mesh)| self.meshes.add(name.clone(), self.cooked.artefacts[mesh])).collect();
-        let first_material = self.manifest.scene.materials.len() as u32;
-        for material in &model.record.materials {
-            let material = self.adopt_material(model, material);
-            self.manifest.scene.materials.push(material);
+    /// Appends a copy of `nodes`, with its roots under `parent`, and returns its place.
+    fn append(&mut self, nodes: &[Node], parent: Option<u32>, tint: [f32; 3]) -> Range<u32> {
+        let scene = &mut self.manifest.scene.nodes;
+        let first = scene.len() as u32;
+        for mut node in nodes.iter().cloned() {
+            node.parent = node.parent.map(|own| first + own).or(parent);
+            node.mesh.iter_mut().for_each(|used| used.tint = tint);
+            scene.push(node);
         }
-        let mut nodes = model.record.nodes.clone();
-        for used in nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
-            used.mesh = meshes[used.mesh as usize];
-            used.materials.iter_mut().for_each(|material| *material += first_material);
-        }
-        nodes
+        first..scene.len() as u32
     }
 
-    fn adopt_material(&mut self, model: &CookedModel, source: &Material) -> Material {
-        let mut material = source.clone();
+    fn place(&mut self, model: &Adopted, parent: Option<u32>, tint: [f32; 3]) {
+        let nodes = self.append(&model.nodes, parent, tint);
+        self.manifest.scene.rigs.extend(model.rig.clone().map(|clips| Rig::new(nodes, clips)));
+    }
+
+    fn body(&mut self, owner: Owner, model: &ModelJob) -> Option<Body> {
+        let &(mut body, key) = self.cooked.bodies.get(&owner)?;
+        body.shape = self.shapes.add(stem(model), self.cooked.artefacts[&Request::Keyed(key)]);
+        Some(body)
+    }
+
+    /// Adds what a model's nodes use. The meshes of its authored colliders stay out of the pack.
+    fn adopt(&mut self, job: &ModelJob, model: &CookedModel) -> Adopted {
+        let CookedModel { record, keys, .. } = model;
+        let artefact = |key: &Key| self.cooked.artefacts[&Request::Keyed(*key)];
+        let (first_material, first_skin) =
+            (self.manifest.scene.materials.len() as u32, self.manifest.scene.skins.len() as u32);
+        let mut nodes = record.nodes.clone();
+        for used in nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
+            let own = used.mesh as usize;
+            used.mesh = self.meshes.add(record.meshes[own].0.clone(), artefact(&keys.meshes[own]));
+            if let Some(variant) = used.variants.get(&job.settings.material.variant) {
+                used.materials.clone_from(variant);
+            }
+            used.variants
+                .values_mut()
+                .flatten()
+                .chain(&mut used.materials)
+                .for_each(|material| *material += first_material);
+            if let Some(deform) = &mut used.deform {
+                let own = deform.mesh as usize;
+                deform.mesh = self.deformables.add(record.deformables[own].0.clone(), artefact(&keys.deformables[own]));
+                deform.skin = deform.skin.map(|skin| first_skin + skin);
+            }
+        }
+        let first_clip = self.manifest.clips.len() as u32;
+        let clips = record.clips.iter().zip(&keys.clips);
+        self.manifest.clips.extend(clips.map(|((name, _), key)| Asset { name: name.clone(), artefact: artefact(key) }));
+        self.manifest.scene.skins.extend(record.skins.iter().cloned());
+        for index in 0..record.materials.len() {
+            let material = self.adopt_material(model, index);
+            self.manifest.scene.materials.push(material);
+        }
+        let moves = !(record.clips.is_empty() && record.skins.is_empty());
+        Adopted { nodes, rig: moves.then_some(first_clip..self.manifest.clips.len() as u32) }
+    }
+
+    fn adopt_material(&mut self, model: &CookedModel, index: usize) -> Material {
+        let mut material = model.record.materials[index].clone();
         material.textures.retain(|&slot, used| {
-            let usage = usage(source, slot, used);
-            let Some(request) = model.textures.get(&(used.texture, usage)) else { return false };
-            let image = &model.record.images[used.texture as usize].0;
-            let name = match usage {
-                Usage::Mask(channel) if channel != Channel::Red => {
-                    format!("{image}.{}", format!("{slot:?}").to_lowercase())
+            let Some(request) = model.textures.get(&(index, slot)) else {
+                match slot {
+                    Slot::BaseColor => material.base_color[..3].copy_from_slice(&Material::MISSING),
+                    // The factor alone would light up the whole surface.
+                    Slot::Emissive => material.emissive = [0.0; 3],
+                    _ => {}
                 }
-                _ => image.clone(),
+                return false;
             };
+            let mut name = model.record.images[used.texture as usize].0.clone();
+            if std::mem::take(&mut used.channel) != Channel::Red {
+                name += &format!(".{slot:?}").to_lowercase();
+            }
             used.texture = self.textures.add(name, self.cooked.artefacts[request]);
-            used.channel = Channel::Red;
             true
         });
-        if source.textures.contains_key(&Slot::BaseColor) && !material.textures.contains_key(&Slot::BaseColor) {
-            material.base_color[..3].copy_from_slice(&MAGENTA);
-        }
         material
     }
 }

@@ -2,10 +2,13 @@
 
 mod artefact;
 mod assemble;
+mod bodies;
 mod graph;
 mod import;
 mod output;
 mod plan;
+mod record;
+mod rules;
 mod scheduler;
 
 use std::num::NonZeroUsize;
@@ -27,8 +30,10 @@ pub struct BuildOptions {
     pub cache: PathBuf,
     /// Worker threads; one for each core if absent. The output does not depend on it.
     pub jobs: Option<NonZeroUsize>,
-    /// `KEY=VALUE` cook settings. They override those in scene files.
+    /// `KEY=VALUE` cook settings. They override those in scene files and project files.
     pub settings: Vec<String>,
+    /// A warning fails the build.
+    pub strict: bool,
     /// Steps wait while those that are running may need this many bytes. One step always runs.
     pub memory_budget: u64,
 }
@@ -36,7 +41,7 @@ pub struct BuildOptions {
 impl BuildOptions {
     /// Options with default settings.
     pub fn new(inputs: Vec<PathBuf>, output: PathBuf, cache: PathBuf) -> Self {
-        Self { inputs, output, cache, jobs: None, settings: Vec::new(), memory_budget: 4 << 30 }
+        Self { inputs, output, cache, jobs: None, settings: Vec::new(), strict: false, memory_budget: 4 << 30 }
     }
 }
 
@@ -52,6 +57,13 @@ pub struct BuildReport {
     pub failed: Vec<String>,
     /// For each thing left out or guessed, the file and the cause.
     pub warnings: Vec<String>,
+}
+
+impl BuildReport {
+    /// The value, or else nothing and one more failure.
+    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.failed.push(format!("{error:#}"))).ok()
+    }
 }
 
 /// How far a build has come. `total` grows as imports reveal more steps.
@@ -77,7 +89,8 @@ struct Cache {
 pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Result<BuildReport> {
     let kind = output::Kind::of(&options.output)?;
     let mut report = BuildReport::default();
-    let plan = plan::Plan::new(options, &mut report)?;
+    let mut rules = rules::Rules::new(&options.settings)?;
+    let plan = plan::Plan::new(&options.inputs, &mut rules, &mut report);
 
     let store = Store::new(&options.cache);
     let mut scope = KeyBuilder::new("known hashes", 1);
@@ -86,8 +99,12 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
     }
     let cache = Cache { hashes: KnownHashes::load(&store, scope.finish()), store };
     let mut scheduler = scheduler::Scheduler::new(options.jobs, options.memory_budget, &mut progress)?;
-    let cooked = graph::cook(&plan, &cache, &mut scheduler, &mut report);
+    let cooked = graph::cook(&plan, &cache, &mut rules, &mut scheduler, &mut report);
     drop(scheduler);
+    report.warnings.append(&mut rules.warnings);
+    if options.strict && !report.warnings.is_empty() {
+        report.failed.push("there are warnings, and the build is strict".into());
+    }
 
     let Cache { store, hashes } = cache;
     std::thread::scope(|threads| {

@@ -3,19 +3,22 @@
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Context, Result, anyhow};
 use cookhouse_bake::IMAGE_EXTENSIONS;
-use cookhouse_formats::scene_file::{self, Reference, SceneFile};
-use cookhouse_formats::settings::{CookSettings, Settings};
+use cookhouse_formats::scene_file::{Placement, Reference, SceneFile};
+use cookhouse_formats::settings::CookSettings;
 use cookhouse_importers::{Format, locate};
 use walkdir::WalkDir;
 
-use super::{BuildOptions, BuildReport};
+use super::BuildReport;
+use super::rules::{Layers, Rules, read_text};
 
 /// A model to cook, under one set of settings.
 pub(super) struct ModelJob {
     pub(super) path: PathBuf,
     pub(super) format: Format,
+    /// What gives `settings`, without the command line. The rules for the model's images go on top.
+    pub(super) layers: Layers,
     pub(super) settings: CookSettings,
 }
 
@@ -29,6 +32,7 @@ pub(super) struct ImageJob {
 }
 
 pub(super) struct SceneJob {
+    pub(super) path: PathBuf,
     pub(super) file: SceneFile,
     /// For each placement, an index into [`Plan::models`].
     pub(super) models: Vec<usize>,
@@ -37,7 +41,6 @@ pub(super) struct SceneJob {
 
 #[derive(Default)]
 pub(super) struct Plan {
-    pub(super) settings: CookSettings,
     pub(super) models: Vec<ModelJob>,
     /// The models that stand at the origin, outside any scene file.
     pub(super) bare_models: Vec<usize>,
@@ -77,23 +80,21 @@ pub(super) fn identity(path: &Path) -> PathBuf {
 
 impl Plan {
     /// Inputs that cannot be read go into the report's failures.
-    pub(super) fn new(options: &BuildOptions, report: &mut BuildReport) -> Result<Self> {
-        let mut plan = Self { settings: settings(&[], options)?, ..Self::default() };
-        let mut fail = |result: Result<()>| report.failed.extend(result.err().map(|error| format!("{error:#}")));
-        let mut inputs = Vec::new();
-        for path in &options.inputs {
-            fail(expand(path, &mut inputs).with_context(|| path.display().to_string()));
-        }
+    pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
+        let mut plan = Self::default();
+        let inputs: Vec<Input> =
+            paths.iter().flat_map(|path| expand(path)).filter_map(|input| report.note(input)).collect();
         for Input { path, .. } in inputs.iter().filter(|input| matches!(input.kind, Kind::Scene)) {
-            fail(plan.add_scene(path, options).with_context(|| path.display().to_string()));
+            let added = plan.add_scene(path, rules, report);
+            report.note(added.with_context(|| path.display().to_string()));
         }
         let placed: HashSet<PathBuf> = plan.models.iter().map(|model| identity(&model.path)).collect();
         for Input { path, kind, below } in inputs {
             match kind {
                 Kind::Model(_) if below.is_some() && !placed.is_empty() && placed.contains(&identity(&path)) => {}
                 Kind::Model(format) => {
-                    plan.bare_models.push(plan.models.len());
-                    plan.models.push(ModelJob { path, format, settings: plan.settings.clone() });
+                    let added = report.note(plan.add_model(path, format, [&[], &[]], rules));
+                    plan.bare_models.extend(added);
                 }
                 Kind::Image => {
                     let name = below.as_deref().or(path.file_name().map(Path::new)).unwrap_or(&path);
@@ -103,31 +104,49 @@ impl Plan {
                 Kind::Scene => {}
             }
         }
-        Ok(plan)
+        plan
     }
 
-    fn add_scene(&mut self, path: &Path, options: &BuildOptions) -> Result<()> {
-        let limit = scene_file::MAX_BYTES as u64;
-        ensure!(path.metadata()?.len() <= limit, "a scene file holds {} MiB at most", limit >> 20);
-        let file = SceneFile::parse(&std::fs::read_to_string(path)?)?;
-        let settings = settings(&file.cook_settings, options)?;
-        let find = |Reference { path: written, line }: &Reference| {
-            locate(folder_of(path), written).with_context(|| format!("line {line}: there is no file `{written}`"))
+    /// `from_scene` has the settings of a whole scene file and of one placement. The more particular win.
+    fn add_model(
+        &mut self,
+        path: PathBuf,
+        format: Format,
+        from_scene: [&[(String, String)]; 2],
+        rules: &mut Rules,
+    ) -> Result<usize> {
+        let [project, asset] = rules.of(&path)?;
+        let layers = [&project, from_scene[0], &asset, from_scene[1]].concat();
+        self.models.push(ModelJob { path, format, settings: rules.settings(&layers)?, layers });
+        Ok(self.models.len() - 1)
+    }
+
+    fn add_scene(&mut self, path: &Path, rules: &mut Rules, report: &mut BuildReport) -> Result<()> {
+        let file = SceneFile::parse(&read_text(path)?)?;
+        let place = |source: &Reference| format!("{}: line {}", path.display(), source.line);
+        let find = |source: &Reference| {
+            locate(folder_of(path), &source.path)
+                .with_context(|| format!("{}: there is no file `{}`", place(source), source.path))
         };
-        let mut known: HashMap<&str, usize> = HashMap::new();
-        let mut models = Vec::with_capacity(file.models.len());
-        for source in file.models.iter().map(|placement| &placement.source) {
-            if !known.contains_key(source.path.as_str()) {
-                let path = find(source)?;
-                let not_a_model = || format!("line {}: `{}` is not a glTF, FBX or OBJ file", source.line, source.path);
-                let format = Format::of(&path).with_context(not_a_model)?;
-                known.insert(&source.path, self.models.len());
-                self.models.push(ModelJob { path, format, settings: settings.clone() });
-            }
-            models.push(known[source.path.as_str()]);
+        let mut add = |Placement { source, cook_settings, .. }: &Placement| {
+            let path = find(source)?;
+            let not_a_model = || format!("{}: `{}` is not a glTF, FBX or OBJ file", place(source), source.path);
+            let format = Format::of(&path).with_context(not_a_model)?;
+            self.add_model(path, format, [&file.cook_settings, cook_settings], rules)
+        };
+        // A placement that fails is left out, so that the others are still cooked into the cache.
+        let mut known = HashMap::new();
+        let models = file.models.iter().map(|placement| {
+            *known
+                .entry((&placement.source.path, &placement.cook_settings))
+                .or_insert_with(|| report.note(add(placement)))
+        });
+        let models: Vec<Option<usize>> = models.collect();
+        let map = file.environment.as_ref().and_then(|entry| entry.map.as_ref());
+        let environment_map = map.and_then(|map| report.note(find(map)));
+        if let Some(models) = models.into_iter().collect() {
+            self.scenes.push(SceneJob { path: path.to_owned(), file, models, environment_map });
         }
-        let environment_map = file.environment.as_ref().and_then(|entry| entry.map.as_ref()).map(find).transpose()?;
-        self.scenes.push(SceneJob { file, models, environment_map });
         Ok(())
     }
 }
@@ -137,30 +156,35 @@ pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
 }
 
-fn settings(from_scene: &[(String, String)], options: &BuildOptions) -> Result<CookSettings> {
-    let mut settings = CookSettings::default();
-    from_scene.iter().try_for_each(|(key, value)| settings.set(key, value))?;
-    options.settings.iter().try_for_each(|assignment| settings.assign(assignment))?;
-    Ok(settings)
-}
-
-fn expand(path: &Path, inputs: &mut Vec<Input>) -> Result<()> {
-    if !path.metadata()?.is_dir() {
-        let Some(kind) = Kind::of(path) else {
-            bail!("not a model (gltf, glb, fbx, obj), an image ({}) or a .scene.toml", IMAGE_EXTENSIONS.join(", "));
-        };
-        inputs.push(Input { path: path.to_owned(), kind, below: None });
-        return Ok(());
-    }
-    let before = inputs.len();
-    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.';
-    for entry in WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
-        let entry = entry?;
-        if let Some(kind) = Kind::of(entry.path()).filter(|_| entry.file_type().is_file()) {
-            let below = Some(entry.path().strip_prefix(path)?.to_owned());
-            inputs.push(Input { path: entry.into_path(), kind, below });
+/// The files that an input stands for. A fault in a folder does not hide the rest of it.
+fn expand(path: &Path) -> Vec<Result<Input>> {
+    let fault = |at: &Path, cause: &dyn std::fmt::Display| Err(anyhow!("{}: {cause}", at.display()));
+    match (path.metadata(), Kind::of(path)) {
+        (Err(cause), _) => return vec![fault(path, &cause)],
+        (Ok(found), _) if found.is_dir() => {}
+        (_, Some(kind)) => return vec![Ok(Input { path: path.to_owned(), kind, below: None })],
+        (_, None) => {
+            let images = IMAGE_EXTENSIONS.join(", ");
+            return vec![fault(
+                path,
+                &format!("not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"),
+            )];
         }
     }
-    ensure!(inputs.len() > before, "the folder holds no model, image or scene file");
-    Ok(())
+    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.';
+    let input = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
+        Ok(entry) => {
+            let kind = Kind::of(entry.path()).filter(|_| entry.file_type().is_file())?;
+            let below = entry.path().strip_prefix(path).ok().map(Path::to_owned);
+            Some(Ok(Input { path: entry.into_path(), kind, below }))
+        }
+        // A link back up hides nothing, and neither does a dead link that is not named like art.
+        Err(error) => {
+            let (at, cause) = (error.path().unwrap_or(path), error.io_error()?);
+            (Kind::of(at).is_some() || cause.kind() != std::io::ErrorKind::NotFound).then(|| fault(at, cause))
+        }
+    };
+    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible);
+    let inputs: Vec<_> = entries.filter_map(input).collect();
+    if inputs.is_empty() { vec![fault(path, &"the folder holds no model, image or scene file")] } else { inputs }
 }

@@ -1,18 +1,23 @@
-//! `cook export`: a cut of the default scene, from the cooked bytes, as a file that other tools open.
+//! `cook export`: a cut of the default scene or a texture, from the cooked bytes, as a file that other tools open.
 
 mod glb;
 mod obj;
+mod pose;
 mod surfaces;
+mod texture;
 
 use std::io::{BufWriter, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, anyhow, bail};
 use cookhouse_cache::write_by_rename;
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::pack::Pack;
+use cookhouse_formats::text::nearest;
 
+pub use pose::Moment;
 use surfaces::Instances;
+pub use texture::export_texture;
 
 /// The most triangles in an export, which keeps a GLB under its format's 4 GiB.
 const MAX_TRIANGLES: u64 = 100_000_000;
@@ -35,14 +40,20 @@ pub struct ExportReport {
     pub triangles: u64,
 }
 
-/// Writes the scene's triangles, in world space, to a `.glb` or `.obj` file.
+/// Writes the scene's triangles, in world space and its default pose, to a `.glb` or `.obj` file.
 pub fn export_mesh(pack: &Pack, output: &Path, detail: Detail) -> Result<ExportReport> {
+    export_posed_mesh(pack, output, detail, &Moment::default())
+}
+
+/// As [`export_mesh`], at a moment of a clip. Meshes that deform are then at full detail.
+pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Moment) -> Result<ExportReport> {
     let format = match crate::extension(output).as_str() {
         "glb" => glb::write,
         "obj" => obj::write,
         _ => bail!("{}: a mesh export must end in .glb or .obj", output.display()),
     };
-    let instances = Instances::of(pack)?;
+    let posed = pose::nodes(pack, moment)?;
+    let instances = Instances::of(pack, posed.as_deref())?;
     let tolerance = match detail {
         Detail::Within(tolerance) => tolerance,
         Detail::Triangles(most) => instances.finest_within(most),
@@ -55,11 +66,20 @@ pub fn export_mesh(pack: &Pack, output: &Path, detail: Detail) -> Result<ExportR
         );
     }
     let surfaces = instances.surfaces(tolerance)?;
-    let write = |file: &mut std::fs::File| {
+    write_file(output, |out| format(&surfaces, out)).map(|()| ExportReport { triangles })
+}
+
+fn write_file(output: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+    let buffered = |file: &mut std::fs::File| {
         let mut out = BufWriter::new(file);
-        format(&surfaces, &mut out)?;
+        write(&mut out)?;
         out.flush()
     };
-    write_by_rename(output, write).with_context(|| format!("cannot write {}", output.display()))?;
-    Ok(ExportReport { triangles })
+    write_by_rename(output, buffered).with_context(|| format!("cannot write {}", output.display()))
+}
+
+/// The error for a name that is none of `names`.
+fn no_such<'a>(pack: &Pack, what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> anyhow::Error {
+    let hint = nearest(name, names).map_or("the pack has none".into(), |nearest| format!("the nearest is `{nearest}`"));
+    anyhow!("{}: no {what} is named `{name}`; {hint}", pack.path().display())
 }

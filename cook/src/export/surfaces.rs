@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, HashMap};
 
 use cookhouse_formats::FileError;
+use cookhouse_formats::animation::{self, Deformable, Rig};
 use cookhouse_formats::mesh::{Mesh, Tolerance};
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::scene::{Material, MeshUse, world_transforms};
-use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
+use cookhouse_formats::scene::{Material, MeshUse, Node, Scene, world_transforms};
+use glam::{DAffine3, Vec2, Vec3, Vec4};
 
 /// The triangles that wear one material.
 pub(super) struct Surface<'a> {
@@ -21,22 +22,43 @@ pub(super) struct Surface<'a> {
 }
 
 pub(super) struct Instances<'a> {
-    materials: &'a [Material],
+    scene: &'a Scene,
     meshes: Vec<(Mesh, Artefact)>,
-    placed: Vec<(&'a MeshUse, DAffine3)>,
+    /// Empty in the default pose, which `meshes` already have.
+    deformables: Vec<Deformable>,
+    to_world: Vec<DAffine3>,
+    /// Each mesh, with its node.
+    placed: Vec<(usize, &'a MeshUse)>,
+}
+
+/// One instance's triangles.
+#[derive(Default)]
+struct Piece {
+    shape: animation::Surface,
+    uvs: Vec<Vec2>,
+    colors: Vec<Vec4>,
+    /// The part of each triangle.
+    parts: Vec<u32>,
 }
 
 impl<'a> Instances<'a> {
-    pub(super) fn of(pack: &'a Pack) -> Result<Self, FileError> {
+    /// `posed` replaces the scene's nodes.
+    pub(super) fn of(pack: &'a Pack, posed: Option<&'a [Node]>) -> Result<Self, FileError> {
         let scene = &pack.manifest().scene;
-        let nodes = scene.nodes.iter().zip(world_transforms(&scene.nodes));
-        let placed = nodes.filter_map(|(node, to_world)| Some((node.mesh.as_ref()?, to_world))).collect();
-        Ok(Self { materials: &scene.materials, meshes: pack.meshes()?, placed })
+        let nodes = posed.unwrap_or(&scene.nodes);
+        let placed = nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.mesh.as_ref()?))).collect();
+        let deformables = if posed.is_some() { pack.deformables()? } else { Vec::new() };
+        Ok(Self { scene, meshes: pack.meshes()?, deformables, to_world: world_transforms(nodes), placed })
+    }
+
+    fn deformable(&self, used: &MeshUse) -> Option<&Deformable> {
+        self.deformables.get(used.deform.as_ref()?.mesh as usize)
     }
 
     pub(super) fn triangles(&self, tolerance: Tolerance) -> u64 {
-        let count = |&(used, to_world): &(&MeshUse, _)| {
-            self.meshes[used.mesh as usize].0.triangles_in_cut(tolerance.refines(to_world))
+        let count = |&(node, used): &(usize, &MeshUse)| match self.deformable(used) {
+            Some(mesh) => mesh.surface.triangles.len() as u64,
+            None => self.meshes[used.mesh as usize].0.triangles_in_cut(tolerance.refines(self.to_world[node])),
         };
         self.placed.iter().map(count).sum()
     }
@@ -61,34 +83,65 @@ impl<'a> Instances<'a> {
 
     pub(super) fn surfaces(&self, tolerance: Tolerance) -> Result<Vec<Surface<'a>>, FileError> {
         let mut surfaces: BTreeMap<u32, Surface> = BTreeMap::new();
-        for &(used, to_world) in &self.placed {
-            let (mesh, bytes) = &self.meshes[used.mesh as usize];
-            let clusters = mesh.cut(bytes, tolerance.refines(to_world)).map_err(|cause| cause.in_file(bytes.path()))?;
-            let mirrored = to_world.matrix3.determinant() < 0.0;
-            let to_normal = cofactors(&to_world.matrix3) * if mirrored { -1.0 } else { 1.0 };
-            // Clusters repeat the vertices on their borders; the export joins them again.
-            let mut joined: HashMap<(u32, &[i32]), u32> = HashMap::new();
-            for cluster in &clusters {
-                let material = used.materials[cluster.part as usize];
+        for &(node, used) in &self.placed {
+            let piece = self.posed(node, used).map_or_else(|| self.cut(node, used, tolerance), Ok)?;
+            let mut numbers = HashMap::new();
+            for (triangle, &part) in piece.shape.triangles.iter().zip(&piece.parts) {
+                let material = used.materials[part as usize];
                 let surface =
-                    surfaces.entry(material).or_insert_with(|| Surface::new(&self.materials[material as usize]));
-                let join = |row| {
-                    *joined.entry((material, row)).or_insert_with(|| surface.add(mesh, row, &to_world, &to_normal))
-                };
-                let numbers: Vec<u32> = cluster.lanes.chunks_exact(mesh.format.lanes()).map(join).collect();
-                let wind = |&[a, b, c]: &[u8; 3]| if mirrored { [a, c, b] } else { [a, b, c] };
-                surface
-                    .triangles
-                    .extend(cluster.triangles.iter().map(|t| wind(t).map(|corner| numbers[usize::from(corner)])));
+                    surfaces.entry(material).or_insert_with(|| Surface::new(&self.scene.materials[material as usize]));
+                let number =
+                    |vertex| *numbers.entry((material, vertex)).or_insert_with(|| surface.add(&piece, vertex as usize));
+                let corners = triangle.map(number);
+                surface.triangles.push(corners);
             }
         }
         Ok(surfaces.into_values().map(Surface::padded).collect())
     }
-}
 
-/// The inverse transpose times the determinant, which exists even when a scale is zero.
-fn cofactors(m: &DMat3) -> DMat3 {
-    DMat3::from_cols(m.y_axis.cross(m.z_axis), m.z_axis.cross(m.x_axis), m.x_axis.cross(m.y_axis))
+    fn posed(&self, node: usize, used: &MeshUse) -> Option<Piece> {
+        let (mesh, deform) = (self.deformable(used)?, used.deform.as_ref()?);
+        let mut shape = mesh.surface.clone();
+        match deform.skin.zip(Rig::holding(&self.scene.rigs, node as u32)) {
+            Some((skin, rig)) => {
+                let joints = self.scene.skins[skin as usize].matrices(&self.to_world[rig.nodes.start as usize..]);
+                shape.deform(&mesh.deformation, &deform.weights, &joints);
+            }
+            None => {
+                shape.deform(&mesh.deformation, &deform.weights, &[]);
+                shape.carry(|_| self.to_world[node]);
+            }
+        }
+        let parts = (0..).zip(&mesh.parts).flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
+        Some(Piece { shape, uvs: mesh.uvs.clone(), colors: mesh.colors.clone(), parts: parts.collect() })
+    }
+
+    fn cut(&self, node: usize, used: &MeshUse, tolerance: Tolerance) -> Result<Piece, FileError> {
+        let ((mesh, bytes), to_world) = (&self.meshes[used.mesh as usize], self.to_world[node]);
+        let clusters = mesh.cut(bytes, tolerance.refines(to_world)).map_err(|cause| cause.in_file(bytes.path()))?;
+        // Clusters repeat the vertices on their borders; the export joins them again.
+        let (mut piece, mut joined) = (Piece::default(), HashMap::new());
+        for cluster in &clusters {
+            let join = |row| {
+                *joined.entry(row).or_insert_with(|| {
+                    let vertex = mesh.format.vertex(row);
+                    piece.shape.positions.push(vertex.position);
+                    piece.shape.normals.push(vertex.normal);
+                    piece.uvs.extend((mesh.format.uv_sets > 0).then_some(vertex.uvs[0]));
+                    piece.colors.extend(mesh.format.colors.then_some(vertex.color));
+                    piece.shape.positions.len() as u32 - 1
+                })
+            };
+            let numbers: Vec<u32> = cluster.lanes.chunks_exact(mesh.format.lanes()).map(join).collect();
+            piece
+                .shape
+                .triangles
+                .extend(cluster.triangles.iter().map(|t| t.map(|corner| numbers[usize::from(corner)])));
+            piece.parts.resize(piece.shape.triangles.len(), cluster.part);
+        }
+        piece.shape.carry(|_| to_world);
+        Ok(piece)
+    }
 }
 
 impl<'a> Surface<'a> {
@@ -97,17 +150,17 @@ impl<'a> Surface<'a> {
         Self { material, positions, normals, uvs, colors, triangles }
     }
 
-    fn add(&mut self, mesh: &Mesh, row: &[i32], to_world: &DAffine3, to_normal: &DMat3) -> u32 {
-        let (vertex, number) = (mesh.format.vertex(row), self.positions.len());
-        self.positions.push(to_world.transform_point3(vertex.position.as_dvec3()).as_vec3());
-        self.normals.push((*to_normal * vertex.normal.as_dvec3()).normalize_or(glam::DVec3::Y).as_vec3());
-        if mesh.format.uv_sets > 0 {
+    fn add(&mut self, piece: &Piece, vertex: usize) -> u32 {
+        let number = self.positions.len();
+        self.positions.push(piece.shape.positions[vertex]);
+        self.normals.push(piece.shape.normals[vertex].normalize_or(Vec3::Y));
+        if let Some(&uv) = piece.uvs.get(vertex) {
             self.uvs.resize(number, Vec2::ZERO);
-            self.uvs.push(vertex.uvs[0]);
+            self.uvs.push(uv);
         }
-        if mesh.format.colors {
+        if let Some(&color) = piece.colors.get(vertex) {
             self.colors.resize(number, Vec4::ONE);
-            self.colors.push(vertex.color);
+            self.colors.push(color);
         }
         number as u32
     }

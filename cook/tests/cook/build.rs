@@ -1,20 +1,12 @@
 //! What `cook build` makes of its inputs, good and bad.
 
 use cookhouse_cook::{BuildOptions, build, open_pack};
-use cookhouse_fixtures::Folder;
-use cookhouse_formats::scene::{Environment, Scene};
+use cookhouse_fixtures::glb::{Glb, matte};
+use cookhouse_fixtures::shapes;
+use cookhouse_formats::scene::Environment;
 use serde_json::{Value, json};
 
-use crate::support::{RING_STEPS, art, cook, cook_json};
-
-fn column(rows: &Value, key: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
-}
-
-fn scene(folder: &Folder, inputs: &str) -> Scene {
-    cook(folder, &format!("build {inputs} -o out.pack")).success();
-    open_pack(&folder.path("out.pack")).unwrap().manifest().scene.clone()
-}
+use crate::support::{RING_STEPS, art, column, cook, cook_json, scene};
 
 #[test]
 fn each_texture_takes_its_format_from_its_slot_and_has_every_mip() {
@@ -30,7 +22,9 @@ fn each_texture_takes_its_format_from_its_slot_and_has_every_mip() {
 #[test]
 fn an_image_on_its_own_takes_its_role_from_the_setting() {
     let folder = art();
-    for (role, format) in [("auto", "bc7_srgb"), ("color", "bc7_srgb"), ("normal", "bc5"), ("mask", "bc4")] {
+    for (role, format) in
+        [("auto", "bc7_srgb"), ("color", "bc7_srgb"), ("normal", "bc5"), ("mask", "bc4"), ("hdr", "bc6h")]
+    {
         cook(&folder, &format!("build art/color.png -o out.pack --set texture.role={role}")).success();
         assert_eq!(cook_json(&folder, "inspect out.pack")["textures"][0]["format"], format);
     }
@@ -78,6 +72,33 @@ fn a_missing_texture_and_a_model_without_triangles_warn_on_every_build() {
         cook(&folder, "build art -o out.pack").assert_ends(0, &["`color.png` is missing", "no triangles"]);
     }
     assert_eq!(scene(&folder, "art/ring.glb").materials[0].base_color, [1.0, 0.0, 1.0, 1.0]);
+}
+
+#[test]
+fn a_strict_build_fails_on_a_warning_even_from_the_cache() {
+    let folder = art();
+    cook(&folder, "build art -o clean.pack --strict").success();
+    folder.write("art/wire.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\nl 1 2\n");
+    for _ in 0..2 {
+        cook(&folder, "build art -o out.pack --strict").assert_ends(1, &["wire.obj", "lines", "strict"]);
+    }
+    assert!(!folder.path("out.pack").exists());
+}
+
+#[test]
+fn a_material_variant_is_chosen_by_name() {
+    let mut file = Glb::of(&shapes::square(), &[matte([1.0, 0.0, 0.0]), matte([0.0, 0.0, 1.0])], &[]);
+    file.document["extensions"]["KHR_materials_variants"] = json!({ "variants": [{ "name": "navy" }] });
+    file.document["meshes"][0]["primitives"][0]["extensions"]["KHR_materials_variants"] =
+        json!({ "mappings": [{ "material": 1, "variants": [0] }] });
+    let folder = art();
+    folder.write("shoe.glb", file.bytes());
+    for (inputs, blue) in [("shoe.glb", 0.0), ("shoe.glb --set material.variant=navy", 1.0)] {
+        let scene = scene(&folder, inputs);
+        let used = scene.nodes.iter().find_map(|node| node.mesh.as_ref()).unwrap();
+        assert_eq!(scene.materials[used.materials[0] as usize].base_color[2], blue);
+    }
+    cook(&folder, "build shoe.glb -o out.pack --set material.variant=red").assert_ends(0, &["`red`", "navy"]);
 }
 
 #[test]

@@ -1,19 +1,10 @@
 //! Mesh exports, read back by the importers.
 
 use cookhouse_fixtures::glb::{glb, matte};
-use cookhouse_fixtures::measure::{self, Triangle, assert_near, open_edges, volume};
+use cookhouse_fixtures::measure::{self, assert_near, open_edges, volume};
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_importers::{Files, Format, import};
 
-use crate::support::cook;
-
-struct NoFiles;
-
-impl Files for NoFiles {
-    fn read(&mut self, _: &str) -> std::io::Result<Option<Vec<u8>>> {
-        Ok(None)
-    }
-}
+use crate::support::{cook, export};
 
 /// A pack of one rock of 19,200 triangles, placed by `placement`.
 fn rock(placement: &str) -> Folder {
@@ -22,12 +13,6 @@ fn rock(placement: &str) -> Folder {
     folder.write("a.scene.toml", format!("[[model]]\nsource = 'rock.glb'\n{placement}"));
     cook(&folder, "build a.scene.toml -o a.pack").success();
     folder
-}
-
-fn export(folder: &Folder, file: &str, detail: &str) -> Vec<Triangle> {
-    cook(folder, &format!("export a.pack -o {file} {detail}")).success();
-    let model = import(Format::of(file.as_ref()).unwrap(), &folder.read(file), &mut NoFiles).unwrap();
-    model.meshes.iter().flat_map(measure::triangles).collect()
 }
 
 #[test]

@@ -1,7 +1,11 @@
 //! A small art folder, and ways to run `cook` in it.
 
+use cookhouse_cook::open_pack;
 use cookhouse_fixtures::glb::{glb, plain};
+use cookhouse_fixtures::measure::{self, Triangle};
 use cookhouse_fixtures::{Folder, Run, images, shapes};
+use cookhouse_formats::scene::Scene;
+use cookhouse_importers::{Files, Format, import};
 use serde_json::{Value, json};
 
 pub(crate) fn cook(folder: &Folder, arguments: &str) -> Run {
@@ -11,6 +15,40 @@ pub(crate) fn cook(folder: &Folder, arguments: &str) -> Run {
 #[track_caller]
 pub(crate) fn cook_json(folder: &Folder, arguments: &str) -> Value {
     serde_json::from_str(&cook(folder, &format!("{arguments} --json")).success()).unwrap()
+}
+
+pub(crate) fn column(rows: &Value, key: &str) -> Value {
+    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+}
+
+/// Builds `out.pack`.
+#[track_caller]
+pub(crate) fn scene(folder: &Folder, inputs: &str) -> Scene {
+    cook(folder, &format!("build {inputs} -o out.pack")).success();
+    open_pack(&folder.path("out.pack")).unwrap().manifest().scene.clone()
+}
+
+/// Builds `out.pack`, and returns what `cook inspect` has under `key` for each entry of `list`.
+#[track_caller]
+pub(crate) fn built(folder: &Folder, inputs: &str, list: &str, key: &str) -> Value {
+    scene(folder, inputs);
+    column(&cook_json(folder, "inspect out.pack")[list], key)
+}
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&mut self, _: &str) -> std::io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+/// Exports `a.pack`, and reads that back.
+#[track_caller]
+pub(crate) fn export(folder: &Folder, file: &str, options: &str) -> Vec<Triangle> {
+    cook(folder, &format!("export a.pack -o {file} {options}")).success();
+    let model = import(Format::of(file.as_ref()).unwrap(), &folder.read(file), &mut NoFiles).unwrap();
+    model.meshes.iter().flat_map(measure::triangles).collect()
 }
 
 /// An image that differs with `seed`, and in each channel.

@@ -4,9 +4,10 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use crate::animation::Rig;
 use crate::container::header_checksum;
 use crate::error::require;
-use crate::scene::{Environment, Scene};
+use crate::scene::{Deform, Environment, Scene};
 use crate::{Checksum, ContentHash, FormatError};
 
 /// Names one artefact, and lets a reader verify any part of it.
@@ -47,28 +48,52 @@ pub struct Manifest {
     pub meshes: Vec<Asset>,
     /// See [`crate::texture::Texture`].
     pub textures: Vec<Asset>,
+    /// See [`crate::animation::Deformable`].
+    pub deformables: Vec<Asset>,
+    /// See [`crate::animation::Clip`].
+    pub clips: Vec<Asset>,
+    /// See [`crate::shape::Shape`].
+    pub shapes: Vec<Asset>,
 }
 
 impl Manifest {
     /// Each distinct artefact once, in the order in which a `.pack` stores them.
     pub fn artefacts(&self) -> Vec<ArtefactRef> {
         let mut seen = HashSet::new();
-        let all = self.meshes.iter().chain(&self.textures).map(|asset| asset.artefact);
+        let all = [&self.meshes, &self.textures, &self.deformables, &self.clips, &self.shapes];
+        let all = all.into_iter().flatten().map(|asset| asset.artefact);
         all.filter(|artefact| seen.insert(artefact.hash)).collect()
     }
 
     /// Checks every index, so that readers may follow them freely.
     pub(super) fn check(&self) -> Result<(), FormatError> {
         let scene = &self.scene;
+        let mut free = 0;
+        for Rig { nodes, clips } in &scene.rigs {
+            let ordered = [std::mem::replace(&mut free, nodes.end), nodes.start, nodes.end].is_sorted();
+            let known = nodes.end as usize <= scene.nodes.len() && clips.end as usize <= self.clips.len();
+            require(ordered && known, "a rig names nodes or clips that it cannot have")?;
+        }
+        let last_joints: Vec<_> =
+            scene.skins.iter().map(|skin| skin.joints.iter().map(|joint| joint.0).max()).collect();
         for (index, node) in scene.nodes.iter().enumerate() {
             require(node.parent.is_none_or(|parent| (parent as usize) < index), "a node comes before its parent")?;
             require(node.transform.affine().is_finite(), "a node's transform is not finite")?;
             node.camera.map_or(Ok(()), |camera| camera.check()).map_err(|why| FormatError::Damaged(why.into()))?;
             if let Some(used) = &node.mesh {
                 require((used.mesh as usize) < self.meshes.len(), "a node names a mesh that does not exist")?;
-                let known = used.materials.iter().all(|&material| (material as usize) < scene.materials.len());
+                let known =
+                    used.material_lists().flatten().all(|&material| (material as usize) < scene.materials.len());
                 require(known, "a node names a material that does not exist")?;
             }
+            if let Some(&Deform { mesh, skin, .. }) = node.mesh.as_ref().and_then(|used| used.deform.as_ref()) {
+                let nodes = Rig::holding(&scene.rigs, index as u32).map_or(0, |rig| rig.nodes.len() as u32);
+                let jointed = |skin: u32| last_joints.get(skin as usize).is_some_and(|&last| last < Some(nodes));
+                let known = (mesh as usize) < self.deformables.len() && skin.is_none_or(jointed);
+                require(known, "a node names a deformable mesh, a skin or a joint that does not exist")?;
+            }
+            let shaped = node.body.is_none_or(|body| (body.shape as usize) < self.shapes.len());
+            require(shaped, "a node names a shape that does not exist")?;
         }
         let map = match scene.environment {
             Environment::Map { texture, .. } => Some(texture),

@@ -8,9 +8,11 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use super::{ArtefactRef, Header, KIND, Manifest};
+use crate::animation::{Clip, Deformable};
 use crate::container::{Source, header_checksum};
 use crate::error::require;
 use crate::mesh::Mesh;
+use crate::shape::Shape;
 use crate::texture::Texture;
 use crate::{ContentHash, FileError, FormatError};
 
@@ -118,7 +120,8 @@ impl Pack {
         let meshes = self.manifest.meshes.iter().map(|asset| self.header(&asset.artefact, Mesh::open));
         let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
         let mut uses = self.manifest.scene.nodes.iter().filter_map(|node| node.mesh.as_ref());
-        let dressed = uses.all(|used| used.materials.len() == meshes[used.mesh as usize].0.parts as usize);
+        let dressed = uses
+            .all(|used| used.material_lists().all(|list| list.len() == meshes[used.mesh as usize].0.parts as usize));
         require(dressed, "a node's materials do not match its mesh's parts").map_err(|e| e.in_file(self.path()))?;
         Ok(meshes)
     }
@@ -129,6 +132,40 @@ impl Pack {
     /// If the manifest has no such texture.
     pub fn texture(&self, index: u32) -> Result<(Texture, Artefact), FileError> {
         self.header(&self.manifest.textures[index as usize].artefact, Texture::open)
+    }
+
+    /// Every deformable mesh, checked against the materials and skins that nodes give it.
+    pub fn deformables(&self) -> Result<Vec<Deformable>, FileError> {
+        let meshes =
+            self.manifest.deformables.iter().map(|asset| Ok(self.header(&asset.artefact, Deformable::open)?.0));
+        let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
+        let needs: Vec<_> = meshes.iter().map(|mesh| (mesh.parts.len(), mesh.deformation.joints())).collect();
+        let scene = &self.manifest.scene;
+        let suited = scene.nodes.iter().filter_map(|node| node.mesh.as_ref()).all(|used| {
+            used.deform.as_ref().is_none_or(|deform| {
+                let (parts, joints) = needs[deform.mesh as usize];
+                let given = deform.skin.map_or(0, |skin| scene.skins[skin as usize].joints.len());
+                parts == used.materials.len() && joints <= given
+            })
+        });
+        require(suited, "a node's materials or skin do not match its mesh").map_err(|e| e.in_file(self.path()))?;
+        Ok(meshes)
+    }
+
+    /// A clip.
+    ///
+    /// # Panics
+    /// If the manifest has no such clip.
+    pub fn clip(&self, index: u32) -> Result<Clip, FileError> {
+        Ok(self.header(&self.manifest.clips[index as usize].artefact, Clip::open)?.0)
+    }
+
+    /// A shape's header, with the bytes to read its state from.
+    ///
+    /// # Panics
+    /// If the manifest has no such shape.
+    pub fn shape(&self, index: u32) -> Result<(Shape, Artefact), FileError> {
+        self.header(&self.manifest.shapes[index as usize].artefact, Shape::open)
     }
 
     fn header<H>(

@@ -5,6 +5,8 @@ use std::collections::BTreeMap;
 use glam::Affine2;
 use serde::{Deserialize, Serialize};
 
+use super::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume, is_default};
+
 /// A surface. Each texture multiplies its factor; colours are linear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -18,8 +20,33 @@ pub struct Material {
     pub metallic: f32,
     /// Perceptual roughness from 0 to 1; GGX's alpha is its square.
     pub roughness: f32,
+    /// The roughness where the roughness map is 0; `roughness` holds where it is 1.
+    pub min_roughness: f32,
     /// Scales a dielectric's specular reflection: 0 is matte, 1 is physical.
     pub specular: f32,
+    /// Tints a dielectric's reflectance at normal incidence.
+    pub specular_color: [f32; 3],
+    /// The index of refraction. 0 stands for infinity, which makes `specular_color` the reflectance itself.
+    pub ior: f32,
+    /// The share of the unreflected light that passes through, from 0 to 1.
+    pub transmission: f32,
+    /// What that light passes through.
+    #[serde(skip_serializing_if = "is_default")]
+    pub volume: Volume,
+    /// A varnish.
+    #[serde(skip_serializing_if = "is_default")]
+    pub clearcoat: Clearcoat,
+    /// Fibres.
+    #[serde(skip_serializing_if = "is_default")]
+    pub sheen: Sheen,
+    /// Stretched highlights.
+    #[serde(skip_serializing_if = "is_default")]
+    pub anisotropy: Anisotropy,
+    /// A thin film.
+    #[serde(skip_serializing_if = "is_default")]
+    pub iridescence: Iridescence,
+    /// The base colour is shown as it is, whatever the light.
+    pub unlit: bool,
     /// Emitted radiance in nits.
     pub emissive: [f32; 3],
     /// Scales the slopes in the normal map.
@@ -42,7 +69,17 @@ impl Default for Material {
             base_color: [0.6, 0.6, 0.6, 1.0],
             metallic: 0.0,
             roughness: 0.5,
+            min_roughness: 0.0,
             specular: 1.0,
+            specular_color: [1.0; 3],
+            ior: 1.5,
+            transmission: 0.0,
+            volume: Volume::default(),
+            clearcoat: Clearcoat::default(),
+            sheen: Sheen::default(),
+            anisotropy: Anisotropy::default(),
+            iridescence: Iridescence::default(),
+            unlit: false,
             emissive: [0.0; 3],
             normal_scale: 1.0,
             occlusion_strength: 1.0,
@@ -50,6 +87,18 @@ impl Default for Material {
             double_sided: false,
             textures: BTreeMap::new(),
         }
+    }
+}
+
+impl Material {
+    /// The base colour of a material that has lost its definition or its colours.
+    pub const MISSING: [f32; 3] = [1.0, 0.0, 1.0];
+
+    /// The set of texture coordinates that a mesh's tangents must follow, if the material needs any.
+    pub fn tangent_uv_set(&self) -> Option<u8> {
+        let slots = [Slot::Normal, Slot::ClearcoatNormal, Slot::AnisotropyDirection];
+        let mapped = slots.iter().find_map(|slot| self.textures.get(slot)).map(|used| used.uv_set);
+        mapped.or((self.anisotropy.strength > 0.0).then_some(0))
     }
 }
 
@@ -82,6 +131,32 @@ pub enum Slot {
     Emissive,
     /// One channel, for sources that keep opacity apart from colour.
     Opacity,
+    /// One channel.
+    Specular,
+    /// sRGB colour.
+    SpecularColor,
+    /// One channel.
+    Transmission,
+    /// One channel, for [`Volume::thickness`].
+    Thickness,
+    /// One channel.
+    Clearcoat,
+    /// One channel.
+    ClearcoatRoughness,
+    /// Tangent-space normals.
+    ClearcoatNormal,
+    /// sRGB colour.
+    SheenColor,
+    /// One channel.
+    SheenRoughness,
+    /// One channel, for [`Anisotropy::strength`].
+    Anisotropy,
+    /// A direction along the tangent and the bitangent, in red and green.
+    AnisotropyDirection,
+    /// One channel.
+    Iridescence,
+    /// One channel, which runs through [`Iridescence::thickness`].
+    IridescenceThickness,
 }
 
 /// The channel of a source image that a one-channel slot reads. A cooked mask has red alone.
@@ -101,6 +176,8 @@ pub enum Channel {
     Coverage,
     /// One minus red: glossiness read as roughness.
     InverseRed,
+    /// One minus alpha: likewise.
+    InverseAlpha,
 }
 
 /// What lies outside the 0 to 1 range of a texture coordinate.

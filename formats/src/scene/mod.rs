@@ -1,15 +1,21 @@
-//! What a cooked scene holds: nodes, cameras, lights and materials.
+//! What a cooked scene holds: nodes, cameras, lights, materials and bodies.
 //!
 //! The importers describe a source model with the same types. Indices then count within the model,
 //! and the cooker renumbers them as it joins models into one scene.
 
+mod body;
+mod layers;
 mod material;
 mod node;
 
+pub use body::{Body, Motion};
+pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
-pub use node::{Camera, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
+pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
 
 use serde::{Deserialize, Serialize};
+
+use crate::animation::{Rig, Skin};
 
 /// Light that arrives from infinitely far away.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -40,6 +46,10 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     /// The materials that [`MeshUse::materials`] index.
     pub materials: Vec<Material>,
+    /// The skins that [`Deform::skin`] indexes.
+    pub skins: Vec<Skin>,
+    /// The placed models that have skins or clips.
+    pub rigs: Vec<Rig>,
     /// The distant light.
     pub environment: Environment,
     /// Player settings from the scene file, as `--set` keys and values.

@@ -1,9 +1,11 @@
 //! Nodes and what they carry.
 
+use std::collections::BTreeMap;
+
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::is_default;
+use super::{Body, is_default};
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,6 +30,9 @@ pub struct Node {
     /// A light that shines along the node's -Z.
     #[serde(skip_serializing_if = "is_default")]
     pub light: Option<Light>,
+    /// A rigid body, whose shape stands for this node and those below it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub body: Option<Body>,
 }
 
 impl Node {
@@ -98,18 +103,41 @@ impl Transform {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct MeshUse {
-    /// Index into the meshes.
+    /// Index into the meshes. For a mesh that deforms, this is its default pose.
     pub mesh: u32,
     /// One material index for each part of the mesh.
     pub materials: Vec<u32>,
     /// Multiplies the base colour; linear.
     pub tint: [f32; 3],
+    /// The other sets of materials that it can wear, by name.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub variants: BTreeMap<String, Vec<u32>>,
+    /// What takes the mesh's place in any other pose.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub deform: Option<Deform>,
+}
+
+/// A skinned or morphed mesh at a node.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Deform {
+    /// Index into the deformable meshes.
+    pub mesh: u32,
+    /// Index into the skins. The joints alone then place the mesh, and not its node.
+    pub skin: Option<u32>,
+    /// One for each morph.
+    pub weights: Vec<f32>,
 }
 
 impl MeshUse {
     /// An untinted use.
     pub fn new(mesh: u32, materials: Vec<u32>) -> Self {
-        Self { mesh, materials, tint: [1.0; 3] }
+        Self { mesh, materials, tint: [1.0; 3], variants: BTreeMap::new(), deform: None }
+    }
+
+    /// The materials that it wears, then those of each variant.
+    pub fn material_lists(&self) -> impl Iterator<Item = &Vec<u32>> {
+        std::iter::once(&self.materials).chain(self.variants.values())
     }
 }
 

@@ -6,28 +6,34 @@ use std::ops::Range;
 use glam::{DQuat, DVec3, EulerRot};
 use toml::Spanned;
 
-use super::schema::{CameraEntry, File, LightEntry, LightShape, Number, Place, Scale, SettingsTable, Triple};
-use super::{EnvironmentEntry, Lines, Placement, Reference, SceneError, SceneFile};
-use crate::scene::{Camera, Light, LightKind, Node, Projection, Transform};
-use crate::settings::{CookSettings, PlayerSettings, Settings};
+use super::schema::{CameraEntry, File, LightEntry, LightShape, ModelEntry, Number, Place, Scale, Triple};
+use super::{EnvironmentEntry, Placement, Reference, SceneFile};
+use crate::scene::{Body, Camera, Light, LightKind, Motion, Node, Projection, Transform};
+use crate::settings::{CookSettings, PlayerSettings};
 use crate::text::nearest;
+use crate::toml_file::{Lines, TextError, settings};
 
 /// A node whose parent is still a name.
 struct Entry {
     span: Range<usize>,
     node: Node,
     parent: Option<Spanned<String>>,
-    model: Option<(Reference, [f32; 3])>,
+    model: Option<Placement>,
 }
 
-pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, SceneError> {
-    let reference = |path: &Spanned<String>| Reference { path: path.get_ref().clone(), line: lines.line(&path.span()) };
+pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
+    let reference = |path: &Spanned<String>| Reference::of(path, lines);
     let mut entries = Vec::new();
     collect(file.node, lines, &mut entries, |mut node| entry(node.take_place(), None))?;
-    collect(file.model, lines, &mut entries, |mut model| {
-        let placed = Some((reference(&model.source), color(model.tint)?));
-        Ok(Entry { model: placed, ..entry(model.take_place(), None)? })
-    })?;
+    for table in file.model {
+        let (span, mut table) = (table.span(), table.into_inner());
+        let cook_settings = settings::<CookSettings>(table.cook.take().unwrap_or_default(), lines)?;
+        let source = reference(&table.source);
+        entries.push(Entry {
+            span: span.clone(),
+            ..model(table, source, cook_settings).map_err(|why| lines.error(&span, why))?
+        });
+    }
     collect(file.light, lines, &mut entries, light)?;
     collect(file.camera, lines, &mut entries, camera)?;
     entries.sort_by_key(|entry| entry.span.start);
@@ -52,7 +58,7 @@ fn collect<T>(
     lines: &Lines,
     entries: &mut Vec<Entry>,
     convert: impl Fn(T) -> Result<Entry, &'static str>,
-) -> Result<(), SceneError> {
+) -> Result<(), TextError> {
     for table in tables {
         let span = table.span();
         let entry = convert(table.into_inner()).map_err(|why| lines.error(&span, why))?;
@@ -96,6 +102,41 @@ fn color(color: Option<Triple>) -> Result<[f32; 3], &'static str> {
     Ok([r?, g?, b?])
 }
 
+fn model(
+    mut table: ModelEntry,
+    source: Reference,
+    cook_settings: Vec<(String, String)>,
+) -> Result<Entry, &'static str> {
+    if table.body.is_none() && cook_settings.iter().any(|(key, _)| key.starts_with("collision.")) {
+        return Err("`cook.collision` needs a `body`");
+    }
+    let placement = Placement { node: 0, source, tint: color(table.tint)?, body: body(&table)?, cook_settings };
+    Ok(Entry { model: Some(placement), ..entry(table.take_place(), None)? })
+}
+
+/// The ranges are those that Jolt simulates.
+fn body(table: &ModelEntry) -> Result<Option<Body>, &'static str> {
+    if table.body != Some(Motion::Dynamic) && (table.mass.is_some() || table.velocity.is_some()) {
+        return Err("only a dynamic body has `mass` and `velocity`");
+    }
+    if table.body.is_none() && (table.friction.is_some() || table.restitution.is_some()) {
+        return Err("`friction` and `restitution` need a `body`");
+    }
+    let within = |number: Option<Number>, range: std::ops::RangeInclusive<f64>, otherwise| {
+        number.map(|number| range.contains(&number.0).then_some(number.0 as f32).ok_or(otherwise)).transpose()
+    };
+    let (plain, velocity) = (Body::default(), table.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into()));
+    within(Some(Number(velocity.length())), 0.0..=500.0, "`velocity` is at most 500 metres a second")?;
+    let body = Body {
+        mass: within(table.mass, 1e-3..=1e6, "`mass` is from 0.001 to 1,000,000 kilograms")?,
+        friction: within(table.friction, 0.0..=1000.0, "`friction` is from 0 to 1,000")?.unwrap_or(plain.friction),
+        restitution: within(table.restitution, 0.0..=1.0, "`restitution` is from 0 to 1")?.unwrap_or(plain.restitution),
+        velocity: velocity.as_vec3().into(),
+        ..plain
+    };
+    Ok(table.body.map(|motion| Body { motion, ..body }))
+}
+
 fn light(mut table: LightEntry) -> Result<Entry, &'static str> {
     if table.kind != LightShape::Spot && (table.inner_angle.is_some() || table.outer_angle.is_some()) {
         return Err("only a spot light has `inner_angle` and `outer_angle`");
@@ -137,22 +178,8 @@ fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
     Ok(entry)
 }
 
-fn settings<S: Settings>(table: SettingsTable, lines: &Lines) -> Result<Vec<(String, String)>, SceneError> {
-    let mut probe = S::default();
-    let mut pairs = Vec::new();
-    for (section, values) in table {
-        for (name, value) in values {
-            let key = format!("{section}.{name}");
-            let text = value.get_ref().as_str().map_or_else(|| value.get_ref().to_string(), str::to_owned);
-            probe.set(&key, &text).map_err(|why| lines.error(&value.span(), why))?;
-            pairs.push((key, text));
-        }
-    }
-    Ok(pairs)
-}
-
 /// Each entry's parent, as an index into `entries`.
-fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, SceneError> {
+fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextError> {
     // `None` marks a name that several entries share.
     let mut named: HashMap<&str, Option<usize>> = HashMap::new();
     let names = || entries.iter().map(|entry| entry.node.name.as_str());
@@ -175,10 +202,11 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, Scene
 }
 
 /// Orders the entries as in the file, except that a parent moves before its first child.
-fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, SceneError> {
+fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, TextError> {
     let parents = parents(&entries, lines)?;
     let mut placed: Vec<Option<u32>> = vec![None; entries.len()];
     let mut scene = SceneFile::default();
+    let mut carried = vec![false; entries.len()];
     for start in 0..entries.len() {
         let unplaced = std::iter::successors(Some(start), |&at| parents[at]).take_while(|&at| placed[at].is_none());
         let chain: Vec<usize> = unplaced.take(entries.len() + 1).collect();
@@ -187,11 +215,17 @@ fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, SceneError>
             return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
         }
         for &at in chain.iter().rev() {
+            let motion = entries[at].model.as_ref().and_then(|model| model.body).map(|body| body.motion);
+            let under_dynamic = parents[at].is_some_and(|parent| carried[parent]);
+            if under_dynamic && motion.is_some() {
+                return Err(lines.error(&entries[at].span, "a body cannot have a dynamic body among its parents"));
+            }
+            carried[at] = under_dynamic || motion == Some(Motion::Dynamic);
             let node = scene.nodes.len() as u32;
             placed[at] = Some(node);
             let parent = parents[at].and_then(|parent| placed[parent]);
             scene.nodes.push(Node { parent, ..std::mem::take(&mut entries[at].node) });
-            scene.models.extend(entries[at].model.take().map(|(source, tint)| Placement { node, source, tint }));
+            scene.models.extend(entries[at].model.take().map(|placement| Placement { node, ..placement }));
         }
     }
     Ok(scene)

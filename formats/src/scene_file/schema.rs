@@ -1,10 +1,11 @@
 //! The keys of a scene file, as written.
 
-use std::collections::BTreeMap;
-
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
+
+use crate::scene::Motion;
+use crate::toml_file::SettingsTable;
 
 /// A number that is finite, as a single-precision float too.
 #[derive(Clone, Copy)]
@@ -80,7 +81,16 @@ macro_rules! entry {
 
 entry!(NodeEntry {});
 
-entry!(ModelEntry { source: Spanned<String>, tint: Option<Triple>, });
+entry!(ModelEntry {
+    source: Spanned<String>,
+    tint: Option<Triple>,
+    body: Option<Motion>,
+    mass: Option<Number>,
+    friction: Option<Number>,
+    restitution: Option<Number>,
+    velocity: Option<Triple>,
+    cook: Option<SettingsTable>,
+});
 
 entry!(LightEntry {
     kind: LightShape,
@@ -116,9 +126,6 @@ pub(super) struct EnvironmentTable {
     pub(super) color: Option<Triple>,
     pub(super) intensity: Option<Number>,
 }
-
-/// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.
-pub(super) type SettingsTable = BTreeMap<String, BTreeMap<String, Spanned<toml::Value>>>;
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]

@@ -3,7 +3,7 @@
 choice! {
     /// What an image means, which decides how it is filtered and compressed.
     TextureRole {
-        /// From the material slot; colour for an image on its own.
+        /// From the material slot. An image on its own is colour, or HDR if it holds floats.
         Auto = "auto",
         /// sRGB colour and alpha, as BC7.
         Color = "color",
@@ -11,6 +11,34 @@ choice! {
         Normal = "normal",
         /// One linear channel, as BC4.
         Mask = "mask",
+        /// Linear colour of any brightness, as BC6H.
+        Hdr = "hdr",
+    }
+}
+
+choice! {
+    /// How texels are stored.
+    Compression {
+        /// BC7, BC5, BC4 or BC6H, by role.
+        Auto = "auto",
+        /// Colour as BC1, or as BC3 if it has alpha; other roles as with `Auto`.
+        Bc1 = "bc1",
+        /// Colour as BC3; other roles as with `Auto`.
+        Bc3 = "bc3",
+        /// A byte for each channel, or a half float for HDR.
+        Uncompressed = "uncompressed",
+    }
+}
+
+choice! {
+    /// How long the encoder searches.
+    Preset {
+        /// For iteration.
+        Fast = "fast",
+        /// Close to the best, at a fraction of its time.
+        Default = "default",
+        /// For shipping.
+        Best = "best",
     }
 }
 
@@ -21,6 +49,18 @@ choice! {
         Auto = "auto",
         /// No shape.
         None = "none",
+        /// The triangles of a DAG cut, for static bodies.
+        Mesh = "mesh",
+        /// One convex hull.
+        Convex = "convex",
+        /// The model's authored pieces, or else a convex decomposition.
+        Compound = "compound",
+        /// A box around the model.
+        Box = "box",
+        /// A sphere around the model.
+        Sphere = "sphere",
+        /// A capsule around the model.
+        Capsule = "capsule",
     }
 }
 
@@ -38,17 +78,38 @@ settings! {
             /// Where a source has no normals, edges sharper than this stay hard. 0 is flat shading.
             crease_degrees: f32 = 60.0 => Number(0.0..=180.0);
         }
+        /// How materials are cooked.
+        material: MaterialSettings {
+            /// The glTF material variant that a model wears. Empty for its default materials.
+            variant: String = String::new() => Text;
+        }
         /// How images are cooked.
         texture: TextureSettings {
-            /// The role of an image that is cooked on its own. A material's images take theirs from
-            /// their slots.
+            /// The role of an image that is cooked on its own; `auto` is `hdr` if it holds floats,
+            /// else `color`. A material's images take theirs from their slots, but an emission map
+            /// obeys `color` and `hdr`.
             role: TextureRole = TextureRole::Auto => Choice;
+            /// Mips keep the share of texels whose opacity reaches this. `auto` takes a material's
+            /// own cutoff, and 0 turns it off.
+            alpha_cutoff: Option<f32> = None => NumberOrAuto(0.0..=1.0);
+            /// `auto` is BC7, BC5, BC4 or BC6H by role. `bc1` halves the size of colour, and is BC3
+            /// where there is alpha.
+            format: Compression = Compression::Auto => Choice;
+            /// Trades cooking time for quality in BC7 and BC6H. BC1 and BC3 have only a `best`.
+            preset: Preset = Preset::Default => Choice;
+            /// Larger images are scaled down to this many pixels along their longer side.
+            max_size: u32 = 16_384 => Count(4..=16_384);
         }
         /// What is cooked for physics.
         collision: CollisionSettings {
-            /// `auto` cooks the shape that a model's body needs, and `none` cooks no shape. Scenes
-            /// have no bodies yet, so neither value cooks one.
+            /// `auto` cooks nothing without a body. With one it takes the model's authored pieces,
+            /// or else `mesh` for a static body and `convex` for a dynamic one.
             shape: CollisionShape = CollisionShape::Auto => Choice;
+            /// How far the triangles that a shape is made from may stray from the source, in
+            /// metres. `auto` is 1/500 of the model's size, from 1 mm to 2 cm.
+            tolerance: Option<f32> = None => NumberOrAuto(0.0..=100.0);
+            /// The most hulls in a convex decomposition.
+            max_pieces: u32 = 32 => Count(1..=256);
         }
     }
 }

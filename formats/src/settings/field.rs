@@ -25,6 +25,8 @@ pub enum Value<'a> {
     Count(&'a mut u32, RangeInclusive<u32>),
     /// One of a few words.
     Choice(&'a mut dyn Choice),
+    /// Any text.
+    Text(&'a mut String),
 }
 
 /// An enum whose variants have names.
@@ -47,6 +49,7 @@ impl Value<'_> {
             Self::NumberOrAuto(value, range) => **value = Some(text.parse().ok().filter(|n| range.contains(n))?),
             Self::Count(value, range) => **value = text.parse().ok().filter(|n| range.contains(n))?,
             Self::Choice(value) => value.choose(text)?,
+            Self::Text(value) => text.clone_into(value),
         }
         Some(())
     }
@@ -59,6 +62,7 @@ impl Value<'_> {
             Self::NumberOrAuto(_, range) => format!("`auto`, or {} to {}", range.start(), range.end()),
             Self::Count(_, range) => format!("a whole number, {} to {}", range.start(), range.end()),
             Self::Choice(value) => format!("`{}`", value.names().join("`, `")),
+            Self::Text(_) => "text".into(),
         }
     }
 }
@@ -72,6 +76,7 @@ impl fmt::Display for Value<'_> {
             Self::NumberOrAuto(None, _) => f.write_str("auto"),
             Self::Count(value, _) => value.fmt(f),
             Self::Choice(value) => f.write_str(value.name()),
+            Self::Text(value) => f.write_str(value),
         }
     }
 }

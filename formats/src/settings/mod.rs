@@ -75,8 +75,9 @@ pub trait Settings: Default {
     fn reference() -> String {
         let mut table = String::from("| key | default | takes | meaning |\n|---|---|---|---|\n");
         for field in Self::default().fields() {
-            let (key, value, takes) = (field.key, &field.value, field.value.accepts());
-            table += &format!("| `{key}` | `{value}` | {takes} | {} |\n", field.doc.trim());
+            let (key, value, takes) = (field.key, field.value.to_string(), field.value.accepts());
+            let value = if value.is_empty() { "empty".into() } else { format!("`{value}`") };
+            table += &format!("| `{key}` | {value} | {takes} | {} |\n", field.doc.trim());
         }
         table
     }

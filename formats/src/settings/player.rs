@@ -59,12 +59,24 @@ settings! {
             /// `neutral` is Khronos PBR Neutral, which keeps base colours true. `linear` clips.
             curve: ToneCurve = ToneCurve::Neutral => Choice;
         }
+        /// Rigid bodies.
+        physics: PhysicsSettings {
+            /// Downward acceleration, in metres a second squared.
+            gravity: f32 = 9.81 => Number(-100.0..=100.0);
+            /// The rate of the fixed step. Results do not depend on the frame rate.
+            steps_per_second: u32 = 60 => Count(15..=1000);
+            /// Holds every body where it is.
+            paused: bool = false => Flag;
+        }
         /// Views for inspecting content.
         debug: DebugSettings {
             /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
             view: DebugView = DebugView::Lit => Choice;
             /// Draws the edges of the selected triangles over the picture.
             wireframe: bool = false => Flag;
+            /// Draws the edges of the collision shapes: blue if static, orange if moving, green if
+            /// asleep.
+            colliders: bool = false => Flag;
         }
     }
 }

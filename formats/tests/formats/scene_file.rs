@@ -1,6 +1,8 @@
 //! Scene files.
 
 use cookhouse_fixtures::expected::in_repository;
+use cookhouse_fixtures::noise::Random;
+use cookhouse_formats::project_file::ProjectFile;
 use cookhouse_formats::scene::{LightKind, Projection, world_transforms};
 use cookhouse_formats::scene_file::SceneFile;
 use glam::DVec3;
@@ -64,6 +66,12 @@ fn a_file_saved_on_windows_reads_the_same() {
 fn each_fault_names_its_line_and_cause() {
     for (old, new, line, cause) in [
         ("tint =", "tnit =", 7, "unknown key `tnit`; the nearest is `tint`"),
+        ("tint = [1, 0.5, 0]", "body = 'dinamic'", 7, "the nearest is `dynamic`"),
+        ("tint = [1, 0.5, 0]", "body = 'static'\nmass = 1", 2, "only a dynamic body"),
+        ("tint = [1, 0.5, 0]", "body = 'dynamic'\nmass = 0", 2, "`mass` is from"),
+        ("tint = [1, 0.5, 0]", "friction = 1", 2, "need a `body`"),
+        ("tint = [1, 0.5, 0]", "cook.collision.shape = 'box'", 2, "needs a `body`"),
+        ("\n\n[[node]]", "\nbody = 'static'\n[[model]]\nsource = 'a'\nbody = 'dynamic'", 2, "among its parents"),
         ("[[camera]]", "[[cammera]]", 21, "the nearest is `camera`"),
         ("\"spot\"", "\"sport\"", 16, "unknown value `sport`; the nearest is `spot`"),
         ("lod.error_px", "lod.error", 31, "the nearest is `lod.error_px`"),
@@ -91,8 +99,20 @@ fn a_long_chain_of_parents_and_deep_brackets_overflow_no_stack() {
 }
 
 #[test]
-fn the_manuals_example_is_valid() {
-    let manual = std::fs::read_to_string(in_repository("docs/scenes.md")).unwrap();
-    let example = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
-    assert!(!SceneFile::parse(example).unwrap().models.is_empty());
+fn damaged_scene_and_project_files_never_panic() {
+    let project = "version = 1\n[cook]\nmesh.normal_bits = 12\n[[asset]]\npath = 'a/*'\ncook.texture.role = 'mask'";
+    let mut random = Random(1);
+    let mut damaged = |text: &str| String::from_utf8_lossy(&random.damage(text.as_bytes())).into_owned();
+    let scenes = (0..2000).filter(|_| SceneFile::parse(&damaged(SCENE)).is_ok()).count();
+    let projects = (0..2000).filter(|_| ProjectFile::parse(&damaged(project)).is_ok()).count();
+    assert!([scenes, projects].iter().all(|read| (1..2000).contains(read)));
+}
+
+#[test]
+fn the_manuals_examples_are_valid() {
+    for page in ["docs/scenes.md", "docs/physics.md"] {
+        let manual = std::fs::read_to_string(in_repository(page)).unwrap();
+        let example = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
+        assert!(!SceneFile::parse(example).unwrap().models.is_empty());
+    }
 }

@@ -9,7 +9,7 @@ use ufbx::{MaterialMap, ShaderType};
 
 use super::map_options::MapOptions;
 use super::texture::{Textures, file_of, reference};
-use super::{Extras, Library};
+use super::{Extras, Library, layers};
 use crate::builder::Builder;
 use crate::error::Result;
 use crate::paths;
@@ -49,7 +49,8 @@ impl Materials {
             && source.element.props.props.is_empty()
             && source.textures.is_empty()
         {
-            builder.warn(format!("material {name:?} is not defined; plain grey stands in"));
+            builder.warn(format!("material {name:?} is not defined; magenta stands in"));
+            material.base_color[..3].copy_from_slice(&Material::MISSING);
         } else {
             let library = extras.libraries.get(name).cloned().unwrap_or_default();
             let mut textures = Textures { embedded: &mut self.embedded, folder: &library.folder, second_set, builder };
@@ -65,11 +66,11 @@ impl Materials {
     }
 }
 
-fn scalar(map: &MaterialMap) -> Option<f32> {
+pub(super) fn scalar(map: &MaterialMap) -> Option<f32> {
     map.has_value.then_some(map.value_vec4.x as f32)
 }
 
-fn color(map: &MaterialMap) -> Option<[f32; 3]> {
+pub(super) fn color(map: &MaterialMap) -> Option<[f32; 3]> {
     let ufbx::Vec4 { x, y, z, .. } = map.value_vec4;
     map.has_value.then(|| if map.value_components == 1 { [x; 3] } else { [x, y, z] }.map(|value| value as f32))
 }
@@ -79,7 +80,7 @@ fn mean(map: &MaterialMap) -> Option<f32> {
 }
 
 /// Puts the map's texture in `slot`, and says whether it has one.
-fn attach(
+pub(super) fn attach(
     material: &mut Material,
     slot: Slot,
     map: &MaterialMap,
@@ -152,10 +153,7 @@ fn set_finish(
     if source.shader_type != ShaderType::BlenderPhong {
         material.specular = scalar(&pbr.specular_factor).unwrap_or(1.0);
     }
-    if source.features.transmission.enabled && scalar(&pbr.transmission_factor).is_some_and(|factor| factor > 0.0) {
-        textures.builder.warn(format!("the transmission of material {:?} is ignored", material.name));
-    }
-    Ok(())
+    layers::set(material, source, textures)
 }
 
 fn set_normals(

@@ -1,8 +1,9 @@
 //! Triangulates ufbx's polygons and welds their corners into indexed vertices.
 
+use cookhouse_formats::scene::MeshUse;
 use glam::DVec3;
 
-use super::vector;
+use super::{deformation, vector};
 use crate::builder::Builder;
 use crate::error::{Result, ensure};
 use crate::{Mesh, limits};
@@ -19,7 +20,8 @@ const FAR_FROM_ORIGIN: f64 = 64.0;
 
 /// A mesh that is in the model.
 pub(super) struct Converted {
-    pub(super) index: u32,
+    /// Without materials.
+    pub(super) used: MeshUse,
     /// For each part, its place in a node's list of materials.
     pub(super) slots: Vec<usize>,
     /// What was subtracted from the positions.
@@ -80,10 +82,11 @@ pub(super) fn convert(
     if welder.unmapped {
         builder.warn(format!("some corners of mesh {name:?} have no texture coordinates"));
     }
-    let Welder { mut mesh, origin, .. } = welder;
+    let Welder { mut mesh, origin, sources, .. } = welder;
     decode_colors(&mut mesh.colors);
     builder.claim_geometry(0, mesh.positions.len())?;
-    Ok(Some(Converted { index: builder.mesh(mesh)?, slots, origin }))
+    let deformation = deformation::read(source, &sources, builder)?;
+    Ok(Some(Converted { used: builder.mesh(mesh, deformation)?, slots, origin }))
 }
 
 /// A corner's attributes, each `None` if the whole mesh lacks it.
@@ -105,6 +108,8 @@ struct Welder<'a> {
     latest: Vec<u32>,
     /// For each vertex, the one made before it at the same position.
     earlier: Vec<u32>,
+    /// For each vertex, the file's position.
+    sources: Vec<u32>,
     unmapped: bool,
 }
 
@@ -125,10 +130,11 @@ impl<'a> Welder<'a> {
             source,
             smoothed,
             has_normals: source.vertex_normal.exists && !guessed,
-            origin: if far { centre } else { DVec3::ZERO },
+            origin: if far && deformation::skin_of(source).is_none() { centre } else { DVec3::ZERO },
             mesh: Mesh::default(),
             latest: vec![NONE; positions.len()],
             earlier: Vec::new(),
+            sources: Vec::new(),
             unmapped: false,
         }
     }
@@ -154,6 +160,7 @@ impl<'a> Welder<'a> {
         mesh.uvs[0].extend(corner.uvs[0]);
         mesh.uvs[1].extend(corner.uvs[1]);
         mesh.colors.extend(corner.color);
+        self.sources.push(position as u32);
         self.earlier.push(std::mem::replace(&mut self.latest[position], vertex));
         vertex
     }

@@ -1,10 +1,13 @@
 //! Turns a scene that ufbx has loaded, from FBX or OBJ, into the model.
 
+mod deformation;
+mod layers;
 mod map_options;
 mod material;
 mod mesh;
 mod optics;
 mod scene;
+mod takes;
 mod texture;
 
 use std::collections::BTreeMap;
@@ -17,9 +20,11 @@ pub(crate) use scene::import;
 use crate::error::{ImportError, Result};
 use crate::limits;
 
-/// What an OBJ file and its libraries say that ufbx does not keep.
+/// What is known of a file and its libraries that ufbx does not keep.
 #[derive(Default)]
 pub(crate) struct Extras {
+    /// The file's size, which bounds what its takes may grow to.
+    pub(crate) file_bytes: usize,
     /// The library that defines each material, by the material's name.
     pub(crate) libraries: BTreeMap<String, Library>,
     /// The normal of each polygon corner that its smoothing group implies, by the mesh's index.
@@ -35,12 +40,15 @@ pub(crate) struct Library {
     pub(crate) blender: bool,
 }
 
+fn allocator(file_bytes: usize) -> AllocatorOpts {
+    AllocatorOpts { memory_limit: limits::parser_memory(file_bytes), ..Default::default() }
+}
+
 /// The options that both formats share. External files stay off, so ufbx opens nothing itself.
 pub(crate) fn options<'a>(file_bytes: usize) -> LoadOpts<'a> {
-    let allocator = || AllocatorOpts { memory_limit: limits::parser_memory(file_bytes), ..Default::default() };
     LoadOpts {
-        temp_allocator: allocator(),
-        result_allocator: allocator(),
+        temp_allocator: allocator(file_bytes),
+        result_allocator: allocator(file_bytes),
         load_external_files: false,
         node_depth_limit: limits::NESTING.most as u32,
         // The default clamps a bad index, which would misread silently.

@@ -7,39 +7,46 @@ use glam::{DQuat, DVec3};
 
 use super::material::Materials;
 use super::mesh::{self, Converted};
-use super::{Extras, optics, vector};
+use super::takes::{self, Targets};
+use super::{Extras, deformation, optics, vector};
+use crate::ColliderKind;
 use crate::builder::Builder;
 use crate::error::Result;
 
 pub(crate) fn import(scene: &ufbx::Scene, extras: &Extras, builder: &mut Builder) -> Result<()> {
     builder.expect_nodes(scene.nodes.len())?;
     warn_of_omissions(scene, builder);
-    let mut walk = Walk { scene, extras, builder, materials: Materials::default(), meshes: BTreeMap::new() };
-    let mut pending: Vec<(&ufbx::Node, Option<u32>)> = vec![(&scene.root_node, None)];
-    while let Some((node, parent)) = pending.pop() {
+    let targets = Targets { nodes: vec![None; scene.nodes.len()], morphs: BTreeMap::new() };
+    let (materials, meshes, skins) = Default::default();
+    let mut walk = Walk { scene, extras, builder, materials, meshes, targets, skins };
+    let mut pending: Vec<(&ufbx::Node, Option<u32>, bool)> = vec![(&scene.root_node, None, true)];
+    while let Some((node, parent, drawn)) = pending.pop() {
         // The root is ufbx's own, and matters only if it has to carry a conversion.
         let added = if node.is_root && transform(node) == Transform::default() {
             None
         } else {
             let name = &owner(node).element.name;
-            Some(walk.node(node, parent).map_err(|error| error.within(format_args!("node {name:?}")))?)
+            Some(walk.node(node, parent, drawn).map_err(|error| error.within(format_args!("node {name:?}")))?)
         };
-        let mut children: &[_] = &node.children;
-        if node.attrib_type == ufbx::ElementType::LodGroup && children.len() > 1 {
+        walk.targets.nodes[node.element.typed_id as usize] = added;
+        let levels = node.attrib_type == ufbx::ElementType::LodGroup && node.children.len() > 1;
+        if levels {
             walk.builder.warn("only the first level of each LOD group is imported");
-            children = &children[..1];
         }
-        pending.extend(children.iter().rev().map(|child| (&**child, added)));
+        let children = node.children.iter().enumerate().rev();
+        pending.extend(children.map(|(index, child)| (&**child, added, drawn && !(levels && index > 0))));
     }
-    Ok(())
+    for &(skin, own) in &walk.skins {
+        let added = walk.builder.skin(deformation::joints(skin, own, &walk.targets.nodes));
+        added.map_err(|error| error.within(format_args!("skin {:?}", skin.element.name)))?;
+    }
+    takes::import(scene, &walk.targets, extras.file_bytes, walk.builder)
 }
 
 fn warn_of_omissions(scene: &ufbx::Scene, builder: &mut Builder) {
     for (count, warning) in [
-        (scene.skin_deformers.len(), "skins are left out; their meshes keep the rest pose"),
-        (scene.blend_deformers.len(), "blend shapes are left out"),
+        (scene.constraints.len(), "constraints are left out; bake them into keys when exporting"),
         (scene.cache_deformers.len(), "geometry caches are left out"),
-        (scene.anim_curves.len(), "animation is left out"),
         (scene.nurbs_surfaces.len() + scene.nurbs_curves.len(), "NURBS are left out"),
         (scene.line_curves.len(), "points and lines are left out"),
     ] {
@@ -75,33 +82,44 @@ struct Walk<'a> {
     materials: Materials,
     /// `None` for a mesh without triangles.
     meshes: BTreeMap<u32, Option<Converted>>,
+    targets: Targets,
+    /// The model's skins in order, each with the node of its mesh.
+    skins: Vec<(&'a ufbx::SkinDeformer, u32)>,
 }
 
-impl Walk<'_> {
-    fn node(&mut self, source: &ufbx::Node, parent: Option<u32>) -> Result<u32> {
+impl<'a> Walk<'a> {
+    fn node(&mut self, source: &'a ufbx::Node, parent: Option<u32>, drawn: bool) -> Result<u32> {
         let name: &str = &owner(source).element.name;
         let mut node = Node::new(name, parent, transform(source));
         node.camera = source.camera.as_deref().and_then(|camera| optics::camera(camera, name, self.scene));
         node.light = source.light.as_deref().and_then(|light| optics::light(light, name, self.builder));
-        match self.mesh(source)? {
-            Some((mesh, origin)) if origin != DVec3::ZERO => {
-                let added = self.builder.node(node)?;
-                let mut holder = Node::new(name, Some(added), Transform::at(origin));
-                holder.mesh = Some(mesh);
-                self.builder.node(holder).map(|_| added)
+        let converted = if drawn { self.mesh(source)? } else { None };
+        let Some((mesh, (mut used, origin))) = source.mesh.as_deref().zip(converted) else {
+            return self.builder.node(node);
+        };
+        let skin = deformation::skin_of(mesh);
+        node.mesh = (skin.is_none() && origin == DVec3::ZERO).then(|| used.clone());
+        let added = self.builder.node(node)?;
+        let holder = match skin.zip(used.deform.as_mut()) {
+            Some((skin, deform)) => {
+                deform.skin = Some(self.skins.len() as u32);
+                self.skins.push((skin, added));
+                self.builder.holder(name, None, Transform::default(), used)?
             }
-            mesh => {
-                node.mesh = mesh.map(|(mesh, _)| mesh);
-                self.builder.node(node)
-            }
+            None if origin != DVec3::ZERO => self.builder.holder(name, Some(added), Transform::at(origin), used)?,
+            None => added,
+        };
+        for (morph, channel) in (0..).zip(deformation::channels(mesh)) {
+            self.targets.morphs.entry(channel.element.element_id).or_default().push((holder, morph));
         }
+        Ok(added)
     }
 
     /// The node's mesh with the node's own materials, and where in the node the mesh's origin lies.
     fn mesh(&mut self, node: &ufbx::Node) -> Result<Option<(MeshUse, DVec3)>> {
         let Some(source) = node.mesh.as_deref() else { return Ok(None) };
         let (id, owner) = (source.element.typed_id, owner(node));
-        if !owner.visible {
+        if !owner.visible && ColliderKind::of(&owner.element.name).is_none() {
             self.builder.warn(format!("the mesh of hidden node {:?} is left out", owner.element.name));
             return Ok(None);
         }
@@ -111,14 +129,16 @@ impl Walk<'_> {
             self.meshes.insert(id, mesh::convert(source, name, normals, self.builder)?);
         }
         let Some(converted) = &self.meshes[&id] else { return Ok(None) };
-        let mut materials = Vec::with_capacity(converted.slots.len());
+        let mut used = converted.used.clone();
+        let weights = used.deform.iter_mut().flat_map(|deform| &mut deform.weights);
+        weights.zip(deformation::channels(source)).for_each(|(weight, channel)| *weight = channel.weight as f32);
         for &slot in &converted.slots {
             let lists = [&node.materials, &owner.materials, &source.materials];
-            materials.push(match lists.into_iter().find_map(|list| list.get(slot)) {
+            used.materials.push(match lists.into_iter().find_map(|list| list.get(slot)) {
                 Some(material) => self.materials.get(material, source, self.extras, self.builder)?,
                 None => self.builder.default_material(),
             });
         }
-        Ok(Some((MeshUse::new(converted.index, materials), converted.origin)))
+        Ok(Some((used, converted.origin)))
     }
 }

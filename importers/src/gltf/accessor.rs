@@ -1,12 +1,14 @@
-//! Typed reads of accessors: packed, interleaved, quantised and sparse.
+//! Typed reads of accessors: packed, interleaved, quantised, sparse and from Draco.
 
 use std::ops::RangeInclusive;
 
 use bytemuck::Pod;
 
 use super::buffers::Buffers;
+use super::compression::DracoAttribute;
 use super::{item, schema};
 use crate::error::{Result, bail, ensure};
+use crate::limits;
 
 #[derive(Clone, Copy, PartialEq)]
 enum Component {
@@ -52,17 +54,26 @@ impl Component {
         }
     }
 
-    fn float(self, bytes: &[u8], normalized: bool) -> f32 {
+    /// What stands for 1 in a normalised accessor; `None` for a float.
+    fn unit(self) -> Option<f32> {
+        match self {
+            Self::I8 => Some(127.0),
+            Self::I16 => Some(32767.0),
+            Self::U8 => Some(255.0),
+            Self::U16 => Some(65535.0),
+            Self::U32 => Some(u32::MAX as f32),
+            Self::F32 => None,
+        }
+    }
+
+    fn float(self, bytes: &[u8]) -> f32 {
         let bits = self.bits(bytes);
-        let (value, most) = match self {
-            Self::F32 => return f32::from_bits(bits),
-            Self::I8 => (f32::from(bits as i8), 127.0),
-            Self::I16 => (f32::from(bits as i16), 32767.0),
-            Self::U8 => (bits as f32, 255.0),
-            Self::U16 => (bits as f32, 65535.0),
-            Self::U32 => (bits as f32, u32::MAX as f32),
-        };
-        if normalized { (value / most).max(-1.0) } else { value }
+        match self {
+            Self::F32 => f32::from_bits(bits),
+            Self::I8 => f32::from(bits as i8),
+            Self::I16 => f32::from(bits as i16),
+            Self::U8 | Self::U16 | Self::U32 => bits as f32,
+        }
     }
 }
 
@@ -117,7 +128,8 @@ pub(super) struct Accessor<'a> {
     pub(super) count: usize,
     component: Component,
     width: usize,
-    normalized: bool,
+    /// What stands for 1, if the values are normalised.
+    unit: Option<f32>,
     /// All zeros if absent.
     dense: Option<Elements<'a>>,
     sparse: Option<Sparse<'a>>,
@@ -126,8 +138,43 @@ pub(super) struct Accessor<'a> {
 impl<'a> Accessor<'a> {
     /// Opens an accessor whose elements must have one of `widths` components.
     pub(super) fn open(buffers: &'a Buffers, index: usize, widths: RangeInclusive<usize>) -> Result<Self> {
+        let accessor = Self::open_for_entries(buffers, index, widths)?;
+        if accessor.dense.is_none() {
+            buffers.claim_unbacked(accessor.count).map_err(|error| error.within(format_args!("accessor {index}")))?;
+        }
+        Ok(accessor)
+    }
+
+    /// Opens an accessor for [`Self::entries`], to which elements without data cost nothing.
+    pub(super) fn open_for_entries(buffers: &'a Buffers, index: usize, widths: RangeInclusive<usize>) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
         Self::check(buffers, accessor, widths).map_err(|error| error.within(format_args!("accessor {index}")))
+    }
+
+    /// An attribute from Draco, which takes the place of accessor `index`'s data and count.
+    pub(super) fn of_draco(
+        buffers: &Buffers,
+        index: usize,
+        source: &'a DracoAttribute,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Self> {
+        let (accessor, width) = (item(&buffers.document.accessors, index, "accessor")?, source.width);
+        ensure!(widths.contains(&width), "Draco gives {width} components, but their use needs {}", widths.start());
+        let unit = Component::from_code(accessor.component_type)?.unit();
+        Ok(Self {
+            unit: unit.filter(|_| accessor.normalized && source.whole),
+            ..Self::of(&source.values, Component::F32, width)
+        })
+    }
+
+    /// Indices from Draco.
+    pub(super) fn of_indices(indices: &'a [u32]) -> Self {
+        Self::of(indices, Component::U32, 1)
+    }
+
+    fn of<T: Pod>(values: &'a [T], component: Component, width: usize) -> Self {
+        let dense = Some(Elements { bytes: bytemuck::cast_slice(values), stride: width * size_of::<T>() });
+        Self { count: values.len() / width, component, width, unit: None, dense, sparse: None }
     }
 
     /// Opens an accessor for [`Self::append_indices`].
@@ -139,26 +186,56 @@ impl<'a> Accessor<'a> {
 
     fn check(buffers: &'a Buffers, accessor: &schema::Accessor, widths: RangeInclusive<usize>) -> Result<Self> {
         let schema::Accessor { count, normalized, ref shape, .. } = *accessor;
-        let width = ["SCALAR", "VEC2", "VEC3", "VEC4"].iter().position(|name| name == shape).map_or(0, |at| at + 1);
+        let known = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
+        let width = known.iter().find(|known| known.0 == shape).map_or(0, |known| known.1);
         ensure!(widths.contains(&width), "its type is {shape}, but its use needs {} components", widths.start());
         let component = Component::from_code(accessor.component_type)?;
         let size = width * component.size();
-        let dense = match accessor.buffer_view {
-            Some(view) => Some(Elements::new(buffers, view, accessor.byte_offset, count, size)?),
-            None => buffers.claim_unbacked(count).map(|()| None)?,
-        };
+        let elements = |view| Elements::new(buffers, view, accessor.byte_offset, count, size);
+        let dense = accessor.buffer_view.map(elements).transpose()?;
         let sparse = accessor.sparse.as_ref().map(|sparse| Sparse::new(buffers, sparse, count, size)).transpose()?;
-        Ok(Self { count, component, width, normalized, dense, sparse })
+        Ok(Self { count, component, width, unit: component.unit().filter(|_| normalized), dense, sparse })
     }
 
-    /// Appends the elements as floats. Components that they lack, such as a colour's alpha, are 1.
+    /// The element in `bytes`. Components that it lacks, such as a colour's alpha, are 1.
+    fn element<const N: usize>(&self, bytes: &[u8]) -> [f32; N] {
+        std::array::from_fn(|at| {
+            if at >= self.width {
+                return 1.0;
+            }
+            let value = self.component.float(&bytes[at * self.component.size()..]);
+            self.unit.map_or(value, |unit| (value / unit).max(-1.0))
+        })
+    }
+
     pub(super) fn append_floats<const N: usize>(&self, out: &mut Vec<[f32; N]>) {
-        let Self { component, width, normalized, .. } = *self;
-        self.append(out, component == Component::F32 && width == N, |bytes| {
-            std::array::from_fn(|at| {
-                if at < width { component.float(&bytes[at * component.size()..], normalized) } else { 1.0 }
-            })
-        });
+        let same_type = self.component == Component::F32 && self.width == N && self.unit.is_none();
+        self.append(out, same_type, |bytes| self.element(bytes));
+    }
+
+    pub(super) fn floats<const N: usize>(&self) -> Result<Vec<[f32; N]>> {
+        let mut values = Vec::new();
+        limits::reserve(&mut values, self.count)?;
+        self.append_floats(&mut values);
+        Ok(values)
+    }
+
+    /// The number of elements that the file holds.
+    pub(super) fn stored(&self) -> usize {
+        self.dense.map_or(0, |_| self.count) + self.sparse.as_ref().map_or(0, |sparse| sparse.places.iter().count())
+    }
+
+    /// The elements that are not zero, with their places.
+    pub(super) fn entries<const N: usize>(&self) -> Result<Vec<(u32, [f32; N])>> {
+        let mut entries: Vec<_> = match &self.sparse {
+            Some(Sparse { component, places, values }) if self.dense.is_none() => {
+                places.iter().zip(values.iter()).map(|(at, value)| (component.bits(at), self.element(value))).collect()
+            }
+            None if self.dense.is_none() => Vec::new(),
+            _ => (0..).zip(self.floats()?).collect(),
+        };
+        entries.retain(|entry| entry.1 != [0.0; N]);
+        Ok(entries)
     }
 
     pub(super) fn append_indices(&self, out: &mut Vec<u32>) {
@@ -176,7 +253,7 @@ impl<'a> Accessor<'a> {
                 }
                 _ => out.extend(dense.iter().map(&decode)),
             },
-            None => out.resize(start + self.count, decode(&[0; 16])),
+            None => out.resize(start + self.count, decode(&[0; 64])),
         }
         if let Some(sparse) = &self.sparse {
             for (place, value) in sparse.places.iter().zip(sparse.values.iter()) {

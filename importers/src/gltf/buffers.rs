@@ -7,6 +7,7 @@ use base64::Engine;
 use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
 use percent_encoding::percent_decode_str;
 
+use super::compression::{self, DracoMesh};
 use super::item;
 use super::schema::Document;
 use crate::error::{ImportError, Result, bail, ensure};
@@ -45,6 +46,9 @@ pub(super) struct Buffers<'a> {
     binary: Option<&'a [u8]>,
     files: RefCell<&'a mut dyn Files>,
     loaded: Vec<OnceCell<Cow<'a, [u8]>>>,
+    /// These two have an entry for each view.
+    decompressed: Vec<OnceCell<Vec<u32>>>,
+    draco: Vec<OnceCell<DracoMesh>>,
     loaded_bytes: Cell<u64>,
     unbacked_elements: Cell<u64>,
 }
@@ -56,6 +60,8 @@ impl<'a> Buffers<'a> {
             binary,
             files: RefCell::new(files),
             loaded: vec![OnceCell::new(); document.buffers.len()],
+            decompressed: vec![OnceCell::new(); document.buffer_views.len()],
+            draco: document.buffer_views.iter().map(|_| OnceCell::new()).collect(),
             loaded_bytes: Cell::new(0),
             unbacked_elements: Cell::new(0),
         }
@@ -64,11 +70,41 @@ impl<'a> Buffers<'a> {
     /// A view's bytes, and its stride if it has one.
     pub(super) fn view(&self, index: usize) -> Result<(&[u8], Option<usize>)> {
         let view = item(&self.document.buffer_views, index, "buffer view")?;
-        let buffer = self.buffer(view.buffer)?;
-        let Some(bytes) = buffer.get(view.byte_offset..).and_then(|rest| rest.get(..view.byte_length)) else {
-            bail!("buffer view {index} reaches past the {} bytes of buffer {}", buffer.len(), view.buffer);
+        let bytes = match &view.extensions.meshopt {
+            None => self.range(index, view.buffer, view.byte_offset, view.byte_length)?,
+            Some(packed) => {
+                let data = self.range(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
+                let words = once(&self.decompressed[index], format_args!("buffer view {index}"), || {
+                    self.claim_bytes(packed.count.saturating_mul(packed.byte_stride))?;
+                    compression::meshopt(packed, data)
+                })?;
+                &bytemuck::cast_slice(words)[..packed.count * packed.byte_stride]
+            }
         };
         Ok((bytes, view.byte_stride.filter(|&stride| stride != 0)))
+    }
+
+    /// The Draco mesh in a view.
+    pub(super) fn draco(&self, index: usize) -> Result<&DracoMesh> {
+        let data = self.view(index)?.0;
+        once(&self.draco[index], format_args!("buffer view {index}"), || {
+            let mesh = compression::draco(data)?;
+            let numbers = mesh.attributes.values().map(|attribute| attribute.values.len()).sum::<usize>();
+            self.claim_bytes((numbers + mesh.indices.len()) * 4).map(|()| mesh)
+        })
+    }
+
+    fn range(&self, view: usize, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
+        let all = once(item(&self.loaded, buffer, "buffer")?, format_args!("buffer {buffer}"), || self.load(buffer))?;
+        let Some(bytes) = all.get(offset..).and_then(|rest| rest.get(..length)) else {
+            bail!("buffer view {view} reaches past the {} bytes of buffer {buffer}", all.len());
+        };
+        Ok(bytes)
+    }
+
+    fn claim_bytes(&self, more: usize) -> Result<()> {
+        self.loaded_bytes.update(|total| total.saturating_add(more as u64));
+        limits::FILE_BYTES.check(self.loaded_bytes.get())
     }
 
     /// Counts the elements of an accessor that has no view against their limit.
@@ -77,19 +113,10 @@ impl<'a> Buffers<'a> {
         limits::UNBACKED_ELEMENTS.check(self.unbacked_elements.get())
     }
 
-    fn buffer(&self, index: usize) -> Result<&[u8]> {
-        let cell = item(&self.loaded, index, "buffer")?;
-        if let Some(bytes) = cell.get() {
-            return Ok(bytes);
-        }
-        let bytes = self.load(index).map_err(|error| error.within(format_args!("buffer {index}")))?;
-        Ok(cell.get_or_init(|| bytes))
-    }
-
     fn load(&self, index: usize) -> Result<Cow<'a, [u8]>> {
         let buffer = &self.document.buffers[index];
         let claimed = buffer.byte_length;
-        limits::FILE_BYTES.check(self.loaded_bytes.get().saturating_add(claimed as u64))?;
+        self.claim_bytes(claimed)?;
         let (bytes, place) = match (buffer.uri.as_deref().map(Uri::parse).transpose()?, self.binary) {
             (Some(Uri::Data(bytes)), _) => (Cow::Owned(bytes), "the data URI".to_owned()),
             (Some(Uri::File(path)), _) => match self.files.borrow_mut().read(&path) {
@@ -101,7 +128,14 @@ impl<'a> Buffers<'a> {
             (None, _) => bail!("it has no data"),
         };
         ensure!(bytes.len() >= claimed, "{place} is cut off: it has {} of {claimed} bytes", bytes.len());
-        self.loaded_bytes.update(|total| total + bytes.len() as u64);
-        Ok(bytes)
+        self.claim_bytes(bytes.len() - claimed).map(|()| bytes)
+    }
+}
+
+/// What `cell` holds, made on first use. A failure names `place`.
+fn once<T>(cell: &OnceCell<T>, place: impl std::fmt::Display, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+    match cell.get() {
+        Some(known) => Ok(known),
+        None => make().map(|made| cell.get_or_init(|| made)).map_err(|error| error.within(place)),
     }
 }

@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::scene::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
+use cookhouse_formats::scene::{AlphaMode, Channel, Material, MeshUse, Sampler, Slot, TextureUse, Wrap};
 use glam::{Affine2, Vec2};
 
 use super::buffers::{Buffers, Uri};
-use super::{item, label, schema};
+use super::{item, label, layers, schema};
 use crate::builder::Builder;
 use crate::error::{Result, bail};
+use crate::limits;
 
 const NEAREST: u32 = 9728;
 const CLAMP_TO_EDGE: u32 = 33071;
@@ -23,7 +24,7 @@ pub(super) struct Materials {
 
 impl Materials {
     /// The model's material for a primitive's.
-    pub(super) fn get(&mut self, index: Option<usize>, buffers: &Buffers, builder: &mut Builder) -> Result<u32> {
+    fn get(&mut self, index: Option<usize>, buffers: &Buffers, builder: &mut Builder) -> Result<u32> {
         let Some(index) = index else { return Ok(builder.default_material()) };
         if let Some(&known) = self.materials.get(&index) {
             return Ok(known);
@@ -35,6 +36,28 @@ impl Materials {
         Ok(added)
     }
 
+    /// Gives `used` a material for each of `parts`, and another set for each variant that changes one.
+    pub(super) fn dress(
+        &mut self,
+        used: &mut MeshUse,
+        parts: &[&schema::Primitive],
+        buffers: &Buffers,
+        builder: &mut Builder,
+    ) -> Result<()> {
+        used.materials = parts.iter().map(|part| self.get(part.material, buffers, builder)).collect::<Result<_>>()?;
+        for (index, part) in parts.iter().enumerate() {
+            for mapping in &part.extensions.variants.mappings {
+                let material = self.get(Some(mapping.material), buffers, builder)?;
+                for &variant in &mapping.variants {
+                    let name = &item(&buffers.document.extensions.variants.variants, variant, "variant")?.name;
+                    limits::PLACED_PARTS.check((used.variants.len() * parts.len()) as u64)?;
+                    used.variants.entry(name.clone()).or_insert_with(|| used.materials.clone())[index] = material;
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn read(&mut self, source: &schema::Material, buffers: &Buffers, builder: &mut Builder) -> Result<Material> {
         let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
         let mut material = Material::default();
@@ -42,7 +65,6 @@ impl Materials {
         material.base_color = pbr.base_color_factor.unwrap_or([1.0; 4]);
         material.metallic = pbr.metallic_factor.unwrap_or(1.0);
         material.roughness = pbr.roughness_factor.unwrap_or(1.0);
-        material.specular = specular(&extensions.specular, builder);
         let strength = extensions.emission.emissive_strength.unwrap_or(1.0);
         material.emissive = source.emissive_factor.map(|value| value * strength);
         material.normal_scale = source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
@@ -55,26 +77,25 @@ impl Materials {
             Some(mode) => bail!("alpha mode {mode:?} is unknown"),
         };
 
-        let (mut color_map, mut packed_map) = (&pbr.base_color_texture, &pbr.metallic_roughness_texture);
-        if let Some(glossy) = &extensions.glossy {
-            // As a dielectric. With a glossiness map the factor is only an upper bound.
-            let typical = if glossy.specular_glossiness_texture.is_some() { 0.5 } else { 1.0 };
-            material.base_color = glossy.diffuse_factor.unwrap_or([1.0; 4]);
-            (material.metallic, material.roughness) = (0.0, 1.0 - typical * glossy.glossiness_factor.unwrap_or(1.0));
-            (color_map, packed_map) = (&glossy.diffuse_texture, &None);
-        }
-        if extensions.unlit.is_some() {
-            // A matte surface is the nearest lit look; the default would be metal.
-            (material.metallic, material.roughness, material.specular, packed_map) = (0.0, 1.0, 0.0, &None);
-        }
-        for (slot, channel, info) in [
-            (Slot::BaseColor, Channel::Red, color_map),
+        let mut maps = vec![
             (Slot::Normal, Channel::Red, &source.normal_texture),
-            (Slot::Roughness, Channel::Green, packed_map),
-            (Slot::Metallic, Channel::Blue, packed_map),
             (Slot::Occlusion, Channel::Red, &source.occlusion_texture),
             (Slot::Emissive, Channel::Red, &source.emissive_texture),
-        ] {
+        ];
+        maps.extend(layers::read(extensions, &mut material));
+        maps.extend(match &extensions.glossy {
+            Some(glossy) => layers::read_glossy(glossy, &mut material),
+            None => [
+                (Slot::BaseColor, Channel::Red, &pbr.base_color_texture),
+                (Slot::Roughness, Channel::Green, &pbr.metallic_roughness_texture),
+                (Slot::Metallic, Channel::Blue, &pbr.metallic_roughness_texture),
+            ],
+        });
+        // What else an unlit material has is there for readers that lack the extension.
+        material.unlit = extensions.unlit.is_some();
+        maps.retain(|map| !material.unlit || map.0 == Slot::BaseColor);
+        maps.sort_by_key(|map| map.0);
+        for (slot, channel, info) in maps {
             if let Some(info) = info
                 && let Some(texture) = self.texture(info, channel, buffers, builder)?
             {
@@ -141,12 +162,4 @@ impl Materials {
         self.images.insert(index, added);
         Ok(added)
     }
-}
-
-fn specular(source: &schema::Specular, builder: &mut Builder) -> f32 {
-    let tinted = source.specular_color_factor.is_some_and(|color| color != [1.0; 3]);
-    if tinted || source.specular_texture.is_some() || source.specular_color_texture.is_some() {
-        builder.warn("the colour and textures of KHR_materials_specular are ignored");
-    }
-    source.specular_factor.unwrap_or(1.0)
 }

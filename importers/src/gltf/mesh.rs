@@ -7,7 +7,7 @@ use std::ops::RangeInclusive;
 
 use super::accessor::Accessor;
 use super::buffers::Buffers;
-use super::schema;
+use super::schema::{self, Attributes};
 use crate::builder::Builder;
 use crate::error::{Result, bail, ensure};
 use crate::{Mesh, limits};
@@ -30,9 +30,11 @@ enum Topology {
 }
 
 /// A run of the mesh's vertices, shared by the primitives that name the same accessors.
-struct Vertices<'a> {
-    first: usize,
-    count: usize,
+pub(super) struct Vertices<'a> {
+    pub(super) first: usize,
+    pub(super) count: usize,
+    /// The first of those primitives.
+    pub(super) primitive: &'a schema::Primitive,
     /// In the order of [`ATTRIBUTES`].
     attributes: [Option<Accessor<'a>>; 6],
 }
@@ -42,25 +44,25 @@ struct Part<'a> {
     run: usize,
     topology: Topology,
     indices: Option<Accessor<'a>>,
-    material: Option<usize>,
+    primitive: &'a schema::Primitive,
 }
 
 /// What a mesh will hold.
 #[derive(Default)]
 struct Plan<'a> {
     runs: Vec<Vertices<'a>>,
-    run_by_accessors: BTreeMap<[Option<usize>; 6], usize>,
+    run_by_accessors: BTreeMap<(&'a Attributes, &'a [Attributes], Option<usize>), usize>,
     parts: Vec<Part<'a>>,
     vertices: usize,
     triangles: usize,
 }
 
-/// The mesh, which may have no parts, and the file's material for each part.
-pub(super) fn read(
-    source: &schema::Mesh,
-    buffers: &Buffers,
+/// The mesh, which may have no parts; the primitive of each part; and the runs of vertices.
+pub(super) fn read<'a>(
+    source: &'a schema::Mesh,
+    buffers: &'a Buffers,
     builder: &mut Builder,
-) -> Result<(Mesh, Vec<Option<usize>>)> {
+) -> Result<(Mesh, Vec<&'a schema::Primitive>, Vec<Vertices<'a>>)> {
     let mut plan = Plan::default();
     for (index, primitive) in source.primitives.iter().enumerate() {
         plan.add(primitive, buffers, builder).map_err(|error| error.within(format_args!("primitive {index}")))?;
@@ -76,20 +78,50 @@ pub(super) fn read(
     };
     // A list may end in up to two stray indices, which are read and then dropped.
     limits::reserve(&mut mesh.indices, plan.triangles * 3 + 2)?;
-    let mut materials = Vec::new();
+    let mut primitives = Vec::new();
     for part in &plan.parts {
         let start = mesh.indices.len();
         part.append_triangles(&plan.runs[part.run], &mut mesh.indices)?;
         if mesh.indices.len() > start {
             mesh.parts.push(((mesh.indices.len() - start) / 3) as u32);
-            materials.push(part.material);
+            primitives.push(part.primitive);
         }
     }
-    Ok((mesh, materials))
+    Ok((mesh, primitives, plan.runs))
+}
+
+/// The primitive's Draco data, unless the file has the same uncompressed and so without loss.
+fn draco_of<'a>(primitive: &'a schema::Primitive, buffers: &Buffers) -> Option<&'a schema::Draco> {
+    let positions = buffers.document.accessors.get(*primitive.attributes.get("POSITION")?)?;
+    primitive.extensions.draco.as_ref().filter(|_| positions.buffer_view.is_none())
+}
+
+impl<'a> Vertices<'a> {
+    /// One of the attributes, if the run has it. Any but the positions must match those in number.
+    pub(super) fn open(
+        &self,
+        buffers: &'a Buffers,
+        name: &str,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Option<Accessor<'a>>> {
+        let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
+        let in_draco = draco_of(self.primitive, buffers).and_then(|draco| Some((draco, draco.attributes.get(name)?)));
+        let opened = match in_draco {
+            Some((draco, id)) => match buffers.draco(draco.buffer_view)?.attributes.get(id) {
+                Some(attribute) => Accessor::of_draco(buffers, index, attribute, widths),
+                None => bail!("{name}: the Draco data has no attribute {id}"),
+            },
+            None => Accessor::open(buffers, index, widths),
+        };
+        let accessor = opened.map_err(|error| error.within(name))?;
+        let matches = name == "POSITION" || accessor.count == self.count;
+        ensure!(matches, "{name} has {} elements for {} positions", accessor.count, self.count);
+        Ok(Some(accessor))
+    }
 }
 
 impl<'a> Plan<'a> {
-    fn add(&mut self, primitive: &schema::Primitive, buffers: &'a Buffers, builder: &mut Builder) -> Result<()> {
+    fn add(&mut self, primitive: &'a schema::Primitive, buffers: &'a Buffers, builder: &mut Builder) -> Result<()> {
         let topology = match primitive.mode.unwrap_or(4) {
             0..=3 => {
                 builder.warn("points and lines are left out");
@@ -100,19 +132,21 @@ impl<'a> Plan<'a> {
             6 => Topology::Fan,
             mode => bail!("mode {mode} is unknown"),
         };
-        let accessors = ATTRIBUTES.map(|(name, _)| primitive.attributes.get(name).copied());
-        if accessors[0].is_none() {
+        if !primitive.attributes.contains_key("POSITION") {
             builder.warn("primitives without positions are left out");
             return Ok(());
         }
-        if !primitive.targets.is_empty() {
-            builder.warn("morph targets are left out");
-        }
+        let draco = draco_of(primitive, buffers).map(|draco| draco.buffer_view);
+        let accessors = (&primitive.attributes, primitive.targets.as_slice(), draco);
         let run = match self.run_by_accessors.get(&accessors) {
             Some(&run) => run,
-            None => self.add_run(accessors, buffers, builder)?,
+            None => self.add_run(primitive, buffers, builder)?,
         };
-        let indices = primitive.indices.map(|index| Accessor::open_indices(buffers, index)).transpose()?;
+        self.run_by_accessors.insert(accessors, run);
+        let (topology, indices) = match draco {
+            Some(view) => (Topology::List, Some(Accessor::of_indices(&buffers.draco(view)?.indices))),
+            None => (topology, primitive.indices.map(|index| Accessor::open_indices(buffers, index)).transpose()?),
+        };
         let corners = indices.as_ref().map_or(self.runs[run].count, |indices| indices.count);
         if topology == Topology::List && corners % 3 != 0 {
             builder.warn("a triangle list ends in an incomplete triangle, which is left out");
@@ -120,24 +154,23 @@ impl<'a> Plan<'a> {
         let triangles = if topology == Topology::List { corners / 3 } else { corners.saturating_sub(2) };
         builder.claim_geometry(triangles, 0)?;
         self.triangles += triangles;
-        self.parts.push(Part { run, topology, indices, material: primitive.material });
+        self.parts.push(Part { run, topology, indices, primitive });
         Ok(())
     }
 
-    fn add_run(&mut self, accessors: [Option<usize>; 6], buffers: &'a Buffers, builder: &mut Builder) -> Result<usize> {
-        let mut run = Vertices { first: self.vertices, count: 0, attributes: Default::default() };
+    fn add_run(
+        &mut self,
+        primitive: &'a schema::Primitive,
+        buffers: &'a Buffers,
+        builder: &mut Builder,
+    ) -> Result<usize> {
+        let mut run = Vertices { first: self.vertices, count: 0, primitive, attributes: Default::default() };
         for (slot, (name, widths)) in ATTRIBUTES.into_iter().enumerate() {
-            let Some(index) = accessors[slot] else { continue };
-            let accessor = Accessor::open(buffers, index, widths).map_err(|error| error.within(name))?;
-            if slot == 0 {
-                run.count = accessor.count;
-            }
-            ensure!(accessor.count == run.count, "{name} has {} elements for {} positions", accessor.count, run.count);
-            run.attributes[slot] = Some(accessor);
+            run.attributes[slot] = run.open(buffers, name, widths)?;
+            run.count = run.attributes[0].as_ref().map_or(0, |positions| positions.count);
         }
         builder.claim_geometry(0, run.count)?;
         self.vertices += run.count;
-        self.run_by_accessors.insert(accessors, self.runs.len());
         self.runs.push(run);
         Ok(self.runs.len() - 1)
     }

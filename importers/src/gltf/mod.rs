@@ -4,9 +4,13 @@
 //! fault in something that the default scene does not use costs nothing.
 
 mod accessor;
+mod animation;
 mod buffers;
+mod compression;
 mod container;
+mod deformation;
 mod extensions;
+mod layers;
 mod material;
 mod mesh;
 mod optics;

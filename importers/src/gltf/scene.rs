@@ -6,44 +6,56 @@ use cookhouse_formats::scene::{MeshUse, Node, Transform};
 use glam::{DAffine3, DMat4, DQuat, DVec3, DVec4};
 
 use super::accessor::Accessor;
+use super::animation::{self, Placed};
 use super::buffers::Buffers;
 use super::material::Materials;
 use super::schema::{self, Attributes, Document};
-use super::{item, label, mesh, optics};
+use super::{deformation, item, label, mesh, optics};
 use crate::builder::Builder;
 use crate::error::{Result, bail, ensure};
 use crate::limits;
 
 pub(super) fn import(document: &Document, buffers: &Buffers, builder: &mut Builder) -> Result<()> {
     limits::NODES.check(document.nodes.len() as u64)?;
-    let parentless = check_hierarchy(&document.nodes)?;
+    let parents = parents(&document.nodes)?;
+    let parentless = check_hierarchy(&document.nodes, &parents)?;
     let roots = match document.scene {
         None if document.scenes.is_empty() => &parentless,
         scene => &item(&document.scenes, scene.unwrap_or(0), "scene")?.nodes,
     };
-    if !document.animations.is_empty() {
-        builder.warn("animation is left out");
-    }
-    let mut walk = Walk { buffers, builder, materials: Materials::default(), meshes: BTreeMap::new() };
-    let mut seen = vec![false; document.nodes.len()];
+    let (materials, meshes, skins) = Default::default();
+    let mut walk = Walk { buffers, builder, materials, meshes, skins, placed: vec![None; document.nodes.len()] };
     let mut pending: Vec<(usize, Option<u32>)> = roots.iter().rev().map(|&root| (root, None)).collect();
     while let Some((index, parent)) = pending.pop() {
         let node = item(&document.nodes, index, "node")?;
-        ensure!(!std::mem::replace(&mut seen[index], true), "node {index} appears twice in the scene");
-        let added = walk.node(node, parent).map_err(|error| error.within(label("node", index, &node.name)))?;
-        pending.extend(node.children.iter().rev().map(|&child| (child, Some(added))));
+        ensure!(walk.placed[index].is_none(), "node {index} appears twice in the scene");
+        let placed = walk.node(node, parent).map_err(|error| error.within(label("node", index, &node.name)))?;
+        pending.extend(node.children.iter().rev().map(|&child| (child, Some(placed.node))));
+        walk.placed[index] = Some(placed);
     }
-    Ok(())
+    let mut skins: Vec<_> = std::mem::take(&mut walk.skins).into_iter().collect();
+    skins.sort_by_key(|&(_, number)| number);
+    for ((index, extra), _) in skins {
+        let skin = &document.skins[index];
+        walk.skin(skin, extra, &parents).map_err(|error| error.within(label("skin", index, &skin.name)))?;
+    }
+    animation::import(&walk.placed, buffers, walk.builder)
+}
+
+fn parents(nodes: &[schema::Node]) -> Result<Vec<Option<usize>>> {
+    let mut parents = vec![None; nodes.len()];
+    for (parent, node) in nodes.iter().enumerate() {
+        for &child in &node.children {
+            item(nodes, child, "node")?;
+            ensure!(parents[child].replace(parent).is_none(), "node {child} has two parents or is in a cycle");
+        }
+    }
+    Ok(parents)
 }
 
 /// Checks that the nodes form trees, and returns their roots.
-fn check_hierarchy(nodes: &[schema::Node]) -> Result<Vec<usize>> {
-    let mut has_parent = vec![false; nodes.len()];
-    for &child in nodes.iter().flat_map(|node| &node.children) {
-        item(nodes, child, "node")?;
-        ensure!(!std::mem::replace(&mut has_parent[child], true), "node {child} has two parents or is in a cycle");
-    }
-    let roots: Vec<usize> = (0..nodes.len()).filter(|&node| !has_parent[node]).collect();
+fn check_hierarchy(nodes: &[schema::Node], parents: &[Option<usize>]) -> Result<Vec<usize>> {
+    let roots: Vec<usize> = (0..nodes.len()).filter(|&node| parents[node].is_none()).collect();
     let (mut reached, mut pending) = (vec![false; nodes.len()], roots.clone());
     while let Some(node) = pending.pop() {
         reached[node] = true;
@@ -59,54 +71,94 @@ struct Walk<'a, 'data> {
     buffers: &'a Buffers<'data>,
     builder: &'a mut Builder,
     materials: Materials,
-    /// `None` for a mesh without triangles.
-    meshes: BTreeMap<usize, Option<MeshUse>>,
+    /// By the file's mesh and the size of its skin: a use, and the joints that it needs. `None` for a mesh
+    /// without triangles.
+    meshes: BTreeMap<(usize, Option<usize>), Option<(MeshUse, usize)>>,
+    /// The model's skin for one of the file's, and the node that is added to it for vertices without weights.
+    skins: BTreeMap<(usize, Option<u32>), u32>,
+    placed: Vec<Option<Placed>>,
 }
 
 impl Walk<'_, '_> {
-    fn node(&mut self, source: &schema::Node, parent: Option<u32>) -> Result<u32> {
+    fn node(&mut self, source: &schema::Node, parent: Option<u32>) -> Result<Placed> {
         let document = self.buffers.document;
         let mut node = Node::new(&source.name, parent, transform(source)?);
         node.camera = source.camera.map(|index| optics::camera(document, index)).transpose()?;
         node.light = source.extensions.punctual.as_ref().map(|used| optics::light(document, used.light)).transpose()?;
-        node.mesh = source.mesh.map(|index| self.mesh(index)).transpose()?.flatten();
-        if source.skin.is_some() {
-            self.builder.warn("skins are left out; their meshes keep the rest pose");
+        let joints = source.skin.map(|skin| Ok(item(&document.skins, skin, "skin")?.joints.len())).transpose()?;
+        let Some((mut used, needed)) = source.mesh.map(|index| self.mesh(index, joints)).transpose()?.flatten() else {
+            return Ok(Placed { node: self.builder.node(node)?, morphed: Vec::new(), morphs: 0 });
+        };
+        let mut morphs = 0;
+        if let Some(deform) = &mut used.deform {
+            deform.weights.iter_mut().zip(source.weights.iter().flatten()).for_each(|(weight, own)| *weight = *own);
+            morphs = deform.weights.len();
         }
 
-        let instances = match node.mesh {
-            Some(_) => self.instances(&source.extensions.instancing.attributes)?,
-            None => None,
-        };
-        let Some(instances) = instances else { return self.builder.node(node) };
-        let mesh = node.mesh.take();
+        let instances = self.instances(&source.extensions.instancing.attributes)?;
+        let skin = source.skin.filter(|_| needed > 0);
+        node.mesh = (skin.is_none() && instances.is_none()).then(|| used.clone());
         let added = self.builder.node(node)?;
-        for transform in instances {
-            let mut instance = Node::new("", Some(added), transform);
-            instance.mesh = mesh.clone();
-            self.builder.node(instance)?;
-        }
-        Ok(added)
+        let mut holders = match (skin, &mut used.deform, instances) {
+            (Some(skin), Some(deform), instances) => {
+                if instances.is_some() {
+                    self.builder.warn("the instances of a skinned mesh are left out");
+                }
+                let next = self.skins.len() as u32;
+                deform.skin = Some(*self.skins.entry((skin, (Some(needed) > joints).then_some(added))).or_insert(next));
+                vec![self.builder.holder(&source.name, None, Transform::default(), used)?]
+            }
+            (.., Some(instances)) => {
+                let place = |transform| self.builder.holder(&source.name, Some(added), transform, used.clone());
+                instances.into_iter().map(place).collect::<Result<_>>()?
+            }
+            _ => vec![added],
+        };
+        holders.retain(|_| morphs > 0);
+        Ok(Placed { node: added, morphed: holders, morphs })
     }
 
-    fn mesh(&mut self, index: usize) -> Result<Option<MeshUse>> {
-        if let Some(known) = self.meshes.get(&index) {
+    fn mesh(&mut self, index: usize, joints: Option<usize>) -> Result<Option<(MeshUse, usize)>> {
+        if let Some(known) = self.meshes.get(&(index, joints)) {
             return Ok(known.clone());
         }
         let source = item(&self.buffers.document.meshes, index, "mesh")?;
-        let used = self.add_mesh(source).map_err(|error| error.within(label("mesh", index, &source.name)))?;
-        self.meshes.insert(index, used.clone());
+        let used = self.add_mesh(source, joints).map_err(|error| error.within(label("mesh", index, &source.name)))?;
+        self.meshes.insert((index, joints), used.clone());
         Ok(used)
     }
 
-    fn add_mesh(&mut self, source: &schema::Mesh) -> Result<Option<MeshUse>> {
-        let (mesh, materials) = mesh::read(source, self.buffers, self.builder)?;
-        if mesh.parts.is_empty() {
+    fn add_mesh(&mut self, source: &schema::Mesh, joints: Option<usize>) -> Result<Option<(MeshUse, usize)>> {
+        let (mesh, parts, runs) = mesh::read(source, self.buffers, self.builder)?;
+        if parts.is_empty() {
             return Ok(None);
         }
-        let mesh = self.builder.mesh(mesh)?;
-        let materials = materials.into_iter().map(|index| self.materials.get(index, self.buffers, self.builder));
-        Ok(Some(MeshUse::new(mesh, materials.collect::<Result<_>>()?)))
+        let deformation = deformation::read(source, &runs, joints, self.buffers, self.builder)?;
+        let needed = deformation.joints();
+        let mut used = self.builder.mesh(mesh, deformation)?;
+        let weights = used.deform.iter_mut().flat_map(|deform| &mut deform.weights);
+        weights.zip(&source.weights).for_each(|(weight, default)| *weight = *default);
+        self.materials.dress(&mut used, &parts, self.buffers, self.builder)?;
+        Ok(Some((used, needed)))
+    }
+
+    fn skin(&mut self, source: &schema::Skin, extra: Option<u32>, parents: &[Option<usize>]) -> Result<()> {
+        let mut joints = Vec::new();
+        for (&joint, inverse_bind) in source.joints.iter().zip(animation::inverse_binds(source, self.buffers)?) {
+            item(parents, joint, "node")?;
+            // A skeleton that the scene leaves out still carries the mesh, so its bare nodes are added.
+            let upwards = std::iter::successors(Some(joint), |&at| parents[at]);
+            let missing: Vec<usize> = upwards.take_while(|&at| self.placed[at].is_none()).collect();
+            for at in missing.into_iter().rev() {
+                let own = &self.buffers.document.nodes[at];
+                let parent = parents[at].and_then(|parent| Some(self.placed[parent].as_ref()?.node));
+                let node = self.builder.node(Node::new(&own.name, parent, transform(own)?))?;
+                self.placed[at] = Some(Placed { node, morphed: Vec::new(), morphs: 0 });
+            }
+            joints.extend(self.placed[joint].as_ref().map(|placed| (placed.node, inverse_bind)));
+        }
+        joints.extend(extra.map(|node| (node, DAffine3::IDENTITY)));
+        self.builder.skin(joints)
     }
 
     /// The transforms of `EXT_mesh_gpu_instancing`, if the node has any.

@@ -30,6 +30,33 @@ objects! {
         #[serde(default)] byte_offset: usize,
         byte_length: usize,
         byte_stride: Option<usize>,
+        #[serde(default)] extensions: ViewExtensions,
+    }
+    Meshopt {
+        buffer: usize,
+        #[serde(default)] byte_offset: usize,
+        byte_length: usize,
+        byte_stride: usize,
+        count: usize,
+        mode: String,
+        filter: Option<String>,
+    }
+    Draco {
+        buffer_view: usize,
+        attributes: Attributes,
+    }
+    VariantMapping {
+        material: usize,
+        variants: Vec<usize>,
+    }
+    Channel {
+        sampler: usize,
+        target: Target,
+    }
+    AnimationSampler {
+        input: usize,
+        output: usize,
+        interpolation: Option<String>,
     }
     Accessor {
         buffer_view: Option<usize>,
@@ -74,7 +101,25 @@ objects! {
         textures: Vec<Texture>,
         samplers: Vec<Sampler>,
         images: Vec<Image>,
-        animations: Vec<Unread>,
+        skins: Vec<Skin>,
+        animations: Vec<Animation>,
+    }
+    ViewExtensions {
+        #[serde(rename = "EXT_meshopt_compression", alias = "KHR_meshopt_compression")] meshopt: Option<Meshopt>,
+    }
+    Skin {
+        name: String,
+        joints: Vec<usize>,
+        inverse_bind_matrices: Option<usize>,
+    }
+    Animation {
+        name: String,
+        channels: Vec<Channel>,
+        samplers: Vec<AnimationSampler>,
+    }
+    Target {
+        node: Option<usize>,
+        path: String,
     }
     /// An object whose presence alone matters.
     Unread {}
@@ -83,6 +128,14 @@ objects! {
     }
     DocumentExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: Lights,
+        #[serde(rename = "KHR_materials_variants")] variants: Variants,
+    }
+    Variants {
+        variants: Vec<Variant>,
+        mappings: Vec<VariantMapping>,
+    }
+    Variant {
+        name: String,
     }
     Scene {
         nodes: Vec<usize>,
@@ -96,6 +149,7 @@ objects! {
         scale: Option<[f64; 3]>,
         mesh: Option<usize>,
         skin: Option<usize>,
+        weights: Option<Vec<f32>>,
         camera: Option<usize>,
         extensions: NodeExtensions,
     }
@@ -134,13 +188,21 @@ objects! {
     Mesh {
         name: String,
         primitives: Vec<Primitive>,
+        weights: Vec<f32>,
+        /// Anything at all. By custom, `targetNames` in it names the morphs.
+        extras: serde_json::Value,
     }
     Primitive {
         attributes: Attributes,
         indices: Option<usize>,
         material: Option<usize>,
         mode: Option<u32>,
-        targets: Vec<Unread>,
+        targets: Vec<Attributes>,
+        extensions: PrimitiveExtensions,
+    }
+    PrimitiveExtensions {
+        #[serde(rename = "KHR_draco_mesh_compression")] draco: Option<Draco>,
+        #[serde(rename = "KHR_materials_variants")] variants: Variants,
     }
     Material {
         name: String,
@@ -166,21 +228,68 @@ objects! {
         #[serde(rename = "KHR_materials_specular")] specular: Specular,
         #[serde(rename = "KHR_materials_pbrSpecularGlossiness")] glossy: Option<SpecularGlossiness>,
         #[serde(rename = "KHR_materials_unlit")] unlit: Option<Unread>,
+        #[serde(rename = "KHR_materials_ior")] refraction: Refraction,
+        #[serde(rename = "KHR_materials_transmission")] transmission: Transmission,
+        #[serde(rename = "KHR_materials_volume")] volume: Volume,
+        #[serde(rename = "KHR_materials_clearcoat")] clearcoat: Clearcoat,
+        #[serde(rename = "KHR_materials_sheen")] sheen: Sheen,
+        #[serde(rename = "KHR_materials_anisotropy")] anisotropy: Anisotropy,
+        #[serde(rename = "KHR_materials_iridescence")] iridescence: Iridescence,
+    }
+    Refraction {
+        ior: Option<f32>,
+    }
+    Transmission {
+        transmission_factor: f32,
+        transmission_texture: Option<TextureInfo>,
+    }
+    Volume {
+        thickness_factor: f32,
+        thickness_texture: Option<TextureInfo>,
+        attenuation_distance: Option<f32>,
+        attenuation_color: Option<[f32; 3]>,
+    }
+    Clearcoat {
+        clearcoat_factor: f32,
+        clearcoat_texture: Option<TextureInfo>,
+        clearcoat_roughness_factor: f32,
+        clearcoat_roughness_texture: Option<TextureInfo>,
+        clearcoat_normal_texture: Option<TextureInfo>,
+    }
+    Sheen {
+        sheen_color_factor: [f32; 3],
+        sheen_color_texture: Option<TextureInfo>,
+        sheen_roughness_factor: f32,
+        sheen_roughness_texture: Option<TextureInfo>,
+    }
+    Anisotropy {
+        anisotropy_strength: f32,
+        anisotropy_rotation: f32,
+        anisotropy_texture: Option<TextureInfo>,
+    }
+    Iridescence {
+        iridescence_factor: f32,
+        iridescence_texture: Option<TextureInfo>,
+        iridescence_ior: Option<f32>,
+        iridescence_thickness_minimum: Option<f32>,
+        iridescence_thickness_maximum: Option<f32>,
+        iridescence_thickness_texture: Option<TextureInfo>,
     }
     Emission {
         emissive_strength: Option<f32>,
     }
     Specular {
         specular_factor: Option<f32>,
-        specular_texture: Option<Unread>,
+        specular_texture: Option<TextureInfo>,
         specular_color_factor: Option<[f32; 3]>,
-        specular_color_texture: Option<Unread>,
+        specular_color_texture: Option<TextureInfo>,
     }
     SpecularGlossiness {
         diffuse_factor: Option<[f32; 4]>,
         diffuse_texture: Option<TextureInfo>,
         glossiness_factor: Option<f32>,
-        specular_glossiness_texture: Option<Unread>,
+        specular_factor: Option<[f32; 3]>,
+        specular_glossiness_texture: Option<TextureInfo>,
     }
     TextureInfo {
         index: Option<usize>,

@@ -1,7 +1,7 @@
 //! FBX files, valid and not.
 
 use cookhouse_formats::scene::{AlphaMode, LightKind, Projection, Slot, Wrap, world_transforms};
-use cookhouse_importers::{Format, ImageSource};
+use cookhouse_importers::{ColliderKind, Format, ImageSource};
 use glam::{DVec3, Vec2};
 
 use crate::fbx_file::{Fbx, ints, layer, reals};
@@ -136,6 +136,39 @@ fn cameras_and_lights_face_minus_z_and_measure_in_metres() {
     assert_eq!(
         (light.kind, light.intensity),
         (LightKind::Spot { inner: 0.0, outer: std::f32::consts::FRAC_PI_4 }, 3.0)
+    );
+}
+
+#[test]
+fn a_pbr_shader_keeps_its_layers() {
+    let mut file = Fbx::default();
+    let values: [(&str, &[f64]); 6] = [
+        ("Maya|baseColor", &[1.0, 0.5, 0.0]),
+        ("Maya|metalness", &[0.75]),
+        ("Maya|specularRoughness", &[0.25]),
+        ("Maya|specularIOR", &[1.25]),
+        ("Maya|coat", &[0.5]),
+        ("Maya|coatRoughness", &[0.125]),
+    ];
+    let (mesh, paint) = (file.square(&[]), file.shaded("paint", "ARNOLD_SHADER_ID", &values));
+    file.node("panel", 0, &[], &[mesh, paint]);
+    let m = &file.import().unwrap().materials[0];
+    assert_eq!((m.base_color, m.metallic, m.roughness, m.ior), ([1.0, 0.5, 0.0, 1.0], 0.75, 0.25, 1.25));
+    assert_eq!((m.clearcoat.strength, m.clearcoat.roughness), (0.5, 0.125));
+}
+
+#[test]
+fn authored_colliders_are_set_aside_even_when_hidden() {
+    let mut file = Fbx::default();
+    let mesh = file.square(&[]);
+    file.node("wall", 0, &[], &[mesh]);
+    file.node("UCX_wall_01", 0, &[("Visibility", &[0.0])], &[mesh]);
+    file.node("kit:ubx_wall", 0, &[], &[mesh]);
+    let model = file.import().unwrap();
+    let kinds: Vec<_> = model.colliders.iter().map(|piece| piece.kind).collect();
+    assert_eq!(
+        (kinds, triangles(&model).len(), model.warnings.len()),
+        (vec![ColliderKind::Convex, ColliderKind::Box], 2, 0)
     );
 }
 

@@ -20,6 +20,8 @@ enum Value {
     Name(&'static str, &'static str),
     Ints(Vec<i32>),
     Reals(Vec<f64>),
+    Longs(Vec<i64>),
+    Floats(Vec<f32>),
     Bytes(Vec<u8>),
 }
 
@@ -107,10 +109,68 @@ impl Fbx {
         self.object("Material", name, "", &[string("ShadingModel", "phong"), properties(list)])
     }
 
+    /// A material of one of Maya's shaders, which an implementation object names.
+    pub(crate) fn shaded(&mut self, name: &'static str, shader: &str, list: &[(&str, &[f64])]) -> i64 {
+        let material = self.object("Material", name, "", &[string("ShadingModel", "unknown"), properties(list)]);
+        let api = record("P", ["RenderAPI", "KString", "", "", shader].map(text), []);
+        let implementation = self.object("Implementation", "shader", "", &[record("Properties70", [], [api])]);
+        self.connect(material, implementation);
+        let entry = |&(key, _): &(&str, _)| {
+            record(
+                "Entry",
+                [key, "FbxPropertyEntry", key.trim_start_matches("Maya|"), "FbxSemanticEntry"].map(text),
+                [],
+            )
+        };
+        self.below(implementation, "BindingTable", "root", "", &list.iter().map(entry).collect::<Vec<_>>());
+        material
+    }
+
     pub(crate) fn texture(&mut self, material: i64, property: &str, path: &str, list: &[(&str, &[f64])]) -> i64 {
         let id = self.object("Texture", "map", "", &[string("RelativeFilename", path), properties(list)]);
-        self.connections.push(record("C", [text("OP"), Value::Id(id), Value::Id(material), text(property)], []));
+        self.connect_to_property(id, material, property);
         id
+    }
+
+    fn connect_to_property(&mut self, child: i64, parent: i64, property: &str) {
+        self.connections.push(record("C", [text("OP"), Value::Id(child), Value::Id(parent), text(property)], []));
+    }
+
+    /// Adds an object under `parent`.
+    pub(crate) fn below(
+        &mut self,
+        parent: i64,
+        class: &'static str,
+        name: &'static str,
+        kind: &str,
+        children: &[Record],
+    ) -> i64 {
+        let id = self.object(class, name, kind, children);
+        self.connect(id, parent);
+        id
+    }
+
+    /// Adds a take, and returns its layer.
+    pub(crate) fn take(&mut self, name: &'static str) -> i64 {
+        let stack = self.object("AnimationStack", name, "", &[properties(&[])]);
+        self.below(stack, "AnimationLayer", "base", "", &[properties(&[])])
+    }
+
+    /// Drives one component of a property in a straight line, from `values[0]` at 1 s to `values[1]` at 3 s.
+    pub(crate) fn drive(&mut self, layer: i64, target: i64, [property, component]: [&str; 2], values: [f32; 2]) {
+        const TICKS_IN_SECOND: i64 = 46_186_158_000;
+        const LINEAR: i32 = 4;
+        let node = self.below(layer, "AnimationCurveNode", "driver", "", &[properties(&[])]);
+        self.connect_to_property(node, target, property);
+        let keys = [
+            record("KeyTime", [Value::Longs(vec![TICKS_IN_SECOND, 3 * TICKS_IN_SECOND])], []),
+            record("KeyValueFloat", [Value::Floats(values.into())], []),
+            ints("KeyAttrFlags", &[LINEAR]),
+            record("KeyAttrDataFloat", [Value::Floats(vec![0.0; 4])], []),
+            ints("KeyAttrRefCount", &[2]),
+        ];
+        let curve = self.object("AnimationCurve", "", "", &keys);
+        self.connect_to_property(curve, node, component);
     }
 
     /// A file with most of what the importer reads.
@@ -196,6 +256,8 @@ impl Record {
                     out.append_arr_i32_from_iter(ArrayAttributeEncoding::Zlib, values.iter().copied())
                 }
                 Value::Reals(values) => out.append_arr_f64_from_iter(None, values.iter().copied()),
+                Value::Longs(values) => out.append_arr_i64_from_iter(None, values.iter().copied()),
+                Value::Floats(values) => out.append_arr_f32_from_iter(None, values.iter().copied()),
                 Value::Bytes(bytes) => out.append_binary_direct(bytes),
             }
             .unwrap();
@@ -214,6 +276,8 @@ impl Record {
             Value::Name(class, name) => format!("\"{class}::{name}\""),
             Value::Ints(values) => array(values.iter().map(i32::to_string).collect()),
             Value::Reals(values) => array(values.iter().map(f64::to_string).collect()),
+            Value::Longs(values) => array(values.iter().map(i64::to_string).collect()),
+            Value::Floats(values) => array(values.iter().map(f32::to_string).collect()),
             Value::Bytes(bytes) => format!(", \"{}\"", BASE64_STANDARD.encode(bytes)),
         });
         let children: String = self.children.iter().map(Self::ascii).collect();

@@ -1,7 +1,10 @@
 //! Writes glTF files.
 
+use std::f32::consts::FRAC_1_SQRT_2;
+
 use bytemuck::Pod;
 use cookhouse_importers::{Format, ImportError, Model};
+use glam::{Mat4, Vec3};
 use serde_json::{Value, json};
 
 use crate::support;
@@ -15,6 +18,7 @@ pub(crate) const F32: u32 = 5126;
 
 pub(crate) const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, 0.0]];
 
+#[derive(Clone)]
 pub(crate) struct Gltf {
     pub(crate) json: Value,
     pub(crate) binary: Vec<u8>,
@@ -79,6 +83,46 @@ impl Gltf {
         let pixels = file.view(b"pixels");
         file.json["images"] = json!([{"uri": "unused.png"}, {"uri": "maps/old%20wall.png"}, {"bufferView": pixels}]);
         file
+    }
+
+    /// The square with a morph, which lifts corner 2 by 4 along Z, and a skin. Corner 0 follows node 1, which
+    /// stays put. Corners 2 and 3 follow node 2 at (0, 2, 0), and corner 1 both. In the clip, node 2 makes a
+    /// quarter turn about Z from 1 s to 3 s, while the morph's weight goes from 0 to 1.
+    pub(crate) fn rigged() -> Self {
+        let mut file = Self::square();
+        let joints = file.accessor(&[[0u8, 9, 9, 9], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]], U8, "VEC4");
+        let weights = [[1f32, 0.0, 0.0, 0.0], [0.25, 0.25, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+        let weights = file.accessor(&weights, F32, "VEC4");
+        let lift = file.accessor(&[[0f32; 3], [0.0; 3], [0.0, 0.0, 4.0], [0.0; 3]], F32, "VEC3");
+        file.primitive()["attributes"] = json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
+        file.primitive()["targets"] = json!([{"POSITION": lift}]);
+        file.json["meshes"][0]["extras"]["targetNames"] = json!(["lift"]);
+        let binds = file.accessor(
+            &[Mat4::IDENTITY, Mat4::from_translation(Vec3::Y * -2.0)].map(|m| m.to_cols_array()),
+            F32,
+            "MAT4",
+        );
+        file.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": binds}]);
+        // A skinned mesh ignores its own node's transform.
+        file.json["nodes"] =
+            json!([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"children": [2]}, {"translation": [0, 2, 0]}]);
+        file.json["scenes"][0]["nodes"] = json!([0, 1]);
+        let turns = file.accessor(&[[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2]], F32, "VEC4");
+        file.drive(2, "rotation", "LINEAR", turns);
+        let weights = file.accessor(&[0f32, 1.0], F32, "SCALAR");
+        file.drive(0, "weights", "LINEAR", weights);
+        file
+    }
+
+    /// Adds a channel to the first clip, with keys at 1 s and 3 s.
+    pub(crate) fn drive(&mut self, node: usize, path: &str, interpolation: &str, output: usize) {
+        if self.json["animations"].is_null() {
+            self.json["animations"] = json!([{"name": "wave", "samplers": [], "channels": []}]);
+        }
+        let input = self.accessor(&[1f32, 3.0], F32, "SCALAR");
+        let sampler = self
+            .push("/animations/0/samplers", json!({"input": input, "output": output, "interpolation": interpolation}));
+        self.push("/animations/0/channels", json!({"sampler": sampler, "target": {"node": node, "path": path}}));
     }
 
     pub(crate) fn push(&mut self, pointer: &str, item: Value) -> usize {

@@ -1,10 +1,14 @@
 //! Imports of small files with known answers, written by the tests themselves.
 
 mod fbx;
+mod fbx_animation;
 mod fbx_file;
 mod gltf;
+mod gltf_animation;
+mod gltf_compression;
 mod gltf_errors;
 mod gltf_file;
+mod gltf_materials;
 mod mutation;
 mod obj;
 mod paths;

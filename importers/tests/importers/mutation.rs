@@ -1,48 +1,46 @@
 //! Damaged files give an error or a sound model, never a panic. `support::import` checks soundness.
 
+use std::iter::repeat;
+
+use cookhouse_fixtures::noise::Random;
 use cookhouse_importers::Format;
 use serde_json::{Value, json};
 
 use crate::fbx_file::Fbx;
+use crate::gltf_compression::{draco_square, meshopt_square};
 use crate::gltf_file::Gltf;
-use crate::obj;
 use crate::support::import;
+use crate::{fbx_animation, gltf_materials, obj};
 
 const ROUNDS: usize = 2000;
-
-/// Marsaglia's xorshift, so that a failure repeats.
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 ^= self.0 << 13;
-        self.0 ^= self.0 >> 7;
-        self.0 ^= self.0 << 17;
-        (self.0 % bound as u64) as usize
-    }
-
-    /// Overwrites a few bytes: with another of the file's, which tends to keep text parsable, or with any.
-    fn damage(&mut self, original: &[u8]) -> Vec<u8> {
-        let mut bytes = original.to_vec();
-        for _ in 0..=self.below(3) {
-            let choices = [original[self.below(original.len())], self.below(256) as u8];
-            bytes[self.below(original.len())] = choices[self.below(2)];
-        }
-        bytes
-    }
-}
 
 #[test]
 fn damaged_bytes_never_panic() {
     let mut random = Random(1);
     for (format, original) in [
         (Format::Gltf, Gltf::rich().glb()),
+        (Format::Gltf, Gltf::rigged().glb()),
         (Format::Fbx, Fbx::rich().binary()),
         (Format::Fbx, Fbx::rich().ascii()),
+        (Format::Fbx, fbx_animation::arm("Blend").binary()),
+        (Format::Fbx, fbx_animation::face().ascii()),
         (Format::Obj, obj::RICH.into()),
     ] {
         let read = (0..ROUNDS).filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok()).count();
         assert!(read > 0 && read < ROUNDS, "the damage to {} is all fatal or all harmless", format.name());
+    }
+}
+
+#[test]
+fn damaged_compressed_streams_never_panic() {
+    let mut random = Random(3);
+    for mut file in [draco_square(), meshopt_square("KHR_meshopt_compression")] {
+        let original = file.binary.clone();
+        let mut reads = |_: &usize| {
+            file.binary = random.damage(&original);
+            file.import().is_ok()
+        };
+        assert!((1..ROUNDS).contains(&(0..ROUNDS).filter(&mut reads).count()));
     }
 }
 
@@ -67,10 +65,19 @@ fn number_pointers(value: &Value, pointer: String) -> Vec<String> {
 
 #[test]
 fn extreme_numbers_anywhere_in_gltf_never_panic() {
-    for pointer in number_pointers(&Gltf::rich().json, String::new()) {
+    let files = [
+        Gltf::rich(),
+        Gltf::rigged(),
+        gltf_materials::layered(),
+        draco_square(),
+        meshopt_square("KHR_meshopt_compression"),
+    ];
+    for (original, pointer) in
+        files.iter().flat_map(|file| repeat(file).zip(number_pointers(&file.json, String::new())))
+    {
         let whole = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX].map(Value::from);
         for number in whole.into_iter().chain([json!(-1), json!(1e300)]) {
-            let mut file = Gltf::rich();
+            let mut file = original.clone();
             *file.json.pointer_mut(&pointer).unwrap() = number;
             _ = file.import();
         }

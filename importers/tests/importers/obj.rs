@@ -1,5 +1,7 @@
 //! OBJ files and their libraries.
 
+use std::f32::consts::PI;
+
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot, Wrap};
 use cookhouse_importers::{Format, ImageSource, ImportError, Model};
 use glam::Vec2;
@@ -21,7 +23,11 @@ pub(crate) const LIBRARIES: [(&str, &[u8]); 2] = [
         b"newmtl wall\nKd 0.1 0.1 0.1\nKs 1 1 1\nNs 30\nmap_Kd -s 2 4 1 -clamp on old wall.png\n\
         map_d -imfchan m C:\\art\\holes.png\nbump -bm 0.5 wall_normal.png\n",
     ),
-    ("metal.mtl", b"newmtl metal\r\nKd 1 0.5 0\r\nPm 1\r\nPr 0.25\r\nTr 0.25\r\nKe 2 0 0\r\nmap_bump dents.png"),
+    (
+        "metal.mtl",
+        b"newmtl metal\r\nKd 1 0.5 0\r\nPm 1\r\nPr 0.25\r\nTr 0.25\r\nKe 2 0 0\r\nNi 1.25\r\nPc 0.5\r\nPcr 0.125\r\n\
+    Ps 0 0.5 1\r\naniso 0.75\r\nanisor 0.5\r\nmap_bump dents.png",
+    ),
 ];
 
 fn obj(text: &str) -> Result<Model, ImportError> {
@@ -105,15 +111,17 @@ fn pbr_fields_are_read_and_a_height_map_is_not_taken_for_normals() {
     let metal = material(&model, "metal");
     assert_eq!((metal.base_color, metal.alpha), ([1.0, 0.5, 0.0, 0.75], AlphaMode::Blend));
     assert_eq!((metal.metallic, metal.roughness, metal.emissive), (1.0, 0.25, [2.0, 0.0, 0.0]));
+    assert_eq!((metal.ior, metal.clearcoat.strength, metal.clearcoat.roughness), (1.25, 0.5, 0.125));
+    assert_eq!((metal.sheen.color, metal.anisotropy.strength, metal.anisotropy.rotation), ([0.0, 0.5, 1.0], 0.75, PI));
     assert!(metal.textures.is_empty());
     assert_warns(&model, "height map");
 }
 
 #[test]
-fn a_missing_library_is_a_warning_and_grey_stands_in() {
+fn a_missing_library_is_a_warning_and_magenta_stands_in() {
     let model = obj(&format!("mtllib long gone.mtl\nusemtl gone\n{SQUARE}")).unwrap();
     assert_warns(&model, "long gone.mtl is missing");
-    assert_eq!(material(&model, "gone").base_color, Material::default().base_color);
+    assert_eq!(material(&model, "gone").base_color, [1.0, 0.0, 1.0, 1.0]);
 }
 
 #[test]

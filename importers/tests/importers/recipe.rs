@@ -4,16 +4,23 @@ use cookhouse_importers::{Format, LIBRARIES, RECIPE_VERSION};
 
 use crate::fbx_file::Fbx;
 use crate::gltf_file::Gltf;
-use crate::obj;
 use crate::support::import;
+use crate::{fbx_animation, gltf_compression, gltf_materials, obj};
 
 #[test]
 fn changed_output_needs_a_new_recipe_version() {
-    let models =
-        [Gltf::rich().import(), Fbx::rich().import(), import(Format::Obj, obj::RICH.as_bytes(), &obj::LIBRARIES)];
+    let models = [
+        Gltf::rich().import(),
+        Gltf::rigged().import(),
+        gltf_materials::layered().import(),
+        gltf_compression::draco_square().import(),
+        fbx_animation::face().import(),
+        Fbx::rich().import(),
+        import(Format::Obj, obj::RICH.as_bytes(), &obj::LIBRARIES),
+    ];
     // `Debug` prints every field, and floats exactly.
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
-    assert_eq!((RECIPE_VERSION, &hash[..16]), (1, "3ef1f35a4456cab4"), "raise RECIPE_VERSION and pin the new hash");
+    assert_eq!((RECIPE_VERSION, &hash[..16]), (2, "8543f07127a5e7ed"), "raise RECIPE_VERSION and pin the new hash");
 }
 
 #[test]

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt::Debug;
 
+use cookhouse_formats::animation::{Pose, Surface};
 use cookhouse_formats::scene::{Material, world_transforms};
 use cookhouse_importers::{Files, Format, ImportError, Model};
 use glam::{DVec3, Vec3};
@@ -27,10 +28,19 @@ fn check(model: &Model) {
         assert!(node.camera.is_none_or(|camera| camera.check().is_ok()));
         if let Some(used) = &node.mesh {
             assert_eq!(used.materials.len(), model.meshes[used.mesh as usize].parts.len());
-            assert!(used.materials.iter().all(|&material| (material as usize) < model.materials.len()));
+            assert!(used.material_lists().flatten().all(|&material| (material as usize) < model.materials.len()));
+            if let Some(deform) = &used.deform {
+                let (mesh, moves) = &model.deformables[deform.mesh as usize];
+                let joints = deform.skin.map_or(0, |skin| model.skins[skin as usize].joints.len());
+                assert!(moves.fits(mesh.positions.len()) && moves.joints() <= joints);
+                assert_eq!(deform.weights.len(), moves.morphs.len());
+            }
         }
     }
-    for mesh in &model.meshes {
+    let joints = model.skins.iter().flat_map(|skin| &skin.joints).map(|joint| joint.0);
+    let driven = model.clips.iter().flat_map(|(_, clip)| &clip.tracks).map(|track| track.node);
+    assert!(joints.chain(driven).all(|node| (node as usize) < model.nodes.len()));
+    for mesh in model.meshes.iter().chain(model.deformables.iter().map(|(mesh, _)| mesh)) {
         let count = mesh.positions.len();
         assert!(!mesh.parts.is_empty() && !mesh.parts.contains(&0));
         assert_eq!(mesh.parts.iter().sum::<u32>() as usize * 3, mesh.indices.len());
@@ -61,6 +71,23 @@ pub(crate) fn triangles(model: &Model) -> Vec<[DVec3; 3]> {
         triangles.extend(mesh.indices.as_chunks::<3>().0.iter().map(|corners| corners.map(place)));
     }
     triangles
+}
+
+/// Asserts where the vertex that was bound at `bound` is in the world, at a moment of the first clip.
+#[track_caller]
+pub(crate) fn assert_carried(model: &Model, time: f64, bound: [f32; 3], expected: [f32; 3]) {
+    let mut nodes = model.nodes.clone();
+    nodes.pose(&model.clips[0].1, time);
+    let (to_world, holder) = (world_transforms(&nodes), nodes.iter().position(|node| node.mesh.is_some()).unwrap());
+    let mut surface = Surface { positions: vec![bound.into()], ..Surface::default() };
+    if let Some(deform) = &nodes[holder].mesh.as_ref().unwrap().deform {
+        let (mesh, moves) = &model.deformables[deform.mesh as usize];
+        let vertex = mesh.positions.iter().position(|&position| position == bound).unwrap();
+        let joints = deform.skin.map_or(Vec::new(), |skin| model.skins[skin as usize].matrices(&to_world));
+        surface.deform(&moves.for_vertices(&[vertex as u32]), &deform.weights, &joints);
+    }
+    surface.carry(|_| to_world[holder]);
+    assert_near(surface.positions[0].into(), expected);
 }
 
 pub(crate) fn area(model: &Model) -> f64 {

@@ -122,6 +122,7 @@ impl Renderer {
         let radiance = self.lighting.shade(&mut graph, &self.view, gbuffer);
         tone::map(&mut graph, radiance, picture, &settings.tone);
         debug::draw(&mut graph, draws, gbuffer, picture, &settings.debug);
+        debug::Lines::upload(gpu, &world.lines, viewpoint.position)?.draw(&mut graph, &self.view, gbuffer, picture);
 
         let outputs = if keep_radiance { vec![picture, radiance] } else { vec![picture] };
         let mut encoder = gpu.device().create_command_encoder(&Default::default());

@@ -52,7 +52,7 @@ pub(super) fn apply(ui: &egui::Ui, player: &mut Player, viewpoint: Viewpoint) ->
     let (shift, seconds, scroll) =
         ui.input(|input| (input.modifiers.shift, input.unstable_dt, input.smooth_scroll_delta.y));
 
-    let bounds = player.world().bounds();
+    let bounds = player.world().first_bounds();
     let before = if let CameraChoice::Free(camera) = player.camera {
         camera
     } else {

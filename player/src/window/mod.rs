@@ -96,6 +96,7 @@ struct Playing {
     player: Player,
     overlay: Overlay,
     times: FrameTimes,
+    last_frame: Option<Instant>,
     quit: bool,
 }
 
@@ -129,7 +130,16 @@ impl Playing {
 
         let (player, overlay) = (open(&gpu)?, Overlay::new(&gpu, &window, config.format));
         window.request_redraw();
-        Ok(Self { window, surface, config, player, overlay, times: FrameTimes::default(), quit: false })
+        Ok(Self {
+            window,
+            surface,
+            config,
+            player,
+            overlay,
+            times: FrameTimes::default(),
+            last_frame: None,
+            quit: false,
+        })
     }
 
     fn redraw(&mut self) -> Result<()> {
@@ -158,6 +168,7 @@ impl Playing {
                 bail!("the window's surface was lost");
             }
         };
+        self.player.advance(self.last_frame.replace(start).map_or(0.0, |last| (start - last).as_secs_f64()))?;
         let viewpoint = self.player.viewpoint(size)?;
         let interface = self.overlay.run(&self.window, |ui| {
             panel::show(ui.ctx(), &mut self.player, viewpoint, &self.times);

@@ -61,7 +61,7 @@ fn camera(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
     };
     ui.label("camera");
     ComboBox::from_id_salt("camera").selected_text(name(&player.camera)).show_ui(ui, |ui| {
-        let free = CameraChoice::Free(FreeCamera::taking_over(viewpoint, player.world().bounds()));
+        let free = CameraChoice::Free(FreeCamera::taking_over(viewpoint, player.world().first_bounds()));
         let named = player.world().cameras().map(|(name, _)| CameraChoice::Named(name.to_owned()));
         for choice in [CameraChoice::Scene, free].into_iter().chain(named).collect::<Vec<_>>() {
             if ui.selectable_label(name(&player.camera) == name(&choice), name(&choice)).clicked() {
@@ -94,6 +94,7 @@ fn setting(ui: &mut Ui, Field { key, doc, value }: Field) {
                 ui.add(DragValue::new(number).range(range).speed(0.05));
             }
         })),
+        Value::Text(text) => drop(ui.text_edit_singleline(text)),
         Value::Choice(choice) => drop(ComboBox::from_id_salt(key).selected_text(choice.name()).show_ui(ui, |ui| {
             for name in choice.names() {
                 if ui.selectable_label(choice.name() == *name, *name).clicked() {

@@ -1,5 +1,6 @@
 //! Gates for the player. They need an adapter; `scripts/setup` provides one.
 
+mod bodies;
 mod cameras;
 mod command_line;
 mod golden;

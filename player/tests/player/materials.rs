@@ -85,6 +85,18 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
 }
 
 #[test]
+fn an_unlit_material_shows_its_colour_under_any_light() {
+    let mut flat = plain([0.5, 0.25, 0.0], 1.0, 0.2);
+    flat["extensions"]["KHR_materials_unlit"] = json!({});
+    let folder = with_model(&shapes::square(), &[flat], &[]);
+    for light in ["", "environment.intensity = 5000"] {
+        let shot = shoot(&folder, &[FRONT, MODEL, light, "player.tone.curve = 'linear'"]);
+        let got = shot.picture[shot.picture.len() / 2];
+        assert!(got.iter().zip([188, 137, 0]).all(|(got, wanted)| got.abs_diff(wanted) <= 2), "{got:?}");
+    }
+}
+
+#[test]
 fn a_cut_out_keeps_what_is_above_its_cutoff() {
     let mut leaf = matte([1.0; 3]);
     (leaf["alphaMode"], leaf["alphaCutoff"]) = (json!("MASK"), json!(0.75));

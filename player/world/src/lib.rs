@@ -6,4 +6,4 @@ mod world;
 
 pub use free_camera::FreeCamera;
 pub use viewpoint::Viewpoint;
-pub use world::{Bounds, NodeId, World};
+pub use world::{Bounds, Line, NodeId, World};

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use cookhouse_formats::scene::{Light, MeshUse, Scene, Transform, world_transforms};
+use cookhouse_formats::scene::{Body, Light, MeshUse, Node, Scene, Transform, world_transforms};
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 
 use crate::Viewpoint;
@@ -37,6 +37,15 @@ impl Bounds {
     }
 }
 
+/// A line to draw over the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Line {
+    /// In the world.
+    pub ends: [DVec3; 2],
+    /// sRGB codes, and opacity.
+    pub color: [u8; 4],
+}
+
 /// What follows from the local transforms. It is worked out again when next asked for after a change.
 struct Placed {
     to_world: Vec<DAffine3>,
@@ -45,11 +54,14 @@ struct Placed {
 
 /// A scene being played.
 pub struct World {
+    /// Lines that the renderer draws over the picture, such as the colliders' edges.
+    pub lines: Vec<Line>,
     scene: Scene,
     mesh_bounds: Vec<[Vec3; 2]>,
     lights: Vec<NodeId>,
     cameras: Vec<NodeId>,
     placed: OnceLock<Placed>,
+    first_bounds: OnceLock<Bounds>,
     revision: u64,
 }
 
@@ -59,7 +71,8 @@ impl World {
         let nodes = || (0..).map(NodeId).zip(&scene.nodes);
         let lights = nodes().filter(|(_, node)| node.light.is_some()).map(|(id, _)| id).collect();
         let cameras = nodes().filter(|(_, node)| node.camera.is_some()).map(|(id, _)| id).collect();
-        Self { scene, mesh_bounds, lights, cameras, placed: OnceLock::new(), revision: 0 }
+        let (placed, first_bounds) = Default::default();
+        Self { lines: Vec::new(), scene, mesh_bounds, lights, cameras, placed, first_bounds, revision: 0 }
     }
 
     /// The nodes, materials and environment.
@@ -77,8 +90,19 @@ impl World {
         self.scene.nodes.iter().position(|node| node.name == name).map(|index| NodeId(index as u32))
     }
 
+    /// A node.
+    pub fn node(&self, node: NodeId) -> &Node {
+        &self.scene.nodes[node.0 as usize]
+    }
+
+    /// Every rigid body, with its node.
+    pub fn bodies(&self) -> impl Iterator<Item = (NodeId, Body)> {
+        (0..).map(NodeId).zip(&self.scene.nodes).filter_map(|(id, node)| Some((id, node.body?)))
+    }
+
     /// Moves a node relative to its parent, and everything below it with it.
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
+        self.first_bounds();
         self.scene.nodes[node.0 as usize].transform = transform;
         self.placed.take();
         self.revision += 1;
@@ -87,6 +111,17 @@ impl World {
     /// From a node's space to the world's.
     pub fn to_world(&self, node: NodeId) -> DAffine3 {
         self.placed().to_world[node.0 as usize]
+    }
+
+    /// From the space that a node's transform is in to the world's.
+    pub fn parent_to_world(&self, node: NodeId) -> DAffine3 {
+        self.node(node).parent.map_or(DAffine3::IDENTITY, |parent| self.to_world(NodeId(parent)))
+    }
+
+    /// The [`Self::bounds`] before anything moved. The default camera and the exposure follow these, so
+    /// that a falling body does not drag them along.
+    pub fn first_bounds(&self) -> Bounds {
+        *self.first_bounds.get_or_init(|| self.bounds())
     }
 
     /// The box around every mesh; a unit box at the origin if there is none, or it has no size.

@@ -25,6 +25,8 @@ struct Material {
     occlusion_strength: f32,
     slots: array<TextureSlot, 7>,
     alpha_cutoff: f32,
+    min_roughness: f32,
+    unlit: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -77,7 +79,7 @@ fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: ve
     if material.slots[1].present != 0u {
         surface.normal = bend_normal(normal, tangent, sample_slot(1u, normal_map, normal_sampler, uvs).xy);
     }
-    surface.roughness *= sample_slot(2u, roughness_map, roughness_sampler, uvs).r;
+    surface.roughness = mix(material.min_roughness, material.roughness, sample_slot(2u, roughness_map, roughness_sampler, uvs).r);
     surface.metallic *= sample_slot(3u, metallic_map, metallic_sampler, uvs).r;
     surface.occlusion = mix(1.0, sample_slot(4u, occlusion_map, occlusion_sampler, uvs).r, material.occlusion_strength);
     surface.emission *= sample_slot(5u, emissive_map, emissive_sampler, uvs).rgb;
@@ -86,5 +88,9 @@ fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: ve
     surface.albedo = color.rgb;
     surface.normal = unit_or(surface.normal, -view.forward);
     surface.emission = min(surface.emission * view.exposure, vec3f(HALF_MAX));
+    if material.unlit != 0u {
+        // It reflects nothing, and its colour is the exposed light itself.
+        surface = Surface(vec3f(0.0), surface.normal, 1.0, 0.0, 0.0, 1.0, color.rgb);
+    }
     return Evaluated(surface, color.a);
 }

@@ -14,11 +14,12 @@ use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
 
-use crate::{BakeError, Recipe, decode::decode};
+use crate::decode::{decode, decoders, holds_floats};
+use crate::{BakeError, Recipe};
 use cube::Cube;
 
 /// The recipe of [`environment`].
-pub const RECIPE: Recipe = Recipe { name: "environment", version: 1, tools: "image 0.25.10, zune-jpeg 0.5.19" };
+pub const RECIPE: Recipe = Recipe { name: "environment", version: 1, tools: decoders!() };
 
 /// Brighter values are clipped, so that sums over the sphere stay finite.
 const MAX_NITS: f32 = 1e12;
@@ -28,7 +29,7 @@ const MAX_NITS: f32 = 1e12;
 pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
     let image = decode(file)?;
     let (width, height) = (image.width() as usize, image.height() as usize);
-    let is_linear = matches!(image.color(), image::ColorType::Rgb32F | image::ColorType::Rgba32F);
+    let is_linear = holds_floats(&image);
     let mut pixels = image.into_rgb32f().into_raw();
     for value in &mut pixels {
         let light = if is_linear { *value } else { crate::texture::srgb_to_linear(f64::from(*value) * 255.0) };

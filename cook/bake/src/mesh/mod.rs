@@ -7,6 +7,7 @@
 mod cluster;
 mod corners;
 mod dag;
+mod deformable;
 mod patch;
 mod simplify;
 mod weld;
@@ -16,6 +17,7 @@ use cookhouse_formats::settings::MeshSettings;
 use cookhouse_importers::Mesh;
 
 use crate::{BakeError, Recipe};
+pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 
 /// This recipe.
 pub const RECIPE: Recipe = Recipe { name: "mesh", version: 1, tools: "meshopt 0.7.0" };

@@ -87,14 +87,14 @@ pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, V
 }
 
 /// A source vertex as one part sees it, with one set of generated attributes.
-struct Wedge {
-    corner: u32,
+pub(super) struct Wedge {
+    pub(super) corner: u32,
     part: u32,
 }
 
 /// The wedges, and each corner's wedge. Corners that agree with their vertex's latest wedge reuse
 /// it, which leaves the sort little more than the source's vertices to handle.
-fn split_wedges(source: &Mesh, corners: &Corners) -> (Vec<Wedge>, Vec<u32>) {
+pub(super) fn split_wedges(source: &Mesh, corners: &Corners) -> (Vec<Wedge>, Vec<u32>) {
     let mut wedges: Vec<Wedge> = Vec::with_capacity(source.positions.len());
     let mut latest = vec![u32::MAX; source.positions.len()];
     let mut indices = Vec::with_capacity(source.indices.len());

@@ -1,44 +1,92 @@
-//! Block compression on Intel's SIMD encoder, in bands that all cores share.
+//! Block compression, in bands that all cores share.
 
-use intel_tex_2::{Surface, bc4, bc5, bc7};
+use bytemuck::{Pod, bytes_of};
+use cookhouse_formats::settings::Preset;
+use cookhouse_formats::texture::TextureFormat;
+use half::f16;
+use intel_tex_2::{RgbaSurface, Surface, bc1, bc3, bc4, bc5, bc6h, bc7};
 use rayon::prelude::*;
 
 use super::Usage;
+use super::resample::Size;
 use super::texels::Codes;
 
 /// Pixel rows in one task. Blocks are coded on their own, so the split does not show in the bytes.
 const BAND: u32 = 16;
 
 /// Each level's blocks, row after row.
-pub(super) fn encode(levels: &[Codes]) -> Vec<Vec<u8>> {
-    let encode_level = |level: &Codes| {
-        let bands = (0..level.size.1.div_ceil(BAND)).into_par_iter();
-        bands.with_max_len(1).map(|band| encode_band(level, band * BAND)).collect::<Vec<_>>().concat()
+pub(super) fn codes(levels: &[Codes], format: TextureFormat, preset: Preset) -> Vec<Vec<u8>> {
+    let encode = |level: &Codes| {
+        let (size, pixels) = (level.size, level.pixels.as_slice());
+        let settings = bc7_settings(level.usage == Usage::Color { alpha: true }, preset);
+        match (format, preset) {
+            (TextureFormat::Bc1Srgb, Preset::Best) => {
+                in_bands(size, pixels, |s| cluster_fit(texpresso::Format::Bc1, s))
+            }
+            (TextureFormat::Bc3Srgb, Preset::Best) => {
+                in_bands(size, pixels, |s| cluster_fit(texpresso::Format::Bc3, s))
+            }
+            (TextureFormat::Bc1Srgb, _) => in_bands(size, pixels, bc1::compress_blocks),
+            (TextureFormat::Bc3Srgb, _) => in_bands(size, pixels, bc3::compress_blocks),
+            (TextureFormat::Bc4, _) => in_bands(size, pixels, bc4::compress_blocks),
+            (TextureFormat::Bc5, _) => in_bands(size, pixels, bc5::compress_blocks),
+            (TextureFormat::Bc7Srgb, _) => in_bands(size, pixels, |s| bc7::compress_blocks(&settings, s)),
+            _ => pixels.iter().flat_map(|pixel| &pixel[..format.block().1 as usize]).copied().collect(),
+        }
     };
-    levels.par_iter().map(encode_level).collect()
+    levels.par_iter().with_max_len(1).map(encode).collect()
 }
 
-fn encode_band(level: &Codes, top: u32) -> Vec<u8> {
-    match level.usage {
-        Usage::Color { alpha: false } => {
-            with_surface(level, top, |s| bc7::compress_blocks(&bc7::opaque_fast_settings(), s))
-        }
-        Usage::Color { alpha: true } => {
-            with_surface(level, top, |s| bc7::compress_blocks(&bc7::alpha_fast_settings(), s))
-        }
-        Usage::Normal => with_surface(level, top, bc5::compress_blocks),
-        Usage::Mask(_) => with_surface(level, top, bc4::compress_blocks),
+/// As [`codes`], for linear light.
+pub(super) fn halves(levels: &[(Size, Vec<[f16; 4]>)], format: TextureFormat, preset: Preset) -> Vec<Vec<u8>> {
+    let settings = match preset {
+        Preset::Fast => bc6h::very_fast_settings(),
+        Preset::Best => bc6h::very_slow_settings(),
+        _ => bc6h::basic_settings(),
+    };
+    let encode = |(size, pixels): &(Size, Vec<[f16; 4]>)| match format {
+        TextureFormat::Bc6h => in_bands(*size, pixels, |s| bc6h::compress_blocks(&settings, s)),
+        _ => bytemuck::cast_slice(pixels).to_vec(),
+    };
+    levels.par_iter().with_max_len(1).map(encode).collect()
+}
+
+fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
+    match (alpha, preset) {
+        (false, Preset::Fast) => bc7::opaque_ultra_fast_settings(),
+        (true, Preset::Fast) => bc7::alpha_ultra_fast_settings(),
+        (false, Preset::Best) => bc7::opaque_slow_settings(),
+        (true, Preset::Best) => bc7::alpha_slow_settings(),
+        (false, _) => bc7::opaque_fast_settings(),
+        (true, _) => bc7::alpha_fast_settings(),
     }
 }
 
-/// Hands `compress` the first `N` channels of a band, with edge pixels repeated to fill whole blocks.
-fn with_surface<const N: usize>(level: &Codes, top: u32, compress: impl Fn(&Surface<N>) -> Vec<u8>) -> Vec<u8> {
-    let (columns, rows) = level.size;
-    let (width, height) = (columns.next_multiple_of(4), (rows - top).min(BAND).next_multiple_of(4));
-    let mut data = Vec::with_capacity((width * height) as usize * N);
-    for y in top..top + height {
-        let row = &level.pixels[y.min(rows - 1) as usize * columns as usize..];
-        (0..width).for_each(|x| data.extend_from_slice(&row[x.min(columns - 1) as usize][..N]));
-    }
-    compress(&Surface { data: &data, width, height, stride: width * N as u32 })
+fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
+    let (width, height) = (surface.width as usize, surface.height as usize);
+    let params = texpresso::Params { weights: texpresso::COLOUR_WEIGHTS_UNIFORM, ..Default::default() };
+    let mut blocks = vec![0; format.compressed_size(width, height)];
+    format.compress(surface.data, width, height, params, &mut blocks);
+    blocks
+}
+
+/// Hands `compress` the first `N` channels of each band, with edge pixels repeated to fill whole blocks.
+fn in_bands<T: Pod + Sync, const N: usize>(
+    (columns, rows): Size,
+    pixels: &[[T; 4]],
+    compress: impl Fn(&Surface<N>) -> Vec<u8> + Sync,
+) -> Vec<u8> {
+    let pixel_bytes = N * size_of::<T>();
+    let band = |index: u32| {
+        let top = index * BAND;
+        let (width, height) = (columns.next_multiple_of(4), (rows - top).min(BAND).next_multiple_of(4));
+        let mut data = Vec::with_capacity((width * height) as usize * pixel_bytes);
+        for y in top..top + height {
+            let row = &pixels[y.min(rows - 1) as usize * columns as usize..];
+            (0..width)
+                .for_each(|x| data.extend_from_slice(&bytes_of(&row[x.min(columns - 1) as usize])[..pixel_bytes]));
+        }
+        compress(&Surface { data: &data, width, height, stride: width * pixel_bytes as u32 })
+    };
+    (0..rows.div_ceil(BAND)).into_par_iter().with_max_len(1).map(band).collect::<Vec<_>>().concat()
 }

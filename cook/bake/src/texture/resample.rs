@@ -32,12 +32,14 @@ impl Rows for Linear {
     }
 }
 
+/// The filter along an axis that grows. One that shrinks takes the exact mean over each new pixel's
+/// area, which conserves light and never reads across an edge.
 #[derive(Clone, Copy)]
-pub(super) enum Filter {
-    /// The exact mean over each new pixel's area. It conserves light and never reads across an edge.
-    Area,
-    /// Three-lobed Lanczos, for enlarging.
+pub(super) enum Enlarge {
+    /// Three lobes: sharp, with slight ringing.
     Lanczos,
+    /// Linear interpolation.
+    Tent,
 }
 
 /// The source pixels that make one new pixel.
@@ -46,21 +48,23 @@ struct Taps {
     weights: Vec<f32>,
 }
 
-fn taps(from: u32, to: u32, filter: Filter) -> Vec<Taps> {
+fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
     let ratio = f64::from(from) / f64::from(to);
     let sinc = |x: f64| if x.abs() < 1e-9 { 1.0 } else { libm::sin(PI * x) / (PI * x) };
     let one = |pixel: u32| {
         let center = (f64::from(pixel) + 0.5) * ratio;
         let reach = match filter {
-            Filter::Area => ratio / 2.0,
-            Filter::Lanczos => 3.0,
+            _ if to <= from => ratio / 2.0,
+            Enlarge::Lanczos => 3.0,
+            Enlarge::Tent => 1.0,
         };
         let weight = |source: u32| {
             let offset = f64::from(source) + 0.5 - center;
             match filter {
-                Filter::Area => ((offset + 0.5).min(reach) - (offset - 0.5).max(-reach)).max(0.0),
-                Filter::Lanczos if offset.abs() < reach => sinc(offset) * sinc(offset / reach),
-                Filter::Lanczos => 0.0,
+                _ if to <= from => ((offset + 0.5).min(reach) - (offset - 0.5).max(-reach)).max(0.0),
+                _ if offset.abs() >= reach => 0.0,
+                Enlarge::Lanczos => sinc(offset) * sinc(offset / reach),
+                Enlarge::Tent => 1.0 - offset.abs(),
             }
         };
         let sources = (center - reach) as u32..((center + reach).ceil() as u32).min(from);
@@ -70,7 +74,7 @@ fn taps(from: u32, to: u32, filter: Filter) -> Vec<Taps> {
     (0..to).map(one).collect()
 }
 
-pub(super) fn resample(source: &impl Rows, size: Size, filter: Filter) -> Linear {
+pub(super) fn resample(source: &impl Rows, size: Size, filter: Enlarge) -> Linear {
     let (across, down) = (taps(source.size().0, size.0, filter), taps(source.size().1, size.1, filter));
     let width = across.len();
     let mut pixels = vec![Vec4::ZERO; width * down.len()];

@@ -9,6 +9,7 @@ use rayon::prelude::*;
 
 use super::Usage;
 use super::resample::{Linear, Rows, Size};
+use crate::decode::holds_floats;
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1.0 / 4096.0;
@@ -25,7 +26,8 @@ static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|code
 static THRESHOLDS: LazyLock<[f32; 255]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64 + 0.5)));
 
-fn srgb_code(linear: f32) -> u8 {
+/// The nearest sRGB code to linear light from 0 to 1.
+pub fn srgb_code(linear: f32) -> u8 {
     THRESHOLDS.partition_point(|&threshold| threshold <= linear) as u8
 }
 
@@ -45,7 +47,7 @@ impl Codes {
         let size = (image.width(), image.height());
         let mut pixels: Vec<[u8; 4]> = match (image, usage) {
             // Float files hold linear light; integer files hold sRGB codes already.
-            (image @ (DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)), Usage::Color { .. }) => {
+            (image, Usage::Color { .. }) if holds_floats(&image) => {
                 let code = |&[r, g, b, a]: &[f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)];
                 image.into_rgba32f().as_chunks().0.par_iter().map(code).collect()
             }
@@ -63,6 +65,7 @@ impl Codes {
             Usage::Mask(Channel::Blue) => pixel[0] = pixel[2],
             Usage::Mask(Channel::Alpha) => pixel[0] = pixel[3],
             Usage::Mask(Channel::InverseRed) => pixel[0] = 255 - pixel[0],
+            Usage::Mask(Channel::InverseAlpha) => pixel[0] = 255 - pixel[3],
             _ => {}
         });
         Self { size, usage, pixels }
@@ -77,7 +80,7 @@ impl Codes {
             Usage::Normal => {
                 (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0).to_array().map(unorm_code)
             }
-            Usage::Mask(_) => [unorm_code(value.x), 0, 0, 255],
+            _ => [unorm_code(value.x), 0, 0, 255],
         };
         Self { size: linear.size, usage, pixels: linear.pixels.par_iter().map(code).collect() }
     }
@@ -102,7 +105,7 @@ impl Rows for Codes {
                     let slope = unorm.truncate().truncate() * 2.0 - 1.0;
                     slope.extend((1.0 - slope.length_squared()).max(0.0).sqrt()).extend(0.0)
                 }
-                Usage::Mask(_) => unorm,
+                _ => unorm,
             };
         }
     }

@@ -1,6 +1,8 @@
 //! Gates for the bake functions.
 
 mod dag;
+mod decoded;
+mod image_files;
 mod lighting;
 mod pinned;
 mod texture;

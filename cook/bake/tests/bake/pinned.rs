@@ -1,12 +1,17 @@
 //! Each recipe's output, pinned. When a hash here has to change, raise that recipe's version with it:
 //! otherwise caches would go on serving the old bytes.
 
+use cookhouse_bake::shape::{Part, ShapeParams};
 use cookhouse_bake::texture::Usage;
-use cookhouse_bake::{Recipe, lighting, mesh, texture};
+use cookhouse_bake::{Recipe, lighting, mesh, shape, texture};
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::{Mesh, images, shapes};
 use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::{Deformation, Influence};
 use cookhouse_formats::scene::Channel;
+use cookhouse_formats::shape::ShapeKind;
+
+use crate::decoded::{OPAQUE, TRANSLUCENT, params};
 
 fn pin(recipe: Recipe, artefacts: &[Vec<u8>]) -> (u32, String) {
     (recipe.version, ContentHash::of(&artefacts.concat()).to_string()[..16].to_owned())
@@ -26,17 +31,57 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
 }
 
 #[test]
+fn the_deformable_recipe_makes_the_pinned_bytes() {
+    let (source, mut skin) = (Mesh { normals: Vec::new(), ..shapes::torus(6) }, Deformation::default());
+    source
+        .positions
+        .iter()
+        .for_each(|point| skin.push_vertex([Influence { joint: 1, weight: point[0] }].into_iter(), 0));
+    let artefact =
+        mesh::bake_deformable(&source, &skin, &mesh::MeshParams { tangent_uv_set: Some(0), ..Default::default() });
+    assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (1, "0f7371ec04ffd09a".into()));
+}
+
+#[test]
 fn the_texture_recipe_makes_the_pinned_bytes() {
-    let bake = |usage, file: &[u8]| texture::bake(file, usage).unwrap();
-    let clouds = images::png(50, 30, crate::texture::clouds);
-    let artefacts = [bake(Usage::Normal, &clouds), bake(Usage::Mask(Channel::Green), &clouds)];
-    assert_eq!(pin(texture::recipe(), &artefacts), (1, "b77950b5a0defbb5".into()));
-    // BC7's bytes depend on the instruction set, which the key names. Those of AVX2 are pinned.
+    let clouds = images::png(50, 30, images::clouds);
+    let bake = |(usage, settings)| texture::bake(&clouds, params(usage, settings)).unwrap();
+    let portable = [
+        (Usage::Normal, ""),
+        (Usage::Mask(Channel::Green), ""),
+        (TRANSLUCENT, "format=uncompressed alpha_cutoff=0.5 max_size=40"),
+        (Usage::Hdr, "format=uncompressed"),
+        (TRANSLUCENT, "format=bc3 preset=best"),
+    ];
+    assert_eq!(pin(texture::recipe(), &portable.map(bake)), (2, "6ab03c9d86b4daf0".into()));
+    // The others depend on the instruction set, which the key names. Those of AVX2 are pinned.
     if texture::recipe().tools.ends_with("avx2") {
-        let colors = [true, false].map(|alpha| bake(Usage::Color { alpha }, &clouds));
-        assert_eq!(pin(texture::recipe(), &colors), (1, "7df9ae968d3da13d".into()));
+        let settings = ["preset=fast", "", "preset=best", "format=bc1"];
+        let all = [OPAQUE, TRANSLUCENT, Usage::Hdr].map(|usage| settings.map(|settings| bake((usage, settings))));
+        assert_eq!(pin(texture::recipe(), all.as_flattened()), (2, "3c04319b199cbe39".into()));
     } else {
-        eprintln!("no BC7 bytes are pinned for {}", texture::recipe().tools);
+        eprintln!("no BC1, BC6H or BC7 bytes are pinned for {}", texture::recipe().tools);
+    }
+}
+
+#[test]
+fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
+    let meshes = [mesh::bake(shapes::torus(12), &Default::default()).unwrap()];
+    let parts = [Part { mesh: 0, to_body: glam::DAffine3::IDENTITY, authored: None }];
+    let bake = |kind| {
+        shape::bake(&meshes, &parts, &ShapeParams { kind, tolerance: None, enlargement: 1.0, max_pieces: 4 }).unwrap()
+    };
+    let kinds = [
+        ShapeKind::Mesh,
+        ShapeKind::Convex,
+        ShapeKind::Compound,
+        ShapeKind::Box,
+        ShapeKind::Sphere,
+        ShapeKind::Capsule,
+    ];
+    for workers in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap();
+        assert_eq!(pin(shape::RECIPE, &pool.install(|| kinds.map(bake))), (1, "6e617b00db1e3e48".into()));
     }
 }
 
@@ -49,7 +94,8 @@ fn the_environment_recipe_makes_the_pinned_bytes() {
 #[test]
 fn recipes_name_the_library_versions_that_are_built() {
     let lock = std::fs::read_to_string(in_repository("Cargo.lock")).unwrap();
-    let tools = [mesh::RECIPE, texture::recipe(), lighting::RECIPE].map(|recipe| recipe.tools).join(", ");
+    let tools =
+        [mesh::RECIPE, texture::recipe(), lighting::RECIPE, shape::RECIPE].map(|recipe| recipe.tools).join(", ");
     let libraries: Vec<_> = tools.split(", ").filter_map(|tool| tool.split_once(' ')).collect();
     assert!(libraries.len() >= 3);
     for (name, version) in libraries {

@@ -1,41 +1,14 @@
-//! Cooked textures, decoded by another library.
+//! Formats, presets and mips.
 
-use cookhouse_bake::texture::{Usage, bake};
-use cookhouse_fixtures::images::png;
-use cookhouse_fixtures::measure::psnr;
-use cookhouse_fixtures::noise::fractal;
+use cookhouse_bake::texture::Usage;
+use cookhouse_fixtures::images::{clouds, png};
+use cookhouse_fixtures::measure::{assert_near, psnr};
+use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
-use glam::Vec3;
+use cookhouse_formats::texture::TextureFormat;
 
-const OPAQUE: Usage = Usage::Color { alpha: false };
-
-/// The shape, and each mip's pixels.
-fn cook(file: &[u8], usage: Usage) -> (TextureShape, Vec<Vec<[u8; 4]>>) {
-    let bytes = bake(file, usage).unwrap();
-    let texture = Texture::open(&bytes.as_slice()).unwrap();
-    let shape = texture.shape;
-    let decode = |level| {
-        let (blocks, (width, height)) = (texture.read_mip(&bytes.as_slice(), level).unwrap(), shape.mip_size(level));
-        let pixel = |at: u32| {
-            let (x, y) = (at % width, at / width);
-            let block = &blocks[((y / 4 * width.div_ceil(4) + x / 4) * shape.format.block().1) as usize..];
-            let mut out = [0; 64];
-            let channels = match shape.format {
-                TextureFormat::Bc4 => (bcdec_rs::bc4(block, &mut out, 4, false), 1).1,
-                TextureFormat::Bc5 => (bcdec_rs::bc5(block, &mut out, 8, false), 2).1,
-                _ => (bcdec_rs::bc7(block, &mut out, 16), 4).1,
-            };
-            std::array::from_fn(|c| if c < channels { out[(y % 4 * 4 + x % 4) as usize * channels + c] } else { 0 })
-        };
-        (0..width * height).map(pixel).collect()
-    };
-    (shape, (0..texture.mips.len() as u32).map(decode).collect())
-}
-
-pub(crate) fn clouds(x: u32, y: u32) -> [u8; 4] {
-    [0.0, 0.2, 0.4, 9.0].map(|z| (128.0 + 70.0 * fractal(Vec3::new(x as f32 / 40.0, y as f32 / 40.0, z), 3)) as u8)
-}
+use crate::decoded::{OPAQUE, TRANSLUCENT, cook, cook_light, params};
+use crate::image_files::exr;
 
 fn checks(even: [u8; 4], odd: [u8; 4]) -> Vec<u8> {
     png(16, 16, |x, y| if (x + y) % 2 == 0 { even } else { odd })
@@ -48,20 +21,26 @@ fn assert_all_near(pixels: &[[u8; 4]], wanted: &[u8]) {
 
 #[test]
 fn each_role_gets_its_format_a_full_chain_and_its_channels() {
-    for (usage, format, channels, decibels) in [
-        (OPAQUE, TextureFormat::Bc7Srgb, [0, 1, 2].as_slice(), 42.0),
-        (Usage::Color { alpha: true }, TextureFormat::Bc7Srgb, &[0, 1, 2, 3], 40.0),
-        (Usage::Normal, TextureFormat::Bc5, &[0, 1], 48.0),
-        (Usage::Mask(Channel::Blue), TextureFormat::Bc4, &[2], 48.0),
-        (Usage::Mask(Channel::Coverage), TextureFormat::Bc4, &[3], 48.0),
+    for (usage, settings, format, channels, decibels) in [
+        (OPAQUE, "", TextureFormat::Bc7Srgb, [0, 1, 2].as_slice(), 42.0),
+        (TRANSLUCENT, "", TextureFormat::Bc7Srgb, &[0, 1, 2, 3], 40.0),
+        (Usage::Normal, "", TextureFormat::Bc5, &[0, 1], 48.0),
+        (Usage::Mask(Channel::Blue), "", TextureFormat::Bc4, &[2], 48.0),
+        (Usage::Mask(Channel::Coverage), "", TextureFormat::Bc4, &[3], 48.0),
+        (OPAQUE, "format=bc1", TextureFormat::Bc1Srgb, &[0, 1, 2], 37.0),
+        (TRANSLUCENT, "format=bc1", TextureFormat::Bc3Srgb, &[0, 1, 2, 3], 37.0),
+        (OPAQUE, "format=bc3", TextureFormat::Bc3Srgb, &[0, 1, 2], 37.0),
+        (TRANSLUCENT, "format=uncompressed", TextureFormat::Rgba8Srgb, &[0, 1, 2, 3], f64::MAX),
+        (Usage::Normal, "format=uncompressed", TextureFormat::Rg8, &[0, 1], f64::MAX),
+        (Usage::Mask(Channel::Green), "format=uncompressed", TextureFormat::R8, &[1], f64::MAX),
     ] {
-        let (shape, mips) = cook(&png(72, 40, clouds), usage);
+        let (shape, mips) = cook(&png(72, 40, clouds), params(usage, settings));
         assert_eq!((shape.format, shape.width, shape.height, mips.len()), (format, 72, 40, 7));
         let pairs = (0..)
             .zip(&mips[0])
             .flat_map(|(at, got)| channels.iter().zip(*got).map(move |(&c, got)| (clouds(at % 72, at / 72)[c], got)));
         let got = psnr(pairs);
-        assert!(got > decibels, "{usage:?}: {got} dB");
+        assert!(got > decibels, "{usage:?} {settings}: {got} dB");
     }
 }
 
@@ -75,7 +54,7 @@ fn colour_mips_average_light_and_mask_mips_average_codes() {
 #[test]
 fn clear_pixels_do_not_tint_the_mips() {
     let file = checks([0, 200, 0, 255], [40, 0, 0, 0]);
-    assert_all_near(&cook(&file, Usage::Color { alpha: true }).1[1], &[0, 200, 0, 128]);
+    assert_all_near(&cook(&file, TRANSLUCENT).1[1], &[0, 200, 0, 128]);
     assert_all_near(&cook(&file, OPAQUE).1[1], &[26, 146, 0, 255]);
 }
 
@@ -95,8 +74,70 @@ fn a_size_off_the_block_grid_is_stretched_not_padded() {
 }
 
 #[test]
-fn a_cut_off_or_oversized_image_is_an_error() {
-    let file = png(16, 16, clouds);
-    assert!((0..file.len() - 20).step_by(7).all(|length| bake(&file[..length], OPAQUE).is_err()));
-    assert!(bake(&png(16_385, 1, |_, _| [0; 4]), OPAQUE).unwrap_err().to_string().contains("limit is 16384"));
+fn each_slower_preset_is_closer_to_the_source() {
+    let mut random = Random(1);
+    let grainy = |at: u32| clouds(at % 64 * 5, at / 64 * 5).map(|code| code.saturating_add(random.below(24) as u8));
+    let pixels: Vec<[u8; 4]> = (0..64 * 64).map(grainy).collect();
+    let file = png(64, 64, |x, y| pixels[(y * 64 + x) as usize]);
+    let decibels = |settings: &str| {
+        let top = &cook(&file, params(OPAQUE, settings)).1[0];
+        psnr(top.iter().zip(&pixels).flat_map(|(got, wanted)| [0, 1, 2].map(|channel| (got[channel], wanted[channel]))))
+    };
+    let light = exr(64, 64, |x, y| [0, 1, 2].map(|channel| f32::from(pixels[y * 64 + x][channel])));
+    let closeness = |settings: &str| {
+        let top = &cook_light(&light, params(Usage::Hdr, settings)).1[0];
+        let errors = top.iter().zip(&pixels).flat_map(|(got, wanted)| [0, 1, 2].map(|c| got[c] / f32::from(wanted[c])));
+        -f64::from(errors.map(|ratio| ratio.ln().powi(2)).sum::<f32>())
+    };
+    let presets = ["preset=fast", "", "preset=best"];
+    for scores in
+        [&presets.map(decibels)[..], &presets.map(closeness), &["format=bc1", "format=bc1 preset=best"].map(decibels)]
+    {
+        assert!(scores.is_sorted_by(|a, b| a < b), "{scores:?}");
+    }
+}
+
+#[test]
+fn a_size_cap_keeps_the_proportions_and_the_light() {
+    let file = png(200, 100, |x, _| if x % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+    let (shape, mips) = cook(&file, params(OPAQUE, "max_size=22"));
+    assert_eq!((shape.width, shape.height), (20, 12));
+    assert_all_near(&mips[0], &[188; 3]);
+}
+
+#[test]
+fn cut_outs_keep_their_coverage_at_the_cutoff_and_their_colour_at_the_edge() {
+    let blade = |x: u32, y: u32| (x + y / 7 + u32::from(clouds(x, y)[0]) / 9) % 11 < 3;
+    let file = png(128, 128, |x, y| if blade(x, y) { [0, 200, 0, 255] } else { [255, 0, 0, 0] });
+    let share =
+        |mip: &[[u8; 4]], least: u8| mip.iter().filter(|pixel| pixel[3] >= least).count() as f64 / mip.len() as f64;
+    let plain = share(&cook(&file, TRANSLUCENT).1[3], 128);
+    assert!(plain < 0.05, "plain mips should lose the blades, and keep {plain}");
+    for (settings, least) in [("alpha_cutoff=0.2", 51), ("alpha_cutoff=0.5", 128), ("alpha_cutoff=0.8", 204)] {
+        for mip in &cook(&file, params(TRANSLUCENT, settings)).1[..5] {
+            assert!((share(mip, least) - 3.0 / 11.0).abs() < 0.025, "{settings}: {}", share(mip, least));
+            assert!(mip.iter().all(|pixel| pixel[0] < 12 && pixel[1] > 188));
+        }
+    }
+}
+
+#[test]
+fn hdr_mips_keep_light_far_above_white() {
+    let file = exr(32, 32, |x, y| if (x + y) % 2 == 0 { [900.0, 300.0, 100.0] } else { [9.0, 3.0, 1.0] });
+    for (settings, format, share) in
+        [("", TextureFormat::Bc6h, 0.02), ("format=uncompressed", TextureFormat::Rgba16Float, 0.001)]
+    {
+        let (shape, mips) = cook_light(&file, params(Usage::ColorOrHdr { alpha: true }, settings));
+        assert_eq!((shape.format, mips.len()), (format, 6));
+        assert_near(mips[0][0][0], 900.0, 3.0 * share);
+        mips[1..].concat().iter().for_each(|pixel| assert_near(pixel[1], 151.5, share));
+    }
+}
+
+#[test]
+fn nan_and_negatives_become_black_and_infinity_the_brightest_half_float() {
+    let file = exr(4, 4, |x, y| if (x, y) == (0, 0) { [f32::NAN, f32::INFINITY, -5.0] } else { [4.0; 3] });
+    let mips = cook_light(&file, params(Usage::Hdr, "format=uncompressed")).1;
+    assert_eq!([mips[0][0], mips[1][0], mips[1][1]], [[0.0, 65_504.0, 0.0], [3.0, 16_376.0, 3.0], [4.0; 3]]);
+    assert!(cook_light(&file, Usage::Hdr).1.concat().as_flattened().iter().all(|value| value.is_finite()));
 }

@@ -15,7 +15,7 @@ pub(crate) enum Command {
     Build(Build),
     /// List what a pack holds
     Inspect(Inspect),
-    /// Write a pack's scene as a mesh, at full detail or at a cut of the DAG
+    /// Write a pack's scene as a mesh, at any detail and in any pose, or one of its textures
     Export(Export),
 }
 
@@ -36,6 +36,9 @@ pub(crate) struct Build {
     /// A cook setting; docs/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
     pub(crate) settings: Vec<String>,
+    /// Fail if there is any warning
+    #[arg(long)]
+    pub(crate) strict: bool,
     /// Print the report as JSON
     #[arg(long)]
     pub(crate) json: bool,
@@ -54,8 +57,8 @@ pub(crate) struct Inspect {
 pub(crate) struct Export {
     /// A .pack or .cooked file
     pub(crate) pack: PathBuf,
-    /// MESH.glb or MESH.obj
-    #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "obj"]))]
+    /// MESH.glb or .obj, or IMAGE.dds, .ktx2 or .png
+    #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "obj", "dds", "ktx2", "png"]))]
     pub(crate) output: PathBuf,
     /// The error allowed: metres or, with --eye, metres for each metre of distance
     #[arg(long, value_name = "E", value_parser = error)]
@@ -66,6 +69,32 @@ pub(crate) struct Export {
     /// The finest uniform cut within this many triangles
     #[arg(long, value_name = "N", conflicts_with = "error")]
     pub(crate) triangles: Option<u64>,
+    /// The clip to pose with [default: each model's first]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) clip: Option<String>,
+    /// Seconds on the source's timeline [default: the saved pose, or the start of --clip]
+    #[arg(long, value_name = "T", allow_hyphen_values = true, value_parser = seconds)]
+    pub(crate) time: Option<f64>,
+    /// The texture to write, as `cook inspect` names it [default: the only one]
+    #[arg(long, value_name = "NAME")]
+    pub(crate) texture: Option<String>,
+}
+
+impl Export {
+    /// Whether a mesh is asked for, and not a texture. Options for the other kind are wrong usage.
+    pub(crate) fn is_mesh(&self) -> bool {
+        let is_mesh = path_ending_in(&["glb", "obj"])(&self.output.to_string_lossy()).is_ok();
+        let for_meshes = self.error.is_some() || self.triangles.is_some() || self.clip.is_some() || self.time.is_some();
+        if if is_mesh { self.texture.is_some() } else { for_meshes } {
+            let why = "--texture is for an image, and --error, --triangles, --clip and --time are for a mesh\n";
+            clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, why).exit();
+        }
+        is_mesh
+    }
+}
+
+fn seconds(text: &str) -> Result<f64, &'static str> {
+    numbers(text).map(|[seconds]| seconds).ok_or("expected a number")
 }
 
 fn error(text: &str) -> Result<f64, &'static str> {

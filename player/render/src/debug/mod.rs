@@ -1,4 +1,8 @@
-//! Views for inspecting content: the G-buffer in place of the lit picture, and a wireframe over it.
+//! Views for inspecting content: the G-buffer in place of the lit picture, and a wireframe and lines over it.
+
+mod lines;
+
+pub(crate) use lines::Lines;
 
 use cookhouse_formats::settings::{DebugSettings, DebugView};
 use cookhouse_shaders::{DEBUG_VIEW, WIREFRAME};
@@ -21,15 +25,20 @@ pub(crate) fn draw<'a>(
     }
     if settings.wireframe {
         graph.pass("wireframe", &[draws.handle, gbuffer.depth, target], &[target], move |context, encoder| {
-            let state = RasterState {
-                targets: vec![context.view(target).texture().format()],
-                blend: Some(wgpu::BlendState::ALPHA_BLENDING),
-                primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
-                depth: Some((DEPTH_FORMAT, false)),
-            };
+            let state = RasterState { depth: Some((DEPTH_FORMAT, false)), ..line_state(context.view(target)) };
             let mut pass = begin_render(encoder, &[context.view(target)], Some(context.view(gbuffer.depth)), false);
             context.gpu.render_pipeline(WIREFRAME, &[], &state).set(context.gpu, &mut pass, &draws.bindings);
             draws.geometry.selection.draw_edges(&mut pass);
         });
+    }
+}
+
+/// Lines that blend over `target`.
+fn line_state(target: &wgpu::TextureView) -> RasterState {
+    RasterState {
+        targets: vec![target.texture().format()],
+        blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
+        depth: None,
     }
 }

@@ -48,7 +48,9 @@ shared_struct! {
         occlusion_strength: f32,
         slots: [TextureSlot; SLOTS.len()],
         alpha_cutoff: f32,
-        _end: [u32; 3],
+        min_roughness: f32,
+        unlit: u32,
+        _end: u32,
     }
 }
 
@@ -70,7 +72,9 @@ impl Material {
             occlusion_strength: source.occlusion_strength,
             slots: SLOTS.map(|(name, ..)| source.textures.get(&name).map(slot).unwrap_or_default()),
             alpha_cutoff: if let AlphaMode::Mask(cutoff) = source.alpha { cutoff } else { BLEND_CUTOFF },
-            _end: [0; 3],
+            min_roughness: source.min_roughness,
+            unlit: source.unlit.into(),
+            _end: 0,
         }
     }
 }
@@ -82,7 +86,7 @@ impl Materials {
         let materials = &pack.manifest().scene.materials;
         let mut textures = HashMap::new();
         let mut samplers = HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
-        for used in materials.iter().flat_map(|material| material.textures.values()) {
+        for used in materials.iter().flat_map(sampled) {
             samplers.entry(used.sampler).or_insert_with(|| gpu.sampler(used.sampler, true));
             if let Entry::Vacant(entry) = textures.entry(used.texture) {
                 let (texture, bytes) = pack.texture(used.texture)?;
@@ -115,8 +119,13 @@ impl Materials {
     }
 }
 
+/// The textures that the shader reads.
+fn sampled(material: &scene::Material) -> impl Iterator<Item = &scene::TextureUse> {
+    SLOTS.iter().filter_map(|(slot, ..)| material.textures.get(slot))
+}
+
 fn pipeline(gpu: &Gpu, material: &scene::Material) -> Arc<RenderPipeline> {
-    let features = [("TEXTURED", !material.textures.is_empty()), ("CUTOUT", material.alpha != AlphaMode::Opaque)];
+    let features = [("TEXTURED", sampled(material).next().is_some()), ("CUTOUT", material.alpha != AlphaMode::Opaque)];
     let switches: Vec<_> = features.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect();
     let state = RasterState {
         targets: TARGETS.map(|(_, format)| format).into(),

@@ -58,9 +58,16 @@ impl Gpu {
     pub(crate) fn upload(&self, texture: &Texture, source: &dyn Source) -> Result<wgpu::TextureView, FormatError> {
         let shape = texture.shape;
         let format = match shape.format {
+            TextureFormat::Bc1Srgb => wgpu::TextureFormat::Bc1RgbaUnormSrgb,
+            TextureFormat::Bc3Srgb => wgpu::TextureFormat::Bc3RgbaUnormSrgb,
             TextureFormat::Bc4 => wgpu::TextureFormat::Bc4RUnorm,
             TextureFormat::Bc5 => wgpu::TextureFormat::Bc5RgUnorm,
+            TextureFormat::Bc6h => wgpu::TextureFormat::Bc6hRgbUfloat,
             TextureFormat::Bc7Srgb => wgpu::TextureFormat::Bc7RgbaUnormSrgb,
+            TextureFormat::R8 => wgpu::TextureFormat::R8Unorm,
+            TextureFormat::Rg8 => wgpu::TextureFormat::Rg8Unorm,
+            TextureFormat::Rgba8Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
+            TextureFormat::Rgba16Float => wgpu::TextureFormat::Rgba16Float,
             TextureFormat::Rgb9e5 => wgpu::TextureFormat::Rgb9e5Ufloat,
             TextureFormat::Rg16Float => wgpu::TextureFormat::Rg16Float,
             other => return Err(FormatError::Damaged(format!("the renderer cannot sample {}", other.name()))),

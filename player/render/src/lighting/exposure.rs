@@ -20,7 +20,7 @@ pub(super) fn factor(ev100: f32) -> f32 {
 /// The EV100 for the light on a surface that faces it. The meter ignores the camera, so the picture
 /// does not pump as it moves.
 pub(super) fn meter(world: &World, environment_nits: f32) -> f32 {
-    let bounds = world.bounds();
+    let bounds = world.first_bounds();
     let (mut distant, mut brightest_lamp) = (PI * environment_nits, 0.0f32);
     for (light, to_world) in world.lights() {
         let intensity = luminance(light.color.into()) * light.intensity;

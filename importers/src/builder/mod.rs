@@ -1,12 +1,18 @@
 //! Collects a [`Model`] and keeps the promises that its documentation makes, for every format.
 
+mod ranges;
+mod stills;
+
 use std::collections::BTreeMap;
 
-use cookhouse_formats::scene::{AlphaMode, Camera, Light, LightKind, Material, Node};
-use glam::{Affine2, DAffine3};
+use cookhouse_formats::animation::{Clip, Deformation, Skin};
+use cookhouse_formats::scene::{Camera, Deform, Material, MeshUse, Node, Transform};
+use glam::DAffine3;
 
 use crate::error::{Result, ensure};
-use crate::{Image, ImageSource, Mesh, Model, limits, paths};
+use crate::{Collider, ColliderKind, Image, ImageSource, Mesh, Model, limits, paths};
+use ranges::check_light;
+pub(crate) use ranges::spot;
 
 /// A model in the making.
 #[derive(Default)]
@@ -19,6 +25,7 @@ pub(crate) struct Builder {
     triangles: u64,
     vertices: u64,
     placed_parts: u64,
+    animation_values: u64,
     embedded_bytes: u64,
     unlisted_warnings: u64,
 }
@@ -43,6 +50,11 @@ impl Builder {
         limits::VERTICES.add(&mut self.vertices, vertices)
     }
 
+    /// Counts keyed numbers, joint weights or morph offsets against their limit.
+    pub(crate) fn claim_animation(&mut self, values: usize) -> Result<()> {
+        limits::ANIMATION_VALUES.add(&mut self.animation_values, values)
+    }
+
     /// Checks that `more` nodes would fit.
     pub(crate) fn expect_nodes(&self, more: usize) -> Result<()> {
         limits::NODES.check(self.model.nodes.len().saturating_add(more) as u64)
@@ -51,7 +63,10 @@ impl Builder {
     /// Adds a node whose parent is already there. An unusable camera or light is dropped.
     pub(crate) fn node(&mut self, mut node: Node) -> Result<u32> {
         self.expect_nodes(1)?;
-        limits::PLACED_PARTS.add(&mut self.placed_parts, node.mesh.as_ref().map_or(0, |mesh| mesh.materials.len()))?;
+        if let Some(used) = &node.mesh {
+            limits::PLACED_PARTS.add(&mut self.placed_parts, used.material_lists().map(Vec::len).sum())?;
+            self.claim_animation(used.deform.as_ref().map_or(0, |deform| deform.weights.len()))?;
+        }
         let (above, parent) = node.parent.map_or((0, DAffine3::IDENTITY), |parent| self.places[parent as usize]);
         limits::NESTING.check(above + 1)?;
         // A non-finite local transform always spoils the product, and the GPU gets single precision.
@@ -70,37 +85,57 @@ impl Builder {
         Ok(push(&mut self.model.nodes, node))
     }
 
-    /// Adds a mesh that has triangles. Positions must be finite; other attributes are mended.
-    pub(crate) fn mesh(&mut self, mut mesh: Mesh) -> Result<u32> {
-        ensure!(all_finite(mesh.positions.as_flattened()), "a vertex position is not finite");
-        let [first, second] = &mut mesh.uvs;
-        let mended = [
-            ("normals", mend(&mut mesh.normals, 0.0)),
-            ("tangents", mend(&mut mesh.tangents, 0.0)),
-            ("texture coordinates", mend(first, 0.0) | mend(second, 0.0)),
-            ("colours", mend(&mut mesh.colors, 1.0)),
-        ];
-        for (attribute, _) in mended.iter().filter(|(_, mended)| *mended) {
+    /// Adds a node that is there only to hold a mesh.
+    pub(crate) fn holder(
+        &mut self,
+        name: &str,
+        parent: Option<u32>,
+        transform: Transform,
+        used: MeshUse,
+    ) -> Result<u32> {
+        let mut node = Node::new(name, parent, transform);
+        node.mesh = Some(used);
+        self.node(node)
+    }
+
+    /// Adds a mesh that has triangles, and returns a use of it without materials. If it deforms, the
+    /// caller gives the use its skin and weights, and [`Self::finish`] gives it its default pose.
+    pub(crate) fn mesh(&mut self, mut mesh: Mesh, deformation: Deformation) -> Result<MeshUse> {
+        for attribute in ranges::mend_mesh(&mut mesh)? {
             self.warn(format!("mesh {:?} has {attribute} that are not finite; they are replaced", mesh.name));
         }
-        Ok(push(&mut self.model.meshes, mesh))
+        if deformation == Deformation::default() {
+            return Ok(MeshUse::new(push(&mut self.model.meshes, mesh), Vec::new()));
+        }
+        ranges::check_morphs(&deformation, mesh.positions.len())?;
+        let (mut used, mut deform) = (MeshUse::new(0, Vec::new()), Deform::default());
+        deform.weights = vec![0.0; deformation.morphs.len()];
+        deform.mesh = push(&mut self.model.deformables, (mesh, deformation));
+        used.deform = Some(deform);
+        Ok(used)
+    }
+
+    /// Adds the next skin. Readers number skins as they meet them, and add them once all nodes are there.
+    pub(crate) fn skin(&mut self, joints: Vec<(u32, DAffine3)>) -> Result<()> {
+        self.claim_animation(joints.len() * 12)?;
+        ensure!(joints.iter().all(|joint| joint.1.is_finite()), "a joint's bind matrix is not finite");
+        let mut skin = Skin::default();
+        skin.joints = joints;
+        self.model.skins.push(skin);
+        Ok(())
+    }
+
+    /// Adds a clip, unless it moves nothing.
+    pub(crate) fn clip(&mut self, name: &str, clip: Clip) {
+        if !clip.tracks.is_empty() {
+            let name = if name.is_empty() { format!("clip {}", self.model.clips.len()) } else { name.to_owned() };
+            self.model.clips.push((name, clip));
+        }
     }
 
     /// Adds a material, with its numbers brought into range.
     pub(crate) fn material(&mut self, mut material: Material) -> u32 {
-        let m = &mut material;
-        let fractions = [&mut m.metallic, &mut m.roughness, &mut m.specular, &mut m.occlusion_strength];
-        for value in fractions.into_iter().chain(&mut m.base_color) {
-            *value = finite_or(*value, 1.0).clamp(0.0, 1.0);
-        }
-        m.emissive = m.emissive.map(|value| finite_or(value, 0.0).max(0.0));
-        m.normal_scale = finite_or(m.normal_scale, 1.0);
-        if let AlphaMode::Mask(cutoff) = &mut m.alpha {
-            *cutoff = finite_or(*cutoff, 0.5).max(0.0);
-        }
-        for texture in m.textures.values_mut().filter(|texture| !texture.transform.is_finite()) {
-            texture.transform = Affine2::IDENTITY;
-        }
+        ranges::mend_material(&mut material);
         push(&mut self.model.materials, material)
     }
 
@@ -123,52 +158,23 @@ impl Builder {
         Ok(push(&mut self.model.images, Image { name, source: ImageSource::Embedded(bytes.into()) }))
     }
 
-    pub(crate) fn finish(mut self) -> Model {
+    pub(crate) fn finish(mut self) -> Result<Model> {
+        self.add_stills()?;
+        for (index, node) in (0..).zip(&mut self.model.nodes) {
+            if let Some(kind) = ColliderKind::of(&node.name)
+                && let Some(used) = node.mesh.take()
+            {
+                self.model.colliders.push(Collider { kind, node: index, mesh: used.mesh });
+            }
+        }
         if self.unlisted_warnings > 0 {
             self.model.warnings.push(format!("{} more warnings are not listed", self.unlisted_warnings));
         }
-        self.model
+        Ok(self.model)
     }
 }
 
 fn push<T>(items: &mut Vec<T>, item: T) -> u32 {
     items.push(item);
     items.len() as u32 - 1
-}
-
-fn finite_or(value: f32, fallback: f32) -> f32 {
-    if value.is_finite() { value } else { fallback }
-}
-
-/// Has no early exit, so that it vectorises.
-fn all_finite(values: &[f32]) -> bool {
-    values.iter().fold(true, |finite, value| finite & value.is_finite())
-}
-
-/// Replaces each element that has a non-finite component, and says whether there was one.
-fn mend<const N: usize>(elements: &mut [[f32; N]], fill: f32) -> bool {
-    let broken = !all_finite(elements.as_flattened());
-    if broken {
-        elements.iter_mut().filter(|element| !all_finite(*element)).for_each(|element| *element = [fill; N]);
-    }
-    broken
-}
-
-fn check_light(light: &Light) -> std::result::Result<(), &'static str> {
-    let usable = |value: &f32| (0.0..f32::INFINITY).contains(value);
-    match light.kind {
-        _ if !(usable(&light.intensity) && light.color.iter().all(usable)) => {
-            Err("its colour and intensity must be finite and not negative")
-        }
-        LightKind::Spot { inner, outer } if !(usable(&inner) && inner <= outer && outer > 0.0) => {
-            Err("its cone must be wider than 0 degrees")
-        }
-        _ => Ok(()),
-    }
-}
-
-/// A spot light whose angles, in radians from the axis, are ordered and within a hemisphere.
-pub(crate) fn spot(inner: f32, outer: f32) -> LightKind {
-    let outer = outer.clamp(0.0, std::f32::consts::FRAC_PI_2);
-    LightKind::Spot { inner: inner.max(0.0).min(outer), outer }
 }

@@ -1,0 +1,80 @@
+//! A whole colour texture's cook, from the file's bytes, beside one thread of `intel_tex_2` that is handed the
+//! finished mips. The peer runs its quickest preset that is as close to them as ours.
+
+use cookhouse_bake::texture::{TextureParams, Usage, bake};
+use cookhouse_fixtures::images::{clouds, png};
+use cookhouse_fixtures::measure::psnr;
+use cookhouse_fixtures::noise::Random;
+use cookhouse_formats::settings::Compression;
+use cookhouse_formats::texture::Texture;
+use intel_tex_2::{RgbaSurface, bc7};
+
+use crate::{Result, heading, race};
+
+const OPAQUE: Usage = Usage::Color { alpha: false };
+
+/// Decibels that count as the same.
+const SAME: f64 = 0.05;
+
+pub(crate) fn grain() -> Vec<u8> {
+    let mut random = Random(1);
+    png(2048, 2048, |x, y| clouds(x, y).map(|code| code.saturating_add(random.below(6) as u8)))
+}
+
+/// The width and the bytes of each mip that is in whole blocks.
+fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
+    let texture = Texture::open(&artefact)?;
+    let sizes = (0..texture.mips.len() as u32).map(|level| (level, texture.shape.mip_size(level)));
+    let whole = sizes.take_while(|(_, (width, height))| width % 4 == 0 && height % 4 == 0);
+    whole.map(|(level, (width, _))| Ok((width, texture.read_mip(&artefact, level)?))).collect()
+}
+
+fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
+    psnr(plain.iter().zip(coded).flat_map(|((width, pixels), (_, blocks))| {
+        let width = *width as usize;
+        blocks.chunks_exact(16).enumerate().flat_map(move |(index, block)| {
+            let (mut got, first) = ([0; 64], index / (width / 4) * 4 * width + index % (width / 4) * 4);
+            bcdec_rs::bc7(block, &mut got, 16);
+            (0..64).filter(|at| at % 4 < 3).map(move |at| (got[at], pixels[(first + at / 16 * width) * 4 + at % 16]))
+        })
+    }))
+}
+
+pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
+    heading("Textures", &["image", "ours", "PSNR", "intel_tex_2", "PSNR", "its preset", "ratio"]);
+    for (name, file) in images {
+        let mut uncompressed = TextureParams::from(OPAQUE);
+        uncompressed.compression = Compression::Uncompressed;
+        let plain = mips(&bake(file, uncompressed)?)?;
+        if plain.is_empty() {
+            return Err(format!("{name}: the peer needs a size in whole blocks").into());
+        }
+        let encode = |settings: &bc7::EncodeSettings| -> Vec<_> {
+            let one = |&(width, ref data): &(u32, Vec<u8>)| {
+                let surface = RgbaSurface { data, width, height: data.len() as u32 / 4 / width, stride: width * 4 };
+                (width, bc7::compress_blocks(settings, &surface))
+            };
+            plain.iter().map(one).collect()
+        };
+        let our_decibels = decibels(&plain, &mips(&bake(file, OPAQUE)?)?);
+        let presets = [
+            ("ultra fast", bc7::opaque_ultra_fast_settings()),
+            ("very fast", bc7::opaque_very_fast_settings()),
+            ("fast", bc7::opaque_fast_settings()),
+            ("basic", bc7::opaque_basic_settings()),
+        ];
+        let mut tried =
+            presets.iter().map(|(preset, settings)| (preset, settings, decibels(&plain, &encode(settings))));
+        let (preset, settings, its_decibels) =
+            tried.find(|tried| tried.2 >= our_decibels - SAME).ok_or("no preset is as close")?;
+        let peer = || {
+            std::hint::black_box(encode(settings));
+            Ok(())
+        };
+        let [ours, peer, ratio] = race(|| Ok(bake(file, OPAQUE).map(drop)?), peer)?;
+        println!(
+            "| {name} | {ours:.3} s | {our_decibels:.2} dB | {peer:.3} s | {its_decibels:.2} dB | {preset} | {ratio:.2} |"
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,49 @@
+//! Mips of linear light, as half floats.
+
+use cookhouse_formats::texture::TextureShape;
+use glam::Vec4;
+use half::f16;
+use image::DynamicImage;
+use rayon::prelude::*;
+
+use super::resample::{Enlarge, Linear, Rows, Size, resample};
+use super::{TextureParams, Usage, encode, srgb_to_linear};
+use crate::decode::holds_floats;
+
+/// The source, cleaned as it is read so that one bad pixel does not spread through the mips.
+struct Light {
+    size: Size,
+    pixels: Vec<f32>,
+}
+
+impl Rows for Light {
+    fn size(&self) -> Size {
+        self.size
+    }
+
+    fn row(&self, y: usize, out: &mut [Vec4]) {
+        // NaN fails the comparison, so it becomes black. Infinity becomes the brightest half float.
+        let clean = |value: f32| if value > 0.0 { value.min(f16::MAX.to_f32()) } else { 0.0 };
+        let row = &self.pixels.as_chunks().0[y * out.len()..];
+        out.iter_mut().zip(row).for_each(|(out, &[r, g, b])| *out = Vec4::new(clean(r), clean(g), clean(b), 1.0));
+    }
+}
+
+pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
+    let (size, is_linear) = ((image.width(), image.height()), holds_floats(&image));
+    let mut source = Light { size, pixels: image.into_rgb32f().into_raw() };
+    if !is_linear {
+        source.pixels.par_iter_mut().for_each(|code| *code = srgb_to_linear(f64::from(*code) * 255.0));
+    }
+    let shape = params.shape(Usage::Hdr, size);
+    // Lanczos would ring around a sun by more than the whole sky.
+    let mut linear: Linear = resample(&source, shape.mip_size(0), Enlarge::Tent);
+    drop(source);
+    let mut levels = Vec::new();
+    for level in 0..shape.full_chain() {
+        let halves = |pixel: &Vec4| pixel.to_array().map(|value| f16::from_f32(value).min(f16::MAX));
+        levels.push((linear.size, linear.pixels.par_iter().map(halves).collect()));
+        linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Tent);
+    }
+    (shape, encode::halves(&levels, shape.format, params.preset))
+}

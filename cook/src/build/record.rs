@@ -1,0 +1,117 @@
+//! What the cache keeps of an imported model: its structure, with bulk data named by content.
+//!
+//! A step that it shares with any other model is thus cooked once, and editing a material rebuilds no mesh.
+
+use cookhouse_bake::mesh::MeshParams;
+use cookhouse_bake::texture::{TextureParams, Usage};
+use cookhouse_cache::KeyBuilder;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::{Deformation, Skin};
+use cookhouse_formats::scene::{AlphaMode, Material, MeshUse, Node, Slot};
+use cookhouse_formats::settings::{MeshSettings, TextureRole, TextureSettings};
+use cookhouse_importers::{Collider, ImageSource, Mesh, Model};
+use serde::{Deserialize, Serialize};
+
+/// Rises when [`Record`], or a type in it, changes.
+pub(super) const VERSION: u32 = 2;
+
+/// The lists are those of [`Model`].
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub(super) nodes: Vec<Node>,
+    pub(super) materials: Vec<Material>,
+    pub(super) skins: Vec<Skin>,
+    pub(super) colliders: Vec<Collider>,
+    pub(super) meshes: Vec<(String, ContentHash)>,
+    pub(super) deformables: Vec<(String, ContentHash)>,
+    pub(super) clips: Vec<(String, ContentHash)>,
+    pub(super) images: Vec<(String, ImageOrigin)>,
+    pub(super) warnings: Vec<String>,
+}
+
+#[derive(Clone, Serialize, Deserialize)]
+pub(super) enum ImageOrigin {
+    File(String),
+    Embedded(ContentHash),
+}
+
+impl Record {
+    pub(super) fn of(model: &Model) -> Self {
+        let origin = |source: &ImageSource| match source {
+            ImageSource::File(reference) => ImageOrigin::File(reference.clone()),
+            ImageSource::Embedded(bytes) => ImageOrigin::Embedded(ContentHash::of(bytes)),
+        };
+        Self {
+            nodes: model.nodes.clone(),
+            materials: model.materials.clone(),
+            skins: model.skins.clone(),
+            colliders: model.colliders.clone(),
+            meshes: model.meshes.iter().map(|mesh| named_content(mesh, None)).collect(),
+            deformables: model.deformables.iter().map(|(mesh, moves)| named_content(mesh, Some(moves))).collect(),
+            clips: model.clips.iter().map(|(name, clip)| (name.clone(), ContentHash::of(&clip.write()))).collect(),
+            images: model.images.iter().map(|image| (image.name.clone(), origin(&image.source))).collect(),
+            warnings: model.warnings.clone(),
+        }
+    }
+
+    pub(super) fn uses(&self) -> impl Iterator<Item = &MeshUse> {
+        self.nodes.iter().filter_map(|node| node.mesh.as_ref())
+    }
+
+    /// Each material's index, each of its slots that has an image, and that image's name and origin.
+    pub(super) fn slots(&self) -> impl Iterator<Item = (usize, Slot, &(String, ImageOrigin))> {
+        self.materials
+            .iter()
+            .enumerate()
+            .flat_map(|(index, material)| {
+                material.textures.iter().map(move |(&slot, used)| (index, slot, used.texture as usize))
+            })
+            .map(|(index, slot, image)| (index, slot, &self.images[image]))
+    }
+
+    /// The parameters of each mesh, and of each deformable mesh.
+    pub(super) fn mesh_params(&self, settings: &MeshSettings) -> [Vec<MeshParams>; 2] {
+        let plain = MeshParams { settings: settings.clone(), tangent_uv_set: None };
+        let mut params = [self.meshes.len(), self.deformables.len()].map(|count| vec![plain.clone(); count]);
+        for used in self.uses() {
+            let wanted = used.material_lists().flatten().find_map(|&at| self.materials[at as usize].tangent_uv_set());
+            for (list, index) in
+                params.iter_mut().zip([Some(used.mesh), used.deform.as_ref().map(|deform| deform.mesh)])
+            {
+                if let Some(own) = index.map(|index| &mut list[index as usize]) {
+                    own.tangent_uv_set = own.tangent_uv_set.or(wanted);
+                }
+            }
+        }
+        params
+    }
+}
+
+/// How the image in a slot is cooked.
+pub(super) fn texture_params(material: &Material, slot: Slot, settings: &TextureSettings) -> TextureParams {
+    let usage = match (slot, settings.role) {
+        (Slot::BaseColor, _) => Usage::Color { alpha: material.alpha != AlphaMode::Opaque },
+        (Slot::Emissive, TextureRole::Hdr) => Usage::Hdr,
+        (Slot::Emissive, TextureRole::Color) | (Slot::SpecularColor | Slot::SheenColor, _) => {
+            Usage::Color { alpha: false }
+        }
+        (Slot::Emissive, _) => Usage::ColorOrHdr { alpha: false },
+        (Slot::Normal | Slot::ClearcoatNormal | Slot::AnisotropyDirection, _) => Usage::Normal,
+        _ => Usage::Mask(material.textures[&slot].channel),
+    };
+    // The material's factor multiplies the image before the cutoff applies.
+    let own = if let AlphaMode::Mask(cutoff) = material.alpha { Some(cutoff / material.base_color[3]) } else { None };
+    let cutoff = settings.alpha_cutoff.or(own).filter(|_| matches!(slot, Slot::BaseColor | Slot::Opacity));
+    TextureParams::new(usage, cutoff, settings)
+}
+
+/// A mesh's name, and the hash of everything else in it.
+fn named_content(mesh: &Mesh, deformation: Option<&Deformation>) -> (String, ContentHash) {
+    // Naming each field makes a new one a compile error here, and not a stale artefact.
+    let Mesh { name, positions, normals, tangents, uvs, colors, indices, parts } = mesh;
+    let vertices = [positions.as_flattened(), normals.as_flattened(), tangents.as_flattened(), colors.as_flattened()];
+    let floats = vertices.into_iter().chain(uvs.iter().map(|set| set.as_flattened())).map(bytemuck::cast_slice);
+    let moves = deformation.map(|moves| rmp_serde::to_vec(moves).expect("a deformation is plain data"));
+    let arrays = floats.chain([indices, parts].map(|numbers| bytemuck::cast_slice(numbers))).chain(moves.as_deref());
+    (name.clone(), ContentHash(arrays.fold(KeyBuilder::new("source mesh", 1), KeyBuilder::bytes).finish().0.0))
+}

@@ -1,0 +1,150 @@
+//! A cooked texture as DDS or KTX2, which hold its very blocks, or decoded as PNG.
+
+use std::path::Path;
+
+use anyhow::{Context, Result, bail};
+use cookhouse_bake::texture::srgb_code;
+use cookhouse_formats::color::unpack_rgb9e5;
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use ddsfile::{AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
+use image::ImageEncoder;
+use image::codecs::png::PngEncoder;
+use image_dds::ImageFormat;
+use ktx2::{Format, Header, LevelIndex, dfd};
+
+/// Writes the texture called `name`, or else the pack's only one, and returns its name.
+pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<String> {
+    let encode = match crate::extension(output).as_str() {
+        "dds" => dds,
+        "ktx2" => ktx2,
+        "png" => png,
+        _ => bail!("{}: a texture export must end in .dds, .ktx2 or .png", output.display()),
+    };
+    let names: Vec<&str> = pack.manifest().textures.iter().map(|asset| asset.name.as_str()).collect();
+    let index = match (name, names.len()) {
+        (Some(name), _) => names
+            .iter()
+            .position(|own| *own == name)
+            .ok_or_else(|| super::no_such(pack, "texture", name, names.clone()))?,
+        (None, 1) => 0,
+        (None, count) => {
+            bail!("{}: there are {count} textures, so name one with --texture: {names:?}", pack.path().display())
+        }
+    };
+    let (texture, bytes) = pack.texture(index as u32)?;
+    let mips = (0..texture.mips.len() as u32).map(|level| texture.read_mip(&bytes, level));
+    let mips = mips.collect::<Result<Vec<_>, _>>().map_err(|cause| cause.in_file(bytes.path()))?;
+    let file = encode(texture.shape, &mips).with_context(|| output.display().to_string())?;
+    super::write_file(output, |out| out.write_all(&file)).map(|()| names[index].to_owned())
+}
+
+/// What Direct3D, Vulkan and the decoder call a format.
+fn aliases(format: TextureFormat) -> Result<(DxgiFormat, Format, Option<ImageFormat>)> {
+    use {DxgiFormat as D, Format as V, ImageFormat as I};
+    Ok(match format {
+        TextureFormat::Bc1Srgb => (D::BC1_UNorm_sRGB, V::BC1_RGB_SRGB_BLOCK, Some(I::BC1RgbaUnorm)),
+        TextureFormat::Bc3Srgb => (D::BC3_UNorm_sRGB, V::BC3_SRGB_BLOCK, Some(I::BC3RgbaUnorm)),
+        TextureFormat::Bc4 => (D::BC4_UNorm, V::BC4_UNORM_BLOCK, Some(I::BC4RUnorm)),
+        TextureFormat::Bc5 => (D::BC5_UNorm, V::BC5_UNORM_BLOCK, Some(I::BC5RgUnorm)),
+        TextureFormat::Bc6h => (D::BC6H_UF16, V::BC6H_UFLOAT_BLOCK, Some(I::BC6hRgbUfloat)),
+        TextureFormat::Bc7Srgb => (D::BC7_UNorm_sRGB, V::BC7_SRGB_BLOCK, Some(I::BC7RgbaUnorm)),
+        TextureFormat::R8 => (D::R8_UNorm, V::R8_UNORM, Some(I::R8Unorm)),
+        TextureFormat::Rg8 => (D::R8G8_UNorm, V::R8G8_UNORM, Some(I::Rg8Unorm)),
+        TextureFormat::Rgba8Srgb => (D::R8G8B8A8_UNorm_sRGB, V::R8G8B8A8_SRGB, Some(I::Rgba8Unorm)),
+        TextureFormat::Rgba16Float => (D::R16G16B16A16_Float, V::R16G16B16A16_SFLOAT, Some(I::Rgba16Float)),
+        TextureFormat::Rgb9e5 => (D::R9G9B9E5_SharedExp, V::E5B9G9R9_UFLOAT_PACK32, None),
+        other => bail!("{} cannot be exported", other.name()),
+    })
+}
+
+fn dds(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let (faces, is_cubemap) = (shape.faces as usize, shape.faces == 6);
+    let mut file = Dds::new_dxgi(NewDxgiParams {
+        width: shape.width,
+        height: shape.height,
+        depth: None,
+        format: aliases(shape.format)?.0,
+        mipmap_levels: Some(mips.len() as u32),
+        array_layers: is_cubemap.then_some(6),
+        caps2: is_cubemap.then_some(Caps2::CUBEMAP | Caps2::CUBEMAP_ALLFACES),
+        is_cubemap,
+        resource_dimension: D3D10ResourceDimension::Texture2D,
+        alpha_mode: AlphaMode::Straight,
+    })?;
+    // DDS has each face with all its mips, where a pack has each mip with all its faces.
+    let chain = |face: usize| mips.iter().flat_map(move |mip| &mip[mip.len() / faces * face..][..mip.len() / faces]);
+    file.data = (0..faces).flat_map(chain).copied().collect();
+    let mut bytes = Vec::new();
+    file.write(&mut bytes)?;
+    Ok(bytes)
+}
+
+fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let format = aliases(shape.format)?.1;
+    let (basic, type_size) = dfd::Basic::from_format(format)?;
+    let block = dfd::Block::Basic(basic).to_vec();
+    let (descriptor_at, descriptor_bytes) = (Header::LENGTH + LevelIndex::LENGTH * mips.len(), 4 + block.len() as u32);
+    let index = ktx2::Index {
+        dfd_byte_offset: descriptor_at as u32,
+        dfd_byte_length: descriptor_bytes,
+        kvd_byte_offset: 0,
+        kvd_byte_length: 0,
+        sgd_byte_offset: 0,
+        sgd_byte_length: 0,
+    };
+    let header = Header {
+        format: Some(format),
+        type_size,
+        pixel_width: shape.width,
+        pixel_height: shape.height,
+        pixel_depth: 0,
+        layer_count: 0,
+        face_count: shape.faces,
+        level_count: mips.len() as u32,
+        supercompression_scheme: None,
+        index,
+    };
+    let mut file = header.as_bytes().to_vec();
+    file.resize(descriptor_at, 0);
+    file.extend(descriptor_bytes.to_le_bytes().into_iter().chain(block));
+    // The smallest mip comes first, and each starts on a whole block and a whole word.
+    for (level, mip) in mips.iter().enumerate().rev() {
+        file.resize(file.len().next_multiple_of(shape.format.block().1.max(4) as usize), 0);
+        let length = mip.len() as u64;
+        let entry =
+            LevelIndex { byte_offset: file.len() as u64, byte_length: length, uncompressed_byte_length: length };
+        file[Header::LENGTH + LevelIndex::LENGTH * level..][..LevelIndex::LENGTH].copy_from_slice(&entry.as_bytes());
+        file.extend(mip);
+    }
+    Ok(file)
+}
+
+/// The largest mip, with a cube's faces one below the other. Light above 1 clips, and a normal gets its Z back.
+fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
+    let (width, height, data) = (shape.width, shape.height * shape.faces, mips[0].as_slice());
+    let surface =
+        |image_format| image_dds::Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data };
+    let display = |light: &[f32]| [srgb_code(light[0]), srgb_code(light[1]), srgb_code(light[2]), 255];
+    let mut codes: Vec<u8> = match aliases(shape.format)?.2 {
+        None => data
+            .as_chunks()
+            .0
+            .iter()
+            .flat_map(|&bits| display(&unpack_rgb9e5(u32::from_le_bytes(bits)).to_array()))
+            .collect(),
+        Some(format @ (ImageFormat::BC6hRgbUfloat | ImageFormat::Rgba16Float)) => {
+            surface(format).decode_rgbaf32()?.data.chunks_exact(4).flat_map(display).collect()
+        }
+        Some(format) => surface(format).decode_rgba8()?.data,
+    };
+    if matches!(shape.format, TextureFormat::Bc5 | TextureFormat::Rg8) {
+        for [x, y, z, _] in codes.as_chunks_mut().0 {
+            let slope = glam::Vec2::new((*x).into(), (*y).into()) / 127.5 - 1.0;
+            *z = ((1.0 - slope.length_squared()).max(0.0).sqrt() * 127.5 + 128.0) as u8;
+        }
+    }
+    let mut file = Vec::new();
+    PngEncoder::new(&mut file).write_image(&codes, width, height, image::ExtendedColorType::Rgba8)?;
+    Ok(file)
+}

@@ -1,0 +1,106 @@
+//! Meshes that deform. They are plain indexed triangles: a DAG's bounds and errors hold for one pose only.
+
+use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
+use serde::{Deserialize, Serialize};
+
+use super::Deformation;
+use crate::FormatError;
+use crate::container::{Kind, Source, pod_table};
+use crate::error::require;
+
+const KIND: Kind = Kind { name: "deformable mesh", magic: *b"CKDF", version: 1 };
+
+/// What a pose changes in a mesh. Each direction list is empty or has one entry for each position.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Surface {
+    /// The vertices.
+    #[serde(with = "pod_table")]
+    pub positions: Vec<Vec3>,
+    /// Their normals.
+    #[serde(with = "pod_table")]
+    pub normals: Vec<Vec3>,
+    /// Their tangents, with the bitangent's sign in `w`.
+    #[serde(with = "pod_table")]
+    pub tangents: Vec<Vec4>,
+    /// Wound anticlockwise.
+    #[serde(with = "pod_table")]
+    pub triangles: Vec<[u32; 3]>,
+}
+
+impl Surface {
+    /// Applies morph `weights`, then the skin's `joints`, each of which maps the mesh to where it goes.
+    ///
+    /// # Panics
+    /// If `deformation` does not fit the surface, or needs more joints.
+    pub fn deform(&mut self, deformation: &Deformation, weights: &[f32], joints: &[DAffine3]) {
+        deformation.morph(weights, &mut self.positions, &mut self.normals);
+        if !deformation.influences.is_empty() {
+            self.carry(|vertex| deformation.skin_matrix(vertex, joints));
+        }
+    }
+
+    /// Moves each vertex by its own matrix. What is mirrored still faces outwards.
+    pub fn carry(&mut self, matrix_of: impl Fn(usize) -> DAffine3) {
+        let mut mirrored = Vec::with_capacity(self.positions.len());
+        for (vertex, position) in self.positions.iter_mut().enumerate() {
+            let matrix = matrix_of(vertex);
+            let (m, sign) = (matrix.matrix3, matrix.matrix3.determinant().signum());
+            mirrored.push(sign < 0.0);
+            *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
+            if let Some(normal) = self.normals.get_mut(vertex) {
+                // The cofactors are the inverse transpose times the determinant, and exist at a scale of zero.
+                let (x, y, z) = (m.x_axis, m.y_axis, m.z_axis);
+                let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+                *normal = (cofactors * normal.as_dvec3() * sign).normalize_or_zero().as_vec3();
+            }
+            if let Some(tangent) = self.tangents.get_mut(vertex) {
+                let direction = (m * tangent.truncate().as_dvec3()).normalize_or_zero();
+                *tangent = direction.as_vec3().extend(tangent.w * sign as f32);
+            }
+        }
+        self.triangles.iter_mut().filter(|corners| mirrored[corners[0] as usize]).for_each(|t| t.swap(1, 2));
+    }
+}
+
+/// A skinned or morphed mesh as it was bound, which is a whole artefact.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Deformable {
+    /// The vertices and triangles.
+    pub surface: Surface,
+    /// The first set of texture coordinates, or none.
+    #[serde(with = "pod_table")]
+    pub uvs: Vec<Vec2>,
+    /// The second set, or none.
+    #[serde(with = "pod_table")]
+    pub second_uvs: Vec<Vec2>,
+    /// Linear colours and opacity, or none.
+    #[serde(with = "pod_table")]
+    pub colors: Vec<Vec4>,
+    /// The number of triangles in each part, in order.
+    pub parts: Vec<u32>,
+    /// How it moves.
+    pub deformation: Deformation,
+}
+
+impl Deformable {
+    /// The artefact.
+    pub fn write(&self) -> Vec<u8> {
+        KIND.write(self, Vec::new())
+    }
+
+    /// Reads and checks a mesh.
+    pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
+        let (mesh, _): (Self, _) = KIND.open(source)?;
+        let Surface { positions, normals, tangents, triangles } = &mesh.surface;
+        let optional = [tangents.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()];
+        let whole = normals.len() == positions.len() && optional.iter().all(|&n| n == 0 || n == positions.len());
+        require(whole && mesh.deformation.fits(positions.len()), "the mesh's attributes differ in length")?;
+        let known = triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < positions.len());
+        require(known, "a triangle names a vertex that does not exist")?;
+        let counted = mesh.parts.iter().map(|&part| part as usize).sum::<usize>() == triangles.len();
+        require(counted, "the parts do not add up to the triangles")?;
+        Ok(mesh)
+    }
+}

@@ -1,0 +1,79 @@
+//! Rigs, skins, and a scene's nodes at one moment.
+
+use std::ops::Range;
+
+use glam::{DAffine3, DVec3};
+use serde::{Deserialize, Serialize};
+
+use super::clip::rotation;
+use super::{Clip, Property};
+use crate::scene::{Node, Transform};
+
+/// One placement of a model that has skins or clips.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Rig {
+    /// The model's nodes. Rigs follow one another in the scene, and do not overlap.
+    pub nodes: Range<u32>,
+    /// Its clips, as indices into the pack's.
+    pub clips: Range<u32>,
+}
+
+impl Rig {
+    /// A rig.
+    pub fn new(nodes: Range<u32>, clips: Range<u32>) -> Self {
+        Self { nodes, clips }
+    }
+
+    /// The one of `rigs` that holds `node`.
+    pub fn holding(rigs: &[Self], node: u32) -> Option<&Self> {
+        rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node)).filter(|rig| rig.nodes.contains(&node))
+    }
+}
+
+/// The joints that carry a mesh. The skeleton is the hierarchy of their nodes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Skin {
+    /// Each joint's node, counted from the rig's first, and the map from the mesh to that node's space.
+    pub joints: Vec<(u32, DAffine3)>,
+}
+
+impl Skin {
+    /// Each joint's map from the mesh to the world, given where the rig's nodes are.
+    pub fn matrices(&self, rig_to_world: &[DAffine3]) -> Vec<DAffine3> {
+        self.joints.iter().map(|&(node, inverse_bind)| rig_to_world[node as usize] * inverse_bind).collect()
+    }
+}
+
+/// Moves nodes to a moment of a clip.
+pub trait Pose {
+    /// Sets the transforms and morph weights that `clip` drives, in a rig's nodes. Tracks for nodes or
+    /// morphs that the rig lacks do nothing.
+    fn pose(&mut self, clip: &Clip, time: f64);
+}
+
+impl Pose for [Node] {
+    fn pose(&mut self, clip: &Clip, time: f64) {
+        for track in &clip.tracks {
+            let Some(node) = self.get_mut(track.node as usize) else { continue };
+            let value = track.sample(time);
+            let (mut scale, mut turn, mut translation) = match node.transform {
+                Transform::Trs { translation, rotation, scale } => (scale, rotation, translation),
+                Transform::Matrix(matrix) => matrix.to_scale_rotation_translation(),
+            };
+            match track.property {
+                Property::Translation => translation = DVec3::from_slice(&value),
+                Property::Rotation => turn = rotation(&value),
+                Property::Scale => scale = DVec3::from_slice(&value),
+                Property::Weights { first, .. } => {
+                    let deforms = node.mesh.iter_mut().filter_map(|used| used.deform.as_mut());
+                    let weights = deforms.flat_map(|deform| &mut deform.weights).skip(first as usize);
+                    weights.zip(value).for_each(|(weight, value)| *weight = value as f32);
+                    continue;
+                }
+            }
+            node.transform = Transform::Trs { translation, rotation: turn, scale };
+        }
+    }
+}

@@ -1,0 +1,63 @@
+//! Rigid bodies.
+
+use glam::{DAffine3, DMat3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
+
+/// Whether a body moves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Motion {
+    /// It stays where it is placed.
+    #[default]
+    Static,
+    /// It falls and is pushed, and carries its node along.
+    Dynamic,
+}
+
+/// A rigid body at a node.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Body {
+    /// Whether it moves.
+    pub motion: Motion,
+    /// Index into the pack's shapes.
+    pub shape: u32,
+    /// Enlarges the shape, so that placements of similar size share one.
+    pub shape_scale: f32,
+    /// Kilograms; if absent, the shape's volume in water.
+    pub mass: Option<f32>,
+    /// Coulomb's coefficient. Two bodies meet at the geometric mean of theirs.
+    pub friction: f32,
+    /// The share of its speed that a bounce returns. Two bodies meet at the greater of theirs.
+    pub restitution: f32,
+    /// At the start, in the world, in metres a second.
+    pub velocity: [f32; 3],
+}
+
+impl Default for Body {
+    fn default() -> Self {
+        Self {
+            motion: Motion::Static,
+            shape: 0,
+            shape_scale: 1.0,
+            mass: None,
+            friction: 0.5,
+            restitution: 0.0,
+            velocity: [0.0; 3],
+        }
+    }
+}
+
+impl Body {
+    /// Splits a node's place in the world into a rotation, which is the body's, and the scale, mirroring
+    /// and shear that come before it, which are cooked into the shape.
+    pub fn split(to_world: &DAffine3) -> (DQuat, DMat3) {
+        let m = to_world.matrix3;
+        let x = m.x_axis.normalize_or(DVec3::X);
+        let y = m.y_axis.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
+        let rotation = DMat3::from_cols(x, y, x.cross(y));
+        (DQuat::from_mat3(&rotation).normalize(), rotation.transpose() * m)
+    }
+}

@@ -1,0 +1,65 @@
+//! What a material may have beyond its metallic-roughness base, as glTF's `KHR_materials_*` define it.
+//! Each default has no effect, and each [`super::Slot`] multiplies its factor.
+
+use serde::{Deserialize, Serialize};
+
+/// Declares plain structs whose fields have defaults: `name: type = default`.
+macro_rules! layers {
+    ($($(#[$doc:meta])* $name:ident { $($(#[$field_doc:meta])* $field:ident: $kind:ty = $default:expr,)* })*) => {$(
+        $(#[$doc])*
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+        #[serde(default)]
+        #[non_exhaustive]
+        pub struct $name { $($(#[$field_doc])* pub $field: $kind,)* }
+
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)* }
+            }
+        }
+    )*};
+}
+
+layers! {
+    /// A clear varnish over everything else.
+    Clearcoat {
+        /// From 0 to 1.
+        strength: f32 = 0.0,
+        /// Perceptual, from 0 to 1.
+        roughness: f32 = 0.0,
+        /// Scales the slopes in its normal map.
+        normal_scale: f32 = 1.0,
+    }
+    /// The glow of fibres at grazing angles.
+    Sheen {
+        /// Linear; black is none.
+        color: [f32; 3] = [0.0; 3],
+        /// Perceptual, from 0 to 1.
+        roughness: f32 = 0.0,
+    }
+    /// The medium behind a transmitting surface.
+    Volume {
+        /// In the mesh's units; 0 is a thin wall.
+        thickness: f32 = 0.0,
+        /// The metres after which white light has become `attenuation_color`; no absorption if absent.
+        attenuation_distance: Option<f32> = None,
+        /// Linear.
+        attenuation_color: [f32; 3] = [1.0; 3],
+    }
+    /// Highlights stretched along a direction, as on brushed metal.
+    Anisotropy {
+        /// From 0 to 1.
+        strength: f32 = 0.0,
+        /// Radians from the tangent towards the bitangent.
+        rotation: f32 = 0.0,
+    }
+    /// A thin film's interference colours.
+    Iridescence {
+        /// From 0 to 1.
+        strength: f32 = 0.0,
+        /// The film's index of refraction.
+        ior: f32 = 1.3,
+        /// Nanometres where the thickness map is 0 and 1. Without a map, the second holds.
+        thickness: [f32; 2] = [100.0, 400.0],
+    }
+}

@@ -1,0 +1,100 @@
+//! FBX skins, blend shapes and takes.
+
+use std::f32::consts::FRAC_1_SQRT_2;
+
+use cookhouse_importers::Format;
+use glam::{DMat4, DVec3};
+
+use crate::fbx_file::{Fbx, ints, properties, reals, string};
+use crate::support::{assert_bounds, assert_carried, import};
+
+/// The square on two bones. Corner 0 follows the root, corner 2 an elbow at (0, 1, 0) that makes a quarter turn
+/// about Z from 1 s to 3 s, corner 1 both, and corner 3 neither.
+pub(crate) fn arm(skinning: &str) -> Fbx {
+    let mut file = Fbx::default();
+    let mesh = file.square(&[]);
+    file.node("arm", 0, &[], &[mesh]);
+    let root = file.node("root", 0, &[], &[]);
+    let elbow = file.node("elbow", root, &[("Lcl Translation", &[0.0, 100.0, 0.0])], &[]);
+    let skin = file.below(mesh, "Deformer", "skin", "Skin", &[string("SkinningType", skinning)]);
+    for (bone, height, corners) in [(root, 0.0, [0, 1]), (elbow, 100.0, [2, 1])] {
+        let [to_bone, bone_to_world] = [-height, height].map(|y| DMat4::from_translation(DVec3::Y * y).to_cols_array());
+        let weights = [ints("Indexes", &corners), reals("Weights", &[1.0, 0.5])];
+        let binding = [reals("Transform", &to_bone), reals("TransformLink", &bone_to_world)];
+        let cluster = file.below(skin, "Deformer", "cluster", "Cluster", &[weights, binding].concat());
+        file.connect(bone, cluster);
+    }
+    let layer = file.take("bend");
+    file.drive(layer, elbow, ["Lcl Rotation", "d|Z"], [0.0, 90.0]);
+    file
+}
+
+/// The square with a blend shape, saved at 25% and driven from 0 to 100%. It lifts corner 2 by 3 m halfway,
+/// and by 1 m in full.
+pub(crate) fn face() -> Fbx {
+    let mut file = Fbx::default();
+    let mesh = file.square(&[]);
+    file.node("face", 0, &[], &[mesh]);
+    let deformer = file.below(mesh, "Deformer", "shapes", "BlendShape", &[properties(&[])]);
+    let stops = [properties(&[("DeformPercent", &[25.0])]), reals("FullWeights", &[50.0, 100.0])];
+    let channel = file.below(deformer, "Deformer", "shapes.smile", "BlendShapeChannel", &stops);
+    for lift in [300.0, 100.0] {
+        file.below(
+            channel,
+            "Geometry",
+            "smile",
+            "Shape",
+            &[ints("Indexes", &[2]), reals("Vertices", &[0.0, 0.0, lift])],
+        );
+    }
+    let layer = file.take("grin");
+    file.drive(layer, channel, ["DeformPercent", "d|DeformPercent"], [0.0, 100.0]);
+    file
+}
+
+#[test]
+fn bones_carry_a_skin_through_a_take_in_both_encodings() {
+    let file = arm("Linear");
+    for model in [file.import().unwrap(), import(Format::Fbx, &file.ascii(), &[]).unwrap()] {
+        assert_eq!((model.clips[0].0.as_str(), model.warnings.len()), ("bend", 0));
+        assert_carried(&model, 2.0, [1.0, 1.0, 0.0], [FRAC_1_SQRT_2, 1.0 + FRAC_1_SQRT_2, 0.0]);
+        assert_carried(&model, 3.0, [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]);
+        for still in [[0.0; 3], [0.0, 1.0, 0.0]] {
+            assert_carried(&model, 3.0, still, still);
+        }
+    }
+}
+
+#[test]
+fn dual_quaternions_keep_a_shared_vertex_at_its_distance_from_the_elbow() {
+    assert_carried(&arm("DualQuaternion").import().unwrap(), 3.0, [1.0, 0.0, 0.0], [2f32.sqrt(), 1.0, 0.0]);
+}
+
+#[test]
+fn a_blend_shape_passes_through_its_in_between() {
+    let model = face().import().unwrap();
+    assert_eq!(model.deformables[0].1.morphs[0].name, "smile");
+    assert_bounds(&model, [0.0; 3], [1.0, 1.0, 1.5]);
+    for (time, lift) in [(1.0, 0.0), (2.0, 3.0), (2.5, 2.0), (3.0, 1.0)] {
+        assert_carried(&model, time, [1.0, 1.0, 0.0], [1.0, 1.0, lift]);
+    }
+}
+
+#[test]
+fn a_take_turns_a_node_past_a_half_turn_about_its_pivot_between_pre_and_post_rotations() {
+    let mut file = Fbx::default();
+    let mesh = file.square(&[]);
+    let joint: [(&str, &[f64]); 3] = [
+        ("RotationPivot", &[100.0, 0.0, 0.0]),
+        ("PreRotation", &[90.0, 0.0, 0.0]),
+        ("PostRotation", &[0.0, 0.0, 90.0]),
+    ];
+    let door = file.node("door", 0, &joint, &[mesh]);
+    let layer = file.take("spin");
+    file.drive(layer, door, ["Lcl Rotation", "d|Z"], [0.0, 360.0]);
+    let model = file.import().unwrap();
+    // The post-rotation applies inverted and first, so the turn about Z is 90 degrees short. Then Y turns into Z.
+    for (time, expected) in [(1.0, [1.0, 0.0, 1.0]), (1.5, [0.0; 3]), (2.0, [1.0, 0.0, -1.0]), (2.5, [2.0, 0.0, 0.0])] {
+        assert_carried(&model, time, [0.0; 3], expected);
+    }
+}

@@ -1,0 +1,131 @@
+//! glTF's material extensions.
+
+use cookhouse_formats::scene::{Channel, Material, Slot};
+use cookhouse_importers::ImageSource;
+use serde_json::{Value, json};
+
+use crate::gltf_file::Gltf;
+
+/// The square in a material with `extensions`. Texture `n` is the file `n.png`.
+fn dressed(extensions: Value) -> Gltf {
+    let mut file = Gltf::square();
+    file.primitive()["material"] = json!(0);
+    file.json["extensionsRequired"] = extensions.as_object().unwrap().keys().cloned().collect();
+    file.json["materials"] = json!([{"extensions": extensions}]);
+    file.json["textures"] = (0..12).map(|source| json!({"source": source})).collect();
+    file.json["images"] = (0..12).map(|name| json!({"uri": format!("{name}.png")})).collect();
+    file
+}
+
+pub(crate) fn layered() -> Gltf {
+    let map = |index: u32| json!({"index": index});
+    dressed(json!({
+        "KHR_materials_specular": {"specularColorFactor": [2, 1, 0.5], "specularTexture": map(0), "specularColorTexture": map(1)},
+        "KHR_materials_ior": {"ior": 1.25},
+        "KHR_materials_transmission": {"transmissionFactor": 0.75, "transmissionTexture": map(2)},
+        "KHR_materials_volume": {
+            "thicknessFactor": 3, "attenuationDistance": 4, "attenuationColor": [1, 0.5, 0], "thicknessTexture": map(3),
+        },
+        "KHR_materials_clearcoat": {
+            "clearcoatFactor": 0.5, "clearcoatRoughnessFactor": 0.125, "clearcoatTexture": map(4),
+            "clearcoatRoughnessTexture": map(5), "clearcoatNormalTexture": {"index": 6, "scale": 2},
+        },
+        "KHR_materials_sheen": {
+            "sheenColorFactor": [0, 0.5, 1], "sheenRoughnessFactor": 0.25, "sheenColorTexture": map(7), "sheenRoughnessTexture": map(8),
+        },
+        "KHR_materials_anisotropy": {"anisotropyStrength": 0.625, "anisotropyRotation": 1.5, "anisotropyTexture": map(9)},
+        "KHR_materials_iridescence": {
+            "iridescenceFactor": 0.375, "iridescenceIor": 2, "iridescenceThicknessMinimum": 50, "iridescenceThicknessMaximum": 900,
+            "iridescenceTexture": map(10), "iridescenceThicknessTexture": map(11),
+        },
+    }))
+}
+
+fn material(file: &Gltf) -> Material {
+    file.import().unwrap().materials.remove(0)
+}
+
+#[test]
+fn every_layer_keeps_its_factors() {
+    let m = material(&layered());
+    assert_eq!((m.specular_color, m.ior, m.transmission), ([2.0, 1.0, 0.5], 1.25, 0.75));
+    assert_eq!(
+        (m.volume.thickness, m.volume.attenuation_distance, m.volume.attenuation_color),
+        (3.0, Some(4.0), [1.0, 0.5, 0.0])
+    );
+    assert_eq!((m.clearcoat.strength, m.clearcoat.roughness, m.clearcoat.normal_scale), (0.5, 0.125, 2.0));
+    assert_eq!((m.sheen.color, m.sheen.roughness), ([0.0, 0.5, 1.0], 0.25));
+    assert_eq!((m.anisotropy.strength, m.anisotropy.rotation), (0.625, 1.5));
+    assert_eq!((m.iridescence.strength, m.iridescence.ior, m.iridescence.thickness), (0.375, 2.0, [50.0, 900.0]));
+}
+
+#[test]
+fn every_layer_s_maps_read_the_channels_that_its_specification_names() {
+    let model = layered().import().unwrap();
+    for (slot, image, channel) in [
+        (Slot::Specular, 0, Channel::Alpha),
+        (Slot::SpecularColor, 1, Channel::Red),
+        (Slot::Transmission, 2, Channel::Red),
+        (Slot::Thickness, 3, Channel::Green),
+        (Slot::Clearcoat, 4, Channel::Red),
+        (Slot::ClearcoatRoughness, 5, Channel::Green),
+        (Slot::ClearcoatNormal, 6, Channel::Red),
+        (Slot::SheenColor, 7, Channel::Red),
+        (Slot::SheenRoughness, 8, Channel::Alpha),
+        (Slot::AnisotropyDirection, 9, Channel::Red),
+        (Slot::Anisotropy, 9, Channel::Blue),
+        (Slot::Iridescence, 10, Channel::Red),
+        (Slot::IridescenceThickness, 11, Channel::Green),
+    ] {
+        let used = model.materials[0].textures[&slot];
+        assert_eq!(
+            (&model.images[used.texture as usize].name, used.channel),
+            (&format!("{image}.png"), channel),
+            "{slot:?}"
+        );
+    }
+}
+
+#[test]
+fn glossiness_is_one_minus_roughness_with_a_map_too() {
+    let mut glossy = json!({"diffuseFactor": [1, 0, 0, 1], "specularFactor": [0.5, 0.25, 0], "glossinessFactor": 0.75});
+    let m = material(&dressed(json!({"KHR_materials_pbrSpecularGlossiness": glossy})));
+    assert_eq!(
+        (m.base_color, m.specular_color, m.metallic, m.roughness),
+        ([1.0, 0.0, 0.0, 1.0], [0.5, 0.25, 0.0], 0.0, 0.25)
+    );
+    glossy["specularGlossinessTexture"] = json!({"index": 0});
+    let m = material(&dressed(json!({"KHR_materials_pbrSpecularGlossiness": glossy})));
+    assert_eq!(
+        (m.min_roughness, m.roughness, m.textures[&Slot::Roughness].channel),
+        (0.25, 1.0, Channel::InverseAlpha)
+    );
+}
+
+#[test]
+fn webp_and_basis_sources_stand_in_for_a_plain_one() {
+    for extension in ["EXT_texture_webp", "KHR_texture_basisu"] {
+        let mut file = dressed(json!({"KHR_materials_unlit": {}}));
+        file.push("/extensionsRequired", json!(extension));
+        file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
+        file.json["textures"][0] = json!({"extensions": {extension: {"source": 5}}});
+        let model = file.import().unwrap();
+        assert_eq!((&model.images[0].source, model.materials[0].unlit), (&ImageSource::File("5.png".into()), true));
+    }
+}
+
+#[test]
+fn a_variant_changes_only_the_parts_that_it_maps() {
+    let mut file = Gltf::square();
+    file.json["materials"] = json!([{"name": "plain"}, {"name": "rust"}]);
+    file.json["extensions"]["KHR_materials_variants"]["variants"] = json!([{"name": "new"}, {"name": "old"}]);
+    let mut part = file.primitive().clone();
+    part["material"] = json!(0);
+    *file.primitive() = part.clone();
+    part["extensions"]["KHR_materials_variants"]["mappings"] = json!([{"material": 1, "variants": [1]}]);
+    file.push("/meshes/0/primitives", part);
+    let model = file.import().unwrap();
+    let used = model.nodes[0].mesh.as_ref().unwrap();
+    let names = |list: &[u32]| list.iter().map(|&at| model.materials[at as usize].name.as_str()).collect::<Vec<_>>();
+    assert_eq!([names(&used.materials), names(&used.variants["old"])], [["plain", "plain"], ["plain", "rust"]]);
+}

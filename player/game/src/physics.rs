@@ -1,0 +1,141 @@
+//! The simulation: a fixed step, rays, and the colliders' edges.
+
+use std::collections::{BTreeSet, HashMap};
+
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::scene::{Motion, Transform};
+use cookhouse_formats::settings::PhysicsSettings;
+use cookhouse_world::{Line, NodeId, World};
+use glam::DVec3;
+use oxijolt::limits::MAX_POSITION;
+use oxijolt::{BodyId, DebugLineSettings, PhysicsWorld, QueryFilter, RayCast, WorldSettings};
+
+use crate::bodies::{self, Link, from_jolt, to_jolt};
+use crate::{PhysicsError, refused};
+
+/// The most seconds that one call catches up on. A slower machine runs in slow motion rather than ever slower.
+const LONGEST_ADVANCE: f64 = 0.25;
+
+/// Room for each dynamic body's contacts, and the bytes of scratch memory that a step needs for one contact.
+const CONTACTS_PER_BODY: u32 = 16;
+const SCRATCH_PER_CONTACT: u32 = 1024;
+
+/// The most edges in a view of the colliders.
+const MAX_LINES: usize = 2_000_000;
+
+/// sRGB.
+const STATIC: [u8; 4] = [40, 140, 255, 255];
+const MOVING: [u8; 4] = [255, 140, 20, 255];
+const ASLEEP: [u8; 4] = [40, 220, 90, 255];
+
+/// Where a ray first meets a body.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct RayHit {
+    /// The body's node.
+    pub node: NodeId,
+    /// Metres from the ray's start.
+    pub distance: f64,
+    /// The outward normal.
+    pub normal: DVec3,
+}
+
+/// A scene's rigid bodies.
+pub struct Physics {
+    jolt: PhysicsWorld,
+    links: HashMap<BodyId, Link>,
+    /// Seconds that have passed but do not yet fill a step.
+    owed: f64,
+}
+
+impl Physics {
+    /// Restores the shapes in `pack`, and places a body at each of the world's nodes that has one.
+    ///
+    /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as dangerous as a program.
+    pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
+        let dynamic = world.bodies().filter(|(_, body)| body.motion == Motion::Dynamic).count() as u32;
+        let contacts = dynamic.saturating_mul(CONTACTS_PER_BODY).clamp(10_240, WorldSettings::MAX_CONTACT_CONSTRAINTS);
+        let settings = WorldSettings::default()
+            .max_bodies(world.bodies().count().max(1) as u32)
+            .max_contact_constraints(contacts)
+            .max_body_pairs(4 * contacts)
+            .temp_allocator_size(contacts * SCRATCH_PER_CONTACT)
+            // Jolt's 2 cm shows as props sunk into the floor.
+            .penetration_slop(0.002);
+        let mut jolt = PhysicsWorld::new(settings).map_err(refused)?;
+        Ok(Self { links: bodies::create(pack, world, &mut jolt)?, jolt, owed: 0.0 })
+    }
+
+    /// Takes every step that fits the time so far, and moves the dynamic bodies' nodes.
+    pub fn advance(&mut self, seconds: f64, settings: &PhysicsSettings, world: &mut World) -> Result<(), PhysicsError> {
+        if settings.paused {
+            return Ok(());
+        }
+        self.set_gravity(settings.gravity)?;
+        let step = 1.0 / f64::from(settings.steps_per_second);
+        self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
+        let mut moved = BTreeSet::new();
+        // Sums of frame times fall a rounding error short of the step that they make up.
+        while self.owed >= step * (1.0 - 1e-9) {
+            self.owed -= step;
+            // Those that a step wakes are active after it, and those that it puts to sleep are before it.
+            moved.extend(self.jolt.active_body_poses().iter().map(|pose| pose.id));
+            if !self.jolt.step(step as f32).map_err(refused)?.is_complete() {
+                return Err(refused(format!(
+                    "the bodies have more than {CONTACTS_PER_BODY} contacts each; do they overlap?"
+                )));
+            }
+            for pose in self.jolt.active_body_poses() {
+                moved.insert(pose.id);
+                // What has fallen out of Jolt's range stays there.
+                if from_jolt(pose.position).abs().max_element() > f64::from(MAX_POSITION) {
+                    self.jolt.body_mut(pose.id).and_then(|mut body| body.deactivate()).map_err(refused)?;
+                }
+            }
+        }
+        let place = |id: BodyId| {
+            let (body, link) = (self.jolt.body(id).map_err(refused)?, &self.links[&id]);
+            let local = world.parent_to_world(link.node).inverse() * link.to_world(body.position(), body.rotation());
+            Ok((link.node, Transform::Matrix(local)))
+        };
+        let places = moved.into_iter().map(place).collect::<Result<Vec<_>, PhysicsError>>()?;
+        places.into_iter().for_each(|(node, transform)| world.set_transform(node, transform));
+        Ok(())
+    }
+
+    /// Sleeping bodies would not notice a change, so it wakes them.
+    fn set_gravity(&mut self, downwards: f32) -> Result<(), PhysicsError> {
+        if self.jolt.gravity().y != -downwards {
+            self.jolt.set_gravity([0.0, -downwards, 0.0].into()).map_err(refused)?;
+            let [low, high] = [-MAX_POSITION, MAX_POSITION].map(|end| [end; 3].into());
+            self.jolt.activate_bodies_in_box(low, high).map_err(refused)?;
+        }
+        Ok(())
+    }
+
+    /// The first body on the way from `from` to `to`. A convex shape is solid, and a mesh is hit from either side.
+    pub fn cast_ray(&self, from: DVec3, to: DVec3) -> Result<Option<RayHit>, PhysicsError> {
+        let hit = self.jolt.cast_ray(&RayCast::new(to_jolt(from), to_jolt(to - from)), &QueryFilter::new());
+        Ok(hit.map_err(refused)?.map(|hit| RayHit {
+            node: self.links[&hit.body].node,
+            distance: hit.distance.into(),
+            normal: from_jolt(hit.normal),
+        }))
+    }
+
+    /// The edges of the shapes, as Jolt has them, coloured by what each body is doing.
+    pub fn collider_lines(&self) -> Result<Vec<Line>, PhysicsError> {
+        let everywhere = DebugLineSettings::new([0.0; 3].into(), 2.0 * MAX_POSITION).max_lines(MAX_LINES);
+        let drawn = self.jolt.debug_lines(&everywhere, &QueryFilter::new()).map_err(refused)?;
+        let mut lines = Vec::with_capacity(drawn.lines().len());
+        for own in drawn.lines().chunk_by(|a, b| a.body == b.body) {
+            let color = match self.links[&own[0].body].motion {
+                Motion::Dynamic if self.jolt.body(own[0].body).map_err(refused)?.is_active() => MOVING,
+                Motion::Dynamic => ASLEEP,
+                _ => STATIC,
+            };
+            lines.extend(own.iter().map(|line| Line { ends: [line.from, line.to].map(from_jolt), color }));
+        }
+        Ok(lines)
+    }
+}

@@ -1,0 +1,5 @@
+//! Gates for cooked shapes and their simulation, from a scene file.
+
+mod motion;
+mod shapes;
+mod yard;

@@ -1,0 +1,69 @@
+//! Bodies against the laws of motion.
+
+use cookhouse_fixtures::measure::assert_near;
+use glam::DVec3;
+
+use crate::yard::{FLOOR, Yard};
+
+const CRATE: &str = "name = 'crate', source = 'cube.glb', body = 'dynamic', scale = 0.5";
+const BALL: &str = "source = 'ball.glb', body = 'dynamic', cook.collision.shape = 'sphere'";
+
+#[test]
+fn a_thrown_body_follows_the_parabola_of_its_step() {
+    for (steps, gravity) in [(60, 9.81), (240, 1.62)] {
+        let mut yard = Yard::new(&[&format!("{CRATE}, velocity = [2, 0, 0]")]);
+        (yard.settings.steps_per_second, yard.settings.gravity) = (steps, gravity);
+        // Semi-implicit Euler falls further than g t² / 2, by one part in the number of steps.
+        let fall = f64::from(gravity) / 2.0 * (1.0 + 1.0 / f64::from(steps));
+        let at = yard.run(1.0, 30).position("crate");
+        assert!(at.abs_diff_eq(DVec3::new(2.0, -fall, 0.0), 1e-3), "{at}");
+    }
+}
+
+#[test]
+fn the_frame_rate_changes_nothing_and_a_pause_holds_everything() {
+    let tumbling = || Yard::new(&[FLOOR, &format!("{CRATE}, position = [0, 2, 0], rotation = [20, 0, 35]")]);
+    let [slow, fast] = [14, 288].map(|frames| tumbling().run(2.0, frames).position("crate"));
+    assert!(slow == fast && slow.x != 0.0, "{slow}, {fast}");
+    let mut paused = tumbling();
+    paused.settings.paused = true;
+    assert_eq!(paused.run(1.0, 60).position("crate"), DVec3::Y * 2.0);
+}
+
+#[test]
+fn a_body_rests_on_a_mesh_and_keeps_its_scale_under_a_moved_parent() {
+    let parent = "name = 'frame', source = 'cube.glb', position = [4, 1, 0], rotation = [0, 90, 0], scale = 3";
+    let mut yard = Yard::new(&[FLOOR, parent, &format!("{CRATE}, parent = 'frame', position = [1, 1, 0]")]);
+    assert!(yard.run(3.0, 180).position("crate").abs_diff_eq(DVec3::new(4.0, 1.5, -3.0), 0.01));
+    assert_near(yard.world.to_world(yard.world.find("crate").unwrap()).matrix3.determinant(), 1.5f64.powi(3), 1e-6);
+}
+
+#[test]
+fn friction_stops_a_slide_where_coulomb_says() {
+    let mut yard = Yard::new(&[
+        &format!("{FLOOR}, friction = 0.8"),
+        &format!("{CRATE}, position = [0, 0.5, 0], velocity = [5, 0, 0], friction = 0.2"),
+    ]);
+    assert_near(yard.run(3.0, 180).position("crate").x, 25.0 / (2.0 * 0.4 * 9.81), 0.03);
+}
+
+#[test]
+fn a_collision_conserves_momentum_and_returns_the_restitution() {
+    let mut yard = Yard::new(&[
+        &format!("{BALL}, name = 'light', mass = 1, velocity = [4, 0, 0], restitution = 0.5"),
+        &format!("{BALL}, name = 'heavy', mass = 3, position = [3, 0, 0]"),
+    ]);
+    yard.settings.gravity = 0.0;
+    let [before, after] = [(); 2].map(|()| {
+        yard.run(1.0, 60);
+        ["light", "heavy"].map(|name| yard.position(name).x)
+    });
+    assert_near(after[0] - before[0], -0.5, 0.01);
+    assert_near(after[1] - before[1], 1.5, 0.01);
+}
+
+#[test]
+fn a_fast_body_does_not_pass_through_a_mesh() {
+    let mut yard = Yard::new(&[FLOOR, &format!("{CRATE}, position = [0, 5, 0], velocity = [0, -400, 0]")]);
+    assert_near(yard.run(1.0, 60).position("crate").y, 0.5, 0.05);
+}
