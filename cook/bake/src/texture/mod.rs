@@ -14,7 +14,7 @@ use image::DynamicImage;
 use crate::decode::{BYTES_PER_PIXEL, decode, decoders, holds_floats};
 use crate::{BakeError, Recipe};
 use cutout::Cutout;
-use resample::{Enlarge, Linear, Size, resample};
+use resample::{Enlarge, Linear, Rows, Size, resample};
 use texels::Codes;
 pub use texels::srgb_code;
 pub(crate) use texels::srgb_to_linear;
@@ -151,20 +151,27 @@ fn bake_codes(image: DynamicImage, usage: Usage, params: &TextureParams) -> (Tex
     };
     // Each mip comes from the floats of the one before, so rounding does not build up.
     let resized = (source.size != shape.mip_size(0)).then(|| resample(&source, shape.mip_size(0), Enlarge::Lanczos));
-    let (top, mut linear) = match resized {
-        Some(top) => (quantise(&top), resample(&top, shape.mip_size(1), Enlarge::Lanczos)),
-        None => {
-            let next = resample(&source, shape.mip_size(1), Enlarge::Lanczos);
-            (source, next)
-        }
+    let top = resized.as_ref().map(quantise);
+    let smaller = || {
+        let second = |rows: &dyn Rows| resample(rows, shape.mip_size(1), Enlarge::Lanczos);
+        let mut linear = resized.map_or_else(|| second(&source), |top| second(&top));
+        let next = |level| {
+            let codes = quantise(&linear);
+            linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Lanczos);
+            codes
+        };
+        (1..shape.full_chain()).map(next).collect::<Vec<_>>()
     };
-    let mut levels = vec![top];
-    for level in 1..shape.full_chain() {
-        levels.push(quantise(&linear));
-        linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Lanczos);
-    }
+    let encode = |levels: &[Codes]| encode::codes(levels, shape.format, params.preset);
     if cutout.is_some() && usage == (Usage::Color { alpha: true }) {
+        let mut levels = smaller();
+        levels.insert(0, top.unwrap_or(source));
         cutout::spread_color(&mut levels);
+        return (shape, encode(&levels));
     }
-    (shape, encode::codes(&levels, shape.format, params.preset))
+    // Small mips cannot keep every core busy, so the largest is encoded meanwhile.
+    let (rest, mut mips) =
+        rayon::join(|| encode(&smaller()), || encode(std::slice::from_ref(top.as_ref().unwrap_or(&source))));
+    mips.extend(rest);
+    (shape, mips)
 }

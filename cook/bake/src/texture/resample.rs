@@ -74,7 +74,7 @@ fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
     (0..to).map(one).collect()
 }
 
-pub(super) fn resample(source: &impl Rows, size: Size, filter: Enlarge) -> Linear {
+pub(super) fn resample(source: &dyn Rows, size: Size, filter: Enlarge) -> Linear {
     let (across, down) = (taps(source.size().0, size.0, filter), taps(source.size().1, size.1, filter));
     let width = across.len();
     let mut pixels = vec![Vec4::ZERO; width * down.len()];

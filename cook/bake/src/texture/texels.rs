@@ -12,7 +12,7 @@ use super::resample::{Linear, Rows, Size};
 use crate::decode::holds_floats;
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
-const CLEAR_WEIGHT: f32 = 1.0 / 4096.0;
+const CLEAR_WEIGHT: f32 = 1e-6;
 
 /// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
 pub(crate) fn srgb_to_linear(code: f64) -> f32 {
@@ -26,9 +26,18 @@ static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|code
 static THRESHOLDS: LazyLock<[f32; 255]> =
     LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64 + 0.5)));
 
+/// Equal steps of light, each narrower than any code.
+const STEPS: usize = 4096;
+
+/// The code at the start of each step.
+static STEP_CODES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
+    std::array::from_fn(|step| THRESHOLDS.partition_point(|&threshold| threshold <= step as f32 / STEPS as f32) as u8)
+});
+
 /// The nearest sRGB code to linear light from 0 to 1.
 pub fn srgb_code(linear: f32) -> u8 {
-    THRESHOLDS.partition_point(|&threshold| threshold <= linear) as u8
+    let code = STEP_CODES[((linear * STEPS as f32) as usize).min(STEPS - 1)];
+    code + u8::from(THRESHOLDS.get(usize::from(code)).is_some_and(|&threshold| threshold <= linear))
 }
 
 fn unorm_code(value: f32) -> u8 {
