@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::player::PICTURE_FORMAT;
-use crate::{Player, Screenshot};
+use crate::{PassProfile, Player, Profile, Screenshot};
 
 /// The time that passes before each headless frame.
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
@@ -31,18 +31,43 @@ pub struct RunStats {
     pub error_px: f32,
     /// The most geometry that was resident at once.
     pub geometry_bytes_peak: u64,
+    /// The most of the materials' mips that were resident at once.
+    pub texture_bytes_peak: u64,
     /// From the pack or its cache.
     pub bytes_read: u64,
-    /// The last frame's passes, in order.
+    /// The last timed frame's passes, in order.
     pub passes: Vec<PassStats>,
+    /// Its work on the CPU, in order.
+    pub scopes: Vec<ScopeStats>,
+    /// The last timed frames, one by one. It is not part of the file.
+    #[serde(skip)]
+    pub profile: Profile,
 }
 
-/// One pass of a frame.
+/// One pass of a frame. Times are medians.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct PassStats {
     /// Such as `gbuffer`.
     pub name: &'static str,
+    /// Absent if the adapter has no timestamps.
+    pub gpu_ms: Option<f64>,
+    /// Recording its commands.
+    pub cpu_ms: f64,
+    /// Draw calls.
+    pub draws: u32,
+    /// Compute dispatches.
+    pub dispatches: u32,
+}
+
+/// One piece of a frame's work on the CPU.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct ScopeStats {
+    /// Such as `stream`.
+    pub name: &'static str,
+    /// The median.
+    pub cpu_ms: f64,
 }
 
 /// Collects frame times.
@@ -72,9 +97,19 @@ impl FrameTimes {
         recent.get(recent.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
     }
 
-    pub(crate) fn stats(&self, player: &Player) -> RunStats {
-        let frame = player.stats();
-        RunStats {
+    /// Ends a run, with a picture of `size` if there is one. The frames in which that settles are not timed.
+    pub(crate) fn finish(&self, player: &mut Player, size: Option<[u32; 2]>) -> Result<(Option<Screenshot>, RunStats)> {
+        let profile = player.finished_profile()?.clone();
+        let screenshot = size.map(|size| player.screenshot(size)).transpose()?;
+        let (frame, median) = (player.stats(), profile.median(Profile::FRAMES));
+        let pass = |PassProfile { name, cpu, gpu, draws, dispatches, .. }| PassStats {
+            name,
+            gpu_ms: gpu.map(|gpu| gpu.ms),
+            cpu_ms: cpu.ms,
+            draws,
+            dispatches,
+        };
+        let stats = RunStats {
             adapter: player.gpu().adapter().get_info().name,
             frames: self.count(),
             frame_ms: self.median_ms(usize::MAX),
@@ -83,9 +118,13 @@ impl FrameTimes {
             clusters_drawn: frame.clusters_drawn,
             error_px: frame.error_px,
             geometry_bytes_peak: frame.geometry_bytes_peak,
+            texture_bytes_peak: frame.texture_bytes_peak,
             bytes_read: player.pack().bytes_read(),
-            passes: frame.passes.into_iter().map(|name| PassStats { name }).collect(),
-        }
+            passes: median.passes.into_iter().map(pass).collect(),
+            scopes: median.scopes.into_iter().map(|(name, span)| ScopeStats { name, cpu_ms: span.ms }).collect(),
+            profile,
+        };
+        Ok((screenshot, stats))
     }
 }
 
@@ -100,6 +139,6 @@ pub fn run_headless(player: &mut Player, size: [u32; 2], frames: u32) -> Result<
         player.gpu().wait()?;
         times.note(player, start);
     }
-    let screenshot = player.screenshot(size)?;
-    Ok((screenshot, times.stats(player)))
+    let (screenshot, stats) = times.finish(player, Some(size))?;
+    Ok((screenshot.expect("a size was given"), stats))
 }

@@ -12,15 +12,19 @@ mod camera;
 mod headless;
 mod player;
 mod screenshot;
+mod trace;
 mod window;
 
 pub use camera::CameraChoice;
 pub use cookhouse_formats as formats;
 #[cfg(feature = "game")]
 pub use cookhouse_game as game;
-pub use cookhouse_render::{FrameStats, Gpu, RenderError, SelectedCluster, wgpu};
+pub use cookhouse_render::{
+    FrameProfile, FrameStats, Gpu, PassProfile, Profile, RenderError, SelectedCluster, Span, wgpu,
+};
 pub use cookhouse_world as world;
-pub use headless::{PassStats, RunStats, run_headless};
+pub use headless::{PassStats, RunStats, ScopeStats, run_headless};
 pub use player::Player;
 pub use screenshot::Screenshot;
+pub use trace::chrome_trace;
 pub use window::{WindowOptions, run_window};

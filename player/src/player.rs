@@ -10,7 +10,7 @@ use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 #[cfg(feature = "game")]
 use cookhouse_game::Physics;
-use cookhouse_render::{Frame, FrameStats, Gpu, Renderer, SelectedCluster};
+use cookhouse_render::{Frame, FrameStats, Gpu, Profile, Renderer, SelectedCluster};
 use cookhouse_world::{Viewpoint, World};
 
 use crate::{CameraChoice, Screenshot};
@@ -92,14 +92,18 @@ impl Player {
         self.physics.as_ref()
     }
 
-    /// Lets time pass: bodies move, and the view of the colliders follows them.
-    #[cfg_attr(not(feature = "game"), expect(unused_variables))]
+    /// Lets time pass: nodes fly along their paths, bodies move, and the view of the colliders follows them.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        let began = Instant::now();
+        self.world.advance(seconds);
+        self.renderer.note_scope("world", began);
         #[cfg(feature = "game")]
         if let Some(physics) = &mut self.physics {
+            let began = Instant::now();
             let stepped = physics.advance(seconds, &self.settings.physics, &mut self.world);
             stepped.with_context(|| self.pack.path().display().to_string())?;
             self.world.lines = if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
+            self.renderer.note_scope("physics", began);
         }
         Ok(())
     }
@@ -138,7 +142,17 @@ impl Player {
         self.renderer.stats()
     }
 
-    /// The pages found damaged since the last call. Coarser levels are drawn in their place.
+    /// Where recent frames spent their time. The GPU's times of the last frame or two may be missing.
+    pub fn profile(&self) -> &Profile {
+        self.renderer.profile()
+    }
+
+    /// The same, after waiting for the GPU's times.
+    pub fn finished_profile(&mut self) -> Result<&Profile> {
+        Ok(self.renderer.finished_profile()?)
+    }
+
+    /// The pages and mips found damaged since the last call. Coarser levels are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         self.renderer.take_faults()
     }

@@ -31,6 +31,12 @@ modules! {
     "geometry/page.wgsl",
     "geometry/cut.wgsl",
     "geometry/scan.wgsl",
+    "geometry/phase.wgsl",
+    "geometry/lists.wgsl",
+    "geometry/corner.wgsl",
+    "occlusion/levels.wgsl",
+    "geometry/cull.wgsl",
+    "debug/colors.wgsl",
     "shading/surface.wgsl",
     "shading/material.wgsl",
     "shading/brdf.wgsl",
@@ -40,16 +46,22 @@ modules! {
 }
 
 shaders! {
-    /// Culls, picks the cut, and writes the index buffer and the indirect draws.
+    /// Culls instances and walks down their hierarchies.
+    TRAVERSE = "geometry/traverse.wgsl" [];
+    /// Culls clusters, picks the cut, and writes the index buffer and the indirect draws.
     SELECT = "geometry/select.wgsl" [];
+    /// Builds the depth pyramid.
+    PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
-    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT"];
+    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT", "COVERAGE"];
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" [];
     /// Maps exposed light to display colour.
     TONE = "tone/tone.wgsl" ["NEUTRAL"];
     /// Shows the G-buffer in place of the lit picture.
     DEBUG_VIEW = "debug/view.wgsl" [];
+    /// Colours each pixel by how often it was shaded.
+    OVERDRAW = "debug/overdraw.wgsl" [];
     /// Draws the selected triangles' edges.
     WIREFRAME = "debug/wireframe.wgsl" [];
     /// Draws the world's lines, such as the colliders' edges.

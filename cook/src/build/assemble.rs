@@ -7,8 +7,13 @@ use std::ops::Range;
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::Rig;
+use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
-use cookhouse_formats::scene::{Body, Channel, Environment, Material, Node, Slot, Transform};
+use cookhouse_formats::scene::{
+    Body, Channel, Environment, LodRange, Material, Node, Occluder, Slot, Transform, world_transforms,
+};
+use cookhouse_formats::scene_file::Placement;
+use glam::{DAffine3, DVec3};
 
 use super::bodies::Owner;
 use super::graph::{Cooked, CookedModel, Request};
@@ -33,6 +38,7 @@ impl Assets {
 /// A model's nodes, renumbered to use the pack's assets.
 struct Adopted {
     nodes: Vec<Node>,
+    to_model: Vec<DAffine3>,
     /// Its clips among the pack's, if it has any or a skin.
     rig: Option<Range<u32>>,
 }
@@ -52,12 +58,16 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
     let models: Vec<Adopted> =
         plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
     for (scene, (job, map)) in plan.scenes.iter().zip(&cooked.environments).enumerate() {
-        let first = all.append(&job.file.nodes, None, [1.0; 3]).start;
+        let first = all.append(&job.file.nodes, None).start;
+        let to_world = world_transforms(&job.file.nodes);
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
             let (node, body) =
                 (first + entry.node, all.body(Owner::Placement { scene, placement }, &plan.models[model]));
-            all.manifest.scene.nodes[node as usize].body = body;
-            all.place(&models[model], Some(node), entry.tint);
+            let own = &mut all.manifest.scene.nodes[node as usize];
+            own.body = own.body.or(body);
+            let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
+            let nodes = all.place(&models[model], Some(node));
+            nodes.iter_mut().zip(&models[model].to_model).for_each(|(node, at)| dress(node, at, entry, scale));
         }
         let scene = &mut all.manifest.scene;
         scene.settings.extend(job.file.player_settings.iter().cloned());
@@ -72,9 +82,9 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
         let parent = all.body(Owner::Bare(model), &plan.models[model]).map(|body| {
             let mut node = Node::new(stem(&plan.models[model]), None, Transform::default());
             node.body = Some(body);
-            all.append(&[node], None, [1.0; 3]).start
+            all.append(&[node], None).start
         });
-        all.place(&models[model], parent, [1.0; 3]);
+        all.place(&models[model], parent);
     }
     let mut manifest = all.manifest;
     if plan.scenes.is_empty() && manifest.scene.nodes.iter().all(|node| node.light.is_none()) {
@@ -89,26 +99,39 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
     manifest
 }
 
+/// Applies what a placement says to one of its model's nodes. The model's own distances grow with `scale`.
+fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32) {
+    if placement.occludes {
+        node.occluder = node.mesh.take().filter(|used| used.is_finest()).map(|used| Occluder::Mesh(used.mesh));
+        (node.light, node.camera) = (None, None);
+    }
+    let Some(used) = &mut node.mesh else { return };
+    let scale = scale.max(f32::MIN_POSITIVE);
+    let own = used.lod.map(|own| LodRange { near: own.near * scale, far: own.far * scale, ..own });
+    used.lod = placement.distances.map(|range| LodRange::around(DVec3::ZERO, to_model, range).narrowed(own)).or(own);
+    used.tint = placement.tint;
+}
+
 fn stem(model: &ModelJob) -> String {
     model.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
 impl Assembler<'_> {
     /// Appends a copy of `nodes`, with its roots under `parent`, and returns its place.
-    fn append(&mut self, nodes: &[Node], parent: Option<u32>, tint: [f32; 3]) -> Range<u32> {
+    fn append(&mut self, nodes: &[Node], parent: Option<u32>) -> Range<u32> {
         let scene = &mut self.manifest.scene.nodes;
         let first = scene.len() as u32;
         for mut node in nodes.iter().cloned() {
             node.parent = node.parent.map(|own| first + own).or(parent);
-            node.mesh.iter_mut().for_each(|used| used.tint = tint);
             scene.push(node);
         }
         first..scene.len() as u32
     }
 
-    fn place(&mut self, model: &Adopted, parent: Option<u32>, tint: [f32; 3]) {
-        let nodes = self.append(&model.nodes, parent, tint);
-        self.manifest.scene.rigs.extend(model.rig.clone().map(|clips| Rig::new(nodes, clips)));
+    fn place(&mut self, model: &Adopted, parent: Option<u32>) -> &mut [Node] {
+        let nodes = self.append(&model.nodes, parent);
+        self.manifest.scene.rigs.extend(model.rig.clone().map(|clips| Rig::new(nodes.clone(), clips)));
+        &mut self.manifest.scene.nodes[nodes.start as usize..]
     }
 
     fn body(&mut self, owner: Owner, model: &ModelJob) -> Option<Body> {
@@ -150,7 +173,11 @@ impl Assembler<'_> {
             self.manifest.scene.materials.push(material);
         }
         let moves = !(record.clips.is_empty() && record.skins.is_empty());
-        Adopted { nodes, rig: moves.then_some(first_clip..self.manifest.clips.len() as u32) }
+        Adopted {
+            to_model: world_transforms(&nodes),
+            nodes,
+            rig: moves.then_some(first_clip..self.manifest.clips.len() as u32),
+        }
     }
 
     fn adopt_material(&mut self, model: &CookedModel, index: usize) -> Material {

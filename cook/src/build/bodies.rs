@@ -106,7 +106,9 @@ impl Planner<'_> {
             CollisionShape::Capsule => ShapeKind::Capsule,
             _ => ShapeKind::Mesh,
         };
-        let drawn = (0..).zip(&record.nodes).filter_map(|(index, node)| Some((index, node.mesh.as_ref()?.mesh, None)));
+        let drawn = (0..)
+            .zip(&record.nodes)
+            .filter_map(|(index, node)| Some((index, node.mesh.as_ref().filter(|used| used.is_finest())?.mesh, None)));
         let mut placed: Vec<_> = drawn.collect();
         if placed.is_empty() || (kind == ShapeKind::Compound && !record.colliders.is_empty()) {
             placed = record.colliders.iter().map(|piece| (piece.node, piece.mesh, Some(piece.kind))).collect();

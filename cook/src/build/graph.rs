@@ -22,7 +22,7 @@ use super::plan::{ImageJob, ModelJob, Plan, folder_of, identity};
 use super::record::{ImageOrigin, Record, texture_params};
 use super::rules::Rules;
 use super::scheduler::{Scheduler, Stage, Step};
-use super::{BuildReport, Cache};
+use super::{BuildReport, Cache, occluders};
 
 /// A shape's peak memory for each byte of its meshes, roughly.
 const SHAPE_MEMORY_PER_BYTE: u64 = 20;
@@ -127,6 +127,7 @@ pub(super) fn cook(
     graph.run(scheduler);
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
+    occluders::check(plan, &graph.cooked, cache, graph.report);
     let (bodies, shapes) = bodies::plan(plan, &graph.cooked, graph.report);
     graph.cooked.bodies = bodies;
     shapes.into_iter().for_each(|job| graph.request_shape(job));

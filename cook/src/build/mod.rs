@@ -5,6 +5,7 @@ mod assemble;
 mod bodies;
 mod graph;
 mod import;
+mod occluders;
 mod output;
 mod plan;
 mod record;

@@ -13,7 +13,7 @@ use cookhouse_importers::{Collider, ImageSource, Mesh, Model};
 use serde::{Deserialize, Serialize};
 
 /// Rises when [`Record`], or a type in it, changes.
-pub(super) const VERSION: u32 = 2;
+pub(super) const VERSION: u32 = 3;
 
 /// The lists are those of [`Model`].
 #[derive(Clone, Serialize, Deserialize)]

@@ -45,7 +45,7 @@ pub fn export_mesh(pack: &Pack, output: &Path, detail: Detail) -> Result<ExportR
     export_posed_mesh(pack, output, detail, &Moment::default())
 }
 
-/// As [`export_mesh`], at a moment of a clip. Meshes that deform are then at full detail.
+/// As [`export_mesh`], at a moment of a clip. Meshes that deform then take a level of their chain.
 pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Moment) -> Result<ExportReport> {
     let format = match crate::extension(output).as_str() {
         "glb" => glb::write,

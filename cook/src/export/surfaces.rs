@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 
 use cookhouse_formats::FileError;
 use cookhouse_formats::animation::{self, Deformable, Rig};
-use cookhouse_formats::mesh::{Mesh, Tolerance};
+use cookhouse_formats::mesh::{Mesh, Tolerance, max_scale};
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{Material, MeshUse, Node, Scene, world_transforms};
 use glam::{DAffine3, Vec2, Vec3, Vec4};
@@ -55,12 +55,45 @@ impl<'a> Instances<'a> {
         self.deformables.get(used.deform.as_ref()?.mesh as usize)
     }
 
+    /// Of authored levels: the one that an eye sees, or else the finest.
+    fn shown(&self, tolerance: Tolerance) -> impl Iterator<Item = (usize, &'a MeshUse)> {
+        self.placed.iter().copied().filter(move |&(node, used)| match used.lod {
+            Some(range) if tolerance.per_metre > 0.0 => {
+                range.contains(self.to_world[node].transform_point3(range.center.into()).distance(tolerance.eye))
+            }
+            _ => used.is_finest(),
+        })
+    }
+
+    /// The matrices of a mesh's skin; none without one.
+    fn joints(&self, node: usize, used: &MeshUse) -> Vec<DAffine3> {
+        let skinned =
+            used.deform.as_ref().and_then(|deform| deform.skin).zip(Rig::holding(&self.scene.rigs, node as u32));
+        skinned.map_or(Vec::new(), |(skin, rig)| {
+            self.scene.skins[skin as usize].matrices(&self.to_world[rig.nodes.start as usize..])
+        })
+    }
+
+    /// Every vertex of a mesh that deforms, posed in the world, and the error that its own space allows.
+    fn pose(&self, node: usize, used: &MeshUse, mesh: &Deformable, tolerance: Tolerance) -> (animation::Surface, f64) {
+        let (mut shape, mut joints) = (mesh.surface.clone(), self.joints(node, used));
+        shape.deform(&mesh.deformation, used.deform.as_ref().map_or(&[], |deform| &deform.weights), &joints);
+        if joints.is_empty() {
+            shape.carry(|_| self.to_world[node]);
+            joints.push(self.to_world[node]);
+        }
+        let scale = joints.iter().map(|joint| max_scale(&joint.matrix3)).fold(f64::MIN_POSITIVE, f64::max);
+        let distances = shape.positions.iter().map(|position| tolerance.eye.distance(position.as_dvec3()));
+        let allowed = tolerance.metres + tolerance.per_metre * distances.fold(f64::MAX, f64::min);
+        (shape, allowed / scale)
+    }
+
     pub(super) fn triangles(&self, tolerance: Tolerance) -> u64 {
-        let count = |&(node, used): &(usize, &MeshUse)| match self.deformable(used) {
-            Some(mesh) => mesh.surface.triangles.len() as u64,
+        let count = |(node, used): (usize, &MeshUse)| match self.deformable(used) {
+            Some(mesh) => mesh.level_within(self.pose(node, used, mesh, tolerance).1).0.len() as u64,
             None => self.meshes[used.mesh as usize].0.triangles_in_cut(tolerance.refines(self.to_world[node])),
         };
-        self.placed.iter().map(count).sum()
+        self.shown(tolerance).map(count).sum()
     }
 
     /// The least uniform error whose cut has at most `most` triangles.
@@ -83,8 +116,8 @@ impl<'a> Instances<'a> {
 
     pub(super) fn surfaces(&self, tolerance: Tolerance) -> Result<Vec<Surface<'a>>, FileError> {
         let mut surfaces: BTreeMap<u32, Surface> = BTreeMap::new();
-        for &(node, used) in &self.placed {
-            let piece = self.posed(node, used).map_or_else(|| self.cut(node, used, tolerance), Ok)?;
+        for (node, used) in self.shown(tolerance) {
+            let piece = self.posed(node, used, tolerance).map_or_else(|| self.cut(node, used, tolerance), Ok)?;
             let mut numbers = HashMap::new();
             for (triangle, &part) in piece.shape.triangles.iter().zip(&piece.parts) {
                 let material = used.materials[part as usize];
@@ -99,20 +132,12 @@ impl<'a> Instances<'a> {
         Ok(surfaces.into_values().map(Surface::padded).collect())
     }
 
-    fn posed(&self, node: usize, used: &MeshUse) -> Option<Piece> {
-        let (mesh, deform) = (self.deformable(used)?, used.deform.as_ref()?);
-        let mut shape = mesh.surface.clone();
-        match deform.skin.zip(Rig::holding(&self.scene.rigs, node as u32)) {
-            Some((skin, rig)) => {
-                let joints = self.scene.skins[skin as usize].matrices(&self.to_world[rig.nodes.start as usize..]);
-                shape.deform(&mesh.deformation, &deform.weights, &joints);
-            }
-            None => {
-                shape.deform(&mesh.deformation, &deform.weights, &[]);
-                shape.carry(|_| self.to_world[node]);
-            }
-        }
-        let parts = (0..).zip(&mesh.parts).flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
+    fn posed(&self, node: usize, used: &MeshUse, tolerance: Tolerance) -> Option<Piece> {
+        let mesh = self.deformable(used)?;
+        let (mut shape, allowed) = self.pose(node, used, mesh, tolerance);
+        let (range, parts) = mesh.level_within(allowed);
+        shape.triangles = shape.triangles[range].to_vec();
+        let parts = (0..).zip(parts).flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
         Some(Piece { shape, uvs: mesh.uvs.clone(), colors: mesh.colors.clone(), parts: parts.collect() })
     }
 

@@ -1,8 +1,8 @@
 //! What `cook build` makes of its inputs, good and bad.
 
 use cookhouse_cook::{BuildOptions, build, open_pack};
-use cookhouse_fixtures::glb::{Glb, matte};
-use cookhouse_fixtures::shapes;
+use cookhouse_fixtures::glb::{Glb, glb, matte};
+use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_formats::scene::Environment;
 use serde_json::{Value, json};
 
@@ -128,4 +128,12 @@ fn progress_counts_up_through_every_step_and_stays_off_a_pipe() {
     assert!(seen.iter().enumerate().all(|(index, &(done, total))| done == index && done < total));
     assert!(seen.len() as u64 >= RING_STEPS && seen.last() == Some(&(seen.len() - 1, seen.len())));
     assert_eq!(cook(&folder, "build art -o out.pack").errors, "");
+}
+
+#[test]
+fn an_occluder_with_too_many_triangles_is_refused_at_its_line() {
+    let folder = Folder::default();
+    folder.write("rock.glb", glb(&shapes::boulder(30), &[json!({})], &[]));
+    folder.write("a.scene.toml", "[[occluder]]\nsource = 'rock.glb'");
+    cook(&folder, "build a.scene.toml -o a.pack").assert_ends(1, &["a.scene.toml: line 2", "10800 triangles"]);
 }

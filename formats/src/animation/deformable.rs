@@ -1,4 +1,7 @@
-//! Meshes that deform. They are plain indexed triangles: a DAG's bounds and errors hold for one pose only.
+//! Meshes that deform. They are plain indexed triangles with a chain of coarser levels: a DAG's bounds
+//! and errors hold for one pose only.
+
+use std::ops::Range;
 
 use glam::{DAffine3, DMat3, Vec2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
@@ -62,12 +65,21 @@ impl Surface {
     }
 }
 
+/// A coarser level of a deformable mesh. It uses the same vertices.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Level {
+    /// How far it strays from the source, in the mesh's space.
+    pub error: f32,
+    /// The number of triangles in each part, in order.
+    pub parts: Vec<u32>,
+}
+
 /// A skinned or morphed mesh as it was bound, which is a whole artefact.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
 pub struct Deformable {
-    /// The vertices and triangles.
+    /// The vertices, and the triangles of the source and then of each coarser level.
     pub surface: Surface,
     /// The first set of texture coordinates, or none.
     #[serde(with = "pod_table")]
@@ -80,11 +92,21 @@ pub struct Deformable {
     pub colors: Vec<Vec4>,
     /// The number of triangles in each part, in order.
     pub parts: Vec<u32>,
+    /// The coarser levels, by rising error.
+    pub levels: Vec<Level>,
     /// How it moves.
     pub deformation: Deformation,
 }
 
 impl Deformable {
+    /// The coarsest level within `error`: its range of the triangles, and the size of each of its parts.
+    pub fn level_within(&self, error: f64) -> (Range<usize>, &[u32]) {
+        let within = self.levels.iter().take_while(|level| f64::from(level.error) <= error);
+        within.fold((0..count(&self.parts), &self.parts[..]), |(finer, _), Level { parts, .. }| {
+            (finer.end..finer.end + count(parts), parts)
+        })
+    }
+
     /// The artefact.
     pub fn write(&self) -> Vec<u8> {
         KIND.write(self, Vec::new())
@@ -99,8 +121,14 @@ impl Deformable {
         require(whole && mesh.deformation.fits(positions.len()), "the mesh's attributes differ in length")?;
         let known = triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < positions.len());
         require(known, "a triangle names a vertex that does not exist")?;
-        let counted = mesh.parts.iter().map(|&part| part as usize).sum::<usize>() == triangles.len();
+        let coarser = mesh.levels.iter().map(|level| count(&level.parts)).sum::<usize>();
+        let alike = mesh.levels.iter().all(|level| level.parts.len() == mesh.parts.len());
+        let counted = alike && count(&mesh.parts) + coarser == triangles.len();
         require(counted, "the parts do not add up to the triangles")?;
         Ok(mesh)
     }
+}
+
+fn count(parts: &[u32]) -> usize {
+    parts.iter().map(|&part| part as usize).sum()
 }

@@ -9,6 +9,6 @@ mod deformation;
 mod pose;
 
 pub use clip::{Clip, Interpolation, Property, Track};
-pub use deformable::{Deformable, Surface};
+pub use deformable::{Deformable, Level, Surface};
 pub use deformation::{Deformation, Influence, Morph, MorphShape, Offset};
 pub use pose::{Pose, Rig, Skin};

@@ -8,10 +8,12 @@
 mod bits;
 mod connectivity;
 mod cut;
+mod hierarchy;
 mod page;
 mod vertex;
 
 pub use cut::{Tolerance, max_scale};
+pub use hierarchy::{HierarchyNode, LEAF_CLUSTERS, MAX_CHILDREN};
 pub use page::{Cluster, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, encode_page};
 pub use vertex::{MAX_POSITION_BITS, Vertex, VertexFormat, octahedral, unit_from_octahedral};
 
@@ -63,8 +65,6 @@ pub struct Group {
     pub vertices: u32,
     /// Triangles in the group's simplification; 0 for a root.
     pub simplified_triangles: u32,
-    /// Bit `part % 32` is set for each part that has a cluster here.
-    pub part_mask: u32,
     /// Where the group's parents start in [`Mesh::parent_table`].
     pub first_parent: u32,
     /// How many parents it has.
@@ -94,6 +94,9 @@ pub struct Mesh {
     /// Every group's parents: see [`Mesh::parents`].
     #[serde(with = "pod_table")]
     pub parent_table: Vec<GroupId>,
+    /// A tree over the groups: the top node first, and then rank after rank.
+    #[serde(with = "pod_table")]
+    pub hierarchy: Vec<HierarchyNode>,
     /// One page for each group.
     #[serde(with = "pod_table")]
     pub pages: Vec<Chunk>,
@@ -109,10 +112,11 @@ impl Mesh {
         parts: u32,
         groups: Vec<Group>,
         parent_table: Vec<GroupId>,
+        hierarchy: Vec<HierarchyNode>,
         pages: Vec<Vec<u8>>,
     ) -> Vec<u8> {
-        let chunks = Chunk::table(&pages);
-        KIND.write(&Self { format, bounds, parts, groups, parent_table, pages: chunks, body: Body::default() }, pages)
+        let (chunks, body) = (Chunk::table(&pages), Body::default());
+        KIND.write(&Self { format, bounds, parts, groups, parent_table, hierarchy, pages: chunks, body }, pages)
     }
 
     /// Reads and checks the header.
@@ -136,6 +140,7 @@ impl Mesh {
                 && group.simplified_triangles <= group.triangles;
             require(sized, "a group's size is impossible")?;
         }
+        mesh.check_hierarchy()?;
         Ok(Self { body, ..mesh })
     }
 

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::animation::Rig;
 use crate::container::header_checksum;
 use crate::error::require;
-use crate::scene::{Deform, Environment, Scene};
+use crate::scene::{Deform, Environment, Occluder, Scene};
 use crate::{Checksum, ContentHash, FormatError};
 
 /// Names one artefact, and lets a reader verify any part of it.
@@ -91,6 +91,10 @@ impl Manifest {
                 let jointed = |skin: u32| last_joints.get(skin as usize).is_some_and(|&last| last < Some(nodes));
                 let known = (mesh as usize) < self.deformables.len() && skin.is_none_or(jointed);
                 require(known, "a node names a deformable mesh, a skin or a joint that does not exist")?;
+            }
+            node.flight.as_ref().map_or(Ok(()), |path| path.check()).map_err(|why| FormatError::Damaged(why.into()))?;
+            if let Some(Occluder::Mesh(mesh)) = node.occluder {
+                require((mesh as usize) < self.meshes.len(), "an occluder names a mesh that does not exist")?;
             }
             let shaped = node.body.is_none_or(|body| (body.shape as usize) < self.shapes.len());
             require(shaped, "a node names a shape that does not exist")?;

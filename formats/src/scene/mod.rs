@@ -4,14 +4,18 @@
 //! and the cooker renumbers them as it joins models into one scene.
 
 mod body;
+mod flight;
 mod layers;
 mod material;
 mod node;
+mod visibility;
 
 pub use body::{Body, Motion};
+pub use flight::Flight;
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
 pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
+pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};
 
 use serde::{Deserialize, Serialize};
 

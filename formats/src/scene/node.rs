@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, is_default};
+use super::{Body, Flight, LodRange, Occluder, is_default};
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -33,6 +33,12 @@ pub struct Node {
     /// A rigid body, whose shape stands for this node and those below it.
     #[serde(skip_serializing_if = "is_default")]
     pub body: Option<Body>,
+    /// A shape that hides what is behind it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub occluder: Option<Occluder>,
+    /// A curve that replaces the transform as time passes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flight: Option<Box<Flight>>,
 }
 
 impl Node {
@@ -115,6 +121,9 @@ pub struct MeshUse {
     /// What takes the mesh's place in any other pose.
     #[serde(default, skip_serializing_if = "is_default")]
     pub deform: Option<Deform>,
+    /// If it is one of several authored levels of detail: when it is drawn.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub lod: Option<LodRange>,
 }
 
 /// A skinned or morphed mesh at a node.
@@ -132,7 +141,12 @@ pub struct Deform {
 impl MeshUse {
     /// An untinted use.
     pub fn new(mesh: u32, materials: Vec<u32>) -> Self {
-        Self { mesh, materials, tint: [1.0; 3], variants: BTreeMap::new(), deform: None }
+        Self { mesh, materials, tint: [1.0; 3], variants: BTreeMap::new(), deform: None, lod: None }
+    }
+
+    /// Whether it is part of its model at full detail, and not a coarser authored level.
+    pub fn is_finest(&self) -> bool {
+        self.lod.is_none_or(|range| range.contains(0.0))
     }
 
     /// The materials that it wears, then those of each variant.

@@ -1,39 +1,28 @@
-//! From a scene file's entries to nodes: checks each value and resolves parents.
+//! From a scene file's entries to nodes, with each value checked.
 
-use std::collections::HashMap;
 use std::ops::Range;
 
 use glam::{DQuat, DVec3, EulerRot};
 use toml::Spanned;
 
-use super::schema::{CameraEntry, File, LightEntry, LightShape, ModelEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Placement, Reference, SceneFile};
-use crate::scene::{Body, Camera, Light, LightKind, Motion, Node, Projection, Transform};
+use super::link::{Entry, link};
+use super::schema::{CameraEntry, File, LightEntry, LightShape, NodeEntry, Number, Place, Scale, Triple};
+use super::{EnvironmentEntry, Reference, SceneFile, models};
+use crate::scene::{Camera, Flight, Light, LightKind, Node, Projection, Transform};
 use crate::settings::{CookSettings, PlayerSettings};
-use crate::text::nearest;
 use crate::toml_file::{Lines, TextError, settings};
-
-/// A node whose parent is still a name.
-struct Entry {
-    span: Range<usize>,
-    node: Node,
-    parent: Option<Spanned<String>>,
-    model: Option<Placement>,
-}
 
 pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     let reference = |path: &Spanned<String>| Reference::of(path, lines);
-    let mut entries = Vec::new();
-    collect(file.node, lines, &mut entries, |mut node| entry(node.take_place(), None))?;
+    let (mut entries, mut scattered) = (Vec::new(), 0);
+    collect(file.node, lines, &mut entries, node)?;
     for table in file.model {
         let (span, mut table) = (table.span(), table.into_inner());
         let cook_settings = settings::<CookSettings>(table.cook.take().unwrap_or_default(), lines)?;
-        let source = reference(&table.source);
-        entries.push(Entry {
-            span: span.clone(),
-            ..model(table, source, cook_settings).map_err(|why| lines.error(&span, why))?
-        });
+        let entry = models::model(table, cook_settings, &mut scattered, lines);
+        entries.push(placed(entry, span, lines)?);
     }
+    collect(file.occluder, lines, &mut entries, |table| models::occluder(table, lines))?;
     collect(file.light, lines, &mut entries, light)?;
     collect(file.camera, lines, &mut entries, camera)?;
     entries.sort_by_key(|entry| entry.span.start);
@@ -61,14 +50,19 @@ fn collect<T>(
 ) -> Result<(), TextError> {
     for table in tables {
         let span = table.span();
-        let entry = convert(table.into_inner()).map_err(|why| lines.error(&span, why))?;
-        entries.push(Entry { span, ..entry });
+        entries.push(placed(convert(table.into_inner()), span, lines)?);
     }
     Ok(())
 }
 
+/// Gives an entry, or its fault, its place in the file.
+fn placed(entry: Result<Entry, &'static str>, span: Range<usize>, lines: &Lines) -> Result<Entry, TextError> {
+    let entry = entry.map_err(|why| lines.error(&span, why))?;
+    Ok(Entry { span, ..entry })
+}
+
 /// `facing` points the node's -Z, in place of a rotation.
-fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'static str> {
+pub(super) fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'static str> {
     let translation = place.position.map_or(DVec3::ZERO, |position| position.0.into());
     let rotation = match (place.rotation.as_deref(), facing) {
         (Some(_), Some(_)) => return Err("`rotation` cannot be given together with `direction` or `target`"),
@@ -90,51 +84,34 @@ fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'static str> {
         Some(Scale::Axes(scale)) => scale.0.into(),
     };
     let node = Node::new(place.name.unwrap_or_default(), None, Transform::Trs { translation, rotation, scale });
-    Ok(Entry { span: 0..0, node, parent: place.parent, model: None })
+    Ok(Entry { span: 0..0, node, parent: place.parent, models: Vec::new(), copies: Vec::new() })
 }
 
 fn amount(number: Number) -> Result<f32, &'static str> {
     if number.0 >= 0.0 { Ok(number.0 as f32) } else { Err("an intensity or a colour cannot be negative") }
 }
 
-fn color(color: Option<Triple>) -> Result<[f32; 3], &'static str> {
+pub(super) fn color(color: Option<Triple>) -> Result<[f32; 3], &'static str> {
     let [r, g, b] = color.map_or([1.0; 3], |color| color.0).map(|channel| amount(Number(channel)));
     Ok([r?, g?, b?])
 }
 
-fn model(
-    mut table: ModelEntry,
-    source: Reference,
-    cook_settings: Vec<(String, String)>,
-) -> Result<Entry, &'static str> {
-    if table.body.is_none() && cook_settings.iter().any(|(key, _)| key.starts_with("collision.")) {
-        return Err("`cook.collision` needs a `body`");
-    }
-    let placement = Placement { node: 0, source, tint: color(table.tint)?, body: body(&table)?, cook_settings };
-    Ok(Entry { model: Some(placement), ..entry(table.take_place(), None)? })
-}
-
-/// The ranges are those that Jolt simulates.
-fn body(table: &ModelEntry) -> Result<Option<Body>, &'static str> {
-    if table.body != Some(Motion::Dynamic) && (table.mass.is_some() || table.velocity.is_some()) {
-        return Err("only a dynamic body has `mass` and `velocity`");
-    }
-    if table.body.is_none() && (table.friction.is_some() || table.restitution.is_some()) {
-        return Err("`friction` and `restitution` need a `body`");
-    }
-    let within = |number: Option<Number>, range: std::ops::RangeInclusive<f64>, otherwise| {
-        number.map(|number| range.contains(&number.0).then_some(number.0 as f32).ok_or(otherwise)).transpose()
+fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
+    let place = table.take_place();
+    let flight = match (table.path, table.seconds) {
+        (None, None) => return entry(place, None),
+        _ if place.position.is_some() || place.rotation.is_some() || place.scale.is_some() => {
+            return Err("a node with a `path` has no `position`, `rotation` or `scale`; give them to its children");
+        }
+        (Some(path), Some(Number(seconds))) => {
+            Flight { points: path.into_iter().map(|point| point.0.into()).collect(), seconds }
+        }
+        _ => return Err("`path` and `seconds` go together"),
     };
-    let (plain, velocity) = (Body::default(), table.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into()));
-    within(Some(Number(velocity.length())), 0.0..=500.0, "`velocity` is at most 500 metres a second")?;
-    let body = Body {
-        mass: within(table.mass, 1e-3..=1e6, "`mass` is from 0.001 to 1,000,000 kilograms")?,
-        friction: within(table.friction, 0.0..=1000.0, "`friction` is from 0 to 1,000")?.unwrap_or(plain.friction),
-        restitution: within(table.restitution, 0.0..=1.0, "`restitution` is from 0 to 1")?.unwrap_or(plain.restitution),
-        velocity: velocity.as_vec3().into(),
-        ..plain
-    };
-    Ok(table.body.map(|motion| Body { motion, ..body }))
+    flight.check()?;
+    let mut entry = entry(place, None)?;
+    (entry.node.transform, entry.node.flight) = (flight.at(0.0), Some(Box::new(flight)));
+    Ok(entry)
 }
 
 fn light(mut table: LightEntry) -> Result<Entry, &'static str> {
@@ -176,57 +153,4 @@ fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
     let mut entry = entry(place, table.target.map(|target| DVec3::from(target.0) - eye))?;
     entry.node.camera = Some(camera);
     Ok(entry)
-}
-
-/// Each entry's parent, as an index into `entries`.
-fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextError> {
-    // `None` marks a name that several entries share.
-    let mut named: HashMap<&str, Option<usize>> = HashMap::new();
-    let names = || entries.iter().map(|entry| entry.node.name.as_str());
-    for (index, name) in names().enumerate().filter(|(_, name)| !name.is_empty()) {
-        named.entry(name).and_modify(|only| *only = None).or_insert(Some(index));
-    }
-    let resolve = |parent: &Spanned<String>| {
-        let name = parent.get_ref();
-        let why = match named.get(name.as_str()) {
-            Some(&Some(index)) => return Ok(index),
-            Some(None) => format!("several entries are named `{name}`, so it cannot be a parent"),
-            None => match nearest(name, names().filter(|name| !name.is_empty())) {
-                Some(nearest) => format!("nothing is named `{name}`; the nearest is `{nearest}`"),
-                None => format!("nothing is named `{name}`"),
-            },
-        };
-        Err(lines.error(&parent.span(), why))
-    };
-    entries.iter().map(|entry| entry.parent.as_ref().map(resolve).transpose()).collect()
-}
-
-/// Orders the entries as in the file, except that a parent moves before its first child.
-fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, TextError> {
-    let parents = parents(&entries, lines)?;
-    let mut placed: Vec<Option<u32>> = vec![None; entries.len()];
-    let mut scene = SceneFile::default();
-    let mut carried = vec![false; entries.len()];
-    for start in 0..entries.len() {
-        let unplaced = std::iter::successors(Some(start), |&at| parents[at]).take_while(|&at| placed[at].is_none());
-        let chain: Vec<usize> = unplaced.take(entries.len() + 1).collect();
-        if let Some(&within) = chain.get(entries.len()) {
-            let entry = &entries[within];
-            return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
-        }
-        for &at in chain.iter().rev() {
-            let motion = entries[at].model.as_ref().and_then(|model| model.body).map(|body| body.motion);
-            let under_dynamic = parents[at].is_some_and(|parent| carried[parent]);
-            if under_dynamic && motion.is_some() {
-                return Err(lines.error(&entries[at].span, "a body cannot have a dynamic body among its parents"));
-            }
-            carried[at] = under_dynamic || motion == Some(Motion::Dynamic);
-            let node = scene.nodes.len() as u32;
-            placed[at] = Some(node);
-            let parent = parents[at].and_then(|parent| placed[parent]);
-            scene.nodes.push(Node { parent, ..std::mem::take(&mut entries[at].node) });
-            scene.models.extend(entries[at].model.take().map(|placement| Placement { node, ..placement }));
-        }
-    }
-    Ok(scene)
 }

@@ -3,6 +3,8 @@
 //! `docs/scenes.md` is the reference.
 
 mod build;
+mod link;
+mod models;
 mod schema;
 
 use toml::Spanned;
@@ -44,7 +46,7 @@ impl Reference {
     }
 }
 
-/// One `[[model]]`.
+/// A model file at a node: a `[[model]]`, one of its copies or coarser levels, or an `[[occluder]]`.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Placement {
@@ -58,6 +60,10 @@ pub struct Placement {
     pub body: Option<Body>,
     /// Valid keys and values for [`crate::settings::CookSettings`], for this placement alone.
     pub cook_settings: Vec<(String, String)>,
+    /// If it is one of several levels of detail: the distances from the node between which it is drawn.
+    pub distances: Option<[f32; 2]>,
+    /// Its meshes are not drawn, and only hide what is behind them.
+    pub occludes: bool,
 }
 
 /// The `[environment]` table.

@@ -79,7 +79,14 @@ macro_rules! entry {
     };
 }
 
-entry!(NodeEntry {});
+entry!(NodeEntry {
+    path: Option<Vec<Triple>>,
+    seconds: Option<Number>,
+});
+
+entry!(OccluderEntry {
+    source: Option<Spanned<String>>,
+});
 
 entry!(ModelEntry {
     source: Spanned<String>,
@@ -90,7 +97,27 @@ entry!(ModelEntry {
     restitution: Option<Number>,
     velocity: Option<Triple>,
     cook: Option<SettingsTable>,
+    lods: Option<Vec<LodTable>>,
+    scatter: Option<ScatterTable>,
 });
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct LodTable {
+    pub(super) source: Spanned<String>,
+    pub(super) distance: Number,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ScatterTable {
+    pub(super) count: u32,
+    pub(super) size: Triple,
+    #[serde(default)]
+    pub(super) seed: u64,
+    pub(super) scale: Option<Vec<Number>>,
+    pub(super) tint: Option<Triple>,
+}
 
 entry!(LightEntry {
     kind: LightShape,
@@ -136,6 +163,7 @@ pub(super) struct File {
     pub(super) model: Vec<Spanned<ModelEntry>>,
     pub(super) light: Vec<Spanned<LightEntry>>,
     pub(super) camera: Vec<Spanned<CameraEntry>>,
+    pub(super) occluder: Vec<Spanned<OccluderEntry>>,
     pub(super) environment: Option<Spanned<EnvironmentTable>>,
     pub(super) cook: SettingsTable,
     pub(super) player: SettingsTable,

@@ -77,6 +77,8 @@ settings! {
             normal_bits: u32 = 10 => Count(6..=15);
             /// Where a source has no normals, edges sharper than this stay hard. 0 is flat shading.
             crease_degrees: f32 = 60.0 => Number(0.0..=180.0);
+            /// Where simplifying drops leaves, blades or other open scraps, the rest grow to keep the area.
+            preserve_area: bool = true => Flag;
         }
         /// How materials are cooked.
         material: MaterialSettings {

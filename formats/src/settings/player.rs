@@ -13,6 +13,10 @@ choice! {
         Albedo = "albedo",
         /// Shading normals in the world.
         Normals = "normals",
+        /// Green where the wanted detail is resident, and red where a coarser cluster stands in.
+        Residency = "residency",
+        /// How often each pixel is shaded, from blue (once) to red.
+        Overdraw = "overdraw",
     }
 }
 
@@ -37,14 +41,35 @@ settings! {
             /// The most triangles in a frame, each of which takes 12 bytes of GPU memory. A view that
             /// wants more is drawn coarser.
             max_triangles: u32 = 8_000_000 => Count(1024..=11_000_000);
-            /// Skips what lies outside the view. The picture is the same either way.
-            frustum_culling: bool = true => Flag;
+        }
+        /// What is left undrawn. The picture is the same whatever is on.
+        culling: CullingSettings {
+            /// Skips what lies outside the view.
+            frustum: bool = true => Flag;
+            /// Skips clusters that face away altogether.
+            cone: bool = true => Flag;
+            /// Skips what a depth pyramid shows to be hidden.
+            occlusion: bool = true => Flag;
+            /// Skips instances behind the scene's authored occluders.
+            occluders: bool = true => Flag;
+        }
+        /// How surfaces are drawn.
+        render: RenderSettings {
+            /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
+            front_to_back: bool = true => Flag;
+            /// Draws depth alone first. Each pixel is then shaded once, and each triangle drawn twice.
+            depth_prepass: bool = false => Flag;
         }
         /// Streaming.
         stream: StreamSettings {
             /// GPU memory for geometry pages, in MiB. When the view wants more, the pages that
             /// matter least stay coarse.
             geometry_mb: f32 = 128.0 => Number(0.0625..=2047.0);
+            /// GPU memory for the materials' textures, in MiB. When the view wants more, the mips that
+            /// matter least stay out.
+            texture_mb: f32 = 512.0 => Number(0.0..=8192.0);
+            /// The pages and mips that one frame uploads, in MiB. A larger one gets a frame to itself.
+            upload_mb: f32 = 16.0 => Number(0.0..=1024.0);
         }
         /// Exposure.
         exposure: ExposureSettings {
@@ -71,12 +96,15 @@ settings! {
         /// Views for inspecting content.
         debug: DebugSettings {
             /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
+            /// `residency` is red where detail is missing. `overdraw` runs from blue, shaded once, to red.
             view: DebugView = DebugView::Lit => Choice;
             /// Draws the edges of the selected triangles over the picture.
             wireframe: bool = false => Flag;
             /// Draws the edges of the collision shapes: blue if static, orange if moving, green if
             /// asleep.
             colliders: bool = false => Flag;
+            /// Culls and picks detail for the present view from now on, wherever the camera goes.
+            freeze_culling: bool = false => Flag;
         }
     }
 }

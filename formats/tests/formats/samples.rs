@@ -2,7 +2,7 @@
 
 use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::mesh::{Cluster, Group, GroupId, Mesh, ROOT_ERROR, VertexFormat, encode_page};
+use cookhouse_formats::mesh::{Cluster, Group, GroupId, HierarchyNode, Mesh, ROOT_ERROR, VertexFormat, encode_page};
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
     Camera, Channel, Environment, Light, LightKind, Material, MeshUse, Node, Projection, Slot, TextureUse, Transform,
@@ -39,14 +39,19 @@ pub(crate) fn root(clusters: &[Cluster]) -> Group {
         clusters: clusters.len() as u32,
         triangles: clusters.iter().map(|cluster| cluster.triangles.len() as u32).sum(),
         vertices: clusters.iter().map(used).sum(),
-        part_mask: 1,
         ..bytemuck::Zeroable::zeroed()
     }
 }
 
+/// A top node over a leaf for each group.
+fn hierarchy(groups: u32) -> Vec<HierarchyNode> {
+    let node = |first, children| HierarchyNode { first, children, ..bytemuck::Zeroable::zeroed() };
+    [node(1, groups)].into_iter().chain((0..groups).map(|group| node(group, 0))).collect()
+}
+
 /// A mesh of one group, whose page is `page`.
 pub(crate) fn one_page(group: Group, page: Vec<u8>) -> Vec<u8> {
-    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], 100, vec![group], Vec::new(), vec![page])
+    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], 100, vec![group], Vec::new(), hierarchy(1), vec![page])
 }
 
 /// A mesh whose root of 3 triangles stands for a group of 6, with an error of 0.5.
@@ -56,7 +61,7 @@ pub(crate) fn mesh() -> Vec<u8> {
     let fine = Group { error: 0.5, simplified_triangles: 3, parent_count: 1, ..root(&pages[1]) };
     let groups = vec![Group { level: 1, ..root(&pages[0]) }, fine];
     let pages = pages.iter().map(|page| encode_page(page, &FORMAT)).collect();
-    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], 1, groups, vec![GroupId(0)], pages)
+    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], 1, groups, vec![GroupId(0)], hierarchy(2), pages)
 }
 
 pub(crate) const SHAPE: TextureShape = TextureShape { format: TextureFormat::Bc5, width: 12, height: 4, faces: 1 };

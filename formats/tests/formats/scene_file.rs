@@ -57,6 +57,33 @@ fn entries_become_nodes_with_parents_first() {
 }
 
 #[test]
+fn scattered_copies_fill_their_box_evenly_and_follow_their_seed() {
+    let places = |seed: u32| {
+        let scatter = format!("{{ count = 4000, size = [8, 0, 2], seed = {seed}, scale = [2, 3], tint = [0, 0, 0] }}");
+        let scene =
+            SceneFile::parse(&format!("model = [{{ source = 'a', position = [0, 5, 0], scatter = {scatter} }}]"))
+                .unwrap();
+        let placed = world_transforms(&scene.nodes);
+        let row = |model: &cookhouse_formats::scene_file::Placement| {
+            let own = placed[model.node as usize];
+            [own.translation.x, own.translation.y, own.translation.z, own.y_axis.length(), model.tint[0].into()]
+        };
+        scene.models.iter().map(row).collect::<Vec<_>>()
+    };
+    let copies = places(1);
+    assert!(
+        copies.len() == 4000 && copies == places(1) && copies != places(2) && copies.iter().all(|copy| copy[1] == 5.0)
+    );
+    for (column, least, most) in [(0, -4.0, 4.0), (2, -1.0, 1.0), (3, 2.0, 3.0), (4, 0.0, 1.0)] {
+        let mut quarters = [0u32; 4];
+        copies
+            .iter()
+            .for_each(|copy| quarters[((copy[column] - least) / (most - least) * 4.0).floor() as isize as usize] += 1);
+        assert!(quarters.iter().all(|count| count.abs_diff(1000) < 100), "column {column}: {quarters:?}");
+    }
+}
+
+#[test]
 fn a_file_saved_on_windows_reads_the_same() {
     let windows = format!("\u{feff}{}", SCENE.replace('\n', "\r\n"));
     assert_eq!(SceneFile::parse(&windows), SceneFile::parse(SCENE));
@@ -72,6 +99,9 @@ fn each_fault_names_its_line_and_cause() {
         ("tint = [1, 0.5, 0]", "friction = 1", 2, "need a `body`"),
         ("tint = [1, 0.5, 0]", "cook.collision.shape = 'box'", 2, "needs a `body`"),
         ("\n\n[[node]]", "\nbody = 'static'\n[[model]]\nsource = 'a'\nbody = 'dynamic'", 2, "among its parents"),
+        ("tint = [1, 0.5, 0]", "lods = [{ source = 'b', distance = 0 }]", 2, "above 0 and rise"),
+        ("tint = [1, 0.5, 0]", "scatter = { count = 4000000000, size = [1, 1, 1] }", 2, "1,000,000 models at most"),
+        ("scale = 2", "path = [[0, 0, 0], [1, 0, 0]]\nseconds = 1", 9, "`path`"),
         ("[[camera]]", "[[cammera]]", 21, "the nearest is `camera`"),
         ("\"spot\"", "\"sport\"", 16, "unknown value `sport`; the nearest is `spot`"),
         ("lod.error_px", "lod.error", 31, "the nearest is `lod.error_px`"),

@@ -1,5 +1,6 @@
 //! Collects a [`Model`] and keeps the promises that its documentation makes, for every format.
 
+mod lods;
 mod ranges;
 mod stills;
 
@@ -11,6 +12,8 @@ use glam::DAffine3;
 
 use crate::error::{Result, ensure};
 use crate::{Collider, ColliderKind, Image, ImageSource, Mesh, Model, limits, paths};
+use lods::LodGroup;
+pub(crate) use lods::Swap;
 use ranges::check_light;
 pub(crate) use ranges::spot;
 
@@ -21,6 +24,7 @@ pub(crate) struct Builder {
     /// Each node's depth and node-to-world transform.
     places: Vec<(u64, DAffine3)>,
     image_files: BTreeMap<String, u32>,
+    lod_groups: Vec<LodGroup>,
     default_material: Option<u32>,
     triangles: u64,
     vertices: u64,
@@ -167,6 +171,7 @@ impl Builder {
                 self.model.colliders.push(Collider { kind, node: index, mesh: used.mesh });
             }
         }
+        self.add_lod_ranges();
         if self.unlisted_warnings > 0 {
             self.model.warnings.push(format!("{} more warnings are not listed", self.unlisted_warnings));
         }

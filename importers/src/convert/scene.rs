@@ -10,7 +10,7 @@ use super::mesh::{self, Converted};
 use super::takes::{self, Targets};
 use super::{Extras, deformation, optics, vector};
 use crate::ColliderKind;
-use crate::builder::Builder;
+use crate::builder::{Builder, Swap};
 use crate::error::Result;
 
 pub(crate) fn import(scene: &ufbx::Scene, extras: &Extras, builder: &mut Builder) -> Result<()> {
@@ -19,28 +19,40 @@ pub(crate) fn import(scene: &ufbx::Scene, extras: &Extras, builder: &mut Builder
     let targets = Targets { nodes: vec![None; scene.nodes.len()], morphs: BTreeMap::new() };
     let (materials, meshes, skins) = Default::default();
     let mut walk = Walk { scene, extras, builder, materials, meshes, targets, skins };
-    let mut pending: Vec<(&ufbx::Node, Option<u32>, bool)> = vec![(&scene.root_node, None, true)];
-    while let Some((node, parent, drawn)) = pending.pop() {
+    let mut pending: Vec<(&ufbx::Node, Option<u32>)> = vec![(&scene.root_node, None)];
+    while let Some((node, parent)) = pending.pop() {
         // The root is ufbx's own, and matters only if it has to carry a conversion.
         let added = if node.is_root && transform(node) == Transform::default() {
             None
         } else {
             let name = &owner(node).element.name;
-            Some(walk.node(node, parent, drawn).map_err(|error| error.within(format_args!("node {name:?}")))?)
+            Some(walk.node(node, parent).map_err(|error| error.within(format_args!("node {name:?}")))?)
         };
         walk.targets.nodes[node.element.typed_id as usize] = added;
-        let levels = node.attrib_type == ufbx::ElementType::LodGroup && node.children.len() > 1;
-        if levels {
-            walk.builder.warn("only the first level of each LOD group is imported");
-        }
-        let children = node.children.iter().enumerate().rev();
-        pending.extend(children.map(|(index, child)| (&**child, added, drawn && !(levels && index > 0))));
+        pending.extend(node.children.iter().rev().map(|child| (&**child, added)));
     }
+    lod_groups(scene, &walk.targets, walk.builder);
     for &(skin, own) in &walk.skins {
         let added = walk.builder.skin(deformation::joints(skin, own, &walk.targets.nodes));
         added.map_err(|error| error.within(format_args!("skin {:?}", skin.element.name)))?;
     }
     takes::import(scene, &walk.targets, extras.file_bytes, walk.builder)
+}
+
+/// A group's levels are its node's children, in order.
+fn lod_groups(scene: &ufbx::Scene, targets: &Targets, builder: &mut Builder) {
+    for group in &scene.lod_groups {
+        let swap = |level: usize| match group.lod_levels.get(level) {
+            Some(level) if group.relative_distances => Swap::ScreenShare(level.distance / 100.0),
+            Some(level) => Swap::Distance(level.distance * scene.metadata.geometry_scale),
+            None => Swap::Unstated,
+        };
+        for node in &group.element.instances {
+            let own = node.children.iter().filter(|child| !child.is_geometry_transform_helper);
+            let nodes = own.filter_map(|child| targets.nodes[child.element.typed_id as usize]);
+            builder.lod_group(nodes.zip((0..).map(swap)).collect());
+        }
+    }
 }
 
 fn warn_of_omissions(scene: &ufbx::Scene, builder: &mut Builder) {
@@ -88,12 +100,12 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    fn node(&mut self, source: &'a ufbx::Node, parent: Option<u32>, drawn: bool) -> Result<u32> {
+    fn node(&mut self, source: &'a ufbx::Node, parent: Option<u32>) -> Result<u32> {
         let name: &str = &owner(source).element.name;
         let mut node = Node::new(name, parent, transform(source));
         node.camera = source.camera.as_deref().and_then(|camera| optics::camera(camera, name, self.scene));
         node.light = source.light.as_deref().and_then(|light| optics::light(light, name, self.builder));
-        let converted = if drawn { self.mesh(source)? } else { None };
+        let converted = self.mesh(source)?;
         let Some((mesh, (mut used, origin))) = source.mesh.as_deref().zip(converted) else {
             return self.builder.node(node);
         };
@@ -119,7 +131,9 @@ impl<'a> Walk<'a> {
     fn mesh(&mut self, node: &ufbx::Node) -> Result<Option<(MeshUse, DVec3)>> {
         let Some(source) = node.mesh.as_deref() else { return Ok(None) };
         let (id, owner) = (source.element.typed_id, owner(node));
-        if !owner.visible && ColliderKind::of(&owner.element.name).is_none() {
+        // An editor hides every level of a group but the one that it shows.
+        let is_level = owner.parent.as_deref().is_some_and(|parent| parent.attrib_type == ufbx::ElementType::LodGroup);
+        if !owner.visible && !is_level && ColliderKind::of(&owner.element.name).is_none() {
             self.builder.warn(format!("the mesh of hidden node {:?} is left out", owner.element.name));
             return Ok(None);
         }

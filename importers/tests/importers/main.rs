@@ -9,6 +9,7 @@ mod gltf_compression;
 mod gltf_errors;
 mod gltf_file;
 mod gltf_materials;
+mod lods;
 mod mutation;
 mod obj;
 mod paths;

@@ -1,11 +1,13 @@
 //! The renderer, and the frame from top to bottom.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use cookhouse_formats::FileError;
-use cookhouse_formats::mesh::Mesh;
+use cookhouse_formats::mesh::{Mesh, Tolerance};
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_stream::Allowance;
 use cookhouse_world::{Viewpoint, World};
 use half::f16;
 
@@ -13,8 +15,12 @@ use crate::gbuffer::{self, Materials};
 use crate::geometry::{Geometry, SelectedCluster};
 use crate::graph::{Graph, Transients};
 use crate::lighting::{Lighting, RADIANCE};
-use crate::view::{View, tolerance};
-use crate::{Gpu, RenderError, debug, tone};
+use crate::profile::{Profile, Profiler};
+use crate::view::{Sight, View};
+use crate::{Gpu, RenderError, debug, mebibytes, tone};
+
+/// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
+const MAX_SETTLING_FRAMES: u32 = 64;
 
 /// What to draw, and where to.
 #[derive(Clone, Copy)]
@@ -52,15 +58,23 @@ pub struct FrameStats {
     pub triangles_drawn: u32,
     /// After culling.
     pub clusters_drawn: u32,
+    /// The parts of instances that the CPU handed to the GPU, in the last frame.
+    pub parts_submitted: u32,
     /// The error that was drawn at: the setting's, or more if the view did not fit the triangle budget.
     pub error_px: f32,
-    /// Whether triangles were left out for lack of room.
+    /// Whether some instances found no room in the lists, and were drawn at their coarsest.
     pub overflowed: bool,
     /// Geometry in the pool now.
     pub geometry_bytes: u64,
     /// The most that the pool has held.
     pub geometry_bytes_peak: u64,
-    /// Whether pages are on their way.
+    /// The materials' mips that are resident now.
+    pub texture_bytes: u64,
+    /// The most that ever were.
+    pub texture_bytes_peak: u64,
+    /// The pages and mips that the last frame uploaded.
+    pub uploaded_bytes: u64,
+    /// Whether pages or mips are on their way.
     pub streaming: bool,
     /// The passes that ran, in order.
     pub passes: Vec<&'static str>,
@@ -74,14 +88,16 @@ pub struct Renderer {
     materials: Materials,
     lighting: Lighting,
     transients: Transients,
-    // These three describe the last frame.
+    profiler: Profiler,
+    /// Geometry and textures take turns at the upload allowance, so that neither starves.
+    textures_first: bool,
+    // These two describe the last frame.
     exposure: f32,
-    error_px: f32,
-    passes: Vec<&'static str>,
+    uploaded_bytes: u64,
 }
 
 impl Renderer {
-    /// Loads the textures and the meshes' roots. `meshes` and `world` come from `pack`.
+    /// Loads the meshes' roots and the textures' smallest mips. `meshes` and `world` come from `pack`.
     pub fn new(
         gpu: &Gpu,
         pack: &Pack,
@@ -93,12 +109,13 @@ impl Renderer {
             gpu: gpu.clone(),
             view: gpu.uniform("view", &View::default()),
             geometry: Geometry::new(gpu, meshes, world, settings)?,
-            materials: Materials::load(gpu, pack)?,
+            materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
             lighting: Lighting::load(gpu, pack, world)?,
             transients: Transients::default(),
+            profiler: Profiler::new(gpu),
+            textures_first: false,
             exposure: 1.0,
-            error_px: 0.0,
-            passes: Vec::new(),
+            uploaded_bytes: 0,
         };
         gpu.check().map(|()| renderer)
     }
@@ -106,62 +123,127 @@ impl Renderer {
     /// Submits one frame. It waits neither for the GPU nor for the disk.
     pub fn render(&mut self, frame: &Frame) -> Result<(), RenderError> {
         let Frame { world, viewpoint, settings, target, keep_radiance } = *frame;
-        let (gpu, size) = (&self.gpu, [target.texture().width(), target.texture().height()]);
-        gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
-        self.geometry.update(gpu, world, settings)?;
-        self.lighting.update(gpu, world, viewpoint.position);
+        let (began, size) = (Instant::now(), [target.texture().width(), target.texture().height()]);
+        self.gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
+        self.profiler.collect();
+        self.geometry.follow(&self.gpu, world, settings)?;
+        self.materials.follow(&self.gpu, settings.stream.texture_mb)?;
+        self.lighting.update(&self.gpu, world, viewpoint.position);
         self.exposure = self.lighting.exposure(world, &settings.exposure);
-        self.error_px = settings.lod.error_px.max(self.geometry.feedback.error_floor);
-        let tolerance = tolerance(&viewpoint, size[1], self.error_px, self.error_px - settings.lod.error_px);
-        gpu.write(&self.view, 0, &[View::new(&viewpoint, world.bounds(), size, tolerance, self.exposure, settings)]);
+        let began = self.profiler.scope("update", began);
+        self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
+        let (began, gpu) = (self.profiler.scope("stream", began), &self.gpu);
+        let sight = Sight::new(world, viewpoint, size);
+        self.geometry.aim(gpu, world, sight, settings)?;
+        gpu.write(&self.view, 0, &[View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view)]);
+        let began = self.profiler.scope("cull", began);
 
         let mut graph = Graph::default();
         let picture = graph.import(target);
-        let draws = self.geometry.select(&mut graph, &self.view);
-        let gbuffer = gbuffer::draw(&mut graph, draws.clone(), &self.materials);
+        let draws = self.geometry.draws(&mut graph, &self.view);
+        let gbuffer = gbuffer::draw(&mut graph, &draws, &self.materials, &settings.render);
         let radiance = self.lighting.shade(&mut graph, &self.view, gbuffer);
         tone::map(&mut graph, radiance, picture, &settings.tone);
-        debug::draw(&mut graph, draws, gbuffer, picture, &settings.debug);
+        // The next frame reads what selection leaves: its requests and its depth pyramid.
+        let outputs: Vec<_> = [picture, draws.handle].into_iter().chain(keep_radiance.then_some(radiance)).collect();
+        debug::draw(&mut graph, draws, &self.materials, gbuffer, picture, settings);
         debug::Lines::upload(gpu, &world.lines, viewpoint.position)?.draw(&mut graph, &self.view, gbuffer, picture);
 
-        let outputs = if keep_radiance { vec![picture, radiance] } else { vec![picture] };
-        let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        self.passes = graph.record(gpu, &mut encoder, &mut self.transients, size, &outputs)?;
-        self.geometry.feedback.send(&mut encoder, &self.geometry.selection, self.error_px);
-        gpu.queue().submit([encoder.finish()]);
+        let mut encoder = graph.record(gpu, &mut self.profiler, &mut self.transients, size, &outputs)?;
+        self.geometry.feedback.send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
+        self.profiler.scope("record", began);
+        self.profiler.submit(gpu, encoder);
         gpu.check()
+    }
+
+    /// Hands the GPU's newest wishes to the streams. Returns whether the error had to rise.
+    fn take_wishes(&mut self) -> bool {
+        self.geometry.feedback.take(&self.geometry.lists).is_some_and(|wishes| {
+            self.geometry.residency.stream.want(&wishes.pages);
+            self.materials.want(&wishes.pixels_per_unit);
+            wishes.coarsened
+        })
+    }
+
+    /// Uploads what has arrived from the disk. Returns whether anything has changed.
+    fn upload(&mut self) -> Result<bool, RenderError> {
+        Ok(self.geometry.residency.apply(&self.gpu) | self.materials.apply(&self.gpu)?)
+    }
+
+    fn stream(&mut self, mut allowance: Allowance) -> Result<(), RenderError> {
+        self.take_wishes();
+        self.textures_first ^= true;
+        for textures in [self.textures_first, !self.textures_first] {
+            match textures {
+                true => self.materials.textures.stream.poll(&mut allowance),
+                false => self.geometry.residency.stream.poll(&mut allowance),
+            }
+        }
+        self.uploaded_bytes = allowance.spent();
+        self.upload().map(drop)
     }
 
     /// Draws `frame` again and again, waiting for the GPU and the disk, until the picture is final.
     pub fn render_settled(&mut self, frame: &Frame) -> Result<(), RenderError> {
         // Frames that are still in flight could leave no room for this one's feedback.
-        self.geometry.feedback.wait(&self.gpu)?;
-        loop {
+        self.geometry.feedback.readbacks.wait(&self.gpu)?;
+        // The first frame that changes nothing has still culled against the depth of one that did.
+        let mut calm = false;
+        for _ in 0..MAX_SETTLING_FRAMES {
             self.render(frame)?;
-            if !self.geometry.settle(&self.gpu)? {
-                return Ok(());
+            self.geometry.feedback.readbacks.wait(&self.gpu)?;
+            let coarsened = self.take_wishes();
+            self.geometry.residency.stream.finish();
+            self.materials.textures.stream.finish();
+            let changed = self.upload()? || coarsened;
+            if !changed && (calm || !frame.settings.culling.occlusion) {
+                break;
             }
+            calm = !changed;
         }
+        Ok(())
     }
 
     /// What recent frames drew.
     pub fn stats(&self) -> FrameStats {
-        let (feedback, stream) = (&self.geometry.feedback, &self.geometry.residency.stream);
+        let (totals, last) = (self.geometry.feedback.totals, self.profiler.profile.frames.back());
+        let (pages, mips) = (self.geometry.residency.stream.usage(), self.materials.textures.stream.usage());
         FrameStats {
-            triangles_drawn: feedback.totals.triangles_drawn,
-            clusters_drawn: feedback.totals.clusters,
-            error_px: self.error_px,
-            overflowed: feedback.overflowed,
-            geometry_bytes: stream.resident_bytes(),
-            geometry_bytes_peak: stream.peak_bytes(),
-            streaming: stream.is_busy(),
-            passes: self.passes.clone(),
+            triangles_drawn: totals.triangles_drawn.saturating_add(totals.root_triangles),
+            clusters_drawn: totals.clusters_drawn,
+            parts_submitted: self.geometry.submission.positions,
+            error_px: self.geometry.error_px,
+            overflowed: totals.dropped > 0,
+            geometry_bytes: pages.bytes,
+            geometry_bytes_peak: pages.peak_bytes,
+            texture_bytes: mips.bytes,
+            texture_bytes_peak: mips.peak_bytes,
+            uploaded_bytes: self.uploaded_bytes,
+            streaming: pages.busy || mips.busy,
+            passes: last.iter().flat_map(|frame| &frame.passes).map(|pass| pass.name).collect(),
         }
     }
 
-    /// The pages found damaged since the last call. Their parents are drawn in their place.
+    /// Where recent frames spent their time. The GPU's times of the last frame or two may be missing.
+    pub fn profile(&self) -> &Profile {
+        &self.profiler.profile
+    }
+
+    /// The same, after waiting for the GPU's times.
+    pub fn finished_profile(&mut self) -> Result<&Profile, RenderError> {
+        self.profiler.finish(&self.gpu).map(|()| &self.profiler.profile)
+    }
+
+    /// Adds the caller's work from `began` until now to the next frame's profile.
+    pub fn note_scope(&mut self, name: &'static str, began: Instant) {
+        self.profiler.scope(name, began);
+    }
+
+    /// The pages and mips found damaged since the last call. Their parents are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        self.geometry.residency.stream.take_faults()
+        let mut faults = self.geometry.residency.stream.take_faults();
+        faults.extend(self.materials.textures.stream.take_faults());
+        faults
     }
 
     /// The last frame's radiance in nits, row after row, with coverage in alpha; `None` if that frame

@@ -1,11 +1,13 @@
 //! The frame graph. Passes declare what they read and write; those that no output depends on do not
 //! run, and the textures that only they use do not exist.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use cookhouse_shaders::Shader;
 
 use crate::gpu::{Bindable, RasterState, begin_render};
+use crate::profile::Profiler;
 use crate::{Gpu, RenderError};
 
 /// Something that passes hand to each other.
@@ -24,9 +26,40 @@ enum Resource {
 pub(crate) struct PassContext<'a> {
     pub(crate) gpu: &'a Gpu,
     views: &'a HashMap<Handle, wgpu::TextureView>,
+    draws: Cell<u32>,
+    dispatches: Cell<u32>,
+}
+
+/// How many workgroups a kernel runs.
+#[derive(Clone, Copy)]
+pub(crate) enum Workgroups<'a> {
+    Grid(u32, u32),
+    /// As many as an earlier kernel wrote at this offset.
+    Indirect(&'a wgpu::Buffer, u64),
 }
 
 impl PassContext<'_> {
+    /// Tells the profiler of a draw call.
+    pub(crate) fn count_draw(&self) {
+        self.draws.update(|draws| draws + 1);
+    }
+
+    /// Runs one entry point of a shader.
+    pub(crate) fn dispatch(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        (shader, entry_point): (Shader, &'static str),
+        offered: &[Bindable],
+        workgroups: Workgroups,
+    ) {
+        self.dispatches.update(|dispatches| dispatches + 1);
+        self.gpu.compute_pipeline(shader, entry_point).set(self.gpu, pass, offered);
+        match workgroups {
+            Workgroups::Grid(columns, rows) => pass.dispatch_workgroups(columns, rows, 1),
+            Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
+        }
+    }
+
     /// A texture that the pass declared.
     pub(crate) fn view(&self, texture: Handle) -> &wgpu::TextureView {
         &self.views[&texture]
@@ -114,6 +147,7 @@ impl<'a> Graph<'a> {
             let mut pass = begin_render(encoder, &[target], None, true);
             context.gpu.render_pipeline(shader, &switches, &state).set(context.gpu, &mut pass, &offered);
             pass.draw(0..3, 0..1);
+            context.count_draw();
         });
     }
 
@@ -133,15 +167,15 @@ impl<'a> Graph<'a> {
         self.passes.reverse();
     }
 
-    /// Records the passes that `outputs` depend on, and returns their names.
+    /// Records the passes that `outputs` depend on.
     pub(crate) fn record(
         mut self,
         gpu: &Gpu,
-        encoder: &mut wgpu::CommandEncoder,
+        profiler: &mut Profiler,
         transients: &mut Transients,
         size: [u32; 2],
         outputs: &[Handle],
-    ) -> Result<Vec<&'static str>, RenderError> {
+    ) -> Result<wgpu::CommandEncoder, RenderError> {
         self.cull(outputs);
         let mut previous = std::mem::take(&mut transients.0);
         let mut views = HashMap::new();
@@ -162,13 +196,17 @@ impl<'a> Graph<'a> {
             };
             views.insert(handle, view);
         }
-        let record = |pass: Pass| {
-            encoder.push_debug_group(pass.name);
-            (pass.record)(&PassContext { gpu, views: &views }, encoder);
-            encoder.pop_debug_group();
-            pass.name
-        };
-        Ok(self.passes.into_iter().map(record).collect())
+        let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        for pass in self.passes {
+            profiler.pass(pass.name, &mut encoder, |encoder| {
+                let context = PassContext { gpu, views: &views, draws: Cell::new(0), dispatches: Cell::new(0) };
+                encoder.push_debug_group(pass.name);
+                (pass.record)(&context, encoder);
+                encoder.pop_debug_group();
+                (context.draws.get(), context.dispatches.get())
+            });
+        }
+        Ok(encoder)
     }
 }
 

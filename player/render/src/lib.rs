@@ -10,13 +10,21 @@ mod geometry;
 mod gpu;
 mod graph;
 mod lighting;
+mod occlusion;
+mod profile;
 mod tone;
 mod view;
 
 pub use frame::{Frame, FrameStats, Renderer};
 pub use geometry::SelectedCluster;
 pub use gpu::{Gpu, begin_render};
+pub use profile::{FrameProfile, PassProfile, Profile, Span};
 pub use wgpu;
+
+/// The bytes in a setting's MiB.
+fn mebibytes(setting: f32) -> u64 {
+    (f64::from(setting) * 1_048_576.0) as u64
+}
 
 /// Why drawing cannot start, or cannot go on.
 #[derive(Debug, thiserror::Error)]

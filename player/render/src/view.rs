@@ -2,16 +2,15 @@
 
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
-use cookhouse_formats::settings::{DebugView, PlayerSettings};
-use cookhouse_world::{Bounds, Viewpoint};
-use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
+use cookhouse_formats::settings::DebugView;
+use cookhouse_world::{Bounds, Viewpoint, World};
+use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
 
 shared_struct! {
     /// See `common/view.wgsl`.
     pub(crate) struct View in LIGHTING as view_matches_its_shader {
         clip_from_relative: Mat4,
         relative_from_clip: Mat4,
-        frustum: [Vec4; 6],
         eye_high: Vec3,
         error_metres: f32,
         eye_low: Vec3,
@@ -30,57 +29,94 @@ pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
     (high, (position - high.as_dvec3()).as_vec3())
 }
 
-/// The error in the world that projects to `error_px` in a picture `height` pixels high.
-///
-/// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it. The
-/// `raised_px` that a triangle budget has added therefore count from the near plane.
-pub(crate) fn tolerance(viewpoint: &Viewpoint, height: u32, error_px: f32, raised_px: f32) -> Tolerance {
-    if error_px == 0.0 {
-        return Tolerance::FULL;
-    }
-    let pixel = |distance| viewpoint.height_at(distance) / f64::from(height);
-    let (growth, near) = (pixel(1.0) - pixel(0.0), f64::from(viewpoint.camera.near));
-    let metres = pixel(0.0) * f64::from(error_px) + growth * near * f64::from(raised_px);
-    Tolerance { metres, per_metre: growth * f64::from(error_px), eye: viewpoint.position }
+/// A camera, and the picture that it takes.
+#[derive(Clone, Copy)]
+pub(crate) struct Sight {
+    pub(crate) viewpoint: Viewpoint,
+    pub(crate) size: [u32; 2],
+    pub(crate) clip_from_relative: DMat4,
 }
 
-/// The planes of the clip volume (Gribb and Hartmann, 2001). One at infinity passes everything.
-fn frustum(clip: &DMat4) -> [Vec4; 6] {
-    let [x, y, z, w] = [0, 1, 2, 3].map(|row| clip.row(row));
-    let unit = |plane: DVec4| plane / plane.truncate().length();
-    [w + x, w - x, w + y, w - y, w - z, z]
-        .map(unit)
-        .map(|plane| if plane.is_finite() { plane.as_vec4() } else { Vec4::W })
+impl Sight {
+    pub(crate) fn new(world: &World, viewpoint: Viewpoint, size: [u32; 2]) -> Self {
+        // Only parallel rays need a far plane. The present bounds take a walk over every instance.
+        let scene = if is_orthographic(&viewpoint) { world.bounds() } else { world.first_bounds() };
+        let clip_from_relative = viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene);
+        Self { viewpoint, size, clip_from_relative }
+    }
+
+    /// A point of the world in clip space.
+    pub(crate) fn project(&self, point: DVec3) -> DVec4 {
+        self.clip_from_relative * (point - self.viewpoint.position).extend(1.0)
+    }
+
+    /// Whether a box may reach into the frustum, whose planes are sums of the matrix's rows (Gribb and
+    /// Hartmann, 2001).
+    pub(crate) fn contains(&self, bounds: &Bounds) -> bool {
+        let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_relative.row(row));
+        let (center, reach) =
+            ((bounds.center() - self.viewpoint.position).extend(1.0), (bounds.max - bounds.min) / 2.0);
+        let inside = |plane: DVec4| plane.dot(center) + plane.truncate().abs().dot(reach) >= 0.0;
+        [w + x, w - x, w + y, w - y, w - z, z].into_iter().all(inside)
+    }
+
+    /// From the eye to the nearest point of a box.
+    pub(crate) fn distance(&self, bounds: &Bounds) -> f64 {
+        self.viewpoint.position.distance(self.viewpoint.position.max(bounds.min).min(bounds.max))
+    }
+
+    /// The height of a pixel in the world, as metres at the eye and metres for each metre of depth.
+    fn pixel(&self) -> (f64, f64) {
+        let at = |distance| self.viewpoint.height_at(distance) / f64::from(self.size[1]);
+        (at(0.0), at(1.0) - at(0.0))
+    }
+
+    /// The least that any pixel spans in the world, and the least for each metre of its depth.
+    pub(crate) fn least_pixel(&self) -> (f64, f64) {
+        let (metres, growth) = self.pixel();
+        // A ray at the corner meets the picture aslant, so its pixel spans less.
+        let growth = growth / (UVec2::from(self.size).as_dvec2().length() / 2.0 * growth).hypot(1.0);
+        (metres + growth * f64::from(self.viewpoint.camera.near), growth)
+    }
+
+    /// The error in the world that projects to `error_px`.
+    ///
+    /// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it. The
+    /// `raised_px` that a triangle budget has added therefore count from the near plane.
+    pub(crate) fn tolerance(&self, error_px: f32, raised_px: f32) -> Tolerance {
+        if error_px == 0.0 {
+            return Tolerance::FULL;
+        }
+        let ((metres, growth), near) = (self.pixel(), f64::from(self.viewpoint.camera.near));
+        let metres = metres * f64::from(error_px) + growth * near * f64::from(raised_px);
+        Tolerance { metres, per_metre: growth * f64::from(error_px), eye: self.viewpoint.position }
+    }
+}
+
+fn is_orthographic(viewpoint: &Viewpoint) -> bool {
+    matches!(viewpoint.camera.projection, Projection::Orthographic { .. })
 }
 
 impl View {
-    pub(crate) fn new(
-        viewpoint: &Viewpoint,
-        scene: Bounds,
-        size: [u32; 2],
-        tolerance: Tolerance,
-        exposure: f32,
-        settings: &PlayerSettings,
-    ) -> Self {
-        let clip = viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene);
-        let (eye_high, eye_low) = split(viewpoint.position);
+    pub(crate) fn new(sight: &Sight, tolerance: Tolerance, exposure: f32, debug: DebugView) -> Self {
+        let (eye_high, eye_low) = split(sight.viewpoint.position);
         Self {
-            clip_from_relative: clip.as_mat4(),
-            relative_from_clip: clip.inverse().as_mat4(),
-            frustum: if settings.lod.frustum_culling { frustum(&clip) } else { [Vec4::W; 6] },
+            clip_from_relative: sight.clip_from_relative.as_mat4(),
+            relative_from_clip: sight.clip_from_relative.inverse().as_mat4(),
             eye_high,
             error_metres: tolerance.metres as f32,
             eye_low,
             error_per_metre: tolerance.per_metre as f32,
-            forward: viewpoint.forward().as_vec3(),
+            forward: sight.viewpoint.forward().as_vec3(),
             exposure,
-            size: UVec2::from(size).as_vec2(),
-            orthographic: matches!(viewpoint.camera.projection, Projection::Orthographic { .. }).into(),
-            debug: match settings.debug.view {
+            size: UVec2::from(sight.size).as_vec2(),
+            orthographic: is_orthographic(&sight.viewpoint).into(),
+            debug: match debug {
                 DebugView::Clusters => 1,
                 DebugView::Levels => 2,
                 DebugView::Albedo => 3,
                 DebugView::Normals => 4,
+                DebugView::Residency => 5,
                 _ => 0,
             },
         }

@@ -1,5 +1,6 @@
 //! The `player` program.
 
+use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
@@ -7,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in, printable};
-use cookhouse_player::{CameraChoice, Gpu, Player, WindowOptions, run_headless, run_window};
+use cookhouse_player::{CameraChoice, Gpu, Player, WindowOptions, chrome_trace, run_headless, run_window};
 
 /// Plays a pack that `cook` built.
 #[derive(Parser)]
@@ -39,6 +40,12 @@ struct Arguments {
     /// Write the run's statistics
     #[arg(long, value_name = "FILE.json")]
     stats: Option<PathBuf>,
+    /// Print each pass's and each scope's time when the run ends
+    #[arg(long)]
+    profile: bool,
+    /// Write the last frames as a Chrome trace
+    #[arg(long, value_name = "FILE.json")]
+    trace: Option<PathBuf>,
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
@@ -85,7 +92,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         let (screenshot, stats) = run_headless(&mut player, arguments.size, arguments.frames.unwrap_or(1))?;
         player.take_faults().iter().for_each(|fault| eprintln!("warning: {}", printable(&fault.to_string())));
         if player.stats().overflowed {
-            eprintln!("warning: even the coarsest levels exceed lod.max_triangles, so some are left out");
+            eprintln!("warning: even the coarsest levels exceed lod.max_triangles");
         }
         (Some(screenshot), stats)
     } else {
@@ -97,9 +104,17 @@ fn run(arguments: &Arguments) -> Result<()> {
     if let Some((screenshot, path)) = screenshot.zip(arguments.screenshot.as_ref()) {
         screenshot.save(path)?;
     }
+    let write = |path: &PathBuf, text: String| {
+        std::fs::write(path, text + "\n").with_context(|| format!("cannot write {}", path.display()))
+    };
     if let Some(path) = &arguments.stats {
-        std::fs::write(path, serde_json::to_string_pretty(&stats)? + "\n")
-            .with_context(|| format!("cannot write {}", path.display()))?;
+        write(path, serde_json::to_string_pretty(&stats)?)?;
+    }
+    if let Some(path) = &arguments.trace {
+        write(path, chrome_trace(&stats.profile))?;
+    }
+    if arguments.profile {
+        write!(std::io::stdout(), "{}", stats.profile)?;
     }
     Ok(())
 }

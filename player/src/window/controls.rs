@@ -1,30 +1,36 @@
 //! The mouse and the keys. Steering makes the camera a free one, which starts from the current view.
 
+use std::path::Path;
+
 use cookhouse_formats::settings::DebugView;
 use cookhouse_world::{FreeCamera, Viewpoint};
 use egui::{Key, PointerButton};
 use glam::{DVec2, DVec3};
 
-use crate::{CameraChoice, Player};
+use crate::{CameraChoice, Player, chrome_trace};
 
 /// What the panel says of the controls.
-pub(super) const HELP: [(&str, &str); 8] = [
+pub(super) const HELP: [(&str, &str); 10] = [
     ("Left drag", "orbit"),
     ("Middle or Shift drag", "pan"),
     ("Wheel", "zoom"),
     ("Right drag", "look"),
     ("W A S D, Q E", "fly; Shift is faster"),
     ("F, C", "frame the scene; the scene's camera"),
-    ("1 to 5, X", "views; wireframe"),
+    ("1 to 7, X", "views; wireframe"),
+    ("Z", "freeze culling"),
+    ("F9", "write a Chrome trace"),
     ("Esc", "quit"),
 ];
 
-const VIEWS: [(Key, DebugView); 5] = [
+const VIEWS: [(Key, DebugView); 7] = [
     (Key::Num1, DebugView::Lit),
     (Key::Num2, DebugView::Clusters),
     (Key::Num3, DebugView::Levels),
     (Key::Num4, DebugView::Albedo),
     (Key::Num5, DebugView::Normals),
+    (Key::Num6, DebugView::Residency),
+    (Key::Num7, DebugView::Overdraw),
 ];
 
 /// For a drag across the picture's height.
@@ -41,6 +47,16 @@ const FAST_FLYING_SPEED: f64 = 2.5;
 pub(super) enum Outcome {
     Play,
     Quit,
+}
+
+/// Writes the first of `trace-1.json`, `trace-2.json` and so on that does not exist, and prints its name.
+fn write_trace(player: &Player) {
+    let name = (1..).map(|number: u64| format!("trace-{number}.json")).find(|name| !Path::new(name).exists());
+    let name = name.expect("the numbers never end");
+    match std::fs::write(&name, chrome_trace(player.profile())) {
+        Ok(()) => println!("{name}"),
+        Err(cause) => eprintln!("warning: cannot write {name}: {cause}"),
+    }
 }
 
 /// Applies the input that the panel did not take. `viewpoint` is the current view.
@@ -87,5 +103,9 @@ pub(super) fn apply(ui: &egui::Ui, player: &mut Player, viewpoint: Viewpoint) ->
     let debug = &mut player.settings.debug;
     debug.view = VIEWS.into_iter().find(|&(key, _)| pressed(key)).map_or(debug.view, |(_, view)| view);
     debug.wireframe ^= pressed(Key::X);
+    debug.freeze_culling ^= pressed(Key::Z);
+    if pressed(Key::F9) {
+        write_trace(player);
+    }
     if pressed(Key::Escape) { Outcome::Quit } else { Outcome::Play }
 }

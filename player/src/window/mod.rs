@@ -53,8 +53,7 @@ pub fn run_window(
         return Err(failure);
     }
     let Playing { mut player, times, config, .. } = app.playing.context("the window never opened")?;
-    let screenshot = options.screenshot.then(|| player.screenshot([config.width, config.height])).transpose()?;
-    Ok((screenshot, times.stats(&player)))
+    times.finish(&mut player, options.screenshot.then_some([config.width, config.height]))
 }
 
 struct App<'a, F> {

@@ -15,11 +15,23 @@ pub(super) fn show(context: &egui::Context, player: &mut Player, viewpoint: View
     egui::Window::new("Cookhouse").default_pos([10.0, 10.0]).resizable(false).show(context, |ui| {
         statistics(ui, player, times);
         ui.separator();
-        Grid::new("settings").show(ui, |ui| {
-            camera(ui, player, viewpoint);
-            player.settings.fields().into_iter().for_each(|field| setting(ui, field));
+        egui::ScrollArea::vertical().max_height(context.content_rect().height()).show(ui, |ui| {
+            ui.collapsing("Profiler", |ui| profiler(ui, player));
+            ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
+            Grid::new("settings").show(ui, |ui| {
+                camera(ui, player, viewpoint);
+                player.settings.fields().into_iter().for_each(|field| setting(ui, field));
+            });
         });
-        ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
+    });
+}
+
+fn profiler(ui: &mut Ui, player: &Player) {
+    Grid::new("profiler").striped(true).show(ui, |ui| {
+        for row in player.profile().median(RECENT_FRAMES).table() {
+            row.into_iter().for_each(|cell| drop(ui.monospace(cell)));
+            ui.end_row();
+        }
     });
 }
 
@@ -41,6 +53,7 @@ fn statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
         ("Frame", format!("{:.1} ms", times.median_ms(RECENT_FRAMES))),
         ("Drawn", format!("{} triangles, {} clusters", stats.triangles_drawn, stats.clusters_drawn)),
         ("Geometry", format!("{:.1} MiB resident{state}", mib(stats.geometry_bytes))),
+        ("Textures", format!("{:.1} MiB resident", mib(stats.texture_bytes))),
         ("Read", format!("{:.1} MiB", mib(player.pack().bytes_read()))),
     ];
     table(ui, "statistics", rows);

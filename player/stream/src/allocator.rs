@@ -6,43 +6,36 @@ pub(crate) struct Allocator {
     /// The free ranges: start to length, and the same as (length, start).
     by_start: BTreeMap<u32, u32>,
     by_length: BTreeSet<(u32, u32)>,
-    used: u32,
 }
 
 impl Allocator {
     pub(crate) fn new(length: u32) -> Self {
-        Self { by_start: [(0, length)].into(), by_length: [(length, 0)].into(), used: 0 }
-    }
-
-    pub(crate) fn used(&self) -> u32 {
-        self.used
+        Self { by_start: [(0, length)].into(), by_length: [(length, 0)].into() }
     }
 
     pub(crate) fn allocate(&mut self, length: u32) -> Option<u32> {
         let &(room, start) = self.by_length.range((length, 0)..).next()?;
-        self.take(start);
-        self.give(start + length, room - length);
-        self.used += length;
+        self.remove(start);
+        self.insert(start + length, room - length);
         Some(start)
     }
 
     pub(crate) fn free(&mut self, start: u32, length: u32) {
-        self.used -= length;
-        let end = start + length + self.take(start + length);
+        let end = start + length + self.remove(start + length);
         let before = self.by_start.range(..start).next_back().filter(|&(at, length)| at + length == start);
         let start = before.map_or(start, |(&at, _)| at);
-        self.take(start);
-        self.give(start, end - start);
+        self.remove(start);
+        self.insert(start, end - start);
     }
 
     /// Removes the free range at `start` and returns its length; 0 if there is none.
-    fn take(&mut self, start: u32) -> u32 {
+    fn remove(&mut self, start: u32) -> u32 {
         let length = self.by_start.remove(&start).unwrap_or(0);
         self.by_length.remove(&(length, start));
         length
     }
 
-    fn give(&mut self, start: u32, length: u32) {
+    fn insert(&mut self, start: u32, length: u32) {
         if length > 0 {
             self.by_start.insert(start, length);
             self.by_length.insert((length, start));
@@ -64,6 +57,6 @@ mod tests {
         assert_eq!((pool.allocate(40), pool.allocate(20)), (None, Some(50)));
         pool.free(50, 20);
         pool.free(40, 10);
-        assert_eq!((pool.allocate(60), pool.used()), (Some(10), 100));
+        assert_eq!((pool.allocate(60), pool.allocate(1)), (Some(10), None));
     }
 }

@@ -1,17 +1,20 @@
 //! A page as the GPU holds it, in 32-bit words. `shaders/wgsl/geometry/page.wgsl` reads it.
 //!
-//! A page starts with a header for each cluster: a bounding sphere (4 words), the part, the source
-//! group, the distance from the header to the cluster's data, and the number of triangles. The data
-//! is a word for each triangle and then the vertices.
+//! A page starts with a header for each cluster: a box's centre and reach (6 words), the distance from
+//! the header to the cluster's data, the number of triangles, the part, the source group, the cone of
+//! normals, and the metres in a unit of each set of texture coordinates (2). The data is a word for
+//! each triangle and then the vertices.
 //!
 //! A vertex is its three 21-bit grid coordinates (2 words) and its normal (1), then whichever of two
 //! sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has.
 
-use cookhouse_formats::mesh::{Cluster, Group, MAX_POSITION_BITS, VertexFormat, octahedral};
+use cookhouse_formats::mesh::{Cluster, Group, MAX_POSITION_BITS, Vertex, VertexFormat, octahedral};
 use glam::Vec3;
 
+use crate::cluster_bounds::{center_and_reach, cone, metres_per_unit};
+
 /// The words in a cluster's header.
-pub const HEADER_WORDS: u32 = 8;
+pub const HEADER_WORDS: u32 = 13;
 
 /// In place of a page's address or a cluster's source group.
 pub const ABSENT: u32 = u32::MAX;
@@ -43,26 +46,40 @@ impl VertexLayout {
     }
 }
 
+/// The part, the place of the header in the page, and the word of each triangle of a page with this many clusters.
+pub fn triangles(page: &[u32], clusters: u32) -> impl Iterator<Item = (u32, u32, u32)> {
+    (0..clusters).map(|cluster| cluster * HEADER_WORDS).flat_map(move |header| {
+        let [data, count, part] = [6, 7, 8].map(|field| page[(header + field) as usize]);
+        page[(header + data) as usize..][..count as usize].iter().map(move |&triangle| (part, header, triangle))
+    })
+}
+
 pub(crate) fn page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u32> {
     let mut words = vec![0; clusters.len() * HEADER_WORDS as usize];
     for (cluster, header) in clusters.iter().zip((0..).step_by(HEADER_WORDS as usize)) {
         let rows = || cluster.lanes.chunks_exact(format.lanes());
-        let positions = || rows().map(|row| format.position(row));
-        let center = positions().fold(Vec3::MAX, Vec3::min).midpoint(positions().fold(Vec3::MIN, Vec3::max));
-        let radius = positions().map(|position| position.distance_squared(center)).fold(0.0, f32::max).sqrt();
-        let source = cluster.source.map_or(ABSENT, |group| group.0);
-        let rest = [cluster.part, source, (words.len() - header) as u32, cluster.triangles.len() as u32];
-        words[header..][..4].copy_from_slice(&center.extend(radius).to_array().map(f32::to_bits));
-        words[header + 4..][..4].copy_from_slice(&rest);
+        let vertices: Vec<Vertex> = rows().map(|row| format.vertex(row)).collect();
+        let positions = || vertices.iter().map(|vertex| vertex.position);
+        let triangles = || cluster.triangles.iter().map(|corners| corners.map(|corner| &vertices[usize::from(corner)]));
+        let (center, reach) =
+            center_and_reach([positions().fold(Vec3::MAX, Vec3::min), positions().fold(Vec3::MIN, Vec3::max)]);
+        let mut metres = [0.0; 2];
+        for set in 0..usize::from(format.uv_sets) {
+            // A mesh with one set serves it as the second too.
+            metres[set..].fill(triangles().map(|triangle| metres_per_unit(triangle, set)).fold(0.0, f32::max));
+        }
+        let (data, source) = ((words.len() - header) as u32, cluster.source.map_or(ABSENT, |group| group.0));
+        let fields = [center, reach].into_iter().flat_map(|vector| vector.to_array().map(f32::to_bits));
+        let fields = fields.chain([data, cluster.triangles.len() as u32, cluster.part, source, cone(triangles())]);
+        words[header..].iter_mut().zip(fields.chain(metres.map(f32::to_bits))).for_each(|(word, field)| *word = field);
 
         words.extend(cluster.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
-        rows().for_each(|row| push_vertex(row, format, &mut words));
+        rows().zip(&vertices).for_each(|(row, vertex)| push_vertex(row, vertex, format, &mut words));
     }
     words
 }
 
-fn push_vertex(row: &[i32], format: &VertexFormat, words: &mut Vec<u32>) {
-    let vertex = format.vertex(row);
+fn push_vertex(row: &[i32], vertex: &Vertex, format: &VertexFormat, words: &mut Vec<u32>) {
     let grid = row[0] as u64 | (row[1] as u64) << MAX_POSITION_BITS | (row[2] as u64) << (2 * MAX_POSITION_BITS);
     words.extend([grid as u32, (grid >> 32) as u32, pack_direction(vertex.normal)]);
     words.extend(vertex.uvs[..usize::from(format.uv_sets)].iter().flat_map(|uv| uv.to_array().map(f32::to_bits)));

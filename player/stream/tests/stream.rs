@@ -4,11 +4,11 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
 
 use cookhouse_bake::mesh::{MeshParams, bake};
-use cookhouse_fixtures::{noise::Random, shapes};
+use cookhouse_fixtures::{measure, noise::Random, shapes};
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::mesh::{GroupId, Mesh};
+use cookhouse_formats::mesh::{Cluster, Group, GroupId, Mesh};
 use cookhouse_formats::pack::{Artefact, ArtefactRef, Asset, Manifest, pack_head};
-use cookhouse_stream::{Change, GeometryStream, StreamError, open_pack};
+use cookhouse_stream::{Allowance, Change, GeometryStream, StreamError, open_pack};
 
 static ROCK: LazyLock<Vec<u8>> = LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
 
@@ -60,6 +60,18 @@ impl Pool {
         changes.len()
     }
 
+    /// The open edges in the finest cut that is resident.
+    fn open_edges(&self) -> usize {
+        let resident =
+            |group: &Group| self.resident.keys().any(|&page| std::ptr::eq(group, &self.mesh.groups[page as usize]));
+        let (format, clusters) = (self.mesh.format, self.mesh.cut(&ROCK.as_slice(), resident).unwrap());
+        let corner =
+            |cluster: &Cluster, index: u8| format.position(&cluster.lanes[usize::from(index) * format.lanes()..]);
+        let triangles =
+            clusters.iter().flat_map(|own| own.triangles.iter().map(|corners| corners.map(|at| corner(own, at))));
+        measure::open_edges(&triangles.collect::<Vec<_>>())
+    }
+
     fn settle(&mut self, urgency: impl FnMut(u32) -> u32) -> usize {
         self.stream.want(&(0..self.mesh.groups.len() as u32).map(urgency).collect::<Vec<_>>());
         self.stream.finish();
@@ -75,24 +87,29 @@ fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
     pool.settle(|page| u32::from(page == last));
     assert!(pool.resident.contains_key(&last) && pool.resident.len() < last as usize / 2);
     pool.settle(|_| 1);
-    assert_eq!((pool.resident.len(), pool.stream.resident_bytes()), (last as usize + 1, pool.stream.pool_bytes()));
+    assert_eq!((pool.resident.len(), pool.stream.usage().bytes), (last as usize + 1, pool.stream.pool_bytes()));
 }
 
 #[test]
-fn a_small_pool_stays_within_its_budget_and_whole_under_changing_wishes() {
+fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
     let (mut pool, mut random) = (Pool::new(200_000, None), Random(9));
     let mut changes = 0;
     for round in 0..200 {
         let wishes: Vec<u32> = pool.mesh.group_ids().map(|_| random.below(200).saturating_sub(170) as u32).collect();
         pool.stream.want(&wishes);
-        pool.stream.poll();
+        pool.stream.poll(&mut Allowance::new(50_000));
         changes += pool.apply();
+        assert_eq!(pool.open_edges(), 0);
         if round % 4 == 0 {
             changes += pool.settle(|page| wishes[page as usize]);
             assert!((0..5).any(|_| pool.settle(|page| wishes[page as usize]) == 0), "the pool never comes to rest");
         }
     }
-    assert!(changes > 200 && (150_000..=200_000).contains(&pool.stream.peak_bytes()) && pool.resident.contains_key(&0));
+    assert!(
+        changes > 200
+            && (150_000..=200_000).contains(&pool.stream.usage().peak_bytes)
+            && pool.resident.contains_key(&0)
+    );
 }
 
 #[test]
@@ -102,6 +119,25 @@ fn an_urgent_page_displaces_less_urgent_ones() {
     let absent = (0..pool.mesh.groups.len() as u32).rev().find(|page| !pool.resident.contains_key(page)).unwrap();
     pool.settle(|page| 1 + u32::from(page == absent));
     assert!(pool.resident.contains_key(&absent));
+}
+
+#[test]
+fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
+    // Three pages without children, and a pool that holds all else and two of them.
+    let mut whole = Pool::new(u64::MAX, None);
+    whole.settle(|_| 1);
+    let mut leaves: Vec<u32> =
+        (0..).zip(&whole.mesh.groups).filter(|(_, group)| group.level == 0).map(|own| own.0).collect();
+    leaves.sort_by_key(|page| whole.resident[page].len());
+    let [.., new, a, b] = leaves[..] else { panic!("the rock has few pages") };
+    for (older, newer) in [(a, b), (b, a)] {
+        let mut pool = Pool::new(whole.stream.pool_bytes() - 4, None);
+        pool.settle(|page| u32::from(page != new && page != older && page != newer));
+        pool.settle(|page| u32::from(page != new));
+        pool.settle(|page| u32::from(page != new && page != older));
+        pool.settle(|page| u32::from(page != older && page != newer));
+        assert_eq!([older, newer, new].map(|page| pool.resident.contains_key(&page)), [false, true, true]);
+    }
 }
 
 #[test]

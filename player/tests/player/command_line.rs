@@ -36,7 +36,8 @@ fn a_headless_run_writes_the_picture_the_radiance_and_the_statistics() {
     let stats: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
     assert_eq!([&stats["frames"], &stats["triangles_drawn"]], [3, 2]);
     let passes: Vec<&Value> = stats["passes"].as_array().unwrap().iter().map(|pass| &pass["name"]).collect();
-    assert_eq!(passes, ["select", "gbuffer", "lighting", "tone"]);
+    let geometry = ["select", "gbuffer", "depth pyramid", "select late", "gbuffer late", "depth pyramid late"];
+    assert_eq!(passes, [&geometry[..], &["lighting", "tone"]].concat());
     let measured = ["geometry_bytes_peak", "bytes_read", "frame_ms", "first_frame_ms"];
     assert!(measured.iter().all(|key| stats[key].as_f64() > Some(0.0)), "{stats}");
 }

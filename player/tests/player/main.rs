@@ -3,10 +3,14 @@
 mod bodies;
 mod cameras;
 mod command_line;
+mod culling;
 mod golden;
+mod levels;
 mod lighting;
 mod materials;
+mod profiler;
 mod selection;
 mod stage;
+mod streaming;
 #[cfg(target_os = "linux")]
 mod window;

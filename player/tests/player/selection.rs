@@ -1,35 +1,20 @@
-//! Culling, level of detail and streaming on the GPU.
+//! The cut that the GPU picks, its draws, and the views of it.
 
 use std::collections::{BTreeSet, HashSet};
-use std::sync::LazyLock;
 
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::noise::Random;
-use cookhouse_fixtures::{Folder, Mesh, shapes};
+use cookhouse_fixtures::shapes;
 use cookhouse_player::formats::mesh::{GroupId, Tolerance};
 use cookhouse_player::formats::settings::DebugView;
-use cookhouse_player::{CameraChoice, Player, Screenshot};
+use cookhouse_player::{Player, Screenshot};
 use glam::DVec3;
 
-use crate::stage::{MODEL, coverage, play, with_model};
-
-const SIZE: [u32; 2] = [192, 128];
-const FOV: f32 = 0.9;
+use crate::stage::{FOV, MODEL, NO_CULLING, SIZE, coverage, look_from, play, rock, with_model};
 
 const THREE_ROCKS: &str = "model = [{ source = 'model.glb' },
     { source = 'model.glb', position = [4, 0, -3], rotation = [20, 50, 0], scale = [-1, 2, 0.5] },
     { source = 'model.glb', position = [-9, 1, -20], scale = 3 }]";
-
-/// 43,200 triangles in two parts.
-fn rock() -> Folder {
-    static ROCK: LazyLock<Mesh> = LazyLock::new(|| shapes::in_parts(shapes::boulder(60), |p| u32::from(p.y > 0.3)));
-    with_model(&ROCK, &[matte([0.7; 3]), matte([0.3; 3])], &[])
-}
-
-fn look_from(player: &mut Player, eye: DVec3) -> Screenshot {
-    (player.camera, player.fov_y) = (CameraChoice::LookAt { eye, target: DVec3::ZERO }, Some(FOV));
-    player.screenshot(SIZE).unwrap()
-}
 
 type Cut = BTreeSet<(u32, GroupId, u32)>;
 
@@ -60,7 +45,7 @@ fn cpu_cut(player: &Player, tolerance: Tolerance) -> (Cut, usize) {
 
 #[test]
 fn the_gpu_selects_the_same_clusters_as_the_cpu_cut() {
-    let mut player = play(&rock(), &[THREE_ROCKS, "player.lod.frustum_culling = false"]);
+    let mut player = play(&rock(), &[THREE_ROCKS, NO_CULLING]);
     let (mut random, mut sizes) = (Random(6), HashSet::new());
     for _ in 0..24 {
         let eye = random.point().as_dvec3() * f64::from(random.between(0.5, 4.0).exp2());
@@ -78,7 +63,7 @@ fn the_gpu_selects_the_same_clusters_as_the_cpu_cut() {
 
 #[test]
 fn an_orthographic_view_selects_a_uniform_cut_and_no_error_selects_the_source() {
-    let lines = [THREE_ROCKS, "camera = [{ height = 4 }]", "player.lod.frustum_culling = false"];
+    let lines = [THREE_ROCKS, "camera = [{ height = 4 }]", NO_CULLING];
     let mut player = play(&rock(), &lines);
     player.screenshot(SIZE).unwrap();
     assert!(gpu_cut(&player) == cpu_cut(&player, Tolerance::uniform(4.0 / f64::from(SIZE[1]))).0);
@@ -88,62 +73,28 @@ fn an_orthographic_view_selects_a_uniform_cut_and_no_error_selects_the_source() 
 }
 
 #[test]
-fn culling_saves_triangles_and_changes_no_pixel() {
-    let mut player = play(&rock(), &[THREE_ROCKS, "light = [{ kind = 'directional', intensity = 1 }]"]);
-    let [culled, whole] = [true, false].map(|culling| {
-        player.settings.lod.frustum_culling = culling;
-        (look_from(&mut player, DVec3::new(0.6, 0.2, 1.3)), player.stats().triangles_drawn)
+fn at_one_pixel_of_error_the_picture_is_that_of_full_detail() {
+    let lines = [THREE_ROCKS, "light = [{ kind = 'directional', direction = [1, -1, -1], intensity = 1 }]"];
+    let mut player = play(&rock(), &lines);
+    let [(full, all), (near, few), (rough, _)] = [0.0, 1.0, 16.0].map(|error_px| {
+        player.settings.lod.error_px = error_px;
+        (look_from(&mut player, DVec3::new(1.0, 1.0, 5.0)), player.stats().triangles_drawn)
     });
-    assert!(culled.0 == whole.0 && culled.1 < whole.1 * 9 / 10, "{} of {}", culled.1, whole.1);
-}
-
-#[test]
-fn a_distant_view_reads_little_and_detail_arrives_over_later_frames() {
-    let mut player = play(&rock(), &[MODEL]);
-    look_from(&mut player, DVec3::Z * 200.0);
-    let (far, read) = (player.stats().triangles_drawn, player.pack().bytes_read());
-    assert!(far < 500 && read < player.pack().manifest().meshes[0].artefact.bytes / 10, "{far}, {read} bytes");
-
-    player.camera = CameraChoice::LookAt { eye: DVec3::Z * 2.0, target: DVec3::ZERO };
-    let target =
-        player.gpu().target("", wgpu::TextureFormat::Rgba8Unorm, SIZE).unwrap().create_view(&Default::default());
-    let mut frames = (0..5000).map(|_| {
-        player.render(&target).unwrap();
-        player.gpu().wait().unwrap();
-        player.stats().triangles_drawn
-    });
-    assert_eq!(frames.next(), Some(far));
-    assert!(frames.any(|triangles| triangles > 5000));
-}
-
-#[test]
-fn tight_budgets_cost_detail_and_never_a_hole() {
-    // The rock is seen from within, inside out: any hole shows as background.
-    let mut inside_out = shapes::boulder(60);
-    inside_out.indices.reverse();
-    let folder = with_model(&inside_out, &[matte([1.0; 3])], &[]);
-    for budget in ["stream.geometry_mb = 0.125", "lod.max_triangles = 2000"] {
-        let mut player = play(&folder, &[MODEL, "[player]", "lod.error_px = 0.1", budget]);
-        for eye in DVec3::AXES {
-            assert_eq!(coverage(&look_from(&mut player, eye * 0.6)), 1.0);
-            let (stats, settings) = (player.stats(), &player.settings);
-            assert!(stats.geometry_bytes_peak as f32 <= settings.stream.geometry_mb * 1_048_576.0);
-            assert!((300..=settings.lod.max_triangles.min(6000)).contains(&stats.triangles_drawn), "{stats:?}");
-        }
-    }
-}
-
-#[test]
-fn a_damaged_page_is_reported_and_drawn_coarser() {
-    let folder = rock();
-    let gpu = play(&folder, &[MODEL]).gpu().clone();
-    let mut bytes = folder.read("a.pack");
-    *bytes.last_mut().unwrap() ^= 1;
-    let settings = ["lod.error_px=0".into()];
-    let mut player = Player::open(&gpu, &folder.write("a.pack", bytes).path("a.pack"), &settings).unwrap();
-    player.screenshot(SIZE).unwrap();
-    assert!((42_000..43_200).contains(&player.stats().triangles_drawn));
-    assert!(matches!(&player.take_faults()[..], [fault] if fault.path.ends_with("a.pack")));
+    // What has moved by a pixel lies between the least and the most of the nine around it at full detail.
+    let (width, pixels) = (SIZE[0] as usize, SIZE[0] as usize + 1..full.picture.len() - SIZE[0] as usize - 1);
+    let strays = |shot: &Screenshot, value: fn(&Screenshot, usize) -> f32, slack: f32| {
+        let around = |at: usize| (0..9).map(move |next| at + next / 3 * width + next % 3 - width - 1);
+        let within = |&at: &usize| {
+            let gaps = || around(at).map(|next| value(&full, next) - value(shot, at));
+            gaps().any(|gap| gap <= slack) && gaps().any(|gap| gap >= -slack)
+        };
+        pixels.len() - pixels.clone().filter(within).count()
+    };
+    let outlines = [&near, &rough].map(|shot| strays(shot, |shot, at| shot.radiance[at][3], 0.0));
+    let shades = [&near, &rough].map(|shot| strays(shot, |shot, at| shot.picture[at][1].into(), 8.0));
+    let area = (coverage(&full) * full.picture.len() as f32) as usize;
+    assert!(outlines[0] == 0 && outlines[1] > 0 && few < all / 3, "{outlines:?}, with {few} of {all} triangles");
+    assert!(shades[0] < area / 100 && shades[1] > area / 20, "{shades:?} of {area} pixels");
 }
 
 #[test]

@@ -3,10 +3,10 @@
 use std::sync::LazyLock;
 
 use cookhouse_cook::{BuildOptions, build};
-use cookhouse_fixtures::glb::glb;
-use cookhouse_fixtures::{Folder, Mesh};
-use cookhouse_player::{Gpu, Player, Screenshot};
-use glam::Vec3;
+use cookhouse_fixtures::glb::{glb, matte};
+use cookhouse_fixtures::{Folder, Mesh, shapes};
+use cookhouse_player::{CameraChoice, Gpu, Player, Screenshot};
+use glam::{DVec3, Vec3};
 use serde_json::Value;
 
 /// The side of a test picture. It is odd, so that a pixel lies on the axis.
@@ -17,6 +17,12 @@ pub(crate) const FRONT: &str = "camera = [{ position = [0, 0, 5], height = 2 }]"
 
 /// The model of [`with_model`], at the origin.
 pub(crate) const MODEL: &str = "model = [{ source = 'model.glb' }]";
+
+/// The picture and the field of view of [`look_from`].
+pub(crate) const SIZE: [u32; 2] = [192, 128];
+pub(crate) const FOV: f32 = 0.9;
+
+pub(crate) const NO_CULLING: &str = "player.culling = { frustum = false, cone = false, occlusion = false }";
 
 /// One device for all tests, so each shader compiles once.
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
@@ -30,6 +36,12 @@ pub(crate) fn with_model(mesh: &Mesh, materials: &[Value], images: &[Vec<u8>]) -
     }
     folder.write("model.glb", glb(mesh, materials, &names.iter().map(String::as_str).collect::<Vec<_>>()));
     folder
+}
+
+/// A model of 43,200 triangles in two parts.
+pub(crate) fn rock() -> Folder {
+    static ROCK: LazyLock<Mesh> = LazyLock::new(|| shapes::in_parts(shapes::boulder(60), |p| u32::from(p.y > 0.3)));
+    with_model(&ROCK, &[matte([0.7; 3]), matte([0.3; 3])], &[])
 }
 
 /// Cooks `input` into `a.pack`, and opens that.
@@ -49,6 +61,28 @@ pub(crate) fn play(folder: &Folder, lines: &[&str]) -> Player {
 #[track_caller]
 pub(crate) fn shoot(folder: &Folder, lines: &[&str]) -> Screenshot {
     play(folder, lines).screenshot([SIDE; 2]).unwrap()
+}
+
+/// Points the camera at the origin.
+pub(crate) fn aim(player: &mut Player, eye: DVec3) {
+    (player.camera, player.fov_y) = (CameraChoice::LookAt { eye, target: DVec3::ZERO }, Some(FOV));
+}
+
+pub(crate) fn look_from(player: &mut Player, eye: DVec3) -> Screenshot {
+    aim(player, eye);
+    player.screenshot(SIZE).unwrap()
+}
+
+/// The picture of the very next frame, in which nothing settles.
+pub(crate) fn next_frame(player: &mut Player) -> Vec<[u8; 4]> {
+    let target = GPU.target("", wgpu::TextureFormat::Rgba8Unorm, SIZE).unwrap();
+    player.render(&target.create_view(&Default::default())).unwrap();
+    GPU.read_texture(&target).unwrap()
+}
+
+/// The pixels in which some channel differs by more than `codes`.
+pub(crate) fn differing(a: &[[u8; 4]], b: &[[u8; 4]], codes: u8) -> usize {
+    a.iter().zip(b).filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > codes)).count()
 }
 
 /// For each pixel under [`FRONT`], the point that it sees in the plane Z = 0, and its radiance.

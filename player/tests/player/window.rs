@@ -74,6 +74,10 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
     desktop.expect("key 1", 13, panel);
     desktop.expect("key 5", 500, front);
 
+    desktop.expect("key F9 key 7", 500, [0, 0, 255]);
+    let trace: serde_json::Value = serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();
+    assert!(trace["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == "gbuffer"));
+
     Run::of(&mut desktop.command("xdotool", "key Escape")).success();
     assert!(player.0.wait().unwrap().success());
     assert_eq!(image::open(desktop.folder.path("last.png")).unwrap().into_rgb8()[(500, 150)][2], 255);

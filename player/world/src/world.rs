@@ -1,41 +1,16 @@
 //! The scene graph: nodes under parents, some of which are meshes, lights or cameras.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use cookhouse_formats::scene::{Body, Light, MeshUse, Node, Scene, Transform, world_transforms};
-use glam::{BVec3, DAffine3, DVec3, Vec3};
+use cookhouse_formats::scene::{Body, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms};
+use glam::{DAffine3, DVec3, Vec3};
 
-use crate::Viewpoint;
+use crate::{Bounds, Viewpoint};
 
 /// A node's place in the scene's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(u32);
-
-/// A box along the world's axes.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Bounds {
-    /// The least corner.
-    pub min: DVec3,
-    /// The greatest corner.
-    pub max: DVec3,
-}
-
-impl Bounds {
-    /// The middle.
-    pub fn center(&self) -> DVec3 {
-        self.min.midpoint(self.max)
-    }
-
-    /// Half the diagonal.
-    pub fn radius(&self) -> f64 {
-        self.min.distance(self.max) / 2.0
-    }
-
-    /// The eight corners.
-    pub fn corners(&self) -> [DVec3; 8] {
-        std::array::from_fn(|i| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
-    }
-}
 
 /// A line to draw over the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,33 +21,72 @@ pub struct Line {
     pub color: [u8; 4],
 }
 
-/// What follows from the local transforms. It is worked out again when next asked for after a change.
-struct Placed {
-    to_world: Vec<DAffine3>,
-    bounds: Bounds,
-}
-
 /// A scene being played.
 pub struct World {
     /// Lines that the renderer draws over the picture, such as the colliders' edges.
     pub lines: Vec<Line>,
     scene: Scene,
     mesh_bounds: Vec<[Vec3; 2]>,
+    to_world: Vec<DAffine3>,
+    /// Each node that has a parent, after that parent, sorted.
+    children: Vec<(u32, u32)>,
+    instances: Vec<NodeId>,
     lights: Vec<NodeId>,
     cameras: Vec<NodeId>,
-    placed: OnceLock<Placed>,
+    occluders: Vec<NodeId>,
+    flights: Vec<NodeId>,
+    bounds: OnceLock<Bounds>,
     first_bounds: OnceLock<Bounds>,
+    time: f64,
     revision: u64,
+    /// The revision at which each instance last moved, and the same as (revision, instance).
+    moved_at: Vec<u64>,
+    moves: BTreeSet<(u64, u32)>,
 }
 
 impl World {
     /// `mesh_bounds` has the least and greatest corner of each mesh that the scene's nodes index.
     pub fn new(scene: Scene, mesh_bounds: Vec<[Vec3; 2]>) -> Self {
-        let nodes = || (0..).map(NodeId).zip(&scene.nodes);
-        let lights = nodes().filter(|(_, node)| node.light.is_some()).map(|(id, _)| id).collect();
-        let cameras = nodes().filter(|(_, node)| node.camera.is_some()).map(|(id, _)| id).collect();
-        let (placed, first_bounds) = Default::default();
-        Self { lines: Vec::new(), scene, mesh_bounds, lights, cameras, placed, first_bounds, revision: 0 }
+        let nodes = || (0..).zip(&scene.nodes);
+        let with = |has: fn(&Node) -> bool| nodes().filter(|(_, node)| has(node)).map(|(id, _)| NodeId(id)).collect();
+        let mut children: Vec<_> = nodes().filter_map(|(id, node)| Some((node.parent?, id))).collect();
+        children.sort_unstable();
+        let instances: Vec<_> = with(|node| node.mesh.is_some());
+        let mut world = Self {
+            lines: Vec::new(),
+            to_world: world_transforms(&scene.nodes),
+            children,
+            moved_at: vec![0; instances.len()],
+            instances,
+            lights: with(|node| node.light.is_some()),
+            cameras: with(|node| node.camera.is_some()),
+            occluders: with(|node| node.occluder.is_some()),
+            flights: with(|node| node.flight.is_some()),
+            scene,
+            mesh_bounds,
+            bounds: OnceLock::new(),
+            first_bounds: OnceLock::new(),
+            time: 0.0,
+            revision: 0,
+            moves: BTreeSet::new(),
+        };
+        world.advance(0.0);
+        world
+    }
+
+    /// The seconds that have passed.
+    pub fn time(&self) -> f64 {
+        self.time
+    }
+
+    /// Lets time pass: nodes that have a path move along it.
+    pub fn advance(&mut self, seconds: f64) {
+        self.time += seconds;
+        for node in self.flights.clone() {
+            if let Some(flight) = &self.node(node).flight {
+                self.set_transform(node, flight.at(self.time));
+            }
+        }
     }
 
     /// The nodes, materials and environment.
@@ -104,13 +118,30 @@ impl World {
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
         self.first_bounds();
         self.scene.nodes[node.0 as usize].transform = transform;
-        self.placed.take();
         self.revision += 1;
+        let mut pending = vec![node];
+        while let Some(node) = pending.pop() {
+            let local = self.node(node).transform.affine();
+            self.to_world[node.0 as usize] = self.parent_to_world(node) * local;
+            if let Ok(instance) = self.instances.binary_search(&node) {
+                let before = std::mem::replace(&mut self.moved_at[instance], self.revision);
+                self.moves.remove(&(before, instance as u32));
+                self.moves.insert((self.revision, instance as u32));
+                self.bounds.take();
+            }
+            let from_here = &self.children[self.children.partition_point(|&(parent, _)| parent < node.0)..];
+            pending.extend(from_here.iter().take_while(|(parent, _)| *parent == node.0).map(|&(_, id)| NodeId(id)));
+        }
+    }
+
+    /// The places in [`Self::instances`] of those that have moved after `revision`, each once.
+    pub fn moved_since(&self, revision: u64) -> impl Iterator<Item = u32> {
+        self.moves.range((revision + 1, 0)..).map(|&(_, instance)| instance)
     }
 
     /// From a node's space to the world's.
     pub fn to_world(&self, node: NodeId) -> DAffine3 {
-        self.placed().to_world[node.0 as usize]
+        self.to_world[node.0 as usize]
     }
 
     /// From the space that a node's transform is in to the world's.
@@ -126,13 +157,30 @@ impl World {
 
     /// The box around every mesh; a unit box at the origin if there is none, or it has no size.
     pub fn bounds(&self) -> Bounds {
-        self.placed().bounds
+        *self.bounds.get_or_init(|| {
+            let each = self.instances().map(|(used, at)| Bounds::placed(self.mesh_bounds[used.mesh as usize], at));
+            let all = each.reduce(Bounds::join).filter(|all| all.min.cmplt(all.max).any());
+            all.unwrap_or(Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) })
+        })
     }
 
     /// Every mesh to draw, and where.
     pub fn instances(&self) -> impl Iterator<Item = (&MeshUse, &DAffine3)> {
-        let nodes = self.scene.nodes.iter().zip(&self.placed().to_world);
-        nodes.filter_map(|(node, to_world)| Some((node.mesh.as_ref()?, to_world)))
+        (0..self.instances.len() as u32).map(|index| self.instance(index))
+    }
+
+    /// One of [`Self::instances`].
+    ///
+    /// # Panics
+    /// If there are not that many.
+    pub fn instance(&self, index: u32) -> (&MeshUse, &DAffine3) {
+        let node = self.instances[index as usize];
+        (self.node(node).mesh.as_ref().expect("an instance is a node with a mesh"), &self.to_world[node.0 as usize])
+    }
+
+    /// Every authored occluder, and where.
+    pub fn occluders(&self) -> impl Iterator<Item = (Occluder, DAffine3)> {
+        self.occluders.iter().filter_map(|&id| Some((self.node(id).occluder?, self.to_world(id))))
     }
 
     /// Every light, and where.
@@ -152,23 +200,5 @@ impl World {
     pub fn main_camera(&self) -> Option<Viewpoint> {
         let viewpoints = || self.cameras().map(|(_, viewpoint)| viewpoint);
         viewpoints().find(|viewpoint| viewpoint.camera.main).or_else(|| viewpoints().next())
-    }
-
-    fn placed(&self) -> &Placed {
-        self.placed.get_or_init(|| {
-            let to_world = world_transforms(&self.scene.nodes);
-            let mut bounds = Bounds { min: DVec3::MAX, max: DVec3::MIN };
-            for (node, to_world) in self.scene.nodes.iter().zip(&to_world) {
-                let Some(used) = &node.mesh else { continue };
-                let [min, max] = self.mesh_bounds[used.mesh as usize].map(|corner| corner.as_dvec3());
-                let (center, reach) =
-                    (to_world.transform_point3(min.midpoint(max)), to_world.matrix3.abs() * (max - min) / 2.0);
-                bounds = Bounds { min: bounds.min.min(center - reach), max: bounds.max.max(center + reach) };
-            }
-            if !bounds.min.cmplt(bounds.max).any() {
-                bounds = Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) };
-            }
-            Placed { to_world, bounds }
-        })
     }
 }

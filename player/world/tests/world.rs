@@ -49,6 +49,37 @@ fn meshes_lights_and_cameras_follow_their_ancestors() {
 }
 
 #[test]
+fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
+    let mut world = world(
+        "node = [{ name = 'cart' }]
+        model = [{ source = 'box', name = 'loose' }, { source = 'box', parent = 'cart' }, { source = 'box', parent = 'cart' }]",
+    );
+    let (cart, revision) = (world.find("cart").unwrap(), world.revision());
+    [1.0, 2.0].into_iter().for_each(|x| world.set_transform(cart, Transform::at(DVec3::X * x)));
+    let places: Vec<f64> = world.moved_since(revision).map(|moved| world.instance(moved).1.translation.x).collect();
+    assert_eq!((places, world.moved_since(world.revision()).count()), (vec![2.0, 2.0], 0));
+}
+
+#[test]
+fn a_node_with_a_path_passes_its_points_at_even_times_and_faces_along_it() {
+    let mut world = world(
+        "node = [{ name = 'bird', path = [[1, 0, 0], [0, 0, -1], [-1, 0, 0], [0, 0, 1]], seconds = 8 }]
+        camera = [{ parent = 'bird' }]",
+    );
+    // Halfway, a Catmull-Rom spline is at (9 × the near points - the far ones) / 16.
+    let half = 0.5f64.sqrt();
+    for (seconds, position, forward) in [
+        (0.0, [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]),
+        (1.0, [0.625, 0.0, -0.625], [-half, 0.0, -half]),
+        (9.0, [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]),
+    ] {
+        world.advance(seconds);
+        assert_at(world.main_camera().unwrap().position, position);
+        assert_at(world.main_camera().unwrap().forward(), forward);
+    }
+}
+
+#[test]
 fn the_main_camera_wins_and_then_the_first() {
     let chosen = |text| world(text).main_camera().map(|viewpoint| viewpoint.position.x);
     assert_eq!(chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0], main = true }]"), Some(2.0));

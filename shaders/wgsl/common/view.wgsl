@@ -5,8 +5,6 @@
 struct View {
     clip_from_relative: mat4x4f,
     relative_from_clip: mat4x4f,
-    // Inward normals and offsets.
-    frustum: array<vec4f, 6>,
     // The eye in the world is the sum of a rounded part and a remainder.
     eye_high: vec3f,
     // A cut may stray by `error_metres + error_per_metre * distance`.
@@ -26,6 +24,7 @@ const DEBUG_CLUSTERS: u32 = 1u;
 const DEBUG_LEVELS: u32 = 2u;
 const DEBUG_ALBEDO: u32 = 3u;
 const DEBUG_NORMALS: u32 = 4u;
+const DEBUG_RESIDENCY: u32 = 5u;
 
 @group(0) @binding(0) var<uniform> view: View;
 

@@ -1,6 +1,6 @@
 #define_import_path geometry::cut
 
-// The decisions of `Tolerance::refines` in the formats crate, and frustum culling.
+// The decisions of `Tolerance::refines` in the formats crate.
 
 #import common::view::view
 #import geometry::tables::{Group, Instance, place_sphere}
@@ -20,11 +20,4 @@ fn exceeds(error: f32, scale: f32, allowed: f32) -> bool {
 // Whether the group must be drawn in place of its simplification.
 fn refines(instance: Instance, group: Group) -> bool {
     return exceeds(group.error, instance.scale, allowed_error(place_sphere(instance, group.center, group.radius)));
-}
-
-fn in_frustum(sphere: vec4f) -> bool {
-    let center = vec4f(sphere.xyz, 1.0);
-    let sides = vec4f(dot(view.frustum[0], center), dot(view.frustum[1], center), dot(view.frustum[2], center), dot(view.frustum[3], center));
-    let ends = vec2f(dot(view.frustum[4], center), dot(view.frustum[5], center));
-    return all(sides >= vec4f(-sphere.w)) && all(ends >= vec2f(-sphere.w));
 }

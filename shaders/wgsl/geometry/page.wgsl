@@ -5,23 +5,9 @@
 #import common::octahedral::unit_from_octahedral
 #import geometry::tables::Mesh
 
-const HEADER_WORDS: u32 = 8u;
-
-// In place of a page's address or a cluster's source.
-const ABSENT: u32 = 0xffffffffu;
+const HEADER_WORDS: u32 = 13u;
 
 @group(0) @binding(4) var<storage> pool: array<u32>;
-
-struct Cluster {
-    center: vec3f,
-    radius: f32,
-    part: u32,
-    // The group, within the mesh, that was simplified into this cluster.
-    source: u32,
-    // The address of the triangles, which the vertices follow.
-    data: u32,
-    triangles: u32,
-}
 
 struct Vertex {
     position: vec3f,
@@ -37,13 +23,49 @@ fn load_pair(at: u32) -> vec2f {
     return bitcast<vec2f>(vec2u(pool[at], pool[at + 1u]));
 }
 
-fn load_cluster(header: u32) -> Cluster {
-    let sphere = vec4f(load_pair(header), load_pair(header + 2u));
-    return Cluster(sphere.xyz, sphere.w, pool[header + 4u], pool[header + 5u], header + pool[header + 6u], pool[header + 7u]);
+fn load_triple(at: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(pool[at], pool[at + 1u], pool[at + 2u]));
 }
 
-fn load_triangle(cluster: Cluster, triangle: u32) -> vec3u {
-    return (vec3u(pool[cluster.data + triangle]) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
+fn cluster_center(header: u32) -> vec3f {
+    return load_triple(header);
+}
+
+fn cluster_reach(header: u32) -> vec3f {
+    return load_triple(header + 3u);
+}
+
+fn cluster_triangles(header: u32) -> u32 {
+    return pool[header + 7u];
+}
+
+fn cluster_part(header: u32) -> u32 {
+    return pool[header + 8u];
+}
+
+// The group, within the mesh, that was simplified into this cluster; ABSENT for source triangles.
+fn cluster_source(header: u32) -> u32 {
+    return pool[header + 9u];
+}
+
+// The axis, and the sine of the half angle.
+fn cluster_cone(header: u32) -> vec4f {
+    return unpack4x8snorm(pool[header + 10u]);
+}
+
+// For each set of texture coordinates.
+fn cluster_metres_per_unit(header: u32) -> vec2f {
+    return load_pair(header + 11u);
+}
+
+// A triangle's corners, wound anticlockwise once the instance has placed them.
+fn unpack_triangle(word: u32, handedness: f32) -> vec3u {
+    let corners = (vec3u(word) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
+    return select(corners, corners.xzy, handedness < 0.0);
+}
+
+fn load_triangle(header: u32, index: u32, handedness: f32) -> vec3u {
+    return unpack_triangle(pool[header + pool[header + 6u] + index], handedness);
 }
 
 fn vertex_address(mesh: Mesh, header: u32, vertex: u32) -> u32 {

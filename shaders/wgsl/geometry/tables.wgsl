@@ -5,11 +5,11 @@
 struct Mesh {
     origin: vec3f,
     step: f32,
-    // A sphere around all of the groups' spheres.
-    center: vec3f,
-    radius: f32,
+    // A node whose only child is the top of the mesh's hierarchy.
+    top: u32,
     first_group: u32,
-    group_count: u32,
+    // Parts count across all meshes too.
+    first_part: u32,
     vertex_words: u32,
     // Each optional attribute's offset in a vertex, a byte each; 0 if absent.
     attribute_offsets: u32,
@@ -20,9 +20,23 @@ struct Group {
     center: vec3f,
     radius: f32,
     error: f32,
-    clusters: u32,
-    part_mask: u32,
     level: u32,
+}
+
+// See `HierarchyNode` in the formats crate.
+struct Node {
+    center: vec3f,
+    radius: f32,
+    box_center: vec3f,
+    error: f32,
+    box_reach: vec3f,
+    part_mask: u32,
+    // The first child, or a leaf's group.
+    first: u32,
+    // A bit for each child, or for each of a leaf's clusters.
+    members: u32,
+    // ABSENT unless it is a leaf.
+    first_cluster: u32,
 }
 
 struct Instance {
@@ -35,18 +49,36 @@ struct Instance {
     // -1 if the transform mirrors, else 1.
     handedness: f32,
     position_high: vec3f,
+    // It is drawn while the eye is from `lod_near` to `lod_far` away from `lod_center`.
+    lod_near: f32,
     position_low: vec3f,
+    lod_far: f32,
     tint: vec3f,
+    lod_center: vec3f,
+}
+
+// One part of one instance.
+struct Item {
+    instance: u32,
+    part: u32,
+    material: u32,
+    one_sided: u32,
 }
 
 // A selected cluster. An index in the frame's index buffer is its slot * 256 + a vertex in it.
 struct DrawnCluster {
     instance: u32,
+    // Plus STAND_IN if finer clusters are wanted in its place.
     group: u32,
     // The address of the cluster's header in the pool.
     header: u32,
     first_triangle: u32,
 }
+
+// In place of an address or an index.
+const ABSENT: u32 = 0xffffffffu;
+
+const STAND_IN: u32 = 0x80000000u;
 
 @group(0) @binding(1) var<storage> meshes: array<Mesh>;
 @group(0) @binding(2) var<storage> groups: array<Group>;
@@ -65,8 +97,8 @@ fn place_sphere(instance: Instance, center: vec3f, radius: f32) -> vec4f {
     return vec4f(place(instance, center), radius * instance.scale);
 }
 
-// Transforms by the cofactor matrix, which unlike the inverse exists when a scale is zero.
-fn place_normal(instance: Instance, normal: vec3f) -> vec3f {
+// The inverse's transpose, up to a positive factor. Unlike the inverse it exists when a scale is zero.
+fn cofactors(instance: Instance) -> mat3x3f {
     let m = linear_part(instance) * (1.0 / instance.scale);
-    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * normal * instance.handedness;
+    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * instance.handedness;
 }

@@ -1,21 +1,25 @@
-//! A skinned or morphed mesh, as it was bound, with its missing normals and tangents generated.
+//! A skinned or morphed mesh, as it was bound, with its missing normals and tangents generated and
+//! its chain of coarser levels.
+
+use std::collections::HashMap;
 
 use cookhouse_formats::animation::{Deformable, Deformation, Surface};
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
 
-use super::MeshParams;
 use super::corners::Corners;
-use super::weld::split_wedges;
+use super::weld::{Wedge, split_wedges};
+use super::{MeshParams, chain};
 use crate::Recipe;
 
 /// The recipe of [`bake_deformable`].
-pub const DEFORMABLE_RECIPE: Recipe = Recipe { name: "deformable mesh", version: 1, tools: super::RECIPE.tools };
+pub const DEFORMABLE_RECIPE: Recipe = Recipe { name: "deformable mesh", version: 2, tools: super::RECIPE.tools };
 
 /// Builds the artefact. Vertices at one place are not merged, as they may part when they move.
 pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshParams) -> Vec<u8> {
     let corners = Corners::new(source, params);
-    let (wedges, indices) = split_wedges(source, &corners);
+    let (mut wedges, mut indices) = split_wedges(source, &corners);
+    merge_wedges(source, &corners, &mut wedges, &mut indices);
     let vertices: Vec<Vertex> = wedges.iter().map(|wedge| corners.vertex(wedge.corner as usize)).collect();
     let sources: Vec<u32> = wedges.iter().map(|wedge| source.indices[wedge.corner as usize]).collect();
     let all_if = |present: bool| vertices.iter().filter(move |_| present);
@@ -32,5 +36,19 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     mesh.colors = all_if(!source.colors.is_empty()).map(|vertex| vertex.color).collect();
     mesh.parts.clone_from(&source.parts);
     mesh.deformation = deformation.for_vertices(&sources);
+    chain::add_levels(&mut mesh, &vertices, &wedges.iter().map(|wedge| wedge.part).collect::<Vec<_>>());
     mesh.write()
+}
+
+/// Keeps one of the wedges that are the same source vertex, in the same part, with the same generated values.
+fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indices: &mut [u32]) {
+    let (mut known, mut numbers) = (HashMap::new(), Vec::with_capacity(wedges.len()));
+    wedges.retain(|&Wedge { corner, part }| {
+        let Vertex { normal, tangent, .. } = corners.vertex(corner as usize);
+        let bits = [normal.extend(0.0), tangent].map(|direction| direction.to_array().map(f32::to_bits));
+        let next = known.len() as u32;
+        numbers.push(*known.entry((source.indices[corner as usize], part, bits)).or_insert(next));
+        numbers.last() == Some(&next)
+    });
+    indices.iter_mut().for_each(|index| *index = numbers[*index as usize]);
 }

@@ -4,12 +4,21 @@
 //! round then groups the clusters, simplifies each group to half with its border locked, and splits
 //! the result into clusters again. Work is divided by the mesh alone, never by the worker count.
 
+mod bounds;
+mod chain;
+mod charts;
 mod cluster;
 mod corners;
 mod dag;
 mod deformable;
+mod dilate;
+mod hierarchy;
+mod owners;
+mod partition;
 mod patch;
+mod reduce;
 mod simplify;
+mod vertices;
 mod weld;
 mod write;
 
@@ -20,7 +29,7 @@ use crate::{BakeError, Recipe};
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 
 /// This recipe.
-pub const RECIPE: Recipe = Recipe { name: "mesh", version: 1, tools: "meshopt 0.7.0" };
+pub const RECIPE: Recipe = Recipe { name: "mesh", version: 2, tools: "meshopt 0.7.0" };
 
 /// Everything but the source that shapes a cooked mesh.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -38,8 +47,8 @@ pub fn working_memory(source: &Mesh) -> u64 {
 
 /// Builds the artefact. The source is consumed, as its memory is freed once it is welded.
 pub fn bake(source: Mesh, params: &MeshParams) -> Result<Vec<u8>, BakeError> {
-    let (vertices, triangles) = weld::weld(source, params)?;
+    let (mut vertices, triangles) = weld::weld(source, params)?;
     let clusters = cluster::cluster_mesh(&vertices, triangles);
-    let groups = dag::build(&vertices, clusters);
+    let groups = dag::build(&mut vertices, clusters, params.settings.preserve_area);
     Ok(write::write(&vertices, groups))
 }

@@ -3,29 +3,81 @@
 
 use meshopt::VertexDataAdapter;
 
-use super::weld::Vertices;
+use super::vertices::{MADE, Made, Vertices};
 
-pub(super) struct Patch {
-    /// The mesh's number for each local vertex, ascending, so wedges are still adjacent.
+pub(super) struct Patch<'a> {
+    pub(super) mesh: &'a Vertices,
+    /// The mesh's number for each local vertex.
     pub(super) vertices: Vec<u32>,
     /// In grid steps.
     pub(super) positions: Vec<[f32; 3]>,
+    /// The vertices that the mesh does not have yet.
+    pub(super) made: Vec<Made>,
 }
 
-impl Patch {
+impl<'a> Patch<'a> {
     /// The patch over the mesh vertices in `references`, which are rewritten to its numbering.
-    pub(super) fn over(mesh: &Vertices, references: &mut [u32]) -> Self {
-        let mut order: Vec<u64> =
-            references.iter().zip(0..).map(|(&vertex, at)| u64::from(vertex) << 32 | at).collect();
-        order.sort_unstable();
-        let mut vertices = Vec::new();
-        for same in order.chunk_by(|a, b| a >> 32 == b >> 32) {
-            same.iter().for_each(|&entry| references[entry as u32 as usize] = vertices.len() as u32);
-            vertices.push((same[0] >> 32) as u32);
-        }
+    pub(super) fn over(mesh: &'a Vertices, references: &mut [u32]) -> Self {
+        let vertices = renumber(references);
         let positions = vertices.iter().map(|&vertex| mesh.grid_position(vertex)).collect();
-        Self { vertices, positions }
+        Self { mesh, vertices, positions, made: Vec::new() }
     }
+
+    fn made(&self, local: u32) -> Result<&Made, usize> {
+        let number = self.vertices[local as usize];
+        number.checked_sub(MADE).map(|at| &self.made[at as usize]).ok_or(number as usize)
+    }
+
+    pub(super) fn row(&self, local: u32) -> &[i32] {
+        self.made(local).map_or_else(|number| self.mesh.row(number as u32), |made| &made.row)
+    }
+
+    pub(super) fn part(&self, local: u32) -> u32 {
+        self.made(local).map_or_else(|number| self.mesh.parts[number], |made| made.part)
+    }
+
+    pub(super) fn site(&self, local: u32) -> u32 {
+        self.made(local).map_or_else(|number| self.mesh.sites[number], |made| made.site)
+    }
+
+    /// A copy of a vertex, to change and then [`Self::add`].
+    pub(super) fn copy(&self, local: u32) -> Made {
+        Made { row: self.row(local).to_vec(), part: self.part(local), site: self.site(local), moved: false }
+    }
+
+    /// Adds a vertex, and returns its local number.
+    pub(super) fn add(&mut self, vertex: Made) -> u32 {
+        self.vertices.push(MADE + self.made.len() as u32);
+        self.positions.push([0, 1, 2].map(|axis| vertex.row[axis] as f32));
+        self.made.push(vertex);
+        self.vertices.len() as u32 - 1
+    }
+
+    /// The local vertices, with those at one site next to each other.
+    pub(super) fn by_site(&self) -> Vec<(u32, u32)> {
+        let mut order: Vec<_> = (0..self.vertices.len() as u32).map(|local| (self.site(local), local)).collect();
+        order.sort_unstable();
+        order
+    }
+}
+
+/// Numbers the distinct values in `references` from 0 as they come, and returns them.
+pub(super) fn renumber(references: &mut [u32]) -> Vec<u32> {
+    // An open hash table that is at most half full. A slot is a value's new number plus one.
+    let bits = (references.len().max(1) * 2).next_power_of_two().ilog2();
+    let (mut slots, mut values) = (vec![0u32; 1 << bits], Vec::new());
+    for reference in references {
+        let mut at = (reference.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize;
+        while slots[at] != 0 && values[slots[at] as usize - 1] != *reference {
+            at = (at + 1) & (slots.len() - 1);
+        }
+        if slots[at] == 0 {
+            values.push(*reference);
+            slots[at] = values.len() as u32;
+        }
+        *reference = slots[at] - 1;
+    }
+    values
 }
 
 /// Positions as meshopt takes them.

@@ -1,5 +1,7 @@
 //! Quantises a mesh and merges the vertices that become equal.
 
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
 use cookhouse_formats::mesh::VertexFormat;
 use cookhouse_importers::Mesh;
 use glam::{DVec3, Vec3};
@@ -7,6 +9,7 @@ use rayon::prelude::*;
 
 use super::MeshParams;
 use super::corners::Corners;
+use super::vertices::Vertices;
 use crate::BakeError;
 
 /// Squared distances must stay finite in single precision.
@@ -15,34 +18,8 @@ const MAX_COORDINATE: f32 = 1e15;
 /// A texture coordinate's spacing: an eighth of a texel at 4096 pixels.
 const UV_STEP: f32 = 1.0 / 32_768.0;
 
-/// Distinct vertices along a Morton curve. Those at one position (its wedges) are adjacent.
-pub(super) struct Vertices {
-    pub(super) format: VertexFormat,
-    pub(super) bounds: [Vec3; 2],
-    pub(super) part_count: u32,
-    width: usize,
-    lanes: Vec<i32>,
-    /// Each vertex's part: a vertex that two parts share is stored twice.
-    pub(super) parts: Vec<u32>,
-    /// Each vertex's position, as a number that its wedges share.
-    pub(super) sites: Vec<u32>,
-}
-
-impl Vertices {
-    pub(super) fn row(&self, vertex: u32) -> &[i32] {
-        &self.lanes[vertex as usize * self.width..][..self.width]
-    }
-
-    /// The position in grid steps, which single precision holds exactly.
-    pub(super) fn grid_position(&self, vertex: u32) -> [f32; 3] {
-        let row = self.row(vertex);
-        [row[0] as f32, row[1] as f32, row[2] as f32]
-    }
-
-    pub(super) fn site_count(&self) -> usize {
-        self.sites.last().map_or(0, |&last| last as usize + 1)
-    }
-}
+/// The corners or vertices in one parallel task.
+const STRETCH: usize = 1 << 16;
 
 /// The vertices, and the triangles that still have three distinct positions on the grid.
 pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, Vec<[u32; 3]>), BakeError> {
@@ -61,19 +38,31 @@ pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, V
         rows.par_chunks_exact(width).enumerate().map(|(wedge, row)| (morton(row), wedge as u32)).collect();
     order.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| identity(a.1).cmp(&identity(b.1))));
 
-    let (lanes, parts, sites) = (Vec::with_capacity(rows.len()), Vec::new(), Vec::new());
-    let mut vertices = Vertices { format, bounds, part_count, width, lanes, parts, sites };
-    let mut welded = vec![0; wedges.len()];
-    for (site, at_site) in order.chunk_by(|a, b| a.0 == b.0).enumerate() {
-        for equal in at_site.chunk_by(|a, b| identity(a.1) == identity(b.1)) {
-            equal.iter().for_each(|&(_, wedge)| welded[wedge as usize] = vertices.sites.len() as u32);
-            let (part, row) = identity(equal[0].1);
-            vertices.lanes.extend_from_slice(row);
-            vertices.parts.push(part);
-            vertices.sites.push(site as u32);
+    let starts_site = |at: usize| at == 0 || order[at - 1].0 != order[at].0;
+    let starts_vertex = |at: usize| starts_site(at) || identity(order[at - 1].1) != identity(order[at].1);
+    let firsts: Vec<u32> = (0..order.len() as u32).into_par_iter().filter(|&at| starts_vertex(at as usize)).collect();
+    let welded: Vec<AtomicU32> = wedges.par_iter().map(|_| AtomicU32::default()).collect();
+    let mut lanes = vec![0; firsts.len() * width];
+    let merge = |(vertex, row): (usize, &mut [i32])| {
+        let equal = &order[firsts[vertex] as usize..firsts.get(vertex + 1).map_or(order.len(), |&next| next as usize)];
+        equal.iter().for_each(|&(_, wedge)| welded[wedge as usize].store(vertex as u32, Relaxed));
+        let (part, own) = identity(equal[0].1);
+        row.copy_from_slice(own);
+        part
+    };
+    let parts = lanes.par_chunks_exact_mut(width).enumerate().map(merge).collect();
+    // A site has the number of its first vertex.
+    let mut sites = vec![0; firsts.len()];
+    sites.par_chunks_mut(STRETCH).enumerate().for_each(|(stretch, sites)| {
+        let (first, opens) = (stretch * STRETCH, |vertex: &usize| starts_site(firsts[*vertex] as usize));
+        let mut site = (0..=first).rfind(opens).unwrap_or(0);
+        for (own, vertex) in sites.iter_mut().zip(first..) {
+            site = Some(vertex).filter(opens).unwrap_or(site);
+            *own = site as u32;
         }
-    }
-    indices.par_iter_mut().for_each(|index| *index = welded[*index as usize]);
+    });
+    let vertices = Vertices { format, bounds, part_count, width, lanes, parts, site_count: sites.len() as u32, sites };
+    indices.par_iter_mut().for_each(|index| *index = welded[*index as usize].load(Relaxed));
     let has_area = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| vertices.sites[vertex as usize]);
         a != b && b != c && c != a
@@ -89,26 +78,43 @@ pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, V
 /// A source vertex as one part sees it, with one set of generated attributes.
 pub(super) struct Wedge {
     pub(super) corner: u32,
-    part: u32,
+    pub(super) part: u32,
 }
 
-/// The wedges, and each corner's wedge. Corners that agree with their vertex's latest wedge reuse
-/// it, which leaves the sort little more than the source's vertices to handle.
+/// The wedges, and each corner's wedge. A corner that agrees with the first corner at its vertex shares
+/// that one's wedge, which leaves the sort little more than the source's vertices to handle.
 pub(super) fn split_wedges(source: &Mesh, corners: &Corners) -> (Vec<Wedge>, Vec<u32>) {
-    let mut wedges: Vec<Wedge> = Vec::with_capacity(source.positions.len());
-    let mut latest = vec![u32::MAX; source.positions.len()];
-    let mut indices = Vec::with_capacity(source.indices.len());
-    for (part, &triangles) in (0..).zip(&source.parts) {
-        for corner in indices.len()..indices.len() + triangles as usize * 3 {
-            let latest = &mut latest[source.indices[corner] as usize];
-            let fits = |wedge: &Wedge| wedge.part == part && corners.agree(wedge.corner as usize, corner);
-            if !wedges.get(*latest as usize).is_some_and(fits) {
-                *latest = wedges.len() as u32;
-                wedges.push(Wedge { corner: corner as u32, part });
-            }
-            indices.push(*latest);
+    let ends: Vec<u32> =
+        source.parts.iter().scan(0, |end, triangles| Some(*end + triangles * 3).inspect(|&next| *end = next)).collect();
+    let part = |corner: u32| ends.partition_point(|&end| end <= corner) as u32;
+    let firsts: Vec<AtomicU32> = source.positions.par_iter().map(|_| AtomicU32::new(u32::MAX)).collect();
+    let each_corner = || source.indices.par_iter().enumerate().with_min_len(STRETCH);
+    let first_at = |vertex: u32| &firsts[vertex as usize];
+    each_corner().for_each(|(corner, &vertex)| {
+        // Most corners are not the first, and a load is much cheaper than an exchange.
+        if first_at(vertex).load(Relaxed) > corner as u32 {
+            first_at(vertex).fetch_min(corner as u32, Relaxed);
         }
-    }
+    });
+    let leader = |(corner, &vertex): (usize, &u32)| {
+        let first = first_at(vertex).load(Relaxed);
+        if part(first) == part(corner as u32) && corners.agree(first as usize, corner) { first } else { corner as u32 }
+    };
+    let mut indices: Vec<u32> = each_corner().map(leader).collect();
+    let leading = indices.par_iter().enumerate().filter(|&(corner, &leader)| corner as u32 == leader);
+    let wedges: Vec<Wedge> = leading.map(|(_, &corner)| Wedge { corner, part: part(corner) }).collect();
+
+    // From here a vertex's entry is the wedge of its first corner.
+    let is_first = |wedge: &Wedge| first_at(source.indices[wedge.corner as usize]).load(Relaxed) == wedge.corner;
+    let of_firsts: Vec<bool> = wedges.par_iter().map(is_first).collect();
+    wedges.par_iter().enumerate().filter(|&(at, _)| of_firsts[at]).for_each(|(at, wedge)| {
+        first_at(source.indices[wedge.corner as usize]).store(at as u32, Relaxed);
+    });
+    indices.par_iter_mut().zip(&source.indices).with_min_len(STRETCH).for_each(|(index, &vertex)| {
+        let usual = first_at(vertex).load(Relaxed);
+        let own = || wedges.partition_point(|wedge| wedge.corner < *index) as u32;
+        *index = if wedges[usual as usize].corner == *index { usual } else { own() };
+    });
     (wedges, indices)
 }
 
@@ -137,7 +143,7 @@ fn choose_format(
     };
     let bounds = [snap(least, DVec3::floor), snap(most, DVec3::ceil)];
 
-    let widest_uv = source.uvs.iter().flatten().flatten().fold(0.0, |widest: f32, value| widest.max(value.abs()));
+    let widest_uv = source.uvs.par_iter().flatten().map(|[u, v]| u.abs().max(v.abs())).reduce(|| 0.0, f32::max);
     let format = VertexFormat {
         origin: bounds[0],
         step,

@@ -1,11 +1,12 @@
 //! Orders the groups and compresses their pages.
 
-use cookhouse_formats::mesh::{self as format, GroupId, encode_page};
+use cookhouse_formats::mesh::{self as format, GroupId, HierarchyNode, LEAF_CLUSTERS, encode_page};
 use rayon::prelude::*;
 
-use super::cluster::triangle_count;
+use super::cluster::{Cluster, triangle_count};
 use super::dag::Group;
-use super::weld::Vertices;
+use super::hierarchy;
+use super::vertices::Vertices;
 
 pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
     // Parents are built later, so starting from the reverse keeps them first among equal errors.
@@ -16,7 +17,7 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
 
     let mut parents: Vec<Vec<GroupId>> = vec![Vec::new(); order.len()];
     let mut groups = Vec::with_capacity(order.len());
-    let mut parent_table = Vec::new();
+    let (mut parent_table, mut leaves) = (Vec::new(), Vec::new());
     for (built_as, group) in &order {
         let (id, clusters) = (ids[*built_as], &group.clusters);
         for child in clusters.iter().filter_map(|cluster| cluster.source) {
@@ -33,11 +34,22 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
             triangles: triangle_count(clusters) as u32,
             vertices: clusters.iter().map(|cluster| cluster.vertices.len() as u32).sum(),
             simplified_triangles: group.simplified_triangles,
-            part_mask: clusters.iter().fold(0, |mask, cluster| mask | 1 << (cluster.part % 32)),
             first_parent: parent_table.len() as u32,
             parent_count: own.len() as u32,
         });
         parent_table.append(own);
+        let leaf = |(run, first_cluster): (&[Cluster], u32)| HierarchyNode {
+            center: group.sphere.truncate(),
+            radius: group.sphere.w,
+            error: group.error,
+            bounds: group.bounds,
+            part_mask: run.iter().fold(0, |mask, cluster| mask | 1 << (cluster.part % 32)),
+            first: id.0,
+            children: 0,
+            first_cluster,
+        };
+        let runs = clusters.chunks(LEAF_CLUSTERS as usize).zip((0..).step_by(LEAF_CLUSTERS as usize));
+        leaves.extend(runs.map(|run| (leaf(run), group.level)));
     }
 
     let page = |(_, group): (usize, Group)| {
@@ -49,6 +61,6 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
         });
         encode_page(&clusters.collect::<Vec<_>>(), &mesh.format)
     };
-    let pages = order.into_par_iter().map(page).collect();
-    format::Mesh::write(mesh.format, mesh.bounds, mesh.part_count, groups, parent_table, pages)
+    let (hierarchy, pages) = rayon::join(|| hierarchy::build(leaves), || order.into_par_iter().map(page).collect());
+    format::Mesh::write(mesh.format, mesh.bounds, mesh.part_count, groups, parent_table, hierarchy, pages)
 }

@@ -1,12 +1,13 @@
 //! The cluster DAG: closed under every cut, monotonic, honest about its error, and deterministic.
 
+use std::collections::HashSet;
 use std::sync::LazyLock;
 
 use cookhouse_bake::mesh::{MeshParams, bake};
 use cookhouse_fixtures::measure::{self, Triangle, assert_near, open_edges};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh as Source, shapes};
-use cookhouse_formats::mesh::{Cluster, Group, MAX_CLUSTER_TRIANGLES, Mesh, Tolerance, Vertex};
+use cookhouse_formats::mesh::{Cluster, Group, GroupId, LEAF_CLUSTERS, MAX_CLUSTER_TRIANGLES, Mesh, Tolerance, Vertex};
 use glam::{Affine3A, DAffine3, Vec3};
 
 pub(crate) struct Cooked {
@@ -35,7 +36,7 @@ impl Cooked {
             .collect()
     }
 
-    fn cut(&self, tolerance: Tolerance) -> Vec<Triangle> {
+    pub(crate) fn cut(&self, tolerance: Tolerance) -> Vec<Triangle> {
         self.corners(tolerance).into_iter().map(|(_, corners)| corners.map(|vertex| vertex.position)).collect()
     }
 }
@@ -118,6 +119,39 @@ fn errors_and_bounds_grow_towards_the_root() {
                 assert!(positions.all(|position| position.distance(group.center) <= group.radius), "{name}");
             }
         }
+    }
+}
+
+#[test]
+fn each_node_of_the_hierarchy_covers_all_that_is_below_it() {
+    for (name, _, Cooked { mesh, bytes }) in CLOSED.iter() {
+        let mut leaves = HashSet::new();
+        for node in &mesh.hierarchy {
+            let holds = |point: Vec3| point.clamp(node.bounds[0], node.bounds[1]) == point;
+            let mut below = vec![node];
+            while let Some(child) = below.pop() {
+                below.extend(mesh.hierarchy.iter().skip(child.first as usize).take(child.children as usize));
+                let within = child.children > 0 || child.center.distance(node.center) + child.radius <= node.radius;
+                assert!(child.error <= node.error && within, "{name}");
+                assert!(child.bounds.into_iter().all(holds) && child.part_mask & !node.part_mask == 0, "{name}");
+            }
+            if node.children == 0 {
+                let page = mesh.read_page(&bytes.as_slice(), GroupId(node.first)).unwrap();
+                for (index, cluster) in
+                    page.iter().enumerate().skip(node.first_cluster as usize).take(LEAF_CLUSTERS as usize)
+                {
+                    assert!(
+                        leaves.insert((node.first, index)) && node.part_mask >> (cluster.part % 32) & 1 == 1,
+                        "{name}"
+                    );
+                    assert!(
+                        cluster.lanes.chunks(mesh.format.lanes()).all(|row| holds(mesh.format.position(row))),
+                        "{name}"
+                    );
+                }
+            }
+        }
+        assert!(leaves.len() as u64 == mesh.clusters() && mesh.hierarchy_depth() >= 2, "{name}");
     }
 }
 

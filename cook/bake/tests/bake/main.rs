@@ -1,7 +1,9 @@
 //! Gates for the bake functions.
 
+mod chain;
 mod dag;
 mod decoded;
+mod hard_meshes;
 mod image_files;
 mod lighting;
 mod pinned;

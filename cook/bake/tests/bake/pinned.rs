@@ -23,10 +23,11 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
     let sources = [
         Mesh { normals: Vec::new(), ..shapes::torus(40) },
         shapes::in_parts(shapes::boulder(45), |p| u32::from(p.x > 0.0)),
+        shapes::crown(600),
     ];
     assert_eq!(
         pin(mesh::RECIPE, &sources.map(|source| mesh::bake(source, &params).unwrap())),
-        (1, "e78c3d12e484ee72".into())
+        (2, "e94e01281d46f814".into())
     );
 }
 
@@ -39,7 +40,7 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
         .for_each(|point| skin.push_vertex([Influence { joint: 1, weight: point[0] }].into_iter(), 0));
     let artefact =
         mesh::bake_deformable(&source, &skin, &mesh::MeshParams { tangent_uv_set: Some(0), ..Default::default() });
-    assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (1, "0f7371ec04ffd09a".into()));
+    assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (2, "eaf367814183ea09".into()));
 }
 
 #[test]

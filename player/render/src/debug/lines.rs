@@ -36,6 +36,7 @@ impl Lines {
             let pipeline = context.gpu.render_pipeline(LINES, &[], &super::line_state(context.view(target)));
             pipeline.set(context.gpu, &mut pass, &offered);
             pass.draw(0..count, 0..1);
+            context.count_draw();
         });
     }
 }

@@ -1,25 +1,34 @@
 //! Geometry on the GPU: the page pool, the scene's tables, and the pass that picks what to draw.
 
+mod chunks;
 mod feedback;
+mod instances;
+mod lists;
 mod residency;
 mod select;
 mod tables;
 
-pub(crate) use select::{Draws, Selection};
+pub(crate) use select::{Draws, Stage};
 
 use std::sync::Arc;
 
 use cookhouse_formats::mesh::{GroupId, Mesh};
 use cookhouse_formats::pack::Artefact;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_formats::settings::{DebugView, PlayerSettings};
 use cookhouse_stream::PageId;
 use cookhouse_world::World;
 
 use crate::gpu::Bindable;
+use crate::occlusion::{Occluders, Pyramid};
+use crate::view::{Sight, View};
 use crate::{Gpu, RenderError};
+use chunks::{Chunks, Submission};
 use feedback::Feedback;
+use instances::Instances;
+use lists::Lists;
 use residency::Residency;
-use tables::{InstanceTables, MeshTables};
+use select::Phase;
+use tables::MeshTables;
 
 /// A cluster that the GPU chose to draw.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -35,11 +44,26 @@ pub struct SelectedCluster {
 
 pub(crate) struct Geometry {
     meshes: Arc<[(Mesh, Artefact)]>,
-    mesh_tables: MeshTables,
-    instances: InstanceTables,
+    tables: MeshTables,
+    instances: Instances,
+    chunks: Chunks,
+    items: wgpu::Buffer,
+    occluders: Occluders,
+    pyramid: Pyramid,
+    /// The view whose depth the pyramid holds.
+    history: Option<Sight>,
+    frozen: Option<Sight>,
+    /// The view that selects, which is not the picture's while it is frozen.
+    view: wgpu::Buffer,
+    phases: [wgpu::Buffer; 2],
+    stamp: u32,
     pub(crate) residency: Residency,
-    pub(crate) selection: Selection,
+    pub(crate) lists: Lists,
     pub(crate) feedback: Feedback,
+    // These three describe the current frame.
+    pub(crate) submission: Submission,
+    pub(crate) stages: &'static [Stage],
+    pub(crate) error_px: f32,
 }
 
 impl Geometry {
@@ -50,76 +74,99 @@ impl Geometry {
         settings: &PlayerSettings,
     ) -> Result<Self, RenderError> {
         let residency = Residency::new(gpu, &meshes, settings.stream.geometry_mb)?;
-        let instances = InstanceTables::new(gpu, world, &meshes)?;
+        let instances = Instances::new(gpu, world, &meshes)?;
+        let chunks = Chunks::new(world, &meshes, &instances.bounds);
         Ok(Self {
-            mesh_tables: MeshTables::new(gpu, &meshes)?,
-            selection: Selection::new(gpu, &instances, settings.lod.max_triangles)?,
-            feedback: Feedback::new(gpu, residency.stream.page_count())?,
+            tables: MeshTables::new(gpu, &meshes)?,
+            items: gpu.table("instance parts", &chunks.items)?,
+            occluders: Occluders::load(world, &meshes)?,
+            pyramid: Pyramid::new(gpu, [1; 2])?,
+            history: None,
+            frozen: None,
+            view: gpu.uniform("selecting view", &View::default()),
+            phases: [(); 2].map(|()| gpu.uniform("phase", &Phase::default())),
+            stamp: 0,
+            lists: Lists::new(gpu, &chunks, instances.bounds.len(), settings.lod.max_triangles)?,
+            feedback: Feedback::new(gpu, residency.stream.page_count(), world.scene().materials.len())?,
+            submission: Submission::default(),
+            stages: &[],
+            error_px: 0.0,
             meshes,
             instances,
+            chunks,
             residency,
         })
     }
 
-    /// Follows changes to the world and the settings, and takes in whatever has arrived from the GPU
-    /// and the disk. It waits for neither.
-    pub(crate) fn update(&mut self, gpu: &Gpu, world: &World, settings: &PlayerSettings) -> Result<(), RenderError> {
-        self.instances.follow(gpu, world);
-        if self.selection.max_triangles != settings.lod.max_triangles {
-            self.selection = Selection::new(gpu, &self.instances, settings.lod.max_triangles)?;
+    /// Follows changes to the world and the settings.
+    pub(crate) fn follow(&mut self, gpu: &Gpu, world: &World, settings: &PlayerSettings) -> Result<(), RenderError> {
+        self.chunks.follow(&self.instances.follow(gpu, world), &self.instances.bounds);
+        if self.lists.max_triangles != settings.lod.max_triangles {
+            self.lists = Lists::new(gpu, &self.chunks, self.instances.bounds.len(), settings.lod.max_triangles)?;
         }
         if self.residency.budget_mb != settings.stream.geometry_mb {
             self.residency = Residency::new(gpu, &self.meshes, settings.stream.geometry_mb)?;
         }
-        self.take_feedback();
-        self.residency.stream.poll();
-        self.residency.apply(gpu);
         Ok(())
     }
 
-    /// Loads all that the last frame wanted. Returns whether the next frame would draw anything else.
-    pub(crate) fn settle(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
-        self.feedback.wait(gpu)?;
-        let coarsened = self.take_feedback();
-        self.residency.stream.finish();
-        Ok(self.residency.apply(gpu) || coarsened)
+    /// Culls on the CPU for a picture of `shown`, and uploads what selection starts from.
+    pub(crate) fn aim(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        shown: Sight,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        self.frozen = settings.debug.freeze_culling.then(|| self.frozen.unwrap_or(shown));
+        let elsewhere = self.frozen.filter(|frozen| (frozen.viewpoint, frozen.size) != (shown.viewpoint, shown.size));
+        let (sight, occlusion) = (elsewhere.unwrap_or(shown), settings.culling.occlusion);
+        let pixels = if occlusion { sight.size } else { [1; 2] };
+        if self.pyramid.pixels != pixels {
+            (self.pyramid, self.history) = (Pyramid::new(gpu, pixels)?, None);
+        }
+        let hidden = if settings.culling.occluders { self.occluders.draw(world, &sight) } else { None };
+        self.submission = self.chunks.submit(&sight, &self.instances.bounds, hidden, settings);
+        self.lists.start(gpu, &self.submission);
+
+        self.stamp = self.stamp % u32::MAX + 1;
+        self.error_px = settings.lod.error_px.max(self.feedback.error_floor);
+        let tolerance = sight.tolerance(self.error_px, self.error_px - settings.lod.error_px);
+        gpu.write(&self.view, 0, &[View::new(&sight, tolerance, 1.0, DebugView::Lit)]);
+        self.write_phases(gpu, &sight, self.history.filter(|_| occlusion), settings);
+        // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that it has.
+        self.stages = &[Stage::Sole];
+        if occlusion && elsewhere.is_none() {
+            (self.stages, self.history) = (&[Stage::Early, Stage::Late], Some(sight));
+        }
+        Ok(())
     }
 
-    fn take_feedback(&mut self) -> bool {
-        self.feedback.take(&self.selection, |urgencies| self.residency.stream.want(urgencies))
-    }
-
-    /// What any shader that reads geometry may bind.
-    pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
+    /// What any shader that reads geometry may bind, and `more`.
+    fn bindings<'a>(&'a self, more: &[(&'static str, &'a wgpu::Buffer)]) -> Vec<Bindable<'a>> {
         let buffers = [
-            ("meshes", &self.mesh_tables.meshes),
-            ("groups", &self.mesh_tables.groups),
-            ("instances", &self.instances.instances),
-            ("items", &self.instances.items),
-            ("batch_starts", &self.instances.batch_starts),
+            ("meshes", &self.tables.meshes),
+            ("groups", &self.tables.groups),
+            ("nodes", &self.tables.nodes),
+            ("instances", &self.instances.table),
+            ("items", &self.items),
             ("pool", &self.residency.pool),
             ("page_addresses", &self.residency.page_addresses),
+            ("roots", &self.residency.roots),
             ("requests", &self.feedback.requests),
+            ("pyramid", &self.pyramid.buffer),
         ];
-        buffers
-            .into_iter()
-            .chain(self.selection.buffers())
-            .map(|(name, buffer)| (name, buffer.as_entire_binding()))
-            .collect()
-    }
-
-    /// Each batch's material, in the order of the indirect draws.
-    pub(crate) fn batch_materials(&self) -> &[u32] {
-        &self.instances.batch_materials
+        let all = buffers.into_iter().chain(self.lists.buffers()).chain(more.iter().copied());
+        all.map(|(name, buffer)| (name, buffer.as_entire_binding())).collect()
     }
 
     /// The clusters of the last frame, in drawing order. This waits for the GPU.
     pub(crate) fn selected_clusters(&self, gpu: &Gpu) -> Result<Vec<SelectedCluster>, RenderError> {
-        let first_pages = &self.mesh_tables.first_groups;
-        let selected = self.selection.read_drawn(gpu)?.into_iter().map(|drawn| SelectedCluster {
+        let first_pages = &self.tables.first_groups;
+        let selected = self.lists.read_drawn(gpu)?.into_iter().map(|drawn| SelectedCluster {
             instance: drawn.instance,
-            group: GroupId(drawn.group - first_pages[first_pages.partition_point(|&first| first <= drawn.group) - 1]),
-            cluster: self.residency.cluster_at(PageId(drawn.group), drawn.header),
+            group: GroupId(drawn.page() - first_pages[first_pages.partition_point(|&first| first <= drawn.page()) - 1]),
+            cluster: self.residency.cluster_at(PageId(drawn.page()), drawn.header),
         });
         Ok(selected.collect())
     }

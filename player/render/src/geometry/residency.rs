@@ -4,23 +4,46 @@ use std::sync::Arc;
 
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
-use cookhouse_stream::layout::{ABSENT, HEADER_WORDS};
+use cookhouse_stream::layout::{self, ABSENT, HEADER_WORDS};
 use cookhouse_stream::{Change, GeometryStream, PageId};
 
-use crate::{Gpu, RenderError};
+use crate::{Gpu, RenderError, mebibytes};
 
 pub(crate) struct Residency {
     pub(crate) stream: GeometryStream,
     pub(super) budget_mb: f32,
     pub(super) pool: wgpu::Buffer,
     pub(super) page_addresses: wgpu::Buffer,
+    /// See `geometry/corner.wgsl`.
+    pub(super) roots: wgpu::Buffer,
     addresses: Vec<u32>,
+}
+
+/// The table of each part's root triangles, from the first loads of a stream.
+fn root_triangles(meshes: &[(Mesh, Artefact)], loads: &[Change]) -> Vec<[u32; 2]> {
+    let (mut parts, mut loads) = (Vec::new(), loads.iter());
+    for (mesh, _) in meshes {
+        let first_part = parts.len();
+        parts.resize(first_part + mesh.parts as usize, Vec::new());
+        for (root, load) in mesh.groups.iter().take_while(|group| group.is_root()).zip(&mut loads) {
+            let Change::Load { address, words, .. } = load else { continue };
+            for (part, header, triangle) in layout::triangles(words, root.clusters) {
+                parts[first_part + part as usize].push([address + header, triangle]);
+            }
+        }
+    }
+    let mut end = parts.len() as u32;
+    let range = |rows: &Vec<_>| {
+        end += rows.len() as u32;
+        [end - rows.len() as u32, rows.len() as u32]
+    };
+    parts.iter().map(range).chain(parts.iter().flatten().copied()).collect()
 }
 
 impl Residency {
     pub(super) fn new(gpu: &Gpu, meshes: &Arc<[(Mesh, Artefact)]>, budget_mb: f32) -> Result<Self, RenderError> {
-        let stream =
-            GeometryStream::new(meshes.clone(), (f64::from(budget_mb) * 1_048_576.0) as u64, gpu.storage_limit())?;
+        let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), gpu.storage_limit())?;
+        let changes = stream.take_changes();
         let addresses = vec![ABSENT; stream.page_count()];
         let mut residency = Self {
             pool: gpu.array::<u32>(
@@ -29,19 +52,25 @@ impl Residency {
                 wgpu::BufferUsages::empty(),
             )?,
             page_addresses: gpu.table("pages", &addresses)?,
+            roots: gpu.table("root triangles", &root_triangles(meshes, &changes))?,
             stream,
             budget_mb,
             addresses,
         };
-        residency.apply(gpu);
+        residency.upload(gpu, changes);
         Ok(residency)
     }
 
     /// Uploads the stream's changes, and returns whether there were any. The queue orders these
     /// writes after the frames already submitted, so none of those sees a range change under it.
-    pub(super) fn apply(&mut self, gpu: &Gpu) -> bool {
-        let mut changed: Option<(u32, u32)> = None;
-        for change in self.stream.take_changes() {
+    pub(crate) fn apply(&mut self, gpu: &Gpu) -> bool {
+        let changes = self.stream.take_changes();
+        self.upload(gpu, changes)
+    }
+
+    fn upload(&mut self, gpu: &Gpu, changes: Vec<Change>) -> bool {
+        let mut changed = Vec::new();
+        for change in changes {
             let (PageId(page), address) = match change {
                 Change::Load { page, address, words } => {
                     gpu.write(&self.pool, address, &words);
@@ -50,12 +79,11 @@ impl Residency {
                 Change::Evict(page) => (page, ABSENT),
             };
             self.addresses[page as usize] = address;
-            changed = Some(changed.map_or((page, page), |(first, last)| (first.min(page), last.max(page))));
+            changed.push(page);
         }
-        if let Some((first, last)) = changed {
-            gpu.write(&self.page_addresses, first, &self.addresses[first as usize..=last as usize]);
-        }
-        changed.is_some()
+        changed.sort_unstable();
+        gpu.write_some(&self.page_addresses, &changed, |page| self.addresses[page as usize]);
+        !changed.is_empty()
     }
 
     /// Which of a resident page's clusters has its header at this address.

@@ -1,65 +1,49 @@
-//! The compute pass that culls, picks the cut and writes the draws. See `geometry/select.wgsl`.
+//! The compute passes that cull, pick the cut and write the draws. See `geometry/traverse.wgsl` and
+//! `geometry/select.wgsl`.
+//!
+//! Occlusion is culled in two phases, after Haar and Aaltonen, "GPU-Driven Rendering Pipelines" (2015).
 
-use cookhouse_shaders::SELECT;
-use wgpu::BufferUsages;
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_shaders::{SELECT, TRAVERSE};
+use glam::{DMat4, Mat4};
 
 use super::Geometry;
-use super::tables::InstanceTables;
+use super::lists::WORKGROUP;
+use crate::Gpu;
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle};
-use crate::{Gpu, RenderError};
-
-/// `SCAN_SIZE` in `geometry/scan.wgsl`.
-const WORKGROUP: u32 = 64;
-
-/// The most workgroups that every GPU dispatches along one axis.
-const MAX_WORKGROUPS: u32 = 65_535;
-
-/// A list of clusters has room for this small a mean size. The roots of small meshes are that small.
-const TRIANGLES_PER_CLUSTER: u32 = 8;
+use crate::graph::{Graph, Handle, Workgroups};
+use crate::view::Sight;
 
 shared_struct! {
-    struct Sizes in SELECT as sizes_match_their_shader {
-        items: u32,
+    pub(super) struct Phase in SELECT as phase_matches_its_shader {
+        pyramid_from_relative: Mat4,
+        pyramid_size: [u32; 2],
+        pixel_least: f32,
+        pixel_per_metre: f32,
+        late: u32,
+        frustum: u32,
+        cone: u32,
+        front_to_back: u32,
+        positions: u32,
         batches: u32,
-        candidate_room: u32,
+        stamp: u32,
+        pages: u32,
+        entry_room: u32,
         cluster_room: u32,
         triangle_room: u32,
+        _end: u32,
     }
 }
 
-shared_struct! {
-    /// What a view wanted, and the triangles that there was room for.
-    pub(crate) struct Totals in SELECT as totals_match_their_shader {
-        candidates: u32,
-        pub(crate) clusters: u32,
-        triangles: u32,
-        pub(crate) triangles_drawn: u32,
-    }
-}
-
-shared_struct! {
-    pub(super) struct DrawnCluster in SELECT as drawn_cluster_matches_its_shader {
-        pub(super) instance: u32,
-        pub(super) group: u32,
-        pub(super) header: u32,
-        first_triangle: u32,
-    }
-}
-
-/// The lists that selection fills.
-pub(crate) struct Selection {
-    pub(super) max_triangles: u32,
-    sizes: Sizes,
-    uniform: wgpu::Buffer,
-    item_sums: wgpu::Buffer,
-    candidate_sums: wgpu::Buffer,
-    block_sums: wgpu::Buffer,
-    pub(super) totals: wgpu::Buffer,
-    dispatches: wgpu::Buffer,
-    drawn: wgpu::Buffer,
-    indices: wgpu::Buffer,
-    draws: wgpu::Buffer,
+/// A round of selecting and drawing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Stage {
+    /// The only one, when no depth pyramid is built.
+    Sole,
+    /// What the last frame's depth does not hide.
+    Early,
+    /// Of the rest, what the early stage's depth does not hide.
+    Late,
 }
 
 /// This frame's selected geometry, for the passes that draw it.
@@ -71,122 +55,89 @@ pub(crate) struct Draws<'a> {
     pub(crate) geometry: &'a Geometry,
 }
 
-impl Selection {
-    pub(super) fn new(gpu: &Gpu, instances: &InstanceTables, max_triangles: u32) -> Result<Self, RenderError> {
-        let (items, most) = (instances.item_count, MAX_WORKGROUPS * WORKGROUP);
-        if items > most {
-            return Err(RenderError::Limit(format!("the scene has {items} instance parts; the limit is {most}")));
-        }
-        // Every item has room for a root at least, however small the budget.
-        let list_room = (max_triangles / TRIANGLES_PER_CLUSTER).max(items * 2).min(most);
-        let room = |worst: u64, limit: u32| worst.clamp(1, limit.into()) as u32;
-        let sizes = Sizes {
-            items,
-            batches: instances.batch_materials.len() as u32,
-            candidate_room: room(instances.worst_case.candidates, (list_room * 2).clamp(1 << 16, most)),
-            cluster_room: room(instances.worst_case.clusters, list_room),
-            triangle_room: room(instances.worst_case.triangles, max_triangles),
-        };
-        let blocks = |count: u32| count.div_ceil(WORKGROUP) as usize;
-        let (item_blocks, candidate_blocks) = (blocks(items), blocks(sizes.candidate_room));
-        let (plain, width) = (BufferUsages::empty(), WORKGROUP as usize);
-        Ok(Self {
-            max_triangles,
-            sizes,
-            uniform: gpu.uniform("selection sizes", &sizes),
-            item_sums: gpu.array::<u32>("item sums", item_blocks * width, plain)?,
-            candidate_sums: gpu.array::<[u32; 2]>("candidate sums", candidate_blocks * width, plain)?,
-            block_sums: gpu.array::<[u32; 2]>("block sums", item_blocks + candidate_blocks, plain)?,
-            totals: gpu.array::<Totals>("totals", 1, plain)?,
-            dispatches: gpu.array::<[u32; 4]>("dispatches", 3, BufferUsages::INDIRECT)?,
-            drawn: gpu.array::<DrawnCluster>("drawn clusters", sizes.cluster_room as usize, plain)?,
-            indices: gpu.array::<[u32; 3]>("drawn triangles", sizes.triangle_room as usize, BufferUsages::INDEX)?,
-            draws: gpu.array::<wgpu::util::DrawIndexedIndirectArgs>(
-                "draws",
-                sizes.batches as usize,
-                BufferUsages::INDIRECT,
-            )?,
-        })
-    }
-
-    pub(super) fn buffers(&self) -> [(&'static str, &wgpu::Buffer); 9] {
-        [
-            ("sizes", &self.uniform),
-            ("item_sums", &self.item_sums),
-            ("candidate_sums", &self.candidate_sums),
-            ("block_sums", &self.block_sums),
-            ("totals", &self.totals),
-            ("dispatches", &self.dispatches),
-            ("drawn", &self.drawn),
-            ("indices", &self.indices),
-            ("draws", &self.draws),
-        ]
-    }
-
-    /// How full the fullest list was. Above 1, something was left out.
-    pub(super) fn load(&self, totals: &Totals) -> f64 {
-        let Sizes { candidate_room, cluster_room, triangle_room, .. } = self.sizes;
-        let lists =
-            [(totals.candidates, candidate_room), (totals.clusters, cluster_room), (totals.triangles, triangle_room)];
-        lists.into_iter().map(|(wanted, room)| f64::from(wanted) / f64::from(room)).fold(0.0, f64::max)
-    }
-
-    pub(super) fn read_drawn(&self, gpu: &Gpu) -> Result<Vec<DrawnCluster>, RenderError> {
-        let mut drawn = gpu.read_buffer(&self.drawn)?;
-        drawn.truncate(gpu.read_buffer::<Totals>(&self.totals)?[0].clusters as usize);
-        Ok(drawn)
-    }
-
-    /// Call once in a pass, before [`Selection::draw_batch`].
-    pub(crate) fn set_indices(&self, pass: &mut wgpu::RenderPass) {
-        pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
-    }
-
-    /// Draws one material's triangles.
-    pub(crate) fn draw_batch(&self, pass: &mut wgpu::RenderPass, batch: usize) {
-        pass.draw_indexed_indirect(&self.draws, (batch * size_of::<wgpu::util::DrawIndexedIndirectArgs>()) as u64);
-    }
-
-    /// Draws six vertices for each selected triangle, without indices.
-    pub(crate) fn draw_edges(&self, pass: &mut wgpu::RenderPass) {
-        pass.draw_indirect(&self.dispatches, 32);
-    }
-}
-
-/// How many workgroups a kernel runs.
-enum Over {
-    Count(u32),
-    /// As many as an earlier kernel wrote at this offset in `dispatches`.
-    Indirect(u64),
-}
-
 impl Geometry {
-    /// Adds the pass that selects what `view` sees.
-    pub(crate) fn select<'a>(&'a self, graph: &mut Graph<'a>, view: &'a wgpu::Buffer) -> Draws<'a> {
-        let mut bindings = self.bindings();
-        bindings.push(("view", view.as_entire_binding()));
-        let draws = Draws { handle: graph.external(), bindings: bindings.clone(), geometry: self };
-        let Selection { sizes, dispatches, .. } = &self.selection;
-        let kernels = [
-            ("count_candidates", Over::Count(sizes.items)),
-            ("sum_candidates", Over::Count(1)),
-            ("count_clusters", Over::Indirect(0)),
-            ("sum_clusters", Over::Count(1)),
-            ("write_clusters", Over::Indirect(0)),
-            ("write_indices", Over::Indirect(16)),
-            ("write_draws", Over::Count(sizes.batches.max(1))),
-        ];
-        graph.pass("select", &[], &[draws.handle], move |context, encoder| {
-            encoder.clear_buffer(&self.feedback.requests, 0, None);
+    /// Writes both stages' parameters. `history` is the view whose depth the pyramid holds.
+    pub(super) fn write_phases(&self, gpu: &Gpu, sight: &Sight, history: Option<Sight>, settings: &PlayerSettings) {
+        let ((pixel_least, pixel_per_metre), room) = (sight.least_pixel(), self.lists.room);
+        for (late, seen) in [(0, history), (1, Some(*sight))] {
+            let moved = |seen: Sight| DMat4::from_translation(sight.viewpoint.position - seen.viewpoint.position);
+            let phase = Phase {
+                pyramid_from_relative: seen
+                    .map_or(DMat4::IDENTITY, |seen| seen.clip_from_relative * moved(seen))
+                    .as_mat4(),
+                pyramid_size: seen.map_or([0; 2], |seen| seen.size),
+                pixel_least: pixel_least as f32,
+                pixel_per_metre: pixel_per_metre as f32,
+                late,
+                frustum: settings.culling.frustum.into(),
+                cone: settings.culling.cone.into(),
+                front_to_back: settings.render.front_to_back.into(),
+                positions: self.submission.positions,
+                batches: self.submission.batches.len() as u32,
+                stamp: self.stamp,
+                pages: self.residency.stream.page_count() as u32,
+                entry_room: room.entries as u32,
+                cluster_room: room.clusters as u32,
+                triangle_room: room.triangles as u32,
+                _end: 0,
+            };
+            gpu.write(&self.phases[late as usize], 0, &[phase]);
+        }
+    }
+
+    /// What the passes that draw from `view` need.
+    pub(crate) fn draws<'a>(&'a self, graph: &mut Graph<'a>, view: &'a wgpu::Buffer) -> Draws<'a> {
+        Draws { handle: graph.external(), bindings: self.bindings(&[("view", view)]), geometry: self }
+    }
+
+    /// Adds the pass that selects one stage's clusters.
+    pub(crate) fn select<'a>(&'a self, graph: &mut Graph<'a>, stage: Stage, handle: Handle) {
+        let (late, lists, depth) = (stage == Stage::Late, &self.lists, self.tables.depth as usize);
+        // The work lists change places every round, and the late stage starts where the early one ended.
+        let turn = move |round: usize| {
+            let [this, next] = [0, 1].map(|ahead| &lists.work[(usize::from(late) * depth + round + ahead) % 2]);
+            let offered = self.bindings(&[
+                ("view", &self.view),
+                ("phase", &self.phases[usize::from(late)]),
+                ("entries", &this.entries),
+                ("next_entries", &next.entries),
+                ("next_dispatch", &next.dispatch),
+            ]);
+            (offered, Workgroups::Indirect(&this.dispatch, 0))
+        };
+        graph.pass(if late { "select late" } else { "select" }, &[handle], &[handle], move |context, encoder| {
+            if !late {
+                encoder.clear_buffer(&self.feedback.requests, 0, None);
+                encoder.clear_buffer(&lists.totals, 0, None);
+            }
             let mut pass = encoder.begin_compute_pass(&Default::default());
-            for (entry_point, over) in kernels {
-                context.gpu.compute_pipeline(SELECT, entry_point).set(context.gpu, &mut pass, &bindings);
-                match over {
-                    Over::Count(count) => pass.dispatch_workgroups(count.div_ceil(WORKGROUP), 1, 1),
-                    Over::Indirect(offset) => pass.dispatch_workgroups_indirect(dispatches, offset),
-                }
+            let mut run = |shader, offered: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
+                kernels.iter().for_each(|&(name, over)| context.dispatch(&mut pass, (shader, name), offered, over));
+            };
+            let (once, submission) = (Workgroups::Grid(1, 1), &self.submission);
+            if !late {
+                run(TRAVERSE, &turn(0).0, &[("open_items", Workgroups::Grid(submission.slots.len() as u32, 1))]);
+            }
+            for (offered, entries) in (0..depth).map(turn) {
+                run(TRAVERSE, &offered, &[("test_nodes", entries), ("sum_nodes", once), ("write_nodes", entries)]);
+            }
+            let (offered, entries) = turn(depth);
+            let [clusters, positions] = [0, 16].map(|offset| Workgroups::Indirect(&lists.dispatches, offset));
+            let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
+            run(SELECT, &offered, &[("test_clusters", entries), ("sum_clusters", once), ("write_clusters", entries)]);
+            run(SELECT, &offered, &[("write_indices", clusters), ("write_draws", batches)]);
+            if lists.can_overflow && stage != Stage::Early {
+                run(SELECT, &offered, &[("mark_overflows", positions), ("keep_overflows", positions)]);
             }
         });
-        draws
+    }
+
+    /// Adds the pass that turns the depth after `stage` into the pyramid, if anything will read it.
+    pub(crate) fn build_pyramid<'a>(&'a self, graph: &mut Graph<'a>, stage: Stage, depth: Handle, handle: Handle) {
+        match stage {
+            Stage::Sole => {}
+            Stage::Early => self.pyramid.build(graph, "depth pyramid", depth, handle),
+            Stage::Late => self.pyramid.build(graph, "depth pyramid late", depth, handle),
+        }
     }
 }

@@ -5,8 +5,9 @@ mod readback;
 mod textures;
 
 pub use pipelines::begin_render;
-pub(crate) use pipelines::{Bindable, RasterState, RenderPipeline};
-pub(crate) use readback::Readback;
+pub(crate) use pipelines::{Bindable, RasterState, RenderPipeline, begin_render_clearing};
+pub(crate) use readback::Readbacks;
+pub(crate) use textures::mip;
 
 use std::sync::{Arc, OnceLock};
 
@@ -16,7 +17,9 @@ use wgpu::BufferUsages;
 use crate::RenderError;
 use pipelines::PipelineCache;
 
-const FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC;
+const FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+const TIMESTAMPS: wgpu::Features =
+    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
 
 /// A graphics device. Clones share it, and the pipelines compiled for it.
@@ -47,13 +50,13 @@ impl Gpu {
         let unusable =
             |why: &dyn std::fmt::Display| RenderError::NoAdapter(format!("{}: {why}", adapter.get_info().name));
         if !adapter.features().contains(FEATURES) {
-            return Err(unusable(&"it lacks BC textures"));
+            return Err(unusable(&"it lacks BC textures or indirect first instances"));
         }
         if adapter.limits().max_storage_buffers_per_shader_stage < STORAGE_BUFFERS_PER_STAGE {
             return Err(unusable(&format!("it binds fewer than {STORAGE_BUFFERS_PER_STAGE} storage buffers")));
         }
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: FEATURES,
+            required_features: FEATURES | (adapter.features() & TIMESTAMPS),
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -95,6 +98,11 @@ impl Gpu {
         self.check()
     }
 
+    /// Whether passes can be timed on the GPU.
+    pub fn has_timestamps(&self) -> bool {
+        self.device.features().contains(TIMESTAMPS)
+    }
+
     /// The largest buffer that a shader can see, in bytes.
     pub(crate) fn storage_limit(&self) -> u64 {
         let limits = self.device.limits();
@@ -132,6 +140,13 @@ impl Gpu {
         let buffer = self.buffer(label, size_of::<T>() as u64, BufferUsages::UNIFORM);
         self.write(&buffer, 0, std::slice::from_ref(value));
         buffer
+    }
+
+    /// Writes the rows at these sorted places. Each write has its price, so short gaps are written too.
+    pub(crate) fn write_some<T: Pod>(&self, buffer: &wgpu::Buffer, places: &[u32], row: impl Fn(u32) -> T) {
+        for run in places.chunk_by(|a, b| (b - a) as usize * size_of::<T>() <= 4096) {
+            self.write(buffer, run[0], &(run[0]..=run[run.len() - 1]).map(&row).collect::<Vec<_>>());
+        }
     }
 
     /// Writes `rows` from row `first` on, before the next submission.

@@ -6,7 +6,7 @@ use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cookhouse_shaders::{Binding, Composed, Shader};
-use wgpu::BindingResource;
+use wgpu::{BindingResource, CompareFunction};
 
 use super::Gpu;
 
@@ -44,7 +44,7 @@ pub(crate) struct RasterState {
     pub(crate) targets: Vec<wgpu::TextureFormat>,
     pub(crate) blend: Option<wgpu::BlendState>,
     pub(crate) primitive: wgpu::PrimitiveState,
-    /// The depth target's format, and whether the pipeline writes to it.
+    /// The depth target's format, and whether the pipeline writes to it. If it does not, equal depths pass.
     pub(crate) depth: Option<(wgpu::TextureFormat, bool)>,
 }
 
@@ -115,7 +115,7 @@ impl Gpu {
                 depth_stencil: state.depth.map(|(format, write)| wgpu::DepthStencilState {
                     format,
                     depth_write_enabled: Some(write),
-                    depth_compare: Some(wgpu::CompareFunction::Greater),
+                    depth_compare: Some(if write { CompareFunction::Greater } else { CompareFunction::GreaterEqual }),
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
@@ -159,6 +159,10 @@ impl ComputePipeline {
 }
 
 impl RenderPipeline {
+    pub(crate) fn has_group(&self, group: u32) -> bool {
+        self.bindings.iter().any(|binding| binding.group == group)
+    }
+
     /// A bind group, which serves this pipeline alone.
     pub(crate) fn bind(&self, gpu: &Gpu, group: u32, offered: &[Bindable]) -> wgpu::BindGroup {
         gpu.bind(&self.pipeline.get_bind_group_layout(group), &self.bindings, group, offered)
@@ -178,6 +182,15 @@ pub fn begin_render<'e>(
     depth: Option<&wgpu::TextureView>,
     clear: bool,
 ) -> wgpu::RenderPass<'e> {
+    begin_render_clearing(encoder, (colors, clear), (depth, clear))
+}
+
+/// As [`begin_render`], with a choice for the colours and one for the depth.
+pub(crate) fn begin_render_clearing<'e>(
+    encoder: &'e mut wgpu::CommandEncoder,
+    (colors, clear): (&[&wgpu::TextureView], bool),
+    (depth, clear_depth): (Option<&wgpu::TextureView>, bool),
+) -> wgpu::RenderPass<'e> {
     fn operations<V: Default>(clear: bool) -> wgpu::Operations<V> {
         wgpu::Operations {
             load: if clear { wgpu::LoadOp::Clear(V::default()) } else { wgpu::LoadOp::Load },
@@ -189,7 +202,7 @@ pub fn begin_render<'e>(
     };
     let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
         view,
-        depth_ops: Some(operations(clear)),
+        depth_ops: Some(operations(clear_depth)),
         stencil_ops: None,
     });
     encoder.begin_render_pass(&wgpu::RenderPassDescriptor {

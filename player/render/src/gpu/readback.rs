@@ -1,18 +1,19 @@
 //! Reading from the GPU: without waiting during play, and with waiting for screenshots and tests.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use super::Gpu;
 use crate::RenderError;
 
 /// A buffer that a submission fills, and the CPU reads once the GPU has got there.
-pub(crate) struct Readback {
-    pub(crate) buffer: wgpu::Buffer,
+struct Readback {
+    buffer: wgpu::Buffer,
     mapped: Arc<OnceLock<bool>>,
 }
 
 impl Readback {
-    pub(crate) fn new(gpu: &Gpu, bytes: u64) -> Self {
+    fn new(gpu: &Gpu, bytes: u64) -> Self {
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
         let descriptor =
             wgpu::BufferDescriptor { label: Some("readback"), size: bytes, usage, mapped_at_creation: false };
@@ -20,7 +21,7 @@ impl Readback {
     }
 
     /// Asks for the buffer as it is once `encoder`'s commands have run.
-    pub(crate) fn request(&self, encoder: &wgpu::CommandEncoder) {
+    fn request(&self, encoder: &wgpu::CommandEncoder) {
         let mapped = self.mapped.clone();
         encoder.map_buffer_on_submit(&self.buffer, wgpu::MapMode::Read, .., move |result| {
             mapped.get_or_init(|| result.is_ok());
@@ -28,7 +29,7 @@ impl Readback {
     }
 
     /// Waits for a request that has been submitted.
-    pub(crate) fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
+    fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
         gpu.wait()?;
         // Another thread that polls the device may have taken the callback, and not yet run it.
         self.mapped.wait();
@@ -36,12 +37,52 @@ impl Readback {
     }
 
     /// The content, if it has arrived. The buffer can then be requested again.
-    pub(crate) fn take<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
+    fn take<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
         self.mapped.get().filter(|&&mapped| mapped)?;
         let content = bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(..).ok()?);
         self.buffer.unmap();
         self.mapped = Arc::default();
         Some(content)
+    }
+}
+
+/// Frames that may be on their way back at once. A frame beyond that reports nothing.
+const IN_FLIGHT: usize = 3;
+
+/// Readbacks that frames use in turn, each with a note of the frame's.
+pub(crate) struct Readbacks<N> {
+    sent: VecDeque<(Readback, N)>,
+    spare: Vec<Readback>,
+}
+
+impl<N> Readbacks<N> {
+    pub(crate) fn new(gpu: &Gpu, bytes: u64) -> Self {
+        Self { sent: VecDeque::new(), spare: (0..IN_FLIGHT).map(|_| Readback::new(gpu, bytes)).collect() }
+    }
+
+    /// Records a copy of `sources`, end to end.
+    pub(crate) fn send(&mut self, encoder: &mut wgpu::CommandEncoder, sources: &[&wgpu::Buffer], note: N) {
+        let Some(readback) = self.spare.pop() else { return };
+        let mut offset = 0;
+        for source in sources {
+            encoder.copy_buffer_to_buffer(source, 0, &readback.buffer, offset, None);
+            offset += source.size();
+        }
+        readback.request(encoder);
+        self.sent.push_back((readback, note));
+    }
+
+    /// Waits for all that has been sent.
+    pub(crate) fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
+        self.sent.iter().try_for_each(|(readback, _)| readback.wait(gpu))
+    }
+
+    /// The oldest copy, if it has arrived.
+    pub(crate) fn take<T: bytemuck::Pod>(&mut self) -> Option<(Vec<T>, N)> {
+        let content = self.sent.front_mut()?.0.take()?;
+        let (readback, note) = self.sent.pop_front()?;
+        self.spare.push(readback);
+        Some((content, note))
     }
 }
 

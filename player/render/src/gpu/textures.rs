@@ -4,12 +4,17 @@ use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
 use cookhouse_formats::scene::{Sampler, Wrap};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use cookhouse_stream::ANISOTROPY;
 use wgpu::TextureUsages;
 
 use super::Gpu;
 use crate::RenderError;
 
-const ANISOTROPY: u16 = 8;
+/// A mip, and its size in whole blocks.
+pub(crate) fn mip(texture: &wgpu::Texture, mip_level: u32) -> (wgpu::TexelCopyTextureInfo<'_>, wgpu::Extent3d) {
+    let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2).physical_size(texture.format());
+    (wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }, size)
+}
 
 impl Gpu {
     fn texture(
@@ -54,8 +59,8 @@ impl Gpu {
         ))
     }
 
-    /// Uploads every mip of a cooked texture.
-    pub(crate) fn upload(&self, texture: &Texture, source: &dyn Source) -> Result<wgpu::TextureView, FormatError> {
+    /// An empty texture for a cooked one's mips from `first_level` on.
+    pub(crate) fn texture_for(&self, texture: &Texture, first_level: u32) -> Result<wgpu::Texture, FormatError> {
         let shape = texture.shape;
         let format = match shape.format {
             TextureFormat::Bc1Srgb => wgpu::TextureFormat::Bc1RgbaUnormSrgb,
@@ -72,23 +77,29 @@ impl Gpu {
             TextureFormat::Rg16Float => wgpu::TextureFormat::Rg16Float,
             other => return Err(FormatError::Damaged(format!("the renderer cannot sample {}", other.name()))),
         };
-        let mips = texture.mips.len() as u32;
-        let target =
-            self.texture("cooked", format, [shape.width, shape.height, shape.faces], mips, TextureUsages::COPY_DST);
-        for mip_level in 0..mips {
-            let size = target.size().mip_level_size(mip_level, wgpu::TextureDimension::D2).physical_size(format);
-            let (side, bytes) = shape.format.block();
-            let layout = wgpu::TexelCopyBufferLayout {
-                offset: 0,
-                bytes_per_row: Some(size.width / side * bytes),
-                rows_per_image: Some(size.height / side),
-            };
-            let place = wgpu::TexelCopyTextureInfo { mip_level, ..target.as_image_copy() };
-            self.queue.write_texture(place, &texture.read_mip(source, mip_level)?, layout, size);
+        let ((width, height), mips) = (shape.mip_size(first_level), texture.mips.len() as u32 - first_level);
+        let usage = TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
+        Ok(self.texture("cooked", format, [width, height, shape.faces], mips, usage))
+    }
+
+    /// Writes one mip, before the next submission.
+    pub(crate) fn write_mip(&self, target: &wgpu::Texture, mip_level: u32, bytes: &[u8]) {
+        let (place, size) = mip(target, mip_level);
+        let (columns, rows) = target.format().block_dimensions();
+        let bytes_per_row = target.format().block_copy_size(None).map(|bytes| size.width / columns * bytes);
+        let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row, rows_per_image: Some(size.height / rows) };
+        self.queue.write_texture(place, bytes, layout, size);
+    }
+
+    /// Uploads every mip of a cooked texture.
+    pub(crate) fn upload(&self, texture: &Texture, source: &dyn Source) -> Result<wgpu::TextureView, FormatError> {
+        let target = self.texture_for(texture, 0)?;
+        for level in 0..target.mip_level_count() {
+            self.write_mip(&target, level, &texture.read_mip(source, level)?);
         }
         // Frees the staging memory now, rather than holding every texture twice until the first frame.
         self.queue.submit([]);
-        let dimension = (shape.faces == 6).then_some(wgpu::TextureViewDimension::Cube);
+        let dimension = (texture.shape.faces == 6).then_some(wgpu::TextureViewDimension::Cube);
         Ok(target.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
     }
 

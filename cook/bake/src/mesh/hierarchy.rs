@@ -1,0 +1,76 @@
+//! Builds the tree over a mesh's groups. Levels are kept apart, so that a node's error is about that
+//! of every group below it, and each level is split by place.
+
+use std::collections::VecDeque;
+
+use cookhouse_formats::mesh::{HierarchyNode, MAX_CHILDREN};
+use glam::Vec3;
+
+use super::bounds::{enclose, join_boxes};
+
+/// A leaf, and its group's level.
+pub(super) type Leaf = (HierarchyNode, u32);
+
+/// The nodes, rank after rank.
+pub(super) fn build(mut leaves: Vec<Leaf>) -> Vec<HierarchyNode> {
+    if leaves.is_empty() {
+        return Vec::new();
+    }
+    let mut nodes = vec![cover(&leaves)];
+    let mut pending = VecDeque::from([(0, leaves.as_mut_slice())]);
+    while let Some((index, below)) = pending.pop_front() {
+        if below.len() > 1 {
+            let mut children: Vec<_> = divide(below).into_iter().map(|below| (cover(below), below)).collect();
+            children.sort_by(|a, b| b.0.error.total_cmp(&a.0.error));
+            (nodes[index].first, nodes[index].children) = (nodes.len() as u32, children.len() as u32);
+            for (child, below) in children {
+                pending.push_back((nodes.len(), below));
+                nodes.push(child);
+            }
+        }
+    }
+    nodes
+}
+
+/// The leaf itself if there is one, or else a node over them that has no children yet.
+fn cover(leaves: &[Leaf]) -> HierarchyNode {
+    if let [(only, _)] = leaves {
+        return *only;
+    }
+    let nodes = || leaves.iter().map(|(node, _)| node);
+    let sphere = enclose(&nodes().map(|node| node.center.extend(node.radius)).collect::<Vec<_>>());
+    HierarchyNode {
+        center: sphere.truncate(),
+        radius: sphere.w,
+        error: nodes().map(|node| node.error).fold(0.0, f32::max),
+        bounds: join_boxes(nodes().map(|node| node.bounds)),
+        part_mask: nodes().fold(0, |mask, node| mask | node.part_mask),
+        ..bytemuck::Zeroable::zeroed()
+    }
+}
+
+/// Halves the largest set until a node is full, or each set fits one node.
+fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
+    let most = MAX_CHILDREN as usize;
+    if leaves.len() <= most {
+        return leaves.chunks_mut(1).collect();
+    }
+    let mut sets = vec![leaves];
+    while sets.len() < most
+        && let Some(largest) = sets.pop_if(|largest| largest.len() > most)
+    {
+        let (low, high) = halve(largest);
+        sets.extend([low, high]);
+        sets.sort_by_key(|set| set.len());
+    }
+    sets
+}
+
+fn halve(leaves: &mut [Leaf]) -> (&mut [Leaf], &mut [Leaf]) {
+    let [least, most] = join_boxes(leaves.iter().map(|(node, _)| [node.center; 2]));
+    let (axis, middle) = (Vec3::max_position(most - least), leaves.len() / 2);
+    leaves.sort_by(|a, b| a.1.cmp(&b.1).then(a.0.center[axis].total_cmp(&b.0.center[axis])));
+    let between_levels = (1..leaves.len()).filter(|&at| leaves[at - 1].1 != leaves[at].1);
+    let at = between_levels.min_by_key(|at| at.abs_diff(middle)).unwrap_or(middle);
+    leaves.split_at_mut(at)
+}

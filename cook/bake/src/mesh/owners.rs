@@ -1,0 +1,36 @@
+//! Which group uses each position in a round. A position that two groups use is locked.
+
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use rayon::prelude::*;
+
+use super::cluster::Cluster;
+use super::vertices::Vertices;
+
+const SHARED: u32 = u32::MAX;
+
+#[derive(Default)]
+pub(super) struct Owners(Vec<AtomicU32>);
+
+impl Owners {
+    pub(super) fn assign(&mut self, mesh: &Vertices, groups: &[Vec<Cluster>]) {
+        self.0.resize_with(mesh.site_count as usize, AtomicU32::default);
+        let visit = |action: fn(&AtomicU32, u32)| {
+            groups.par_iter().enumerate().for_each(|(group, clusters)| {
+                let vertices = clusters.iter().flat_map(|cluster| &cluster.vertices);
+                vertices.for_each(|&vertex| action(&self.0[mesh.sites[vertex as usize] as usize], group as u32));
+            });
+        };
+        // Whichever group wins a contested position in the first pass, another sees that it lost.
+        visit(|owner, group| owner.store(group, Relaxed));
+        visit(|owner, group| {
+            if owner.load(Relaxed) != group {
+                owner.store(SHARED, Relaxed);
+            }
+        });
+    }
+
+    pub(super) fn is_shared(&self, site: u32) -> bool {
+        self.0[site as usize].load(Relaxed) == SHARED
+    }
+}

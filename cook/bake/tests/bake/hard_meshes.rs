@@ -1,0 +1,103 @@
+//! Meshes that defeat a plain simplifier: foliage, atlases of tiny charts, noisy attributes and degenerate topology.
+
+use cookhouse_bake::mesh::MeshParams;
+use cookhouse_fixtures::measure::{self, open_edges};
+use cookhouse_fixtures::noise::Random;
+use cookhouse_fixtures::{Mesh as Source, shapes};
+use cookhouse_formats::mesh::Tolerance;
+use glam::{DAffine3, Vec2, Vec3};
+
+use crate::dag::Cooked;
+
+/// The finest uniform cut within `triangles`.
+fn within(cooked: &Cooked, triangles: u64) -> Tolerance {
+    let mut cuts = cooked.mesh.groups.iter().rev().map(|group| Tolerance::uniform(group.error.into()));
+    cuts.find(|cut| cooked.mesh.triangles_in_cut(cut.refines(DAffine3::IDENTITY)) <= triangles)
+        .expect("the root is small")
+}
+
+#[test]
+fn foliage_keeps_its_area_unless_told_not_to() {
+    let source = shapes::crown(5000);
+    let [kept, plain] = [true, false].map(|preserve_area| {
+        let mut params = MeshParams::default();
+        params.settings.preserve_area = preserve_area;
+        let cooked = Cooked::new(source.clone(), &params);
+        [5000, 1000, 200]
+            .map(|most| measure::area(&cooked.cut(within(&cooked, most))) / measure::area(&measure::triangles(&source)))
+    });
+    assert!(kept.iter().all(|share| (0.85..1.1).contains(share)) && plain[1] < 0.3, "{kept:?} and {plain:?}");
+}
+
+#[test]
+fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
+    // Each pair of triangles has a cell of a 64 by 64 atlas to itself.
+    let rock = shapes::boulder(24);
+    let uv = |corner: usize| {
+        let within = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9)][corner % 6];
+        ((Vec2::new((corner / 6 % 64) as f32, (corner / 6 / 64) as f32) + Vec2::from(within)) / 64.0).into()
+    };
+    let source = Source { uvs: [(0..rock.indices.len()).map(uv).collect(), Vec::new()], ..shapes::flat_shaded(&rock) };
+    let cooked = Cooked::new(source, &MeshParams::default());
+    for most in [3000, 1000, 128] {
+        assert_eq!(open_edges(&cooked.cut(within(&cooked, most))), 0);
+        for (_, corners) in cooked.corners(within(&cooked, most)) {
+            let cells = corners.map(|vertex| (vertex.uvs[0] * 64.0).floor());
+            assert!(cells == [cells[0]; 3], "{cells:?}");
+        }
+    }
+}
+
+#[test]
+fn colour_that_is_finer_than_the_error_is_dropped_and_a_broad_stripe_stays() {
+    let sheet = shapes::sheet(128, 128, |uv| uv.extend(0.0));
+    let painted = |color: &mut dyn FnMut(f32) -> f32| {
+        let colors = sheet.positions.iter().map(|point| [color(point[0]); 3]).map(|[r, g, b]| [r, g, b, 1.0]).collect();
+        let cooked = Cooked::new(Source { colors, uvs: Default::default(), ..sheet.clone() }, &MeshParams::default());
+        cooked.corners(Tolerance::uniform(8.0 / 128.0))
+    };
+    let mut random = Random(4);
+    let speckled = painted(&mut |_| random.between(0.0, 1.0));
+    assert!(speckled.len() < 32_768 / 8, "{} triangles", speckled.len());
+
+    let striped = painted(&mut |x| f32::from((0.3..0.6).contains(&x)));
+    let white = |(_, corners): &(u32, [cookhouse_formats::mesh::Vertex; 3])| {
+        measure::area(&[corners.map(|vertex| vertex.position)])
+            * f64::from(corners.iter().map(|v| v.color.x).sum::<f32>())
+            / 3.0
+    };
+    measure::assert_near(striped.iter().map(white).sum::<f64>(), 0.3, 0.1);
+}
+
+#[test]
+fn degenerate_meshes_reach_a_small_root() {
+    let mut random = Random(5);
+    let points: Vec<[f32; 3]> = (0..4002).map(|_| random.point().into()).collect();
+    let of = |positions: Vec<[f32; 3]>, indices: Vec<u32>| Source {
+        parts: vec![indices.len() as u32 / 3],
+        positions,
+        indices,
+        ..Source::default()
+    };
+    let (rock, reversed) = (
+        shapes::boulder(16),
+        Source { indices: shapes::boulder(16).indices.into_iter().rev().collect(), ..shapes::boulder(16) },
+    );
+    for (name, source) in [
+        ("a soup", of(points.clone(), (0..12_000).map(|_| random.below(4002) as u32).collect())),
+        ("fins on one edge", of(points.clone(), (2..4002).flat_map(|tip| [0, 1, tip]).collect())),
+        ("one triangle many times", of(points, [0, 1, 2].repeat(4000))),
+        (
+            "a line",
+            of(
+                (0..4002).map(|x| (Vec3::X * x as f32).into()).collect(),
+                (0..4000).flat_map(|x| [x, x + 1, x + 2]).collect(),
+            ),
+        ),
+        ("a surface three times", shapes::joined([rock.clone(), rock.clone(), rock.clone()])),
+        ("both sides of a surface", shapes::joined([rock, reversed])),
+    ] {
+        let root = Cooked::new(source, &MeshParams::default()).mesh.root_triangles();
+        assert!((1..=512).contains(&root), "{name}: {root}");
+    }
+}

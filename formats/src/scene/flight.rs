@@ -1,0 +1,39 @@
+//! A node that flies along a closed curve.
+
+use glam::DVec3;
+use serde::{Deserialize, Serialize};
+
+use super::Transform;
+
+/// A closed Catmull-Rom spline that a node follows, with its -Z along the way and no roll.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Flight {
+    /// The points that it passes at even times, in its parent's space.
+    pub points: Vec<DVec3>,
+    /// The time of one round.
+    pub seconds: f64,
+}
+
+impl Flight {
+    /// Says what is wrong with a flight that cannot be flown.
+    pub fn check(&self) -> Result<(), &'static str> {
+        if self.points.len() < 3 || !self.points.iter().all(|point| point.as_vec3().is_finite()) {
+            return Err("a `path` needs at least 3 points");
+        }
+        if (1e-3..=1e9).contains(&self.seconds) { Ok(()) } else { Err("`seconds` is from 0.001 to 1,000,000,000") }
+    }
+
+    /// The node's transform at `time`.
+    ///
+    /// # Panics
+    /// If the flight has no points.
+    pub fn at(&self, time: f64) -> Transform {
+        let count = self.points.len();
+        let along = (time / self.seconds).rem_euclid(1.0) * count as f64;
+        let ([a, b, c, d], t) =
+            ([count - 1, 0, 1, 2].map(|i| self.points[(along as usize + i) % count]), along.fract());
+        let (slope, bend, twist) = ((c - a) / 2.0, a - 2.5 * b + 2.0 * c - d / 2.0, (d - a) / 2.0 + 1.5 * (b - c));
+        Transform::looking(b + (slope + (bend + twist * t) * t) * t, slope + (2.0 * bend + 3.0 * twist * t) * t)
+    }
+}

@@ -1,0 +1,47 @@
+//! What an author says about when things are seen: levels of detail, and occluders.
+
+use glam::{DAffine3, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+/// The most triangles in an occluder's mesh. The CPU rasterises them every frame.
+pub const MAX_OCCLUDER_TRIANGLES: u64 = 10_000;
+
+/// The distances at which one authored level of detail is drawn.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct LodRange {
+    /// The point whose distance from the eye counts, in the mesh's space. All levels of a thing share it.
+    pub center: Vec3,
+    /// Metres in the world from which it is drawn; 0 for the finest level.
+    pub near: f32,
+    /// Metres from which it is no longer drawn; infinite for the coarsest.
+    pub far: f32,
+}
+
+impl LodRange {
+    /// The range of a mesh at `to_space`, measured from the point `center` of that space.
+    pub fn around(center: DVec3, to_space: &DAffine3, [near, far]: [f32; 2]) -> Self {
+        // A mesh that is scaled to nothing has no such point, and shows nothing either way.
+        let center = Some(to_space.inverse().transform_point3(center).as_vec3()).filter(|center| center.is_finite());
+        Self { center: center.unwrap_or_default(), near, far }
+    }
+
+    /// The distances that both this and an `inner` range allow, from this one's centre.
+    pub fn narrowed(self, inner: Option<Self>) -> Self {
+        inner.map_or(self, |inner| Self { near: self.near.max(inner.near), far: self.far.min(inner.far), ..self })
+    }
+
+    /// Whether it is drawn with the eye at `distance`.
+    pub fn contains(&self, distance: f64) -> bool {
+        (f64::from(self.near)..f64::from(self.far)).contains(&distance)
+    }
+}
+
+/// A shape that is not drawn, and that the author promises nothing can be seen through.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Occluder {
+    /// A cube of side 1 around the node's origin.
+    Cube,
+    /// The front faces of one of the meshes.
+    Mesh(u32),
+}

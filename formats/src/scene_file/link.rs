@@ -1,0 +1,82 @@
+//! Resolves the entries' parents, and lists their nodes and models in order.
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+use toml::Spanned;
+
+use super::{Placement, SceneFile};
+use crate::scene::{Motion, Node, Transform};
+use crate::text::nearest;
+use crate::toml_file::{Lines, TextError};
+
+/// A node whose parent is still a name.
+pub(super) struct Entry {
+    pub(super) span: Range<usize>,
+    pub(super) node: Node,
+    pub(super) parent: Option<Spanned<String>>,
+    /// The levels of its model, finest first.
+    pub(super) models: Vec<Placement>,
+    /// If there are any, the model stands at each of these, with its tint, and not at the node itself.
+    pub(super) copies: Vec<(Transform, [f32; 3])>,
+}
+
+/// Each entry's parent, as an index into `entries`.
+fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextError> {
+    // `None` marks a name that several entries share.
+    let mut named: HashMap<&str, Option<usize>> = HashMap::new();
+    let names = || entries.iter().map(|entry| entry.node.name.as_str());
+    for (index, name) in names().enumerate().filter(|(_, name)| !name.is_empty()) {
+        named.entry(name).and_modify(|only| *only = None).or_insert(Some(index));
+    }
+    let resolve = |parent: &Spanned<String>| {
+        let name = parent.get_ref();
+        let why = match named.get(name.as_str()) {
+            Some(&Some(index)) => return Ok(index),
+            Some(None) => format!("several entries are named `{name}`, so it cannot be a parent"),
+            None => match nearest(name, names().filter(|name| !name.is_empty())) {
+                Some(nearest) => format!("nothing is named `{name}`; the nearest is `{nearest}`"),
+                None => format!("nothing is named `{name}`"),
+            },
+        };
+        Err(lines.error(&parent.span(), why))
+    };
+    entries.iter().map(|entry| entry.parent.as_ref().map(resolve).transpose()).collect()
+}
+
+/// Orders the entries as in the file, except that a parent moves before its first child.
+pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, TextError> {
+    let parents = parents(&entries, lines)?;
+    let mut placed: Vec<Option<u32>> = vec![None; entries.len()];
+    let mut scene = SceneFile::default();
+    let mut carried = vec![false; entries.len()];
+    for start in 0..entries.len() {
+        let unplaced = std::iter::successors(Some(start), |&at| parents[at]).take_while(|&at| placed[at].is_none());
+        let chain: Vec<usize> = unplaced.take(entries.len() + 1).collect();
+        if let Some(&within) = chain.get(entries.len()) {
+            let entry = &entries[within];
+            return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
+        }
+        for &at in chain.iter().rev() {
+            let Entry { span, node, models, copies, .. } = &mut entries[at];
+            let motion = models.first().and_then(|model| model.body).map(|body| body.motion);
+            let under_moving = parents[at].is_some_and(|parent| carried[parent]);
+            if under_moving && motion.is_some() {
+                return Err(lines.error(span, "a body cannot have a dynamic body or a `path` among its parents"));
+            }
+            carried[at] = under_moving || motion == Some(Motion::Dynamic) || node.flight.is_some();
+            let own = scene.nodes.len() as u32;
+            placed[at] = Some(own);
+            scene.nodes.push(Node { parent: parents[at].and_then(|parent| placed[parent]), ..std::mem::take(node) });
+            if copies.is_empty() {
+                scene.models.extend(models.drain(..).map(|model| Placement { node: own, ..model }));
+            }
+            for &(transform, tint) in copies.iter() {
+                let node = scene.nodes.len() as u32;
+                scene.nodes.push(Node::new("", Some(own), transform));
+                scene.models.extend(models.iter().map(|model| Placement { node, tint, ..model.clone() }));
+            }
+        }
+    }
+    Ok(scene)
+}

@@ -1,0 +1,109 @@
+//! The entries that name model files: `[[model]]`, with its body, levels and copies, and `[[occluder]]`.
+
+use glam::{DQuat, DVec3, Vec3};
+use toml::Spanned;
+
+use super::build::{color, entry};
+use super::link::Entry;
+use super::schema::{ModelEntry, Number, OccluderEntry, ScatterTable};
+use super::{Placement, Reference};
+use crate::scene::{Body, Motion, Occluder, Transform};
+use crate::toml_file::Lines;
+
+/// The most models that the `scatter` tables of one file place, counting each level of detail.
+const MAX_SCATTERED: u64 = 1_000_000;
+
+fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
+    let (source, cook_settings) = (Reference::of(source, lines), Vec::new());
+    Placement { node: 0, source, tint: [1.0; 3], body: None, cook_settings, distances: None, occludes: false }
+}
+
+/// `scattered` counts the copies in the file so far.
+pub(super) fn model(
+    mut table: ModelEntry,
+    cook_settings: Vec<(String, String)>,
+    scattered: &mut u64,
+    lines: &Lines,
+) -> Result<Entry, &'static str> {
+    if table.body.is_none() && cook_settings.iter().any(|(key, _)| key.starts_with("collision.")) {
+        return Err("`cook.collision` needs a `body`");
+    }
+    let (tint, coarser) = (color(table.tint)?, table.lods.take().unwrap_or_default());
+    let swaps = coarser.iter().map(|level| level.distance.0 as f32);
+    let swaps: Vec<f32> = [0.0].into_iter().chain(swaps).chain([f32::INFINITY]).collect();
+    if !swaps.is_sorted_by(|near, far| near < far) {
+        return Err("the distances of `lods` must be above 0 and rise");
+    }
+    let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));
+    let level = |(source, &distances): (_, &[f32; 2])| {
+        let (distances, cook_settings) = ((!coarser.is_empty()).then_some(distances), cook_settings.clone());
+        Placement { tint, cook_settings, distances, ..plain(source, lines) }
+    };
+    let mut models: Vec<Placement> = sources.zip(swaps.array_windows()).map(level).collect();
+    models[0].body = body(&table)?;
+
+    *scattered += table.scatter.as_ref().map_or(0, |scatter| u64::from(scatter.count) * models.len() as u64);
+    if *scattered > MAX_SCATTERED {
+        return Err("a file can scatter 1,000,000 models at most");
+    }
+    let copies = table.scatter.as_ref().map_or(Ok(Vec::new()), |scatter| copies(scatter, tint))?;
+    Ok(Entry { models, copies, ..entry(table.take_place(), None)? })
+}
+
+pub(super) fn occluder(mut table: OccluderEntry, lines: &Lines) -> Result<Entry, &'static str> {
+    let mut entry = entry(table.take_place(), None)?;
+    match &table.source {
+        Some(source) => entry.models.push(Placement { occludes: true, ..plain(source, lines) }),
+        None => entry.node.occluder = Some(Occluder::Cube),
+    }
+    Ok(entry)
+}
+
+fn copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<(Transform, [f32; 3])>, &'static str> {
+    let (least, most) = match scatter.scale.as_deref() {
+        None => (1.0, 1.0),
+        Some(&[Number(least), Number(most)]) if 0.0 < least && least <= most => (least, most),
+        Some(_) => return Err("`scatter.scale` is the least and the greatest factor, both above 0"),
+    };
+    if scatter.count == 0 {
+        return Err("`scatter.count` must be above 0");
+    }
+    let other_tint = scatter.tint.map_or(Ok(tint), |other| color(Some(other)))?;
+    // A hash's output stream is the same on every machine, and a higher count keeps the earlier copies.
+    let mut stream = blake3::Hasher::new().update(&scatter.seed.to_le_bytes()).finalize_xof();
+    let copy = |_| {
+        let mut random = [0u32; 6];
+        stream.fill(bytemuck::cast_slice_mut(&mut random));
+        let [x, y, z, turn, size, shade] = random.map(|bits| f64::from(bits) / f64::from(u32::MAX));
+        let transform = Transform::Trs {
+            translation: (DVec3::new(x, y, z) - 0.5) * DVec3::from(scatter.size.0),
+            rotation: DQuat::from_rotation_y(turn * std::f64::consts::TAU),
+            scale: DVec3::splat(least + (most - least) * size),
+        };
+        (transform, Vec3::from(tint).lerp(other_tint.into(), shade as f32).into())
+    };
+    Ok((0..scatter.count).map(copy).collect())
+}
+
+/// The ranges are those that Jolt simulates.
+fn body(table: &ModelEntry) -> Result<Option<Body>, &'static str> {
+    if table.body != Some(Motion::Dynamic) && (table.mass.is_some() || table.velocity.is_some()) {
+        return Err("only a dynamic body has `mass` and `velocity`");
+    }
+    if table.body.is_none() && (table.friction.is_some() || table.restitution.is_some()) {
+        return Err("`friction` and `restitution` need a `body`");
+    }
+    let within = |number: Option<Number>, range: std::ops::RangeInclusive<f64>, otherwise| {
+        number.map(|number| range.contains(&number.0).then_some(number.0 as f32).ok_or(otherwise)).transpose()
+    };
+    let (plain, velocity) = (Body::default(), table.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into()));
+    within(Some(Number(velocity.length())), 0.0..=500.0, "`velocity` is at most 500 metres a second")?;
+    let body = Body {
+        mass: within(table.mass, 1e-3..=1e6, "`mass` is from 0.001 to 1,000,000 kilograms")?,
+        friction: within(table.friction, 0.0..=1000.0, "`friction` is from 0 to 1,000")?.unwrap_or(plain.friction),
+        restitution: within(table.restitution, 0.0..=1.0, "`restitution` is from 0 to 1")?.unwrap_or(plain.restitution),
+        velocity: velocity.as_vec3().into(),
+        ..plain
+    };
+    Ok(table.body.map(|motion| Body { motion, ..body }))
+}

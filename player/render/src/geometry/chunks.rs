@@ -1,0 +1,173 @@
+//! The CPU's share of culling. Items of one material that lie together form a chunk, and a frame
+//! submits only the chunks that it may see, in drawing order. See `geometry/traverse.wgsl`.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use cookhouse_formats::mesh::Mesh;
+use cookhouse_formats::pack::Artefact;
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_world::{Bounds, World};
+
+use super::lists::Amounts;
+use crate::view::Sight;
+
+/// A chunk is one workgroup's work.
+const CHUNK: usize = 64;
+
+shared_struct! {
+    pub(super) struct Item in TRAVERSE as item_matches_its_shader {
+        instance: u32,
+        part: u32,
+        material: u32,
+        one_sided: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct Slot in TRAVERSE as slot_matches_its_shader {
+        members: u64,
+        first_item: u32,
+        first_position: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct Batch in SELECT as batch_matches_its_shader {
+        first_position: u32,
+        positions: u32,
+        root_triangles: u32,
+    }
+}
+
+struct Chunk {
+    items: Range<usize>,
+    bounds: Bounds,
+    root_triangles: u32,
+}
+
+/// What one frame hands to the GPU.
+#[derive(Default)]
+pub(crate) struct Submission {
+    pub(super) slots: Vec<Slot>,
+    pub(super) batches: Vec<Batch>,
+    /// Each batch's material.
+    pub(crate) materials: Vec<u32>,
+    /// The items in all slots.
+    pub(crate) positions: u32,
+}
+
+pub(super) struct Chunks {
+    /// By material, and then by chunk.
+    pub(super) items: Vec<Item>,
+    /// The most that any view could select.
+    pub(super) worst_case: Amounts,
+    chunks: Vec<Chunk>,
+    /// Each item's instance and chunk, sorted.
+    by_instance: Vec<(u32, u32)>,
+}
+
+fn enclose(items: &[Item], bounds: &[Bounds]) -> Bounds {
+    items.iter().map(|item| bounds[item.instance as usize]).reduce(Bounds::join).expect("a chunk has an item")
+}
+
+/// Orders items so that each run of [`CHUNK`] is a leaf of a k-d tree.
+fn arrange(items: &mut [Item], bounds: &[Bounds]) {
+    if items.len() > CHUNK {
+        let (all, middle) = (enclose(items, bounds), (items.len() / 2).next_multiple_of(CHUNK));
+        let axis = (all.max - all.min).max_position();
+        let along = |item: &Item| bounds[item.instance as usize].center()[axis];
+        items.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
+        items.chunks_mut(middle).for_each(|half| arrange(half, bounds));
+    }
+}
+
+impl Chunks {
+    /// `bounds` has each instance's box.
+    pub(super) fn new(world: &World, meshes: &[(Mesh, Artefact)], bounds: &[Bounds]) -> Self {
+        let sizes: Vec<_> =
+            meshes.iter().map(|(mesh, _)| (mesh.clusters(), mesh.triangles(), mesh.root_triangles())).collect();
+        let (mut items, mut worst_case) = (Vec::new(), Amounts::default());
+        for (instance, (used, _)) in
+            (0..).zip(world.instances()).filter(|(_, (used, _))| sizes[used.mesh as usize].0 > 0)
+        {
+            worst_case.entries += (meshes[used.mesh as usize].0.hierarchy.len() * used.materials.len()) as u64;
+            worst_case.clusters += sizes[used.mesh as usize].0;
+            worst_case.triangles += sizes[used.mesh as usize].1;
+            items.extend((0..).zip(&used.materials).map(|(part, &material)| Item {
+                instance,
+                part,
+                material,
+                one_sided: (!world.scene().materials[material as usize].double_sided).into(),
+            }));
+        }
+        items.sort_by_key(|item| item.material);
+        let (mut chunks, mut by_instance) = (Vec::new(), Vec::new());
+        for batch in items.chunk_by_mut(|a, b| a.material == b.material) {
+            arrange(batch, bounds);
+            for own in batch.chunks(CHUNK) {
+                let first = by_instance.len();
+                by_instance.extend(own.iter().map(|item| (item.instance, chunks.len() as u32)));
+                let roots = own.iter().map(|item| sizes[world.instance(item.instance).0.mesh as usize].2 as u32);
+                let (items, root_triangles) = (first..by_instance.len(), roots.max().unwrap_or(0));
+                chunks.push(Chunk { items, bounds: enclose(own, bounds), root_triangles });
+            }
+        }
+        by_instance.sort_unstable();
+        Self { items, worst_case, chunks, by_instance }
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.chunks.len()
+    }
+
+    /// Fits the chunks of these instances to their new `bounds`.
+    pub(super) fn follow(&mut self, moved: &[u32], bounds: &[Bounds]) {
+        let of = |&instance: &u32| {
+            let from_here = &self.by_instance[self.by_instance.partition_point(|own| own.0 < instance)..];
+            from_here.iter().take_while(move |own| own.0 == instance).map(|own| own.1 as usize)
+        };
+        for index in moved.iter().flat_map(of).collect::<BTreeSet<_>>() {
+            self.chunks[index].bounds = enclose(&self.items[self.chunks[index].items.clone()], bounds);
+        }
+    }
+
+    /// Culls chunks by the frustum, and chunks and their instances by `hidden`, and orders the rest.
+    pub(super) fn submit(
+        &self,
+        sight: &Sight,
+        bounds: &[Bounds],
+        hidden: Option<impl Fn(&Bounds) -> bool>,
+        settings: &PlayerSettings,
+    ) -> Submission {
+        let members = |chunk: &Chunk| match &hidden {
+            _ if settings.culling.frustum && !sight.contains(&chunk.bounds) => 0,
+            None => u64::MAX >> (CHUNK - chunk.items.len()),
+            Some(hidden) if hidden(&chunk.bounds) => 0,
+            Some(hidden) => {
+                let shown = self.items[chunk.items.clone()].iter().map(|item| !hidden(&bounds[item.instance as usize]));
+                shown.rfold(0, |members, shown| members << 1 | u64::from(shown))
+            }
+        };
+        let seen = self.chunks.iter().map(|chunk| (chunk, members(chunk))).filter(|&(_, members)| members != 0);
+        let mut seen: Vec<_> = seen.map(|(chunk, members)| (sight.distance(&chunk.bounds), chunk, members)).collect();
+        let material = |chunk: &Chunk| self.items[chunk.items.start].material;
+        let mut batches: Vec<_> = seen.chunk_by_mut(|a, b| material(a.1) == material(b.1)).collect();
+        if settings.render.front_to_back {
+            batches.iter_mut().for_each(|batch| batch.sort_by(|a, b| a.0.total_cmp(&b.0)));
+            batches.sort_by(|a, b| a[0].0.total_cmp(&b[0].0));
+        }
+        let mut all = Submission::default();
+        for batch in batches {
+            let first_position = all.positions;
+            for &mut (_, chunk, members) in &mut *batch {
+                all.slots.push(Slot { members, first_item: chunk.items.start as u32, first_position: all.positions });
+                all.positions += members.count_ones();
+            }
+            let root_triangles = batch.iter().map(|own| own.1.root_triangles).max().unwrap_or(0);
+            all.batches.push(Batch { first_position, positions: all.positions - first_position, root_triangles });
+            all.materials.push(material(batch[0].1));
+        }
+        all
+    }
+}

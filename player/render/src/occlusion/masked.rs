@@ -1,0 +1,181 @@
+//! A masked depth buffer: each tile keeps a bit a pixel and two depths, in place of a depth a pixel.
+//!
+//! After Hasselgren, Andersson and Akenine-Möller, "Masked Software Occlusion Culling" (2016). Depth is
+//! reversed, so smaller is farther.
+
+use glam::{DVec2, DVec3, DVec4, UVec2, Vec3Swizzles};
+
+/// A tile's side. A row of it is one byte of its mask.
+const TILE: u32 = 8;
+
+/// Edges move out by this many pixels, so that rounding leaves no gap between neighbouring triangles.
+const EDGE_SLACK: f64 = 1e-4;
+
+/// A box must be behind the occluders by this share of its depth.
+const DEPTH_MARGIN: f64 = 1e-4;
+
+#[derive(Clone, Copy, Default)]
+struct Tile {
+    /// The pixels of the working layer, and its farthest depth.
+    mask: u64,
+    working: f32,
+    /// Every pixel is covered at this depth or nearer.
+    reference: f32,
+}
+
+impl Tile {
+    /// Adds pixels that are covered at `depth` or nearer. Those in `outside` lie beyond the picture.
+    fn merge(&mut self, covered: u64, outside: u64, depth: f32) {
+        if covered == 0 || depth <= self.reference {
+            return;
+        }
+        if covered | outside == u64::MAX {
+            self.reference = depth;
+        } else {
+            // A working layer that is closer to the reference than to the newcomer would only hold it back.
+            if self.mask == 0 || depth - self.working > self.working - self.reference {
+                (self.mask, self.working) = (0, depth);
+            }
+            (self.mask, self.working) = (self.mask | covered, self.working.min(depth));
+            if self.mask | outside == u64::MAX {
+                self.reference = self.working;
+            }
+        }
+        if self.working <= self.reference {
+            self.mask = 0;
+        }
+    }
+}
+
+#[derive(Default)]
+pub(super) struct MaskedDepth {
+    pixels: UVec2,
+    tiles: Vec<Tile>,
+}
+
+/// The bits of a row from column `first` on.
+fn columns_from(first: f64) -> u8 {
+    (0xff_u32 << first.clamp(0.0, TILE.into()) as u32) as u8
+}
+
+/// A tile's mask from each row's bits.
+fn mask(row: impl Fn(f64) -> u8) -> u64 {
+    u64::from_le_bytes(std::array::from_fn(|y| row(y as f64)))
+}
+
+/// The pixels of a tile for which `slope · pixel + offset` is not negative.
+fn inside(slope: DVec2, offset: f64) -> u64 {
+    let reach = slope * f64::from(TILE - 1);
+    if offset + reach.min(DVec2::ZERO).element_sum() >= 0.0 {
+        return u64::MAX;
+    }
+    if offset + reach.max(DVec2::ZERO).element_sum() < 0.0 {
+        return 0;
+    }
+    mask(|y| match (slope.x, offset + slope.y * y) {
+        (0.0, start) => u8::from(start >= 0.0) * u8::MAX,
+        (rise, start) if rise > 0.0 => columns_from((-start / rise).ceil()),
+        (fall, start) => !columns_from((-start / fall).floor() + 1.0),
+    })
+}
+
+impl MaskedDepth {
+    pub(super) fn clear(&mut self, pixels: UVec2) {
+        self.pixels = pixels;
+        self.tiles.clear();
+        self.tiles.resize(((pixels + TILE - 1) / TILE).element_product() as usize, Tile::default());
+    }
+
+    /// From clip space to pixels, whose centres are whole numbers, and depth. Y runs up.
+    fn project(&self, clip: DVec4) -> DVec3 {
+        let point = clip.truncate() / clip.w;
+        ((point.xy() + 1.0) / 2.0 * self.pixels.as_dvec2() - 0.5).extend(point.z)
+    }
+
+    /// The tiles that a rectangle of pixels touches, with their first pixels.
+    fn touched(&self, least: DVec2, most: DVec2) -> impl Iterator<Item = (usize, DVec2)> + use<> {
+        let [first, last] = [least, most].map(|corner| corner.as_uvec2().min(self.pixels - 1) / TILE);
+        let width = self.pixels.x.div_ceil(TILE);
+        let tile = move |x: u32, y: u32| ((y * width + x) as usize, (UVec2::new(x, y) * TILE).as_dvec2());
+        (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| tile(x, y)))
+    }
+
+    /// Draws a triangle in clip space, if its front is to the eye.
+    pub(super) fn draw(&mut self, corners: [DVec4; 3]) {
+        let (mut kept, mut count) = ([DVec3::ZERO; 4], 0);
+        for [from, to] in [[0, 1], [1, 2], [2, 0]].map(|ends| ends.map(|end| corners[end])) {
+            let (before, after) = (from.w - from.z, to.w - to.z);
+            let crossing = ((before >= 0.0) != (after >= 0.0)).then(|| from.lerp(to, before / (before - after)));
+            for point in (before >= 0.0).then_some(from).into_iter().chain(crossing) {
+                (kept[count], count) = (self.project(point), count + 1);
+            }
+        }
+        (2..count).for_each(|last| self.fill([kept[0], kept[last - 1], kept[last]]));
+    }
+
+    fn fill(&mut self, [a, b, c]: [DVec3; 3]) {
+        let normal = (b - a).cross(c - a);
+        if !(normal.z > 0.0 && normal.is_finite()) {
+            return;
+        }
+        let (least, most, depth_slope) = (a.min(b).min(c), a.max(b).max(c), -normal.xy() / normal.z);
+        let to_farthest = depth_slope.min(DVec2::ZERO).element_sum() * f64::from(TILE - 1);
+        let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| (from.xy(), (to - from).xy().perp().normalize()));
+        for (index, corner) in self.touched(least.xy(), most.xy()) {
+            let within = |all, &(from, inward): &(DVec2, DVec2)| match all {
+                0 => 0,
+                _ => all & inside(inward, inward.dot(corner - from) + EDGE_SLACK),
+            };
+            let last = self.pixels.as_dvec2() - 1.0 - corner;
+            let outside = !(inside(DVec2::NEG_X, last.x) & inside(DVec2::NEG_Y, last.y));
+            let depth = (a.z + depth_slope.dot(corner - a.xy()) + to_farthest).max(least.z);
+            self.tiles[index].merge(edges.iter().fold(!outside, within), outside, depth as f32);
+        }
+    }
+
+    /// Whether the box with these corners in clip space is wholly behind what has been drawn.
+    pub(super) fn hides(&self, corners: [DVec4; 8]) -> bool {
+        if !corners.iter().all(|corner| corner.z < corner.w) {
+            return false;
+        }
+        let points = corners.map(|corner| self.project(corner));
+        let (least, most) =
+            (points.into_iter().fold(DVec3::MAX, DVec3::min), points.into_iter().fold(DVec3::MIN, DVec3::max));
+        let nearest = (most.z * (1.0 + DEPTH_MARGIN)) as f32;
+        // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a mesh.
+        self.touched(least.xy() - 1.0, most.xy() + 1.0).all(|(index, _)| self.tiles[index].reference > nearest)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use cookhouse_fixtures::noise::Random;
+
+    use super::*;
+
+    #[test]
+    fn no_tile_claims_more_than_a_plain_depth_buffer_has_and_most_claim_something() {
+        let (mut random, mut buffer, pixels) = (Random(3), MaskedDepth::default(), UVec2::new(61, 35));
+        let mut claims = 0;
+        for _ in 0..50 {
+            buffer.clear(pixels);
+            let mut corner = || (random.point().as_dvec3() * DVec3::new(2.0, 2.0, 0.4) + DVec3::Z / 2.0).extend(1.0);
+            let triangles: Vec<[DVec4; 3]> = (0..40).map(|_| [corner(), corner(), corner()]).collect();
+            triangles.iter().for_each(|&corners| buffer.draw(corners));
+            for pixel in (0..pixels.element_product()).map(|at| UVec2::new(at % pixels.x, at / pixels.x).as_dvec2()) {
+                let depth = |corners: &[DVec4; 3]| {
+                    let [a, b, c] = corners.map(|corner| buffer.project(corner));
+                    let weights =
+                        DVec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p.xy() - pixel).perp_dot(q.xy() - pixel)));
+                    (weights.min_element() > -0.02)
+                        .then(|| weights.dot(DVec3::new(a.z, b.z, c.z)) / weights.element_sum())
+                };
+                let nearest = triangles.iter().filter_map(depth).fold(0.0, f64::max);
+                let claimed = buffer.tiles[buffer.touched(pixel, pixel).next().unwrap().0].reference;
+                assert!(f64::from(claimed) <= nearest + 1e-5, "{claimed} over {nearest} at {pixel}");
+                claims += u32::from(claimed > 0.0);
+            }
+        }
+        assert!(claims > 50 * pixels.element_product() * 3 / 4, "{claims}");
+    }
+}
