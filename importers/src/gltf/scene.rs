@@ -67,13 +67,15 @@ fn check_hierarchy(nodes: &[schema::Node], parents: &[Option<usize>]) -> Result<
     Ok(roots)
 }
 
+/// The file's mesh, and the size of its skin.
+type MeshKey = (usize, Option<usize>);
+
 struct Walk<'a, 'data> {
     buffers: &'a Buffers<'data>,
     builder: &'a mut Builder,
     materials: Materials,
-    /// By the file's mesh and the size of its skin: a use, and the joints that it needs. `None` for a mesh
-    /// without triangles.
-    meshes: BTreeMap<(usize, Option<usize>), Option<(MeshUse, usize)>>,
+    /// A use, and the joints that it needs; `None` for a mesh without triangles.
+    meshes: BTreeMap<MeshKey, Option<(MeshUse, usize)>>,
     /// The model's skin for one of the file's, and the node that is added to it for vertices without weights.
     skins: BTreeMap<(usize, Option<u32>), u32>,
     placed: Vec<Option<Placed>>,

@@ -71,11 +71,16 @@ impl Sight {
         (at(0.0), at(1.0) - at(0.0))
     }
 
+    /// Of the angle from the middle of the picture to its corner.
+    pub(crate) fn corner_cosine(&self) -> f64 {
+        (UVec2::from(self.size).as_dvec2().length() / 2.0 * self.pixel().1).hypot(1.0).recip()
+    }
+
     /// The least that any pixel spans in the world, and the least for each metre of its depth.
     pub(crate) fn least_pixel(&self) -> (f64, f64) {
         let (metres, growth) = self.pixel();
         // A ray at the corner meets the picture aslant, so its pixel spans less.
-        let growth = growth / (UVec2::from(self.size).as_dvec2().length() / 2.0 * growth).hypot(1.0);
+        let growth = growth * self.corner_cosine();
         (metres + growth * f64::from(self.viewpoint.camera.near), growth)
     }
 

@@ -1,12 +1,12 @@
 //! Pages and mips arrive as the view wants them, and tight budgets cost detail and never a hole.
 
-use cookhouse_fixtures::glb::matte;
+use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::images::png;
-use cookhouse_fixtures::noise::Random;
+use cookhouse_fixtures::noise::{self, Random};
 use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_player::Player;
 use cookhouse_player::formats::settings::DebugView;
-use glam::DVec3;
+use cookhouse_player::{Player, SelectedCluster};
+use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 
 use crate::stage::{MODEL, NO_CULLING, SIZE, aim, coverage, differing, look_from, next_frame, play, rock, with_model};
@@ -55,6 +55,23 @@ fn tight_budgets_cost_detail_and_never_a_hole() {
 }
 
 #[test]
+fn a_tight_budget_goes_to_the_largest_error_on_screen() {
+    // The spheres of the ground's groups surround the eye, but its errors are far smaller than the rock's.
+    let folder = rock();
+    let ground = shapes::sheet(150, 150, |uv| {
+        (uv * 60.0 - 30.0).extend(noise::fractal((uv * 90.0).extend(0.5), 1) * 0.02).xzy()
+    });
+    folder.write("ground.glb", glb(&ground, &[matte([0.1; 3])], &[]));
+    let models = "model = [{ source = 'model.glb' }, { source = 'ground.glb', position = [0, -3, 0] }]";
+    let mut player = play(&folder, &[models, "player = { lod.error_px = 0.01, stream.geometry_mb = 0.25 }"]);
+    look_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
+    let (meshes, selected) = (player.pack().meshes().unwrap(), player.selected_clusters().unwrap());
+    let of_rock = |own: &&SelectedCluster| meshes[player.world().instance(own.instance).0.mesh as usize].0.parts == 2;
+    let share = selected.iter().filter(of_rock).count();
+    assert!(share > 15, "{share} of {} clusters", selected.len());
+}
+
+#[test]
 fn no_frame_has_a_hole_while_pages_come_and_go() {
     let (mut player, mut random) = (cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]), Random(2));
     let mut uploaded = 0;
@@ -79,9 +96,12 @@ fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
         let mut player = cave(&[&format!("culling.occlusion = {occlusion}")]);
         look_from(&mut player, DVec3::Z * 0.5);
         player.settings.lod.max_triangles = max_triangles;
-        // The totals of a frame are known in the next.
-        assert_eq!([(); 2].map(|()| holes(&next_frame(&mut player))), [0; 2]);
-        assert!(player.stats().overflowed || player.stats().error_px > 0.1, "{:?}", player.stats());
+        // A frame's totals arrive in a later one.
+        let mut overflowed = (0..100).map(|frame| {
+            assert_eq!(holes(&next_frame(&mut player)), 0, "frame {frame}");
+            player.stats().overflowed
+        });
+        assert!(overflowed.any(|overflowed| overflowed));
     }
 }
 
@@ -171,7 +191,7 @@ fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
     let mut other = matte([1.0; 3]);
     other["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     folder.write("1.png", png(512, 512, |x, y| [x as u8, 0, (y % 2 * 255) as u8, 255]));
-    folder.write("other.glb", cookhouse_fixtures::glb::glb(&shapes::square(), &[other], &["1.png"]));
+    folder.write("other.glb", glb(&shapes::square(), &[other], &["1.png"]));
     let models = "model = [{ source = 'model.glb', position = [0, 0, -1], scale = 4 },
         { source = 'other.glb', position = [0, 0, 1], rotation = [0, 180, 0], scale = 4 }]";
     let [tight, roomy] = [0.4, 9.0].map(|budget| {

@@ -9,6 +9,8 @@ struct Phase {
     // A pixel spans `max(pixel_least, pixel_per_metre * depth)` metres at least.
     pixel_least: f32,
     pixel_per_metre: f32,
+    // Of the angle from the middle of the picture to its corner.
+    corner_cosine: f32,
     late: u32,
     frustum: u32,
     cone: u32,

@@ -3,11 +3,11 @@
 
 #import common::view::view
 #import geometry::cull::{eye_in_mesh, faces_away, in_frustum, is_occluded, place_box}
-#import geometry::cut::{allowed_error, refines}
+#import geometry::cut::refines
 #import geometry::lists::{before, blocks, entries, first_entry_from, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
 #import geometry::page::{HEADER_WORDS, cluster_center, cluster_cone, cluster_metres_per_unit, cluster_part, cluster_reach, cluster_source, cluster_triangles, load_triangle}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, DrawnCluster, Group, Instance, STAND_IN, groups, instances, meshes, place_sphere}
+#import geometry::tables::{ABSENT, DrawnCluster, Instance, Node, STAND_IN, groups, instances, meshes}
 
 // The submitted items of one material.
 struct Batch {
@@ -27,8 +27,8 @@ struct DrawIndexed {
 
 @group(0) @binding(13) var<storage> batches: array<Batch>;
 @group(0) @binding(14) var<storage> page_addresses: array<u32>;
-// The bits of positive floats, which order as the floats do; 0 if unwanted. For each page, the largest
-// ratio of its error to the error allowed. Then for each material and set of texture coordinates, the
+// The bits of positive floats, which order as the floats do; 0 if unwanted. For each page, its largest
+// error in pixels. Then for each material and set of texture coordinates, the
 // most pixels that a unit of them covers.
 @group(0) @binding(15) var<storage, read_write> requests: array<atomic<u32>>;
 // Workgroup counts over this phase's clusters and over the positions after an overflow, then the
@@ -55,14 +55,18 @@ fn request(slot: u32, urgency: f32) {
     }
 }
 
-fn page_urgency(instance: Instance, group: Group) -> f32 {
-    let allowed = allowed_error(place_sphere(instance, group.center, group.radius));
-    return max(min(group.error, 1e18) * min(instance.scale / max(allowed, 1e-9), 1e18), 1e-18);
-}
-
+// The most pixels that a metre covers in the part of a box that is in view.
 fn pixels_per_metre(placed: mat4x4f) -> f32 {
     let depths = vec4f(view.forward, 0.0) * placed;
-    return 1.0 / max(phase.pixel_least, phase.pixel_per_metre * (depths.w - dot(abs(depths.xyz), vec3f(1.0))));
+    let gap = max(abs(placed[3].xyz) - abs(placed[0].xyz) - abs(placed[1].xyz) - abs(placed[2].xyz), vec3f(0.0));
+    let depth = max(depths.w - dot(abs(depths.xyz), vec3f(1.0)), length(gap) * phase.corner_cosine);
+    return 1.0 / max(phase.pixel_least, phase.pixel_per_metre * depth);
+}
+
+// The error in pixels while a leaf's page is missing. It counts from the box, as many spheres surround the eye.
+fn page_urgency(instance: Instance, leaf: Node) -> f32 {
+    let pixels = pixels_per_metre(place_box(instance, leaf.box_center, leaf.box_reach));
+    return max(min(leaf.error, 1e18) * min(instance.scale * pixels, 1e18), 1e-18);
 }
 
 // The group that the view wants in a cluster's place, or ABSENT.
@@ -88,7 +92,7 @@ fn test_leaf(index: u32) -> vec2u {
         let address = page_addresses[page];
         let wanted = refines(instance, groups[page]);
         if wanted {
-            request(page, page_urgency(instance, groups[page]));
+            request(page, page_urgency(instance, nodes[entry.node]));
         }
         let eye = eye_in_mesh(instance);
         let first_header = address + nodes[entry.node].first_cluster * HEADER_WORDS;

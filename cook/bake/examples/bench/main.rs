@@ -48,7 +48,8 @@ fn largest_mesh(path: &Path, format: Format) -> Result<Mesh> {
 }
 
 fn main() -> Result<()> {
-    let mut meshes = vec![("generated boulder".to_owned(), shapes::boulder(300))];
+    let mut meshes =
+        vec![("generated boulder".to_owned(), shapes::boulder(300)), ("generated ring".to_owned(), shapes::torus(500))];
     let mut images = vec![("generated grain".to_owned(), texture::grain())];
     for path in std::env::args_os().skip(1).map(PathBuf::from) {
         let name = path.file_name().unwrap_or_default().to_string_lossy().into_owned();

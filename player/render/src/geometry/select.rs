@@ -20,6 +20,7 @@ shared_struct! {
         pyramid_size: [u32; 2],
         pixel_least: f32,
         pixel_per_metre: f32,
+        corner_cosine: f32,
         late: u32,
         frustum: u32,
         cone: u32,
@@ -31,7 +32,6 @@ shared_struct! {
         entry_room: u32,
         cluster_room: u32,
         triangle_room: u32,
-        _end: u32,
     }
 }
 
@@ -68,6 +68,7 @@ impl Geometry {
                 pyramid_size: seen.map_or([0; 2], |seen| seen.size),
                 pixel_least: pixel_least as f32,
                 pixel_per_metre: pixel_per_metre as f32,
+                corner_cosine: sight.corner_cosine() as f32,
                 late,
                 frustum: settings.culling.frustum.into(),
                 cone: settings.culling.cone.into(),
@@ -79,7 +80,6 @@ impl Geometry {
                 entry_room: room.entries as u32,
                 cluster_room: room.clusters as u32,
                 triangle_room: room.triangles as u32,
-                _end: 0,
             };
             gpu.write(&self.phases[late as usize], 0, &[phase]);
         }
