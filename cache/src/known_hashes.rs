@@ -76,6 +76,18 @@ impl KnownHashes {
         self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(stamp, digest);
     }
 
+    /// Makes [`Self::save`] keep the hashes that this run has not used.
+    pub fn keep_unused(&mut self) {
+        self.used.get_mut().unwrap_or_else(PoisonError::into_inner).extend(&self.stored);
+    }
+
+    /// Drops the records of these scopes.
+    pub fn forget(store: &Store, scopes: &[Key]) {
+        if !scopes.is_empty() {
+            index::remove(store, scopes);
+        }
+    }
+
     /// Stores the hashes that this run used, if they differ from those that it loaded.
     pub fn save(self) {
         let used = self.used.into_inner().unwrap_or_else(PoisonError::into_inner);
@@ -86,8 +98,9 @@ impl KnownHashes {
     }
 }
 
+/// A value that changes whenever the file does; `None` while the file is too fresh for that to hold.
 #[cfg(unix)]
-fn settled_stamp(file: &Metadata) -> Option<Stamp> {
+pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     use std::os::unix::fs::MetadataExt;
     let changed = UNIX_EPOCH + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
     let age = SystemTime::now().duration_since(changed.max(file.modified().ok()?)).ok()?;
@@ -99,6 +112,6 @@ fn settled_stamp(file: &Metadata) -> Option<Stamp> {
 
 /// The standard library has no change time here, so no stamp can be trusted and files are hashed.
 #[cfg(not(unix))]
-fn settled_stamp(_: &Metadata) -> Option<Stamp> {
+pub fn settled_stamp(_: &Metadata) -> Option<Digest> {
     None
 }

@@ -1,17 +1,28 @@
 //! A content-addressed store: objects by their hash, and step results by their key.
 //!
 //! Plain files are the only truth. They are written by rename and verified when read, so any number
-//! of processes share a cache, and damage reads as a miss. The `index` feature adds a disposable
-//! record of file hashes, which saves hashing files that have not changed.
+//! of processes share a cache, and damage reads as a miss. Features add the rest:
+//!
+//! - `index`: a disposable record of file hashes, which saves hashing files that have not changed.
+//! - `collect`: listing and removing entries, and leases that keep a running build's objects.
+//! - `remote`: a shared tier, and a client of the Remote Execution API.
 
+#[cfg(feature = "collect")]
+mod collect;
 #[cfg(feature = "index")]
 mod index;
 mod key;
 #[cfg(feature = "index")]
 mod known_hashes;
+#[cfg(feature = "remote")]
+mod remote;
 mod store;
 
+#[cfg(feature = "collect")]
+pub use collect::{Entry, Lease, Pause};
 pub use key::{Digest, Key, KeyBuilder};
 #[cfg(feature = "index")]
-pub use known_hashes::KnownHashes;
-pub use store::{Store, object_path, write_by_rename};
+pub use known_hashes::{KnownHashes, settled_stamp};
+#[cfg(feature = "remote")]
+pub use remote::{Executor, ExecutorOptions, Remote, RemoteOptions, Verdict};
+pub use store::{Kind, Store, object_path, write_by_rename};

@@ -9,17 +9,58 @@ use crate::{Digest, Key};
 /// The layout's version is a folder, so releases that differ in it never read each other's files.
 const LAYOUT: &str = "v1";
 
-/// The start of a result file: its kind and version.
-const RESULT_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
+/// The start of a sealed file: its kind and version.
+const SEALED_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
 
-fn sharded(root: &Path, kind: &str, digest: Digest) -> PathBuf {
-    let name = digest.to_string();
-    [root, Path::new(LAYOUT), Path::new(kind), Path::new(&name[..2]), Path::new(&name[2..])].iter().collect()
+/// The start of the name of a file that is still being written.
+pub(crate) const PARTIAL: &str = ".partial-";
+
+/// What a file in the cache holds.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Kind {
+    /// A step's result, named by its key.
+    Result,
+    /// Bytes, named by their hash.
+    Object,
+    /// What one build used, named by a key that its next run has too.
+    Journal,
+}
+
+impl Kind {
+    pub(crate) fn folder(self) -> &'static str {
+        match self {
+            Self::Result => "results",
+            Self::Object => "objects",
+            Self::Journal => "journals",
+        }
+    }
+
+    /// A file's place below the root of a cache, be that local or remote.
+    pub(crate) fn place(self, name: Digest) -> String {
+        let name = name.to_string();
+        format!("{LAYOUT}/{}/{}/{}", self.folder(), &name[..2], &name[2..])
+    }
+
+    /// The content of such a file, if it is whole and has the right name.
+    pub(crate) fn unwrap(self, name: Digest, mut file: Vec<u8>) -> Option<Vec<u8>> {
+        if self == Self::Object {
+            return (Digest::of(&file) == name).then_some(file);
+        }
+        let (stored_seal, content) = file.strip_prefix(SEALED_MAGIC)?.split_first_chunk()?;
+        let head = (*stored_seal == seal(Key(name), content)).then_some(file.len() - content.len())?;
+        file.drain(..head);
+        Some(file)
+    }
+}
+
+/// The file that holds a result or a journal.
+pub(crate) fn sealed(key: Key, content: &[u8]) -> Vec<u8> {
+    [SEALED_MAGIC.as_slice(), &seal(key, content), content].concat()
 }
 
 /// Where the cache at `root` keeps the object with this hash.
 pub fn object_path(root: &Path, hash: &[u8; 32]) -> PathBuf {
-    sharded(root, "objects", Digest(*hash))
+    root.join(Kind::Object.place(Digest(*hash)))
 }
 
 /// Creates or replaces `path` with what `write` produces. Readers see the old file or the whole new
@@ -28,7 +69,7 @@ pub fn write_by_rename(path: &Path, write: impl FnOnce(&mut File) -> io::Result<
     let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Creating the file here gives it the usual permissions; the library's own are private.
-    let mut temporary = tempfile::Builder::new().prefix(".partial-").make_in(folder, |path| File::create_new(path))?;
+    let mut temporary = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path))?;
     write(temporary.as_file_mut())?;
     temporary.persist(path)?;
     Ok(())
@@ -51,39 +92,28 @@ impl Store {
         &self.root
     }
 
-    #[cfg(feature = "index")]
-    pub(crate) fn index_folder(&self) -> PathBuf {
-        self.root.join(LAYOUT).join("index")
+    /// A file or a folder of the current layout.
+    #[cfg(any(feature = "index", feature = "collect"))]
+    pub(crate) fn own(&self, name: &str) -> PathBuf {
+        self.root.join(LAYOUT).join(name)
     }
 
-    /// Where an object is, or would be.
-    pub fn object_path(&self, digest: Digest) -> PathBuf {
-        object_path(&self.root, &digest.0)
+    /// Where a file is, or would be.
+    pub fn path(&self, kind: Kind, name: Digest) -> PathBuf {
+        self.root.join(kind.place(name))
     }
 
-    /// Stores an object, replacing any damaged copy, and returns its name.
-    pub fn put_object(&self, bytes: &[u8]) -> io::Result<Digest> {
-        let digest = Digest::of(bytes);
-        write_by_rename(&self.object_path(digest), |file| file.write_all(bytes))?;
-        Ok(digest)
+    /// A file's content, or `None` if it is missing, unreadable or damaged.
+    pub fn get(&self, kind: Kind, name: Digest) -> Option<Vec<u8>> {
+        kind.unwrap(name, fs::read(self.path(kind, name)).ok()?)
     }
 
-    /// An object's bytes, or `None` if it is missing, unreadable or damaged.
-    pub fn object(&self, digest: Digest) -> Option<Vec<u8>> {
-        fs::read(self.object_path(digest)).ok().filter(|bytes| Digest::of(bytes) == digest)
-    }
-
-    /// Records the result of the step with this key.
-    pub fn put_result(&self, key: Key, result: &[u8]) -> io::Result<()> {
-        let bytes = [RESULT_MAGIC.as_slice(), &seal(key, result), result].concat();
-        write_by_rename(&sharded(&self.root, "results", key.0), |file| file.write_all(&bytes))
-    }
-
-    /// The result recorded for `key`, or `None` if it is missing, unreadable or damaged.
-    pub fn result(&self, key: Key) -> Option<Vec<u8>> {
-        let bytes = fs::read(sharded(&self.root, "results", key.0)).ok()?;
-        let (stored_seal, result) = bytes.strip_prefix(RESULT_MAGIC)?.split_first_chunk()?;
-        (*stored_seal == seal(key, result)).then(|| result.to_vec())
+    /// Stores a file, replacing any damaged copy. An object's name must be the hash of its content.
+    pub fn put(&self, kind: Kind, name: Digest, content: &[u8]) -> io::Result<()> {
+        write_by_rename(&self.path(kind, name), |file| match kind {
+            Kind::Object => file.write_all(content),
+            _ => file.write_all(&sealed(Key(name), content)),
+        })
     }
 }
 

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use cookhouse_cache::{Digest, Key, KeyBuilder, KnownHashes, Store, write_by_rename};
+use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, KnownHashes, Store, write_by_rename};
 
 fn key(name: &str) -> Key {
     KeyBuilder::new(name, 1).finish()
@@ -34,8 +34,14 @@ fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
 fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
-    let put = || store.put_result(key("a"), b"result").and_then(|()| store.put_object(b"object")).unwrap();
-    let digest = put();
+    let digest = Digest::of(b"object");
+    let put = || {
+        store
+            .put(Kind::Result, key("a").0, b"result")
+            .and_then(|()| store.put(Kind::Object, digest, b"object"))
+            .unwrap()
+    };
+    put();
     for path in files(folder.path()) {
         let whole = fs::read(&path).unwrap();
         for at in 0..whole.len() {
@@ -43,11 +49,17 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
             flipped[at] ^= 4;
             for damaged in [&flipped, &whole[..at]] {
                 fs::write(&path, damaged).unwrap();
-                assert_eq!(store.object(digest).into_iter().chain(store.result(key("a"))).count(), 1);
+                assert_eq!(
+                    store.get(Kind::Object, digest).into_iter().chain(store.get(Kind::Result, key("a").0)).count(),
+                    1
+                );
             }
         }
         put();
-        assert_eq!((store.object(digest), store.result(key("a"))), (Some(b"object".into()), Some(b"result".into())));
+        assert_eq!(
+            (store.get(Kind::Object, digest), store.get(Kind::Result, key("a").0)),
+            (Some(b"object".into()), Some(b"result".into()))
+        );
     }
 }
 
@@ -55,10 +67,10 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
 fn a_result_under_another_keys_name_is_a_miss() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
-    ["a", "b"].iter().for_each(|name| store.put_result(key(name), name.as_bytes()).unwrap());
+    ["a", "b"].iter().for_each(|name| store.put(Kind::Result, key(name).0, name.as_bytes()).unwrap());
     let both = files(folder.path());
     fs::copy(&both[0], &both[1]).unwrap();
-    assert_eq!(["a", "b"].iter().filter_map(|name| store.result(key(name))).count(), 1);
+    assert_eq!(["a", "b"].iter().filter_map(|name| store.get(Kind::Result, key(name).0)).count(), 1);
 }
 
 #[test]
@@ -97,4 +109,38 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
     std::thread::sleep(Duration::from_millis(2100));
     assert!(!run());
+}
+
+#[cfg(unix)]
+#[test]
+fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
+    let folder = tempfile::tempdir().unwrap();
+    // This program is the one file that is certain to have settled.
+    let (store, path) = (Store::new(folder.path()), std::env::current_exe().unwrap());
+    std::thread::sleep(Duration::from_millis(2100));
+    let wanted = Digest::of(&fs::read(&path).unwrap());
+    for round in 0..60usize {
+        let hashes = KnownHashes::load(&store, key("scope"));
+        assert_eq!(hashes.digest(&path).unwrap(), wanted);
+        hashes.save();
+        let all = files(&folder.path().join("v1/index"));
+        let file = &all[round % all.len()];
+        let mut bytes = fs::read(file).unwrap();
+        let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        if let Some(byte) = bytes.get_mut(round * 7919 % used.max(1)) {
+            *byte ^= 1 << (round % 8);
+        }
+        fs::write(file, bytes).unwrap();
+    }
+}
+
+#[test]
+fn a_collector_sees_what_a_lease_holds_until_it_ends() {
+    let folder = tempfile::tempdir().unwrap();
+    let (store, object) = (Store::new(folder.path()), Digest::of(b"object"));
+    let lease = store.lease();
+    lease.hold(object);
+    assert_eq!(store.pause().unwrap().held, [object].into());
+    drop(lease);
+    assert!(store.pause().unwrap().held.is_empty());
 }

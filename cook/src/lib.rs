@@ -1,12 +1,21 @@
 //! The offline content cooker: turns source art into a pack, doing only the work that its cache lacks.
 
 mod build;
+mod diff;
 mod export;
 mod inspect;
+mod records;
+mod reports;
+pub mod upkeep;
+mod watch;
 
-pub use build::{BuildOptions, BuildReport, Progress, build};
+pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
+pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
+pub use diff::{Difference, PackDiff, diff};
 pub use export::{Detail, ExportReport, Moment, export_mesh, export_posed_mesh, export_texture};
 pub use inspect::{ClipSummary, MeshSummary, PackSummary, ShapeSummary, TextureSummary, inspect};
+pub use records::{Derivation, Input};
+pub use watch::watch;
 
 use std::path::Path;
 

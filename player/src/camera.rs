@@ -27,6 +27,14 @@ pub enum CameraChoice {
 }
 
 impl CameraChoice {
+    /// This, unless it names a camera that `world` lacks.
+    pub(crate) fn within(self, world: &World) -> Self {
+        match self {
+            Self::Named(name) if world.cameras().all(|(own, _)| own != name) => Self::Scene,
+            other => other,
+        }
+    }
+
     /// The viewpoint for a picture of this aspect. `fov_y`, in radians, replaces the lens of any
     /// camera but a free one.
     pub(crate) fn viewpoint(&self, world: &World, aspect: f64, fov_y: Option<f32>) -> Result<Viewpoint> {

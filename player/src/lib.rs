@@ -10,7 +10,9 @@
 
 mod camera;
 mod headless;
+mod loaded;
 mod player;
+mod reload;
 mod screenshot;
 mod trace;
 mod window;

@@ -1,18 +1,19 @@
 //! A pack, its world and its renderer, together.
 
 use std::path::Path;
-use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::settings::{PlayerSettings, Settings};
+use cookhouse_formats::settings::PlayerSettings;
 #[cfg(feature = "game")]
 use cookhouse_game::Physics;
-use cookhouse_render::{Frame, FrameStats, Gpu, Profile, Renderer, SelectedCluster};
+use cookhouse_render::{Frame, FrameStats, Gpu, Profile, SelectedCluster};
 use cookhouse_world::{Viewpoint, World};
 
+use crate::loaded::{Loaded, settings_of};
+use crate::reload::{Follower, Showing, carried_over};
 use crate::{CameraChoice, Screenshot};
 
 /// The format of a picture drawn without a window.
@@ -27,9 +28,8 @@ pub struct Player {
     /// A vertical field of view, in radians, that replaces the camera's own.
     pub fov_y: Option<f32>,
     gpu: Gpu,
-    pack: Pack,
-    world: World,
-    renderer: Renderer,
+    loaded: Loaded,
+    follower: Follower,
     /// Absent if the scene has no body.
     #[cfg(feature = "game")]
     physics: Option<Physics>,
@@ -39,31 +39,46 @@ pub struct Player {
 impl Player {
     /// Opens a `.pack` or `.cooked` file. Each of `settings` is a `KEY=VALUE` that overrides the scene's.
     pub fn open(gpu: &Gpu, path: &Path, settings: &[String]) -> Result<Self> {
-        let opened = Instant::now();
+        let (opened, mut follower) = (Instant::now(), Follower::new(path, settings));
         let pack = cookhouse_stream::open_pack(path)?;
-        let scene = &pack.manifest().scene;
-        let mut all = PlayerSettings::default();
-        let stored = scene.settings.iter().try_for_each(|(key, value)| all.set(key, value));
-        stored.with_context(|| path.display().to_string())?;
-        settings.iter().try_for_each(|assignment| all.assign(assignment))?;
-
-        let meshes: Arc<[_]> = pack.meshes()?.into();
-        let world = World::new(scene.clone(), meshes.iter().map(|(mesh, _)| mesh.bounds).collect());
-        let renderer = Renderer::new(gpu, &pack, meshes, &world, &all)?;
-        #[cfg(feature = "game")]
-        let physics = world.bodies().next().map(|_| Physics::new(&pack, &world)).transpose()?;
+        follower.stored = settings_of(&pack, settings)?;
+        let loaded = Loaded::new(gpu, pack, &follower.stored)?;
         Ok(Self {
-            settings: all,
+            settings: follower.stored.clone(),
             camera: CameraChoice::Scene,
             fov_y: None,
             gpu: gpu.clone(),
             #[cfg(feature = "game")]
-            physics,
-            pack,
-            world,
-            renderer,
+            physics: loaded.physics()?,
+            loaded,
+            follower,
             opened,
         })
+    }
+
+    /// Call it once a frame to follow the pack's file, as `cook watch` rewrites it. It never waits, and returns
+    /// whether a new pack has just been swapped in. The camera, the time and the user's settings carry over, and
+    /// bodies start again. After an error the old pack plays on, until the file changes once more.
+    pub fn follow_pack(&mut self, size: [u32; 2]) -> Result<bool> {
+        let (fov_y, time) = (self.fov_y, self.loaded.world.time());
+        let showing = || Showing {
+            gpu: self.gpu.clone(),
+            settings: self.settings.clone(),
+            camera: self.camera.clone(),
+            fov_y,
+            time,
+            size,
+        };
+        let Some((mut loaded, stored)) = self.follower.poll(showing)? else { return Ok(false) };
+        let settings = carried_over(&self.settings, &self.follower.stored, &stored)?;
+        loaded.world.advance(time - loaded.world.time());
+        #[cfg(feature = "game")]
+        {
+            self.physics = loaded.physics()?;
+        }
+        self.camera = std::mem::take(&mut self.camera).within(&loaded.world);
+        (self.settings, self.follower.stored, self.loaded) = (settings, stored, loaded);
+        Ok(true)
     }
 
     /// The device that it draws with.
@@ -73,17 +88,17 @@ impl Player {
 
     /// The pack.
     pub fn pack(&self) -> &Pack {
-        &self.pack
+        &self.loaded.pack
     }
 
     /// The scene graph.
     pub fn world(&self) -> &World {
-        &self.world
+        &self.loaded.world
     }
 
     /// The scene graph, to move its nodes.
     pub fn world_mut(&mut self) -> &mut World {
-        &mut self.world
+        &mut self.loaded.world
     }
 
     /// The simulation, if the scene has a body.
@@ -95,15 +110,16 @@ impl Player {
     /// Lets time pass: nodes fly along their paths, bodies move, and the view of the colliders follows them.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         let began = Instant::now();
-        self.world.advance(seconds);
-        self.renderer.note_scope("world", began);
+        self.loaded.world.advance(seconds);
+        self.loaded.renderer.note_scope("world", began);
         #[cfg(feature = "game")]
         if let Some(physics) = &mut self.physics {
             let began = Instant::now();
-            let stepped = physics.advance(seconds, &self.settings.physics, &mut self.world);
-            stepped.with_context(|| self.pack.path().display().to_string())?;
-            self.world.lines = if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
-            self.renderer.note_scope("physics", began);
+            let stepped = physics.advance(seconds, &self.settings.physics, &mut self.loaded.world);
+            stepped.with_context(|| self.loaded.pack.path().display().to_string())?;
+            self.loaded.world.lines =
+                if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
+            self.loaded.renderer.note_scope("physics", began);
         }
         Ok(())
     }
@@ -115,50 +131,50 @@ impl Player {
 
     /// Where a picture of this size is taken from.
     pub fn viewpoint(&self, [width, height]: [u32; 2]) -> Result<Viewpoint> {
-        let viewpoint = self.camera.viewpoint(&self.world, f64::from(width) / f64::from(height), self.fov_y);
-        viewpoint.with_context(|| self.pack.path().display().to_string())
+        let viewpoint = self.camera.viewpoint(&self.loaded.world, f64::from(width) / f64::from(height), self.fov_y);
+        viewpoint.with_context(|| self.loaded.pack.path().display().to_string())
     }
 
     /// Submits one frame with whatever detail has arrived. `target` receives sRGB codes, so its
     /// format must not encode them again.
     pub fn render(&mut self, target: &wgpu::TextureView) -> Result<()> {
         let viewpoint = self.viewpoint([target.texture().width(), target.texture().height()])?;
-        Ok(self.renderer.render(&Frame::new(&self.world, viewpoint, &self.settings, target))?)
+        Ok(self.loaded.renderer.render(&Frame::new(&self.loaded.world, viewpoint, &self.settings, target))?)
     }
 
     /// Lets streaming settle, and takes a picture.
     pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Screenshot> {
         let target = self.gpu.target("screenshot", PICTURE_FORMAT, size)?;
         let view = target.create_view(&Default::default());
-        let mut frame = Frame::new(&self.world, self.viewpoint(size)?, &self.settings, &view);
+        let mut frame = Frame::new(&self.loaded.world, self.viewpoint(size)?, &self.settings, &view);
         frame.keep_radiance = true;
-        self.renderer.render_settled(&frame)?;
-        let radiance = self.renderer.read_radiance()?.context("the frame was not lit")?;
+        self.loaded.renderer.render_settled(&frame)?;
+        let radiance = self.loaded.renderer.read_radiance()?.context("the frame was not lit")?;
         Ok(Screenshot { size, picture: self.gpu.read_texture(&target)?, radiance })
     }
 
     /// What recent frames drew.
     pub fn stats(&self) -> FrameStats {
-        self.renderer.stats()
+        self.loaded.renderer.stats()
     }
 
     /// Where recent frames spent their time. The GPU's times of the last frame or two may be missing.
     pub fn profile(&self) -> &Profile {
-        self.renderer.profile()
+        self.loaded.renderer.profile()
     }
 
     /// The same, after waiting for the GPU's times.
     pub fn finished_profile(&mut self) -> Result<&Profile> {
-        Ok(self.renderer.finished_profile()?)
+        Ok(self.loaded.renderer.finished_profile()?)
     }
 
     /// The pages and mips found damaged since the last call. Coarser levels are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        self.renderer.take_faults()
+        self.loaded.renderer.take_faults()
     }
 
     /// The clusters that the last frame drew, in drawing order. This waits for the GPU.
     pub fn selected_clusters(&self) -> Result<Vec<SelectedCluster>> {
-        Ok(self.renderer.selected_clusters()?)
+        Ok(self.loaded.renderer.selected_clusters()?)
     }
 }

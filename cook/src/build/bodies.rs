@@ -1,10 +1,10 @@
 //! Which collision shape each rigid body needs. Shapes are cut from cooked meshes, so they come last.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use anyhow::{Context, Result, ensure};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
-use cookhouse_cache::{Key, KeyBuilder};
+use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Body, Motion, world_transforms};
 use cookhouse_formats::settings::CollisionShape;
@@ -12,9 +12,9 @@ use cookhouse_formats::shape::ShapeKind;
 use glam::{DAffine3, DMat3};
 
 use super::BuildReport;
-use super::artefact::key;
 use super::graph::{Cooked, Request};
 use super::plan::Plan;
+use crate::records::Derivation;
 
 /// How far from the origin Jolt keeps bodies, in metres along each axis.
 const REACH: f64 = 5000.0;
@@ -30,7 +30,7 @@ pub(super) enum Owner {
 
 /// The step that makes a shape.
 pub(super) struct ShapeJob {
-    pub(super) key: Key,
+    pub(super) derivation: Derivation,
     pub(super) model: usize,
     pub(super) meshes: Vec<ArtefactRef>,
     pub(super) parts: Vec<Part>,
@@ -48,10 +48,13 @@ struct Planner<'a> {
     known: HashMap<(usize, bool, [u64; 9], u32), Option<Key>>,
     bodies: Bodies,
     jobs: Vec<ShapeJob>,
+    unknown: BTreeSet<usize>,
 }
 
-pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> (Bodies, Vec<ShapeJob>) {
-    let mut planner = Planner { plan, cooked, report, known: HashMap::new(), bodies: HashMap::new(), jobs: Vec::new() };
+/// Returns the bodies, their shapes, and the models whose meshes are not there to cut a shape from.
+pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> (Bodies, Vec<ShapeJob>, BTreeSet<usize>) {
+    let (known, bodies, jobs, unknown) = Default::default();
+    let mut planner = Planner { plan, cooked, report, known, bodies, jobs, unknown };
     for (scene, job) in plan.scenes.iter().enumerate() {
         let to_world = world_transforms(&job.file.nodes);
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
@@ -67,7 +70,7 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> (B
         let added = planner.add(Owner::Bare(model), model, Body::default(), &DAffine3::IDENTITY);
         planner.report.note(added);
     }
-    (planner.bodies, planner.jobs)
+    (planner.bodies, planner.jobs, planner.unknown)
 }
 
 impl Planner<'_> {
@@ -84,7 +87,7 @@ impl Planner<'_> {
         let kind = (model, dynamic, stretch.to_cols_array().map(f64::to_bits), enlargement.to_bits());
         if !self.known.contains_key(&kind) {
             let job = self.job(model, dynamic, stretch, enlargement);
-            self.known.insert(kind, job.as_ref().map(|job| job.key));
+            self.known.insert(kind, job.as_ref().map(|job| job.derivation.key()));
             self.jobs.extend(job);
         }
         body.shape_scale = scale;
@@ -93,7 +96,7 @@ impl Planner<'_> {
     }
 
     /// `None` if the model has no triangles or has failed, each of which is reported already.
-    fn job(&self, model: usize, dynamic: bool, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
+    fn job(&mut self, model: usize, dynamic: bool, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
         let (cooked, settings) = (self.cooked.models.get(&model)?, &self.plan.models[model].settings.collision);
         let record = &cooked.record;
         let kind = match settings.shape {
@@ -116,15 +119,18 @@ impl Planner<'_> {
         let (to_model, mut numbers) = (world_transforms(&record.nodes), BTreeMap::new());
         let (mut meshes, mut parts) = (Vec::new(), Vec::new());
         for (node, mesh, authored) in placed {
-            let artefact = *self.cooked.artefacts.get(&Request::Keyed(cooked.keys.meshes[mesh as usize]))?;
+            let Some(&artefact) = self.cooked.artefacts.get(&Request::Keyed(cooked.keys.meshes[mesh as usize])) else {
+                self.unknown.insert(model);
+                return None;
+            };
             let mesh = *numbers.entry(artefact.hash).or_insert(meshes.len());
             meshes.extend((mesh == meshes.len()).then_some(artefact));
             parts.push(Part { mesh, to_body: DAffine3::from_mat3(stretch) * to_model[node as usize], authored });
         }
         let params = ShapeParams { kind, tolerance: settings.tolerance, enlargement, max_pieces: settings.max_pieces };
-        let content = meshes.iter().fold(KeyBuilder::new("shape's meshes", 1), |all, mesh| all.bytes(&mesh.hash.0));
-        let key = key(shape::RECIPE, &(params, &parts), content.finish().0);
-        (!parts.is_empty()).then_some(ShapeJob { key, model, meshes, parts, params })
+        let with_mesh = |all: Derivation, mesh: &ArtefactRef| all.with("mesh", Some(Digest(mesh.hash.0)));
+        let derivation = meshes.iter().fold(Derivation::new(shape::RECIPE, &(params, &parts)), with_mesh);
+        (!parts.is_empty()).then_some(ShapeJob { derivation, model, meshes, parts, params })
     }
 }
 

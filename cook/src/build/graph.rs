@@ -2,30 +2,26 @@
 //! however many models ask for it.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use cookhouse_bake::shape;
+use anyhow::Result;
 use cookhouse_bake::texture::{TextureParams, Usage};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Channel, Slot};
 use cookhouse_formats::settings::TextureRole;
 use cookhouse_formats::shape::Shape;
-use cookhouse_importers::locate;
 
-use super::artefact::{ImageRecipe, Made};
 use super::bodies::{self, Bodies, ShapeJob};
+use super::context::{Context, Next, Piece, piece};
 use super::import::{Imported, Keys, Work};
-use super::plan::{ImageJob, ModelJob, Plan, folder_of, identity};
+use super::plan::{ImageJob, ModelJob, Plan, folder_of};
 use super::record::{ImageOrigin, Record, texture_params};
 use super::rules::Rules;
-use super::scheduler::{Scheduler, Stage, Step};
-use super::{BuildReport, Cache, occluders};
-
-/// A shape's peak memory for each byte of its meshes, roughly.
-const SHAPE_MEMORY_PER_BYTE: u64 = 20;
+use super::scheduler::{Scheduler, Stage};
+use super::steps::{Cause, Done, Finished, Origin};
+use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task, image_memory};
+use super::{BuildReport, occluders};
 
 /// A mesh collider that loses more than this share of its area gets a warning.
 const NOTABLE_HOLES: f32 = 0.01;
@@ -60,66 +56,39 @@ pub(super) struct Cooked {
     pub(super) environments: Vec<Option<Request>>,
     pub(super) bodies: Bodies,
     pub(super) artefacts: HashMap<Request, ArtefactRef>,
+    pub(super) steps: Vec<Finished>,
+    /// The steps that a dry run has left out, by label.
+    pub(super) pending: Vec<(String, Cause)>,
 }
 
-enum Outcome<'a> {
-    Imported(usize, Box<Imported>),
-    Made(Request, Made),
-    /// A shape, and what is amiss with it.
-    Shaped(Key, Made, Option<String>),
-    /// The cache lacks an image's artefact.
-    Missed(Step<'a, Result<Outcome<'a>>>),
+enum Outcome {
+    /// With whether the cache had the import, though not all that lies in its file.
+    Imported(usize, Box<Imported>, bool),
+    /// With its label, and what is amiss with it.
+    Made(Request, String, Box<Done>, Option<String>),
+    Pending(String, Cause),
 }
 
-type GraphStep<'a> = Step<'a, Result<Outcome<'a>>>;
-
-/// A step whose errors carry its label. Should a library panic on a damaged file, that fails this step alone.
-fn step<'a>(
-    label: String,
-    stage: Stage,
-    memory: u64,
-    run: impl FnOnce() -> Result<Outcome<'a>> + Send + 'a,
-) -> GraphStep<'a> {
-    let caught = move || {
-        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(anyhow!("the file is damaged, or the cooker has a bug ({})", cause.unwrap_or("no cause is given")))
-        })
-    };
-    Step { label: label.clone(), stage, memory, run: Box::new(move || caught().context(label)) }
-}
-
-struct Graph<'a> {
+struct Graph<'a, 'r> {
     plan: &'a Plan,
-    cache: &'a Cache,
-    rules: &'a mut Rules,
+    context: &'a Context<'a>,
+    rules: &'a mut Rules<'r>,
     report: &'a mut BuildReport,
     requested: HashSet<Request>,
-    new_steps: Vec<GraphStep<'a>>,
+    new_steps: Vec<Piece<'a, Outcome>>,
     cooked: Cooked,
 }
 
 pub(super) fn cook(
     plan: &Plan,
-    cache: &Cache,
+    context: &Context,
     rules: &mut Rules,
     scheduler: &mut Scheduler,
     report: &mut BuildReport,
 ) -> Cooked {
-    let mut graph = Graph {
-        plan,
-        cache,
-        rules,
-        report,
-        requested: HashSet::new(),
-        new_steps: Vec::new(),
-        cooked: Cooked::default(),
-    };
-    for (index, job) in plan.models.iter().enumerate() {
-        let memory = job.path.metadata().map_or(0, |file| file.len()) * IMPORT_MEMORY_PER_BYTE;
-        let import = move || Ok(Outcome::Imported(index, Box::new(cache.import(job)?)));
-        graph.new_steps.push(step(job.path.display().to_string(), Stage::Import, memory, import));
-    }
+    let (requested, new_steps, cooked) = Default::default();
+    let mut graph = Graph { plan, context, rules, report, requested, new_steps, cooked };
+    (0..plan.models.len()).for_each(|index| graph.request_model(index));
     for scene in &plan.scenes {
         let map = scene.environment_map.as_ref().map(|path| graph.request_image(path, ImageRecipe::Environment));
         graph.cooked.environments.push(map);
@@ -127,50 +96,80 @@ pub(super) fn cook(
     graph.run(scheduler);
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
-    occluders::check(plan, &graph.cooked, cache, graph.report);
-    let (bodies, shapes) = bodies::plan(plan, &graph.cooked, graph.report);
+    occluders::check(plan, &graph.cooked, context.tiers, graph.report);
+    let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, graph.report);
     graph.cooked.bodies = bodies;
+    graph.cooked.pending.extend(unknown.into_iter().map(|model| (shape_label(&plan.models[model]), Cause::Waits)));
     shapes.into_iter().for_each(|job| graph.request_shape(job));
     graph.run(scheduler);
     graph.cooked
 }
 
-impl<'a> Graph<'a> {
+fn shape_label(model: &ModelJob) -> String {
+    format!("{}: shape", model.path.display())
+}
+
+impl<'a> Graph<'a, '_> {
     fn run(&mut self, scheduler: &mut Scheduler) {
         scheduler.run(std::mem::take(&mut self.new_steps), |outcome| {
             match outcome {
-                Ok(Outcome::Imported(index, imported)) => self.add_model(index, *imported),
-                Ok(Outcome::Made(request, made)) => self.add_artefact(request, made),
-                Ok(Outcome::Shaped(key, made, warning)) => {
-                    self.report.warnings.extend(warning);
-                    self.add_artefact(Request::Keyed(key), made);
-                }
-                Ok(Outcome::Missed(bake)) => self.new_steps.push(bake),
+                Ok(Next::Result(outcome)) => self.add(outcome),
+                Ok(Next::Step(next)) => self.new_steps.push(next),
                 Err(error) => self.report.failed.push(format!("{error:#}")),
             }
             std::mem::take(&mut self.new_steps)
         });
     }
 
-    fn count(&mut self, cached: bool) {
-        *(if cached { &mut self.report.cached } else { &mut self.report.cooked }) += 1;
+    fn add(&mut self, outcome: Outcome) {
+        match outcome {
+            Outcome::Imported(index, imported, known) => self.add_model(index, *imported, known),
+            Outcome::Made(request, label, done, warning) => {
+                self.report.warnings.extend(warning);
+                self.cooked.artefacts.extend(done.stored.artefact.map(|artefact| (request, artefact)));
+                self.cooked.steps.push(Finished::new(label, &done, None));
+            }
+            Outcome::Pending(label, cause) => self.cooked.pending.push((label, cause)),
+        }
     }
 
-    fn add_artefact(&mut self, request: Request, made: Made) {
-        self.count(made.cached);
-        self.cooked.artefacts.insert(request, made.artefact);
+    fn request_model(&mut self, index: usize) {
+        let (job, context) = (&self.plan.models[index], self.context);
+        let label = move || job.path.display().to_string();
+        self.new_steps.push(piece(label(), context.lookup(), 0, move || {
+            Ok(match context.find_import(job)? {
+                Ok(imported) => Next::Result(Outcome::Imported(index, imported.into(), true)),
+                Err(known) => {
+                    let memory = job.path.metadata().map_or(0, |file| file.len()) * IMPORT_MEMORY_PER_BYTE;
+                    let import = move || Ok(Next::Result(Outcome::Imported(index, context.import(job)?.into(), known)));
+                    Next::Step(piece(label(), Stage::Import, memory, import))
+                }
+            })
+        }));
     }
 
-    fn add_model(&mut self, index: usize, Imported { record, cached, keys, work }: Imported) {
-        self.count(cached);
-        let (job @ ModelJob { path, .. }, cache) = (&self.plan.models[index], self.cache);
+    fn add_model(&mut self, index: usize, Imported { record, done, list, keys, work }: Imported, known: bool) {
+        let (job @ ModelJob { path, .. }, context) = (&self.plan.models[index], self.context);
+        let label = path.display().to_string();
+        if context.dry_run && done.origin == Origin::Cooked {
+            self.cooked
+                .pending
+                .push((label, if known { Cause::Feeds } else { Cause::Missing(done.stored.derivation) }));
+        } else {
+            self.cooked.steps.push(Finished::new(label, &done, list));
+        }
         for (key, what, work) in work {
+            let (request, label) = (Request::Keyed(key), format!("{}: {what}", path.display()));
             match work {
-                _ if !self.requested.insert(Request::Keyed(key)) => {}
-                Work::Done(made) => self.add_artefact(Request::Keyed(key), made),
-                Work::ToBake { memory, bake } => {
-                    let run = move || Ok(Outcome::Made(Request::Keyed(key), cache.keep(key, &bake()?)?));
-                    self.new_steps.push(step(format!("{}: {what}", path.display()), Stage::Bake, memory, run));
+                _ if !self.requested.insert(request.clone()) => {}
+                Work::Done(done) => self.add(Outcome::Made(request, label, done.into(), None)),
+                Work::ToBake(derivation, _) if context.dry_run => {
+                    self.add(Outcome::Pending(label, Cause::Missing(derivation)))
+                }
+                Work::ToBake(derivation, task) => {
+                    let (memory, own) = (task.memory(), label.clone());
+                    let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
+                    self.new_steps.push(context.bake(label, memory, move || Ok((derivation, *task)), finish));
                 }
             }
         }
@@ -199,10 +198,12 @@ impl<'a> Graph<'a> {
         for (material, slot, (_, origin)) in record.slots() {
             let recipe = |settings| ImageRecipe::Texture(texture_params(&record.materials[material], slot, settings));
             let request = match origin {
-                ImageOrigin::Embedded(content) => Request::Keyed(recipe(&job.settings.texture).key(Digest(content.0))),
+                ImageOrigin::Embedded(content) => {
+                    Request::Keyed(recipe(&job.settings.texture).derivation(Digest(content.0)).key())
+                }
                 ImageOrigin::File(reference) => {
                     let found = files.entry(reference).or_insert_with(|| {
-                        let Some(file) = locate(folder_of(&job.path), reference) else {
+                        let Some(file) = self.context.witness.locate(folder_of(&job.path), reference) else {
                             warnings.push(format!("the texture `{reference}` is missing"));
                             return None;
                         };
@@ -221,44 +222,60 @@ impl<'a> Graph<'a> {
         textures
     }
 
-    fn request_shape(&mut self, ShapeJob { key, model, meshes, parts, params }: ShapeJob) {
-        if !self.requested.insert(Request::Keyed(key)) {
+    fn request_shape(&mut self, ShapeJob { derivation, model, meshes, parts, params }: ShapeJob) {
+        let (request, context, job) = (Request::Keyed(derivation.key()), self.context, &self.plan.models[model]);
+        if !self.requested.insert(request.clone()) {
             return;
         }
-        let (cache, path) = (self.cache, self.plan.models[model].path.display());
-        let memory = meshes.iter().map(|mesh| mesh.bytes).sum::<u64>() * SHAPE_MEMORY_PER_BYTE;
-        self.new_steps.push(step(path.to_string(), Stage::Bake, memory, move || {
-            let bake = || {
-                let meshes = meshes.iter().map(|mesh| cache.bytes(mesh)).collect::<Result<Vec<_>>>()?;
-                cache.keep(key, &shape::bake(&meshes, &parts, &params)?)
-            };
-            let made = cache.find(key).map_or_else(bake, Ok)?;
-            let lost = Shape::open(&cache.bytes(&made.artefact)?.as_slice())?.info.dropped_area;
+        let finish = move |done: Done| {
+            let bytes =
+                done.stored.artefact.map(|artefact| context.tiers.bytes(&artefact)).transpose()?.unwrap_or_default();
+            let lost = Shape::open(&bytes.as_slice())?.info.dropped_area;
             let why =
                 "of the collider is in triangles too small for Jolt; raise `collision.tolerance` or use `compound`";
-            Ok(Outcome::Shaped(
-                key,
-                made,
-                (lost > NOTABLE_HOLES).then(|| format!("{path}: {:.0}% {why}", lost * 100.0)),
-            ))
+            let warning = (lost > NOTABLE_HOLES).then(|| format!("{}: {:.0}% {why}", job.path.display(), lost * 100.0));
+            Ok(Outcome::Made(request, shape_label(job), done.into(), warning))
+        };
+        self.new_steps.push(piece(shape_label(job), context.lookup(), 0, move || {
+            Ok(match context.tiers.find(&derivation) {
+                Some(done) => Next::Result(finish(done)?),
+                None if context.dry_run => Next::Result(Outcome::Pending(shape_label(job), Cause::Missing(derivation))),
+                None => {
+                    let memory = meshes.iter().map(|mesh| mesh.bytes).sum::<u64>() * SHAPE_MEMORY_PER_BYTE;
+                    let load = move || {
+                        let meshes = meshes.iter().map(|mesh| Ok(context.tiers.bytes(mesh)?.into()));
+                        Ok((derivation, Task::Shape(meshes.collect::<Result<_>>()?, parts, params)))
+                    };
+                    Next::Step(context.bake(shape_label(job), memory, load, finish))
+                }
+            })
         }));
     }
 
     fn request_image(&mut self, path: &Path, recipe: ImageRecipe) -> Request {
-        let request = Request::Image(identity(path), recipe);
-        if self.requested.insert(request.clone()) {
-            let (cache, path, wanted) = (self.cache, path.to_owned(), request.clone());
-            let label = path.display().to_string();
-            self.new_steps.push(step(label.clone(), Stage::Import, 0, move || {
-                Ok(match cache.probe_image(&path, recipe)? {
-                    Ok(made) => Outcome::Made(wanted, made),
-                    Err(memory) => {
-                        let bake = move || Ok(Outcome::Made(wanted, cache.bake_image(&path, recipe)?));
-                        Outcome::Missed(step(label, Stage::Bake, memory, bake))
-                    }
-                })
-            }));
+        let (context, path) = (self.context, path.to_owned());
+        let (request, label) = (Request::Image(context.witness.identity(&path), recipe), path.display().to_string());
+        if !self.requested.insert(request.clone()) {
+            return request;
         }
+        let (wanted, own) = (request.clone(), label.clone());
+        let finish = move |done: Done| Ok(Outcome::Made(wanted, own, done.into(), None));
+        self.new_steps.push(piece(label.clone(), context.lookup(), 0, move || {
+            let derivation = recipe.derivation(context.witness.digest(&path)?);
+            Ok(match context.tiers.find(&derivation) {
+                Some(done) => Next::Result(finish(done)?),
+                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
+                None => {
+                    let memory = image_memory(&std::fs::read(&path)?);
+                    // The key comes from the very bytes that are baked, whatever was looked up.
+                    let load = move || {
+                        let (content, bytes) = context.witness.read(&path)?;
+                        Ok((recipe.derivation(content), Task::Image(bytes.into(), recipe)))
+                    };
+                    Next::Step(context.bake(label, memory, load, finish))
+                }
+            })
+        }));
         request
     }
 
@@ -267,8 +284,8 @@ impl<'a> Graph<'a> {
             Request::Image(path, _) => Some(path.clone()),
             Request::Keyed(_) => None,
         });
-        let used: HashSet<PathBuf> = files.collect();
-        let unused = |image: &&ImageJob| !(image.in_folder && used.contains(&identity(&image.path)));
+        let (used, witness): (HashSet<PathBuf>, _) = (files.collect(), self.context.witness);
+        let unused = |image: &&ImageJob| !(image.in_folder && used.contains(&witness.identity(&image.path)));
         for image in self.plan.images.iter().filter(unused) {
             let settings = self.rules.of(&image.path).and_then(|layers| self.rules.settings(&layers.concat()));
             let Some(settings) = self.report.note(settings).map(|all| all.texture) else { continue };

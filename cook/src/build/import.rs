@@ -1,22 +1,31 @@
 //! The import step: a model file into its [`Record`], and the steps that it needs.
+//!
+//! A result is stored under a key that covers the model and every file that its import read or looked for.
+//! Which those are is stored under the key of the model alone.
 
 use std::collections::HashSet;
 use std::mem::take;
 use std::path::Path;
+use std::time::Instant;
 
 use anyhow::Result;
-use cookhouse_bake::{BakeError, Recipe, mesh};
-use cookhouse_cache::{Digest, Key, KeyBuilder};
-use cookhouse_importers::{self as importers, Files, ImageSource, Model, locate};
+use cookhouse_bake::{Recipe, mesh};
+use cookhouse_cache::{Digest, Key};
+use cookhouse_formats::ContentHash;
+use cookhouse_importers::{self as importers, Files, ImageSource, Model};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use super::Cache;
-use super::artefact::{ImageRecipe, Made, image_memory, key};
+use super::context::Context;
 use super::plan::{ModelJob, folder_of};
 use super::record::{self, ImageOrigin, Record, texture_params};
+use super::steps::{Done, Origin};
+use super::task::{CLIP_RECIPE, ImageRecipe, Task};
+use super::tiers::Made;
+use super::witness::Witness;
+use crate::records::Derivation;
 
-/// A clip's content hash is that of its artefact, so nothing else shapes it.
-const CLIP_RECIPE: Recipe = Recipe { name: "clip", version: 1, tools: "" };
+const RECIPE: Recipe = Recipe { name: "import", version: importers::RECIPE_VERSION, tools: importers::LIBRARIES };
 
 /// What the cache holds under the key of a model file's own content.
 #[derive(Serialize, Deserialize)]
@@ -29,15 +38,12 @@ enum Entry {
 
 /// A step whose source lies within the model file.
 pub(super) enum Work {
-    Done(Made),
-    ToBake { memory: u64, bake: Box<dyn FnOnce() -> Result<Vec<u8>, BakeError> + Send> },
+    Done(Done),
+    ToBake(Derivation, Box<Task>),
 }
 
-impl Work {
-    fn to_bake(memory: u64, bake: impl FnOnce() -> Result<Vec<u8>, BakeError> + Send + 'static) -> Option<Self> {
-        Some(Self::ToBake { memory, bake: Box::new(bake) })
-    }
-}
+/// The steps for a model's lists and embedded images, with their labels.
+pub(super) type WorkList = Vec<(Key, String, Work)>;
 
 /// The key of each entry in a record's lists.
 #[derive(Default)]
@@ -49,122 +55,141 @@ pub(super) struct Keys {
 
 pub(super) struct Imported {
     pub(super) record: Record,
-    pub(super) cached: bool,
+    pub(super) done: Done,
+    /// The key of the list of other files, if it read any.
+    pub(super) list: Option<Key>,
     pub(super) keys: Keys,
-    /// The steps for those and for the embedded images, with their labels.
-    pub(super) work: Vec<(Key, String, Work)>,
+    pub(super) work: WorkList,
 }
 
-fn own_key(job: &ModelJob, content: Digest) -> KeyBuilder {
-    let recipe = KeyBuilder::new("import", importers::RECIPE_VERSION).bytes(&record::VERSION.to_le_bytes());
-    recipe.bytes(importers::LIBRARIES.as_bytes()).bytes(job.format.name().as_bytes()).content(Some(content))
+fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
+    Derivation::new(RECIPE, &format_args!("{}, record {}", job.format.name(), record::VERSION))
+        .with("model", Some(content))
 }
 
-fn with_read(key: KeyBuilder, reference: &str, content: Option<Digest>) -> KeyBuilder {
-    key.bytes(reference.as_bytes()).content(content)
-}
-
-/// Serves an importer's reads, and folds each into the key, absent files included.
+/// Serves an importer's reads, and notes each, absent files included.
 struct Recorder<'a> {
-    cache: &'a Cache,
+    witness: &'a Witness,
     folder: &'a Path,
-    key: KeyBuilder,
-    references: Vec<String>,
+    reads: Vec<(String, Option<Digest>)>,
 }
 
 impl Files for Recorder<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
-        let file = locate(self.folder, reference).map(|path| self.cache.hashes.read(&path)).transpose()?;
-        self.key = with_read(self.key.clone(), reference, file.as_ref().map(|file| file.0));
-        self.references.push(reference.to_owned());
+        let file = self.witness.locate(self.folder, reference).map(|path| self.witness.read(&path)).transpose()?;
+        self.reads.push((reference.to_owned(), file.as_ref().map(|file| file.0)));
         Ok(file.map(|file| file.1))
     }
 }
 
-impl Cache {
-    pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
-        let mut file = None;
-        let content = match self.hashes.remembered(&job.path) {
-            Some(content) => content,
-            None => file.insert(self.hashes.read(&job.path)?).0,
-        };
-        if let Some(imported) = self.find_record(job, content).and_then(|record| self.list_work(job, record, None)) {
-            return Ok(imported);
-        }
+/// Takes a step's source out of the model.
+type Take<'a> = Box<dyn FnOnce(&mut Model) -> Option<Task> + 'a>;
 
-        let (content, bytes) = file.map_or_else(|| self.hashes.read(&job.path), Ok)?;
-        let own = own_key(job, content);
-        let mut recorder =
-            Recorder { cache: self, folder: folder_of(&job.path), key: own.clone(), references: Vec::new() };
-        let model = importers::import(job.format, &bytes, &mut recorder)?;
-        drop(bytes);
-        let record = Record::of(&model);
-        self.record(recorder.key.finish(), &Entry::Whole(Box::new(record.clone())))?;
-        if !recorder.references.is_empty() {
-            self.record(own.finish(), &Entry::Reads(recorder.references))?;
-        }
-        Ok(self.list_work(job, record, Some(model)).expect("the model is the source of every step"))
+impl Context<'_> {
+    /// The model and all its steps from the caches; or else whether the import alone was there.
+    pub(super) fn find_import(&self, job: &ModelJob) -> Result<Result<Imported, bool>> {
+        let Some((record, done, list)) = self.find_record(job, self.witness.digest(&job.path)?) else {
+            return Ok(Err(false));
+        };
+        Ok(self
+            .list_work(job, &record, None)
+            .map(|(keys, work)| Imported { record, done, list, keys, work })
+            .ok_or(true))
     }
 
-    fn find_record(&self, job: &ModelJob, content: Digest) -> Option<Record> {
-        let entry = |key: &KeyBuilder| rmp_serde::from_slice(&self.store.result(key.finish())?).ok();
-        let mut key = own_key(job, content);
-        let mut found = entry(&key)?;
-        if let Entry::Reads(references) = &found {
+    /// The key comes from the very bytes that are imported, whatever was looked up.
+    pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
+        let (start, (content, bytes)) = (Instant::now(), self.witness.read(&job.path)?);
+        let mut recorder = Recorder { witness: self.witness, folder: folder_of(&job.path), reads: Vec::new() };
+        let model = importers::import(job.format, &bytes, &mut recorder)?;
+        drop(bytes);
+        let (record, own) = (Record::of(&model), own_derivation(job, content));
+        let keep = |derivation, entry: Entry, seconds| {
+            self.tiers.keep(derivation, Made::Data(rmp_serde::to_vec_named(&entry)?), seconds, Origin::Cooked)
+        };
+        let whole = recorder.reads.iter().fold(own.clone(), |all, (name, content)| all.with(name, *content));
+        let done = keep(whole, Entry::Whole(Box::new(record.clone())), start.elapsed().as_secs_f32())?;
+        let names: Vec<String> = recorder.reads.into_iter().map(|read| read.0).collect();
+        let list = (!names.is_empty()).then(|| keep(own, Entry::Reads(names), 0.0)).transpose()?.map(|list| list.key);
+        let (keys, work) = self.list_work(job, &record, Some(model)).expect("the model is the source of every step");
+        Ok(Imported { record, done, list, keys, work })
+    }
+
+    fn find_record(&self, job: &ModelJob, content: Digest) -> Option<(Record, Done, Option<Key>)> {
+        let entry = |derivation: &Derivation| {
+            self.tiers
+                .find(derivation)
+                .and_then(|done| Some((rmp_serde::from_slice::<Entry>(&done.stored.data).ok()?, done)))
+        };
+        let (mut derivation, mut list) = (own_derivation(job, content), None);
+        let mut found = entry(&derivation)?;
+        if let (Entry::Reads(references), done) = &found {
             for reference in references {
-                let file = locate(folder_of(&job.path), reference);
-                key = with_read(key, reference, file.map(|path| self.hashes.digest(&path)).transpose().ok()?);
+                let file = self.witness.locate(folder_of(&job.path), reference);
+                derivation = derivation.with(reference, file.map(|path| self.witness.digest(&path)).transpose().ok()?);
             }
-            found = entry(&key)?;
+            (list, found) = (Some(done.key), entry(&derivation)?);
         }
         match found {
-            Entry::Whole(record) => Some(*record),
-            Entry::Reads(_) => None,
+            (Entry::Whole(record), done) => Some((*record, done, list)),
+            (Entry::Reads(_), _) => None,
         }
     }
 
     /// Looks up each step within the model. Without `model`, a miss gives `None`: the file has to be
     /// imported again, as bulk source data is not cached.
-    fn list_work(&self, job: &ModelJob, record: Record, mut model: Option<Model>) -> Option<Imported> {
-        let (mut keys, mut work, mut seen) = (Keys::default(), Vec::new(), HashSet::new());
-        let mut add = |key: Key, label: String, to_bake: &mut dyn FnMut(&mut Model) -> Option<Work>| {
+    fn list_work<'r>(&self, job: &ModelJob, record: &'r Record, mut model: Option<Model>) -> Option<(Keys, WorkList)> {
+        let (mut keys, mut derivations, mut sources, mut seen) =
+            (Keys::default(), Vec::new(), Vec::new(), HashSet::new());
+        let mut add = |derivation: Derivation, label: String, source: Take<'r>| {
+            let key = derivation.key();
             if seen.insert(key) {
-                work.push((key, label, self.find(key).map(Work::Done).or_else(|| to_bake(model.as_mut()?))?));
+                derivations.push(derivation);
+                sources.push((key, label, source));
             }
-            Some(key)
+            key
+        };
+        let of = |recipe, params: &dyn std::fmt::Debug, content: &ContentHash| {
+            Derivation::new(recipe, &params).with("data in the model", Some(Digest(content.0)))
         };
         let [mesh_params, deformable_params] = record.mesh_params(&job.settings.mesh);
         for (index, ((name, content), params)) in record.meshes.iter().zip(mesh_params).enumerate() {
-            let key = key(mesh::RECIPE, &params, Digest(content.0));
-            keys.meshes.push(add(key, format!("mesh `{name}`"), &mut |model| {
-                let (source, params) = (take(&mut model.meshes[index]), params.clone());
-                Work::to_bake(mesh::working_memory(&source), move || mesh::bake(source, &params))
-            })?);
+            let derivation = of(mesh::RECIPE, &params, content);
+            let source = move |model: &mut Model| Some(Task::Mesh(take(&mut model.meshes[index]).into(), params));
+            keys.meshes.push(add(derivation, format!("mesh `{name}`"), Box::new(source)));
         }
         for (index, ((name, content), params)) in record.deformables.iter().zip(deformable_params).enumerate() {
-            let key = key(mesh::DEFORMABLE_RECIPE, &params, Digest(content.0));
-            keys.deformables.push(add(key, format!("deformable mesh `{name}`"), &mut |model| {
-                let ((source, moves), params) = (take(&mut model.deformables[index]), params.clone());
-                Work::to_bake(mesh::working_memory(&source), move || {
-                    Ok(mesh::bake_deformable(&source, &moves, &params))
-                })
-            })?);
+            let derivation = of(mesh::DEFORMABLE_RECIPE, &params, content);
+            let source = move |model: &mut Model| {
+                let (source, moves) = take(&mut model.deformables[index]);
+                Some(Task::Deformable(source.into(), moves, params))
+            };
+            keys.deformables.push(add(derivation, format!("deformable mesh `{name}`"), Box::new(source)));
         }
         for (index, (name, content)) in record.clips.iter().enumerate() {
-            keys.clips.push(add(key(CLIP_RECIPE, &(), Digest(content.0)), format!("clip `{name}`"), &mut |model| {
-                let bytes = model.clips[index].1.write();
-                Work::to_bake(bytes.len() as u64, move || Ok(bytes))
-            })?);
+            let source = move |model: &mut Model| Some(Task::Clip(model.clips[index].1.write().into()));
+            keys.clips.push(add(of(CLIP_RECIPE, &(), content), format!("clip `{name}`"), Box::new(source)));
         }
         for (material, slot, (name, origin)) in record.slots() {
             let (material, ImageOrigin::Embedded(content)) = (&record.materials[material], origin) else { continue };
             let recipe = ImageRecipe::Texture(texture_params(material, slot, &job.settings.texture));
-            add(recipe.key(Digest(content.0)), format!("image `{name}`"), &mut |model| {
-                let image = &model.images[material.textures[&slot].texture as usize];
-                let ImageSource::Embedded(bytes) = image.source.clone() else { return None };
-                Work::to_bake(image_memory(&bytes), move || recipe.bake(&bytes))
-            })?;
+            let source = move |model: &mut Model| match &model.images[material.textures[&slot].texture as usize].source
+            {
+                ImageSource::Embedded(bytes) => Some(Task::Image(bytes.to_vec().into(), recipe)),
+                ImageSource::File(_) => None,
+            };
+            add(recipe.derivation(Digest(content.0)), format!("image `{name}`"), Box::new(source));
         }
-        Some(Imported { record, cached: model.is_none(), keys, work })
+
+        let find = |derivation: Derivation| self.tiers.find(&derivation).ok_or(derivation);
+        let found: Vec<_> = match self.network.filter(|_| self.tiers.has_remote()) {
+            Some(threads) => threads.install(|| derivations.into_par_iter().with_max_len(1).map(find).collect()),
+            None => derivations.into_iter().map(find).collect(),
+        };
+        let work = |((key, label, source), found): ((_, _, Take), _)| match found {
+            Ok(done) => Some((key, label, Work::Done(done))),
+            Err(derivation) => Some((key, label, Work::ToBake(derivation, source(model.as_mut()?)?.into()))),
+        };
+        Some((keys, sources.into_iter().zip(found).map(work).collect::<Option<_>>()?))
     }
 }

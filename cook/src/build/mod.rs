@@ -1,124 +1,168 @@
-//! `cook build`: plan what the inputs ask for, run the steps, assemble a manifest, write it.
+//! `cook build`: see whether anything has changed, cook what has, and write the output and the reports.
 
-mod artefact;
 mod assemble;
+mod attempt;
 mod bodies;
+mod context;
+mod depfile;
 mod graph;
 mod import;
+mod inputs;
 mod occluders;
+mod options;
 mod output;
 mod plan;
 mod record;
 mod rules;
 mod scheduler;
+mod shortcut;
+mod steps;
+mod task;
+mod tiers;
+mod witness;
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::time::{Instant, SystemTime};
 
 use anyhow::Result;
-use cookhouse_cache::{KeyBuilder, KnownHashes, Store};
-use serde::Serialize;
+use cookhouse_cache::{Executor, Key, Kind, KnownHashes, Remote, Store};
+use cookhouse_formats::ContentHash;
 
-/// What to build, and with what.
-#[derive(Clone, Debug)]
-#[non_exhaustive]
-pub struct BuildOptions {
-    /// Models, images, scene files, and folders of them.
-    pub inputs: Vec<PathBuf>,
-    /// A `.pack` or a `.cooked` file.
-    pub output: PathBuf,
-    /// The cache folder.
-    pub cache: PathBuf,
-    /// Worker threads; one for each core if absent. The output does not depend on it.
-    pub jobs: Option<NonZeroUsize>,
-    /// `KEY=VALUE` cook settings. They override those in scene files and project files.
-    pub settings: Vec<String>,
-    /// A warning fails the build.
-    pub strict: bool,
-    /// Steps wait while those that are running may need this many bytes. One step always runs.
-    pub memory_budget: u64,
-}
+use crate::records::{Journal, Shortcut};
+use crate::reports;
+use attempt::Attempt;
+use context::Context;
+pub use options::{BuildOptions, BuildReport, Progress};
+pub(crate) use scheduler::Span;
+pub use steps::PendingStep;
+pub(crate) use steps::{Finished, Origin};
+pub use task::work;
+use tiers::Tiers;
+pub(crate) use witness::Observation;
+use witness::Witness;
 
-impl BuildOptions {
-    /// Options with default settings.
-    pub fn new(inputs: Vec<PathBuf>, output: PathBuf, cache: PathBuf) -> Self {
-        Self { inputs, output, cache, jobs: None, settings: Vec::new(), strict: false, memory_budget: 4 << 30 }
-    }
-}
+/// Lookups in the remote and actions on the executor that may be under way at once.
+const NETWORK_THREADS: usize = 64;
 
-/// What a build did. The output was written only if nothing failed.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
-#[non_exhaustive]
-pub struct BuildReport {
-    /// Steps that ran.
-    pub cooked: usize,
-    /// Steps that the cache answered.
-    pub cached: usize,
-    /// For each failure, the file and the cause.
-    pub failed: Vec<String>,
-    /// For each thing left out or guessed, the file and the cause.
-    pub warnings: Vec<String>,
-}
-
-impl BuildReport {
-    /// The value, or else nothing and one more failure.
-    fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.failed.push(format!("{error:#}"))).ok()
-    }
-}
-
-/// How far a build has come. `total` grows as imports reveal more steps.
-#[derive(Clone, Copy, Debug)]
-#[non_exhaustive]
-pub struct Progress<'a> {
-    /// Steps finished.
-    pub done: usize,
-    /// Steps known.
-    pub total: usize,
-    /// The oldest step that is still running.
-    pub step: &'a str,
-}
-
-/// What every step shares.
-struct Cache {
-    store: Store,
-    hashes: KnownHashes,
-}
+/// A build runs again when an object that it found turns out to be gone or damaged, up to this often.
+const RETRIES: usize = 3;
 
 /// Builds the output. Bad sources are listed in the report, and the rest are still cooked into the
-/// cache; an error means bad options, or that the output could not be written.
+/// cache; an error means bad options, or that a file that was asked for could not be written.
 pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Result<BuildReport> {
-    let kind = output::Kind::of(&options.output)?;
-    let mut report = BuildReport::default();
-    let mut rules = rules::Rules::new(&options.settings)?;
-    let plan = plan::Plan::new(&options.inputs, &mut rules, &mut report);
-
-    let store = Store::new(&options.cache);
-    let mut scope = KeyBuilder::new("known hashes", 1);
-    for input in &options.inputs {
-        scope = scope.bytes(std::path::absolute(input)?.as_os_str().as_encoded_bytes());
+    let (kind, store) = (output::Kind::of(&options.output)?, Store::new(&options.cache));
+    let scope = Journal::scope(&options.inputs, &options.output)?;
+    let (mut hashes, last) = rayon::join(|| KnownHashes::load(&store, scope), || Journal::load(&store, scope.0));
+    let wants_steps = options.verify_determinism || options.trace.is_some() || options.report.is_some();
+    let unchanged =
+        last.as_ref().filter(|_| !wants_steps).and_then(|last| shortcut::take(options, last, &store, &hashes));
+    if unchanged.is_some() {
+        hashes.keep_unused();
     }
-    let cache = Cache { hashes: KnownHashes::load(&store, scope.finish()), store };
-    let mut scheduler = scheduler::Scheduler::new(options.jobs, options.memory_budget, &mut progress)?;
-    let cooked = graph::cook(&plan, &cache, &mut rules, &mut scheduler, &mut report);
-    drop(scheduler);
-    report.warnings.append(&mut rules.warnings);
-    if options.strict && !report.warnings.is_empty() {
-        report.failed.push("there are warnings, and the build is strict".into());
+    let witness = Witness::new(hashes);
+    let report =
+        unchanged.map_or_else(|| cook(options, kind, (&store, scope, last.as_ref()), &witness, &mut progress), Ok);
+    if options.dry_run {
+        return report;
+    }
+    witness.hashes.save();
+    let report = report?;
+    if report.failed.is_empty() {
+        store.touch(Kind::Journal, scope.0, SystemTime::now());
+        options.depfile.iter().try_for_each(|path| depfile::write(path, &options.output, &report.observations))?;
+    }
+    Ok(report)
+}
+
+fn cook(
+    options: &BuildOptions,
+    kind: output::Kind,
+    journal @ (store, _, last): (&Store, Key, Option<&Journal>),
+    witness: &Witness,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<BuildReport> {
+    let start = Instant::now();
+    let remote = options.remote.as_ref().map(Remote::open).transpose()?;
+    let executor = options.executor.as_ref().map(Executor::open).transpose()?;
+    let threads = || rayon::ThreadPoolBuilder::new().num_threads(NETWORK_THREADS).build();
+    let network = (remote.is_some() || executor.is_some()).then(threads).transpose()?;
+    let uploaded =
+        last.filter(|last| last.uploaded_to.is_some() && last.uploaded_to.as_ref() == shortcut::upload_target(options));
+    let uploaded = uploaded.into_iter().flat_map(Journal::used).map(|used| used.key()).collect();
+    let tiers = &Tiers::new(store, &witness.hashes, !options.dry_run).with_remote(remote.as_ref(), uploaded);
+    let context =
+        Context { witness, tiers, executor: executor.as_ref(), network: network.as_ref(), dry_run: options.dry_run };
+
+    let (Attempt { mut report, manifest, steps, pending, spans }, written) =
+        until_whole(options, kind, store, &context, progress)?;
+    let count = |origin| steps.iter().filter(|step| step.origin == origin).count();
+    (report.executed, report.downloaded) = (count(Origin::Executed), count(Origin::Downloaded));
+    (report.cooked, report.cached) =
+        (count(Origin::Cooked) + report.executed, count(Origin::Cached) + report.downloaded);
+    report.pending = if options.dry_run { steps::explain(pending, last, store) } else { Vec::new() };
+    report.observations = witness.observations();
+    // Steps finish in any order; what people read should not.
+    for messages in [&mut report.failed, &mut report.warnings] {
+        messages.sort();
+        messages.dedup();
     }
 
-    let Cache { store, hashes } = cache;
-    std::thread::scope(|threads| {
-        threads.spawn(|| hashes.save());
-        if report.failed.is_empty() {
-            let manifest = assemble::assemble(&plan, &cooked);
-            output::write(kind, &options.output, &manifest, &store)?;
+    let leave_journal = |uploaded| {
+        let Some((manifest, output)) = manifest.as_ref().zip(written) else { return Ok(()) };
+        let objects = manifest
+            .artefacts()
+            .iter()
+            .filter(|_| kind == output::Kind::Cooked)
+            .map(|artefact| artefact.hash)
+            .collect();
+        let (observations, warnings) = (report.observations.clone(), report.warnings.clone());
+        let fingerprint = shortcut::fingerprint(options, &witness.hashes);
+        let shortcut = fingerprint.map(|fingerprint| Shortcut {
+            fingerprint,
+            observations,
+            output,
+            objects,
+            steps: steps.len(),
+            warnings,
+        });
+        shortcut::leave(options, journal, &steps, shortcut, uploaded)
+    };
+    // The lease lasts until the journal protects the output's objects. A cache that takes no journal is read-only.
+    let remote_warning = remote.as_ref().and_then(Remote::finish);
+    leave_journal(remote_warning.is_none()).ok();
+    let troubles = [remote_warning, executor.as_ref().and_then(Executor::warning), tiers.unwritable()];
+    report.warnings.extend(troubles.into_iter().flatten());
+
+    options.trace.iter().try_for_each(|path| reports::write_trace(path, &spans, start))?;
+    let pack = written.map(|_| options.output.as_path());
+    options.report.iter().try_for_each(|path| reports::write_page(path, pack, &steps, &report, start.elapsed()))?;
+    Ok(report)
+}
+
+/// Cooks and writes the output, again if objects were lost meanwhile. Returns the output's hash too.
+fn until_whole(
+    options: &BuildOptions,
+    kind: output::Kind,
+    store: &Store,
+    context: &Context,
+    progress: &mut dyn FnMut(Progress),
+) -> Result<(Attempt, Option<ContentHash>)> {
+    let (mut retries, mut origins, mut spans) = (0..RETRIES, std::collections::HashMap::new(), Vec::new());
+    loop {
+        let lost = context.tiers.losses();
+        let mut attempt = Attempt::run(options, context, progress)?;
+        if options.verify_determinism && attempt.manifest.is_some() {
+            attempt.verify(options, context, progress)?;
         }
-        // Steps finish in any order; what people read should not.
-        for messages in [&mut report.failed, &mut report.warnings] {
-            messages.sort();
-            messages.dedup();
+        let write = |manifest| output::write(kind, &options.output, manifest, store, context.tiers);
+        let written = attempt.manifest.as_ref().map(write).transpose();
+        // What an earlier attempt cooked, this one has found cached.
+        for step in attempt.steps.iter_mut().filter(|step| step.origin == Origin::Cached) {
+            step.origin = origins.get(&step.key).copied().unwrap_or(step.origin);
         }
-        Ok(report)
-    })
+        spans.append(&mut attempt.spans);
+        if context.tiers.losses() == lost || retries.next().is_none() {
+            return Ok((Attempt { spans, ..attempt }, written?));
+        }
+        origins.extend(attempt.steps.iter().map(|step| (step.key, step.origin)));
+    }
 }

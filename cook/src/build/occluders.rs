@@ -6,28 +6,29 @@ use anyhow::{Context, Result, ensure};
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::scene::MAX_OCCLUDER_TRIANGLES;
 
+use super::BuildReport;
 use super::graph::{Cooked, CookedModel, Request};
 use super::plan::Plan;
-use super::{BuildReport, Cache};
+use super::tiers::Tiers;
 
-pub(super) fn check(plan: &Plan, cooked: &Cooked, cache: &Cache, report: &mut BuildReport) {
+pub(super) fn check(plan: &Plan, cooked: &Cooked, tiers: &Tiers, report: &mut BuildReport) {
     let mut seen = HashSet::new();
     for job in &plan.scenes {
         for (entry, model) in job.file.models.iter().zip(&job.models) {
             if let Some(model) = cooked.models.get(model).filter(|_| entry.occludes && seen.insert(model)) {
                 let place = || format!("{}: line {}", job.path.display(), entry.source.line);
-                report.note(check_model(model, cooked, cache).with_context(place));
+                report.note(check_model(model, cooked, tiers).with_context(place));
             }
         }
     }
 }
 
-fn check_model(model: &CookedModel, cooked: &Cooked, cache: &Cache) -> Result<()> {
+fn check_model(model: &CookedModel, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
     let used: HashSet<u32> = model.record.uses().filter(|used| used.is_finest()).map(|used| used.mesh).collect();
     let mut most = 0;
     for artefact in used.iter().filter_map(|&at| cooked.artefacts.get(&Request::Keyed(model.keys.meshes[at as usize])))
     {
-        most = most.max(Mesh::open(&cache.bytes(artefact)?.as_slice())?.triangles());
+        most = most.max(Mesh::open(&tiers.bytes(artefact)?.as_slice())?.triangles());
     }
     ensure!(
         most <= MAX_OCCLUDER_TRIANGLES,

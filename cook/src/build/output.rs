@@ -4,12 +4,14 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use cookhouse_cache::{Digest, Store, write_by_rename};
+use cookhouse_cache::{Store, write_by_rename};
+use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Manifest, cooked_file, pack_head};
 
 use super::plan::folder_of;
+use super::tiers::Tiers;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
     Pack,
     Cooked,
@@ -25,21 +27,24 @@ impl Kind {
     }
 }
 
-pub(super) fn write(kind: Kind, path: &Path, manifest: &Manifest, store: &Store) -> Result<()> {
-    let write = |file: &mut std::fs::File| match kind {
-        Kind::Pack => write_pack(BufWriter::new(file), manifest, store),
-        Kind::Cooked => file.write_all(&cooked_file(manifest, &cache_as_seen_from(path, store)?)),
+/// Returns the hash of what it wrote.
+pub(super) fn write(kind: Kind, path: &Path, manifest: &Manifest, store: &Store, tiers: &Tiers) -> Result<ContentHash> {
+    let mut hash = blake3::Hasher::new();
+    let write = |file: &mut std::fs::File| {
+        let mut out = BufWriter::new(file);
+        let mut put = |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
+        match (kind, tiers.unwritable()) {
+            (Kind::Pack, _) => {
+                put(&pack_head(manifest))?;
+                manifest.artefacts().iter().try_for_each(|artefact| put(&tiers.bytes(artefact)?))?;
+            }
+            (Kind::Cooked, None) => put(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?,
+            (Kind::Cooked, Some(why)) => return Err(io::Error::other(format!("{why}; a .pack would not need it"))),
+        }
+        out.flush()
     };
-    write_by_rename(path, write).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn write_pack(mut out: impl Write, manifest: &Manifest, store: &Store) -> io::Result<()> {
-    out.write_all(&pack_head(manifest))?;
-    for artefact in manifest.artefacts() {
-        let lost = || io::Error::other(format!("the cache lost object {} during the build; cook again", artefact.hash));
-        out.write_all(&store.object(Digest(artefact.hash.0)).ok_or_else(lost)?)?;
-    }
-    out.flush()
+    write_by_rename(path, write).with_context(|| format!("cannot write {}", path.display()))?;
+    Ok(ContentHash(hash.finalize().into()))
 }
 
 /// Relative if the cache lies within the output's folder, so that the two can move together.

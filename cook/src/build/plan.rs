@@ -1,17 +1,16 @@
-//! What the inputs ask for: folders walked, scene files read, and each model listed once.
+//! What the inputs ask for: scene files read, and each model listed once.
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, anyhow};
-use cookhouse_bake::IMAGE_EXTENSIONS;
+use anyhow::{Context, Result};
 use cookhouse_formats::scene_file::{Placement, Reference, SceneFile};
 use cookhouse_formats::settings::CookSettings;
-use cookhouse_importers::{Format, locate};
-use walkdir::WalkDir;
+use cookhouse_importers::Format;
 
 use super::BuildReport;
-use super::rules::{Layers, Rules, read_text};
+use super::inputs::{Input, Kind};
+use super::rules::{Layers, Rules};
 
 /// A model to cook, under one set of settings.
 pub(super) struct ModelJob {
@@ -48,50 +47,21 @@ pub(super) struct Plan {
     pub(super) images: Vec<ImageJob>,
 }
 
-enum Kind {
-    Scene,
-    Model(Format),
-    Image,
-}
-
-impl Kind {
-    fn of(path: &Path) -> Option<Self> {
-        if path.to_string_lossy().to_ascii_lowercase().ends_with(".scene.toml") {
-            Some(Self::Scene)
-        } else if IMAGE_EXTENSIONS.contains(&crate::extension(path).as_str()) {
-            Some(Self::Image)
-        } else {
-            Format::of(path).map(Self::Model)
-        }
-    }
-}
-
-struct Input {
-    path: PathBuf,
-    kind: Kind,
-    /// The path below the folder in which it was found.
-    below: Option<PathBuf>,
-}
-
-/// One name for a file, however it was reached.
-pub(super) fn identity(path: &Path) -> PathBuf {
-    path.canonicalize().unwrap_or_else(|_| path.to_owned())
-}
-
 impl Plan {
     /// Inputs that cannot be read go into the report's failures.
     pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
-        let mut plan = Self::default();
+        let (mut plan, witness) = (Self::default(), rules.witness);
         let inputs: Vec<Input> =
-            paths.iter().flat_map(|path| expand(path)).filter_map(|input| report.note(input)).collect();
+            paths.iter().flat_map(|path| witness.list(path).files).filter_map(|input| report.note(input)).collect();
         for Input { path, .. } in inputs.iter().filter(|input| matches!(input.kind, Kind::Scene)) {
             let added = plan.add_scene(path, rules, report);
             report.note(added.with_context(|| path.display().to_string()));
         }
-        let placed: HashSet<PathBuf> = plan.models.iter().map(|model| identity(&model.path)).collect();
+        let placed: HashSet<PathBuf> = plan.models.iter().map(|model| witness.identity(&model.path)).collect();
         for Input { path, kind, below } in inputs {
             match kind {
-                Kind::Model(_) if below.is_some() && !placed.is_empty() && placed.contains(&identity(&path)) => {}
+                Kind::Model(_)
+                    if below.is_some() && !placed.is_empty() && placed.contains(&witness.identity(&path)) => {}
                 Kind::Model(format) => {
                     let added = report.note(plan.add_model(path, format, [&[], &[]], rules));
                     plan.bare_models.extend(added);
@@ -122,10 +92,11 @@ impl Plan {
     }
 
     fn add_scene(&mut self, path: &Path, rules: &mut Rules, report: &mut BuildReport) -> Result<()> {
-        let file = SceneFile::parse(&read_text(path)?)?;
+        let (file, witness) = (SceneFile::parse(&rules.read_text(path)?)?, rules.witness);
         let place = |source: &Reference| format!("{}: line {}", path.display(), source.line);
         let find = |source: &Reference| {
-            locate(folder_of(path), &source.path)
+            witness
+                .locate(folder_of(path), &source.path)
                 .with_context(|| format!("{}: there is no file `{}`", place(source), source.path))
         };
         let mut add = |Placement { source, cook_settings, .. }: &Placement| {
@@ -154,37 +125,4 @@ impl Plan {
 /// The folder against which a file's references resolve.
 pub(super) fn folder_of(path: &Path) -> &Path {
     path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
-}
-
-/// The files that an input stands for. A fault in a folder does not hide the rest of it.
-fn expand(path: &Path) -> Vec<Result<Input>> {
-    let fault = |at: &Path, cause: &dyn std::fmt::Display| Err(anyhow!("{}: {cause}", at.display()));
-    match (path.metadata(), Kind::of(path)) {
-        (Err(cause), _) => return vec![fault(path, &cause)],
-        (Ok(found), _) if found.is_dir() => {}
-        (_, Some(kind)) => return vec![Ok(Input { path: path.to_owned(), kind, below: None })],
-        (_, None) => {
-            let images = IMAGE_EXTENSIONS.join(", ");
-            return vec![fault(
-                path,
-                &format!("not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"),
-            )];
-        }
-    }
-    let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.';
-    let input = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
-        Ok(entry) => {
-            let kind = Kind::of(entry.path()).filter(|_| entry.file_type().is_file())?;
-            let below = entry.path().strip_prefix(path).ok().map(Path::to_owned);
-            Some(Ok(Input { path: entry.into_path(), kind, below }))
-        }
-        // A link back up hides nothing, and neither does a dead link that is not named like art.
-        Err(error) => {
-            let (at, cause) = (error.path().unwrap_or(path), error.io_error()?);
-            (Kind::of(at).is_some() || cause.kind() != std::io::ErrorKind::NotFound).then(|| fault(at, cause))
-        }
-    };
-    let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible);
-    let inputs: Vec<_> = entries.filter_map(input).collect();
-    if inputs.is_empty() { vec![fault(path, &"the folder holds no model, image or scene file")] } else { inputs }
 }

@@ -4,11 +4,13 @@ use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
 
-use anyhow::{Context, Result, anyhow, ensure};
+use anyhow::{Context, Result, anyhow, bail, ensure};
 use cookhouse_formats::MAX_TEXT_BYTES;
 use cookhouse_formats::project_file::{self, ProjectFile};
 use cookhouse_formats::settings::{CookSettings, Settings};
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+
+use super::witness::Witness;
 
 /// Keys and values, of which the later win.
 pub(super) type Layers = Vec<(String, String)>;
@@ -23,36 +25,37 @@ struct Project {
 /// A project file that cannot be read fails every asset below it, with one message.
 type Found = Result<Option<Rc<Project>>, String>;
 
-pub(super) struct Rules {
+pub(super) struct Rules<'a> {
+    pub(super) witness: &'a Witness,
     command_line: Vec<String>,
     by_folder: HashMap<PathBuf, Found>,
     pub(super) warnings: Vec<String>,
 }
 
-/// The text of a scene file or a project file.
-pub(super) fn read_text(path: &Path) -> Result<String> {
-    ensure!(
-        path.metadata()?.len() <= MAX_TEXT_BYTES as u64,
-        "the file is over the limit of {} MiB",
-        MAX_TEXT_BYTES >> 20
-    );
-    Ok(std::fs::read_to_string(path)?)
-}
-
-/// An absolute path without `..`. Links after the last `..` are kept, so a folder that is linked into a
-/// project belongs to it.
-fn straightened(path: &Path) -> Result<PathBuf> {
-    let path = std::path::absolute(path)?;
-    match path.ancestors().find(|part| part.components().next_back() == Some(Component::ParentDir)) {
-        Some(winding) => Ok(winding.canonicalize()?.join(path.strip_prefix(winding)?)),
-        None => Ok(path),
-    }
-}
-
-impl Rules {
-    pub(super) fn new(command_line: &[String]) -> Result<Self> {
-        let rules = Self { command_line: command_line.to_vec(), by_folder: HashMap::new(), warnings: Vec::new() };
+impl<'a> Rules<'a> {
+    pub(super) fn new(command_line: &[String], witness: &'a Witness) -> Result<Self> {
+        let rules =
+            Self { witness, command_line: command_line.to_vec(), by_folder: HashMap::new(), warnings: Vec::new() };
         rules.settings(&[]).map(|_| rules)
+    }
+
+    /// The text of a scene file or a project file.
+    pub(super) fn read_text(&self, path: &Path) -> Result<String> {
+        if path.metadata().is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64) {
+            self.witness.unread(path);
+            bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
+        }
+        Ok(std::io::read_to_string(self.witness.read(path)?.1.as_slice())?)
+    }
+
+    /// An absolute path without `..`. Links after the last `..` are kept, so a folder that is linked into a
+    /// project belongs to it.
+    fn straightened(&self, path: &Path) -> Result<PathBuf> {
+        let path = std::path::absolute(path)?;
+        match path.ancestors().find(|part| part.components().next_back() == Some(Component::ParentDir)) {
+            Some(winding) => Ok(self.witness.identity(winding).join(path.strip_prefix(winding)?)),
+            None => Ok(path),
+        }
     }
 
     /// The settings that `layers` give, under the command line's.
@@ -65,7 +68,7 @@ impl Rules {
 
     /// What the asset's project file says: for every asset, and for this one.
     pub(super) fn of(&mut self, asset: &Path) -> Result<[Layers; 2]> {
-        let asset = straightened(asset)?;
+        let asset = self.straightened(asset)?;
         let Some(project) = self.project(asset.parent()).map_err(|message| anyhow!(message))? else {
             return Ok(Default::default());
         };
@@ -87,7 +90,10 @@ impl Rules {
                     .read(folder, &path)
                     .map(|read| Some(Rc::new(read)))
                     .map_err(|why| format!("{}: {why:#}", path.display())),
-                false => self.project(folder.parent()),
+                false => {
+                    self.witness.unread(&path);
+                    self.project(folder.parent())
+                }
             };
             self.by_folder.insert(folder.to_owned(), found);
         }
@@ -95,7 +101,7 @@ impl Rules {
     }
 
     fn read(&mut self, folder: &Path, path: &Path) -> Result<Project> {
-        let file = ProjectFile::parse(&read_text(path)?)?;
+        let file = ProjectFile::parse(&self.read_text(path)?)?;
         let mut patterns = GlobSetBuilder::new();
         for (written, _) in &file.assets {
             let turned = written.path.replace('\\', "/");
@@ -110,7 +116,7 @@ impl Rules {
                 written.line
             );
             let is_plain = !pattern.contains(['*', '?', '[', '{']);
-            if is_plain && !exists_in_any_case(folder, pattern) {
+            if is_plain && !self.witness.exists_in_any_case(folder, pattern) {
                 self.warnings.push(format!(
                     "{}: line {}: there is no `{}`",
                     path.display(),
@@ -121,12 +127,4 @@ impl Rules {
         }
         Ok(Project { folder: folder.to_owned(), file, patterns: patterns.build()? })
     }
-}
-
-fn exists_in_any_case(folder: &Path, path: &str) -> bool {
-    let step = |folder: PathBuf, name: &str| {
-        let mut entries = folder.read_dir().ok()?.flatten();
-        entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path())
-    };
-    folder.join(path).exists() || path.split('/').try_fold(folder.to_owned(), step).is_some()
 }

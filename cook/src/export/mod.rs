@@ -18,6 +18,7 @@ use cookhouse_formats::text::nearest;
 pub use pose::Moment;
 use surfaces::Instances;
 pub use texture::export_texture;
+pub(crate) use texture::png;
 
 /// The most triangles in an export, which keeps a GLB under its format's 4 GiB.
 const MAX_TRIANGLES: u64 = 100_000_000;
@@ -69,7 +70,7 @@ pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Mo
     write_file(output, |out| format(&surfaces, out)).map(|()| ExportReport { triangles })
 }
 
-fn write_file(output: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
+pub(crate) fn write_file(output: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
     let buffered = |file: &mut std::fs::File| {
         let mut out = BufWriter::new(file);
         write(&mut out)?;

@@ -121,7 +121,7 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
 }
 
 /// The largest mip, with a cube's faces one below the other. Light above 1 clips, and a normal gets its Z back.
-fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
+pub(crate) fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let (width, height, data) = (shape.width, shape.height * shape.faces, mips[0].as_slice());
     let surface =
         |image_format| image_dds::Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data };

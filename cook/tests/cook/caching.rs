@@ -2,17 +2,17 @@
 
 use std::fs;
 
+use cookhouse_cache::{Digest, Kind, Store};
+use cookhouse_cook::{BuildOptions, Progress, build};
 use cookhouse_fixtures::Folder;
 
-use crate::support::{RING_STEPS, art, cook, cook_json, picture, ring};
+use crate::support::{RING_STEPS, art, cold_pack, cook, cook_json, files, flip_a_bit, picture, ring};
 
 /// The steps that a build ran. Its output must equal that of a build with an empty cache.
 #[track_caller]
 fn steps_run(folder: &Folder, inputs: &str) -> u64 {
     let report = cook_json(folder, &format!("build {inputs} -o warm.pack"));
-    cook(folder, &format!("build {inputs} -o cold.pack --cache empty")).success();
-    fs::remove_dir_all(folder.path("empty")).unwrap();
-    assert!(folder.read("warm.pack") == folder.read("cold.pack"), "the cache served stale bytes");
+    assert!(folder.read("warm.pack") == cold_pack(folder, inputs), "the cache served stale bytes");
     report["cooked"].as_u64().unwrap()
 }
 
@@ -48,13 +48,11 @@ fn a_side_file_that_appears_or_changes_is_noticed() {
 fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
     let folder = art();
     steps_run(&folder, "art");
-    let entries = ["objects", "results"].map(|kind| walkdir::WalkDir::new(folder.path(".cookhouse/v1").join(kind)));
-    let files: Vec<_> = entries.into_iter().flatten().flatten().filter(|entry| entry.file_type().is_file()).collect();
+    let files = [files(&folder, ".cookhouse/v1/objects"), files(&folder, ".cookhouse/v1/results")].concat();
     assert_eq!(files.len() as u64, 2 * RING_STEPS - 1);
     for file in files {
-        let mut bytes = fs::read(file.path()).unwrap();
-        *bytes.last_mut().unwrap() ^= 1;
-        fs::write(file.path(), bytes).unwrap();
+        flip_a_bit(&file);
+        fs::remove_file(folder.path("warm.pack")).unwrap();
         assert!((1..=2).contains(&steps_run(&folder, "art")));
     }
 }
@@ -78,4 +76,118 @@ fn a_cooked_file_is_small_and_holds_what_the_pack_holds() {
         (folder.read(output).len(), (cook_json(&folder, &format!("inspect {output}")), folder.read("out.glb")))
     });
     assert!(pack.1 == cooked.1 && cooked.0 < pack.0 / 10);
+}
+
+#[test]
+fn a_build_is_up_to_date_until_anything_that_it_looked_at_changes() {
+    let folder = art();
+    let is_up_to_date = |options: &str| {
+        let report = cook_json(&folder, &format!("build art -o warm.pack {options}"));
+        assert!(folder.read("warm.pack") == cold_pack(&folder, &format!("art {options}")), "the output is stale");
+        report["up_to_date"] == true
+    };
+    let rename = |from: &str, to: &str| fs::rename(folder.path(from), folder.path(to)).unwrap();
+    let changes: [(&str, &dyn Fn()); 10] = [
+        ("the first build", &|| {}),
+        ("a new model", &|| {
+            _ = folder
+                .write("art/more/a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n")
+        }),
+        ("a library that was absent", &|| _ = folder.write("art/more/A.MTL", "newmtl m\nmap_Kd ../../maps/m.png\n")),
+        ("a texture that was absent", &|| _ = folder.write("maps/M.png", picture(7))),
+        ("a better match for it", &|| _ = folder.write("maps/m.png", picture(8))),
+        ("a project file above", &|| _ = folder.write("cookhouse.toml", "cook.texture.max_size = 16")),
+        ("one beside the texture", &|| {
+            _ = folder.write("maps/cookhouse.toml", "asset = [{ path = '*', cook.texture.format = 'bc1' }]")
+        }),
+        ("a renamed model", &|| rename("art/ring.glb", "art/torus.glb")),
+        ("a damaged output", &|| flip_a_bit(&folder.path("warm.pack"))),
+        ("a deleted output", &|| rename("warm.pack", "gone")),
+    ];
+    for (what, change) in changes {
+        change();
+        assert_eq!([is_up_to_date(""), is_up_to_date("")], [false, true], "{what}");
+    }
+    folder.write("art/color.png", picture(1)).write("art/notes.txt", "");
+    assert_eq!([is_up_to_date(""), is_up_to_date("--set mesh.normal_bits=8")], [true, false]);
+}
+
+#[test]
+fn a_manifest_is_not_up_to_date_while_an_object_is_missing() {
+    let folder = art();
+    cook(&folder, "build art -o a.cooked").success();
+    fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
+    assert!(cook_json(&folder, "build art -o a.cooked")["cooked"].as_u64() >= Some(1));
+    cook(&folder, "export a.cooked -o a.glb").success();
+}
+
+#[test]
+fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
+    let folder = art();
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    steps_run(&folder, "art");
+    let own = || [files(&folder, ".cookhouse/v1/index"), files(&folder, ".cookhouse/v1/journals")].concat();
+    assert!(own().len() >= 3);
+    own().iter().filter(|file| file.metadata().unwrap().len() > 0).for_each(|file| flip_a_bit(file));
+    assert_eq!(steps_run(&folder, "art"), 0);
+    own().iter().for_each(|file| fs::remove_file(file).unwrap());
+    assert_eq!(steps_run(&folder, "art"), 0);
+}
+
+#[test]
+fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
+    // An edit after each lookup and each step in turn. One worker keeps the order.
+    for moment in 0..12 {
+        let folder = art();
+        let mut options =
+            BuildOptions::new(vec![folder.path("art")], folder.path("warm.pack"), folder.path(".cookhouse"));
+        options.jobs = 1.try_into().ok();
+        let replace =
+            |name: &str, bytes: Vec<u8>| fs::rename(folder.write("new", bytes).path("new"), folder.path(name)).unwrap();
+        let edit = |progress: Progress| {
+            if progress.done == moment {
+                replace("art/color.png", picture(9));
+                replace("art/ring.glb", ring(0.5));
+            }
+        };
+        assert_eq!(build(&options, edit).unwrap().failed, [""; 0]);
+        build(&options, |_| {}).unwrap();
+        assert!(folder.read("warm.pack") == cold_pack(&folder, "art"), "at {moment}");
+        steps_run(folder.write("art/color.png", picture(1)).write("art/ring.glb", ring(1.0)), "art");
+    }
+}
+
+#[test]
+fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
+    let spoilers: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
+    for spoil in spoilers {
+        let (folder, mut spoilt) = (art(), false);
+        let options = BuildOptions::new(vec![folder.path("art")], folder.path("warm.pack"), folder.path(".cookhouse"));
+        let report = build(&options, |_| {
+            let objects = files(&folder, ".cookhouse/v1/objects");
+            if !spoilt && !objects.is_empty() {
+                spoilt = true;
+                objects.iter().for_each(|file| spoil(file));
+            }
+        });
+        assert!(
+            spoilt
+                && report.unwrap().cooked as u64 == RING_STEPS
+                && folder.read("warm.pack") == cold_pack(&folder, "art")
+        );
+    }
+}
+
+#[test]
+fn verifying_determinism_passes_a_sound_cache_and_names_a_poisoned_step() {
+    let folder = art();
+    cook(&folder, "build art -o a.pack --verify-determinism").success();
+    let store = Store::new(folder.path(".cookhouse"));
+    let [color, bumps] = ["art/color.png", "art/bumps.png"].map(|file| {
+        let key = cook_json(&folder, &format!("cache show {file}"))[0]["key"].as_str().unwrap().to_owned();
+        Digest(blake3::Hash::from_hex(key).unwrap().into())
+    });
+    store.put(Kind::Result, color, &store.get(Kind::Result, bumps).unwrap()).unwrap();
+    cook(&folder, "build art -o b.pack --verify-determinism").assert_ends(1, &["art/color.png", "afresh"]);
+    assert!(!folder.path("b.pack").exists());
 }

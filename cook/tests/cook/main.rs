@@ -3,9 +3,23 @@
 mod bad_input;
 mod build;
 mod caching;
+#[cfg(target_os = "linux")]
+mod executor;
+mod explaining;
 mod export;
+#[cfg(target_os = "linux")]
+mod pipelines;
 mod posing;
 mod project;
+#[cfg(target_os = "linux")]
+mod remote;
+mod reports;
+#[cfg(target_os = "linux")]
+mod servers;
 mod shapes;
+#[cfg(target_os = "linux")]
+mod sharing;
 mod support;
 mod textures;
+mod upkeep;
+mod watching;

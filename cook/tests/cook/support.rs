@@ -1,5 +1,7 @@
 //! A small art folder, and ways to run `cook` in it.
 
+use std::path::{Path, PathBuf};
+
 use cookhouse_cook::open_pack;
 use cookhouse_fixtures::glb::{glb, plain};
 use cookhouse_fixtures::measure::{self, Triangle};
@@ -8,8 +10,49 @@ use cookhouse_formats::scene::Scene;
 use cookhouse_importers::{Files, Format, import};
 use serde_json::{Value, json};
 
+pub(crate) const COOK: &str = env!("CARGO_BIN_EXE_cook");
+
 pub(crate) fn cook(folder: &Folder, arguments: &str) -> Run {
-    Run::of(&mut folder.command(env!("CARGO_BIN_EXE_cook"), arguments))
+    Run::of(&mut folder.command(COOK, arguments))
+}
+
+/// What a build of `inputs` with an empty cache writes.
+#[track_caller]
+pub(crate) fn cold_pack(folder: &Folder, inputs: &str) -> Vec<u8> {
+    cook(folder, &format!("build {inputs} -o cold.pack --cache empty")).success();
+    std::fs::remove_dir_all(folder.path("empty")).unwrap();
+    folder.read("cold.pack")
+}
+
+/// The files at any depth below `name`, by path.
+pub(crate) fn files(folder: &Folder, name: &str) -> Vec<PathBuf> {
+    let entries = walkdir::WalkDir::new(folder.path(name)).sort_by_file_name().into_iter().flatten();
+    let finished = |entry: &walkdir::DirEntry| {
+        entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
+    };
+    entries.filter(finished).map(walkdir::DirEntry::into_path).collect()
+}
+
+pub(crate) fn flip_a_bit(path: &Path) {
+    let mut bytes = std::fs::read(path).unwrap();
+    let middle = bytes.len() / 2;
+    bytes[middle] ^= 16;
+    std::fs::write(path, bytes).unwrap();
+}
+
+/// Waits up to two minutes.
+#[track_caller]
+pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
+    let mut pauses = (0..24_000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(5)));
+    assert!(pauses.any(|_| holds()), "gave up waiting until {what}");
+}
+
+/// `rocks/`, with models that are each heavy enough for an executor. Each takes two steps.
+pub(crate) fn rocks(count: u32) -> Folder {
+    let folder = Folder::default();
+    (0..count)
+        .for_each(|at| _ = folder.write(&format!("rocks/{at}.glb"), glb(&shapes::boulder(24 + at), &[json!({})], &[])));
+    folder
 }
 
 #[track_caller]

@@ -167,6 +167,9 @@ impl Playing {
                 bail!("the window's surface was lost");
             }
         };
+        if let Err(error) = self.player.follow_pack(size) {
+            eprintln!("warning: {}", printable(&format!("{error:#}; the last good scene stays")));
+        }
         self.player.advance(self.last_frame.replace(start).map_or(0.0, |last| (start - last).as_secs_f64()))?;
         let viewpoint = self.player.viewpoint(size)?;
         let interface = self.overlay.run(&self.window, |ui| {

@@ -9,6 +9,7 @@ mod levels;
 mod lighting;
 mod materials;
 mod profiler;
+mod reload;
 mod selection;
 mod stage;
 mod streaming;

@@ -1,23 +1,14 @@
 //! The window, on an X server of its own, steered by xdotool.
 
 use std::io::{BufRead, BufReader};
-use std::process::{Child, Command, Stdio};
+use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use cookhouse_fixtures::glb::matte;
-use cookhouse_fixtures::{Folder, Run, shapes};
+use cookhouse_fixtures::{Folder, Run, Running, shapes};
 
 use crate::command_line::PLAYER;
 use crate::stage::{MODEL, play, with_model};
-
-/// A program that ends with the test, whatever happens.
-struct Running(Child);
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        self.0.kill().and_then(|()| self.0.wait()).ok();
-    }
-}
 
 struct Desktop {
     folder: Folder,
@@ -73,6 +64,11 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
     desktop.expect("key 1", 700, [0; 3]);
     desktop.expect("key 1", 13, panel);
     desktop.expect("key 5", 500, front);
+
+    desktop.expect("key 4", 500, [255, 0, 0]);
+    let dimmed = "model = [{ source = 'model.glb', tint = [0.216, 1, 1] }]";
+    play(&desktop.folder, &[dimmed, "camera = [{ position = [0, 0, 6] }]", "player.debug.view = 'albedo'"]);
+    desktop.expect("key 4", 500, [128, 0, 0]);
 
     desktop.expect("key F9 key 7", 500, [0, 0, 255]);
     let trace: serde_json::Value = serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();

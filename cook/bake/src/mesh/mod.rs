@@ -32,7 +32,7 @@ pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 pub const RECIPE: Recipe = Recipe { name: "mesh", version: 2, tools: "meshopt 0.7.0" };
 
 /// Everything but the source that shapes a cooked mesh.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct MeshParams {
     /// Precision and normal generation.
     pub settings: MeshSettings,

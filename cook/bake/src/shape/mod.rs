@@ -28,7 +28,7 @@ const HULL_CORNERS: usize = 128;
 const PIECE_CORNERS: usize = 48;
 
 /// Everything but the meshes that shapes a cooked shape.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct ShapeParams {
     /// A compound is made of the authored pieces if there are any, and else by decomposition.
     pub kind: ShapeKind,
@@ -42,7 +42,7 @@ pub struct ShapeParams {
 }
 
 /// One placed mesh of a model.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
 pub struct Part {
     /// Index into the mesh artefacts.
     pub mesh: usize,

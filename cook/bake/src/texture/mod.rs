@@ -34,7 +34,7 @@ pub fn recipe() -> Recipe {
 }
 
 /// What an image means, which decides how it is filtered and compressed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub enum Usage {
     /// sRGB colour. Mips average light, not codes.
@@ -56,7 +56,7 @@ pub enum Usage {
 }
 
 /// Everything but the source that shapes a cooked texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 #[non_exhaustive]
 pub struct TextureParams {
     /// What the image means.

@@ -2,8 +2,10 @@
 
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
+use std::time::Duration;
 
-use clap::{Args, Parser};
+use clap::{Args, Parser, Subcommand};
+use cookhouse_cook::{BuildOptions, ExecutorOptions, RemoteOptions};
 use cookhouse_formats::settings::{CookSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in};
 
@@ -13,35 +15,156 @@ use cookhouse_formats::text::{numbers, path_ending_in};
 pub(crate) enum Command {
     /// Cook models, images and scene files into a pack
     Build(Build),
+    /// Say which steps a build with these arguments would run, and why
+    Explain(Build),
+    /// Build, and build again whenever a source changes
+    Watch(Build),
     /// List what a pack holds
     Inspect(Inspect),
     /// Write a pack's scene as a mesh, at any detail and in any pose, or one of its textures
     Export(Export),
+    /// List how two packs differ
+    Diff(Diff),
+    /// Look into a cache, check it, or make room in it
+    Cache(Cache),
+    /// Do one step on a remote executor's worker
+    #[command(hide = true)]
+    Work { input: PathBuf, output: PathBuf },
 }
 
 #[derive(Args)]
 pub(crate) struct Build {
     /// Models (glTF, GLB, FBX, OBJ), images, *.scene.toml files, or folders of them
     #[arg(required = true, value_name = "INPUT")]
-    pub(crate) inputs: Vec<PathBuf>,
+    inputs: Vec<PathBuf>,
     /// OUT.pack is self-contained; OUT.cooked is a manifest that points into the cache
     #[arg(short, long, value_name = "OUT", value_parser = path_ending_in(&["pack", "cooked"]))]
-    pub(crate) output: PathBuf,
+    output: PathBuf,
     /// The cache folder
     #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
-    pub(crate) cache: PathBuf,
+    cache: PathBuf,
     /// Worker threads [default: one for each core]
     #[arg(short, long, value_name = "N")]
-    pub(crate) jobs: Option<NonZeroUsize>,
+    jobs: Option<NonZeroUsize>,
     /// A cook setting; docs/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
-    pub(crate) settings: Vec<String>,
+    settings: Vec<String>,
     /// Fail if there is any warning
     #[arg(long)]
-    pub(crate) strict: bool,
+    strict: bool,
     /// Print the report as JSON
     #[arg(long)]
     pub(crate) json: bool,
+    /// List the steps that would run, and write nothing
+    #[arg(long, conflicts_with_all = ["verify_determinism", "depfile", "trace", "report"])]
+    dry_run: bool,
+    /// Cook every step afresh too, and fail if any result differs
+    #[arg(long)]
+    verify_determinism: bool,
+    /// Write the output's dependencies, for Make and Ninja
+    #[arg(long, value_name = "FILE")]
+    depfile: Option<PathBuf>,
+    /// Write the steps as a Chrome trace
+    #[arg(long, value_name = "FILE.json")]
+    trace: Option<PathBuf>,
+    /// Write a page of where the bytes and the seconds go
+    #[arg(long, value_name = "FILE.html")]
+    report: Option<PathBuf>,
+    /// A shared cache: s3://BUCKET/PREFIX, https://... or a folder
+    #[arg(long, value_name = "URL")]
+    remote: Option<String>,
+    /// Upload nothing to the remote
+    #[arg(long, requires = "remote")]
+    remote_read_only: bool,
+    /// How long the remote may stay silent [default: 10s]
+    #[arg(long, value_name = "TIME", requires = "remote", value_parser = duration)]
+    remote_timeout: Option<Duration>,
+    /// A Remote Execution API server for the heavy steps: grpc://HOST:PORT/INSTANCE, or grpcs://
+    #[arg(long, value_name = "URL")]
+    executor: Option<String>,
+    /// A platform property to ask workers for
+    #[arg(long, value_name = "NAME=VALUE", requires = "executor", value_parser = property)]
+    executor_property: Vec<(String, String)>,
+    /// How long one step may queue and run on the executor [default: 10m]
+    #[arg(long, value_name = "TIME", requires = "executor", value_parser = duration)]
+    executor_timeout: Option<Duration>,
+}
+
+impl Build {
+    pub(crate) fn options(self) -> BuildOptions {
+        let mut options = BuildOptions::new(self.inputs, self.output, self.cache);
+        (options.jobs, options.settings, options.strict) = (self.jobs, self.settings, self.strict);
+        (options.dry_run, options.verify_determinism) = (self.dry_run, self.verify_determinism);
+        (options.depfile, options.trace, options.report) = (self.depfile, self.trace, self.report);
+        // An empty address is none, so that a script can pass a variable that may be unset.
+        options.remote = self.remote.filter(|address| !address.is_empty()).map(RemoteOptions::new);
+        if let Some(remote) = &mut options.remote {
+            (remote.read_only, remote.timeout) = (self.remote_read_only, self.remote_timeout.unwrap_or(remote.timeout));
+        }
+        options.executor = self.executor.filter(|address| !address.is_empty()).map(ExecutorOptions::new);
+        if let Some(executor) = &mut options.executor {
+            (executor.properties, executor.timeout) =
+                (self.executor_property, self.executor_timeout.unwrap_or(executor.timeout));
+        }
+        options
+    }
+}
+
+#[derive(Args)]
+pub(crate) struct Diff {
+    /// A .pack or .cooked file
+    pub(crate) old: PathBuf,
+    /// Another
+    pub(crate) new: PathBuf,
+    /// Exit with 1 if they differ
+    #[arg(long)]
+    pub(crate) exit_code: bool,
+    /// Print JSON
+    #[arg(long)]
+    pub(crate) json: bool,
+}
+
+#[derive(Args)]
+pub(crate) struct Cache {
+    #[command(subcommand)]
+    pub(crate) command: CacheCommand,
+    /// The cache folder
+    #[arg(long, value_name = "DIR", default_value = ".cookhouse", global = true)]
+    pub(crate) cache: PathBuf,
+    /// Print JSON
+    #[arg(long, global = true)]
+    pub(crate) json: bool,
+}
+
+#[derive(Subcommand)]
+pub(crate) enum CacheCommand {
+    /// Count what the cache holds
+    Stats,
+    /// List its steps, the most recently used first
+    Ls,
+    /// Show a step's recipe, inputs and users
+    Show {
+        /// The start of a key or of an artefact's hash, or a source file as `ls` names it
+        name: String,
+    },
+    /// Read every file, and exit with 1 if any is damaged
+    Verify {
+        /// Remove what is damaged
+        #[arg(long)]
+        repair: bool,
+    },
+    /// Remove entries, the least recently used first, but none that a .cooked file or a running build needs
+    Gc {
+        /// The size to shrink to, such as 500M or 20G
+        #[arg(long, value_name = "BYTES", value_parser = size)]
+        max_size: Option<u64>,
+        /// How long an entry may go unused, such as 12h or 30d
+        #[arg(long, value_name = "TIME", value_parser = duration)]
+        max_age: Option<Duration>,
+        /// Only count what would go
+        #[arg(long)]
+        dry_run: bool,
+    },
 }
 
 #[derive(Args)]
@@ -91,6 +214,36 @@ impl Export {
         }
         is_mesh
     }
+}
+
+/// A number that is not negative, times the factor of the unit after it.
+fn with_unit(text: &str, factor: impl Fn(&str) -> Option<f64>) -> Option<f64> {
+    let number = text.trim_end_matches(char::is_alphabetic);
+    Some(
+        numbers(number).map(|[number]| number).filter(|&number| number >= 0.0)?
+            * factor(&text[number.len()..].to_ascii_lowercase())?,
+    )
+}
+
+fn size(text: &str) -> Result<u64, &'static str> {
+    let factor = |unit: &str| {
+        let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
+        ["", "k", "m", "g", "t"].iter().position(|own| *own == prefix).map(|power| 1024f64.powi(power as i32))
+    };
+    with_unit(text, factor).map(|bytes| bytes as u64).ok_or("expected bytes, or a size such as 500M or 20G")
+}
+
+fn duration(text: &str) -> Result<Duration, &'static str> {
+    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86_400.0), ("w", 604_800.0)];
+    let seconds = with_unit(text, |unit| units.iter().find(|own| own.0 == unit).map(|own| own.1));
+    seconds
+        .filter(|&seconds| seconds < 1e10)
+        .map(Duration::from_secs_f64)
+        .ok_or("expected a time such as 10s, 5m, 12h, 30d or 2w")
+}
+
+fn property(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {

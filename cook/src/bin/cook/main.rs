@@ -1,29 +1,39 @@
 //! The `cook` program. Results go to stdout, progress and errors to stderr.
 
 mod arguments;
+mod building;
 
-use std::io::{Write, stdout};
+use std::fmt::Display;
+use std::io::{BufWriter, Write, stdout};
 use std::process::ExitCode;
-use std::time::Duration;
 
 use anyhow::Result;
 use clap::Parser;
-use cookhouse_cook::{BuildOptions, Detail, Moment, open_pack};
+use cookhouse_cook::{Detail, Moment, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::text::printable;
-use indicatif::{ProgressBar, ProgressStyle};
+use serde::Serialize;
 
-use arguments::{Build, Command, Export, Inspect};
+use arguments::{Cache, CacheCommand, Command, Diff, Export, Inspect};
+use building::Mode;
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
-        Command::Build(arguments) => build(arguments),
+        Command::Build(arguments) => building::run(arguments, Mode::Build),
+        Command::Explain(arguments) => building::run(arguments, Mode::Explain),
+        Command::Watch(arguments) => building::run(arguments, Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
         Command::Export(arguments) if arguments.is_mesh() => export_mesh(&arguments),
         Command::Export(arguments) => export_texture(&arguments),
+        Command::Diff(arguments) => diff(&arguments),
+        Command::Cache(arguments) => cache(arguments),
+        Command::Work { input, output } => cookhouse_cook::work(&input, &output).map(ExitCode::from),
     };
     result.unwrap_or_else(|error| {
-        tell("error", &format!("{error:#}"));
+        // A reader such as `head` has seen enough.
+        if error.downcast_ref::<std::io::Error>().is_none_or(|cause| cause.kind() != std::io::ErrorKind::BrokenPipe) {
+            tell("error", &format!("{error:#}"));
+        }
         ExitCode::FAILURE
     })
 }
@@ -32,52 +42,46 @@ fn tell(severity: &str, message: &str) {
     eprintln!("{severity}: {}", printable(message));
 }
 
-fn build(arguments: Build) -> Result<ExitCode> {
-    let mut options = BuildOptions::new(arguments.inputs, arguments.output, arguments.cache);
-    options.jobs = arguments.jobs;
-    options.settings = arguments.settings;
-    options.strict = arguments.strict;
+fn status(done: bool) -> ExitCode {
+    if done { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}
 
-    // A panic on a worker is reported as its step's failure, with the file's name.
-    let usual = std::panic::take_hook();
-    std::panic::set_hook(Box::new(move |panic| {
-        if rayon::current_thread_index().is_none() {
-            usual(panic);
-        }
-    }));
-
-    // The bar draws only when stderr is a terminal.
-    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}")?.progress_chars("=> ");
-    let bar = ProgressBar::new(0).with_style(style);
-    if !bar.is_hidden() {
-        bar.enable_steady_tick(Duration::from_millis(200));
+/// Prints `whole` as JSON, or else each of `parts` as text.
+fn print<T: Display>(json: bool, whole: &impl Serialize, parts: impl IntoIterator<Item = T>) -> Result<ExitCode> {
+    let mut out = BufWriter::new(stdout());
+    match json {
+        true => writeln!(out, "{}", serde_json::to_string_pretty(whole)?)?,
+        false => parts.into_iter().try_for_each(|part| write!(out, "{part}"))?,
     }
-    let report = cookhouse_cook::build(&options, |progress| {
-        bar.set_length(progress.total as u64);
-        bar.set_position(progress.done as u64);
-        bar.set_message(printable(progress.step));
-    });
-    bar.finish_and_clear();
-    let report = report?;
-
-    report.warnings.iter().for_each(|warning| tell("warning", warning));
-    report.failed.iter().for_each(|failure| tell("error", failure));
-    if arguments.json {
-        writeln!(stdout(), "{}", serde_json::to_string_pretty(&report)?)?;
-    } else if report.failed.is_empty() {
-        writeln!(stdout(), "{}: {} cooked, {} cached", options.output.display(), report.cooked, report.cached)?;
-    }
-    Ok(if report.failed.is_empty() { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    out.flush()?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn inspect(arguments: &Inspect) -> Result<ExitCode> {
     let summary = cookhouse_cook::inspect(&open_pack(&arguments.pack)?)?;
-    if arguments.json {
-        writeln!(stdout(), "{}", serde_json::to_string_pretty(&summary)?)?;
-    } else {
-        write!(stdout(), "{summary}")?;
+    print(arguments.json, &summary, [&summary])
+}
+
+fn diff(arguments: &Diff) -> Result<ExitCode> {
+    let diff = cookhouse_cook::diff(&open_pack(&arguments.old)?, &open_pack(&arguments.new)?)?;
+    print(arguments.json, &diff, [&diff]).map(|_| status(!arguments.exit_code || diff.differences.is_empty()))
+}
+
+fn cache(Cache { command, cache, json }: Cache) -> Result<ExitCode> {
+    match command {
+        CacheCommand::Stats => upkeep::stats(&cache).and_then(|stats| print(json, &stats, [&stats])),
+        CacheCommand::Ls => upkeep::list(&cache).and_then(|steps| print(json, &steps, &steps)),
+        CacheCommand::Show { name } => upkeep::show(&cache, &name).and_then(|steps| print(json, &steps, &steps)),
+        CacheCommand::Verify { repair } => {
+            let found = upkeep::verify(&cache, repair)?;
+            print(json, &found, [&found]).map(|_| status(found.damaged.iter().all(|damage| damage.repaired)))
+        }
+        CacheCommand::Gc { max_size, max_age, dry_run } => {
+            let mut options = upkeep::CollectOptions::default();
+            (options.max_bytes, options.max_age, options.dry_run) = (max_size, max_age, dry_run);
+            upkeep::collect(&cache, &options).and_then(|done| print(json, &done, [&done]))
+        }
     }
-    Ok(ExitCode::SUCCESS)
 }
 
 fn export_texture(arguments: &Export) -> Result<ExitCode> {

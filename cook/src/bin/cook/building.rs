@@ -1,0 +1,95 @@
+//! `cook build`, `explain` and `watch`: progress, and what they print.
+
+use std::io::{Write, stdout};
+use std::ops::ControlFlow;
+use std::process::ExitCode;
+use std::time::Duration;
+
+use anyhow::Result;
+use cookhouse_cook::{BuildOptions, BuildReport, Progress};
+use cookhouse_formats::text::printable;
+use indicatif::{ProgressBar, ProgressStyle};
+
+use crate::arguments::Build;
+use crate::{status, tell};
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Mode {
+    Build,
+    Explain,
+    Watch,
+}
+
+/// The bar draws only when stderr is a terminal.
+fn progress_bar() -> Result<ProgressBar> {
+    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}")?.progress_chars("=> ");
+    Ok(ProgressBar::new(0).with_style(style))
+}
+
+fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -> Result<()> {
+    report.warnings.iter().for_each(|warning| tell("warning", warning));
+    report.failed.iter().for_each(|failure| tell("error", failure));
+    let (mut out, output) = (stdout().lock(), printable(&options.output.display().to_string()));
+    if json {
+        // A reader of `watch` takes one report a line.
+        let text =
+            if mode == Mode::Watch { serde_json::to_string(report) } else { serde_json::to_string_pretty(report) };
+        writeln!(out, "{}", text?)?;
+    } else if options.dry_run {
+        for pending in &report.pending {
+            writeln!(out, "{}", printable(&pending.step))?;
+            pending
+                .reasons
+                .iter()
+                .filter(|_| mode == Mode::Explain)
+                .try_for_each(|reason| writeln!(out, "  {}", printable(reason)))?;
+        }
+        writeln!(out, "{output}: {} to cook, {} cached", report.pending.len(), report.cached)?;
+    } else if report.failed.is_empty() {
+        let of_them = |count: usize, how: &str| if count > 0 { format!(" ({count} {how})") } else { String::new() };
+        let (executed, downloaded) =
+            (of_them(report.executed, "by the executor"), of_them(report.downloaded, "from the remote"));
+        writeln!(out, "{output}: {} cooked{executed}, {} cached{downloaded}", report.cooked, report.cached)?;
+    }
+    Ok(())
+}
+
+pub(crate) fn run(arguments: Build, mode: Mode) -> Result<ExitCode> {
+    let (json, mut options) = (arguments.json, arguments.options());
+    if mode == Mode::Explain {
+        (options.dry_run, options.trace, options.report) = (true, None, None);
+    }
+    // A panic on a worker is reported as its step's failure, with the file's name.
+    let usual = std::panic::take_hook();
+    std::panic::set_hook(Box::new(move |panic| {
+        if rayon::current_thread_index().is_none() {
+            usual(panic);
+        }
+    }));
+
+    let bar = progress_bar()?;
+    if !bar.is_hidden() && mode != Mode::Watch {
+        bar.enable_steady_tick(Duration::from_millis(200));
+    }
+    let show = |progress: Progress| {
+        if bar.is_finished() {
+            bar.reset();
+        }
+        bar.set_length(progress.total as u64);
+        bar.set_position(progress.done as u64);
+        bar.set_message(printable(progress.step));
+    };
+    if mode == Mode::Watch {
+        let mut printed = Ok(());
+        cookhouse_cook::watch(&options, show, |report| {
+            bar.finish_and_clear();
+            printed = print(report, &options, mode, json);
+            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+        })?;
+        return printed.map(|()| ExitCode::SUCCESS);
+    }
+    let report = cookhouse_cook::build(&options, show);
+    bar.finish_and_clear();
+    let report = report?;
+    print(&report, &options, mode, json).map(|()| status(report.failed.is_empty()))
+}

@@ -1,0 +1,75 @@
+//! One pass over the inputs: plan what they ask for, run the steps, and assemble a manifest.
+
+use std::collections::HashMap;
+use std::num::NonZeroUsize;
+
+use anyhow::Result;
+use cookhouse_cache::Store;
+use cookhouse_formats::pack::Manifest;
+
+use super::context::Context;
+use super::plan::Plan;
+use super::rules::Rules;
+use super::scheduler::{Scheduler, Span};
+use super::steps::{Cause, Finished};
+use super::tiers::Tiers;
+use super::{BuildOptions, BuildReport, Progress, assemble, graph};
+
+pub(super) struct Attempt {
+    /// Its failures and warnings.
+    pub(super) report: BuildReport,
+    /// Absent in a dry run, or if anything failed.
+    pub(super) manifest: Option<Manifest>,
+    pub(super) steps: Vec<Finished>,
+    pub(super) pending: Vec<(String, Cause)>,
+    pub(super) spans: Vec<Span>,
+}
+
+impl Attempt {
+    pub(super) fn run(options: &BuildOptions, context: &Context, progress: &mut dyn FnMut(Progress)) -> Result<Self> {
+        let (mut report, mut rules) = (BuildReport::default(), Rules::new(&options.settings, context.witness)?);
+        let plan = Plan::new(&options.inputs, &mut rules, &mut report);
+        let mut scheduler = Scheduler::new(options.jobs, context.network, options.memory_budget, progress)?;
+        let cooked = graph::cook(&plan, context, &mut rules, &mut scheduler, &mut report);
+        report.warnings.append(&mut rules.warnings);
+        if options.strict && !report.warnings.is_empty() {
+            report.failed.push("there are warnings, and the build is strict".into());
+        }
+        let manifest = (report.failed.is_empty() && !context.dry_run).then(|| assemble::assemble(&plan, &cooked));
+        Ok(Self { report, manifest, steps: cooked.steps, pending: cooked.pending, spans: scheduler.spans })
+    }
+
+    /// Cooks everything again, here and into an empty cache, and fails this attempt wherever the two differ.
+    pub(super) fn verify(
+        &mut self,
+        options: &BuildOptions,
+        context: &Context,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<()> {
+        let folder = tempfile::tempdir()?;
+        let (store, mut other) = (Store::new(folder.path()), options.clone());
+        other.jobs = Some(
+            options.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN).saturating_add(1),
+        );
+        let tiers = &Tiers::new(&store, &context.witness.hashes, true);
+        let context = Context { witness: context.witness, tiers, executor: None, network: None, dry_run: false };
+        let again = Self::run(&other, &context, progress)?;
+
+        let outputs: HashMap<_, _> = again.steps.iter().map(|step| (step.key, step.output)).collect();
+        self.report.failed.extend(again.report.failed);
+        for Finished { label, key, output, .. } in &self.steps {
+            if let Some(fresh) = outputs.get(key).filter(|&fresh| fresh != output) {
+                self.report
+                    .failed
+                    .push(format!("{label}: the step with key {} gave {output}, and afresh gives {fresh}", key.0));
+            }
+        }
+        if self.report.failed.is_empty() && self.manifest != again.manifest {
+            self.report
+                .failed
+                .push(format!("{}: two cooks differ; was a source edited meanwhile?", options.output.display()));
+        }
+        self.manifest.take_if(|_| !self.report.failed.is_empty());
+        Ok(())
+    }
+}

@@ -1,0 +1,97 @@
+//! What every step shares, and the way from a lookup that misses to a finished artefact.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Instant;
+
+use anyhow::{Context as _, Result, anyhow};
+use cookhouse_cache::Executor;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::ArtefactRef;
+
+use super::scheduler::{Stage, Step};
+use super::steps::{Done, Origin};
+use super::task::Task;
+use super::tiers::{Made, Tiers};
+use super::witness::Witness;
+use crate::records::Derivation;
+
+/// A step that takes less memory than this is over before it could reach a worker.
+const HEAVY_MEMORY: u64 = 1 << 20;
+
+pub(super) struct Context<'a> {
+    pub(super) witness: &'a Witness,
+    pub(super) tiers: &'a Tiers<'a>,
+    pub(super) executor: Option<&'a Executor>,
+    /// Threads that wait on the remote or the executor, if there is either.
+    pub(super) network: Option<&'a rayon::ThreadPool>,
+    pub(super) dry_run: bool,
+}
+
+/// What a scheduled piece of work returns: a result, or the piece that comes next.
+pub(super) enum Next<'a, T> {
+    Result(T),
+    Step(Piece<'a, T>),
+}
+
+pub(super) type Piece<'a, T> = Step<'a, Result<Next<'a, T>>>;
+
+/// A piece whose errors carry its label. Should a library panic on a damaged file, that fails this step alone.
+pub(super) fn piece<'a, T>(
+    label: String,
+    stage: Stage,
+    memory: u64,
+    run: impl FnOnce() -> Result<Next<'a, T>> + Send + 'a,
+) -> Piece<'a, T> {
+    let caught = move || {
+        catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
+            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
+            Err(anyhow!("the file is damaged, or the cooker has a bug ({})", cause.unwrap_or("no cause is given")))
+        })
+    };
+    Step { label: label.clone(), stage, memory, run: Box::new(move || caught().context(label)) }
+}
+
+impl<'a> Context<'a> {
+    /// The stage of a lookup in the caches.
+    pub(super) fn lookup(&self) -> Stage {
+        if self.tiers.has_remote() { Stage::Fetch } else { Stage::Lookup }
+    }
+
+    /// Bakes what `load` gives: on the executor if the task is heavy, and else or failing that, here.
+    pub(super) fn bake<T: 'a>(
+        &'a self,
+        label: String,
+        memory: u64,
+        load: impl FnOnce() -> Result<(Derivation, Task)> + Send + 'a,
+        finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
+    ) -> Piece<'a, T> {
+        let Some(executor) = self.executor.filter(|executor| memory >= HEAVY_MEMORY && executor.is_usable()) else {
+            return self.bake_here(label, memory, load, finish);
+        };
+        piece(label.clone(), Stage::Execute, memory, move || {
+            let (start, (derivation, task)) = (Instant::now(), load()?);
+            if let Some(bytes) = executor.run("work", task.encode(), &task.instruction_sets()) {
+                if ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok() {
+                    let (made, seconds) = (Made::Artefact(&bytes), start.elapsed().as_secs_f32());
+                    return finish(self.tiers.keep(derivation, made, seconds, Origin::Executed)?).map(Next::Result);
+                }
+                executor.give_up("a worker's output is not an artefact".into());
+            }
+            Ok(Next::Step(self.bake_here(label, memory, move || Ok((derivation, task)), finish)))
+        })
+    }
+
+    fn bake_here<T>(
+        &'a self,
+        label: String,
+        memory: u64,
+        load: impl FnOnce() -> Result<(Derivation, Task)> + Send + 'a,
+        finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
+    ) -> Piece<'a, T> {
+        piece(label, Stage::Bake, memory, move || {
+            let (start, (derivation, task)) = (Instant::now(), load()?);
+            let (bytes, seconds) = (task.run()?, start.elapsed().as_secs_f32());
+            finish(self.tiers.keep(derivation, Made::Artefact(&bytes), seconds, Origin::Cooked)?).map(Next::Result)
+        })
+    }
+}

@@ -1,0 +1,118 @@
+//! What the last successful build of some inputs into some output used.
+//!
+//! It lets the next run see that nothing has changed, say why a step runs again, and count as a use of
+//! every step by touching one file. It also tells a collector which `.cooked` files point into the cache.
+
+use std::path::{Path, PathBuf};
+
+use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, Store};
+use cookhouse_formats::ContentHash;
+use serde::{Deserialize, Serialize};
+
+use crate::build::Observation;
+
+/// Rises when a type here changes. A journal of another version is passed over.
+const VERSION: u32 = 1;
+
+/// A result that a build used.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Used {
+    pub(crate) label: String,
+    key: ContentHash,
+}
+
+impl Used {
+    pub(crate) fn new(label: String, key: Key) -> Self {
+        Self { label, key: ContentHash(key.0.0) }
+    }
+
+    pub(crate) fn key(&self) -> Key {
+        Key(Digest(self.key.0))
+    }
+}
+
+/// If all of this still holds, a build would write what is there already.
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Shortcut {
+    /// Of the options and of the cooker itself.
+    pub(crate) fingerprint: ContentHash,
+    pub(crate) observations: Vec<Observation>,
+    pub(crate) output: ContentHash,
+    /// Those that a `.cooked` output points to.
+    pub(crate) objects: Vec<ContentHash>,
+    pub(crate) steps: usize,
+    pub(crate) warnings: Vec<String>,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(crate) struct Journal {
+    version: u32,
+    /// As an absolute path.
+    pub(crate) output: String,
+    /// The way from the cache to the output, which still holds after both have moved.
+    output_from_cache: Option<String>,
+    /// A remote that has every step.
+    pub(crate) uploaded_to: Option<String>,
+    // Each of these is encoded on its own, as most readers want only one.
+    #[serde(with = "serde_bytes")]
+    shortcut: Vec<u8>,
+    #[serde(with = "serde_bytes")]
+    used: Vec<u8>,
+}
+
+impl Journal {
+    /// The name of the journal of these inputs and this output.
+    pub(crate) fn scope(inputs: &[PathBuf], output: &PathBuf) -> std::io::Result<Key> {
+        let add = |key: KeyBuilder, path| {
+            std::path::absolute(path).map(|path| key.bytes(path.as_os_str().as_encoded_bytes()))
+        };
+        Ok(inputs.iter().chain([output]).try_fold(KeyBuilder::new("journal", VERSION), add)?.finish())
+    }
+
+    pub(crate) fn new(
+        store: &Store,
+        output: &Path,
+        used: &[Used],
+        shortcut: Option<&Shortcut>,
+    ) -> std::io::Result<Self> {
+        let (output, cache) = (output.canonicalize()?, store.root().canonicalize()?);
+        let way = |(up, shared): (usize, &Path)| Some("../".repeat(up) + output.strip_prefix(shared).ok()?.to_str()?);
+        Ok(Self {
+            version: VERSION,
+            output_from_cache: cache.ancestors().enumerate().find_map(way),
+            output: output.to_string_lossy().into(),
+            uploaded_to: None,
+            // A path that is not Unicode cannot be encoded, and costs the shortcut.
+            shortcut: shortcut.and_then(|shortcut| rmp_serde::to_vec(shortcut).ok()).unwrap_or_default(),
+            used: rmp_serde::to_vec(used).expect("it is plain data"),
+        })
+    }
+
+    pub(crate) fn load(store: &Store, scope: Digest) -> Option<Self> {
+        rmp_serde::from_slice(&store.get(Kind::Journal, scope)?)
+            .ok()
+            .filter(|journal: &Self| journal.version == VERSION)
+    }
+
+    pub(crate) fn save(&self, store: &Store, scope: Key) -> std::io::Result<()> {
+        store.put(Kind::Journal, scope.0, &rmp_serde::to_vec(self).expect("it is plain data"))
+    }
+
+    pub(crate) fn shortcut(&self) -> Option<Shortcut> {
+        rmp_serde::from_slice(&self.shortcut).ok()
+    }
+
+    pub(crate) fn used(&self) -> Vec<Used> {
+        rmp_serde::from_slice(&self.used).unwrap_or_default()
+    }
+
+    /// The objects that the output names, if it is a `.cooked` file that is still there.
+    pub(crate) fn live_objects(&self, store: &Store) -> Option<Vec<Digest>> {
+        let places =
+            [Some(self.output.clone().into()), self.output_from_cache.as_ref().map(|way| store.root().join(way))];
+        let manifests = places.into_iter().flatten().filter(|path: &PathBuf| crate::extension(path) == "cooked");
+        let packs: Vec<_> = manifests.filter_map(|path| crate::open_pack(&path).ok()).collect();
+        let objects = packs.iter().flat_map(|pack| pack.manifest().artefacts()).map(|artefact| Digest(artefact.hash.0));
+        (!packs.is_empty()).then(|| objects.collect())
+    }
+}

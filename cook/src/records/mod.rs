@@ -1,0 +1,8 @@
+//! What the cooker writes into a cache besides artefacts: each step's result, and each build's journal.
+
+mod derivation;
+mod journal;
+
+pub(crate) use derivation::Stored;
+pub use derivation::{Derivation, Input};
+pub(crate) use journal::{Journal, Shortcut, Used};

@@ -1,0 +1,85 @@
+//! `cook cache verify`.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use cookhouse_cache::{Entry, Kind, Store};
+use cookhouse_formats::text::printable;
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::catalogue::Catalogue;
+
+/// A fault in a cache.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Damage {
+    /// The file.
+    pub path: String,
+    /// What is wrong with it.
+    pub cause: &'static str,
+    /// Whether the file has been removed, so that the next build cooks it again.
+    pub repaired: bool,
+}
+
+/// What a check found.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct Verified {
+    /// The files that were read.
+    pub checked: usize,
+    /// Their size.
+    pub bytes: u64,
+    /// Each fault.
+    pub damaged: Vec<Damage>,
+}
+
+/// Reads every file of a cache. With `repair`, those that are damaged are removed.
+pub fn verify(cache: &Path, repair: bool) -> Result<Verified> {
+    run(&super::open(cache)?, repair).with_context(|| cache.display().to_string())
+}
+
+fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
+    let catalogue = Catalogue::of(store)?;
+    let entries: Vec<&Entry> = catalogue.entries().collect();
+    // A file that a collector has just taken is no fault.
+    let is_damaged =
+        |entry: &&&Entry| store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists();
+    let faults: Vec<&&Entry> = entries.par_iter().filter(is_damaged).collect();
+    let pause = repair.then(|| store.pause()).transpose()?;
+    let (mut damaged, text) = (Vec::new(), |path: PathBuf| path.display().to_string());
+    for entry in faults {
+        pause.iter().try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
+        damaged.push(Damage {
+            path: text(store.path(entry.kind, entry.name)),
+            cause: "it does not match its hash",
+            repaired: repair,
+        });
+    }
+    for build in &catalogue.builds {
+        if build.live_objects.iter().flatten().any(|&object| !store.path(Kind::Object, object).exists()) {
+            damaged.push(Damage {
+                path: build.output.clone(),
+                cause: "an object that it names is gone; build it again",
+                repaired: false,
+            });
+        }
+    }
+    Ok(Verified { checked: entries.len(), bytes: entries.iter().map(|entry| entry.bytes).sum(), damaged })
+}
+
+impl fmt::Display for Verified {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        for Damage { path, cause, repaired } in &self.damaged {
+            writeln!(f, "{}: {cause}{}", printable(path), if *repaired { "; removed" } else { "" })?;
+        }
+        writeln!(
+            f,
+            "{} files of {} checked, {} damaged",
+            self.checked,
+            indicatif::HumanBytes(self.bytes),
+            self.damaged.len()
+        )
+    }
+}

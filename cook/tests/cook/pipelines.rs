@@ -1,0 +1,89 @@
+//! The manual's recipes, run as they are written.
+
+use std::path::Path;
+use std::process::Command;
+
+use cookhouse_fixtures::expected::in_repository;
+use cookhouse_fixtures::{Folder, Run};
+
+use crate::support::{COOK, art, cold_pack, picture};
+
+/// The first block of this language in `docs/pipelines.md`.
+fn recipe(language: &str) -> String {
+    let manual = std::fs::read_to_string(in_repository("docs/pipelines.md")).unwrap();
+    manual.split("```").find_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).unwrap().to_owned()
+}
+
+/// A command that finds `cook` on its path.
+fn tool(folder: &Folder, program: &str, arguments: &str) -> Command {
+    let mut command = folder.command(program, arguments);
+    command.env("PATH", format!("{}:{}", Path::new(COOK).parent().unwrap().display(), std::env::var("PATH").unwrap()));
+    command
+}
+
+/// `run` builds, and returns whether it started the cook and what the output is.
+fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
+    let model = "mtllib paint.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n";
+    let changes: [(&str, &dyn Fn()); 6] = [
+        ("the first build", &|| _ = folder.write("maps/.keep", "")),
+        ("a touched texture", &|| _ = folder.write("art/color.png", picture(1))),
+        ("a new model", &|| {
+            _ = folder
+                .write("art/a $ b#1/a: b.obj", model)
+                .write("art/a $ b#1/paint.mtl", "newmtl m\nmap_Kd ../../maps/m.png")
+        }),
+        ("a texture that was missing", &|| _ = folder.write("maps/m.png", picture(2))),
+        ("a texture outside the inputs", &|| _ = folder.write("maps/m.png", picture(3))),
+        ("a deleted folder", &|| std::fs::remove_dir_all(folder.path("art/a $ b#1")).unwrap()),
+    ];
+    for (what, change) in changes {
+        // The tools tell changes apart by their times.
+        std::thread::sleep(std::time::Duration::from_millis(30));
+        change();
+        let ((ran, pack), again) = (run(), run().0);
+        assert!(ran && !again && pack == cold_pack(folder, "art"), "{what}: {ran}, then {again}");
+    }
+}
+
+#[test]
+fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
+    for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
+        let folder = art();
+        folder.write(file, recipe(program));
+        follows_its_sources(&folder, || {
+            (Run::of(&mut tool(&folder, program, "")).success().contains(" cached"), folder.read("build/game.pack"))
+        });
+    }
+}
+
+#[test]
+fn the_build_script_cooks_exactly_when_a_source_has_changed() {
+    let folder = art();
+    folder
+        .write("Cargo.toml", "[package]\nname = 'game'\nedition = '2024'\n[workspace]")
+        .write("build.rs", recipe("rust"));
+    folder.write("src/main.rs", r#"fn main() { print!("{}", concat!(env!("OUT_DIR"), "/game.pack")) }"#);
+    follows_its_sources(&folder, || {
+        let run = Run::of(
+            tool(&folder, env!("CARGO"), "run --offline --verbose --target-dir target")
+                .env("CARGO_TERM_COLOR", "never"),
+        );
+        (run.errors.contains("build-script-build`"), std::fs::read(run.success()).unwrap())
+    });
+}
+
+#[test]
+fn the_ci_job_shares_its_work_only_from_the_main_branch() {
+    let shared = Folder::default();
+    let job = |branch: &str| {
+        let folder = art();
+        folder.write("job.sh", recipe("bash"));
+        let out = Run::of(tool(&folder, "bash", "job.sh").env("BRANCH", branch).env("COOK_REMOTE", shared.path("")))
+            .success();
+        assert!(
+            folder.path("build/report.html").exists() && folder.read("build/game.pack") == cold_pack(&folder, "art")
+        );
+        out.contains(" 0 cooked")
+    };
+    assert_eq!(["topic", "main", "topic"].map(job), [false, false, true]);
+}

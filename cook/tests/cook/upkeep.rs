@@ -1,0 +1,138 @@
+//! `cook cache`.
+
+use std::fs::File;
+use std::time::{Duration, SystemTime};
+
+use cookhouse_fixtures::Folder;
+use cookhouse_formats::ContentHash;
+use serde_json::json;
+
+use crate::support::{RING_STEPS, art, column, cook, cook_json, files, flip_a_bit, picture};
+
+fn size(folder: &Folder) -> u64 {
+    let all = ["objects", "results", "journals"].map(|kind| files(folder, &format!(".cookhouse/v1/{kind}"))).concat();
+    all.iter().map(|file| file.metadata().unwrap().len()).sum()
+}
+
+/// Makes everything in the cache a day older.
+fn pass_a_day(folder: &Folder) {
+    for file in files(folder, ".cookhouse") {
+        let then: SystemTime = file.metadata().unwrap().modified().unwrap() - Duration::from_secs(86_400);
+        File::options().write(true).open(file).unwrap().set_modified(then).unwrap();
+    }
+}
+
+#[test]
+fn stats_ls_and_show_agree_with_the_files_and_the_build() {
+    let folder = art();
+    cook(&folder, "build art -o a.cooked --set collision.shape=convex").success();
+    let stats = cook_json(&folder, "cache stats");
+    assert_eq!([&stats["bytes"], &stats["live"]["bytes"]], [size(&folder); 2]);
+    assert_eq!([&stats["recipes"]["texture"]["count"], &stats["results"]["count"]], [4, RING_STEPS + 1]);
+    assert_eq!(cook(&folder, "cache ls").success().lines().count() as u64, RING_STEPS + 1);
+
+    let texture = &cook_json(&folder, "cache show art/color.png")[0];
+    assert_eq!(
+        texture["derivation"]["inputs"],
+        json!([{ "name": "image", "content": ContentHash::of(&picture(1)).to_string() }])
+    );
+    assert!(
+        texture["users"][0]["output"].as_str().unwrap().ends_with("a.cooked") && texture["users"][0]["live"] == true
+    );
+    let listed = cook_json(&folder, "cache ls");
+    let [mesh, shape] = ["mesh", "shape"]
+        .map(|recipe| listed.as_array().unwrap().iter().find(|step| step["recipe"] == recipe).unwrap());
+    let shown = cook_json(&folder, &format!("cache show {}", &mesh["object"].as_str().unwrap()[..10]));
+    assert_eq!(column(&shown, "readers"), json!([[shape["key"]]]));
+    cook(&folder, "cache show nothing").assert_ends(1, &["no step", "`nothing`"]);
+    cook(&folder, "cache stats --cache typo").assert_ends(1, &["typo", "no such cache"]);
+}
+
+#[test]
+fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
+    let folder = art();
+    cook(&folder, "build art -o a.pack").success();
+    cook(&folder, "cache verify").success();
+    let damaged =
+        ["results", "objects", "journals"].map(|kind| files(&folder, &format!(".cookhouse/v1/{kind}")).remove(0));
+    damaged.iter().for_each(|file| flip_a_bit(file));
+    let (found, before) = (cook(&folder, "cache verify"), files(&folder, ".cookhouse/v1").len());
+    assert!(
+        found.status == Some(1) && found.out.contains("3 damaged") && damaged.iter().all(|file| file.exists()),
+        "{found:?}"
+    );
+    cook(&folder, "cache verify --repair").success();
+    assert!(files(&folder, ".cookhouse/v1").len() == before - 3 && damaged.iter().all(|file| !file.exists()));
+    cook(&folder, "cache verify").success();
+}
+
+#[test]
+fn verify_names_a_manifest_whose_object_is_gone() {
+    let folder = art();
+    cook(&folder, "build art -o a.cooked").success();
+    std::fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
+    let found = cook(&folder, "cache verify --repair");
+    assert!(found.status == Some(1) && found.out.contains("a.cooked: an object"), "{found:?}");
+}
+
+/// Three textures, cooked on three days. The first is used again on a fourth, by a build that has nothing to do.
+fn three_days() -> Folder {
+    let folder = Folder::default();
+    for image in [0, 1, 2, 0] {
+        pass_a_day(&folder);
+        cook(folder.write(&format!("{image}.png"), picture(image)), &format!("build {image}.png -o {image}.pack"))
+            .success();
+    }
+    folder
+}
+
+fn cached(folder: &Folder) -> [u64; 3] {
+    [0, 1, 2].map(|image| cook_json(folder, &format!("explain {image}.png -o other.pack"))["cached"].as_u64().unwrap())
+}
+
+#[test]
+fn the_collector_takes_the_least_recently_used_first() {
+    let folder = three_days();
+    let whole = size(&folder);
+    assert!(cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole && size(&folder) == whole);
+    for (most, wanted) in [(whole, [1, 1, 1]), (whole - 1, [1, 0, 1]), (whole / 2, [1, 0, 0]), (0, [0, 0, 0])] {
+        let left = cook_json(&folder, &format!("cache gc --max-size {most}"))["bytes"].clone();
+        assert!(left == size(&folder) && size(&folder) <= most);
+        assert_eq!(
+            (cached(&folder), files(&folder, ".cookhouse/v1/objects").len() as u64),
+            (wanted, wanted.iter().sum())
+        );
+    }
+}
+
+#[test]
+fn the_collector_takes_what_is_older_than_the_age_and_half_written_files() {
+    let folder = three_days();
+    folder.write(".cookhouse/v1/objects/00/.partial-1", "half");
+    for (age, wanted) in [("1w", [1, 1, 1]), ("36h", [1, 0, 1]), ("0.5d", [1, 0, 0])] {
+        cook(&folder, &format!("cache gc --max-age {age}")).success();
+        assert_eq!(cached(&folder), wanted, "{age}");
+    }
+    assert!(!folder.path(".cookhouse/v1/objects/00/.partial-1").exists());
+    cook(&folder, "cache gc --max-age 30").assert_ends(2, &["30d"]);
+}
+
+#[test]
+fn a_result_that_a_build_has_just_dropped_counts_as_used_until_then() {
+    let folder = three_days();
+    cook(folder.write("0.png", picture(9)), "build 0.png -o 0.pack").success();
+    cook(&folder, "cache gc --max-age 12h").success();
+    assert_eq!(cached(folder.write("0.png", picture(0))), [1, 0, 0]);
+}
+
+#[test]
+fn a_manifest_keeps_what_it_names_for_as_long_as_it_exists_even_after_the_project_moves() {
+    let folder = art();
+    cook(&folder, "build art -o before/a.cooked --cache before/cache").success();
+    std::fs::rename(folder.path("before"), folder.path("after")).unwrap();
+    let collect = || cook_json(&folder, "cache gc --max-size 0 --max-age 0s --cache after/cache");
+    assert_eq!(collect()["removed"], 0);
+    cook(&folder, "export after/a.cooked -o a.glb").success();
+    std::fs::remove_file(folder.path("after/a.cooked")).unwrap();
+    assert_eq!(collect()["bytes"], 0);
+}

@@ -1,0 +1,43 @@
+//! `cook watch`.
+
+use std::io::{BufRead, BufReader};
+use std::process::Stdio;
+use std::sync::mpsc;
+use std::time::Duration;
+
+use cookhouse_fixtures::Running;
+use serde_json::Value;
+
+use crate::support::{COOK, RING_STEPS, art, cold_pack, picture, ring};
+
+#[test]
+fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
+    let folder = art();
+    folder.write("a.scene.toml", "model = [{ source = 'art/ring.glb' }]");
+    let mut command = folder.command(COOK, "watch a.scene.toml -o a.pack --json");
+    let mut watcher = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
+    let (lines, (sender, reports)) = (BufReader::new(watcher.0.stdout.take().unwrap()).lines(), mpsc::channel());
+    std::thread::spawn(move || {
+        lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str::<Value>(&line).unwrap()))
+    });
+    let next = || reports.recv_timeout(Duration::from_secs(120)).unwrap();
+    let save = |name: &str, bytes: &[u8]| {
+        std::fs::rename(folder.write("saving", bytes).path("saving"), folder.path(name)).unwrap();
+        next()
+    };
+    assert_eq!(next()["cooked"], RING_STEPS);
+    assert_eq!(save("art/color.png", &picture(9))["cooked"], 1);
+    let good = folder.read("a.pack");
+    assert!(good == cold_pack(&folder, "a.scene.toml"));
+
+    for (name, broken, cause) in [
+        ("art/ring.glb", "glTF", "ring.glb"),
+        ("a.scene.toml", "model = [", "line 1"),
+        ("a.scene.toml", "model = [{ source = 'art/later.glb' }]", "no file `art/later.glb`"),
+    ] {
+        let report = save(name, broken.as_bytes());
+        assert!(report["failed"][0].as_str().unwrap().contains(cause) && folder.read("a.pack") == good, "{report}");
+    }
+    assert_eq!(save("art/later.glb", &ring(0.5))["cooked"], 1);
+    assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
+}

@@ -1,0 +1,55 @@
+//! A running player follows its pack.
+
+use cookhouse_fixtures::Folder;
+use cookhouse_player::formats::settings::DebugView;
+use cookhouse_player::{CameraChoice, Player};
+
+use crate::stage::{SIZE, differing, next_frame, play, rock};
+
+const CAMERAS: &str = "camera = [{ position = [0, 0, 9] }, { name = 'close', position = [0, 0, 3] }]";
+
+/// Draws frames until the player swaps or fails. All of them must show what it showed before.
+fn follow(player: &mut Player) -> anyhow::Result<()> {
+    let before = next_frame(player);
+    for _ in 0..6000 {
+        if player.follow_pack(SIZE)? {
+            return Ok(());
+        }
+        assert_eq!(differing(&next_frame(player), &before, 0), 0);
+        std::thread::sleep(std::time::Duration::from_millis(10));
+    }
+    panic!("the player never noticed");
+}
+
+fn playing() -> (Folder, Player) {
+    let folder = rock();
+    let mut player = play(&folder, &["model = [{ source = 'model.glb' }]", CAMERAS]);
+    (player.camera, player.settings.debug.view) = (CameraChoice::Named("close".into()), DebugView::Albedo);
+    player.screenshot(SIZE).unwrap();
+    (folder, player)
+}
+
+#[test]
+fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_settings() {
+    let (folder, mut player) = playing();
+    assert!(!player.follow_pack(SIZE).unwrap());
+    let mut fresh =
+        play(&folder, &["model = [{ source = 'model.glb', tint = [1, 0, 0] }]", CAMERAS, "player.lod.error_px = 0.5"]);
+    (fresh.camera, fresh.settings.debug.view) = (player.camera.clone(), DebugView::Albedo);
+    follow(&mut player).unwrap();
+    assert_eq!(player.settings, fresh.settings);
+    assert_eq!(differing(&next_frame(&mut player), &fresh.screenshot(SIZE).unwrap().picture, 0), 0);
+}
+
+#[test]
+fn a_damaged_pack_leaves_the_last_scene_and_the_next_good_one_is_taken() {
+    let (folder, mut player) = playing();
+    let before = next_frame(&mut player);
+    std::fs::rename(folder.write("new", "CKPK").path("new"), folder.path("a.pack")).unwrap();
+    assert!(follow(&mut player).unwrap_err().to_string().contains("a.pack"));
+    assert!(!player.follow_pack(SIZE).unwrap() && next_frame(&mut player) == before);
+
+    play(&folder, &["camera = [{}]"]);
+    follow(&mut player).unwrap();
+    assert_eq!((&player.camera, player.world().instances().count()), (&CameraChoice::Scene, 0));
+}
