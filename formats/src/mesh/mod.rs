@@ -8,11 +8,13 @@
 mod bits;
 mod connectivity;
 mod cut;
+mod density;
 mod hierarchy;
 mod page;
 mod vertex;
 
 pub use cut::{Tolerance, max_scale};
+pub use density::{ANISOTROPY, Density, stretches};
 pub use hierarchy::{HierarchyNode, LEAF_CLUSTERS, MAX_CHILDREN};
 pub use page::{Cluster, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, encode_page};
 pub use vertex::{MAX_POSITION_BITS, Vertex, VertexFormat, octahedral, unit_from_octahedral};
@@ -88,6 +90,10 @@ pub struct Mesh {
     pub bounds: [Vec3; 2],
     /// The number of parts, each of which takes one material.
     pub parts: u32,
+    /// For each part, the [`Density`] of each set of texture coordinates on the source's triangles; empty if
+    /// there is no set. Coarser levels need no larger mips than that.
+    #[serde(with = "pod_table")]
+    pub metres_per_unit: Vec<[f32; 2]>,
     /// The groups by falling error, so roots come first and parents precede their children.
     #[serde(with = "pod_table")]
     pub groups: Vec<Group>,
@@ -109,14 +115,17 @@ impl Mesh {
     pub fn write(
         format: VertexFormat,
         bounds: [Vec3; 2],
-        parts: u32,
+        (parts, metres_per_unit): (u32, Vec<[f32; 2]>),
         groups: Vec<Group>,
         parent_table: Vec<GroupId>,
         hierarchy: Vec<HierarchyNode>,
         pages: Vec<Vec<u8>>,
     ) -> Vec<u8> {
         let (chunks, body) = (Chunk::table(&pages), Body::default());
-        KIND.write(&Self { format, bounds, parts, groups, parent_table, hierarchy, pages: chunks, body }, pages)
+        KIND.write(
+            &Self { format, bounds, parts, metres_per_unit, groups, parent_table, hierarchy, pages: chunks, body },
+            pages,
+        )
     }
 
     /// Reads and checks the header.

@@ -58,6 +58,7 @@ settings! {
             /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
             front_to_back: bool = true => Flag;
             /// Draws depth alone first. Each pixel is then shaded once, and each triangle drawn twice.
+            /// Of faces that lie in one plane, another may show.
             depth_prepass: bool = false => Flag;
         }
         /// Streaming.
@@ -66,7 +67,7 @@ settings! {
             /// matter least stay coarse.
             geometry_mb: f32 = 128.0 => Number(0.0625..=2047.0);
             /// GPU memory for the materials' textures, in MiB. When the view wants more, the mips that
-            /// matter least stay out.
+            /// matter least stay out. Textures whose sides are not powers of two may exceed it.
             texture_mb: f32 = 512.0 => Number(0.0..=8192.0);
             /// The pages and mips that one frame uploads, in MiB. A larger one gets a frame to itself.
             upload_mb: f32 = 16.0 => Number(0.0..=1024.0);

@@ -51,7 +51,15 @@ fn hierarchy(groups: u32) -> Vec<HierarchyNode> {
 
 /// A mesh of one group, whose page is `page`.
 pub(crate) fn one_page(group: Group, page: Vec<u8>) -> Vec<u8> {
-    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], 100, vec![group], Vec::new(), hierarchy(1), vec![page])
+    Mesh::write(
+        FORMAT,
+        [Vec3::NEG_ONE, Vec3::ONE],
+        (100, Vec::new()),
+        vec![group],
+        Vec::new(),
+        hierarchy(1),
+        vec![page],
+    )
 }
 
 /// A mesh whose root of 3 triangles stands for a group of 6, with an error of 0.5.
@@ -61,7 +69,7 @@ pub(crate) fn mesh() -> Vec<u8> {
     let fine = Group { error: 0.5, simplified_triangles: 3, parent_count: 1, ..root(&pages[1]) };
     let groups = vec![Group { level: 1, ..root(&pages[0]) }, fine];
     let pages = pages.iter().map(|page| encode_page(page, &FORMAT)).collect();
-    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], 1, groups, vec![GroupId(0)], hierarchy(2), pages)
+    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], (1, Vec::new()), groups, vec![GroupId(0)], hierarchy(2), pages)
 }
 
 pub(crate) const SHAPE: TextureShape = TextureShape { format: TextureFormat::Bc5, width: 12, height: 4, faces: 1 };

@@ -156,12 +156,12 @@ impl Renderer {
         gpu.check()
     }
 
-    /// Hands the GPU's newest wishes to the streams. Returns whether the error had to rise.
+    /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.
     fn take_wishes(&mut self) -> bool {
         self.geometry.feedback.take(&self.geometry.lists).is_some_and(|wishes| {
             self.geometry.residency.stream.want(&wishes.pages);
             self.materials.want(&wishes.pixels_per_unit);
-            wishes.coarsened
+            wishes.error_moved
         })
     }
 
@@ -192,10 +192,10 @@ impl Renderer {
         for _ in 0..MAX_SETTLING_FRAMES {
             self.render(frame)?;
             self.geometry.feedback.readbacks.wait(&self.gpu)?;
-            let coarsened = self.take_wishes();
+            let error_moved = self.take_wishes();
             self.geometry.residency.stream.finish();
             self.materials.textures.stream.finish();
-            let changed = self.upload()? || coarsened;
+            let changed = self.upload()? || error_moved;
             if !changed && (calm || !frame.settings.culling.occlusion) {
                 break;
             }

@@ -94,6 +94,9 @@ fn run(arguments: &Arguments) -> Result<()> {
         if player.stats().overflowed {
             eprintln!("warning: even the coarsest levels exceed lod.max_triangles");
         }
+        if stats.texture_bytes_peak as f64 > f64::from(player.settings.stream.texture_mb) * 1_048_576.0 {
+            eprintln!("warning: the mips that cannot stream exceed stream.texture_mb; powers of two stream best");
+        }
         (Some(screenshot), stats)
     } else {
         let mut options = WindowOptions::new(format!("Cookhouse: {}", arguments.pack.display()), arguments.size);

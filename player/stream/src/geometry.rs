@@ -68,7 +68,7 @@ impl GeometryStream {
         let read = move |page: usize| {
             let ((mesh, bytes), group) = (&meshes[places[page].0], places[page].1);
             let clusters = mesh.read_page(bytes, group).map_err(|cause| cause.in_file(bytes.path()))?;
-            Ok(layout::page(&clusters, &mesh.format))
+            Ok(layout::page(&clusters, mesh))
         };
         Ok(Self { pages: Residency::new(units, Allocator::new(pool_words as u32), read)?, pool_bytes: pool_words * 4 })
     }

@@ -8,10 +8,10 @@
 //! A vertex is its three 21-bit grid coordinates (2 words) and its normal (1), then whichever of two
 //! sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has.
 
-use cookhouse_formats::mesh::{Cluster, Group, MAX_POSITION_BITS, Vertex, VertexFormat, octahedral};
+use cookhouse_formats::mesh::{Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral};
 use glam::Vec3;
 
-use crate::cluster_bounds::{center_and_reach, cone, metres_per_unit};
+use crate::cluster_bounds::{center_and_reach, cone};
 
 /// The words in a cluster's header.
 pub const HEADER_WORDS: u32 = 13;
@@ -54,8 +54,8 @@ pub fn triangles(page: &[u32], clusters: u32) -> impl Iterator<Item = (u32, u32,
     })
 }
 
-pub(crate) fn page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u32> {
-    let mut words = vec![0; clusters.len() * HEADER_WORDS as usize];
+pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
+    let (format, mut words) = (&mesh.format, vec![0; clusters.len() * HEADER_WORDS as usize]);
     for (cluster, header) in clusters.iter().zip((0..).step_by(HEADER_WORDS as usize)) {
         let rows = || cluster.lanes.chunks_exact(format.lanes());
         let vertices: Vec<Vertex> = rows().map(|row| format.vertex(row)).collect();
@@ -65,8 +65,10 @@ pub(crate) fn page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u32> {
             center_and_reach([positions().fold(Vec3::MAX, Vec3::min), positions().fold(Vec3::MIN, Vec3::max)]);
         let mut metres = [0.0; 2];
         for set in 0..usize::from(format.uv_sets) {
+            let own = Density::of_all(triangles().map(|triangle| Density::of_triangle(triangle, set)).collect());
+            let of_source = mesh.metres_per_unit.get(cluster.part as usize).filter(|_| cluster.source.is_some());
             // A mesh with one set serves it as the second too.
-            metres[set..].fill(triangles().map(|triangle| metres_per_unit(triangle, set)).fold(0.0, f32::max));
+            metres[set..].fill(own.metres_per_unit.min(of_source.map_or(f32::MAX, |sets| sets[set])));
         }
         let (data, source) = ((words.len() - header) as u32, cluster.source.map_or(ABSENT, |group| group.0));
         let fields = [center, reach].into_iter().flat_map(|vector| vector.to_array().map(f32::to_bits));

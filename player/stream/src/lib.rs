@@ -10,7 +10,7 @@ mod readers;
 mod residency;
 mod textures;
 
-pub use cluster_bounds::{ANISOTROPY, center_and_reach, stretches};
+pub use cluster_bounds::center_and_reach;
 pub use geometry::{Change, GeometryStream, PageId};
 pub use residency::{Allowance, Usage};
 pub use textures::{MipChange, TextureStream};

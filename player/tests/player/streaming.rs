@@ -1,7 +1,7 @@
 //! Pages and mips arrive as the view wants them, and tight budgets cost detail and never a hole.
 
 use cookhouse_fixtures::glb::{glb, matte};
-use cookhouse_fixtures::images::png;
+use cookhouse_fixtures::images::{self, png};
 use cookhouse_fixtures::noise::{self, Random};
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::settings::DebugView;
@@ -208,4 +208,16 @@ fn a_damaged_mip_is_reported_and_the_next_is_sampled() {
     let mut player = damaged(&poster(1.0), chain(512), &[]);
     look_from(&mut player, DVec3::Z * 0.3);
     assert_eq!((player.stats().texture_bytes, player.take_faults().len()), (chain(256), 1));
+}
+
+#[test]
+fn a_distant_model_of_tiny_charts_asks_only_for_small_mips() {
+    let mut material = matte([1.0; 3]);
+    material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    let folder =
+        with_model(&shapes::in_tiny_charts(&shapes::boulder(24)), &[material], &[png(512, 512, images::clouds)]);
+    let mut player = play(&folder, &[MODEL]);
+    // It is 9 pixels across, and the image would wrap it about once.
+    look_from(&mut player, DVec3::Z * 30.0);
+    assert!(player.stats().texture_bytes <= chain(64), "{}", player.stats().texture_bytes);
 }

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use glam::Vec3;
 
 use super::patch::Patch;
+use super::pieces;
 
 /// What must be equal for two vertices at one site to lie in the same chart: the material, the texture
 /// coordinates and the tangent's handedness. Normals are left to the error metric, or a flat-shaded
@@ -25,37 +26,26 @@ pub(super) fn seams(patch: &Patch) -> impl Iterator<Item = u32> {
     on_seams.map(|&(_, vertex)| vertex).collect::<Vec<_>>().into_iter()
 }
 
-/// Each vertex's chart, as a number that the vertices in it share.
-fn charts(patch: &Patch, indices: &[u32]) -> Vec<u32> {
-    fn root(links: &mut [u32], mut at: u32) -> u32 {
-        while links[at as usize] != at {
-            links[at as usize] = links[links[at as usize] as usize];
-            at = links[at as usize];
-        }
-        at
-    }
-    let count = patch.vertices.len() as u32;
-    let (mut links, mut firsts) = ((0..count).collect::<Vec<_>>(), HashMap::new());
-    let alike = (0..count).map(|v| [v, *firsts.entry((patch.site(v), chart_key(patch, v))).or_insert(v)]);
-    for [a, b] in alike.chain(indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]])) {
-        let [a, b] = [root(&mut links, a), root(&mut links, b)];
-        links[a.max(b) as usize] = a.min(b);
-    }
-    (0..count).map(|vertex| root(&mut links, vertex)).collect()
+/// Each vertex's chart, as the number of its first vertex.
+pub(super) fn charts(patch: &Patch, indices: &[u32]) -> Vec<u32> {
+    pieces::joined(patch, indices, |vertex| (patch.site(vertex), chart_key(patch, vertex)))
 }
 
-/// Gives each triangle of `after` one chart of `before`, as a triangle across two would show all of the
+/// The chart that most of a triangle's corners lie in.
+pub(super) fn chart_of(charts: &[u32], triangle: [u32; 3]) -> u32 {
+    let [a, b, c] = triangle.map(|vertex| charts[vertex as usize]);
+    if b == c { b } else { a }
+}
+
+/// Gives each triangle of `after` one of the `charts`, as a triangle across two would show all of the
 /// image between them. A stray corner keeps its place and takes the attributes of the chart's nearest
 /// vertex. Returns how far, at most, that slides the texture.
-pub(super) fn mend(patch: &mut Patch, before: &[u32], after: &mut [u32]) -> f32 {
-    let charts = charts(patch, before);
+pub(super) fn mend(patch: &mut Patch, charts: &[u32], after: &mut [u32]) -> f32 {
     let mut members: HashMap<u32, Vec<u32>> = HashMap::new();
-    (0..).zip(&charts).for_each(|(vertex, &chart)| members.entry(chart).or_default().push(vertex));
+    (0..).zip(charts).for_each(|(vertex, &chart)| members.entry(chart).or_default().push(vertex));
     let (mut mended, mut slide) = (HashMap::new(), 0.0f32);
     for triangle in after.as_chunks_mut::<3>().0 {
-        let own = triangle.map(|vertex| charts[vertex as usize]);
-        let votes = |chart: &u32| (own.iter().filter(|&other| other == chart).count(), members[chart].len());
-        let chart = own.into_iter().max_by_key(votes).unwrap_or(own[0]);
+        let chart = chart_of(charts, *triangle);
         for stray in triangle.iter_mut().filter(|vertex| charts[**vertex as usize] != chart) {
             *stray = *mended.entry((patch.site(*stray), chart)).or_insert_with(|| {
                 let away = |vertex: u32| {

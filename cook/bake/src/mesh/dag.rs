@@ -18,6 +18,11 @@ const LARGEST_GROUP_TRIANGLES: usize = 16 * GROUP_TRIANGLES;
 /// Building goes on down to this many triangles, which is all that a distant instance costs.
 const ROOT_TRIANGLES: usize = 32;
 
+/// From this many triangles down, it ends sooner rather than lose this share of the area in one step. Roots
+/// are what the first frame draws, and what is left when a budget runs out.
+const SMALL_ROOT_TRIANGLES: usize = 512;
+const RUINOUS_LOSS: f32 = 0.2;
+
 /// A round that leaves more than this share of the triangles has stalled. Larger groups lock less, so the
 /// next tries those; building ends when the largest stall.
 const STALLED: f64 = 0.97;
@@ -42,7 +47,10 @@ pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_are
         let before = triangle_count(&pending);
         let groups = partition(mesh, std::mem::take(&mut pending), group_triangles, level);
         owners.assign(mesh, &groups);
-        let attempt = |clusters: Vec<Cluster>| match simplify(mesh, &clusters, &owners, preserve_area) {
+        let ruins = |simplified: &Simplified| before <= SMALL_ROOT_TRIANGLES && simplified.area < 1.0 - RUINOUS_LOSS;
+        let attempt = |clusters: Vec<Cluster>| match simplify(mesh, &clusters, &owners, preserve_area)
+            .filter(|own| !ruins(own))
+        {
             Some(simplified) => Ok((finish(mesh, &done, clusters, Some(&simplified), level), simplified)),
             None => Err(clusters),
         };

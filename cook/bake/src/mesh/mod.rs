@@ -11,11 +11,13 @@ mod cluster;
 mod corners;
 mod dag;
 mod deformable;
+mod deviation;
 mod dilate;
 mod hierarchy;
 mod owners;
 mod partition;
 mod patch;
+mod pieces;
 mod reduce;
 mod simplify;
 mod vertices;
@@ -29,7 +31,7 @@ use crate::{BakeError, Recipe};
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 
 /// This recipe.
-pub const RECIPE: Recipe = Recipe { name: "mesh", version: 2, tools: "meshopt 0.7.0" };
+pub const RECIPE: Recipe = Recipe { name: "mesh", version: 3, tools: "meshopt 0.7.0" };
 
 /// Everything but the source that shapes a cooked mesh.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

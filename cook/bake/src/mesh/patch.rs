@@ -1,6 +1,7 @@
 //! A piece of a mesh with its own compact numbering, which keeps meshopt's work in the CPU's cache
 //! and its cost independent of the whole mesh's size.
 
+use glam::Vec3;
 use meshopt::VertexDataAdapter;
 
 use super::vertices::{MADE, Made, Vertices};
@@ -38,6 +39,16 @@ impl<'a> Patch<'a> {
 
     pub(super) fn site(&self, local: u32) -> u32 {
         self.made(local).map_or_else(|number| self.mesh.sites[number], |made| made.site)
+    }
+
+    pub(super) fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
+        triangle.map(|local| self.positions[local as usize].into())
+    }
+
+    /// The area of the triangles with these indices.
+    pub(super) fn area(&self, indices: &[u32]) -> f32 {
+        let doubled = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length();
+        indices.as_chunks().0.iter().map(|&triangle| doubled(self.corners(triangle))).sum::<f32>() / 2.0
     }
 
     /// A copy of a vertex, to change and then [`Self::add`].

@@ -1,6 +1,6 @@
 //! Orders the groups and compresses their pages.
 
-use cookhouse_formats::mesh::{self as format, GroupId, HierarchyNode, LEAF_CLUSTERS, encode_page};
+use cookhouse_formats::mesh::{self as format, Density, GroupId, HierarchyNode, LEAF_CLUSTERS, encode_page};
 use rayon::prelude::*;
 
 use super::cluster::{Cluster, triangle_count};
@@ -8,7 +8,30 @@ use super::dag::Group;
 use super::hierarchy;
 use super::vertices::Vertices;
 
+/// See [`format::Mesh::metres_per_unit`].
+fn metres_per_unit(mesh: &Vertices, built: &[Group]) -> Vec<[f32; 2]> {
+    if mesh.format.uv_sets == 0 {
+        return Vec::new();
+    }
+    let of_cluster = |cluster: &Cluster| {
+        let vertices: Vec<_> = cluster.vertices.iter().map(|&vertex| mesh.format.vertex(mesh.row(vertex))).collect();
+        let triangles = || cluster.triangles.iter().map(|corners| corners.map(|corner| &vertices[usize::from(corner)]));
+        let of_set = |set| Density::of_all(triangles().map(|triangle| Density::of_triangle(triangle, set)).collect());
+        (
+            cluster.part,
+            [0, 1].map(|set| if set < mesh.format.uv_sets.into() { of_set(set) } else { Density::default() }),
+        )
+    };
+    let source = built.par_iter().flat_map_iter(|group| &group.clusters).filter(|cluster| cluster.source.is_none());
+    let mut parts = vec![[Vec::new(), Vec::new()]; mesh.part_count as usize];
+    for (part, sets) in source.map(of_cluster).collect::<Vec<_>>() {
+        parts[part as usize].iter_mut().zip(sets).for_each(|(all, own)| all.push(own));
+    }
+    parts.into_iter().map(|sets| sets.map(|all| Density::of_all(all).metres_per_unit)).collect()
+}
+
 pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
+    let parts = (mesh.part_count, metres_per_unit(mesh, &built));
     // Parents are built later, so starting from the reverse keeps them first among equal errors.
     let mut order: Vec<(usize, Group)> = built.into_iter().enumerate().rev().collect();
     order.sort_by(|a, b| b.1.error.total_cmp(&a.1.error));
@@ -62,5 +85,5 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
         encode_page(&clusters.collect::<Vec<_>>(), &mesh.format)
     };
     let (hierarchy, pages) = rayon::join(|| hierarchy::build(leaves), || order.into_par_iter().map(page).collect());
-    format::Mesh::write(mesh.format, mesh.bounds, mesh.part_count, groups, parent_table, hierarchy, pages)
+    format::Mesh::write(mesh.format, mesh.bounds, parts, groups, parent_table, hierarchy, pages)
 }

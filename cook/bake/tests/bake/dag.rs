@@ -163,7 +163,9 @@ fn every_mesh_keeps_its_triangles_and_reaches_a_small_root() {
         assert_near(measure::area(&full), measure::area(&given), 1e-4);
         assert_near(measure::volume(&full), measure::volume(&given), 1e-3);
         let root = cooked.cut(Tolerance::uniform(f64::MAX)).len();
-        assert!(root as u64 == cooked.mesh.root_triangles() && (1..=128).contains(&root), "{name}: {root}");
+        // Separate pieces are kept rather than halved in number.
+        let most = if *name == "many pieces" { 512 } else { 128 };
+        assert!(root as u64 == cooked.mesh.root_triangles() && (1..=most).contains(&root), "{name}: {root}");
     }
 }
 

@@ -5,7 +5,7 @@ use cookhouse_fixtures::measure::{self, open_edges};
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Mesh as Source, shapes};
 use cookhouse_formats::mesh::Tolerance;
-use glam::{DAffine3, Vec2, Vec3};
+use glam::{DAffine3, Vec3};
 
 use crate::dag::Cooked;
 
@@ -23,7 +23,7 @@ fn foliage_keeps_its_area_unless_told_not_to() {
         let mut params = MeshParams::default();
         params.settings.preserve_area = preserve_area;
         let cooked = Cooked::new(source.clone(), &params);
-        [5000, 1000, 200]
+        [5000, 1000, 512]
             .map(|most| measure::area(&cooked.cut(within(&cooked, most))) / measure::area(&measure::triangles(&source)))
     });
     assert!(kept.iter().all(|share| (0.85..1.1).contains(share)) && plain[1] < 0.3, "{kept:?} and {plain:?}");
@@ -31,14 +31,7 @@ fn foliage_keeps_its_area_unless_told_not_to() {
 
 #[test]
 fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
-    // Each pair of triangles has a cell of a 64 by 64 atlas to itself.
-    let rock = shapes::boulder(24);
-    let uv = |corner: usize| {
-        let within = [(0.1, 0.1), (0.9, 0.1), (0.9, 0.9), (0.1, 0.1), (0.9, 0.9), (0.1, 0.9)][corner % 6];
-        ((Vec2::new((corner / 6 % 64) as f32, (corner / 6 / 64) as f32) + Vec2::from(within)) / 64.0).into()
-    };
-    let source = Source { uvs: [(0..rock.indices.len()).map(uv).collect(), Vec::new()], ..shapes::flat_shaded(&rock) };
-    let cooked = Cooked::new(source, &MeshParams::default());
+    let cooked = Cooked::new(shapes::in_tiny_charts(&shapes::boulder(24)), &MeshParams::default());
     for most in [3000, 1000, 128] {
         assert_eq!(open_edges(&cooked.cut(within(&cooked, most))), 0);
         for (_, corners) in cooked.corners(within(&cooked, most)) {
@@ -100,4 +93,47 @@ fn degenerate_meshes_reach_a_small_root() {
         let root = Cooked::new(source, &MeshParams::default()).mesh.root_triangles();
         assert!((1..=512).contains(&root), "{name}: {root}");
     }
+}
+
+#[test]
+fn a_border_between_materials_strays_no_further_than_the_error_says() {
+    let mut floor = shapes::sheet(16, 16, |uv| (uv * 16.0).extend(0.0));
+    let white = |point: Vec3| (point.x.floor() + point.y.floor()) as u32 % 2;
+    let middle = |corners: [Vec3; 3]| corners.into_iter().sum::<Vec3>() / 3.0;
+    let mut triangles = floor.indices.as_chunks::<3>().0.to_vec();
+    triangles.sort_by_key(|triangle| white(middle(triangle.map(|vertex| floor.positions[vertex as usize].into()))));
+    (floor.indices, floor.parts) = (triangles.into_flattened(), vec![256; 2]);
+    for source in [floor.clone(), Source { uvs: Default::default(), ..floor }] {
+        let cooked = Cooked::new(source, &MeshParams::default());
+        for (part, corners) in cooked.corners(Tolerance::uniform(0.1)) {
+            let corners = corners.map(|vertex| vertex.position);
+            assert!(white(middle(corners)) == part && measure::area(&[corners]) < 0.6, "{corners:?}");
+        }
+        assert!(cooked.mesh.root_triangles() <= 128);
+    }
+}
+
+#[test]
+fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
+    let (mut random, slab) =
+        (Random(7), |size: Vec3, at: Vec3| shapes::warped_cube(1, move |corner| corner * size + at));
+    let walls = Vec3::AXES
+        .into_iter()
+        .flat_map(|axis| [axis, -axis])
+        .map(|way| slab(Vec3::splat(5.0) - way.abs() * 4.98, way * 5.1));
+    // Fins on one edge, which no edge collapse can take apart.
+    let furniture = (0..400).map(|_| {
+        let at = random.point() * 4.0;
+        let positions = (0..14).map(|_| (at + random.point() * 0.1).into()).collect();
+        Source {
+            positions,
+            indices: (2..14).flat_map(|tip| [0, 1, tip, 0, tip, 2 + (tip + 3) % 12]).collect(),
+            ..Source::default()
+        }
+    });
+    let cooked = Cooked::new(shapes::joined(walls.chain(furniture)), &MeshParams::default());
+    let root = cooked.cut(Tolerance::uniform(f64::MAX));
+    let ways = (0..200).map(|_| random.point().normalize().as_dvec3());
+    let walled = ways.filter(|&way| measure::ray(way * 20.0, -way, &root).is_some_and(|hit| hit < 15.5)).count();
+    assert!(root.len() <= 512 && walled > 170, "{} triangles stop {walled} of 200 rays", root.len());
 }

@@ -27,7 +27,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
     ];
     assert_eq!(
         pin(mesh::RECIPE, &sources.map(|source| mesh::bake(source, &params).unwrap())),
-        (2, "e94e01281d46f814".into())
+        (3, "c6af0b0d88e1e0ca".into())
     );
 }
 

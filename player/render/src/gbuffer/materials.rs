@@ -4,10 +4,10 @@ use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, OnceLock};
 
 use cookhouse_formats::FormatError;
+use cookhouse_formats::mesh::stretches;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{self, AlphaMode, Sampler, Slot};
 use cookhouse_shaders::GBUFFER;
-use cookhouse_stream::stretches;
 use glam::{Vec2, Vec3, Vec4};
 use wgpu::BindingResource;
 

@@ -1,5 +1,6 @@
 //! Geometry on the GPU: the page pool, the scene's tables, and the pass that picks what to draw.
 
+mod budget;
 mod chunks;
 mod feedback;
 mod instances;
@@ -130,7 +131,7 @@ impl Geometry {
         self.lists.start(gpu, &self.submission);
 
         self.stamp = self.stamp % u32::MAX + 1;
-        self.error_px = settings.lod.error_px.max(self.feedback.error_floor);
+        self.error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         let tolerance = sight.tolerance(self.error_px, self.error_px - settings.lod.error_px);
         gpu.write(&self.view, 0, &[View::new(&sight, tolerance, 1.0, DebugView::Lit)]);
         self.write_phases(gpu, &sight, self.history.filter(|_| occlusion), settings);

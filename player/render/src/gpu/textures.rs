@@ -2,9 +2,9 @@
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
+use cookhouse_formats::mesh::ANISOTROPY;
 use cookhouse_formats::scene::{Sampler, Wrap};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
-use cookhouse_stream::ANISOTROPY;
 use wgpu::TextureUsages;
 
 use super::Gpu;

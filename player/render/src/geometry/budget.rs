@@ -1,0 +1,76 @@
+//! Finds the least error at which a view fits the lists, from reports that come some frames late.
+
+/// After an overflow, the error rises until the lists should be this full.
+const AIMED_LOAD: f32 = 0.8;
+
+/// Below this load, a raised error sinks again.
+const RELAXED_LOAD: f32 = 0.6;
+
+/// A load that moves by this factor means that the view has changed.
+const CHANGE: f32 = 1.15;
+
+/// The range in which a raised error moves, in pixels. At the top only roots are left.
+const RAISED_ERROR: std::ops::RangeInclusive<f32> = 0.01..=1e8;
+
+#[derive(Default)]
+pub(super) struct Budget {
+    /// The least error, in pixels, that frames are drawn at; 0 while any fits.
+    pub(super) floor: f32,
+    /// The floor and its load before the last step down.
+    stepped_from: Option<(f32, f32)>,
+    /// A load from which a step down has overflowed. Many like instances change level at once, so the same
+    /// step would overflow again.
+    stuck_at: Option<f32>,
+}
+
+impl Budget {
+    /// Takes in the `load` of a frame that was drawn at `error_px`, under the floor of that time.
+    pub(super) fn report(&mut self, load: f32, error_px: f32, floor_then: f32) {
+        if floor_then != self.floor {
+            return;
+        }
+        let stepped_from = self.stepped_from.take();
+        self.stuck_at.take_if(|stuck| !(*stuck / CHANGE..=*stuck * CHANGE).contains(&load));
+        if let Some((floor, load_then)) = stepped_from.filter(|_| load > 1.0) {
+            (self.floor, self.stuck_at) = (floor, Some(load_then));
+        } else if load > 1.0 {
+            // Triangles fall about as the error rises.
+            self.floor = (error_px.max(*RAISED_ERROR.start()) * load / AIMED_LOAD).min(*RAISED_ERROR.end());
+        } else if error_px > self.floor {
+            self.floor = 0.0;
+        } else if load < RELAXED_LOAD && self.floor > 0.0 && self.stuck_at.is_none() {
+            self.stepped_from = Some((self.floor, load));
+            let lowered = self.floor * (load / AIMED_LOAD).sqrt().max(0.7);
+            self.floor = if RAISED_ERROR.contains(&lowered) { lowered } else { 0.0 };
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// The loads of a still view, whose triangles change only by factors of `step`, under reports that lag.
+    fn loads(budget: &mut Budget, at_one_pixel: f32, step: f32) -> Vec<f32> {
+        let mut frames = Vec::new();
+        for frame in 0..120usize {
+            let error_px = budget.floor.max(1.0);
+            frames.push((at_one_pixel / step.powf(error_px.log(step).floor()), error_px, budget.floor));
+            frames.get(frame.wrapping_sub(2)).inspect(|&&(load, error_px, floor)| budget.report(load, error_px, floor));
+        }
+        frames.into_iter().map(|frame| frame.0).collect()
+    }
+
+    #[test]
+    fn a_still_view_comes_to_rest_near_the_finest_level_that_fits_and_an_easier_one_is_let_go() {
+        for (at_one_pixel, step) in (0..40).flat_map(|at| [2.0, 4.0].map(|step| (1.05 * 1.2f32.powi(at), step))) {
+            let mut budget = Budget::default();
+            let rest = &loads(&mut budget, at_one_pixel, step)[80..];
+            assert!(
+                rest.iter().all(|&load| load == rest[0] && load <= 1.0 && load * step > 1.0),
+                "{at_one_pixel}: {rest:?}"
+            );
+            assert_eq!((loads(&mut budget, 0.1, 1.01)[119], budget.floor), (0.1, 0.0));
+        }
+    }
+}
