@@ -174,7 +174,11 @@ impl Executor {
         let files: Vec<_> = files.into_iter().map(|(name, bytes)| (name, Blob::new(bytes))).collect();
         let provided = self.connection.provide(&files.iter().map(|file| file.1.clone()).collect::<Vec<_>>()).await;
         // Those that wait for the lock would each wait for a silent server in turn.
-        provided.inspect_err(|fault| (!is_passing(fault)).then(|| self.give_up(describe(fault))).unwrap_or(()))?;
+        provided.inspect_err(|fault| {
+            if !is_passing(fault) {
+                self.give_up(describe(fault));
+            }
+        })?;
         Ok(tools.insert((files, command)).clone())
     }
 

@@ -1,7 +1,6 @@
 //! What every step shares, and the way from a lookup that misses to a finished artefact.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::time::Instant;
 
 use anyhow::{Context as _, Result, anyhow};
 use cookhouse_cache::Executor;
@@ -10,6 +9,7 @@ use cookhouse_formats::pack::ArtefactRef;
 
 use super::scheduler::{Stage, Step};
 use super::steps::{Done, Origin};
+use super::stopwatch::Stopwatch;
 use super::task::Task;
 use super::tiers::{Made, Tiers};
 use super::witness::Witness;
@@ -69,10 +69,10 @@ impl<'a> Context<'a> {
             return self.bake_here(label, memory, load, finish);
         };
         piece(label.clone(), Stage::Execute, memory, move || {
-            let (start, (derivation, task)) = (Instant::now(), load()?);
+            let (watch, (derivation, task)) = (Stopwatch::start(), load()?);
             if let Some(bytes) = executor.run("work", task.encode(), &task.instruction_sets()) {
                 if ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok() {
-                    let (made, seconds) = (Made::Artefact(&bytes), start.elapsed().as_secs_f32());
+                    let (made, seconds) = (Made::Artefact(&bytes), watch.stop());
                     return finish(self.tiers.keep(derivation, made, seconds, Origin::Executed)?).map(Next::Result);
                 }
                 executor.give_up("a worker's output is not an artefact".into());
@@ -89,8 +89,8 @@ impl<'a> Context<'a> {
         finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
     ) -> Piece<'a, T> {
         piece(label, Stage::Bake, memory, move || {
-            let (start, (derivation, task)) = (Instant::now(), load()?);
-            let (bytes, seconds) = (task.run()?, start.elapsed().as_secs_f32());
+            let (watch, (derivation, task)) = (Stopwatch::start(), load()?);
+            let (bytes, seconds) = (task.run()?, watch.stop());
             finish(self.tiers.keep(derivation, Made::Artefact(&bytes), seconds, Origin::Cooked)?).map(Next::Result)
         })
     }

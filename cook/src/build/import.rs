@@ -6,7 +6,6 @@
 use std::collections::HashSet;
 use std::mem::take;
 use std::path::Path;
-use std::time::Instant;
 
 use anyhow::Result;
 use cookhouse_bake::{Recipe, mesh};
@@ -20,6 +19,7 @@ use super::context::Context;
 use super::plan::{ModelJob, folder_of};
 use super::record::{self, ImageOrigin, Record, texture_params};
 use super::steps::{Done, Origin};
+use super::stopwatch::Stopwatch;
 use super::task::{CLIP_RECIPE, ImageRecipe, Task};
 use super::tiers::Made;
 use super::witness::Witness;
@@ -99,7 +99,7 @@ impl Context<'_> {
 
     /// The key comes from the very bytes that are imported, whatever was looked up.
     pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
-        let (start, (content, bytes)) = (Instant::now(), self.witness.read(&job.path)?);
+        let (watch, (content, bytes)) = (Stopwatch::start(), self.witness.read(&job.path)?);
         let mut recorder = Recorder { witness: self.witness, folder: folder_of(&job.path), reads: Vec::new() };
         let model = importers::import(job.format, &bytes, &mut recorder)?;
         drop(bytes);
@@ -108,7 +108,7 @@ impl Context<'_> {
             self.tiers.keep(derivation, Made::Data(rmp_serde::to_vec_named(&entry)?), seconds, Origin::Cooked)
         };
         let whole = recorder.reads.iter().fold(own.clone(), |all, (name, content)| all.with(name, *content));
-        let done = keep(whole, Entry::Whole(Box::new(record.clone())), start.elapsed().as_secs_f32())?;
+        let done = keep(whole, Entry::Whole(Box::new(record.clone())), watch.stop())?;
         let names: Vec<String> = recorder.reads.into_iter().map(|read| read.0).collect();
         let list = (!names.is_empty()).then(|| keep(own, Entry::Reads(names), 0.0)).transpose()?.map(|list| list.key);
         let (keys, work) = self.list_work(job, &record, Some(model)).expect("the model is the source of every step");
@@ -152,11 +152,14 @@ impl Context<'_> {
         let of = |recipe, params: &dyn std::fmt::Debug, content: &ContentHash| {
             Derivation::new(recipe, &params).with("data in the model", Some(Digest(content.0)))
         };
+        let label = |kind: &str, index: usize, name: &str| {
+            if name.is_empty() { format!("{kind} {index}") } else { format!("{kind} `{name}`") }
+        };
         let [mesh_params, deformable_params] = record.mesh_params(&job.settings.mesh);
         for (index, ((name, content), params)) in record.meshes.iter().zip(mesh_params).enumerate() {
             let derivation = of(mesh::RECIPE, &params, content);
             let source = move |model: &mut Model| Some(Task::Mesh(take(&mut model.meshes[index]).into(), params));
-            keys.meshes.push(add(derivation, format!("mesh `{name}`"), Box::new(source)));
+            keys.meshes.push(add(derivation, label("mesh", index, name), Box::new(source)));
         }
         for (index, ((name, content), params)) in record.deformables.iter().zip(deformable_params).enumerate() {
             let derivation = of(mesh::DEFORMABLE_RECIPE, &params, content);
@@ -164,11 +167,11 @@ impl Context<'_> {
                 let (source, moves) = take(&mut model.deformables[index]);
                 Some(Task::Deformable(source.into(), moves, params))
             };
-            keys.deformables.push(add(derivation, format!("deformable mesh `{name}`"), Box::new(source)));
+            keys.deformables.push(add(derivation, label("deformable mesh", index, name), Box::new(source)));
         }
         for (index, (name, content)) in record.clips.iter().enumerate() {
             let source = move |model: &mut Model| Some(Task::Clip(model.clips[index].1.write().into()));
-            keys.clips.push(add(of(CLIP_RECIPE, &(), content), format!("clip `{name}`"), Box::new(source)));
+            keys.clips.push(add(of(CLIP_RECIPE, &(), content), label("clip", index, name), Box::new(source)));
         }
         for (material, slot, (name, origin)) in record.slots() {
             let (material, ImageOrigin::Embedded(content)) = (&record.materials[material], origin) else { continue };

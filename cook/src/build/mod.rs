@@ -17,6 +17,7 @@ mod rules;
 mod scheduler;
 mod shortcut;
 mod steps;
+mod stopwatch;
 mod task;
 mod tiers;
 mod witness;

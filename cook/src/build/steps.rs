@@ -85,7 +85,7 @@ pub(super) fn explain(pending: Vec<(String, Cause)>, last: Option<&Journal>, sto
             (Cause::Missing(own), Some(keys)) => {
                 // Names repeat within a model, and the nearest of those steps is most likely its past.
                 let changes = keys.iter().take(64).filter_map(derivation_of).map(|old| own.changes_since(&old));
-                match changes.min_by_key(Vec::len) {
+                match changes.min_by_key(|reasons| (reasons.len(), reasons.concat().len())) {
                     Some(reasons) => return PendingStep { step, reasons },
                     None => "it has changed, and its last result is no longer there to compare with",
                 }

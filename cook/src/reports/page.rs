@@ -106,7 +106,7 @@ pub(crate) fn write_page(
     steps.iter().for_each(|step| recipes.entry(&step.recipe).or_default().push(step));
     let total = |(recipe, own): (&str, Vec<&Finished>)| Row {
         name: escaped(recipe),
-        detail: format!("{} steps", HumanCount(own.len() as u64)),
+        detail: format!("{} step{}", HumanCount(own.len() as u64), if own.len() == 1 { "" } else { "s" }),
         bytes: own.iter().map(|step| bytes(step)).sum(),
         seconds: own.iter().map(|step| step.seconds).sum(),
         ..Row::default()

@@ -24,6 +24,15 @@ fn a_dry_run_lists_every_step_and_writes_nothing() {
 }
 
 #[test]
+fn an_image_with_two_uses_is_compared_with_the_same_use() {
+    let folder = art();
+    explain_and_build(&folder, "art");
+    let lines = explain_and_build(&folder, "art --set texture.max_size=4");
+    let wanted = "art/finish.png: its settings changed from `max_size: 16384` to `max_size: 4`";
+    assert_eq!(lines.iter().filter(|line| line.contains("finish")).collect::<Vec<_>>(), [wanted; 2]);
+}
+
+#[test]
 fn each_step_that_would_run_says_why() {
     let folder = art();
     assert!(
@@ -41,7 +50,7 @@ fn each_step_that_would_run_says_why() {
     let settings = "art --set mesh.position_bits=10";
     let wanted = [
         "art/ring.glb: it is unchanged, but other steps need the data in its file",
-        "art/ring.glb: mesh ``: its settings changed from `position_bits: 16` to `position_bits: 10`",
+        "art/ring.glb: mesh 0: its settings changed from `position_bits: 16` to `position_bits: 10`",
     ];
     assert_eq!(explain_and_build(&folder, settings), wanted);
 
