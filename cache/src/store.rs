@@ -98,6 +98,11 @@ impl Store {
         self.root.join(LAYOUT).join(name)
     }
 
+    /// Whether the folder has been used as a cache.
+    pub fn exists(&self) -> bool {
+        self.own("").is_dir()
+    }
+
     /// Where a file is, or would be.
     pub fn path(&self, kind: Kind, name: Digest) -> PathBuf {
         self.root.join(kind.place(name))

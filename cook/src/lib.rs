@@ -17,13 +17,19 @@ pub use inspect::{ClipSummary, MeshSummary, PackSummary, ShapeSummary, TextureSu
 pub use records::{Derivation, Input};
 pub use watch::watch;
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cookhouse_formats::{FileError, pack::Pack};
 
 /// Opens a `.pack` or `.cooked` file.
 pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
     Pack::open(path, cookhouse_cache::object_path)
+}
+
+/// The path from a folder to a file, both absolute and without `..`. It is absolute if they share no root.
+fn way(from: &Path, to: &Path) -> PathBuf {
+    let through = |(up, shared)| Some(PathBuf::from("../".repeat(up)).join(to.strip_prefix(shared).ok()?));
+    from.ancestors().enumerate().find_map(through).unwrap_or_else(|| to.to_owned())
 }
 
 /// A path's extension in lower case, or nothing.

@@ -16,6 +16,9 @@ use crate::{BuildOptions, BuildReport, Progress, build};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
 
+/// After a fault that is not the sources', such as an output that cannot be written, it tries again this soon.
+const RETRY_PAUSE: Duration = Duration::from_secs(2);
+
 /// A pause lasts this many times as long as a look at the sources, if that is longer.
 const IDLE_SHARE: u32 = 5;
 
@@ -40,17 +43,21 @@ pub fn watch(
     let mut last = build(options, &mut progress)?;
     // What the sources looked like before the last build began; unknown for those that it has discovered.
     let mut before = None;
-    let mut flow = built(&last);
+    let (mut flow, mut broke) = (built(&last), None);
     while flow.is_continue() {
         // A save takes several writes, so the sources must look the same twice.
-        let seen = loop {
+        let (seen, gone) = loop {
             let (start, now) = (Instant::now(), look(&last.observations));
             std::thread::sleep(SHORTEST_PAUSE.max(start.elapsed() * IDLE_SHARE));
-            if before.as_ref() != Some(&now) && now == look(&last.observations) {
-                break now;
+            let gone = last.failed.is_empty() && !options.dry_run && !options.output.exists();
+            let due = broke.is_some_and(|when: Instant| when.elapsed() > RETRY_PAUSE);
+            if (gone || due || before.as_ref() != Some(&now)) && now == look(&last.observations) {
+                break (now, gone);
             }
         };
-        let mut report = build(options, &mut progress).unwrap_or_else(|error| BuildReport {
+        let report = build(options, &mut progress);
+        broke = report.is_err().then(Instant::now);
+        let mut report = report.unwrap_or_else(|error| BuildReport {
             failed: vec![format!("{error:#}")],
             observations: last.observations.clone(),
             ..Default::default()
@@ -65,7 +72,7 @@ pub fn watch(
         before = (questions(&report) == questions(&last)).then_some(seen);
         let wrote = report.failed.is_empty()
             && !report.up_to_date
-            && (report.cooked > 0 || report.observations != last.observations);
+            && (gone || report.cooked > 0 || report.observations != last.observations);
         if wrote || report.failed != last.failed {
             flow = built(&report);
         }

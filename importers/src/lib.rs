@@ -16,7 +16,7 @@ use std::path::Path;
 
 pub use error::ImportError;
 pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
-pub use paths::locate;
+pub use paths::{folders_searched, locate};
 
 use builder::Builder;
 use error::ensure;

@@ -67,12 +67,18 @@ pub struct Remote {
 fn connect(options: &RemoteOptions) -> io::Result<Result<Box<dyn ObjectStore>, Fault>> {
     if !options.location.contains("://") {
         let open = || -> Result<Box<dyn ObjectStore>, Fault> {
+            if std::path::Path::new(&options.location).is_file() {
+                return Err(io::Error::from(io::ErrorKind::NotADirectory).into());
+            }
             if !options.read_only {
                 std::fs::create_dir_all(&options.location)?;
             }
             Ok(Box::new(LocalFileSystem::new_with_prefix(&options.location)?))
         };
         return Ok(open());
+    }
+    if options.location.starts_with("file://") {
+        return Err(io::Error::other("a folder as the remote is a plain path, without file://"));
     }
     let url = address(&options.location, "remote", &format!("the AWS_ variables or {AUTHORIZATION}"))?;
     let retry = RetryConfig { max_retries: 2, retry_timeout: options.timeout, ..Default::default() };

@@ -15,7 +15,7 @@ pub(super) enum Kind {
 }
 
 impl Kind {
-    fn of(path: &Path) -> Option<Self> {
+    pub(super) fn of(path: &Path) -> Option<Self> {
         if path.to_string_lossy().to_ascii_lowercase().ends_with(".scene.toml") {
             Some(Self::Scene)
         } else if IMAGE_EXTENSIONS.contains(&crate::extension(path).as_str()) {

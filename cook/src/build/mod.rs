@@ -50,6 +50,7 @@ const RETRIES: usize = 3;
 /// Builds the output. Bad sources are listed in the report, and the rest are still cooked into the
 /// cache; an error means bad options, or that a file that was asked for could not be written.
 pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Result<BuildReport> {
+    options.check_report_names()?;
     let (kind, store) = (output::Kind::of(&options.output)?, Store::new(&options.cache));
     let scope = Journal::scope(&options.inputs, &options.output)?;
     let (mut hashes, last) = rayon::join(|| KnownHashes::load(&store, scope), || Journal::load(&store, scope.0));
@@ -65,13 +66,17 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
     if options.dry_run {
         return report;
     }
+    let report = report.and_then(|mut report| {
+        if report.failed.is_empty() {
+            store.touch(Kind::Journal, scope.0, SystemTime::now());
+            if let Some(path) = &options.depfile {
+                report.warnings.extend(depfile::write(path, &options.output, &report.observations, &witness.hashes)?);
+            }
+        }
+        Ok(report)
+    });
     witness.hashes.save();
-    let report = report?;
-    if report.failed.is_empty() {
-        store.touch(Kind::Journal, scope.0, SystemTime::now());
-        options.depfile.iter().try_for_each(|path| depfile::write(path, &options.output, &report.observations))?;
-    }
-    Ok(report)
+    report
 }
 
 fn cook(

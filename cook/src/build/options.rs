@@ -3,12 +3,12 @@
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 use serde::Serialize;
 
-use super::PendingStep;
 use super::witness::Observation;
+use super::{PendingStep, inputs, output};
 
 /// What to build, and with what.
 #[derive(Clone, Debug)]
@@ -63,6 +63,19 @@ impl BuildOptions {
             trace: None,
             report: None,
         }
+    }
+
+    /// An option whose value is forgotten takes the next input for it, and would write over that.
+    pub(super) fn check_report_names(&self) -> Result<()> {
+        for (path, what, wanted) in [(&self.trace, "trace", "json"), (&self.report, "report", "html")] {
+            let Some(path) = path else { continue };
+            ensure!(crate::extension(path) == wanted, "{}: the {what} must end in .{wanted}", path.display());
+        }
+        if let Some(path) = &self.depfile {
+            let taken = inputs::Kind::of(path).is_some() || output::Kind::of(path).is_ok();
+            ensure!(!taken, "{}: the depfile cannot be named like a source or a pack", path.display());
+        }
+        Ok(())
     }
 }
 

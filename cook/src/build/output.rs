@@ -47,10 +47,11 @@ pub(super) fn write(kind: Kind, path: &Path, manifest: &Manifest, store: &Store,
     Ok(ContentHash(hash.finalize().into()))
 }
 
-/// Relative if the cache lies within the output's folder, so that the two can move together.
+/// Relative if both were named so or the cache lies within the output's folder, so that they can move together.
 fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
     std::fs::create_dir_all(store.root())?;
-    let cache = store.root().canonicalize()?;
-    let seen = cache.strip_prefix(folder_of(output).canonicalize()?).unwrap_or(&cache);
+    let (cache, folder) = (store.root().canonicalize()?, folder_of(output).canonicalize()?);
+    let together = cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
+    let seen = if together { crate::way(&folder, &cache) } else { cache };
     seen.to_str().map(str::to_owned).ok_or_else(|| io::Error::other("the cache's path is not UTF-8"))
 }

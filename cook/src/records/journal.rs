@@ -64,7 +64,7 @@ impl Journal {
     /// The name of the journal of these inputs and this output.
     pub(crate) fn scope(inputs: &[PathBuf], output: &PathBuf) -> std::io::Result<Key> {
         let add = |key: KeyBuilder, path| {
-            std::path::absolute(path).map(|path| key.bytes(path.as_os_str().as_encoded_bytes()))
+            std::path::absolute(path).map(|path| key.bytes(path.components().as_path().as_os_str().as_encoded_bytes()))
         };
         Ok(inputs.iter().chain([output]).try_fold(KeyBuilder::new("journal", VERSION), add)?.finish())
     }
@@ -76,10 +76,9 @@ impl Journal {
         shortcut: Option<&Shortcut>,
     ) -> std::io::Result<Self> {
         let (output, cache) = (output.canonicalize()?, store.root().canonicalize()?);
-        let way = |(up, shared): (usize, &Path)| Some("../".repeat(up) + output.strip_prefix(shared).ok()?.to_str()?);
         Ok(Self {
             version: VERSION,
-            output_from_cache: cache.ancestors().enumerate().find_map(way),
+            output_from_cache: crate::way(&cache, &output).to_str().map(str::to_owned),
             output: output.to_string_lossy().into(),
             uploaded_to: None,
             // A path that is not Unicode cannot be encoded, and costs the shortcut.

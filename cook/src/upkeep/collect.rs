@@ -41,7 +41,8 @@ pub struct Collected {
 /// Makes room in a cache. Builds and players may use it meanwhile.
 pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
     // A job's first run has no cache yet, and nothing to collect.
-    if !cache.exists() {
+    let store = Store::new(cache);
+    if !cache.is_file() && !store.exists() {
         return Ok(Collected::default());
     }
     run(&super::open(cache)?, options).with_context(|| cache.display().to_string())
@@ -50,11 +51,14 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
 fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
     let mut catalogue = Catalogue::of_steps(store)?;
     // A build writes its journal before its lease ends, so reading in this order misses neither.
-    let pause = store.pause()?;
+    // A dry run does without if it must, as on a read-only cache.
+    let pause = store.pause().map(Some).or_else(|cause| if options.dry_run { Ok(None) } else { Err(cause) })?;
+    let held: HashSet<_> = pause.iter().flat_map(|pause| &pause.held).copied().collect();
+    let pause = pause.filter(|_| !options.dry_run);
     catalogue.builds = builds(store)?;
     let mut spared = catalogue.live();
-    spared.extend(pause.held.iter().map(|&object| (Kind::Object, object)));
-    let is_held = |stored: &crate::records::Stored| stored.object().is_some_and(|object| pause.held.contains(&object));
+    spared.extend(held.iter().map(|&object| (Kind::Object, object)));
+    let is_held = |stored: &crate::records::Stored| stored.object().is_some_and(|object| held.contains(&object));
     spared.extend(
         catalogue
             .results
@@ -80,16 +84,14 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
         if spared.contains(&(entry.kind, entry.name)) {
             done.spared_bytes += entry.bytes;
         } else if is_old || is_orphan || options.max_bytes.is_some_and(|most| done.bytes > most) {
-            if !options.dry_run {
-                store.remove(&pause, entry.kind, entry.name)?;
-            }
+            pause.iter().try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
             scopes.extend((entry.kind == Kind::Journal).then_some(Key(entry.name)));
             orphans.extend(objects.get(&entry.name).map(|&object| (object, times[&(entry.kind, entry.name)])));
             (done.removed, done.removed_bytes, done.bytes) =
                 (done.removed + 1, done.removed_bytes + entry.bytes, done.bytes - entry.bytes);
         }
     }
-    if !options.dry_run {
+    if let Some(pause) = pause {
         done.removed_bytes += store.remove_partial_files(&pause)?;
         drop(pause);
         KnownHashes::forget(store, &scopes);

@@ -3,10 +3,11 @@
 use std::path::Path;
 use std::process::Command;
 
+use cookhouse_cook::{BuildOptions, build};
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::{Folder, Run};
 
-use crate::support::{COOK, art, cold_pack, picture};
+use crate::support::{COOK, art, cold_pack, cook, picture, ring};
 
 /// The first block of this language in `docs/pipelines.md`.
 fn recipe(language: &str) -> String {
@@ -24,7 +25,11 @@ fn tool(folder: &Folder, program: &str, arguments: &str) -> Command {
 /// `run` builds, and returns whether it started the cook and what the output is.
 fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
     let model = "mtllib paint.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n";
-    let changes: [(&str, &dyn Fn()); 6] = [
+    let link = |target| {
+        std::fs::remove_file(folder.path("maps/now")).ok();
+        std::os::unix::fs::symlink(target, folder.path("maps/now")).unwrap();
+    };
+    let changes: [(&str, &dyn Fn()); 10] = [
         ("the first build", &|| _ = folder.write("maps/.keep", "")),
         ("a touched texture", &|| _ = folder.write("art/color.png", picture(1))),
         ("a new model", &|| {
@@ -34,6 +39,17 @@ fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
         }),
         ("a texture that was missing", &|| _ = folder.write("maps/m.png", picture(2))),
         ("a texture outside the inputs", &|| _ = folder.write("maps/m.png", picture(3))),
+        ("a texture that is found by its name alone", &|| {
+            folder.write("art/a $ b#1/paint.mtl", "newmtl m\nmap_Kd ../../maps/now/m.png");
+            folder
+                .write("art/a $ b#1/m.png", picture(4))
+                .write("maps/one/.keep", "")
+                .write("maps/two/m.png", picture(5));
+            link("one");
+        }),
+        ("a better match for it", &|| _ = folder.write("maps/one/m.png", picture(6))),
+        ("a link that points elsewhere", &|| link("two")),
+        ("a project file", &|| _ = folder.write("art/cookhouse.toml", "[cook]\ntexture.max_size = 4")),
         ("a deleted folder", &|| std::fs::remove_dir_all(folder.path("art/a $ b#1")).unwrap()),
     ];
     for (what, change) in changes {
@@ -53,6 +69,44 @@ fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
         follows_its_sources(&folder, || {
             (Run::of(&mut tool(&folder, program, "")).success().contains(" cached"), folder.read("build/game.pack"))
         });
+    }
+}
+
+#[test]
+fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_another_run() {
+    for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
+        let folder = art();
+        let runs = || Run::of(&mut tool(&folder, program, "")).success().contains(" cached");
+        folder.write(file, recipe(program)).write("art/cookhouse.toml", "");
+        assert!(runs() && !runs());
+        assert!(String::from_utf8(folder.read("build/game.pack.d")).unwrap().contains("\nart/cookhouse.toml:"));
+
+        folder.write("art/ring.glb", ring(0.5));
+        let mut options = BuildOptions::new(vec![folder.path("art")], folder.path("b.pack"), folder.path("cache"));
+        options.depfile = Some(folder.path("b.d"));
+        let asks_again = |save: bool| {
+            build(&options, |now| {
+                _ = (save && now.step.contains("mesh")).then(|| folder.write("art/ring.glb", ring(2.0)))
+            })
+            .unwrap();
+            String::from_utf8(folder.read("b.d")).unwrap().contains("b.pack.cook-again:")
+        };
+        assert!(asks_again(true) && !asks_again(false));
+
+        folder.write("art/a;b|c.png", picture(7));
+        assert!(runs() && runs());
+        std::fs::remove_file(folder.path("art/a;b|c.png")).unwrap();
+        assert!(runs() && !runs());
+    }
+}
+
+#[test]
+fn a_forgotten_value_does_not_write_over_a_source() {
+    let folder = art();
+    for option in ["--report", "--trace", "--depfile"] {
+        let run = cook(&folder, &format!("build {option} art/ring.glb art/color.png -o a.pack"));
+        assert!(run.status == Some(1) && run.errors.contains("art/ring.glb: the "), "{run:?}");
+        assert!(folder.read("art/ring.glb") == ring(1.0));
     }
 }
 

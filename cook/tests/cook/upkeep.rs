@@ -128,11 +128,11 @@ fn a_result_that_a_build_has_just_dropped_counts_as_used_until_then() {
 #[test]
 fn a_manifest_keeps_what_it_names_for_as_long_as_it_exists_even_after_the_project_moves() {
     let folder = art();
-    cook(&folder, "build art -o before/a.cooked --cache before/cache").success();
+    cook(&folder, "build art -o before/out/a.cooked --cache before/cache").success();
     std::fs::rename(folder.path("before"), folder.path("after")).unwrap();
     let collect = || cook_json(&folder, "cache gc --max-size 0 --max-age 0s --cache after/cache");
     assert_eq!(collect()["removed"], 0);
-    cook(&folder, "export after/a.cooked -o a.glb").success();
-    std::fs::remove_file(folder.path("after/a.cooked")).unwrap();
+    cook(&folder, "export after/out/a.cooked -o a.glb").success();
+    std::fs::remove_file(folder.path("after/out/a.cooked")).unwrap();
     assert_eq!(collect()["bytes"], 0);
 }

@@ -39,5 +39,7 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
         assert!(report["failed"][0].as_str().unwrap().contains(cause) && folder.read("a.pack") == good, "{report}");
     }
     assert_eq!(save("art/later.glb", &ring(0.5))["cooked"], 1);
+    std::fs::remove_file(folder.path("a.pack")).unwrap();
+    assert_eq!(next()["cooked"], 0);
     assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
 }
