@@ -81,5 +81,7 @@ pub(crate) fn settings<S: Settings>(table: SettingsTable, lines: &Lines) -> Resu
             pairs.push((key, text));
         }
     }
+    // A table has no order, so its other keys refine its preset.
+    pairs.sort_by_key(|(key, _)| key != crate::settings::PRESET_KEY);
     Ok(pairs)
 }

@@ -1,12 +1,14 @@
-//! glTF, FBX and OBJ files read into one source model.
+//! glTF, FBX and OBJ files read into one source model; and IES profiles and `.cube` grades.
 //!
 //! `docs/importing.md` lists what is supported, the limits and how paths resolve.
 
 mod builder;
 mod convert;
+mod cube;
 mod error;
 mod fbx;
 mod gltf;
+mod ies;
 mod limits;
 mod model;
 mod obj;
@@ -14,7 +16,9 @@ mod paths;
 
 use std::path::Path;
 
+pub use cube::import_grade;
 pub use error::ImportError;
+pub use ies::import_profile;
 pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
 pub use paths::{folders_searched, locate};
 
@@ -22,7 +26,7 @@ use builder::Builder;
 use error::ensure;
 
 /// Rises whenever the same input gives another [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 3;
+pub const RECIPE_VERSION: u32 = 4;
 
 /// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
 pub const LIBRARIES: &str =

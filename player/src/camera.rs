@@ -24,6 +24,8 @@ pub enum CameraChoice {
     },
     /// A camera that the user steers.
     Free(FreeCamera),
+    /// Any camera, anywhere.
+    Fixed(Viewpoint),
 }
 
 impl CameraChoice {
@@ -41,6 +43,7 @@ impl CameraChoice {
         let own_fov = fov_y.unwrap_or(Viewpoint::DEFAULT_FOV_Y);
         let mut viewpoint = match self {
             Self::Free(camera) => return Ok(camera.viewpoint()),
+            Self::Fixed(viewpoint) => *viewpoint,
             Self::LookAt { eye, target } => Viewpoint::looking_at(*eye, *target, own_fov),
             Self::Scene => {
                 world.main_camera().unwrap_or_else(|| Viewpoint::framing(world.first_bounds(), aspect, own_fov))

@@ -42,6 +42,9 @@ pub struct RunStats {
     /// The last timed frames, one by one. It is not part of the file.
     #[serde(skip)]
     pub profile: Profile,
+    /// The [`Player::snapshot`] at the end. It is not part of the file.
+    #[serde(skip)]
+    pub snapshot: String,
 }
 
 /// One pass of a frame. Times are medians.
@@ -123,6 +126,7 @@ impl FrameTimes {
             passes: median.passes.into_iter().map(pass).collect(),
             scopes: median.scopes.into_iter().map(|(name, span)| ScopeStats { name, cpu_ms: span.ms }).collect(),
             profile,
+            snapshot: player.snapshot()?,
         };
         Ok((screenshot, stats))
     }

@@ -14,6 +14,7 @@ mod loaded;
 mod player;
 mod reload;
 mod screenshot;
+mod snapshot;
 mod trace;
 mod window;
 

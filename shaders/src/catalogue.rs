@@ -25,8 +25,8 @@ macro_rules! shaders {
 modules! {
     "common/color.wgsl",
     "common/octahedral.wgsl",
-    "common/screen.wgsl",
     "common/view.wgsl",
+    "common/noise.wgsl",
     "geometry/tables.wgsl",
     "geometry/page.wgsl",
     "geometry/cut.wgsl",
@@ -39,10 +39,19 @@ modules! {
     "debug/colors.wgsl",
     "shading/surface.wgsl",
     "shading/material.wgsl",
+    "shading/fragment.wgsl",
+    "shading/film.wgsl",
     "shading/brdf.wgsl",
+    "lighting/grid.wgsl",
+    "lighting/interiors.wgsl",
+    "shadow/filter.wgsl",
     "shading/environment.wgsl",
+    "shading/rectangle.wgsl",
     "shading/lights.wgsl",
+    "shading/transmission.wgsl",
+    "gbuffer/tags.wgsl",
     "gbuffer/read.wgsl",
+    "ao/half.wgsl",
 }
 
 shaders! {
@@ -53,11 +62,40 @@ shaders! {
     /// Builds the depth pyramid.
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
-    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT", "COVERAGE"];
+    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS"];
     /// Lights the G-buffer and fills the background.
-    LIGHTING = "lighting/deferred.wgsl" [];
+    LIGHTING = "lighting/deferred.wgsl" ["LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
+    /// Draws and lights the selected clusters.
+    FORWARD = "lighting/forward.wgsl" [
+        "TEXTURED", "CUTOUT", "BLEND", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
+        "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"
+    ];
+    /// Fills the background.
+    BACKDROP = "lighting/backdrop.wgsl" [];
+    /// Marks the lights and interiors that reach each froxel.
+    FROXELS = "lighting/froxels.wgsl" [];
+    /// The vertex stage of every shader that has none: a triangle over the whole target.
+    SCREEN = "common/screen.wgsl" [];
+    /// Halves the depth, the normals and the glow.
+    HALVE = "ao/halve.wgsl" [];
+    /// Estimates ambient occlusion at half size.
+    AO_SEARCH = "ao/search.wgsl" ["SSAO", "HBAO"];
+    /// Smooths it and brings it to full size.
+    AO_UPSAMPLE = "ao/upsample.wgsl" [];
+    /// Gathers samples over frames, at the picture's size.
+    TAA = "antialias/temporal.wgsl" [];
+    /// Smooths the edges in a finished picture.
+    FXAA = "antialias/fxaa.wgsl" [];
+    /// Copies a texture to another size.
+    RESAMPLE = "antialias/resample.wgsl" [];
+    /// One step down or up the bloom pyramid.
+    BLOOM = "bloom/bloom.wgsl" ["FIRST", "GLOW", "UP"];
+    /// Meters the picture.
+    HISTOGRAM = "tone/histogram.wgsl" [];
+    /// Outlines the marked meshes.
+    OUTLINE = "tone/outline.wgsl" ["SMOOTHED"];
     /// Maps exposed light to display colour.
-    TONE = "tone/tone.wgsl" ["NEUTRAL"];
+    TONE = "tone/tone.wgsl" ["NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE"];
     /// Shows the G-buffer in place of the lit picture.
     DEBUG_VIEW = "debug/view.wgsl" [];
     /// Colours each pixel by how often it was shaded.

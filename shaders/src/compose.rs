@@ -56,7 +56,9 @@ impl Shader {
         let descriptor =
             NagaModuleDescriptor { source: self.source, file_path: self.path, shader_defs, ..Default::default() };
         let module = composer.make_naga_module(descriptor).map_err(|error| fail(error.emit_to_string(&composer)))?;
-        let info = Validator::new(ValidationFlags::all(), Capabilities::default()).validate(&module);
+        let info =
+            Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
+                .validate(&module);
         Ok(Composed { info: info.map_err(|error| fail(format!("{:?}", error.as_inner())))?, module })
     }
 }

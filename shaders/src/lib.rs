@@ -18,10 +18,12 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// Every subset of the switches.
+    /// Every subset of a few switches. Of many: none, all, each alone, and all but each.
     pub fn variants(&self) -> impl Iterator<Item = Vec<&'static str>> {
         let chosen =
             |bits: u32| (0..).zip(self.switches).filter(|(i, _)| bits >> i & 1 == 1).map(|(_, s)| *s).collect();
-        (0..1 << self.switches.len()).map(chosen)
+        let count = self.switches.len() as u32;
+        let is_extreme = move |bits: &u32| count <= 3 || bits.count_ones() <= 1 || bits.count_ones() + 1 >= count;
+        (0..1 << count).filter(is_extreme).map(chosen)
     }
 }

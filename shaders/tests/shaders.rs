@@ -44,7 +44,11 @@ fn the_catalogue_names_every_entry_file_and_every_switch() {
         for file in folder.unwrap().path().read_dir().unwrap() {
             let path = file.unwrap().path();
             let text = std::fs::read_to_string(&path).unwrap();
-            switches.extend(text.lines().filter_map(|line| line.strip_prefix("#ifdef ")).map(str::to_owned));
+            switches.extend(
+                text.lines()
+                    .filter_map(|line| line.strip_prefix("#ifdef ").or(line.strip_prefix("#ifndef ")))
+                    .map(str::to_owned),
+            );
             if !text.contains("#define_import_path") {
                 entry_files.insert(path);
             }

@@ -71,6 +71,14 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
         }
         let scene = &mut all.manifest.scene;
         scene.settings.extend(job.file.player_settings.iter().cloned());
+        for (used, &index) in job.file.profiles.iter().zip(&job.profile_uses) {
+            if let Some(light) = &mut scene.nodes[(first + used.node) as usize].light {
+                light.profile = Some((scene.profiles.len() + index) as u32);
+                light.intensity = if used.lends_intensity { job.profiles[index].1 } else { light.intensity };
+            }
+        }
+        scene.profiles.extend(job.profiles.iter().map(|(profile, _)| profile.clone()));
+        scene.grade = job.grade.clone().or(scene.grade.take());
         if let Some(entry) = &job.file.environment {
             scene.environment = map.as_ref().map_or(Environment::Uniform(entry.scale), |map| Environment::Map {
                 texture: all.textures.add("environment".into(), cooked.artefacts[map]),
@@ -109,7 +117,7 @@ fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32
     let scale = scale.max(f32::MIN_POSITIVE);
     let own = used.lod.map(|own| LodRange { near: own.near * scale, far: own.far * scale, ..own });
     used.lod = placement.distances.map(|range| LodRange::around(DVec3::ZERO, to_model, range).narrowed(own)).or(own);
-    used.tint = placement.tint;
+    (used.tint, used.marks) = (placement.tint, placement.marks);
 }
 
 fn stem(model: &ModelJob) -> String {

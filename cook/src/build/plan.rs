@@ -4,9 +4,10 @@ use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use cookhouse_formats::scene_file::{Placement, Reference, SceneFile};
+use cookhouse_formats::scene::{Grade, Profile};
+use cookhouse_formats::scene_file::{Placement, ProfileUse, Reference, SceneFile};
 use cookhouse_formats::settings::CookSettings;
-use cookhouse_importers::Format;
+use cookhouse_importers::{Format, import_grade, import_profile};
 
 use super::BuildReport;
 use super::inputs::{Input, Kind};
@@ -36,6 +37,11 @@ pub(super) struct SceneJob {
     /// For each placement, an index into [`Plan::models`].
     pub(super) models: Vec<usize>,
     pub(super) environment_map: Option<PathBuf>,
+    /// Each distinct IES file, with its peak in candela.
+    pub(super) profiles: Vec<(Profile, f32)>,
+    /// For each of the file's profiles, an index into those.
+    pub(super) profile_uses: Vec<usize>,
+    pub(super) grade: Option<Grade>,
 }
 
 #[derive(Default)]
@@ -115,8 +121,28 @@ impl Plan {
         let models: Vec<Option<usize>> = models.collect();
         let map = file.environment.as_ref().and_then(|entry| entry.map.as_ref());
         let environment_map = map.and_then(|map| report.note(find(map)));
+        let read = |source| find(source).and_then(|path| rules.read_bytes(&path));
+        let within = |source: &Reference| format!("line {}: {}", source.line, source.path);
+        let (mut profiles, mut profile_uses, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        for ProfileUse { source, .. } in &file.profiles {
+            let index = *known.entry(&source.path).or_insert(profiles.len());
+            if index == profiles.len() {
+                profiles.push(import_profile(&read(source)?).with_context(|| within(source))?);
+            }
+            profile_uses.push(index);
+        }
+        let grade = file.grade.as_ref().map(|source| import_grade(&read(source)?).with_context(|| within(source)));
+        let grade = grade.transpose()?;
         if let Some(models) = models.into_iter().collect() {
-            self.scenes.push(SceneJob { path: path.to_owned(), file, models, environment_map });
+            self.scenes.push(SceneJob {
+                path: path.to_owned(),
+                file,
+                models,
+                environment_map,
+                profiles,
+                profile_uses,
+                grade,
+            });
         }
         Ok(())
     }

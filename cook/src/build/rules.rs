@@ -41,11 +41,16 @@ impl<'a> Rules<'a> {
 
     /// The text of a scene file or a project file.
     pub(super) fn read_text(&self, path: &Path) -> Result<String> {
+        Ok(std::io::read_to_string(self.read_bytes(path)?.as_slice())?)
+    }
+
+    /// The bytes of a text file.
+    pub(super) fn read_bytes(&self, path: &Path) -> Result<Vec<u8>> {
         if path.metadata().is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64) {
             self.witness.unread(path);
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
-        Ok(std::io::read_to_string(self.witness.read(path)?.1.as_slice())?)
+        Ok(self.witness.read(path)?.1)
     }
 
     /// An absolute path without `..`. Links after the last `..` are kept, so a folder that is linked into a

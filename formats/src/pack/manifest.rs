@@ -99,6 +99,13 @@ impl Manifest {
             let shaped = node.body.is_none_or(|body| (body.shape as usize) < self.shapes.len());
             require(shaped, "a node names a shape that does not exist")?;
         }
+        let profiles = scene.nodes.iter().filter_map(|node| node.light?.profile);
+        require(
+            profiles.max().is_none_or(|last| (last as usize) < scene.profiles.len()),
+            "a light's profile is missing",
+        )?;
+        let whole = scene.profiles.iter().all(|own| own.is_whole()) && scene.grade.iter().all(|own| own.is_whole());
+        require(whole, "a profile or the grade has the wrong size")?;
         let map = match scene.environment {
             Environment::Map { texture, .. } => Some(texture),
             _ => None,

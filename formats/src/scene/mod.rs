@@ -6,6 +6,7 @@
 mod body;
 mod flight;
 mod layers;
+mod lighting;
 mod material;
 mod node;
 mod visibility;
@@ -13,6 +14,7 @@ mod visibility;
 pub use body::{Body, Motion};
 pub use flight::Flight;
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
+pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
 pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};
@@ -56,6 +58,12 @@ pub struct Scene {
     pub rigs: Vec<Rig>,
     /// The distant light.
     pub environment: Environment,
+    /// The profiles that [`Light::profile`] indexes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub profiles: Vec<Profile>,
+    /// The colour grade.
+    #[serde(skip_serializing_if = "is_default")]
+    pub grade: Option<Grade>,
     /// Player settings from the scene file, as `--set` keys and values.
     pub settings: Vec<(String, String)>,
 }

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Flight, LodRange, Occluder, is_default};
+use super::{Body, Flight, Interior, LodRange, Marks, Occluder, Scope, is_default};
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -36,6 +36,9 @@ pub struct Node {
     /// A shape that hides what is behind it.
     #[serde(skip_serializing_if = "is_default")]
     pub occluder: Option<Occluder>,
+    /// A box of space that is indoors.
+    #[serde(skip_serializing_if = "is_default")]
+    pub interior: Option<Box<Interior>>,
     /// A curve that replaces the transform as time passes.
     #[serde(skip_serializing_if = "is_default")]
     pub flight: Option<Box<Flight>>,
@@ -124,6 +127,9 @@ pub struct MeshUse {
     /// If it is one of several authored levels of detail: when it is drawn.
     #[serde(default, skip_serializing_if = "is_default")]
     pub lod: Option<LodRange>,
+    /// How it takes part in shadows and outlines.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub marks: Marks,
 }
 
 /// A skinned or morphed mesh at a node.
@@ -141,7 +147,15 @@ pub struct Deform {
 impl MeshUse {
     /// An untinted use.
     pub fn new(mesh: u32, materials: Vec<u32>) -> Self {
-        Self { mesh, materials, tint: [1.0; 3], variants: BTreeMap::new(), deform: None, lod: None }
+        Self {
+            mesh,
+            materials,
+            tint: [1.0; 3],
+            variants: BTreeMap::new(),
+            deform: None,
+            lod: None,
+            marks: Marks::default(),
+        }
     }
 
     /// Whether it is part of its model at full detail, and not a coarser authored level.
@@ -224,6 +238,11 @@ pub enum LightKind {
         /// Radians from the axis at which it ends.
         outer: f32,
     },
+    /// A rectangle in the node's XY plane, which shines to one side. The intensity is in nits.
+    Rect {
+        /// Along X and Y, in the node's space.
+        size: [f32; 2],
+    },
 }
 
 /// A light, in the units of `KHR_lights_punctual`.
@@ -234,15 +253,36 @@ pub struct Light {
     pub kind: LightKind,
     /// Linear colour, which multiplies the intensity.
     pub color: [f32; 3],
-    /// Lux or candela: see [`LightKind`].
+    /// Lux, candela or nits: see [`LightKind`].
     pub intensity: f32,
     /// The light fades as 1 - (distance / range)⁴; unbounded if absent.
     pub range: Option<f32>,
+    /// Which side of the interiors' walls it lights.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub scope: Scope,
+    /// Whether it casts shadows. If absent, a directional light does and the others do not.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub shadows: Option<bool>,
+    /// The source's radius, which widens soft shadows: radians if directional, else metres.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub radius: Option<f32>,
+    /// Index into the scene's profiles. The intensity is then that of the profile's peak.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub profile: Option<u32>,
 }
 
 impl Light {
     /// A white light without a range.
     pub fn new(kind: LightKind, intensity: f32) -> Self {
-        Self { kind, color: [1.0; 3], intensity, range: None }
+        Self {
+            kind,
+            color: [1.0; 3],
+            intensity,
+            range: None,
+            scope: Scope::Both,
+            shadows: None,
+            radius: None,
+            profile: None,
+        }
     }
 }

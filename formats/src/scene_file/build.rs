@@ -6,9 +6,9 @@ use glam::{DQuat, DVec3, EulerRot};
 use toml::Spanned;
 
 use super::link::{Entry, link};
-use super::schema::{CameraEntry, File, LightEntry, LightShape, NodeEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Reference, SceneFile, models};
-use crate::scene::{Camera, Flight, Light, LightKind, Node, Projection, Transform};
+use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
+use super::{EnvironmentEntry, Reference, SceneFile, lights, models};
+use crate::scene::{Camera, Flight, Node, Projection, Transform};
 use crate::settings::{CookSettings, PlayerSettings};
 use crate::toml_file::{Lines, TextError, settings};
 
@@ -23,13 +23,15 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
         entries.push(placed(entry, span, lines)?);
     }
     collect(file.occluder, lines, &mut entries, |table| models::occluder(table, lines))?;
-    collect(file.light, lines, &mut entries, light)?;
+    collect(file.light, lines, &mut entries, |table| lights::light(table, lines))?;
+    collect(file.interior, lines, &mut entries, lights::interior)?;
     collect(file.camera, lines, &mut entries, camera)?;
     entries.sort_by_key(|entry| entry.span.start);
 
     let mut scene = SceneFile {
         cook_settings: settings::<CookSettings>(file.cook, lines)?,
         player_settings: settings::<PlayerSettings>(file.player, lines)?,
+        grade: file.grade.map(|table| reference(&table.lut)),
         ..link(entries, lines)?
     };
     if let Some(table) = file.environment {
@@ -84,10 +86,10 @@ pub(super) fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'stat
         Some(Scale::Axes(scale)) => scale.0.into(),
     };
     let node = Node::new(place.name.unwrap_or_default(), None, Transform::Trs { translation, rotation, scale });
-    Ok(Entry { span: 0..0, node, parent: place.parent, models: Vec::new(), copies: Vec::new() })
+    Ok(Entry { span: 0..0, node, parent: place.parent, models: Vec::new(), copies: Vec::new(), profile: None })
 }
 
-fn amount(number: Number) -> Result<f32, &'static str> {
+pub(super) fn amount(number: Number) -> Result<f32, &'static str> {
     if number.0 >= 0.0 { Ok(number.0 as f32) } else { Err("an intensity or a colour cannot be negative") }
 }
 
@@ -111,31 +113,6 @@ fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
     flight.check()?;
     let mut entry = entry(place, None)?;
     (entry.node.transform, entry.node.flight) = (flight.at(0.0), Some(Box::new(flight)));
-    Ok(entry)
-}
-
-fn light(mut table: LightEntry) -> Result<Entry, &'static str> {
-    if table.kind != LightShape::Spot && (table.inner_angle.is_some() || table.outer_angle.is_some()) {
-        return Err("only a spot light has `inner_angle` and `outer_angle`");
-    }
-    let kind = match table.kind {
-        LightShape::Directional if table.range.is_some() => return Err("a directional light has no `range`"),
-        LightShape::Directional => LightKind::Directional,
-        LightShape::Point => LightKind::Point,
-        LightShape::Spot => {
-            let (inner, outer) = (table.inner_angle.map_or(0.0, |a| a.0), table.outer_angle.map_or(45.0, |a| a.0));
-            if !(0.0 <= inner && inner <= outer && outer <= 90.0) {
-                return Err("a spot light needs 0 <= inner_angle <= outer_angle <= 90");
-            }
-            LightKind::Spot { inner: inner.to_radians() as f32, outer: outer.to_radians() as f32 }
-        }
-    };
-    let range = table.range.map(|range| range.0 as f32);
-    if range.is_some_and(|range| range <= 0.0) {
-        return Err("`range` must be above 0");
-    }
-    let mut entry = entry(table.take_place(), table.direction.map(|direction| direction.0.into()))?;
-    entry.node.light = Some(Light { kind, color: color(table.color)?, intensity: amount(table.intensity)?, range });
     Ok(entry)
 }
 

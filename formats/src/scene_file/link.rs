@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-use super::{Placement, SceneFile};
+use super::{Placement, ProfileUse, SceneFile};
 use crate::scene::{Motion, Node, Transform};
 use crate::text::nearest;
 use crate::toml_file::{Lines, TextError};
@@ -19,6 +19,7 @@ pub(super) struct Entry {
     pub(super) models: Vec<Placement>,
     /// If there are any, the model stands at each of these, with its tint, and not at the node itself.
     pub(super) copies: Vec<(Transform, [f32; 3])>,
+    pub(super) profile: Option<ProfileUse>,
 }
 
 /// Each entry's parent, as an index into `entries`.
@@ -58,7 +59,7 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, 
             return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
         }
         for &at in chain.iter().rev() {
-            let Entry { span, node, models, copies, .. } = &mut entries[at];
+            let Entry { span, node, models, copies, profile, .. } = &mut entries[at];
             let motion = models.first().and_then(|model| model.body).map(|body| body.motion);
             let under_moving = parents[at].is_some_and(|parent| carried[parent]);
             if under_moving && motion.is_some() {
@@ -68,6 +69,7 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, 
             let own = scene.nodes.len() as u32;
             placed[at] = Some(own);
             scene.nodes.push(Node { parent: parents[at].and_then(|parent| placed[parent]), ..std::mem::take(node) });
+            scene.profiles.extend(profile.take().map(|profile| ProfileUse { node: own, ..profile }));
             if copies.is_empty() {
                 scene.models.extend(models.drain(..).map(|model| Placement { node: own, ..model }));
             }

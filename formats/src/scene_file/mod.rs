@@ -3,13 +3,14 @@
 //! `docs/scenes.md` is the reference.
 
 mod build;
+mod lights;
 mod link;
 mod models;
 mod schema;
 
 use toml::Spanned;
 
-use crate::scene::{Body, Node};
+use crate::scene::{Body, Marks, Node};
 use crate::toml_file::{self, Lines, TextError};
 
 /// The newest scene file version that this release reads. A file without `version` is version 1.
@@ -25,6 +26,10 @@ pub struct SceneFile {
     pub models: Vec<Placement>,
     /// The distant light, if the file declares any.
     pub environment: Option<EnvironmentEntry>,
+    /// The lights' IES files.
+    pub profiles: Vec<ProfileUse>,
+    /// A `.cube` file.
+    pub grade: Option<Reference>,
     /// Valid keys and values for [`crate::settings::CookSettings`].
     pub cook_settings: Vec<(String, String)>,
     /// Valid keys and values for [`crate::settings::PlayerSettings`].
@@ -64,6 +69,20 @@ pub struct Placement {
     pub distances: Option<[f32; 2]>,
     /// Its meshes are not drawn, and only hide what is behind them.
     pub occludes: bool,
+    /// For each of its meshes.
+    pub marks: Marks,
+}
+
+/// An IES file that shapes a light.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct ProfileUse {
+    /// The light's index in [`SceneFile::nodes`].
+    pub node: u32,
+    /// The file.
+    pub source: Reference,
+    /// The light has no intensity of its own, and takes the file's.
+    pub lends_intensity: bool,
 }
 
 /// The `[environment]` table.

@@ -7,7 +7,7 @@ use super::build::{color, entry};
 use super::link::Entry;
 use super::schema::{ModelEntry, Number, OccluderEntry, ScatterTable};
 use super::{Placement, Reference};
-use crate::scene::{Body, Motion, Occluder, Transform};
+use crate::scene::{Body, Marks, Motion, Occluder, Transform};
 use crate::toml_file::Lines;
 
 /// The most models that the `scatter` tables of one file place, counting each level of detail.
@@ -15,7 +15,16 @@ const MAX_SCATTERED: u64 = 1_000_000;
 
 fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
     let (source, cook_settings) = (Reference::of(source, lines), Vec::new());
-    Placement { node: 0, source, tint: [1.0; 3], body: None, cook_settings, distances: None, occludes: false }
+    Placement {
+        node: 0,
+        source,
+        tint: [1.0; 3],
+        body: None,
+        cook_settings,
+        distances: None,
+        occludes: false,
+        marks: Marks::default(),
+    }
 }
 
 /// `scattered` counts the copies in the file so far.
@@ -34,10 +43,19 @@ pub(super) fn model(
     if !swaps.is_sorted_by(|near, far| near < far) {
         return Err("the distances of `lods` must be above 0 and rise");
     }
+    let marks = Marks {
+        casts_shadows: table.cast_shadows.unwrap_or(true),
+        receives_shadows: table.receive_shadows.unwrap_or(true),
+        shadow_bias: table.shadow_bias.map_or(1.0, |bias| bias.0 as f32),
+        outlined: table.outline.unwrap_or(false),
+    };
+    if !(0.0..=Marks::MAX_BIAS).contains(&marks.shadow_bias) {
+        return Err("`shadow_bias` is from 0 to 15");
+    }
     let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));
     let level = |(source, &distances): (_, &[f32; 2])| {
         let (distances, cook_settings) = ((!coarser.is_empty()).then_some(distances), cook_settings.clone());
-        Placement { tint, cook_settings, distances, ..plain(source, lines) }
+        Placement { tint, cook_settings, distances, marks, ..plain(source, lines) }
     };
     let mut models: Vec<Placement> = sources.zip(swaps.array_windows()).map(level).collect();
     models[0].body = body(&table)?;

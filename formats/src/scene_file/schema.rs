@@ -4,7 +4,7 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::scene::Motion;
+use crate::scene::{Motion, Scope};
 use crate::toml_file::SettingsTable;
 
 /// A number that is finite, as a single-precision float too.
@@ -99,6 +99,18 @@ entry!(ModelEntry {
     cook: Option<SettingsTable>,
     lods: Option<Vec<LodTable>>,
     scatter: Option<ScatterTable>,
+    cast_shadows: Option<bool>,
+    receive_shadows: Option<bool>,
+    shadow_bias: Option<Number>,
+    outline: Option<bool>,
+});
+
+entry!(InteriorEntry {
+    min: Triple,
+    max: Triple,
+    ambient: Option<Triple>,
+    color: Option<Triple>,
+    building: Option<String>,
 });
 
 #[derive(Deserialize)]
@@ -121,12 +133,17 @@ pub(super) struct ScatterTable {
 
 entry!(LightEntry {
     kind: LightShape,
-    intensity: Number,
+    intensity: Option<Number>,
+    size: Option<Vec<Number>>,
+    ies: Option<Spanned<String>>,
     color: Option<Triple>,
     direction: Option<Triple>,
     range: Option<Number>,
     inner_angle: Option<Number>,
     outer_angle: Option<Number>,
+    scope: Option<Scope>,
+    shadows: Option<bool>,
+    radius: Option<Number>,
 });
 
 entry!(CameraEntry {
@@ -144,6 +161,13 @@ pub(super) enum LightShape {
     Directional,
     Point,
     Spot,
+    Rect,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct GradeTable {
+    pub(super) lut: Spanned<String>,
 }
 
 #[derive(Deserialize)]
@@ -164,7 +188,9 @@ pub(super) struct File {
     pub(super) light: Vec<Spanned<LightEntry>>,
     pub(super) camera: Vec<Spanned<CameraEntry>>,
     pub(super) occluder: Vec<Spanned<OccluderEntry>>,
+    pub(super) interior: Vec<Spanned<InteriorEntry>>,
     pub(super) environment: Option<Spanned<EnvironmentTable>>,
+    pub(super) grade: Option<GradeTable>,
     pub(super) cook: SettingsTable,
     pub(super) player: SettingsTable,
 }

@@ -36,7 +36,7 @@ macro_rules! choice {
 /// `name: type = default => Kind(range);`, where `Kind` is a variant of [`super::Value`], and its
 /// key is `section.name`.
 macro_rules! settings {
-    ($(#[$meta:meta])* $name:ident { $(
+    ($(#[$meta:meta])* $name:ident $(with $presets:ident)? { $(
         $(#[$section_meta:meta])*
         $section:ident: $section_type:ident { $(
             $(#[doc = $doc:literal])+
@@ -66,6 +66,8 @@ macro_rules! settings {
         }
 
         impl $crate::settings::Settings for $name {
+            $(const PRESETS: &[(&str, [&str; 3])] = $presets;)?
+
             fn fields(&mut self) -> Vec<$crate::settings::Field<'_>> {
                 vec![$($($crate::settings::Field {
                     key: concat!(stringify!($section), ".", stringify!($field)),

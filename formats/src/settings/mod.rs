@@ -40,13 +40,28 @@ pub enum SettingError {
     NotAnAssignment(String),
 }
 
+/// The key that sets several others at once.
+pub const PRESET_KEY: &str = "quality.preset";
+
+/// Its values.
+pub const PRESET_NAMES: [&str; 3] = ["low", "medium", "high"];
+
 /// A set of settings.
 pub trait Settings: Default {
+    /// The keys that a preset sets, with their values under each of [`PRESET_NAMES`].
+    const PRESETS: &[(&str, [&str; 3])] = &[];
+
     /// Every setting, with access to its value.
     fn fields(&mut self) -> Vec<Field<'_>>;
 
     /// Sets `key` from text.
     fn set(&mut self, key: &str, value: &str) -> Result<(), SettingError> {
+        if key == PRESET_KEY && !Self::PRESETS.is_empty() {
+            let expected = format!("`{}`", PRESET_NAMES.join("`, `"));
+            let level = PRESET_NAMES.iter().position(|name| *name == value);
+            let level = level.ok_or(SettingError::BadValue { key: key.into(), value: value.into(), expected })?;
+            return Self::PRESETS.iter().try_for_each(|(key, values)| self.set(key, values[level]));
+        }
         let mut fields = self.fields();
         if let Some(field) = fields.iter_mut().find(|field| field.key == key) {
             return field.value.parse(value).ok_or_else(|| SettingError::BadValue {
@@ -78,6 +93,12 @@ pub trait Settings: Default {
             let (key, value, takes) = (field.key, field.value.to_string(), field.value.accepts());
             let value = if value.is_empty() { "empty".into() } else { format!("`{value}`") };
             table += &format!("| `{key}` | {value} | {takes} | {} |\n", field.doc.trim());
+        }
+        if !Self::PRESETS.is_empty() {
+            table += &format!("\n| `{PRESET_KEY}` sets | `{}` |\n|---|---|---|---|\n", PRESET_NAMES.join("` | `"));
+            table.extend(
+                Self::PRESETS.iter().map(|(key, values)| format!("| `{key}` | `{}` |\n", values.join("` | `"))),
+            );
         }
         table
     }

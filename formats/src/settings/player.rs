@@ -17,6 +17,8 @@ choice! {
         Residency = "residency",
         /// How often each pixel is shaded, from blue (once) to red.
         Overdraw = "overdraw",
+        /// The lit scene, tinted by the sun's cascade.
+        Cascades = "cascades",
     }
 }
 
@@ -27,12 +29,90 @@ choice! {
         Neutral = "neutral",
         /// No curve; values above white clip.
         Linear = "linear",
+        /// The ACES reference and output transforms.
+        Aces = "aces",
+        /// AgX, which takes bright colours smoothly to white.
+        Agx = "agx",
     }
 }
 
+choice! {
+    /// Where opaque surfaces are lit.
+    RenderPath {
+        /// In one pass over the G-buffer.
+        Deferred = "deferred",
+        /// As they are drawn.
+        Forward = "forward",
+    }
+}
+
+choice! {
+    /// How edges are smoothed.
+    Antialiasing {
+        /// Not at all.
+        None = "none",
+        /// By blending along the edges in the finished picture.
+        Fxaa = "fxaa",
+        /// By gathering samples over frames.
+        Taa = "taa",
+        /// With four samples of coverage in each pixel.
+        Msaa = "msaa",
+    }
+}
+
+choice! {
+    /// How shadows' edges are softened.
+    ShadowFilter {
+        /// Evenly, over a few texels.
+        Pcf = "pcf",
+        /// By the light's size and the caster's distance.
+        Pcss = "pcss",
+    }
+}
+
+choice! {
+    /// How ambient occlusion is estimated.
+    OcclusionMethod {
+        /// Not at all.
+        None = "none",
+        /// From points in a hemisphere.
+        Ssao = "ssao",
+        /// From horizons.
+        Hbao = "hbao",
+        /// From cosine-weighted sectors in a bitmask.
+        Gtao = "gtao",
+    }
+}
+
+choice! {
+    /// What automatic exposure measures.
+    Metering {
+        /// The light that falls on the scene.
+        Incident = "incident",
+        /// The whole picture.
+        Uniform = "uniform",
+        /// The picture, with more weight towards its middle.
+        Center = "center",
+        /// The middle of the picture alone.
+        Spot = "spot",
+    }
+}
+
+/// The keys that `quality.preset` sets, and their values for `low`, `medium` and `high`.
+const PRESETS: &[(&str, [&str; 3])] = &[
+    ("lod.error_px", ["2", "1", "1"]),
+    ("render.scale", ["0.67", "1", "1"]),
+    ("shadow.cascades", ["2", "3", "4"]),
+    ("shadow.resolution", ["1024", "2048", "4096"]),
+    ("shadow.lamp_resolution", ["256", "512", "1024"]),
+    ("shadow.lamp_maps", ["12", "48", "48"]),
+    ("shadow.filter", ["pcf", "pcf", "pcss"]),
+    ("ao.method", ["ssao", "gtao", "gtao"]),
+];
+
 settings! {
     /// Everything that `player --set` accepts.
-    PlayerSettings {
+    PlayerSettings with PRESETS {
         /// Level of detail.
         lod: LodSettings {
             /// How far the drawn surface may stray from the source, in pixels. Halving it roughly
@@ -55,11 +135,44 @@ settings! {
         }
         /// How surfaces are drawn.
         render: RenderSettings {
+            /// Where opaque surfaces are lit. Layered and see-through materials always take `forward`, and
+            /// so does MSAA.
+            path: RenderPath = RenderPath::Deferred => Choice;
+            /// The size that is drawn, over the picture's. Above 1 it supersamples; below, TAA upscales.
+            scale: f32 = 1.0 => Number(0.25..=4.0);
+            /// `taa` gathers samples over frames, and also smooths the noise of `pcss`. `msaa` takes four.
+            antialiasing: Antialiasing = Antialiasing::Taa => Choice;
             /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
             front_to_back: bool = true => Flag;
             /// Draws depth alone first. Each pixel is then shaded once, and each triangle drawn twice.
             /// Of faces that lie in one plane, another may show.
             depth_prepass: bool = false => Flag;
+        }
+        /// Shadows.
+        shadow: ShadowSettings {
+            /// Whether any light casts shadows.
+            enabled: bool = true => Flag;
+            /// The maps for each directional light. Each reaches four times as far as the one before.
+            cascades: u32 = 3 => Count(1..=4);
+            /// The side of each of them, in texels.
+            resolution: u32 = 2048 => Count(128..=8192);
+            /// The metres from the eye at which they end. In a smaller scene they end sooner.
+            distance: f32 = 250.0 => Number(0.1..=100_000.0);
+            /// The side of a lamp's maps, in texels.
+            lamp_resolution: u32 = 512 => Count(128..=4096);
+            /// The maps for lamps, nearest first. A point light or a spot wider than 60 degrees takes six.
+            lamp_maps: u32 = 48 => Count(0..=252);
+            /// `pcss` widens a shadow's edge with the distance from its caster.
+            filter: ShadowFilter = ShadowFilter::Pcf => Choice;
+        }
+        /// Ambient occlusion.
+        ao: AoSettings {
+            /// `gtao` lets light pass behind thin things; `hbao` and `ssao` take fewer samples.
+            method: OcclusionMethod = OcclusionMethod::Gtao => Choice;
+            /// How far away things occlude, in metres. `auto` is half the scene's radius, and 1.5 at most.
+            radius: Option<f32> = None => NumberOrAuto(0.001..=100.0);
+            /// The power that visibility is raised to.
+            intensity: f32 = 1.0 => Number(0.0..=8.0);
         }
         /// Streaming.
         stream: StreamSettings {
@@ -77,13 +190,34 @@ settings! {
             /// Exposure value at ISO 100; 15 suits full sun. `auto` meters the light that falls on
             /// the scene.
             ev100: Option<f32> = None => NumberOrAuto(-16.0..=24.0);
+            /// What `auto` measures: the light on the scene, whatever the camera does, or a histogram of
+            /// the picture, whose mean becomes middle grey.
+            metering: Metering = Metering::Incident => Choice;
+            /// The percentage of the histogram that is ignored at its dark end.
+            dark_tail: f32 = 10.0 => Number(0.0..=49.0);
+            /// The percentage that is ignored at its bright end.
+            bright_tail: f32 = 5.0 => Number(0.0..=49.0);
+            /// The seconds in which the exposure covers half its way to the histogram's.
+            half_life: f32 = 0.3 => Number(0.0..=60.0);
             /// Stops added to the exposure; positive is brighter.
             compensation: f32 = 0.0 => Number(-16.0..=16.0);
         }
+        /// Light that spills from what is bright.
+        bloom: BloomSettings {
+            /// The share of the light above the threshold that is spread. 0 switches bloom and glow off.
+            intensity: f32 = 0.04 => Number(0.0..=1.0);
+            /// The exposed light at which it starts; 1 is white.
+            threshold: f32 = 1.0 => Number(0.0..=100.0);
+            /// How many times its light a glowing surface adds to that, whatever the threshold.
+            glow: f32 = 1.0 => Number(0.0..=100.0);
+        }
         /// Tone mapping.
         tone: ToneSettings {
-            /// `neutral` is Khronos PBR Neutral, which keeps base colours true. `linear` clips.
+            /// `neutral` is Khronos PBR Neutral, which keeps base colours true. `aces` has more contrast, `agx`
+            /// takes bright colours smoothly to white, and `linear` clips.
             curve: ToneCurve = ToneCurve::Neutral => Choice;
+            /// How much of the scene's `.cube` grade applies.
+            grade: f32 = 1.0 => Number(0.0..=1.0);
         }
         /// Rigid bodies.
         physics: PhysicsSettings {
@@ -98,6 +232,7 @@ settings! {
         debug: DebugSettings {
             /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
             /// `residency` is red where detail is missing. `overdraw` runs from blue, shaded once, to red.
+            /// `cascades` tints the sun's light red, green, blue and yellow.
             view: DebugView = DebugView::Lit => Choice;
             /// Draws the edges of the selected triangles over the picture.
             wireframe: bool = false => Flag;

@@ -9,6 +9,7 @@ mod gltf_compression;
 mod gltf_errors;
 mod gltf_file;
 mod gltf_materials;
+mod light_tables;
 mod lods;
 mod mutation;
 mod obj;

@@ -6,18 +6,22 @@ use std::time::Instant;
 use cookhouse_formats::FileError;
 use cookhouse_formats::mesh::{Mesh, Tolerance};
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_formats::settings::{Antialiasing, PlayerSettings, RenderPath};
 use cookhouse_stream::Allowance;
 use cookhouse_world::{Viewpoint, World};
+use glam::Vec2;
 use half::f16;
 
-use crate::gbuffer::{self, Materials};
+use crate::antialias::{self, History};
+use crate::forward::Forward;
 use crate::geometry::{Geometry, SelectedCluster};
 use crate::graph::{Graph, Transients};
-use crate::lighting::{Lighting, RADIANCE};
+use crate::lighting::{Lighting, RADIANCE_FORMAT};
+use crate::material::Materials;
 use crate::profile::{Profile, Profiler};
+use crate::tone::{self, Eye, Print};
 use crate::view::{Sight, View};
-use crate::{Gpu, RenderError, debug, mebibytes, tone};
+use crate::{Gpu, RenderError, ao, bloom, debug, gbuffer, mebibytes};
 
 /// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
@@ -47,6 +51,22 @@ impl<'a> Frame<'a> {
         target: &'a wgpu::TextureView,
     ) -> Self {
         Self { world, viewpoint, settings, target, keep_radiance: false }
+    }
+
+    /// The settings, less those that others rule out.
+    fn effective_settings(&self) -> PlayerSettings {
+        let mut settings = self.settings.clone();
+        let (render, hidden) = (&mut settings.render, debug::hides_light(settings.debug.view));
+        // Views and lines work on the G-buffer, pixel for pixel.
+        if hidden || settings.debug.wireframe || !self.world.lines.is_empty() {
+            (render.scale, render.antialiasing) = (1.0, Antialiasing::None);
+        }
+        if hidden {
+            render.path = RenderPath::Deferred;
+        } else if render.antialiasing == Antialiasing::Msaa {
+            render.path = RenderPath::Forward;
+        }
+        settings
     }
 }
 
@@ -87,11 +107,17 @@ pub struct Renderer {
     geometry: Geometry,
     materials: Materials,
     lighting: Lighting,
+    history: History,
+    eye: Eye,
+    print: Print,
+    /// Whether anything that casts shadows has changed since the last frame.
+    scene_changed: bool,
     transients: Transients,
     profiler: Profiler,
     /// Geometry and textures take turns at the upload allowance, so that neither starves.
     textures_first: bool,
-    // These two describe the last frame.
+    // These three describe the last frame.
+    radiance: &'static str,
     exposure: f32,
     uploaded_bytes: u64,
 }
@@ -111,6 +137,11 @@ impl Renderer {
             geometry: Geometry::new(gpu, meshes, world, settings)?,
             materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
             lighting: Lighting::load(gpu, pack, world)?,
+            history: History::default(),
+            eye: Eye::new(gpu)?,
+            print: Print::new(gpu, world.scene().grade.as_ref())?,
+            scene_changed: true,
+            radiance: "",
             transients: Transients::default(),
             profiler: Profiler::new(gpu),
             textures_first: false,
@@ -122,38 +153,87 @@ impl Renderer {
 
     /// Submits one frame. It waits neither for the GPU nor for the disk.
     pub fn render(&mut self, frame: &Frame) -> Result<(), RenderError> {
-        let Frame { world, viewpoint, settings, target, keep_radiance } = *frame;
-        let (began, size) = (Instant::now(), [target.texture().width(), target.texture().height()]);
-        self.gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
-        self.profiler.collect();
-        self.geometry.follow(&self.gpu, world, settings)?;
-        self.materials.follow(&self.gpu, settings.stream.texture_mb)?;
-        self.lighting.update(&self.gpu, world, viewpoint.position);
-        self.exposure = self.lighting.exposure(world, &settings.exposure);
-        let began = self.profiler.scope("update", began);
-        self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
-        let (began, gpu) = (self.profiler.scope("stream", began), &self.gpu);
-        let sight = Sight::new(world, viewpoint, size);
-        self.geometry.aim(gpu, world, sight, settings)?;
-        gpu.write(&self.view, 0, &[View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view)]);
-        let began = self.profiler.scope("cull", began);
+        self.render_sample(frame, None)
+    }
 
-        let mut graph = Graph::default();
-        let picture = graph.import(target);
-        let draws = self.geometry.draws(&mut graph, &self.view);
-        let gbuffer = gbuffer::draw(&mut graph, &draws, &self.materials, &settings.render);
-        let radiance = self.lighting.shade(&mut graph, &self.view, gbuffer);
-        tone::map(&mut graph, radiance, picture, &settings.tone);
+    /// `still` numbers it among the samples of one still picture.
+    fn render_sample(&mut self, frame: &Frame, still: Option<u32>) -> Result<(), RenderError> {
+        let Frame { world, viewpoint, target, keep_radiance, .. } = *frame;
+        let (settings, size) = (&frame.effective_settings(), [target.texture().width(), target.texture().height()]);
+        let (began, drawn_size) = self.prepare(frame, settings, size, still)?;
+        let (gpu, view, geometry, materials, lighting) =
+            (&self.gpu, &self.view, &self.geometry, &self.materials, &self.lighting);
+
+        let mut graph = Graph::new(drawn_size);
+        let (picture, lists) = (graph.import(target), graph.external());
+        lighting.shadows.draw(&mut graph, geometry, materials, lists);
+        let mut lit = lighting.prepare(&mut graph, view, lists, settings.shadow.filter);
+        let draws = geometry.draws(lists, &geometry.selection, view);
+        let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, &settings.render);
+        let half = ao::halve(&mut graph, gbuffer);
+        lit.occlude(ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao));
+        let radiance = graph.texture("radiance", RADIANCE_FORMAT);
+        if settings.render.path == RenderPath::Deferred {
+            lit.shade(&mut graph, gbuffer, radiance);
+        }
+        Forward { draws: draws.clone(), materials, lit, radiance, depth: gbuffer.depth }
+            .draw(&mut graph, &settings.render);
+
+        let (radiance, notes) = self.history.resolve(&mut graph, view, (radiance, gbuffer), size);
+        let adaptation = self.eye.meter(&mut graph, radiance);
+        let bloom = bloom::spread(&mut graph, (radiance, size), half.glow, adaptation, &settings.bloom);
+        antialias::smoothed(&mut graph, (picture, size), &settings.render, |graph, target| {
+            self.print.map(graph, (radiance, bloom), adaptation, target, &settings.tone);
+            if geometry.has_outlines() {
+                tone::outline(graph, gbuffer, notes, (target, size));
+            }
+        });
+        debug::draw(&mut graph, draws, materials, gbuffer, picture, settings);
+        debug::Lines::upload(gpu, &world.lines, viewpoint.position)?.draw(&mut graph, view, gbuffer, picture);
+
         // The next frame reads what selection leaves: its requests and its depth pyramid.
-        let outputs: Vec<_> = [picture, draws.handle].into_iter().chain(keep_radiance.then_some(radiance)).collect();
-        debug::draw(&mut graph, draws, &self.materials, gbuffer, picture, settings);
-        debug::Lines::upload(gpu, &world.lines, viewpoint.position)?.draw(&mut graph, &self.view, gbuffer, picture);
-
-        let mut encoder = graph.record(gpu, &mut self.profiler, &mut self.transients, size, &outputs)?;
+        let outputs: Vec<_> = [picture, lists].into_iter().chain(keep_radiance.then_some(radiance)).collect();
+        self.radiance = graph.name(radiance);
+        let mut encoder = graph.record(&self.gpu, &mut self.profiler, &mut self.transients, &outputs)?;
         self.geometry.feedback.send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
         self.profiler.scope("record", began);
-        self.profiler.submit(gpu, encoder);
-        gpu.check()
+        self.profiler.submit(&self.gpu, encoder);
+        self.gpu.check()
+    }
+
+    /// The CPU's work before a picture of `size` is recorded. Returns when it ended, and the size to draw at.
+    fn prepare(
+        &mut self,
+        &Frame { world, viewpoint, .. }: &Frame,
+        settings: &PlayerSettings,
+        size: [u32; 2],
+        still: Option<u32>,
+    ) -> Result<(Instant, [u32; 2]), RenderError> {
+        let (began, gpu) = (Instant::now(), &self.gpu.clone());
+        gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
+        self.profiler.collect();
+        self.scene_changed |= self.geometry.follow(gpu, world, settings)?;
+        self.materials.follow(gpu, settings.stream.texture_mb)?;
+        // The scale changes the pixels and not the lens.
+        let drawn_size = size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
+        let steady = Sight { size: drawn_size, ..Sight::new(world, viewpoint, size) };
+        self.exposure = self.lighting.exposure(world, &settings.exposure);
+        let (last, jitter, sample) =
+            self.history.begin((steady, self.exposure), still, &settings.render).unwrap_or((steady, Vec2::ZERO, 0));
+        let sight = steady.shifted(jitter);
+        let view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
+        gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
+        self.lighting.update(gpu, world, &sight, settings)?;
+        self.eye.update(gpu, world.time(), still.is_some(), &settings.exposure);
+        let began = self.profiler.scope("update", began);
+
+        self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
+        let began = self.profiler.scope("stream", began);
+
+        let changed = std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
+        self.lighting.shadows.aim(gpu, &mut self.geometry, viewpoint.position, changed, settings)?;
+        self.geometry.aim(gpu, world, sight, settings)?;
+        Ok((self.profiler.scope("cull", began), drawn_size))
     }
 
     /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.
@@ -167,7 +247,9 @@ impl Renderer {
 
     /// Uploads what has arrived from the disk. Returns whether anything has changed.
     fn upload(&mut self) -> Result<bool, RenderError> {
-        Ok(self.geometry.residency.apply(&self.gpu) | self.materials.apply(&self.gpu)?)
+        let changed = self.geometry.residency.apply(&self.gpu) | self.materials.apply(&self.gpu)?;
+        self.scene_changed |= changed;
+        Ok(changed)
     }
 
     fn stream(&mut self, mut allowance: Allowance) -> Result<(), RenderError> {
@@ -189,8 +271,10 @@ impl Renderer {
         self.geometry.feedback.readbacks.wait(&self.gpu)?;
         // The first frame that changes nothing has still culled against the depth of one that did.
         let mut calm = false;
+        // The lights ask for their pages again.
+        self.scene_changed = true;
         for _ in 0..MAX_SETTLING_FRAMES {
-            self.render(frame)?;
+            self.render_sample(frame, Some(0))?;
             self.geometry.feedback.readbacks.wait(&self.gpu)?;
             let error_moved = self.take_wishes();
             self.geometry.residency.stream.finish();
@@ -200,6 +284,10 @@ impl Renderer {
                 break;
             }
             calm = !changed;
+        }
+        for sample in 1..antialias::samples(&frame.effective_settings().render) {
+            self.render_sample(frame, Some(sample))?;
+            self.geometry.feedback.readbacks.wait(&self.gpu)?;
         }
         Ok(())
     }
@@ -211,7 +299,7 @@ impl Renderer {
         FrameStats {
             triangles_drawn: totals.triangles_drawn.saturating_add(totals.root_triangles),
             clusters_drawn: totals.clusters_drawn,
-            parts_submitted: self.geometry.submission.positions,
+            parts_submitted: self.geometry.selection.submission.positions,
             error_px: self.geometry.error_px,
             overflowed: totals.dropped > 0,
             geometry_bytes: pages.bytes,
@@ -254,7 +342,7 @@ impl Renderer {
             [r / self.exposure, g / self.exposure, b / self.exposure, coverage]
         };
         let read = |texture| Ok(self.gpu.read_texture(texture)?.into_iter().map(nits).collect());
-        self.transients.get(RADIANCE).map(read).transpose()
+        self.transients.get(self.radiance).map(read).transpose()
     }
 
     /// The clusters that the last frame drew, in drawing order. This waits for the GPU.

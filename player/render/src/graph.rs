@@ -1,12 +1,12 @@
 //! The frame graph. Passes declare what they read and write; those that no output depends on do not
 //! run, and the textures that only they use do not exist.
 
-use std::cell::Cell;
+use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
 
 use cookhouse_shaders::Shader;
 
-use crate::gpu::{Bindable, RasterState, begin_render};
+use crate::gpu::{Bindable, TargetShape};
 use crate::profile::Profiler;
 use crate::{Gpu, RenderError};
 
@@ -15,8 +15,8 @@ use crate::{Gpu, RenderError};
 pub(crate) struct Handle(usize);
 
 enum Resource {
-    /// A texture of the picture's size, which the graph owns.
-    Transient(&'static str, wgpu::TextureFormat),
+    /// A texture that the graph owns.
+    Transient(&'static str, TargetShape),
     Imported(wgpu::TextureView),
     /// Buffers that a feature owns. The graph tracks only who depends on them.
     External,
@@ -26,6 +26,8 @@ enum Resource {
 pub(crate) struct PassContext<'a> {
     pub(crate) gpu: &'a Gpu,
     views: &'a HashMap<Handle, wgpu::TextureView>,
+    /// The buffers that the last frame used for parameters, and those that this one has.
+    uniforms: &'a RefCell<[Vec<wgpu::Buffer>; 2]>,
     draws: Cell<u32>,
     dispatches: Cell<u32>,
 }
@@ -42,6 +44,15 @@ impl PassContext<'_> {
     /// Tells the profiler of a draw call.
     pub(crate) fn count_draw(&self) {
         self.draws.update(|draws| draws + 1);
+    }
+
+    /// A uniform buffer that holds `value` for this frame.
+    pub(crate) fn parameters(&self, value: &[u8]) -> wgpu::Buffer {
+        let [spare, used] = &mut *self.uniforms.borrow_mut();
+        let buffer = spare.pop().unwrap_or_else(|| self.gpu.buffer("parameters", 64, wgpu::BufferUsages::UNIFORM));
+        self.gpu.write(&buffer, 0, value);
+        used.push(buffer.clone());
+        buffer
     }
 
     /// Runs one entry point of a shader.
@@ -79,42 +90,49 @@ struct Pass<'a> {
     record: Record<'a>,
 }
 
-/// A pass that runs a fragment shader over the whole of one target.
-pub(crate) struct ScreenPass<'a> {
-    pub(crate) name: &'static str,
-    pub(crate) shader: Shader,
-    pub(crate) switches: Vec<&'static str>,
-    /// The graph's textures that it reads, by their names in WGSL.
-    pub(crate) textures: Vec<(&'static str, Handle)>,
-    pub(crate) bindings: Vec<Bindable<'a>>,
-    pub(crate) target: Handle,
-}
-
-/// The transient textures of the last frame, by name.
+/// What the graph keeps from one frame to the next. A texture that both frames use keeps its content.
 #[derive(Default)]
-pub(crate) struct Transients(HashMap<&'static str, wgpu::TextureView>);
+pub(crate) struct Transients {
+    textures: HashMap<&'static str, (TargetShape, wgpu::TextureView)>,
+    uniforms: Vec<wgpu::Buffer>,
+}
 
 impl Transients {
     pub(crate) fn get(&self, name: &str) -> Option<&wgpu::Texture> {
-        self.0.get(name).map(wgpu::TextureView::texture)
+        self.textures.get(name).map(|(_, view)| view.texture())
     }
 }
 
 #[derive(Default)]
 pub(crate) struct Graph<'a> {
+    /// The size that the scene is drawn at.
+    pub(crate) size: [u32; 2],
     resources: Vec<Resource>,
     passes: Vec<Pass<'a>>,
 }
 
 impl<'a> Graph<'a> {
+    pub(crate) fn new(size: [u32; 2]) -> Self {
+        Self { size, ..Self::default() }
+    }
+
     fn add(&mut self, resource: Resource) -> Handle {
         self.resources.push(resource);
         Handle(self.resources.len() - 1)
     }
 
-    /// A texture of the picture's size. Its name is unique in the frame.
+    /// A texture of the scene's size. Its name is unique in the frame.
     pub(crate) fn texture(&mut self, name: &'static str, format: wgpu::TextureFormat) -> Handle {
-        self.add(Resource::Transient(name, format))
+        self.shaped(name, TargetShape::new(format, self.size))
+    }
+
+    pub(crate) fn shaped(&mut self, name: &'static str, shape: TargetShape) -> Handle {
+        self.add(Resource::Transient(name, shape))
+    }
+
+    /// The name of a texture that the graph owns.
+    pub(crate) fn name(&self, texture: Handle) -> &'static str {
+        if let Resource::Transient(name, _) = self.resources[texture.0] { name } else { "" }
     }
 
     pub(crate) fn import(&mut self, view: &wgpu::TextureView) -> Handle {
@@ -134,21 +152,6 @@ impl<'a> Graph<'a> {
         record: impl FnOnce(&PassContext, &mut wgpu::CommandEncoder) + 'a,
     ) {
         self.passes.push(Pass { name, reads: reads.to_vec(), writes: writes.to_vec(), record: Box::new(record) });
-    }
-
-    pub(crate) fn screen_pass(&mut self, pass: ScreenPass<'a>) {
-        let ScreenPass { name, shader, switches, textures, bindings, target } = pass;
-        let reads: Vec<Handle> = textures.iter().map(|&(_, texture)| texture).collect();
-        self.pass(name, &reads, &[target], move |context, encoder| {
-            let target = context.view(target);
-            let state = RasterState { targets: vec![target.texture().format()], ..Default::default() };
-            let offered: Vec<_> =
-                textures.into_iter().map(|texture| context.bindable(texture)).chain(bindings.iter().cloned()).collect();
-            let mut pass = begin_render(encoder, &[target], None, true);
-            context.gpu.render_pipeline(shader, &switches, &state).set(context.gpu, &mut pass, &offered);
-            pass.draw(0..3, 0..1);
-            context.count_draw();
-        });
     }
 
     /// Drops the passes that `outputs` do not depend on.
@@ -173,39 +176,40 @@ impl<'a> Graph<'a> {
         gpu: &Gpu,
         profiler: &mut Profiler,
         transients: &mut Transients,
-        size: [u32; 2],
         outputs: &[Handle],
     ) -> Result<wgpu::CommandEncoder, RenderError> {
         self.cull(outputs);
-        let mut previous = std::mem::take(&mut transients.0);
+        let mut previous = std::mem::take(&mut transients.textures);
         let mut views = HashMap::new();
         for &handle in self.passes.iter().flat_map(|pass| pass.reads.iter().chain(&pass.writes)) {
             let view = match self.resources[handle.0] {
                 _ if views.contains_key(&handle) => continue,
                 Resource::External => continue,
                 Resource::Imported(ref view) => view.clone(),
-                Resource::Transient(name, format) => {
-                    let fits = |t: &wgpu::Texture| [t.width(), t.height()] == size && t.format() == format;
-                    let view = match previous.remove(name).filter(|view| fits(view.texture())) {
-                        Some(view) => view,
-                        None => gpu.target(name, format, size)?.create_view(&Default::default()),
+                Resource::Transient(name, shape) => {
+                    let view = match previous.remove(name).filter(|kept| kept.0 == shape) {
+                        Some((_, view)) => view,
+                        None => gpu.target_of(name, shape)?.create_view(&Default::default()),
                     };
-                    transients.0.insert(name, view.clone());
+                    transients.textures.insert(name, (shape, view.clone()));
                     view
                 }
             };
             views.insert(handle, view);
         }
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
+        let uniforms = &RefCell::new([std::mem::take(&mut transients.uniforms), Vec::new()]);
         for pass in self.passes {
             profiler.pass(pass.name, &mut encoder, |encoder| {
-                let context = PassContext { gpu, views: &views, draws: Cell::new(0), dispatches: Cell::new(0) };
+                let context =
+                    PassContext { gpu, views: &views, uniforms, draws: Cell::new(0), dispatches: Cell::new(0) };
                 encoder.push_debug_group(pass.name);
                 (pass.record)(&context, encoder);
                 encoder.pop_debug_group();
                 (context.draws.get(), context.dispatches.get())
             });
         }
+        transients.uniforms = uniforms.take().concat();
         Ok(encoder)
     }
 }

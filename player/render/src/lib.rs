@@ -3,15 +3,22 @@
 #[macro_use]
 mod shared_struct;
 
+mod antialias;
+mod ao;
+mod bloom;
 mod debug;
+mod forward;
 mod frame;
 mod gbuffer;
 mod geometry;
 mod gpu;
 mod graph;
 mod lighting;
+mod material;
 mod occlusion;
 mod profile;
+mod screen;
+mod shadow;
 mod tone;
 mod view;
 

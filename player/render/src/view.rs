@@ -4,13 +4,14 @@ use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
 use cookhouse_formats::settings::DebugView;
 use cookhouse_world::{Bounds, Viewpoint, World};
-use glam::{DMat4, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
 
 shared_struct! {
     /// See `common/view.wgsl`.
     pub(crate) struct View in LIGHTING as view_matches_its_shader {
         clip_from_relative: Mat4,
         relative_from_clip: Mat4,
+        last_clip_from_relative: Mat4,
         eye_high: Vec3,
         error_metres: f32,
         eye_low: Vec3,
@@ -20,6 +21,11 @@ shared_struct! {
         size: Vec2,
         orthographic: u32,
         debug: u32,
+        jitter: Vec2,
+        sample: f32,
+        pixel_metres: f32,
+        pixel_per_metre: f32,
+        _end: [u32; 3],
     }
 }
 
@@ -45,6 +51,17 @@ impl Sight {
         Self { viewpoint, size, clip_from_relative }
     }
 
+    /// With the picture shifted right and down by some pixels.
+    pub(crate) fn shifted(self, pixels: Vec2) -> Self {
+        let shift = pixels.as_dvec2() * DVec2::new(2.0, -2.0) / UVec2::from(self.size).as_dvec2();
+        Self { clip_from_relative: DMat4::from_translation(shift.extend(0.0)) * self.clip_from_relative, ..self }
+    }
+
+    /// Into its clip space, from the world's axes around another eye.
+    pub(crate) fn clip_from_around(&self, eye: DVec3) -> Mat4 {
+        (self.clip_from_relative * DMat4::from_translation(eye - self.viewpoint.position)).as_mat4()
+    }
+
     /// A point of the world in clip space.
     pub(crate) fn project(&self, point: DVec3) -> DVec4 {
         self.clip_from_relative * (point - self.viewpoint.position).extend(1.0)
@@ -66,7 +83,7 @@ impl Sight {
     }
 
     /// The height of a pixel in the world, as metres at the eye and metres for each metre of depth.
-    fn pixel(&self) -> (f64, f64) {
+    pub(crate) fn pixel(&self) -> (f64, f64) {
         let at = |distance| self.viewpoint.height_at(distance) / f64::from(self.size[1]);
         (at(0.0), at(1.0) - at(0.0))
     }
@@ -103,6 +120,12 @@ fn is_orthographic(viewpoint: &Viewpoint) -> bool {
 }
 
 impl View {
+    /// For a frame that is gathered with others. `last` is the one before, without its jitter.
+    pub(crate) fn among_frames(self, sight: &Sight, last: &Sight, jitter: Vec2, sample: u32) -> Self {
+        let last_clip_from_relative = last.clip_from_around(sight.viewpoint.position);
+        Self { last_clip_from_relative, jitter, sample: sample as f32, ..self }
+    }
+
     pub(crate) fn new(sight: &Sight, tolerance: Tolerance, exposure: f32, debug: DebugView) -> Self {
         let (eye_high, eye_low) = split(sight.viewpoint.position);
         Self {
@@ -122,8 +145,12 @@ impl View {
                 DebugView::Albedo => 3,
                 DebugView::Normals => 4,
                 DebugView::Residency => 5,
+                DebugView::Cascades => 6,
                 _ => 0,
             },
+            pixel_metres: sight.pixel().0 as f32,
+            pixel_per_metre: sight.pixel().1 as f32,
+            ..Self::default()
         }
     }
 }

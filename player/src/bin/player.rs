@@ -34,6 +34,12 @@ struct Arguments {
     /// A player setting; docs/settings.md lists them
     #[arg(long = "set", value_name = "KEY=VALUE", value_parser = PlayerSettings::checked)]
     settings: Vec<String>,
+    /// Start from a snapshot of the settings and the camera; the other options override it
+    #[arg(long, value_name = "FILE.json")]
+    restore: Option<PathBuf>,
+    /// Write a snapshot of every setting and the camera when the run ends
+    #[arg(long, value_name = "FILE.json", value_parser = path_ending_in(&["json"]))]
+    snapshot: Option<PathBuf>,
     /// Write the last view: a PNG is the final picture, an EXR is radiance in nits
     #[arg(long, value_name = "FILE.png|.exr", value_parser = path_ending_in(&["png", "exr"]))]
     screenshot: Option<PathBuf>,
@@ -83,8 +89,13 @@ fn main() -> ExitCode {
 fn run(arguments: &Arguments) -> Result<()> {
     let open = |gpu: &Gpu| {
         let mut player = Player::open(gpu, &arguments.pack, &arguments.settings)?;
-        player.camera = arguments.camera.clone().unwrap_or_default();
-        player.fov_y = arguments.fov;
+        if let Some(path) = &arguments.restore {
+            let restored = std::fs::read_to_string(path).map_err(Into::into).and_then(|json| player.restore(&json));
+            restored.with_context(|| path.display().to_string())?;
+            arguments.settings.iter().try_for_each(|assignment| player.settings.assign(assignment))?;
+        }
+        player.camera = arguments.camera.clone().unwrap_or(player.camera);
+        player.fov_y = arguments.fov.or(player.fov_y);
         Ok(player)
     };
     let (screenshot, stats) = if arguments.headless {
@@ -112,6 +123,9 @@ fn run(arguments: &Arguments) -> Result<()> {
     };
     if let Some(path) = &arguments.stats {
         write(path, serde_json::to_string_pretty(&stats)?)?;
+    }
+    if let Some(path) = &arguments.snapshot {
+        write(path, stats.snapshot.clone())?;
     }
     if let Some(path) = &arguments.trace {
         write(path, chrome_trace(&stats.profile))?;

@@ -1,6 +1,6 @@
 //! The panel: statistics, the choice of camera, and a widget for every declared setting.
 
-use cookhouse_formats::settings::{Field, Settings, Value};
+use cookhouse_formats::settings::{Field, PRESET_KEY, PRESET_NAMES, Settings, Value};
 use cookhouse_world::{FreeCamera, Viewpoint};
 use egui::{ComboBox, DragValue, Grid, Slider, SliderClamping, Ui};
 
@@ -20,6 +20,7 @@ pub(super) fn show(context: &egui::Context, player: &mut Player, viewpoint: View
             ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
             Grid::new("settings").show(ui, |ui| {
                 camera(ui, player, viewpoint);
+                presets(ui, player);
                 player.settings.fields().into_iter().for_each(|field| setting(ui, field));
             });
         });
@@ -70,6 +71,7 @@ fn camera(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
         CameraChoice::Scene => "scene's".to_owned(),
         CameraChoice::Named(name) => name.clone(),
         CameraChoice::LookAt { .. } => "command line's".to_owned(),
+        CameraChoice::Fixed(_) => "snapshot's".to_owned(),
         CameraChoice::Free(_) => "free".to_owned(),
     };
     ui.label("camera");
@@ -80,6 +82,16 @@ fn camera(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
             if ui.selectable_label(name(&player.camera) == name(&choice), name(&choice)).clicked() {
                 player.camera = choice;
             }
+        }
+    });
+    ui.end_row();
+}
+
+fn presets(ui: &mut Ui, player: &mut Player) {
+    ui.label(PRESET_KEY);
+    ui.horizontal(|ui| {
+        for name in PRESET_NAMES.into_iter().filter(|name| ui.button(*name).clicked()) {
+            player.settings.set(PRESET_KEY, name).expect("each preset is valid");
         }
     });
     ui.end_row();

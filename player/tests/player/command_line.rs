@@ -30,14 +30,14 @@ fn a_headless_run_writes_the_picture_the_radiance_and_the_statistics() {
     };
     let file = exr::prelude::read_first_rgba_layer_from_file(folder.path("a.exr"), |_, _| vec![[0.0; 4]; 800], keep);
     let radiance = file.unwrap().layer_data.channel_data.pixels;
-    assert_eq!(radiance.iter().map(|pixel| pixel[3]).sum::<f32>(), 100.0);
+    assert_near(radiance.iter().map(|pixel| pixel[3]).sum::<f32>(), 100.0, 1e-3);
     radiance.iter().for_each(|pixel| assert_near(pixel[0], 500.0, 0.01));
 
     let stats: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
     assert_eq!([&stats["frames"], &stats["triangles_drawn"]], [3, 2]);
     let passes: Vec<&Value> = stats["passes"].as_array().unwrap().iter().map(|pass| &pass["name"]).collect();
     let geometry = ["select", "gbuffer", "depth pyramid", "select late", "gbuffer late", "depth pyramid late"];
-    assert_eq!(passes, [&geometry[..], &["lighting", "tone"]].concat());
+    assert_eq!(passes, [&geometry[..], &["halve", "ao", "ao upsample", "lighting", "taa", "bloom", "tone"]].concat());
     let measured = ["geometry_bytes_peak", "bytes_read", "frame_ms", "first_frame_ms"];
     assert!(measured.iter().all(|key| stats[key].as_f64() > Some(0.0)), "{stats}");
 }

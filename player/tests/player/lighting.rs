@@ -9,7 +9,7 @@ use glam::Vec3;
 
 use crate::stage::{FRONT, MODEL, assert_color, middle, samples, shoot, with_model};
 
-fn white_wall() -> Folder {
+pub(crate) fn white_wall() -> Folder {
     with_model(&shapes::square(), &[matte([1.0; 3])], &[])
 }
 
@@ -45,13 +45,26 @@ fn a_spot_light_is_whole_within_its_inner_cone_and_dark_past_its_outer() {
     }
 }
 
+/// The share of light from straight above that GGX's facets mask, by integrating over their tilts.
+pub(crate) fn lost_square_on(roughness: f32) -> f32 {
+    let squared = roughness.powi(4);
+    let unmasked = |step: u32| {
+        let share = (step as f32 + 0.5) / 4000.0;
+        let cosine = (2.0 * (1.0 - share) / (1.0 + (squared - 1.0) * share) - 1.0).max(0.0);
+        2.0 * cosine / (cosine + (cosine * cosine * (1.0 - squared) + squared).sqrt())
+    };
+    1.0 - (0..4000).map(unmasked).sum::<f32>() / 4000.0
+}
+
 #[test]
 fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
     let sun = "light = [{ kind = 'directional', intensity = 1000 }]";
     for (metallic, reflectance, roughness) in [(1.0, 1.0, 0.4), (1.0, 1.0, 0.8), (0.0, 0.04, 0.4)] {
         let folder = with_model(&shapes::square(), &[plain([metallic; 3], metallic, roughness)], &[]);
         // The distribution is 1 / (π α²) there, nothing is masked, and α is the roughness squared.
-        let wanted = 1000.0 * reflectance / (4.0 * PI * f32::powi(roughness, 4));
+        // A white metal also scatters all that one bounce loses.
+        let wanted =
+            1000.0 * (reflectance / (4.0 * f32::powi(roughness, 4)) + metallic * lost_square_on(roughness)) / PI;
         assert_near(middle(&shoot(&folder, &[FRONT, MODEL, sun])).x, wanted, 0.01);
     }
 }
@@ -91,7 +104,7 @@ fn a_mirror_ball_shows_the_sky_along_the_reflected_ray() {
 }
 
 /// The picture's code for a uniform sky, without geometry.
-fn code(nits: f32, settings: &str) -> u8 {
+pub(crate) fn code(nits: f32, settings: &str) -> u8 {
     let sky = format!("environment.intensity = {nits}");
     shoot(&Folder::default(), &[&sky, "[player]", settings]).picture[0][1]
 }

@@ -1,16 +1,24 @@
 //! Gates for the player. They need an adapter; `scripts/setup` provides one.
 
+mod antialiasing;
 mod bodies;
 mod cameras;
 mod command_line;
 mod culling;
 mod golden;
+mod lamps;
+mod layers;
 mod levels;
 mod lighting;
 mod materials;
+mod occlusion;
+mod paths;
+mod post;
 mod profiler;
 mod reload;
 mod selection;
+mod shadows;
+mod snapshots;
 mod stage;
 mod streaming;
 #[cfg(target_os = "linux")]

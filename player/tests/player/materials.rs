@@ -9,6 +9,7 @@ use cookhouse_fixtures::{Folder, Mesh, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
+use crate::lighting::lost_square_on;
 use crate::stage::{FRONT, MODEL, assert_color, coverage, middle, samples, shoot, with_model};
 
 /// Under it, a matte surface's radiance is its albedo.
@@ -71,7 +72,7 @@ fn roughness_comes_from_green_and_metal_from_blue() {
     let path = ["pbrMetallicRoughness", "metallicRoughnessTexture"];
     let folder = textured(plain([1.0; 3], 1.0, 1.0), &path, png(8, 8, |_, _| [0, 102, 255, 255]));
     let shot = shoot(&folder, &[FRONT, MODEL, "light = [{ kind = 'directional', intensity = 1000 }]"]);
-    assert_near(middle(&shot).x, 1000.0 / (4.0 * PI * 0.4f32.powi(4)), 0.01);
+    assert_near(middle(&shot).x, 1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + lost_square_on(0.4)) / PI, 0.01);
 }
 
 #[test]
@@ -101,7 +102,10 @@ fn a_cut_out_keeps_what_is_above_its_cutoff() {
     let mut leaf = matte([1.0; 3]);
     (leaf["alphaMode"], leaf["alphaCutoff"]) = (json!("MASK"), json!(0.75));
     let folder = textured(leaf, BASE_COLOR, png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]));
-    assert_near(coverage(&shoot(&folder, &[FRONT, MODEL])), 0.25, 0.1);
+    for method in ["none", "msaa", "taa"] {
+        let method = format!("player.render.antialiasing = '{method}'");
+        assert_near(coverage(&shoot(&folder, &[FRONT, MODEL, &method])), 0.25, 0.1);
+    }
 }
 
 #[test]

@@ -20,10 +20,12 @@ fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
     };
 
     // Two materials; three kernels a rank and five for clusters; six levels of the pyramid.
-    let wanted = [(0, rounds * 3 + 6), (2, 0), (0, 3), (0, rounds * 3 + 5), (2, 0), (0, 3), (1, 0), (1, 0)];
+    let wanted = [(0, rounds * 3 + 6), (2, 0), (0, 3), (0, rounds * 3 + 5), (2, 0), (0, 3)];
+    // Three passes for occlusion, lighting, TAA, a bloom of two levels, and the tone curve.
+    let wanted = [&wanted[..], &[(1, 0); 5], &[(3, 0), (1, 0)]].concat();
     let (passes, timed) = (stats["passes"].as_array().unwrap(), player.gpu().has_timestamps());
     assert_eq!(passes.len(), wanted.len());
-    for (pass, (draws, dispatches)) in passes.iter().zip(wanted) {
+    for (pass, (draws, dispatches)) in passes.iter().zip(wanted.iter().copied()) {
         assert_eq!([&pass["draws"], &pass["dispatches"]], [draws, dispatches], "{pass}");
         assert_eq!([count(&pass["name"], 1), count(&pass["name"], 2)], [5, if timed { 5 } else { 0 }], "{pass}");
         assert!(pass["gpu_ms"].is_number() == timed && table.contains(pass["name"].as_str().unwrap()), "{table}");

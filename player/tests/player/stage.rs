@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use cookhouse_cook::{BuildOptions, build};
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, Mesh, shapes};
+use cookhouse_player::formats::settings::Settings;
 use cookhouse_player::{CameraChoice, Gpu, Player, Screenshot};
 use glam::{DVec3, Vec3};
 use serde_json::Value;
@@ -23,6 +24,10 @@ pub(crate) const SIZE: [u32; 2] = [192, 128];
 pub(crate) const FOV: f32 = 0.9;
 
 pub(crate) const NO_CULLING: &str = "player.culling = { frustum = false, cone = false, occlusion = false }";
+
+/// Effects are off unless a scene asks for them, so that each pixel has one answer.
+const BARE: [(&str, &str); 4] =
+    [("render.antialiasing", "none"), ("ao.method", "none"), ("bloom.intensity", "0"), ("shadow.enabled", "false")];
 
 /// One device for all tests, so each shader compiles once.
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
@@ -49,7 +54,12 @@ pub(crate) fn rock() -> Folder {
 pub(crate) fn play_file(folder: &Folder, input: &str) -> Player {
     let options = BuildOptions::new(vec![folder.path(input)], folder.path("a.pack"), folder.path("cache"));
     assert_eq!(build(&options, |_| {}).unwrap().failed, [""; 0]);
-    Player::open(&GPU, &options.output, &[]).unwrap()
+    let mut player = Player::open(&GPU, &options.output, &[]).unwrap();
+    let chosen = player.pack().manifest().scene.settings.clone();
+    for (key, value) in BARE.into_iter().filter(|(key, _)| chosen.iter().all(|own| own.0 != *key)) {
+        player.settings.set(key, value).unwrap();
+    }
+    player
 }
 
 /// Plays the scene file that has these lines.

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use cookhouse_formats::scene::{Body, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms};
+use cookhouse_formats::scene::{Body, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms};
 use glam::{DAffine3, DVec3, Vec3};
 
 use crate::{Bounds, Viewpoint};
@@ -34,6 +34,7 @@ pub struct World {
     lights: Vec<NodeId>,
     cameras: Vec<NodeId>,
     occluders: Vec<NodeId>,
+    interiors: Vec<NodeId>,
     flights: Vec<NodeId>,
     bounds: OnceLock<Bounds>,
     first_bounds: OnceLock<Bounds>,
@@ -61,6 +62,7 @@ impl World {
             lights: with(|node| node.light.is_some()),
             cameras: with(|node| node.camera.is_some()),
             occluders: with(|node| node.occluder.is_some()),
+            interiors: with(|node| node.interior.is_some()),
             flights: with(|node| node.flight.is_some()),
             scene,
             mesh_bounds,
@@ -134,6 +136,21 @@ impl World {
         }
     }
 
+    /// Gives the meshes at and below a node an outline, or takes it away.
+    pub fn set_outlined(&mut self, node: NodeId, outlined: bool) {
+        let is_below = |world: &Self, own: NodeId| {
+            std::iter::successors(Some(own), |&at| world.node(at).parent.map(NodeId)).any(|at| at == node)
+        };
+        for own in self.instances.clone() {
+            if is_below(self, own)
+                && let Some(used) = &mut self.scene.nodes[own.0 as usize].mesh
+            {
+                used.marks.outlined = outlined;
+            }
+        }
+        self.set_transform(node, self.node(node).transform);
+    }
+
     /// The places in [`Self::instances`] of those that have moved after `revision`, each once.
     pub fn moved_since(&self, revision: u64) -> impl Iterator<Item = u32> {
         self.moves.range((revision + 1, 0)..).map(|&(_, instance)| instance)
@@ -181,6 +198,11 @@ impl World {
     /// Every authored occluder, and where.
     pub fn occluders(&self) -> impl Iterator<Item = (Occluder, DAffine3)> {
         self.occluders.iter().filter_map(|&id| Some((self.node(id).occluder?, self.to_world(id))))
+    }
+
+    /// Every box of indoor space, and where.
+    pub fn interiors(&self) -> impl Iterator<Item = (&Interior, DAffine3)> {
+        self.interiors.iter().filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
     }
 
     /// Every light, and where.

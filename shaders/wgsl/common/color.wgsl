@@ -13,3 +13,11 @@ fn srgb_from_linear(light: vec3f) -> vec3f {
 fn rainbow(hue: f32) -> vec3f {
     return saturate(abs(fract(hue + vec3f(1.0, 2.0 / 3.0, 1.0 / 3.0)) * 6.0 - 3.0) - 1.0);
 }
+
+fn luminance(light: vec3f) -> f32 {
+    return dot(light, vec3f(0.2126, 0.7152, 0.0722));
+}
+
+fn brightest(light: vec3f) -> f32 {
+    return max(light.r, max(light.g, light.b));
+}

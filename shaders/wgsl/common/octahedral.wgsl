@@ -16,3 +16,12 @@ fn unit_or(v: vec3f, fallback: vec3f) -> vec3f {
     let squared = dot(v, v);
     return select(fallback, v * inverseSqrt(squared), squared > 1e-30);
 }
+
+fn pack_unit(unit: vec3f) -> u32 {
+    let point = unit.xy / (abs(unit.x) + abs(unit.y) + abs(unit.z));
+    return pack2x16snorm(select(fold(point), point, unit.z >= 0.0));
+}
+
+fn unpack_unit(packed: u32) -> vec3f {
+    return unit_from_octahedral(unpack2x16snorm(packed));
+}

@@ -1,6 +1,5 @@
-#define_import_path common::screen
-
-// A corner of one triangle that covers the screen.
-fn screen_corner(vertex: u32) -> vec4f {
-    return vec4f(f32(vertex & 1u) * 4.0 - 1.0, f32(vertex >> 1u) * 4.0 - 1.0, 0.0, 1.0);
+// One triangle that covers the screen, at the far plane.
+@vertex
+fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
+    return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);
 }

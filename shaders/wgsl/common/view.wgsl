@@ -5,6 +5,8 @@
 struct View {
     clip_from_relative: mat4x4f,
     relative_from_clip: mat4x4f,
+    // Into the last frame's clip space, without its jitter.
+    last_clip_from_relative: mat4x4f,
     // The eye in the world is the sum of a rounded part and a remainder.
     eye_high: vec3f,
     // A cut may stray by `error_metres + error_per_metre * distance`.
@@ -18,6 +20,13 @@ struct View {
     orthographic: u32,
     // One of the constants below.
     debug: u32,
+    // The pixels by which the picture is shifted in this frame.
+    jitter: vec2f,
+    // Counts the frames that are gathered into one picture; 0 if none are.
+    sample: f32,
+    // A pixel spans `pixel_metres + pixel_per_metre * depth`.
+    pixel_metres: f32,
+    pixel_per_metre: f32,
 }
 
 const DEBUG_CLUSTERS: u32 = 1u;
@@ -25,6 +34,7 @@ const DEBUG_LEVELS: u32 = 2u;
 const DEBUG_ALBEDO: u32 = 3u;
 const DEBUG_NORMALS: u32 = 4u;
 const DEBUG_RESIDENCY: u32 = 5u;
+const DEBUG_CASCADES: u32 = 6u;
 
 @group(0) @binding(0) var<uniform> view: View;
 
@@ -41,4 +51,19 @@ fn view_ray(pixel: vec2f) -> vec3f {
 
 fn relative_from_world(high: vec3f, low: vec3f) -> vec3f {
     return (high - view.eye_high) + (low - view.eye_low);
+}
+
+// The pixel in which a point in clip space lies.
+fn pixel_of(clip: vec4f) -> vec2f {
+    return (clip.xy / clip.w * vec2f(0.5, -0.5) + 0.5) * view.size;
+}
+
+// The metres that a pixel spans at a point.
+fn pixel_span(position: vec3f) -> f32 {
+    return view.pixel_metres + view.pixel_per_metre * dot(position, view.forward);
+}
+
+// The way in pixels from where a point is now to where it was, given in the last frame's clip space.
+fn motion_at(pixel: vec2f, last_clip: vec4f) -> vec2f {
+    return clamp(select(vec2f(6e4), pixel_of(last_clip) - (pixel - view.jitter), last_clip.w > 0.0), vec2f(-6e4), vec2f(6e4));
 }

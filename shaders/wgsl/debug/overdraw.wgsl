@@ -1,14 +1,8 @@
 // Shows how often each pixel was shaded: blue once, then cyan, green and yellow, and red from five times on.
 
 #import common::color::rainbow
-#import common::screen::screen_corner
 
 @group(0) @binding(0) var overdraw: texture_2d<f32>;
-
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return screen_corner(index);
-}
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {

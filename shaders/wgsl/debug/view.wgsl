@@ -1,16 +1,10 @@
 // Shows the G-buffer, as sRGB codes.
 
 #import common::color::srgb_from_linear
-#import common::screen::screen_corner
 #import common::view::{DEBUG_ALBEDO, DEBUG_NORMALS, view, view_ray}
 #import gbuffer::read::{load_depth, load_surface}
 
 const BACKGROUND: vec3f = vec3f(0.12, 0.125, 0.14);
-
-@vertex
-fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
-    return screen_corner(index);
-}
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {

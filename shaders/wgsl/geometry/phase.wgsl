@@ -24,6 +24,10 @@ struct Phase {
     entry_room: u32,
     cluster_room: u32,
     triangle_room: u32,
+    // The camera, from which authored levels of detail are chosen.
+    camera: vec3f,
+    // Whether the view is a light's.
+    shadow: u32,
 }
 
 @group(0) @binding(5) var<uniform> phase: Phase;

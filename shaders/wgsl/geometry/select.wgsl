@@ -7,7 +7,7 @@
 #import geometry::lists::{before, blocks, entries, first_entry_from, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
 #import geometry::page::{HEADER_WORDS, cluster_center, cluster_cone, cluster_metres_per_unit, cluster_part, cluster_reach, cluster_source, cluster_triangles, load_triangle}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, DrawnCluster, Instance, Node, STAND_IN, groups, instances, meshes}
+#import geometry::tables::{ABSENT, DrawnCluster, Instance, Node, ONE_SIDED, STAND_IN, groups, instances, meshes}
 
 // The submitted items of one material.
 struct Batch {
@@ -108,7 +108,7 @@ fn test_leaf(index: u32) -> vec2u {
             let center = cluster_center(header);
             let reach = cluster_reach(header);
             let placed = place_box(instance, center, reach);
-            if !in_frustum(placed) || ((phase.cone & item.one_sided) != 0u && faces_away(eye, center, length(reach), cluster_cone(header))) {
+            if !in_frustum(placed) || ((phase.cone & item.flags & ONE_SIDED) != 0u && faces_away(eye, center, length(reach), cluster_cone(header))) {
                 continue;
             }
             if is_occluded(placed) {
@@ -119,6 +119,8 @@ fn test_leaf(index: u32) -> vec2u {
             counts += vec2u(1u, cluster_triangles(header));
             pixels_per_unit = max(pixels_per_unit, cluster_metres_per_unit(header) * (instance.scale * pixels_per_metre(placed)));
         }
+        // A light's view makes do with the mips that the camera wants.
+        pixels_per_unit *= f32(phase.shadow == 0u);
         request(phase.pages + item.material * 2u, pixels_per_unit.x);
         request(phase.pages + item.material * 2u + 1u, pixels_per_unit.y);
     }

@@ -54,6 +54,8 @@ struct Instance {
     position_low: vec3f,
     lod_far: f32,
     tint: vec3f,
+    // As `shading/surface.wgsl` describes them.
+    marks: u32,
     lod_center: vec3f,
 }
 
@@ -62,8 +64,12 @@ struct Item {
     instance: u32,
     part: u32,
     material: u32,
-    one_sided: u32,
+    flags: u32,
 }
+
+const ONE_SIDED: u32 = 1u;
+const FAR_FIRST: u32 = 2u;
+const CASTS: u32 = 4u;
 
 // A selected cluster. An index in the frame's index buffer is its slot * 256 + a vertex in it.
 struct DrawnCluster {

@@ -4,7 +4,7 @@
 #import geometry::cut::{allowed_error, exceeds}
 #import geometry::lists::{Entry, List, before, blocks, entries, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, Item, instances, meshes, place, place_sphere}
+#import geometry::tables::{ABSENT, CASTS, FAR_FIRST, Item, instances, meshes, place, place_sphere}
 
 // Up to 64 neighbouring items of one material, as the CPU submits them.
 struct Slot {
@@ -36,9 +36,11 @@ fn open_items(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
         top = meshes[instance.mesh].top;
         let placed = place_box(instance, nodes[top].box_center, nodes[top].box_reach);
         // Positive floats order as their bits do.
-        key = (bitcast<u32>(length(placed[3].xyz)) & 0x7fffffffu) * phase.front_to_back;
-        let lod_distance = length(place(instance, instance.lod_center));
-        if lod_distance < instance.lod_near || lod_distance >= instance.lod_far || !in_frustum(placed) {
+        let away = bitcast<u32>(length(placed[3].xyz)) & 0x7fffffffu;
+        key = select(away * phase.front_to_back, 0x7fffffffu - away, (item.flags & FAR_FIRST) != 0u);
+        let lod_distance = length(place(instance, instance.lod_center) - phase.camera);
+        let is_left_out = phase.shadow != 0u && (item.flags & CASTS) == 0u;
+        if is_left_out || lod_distance < instance.lod_near || lod_distance >= instance.lod_far || !in_frustum(placed) {
             item.instance = ABSENT;
         }
     }

@@ -1,9 +1,12 @@
 #define_import_path shading::environment
 
-// Light from a prefiltered cube map, by the split sum. `cook/bake/src/lighting` makes both tables.
+// Light from a prefiltered cube map, by the split sum. `cook/bake/src/lighting` makes it.
 
-#import shading::brdf::{Reflectance, dielectric_reflectance, metal_reflectance}
-#import shading::surface::Surface
+#import common::color::HALF_MAX
+#import common::view::view
+#import lighting::interiors::buildings
+#import shading::brdf::{Response, clamped_sampler, grain_of}
+#import shading::surface::{Site, Surface}
 
 struct Environment {
     // Multiplies the map, into nits.
@@ -16,43 +19,64 @@ struct Environment {
 
 @group(0) @binding(20) var<uniform> environment: Environment;
 @group(0) @binding(21) var environment_map: texture_cube<f32>;
-@group(0) @binding(22) var brdf_table: texture_2d<f32>;
-@group(0) @binding(23) var clamped_sampler: sampler;
+@group(0) @binding(25) var ambient_visibility: texture_2d<f32>;
 
 fn sample_environment(direction: vec3f, mip: f32) -> vec3f {
     return textureSampleLevel(environment_map, clamped_sampler, direction, mip).rgb * environment.scale;
 }
 
+// Exposed.
 fn backdrop(direction: vec3f) -> vec3f {
-    return sample_environment(direction, environment.backdrop_mip) * environment.backdrop_scale;
+    let nits = sample_environment(direction, environment.backdrop_mip) * environment.backdrop_scale;
+    return min(nits * view.exposure, vec3f(HALF_MAX));
 }
 
-// The shares of light that the specular layer returns after one bounce and after several.
-// Fdez-Agüera, "A Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting" (2019).
-struct Bounces {
-    single: vec3f,
-    multiple: vec3f,
-}
-
-fn bounces(reflectance: Reflectance, table: vec2f) -> Bounces {
-    let single = reflectance.facing * table.x + reflectance.grazing * table.y;
-    let lost = 1.0 - table.x - table.y;
-    // The cosine-weighted mean of Schlick's term.
-    let mean = reflectance.facing + (reflectance.grazing - reflectance.facing) / 21.0;
-    return Bounces(single, single * mean * lost / (1.0 - mean * lost));
-}
-
-fn reflect_environment(surface: Surface, to_eye: vec3f) -> vec3f {
-    let cos_view = abs(dot(surface.normal, to_eye));
-    let table = textureSampleLevel(brdf_table, clamped_sampler, vec2f(cos_view, surface.roughness), 0.0).rg;
+// The light in a GGX lobe.
+fn glossy_light(normal: vec3f, roughness: f32, to_eye: vec3f) -> vec3f {
     // A rough lobe leans from the mirror direction towards the normal.
-    let alpha = surface.roughness * surface.roughness;
-    let lobe_axis = mix(reflect(-to_eye, surface.normal), surface.normal, alpha);
-    let glossy = sample_environment(lobe_axis, environment.last_mip * surface.roughness * (2.0 - surface.roughness));
-    let diffuse = sample_environment(surface.normal, environment.last_mip);
+    let axis = mix(reflect(-to_eye, normal), normal, roughness * roughness);
+    return sample_environment(axis, environment.last_mip * roughness * (2.0 - roughness));
+}
 
-    let coat = bounces(dielectric_reflectance(surface), table);
-    let dielectric = coat.single * glossy + (coat.multiple + (1.0 - coat.single - coat.multiple) * surface.albedo) * diffuse;
-    let metal = bounces(metal_reflectance(surface), table);
-    return mix(dielectric, metal.single * glossy + metal.multiple * diffuse, surface.metallic) * surface.occlusion;
+// Lagarde and de Rousiers, "Moving Frostbite to Physically Based Rendering" (2014).
+fn specular_visibility(open: f32, cos_view: f32, roughness: f32) -> f32 {
+    return saturate(pow(cos_view + open, exp2(-16.0 * roughness * roughness - 1.0)) - 1.0 + open);
+}
+
+// What hides the sky is taken to be like the surface itself, so light returns from it in a geometric series.
+fn with_bounces(open: f32, albedo: vec3f) -> vec3f {
+    return open / max(1.0 - albedo * (1.0 - open), vec3f(1e-3));
+}
+
+fn reflect_environment(surface: Surface, response: Response, site: Site) -> vec3f {
+    var normal = surface.normal;
+#ifdef ANISOTROPY
+    // The facets tilt along the grain, and those that face the eye are lit (McAuley, 2015).
+    let axis = cross(surface.normal, grain_of(surface));
+    let tilted = cross(cross(axis, site.to_eye), axis);
+    normal = normalize(mix(normal, tilted, surface.layers.anisotropy * 0.6 * (1.0 - 0.5 * surface.roughness)));
+#endif
+    var glossy = glossy_light(normal, surface.roughness, site.to_eye);
+    var diffuse = sample_environment(surface.normal, environment.last_mip);
+    var coat = vec3f(0.0);
+#ifdef CLEARCOAT
+    coat = glossy_light(surface.layers.coat_normal, surface.layers.coat_roughness, site.to_eye);
+#endif
+#ifdef INTERIORS
+    if site.building != 0u {
+        diffuse = buildings[site.building].ambient;
+        glossy = diffuse;
+        coat = diffuse;
+    }
+#endif
+    var diffuse_share = vec3f(surface.occlusion);
+    var glossy_share = diffuse_share;
+#ifdef AO
+    let open = textureLoad(ambient_visibility, vec2u(site.pixel), 0).r;
+    let albedo = response.single + response.multiple + response.diffuse;
+    diffuse_share = min(diffuse_share, with_bounces(open, albedo));
+    glossy_share = min(glossy_share, with_bounces(specular_visibility(open, response.cos_view, surface.roughness), albedo));
+#endif
+    let scattered = (response.diffuse + response.multiple) * response.under_sheen + response.sheen * response.under_coat;
+    return (response.single * response.under_sheen * glossy + response.coat * coat) * glossy_share + scattered * diffuse * diffuse_share;
 }

@@ -1,6 +1,26 @@
 #define_import_path shading::surface
 
-// What lighting needs to know of a point, whichever path drew it.
+// What only the forward path has. Each is used under its own switch.
+struct Layers {
+    // A dielectric's, at normal incidence.
+    reflectance: vec3f,
+    coat: f32,
+    coat_normal: vec3f,
+    coat_roughness: f32,
+    sheen: vec3f,
+    sheen_roughness: f32,
+    // Highlights stretch along it.
+    grain: vec3f,
+    anisotropy: f32,
+    film: f32,
+    film_ior: f32,
+    film_nanometres: f32,
+    transmission: f32,
+    // In the mesh's units.
+    thickness: f32,
+}
+
+// What lighting needs to know of a material at a point, whichever path drew it.
 struct Surface {
     albedo: vec3f,
     normal: vec3f,
@@ -10,4 +30,22 @@ struct Surface {
     occlusion: f32,
     // Exposed already.
     emission: vec3f,
+    layers: Layers,
 }
+
+// Where that point is.
+struct Site {
+    pixel: vec2f,
+    position: vec3f,
+    to_eye: vec3f,
+    // Without the normal map.
+    normal: vec3f,
+    // From 1; 0 is outside.
+    building: u32,
+    marks: u32,
+}
+
+// A mesh's marks: these bits, and above them its shadow bias in sixteenths.
+const RECEIVES: u32 = 1u;
+const OUTLINED: u32 = 2u;
+const BIAS_SHIFT: u32 = 8u;

@@ -4,10 +4,12 @@
 mod brdf_table;
 mod cube;
 mod ggx;
+mod ltc;
 mod prefilter;
 mod studio;
 
 pub use brdf_table::brdf_table;
+pub use ltc::ltc_table;
 pub use studio::studio;
 
 use std::f32::consts::{PI, TAU};

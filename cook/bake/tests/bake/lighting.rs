@@ -18,6 +18,7 @@ fn mips(artefact: &[u8]) -> Vec<Vec<u32>> {
 #[test]
 fn the_players_tables_are_what_the_code_makes() {
     assert_file("player/render/tables/brdf.texture", &brdf_table());
+    assert_file("player/render/tables/ltc.texture", &cookhouse_bake::lighting::ltc_table());
     assert_file("player/render/tables/studio.texture", &studio());
 }
 
@@ -44,12 +45,14 @@ fn the_last_mip_is_the_irradiance_over_pi() {
 fn the_brdf_table_meets_its_closed_forms() {
     let texels = &mips(&brdf_table())[0];
     let at = |view: usize, roughness: usize| {
-        [0, 16].map(|shift| half::f16::from_bits((texels[roughness * 32 + view] >> shift) as u16).to_f32())
+        [0, 16].map(|shift| half::f16::from_bits((texels[(roughness * 32 + view) * 2] >> shift) as u16).to_f32())
     };
     // A mirror loses nothing, and splits it as Schlick's term does.
     let [scale, bias] = at(15, 0);
     assert_near(scale + bias, 1.0, 0.002);
     assert_near(bias, (1.0 - 15.5 / 32.0f32).powi(5), 0.02);
+    // At roughness 1 and square on, the sheen's albedo is 3/4 of the integral of c √((1 - c) / 2), or √2 / 10.
+    assert_near(half::f16::from_bits(texels[2047] as u16).to_f32(), 2f32.sqrt() / 10.0, 0.05);
     // Seen square on at roughness 1, the albedo is 1 - ln 2. The last texel is at 0.984.
     assert_near(at(31, 31).iter().sum::<f32>(), 1.0 - 2f32.ln(), 0.09);
 }

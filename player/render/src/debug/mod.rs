@@ -7,10 +7,17 @@ pub(crate) use lines::Lines;
 use cookhouse_formats::settings::{DebugView, PlayerSettings};
 use cookhouse_shaders::{DEBUG_VIEW, OVERDRAW, WIREFRAME};
 
-use crate::gbuffer::{self, DEPTH_FORMAT, GBuffer, Materials};
+use crate::gbuffer::{self, DEPTH_FORMAT, GBuffer};
 use crate::geometry::Draws;
 use crate::gpu::{RasterState, begin_render};
-use crate::graph::{Graph, Handle, ScreenPass};
+use crate::graph::{Graph, Handle};
+use crate::material::Materials;
+use crate::screen::ScreenPass;
+
+/// Whether a view takes the lit picture's place.
+pub(crate) fn hides_light(view: DebugView) -> bool {
+    !matches!(view, DebugView::Lit | DebugView::Cascades)
+}
 
 pub(crate) fn draw<'a>(
     graph: &mut Graph<'a>,
@@ -22,11 +29,10 @@ pub(crate) fn draw<'a>(
 ) {
     if settings.debug.view == DebugView::Overdraw {
         let textures = vec![("overdraw", gbuffer::count_overdraw(graph, &draws, materials, gbuffer, &settings.render))];
-        let (switches, bindings) = Default::default();
-        graph.screen_pass(ScreenPass { name: "debug view", shader: OVERDRAW, switches, textures, bindings, target });
-    } else if settings.debug.view != DebugView::Lit {
-        let (switches, textures, bindings) = (Vec::new(), gbuffer.textures(), draws.bindings.clone());
-        graph.screen_pass(ScreenPass { name: "debug view", shader: DEBUG_VIEW, switches, textures, bindings, target });
+        ScreenPass::new(OVERDRAW, Vec::new()).textures(textures).add(graph, "debug view", &[target]);
+    } else if hides_light(settings.debug.view) {
+        let pass = ScreenPass::new(DEBUG_VIEW, Vec::new()).textures(gbuffer.textures());
+        pass.bindings(draws.bindings.clone()).add(graph, "debug view", &[target]);
     }
     if settings.debug.wireframe {
         graph.pass("wireframe", &[draws.handle, gbuffer.depth, target], &[target], move |context, encoder| {
@@ -44,6 +50,6 @@ fn line_state(target: &wgpu::TextureView) -> RasterState {
         targets: vec![target.texture().format()],
         blend: Some(wgpu::BlendState::ALPHA_BLENDING),
         primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
-        depth: None,
+        ..Default::default()
     }
 }

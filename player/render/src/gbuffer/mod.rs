@@ -1,79 +1,87 @@
 //! The G-buffer: geometry is drawn once, with one indirect draw for each material in each stage of selection.
 
-mod materials;
-mod textures;
-
-pub(crate) use materials::Materials;
-
-use std::collections::HashMap;
-use std::sync::Arc;
-
-use cookhouse_formats::settings::RenderSettings;
+use cookhouse_formats::settings::{Antialiasing, RenderPath, RenderSettings};
 use wgpu::TextureFormat;
 
 use crate::geometry::{Draws, Stage};
-use crate::gpu::begin_render_clearing;
+use crate::gpu::{Bindable, RasterState, begin_render_clearing};
 use crate::graph::{Graph, Handle};
-use materials::Purpose;
+use crate::lighting::Lit;
+use crate::material::{Look, Materials, Purpose};
+use crate::screen::{ADDING, switches};
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-const OVERDRAW_FORMAT: TextureFormat = TextureFormat::R16Float;
 
 /// By their names in `gbuffer/read.wgsl`.
-const TARGETS: [(&str, TextureFormat); 4] = [
+const TARGETS: [(&str, TextureFormat); 5] = [
+    ("gbuffer_normals", TextureFormat::Rg32Uint),
+    ("gbuffer_tags", TextureFormat::Rg32Uint),
+    ("gbuffer_glow", TextureFormat::Rgba16Float),
     ("gbuffer_albedo", TextureFormat::Rgba8UnormSrgb),
-    ("gbuffer_normal", TextureFormat::Rgba16Float),
     ("gbuffer_finish", TextureFormat::Rgba8Unorm),
-    ("gbuffer_emission", TextureFormat::Rgba16Float),
 ];
+
+/// The forward path has only this many, for the effects that follow it.
+const THIN_TARGETS: usize = 3;
 
 #[derive(Clone, Copy)]
 pub(crate) struct GBuffer {
     colors: [Handle; TARGETS.len()],
+    count: usize,
     pub(crate) depth: Handle,
 }
 
 impl GBuffer {
     /// Every texture, by its name in WGSL.
     pub(crate) fn textures(&self) -> Vec<(&'static str, Handle)> {
-        TARGETS.iter().map(|&(name, _)| name).zip(self.colors).chain([("gbuffer_depth", self.depth)]).collect()
+        let colors = TARGETS.iter().map(|&(name, _)| name).zip(self.colors).take(self.count);
+        colors.chain([("gbuffer_depth", self.depth)]).collect()
     }
 }
 
 /// A pass that draws the selection of some stages.
+#[derive(Clone)]
 struct Raster<'a> {
-    name: &'static str,
     purpose: Purpose,
-    stages: &'a [Stage],
+    switches: Vec<&'static str>,
+    offered: Vec<Bindable<'a>>,
     colors: Vec<Handle>,
     depth: Handle,
+    /// If not, it draws onto depth that is there already.
+    writes_depth: bool,
 }
 
 impl<'a> Raster<'a> {
-    fn add(self, graph: &mut Graph<'a>, draws: &Draws<'a>, materials: &'a Materials) {
-        let (Self { name, purpose, stages, colors, depth }, Draws { handle, bindings, geometry }) =
-            (self, draws.clone());
+    fn add(
+        self,
+        graph: &mut Graph<'a>,
+        name: &'static str,
+        selected: (&Draws<'a>, &'a [Stage]),
+        materials: &'a Materials,
+    ) {
+        let (Self { purpose, switches, offered, colors, depth, writes_depth }, draws, stages) =
+            (self, selected.0.clone(), selected.1);
         let clears = stages != [Stage::Late];
-        let clears_depth = clears && !matches!(purpose, Purpose::SurfaceOverDepth | Purpose::CountOverDepth);
+        let clears_depth = clears && writes_depth;
         let kept = colors.iter().filter(|_| !clears).chain((!clears_depth).then_some(&depth));
-        let reads: Vec<Handle> = kept.copied().chain([handle]).collect();
+        let reads: Vec<Handle> = kept.copied().chain([draws.handle]).collect();
         graph.pass(name, &reads, &[colors.as_slice(), &[depth]].concat(), move |context, encoder| {
             let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
-            let mut pass = begin_render_clearing(encoder, (&colors, clears), (Some(context.view(depth)), clears_depth));
-            geometry.lists.set_indices(&mut pass);
-            let (batches, mut shared) = (&geometry.submission.materials, HashMap::new());
-            for &stage in stages {
-                for (batch, &material) in batches.iter().enumerate() {
-                    let (pipeline, own) = materials.get(context.gpu, material, purpose);
-                    let shared =
-                        shared.entry(Arc::as_ptr(pipeline)).or_insert_with(|| pipeline.bind(context.gpu, 0, &bindings));
-                    pass.set_pipeline(&pipeline.pipeline);
-                    pass.set_bind_group(0, &*shared, &[]);
-                    pass.set_bind_group(1, own.as_ref(), &[]);
-                    geometry.lists.draw_batch(context, &mut pass, stage, (batch, batches.len()));
-                }
-            }
+            let state = RasterState {
+                targets: colors.iter().map(|color| color.texture().format()).collect(),
+                blend: (purpose == Purpose::Coverage).then_some(ADDING),
+                depth: Some((DEPTH_FORMAT, writes_depth)),
+                ..Default::default()
+            };
+            let mut pass =
+                begin_render_clearing(encoder, (&colors, clears), (Some(context.view(depth)), clears_depth), None);
+            materials.draw((context, &mut pass), (&draws, stages), &[Look { purpose, switches, state }], &offered);
         });
+    }
+
+    fn coverage(draws: &Draws<'a>, colors: Vec<Handle>, depth: Handle, writes_depth: bool) -> Self {
+        let offered = draws.bindings.clone();
+        Self { purpose: Purpose::Coverage, switches: Vec::new(), offered, colors, depth, writes_depth }
     }
 }
 
@@ -82,25 +90,40 @@ pub(crate) fn draw<'a>(
     graph: &mut Graph<'a>,
     draws: &Draws<'a>,
     materials: &'a Materials,
+    lit: &Lit<'a>,
     settings: &RenderSettings,
 ) -> GBuffer {
-    let colors = TARGETS.map(|(name, format)| graph.texture(name, format));
-    let (depth, geometry) = (graph.texture("gbuffer_depth", DEPTH_FORMAT), draws.geometry);
-    for stages in geometry.stages.chunks(1) {
+    let (thin, colors) =
+        (settings.path == RenderPath::Forward, TARGETS.map(|(name, format)| graph.texture(name, format)));
+    let (depth, count) =
+        (graph.texture("gbuffer_depth", DEPTH_FORMAT), if thin { THIN_TARGETS } else { TARGETS.len() });
+    let (&Draws { handle, geometry, selection, .. }, prepass) = (draws, settings.depth_prepass && !thin);
+    let moves = settings.antialiasing == Antialiasing::Taa;
+    let surfaces = Raster {
+        purpose: Purpose::Surface,
+        switches: switches([("THIN", thin), ("MOTION", moves), ("INTERIORS", lit.switches.contains(&"INTERIORS"))]),
+        offered: [&draws.bindings[..], &lit.bindings].concat(),
+        colors: colors[..count].into(),
+        depth,
+        writes_depth: !prepass,
+    };
+    for stages in selection.stages.chunks(1) {
         let late = usize::from(stages == [Stage::Late]);
-        let (name, purpose, colors) = match settings.depth_prepass {
-            true => (["depth prepass", "depth prepass late"][late], Purpose::Depth, Vec::new()),
-            false => (["gbuffer", "gbuffer late"][late], Purpose::Surface, colors.into()),
+        let (names, raster) = match (prepass, thin) {
+            (true, _) => (["depth prepass", "depth prepass late"], Raster::coverage(draws, Vec::new(), depth, true)),
+            (_, true) => (["prepass", "prepass late"], surfaces.clone()),
+            _ => (["gbuffer", "gbuffer late"], surfaces.clone()),
         };
-        geometry.select(graph, stages[0], draws.handle);
-        Raster { name, purpose, stages, colors, depth }.add(graph, draws, materials);
-        geometry.build_pyramid(graph, stages[0], depth, draws.handle);
+        graph.pass(["select", "select late"][late], &[handle], &[handle], move |context, encoder| {
+            geometry.select(context, encoder, selection, stages[0]);
+        });
+        raster.add(graph, names[late], (draws, stages), materials);
+        geometry.build_pyramid(graph, stages[0], depth, handle);
     }
-    if settings.depth_prepass {
-        let (purpose, stages) = (Purpose::SurfaceOverDepth, geometry.stages);
-        Raster { name: "gbuffer", purpose, stages, colors: colors.into(), depth }.add(graph, draws, materials);
+    if prepass {
+        surfaces.add(graph, "gbuffer", (draws, selection.stages), materials);
     }
-    GBuffer { colors, depth }
+    GBuffer { colors, count, depth }
 }
 
 /// Adds a pass that repeats the G-buffer's draws, and counts how often they shade each pixel.
@@ -111,12 +134,9 @@ pub(crate) fn count_overdraw<'a>(
     gbuffer: GBuffer,
     settings: &RenderSettings,
 ) -> Handle {
-    let counts = graph.texture("overdraw", OVERDRAW_FORMAT);
-    let (purpose, depth) = match settings.depth_prepass {
-        true => (Purpose::CountOverDepth, gbuffer.depth),
-        false => (Purpose::Count, graph.texture("overdraw_depth", DEPTH_FORMAT)),
-    };
-    Raster { name: "overdraw", purpose, stages: draws.geometry.stages, colors: vec![counts], depth }
-        .add(graph, draws, materials);
+    let counts = graph.texture("overdraw", TextureFormat::R16Float);
+    let depth = if settings.depth_prepass { gbuffer.depth } else { graph.texture("overdraw_depth", DEPTH_FORMAT) };
+    let raster = Raster::coverage(draws, vec![counts], depth, !settings.depth_prepass);
+    raster.add(graph, "overdraw", (draws, draws.selection.stages), materials);
     counts
 }

@@ -6,10 +6,12 @@ use std::ops::Range;
 
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
+use cookhouse_formats::scene::{Material, MeshUse};
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_world::{Bounds, World};
 
 use super::lists::Amounts;
+use crate::material::is_see_through;
 use crate::view::Sight;
 
 /// A chunk is one workgroup's work.
@@ -20,7 +22,7 @@ shared_struct! {
         instance: u32,
         part: u32,
         material: u32,
-        one_sided: u32,
+        flags: u32,
     }
 }
 
@@ -67,6 +69,15 @@ pub(super) struct Chunks {
     by_instance: Vec<(u32, u32)>,
 }
 
+/// Of the flags in `geometry/tables.wgsl`.
+const FAR_FIRST: u32 = 2;
+
+fn flags(material: &Material, used: &MeshUse) -> u32 {
+    u32::from(!material.double_sided)
+        + u32::from(is_see_through(material)) * FAR_FIRST
+        + u32::from(used.marks.casts_shadows) * 4
+}
+
 fn enclose(items: &[Item], bounds: &[Bounds]) -> Bounds {
     items.iter().map(|item| bounds[item.instance as usize]).reduce(Bounds::join).expect("a chunk has an item")
 }
@@ -98,7 +109,7 @@ impl Chunks {
                 instance,
                 part,
                 material,
-                one_sided: (!world.scene().materials[material as usize].double_sided).into(),
+                flags: flags(&world.scene().materials[material as usize], used),
             }));
         }
         items.sort_by_key(|item| item.material);
@@ -153,10 +164,14 @@ impl Chunks {
         let mut seen: Vec<_> = seen.map(|(chunk, members)| (sight.distance(&chunk.bounds), chunk, members)).collect();
         let material = |chunk: &Chunk| self.items[chunk.items.start].material;
         let mut batches: Vec<_> = seen.chunk_by_mut(|a, b| material(a.1) == material(b.1)).collect();
-        if settings.render.front_to_back {
-            batches.iter_mut().for_each(|batch| batch.sort_by(|a, b| a.0.total_cmp(&b.0)));
-            batches.sort_by(|a, b| a[0].0.total_cmp(&b[0].0));
-        }
+        // What is seen through comes after the rest, and from far to near.
+        let rank = |&(distance, chunk, _): &(f64, &Chunk, u64)| match self.items[chunk.items.start].flags & FAR_FIRST {
+            0 => (false, if settings.render.front_to_back { distance } else { 0.0 }),
+            _ => (true, -chunk.bounds.center().distance(sight.viewpoint.position)),
+        };
+        let order = |a: (bool, f64), b: (bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
+        batches.iter_mut().for_each(|batch| batch.sort_by(|a, b| order(rank(a), rank(b))));
+        batches.sort_by(|a, b| order(rank(&a[0]), rank(&b[0])));
         let mut all = Submission::default();
         for batch in batches {
             let first_position = all.positions;

@@ -36,6 +36,7 @@ impl Feedback {
     /// Records the copy of this frame's feedback, after its passes.
     pub(crate) fn send(&mut self, encoder: &mut wgpu::CommandEncoder, lists: &Lists, error_px: f32) {
         self.readbacks.send(encoder, &[&lists.totals, &self.requests], (error_px, self.budget.floor));
+        encoder.clear_buffer(&self.requests, 0, None);
     }
 
     /// The newest wishes, if any have arrived.

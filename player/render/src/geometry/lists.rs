@@ -4,7 +4,7 @@ use wgpu::BufferUsages;
 use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
 
 use super::Stage;
-use super::chunks::{Batch, Chunks, Item, Slot, Submission};
+use super::chunks::{Chunks, Item};
 use crate::graph::PassContext;
 use crate::{Gpu, RenderError};
 
@@ -70,8 +70,6 @@ pub(crate) struct Lists {
     pub(super) work: [WorkList; 2],
     pub(super) totals: wgpu::Buffer,
     pub(super) dispatches: wgpu::Buffer,
-    slots: wgpu::Buffer,
-    batches: wgpu::Buffer,
     drawn: wgpu::Buffer,
     indices: wgpu::Buffer,
     draws: wgpu::Buffer,
@@ -108,8 +106,6 @@ impl Lists {
             work: [work()?, work()?],
             totals: gpu.array::<Totals>("totals", 1, plain)?,
             dispatches: gpu.array::<[u32; 4]>("dispatches", 3, indirect)?,
-            slots: gpu.array::<Slot>("chunks", slots, plain)?,
-            batches: gpu.array::<Batch>("materials", slots, plain)?,
             drawn: gpu.array::<DrawnCluster>("drawn clusters", room.clusters as usize, plain)?,
             indices: gpu.array::<[u32; 3]>("drawn triangles", room.triangles as usize, BufferUsages::INDEX)?,
             draws: gpu.array::<DrawIndexedIndirectArgs>("draws", slots * 2, indirect)?,
@@ -127,22 +123,12 @@ impl Lists {
         let named = [
             ("totals", &self.totals),
             ("dispatches", &self.dispatches),
-            ("slots", &self.slots),
-            ("batches", &self.batches),
             ("drawn", &self.drawn),
             ("indices", &self.indices),
             ("draws", &self.draws),
             ("root_draws", &self.root_draws),
         ];
         named.into_iter().chain(self.scratch.iter().map(|(name, buffer)| (*name, buffer)))
-    }
-
-    /// Uploads a frame's items. The first work list gets an entry for each.
-    pub(super) fn start(&self, gpu: &Gpu, submission: &Submission) {
-        gpu.write(&self.slots, 0, &submission.slots);
-        gpu.write(&self.batches, 0, &submission.batches);
-        gpu.write(&self.work[0].entries, 0, &[submission.positions]);
-        gpu.write(&self.work[0].dispatch, 0, &[submission.positions.div_ceil(WORKGROUP), 1, 1]);
     }
 
     /// How full the fullest list was. Above 1, something found no room.

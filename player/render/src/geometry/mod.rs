@@ -9,26 +9,27 @@ mod residency;
 mod select;
 mod tables;
 
-pub(crate) use select::{Draws, Stage};
+pub(crate) use select::{Draws, Selection, Stage};
 
 use std::sync::Arc;
 
 use cookhouse_formats::mesh::{GroupId, Mesh};
 use cookhouse_formats::pack::Artefact;
-use cookhouse_formats::settings::{DebugView, PlayerSettings};
+use cookhouse_formats::settings::{Antialiasing, DebugView, PlayerSettings};
 use cookhouse_stream::PageId;
-use cookhouse_world::World;
+use cookhouse_world::{Bounds, World};
+use glam::DVec3;
 
 use crate::gpu::Bindable;
 use crate::occlusion::{Occluders, Pyramid};
 use crate::view::{Sight, View};
 use crate::{Gpu, RenderError};
-use chunks::{Chunks, Submission};
+use chunks::Chunks;
 use feedback::Feedback;
 use instances::Instances;
 use lists::Lists;
 use residency::Residency;
-use select::Phase;
+use select::Viewer;
 use tables::MeshTables;
 
 /// A cluster that the GPU chose to draw.
@@ -54,16 +55,15 @@ pub(crate) struct Geometry {
     /// The view whose depth the pyramid holds.
     history: Option<Sight>,
     frozen: Option<Sight>,
-    /// The view that selects, which is not the picture's while it is frozen.
-    view: wgpu::Buffer,
-    phases: [wgpu::Buffer; 2],
+    /// The camera's, whose view is not the picture's while it is frozen.
+    pub(crate) selection: Selection,
+    /// Whether some instance is chosen by its distance from the camera.
+    pub(crate) has_authored_levels: bool,
     stamp: u32,
     pub(crate) residency: Residency,
     pub(crate) lists: Lists,
     pub(crate) feedback: Feedback,
-    // These three describe the current frame.
-    pub(crate) submission: Submission,
-    pub(crate) stages: &'static [Stage],
+    /// Of the current frame.
     pub(crate) error_px: f32,
 }
 
@@ -84,13 +84,11 @@ impl Geometry {
             pyramid: Pyramid::new(gpu, [1; 2])?,
             history: None,
             frozen: None,
-            view: gpu.uniform("selecting view", &View::default()),
-            phases: [(); 2].map(|()| gpu.uniform("phase", &Phase::default())),
+            selection: Selection::new(gpu, chunks.len())?,
+            has_authored_levels: world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
             lists: Lists::new(gpu, &chunks, instances.bounds.len(), settings.lod.max_triangles)?,
             feedback: Feedback::new(gpu, residency.stream.page_count(), world.scene().materials.len())?,
-            submission: Submission::default(),
-            stages: &[],
             error_px: 0.0,
             meshes,
             instances,
@@ -99,16 +97,17 @@ impl Geometry {
         })
     }
 
-    /// Follows changes to the world and the settings.
-    pub(crate) fn follow(&mut self, gpu: &Gpu, world: &World, settings: &PlayerSettings) -> Result<(), RenderError> {
-        self.chunks.follow(&self.instances.follow(gpu, world), &self.instances.bounds);
+    /// Follows changes to the world and the settings. Returns whether an instance has moved.
+    pub(crate) fn follow(&mut self, gpu: &Gpu, world: &World, settings: &PlayerSettings) -> Result<bool, RenderError> {
+        let moved = self.instances.follow(gpu, world);
+        self.chunks.follow(&moved, &self.instances.bounds);
         if self.lists.max_triangles != settings.lod.max_triangles {
             self.lists = Lists::new(gpu, &self.chunks, self.instances.bounds.len(), settings.lod.max_triangles)?;
         }
         if self.residency.budget_mb != settings.stream.geometry_mb {
             self.residency = Residency::new(gpu, &self.meshes, settings.stream.geometry_mb)?;
         }
-        Ok(())
+        Ok(!moved.is_empty())
     }
 
     /// Culls on the CPU for a picture of `shown`, and uploads what selection starts from.
@@ -121,26 +120,51 @@ impl Geometry {
     ) -> Result<(), RenderError> {
         self.frozen = settings.debug.freeze_culling.then(|| self.frozen.unwrap_or(shown));
         let elsewhere = self.frozen.filter(|frozen| (frozen.viewpoint, frozen.size) != (shown.viewpoint, shown.size));
-        let (sight, occlusion) = (elsewhere.unwrap_or(shown), settings.culling.occlusion);
+        // The pyramid knows only the middle of each pixel.
+        let occlusion = settings.culling.occlusion && settings.render.antialiasing != Antialiasing::Msaa;
+        let sight = elsewhere.unwrap_or(shown);
         let pixels = if occlusion { sight.size } else { [1; 2] };
         if self.pyramid.pixels != pixels {
             (self.pyramid, self.history) = (Pyramid::new(gpu, pixels)?, None);
         }
         let hidden = if settings.culling.occluders { self.occluders.draw(world, &sight) } else { None };
-        self.submission = self.chunks.submit(&sight, &self.instances.bounds, hidden, settings);
-        self.lists.start(gpu, &self.submission);
+        self.selection.submit(gpu, self.chunks.submit(&sight, &self.instances.bounds, hidden, settings));
 
         self.stamp = self.stamp % u32::MAX + 1;
         self.error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         let tolerance = sight.tolerance(self.error_px, self.error_px - settings.lod.error_px);
-        gpu.write(&self.view, 0, &[View::new(&sight, tolerance, 1.0, DebugView::Lit)]);
-        self.write_phases(gpu, &sight, self.history.filter(|_| occlusion), settings);
+        gpu.write(&self.selection.view, 0, &[View::new(&sight, tolerance, 1.0, DebugView::Lit)]);
+        self.write_phases(gpu, &self.selection, &sight, Viewer::Camera(self.history.filter(|_| occlusion)), settings);
         // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that it has.
-        self.stages = &[Stage::Sole];
+        self.selection.stages = &[Stage::Sole];
         if occlusion && elsewhere.is_none() {
-            (self.stages, self.history) = (&[Stage::Early, Stage::Late], Some(sight));
+            (self.selection.stages, self.history) = (&[Stage::Early, Stage::Late], Some(sight));
         }
         Ok(())
+    }
+
+    /// An empty selection for another view.
+    pub(crate) fn new_selection(&self, gpu: &Gpu) -> Result<Selection, RenderError> {
+        Selection::new(gpu, self.chunks.len())
+    }
+
+    /// Aims a selection at the shadow casters that a light sees, to within `error` of its texels.
+    pub(crate) fn aim_light(
+        &mut self,
+        gpu: &Gpu,
+        selection: &mut Selection,
+        (sight, error): (&Sight, f32),
+        camera: DVec3,
+        settings: &PlayerSettings,
+    ) {
+        self.stamp = self.stamp % u32::MAX + 1;
+        selection.submit(gpu, self.chunks.submit(sight, &self.instances.bounds, None::<fn(&Bounds) -> bool>, settings));
+        gpu.write(&selection.view, 0, &[View::new(sight, sight.tolerance(error, 0.0), 1.0, DebugView::Lit)]);
+        self.write_phases(gpu, selection, sight, Viewer::Light(camera), settings);
+    }
+
+    pub(crate) fn has_outlines(&self) -> bool {
+        self.instances.outlined > 0
     }
 
     /// What any shader that reads geometry may bind, and `more`.
@@ -150,6 +174,7 @@ impl Geometry {
             ("groups", &self.tables.groups),
             ("nodes", &self.tables.nodes),
             ("instances", &self.instances.table),
+            ("last_instances", &self.instances.last_table),
             ("items", &self.items),
             ("pool", &self.residency.pool),
             ("page_addresses", &self.residency.page_addresses),

@@ -5,14 +5,15 @@
 
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::{SELECT, TRAVERSE};
-use glam::{DMat4, Mat4};
+use glam::{DVec3, Mat4, Vec3};
 
 use super::Geometry;
+use super::chunks::{Batch, Slot, Submission};
 use super::lists::WORKGROUP;
-use crate::Gpu;
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle, Workgroups};
-use crate::view::Sight;
+use crate::graph::{Graph, Handle, PassContext, Workgroups};
+use crate::view::{Sight, View};
+use crate::{Gpu, RenderError};
 
 shared_struct! {
     pub(super) struct Phase in SELECT as phase_matches_its_shader {
@@ -32,6 +33,8 @@ shared_struct! {
         entry_room: u32,
         cluster_room: u32,
         triangle_room: u32,
+        camera: Vec3,
+        shadow: u32,
     }
 }
 
@@ -46,90 +49,153 @@ pub(crate) enum Stage {
     Late,
 }
 
-/// This frame's selected geometry, for the passes that draw it.
+/// What one view hands to selection. Views take turns at the lists, so each draws before the next selects.
+pub(crate) struct Selection {
+    pub(crate) view: wgpu::Buffer,
+    phases: [wgpu::Buffer; 2],
+    slots: wgpu::Buffer,
+    batches: wgpu::Buffer,
+    /// The first work list's workgroups and length.
+    start: wgpu::Buffer,
+    pub(crate) submission: Submission,
+    pub(crate) stages: &'static [Stage],
+}
+
+impl Selection {
+    pub(crate) fn new(gpu: &Gpu, chunks: usize) -> Result<Self, RenderError> {
+        let plain = wgpu::BufferUsages::empty();
+        Ok(Self {
+            view: gpu.uniform("selecting view", &View::default()),
+            phases: [(); 2].map(|()| gpu.uniform("phase", &Phase::default())),
+            slots: gpu.array::<Slot>("chunks", chunks, plain)?,
+            batches: gpu.array::<Batch>("materials", chunks, plain)?,
+            start: gpu.array::<[u32; 4]>("dispatches", 1, plain)?,
+            submission: Submission::default(),
+            stages: &[Stage::Sole],
+        })
+    }
+
+    pub(super) fn submit(&mut self, gpu: &Gpu, submission: Submission) {
+        gpu.write(&self.slots, 0, &submission.slots);
+        gpu.write(&self.batches, 0, &submission.batches);
+        gpu.write(&self.start, 0, &[submission.positions.div_ceil(WORKGROUP), 1, 1, submission.positions]);
+        self.submission = submission;
+    }
+}
+
+/// Whom a selection is for.
+#[derive(Clone, Copy)]
+pub(super) enum Viewer {
+    /// With the view whose depth the pyramid holds.
+    Camera(Option<Sight>),
+    /// With the camera's position.
+    Light(DVec3),
+}
+
+/// One view's selected geometry, for the passes that draw it.
 #[derive(Clone)]
 pub(crate) struct Draws<'a> {
     pub(crate) handle: Handle,
     /// The view, the tables and the lists.
     pub(crate) bindings: Vec<Bindable<'a>>,
     pub(crate) geometry: &'a Geometry,
+    pub(crate) selection: &'a Selection,
 }
 
 impl Geometry {
-    /// Writes both stages' parameters. `history` is the view whose depth the pyramid holds.
-    pub(super) fn write_phases(&self, gpu: &Gpu, sight: &Sight, history: Option<Sight>, settings: &PlayerSettings) {
+    /// Writes both stages' parameters.
+    pub(super) fn write_phases(
+        &self,
+        gpu: &Gpu,
+        own: &Selection,
+        sight: &Sight,
+        viewer: Viewer,
+        settings: &PlayerSettings,
+    ) {
         let ((pixel_least, pixel_per_metre), room) = (sight.least_pixel(), self.lists.room);
+        let eye = sight.viewpoint.position;
+        let (history, camera, shadow) = match viewer {
+            Viewer::Camera(history) => (history, eye, false),
+            Viewer::Light(camera) => (None, camera, true),
+        };
         for (late, seen) in [(0, history), (1, Some(*sight))] {
-            let moved = |seen: Sight| DMat4::from_translation(sight.viewpoint.position - seen.viewpoint.position);
             let phase = Phase {
-                pyramid_from_relative: seen
-                    .map_or(DMat4::IDENTITY, |seen| seen.clip_from_relative * moved(seen))
-                    .as_mat4(),
+                pyramid_from_relative: seen.map_or(Mat4::IDENTITY, |seen| seen.clip_from_around(eye)),
                 pyramid_size: seen.map_or([0; 2], |seen| seen.size),
                 pixel_least: pixel_least as f32,
                 pixel_per_metre: pixel_per_metre as f32,
                 corner_cosine: sight.corner_cosine() as f32,
                 late,
                 frustum: settings.culling.frustum.into(),
-                cone: settings.culling.cone.into(),
+                // A one-sided wall casts a shadow from both sides.
+                cone: (settings.culling.cone && !shadow).into(),
                 front_to_back: settings.render.front_to_back.into(),
-                positions: self.submission.positions,
-                batches: self.submission.batches.len() as u32,
+                positions: own.submission.positions,
+                batches: own.submission.batches.len() as u32,
                 stamp: self.stamp,
                 pages: self.residency.stream.page_count() as u32,
                 entry_room: room.entries as u32,
                 cluster_room: room.clusters as u32,
                 triangle_room: room.triangles as u32,
+                camera: (camera - eye).as_vec3(),
+                shadow: shadow.into(),
             };
-            gpu.write(&self.phases[late as usize], 0, &[phase]);
+            gpu.write(&own.phases[late as usize], 0, &[phase]);
         }
     }
 
-    /// What the passes that draw from `view` need.
-    pub(crate) fn draws<'a>(&'a self, graph: &mut Graph<'a>, view: &'a wgpu::Buffer) -> Draws<'a> {
-        Draws { handle: graph.external(), bindings: self.bindings(&[("view", view)]), geometry: self }
+    /// What the passes that draw a selection from `view` need.
+    pub(crate) fn draws<'a>(&'a self, handle: Handle, selection: &'a Selection, view: &'a wgpu::Buffer) -> Draws<'a> {
+        Draws { handle, bindings: self.bindings(&[("view", view)]), geometry: self, selection }
     }
 
-    /// Adds the pass that selects one stage's clusters.
-    pub(crate) fn select<'a>(&'a self, graph: &mut Graph<'a>, stage: Stage, handle: Handle) {
+    /// Selects one stage's clusters.
+    pub(crate) fn select(
+        &self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        own: &Selection,
+        stage: Stage,
+    ) {
         let (late, lists, depth) = (stage == Stage::Late, &self.lists, self.tables.depth as usize);
         // The work lists change places every round, and the late stage starts where the early one ended.
         let turn = move |round: usize| {
             let [this, next] = [0, 1].map(|ahead| &lists.work[(usize::from(late) * depth + round + ahead) % 2]);
             let offered = self.bindings(&[
-                ("view", &self.view),
-                ("phase", &self.phases[usize::from(late)]),
+                ("view", &own.view),
+                ("slots", &own.slots),
+                ("batches", &own.batches),
+                ("phase", &own.phases[usize::from(late)]),
                 ("entries", &this.entries),
                 ("next_entries", &next.entries),
                 ("next_dispatch", &next.dispatch),
             ]);
             (offered, Workgroups::Indirect(&this.dispatch, 0))
         };
-        graph.pass(if late { "select late" } else { "select" }, &[handle], &[handle], move |context, encoder| {
-            if !late {
-                encoder.clear_buffer(&self.feedback.requests, 0, None);
-                encoder.clear_buffer(&lists.totals, 0, None);
-            }
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            let mut run = |shader, offered: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
-                kernels.iter().for_each(|&(name, over)| context.dispatch(&mut pass, (shader, name), offered, over));
-            };
-            let (once, submission) = (Workgroups::Grid(1, 1), &self.submission);
-            if !late {
-                run(TRAVERSE, &turn(0).0, &[("open_items", Workgroups::Grid(submission.slots.len() as u32, 1))]);
-            }
-            for (offered, entries) in (0..depth).map(turn) {
-                run(TRAVERSE, &offered, &[("test_nodes", entries), ("sum_nodes", once), ("write_nodes", entries)]);
-            }
-            let (offered, entries) = turn(depth);
-            let [clusters, positions] = [0, 16].map(|offset| Workgroups::Indirect(&lists.dispatches, offset));
-            let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
-            run(SELECT, &offered, &[("test_clusters", entries), ("sum_clusters", once), ("write_clusters", entries)]);
-            run(SELECT, &offered, &[("write_indices", clusters), ("write_draws", batches)]);
-            if lists.can_overflow && stage != Stage::Early {
-                run(SELECT, &offered, &[("mark_overflows", positions), ("keep_overflows", positions)]);
-            }
-        });
+        if !late {
+            encoder.copy_buffer_to_buffer(&own.start, 0, &lists.work[0].dispatch, 0, 12);
+            encoder.copy_buffer_to_buffer(&own.start, 12, &lists.work[0].entries, 0, 4);
+            encoder.clear_buffer(&lists.totals, 0, None);
+        }
+        let mut pass = encoder.begin_compute_pass(&Default::default());
+        let mut run = |shader, offered: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
+            kernels.iter().for_each(|&(name, over)| context.dispatch(&mut pass, (shader, name), offered, over));
+        };
+        let (once, submission) = (Workgroups::Grid(1, 1), &own.submission);
+        if !late {
+            run(TRAVERSE, &turn(0).0, &[("open_items", Workgroups::Grid(submission.slots.len() as u32, 1))]);
+        }
+        for (offered, entries) in (0..depth).map(turn) {
+            run(TRAVERSE, &offered, &[("test_nodes", entries), ("sum_nodes", once), ("write_nodes", entries)]);
+        }
+        let (offered, entries) = turn(depth);
+        let [clusters, positions] = [0, 16].map(|offset| Workgroups::Indirect(&lists.dispatches, offset));
+        let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
+        run(SELECT, &offered, &[("test_clusters", entries), ("sum_clusters", once), ("write_clusters", entries)]);
+        run(SELECT, &offered, &[("write_indices", clusters), ("write_draws", batches)]);
+        if lists.can_overflow && stage != Stage::Early {
+            run(SELECT, &offered, &[("mark_overflows", positions), ("keep_overflows", positions)]);
+        }
     }
 
     /// Adds the pass that turns the depth after `stage` into the pyramid, if anything will read it.

@@ -7,7 +7,7 @@ mod textures;
 pub use pipelines::begin_render;
 pub(crate) use pipelines::{Bindable, RasterState, RenderPipeline, begin_render_clearing};
 pub(crate) use readback::Readbacks;
-pub(crate) use textures::mip;
+pub(crate) use textures::{TargetShape, mip, slice};
 
 use std::sync::{Arc, OnceLock};
 
@@ -29,6 +29,8 @@ pub struct Gpu {
     device: wgpu::Device,
     queue: wgpu::Queue,
     pipelines: Arc<PipelineCache>,
+    /// Trilinear, and clamped at the edges.
+    pub(crate) clamped_sampler: wgpu::Sampler,
     fault: Arc<OnceLock<String>>,
 }
 
@@ -67,7 +69,13 @@ impl Gpu {
         let fault = Arc::new(OnceLock::new());
         let first = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(first.set(error.to_string()))));
-        Ok(Self { adapter, device, queue, pipelines: Arc::default(), fault })
+        let clamped_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            mipmap_filter: wgpu::MipmapFilterMode::Linear,
+            ..Default::default()
+        });
+        Ok(Self { adapter, device, queue, pipelines: Arc::default(), clamped_sampler, fault })
     }
 
     /// The adapter.

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::{Arc, Mutex, PoisonError};
 
-use cookhouse_shaders::{Binding, Composed, Shader};
+use cookhouse_shaders::{Binding, Composed, SCREEN, Shader};
 use wgpu::{BindingResource, CompareFunction};
 
 use super::Gpu;
@@ -46,6 +46,7 @@ pub(crate) struct RasterState {
     pub(crate) primitive: wgpu::PrimitiveState,
     /// The depth target's format, and whether the pipeline writes to it. If it does not, equal depths pass.
     pub(crate) depth: Option<(wgpu::TextureFormat, bool)>,
+    pub(crate) multisample: wgpu::MultisampleState,
 }
 
 pub(crate) struct ComputePipeline {
@@ -89,7 +90,8 @@ impl Gpu {
         })
     }
 
-    /// The shader's entry points are `vertex` and `fragment`, and it has no vertex buffers.
+    /// The shader's entry points are `vertex` and `fragment`, and it has no vertex buffers. Without the first,
+    /// it covers the screen.
     pub(crate) fn render_pipeline(
         &self,
         shader: Shader,
@@ -98,6 +100,8 @@ impl Gpu {
     ) -> Arc<RenderPipeline> {
         self.pipelines.render.get(((shader.path, switches.to_vec()), state.clone()), || {
             let (composed, module) = &*self.module(shader, switches);
+            let has_vertex = composed.module.entry_points.iter().any(|entry| entry.name == "vertex");
+            let screen = (!has_vertex).then(|| self.module(SCREEN, &[]));
             let target = |&format| {
                 Some(wgpu::ColorTargetState { format, blend: state.blend, write_mask: wgpu::ColorWrites::ALL })
             };
@@ -106,7 +110,7 @@ impl Gpu {
                 label: Some(shader.path),
                 layout: None,
                 vertex: wgpu::VertexState {
-                    module,
+                    module: screen.as_ref().map_or(module, |screen| &screen.1),
                     entry_point: Some("vertex"),
                     compilation_options: Default::default(),
                     buffers: &[],
@@ -119,7 +123,7 @@ impl Gpu {
                     stencil: Default::default(),
                     bias: Default::default(),
                 }),
-                multisample: Default::default(),
+                multisample: state.multisample,
                 fragment: Some(wgpu::FragmentState {
                     module,
                     entry_point: Some("fragment"),
@@ -182,14 +186,15 @@ pub fn begin_render<'e>(
     depth: Option<&wgpu::TextureView>,
     clear: bool,
 ) -> wgpu::RenderPass<'e> {
-    begin_render_clearing(encoder, (colors, clear), (depth, clear))
+    begin_render_clearing(encoder, (colors, clear), (depth, clear), None)
 }
 
-/// As [`begin_render`], with a choice for the colours and one for the depth.
+/// As [`begin_render`], with a choice for the colours and one for the depth, and a target to resolve into.
 pub(crate) fn begin_render_clearing<'e>(
     encoder: &'e mut wgpu::CommandEncoder,
     (colors, clear): (&[&wgpu::TextureView], bool),
     (depth, clear_depth): (Option<&wgpu::TextureView>, bool),
+    resolve_target: Option<&wgpu::TextureView>,
 ) -> wgpu::RenderPass<'e> {
     fn operations<V: Default>(clear: bool) -> wgpu::Operations<V> {
         wgpu::Operations {
@@ -198,7 +203,7 @@ pub(crate) fn begin_render_clearing<'e>(
         }
     }
     let color = |&view| {
-        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target: None, ops: operations(clear) })
+        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops: operations(clear) })
     };
     let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
         view,

@@ -16,20 +16,51 @@ pub(crate) fn mip(texture: &wgpu::Texture, mip_level: u32) -> (wgpu::TexelCopyTe
     (wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }, size)
 }
 
+/// One mip of one layer, to draw into.
+pub(crate) fn slice(view: &wgpu::TextureView, base_mip_level: u32, base_array_layer: u32) -> wgpu::TextureView {
+    view.texture().create_view(&wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::D2),
+        base_mip_level,
+        mip_level_count: Some(1),
+        base_array_layer,
+        array_layer_count: Some(1),
+        ..Default::default()
+    })
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct TargetShape {
+    pub(crate) format: wgpu::TextureFormat,
+    pub(crate) size: [u32; 2],
+    pub(crate) layers: u32,
+    pub(crate) mips: u32,
+    pub(crate) samples: u32,
+}
+
+impl TargetShape {
+    pub(crate) fn new(format: wgpu::TextureFormat, size: [u32; 2]) -> Self {
+        Self { format, size, layers: 1, mips: 1, samples: 1 }
+    }
+
+    pub(crate) fn mip_size(&self, level: u32) -> glam::Vec2 {
+        self.size.map(|side| (side >> level).max(1) as f32).into()
+    }
+}
+
 impl Gpu {
     fn texture(
         &self,
         label: &str,
         format: wgpu::TextureFormat,
         size: [u32; 3],
-        mips: u32,
+        (mips, samples): (u32, u32),
         usage: TextureUsages,
     ) -> wgpu::Texture {
         self.device.create_texture(&wgpu::TextureDescriptor {
             label: Some(label),
             size: wgpu::Extent3d { width: size[0], height: size[1], depth_or_array_layers: size[2] },
             mip_level_count: mips,
-            sample_count: 1,
+            sample_count: samples,
             dimension: wgpu::TextureDimension::D2,
             format,
             usage: usage | TextureUsages::TEXTURE_BINDING,
@@ -44,7 +75,12 @@ impl Gpu {
         format: wgpu::TextureFormat,
         size: [u32; 2],
     ) -> Result<wgpu::Texture, RenderError> {
-        let ([width, height], most) = (size, self.device.limits().max_texture_dimension_2d);
+        self.target_of(label, TargetShape::new(format, size))
+    }
+
+    pub(crate) fn target_of(&self, label: &str, shape: TargetShape) -> Result<wgpu::Texture, RenderError> {
+        let TargetShape { format, size: size @ [width, height], layers, mips, samples } = shape;
+        let most = self.device.limits().max_texture_dimension_2d;
         if !size.iter().all(|side| (1..=most).contains(side)) {
             return Err(RenderError::Limit(format!(
                 "the picture is {width}x{height}; this GPU draws 1 to {most} pixels a side"
@@ -53,8 +89,8 @@ impl Gpu {
         Ok(self.texture(
             label,
             format,
-            [width, height, 1],
-            1,
+            [width, height, layers],
+            (mips, samples),
             TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
         ))
     }
@@ -79,7 +115,7 @@ impl Gpu {
         };
         let ((width, height), mips) = (shape.mip_size(first_level), texture.mips.len() as u32 - first_level);
         let usage = TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
-        Ok(self.texture("cooked", format, [width, height, shape.faces], mips, usage))
+        Ok(self.texture("cooked", format, [width, height, shape.faces], (mips, 1), usage))
     }
 
     /// Writes one mip, before the next submission.

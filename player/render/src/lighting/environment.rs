@@ -3,7 +3,7 @@
 use cookhouse_formats::color::{luminance, unpack_rgb9e5};
 use cookhouse_formats::container::Source;
 use cookhouse_formats::pack::Pack;
-use cookhouse_formats::scene::{self, Sampler, Wrap};
+use cookhouse_formats::scene;
 use cookhouse_formats::texture::{Texture, TextureFormat};
 use cookhouse_formats::{FileError, FormatError};
 use glam::Vec3;
@@ -71,7 +71,7 @@ impl EnvironmentLight {
                 .uniform("environment", &Environment { scale, last_mip, backdrop_mip, backdrop_scale, _end: [0; 2] }),
             map,
             brdf_table: gpu.upload_built_in(BRDF_TABLE),
-            sampler: gpu.sampler(Sampler { wrap: [Wrap::Clamp; 2], nearest: false }, false),
+            sampler: gpu.clamped_sampler.clone(),
         })
     }
 

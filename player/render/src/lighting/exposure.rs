@@ -7,6 +7,8 @@ use cookhouse_formats::color::luminance;
 use cookhouse_formats::scene::LightKind;
 use cookhouse_world::World;
 
+use super::Placed;
+
 /// The calibration of an incident meter with a flat sensor (ISO 2720), over ISO 100.
 const LUX_AT_EV_ZERO: f32 = 2.5;
 
@@ -23,7 +25,8 @@ pub(super) fn meter(world: &World, environment_nits: f32) -> f32 {
     let bounds = world.first_bounds();
     let (mut distant, mut brightest_lamp) = (PI * environment_nits, 0.0f32);
     for (light, to_world) in world.lights() {
-        let intensity = luminance(light.color.into()) * light.intensity;
+        let intensity =
+            luminance(light.color.into()) * light.intensity * Placed::new((light, to_world)).area().unwrap_or(1.0);
         if light.kind == LightKind::Directional {
             distant += intensity;
             continue;

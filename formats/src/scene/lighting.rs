@@ -1,0 +1,96 @@
+//! What an author says about where light falls, and how it is shown.
+
+use glam::Vec3;
+use serde::{Deserialize, Serialize};
+
+/// The most buildings in a scene, which the G-buffer numbers in 16 bits.
+pub const MAX_BUILDINGS: usize = 65_535;
+
+/// A box of space that the environment does not reach.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Interior {
+    /// The least and the greatest corner, in the node's space.
+    pub bounds: [Vec3; 2],
+    /// The radiance from every direction, in nits.
+    pub ambient: Vec3,
+    /// Multiplies all light within it.
+    pub color: Vec3,
+    /// Boxes that name the same building share its lamps, and the first one's ambient and colour.
+    pub building: Option<String>,
+}
+
+/// Which space a light reaches.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Scope {
+    /// All.
+    #[default]
+    Both,
+    /// The building that it stands in; every building if it stands in none.
+    Interior,
+    /// All but the buildings.
+    Exterior,
+}
+
+/// How a mesh takes part in shadows and outlines.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Marks {
+    /// It is drawn into shadow maps.
+    pub casts_shadows: bool,
+    /// Shadows fall on it.
+    pub receives_shadows: bool,
+    /// Multiplies how far off its surface shadows are looked up, from 0 to [`Self::MAX_BIAS`].
+    pub shadow_bias: f32,
+    /// It is drawn with an outline.
+    pub outlined: bool,
+}
+
+impl Marks {
+    /// The greatest `shadow_bias`.
+    pub const MAX_BIAS: f32 = 15.0;
+}
+
+impl Default for Marks {
+    fn default() -> Self {
+        Self { casts_shadows: true, receives_shadows: true, shadow_bias: 1.0, outlined: false }
+    }
+}
+
+/// A lamp's intensity in each direction, as shares of its peak.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Profile {
+    /// Half planes at equal steps around the lamp's axis, from its +X towards its +Y. Each has
+    /// [`Self::ANGLES`] values, from along the axis to against it.
+    pub shares: Vec<f32>,
+}
+
+impl Profile {
+    /// One for each half degree.
+    pub const ANGLES: usize = 361;
+
+    pub(crate) fn is_whole(&self) -> bool {
+        !self.shares.is_empty() && self.shares.len().is_multiple_of(Self::ANGLES)
+    }
+}
+
+/// A table from the picture's sRGB colours to others.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grade {
+    /// The points along each axis, from 2.
+    pub side: u32,
+    /// The colours at the table's first and last corner.
+    pub domain: [Vec3; 2],
+    /// Red varies fastest, and blue slowest.
+    pub colors: Vec<Vec3>,
+}
+
+impl Grade {
+    pub(crate) fn is_whole(&self) -> bool {
+        self.side >= 2 && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok() && !self.colors.is_empty()
+    }
+}

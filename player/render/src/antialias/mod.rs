@@ -1,0 +1,124 @@
+//! From the scene's samples to the picture's pixels: TAA, resampling and FXAA. See `antialias/`.
+
+use cookhouse_formats::settings::{Antialiasing, RenderSettings};
+use cookhouse_shaders::{FXAA, RESAMPLE, TAA};
+use glam::{UVec2, Vec2};
+use wgpu::TextureFormat;
+
+use crate::gbuffer::GBuffer;
+use crate::gpu::TargetShape;
+use crate::graph::{Graph, Handle};
+use crate::lighting::RADIANCE_FORMAT;
+use crate::screen::ScreenPass;
+use crate::view::Sight;
+
+/// Direct3D's pattern of eight samples, in sixteenths of a pixel. Its mean is the pixel's middle.
+const PATTERN: [[i8; 2]; 8] = [[1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7]];
+
+/// The weight that the history keeps in motion, which is that of about 16 frames.
+const MEMORY: f32 = 10.0;
+
+shared_struct! {
+    struct Temporal in TAA as temporal_matches_its_shader {
+        memory: f32,
+        rescale: f32,
+        still: u32,
+    }
+}
+
+/// The cells along each side of a drawn pixel, so that each has at most one of the picture's.
+fn cells(settings: &RenderSettings) -> u32 {
+    settings.scale.recip().ceil() as u32
+}
+
+/// The frames that make a finished picture.
+pub(crate) fn samples(settings: &RenderSettings) -> u32 {
+    if settings.antialiasing == Antialiasing::Taa { PATTERN.len() as u32 * cells(settings).pow(2) } else { 1 }
+}
+
+/// What TAA knows of the frames so far.
+#[derive(Default)]
+pub(crate) struct History {
+    frames: u32,
+    /// The last frame's view without its jitter, and its exposure.
+    last: Option<(Sight, f32)>,
+    /// Present if this frame is gathered.
+    parameters: Option<Temporal>,
+}
+
+impl History {
+    /// Starts a frame, which may be a numbered sample of a `still` picture. If it is gathered, returns the last
+    /// frame's view, this one's jitter, and a number above 0 for its noise.
+    pub(crate) fn begin(
+        &mut self,
+        now: (Sight, f32),
+        still: Option<u32>,
+        settings: &RenderSettings,
+    ) -> Option<(Sight, Vec2, u32)> {
+        if settings.antialiasing != Antialiasing::Taa {
+            *self = Self::default();
+            return None;
+        }
+        let (last, cells) = (self.last.replace(now).unwrap_or(now), cells(settings));
+        self.frames = self.frames.wrapping_add(1);
+        let memory =
+            still.map_or(MEMORY * settings.scale.powi(2).max(0.4), |sample| if sample == 0 { 0.0 } else { 1e4 });
+        self.parameters = Some(Temporal { memory, rescale: now.1 / last.1, still: still.is_some().into() });
+        let sample = still.unwrap_or(self.frames) % samples(settings);
+        let within = Vec2::from(PATTERN[(sample / cells.pow(2)) as usize].map(f32::from)) / 16.0 + 0.5;
+        let cell = UVec2::new(sample % cells, sample / cells % cells).as_vec2();
+        Some((last.0, (cell + within) / cells as f32 - 0.5, sample + 1))
+    }
+
+    /// Returns the radiance at the picture's size, and TAA's notes if it ran.
+    pub(crate) fn resolve<'a>(
+        &self,
+        graph: &mut Graph<'a>,
+        view: &'a wgpu::Buffer,
+        (radiance, gbuffer): (Handle, GBuffer),
+        size: [u32; 2],
+    ) -> (Handle, Option<Handle>) {
+        let is_whole = graph.size == size;
+        let mut texture = |name, format| graph.shaped(name, TargetShape::new(format, size));
+        let Some(parameters) = self.parameters else {
+            if is_whole {
+                return (radiance, None);
+            }
+            let resampled = texture("resampled", RADIANCE_FORMAT);
+            resampler(UVec2::from(size).as_vec2()).textures([("source", radiance)]).add(
+                graph,
+                "resample",
+                &[resampled],
+            );
+            return (resampled, None);
+        };
+        let mut sides = [["history 0", "notes 0"], ["history 1", "notes 1"]]
+            .map(|[light, notes]| [texture(light, RADIANCE_FORMAT), texture(notes, TextureFormat::Rgba16Float)]);
+        sides.rotate_left(self.frames as usize % 2);
+        let [[history, notes], written] = sides;
+        let pass = ScreenPass::new(TAA, Vec::new()).view(view).parameters(parameters).textures(gbuffer.textures());
+        pass.textures([("radiance", radiance), ("history", history), ("history_notes", notes)])
+            .add(graph, "taa", &written);
+        (written[0], Some(written[1]))
+    }
+}
+
+/// Copies `source` to a target of this size.
+pub(crate) fn resampler<'a>(size: Vec2) -> ScreenPass<'a> {
+    ScreenPass::new(RESAMPLE, Vec::new()).parameters(size)
+}
+
+/// Calls `draw` with the texture to draw the picture into, and adds FXAA after it if that is on.
+pub(crate) fn smoothed<'a>(
+    graph: &mut Graph<'a>,
+    (picture, size): (Handle, [u32; 2]),
+    settings: &RenderSettings,
+    draw: impl FnOnce(&mut Graph<'a>, Handle),
+) {
+    if settings.antialiasing != Antialiasing::Fxaa {
+        return draw(graph, picture);
+    }
+    let jagged = graph.shaped("jagged", TargetShape::new(TextureFormat::Rgba8Unorm, size));
+    draw(graph, jagged);
+    ScreenPass::new(FXAA, Vec::new()).textures([("picture", jagged)]).add(graph, "fxaa", &[picture]);
+}

@@ -1,0 +1,60 @@
+//! Ambient occlusion, and the downsample that it shares with the glow. See `ao/`.
+
+use cookhouse_formats::settings::{AoSettings, OcclusionMethod};
+use cookhouse_shaders::{AO_SEARCH, AO_UPSAMPLE, HALVE};
+use cookhouse_world::World;
+use wgpu::TextureFormat;
+
+use crate::gbuffer::GBuffer;
+use crate::gpu::TargetShape;
+use crate::graph::{Graph, Handle};
+use crate::screen::{ScreenPass, switches};
+
+/// In metres.
+const LARGEST_AUTO_RADIUS: f64 = 1.5;
+
+/// The G-buffer at half size.
+#[derive(Clone, Copy)]
+pub(crate) struct Half {
+    geometry: Handle,
+    pub(crate) glow: Handle,
+}
+
+fn half_texture(graph: &mut Graph, name: &'static str, format: TextureFormat) -> Handle {
+    graph.shaped(name, TargetShape::new(format, graph.size.map(|side| side.div_ceil(2))))
+}
+
+pub(crate) fn halve(graph: &mut Graph, gbuffer: GBuffer) -> Half {
+    let geometry = half_texture(graph, "half geometry", TextureFormat::Rg32Uint);
+    let glow = half_texture(graph, "half glow", TextureFormat::Rgba16Float);
+    ScreenPass::new(HALVE, Vec::new()).textures(gbuffer.textures()).add(graph, "halve", &[geometry, glow]);
+    Half { geometry, glow }
+}
+
+/// The share of the sky that each pixel sees.
+pub(crate) fn visibility<'a>(
+    graph: &mut Graph<'a>,
+    view: &'a wgpu::Buffer,
+    (gbuffer, half): (GBuffer, Half),
+    world: &World,
+    settings: &AoSettings,
+) -> Option<Handle> {
+    if settings.method == OcclusionMethod::None || settings.intensity == 0.0 {
+        return None;
+    }
+    let radius = settings.radius.unwrap_or((world.first_bounds().radius() / 2.0).min(LARGEST_AUTO_RADIUS) as f32);
+    let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
+    let (smooth, geometry) = (graph.texture("visibility", TextureFormat::R8Unorm), ("half_geometry", half.geometry));
+    let method = switches([
+        ("SSAO", settings.method == OcclusionMethod::Ssao),
+        ("HBAO", settings.method == OcclusionMethod::Hbao),
+    ]);
+    ScreenPass::new(AO_SEARCH, method).view(view).textures([geometry]).parameters(radius).add(graph, "ao", &[noisy]);
+    let upsample = ScreenPass::new(AO_UPSAMPLE, Vec::new()).view(view).parameters(settings.intensity);
+    upsample.textures([geometry, ("half_visibility", noisy)]).textures(gbuffer.textures()).add(
+        graph,
+        "ao upsample",
+        &[smooth],
+    );
+    Some(smooth)
+}

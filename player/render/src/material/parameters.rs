@@ -1,0 +1,127 @@
+//! A material's numbers and slots, as `shading/material.wgsl` has them.
+
+use cookhouse_formats::scene::{self, AlphaMode, Slot, Wrap};
+use glam::{Vec2, Vec3, Vec4};
+
+use super::variant::layer_switches;
+
+/// The slots in the shader's order, with the names of their textures and samplers.
+pub(super) const SLOTS: [(Slot, &str, &str); 7] = [
+    (Slot::BaseColor, "base_color_map", "base_color_sampler"),
+    (Slot::Normal, "normal_map", "normal_sampler"),
+    (Slot::Roughness, "roughness_map", "roughness_sampler"),
+    (Slot::Metallic, "metallic_map", "metallic_sampler"),
+    (Slot::Occlusion, "occlusion_map", "occlusion_sampler"),
+    (Slot::Emissive, "emissive_map", "emissive_sampler"),
+    (Slot::Opacity, "opacity_map", "opacity_sampler"),
+];
+
+/// Those that follow, which share a sampler.
+pub(super) const LAYER_SLOTS: [(Slot, &str); 13] = [
+    (Slot::Specular, "specular_map"),
+    (Slot::SpecularColor, "specular_color_map"),
+    (Slot::Transmission, "transmission_map"),
+    (Slot::Thickness, "thickness_map"),
+    (Slot::Clearcoat, "coat_map"),
+    (Slot::ClearcoatRoughness, "coat_roughness_map"),
+    (Slot::ClearcoatNormal, "coat_normal_map"),
+    (Slot::SheenColor, "sheen_map"),
+    (Slot::SheenRoughness, "sheen_roughness_map"),
+    (Slot::Anisotropy, "anisotropy_map"),
+    (Slot::AnisotropyDirection, "grain_map"),
+    (Slot::Iridescence, "film_map"),
+    (Slot::IridescenceThickness, "film_thickness_map"),
+];
+
+/// From this opacity on, a blended material is drawn as opaque, so that it hides its own far parts.
+const BLEND_CUTOFF: f32 = 0.99;
+
+/// Stands for an infinite index of refraction.
+const MIRROR_IOR: f32 = 1e4;
+
+shared_struct! {
+    struct TextureSlot in GBUFFER as texture_slot_matches_its_shader {
+        columns: [f32; 4],
+        offset: Vec2,
+        uv_set: u32,
+        present: u32,
+    }
+}
+
+shared_struct! {
+    pub(super) struct Material in GBUFFER as material_matches_its_shader {
+        base_color: Vec4,
+        emissive: Vec3,
+        metallic: f32,
+        roughness: f32,
+        specular: f32,
+        normal_scale: f32,
+        occlusion_strength: f32,
+        slots: [TextureSlot; SLOTS.len() + LAYER_SLOTS.len()],
+        alpha_cutoff: f32,
+        min_roughness: f32,
+        unlit: u32,
+        layered: u32,
+        specular_color: Vec3,
+        ior: f32,
+        sheen: Vec3,
+        sheen_roughness: f32,
+        absorption: Vec3,
+        transmission: f32,
+        thickness: f32,
+        coat: f32,
+        coat_roughness: f32,
+        coat_normal_scale: f32,
+        anisotropy: f32,
+        anisotropy_rotation: f32,
+        film: f32,
+        film_ior: f32,
+        film_nanometres: Vec2,
+        _end: [u32; 2],
+    }
+}
+
+impl Material {
+    pub(super) fn of(source: &scene::Material) -> Self {
+        let scene::Material { volume, clearcoat, sheen, anisotropy, iridescence, .. } = *source;
+        let names: Vec<Slot> = SLOTS.iter().map(|own| own.0).chain(LAYER_SLOTS.iter().map(|own| own.0)).collect();
+        let code = |wrap| u32::from(wrap == Wrap::Clamp) + 2 * u32::from(wrap == Wrap::Mirror);
+        let absorption = |metres: f32| volume.attenuation_color.map(|share| -share.max(1e-6).ln() / metres.max(1e-9));
+        let slot = |used: &scene::TextureUse| TextureSlot {
+            columns: used.transform.matrix2.to_cols_array(),
+            offset: used.transform.translation,
+            uv_set: used.uv_set.into(),
+            present: 1 + 2 * code(used.sampler.wrap[0]) + 8 * code(used.sampler.wrap[1]),
+        };
+        Self {
+            base_color: source.base_color.into(),
+            emissive: source.emissive.into(),
+            metallic: source.metallic,
+            roughness: source.roughness,
+            specular: source.specular,
+            normal_scale: source.normal_scale,
+            occlusion_strength: source.occlusion_strength,
+            slots: std::array::from_fn(|at| source.textures.get(&names[at]).map(slot).unwrap_or_default()),
+            alpha_cutoff: if let AlphaMode::Mask(cutoff) = source.alpha { cutoff } else { BLEND_CUTOFF },
+            min_roughness: source.min_roughness,
+            unlit: source.unlit.into(),
+            layered: (!layer_switches(source).is_empty()).into(),
+            specular_color: source.specular_color.into(),
+            ior: if source.ior == 0.0 { MIRROR_IOR } else { source.ior },
+            sheen: sheen.color.into(),
+            sheen_roughness: sheen.roughness,
+            absorption: volume.attenuation_distance.map_or([0.0; 3], absorption).into(),
+            transmission: source.transmission,
+            thickness: volume.thickness,
+            coat: clearcoat.strength,
+            coat_roughness: clearcoat.roughness,
+            coat_normal_scale: clearcoat.normal_scale,
+            anisotropy: anisotropy.strength,
+            anisotropy_rotation: anisotropy.rotation,
+            film: iridescence.strength,
+            film_ior: iridescence.ior,
+            film_nanometres: iridescence.thickness.into(),
+            _end: [0; 2],
+        }
+    }
+}

@@ -1,0 +1,96 @@
+//! Passes that run a fragment shader over the whole of their targets.
+
+use bytemuck::Pod;
+use cookhouse_shaders::Shader;
+use wgpu::BindingResource;
+
+use crate::gpu::{Bindable, RasterState, begin_render};
+use crate::graph::{Graph, Handle, PassContext};
+
+/// The switches that are on.
+pub(crate) fn switches<const N: usize>(all: [(&'static str, bool); N]) -> Vec<&'static str> {
+    all.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect()
+}
+
+/// Adds to what the target holds.
+pub(crate) const ADDING: wgpu::BlendState = {
+    let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
+    wgpu::BlendState { color: add, alpha: add }
+};
+
+/// A shader and what it reads. It is also offered `clamped_sampler`.
+pub(crate) struct ScreenPass<'a> {
+    shader: Shader,
+    switches: Vec<&'static str>,
+    textures: Vec<(&'static str, Handle)>,
+    bindings: Vec<Bindable<'a>>,
+    parameters: Option<Vec<u8>>,
+    blend: Option<wgpu::BlendState>,
+    after: Vec<Handle>,
+}
+
+impl<'a> ScreenPass<'a> {
+    pub(crate) fn new(shader: Shader, switches: Vec<&'static str>) -> Self {
+        let (textures, bindings, after) = Default::default();
+        Self { shader, switches, textures, bindings, parameters: None, blend: None, after }
+    }
+
+    /// The graph's textures, by their names in WGSL.
+    pub(crate) fn textures(mut self, textures: impl IntoIterator<Item = (&'static str, Handle)>) -> Self {
+        self.textures.extend(textures);
+        self
+    }
+
+    pub(crate) fn bindings(mut self, bindings: impl IntoIterator<Item = Bindable<'a>>) -> Self {
+        self.bindings.extend(bindings);
+        self
+    }
+
+    pub(crate) fn view(self, view: &'a wgpu::Buffer) -> Self {
+        self.bindings([("view", view.as_entire_binding())])
+    }
+
+    /// The value of the shader's `parameters`.
+    pub(crate) fn parameters(self, value: impl Pod) -> Self {
+        Self { parameters: Some(bytemuck::bytes_of(&value).into()), ..self }
+    }
+
+    pub(crate) fn blending(self, blend: wgpu::BlendState) -> Self {
+        Self { blend: Some(blend), ..self }
+    }
+
+    /// Makes it depend on buffers that other passes write.
+    pub(crate) fn after(self, buffers: Handle) -> Self {
+        Self { after: vec![buffers], ..self }
+    }
+
+    /// Adds it as a pass of its own.
+    pub(crate) fn add(self, graph: &mut Graph<'a>, name: &'static str, targets: &[Handle]) {
+        let kept = targets.iter().filter(|_| self.blend.is_some());
+        let reads: Vec<_> = self.textures.iter().map(|own| &own.1).chain(kept).chain(&self.after).copied().collect();
+        let own = targets.to_vec();
+        graph.pass(name, &reads, targets, move |context, encoder| {
+            self.draw(context, encoder, &own.iter().map(|&target| context.view(target)).collect::<Vec<_>>());
+        });
+    }
+
+    /// Draws it within another pass.
+    pub(crate) fn draw(
+        self,
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        targets: &[&wgpu::TextureView],
+    ) {
+        let (gpu, parameters) = (context.gpu, self.parameters.map(|value| context.parameters(&value)));
+        let formats = targets.iter().map(|target| target.texture().format()).collect();
+        let state = RasterState { targets: formats, blend: self.blend, ..Default::default() };
+        let mut offered: Vec<_> = self.textures.into_iter().map(|texture| context.bindable(texture)).collect();
+        offered.extend(self.bindings.iter().cloned());
+        offered.extend(parameters.iter().map(|buffer| ("parameters", buffer.as_entire_binding())));
+        offered.push(("clamped_sampler", BindingResource::Sampler(&gpu.clamped_sampler)));
+        let mut pass = begin_render(encoder, targets, None, self.blend.is_none());
+        gpu.render_pipeline(self.shader, &self.switches, &state).set(gpu, &mut pass, &offered);
+        pass.draw(0..3, 0..1);
+        context.count_draw();
+    }
+}

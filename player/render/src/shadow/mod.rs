@@ -1,0 +1,243 @@
+//! Shadow maps. Each selects its own cut from its light, and is drawn again only when that could differ.
+
+mod views;
+
+use std::ops::Range;
+
+use cookhouse_formats::settings::{PlayerSettings, ShadowSettings};
+use cookhouse_world::{Viewpoint, World};
+use glam::{DVec3, Mat4};
+use wgpu::BindingResource;
+
+use crate::gbuffer::DEPTH_FORMAT;
+use crate::geometry::{Geometry, Selection, Stage};
+use crate::gpu::{Bindable, RasterState, TargetShape, begin_render, slice};
+use crate::graph::{Graph, Handle};
+use crate::lighting::Placed;
+use crate::material::{Look, Materials, Purpose};
+use crate::view::Sight;
+use crate::{Gpu, RenderError};
+use views::LightView;
+
+/// Further directional lights cast no shadows.
+const MAX_SUNS: u32 = 2;
+
+/// The most cascades and lamp maps that the settings allow.
+const MAX_MAPS: usize = 4 * MAX_SUNS as usize + 252;
+
+/// A changed map is drawn this many times, until its wishes for pages have reached the stream.
+const REDRAWS: u32 = 4;
+
+shared_struct! {
+    struct ShadowMap in LIGHTING as shadow_map_matches_its_shader {
+        clip_from_relative: Mat4,
+        texel: f32,
+        reach: f32,
+        depth_scale: f32,
+        layer: u32,
+        error_px: f32,
+        _end: [u32; 3],
+    }
+}
+
+/// All that a map's content follows from, apart from the scene: the light's view, the error in texels, and the
+/// camera if that chooses among authored levels.
+type Content = (Viewpoint, f32, Option<DVec3>);
+
+#[derive(Default)]
+struct Layer {
+    /// Present while a light uses it.
+    wanted: Option<LightView>,
+    content: Option<Content>,
+    redraws: u32,
+    /// Whether this frame draws it.
+    is_due: bool,
+    selection: Option<Selection>,
+}
+
+/// An array of maps.
+struct Maps {
+    side: u32,
+    view: wgpu::TextureView,
+    layers: Vec<Layer>,
+}
+
+impl Maps {
+    fn new(gpu: &Gpu, side: u32, count: u32) -> Result<Self, RenderError> {
+        let shape = TargetShape {
+            layers: count.max(1),
+            ..TargetShape::new(DEPTH_FORMAT, [if count == 0 { 1 } else { side }; 2])
+        };
+        let array =
+            wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
+        let view = gpu.target_of("shadow maps", shape)?.create_view(&array);
+        Ok(Self { side, view, layers: (0..count).map(|_| Layer::default()).collect() })
+    }
+}
+
+pub(crate) struct Shadows {
+    /// The lamps' and the suns'.
+    maps: [Maps; 2],
+    table: wgpu::Buffer,
+    sampler: wgpu::Sampler,
+}
+
+fn casts(light: &Placed) -> bool {
+    light.light.shadows.unwrap_or(light.is_sun())
+}
+
+impl Shadows {
+    pub(crate) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
+        let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            compare: Some(wgpu::CompareFunction::GreaterEqual),
+            ..Default::default()
+        });
+        let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS, wgpu::BufferUsages::empty())?;
+        Ok(Self { maps: [Maps::new(gpu, 1, 0)?, Maps::new(gpu, 1, 0)?], table, sampler })
+    }
+
+    pub(crate) fn exist(&self) -> bool {
+        self.maps.iter().any(|maps| !maps.layers.is_empty())
+    }
+
+    /// Sizes the arrays for all of the scene's lights.
+    pub(crate) fn make_room(
+        &mut self,
+        gpu: &Gpu,
+        lights: &[Placed],
+        settings: &ShadowSettings,
+    ) -> Result<(), RenderError> {
+        let (suns, lamps): (Vec<_>, Vec<_>) =
+            lights.iter().filter(|light| settings.enabled && casts(light)).partition(|light| light.is_sun());
+        let faces: usize = lamps.into_iter().map(|lamp| views::lamp_faces(lamp).1.len()).sum();
+        let wanted = [
+            (settings.lamp_resolution, settings.lamp_maps.min(faces as u32)),
+            (settings.resolution, MAX_SUNS.min(suns.len() as u32) * settings.cascades),
+        ];
+        for (maps, (side, count)) in self.maps.iter_mut().zip(wanted) {
+            if (maps.side, maps.layers.len()) != (side, count as usize) {
+                *maps = Maps::new(gpu, side, count)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives maps to the lights in view, nearest first. Returns each one's rows in the table.
+    pub(crate) fn place(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        camera: &Sight,
+        lights: &[Placed],
+        settings: &PlayerSettings,
+    ) -> Vec<Range<u32>> {
+        let (eye, mut rows, mut ranges) = (camera.viewpoint.position, Vec::new(), vec![0..0; lights.len()]);
+        for (maps, is_sun) in self.maps.iter_mut().zip([false, true]) {
+            let views = |light| match is_sun {
+                true => views::cascades(world, camera, light, &settings.shadow),
+                false => views::lamp_views(world, camera, light, maps.side),
+            };
+            let mut own: Vec<usize> =
+                (0..lights.len()).filter(|&at| lights[at].is_sun() == is_sun && casts(&lights[at])).collect();
+            let distance = |at: usize| if is_sun { 0.0 } else { lights[at].position.distance(eye) };
+            own.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
+            let (mut room, mut chosen) = (maps.layers.len(), Vec::new());
+            for (at, views) in own.into_iter().take(room).map(|at| (at, views(&lights[at]))) {
+                if views.len() <= room {
+                    room -= views.len();
+                    chosen.push((at, views));
+                }
+            }
+            // In the scene's order, so that a light keeps its layers as the camera moves.
+            chosen.sort_by_key(|own| own.0);
+            maps.layers.iter_mut().for_each(|layer| layer.wanted = None);
+            let mut free = (0..).zip(&mut maps.layers);
+            for (at, views) in chosen {
+                ranges[at] = rows.len() as u32..(rows.len() + views.len()) as u32;
+                for (view, (layer, own)) in views.into_iter().zip(&mut free) {
+                    let (lens, (metres, growth)) = (view.sight.viewpoint.camera, view.sight.pixel());
+                    own.wanted = Some(view);
+                    rows.push(ShadowMap {
+                        clip_from_relative: view.sight.clip_from_around(eye),
+                        texel: (metres + growth) as f32,
+                        reach: view.reach as f32,
+                        depth_scale: lens
+                            .far
+                            .map_or(0.0, |far| if is_sun { far } else { lens.near / (far - lens.near) }),
+                        layer,
+                        error_px: settings.lod.error_px,
+                        _end: [0; 3],
+                    });
+                }
+            }
+        }
+        gpu.write(&self.table, 0, &rows);
+        ranges
+    }
+
+    /// Prepares the selections of the maps that are out of date, which all are if the scene has `changed`.
+    pub(crate) fn aim(
+        &mut self,
+        gpu: &Gpu,
+        geometry: &mut Geometry,
+        eye: DVec3,
+        changed: bool,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        for layer in self.maps.iter_mut().flat_map(|maps| &mut maps.layers) {
+            let error = layer.wanted.map_or(0.0, |view| view.coarseness * settings.lod.error_px);
+            let content =
+                layer.wanted.map(|view| (view.sight.viewpoint, error, geometry.has_authored_levels.then_some(eye)));
+            if changed || content != std::mem::replace(&mut layer.content, content) {
+                (layer.redraws, layer.content) = (REDRAWS, content);
+            }
+            layer.is_due = layer.redraws > 0 && layer.wanted.is_some();
+            if let Some(view) = layer.wanted.filter(|_| layer.is_due) {
+                let mut selection = layer.selection.take().map_or_else(|| geometry.new_selection(gpu), Ok)?;
+                geometry.aim_light(gpu, &mut selection, (&view.sight, error), eye, settings);
+                (layer.selection, layer.redraws) = (Some(selection), layer.redraws - 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the pass that draws them. It takes its turn at the lists, which `handle` stands for.
+    pub(crate) fn draw<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        geometry: &'a Geometry,
+        materials: &'a Materials,
+        handle: Handle,
+    ) {
+        let layers =
+            self.maps.iter().flat_map(|maps| (0..).zip(&maps.layers).map(move |(index, layer)| (maps, index, layer)));
+        let due: Vec<_> = layers
+            .filter(|own| own.2.is_due)
+            .filter_map(|(maps, index, layer)| Some((maps, index, layer.selection.as_ref()?)))
+            .collect();
+        if due.is_empty() {
+            return;
+        }
+        graph.pass("shadows", &[handle], &[handle], move |context, encoder| {
+            let state = RasterState { depth: Some((DEPTH_FORMAT, true)), ..Default::default() };
+            let looks = [Look { purpose: Purpose::Shadow, switches: Vec::new(), state }];
+            for (maps, index, selection) in due {
+                geometry.select(context, encoder, selection, Stage::Sole);
+                let (draws, target) = (geometry.draws(handle, selection, &selection.view), slice(&maps.view, 0, index));
+                let mut pass = begin_render(encoder, &[], Some(&target), true);
+                materials.draw((context, &mut pass), (&draws, selection.stages), &looks, &draws.bindings);
+            }
+        });
+    }
+
+    pub(crate) fn bindings(&self) -> [Bindable<'_>; 4] {
+        [
+            ("shadow_maps", self.table.as_entire_binding()),
+            ("lamp_maps", BindingResource::TextureView(&self.maps[0].view)),
+            ("sun_maps", BindingResource::TextureView(&self.maps[1].view)),
+            ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
+        ]
+    }
+}

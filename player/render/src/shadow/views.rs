@@ -1,0 +1,85 @@
+//! Where the lights' maps look from.
+
+use cookhouse_formats::scene::{Camera, LightKind, Projection, Transform};
+use cookhouse_formats::settings::ShadowSettings;
+use cookhouse_world::World;
+use glam::{DQuat, DVec3, UVec2};
+
+use crate::lighting::Placed;
+use crate::view::Sight;
+
+/// Each cascade reaches this many times as far as the one before.
+const CASCADE_RATIO: f64 = 4.0;
+
+/// The texels around what a map must cover: `WIDEST_PENUMBRA` in `shadow/filter.wgsl`, and room to snap.
+const MARGIN: f64 = 28.0;
+
+/// A lamp casts no shadow of what is within this many metres, such as its own bulb.
+const LAMP_NEAR: f32 = 0.05;
+
+/// A wider spot takes six maps.
+const WIDEST_SPOT: f32 = 60f32.to_radians();
+
+/// One map's view.
+#[derive(Clone, Copy)]
+pub(super) struct LightView {
+    pub(super) sight: Sight,
+    /// The depth from the eye at which a cascade ends.
+    pub(super) reach: f64,
+    /// The fewest texels that one of the camera's pixels covers in it, and at least 1.
+    pub(super) coarseness: f32,
+}
+
+fn looking(direction: DVec3) -> DQuat {
+    DQuat::from_mat3(&Transform::looking(DVec3::ZERO, direction).affine().matrix3)
+}
+
+fn sight(world: &World, camera: &Sight, (position, rotation): (DVec3, DQuat), lens: Camera, side: u32) -> Sight {
+    let mut viewpoint = camera.viewpoint;
+    (viewpoint.position, viewpoint.rotation, viewpoint.camera) = (position, rotation, lens);
+    Sight::new(world, viewpoint, [side; 2])
+}
+
+/// Each covers a sphere around its slice of the view, so it keeps its size as the camera turns; and it moves
+/// by whole texels. After Valient, "Stable Rendering of Cascaded Shadow Maps" (2008).
+pub(super) fn cascades(world: &World, camera: &Sight, sun: &Placed, settings: &ShadowSettings) -> Vec<LightView> {
+    let (scene, eye, rotation) = (world.bounds(), camera.viewpoint.position, looking(sun.direction));
+    // In steps, so that the maps change size only now and then.
+    let whole = ((eye.distance(scene.center()) + scene.radius()).log2() * 2.0).ceil() / 2.0;
+    let (distance, side) = (whole.exp2().min(settings.distance.into()), f64::from(settings.resolution));
+    let (pixel, growth) = camera.pixel();
+    let corner = |depth: f64| UVec2::from(camera.size).as_dvec2().length() / 2.0 * (pixel + growth * depth);
+    let cascade = |index: u32| {
+        let reach = distance / CASCADE_RATIO.powi((settings.cascades - 1 - index) as i32);
+        // It starts early, where the one before fades.
+        let start = if index == 0 { 0.0 } else { 0.9 * reach / CASCADE_RATIO };
+        let squared = |depth: f64| depth * depth + corner(depth).powi(2);
+        let middle = ((squared(reach) - squared(start)) / (2.0 * (reach - start))).min(reach);
+        let texel = 2.0 * corner(reach).hypot(reach - middle) / (side - 2.0 * MARGIN);
+        let center = rotation.inverse() * (eye + camera.viewpoint.forward() * middle);
+        // It runs through the whole scene, as anything towards the light may cast.
+        let (depth, top) = (2.02 * scene.radius(), (rotation.inverse() * scene.center()).z + 1.01 * scene.radius());
+        let position = rotation * ((center / texel).round() * texel).with_z(top);
+        let lens = Camera::new(Projection::Orthographic { height: (texel * side) as f32 }, 0.0, Some(depth as f32));
+        let coarseness = ((pixel + growth * reach / CASCADE_RATIO) / texel).max(1.0) as f32;
+        LightView { sight: sight(world, camera, (position, rotation), lens, settings.resolution), reach, coarseness }
+    };
+    (0..settings.cascades).map(cascade).collect()
+}
+
+/// The tangent of half the angle that each of a lamp's maps must cover, and their directions.
+pub(super) fn lamp_faces(lamp: &Placed) -> (f64, Vec<DVec3>) {
+    match lamp.light.kind {
+        LightKind::Spot { outer, .. } if outer <= WIDEST_SPOT => (outer.tan().max(1e-3).into(), vec![lamp.direction]),
+        _ => (1.0, DVec3::AXES.into_iter().flat_map(|axis| [axis, -axis]).collect()),
+    }
+}
+
+pub(super) fn lamp_views(world: &World, camera: &Sight, lamp: &Placed, side: u32) -> Vec<LightView> {
+    let (slope, directions) = lamp_faces(lamp);
+    let fov_y = 2.0 * (slope * f64::from(side) / (f64::from(side) - 2.0 * MARGIN)).atan() as f32;
+    let lens =
+        Camera::new(Projection::Perspective { fov_y }, LAMP_NEAR, lamp.light.range.map(|range| range + LAMP_NEAR));
+    let face = |direction| sight(world, camera, (lamp.position, looking(direction)), lens, side);
+    directions.into_iter().map(face).map(|sight| LightView { sight, reach: 0.0, coarseness: 1.0 }).collect()
+}

@@ -1,0 +1,120 @@
+//! The materials that only the forward path draws.
+
+use std::f32::consts::PI;
+
+use cookhouse_fixtures::glb::{glb, matte, plain};
+use cookhouse_fixtures::images::png;
+use cookhouse_fixtures::measure::assert_near;
+use cookhouse_fixtures::{Folder, shapes};
+use glam::Vec3;
+use serde_json::{Value, json};
+
+use crate::lighting::lost_square_on;
+use crate::stage::{FRONT, MODEL, assert_color, middle, samples, shoot, with_model};
+
+const FURNACE: &str = "environment.intensity = 1";
+
+/// `material` with each of these `KHR_materials_` extensions.
+fn layered(mut material: Value, layers: Value) -> Value {
+    for (name, layer) in layers.as_object().unwrap() {
+        material["extensions"][format!("KHR_materials_{name}")] = layer.clone();
+    }
+    material
+}
+
+fn square(material: Value, layers: Value) -> Folder {
+    with_model(&shapes::square(), &[layered(material, layers)], &[png(8, 8, |_, _| [128, 255, 255, 255])])
+}
+
+#[test]
+fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
+    let layers = json!({
+        "clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.2 },
+        "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.6 },
+        "anisotropy": { "anisotropyStrength": 0.8 },
+        "transmission": { "transmissionFactor": 0.5 },
+        "ior": { "ior": 1.8 },
+    });
+    let folder = with_model(&shapes::sphere(8), &[layered(plain([1.0; 3], 0.3, 0.5), layers)], &[]);
+    samples(&shoot(&folder, &[FRONT, MODEL, FURNACE])).for_each(|(_, radiance)| assert_color(radiance, [1.0; 3], 0.01));
+}
+
+#[test]
+fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
+    // At a quarter of green's wavelength a film of index n over m reflects ((m - n²) / (m + n²))², and at half as if absent.
+    let film = |waves: f32| json!({ "iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": waves * 274.5 });
+    let coat = json!({ "clearcoatFactor": 1, "clearcoatTexture": { "index": 0 } });
+    for (layers, green, within) in [
+        (json!({ "ior": { "ior": 3 } }), 0.25, 0.02),
+        (json!({ "specular": { "specularColorFactor": [1, 3, 1], "specularFactor": 0.5 } }), 0.06, 0.02),
+        (json!({ "specular": { "specularFactor": 0 }, "clearcoat": coat }), 0.02, 0.03),
+        (json!({ "iridescence": film(0.25) }), 0.2066, 0.02),
+        (json!({ "iridescence": film(0.5) }), 0.04, 0.15),
+    ] {
+        assert_near(
+            middle(&shoot(&square(plain([0.0; 3], 0.0, 0.0), layers), &[FRONT, MODEL, FURNACE])).y,
+            green,
+            within,
+        );
+    }
+}
+
+#[test]
+fn sheen_and_stretched_highlights_follow_their_distributions() {
+    // The sun is 60 degrees off the normal towards +X, and gives 1 lux on the surface. The facets tilt by 30.
+    let sun = "light = [{ kind = 'directional', direction = [-1.73205, 0, -1], intensity = 2 }]";
+    let nits = |material, layers| middle(&shoot(&square(material, layers), &[FRONT, MODEL, sun])).x;
+    let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.5f32.sqrt() } });
+    assert_near(nits(matte([0.0; 3]), sheen), 4.0 * 0.25 / (2.0 * PI) / 4.0, 0.01);
+    for (rotation, along) in [(0.0, 0.4375f32), (PI / 2.0, 0.25)] {
+        let distribution = 1.0 / (PI * 0.4375 * 0.25 * (0.25 / (along * along) + 0.75).powi(2));
+        let masking = 0.5 / (0.5 + (0.75 * along * along + 0.25).sqrt());
+        let grain = json!({ "anisotropy": { "anisotropyStrength": 0.5, "anisotropyRotation": rotation } });
+        assert_near(nits(plain([1.0; 3], 1.0, 0.5), grain), distribution * masking + lost_square_on(0.5) / PI, 0.02);
+    }
+}
+
+fn glowing(color: [f32; 3], opacity: f32) -> Value {
+    let mut material = matte([0.0; 3]);
+    material["pbrMetallicRoughness"]["baseColorFactor"][3] = opacity.into();
+    (material["emissiveFactor"], material["alphaMode"]) = (json!(color), json!("BLEND"));
+    material
+}
+
+#[test]
+fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
+    let volume = json!({ "thicknessFactor": 1, "attenuationDistance": 0.5, "attenuationColor": [1, 0.5, 1] });
+    let layers =
+        json!({ "transmission": { "transmissionFactor": 1 }, "volume": volume, "specular": { "specularFactor": 0 } });
+    let folder = square(plain([1.0; 3], 0.0, 0.0), layers);
+    folder.write("lamp.glb", glb(&shapes::square(), &[glowing([1.0; 3], 1.0)], &[]));
+    // Behind a pane at 45 degrees, all to the right of the axis glows.
+    let models =
+        "model = [{ source = 'model.glb', rotation = [0, 45, 0] }, { source = 'lamp.glb', position = [1, 0, -3] }]";
+    let shift = (PI / 4.0 - ((PI / 4.0).sin() / 1.5).asin()).sin();
+    for (point, radiance) in
+        samples(&shoot(&folder, &[FRONT, models])).filter(|(point, _)| point.abs().max_element() < 0.6)
+    {
+        if (point.x - shift).abs() > 0.04 {
+            assert_color(radiance, Vec3::new(1.0, 0.25, 1.0) * f32::from(point.x > shift), 0.02);
+        }
+    }
+}
+
+#[test]
+fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() {
+    let folder = with_model(&shapes::square(), &[glowing([1.0, 0.0, 0.0], 0.5)], &[]);
+    folder.write("green.glb", glb(&shapes::square(), &[glowing([0.0, 1.0, 0.0], 0.25)], &[]));
+    for (z, wanted) in [(1, [0.375, 0.25, 0.375]), (-1, [0.5, 0.125, 0.375])] {
+        let models =
+            format!("model = [{{ source = 'model.glb' }}, {{ source = 'green.glb', position = [0, 0, {z}] }}]");
+        for method in ["none", "msaa"] {
+            let method = format!("player.render.antialiasing = '{method}'");
+            assert_color(
+                middle(&shoot(&folder, &[FRONT, &models, "environment.color = [0, 0, 1]", &method])),
+                wanted,
+                0.02,
+            );
+        }
+    }
+}

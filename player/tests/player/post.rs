@@ -1,0 +1,123 @@
+//! Metering, bloom, tone curves and outlines.
+
+use cookhouse_fixtures::glb::matte;
+use cookhouse_fixtures::measure::assert_near;
+use cookhouse_fixtures::{Folder, shapes};
+use cookhouse_player::formats::settings::Settings;
+use serde_json::json;
+
+use crate::lighting::code;
+use crate::stage::{FRONT, SIDE, SIZE, next_frame, play, samples, shoot, with_model};
+
+fn linear(code: u8) -> f32 {
+    let share = f32::from(code) / 255.0;
+    if share < 0.04045 { share / 12.92 } else { ((share + 0.055) / 1.055).powf(2.4) }
+}
+
+fn card() -> Folder {
+    with_model(&shapes::square(), &[matte([0.25; 3])], &[])
+}
+
+#[test]
+fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
+    // The card covers a quarter of the picture, and is two stops below the sky.
+    let lines = [
+        FRONT,
+        "model = [{ source = 'model.glb', scale = 0.5 }]",
+        "environment.intensity = 700",
+        "player.tone.curve = 'linear'",
+    ];
+    let mut player = play(&card(), &lines);
+    // The centre's weight, 1 - r² / 0.36 out to the picture's edges, has 0.22 of its 0.54 on the card.
+    for (metering, dark, bright, stops) in [
+        ("spot", "0", "0", 0.0),
+        ("uniform", "0", "0", 1.5),
+        ("uniform", "30", "0", 2.0),
+        ("uniform", "0", "49", 1.02),
+        ("center", "0", "0", 1.19),
+    ] {
+        for (key, value) in [("metering", metering), ("dark_tail", dark), ("bright_tail", bright)] {
+            player.settings.set(&format!("exposure.{key}"), value).unwrap();
+        }
+        assert_near(linear(player.screenshot([64; 2]).unwrap().picture[32 * 65][1]), 0.18 / f32::exp2(stops), 0.07);
+    }
+    // After one half life, the exposure has gone half of its way in stops.
+    player.settings.set("exposure.metering", "spot").unwrap();
+    player.advance(0.3).unwrap();
+    assert_near(
+        linear(next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize][1]),
+        0.18 / f32::exp2(0.6),
+        0.07,
+    );
+}
+
+#[test]
+fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
+    let mut lamp = matte([0.0; 3]);
+    lamp["emissiveFactor"] = json!([1, 1, 1]);
+    let folder = with_model(&shapes::square(), &[lamp], &[]);
+    // At this exposure 1 nit is 0.4 of white. The square covers 256 pixels.
+    for (threshold, glow, share) in [(0.0, 0.0, 0.5), (0.5, 0.0, 0.0), (0.5, 0.5, 0.25)] {
+        let bloom = format!("bloom = {{ intensity = 0.5, threshold = {threshold}, glow = {glow} }}");
+        let lines = [
+            FRONT,
+            "model = [{ source = 'model.glb', scale = 0.125 }]",
+            "[player]",
+            "tone.curve = 'linear'",
+            "exposure.ev100 = 1.0589",
+            &bloom,
+        ];
+        let shot = play(&folder, &lines).screenshot([128; 2]).unwrap();
+        let sum: f32 = shot.picture.iter().map(|pixel| linear(pixel[1])).sum();
+        assert_near(sum, 256.0 * 0.4 * (1.0 + share), 0.02);
+        assert_eq!(shot.picture[64 * 128 + 78][1] > 3, share > 0.0);
+    }
+}
+
+#[test]
+fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
+    let shown =
+        |light: f32, curve| linear(code(light * 1228.8, &format!("exposure.ev100 = 10\ntone.curve = '{curve}'")));
+    // ACES shows middle grey at 0.104 of white. AgX gives it half the signal, and 6.5 stops above it all.
+    for (curve, light, wanted) in
+        [("aces", 0.18, 0.104), ("aces", 1.0, 0.624), ("agx", 0.18, 0.5f32.powf(2.2)), ("agx", 16.3, 1.0)]
+    {
+        assert_near(shown(light, curve), wanted, 0.03);
+    }
+}
+
+#[test]
+fn an_outline_runs_along_the_marked_meshes_edge_alone_until_it_is_taken_away() {
+    let models = "model = [{ source = 'model.glb', scale = 0.5, outline = true, name = 'card' }, { source = 'model.glb', scale = 0.8, position = [0, 0, -1] }]";
+    for method in ["none", "taa"] {
+        let shot = shoot(&card(), &[FRONT, models, &format!("player.render.antialiasing = '{method}'")]);
+        for ((point, _), pixel) in samples(&shot).zip(&shot.picture) {
+            let off = (point.abs().max_element() - 0.5).abs() * SIDE as f32 / 2.0;
+            assert!((off > 0.5 || pixel[0] > 200) && (off < 2.0 || pixel[0] < 9), "{method}: {pixel:?} at {point}");
+        }
+    }
+    let mut player = play(&card(), &[FRONT, models]);
+    let card = player.world().find("card").unwrap();
+    player.world_mut().set_outlined(card, false);
+    assert!(player.screenshot([SIDE; 2]).unwrap().picture.iter().all(|pixel| pixel[0] == 0));
+}
+
+#[test]
+fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_channel() {
+    let folder = Folder::default();
+    let shown = |table: &dyn Fn(u32) -> [u32; 3], color: [u8; 3], strength: f32| {
+        let rows: String = (0..8).map(table).map(|[r, g, b]| format!("{r}.0 {g} {b}\r\n")).collect();
+        let sky = format!("environment.color = {:?}", color.map(|code| linear(code) * 1.2));
+        let player = format!("player = {{ exposure.ev100 = 0, tone = {{ curve = 'linear', grade = {strength} }} }}");
+        folder.write("a.cube", format!("\u{feff}# Made here\r\nTITLE \"a # b\"\r\nLUT_3D_SIZE 2\r\n\r\n{rows}"));
+        shoot(&folder, &["grade.lut = 'a.cube'", &sky, &player]).picture[0]
+    };
+    let near =
+        |got: [u8; 4], wanted: [u8; 3]| assert!(got.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 1), "{got:?}");
+    for color in [[200, 120, 40], [40, 200, 120], [120, 40, 200], [40, 120, 200], [200, 200, 40], [40, 40, 40]] {
+        near(shown(&|corner| [0, 1, 2].map(|bit| corner >> bit & 1), color, 1.0), color);
+        // Trilinear interpolation would give the product of the three.
+        near(shown(&|corner| [u32::from(corner == 7); 3], color, 1.0), [40; 3]);
+    }
+    near(shown(&|_| [0; 3], [200, 120, 40], 0.25), [150, 90, 30]);
+}

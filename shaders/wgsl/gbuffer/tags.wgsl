@@ -1,0 +1,8 @@
+#define_import_path gbuffer::tags
+
+// The tags are two words: the motion as two half floats; and the building above the mesh's marks and this.
+const LAYERED: u32 = 4u;
+
+fn motion_of(tags: vec4u) -> vec2f {
+    return unpack2x16float(tags.x);
+}

@@ -1,0 +1,73 @@
+#define_import_path shading::fragment
+
+// From a selected cluster's corner to a material's surface, for both paths. Vertices are pulled from the pool.
+
+#import common::octahedral::unit_or
+#import common::view::view
+#import debug::colors::{debug_color, has_debug_color}
+#import geometry::corner::find_corner
+#import geometry::page::{load_vertex, vertex_address}
+#import geometry::tables::{ABSENT, Instance, cofactors, instances, linear_part, meshes, place}
+#import shading::material::{Evaluated, evaluate_material, material}
+
+@group(0) @binding(8) var<storage> last_instances: array<Instance>;
+
+struct Varyings {
+    @builtin(position) @invariant clip: vec4f,
+    @location(0) normal: vec3f,
+    @location(1) color: vec4f,
+    // The instance's marks, and the bits of its scale.
+    @location(2) @interpolate(flat) own: vec2u,
+#ifdef TEXTURED
+    @location(3) tangent: vec4f,
+    @location(4) uvs: vec4f,
+#endif
+#ifdef MOTION
+    @location(5) last_clip: vec4f,
+#endif
+}
+
+fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
+    let corner = find_corner(index, instance_index);
+    let record = corner.cluster;
+    var out: Varyings;
+    if record.instance == ABSENT {
+        out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
+        return out;
+    }
+    let instance = instances[record.instance];
+    let mesh = meshes[instance.mesh];
+    let local = load_vertex(mesh, vertex_address(mesh, record.header, corner.index));
+    out.clip = view.clip_from_relative * vec4f(place(instance, local.position), 1.0);
+    out.normal = unit_or(cofactors(instance) * local.normal, vec3f(0.0));
+    out.color = local.color * vec4f(instance.tint, 1.0);
+    out.own = vec2u(instance.marks, bitcast<u32>(instance.scale));
+    if has_debug_color() {
+        out.color = vec4f(debug_color(record), out.color.a);
+    }
+#ifdef TEXTURED
+    let tangent = unit_or(linear_part(instance) * local.tangent.xyz / instance.scale, vec3f(0.0));
+    out.tangent = vec4f(tangent, local.tangent.w * instance.handedness);
+    out.uvs = local.uvs;
+#endif
+#ifdef MOTION
+    out.last_clip = view.last_clip_from_relative * vec4f(place(last_instances[record.instance], local.position), 1.0);
+#endif
+    return out;
+}
+
+// A back face's normals are turned round.
+fn evaluate_fragment(in: Varyings, front: bool) -> Evaluated {
+#ifdef TEXTURED
+    var evaluated = evaluate_material(in.normal, in.tangent, in.uvs, in.color);
+#else
+    var evaluated = evaluate_material(in.normal, vec4f(0.0), vec4f(0.0), in.color);
+#endif
+    evaluated.surface.normal *= select(-1.0, 1.0, front);
+    evaluated.surface.layers.coat_normal *= select(-1.0, 1.0, front);
+    return evaluated;
+}
+
+fn plain_normal(in: Varyings, front: bool) -> vec3f {
+    return unit_or(select(-in.normal, in.normal, front), -view.forward);
+}
