@@ -48,6 +48,7 @@ modules! {
     "shading/environment.wgsl",
     "shading/rectangle.wgsl",
     "shading/lights.wgsl",
+    "lighting/ground.wgsl",
     "shading/transmission.wgsl",
     "gbuffer/tags.wgsl",
     "gbuffer/read.wgsl",
@@ -64,14 +65,14 @@ shaders! {
     /// Draws the selected clusters into the G-buffer.
     GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS"];
     /// Lights the G-buffer and fills the background.
-    LIGHTING = "lighting/deferred.wgsl" ["LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
+    LIGHTING = "lighting/deferred.wgsl" ["GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
         "TEXTURED", "CUTOUT", "BLEND", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"
     ];
     /// Fills the background.
-    BACKDROP = "lighting/backdrop.wgsl" [];
+    BACKDROP = "lighting/backdrop.wgsl" ["GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
     /// Marks the lights and interiors that reach each froxel.
     FROXELS = "lighting/froxels.wgsl" [];
     /// The vertex stage of every shader that has none: a triangle over the whole target.

@@ -165,6 +165,17 @@ settings! {
             /// `pcss` widens a shadow's edge with the distance from its caster.
             filter: ShadowFilter = ShadowFilter::Pcf => Choice;
         }
+        /// A level ground in the background, for a model to stand on.
+        ground: GroundSettings {
+            /// Its height in metres. `auto` is the scene's lowest point.
+            height: Option<f32> = None => NumberOrAuto(-100_000.0..=100_000.0);
+            /// Above 0, the environment is projected onto the ground and a dome of this radius around the origin.
+            dome_radius: f32 = 0.0 => Number(0.0..=100_000.0);
+            /// How far above its ground the environment was photographed, in metres.
+            capture_height: f32 = 1.7 => Number(0.01..=1000.0);
+            /// The lights' shadows darken the background where they fall on the ground.
+            catch_shadows: bool = false => Flag;
+        }
         /// Ambient occlusion.
         ao: AoSettings {
             /// `gtao` lets light pass behind thin things; `hbao` and `ssao` take fewer samples.

@@ -167,7 +167,7 @@ impl Renderer {
         let mut graph = Graph::new(drawn_size);
         let (picture, lists) = (graph.import(target), graph.external());
         lighting.shadows.draw(&mut graph, geometry, materials, lists);
-        let mut lit = lighting.prepare(&mut graph, view, lists, settings.shadow.filter);
+        let mut lit = lighting.prepare(&mut graph, view, lists, settings);
         let draws = geometry.draws(lists, &geometry.selection, view);
         let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, &settings.render);
         let half = ao::halve(&mut graph, gbuffer);

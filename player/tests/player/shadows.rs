@@ -2,6 +2,7 @@
 
 use std::f32::consts::PI;
 
+use cookhouse_fixtures::images;
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_player::formats::settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
@@ -92,5 +93,28 @@ fn the_cascade_view_shows_each_reaching_four_times_as_far() {
         let mut player = stage("", "scatter = { count = 9, size = [0, 90, 0] }", lines);
         player.settings.debug.view = DebugView::Cascades;
         assert_eq!(middle(&shot(player)).round(), Vec3::AXES[channel], "at {depth}");
+    }
+}
+
+#[test]
+fn the_ground_shows_the_environment_as_seen_from_its_capture_point_and_catches_the_suns_share() {
+    let folder = white_wall();
+    folder.write("sky.hdr", images::environment(128, |direction| direction + 1.0));
+    // From above. The square is off screen, and the sun gives as much green as the sky does.
+    let lines = [
+        "camera = [{ position = [0, 9, 0], target = [0, 0, 0], height = 2 }]",
+        "model = [{ source = 'model.glb', position = [-3, 3, 0], scale = 0.4, rotation = [90, 0, 0] }]",
+        "light = [{ kind = 'directional', direction = [1, -1, 0], color = [0, 1, 0], intensity = 7.405 }]",
+        "environment.map = 'sky.hdr'",
+        SMALL_MAPS,
+        "player.ground = { height = 0, dome_radius = 20, capture_height = 0.5, catch_shadows = true }",
+    ];
+    for path in ["player.render.path = 'deferred'", "player.render.path = 'forward'"] {
+        for (point, radiance) in samples(&shot(play(&folder, &[&lines[..], &[path]].concat()))) {
+            let (sky, outside) =
+                (Vec3::new(point.x, -0.5, -point.y).normalize() + 1.0, point.abs().max_element() - 0.4);
+            let wanted = sky * Vec3::new(1.0, if outside < 0.0 { 0.5 } else { 1.0 }, 1.0);
+            assert!(outside.abs() < 0.08 || radiance.abs_diff_eq(wanted, 0.02), "{radiance} for {wanted} at {point}");
+        }
     }
 }

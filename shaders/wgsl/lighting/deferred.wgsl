@@ -3,8 +3,8 @@
 #import common::view::{relative_position, view_ray}
 #import gbuffer::read::{load_depth, load_plain_normal, load_surface, load_tags}
 #import gbuffer::tags::LAYERED
+#import lighting::ground::background
 #import shading::brdf::respond
-#import shading::environment::backdrop
 #import shading::lights::shade
 #import shading::surface::Site
 
@@ -14,7 +14,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let ray = view_ray(pixel);
     let depth = load_depth(pixel);
     if depth == 0.0 {
-        return vec4f(backdrop(ray), 0.0);
+        return vec4f(background(pixel), 0.0);
     }
     let tags = load_tags(pixel).y;
     if (tags & LAYERED) != 0u {

@@ -73,7 +73,7 @@ impl<'a> Forward<'a> {
                     Purpose::Blend(_) => state(false, Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
                     _ => state(clears_depth || purpose == Purpose::Transmission, None),
                 };
-                Look { purpose, switches: lit.switches.clone(), state }
+                Look { purpose, switches: lit.switches.iter().copied().filter(|&own| own != "GROUND").collect(), state }
             };
             let (depth, resolved) = (Some(context.view(depth)), samples.map(|_| context.view(radiance)));
             let mut pass =
@@ -81,7 +81,11 @@ impl<'a> Forward<'a> {
             let looks: Vec<_> = purposes.into_iter().map(look).collect();
             materials.draw((context, &mut pass), (&draws, draws.selection.stages), &looks, &offered);
             if is_first {
-                context.gpu.render_pipeline(BACKDROP, &[], &state(false, None)).set(context.gpu, &mut pass, &offered);
+                context.gpu.render_pipeline(BACKDROP, &lit.switches, &state(false, None)).set(
+                    context.gpu,
+                    &mut pass,
+                    &offered,
+                );
                 pass.draw(0..3, 0..1);
                 context.count_draw();
             }

@@ -3,6 +3,7 @@
 mod environment;
 mod exposure;
 mod grid;
+mod ground;
 mod interiors;
 mod lights;
 
@@ -23,6 +24,7 @@ use crate::view::Sight;
 use crate::{Gpu, RenderError};
 use environment::EnvironmentLight;
 use grid::Froxels;
+use ground::Ground;
 use interiors::Interiors;
 
 // The bake crate fits it, and its tests fail when it is out of date.
@@ -52,6 +54,7 @@ pub(crate) struct Lighting {
     ltc_table: wgpu::TextureView,
     interiors: Interiors,
     froxels: Froxels,
+    ground: wgpu::Buffer,
 }
 
 impl Lighting {
@@ -77,6 +80,7 @@ impl Lighting {
             ltc_table: gpu.upload_built_in(LTC_TABLE),
             froxels: Froxels::new(gpu, [lights, interiors.boxes.len()])?,
             interiors,
+            ground: gpu.uniform("ground", &Ground::default()),
         })
     }
 
@@ -98,6 +102,7 @@ impl Lighting {
             .zip(maps)
             .map(|(light, maps)| light.row(sight.viewpoint.position, &self.interiors, maps, &self.profile_places));
         gpu.write(&self.lights, 0, &rows.collect::<Vec<_>>());
+        gpu.write(&self.ground, 0, &[Ground::new(world, sight.viewpoint.position, &settings.ground)]);
         self.froxels.update(gpu, sight, &lights.iter().map(Placed::sphere).collect::<Vec<_>>(), &rooms);
         Ok(())
     }
@@ -114,18 +119,20 @@ impl Lighting {
         graph: &mut Graph<'a>,
         view: &'a wgpu::Buffer,
         handle: Handle,
-        filter: ShadowFilter,
+        settings: &PlayerSettings,
     ) -> Lit<'a> {
         self.froxels.fill(graph, view, handle);
         let mut bindings = vec![("view", view.as_entire_binding()), ("lights", self.lights.as_entire_binding())];
         bindings.extend(self.environment.bindings().into_iter().chain(self.shadows.bindings()));
         bindings.extend(self.froxels.bindings().into_iter().chain(self.interiors.bindings()));
+        bindings.push(("ground", self.ground.as_entire_binding()));
         bindings.push(("profiles", self.profiles.as_entire_binding()));
         bindings.push(("ltc_table", wgpu::BindingResource::TextureView(&self.ltc_table)));
         let switches = switches([
+            ("GROUND", settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows),
             ("INTERIORS", !self.interiors.boxes.is_empty()),
             ("SHADOWS", self.shadows.exist()),
-            ("PCSS", self.shadows.exist() && filter == ShadowFilter::Pcss),
+            ("PCSS", self.shadows.exist() && settings.shadow.filter == ShadowFilter::Pcss),
         ]);
         Lit { switches: [&self.kinds[..], &switches].concat(), bindings, textures: Vec::new(), handle }
     }

@@ -136,7 +136,7 @@ impl Shadows {
         let (eye, mut rows, mut ranges) = (camera.viewpoint.position, Vec::new(), vec![0..0; lights.len()]);
         for (maps, is_sun) in self.maps.iter_mut().zip([false, true]) {
             let views = |light| match is_sun {
-                true => views::cascades(world, camera, light, &settings.shadow),
+                true => views::cascades(world, camera, light, settings),
                 false => views::lamp_views(world, camera, light, maps.side),
             };
             let mut own: Vec<usize> =

@@ -1,7 +1,7 @@
 //! Where the lights' maps look from.
 
 use cookhouse_formats::scene::{Camera, LightKind, Projection, Transform};
-use cookhouse_formats::settings::ShadowSettings;
+use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_world::World;
 use glam::{DQuat, DVec3, UVec2};
 
@@ -42,10 +42,12 @@ fn sight(world: &World, camera: &Sight, (position, rotation): (DVec3, DQuat), le
 
 /// Each covers a sphere around its slice of the view, so it keeps its size as the camera turns; and it moves
 /// by whole texels. After Valient, "Stable Rendering of Cascaded Shadow Maps" (2008).
-pub(super) fn cascades(world: &World, camera: &Sight, sun: &Placed, settings: &ShadowSettings) -> Vec<LightView> {
+pub(super) fn cascades(world: &World, camera: &Sight, sun: &Placed, all: &PlayerSettings) -> Vec<LightView> {
+    // Shadows on the ground reach beyond the meshes.
+    let (settings, radii) = (&all.shadow, if all.ground.catch_shadows { 4.0 } else { 1.0 });
     let (scene, eye, rotation) = (world.bounds(), camera.viewpoint.position, looking(sun.direction));
     // In steps, so that the maps change size only now and then.
-    let whole = ((eye.distance(scene.center()) + scene.radius()).log2() * 2.0).ceil() / 2.0;
+    let whole = ((eye.distance(scene.center()) + radii * scene.radius()).log2() * 2.0).ceil() / 2.0;
     let (distance, side) = (whole.exp2().min(settings.distance.into()), f64::from(settings.resolution));
     let (pixel, growth) = camera.pixel();
     let corner = |depth: f64| UVec2::from(camera.size).as_dvec2().length() / 2.0 * (pixel + growth * depth);

@@ -1,0 +1,28 @@
+//! The ground in the background. See `lighting/ground.wgsl`.
+
+use cookhouse_formats::settings::GroundSettings;
+use cookhouse_world::World;
+use glam::{DVec3, Vec3};
+
+shared_struct! {
+    pub(super) struct Ground in BACKDROP as ground_matches_its_shader {
+        center: Vec3,
+        dome_radius: f32,
+        capture_height: f32,
+        catches: u32,
+        _end: [u32; 2],
+    }
+}
+
+impl Ground {
+    pub(super) fn new(world: &World, eye: DVec3, settings: &GroundSettings) -> Self {
+        let height = settings.height.map_or(world.first_bounds().min.y, f64::from);
+        Self {
+            center: (DVec3::Y * height - eye).as_vec3(),
+            dome_radius: settings.dome_radius,
+            capture_height: settings.capture_height,
+            catches: settings.catch_shadows.into(),
+            _end: [0; 2],
+        }
+    }
+}
