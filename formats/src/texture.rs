@@ -112,6 +112,9 @@ pub struct Texture {
     pub shape: TextureShape,
     /// The mips, largest first.
     pub mips: Vec<Chunk>,
+    /// A whole texture artefact that goes with this one: an environment's map for sheen.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    companion: Option<Chunk>,
     #[serde(skip)]
     body: Body,
 }
@@ -119,7 +122,21 @@ pub struct Texture {
 impl Texture {
     /// The artefact for `mips`, largest first, each with its faces end to end.
     pub fn write(shape: TextureShape, mips: Vec<Vec<u8>>) -> Vec<u8> {
-        KIND.write(&Self { shape, mips: Chunk::table(&mips), body: Body::default() }, mips)
+        Self::write_with(shape, mips, None)
+    }
+
+    /// As [`Self::write`], with another texture's artefact within it.
+    pub fn write_with(shape: TextureShape, mut parts: Vec<Vec<u8>>, companion: Option<Vec<u8>>) -> Vec<u8> {
+        let count = parts.len();
+        parts.extend(companion);
+        let mut mips = Chunk::table(&parts);
+        let companion = mips.split_off(count).pop();
+        KIND.write(&Self { shape, mips, companion, body: Body::default() }, parts)
+    }
+
+    /// Reads and verifies the artefact within it, if it has one.
+    pub fn read_companion(&self, source: &dyn Source) -> Result<Option<Vec<u8>>, FormatError> {
+        self.companion.map(|chunk| self.body.chunk(source, &chunk)).transpose()
     }
 
     /// Reads and checks the header.

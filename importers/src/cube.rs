@@ -21,6 +21,12 @@ pub fn import_grade(bytes: &[u8]) -> Result<Grade, ImportError> {
         let color = |[r, g, b]: [&str; 3]| Ok::<_, ImportError>(Vec3::new(number(r)?, number(g)?, number(b)?));
         match words[..] {
             [] | ["TITLE", ..] => {}
+            ["LUT_IN_VIDEO_RANGE" | "LUT_OUT_VIDEO_RANGE"] => {
+                bail!("line {line}: tables in video range are not read; export it in full range")
+            }
+            [_, _, _] if grade.side == 0 && text.trim_start().starts_with(|first: char| first.is_ascii_digit()) => {
+                bail!("line {line}: there is no `LUT_3D_SIZE` before the colours")
+            }
             ["LUT_3D_SIZE", side] => {
                 grade.side = side.parse().unwrap_or(0);
                 ensure!((2..=MAX_SIDE).contains(&grade.side), "line {line}: the size must be from 2 to {MAX_SIDE}");
@@ -37,6 +43,10 @@ pub fn import_grade(bytes: &[u8]) -> Result<Grade, ImportError> {
     let (found, wanted) = (grade.colors.len(), grade.side.pow(3) as usize);
     ensure!(grade.side > 0, "there is no `LUT_3D_SIZE`");
     ensure!(found == wanted, "the file is cut off: it has {found} of {wanted} colours");
+    ensure!(
+        grade.colors.iter().all(|color| color.max_element() < 200.0),
+        "its colours look like integer codes; white must be 1"
+    );
     ensure!(grade.domain[0].cmplt(grade.domain[1]).all(), "the domain's least colour must be below its greatest");
     Ok(grade)
 }

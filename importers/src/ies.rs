@@ -38,12 +38,14 @@ pub fn import_profile(bytes: &[u8]) -> std::result::Result<(Profile, f32), Impor
         text[..at].trim_end_matches([' ', '\t', '\u{feff}']).chars().next_back().is_none_or(char::is_control)
     };
     let tilt = text.match_indices("TILT").map(|found| found.0).find(starts_line);
-    let rest = &text[tilt.ok_or_else(|| ImportError::new("it is not an IES file: no line starts with `TILT=`"))? + 4..];
+    let rest = &text[tilt
+        .ok_or_else(|| ImportError::new("it is not an IES file in UTF-8 or ASCII: no line starts with `TILT=`"))?
+        + 4..];
     let mut words = rest
         .split(|own: char| own.is_whitespace() || [',', '=', '\u{1a}'].contains(&own))
         .filter(|word| !word.is_empty());
-    let tilt = words.next().unwrap_or_default();
-    ensure!(matches!(tilt, "NONE" | "INCLUDE"), "a tilt table in another file is not read");
+    let tilt = words.next().unwrap_or_default().to_ascii_uppercase();
+    ensure!(matches!(&*tilt, "NONE" | "INCLUDE"), "a tilt table in another file is not read");
     let mut take = |count: f32| -> Result<Vec<f32>> {
         ensure!(count.fract() == 0.0 && (0.0..=MAX_VALUES).contains(&count), "it cannot have {count} values");
         let mut number = || {
@@ -62,6 +64,8 @@ pub fn import_profile(bytes: &[u8]) -> std::result::Result<(Profile, f32), Impor
     ensure!(header[5] == 1.0, "only photometric type C is read, and this is type A or B");
     let (angles, mut planes) = (take(header[3])?, take(header[4])?);
     let mut candela = take(header[3] * header[4])?;
+    let has_more = words.next().is_some_and(|word| word.parse::<f32>().is_ok());
+    ensure!(!has_more, "it has more numbers than its header announces; decimals need a point, not a comma");
     let rises = |own: &[f32], most: f32| own.is_sorted() && own.first() >= Some(&0.0) && own.last() <= Some(&most);
     ensure!(rises(&angles, 180.0) && rises(&planes, 360.0), "its angles must rise from 0, to 180 and to 360 at most");
     if planes[0] == 0.0 && planes[planes.len() - 1] > 180.0 {

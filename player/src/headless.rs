@@ -139,7 +139,7 @@ pub fn run_headless(player: &mut Player, size: [u32; 2], frames: u32) -> Result<
     for _ in 0..frames {
         let start = Instant::now();
         player.advance(FRAME_SECONDS)?;
-        player.render(&target)?;
+        player.draw(&target, true)?;
         player.gpu().wait()?;
         times.note(player, start);
     }

@@ -23,7 +23,7 @@ pub use cookhouse_formats as formats;
 #[cfg(feature = "game")]
 pub use cookhouse_game as game;
 pub use cookhouse_render::{
-    FrameProfile, FrameStats, Gpu, PassProfile, Profile, RenderError, SelectedCluster, Span, wgpu,
+    Backend, FrameProfile, FrameStats, Gpu, PassProfile, Profile, RenderError, SelectedCluster, Span, wgpu,
 };
 pub use cookhouse_world as world;
 pub use headless::{PassStats, RunStats, ScopeStats, run_headless};

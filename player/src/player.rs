@@ -138,8 +138,14 @@ impl Player {
     /// Submits one frame with whatever detail has arrived. `target` receives sRGB codes, so its
     /// format must not encode them again.
     pub fn render(&mut self, target: &wgpu::TextureView) -> Result<()> {
+        self.draw(target, false)
+    }
+
+    pub(crate) fn draw(&mut self, target: &wgpu::TextureView, waits_for_shaders: bool) -> Result<()> {
         let viewpoint = self.viewpoint([target.texture().width(), target.texture().height()])?;
-        Ok(self.loaded.renderer.render(&Frame::new(&self.loaded.world, viewpoint, &self.settings, target))?)
+        let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, target);
+        frame.waits_for_shaders = waits_for_shaders;
+        Ok(self.loaded.renderer.render(&frame)?)
     }
 
     /// Lets streaming settle, and takes a picture.

@@ -38,6 +38,7 @@ modules! {
     "geometry/cull.wgsl",
     "debug/colors.wgsl",
     "shading/surface.wgsl",
+    "shading/overlay.wgsl",
     "shading/material.wgsl",
     "shading/fragment.wgsl",
     "shading/film.wgsl",
@@ -63,12 +64,12 @@ shaders! {
     /// Builds the depth pyramid.
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
-    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS"];
+    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "OVERLAYS", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS"];
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" ["GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
-        "TEXTURED", "CUTOUT", "BLEND", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
+        "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"
     ];
     /// Fills the background.

@@ -10,9 +10,9 @@ use cookhouse_formats::animation::Rig;
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
-    Body, Channel, Environment, LodRange, Material, Node, Occluder, Slot, Transform, world_transforms,
+    Body, Channel, Environment, LodRange, Material, Node, Occluder, Overlay, Scene, Slot, Transform, world_transforms,
 };
-use cookhouse_formats::scene_file::Placement;
+use cookhouse_formats::scene_file::{Placement, Reference};
 use glam::{DAffine3, DVec3};
 
 use super::bodies::Owner;
@@ -50,11 +50,13 @@ struct Assembler<'a> {
     textures: Assets,
     deformables: Assets,
     shapes: Assets,
+    /// The copies of materials under overlays, by the original and the list that placements share.
+    overlaid: HashMap<(u32, *const Overlay<Reference>), u32>,
 }
 
 pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
     let (manifest, meshes, textures, deformables, shapes) = Default::default();
-    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes };
+    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid: HashMap::new() };
     let models: Vec<Adopted> =
         plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
     for (scene, (job, map)) in plan.scenes.iter().zip(&cooked.environments).enumerate() {
@@ -68,6 +70,7 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
             let nodes = all.place(&models[model], Some(node));
             nodes.iter_mut().zip(&models[model].to_model).for_each(|(node, at)| dress(node, at, entry, scale));
+            all.overlay(scene, &entry.overlays, models[model].nodes.len());
         }
         let scene = &mut all.manifest.scene;
         scene.settings.extend(job.file.player_settings.iter().cloned());
@@ -140,6 +143,29 @@ impl Assembler<'_> {
         let nodes = self.append(&model.nodes, parent);
         self.manifest.scene.rigs.extend(model.rig.clone().map(|clips| Rig::new(nodes.clone(), clips)));
         &mut self.manifest.scene.nodes[nodes.start as usize..]
+    }
+
+    /// Paints over the materials of the last `count` nodes.
+    fn overlay(&mut self, scene: usize, overlays: &[Overlay<Reference>], count: usize) {
+        let Scene { nodes, materials, images, .. } = &mut self.manifest.scene;
+        let mut place = |source: &Reference, is_mask| {
+            let request = &self.cooked.layers[&(scene, source.path.clone(), is_mask)];
+            let name = source.path.rsplit(['/', '\\']).next().unwrap_or_default();
+            let texture = self.textures.add(name.into(), self.cooked.artefacts[request]);
+            let known = images.iter().position(|&own| own == texture);
+            images.extend(known.is_none().then_some(texture));
+            known.unwrap_or(images.len() - 1) as u32
+        };
+        let worn =
+            nodes.iter_mut().rev().take(count).filter_map(|node| node.mesh.as_mut()).filter(|_| !overlays.is_empty());
+        for material in worn.flat_map(|used| used.variants.values_mut().flatten().chain(&mut used.materials)) {
+            *material = *self.overlaid.entry((*material, overlays.as_ptr())).or_insert_with(|| {
+                let mut copy = materials[*material as usize].clone();
+                copy.overlays = overlays.iter().map(|own| own.renamed(&mut place)).collect();
+                materials.push(copy);
+                materials.len() as u32 - 1
+            });
+        }
     }
 
     fn body(&mut self, owner: Owner, model: &ModelJob) -> Option<Body> {

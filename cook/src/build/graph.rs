@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use cookhouse_bake::texture::{TextureParams, Usage};
+use cookhouse_bake::texture::{LayerParams, TextureParams, Usage};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Channel, Slot};
@@ -54,6 +54,8 @@ pub(super) struct Cooked {
     pub(super) images: Vec<(String, Request)>,
     /// For each scene, its environment map.
     pub(super) environments: Vec<Option<Request>>,
+    /// The overlays' images, by scene and as in [`super::plan::SceneJob::layers`].
+    pub(super) layers: HashMap<(usize, String, bool), Request>,
     pub(super) bodies: Bodies,
     pub(super) artefacts: HashMap<Request, ArtefactRef>,
     pub(super) steps: Vec<Finished>,
@@ -89,7 +91,16 @@ pub(super) fn cook(
     let (requested, new_steps, cooked) = Default::default();
     let mut graph = Graph { plan, context, rules, report, requested, new_steps, cooked };
     (0..plan.models.len()).for_each(|index| graph.request_model(index));
-    for scene in &plan.scenes {
+    for (index, scene) in plan.scenes.iter().enumerate() {
+        for (((name, is_mask), path), settings) in scene.layers.iter().zip(plan.array_settings.iter().cycle()) {
+            let params = LayerParams {
+                side: settings.array_size.next_power_of_two(),
+                is_mask: *is_mask,
+                preset: settings.preset,
+            };
+            let request = graph.request_image(path, ImageRecipe::Layer(params));
+            graph.cooked.layers.insert((index, name.clone(), *is_mask), request);
+        }
         let map = scene.environment_map.as_ref().map(|path| graph.request_image(path, ImageRecipe::Environment));
         graph.cooked.environments.push(map);
     }

@@ -1,12 +1,12 @@
 //! What the inputs ask for: scene files read, and each model listed once.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 use cookhouse_formats::scene::{Grade, Profile};
 use cookhouse_formats::scene_file::{Placement, ProfileUse, Reference, SceneFile};
-use cookhouse_formats::settings::CookSettings;
+use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
 use super::BuildReport;
@@ -42,6 +42,8 @@ pub(super) struct SceneJob {
     /// For each of the file's profiles, an index into those.
     pub(super) profile_uses: Vec<usize>,
     pub(super) grade: Option<Grade>,
+    /// The overlays' files, by how the scene names them and whether they are masks.
+    pub(super) layers: BTreeMap<(String, bool), PathBuf>,
 }
 
 #[derive(Default)]
@@ -51,6 +53,8 @@ pub(super) struct Plan {
     pub(super) bare_models: Vec<usize>,
     pub(super) scenes: Vec<SceneJob>,
     pub(super) images: Vec<ImageJob>,
+    /// What shapes the image array, if a scene has overlays.
+    pub(super) array_settings: Option<TextureSettings>,
 }
 
 impl Plan {
@@ -121,7 +125,25 @@ impl Plan {
         let models: Vec<Option<usize>> = models.collect();
         let map = file.environment.as_ref().and_then(|entry| entry.map.as_ref());
         let environment_map = map.and_then(|map| report.note(find(map)));
-        let read = |source| find(source).and_then(|path| rules.read_bytes(&path));
+        let mut layers = BTreeMap::new();
+        for overlay in file.models.iter().flat_map(|placement| placement.overlays.iter()) {
+            for (source, is_mask) in [(&overlay.map, false), (&overlay.mask, true)] {
+                if let Some(source) = source {
+                    layers.entry((source.path.clone(), is_mask)).or_insert_with(|| report.note(find(source)));
+                }
+            }
+        }
+        let layers: BTreeMap<_, _> = layers.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
+        if !layers.is_empty() && self.array_settings.is_none() {
+            let [project, _] = rules.of(path)?;
+            self.array_settings = Some(rules.settings(&[&project[..], &file.cook_settings].concat())?.texture);
+        }
+        let read = |source: &Reference| {
+            let found = witness.locate(folder_of(path), &source.path);
+            rules.read_bytes(
+                &found.with_context(|| format!("line {}: there is no file `{}`", source.line, source.path))?,
+            )
+        };
         let within = |source: &Reference| format!("line {}: {}", source.line, source.path);
         let (mut profiles, mut profile_uses, mut known) = (Vec::new(), Vec::new(), HashMap::new());
         for ProfileUse { source, .. } in &file.profiles {
@@ -142,6 +164,7 @@ impl Plan {
                 profiles,
                 profile_uses,
                 grade,
+                layers,
             });
         }
         Ok(())

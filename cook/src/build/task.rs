@@ -6,7 +6,7 @@ use anyhow::{Context, Result, ensure};
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use cookhouse_bake::mesh::{self, MeshParams};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
-use cookhouse_bake::texture::{self, TextureParams};
+use cookhouse_bake::texture::{self, LayerParams, TextureParams};
 use cookhouse_bake::{BakeError, Recipe, lighting};
 use cookhouse_cache::{Digest, Verdict};
 use cookhouse_formats::animation::Deformation;
@@ -26,13 +26,14 @@ pub(super) const SHAPE_MEMORY_PER_BYTE: u64 = 20;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 pub(super) enum ImageRecipe {
     Texture(TextureParams),
+    Layer(LayerParams),
     Environment,
 }
 
 impl ImageRecipe {
     fn recipe(self) -> Recipe {
         match self {
-            Self::Texture(_) => texture::recipe(),
+            Self::Texture(_) | Self::Layer(_) => texture::recipe(),
             Self::Environment => lighting::RECIPE,
         }
     }
@@ -110,6 +111,7 @@ impl Task {
             Self::Deformable(source, moves, params) => Ok(mesh::bake_deformable(&source, &moves, &params)),
             Self::Clip(artefact) => Ok(artefact.into_vec()),
             Self::Image(file, ImageRecipe::Texture(params)) => texture::bake(&file, params),
+            Self::Image(file, ImageRecipe::Layer(params)) => texture::bake_layer(&file, params),
             Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),
             Self::Shape(meshes, parts, params) => {
                 shape::bake(&meshes.into_iter().map(ByteBuf::into_vec).collect::<Vec<_>>(), &parts, &params)

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::animation::Rig;
 use crate::container::header_checksum;
 use crate::error::require;
-use crate::scene::{Deform, Environment, Occluder, Scene};
+use crate::scene::{Deform, Environment, Occluder, Overlay, Scene};
 use crate::{Checksum, ContentHash, FormatError};
 
 /// Names one artefact, and lets a reader verify any part of it.
@@ -110,8 +110,20 @@ impl Manifest {
             Environment::Map { texture, .. } => Some(texture),
             _ => None,
         };
+        let overlaid = scene.materials.iter().all(|material| {
+            let mut images = material.overlays.iter().flat_map(|own| own.map.into_iter().chain(own.mask));
+            let has_array = material.overlays.is_empty() || !scene.images.is_empty();
+            has_array
+                && material.overlays.len() <= Overlay::MOST
+                && images.all(|image| (image as usize) < scene.images.len())
+        });
+        require(overlaid, "a material has too many overlays, or one names an image that does not exist")?;
         let uses = scene.materials.iter().flat_map(|material| material.textures.values());
-        let known = uses.map(|used| used.texture).chain(map).all(|texture| (texture as usize) < self.textures.len());
+        let known = uses
+            .map(|used| used.texture)
+            .chain(map)
+            .chain(scene.images.iter().copied())
+            .all(|texture| (texture as usize) < self.textures.len());
         require(known, "the scene names a texture that does not exist")
     }
 }

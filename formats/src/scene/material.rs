@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::Affine2;
 use serde::{Deserialize, Serialize};
 
-use super::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume, is_default};
+use super::{Anisotropy, Clearcoat, Iridescence, Overlay, Sheen, Volume, is_default};
 
 /// A surface. Each texture multiplies its factor; colours are linear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,6 +45,12 @@ pub struct Material {
     /// A thin film.
     #[serde(skip_serializing_if = "is_default")]
     pub iridescence: Iridescence,
+    /// The share of the diffuse light that leaves by the far side, as from a leaf; from 0 to 1.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scattering: f32,
+    /// Painted over it, in order. There are at most [`Overlay::MOST`].
+    #[serde(skip_serializing_if = "is_default")]
+    pub overlays: Vec<Overlay>,
     /// The base colour is shown as it is, whatever the light.
     pub unlit: bool,
     /// Emitted radiance in nits.
@@ -79,6 +85,8 @@ impl Default for Material {
             sheen: Sheen::default(),
             anisotropy: Anisotropy::default(),
             iridescence: Iridescence::default(),
+            scattering: 0.0,
+            overlays: Vec::new(),
             unlit: false,
             emissive: [0.0; 3],
             normal_scale: 1.0,

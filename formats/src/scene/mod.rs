@@ -9,6 +9,7 @@ mod layers;
 mod lighting;
 mod material;
 mod node;
+mod overlay;
 mod visibility;
 
 pub use body::{Body, Motion};
@@ -17,6 +18,7 @@ pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
 pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
+pub use overlay::Overlay;
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};
 
 use serde::{Deserialize, Serialize};
@@ -61,6 +63,9 @@ pub struct Scene {
     /// The profiles that [`Light::profile`] indexes.
     #[serde(skip_serializing_if = "is_default")]
     pub profiles: Vec<Profile>,
+    /// The image array that [`Overlay`]s index: indices into the pack's textures, which all have one shape.
+    #[serde(skip_serializing_if = "is_default")]
+    pub images: Vec<u32>,
     /// The colour grade.
     #[serde(skip_serializing_if = "is_default")]
     pub grade: Option<Grade>,

@@ -8,9 +8,11 @@ mod link;
 mod models;
 mod schema;
 
+use std::sync::Arc;
+
 use toml::Spanned;
 
-use crate::scene::{Body, Marks, Node};
+use crate::scene::{Body, Marks, Node, Overlay};
 use crate::toml_file::{self, Lines, TextError};
 
 /// The newest scene file version that this release reads. A file without `version` is version 1.
@@ -71,6 +73,8 @@ pub struct Placement {
     pub occludes: bool,
     /// For each of its meshes.
     pub marks: Marks,
+    /// Painted over each of its materials.
+    pub overlays: Arc<[Overlay<Reference>]>,
 }
 
 /// An IES file that shapes a light.

@@ -1,13 +1,15 @@
 //! The entries that name model files: `[[model]]`, with its body, levels and copies, and `[[occluder]]`.
 
-use glam::{DQuat, DVec3, Vec3};
+use std::sync::Arc;
+
+use glam::{DQuat, DVec2, DVec3, Vec3};
 use toml::Spanned;
 
 use super::build::{color, entry};
 use super::link::Entry;
-use super::schema::{ModelEntry, Number, OccluderEntry, ScatterTable};
+use super::schema::{ModelEntry, Number, OccluderEntry, OverlayTable, ScatterTable};
 use super::{Placement, Reference};
-use crate::scene::{Body, Marks, Motion, Occluder, Transform};
+use crate::scene::{Body, Marks, Motion, Occluder, Overlay, Transform};
 use crate::toml_file::Lines;
 
 /// The most models that the `scatter` tables of one file place, counting each level of detail.
@@ -24,6 +26,7 @@ fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
         distances: None,
         occludes: false,
         marks: Marks::default(),
+        overlays: Default::default(),
     }
 }
 
@@ -52,10 +55,14 @@ pub(super) fn model(
     if !(0.0..=Marks::MAX_BIAS).contains(&marks.shadow_bias) {
         return Err("`shadow_bias` is from 0 to 15");
     }
+    let overlays = table.overlays.iter().flatten().map(|own| overlay(own, lines)).collect::<Result<Arc<[_]>, _>>()?;
+    if overlays.len() > Overlay::MOST {
+        return Err("a model has 8 `overlays` at most");
+    }
     let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));
     let level = |(source, &distances): (_, &[f32; 2])| {
         let (distances, cook_settings) = ((!coarser.is_empty()).then_some(distances), cook_settings.clone());
-        Placement { tint, cook_settings, distances, marks, ..plain(source, lines) }
+        Placement { tint, cook_settings, distances, marks, overlays: overlays.clone(), ..plain(source, lines) }
     };
     let mut models: Vec<Placement> = sources.zip(swaps.array_windows()).map(level).collect();
     models[0].body = body(&table)?;
@@ -66,6 +73,35 @@ pub(super) fn model(
     }
     let copies = table.scatter.as_ref().map_or(Ok(Vec::new()), |scatter| copies(scatter, tint))?;
     Ok(Entry { models, copies, ..entry(table.take_place(), None)? })
+}
+
+fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'static str> {
+    let shares = [table.opacity, table.roughness, table.metallic].map(|share| share.map(|share| share.0 as f32));
+    if shares.iter().flatten().any(|share| !(0.0..=1.0).contains(share)) {
+        return Err("an overlay's `opacity`, `roughness` and `metallic` are from 0 to 1");
+    }
+    let [corner, size] = [(table.corner, 0.0), (table.size, 1.0)]
+        .map(|(pair, plain)| DVec2::from(pair.map_or([plain; 2], |pair| pair.0)).as_vec2());
+    let ([opacity, roughness, metallic], uv_set) = (shares, table.uv_set.unwrap_or(0));
+    match [&table.map, &table.mask].map(|path| path.as_ref().map(|path| Reference::of(path, lines))) {
+        [None, None] => Err("an overlay needs a `map` or a `mask`"),
+        _ if uv_set > 1 => Err("an overlay's `uv_set` is 0 or 1"),
+        _ if !size.recip().is_finite() => Err("an overlay's `size` cannot be 0"),
+        [map, mask] => {
+            let color = Vec3::from(color(table.color)?).extend(opacity.unwrap_or(1.0));
+            Ok(Overlay {
+                map,
+                mask,
+                color,
+                roughness,
+                metallic,
+                corner,
+                size,
+                repeat: table.repeat.unwrap_or(true),
+                uv_set,
+            })
+        }
+    }
 }
 
 pub(super) fn occluder(mut table: OccluderEntry, lines: &Lines) -> Result<Entry, &'static str> {

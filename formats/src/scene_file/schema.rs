@@ -34,6 +34,22 @@ impl TryFrom<Vec<Number>> for Triple {
     }
 }
 
+/// Exactly two numbers.
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "Vec<Number>")]
+pub(super) struct Pair(pub(super) [f64; 2]);
+
+impl TryFrom<Vec<Number>> for Pair {
+    type Error = String;
+
+    fn try_from(numbers: Vec<Number>) -> Result<Self, String> {
+        match numbers[..] {
+            [x, y] => Ok(Self([x.0, y.0])),
+            _ => Err(format!("expected 2 numbers, found {}", numbers.len())),
+        }
+    }
+}
+
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a finite number, or a list of 3")]
 pub(super) enum Scale {
@@ -103,6 +119,7 @@ entry!(ModelEntry {
     receive_shadows: Option<bool>,
     shadow_bias: Option<Number>,
     outline: Option<bool>,
+    overlays: Option<Vec<OverlayTable>>,
 });
 
 entry!(InteriorEntry {
@@ -112,6 +129,21 @@ entry!(InteriorEntry {
     color: Option<Triple>,
     building: Option<String>,
 });
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OverlayTable {
+    pub(super) map: Option<Spanned<String>>,
+    pub(super) mask: Option<Spanned<String>>,
+    pub(super) color: Option<Triple>,
+    pub(super) opacity: Option<Number>,
+    pub(super) roughness: Option<Number>,
+    pub(super) metallic: Option<Number>,
+    pub(super) corner: Option<Pair>,
+    pub(super) size: Option<Pair>,
+    pub(super) repeat: Option<bool>,
+    pub(super) uv_set: Option<u8>,
+}
 
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]

@@ -61,6 +61,18 @@ choice! {
 }
 
 choice! {
+    /// When each material gets a shader with only its own features.
+    ShaderVariants {
+        /// Once a thread has compiled it. An uber-shader draws until then.
+        Background = "background",
+        /// Before its first frame.
+        Wait = "wait",
+        /// Never.
+        Never = "never",
+    }
+}
+
+choice! {
     /// How shadows' edges are softened.
     ShadowFilter {
         /// Evenly, over a few texels.
@@ -147,6 +159,9 @@ settings! {
             /// Draws depth alone first. Each pixel is then shaded once, and each triangle drawn twice.
             /// Of faces that lie in one plane, another may show.
             depth_prepass: bool = false => Flag;
+            /// With `background` an uber-shader draws each material until its own is compiled, and with `never`
+            /// for good. Headless runs, screenshots and GL take `background` as `wait`.
+            variants: ShaderVariants = ShaderVariants::Background => Choice;
         }
         /// Shadows.
         shadow: ShadowSettings {

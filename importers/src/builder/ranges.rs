@@ -37,7 +37,8 @@ pub(super) fn mend_material(m: &mut Material) {
         *value = finite_or(*value, 1.0).clamp(0.0, 1.0);
     }
     let (coat, film) = (&mut m.clearcoat, &mut m.iridescence);
-    let strengths = [&mut m.transmission, &mut coat.strength, &mut m.anisotropy.strength, &mut film.strength];
+    let strengths =
+        [&mut m.transmission, &mut m.scattering, &mut coat.strength, &mut m.anisotropy.strength, &mut film.strength];
     let roughnesses = [&mut m.min_roughness, &mut coat.roughness, &mut m.sheen.roughness];
     for value in strengths.into_iter().chain(roughnesses).chain(&mut m.sheen.color) {
         *value = finite_or(*value, 0.0).clamp(0.0, 1.0);

@@ -15,6 +15,7 @@ pub(super) fn read<'a>(source: &'a MaterialExtensions, material: &mut Material) 
     m.specular_color = specular.specular_color_factor.unwrap_or(m.specular_color);
     m.ior = source.refraction.ior.unwrap_or(m.ior);
     m.transmission = transmission.transmission_factor;
+    m.scattering = source.diffuse_transmission.diffuse_transmission_factor;
     m.volume.thickness = volume.thickness_factor;
     m.volume.attenuation_distance = volume.attenuation_distance;
     m.volume.attenuation_color = volume.attenuation_color.unwrap_or(m.volume.attenuation_color);

@@ -83,6 +83,10 @@ impl Materials {
             (Slot::Emissive, Channel::Red, &source.emissive_texture),
         ];
         maps.extend(layers::read(extensions, &mut material));
+        let through = &extensions.diffuse_transmission;
+        if through.diffuse_transmission_texture.is_some() || through.diffuse_transmission_color_texture.is_some() {
+            builder.warn("the textures of diffuse transmission are ignored; the light takes the base colour");
+        }
         maps.extend(match &extensions.glossy {
             Some(glossy) => layers::read_glossy(glossy, &mut material),
             None => [

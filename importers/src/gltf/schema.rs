@@ -235,6 +235,12 @@ objects! {
         #[serde(rename = "KHR_materials_sheen")] sheen: Sheen,
         #[serde(rename = "KHR_materials_anisotropy")] anisotropy: Anisotropy,
         #[serde(rename = "KHR_materials_iridescence")] iridescence: Iridescence,
+        #[serde(rename = "KHR_materials_diffuse_transmission")] diffuse_transmission: DiffuseTransmission,
+    }
+    DiffuseTransmission {
+        diffuse_transmission_factor: f32,
+        diffuse_transmission_texture: Option<Unread>,
+        diffuse_transmission_color_texture: Option<Unread>,
     }
     Refraction {
         ior: Option<f32>,

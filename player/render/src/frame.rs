@@ -6,9 +6,9 @@ use std::time::Instant;
 use cookhouse_formats::FileError;
 use cookhouse_formats::mesh::{Mesh, Tolerance};
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::settings::{Antialiasing, PlayerSettings, RenderPath};
+use cookhouse_formats::settings::{PlayerSettings, RenderPath};
 use cookhouse_stream::Allowance;
-use cookhouse_world::{Viewpoint, World};
+use cookhouse_world::World;
 use glam::Vec2;
 use half::f16;
 
@@ -21,84 +21,10 @@ use crate::material::Materials;
 use crate::profile::{Profile, Profiler};
 use crate::tone::{self, Eye, Print};
 use crate::view::{Sight, View};
-use crate::{Gpu, RenderError, ao, bloom, debug, gbuffer, mebibytes};
+use crate::{Frame, FrameStats, Gpu, RenderError, ao, bloom, debug, gbuffer, mebibytes};
 
 /// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
-
-/// What to draw, and where to.
-#[derive(Clone, Copy)]
-#[non_exhaustive]
-pub struct Frame<'a> {
-    /// The world that the renderer was made for.
-    pub world: &'a World,
-    /// The camera.
-    pub viewpoint: Viewpoint,
-    /// The settings, which may change from frame to frame.
-    pub settings: &'a PlayerSettings,
-    /// The picture. It receives sRGB codes, so its format must not encode them again.
-    pub target: &'a wgpu::TextureView,
-    /// Lights the scene for [`Renderer::read_radiance`], even if a debug view hides it.
-    pub keep_radiance: bool,
-}
-
-impl<'a> Frame<'a> {
-    /// A frame that produces the picture alone.
-    pub fn new(
-        world: &'a World,
-        viewpoint: Viewpoint,
-        settings: &'a PlayerSettings,
-        target: &'a wgpu::TextureView,
-    ) -> Self {
-        Self { world, viewpoint, settings, target, keep_radiance: false }
-    }
-
-    /// The settings, less those that others rule out.
-    fn effective_settings(&self) -> PlayerSettings {
-        let mut settings = self.settings.clone();
-        let (render, hidden) = (&mut settings.render, debug::hides_light(settings.debug.view));
-        // Views and lines work on the G-buffer, pixel for pixel.
-        if hidden || settings.debug.wireframe || !self.world.lines.is_empty() {
-            (render.scale, render.antialiasing) = (1.0, Antialiasing::None);
-        }
-        if hidden {
-            render.path = RenderPath::Deferred;
-        } else if render.antialiasing == Antialiasing::Msaa {
-            render.path = RenderPath::Forward;
-        }
-        settings
-    }
-}
-
-/// What recent frames drew. The counts come from the GPU, so during play they lag a frame or two.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct FrameStats {
-    /// After culling.
-    pub triangles_drawn: u32,
-    /// After culling.
-    pub clusters_drawn: u32,
-    /// The parts of instances that the CPU handed to the GPU, in the last frame.
-    pub parts_submitted: u32,
-    /// The error that was drawn at: the setting's, or more if the view did not fit the triangle budget.
-    pub error_px: f32,
-    /// Whether some instances found no room in the lists, and were drawn at their coarsest.
-    pub overflowed: bool,
-    /// Geometry in the pool now.
-    pub geometry_bytes: u64,
-    /// The most that the pool has held.
-    pub geometry_bytes_peak: u64,
-    /// The materials' mips that are resident now.
-    pub texture_bytes: u64,
-    /// The most that ever were.
-    pub texture_bytes_peak: u64,
-    /// The pages and mips that the last frame uploaded.
-    pub uploaded_bytes: u64,
-    /// Whether pages or mips are on their way.
-    pub streaming: bool,
-    /// The passes that ran, in order.
-    pub passes: Vec<&'static str>,
-}
 
 /// Draws one pack's scene.
 pub struct Renderer {
@@ -159,7 +85,8 @@ impl Renderer {
     /// `still` numbers it among the samples of one still picture.
     fn render_sample(&mut self, frame: &Frame, still: Option<u32>) -> Result<(), RenderError> {
         let Frame { world, viewpoint, target, keep_radiance, .. } = *frame;
-        let (settings, size) = (&frame.effective_settings(), [target.texture().width(), target.texture().height()]);
+        let (settings, size) =
+            (&frame.effective_settings(&self.gpu), [target.texture().width(), target.texture().height()]);
         let (began, drawn_size) = self.prepare(frame, settings, size, still)?;
         let (gpu, view, geometry, materials, lighting) =
             (&self.gpu, &self.view, &self.geometry, &self.materials, &self.lighting);
@@ -180,10 +107,10 @@ impl Renderer {
             .draw(&mut graph, &settings.render);
 
         let (radiance, notes) = self.history.resolve(&mut graph, view, (radiance, gbuffer), size);
-        let adaptation = self.eye.meter(&mut graph, radiance);
-        let bloom = bloom::spread(&mut graph, (radiance, size), half.glow, adaptation, &settings.bloom);
+        self.eye.meter(&mut graph, (radiance, gbuffer), lists);
+        let bloom = bloom::spread(&mut graph, (radiance, size), half.glow, &settings.bloom);
         antialias::smoothed(&mut graph, (picture, size), &settings.render, |graph, target| {
-            self.print.map(graph, (radiance, bloom), adaptation, target, &settings.tone);
+            self.print.map(graph, (radiance, bloom), target, &settings.tone);
             if geometry.has_outlines() {
                 tone::outline(graph, gbuffer, notes, (target, size));
             }
@@ -196,6 +123,7 @@ impl Renderer {
         self.radiance = graph.name(radiance);
         let mut encoder = graph.record(&self.gpu, &mut self.profiler, &mut self.transients, &outputs)?;
         self.geometry.feedback.send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
+        self.eye.send(&mut encoder, self.exposure);
         self.profiler.scope("record", began);
         self.profiler.submit(&self.gpu, encoder);
         self.gpu.check()
@@ -213,18 +141,20 @@ impl Renderer {
         gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.profiler.collect();
         self.scene_changed |= self.geometry.follow(gpu, world, settings)?;
-        self.materials.follow(gpu, settings.stream.texture_mb)?;
+        self.materials.follow(gpu, settings)?;
         // The scale changes the pixels and not the lens.
         let drawn_size = size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
         let steady = Sight { size: drawn_size, ..Sight::new(world, viewpoint, size) };
-        self.exposure = self.lighting.exposure(world, &settings.exposure);
+        let metered = self.eye.exposure(world.time(), still, &settings.exposure);
+        self.exposure = metered.unwrap_or_else(|| self.lighting.exposure(world, &settings.exposure));
         let (last, jitter, sample) =
             self.history.begin((steady, self.exposure), still, &settings.render).unwrap_or((steady, Vec2::ZERO, 0));
         let sight = steady.shifted(jitter);
-        let view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
+        let mut view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
+        view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
         self.lighting.update(gpu, world, &sight, settings)?;
-        self.eye.update(gpu, world.time(), still.is_some(), &settings.exposure);
+
         let began = self.profiler.scope("update", began);
 
         self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
@@ -267,29 +197,34 @@ impl Renderer {
 
     /// Draws `frame` again and again, waiting for the GPU and the disk, until the picture is final.
     pub fn render_settled(&mut self, frame: &Frame) -> Result<(), RenderError> {
+        let frame = &Frame { waits_for_shaders: true, ..*frame };
         // Frames that are still in flight could leave no room for this one's feedback.
-        self.geometry.feedback.readbacks.wait(&self.gpu)?;
+        self.wait_for_readbacks()?;
         // The first frame that changes nothing has still culled against the depth of one that did.
         let mut calm = false;
         // The lights ask for their pages again.
         self.scene_changed = true;
         for _ in 0..MAX_SETTLING_FRAMES {
             self.render_sample(frame, Some(0))?;
-            self.geometry.feedback.readbacks.wait(&self.gpu)?;
-            let error_moved = self.take_wishes();
+            self.wait_for_readbacks()?;
+            let has_moved = self.take_wishes() | self.eye.collect();
             self.geometry.residency.stream.finish();
             self.materials.textures.stream.finish();
-            let changed = self.upload()? || error_moved;
+            let changed = self.upload()? || has_moved;
             if !changed && (calm || !frame.settings.culling.occlusion) {
                 break;
             }
             calm = !changed;
         }
-        for sample in 1..antialias::samples(&frame.effective_settings().render) {
+        for sample in 1..antialias::samples(&frame.effective_settings(&self.gpu).render) {
             self.render_sample(frame, Some(sample))?;
-            self.geometry.feedback.readbacks.wait(&self.gpu)?;
+            self.wait_for_readbacks()?;
         }
         Ok(())
+    }
+
+    fn wait_for_readbacks(&self) -> Result<(), RenderError> {
+        self.geometry.feedback.readbacks.wait(&self.gpu).and(self.eye.readbacks.wait(&self.gpu))
     }
 
     /// What recent frames drew.
@@ -308,6 +243,7 @@ impl Renderer {
             texture_bytes_peak: mips.peak_bytes,
             uploaded_bytes: self.uploaded_bytes,
             streaming: pages.busy || mips.busy,
+            uber_draws: self.materials.uber_draws(),
             passes: last.iter().flat_map(|frame| &frame.passes).map(|pass| pass.name).collect(),
         }
     }

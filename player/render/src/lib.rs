@@ -17,15 +17,17 @@ mod lighting;
 mod material;
 mod occlusion;
 mod profile;
+mod request;
 mod screen;
 mod shadow;
 mod tone;
 mod view;
 
-pub use frame::{Frame, FrameStats, Renderer};
+pub use frame::Renderer;
 pub use geometry::SelectedCluster;
-pub use gpu::{Gpu, begin_render};
+pub use gpu::{Backend, Gpu, begin_render};
 pub use profile::{FrameProfile, PassProfile, Profile, Span};
+pub use request::{Frame, FrameStats};
 pub use wgpu;
 
 /// The bytes in a setting's MiB.

@@ -25,7 +25,7 @@ shared_struct! {
         sample: f32,
         pixel_metres: f32,
         pixel_per_metre: f32,
-        _end: [u32; 3],
+        pub(crate) mip_bias: f32, _end: [u32; 2],
     }
 }
 

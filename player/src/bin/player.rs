@@ -8,7 +8,7 @@ use anyhow::{Context, Result};
 use clap::Parser;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in, printable};
-use cookhouse_player::{CameraChoice, Gpu, Player, WindowOptions, chrome_trace, run_headless, run_window};
+use cookhouse_player::{Backend, CameraChoice, Gpu, Player, WindowOptions, chrome_trace, run_headless, run_window};
 
 /// Plays a pack that `cook` built.
 #[derive(Parser)]
@@ -19,6 +19,9 @@ struct Arguments {
     /// Draw without a window
     #[arg(long)]
     headless: bool,
+    /// The graphics API
+    #[arg(long, value_name = "auto|vulkan|metal|d3d12|gl", default_value = "auto")]
+    backend: Backend,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
     size: [u32; 2],
@@ -88,6 +91,9 @@ fn main() -> ExitCode {
 
 fn run(arguments: &Arguments) -> Result<()> {
     let open = |gpu: &Gpu| {
+        if !gpu.leaves_out().is_empty() {
+            eprintln!("warning: this adapter leaves out {}", gpu.leaves_out().join(", and "));
+        }
         let mut player = Player::open(gpu, &arguments.pack, &arguments.settings)?;
         if let Some(path) = &arguments.restore {
             let restored = std::fs::read_to_string(path).map_err(Into::into).and_then(|json| player.restore(&json));
@@ -99,7 +105,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         Ok(player)
     };
     let (screenshot, stats) = if arguments.headless {
-        let mut player = open(&Gpu::headless()?)?;
+        let mut player = open(&Gpu::headless_on(arguments.backend)?)?;
         let (screenshot, stats) = run_headless(&mut player, arguments.size, arguments.frames.unwrap_or(1))?;
         player.take_faults().iter().for_each(|fault| eprintln!("warning: {}", printable(&fault.to_string())));
         if player.stats().overflowed {
@@ -111,7 +117,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         (Some(screenshot), stats)
     } else {
         let mut options = WindowOptions::new(format!("Cookhouse: {}", arguments.pack.display()), arguments.size);
-        options.frames = arguments.frames;
+        (options.frames, options.backend) = (arguments.frames, arguments.backend);
         options.screenshot = arguments.screenshot.is_some();
         run_window(&options, open)?
     };

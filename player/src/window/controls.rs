@@ -17,13 +17,13 @@ pub(super) const HELP: [(&str, &str); 10] = [
     ("Right drag", "look"),
     ("W A S D, Q E", "fly; Shift is faster"),
     ("F, C", "frame the scene; the scene's camera"),
-    ("1 to 7, X", "views; wireframe"),
+    ("1 to 8, X", "views; wireframe"),
     ("Z", "freeze culling"),
     ("F9", "write a Chrome trace"),
     ("Esc", "quit"),
 ];
 
-const VIEWS: [(Key, DebugView); 7] = [
+const VIEWS: [(Key, DebugView); 8] = [
     (Key::Num1, DebugView::Lit),
     (Key::Num2, DebugView::Clusters),
     (Key::Num3, DebugView::Levels),
@@ -31,6 +31,7 @@ const VIEWS: [(Key, DebugView); 7] = [
     (Key::Num5, DebugView::Normals),
     (Key::Num6, DebugView::Residency),
     (Key::Num7, DebugView::Overdraw),
+    (Key::Num8, DebugView::Cascades),
 ];
 
 /// For a drag across the picture's height.

@@ -15,7 +15,7 @@ use winit::event_loop::{ActiveEventLoop, EventLoop};
 use winit::window::{Window, WindowId};
 
 use crate::headless::FrameTimes;
-use crate::{Gpu, Player, RunStats, Screenshot};
+use crate::{Backend, Gpu, Player, RunStats, Screenshot};
 use overlay::Overlay;
 
 /// How to open the window.
@@ -30,12 +30,14 @@ pub struct WindowOptions {
     pub frames: Option<u32>,
     /// Takes a picture of the last view as the window closes.
     pub screenshot: bool,
+    /// The graphics API.
+    pub backend: Backend,
 }
 
 impl WindowOptions {
     /// A window that stays until the user closes it.
     pub fn new(title: String, size: [u32; 2]) -> Self {
-        Self { title, size, frames: None, screenshot: false }
+        Self { title, size, frames: None, screenshot: false, backend: Backend::Auto }
     }
 }
 
@@ -110,7 +112,7 @@ impl Playing {
         let window =
             Arc::new(events.create_window(attributes.with_inner_size(winit::dpi::PhysicalSize { width, height }))?);
         let display = Box::new(events.owned_display_handle());
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let instance = options.backend.instance(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
         let surface = instance
             .create_surface(window.clone())
             .map_err(|_| crate::RenderError::NoAdapter("none can draw to a window".into()))?;

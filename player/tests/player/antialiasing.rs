@@ -60,3 +60,19 @@ fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
     // The bar's two edges come out by three pixels a frame, and take a few frames to gather samples.
     assert!(differing(&running, &still, 40) < 25 && share < 0.6, "{} differ; {share}", differing(&running, &still, 40));
 }
+
+#[test]
+fn upscaling_samples_textures_for_the_pictures_pixels() {
+    // Stripes of two pixels, which the mip for half as many would average away.
+    let mut striped = matte([1.0; 3]);
+    striped["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
+    let stripes = cookhouse_fixtures::images::png(64, 64, |x, _| if x & 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+    let lines = [
+        FRONT,
+        crate::stage::MODEL,
+        "environment.intensity = 1",
+        "player.render = { antialiasing = 'taa', scale = 0.25 }",
+    ];
+    let shot = play(&with_model(&shapes::square(), &[striped], &[stripes]), &lines).screenshot([64; 2]).unwrap();
+    assert!(shot.radiance[64 * 32 + 32][0] - shot.radiance[64 * 32 + 34][0] > 0.4);
+}

@@ -2,8 +2,8 @@
 
 use std::f32::consts::PI;
 
-use cookhouse_fixtures::glb::{glb, matte, plain};
-use cookhouse_fixtures::images::png;
+use cookhouse_fixtures::glb::{Glb, glb, layered, matte, plain};
+use cookhouse_fixtures::images::{environment, png};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
@@ -13,14 +13,6 @@ use crate::lighting::lost_square_on;
 use crate::stage::{FRONT, MODEL, assert_color, middle, samples, shoot, with_model};
 
 const FURNACE: &str = "environment.intensity = 1";
-
-/// `material` with each of these `KHR_materials_` extensions.
-fn layered(mut material: Value, layers: Value) -> Value {
-    for (name, layer) in layers.as_object().unwrap() {
-        material["extensions"][format!("KHR_materials_{name}")] = layer.clone();
-    }
-    material
-}
 
 fn square(material: Value, layers: Value) -> Folder {
     with_model(&shapes::square(), &[layered(material, layers)], &[png(8, 8, |_, _| [128, 255, 255, 255])])
@@ -117,4 +109,42 @@ fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() 
             );
         }
     }
+}
+
+#[test]
+fn a_leaf_shares_its_light_between_its_faces_and_does_not_shadow_itself() {
+    let leaf = square(matte([1.0; 3]), json!({ "diffuse_transmission": { "diffuseTransmissionFactor": 0.3 } }));
+    for (z, share) in [(-1, 0.7), (1, 0.3)] {
+        let sun = format!("light = [{{ kind = 'directional', direction = [0, 0, {z}], intensity = 1 }}]");
+        let shadows = "player.shadow = { enabled = true, resolution = 256 }";
+        assert_near(middle(&shoot(&leaf, &[FRONT, MODEL, &sun, shadows])).x, share / PI, 0.01);
+    }
+    assert_near(middle(&shoot(&leaf, &[FRONT, MODEL, FURNACE])).x, 1.0, 0.01);
+}
+
+#[test]
+fn a_layers_map_repeats_clamps_or_mirrors_as_its_sampler_says() {
+    let map = json!({ "index": 0, "extensions": { "KHR_texture_transform": { "scale": [0, 0], "offset": [0, 0.5] } } });
+    // The left half is bare and the right half coated.
+    for (wrap, u, coated) in [(10497, 1.25, 0.0), (33071, 1.25, 1.0), (33648, 1.25, 1.0), (33648, 1.75, 0.0)] {
+        let mut map = map.clone();
+        map["extensions"]["KHR_texture_transform"]["offset"][0] = json!(u);
+        let coat = layered(matte([0.0; 3]), json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatTexture": map } }));
+        let mut file = Glb::of(&shapes::square(), &[coat], &["0.png"]);
+        (file.document["samplers"], file.document["textures"][0]["sampler"]) = (json!([{ "wrapS": wrap }]), json!(0));
+        let folder = Folder::default();
+        folder.write("model.glb", file.bytes()).write("0.png", png(16, 16, |x, _| [255 * u8::from(x >= 8); 4]));
+        assert_color(middle(&shoot(&folder, &[FRONT, MODEL, FURNACE])), [0.04 * coated; 3], 0.05);
+    }
+}
+
+#[test]
+fn sheen_takes_the_environments_light_from_around_its_horizon() {
+    // Under a sky of z nits, a lobe of sin(θ/2)^p cos θ has the mean of cos θ: 4/7 for p = 1, where a cosine lobe has 2/3.
+    let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 1 } });
+    let folder = square(matte([0.0; 3]), sheen);
+    folder.write("sky.hdr", environment(256, |direction| Vec3::splat(direction.z.max(0.0))));
+    let [sky, furnace] =
+        ["environment.map = 'sky.hdr'", FURNACE].map(|light| middle(&shoot(&folder, &[FRONT, MODEL, light])).x);
+    assert_near(sky / furnace, 4.0 / 7.0, 0.03);
 }

@@ -12,6 +12,7 @@ mod levels;
 mod lighting;
 mod materials;
 mod occlusion;
+mod overlays;
 mod paths;
 mod post;
 mod profiler;
@@ -21,5 +22,6 @@ mod shadows;
 mod snapshots;
 mod stage;
 mod streaming;
+mod variants;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,6 +1,6 @@
 //! Metering, bloom, tone curves and outlines.
 
-use cookhouse_fixtures::glb::matte;
+use cookhouse_fixtures::glb::{glb, layered, matte};
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::settings::Settings;
@@ -43,11 +43,34 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
     }
     // After one half life, the exposure has gone half of its way in stops.
     player.settings.set("exposure.metering", "spot").unwrap();
+    next_frame(&mut player);
     player.advance(0.3).unwrap();
     assert_near(
         linear(next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize][1]),
         0.18 / f32::exp2(0.6),
         0.07,
+    );
+}
+
+#[test]
+fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_colour() {
+    let folder = card();
+    folder.write("sign.glb", glb(&shapes::square(), &[layered(matte([0.5; 3]), json!({ "unlit": {} }))], &[]));
+    let lines = [
+        FRONT,
+        "model = [{ source = 'model.glb' }, { source = 'sign.glb', position = [1, 0, 1] }]",
+        "light = [{ kind = 'directional', intensity = 100000, scope = 'exterior' }]",
+        "interior = [{ min = [-9, -9, -9], max = [9, 9, 9], ambient = [0.03, 0.03, 0.03] }]",
+        "player = { tone.curve = 'linear', exposure.metering = 'uniform' }",
+    ];
+    let picture = shoot(&folder, &lines).picture;
+    assert_near(linear(picture[0][1]), 0.18, 0.07);
+    assert_near(linear(picture[SIDE as usize - 1][1]), 0.5, 0.02);
+    // Without a sun, the incident meter reads the room's own light: a card of 25% shows as 0.25 / 1.2 × 2.5 / π.
+    assert_near(
+        linear(shoot(&folder, &[lines[0], lines[1], lines[3], "player.tone.curve = 'linear'"]).picture[0][1]),
+        0.166,
+        0.04,
     );
 }
 
@@ -120,4 +143,10 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         near(shown(&|corner| [u32::from(corner == 7); 3], color, 1.0), [40; 3]);
     }
     near(shown(&|_| [0; 3], [200, 120, 40], 0.25), [150, 90, 30]);
+    // An identity over twice the range halves each colour.
+    let rows: String = (0..8).map(|corner| format!("{} {} {}\n", corner & 1, corner >> 1 & 1, corner >> 2)).collect();
+    folder.write("a.cube", format!("LUT_3D_SIZE 2\nDOMAIN_MIN 0 0 0\nDOMAIN_MAX 2 2 4\n{rows}"));
+    let lines =
+        ["grade.lut = 'a.cube'", "environment.intensity = 9", "player = { exposure.ev100 = 0, tone.curve = 'linear' }"];
+    near(shoot(&folder, &lines).picture[0], [128, 128, 64]);
 }

@@ -60,12 +60,17 @@ fn lamps_cast_a_shadow_that_grows_with_the_distance_behind_its_caster() {
 fn a_soft_shadow_fades_as_the_suns_disc_comes_out_from_behind_the_edge() {
     let soft =
         "player = { shadow = { enabled = true, resolution = 1024, filter = 'pcss' }, render.antialiasing = 'taa' }";
-    let radius = 18f32.sqrt() * 2f32.to_radians().tan();
-    let shot = shot(stage("", "", [FRONT, SUN, soft]));
-    for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() < 0.05 && point.y > 0.0) {
-        let out = ((point.y - 0.4) / radius).clamp(-1.0, 1.0);
-        let disc = 0.5 + (out.asin() + out * (1.0 - out * out).sqrt()) / PI;
-        assert!((radiance.x - disc).abs() < 0.12, "{radiance} for {disc} at {point}");
+    // The spot is as far from the square as the wall is, so its own radius is the penumbra's.
+    let spot =
+        "light = [{ kind = 'spot', position = [-6, 0, 6], direction = [1, 0, -1], inner_angle = 20, outer_angle = 25,
+    intensity = 320, radius = 0.15, shadows = true }]";
+    for (light, edge, radius) in [(SUN, 0.4, 18f32.sqrt() * 2f32.to_radians().tan()), (spot, 0.8, 0.15)] {
+        let shot = shot(stage("", "", [FRONT, light, soft]));
+        for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() < 0.05 && point.y > 0.0) {
+            let out = ((point.y - edge) / radius).clamp(-1.0, 1.0);
+            let disc = 0.5 + (out.asin() + out * (1.0 - out * out).sqrt()) / PI;
+            assert!((radiance.x - disc).abs() < 0.12, "{radiance} for {disc} at {point}");
+        }
     }
 }
 

@@ -26,8 +26,13 @@ pub(crate) const FOV: f32 = 0.9;
 pub(crate) const NO_CULLING: &str = "player.culling = { frustum = false, cone = false, occlusion = false }";
 
 /// Effects are off unless a scene asks for them, so that each pixel has one answer.
-const BARE: [(&str, &str); 4] =
-    [("render.antialiasing", "none"), ("ao.method", "none"), ("bloom.intensity", "0"), ("shadow.enabled", "false")];
+const BARE: [(&str, &str); 5] = [
+    ("render.variants", "wait"),
+    ("render.antialiasing", "none"),
+    ("ao.method", "none"),
+    ("bloom.intensity", "0"),
+    ("shadow.enabled", "false"),
+];
 
 /// One device for all tests, so each shader compiles once.
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());

@@ -35,14 +35,16 @@ impl Desktop {
     #[track_caller]
     fn expect(&self, input: &str, column: usize, color: [u8; 3]) {
         Run::of(&mut self.command("xdotool", input)).success();
+        let mut last = [0; 3];
         let mut shown = (0..1200).map(|_| {
             std::thread::sleep(Duration::from_millis(50));
             let screen = self.folder.read("Xvfb_screen0");
             let pixel = &screen[screen.len() - (150 * 1000 - column) * 4..];
-            [pixel[2], pixel[1], pixel[0]]
+            last = [pixel[2], pixel[1], pixel[0]];
+            last
         });
         let matches = |shown: [u8; 3]| shown.iter().zip(color).all(|(shown, wanted)| shown.abs_diff(wanted) < 12);
-        assert!(shown.any(matches), "after `{input}` the window shows {:?}", shown.next());
+        assert!(shown.any(matches), "after `{input}` the window shows {last:?}");
     }
 }
 

@@ -14,7 +14,6 @@ struct Bloom {
 @group(0) @binding(1) var source: texture_2d<f32>;
 @group(0) @binding(2) var half_glow: texture_2d<f32>;
 @group(0) @binding(3) var clamped_sampler: sampler;
-@group(0) @binding(4) var<storage> adaptation: f32;
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
@@ -29,7 +28,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
         var light = textureSampleLevel(source, clamped_sampler, uv + offset / parameters.size, 0.0).rgb;
 #endif
 #ifdef FIRST
-        light *= saturate(1.0 - parameters.threshold / max(brightest(light) * adaptation, 1e-6));
+        light *= saturate(1.0 - parameters.threshold / max(brightest(light), 1e-6));
 #endif
         sum += light * ((2.0 - abs(offset.x)) * (2.0 - abs(offset.y)) / 16.0);
     }

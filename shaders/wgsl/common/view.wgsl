@@ -27,6 +27,8 @@ struct View {
     // A pixel spans `pixel_metres + pixel_per_metre * depth`.
     pixel_metres: f32,
     pixel_per_metre: f32,
+    // Added to the mips of materials' textures.
+    mip_bias: f32,
 }
 
 const DEBUG_CLUSTERS: u32 = 1u;

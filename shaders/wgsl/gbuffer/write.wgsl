@@ -59,7 +59,7 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Targets {
 #endif
     out.normals.y = pack_unit(surface.normal);
     out.albedo = vec4f(select(surface.albedo, in.color.rgb, has_debug_color()), surface.occlusion);
-    out.finish = vec4f(surface.roughness, surface.metallic, surface.specular, 0.0);
+    out.finish = vec4f(surface.roughness, surface.metallic, surface.specular, surface.scattering);
 #endif
     return out;
 }

@@ -32,8 +32,11 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
     }
 #endif
     let pixel = in.clip.xy;
-    // With MSAA a pixel's middle may lie off the triangle, where its depth is out of range.
-    let position = relative_position(pixel, max(in.clip.z, 1e-20));
+#ifdef SAMPLES
+    let position = in.position;
+#else
+    let position = relative_position(pixel, in.clip.z);
+#endif
     var site = Site(pixel, position, -view_ray(pixel), plain_normal(in, front), 0u, in.own.x);
 #ifdef INTERIORS
     site.building = building_at(pixel, position, site.normal);

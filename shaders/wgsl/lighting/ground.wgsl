@@ -22,7 +22,7 @@ const UP: vec3f = vec3f(0.0, 1.0, 0.0);
 
 // The light on a white floor, over what it would be without shadows.
 fn unshadowed_share(pixel: vec2f, position: vec3f, to_eye: vec3f) -> vec3f {
-    let floor = Surface(vec3f(1.0), UP, 1.0, 0.0, 0.0, 1.0, vec3f(0.0), Layers());
+    let floor = Surface(vec3f(1.0), UP, 1.0, 0.0, 0.0, 0.0, 1.0, vec3f(0.0), Layers());
     var lights: mat2x3f;
     for (var receives = 0u; receives < 2u; receives++) {
         let site = Site(pixel, position, to_eye, UP, 0u, receives * RECEIVES + (16u << BIAS_SHIFT));

@@ -9,14 +9,14 @@ struct Storey {
 }
 
 @group(0) @binding(0) var<uniform> storey: Storey;
-@group(0) @binding(1) var depth: texture_depth_2d;
+@group(0) @binding(1) var depth: texture_2d<f32>;
 @group(0) @binding(2) var<storage, read_write> pyramid: Pyramid;
 
 fn load(texel: vec2u) -> f32 {
     let size = level_size(storey.pixels, storey.shift);
     let at = min(texel, size - 1u);
     if storey.shift == 0u {
-        return textureLoad(depth, at, 0);
+        return textureLoad(depth, at, 0).r;
     }
     return pyramid.depths[pyramid.starts[storey.shift] + at.y * size.x + at.x];
 }

@@ -79,11 +79,13 @@ fn bounces(reflectance: Reflectance, single: vec3f, table: vec3f) -> mat2x3f {
 // What a surface does with light from anywhere, for one direction of view.
 struct Response {
     cos_view: f32,
-    // The shares that it returns in the specular lobe at once, in it later, diffusely, and from behind.
+    // The shares that it returns in the specular lobe at once, in it later, diffusely, and straight from behind.
     single: vec3f,
     multiple: vec3f,
     diffuse: vec3f,
     through: vec3f,
+    // The share of the light on its far side that it gives off diffusely.
+    scattered: vec3f,
     // Replaces Schlick's term by the film's strength.
     film: vec3f,
     sheen: vec3f,
@@ -101,8 +103,8 @@ fn respond(surface: Surface, to_eye: vec3f) -> Response {
     let plain = dielectric_reflectance(surface);
     var singles = mat2x3f(plain.facing * table.x + plain.grazing * table.y, surface.albedo * table.x + table.y);
 #ifdef FILM
-    let on_dielectric = film_reflectance(plain.facing, layers.film_ior, layers.film_nanometres, out.cos_view);
-    let on_metal = film_reflectance(surface.albedo, layers.film_ior, layers.film_nanometres, out.cos_view);
+    let on_dielectric = film_reflectance(plain.facing, max(layers.film_ior, 1.0), layers.film_nanometres, out.cos_view);
+    let on_metal = film_reflectance(surface.albedo, max(layers.film_ior, 1.0), layers.film_nanometres, out.cos_view);
     out.film = mix(on_dielectric, on_metal, surface.metallic);
     singles = singles * (1.0 - layers.film) + mat2x3f(on_dielectric, on_metal) * (layers.film * (table.x + table.y));
 #endif
@@ -115,6 +117,8 @@ fn respond(surface: Surface, to_eye: vec3f) -> Response {
     out.through = out.diffuse * layers.transmission;
     out.diffuse -= out.through;
 #endif
+    out.scattered = out.diffuse * surface.scattering;
+    out.diffuse -= out.scattered;
 #ifdef CLEARCOAT
     let coat = albedos(abs(dot(layers.coat_normal, to_eye)), layers.coat_roughness);
     out.coat = layers.coat * (DIELECTRIC_REFLECTANCE * coat.x + coat.y);
@@ -171,6 +175,7 @@ fn reflect_light(surface: Surface, response: Response, to_eye: vec3f, to_light: 
 #endif
     // Light that has bounced among the facets leaves in all directions.
     var nits = (fresnel * lobe + (response.diffuse + response.multiple) / PI) * (response.under_sheen * cos_light);
+    nits += response.scattered * (response.under_sheen * saturate(-dot(surface.normal, to_light)) / PI);
 #ifdef SHEEN
     let fibres = sheen_lobe(surface.layers.sheen_roughness, response.cos_view, cos_light, dot(surface.normal, halfway));
     nits += surface.layers.sheen * (fibres * response.under_coat * cos_light);

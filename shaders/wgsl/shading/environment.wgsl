@@ -19,6 +19,8 @@ struct Environment {
 
 @group(0) @binding(20) var<uniform> environment: Environment;
 @group(0) @binding(21) var environment_map: texture_cube<f32>;
+// Under the Charlie lobe, with a mip for each of three roughnesses.
+@group(0) @binding(19) var sheen_cube: texture_cube<f32>;
 @group(0) @binding(25) var ambient_visibility: texture_2d<f32>;
 
 fn sample_environment(direction: vec3f, mip: f32) -> vec3f {
@@ -58,6 +60,15 @@ fn reflect_environment(surface: Surface, response: Response, site: Site) -> vec3
 #endif
     var glossy = glossy_light(normal, surface.roughness, site.to_eye);
     var diffuse = sample_environment(surface.normal, environment.last_mip);
+    var behind = diffuse;
+    if surface.scattering > 0.0 {
+        behind = sample_environment(-surface.normal, environment.last_mip);
+    }
+    var fibres = vec3f(0.0);
+#ifdef SHEEN
+    let mip = surface.layers.sheen_roughness * 3.0 - 1.0;
+    fibres = textureSampleLevel(sheen_cube, clamped_sampler, reflect(-site.to_eye, surface.normal), mip).rgb * environment.scale;
+#endif
     var coat = vec3f(0.0);
 #ifdef CLEARCOAT
     coat = glossy_light(surface.layers.coat_normal, surface.layers.coat_roughness, site.to_eye);
@@ -67,16 +78,18 @@ fn reflect_environment(surface: Surface, response: Response, site: Site) -> vec3
         diffuse = buildings[site.building].ambient;
         glossy = diffuse;
         coat = diffuse;
+        behind = diffuse;
+        fibres = diffuse;
     }
 #endif
     var diffuse_share = vec3f(surface.occlusion);
     var glossy_share = diffuse_share;
 #ifdef AO
     let open = textureLoad(ambient_visibility, vec2u(site.pixel), 0).r;
-    let albedo = response.single + response.multiple + response.diffuse;
+    let albedo = response.single + response.multiple + response.diffuse + response.scattered;
     diffuse_share = min(diffuse_share, with_bounces(open, albedo));
     glossy_share = min(glossy_share, with_bounces(specular_visibility(open, response.cos_view, surface.roughness), albedo));
 #endif
-    let scattered = (response.diffuse + response.multiple) * response.under_sheen + response.sheen * response.under_coat;
-    return (response.single * response.under_sheen * glossy + response.coat * coat) * glossy_share + scattered * diffuse * diffuse_share;
+    let soft = ((response.diffuse + response.multiple) * diffuse + response.scattered * behind) * response.under_sheen + response.sheen * response.under_coat * fibres;
+    return (response.single * response.under_sheen * glossy + response.coat * coat) * glossy_share + soft * diffuse_share;
 }

@@ -14,8 +14,9 @@
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    @location(0) normal: vec3f,
-    @location(1) color: vec4f,
+    // With MSAA a pixel's middle may lie off the triangle, where these would be extrapolated.
+    @location(0) @interpolate(perspective, centroid) normal: vec3f,
+    @location(1) @interpolate(perspective, centroid) color: vec4f,
     // The instance's marks, and the bits of its scale.
     @location(2) @interpolate(flat) own: vec2u,
 #ifdef TEXTURED
@@ -24,6 +25,9 @@ struct Varyings {
 #endif
 #ifdef MOTION
     @location(5) last_clip: vec4f,
+#endif
+#ifdef SAMPLES
+    @location(6) @interpolate(perspective, centroid) position: vec3f,
 #endif
 }
 
@@ -39,6 +43,9 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     let mesh = meshes[instance.mesh];
     let local = load_vertex(mesh, vertex_address(mesh, record.header, corner.index));
     out.clip = view.clip_from_relative * vec4f(place(instance, local.position), 1.0);
+#ifdef SAMPLES
+    out.position = place(instance, local.position);
+#endif
     out.normal = unit_or(cofactors(instance) * local.normal, vec3f(0.0));
     out.color = local.color * vec4f(instance.tint, 1.0);
     out.own = vec2u(instance.marks, bitcast<u32>(instance.scale));

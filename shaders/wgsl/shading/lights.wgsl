@@ -101,7 +101,10 @@ fn reflect_one_light(light: Light, surface: Surface, response: Response, site: S
     nits *= light.intensity * falloff;
 #ifdef SHADOWS
     if light.maps != 0u && any(nits > vec3f(0.0)) {
-        nits *= shadow(light, site, to_light);
+        // Light that passes through is looked up on the side that it falls on.
+        var facing = site;
+        facing.normal *= select(1.0, -1.0, surface.scattering > 0.0 && dot(site.normal, to_light) < 0.0);
+        nits *= shadow(light, facing, to_light);
     }
 #endif
     return nits;

@@ -5,6 +5,7 @@
 #import common::color::HALF_MAX
 #import common::octahedral::unit_or
 #import common::view::view
+#import shading::overlay::{Overlay, layer_sampler, paint}
 #import shading::surface::{Layers, Surface}
 
 struct TextureSlot {
@@ -46,6 +47,9 @@ struct Material {
     film: f32,
     film_ior: f32,
     film_nanometres: vec2f,
+    scattering: f32,
+    overlay_count: u32,
+    overlays: array<Overlay, 8>,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -76,11 +80,10 @@ fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4
     if slot.present == 0u {
         return vec4f(1.0);
     }
-    return textureSample(map, map_sampler, slot_coordinates(slot, uvs));
+    return textureSampleBias(map, map_sampler, slot_coordinates(slot, uvs), view.mip_bias);
 }
 
 #ifdef LAYER_MAPS
-@group(1) @binding(15) var layer_sampler: sampler;
 @group(1) @binding(16) var specular_map: texture_2d<f32>;
 @group(1) @binding(17) var specular_color_map: texture_2d<f32>;
 @group(1) @binding(18) var transmission_map: texture_2d<f32>;
@@ -105,7 +108,7 @@ fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
     let wraps = (vec2u(slot.present) >> vec2u(1u, 3u)) & vec2u(3u);
     let edge = 0.5 / vec2f(textureDimensions(map));
     let folded = clamp(select(uv, 1.0 - abs(fract(uv * 0.5) * 2.0 - 1.0), wraps == vec2u(2u)), edge, 1.0 - edge);
-    return textureSample(map, layer_sampler, select(folded, uv, wraps == vec2u(0u)));
+    return textureSampleBias(map, layer_sampler, select(folded, uv, wraps == vec2u(0u)), view.mip_bias);
 }
 #endif
 #endif
@@ -172,7 +175,7 @@ struct Evaluated {
 
 fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: vec4f) -> Evaluated {
     var color = material.base_color * vertex_color;
-    var surface = Surface(vec3f(0.0), normal, material.roughness, material.metallic, material.specular, 1.0, material.emissive, evaluate_layers(normal, tangent, uvs));
+    var surface = Surface(vec3f(0.0), normal, material.roughness, material.metallic, material.specular, material.scattering, 1.0, material.emissive, evaluate_layers(normal, tangent, uvs));
 #ifdef TEXTURED
     color *= sample_slot(0u, base_color_map, base_color_sampler, uvs);
     if material.slots[1].present != 0u {
@@ -190,11 +193,16 @@ fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: ve
 #endif
 #endif
     surface.albedo = color.rgb;
+#ifdef OVERLAYS
+    for (var index = 0u; index < material.overlay_count; index++) {
+        surface = paint(surface, material.overlays[index], uvs);
+    }
+#endif
     surface.normal = unit_or(surface.normal, -view.forward);
     surface.emission = min(surface.emission * view.exposure, vec3f(HALF_MAX));
     if material.unlit != 0u {
         // It reflects nothing, and its colour is the exposed light itself.
-        surface = Surface(vec3f(0.0), surface.normal, 1.0, 0.0, 0.0, 1.0, color.rgb, Layers());
+        surface = Surface(vec3f(0.0), surface.normal, 1.0, 0.0, 0.0, 0.0, 1.0, surface.albedo, Layers());
     }
     return Evaluated(surface, color.a);
 }

@@ -54,6 +54,9 @@ fn reflect_rectangle(surface: Surface, response: Response, to_eye: vec3f, offset
     let corners = mat4x3f(offset - sides[0] - sides[1], offset + sides[0] - sides[1], offset + sides[0] + sides[1], offset - sides[0] + sides[1]);
     let scattered = (response.diffuse + response.multiple) * response.under_sheen + response.sheen * response.under_coat;
     var share = scattered * cosine_share(in_frame(corners, surface.normal, to_eye));
+    if surface.scattering > 0.0 {
+        share += response.scattered * (response.under_sheen * cosine_share(in_frame(corners, -surface.normal, to_eye)));
+    }
     share += response.single * (response.under_sheen * lobe_share(corners, surface.normal, surface.roughness, to_eye));
 #ifdef CLEARCOAT
     share += response.coat * lobe_share(corners, surface.layers.coat_normal, surface.layers.coat_roughness, to_eye);

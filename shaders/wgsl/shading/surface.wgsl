@@ -27,6 +27,8 @@ struct Surface {
     roughness: f32,
     metallic: f32,
     specular: f32,
+    // The share of the diffuse light that leaves by the far side.
+    scattering: f32,
     occlusion: f32,
     // Exposed already.
     emission: vec3f,

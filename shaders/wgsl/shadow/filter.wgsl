@@ -41,6 +41,7 @@ fn compare(is_sun: bool, layer: u32, at: vec3f) -> f32 {
     return textureSampleCompareLevel(lamp_maps, shadow_sampler, at.xy, layer, at.z);
 }
 
+#ifdef PCSS
 fn stored_depth(is_sun: bool, layer: u32, at: vec2f) -> f32 {
     let within = clamp(at, vec2f(0.0), vec2f(0.99999));
     if is_sun {
@@ -48,6 +49,7 @@ fn stored_depth(is_sun: bool, layer: u32, at: vec2f) -> f32 {
     }
     return textureLoad(lamp_maps, vec2u(within * vec2f(textureDimensions(lamp_maps))), layer, 0);
 }
+#endif
 
 // The share of a light that reaches a site. `radius` is the light's, as a tangent for the sun.
 fn visibility(index: u32, is_sun: bool, radius: f32, site: Site, to_light: vec3f) -> f32 {

@@ -12,7 +12,6 @@ struct Tone {
 }
 
 @group(0) @binding(0) var radiance: texture_2d<f32>;
-@group(0) @binding(1) var<storage> adaptation: f32;
 @group(0) @binding(2) var bloom: texture_2d<f32>;
 @group(0) @binding(3) var clamped_sampler: sampler;
 @group(0) @binding(4) var<uniform> parameters: Tone;
@@ -84,7 +83,6 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
 #ifdef BLOOM
     color += textureSampleLevel(bloom, clamped_sampler, pixel.xy / vec2f(textureDimensions(radiance)), 0.0).rgb * parameters.bloom;
 #endif
-    color *= adaptation;
 #ifdef ACES
     color = aces(color);
 #endif

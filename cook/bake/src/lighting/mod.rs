@@ -21,7 +21,7 @@ use crate::{BakeError, Recipe};
 use cube::Cube;
 
 /// The recipe of [`environment`].
-pub const RECIPE: Recipe = Recipe { name: "environment", version: 1, tools: decoders!() };
+pub const RECIPE: Recipe = Recipe { name: "environment", version: 2, tools: decoders!() };
 
 /// Brighter values are clipped, so that sums over the sphere stay finite.
 const MAX_NITS: f32 = 1e12;

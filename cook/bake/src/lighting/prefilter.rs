@@ -3,6 +3,8 @@
 //! Mip `i` of `n` has the roughness `r` at which `r (2 - r) = i / (n - 1)`, which gives low
 //! roughness most of the mips. At roughness 1 the lobe is exactly a cosine, so the last mip is also
 //! the irradiance over π that diffuse surfaces need.
+//!
+//! Its companion is convolved with the Charlie lobe, at roughnesses of 1/3, 2/3 and 1.
 
 use std::f32::consts::PI;
 
@@ -15,6 +17,8 @@ use super::ggx;
 
 /// The side of the last mip.
 const LAST_SIDE: usize = 8;
+/// The side of the sheen's first mip.
+const SHEEN_SIDE: usize = 32;
 
 /// Mips of this side or less sum over every source texel, which is free of noise under a bright sun.
 const EXHAUSTIVE_SIDE: usize = 32;
@@ -28,18 +32,31 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     let pyramid: Vec<Cube> =
         std::iter::successors(Some(radiance), |cube| (cube.side > 1).then(|| cube.halved())).collect();
     let last = (side as usize / LAST_SIDE).ilog2() as usize;
+    let small = &pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize];
     let mip = |level: usize| {
         let roughness = 1.0 - (1.0 - level as f32 / last as f32).sqrt();
         let (side, alpha) = (pyramid[level].side, roughness * roughness);
-        let pack = |cube: &Cube| cube.texels.iter().flat_map(|&texel| pack_rgb9e5(texel).to_le_bytes()).collect();
+
         match level {
             0 => pack(&pyramid[0]),
             _ if side > EXHAUSTIVE_SIDE => pack(&importance_sampled(&pyramid, side, alpha)),
-            _ => pack(&exhaustive(&pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize], side, alpha)),
+            _ => pack(&exhaustive(small, side, |cos_half| ggx::distribution(cos_half, alpha))),
         }
     };
-    let shape = TextureShape { format: TextureFormat::Rgb9e5, width: side, height: side, faces: 6 };
-    Texture::write(shape, (0..=last).map(mip).collect())
+    let sheen = |level: usize| {
+        let power = (3.0 / (level + 1) as f32).powi(2);
+        // With the view along the normal, the half vector's sine squared is at most 1/2.
+        pack(&exhaustive(&small.halved(), SHEEN_SIDE >> level, |cos_half| {
+            libm::powf((2.0 - 2.0 * cos_half * cos_half).max(0.0), 0.5 * power)
+        }))
+    };
+    let shape = |side| TextureShape { format: TextureFormat::Rgb9e5, width: side, height: side, faces: 6 };
+    let sheen = Texture::write(shape(SHEEN_SIDE as u32), (0..3).map(sheen).collect());
+    Texture::write_with(shape(side), (0..=last).map(mip).collect(), Some(sheen))
+}
+
+fn pack(cube: &Cube) -> Vec<u8> {
+    cube.texels.iter().flat_map(|&texel| pack_rgb9e5(texel).to_le_bytes()).collect()
 }
 
 fn weighted_mean(terms: impl Iterator<Item = (Vec3, f32)>) -> Vec3 {
@@ -47,14 +64,14 @@ fn weighted_mean(terms: impl Iterator<Item = (Vec3, f32)>) -> Vec3 {
     sum.truncate() / sum.w
 }
 
-fn exhaustive(source: &Cube, side: usize, alpha: f32) -> Cube {
+/// `distribution` takes the half vector's cosine.
+fn exhaustive(source: &Cube, side: usize, distribution: impl Fn(f32) -> f32 + Sync) -> Cube {
     let place = |at| (texel_point(source.side, at, Vec2::splat(0.5)).normalize(), texel_weight(source.side, at));
     let places: Vec<(Vec3, f32)> = (0..source.texels.len()).map(place).collect();
     Cube::sampled(side, 1, |normal| {
         weighted_mean(source.texels.iter().zip(&places).filter_map(|(&value, &(direction, solid_angle))| {
             let cosine = normal.dot(direction);
-            (cosine > 0.0)
-                .then(|| (value, ggx::distribution((0.5 + 0.5 * cosine).sqrt(), alpha) * cosine * solid_angle))
+            (cosine > 0.0).then(|| (value, distribution((0.5 + 0.5 * cosine).sqrt()) * cosine * solid_angle))
         }))
     })
 }

@@ -136,13 +136,42 @@ pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, Ba
         Usage::ColorOrHdr { alpha } => Usage::Color { alpha },
         usage => usage,
     };
-    let (shape, mips) = if usage == Usage::Hdr { hdr::bake(image, &params) } else { bake_codes(image, usage, &params) };
+    let (shape, mips) =
+        if usage == Usage::Hdr { hdr::bake(image, &params) } else { bake_codes(image, usage, &params, None) };
     Ok(Texture::write(shape, mips))
 }
 
-fn bake_codes(image: DynamicImage, usage: Usage, params: &TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
+/// Everything but the source that shapes an image in a scene's array.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub struct LayerParams {
+    /// A power of two, from 4.
+    pub side: u32,
+    /// Its coverage goes into alpha, which is linear.
+    pub is_mask: bool,
+    /// How long the encoder searches.
+    pub preset: Preset,
+}
+
+/// Builds a square of BC7, whatever the image's own shape.
+pub fn bake_layer(file: &[u8], LayerParams { side, is_mask, preset }: LayerParams) -> Result<Vec<u8>, BakeError> {
+    let (mut image, usage) = (decode(file)?, Usage::Color { alpha: true });
+    if is_mask {
+        let Codes { size, pixels, .. } = Codes::from_image(image, Usage::Mask(Channel::Coverage));
+        let white = |x: u32, y: u32| [255, 255, 255, pixels[y as usize * size.0 as usize + x as usize][0]].into();
+        image = image::RgbaImage::from_fn(size.0, size.1, white).into();
+    }
+    let (shape, mips) = bake_codes(image, usage, &TextureParams { preset, ..usage.into() }, Some((side, side)));
+    Ok(Texture::write(shape, mips))
+}
+
+fn bake_codes(
+    image: DynamicImage,
+    usage: Usage,
+    params: &TextureParams,
+    size: Option<Size>,
+) -> (TextureShape, Vec<Vec<u8>>) {
     let source = Codes::from_image(image, usage);
-    let (usage, shape) = (source.usage, params.shape(source.usage, source.size));
+    let (usage, shape) = (source.usage, params.shape(source.usage, size.unwrap_or(source.size)));
     let cutout = params.cutoff.and_then(|cutoff| Cutout::of(&source, cutoff));
     let quantise = |linear: &Linear| {
         let mut codes = Codes::from_linear(linear, usage);

@@ -89,7 +89,7 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
 #[test]
 fn the_environment_recipe_makes_the_pinned_bytes() {
     let artefact = lighting::environment(&images::environment(512, |direction| direction * direction * 9.0)).unwrap();
-    assert_eq!(pin(lighting::RECIPE, &[artefact]), (1, "a63c94239e3d4621".into()));
+    assert_eq!(pin(lighting::RECIPE, &[artefact]), (2, "7f13db05fd5b015b".into()));
 }
 
 #[test]

@@ -31,6 +31,11 @@ fn cells(settings: &RenderSettings) -> u32 {
     settings.scale.recip().ceil() as u32
 }
 
+/// How many times finer than the drawn pixels textures are sampled, as upscaling resolves the picture's.
+pub(crate) fn sharpness(settings: &RenderSettings) -> f32 {
+    if settings.antialiasing == Antialiasing::Taa { settings.scale.recip().max(1.0) } else { 1.0 }
+}
+
 /// The frames that make a finished picture.
 pub(crate) fn samples(settings: &RenderSettings) -> u32 {
     if settings.antialiasing == Antialiasing::Taa { PATTERN.len() as u32 * cells(settings).pow(2) } else { 1 }

@@ -9,7 +9,6 @@ use crate::gpu::{TargetShape, slice};
 use crate::graph::{Graph, Handle};
 use crate::lighting::RADIANCE_FORMAT;
 use crate::screen::{ADDING, ScreenPass, switches};
-use crate::tone::Adaptation;
 
 /// The last level is about this many texels high, so that bloom covers the same share of any picture.
 const LAST_HEIGHT: u32 = 8;
@@ -27,7 +26,7 @@ pub(crate) fn spread<'a>(
     graph: &mut Graph<'a>,
     (radiance, size): (Handle, [u32; 2]),
     glow: Handle,
-    adaptation: Adaptation<'a>,
+
     settings: &BloomSettings,
 ) -> Option<(Handle, f32)> {
     if settings.intensity == 0.0 {
@@ -37,11 +36,11 @@ pub(crate) fn spread<'a>(
     let mips = (size[1] / LAST_HEIGHT).max(1).ilog2() + 1;
     let shape = TargetShape { mips, ..TargetShape::new(RADIANCE_FORMAT, size) };
     let (pyramid, glow) = (graph.shaped("bloom", shape), (gain > 0.0).then_some(glow));
-    let reads: Vec<_> = [radiance, adaptation.handle].into_iter().chain(glow).collect();
+    let reads: Vec<_> = [radiance].into_iter().chain(glow).collect();
     graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
         let levels: Vec<_> = (0..mips).map(|level| slice(context.view(pyramid), level, 0)).collect();
         let step = |on, source, to: usize| {
-            let pass = ScreenPass::new(BLOOM, on).bindings([("source", TextureView(source)), adaptation.binding()]);
+            let pass = ScreenPass::new(BLOOM, on).bindings([("source", TextureView(source))]);
             pass.parameters(Bloom { size: shape.mip_size(to as u32), threshold, glow: gain })
         };
         let first = step(switches([("FIRST", true), ("GLOW", glow.is_some())]), context.view(radiance), 0);

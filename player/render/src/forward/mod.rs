@@ -73,7 +73,11 @@ impl<'a> Forward<'a> {
                     Purpose::Blend(_) => state(false, Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
                     _ => state(clears_depth || purpose == Purpose::Transmission, None),
                 };
-                Look { purpose, switches: lit.switches.iter().copied().filter(|&own| own != "GROUND").collect(), state }
+                Look {
+                    purpose,
+                    switches: lit.switches.iter().copied().chain(samples.map(|_| "SAMPLES")).collect(),
+                    state,
+                }
             };
             let (depth, resolved) = (Some(context.view(depth)), samples.map(|_| context.view(radiance)));
             let mut pass =

@@ -1,13 +1,15 @@
 //! The device, and wgpu's boilerplate, written once.
 
+mod backend;
 mod pipelines;
 mod readback;
 mod textures;
 
+pub use backend::Backend;
 pub use pipelines::begin_render;
 pub(crate) use pipelines::{Bindable, RasterState, RenderPipeline, begin_render_clearing};
 pub(crate) use readback::Readbacks;
-pub(crate) use textures::{TargetShape, mip, slice};
+pub(crate) use textures::{TargetShape, array_layers, mip, slice};
 
 use std::sync::{Arc, OnceLock};
 
@@ -21,6 +23,7 @@ const FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC.union(wg
 const TIMESTAMPS: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
+const TEXTURES_PER_STAGE: u32 = 32;
 
 /// A graphics device. Clones share it, and the pipelines compiled for it.
 #[derive(Clone)]
@@ -37,7 +40,12 @@ pub struct Gpu {
 impl Gpu {
     /// The best adapter, for drawing without a window.
     pub fn headless() -> Result<Self, RenderError> {
-        Self::new(&wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
+        Self::headless_on(Backend::Auto)
+    }
+
+    /// The best adapter of one graphics API, for drawing without a window.
+    pub fn headless_on(backend: Backend) -> Result<Self, RenderError> {
+        Self::new(&backend.instance(wgpu::InstanceDescriptor::new_without_display_handle_from_env()), None)
     }
 
     /// The best adapter of `instance` that can draw to `surface`.
@@ -104,6 +112,21 @@ impl Gpu {
             .poll(wgpu::PollType::wait_indefinitely())
             .map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.check()
+    }
+
+    /// Whether it binds too few textures for every feature, as GL does.
+    pub(crate) fn is_reduced(&self) -> bool {
+        self.device.limits().max_sampled_textures_per_shader_stage < TEXTURES_PER_STAGE || self.is_gl()
+    }
+
+    /// GL has one context, which only one thread at a time may use.
+    pub(crate) fn is_gl(&self) -> bool {
+        self.adapter.get_info().backend == wgpu::Backend::Gl
+    }
+
+    /// What this adapter does not draw, though the scene or the settings may ask for it.
+    pub fn leaves_out(&self) -> &'static [&'static str] {
+        if self.is_reduced() { &["the textures of a material's layers", "PCSS (it draws PCF)"] } else { &[] }
     }
 
     /// Whether passes can be timed on the GPU.

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use cookhouse_shaders::{Binding, Composed, SCREEN, Shader};
 use wgpu::{BindingResource, CompareFunction};
@@ -13,7 +13,8 @@ use super::Gpu;
 /// A resource under its name in WGSL. A pass offers what it has, and each pipeline takes what it uses.
 pub(crate) type Bindable<'a> = (&'a str, BindingResource<'a>);
 
-struct Cache<K, V>(Mutex<HashMap<K, Arc<V>>>);
+/// Making one entry holds up only those who want the same.
+struct Cache<K, V>(Mutex<HashMap<K, Arc<OnceLock<Arc<V>>>>>);
 
 impl<K, V> Default for Cache<K, V> {
     fn default() -> Self {
@@ -22,9 +23,12 @@ impl<K, V> Default for Cache<K, V> {
 }
 
 impl<K: Eq + Hash, V> Cache<K, V> {
+    fn entry(&self, key: K) -> Arc<OnceLock<Arc<V>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
+    }
+
     fn get(&self, key: K, create: impl FnOnce() -> V) -> Arc<V> {
-        let mut entries = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        entries.entry(key).or_insert_with(|| Arc::new(create())).clone()
+        self.entry(key).get_or_init(|| Arc::new(create())).clone()
     }
 }
 
@@ -88,6 +92,11 @@ impl Gpu {
             });
             ComputePipeline { pipeline, bindings: composed.bindings(&[entry_point]) }
         })
+    }
+
+    /// Whether [`Self::render_pipeline`] would return at once.
+    pub(crate) fn has_pipeline(&self, shader: Shader, switches: &[&'static str], state: &RasterState) -> bool {
+        self.pipelines.render.entry(((shader.path, switches.to_vec()), state.clone())).get().is_some()
     }
 
     /// The shader's entry points are `vertex` and `fragment`, and it has no vertex buffers. Without the first,

@@ -3,6 +3,7 @@
 use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
 use cookhouse_formats::mesh::ANISOTROPY;
+use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::scene::{Sampler, Wrap};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use wgpu::TextureUsages;
@@ -14,6 +15,11 @@ use crate::RenderError;
 pub(crate) fn mip(texture: &wgpu::Texture, mip_level: u32) -> (wgpu::TexelCopyTextureInfo<'_>, wgpu::Extent3d) {
     let size = texture.size().mip_level_size(mip_level, wgpu::TextureDimension::D2).physical_size(texture.format());
     (wgpu::TexelCopyTextureInfo { mip_level, ..texture.as_image_copy() }, size)
+}
+
+/// The layers to give an array of `count`. GL takes a texture of one layer as flat, and of a multiple of six as cubes.
+pub(crate) fn array_layers(count: u32) -> u32 {
+    if count.is_multiple_of(6) { count + 1 } else { count }.max(2)
 }
 
 /// One mip of one layer, to draw into.
@@ -137,6 +143,25 @@ impl Gpu {
         self.queue.submit([]);
         let dimension = (texture.shape.faces == 6).then_some(wgpu::TextureViewDimension::Cube);
         Ok(target.create_view(&wgpu::TextureViewDescriptor { dimension, ..Default::default() }))
+    }
+
+    /// Uploads cooked textures of one shape as the layers of an array.
+    pub(crate) fn upload_array(&self, layers: &[(Texture, Artefact)]) -> Result<wgpu::TextureView, FormatError> {
+        let mut whole = layers[0].0.clone();
+        if layers
+            .iter()
+            .any(|(own, _)| own.shape != whole.shape || own.shape.faces != 1 || own.mips.len() != whole.mips.len())
+        {
+            return Err(FormatError::Damaged("the images of an array differ in shape".into()));
+        }
+        whole.shape.faces = array_layers(layers.len() as u32);
+        let target = self.texture_for(&whole, 0)?;
+        for level in 0..target.mip_level_count() {
+            let mips =
+                layers.iter().cycle().take(whole.shape.faces as usize).map(|(own, bytes)| own.read_mip(bytes, level));
+            self.write_mip(&target, level, &mips.collect::<Result<Vec<_>, _>>()?.concat());
+        }
+        Ok(target.create_view(&Default::default()))
     }
 
     /// One white texel on each of `faces` faces, for a slot that has no texture.

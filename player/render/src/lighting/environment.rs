@@ -33,13 +33,14 @@ pub(super) struct EnvironmentLight {
     /// The mean luminance over all directions.
     pub(super) mean_nits: f32,
     uniform: wgpu::Buffer,
-    map: wgpu::TextureView,
+    /// For GGX, and for sheen.
+    maps: [wgpu::TextureView; 2],
     brdf_table: wgpu::TextureView,
     sampler: wgpu::Sampler,
 }
 
-/// A prefiltered cube map, and its mean colour.
-fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<(wgpu::TextureView, Vec3), FormatError> {
+/// Prefiltered cube maps, and their mean colour.
+fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<([wgpu::TextureView; 2], Vec3), FormatError> {
     let texture = Texture::open(source)?;
     if texture.shape.faces != 6 || texture.shape.format != TextureFormat::Rgb9e5 {
         return Err(FormatError::Damaged("the environment is not a prefiltered cube map".into()));
@@ -47,38 +48,49 @@ fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<(wgpu::TextureView, Vec3),
     let diffuse = texture.read_mip(source, texture.mips.len() as u32 - 1)?;
     let texels = diffuse.as_chunks().0;
     let sum: Vec3 = texels.iter().map(|&texel| unpack_rgb9e5(u32::from_le_bytes(texel))).sum();
-    Ok((gpu.upload(&texture, source)?, sum / texels.len() as f32))
+    let map = gpu.upload(&texture, source)?;
+    let sheen = texture.read_companion(source)?.map(|bytes| gpu.upload(&Texture::open(&&bytes[..])?, &&bytes[..]));
+    // A map that was cooked without one lends its diffuse light.
+    let diffuse = wgpu::TextureViewDescriptor {
+        dimension: Some(wgpu::TextureViewDimension::Cube),
+        base_mip_level: texture.mips.len() as u32 - 1,
+        ..Default::default()
+    };
+    let sheen = sheen.transpose()?.unwrap_or_else(|| map.texture().create_view(&diffuse));
+    Ok(([map, sheen], sum / texels.len() as f32))
 }
 
 impl EnvironmentLight {
     pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Self, FileError> {
         let environment = &pack.manifest().scene.environment;
-        let ((map, mean), scale) = match *environment {
+        let white = || ([(); 2].map(|()| gpu.white(6)), Vec3::ONE);
+        let ((maps, mean), scale) = match *environment {
             scene::Environment::Map { texture, scale } => {
                 let bytes = pack.texture(texture)?.1;
                 (load_map(gpu, &bytes).map_err(|cause| cause.in_file(bytes.path()))?, scale.into())
             }
             scene::Environment::Studio => (load_map(gpu, &STUDIO).expect("built-in textures are valid"), Vec3::ONE),
-            scene::Environment::Uniform(color) => ((gpu.white(6), Vec3::ONE), color.into()),
-            _ => ((gpu.white(6), Vec3::ONE), Vec3::ZERO),
+            scene::Environment::Uniform(color) => (white(), color.into()),
+            _ => (white(), Vec3::ZERO),
         };
-        let last_mip = (map.texture().mip_level_count() - 1) as f32;
+        let last_mip = (maps[0].texture().mip_level_count() - 1) as f32;
         let is_studio = *environment == scene::Environment::Studio;
         let (backdrop_mip, backdrop_scale) = if is_studio { (last_mip, STUDIO_BACKDROP) } else { (0.0, 1.0) };
         Ok(Self {
             mean_nits: luminance(mean * scale),
             uniform: gpu
                 .uniform("environment", &Environment { scale, last_mip, backdrop_mip, backdrop_scale, _end: [0; 2] }),
-            map,
+            maps,
             brdf_table: gpu.upload_built_in(BRDF_TABLE),
             sampler: gpu.clamped_sampler.clone(),
         })
     }
 
-    pub(super) fn bindings(&self) -> [Bindable<'_>; 4] {
+    pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
             ("environment", self.uniform.as_entire_binding()),
-            ("environment_map", BindingResource::TextureView(&self.map)),
+            ("environment_map", BindingResource::TextureView(&self.maps[0])),
+            ("sheen_cube", BindingResource::TextureView(&self.maps[1])),
             ("brdf_table", BindingResource::TextureView(&self.brdf_table)),
             ("clamped_sampler", BindingResource::Sampler(&self.sampler)),
         ]

@@ -1,12 +1,13 @@
 //! Each material's pipeline, parameters and textures. See `shading/material.wgsl`.
 
+mod compiler;
+mod images;
 mod parameters;
 mod textures;
 mod variant;
 
 pub(crate) use variant::{Look, Purpose, is_see_through};
 
-use std::collections::HashSet;
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
 
@@ -14,17 +15,27 @@ use cookhouse_formats::FormatError;
 use cookhouse_formats::mesh::stretches;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{self, Sampler};
+use cookhouse_formats::settings::{PlayerSettings, ShaderVariants};
+use std::sync::atomic::{AtomicU32, Ordering};
 use wgpu::BindingResource;
 
+use crate::antialias::sharpness;
 use crate::geometry::{Draws, Stage};
 use crate::gpu::{Bindable, RenderPipeline};
 use crate::graph::PassContext;
 use crate::{Gpu, RenderError};
+use compiler::Compiler;
 use parameters::{LAYER_SLOTS, Material, SLOTS};
 use textures::Textures;
+use variant::Variant;
 
-/// A pipeline, and the material's bind group if the pipeline reads it.
-type Bound = (Arc<RenderPipeline>, Option<wgpu::BindGroup>);
+struct Bound {
+    pipeline: Arc<RenderPipeline>,
+    /// The material's, if the pipeline reads it.
+    group: Option<wgpu::BindGroup>,
+    /// The material's own variant, while the pipeline is an uber-shader.
+    awaited: Option<Variant>,
+}
 
 struct Prepared {
     /// Its textures count among [`Textures::sources`].
@@ -39,7 +50,12 @@ pub(crate) struct Materials {
     materials: Vec<Prepared>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
     white: wgpu::TextureView,
-    compiled: Mutex<HashSet<Look>>,
+    images: Option<wgpu::TextureView>,
+    compiler: Compiler,
+    /// How often this frame has drawn a material with an uber-shader.
+    uber_draws: AtomicU32,
+    /// The picture's pixels along each drawn one, where TAA can resolve them.
+    sharpness: f32,
 }
 
 impl Materials {
@@ -72,17 +88,30 @@ impl Materials {
             materials,
             samplers,
             white: gpu.white(1),
-            compiled: Mutex::default(),
+            images: images::load(gpu, pack)?,
+            compiler: Compiler::new(),
+            uber_draws: 0.into(),
+            sharpness: 1.0,
         })
     }
 
-    /// Follows a change of the budget.
-    pub(crate) fn follow(&mut self, gpu: &Gpu, budget_mb: f32) -> Result<(), RenderError> {
-        if self.textures.budget_mb != budget_mb {
+    /// Starts a frame, and follows changes to the settings.
+    pub(crate) fn follow(&mut self, gpu: &Gpu, settings: &PlayerSettings) -> Result<(), RenderError> {
+        let (budget_mb, mode) = (settings.stream.texture_mb, settings.render.variants);
+        let rebudgeted = self.textures.budget_mb != budget_mb;
+        if rebudgeted {
             self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
+        }
+        let mode = if gpu.is_gl() && mode == ShaderVariants::Background { ShaderVariants::Wait } else { mode };
+        if self.compiler.follow(mode) || rebudgeted {
             self.materials.iter_mut().for_each(|material| material.bound = Default::default());
         }
+        (self.uber_draws, self.sharpness) = (0.into(), sharpness(&settings.render));
         Ok(())
+    }
+
+    pub(crate) fn uber_draws(&self) -> u32 {
+        self.uber_draws.load(Ordering::Relaxed)
     }
 
     /// Asks for the mips that suit the pixels that a unit of each material's texture coordinates covers.
@@ -91,7 +120,7 @@ impl Materials {
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
             for used in material.source.textures.values() {
                 let (wish, tiling) = (&mut wishes[used.texture as usize], stretches(used.transform.matrix2).0);
-                *wish = wish.max(pixels[usize::from(used.uv_set == 1)] / tiling.max(1e-6));
+                *wish = wish.max(pixels[usize::from(used.uv_set == 1)] * self.sharpness / tiling.max(1e-6));
             }
         }
         self.textures.stream.want(&wishes);
@@ -126,31 +155,30 @@ impl Materials {
     ) {
         let (gpu, lists) = (context.gpu, &draws.geometry.lists);
         let (batches, mut shared) = (&draws.selection.submission.materials, HashMap::new());
-        looks.iter().for_each(|look| self.compile(gpu, look));
+        let sources = || self.materials.iter().map(|material| &material.source);
+        let looks: Vec<_> = looks.iter().map(|look| (look, self.compiler.variants(gpu, look, sources()))).collect();
         lists.set_indices(pass);
         for (batch, &material) in batches.iter().enumerate() {
             let material = &self.materials[material as usize];
-            for look in looks.iter().filter(|look| look.purpose.takes(&material.source)) {
+            for (look, variants) in looks.iter().filter(|(look, _)| look.purpose.takes(&material.source)) {
                 let mut bound = material.bound.lock().unwrap_or_else(PoisonError::into_inner);
-                let (pipeline, own) = &*bound.entry(look.clone()).or_insert_with(|| self.bind(gpu, material, look));
+                let bind = || self.bind(gpu, material, look, variants);
+                let bound = bound.entry((*look).clone()).or_insert_with(bind);
+                if bound.awaited.as_ref().is_some_and(|own| self.compiler.draws_with(gpu, own)) {
+                    *bound = bind();
+                }
+                let Bound { pipeline, group, awaited } = &*bound;
+                self.uber_draws.fetch_add(awaited.is_some().into(), Ordering::Relaxed);
                 let shared = shared.entry(Arc::as_ptr(pipeline)).or_insert_with(|| pipeline.bind(gpu, 0, offered));
                 pass.set_pipeline(&pipeline.pipeline);
                 pass.set_bind_group(0, &*shared, &[]);
-                pass.set_bind_group(1, own.as_ref(), &[]);
+                pass.set_bind_group(1, group.as_ref(), &[]);
                 stages.iter().for_each(|&stage| lists.draw_batch(context, pass, stage, (batch, batches.len())));
             }
         }
     }
 
-    /// Compiles a new look for every material, rather than in the frame that first sees each.
-    fn compile(&self, gpu: &Gpu, look: &Look) {
-        if self.compiled.lock().unwrap_or_else(PoisonError::into_inner).insert(look.clone()) {
-            let sources = self.materials.iter().map(|material| &material.source);
-            sources.filter(|source| look.purpose.takes(source)).for_each(|source| drop(look.pipeline(gpu, source)));
-        }
-    }
-
-    fn bind(&self, gpu: &Gpu, Prepared { source, uniform, .. }: &Prepared, look: &Look) -> Bound {
+    fn bind(&self, gpu: &Gpu, Prepared { source, uniform, .. }: &Prepared, look: &Look, variants: &[Variant]) -> Bound {
         let map = |slot| {
             let view = source.textures.get(&slot).and_then(|used| self.textures.view(used.texture as usize));
             BindingResource::TextureView(view.unwrap_or(&self.white))
@@ -163,8 +191,14 @@ impl Materials {
             offered.extend([(name, map(slot)), (sampler, filter(own))]);
         }
         offered.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
-        let pipeline = look.pipeline(gpu, source);
-        let bindings = pipeline.has_group(1).then(|| pipeline.bind(gpu, 1, &offered));
-        (pipeline, bindings)
+        offered.extend(self.images.iter().map(|array| ("scene_images", BindingResource::TextureView(array))));
+        let own = look.variant(gpu, source);
+        let drawn = if self.compiler.draws_with(gpu, &own) { own.clone() } else { own.clone().widened(variants) };
+        let pipeline = drawn.pipeline(gpu);
+        Bound {
+            group: pipeline.has_group(1).then(|| pipeline.bind(gpu, 1, &offered)),
+            pipeline,
+            awaited: (drawn != own).then_some(own),
+        }
     }
 }

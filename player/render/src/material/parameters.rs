@@ -49,6 +49,34 @@ shared_struct! {
 }
 
 shared_struct! {
+    struct Overlay in GBUFFER as overlay_matches_its_shader {
+        color: Vec4,
+        corner: Vec2,
+        scale: Vec2,
+        finish: Vec2,
+        images: [i32; 2],
+        repeat: u32,
+        uv_set: u32,
+        _end: [u32; 2],
+    }
+}
+
+impl Overlay {
+    fn of(source: &scene::Overlay) -> Self {
+        Self {
+            color: source.color,
+            corner: source.corner,
+            scale: source.size.recip(),
+            finish: [source.roughness, source.metallic].map(|own| own.unwrap_or(-1.0)).into(),
+            images: [source.map, source.mask].map(|own| own.map_or(-1, |index| index as i32)),
+            repeat: source.repeat.into(),
+            uv_set: source.uv_set.into(),
+            _end: [0; 2],
+        }
+    }
+}
+
+shared_struct! {
     pub(super) struct Material in GBUFFER as material_matches_its_shader {
         base_color: Vec4,
         emissive: Vec3,
@@ -77,7 +105,9 @@ shared_struct! {
         film: f32,
         film_ior: f32,
         film_nanometres: Vec2,
-        _end: [u32; 2],
+        scattering: f32,
+        overlay_count: u32,
+        overlays: [Overlay; scene::Overlay::MOST],
     }
 }
 
@@ -102,7 +132,11 @@ impl Material {
             normal_scale: source.normal_scale,
             occlusion_strength: source.occlusion_strength,
             slots: std::array::from_fn(|at| source.textures.get(&names[at]).map(slot).unwrap_or_default()),
-            alpha_cutoff: if let AlphaMode::Mask(cutoff) = source.alpha { cutoff } else { BLEND_CUTOFF },
+            alpha_cutoff: match source.alpha {
+                AlphaMode::Opaque => f32::MIN,
+                AlphaMode::Mask(cutoff) => cutoff,
+                AlphaMode::Blend => BLEND_CUTOFF,
+            },
             min_roughness: source.min_roughness,
             unlit: source.unlit.into(),
             layered: (!layer_switches(source).is_empty()).into(),
@@ -121,7 +155,9 @@ impl Material {
             film: iridescence.strength,
             film_ior: iridescence.ior,
             film_nanometres: iridescence.thickness.into(),
-            _end: [0; 2],
+            scattering: source.scattering,
+            overlay_count: source.overlays.len() as u32,
+            overlays: std::array::from_fn(|at| source.overlays.get(at).map(Overlay::of).unwrap_or_default()),
         }
     }
 }

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use cookhouse_formats::scene::{AlphaMode, Material, Slot};
-use cookhouse_shaders::{FORWARD, GBUFFER};
+use cookhouse_shaders::{FORWARD, GBUFFER, Shader};
 use wgpu::Face;
 
 use super::parameters::LAYER_SLOTS;
@@ -72,22 +72,56 @@ pub(crate) struct Look {
     pub(crate) state: RasterState,
 }
 
+/// All that makes a pipeline.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct Variant {
+    shader: Shader,
+    switches: Vec<&'static str>,
+    state: RasterState,
+}
+
+impl Variant {
+    pub(super) fn pipeline(&self, gpu: &Gpu) -> Arc<RenderPipeline> {
+        gpu.render_pipeline(self.shader, &self.switches, &self.state)
+    }
+
+    pub(super) fn is_ready(&self, gpu: &Gpu) -> bool {
+        gpu.has_pipeline(self.shader, &self.switches, &self.state)
+    }
+
+    /// The uber-shader: with every feature of `all`. What a material lacks, its parameters make neutral.
+    pub(super) fn widened(self, all: &[Self]) -> Self {
+        let is_used = |switch: &&str| all.iter().any(|other| other.switches.contains(switch));
+        Self { switches: self.shader.switches.iter().copied().filter(is_used).collect(), ..self }
+    }
+}
+
 impl Look {
-    pub(super) fn pipeline(&self, gpu: &Gpu, material: &Material) -> Arc<RenderPipeline> {
+    pub(super) fn variant(&self, gpu: &Gpu, material: &Material) -> Variant {
         let (blends, covers) =
             (matches!(self.purpose, Purpose::Blend(_)), matches!(self.purpose, Purpose::Coverage | Purpose::Shadow));
         let (lights, cutout) =
             (!covers && self.purpose != Purpose::Surface, material.alpha != AlphaMode::Opaque && !blends);
+        let overlaid = !material.overlays.is_empty() && !covers;
         // Anisotropy needs the tangents that come with textures.
-        let textured = (!material.textures.is_empty() || material.anisotropy.strength > 0.0) && (!covers || cutout);
-        let mut on = switches([("TEXTURED", textured), ("CUTOUT", cutout), ("COVERAGE", covers), ("BLEND", blends)]);
+        let textured =
+            (!material.textures.is_empty() || material.anisotropy.strength > 0.0 || overlaid) && (!covers || cutout);
+        let mut on = switches([
+            ("TEXTURED", textured),
+            ("OVERLAYS", overlaid),
+            ("CUTOUT", cutout),
+            ("COVERAGE", covers),
+            ("BLEND", blends),
+        ]);
         on.extend(self.switches.iter().chain(layer_switches(material).iter().filter(|_| lights)));
+        let shader = if lights { FORWARD } else { GBUFFER };
+        let is_on = |switch: &&str| on.contains(switch) && !(*switch == "LAYER_MAPS" && gpu.is_reduced());
         let mut state = self.state.clone();
         state.primitive.cull_mode = match self.purpose {
             Purpose::Shadow => None,
             Purpose::Blend(Face::Back) => Some(Face::Front),
             _ => (blends || !material.double_sided).then_some(Face::Back),
         };
-        gpu.render_pipeline(if lights { FORWARD } else { GBUFFER }, &on, &state)
+        Variant { shader, switches: shader.switches.iter().copied().filter(is_on).collect(), state }
     }
 }

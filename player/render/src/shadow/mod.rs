@@ -11,7 +11,7 @@ use wgpu::BindingResource;
 
 use crate::gbuffer::DEPTH_FORMAT;
 use crate::geometry::{Geometry, Selection, Stage};
-use crate::gpu::{Bindable, RasterState, TargetShape, begin_render, slice};
+use crate::gpu::{Bindable, RasterState, TargetShape, array_layers, begin_render, slice};
 use crate::graph::{Graph, Handle};
 use crate::lighting::Placed;
 use crate::material::{Look, Materials, Purpose};
@@ -65,7 +65,7 @@ struct Maps {
 impl Maps {
     fn new(gpu: &Gpu, side: u32, count: u32) -> Result<Self, RenderError> {
         let shape = TargetShape {
-            layers: count.max(1),
+            layers: array_layers(count),
             ..TargetShape::new(DEPTH_FORMAT, [if count == 0 { 1 } else { side }; 2])
         };
         let array =

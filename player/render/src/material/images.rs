@@ -1,0 +1,20 @@
+//! The scene's image array. Any number of masks, layers and decals cost a shader one texture, and each an index.
+
+use cookhouse_formats::FormatError;
+use cookhouse_formats::pack::Pack;
+
+use crate::{Gpu, RenderError};
+
+/// Absent if the scene has no such images. They are always resident.
+pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Option<wgpu::TextureView>, RenderError> {
+    let images = pack.manifest().scene.images.iter().map(|&index| pack.texture(index));
+    let images = images.collect::<Result<Vec<_>, _>>()?;
+    if images.len() > gpu.device().limits().max_texture_array_layers as usize {
+        return Err(RenderError::Limit(format!(
+            "the scene's image array has {} images, more than this GPU holds",
+            images.len()
+        )));
+    }
+    let upload = |_| gpu.upload_array(&images).map_err(|cause: FormatError| cause.in_file(pack.path()).into());
+    images.first().map(upload).transpose()
+}

@@ -1,0 +1,90 @@
+//! What a caller asks of a frame, and what it learns of it.
+
+use cookhouse_formats::settings::{Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter};
+use cookhouse_world::{Viewpoint, World};
+
+use crate::{Gpu, debug};
+
+/// What to draw, and where to.
+#[derive(Clone, Copy)]
+#[non_exhaustive]
+pub struct Frame<'a> {
+    /// The world that the renderer was made for.
+    pub world: &'a World,
+    /// The camera.
+    pub viewpoint: Viewpoint,
+    /// The settings, which may change from frame to frame.
+    pub settings: &'a PlayerSettings,
+    /// The picture. It receives sRGB codes, so its format must not encode them again.
+    pub target: &'a wgpu::TextureView,
+    /// Lights the scene for [`crate::Renderer::read_radiance`], even if a debug view hides it.
+    pub keep_radiance: bool,
+    /// Waits for each material's own shader, where the settings would compile it in the background.
+    pub waits_for_shaders: bool,
+}
+
+impl<'a> Frame<'a> {
+    /// A frame that produces the picture alone.
+    pub fn new(
+        world: &'a World,
+        viewpoint: Viewpoint,
+        settings: &'a PlayerSettings,
+        target: &'a wgpu::TextureView,
+    ) -> Self {
+        Self { world, viewpoint, settings, target, keep_radiance: false, waits_for_shaders: false }
+    }
+
+    /// The settings, less those that others or the adapter rule out.
+    pub(crate) fn effective_settings(&self, gpu: &Gpu) -> PlayerSettings {
+        let mut settings = self.settings.clone();
+        let (render, hidden) = (&mut settings.render, debug::hides_light(settings.debug.view));
+        // Views and lines work on the G-buffer, pixel for pixel.
+        if hidden || settings.debug.wireframe || !self.world.lines.is_empty() {
+            (render.scale, render.antialiasing) = (1.0, Antialiasing::None);
+        }
+        if hidden {
+            render.path = RenderPath::Deferred;
+        } else if render.antialiasing == Antialiasing::Msaa {
+            render.path = RenderPath::Forward;
+        }
+        if self.waits_for_shaders && render.variants == ShaderVariants::Background {
+            render.variants = ShaderVariants::Wait;
+        }
+        if gpu.is_reduced() {
+            settings.shadow.filter = ShadowFilter::Pcf;
+        }
+        settings
+    }
+}
+
+/// What recent frames drew. The counts come from the GPU, so during play they lag a frame or two.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct FrameStats {
+    /// After culling.
+    pub triangles_drawn: u32,
+    /// After culling.
+    pub clusters_drawn: u32,
+    /// The parts of instances that the CPU handed to the GPU, in the last frame.
+    pub parts_submitted: u32,
+    /// The error that was drawn at: the setting's, or more if the view did not fit the triangle budget.
+    pub error_px: f32,
+    /// Whether some instances found no room in the lists, and were drawn at their coarsest.
+    pub overflowed: bool,
+    /// Geometry in the pool now.
+    pub geometry_bytes: u64,
+    /// The most that the pool has held.
+    pub geometry_bytes_peak: u64,
+    /// The materials' mips that are resident now.
+    pub texture_bytes: u64,
+    /// The most that ever were.
+    pub texture_bytes_peak: u64,
+    /// The pages and mips that the last frame uploaded.
+    pub uploaded_bytes: u64,
+    /// Whether pages or mips are on their way.
+    pub streaming: bool,
+    /// How often the last frame drew a material with an uber-shader in place of its own.
+    pub uber_draws: u32,
+    /// The passes that ran, in order.
+    pub passes: Vec<&'static str>,
+}

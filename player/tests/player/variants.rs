@@ -1,0 +1,70 @@
+//! The uber-shader, and the graphics APIs.
+
+use std::time::{Duration, Instant};
+
+use cookhouse_fixtures::glb::{layered, matte, plain};
+use cookhouse_fixtures::images::png;
+use cookhouse_fixtures::{Folder, Run, shapes};
+use cookhouse_player::formats::settings::{RenderPath, ShaderVariants};
+use glam::DVec3;
+use serde_json::json;
+
+use crate::command_line::PLAYER;
+use crate::stage::{MODEL, aim, differing, look_from, next_frame, play, with_model};
+
+const LIGHTS: &str = "environment.intensity = 1
+light = [{ kind = 'directional', direction = [-1, -1, -1], intensity = 3 },
+         { kind = 'point', position = [-1, 1, 2], intensity = 4, range = 6, shadows = true }]";
+
+/// A rock in five bands, no two of which share a variant.
+fn banded() -> Folder {
+    let mut cut = plain([0.9; 3], 0.0, 0.5);
+    (cut["alphaMode"], cut["pbrMetallicRoughness"]["baseColorTexture"]) = (json!("MASK"), json!({ "index": 0 }));
+    // The ball has no coordinates, so this picks one texel.
+    cut["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+        json!({ "KHR_texture_transform": { "offset": [0.25, 0.5] } });
+    let mut dim = plain([0.8, 0.5, 0.2], 1.0, 0.5);
+    dim["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.1);
+    let film = json!({ "iridescence": { "iridescenceFactor": 1 }, "anisotropy": { "anisotropyStrength": 0.7 } });
+    let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.3 }, "sheen": { "sheenColorFactor": [0, 1, 0] } });
+    let unlit = layered(matte([0.2, 0.2, 0.6]), json!({ "unlit": {} }));
+    let materials = [cut, dim, layered(plain([0.5; 3], 1.0, 0.4), film), layered(matte([0.5, 0.1, 0.1]), coat), unlit];
+    let rock = shapes::in_parts(shapes::sphere(8), |point| (point.y * 2.5 + 2.5).clamp(0.0, 4.0) as u32);
+    with_model(&rock, &materials, &[png(8, 8, |x, _| [255, 128, 0, if x < 4 { 255 } else { 0 }])])
+}
+
+#[test]
+fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
+    let mut player = play(&banded(), &[MODEL, LIGHTS, "player.render.variants = 'never'"]);
+    for path in [RenderPath::Forward, RenderPath::Deferred] {
+        (player.settings.render.path, player.settings.render.variants) = (path, ShaderVariants::Never);
+        let uber = look_from(&mut player, DVec3::Z * 3.0).picture;
+        assert!(player.stats().uber_draws >= 5);
+        player.settings.render.variants = ShaderVariants::Background;
+        aim(&mut player, DVec3::Z * 3.0);
+        let start = Instant::now();
+        loop {
+            assert_eq!(differing(&uber, &next_frame(&mut player), 2), 0);
+            if player.stats().uber_draws == 0 {
+                break;
+            }
+            assert!(start.elapsed() < Duration::from_secs(600), "the variants never arrive");
+        }
+    }
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn vulkan_and_gl_draw_the_same_picture() {
+    let folder = banded();
+    play(&folder, &[MODEL, LIGHTS, "player.shadow = { resolution = 256, lamp_resolution = 128 }"]);
+    let [vulkan, gl] = ["vulkan", "gl"].map(|api| {
+        let arguments = format!("a.pack --headless --size 96x96 --backend {api} --screenshot {api}.png");
+        let run = Run::of(folder.command(PLAYER, &arguments).env_remove("DISPLAY"));
+        run.assert_ends(0, if api == "gl" { &["leaves out", "PCSS"] } else { &[] });
+        image::open(folder.path(&format!("{api}.png"))).unwrap().into_rgba8().as_chunks().0.to_vec()
+    });
+    assert!(differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000, "the rock is in the picture");
+    assert!(differing(&vulkan, &gl, 4) < 10, "{} pixels differ", differing(&vulkan, &gl, 4));
+    Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal")).assert_ends(1, &["no usable"]);
+}
