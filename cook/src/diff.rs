@@ -64,6 +64,7 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     let (shapes, deformables) =
         (assets("shape", &manifest.shapes, "shapes"), assets("deformable mesh", &manifest.deformables, ""));
     assets("clip", &manifest.clips, "clips");
+    assets("terrain", &manifest.terrain, "terrain");
 
     let scene = &manifest.scene;
     let materials = numbered(scene.materials.iter().map(|material| material.name.as_str()));
@@ -93,7 +94,12 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     rename(&mut environment, "/light/Map/texture", &textures);
     let settings: BTreeMap<_, _> = scene.settings.iter().cloned().collect();
     let rigs = json!({ "skins": cookhouse_formats::ContentHash::of(json!(scene.skins).to_string().as_bytes()).to_string()[..16] });
-    let rest = [("environment", environment), ("settings", json!(settings)), ("rigs", rigs)];
+    let rest = [
+        ("environment", environment),
+        ("settings", json!(settings)),
+        ("rigs", rigs),
+        ("terrain", json!({ "rules": scene.terrain })),
+    ];
     all.extend(rest.map(|(name, fields)| (("scene", name.into()), fields)));
     Ok(all)
 }

@@ -34,6 +34,24 @@ pub struct PackSummary {
     pub textures: Vec<TextureSummary>,
     /// Each collision shape.
     pub shapes: Vec<ShapeSummary>,
+    /// Each of the terrain's tables. One that is generated while playing has none.
+    pub terrain: Vec<TerrainSummary>,
+}
+
+/// One of the terrain's tables.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct TerrainSummary {
+    /// Such as `tiles`.
+    pub name: String,
+    /// The terrain's columns and rows.
+    pub samples: [u32; 2],
+    /// The least and the greatest height.
+    pub heights: [f32; 2],
+    /// Its tiles, regions or fields.
+    pub chunks: usize,
+    /// Stored.
+    pub bytes: u64,
 }
 
 /// One cooked mesh.
@@ -137,6 +155,16 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         let Clip { start, end, tracks, .. } = pack.clip(index)?;
         Ok(ClipSummary { name: asset.name.clone(), start, end, tracks: tracks.len(), bytes: asset.artefact.bytes })
     });
+    let terrain = (0..).zip(&manifest.terrain).map(|(index, asset)| {
+        let table = pack.terrain_table(index)?.0;
+        Ok(TerrainSummary {
+            name: asset.name.clone(),
+            samples: table.grid.samples.unwrap_or_default().into(),
+            heights: table.heights,
+            chunks: table.chunks.len(),
+            bytes: asset.artefact.bytes,
+        })
+    });
     let nodes = || manifest.scene.nodes.iter();
     Ok(PackSummary {
         nodes: nodes().count(),
@@ -145,6 +173,7 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         lights: nodes().filter(|node| node.light.is_some()).count(),
         cameras: nodes().filter(|node| node.camera.is_some()).map(|node| node.name.clone()).collect(),
         meshes: meshes.collect(),
+        terrain: terrain.collect::<Result<_, FileError>>()?,
         textures: textures.collect::<Result<_, FileError>>()?,
         shapes: shapes.collect::<Result<_, FileError>>()?,
         clips: clips.collect::<Result<_, FileError>>()?,
@@ -185,6 +214,12 @@ impl fmt::Display for PackSummary {
         }
         for ShapeSummary { kind, name, pieces, triangles, bytes } in &self.shapes {
             writeln!(f, "{kind:>11} {triangles:>12} {pieces:>7} {bytes:>12}  {name:?}")?;
+        }
+        if !self.terrain.is_empty() {
+            writeln!(f, "\n     chunks      samples                bytes  terrain")?;
+        }
+        for TerrainSummary { name, samples: [columns, rows], chunks, bytes, .. } in &self.terrain {
+            writeln!(f, "{chunks:>11} {:>12} {bytes:>20}  {name:?}", format!("{columns}x{rows}"))?;
         }
         if !self.clips.is_empty() {
             writeln!(f, "\n      start          end  tracks        bytes  clip")?;

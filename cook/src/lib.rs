@@ -3,6 +3,7 @@
 mod build;
 mod diff;
 mod export;
+mod generate;
 mod inspect;
 mod records;
 mod reports;
@@ -12,8 +13,11 @@ mod watch;
 pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
-pub use export::{Detail, ExportReport, Moment, export_mesh, export_posed_mesh, export_texture};
-pub use inspect::{ClipSummary, MeshSummary, PackSummary, ShapeSummary, TextureSummary, inspect};
+pub use export::{
+    Detail, ExportReport, FIELDS, FieldReport, Moment, export_field, export_mesh, export_posed_mesh, export_texture,
+};
+pub use generate::generate;
+pub use inspect::{ClipSummary, MeshSummary, PackSummary, ShapeSummary, TerrainSummary, TextureSummary, inspect};
 pub use records::{Derivation, Input};
 pub use watch::watch;
 

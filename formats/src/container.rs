@@ -41,6 +41,16 @@ impl Source for &[u8] {
     }
 }
 
+impl Source for Vec<u8> {
+    fn size(&self) -> u64 {
+        self.len() as u64
+    }
+
+    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError> {
+        Source::fill(&self.as_slice(), offset, buffer)
+    }
+}
+
 /// One file format.
 pub(crate) struct Kind {
     pub(crate) name: &'static str,

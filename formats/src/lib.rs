@@ -14,6 +14,7 @@ pub mod scene;
 pub mod scene_file;
 pub mod settings;
 pub mod shape;
+pub mod terrain;
 pub mod text;
 pub mod texture;
 mod toml_file;

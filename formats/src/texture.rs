@@ -39,6 +39,8 @@ pub enum TextureFormat {
     Rgb9e5,
     /// Two half floats, uncompressed.
     Rg16Float,
+    /// Four linear channels.
+    Bc7,
 }
 
 impl TextureFormat {
@@ -51,6 +53,7 @@ impl TextureFormat {
             Self::Bc5 => "bc5",
             Self::Bc6h => "bc6h",
             Self::Bc7Srgb => "bc7_srgb",
+            Self::Bc7 => "bc7",
             Self::R8 => "r8",
             Self::Rg8 => "rg8",
             Self::Rgba8Srgb => "rgba8_srgb",
@@ -64,7 +67,7 @@ impl TextureFormat {
     pub fn block(self) -> (u32, u32) {
         match self {
             Self::Bc1Srgb | Self::Bc4 => (4, 8),
-            Self::Bc3Srgb | Self::Bc5 | Self::Bc6h | Self::Bc7Srgb => (4, 16),
+            Self::Bc3Srgb | Self::Bc5 | Self::Bc6h | Self::Bc7Srgb | Self::Bc7 => (4, 16),
             Self::R8 => (1, 1),
             Self::Rg8 => (1, 2),
             Self::Rgba8Srgb | Self::Rgb9e5 | Self::Rg16Float => (1, 4),

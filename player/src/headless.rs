@@ -6,7 +6,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use crate::player::PICTURE_FORMAT;
-use crate::{PassProfile, Player, Profile, Screenshot};
+use crate::{PassProfile, Player, Profile, Screenshot, TerrainStats};
 
 /// The time that passes before each headless frame.
 const FRAME_SECONDS: f64 = 1.0 / 60.0;
@@ -33,6 +33,9 @@ pub struct RunStats {
     pub geometry_bytes_peak: u64,
     /// The most of the materials' mips that were resident at once.
     pub texture_bytes_peak: u64,
+    /// The terrain in the last frame, if there is one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub terrain: Option<TerrainStats>,
     /// From the pack or its cache.
     pub bytes_read: u64,
     /// The last timed frame's passes, in order.
@@ -122,6 +125,7 @@ impl FrameTimes {
             error_px: frame.error_px,
             geometry_bytes_peak: frame.geometry_bytes_peak,
             texture_bytes_peak: frame.texture_bytes_peak,
+            terrain: frame.terrain,
             bytes_read: player.pack().bytes_read(),
             passes: median.passes.into_iter().map(pass).collect(),
             scopes: median.scopes.into_iter().map(|(name, span)| ScopeStats { name, cpu_ms: span.ms }).collect(),

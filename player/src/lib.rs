@@ -9,9 +9,11 @@
 //! ```
 
 mod camera;
+mod guide;
 mod headless;
 mod loaded;
 mod player;
+mod props;
 mod reload;
 mod screenshot;
 mod snapshot;
@@ -23,7 +25,8 @@ pub use cookhouse_formats as formats;
 #[cfg(feature = "game")]
 pub use cookhouse_game as game;
 pub use cookhouse_render::{
-    Backend, FrameProfile, FrameStats, Gpu, PassProfile, Profile, RenderError, SelectedCluster, Span, wgpu,
+    Backend, FrameProfile, FrameStats, Gpu, PassProfile, Profile, RenderError, SelectedCluster, Span, TerrainStats,
+    wgpu,
 };
 pub use cookhouse_world as world;
 pub use headless::{PassStats, RunStats, ScopeStats, run_headless};

@@ -8,10 +8,13 @@ use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_render::{Gpu, Renderer};
 use cookhouse_world::World;
 
+use crate::props::PropStream;
+
 pub(crate) struct Loaded {
     pub(crate) pack: Pack,
     pub(crate) world: World,
     pub(crate) renderer: Renderer,
+    pub(crate) props: Option<PropStream>,
 }
 
 /// The scene's settings, under `overrides`, each of which is a `KEY=VALUE`.
@@ -26,13 +29,29 @@ pub(crate) fn settings_of(pack: &Pack, overrides: &[String]) -> Result<PlayerSet
 impl Loaded {
     pub(crate) fn new(gpu: &Gpu, pack: Pack, settings: &PlayerSettings) -> Result<Self> {
         let meshes: Arc<[_]> = pack.meshes()?.into();
-        let world = World::new(pack.manifest().scene.clone(), meshes.iter().map(|(mesh, _)| mesh.bounds).collect());
-        Ok(Self { renderer: Renderer::new(gpu, &pack, meshes, &world, settings)?, pack, world })
+        let mut world = World::new(pack.manifest().scene.clone(), meshes.iter().map(|(mesh, _)| mesh.bounds).collect());
+        if let Some(surface) = pack.surface()? {
+            world = world.with_surface(surface);
+        }
+        Ok(Self {
+            props: PropStream::new(&pack, &world)?,
+            renderer: Renderer::new(gpu, &pack, meshes, &world, settings)?,
+            pack,
+            world,
+        })
     }
 
-    /// The simulation, if the scene has a body.
+    /// Brings in what belongs around the viewer.
+    pub(crate) fn follow(&mut self, viewer: glam::DVec3, waits: bool) {
+        self.world.follow(viewer);
+        self.props.iter_mut().for_each(|props| props.follow(&mut self.world, viewer, waits));
+    }
+
+    /// The simulation, if the scene has a body or a terrain that collides.
     #[cfg(feature = "game")]
     pub(crate) fn physics(&self) -> Result<Option<cookhouse_game::Physics>> {
-        Ok(self.world.bodies().next().map(|_| cookhouse_game::Physics::new(&self.pack, &self.world)).transpose()?)
+        let is_needed = self.world.bodies().next().is_some()
+            || self.world.scene().terrain.as_ref().is_some_and(|terrain| terrain.collides);
+        Ok(is_needed.then(|| cookhouse_game::Physics::new(&self.pack, &self.world)).transpose()?)
     }
 }

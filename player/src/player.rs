@@ -12,6 +12,7 @@ use cookhouse_game::Physics;
 use cookhouse_render::{Frame, FrameStats, Gpu, Profile, SelectedCluster};
 use cookhouse_world::{Viewpoint, World};
 
+use crate::guide::Guide;
 use crate::loaded::{Loaded, settings_of};
 use crate::reload::{Follower, Showing, carried_over};
 use crate::{CameraChoice, Screenshot};
@@ -30,7 +31,8 @@ pub struct Player {
     gpu: Gpu,
     loaded: Loaded,
     follower: Follower,
-    /// Absent if the scene has no body.
+    guide: Guide,
+    /// Absent if the scene has nothing that collides.
     #[cfg(feature = "game")]
     physics: Option<Physics>,
     opened: Instant,
@@ -48,6 +50,7 @@ impl Player {
             camera: CameraChoice::Scene,
             fov_y: None,
             gpu: gpu.clone(),
+            guide: Guide::default(),
             #[cfg(feature = "game")]
             physics: loaded.physics()?,
             loaded,
@@ -101,7 +104,7 @@ impl Player {
         &mut self.loaded.world
     }
 
-    /// The simulation, if the scene has a body.
+    /// The simulation, if the scene has a body or a terrain that collides.
     #[cfg(feature = "game")]
     pub fn physics(&self) -> Option<&Physics> {
         self.physics.as_ref()
@@ -113,9 +116,13 @@ impl Player {
         self.loaded.world.advance(seconds);
         self.loaded.renderer.note_scope("world", began);
         #[cfg(feature = "game")]
+        let viewer = self.viewpoint([16, 9])?.position;
+        #[cfg(feature = "game")]
         if let Some(physics) = &mut self.physics {
             let began = Instant::now();
-            let stepped = physics.advance(seconds, &self.settings.physics, &mut self.loaded.world);
+            let followed = physics.follow(viewer, self.settings.terrain.collision_distance.into());
+            let stepped =
+                followed.and_then(|()| physics.advance(seconds, &self.settings.physics, &mut self.loaded.world));
             stepped.with_context(|| self.loaded.pack.path().display().to_string())?;
             self.loaded.world.lines =
                 if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
@@ -132,7 +139,18 @@ impl Player {
     /// Where a picture of this size is taken from.
     pub fn viewpoint(&self, [width, height]: [u32; 2]) -> Result<Viewpoint> {
         let viewpoint = self.camera.viewpoint(&self.loaded.world, f64::from(width) / f64::from(height), self.fov_y);
-        viewpoint.with_context(|| self.loaded.pack.path().display().to_string())
+        let viewpoint = viewpoint.with_context(|| self.loaded.pack.path().display().to_string())?;
+        Ok(if self.is_guided(&viewpoint) { self.guide.apply(&self.loaded.world, viewpoint) } else { viewpoint })
+    }
+
+    pub(crate) fn is_guided(&self, viewpoint: &Viewpoint) -> bool {
+        viewpoint.camera.guided && matches!(self.camera, CameraChoice::Scene | CameraChoice::Named(_))
+    }
+
+    /// Turns a guided camera by radians to the right and down, and moves it along its flight by some seconds.
+    pub fn steer(&mut self, turn: glam::DVec2, seconds: f64) {
+        self.guide.turn(turn);
+        self.loaded.world.travel(seconds);
     }
 
     /// Submits one frame with whatever detail has arrived. `target` receives sRGB codes, so its
@@ -143,6 +161,7 @@ impl Player {
 
     pub(crate) fn draw(&mut self, target: &wgpu::TextureView, waits_for_shaders: bool) -> Result<()> {
         let viewpoint = self.viewpoint([target.texture().width(), target.texture().height()])?;
+        self.loaded.follow(viewpoint.position, false);
         let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, target);
         frame.waits_for_shaders = waits_for_shaders;
         Ok(self.loaded.renderer.render(&frame)?)
@@ -152,7 +171,9 @@ impl Player {
     pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Screenshot> {
         let target = self.gpu.target("screenshot", PICTURE_FORMAT, size)?;
         let view = target.create_view(&Default::default());
-        let mut frame = Frame::new(&self.loaded.world, self.viewpoint(size)?, &self.settings, &view);
+        let viewpoint = self.viewpoint(size)?;
+        self.loaded.follow(viewpoint.position, true);
+        let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, &view);
         frame.keep_radiance = true;
         self.loaded.renderer.render_settled(&frame)?;
         let radiance = self.loaded.renderer.read_radiance()?.context("the frame was not lit")?;
@@ -176,7 +197,8 @@ impl Player {
 
     /// The pages and mips found damaged since the last call. Coarser levels are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        self.loaded.renderer.take_faults()
+        let props = self.loaded.props.iter_mut().flat_map(|props| props.windows.take_faults());
+        props.chain(self.loaded.renderer.take_faults()).collect()
     }
 
     /// The clusters that the last frame drew, in drawing order. This waits for the GPU.

@@ -28,6 +28,7 @@ modules! {
     "common/view.wgsl",
     "common/noise.wgsl",
     "geometry/tables.wgsl",
+    "geometry/wind.wgsl",
     "geometry/page.wgsl",
     "geometry/cut.wgsl",
     "geometry/scan.wgsl",
@@ -47,13 +48,20 @@ modules! {
     "lighting/interiors.wgsl",
     "shadow/filter.wgsl",
     "shading/environment.wgsl",
+    "shading/haze.wgsl",
     "shading/rectangle.wgsl",
     "shading/lights.wgsl",
     "lighting/ground.wgsl",
     "shading/transmission.wgsl",
     "gbuffer/tags.wgsl",
     "gbuffer/read.wgsl",
+    "gbuffer/store.wgsl",
     "ao/half.wgsl",
+    "terrain/tiles.wgsl",
+    "terrain/vertex.wgsl",
+    "terrain/blend.wgsl",
+    "terrain/pages.wgsl",
+    "terrain/surface.wgsl",
 }
 
 shaders! {
@@ -72,6 +80,20 @@ shaders! {
         "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"
     ];
+    /// Picks the terrain's patches, and writes their draw.
+    TERRAIN_SELECT = "terrain/select.wgsl" [];
+    /// Draws their depth.
+    TERRAIN_DEPTH = "terrain/depth.wgsl" ["COVERAGE"];
+    /// Fills the G-buffer where they are seen.
+    TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN", "MOTION", "INTERIORS"];
+    /// Draws and lights them.
+    TERRAIN_FORWARD = "terrain/forward.wgsl" ["CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
+    /// Traces their triangles and borders.
+    TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
+    /// Blends the terrain's layers into pages.
+    TERRAIN_PAGE = "terrain/page.wgsl" [];
+    /// Notes the pages that pixels want.
+    TERRAIN_FEEDBACK = "terrain/feedback.wgsl" [];
     /// Fills the background.
     BACKDROP = "lighting/backdrop.wgsl" ["GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
     /// Marks the lights and interiors that reach each froxel.

@@ -7,6 +7,7 @@ mod decode;
 pub mod lighting;
 pub mod mesh;
 pub mod shape;
+pub mod terrain;
 pub mod texture;
 
 pub use decode::{IMAGE_EXTENSIONS, decoded_size};
@@ -35,4 +36,7 @@ pub enum BakeError {
     /// The triangles make no collision shape.
     #[error("cannot make the collision shape: {0}")]
     Shape(String),
+    /// The heights make no terrain.
+    #[error("cannot make the terrain: {0}")]
+    Terrain(String),
 }

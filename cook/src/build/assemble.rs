@@ -10,7 +10,8 @@ use cookhouse_formats::animation::Rig;
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
-    Body, Channel, Environment, LodRange, Material, Node, Occluder, Overlay, Scene, Slot, Transform, world_transforms,
+    Body, Channel, Environment, LodRange, Material, MeshUse, Node, Occluder, Overlay, Scene, Slot, Transform,
+    world_transforms,
 };
 use cookhouse_formats::scene_file::{Placement, Reference};
 use glam::{DAffine3, DVec3};
@@ -62,7 +63,12 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
     for (scene, (job, map)) in plan.scenes.iter().zip(&cooked.environments).enumerate() {
         let first = all.append(&job.file.nodes, None).start;
         let to_world = world_transforms(&job.file.nodes);
+        all.add_terrain(plan, scene, first);
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
+            if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter) {
+                terrain.scatters[scatter].models.push(prop(&models[model], entry));
+                continue;
+            }
             let (node, body) =
                 (first + entry.node, all.body(Owner::Placement { scene, placement }, &plan.models[model]));
             let own = &mut all.manifest.scene.nodes[node as usize];
@@ -123,6 +129,16 @@ fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32
     (used.tint, used.marks) = (placement.tint, placement.marks);
 }
 
+/// A model's meshes at their finest, and where they are in it.
+fn prop(model: &Adopted, placement: &Placement) -> Vec<(MeshUse, DAffine3)> {
+    let mesh = |(node, &to_model): (&Node, _)| {
+        let mut used = node.mesh.clone().filter(MeshUse::is_finest)?;
+        (used.marks, used.lod, used.deform) = (placement.marks, None, None);
+        Some((used, to_model))
+    };
+    model.nodes.iter().zip(&model.to_model).filter_map(mesh).collect()
+}
+
 fn stem(model: &ModelJob) -> String {
     model.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
@@ -143,6 +159,24 @@ impl Assembler<'_> {
         let nodes = self.append(&model.nodes, parent);
         self.manifest.scene.rigs.extend(model.rig.clone().map(|clips| Rig::new(nodes.clone(), clips)));
         &mut self.manifest.scene.nodes[nodes.start as usize..]
+    }
+
+    /// Adds the terrain, without its props, if it is in this scene, whose nodes start at `first`.
+    fn add_terrain(&mut self, plan: &Plan, scene: usize, first: u32) {
+        let Some(job) = plan.terrain.as_ref().filter(|job| job.scene.0 == scene) else { return };
+        let mut terrain = job.entry.terrain.clone();
+        terrain.node += first;
+        for (layer, [map, normal]) in terrain.layers.iter_mut().zip(&self.cooked.ground) {
+            let mut add = |request: &Option<Request>, what| {
+                Some(
+                    self.textures
+                        .add(format!("terrain.{}.{what}", layer.name), self.cooked.artefacts[request.as_ref()?]),
+                )
+            };
+            (layer.map, layer.normal) = (add(map, "map"), add(normal, "normal"));
+        }
+        self.manifest.terrain = job.assemble(&mut terrain, &self.cooked.artefacts);
+        self.manifest.scene.terrain = Some(terrain.into());
     }
 
     /// Paints over the materials of the last `count` nodes.

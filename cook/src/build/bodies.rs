@@ -80,7 +80,9 @@ impl Planner<'_> {
             return Ok(());
         }
         ensure!(!dynamic || shape != CollisionShape::Mesh, "a dynamic body cannot have a `mesh` shape; try `compound`");
-        ensure!(to_world.translation.abs().max_element() <= REACH, "a body must lie within {REACH} m of the origin");
+        // With a terrain, the simulation follows the viewer.
+        let is_near = to_world.translation.abs().max_element() <= REACH || self.plan.terrain.is_some();
+        ensure!(is_near, "a body must lie within {REACH} m of the origin");
         ensure!(to_world.matrix3.determinant().is_normal(), "a body cannot have a scale of 0");
         let (stretch, scale) = share(Body::split(to_world).1);
         let enlargement = if scale == 1.0 { 1.0f32 } else { 2.0 };

@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use cookhouse_bake::texture::{LayerParams, TextureParams, Usage};
+use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Channel, Slot};
@@ -21,6 +21,7 @@ use super::rules::Rules;
 use super::scheduler::{Scheduler, Stage};
 use super::steps::{Cause, Done, Finished, Origin};
 use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task, image_memory};
+use super::terrain::Part;
 use super::{BuildReport, occluders};
 
 /// A mesh collider that loses more than this share of its area gets a warning.
@@ -36,6 +37,8 @@ pub(super) enum Request {
     Keyed(Key),
     /// From an image file, whose hash is yet to be found.
     Image(PathBuf, ImageRecipe),
+    /// A part of the plan's terrain.
+    Terrain(Part),
 }
 
 pub(super) struct CookedModel {
@@ -56,6 +59,8 @@ pub(super) struct Cooked {
     pub(super) environments: Vec<Option<Request>>,
     /// The overlays' images, by scene and as in [`super::plan::SceneJob::layers`].
     pub(super) layers: HashMap<(usize, String, bool), Request>,
+    /// The map and the normals of each of the terrain's layers.
+    pub(super) ground: Vec<[Option<Request>; 2]>,
     pub(super) bodies: Bodies,
     pub(super) artefacts: HashMap<Request, ArtefactRef>,
     pub(super) steps: Vec<Finished>,
@@ -63,7 +68,7 @@ pub(super) struct Cooked {
     pub(super) pending: Vec<(String, Cause)>,
 }
 
-enum Outcome {
+pub(super) enum Outcome {
     /// With whether the cache had the import, though not all that lies in its file.
     Imported(usize, Box<Imported>, bool),
     /// With its label, and what is amiss with it.
@@ -92,24 +97,24 @@ pub(super) fn cook(
     let mut graph = Graph { plan, context, rules, report, requested, new_steps, cooked };
     (0..plan.models.len()).for_each(|index| graph.request_model(index));
     for (index, scene) in plan.scenes.iter().enumerate() {
-        for (((name, is_mask), path), settings) in scene.layers.iter().zip(plan.array_settings.iter().cycle()) {
-            let params = LayerParams {
-                side: settings.array_size.next_power_of_two(),
-                is_mask: *is_mask,
-                preset: settings.preset,
-            };
-            let request = graph.request_image(path, ImageRecipe::Layer(params));
+        for ((name, is_mask), path) in &scene.layers {
+            let request = graph.request_layer(path, if *is_mask { LayerKind::Mask } else { LayerKind::Color });
             graph.cooked.layers.insert((index, name.clone(), *is_mask), request);
         }
         let map = scene.environment_map.as_ref().map(|path| graph.request_image(path, ImageRecipe::Environment));
         graph.cooked.environments.push(map);
     }
+    graph.request_terrain();
     graph.run(scheduler);
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
     occluders::check(plan, &graph.cooked, context.tiers, graph.report);
     let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, graph.report);
     graph.cooked.bodies = bodies;
+    for job in plan.terrain.iter().filter(|_| context.dry_run) {
+        let waits = |part: &Part| !graph.requested.contains(&Request::Terrain(*part));
+        graph.cooked.pending.extend(job.parts().into_iter().filter(waits).map(|part| (job.label(part), Cause::Waits)));
+    }
     graph.cooked.pending.extend(unknown.into_iter().map(|model| (shape_label(&plan.models[model]), Cause::Waits)));
     shapes.into_iter().for_each(|job| graph.request_shape(job));
     graph.run(scheduler);
@@ -137,6 +142,9 @@ impl<'a> Graph<'a, '_> {
             Outcome::Imported(index, imported, known) => self.add_model(index, *imported, known),
             Outcome::Made(request, label, done, warning) => {
                 self.report.warnings.extend(warning);
+                if let Request::Terrain(part) = request {
+                    self.request_terrain_parts(Some(part), done.stored.artefact);
+                }
                 self.cooked.artefacts.extend(done.stored.artefact.map(|artefact| (request, artefact)));
                 self.cooked.steps.push(Finished::new(label, &done, None));
             }
@@ -233,6 +241,36 @@ impl<'a> Graph<'a, '_> {
         textures
     }
 
+    fn request_layer(&mut self, path: &Path, kind: LayerKind) -> Request {
+        let settings = self.plan.array_settings.clone().unwrap_or_default();
+        self.request_image(
+            path,
+            ImageRecipe::Layer(LayerParams {
+                side: settings.array_size.next_power_of_two(),
+                kind,
+                preset: settings.preset,
+            }),
+        )
+    }
+
+    fn request_terrain(&mut self) {
+        self.request_terrain_parts(None, None);
+        for [map, normal, _] in self.plan.terrain.iter().flat_map(|job| &job.images) {
+            let both = [(map, LayerKind::Ground), (normal, LayerKind::Normal)]
+                .map(|(path, kind)| path.as_ref().map(|path| self.request_layer(path, kind)));
+            self.cooked.ground.push(both);
+        }
+    }
+
+    /// Those that are made from `source`, whose artefact has just turned up.
+    fn request_terrain_parts(&mut self, source: Option<Part>, artefact: Option<ArtefactRef>) {
+        let Some(job) = &self.plan.terrain else { return };
+        for part in job.parts().into_iter().filter(|part| part.source() == source) {
+            self.requested.insert(Request::Terrain(part));
+            self.new_steps.push(job.request(self.context, part, artefact));
+        }
+    }
+
     fn request_shape(&mut self, ShapeJob { derivation, model, meshes, parts, params }: ShapeJob) {
         let (request, context, job) = (Request::Keyed(derivation.key()), self.context, &self.plan.models[model]);
         if !self.requested.insert(request.clone()) {
@@ -293,8 +331,11 @@ impl<'a> Graph<'a, '_> {
     fn request_loose_images(&mut self) {
         let files = self.requested.iter().filter_map(|request| match request {
             Request::Image(path, _) => Some(path.clone()),
-            Request::Keyed(_) => None,
+            _ => None,
         });
+        let of_terrain =
+            self.plan.terrain.iter().flat_map(|job| job.images.iter().flatten().chain([&job.heightmap]).flatten());
+        let files = files.chain(of_terrain.map(|path| self.context.witness.identity(path)));
         let (used, witness): (HashSet<PathBuf>, _) = (files.collect(), self.context.witness);
         let unused = |image: &&ImageJob| !(image.in_folder && used.contains(&witness.identity(&image.path)));
         for image in self.plan.images.iter().filter(unused) {

@@ -19,6 +19,7 @@ mod shortcut;
 mod steps;
 mod stopwatch;
 mod task;
+mod terrain;
 mod tiers;
 mod witness;
 

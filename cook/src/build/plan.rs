@@ -3,15 +3,16 @@
 use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use cookhouse_formats::scene::{Grade, Profile};
-use cookhouse_formats::scene_file::{Placement, ProfileUse, Reference, SceneFile};
+use cookhouse_formats::scene_file::{HeightSource, Placement, ProfileUse, Reference, SceneFile};
 use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
 use super::BuildReport;
 use super::inputs::{Input, Kind};
 use super::rules::{Layers, Rules};
+use super::terrain::TerrainJob;
 
 /// A model to cook, under one set of settings.
 pub(super) struct ModelJob {
@@ -53,7 +54,8 @@ pub(super) struct Plan {
     pub(super) bare_models: Vec<usize>,
     pub(super) scenes: Vec<SceneJob>,
     pub(super) images: Vec<ImageJob>,
-    /// What shapes the image array, if a scene has overlays.
+    pub(super) terrain: Option<TerrainJob>,
+    /// What shapes the arrays of images, if a scene has overlays or terrain.
     pub(super) array_settings: Option<TextureSettings>,
 }
 
@@ -134,7 +136,7 @@ impl Plan {
             }
         }
         let layers: BTreeMap<_, _> = layers.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
-        if !layers.is_empty() && self.array_settings.is_none() {
+        if (!layers.is_empty() || file.terrain.is_some()) && self.array_settings.is_none() {
             let [project, _] = rules.of(path)?;
             self.array_settings = Some(rules.settings(&[&project[..], &file.cook_settings].concat())?.texture);
         }
@@ -156,6 +158,23 @@ impl Plan {
         let grade = file.grade.as_ref().map(|source| import_grade(&read(source)?).with_context(|| within(source)));
         let grade = grade.transpose()?;
         if let Some(models) = models.into_iter().collect() {
+            if let Some(entry) = file.terrain.clone() {
+                ensure!(
+                    self.terrain.is_none(),
+                    "line {}: a pack has one terrain, and another scene file has given it",
+                    entry.line
+                );
+                let mut found = |source: Option<&Reference>| {
+                    source.map_or(Some(None), |source| report.note(find(source)).map(Some))
+                };
+                let heightmap =
+                    found(if let Some(HeightSource::Map { source, .. }) = &entry.source { Some(source) } else { None });
+                let images = entry.images.iter().map(|own| {
+                    Some([found(own.map.as_ref())?, found(own.normal.as_ref())?, found(own.paint.as_ref())?])
+                });
+                let (scene, files) = ((self.scenes.len(), path.to_owned()), heightmap.zip(images.collect()));
+                self.terrain = files.map(|(heightmap, images)| TerrainJob { scene, entry, heightmap, images });
+            }
             self.scenes.push(SceneJob {
                 path: path.to_owned(),
                 file,

@@ -76,7 +76,7 @@ pub(super) fn explain(pending: Vec<(String, Cause)>, last: Option<&Journal>, sto
     let explain = |(step, cause): (String, Cause)| {
         let reason = match (&cause, earlier.get(&step)) {
             (Cause::Feeds, _) => "it is unchanged, but other steps need the data in its file",
-            (Cause::Waits, _) => "a mesh that it is cut from would be cooked; it runs unless that comes out as before",
+            (Cause::Waits, _) => "what it is made from would be cooked; it runs unless that comes out as before",
             (_, None) if last.is_none() => "it is not cached, and these inputs have not been built into this output",
             (_, None) => "it is new since the last build",
             (Cause::Missing(own), Some(keys)) if keys.contains(&own.key()) => {

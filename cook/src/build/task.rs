@@ -7,7 +7,7 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 use cookhouse_bake::mesh::{self, MeshParams};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
 use cookhouse_bake::texture::{self, LayerParams, TextureParams};
-use cookhouse_bake::{BakeError, Recipe, lighting};
+use cookhouse_bake::{BakeError, Recipe, lighting, terrain};
 use cookhouse_cache::{Digest, Verdict};
 use cookhouse_formats::animation::Deformation;
 use cookhouse_importers::Mesh;
@@ -55,6 +55,7 @@ pub(super) enum Task {
     Clip(ByteBuf),
     Image(ByteBuf, ImageRecipe),
     Shape(Vec<ByteBuf>, Vec<Part>, ShapeParams),
+    Terrain(Vec<ByteBuf>, terrain::Step),
 }
 
 /// A mesh as the bytes of its arrays. Its name shapes nothing, and stays behind.
@@ -92,6 +93,7 @@ impl Task {
             Self::Clip(_) => CLIP_RECIPE,
             Self::Image(_, recipe) => recipe.recipe(),
             Self::Shape(..) => shape::RECIPE,
+            Self::Terrain(_, step) => step.recipe(),
         }
     }
 
@@ -101,6 +103,7 @@ impl Task {
             Self::Mesh(source, _) | Self::Deformable(source, ..) => mesh::working_memory(source),
             Self::Clip(_) => 0,
             Self::Image(file, _) => image_memory(file),
+            Self::Terrain(inputs, step) => step.memory(inputs.iter().map(|input| input.len() as u64).sum()),
             Self::Shape(meshes, ..) => meshes.iter().map(|mesh| mesh.len() as u64).sum::<u64>() * SHAPE_MEMORY_PER_BYTE,
         }
     }
@@ -113,6 +116,7 @@ impl Task {
             Self::Image(file, ImageRecipe::Texture(params)) => texture::bake(&file, params),
             Self::Image(file, ImageRecipe::Layer(params)) => texture::bake_layer(&file, params),
             Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),
+            Self::Terrain(inputs, step) => step.bake(inputs.into_iter().map(ByteBuf::into_vec).collect()),
             Self::Shape(meshes, parts, params) => {
                 shape::bake(&meshes.into_iter().map(ByteBuf::into_vec).collect::<Vec<_>>(), &parts, &params)
             }

@@ -1,5 +1,6 @@
 //! `cook export`: a cut of the default scene or a texture, from the cooked bytes, as a file that other tools open.
 
+mod field;
 mod glb;
 mod obj;
 mod pose;
@@ -15,6 +16,7 @@ use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::text::nearest;
 
+pub use field::{FIELDS, FieldReport, export_field};
 pub use pose::Moment;
 use surfaces::Instances;
 pub use texture::export_texture;

@@ -48,6 +48,7 @@ fn aliases(format: TextureFormat) -> Result<(DxgiFormat, Format, Option<ImageFor
         TextureFormat::Bc4 => (D::BC4_UNorm, V::BC4_UNORM_BLOCK, Some(I::BC4RUnorm)),
         TextureFormat::Bc5 => (D::BC5_UNorm, V::BC5_UNORM_BLOCK, Some(I::BC5RgUnorm)),
         TextureFormat::Bc6h => (D::BC6H_UF16, V::BC6H_UFLOAT_BLOCK, Some(I::BC6hRgbUfloat)),
+        TextureFormat::Bc7 => (D::BC7_UNorm, V::BC7_UNORM_BLOCK, Some(I::BC7RgbaUnorm)),
         TextureFormat::Bc7Srgb => (D::BC7_UNorm_sRGB, V::BC7_SRGB_BLOCK, Some(I::BC7RgbaUnorm)),
         TextureFormat::R8 => (D::R8_UNorm, V::R8_UNORM, Some(I::R8Unorm)),
         TextureFormat::Rg8 => (D::R8G8_UNorm, V::R8G8_UNORM, Some(I::Rg8Unorm)),

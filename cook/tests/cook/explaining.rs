@@ -74,8 +74,7 @@ fn a_side_file_is_named_and_a_shape_waits_for_its_mesh() {
     );
     let lines = explain_and_build(folder.write("a.obj", model(2)), arguments);
     assert!(
-        lines[0] == "a.obj: its input `model` changed"
-            && lines[2].starts_with("a.obj: shape: a mesh that it is cut from"),
+        lines[0] == "a.obj: its input `model` changed" && lines[2].starts_with("a.obj: shape: what it is made from"),
         "{lines:?}"
     );
 }

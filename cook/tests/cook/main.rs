@@ -20,6 +20,7 @@ mod shapes;
 #[cfg(target_os = "linux")]
 mod sharing;
 mod support;
+mod terrain;
 mod textures;
 mod upkeep;
 mod watching;

@@ -7,7 +7,8 @@ use serde::{Deserialize, Serialize};
 use crate::animation::Rig;
 use crate::container::header_checksum;
 use crate::error::require;
-use crate::scene::{Deform, Environment, Occluder, Overlay, Scene};
+use crate::scene::{Deform, Environment, MeshUse, Occluder, Overlay, Scene};
+use crate::terrain::{Heights, Terrain};
 use crate::{Checksum, ContentHash, FormatError};
 
 /// Names one artefact, and lets a reader verify any part of it.
@@ -54,15 +55,38 @@ pub struct Manifest {
     pub clips: Vec<Asset>,
     /// See [`crate::shape::Shape`].
     pub shapes: Vec<Asset>,
+    /// See [`crate::terrain::Table`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub terrain: Vec<Asset>,
 }
 
 impl Manifest {
     /// Each distinct artefact once, in the order in which a `.pack` stores them.
     pub fn artefacts(&self) -> Vec<ArtefactRef> {
         let mut seen = HashSet::new();
-        let all = [&self.meshes, &self.textures, &self.deformables, &self.clips, &self.shapes];
+        let all = [&self.meshes, &self.textures, &self.deformables, &self.clips, &self.shapes, &self.terrain];
         let all = all.into_iter().flatten().map(|asset| asset.artefact);
         all.filter(|artefact| seen.insert(artefact.hash)).collect()
+    }
+
+    fn check_terrain(&self, terrain: &Terrain) -> Result<(), FormatError> {
+        terrain.check().map_err(|why| FormatError::Damaged(why.into()))?;
+        let below = |count: usize| move |index: u32| (index as usize) < count;
+        let tiles = if let Heights::Stored(tiles) = terrain.heights { Some(tiles) } else { None };
+        let tables = [tiles, terrain.heightfields, terrain.fields]
+            .into_iter()
+            .chain(terrain.scatters.iter().map(|own| own.regions));
+        let mut maps = terrain.layers.iter().flat_map(|layer| [layer.map, layer.normal]).flatten();
+        let is_known = |used: &MeshUse| {
+            below(self.meshes.len())(used.mesh)
+                && used.material_lists().flatten().copied().all(below(self.scene.materials.len()))
+        };
+        let known = tables.flatten().all(below(self.terrain.len()))
+            && maps.all(below(self.textures.len()))
+            && terrain.props().all(is_known)
+            && terrain.scatters.iter().all(|own| !own.models.is_empty())
+            && below(self.scene.nodes.len())(terrain.node);
+        require(known, "the terrain names something that does not exist")
     }
 
     /// Checks every index, so that readers may follow them freely.
@@ -99,6 +123,7 @@ impl Manifest {
             let shaped = node.body.is_none_or(|body| (body.shape as usize) < self.shapes.len());
             require(shaped, "a node names a shape that does not exist")?;
         }
+        scene.terrain.as_ref().map_or(Ok(()), |terrain| self.check_terrain(terrain))?;
         let profiles = scene.nodes.iter().filter_map(|node| node.light?.profile);
         require(
             profiles.max().is_none_or(|last| (last as usize) < scene.profiles.len()),

@@ -13,6 +13,7 @@ use crate::container::{Source, header_checksum};
 use crate::error::require;
 use crate::mesh::Mesh;
 use crate::shape::Shape;
+use crate::terrain::{Heights, Surface, Table};
 use crate::texture::Texture;
 use crate::{ContentHash, FileError, FormatError};
 
@@ -119,7 +120,8 @@ impl Pack {
     pub fn meshes(&self) -> Result<Vec<(Mesh, Artefact)>, FileError> {
         let meshes = self.manifest.meshes.iter().map(|asset| self.header(&asset.artefact, Mesh::open));
         let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
-        let mut uses = self.manifest.scene.nodes.iter().filter_map(|node| node.mesh.as_ref());
+        let props = self.manifest.scene.terrain.iter().flat_map(|terrain| terrain.props());
+        let mut uses = self.manifest.scene.nodes.iter().filter_map(|node| node.mesh.as_ref()).chain(props);
         let dressed = uses
             .all(|used| used.material_lists().all(|list| list.len() == meshes[used.mesh as usize].0.parts as usize));
         require(dressed, "a node's materials do not match its mesh's parts").map_err(|e| e.in_file(self.path()))?;
@@ -166,6 +168,26 @@ impl Pack {
     /// If the manifest has no such shape.
     pub fn shape(&self, index: u32) -> Result<(Shape, Artefact), FileError> {
         self.header(&self.manifest.shapes[index as usize].artefact, Shape::open)
+    }
+
+    /// One of the terrain's tables, with the bytes to read its chunks from.
+    ///
+    /// # Panics
+    /// If the manifest has no such table.
+    pub fn terrain_table(&self, index: u32) -> Result<(Table, Artefact), FileError> {
+        self.header(&self.manifest.terrain[index as usize].artefact, Table::open)
+    }
+
+    /// The terrain's surface, if the scene has one.
+    pub fn surface(&self) -> Result<Option<Surface>, FileError> {
+        let Some(terrain) = &self.manifest.scene.terrain else { return Ok(None) };
+        Ok(Some(match terrain.heights {
+            Heights::Generated(grid, relief) => Surface::generated(grid, relief, &terrain.layers, &terrain.roads),
+            Heights::Stored(index) => {
+                let (table, bytes) = self.terrain_table(index)?;
+                Surface::stored(table, bytes.clone(), bytes.path().into(), terrain.layers.len(), &terrain.roads)
+            }
+        }))
     }
 
     fn header<H>(

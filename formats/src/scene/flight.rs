@@ -1,5 +1,7 @@
 //! A node that flies along a closed curve.
 
+use std::ops::{Add, Mul, Sub};
+
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -33,7 +35,16 @@ impl Flight {
         let along = (time / self.seconds).rem_euclid(1.0) * count as f64;
         let ([a, b, c, d], t) =
             ([count - 1, 0, 1, 2].map(|i| self.points[(along as usize + i) % count]), along.fract());
-        let (slope, bend, twist) = ((c - a) / 2.0, a - 2.5 * b + 2.0 * c - d / 2.0, (d - a) / 2.0 + 1.5 * (b - c));
-        Transform::looking(b + (slope + (bend + twist * t) * t) * t, slope + (2.0 * bend + 3.0 * twist * t) * t)
+        let (point, heading) = catmull_rom([a, b, c, d], t);
+        Transform::looking(point, heading)
     }
+}
+
+/// The point at `t` of the way from the second point to the third, and the curve's derivative there.
+pub(crate) fn catmull_rom<V>([a, b, c, d]: [V; 4], t: f64) -> (V, V)
+where
+    V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f64, Output = V>,
+{
+    let (slope, bend, twist) = ((c - a) * 0.5, a - b * 2.5 + c * 2.0 - d * 0.5, (d - a) * 0.5 + (b - c) * 1.5);
+    (b + (slope + (bend + twist * t) * t) * t, slope + (bend * 2.0 + twist * 3.0 * t) * t)
 }

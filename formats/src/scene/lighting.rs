@@ -35,7 +35,7 @@ pub enum Scope {
     Exterior,
 }
 
-/// How a mesh takes part in shadows and outlines.
+/// How a mesh takes part in shadows, outlines and wind.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[non_exhaustive]
@@ -48,6 +48,9 @@ pub struct Marks {
     pub shadow_bias: f32,
     /// It is drawn with an outline.
     pub outlined: bool,
+    /// The share of its height by which the strongest wind moves its top, from 0 to 1.
+    #[serde(skip_serializing_if = "super::is_default")]
+    pub sway: f32,
 }
 
 impl Marks {
@@ -57,7 +60,7 @@ impl Marks {
 
 impl Default for Marks {
     fn default() -> Self {
-        Self { casts_shadows: true, receives_shadows: true, shadow_bias: 1.0, outlined: false }
+        Self { casts_shadows: true, receives_shadows: true, shadow_bias: 1.0, outlined: false, sway: 0.0 }
     }
 }
 

@@ -14,6 +14,7 @@ mod visibility;
 
 pub use body::{Body, Motion};
 pub use flight::Flight;
+pub(crate) use flight::catmull_rom;
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
@@ -66,6 +67,9 @@ pub struct Scene {
     /// The image array that [`Overlay`]s index: indices into the pack's textures, which all have one shape.
     #[serde(skip_serializing_if = "is_default")]
     pub images: Vec<u32>,
+    /// The ground.
+    #[serde(skip_serializing_if = "is_default")]
+    pub terrain: Option<Box<crate::terrain::Terrain>>,
     /// The colour grade.
     #[serde(skip_serializing_if = "is_default")]
     pub grade: Option<Grade>,

@@ -196,12 +196,15 @@ pub struct Camera {
     pub far: Option<f32>,
     /// The player starts with this camera.
     pub main: bool,
+    /// The user looks around from it and moves along its flight, and cannot leave it.
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub guided: bool,
 }
 
 impl Camera {
     /// A camera that is not the main one.
     pub fn new(projection: Projection, near: f32, far: Option<f32>) -> Self {
-        Self { projection, near, far, main: false }
+        Self { projection, near, far, main: false, guided: false }
     }
 
     /// Says what is wrong with a camera that cannot form a picture.

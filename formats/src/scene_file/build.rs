@@ -34,6 +34,7 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
         grade: file.grade.map(|table| reference(&table.lut)),
         ..link(entries, lines)?
     };
+    file.terrain.map(|table| super::terrain::add(&mut scene, table, lines)).transpose()?;
     if let Some(table) = file.environment {
         let fault = |why| lines.error(&table.span(), why);
         let table = table.get_ref();
@@ -123,7 +124,8 @@ fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
         (fov, None) => Projection::Perspective { fov_y: fov.map_or(45.0, |fov| fov.0).to_radians() as f32 },
     };
     let (near, far) = (table.near.map_or(0.05, |near| near.0 as f32), table.far.map(|far| far.0 as f32));
-    let camera = Camera { projection, near, far, main: table.main.unwrap_or(false) };
+    let camera =
+        Camera { projection, near, far, main: table.main.unwrap_or(false), guided: table.guided.unwrap_or(false) };
     camera.check()?;
     let place = table.take_place();
     let eye = place.position.map_or(DVec3::ZERO, |position| position.0.into());

@@ -7,6 +7,9 @@ mod lights;
 mod link;
 mod models;
 mod schema;
+mod terrain;
+
+pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
 use std::sync::Arc;
 
@@ -30,6 +33,8 @@ pub struct SceneFile {
     pub environment: Option<EnvironmentEntry>,
     /// The lights' IES files.
     pub profiles: Vec<ProfileUse>,
+    /// The ground.
+    pub terrain: Option<TerrainEntry>,
     /// A `.cube` file.
     pub grade: Option<Reference>,
     /// Valid keys and values for [`crate::settings::CookSettings`].
@@ -73,6 +78,8 @@ pub struct Placement {
     pub occludes: bool,
     /// For each of its meshes.
     pub marks: Marks,
+    /// If it is a prop: the terrain's scatter that places it, in place of its node.
+    pub scatter: Option<usize>,
     /// Painted over each of its materials.
     pub overlays: Arc<[Overlay<Reference>]>,
 }

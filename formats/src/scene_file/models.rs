@@ -15,7 +15,7 @@ use crate::toml_file::Lines;
 /// The most models that the `scatter` tables of one file place, counting each level of detail.
 const MAX_SCATTERED: u64 = 1_000_000;
 
-fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
+pub(super) fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
     let (source, cook_settings) = (Reference::of(source, lines), Vec::new());
     Placement {
         node: 0,
@@ -27,6 +27,7 @@ fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
         occludes: false,
         marks: Marks::default(),
         overlays: Default::default(),
+        scatter: None,
     }
 }
 
@@ -51,6 +52,7 @@ pub(super) fn model(
         receives_shadows: table.receive_shadows.unwrap_or(true),
         shadow_bias: table.shadow_bias.map_or(1.0, |bias| bias.0 as f32),
         outlined: table.outline.unwrap_or(false),
+        sway: sway(table.sway)?,
     };
     if !(0.0..=Marks::MAX_BIAS).contains(&marks.shadow_bias) {
         return Err("`shadow_bias` is from 0 to 15");
@@ -73,6 +75,10 @@ pub(super) fn model(
     }
     let copies = table.scatter.as_ref().map_or(Ok(Vec::new()), |scatter| copies(scatter, tint))?;
     Ok(Entry { models, copies, ..entry(table.take_place(), None)? })
+}
+
+pub(super) fn sway(share: Option<f32>) -> Result<f32, &'static str> {
+    Some(share.unwrap_or(0.0)).filter(|share| (0.0..=1.0).contains(share)).ok_or("`sway` is from 0 to 1")
 }
 
 fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'static str> {

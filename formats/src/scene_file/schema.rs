@@ -119,6 +119,7 @@ entry!(ModelEntry {
     receive_shadows: Option<bool>,
     shadow_bias: Option<Number>,
     outline: Option<bool>,
+    sway: Option<f32>,
     overlays: Option<Vec<OverlayTable>>,
 });
 
@@ -185,6 +186,7 @@ entry!(CameraEntry {
     near: Option<Number>,
     far: Option<Number>,
     main: Option<bool>,
+    guided: Option<bool>,
 });
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -223,6 +225,7 @@ pub(super) struct File {
     pub(super) interior: Vec<Spanned<InteriorEntry>>,
     pub(super) environment: Option<Spanned<EnvironmentTable>>,
     pub(super) grade: Option<GradeTable>,
+    pub(super) terrain: Option<Spanned<super::terrain::TerrainTable>>,
     pub(super) cook: SettingsTable,
     pub(super) player: SettingsTable,
 }

@@ -19,6 +19,8 @@ choice! {
         Overdraw = "overdraw",
         /// The lit scene, tinted by the sun's cascade.
         Cascades = "cascades",
+        /// Yellow where terrain is still on its way from its parent's surface to its own.
+        Morph = "morph",
     }
 }
 
@@ -93,6 +95,18 @@ choice! {
         Hbao = "hbao",
         /// From cosine-weighted sectors in a bitmask.
         Gtao = "gtao",
+    }
+}
+
+choice! {
+    /// Where the blend of the terrain's layers is kept.
+    TerrainCache {
+        /// Nowhere: each pixel blends them.
+        None = "none",
+        /// In a composite around the viewer at every scale, whichever way it looks.
+        Composite = "composite",
+        /// In the pages of a virtual texture that the view needs, or soon will.
+        Paged = "paged",
     }
 }
 
@@ -191,6 +205,37 @@ settings! {
             /// The lights' shadows darken the background where they fall on the ground.
             catch_shadows: bool = false => Flag;
         }
+        /// The terrain.
+        terrain: TerrainSettings {
+            /// The tiles along the square that each level keeps around the viewer. A level's detail reaches about
+            /// 32 of its cells for each.
+            window: u32 = 16 => Count(4..=48);
+            /// `paged` is a virtual texture of the layers' blend, `composite` keeps it around the viewer whatever is
+            /// seen, and `none` blends them in every pixel.
+            cache: TerrainCache = TerrainCache::Paged => Choice;
+            /// The pages in that cache, of 145 KiB each.
+            cache_pages: u32 = 784 => Count(64..=3600);
+            /// The pages that one frame blends.
+            pages_per_frame: u32 = 8 => Count(1..=1024);
+            /// Blends randomly offset copies of each layer's maps, so that they do not show as tiles.
+            stochastic: bool = true => Flag;
+            /// The metres around the viewer within which it has collision.
+            collision_distance: f32 = 200.0 => Number(1.0..=2000.0);
+        }
+        /// The wind, which moves what has a `sway`.
+        wind: WindSettings {
+            /// In metres a second. 10 bends things by half of their `sway`.
+            speed: f32 = 4.0 => Number(0.0..=100.0);
+            /// Where it blows to, in degrees from +X towards +Z.
+            direction: f32 = 0.0 => Number(-360.0..=360.0);
+        }
+        /// Air that fades what is far into the environment's light.
+        haze: HazeSettings {
+            /// The metres of air at a height of 0 that let 37% through. 0 is no haze.
+            distance: f32 = 0.0 => Number(0.0..=1_000_000.0);
+            /// The metres of height over which it thins to 37%.
+            height: f32 = 1200.0 => Number(1.0..=100_000.0);
+        }
         /// Ambient occlusion.
         ao: AoSettings {
             /// `gtao` lets light pass behind thin things; `hbao` and `ssao` take fewer samples.
@@ -258,10 +303,12 @@ settings! {
         debug: DebugSettings {
             /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
             /// `residency` is red where detail is missing. `overdraw` runs from blue, shaded once, to red.
-            /// `cascades` tints the sun's light red, green, blue and yellow.
+            /// `cascades` tints the sun's light red, green, blue and yellow. `morph` is yellow where terrain is between levels.
             view: DebugView = DebugView::Lit => Choice;
             /// Draws the edges of the selected triangles over the picture.
             wireframe: bool = false => Flag;
+            /// Draws the borders of the terrain's patches.
+            patch_borders: bool = false => Flag;
             /// Draws the edges of the collision shapes: blue if static, orange if moving, green if
             /// asleep.
             colliders: bool = false => Flag;

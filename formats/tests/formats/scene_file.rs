@@ -153,3 +153,29 @@ fn the_manuals_examples_are_valid() {
         assert!(!SceneFile::parse(example).unwrap().models.is_empty());
     }
 }
+
+#[test]
+fn each_fault_in_a_terrain_names_its_line_and_cause() {
+    let terrain =
+        "[terrain]\nheightmap = 'a.png'\n[[terrain.layer]]\nname = 'grass'\n[[terrain.layer]]\nwhere.slope = [30, 90]
+        [[terrain.scatter]]\nsources = ['a.glb']\nspacing = 3\nlayers = ['grass']";
+    assert!(SceneFile::parse(terrain).is_ok());
+    for (old, new, line, cause) in [
+        ("heightmap", "hightmap", 2, "the nearest is `heightmap`"),
+        ("heightmap = 'a.png'", "", 1, "either a `heightmap` or a `generator`"),
+        ("heightmap = 'a.png'", "generator = {}", 1, "needs a `size`"),
+        ("heightmap = 'a.png'", "runtime = true\ngenerator = { octaves = 99 }", 3, "`octaves`"),
+        ("'a.png'", "'a.png'\ncell_size = 0", 1, "`cell_size`"),
+        ("'a.png'", "'a.png'\nerosion = { rain = nan }", 3, "`rain`"),
+        ("name = 'grass'", "where.height = [0, 1]", 3, "the first layer"),
+        ("[30, 90]", "[50, 30]", 5, "a least and a greatest"),
+        ("[30, 90]", "[30, 60, 90]", 6, "expected 2"),
+        ("slope = [30, 90]", "flow = [0.5, 1]", 5, "need `[terrain.erosion]`"),
+        ("['grass']", "['gras']", 10, "the nearest is `grass`"),
+        ("spacing = 3", "spacing = 0.1\ndistance = 9000", 1, "2,000,000 places"),
+        ("spacing = 3", "spacing = 3\nlods = [{ sources = ['b.glb'], distance = 900 }]", 7, "must rise"),
+    ] {
+        let error = SceneFile::parse(&terrain.replace(old, new)).unwrap_err();
+        assert!(error.line == line && error.message.contains(cause), "{new}: {error}");
+    }
+}

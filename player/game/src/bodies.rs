@@ -2,15 +2,19 @@
 
 use std::collections::hash_map::{Entry, HashMap};
 
+use std::path::Path;
+use std::sync::Arc;
+
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Body, Motion};
 use cookhouse_formats::shape::ShapeInfo;
 use cookhouse_formats::{FileError, FormatError};
 use cookhouse_world::{NodeId, World};
-use glam::{DAffine3, DMat3, DQuat, DVec3, Quat, Vec3};
+use glam::{DAffine3, DMat3, DQuat, DVec3, Quat};
 use oxijolt::limits::{MAX_MASS, MIN_MASS};
-use oxijolt::{BodyId, BodySettings, MotionQuality, PhysicsWorld, Shape};
+use oxijolt::{Activation, BodyId, BodySettings, MotionQuality, PhysicsWorld, Shape};
 
+use crate::frame::{from_jolt, to_jolt};
 use crate::{PhysicsError, refused};
 
 /// Water's, in kilograms a cubic metre.
@@ -24,65 +28,96 @@ pub(crate) struct Link {
     stretch: DMat3,
     /// From the node to Jolt's origin, before the body's rotation.
     origin: DVec3,
+    shape: Arc<Shape>,
+    /// With its rotation and its speeds from when it was last out of the simulation.
+    settings: BodySettings,
+    /// In the world, from the same time.
+    pub(crate) position: DVec3,
+    /// What its errors start with.
+    label: String,
 }
 
 impl Link {
     /// The node's place in the world when its body is here.
-    pub(crate) fn to_world(&self, position: oxijolt::RVec3, rotation: oxijolt::Quat) -> DAffine3 {
+    pub(crate) fn to_world(&self, position: DVec3, rotation: oxijolt::Quat) -> DAffine3 {
         let rotation: DQuat = Quat::from_array(rotation.into()).as_dquat().normalize();
-        let translation = from_jolt(position) - rotation * self.origin;
+        let translation = position - rotation * self.origin;
         DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * self.stretch, translation)
+    }
+
+    /// Puts it into the simulation, whose origin lies at `frame`.
+    pub(crate) fn enter(&self, jolt: &mut PhysicsWorld, frame: DVec3) -> Result<BodyId, PhysicsError> {
+        let placed = self.settings.clone().position(to_jolt(self.position - frame));
+        jolt.create_body(&self.shape, &placed).map_err(|cause| refused(format!("{}: {cause}", self.label)))
+    }
+
+    /// Takes it out, and remembers how it was moving.
+    pub(crate) fn leave(&mut self, jolt: &mut PhysicsWorld, id: BodyId, frame: DVec3) -> Result<(), PhysicsError> {
+        if self.motion == Motion::Dynamic {
+            let body = jolt.body(id).map_err(refused)?;
+            let moving =
+                self.settings.clone().linear_velocity(body.linear_velocity()).angular_velocity(body.angular_velocity());
+            self.settings = moving.rotation(body.rotation()).activation(if body.is_active() {
+                Activation::Activate
+            } else {
+                Activation::DontActivate
+            });
+            self.position = frame + from_jolt(body.position());
+        }
+        jolt.remove_body(id).map_err(refused)
     }
 }
 
-pub(crate) fn from_jolt(point: impl Into<[f32; 3]>) -> DVec3 {
-    Vec3::from(point.into()).into()
-}
-
-pub(crate) fn to_jolt<T: From<[f32; 3]>>(point: DVec3) -> T {
-    point.as_vec3().to_array().into()
-}
-
-fn restore(pack: &Pack, index: u32) -> Result<(Shape, ShapeInfo), FileError> {
-    let (header, bytes) = pack.shape(index)?;
-    let state = header.read_state(&bytes).map_err(|cause| cause.in_file(bytes.path()))?;
+/// `state` is a verified chunk of the file at `path`.
+pub(crate) fn restore(state: &[u8], path: &Path) -> Result<Shape, FileError> {
     // SAFETY: the checksums from the manifest down show these to be the bytes that the cooker saved, and
     // the library checks that its own build saved them. A forged pack is beyond this: packs are trusted.
-    let shape = unsafe { Shape::restore_binary_state(&state) };
-    let unusable = |cause| FormatError::Damaged(format!("a shape cannot be restored ({cause}); cook again"));
-    Ok((shape.map_err(|cause| unusable(cause).in_file(bytes.path()))?, header.info))
+    let shape = unsafe { Shape::restore_binary_state(state) };
+    shape.map_err(|cause| {
+        FormatError::Damaged(format!("a shape cannot be restored ({cause}); cook again")).in_file(path)
+    })
 }
 
-pub(crate) fn create(
-    pack: &Pack,
-    world: &World,
-    jolt: &mut PhysicsWorld,
-) -> Result<HashMap<BodyId, Link>, PhysicsError> {
-    let (mut restored, mut scaled, mut links) = (HashMap::new(), HashMap::new(), HashMap::new());
+fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), FileError> {
+    let (header, bytes) = pack.shape(index)?;
+    let state = header.read_state(&bytes).map_err(|cause| cause.in_file(bytes.path()))?;
+    Ok((restore(&state, bytes.path())?.into(), header.info))
+}
+
+/// One for each of the world's bodies, none of which is in a simulation yet.
+pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsError> {
+    let (mut restored, mut scaled, mut links) = (HashMap::new(), HashMap::new(), Vec::new());
     for (node, body) in world.bodies() {
         let (shape, info): &_ = match restored.entry(body.shape) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(entry) => entry.insert(restore(pack, body.shape)?),
+            Entry::Vacant(entry) => entry.insert(load(pack, body.shape)?),
         };
-        let name = &world.node(node).name;
-        let named = |cause: &dyn std::fmt::Display| {
-            refused(format!("{}: the body of node {name:?}: {cause}", pack.path().display()))
-        };
-        let shape: &Shape = match scaled.entry((body.shape, body.shape_scale.to_bits())) {
+        let label = format!("{}: the body of node {:?}", pack.path().display(), world.node(node).name);
+        let shape: &Arc<Shape> = match scaled.entry((body.shape, body.shape_scale.to_bits())) {
             _ if body.shape_scale == 1.0 => shape,
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(entry) => {
-                entry.insert(Shape::new_scaled(shape, [body.shape_scale; 3].into()).map_err(|cause| named(&cause))?)
+                let larger = Shape::new_scaled(shape, [body.shape_scale; 3].into());
+                entry.insert(larger.map_err(|cause| refused(format!("{label}: {cause}")))?.into())
             }
         };
         let to_world = world.to_world(node);
         let ((rotation, stretch), origin) = (Body::split(&to_world), info.origin * f64::from(body.shape_scale));
-        let placed = settings(&body, info).position(to_jolt(to_world.translation + rotation * origin));
-        let placed = placed.rotation(rotation.as_quat().normalize().to_array().into());
-        let id = jolt.create_body(shape, &placed).map_err(|cause| named(&cause))?;
-        links.insert(id, Link { node, motion: body.motion, stretch, origin });
+        let (position, settings) = (
+            to_world.translation + rotation * origin,
+            settings(&body, info).rotation(rotation.as_quat().normalize().to_array().into()),
+        );
+        links.push(Link {
+            node,
+            motion: body.motion,
+            stretch,
+            origin,
+            shape: shape.clone(),
+            settings,
+            position,
+            label,
+        });
     }
-    jolt.optimize_broad_phase();
     Ok(links)
 }
 

@@ -1,6 +1,8 @@
 //! The optional game layer. It simulates a pack's rigid bodies with Jolt, and moves the world's nodes.
 
 mod bodies;
+mod frame;
+mod ground;
 mod physics;
 
 pub use physics::{Physics, RayHit};

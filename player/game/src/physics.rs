@@ -1,6 +1,6 @@
 //! The simulation: a fixed step, rays, and the colliders' edges.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet, HashMap};
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Motion, Transform};
@@ -10,7 +10,9 @@ use glam::DVec3;
 use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, DebugLineSettings, PhysicsWorld, QueryFilter, RayCast, WorldSettings};
 
-use crate::bodies::{self, Link, from_jolt, to_jolt};
+use crate::bodies::{self, Link};
+use crate::frame::{REACH, SLACK, from_jolt, to_jolt};
+use crate::ground::Ground;
 use crate::{PhysicsError, refused};
 
 /// The most seconds that one call catches up on. A slower machine runs in slow motion rather than ever slower.
@@ -19,6 +21,9 @@ const LONGEST_ADVANCE: f64 = 0.25;
 /// Room for each dynamic body's contacts, and the bytes of scratch memory that a step needs for one contact.
 const CONTACTS_PER_BODY: u32 = 16;
 const SCRATCH_PER_CONTACT: u32 = 1024;
+
+/// The metres around a moving body's middle within which the terrain has collision.
+const BODY_MARGIN: f64 = 10.0;
 
 /// The most edges in a view of the colliders.
 const MAX_LINES: usize = 2_000_000;
@@ -43,7 +48,13 @@ pub struct RayHit {
 /// A scene's rigid bodies.
 pub struct Physics {
     jolt: PhysicsWorld,
-    links: HashMap<BodyId, Link>,
+    links: Vec<Link>,
+    /// The place among those of each that is in the simulation.
+    live: HashMap<BodyId, usize>,
+    ground: Option<Ground>,
+    /// Where Jolt's origin lies in the world. It moves only if the scene has a terrain.
+    frame: DVec3,
+    follows: bool,
     /// Seconds that have passed but do not yet fill a step.
     owed: f64,
 }
@@ -54,16 +65,74 @@ impl Physics {
     /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as dangerous as a program.
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
         let dynamic = world.bodies().filter(|(_, body)| body.motion == Motion::Dynamic).count() as u32;
+        let ground = Ground::new(pack, world)?;
         let contacts = dynamic.saturating_mul(CONTACTS_PER_BODY).clamp(10_240, WorldSettings::MAX_CONTACT_CONSTRAINTS);
         let settings = WorldSettings::default()
-            .max_bodies(world.bodies().count().max(1) as u32)
+            .max_bodies(
+                world.bodies().count().max(1) as u32 + ground.as_ref().map_or(0, |_| Ground::most_bodies(dynamic)),
+            )
             .max_contact_constraints(contacts)
             .max_body_pairs(4 * contacts)
             .temp_allocator_size(contacts * SCRATCH_PER_CONTACT)
             // Jolt's 2 cm shows as props sunk into the floor.
             .penetration_slop(0.002);
-        let mut jolt = PhysicsWorld::new(settings).map_err(refused)?;
-        Ok(Self { links: bodies::create(pack, world, &mut jolt)?, jolt, owed: 0.0 })
+        let (jolt, links, follows) =
+            (PhysicsWorld::new(settings).map_err(refused)?, bodies::links(pack, world)?, world.surface().is_some());
+        let mut physics = Self { jolt, links, live: HashMap::new(), ground, frame: DVec3::ZERO, follows, owed: 0.0 };
+        physics.enter_all()?;
+        physics.follow(DVec3::ZERO, 0.0).map(|()| physics)
+    }
+
+    fn enter_all(&mut self) -> Result<(), PhysicsError> {
+        for (index, link) in self.links.iter().enumerate() {
+            if !self.follows || (link.position - self.frame).abs().max_element() <= REACH {
+                self.live.insert(link.enter(&mut self.jolt, self.frame)?, index);
+            }
+        }
+        self.jolt.optimize_broad_phase();
+        Ok(())
+    }
+
+    /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under what moves, and
+    /// shifts the origin to stay near the viewer. Bodies that are more than 3 km from that wait until it returns.
+    pub fn follow(&mut self, viewer: DVec3, distance: f64) -> Result<(), PhysicsError> {
+        if !self.follows {
+            return Ok(());
+        }
+        let (shifts, mut moving) = ((viewer - self.frame).abs().max_element() > SLACK, Vec::new());
+        // In the scene's order, as Jolt's results depend on the order of its bodies.
+        for (index, id) in self.live.iter().map(|(&id, &index)| (index, id)).collect::<BTreeMap<_, _>>() {
+            if shifts || from_jolt(self.jolt.body(id).map_err(refused)?.position()).abs().max_element() > REACH + SLACK
+            {
+                self.links[index].leave(&mut self.jolt, id, self.frame)?;
+                self.live.remove(&id);
+            }
+        }
+        if shifts {
+            self.ground.iter_mut().try_for_each(|ground| ground.cover(&mut self.jolt, self.frame, None, &[]))?;
+            self.frame = viewer.round();
+            self.enter_all()?;
+        }
+        for (&id, _) in self.live.iter().filter(|(_, index)| self.links[**index].motion == Motion::Dynamic) {
+            let body = self.jolt.body(id).map_err(refused)?;
+            moving.push((
+                self.frame + from_jolt(body.position()),
+                BODY_MARGIN + from_jolt(body.linear_velocity()).length() * LONGEST_ADVANCE,
+            ));
+        }
+        self.ground
+            .iter_mut()
+            .try_for_each(|ground| ground.cover(&mut self.jolt, self.frame, Some((viewer, distance)), &moving))
+    }
+
+    /// The terrain's heightfields that are resident.
+    pub fn ground_tiles(&self) -> usize {
+        self.ground.as_ref().map_or(0, Ground::count)
+    }
+
+    /// Absent for the terrain's.
+    fn link(&self, id: BodyId) -> Option<&Link> {
+        self.live.get(&id).map(|&index| &self.links[index])
     }
 
     /// Takes every step that fits the time so far, and moves the dynamic bodies' nodes.
@@ -94,8 +163,9 @@ impl Physics {
             }
         }
         let place = |id: BodyId| {
-            let (body, link) = (self.jolt.body(id).map_err(refused)?, &self.links[&id]);
-            let local = world.parent_to_world(link.node).inverse() * link.to_world(body.position(), body.rotation());
+            let (body, link) = (self.jolt.body(id).map_err(refused)?, &self.links[self.live[&id]]);
+            let local = world.parent_to_world(link.node).inverse()
+                * link.to_world(self.frame + from_jolt(body.position()), body.rotation());
             Ok((link.node, Transform::Matrix(local)))
         };
         let places = moved.into_iter().map(place).collect::<Result<Vec<_>, PhysicsError>>()?;
@@ -115,11 +185,11 @@ impl Physics {
 
     /// The first body on the way from `from` to `to`. A convex shape is solid, and a mesh is hit from either side.
     pub fn cast_ray(&self, from: DVec3, to: DVec3) -> Result<Option<RayHit>, PhysicsError> {
-        let hit = self.jolt.cast_ray(&RayCast::new(to_jolt(from), to_jolt(to - from)), &QueryFilter::new());
-        Ok(hit.map_err(refused)?.map(|hit| RayHit {
-            node: self.links[&hit.body].node,
-            distance: hit.distance.into(),
-            normal: from_jolt(hit.normal),
+        let hit =
+            self.jolt.cast_ray(&RayCast::new(to_jolt(from - self.frame), to_jolt(to - from)), &QueryFilter::new());
+        Ok(hit.map_err(refused)?.and_then(|hit| {
+            let node = self.link(hit.body).map(|link| link.node).or(self.ground.as_ref().map(|ground| ground.node))?;
+            Some(RayHit { node, distance: hit.distance.into(), normal: from_jolt(hit.normal) })
         }))
     }
 
@@ -129,12 +199,15 @@ impl Physics {
         let drawn = self.jolt.debug_lines(&everywhere, &QueryFilter::new()).map_err(refused)?;
         let mut lines = Vec::with_capacity(drawn.lines().len());
         for own in drawn.lines().chunk_by(|a, b| a.body == b.body) {
-            let color = match self.links[&own[0].body].motion {
+            let color = match self.link(own[0].body).map_or(Motion::Static, |link| link.motion) {
                 Motion::Dynamic if self.jolt.body(own[0].body).map_err(refused)?.is_active() => MOVING,
                 Motion::Dynamic => ASLEEP,
                 _ => STATIC,
             };
-            lines.extend(own.iter().map(|line| Line { ends: [line.from, line.to].map(from_jolt), color }));
+            lines.extend(
+                own.iter()
+                    .map(|line| Line { ends: [line.from, line.to].map(|end| self.frame + from_jolt(end)), color }),
+            );
         }
         Ok(lines)
     }

@@ -19,6 +19,7 @@ use crate::graph::{Graph, Transients};
 use crate::lighting::{Lighting, RADIANCE_FORMAT};
 use crate::material::Materials;
 use crate::profile::{Profile, Profiler};
+use crate::terrain::Terrain;
 use crate::tone::{self, Eye, Print};
 use crate::view::{Sight, View};
 use crate::{Frame, FrameStats, Gpu, RenderError, ao, bloom, debug, gbuffer, mebibytes};
@@ -60,7 +61,7 @@ impl Renderer {
         let renderer = Self {
             gpu: gpu.clone(),
             view: gpu.uniform("view", &View::default()),
-            geometry: Geometry::new(gpu, meshes, world, settings)?,
+            geometry: Geometry::new(gpu, pack, meshes, world, settings)?,
             materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
             lighting: Lighting::load(gpu, pack, world)?,
             history: History::default(),
@@ -93,10 +94,12 @@ impl Renderer {
 
         let mut graph = Graph::new(drawn_size);
         let (picture, lists) = (graph.import(target), graph.external());
+        geometry.terrain.iter().for_each(|terrain| terrain.blend_pages(&mut graph, lists));
         lighting.shadows.draw(&mut graph, geometry, materials, lists);
         let mut lit = lighting.prepare(&mut graph, view, lists, settings);
         let draws = geometry.draws(lists, &geometry.selection, view);
         let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, &settings.render);
+        geometry.terrain.iter().for_each(|terrain| terrain.find_pages(&mut graph, &draws, gbuffer));
         let half = ao::halve(&mut graph, gbuffer);
         lit.occlude(ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao));
         let radiance = graph.texture("radiance", RADIANCE_FORMAT);
@@ -123,6 +126,7 @@ impl Renderer {
         self.radiance = graph.name(radiance);
         let mut encoder = graph.record(&self.gpu, &mut self.profiler, &mut self.transients, &outputs)?;
         self.geometry.feedback.send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
+        self.geometry.terrain.iter_mut().for_each(|terrain| terrain.send(&mut encoder));
         self.eye.send(&mut encoder, self.exposure);
         self.profiler.scope("record", began);
         self.profiler.submit(&self.gpu, encoder);
@@ -151,6 +155,9 @@ impl Renderer {
             self.history.begin((steady, self.exposure), still, &settings.render).unwrap_or((steady, Vec2::ZERO, 0));
         let sight = steady.shifted(jitter);
         let mut view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
+        let density = (-viewpoint.position.y as f32 / settings.haze.height).min(20.0).exp() / settings.haze.distance;
+        view.haze = Vec2::new(if settings.haze.distance > 0.0 { density } else { 0.0 }, settings.haze.height.recip());
+        view.winds = self.geometry.winds.unwrap_or_default();
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
         self.lighting.update(gpu, world, &sight, settings)?;
@@ -158,6 +165,7 @@ impl Renderer {
         let began = self.profiler.scope("update", began);
 
         self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
+        self.scene_changed |= self.geometry.aim_terrain(gpu, steady, still, settings)?;
         let began = self.profiler.scope("stream", began);
 
         let changed = std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
@@ -207,7 +215,8 @@ impl Renderer {
         for _ in 0..MAX_SETTLING_FRAMES {
             self.render_sample(frame, Some(0))?;
             self.wait_for_readbacks()?;
-            let has_moved = self.take_wishes() | self.eye.collect();
+            let has_moved =
+                self.take_wishes() | self.eye.collect() | self.geometry.terrain.as_mut().is_some_and(Terrain::collect);
             self.geometry.residency.stream.finish();
             self.materials.textures.stream.finish();
             let changed = self.upload()? || has_moved;
@@ -224,6 +233,7 @@ impl Renderer {
     }
 
     fn wait_for_readbacks(&self) -> Result<(), RenderError> {
+        self.geometry.terrain.iter().try_for_each(|terrain| terrain.wait(&self.gpu))?;
         self.geometry.feedback.readbacks.wait(&self.gpu).and(self.eye.readbacks.wait(&self.gpu))
     }
 
@@ -231,8 +241,13 @@ impl Renderer {
     pub fn stats(&self) -> FrameStats {
         let (totals, last) = (self.geometry.feedback.totals, self.profiler.profile.frames.back());
         let (pages, mips) = (self.geometry.residency.stream.usage(), self.materials.textures.stream.usage());
+        let terrain = self.geometry.terrain.as_ref().map(Terrain::stats);
         FrameStats {
-            triangles_drawn: totals.triangles_drawn.saturating_add(totals.root_triangles),
+            terrain,
+            triangles_drawn: totals
+                .triangles_drawn
+                .saturating_add(totals.root_triangles)
+                .saturating_add(terrain.map_or(0, |own| own.triangles)),
             clusters_drawn: totals.clusters_drawn,
             parts_submitted: self.geometry.selection.submission.positions,
             error_px: self.geometry.error_px,
@@ -242,7 +257,7 @@ impl Renderer {
             texture_bytes: mips.bytes,
             texture_bytes_peak: mips.peak_bytes,
             uploaded_bytes: self.uploaded_bytes,
-            streaming: pages.busy || mips.busy,
+            streaming: pages.busy || mips.busy || terrain.is_some_and(|own| own.streaming),
             uber_draws: self.materials.uber_draws(),
             passes: last.iter().flat_map(|frame| &frame.passes).map(|pass| pass.name).collect(),
         }
@@ -266,6 +281,7 @@ impl Renderer {
     /// The pages and mips found damaged since the last call. Their parents are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = self.geometry.residency.stream.take_faults();
+        faults.extend(self.geometry.terrain.iter_mut().flat_map(Terrain::take_faults));
         faults.extend(self.materials.textures.stream.take_faults());
         faults
     }

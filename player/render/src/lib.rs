@@ -20,6 +20,7 @@ mod profile;
 mod request;
 mod screen;
 mod shadow;
+mod terrain;
 mod tone;
 mod view;
 
@@ -28,6 +29,7 @@ pub use geometry::SelectedCluster;
 pub use gpu::{Backend, Gpu, begin_render};
 pub use profile::{FrameProfile, PassProfile, Profile, Span};
 pub use request::{Frame, FrameStats};
+pub use terrain::TerrainStats;
 pub use wgpu;
 
 /// The bytes in a setting's MiB.

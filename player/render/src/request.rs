@@ -3,7 +3,7 @@
 use cookhouse_formats::settings::{Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter};
 use cookhouse_world::{Viewpoint, World};
 
-use crate::{Gpu, debug};
+use crate::{Gpu, TerrainStats, debug};
 
 /// What to draw, and where to.
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ impl<'a> Frame<'a> {
         let mut settings = self.settings.clone();
         let (render, hidden) = (&mut settings.render, debug::hides_light(settings.debug.view));
         // Views and lines work on the G-buffer, pixel for pixel.
-        if hidden || settings.debug.wireframe || !self.world.lines.is_empty() {
+        if hidden || settings.debug.wireframe || settings.debug.patch_borders || !self.world.lines.is_empty() {
             (render.scale, render.antialiasing) = (1.0, Antialiasing::None);
         }
         if hidden {
@@ -85,6 +85,8 @@ pub struct FrameStats {
     pub streaming: bool,
     /// How often the last frame drew a material with an uber-shader in place of its own.
     pub uber_draws: u32,
+    /// Absent if the scene has none.
+    pub terrain: Option<TerrainStats>,
     /// The passes that ran, in order.
     pub passes: Vec<&'static str>,
 }

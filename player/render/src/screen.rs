@@ -27,12 +27,14 @@ pub(crate) struct ScreenPass<'a> {
     parameters: Option<Vec<u8>>,
     blend: Option<wgpu::BlendState>,
     after: Vec<Handle>,
+    /// Whether it draws over what its targets hold.
+    keeps: bool,
 }
 
 impl<'a> ScreenPass<'a> {
     pub(crate) fn new(shader: Shader, switches: Vec<&'static str>) -> Self {
         let (textures, bindings, after) = Default::default();
-        Self { shader, switches, textures, bindings, parameters: None, blend: None, after }
+        Self { shader, switches, textures, bindings, parameters: None, blend: None, after, keeps: false }
     }
 
     /// The graph's textures, by their names in WGSL.
@@ -56,7 +58,12 @@ impl<'a> ScreenPass<'a> {
     }
 
     pub(crate) fn blending(self, blend: wgpu::BlendState) -> Self {
-        Self { blend: Some(blend), ..self }
+        Self { blend: Some(blend), ..self.over() }
+    }
+
+    /// Keeps what its targets hold, where it discards.
+    pub(crate) fn over(self) -> Self {
+        Self { keeps: true, ..self }
     }
 
     /// Makes it depend on buffers that other passes write.
@@ -66,7 +73,7 @@ impl<'a> ScreenPass<'a> {
 
     /// Adds it as a pass of its own.
     pub(crate) fn add(self, graph: &mut Graph<'a>, name: &'static str, targets: &[Handle]) {
-        let kept = targets.iter().filter(|_| self.blend.is_some());
+        let kept = targets.iter().filter(|_| self.keeps);
         let reads: Vec<_> = self.textures.iter().map(|own| &own.1).chain(kept).chain(&self.after).copied().collect();
         let own = targets.to_vec();
         graph.pass(name, &reads, targets, move |context, encoder| {
@@ -88,7 +95,7 @@ impl<'a> ScreenPass<'a> {
         offered.extend(self.bindings.iter().cloned());
         offered.extend(parameters.iter().map(|buffer| ("parameters", buffer.as_entire_binding())));
         offered.push(("clamped_sampler", BindingResource::Sampler(&gpu.clamped_sampler)));
-        let mut pass = begin_render(encoder, targets, None, self.blend.is_none());
+        let mut pass = begin_render(encoder, targets, None, !self.keeps);
         gpu.render_pipeline(self.shader, &self.switches, &state).set(gpu, &mut pass, &offered);
         pass.draw(0..3, 0..1);
         context.count_draw();

@@ -4,7 +4,7 @@ use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
 use cookhouse_formats::settings::DebugView;
 use cookhouse_world::{Bounds, Viewpoint, World};
-use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3};
+use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 shared_struct! {
     /// See `common/view.wgsl`.
@@ -25,7 +25,9 @@ shared_struct! {
         sample: f32,
         pixel_metres: f32,
         pixel_per_metre: f32,
-        pub(crate) mip_bias: f32, _end: [u32; 2],
+        pub(crate) mip_bias: f32,
+        pub(crate) haze: Vec2,
+        pub(crate) winds: [Vec4; 2],
     }
 }
 
@@ -146,6 +148,7 @@ impl View {
                 DebugView::Normals => 4,
                 DebugView::Residency => 5,
                 DebugView::Cascades => 6,
+                DebugView::Morph => 7,
                 _ => 0,
             },
             pixel_metres: sight.pixel().0 as f32,

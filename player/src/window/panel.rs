@@ -57,7 +57,14 @@ fn statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
         ("Textures", format!("{:.1} MiB resident", mib(stats.texture_bytes))),
         ("Read", format!("{:.1} MiB", mib(player.pack().bytes_read()))),
     ];
-    table(ui, "statistics", rows);
+    let terrain = stats.terrain.into_iter().flat_map(|own| {
+        [
+            ("Terrain", format!("{} patches of {} nodes, {} triangles", own.patches, own.nodes, own.triangles)),
+            ("Tiles", format!("{} resident, {:.1} MiB in all", own.tiles, mib(own.resident_bytes))),
+            ("Pages", format!("{} resident, {} wanted", own.pages, own.pages_wanted)),
+        ]
+    });
+    table(ui, "statistics", rows.into_iter().chain(terrain));
     if stats.error_px > player.settings.lod.error_px {
         ui.colored_label(
             ui.visuals().warn_fg_color,

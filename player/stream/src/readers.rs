@@ -7,12 +7,12 @@ use std::sync::{Arc, Mutex};
 const MAX_THREADS: usize = 4;
 
 /// The threads end when this is dropped.
-pub(crate) struct Readers<T>(Sender<(usize, SyncSender<T>)>);
+pub(crate) struct Readers<T, U = usize>(Sender<(U, SyncSender<T>)>);
 
-impl<T: Send + 'static> Readers<T> {
+impl<T: Send + 'static, U: Send + 'static> Readers<T, U> {
     /// `read` turns a unit's number into its content.
-    pub(crate) fn start(read: impl Fn(usize) -> T + Send + Sync + 'static) -> std::io::Result<Self> {
-        let (sender, jobs) = channel::<(usize, SyncSender<T>)>();
+    pub(crate) fn start(read: impl Fn(U) -> T + Send + Sync + 'static) -> std::io::Result<Self> {
+        let (sender, jobs) = channel::<(U, SyncSender<T>)>();
         let shared = Arc::new((Mutex::new(jobs), read));
         for _ in 0..std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS)) {
             let shared = shared.clone();
@@ -27,7 +27,7 @@ impl<T: Send + 'static> Readers<T> {
         Ok(Self(sender))
     }
 
-    pub(crate) fn read(&self, unit: usize) -> Receiver<T> {
+    pub(crate) fn read(&self, unit: U) -> Receiver<T> {
         let (reply, result) = sync_channel(1);
         self.0.send((unit, reply)).expect("the readers live as long as their sender");
         result

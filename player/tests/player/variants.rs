@@ -58,13 +58,19 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
 fn vulkan_and_gl_draw_the_same_picture() {
     let folder = banded();
     play(&folder, &[MODEL, LIGHTS, "player.shadow = { resolution = 256, lamp_resolution = 128 }"]);
-    let [vulkan, gl] = ["vulkan", "gl"].map(|api| {
+    let [vulkan, gl] = on_both_apis(&folder);
+    assert!(differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000, "the rock is in the picture");
+    assert!(differing(&vulkan, &gl, 4) < 10, "{} pixels differ", differing(&vulkan, &gl, 4));
+    Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal")).assert_ends(1, &["no usable"]);
+}
+
+/// The pictures of `a.pack` on Vulkan and on GL.
+#[cfg(target_os = "linux")]
+pub(crate) fn on_both_apis(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
+    ["vulkan", "gl"].map(|api| {
         let arguments = format!("a.pack --headless --size 96x96 --backend {api} --screenshot {api}.png");
         let run = Run::of(folder.command(PLAYER, &arguments).env_remove("DISPLAY"));
         run.assert_ends(0, if api == "gl" { &["leaves out", "PCSS"] } else { &[] });
         image::open(folder.path(&format!("{api}.png"))).unwrap().into_rgba8().as_chunks().0.to_vec()
-    });
-    assert!(differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000, "the rock is in the picture");
-    assert!(differing(&vulkan, &gl, 4) < 10, "{} pixels differ", differing(&vulkan, &gl, 4));
-    Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal")).assert_ends(1, &["no usable"]);
+    })
 }

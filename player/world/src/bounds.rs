@@ -12,6 +12,9 @@ pub struct Bounds {
 }
 
 impl Bounds {
+    /// It holds nothing, and adds nothing when it is joined.
+    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+
     /// The box around one that has these least and greatest corners in the space of `to_world`.
     pub fn placed(corners: [Vec3; 2], to_world: &DAffine3) -> Self {
         let [min, max] = corners.map(|corner| corner.as_dvec3());

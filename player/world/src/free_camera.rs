@@ -10,6 +10,9 @@ use crate::{Bounds, Viewpoint};
 /// Just short of straight up, where the heading would be lost.
 const MAX_PITCH: f64 = FRAC_PI_2 - 1e-3;
 
+/// With the scene's middle behind it, the pivot is at most this many metres ahead, as a landscape may have no end.
+const FARTHEST_PIVOT: f64 = 200.0;
+
 /// A viewpoint with a pivot in front of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FreeCamera {
@@ -22,12 +25,17 @@ impl FreeCamera {
     /// Starts with exactly the picture of `viewpoint`, and its pivot as deep as the scene's middle.
     pub fn taking_over(viewpoint: Viewpoint, scene: Bounds) -> Self {
         let depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
-        Self { viewpoint, distance: depth.max(scene.radius() / 10.0) }
+        Self { viewpoint, distance: depth.max((scene.radius() / 10.0).min(FARTHEST_PIVOT)) }
     }
 
     /// The current view.
     pub fn viewpoint(&self) -> Viewpoint {
         self.viewpoint
+    }
+
+    /// Moves the eye, and the pivot with it.
+    pub fn move_to(&mut self, position: DVec3) {
+        self.viewpoint.position = position;
     }
 
     /// The point that the camera orbits.

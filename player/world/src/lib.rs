@@ -2,6 +2,8 @@
 
 mod bounds;
 mod free_camera;
+mod ground;
+mod props;
 mod viewpoint;
 mod world;
 

@@ -1,16 +1,18 @@
 //! The scene graph: nodes under parents, some of which are meshes, lights or cameras.
 
 use std::collections::BTreeSet;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use cookhouse_formats::scene::{Body, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms};
-use glam::{DAffine3, DVec3, Vec3};
+use cookhouse_formats::terrain::Surface;
+use glam::{DAffine3, DVec2, DVec3, Vec3};
 
+use crate::props::Props;
 use crate::{Bounds, Viewpoint};
 
 /// A node's place in the scene's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct NodeId(u32);
+pub struct NodeId(pub(crate) u32);
 
 /// A line to draw over the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -25,23 +27,29 @@ pub struct Line {
 pub struct World {
     /// Lines that the renderer draws over the picture, such as the colliders' edges.
     pub lines: Vec<Line>,
-    scene: Scene,
+    pub(crate) scene: Scene,
+    pub(crate) surface: Option<Arc<Surface>>,
+    pub(crate) props: Props,
+    /// The X and Z around which the bounds hold the terrain.
+    pub(crate) focus: DVec2,
+    /// The seconds by which flights are ahead of the clock.
+    lead: f64,
     mesh_bounds: Vec<[Vec3; 2]>,
     to_world: Vec<DAffine3>,
     /// Each node that has a parent, after that parent, sorted.
     children: Vec<(u32, u32)>,
-    instances: Vec<NodeId>,
+    pub(crate) instances: Vec<NodeId>,
     lights: Vec<NodeId>,
     cameras: Vec<NodeId>,
     occluders: Vec<NodeId>,
     interiors: Vec<NodeId>,
     flights: Vec<NodeId>,
-    bounds: OnceLock<Bounds>,
-    first_bounds: OnceLock<Bounds>,
+    pub(crate) bounds: OnceLock<Bounds>,
+    pub(crate) first_bounds: OnceLock<Bounds>,
     time: f64,
-    revision: u64,
+    pub(crate) revision: u64,
     /// The revision at which each instance last moved, and the same as (revision, instance).
-    moved_at: Vec<u64>,
+    pub(crate) moved_at: Vec<u64>,
     moves: BTreeSet<(u64, u32)>,
 }
 
@@ -55,6 +63,10 @@ impl World {
         let instances: Vec<_> = with(|node| node.mesh.is_some());
         let mut world = Self {
             lines: Vec::new(),
+            surface: None,
+            props: Props::default(),
+            focus: DVec2::ZERO,
+            lead: 0.0,
             to_world: world_transforms(&scene.nodes),
             children,
             moved_at: vec![0; instances.len()],
@@ -86,9 +98,15 @@ impl World {
         self.time += seconds;
         for node in self.flights.clone() {
             if let Some(flight) = &self.node(node).flight {
-                self.set_transform(node, flight.at(self.time));
+                self.set_transform(node, flight.at(self.time + self.lead));
             }
         }
+    }
+
+    /// Moves the nodes that have a path along it by some seconds, forwards or back, while no time passes.
+    pub fn travel(&mut self, seconds: f64) {
+        self.lead += seconds;
+        self.advance(0.0);
     }
 
     /// The nodes, materials and environment.
@@ -126,14 +144,18 @@ impl World {
             let local = self.node(node).transform.affine();
             self.to_world[node.0 as usize] = self.parent_to_world(node) * local;
             if let Ok(instance) = self.instances.binary_search(&node) {
-                let before = std::mem::replace(&mut self.moved_at[instance], self.revision);
-                self.moves.remove(&(before, instance as u32));
-                self.moves.insert((self.revision, instance as u32));
+                self.note_move(instance);
                 self.bounds.take();
             }
             let from_here = &self.children[self.children.partition_point(|&(parent, _)| parent < node.0)..];
             pending.extend(from_here.iter().take_while(|(parent, _)| *parent == node.0).map(|&(_, id)| NodeId(id)));
         }
+    }
+
+    pub(crate) fn note_move(&mut self, instance: usize) {
+        let before = std::mem::replace(&mut self.moved_at[instance], self.revision);
+        self.moves.remove(&(before, instance as u32));
+        self.moves.insert((self.revision, instance as u32));
     }
 
     /// Gives the meshes at and below a node an outline, or takes it away.
@@ -172,18 +194,21 @@ impl World {
         *self.first_bounds.get_or_init(|| self.bounds())
     }
 
-    /// The box around every mesh; a unit box at the origin if there is none, or it has no size.
+    /// The box around every node's mesh and the terrain; a unit box at the origin if there is none, or it has no size.
     pub fn bounds(&self) -> Bounds {
         *self.bounds.get_or_init(|| {
-            let each = self.instances().map(|(used, at)| Bounds::placed(self.mesh_bounds[used.mesh as usize], at));
-            let all = each.reduce(Bounds::join).filter(|all| all.min.cmplt(all.max).any());
+            let each = self
+                .instances()
+                .take(self.instances.len())
+                .map(|(used, at)| Bounds::placed(self.mesh_bounds[used.mesh as usize], at));
+            let all = each.chain(self.ground_bounds()).reduce(Bounds::join).filter(|all| all.min.cmplt(all.max).any());
             all.unwrap_or(Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) })
         })
     }
 
-    /// Every mesh to draw, and where.
+    /// Every mesh to draw, and where: the nodes', then the places of props. An empty place has a matrix of zeros.
     pub fn instances(&self) -> impl Iterator<Item = (&MeshUse, &DAffine3)> {
-        (0..self.instances.len() as u32).map(|index| self.instance(index))
+        (0..self.moved_at.len() as u32).map(|index| self.instance(index))
     }
 
     /// One of [`Self::instances`].
@@ -191,7 +216,10 @@ impl World {
     /// # Panics
     /// If there are not that many.
     pub fn instance(&self, index: u32) -> (&MeshUse, &DAffine3) {
-        let node = self.instances[index as usize];
+        let Some(&node) = self.instances.get(index as usize) else {
+            let slot = &self.props.slots[index as usize - self.instances.len()];
+            return (self.props.mesh(slot), &slot.to_world);
+        };
         (self.node(node).mesh.as_ref().expect("an instance is a node with a mesh"), &self.to_world[node.0 as usize])
     }
 

@@ -29,6 +29,10 @@ struct View {
     pixel_per_metre: f32,
     // Added to the mips of materials' textures.
     mip_bias: f32,
+    // The haze's density at the eye, and one over the height in which it thins by e.
+    haze: vec2f,
+    // Now and in the last frame: X and Z of a vector no longer than 1, and the time.
+    winds: array<vec4f, 2>,
 }
 
 const DEBUG_CLUSTERS: u32 = 1u;
@@ -37,6 +41,7 @@ const DEBUG_ALBEDO: u32 = 3u;
 const DEBUG_NORMALS: u32 = 4u;
 const DEBUG_RESIDENCY: u32 = 5u;
 const DEBUG_CASCADES: u32 = 6u;
+const DEBUG_MORPH: u32 = 7u;
 
 @group(0) @binding(0) var<uniform> view: View;
 

@@ -2,7 +2,8 @@
 
 #import common::view::view
 #import geometry::page::{load_position, vertex_address}
-#import geometry::tables::{DrawnCluster, instances, meshes, place}
+#import geometry::tables::{DrawnCluster, instances, meshes}
+#import geometry::wind::place_moving
 
 @group(0) @binding(5) var<storage> drawn: array<DrawnCluster>;
 @group(0) @binding(6) var<storage> indices: array<u32>;
@@ -17,7 +18,7 @@ fn vertex(@builtin(vertex_index) end: u32) -> @builtin(position) vec4f {
     let record = drawn[index / 256u];
     let instance = instances[record.instance];
     let mesh = meshes[instance.mesh];
-    let position = place(instance, load_position(mesh, vertex_address(mesh, record.header, index % 256u)));
+    let position = place_moving(instance, load_position(mesh, vertex_address(mesh, record.header, index % 256u)), 0u);
 
     let m = view.clip_from_relative;
     let depth_scale = (m * vec4f(position, 1.0)).w;

@@ -2,6 +2,8 @@
 
 // The tags are two words: the motion as two half floats; and the building above the mesh's marks and this.
 const LAYERED: u32 = 4u;
+// From this bit, five hold 1 more than the level of the terrain's page that the pixel wants.
+const PAGE_SHIFT: u32 = 3u;
 
 fn motion_of(tags: vec4u) -> vec2f {
     return unpack2x16float(tags.x);

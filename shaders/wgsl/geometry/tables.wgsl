@@ -57,6 +57,12 @@ struct Instance {
     // As `shading/surface.wgsl` describes them.
     marks: u32,
     lod_center: vec3f,
+    // The most that wind moves a point, in the mesh's units.
+    sway: f32,
+    // A point times this is its share of the mesh's height.
+    up: vec3f,
+    // It shrinks away as it nears `lod_far`.
+    shrinks: u32,
 }
 
 // One part of one instance.

@@ -5,6 +5,7 @@
 #import gbuffer::tags::LAYERED
 #import lighting::ground::background
 #import shading::brdf::respond
+#import shading::haze::through_haze
 #import shading::lights::shade
 #import shading::surface::Site
 
@@ -22,5 +23,5 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     }
     let surface = load_surface(pixel);
     let site = Site(pixel, relative_position(pixel, depth), -ray, load_plain_normal(pixel), tags >> 16u, tags);
-    return vec4f(shade(surface, respond(surface, -ray), site), 1.0);
+    return vec4f(through_haze(shade(surface, respond(surface, -ray), site), site.position), 1.0);
 }

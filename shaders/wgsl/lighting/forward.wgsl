@@ -6,6 +6,7 @@
 #import lighting::interiors::building_at
 #import shading::brdf::respond
 #import shading::fragment::{Varyings, evaluate_fragment, plain_normal, pull_vertex}
+#import shading::haze::through_haze
 #import shading::lights::shade
 #import shading::material::material
 #import shading::surface::Site
@@ -46,5 +47,5 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #ifdef TRANSMISSION
     light += response.through * response.under_sheen * transmitted_light(evaluated.surface, site, bitcast<f32>(in.own.y));
 #endif
-    return vec4f(clamp(light, vec3f(0.0), vec3f(HALF_MAX)), 1.0) * coverage;
+    return vec4f(clamp(through_haze(light, position), vec3f(0.0), vec3f(HALF_MAX)), 1.0) * coverage;
 }

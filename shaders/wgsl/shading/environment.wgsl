@@ -66,8 +66,9 @@ fn reflect_environment(surface: Surface, response: Response, site: Site) -> vec3
     }
     var fibres = vec3f(0.0);
 #ifdef SHEEN
+    // At any angle of view the lobe is a ring near the horizon, so it lies around the normal.
     let mip = surface.layers.sheen_roughness * 3.0 - 1.0;
-    fibres = textureSampleLevel(sheen_cube, clamped_sampler, reflect(-site.to_eye, surface.normal), mip).rgb * environment.scale;
+    fibres = textureSampleLevel(sheen_cube, clamped_sampler, surface.normal, mip).rgb * environment.scale;
 #endif
     var coat = vec3f(0.0);
 #ifdef CLEARCOAT

@@ -7,7 +7,8 @@
 #import debug::colors::{debug_color, has_debug_color}
 #import geometry::corner::find_corner
 #import geometry::page::{load_vertex, vertex_address}
-#import geometry::tables::{ABSENT, Instance, cofactors, instances, linear_part, meshes, place}
+#import geometry::tables::{ABSENT, Instance, cofactors, instances, linear_part, meshes}
+#import geometry::wind::place_moving
 #import shading::material::{Evaluated, evaluate_material, material}
 
 @group(0) @binding(8) var<storage> last_instances: array<Instance>;
@@ -42,9 +43,10 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     let instance = instances[record.instance];
     let mesh = meshes[instance.mesh];
     let local = load_vertex(mesh, vertex_address(mesh, record.header, corner.index));
-    out.clip = view.clip_from_relative * vec4f(place(instance, local.position), 1.0);
+    let position = place_moving(instance, local.position, 0u);
+    out.clip = view.clip_from_relative * vec4f(position, 1.0);
 #ifdef SAMPLES
-    out.position = place(instance, local.position);
+    out.position = position;
 #endif
     out.normal = unit_or(cofactors(instance) * local.normal, vec3f(0.0));
     out.color = local.color * vec4f(instance.tint, 1.0);
@@ -58,7 +60,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     out.uvs = local.uvs;
 #endif
 #ifdef MOTION
-    out.last_clip = view.last_clip_from_relative * vec4f(place(last_instances[record.instance], local.position), 1.0);
+    out.last_clip = view.last_clip_from_relative * vec4f(place_moving(last_instances[record.instance], local.position, 1u), 1.0);
 #endif
     return out;
 }

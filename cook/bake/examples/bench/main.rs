@@ -1,6 +1,7 @@
 //! Times each baker beside its peer, on generated sources and on the files given. `scripts/bench` runs it.
 
 mod dag;
+mod erosion;
 mod shape;
 mod texture;
 
@@ -61,5 +62,6 @@ fn main() -> Result<()> {
     println!("On {} threads, median of {ROUNDS}", rayon::current_num_threads());
     texture::table(&images)?;
     dag::table(&meshes)?;
-    shape::table(&meshes)
+    shape::table(&meshes)?;
+    erosion::table()
 }

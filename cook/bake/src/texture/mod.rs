@@ -2,6 +2,7 @@
 
 mod cutout;
 mod encode;
+mod gaussian;
 mod hdr;
 mod resample;
 mod texels;
@@ -141,21 +142,39 @@ pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, Ba
     Ok(Texture::write(shape, mips))
 }
 
+/// What an image in an array is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[non_exhaustive]
+pub enum LayerKind {
+    /// sRGB colour and opacity.
+    Color,
+    /// White, with its coverage in alpha, which is linear.
+    Mask,
+    /// Tangent-space normals.
+    Normal,
+    /// Colour and height for tiling without a pattern: made Gaussian, with the way back as a companion.
+    Ground,
+}
+
 /// Everything but the source that shapes an image in a scene's array.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
 pub struct LayerParams {
     /// A power of two, from 4.
     pub side: u32,
-    /// Its coverage goes into alpha, which is linear.
-    pub is_mask: bool,
+    /// What it is.
+    pub kind: LayerKind,
     /// How long the encoder searches.
     pub preset: Preset,
 }
 
-/// Builds a square of BC7, whatever the image's own shape.
-pub fn bake_layer(file: &[u8], LayerParams { side, is_mask, preset }: LayerParams) -> Result<Vec<u8>, BakeError> {
-    let (mut image, usage) = (decode(file)?, Usage::Color { alpha: true });
-    if is_mask {
+/// Builds a square, whatever the image's own shape.
+pub fn bake_layer(file: &[u8], LayerParams { side, kind, preset }: LayerParams) -> Result<Vec<u8>, BakeError> {
+    let (mut image, usage) =
+        (decode(file)?, if kind == LayerKind::Normal { Usage::Normal } else { Usage::Color { alpha: true } });
+    if kind == LayerKind::Ground {
+        return Ok(gaussian::bake(&Codes::from_image(image, usage), side, preset));
+    }
+    if kind == LayerKind::Mask {
         let Codes { size, pixels, .. } = Codes::from_image(image, Usage::Mask(Channel::Coverage));
         let white = |x: u32, y: u32| [255, 255, 255, pixels[y as usize * size.0 as usize + x as usize][0]].into();
         image = image::RgbaImage::from_fn(size.0, size.1, white).into();

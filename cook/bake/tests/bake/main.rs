@@ -3,9 +3,12 @@
 mod chain;
 mod dag;
 mod decoded;
+mod erosion;
+mod erosion_reference;
 mod hard_meshes;
 mod image_files;
 mod lighting;
 mod pinned;
+mod terrain;
 mod texture;
 mod vertices;

@@ -103,3 +103,45 @@ fn recipes_name_the_library_versions_that_are_built() {
         assert!(lock.contains(&format!("name = \"{name}\"\nversion = \"{version}\"")), "{name} is not at {version}");
     }
 }
+
+#[test]
+fn the_terrain_recipes_make_the_pinned_bytes() {
+    use cookhouse_bake::terrain::Step;
+    let keys = "size = [100, 70]\ngenerator = { kind = 'canyon', wavelength = 150, amplitude = 30, island = 90 }\nerosion = {}
+        layer = [{ name = 'a' }, { where = { slope = [10, 50], wear = [0.3, 1], patches = [9, 0.7] } }]
+        road = [{ points = [[0, 0], [9, 20], [40, 22]], width = 3, layer = 'a' }]\nscatter = [{ sources = ['a'], spacing = 3, layers = ['a'] }]";
+    let (own, Some(cookhouse_formats::scene_file::HeightSource::Generator(grid, relief))) =
+        crate::terrain::terrain(keys)
+    else {
+        panic!()
+    };
+    let steps = [
+        Step::Generate(grid, relief, Some(Default::default())),
+        Step::Tiles(own.layers.iter().map(|layer| (layer.rule, false)).collect(), own.roads.clone()),
+        Step::Heightfields(2),
+        Step::Scatter(2, own.roads, own.scatters[0].clone().into()),
+    ];
+    let fields = steps[0].bake(Vec::new()).unwrap();
+    let tiles = steps[1].bake(vec![fields.clone()]).unwrap();
+    let all = [fields, tiles.clone(), steps[2].bake(vec![tiles.clone()]).unwrap(), steps[3].bake(vec![tiles]).unwrap()];
+    let pins: Vec<_> = steps.iter().zip(all).map(|(step, artefact)| pin(step.recipe(), &[artefact])).collect();
+    assert_eq!(
+        pins,
+        ["8955bed7238a4961", "9b380396f29a986b", "060e5a693baae708", "b8cecacec367bccf"]
+            .map(|hash| (1, hash.to_owned()))
+    );
+}
+
+#[test]
+fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
+    // The table, unlike BC7, is the same on every instruction set.
+    let params = texture::LayerParams {
+        side: 32,
+        kind: texture::LayerKind::Ground,
+        preset: cookhouse_formats::settings::Preset::Fast,
+    };
+    let artefact = texture::bake_layer(&images::png(40, 24, images::clouds), params).unwrap();
+    let table =
+        cookhouse_formats::texture::Texture::open(&artefact).unwrap().read_companion(&artefact).unwrap().unwrap();
+    assert_eq!(pin(texture::recipe(), &[table]), (2, "53d67e59019a5180".into()));
+}

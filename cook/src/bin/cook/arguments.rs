@@ -23,6 +23,8 @@ pub(crate) enum Command {
     Inspect(Inspect),
     /// Write a pack's scene as a mesh, at any detail and in any pose, or one of its textures
     Export(Export),
+    /// Write a generated rock, plant or ground texture
+    Generate(Generate),
     /// List how two packs differ
     Diff(Diff),
     /// Look into a cache, check it, or make room in it
@@ -180,8 +182,8 @@ pub(crate) struct Inspect {
 pub(crate) struct Export {
     /// A .pack or .cooked file
     pub(crate) pack: PathBuf,
-    /// MESH.glb or .obj, or IMAGE.dds, .ktx2 or .png
-    #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "obj", "dds", "ktx2", "png"]))]
+    /// MESH.glb or .obj; IMAGE.dds, .ktx2 or .png; or FIELD.exr, .png, .r16, .raw or .r32
+    #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "obj", "dds", "ktx2", "png", "exr", "r16", "raw", "r32"]))]
     pub(crate) output: PathBuf,
     /// The error allowed: metres or, with --eye, metres for each metre of distance
     #[arg(long, value_name = "E", value_parser = error)]
@@ -201,12 +203,35 @@ pub(crate) struct Export {
     /// The texture to write, as `cook inspect` names it [default: the only one]
     #[arg(long, value_name = "NAME")]
     pub(crate) texture: Option<String>,
+    /// The terrain's field to write
+    #[arg(long, value_name = "NAME", value_parser = cookhouse_cook::FIELDS, conflicts_with_all = ["texture", "error", "triangles", "clip", "time"])]
+    pub(crate) field: Option<String>,
+}
+
+#[derive(Args)]
+pub(crate) struct Generate {
+    /// rock, pine, oak, bush, fern or grass; far-pine and so on for their impostors; or ground-sand, ground-rock, ground-soil or ground-grass
+    #[arg(value_name = "KIND")]
+    pub(crate) kind: String,
+    /// MODEL.glb, or GROUND.png, beside which GROUND_normal.png is written
+    #[arg(short, long, value_name = "FILE", value_parser = path_ending_in(&["glb", "png"]))]
+    pub(crate) output: PathBuf,
+    /// Picks one of them
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    pub(crate) seed: u64,
+    /// A ground texture's side
+    #[arg(long, value_name = "PIXELS", default_value_t = 1024, value_parser = clap::value_parser!(u32).range(16..=4096))]
+    pub(crate) size: u32,
 }
 
 impl Export {
     /// Whether a mesh is asked for, and not a texture. Options for the other kind are wrong usage.
     pub(crate) fn is_mesh(&self) -> bool {
         let is_mesh = path_ending_in(&["glb", "obj"])(&self.output.to_string_lossy()).is_ok();
+        if path_ending_in(&["exr", "r16", "raw", "r32"])(&self.output.to_string_lossy()).is_ok() {
+            clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, "this kind of file needs --field\n")
+                .exit();
+        }
         let for_meshes = self.error.is_some() || self.triangles.is_some() || self.clip.is_some() || self.time.is_some();
         if if is_mesh { self.texture.is_some() } else { for_meshes } {
             let why = "--texture is for an image, and --error, --triangles, --clip and --time are for a mesh\n";

@@ -5,16 +5,17 @@ mod building;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write, stdout};
+use std::path::Path;
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::Parser;
-use cookhouse_cook::{Detail, Moment, open_pack, upkeep};
+use cookhouse_cook::{Detail, FieldReport, Moment, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::text::printable;
 use serde::Serialize;
 
-use arguments::{Cache, CacheCommand, Command, Diff, Export, Inspect};
+use arguments::{Cache, CacheCommand, Command, Diff, Export, Generate, Inspect};
 use building::Mode;
 
 fn main() -> ExitCode {
@@ -23,8 +24,10 @@ fn main() -> ExitCode {
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
         Command::Watch(arguments) => building::run(arguments, Mode::Watch),
         Command::Inspect(arguments) => inspect(&arguments),
+        Command::Export(Export { pack, output, field: Some(field), .. }) => export_field(&pack, &output, &field),
         Command::Export(arguments) if arguments.is_mesh() => export_mesh(&arguments),
         Command::Export(arguments) => export_texture(&arguments),
+        Command::Generate(arguments) => generate(&arguments),
         Command::Diff(arguments) => diff(&arguments),
         Command::Cache(arguments) => cache(arguments),
         Command::Work { input, output } => cookhouse_cook::work(&input, &output).map(ExitCode::from),
@@ -82,6 +85,20 @@ fn cache(Cache { command, cache, json }: Cache) -> Result<ExitCode> {
             upkeep::collect(&cache, &options).and_then(|done| print(json, &done, [&done]))
         }
     }
+}
+
+fn generate(Generate { kind, output, seed, size }: &Generate) -> Result<ExitCode> {
+    cookhouse_cook::generate(kind, *seed, *size, output)?
+        .iter()
+        .try_for_each(|path| writeln!(stdout(), "{}", path.display()))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn export_field(pack: &Path, output: &Path, field: &str) -> Result<ExitCode> {
+    let FieldReport { size: [columns, rows], range: [least, most], .. } =
+        cookhouse_cook::export_field(&open_pack(pack)?, output, field)?;
+    writeln!(stdout(), "{}: {columns}x{rows}, from {least} to {most}", output.display())?;
+    Ok(ExitCode::SUCCESS)
 }
 
 fn export_texture(arguments: &Export) -> Result<ExitCode> {

@@ -12,7 +12,7 @@ use crate::geometry::Draws;
 use crate::gpu::{RasterState, begin_render};
 use crate::graph::{Graph, Handle};
 use crate::material::Materials;
-use crate::screen::ScreenPass;
+use crate::screen::{ScreenPass, switches};
 
 /// Whether a view takes the lit picture's place.
 pub(crate) fn hides_light(view: DebugView) -> bool {
@@ -34,12 +34,23 @@ pub(crate) fn draw<'a>(
         let pass = ScreenPass::new(DEBUG_VIEW, Vec::new()).textures(gbuffer.textures());
         pass.bindings(draws.bindings.clone()).add(graph, "debug view", &[target]);
     }
-    if settings.debug.wireframe {
+    let lines = switches([
+        ("WIREFRAME", settings.debug.wireframe),
+        ("BORDERS", settings.debug.patch_borders || settings.debug.wireframe),
+    ]);
+    let wireframe = settings.debug.wireframe;
+    if !lines.is_empty() {
         graph.pass("wireframe", &[draws.handle, gbuffer.depth, target], &[target], move |context, encoder| {
             let state = RasterState { depth: Some((DEPTH_FORMAT, false)), ..line_state(context.view(target)) };
             let mut pass = begin_render(encoder, &[context.view(target)], Some(context.view(gbuffer.depth)), false);
-            context.gpu.render_pipeline(WIREFRAME, &[], &state).set(context.gpu, &mut pass, &draws.bindings);
-            draws.geometry.lists.draw_edges(context, &mut pass);
+            if wireframe {
+                context.gpu.render_pipeline(WIREFRAME, &[], &state).set(context.gpu, &mut pass, &draws.bindings);
+                draws.geometry.lists.draw_edges(context, &mut pass);
+            }
+            if let Some(terrain) = &draws.geometry.terrain {
+                let state = RasterState { primitive: Default::default(), ..state };
+                terrain.draw_lines((context, &mut pass), (&lines, &state), &draws.bindings);
+            }
         });
     }
 }

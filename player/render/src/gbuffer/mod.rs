@@ -49,6 +49,8 @@ struct Raster<'a> {
     depth: Handle,
     /// If not, it draws onto depth that is there already.
     writes_depth: bool,
+    /// Whether the terrain's depth is there already.
+    over_ground: bool,
 }
 
 impl<'a> Raster<'a> {
@@ -59,10 +61,10 @@ impl<'a> Raster<'a> {
         selected: (&Draws<'a>, &'a [Stage]),
         materials: &'a Materials,
     ) {
-        let (Self { purpose, switches, offered, colors, depth, writes_depth }, draws, stages) =
+        let (Self { purpose, switches, offered, colors, depth, writes_depth, over_ground }, draws, stages) =
             (self, selected.0.clone(), selected.1);
         let clears = stages != [Stage::Late];
-        let clears_depth = clears && writes_depth;
+        let clears_depth = clears && writes_depth && !over_ground;
         let kept = colors.iter().filter(|_| !clears).chain((!clears_depth).then_some(&depth));
         let reads: Vec<Handle> = kept.copied().chain([draws.handle]).collect();
         graph.pass(name, &reads, &[colors.as_slice(), &[depth]].concat(), move |context, encoder| {
@@ -81,7 +83,15 @@ impl<'a> Raster<'a> {
 
     fn coverage(draws: &Draws<'a>, colors: Vec<Handle>, depth: Handle, writes_depth: bool) -> Self {
         let offered = draws.bindings.clone();
-        Self { purpose: Purpose::Coverage, switches: Vec::new(), offered, colors, depth, writes_depth }
+        Self {
+            purpose: Purpose::Coverage,
+            switches: Vec::new(),
+            offered,
+            colors,
+            depth,
+            writes_depth,
+            over_ground: false,
+        }
     }
 }
 
@@ -106,7 +116,9 @@ pub(crate) fn draw<'a>(
         colors: colors[..count].into(),
         depth,
         writes_depth: !prepass,
+        over_ground: false,
     };
+    let mut ground = None;
     for stages in selection.stages.chunks(1) {
         let late = usize::from(stages == [Stage::Late]);
         let (names, raster) = match (prepass, thin) {
@@ -117,11 +129,20 @@ pub(crate) fn draw<'a>(
         graph.pass(["select", "select late"][late], &[handle], &[handle], move |context, encoder| {
             geometry.select(context, encoder, selection, stages[0]);
         });
-        raster.add(graph, names[late], (draws, stages), materials);
+        ground = ground
+            .or_else(|| geometry.terrain.as_ref().map(|terrain| (terrain, terrain.draw_depth(graph, draws, depth))));
+        Raster { over_ground: ground.is_some(), ..raster }.add(graph, names[late], (draws, stages), materials);
         geometry.build_pyramid(graph, stages[0], depth, handle);
     }
     if prepass {
-        surfaces.add(graph, "gbuffer", (draws, selection.stages), materials);
+        surfaces.clone().add(graph, "gbuffer", (draws, selection.stages), materials);
+    }
+    if let Some((terrain, own)) = ground {
+        terrain.fill(&surfaces.switches, [own, depth]).bindings(surfaces.offered).after(handle).add(
+            graph,
+            "terrain surface",
+            &surfaces.colors,
+        );
     }
     GBuffer { colors, count, depth }
 }

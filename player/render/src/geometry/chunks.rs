@@ -46,6 +46,17 @@ struct Chunk {
     items: Range<usize>,
     bounds: Bounds,
     root_triangles: u32,
+    /// A bit for each item that is not the empty place of a prop.
+    present: u64,
+}
+
+impl Chunk {
+    fn fit(&mut self, items: &[Item], bounds: &[Bounds]) {
+        let own = &items[self.items.clone()];
+        self.bounds = enclose(own, bounds);
+        self.present =
+            own.iter().rfold(0, |bits, item| bits << 1 | u64::from(bounds[item.instance as usize] != Bounds::EMPTY));
+    }
 }
 
 /// What one frame hands to the GPU.
@@ -73,7 +84,8 @@ pub(super) struct Chunks {
 const FAR_FIRST: u32 = 2;
 
 fn flags(material: &Material, used: &MeshUse) -> u32 {
-    u32::from(!material.double_sided)
+    // Wind turns triangles out of their cluster's cone.
+    u32::from(!material.double_sided && used.marks.sway == 0.0)
         + u32::from(is_see_through(material)) * FAR_FIRST
         + u32::from(used.marks.casts_shadows) * 4
 }
@@ -114,16 +126,21 @@ impl Chunks {
         }
         items.sort_by_key(|item| item.material);
         let (mut chunks, mut by_instance) = (Vec::new(), Vec::new());
-        for batch in items.chunk_by_mut(|a, b| a.material == b.material) {
-            arrange(batch, bounds);
+        let is_prop = |item: &Item| world.prop(item.instance).is_some();
+        for batch in items.chunk_by_mut(|a, b| a.material == b.material && is_prop(a) == is_prop(b)) {
+            // Props are in the order of their regions already.
+            if !is_prop(&batch[0]) {
+                arrange(batch, bounds);
+            }
             for own in batch.chunks(CHUNK) {
                 let first = by_instance.len();
                 by_instance.extend(own.iter().map(|item| (item.instance, chunks.len() as u32)));
                 let roots = own.iter().map(|item| sizes[world.instance(item.instance).0.mesh as usize].2 as u32);
                 let (items, root_triangles) = (first..by_instance.len(), roots.max().unwrap_or(0));
-                chunks.push(Chunk { items, bounds: enclose(own, bounds), root_triangles });
+                chunks.push(Chunk { items, bounds: Bounds::EMPTY, root_triangles, present: 0 });
             }
         }
+        chunks.iter_mut().for_each(|chunk| chunk.fit(&items, bounds));
         by_instance.sort_unstable();
         Self { items, worst_case, chunks, by_instance }
     }
@@ -139,7 +156,7 @@ impl Chunks {
             from_here.iter().take_while(move |own| own.0 == instance).map(|own| own.1 as usize)
         };
         for index in moved.iter().flat_map(of).collect::<BTreeSet<_>>() {
-            self.chunks[index].bounds = enclose(&self.items[self.chunks[index].items.clone()], bounds);
+            self.chunks[index].fit(&self.items, bounds);
         }
     }
 
@@ -152,11 +169,12 @@ impl Chunks {
         settings: &PlayerSettings,
     ) -> Submission {
         let members = |chunk: &Chunk| match &hidden {
-            _ if settings.culling.frustum && !sight.contains(&chunk.bounds) => 0,
-            None => u64::MAX >> (CHUNK - chunk.items.len()),
+            _ if chunk.present == 0 || (settings.culling.frustum && !sight.contains(&chunk.bounds)) => 0,
+            None => chunk.present,
             Some(hidden) if hidden(&chunk.bounds) => 0,
             Some(hidden) => {
-                let shown = self.items[chunk.items.clone()].iter().map(|item| !hidden(&bounds[item.instance as usize]));
+                let boxes = self.items[chunk.items.clone()].iter().map(|item| &bounds[item.instance as usize]);
+                let shown = boxes.map(|own| *own != Bounds::EMPTY && !hidden(own));
                 shown.rfold(0, |members, shown| members << 1 | u64::from(shown))
             }
         };

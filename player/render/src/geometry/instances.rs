@@ -2,7 +2,7 @@
 
 use cookhouse_formats::mesh::{Mesh, max_scale};
 use cookhouse_formats::pack::Artefact;
-use cookhouse_formats::scene::MeshUse;
+
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, Vec3};
 
@@ -24,7 +24,9 @@ shared_struct! {
         tint: Vec3,
         marks: u32,
         lod_center: Vec3,
-        _end: u32,
+        sway: f32,
+        up: Vec3,
+        shrinks: u32,
     }
 }
 
@@ -33,9 +35,18 @@ impl Instance {
         (self.marks >> 1 & 1) as usize
     }
 
-    fn new((used, to_world): (&MeshUse, &DAffine3)) -> Self {
+    /// With its box in the world. `mesh_bounds` has each mesh's.
+    fn new(world: &World, index: u32, mesh_bounds: &[[Vec3; 2]]) -> (Self, Bounds) {
+        let ((used, to_world), prop) = (world.instance(index), world.prop(index));
+        if prop.is_some() && *to_world == DAffine3::ZERO {
+            return (Self { mesh: used.mesh, ..Self::default() }, Bounds::EMPTY);
+        }
+        let ([least, most], up) =
+            (mesh_bounds[used.mesh as usize], to_world.matrix3.row(1).as_vec3().normalize_or_zero());
+        let height = (least * up).max(most * up).element_sum().max(1e-6);
+        let sway = used.marks.sway * height;
         let (linear, (position_high, position_low)) = (to_world.matrix3.as_mat3(), split(to_world.translation));
-        Self {
+        let row = Self {
             x_axis: linear.x_axis,
             scale: (max_scale(&to_world.matrix3) as f32).max(f32::MIN_POSITIVE),
             y_axis: linear.y_axis,
@@ -46,13 +57,16 @@ impl Instance {
             lod_near: used.lod.map_or(0.0, |range| range.near),
             position_low,
             lod_far: used.lod.map_or(f32::MAX, |range| range.far.min(f32::MAX)),
-            tint: used.tint.into(),
+            tint: prop.map_or(used.tint.into(), |own| own.0),
             marks: u32::from(used.marks.receives_shadows)
                 | u32::from(used.marks.outlined) << 1
                 | u32::from((used.marks.shadow_bias * 16.0).round() as u8) << 8,
             lod_center: used.lod.map_or(Vec3::ZERO, |range| range.center),
-            ..Self::default()
-        }
+            sway,
+            up: up / height,
+            shrinks: prop.is_some_and(|own| own.1).into(),
+        };
+        (row, Bounds::placed([least - sway, most + sway], to_world))
     }
 }
 
@@ -76,14 +90,15 @@ impl Instances {
     pub(super) fn new(gpu: &Gpu, world: &World, meshes: &[(Mesh, Artefact)]) -> Result<Self, RenderError> {
         let mesh_bounds: Vec<_> =
             meshes.iter().map(|(mesh, _)| mesh.hierarchy.first().map_or(mesh.bounds, |top| top.bounds)).collect();
-        let rows: Vec<_> = world.instances().map(Instance::new).collect();
+        let (rows, bounds): (Vec<_>, _) =
+            (0..).zip(world.instances()).map(|(index, _)| Instance::new(world, index, &mesh_bounds)).unzip();
         Ok(Self {
             table: gpu.table("instances", &rows)?,
             last_table: gpu.table("instances", &rows)?,
             outlined: rows.iter().map(Instance::outlines).sum(),
             rows,
             moved: Vec::new(),
-            bounds: world.instances().map(|(used, at)| Bounds::placed(mesh_bounds[used.mesh as usize], at)).collect(),
+            bounds,
             mesh_bounds,
             revision: world.revision(),
         })
@@ -96,10 +111,10 @@ impl Instances {
         let before = std::mem::replace(&mut self.moved, moved.clone());
         gpu.write_some(&self.last_table, &before, |index| self.rows[index as usize]);
         for &index in &moved {
-            let (used, to_world) = world.instance(index);
-            let old = std::mem::replace(&mut self.rows[index as usize], Instance::new((used, to_world)));
-            self.outlined = self.outlined + usize::from(used.marks.outlined) - old.outlines();
-            self.bounds[index as usize] = Bounds::placed(self.mesh_bounds[used.mesh as usize], to_world);
+            let (row, bounds) = Instance::new(world, index, &self.mesh_bounds);
+            self.outlined =
+                self.outlined + row.outlines() - std::mem::replace(&mut self.rows[index as usize], row).outlines();
+            self.bounds[index as usize] = bounds;
         }
         gpu.write_some(&self.table, &moved, |index| self.rows[index as usize]);
         moved

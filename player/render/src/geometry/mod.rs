@@ -8,20 +8,22 @@ mod lists;
 mod residency;
 mod select;
 mod tables;
+mod wind;
 
 pub(crate) use select::{Draws, Selection, Stage};
 
 use std::sync::Arc;
 
 use cookhouse_formats::mesh::{GroupId, Mesh};
-use cookhouse_formats::pack::Artefact;
+use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::settings::{Antialiasing, DebugView, PlayerSettings};
 use cookhouse_stream::PageId;
 use cookhouse_world::{Bounds, World};
-use glam::DVec3;
+use glam::{DVec3, Vec4};
 
 use crate::gpu::Bindable;
 use crate::occlusion::{Occluders, Pyramid};
+use crate::terrain::Terrain;
 use crate::view::{Sight, View};
 use crate::{Gpu, RenderError};
 use chunks::Chunks;
@@ -57,9 +59,13 @@ pub(crate) struct Geometry {
     frozen: Option<Sight>,
     /// The camera's, whose view is not the picture's while it is frozen.
     pub(crate) selection: Selection,
-    /// Whether some instance is chosen by its distance from the camera.
-    pub(crate) has_authored_levels: bool,
+    /// Whether anything is chosen by its distance from the camera.
+    pub(crate) follows_camera: bool,
     stamp: u32,
+    /// Now and in the last frame; absent if nothing sways.
+    pub(crate) winds: Option<[Vec4; 2]>,
+    /// It is selected and drawn along with the meshes.
+    pub(crate) terrain: Option<Terrain>,
     pub(crate) residency: Residency,
     pub(crate) lists: Lists,
     pub(crate) feedback: Feedback,
@@ -70,6 +76,7 @@ pub(crate) struct Geometry {
 impl Geometry {
     pub(crate) fn new(
         gpu: &Gpu,
+        pack: &Pack,
         meshes: Arc<[(Mesh, Artefact)]>,
         world: &World,
         settings: &PlayerSettings,
@@ -85,8 +92,13 @@ impl Geometry {
             history: None,
             frozen: None,
             selection: Selection::new(gpu, chunks.len())?,
-            has_authored_levels: world.instances().any(|(used, _)| used.lod.is_some()),
+            follows_camera: world.surface().is_some() || world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
+            terrain: Terrain::new(gpu, pack, world, settings)?,
+            winds: world
+                .instances()
+                .any(|(used, _)| used.marks.sway > 0.0)
+                .then(|| [wind::at(world.time(), &settings.wind); 2]),
             lists: Lists::new(gpu, &chunks, instances.bounds.len(), settings.lod.max_triangles)?,
             feedback: Feedback::new(gpu, residency.stream.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
@@ -97,7 +109,7 @@ impl Geometry {
         })
     }
 
-    /// Follows changes to the world and the settings. Returns whether an instance has moved.
+    /// Follows changes to the world and the settings. Returns whether anything has moved.
     pub(crate) fn follow(&mut self, gpu: &Gpu, world: &World, settings: &PlayerSettings) -> Result<bool, RenderError> {
         let moved = self.instances.follow(gpu, world);
         self.chunks.follow(&moved, &self.instances.bounds);
@@ -107,7 +119,8 @@ impl Geometry {
         if self.residency.budget_mb != settings.stream.geometry_mb {
             self.residency = Residency::new(gpu, &self.meshes, settings.stream.geometry_mb)?;
         }
-        Ok(!moved.is_empty())
+        self.winds = self.winds.map(|[last, _]| [wind::at(world.time(), &settings.wind), last]);
+        Ok(!moved.is_empty() || self.winds.is_some_and(|[now, last]| now != last))
     }
 
     /// Culls on the CPU for a picture of `shown`, and uploads what selection starts from.
@@ -159,8 +172,22 @@ impl Geometry {
     ) {
         self.stamp = self.stamp % u32::MAX + 1;
         selection.submit(gpu, self.chunks.submit(sight, &self.instances.bounds, None::<fn(&Bounds) -> bool>, settings));
-        gpu.write(&selection.view, 0, &[View::new(sight, sight.tolerance(error, 0.0), 1.0, DebugView::Lit)]);
+        let mut view = View::new(sight, sight.tolerance(error, 0.0), 1.0, DebugView::Lit);
+        view.winds = self.winds.unwrap_or_default();
+        gpu.write(&selection.view, 0, &[view]);
         self.write_phases(gpu, selection, sight, Viewer::Light(camera), settings);
+    }
+
+    /// Moves the terrain's windows to the view that selects. Returns whether its surface has changed.
+    pub(crate) fn aim_terrain(
+        &mut self,
+        gpu: &Gpu,
+        shown: Sight,
+        still: Option<u32>,
+        settings: &PlayerSettings,
+    ) -> Result<bool, RenderError> {
+        let sight = self.frozen.filter(|_| settings.debug.freeze_culling).unwrap_or(shown);
+        self.terrain.as_mut().map_or(Ok(false), |terrain| terrain.aim(gpu, sight, still, settings))
     }
 
     pub(crate) fn has_outlines(&self) -> bool {
@@ -183,7 +210,9 @@ impl Geometry {
             ("pyramid", &self.pyramid.buffer),
         ];
         let all = buffers.into_iter().chain(self.lists.buffers()).chain(more.iter().copied());
-        all.map(|(name, buffer)| (name, buffer.as_entire_binding())).collect()
+        all.map(|(name, buffer)| (name, buffer.as_entire_binding()))
+            .chain(self.terrain.iter().flat_map(Terrain::bindings))
+            .collect()
     }
 
     /// The clusters of the last frame, in drawing order. This waits for the GPU.

@@ -4,7 +4,7 @@
 //! Occlusion is culled in two phases, after Haar and Aaltonen, "GPU-Driven Rendering Pipelines" (2015).
 
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{SELECT, TRAVERSE};
+use cookhouse_shaders::{SELECT, TERRAIN_SELECT, TRAVERSE};
 use glam::{DVec3, Mat4, Vec3};
 
 use super::Geometry;
@@ -183,6 +183,7 @@ impl Geometry {
         };
         let (once, submission) = (Workgroups::Grid(1, 1), &own.submission);
         if !late {
+            self.terrain.iter().for_each(|terrain| run(TERRAIN_SELECT, &turn(0).0, &terrain.kernels()));
             run(TRAVERSE, &turn(0).0, &[("open_items", Workgroups::Grid(submission.slots.len() as u32, 1))]);
         }
         for (offered, entries) in (0..depth).map(turn) {

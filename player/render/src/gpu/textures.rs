@@ -3,7 +3,7 @@
 use cookhouse_formats::FormatError;
 use cookhouse_formats::container::Source;
 use cookhouse_formats::mesh::ANISOTROPY;
-use cookhouse_formats::pack::Artefact;
+
 use cookhouse_formats::scene::{Sampler, Wrap};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use wgpu::TextureUsages;
@@ -101,6 +101,36 @@ impl Gpu {
         ))
     }
 
+    /// An empty array that the CPU writes.
+    pub(crate) fn array_of(
+        &self,
+        label: &str,
+        format: wgpu::TextureFormat,
+        side: u32,
+        layers: u32,
+    ) -> wgpu::TextureView {
+        self.texture(label, format, [side, side, array_layers(layers)], (1, 1), TextureUsages::COPY_DST)
+            .create_view(&Default::default())
+    }
+
+    /// Writes a square of texels at a column, a row and a layer, before the next submission.
+    pub(crate) fn write_square<T: bytemuck::Pod>(&self, target: &wgpu::TextureView, [x, y, z]: [u32; 3], texels: &[T]) {
+        let side = texels.len().isqrt() as u32;
+        let place =
+            wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x, y, z }, ..target.texture().as_image_copy() };
+        let layout = wgpu::TexelCopyBufferLayout {
+            offset: 0,
+            bytes_per_row: Some(side * size_of::<T>() as u32),
+            rows_per_image: None,
+        };
+        self.queue.write_texture(
+            place,
+            bytemuck::cast_slice(texels),
+            layout,
+            wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
+        );
+    }
+
     /// An empty texture for a cooked one's mips from `first_level` on.
     pub(crate) fn texture_for(&self, texture: &Texture, first_level: u32) -> Result<wgpu::Texture, FormatError> {
         let shape = texture.shape;
@@ -111,6 +141,7 @@ impl Gpu {
             TextureFormat::Bc5 => wgpu::TextureFormat::Bc5RgUnorm,
             TextureFormat::Bc6h => wgpu::TextureFormat::Bc6hRgbUfloat,
             TextureFormat::Bc7Srgb => wgpu::TextureFormat::Bc7RgbaUnormSrgb,
+            TextureFormat::Bc7 => wgpu::TextureFormat::Bc7RgbaUnorm,
             TextureFormat::R8 => wgpu::TextureFormat::R8Unorm,
             TextureFormat::Rg8 => wgpu::TextureFormat::Rg8Unorm,
             TextureFormat::Rgba8Srgb => wgpu::TextureFormat::Rgba8UnormSrgb,
@@ -146,7 +177,7 @@ impl Gpu {
     }
 
     /// Uploads cooked textures of one shape as the layers of an array.
-    pub(crate) fn upload_array(&self, layers: &[(Texture, Artefact)]) -> Result<wgpu::TextureView, FormatError> {
+    pub(crate) fn upload_array(&self, layers: &[(Texture, impl Source)]) -> Result<wgpu::TextureView, FormatError> {
         let mut whole = layers[0].0.clone();
         if layers
             .iter()

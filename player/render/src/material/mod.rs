@@ -155,6 +155,9 @@ impl Materials {
     ) {
         let (gpu, lists) = (context.gpu, &draws.geometry.lists);
         let (batches, mut shared) = (&draws.selection.submission.materials, HashMap::new());
+        if let Some(terrain) = draws.geometry.terrain.as_ref().filter(|_| stages != [Stage::Late]) {
+            looks.iter().for_each(|look| terrain.draw((context, pass), look, offered));
+        }
         let sources = || self.materials.iter().map(|material| &material.source);
         let looks: Vec<_> = looks.iter().map(|look| (look, self.compiler.variants(gpu, look, sources()))).collect();
         lists.set_indices(pass);

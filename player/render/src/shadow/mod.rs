@@ -41,7 +41,7 @@ shared_struct! {
 }
 
 /// All that a map's content follows from, apart from the scene: the light's view, the error in texels, and the
-/// camera if that chooses among authored levels.
+/// camera if that chooses among levels.
 type Content = (Viewpoint, f32, Option<DVec3>);
 
 #[derive(Default)]
@@ -189,7 +189,7 @@ impl Shadows {
         for layer in self.maps.iter_mut().flat_map(|maps| &mut maps.layers) {
             let error = layer.wanted.map_or(0.0, |view| view.coarseness * settings.lod.error_px);
             let content =
-                layer.wanted.map(|view| (view.sight.viewpoint, error, geometry.has_authored_levels.then_some(eye)));
+                layer.wanted.map(|view| (view.sight.viewpoint, error, geometry.follows_camera.then_some(eye)));
             if changed || content != std::mem::replace(&mut layer.content, content) {
                 (layer.redraws, layer.content) = (REDRAWS, content);
             }

@@ -1,0 +1,88 @@
+//! The simulation's state. A row holds its fields one after another, each with a wall cell at either end.
+
+use super::lanes::WIDEST;
+
+/// The height of the cells around the map, in metres. Nothing flows up to them, and they have nothing to give.
+pub(super) const WALL: f32 = 1e12;
+
+/// The fields that never change.
+pub(super) mod fixed {
+    /// The source's height, in metres.
+    pub(crate) const HEIGHT: usize = 0;
+    pub(crate) const SOFTNESS: usize = 1;
+    pub(crate) const FIELDS: usize = 2;
+}
+
+/// What a cell holds.
+pub(super) mod stock {
+    /// How far the ground has risen. It is kept apart from the height, whose rounding would swallow small steps.
+    pub(crate) const RISE: usize = 0;
+    pub(crate) const WATER: usize = 1;
+    pub(crate) const SEDIMENT: usize = 2;
+    /// The least `RISE` so far.
+    pub(crate) const LOWEST: usize = 3;
+    pub(crate) const FLOW: usize = 4;
+    pub(crate) const FIELDS: usize = 5;
+}
+
+/// What a cell offers its neighbours.
+pub(super) mod offer {
+    /// The first of eight fluxes, one for each pipe out of the cell.
+    pub(crate) const FLUX: usize = 0;
+    /// The sediment in a unit of flux.
+    pub(crate) const LOAD: usize = 8;
+    /// The soil that slides and creeps down a unit of drop.
+    pub(crate) const SLIP: usize = 9;
+    /// The stock's `RISE` as the iteration began.
+    pub(crate) const RISE: usize = 10;
+    pub(crate) const FIELDS: usize = 11;
+}
+
+/// `FIELDS` values for each cell of a row. Column 0 is a wall, and so is every column after the map's last.
+pub(super) struct Row<const FIELDS: usize> {
+    values: Vec<f32>,
+    length: usize,
+}
+
+pub(super) type Fixed = Row<{ fixed::FIELDS }>;
+pub(super) type Stock = Row<{ stock::FIELDS }>;
+pub(super) type Offer = Row<{ offer::FIELDS }>;
+
+impl<const FIELDS: usize> Row<FIELDS> {
+    /// All zeros.
+    pub(super) fn new(columns: usize) -> Self {
+        let length = columns.next_multiple_of(WIDEST) + 2;
+        Self { values: vec![0.0; Self::pitch(length) * FIELDS], length }
+    }
+
+    /// The distance between fields: an odd number of cache lines, so that a cell's fields fall in different sets.
+    #[inline(always)]
+    fn pitch(length: usize) -> usize {
+        (length.div_ceil(16) | 1) * 16
+    }
+
+    /// The length of each field.
+    pub(super) fn length(&self) -> usize {
+        self.length
+    }
+
+    /// The fields. Rows that are cut by one `length` are known to be equally long, which spares bounds checks.
+    #[inline(always)]
+    pub(super) fn fields(&self, length: usize) -> [&[f32]; FIELDS] {
+        let mut fields = [&[][..]; FIELDS];
+        for (index, field) in fields.iter_mut().enumerate() {
+            *field = &self.values[index * Self::pitch(length)..][..length];
+        }
+        fields
+    }
+
+    #[inline(always)]
+    pub(super) fn fields_mut(&mut self, length: usize) -> [&mut [f32]; FIELDS] {
+        let mut rest = &mut self.values[..];
+        std::array::from_fn(|_| {
+            let field;
+            (field, rest) = std::mem::take(&mut rest).split_at_mut(Self::pitch(length));
+            &mut field[..length]
+        })
+    }
+}

@@ -1,0 +1,79 @@
+//! Ground textures that tile.
+
+mod grass;
+mod pebbles;
+pub(crate) mod rock;
+mod sand;
+mod soil;
+
+use crate::canvas::Canvas;
+use crate::png;
+use crate::random::Random;
+
+/// A smaller image is painted at no less than this side and shrunk, so that its fine detail does not alias.
+const LEAST_PAINTED_SIDE: usize = 512;
+
+/// One texel in this many lies below the heights that alpha spans, and one above.
+const OUTLIERS: usize = 2000;
+
+/// A kind of ground.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Ground {
+    /// Wind ripples, over 3 m.
+    Sand,
+    /// A fractured cliff face, over 8 m. Its beds run across the image.
+    Rock,
+    /// Earth with pebbles and litter, over 3 m.
+    Soil,
+    /// Turf, over 3 m.
+    Grass,
+}
+
+impl Ground {
+    /// Every kind.
+    pub const ALL: [Self; 4] = [Self::Sand, Self::Rock, Self::Soil, Self::Grass];
+
+    /// In lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Sand => "sand",
+            Self::Rock => "rock",
+            Self::Soil => "soil",
+            Self::Grass => "grass",
+        }
+    }
+}
+
+/// Two PNG files that tile.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct GroundImages {
+    /// RGBA: the albedo in sRGB, and the height in alpha.
+    pub color: Vec<u8>,
+    /// RGB: the normal in tangent space, with green pointing up the image.
+    pub normal: Vec<u8>,
+}
+
+/// Images of `side` pixels a side, which is clamped to between 16 and 4096. A seed is the same ground at any side.
+pub fn ground(kind: Ground, seed: u64, side: u32) -> GroundImages {
+    let (paint, metres): (fn(&mut Random, usize) -> Canvas, _) = match kind {
+        Ground::Sand => (sand::paint, sand::METRES),
+        Ground::Rock => (rock::paint, rock::METRES),
+        Ground::Soil => (soil::paint, soil::METRES),
+        Ground::Grass => (grass::paint, grass::METRES),
+    };
+    let side = side.clamp(16, 4096) as usize;
+    let factor = LEAST_PAINTED_SIDE.div_ceil(side);
+    let canvas = paint(&mut Random::new(kind.name(), seed), side * factor).shrunk(factor);
+    let [low, high] = height_range(&canvas);
+    GroundImages {
+        color: png::color(&canvas, |texel| (texel.height - low) / (high - low)),
+        normal: png::normals(&canvas, metres),
+    }
+}
+
+fn height_range(canvas: &Canvas) -> [f32; 2] {
+    let mut heights: Vec<f32> = canvas.texels.iter().map(|texel| texel.height).collect();
+    let outliers = heights.len() / OUTLIERS;
+    [outliers, heights.len() - 1 - outliers].map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1)
+}

@@ -1,0 +1,36 @@
+//! The bytes depend on the arguments alone.
+
+use cookhouse_generate::{Ground, Model, ground, model};
+
+/// FNV-1a.
+fn hash(bytes: &[u8]) -> String {
+    let step = |hash: u64, &byte: &u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
+    format!("{:016x}", bytes.iter().fold(0xcbf2_9ce4_8422_2325, step))
+}
+
+#[test]
+fn every_kind_has_its_pinned_bytes_at_any_worker_count() {
+    let pinned = [
+        "rock 97322caf599b89ad",
+        "pine 540dddddf50fe971",
+        "oak 79092dda159bec17",
+        "bush 46636b2f7d432336",
+        "fern 7864480ca86dde00",
+        "grass e9119c87eebbafad",
+        "ground-sand 2150e4bd8c0fa3ec",
+        "ground-rock 35b4e51e19ede47f",
+        "ground-soil ec0b4f92c7b3f812",
+        "ground-grass 10ed3d81c3310f06",
+    ];
+    for workers in [1, 3] {
+        let hashes = rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap().install(|| {
+            let models = Model::ALL.map(|kind| format!("{} {}", kind.name(), hash(&model(kind, 1))));
+            let grounds = Ground::ALL.map(|kind| {
+                let images = ground(kind, 1, 256);
+                format!("ground-{} {}", kind.name(), hash(&[images.color, images.normal].concat()))
+            });
+            [&models[..], &grounds].concat()
+        });
+        assert_eq!(hashes, pinned, "with {workers} workers");
+    }
+}

@@ -1,0 +1,6 @@
+//! Gates for the generators, which read the files as any other program would.
+
+mod determinism;
+mod glb;
+mod ground;
+mod models;

@@ -1,0 +1,109 @@
+//! Rocks and plants.
+
+use std::collections::HashMap;
+use std::sync::LazyLock;
+
+use cookhouse_generate::{Model, model};
+use glam::Vec3;
+
+use crate::glb::Glb;
+
+const SEEDS: [u64; 4] = [0, 1, 2, u64::MAX];
+
+static MODELS: LazyLock<Vec<(Model, u64, Glb)>> = LazyLock::new(|| {
+    Model::ALL.into_iter().flat_map(|kind| SEEDS.map(|seed| (kind, seed, Glb::read(&model(kind, seed))))).collect()
+});
+
+fn bounds(glb: &Glb) -> (Vec3, Vec3) {
+    let corners = glb.triangles("POSITION").into_iter().flatten();
+    corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)))
+}
+
+#[test]
+fn models_have_their_size_and_budget_and_stand_at_the_origin() {
+    for (kind, seed, glb) in &*MODELS {
+        let (height, width, triangles) = match kind {
+            Model::Rock => (0.45..1.5, 1.49..1.51, 500..3000),
+            Model::Pine => (12.5..15.5, 4.0..9.0, 2000..6000),
+            Model::Oak => (9.5..12.5, 8.0..13.5, 2000..6000),
+            Model::Bush => (1.1..1.55, 1.3..2.5, 500..3000),
+            Model::Fern => (0.55..0.85, 1.1..2.0, 300..3000),
+            _ => (0.33..0.52, 1.0..1.6, 100..400),
+        };
+        let ((low, high), count) = (bounds(glb), glb.triangles("POSITION").len());
+        let (size, middle) = (high - low, low.midpoint(high));
+        let about = format!("{kind:?} {seed}: {low} to {high}, {count} triangles");
+        assert!(
+            height.contains(&high.y) && width.contains(&size.x.max(size.z)) && triangles.contains(&count),
+            "{about}"
+        );
+        assert!(low.y < -0.01 && low.y > -0.6 && low.y > -0.26 * high.y, "{about}");
+        assert!(middle.with_y(0.0).length() < size.x * 0.25, "{about}");
+    }
+}
+
+#[test]
+fn seeds_give_different_shapes() {
+    for same_kind in MODELS.chunks(SEEDS.len()) {
+        for pair in same_kind.windows(2) {
+            let [(low, high), (other_low, other_high)] = [0, 1].map(|i| bounds(&pair[i].2));
+            assert!(low.distance(other_low) + high.distance(other_high) > 0.02 * high.y, "{:?}", pair[0].0);
+        }
+    }
+}
+
+#[test]
+fn triangles_have_area_and_unit_normals_on_their_front() {
+    for (kind, seed, glb) in &*MODELS {
+        let (positions, mut backwards) = (glb.triangles("POSITION"), 0);
+        for (&[a, b, c], normals) in positions.iter().zip(glb.triangles("NORMAL")) {
+            let front = (b - a).cross(c - a);
+            assert!(front.length() > 1e-7, "{kind:?} {seed}: {a} {b} {c}");
+            assert!(normals.iter().all(|normal| (normal.length() - 1.0).abs() < 1e-4), "{kind:?} {seed}");
+            backwards += usize::from(front.dot(normals.iter().sum()) < 0.0);
+        }
+        assert!(backwards * 100 <= positions.len(), "{kind:?} {seed}: {backwards}");
+    }
+}
+
+#[test]
+fn rocks_are_closed_and_wound_outwards() {
+    for (_, seed, glb) in MODELS.iter().filter(|(kind, ..)| *kind == Model::Rock) {
+        let (mut edges, mut volume) = (HashMap::new(), 0.0);
+        for [a, b, c] in glb.triangles("POSITION") {
+            volume += a.dot(b.cross(c)) / 6.0;
+            for edge in [[a, b], [b, c], [c, a]] {
+                *edges.entry(edge.map(|end| end.to_array().map(f32::to_bits))).or_insert(0) += 1;
+            }
+        }
+        assert!(edges.iter().all(|(&[a, b], &count)| count == 1 && edges.contains_key(&[b, a])), "seed {seed}");
+        assert!((0.25..2.0).contains(&volume), "seed {seed}: {volume}");
+    }
+}
+
+#[test]
+fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
+    const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
+    for (kind, _, glb) in MODELS.iter().filter(|(kind, seed, _)| *kind != Model::Rock && *seed == 0) {
+        assert!(glb.primitives().len() <= 2 && glb.document["nodes"].as_array().unwrap().len() == 1);
+        let leaves = glb.item("materials", &glb.primitives().last().unwrap()["material"]);
+        assert!(leaves["doubleSided"] == true && leaves["alphaMode"] == "MASK", "{kind:?}");
+        assert!(leaves["extensions"][TRANSMISSION]["diffuseTransmissionFactor"].is_number());
+        assert!(glb.document["extensionsUsed"].as_array().unwrap().contains(&TRANSMISSION.into()));
+        if matches!(kind, Model::Pine | Model::Oak | Model::Bush) {
+            let texture = glb.item("textures", &leaves["pbrMetallicRoughness"]["baseColorTexture"]["index"]);
+            let image = image::load_from_memory(glb.bytes("images", &texture["source"])).unwrap().into_rgba8();
+            assert!(image.pixels().filter(|pixel| pixel[3] >= 128).count() * 2 > image.pixels().len(), "{kind:?}");
+        }
+    }
+}
+
+#[test]
+fn a_pines_impostor_has_its_bounds_and_shows_a_green_cone() {
+    let (far, near) = (Glb::read(&cookhouse_generate::impostor(Model::Pine, 1)), Glb::read(&model(Model::Pine, 1)));
+    assert!(bounds(&far).0.abs_diff_eq(bounds(&near).0, 1e-4) && bounds(&far).1.abs_diff_eq(bounds(&near).1, 1e-4));
+    assert_eq!(far.triangles("POSITION").len(), 10);
+    let image = image::load_from_memory(far.bytes("images", &0.into())).unwrap().into_rgba8();
+    let green = |y: u32| (0..128).filter(|&x| image[(x, y)][3] >= 128 && image[(x, y)][1] > image[(x, y)][0]).count();
+    assert!(green(1) == 0 && green(90) > 50 && green(90) > 2 * green(24), "{} {}", green(24), green(90));
+}

@@ -1,0 +1,161 @@
+//! The terrain's steps. Each reads the artefact of one before it, so editing a layer erodes nothing again.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use cookhouse_bake::terrain::{MapParams, Step};
+use cookhouse_cache::Digest;
+use cookhouse_formats::pack::{ArtefactRef, Asset};
+use cookhouse_formats::scene_file::{HeightSource, TerrainEntry};
+use cookhouse_formats::terrain::{Heights, Terrain};
+
+use super::context::{Context, Next, Piece, piece};
+use super::graph::{Outcome, Request};
+use super::steps::{Cause, Done};
+use super::task::Task;
+use crate::records::Derivation;
+
+/// A scene file's terrain, with its files found.
+pub(super) struct TerrainJob {
+    /// Its place among the plan's scenes, and that scene's file.
+    pub(super) scene: (usize, PathBuf),
+    pub(super) entry: TerrainEntry,
+    pub(super) heightmap: Option<PathBuf>,
+    /// For each layer: its map, its normals and its paint.
+    pub(super) images: Vec<[Option<PathBuf>; 3]>,
+}
+
+/// One of the terrain's artefacts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Part {
+    Fields,
+    Tiles,
+    Heightfields,
+    Scatter(usize),
+}
+
+impl Part {
+    fn name(self) -> String {
+        match self {
+            Self::Fields => "fields".into(),
+            Self::Tiles => "tiles".into(),
+            Self::Heightfields => "heightfields".into(),
+            Self::Scatter(index) => format!("scatter {}", index + 1),
+        }
+    }
+
+    /// The part that it is made from.
+    pub(super) fn source(self) -> Option<Self> {
+        match self {
+            Self::Fields => None,
+            Self::Tiles => Some(Self::Fields),
+            _ => Some(Self::Tiles),
+        }
+    }
+}
+
+impl TerrainJob {
+    /// None if the heights are generated while playing.
+    pub(super) fn parts(&self) -> Vec<Part> {
+        let Terrain { collides, scatters, .. } = &self.entry.terrain;
+        let all = [Part::Fields, Part::Tiles].into_iter().chain(collides.then_some(Part::Heightfields));
+        all.chain((0..scatters.len()).map(Part::Scatter)).filter(|_| self.entry.source.is_some()).collect()
+    }
+
+    pub(super) fn label(&self, part: Part) -> String {
+        match &self.heightmap {
+            Some(path) if part == Part::Fields => path.display().to_string(),
+            _ => format!("{}: terrain {}", self.scene.1.display(), part.name()),
+        }
+    }
+
+    /// The step, and the files that it reads.
+    fn step(&self, part: Part) -> (Step, Vec<&PathBuf>) {
+        let (Terrain { layers, roads, scatters, .. }, erosion) = (&self.entry.terrain, self.entry.erosion);
+        match (part, &self.entry.source) {
+            (Part::Fields, Some(HeightSource::Generator(grid, relief))) => {
+                (Step::Generate(*grid, *relief, erosion), Vec::new())
+            }
+            (Part::Fields, &Some(HeightSource::Map { cell, range, raw_size, .. })) => {
+                let raw_bytes = match self.heightmap.as_deref().map(crate::extension).as_deref() {
+                    Some("r16" | "raw") => Some(2),
+                    Some("r32") => Some(4),
+                    _ => None,
+                };
+                (Step::Map(MapParams { cell, range, raw_bytes, raw_size }, erosion), self.heightmap.iter().collect())
+            }
+            (Part::Heightfields, _) => (Step::Heightfields(layers.len()), Vec::new()),
+            (Part::Scatter(index), _) => {
+                // How props look and how far they are seen has no bearing on where they stand.
+                let mut scatter = scatters[index].clone();
+                (scatter.distance, scatter.near, scatter.shrinks, scatter.scale, scatter.tints, scatter.align) =
+                    Default::default();
+                (Step::Scatter(layers.len(), roads.clone(), scatter.into()), Vec::new())
+            }
+            _ => {
+                let rules = layers.iter().zip(&self.images).map(|(layer, images)| (layer.rule, images[2].is_some()));
+                (
+                    Step::Tiles(rules.collect(), roads.clone()),
+                    self.images.iter().filter_map(|images| images[2].as_ref()).collect(),
+                )
+            }
+        }
+    }
+
+    /// Looks a part up, and else bakes it from the artefact of its source.
+    pub(super) fn request<'a>(
+        &'a self,
+        context: &'a Context,
+        part: Part,
+        source: Option<ArtefactRef>,
+    ) -> Piece<'a, Outcome> {
+        let ((step, files), label) = (self.step(part), self.label(part));
+        let start = source.iter().fold(Derivation::new(step.recipe(), &step), |own, source| {
+            own.with("terrain", Some(Digest(source.hash.0)))
+        });
+        let finish = move |done: Done| Ok(Outcome::Made(Request::Terrain(part), self.label(part), done.into(), None));
+        piece(label.clone(), context.lookup(), 0, move || {
+            let digests = files.iter().map(|path| context.witness.digest(path)).collect::<Result<Vec<_>, _>>()?;
+            let derivation = digests.into_iter().fold(start.clone(), |own, digest| own.with("image", Some(digest)));
+            Ok(match context.tiers.find(&derivation) {
+                Some(done) => Next::Result(finish(done)?),
+                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
+                None => {
+                    let sizes = files.iter().map(|path| path.metadata().map_or(0, |file| file.len()));
+                    let memory = step.memory(sizes.chain(source.map(|own| own.bytes)).sum());
+                    // The key comes from the very bytes that are baked, whatever was looked up.
+                    let load = move || {
+                        let mut inputs =
+                            Vec::from_iter(source.map(|own| context.tiers.bytes(&own)).transpose()?.map(Into::into));
+                        let mut derivation = start;
+                        for path in files {
+                            let (content, bytes) = context.witness.read(path)?;
+                            derivation = derivation.with("image", Some(content));
+                            inputs.push(bytes.into());
+                        }
+                        Ok((derivation, Task::Terrain(inputs, step)))
+                    };
+                    Next::Step(context.bake(label, memory, load, finish))
+                }
+            })
+        })
+    }
+
+    /// Points `terrain` at its artefacts, and returns those.
+    pub(super) fn assemble(&self, terrain: &mut Terrain, artefacts: &HashMap<Request, ArtefactRef>) -> Vec<Asset> {
+        let mut parts = self.parts();
+        parts.retain(|&part| part != Part::Fields || (self.entry.keeps_fields && self.entry.erosion.is_some()));
+        for (index, &part) in (0..).zip(&parts) {
+            match part {
+                Part::Fields => terrain.fields = Some(index),
+                Part::Tiles => terrain.heights = Heights::Stored(index),
+                Part::Heightfields => terrain.heightfields = Some(index),
+                Part::Scatter(own) => terrain.scatters[own].regions = Some(index),
+            }
+        }
+        parts
+            .into_iter()
+            .map(|part| Asset { name: part.name(), artefact: artefacts[&Request::Terrain(part)] })
+            .collect()
+    }
+}

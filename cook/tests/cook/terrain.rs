@@ -1,0 +1,130 @@
+//! Terrain through the command line: maps in and out, its steps, and the generators.
+
+use cookhouse_cook::open_pack;
+use cookhouse_fixtures::Folder;
+use cookhouse_fixtures::images::{encoded, png};
+use glam::DVec2;
+
+use crate::support::{built, cold_pack, cook, cook_json, scene};
+
+fn codes() -> Vec<u16> {
+    (0..131 * 70u32).map(|at| (at * at / 7 % 60_000) as u16).collect()
+}
+
+fn floats(folder: &Folder, field: &str) -> Vec<f32> {
+    cook(folder, &format!("export out.pack --field {field} -o field.r32")).success();
+    bytemuck::pod_collect_to_vec(&folder.read("field.r32"))
+}
+
+#[test]
+fn a_map_of_any_size_comes_back_from_each_format_that_it_is_exported_to() {
+    let folder = Folder::default();
+    let image = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(131, 70, codes()).unwrap();
+    folder.write("map.png", encoded(image, image::ImageFormat::Png));
+    scene(
+        folder.write(
+            "a.scene.toml",
+            "terrain = { heightmap = 'map.png', cell_size = 30, height_range = [-100, 555.35] }",
+        ),
+        "a.scene.toml",
+    );
+    let first = floats(&folder, "height");
+    assert!(first.iter().zip(codes()).all(|(height, code)| (height - (f32::from(code) / 100.0 - 100.0)).abs() < 1e-4));
+    // Columns run along X and rows along Z, around the origin.
+    let surface = open_pack(&folder.path("out.pack")).unwrap().surface().unwrap().unwrap();
+    assert_eq!(surface.sample(DVec2::new(60.0, -1005.0)).unwrap().unwrap().height, first[131 + 67]);
+    assert_eq!(surface.sample(DVec2::new(1951.0, 0.0)).unwrap(), None);
+    for (kind, keys) in
+        [("exr", ""), ("r32", "raw_size = [131, 70]"), ("png", "RANGE"), ("r16", "raw_size = [131, 70]\nRANGE")]
+    {
+        let said = cook(&folder, &format!("export out.pack --field height -o copy.{kind}")).success();
+        let range = format!("height_range = [{}]", said.split("from ").nth(1).unwrap().trim().replace(" to", ","));
+        scene(
+            folder.write(
+                "a.scene.toml",
+                format!("[terrain]\nheightmap = 'copy.{kind}'\n{}", keys.replace("RANGE", &range)),
+            ),
+            "a.scene.toml",
+        );
+        assert!(floats(&folder, "height").iter().zip(&first).all(|(a, b)| (a - b).abs() < 0.01), "{kind}");
+    }
+}
+
+const ISLAND: &str = "[terrain]
+generator = { amplitude = 30, wavelength = 60 }
+size = [96, 96]
+erosion.iterations = 20
+layer = [{ name = 'grass', color = [0, 1, 0] }, { where.flow = [0.9, 1] }]
+scatter = [{ sources = ['rock.glb'], spacing = 5, scale = [1, 2] }]";
+
+#[test]
+fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() {
+    let folder = Folder::default();
+    cook(&folder, "generate rock -o rock.glb").success();
+    scene(folder.write("a.scene.toml", ISLAND), "a.scene.toml");
+    let [height, deposit, wear] = ["height", "deposit", "wear"].map(|field| floats(&folder, field));
+    assert_eq!(
+        built(&folder, "a.scene.toml", "terrain", "name"),
+        serde_json::json!(["fields", "tiles", "heightfields", "scatter 1"])
+    );
+    for (old, new, steps) in [
+        ("[0, 1, 0]", "[1, 1, 0]", 0),
+        ("[1, 2]", "[1, 3]", 0),
+        ("spacing = 5", "spacing = 4", 1),
+        ("0.9", "0.8", 3),
+        ("= 20", "= 0", 4),
+    ] {
+        folder.write("a.scene.toml", ISLAND.replace(old, new));
+        assert_eq!(
+            cook_json(&folder, "build a.scene.toml -o out.pack --dry-run")["pending"].as_array().map_or(0, Vec::len),
+            steps,
+            "{new}"
+        );
+        assert_eq!(cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"], steps, "{new}");
+        assert!(folder.read("out.pack") == cold_pack(&folder, "a.scene.toml --jobs 3"), "{new}");
+    }
+    let balance = floats(&folder, "height")
+        .into_iter()
+        .enumerate()
+        .map(|(at, source)| source - wear[at] + deposit[at] - height[at]);
+    assert!(balance.map(f32::abs).fold(0.0, f32::max) < 1e-3 && wear.iter().any(|&own| own > 0.01));
+}
+
+#[test]
+fn a_map_that_would_be_misread_is_refused_by_name() {
+    let folder = Folder::default();
+    folder.write("odd.r16", [0; 20]).write("gap.r32", bytemuck::cast_slice(&[0.0, 1.0, f32::MIN, 2.0f32]));
+    folder
+        .write("line.png", png(9, 1, |_, _| [0; 4]))
+        .write("junk.png", "junk")
+        .write("cliff.r32", bytemuck::cast_slice(&[0.0, 0.0, 9e3, 0.0f32]));
+    for (file, cause) in [
+        ("odd.r16", "`raw_size`"),
+        ("gap.r32", "column 0 of row 1"),
+        ("line.png", "needs 2"),
+        ("junk.png", "cannot read"),
+        ("absent.png", "line 1"),
+    ] {
+        cook(folder.write("a.scene.toml", format!("terrain.heightmap = '{file}'")), "build a.scene.toml -o out.pack")
+            .assert_ends(1, &[file, cause]);
+    }
+    cook(folder.write("a.scene.toml", "terrain.heightmap = 'cliff.r32'"), "build a.scene.toml -o out.pack")
+        .assert_ends(1, &["a.scene.toml", "4,000 m"]);
+    cook(
+        folder.write("a.scene.toml", "terrain = { generator = {}, size = [1e5, 1e5] }"),
+        "build a.scene.toml -o out.pack",
+    )
+    .assert_ends(1, &["16,385"]);
+    scene(folder.write("a.scene.toml", "terrain = { generator = {}, runtime = true }"), "a.scene.toml");
+    cook(&folder, "export out.pack --field height -o a.exr").assert_ends(1, &["out.pack", "no end"]);
+    cook(&folder, "export out.pack -o a.exr").assert_ends(2, &["--field"]);
+}
+
+#[test]
+fn generate_writes_a_ground_with_its_normals_and_names_the_kinds() {
+    let folder = Folder::default();
+    cook(&folder, "generate ground-sand -o dune.png --size 32").success();
+    assert!(["dune.png", "dune_normal.png"].iter().all(|name| image::open(folder.path(name)).unwrap().width() == 32));
+    cook(&folder, "generate fir -o a.glb").assert_ends(1, &["far-pine", "ground-soil"]);
+    cook(&folder, "generate pine -o a.png").assert_ends(1, &["a.png", ".glb"]);
+}

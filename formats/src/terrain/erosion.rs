@@ -1,0 +1,70 @@
+//! A scene file's `[terrain.erosion]` table.
+
+use serde::{Deserialize, Serialize};
+
+/// How water and gravity wear a terrain. `docs/erosion.md` gives the method.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Erosion {
+    /// Steps of the simulation, 0 to 10,000. Water moves at most a cell in each. 0 changes nothing.
+    pub iterations: u32,
+    /// A multiple of the usual rainfall, 0 to 4. With more, gullies start nearer the ridges. 0 leaves only
+    /// sliding and creep.
+    pub rain: f32,
+    /// The share of the water that dries up in an iteration, 0 to 0.5. With more, streams are shorter.
+    pub evaporation: f32,
+    /// A multiple of the usual rate at which streams cut, 0 to 4.
+    pub cutting: f32,
+    /// A multiple of the sediment that a stream usually carries, 0 to 4. With less, fans are steeper and start higher.
+    pub capacity: f32,
+    /// The share of the sediment above capacity that settles in an iteration, 0.05 to 0.5.
+    pub settling: f32,
+    /// The steepest slope that stays put, in degrees from 5 to 85.
+    pub talus_degrees: f32,
+    /// How fast steeper ground slides, from 0 (never) to 1 (about as fast as is stable).
+    pub sliding: f32,
+    /// A multiple of the usual creep of soil on every slope, 0 to 10. More rounds ridges and erases rills.
+    pub creep: f32,
+    /// How much the ground's hardness varies from place to place, 0 to 1. At 0, a smooth slope stays smooth.
+    pub variation: f32,
+    /// Chooses the pattern of hardness. Any value.
+    pub seed: u32,
+}
+
+impl Default for Erosion {
+    fn default() -> Self {
+        Self {
+            iterations: 300,
+            rain: 1.0,
+            evaporation: 0.005,
+            cutting: 1.0,
+            capacity: 1.0,
+            settling: 0.2,
+            talus_degrees: 40.0,
+            sliding: 0.6,
+            creep: 1.0,
+            variation: 0.8,
+            seed: 0,
+        }
+    }
+}
+
+impl Erosion {
+    /// Names the first value that is out of its range.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let rules = [
+            (self.iterations <= 10_000, "erosion's `iterations` must be from 0 to 10000"),
+            ((0.0..=4.0).contains(&self.rain), "erosion's `rain` must be from 0 to 4"),
+            ((0.0..=0.5).contains(&self.evaporation), "erosion's `evaporation` must be from 0 to 0.5"),
+            ((0.0..=4.0).contains(&self.cutting), "erosion's `cutting` must be from 0 to 4"),
+            ((0.0..=4.0).contains(&self.capacity), "erosion's `capacity` must be from 0 to 4"),
+            ((0.05..=0.5).contains(&self.settling), "erosion's `settling` must be from 0.05 to 0.5"),
+            ((5.0..=85.0).contains(&self.talus_degrees), "erosion's `talus_degrees` must be from 5 to 85"),
+            ((0.0..=1.0).contains(&self.sliding), "erosion's `sliding` must be from 0 to 1"),
+            ((0.0..=10.0).contains(&self.creep), "erosion's `creep` must be from 0 to 10"),
+            ((0.0..=1.0).contains(&self.variation), "erosion's `variation` must be from 0 to 1"),
+        ];
+        rules.into_iter().try_for_each(|(holds, rule)| if holds { Ok(()) } else { Err(rule) })
+    }
+}

@@ -1,0 +1,96 @@
+//! Where samples and tiles lie.
+
+use glam::{DVec2, IVec2, UVec2};
+use serde::{Deserialize, Serialize};
+
+use super::within;
+
+/// The levels of every terrain's pyramid. Each has cells twice as wide as the one before.
+pub const LEVELS: u32 = 7;
+/// The cells along a tile, which loads on its own.
+pub const TILE_CELLS: i32 = 64;
+/// The cells along a patch, which is drawn on its own.
+pub const PATCH_CELLS: i32 = 16;
+
+/// An endless grid's samples run this far each way, which keeps every index well within 32 bits.
+const ENDLESS_REACH: i32 = 1 << 29;
+
+/// A tile. Its first sample is number `at × TILE_CELLS` of its level.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct TileId {
+    /// 0 is the finest.
+    pub level: u32,
+    /// Along X and Z.
+    pub at: IVec2,
+}
+
+/// The finest level's samples. Sample `n` of a level lies where sample `2n` of the next finer one does.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Grid {
+    /// The metres between samples.
+    pub cell: f64,
+    /// Along X and Z, centred on the origin. If absent there is no end, and sample 0 is at the origin.
+    pub samples: Option<UVec2>,
+}
+
+impl Grid {
+    /// Says what is wrong with it.
+    pub fn check(&self) -> Result<(), &'static str> {
+        within(self.cell, 0.01..=900.0, "`cell_size` is from 0.01 to 900 metres")?;
+        let mut sides = self.samples.iter().flat_map(|samples| samples.to_array());
+        sides.try_for_each(|side| {
+            within(side, 2..=ENDLESS_REACH as u32, "a terrain is from 1 to 500,000,000 cells along each side")
+        })
+    }
+
+    /// The first and the last sample of a level. A coarse level's last may lie beyond the edge, and stands for it.
+    pub fn span(&self, level: u32) -> [IVec2; 2] {
+        let ends = self
+            .samples
+            .map_or([-ENDLESS_REACH, ENDLESS_REACH].map(IVec2::splat), |own| [IVec2::ZERO, own.as_ivec2() - 1]);
+        [ends[0] >> level, (ends[1] + ((1 << level) - 1)) >> level]
+    }
+
+    /// The first and the last of the squares of `cells` that cover a level.
+    pub fn squares(&self, level: u32, cells: i32) -> [IVec2; 2] {
+        let [first, last] = self.span(level);
+        [first, last - 1].map(|sample| sample.div_euclid(IVec2::splat(cells)))
+    }
+
+    /// Every tile, in the order in which they are stored: from the finest level, row after row.
+    pub fn tiles(&self) -> impl Iterator<Item = TileId> {
+        (0..LEVELS).flat_map(|level| each_of(self.squares(level, TILE_CELLS)).map(move |at| TileId { level, at }))
+    }
+
+    /// A tile's place among [`Self::tiles`].
+    pub(super) fn place_of(&self, id: TileId) -> usize {
+        let count = |level| (self.squares(level, TILE_CELLS)[1] + 1).as_usizevec2();
+        (0..id.level).map(|level| count(level).element_product()).sum::<usize>()
+            + id.at.y as usize * count(id.level).x
+            + id.at.x as usize
+    }
+
+    /// The X and Z of a point that is given in the finest samples.
+    pub fn position(&self, samples: DVec2) -> DVec2 {
+        (samples - self.middle()) * self.cell
+    }
+
+    /// The inverse of [`Self::position`].
+    pub fn locate(&self, position: DVec2) -> DVec2 {
+        position / self.cell + self.middle()
+    }
+
+    fn middle(&self) -> DVec2 {
+        self.samples.map_or(DVec2::ZERO, |samples| (samples.as_dvec2() - 1.0) / 2.0)
+    }
+
+    /// The least and the greatest X and Z.
+    pub fn corners(&self) -> [DVec2; 2] {
+        self.span(0).map(|sample| self.position(sample.as_dvec2()))
+    }
+}
+
+/// Each point from the first to the last, row after row.
+pub fn each_of([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> + Clone {
+    (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
+}

@@ -1,0 +1,104 @@
+//! Terrain: what a scene says of it, its tiles, and the one surface that drawing, collision and scatter read.
+
+mod erosion;
+mod grid;
+mod noise;
+mod paint;
+mod relief;
+mod roads;
+mod scatter;
+mod surface;
+mod table;
+mod tile;
+
+pub use erosion::Erosion;
+pub use grid::{Grid, LEVELS, PATCH_CELLS, TILE_CELLS, TileId, each_of};
+pub use paint::{Layer, Rule, Site, Strata, paint};
+pub use relief::{Landform, Relief};
+pub use roads::{Road, Roads};
+pub use scatter::{Prop, Scatter};
+pub use surface::{CollisionTile, Sample, Surface};
+pub use table::Table;
+pub use tile::{Land, Patch, Tile};
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+/// The most layers. Each costs a byte for every sample.
+pub const MAX_LAYERS: usize = 127;
+
+/// Where the heights come from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Heights {
+    /// A [`Table`] of [`Tile`]s, by its index in the manifest's `terrain`.
+    Stored(u32),
+    /// A generator, evaluated while playing.
+    Generated(Grid, Relief),
+}
+
+/// A scene's terrain. It lies in the world's own space, centred on the origin.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Terrain {
+    /// The node that stands for it, as in a ray's hit.
+    pub node: u32,
+    /// The surface.
+    pub heights: Heights,
+    /// Whether bodies and rays meet it.
+    pub collides: bool,
+    /// A table of Jolt's heightfields. Without it they are made while playing.
+    pub heightfields: Option<u32>,
+    /// A table of what erosion left: height, flow, deposit and wear.
+    pub fields: Option<u32>,
+    /// There is at least one.
+    pub layers: Vec<Layer>,
+    /// Later ones lie over earlier ones.
+    pub roads: Vec<Road>,
+    /// What stands on it.
+    pub scatters: Vec<Scatter>,
+}
+
+impl Terrain {
+    /// Every mesh that it scatters.
+    pub fn props(&self) -> impl Iterator<Item = &crate::scene::MeshUse> {
+        self.scatters.iter().flat_map(|scatter| scatter.models.iter().flatten().map(|(used, _)| used))
+    }
+
+    /// Says what is wrong with its numbers.
+    pub fn check(&self) -> Result<(), &'static str> {
+        if !(1..=MAX_LAYERS).contains(&self.layers.len()) {
+            return Err("a terrain has from 1 to 127 layers");
+        }
+        if let Heights::Generated(grid, relief) = self.heights {
+            grid.check().and(relief.check())?;
+        }
+        let named =
+            self.scatters.iter().flat_map(|scatter| &scatter.layers).chain(self.roads.iter().map(|road| &road.layer));
+        if named.max().is_some_and(|&last| last as usize >= self.layers.len()) {
+            return Err("a road or a scatter names a layer that does not exist");
+        }
+        let length =
+            |road: &Road| road.points.array_windows().map(|&[a, b]| DVec2::distance(a, b)).sum::<f64>() / road.step();
+        if self.roads.iter().map(length).sum::<f64>() > 1e6 {
+            return Err("the roads are more than 500,000 of their widths long");
+        }
+        if self.scatters.iter().map(Scatter::most_resident).sum::<f64>() > Scatter::MAX_RESIDENT {
+            return Err(
+                "the scatters hold more than 2,000,000 places at once; lower a `distance` or raise a `spacing`",
+            );
+        }
+        self.layers.iter().try_for_each(Layer::check)?;
+        self.roads.iter().try_for_each(Road::check)?;
+        self.scatters.iter().try_for_each(Scatter::check)
+    }
+}
+
+/// Fails with `why` unless `value` lies in `range`, as no NaN does.
+fn within<T: PartialOrd>(value: T, range: std::ops::RangeInclusive<T>, why: &'static str) -> Result<(), &'static str> {
+    range.contains(&value).then_some(()).ok_or(why)
+}
+
+fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
+    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
+    t * t * (3.0 - 2.0 * t)
+}

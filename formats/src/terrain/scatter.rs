@@ -1,0 +1,164 @@
+//! Props scattered by rule. Each square of a lattice has one place for a prop, so a region has the same
+//! props whenever and wherever it is worked out, and never more than it has places.
+
+use bytemuck::{Pod, Zeroable};
+use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::noise::hash;
+use super::{Grid, Rule, Site, Surface, within};
+use crate::FileError;
+use crate::scene::MeshUse;
+
+/// The places along a region.
+const SIDE: u32 = 16;
+
+/// Props keep this many of a road's widths from its edge.
+const VERGE: f32 = 0.25;
+
+/// A place that has a prop. The rest follows from a hash of where it is.
+#[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
+#[repr(C)]
+pub struct Prop {
+    /// The ground's.
+    pub height: f32,
+    /// The X and Z of the ground's normal, times 127.
+    pub normal: [i8; 2],
+    /// Within its region, below [`Scatter::PLACES`].
+    pub place: u16,
+}
+
+/// One kind of prop, and where it stands.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Scatter {
+    /// The models that it picks among: each one's meshes, and where they are in it.
+    pub models: Vec<Vec<(MeshUse, DAffine3)>>,
+    /// A table with each region's props. Without it they are worked out while playing.
+    pub regions: Option<u32>,
+    /// The mean metres between places.
+    pub spacing: f32,
+    /// Props are resident and drawn within this many metres of the viewer.
+    pub distance: f32,
+    /// From this many metres on. A nearer level of detail is another scatter with the same places.
+    pub near: f32,
+    /// Whether props shrink away towards `distance`, as they do unless a coarser level takes over.
+    pub shrinks: bool,
+    /// The share of the places that meet the rule that get a prop.
+    pub density: f32,
+    /// Where they stand.
+    pub rule: Rule,
+    /// They stand only on these layers, if there are any.
+    pub layers: Vec<u32>,
+    /// Picks an arrangement.
+    pub seed: u64,
+    /// The least and the greatest factor.
+    pub scale: [f32; 2],
+    /// Each one's tint lies between these.
+    pub tints: [Vec3; 2],
+    /// 0 stands them upright, and 1 along the ground's normal.
+    pub align: f32,
+}
+
+impl Scatter {
+    /// The places in a region.
+    pub const PLACES: u32 = SIDE * SIDE;
+
+    pub(super) const MAX_RESIDENT: f64 = 2e6;
+
+    /// Says what is wrong with it.
+    pub fn check(&self) -> Result<(), &'static str> {
+        within(self.spacing, 0.05..=1e4, "`spacing` is from 0.05 to 10,000 metres")?;
+        within(self.distance, 1.0..=1e6, "`distance` is from 1 to 1,000,000 metres")?;
+        if !(0.0..self.distance).contains(&self.near) {
+            return Err("the distances of `lods` must rise, and be less than `distance`");
+        }
+        [self.density, self.align]
+            .into_iter()
+            .try_for_each(|share| within(share, 0.0..=1.0, "`density` and `align` are from 0 to 1"))?;
+        if ![1e-6, self.scale[0], self.scale[1], 1e6].is_sorted() {
+            return Err("`scale` is the least and the greatest factor, both above 0");
+        }
+        if self.rule.needs_erosion() {
+            return Err("a scatter cannot ask for `flow`, `deposit` or `wear`; name `layers` that do");
+        }
+        self.rule.check()
+    }
+
+    /// The side of a region, in metres. Region 0 starts at the origin.
+    pub fn region_side(&self) -> f64 {
+        f64::from(self.spacing) * f64::from(SIDE)
+    }
+
+    /// The regions along the square that is resident.
+    pub fn window(&self) -> u32 {
+        (2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32 + 1
+    }
+
+    pub(super) fn most_resident(&self) -> f64 {
+        (2.0 * f64::from(self.distance) / f64::from(self.spacing) + 2.0 * f64::from(SIDE)).powi(2)
+    }
+
+    /// The first and the last region on a grid.
+    pub fn span(&self, grid: &Grid) -> [IVec2; 2] {
+        grid.corners()
+            .map(|corner| (corner / self.region_side()).floor().clamp(DVec2::splat(-1e9), DVec2::splat(1e9)).as_ivec2())
+    }
+
+    /// Which of `count` models a place has. It is the same in every region, so that each has the same needs.
+    pub fn model_at(&self, place: u32, count: usize) -> usize {
+        (hash(self.seed, place.into(), 0) % count as u64) as usize
+    }
+
+    /// A place's X and Z, and four numbers from 0 to 1.
+    fn draw(&self, region: IVec2, place: u32) -> (DVec2, [f64; 4]) {
+        let square =
+            region.as_i64vec2() * i64::from(SIDE) + glam::I64Vec2::new((place % SIDE).into(), (place / SIDE).into());
+        let numbers = |salt: u64| {
+            [0, 16, 32, 48]
+                .map(|shift| f64::from((hash(self.seed ^ salt << 56, square.x, square.y) >> shift) as u16) / 65_536.0)
+        };
+        let [x, z, ..] = numbers(1);
+        ((square.as_dvec2() + DVec2::new(x, z)) * f64::from(self.spacing), numbers(2))
+    }
+
+    /// A region's props, in the order of their places.
+    pub fn region(&self, surface: &Surface, region: IVec2) -> Result<Vec<Prop>, FileError> {
+        let mut props = Vec::new();
+        for place in 0..Self::PLACES {
+            let (position, [chance, ..]) = self.draw(region, place);
+            if chance >= self.density.into() || surface.roads.hold(position, VERGE) {
+                continue;
+            }
+            let Some(ground) = surface.sample(position)? else { continue };
+            let site = Site { position, height: ground.height, steepness: ground.slope.length(), ..Site::default() };
+            let on_layers =
+                self.layers.iter().map(|&layer| ground.weights[layer as usize]).reduce(|a, b| a + b).unwrap_or(1.0);
+            if chance < (self.density * on_layers * self.rule.share(&site)).into() {
+                let normal = -ground.slope * 127.0 / (1.0 + ground.slope.length_squared()).sqrt();
+                props.push(Prop {
+                    height: ground.height,
+                    normal: normal.round().to_array().map(|own| own as i8),
+                    place: place as u16,
+                });
+            }
+        }
+        Ok(props)
+    }
+
+    /// From a prop's model to the world, and its tint.
+    pub fn placed(&self, region: IVec2, prop: &Prop) -> (DAffine3, Vec3) {
+        let (position, [_, turn, size, shade]) = self.draw(region, prop.place.into());
+        let lean = DVec2::from(prop.normal.map(f64::from)) / 127.0 * f64::from(self.align);
+        let up = DVec3::new(lean.x, (1.0 - lean.length_squared()).max(1e-4).sqrt(), lean.y).normalize();
+        let rotation = DQuat::from_rotation_arc(DVec3::Y, up) * DQuat::from_rotation_y(turn * std::f64::consts::TAU);
+        // Small ones are the more common.
+        let scale = f64::from(self.scale[0]) + f64::from(self.scale[1] - self.scale[0]) * size * size;
+        let translation = DVec3::new(position.x, prop.height.into(), position.y);
+        (
+            DAffine3::from_scale_rotation_translation(DVec3::splat(scale), rotation, translation),
+            self.tints[0].lerp(self.tints[1], shade as f32),
+        )
+    }
+}

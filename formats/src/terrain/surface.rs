@@ -1,0 +1,203 @@
+//! The one surface that drawing, collision and scatter read, whether it is stored or generated.
+
+use std::collections::VecDeque;
+use std::path::PathBuf;
+use std::sync::{Arc, Mutex, PoisonError};
+
+use glam::{DVec2, DVec3, IVec2, Vec2};
+
+use super::{Grid, Land, Layer, Relief, Road, Roads, Site, TILE_CELLS, Table, Tile, TileId, each_of, paint};
+use crate::FileError;
+use crate::container::Source;
+
+/// The tiles that point queries keep.
+const RECENT_TILES: usize = 32;
+
+/// Jolt's shapes are less than 4,000 metres long.
+const WIDEST_COLLISION_TILE: f64 = 3900.0;
+
+struct Generator {
+    grid: Grid,
+    relief: Relief,
+    layers: Vec<Layer>,
+    roads: Arc<Roads>,
+}
+
+impl Generator {
+    fn place(&self, level: u32, sample: IVec2) -> (DVec2, f64) {
+        (
+            self.grid.position((sample << level).min(self.grid.span(0)[1]).as_dvec2()),
+            self.grid.cell * f64::from(1 << level),
+        )
+    }
+}
+
+impl Land for Generator {
+    const OCCLUSION_STRIDE: i32 = 4;
+
+    fn height(&self, level: u32, sample: IVec2) -> f32 {
+        let (position, spacing) = self.place(level, sample);
+        self.roads.level(position, self.relief.height(position, spacing))
+    }
+
+    fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]) {
+        let (position, spacing) = self.place(level, sample);
+        paint(
+            &self.layers,
+            &Site { position, spacing, height, steepness: slope.length(), ranks: [0.0; 3] },
+            |_| 1.0,
+            weights,
+        );
+        self.roads.cover(position, spacing, weights);
+    }
+}
+
+enum Origin {
+    Stored(Table, Box<dyn Source + Send + Sync>, PathBuf),
+    Generated(Generator),
+}
+
+/// The finest surface at a point.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Sample {
+    /// On the triangles that are drawn and collided with. Each cell's diagonal runs from its least corner.
+    pub height: f32,
+    /// That triangle's rise for each metre along X and along Z.
+    pub slope: Vec2,
+    /// Each layer's weight at the nearest sample.
+    pub weights: Vec<f32>,
+}
+
+/// A square of the finest heights for Jolt, around its own middle.
+pub struct CollisionTile {
+    /// Its middle in the world.
+    pub origin: DVec3,
+    /// Row after row, above the origin. `f32::MAX` is a hole, beyond the terrain's edge.
+    pub heights: Vec<f32>,
+}
+
+/// A terrain's heights and weights. Any thread may ask.
+pub struct Surface {
+    /// Where its samples lie.
+    pub grid: Grid,
+    /// No height lies outside these.
+    pub heights: [f32; 2],
+    /// How many weights a sample has.
+    pub layers: usize,
+    pub(super) roads: Arc<Roads>,
+    origin: Origin,
+    recent: Mutex<VecDeque<(IVec2, Arc<Tile>)>>,
+}
+
+impl Surface {
+    /// From a table of tiles with this many layers. Errors name `path`.
+    pub fn stored(
+        table: Table,
+        bytes: impl Source + Send + Sync + 'static,
+        path: PathBuf,
+        layers: usize,
+        roads: &[Road],
+    ) -> Self {
+        let (grid, heights, roads) = (table.grid, table.heights, Arc::new(Roads::lay(roads, |_| 0.0)));
+        Self {
+            grid,
+            heights,
+            layers,
+            roads,
+            origin: Origin::Stored(table, Box::new(bytes), path),
+            recent: Mutex::default(),
+        }
+    }
+
+    /// From a generator, with nothing stored.
+    pub fn generated(grid: Grid, relief: Relief, layers: &[Layer], roads: &[Road]) -> Self {
+        let roads = Arc::new(Roads::lay(roads, |position| relief.height(position, grid.cell)));
+        let origin = Origin::Generated(Generator { grid, relief, layers: layers.into(), roads: roads.clone() });
+        Self { grid, heights: relief.range(), layers: layers.len(), roads, origin, recent: Mutex::default() }
+    }
+
+    /// Reads or makes one of the grid's tiles.
+    pub fn tile(&self, id: TileId) -> Result<Tile, FileError> {
+        match &self.origin {
+            Origin::Generated(generator) => Ok(Tile::build(&self.grid, generator, id, self.layers)),
+            Origin::Stored(table, bytes, path) => {
+                let tile =
+                    table.read(&**bytes, self.grid.place_of(id)).and_then(|bytes| Tile::read(&bytes, self.layers));
+                tile.map_err(|cause| cause.in_file(path))
+            }
+        }
+    }
+
+    fn finest_tile(&self, at: IVec2) -> Result<Arc<Tile>, FileError> {
+        let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
+        if let Some((_, tile)) = recent().iter().find(|own| own.0 == at) {
+            return Ok(tile.clone());
+        }
+        let (tile, mut recent) = (Arc::new(self.tile(TileId { level: 0, at })?), recent());
+        recent.truncate(RECENT_TILES - 1);
+        recent.push_front((at, tile.clone()));
+        Ok(tile)
+    }
+
+    /// The heights of the finest samples from the first to the last, which lie in one tile.
+    fn finest(&self, ends: [IVec2; 2]) -> Result<Vec<f32>, FileError> {
+        if let Origin::Generated(generator) = &self.origin {
+            return Ok(each_of(ends).map(|sample| generator.height(0, sample)).collect());
+        }
+        let tile = self.finest_tile(ends[0] / TILE_CELLS)?;
+        Ok(each_of(ends).map(|sample| tile.height(sample - ends[0] / TILE_CELLS * TILE_CELLS)).collect())
+    }
+
+    /// The surface at an X and a Z; `None` beyond its edge.
+    pub fn sample(&self, position: DVec2) -> Result<Option<Sample>, FileError> {
+        let (at, [first, last]) = (self.grid.locate(position), self.grid.span(0));
+        if !(at.cmpge(first.as_dvec2() - 1e-6) & at.cmple(last.as_dvec2() + 1e-6)).all() {
+            return Ok(None);
+        }
+        let cell = at.floor().as_ivec2().clamp(first, last - 1);
+        let (corners, part) = (self.finest([cell, cell + 1])?, (at - cell.as_dvec2()).as_vec2());
+        let rise = match part.x >= part.y {
+            true => Vec2::new(corners[1] - corners[0], corners[3] - corners[1]),
+            false => Vec2::new(corners[3] - corners[2], corners[2] - corners[0]),
+        };
+        let (height, slope, nearest) =
+            (corners[0] + rise.dot(part), rise / self.grid.cell as f32, cell + part.round().as_ivec2());
+        let mut weights = vec![0.0; self.layers];
+        if let Origin::Generated(generator) = &self.origin {
+            generator.weights(0, nearest, height, slope, &mut weights);
+        } else {
+            let (tile, own) =
+                (self.finest_tile(cell / TILE_CELLS)?, (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2());
+            let planes = tile.planes.chunks(Tile::SIDE * Tile::SIDE).skip(1);
+            weights = planes.map(|plane| f32::from(plane[own.y * Tile::SIDE + own.x]) / 255.0).collect();
+        }
+        Ok(Some(Sample { height, slope, weights }))
+    }
+
+    /// The cells along a collision tile.
+    pub fn collision_cells(&self) -> i32 {
+        TILE_CELLS.min(1 << ((WIDEST_COLLISION_TILE / self.grid.cell) as u32).ilog2())
+    }
+
+    /// The scale and the offset that centre a heightfield of a collision tile's samples on its origin.
+    pub fn collision_layout(&self) -> [[f32; 3]; 2] {
+        let (cell, corner) =
+            (self.grid.cell as f32, (self.grid.cell * f64::from(self.collision_cells()) / -2.0) as f32);
+        [[cell, 1.0, cell], [corner, 0.0, corner]]
+    }
+
+    /// One of the grid's squares of [`Self::collision_cells`].
+    pub fn collision_tile(&self, at: IVec2) -> Result<CollisionTile, FileError> {
+        let (cells, last) = (self.collision_cells(), self.grid.span(0)[1]);
+        let ends = [at * cells, at * cells + cells];
+        let heights = self.finest(ends)?;
+        let [least, most] =
+            heights.iter().fold([f32::MAX, f32::MIN], |[least, most], &own| [least.min(own), most.max(own)]);
+        let (middle, level) = (self.grid.position((ends[0] + cells / 2).as_dvec2()), least.midpoint(most));
+        let lowered = each_of(ends)
+            .zip(heights)
+            .map(|(sample, height)| if sample.cmple(last).all() { height - level } else { f32::MAX });
+        Ok(CollisionTile { origin: DVec3::new(middle.x, level.into(), middle.y), heights: lowered.collect() })
+    }
+}

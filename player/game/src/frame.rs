@@ -1,0 +1,17 @@
+//! Jolt's space: the world's axes around an origin that can follow the viewer, as Jolt works in single precision.
+
+use glam::{DVec3, Vec3};
+
+/// Bodies within this many metres of the origin along each axis are simulated, where it follows the viewer.
+pub(crate) const REACH: f64 = 3000.0;
+
+/// The origin moves once the viewer is this far from it along an axis.
+pub(crate) const SLACK: f64 = 500.0;
+
+pub(crate) fn from_jolt(vector: impl Into<[f32; 3]>) -> DVec3 {
+    Vec3::from(vector.into()).into()
+}
+
+pub(crate) fn to_jolt<T: From<[f32; 3]>>(vector: DVec3) -> T {
+    vector.as_vec3().to_array().into()
+}

@@ -1,0 +1,103 @@
+//! The terrain's heightfields, resident around the viewer and under what moves.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use cookhouse_formats::FormatError;
+use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::terrain::{CollisionTile, Surface, Table, each_of};
+use cookhouse_world::{NodeId, World};
+use glam::{DVec3, IVec2, Vec3Swizzles};
+use oxijolt::limits::MAX_POSITION;
+use oxijolt::{BodyId, BodySettings, HeightFieldSettings, PhysicsWorld, Shape};
+
+use crate::bodies::restore;
+use crate::frame::to_jolt;
+use crate::{PhysicsError, refused};
+
+/// The most tiles each way from the viewer's, and from a body's.
+const VIEWER_TILES: i32 = 16;
+const BODY_TILES: i32 = 2;
+
+pub(crate) struct Ground {
+    pub(crate) node: NodeId,
+    surface: Arc<Surface>,
+    cooked: Option<(Table, Artefact)>,
+    /// Each with its body, unless it lies too far above or below the origin.
+    resident: BTreeMap<[i32; 2], Option<BodyId>>,
+}
+
+impl Ground {
+    /// Absent if there is no terrain, or it does not collide.
+    pub(crate) fn new(pack: &Pack, world: &World) -> Result<Option<Self>, PhysicsError> {
+        let terrain = world.scene().terrain.as_ref().filter(|terrain| terrain.collides);
+        let (Some(terrain), Some(surface), Some(node)) = (terrain, world.surface().cloned(), world.terrain_node())
+        else {
+            return Ok(None);
+        };
+        Ok(Some(Self {
+            node,
+            surface,
+            cooked: terrain.heightfields.map(|index| pack.terrain_table(index)).transpose()?,
+            resident: BTreeMap::new(),
+        }))
+    }
+
+    /// The most bodies that it adds for a viewer and this many moving bodies.
+    pub(crate) fn most_bodies(dynamic: u32) -> u32 {
+        (2 * VIEWER_TILES + 1).pow(2) as u32 + (2 * BODY_TILES + 1).pow(2) as u32 * dynamic.min(10_000)
+    }
+
+    pub(crate) fn count(&self) -> usize {
+        self.resident.len()
+    }
+
+    fn shape(&self, at: IVec2) -> Result<(DVec3, Shape), PhysicsError> {
+        let (cells, grid) = (self.surface.collision_cells(), self.surface.grid);
+        let Some((table, bytes)) = &self.cooked else {
+            let (CollisionTile { origin, heights }, [scale, offset]) =
+                (self.surface.collision_tile(at)?, self.surface.collision_layout());
+            let settings = HeightFieldSettings::default().bits_per_sample(16).scale(scale.into()).offset(offset.into());
+            return Ok((origin, Shape::new_height_field(cells as u32 + 1, &heights, &settings).map_err(refused)?));
+        };
+        let index = at.y as usize * (grid.squares(0, cells)[1].x as usize + 1) + at.x as usize;
+        let chunk = table.read::<u8>(bytes, index).map_err(|cause| cause.in_file(bytes.path()))?;
+        let (origin, state) =
+            chunk.split_at_checked(size_of::<DVec3>()).ok_or_else(|| FormatError::CutOff.in_file(bytes.path()))?;
+        Ok((bytemuck::pod_read_unaligned(origin), restore(state, bytes.path())?))
+    }
+
+    /// The tiles within `radius` of a point, and no more than `most` each way.
+    fn around(&self, (point, radius): (DVec3, f64), most: i32) -> impl Iterator<Item = [i32; 2]> + use<> {
+        let (cells, grid) = (self.surface.collision_cells(), self.surface.grid);
+        let tile = |offset: f64| (grid.locate(point.xz() + offset) / f64::from(cells)).floor().as_ivec2();
+        let ([first, last], middle) = (grid.squares(0, cells), tile(0.0));
+        let [least, greatest] = [-most, most].map(|step| middle.saturating_add(IVec2::splat(step)));
+        each_of([tile(-radius).max(least).max(first), tile(radius).min(greatest).min(last)]).map(Into::into)
+    }
+
+    /// Keeps the tiles within some distance of the viewer and of each body, and no others.
+    pub(crate) fn cover(
+        &mut self,
+        jolt: &mut PhysicsWorld,
+        frame: DVec3,
+        viewer: Option<(DVec3, f64)>,
+        bodies: &[(DVec3, f64)],
+    ) -> Result<(), PhysicsError> {
+        let of_bodies = bodies.iter().flat_map(|&own| self.around(own, BODY_TILES));
+        let wanted: BTreeSet<_> =
+            viewer.into_iter().flat_map(|own| self.around(own, VIEWER_TILES)).chain(of_bodies).collect();
+        for id in self.resident.extract_if(.., |at, _| !wanted.contains(at)).filter_map(|own| own.1) {
+            jolt.remove_body(id).map_err(refused)?;
+        }
+        for at in wanted.into_iter().filter(|at| !self.resident.contains_key(at)).collect::<Vec<_>>() {
+            let (origin, shape) = self.shape(at.into())?;
+            let create = || {
+                jolt.create_body(&shape, &BodySettings::new_static().friction(0.8).position(to_jolt(origin - frame)))
+            };
+            let id = ((origin - frame).abs().max_element() < MAX_POSITION.into()).then(create);
+            self.resident.insert(at, id.transpose().map_err(refused)?);
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,21 @@
+// Draws the selected patches' depth. Their surface is worked out later, once for each pixel, as their triangles
+// are small and it is costly. With COVERAGE it writes 1 wherever it has drawn.
+
+#import terrain::corner::{GroundVaryings, ground_vertex}
+
+@vertex
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> GroundVaryings {
+    return ground_vertex(index, instance);
+}
+
+#ifdef COVERAGE
+@fragment
+fn fragment(in: GroundVaryings) -> @location(0) vec4f {
+    return vec4f(1.0);
+}
+#else
+@fragment
+fn fragment(in: GroundVaryings) -> @location(0) vec2u {
+    return vec2u(bitcast<u32>(in.clip.z), in.own);
+}
+#endif

@@ -1,0 +1,21 @@
+// Notes the pages that the terrain's pixels in the G-buffer want, from one pixel in four.
+
+#import common::view::{relative_position, view}
+#import gbuffer::read::{load_depth, load_tags}
+#import gbuffer::tags::PAGE_SHIFT
+#import terrain::pages::page_entry
+#import terrain::tiles::{anchor_from_eye, landscape}
+
+@group(0) @binding(1) var<storage, read_write> page_requests: array<u32>;
+
+@compute @workgroup_size(8, 8)
+fn request_pages(@builtin(global_invocation_id) id: vec3u) {
+    let pixel = min(vec2f(id.xy * 2u) + 0.5, view.size - 0.5);
+    let wanted = (load_tags(pixel).y >> PAGE_SHIFT) & 31u;
+    if wanted != 0u {
+        let entry = page_entry(wanted - 1u, (relative_position(pixel, load_depth(pixel)) - anchor_from_eye()).xz / landscape.cell);
+        if entry >= 0 {
+            page_requests[entry] = 1u;
+        }
+    }
+}
