@@ -45,9 +45,7 @@ impl CameraChoice {
             Self::Free(camera) => return Ok(camera.viewpoint()),
             Self::Fixed(viewpoint) => *viewpoint,
             Self::LookAt { eye, target } => Viewpoint::looking_at(*eye, *target, own_fov),
-            Self::Scene => {
-                world.main_camera().unwrap_or_else(|| Viewpoint::framing(world.first_bounds(), aspect, own_fov))
-            }
+            Self::Scene => world.main_camera().unwrap_or_else(|| Viewpoint::framing(world.subject(), aspect, own_fov)),
             Self::Named(name) => match world.cameras().find(|(own, _)| own == name) {
                 Some((_, viewpoint)) => viewpoint,
                 None => match nearest(name, world.cameras().map(|(name, _)| name)) {

@@ -195,9 +195,11 @@ impl Player {
         Ok(self.loaded.renderer.finished_profile()?)
     }
 
-    /// The pages and mips found damaged since the last call. Coarser levels are drawn in their place.
+    /// The pages, mips and tiles found damaged since the last call. Coarser levels are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let props = self.loaded.props.iter_mut().flat_map(|props| props.windows.take_faults());
+        #[cfg(feature = "game")]
+        let props = props.chain(self.physics.iter_mut().flat_map(Physics::take_faults));
         props.chain(self.loaded.renderer.take_faults()).collect()
     }
 

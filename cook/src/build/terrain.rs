@@ -3,16 +3,19 @@
 use std::collections::HashMap;
 use std::path::PathBuf;
 
+use anyhow::{Result, anyhow};
 use cookhouse_bake::terrain::{MapParams, Step};
 use cookhouse_cache::Digest;
 use cookhouse_formats::pack::{ArtefactRef, Asset};
 use cookhouse_formats::scene_file::{HeightSource, TerrainEntry};
-use cookhouse_formats::terrain::{Heights, Terrain};
+use cookhouse_formats::terrain::{Heights, Table, Terrain};
 
 use super::context::{Context, Next, Piece, piece};
-use super::graph::{Outcome, Request};
+use super::graph::{Cooked, Outcome, Request};
+use super::plan::Plan;
 use super::steps::{Cause, Done};
 use super::task::Task;
+use super::tiers::Tiers;
 use crate::records::Derivation;
 
 /// A scene file's terrain, with its files found.
@@ -76,13 +79,16 @@ impl TerrainJob {
             (Part::Fields, Some(HeightSource::Generator(grid, relief))) => {
                 (Step::Generate(*grid, *relief, erosion), Vec::new())
             }
-            (Part::Fields, &Some(HeightSource::Map { cell, range, raw_size, .. })) => {
+            (Part::Fields, &Some(HeightSource::Map { cell, range, raw_size, signed, .. })) => {
                 let raw_bytes = match self.heightmap.as_deref().map(crate::extension).as_deref() {
                     Some("r16" | "raw") => Some(2),
                     Some("r32") => Some(4),
                     _ => None,
                 };
-                (Step::Map(MapParams { cell, range, raw_bytes, raw_size }, erosion), self.heightmap.iter().collect())
+                (
+                    Step::Map(MapParams { cell, range, raw_bytes, raw_size, signed }, erosion),
+                    self.heightmap.iter().collect(),
+                )
             }
             (Part::Heightfields, _) => (Step::Heightfields(layers.len()), Vec::new()),
             (Part::Scatter(index), _) => {
@@ -139,6 +145,27 @@ impl TerrainJob {
                 }
             })
         })
+    }
+
+    /// Fails if the player could not hold the props. What has failed already counts as nothing.
+    pub(super) fn check_props(&self, plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
+        let (terrain, regions) = (&self.entry.terrain, cooked.artefacts.get(&Request::Terrain(Part::Scatter(0))));
+        let grid = match (terrain.heights, regions) {
+            (Heights::Generated(grid, _), _) => grid,
+            (_, Some(regions)) => Table::open(&tiers.bytes(regions)?)?.grid,
+            _ => return Ok(()),
+        };
+        let scene = &plan.scenes[self.scene.0];
+        let meshes = |scatter: usize| {
+            let models = scene.file.models.iter().zip(&scene.models).filter(|own| own.0.scatter == Some(scatter));
+            let counts: Vec<_> = models
+                .filter_map(|own| Some(cooked.models.get(own.1)?.record.uses().filter(|used| used.is_finest()).count()))
+                .collect();
+            counts.iter().sum::<usize>() as f64 / counts.len() as f64
+        };
+        terrain
+            .check_props(&grid, meshes)
+            .map_err(|why| anyhow!("{}: line {}: {why}", self.scene.1.display(), self.entry.line))
     }
 
     /// Points `terrain` at its artefacts, and returns those.

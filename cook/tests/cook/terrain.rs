@@ -114,10 +114,35 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
         folder.write("a.scene.toml", "terrain = { generator = {}, size = [1e5, 1e5] }"),
         "build a.scene.toml -o out.pack",
     )
-    .assert_ends(1, &["16,385"]);
+    .assert_ends(1, &["256 squared tiles"]);
     scene(folder.write("a.scene.toml", "terrain = { generator = {}, runtime = true }"), "a.scene.toml");
     cook(&folder, "export out.pack --field height -o a.exr").assert_ends(1, &["out.pack", "no end"]);
+    cook(&folder, "export out.pack -o a.obj").assert_ends(0, &["leaves out the terrain"]);
+    cook(&folder, "generate rock -o rock.glb").success();
+    let crowd = |size| {
+        format!(
+            "[terrain]\ngenerator = {{}}\n{size}\nscatter = [{{ sources = ['rock.glb'], spacing = 0.5, distance = 400 }}]"
+        )
+    };
+    cook(folder.write("a.scene.toml", crowd("runtime = true")), "build a.scene.toml -o b.pack")
+        .assert_ends(1, &["a.scene.toml", "1,000,000 meshes"]);
+    cook(folder.write("a.scene.toml", crowd("size = [64, 64]")), "build a.scene.toml -o b.pack").success();
     cook(&folder, "export out.pack -o a.exr").assert_ends(2, &["--field"]);
+}
+
+#[test]
+fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_refused() {
+    let folder = Folder::default();
+    for cell in [60.8, 120.0, 900.0] {
+        folder.write("a.r16", bytemuck::cast_slice(&[-30i16; 81])).write(
+            "a.scene.toml",
+            format!("terrain = {{ heightmap = 'a.r16', raw_signed = true, cell_size = {cell} }}"),
+        );
+        scene(&folder, "a.scene.toml");
+        assert_eq!(floats(&folder, "height"), [-30.0; 81]);
+    }
+    cook(folder.write("a.r16", bytemuck::cast_slice(&[0, i16::MIN, 0, 0])), "build a.scene.toml -o out.pack")
+        .assert_ends(1, &["a.r16", "column 1 of row 0"]);
 }
 
 #[test]

@@ -181,13 +181,21 @@ impl Pack {
     /// The terrain's surface, if the scene has one.
     pub fn surface(&self) -> Result<Option<Surface>, FileError> {
         let Some(terrain) = &self.manifest.scene.terrain else { return Ok(None) };
-        Ok(Some(match terrain.heights {
+        let surface = match terrain.heights {
             Heights::Generated(grid, relief) => Surface::generated(grid, relief, &terrain.layers, &terrain.roads),
             Heights::Stored(index) => {
                 let (table, bytes) = self.terrain_table(index)?;
                 Surface::stored(table, bytes.clone(), bytes.path().into(), terrain.layers.len(), &terrain.roads)
             }
-        }))
+        };
+        let meshes = |index: usize| {
+            terrain.scatters[index].models.iter().map(Vec::len).sum::<usize>() as f64
+                / terrain.scatters[index].models.len() as f64
+        };
+        terrain
+            .check_props(&surface.grid, meshes)
+            .map_err(|why| FormatError::Damaged(why.into()).in_file(self.path()))?;
+        Ok(Some(surface))
     }
 
     fn header<H>(

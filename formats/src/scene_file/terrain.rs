@@ -1,5 +1,7 @@
 //! The `[terrain]` table, with its layers, roads and scatters.
 
+use std::collections::HashMap;
+
 use glam::{DVec2, UVec2, Vec3};
 use serde::Deserialize;
 use toml::Spanned;
@@ -9,7 +11,7 @@ use super::models::plain;
 use super::schema::{Number, Pair, Triple};
 use super::{Placement, Reference, SceneFile};
 use crate::scene::{Marks, Node, Transform};
-use crate::terrain::{Erosion, Grid, Heights, Layer, Relief, Road, Rule, Scatter, Strata, Terrain};
+use crate::terrain::{Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Scatter, Strata, Terrain};
 use crate::text::nearest;
 use crate::toml_file::{Lines, TextError};
 
@@ -26,6 +28,8 @@ pub enum HeightSource {
         range: Option<[f64; 2]>,
         /// A raw file's columns and rows. If absent, it is square.
         raw_size: Option<UVec2>,
+        /// Whether its 16-bit samples are signed.
+        signed: bool,
     },
     /// A generator, over a grid that has an end.
     Generator(Grid, Relief),
@@ -67,6 +71,7 @@ pub(super) struct TerrainTable {
     heightmap: Option<Spanned<String>>,
     height_range: Option<Pair>,
     raw_size: Option<Pair>,
+    raw_signed: Option<bool>,
     generator: Option<Spanned<Relief>>,
     size: Option<Pair>,
     #[serde(default)]
@@ -151,13 +156,22 @@ impl TerrainTable {
             (Some(_), _) if self.size.is_some() || self.runtime => {
                 return Err("`size` and `runtime` are for a `generator`");
             }
+            (Some(_), _) if self.raw_size.is_some_and(|size| DVec2::from(size.0).fract() != DVec2::ZERO) => {
+                return Err("`raw_size` is two whole numbers");
+            }
             (Some(path), _) => {
                 let (range, raw_size) =
                     (self.height_range.map(|range| range.0), self.raw_size.map(|size| samples(size.0.into())));
-                HeightSource::Map { source: Reference::of(path, lines), cell, range, raw_size }
+                HeightSource::Map {
+                    source: Reference::of(path, lines),
+                    cell,
+                    range,
+                    raw_size,
+                    signed: self.raw_signed.unwrap_or(false),
+                }
             }
-            _ if self.height_range.is_some() || self.raw_size.is_some() => {
-                return Err("`height_range` and `raw_size` are for a `heightmap`");
+            _ if self.height_range.is_some() || self.raw_size.is_some() || self.raw_signed.is_some() => {
+                return Err("`height_range`, `raw_size` and `raw_signed` are for a `heightmap`");
             }
             _ if self.runtime && self.erosion.is_some() => return Err("a `runtime` terrain cannot be eroded"),
             (_, Some(relief)) if self.runtime => return Ok((Heights::Generated(grid, *relief.get_ref()), None)),
@@ -169,8 +183,14 @@ impl TerrainTable {
         Ok((Heights::Stored(0), Some(source)))
     }
 
-    fn layer(&self, table: &LayerTable, is_first: bool) -> Result<Layer, &'static str> {
-        if is_first && (table.rule != Rule::default() || table.paint.is_some()) {
+    fn layer(&self, table: &LayerTable, before: &[Layer]) -> Result<Layer, &'static str> {
+        if before.len() >= MAX_LAYERS {
+            return Err("a terrain has 127 layers at most");
+        }
+        if !table.name.is_empty() && before.iter().any(|own| own.name == table.name) {
+            return Err("another layer has this name");
+        }
+        if before.is_empty() && (table.rule != Rule::default() || table.paint.is_some()) {
             return Err("the first layer lies under all others, so it has no `where` and no `paint`");
         }
         if table.rule.needs_erosion() && self.erosion.is_none() {
@@ -226,13 +246,25 @@ impl ScatterTable {
 
 /// Adds the terrain, its node and the models that it scatters.
 pub(super) fn add(scene: &mut SceneFile, table: Spanned<TerrainTable>, lines: &Lines) -> Result<(), TextError> {
-    let (span, table, node) = (table.span(), table.into_inner(), scene.nodes.len() as u32);
+    let (span, mut table, node) = (table.span(), table.into_inner(), scene.nodes.len() as u32);
     let (heights, source) = table.heights(lines).map_err(|why| lines.error(&span, why))?;
     table.generator.iter().try_for_each(|own| own.get_ref().check().map_err(|why| lines.error(&own.span(), why)))?;
     table.erosion.iter().try_for_each(|own| own.get_ref().check().map_err(|why| lines.error(&own.span(), why)))?;
+    // Patches of one size would otherwise all lie in the same places.
+    let mut sizes = HashMap::new();
+    let rules = table
+        .layer
+        .iter_mut()
+        .map(|own| &mut own.get_mut().rule)
+        .chain(table.scatter.iter_mut().map(|own| &mut own.get_mut().rule));
+    for rule in rules {
+        rule.seed = rule.seed.or(rule
+            .patches
+            .map(|[size, _]| *sizes.entry(size.to_bits()).and_modify(|count| *count += 1).or_insert(0)));
+    }
     let (mut layers, mut images) = (Vec::new(), Vec::new());
     for own in &table.layer {
-        layers.push(table.layer(own.get_ref(), layers.is_empty()).map_err(|why| lines.error(&own.span(), why))?);
+        layers.push(table.layer(own.get_ref(), &layers).map_err(|why| lines.error(&own.span(), why))?);
         let LayerTable { map, normal, paint, .. } = own.get_ref();
         let [map, normal, paint] =
             [map, normal, paint].map(|path| path.as_ref().map(|path| Reference::of(path, lines)));

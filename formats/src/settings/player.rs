@@ -144,7 +144,7 @@ settings! {
             /// How far the drawn surface may stray from the source, in pixels. Halving it roughly
             /// doubles the triangles. 0 draws every triangle that fits the budget.
             error_px: f32 = 1.0 => Number(0.0..=1000.0);
-            /// The most triangles in a frame, each of which takes 12 bytes of GPU memory. A view that
+            /// The most triangles of meshes in a frame, each of which takes 12 bytes of GPU memory. A view that
             /// wants more is drawn coarser.
             max_triangles: u32 = 8_000_000 => Count(1024..=11_000_000);
         }

@@ -64,6 +64,15 @@ impl Terrain {
         self.scatters.iter().flat_map(|scatter| scatter.models.iter().flatten().map(|(used, _)| used))
     }
 
+    /// Fails if too many props would be resident on `grid`. `meshes` gives the mean number in a scatter's models.
+    pub fn check_props(&self, grid: &Grid, meshes: impl Fn(usize) -> f64) -> Result<(), &'static str> {
+        let slots = |(index, own): (usize, &Scatter)| {
+            f64::from(own.window(grid)).powi(2) * f64::from(Scatter::PLACES) * meshes(index).max(1.0)
+        };
+        let why = "the scatters keep more than 1,000,000 meshes in place at once; lower a `distance`, raise a `spacing`, or join a model's meshes";
+        within(self.scatters.iter().enumerate().map(slots).sum(), 0.0..=1e6, why)
+    }
+
     /// Says what is wrong with its numbers.
     pub fn check(&self) -> Result<(), &'static str> {
         if !(1..=MAX_LAYERS).contains(&self.layers.len()) {
@@ -81,11 +90,6 @@ impl Terrain {
             |road: &Road| road.points.array_windows().map(|&[a, b]| DVec2::distance(a, b)).sum::<f64>() / road.step();
         if self.roads.iter().map(length).sum::<f64>() > 1e6 {
             return Err("the roads are more than 500,000 of their widths long");
-        }
-        if self.scatters.iter().map(Scatter::most_resident).sum::<f64>() > Scatter::MAX_RESIDENT {
-            return Err(
-                "the scatters hold more than 2,000,000 places at once; lower a `distance` or raise a `spacing`",
-            );
         }
         self.layers.iter().try_for_each(Layer::check)?;
         self.roads.iter().try_for_each(Road::check)?;

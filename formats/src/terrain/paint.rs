@@ -44,6 +44,8 @@ pub struct Rule {
     /// Patches of this size in metres, which cover about this share of the ground.
     #[serde(deserialize_with = "pair")]
     pub patches: Option<[f32; 2]>,
+    /// Picks their pattern.
+    pub seed: Option<u32>,
     /// Multiplies how gradually it ends. 1 is over 10 degrees, 4 metres or 0.1 of a rank.
     pub fade: Option<f32>,
 }
@@ -104,7 +106,10 @@ impl Rule {
             share *= range.map_or(1.0, |range| inside(range, rank, 0.05, [0.0, 1.0]));
         }
         if let Some([size, cover]) = self.patches.filter(|_| share > 0.0) {
-            let noise = Noise { seed: size.to_bits().into(), spacing: site.spacing };
+            let noise = Noise {
+                seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
+                spacing: site.spacing,
+            };
             let value = noise.fractal(0, site.position, f64::from(size).recip(), 5);
             // Patches that are too small to see leave their mean.
             let seen = smoothstep(0.5, 0.2, site.spacing as f32 / size);

@@ -32,7 +32,7 @@ impl Road {
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
         if self.points.len() < 2 || !self.points.iter().all(|point| point.abs().cmple(DVec2::splat(1e9)).all()) {
-            return Err("a road needs at least 2 points");
+            return Err("a road needs at least 2 points, within 1,000,000 km of the origin");
         }
         within(self.width, 0.1..=1000.0, "a road's `width` is from 0.1 to 1,000 metres")
     }

@@ -65,8 +65,6 @@ impl Scatter {
     /// The places in a region.
     pub const PLACES: u32 = SIDE * SIDE;
 
-    pub(super) const MAX_RESIDENT: f64 = 2e6;
-
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
         within(self.spacing, 0.05..=1e4, "`spacing` is from 0.05 to 10,000 metres")?;
@@ -92,12 +90,10 @@ impl Scatter {
     }
 
     /// The regions along the square that is resident.
-    pub fn window(&self) -> u32 {
-        (2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32 + 1
-    }
-
-    pub(super) fn most_resident(&self) -> f64 {
-        (2.0 * f64::from(self.distance) / f64::from(self.spacing) + 2.0 * f64::from(SIDE)).powi(2)
+    pub fn window(&self, grid: &Grid) -> u32 {
+        let [first, last] = self.span(grid);
+        ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32).min((last - first).max_element() as u32)
+            + 1
     }
 
     /// The first and the last region on a grid.

@@ -13,8 +13,8 @@ use crate::container::Source;
 /// The tiles that point queries keep.
 const RECENT_TILES: usize = 32;
 
-/// Jolt's shapes are less than 4,000 metres long.
-const WIDEST_COLLISION_TILE: f64 = 3900.0;
+/// Jolt's shapes reach less than 2,000 metres each way, and it pads a heightfield by a cell.
+const WIDEST_COLLISION_TILE: f64 = 3990.0;
 
 struct Generator {
     grid: Grid,
@@ -177,7 +177,7 @@ impl Surface {
 
     /// The cells along a collision tile.
     pub fn collision_cells(&self) -> i32 {
-        TILE_CELLS.min(1 << ((WIDEST_COLLISION_TILE / self.grid.cell) as u32).ilog2())
+        TILE_CELLS.min(1 << ((WIDEST_COLLISION_TILE / self.grid.cell) as u32 - 2).ilog2())
     }
 
     /// The scale and the offset that centre a heightfield of a collision tile's samples on its origin.

@@ -172,7 +172,7 @@ fn each_fault_in_a_terrain_names_its_line_and_cause() {
         ("[30, 90]", "[30, 60, 90]", 6, "expected 2"),
         ("slope = [30, 90]", "flow = [0.5, 1]", 5, "need `[terrain.erosion]`"),
         ("['grass']", "['gras']", 10, "the nearest is `grass`"),
-        ("spacing = 3", "spacing = 0.1\ndistance = 9000", 1, "2,000,000 places"),
+        ("where.slope = [30, 90]", "name = 'grass'", 5, "has this name"),
         ("spacing = 3", "spacing = 3\nlods = [{ sources = ['b.glb'], distance = 900 }]", 7, "must rise"),
     ] {
         let error = SceneFile::parse(&terrain.replace(old, new)).unwrap_err();

@@ -1,11 +1,12 @@
 //! The terrain's heightfields, resident around the viewer and under what moves.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::path::PathBuf;
 use std::sync::Arc;
 
-use cookhouse_formats::FormatError;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::terrain::{CollisionTile, Surface, Table, each_of};
+use cookhouse_formats::{FileError, FormatError};
 use cookhouse_world::{NodeId, World};
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use oxijolt::limits::MAX_POSITION;
@@ -23,8 +24,10 @@ pub(crate) struct Ground {
     pub(crate) node: NodeId,
     surface: Arc<Surface>,
     cooked: Option<(Table, Artefact)>,
-    /// Each with its body, unless it lies too far above or below the origin.
+    /// Each with its body, unless it is damaged or lies too far above or below the origin.
     resident: BTreeMap<[i32; 2], Option<BodyId>>,
+    path: PathBuf,
+    pub(crate) faults: Vec<FileError>,
 }
 
 impl Ground {
@@ -40,6 +43,8 @@ impl Ground {
             surface,
             cooked: terrain.heightfields.map(|index| pack.terrain_table(index)).transpose()?,
             resident: BTreeMap::new(),
+            path: pack.path().into(),
+            faults: Vec::new(),
         }))
     }
 
@@ -52,13 +57,19 @@ impl Ground {
         self.resident.len()
     }
 
-    fn shape(&self, at: IVec2) -> Result<(DVec3, Shape), PhysicsError> {
+    fn shape(&self, at: IVec2) -> Result<(DVec3, Shape), FileError> {
         let (cells, grid) = (self.surface.collision_cells(), self.surface.grid);
         let Some((table, bytes)) = &self.cooked else {
             let (CollisionTile { origin, heights }, [scale, offset]) =
                 (self.surface.collision_tile(at)?, self.surface.collision_layout());
             let settings = HeightFieldSettings::default().bits_per_sample(16).scale(scale.into()).offset(offset.into());
-            return Ok((origin, Shape::new_height_field(cells as u32 + 1, &heights, &settings).map_err(refused)?));
+            let too_steep = |_| {
+                std::io::Error::other(format!(
+                    "the ground around {origin:.0} has no collision, as its heights span 4,000 m"
+                ))
+            };
+            let shape = Shape::new_height_field(cells as u32 + 1, &heights, &settings).map_err(too_steep);
+            return Ok((origin, shape.map_err(|cause| FormatError::from(cause).in_file(&self.path))?));
         };
         let index = at.y as usize * (grid.squares(0, cells)[1].x as usize + 1) + at.x as usize;
         let chunk = table.read::<u8>(bytes, index).map_err(|cause| cause.in_file(bytes.path()))?;
@@ -91,7 +102,10 @@ impl Ground {
             jolt.remove_body(id).map_err(refused)?;
         }
         for at in wanted.into_iter().filter(|at| !self.resident.contains_key(at)).collect::<Vec<_>>() {
-            let (origin, shape) = self.shape(at.into())?;
+            let Ok((origin, shape)) = self.shape(at.into()).map_err(|fault| self.faults.push(fault)) else {
+                self.resident.insert(at, None);
+                continue;
+            };
             let create = || {
                 jolt.create_body(&shape, &BodySettings::new_static().friction(0.8).position(to_jolt(origin - frame)))
             };

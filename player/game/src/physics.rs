@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 
+use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Motion, Transform};
 use cookhouse_formats::settings::PhysicsSettings;
@@ -128,6 +129,11 @@ impl Physics {
     /// The terrain's heightfields that are resident.
     pub fn ground_tiles(&self) -> usize {
         self.ground.as_ref().map_or(0, Ground::count)
+    }
+
+    /// The heightfields that could not be made or read since the last call. There is a hole in their place.
+    pub fn take_faults(&mut self) -> Vec<FileError> {
+        self.ground.as_mut().map_or(Vec::new(), |ground| std::mem::take(&mut ground.faults))
     }
 
     /// Absent for the terrain's.

@@ -97,6 +97,18 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
 }
 
 #[test]
+fn the_default_camera_sees_an_endless_terrain_and_no_skirt_stands_above_a_flat_one() {
+    assert!(coverage(&hills(&Folder::default(), "", "runtime = true").screenshot([32; 2]).unwrap()) > 0.4);
+    let lines = [
+        SMALL,
+        "player.lod.error_px = 0",
+        "camera = [{ position = [3, 0.2, 3] }]",
+        "terrain = { generator.amplitude = 0, size = [4096, 64], runtime = true }",
+    ];
+    assert!((0.45..=0.5).contains(&coverage(&play(&Folder::default(), &lines).screenshot([32; 2]).unwrap())));
+}
+
+#[test]
 fn the_skyline_stays_within_the_error_in_pixels() {
     let mut player = hills(&Folder::default(), "", "size = [200, 200]");
     player.camera = CameraChoice::LookAt { eye: DVec3::new(0.0, 9.0, 150.0), target: DVec3::Y * 9.0 };
@@ -215,4 +227,13 @@ fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
     for x in [98_500.0, 100_000.0, 0.0, 100_700.0] {
         assert!(visit(x, 3).distance(DVec3::new(100_000.0, 101.0, 0.0)) < 0.02);
     }
+}
+
+#[cfg(feature = "game")]
+#[test]
+fn ground_that_is_too_steep_for_jolt_is_a_warning() {
+    let lines =
+        [SMALL, "terrain = { runtime = true, cell_size = 30, generator = { amplitude = 90000, wavelength = 3000 } }"];
+    let faults = play(&Folder::default(), &lines).take_faults();
+    assert!(faults[0].to_string().contains("a.pack") && faults[0].to_string().contains("no collision"), "{faults:?}");
 }

@@ -53,6 +53,16 @@ impl World {
         })
     }
 
+    /// What the default camera frames: the [`Self::first_bounds`], or the middle of a terrain too large to be seen whole.
+    pub fn subject(&self) -> Bounds {
+        let (all, tile) = (self.first_bounds(), self.surface.as_deref().map_or(f64::INFINITY, coarsest_tile));
+        if (all.max - all.min).xz().max_element() <= 1.01 * tile {
+            return all;
+        }
+        let reach = DVec3::new(tile / 4.0, f64::INFINITY, tile / 4.0);
+        Bounds { min: all.min.max(all.center() - reach), max: all.max.min(all.center() + reach) }
+    }
+
     /// `point`, lifted if need be to lie `clearance` above the ground within that distance of it.
     pub fn above_ground(&self, point: DVec3, clearance: f64) -> DVec3 {
         let around =

@@ -49,8 +49,7 @@ impl Props {
                 region.extend(models[scatter.model_at(place, models.len())].clone());
                 starts.push(region.len());
             }
-            let [first, last] = scatter.span(grid);
-            let window = scatter.window().min((last - first).max_element() as u32 + 1);
+            let window = scatter.window(grid);
             props.layouts.push(Layout { first: props.slots.len(), window, starts });
             let all = region.iter().cycle().take(region.len() * (window * window) as usize);
             props.slots.extend(all.map(|&mesh| Slot { mesh, to_world: DAffine3::ZERO, tint: Vec3::ONE }));

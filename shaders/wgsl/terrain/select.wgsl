@@ -62,7 +62,10 @@ fn test(level: u32, at: vec2i) -> DrawnPatch {
         var next = min(record.error / max(tolerance, 1e-20), pressure / (1.0 + MORPH));
         next = select(min(next, allowed(max(own, 1u), place, away)), 0.0, own == 0u);
         if own == level {
-            let skirt = max(errors.x, errors.y) + 2.0 * record.rise + 3.0 * tolerance + 0.1 * landscape.cell;
+            // At the terrain's edge the skirts reach the floor, and so hide those behind them.
+            let is_at_edge = any((first <= landscape.first) | (first + (PATCH << own) >= landscape.last));
+            let gap = max(errors.x, errors.y) + 2.0 * record.rise + 3.0 * tolerance + 0.1 * landscape.cell;
+            let skirt = select(gap, max(record.most, heights.y) - landscape.floor, is_at_edge);
             let least = local_position(low, min(record.least, heights.x) - skirt);
             if next <= 1.0 && in_frustum(least, local_position(high, max(record.most, heights.y))) {
                 return DrawnPatch(at, level, saturate((pressure - 1.0) / MORPH), skirt, 0u);

@@ -34,6 +34,8 @@ struct Landscape {
     // The finest cells along the finest pages' texels.
     page_texel: f32,
     atlas_side: u32,
+    // No ground is lower, so no skirt need be.
+    floor: f32,
     // Each level's first tile.
     windows: array<vec4i, 7>,
     // Where the anchor lies in each level's window of pages.

@@ -47,10 +47,9 @@ fn ground_vertex(index: u32, instance: u32) -> GroundVaryings {
         height = mix(parent_height(sample, drawn.level, tile), height, drawn.morph);
     }
     let place = finest(sample, drawn.level);
-    let has_neighbour = ((unfolded < corner) & (place > landscape.first)) | ((unfolded > corner) & (place < landscape.last));
     var out: GroundVaryings;
     out.local = local_position(vec2f(place - landscape.anchor), height);
-    let position = out.local + anchor_from_eye() - vec3f(0.0, drawn.skirt * f32(any(has_neighbour)), 0.0);
+    let position = out.local + anchor_from_eye() - vec3f(0.0, min(drawn.skirt, height - landscape.floor) * f32(any(unfolded != corner)), 0.0);
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
     out.grid = vec2f(corner);
     out.own = pack4x8unorm(vec4f(f32(drawn.level), floor(drawn.morph * 255.0), vec2f(drawn.at & vec2i(255))) / 255.0);

@@ -29,6 +29,8 @@ pub struct MapParams {
     pub raw_bytes: Option<usize>,
     /// A raw file's columns and rows. If absent, it is square.
     pub raw_size: Option<UVec2>,
+    /// Whether its 16-bit samples are signed.
+    pub signed: bool,
 }
 
 /// One step, and everything but its inputs that shapes its artefact. Each makes a [`Table`].
@@ -51,13 +53,19 @@ fn refused(cause: impl std::fmt::Display) -> BakeError {
 }
 
 fn check_size(size: UVec2) -> Result<(), BakeError> {
-    match size.as_u64vec2().element_product() {
+    // Tiles are stored whole.
+    match size
+        .to_array()
+        .map(|side| u64::from(side.saturating_sub(1)).next_multiple_of(64))
+        .into_iter()
+        .fold(1, u64::saturating_mul)
+    {
         _ if size.min_element() < 2 => {
             Err(refused(format!("it has {} by {} samples, and needs 2 each way", size.x, size.y)))
         }
         ..=MAX_SAMPLES => Ok(()),
         _ => Err(BakeError::TooLarge(format!(
-            "the terrain has {} by {} samples; a stored one has 16,385 squared at most",
+            "the terrain has {} by {} samples; a stored one has 256 squared tiles of 64 squared cells at most",
             size.x, size.y
         ))),
     }

@@ -17,8 +17,9 @@ fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> 
     let Terrain { layers, roads, .. } = terrain(&format!("heightmap = 'a'\n{keys}")).0;
     let file =
         each_of([IVec2::splat(-128), IVec2::splat(128)]).flat_map(|at| (height(at.as_dvec2()) as f32).to_le_bytes());
-    let fields = Step::Map(MapParams { cell: 1.0, range: None, raw_bytes: Some(4), raw_size: None }, None)
-        .bake(vec![file.collect()]);
+    let fields =
+        Step::Map(MapParams { cell: 1.0, range: None, raw_bytes: Some(4), raw_size: None, signed: false }, None)
+            .bake(vec![file.collect()]);
     let rules =
         (1..).zip(&layers).map(|(count, layer)| (layer.rule, mask.is_some() && count == layers.len())).collect();
     let tiles = Step::Tiles(rules, roads.clone()).bake([fields.unwrap()].into_iter().chain(mask).collect()).unwrap();
@@ -89,11 +90,11 @@ fn weights_follow_slope_height_and_paint_and_add_up_to_one() {
 }
 
 #[test]
-fn patches_cover_about_their_share() {
-    let surface = surface("layer = [{}, { where.patches = [9, 0.3] }]", None, |_| 0.0);
+fn patches_cover_about_their_share_whatever_others_of_their_size_do() {
+    let surface = surface("layer = [{}, { where.patches = [9, 0.3] }, { where.patches = [9, 0.3] }]", None, |_| 0.0);
     let all = each_of([IVec2::splat(-60), IVec2::splat(59)])
         .map(|at| weights(&surface, f64::from(at.x) * 2.0, f64::from(at.y) * 2.0)[1]);
-    assert_near(all.sum::<f32>() / 14_400.0, 0.3, 0.2);
+    assert_near(all.sum::<f32>() / 14_400.0, 0.3 * 0.7, 0.2);
 }
 
 #[test]

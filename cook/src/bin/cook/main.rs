@@ -117,6 +117,15 @@ fn export_mesh(arguments: &Export) -> Result<ExitCode> {
     };
     let (pack, moment) = (open_pack(&arguments.pack)?, Moment { clip: arguments.clip.clone(), time: arguments.time });
     let triangles = cookhouse_cook::export_posed_mesh(&pack, &arguments.output, detail, &moment)?.triangles;
+    if pack.manifest().scene.terrain.is_some() {
+        tell(
+            "warning",
+            &format!(
+                "{}: a mesh export leaves out the terrain and its props; --field writes its heights",
+                arguments.pack.display()
+            ),
+        );
+    }
     if moment.time.is_some() && pack.manifest().clips.is_empty() {
         tell("warning", &format!("{}: there is no clip, so --time changes nothing", arguments.pack.display()));
     }

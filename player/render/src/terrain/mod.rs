@@ -48,7 +48,7 @@ shared_struct! {
         page_levels: u32,
         page_texel: f32,
         atlas_side: u32,
-        _after_atlas: u32,
+        floor: f32,
         windows: [IVec4; LEVELS as usize],
         page_windows: [Vec4; pages::MAX_LEVELS],
     }
@@ -159,7 +159,7 @@ impl Terrain {
         self.layers.place(gpu, place);
 
         let ((anchor_high, anchor_low), tolerance) = (split(place), sight.tolerance(settings.lod.error_px, 0.0));
-        let tolerance = DVec2::new(tolerance.metres, tolerance.per_metre).as_vec2();
+        let tolerance = DVec2::new(tolerance.metres, tolerance.per_metre).as_vec2().max(Vec2::ZERO);
         let windows = &tiles.stream.windows;
         let landscape = Landscape {
             anchor_high,
@@ -179,7 +179,7 @@ impl Terrain {
             page_levels: pages.levels(),
             page_texel: pages.finest_texel(),
             atlas_side: pages.side,
-            _after_atlas: 0,
+            floor: self.surface.heights[0],
             windows: std::array::from_fn(|level| windows[level].first.extend(0).extend(0)),
             page_windows: pages.windows(anchor),
         };
