@@ -153,3 +153,14 @@ fn generate_writes_a_ground_with_its_normals_and_names_the_kinds() {
     cook(&folder, "generate fir -o a.glb").assert_ends(1, &["far-pine", "ground-soil"]);
     cook(&folder, "generate pine -o a.png").assert_ends(1, &["a.png", ".glb"]);
 }
+
+#[test]
+fn the_landscape_scenes_name_only_files_that_are_generated() {
+    let folder = Folder::default();
+    cookhouse_fixtures::demo::generate(&folder.path(""), 8).unwrap();
+    for name in ["canyon", "island"] {
+        let report = cook_json(&folder, &format!("build {name}.scene.toml -o out.pack --dry-run"));
+        assert!(report["failed"] == serde_json::json!([]) && report["warnings"] == serde_json::json!([]), "{report}");
+        assert!(report["pending"].to_string().contains("ground_rock_normal.png"));
+    }
+}

@@ -12,19 +12,23 @@ use crate::{CameraChoice, Player};
 const RECENT_FRAMES: usize = 30;
 
 pub(super) fn show(context: &egui::Context, player: &mut Player, viewpoint: Viewpoint, times: &FrameTimes) {
-    egui::Window::new("Cookhouse").default_pos([10.0, 10.0]).resizable(false).show(context, |ui| {
-        statistics(ui, player, times);
-        ui.separator();
-        egui::ScrollArea::vertical().max_height(context.content_rect().height()).show(ui, |ui| {
-            ui.collapsing("Profiler", |ui| profiler(ui, player));
-            ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
-            Grid::new("settings").show(ui, |ui| {
-                camera(ui, player, viewpoint);
-                presets(ui, player);
-                player.settings.fields().into_iter().for_each(|field| setting(ui, field));
+    egui::Window::new("Cookhouse")
+        .default_pos([10.0, 10.0])
+        .default_height(context.content_rect().height() - 20.0)
+        .resizable(false)
+        .show(context, |ui| {
+            statistics(ui, player, times);
+            ui.separator();
+            egui::ScrollArea::vertical().max_height(context.content_rect().height()).show(ui, |ui| {
+                ui.collapsing("Profiler", |ui| profiler(ui, player));
+                ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
+                Grid::new("settings").show(ui, |ui| {
+                    camera(ui, player, viewpoint);
+                    presets(ui, player);
+                    player.settings.fields().into_iter().for_each(|field| setting(ui, field));
+                });
             });
         });
-    });
 }
 
 fn profiler(ui: &mut Ui, player: &Player) {
