@@ -93,7 +93,6 @@ impl Store {
     }
 
     /// A file or a folder of the current layout.
-    #[cfg(any(feature = "index", feature = "collect"))]
     pub(crate) fn own(&self, name: &str) -> PathBuf {
         self.root.join(LAYOUT).join(name)
     }
