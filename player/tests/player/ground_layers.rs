@@ -140,3 +140,32 @@ fn gl_draws_the_same_terrain_as_vulkan() {
     let [vulkan, gl] = crate::variants::on_both_apis(&folder);
     assert!(differing(&vulkan, &gl, 6) < 90, "{} pixels differ", differing(&vulkan, &gl, 6));
 }
+
+#[test]
+fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
+    let folder = Folder::default();
+    folder.write("cliff.r32", [400.0f32, 400.0, 0.0, 0.0].map(f32::to_le_bytes).concat());
+    let seen = |layer: &str| {
+        let lines = [
+            SMALL,
+            ALBEDO,
+            "camera = [{ position = [0, 200, 90], height = 60 }]",
+            "[terrain]",
+            "heightmap = 'cliff.r32'",
+            "cell_size = 64",
+            layer,
+        ];
+        play(&folder, &lines).screenshot([64; 2]).unwrap().picture
+    };
+    let banded = seen("layer = [{ color = [0.8, 0, 0], strata = { thickness = 4, color = [0, 0, 0.8] } }]");
+    assert!(
+        [0, 2].iter().all(|&channel| banded
+            .iter()
+            .filter(|pixel| pixel[channel] > 2 * pixel[2 - channel].min(127))
+            .count()
+            > 100)
+    );
+    assert!(differing(&banded, &banded[3..], 40) * 4 < differing(&banded, &banded[3 * 64..], 40));
+    let [even, drifting] = [0, 1].map(|variation| seen(&format!("layer = [{{ variation = {variation} }}]")));
+    assert!(differing(&even, &even[20..], 1) == 0 && differing(&drifting, &drifting[20..], 4) > 500);
+}

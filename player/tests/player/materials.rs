@@ -130,3 +130,17 @@ fn each_part_wears_its_own_material_at_a_coarse_level_too() {
         assert_color(radiance, if point.x < 0.0 { Vec3::X } else { Vec3::Y }, 0.01);
     }
 }
+
+#[test]
+fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
+    let mut square = shapes::square();
+    square.uvs[1] = vec![[0.125, 0.5]; square.positions.len()];
+    let mut material = matte([1.0; 3]);
+    let transform = json!({ "KHR_texture_transform": { "scale": [2, 1], "offset": [0.375, 0] } });
+    material["pbrMetallicRoughness"]["baseColorTexture"] =
+        json!({ "index": 0, "texCoord": 1, "extensions": transform });
+    let green_third =
+        cookhouse_fixtures::images::png(64, 8, |x, _| if x / 16 == 2 { [0, 255, 0, 255] } else { [255, 0, 0, 255] });
+    let shot = shoot(&with_model(&square, &[material], &[green_third]), &[FRONT, MODEL, "environment.intensity = 1"]);
+    samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [0.0, 1.0, 0.0], 0.02));
+}

@@ -124,3 +124,19 @@ fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
         differing(&start, &still, 30)
     );
 }
+
+#[test]
+fn props_take_the_scales_the_tints_and_the_lean_of_their_scatter() {
+    let scatter = "scatter = [{ sources = ['model.glb'], spacing = 3, scale = [0.5, 2], tint = [1, 0, 0], other_tint = [0, 0, 1], align = 1 }]";
+    let mut player = hills(&cube(), "", &format!("size = [64, 64]\n{scatter}"));
+    props_around(&mut player, DVec2::ZERO);
+    let (world, mut seen) = (player.world(), Vec::new());
+    for (index, (_, at)) in (0..).zip(world.instances()).filter(|(_, own)| *own.1 != DAffine3::ZERO) {
+        let slope = world.surface().unwrap().sample(at.translation.xz()).unwrap().unwrap().slope.as_dvec2();
+        let (up, tint) = (at.matrix3.y_axis, world.prop(index).unwrap().0);
+        assert!(up.angle_between(DVec3::new(-slope.x, 1.0, -slope.y)) < 0.03 && (0.5..=2.0).contains(&up.length()));
+        assert!(tint.y == 0.0 && (tint.x + tint.z - 1.0).abs() < 1e-5);
+        seen.push((up.length(), tint.x));
+    }
+    assert!(seen.iter().any(|own| own.0 > 1.8 && own.1 > 0.7) && seen.iter().any(|own| own.0 < 0.6 && own.1 < 0.3));
+}

@@ -1,6 +1,7 @@
 //! The terrain's surface: as drawn, sampled and collided with, and as it streams.
 
 use cookhouse_fixtures::glb::matte;
+use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::scene::{Camera, Projection};
 use cookhouse_player::formats::settings::{DebugView, Settings};
@@ -8,7 +9,7 @@ use cookhouse_player::world::Viewpoint;
 use cookhouse_player::{CameraChoice, Player};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use crate::stage::{SIDE, SIZE, coverage, differing, next_frame, play, samples, with_model};
+use crate::stage::{SIDE, SIZE, coverage, differing, middle, next_frame, play, samples, with_model};
 
 pub(crate) const SMALL: &str = "player.terrain = { window = 4, cache = 'none' }";
 const HILLS: &str = "generator = { kind = 'ridged', amplitude = 12, wavelength = 40, octaves = 5 }";
@@ -236,4 +237,63 @@ fn ground_that_is_too_steep_for_jolt_is_a_warning() {
         [SMALL, "terrain = { runtime = true, cell_size = 30, generator = { amplitude = 90000, wavelength = 3000 } }"];
     let faults = play(&Folder::default(), &lines).take_faults();
     assert!(faults[0].to_string().contains("a.pack") && faults[0].to_string().contains("no collision"), "{faults:?}");
+}
+
+#[test]
+fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
+    let mut player = play(
+        &Folder::default(),
+        &[SMALL, "player.debug.view = 'normals'", "terrain = { runtime = true, generator = {}, collision = false }"],
+    );
+    player.camera = CameraChoice::LookAt { eye: DVec3::Y * 900.0, target: DVec3::Z * -300.0 };
+    let (first, coarsest) = (next_frame(&mut player), player.stats().terrain.unwrap().tiles);
+    let mut frames =
+        std::iter::repeat_with(|| (next_frame(&mut player), player.stats().terrain.unwrap().tiles)).take(100_000);
+    assert_eq!(differing(&first, &frames.find(|own| own.1 > coarsest).unwrap().0, 1), 0);
+    assert!(frames.any(|own| differing(&first, &own.0, 4) > 1000), "they do come into effect");
+}
+
+#[test]
+fn the_overlays_trace_each_cell_and_each_patch_and_colour_the_levels() {
+    let mut player = hills(
+        &Folder::default(),
+        "player.lod.error_px = 0\nplayer.debug.view = 'albedo'",
+        "size = [128, 128]\nlayer = [{ color = [0, 0, 0] }]",
+    );
+    // A cell is 8 pixels, and the middle of every eighth column lies on a cell's side.
+    look_down(&mut player, DVec3::new(-1.0 / 16.0, 30.0, 0.0), 32.0);
+    let mut row = |key, value| {
+        player.settings.set(key, value).unwrap();
+        player.screenshot([256; 2]).unwrap().picture[256 * 100..][..256].to_vec()
+    };
+    let borders = row("debug.patch_borders", "true");
+    assert!(borders.iter().enumerate().all(|(x, pixel)| (pixel[1] > 200) == (x % 128 == 0) && pixel[0] == 0));
+    let wires = row("debug.wireframe", "true");
+    assert!((8..128).step_by(8).all(|x| wires[x][0] > 120 && wires[x + 2][0] == 0));
+    let [finest, coarse] = [row("debug.view", "levels")[10], row("lod.error_px", "1000")[10]];
+    assert!(finest[2] > finest[0] && coarse[0] > coarse[2], "{finest:?} {coarse:?}");
+}
+
+#[test]
+fn a_valleys_floor_gets_the_share_of_the_sky_that_it_sees_through_haze_that_thins_with_height() {
+    let folder = Folder::default();
+    folder.write(
+        "v.r32",
+        (0..257 * 257i32).flat_map(|at| ((at % 257 - 128).abs() as f32).to_le_bytes()).collect::<Vec<_>>(),
+    );
+    let mut player = play(
+        &folder,
+        &[
+            SMALL,
+            "environment.intensity = 1",
+            "terrain = { heightmap = 'v.r32', layer = [{ color = [0.2, 0.2, 0.2] }] }",
+        ],
+    );
+    look_down(&mut player, DVec3::Y * 20.0, 0.1);
+    // It sees 0.71 of the sky, and the sides pass on a little of the rest.
+    let clear = middle(&player.screenshot([SIDE; 2]).unwrap()).x;
+    assert_near(clear, 0.2 * 0.707 / (1.0 - 0.2 * 0.293), 0.08);
+    (player.settings.haze.distance, player.settings.haze.height) = (8.0, 10.0);
+    let through = (1.0 - middle(&player.screenshot([SIDE; 2]).unwrap()).x) / (1.0 - clear);
+    assert_near(-through.ln(), 10.0 / 8.0 * (1.0 - (-2f32).exp()), 0.02);
 }

@@ -80,3 +80,19 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
     assert!(player.0.wait().unwrap().success());
     assert_eq!(image::open(desktop.folder.path("last.png")).unwrap().into_rgb8()[(500, 150)][2], 255);
 }
+
+#[test]
+fn over_terrain_f_is_the_wireframe() {
+    let folder = Folder::default();
+    let terrain = "terrain = { generator.amplitude = 0, size = [64, 64], layer = [{ color = [1, 0, 0] }] }";
+    let camera = "camera = [{ position = [0, 9, 0], target = [0, 0, 0], height = 6 }]";
+    play(&folder, &[terrain, camera, crate::terrain::SMALL, "player.debug.view = 'albedo'"]);
+    let desktop = Desktop::start(folder);
+    let mut player = Running(desktop.command(PLAYER, "a.pack --size 1000x300 --snapshot last.json").spawn().unwrap());
+    desktop.expect("mousemove 700 150", 700, [255, 0, 0]);
+    desktop.expect("search --sync --name Cookhouse windowfocus --sync key f key 5", 700, [128, 255, 128]);
+    Run::of(&mut desktop.command("xdotool", "key Escape")).success();
+    assert!(player.0.wait().unwrap().success());
+    let snapshot: String = String::from_utf8(desktop.folder.read("last.json")).unwrap().replace(['"', ' '], "");
+    assert!(snapshot.contains("debug.wireframe:true"), "{snapshot}");
+}
