@@ -101,8 +101,8 @@ settings! {
             preset: Preset = Preset::Default => Choice;
             /// Larger images are scaled down to this many pixels along their longer side.
             max_size: u32 = 16_384 => Count(4..=16_384);
-            /// The side of each image in the scene's array of masks, layers and decals. It is rounded up to a
-            /// power of two, and the first scene file that has overlays decides.
+            /// The side of each image in the scene's array of masks, layers and decals, and of the terrain's
+            /// maps. It is rounded up to a power of two, and the first scene file that has any decides.
             array_size: u32 = 1024 => Count(4..=4096);
         }
         /// What is cooked for physics.
