@@ -62,7 +62,10 @@ impl TerrainJob {
     pub(super) fn parts(&self) -> Vec<Part> {
         let Terrain { collides, scatters, .. } = &self.entry.terrain;
         let all = [Part::Fields, Part::Tiles].into_iter().chain(collides.then_some(Part::Heightfields));
-        all.chain((0..scatters.len()).map(Part::Scatter)).filter(|_| self.entry.source.is_some()).collect()
+        // A coarser level has the places of the scatter before it.
+        all.chain((0..scatters.len()).filter(|&index| scatters[index].near == 0.0).map(Part::Scatter))
+            .filter(|_| self.entry.source.is_some())
+            .collect()
     }
 
     pub(super) fn label(&self, part: Part) -> String {
@@ -94,8 +97,7 @@ impl TerrainJob {
             (Part::Scatter(index), _) => {
                 // How props look and how far they are seen has no bearing on where they stand.
                 let mut scatter = scatters[index].clone();
-                (scatter.distance, scatter.near, scatter.shrinks, scatter.scale, scatter.tints, scatter.align) =
-                    Default::default();
+                (scatter.distance, scatter.shrinks, scatter.scale, scatter.tints, scatter.align) = Default::default();
                 (Step::Scatter(layers.len(), roads.clone(), scatter.into()), Vec::new())
             }
             _ => {
@@ -177,7 +179,7 @@ impl TerrainJob {
                 Part::Fields => terrain.fields = Some(index),
                 Part::Tiles => terrain.heights = Heights::Stored(index),
                 Part::Heightfields => terrain.heightfields = Some(index),
-                Part::Scatter(own) => terrain.scatters[own].regions = Some(index),
+                Part::Scatter(own) => terrain.scatters[own..].iter_mut().for_each(|later| later.regions = Some(index)),
             }
         }
         parts

@@ -236,6 +236,9 @@ impl ScatterTable {
             align: self.align.unwrap_or(0.0),
             ..Scatter::default()
         };
+        if self.lods.iter().any(|own| own.distance <= 0.0) {
+            return Err("the distances of `lods` must be above 0");
+        }
         if self.sources.is_empty() || self.lods.iter().any(|own| own.sources.len() != self.sources.len()) {
             Err("a scatter needs `sources`, and each of its `lods` as many")
         } else {

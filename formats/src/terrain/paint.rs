@@ -189,17 +189,11 @@ impl Layer {
     }
 }
 
-/// Lays `share` of one layer over the `weights`, which keep their sum.
-pub(super) fn cover(weights: &mut [f32], layer: usize, share: f32) {
-    weights.iter_mut().for_each(|weight| *weight *= 1.0 - share);
-    weights[layer] += share;
-}
-
-/// Each layer's weight at a site. They add up to 1. `painted` multiplies a layer's rule.
-pub fn paint(layers: &[Layer], site: &Site, painted: impl Fn(usize) -> f32, weights: &mut [f32]) {
+/// Each layer's weight, which add up to 1. `share` says how far a layer covers those before it.
+pub fn paint(weights: &mut [f32], share: impl Fn(usize) -> f32) {
     let mut left = 1.0;
-    for (index, layer) in layers.iter().enumerate().rev() {
-        weights[index] = if index == 0 || left == 0.0 { left } else { left * layer.rule.share(site) * painted(index) };
-        left -= weights[index];
+    for (index, weight) in weights.iter_mut().enumerate().rev() {
+        *weight = if index == 0 || left == 0.0 { left } else { left * share(index) };
+        left -= *weight;
     }
 }

@@ -5,7 +5,6 @@ use std::collections::HashMap;
 use glam::{DVec2, I64Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::paint::cover;
 use super::{smoothstep, within};
 
 /// The steps before and after a point over which a road's height is averaged.
@@ -126,7 +125,9 @@ impl Roads {
             let reach = (spacing as f32).max(road.width * 0.3);
             let overlap =
                 (distance + reach / 2.0).min(road.width / 2.0) - (distance - reach / 2.0).max(-road.width / 2.0);
-            cover(weights, road.layer as usize, (overlap / reach).clamp(0.0, 1.0));
+            let share = (overlap / reach).clamp(0.0, 1.0);
+            weights.iter_mut().for_each(|weight| *weight *= 1.0 - share);
+            weights[road.layer as usize] += share;
         }
     }
 

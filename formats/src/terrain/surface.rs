@@ -42,12 +42,8 @@ impl Land for Generator {
 
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]) {
         let (position, spacing) = self.place(level, sample);
-        paint(
-            &self.layers,
-            &Site { position, spacing, height, steepness: slope.length(), ranks: [0.0; 3] },
-            |_| 1.0,
-            weights,
-        );
+        let site = Site { position, spacing, height, steepness: slope.length(), ranks: [0.0; 3] };
+        paint(weights, |layer| self.layers[layer].rule.share(&site));
         self.roads.cover(position, spacing, weights);
     }
 }

@@ -1,7 +1,7 @@
 //! From fields to tiles: roads, the layers' weights, filtered levels, and each patch's error.
 
 use cookhouse_formats::terrain::{
-    Grid, LEVELS, Land, Layer, PATCH_CELLS, Patch, Road, Roads, Rule, Site, Table, Tile, TileId, each_of, paint,
+    Grid, LEVELS, Land, PATCH_CELLS, Patch, Road, Roads, Rule, Site, Table, Tile, TileId, each_of, paint,
 };
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
@@ -53,7 +53,7 @@ fn weights(
     heights: &Plane<f32>,
     ranks: &[Plane<f32>],
     masks: &[Option<(Plane<f32>, f64)>],
-    (layers, roads): (&[Layer], &Roads),
+    (layers, roads): (&[(Rule, bool)], &Roads),
 ) -> Vec<Plane<u8>> {
     let (size, last) = (heights.size, heights.size.as_ivec2() - 1);
     let mut mixed = vec![0u8; heights.values.len() * layers.len()];
@@ -68,12 +68,8 @@ fn weights(
                         .clamp(0.0, 1.0)
                 })
             };
-            paint(
-                layers,
-                &Site { position, spacing: grid.cell, height: heights.at(at), steepness, ranks },
-                painted,
-                &mut weights,
-            );
+            let site = Site { position, spacing: grid.cell, height: heights.at(at), steepness, ranks };
+            paint(&mut weights, |layer| layers[layer].0.share(&site) * painted(layer));
             roads.cover(position, grid.cell, &mut weights);
             codes.iter_mut().zip(&weights).for_each(|(code, weight)| *code = (weight * 255.0 + 0.5) as u8);
         }
@@ -122,15 +118,9 @@ pub(super) fn bake(
         images.by_ref().take(usize::from(painted)).next().map(read).transpose()
     };
     let masks = layers.iter().enumerate().map(mask).collect::<Result<Vec<_>, _>>()?;
-    let with_rule = |&(rule, _): &(Rule, bool)| {
-        let mut layer = Layer::default();
-        layer.rule = rule;
-        layer
-    };
-    let (layers, roads): (Vec<_>, _) =
-        (layers.iter().map(with_rule).collect(), Roads::lay(roads, |position| ground.bilinear(grid.locate(position))));
+    let roads = Roads::lay(roads, |position| ground.bilinear(grid.locate(position)));
     let heights = Plane::from_fn(size, |at| roads.level(grid.position(at.as_dvec2()), ground.at(at)));
-    let (range, weights) = (heights.range(), weights(&grid, &heights, &ranks, &masks, (&layers, &roads)));
+    let (range, weights) = (heights.range(), weights(&grid, &heights, &ranks, &masks, (layers, &roads)));
     drop((fields, ground, ranks, masks));
 
     let halved = |level: &Level| {
