@@ -33,6 +33,7 @@ impl Loaded {
         if let Some(surface) = pack.surface()? {
             world = world.with_surface(surface);
         }
+        world.catch_up(&mut settings.clone());
         Ok(Self {
             props: PropStream::new(&pack, &world)?,
             renderer: Renderer::new(gpu, &pack, meshes, &world, settings)?,

@@ -10,7 +10,7 @@ use cookhouse_formats::settings::PlayerSettings;
 #[cfg(feature = "game")]
 use cookhouse_game::Physics;
 use cookhouse_render::{Frame, FrameStats, Gpu, Profile, SelectedCluster};
-use cookhouse_world::{Viewpoint, World};
+use cookhouse_world::{Outdoors, Viewpoint, WeatherEvent, World};
 
 use crate::guide::Guide;
 use crate::loaded::{Loaded, settings_of};
@@ -60,8 +60,8 @@ impl Player {
     }
 
     /// Call it once a frame to follow the pack's file, as `cook watch` rewrites it. It never waits, and returns
-    /// whether a new pack has just been swapped in. The camera, the time and the user's settings carry over, and
-    /// bodies start again. After an error the old pack plays on, until the file changes once more.
+    /// whether a new pack has just been swapped in. The camera, the time, the weather and the user's settings carry
+    /// over, and bodies start again. After an error the old pack plays on, until the file changes once more.
     pub fn follow_pack(&mut self, size: [u32; 2]) -> Result<bool> {
         let (fov_y, time) = (self.fov_y, self.loaded.world.time());
         let showing = || Showing {
@@ -73,8 +73,10 @@ impl Player {
             size,
         };
         let Some((mut loaded, stored)) = self.follower.poll(showing)? else { return Ok(false) };
-        let settings = carried_over(&self.settings, &self.follower.stored, &stored)?;
+        let mut settings = carried_over(&self.settings, &self.follower.stored, &stored)?;
         loaded.world.advance(time - loaded.world.time());
+        loaded.world.climate = self.loaded.world.climate.clone();
+        loaded.world.catch_up(&mut settings);
         #[cfg(feature = "game")]
         {
             self.physics = loaded.physics()?;
@@ -104,16 +106,27 @@ impl Player {
         &mut self.loaded.world
     }
 
+    /// The sky and the weather now.
+    pub fn outdoors(&self) -> Outdoors {
+        self.loaded.world.climate.outdoors(&self.settings)
+    }
+
+    /// The lightning and thunder of the last [`Self::advance`].
+    pub fn weather_events(&self) -> &[WeatherEvent] {
+        self.loaded.world.climate.events()
+    }
+
     /// The simulation, if the scene has a body or a terrain that collides.
     #[cfg(feature = "game")]
     pub fn physics(&self) -> Option<&Physics> {
         self.physics.as_ref()
     }
 
-    /// Lets time pass: nodes fly along their paths, bodies move, and the view of the colliders follows them.
+    /// Lets time pass: nodes fly along their paths, bodies move, and the clock, the weather and particles go on.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         let began = Instant::now();
         self.loaded.world.advance(seconds);
+        self.loaded.world.catch_up(&mut self.settings);
         self.loaded.renderer.note_scope("world", began);
         #[cfg(feature = "game")]
         let viewer = self.viewpoint([16, 9])?.position;

@@ -27,6 +27,7 @@ modules! {
     "common/octahedral.wgsl",
     "common/view.wgsl",
     "common/noise.wgsl",
+    "common/random.wgsl",
     "geometry/tables.wgsl",
     "geometry/wind.wgsl",
     "geometry/page.wgsl",
@@ -49,6 +50,9 @@ modules! {
     "shadow/filter.wgsl",
     "shading/environment.wgsl",
     "shading/haze.wgsl",
+    "air/phase.wgsl",
+    "air/table.wgsl",
+    "clouds/shade.wgsl",
     "shading/rectangle.wgsl",
     "shading/lights.wgsl",
     "lighting/ground.wgsl",
@@ -62,6 +66,24 @@ modules! {
     "terrain/blend.wgsl",
     "terrain/pages.wgsl",
     "terrain/surface.wgsl",
+    "sky/state.wgsl",
+    "sky/atmosphere.wgsl",
+    "sky/discs.wgsl",
+    "sky/stars.wgsl",
+    "sky/galaxy.wgsl",
+    "sky/aurora.wgsl",
+    "sky/panorama.wgsl",
+    "clouds/field.wgsl",
+    "clouds/low.wgsl",
+    "clouds/high.wgsl",
+    "clouds/layers.wgsl",
+    "sky/bolt.wgsl",
+    "air/scatter.wgsl",
+    "weather/shelter.wgsl",
+    "weather/surface.wgsl",
+    "weather/drops.wgsl",
+    "particles/particle.wgsl",
+    "particles/billboard.wgsl",
 }
 
 shaders! {
@@ -74,11 +96,15 @@ shaders! {
     /// Draws the selected clusters into the G-buffer.
     GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "OVERLAYS", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS"];
     /// Lights the G-buffer and fills the background.
-    LIGHTING = "lighting/deferred.wgsl" ["GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
+    LIGHTING = "lighting/deferred.wgsl" [
+        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+    ];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
         "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
-        "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"
+        "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
     ];
     /// Picks the terrain's patches, and writes their draw.
     TERRAIN_SELECT = "terrain/select.wgsl" [];
@@ -87,7 +113,10 @@ shaders! {
     /// Fills the G-buffer where they are seen.
     TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN", "MOTION", "INTERIORS"];
     /// Draws and lights them.
-    TERRAIN_FORWARD = "terrain/forward.wgsl" ["CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
+    TERRAIN_FORWARD = "terrain/forward.wgsl" [
+        "CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+    ];
     /// Traces their triangles and borders.
     TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
     /// Blends the terrain's layers into pages.
@@ -95,9 +124,44 @@ shaders! {
     /// Notes the pages that pixels want.
     TERRAIN_FEEDBACK = "terrain/feedback.wgsl" [];
     /// Fills the background.
-    BACKDROP = "lighting/backdrop.wgsl" ["GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO"];
+    BACKDROP = "lighting/backdrop.wgsl" [
+        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+    ];
     /// Marks the lights and interiors that reach each froxel.
     FROXELS = "lighting/froxels.wgsl" [];
+    /// Fills the atmosphere's table of optical depths.
+    SKY_DEPTHS = "sky/depths.wgsl" [];
+    /// Fills its table of multiple scattering.
+    SKY_MULTIPLE = "sky/multiple.wgsl" [];
+    /// Fills the table of the sky's radiance.
+    SKY_TABLE = "sky/table.wgsl" ["SKYBOX"];
+    /// Draws the sky in the background.
+    SKY_PICTURE = "sky/picture.wgsl" ["EVERYWHERE", "STARS", "NEBULA", "AURORA", "CLOUDS", "BOLT"];
+    /// Draws it in every direction.
+    SKY_CAPTURE = "sky/capture.wgsl" ["STARS", "NEBULA", "AURORA", "CLOUDS", "LOW_CLOUDS", "DOME", "SKYBOX"];
+    /// Makes image light of that.
+    SKY_PREFILTER = "sky/prefilter.wgsl" ["SUMMED"];
+    /// Blends two bakes of it.
+    SKY_FADE = "sky/fade.wgsl" [];
+    /// Draws the clouds of the background.
+    CLOUD_PICTURE = "clouds/picture.wgsl" ["LOW_CLOUDS", "DOME", "SKYBOX"];
+    /// Draws those in front of surfaces.
+    CLOUD_FRONT = "clouds/front.wgsl" ["AIR"];
+    /// Draws their transmittance towards the sun or the moon.
+    CLOUD_SHADOWS = "clouds/shadow_map.wgsl" [];
+    /// Fills the air's froxels with aerial perspective.
+    AERIAL = "air/aerial.wgsl" ["CLOUD_SHADOWS"];
+    /// Fills them with fog.
+    FOG = "air/fog.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
+    /// Moves rain and snow.
+    DROP_FALL = "weather/fall.wgsl" ["SHELTER"];
+    /// Draws them.
+    DROP_DRAW = "weather/draw.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
+    /// Moves an emitter's particles.
+    PARTICLE_SIMULATE = "particles/simulate.wgsl" [];
+    /// Draws them.
+    PARTICLE_DRAW = "particles/draw.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
     /// The vertex stage of every shader that has none: a triangle over the whole target.
     SCREEN = "common/screen.wgsl" [];
     /// Halves the depth, the normals and the glow.
@@ -119,7 +183,7 @@ shaders! {
     /// Outlines the marked meshes.
     OUTLINE = "tone/outline.wgsl" ["SMOOTHED"];
     /// Maps exposed light to display colour.
-    TONE = "tone/tone.wgsl" ["NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE"];
+    TONE = "tone/tone.wgsl" ["NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE"];
     /// Shows the G-buffer in place of the lit picture.
     DEBUG_VIEW = "debug/view.wgsl" [];
     /// Colours each pixel by how often it was shaded.

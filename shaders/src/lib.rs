@@ -18,6 +18,11 @@ pub struct Shader {
 }
 
 impl Shader {
+    /// Those of `switches` that it has.
+    pub fn own(&self, switches: &[&'static str]) -> Vec<&'static str> {
+        switches.iter().copied().filter(|switch| self.switches.contains(switch)).collect()
+    }
+
     /// Every subset of a few switches. Of many: none, all, each alone, and all but each.
     pub fn variants(&self) -> impl Iterator<Item = Vec<&'static str>> {
         let chosen =

@@ -7,6 +7,7 @@ mod decode;
 pub mod lighting;
 pub mod mesh;
 pub mod shape;
+pub mod sky;
 pub mod terrain;
 pub mod texture;
 

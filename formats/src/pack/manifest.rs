@@ -117,6 +117,8 @@ impl Manifest {
                 require(known, "a node names a deformable mesh, a skin or a joint that does not exist")?;
             }
             node.flight.as_ref().map_or(Ok(()), |path| path.check()).map_err(|why| FormatError::Damaged(why.into()))?;
+            let effects = node.fog.iter().map(|fog| fog.check()).chain(node.emitter.iter().map(|own| own.check()));
+            effects.collect::<Result<(), _>>().map_err(|why| FormatError::Damaged(why.into()))?;
             if let Some(Occluder::Mesh(mesh)) = node.occluder {
                 require((mesh as usize) < self.meshes.len(), "an occluder names a mesh that does not exist")?;
             }

@@ -4,7 +4,9 @@
 //! and the cooker renumbers them as it joins models into one scene.
 
 mod body;
+mod emitter;
 mod flight;
+mod fog;
 mod layers;
 mod lighting;
 mod material;
@@ -13,8 +15,10 @@ mod overlay;
 mod visibility;
 
 pub use body::{Body, Motion};
+pub use emitter::{Bounce, Emitter, Initialise, ParticleBackend, ParticleLight, Spawn, Spread, Update};
 pub use flight::Flight;
 pub(crate) use flight::catmull_rom;
+pub use fog::{FogShape, FogVolume};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};

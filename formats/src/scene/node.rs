@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Flight, Interior, LodRange, Marks, Occluder, Scope, is_default};
+use super::{Body, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default};
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,6 +42,12 @@ pub struct Node {
     /// A curve that replaces the transform as time passes.
     #[serde(skip_serializing_if = "is_default")]
     pub flight: Option<Box<Flight>>,
+    /// A body of fog.
+    #[serde(skip_serializing_if = "is_default")]
+    pub fog: Option<Box<FogVolume>>,
+    /// A source of particles.
+    #[serde(skip_serializing_if = "is_default")]
+    pub emitter: Option<Box<Emitter>>,
 }
 
 impl Node {

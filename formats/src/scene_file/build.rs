@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::link::{Entry, link};
 use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Reference, SceneFile, lights, models};
+use super::{EnvironmentEntry, Reference, SceneFile, effects, lights, models};
 use crate::scene::{Camera, Flight, Node, Projection, Transform};
 use crate::settings::{CookSettings, PlayerSettings};
 use crate::toml_file::{Lines, TextError, settings};
@@ -25,6 +25,8 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     collect(file.occluder, lines, &mut entries, |table| models::occluder(table, lines))?;
     collect(file.light, lines, &mut entries, |table| lights::light(table, lines))?;
     collect(file.interior, lines, &mut entries, lights::interior)?;
+    collect(file.fog, lines, &mut entries, effects::fog)?;
+    collect(file.emitter, lines, &mut entries, effects::emitter)?;
     collect(file.camera, lines, &mut entries, camera)?;
     entries.sort_by_key(|entry| entry.span.start);
 

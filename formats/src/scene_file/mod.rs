@@ -3,6 +3,7 @@
 //! `docs/scenes.md` is the reference.
 
 mod build;
+mod effects;
 mod lights;
 mod link;
 mod models;

@@ -4,7 +4,7 @@ use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
-use crate::scene::{Motion, Scope};
+use crate::scene::{FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update};
 use crate::toml_file::SettingsTable;
 
 /// A number that is finite, as a single-precision float too.
@@ -123,6 +123,30 @@ entry!(ModelEntry {
     overlays: Option<Vec<OverlayTable>>,
 });
 
+entry!(FogEntry {
+    shape: Option<FogShape>,
+    size: Scale,
+    density: Number,
+    color: Option<Triple>,
+    softness: Option<Number>,
+});
+
+entry!(EmitterEntry {
+    spawn: Vec<Spawn>,
+    initialise: Option<Vec<Initialise>>,
+    update: Option<Vec<Update>>,
+    backend: Option<ParticleBackend>,
+    capacity: Option<u32>,
+    seed: Option<u32>,
+    prewarm: Option<f32>,
+    tint: Option<Triple>,
+    glow: Option<f32>,
+    soft: Option<f32>,
+    stretch: Option<f32>,
+    wisps: Option<f32>,
+    light: Option<ParticleLight>,
+});
+
 entry!(InteriorEntry {
     min: Triple,
     max: Triple,
@@ -223,6 +247,8 @@ pub(super) struct File {
     pub(super) camera: Vec<Spanned<CameraEntry>>,
     pub(super) occluder: Vec<Spanned<OccluderEntry>>,
     pub(super) interior: Vec<Spanned<InteriorEntry>>,
+    pub(super) fog: Vec<Spanned<FogEntry>>,
+    pub(super) emitter: Vec<Spanned<EmitterEntry>>,
     pub(super) environment: Option<Spanned<EnvironmentTable>>,
     pub(super) grade: Option<GradeTable>,
     pub(super) terrain: Option<Spanned<super::terrain::TerrainTable>>,

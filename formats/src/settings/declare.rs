@@ -32,48 +32,61 @@ macro_rules! choice {
     };
 }
 
-/// Declares a set of settings, with a struct for each section. A setting is
-/// `name: type = default => Kind(range);`, where `Kind` is a variant of [`super::Value`], and its
-/// key is `section.name`.
-macro_rules! settings {
-    ($(#[$meta:meta])* $name:ident $(with $presets:ident)? { $(
-        $(#[$section_meta:meta])*
-        $section:ident: $section_type:ident { $(
+/// Declares a struct for each section of settings. A setting is `name: type = default => Kind(range);`, where `Kind`
+/// is a variant of [`super::Value`], and its key is `section.name`.
+macro_rules! sections {
+    ($(
+        $(#[$meta:meta])*
+        $section:ident: $name:ident { $(
             $(#[doc = $doc:literal])+
             $field:ident: $type:ty = $default:expr => $kind:ident $(($range:expr))?;
         )+ }
-    )+ }) => {
-        $(
-            $(#[$section_meta])*
-            #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
-            #[non_exhaustive]
-            pub struct $section_type {
-                $($(#[doc = $doc])+ pub $field: $type,)+
-            }
+    )+) => {$(
+        $(#[$meta])*
+        #[derive(Clone, Debug, PartialEq, serde::Serialize, serde::Deserialize)]
+        #[non_exhaustive]
+        pub struct $name {
+            $($(#[doc = $doc])+ pub $field: $type,)+
+        }
 
-            impl Default for $section_type {
-                fn default() -> Self {
-                    Self { $($field: $default,)+ }
-                }
+        impl Default for $name {
+            fn default() -> Self {
+                Self { $($field: $default,)+ }
             }
-        )+
+        }
+
+        impl $name {
+            pub(super) fn fields(&mut self) -> Vec<$crate::settings::Field<'_>> {
+                vec![$($crate::settings::Field {
+                    key: concat!(stringify!($section), ".", stringify!($field)),
+                    doc: concat!($($doc),+),
+                    value: $crate::settings::Value::$kind(&mut self.$field $(, $range)?),
+                },)+]
+            }
+        }
+    )+};
+}
+
+/// Declares a set of settings from its [`sections!`], and after `and` from those that another file declares.
+macro_rules! settings {
+    ($(#[$meta:meta])* $name:ident $(with $presets:ident)? {
+        $($(#[$section_meta:meta])* $section:ident: $section_type:ident $body:tt)+
+    } $(and { $($(#[$other_meta:meta])* $other:ident: $other_type:ty,)+ })?) => {
+        sections! { $($(#[$section_meta])* $section: $section_type $body)+ }
 
         $(#[$meta])*
         #[derive(Clone, Debug, Default, PartialEq)]
         #[non_exhaustive]
         pub struct $name {
             $($(#[$section_meta])* pub $section: $section_type,)+
+            $($($(#[$other_meta])* pub $other: $other_type,)+)?
         }
 
         impl $crate::settings::Settings for $name {
             $(const PRESETS: &[(&str, [&str; 3])] = $presets;)?
 
             fn fields(&mut self) -> Vec<$crate::settings::Field<'_>> {
-                vec![$($($crate::settings::Field {
-                    key: concat!(stringify!($section), ".", stringify!($field)),
-                    doc: concat!($($doc),+),
-                    value: $crate::settings::Value::$kind(&mut self.$section.$field $(, $range)?),
-                },)+)+]
+                [$(self.$section.fields(),)+ $($(self.$other.fields(),)+)?].into_iter().flatten().collect()
             }
         }
     };

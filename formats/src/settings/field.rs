@@ -25,6 +25,8 @@ pub enum Value<'a> {
     Count(&'a mut u32, RangeInclusive<u32>),
     /// One of a few words.
     Choice(&'a mut dyn Choice),
+    /// Linear red, green and blue, each from 0 to 1.
+    Color(&'a mut [f32; 3]),
     /// Any text.
     Text(&'a mut String),
 }
@@ -49,6 +51,12 @@ impl Value<'_> {
             Self::NumberOrAuto(value, range) => **value = Some(text.parse().ok().filter(|n| range.contains(n))?),
             Self::Count(value, range) => **value = text.parse().ok().filter(|n| range.contains(n))?,
             Self::Choice(value) => value.choose(text)?,
+            Self::Color(value) => {
+                let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
+                let channel = |text: &str| text.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n));
+                let channels = list.strip_suffix(',').unwrap_or(list).split(',').map(channel);
+                **value = channels.collect::<Option<Vec<f32>>>()?.try_into().ok()?;
+            }
             Self::Text(value) => text.clone_into(value),
         }
         Some(())
@@ -62,6 +70,7 @@ impl Value<'_> {
             Self::NumberOrAuto(_, range) => format!("`auto`, or {} to {}", range.start(), range.end()),
             Self::Count(_, range) => format!("a whole number, {} to {}", range.start(), range.end()),
             Self::Choice(value) => format!("`{}`", value.names().join("`, `")),
+            Self::Color(_) => "`[R, G, B]`, each 0 to 1".into(),
             Self::Text(_) => "text".into(),
         }
     }
@@ -76,6 +85,7 @@ impl fmt::Display for Value<'_> {
             Self::NumberOrAuto(None, _) => f.write_str("auto"),
             Self::Count(value, _) => value.fmt(f),
             Self::Choice(value) => f.write_str(value.name()),
+            Self::Color([r, g, b]) => write!(f, "[{r}, {g}, {b}]"),
             Self::Text(value) => f.write_str(value),
         }
     }

@@ -6,10 +6,14 @@ mod declare;
 mod cook;
 mod field;
 mod player;
+mod sky;
+mod weather;
 
 pub use cook::*;
 pub use field::{Choice, Field, Value};
 pub use player::*;
+pub use sky::*;
+pub use weather::*;
 
 use crate::text::nearest;
 

@@ -134,6 +134,9 @@ const PRESETS: &[(&str, [&str; 3])] = &[
     ("shadow.lamp_maps", ["12", "48", "48"]),
     ("shadow.filter", ["pcf", "pcf", "pcss"]),
     ("ao.method", ["ssao", "gtao", "gtao"]),
+    ("clouds.quality", ["low", "medium", "high"]),
+    ("fog.quality", ["low", "medium", "high"]),
+    ("nebula.quality", ["low", "medium", "high"]),
 ];
 
 settings! {
@@ -222,13 +225,6 @@ settings! {
             /// The metres around the viewer within which it has collision.
             collision_distance: f32 = 200.0 => Number(1.0..=2000.0);
         }
-        /// The wind, which moves what has a `sway`.
-        wind: WindSettings {
-            /// In metres a second. 10 bends things by half of their `sway`.
-            speed: f32 = 4.0 => Number(0.0..=100.0);
-            /// Where it blows to, in degrees from +X towards +Z.
-            direction: f32 = 0.0 => Number(-360.0..=360.0);
-        }
         /// Air that fades what is far into the environment's light.
         haze: HazeSettings {
             /// The metres of air at a height of 0 that let 37% through. 0 is no haze.
@@ -270,6 +266,8 @@ settings! {
             bright_tail: f32 = 5.0 => Number(0.0..=49.0);
             /// The seconds in which the exposure covers half its way to the histogram's.
             half_life: f32 = 0.3 => Number(0.0..=60.0);
+            /// Under a sky, the stops by which `auto` shows moonlight darker than daylight. Dusk takes a share of them.
+            night_stops: f32 = 2.5 => Number(0.0..=8.0);
             /// Stops added to the exposure; positive is brighter.
             compensation: f32 = 0.0 => Number(-16.0..=16.0);
         }
@@ -289,6 +287,9 @@ settings! {
             curve: ToneCurve = ToneCurve::Neutral => Choice;
             /// How much of the scene's `.cube` grade applies.
             grade: f32 = 1.0 => Number(0.0..=1.0);
+            /// How far dim light loses its colour and turns blue, as it does for the eye's rods. `auto` is 0.6
+            /// under a sky, and otherwise 0.
+            purkinje: Option<f32> = None => NumberOrAuto(0.0..=1.0);
         }
         /// Rigid bodies.
         physics: PhysicsSettings {
@@ -315,5 +316,26 @@ settings! {
             /// Culls and picks detail for the present view from now on, wherever the camera goes.
             freeze_culling: bool = false => Flag;
         }
+    } and {
+        /// The sky.
+        sky: super::SkySettings,
+        /// The time and the place.
+        clock: super::ClockSettings,
+        /// The moon.
+        moon: super::MoonSettings,
+        /// The stars.
+        stars: super::StarSettings,
+        /// The nebula.
+        nebula: super::NebulaSettings,
+        /// The aurora.
+        aurora: super::AuroraSettings,
+        /// The weather.
+        weather: super::WeatherSettings,
+        /// The wind.
+        wind: super::WindSettings,
+        /// The clouds.
+        clouds: super::CloudSettings,
+        /// The fog.
+        fog: super::FogSettings,
     }
 }

@@ -6,17 +6,18 @@ use std::time::Instant;
 use cookhouse_formats::FileError;
 use cookhouse_formats::mesh::{Mesh, Tolerance};
 use cookhouse_formats::pack::{Artefact, Pack};
-use cookhouse_formats::settings::{PlayerSettings, RenderPath};
+use cookhouse_formats::settings::{PlayerSettings, RenderPath, SkyModel};
 use cookhouse_stream::Allowance;
-use cookhouse_world::World;
-use glam::Vec2;
+use cookhouse_world::{Daylight, World};
+use glam::{UVec2, Vec2};
 use half::f16;
 
 use crate::antialias::{self, History};
+use crate::elements::{Elements, Moment};
 use crate::forward::Forward;
 use crate::geometry::{Geometry, SelectedCluster};
 use crate::graph::{Graph, Transients};
-use crate::lighting::{Lighting, RADIANCE_FORMAT};
+use crate::lighting::{Lighting, RADIANCE_FORMAT, exposure};
 use crate::material::Materials;
 use crate::profile::{Profile, Profiler};
 use crate::terrain::Terrain;
@@ -27,6 +28,8 @@ use crate::{Frame, FrameStats, Gpu, RenderError, ao, bloom, debug, gbuffer, mebi
 /// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
 
+const PURKINJE_UNDER_A_SKY: f32 = 0.6;
+
 /// Draws one pack's scene.
 pub struct Renderer {
     gpu: Gpu,
@@ -34,6 +37,7 @@ pub struct Renderer {
     geometry: Geometry,
     materials: Materials,
     lighting: Lighting,
+    elements: Elements,
     history: History,
     eye: Eye,
     print: Print,
@@ -64,6 +68,7 @@ impl Renderer {
             geometry: Geometry::new(gpu, pack, meshes, world, settings)?,
             materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
             lighting: Lighting::load(gpu, pack, world)?,
+            elements: Elements::new(gpu, world)?,
             history: History::default(),
             eye: Eye::new(gpu)?,
             print: Print::new(gpu, world.scene().grade.as_ref())?,
@@ -97,19 +102,23 @@ impl Renderer {
         geometry.terrain.iter().for_each(|terrain| terrain.blend_pages(&mut graph, lists));
         lighting.shadows.draw(&mut graph, geometry, materials, lists);
         let mut lit = lighting.prepare(&mut graph, view, lists, settings);
+        self.elements.prepare(&mut graph, &mut lit, settings);
         let draws = geometry.draws(lists, &geometry.selection, view);
         let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, &settings.render);
         geometry.terrain.iter().for_each(|terrain| terrain.find_pages(&mut graph, &draws, gbuffer));
         let half = ao::halve(&mut graph, gbuffer);
         lit.occlude(ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao));
+        self.elements.draw_sky(&mut graph, (view, gbuffer.depth), &mut lit, settings);
         let radiance = graph.texture("radiance", RADIANCE_FORMAT);
         if settings.render.path == RenderPath::Deferred {
             lit.shade(&mut graph, gbuffer, radiance);
         }
-        Forward { draws: draws.clone(), materials, lit, radiance, depth: gbuffer.depth }
+        Forward { draws: draws.clone(), materials, lit: lit.clone(), radiance, depth: gbuffer.depth }
             .draw(&mut graph, &settings.render);
+        self.elements.veil(&mut graph, &lit, [gbuffer.depth, radiance]);
 
         let (radiance, notes) = self.history.resolve(&mut graph, view, (radiance, gbuffer), size);
+        let radiance = self.elements.draw_particles(&mut graph, &lit, [gbuffer.depth, radiance], notes.map(|_| size));
         self.eye.meter(&mut graph, (radiance, gbuffer), lists);
         let bloom = bloom::spread(&mut graph, (radiance, size), half.glow, &settings.bloom);
         antialias::smoothed(&mut graph, (picture, size), &settings.render, |graph, target| {
@@ -149,8 +158,8 @@ impl Renderer {
         // The scale changes the pixels and not the lens.
         let drawn_size = size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
         let steady = Sight { size: drawn_size, ..Sight::new(world, viewpoint, size) };
-        let metered = self.eye.exposure(world.time(), still, &settings.exposure);
-        self.exposure = metered.unwrap_or_else(|| self.lighting.exposure(world, &settings.exposure));
+        let zoom = UVec2::from(drawn_size).as_vec2() / UVec2::from(size).as_vec2();
+        let moment = self.meter(world, (viewpoint.position, zoom), still, settings);
         let (last, jitter, sample) =
             self.history.begin((steady, self.exposure), still, &settings.render).unwrap_or((steady, Vec2::ZERO, 0));
         let sight = steady.shifted(jitter);
@@ -160,7 +169,8 @@ impl Renderer {
         view.winds = self.geometry.winds.unwrap_or_default();
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
-        self.lighting.update(gpu, world, &sight, settings)?;
+        self.lighting.update(gpu, &moment, &sight, settings)?;
+        self.elements.update(gpu, (&moment, &sight), &mut self.lighting.shadows, settings)?;
 
         let began = self.profiler.scope("update", began);
 
@@ -172,6 +182,25 @@ impl Renderer {
         self.lighting.shadows.aim(gpu, &mut self.geometry, viewpoint.position, changed, settings)?;
         self.geometry.aim(gpu, world, sight, settings)?;
         Ok((self.profiler.scope("cull", began), drawn_size))
+    }
+
+    /// Measures the light at this moment, and sets the exposure by it.
+    fn meter<'w>(
+        &mut self,
+        world: &'w World,
+        (eye, zoom): (glam::DVec3, Vec2),
+        still: Option<u32>,
+        settings: &PlayerSettings,
+    ) -> Moment<'w> {
+        let (outdoors, own) = (world.climate.outdoors(settings), &settings.exposure);
+        let daylight = (settings.sky.model != SkyModel::None).then(|| Daylight::new(&outdoors, settings, eye.y));
+        let lux = self.lighting.meter(world, daylight.as_ref());
+        let metered = self.eye.exposure(world.time(), still, own).unwrap_or_else(|| exposure::incident(lux, own));
+        self.exposure = metered * daylight.map_or(1.0, |_| exposure::dusk(lux, own));
+        let purkinje = settings.tone.purkinje.unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
+        self.print.adapt(purkinje, self.eye.level(lux), self.exposure);
+        let (exposure, is_still) = (self.exposure, still.is_some());
+        Moment { world, eye, outdoors, daylight, metered_lux: lux, exposure, zoom, is_still }
     }
 
     /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.

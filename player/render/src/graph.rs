@@ -63,8 +63,19 @@ impl PassContext<'_> {
         offered: &[Bindable],
         workgroups: Workgroups,
     ) {
+        self.dispatch_variant(pass, (shader, &[], entry_point), offered, workgroups);
+    }
+
+    /// The same, with some switches on.
+    pub(crate) fn dispatch_variant(
+        &self,
+        pass: &mut wgpu::ComputePass,
+        (shader, switches, entry_point): (Shader, &[&'static str], &'static str),
+        offered: &[Bindable],
+        workgroups: Workgroups,
+    ) {
         self.dispatches.update(|dispatches| dispatches + 1);
-        self.gpu.compute_pipeline(shader, entry_point).set(self.gpu, pass, offered);
+        self.gpu.compute_pipeline(shader, switches, entry_point).set(self.gpu, pass, offered);
         match workgroups {
             Workgroups::Grid(columns, rows) => pass.dispatch_workgroups(columns, rows, 1),
             Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),

@@ -3,10 +3,13 @@
 #[macro_use]
 mod shared_struct;
 
+mod air;
 mod antialias;
 mod ao;
 mod bloom;
+mod clouds;
 mod debug;
+mod elements;
 mod forward;
 mod frame;
 mod gbuffer;
@@ -16,13 +19,16 @@ mod graph;
 mod lighting;
 mod material;
 mod occlusion;
+mod particles;
 mod profile;
 mod request;
 mod screen;
 mod shadow;
+mod sky;
 mod terrain;
 mod tone;
 mod view;
+mod weather;
 
 pub use frame::Renderer;
 pub use geometry::SelectedCluster;

@@ -1,5 +1,7 @@
 //! Passes that run a fragment shader over the whole of their targets.
 
+use std::ops::Range;
+
 use bytemuck::Pod;
 use cookhouse_shaders::Shader;
 use wgpu::BindingResource;
@@ -18,6 +20,12 @@ pub(crate) const ADDING: wgpu::BlendState = {
     wgpu::BlendState { color: add, alpha: add }
 };
 
+/// Lays light over what the target holds, by its opacity, and keeps the target's coverage.
+pub(crate) const VEILING: wgpu::BlendState = wgpu::BlendState {
+    color: wgpu::BlendComponent::OVER,
+    alpha: wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..ADDING.alpha },
+};
+
 /// A shader and what it reads. It is also offered `clamped_sampler`.
 pub(crate) struct ScreenPass<'a> {
     shader: Shader,
@@ -29,12 +37,14 @@ pub(crate) struct ScreenPass<'a> {
     after: Vec<Handle>,
     /// Whether it draws over what its targets hold.
     keeps: bool,
+    /// The columns and rows that it is confined to.
+    scissor: Option<[Range<u32>; 2]>,
 }
 
 impl<'a> ScreenPass<'a> {
     pub(crate) fn new(shader: Shader, switches: Vec<&'static str>) -> Self {
         let (textures, bindings, after) = Default::default();
-        Self { shader, switches, textures, bindings, parameters: None, blend: None, after, keeps: false }
+        Self { shader, switches, textures, bindings, parameters: None, blend: None, after, keeps: false, scissor: None }
     }
 
     /// The graph's textures, by their names in WGSL.
@@ -64,6 +74,11 @@ impl<'a> ScreenPass<'a> {
     /// Keeps what its targets hold, where it discards.
     pub(crate) fn over(self) -> Self {
         Self { keeps: true, ..self }
+    }
+
+    /// Draws only a part of its targets, and keeps the rest.
+    pub(crate) fn within(self, columns: Range<u32>, rows: Range<u32>) -> Self {
+        Self { scissor: Some([columns, rows]), ..self.over() }
     }
 
     /// Makes it depend on buffers that other passes write.
@@ -97,6 +112,9 @@ impl<'a> ScreenPass<'a> {
         offered.push(("clamped_sampler", BindingResource::Sampler(&gpu.clamped_sampler)));
         let mut pass = begin_render(encoder, targets, None, !self.keeps);
         gpu.render_pipeline(self.shader, &self.switches, &state).set(gpu, &mut pass, &offered);
+        if let Some([columns, rows]) = self.scissor {
+            pass.set_scissor_rect(columns.start, rows.start, columns.len() as u32, rows.len() as u32);
+        }
         pass.draw(0..3, 0..1);
         context.count_draw();
     }

@@ -25,10 +25,20 @@ pub(super) fn show(context: &egui::Context, player: &mut Player, viewpoint: View
                 Grid::new("settings").show(ui, |ui| {
                     camera(ui, player, viewpoint);
                     presets(ui, player);
-                    player.settings.fields().into_iter().for_each(|field| setting(ui, field));
                 });
+                let mut fields = player.settings.fields().into_iter().peekable();
+                while let Some(section) = fields.peek().map(section_of) {
+                    let own: Vec<_> = std::iter::from_fn(|| fields.next_if(|own| section_of(own) == section)).collect();
+                    ui.collapsing(section, |ui| {
+                        Grid::new(section).show(ui, |ui| own.into_iter().for_each(|field| setting(ui, field)))
+                    });
+                }
             });
         });
+}
+
+fn section_of(field: &Field) -> &'static str {
+    field.key.split_once('.').map_or(field.key, |(section, _)| section)
 }
 
 fn profiler(ui: &mut Ui, player: &Player) {
@@ -130,6 +140,7 @@ fn setting(ui: &mut Ui, Field { key, doc, value }: Field) {
                 ui.add(DragValue::new(number).range(range).speed(0.05));
             }
         })),
+        Value::Color(color) => drop(ui.color_edit_button_rgb(color)),
         Value::Text(text) => drop(ui.text_edit_singleline(text)),
         Value::Choice(choice) => drop(ComboBox::from_id_salt(key).selected_text(choice.name()).show_ui(ui, |ui| {
             for name in choice.names() {

@@ -86,7 +86,7 @@ fn wind_bends_a_mesh_downwind_within_its_bounds_even_from_outside_the_view() {
     let model = "model = [{ source = 'model.glb', position = [-3.02, -1, 0], scale = 2, sway = 0.5 }]";
     let mut player = play(&with_model(&shapes::square(), &[matte([0.5; 3])], &[]), &[FRONT, model]);
     let mut reach = |speed: f32, direction: f32| {
-        (player.settings.wind.speed, player.settings.wind.direction) = (speed, direction);
+        (player.settings.wind.speed, player.settings.wind.direction) = (Some(speed), direction);
         player.advance(0.77).unwrap();
         let shot = player.screenshot([SIDE; 2]).unwrap();
         shot.radiance[..SIDE as usize].iter().map(|texel| texel[3]).sum::<f32>() * 2.0 / SIDE as f32

@@ -1,13 +1,18 @@
-//! The scene graph and its cameras. Nothing here touches a GPU.
+//! The scene graph and its cameras, the clock, the weather and particles. Nothing here touches a GPU.
 
 mod bounds;
 mod free_camera;
 mod ground;
+mod outdoors;
+mod particles;
 mod props;
+mod random;
 mod viewpoint;
 mod world;
 
 pub use bounds::Bounds;
 pub use free_camera::FreeCamera;
+pub use outdoors::{Climate, Daylight, Heavens, Outdoors, Strike, Weather, WeatherEvent};
+pub use particles::{Particle, ParticleStep, Particles};
 pub use viewpoint::Viewpoint;
 pub use world::{Line, NodeId, World};

@@ -3,12 +3,15 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
-use cookhouse_formats::scene::{Body, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms};
+use cookhouse_formats::scene::{
+    Body, FogVolume, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms,
+};
+use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_formats::terrain::Surface;
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 
 use crate::props::Props;
-use crate::{Bounds, Viewpoint};
+use crate::{Bounds, Climate, Particles, Viewpoint};
 
 /// A node's place in the scene's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -27,6 +30,8 @@ pub struct Line {
 pub struct World {
     /// Lines that the renderer draws over the picture, such as the colliders' edges.
     pub lines: Vec<Line>,
+    /// The clock and the weather.
+    pub climate: Climate,
     pub(crate) scene: Scene,
     pub(crate) surface: Option<Arc<Surface>>,
     pub(crate) props: Props,
@@ -44,6 +49,8 @@ pub struct World {
     occluders: Vec<NodeId>,
     interiors: Vec<NodeId>,
     flights: Vec<NodeId>,
+    fogs: Vec<NodeId>,
+    particles: Vec<Particles>,
     pub(crate) bounds: OnceLock<Bounds>,
     pub(crate) first_bounds: OnceLock<Bounds>,
     time: f64,
@@ -63,6 +70,7 @@ impl World {
         let instances: Vec<_> = with(|node| node.mesh.is_some());
         let mut world = Self {
             lines: Vec::new(),
+            climate: Climate::default(),
             surface: None,
             props: Props::default(),
             focus: DVec2::ZERO,
@@ -76,6 +84,8 @@ impl World {
             occluders: with(|node| node.occluder.is_some()),
             interiors: with(|node| node.interior.is_some()),
             flights: with(|node| node.flight.is_some()),
+            fogs: with(|node| node.fog.is_some()),
+            particles: Vec::new(),
             scene,
             mesh_bounds,
             bounds: OnceLock::new(),
@@ -85,6 +95,10 @@ impl World {
             moves: BTreeSet::new(),
         };
         world.advance(0.0);
+        let start = |(id, node): (NodeId, &Node)| {
+            Some(Particles::new(id, node.emitter.as_deref()?, world.to_world(id).translation))
+        };
+        world.particles = (0..).map(NodeId).zip(&world.scene.nodes).filter_map(start).collect();
         world
     }
 
@@ -100,6 +114,16 @@ impl World {
             if let Some(flight) = &self.node(node).flight {
                 self.set_transform(node, flight.at(self.time + self.lead));
             }
+        }
+    }
+
+    /// Brings the clock, the weather and the particles up to [`Self::time`]. Where the settings let the clock or the
+    /// weather go on by themselves, it writes their new values there.
+    pub fn catch_up(&mut self, settings: &mut PlayerSettings) {
+        self.climate.advance_to(self.time, settings);
+        let wind = self.climate.outdoors(settings).wind;
+        for own in &mut self.particles {
+            own.advance_to(self.time, self.to_world[own.node.0 as usize], wind, self.surface.as_deref());
         }
     }
 
@@ -233,7 +257,17 @@ impl World {
         self.interiors.iter().filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
     }
 
-    /// Every light, and where.
+    /// Every local body of fog, and where.
+    pub fn fogs(&self) -> impl Iterator<Item = (&FogVolume, DAffine3)> {
+        self.fogs.iter().filter_map(|&id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))
+    }
+
+    /// Every emitter, with its particles.
+    pub fn particles(&self) -> &[Particles] {
+        &self.particles
+    }
+
+    /// Every light of the scene's nodes, and where.
     pub fn lights(&self) -> impl Iterator<Item = (Light, DAffine3)> {
         self.lights.iter().filter_map(|&id| Some((self.scene.nodes[id.0 as usize].light?, self.to_world(id))))
     }

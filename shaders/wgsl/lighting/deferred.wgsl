@@ -1,13 +1,14 @@
 // Lights the G-buffer. The result is exposed radiance, with coverage in alpha.
 
+#import air::table::through_air
 #import common::view::{relative_position, view_ray}
 #import gbuffer::read::{load_depth, load_plain_normal, load_surface, load_tags}
 #import gbuffer::tags::LAYERED
 #import lighting::ground::background
 #import shading::brdf::respond
-#import shading::haze::through_haze
 #import shading::lights::shade
 #import shading::surface::Site
+#import weather::surfaces::weathered
 
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
@@ -21,7 +22,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     if (tags & LAYERED) != 0u {
         return vec4f(0.0, 0.0, 0.0, 1.0);
     }
-    let surface = load_surface(pixel);
     let site = Site(pixel, relative_position(pixel, depth), -ray, load_plain_normal(pixel), tags >> 16u, tags);
-    return vec4f(through_haze(shade(surface, respond(surface, -ray), site), site.position), 1.0);
+    let surface = weathered(load_surface(pixel), site);
+    return vec4f(through_air(shade(surface, respond(surface, -ray), site), pixel, site.position), 1.0);
 }

@@ -1,7 +1,8 @@
 #define_import_path lighting::ground
 
-// The background: the environment, which with GROUND may be projected onto a floor and darkened by shadows there.
+// The background: the environment or the sky, which with GROUND may be projected onto a floor and darkened by shadows there.
 
+#import air::table::from_background
 #import common::view::{relative_position, view_ray}
 #import shading::brdf::respond
 #import shading::environment::backdrop
@@ -17,6 +18,7 @@ struct Ground {
 }
 
 @group(0) @binding(29) var<uniform> ground: Ground;
+@group(0) @binding(87) var sky_picture: texture_2d<f32>;
 
 const UP: vec3f = vec3f(0.0, 1.0, 0.0);
 
@@ -49,5 +51,9 @@ fn background(pixel: vec2f) -> vec3f {
         share = unshadowed_share(pixel, ground.center + start + ray * to_floor, -ray);
     }
 #endif
-    return backdrop(direction) * share;
+    var light = backdrop(direction);
+#ifdef SKY
+    light = select(light, textureLoad(sky_picture, vec2u(pixel), 0).rgb, all(direction == ray));
+#endif
+    return from_background(light * share, pixel);
 }

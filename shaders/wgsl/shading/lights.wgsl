@@ -2,6 +2,7 @@
 
 // Directional, point and spot lights, as KHR_lights_punctual defines them; rectangles; and measured profiles.
 
+#import clouds::shade::through_clouds
 #import common::color::{HALF_MAX, rainbow}
 #import common::view::{DEBUG_CASCADES, view}
 #import lighting::grid::{froxel_at, froxels, grid}
@@ -37,6 +38,8 @@ struct Light {
     x_axis: vec3f,
     rectangle: u32,
     y_axis: vec3f,
+    // Whether the clouds stand in its way.
+    clouded: u32,
 }
 
 @group(0) @binding(24) var<storage> lights: array<Light>;
@@ -73,7 +76,8 @@ fn shadow(light: Light, site: Site, to_light: vec3f) -> vec3f {
     return tint * visibility(light.first_map + map, is_sun, light.radius, site, to_light);
 }
 
-fn reflect_one_light(light: Light, surface: Surface, response: Response, site: Site) -> vec3f {
+// The direction towards a light, and what multiplies its intensity, apart from its shadow map.
+fn incidence(light: Light, site: Site) -> vec4f {
     var to_light = -light.direction;
     var falloff = f32(light.scope.x <= site.building && site.building <= light.scope.y);
     if light.directional == 0u {
@@ -89,6 +93,18 @@ fn reflect_one_light(light: Light, surface: Surface, response: Response, site: S
         }
 #endif
     }
+#ifdef SKY
+    if light.clouded != 0u {
+        falloff *= through_clouds(site.position);
+    }
+#endif
+    return vec4f(to_light, falloff);
+}
+
+fn reflect_one_light(light: Light, surface: Surface, response: Response, site: Site) -> vec3f {
+    let arriving = incidence(light, site);
+    let to_light = arriving.xyz;
+    let falloff = arriving.w;
     if falloff == 0.0 {
         return vec3f(0.0);
     }

@@ -1,6 +1,6 @@
 // Exposed radiance into sRGB codes.
 
-#import common::color::srgb_from_linear
+#import common::color::{luminance, srgb_from_linear}
 
 struct Tone {
     // A colour times the scale, plus the offset, is its place in the grade.
@@ -9,6 +9,9 @@ struct Tone {
     grade_offset: vec3f,
     grade: f32,
     grade_side: u32,
+    // How far the rods may take over, at the metered level, and the nits that 1 stands for.
+    rods: f32,
+    nits: f32,
 }
 
 @group(0) @binding(0) var radiance: texture_2d<f32>;
@@ -16,6 +19,13 @@ struct Tone {
 @group(0) @binding(3) var clamped_sampler: sampler;
 @group(0) @binding(4) var<uniform> parameters: Tone;
 @group(0) @binding(5) var<storage> grade_table: array<vec4f>;
+
+// The Purkinje shift. Rods see no colour and hardly any red, and their signal is taken for blue. They take over
+// from the cones between 3 and 0.03 nits.
+fn seen_by_rods(light: vec3f) -> vec3f {
+    let dim = 1.0 - smoothstep(log2(0.03), log2(3.0), log2(max(luminance(light) * parameters.nits, 1e-12)));
+    return mix(light, vec3f(0.66, 1.0, 1.95) * dot(light, vec3f(0.03, 0.62, 0.35)), dim * parameters.rods);
+}
 
 // The curve of the Khronos PBR Neutral specification.
 const FRESNEL_FLOOR: f32 = 0.04;
@@ -82,6 +92,9 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var color = textureLoad(radiance, vec2u(pixel.xy), 0).rgb;
 #ifdef BLOOM
     color += textureSampleLevel(bloom, clamped_sampler, pixel.xy / vec2f(textureDimensions(radiance)), 0.0).rgb * parameters.bloom;
+#endif
+#ifdef PURKINJE
+    color = seen_by_rods(color);
 #endif
 #ifdef ACES
     color = aces(color);

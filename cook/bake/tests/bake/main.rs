@@ -9,6 +9,7 @@ mod hard_meshes;
 mod image_files;
 mod lighting;
 mod pinned;
+mod sky;
 mod terrain;
 mod texture;
 mod vertices;

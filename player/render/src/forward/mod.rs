@@ -53,11 +53,12 @@ impl<'a> Forward<'a> {
     fn pass(self, graph: &mut Graph<'a>, name: &'static str, purposes: Vec<Purpose>, samples: Option<Handle>) {
         let (Self { draws, materials, lit, radiance, depth }, is_first) = (self, purposes == [Purpose::Opaque]);
         let (color, clears_depth) = (samples.unwrap_or(radiance), is_first && samples.is_some());
-        let mut reads: Vec<_> = lit.textures.iter().map(|own| own.1).chain([draws.handle]).collect();
+        let mut reads = [lit.reads(), vec![draws.handle]].concat();
         reads.extend((!is_first).then_some(color).into_iter().chain((!clears_depth).then_some(depth)));
         graph.pass(name, &reads, &[color, radiance, depth], move |context, encoder| {
-            let mut offered = [&draws.bindings[..], &lit.bindings].concat();
-            offered.extend(lit.textures.iter().map(|&texture| context.bindable(texture)));
+            let offered = [draws.bindings.clone(), lit.offered(context)].concat();
+            // A material's own textures leave no room for these two.
+            let fits = |switch: &&str| !(context.gpu.is_reduced() && ["CLOUD_SHADOWS", "SHELTER"].contains(switch));
             let state = |writes_depth, blend| RasterState {
                 targets: vec![RADIANCE_FORMAT],
                 blend,
@@ -75,7 +76,7 @@ impl<'a> Forward<'a> {
                 };
                 Look {
                     purpose,
-                    switches: lit.switches.iter().copied().chain(samples.map(|_| "SAMPLES")).collect(),
+                    switches: lit.switches.iter().copied().filter(fits).chain(samples.map(|_| "SAMPLES")).collect(),
                     state,
                 }
             };

@@ -95,10 +95,7 @@ impl Geometry {
             follows_camera: world.surface().is_some() || world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
-            winds: world
-                .instances()
-                .any(|(used, _)| used.marks.sway > 0.0)
-                .then(|| [wind::at(world.time(), &settings.wind); 2]),
+            winds: world.instances().any(|(used, _)| used.marks.sway > 0.0).then(|| [wind::now(world, settings); 2]),
             lists: Lists::new(gpu, &chunks, instances.bounds.len(), settings.lod.max_triangles)?,
             feedback: Feedback::new(gpu, residency.stream.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
@@ -119,7 +116,7 @@ impl Geometry {
         if self.residency.budget_mb != settings.stream.geometry_mb {
             self.residency = Residency::new(gpu, &self.meshes, settings.stream.geometry_mb)?;
         }
-        self.winds = self.winds.map(|[last, _]| [wind::at(world.time(), &settings.wind), last]);
+        self.winds = self.winds.map(|[last, _]| [wind::now(world, settings), last]);
         Ok(!moved.is_empty() || self.winds.is_some_and(|[now, last]| now != last))
     }
 

@@ -126,7 +126,15 @@ impl Gpu {
 
     /// What this adapter does not draw, though the scene or the settings may ask for it.
     pub fn leaves_out(&self) -> &'static [&'static str] {
-        if self.is_reduced() { &["the textures of a material's layers", "PCSS (it draws PCF)"] } else { &[] }
+        if self.is_reduced() {
+            &[
+                "the textures of a material's layers",
+                "PCSS (it draws PCF)",
+                "single clouds' shadows and shelter from the weather on the forward path",
+            ]
+        } else {
+            &[]
+        }
     }
 
     /// Whether passes can be timed on the GPU.

@@ -38,7 +38,7 @@ type Variant = (&'static str, Vec<&'static str>);
 #[derive(Default)]
 pub(super) struct PipelineCache {
     modules: Cache<Variant, (Composed, wgpu::ShaderModule)>,
-    compute: Cache<(&'static str, &'static str), ComputePipeline>,
+    compute: Cache<(Variant, &'static str), ComputePipeline>,
     render: Cache<(Variant, RasterState), RenderPipeline>,
 }
 
@@ -75,9 +75,14 @@ impl Gpu {
         })
     }
 
-    pub(crate) fn compute_pipeline(&self, shader: Shader, entry_point: &'static str) -> Arc<ComputePipeline> {
-        self.pipelines.compute.get((shader.path, entry_point), || {
-            let (composed, module) = &*self.module(shader, &[]);
+    pub(crate) fn compute_pipeline(
+        &self,
+        shader: Shader,
+        switches: &[&'static str],
+        entry_point: &'static str,
+    ) -> Arc<ComputePipeline> {
+        self.pipelines.compute.get(((shader.path, switches.to_vec()), entry_point), || {
+            let (composed, module) = &*self.module(shader, switches);
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
                 layout: None,

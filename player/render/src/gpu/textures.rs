@@ -7,6 +7,7 @@ use cookhouse_formats::mesh::ANISOTROPY;
 use cookhouse_formats::scene::{Sampler, Wrap};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use wgpu::TextureUsages;
+use wgpu::util::DeviceExt;
 
 use super::Gpu;
 use crate::RenderError;
@@ -41,11 +42,13 @@ pub(crate) struct TargetShape {
     pub(crate) layers: u32,
     pub(crate) mips: u32,
     pub(crate) samples: u32,
+    /// Kernels write it, and it is not drawn into.
+    pub(crate) storage: bool,
 }
 
 impl TargetShape {
     pub(crate) fn new(format: wgpu::TextureFormat, size: [u32; 2]) -> Self {
-        Self { format, size, layers: 1, mips: 1, samples: 1 }
+        Self { format, size, layers: 1, mips: 1, samples: 1, storage: false }
     }
 
     pub(crate) fn mip_size(&self, level: u32) -> glam::Vec2 {
@@ -85,7 +88,7 @@ impl Gpu {
     }
 
     pub(crate) fn target_of(&self, label: &str, shape: TargetShape) -> Result<wgpu::Texture, RenderError> {
-        let TargetShape { format, size: size @ [width, height], layers, mips, samples } = shape;
+        let TargetShape { format, size: size @ [width, height], layers, mips, samples, storage } = shape;
         let most = self.device.limits().max_texture_dimension_2d;
         if !size.iter().all(|side| (1..=most).contains(side)) {
             return Err(RenderError::Limit(format!(
@@ -97,7 +100,11 @@ impl Gpu {
             format,
             [width, height, layers],
             (mips, samples),
-            TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC,
+            if storage {
+                TextureUsages::STORAGE_BINDING
+            } else {
+                TextureUsages::RENDER_ATTACHMENT | TextureUsages::COPY_SRC
+            },
         ))
     }
 
@@ -111,6 +118,13 @@ impl Gpu {
     ) -> wgpu::TextureView {
         self.texture(label, format, [side, side, array_layers(layers)], (1, 1), TextureUsages::COPY_DST)
             .create_view(&Default::default())
+    }
+
+    /// An empty cube map that the GPU copies into.
+    pub(crate) fn cube_of(&self, label: &str, format: wgpu::TextureFormat, side: u32, mips: u32) -> wgpu::TextureView {
+        let cube =
+            wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::Cube), ..Default::default() };
+        self.texture(label, format, [side, side, 6], (mips, 1), TextureUsages::COPY_DST).create_view(&cube)
     }
 
     /// Writes a square of texels at a column, a row and a layer, before the next submission.
@@ -206,6 +220,24 @@ impl Gpu {
     pub(crate) fn upload_built_in(&self, artefact: &[u8]) -> wgpu::TextureView {
         let upload = Texture::open(&artefact).and_then(|texture| self.upload(&texture, &artefact));
         upload.expect("built-in textures are valid")
+    }
+
+    /// The same for a cube of two-channel texels, whose slices lie one below the other.
+    pub(crate) fn upload_built_in_volume(&self, artefact: &[u8]) -> wgpu::TextureView {
+        let read = Texture::open(&artefact).and_then(|own| Ok((own.shape.width, own.read_mip(&artefact, 0)?)));
+        let (side, texels) = read.expect("built-in textures are valid");
+        let descriptor = wgpu::TextureDescriptor {
+            label: Some("volume"),
+            size: wgpu::Extent3d { width: side, height: side, depth_or_array_layers: side },
+            mip_level_count: 1,
+            sample_count: 1,
+            dimension: wgpu::TextureDimension::D3,
+            format: wgpu::TextureFormat::Rg8Unorm,
+            usage: TextureUsages::TEXTURE_BINDING,
+            view_formats: &[],
+        };
+        let texture = self.device.create_texture_with_data(&self.queue, &descriptor, Default::default(), &texels);
+        texture.create_view(&Default::default())
     }
 
     /// A trilinear sampler. Lookup tables want no `anisotropy`.

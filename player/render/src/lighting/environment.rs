@@ -20,12 +20,19 @@ const STUDIO: &[u8] = include_bytes!("../../tables/studio.texture");
 const STUDIO_BACKDROP: f32 = 0.16;
 
 shared_struct! {
-    struct Environment in LIGHTING as environment_matches_its_shader {
+    pub(crate) struct Environment in LIGHTING as environment_matches_its_shader {
         scale: Vec3,
         last_mip: f32,
         backdrop_mip: f32,
         backdrop_scale: f32,
         _end: [u32; 2],
+    }
+}
+
+impl Environment {
+    /// For a map with this many mips, which is its own background.
+    pub(crate) fn of(scale: Vec3, mips: u32) -> Self {
+        Self { scale, last_mip: (mips - 1) as f32, backdrop_mip: 0.0, backdrop_scale: 1.0, _end: [0; 2] }
     }
 }
 
@@ -73,13 +80,13 @@ impl EnvironmentLight {
             scene::Environment::Uniform(color) => (white(), color.into()),
             _ => (white(), Vec3::ZERO),
         };
-        let last_mip = (maps[0].texture().mip_level_count() - 1) as f32;
-        let is_studio = *environment == scene::Environment::Studio;
-        let (backdrop_mip, backdrop_scale) = if is_studio { (last_mip, STUDIO_BACKDROP) } else { (0.0, 1.0) };
+        let mut uniform = Environment::of(scale, maps[0].texture().mip_level_count());
+        if *environment == scene::Environment::Studio {
+            (uniform.backdrop_mip, uniform.backdrop_scale) = (uniform.last_mip, STUDIO_BACKDROP);
+        }
         Ok(Self {
             mean_nits: luminance(mean * scale),
-            uniform: gpu
-                .uniform("environment", &Environment { scale, last_mip, backdrop_mip, backdrop_scale, _end: [0; 2] }),
+            uniform: gpu.uniform("environment", &uniform),
             maps,
             brdf_table: gpu.upload_built_in(BRDF_TABLE),
             sampler: gpu.clamped_sampler.clone(),

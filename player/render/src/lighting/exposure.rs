@@ -5,6 +5,7 @@ use std::f32::consts::PI;
 
 use cookhouse_formats::color::luminance;
 use cookhouse_formats::scene::LightKind;
+use cookhouse_formats::settings::ExposureSettings;
 use cookhouse_world::World;
 
 use super::Placed;
@@ -18,11 +19,23 @@ const WHITE_AT_EV_ZERO: f32 = 1.2;
 /// What a lamp without a range is taken to have, in metres.
 const USUAL_RANGE: f32 = 12.0;
 
-pub(super) fn factor(ev100: f32) -> f32 {
-    1.0 / (WHITE_AT_EV_ZERO * ev100.clamp(-30.0, 40.0).exp2())
+/// The light by day and under a full moon, between which a picture grows darker by `night_stops`.
+const DAY_AND_NIGHT_LUX: [f32; 2] = [10_000.0, 0.2];
+
+/// The factor from nits to stored values, in which 1 is the display's white, for a scene with this light on it.
+pub(crate) fn incident(lux: f32, settings: &ExposureSettings) -> f32 {
+    let ev100 = settings.ev100.unwrap_or(if lux > 0.0 { (lux / LUX_AT_EV_ZERO).log2() } else { 0.0 });
+    1.0 / (WHITE_AT_EV_ZERO * (ev100 - settings.compensation).clamp(-30.0, 40.0).exp2())
 }
 
-/// The EV100 for the light on a surface that faces it. The meter ignores the camera, so the picture
+/// What multiplies an automatic exposure under a sky, as the eye never quite adapts to the dark.
+pub(crate) fn dusk(lux: f32, settings: &ExposureSettings) -> f32 {
+    let [day, night] = DAY_AND_NIGHT_LUX;
+    let darkness = ((day / lux).log2() / (day / night).log2()).clamp(0.0, 1.3);
+    if settings.ev100.is_some() { 1.0 } else { (-settings.night_stops * darkness).exp2() }
+}
+
+/// The lux on a surface that faces the light. The meter ignores the camera, so the picture
 /// does not pump as it moves.
 pub(super) fn meter(world: &World, environment_nits: f32) -> f32 {
     let bounds = world.first_bounds();
@@ -41,8 +54,5 @@ pub(super) fn meter(world: &World, environment_nits: f32) -> f32 {
         let distance = outside.max(light.range.unwrap_or(USUAL_RANGE).min(bounds.radius() as f32) / 4.0);
         brightest_lamp = brightest_lamp.max(intensity / (distance * distance));
     }
-    match distant + brightest_lamp {
-        lux if lux > 0.0 => (lux / LUX_AT_EV_ZERO).log2(),
-        _ => 0.0,
-    }
+    distant + brightest_lamp
 }

@@ -30,7 +30,7 @@ shared_struct! {
         x_axis: Vec3,
         rectangle: u32,
         y_axis: Vec3,
-        _end: u32,
+        clouded: u32,
     }
 }
 
@@ -42,6 +42,7 @@ pub(crate) struct Placed {
     pub(crate) direction: DVec3,
     /// A rectangle's half sides, or else its unit X and Y axes.
     axes: [DVec3; 2],
+    is_clouded: bool,
 }
 
 impl Placed {
@@ -54,9 +55,15 @@ impl Placed {
         Self {
             light,
             axes,
+            is_clouded: false,
             position: to_world.translation,
             direction: (-to_world.matrix3.z_axis).normalize_or(DVec3::NEG_Z),
         }
+    }
+
+    /// With the sky's clouds in its way.
+    pub(crate) fn clouded(self) -> Self {
+        Self { is_clouded: true, ..self }
     }
 
     pub(crate) fn is_sun(&self) -> bool {
@@ -119,7 +126,7 @@ impl Placed {
             x_axis: self.axes[0].as_vec3(),
             rectangle: self.area().is_some().into(),
             y_axis: self.axes[1].as_vec3(),
-            _end: 0,
+            clouded: self.is_clouded.into(),
         }
     }
 }

@@ -1,23 +1,28 @@
 //! The scene's lights, interiors and environment, for both paths; and deferred lighting.
 
 mod environment;
-mod exposure;
+pub(crate) mod exposure;
 mod grid;
 mod ground;
 mod interiors;
 mod lights;
 
+pub(crate) use environment::Environment;
 pub(crate) use lights::Placed;
 
-use cookhouse_formats::pack::Pack;
-use cookhouse_formats::scene::Profile;
-use cookhouse_formats::settings::{ExposureSettings, PlayerSettings, ShadowFilter};
-use cookhouse_shaders::LIGHTING;
-use cookhouse_world::World;
+use std::f32::consts::PI;
 
+use cookhouse_formats::pack::Pack;
+use cookhouse_formats::scene::{Profile, Scope};
+use cookhouse_formats::settings::{PlayerSettings, ShadowFilter};
+use cookhouse_shaders::LIGHTING;
+use cookhouse_world::{Daylight, Particles, World};
+use glam::DAffine3;
+
+use crate::elements::Moment;
 use crate::gbuffer::GBuffer;
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle};
+use crate::graph::{Graph, Handle, PassContext};
 use crate::screen::{ScreenPass, switches};
 use crate::shadow::Shadows;
 use crate::view::Sight;
@@ -30,6 +35,9 @@ use interiors::Interiors;
 // The bake crate fits it, and its tests fail when it is out of date.
 const LTC_TABLE: &[u8] = include_bytes!("../../tables/ltc.texture");
 
+/// The sun or the moon, and lightning.
+const SKY_LIGHTS: usize = 2;
+
 /// Exposed radiance, with coverage in alpha.
 pub(crate) const RADIANCE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
 
@@ -39,8 +47,8 @@ pub(crate) struct Lit<'a> {
     pub(crate) switches: Vec<&'static str>,
     pub(crate) bindings: Vec<Bindable<'a>>,
     pub(crate) textures: Vec<(&'static str, Handle)>,
-    /// Stands for the grid and the shadow maps.
-    handle: Handle,
+    /// Stands for the grid, the shadow maps and the sky's tables.
+    pub(crate) handle: Handle,
 }
 
 pub(crate) struct Lighting {
@@ -49,6 +57,8 @@ pub(crate) struct Lighting {
     lights: wgpu::Buffer,
     /// The switches that the scene's lights need.
     kinds: Vec<&'static str>,
+    /// Whether there are any in this frame, or soon may be.
+    has_lights: bool,
     profiles: wgpu::Buffer,
     profile_places: Vec<[u32; 2]>,
     ltc_table: wgpu::TextureView,
@@ -59,7 +69,8 @@ pub(crate) struct Lighting {
 
 impl Lighting {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
-        let (lights, interiors) = (world.lights().count(), Interiors::new(gpu, world)?);
+        let carried: usize = world.particles().iter().map(Particles::most_lights).sum();
+        let (lights, interiors) = (world.lights().count() + carried + SKY_LIGHTS, Interiors::new(gpu, world)?);
         let (mut profiles, mut profile_places) = (Vec::<f32>::new(), Vec::new());
         for Profile { shares } in &world.scene().profiles {
             profile_places.push([profiles.len(), shares.len() / Profile::ANGLES].map(|number| number as u32));
@@ -70,12 +81,9 @@ impl Lighting {
             shadows: Shadows::new(gpu)?,
             environment: EnvironmentLight::load(gpu, pack)?,
             lights: gpu.array::<lights::Light>("lights", lights, wgpu::BufferUsages::empty())?,
-            kinds: switches([
-                ("LIGHTS", lights > 0),
-                ("RECTANGLES", has_rectangles),
-                ("PROFILES", !profiles.is_empty()),
-            ]),
+            kinds: switches([("RECTANGLES", has_rectangles), ("PROFILES", !profiles.is_empty())]),
             profiles: gpu.table("values in profiles", &profiles)?,
+            has_lights: false,
             profile_places,
             ltc_table: gpu.upload_built_in(LTC_TABLE),
             froxels: Froxels::new(gpu, [lights, interiors.boxes.len()])?,
@@ -88,15 +96,21 @@ impl Lighting {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        world: &World,
+        moment: &Moment,
         sight: &Sight,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let mut lights: Vec<_> = world.lights().map(Placed::new).collect();
+        let (world, mut lights) = (moment.world, moment.lights());
+        lights.extend(world.lights().map(Placed::new));
+        self.has_lights = !lights.is_empty() || world.particles().iter().any(|own| own.most_lights() > 0);
         self.shadows.make_room(gpu, &lights, &settings.shadow)?;
+        let rooms = self.interiors.update(gpu, world, sight);
+        for (mut light, position) in world.particles().iter().flat_map(Particles::lights) {
+            light.scope = self.interiors.building_at(position).map_or(Scope::Exterior, |_| Scope::Interior);
+            lights.push(Placed::new((light, DAffine3::from_translation(position))));
+        }
         lights.retain(|light| light.sphere().is_in(sight));
-        let (rooms, maps) =
-            (self.interiors.update(gpu, world, sight), self.shadows.place(gpu, world, sight, &lights, settings));
+        let maps = self.shadows.place(gpu, world, sight, &lights, settings);
         let rows = lights
             .iter()
             .zip(maps)
@@ -107,10 +121,9 @@ impl Lighting {
         Ok(())
     }
 
-    /// The factor from nits to stored values, in which 1 is the display's white.
-    pub(crate) fn exposure(&self, world: &World, settings: &ExposureSettings) -> f32 {
-        let ev100 = settings.ev100.unwrap_or_else(|| exposure::meter(world, self.environment.mean_nits));
-        exposure::factor(ev100 - settings.compensation)
+    /// The light on the scene in lux, under its environment or else this sky.
+    pub(crate) fn meter(&self, world: &World, sky: Option<&Daylight>) -> f32 {
+        exposure::meter(world, sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI))
     }
 
     /// Adds the pass that fills the grid, which counts as writing `handle`.
@@ -129,6 +142,7 @@ impl Lighting {
         bindings.push(("profiles", self.profiles.as_entire_binding()));
         bindings.push(("ltc_table", wgpu::BindingResource::TextureView(&self.ltc_table)));
         let switches = switches([
+            ("LIGHTS", self.has_lights),
             ("GROUND", settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows),
             ("INTERIORS", !self.interiors.boxes.is_empty()),
             ("SHADOWS", self.shadows.exist()),
@@ -142,6 +156,16 @@ impl<'a> Lit<'a> {
     pub(crate) fn occlude(&mut self, visibility: Option<Handle>) {
         self.switches.extend(visibility.map(|_| "AO"));
         self.textures.extend(visibility.map(|texture| ("ambient_visibility", texture)));
+    }
+
+    /// What a pass that uses it depends on.
+    pub(crate) fn reads(&self) -> Vec<Handle> {
+        self.textures.iter().map(|own| own.1).chain([self.handle]).collect()
+    }
+
+    /// All that it binds, within such a pass.
+    pub(crate) fn offered<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
+        self.bindings.iter().cloned().chain(self.textures.iter().map(|&texture| context.bindable(texture))).collect()
     }
 
     /// Adds the pass that lights the G-buffer and fills the background.

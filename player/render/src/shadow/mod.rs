@@ -25,6 +25,9 @@ const MAX_SUNS: u32 = 2;
 /// The most cascades and lamp maps that the settings allow.
 const MAX_MAPS: usize = 4 * MAX_SUNS as usize + 252;
 
+/// In texels.
+const SHELTER_SIDE: u32 = 1024;
+
 /// A changed map is drawn this many times, until its wishes for pages have reached the stream.
 const REDRAWS: u32 = 4;
 
@@ -76,8 +79,8 @@ impl Maps {
 }
 
 pub(crate) struct Shadows {
-    /// The lamps' and the suns'.
-    maps: [Maps; 2],
+    /// The lamps', the suns', and that of what shelters from the weather.
+    maps: [Maps; 3],
     table: wgpu::Buffer,
     sampler: wgpu::Sampler,
 }
@@ -95,11 +98,11 @@ impl Shadows {
             ..Default::default()
         });
         let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS, wgpu::BufferUsages::empty())?;
-        Ok(Self { maps: [Maps::new(gpu, 1, 0)?, Maps::new(gpu, 1, 0)?], table, sampler })
+        Ok(Self { maps: [Maps::new(gpu, 1, 0)?, Maps::new(gpu, 1, 0)?, Maps::new(gpu, 1, 0)?], table, sampler })
     }
 
     pub(crate) fn exist(&self) -> bool {
-        self.maps.iter().any(|maps| !maps.layers.is_empty())
+        self.maps[..2].iter().any(|maps| !maps.layers.is_empty())
     }
 
     /// Sizes the arrays for all of the scene's lights.
@@ -177,6 +180,23 @@ impl Shadows {
         ranges
     }
 
+    /// Keeps a map from straight above around the `camera`, if there is one. Returns the way into its clip space.
+    pub(crate) fn place_shelter(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        camera: Option<&Sight>,
+    ) -> Result<Mat4, RenderError> {
+        let maps = &mut self.maps[2];
+        if maps.layers.is_empty() == camera.is_some() {
+            *maps = Maps::new(gpu, SHELTER_SIDE, camera.is_some().into())?;
+        }
+        Ok(camera.map_or(Mat4::IDENTITY, |camera| {
+            let view = maps.layers[0].wanted.insert(views::overhead(world, camera, SHELTER_SIDE));
+            view.sight.clip_from_around(camera.viewpoint.position)
+        }))
+    }
+
     /// Prepares the selections of the maps that are out of date, which all are if the scene has `changed`.
     pub(crate) fn aim(
         &mut self,
@@ -232,11 +252,12 @@ impl Shadows {
         });
     }
 
-    pub(crate) fn bindings(&self) -> [Bindable<'_>; 4] {
+    pub(crate) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
             ("shadow_maps", self.table.as_entire_binding()),
             ("lamp_maps", BindingResource::TextureView(&self.maps[0].view)),
             ("sun_maps", BindingResource::TextureView(&self.maps[1].view)),
+            ("shelter_map", BindingResource::TextureView(&self.maps[2].view)),
             ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
         ]
     }

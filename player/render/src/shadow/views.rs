@@ -20,6 +20,9 @@ const LAMP_NEAR: f32 = 0.05;
 /// A wider spot takes six maps.
 const WIDEST_SPOT: f32 = 60f32.to_radians();
 
+/// In metres.
+const SHELTER_TEXEL: f64 = 0.1875;
+
 /// One map's view.
 #[derive(Clone, Copy)]
 pub(super) struct LightView {
@@ -67,6 +70,19 @@ pub(super) fn cascades(world: &World, camera: &Sight, sun: &Placed, all: &Player
         LightView { sight: sight(world, camera, (position, rotation), lens, settings.resolution), reach, coarseness }
     };
     (0..settings.cascades).map(cascade).collect()
+}
+
+/// Down through the whole scene, around the camera. It moves by whole texels, and only now and then.
+pub(super) fn overhead(world: &World, camera: &Sight, side: u32) -> LightView {
+    let (scene, step) = (world.bounds(), 32.0 * SHELTER_TEXEL);
+    let position = ((camera.viewpoint.position / step).round() * step).with_y(scene.max.y + 1.0);
+    let projection = Projection::Orthographic { height: (SHELTER_TEXEL * f64::from(side)) as f32 };
+    let lens = Camera::new(projection, 0.0, Some((scene.max.y - scene.min.y) as f32 + 2.0));
+    LightView {
+        sight: sight(world, camera, (position, looking(DVec3::NEG_Y)), lens, side),
+        reach: 0.0,
+        coarseness: 1.0,
+    }
 }
 
 /// The tangent of half the angle that each of a lamp's maps must cover, and their directions.

@@ -74,6 +74,11 @@ impl Eye {
         self.adapted.map(|(stops, _)| MIDDLE_GREY * (stops.clamp(-40.0, 30.0) + settings.compensation).exp2())
     }
 
+    /// The luminance that it is adapted to: the histogram's mean, or else that of middle grey under this light.
+    pub(crate) fn level(&self, lux: f32) -> f32 {
+        self.adapted.map_or(lux * MIDDLE_GREY / std::f32::consts::PI, |(stops, _)| (-stops).exp2())
+    }
+
     /// Adds the pass that meters the picture, which counts as writing `handle`.
     pub(crate) fn meter<'a>(&'a self, graph: &mut Graph<'a>, (radiance, gbuffer): (Handle, GBuffer), handle: Handle) {
         let Some(meter) = self.meter else { return };

@@ -22,7 +22,9 @@ shared_struct! {
         grade_offset: Vec3,
         grade: f32,
         grade_side: u32,
-        _end: [u32; 3],
+        rods: f32,
+        nits: f32,
+        _end: u32,
     }
 }
 
@@ -30,6 +32,8 @@ shared_struct! {
 pub(crate) struct Print {
     grade_table: wgpu::Buffer,
     grade: Option<Tone>,
+    /// How far the rods may take over in this frame, and the nits that an exposed 1 stands for.
+    dusk: (f32, f32),
 }
 
 impl Print {
@@ -39,7 +43,13 @@ impl Print {
             let grade_scale = (side - 1) as f32 / (most - least);
             Tone { grade_scale, grade_offset: -least * grade_scale, grade_side: side, ..Tone::default() }
         });
-        Ok(Self { grade_table: gpu.table("colours in the grade", &colors)?, grade })
+        Ok(Self { grade_table: gpu.table("colours in the grade", &colors)?, grade, dusk: (0.0, 1.0) })
+    }
+
+    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see everything.
+    pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
+        let dim = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
+        self.dusk = (strength * dim * dim * (3.0 - 2.0 * dim), exposure.recip());
     }
 
     pub(crate) fn map<'a>(
@@ -56,9 +66,15 @@ impl Print {
             ("AGX", settings.curve == ToneCurve::Agx),
             ("BLOOM", bloom.is_some()),
             ("GRADE", self.grade.is_some()),
+            ("PURKINJE", self.dusk.0 > 0.0),
         ]);
-        let parameters =
-            Tone { bloom: bloom.map_or(0.0, |own| own.1), grade: settings.grade, ..self.grade.unwrap_or_default() };
+        let parameters = Tone {
+            bloom: bloom.map_or(0.0, |own| own.1),
+            grade: settings.grade,
+            rods: self.dusk.0,
+            nits: self.dusk.1,
+            ..self.grade.unwrap_or_default()
+        };
         let pass = ScreenPass::new(TONE, on).parameters(parameters);
         let pass = pass.bindings([("grade_table", self.grade_table.as_entire_binding())]);
         pass.textures([("radiance", radiance)]).textures(bloom.map(|own| ("bloom", own.0))).add(

@@ -1,0 +1,52 @@
+//! Noise that repeats after 1 along each axis.
+
+use glam::{IVec3, Vec3};
+
+/// Three numbers from 0 to 1, by the finaliser of SplitMix64.
+pub(super) fn random(seed: u64) -> Vec3 {
+    let mut bits = seed.wrapping_add(1).wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ bits >> 30).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ bits >> 27).wrapping_mul(0x94d0_49bb_1331_11eb);
+    Vec3::from([0, 21, 42].map(|shift| ((bits ^ bits >> 31) >> shift & 0xffff) as f32)) / 65_536.0
+}
+
+/// A lattice with some cells along each axis.
+#[derive(Clone, Copy)]
+pub(super) struct Lattice {
+    pub(super) seed: u64,
+    pub(super) cells: i32,
+}
+
+impl Lattice {
+    fn at(self, cell: IVec3) -> Vec3 {
+        let index = cell.rem_euclid(IVec3::splat(self.cells)).dot(IVec3::new(1, 1 << 10, 1 << 20));
+        random(self.seed << 48 | (self.cells as u64) << 32 | index as u64)
+    }
+
+    /// Perlin's, from about -1 to 1.
+    pub(super) fn gradient(self, point: Vec3) -> f32 {
+        let point = point * self.cells as f32 + self.at(IVec3::ZERO);
+        let corner = |index: i32| {
+            let cell = point.floor().as_ivec3() + IVec3::new(index & 1, index >> 1 & 1, index >> 2);
+            let (offset, near) = (point - cell.as_vec3(), 1.0 - (point - cell.as_vec3()).abs());
+            let fade = near * near * near * (near * (near * 6.0 - 15.0) + 10.0);
+            (self.at(cell) - 0.5).dot(offset) * fade.element_product()
+        };
+        3.0 * (0..8).map(corner).sum::<f32>()
+    }
+
+    /// Worley's, turned into domes that fall from 1 at each cell's point.
+    pub(super) fn billow(self, point: Vec3) -> f32 {
+        let point = point * self.cells as f32;
+        let squared = |index: i32| {
+            let cell = point.floor().as_ivec3() + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1;
+            point.distance_squared(cell.as_vec3() + self.at(cell))
+        };
+        1.0 - (0..27).map(squared).fold(1.0, f32::min)
+    }
+
+    /// The sum of `noise` on this lattice and ever finer ones, each `gain` times as strong as the last.
+    pub(super) fn octaves(self, noise: fn(Self, Vec3) -> f32, point: Vec3, count: u32, gain: f32) -> f32 {
+        (0..count).rev().fold(0.0, |sum, at| sum * gain + noise(Self { cells: self.cells << at, ..self }, point))
+    }
+}

@@ -1,0 +1,184 @@
+//! The clouds: in the background, in front of surfaces, and their shadows. See `clouds/`.
+
+use cookhouse_formats::settings::{CloudMode, PlayerSettings};
+use cookhouse_shaders::{CLOUD_FRONT, CLOUD_PICTURE, CLOUD_SHADOWS};
+use cookhouse_world::{Daylight, Heavens};
+use glam::{DVec2, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
+use wgpu::BindingResource::{Sampler, TextureView};
+
+use crate::Gpu;
+use crate::elements::Moment;
+use crate::gpu::{Bindable, TargetShape};
+use crate::graph::{Graph, Handle};
+use crate::lighting::{Lit, RADIANCE_FORMAT};
+use crate::screen::{ScreenPass, VEILING};
+use crate::sky::Sky;
+
+// The bake crate makes these, and its tests fail when they are out of date.
+const MAP: &[u8] = include_bytes!("../../tables/cloud_map.texture");
+const NOISE: &[u8] = include_bytes!("../../tables/cloud_noise.texture");
+
+/// As in `clouds/shadow_map.wgsl`.
+const SHADOW_SIDE: u32 = 256;
+
+/// The low clouds repeat after 24 km, and the cirrus, which is turned, never. So it jumps after this many metres.
+const PERIOD: f64 = 100.0 * 24_000.0;
+
+/// The sun lights the highest clouds until the sine of its elevation is this.
+const LAST_GLOW: f32 = -0.1;
+
+shared_struct! {
+    pub(crate) struct Clouds in CLOUD_PICTURE as clouds_match_their_shader {
+        eye: Vec3,
+        thickness: f32,
+        ground_eye: Vec3,
+        threshold: f32,
+        tint: Vec3,
+        extinction: f32,
+        body: Vec4,
+        to_caster: Vec3,
+        fluffiness: f32,
+        flash: Vec3,
+        flash_seed: u32,
+        closure: f32,
+        cirrus: f32,
+        contrails: u32,
+        seconds: f32,
+        streak: Vec2,
+        steps: u32,
+        light_steps: u32,
+    }
+}
+
+shared_struct! {
+    pub(crate) struct CloudShade in LIGHTING as cloud_shade_matches_its_shader {
+        to_light: Vec3,
+        mean: f32,
+        top: f32,
+        thickness: f32,
+        _end: [u32; 2],
+    }
+}
+
+impl Clouds {
+    /// `unit` is the sky's.
+    pub(crate) fn new(moment: &Moment, daylight: &Daylight, unit: f32, settings: &PlayerSettings) -> Self {
+        let (outdoors, weather, own) = (&moment.outdoors, moment.outdoors.weather, &settings.clouds);
+        let start = (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(settings.weather.seed)).fract() * 24_000.0;
+        let place = |at: DVec2, height: f64| {
+            let at = (at + start - outdoors.cloud_drift + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
+            Vec3::new(at.x as f32, height as f32, at.y as f32)
+        };
+        let ground_eye = place(moment.eye.xz(), moment.eye.y - f64::from(weather.cloud_height));
+        let on_dome = place(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
+        let (heavens, share) = (outdoors.heavens, weather.coverage.clamp(2e-4, 0.998));
+        let (to_body, lux) = match heavens.to_sun.y > LAST_GLOW {
+            true => (heavens.to_sun, Heavens::SUN_LUX),
+            false => (heavens.to_moon, heavens.moon_lux),
+        };
+        let closure = ((weather.coverage - 0.55) / 0.45).clamp(0.0, 1.0);
+        let (offset, flash_seed) = outdoors.flash.map_or((Vec2::X, 0), |(strike, _)| (strike.offset, strike.seed));
+        Self {
+            eye: if own.mode == CloudMode::Dome { on_dome } else { ground_eye },
+            thickness: weather.cloud_thickness,
+            ground_eye,
+            // The logistic curve stands in for the normal distribution's.
+            threshold: ((1.0 - share) / share).ln() / 1.55 - 0.2,
+            tint: own.tint.into(),
+            extinction: Daylight::CLOUD_EXTINCTION * weather.cloud_density,
+            body: to_body.extend(lux / unit),
+            to_caster: daylight.to_light,
+            fluffiness: weather.fluffiness,
+            flash: offset.extend(moment.flash_lux() / unit),
+            flash_seed,
+            closure: closure * closure * (3.0 - 2.0 * closure),
+            cirrus: weather.cirrus,
+            contrails: own.contrails,
+            seconds: moment.seconds(),
+            streak: Vec2::from_angle(own.wind_direction.unwrap_or(settings.wind.direction).to_radians()),
+            steps: own.quality.pick([40, 72, 144]),
+            light_steps: own.quality.pick([3, 4, 6]),
+        }
+    }
+
+    /// At the lowest quality, and without lightning.
+    pub(crate) fn for_lighting(&self) -> Self {
+        let seconds = if self.contrails > 0 { self.seconds } else { 0.0 };
+        Self { flash: Vec3::X, flash_seed: 0, seconds, steps: 32, light_steps: 3, ..*self }
+    }
+}
+
+impl CloudShade {
+    pub(crate) fn new(moment: &Moment, daylight: &Daylight) -> Self {
+        let weather = moment.outdoors.weather;
+        Self {
+            to_light: daylight.to_light,
+            mean: 1.0 - weather.coverage * (1.0 - (-daylight.cloud_depth).exp()),
+            top: weather.cloud_height + 0.7 * weather.cloud_thickness - moment.eye.y as f32,
+            thickness: 0.7 * weather.cloud_thickness,
+            _end: [0; 2],
+        }
+    }
+}
+
+pub(crate) struct CloudTextures {
+    map: wgpu::TextureView,
+    noise: wgpu::TextureView,
+    sampler: wgpu::Sampler,
+}
+
+impl CloudTextures {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
+            address_mode_u: wgpu::AddressMode::Repeat,
+            address_mode_v: wgpu::AddressMode::Repeat,
+            address_mode_w: wgpu::AddressMode::Repeat,
+            mag_filter: wgpu::FilterMode::Linear,
+            min_filter: wgpu::FilterMode::Linear,
+            ..Default::default()
+        });
+        Self { map: gpu.upload_built_in(MAP), noise: gpu.upload_built_in_volume(NOISE), sampler }
+    }
+
+    pub(crate) fn bindings(&self) -> [Bindable<'_>; 3] {
+        [
+            ("cloud_map", TextureView(&self.map)),
+            ("cloud_noise", TextureView(&self.noise)),
+            ("tiling_sampler", Sampler(&self.sampler)),
+        ]
+    }
+}
+
+/// Adds the pass that draws the shadows' map, and lets `lit` read it.
+pub(crate) fn cast_shadows<'a>(graph: &mut Graph<'a>, sky: &'a Sky, lit: &mut Lit<'a>, settings: &PlayerSettings) {
+    if sky.state.has("LOW_CLOUDS") && settings.clouds.shadows {
+        let map = graph.shaped("cloud shadows", TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]));
+        sky.pass(CLOUD_SHADOWS, lit.handle).add(graph, "cloud shadows", &[map]);
+        lit.switches.push("CLOUD_SHADOWS");
+        lit.textures.push(("cloud_shadows", map));
+    }
+}
+
+/// Adds the pass that draws the clouds where `depth` shows the background.
+pub(crate) fn draw<'a>(
+    graph: &mut Graph<'a>,
+    sky: &'a Sky,
+    (lit, depth): (&Lit<'a>, Handle),
+    settings: &PlayerSettings,
+) -> Option<Handle> {
+    sky.state.has("CLOUDS").then(|| {
+        let size = graph.size.map(|side| if settings.clouds.quarter_size { side.div_ceil(2) } else { side });
+        let picture = graph.shaped("clouds", TargetShape::new(RADIANCE_FORMAT, size));
+        let zoom = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
+        let pass = sky.pass(CLOUD_PICTURE, lit.handle).bindings(lit.bindings.clone()).parameters(zoom);
+        pass.textures([("gbuffer_depth", depth)]).add(graph, "clouds", &[picture]);
+        picture
+    })
+}
+
+/// Adds the pass that veils the surfaces in `radiance` by the clouds before them.
+pub(crate) fn draw_in_front<'a>(graph: &mut Graph<'a>, sky: &'a Sky, lit: &Lit<'a>, [depth, radiance]: [Handle; 2]) {
+    let pass = ScreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&lit.switches)).bindings(sky.bindings());
+    let pass = pass.bindings(lit.bindings.clone()).textures(lit.textures.clone()).textures([("gbuffer_depth", depth)]);
+    pass.after(lit.handle).blending(VEILING).add(graph, "clouds in front", &[radiance]);
+}

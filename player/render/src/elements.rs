@@ -1,0 +1,180 @@
+//! All that is not a surface, in its order within the frame: the sky, the clouds, the air, the weather and particles.
+
+use cookhouse_formats::scene::{Light, LightKind, Scope, Transform};
+use cookhouse_formats::settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
+use cookhouse_world::{Daylight, Outdoors, World};
+use glam::{DVec3, Vec2, Vec3};
+
+use crate::air::Air;
+use crate::clouds::{self, CloudShade};
+use crate::graph::{Graph, Handle};
+use crate::lighting::{Lit, Placed};
+use crate::particles::{self, Emitter};
+use crate::shadow::Shadows;
+use crate::sky::Sky;
+use crate::view::Sight;
+use crate::weather::Precipitation;
+use crate::{Gpu, RenderError};
+
+/// A flash of lightning gives this many times the light that is there, and at most this many lux.
+const FLASH: [f32; 2] = [5.0, 2500.0];
+
+/// The world as one frame finds it.
+pub(crate) struct Moment<'a> {
+    pub(crate) world: &'a World,
+    pub(crate) eye: DVec3,
+    pub(crate) outdoors: Outdoors,
+    /// At the eye, if there is a sky.
+    pub(crate) daylight: Option<Daylight>,
+    /// The light on the scene by an incident meter.
+    pub(crate) metered_lux: f32,
+    pub(crate) exposure: f32,
+    /// The scene's pixels in one of the picture's.
+    pub(crate) zoom: Vec2,
+    /// Whether the frame is a sample of a still picture.
+    pub(crate) is_still: bool,
+}
+
+impl Moment<'_> {
+    /// The time within the hour, for what moves in shaders.
+    pub(crate) fn seconds(&self) -> f32 {
+        self.world.time().rem_euclid(3600.0) as f32
+    }
+
+    pub(crate) fn flash_lux(&self) -> f32 {
+        self.outdoors.flash.map_or(0.0, |(_, brightness)| brightness * (FLASH[0] * self.metered_lux).min(FLASH[1]))
+    }
+
+    /// The sun or the moon, and the lightning for as long as a storm lasts.
+    pub(crate) fn lights(&self) -> Vec<Placed> {
+        let distant = |towards: Vec3, lux: Vec3, change: &dyn Fn(&mut Light)| {
+            let mut light = Light::new(LightKind::Directional, 1.0);
+            light.color = lux.into();
+            change(&mut light);
+            Placed::new((light, Transform::looking(DVec3::ZERO, -towards.as_dvec3()).affine()))
+        };
+        let body = self
+            .daylight
+            .map(|own| distant(own.to_light, own.direct, &|light| light.radius = Some(own.radius)).clouded());
+        let flash = (self.outdoors.weather.lightning > 0.0 || self.outdoors.flash.is_some()).then(|| {
+            let offset = self.outdoors.flash.map_or(Vec2::ZERO, |(strike, _)| strike.offset);
+            // The clouds around the bolt give most of its light.
+            let towards = Vec3::new(offset.x, 0.6 * offset.length() + 1.0, offset.y);
+            let lux = Vec3::new(0.85, 0.88, 1.3) * self.flash_lux();
+            distant(towards, lux, &|light| (light.scope, light.shadows) = (Scope::Exterior, Some(false)))
+        });
+        body.into_iter().chain(flash).collect()
+    }
+}
+
+pub(crate) struct Elements {
+    /// Present while the settings ask for one.
+    sky: Option<Sky>,
+    shade: wgpu::Buffer,
+    /// Whether clouds may stand between the eye and a surface.
+    is_veiled: bool,
+    air: Air,
+    precipitation: Precipitation,
+    emitters: Vec<Emitter>,
+}
+
+impl Elements {
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
+        Ok(Self {
+            sky: None,
+            shade: gpu.uniform("cloud shade", &CloudShade::default()),
+            is_veiled: false,
+            air: Air::new(gpu, world)?,
+            precipitation: Precipitation::new(gpu),
+            emitters: world.particles().iter().map(|own| Emitter::new(gpu, own)).collect::<Result<_, _>>()?,
+        })
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        (moment, sight): (&Moment, &Sight),
+        shadows: &mut Shadows,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let (last, weather) = (self.sky.take(), moment.outdoors.weather);
+        if let Some(daylight) = &moment.daylight {
+            self.sky = Some(Sky::update(last, gpu, (moment, daylight), settings)?);
+            gpu.write(&self.shade, 0, &[CloudShade::new(moment, daylight)]);
+        }
+        self.is_veiled = settings.clouds.mode == CloudMode::Volume
+            && weather.coverage > 0.0
+            && moment.world.bounds().max.y.max(moment.eye.y) > weather.cloud_height.into();
+        self.air.update(gpu, moment, sight, settings);
+        self.emitters
+            .iter_mut()
+            .zip(moment.world.particles())
+            .for_each(|(own, source)| own.update(gpu, source, moment));
+        self.precipitation.update(gpu, (moment, sight), shadows, settings)
+    }
+
+    /// Adds the passes that come before any surface is lit, and hands their results to `lit`.
+    pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>, settings: &PlayerSettings) {
+        lit.bindings.push(("cloud_shade", self.shade.as_entire_binding()));
+        if let Some(sky) = &self.sky {
+            sky.prepare(graph, lit.handle);
+            // The first that is offered under a name is taken.
+            lit.bindings.splice(..0, sky.environment());
+            lit.switches.push("SKY");
+            clouds::cast_shadows(graph, sky, lit, settings);
+        }
+        let has_aerial = settings.sky.model == SkyModel::Atmosphere && settings.sky.aerial > 0.0;
+        self.air.fill(graph, lit, self.sky.as_ref().filter(|_| has_aerial).map(Sky::bindings));
+        self.precipitation.prepare(graph, lit);
+        if self.emitters.iter().any(|own| own.replays().next().is_some()) {
+            graph.pass("particles move", &[lit.handle], &[lit.handle], |context, encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                self.emitters.iter().for_each(|own| own.replay(context, &mut pass));
+            });
+        }
+    }
+
+    /// Adds the passes that draw the sky where `depth` shows it, for `lit` to fill the background with.
+    pub(crate) fn draw_sky<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        (view, depth): (&'a wgpu::Buffer, Handle),
+        lit: &mut Lit<'a>,
+        settings: &PlayerSettings,
+    ) {
+        if let Some(sky) = &self.sky {
+            let clouds = clouds::draw(graph, sky, (lit, depth), settings);
+            // A pixel whose middle is covered may have samples that are not.
+            let depth = (settings.render.antialiasing != Antialiasing::Msaa).then_some(depth);
+            lit.textures.push(("sky_picture", sky.draw(graph, view, (clouds, depth), lit.handle)));
+        }
+    }
+
+    /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be any.
+    pub(crate) fn veil<'a>(&'a self, graph: &mut Graph<'a>, lit: &Lit<'a>, [depth, radiance]: [Handle; 2]) {
+        if let Some(sky) = self.sky.as_ref().filter(|_| self.is_veiled) {
+            clouds::draw_in_front(graph, sky, lit, [depth, radiance]);
+        }
+    }
+
+    /// Returns `radiance` with the particles over it. If it is TAA's history, `history` is its size.
+    pub(crate) fn draw_particles<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        lit: &Lit<'a>,
+        [depth, radiance]: [Handle; 2],
+        history: Option<[u32; 2]>,
+    ) -> Handle {
+        let mut emitters: Vec<_> = self.emitters.iter().collect();
+        emitters.sort_by(|a, b| b.distance.total_cmp(&a.distance));
+        let mut passes = vec![
+            ("particles", emitters.into_iter().map(Emitter::cards).collect()),
+            ("drops", self.precipitation.cards()),
+        ];
+        passes.retain(|pass| !pass.1.is_empty());
+        let target =
+            history.filter(|_| !passes.is_empty()).map_or(radiance, |size| particles::copy(graph, radiance, size));
+        passes.into_iter().for_each(|pass| particles::draw(graph, pass, lit, [depth, target]));
+        target
+    }
+}

@@ -1,0 +1,204 @@
+//! The sky of one frame, as the shaders see it. See `sky/state.wgsl`.
+
+use std::f32::consts::PI;
+
+use bytemuck::bytes_of;
+use cookhouse_formats::color::luminance;
+use cookhouse_formats::settings::{CloudMode, PlayerSettings, SkyModel};
+use cookhouse_world::{Daylight, Heavens};
+use glam::{Mat3A, Vec2, Vec3, Vec4};
+
+use crate::Gpu;
+use crate::clouds::Clouds;
+use crate::elements::Moment;
+use crate::gpu::Bindable;
+use crate::screen::switches;
+
+/// In nits: the Milky Way's brighter parts, a nebula of intensity 1, and one curtain of an aurora seen square on.
+const MILKY_WAY: f32 = 9e-4;
+const NEBULA: f32 = 2e-3;
+const AURORA: f32 = 0.055;
+
+/// The cosine-weighted share of the horizon's colour in the skybox.
+const HORIZON_SHARE: f32 = 0.1136;
+
+/// The eye stays within the air, in kilometres.
+const ALTITUDES: [f32; 2] = [0.002, 90.0];
+
+shared_struct! {
+    pub(super) struct Sky in SKY_TABLE as sky_matches_its_shader {
+        bodies: [Vec4; 2],
+        land: Vec3,
+        pub(super) unit: f32,
+        pub(super) land_albedo: Vec3,
+        pub(super) haze: f32,
+        deck: Vec3,
+        deck_shade: f32,
+        zenith: Vec3,
+        altitude: f32,
+        horizon: Vec3,
+        deck_altitude: f32,
+        ecliptic_pole: Vec3,
+        aerial: f32,
+        night_glows: Vec3,
+        _end: u32,
+    }
+}
+
+shared_struct! {
+    struct Space in SKY_TABLE as space_matches_its_shader {
+        galactic_from_world: [Vec4; 3],
+        nebula_colors: [Vec4; 3],
+        aurora_base: Vec3,
+        aurora_height: f32,
+        aurora_top: Vec3,
+        aurora_fragmentation: f32,
+        poleward: Vec3,
+        seconds: f32,
+        radii: Vec2,
+        moon_face: f32,
+        milky_way: f32,
+        star_brightness: f32,
+        star_color: f32,
+        star_density: f32,
+        star_size: f32,
+        star_glow: f32,
+        star_twinkle: f32,
+        shooting_stars: f32,
+        nebula_seed: u32,
+        nebula_octaves: u32,
+        _end: [u32; 3],
+    }
+}
+
+#[derive(Clone)]
+pub(crate) struct State {
+    pub(super) sky: Sky,
+    space: Space,
+    pub(crate) clouds: Clouds,
+    /// Of all the shaders of the sky and the clouds.
+    pub(crate) switches: Vec<&'static str>,
+}
+
+impl PartialEq for State {
+    fn eq(&self, other: &Self) -> bool {
+        (bytes_of(&self.sky), bytes_of(&self.space), bytes_of(&self.clouds), &self.switches)
+            == (bytes_of(&other.sky), bytes_of(&other.space), bytes_of(&other.clouds), &other.switches)
+    }
+}
+
+impl Sky {
+    fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
+        let (heavens, weather, own) = (moment.outdoors.heavens, moment.outdoors.weather, &settings.sky);
+        let unit = (luminance(daylight.diffuse) / PI).max(1e-6);
+        let below = Daylight::new(&moment.outdoors, settings, 0.0);
+        let kilometres = |height: f32| (height + own.altitude) / 1000.0;
+        let [zenith, horizon] = [own.zenith, own.horizon].map(Vec3::from);
+        let gradient =
+            luminance(daylight.clear_diffuse) / PI / luminance(zenith.lerp(horizon, HORIZON_SHARE)).max(1e-3);
+        Self {
+            bodies: [heavens.to_sun.extend(Heavens::SUN_LUX / unit), heavens.to_moon.extend(heavens.moon_lux / unit)],
+            land: Vec3::from(own.ground) * below.on_ground() / (PI * unit),
+            unit,
+            land_albedo: own.ground.into(),
+            haze: weather.haze,
+            deck: below.deck / unit,
+            deck_shade: below.cloud_shade,
+            zenith: zenith * gradient / unit,
+            altitude: kilometres(moment.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
+            horizon: horizon * gradient / unit,
+            deck_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
+            ecliptic_pole: heavens.ecliptic_pole,
+            aerial: own.aerial,
+            night_glows: Vec3::new(settings.stars.airglow, settings.stars.zodiacal, settings.stars.starlight),
+            _end: 0,
+        }
+    }
+}
+
+impl Space {
+    fn new(moment: &Moment, unit: f32, settings: &PlayerSettings) -> Self {
+        let (heavens, PlayerSettings { stars, nebula, aurora, moon, .. }) = (moment.outdoors.heavens, settings);
+        // Civil twilight lasts until the sun is 6 degrees down.
+        let dusk = (heavens.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
+        let night = dusk * dusk * (3.0 - 2.0 * dusk);
+        let radii = Vec2::new(settings.sky.sun_size, moon.size) * Heavens::DISC_RADIUS;
+        let face = heavens.moon_lux / (heavens.moon_share.max(1e-9) * PI * radii.y * radii.y);
+        let limit = if moon.face_limit > 0.0 { moon.face_limit / moment.exposure } else { f32::MAX };
+        let turn = Mat3A::from(heavens.galactic_from_world);
+        let gas = |color: [f32; 3]| Vec3::from(color).extend(0.0) * (NEBULA * nebula.intensity * night / unit);
+        let curtain = |color: [f32; 3]| Vec3::from(color) * (AURORA * aurora.intensity / unit);
+        Self {
+            galactic_from_world: [turn.x_axis, turn.y_axis, turn.z_axis].map(|axis| axis.extend(0.0)),
+            nebula_colors: [nebula.outer_color, nebula.middle_color, nebula.core_color].map(gas),
+            aurora_base: curtain(aurora.base_color),
+            aurora_height: aurora.height,
+            aurora_top: curtain(aurora.top_color),
+            aurora_fragmentation: aurora.fragmentation,
+            poleward: heavens.poleward,
+            seconds: moment.seconds(),
+            radii,
+            moon_face: face.min(limit) / unit,
+            milky_way: MILKY_WAY * stars.milky_way * night / unit,
+            star_brightness: stars.brightness * night,
+            star_color: stars.color,
+            star_density: stars.density,
+            star_size: stars.size,
+            star_glow: stars.glow,
+            star_twinkle: stars.twinkle,
+            shooting_stars: stars.shooting / 60.0,
+            nebula_seed: nebula.seed,
+            nebula_octaves: nebula.quality.pick([3, 5, 7]),
+            _end: [0; 3],
+        }
+    }
+}
+
+impl State {
+    pub(super) fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
+        let (sky, weather) = (Sky::new(moment, daylight, settings), moment.outdoors.weather);
+        let (is_dark, has_clouds) = (moment.outdoors.heavens.to_sun.y < 0.0, settings.clouds.mode != CloudMode::None);
+        let switches = switches([
+            ("SKYBOX", settings.sky.model == SkyModel::Skybox),
+            ("STARS", is_dark),
+            ("NEBULA", is_dark && settings.nebula.intensity > 0.0),
+            ("AURORA", is_dark && settings.aurora.intensity > 0.0),
+            ("CLOUDS", has_clouds && (weather.coverage > 0.0 || weather.cirrus > 0.0 || settings.clouds.contrails > 0)),
+            ("LOW_CLOUDS", weather.coverage > 0.0),
+            ("DOME", settings.clouds.mode == CloudMode::Dome),
+            ("BOLT", weather.lightning > 0.0 || moment.outdoors.flash.is_some()),
+        ]);
+        let clouds = Clouds::new(moment, daylight, sky.unit, settings);
+        Self { sky, space: Space::new(moment, sky.unit, settings), clouds, switches }
+    }
+
+    pub(crate) fn has(&self, switch: &str) -> bool {
+        self.switches.contains(&switch)
+    }
+
+    /// Without what the image light does not show, so that it is baked again only when it could differ.
+    pub(super) fn for_lighting(&self) -> Self {
+        let seconds = if self.has("AURORA") { self.space.seconds } else { 0.0 };
+        let clouds = if self.has("CLOUDS") { self.clouds.for_lighting() } else { Clouds::default() };
+        Self { space: Space { seconds, moon_face: 0.0, ..self.space }, clouds, ..self.clone() }
+    }
+}
+
+/// A [`State`] on the GPU.
+pub(super) struct Uniforms([wgpu::Buffer; 3]);
+
+impl Uniforms {
+    pub(super) fn new(gpu: &Gpu) -> Self {
+        let (sky, space) = (gpu.uniform("sky", &Sky::default()), gpu.uniform("space", &Space::default()));
+        Self([sky, space, gpu.uniform("clouds", &Clouds::default())])
+    }
+
+    pub(super) fn write(&self, gpu: &Gpu, state: &State) {
+        let all = [bytes_of(&state.sky), bytes_of(&state.space), bytes_of(&state.clouds)];
+        self.0.iter().zip(all).for_each(|(buffer, bytes)| gpu.write(buffer, 0, bytes));
+    }
+
+    pub(super) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
+        ["sky", "space", "cloudscape"].into_iter().zip(self.0.iter().map(wgpu::Buffer::as_entire_binding))
+    }
+}

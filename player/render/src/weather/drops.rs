@@ -1,0 +1,123 @@
+//! The raindrops or the snowflakes around the camera. See `weather/drops.wgsl`.
+
+use cookhouse_shaders::{DROP_DRAW, DROP_FALL};
+use glam::{DVec3, Vec2, Vec3, Vec4};
+
+use crate::elements::Moment;
+use crate::gpu::Bindable;
+use crate::graph::{Graph, Handle, Workgroups};
+use crate::particles::Cards;
+use crate::screen::VEILING;
+use crate::{Gpu, RenderError};
+
+/// A longer frame counts as this many seconds.
+const LONGEST_STEP: f64 = 0.25;
+
+shared_struct! {
+    struct Fall in DROP_FALL as fall_matches_its_shader {
+        size: Vec3,
+        count: u32,
+        velocity: Vec3,
+        flutter: f32,
+        shift: Vec3,
+        step: f32,
+        rest: f32,
+        seconds: f32,
+        first_new: u32,
+        is_snow: u32,
+        zoom: Vec2,
+        _end: [u32; 2],
+    }
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kind {
+    Rain,
+    Snow,
+}
+
+pub(super) struct Drops {
+    drops: wgpu::Buffer,
+    uniform: wgpu::Buffer,
+    capacity: u32,
+    // These three are as of the last update.
+    count: u32,
+    eye: DVec3,
+    time: f64,
+}
+
+impl Drops {
+    /// Brings the last frame's drops up to this moment, at which a `share` of `capacity` falls.
+    pub(super) fn update(
+        last: Option<Self>,
+        gpu: &Gpu,
+        moment: &Moment,
+        (kind, share, capacity): (Kind, f32, u32),
+    ) -> Result<Option<Self>, RenderError> {
+        let (count, eye, time) = ((share.min(1.0) * capacity as f32) as u32, moment.eye, moment.world.time());
+        if count == 0 {
+            return Ok(None);
+        }
+        let new = || {
+            let drops = gpu.array::<Vec4>("drops", capacity as usize, wgpu::BufferUsages::empty());
+            drops.map(|drops| Self {
+                drops,
+                uniform: gpu.uniform("fall", &Fall::default()),
+                capacity,
+                count: 0,
+                eye,
+                time,
+            })
+        };
+        let last = last.filter(|last| last.capacity == capacity).map_or_else(new, Ok)?;
+        // The box, the terminal speed, the flutter and the rest.
+        let (size, speed, flutter, rest) = match kind {
+            Kind::Rain => (Vec3::new(24.0, 16.0, 24.0), 8.0, 0.0, 0.12),
+            Kind::Snow => (Vec3::new(28.0, 18.0, 28.0), 1.1, 0.45, 1.5),
+        };
+        let shift = eye - last.eye;
+        let fall = Fall {
+            size,
+            count,
+            // Near the ground the wind is half as strong.
+            velocity: 0.5 * moment.outdoors.wind - Vec3::Y * speed,
+            flutter,
+            shift: shift.as_vec3(),
+            step: (time - last.time).clamp(0.0, LONGEST_STEP) as f32,
+            rest,
+            seconds: moment.seconds(),
+            first_new: if shift.length() > size.length().into() { 0 } else { last.count },
+            is_snow: (kind == Kind::Snow).into(),
+            zoom: moment.zoom,
+            _end: [0; 2],
+        };
+        gpu.write(&last.uniform, 0, &[fall]);
+        Ok(Some(Self { count, eye, time, ..last }))
+    }
+
+    fn bindings(&self) -> Vec<Bindable<'_>> {
+        vec![("drops", self.drops.as_entire_binding()), ("fall", self.uniform.as_entire_binding())]
+    }
+
+    /// Adds the pass that moves them, which counts as writing `handle`.
+    pub(super) fn fall<'a>(&'a self, graph: &mut Graph<'a>, shelter: Vec<Bindable<'a>>, handle: Handle) {
+        graph.pass("drops fall", &[handle], &[handle], move |context, encoder| {
+            context.dispatch_variant(
+                &mut encoder.begin_compute_pass(&Default::default()),
+                (DROP_FALL, &["SHELTER"], "advance"),
+                &[self.bindings(), shelter].concat(),
+                Workgroups::Grid(self.count.div_ceil(64), 1),
+            );
+        });
+    }
+
+    pub(super) fn cards(&self) -> Cards<'_> {
+        Cards {
+            shader: DROP_DRAW,
+            count: self.count,
+            bindings: self.bindings(),
+            parameters: Vec::new(),
+            blend: VEILING,
+        }
+    }
+}

@@ -1,0 +1,81 @@
+//! Rain and snow: falling, and on surfaces. See `weather/`.
+
+mod drops;
+
+use cookhouse_formats::settings::PlayerSettings;
+use glam::{DVec3, Mat4, Vec3};
+
+use crate::elements::Moment;
+use crate::graph::Graph;
+use crate::lighting::Lit;
+use crate::particles::Cards;
+use crate::shadow::Shadows;
+use crate::view::Sight;
+use crate::{Gpu, RenderError};
+use drops::{Drops, Kind};
+
+/// The metres after which the patches of water and snow repeat.
+const PERIOD: f64 = 1024.0;
+
+shared_struct! {
+    struct Exposed in LIGHTING as exposed_matches_its_shader {
+        shelter_from_relative: Mat4,
+        eye: Vec3,
+        wetness: f32,
+        snow_cover: f32,
+        _end: [u32; 3],
+    }
+}
+
+pub(crate) struct Precipitation {
+    uniform: wgpu::Buffer,
+    /// Whether water or snow lies on surfaces.
+    lies: bool,
+    /// The rain and the snow, while they fall.
+    drops: [Option<Drops>; 2],
+}
+
+impl Precipitation {
+    pub(crate) fn new(gpu: &Gpu) -> Self {
+        Self { uniform: gpu.uniform("exposed", &Exposed::default()), lies: false, drops: [None, None] }
+    }
+
+    fn needs_shelter(&self) -> bool {
+        self.lies || self.drops.iter().any(Option::is_some)
+    }
+
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        (moment, sight): (&Moment, &Sight),
+        shadows: &mut Shadows,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
+        let (weather, own) = (moment.outdoors.weather, &settings.weather);
+        self.lies = weather.wetness > 0.0 || weather.snow_cover > 0.0;
+        let wanted = [(Kind::Rain, weather.rain, own.max_drops), (Kind::Snow, weather.snow, own.max_flakes)];
+        for (drops, wanted) in self.drops.iter_mut().zip(wanted) {
+            *drops = Drops::update(drops.take(), gpu, moment, wanted)?;
+        }
+        let exposed = Exposed {
+            shelter_from_relative: shadows.place_shelter(gpu, moment.world, self.needs_shelter().then_some(sight))?,
+            eye: moment.eye.rem_euclid(DVec3::splat(PERIOD)).as_vec3(),
+            wetness: weather.wetness,
+            snow_cover: weather.snow_cover,
+            _end: [0; 3],
+        };
+        gpu.write(&self.uniform, 0, &[exposed]);
+        Ok(())
+    }
+
+    /// Lets `lit` wet and whiten surfaces, and adds the passes that move the drops.
+    pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>) {
+        lit.bindings.push(("exposed", self.uniform.as_entire_binding()));
+        lit.switches.extend(["WET", "SHELTER"].into_iter().filter(|_| self.lies));
+        self.drops.iter().flatten().for_each(|drops| drops.fall(graph, lit.bindings.clone(), lit.handle));
+    }
+
+    pub(crate) fn cards(&self) -> Vec<Cards<'_>> {
+        self.drops.iter().flatten().map(Drops::cards).collect()
+    }
+}

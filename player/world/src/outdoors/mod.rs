@@ -1,0 +1,95 @@
+//! The clock and the weather. The settings say what they should be, and the climate remembers how they got there.
+
+mod astronomy;
+mod daylight;
+mod lightning;
+mod weather;
+
+pub use astronomy::Heavens;
+pub use daylight::Daylight;
+pub use lightning::{Strike, WeatherEvent};
+pub use weather::Weather;
+
+use cookhouse_formats::settings::{ClockSettings, PlayerSettings};
+use glam::{DVec2, Vec2, Vec3};
+
+use lightning::Storm;
+use weather::Forecast;
+
+/// The wind at the clouds, over that at the ground.
+const WIND_ALOFT: f32 = 2.5;
+
+/// The sky and the weather at one moment.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Outdoors {
+    /// The weather, with the fields that the user has set in place of its own.
+    pub weather: Weather,
+    /// Where the sun, the moon and the stars are.
+    pub heavens: Heavens,
+    /// In metres a second.
+    pub wind: Vec3,
+    /// How far the clouds have drifted along X and Z, in metres.
+    pub cloud_drift: DVec2,
+    /// The strike that lights the sky now, and how brightly, from 0 to 1.
+    pub flash: Option<(Strike, f32)>,
+}
+
+/// What the clock and the weather carry from one moment to the next.
+#[derive(Clone, Debug, Default)]
+pub struct Climate {
+    seconds: f64,
+    /// The clock's day and time, finer than the settings hold them.
+    days: f64,
+    cloud_drift: DVec2,
+    forecast: Forecast,
+    storm: Storm,
+}
+
+fn day_and_time(days: f64) -> (u32, f32) {
+    (days as u32, days.fract() as f32)
+}
+
+fn along(degrees: f32, length: f32) -> Vec2 {
+    Vec2::from_angle(degrees.to_radians()) * length
+}
+
+impl Climate {
+    fn days(&self, clock: &ClockSettings) -> f64 {
+        let is_untouched = day_and_time(self.days) == (clock.day, clock.time);
+        if is_untouched { self.days } else { f64::from(clock.day) + f64::from(clock.time) }
+    }
+
+    /// Goes on to `time`, and writes the clock's time and the cycle's weather into the settings.
+    pub(crate) fn advance_to(&mut self, time: f64, settings: &mut PlayerSettings) {
+        let (seconds, clock) = ((time - self.seconds).max(0.0), &mut settings.clock);
+        if clock.auto_advance {
+            self.days = (self.days(clock) + seconds / f64::from(clock.day_length)) % 1e6;
+            (clock.day, clock.time) = day_and_time(self.days);
+        }
+        self.forecast.advance(seconds, &mut settings.weather);
+        let (weather, clouds) = (self.forecast.weather(settings), &settings.clouds);
+        let speed = clouds.wind_speed.unwrap_or(WIND_ALOFT * weather.wind_speed);
+        self.cloud_drift += along(clouds.wind_direction.unwrap_or(settings.wind.direction), speed).as_dvec2() * seconds;
+        self.storm.advance(self.seconds..time, weather.lightning, settings.weather.seed);
+        self.seconds = time;
+    }
+
+    /// The sky and the weather now, under these settings.
+    pub fn outdoors(&self, settings: &PlayerSettings) -> Outdoors {
+        let weather = self.forecast.weather(settings);
+        let wind = along(settings.wind.direction, weather.wind_speed);
+        Outdoors {
+            weather,
+            heavens: Heavens::new(self.days(&settings.clock), &settings.clock, &settings.moon),
+            wind: Vec3::new(wind.x, 0.0, wind.y),
+            cloud_drift: self.cloud_drift,
+            flash: self.storm.flash(self.seconds),
+        }
+    }
+
+    /// What happened in the last stretch of time that passed.
+    pub fn events(&self) -> &[WeatherEvent] {
+        &self.storm.events
+    }
+}
