@@ -7,6 +7,7 @@ pub mod color;
 pub mod container;
 mod error;
 mod hash;
+mod lists;
 pub mod mesh;
 pub mod pack;
 pub mod project_file;

@@ -63,7 +63,13 @@ fn suggest(message: &str) -> String {
         let nearest = nearest(word, expected.split('`').skip(1).step_by(2))?;
         Some(format!("unknown {what} `{word}`; the nearest is `{nearest}`"))
     });
-    unknown.unwrap_or_else(|| message.to_owned())
+    // The TOML reader has its own words for the keys of an enum's variant.
+    let in_variant = || {
+        let (words, keys) = message.strip_prefix("unexpected keys in table: ")?.rsplit_once(", available keys: ")?;
+        let word = words.split(", ").next()?;
+        Some(format!("unknown key `{word}`; the nearest is `{}`", nearest(word, keys.split(", "))?))
+    };
+    unknown.or_else(in_variant).unwrap_or_else(|| message.to_owned())
 }
 
 /// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.

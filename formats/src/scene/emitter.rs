@@ -3,6 +3,8 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
+use crate::lists::{exactly, rows, two_colors};
+
 /// Where an emitter's particles are moved. Both give the same particles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -22,7 +24,7 @@ pub enum Spread {
     /// The same for all.
     Exactly(f32),
     /// The least and the most.
-    Between([f32; 2]),
+    Between(#[serde(deserialize_with = "exactly")] [f32; 2]),
 }
 
 impl Spread {
@@ -68,10 +70,11 @@ pub enum Initialise {
     /// Anywhere in a ball of this radius.
     Sphere(f32),
     /// Anywhere in a box of this size.
-    Box([f32; 3]),
+    Box(#[serde(deserialize_with = "exactly")] [f32; 3]),
     /// Moving in any direction within a cone.
     Velocity {
         /// The cone's axis.
+        #[serde(deserialize_with = "exactly")]
         direction: [f32; 3],
         /// The degrees from the axis to its side.
         #[serde(default)]
@@ -84,7 +87,7 @@ pub enum Initialise {
     /// Its width in metres; 0.1 without this.
     Size(Spread),
     /// Anywhere between two linear colours; white without this.
-    Color([[f32; 3]; 2]),
+    Color(#[serde(deserialize_with = "two_colors")] [[f32; 3]; 2]),
 }
 
 /// What a collider does to a particle.
@@ -137,7 +140,7 @@ macro_rules! updates {
 updates! {
     {
         /// An acceleration, in metres a second squared.
-        Gravity([f32; 3]),
+        Gravity(#[serde(deserialize_with = "exactly")] [f32; 3]),
         /// Its velocity fades at this rate, per second.
         Drag(f32),
         /// Its velocity nears the wind's at this rate.
@@ -152,18 +155,21 @@ updates! {
         /// Multiplies its size, with keys evenly spaced from birth to death.
         SizeOverLife(Vec<f32>),
         /// Multiplies its colour and opacity in the same way.
-        ColorOverLife(Vec<[f32; 4]>),
+        ColorOverLife(#[serde(deserialize_with = "rows")] Vec<[f32; 4]>),
     }
     /// Keeps it on one side of a plane.
     Plane {
         /// Any point in the plane.
+        #[serde(deserialize_with = "exactly")]
         point: [f64; 3],
         /// Towards that side.
+        #[serde(deserialize_with = "exactly")]
         normal: [f32; 3],
     }
     /// Keeps it out of a ball.
     Sphere {
         /// The ball's middle.
+        #[serde(deserialize_with = "exactly")]
         center: [f64; 3],
         /// In metres.
         radius: f32,
@@ -171,8 +177,10 @@ updates! {
     /// Keeps it out of a box.
     Box {
         /// The least corner.
+        #[serde(deserialize_with = "exactly")]
         min: [f64; 3],
         /// The greatest.
+        #[serde(deserialize_with = "exactly")]
         max: [f64; 3],
     }
     /// Keeps it above the terrain.

@@ -69,6 +69,8 @@ sections! {
         ground: [f32; 3] = [0.15, 0.15, 0.13] => Color;
         /// Multiplies the sun's width. Its light stays the same.
         sun_size: f32 = 1.0 => Number(0.1..=20.0);
+        /// Its disc is dimmed to this exposed level, where 1 is white, which bounds its glare. 0 never dims it.
+        sun_limit: f32 = 2000.0 => Number(0.0..=65_000.0);
         /// The skybox's colour overhead.
         zenith: [f32; 3] = [0.13, 0.27, 0.62] => Color;
         /// Its colour at the horizon.

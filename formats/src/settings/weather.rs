@@ -116,7 +116,7 @@ sections! {
         anisotropy: f32 = 0.55 => Number(-0.9..=0.9);
         /// Whether it fills the interiors too.
         indoors: bool = false => Flag;
-        /// The metres from the eye within which its slices are fine. `auto` follows the scene's size.
+        /// The metres from the eye within which its slices are fine. `auto` reaches as far as there is fog.
         distance: Option<f32> = None => NumberOrAuto(1.0..=50_000.0);
         /// Froxels in 34, 68 or 135 rows, and 40, 64 or 96 slices.
         quality: Quality = Quality::Medium => Choice;

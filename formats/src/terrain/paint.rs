@@ -1,10 +1,11 @@
 //! Layers, and the rules that say where they lie.
 
 use glam::{DVec2, Vec3};
-use serde::{Deserialize, Deserializer, Serialize, de::Error};
+use serde::{Deserialize, Serialize};
 
 use super::noise::Noise;
 use super::{smoothstep, within};
+use crate::lists::{pair, triple};
 
 /// What a rule may ask of a place.
 #[derive(Clone, Copy, Debug, Default)]
@@ -48,19 +49,6 @@ pub struct Rule {
     pub seed: Option<u32>,
     /// Multiplies how gradually it ends. 1 is over 10 degrees, 4 metres or 0.1 of a rank.
     pub fade: Option<f32>,
-}
-
-/// Exactly `N` numbers. TOML's reader would drop any more than an array has room for.
-fn exactly<const N: usize, E: Error>(numbers: Vec<f32>) -> Result<[f32; N], E> {
-    numbers.try_into().map_err(|all: Vec<f32>| E::custom(format!("expected {N} numbers, found {}", all.len())))
-}
-
-fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f32; 2]>, D::Error> {
-    Option::deserialize(from)?.map(exactly).transpose()
-}
-
-fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<Vec3, D::Error> {
-    exactly(Vec::deserialize(from)?).map(Vec3::from)
 }
 
 impl Rule {

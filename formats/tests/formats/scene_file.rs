@@ -147,10 +147,11 @@ fn damaged_scene_and_project_files_never_panic() {
 
 #[test]
 fn the_manuals_examples_are_valid() {
-    for page in ["docs/scenes.md", "docs/physics.md"] {
+    for page in ["docs/scenes.md", "docs/physics.md", "docs/sky.md", "docs/weather.md", "docs/particles.md"] {
         let manual = std::fs::read_to_string(in_repository(page)).unwrap();
         let example = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
-        assert!(!SceneFile::parse(example).unwrap().models.is_empty());
+        let scene = SceneFile::parse(example).unwrap();
+        assert!(scene.nodes.len() + scene.player_settings.len() > 1, "{page}");
     }
 }
 
@@ -176,6 +177,29 @@ fn each_fault_in_a_terrain_names_its_line_and_cause() {
         ("spacing = 3", "spacing = 3\nlods = [{ sources = ['b.glb'], distance = 900 }]", 7, "must rise"),
     ] {
         let error = SceneFile::parse(&terrain.replace(old, new)).unwrap_err();
+        assert!(error.line == line && error.message.contains(cause), "{new}: {error}");
+    }
+}
+
+#[test]
+fn each_fault_in_a_fog_or_an_emitter_names_its_line_and_cause() {
+    let effects = "[[fog]]\nsize = 2\ndensity = 0.1\n[[emitter]]\nspawn = [{ rate = 5 }]
+        initialise = [{ lifetime = [1, 2] }]\nupdate = [{ plane = { point = [0, 0, 0], normal = [0, 1, 0] } }]";
+    assert!(SceneFile::parse(effects).is_ok());
+    for (old, new, line, cause) in [
+        ("size = 2", "size = [1, 0, 1]", 1, "`size` must be above 0"),
+        ("0.1", "-0.1", 1, "`density`"),
+        ("size = 2", "shape = 'sphear'", 2, "the nearest is `sphere`"),
+        ("rate = 5", "rat = 5", 5, "the nearest is `rate`"),
+        ("rate = 5", "rate = nan", 4, "`rate`"),
+        ("rate = 5", "rate = 900000", 4, "give it a `capacity`"),
+        ("[1, 2]", "[2, 1]", 4, "least first"),
+        ("[1, 2]", "[1, 2, 3]", 6, "the least and the most"),
+        ("[0, 1, 0]", "[0, 0, 0]", 4, "a `normal` with a length"),
+        ("[0, 1, 0]", "[0, 1, 0, 0]", 7, "expected 3 numbers"),
+        ("[0, 1, 0]", "[0, 1, 0], bunce = 1", 7, "the nearest is `bounce`"),
+    ] {
+        let error = SceneFile::parse(&effects.replace(old, new)).unwrap_err();
         assert!(error.line == line && error.message.contains(cause), "{new}: {error}");
     }
 }

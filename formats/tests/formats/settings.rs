@@ -13,6 +13,10 @@ fn each_kind_of_value_is_read_from_text() {
     assert_eq!(settings.exposure.ev100, Some(-3.0));
     settings.assign("exposure.ev100=auto").unwrap();
     assert_eq!(settings.exposure.ev100, None);
+    for color in ["1,0.5,0", "[1, 0.5, 0.0,]"] {
+        settings.set("fog.color", color).unwrap();
+        assert_eq!(std::mem::take(&mut settings.fog.color), [1.0, 0.5, 0.0]);
+    }
 }
 
 #[test]
@@ -24,6 +28,8 @@ fn a_refused_setting_says_what_would_do_and_changes_nothing() {
         ("lod.error_px=-1", "0 to 1000"),
         ("lod.max_triangles=2000.5", "a whole number"),
         ("debug.view=depth", "`lit`, `clusters`"),
+        ("fog.color=1,1", "`[R, G, B]`, each 0 to 1"),
+        ("fog.color=255,0,0", "`[R, G, B]`, each 0 to 1"),
         ("debug.view", "KEY=VALUE"),
     ] {
         let error = settings.assign(assignment).unwrap_err().to_string();

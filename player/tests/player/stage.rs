@@ -88,6 +88,30 @@ pub(crate) fn look_from(player: &mut Player, eye: DVec3) -> Screenshot {
     player.screenshot(SIZE).unwrap()
 }
 
+/// Changes settings, given as `KEY=VALUE` with spaces between them.
+#[track_caller]
+pub(crate) fn set(player: &mut Player, assignments: &str) {
+    assignments.split_whitespace().for_each(|assignment| player.settings.assign(assignment).unwrap());
+}
+
+/// A square picture from `eye` along a direction, over this many degrees.
+pub(crate) fn gaze(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -> Screenshot {
+    player.camera = CameraChoice::LookAt { eye, target: eye + along.as_dvec3() };
+    player.fov_y = Some(degrees.to_radians());
+    player.screenshot([SIDE; 2]).unwrap()
+}
+
+/// For each pixel of such a picture: its ray, its solid angle, and its radiance.
+pub(crate) fn rays(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -> Vec<(Vec3, f32, Vec3)> {
+    let (shot, half) = (gaze(player, eye, along, degrees), (degrees.to_radians() / 2.0).tan());
+    let turn = player.viewpoint(shot.size).unwrap().rotation.as_quat();
+    let ray = |(point, radiance): (Vec3, Vec3)| {
+        let (ray, length) = (point * half - Vec3::Z).normalize_and_length();
+        (turn * ray, (2.0 * half / SIDE as f32).powi(2) / length.powi(3), radiance)
+    };
+    samples(&shot).map(ray).collect()
+}
+
 /// The picture of the very next frame, in which nothing settles.
 pub(crate) fn next_frame(player: &mut Player) -> Vec<[u8; 4]> {
     let target = GPU.target("", wgpu::TextureFormat::Rgba8Unorm, SIZE).unwrap();

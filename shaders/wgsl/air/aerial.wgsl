@@ -10,6 +10,9 @@
 @group(0) @binding(1) var<uniform> parameters: Slicing;
 @group(0) @binding(2) var filled: texture_storage_2d_array<rgba16float, write>;
 
+// The first 74 m are left clear. Outside they add next to nothing, and in a dark room their daylight would show.
+const CLEAR_SLICES: u32 = 2u;
+
 @compute @workgroup_size(8, 8)
 fn fill(@builtin(global_invocation_id) id: vec3u) {
     let pixel = (vec2f(id.xy) + 0.5) / vec2f(textureDimensions(filled)) * view.size;
@@ -19,7 +22,9 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     for (var slice = 0u; slice < count; slice++) {
         let ends = vec2f(slices_end(parameters, f32(slice)), slices_end(parameters, f32(slice + 1u)));
         let shade = through_layer(ray_start(pixel) + ray * (ends.x + ends.y) / 2.0);
-        air = through_step(air, ray, ends.x * sky.aerial / 1000.0, ends.y * sky.aerial / 1000.0, shade);
+        if slice >= CLEAR_SLICES {
+            air = through_step(air, ray, ends.x * sky.aerial / 1000.0, ends.y * sky.aerial / 1000.0, shade);
+        }
         let light = min(air.light * (sky.unit * view.exposure), vec3f(HALF_MAX));
         textureStore(filled, id.xy, slice, vec4f(light, -log(max(luminance(air.passed), 1e-13))));
     }

@@ -43,7 +43,8 @@ const PLANET_METRES: f32 = 6360000.0;
 // The metres after which the map, the shapes and their details repeat.
 const MAP_PERIOD: f32 = 24000.0;
 const SHAPE_PERIOD: f32 = 3000.0;
-const DETAIL_PERIOD: f32 = 600.0;
+const DETAIL_PERIOD: f32 = 800.0;
+const FRAY_PERIOD: f32 = 240.0;
 
 // Both in standard deviations.
 fn map_at(at: vec2f) -> vec2f {
@@ -99,18 +100,27 @@ fn sample_clouds(place: vec3f) -> Sample {
     // Single clouds have flat bases, and a deck sags in pouches.
     let sag = mix(35.0, 0.085 * cloudscape.thickness, cloudscape.closure);
     let base = place.y / sag - 1.2 + cloudscape.closure * (0.35 * map.x + 0.3 * map.y - 0.6);
-    let inside = min(top, base) + billowing() * noise_at(place / SHAPE_PERIOD).x;
+    // Billows stay near the cloud that they belong to.
+    let body = min(top, base);
+    let inside = body + min(body, 0.0) + billowing() * noise_at(place / SHAPE_PERIOD).x;
     let within_layer = min(place.y, cloudscape.thickness - place.y) / 40.0;
     let extinction = cloudscape.extinction * exp(0.3 * cloudscape.closure * (map.x + 0.6 * map.y));
     return Sample(min(inside, within_layer), extinction, max(top_of(cover) - share, 0.0) * cloudscape.thickness);
 }
 
-// With the small billows of its edge.
+// With the small billows of its edge, which turn to wisps towards its base.
 fn detailed(sample: Sample, place: vec3f) -> Sample {
-    let inside = sample.inside + 0.28 * billowing() * (noise_at(place / DETAIL_PERIOD).y - 0.5);
+    let noise = noise_at(place / DETAIL_PERIOD);
+    let wisps = mix(-noise.y, noise.y, smoothstep(60.0, 260.0, place.y));
+    return Sample(sample.inside + 0.36 * billowing() * (wisps - 0.3), sample.extinction, sample.overhead);
+}
+
+// With what only shows from near by.
+fn frayed(sample: Sample, place: vec3f) -> Sample {
+    let inside = sample.inside + 0.17 * billowing() * noise_at(place.zyx / FRAY_PERIOD).y;
     return Sample(inside, sample.extinction, sample.overhead);
 }
 
 fn extinction_of(sample: Sample) -> f32 {
-    return sample.extinction * saturate(sample.inside * mix(1.0, 3.0, cloudscape.fluffiness));
+    return sample.extinction * smoothstep(0.0, mix(1.2, 0.5, cloudscape.fluffiness), sample.inside);
 }

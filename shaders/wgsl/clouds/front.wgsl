@@ -3,7 +3,7 @@
 #import air::table::{air_between, ray_start}
 #import clouds::low::{layer_span, march_volume, veil_light}
 #import common::color::HALF_MAX
-#import common::noise::pixel_noise
+#import common::noise::gradient_noise
 #import common::view::{relative_position, view, view_ray}
 #import gbuffer::read::load_depth
 #import sky::state::sky
@@ -17,7 +17,7 @@ fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     if span.x >= span.y {
         discard;
     }
-    let veil = march_volume(ray, limit, pixel_noise(pixel.xy));
+    let veil = march_volume(ray, limit, gradient_noise(pixel.xy));
     let air = air_between(pixel.xy, veil.distance);
     let light = veil_light(ray, veil) * (sky.unit * view.exposure * air.a) + air.rgb * veil.opacity;
     return vec4f(min(light, vec3f(HALF_MAX)), veil.opacity);

@@ -3,7 +3,7 @@
 // The low clouds along a ray from the eye: marched through their volume, or with DOME as one sheet.
 
 #import air::phases::henyey_greenstein
-#import clouds::field::{MAP_PERIOD, SHAPE_PERIOD, Sample, billowing, cloudscape, cover_of, crossings, detailed, extinction_of, map_at, noise_at, place_of, sample_clouds, top_of}
+#import clouds::field::{MAP_PERIOD, SHAPE_PERIOD, Sample, billowing, cloudscape, cover_of, crossings, detailed, extinction_of, frayed, map_at, noise_at, place_of, sample_clouds, top_of}
 #import shading::brdf::PI
 #import sky::atmosphere::{from_disc, point_along, sky_light}
 #import sky::state::sky
@@ -17,6 +17,9 @@ struct Veil {
     distance: f32,
 }
 
+// Water takes a little red from light that diffuses through a deck.
+const WATER: vec3f = vec3f(0.92, 1.0, 1.12);
+
 // A ray ends when no more than this share passes.
 const OPAQUE: f32 = 0.01;
 
@@ -27,12 +30,12 @@ fn scattered(cosine: f32, to_body: f32, above: f32, inside: f32, share: f32) -> 
     let few_times = 0.55 * henyey_greenstein(cosine, 0.45) * exp(-0.3 * to_body);
     // After that it diffuses: in from the lit side, and down through the layer as two streams do.
     let sine = saturate(cloudscape.body.y);
-    let from_side = 0.62 * exp(-0.16 * to_body);
-    let from_top = sine * mix(0.55, 1.0, cloudscape.closure) / (1.0 + 0.1125 * max(above, to_body * sine));
+    let from_side = 0.8 * exp(-0.19 * to_body);
+    let from_top = sine * mix(0.4, 1.0, cloudscape.closure) / (1.0 + 0.1125 * max(above, to_body * sine));
     // Thin edges have little cloud around them to diffuse light from.
-    let diffused = max(from_side, from_top) * mix(1.0 - 0.45 * exp(-4.0 * inside), 1.0, cloudscape.closure) / PI;
-    let open = mix(0.2, 0.0, cloudscape.closure);
-    return vec3f(once + few_times + diffused, mix(1.0 / (1.0 + 0.1125 * above), 1.0, open) * 0.8, 0.5 * (1.0 - share));
+    let diffused = max(from_side, from_top) * mix(1.0 - 0.35 * exp(-3.0 * inside), 1.0, cloudscape.closure) / PI;
+    let open = mix(0.5, 0.0, cloudscape.closure);
+    return vec3f(once + few_times + diffused, mix(1.0 / (1.0 + 0.1125 * above), 1.0, open), 0.4 * (1.0 - share));
 }
 
 // Each step is some times as long as the last, so that near billows and far banks both cast shadows.
@@ -43,7 +46,7 @@ fn depth_to_body(place: vec3f, noise: f32) -> f32 {
     var start = 25.0;
     for (var step = 0u; step < cloudscape.light_steps; step++) {
         let stride = start * (growth - 1.0);
-        let there = place + cloudscape.body.xyz * (start - 25.0 + stride * mix(0.25, 0.65, noise));
+        let there = place + cloudscape.body.xyz * (start - 25.0 + stride * mix(0.35, 0.55, noise));
         var sample = sample_clouds(there);
         if step < 2u {
             sample = detailed(sample, there);
@@ -73,7 +76,7 @@ fn march_volume(ray: vec3f, limit: f32, noise: vec2f) -> Veil {
     for (var step = 0u; step < cloudscape.steps && way < span.y && veil.opacity < 1.0 - OPAQUE; step++) {
         let stride = min(max(growth * (way + 1500.0), 8.0), span.y - way);
         let place = place_of(cloudscape.eye, ray * (way + stride * noise.x));
-        let sample = detailed(sample_clouds(place), place);
+        let sample = frayed(detailed(sample_clouds(place), place), place);
         // A loop, as not every GPU skips a branch that no pixel takes.
         for (var is_due = sample.inside > 0.0; is_due; is_due = false) {
             let seen = (1.0 - veil.opacity) * (1.0 - exp(-extinction_of(sample) * stride));
@@ -83,7 +86,7 @@ fn march_volume(ray: vec3f, limit: f32, noise: vec2f) -> Veil {
             veil.opacity += seen;
         }
         // Far from any cloud, whole steps are skipped.
-        way += stride * (1.0 + floor(max(-sample.inside - 0.4, 0.0) * 110.0 / stride));
+        way += stride * (1.0 + floor(max(-sample.inside - 0.8, 0.0) * 60.0 / stride));
     }
     let opacity = min(veil.opacity / (1.0 - OPAQUE), 1.0);
     let total = max(veil.opacity, 1e-6);
@@ -136,5 +139,6 @@ fn veil_light(ray: vec3f, veil: Veil) -> vec3f {
     let struck = exp(-distance(ray.xz * veil.distance, cloudscape.flash.xy) / 900.0) + 0.03;
     let lumps = exp(-0.4 * noise_at(place_of(cloudscape.eye, ray * veil.distance) / SHAPE_PERIOD).x);
     let lightning = vec3f(0.85, 0.88, 1.3) * (cloudscape.flash.z * struck * lumps * veil.opacity);
-    return (mat3x3f(lit, mean_sky(), sky.land) * veil.gathered + lightning) * cloudscape.tint;
+    let diffused = mix(vec3f(1.0), WATER, cloudscape.closure);
+    return (mat3x3f(lit, mean_sky(), sky.land) * veil.gathered * diffused + lightning) * cloudscape.tint;
 }

@@ -2,7 +2,7 @@
 
 #import clouds::layers::all_clouds
 #import common::color::HALF_MAX
-#import common::noise::pixel_noise
+#import common::noise::gradient_noise
 #import common::view::{view, view_ray}
 #import gbuffer::read::load_depth
 
@@ -26,6 +26,6 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     if nearest > 0.0 {
         discard;
     }
-    let clouds = all_clouds(view_ray(pixel), view.pixel_per_metre * parameters.zoom.y, pixel_noise(at.xy));
+    let clouds = all_clouds(view_ray(pixel), view.pixel_per_metre * parameters.zoom.y, gradient_noise(at.xy));
     return min(clouds, vec4f(HALF_MAX));
 }

@@ -21,3 +21,10 @@ fn plane_across(axis: vec3f) -> mat2x3f {
     let first = normalize(cross(axis, select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), abs(axis.x) > 0.7)));
     return mat2x3f(first, cross(axis, first));
 }
+
+// Two numbers from 0 to 1 without a repeating pattern, which move on by the golden ratio with each frame (Jimenez,
+// "Next Generation Post Processing in Call of Duty: Advanced Warfare", 2014).
+fn gradient_noise(pixel: vec2f) -> vec2f {
+    let own = vec2f(52.982918 * fract(dot(pixel, vec2f(0.06711056, 0.00583715))), dot(pixel, vec2f(0.7548777, 0.5698403)));
+    return fract(own + view.sample * vec2f(0.618034, 0.4142136));
+}

@@ -91,7 +91,7 @@ fn curl(point: vec3f) -> vec3f {
         let weights = 0.5 + signs * (fade - 0.5);
         flow += cross(signs * slope * weights.yzx * weights.zxy, potential);
     }
-    return flow;
+    return flow / 1.5;
 }
 
 fn pushed(before: Particle, step: Step, seconds: f32) -> Particle {

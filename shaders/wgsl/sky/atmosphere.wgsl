@@ -13,12 +13,14 @@ const AIR_TOP: f32 = 100.0;
 const TOP_HORIZON: f32 = 1132.2544;
 const DISC_RADIUS: f32 = 0.00465;
 
-const RAYLEIGH: vec3f = vec3f(5.802e-3, 13.558e-3, 33.1e-3);
+// Per kilometre. Rayleigh's is at 655, 555 and 450 nm, and the ozone's at 620, 555 and 450. The paper takes red at
+// 680, beyond the ozone's band, which turns twilight magenta.
+const RAYLEIGH: vec3f = vec3f(6.74e-3, 13.08e-3, 30.26e-3);
 const RAYLEIGH_HEIGHT: f32 = 8.0;
 const MIE_HEIGHT: f32 = 1.2;
 const MIE_ALBEDO: f32 = 0.9;
 const MIE_COSINE: f32 = 0.8;
-const OZONE: vec3f = vec3f(0.65e-3, 1.881e-3, 0.085e-3);
+const OZONE: vec3f = vec3f(2.15e-3, 1.8e-3, 0.11e-3);
 
 const DEPTH_SIZE: vec2f = vec2f(256.0, 64.0);
 const MULTIPLE_SIZE: vec2f = vec2f(48.0, 16.0);

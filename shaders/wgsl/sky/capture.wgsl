@@ -19,7 +19,7 @@ fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
     beyond += nebula_light(ray);
 #endif
 #ifdef AURORA
-    beyond += aurora_light(ray);
+    beyond += aurora_light(ray, 0.5);
 #endif
     var light = sky_light(ray) + seen_of_space(ray) * beyond;
 #ifdef CLOUDS

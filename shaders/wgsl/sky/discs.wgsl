@@ -23,7 +23,7 @@ fn sun_disc(ray: vec3f, pixel: f32) -> f32 {
     let radius = max(space.radii.x, pixel);
     let across = min(distance(ray, sun.xyz) / radius, 1.0);
     let limb = (1.0 - LIMB_DARKENING * (1.0 - sqrt(1.0 - across * across))) / (1.0 - LIMB_DARKENING / 3.0);
-    return sun.w / (PI * radius * radius) * limb * covered(ray, sun.xyz, radius, pixel);
+    return space.faces.x * pow(space.radii.x / radius, 2.0) * limb * covered(ray, sun.xyz, radius, pixel);
 }
 
 // Its radiance, and the share of the pixel in which it hides the stars.
@@ -51,5 +51,5 @@ fn moon_disc(ray: vec3f, pixel: f32) -> vec4f {
     let cos_sun = saturate(dot(normal, to_sun)) * saturate(1.0 + 25.0 * dot(ball, to_sun));
     let lommel_seeliger = 2.0 * cos_sun / (cos_sun + max(normal.z, 0.02));
     let lit = lommel_seeliger + EARTHSHINE * saturate(-to_sun.z);
-    return vec4f(vec3f(space.moon_face * 2.0 * here.r * lit), 1.0) * share;
+    return vec4f(vec3f(space.faces.y * 2.0 * here.r * lit), 1.0) * share;
 }

@@ -1,6 +1,7 @@
 // Draws the sky where the background shows, as exposed radiance. With EVERYWHERE it does not look at the depth.
 
 #import common::color::HALF_MAX
+#import common::noise::gradient_noise
 #import common::view::{view, view_ray}
 #import gbuffer::read::load_depth
 #import shading::brdf::clamped_sampler
@@ -44,7 +45,7 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     let moon = moon_disc(ray, pixel);
     beyond = beyond * (1.0 - moon.a) + moon.rgb + sun_disc(ray, pixel);
 #ifdef AURORA
-    beyond += aurora_light(ray);
+    beyond += aurora_light(ray, gradient_noise(at.xy).x);
 #endif
     var light = sky_light(ray) + seen_of_space(ray) * beyond;
 #ifdef CLOUDS

@@ -41,9 +41,9 @@ struct Space {
     poleward: vec3f,
     // Within the hour.
     seconds: f32,
-    // The angular radii of the sun and the moon, and the radiance of the moon's face where it is lit as at full moon.
+    // The angular radii of the sun and the moon, and their mean radiances. The moon's is as if all of it were lit.
     radii: vec2f,
-    moon_face: f32,
+    faces: vec2f,
     milky_way: f32,
     star_brightness: f32,
     star_color: f32,

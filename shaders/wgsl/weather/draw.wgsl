@@ -7,7 +7,7 @@
 @group(0) @binding(1) var<storage> drops: array<Drop>;
 
 // In metres. Each stands for many, so they are wider than real ones.
-const RAIN_WIDTH: f32 = 0.006;
+const RAIN_WIDTH: f32 = 0.008;
 const SPLASH_WIDTH: f32 = 0.09;
 const FLAKE_WIDTH: f32 = 0.03;
 
@@ -37,7 +37,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Card {
     let trail = motion.xyz * (SHUTTER * f32(spent == 0.0) * select(1.0, 0.3, is_snow));
     var lifted = site;
     lifted.position.y += 0.5 * width * f32(spent > 0.0);
-    let light = card_light(site, select(0.6, 0.2, is_snow), 0.0) * 1.25;
+    // Brighter than the sky, so that they show against it.
+    let light = card_light(site, select(0.6, 0.2, is_snow), 0.0) * select(2.2, 1.7, is_snow);
     return card_corner(index % 6u, lifted, width, trail, vec4f(light, 1.0) * opacity, fall.zoom.y);
 }
 

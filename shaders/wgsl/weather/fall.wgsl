@@ -25,7 +25,12 @@ fn advance(@builtin(global_invocation_id) id: vec3u) {
     let laps = round((own.position + way) / fall.size);
     own.position += way - laps * fall.size;
     own.landed = select(own.landed + fall.step, 0.0, own.landed == 0.0 || any(laps != vec3f(0.0)));
-    if own.landed == 0.0 && open_to_sky(own.position) < 0.5 {
+    let is_open = open_to_sky(own.position) >= 0.5;
+    // What covered it may have moved, or been drawn finer since.
+    if is_open && own.landed >= GONE {
+        own.landed = 0.0;
+    }
+    if own.landed == 0.0 && !is_open {
         // Halves its way back to the surface.
         var back = 0.5;
         for (var stride = 0.25; stride > 0.01; stride /= 2.0) {

@@ -103,7 +103,8 @@ impl Air {
         self.fog = (weather.fog_density > 0.0 || world.fogs().next().is_some()).then(|| {
             let volumes = volumes_in(world, sight);
             gpu.write(&self.volumes, 0, &volumes);
-            let scene = world.fogs().map(around).fold(world.first_bounds(), Bounds::join);
+            let everywhere = (weather.fog_density > 0.0).then(|| world.first_bounds());
+            let scene = world.fogs().map(around).chain(everywhere).reduce(Bounds::join).unwrap_or(world.first_bounds());
             let has_rays = moment.daylight.is_some() && weather.coverage > 0.0 && weather.fog_density > 0.0;
             // In steps, so that the slices move only now and then.
             let reach = (((moment.eye.distance(scene.center()) + scene.radius()).log2() * 2.0).ceil() / 2.0).exp2();

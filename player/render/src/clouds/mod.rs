@@ -71,7 +71,7 @@ impl Clouds {
         };
         let ground_eye = place(moment.eye.xz(), moment.eye.y - f64::from(weather.cloud_height));
         let on_dome = place(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
-        let (heavens, share) = (outdoors.heavens, weather.coverage.clamp(2e-4, 0.998));
+        let (heavens, share) = (outdoors.heavens, weather.coverage.clamp(2e-4, 0.9995));
         let (to_body, lux) = match heavens.to_sun.y > LAST_GLOW {
             true => (heavens.to_sun, Heavens::SUN_LUX),
             false => (heavens.to_moon, heavens.moon_lux),
@@ -82,8 +82,8 @@ impl Clouds {
             eye: if own.mode == CloudMode::Dome { on_dome } else { ground_eye },
             thickness: weather.cloud_thickness,
             ground_eye,
-            // The logistic curve stands in for the normal distribution's.
-            threshold: ((1.0 - share) / share).ln() / 1.55 - 0.2,
+            // The logistic curve stands in for the normal distribution's, and the rest is fitted to what is drawn.
+            threshold: ((1.0 - share) / share).ln() / 1.65 - 0.36 + 0.22 * weather.fluffiness,
             tint: own.tint.into(),
             extinction: Daylight::CLOUD_EXTINCTION * weather.cloud_density,
             body: to_body.extend(lux / unit),

@@ -4,7 +4,7 @@
 use std::f32::consts::PI;
 
 use cookhouse_formats::color::luminance;
-use cookhouse_formats::scene::LightKind;
+use cookhouse_formats::scene::{LightKind, Scope};
 use cookhouse_formats::settings::ExposureSettings;
 use cookhouse_world::World;
 
@@ -31,17 +31,17 @@ pub(crate) fn incident(lux: f32, settings: &ExposureSettings) -> f32 {
 /// What multiplies an automatic exposure under a sky, as the eye never quite adapts to the dark.
 pub(crate) fn dusk(lux: f32, settings: &ExposureSettings) -> f32 {
     let [day, night] = DAY_AND_NIGHT_LUX;
-    let darkness = ((day / lux).log2() / (day / night).log2()).clamp(0.0, 1.3);
+    let darkness = ((day / lux).log2() / (day / night).log2()).clamp(0.0, 1.4);
     if settings.ev100.is_some() { 1.0 } else { (-settings.night_stops * darkness).exp2() }
 }
 
 /// The lux on a surface that faces the light. The meter ignores the camera, so the picture
-/// does not pump as it moves.
-pub(super) fn meter(world: &World, environment_nits: f32) -> f32 {
-    let bounds = world.first_bounds();
-    let ambient_nits = world.interiors().map(|(own, _)| luminance(own.ambient)).fold(environment_nits, f32::max);
+/// does not pump as it moves. Under a sky it stands outside, so that lit windows glow at night.
+pub(super) fn meter(world: &World, environment_nits: f32, is_outside: bool) -> f32 {
+    let (bounds, interiors) = (world.first_bounds(), world.interiors().filter(|_| !is_outside));
+    let ambient_nits = interiors.map(|(own, _)| luminance(own.ambient)).fold(environment_nits, f32::max);
     let (mut distant, mut brightest_lamp) = (PI * ambient_nits, 0.0f32);
-    for (light, to_world) in world.lights() {
+    for (light, to_world) in world.lights().filter(|(light, _)| !(is_outside && light.scope == Scope::Interior)) {
         let intensity =
             luminance(light.color.into()) * light.intensity * Placed::new((light, to_world)).area().unwrap_or(1.0);
         if light.kind == LightKind::Directional {

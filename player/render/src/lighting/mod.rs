@@ -123,7 +123,7 @@ impl Lighting {
 
     /// The light on the scene in lux, under its environment or else this sky.
     pub(crate) fn meter(&self, world: &World, sky: Option<&Daylight>) -> f32 {
-        exposure::meter(world, sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI))
+        exposure::meter(world, sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI), sky.is_some())
     }
 
     /// Adds the pass that fills the grid, which counts as writing `handle`.

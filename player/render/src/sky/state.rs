@@ -17,10 +17,13 @@ use crate::screen::switches;
 /// In nits: the Milky Way's brighter parts, a nebula of intensity 1, and one curtain of an aurora seen square on.
 const MILKY_WAY: f32 = 9e-4;
 const NEBULA: f32 = 2e-3;
-const AURORA: f32 = 0.055;
+const AURORA: f32 = 0.22;
 
 /// The cosine-weighted share of the horizon's colour in the skybox.
 const HORIZON_SHARE: f32 = 0.1136;
+
+/// The albedo of land under snow, with its woods and cliffs.
+const SNOWY_LAND: f32 = 0.7;
 
 /// The eye stays within the air, in kilometres.
 const ALTITUDES: [f32; 2] = [0.002, 90.0];
@@ -56,7 +59,7 @@ shared_struct! {
         poleward: Vec3,
         seconds: f32,
         radii: Vec2,
-        moon_face: f32,
+        faces: Vec2,
         milky_way: f32,
         star_brightness: f32,
         star_color: f32,
@@ -67,7 +70,7 @@ shared_struct! {
         shooting_stars: f32,
         nebula_seed: u32,
         nebula_octaves: u32,
-        _end: [u32; 3],
+        _end: [u32; 2],
     }
 }
 
@@ -96,11 +99,12 @@ impl Sky {
         let [zenith, horizon] = [own.zenith, own.horizon].map(Vec3::from);
         let gradient =
             luminance(daylight.clear_diffuse) / PI / luminance(zenith.lerp(horizon, HORIZON_SHARE)).max(1e-3);
+        let land_albedo = Vec3::from(own.ground).lerp(Vec3::splat(SNOWY_LAND), weather.snow_cover);
         Self {
             bodies: [heavens.to_sun.extend(Heavens::SUN_LUX / unit), heavens.to_moon.extend(heavens.moon_lux / unit)],
-            land: Vec3::from(own.ground) * below.on_ground() / (PI * unit),
+            land: land_albedo * below.on_ground() / (PI * unit),
             unit,
-            land_albedo: own.ground.into(),
+            land_albedo,
             haze: weather.haze,
             deck: below.deck / unit,
             deck_shade: below.cloud_shade,
@@ -123,8 +127,9 @@ impl Space {
         let dusk = (heavens.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
         let night = dusk * dusk * (3.0 - 2.0 * dusk);
         let radii = Vec2::new(settings.sky.sun_size, moon.size) * Heavens::DISC_RADIUS;
-        let face = heavens.moon_lux / (heavens.moon_share.max(1e-9) * PI * radii.y * radii.y);
-        let limit = if moon.face_limit > 0.0 { moon.face_limit / moment.exposure } else { f32::MAX };
+        let faces = Vec2::new(Heavens::SUN_LUX, heavens.moon_lux / heavens.moon_share.max(1e-9)) / (PI * radii * radii);
+        let limits = [settings.sky.sun_limit, moon.face_limit];
+        let limits = limits.map(|limit| if limit > 0.0 { limit / moment.exposure } else { f32::MAX });
         let turn = Mat3A::from(heavens.galactic_from_world);
         let gas = |color: [f32; 3]| Vec3::from(color).extend(0.0) * (NEBULA * nebula.intensity * night / unit);
         let curtain = |color: [f32; 3]| Vec3::from(color) * (AURORA * aurora.intensity / unit);
@@ -138,7 +143,7 @@ impl Space {
             poleward: heavens.poleward,
             seconds: moment.seconds(),
             radii,
-            moon_face: face.min(limit) / unit,
+            faces: faces.min(limits.into()) / unit,
             milky_way: MILKY_WAY * stars.milky_way * night / unit,
             star_brightness: stars.brightness * night,
             star_color: stars.color,
@@ -149,7 +154,7 @@ impl Space {
             shooting_stars: stars.shooting / 60.0,
             nebula_seed: nebula.seed,
             nebula_octaves: nebula.quality.pick([3, 5, 7]),
-            _end: [0; 3],
+            _end: [0; 2],
         }
     }
 }
@@ -180,7 +185,7 @@ impl State {
     pub(super) fn for_lighting(&self) -> Self {
         let seconds = if self.has("AURORA") { self.space.seconds } else { 0.0 };
         let clouds = if self.has("CLOUDS") { self.clouds.for_lighting() } else { Clouds::default() };
-        Self { space: Space { seconds, moon_face: 0.0, ..self.space }, clouds, ..self.clone() }
+        Self { space: Space { seconds, faces: Vec2::ZERO, ..self.space }, clouds, ..self.clone() }
     }
 }
 

@@ -12,30 +12,33 @@ use super::{Heavens, Outdoors};
 // Lengths are in kilometres.
 const PLANET: f32 = 6360.0;
 const AIR_TOP: f32 = 100.0;
-const RAYLEIGH: Vec3 = Vec3::new(5.802e-3, 13.558e-3, 33.1e-3);
+const RAYLEIGH: Vec3 = Vec3::new(6.74e-3, 13.08e-3, 30.26e-3);
 const RAYLEIGH_HEIGHT: f32 = 8.0;
 const MIE_HEIGHT: f32 = 1.2;
-const OZONE: Vec3 = Vec3::new(0.65e-3, 1.881e-3, 0.085e-3);
+const OZONE: Vec3 = Vec3::new(2.15e-3, 1.8e-3, 0.11e-3);
 
 /// A body's elevation in degrees, and the power of ten of the share of its light that a clear sky sends to level ground.
 const DIFFUSE: [(f32, f32); 10] = [
-    (-22.0, -11.0),
-    (-18.0, -8.8),
-    (-12.0, -6.9),
+    (-22.0, -12.1),
+    (-18.0, -9.7),
+    (-12.0, -7.0),
     (-6.0, -4.3),
     (-3.0, -3.0),
-    (0.0, -2.2),
+    (0.0, -2.15),
     (5.0, -1.55),
-    (10.0, -1.33),
-    (30.0, -1.08),
-    (90.0, -1.0),
+    (10.0, -1.35),
+    (30.0, -1.14),
+    (90.0, -1.02),
 ];
 
 /// The hue of that light, at a luminance of 1.
-const BLUE: Vec3 = Vec3::new(0.62, 1.02, 1.92);
+const BLUE: Vec3 = Vec3::new(0.72, 1.01, 1.72);
+
+/// What light that has diffused through cloud keeps, as in `clouds/low.wgsl`.
+const WATER: Vec3 = Vec3::new(0.92, 1.0, 1.12);
 
 /// From airglow, zodiacal light and starlight, and from an aurora of intensity 1.
-const NIGHT_LUX: [f32; 4] = [6e-4, 2.5e-4, 2.5e-4, 0.012];
+const NIGHT_LUX: [f32; 4] = [5e-4, 2.2e-4, 1.5e-4, 0.02];
 
 /// The light of the sky at one height.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -57,6 +60,7 @@ pub struct Daylight {
     pub clear_diffuse: Vec3,
     /// The light on level ground from the whole sky but the sun and the moon, in lux.
     pub diffuse: Vec3,
+    sun_sine: f32,
 }
 
 /// The share of a disc's light that reaches a height above the sea, from this sine of its elevation.
@@ -112,7 +116,7 @@ impl Daylight {
         let on_top = direct_at(weather.cloud_height + weather.cloud_thickness).into_iter().zip(bodies);
         let on_top = clear_diffuse + on_top.map(|(lux, (to, _))| lux * to.y.max(0.0)).sum::<Vec3>();
         // The two-stream solution for droplets with a mean cosine of 0.85.
-        let through = on_top * hidden / (1.0 + 0.1125 * cloud_depth) * Vec3::from(settings.clouds.tint);
+        let through = on_top * hidden / (1.0 + 0.1125 * cloud_depth) * Vec3::from(settings.clouds.tint) * WATER;
         Self {
             to_light: bodies[key].0,
             radius: Heavens::DISC_RADIUS * [settings.sky.sun_size, settings.moon.size][key],
@@ -121,6 +125,7 @@ impl Daylight {
             cloud_depth,
             deck: through / PI,
             clear_diffuse,
+            sun_sine: heavens.to_sun.y,
             diffuse: clear_diffuse.lerp(clear_diffuse * (1.0 - hidden) + through, above),
         }
     }
@@ -130,8 +135,13 @@ impl Daylight {
         self.diffuse + self.direct * self.cloud_shade * self.to_light.y.max(0.0)
     }
 
-    /// What an incident meter with a dome reads, with the light at its side, in lux.
+    /// The light to expose for, in lux. Clouds lower it by only the root of what they take, so gloom looks gloomy.
     pub fn metered(&self) -> f32 {
-        luminance(self.diffuse + 0.5 * self.direct * self.cloud_shade.sqrt())
+        // Much of what is seen faces away from the light. While that is low, the sky is far brighter than the ground.
+        let low = 1.0 + 1.5 * (-(self.sun_sine / 0.17).powi(2)).exp();
+        let reading = |diffuse: Vec3, shade: f32| luminance(diffuse + 0.3 * shade * self.direct) * low;
+        let clear =
+            reading(self.clear_diffuse + 0.7 * self.direct * self.to_light.y.max(0.0) * (1.0 - self.cloud_shade), 1.0);
+        (clear * reading(self.diffuse, self.cloud_shade)).sqrt()
     }
 }

@@ -33,14 +33,14 @@ macro_rules! weather {
 
 weather! {
     //                                   clear   cloudy  overcast foggy  rain    storm   snow
-    haze = sky.haze                     [0.04,   0.06,   0.1,    0.15,   0.15,   0.15,   0.15];
-    coverage = clouds.coverage          [0.0,    0.4,    1.0,    0.9,    1.0,    1.0,    1.0];
-    cloud_density = clouds.density      [1.0,    1.0,    0.6,    0.3,    0.8,    1.1,    0.5];
+    haze = sky.haze                     [0.03,   0.04,   0.1,    0.15,   0.15,   0.15,   0.15];
+    coverage = clouds.coverage          [0.0,    0.22,   1.0,    0.9,    1.0,    1.0,    1.0];
+    cloud_density = clouds.density      [1.0,    1.2,    0.9,    0.6,    1.0,    1.4,    0.7];
     fluffiness = clouds.fluffiness      [0.8,    0.8,    0.5,    0.2,    0.55,   0.9,    0.35];
     cloud_height = clouds.height        [1400.0, 1400.0, 1100.0, 700.0,  900.0,  800.0,  900.0];
     cloud_thickness = clouds.thickness  [1200.0, 1400.0, 1200.0, 700.0,  2000.0, 3200.0, 1500.0];
     cirrus = clouds.cirrus              [0.25,   0.3,    0.0,    0.0,    0.0,    0.0,    0.0];
-    fog_density = fog.density           [0.0,    0.0,    5e-5,   0.012,  5e-4,   2.5e-4, 1.5e-3];
+    fog_density = fog.density           [0.0,    0.0,    5e-5,   0.012,  5e-4,   2.5e-4, 6e-4];
     fog_falloff = fog.falloff           [200.0,  200.0,  400.0,  80.0,   500.0,  400.0,  400.0];
     wind_speed = wind.speed             [4.0,    6.0,    6.0,    1.0,    7.0,    18.0,   3.0];
     rain = weather.rain                 [0.0,    0.0,    0.0,    0.0,    0.55,   1.0,    0.0];

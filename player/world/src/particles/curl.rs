@@ -18,7 +18,7 @@ pub(super) fn curl(point: Vec3) -> Vec3 {
         let others = Vec3::new(weights.y * weights.z, weights.z * weights.x, weights.x * weights.y);
         (sign * slope * others).cross(potential)
     };
-    (0..8).map(corner).sum()
+    (0..8).map(corner).sum::<Vec3>() / 1.5
 }
 
 #[cfg(test)]
@@ -36,6 +36,6 @@ mod tests {
             assert!(Vec3::AXES.map(along).iter().sum::<f32>().abs() < 5e-3);
             speeds += curl(point).length() / 500.0;
         }
-        assert!((0.7..1.5).contains(&speeds), "{speeds}");
+        assert!((0.9..1.1).contains(&speeds), "{speeds}");
     }
 }

@@ -1,0 +1,108 @@
+//! No setting of the sky or the weather is idle, and the whole of them draws alike on every path.
+
+use std::collections::BTreeSet;
+
+use cookhouse_fixtures::expected::assert_golden;
+use cookhouse_fixtures::glb::plain;
+use cookhouse_fixtures::{Folder, shapes};
+use cookhouse_player::Player;
+use cookhouse_player::formats::settings::{PlayerSettings, Settings};
+use glam::Vec3;
+
+use crate::atmosphere::EYE;
+use crate::stage::{SIZE, differing, gaze, play, set, with_model};
+
+/// What is set first, and then changes of one setting each.
+const CHANGES: [(&str, &str); 8] = [
+    (
+        "clouds.mode=none clock.time=0.3 clock.north=-90",
+        "sky.model=skybox sky.haze=0.3 sky.aerial=20 sky.altitude=4000 sky.ground=1,1,1 sky.sun_size=20 \
+         sky.sun_limit=0.1 clock.time=0.31 clock.day=60 clock.latitude=0 clock.north=0",
+    ),
+    ("clouds.mode=none sky.model=skybox", "sky.zenith=1,0,0 sky.horizon=1,0,0"),
+    (
+        "clouds.mode=none clock.time=0.8 clock.north=-90 moon.size=10 exposure.ev100=-3",
+        "moon.phase=waxing_gibbous moon.cycle_days=9 moon.size=20 moon.brightness=3 moon.face_limit=0.1",
+    ),
+    (
+        "clouds.mode=none clock.time=0 moon.phase=new nebula.intensity=1 aurora.intensity=0.01",
+        "stars.brightness=9 stars.color=3 stars.density=2 stars.size=2 stars.glow=1 stars.twinkle=1 \
+         stars.milky_way=9 stars.airglow=3 stars.zodiacal=3 stars.starlight=3 nebula.intensity=3 nebula.seed=2 \
+         nebula.quality=low nebula.outer_color=1,1,1 nebula.middle_color=1,1,1 nebula.core_color=0,0,0 \
+         aurora.intensity=0.02 aurora.height=400 aurora.base_color=1,0,0 aurora.top_color=0,1,0 \
+         aurora.fragmentation=0",
+    ),
+    (
+        "weather.kind=cloudy",
+        "weather.kind=overcast weather.intensity=0.5 weather.seed=2 clouds.mode=dome clouds.coverage=0.6 \
+         clouds.density=0.2 clouds.fluffiness=0 clouds.tint=1,0,0 clouds.height=3000 clouds.thickness=300 \
+         clouds.quality=low clouds.quarter_size=false clouds.cirrus=1 clouds.contrails=8 clouds.shadows=false \
+         wind.direction=90 clouds.wind_direction=90",
+    ),
+    (
+        "clouds.mode=none fog.density=0.02 fog.falloff=20 shadow.enabled=true shadow.resolution=256",
+        "fog.density=0.04 fog.base=9 fog.falloff=3 fog.color=1,0,0 fog.anisotropy=0 fog.distance=1",
+    ),
+    ("clouds.mode=none fog.density=0.5 fog.falloff=0.2", "fog.quality=low"),
+    (
+        "clouds.mode=none weather.rain=0.5 weather.snow=0.5",
+        "weather.rain=1 weather.snow=1 weather.max_drops=99000 weather.max_flakes=99000 weather.wetness=1 \
+         weather.snow_cover=1 wind.speed=40",
+    ),
+];
+
+/// These need time to pass or a scene of their own, which other tests give them.
+const ELSEWHERE: &str = "sky.bake_frames clock.auto_advance clock.day_length stars.shooting weather.transition \
+    weather.auto_cycle weather.hold weather.lightning clouds.wind_speed fog.indoors";
+
+fn yard(settings: &str) -> (Folder, Player) {
+    let folder = with_model(&shapes::cube(), &[plain([0.4, 0.35, 0.3], 0.0, 0.7)], &[]);
+    let models = "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [3000, 1, 3000] },
+        { source = 'model.glb', position = [3, 2, -12], scale = [1, 2, 1], tint = [1, 0.2, 0.1] }]";
+    let camera = "camera = [{ position = [0, 2, 0], target = [0, 5, -12], fov = 60 }]";
+    let player = play(&folder, &[models, camera, "player.sky.model = 'atmosphere'", settings]);
+    (folder, player)
+}
+
+#[test]
+fn every_setting_changes_the_picture() {
+    let (_folder, mut player) = yard("");
+    let (usual, mut idle) = (player.settings.clone(), Vec::new());
+    for (first, changes) in CHANGES {
+        let mut picture = |change: &str| {
+            player.settings = usual.clone();
+            set(&mut player, &format!("{first} {change}"));
+            gaze(&mut player, EYE, Vec3::new(0.0, 0.5, -1.0), 100.0).picture
+        };
+        let before = picture("");
+        idle.extend(changes.split_whitespace().filter(|change| differing(&before, &picture(change), 1) == 0));
+    }
+    assert_eq!(idle, [""; 0]);
+
+    let tried = CHANGES.iter().flat_map(|own| own.1.split_whitespace()).chain(ELSEWHERE.split_whitespace());
+    let tried: BTreeSet<&str> = tried.flat_map(|change| change.split('=').next()).collect();
+    let sections: BTreeSet<_> = tried.iter().map(|key| key.split('.').next()).collect();
+    let all: Vec<&str> = PlayerSettings::default().fields().iter().map(|field| field.key).collect();
+    assert_eq!(tried, all.into_iter().filter(|key| sections.contains(&key.split('.').next())).collect());
+}
+
+const EVERYTHING: &str = "player.weather = { kind = 'cloudy', rain = 0.3, wetness = 0.5 }
+    player.clock = { time = 0.72, north = 60 }
+    player.fog.density = 0.001
+    fog = [{ position = [-4, 1, -14], shape = 'sphere', size = 5, density = 0.4, softness = 1 }]
+    emitter = [{ position = [3, 4, -12], prewarm = 4, wisps = 1, tint = [0.3, 0.3, 0.3], spawn = [{ rate = 9 }], \
+        initialise = [{ lifetime = 3 }, { size = 1 }], update = [{ gravity = [0, 1, 0] }, { wind = 0.1 }] }]";
+
+#[test]
+fn a_damp_evening_looks_as_it_should_on_both_paths_and_on_gl() {
+    let (folder, mut player) = yard(EVERYTHING);
+    let deferred = player.screenshot(SIZE).unwrap().picture;
+    assert_golden("evening", SIZE, &deferred);
+    set(&mut player, "render.path=forward");
+    assert_eq!(differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3), 0);
+    #[cfg(target_os = "linux")]
+    {
+        let [vulkan, gl] = crate::variants::on_both_apis(&folder);
+        assert!(differing(&vulkan, &gl, 6) < 40, "{} pixels differ", differing(&vulkan, &gl, 6));
+    }
+}
