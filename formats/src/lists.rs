@@ -3,20 +3,20 @@
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
-fn fit<T, const N: usize, E: Error>(all: Vec<T>, what: &str) -> Result<[T; N], E> {
-    all.try_into().map_err(|all: Vec<T>| E::custom(format!("expected {N} {what}, found {}", all.len())))
+fn fit<T, const N: usize, E: Error>(all: Vec<T>) -> Result<[T; N], E> {
+    all.try_into().map_err(|all: Vec<T>| E::custom(format!("expected {N} numbers, found {}", all.len())))
 }
 
 /// Exactly `N` numbers.
 pub(crate) fn exactly<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
     from: D,
 ) -> Result<[T; N], D::Error> {
-    fit(Vec::deserialize(from)?, "numbers")
+    fit(Vec::deserialize(from)?)
 }
 
 /// Exactly two, if there are any.
 pub(crate) fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f32; 2]>, D::Error> {
-    Option::deserialize(from)?.map(|numbers| fit(numbers, "numbers")).transpose()
+    Option::deserialize(from)?.map(|numbers| fit(numbers)).transpose()
 }
 
 pub(crate) fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<glam::Vec3, D::Error> {
@@ -25,9 +25,33 @@ pub(crate) fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<glam::Vec3, D
 
 /// Any number of lists of exactly `N`.
 pub(crate) fn rows<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<Vec<[f32; N]>, D::Error> {
-    Vec::<Vec<f32>>::deserialize(from)?.into_iter().map(|row| fit(row, "numbers")).collect()
+    Vec::<Vec<f32>>::deserialize(from)?.into_iter().map(|row| fit(row)).collect()
 }
 
+/// Two colours, or one that stands for both.
 pub(crate) fn two_colors<'de, D: Deserializer<'de>>(from: D) -> Result<[[f32; 3]; 2], D::Error> {
-    fit(rows(from)?, "colours")
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a colour of 3 numbers, or a list of two colours")]
+    enum Colors {
+        One([f32; 3]),
+        Two([[f32; 3]; 2]),
+    }
+    Colors::deserialize(from).map(|own| match own {
+        Colors::One(color) => [color; 2],
+        Colors::Two(colors) => colors,
+    })
+}
+
+/// Three lengths, or one that stands for all.
+pub(crate) fn sides<'de, D: Deserializer<'de>>(from: D) -> Result<[f32; 3], D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a number, or a list of 3")]
+    enum Sides {
+        One(f32),
+        Three([f32; 3]),
+    }
+    Sides::deserialize(from).map(|own| match own {
+        Sides::One(side) => [side; 3],
+        Sides::Three(sides) => sides,
+    })
 }

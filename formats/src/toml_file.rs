@@ -69,7 +69,8 @@ fn suggest(message: &str) -> String {
         let word = words.split(", ").next()?;
         Some(format!("unknown key `{word}`; the nearest is `{}`", nearest(word, keys.split(", "))?))
     };
-    unknown.or_else(in_variant).unwrap_or_else(|| message.to_owned())
+    let not_one = || message.starts_with("wanted exactly 1 element").then(|| "expected a table with one key".into());
+    unknown.or_else(in_variant).or_else(not_one).unwrap_or_else(|| message.to_owned())
 }
 
 /// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.

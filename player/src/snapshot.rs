@@ -58,7 +58,7 @@ impl Player {
         let pair = |Field { key, value, .. }: Field| {
             (key.to_owned(), serde_json::from_str(&value.to_string()).unwrap_or_else(|_| value.to_string().into()))
         };
-        let settings = self.settings.clone().fields().into_iter().map(pair).collect();
+        let settings = self.world().climate.as_set(self.settings.clone()).fields().into_iter().map(pair).collect();
         Ok(serde_json::to_string_pretty(&Snapshot { version: VERSION, camera, fov_y, settings })?)
     }
 

@@ -3,7 +3,7 @@
 use glam::{DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use crate::lists::{exactly, rows, two_colors};
+use crate::lists::{exactly, rows, sides, two_colors};
 
 /// Where an emitter's particles are moved. Both give the same particles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -70,7 +70,7 @@ pub enum Initialise {
     /// Anywhere in a ball of this radius.
     Sphere(f32),
     /// Anywhere in a box of this size.
-    Box(#[serde(deserialize_with = "exactly")] [f32; 3]),
+    Box(#[serde(deserialize_with = "sides")] [f32; 3]),
     /// Moving in any direction within a cone.
     Velocity {
         /// The cone's axis.

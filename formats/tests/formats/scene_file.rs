@@ -185,12 +185,15 @@ fn each_fault_in_a_terrain_names_its_line_and_cause() {
 fn each_fault_in_a_fog_or_an_emitter_names_its_line_and_cause() {
     let effects = "[[fog]]\nsize = 2\ndensity = 0.1\n[[emitter]]\nspawn = [{ rate = 5 }]
         initialise = [{ lifetime = [1, 2] }]\nupdate = [{ plane = { point = [0, 0, 0], normal = [0, 1, 0] } }]";
-    assert!(SceneFile::parse(effects).is_ok());
+    let nodes = |modules: &str| SceneFile::parse(&effects.replace("lifetime = [1, 2]", modules)).unwrap().nodes;
+    assert_eq!(nodes("box = 2 }, { color = [1, 0, 0]"), nodes("box = [2, 2, 2] }, { color = [[1, 0, 0], [1, 0, 0]]"));
     for (old, new, line, cause) in [
         ("size = 2", "size = [1, 0, 1]", 1, "`size` must be above 0"),
         ("0.1", "-0.1", 1, "`density`"),
         ("size = 2", "shape = 'sphear'", 2, "the nearest is `sphere`"),
         ("rate = 5", "rat = 5", 5, "the nearest is `rate`"),
+        ("rate = 5", "rate = 5, burst = {}", 5, "a table with one key"),
+        ("lifetime = [1, 2]", "color = [1, 0, 0, 1]", 6, "a colour of 3 numbers"),
         ("rate = 5", "rate = nan", 4, "`rate`"),
         ("rate = 5", "rate = 900000", 4, "give it a `capacity`"),
         ("[1, 2]", "[2, 1]", 4, "least first"),

@@ -124,3 +124,13 @@ fn each_strike_is_followed_by_thunder_at_the_speed_of_sound() {
     }
     assert!((255..345).contains(&seen.len()) && heard.len() == seen.len(), "{} and {}", seen.len(), heard.len());
 }
+
+#[test]
+fn a_snapshot_of_a_running_clock_and_cycle_plays_the_same_again() {
+    let mut first = with("clock.auto_advance=true weather.auto_cycle=true weather.hold=7");
+    (0..9).for_each(|_| first.advance(10.0).unwrap());
+    let mut again = with("");
+    again.restore(&first.snapshot().unwrap()).unwrap();
+    (0..9).for_each(|_| again.advance(10.0).unwrap());
+    assert_eq!(first.outdoors(), again.outdoors());
+}

@@ -118,3 +118,13 @@ fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more
         assert!(mean(amounts[1], height + 10.0).abs() < 1e-4);
     }
 }
+
+#[test]
+fn above_a_deck_neither_its_rain_nor_the_fog_under_it_shows() {
+    let mut player = play(&Folder::default(), &[CLOUDY]);
+    let [plain, wet] = ["fog.density=0", "fog.density=0.01 fog.falloff=80 weather.rain=1"].map(|settings| {
+        set(&mut player, &format!("clouds.coverage=1 clouds.density=4 {settings}"));
+        gaze(&mut player, DVec3::Y * 4000.0, Vec3::new(0.0, -1.0, -1.0), 40.0).picture
+    });
+    assert_eq!(differing(&plain, &wet, 2), 0);
+}

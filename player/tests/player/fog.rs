@@ -7,7 +7,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use crate::stage::{FRONT, MODEL, assert_color, middle, play, rays, samples, set, shoot, with_model};
+use crate::stage::{FRONT, MODEL, assert_color, gaze, middle, play, rays, samples, set, shoot, with_model};
 
 /// Only takes light, and is even.
 const SOOT: &str = "player.fog = { density = 0.2, color = [0, 0, 0], base = 100 }";
@@ -123,5 +123,16 @@ fn the_weathers_fog_stays_out_of_interiors_unless_it_is_let_in() {
     for (indoors, metres) in [(false, 2.0f32), (true, 5.0)] {
         player.settings.fog.indoors = indoors;
         assert_color(middle(&player.screenshot([9; 2]).unwrap()), nits * (-0.2 * metres).exp(), 0.02);
+    }
+}
+
+#[test]
+fn a_soft_volume_that_is_thinner_than_the_slices_is_as_deep_from_any_distance() {
+    let (folder, nits) = wall(glowing());
+    let fog =
+        "fog = [{ position = [0, 0, 90], size = [900, 900, 40], density = 0.05, color = [0, 0, 0], softness = 1 }]";
+    let mut player = play(&folder, &[MODEL, fog, "player.fog.distance = 11600"]);
+    for away in [300.0, 316.0, 324.0, 348.0] {
+        assert_color(middle(&gaze(&mut player, DVec3::Z * away, Vec3::NEG_Z, 1.0)), nits * (-1.0f32).exp(), 0.02);
     }
 }

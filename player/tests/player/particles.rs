@@ -176,3 +176,17 @@ fn a_particles_light_shines_only_in_the_space_that_the_particle_is_in() {
         }
     }
 }
+
+#[test]
+fn spare_capacity_takes_no_light_away() {
+    let keys = "spawn = [{ burst = { count = 8 } }], capacity = 1000, light = { count = 8, intensity = 1, range = 1 }";
+    let mut player = play(&Folder::default(), &[&format!("emitter = [{{ {keys} }}]")]);
+    player.advance(0.5).unwrap();
+    assert_eq!(player.world().particles()[0].lights().count(), 8);
+}
+
+#[test]
+fn a_glow_that_is_too_bright_to_store_keeps_its_hue() {
+    let shot = shoot(&Folder::default(), &[FRONT, &spot("glow = 1e9, tint = [1, 0.5, 0.1]")]);
+    assert_color(middle(&shot) / middle(&shot).x, [1.0, 0.5, 0.1], 0.01);
+}

@@ -30,4 +30,5 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     }
     // The sky holds its own air.
     textureStore(filled, id.xy, count, vec4f(0.0));
+    textureStore(filled, id.xy, count + 1u, vec4f(0.0));
 }

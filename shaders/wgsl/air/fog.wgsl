@@ -1,9 +1,10 @@
 // Fills the air's table with fog, in front of any aerial perspective. After Wronski, "Volumetric Fog" (2014), and
 // Hillaire, "Physically Based and Unified Volumetric Rendering in Frostbite" (2015). A thread walks down each column.
-// Optical depths are integrated exactly, so that only the light is sampled.
+// Optical depths are integrated exactly, but for those of soft volumes, which are sampled finer than the light.
 
 #import air::scatter::{ambient_outside, scattered_light}
 #import air::table::{DEEPEST, Slicing, air_between, ray_start, slices_end}
+#import clouds::shade::way_to_clouds
 #import common::color::HALF_MAX
 #import common::view::{view, view_ray}
 #import lighting::interiors::building_at
@@ -38,6 +39,9 @@ struct Volume {
 
 // A column takes the nearest volumes that it meets, up to this many.
 const MOST_MET: u32 = 16u;
+
+// Of a soft volume's density, in each step.
+const SOFT_SAMPLES: u32 = 6u;
 
 // The mean density between two heights over the eye.
 fn layer_density(heights: vec2f) -> f32 {
@@ -88,7 +92,9 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
 
     let outside = ambient_outside(ray, parameters.anisotropy);
     let slices = u32(parameters.slicing.slices + parameters.slicing.tail);
+    let to_clouds = way_to_clouds(ray);
     var sum = vec4f(0.0);
+    var before_clouds = vec4f(0.0);
     var ends = vec2f(0.0);
     for (var step = 1u; step <= slices * parameters.samples; step++) {
         ends = vec2f(ends.y, slices_end(parameters.slicing, f32(step) / f32(parameters.samples)));
@@ -102,14 +108,19 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         for (var index = 0u; index < count; index++) {
             let within = clamp(met[index].xy, ends.xx, ends.yy);
             let volume = volumes[u32(met[index].z)];
-            let density = volume_density(volume, start + ray * (within.x + within.y) / 2.0);
-            depths += vec4f(volume.color, 1.0) * (density * (within.y - within.x));
+            let samples = select(1u, SOFT_SAMPLES, volume.softness > 0.0) * u32(within.y > within.x);
+            for (var sample = 0u; sample < samples; sample++) {
+                let stride = (within.y - within.x) / f32(samples);
+                let density = volume_density(volume, start + ray * (within.x + (f32(sample) + 0.5) * stride));
+                depths += vec4f(volume.color, 1.0) * (density * stride);
+            }
         }
         if depths.a > 0.0 && sum.a < DEEPEST {
             let seen = exp(-sum.a) * select((1.0 - exp(-depths.a)) / depths.a, 1.0, depths.a < 1e-3);
             let nits = scattered_light(site, outside, parameters.anisotropy, ends.y - ends.x);
             sum += vec4f(nits * view.exposure * depths.rgb * seen, depths.a);
         }
+        before_clouds = mix(before_clouds, sum, saturate((to_clouds - ends.x) / (ends.y - ends.x)));
         if step % parameters.samples == 0u {
             let air = air_between(pixel, ends.y);
             let both = vec4f(sum.rgb + air.rgb * exp(-sum.a), sum.a - log(max(air.a, 1e-13)));
@@ -117,4 +128,5 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         }
     }
     textureStore(filled, id.xy, slices, min(sum, vec4f(HALF_MAX)));
+    textureStore(filled, id.xy, slices + 1u, min(before_clouds, vec4f(HALF_MAX)));
 }

@@ -1,7 +1,7 @@
 #define_import_path air::table
 
 // The air in front of the eye, in froxels. Each layer holds the exposed light that the air adds up to its distance,
-// and the optical depth. One more holds what lies before the sky.
+// and the optical depth. Two more hold the fog alone: all of it, and what lies before the low clouds.
 
 #import common::color::HALF_MAX
 #import common::view::{relative_position, view}
@@ -77,11 +77,13 @@ fn behind_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
     return max(light - air.rgb, vec3f(0.0)) / max(air.a, 1e-3);
 }
 
-// The exposed light that reaches the eye from the background.
-fn from_background(light: vec3f, pixel: vec2f) -> vec3f {
+// The exposed light that reaches the eye from the background, of which clouds are this share.
+fn from_background(light: vec3f, clouded: f32, pixel: vec2f) -> vec3f {
 #ifdef AIR
-    let air = layer_at(pixel, air_slicing.slices + air_slicing.tail);
-    return min(light * exp(-air.a) + air.rgb, vec3f(HALF_MAX));
+    let whole = layer_at(pixel, air_slicing.slices + air_slicing.tail);
+    let near = layer_at(pixel, air_slicing.slices + air_slicing.tail + 1.0);
+    let passed = mix(exp(-whole.a), exp(-near.a), clouded);
+    return min(light * passed + mix(whole.rgb, near.rgb, clouded), vec3f(HALF_MAX));
 #else
     return light;
 #endif

@@ -63,7 +63,7 @@ fn layer_span(ray: vec3f, limit: f32) -> vec2f {
     let base = crossings(cloudscape.eye, vec3f(0.0), ray, 0.0);
     let start = select(max(top.x, 0.0), base.y, cloudscape.eye.y < 0.0);
     let end = select(top.y, base.x, base.x > 0.0 && base.x < base.y);
-    return vec2f(start, min(min(end, limit), start + 40000.0));
+    return vec2f(start, min(min(end, limit), 3.0 * start + 40000.0));
 }
 
 fn march_volume(ray: vec3f, limit: f32, noise: vec2f) -> Veil {

@@ -41,3 +41,9 @@ fn through_layer(position: vec3f) -> f32 {
 fn through_clouds(position: vec3f) -> f32 {
     return mix(1.0, through_layer(position), saturate((cloud_shade.top - position.y) / cloud_shade.thickness));
 }
+
+// About how far a ray from the eye goes before it meets a cloud, if it does.
+fn way_to_clouds(ray: vec3f) -> f32 {
+    let ways = vec2f(cloud_shade.top, cloud_shade.top - cloud_shade.thickness) / select(ray.y, 1e-6, abs(ray.y) < 1e-6);
+    return select(max(min(ways.x, ways.y), 0.0) + 200.0, 1e9, max(ways.x, ways.y) < 0.0);
+}

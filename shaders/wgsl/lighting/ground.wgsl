@@ -51,9 +51,9 @@ fn background(pixel: vec2f) -> vec3f {
         share = unshadowed_share(pixel, ground.center + start + ray * to_floor, -ray);
     }
 #endif
-    var light = backdrop(direction);
+    var light = vec4f(backdrop(direction), 0.0);
 #ifdef SKY
-    light = select(light, textureLoad(sky_picture, vec2u(pixel), 0).rgb, all(direction == ray));
+    light = select(light, textureLoad(sky_picture, vec2u(pixel), 0), all(direction == ray));
 #endif
-    return from_background(light * share, pixel);
+    return from_background(light.rgb * share, light.a, pixel);
 }

@@ -56,8 +56,10 @@ fn card_corner(index: u32, site: Site, width: f32, trail: vec3f, color: vec4f, z
     clip -= vec4f(view.jitter / view.size * vec2f(2.0, -2.0) * clip.w, 0.0, 0.0);
     let air = air_between(site.pixel, distance(site.position, ray_start(site.pixel)));
     let share = width * (width + length(seen)) / (drawn * (drawn + length(seen)));
-    let light = min(color.rgb * air.a + air.rgb * color.a, vec3f(HALF_MAX));
-    return Card(clip, vec4f(light, color.a) * share, corner, dot(position, view.forward), 0.0);
+    let light = (color.rgb * air.a + air.rgb * color.a) * share;
+    // What is too bright to store keeps its hue, with room for a few to overlap.
+    let kept = 1.0 / max(max(light.r, max(light.g, light.b)) / (HALF_MAX / 8.0), 1.0);
+    return Card(clip, vec4f(light * kept, color.a * share), corner, dot(position, view.forward), 0.0);
 }
 
 // The metres from a card back to the surface behind it.

@@ -1,4 +1,5 @@
-// Draws the sky where the background shows, as exposed radiance. With EVERYWHERE it does not look at the depth.
+// Draws the sky where the background shows, as exposed radiance with the clouds' opacity. With EVERYWHERE it does not
+// look at the depth.
 
 #import common::color::HALF_MAX
 #import common::noise::gradient_noise
@@ -48,13 +49,15 @@ fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
     beyond += aurora_light(ray, gradient_noise(at.xy).x);
 #endif
     var light = sky_light(ray) + seen_of_space(ray) * beyond;
+    var hidden = 0.0;
 #ifdef CLOUDS
     let clouds = clouds_at(at.xy);
     // The last thousandth is rounding, through which the sun would show.
-    light = light * saturate(1.0 - 1.002 * clouds.a) + clouds.rgb;
+    hidden = saturate(1.002 * clouds.a);
+    light = light * (1.0 - hidden) + clouds.rgb;
 #endif
 #ifdef BOLT
     light += bolt_light(ray, pixel) * f32(ray.y > horizon_sine(sky.altitude));
 #endif
-    return vec4f(min(light * (sky.unit * view.exposure), vec3f(HALF_MAX)), 1.0);
+    return vec4f(min(light * (sky.unit * view.exposure), vec3f(HALF_MAX)), hidden);
 }

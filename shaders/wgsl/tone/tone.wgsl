@@ -90,11 +90,12 @@ fn dither(pixel: vec2f) -> f32 {
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
     var color = textureLoad(radiance, vec2u(pixel.xy), 0).rgb;
+#ifdef PURKINJE
+    // Before the bloom, so that a lamp's glare has the lamp's colour.
+    color = seen_by_rods(color);
+#endif
 #ifdef BLOOM
     color += textureSampleLevel(bloom, clamped_sampler, pixel.xy / vec2f(textureDimensions(radiance)), 0.0).rgb * parameters.bloom;
-#endif
-#ifdef PURKINJE
-    color = seen_by_rods(color);
 #endif
 #ifdef ACES
     color = aces(color);

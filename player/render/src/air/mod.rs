@@ -164,7 +164,7 @@ impl<'a> Kernel<'a> {
         parameters: impl bytemuck::Pod,
     ) {
         let (Self { name, shader, size, bindings }, before) = (self, lit.clone());
-        let layers = array_layers((slicing.slices + slicing.tail) as u32 + 1);
+        let layers = array_layers((slicing.slices + slicing.tail) as u32 + 2);
         let table =
             graph.shaped(name, TargetShape { layers, storage: true, ..TargetShape::new(RADIANCE_FORMAT, size) });
         graph.pass(name, &lit.reads(), &[table], move |context, encoder| {

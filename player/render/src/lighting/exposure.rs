@@ -54,5 +54,7 @@ pub(super) fn meter(world: &World, environment_nits: f32, is_outside: bool) -> f
         let distance = outside.max(light.range.unwrap_or(USUAL_RANGE).min(bounds.radius() as f32) / 4.0);
         brightest_lamp = brightest_lamp.max(intensity / (distance * distance));
     }
-    distant + brightest_lamp
+    // Particles count as they are born, so that the exposure does not flicker with them.
+    let carried = world.particles().iter().filter_map(|own| own.emitter.light.filter(|light| light.count > 0));
+    distant + carried.map(|light| light.intensity / (light.range / 4.0).powi(2)).fold(brightest_lamp, f32::max)
 }

@@ -53,7 +53,11 @@ impl Precipitation {
     ) -> Result<(), RenderError> {
         let (weather, own) = (moment.outdoors.weather, &settings.weather);
         self.lies = weather.wetness > 0.0 || weather.snow_cover > 0.0;
-        let wanted = [(Kind::Rain, weather.rain, own.max_drops), (Kind::Snow, weather.snow, own.max_flakes)];
+        // Nothing falls above the lower half of the clouds.
+        let risen = (moment.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
+        let below = if moment.daylight.is_some() && weather.coverage > 0.0 { 1.0 - risen.clamp(0.0, 1.0) } else { 1.0 };
+        let wanted =
+            [(Kind::Rain, weather.rain * below, own.max_drops), (Kind::Snow, weather.snow * below, own.max_flakes)];
         for (drops, wanted) in self.drops.iter_mut().zip(wanted) {
             *drops = Drops::update(drops.take(), gpu, moment, wanted)?;
         }

@@ -10,7 +10,7 @@ pub use daylight::Daylight;
 pub use lightning::{Strike, WeatherEvent};
 pub use weather::Weather;
 
-use cookhouse_formats::settings::{ClockSettings, PlayerSettings};
+use cookhouse_formats::settings::{ClockSettings, PlayerSettings, WeatherKind};
 use glam::{DVec2, Vec2, Vec3};
 
 use lightning::Storm;
@@ -35,6 +35,29 @@ pub struct Outdoors {
     pub flash: Option<(Strike, f32)>,
 }
 
+/// A setting that the climate moves on.
+#[derive(Clone, Copy, Debug)]
+struct Driven<T> {
+    /// What the user last set, and what that has become.
+    values: Option<[T; 2]>,
+}
+
+impl<T> Default for Driven<T> {
+    fn default() -> Self {
+        Self { values: None }
+    }
+}
+
+impl<T: Copy + PartialEq> Driven<T> {
+    fn as_set(&self, now: T) -> T {
+        self.values.filter(|[_, last]| *last == now).map_or(now, |[set, _]| set)
+    }
+
+    fn note(&mut self, is_driven: bool, before: T, after: T) {
+        self.values = is_driven.then(|| [self.as_set(before), after]);
+    }
+}
+
 /// What the clock and the weather carry from one moment to the next.
 #[derive(Clone, Debug, Default)]
 pub struct Climate {
@@ -44,6 +67,8 @@ pub struct Climate {
     cloud_drift: DVec2,
     forecast: Forecast,
     storm: Storm,
+    clock: Driven<(u32, f32)>,
+    kind: Driven<WeatherKind>,
 }
 
 fn day_and_time(days: f64) -> (u32, f32) {
@@ -63,16 +88,26 @@ impl Climate {
     /// Goes on to `time`, and writes the clock's time and the cycle's weather into the settings.
     pub(crate) fn advance_to(&mut self, time: f64, settings: &mut PlayerSettings) {
         let (seconds, clock) = ((time - self.seconds).max(0.0), &mut settings.clock);
+        let before = ((clock.day, clock.time), settings.weather.kind);
         if clock.auto_advance {
             self.days = (self.days(clock) + seconds / f64::from(clock.day_length)) % 1e6;
             (clock.day, clock.time) = day_and_time(self.days);
         }
+        self.clock.note(clock.auto_advance, before.0, (clock.day, clock.time));
         self.forecast.advance(seconds, &mut settings.weather);
+        self.kind.note(settings.weather.auto_cycle, before.1, settings.weather.kind);
         let (weather, clouds) = (self.forecast.weather(settings), &settings.clouds);
         let speed = clouds.wind_speed.unwrap_or(WIND_ALOFT * weather.wind_speed);
         self.cloud_drift += along(clouds.wind_direction.unwrap_or(settings.wind.direction), speed).as_dvec2() * seconds;
         self.storm.advance(self.seconds..time, weather.lightning, settings.weather.seed);
         self.seconds = time;
+    }
+
+    /// The settings with a running clock and a cycling weather put back to where they were last set.
+    pub fn as_set(&self, mut settings: PlayerSettings) -> PlayerSettings {
+        (settings.clock.day, settings.clock.time) = self.clock.as_set((settings.clock.day, settings.clock.time));
+        settings.weather.kind = self.kind.as_set(settings.weather.kind);
+        settings
     }
 
     /// The sky and the weather now, under these settings.

@@ -61,7 +61,7 @@ pub struct ParticleStep {
 pub struct Particles {
     /// The emitter's node.
     pub node: NodeId,
-    /// The emitter.
+    /// The emitter, with no more capacity than it can fill.
     pub emitter: Emitter,
     /// Where the node was at first. Positions count from here, so that they are fine anywhere in the world.
     pub origin: DVec3,
@@ -93,10 +93,12 @@ impl Particles {
     pub const TERRAIN_SIDE: usize = 129;
 
     pub(crate) fn new(node: NodeId, emitter: &Emitter, origin: DVec3) -> Self {
-        let kept = if emitter.backend == ParticleBackend::Cpu { emitter.capacity } else { Self::lights_of(emitter) };
+        // Spare places would cost time, and the lights would ride on empty ones.
+        let mut emitter = emitter.clone();
+        emitter.capacity = emitter.capacity.min(emitter.most_alive() as u32).max(1);
+        let kept = if emitter.backend == ParticleBackend::Cpu { emitter.capacity } else { Self::lights_of(&emitter) };
         Self {
             node,
-            emitter: emitter.clone(),
             origin,
             particles: vec![Particle::default(); kept as usize],
             steps: VecDeque::new(),
@@ -104,6 +106,7 @@ impl Particles {
             lead: 0.0,
             terrain: Vec::new(),
             stride: emitter.capacity / kept.max(1),
+            emitter,
         }
     }
 
