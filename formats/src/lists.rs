@@ -16,7 +16,7 @@ pub(crate) fn exactly<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: u
 
 /// Exactly two, if there are any.
 pub(crate) fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f32; 2]>, D::Error> {
-    Option::deserialize(from)?.map(|numbers| fit(numbers)).transpose()
+    Option::deserialize(from)?.map(fit).transpose()
 }
 
 pub(crate) fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<glam::Vec3, D::Error> {
@@ -25,7 +25,7 @@ pub(crate) fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<glam::Vec3, D
 
 /// Any number of lists of exactly `N`.
 pub(crate) fn rows<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<Vec<[f32; N]>, D::Error> {
-    Vec::<Vec<f32>>::deserialize(from)?.into_iter().map(|row| fit(row)).collect()
+    Vec::<Vec<f32>>::deserialize(from)?.into_iter().map(fit).collect()
 }
 
 /// Two colours, or one that stands for both.
