@@ -99,6 +99,7 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
         ("settings", json!(settings)),
         ("rigs", rigs),
         ("terrain", json!({ "rules": scene.terrain })),
+        ("ocean", json!({ "sea": scene.ocean })),
     ];
     all.extend(rest.map(|(name, fields)| (("scene", name.into()), fields)));
     Ok(all)

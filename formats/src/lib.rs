@@ -9,6 +9,7 @@ mod error;
 mod hash;
 mod lists;
 pub mod mesh;
+pub mod ocean;
 pub mod pack;
 pub mod project_file;
 pub mod scene;

@@ -25,8 +25,8 @@ pub use cookhouse_formats as formats;
 #[cfg(feature = "game")]
 pub use cookhouse_game as game;
 pub use cookhouse_render::{
-    Backend, FrameProfile, FrameStats, Gpu, PassProfile, Profile, RenderError, SelectedCluster, Span, TerrainStats,
-    wgpu,
+    Backend, FrameProfile, FrameStats, Gpu, PassProfile, PixelSurface, Profile, RenderError, SelectedCluster, Span,
+    TerrainStats, wgpu,
 };
 pub use cookhouse_world as world;
 pub use headless::{PassStats, RunStats, ScopeStats, run_headless};

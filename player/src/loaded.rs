@@ -33,6 +33,9 @@ impl Loaded {
         if let Some(surface) = pack.surface()? {
             world = world.with_surface(surface);
         }
+        if let Some(bed) = pack.bed()? {
+            world = world.with_bed(bed);
+        }
         world.catch_up(&mut settings.clone());
         Ok(Self {
             props: PropStream::new(&pack, &world)?,

@@ -9,8 +9,8 @@ use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::PlayerSettings;
 #[cfg(feature = "game")]
 use cookhouse_game::Physics;
-use cookhouse_render::{Frame, FrameStats, Gpu, Profile, SelectedCluster};
-use cookhouse_world::{Outdoors, Viewpoint, WeatherEvent, World};
+use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, SelectedCluster};
+use cookhouse_world::{Outdoors, Sea, Viewpoint, WeatherEvent, World};
 
 use crate::guide::Guide;
 use crate::loaded::{Loaded, settings_of};
@@ -109,6 +109,11 @@ impl Player {
     /// The sky and the weather now.
     pub fn outdoors(&self) -> Outdoors {
         self.loaded.world.climate.outdoors(&self.settings)
+    }
+
+    /// The sea now, if there is one.
+    pub fn sea(&self) -> Option<Sea> {
+        self.loaded.world.sea_under(&self.settings)
     }
 
     /// The lightning and thunder of the last [`Self::advance`].
@@ -214,6 +219,11 @@ impl Player {
         #[cfg(feature = "game")]
         let props = props.chain(self.physics.iter_mut().flat_map(Physics::take_faults));
         props.chain(self.loaded.renderer.take_faults()).collect()
+    }
+
+    /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.
+    pub fn read_surfaces(&self) -> Result<Vec<Option<PixelSurface>>> {
+        Ok(self.loaded.renderer.read_surfaces()?)
     }
 
     /// The clusters that the last frame drew, in drawing order. This waits for the GPU.

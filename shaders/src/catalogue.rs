@@ -54,6 +54,9 @@ modules! {
     "air/table.wgsl",
     "clouds/shade.wgsl",
     "shading/rectangle.wgsl",
+    "ocean/state.wgsl",
+    "ocean/shore.wgsl",
+    "ocean/light.wgsl",
     "shading/lights.wgsl",
     "lighting/ground.wgsl",
     "shading/transmission.wgsl",
@@ -84,6 +87,10 @@ modules! {
     "weather/drops.wgsl",
     "particles/particle.wgsl",
     "particles/billboard.wgsl",
+    "ocean/waves.wgsl",
+    "ocean/hit.wgsl",
+    "ocean/glitter.wgsl",
+    "ocean/daylight.wgsl",
 }
 
 shaders! {
@@ -98,13 +105,13 @@ shaders! {
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" [
         "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
     ];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
         "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
     ];
     /// Picks the terrain's patches, and writes their draw.
     TERRAIN_SELECT = "terrain/select.wgsl" [];
@@ -115,7 +122,7 @@ shaders! {
     /// Draws and lights them.
     TERRAIN_FORWARD = "terrain/forward.wgsl" [
         "CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
     ];
     /// Traces their triangles and borders.
     TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
@@ -126,7 +133,7 @@ shaders! {
     /// Fills the background.
     BACKDROP = "lighting/backdrop.wgsl" [
         "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
     ];
     /// Marks the lights and interiors that reach each froxel.
     FROXELS = "lighting/froxels.wgsl" [];
@@ -154,6 +161,24 @@ shaders! {
     AERIAL = "air/aerial.wgsl" ["CLOUD_SHADOWS"];
     /// Fills them with fog.
     FOG = "air/fog.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
+    /// Fills the sea's cascades with their spectra, or with their trochoids.
+    SEA_SPECTRUM = "ocean/spectrum.wgsl" [];
+    /// Transforms the spectra.
+    SEA_FFT = "ocean/fft.wgsl" [];
+    /// Derives the cascades' slopes, foam, caustics and mips.
+    SEA_MAPS = "ocean/maps.wgsl" [];
+    /// Moves the projected grid's vertices.
+    SEA_VERTICES = "ocean/vertices.wgsl" ["GERSTNER", "MOTION"];
+    /// Draws that grid.
+    SEA_GRID = "ocean/grid.wgsl" ["MOTION"];
+    /// Fills the water's froxels.
+    SEA_MEDIUM = "ocean/medium.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "SKY", "CLOUD_SHADOWS"];
+    /// Lays the sea over the opaque picture.
+    SEA_SHADE = "ocean/shade.wgsl" [
+        "UNDER", "SAMPLES", "LIGHTS", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"
+    ];
+    /// Adds it to the G-buffer.
+    SEA_MERGE = "ocean/merge.wgsl" ["THIN", "INTERIORS"];
     /// Moves rain and snow.
     DROP_FALL = "weather/fall.wgsl" ["SHELTER"];
     /// Draws them.

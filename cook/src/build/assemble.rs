@@ -58,6 +58,7 @@ struct Assembler<'a> {
 pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
     let (manifest, meshes, textures, deformables, shapes) = Default::default();
     let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid: HashMap::new() };
+    all.manifest.scene.ocean = plan.ocean().map(|entry| entry.ocean);
     let models: Vec<Adopted> =
         plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
     for (scene, (job, map)) in plan.scenes.iter().zip(&cooked.environments).enumerate() {
@@ -175,7 +176,7 @@ impl Assembler<'_> {
             };
             (layer.map, layer.normal) = (add(map, "map"), add(normal, "normal"));
         }
-        self.manifest.terrain = job.assemble(&mut terrain, &self.cooked.artefacts);
+        self.manifest.terrain = job.assemble(&mut terrain, &mut self.manifest.scene.ocean, &self.cooked.artefacts);
         self.manifest.scene.terrain = Some(terrain.into());
     }
 

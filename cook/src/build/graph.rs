@@ -266,7 +266,7 @@ impl<'a> Graph<'a, '_> {
     /// Those that are made from `source`, whose artefact has just turned up.
     fn request_terrain_parts(&mut self, source: Option<Part>, artefact: Option<ArtefactRef>) {
         let Some(job) = &self.plan.terrain else { return };
-        for part in job.parts().into_iter().filter(|part| part.source() == source) {
+        for part in job.parts().into_iter().filter(|&part| job.source(part) == source) {
             self.requested.insert(Request::Terrain(part));
             self.new_steps.push(job.request(self.context, part, artefact));
         }

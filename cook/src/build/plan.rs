@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cookhouse_formats::scene::{Grade, Profile};
-use cookhouse_formats::scene_file::{HeightSource, Placement, ProfileUse, Reference, SceneFile};
+use cookhouse_formats::scene_file::{HeightSource, OceanEntry, Placement, ProfileUse, Reference, SceneFile};
 use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
@@ -60,6 +60,11 @@ pub(super) struct Plan {
 }
 
 impl Plan {
+    /// The last that a scene gives.
+    pub(super) fn ocean(&self) -> Option<OceanEntry> {
+        self.scenes.iter().rev().find_map(|scene| scene.file.ocean)
+    }
+
     /// Inputs that cannot be read go into the report's failures.
     pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
         let (mut plan, witness) = (Self::default(), rules.witness);
@@ -69,6 +74,8 @@ impl Plan {
             let added = plan.add_scene(path, rules, report);
             report.note(added.with_context(|| path.display().to_string()));
         }
+        let ocean = plan.ocean();
+        plan.terrain.iter_mut().for_each(|job| job.ocean = ocean);
         let placed: HashSet<PathBuf> = plan.models.iter().map(|model| witness.identity(&model.path)).collect();
         for Input { path, kind, below } in inputs {
             match kind {
@@ -173,7 +180,8 @@ impl Plan {
                     Some([found(own.map.as_ref())?, found(own.normal.as_ref())?, found(own.paint.as_ref())?])
                 });
                 let (scene, files) = ((self.scenes.len(), path.to_owned()), heightmap.zip(images.collect()));
-                self.terrain = files.map(|(heightmap, images)| TerrainJob { scene, entry, heightmap, images });
+                self.terrain =
+                    files.map(|(heightmap, images)| TerrainJob { scene, entry, heightmap, images, ocean: None });
             }
             self.scenes.push(SceneJob {
                 path: path.to_owned(),

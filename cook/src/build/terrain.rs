@@ -4,10 +4,11 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use cookhouse_bake::terrain::{MapParams, Step};
+use cookhouse_bake::terrain::{BedParams, MapParams, Step};
 use cookhouse_cache::Digest;
+use cookhouse_formats::ocean::Ocean;
 use cookhouse_formats::pack::{ArtefactRef, Asset};
-use cookhouse_formats::scene_file::{HeightSource, TerrainEntry};
+use cookhouse_formats::scene_file::{HeightSource, OceanEntry, TerrainEntry};
 use cookhouse_formats::terrain::{Heights, Table, Terrain};
 
 use super::context::{Context, Next, Piece, piece};
@@ -26,6 +27,8 @@ pub(super) struct TerrainJob {
     pub(super) heightmap: Option<PathBuf>,
     /// For each layer: its map, its normals and its paint.
     pub(super) images: Vec<[Option<PathBuf>; 3]>,
+    /// The sea that it is the bed of.
+    pub(super) ocean: Option<OceanEntry>,
 }
 
 /// One of the terrain's artefacts.
@@ -35,6 +38,7 @@ pub(super) enum Part {
     Tiles,
     Heightfields,
     Scatter(usize),
+    Bed,
 }
 
 impl Part {
@@ -44,27 +48,29 @@ impl Part {
             Self::Tiles => "tiles".into(),
             Self::Heightfields => "heightfields".into(),
             Self::Scatter(index) => format!("scatter {}", index + 1),
-        }
-    }
-
-    /// The part that it is made from.
-    pub(super) fn source(self) -> Option<Self> {
-        match self {
-            Self::Fields => None,
-            Self::Tiles => Some(Self::Fields),
-            _ => Some(Self::Tiles),
+            Self::Bed => "sea bed".into(),
         }
     }
 }
 
 impl TerrainJob {
-    /// None if the heights are generated while playing.
+    /// The part that another is made from.
+    pub(super) fn source(&self, part: Part) -> Option<Part> {
+        match part {
+            Part::Fields => None,
+            Part::Tiles => Some(Part::Fields),
+            _ => self.entry.source.as_ref().map(|_| Part::Tiles),
+        }
+    }
+
+    /// Only the bed, if the heights are generated while playing.
     pub(super) fn parts(&self) -> Vec<Part> {
         let Terrain { collides, scatters, .. } = &self.entry.terrain;
         let all = [Part::Fields, Part::Tiles].into_iter().chain(collides.then_some(Part::Heightfields));
         // A coarser level has the places of the scatter before it.
         all.chain((0..scatters.len()).filter(|&index| scatters[index].near == 0.0).map(Part::Scatter))
             .filter(|_| self.entry.source.is_some())
+            .chain(self.ocean.map(|_| Part::Bed))
             .collect()
     }
 
@@ -78,6 +84,14 @@ impl TerrainJob {
     /// The step, and the files that it reads.
     fn step(&self, part: Part) -> (Step, Vec<&PathBuf>) {
         let (Terrain { layers, roads, scatters, .. }, erosion) = (&self.entry.terrain, self.entry.erosion);
+        if let (Part::Bed, Some(OceanEntry { ocean, bed_size, bed_cells, .. })) = (part, self.ocean) {
+            let params = BedParams { level: ocean.level, center: ocean.bed_center, size: bed_size, cells: bed_cells };
+            let step = match self.entry.terrain.heights {
+                Heights::Generated(grid, relief) => Step::GeneratedBed(grid, relief, params),
+                Heights::Stored(_) => Step::Bed(layers.len(), params),
+            };
+            return (step, Vec::new());
+        }
         match (part, &self.entry.source) {
             (Part::Fields, Some(HeightSource::Generator(grid, relief))) => {
                 (Step::Generate(*grid, *relief, erosion), Vec::new())
@@ -170,8 +184,13 @@ impl TerrainJob {
             .map_err(|why| anyhow!("{}: line {}: {why}", self.scene.1.display(), self.entry.line))
     }
 
-    /// Points `terrain` at its artefacts, and returns those.
-    pub(super) fn assemble(&self, terrain: &mut Terrain, artefacts: &HashMap<Request, ArtefactRef>) -> Vec<Asset> {
+    /// Points `terrain` and `ocean` at their artefacts, and returns those.
+    pub(super) fn assemble(
+        &self,
+        terrain: &mut Terrain,
+        ocean: &mut Option<Ocean>,
+        artefacts: &HashMap<Request, ArtefactRef>,
+    ) -> Vec<Asset> {
         let mut parts = self.parts();
         parts.retain(|&part| part != Part::Fields || (self.entry.keeps_fields && self.entry.erosion.is_some()));
         for (index, &part) in (0..).zip(&parts) {
@@ -180,6 +199,7 @@ impl TerrainJob {
                 Part::Tiles => terrain.heights = Heights::Stored(index),
                 Part::Heightfields => terrain.heightfields = Some(index),
                 Part::Scatter(own) => terrain.scatters[own..].iter_mut().for_each(|later| later.regions = Some(index)),
+                Part::Bed => ocean.iter_mut().for_each(|ocean| ocean.bed = Some(index)),
             }
         }
         parts

@@ -91,6 +91,25 @@ fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() 
 }
 
 #[test]
+fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() {
+    for kind in ["size = [96, 96]", "runtime = true"] {
+        let (folder, mut pack) = (Folder::default(), Vec::new());
+        let text = format!("ocean = {{ level = 12, bed_size = 64 }}\n[terrain]\n{kind}\ngenerator.amplitude = 30");
+        scene(folder.write("a.scene.toml", &text), "a.scene.toml");
+        for (old, new, level) in [("= 12", "= 14", 14.0), ("= 30", "= 20", 12.0)] {
+            folder.write("a.scene.toml", text.replace(old, new));
+            let cooked = cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"].clone();
+            assert!(cooked == 1 || level == 12.0, "a new level cooks the bed alone");
+            assert!(std::mem::replace(&mut pack, folder.read("out.pack")) != pack);
+            assert!(pack == cold_pack(&folder, "a.scene.toml --jobs 3"));
+            let (opened, at) = (open_pack(&folder.path("out.pack")).unwrap(), DVec2::new(7.0, -20.0));
+            let ground = opened.surface().unwrap().unwrap().height(at).unwrap().unwrap();
+            assert!((opened.bed().unwrap().unwrap().at(at).depth - (level - ground)).abs() < 0.01, "{kind}");
+        }
+    }
+}
+
+#[test]
 fn a_map_that_would_be_misread_is_refused_by_name() {
     let folder = Folder::default();
     folder.write("odd.r16", [0; 20]).write("gap.r32", bytemuck::cast_slice(&[0.0, 1.0, f32::MIN, 2.0f32]));

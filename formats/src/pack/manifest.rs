@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::animation::Rig;
 use crate::container::header_checksum;
 use crate::error::require;
+use crate::ocean::Ocean;
 use crate::scene::{Deform, Environment, MeshUse, Occluder, Overlay, Scene};
 use crate::terrain::{Heights, Terrain};
 use crate::{Checksum, ContentHash, FormatError};
@@ -126,6 +127,9 @@ impl Manifest {
             require(shaped, "a node names a shape that does not exist")?;
         }
         scene.terrain.as_ref().map_or(Ok(()), |terrain| self.check_terrain(terrain))?;
+        let is_whole = |ocean: &Ocean| ocean.bed.is_none_or(|bed| (bed as usize) < self.terrain.len());
+        let is_sound = scene.ocean.iter().all(|ocean| ocean.check().is_ok() && is_whole(ocean));
+        require(is_sound, "the sea's level is impossible, or its bed is missing")?;
         let profiles = scene.nodes.iter().filter_map(|node| node.light?.profile);
         require(
             profiles.max().is_none_or(|last| (last as usize) < scene.profiles.len()),

@@ -12,6 +12,7 @@ use crate::animation::{Clip, Deformable};
 use crate::container::{Source, header_checksum};
 use crate::error::require;
 use crate::mesh::Mesh;
+use crate::ocean::{Bed, Ocean};
 use crate::shape::Shape;
 use crate::terrain::{Heights, Surface, Table};
 use crate::texture::Texture;
@@ -196,6 +197,13 @@ impl Pack {
             .check_props(&surface.grid, meshes)
             .map_err(|why| FormatError::Damaged(why.into()).in_file(self.path()))?;
         Ok(Some(surface))
+    }
+
+    /// The sea's bed, if the scene has a sea and a terrain.
+    pub fn bed(&self) -> Result<Option<Bed>, FileError> {
+        let Some(Ocean { bed: Some(index), bed_center, .. }) = self.manifest.scene.ocean else { return Ok(None) };
+        let (table, bytes) = self.terrain_table(index)?;
+        Bed::read(&table, &bytes, bed_center).map(Some).map_err(|cause| cause.in_file(bytes.path()))
     }
 
     fn header<H>(

@@ -74,6 +74,9 @@ pub struct Scene {
     /// The ground.
     #[serde(skip_serializing_if = "is_default")]
     pub terrain: Option<Box<crate::terrain::Terrain>>,
+    /// The sea.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ocean: Option<crate::ocean::Ocean>,
     /// The colour grade.
     #[serde(skip_serializing_if = "is_default")]
     pub grade: Option<Grade>,

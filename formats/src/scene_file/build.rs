@@ -37,6 +37,8 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
         ..link(entries, lines)?
     };
     file.terrain.map(|table| super::terrain::add(&mut scene, table, lines)).transpose()?;
+    let ocean = file.ocean.map(|table| table.get_ref().entry().map_err(|why| lines.error(&table.span(), why)));
+    scene.ocean = ocean.transpose()?;
     if let Some(table) = file.environment {
         let fault = |why| lines.error(&table.span(), why);
         let table = table.get_ref();

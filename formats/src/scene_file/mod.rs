@@ -7,9 +7,11 @@ mod effects;
 mod lights;
 mod link;
 mod models;
+mod ocean;
 mod schema;
 mod terrain;
 
+pub use ocean::OceanEntry;
 pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
 use std::sync::Arc;
@@ -36,6 +38,8 @@ pub struct SceneFile {
     pub profiles: Vec<ProfileUse>,
     /// The ground.
     pub terrain: Option<TerrainEntry>,
+    /// The sea.
+    pub ocean: Option<OceanEntry>,
     /// A `.cube` file.
     pub grade: Option<Reference>,
     /// Valid keys and values for [`crate::settings::CookSettings`].

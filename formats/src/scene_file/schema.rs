@@ -252,6 +252,7 @@ pub(super) struct File {
     pub(super) environment: Option<Spanned<EnvironmentTable>>,
     pub(super) grade: Option<GradeTable>,
     pub(super) terrain: Option<Spanned<super::terrain::TerrainTable>>,
+    pub(super) ocean: Option<Spanned<super::ocean::OceanTable>>,
     pub(super) cook: SettingsTable,
     pub(super) player: SettingsTable,
 }

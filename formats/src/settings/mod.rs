@@ -5,12 +5,14 @@
 mod declare;
 mod cook;
 mod field;
+mod ocean;
 mod player;
 mod sky;
 mod weather;
 
 pub use cook::*;
 pub use field::{Choice, Field, Value};
+pub use ocean::*;
 pub use player::*;
 pub use sky::*;
 pub use weather::*;

@@ -137,6 +137,7 @@ const PRESETS: &[(&str, [&str; 3])] = &[
     ("clouds.quality", ["low", "medium", "high"]),
     ("fog.quality", ["low", "medium", "high"]),
     ("nebula.quality", ["low", "medium", "high"]),
+    ("ocean.grid_px", ["8", "5", "3"]),
 ];
 
 settings! {
@@ -337,5 +338,11 @@ settings! {
         clouds: super::CloudSettings,
         /// The fog.
         fog: super::FogSettings,
+        /// The sea.
+        ocean: super::OceanSettings,
+        /// The waves of the present wind.
+        wind_sea: super::WindSeaSettings,
+        /// The waves of a distant one.
+        swell: super::SwellSettings,
     }
 }

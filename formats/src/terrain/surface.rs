@@ -145,8 +145,8 @@ impl Surface {
         Ok(each_of(ends).map(|sample| tile.height(sample - ends[0] / TILE_CELLS * TILE_CELLS)).collect())
     }
 
-    /// The surface at an X and a Z; `None` beyond its edge.
-    pub fn sample(&self, position: DVec2) -> Result<Option<Sample>, FileError> {
+    /// The cell at an X and a Z, the place within it, the height, and the rise across a cell.
+    fn locate(&self, position: DVec2) -> Result<Option<(IVec2, Vec2, f32, Vec2)>, FileError> {
         let (at, [first, last]) = (self.grid.locate(position), self.grid.span(0));
         if !(at.cmpge(first.as_dvec2() - 1e-6) & at.cmple(last.as_dvec2() + 1e-6)).all() {
             return Ok(None);
@@ -157,8 +157,18 @@ impl Surface {
             true => Vec2::new(corners[1] - corners[0], corners[3] - corners[1]),
             false => Vec2::new(corners[3] - corners[2], corners[2] - corners[0]),
         };
-        let (height, slope, nearest) =
-            (corners[0] + rise.dot(part), rise / self.grid.cell as f32, cell + part.round().as_ivec2());
+        Ok(Some((cell, part, corners[0] + rise.dot(part), rise)))
+    }
+
+    /// The height at an X and a Z; `None` beyond its edge.
+    pub fn height(&self, position: DVec2) -> Result<Option<f32>, FileError> {
+        Ok(self.locate(position)?.map(|(_, _, height, _)| height))
+    }
+
+    /// The surface at an X and a Z; `None` beyond its edge.
+    pub fn sample(&self, position: DVec2) -> Result<Option<Sample>, FileError> {
+        let Some((cell, part, height, rise)) = self.locate(position)? else { return Ok(None) };
+        let (slope, nearest) = (rise / self.grid.cell as f32, cell + part.round().as_ivec2());
         let mut weights = vec![0.0; self.layers];
         if let Origin::Generated(generator) = &self.origin {
             generator.weights(0, nearest, height, slope, &mut weights);

@@ -182,6 +182,22 @@ fn each_fault_in_a_terrain_names_its_line_and_cause() {
 }
 
 #[test]
+fn each_fault_in_an_ocean_names_its_line_and_cause() {
+    assert_eq!(SceneFile::parse("[ocean]\nlevel = -3").unwrap().ocean.unwrap().ocean.level, -3.0);
+    for (keys, line, cause) in [
+        ("levle = 1", 3, "the nearest is `level`"),
+        ("level = nan", 3, "not finite"),
+        ("level = 1e9", 2, "`level` is within"),
+        ("bed_cells = 5000", 2, "from 16 to 4,096"),
+        ("bed_size = 0", 2, "1 metre at least"),
+        ("bed_center = [1, 2, 3]", 3, "expected 2"),
+    ] {
+        let error = SceneFile::parse(&format!("\n[ocean]\n{keys}")).unwrap_err();
+        assert!(error.line == line && error.message.contains(cause), "{keys}: {error}");
+    }
+}
+
+#[test]
 fn each_fault_in_a_fog_or_an_emitter_names_its_line_and_cause() {
     let effects = "[[fog]]\nsize = 2\ndensity = 0.1\n[[emitter]]\nspawn = [{ rate = 5 }]
         initialise = [{ lifetime = [1, 2] }]\nupdate = [{ plane = { point = [0, 0, 0], normal = [0, 1, 0] } }]";

@@ -29,6 +29,8 @@ pub(crate) struct Link {
     /// From the node to Jolt's origin, before the body's rotation.
     origin: DVec3,
     shape: Arc<Shape>,
+    /// The shape's, in cubic metres.
+    pub(crate) volume: f32,
     /// With its rotation and its speeds from when it was last out of the simulation.
     settings: BodySettings,
     /// In the world, from the same time.
@@ -113,6 +115,7 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             stretch,
             origin,
             shape: shape.clone(),
+            volume: info.volume * body.shape_scale.powi(3),
             settings,
             position,
             label,

@@ -1,6 +1,7 @@
 //! The optional game layer. It simulates a pack's rigid bodies with Jolt, and moves the world's nodes.
 
 mod bodies;
+mod buoyancy;
 mod frame;
 mod ground;
 mod physics;

@@ -12,6 +12,7 @@ use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, DebugLineSettings, PhysicsWorld, QueryFilter, RayCast, WorldSettings};
 
 use crate::bodies::{self, Link};
+use crate::buoyancy::Water;
 use crate::frame::{REACH, SLACK, from_jolt, to_jolt};
 use crate::ground::Ground;
 use crate::{PhysicsError, refused};
@@ -149,9 +150,19 @@ impl Physics {
         self.set_gravity(settings.gravity)?;
         let step = 1.0 / f64::from(settings.steps_per_second);
         self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
-        let mut moved = BTreeSet::new();
+        let (mut moved, mut afloat) = (BTreeSet::new(), Vec::new());
+        if world.sea().is_some() {
+            let live = self.live.iter().map(|(&id, &index)| (index, id));
+            afloat.extend(live.filter(|&(index, _)| self.links[index].motion == Motion::Dynamic));
+            // In the scene's order, as Jolt's results depend on the order in which bodies wake.
+            afloat.sort_unstable();
+        }
         // Sums of frame times fall a rounding error short of the step that they make up.
         while self.owed >= step * (1.0 - 1e-9) {
+            if let Some(sea) = world.sea() {
+                let water = Water { sea, time: sea.time - self.owed, step: step as f32, frame: self.frame };
+                afloat.iter().try_for_each(|&(index, id)| water.float(&mut self.jolt, id, self.links[index].volume))?;
+            }
             self.owed -= step;
             // Those that a step wakes are active after it, and those that it puts to sleep are before it.
             moved.extend(self.jolt.active_body_poses().iter().map(|pose| pose.id));

@@ -1,14 +1,15 @@
-//! All that is not a surface, in its order within the frame: the sky, the clouds, the air, the weather and particles.
+//! All that is not solid, in its order within the frame: the sky, clouds, the air, the sea, the weather and particles.
 
 use cookhouse_formats::scene::{Light, LightKind, Scope, Transform};
 use cookhouse_formats::settings::{Antialiasing, CloudMode, PlayerSettings, SkyModel};
-use cookhouse_world::{Daylight, Outdoors, World};
+use cookhouse_world::{Daylight, Outdoors, Sea, World};
 use glam::{DVec3, Vec2, Vec3};
 
 use crate::air::Air;
 use crate::clouds::{self, CloudShade};
 use crate::graph::{Graph, Handle};
 use crate::lighting::{Lit, Placed};
+use crate::ocean::{Ocean, Waterline};
 use crate::particles::{self, Emitter};
 use crate::shadow::Shadows;
 use crate::sky::Sky;
@@ -26,6 +27,8 @@ pub(crate) struct Moment<'a> {
     pub(crate) outdoors: Outdoors,
     /// At the eye, if there is a sky.
     pub(crate) daylight: Option<Daylight>,
+    pub(crate) sea: Option<Sea>,
+    pub(crate) waterline: Waterline,
     /// The light on the scene by an incident meter.
     pub(crate) metered_lux: f32,
     pub(crate) exposure: f32,
@@ -74,6 +77,8 @@ pub(crate) struct Elements {
     /// Whether clouds may stand between the eye and a surface.
     is_veiled: bool,
     air: Air,
+    /// Present while the scene and the settings ask for one.
+    pub(crate) ocean: Option<Ocean>,
     precipitation: Precipitation,
     emitters: Vec<Emitter>,
 }
@@ -85,6 +90,7 @@ impl Elements {
             shade: gpu.uniform("cloud shade", &CloudShade::default()),
             is_veiled: false,
             air: Air::new(gpu, world)?,
+            ocean: None,
             precipitation: Precipitation::new(gpu),
             emitters: world.particles().iter().map(|own| Emitter::new(gpu, own)).collect::<Result<_, _>>()?,
         })
@@ -106,6 +112,7 @@ impl Elements {
             && weather.coverage > 0.0
             && moment.world.bounds().max.y.max(moment.eye.y) > weather.cloud_height.into();
         self.air.update(gpu, moment, sight, settings);
+        self.ocean = Ocean::update(self.ocean.take(), gpu, (moment, sight), settings)?;
         self.emitters
             .iter_mut()
             .zip(moment.world.particles())
@@ -125,6 +132,7 @@ impl Elements {
         }
         let has_aerial = settings.sky.model == SkyModel::Atmosphere && settings.sky.aerial > 0.0;
         self.air.fill(graph, lit, self.sky.as_ref().filter(|_| has_aerial).map(Sky::bindings));
+        self.ocean.iter().for_each(|ocean| ocean.prepare(graph, lit));
         self.precipitation.prepare(graph, lit);
         if self.emitters.iter().any(|own| own.replays().next().is_some()) {
             graph.pass("particles move", &[lit.handle], &[lit.handle], |context, encoder| {

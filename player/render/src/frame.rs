@@ -19,11 +19,12 @@ use crate::geometry::{Geometry, SelectedCluster};
 use crate::graph::{Graph, Transients};
 use crate::lighting::{Lighting, RADIANCE_FORMAT, exposure};
 use crate::material::Materials;
+use crate::ocean::{Waterline, dimming};
 use crate::profile::{Profile, Profiler};
 use crate::terrain::Terrain;
 use crate::tone::{self, Eye, Print};
 use crate::view::{Sight, View};
-use crate::{Frame, FrameStats, Gpu, RenderError, ao, bloom, debug, gbuffer, mebibytes};
+use crate::{Frame, FrameStats, Gpu, PixelSurface, RenderError, ao, bloom, debug, gbuffer, mebibytes, pixels};
 
 /// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
@@ -47,7 +48,8 @@ pub struct Renderer {
     profiler: Profiler,
     /// Geometry and textures take turns at the upload allowance, so that neither starves.
     textures_first: bool,
-    // These three describe the last frame.
+    // These four describe the last frame.
+    sight: Option<Sight>,
     radiance: &'static str,
     exposure: f32,
     uploaded_bytes: u64,
@@ -73,6 +75,7 @@ impl Renderer {
             eye: Eye::new(gpu)?,
             print: Print::new(gpu, world.scene().grade.as_ref())?,
             scene_changed: true,
+            sight: None,
             radiance: "",
             transients: Transients::default(),
             profiler: Profiler::new(gpu),
@@ -113,8 +116,12 @@ impl Renderer {
         if settings.render.path == RenderPath::Deferred {
             lit.shade(&mut graph, gbuffer, radiance);
         }
-        Forward { draws: draws.clone(), materials, lit: lit.clone(), radiance, depth: gbuffer.depth }
-            .draw(&mut graph, &settings.render);
+        let mut forward =
+            Forward { draws: draws.clone(), materials, lit, radiance, depth: gbuffer.depth, samples: None };
+        forward.draw_opaque(&mut graph, &settings.render);
+        self.elements.ocean.iter().for_each(|ocean| ocean.draw(&mut graph, &mut forward, gbuffer, settings));
+        let (lit, radiance) = (forward.lit.clone(), forward.radiance);
+        forward.draw_transparent(&mut graph);
         self.elements.veil(&mut graph, &lit, [gbuffer.depth, radiance]);
 
         let (radiance, notes) = self.history.resolve(&mut graph, view, (radiance, gbuffer), size);
@@ -130,8 +137,9 @@ impl Renderer {
         debug::draw(&mut graph, draws, materials, gbuffer, picture, settings);
         debug::Lines::upload(gpu, &world.lines, viewpoint.position)?.draw(&mut graph, view, gbuffer, picture);
 
-        // The next frame reads what selection leaves: its requests and its depth pyramid.
-        let outputs: Vec<_> = [picture, lists].into_iter().chain(keep_radiance.then_some(radiance)).collect();
+        // The next frame reads what selection leaves: its requests and its depth pyramid. A caller may read the depth.
+        let outputs: Vec<_> =
+            [picture, lists, gbuffer.depth].into_iter().chain(keep_radiance.then_some(radiance)).collect();
         self.radiance = graph.name(radiance);
         let mut encoder = graph.record(&self.gpu, &mut self.profiler, &mut self.transients, &outputs)?;
         self.geometry.feedback.send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
@@ -159,10 +167,10 @@ impl Renderer {
         let drawn_size = size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
         let steady = Sight { size: drawn_size, ..Sight::new(world, viewpoint, size) };
         let zoom = UVec2::from(drawn_size).as_vec2() / UVec2::from(size).as_vec2();
-        let moment = self.meter(world, (viewpoint.position, zoom), still, settings);
+        let moment = self.meter(world, (&steady, zoom), still, settings);
         let (last, jitter, sample) =
             self.history.begin((steady, self.exposure), still, &settings.render).unwrap_or((steady, Vec2::ZERO, 0));
-        let sight = steady.shifted(jitter);
+        let sight = *self.sight.insert(steady.shifted(jitter));
         let mut view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
         let density = (-viewpoint.position.y as f32 / settings.haze.height).min(20.0).exp() / settings.haze.distance;
         view.haze = Vec2::new(if settings.haze.distance > 0.0 { density } else { 0.0 }, settings.haze.height.recip());
@@ -188,19 +196,23 @@ impl Renderer {
     fn meter<'w>(
         &mut self,
         world: &'w World,
-        (eye, zoom): (glam::DVec3, Vec2),
+        (sight, zoom): (&Sight, Vec2),
         still: Option<u32>,
         settings: &PlayerSettings,
     ) -> Moment<'w> {
+        let (eye, sea) = (sight.viewpoint.position, world.sea_under(settings));
+        let waterline = Waterline::new(world, sea.as_ref(), sight);
         let (outdoors, own) = (world.climate.outdoors(settings), &settings.exposure);
         let daylight = (settings.sky.model != SkyModel::None).then(|| Daylight::new(&outdoors, settings, eye.y));
         let lux = self.lighting.meter(world, daylight.as_ref());
-        let metered = self.eye.exposure(world.time(), still, own).unwrap_or_else(|| exposure::incident(lux, own));
+        let left = sea.iter().find(|_| waterline.is_over_eye()).map_or(1.0, |sea| dimming(sea, eye, &settings.ocean));
+        let metered =
+            self.eye.exposure(world.time(), still, own).unwrap_or_else(|| exposure::incident(lux * left, own));
         self.exposure = metered * daylight.map_or(1.0, |_| exposure::dusk(lux, own));
         let purkinje = settings.tone.purkinje.unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
         self.print.adapt(purkinje, self.eye.level(lux), self.exposure);
         let (exposure, is_still) = (self.exposure, still.is_some());
-        Moment { world, eye, outdoors, daylight, metered_lux: lux, exposure, zoom, is_still }
+        Moment { world, eye, outdoors, daylight, sea, waterline, metered_lux: lux, exposure, zoom, is_still }
     }
 
     /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.
@@ -324,6 +336,11 @@ impl Renderer {
         };
         let read = |texture| Ok(self.gpu.read_texture(texture)?.into_iter().map(nits).collect());
         self.transients.get(self.radiance).map(read).transpose()
+    }
+
+    /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.
+    pub fn read_surfaces(&self) -> Result<Vec<Option<PixelSurface>>, RenderError> {
+        self.sight.map_or(Ok(Vec::new()), |sight| pixels::read(&self.gpu, &self.transients, &sight))
     }
 
     /// The clusters that the last frame drew, in drawing order. This waits for the GPU.

@@ -127,6 +127,12 @@ impl<'a> Graph<'a> {
         Self { size, ..Self::default() }
     }
 
+    /// The columns and rows of a table of froxels with at most so many rows, and no finer than two pixels.
+    pub(crate) fn froxels(&self, rows: u32) -> [u32; 2] {
+        let [width, height] = self.size;
+        self.size.map(|side| (side * rows).div_ceil(height.max(width / 4)).min(side.div_ceil(2)))
+    }
+
     fn add(&mut self, resource: Resource) -> Handle {
         self.resources.push(resource);
         Handle(self.resources.len() - 1)

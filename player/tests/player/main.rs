@@ -26,13 +26,17 @@ mod precipitation;
 mod profiler;
 mod props;
 mod reload;
+mod sea_settings;
 mod selection;
 mod shadows;
 mod sky_settings;
 mod snapshots;
 mod stage;
 mod streaming;
+mod surf;
 mod terrain;
 mod variants;
+mod water;
+mod waves;
 #[cfg(target_os = "linux")]
 mod window;

@@ -1,4 +1,4 @@
-//! The scene graph and its cameras, the clock, the weather and particles. Nothing here touches a GPU.
+//! The scene graph and its cameras, the clock, the weather, the sea and particles. Nothing here touches a GPU.
 
 mod bounds;
 mod free_camera;
@@ -7,6 +7,7 @@ mod outdoors;
 mod particles;
 mod props;
 mod random;
+mod sea;
 mod viewpoint;
 mod world;
 
@@ -14,5 +15,6 @@ pub use bounds::Bounds;
 pub use free_camera::FreeCamera;
 pub use outdoors::{Climate, Daylight, Heavens, Outdoors, Strike, Weather, WeatherEvent};
 pub use particles::{Particle, ParticleStep, Particles};
+pub use sea::{Sea, SeaSample, Wave, Waves};
 pub use viewpoint::Viewpoint;
 pub use world::{Line, NodeId, World};

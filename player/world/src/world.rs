@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::{Arc, OnceLock};
 
+use cookhouse_formats::ocean::Bed;
 use cookhouse_formats::scene::{
     Body, FogVolume, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms,
 };
@@ -11,7 +12,7 @@ use cookhouse_formats::terrain::Surface;
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 
 use crate::props::Props;
-use crate::{Bounds, Climate, Particles, Viewpoint};
+use crate::{Bounds, Climate, Particles, Sea, Viewpoint};
 
 /// A node's place in the scene's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -34,6 +35,8 @@ pub struct World {
     pub climate: Climate,
     pub(crate) scene: Scene,
     pub(crate) surface: Option<Arc<Surface>>,
+    pub(crate) bed: Option<Arc<Bed>>,
+    pub(crate) sea: Option<Sea>,
     pub(crate) props: Props,
     /// The X and Z around which the bounds hold the terrain.
     pub(crate) focus: DVec2,
@@ -72,6 +75,8 @@ impl World {
             lines: Vec::new(),
             climate: Climate::default(),
             surface: None,
+            bed: None,
+            sea: None,
             props: Props::default(),
             focus: DVec2::ZERO,
             lead: 0.0,
@@ -117,10 +122,11 @@ impl World {
         }
     }
 
-    /// Brings the clock, the weather and the particles up to [`Self::time`]. Where the settings let the clock or the
+    /// Brings the clock, the weather, the sea and the particles up to [`Self::time`]. Where the settings let the clock or the
     /// weather go on by themselves, it writes their new values there.
     pub fn catch_up(&mut self, settings: &mut PlayerSettings) {
         self.climate.advance_to(self.time, settings);
+        self.sea = self.sea_under(settings);
         let wind = self.climate.outdoors(settings).wind;
         for own in &mut self.particles {
             own.advance_to(self.time, self.to_world[own.node.0 as usize], wind, self.surface.as_deref());

@@ -4,9 +4,10 @@
 
 #import clouds::shade::through_clouds
 #import common::color::{HALF_MAX, rainbow}
-#import common::view::{DEBUG_CASCADES, view}
+#import common::view::{DEBUG_CASCADES, pixel_span, view}
 #import lighting::grid::{froxel_at, froxels, grid}
 #import lighting::interiors::buildings
+#import ocean::light::{ambient_below, direct_below, focus, lamp_below, sunk_at}
 #import shading::brdf::{PI, Response, reflect_light}
 #import shading::environment::reflect_environment
 #import shading::rectangle::reflect_rectangle
@@ -126,14 +127,33 @@ fn reflect_one_light(light: Light, surface: Surface, response: Response, site: S
     return nits;
 }
 
+// The share of a light that gets to a site under so many metres of the sea.
+fn under_water(light: Light, site: Site, sunk: f32) -> vec3f {
+    if light.directional == 0u {
+        return lamp_below(light.position - site.position, sunk);
+    }
+    return direct_below(-light.direction, sunk) * focus(site.position, -light.direction, sunk, 1.5 * pixel_span(site.position));
+}
+
 // The exposed light that a surface reflects and emits towards the eye.
 fn shade(surface: Surface, response: Response, site: Site) -> vec3f {
     var nits = reflect_environment(surface, response, site);
+#ifdef SEA
+    let sunk = sunk_at(site.position) * f32(site.building == 0u);
+    nits *= ambient_below(sunk);
+#endif
 #ifdef LIGHTS
     let first = froxel_at(site.pixel, site.position);
     for (var word = 0u; word < grid.light_words; word++) {
         for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
-            nits += reflect_one_light(lights[word * 32u + firstTrailingBit(left)], surface, response, site);
+            let light = lights[word * 32u + firstTrailingBit(left)];
+            var own = reflect_one_light(light, surface, response, site);
+#ifdef SEA
+            if sunk > 0.0 && any(own > vec3f(0.0)) {
+                own *= under_water(light, site, sunk);
+            }
+#endif
+            nits += own;
         }
     }
 #endif

@@ -5,6 +5,8 @@
 #import common::noise::disc_point
 #import common::random::value_noise
 #import common::view::pixel_span
+#import ocean::light::washed
+#import ocean::state::sea
 #import shading::surface::{Site, Surface}
 #import weather::shelter::{exposed, open_to_sky}
 
@@ -24,7 +26,10 @@ fn reached(site: Site) -> f32 {
 fn weathered(dry: Surface, site: Site) -> Surface {
     var surface = dry;
 #ifdef WET
-    let open = reached(site);
+    var open = reached(site);
+#ifdef SEA
+    open *= smoothstep(0.0, 0.1 + 0.25 * sea.surf_height, site.position.y - sea.level);
+#endif
     let at = site.position + exposed.eye;
     // Each scale of the noise goes before it is finer than pixels.
     let kept = saturate(1.5 - pixel_span(site.position) * vec2f(0.5, 4.0));
@@ -46,6 +51,9 @@ fn weathered(dry: Surface, site: Site) -> Surface {
     surface.scattering *= 1.0 - snow;
     surface.layers.transmission *= 1.0 - snow;
     surface.normal = normalize(mix(surface.normal, site.normal, max(puddle, 0.75 * snow)));
+#endif
+#ifdef SEA
+    surface = washed(surface, site);
 #endif
     return surface;
 }

@@ -1,10 +1,12 @@
-//! The textures of the sky that the player embeds.
+//! The textures of the sky and the sea that the player embeds.
 
 mod clouds;
+mod foam;
 mod moon;
 mod noise;
 
 pub use clouds::{cloud_map, cloud_noise};
+pub use foam::foam;
 pub use moon::moon;
 
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};

@@ -35,14 +35,25 @@ impl Lattice {
         3.0 * (0..8).map(corner).sum::<f32>()
     }
 
-    /// Worley's, turned into domes that fall from 1 at each cell's point.
-    pub(super) fn billow(self, point: Vec3) -> f32 {
+    /// The squared distances to the points of the cells around (Worley, 1996).
+    fn neighbours(self, point: Vec3) -> impl Iterator<Item = f32> {
         let point = point * self.cells as f32;
-        let squared = |index: i32| {
+        (0..27).map(move |index: i32| {
             let cell = point.floor().as_ivec3() + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1;
             point.distance_squared(cell.as_vec3() + self.at(cell))
-        };
-        1.0 - (0..27).map(squared).fold(1.0, f32::min)
+        })
+    }
+
+    /// Domes that fall from 1 at each cell's point.
+    pub(super) fn billow(self, point: Vec3) -> f32 {
+        1.0 - self.neighbours(point).fold(1.0, f32::min)
+    }
+
+    /// Ridges of 1 where two of the points are equally near.
+    pub(super) fn walls(self, point: Vec3) -> f32 {
+        let nearest = |[first, second]: [f32; 2], own: f32| [first.min(own), second.min(first.max(own))];
+        let [first, second] = self.neighbours(point).fold([f32::MAX; 2], nearest);
+        first / second * (first / second).sqrt()
     }
 
     /// The sum of `noise` on this lattice and ever finer ones, each `gain` times as strong as the last.

@@ -1,9 +1,13 @@
 //! Terrain: heights and their erosion, the pyramid of tiles, and what is cut from that.
 
+mod bed;
 pub mod erosion;
 mod heightmap;
 mod plane;
 mod pyramid;
+mod shoreline;
+
+pub use bed::BedParams;
 
 use bytemuck::cast_slice;
 use cookhouse_formats::terrain::{CollisionTile, Erosion, Grid, Relief, Road, Rule, Scatter, Surface, Table, each_of};
@@ -46,6 +50,10 @@ pub enum Step {
     Heightfields(usize),
     /// From such tiles to each region's props.
     Scatter(usize, Vec<Road>, Box<Scatter>),
+    /// From such tiles to the sea's bed.
+    Bed(usize, BedParams),
+    /// From nothing to the bed over a terrain that is generated while playing.
+    GeneratedBed(Grid, Relief, BedParams),
 }
 
 fn refused(cause: impl std::fmt::Display) -> BakeError {
@@ -79,6 +87,7 @@ impl Step {
             Self::Tiles(..) => Recipe { name: "terrain tiles", version: 1, tools: decoders!() },
             Self::Heightfields(_) => Recipe { name: "heightfields", version: 1, ..crate::shape::RECIPE },
             Self::Scatter(..) => Recipe { name: "scatter", version: 1, tools: "" },
+            Self::Bed(..) | Self::GeneratedBed(..) => Recipe { name: "sea bed", version: 1, tools: "" },
         }
     }
 
@@ -90,6 +99,9 @@ impl Step {
                     * erosion::BYTES_PER_CELL
             }
             Self::Map(..) => input_bytes * erosion::BYTES_PER_CELL,
+            Self::Bed(_, params) | Self::GeneratedBed(.., params) => {
+                2 * input_bytes + 48 * u64::from(params.cells).pow(2)
+            }
             _ => input_bytes * 6,
         }
     }
@@ -119,6 +131,10 @@ impl Step {
                 ))
             }
             Self::Tiles(layers, roads) => pyramid::bake(first, inputs, layers, roads),
+            Self::Bed(layers, params) => bed::bake(&surface(first, *layers, &[])?, params),
+            Self::GeneratedBed(grid, relief, params) => {
+                bed::bake(&Surface::generated(*grid, *relief, &[], &[]), params)
+            }
             Self::Heightfields(layers) => {
                 let surface = surface(first, *layers, &[])?;
                 table(&surface, surface.grid.squares(0, surface.collision_cells()), |at| heightfield(&surface, at))

@@ -1,6 +1,6 @@
 //! A rectangle of samples.
 
-use glam::{DVec2, IVec2, UVec2, Vec2};
+use glam::{DVec2, IVec2, UVec2, Vec2, Vec2Swizzles};
 use rayon::prelude::*;
 
 pub(super) struct Plane<T> {
@@ -19,6 +19,14 @@ impl<T: Copy + Send + Sync> Plane<T> {
     pub(super) fn get(&self, sample: IVec2) -> T {
         let at = sample.clamp(IVec2::ZERO, self.size.as_ivec2() - 1).as_uvec2();
         self.values[(at.y * self.size.x + at.x) as usize]
+    }
+
+    pub(super) fn has(&self, sample: IVec2) -> bool {
+        sample.as_uvec2().cmplt(self.size).all()
+    }
+
+    pub(super) fn set(&mut self, sample: IVec2, value: T) {
+        self.values[(sample.y * self.size.x as i32 + sample.x) as usize] = value;
     }
 }
 
@@ -55,5 +63,24 @@ impl<T: Copy + Send + Sync + Into<f32>> Plane<T> {
         self.values
             .iter()
             .fold([f32::MAX, f32::MIN], |[least, most], &own| [least.min(own.into()), most.max(own.into())])
+    }
+}
+
+impl Plane<f32> {
+    /// The mean over a square that reaches this many samples each way.
+    pub(super) fn blurred(&self, reach: i32) -> Self {
+        let along_rows_and_turned = |plane: &Self| {
+            let row = |y: i32| {
+                let value = move |x: i32| f64::from(plane.at(IVec2::new(x, y)));
+                (0..plane.size.x as i32).scan((-reach - 1..reach).map(value).sum::<f64>(), move |sum, x| {
+                    *sum += value(x + reach) - value(x - reach - 1);
+                    Some((*sum / f64::from(2 * reach + 1)) as f32)
+                })
+            };
+            let values = (0..plane.size.y as i32).into_par_iter().flat_map_iter(row).collect();
+            let smooth = Self { size: plane.size, values };
+            Self::from_fn(plane.size.yx(), |at| smooth.at(at.yx()))
+        };
+        along_rows_and_turned(&along_rows_and_turned(self))
     }
 }

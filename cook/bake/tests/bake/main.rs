@@ -1,5 +1,6 @@
 //! Gates for the bake functions.
 
+mod bed;
 mod chain;
 mod dag;
 mod decoded;

@@ -106,7 +106,7 @@ fn recipes_name_the_library_versions_that_are_built() {
 
 #[test]
 fn the_terrain_recipes_make_the_pinned_bytes() {
-    use cookhouse_bake::terrain::Step;
+    use cookhouse_bake::terrain::{BedParams, Step};
     let keys = "size = [100, 70]\ngenerator = { kind = 'canyon', wavelength = 150, amplitude = 30, island = 90 }\nerosion = {}
         layer = [{ name = 'a' }, { where = { slope = [10, 50], wear = [0.3, 1], patches = [9, 0.7] } }]
         road = [{ points = [[0, 0], [9, 20], [40, 22]], width = 3, layer = 'a' }]\nscatter = [{ sources = ['a'], spacing = 3, layers = ['a'] }]";
@@ -120,14 +120,17 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
         Step::Tiles(own.layers.iter().map(|layer| (layer.rule, false)).collect(), own.roads.clone()),
         Step::Heightfields(2),
         Step::Scatter(2, own.roads, own.scatters[0].clone().into()),
+        Step::Bed(2, BedParams { level: 3.0, center: glam::DVec2::X, size: None, cells: 64 }),
     ];
     let fields = steps[0].bake(Vec::new()).unwrap();
     let tiles = steps[1].bake(vec![fields.clone()]).unwrap();
-    let all = [fields, tiles.clone(), steps[2].bake(vec![tiles.clone()]).unwrap(), steps[3].bake(vec![tiles]).unwrap()];
+    let all = [fields, tiles.clone()]
+        .into_iter()
+        .chain(steps[2..].iter().map(|step| step.bake(vec![tiles.clone()]).unwrap()));
     let pins: Vec<_> = steps.iter().zip(all).map(|(step, artefact)| pin(step.recipe(), &[artefact])).collect();
     assert_eq!(
         pins,
-        ["8955bed7238a4961", "9b380396f29a986b", "060e5a693baae708", "b8cecacec367bccf"]
+        ["8955bed7238a4961", "9b380396f29a986b", "060e5a693baae708", "b8cecacec367bccf", "a7b2bf69b09265f8"]
             .map(|hash| (1, hash.to_owned()))
     );
 }

@@ -1,6 +1,6 @@
 //! The sky's embedded textures.
 
-use cookhouse_bake::sky::{cloud_map, cloud_noise, moon};
+use cookhouse_bake::sky::{cloud_map, cloud_noise, foam, moon};
 use cookhouse_fixtures::expected::assert_file;
 use cookhouse_formats::texture::Texture;
 
@@ -9,6 +9,7 @@ fn the_players_sky_textures_are_what_the_code_makes() {
     assert_file("player/render/tables/cloud_noise.texture", &cloud_noise());
     assert_file("player/render/tables/cloud_map.texture", &cloud_map());
     assert_file("player/render/tables/moon.texture", &moon());
+    assert_file("player/render/tables/foam.texture", &foam());
 }
 
 #[test]

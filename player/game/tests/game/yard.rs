@@ -28,6 +28,12 @@ impl Yard {
 
     #[track_caller]
     pub(crate) fn in_folder(folder: &Folder, models: &[&str]) -> Self {
+        Self::among(folder, models, "")
+    }
+
+    /// `rest` is the rest of the scene file.
+    #[track_caller]
+    pub(crate) fn among(folder: &Folder, models: &[&str], rest: &str) -> Self {
         let props = [
             ("cube", shapes::cube()),
             ("ball", shapes::sphere(8)),
@@ -37,7 +43,7 @@ impl Yard {
         props
             .iter()
             .for_each(|(name, mesh)| _ = folder.write(&format!("{name}.glb"), glb(mesh, &[matte([1.0; 3])], &[])));
-        folder.write("a.scene.toml", format!("model = [{{ {} }}]", models.join(" }, { ")));
+        folder.write("a.scene.toml", format!("model = [{{ {} }}]\n{rest}", models.join(" }, { ")));
         let options = BuildOptions::new(vec![folder.path("a.scene.toml")], folder.path("a.pack"), folder.path("cache"));
         assert_eq!(build(&options, |_| {}).unwrap().failed, [""; 0]);
         let pack = open_pack(&options.output).unwrap();

@@ -8,7 +8,7 @@ use glam::{DAffine3, DMat4, Vec3, Vec4};
 
 use crate::elements::Moment;
 use crate::gpu::{Bindable, TargetShape, array_layers};
-use crate::graph::{Graph, Workgroups};
+use crate::graph::{Graph, Handle, Workgroups};
 use crate::lighting::{Lit, RADIANCE_FORMAT};
 use crate::view::Sight;
 use crate::{Gpu, RenderError};
@@ -20,11 +20,11 @@ const AERIAL_SLICING: Slicing = Slicing { near: 150.0, far: 50_000.0, slices: 29
 const LONGEST_FOG: f64 = 11_600.0;
 
 shared_struct! {
-    struct Slicing in FOG as slicing_matches_its_shader {
-        near: f32,
-        far: f32,
-        slices: f32,
-        tail: f32,
+    pub(crate) struct Slicing in FOG as slicing_matches_its_shader {
+        pub(crate) near: f32,
+        pub(crate) far: f32,
+        pub(crate) slices: f32,
+        pub(crate) tail: f32,
     }
 }
 
@@ -139,30 +139,29 @@ impl Air {
             kernel.add(graph, lit, (AERIAL_SLICING, &self.slicings[0]), AERIAL_SLICING);
         }
         if let Some((fog, rows)) = self.fog {
-            let [width, height] = graph.size;
-            let size = [width, height].map(|side| (side * rows).div_ceil(height.max(width / 4)).min(side.div_ceil(2)));
-            let bindings = vec![("volumes", self.volumes.as_entire_binding())];
+            let (size, bindings) = (graph.froxels(rows), vec![("volumes", self.volumes.as_entire_binding())]);
             Kernel { name: "fog", shader: FOG, size, bindings }.add(graph, lit, (fog.slicing, &self.slicings[1]), fog);
         }
     }
 }
 
 /// A pass that fills a table, with a thread for each column.
-struct Kernel<'a> {
-    name: &'static str,
-    shader: Shader,
-    size: [u32; 2],
-    bindings: Vec<Bindable<'a>>,
+pub(crate) struct Kernel<'a> {
+    pub(crate) name: &'static str,
+    pub(crate) shader: Shader,
+    pub(crate) size: [u32; 2],
+    pub(crate) bindings: Vec<Bindable<'a>>,
 }
 
 impl<'a> Kernel<'a> {
-    fn add(
+    /// Returns the table, which `lit` now takes for its air.
+    pub(crate) fn add(
         self,
         graph: &mut Graph<'a>,
         lit: &mut Lit<'a>,
         (slicing, uniform): (Slicing, &'a wgpu::Buffer),
         parameters: impl bytemuck::Pod,
-    ) {
+    ) -> Handle {
         let (Self { name, shader, size, bindings }, before) = (self, lit.clone());
         let layers = array_layers((slicing.slices + slicing.tail) as u32 + 2);
         let table =
@@ -183,5 +182,6 @@ impl<'a> Kernel<'a> {
         lit.textures.push(("air_table", table));
         lit.bindings.insert(0, ("air_slicing", uniform.as_entire_binding()));
         lit.switches.extend((!lit.switches.contains(&"AIR")).then_some("AIR"));
+        table
     }
 }

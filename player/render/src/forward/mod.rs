@@ -13,7 +13,7 @@ use crate::lighting::{Lit, RADIANCE_FORMAT};
 use crate::material::{Look, Materials, Purpose};
 
 /// The count that every adapter has.
-const MSAA_SAMPLES: u32 = 4;
+pub(crate) const MSAA_SAMPLES: u32 = 4;
 
 /// What the forward passes draw from and into.
 #[derive(Clone)]
@@ -23,22 +23,27 @@ pub(crate) struct Forward<'a> {
     pub(crate) lit: Lit<'a>,
     pub(crate) radiance: Handle,
     pub(crate) depth: Handle,
+    /// With MSAA: what is drawn into, and resolved into `radiance`.
+    pub(crate) samples: Option<Handle>,
 }
 
 impl<'a> Forward<'a> {
-    /// Adds the passes for whatever deferred lighting has left.
-    pub(crate) fn draw(mut self, graph: &mut Graph<'a>, settings: &RenderSettings) {
-        let mut samples = None;
+    /// Adds the passes for the opaque surfaces that deferred lighting has left.
+    pub(crate) fn draw_opaque(&mut self, graph: &mut Graph<'a>, settings: &RenderSettings) {
         if settings.antialiasing == Antialiasing::Msaa {
             let shape = |format| TargetShape { samples: MSAA_SAMPLES, ..TargetShape::new(format, graph.size) };
             let [color, depth] = [RADIANCE_FORMAT, DEPTH_FORMAT].map(shape);
-            (samples, self.depth) = (Some(graph.shaped("samples", color)), graph.shaped("sample depths", depth));
+            (self.samples, self.depth) = (Some(graph.shaped("samples", color)), graph.shaped("sample depths", depth));
         }
         if settings.path == RenderPath::Forward {
-            self.clone().pass(graph, "forward", vec![Purpose::Opaque], samples);
+            self.clone().pass(graph, "forward", vec![Purpose::Opaque]);
         } else if self.materials.any(&self.draws, Purpose::Layered) {
-            self.clone().pass(graph, "layered", vec![Purpose::Layered], samples);
+            self.clone().pass(graph, "layered", vec![Purpose::Layered]);
         }
+    }
+
+    /// Adds those for glass and blended materials.
+    pub(crate) fn draw_transparent(mut self, graph: &mut Graph<'a>) {
         let mut purposes = vec![Purpose::Transmission, Purpose::Blend(Face::Back), Purpose::Blend(Face::Front)];
         purposes.retain(|&purpose| self.materials.any(&self.draws, purpose));
         if !purposes.is_empty() {
@@ -46,12 +51,13 @@ impl<'a> Forward<'a> {
             self.lit.switches.retain(|&switch| switch != "AO");
             let behind = self.materials.any_transmits().then(|| blurred_copy(graph, self.radiance));
             self.lit.textures.extend(behind.map(|behind| ("behind", behind)));
-            self.pass(graph, "transparent", purposes, samples);
+            self.pass(graph, "transparent", purposes);
         }
     }
 
-    fn pass(self, graph: &mut Graph<'a>, name: &'static str, purposes: Vec<Purpose>, samples: Option<Handle>) {
-        let (Self { draws, materials, lit, radiance, depth }, is_first) = (self, purposes == [Purpose::Opaque]);
+    fn pass(self, graph: &mut Graph<'a>, name: &'static str, purposes: Vec<Purpose>) {
+        let (Self { draws, materials, lit, radiance, depth, samples }, is_first) =
+            (self, purposes == [Purpose::Opaque]);
         let (color, clears_depth) = (samples.unwrap_or(radiance), is_first && samples.is_some());
         let mut reads = [lit.reads(), vec![draws.handle]].concat();
         reads.extend((!is_first).then_some(color).into_iter().chain((!clears_depth).then_some(depth)));

@@ -131,6 +131,7 @@ impl Gpu {
                 "the textures of a material's layers",
                 "PCSS (it draws PCF)",
                 "single clouds' shadows and shelter from the weather on the forward path",
+                "caustics on surfaces, and the swash's wet sand",
             ]
         } else {
             &[]

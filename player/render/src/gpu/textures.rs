@@ -120,6 +120,20 @@ impl Gpu {
             .create_view(&Default::default())
     }
 
+    /// An empty array of half floats that the GPU copies into.
+    pub(crate) fn array_with_mips(&self, label: &str, side: u32, layers: u32, mips: u32) -> wgpu::TextureView {
+        self.texture(label, wgpu::TextureFormat::Rgba16Float, [side, side, layers], (mips, 1), TextureUsages::COPY_DST)
+            .create_view(&Default::default())
+    }
+
+    /// Uploads half floats, row after row.
+    pub(crate) fn upload_halves(&self, [width, height]: [u32; 2], texels: &[[half::f16; 4]]) -> wgpu::TextureView {
+        let format = wgpu::TextureFormat::Rgba16Float;
+        let target = self.texture("field", format, [width, height, 1], (1, 1), TextureUsages::COPY_DST);
+        self.write_mip(&target, 0, bytemuck::cast_slice(texels));
+        target.create_view(&Default::default())
+    }
+
     /// An empty cube map that the GPU copies into.
     pub(crate) fn cube_of(&self, label: &str, format: wgpu::TextureFormat, side: u32, mips: u32) -> wgpu::TextureView {
         let cube =

@@ -56,6 +56,7 @@ impl Precipitation {
         // Nothing falls above the lower half of the clouds.
         let risen = (moment.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
         let below = if moment.daylight.is_some() && weather.coverage > 0.0 { 1.0 - risen.clamp(0.0, 1.0) } else { 1.0 };
+        let below = if moment.waterline.is_over_eye() { 0.0 } else { below };
         let wanted =
             [(Kind::Rain, weather.rain * below, own.max_drops), (Kind::Snow, weather.snow * below, own.max_flakes)];
         for (drops, wanted) in self.drops.iter_mut().zip(wanted) {

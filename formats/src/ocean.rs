@@ -1,0 +1,104 @@
+//! The sea of a scene, and the field of its bed.
+
+use glam::{DVec2, IVec2, Vec2, Vec4};
+use half::f16;
+use serde::{Deserialize, Serialize};
+
+use crate::FormatError;
+use crate::container::Source;
+use crate::error::require;
+use crate::terrain::{Grid, Table};
+
+/// What waves fall at, in metres a second squared.
+pub const GRAVITY: f32 = 9.81;
+
+/// A scene's sea. The player's settings give it its waves and its colour.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Ocean {
+    /// The height of still water, in metres.
+    pub level: f64,
+    /// Its [`Bed`], by its index in the manifest's `terrain`.
+    pub bed: Option<u32>,
+    /// The X and Z of the bed's middle.
+    pub bed_center: DVec2,
+}
+
+impl Ocean {
+    /// Says what is wrong with its numbers.
+    pub fn check(&self) -> Result<(), &'static str> {
+        let is_sound = self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all();
+        is_sound.then_some(()).ok_or("`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000")
+    }
+}
+
+/// What the bed is like at a point.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Sounding {
+    /// The metres of still water. It is negative on land.
+    pub depth: f32,
+    /// The time that a long wave takes from here to the shoreline. It is negative behind that.
+    pub seconds: f32,
+    /// Where it heads, along X and Z. It is shorter than 1 where waves part or meet.
+    pub shoreward: Vec2,
+}
+
+/// A grid of [`Sounding`]s.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Bed {
+    /// Where they lie, around `center`.
+    pub grid: Grid,
+    /// An X and a Z.
+    pub center: DVec2,
+    /// Row after row: the depth, the seconds and the heading.
+    pub texels: Vec<[f16; 4]>,
+}
+
+impl Bed {
+    /// The most cells along a side.
+    pub const MOST_CELLS: u32 = 4096;
+
+    /// Waves are traced this many seconds from the shoreline, both ways.
+    pub const LONGEST_TRAVEL: f32 = 100.0;
+
+    /// A long wave's speed in metres a second. The swash keeps the least, and the open sea the greatest.
+    pub fn wave_speed(depth: f32) -> f32 {
+        (GRAVITY * depth.clamp(0.64, 15.0)).sqrt()
+    }
+
+    /// The artefact for a grid's soundings.
+    pub fn write(grid: Grid, heights: [f32; 2], soundings: impl Iterator<Item = Sounding>) -> Vec<u8> {
+        let texel = |Sounding { depth, seconds, shoreward }| {
+            [depth.clamp(-6e4, 6e4), seconds, shoreward.x, shoreward.y].map(f16::from_f32)
+        };
+        Table::write(grid, heights, vec![bytemuck::cast_slice(&soundings.map(texel).collect::<Vec<_>>()).into()])
+    }
+
+    /// Reads and checks it.
+    pub fn read(table: &Table, source: &dyn Source, center: DVec2) -> Result<Self, FormatError> {
+        let bed = Self { grid: table.grid, center, texels: table.read(source, 0)? };
+        let is_whole = bed.size().max_element() <= Self::MOST_CELLS as i32 + 1
+            && bed.texels.len() == bed.size().element_product() as usize
+            && bed.texels.as_flattened().iter().all(|value| value.is_finite());
+        require(is_whole, "the sea's bed does not fill its grid").map(|()| bed)
+    }
+
+    /// Its columns and rows.
+    pub fn size(&self) -> IVec2 {
+        self.grid.span(0)[1] + 1
+    }
+
+    /// The bilinear blend at an X and a Z. Beyond the edge it is the edge's.
+    pub fn at(&self, position: DVec2) -> Sounding {
+        let size = self.size();
+        let point = self.grid.locate(position - self.center).clamp(DVec2::ZERO, (size - 1).as_dvec2());
+        let corner = point.as_ivec2().min(size - 2);
+        let (part, first) = ((point - corner.as_dvec2()).as_vec2(), corner.y * size.x + corner.x);
+        let texel = |index: i32| Vec4::from(self.texels[index as usize].map(f16::to_f32));
+        let row = |start: i32| texel(start).lerp(texel(start + 1), part.x);
+        let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), part.y).into();
+        Sounding { depth, seconds, shoreward: Vec2::new(x, z) }
+    }
+}

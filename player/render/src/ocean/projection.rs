@@ -1,0 +1,126 @@
+//! The projected grid (Johanson, "Real-time Water Rendering", 2004), laid out row by row. Each row is a line of the
+//! picture on the level sea, and spans what the view sees of the slab in which waves move. So the eye may be anywhere.
+
+use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
+
+use crate::view::Sight;
+
+/// The grid is made coarser until it has no more than these.
+const MOST_ROWS: usize = 4096;
+const MOST_VERTICES: usize = 2_000_000;
+
+/// Where waves stand in relief, a cell is at most this many times as long as it is wide.
+const LONGEST_CELL: f64 = 4.0;
+
+/// The waves that the grid must hold.
+#[derive(Clone, Copy)]
+pub(super) struct Slab {
+    /// Of still water, over the eye.
+    pub(super) level: f64,
+    /// The most that water moves.
+    pub(super) reach: f64,
+}
+
+#[derive(Default)]
+pub(super) struct Grid {
+    /// Rows follow each other along this, and run to its right.
+    pub(super) ahead: DVec2,
+    pub(super) columns: u32,
+    /// How far ahead each lies, its two ends, and the size of its cells.
+    pub(super) rows: Vec<Vec4>,
+}
+
+/// The corners of the part of the view that lies in the slab, relative to the eye.
+fn outline(sight: &Sight, slab: Slab) -> Vec<DVec3> {
+    let (from_clip, horizon) = (sight.clip_from_relative.inverse(), (slab.level.abs() * 2e4).max(2e5));
+    let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|corner| {
+        let [near, further] =
+            [1.0, 0.5].map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
+        let is_endless = sight.viewpoint.camera.far.is_none() && sight.pixel().1 > 0.0;
+        let far = || from_clip.project_point3((DVec2::from(corner) * 1.01).extend(0.0));
+        [near, if is_endless { near + (further - near).normalize() * horizon } else { far() }]
+    });
+    let edges = (0..4).flat_map(|at| {
+        let [own, next] = [corners[at], corners[(at + 1) % 4]];
+        [own, [own[0], next[0]], [own[1], next[1]]]
+    });
+    let within = |[from, to]: [DVec3; 2]| {
+        let rise = if to.y == from.y { 1e-30 } else { to.y - from.y };
+        let [low, high] = [-slab.reach, slab.reach].map(|side| (slab.level + side - from.y) / rise);
+        let [first, last] = [low.min(high).max(0.0), low.max(high).min(1.0)];
+        (first <= last).then(|| [from.lerp(to, first), from.lerp(to, last)])
+    };
+    edges.filter_map(within).flatten().collect()
+}
+
+/// The least and the greatest X of the points' hull at a Y within it.
+fn span(points: &[DVec2], y: f64) -> [f64; 2] {
+    let pairs = points.iter().flat_map(|a| points.iter().map(move |b| (a, b))).filter(|(a, b)| a.y <= y && y <= b.y);
+    let crossings = pairs.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y).max(1e-30));
+    crossings.fold([f64::MAX, f64::MIN], |[least, most], x| [least.min(x), most.max(x)])
+}
+
+impl Grid {
+    /// With cells of about so many pixels. It has no rows if the view misses the sea.
+    pub(super) fn new(sight: &Sight, slab: Slab, pixels: f64) -> Self {
+        let (forward, up) = (sight.viewpoint.forward(), sight.viewpoint.rotation * DVec3::Y);
+        let ahead = if forward.xz().length() > 0.05 { forward } else { up * -forward.y }.xz().normalize_or(DVec2::X);
+        let points: Vec<_> = outline(sight, slab)
+            .iter()
+            .map(|own| DVec2::new(own.xz().dot(ahead.perp()), own.xz().dot(ahead)))
+            .collect();
+        let Some(ends) = points.iter().map(|own| [own.y; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
+            return Self::default();
+        };
+        let ((metres, growth), margin) = (sight.pixel(), 0.7 * slab.reach);
+        // An eye among the waves counts as one a little above them.
+        let height = slab.level.abs().max(slab.reach).max(0.1);
+        let step = |along: f64| {
+            let distance = along.hypot(height);
+            let depth = (along * forward.xz().dot(ahead) + slab.level * forward.y).max(0.7 * distance);
+            let even = pixels * (growth * depth * depth / height + metres / forward.y.abs().max(0.25));
+            let width = pixels * (growth * distance + metres);
+            let in_relief = LONGEST_CELL * width * (4.0 * width / (pixels * slab.reach)).max(1.0);
+            even.min(in_relief).min(0.5 * distance + width).max(if height > slab.level.abs() { width } else { 0.0 })
+        };
+        let columns = (1.1 * f64::from(sight.size[0]) / pixels) as u32 + 2;
+        let next = |&along: &f64| (along < ends[1] + margin).then(|| along + step(along));
+        let places: Vec<_> = std::iter::successors(Some(ends[0] - margin), next).take(MOST_ROWS + 1).collect();
+        if places.len() > MOST_ROWS || places.len() * columns as usize > MOST_VERTICES {
+            return Self::new(sight, slab, pixels * 1.3);
+        }
+        let row = |along: f64| {
+            let reach = margin + step(along);
+            let spans = [-reach, 0.0, reach].map(|by| span(&points, (along + by).clamp(ends[0], ends[1])));
+            let corners = points.iter().filter(|own| (own.y - along).abs() < reach).map(|own| [own.x; 2]);
+            let [left, right] =
+                spans.into_iter().chain(corners).fold(spans[0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            let width = (right - left + 2.0 * margin) / f64::from(columns - 1);
+            Vec4::from([along, left - margin, right + margin, 0.75 * width.max(step(along))].map(|own| own as f32))
+        };
+        Self { ahead, columns, rows: places.into_iter().map(row).collect() }
+    }
+}
+
+#[test]
+fn cells_are_even_in_pixels_and_only_finer_near_the_horizon() {
+    let viewpoint = cookhouse_world::Viewpoint::looking_at(DVec3::Y * 50.0, DVec3::new(200.0, 0.0, 70.0), 0.8);
+    let bounds = cookhouse_world::Bounds { min: DVec3::ZERO, max: DVec3::ONE };
+    let sight =
+        Sight { viewpoint, size: [1600, 900], clip_from_relative: viewpoint.clip_from_relative(16.0 / 9.0, bounds) };
+    let grid = Grid::new(&sight, Slab { level: -50.0, reach: 0.5 }, 6.0);
+    let pixel = |along: f32, across: f32| {
+        let place = grid.ahead * f64::from(along) + grid.ahead.perp() * f64::from(across);
+        let clip = sight.project(DVec3::new(place.x, 0.0, place.y));
+        DVec2::new(clip.x * 800.0, clip.y * 450.0) / clip.w
+    };
+    for [row, next] in grid.rows.array_windows().filter(|own| own[1].x < 1e4) {
+        let width = (pixel(row.x, row.z) - pixel(row.x, row.y)).x / f64::from(grid.columns - 1);
+        let height = (pixel(next.x, 0.0) - pixel(row.x, 0.0)).y;
+        assert!(
+            (5.0..9.0).contains(&width) && height < 6.5 && (height > 5.0 || row.x > 200.0),
+            "{row}: {width} {height}"
+        );
+    }
+    assert!(grid.rows.len() < 300 && grid.rows[grid.rows.len() - 1].x > 2e5);
+}
