@@ -51,10 +51,10 @@ modules! {
     "shading/environment.wgsl",
     "shading/haze.wgsl",
     "air/phase.wgsl",
+    "ocean/state.wgsl",
     "air/table.wgsl",
     "clouds/shade.wgsl",
     "shading/rectangle.wgsl",
-    "ocean/state.wgsl",
     "ocean/shore.wgsl",
     "ocean/light.wgsl",
     "shading/lights.wgsl",
@@ -175,7 +175,8 @@ shaders! {
     SEA_MEDIUM = "ocean/medium.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "SKY", "CLOUD_SHADOWS"];
     /// Lays the sea over the opaque picture.
     SEA_SHADE = "ocean/shade.wgsl" [
-        "UNDER", "SAMPLES", "LIGHTS", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"
+        "UNDER", "SAMPLES", "LIGHTS", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+        "SEA", "SEA_MAPS"
     ];
     /// Adds it to the G-buffer.
     SEA_MERGE = "ocean/merge.wgsl" ["THIN", "INTERIORS"];

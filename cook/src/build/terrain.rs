@@ -87,7 +87,7 @@ impl TerrainJob {
         if let (Part::Bed, Some(OceanEntry { ocean, bed_size, bed_cells, .. })) = (part, self.ocean) {
             let params = BedParams { level: ocean.level, center: ocean.bed_center, size: bed_size, cells: bed_cells };
             let step = match self.entry.terrain.heights {
-                Heights::Generated(grid, relief) => Step::GeneratedBed(grid, relief, params),
+                Heights::Generated(grid, relief) => Step::GeneratedBed(grid, relief, roads.clone(), params),
                 Heights::Stored(_) => Step::Bed(layers.len(), params),
             };
             return (step, Vec::new());

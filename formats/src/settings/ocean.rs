@@ -29,7 +29,7 @@ sections! {
         foam: f32 = 1.0 => Number(0.0..=4.0);
         /// The seconds in which half of the foam goes.
         foam_half_life: f32 = 2.5 => Number(0.1..=20.0);
-        /// The optical depth of a metre of water.
+        /// The optical depth of a metre of water. Less than 0.007 counts as that.
         absorption: [f32; 3] = [0.42, 0.1, 0.075] => Color;
         /// The share of the light on deep water that it scatters back up.
         color: [f32; 3] = [0.003, 0.02, 0.038] => Color;

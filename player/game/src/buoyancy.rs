@@ -1,10 +1,11 @@
 //! Floats bodies on the sea.
 
-use cookhouse_world::Sea;
+use cookhouse_world::{Sea, World};
 use glam::{DVec3, Vec3Swizzles};
 use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, BuoyancySettings, PhysicsWorld};
 
+use crate::bodies::Link;
 use crate::frame::{from_jolt, to_jolt};
 use crate::{PhysicsError, refused};
 
@@ -20,6 +21,7 @@ const SLENDEREST: f64 = 30.0;
 /// The sea during one step.
 pub(crate) struct Water<'a> {
     pub(crate) sea: &'a Sea,
+    pub(crate) world: &'a World,
     /// On the world's clock.
     pub(crate) time: f64,
     pub(crate) step: f32,
@@ -28,14 +30,19 @@ pub(crate) struct Water<'a> {
 }
 
 impl Water<'_> {
-    /// Lifts and drags a body of this volume. Jolt cuts its shape by the plane that the sea has there.
-    pub(crate) fn float(&self, jolt: &mut PhysicsWorld, id: BodyId, volume: f32) -> Result<(), PhysicsError> {
+    /// Lifts and drags a body. Jolt cuts its shape by the plane that the sea has there.
+    pub(crate) fn float(
+        &self,
+        jolt: &mut PhysicsWorld,
+        id: BodyId,
+        &Link { node, volume, .. }: &Link,
+    ) -> Result<(), PhysicsError> {
         let (gravity, body, size) = (jolt.gravity(), jolt.body(id).map_err(refused)?, volume.cbrt());
         let (position, lightness) =
             (self.frame + from_jolt(body.position()), self.sea.density * volume / body.mass().unwrap_or(1.0));
         let is_clear = position.y - SLENDEREST * f64::from(size) > self.sea.level + f64::from(self.sea.reach());
-        // What has sunk may rest on the bed.
-        if is_clear || (lightness < 1.0 && !body.is_active()) {
+        // What has sunk may rest on the bed. An interior is dry, but a boat is not within its own hold.
+        if is_clear || (lightness < 1.0 && !body.is_active()) || self.world.is_indoors(position, Some(node)) {
             return Ok(());
         }
         let surface = self.sea.sample(position.xz(), self.time, size);

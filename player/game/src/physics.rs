@@ -160,8 +160,8 @@ impl Physics {
         // Sums of frame times fall a rounding error short of the step that they make up.
         while self.owed >= step * (1.0 - 1e-9) {
             if let Some(sea) = world.sea() {
-                let water = Water { sea, time: sea.time - self.owed, step: step as f32, frame: self.frame };
-                afloat.iter().try_for_each(|&(index, id)| water.float(&mut self.jolt, id, self.links[index].volume))?;
+                let water = Water { sea, world, time: sea.time - self.owed, step: step as f32, frame: self.frame };
+                afloat.iter().try_for_each(|&(index, id)| water.float(&mut self.jolt, id, &self.links[index]))?;
             }
             self.owed -= step;
             // Those that a step wakes are active after it, and those that it puts to sleep are before it.

@@ -191,3 +191,12 @@ fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
         assert_color(middle(&gaze(&mut player, eye, Vec3::NEG_Y, 20.0)), Vec3::ONE, 0.002);
     }
 }
+
+#[test]
+fn neither_fog_nor_haze_acts_under_water() {
+    let mut player = sea(&lamp(), &[&floor(9.0, "500")]);
+    set(&mut player, "fog.density=0.6 haze.distance=5");
+    assert_color(middle(&gaze(&mut player, DVec3::NEG_Y, Vec3::NEG_Y, 20.0)), (-ABSORPTION * 8.0).exp(), 0.005);
+    let air = (-0.6 * 2.0 - 2.0 / 5.0f32).exp() * (1.0 - reflected(1.0));
+    assert_color(middle(&gaze(&mut player, EYE, Vec3::NEG_Y, 20.0)), (-ABSORPTION * 9.0).exp() * air, 0.03);
+}

@@ -69,6 +69,13 @@ fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
             variance(12.0, 150.0, 200.0) + 0.16 * variance(18.0, 400.0, 200.0),
             1170.0,
         ),
+        // A peak that is narrower than the lattice.
+        (
+            "wind_sea.speed=0 swell.speed=25 swell.fetch=1000 swell.spread=5 swell.direction=15 ocean.depth=2000"
+                .into(),
+            0.16 * variance(25.0, 1000.0, 2000.0),
+            1170.0,
+        ),
     ] {
         for surface in SURFACES {
             set(&mut player, &format!("{surface} {settings} ocean.grid_px=1"));

@@ -188,13 +188,14 @@ impl World {
         self.moves.insert((self.revision, instance as u32));
     }
 
+    fn is_below(&self, own: NodeId, node: NodeId) -> bool {
+        std::iter::successors(Some(own), |&at| self.node(at).parent.map(NodeId)).any(|at| at == node)
+    }
+
     /// Gives the meshes at and below a node an outline, or takes it away.
     pub fn set_outlined(&mut self, node: NodeId, outlined: bool) {
-        let is_below = |world: &Self, own: NodeId| {
-            std::iter::successors(Some(own), |&at| world.node(at).parent.map(NodeId)).any(|at| at == node)
-        };
         for own in self.instances.clone() {
-            if is_below(self, own)
+            if self.is_below(own, node)
                 && let Some(used) = &mut self.scene.nodes[own.0 as usize].mesh
             {
                 used.marks.outlined = outlined;
@@ -261,6 +262,15 @@ impl World {
     /// Every box of indoor space, and where.
     pub fn interiors(&self) -> impl Iterator<Item = (&Interior, DAffine3)> {
         self.interiors.iter().filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
+    }
+
+    /// Whether a point lies in an interior, other than those at and below `apart_from`.
+    pub fn is_indoors(&self, point: DVec3, apart_from: Option<NodeId>) -> bool {
+        let counts = self.interiors.iter().map(|&own| !apart_from.is_some_and(|node| self.is_below(own, node)));
+        self.interiors().zip(counts).any(|((Interior { bounds: [least, most], .. }, to_world), counts)| {
+            let within = to_world.inverse().transform_point3(point).as_vec3();
+            counts && (within.cmpge(*least) & within.cmple(*most)).all()
+        })
     }
 
     /// Every local body of fog, and where.

@@ -5,6 +5,7 @@
 
 #import common::color::HALF_MAX
 #import common::view::{relative_position, view}
+#import ocean::state::sea
 #import shading::brdf::clamped_sampler
 #import shading::haze::through_haze
 
@@ -61,19 +62,35 @@ fn air_between(pixel: vec2f, way: f32) -> vec4f {
 #endif
 }
 
+// Where the air on the way to a relative position ends: at the sea's level, if it lies below that.
+fn aired(pixel: vec2f, position: vec3f) -> vec3f {
+    var end = position;
+#ifdef SEA
+    let start = ray_start(pixel);
+    var is_sunk = position.y < sea.level;
+#ifdef AIR
+    // The water's table has no tail, and reaches it all.
+    is_sunk = is_sunk && air_slicing.tail > 0.0;
+#endif
+    end = select(end, mix(start, end, max(start.y - sea.level, 1e-6) / max(start.y - end.y, 1e-3)), is_sunk);
+#endif
+    return end;
+}
+
 // The exposed light that reaches the eye from a relative position.
 fn through_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
+    let end = aired(pixel, position);
 #ifdef AIR
-    let air = air_between(pixel, distance(position, ray_start(pixel)));
-    return min(through_haze(light, position) * air.a + air.rgb, vec3f(HALF_MAX));
+    let air = air_between(pixel, distance(end, ray_start(pixel)));
+    return min(through_haze(light, end) * air.a + air.rgb, vec3f(HALF_MAX));
 #else
-    return through_haze(light, position);
+    return through_haze(light, end);
 #endif
 }
 
 // Takes the air before a position out of light that has already passed through it.
 fn behind_air(light: vec3f, pixel: vec2f, position: vec3f) -> vec3f {
-    let air = air_between(pixel, distance(position, ray_start(pixel)));
+    let air = air_between(pixel, distance(aired(pixel, position), ray_start(pixel)));
     return max(light - air.rgb, vec3f(0.0)) / max(air.a, 1e-3);
 }
 

@@ -58,7 +58,7 @@ fn cascade_at(cascade: u32, rest: vec2f, size: f32) -> vec4f {
     let at = tile_place(cascade, rest);
     let mip = mip_for(cascade, size);
     let texels = size / sea.texels[cascade] * select(1.0, 0.3, cascade == 0u);
-    let band = 7.0 * ramp(0.35, 1.2, texels) * winding(at * 0.21);
+    let band = 7.0 * ramp(0.35, 1.2, texels) * winding((rest + view.eye_high.xz) * (0.21 / (sea.side * sea.texels[cascade])));
     let share = ramp(0.3, 0.7, fract(band));
     let stride = vec2f(0.7548777, 0.5698403);
     var own = read_map(SLOPES + cascade, at + stride * floor(band + 0.5), mip);
@@ -106,7 +106,8 @@ fn water_at(hit: Hit, ray: vec3f, shallow: f32) -> Water {
     // A pixel's footprint is far longer than wide. Gathered frames resolve more of it.
     let size = pixel_span(hit.position) * inverseSqrt(max(abs(ray.y), 0.003)) * select(1.0, 0.7 * exp2(view.mip_bias), view.sample > 0.0);
     let shoal = shoal_at(hit.rest, sea.turns, size);
-    let place = hit.rest + sea.origin;
+    // Too coarse for the waves, but it does not wrap.
+    let place = hit.rest + view.eye_high.xz;
     // Gusts roughen the sea in patches.
     let gust = 0.7 + 0.6 * winding(place / 410.0);
     let gains = max(shoal.gains, vec3f(0.0, 0.0, 0.3) + vec3f(0.0, 0.2, 0.5) * shoal.breaking * ramp(0.0, 0.5, shoal.depth));
@@ -126,20 +127,20 @@ fn water_at(hit: Hit, ray: vec3f, shallow: f32) -> Water {
 
     // Foam gathers where shorter waves compress the surface.
     let crests = long.w * shoal.gains.x * clamp(1.0 + 6.0 * middle.z, 0.1, 1.9) + middle.w * shoal.gains.y;
+    // A gale draws old foam out into streaks.
     let streaks = 0.25 * sea.whitecaps * shoal.gains.x;
     if crests + streaks + sea.foam * shoal.breaking > 0.002 {
-        // The surf carries its foam to and fro, and the wind draws foam out into streaks.
-        let carried = place - shoal.shoreward * (2.0 * shoal.height * shoal.crest);
-        let at = in_wind(carried) * vec2f(1.0 / (1.0 + 4.0 * sea.whitecaps), 1.0);
-        let broad = read_foam(at, 23.0, size);
-        let fine = read_foam(at + (broad.yx - 0.5) * vec2f(0.3, 0.1), 4.7, size);
+        // The surf carries its foam to and fro. Both sizes divide the waves' period.
+        let at = hit.rest + sea.origin - shoal.shoreward * (2.0 * shoal.height * shoal.crest);
+        let broad = read_foam(at, 4096.0 / 179.0, size);
+        let fine = read_foam(at + (broad.yx - 0.5) * vec2f(0.3, 0.1), 4096.0 / 877.0, size);
         let frayed = 0.04 * shoal.height * mix(broad.y, fine.y, 0.2) * shoal.breaking;
         out.presence = ramp(frayed - 0.004, frayed, shallow);
         let rim = ramp(0.04 * shoal.height + 1e-4, 0.0, shallow - frayed) * ramp(0.03, 0.2, shoal.largest) * 0.75;
         var amount = crests * (0.5 + broad.y) * saturate(1.0 + 2.0 * (sum.z - long.z));
         amount += sea.foam * max(surf_foam(shoal, mix(broad.y, fine.y, 0.4)) * (0.7 + 0.5 * broad.y), rim);
         if streaks > 0.002 {
-            amount += streaks * 3.0 * pow(read_foam(at * vec2f(0.15, 1.0), 90.0, size).x, 2.0);
+            amount += streaks * 3.0 * pow(read_foam(in_wind(place) * vec2f(0.11, 1.0), 90.0, size).x, 2.0);
         }
         out.foam = lace(saturate(amount), vec2f(broad.x, fine.x), size);
         out.bubbles = saturate(amount);

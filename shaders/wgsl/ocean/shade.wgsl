@@ -1,16 +1,17 @@
 // Lays the sea over the opaque picture. With UNDER the eye may be in the water, and with SAMPLES the result is drawn
 // onto a multisampled picture and its depth.
 
-#import air::table::{Slicing, behind_air, ray_start, slices_within, through_air}
+#import air::table::{Slicing, aired, behind_air, ray_start, slices_within, through_air}
 #import common::color::{HALF_MAX, luminance}
 #import common::view::{pixel_of, relative_position, view, view_ray}
 #import gbuffer::read::load_depth
 #import ocean::daylight::{light_on, sky_along}
 #import ocean::glitter::seen_normal
 #import ocean::hit::{Hit, hit_at, water_at}
-#import ocean::light::{SLANT, ambient_below, bent}
+#import ocean::light::{SLANT, ambient_below, bent, sunk_at}
 #import ocean::state::{WATER_INDEX, ramp, sea, water_fresnel}
 #import shading::brdf::{PI, clamped_sampler}
+#import shading::haze::through_haze
 
 // 1 if all of the picture starts under water, and 0 if each pixel must be asked.
 @group(0) @binding(1) var<uniform> parameters: u32;
@@ -22,7 +23,9 @@ const FOAM_ALBEDO: f32 = 0.7;
 
 // The exposed light of the opaque picture at a position, without the air before it.
 fn opaque_at(pixel: vec2f, position: vec3f) -> vec3f {
-    return behind_air(textureSampleLevel(opaque, clamped_sampler, pixel / view.size, 0.0).rgb, pixel, position);
+    let hazy = behind_air(textureSampleLevel(opaque, clamped_sampler, pixel / view.size, 0.0).rgb, pixel, position);
+    let veil = through_haze(vec3f(0.0), aired(pixel, position));
+    return max(hazy - veil, vec3f(0.0)) / max(through_haze(vec3f(1.0), aired(pixel, position)) - veil, vec3f(1e-3));
 }
 
 // What a refracted ray meets, and the metres by which that is deeper than the hit. The picture is looked up where the
@@ -115,8 +118,10 @@ fn fragment(@builtin(position) at: vec4f) -> Targets {
     var out: Targets;
 #ifdef UNDER
     let start = ray_start(pixel);
-    let looks_down = select(ray.y < 0.0, start.y < sea.level, view.orthographic != 0u);
-    is_under = parameters != 0u || select(looks_down, hit.is_from_below, hit.depth > 0.0);
+    // A ray that never meets the surface stays on its side. One without end is under water if it sinks.
+    let is_endless = abs(view.relative_from_clip[3].w) < 1e-12;
+    let stays_under = select(sunk_at(relative_position(pixel, 1.0)) > 0.0, ray.y < 0.0, is_endless);
+    is_under = parameters != 0u || select(stays_under, hit.is_from_below, hit.depth > 0.0);
     if is_under {
         let end = select(relative_position(pixel, max(depth, 1e-20)), hit.position, is_seen);
         var far = vec3f(0.0);
@@ -134,7 +139,10 @@ fn fragment(@builtin(position) at: vec4f) -> Targets {
         let beside = clamp(pixel + vec2f(vec2i(side % 2, side / 2) * 2 - 1), vec2f(0.5), view.size - 0.5);
         is_seen = is_seen || hit.depth > load_depth(beside);
     }
-    out.depth = select(hit.depth * f32(is_seen), max(max(hit.depth, depth * 1.02), 1e-20), is_under);
+    out.depth = select(hit.depth, 1.0, is_under);
+    if !is_seen && !is_under {
+        discard;
+    }
 #endif
     if is_seen && !is_under {
         light = vec4f(from_above(pixel, ray, hit, select(0.0, depth, hit.depth > depth)), 1.0);

@@ -13,6 +13,7 @@ struct Spectrum {
     seed: u32,
     // The length of the waves' clock, in seconds.
     cycle: f32,
+    corrections: vec2f,
     // Where each cascade's trochoids start.
     starts: vec4u,
 }
@@ -44,7 +45,7 @@ fn half_amplitude(vector: vec2f, texel: vec2u, cascade: u32) -> vec2f {
     let row = min(u32(at), last - 1u);
     let own = mix(table[row], table[row + 1u], at - f32(row));
     let cosines = normalize(vector) * mat2x2f(spectrum.headings.xy, spectrum.headings.zw);
-    let density = dot(own.xz, pow(max(0.5 + 0.5 * cosines, vec2f(1e-9)), own.yw));
+    let density = dot(own.xz * select(vec2f(1.0), spectrum.corrections, cascade == 0u), pow(max(0.5 + 0.5 * cosines, vec2f(1e-9)), own.yw));
     let phase = hash(hash(spectrum.seed) + ((cascade << 16u) | (texel.y << 8u) | texel.x));
     return turned(phase_at(phase, 0u, 0u)) * (sqrt(density / 2.0) * TAU / (f32(SIDE) * sea.texels[cascade]));
 }
@@ -89,12 +90,14 @@ fn evolve(@builtin(global_invocation_id) id: vec3u) {
 }
 
 @compute @workgroup_size(8, 8)
-fn sum(@builtin(global_invocation_id) id: vec3u) {
+fn sum(@builtin(global_invocation_id) id: vec3u, @builtin(workgroup_id) group: vec3u) {
     let side = u32(sea.side);
-    let cascade = id.y / side;
+    // From the group, so that compilers know its threads to read the same waves.
+    let cascade = group.y * 8u / side;
+    let place = vec2f(id.xy % side) * sea.texels[cascade];
     var total = vec4f(0.0);
     for (var index = spectrum.starts[cascade]; index < spectrum.starts[cascade + 1u]; index++) {
-        let offset = trochoid_offset(trochoids[index], vec2f(id.xy % side) * sea.texels[cascade], parameters);
+        let offset = trochoid_offset(trochoids[index], place, parameters);
         total += vec4f(offset.xzy, offset.y * focused(TAU * length(trochoids[index].turns)));
     }
     field[id.y * side + id.x] = total;

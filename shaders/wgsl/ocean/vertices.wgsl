@@ -35,7 +35,7 @@ fn displace(@builtin(global_invocation_id) id: vec3u) {
 #ifdef GERSTNER
     for (var index = 0u; index < parameters.waves; index++) {
         let wave = trochoids[index];
-        let gain = shoal.gains[wave.cascade] * saturate(2.0 - 4.0 * length(wave.turns) * row.w);
+        let gain = dot(shoal.gains, vec3f(vec3u(wave.cascade) == vec3u(0u, 1u, 2u))) * saturate(2.0 - 4.0 * length(wave.turns) * row.w);
         if gain > 0.0 {
             offsets[0] += trochoid_offset(wave, rest + sea.origin, parameters.clocks.x) * gain;
 #ifdef MOTION

@@ -53,7 +53,7 @@ pub enum Step {
     /// From such tiles to the sea's bed.
     Bed(usize, BedParams),
     /// From nothing to the bed over a terrain that is generated while playing.
-    GeneratedBed(Grid, Relief, BedParams),
+    GeneratedBed(Grid, Relief, Vec<Road>, BedParams),
 }
 
 fn refused(cause: impl std::fmt::Display) -> BakeError {
@@ -132,8 +132,8 @@ impl Step {
             }
             Self::Tiles(layers, roads) => pyramid::bake(first, inputs, layers, roads),
             Self::Bed(layers, params) => bed::bake(&surface(first, *layers, &[])?, params),
-            Self::GeneratedBed(grid, relief, params) => {
-                bed::bake(&Surface::generated(*grid, *relief, &[], &[]), params)
+            Self::GeneratedBed(grid, relief, roads, params) => {
+                bed::bake(&Surface::generated(*grid, *relief, &[], roads), params)
             }
             Self::Heightfields(layers) => {
                 let surface = surface(first, *layers, &[])?;

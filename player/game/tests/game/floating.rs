@@ -51,3 +51,16 @@ fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
         assert!(first.position("raft").distance(second.position("raft")) < 0.01);
     }
 }
+
+#[test]
+fn nothing_floats_in_an_interior_but_a_boat_carries_its_own() {
+    let rise = |interior: &str| {
+        let model = "name = 'a', source = 'cube.glb', body = 'dynamic', mass = 2000, position = [0, -9, 0]";
+        let mut yard =
+            Yard::among(&Folder::default(), &[model], &format!("ocean = {{}}\ninterior = [{{ {interior} }}]"));
+        yard.world.catch_up(&mut PlayerSettings::default());
+        yard.run(0.5, 30).position("a").y + 9.0
+    };
+    assert!((rise("min = [-5, -20, -5], max = [5, -2, 5]") + 9.81 / 8.0).abs() < 0.05);
+    assert!(rise("parent = 'a', min = [-1, -1, -1], max = [1, 1, 1]") > 1.0);
+}

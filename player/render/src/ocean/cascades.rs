@@ -32,7 +32,7 @@ shared_struct! {
         bands: Vec4,
         seed: u32,
         cycle: f32,
-        _gap: [u32; 2],
+        corrections: Vec2,
         starts: [u32; 4],
     }
 }
@@ -133,7 +133,7 @@ impl Cascades {
             bands: Waves::bands().into(),
             seed,
             cycle: Waves::LOOP as f32,
-            _gap: [0; 2],
+            corrections: waves.corrections,
             starts: [0, 1, 2, 3].map(|cascade| all.partition_point(|wave| wave.cascade < cascade) as u32),
         };
         gpu.write(self.buffer("spectrum"), 0, &[spectrum]);

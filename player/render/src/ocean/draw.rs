@@ -74,7 +74,8 @@ impl Ocean {
             let table = kernel.add(graph, &mut wet, (self.slicing.0, &self.slicing.1), self.slicing.0);
             lit.textures.push(("water_table", table));
             lit.bindings.push(("water_slicing", self.slicing.1.as_entire_binding()));
-            lit.switches.push("UNDER");
+            lit.switches
+                .extend(["UNDER"].into_iter().chain((!lit.switches.contains(&"SEA_MAPS")).then_some("SEA_MAPS")));
             if self.waterline.is_over_eye() {
                 forward.lit = wet;
             }
@@ -93,7 +94,8 @@ impl Ocean {
         graph.pass("sea", &reads.collect::<Vec<_>>(), &writes.collect::<Vec<_>>(), move |context, encoder| {
             let state = RasterState {
                 targets: vec![RADIANCE_FORMAT],
-                depth: samples.map(|_| (DEPTH_FORMAT, true)),
+                // Water around the eye covers every sample, whatever its depth.
+                depth: samples.map(|_| (DEPTH_FORMAT, self.waterline == Waterline::Below)),
                 multisample: wgpu::MultisampleState {
                     count: samples.map_or(1, |_| MSAA_SAMPLES),
                     ..Default::default()

@@ -12,7 +12,7 @@ pub(crate) use waterline::{Waterline, dimming};
 use cookhouse_formats::scene::Sampler;
 use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
 use cookhouse_world::{Sea, Waves};
-use glam::{Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 use wgpu::BindingResource::TextureView;
 use wgpu::BufferUsages;
 
@@ -111,7 +111,7 @@ impl Ocean {
             waves: ocean.cascades.trochoids,
         };
         // The clearest channel passes a thousandth of its light so far.
-        let far = (7.0 / Vec3::from(own.absorption).min_element()).min(1000.0);
+        let far = 7.0 / state::absorption(own).min_element();
         ocean.slicing.0 = Slicing { near: 4.0, far, slices: 46.0, tail: 0.0 };
         gpu.write(&ocean.slicing.1, 0, &[ocean.slicing.0]);
         Ok(Some(ocean))

@@ -41,6 +41,11 @@ shared_struct! {
     }
 }
 
+/// No water is clearer than pure water is in blue.
+pub(super) fn absorption(settings: &OceanSettings) -> Vec3 {
+    Vec3::from(settings.absorption).max(Vec3::splat(0.007))
+}
+
 impl Sea {
     pub(super) fn new(sea: &cookhouse_world::Sea, eye: DVec3, settings: &OceanSettings) -> Self {
         let (waves, bed, ripples) = (&sea.waves, sea.bed.as_deref(), sea.waves.ripple_variance());
@@ -56,7 +61,7 @@ impl Sea {
             side: waves.side as f32,
             heights: waves.heights.into(),
             height: waves.significant_height(),
-            absorption: settings.absorption.into(),
+            absorption: absorption(settings),
             caustics: settings.caustics,
             color: settings.color.into(),
             foam: settings.foam,

@@ -18,17 +18,10 @@ pub(crate) enum Waterline {
     Above,
 }
 
-fn is_indoors(world: &World, point: DVec3) -> bool {
-    world.interiors().any(|(own, to_world)| {
-        let within = to_world.inverse().transform_point3(point).as_vec3();
-        within.cmpge(own.bounds[0]).all() && within.cmple(own.bounds[1]).all()
-    })
-}
-
 impl Waterline {
     pub(crate) fn new(world: &World, sea: Option<&Sea>, sight: &Sight) -> Self {
         let eye = sight.viewpoint.position;
-        let Some(sea) = sea.filter(|_| !is_indoors(world, eye)) else { return Self::Below };
+        let Some(sea) = sea.filter(|_| !world.is_indoors(eye, None)) else { return Self::Below };
         let lens = sight.clip_from_relative.inverse().project_point3(DVec3::ONE).length();
         let is_near = (eye.y - sea.level).abs() < f64::from(sea.reach()) + lens;
         let sunk = if is_near { sea.height(eye.xz()) } else { sea.level } - eye.y;

@@ -11,6 +11,9 @@ const FULL_SEA: f32 = 17_000.0;
 
 const PEAK_ENHANCEMENT: f32 = 3.3;
 
+/// The share of the variance that swell's loss of short waves would leave. It is made up for.
+const LONG_SHARE: f32 = 0.847;
+
 /// Short waves spread as widely as this exponent says, which gives their slopes Cox and Munk's anisotropy.
 const WIDEST: f32 = 2.0;
 
@@ -55,7 +58,7 @@ impl Train {
             * (-1.25 / ratio.powi(4)).exp()
             * PEAK_ENHANCEMENT.powf((-0.5 * ((ratio - 1.0) / width).powi(2)).exp());
         let kitaigorodskii = (wavenumber * depth).tanh().powi(2) / (2.0 * group);
-        let left = self.arrives.map_or(1.0, |share| share * share * (-(ratio / 2.0).powi(4)).exp());
+        let left = self.arrives.map_or(1.0, |share| share * share * (-(ratio / 2.0).powi(4)).exp() / LONG_SHARE);
         jonswap * kitaigorodskii * left * group * own / wavenumber
     }
 

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 use std::sync::OnceLock;
 
 use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
+use cookhouse_formats::terrain::each_of;
 use glam::{IVec2, Vec2, Vec4};
 
 use super::spectrum::{Train, frequency, spread_scale};
@@ -80,6 +81,8 @@ pub struct Waves {
     /// For wavenumbers spaced evenly in their logarithm over [`Self::TABLE_SPAN`], and for each train: the height's
     /// variance in a unit square of wave vectors along its heading, and the exponent of its spread.
     pub table: Vec<Vec4>,
+    /// Multiplies each train's variance in the first cascade, whose lattice may be coarse beside a narrow peak.
+    pub corrections: Vec2,
     /// Each cascade's significant height.
     pub heights: [f32; 3],
     /// The deviation of each cascade's slope.
@@ -117,6 +120,7 @@ impl Waves {
         let mut own = Self {
             side: if conditions.is_spectral { 256 } else { 128 },
             table: (0..Self::ROWS).map(row).collect(),
+            corrections: Vec2::ONE,
             heights: [0.0; 3],
             slopes: [0.0; 3],
             period: 0.0,
@@ -132,6 +136,10 @@ impl Waves {
         let shares = Vec2::from([0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[3]], |_, _| 1.0) + 1e-12));
         own.period = (shares.dot(trains.map(|train| TAU / train.peak()).into()) / shares.element_sum()).max(0.5);
         own.heading = (trains[0].heading * shares.x + trains[1].heading * shares.y).normalize_or(Vec2::X);
+        if conditions.is_spectral {
+            let wanted = Vec2::from([0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[1]], |_, _| 1.0)));
+            own.corrections = (wanted + 1e-9) / (own.lattice(0).map(|own| own.1).sum::<Vec2>() + 1e-9);
+        }
         own
     }
 
@@ -190,14 +198,14 @@ impl Waves {
         (measured - self.slope_variance(BANDS[0])).max(measured / 20.0).max(Vec2::splat(1e-4))
     }
 
-    /// The height's variance in a unit square around a wave vector. `ocean/spectrum.wgsl` repeats it.
-    fn density(&self, vector: Vec2) -> f32 {
+    /// Each train's variance in a unit square around a wave vector. `ocean/spectrum.wgsl` repeats it.
+    fn density(&self, vector: Vec2) -> Vec2 {
         let (direction, wavenumber) = vector.normalize_and_length();
         let at = (wavenumber / Self::TABLE_SPAN[0]).ln() / (BANDS[0] / BANDS[3]).ln() * (Self::ROWS - 1) as f32;
         let row = (at as usize).min(Self::ROWS - 2);
         let (own, [wind, swell]) = (self.table[row].lerp(self.table[row + 1], at - row as f32), self.headings());
         let spread = |heading: Vec2, exponent: f32| (0.5 + 0.5 * direction.dot(heading)).max(1e-9).powf(exponent);
-        own.x * spread(wind, own.y) + own.z * spread(swell, own.w)
+        Vec2::new(own.x * spread(wind, own.y), own.z * spread(swell, own.w))
     }
 
     fn tile(&self, cascade: usize) -> f32 {
@@ -244,16 +252,18 @@ impl Waves {
         all
     }
 
+    /// A cascade's waves of up to 48 turns along its tile, with each train's variance in them.
+    fn lattice(&self, cascade: usize) -> impl Iterator<Item = (IVec2, Vec2)> {
+        let (bands, step) = (Self::bands(), TAU / self.tile(cascade));
+        let scale = step * step * if cascade == 0 { self.corrections } else { Vec2::ONE };
+        each_of([-48, 48].map(IVec2::splat))
+            .filter(move |index| (bands[cascade]..bands[cascade + 1]).contains(&(index.as_vec2() * step).length()))
+            .map(move |index| (index, self.density(index.as_vec2() * step) * scale))
+    }
+
     fn strongest(&self) -> Vec<Wave> {
-        let (mut all, bands) = (Vec::new(), Self::bands());
-        for cascade in 0..3 {
-            let step = TAU / self.tile(cascade);
-            let reach = IVec2::splat(((bands[cascade + 1] / step) as i32).min(48));
-            let within =
-                |index: &IVec2| (bands[cascade]..bands[cascade + 1]).contains(&(index.as_vec2() * step).length());
-            let indices = cookhouse_formats::terrain::each_of([-reach, reach]).filter(within);
-            all.extend(indices.map(|index| (self.density(index.as_vec2() * step) * step * step, cascade, index)));
-        }
+        let of_cascade = |cascade| self.lattice(cascade).map(move |(index, own)| (own.element_sum(), cascade, index));
+        let mut all: Vec<_> = (0..3).flat_map(of_cascade).collect();
         all.select_nth_unstable_by(STRONGEST, |a, b| b.0.total_cmp(&a.0));
         all.into_iter().take(STRONGEST).map(|(variance, cascade, index)| self.wave(cascade, index, variance)).collect()
     }
