@@ -93,7 +93,18 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     let mut environment = json!({ "light": scene.environment });
     rename(&mut environment, "/light/Map/texture", &textures);
     let settings: BTreeMap<_, _> = scene.settings.iter().cloned().collect();
-    let rigs = json!({ "skins": cookhouse_formats::ContentHash::of(json!(scene.skins).to_string().as_bytes()).to_string()[..16] });
+    let hash =
+        |value: Value| cookhouse_formats::ContentHash::of(value.to_string().as_bytes()).to_string()[..16].to_owned();
+    let rigs = json!({ "skins": hash(json!(scene.skins)), "skeletons": hash(json!(scene.skeletons)) });
+    let animators = numbered(scene.animators.iter().map(|animator| animator.name.as_str()));
+    all.extend(animators.iter().zip(&scene.animators).map(|(name, own)| (("animator", name.clone()), json!(own))));
+    for character in scene.rigs.iter().filter_map(|rig| rig.character.as_ref()) {
+        let mut fields = json!(character);
+        [("/node", &nodes), ("/animator", &animators)]
+            .iter()
+            .for_each(|(pointer, names)| rename(&mut fields, pointer, names));
+        all.insert(("character", nodes[character.node as usize].clone()), fields);
+    }
     let rest = [
         ("environment", environment),
         ("settings", json!(settings)),

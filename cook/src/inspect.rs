@@ -1,9 +1,10 @@
 //! `cook inspect`: what a pack holds, from its headers.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
-use cookhouse_formats::{FileError, animation::Clip, pack::Pack, shape::ShapeInfo};
+use cookhouse_formats::animation::{Clip, Skeleton};
+use cookhouse_formats::{FileError, pack::Pack, shape::ShapeInfo};
 use serde::Serialize;
 
 /// What a pack holds.
@@ -24,6 +25,8 @@ pub struct PackSummary {
     pub bodies: usize,
     /// The number of joints in each skin.
     pub skins: Vec<usize>,
+    /// For each skeleton, the name of the bone that has each role.
+    pub roles: Vec<BTreeMap<String, String>>,
     /// The names of the material variants.
     pub variants: BTreeSet<String>,
     /// Each clip.
@@ -120,6 +123,14 @@ pub struct ClipSummary {
     pub end: f32,
     /// The properties that it drives.
     pub tracks: usize,
+    /// The most metres by which its compression moves the skin.
+    pub error: f32,
+    /// The metres a second that its planted feet or its root imply.
+    pub speed: f32,
+    /// The metres that its root travels.
+    pub travel: f32,
+    /// For the left and the right foot, the phases between which it is planted.
+    pub contacts: [Vec<[f32; 2]>; 2],
     /// Stored.
     pub bytes: u64,
 }
@@ -152,9 +163,23 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         Ok(ShapeSummary { kind: kind.name(), name: asset.name.clone(), pieces, triangles, bytes: asset.artefact.bytes })
     });
     let clips = (0..).zip(&manifest.clips).map(|(index, asset)| {
-        let Clip { start, end, tracks, .. } = pack.clip(index)?;
-        Ok(ClipSummary { name: asset.name.clone(), start, end, tracks: tracks.len(), bytes: asset.artefact.bytes })
+        let Clip { start, end, tracks, error, gait, .. } = pack.clip(index)?;
+        let (name, tracks, travel) = (asset.name.clone(), tracks.len(), gait.travel(1.0).translation.length() as f32);
+        Ok(ClipSummary {
+            name,
+            start,
+            end,
+            tracks,
+            error,
+            speed: gait.speed,
+            travel,
+            contacts: gait.contacts,
+            bytes: asset.artefact.bytes,
+        })
     });
+    let roles = |own: &Skeleton| {
+        own.roles.iter().map(|(role, &bone)| (role.to_string(), own.bones[bone as usize].name.clone())).collect()
+    };
     let terrain = (0..).zip(&manifest.terrain).map(|(index, asset)| {
         let table = pack.terrain_table(index)?.0;
         Ok(TerrainSummary {
@@ -179,6 +204,7 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         clips: clips.collect::<Result<_, FileError>>()?,
         bodies: nodes().filter(|node| node.body.is_some()).count(),
         skins: manifest.scene.skins.iter().map(|skin| skin.joints.len()).collect(),
+        roles: manifest.scene.skeletons.iter().map(roles).collect(),
         variants: nodes().flat_map(|node| &node.mesh).flat_map(|used| used.variants.keys().cloned()).collect(),
     })
 }
@@ -194,6 +220,10 @@ impl fmt::Display for PackSummary {
         if !self.skins.is_empty() {
             writeln!(f, "joints in each skin {:?}", self.skins)?;
         }
+        self.roles
+            .iter()
+            .filter(|roles| !roles.is_empty())
+            .try_for_each(|roles| writeln!(f, "roles of bones {roles:?}"))?;
         if !self.variants.is_empty() {
             writeln!(f, "material variants {:?}", self.variants)?;
         }
@@ -222,10 +252,14 @@ impl fmt::Display for PackSummary {
             writeln!(f, "{chunks:>11} {:>12} {bytes:>20}  {name:?}", format!("{columns}x{rows}"))?;
         }
         if !self.clips.is_empty() {
-            writeln!(f, "\n      start          end  tracks        bytes  clip")?;
+            writeln!(f, "\n      start          end  tracks  error mm    m/s  travel        bytes  clip")?;
         }
-        for ClipSummary { name, start, end, tracks, bytes } in &self.clips {
-            writeln!(f, "{start:>11.3} {end:>12.3} {tracks:>7} {bytes:>12}  {name:?}")?;
+        for ClipSummary { name, start, end, tracks, error, speed, travel, bytes, .. } in &self.clips {
+            let error = error * 1000.0;
+            writeln!(
+                f,
+                "{start:>11.3} {end:>12.3} {tracks:>7} {error:>9.3} {speed:>6.2} {travel:>7.2} {bytes:>12}  {name:?}"
+            )?;
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 //! `docs/formats.md` gives the byte layouts.
 
 pub mod animation;
+mod bits;
 pub mod color;
 pub mod container;
 mod error;

@@ -1,4 +1,4 @@
-//! Lists of a fixed length, for `deserialize_with`. TOML's reader would drop any more than an array has room for.
+//! Lists, for `deserialize_with`. TOML's reader would drop any more than an array has room for.
 
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
@@ -21,6 +21,27 @@ pub(crate) fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f32; 2]
 
 pub(crate) fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<glam::Vec3, D::Error> {
     exactly(from).map(glam::Vec3::from_array)
+}
+
+pub(crate) fn point<'de, D: Deserializer<'de>>(from: D) -> Result<glam::DVec2, D::Error> {
+    exactly(from).map(glam::DVec2::from_array)
+}
+
+/// A list of texts, or one that stands for a list of itself.
+pub(crate) fn one_or_more<'de, D: Deserializer<'de>, T: TryFrom<String, Error: std::fmt::Display>>(
+    from: D,
+) -> Result<Vec<T>, D::Error> {
+    #[derive(Deserialize)]
+    #[serde(untagged, expecting = "expected a text, or a list of texts")]
+    enum Texts {
+        One(String),
+        More(Vec<String>),
+    }
+    let texts = match Texts::deserialize(from)? {
+        Texts::One(text) => vec![text],
+        Texts::More(texts) => texts,
+    };
+    texts.into_iter().map(|text| T::try_from(text).map_err(D::Error::custom)).collect()
 }
 
 /// Any number of lists of exactly `N`.

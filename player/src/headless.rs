@@ -27,6 +27,10 @@ pub struct RunStats {
     pub triangles_drawn: u32,
     /// In the last frame, after culling.
     pub clusters_drawn: u32,
+    /// The meshes that the last timed frame skinned or morphed.
+    pub meshes_skinned: u32,
+    /// Their vertices.
+    pub vertices_skinned: u32,
     /// The error that the last frame was drawn at; above the setting if it had too many triangles.
     pub error_px: f32,
     /// The most geometry that was resident at once.
@@ -105,7 +109,7 @@ impl FrameTimes {
 
     /// Ends a run, with a picture of `size` if there is one. The frames in which that settles are not timed.
     pub(crate) fn finish(&self, player: &mut Player, size: Option<[u32; 2]>) -> Result<(Option<Screenshot>, RunStats)> {
-        let profile = player.finished_profile()?.clone();
+        let (profile, timed) = (player.finished_profile()?.clone(), player.stats());
         let screenshot = size.map(|size| player.screenshot(size)).transpose()?;
         let (frame, median) = (player.stats(), profile.median(Profile::FRAMES));
         let pass = |PassProfile { name, cpu, gpu, draws, dispatches, .. }| PassStats {
@@ -122,6 +126,8 @@ impl FrameTimes {
             first_frame_ms: self.first_ms,
             triangles_drawn: frame.triangles_drawn,
             clusters_drawn: frame.clusters_drawn,
+            meshes_skinned: timed.meshes_skinned,
+            vertices_skinned: timed.vertices_skinned,
             error_px: frame.error_px,
             geometry_bytes_peak: frame.geometry_bytes_peak,
             texture_bytes_peak: frame.texture_bytes_peak,

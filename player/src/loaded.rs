@@ -36,6 +36,7 @@ impl Loaded {
         if let Some(bed) = pack.bed()? {
             world = world.with_bed(bed);
         }
+        world = world.with_animation(&pack)?;
         world.catch_up(&mut settings.clone());
         Ok(Self {
             props: PropStream::new(&pack, &world)?,
@@ -51,10 +52,11 @@ impl Loaded {
         self.props.iter_mut().for_each(|props| props.follow(&mut self.world, viewer, waits));
     }
 
-    /// The simulation, if the scene has a body or a terrain that collides.
+    /// The simulation, if the scene has a body, a ragdoll or a terrain that collides.
     #[cfg(feature = "game")]
     pub(crate) fn physics(&self) -> Result<Option<cookhouse_game::Physics>> {
         let is_needed = self.world.bodies().next().is_some()
+            || self.world.ragdoll_count() > 0
             || self.world.scene().terrain.as_ref().is_some_and(|terrain| terrain.collides);
         Ok(is_needed.then(|| cookhouse_game::Physics::new(&self.pack, &self.world)).transpose()?)
     }

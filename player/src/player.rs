@@ -45,7 +45,7 @@ impl Player {
         let pack = cookhouse_stream::open_pack(path)?;
         follower.stored = settings_of(&pack, settings)?;
         let loaded = Loaded::new(gpu, pack, &follower.stored)?;
-        Ok(Self {
+        let mut player = Self {
             settings: follower.stored.clone(),
             camera: CameraChoice::Scene,
             fov_y: None,
@@ -56,12 +56,14 @@ impl Player {
             loaded,
             follower,
             opened,
-        })
+        };
+        player.animate(0.0);
+        Ok(player)
     }
 
     /// Call it once a frame to follow the pack's file, as `cook watch` rewrites it. It never waits, and returns
     /// whether a new pack has just been swapped in. The camera, the time, the weather and the user's settings carry
-    /// over, and bodies start again. After an error the old pack plays on, until the file changes once more.
+    /// over, and bodies and characters start again. After an error the old pack plays on, until the file changes once more.
     pub fn follow_pack(&mut self, size: [u32; 2]) -> Result<bool> {
         let (fov_y, time) = (self.fov_y, self.loaded.world.time());
         let showing = || Showing {
@@ -83,6 +85,7 @@ impl Player {
         }
         self.camera = std::mem::take(&mut self.camera).within(&loaded.world);
         (self.settings, self.follower.stored, self.loaded) = (settings, stored, loaded);
+        self.animate(0.0);
         Ok(true)
     }
 
@@ -106,6 +109,10 @@ impl Player {
         &mut self.loaded.world
     }
 
+    pub(crate) fn world_and_settings(&mut self) -> (&World, &mut PlayerSettings) {
+        (&self.loaded.world, &mut self.settings)
+    }
+
     /// The sky and the weather now.
     pub fn outdoors(&self) -> Outdoors {
         self.loaded.world.climate.outdoors(&self.settings)
@@ -121,13 +128,13 @@ impl Player {
         self.loaded.world.climate.events()
     }
 
-    /// The simulation, if the scene has a body or a terrain that collides.
+    /// The simulation, if the scene has a body, a ragdoll or a terrain that collides.
     #[cfg(feature = "game")]
     pub fn physics(&self) -> Option<&Physics> {
         self.physics.as_ref()
     }
 
-    /// Lets time pass: nodes fly along their paths, bodies move, and the clock, the weather and particles go on.
+    /// Lets time pass: nodes fly along their paths, bodies and characters move, and the clock, the weather and particles go on.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
         let began = Instant::now();
         self.loaded.world.advance(seconds);
@@ -146,7 +153,21 @@ impl Player {
                 if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
             self.loaded.renderer.note_scope("physics", began);
         }
+        if !self.loaded.world.scene().rigs.is_empty() {
+            let began = Instant::now();
+            self.animate(seconds);
+            self.loaded.renderer.note_scope("animation", began);
+        }
         Ok(())
+    }
+
+    /// With no seconds, this shows the clip that the settings have come to pick.
+    fn animate(&mut self, seconds: f64) {
+        #[cfg(feature = "game")]
+        let footing = self.physics.as_ref().map(|physics| physics as &dyn cookhouse_world::Footing);
+        #[cfg(not(feature = "game"))]
+        let footing = None;
+        self.loaded.world.animate(seconds, &self.settings, footing);
     }
 
     /// The time since the pack was opened.
@@ -178,6 +199,7 @@ impl Player {
     }
 
     pub(crate) fn draw(&mut self, target: &wgpu::TextureView, waits_for_shaders: bool) -> Result<()> {
+        self.animate(0.0);
         let viewpoint = self.viewpoint([target.texture().width(), target.texture().height()])?;
         self.loaded.follow(viewpoint.position, false);
         let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, target);
@@ -187,6 +209,7 @@ impl Player {
 
     /// Lets streaming settle, and takes a picture.
     pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Screenshot> {
+        self.animate(0.0);
         let target = self.gpu.target("screenshot", PICTURE_FORMAT, size)?;
         let view = target.create_view(&Default::default());
         let viewpoint = self.viewpoint(size)?;

@@ -31,6 +31,7 @@ modules! {
     "geometry/tables.wgsl",
     "geometry/wind.wgsl",
     "geometry/page.wgsl",
+    "geometry/placed.wgsl",
     "geometry/cut.wgsl",
     "geometry/scan.wgsl",
     "geometry/phase.wgsl",
@@ -98,6 +99,8 @@ shaders! {
     TRAVERSE = "geometry/traverse.wgsl" [];
     /// Culls clusters, picks the cut, and writes the index buffer and the indirect draws.
     SELECT = "geometry/select.wgsl" [];
+    /// Morphs and skins the vertices of posed meshes.
+    SKIN = "geometry/skin.wgsl" [];
     /// Builds the depth pyramid.
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.

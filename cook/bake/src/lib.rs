@@ -3,6 +3,7 @@
 //! Each takes its source and its parameters and returns an artefact's bytes. The bytes are the same
 //! at any number of rayon workers. A [`Recipe`] names everything else that shapes them.
 
+pub mod clip;
 mod decode;
 pub mod lighting;
 pub mod mesh;
@@ -37,6 +38,9 @@ pub enum BakeError {
     /// The triangles make no collision shape.
     #[error("cannot make the collision shape: {0}")]
     Shape(String),
+    /// The clip cannot be played on the skeleton.
+    #[error("cannot retarget the clip: {0}")]
+    Clip(String),
     /// The heights make no terrain.
     #[error("cannot make the terrain: {0}")]
     Terrain(String),

@@ -6,12 +6,12 @@ use std::ops::Range;
 
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::animation::Rig;
+use cookhouse_formats::animation::{Character, Rig};
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
-    Body, Channel, Environment, LodRange, Material, MeshUse, Node, Occluder, Overlay, Scene, Slot, Transform,
-    world_transforms,
+    Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Overlay, Scene, Slot,
+    Transform, world_transforms,
 };
 use cookhouse_formats::scene_file::{Placement, Reference};
 use glam::{DAffine3, DVec3};
@@ -37,11 +37,12 @@ impl Assets {
 }
 
 /// A model's nodes, renumbered to use the pack's assets.
+#[derive(Default)]
 struct Adopted {
     nodes: Vec<Node>,
     to_model: Vec<DAffine3>,
-    /// Its clips among the pack's, if it has any or a skin.
-    rig: Option<Range<u32>>,
+    /// Its clips among the pack's and its skeleton, if it has any or a skin.
+    rig: Option<(Range<u32>, u32)>,
 }
 
 struct Assembler<'a> {
@@ -53,11 +54,13 @@ struct Assembler<'a> {
     shapes: Assets,
     /// The copies of materials under overlays, by the original and the list that placements share.
     overlaid: HashMap<(u32, *const Overlay<Reference>), u32>,
+    /// The clips of characters that borrow some, as in [`Cooked::borrowed`].
+    repertoires: HashMap<(usize, u32, usize), Range<u32>>,
 }
 
 pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
-    let (manifest, meshes, textures, deformables, shapes) = Default::default();
-    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid: HashMap::new() };
+    let (manifest, meshes, textures, deformables, shapes, overlaid, repertoires) = Default::default();
+    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid, repertoires };
     all.manifest.scene.ocean = plan.ocean().map(|entry| entry.ocean);
     let models: Vec<Adopted> =
         plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
@@ -65,6 +68,8 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
         let first = all.append(&job.file.nodes, None).start;
         let to_world = world_transforms(&job.file.nodes);
         all.add_terrain(plan, scene, first);
+        let first_animator = all.manifest.scene.animators.len() as u32;
+        all.manifest.scene.animators.extend(job.file.animators.iter().map(|entry| entry.animator.clone()));
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
             if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter) {
                 terrain.scatters[scatter].models.push(prop(&models[model], entry));
@@ -77,6 +82,15 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
             let nodes = all.place(&models[model], Some(node));
             nodes.iter_mut().zip(&models[model].to_model).for_each(|(node, at)| dress(node, at, entry, scale));
+            if !entry.hidden.is_empty() || !entry.cloth.is_empty() {
+                tailor(nodes, &models[model], entry);
+            }
+            if let Some(mut character) = entry.character.as_deref().cloned() {
+                let cast = (scene, character.animator, model);
+                (character.node, character.animator) = (node, first_animator + character.animator);
+                character.phase += entry.lead - (character.phase + entry.lead).ceil().max(1.0) + 1.0;
+                all.direct(character, cast);
+            }
             all.overlay(scene, &entry.overlays, models[model].nodes.len());
         }
         let scene = &mut all.manifest.scene;
@@ -130,6 +144,24 @@ fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32
     (used.tint, used.marks) = (placement.tint, placement.marks);
 }
 
+/// Hides meshes, and makes cloth of others. A name stands for its nodes and those below them.
+fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
+    let mut said = Vec::with_capacity(nodes.len());
+    let whole = placement.cloth.iter().find(|cloth| cloth.0.is_none()).map(|cloth| cloth.1);
+    for ((node, own), to_model) in nodes.iter_mut().zip(&model.nodes).zip(&model.to_model) {
+        let (hidden, cloth) = own.parent.map_or((false, whole), |parent| said[parent as usize]);
+        let named = placement.cloth.iter().find(|cloth| cloth.0.as_ref() == Some(&own.name));
+        let (hidden, mut cloth) =
+            (hidden || placement.hidden.contains(&own.name), named.map(|cloth| cloth.1).or(cloth));
+        said.push((hidden, cloth));
+        if let Some(ClothWeights::Pinned(side)) = cloth.as_mut().map(|cloth| &mut cloth.weights) {
+            *side = (to_model.matrix3.transpose() * side.as_dvec3()).normalize_or(DVec3::Y).as_vec3();
+        }
+        node.mesh.take_if(|_| hidden);
+        node.mesh.iter_mut().for_each(|used| used.cloth = cloth);
+    }
+}
+
 /// A model's meshes at their finest, and where they are in it.
 fn prop(model: &Adopted, placement: &Placement) -> Vec<(MeshUse, DAffine3)> {
     let mesh = |(node, &to_model): (&Node, _)| {
@@ -158,8 +190,32 @@ impl Assembler<'_> {
 
     fn place(&mut self, model: &Adopted, parent: Option<u32>) -> &mut [Node] {
         let nodes = self.append(&model.nodes, parent);
-        self.manifest.scene.rigs.extend(model.rig.clone().map(|clips| Rig::new(nodes.clone(), clips)));
+        if let Some((clips, skeleton)) = model.rig.clone() {
+            let mut rig = Rig::new(nodes.clone(), clips);
+            rig.skeleton = Some(skeleton);
+            self.manifest.scene.rigs.push(rig);
+        }
         &mut self.manifest.scene.nodes[nodes.start as usize..]
+    }
+
+    /// Gives the last rig its character, and the clips that it borrows ahead of its own.
+    fn direct(&mut self, character: Character, cast: (usize, u32, usize)) {
+        let Manifest { scene, clips, .. } = &mut self.manifest;
+        let (Some(rig), borrowed) = (scene.rigs.last_mut(), &self.cooked.borrowed[&cast]) else { return };
+        rig.character = Some(character.into());
+        if !borrowed.is_empty() {
+            let add = || {
+                let first = clips.len() as u32;
+                let asset = |(name, key): &(String, Key)| Asset {
+                    name: name.clone(),
+                    artefact: self.cooked.artefacts[&Request::Keyed(*key)],
+                };
+                clips.extend(borrowed.iter().map(asset));
+                clips.extend_from_within(rig.clips.start as usize..rig.clips.end as usize);
+                first..clips.len() as u32
+            };
+            rig.clips = self.repertoires.entry(cast).or_insert_with(add).clone();
+        }
     }
 
     /// Adds the terrain, without its props, if it is in this scene, whose nodes start at `first`.
@@ -211,6 +267,9 @@ impl Assembler<'_> {
 
     /// Adds what a model's nodes use. The meshes of its authored colliders stay out of the pack.
     fn adopt(&mut self, job: &ModelJob, model: &CookedModel) -> Adopted {
+        if job.lends_clips {
+            return Adopted::default();
+        }
         let CookedModel { record, keys, .. } = model;
         let artefact = |key: &Key| self.cooked.artefacts[&Request::Keyed(*key)];
         let (first_material, first_skin) =
@@ -241,12 +300,12 @@ impl Assembler<'_> {
             let material = self.adopt_material(model, index);
             self.manifest.scene.materials.push(material);
         }
-        let moves = !(record.clips.is_empty() && record.skins.is_empty());
-        Adopted {
-            to_model: world_transforms(&nodes),
-            nodes,
-            rig: moves.then_some(first_clip..self.manifest.clips.len() as u32),
-        }
+        let Manifest { scene, clips, .. } = &mut self.manifest;
+        let rig = keys.skeleton.as_ref().map(|(rigging, _)| {
+            scene.skeletons.push(rigging.clone().into());
+            (first_clip..clips.len() as u32, scene.skeletons.len() as u32 - 1)
+        });
+        Adopted { to_model: world_transforms(&nodes), nodes, rig }
     }
 
     fn adopt_material(&mut self, model: &CookedModel, index: usize) -> Material {

@@ -7,12 +7,14 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
 use cookhouse_cache::{Digest, Key};
+use cookhouse_formats::animation::Clip;
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Channel, Slot};
 use cookhouse_formats::settings::TextureRole;
 use cookhouse_formats::shape::Shape;
 
 use super::bodies::{self, Bodies, ShapeJob};
+use super::cast::{self, RetargetJob};
 use super::context::{Context, Next, Piece, piece};
 use super::import::{Imported, Keys, Work};
 use super::plan::{ImageJob, ModelJob, Plan, folder_of};
@@ -23,6 +25,7 @@ use super::steps::{Cause, Done, Finished, Origin};
 use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task, image_memory};
 use super::terrain::Part;
 use super::{BuildReport, occluders};
+use crate::Derivation;
 
 /// A mesh collider that loses more than this share of its area gets a warning.
 const NOTABLE_HOLES: f32 = 0.01;
@@ -62,6 +65,8 @@ pub(super) struct Cooked {
     /// The map and the normals of each of the terrain's layers.
     pub(super) ground: Vec<[Option<Request>; 2]>,
     pub(super) bodies: Bodies,
+    /// See [`cast::Cast::borrowed`].
+    pub(super) borrowed: HashMap<(usize, u32, usize), Vec<(String, Key)>>,
     pub(super) artefacts: HashMap<Request, ArtefactRef>,
     pub(super) steps: Vec<Finished>,
     /// The steps that a dry run has left out, by label.
@@ -118,6 +123,10 @@ pub(super) fn cook(
     }
     graph.cooked.pending.extend(unknown.into_iter().map(|model| (shape_label(&plan.models[model]), Cause::Waits)));
     shapes.into_iter().for_each(|job| graph.request_shape(job));
+    let cast = cast::plan(plan, &graph.cooked, graph.report);
+    graph.cooked.borrowed = cast.borrowed;
+    graph.cooked.pending.extend(cast.unknown.into_iter().map(|label| (label, Cause::Waits)));
+    cast.jobs.into_iter().for_each(|job| graph.request_retarget(job));
     graph.run(scheduler);
     graph.cooked
 }
@@ -195,7 +204,8 @@ impl<'a> Graph<'a, '_> {
         }
 
         let mut warnings = record.warnings.clone();
-        if record.meshes.is_empty() {
+        warnings.extend(keys.skeleton.iter().flat_map(|own| own.1.clone()));
+        if record.meshes.is_empty() && !job.lends_clips {
             warnings.push("the model has no triangles".into());
         }
         let variants: BTreeSet<&String> = record.uses().flat_map(|used| used.variants.keys()).collect();
@@ -215,7 +225,7 @@ impl<'a> Graph<'a, '_> {
         warnings: &mut Vec<String>,
     ) -> HashMap<(usize, Slot), Request> {
         let (mut textures, mut files) = (HashMap::new(), HashMap::new());
-        for (material, slot, (_, origin)) in record.slots() {
+        for (material, slot, (_, origin)) in record.slots().filter(|_| !job.lends_clips) {
             let recipe = |settings| ImageRecipe::Texture(texture_params(&record.materials[material], slot, settings));
             let request = match origin {
                 ImageOrigin::Embedded(content) => {
@@ -286,18 +296,41 @@ impl<'a> Graph<'a, '_> {
             let warning = (lost > NOTABLE_HOLES).then(|| format!("{}: {:.0}% {why}", job.path.display(), lost * 100.0));
             Ok(Outcome::Made(request, shape_label(job), done.into(), warning))
         };
-        self.new_steps.push(piece(shape_label(job), context.lookup(), 0, move || {
+        let memory = meshes.iter().map(|mesh| mesh.bytes).sum::<u64>() * SHAPE_MEMORY_PER_BYTE;
+        let load = move || {
+            let meshes = meshes.iter().map(|mesh| Ok(context.tiers.bytes(mesh)?.into()));
+            Ok(Task::Shape(meshes.collect::<Result<_>>()?, parts, params))
+        };
+        self.find_or_bake(shape_label(job), derivation, memory, load, finish);
+    }
+
+    fn request_retarget(&mut self, RetargetJob { label, derivation, clip, source, rig, target, error }: RetargetJob) {
+        let (request, tiers, own) = (Request::Keyed(derivation.key()), self.context.tiers, label.clone());
+        if self.requested.insert(request.clone()) {
+            let load = move || {
+                Ok(Task::Retarget(Clip::open(&tiers.bytes(&clip)?.as_slice())?.into(), source, rig, target, error))
+            };
+            self.find_or_bake(label, derivation, 0, load, move |done| {
+                Ok(Outcome::Made(request, own, done.into(), None))
+            });
+        }
+    }
+
+    /// A step that is made from other artefacts.
+    fn find_or_bake(
+        &mut self,
+        label: String,
+        derivation: Derivation,
+        memory: u64,
+        load: impl FnOnce() -> Result<Task> + Send + 'a,
+        finish: impl FnOnce(Done) -> Result<Outcome> + Send + 'a,
+    ) {
+        let context = self.context;
+        self.new_steps.push(piece(label.clone(), context.lookup(), 0, move || {
             Ok(match context.tiers.find(&derivation) {
                 Some(done) => Next::Result(finish(done)?),
-                None if context.dry_run => Next::Result(Outcome::Pending(shape_label(job), Cause::Missing(derivation))),
-                None => {
-                    let memory = meshes.iter().map(|mesh| mesh.bytes).sum::<u64>() * SHAPE_MEMORY_PER_BYTE;
-                    let load = move || {
-                        let meshes = meshes.iter().map(|mesh| Ok(context.tiers.bytes(mesh)?.into()));
-                        Ok((derivation, Task::Shape(meshes.collect::<Result<_>>()?, parts, params)))
-                    };
-                    Next::Step(context.bake(shape_label(job), memory, load, finish))
-                }
+                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
+                None => Next::Step(context.bake(label, memory, move || Ok((derivation, load()?)), finish)),
             })
         }));
     }

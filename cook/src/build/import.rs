@@ -8,7 +8,7 @@ use std::mem::take;
 use std::path::Path;
 
 use anyhow::Result;
-use cookhouse_bake::{Recipe, mesh};
+use cookhouse_bake::{Recipe, clip, mesh};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::ContentHash;
 use cookhouse_importers::{self as importers, Files, ImageSource, Model};
@@ -20,7 +20,7 @@ use super::plan::{ModelJob, folder_of};
 use super::record::{self, ImageOrigin, Record, texture_params};
 use super::steps::{Done, Origin};
 use super::stopwatch::Stopwatch;
-use super::task::{CLIP_RECIPE, ImageRecipe, Task};
+use super::task::{ImageRecipe, Rigging, Task};
 use super::tiers::Made;
 use super::witness::Witness;
 use crate::records::Derivation;
@@ -51,6 +51,8 @@ pub(super) struct Keys {
     pub(super) meshes: Vec<Key>,
     pub(super) deformables: Vec<Key>,
     pub(super) clips: Vec<Key>,
+    /// What those are cooked for, and what is wrong in the roles that the settings give it.
+    pub(super) skeleton: Option<(Rigging, Vec<String>)>,
 }
 
 pub(super) struct Imported {
@@ -63,7 +65,8 @@ pub(super) struct Imported {
 }
 
 fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
-    Derivation::new(RECIPE, &format_args!("{}, record {}", job.format.name(), record::VERSION))
+    let (format, skeleton) = (job.format.name(), clip::RECIPE.version);
+    Derivation::new(RECIPE, &format_args!("{format}, record {}, skeleton {skeleton}", record::VERSION))
         .with("model", Some(content))
 }
 
@@ -155,7 +158,8 @@ impl Context<'_> {
         let label = |kind: &str, index: usize, name: &str| {
             if name.is_empty() { format!("{kind} {index}") } else { format!("{kind} `{name}`") }
         };
-        let [mesh_params, deformable_params] = record.mesh_params(&job.settings.mesh);
+        let [mesh_params, deformable_params] =
+            if job.lends_clips { Default::default() } else { record.mesh_params(&job.settings.mesh) };
         for (index, ((name, content), params)) in record.meshes.iter().zip(mesh_params).enumerate() {
             let derivation = of(mesh::RECIPE, &params, content);
             let source = move |model: &mut Model| Some(Task::Mesh(take(&mut model.meshes[index]).into(), params));
@@ -169,11 +173,15 @@ impl Context<'_> {
             };
             keys.deformables.push(add(derivation, label("deformable mesh", index, name), Box::new(source)));
         }
+        keys.skeleton = record.skeleton(&job.settings.animation.bones);
         for (index, (name, content)) in record.clips.iter().enumerate() {
-            let source = move |model: &mut Model| Some(Task::Clip(model.clips[index].1.write().into()));
-            keys.clips.push(add(of(CLIP_RECIPE, &(), content), label("clip", index, name), Box::new(source)));
+            let (rigging, error) = (keys.skeleton.as_ref()?.0.clone(), job.settings.animation.error);
+            let derivation =
+                of(clip::RECIPE, &format_args!("error: {error:?}"), content).with("skeleton", Some(rigging.digest));
+            let source = move |model: &mut Model| Some(Task::Clip(model.clips[index].1.clone().into(), rigging, error));
+            keys.clips.push(add(derivation, label("clip", index, name), Box::new(source)));
         }
-        for (material, slot, (name, origin)) in record.slots() {
+        for (material, slot, (name, origin)) in record.slots().filter(|_| !job.lends_clips) {
             let (material, ImageOrigin::Embedded(content)) = (&record.materials[material], origin) else { continue };
             let recipe = ImageRecipe::Texture(texture_params(material, slot, &job.settings.texture));
             let source = move |model: &mut Model| match &model.images[material.textures[&slot].texture as usize].source

@@ -3,6 +3,7 @@
 mod assemble;
 mod attempt;
 mod bodies;
+mod cast;
 mod context;
 mod depfile;
 mod graph;

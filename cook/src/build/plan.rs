@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use cookhouse_formats::scene::{Grade, Profile};
-use cookhouse_formats::scene_file::{HeightSource, OceanEntry, Placement, ProfileUse, Reference, SceneFile};
+use cookhouse_formats::scene_file::{BorrowedClips, HeightSource, OceanEntry, ProfileUse, Reference, SceneFile};
 use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
@@ -21,6 +21,8 @@ pub(super) struct ModelJob {
     /// What gives `settings`, without the command line. The rules for the model's images go on top.
     pub(super) layers: Layers,
     pub(super) settings: CookSettings,
+    /// Only its skeleton and its clips are wanted.
+    pub(super) lends_clips: bool,
 }
 
 /// An image that is an input itself.
@@ -37,6 +39,8 @@ pub(super) struct SceneJob {
     pub(super) file: SceneFile,
     /// For each placement, an index into [`Plan::models`].
     pub(super) models: Vec<usize>,
+    /// The same for the source and the rig of each animator's borrowed clips.
+    pub(super) lenders: Vec<Vec<(usize, Option<usize>)>>,
     pub(super) environment_map: Option<PathBuf>,
     /// Each distinct IES file, with its peak in candela.
     pub(super) profiles: Vec<(Profile, f32)>,
@@ -106,7 +110,7 @@ impl Plan {
     ) -> Result<usize> {
         let [project, asset] = rules.of(&path)?;
         let layers = [&project, from_scene[0], &asset, from_scene[1]].concat();
-        self.models.push(ModelJob { path, format, settings: rules.settings(&layers)?, layers });
+        self.models.push(ModelJob { path, format, settings: rules.settings(&layers)?, layers, lends_clips: false });
         Ok(self.models.len() - 1)
     }
 
@@ -118,20 +122,27 @@ impl Plan {
                 .locate(folder_of(path), &source.path)
                 .with_context(|| format!("{}: there is no file `{}`", place(source), source.path))
         };
-        let mut add = |Placement { source, cook_settings, .. }: &Placement| {
+        let mut add = |source: &Reference, cook_settings: &[(String, String)], lends_clips| {
             let path = find(source)?;
             let not_a_model = || format!("{}: `{}` is not a glTF, FBX or OBJ file", place(source), source.path);
             let format = Format::of(&path).with_context(not_a_model)?;
-            self.add_model(path, format, [&file.cook_settings, cook_settings], rules)
+            let added = self.add_model(path, format, [&file.cook_settings, cook_settings], rules);
+            added.inspect(|&index| self.models[index].lends_clips = lends_clips)
         };
         // A placement that fails is left out, so that the others are still cooked into the cache.
         let mut known = HashMap::new();
-        let models = file.models.iter().map(|placement| {
-            *known
-                .entry((&placement.source.path, &placement.cook_settings))
-                .or_insert_with(|| report.note(add(placement)))
-        });
-        let models: Vec<Option<usize>> = models.collect();
+        let mut once = |source: &Reference, settings: &Vec<(String, String)>, lends_clips| {
+            let entry = known.entry((source.path.clone(), settings.clone()));
+            *entry.or_insert_with(|| report.note(add(source, settings, lends_clips)))
+        };
+        let models: Vec<Option<usize>> =
+            file.models.iter().map(|placement| once(&placement.source, &placement.cook_settings, false)).collect();
+        let mut lender = |BorrowedClips { source, rig, cook_settings, .. }: &BorrowedClips| {
+            let [source, rig] = [Some(source), rig.as_ref()].map(|own| own.map(|own| once(own, cook_settings, true)));
+            Some((source??, rig.map_or(Some(None), |rig| rig.map(Some))?))
+        };
+        let lenders: Vec<Option<Vec<_>>> =
+            file.animators.iter().map(|entry| entry.clips.iter().map(&mut lender).collect()).collect();
         let map = file.environment.as_ref().and_then(|entry| entry.map.as_ref());
         let environment_map = map.and_then(|map| report.note(find(map)));
         let mut layers = BTreeMap::new();
@@ -164,7 +175,7 @@ impl Plan {
         }
         let grade = file.grade.as_ref().map(|source| import_grade(&read(source)?).with_context(|| within(source)));
         let grade = grade.transpose()?;
-        if let Some(models) = models.into_iter().collect() {
+        if let (Some(models), Some(lenders)) = (models.into_iter().collect(), lenders.into_iter().collect()) {
             if let Some(entry) = file.terrain.clone() {
                 ensure!(
                     self.terrain.is_none(),
@@ -187,6 +198,7 @@ impl Plan {
                 path: path.to_owned(),
                 file,
                 models,
+                lenders,
                 environment_map,
                 profiles,
                 profile_uses,

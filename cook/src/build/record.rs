@@ -6,14 +6,16 @@ use cookhouse_bake::mesh::MeshParams;
 use cookhouse_bake::texture::{TextureParams, Usage};
 use cookhouse_cache::KeyBuilder;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::animation::{Deformation, Skin};
+use cookhouse_formats::animation::{Deformation, Skeleton, Skin};
 use cookhouse_formats::scene::{AlphaMode, Material, MeshUse, Node, Slot};
 use cookhouse_formats::settings::{MeshSettings, TextureRole, TextureSettings};
 use cookhouse_importers::{Collider, ImageSource, Mesh, Model};
 use serde::{Deserialize, Serialize};
 
+use super::task::Rigging;
+
 /// Rises when [`Record`], or a type in it, changes.
-pub(super) const VERSION: u32 = 3;
+pub(super) const VERSION: u32 = 4;
 
 /// The lists are those of [`Model`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -21,6 +23,8 @@ pub(super) struct Record {
     pub(super) nodes: Vec<Node>,
     pub(super) materials: Vec<Material>,
     pub(super) skins: Vec<Skin>,
+    /// Without its roles, which settings shape.
+    skeleton: Option<Skeleton>,
     pub(super) colliders: Vec<Collider>,
     pub(super) meshes: Vec<(String, ContentHash)>,
     pub(super) deformables: Vec<(String, ContentHash)>,
@@ -45,6 +49,7 @@ impl Record {
             nodes: model.nodes.clone(),
             materials: model.materials.clone(),
             skins: model.skins.clone(),
+            skeleton: cookhouse_bake::clip::skeleton(model),
             colliders: model.colliders.clone(),
             meshes: model.meshes.iter().map(|mesh| named_content(mesh, None)).collect(),
             deformables: model.deformables.iter().map(|(mesh, moves)| named_content(mesh, Some(moves))).collect(),
@@ -52,6 +57,13 @@ impl Record {
             images: model.images.iter().map(|image| (image.name.clone(), origin(&image.source))).collect(),
             warnings: model.warnings.clone(),
         }
+    }
+
+    /// Its skeleton, with what is wrong in the roles that are `given`.
+    pub(super) fn skeleton(&self, given: &str) -> Option<(Rigging, Vec<String>)> {
+        let mut skeleton = self.skeleton.clone()?;
+        let faults = cookhouse_bake::clip::find_roles(&mut skeleton, &self.nodes, given);
+        Some((skeleton.into(), faults))
     }
 
     pub(super) fn uses(&self) -> impl Iterator<Item = &MeshUse> {

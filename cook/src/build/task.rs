@@ -1,23 +1,43 @@
 //! A step that makes an artefact, with all that it reads. It runs here, or travels to a remote worker.
 
 use std::path::Path;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use bytemuck::{cast_slice, pod_collect_to_vec};
 use cookhouse_bake::mesh::{self, MeshParams};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
 use cookhouse_bake::texture::{self, LayerParams, TextureParams};
-use cookhouse_bake::{BakeError, Recipe, lighting, terrain};
+use cookhouse_bake::{BakeError, Recipe, clip, lighting, terrain};
 use cookhouse_cache::{Digest, Verdict};
-use cookhouse_formats::animation::Deformation;
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::animation::{Clip, Deformation, Skeleton};
 use cookhouse_importers::Mesh;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
 use crate::records::Derivation;
 
-/// A clip's content hash is that of its artefact, so nothing else shapes it.
-pub(super) const CLIP_RECIPE: Recipe = Recipe { name: "clip", version: 1, tools: "" };
+/// A skeleton that many steps read, and the hash that their keys name it by.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(from = "Skeleton", into = "Skeleton")]
+pub(super) struct Rigging {
+    pub(super) skeleton: Arc<Skeleton>,
+    pub(super) digest: Digest,
+}
+
+impl From<Skeleton> for Rigging {
+    fn from(skeleton: Skeleton) -> Self {
+        let bytes = rmp_serde::to_vec(&skeleton).expect("a skeleton is plain data");
+        Self { skeleton: skeleton.into(), digest: Digest(ContentHash::of(&bytes).0) }
+    }
+}
+
+impl From<Rigging> for Skeleton {
+    fn from(rigging: Rigging) -> Self {
+        Arc::unwrap_or_clone(rigging.skeleton)
+    }
+}
 
 /// A shape's peak memory for each byte of its meshes, roughly.
 pub(super) const SHAPE_MEMORY_PER_BYTE: u64 = 20;
@@ -52,7 +72,10 @@ pub(super) fn image_memory(file: &[u8]) -> u64 {
 pub(super) enum Task {
     Mesh(#[serde(with = "arrays")] Box<Mesh>, MeshParams),
     Deformable(#[serde(with = "arrays")] Box<Mesh>, Deformation, MeshParams),
-    Clip(ByteBuf),
+    /// With the error that it may have.
+    Clip(Box<Clip>, Rigging, Option<f32>),
+    /// A cooked clip, its skeleton, the rig that stands in for that, and the skeleton that is to play it.
+    Retarget(Box<Clip>, Rigging, Option<Rigging>, Rigging, Option<f32>),
     Image(ByteBuf, ImageRecipe),
     Shape(Vec<ByteBuf>, Vec<Part>, ShapeParams),
     Terrain(Vec<ByteBuf>, terrain::Step),
@@ -90,7 +113,7 @@ impl Task {
         match self {
             Self::Mesh(..) => mesh::RECIPE,
             Self::Deformable(..) => mesh::DEFORMABLE_RECIPE,
-            Self::Clip(_) => CLIP_RECIPE,
+            Self::Clip(..) | Self::Retarget(..) => clip::RECIPE,
             Self::Image(_, recipe) => recipe.recipe(),
             Self::Shape(..) => shape::RECIPE,
             Self::Terrain(_, step) => step.recipe(),
@@ -101,7 +124,7 @@ impl Task {
     pub(super) fn memory(&self) -> u64 {
         match self {
             Self::Mesh(source, _) | Self::Deformable(source, ..) => mesh::working_memory(source),
-            Self::Clip(_) => 0,
+            Self::Clip(..) | Self::Retarget(..) => 0,
             Self::Image(file, _) => image_memory(file),
             Self::Terrain(inputs, step) => step.memory(inputs.iter().map(|input| input.len() as u64).sum()),
             Self::Shape(meshes, ..) => meshes.iter().map(|mesh| mesh.len() as u64).sum::<u64>() * SHAPE_MEMORY_PER_BYTE,
@@ -112,7 +135,11 @@ impl Task {
         match self {
             Self::Mesh(source, params) => mesh::bake(*source, &params),
             Self::Deformable(source, moves, params) => Ok(mesh::bake_deformable(&source, &moves, &params)),
-            Self::Clip(artefact) => Ok(artefact.into_vec()),
+            Self::Clip(source, rigging, error) => Ok(clip::bake(&source, &rigging.skeleton, error)),
+            Self::Retarget(cooked, source, rig, target, error) => {
+                let rig = rig.as_ref().map(|rig| &*rig.skeleton);
+                clip::bake_retargeted(&cooked, &source.skeleton, rig, &target.skeleton, error)
+            }
             Self::Image(file, ImageRecipe::Texture(params)) => texture::bake(&file, params),
             Self::Image(file, ImageRecipe::Layer(params)) => texture::bake_layer(&file, params),
             Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),

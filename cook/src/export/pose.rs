@@ -3,7 +3,7 @@
 use std::collections::hash_map::{Entry, HashMap};
 
 use anyhow::Result;
-use cookhouse_formats::animation::Pose;
+use cookhouse_formats::animation::{Pose, find_clip};
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::Node;
 
@@ -20,7 +20,7 @@ pub struct Moment {
 pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     let manifest = pack.manifest();
     let names = || manifest.clips.iter().map(|clip| clip.name.as_str());
-    if let Some(name) = moment.clip.as_ref().filter(|&name| !names().any(|own| own == name)) {
+    if let Some(name) = moment.clip.as_ref().filter(|name| find_clip(&names().collect::<Vec<_>>(), name).is_none()) {
         return Err(super::no_such(pack, "clip", name, names()));
     }
     if *moment == Moment::default() {
@@ -28,9 +28,9 @@ pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     }
     let (mut nodes, mut clips) = (manifest.scene.nodes.clone(), HashMap::new());
     for rig in &manifest.scene.rigs {
-        let wanted =
-            |&index: &u32| moment.clip.as_ref().is_none_or(|name| manifest.clips[index as usize].name == *name);
-        let Some(index) = rig.clips.clone().find(wanted) else { continue };
+        let own: Vec<&str> = names().take(rig.clips.end as usize).skip(rig.clips.start as usize).collect();
+        let wanted = moment.clip.as_ref().map_or(Some(0), |name| find_clip(&own, name));
+        let Some(index) = wanted.and_then(|wanted| rig.clips.clone().nth(wanted)) else { continue };
         let clip = match clips.entry(index) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(entry) => entry.insert(pack.clip(index)?),

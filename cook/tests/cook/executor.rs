@@ -1,7 +1,9 @@
 //! Remote execution, on buildbox-casd.
 
+use cookhouse_bake::shape::ShapeParams;
 use cookhouse_fixtures::glb::{glb, plain};
 use cookhouse_fixtures::{Folder, Run, images, shapes};
+use cookhouse_formats::shape::ShapeKind;
 use serde_json::json;
 
 use crate::remote::{assert_one_warning, building, report};
@@ -70,8 +72,10 @@ fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
 #[test]
 fn a_worker_refuses_a_step_whose_key_names_another_instruction_set() {
     let folder = Folder::default();
-    let recipe = format!("{:?}", cookhouse_bake::Recipe { name: "clip", version: 1, tools: "another" });
-    let task = std::collections::BTreeMap::from([("Clip", serde_bytes::Bytes::new(b""))]);
+    let recipe = format!("{:?}", cookhouse_bake::Recipe { name: "shape", version: 1, tools: "another" });
+    let params = ShapeParams { kind: ShapeKind::Box, tolerance: None, enlargement: 1.0, max_pieces: 1 };
+    let nothing = (Vec::<u8>::new(), Vec::<u8>::new(), params);
+    let task = std::collections::BTreeMap::from([("Shape", nothing)]);
     folder.write("input", rmp_serde::to_vec(&(recipe, task)).unwrap());
     cook(&folder, "work input output").assert_ends(1, &["would make other bytes", "another"]);
     assert!(!folder.path("output").exists());

@@ -3,6 +3,7 @@
 mod bad_input;
 mod build;
 mod caching;
+mod characters;
 #[cfg(target_os = "linux")]
 mod executor;
 mod explaining;

@@ -1,12 +1,14 @@
 //! Clips: keyed values for nodes, interpolated as glTF 2.0 defines.
 
-use glam::{DQuat, DVec4};
+use glam::{DQuat, DVec4, Vec4};
 use serde::{Deserialize, Serialize};
 
+use super::{Gait, packing};
 use crate::FormatError;
 use crate::container::{Kind, Source, pod_table};
+use crate::error::require;
 
-const KIND: Kind = Kind { name: "clip", magic: *b"CKCL", version: 1 };
+const KIND: Kind = Kind { name: "clip", magic: *b"CKCL", version: 2 };
 
 /// What a track drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -50,6 +52,12 @@ pub enum Interpolation {
     Cubic,
 }
 
+impl Interpolation {
+    pub(super) fn values_in_key(self) -> usize {
+        if self == Self::Cubic { 3 } else { 1 }
+    }
+}
+
 /// One property of one node, over time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -81,14 +89,15 @@ impl Track {
         track.check().map(|()| track)
     }
 
-    fn values_in_key(&self) -> usize {
-        if self.interpolation == Interpolation::Cubic { 3 } else { 1 }
+    /// The numbers in one key.
+    pub fn row(&self) -> usize {
+        self.property.width() * self.interpolation.values_in_key()
     }
 
     fn check(&self) -> Result<(), &'static str> {
         if self.times.is_empty() {
             Err("a track has no keys")
-        } else if self.values.len() != self.times.len().saturating_mul(self.property.width() * self.values_in_key()) {
+        } else if self.values.len() != self.times.len().saturating_mul(self.row()) {
             Err("a track's values do not match its times in number")
         } else if !self.times.iter().chain(&self.values).all(|number| number.is_finite()) {
             Err("a key is not finite")
@@ -101,6 +110,12 @@ impl Track {
 
     /// The value at `time`. Before the first key and after the last, that key holds.
     pub fn sample(&self, time: f64) -> Vec<f64> {
+        let mut value = Vec::new();
+        self.sample_into(time, &mut value);
+        value
+    }
+
+    pub(super) fn sample_into(&self, time: f64, value: &mut Vec<f64>) {
         // Compared in the keys' precision, so that a step at 0.1 s has happened at 0.1 s.
         let passed = self.times.partition_point(|&key| key <= time as f32);
         let (from, to) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
@@ -108,25 +123,23 @@ impl Track {
         let t = if from == to { 0.0 } else { ((time - f64::from(self.times[from])) / span).clamp(0.0, 1.0) };
 
         let width = self.property.width();
-        let row = |row: usize| self.values[row * width..][..width].iter().map(|&value| f64::from(value));
-        let blend = |terms: &[(usize, f64)]| {
-            let mut sum = vec![0.0; width];
-            for &(at, weight) in terms {
-                sum.iter_mut().zip(row(at)).for_each(|(sum, value)| *sum += value * weight);
-            }
-            sum
+        let row = |row: usize| &self.values[row * width..][..width];
+        let mut blend = |terms: &[(usize, f64)]| {
+            value.clear();
+            value.extend((0..width).map(|lane| terms.iter().map(|&(at, w)| f64::from(row(at)[lane]) * w).sum::<f64>()));
         };
         match (self.interpolation, self.property) {
-            (Interpolation::Step, _) => row(from).collect(),
+            (Interpolation::Step, _) => blend(&[(from, 1.0)]),
             (Interpolation::Linear, Property::Rotation) => {
-                let [from, to] = [from, to].map(|key| rotation(&row(key).collect::<Vec<_>>()));
-                from.slerp(to, t).to_array().into()
+                let [from, to] = [from, to].map(|key| rotation(&Vec4::from_slice(row(key)).as_dvec4().to_array()));
+                value.clear();
+                value.extend(from.slerp(to, t).to_array());
             }
             (Interpolation::Linear, _) => blend(&[(from, 1.0 - t), (to, t)]),
             (Interpolation::Cubic, _) => {
                 let ease = t * t * (3.0 - 2.0 * t);
                 let (leaving, arriving) = (span * t * (1.0 - t) * (1.0 - t), span * t * t * (t - 1.0));
-                blend(&[(3 * from + 1, 1.0 - ease), (3 * from + 2, leaving), (3 * to, arriving), (3 * to + 1, ease)])
+                blend(&[(3 * from + 1, 1.0 - ease), (3 * from + 2, leaving), (3 * to, arriving), (3 * to + 1, ease)]);
             }
         }
     }
@@ -147,24 +160,80 @@ pub struct Clip {
     pub end: f32,
     /// Where two tracks drive one property, the later wins.
     pub tracks: Vec<Track>,
+    /// The most metres by which its compression moves the skin.
+    #[serde(default)]
+    pub error: f32,
+    /// How it moves over the ground.
+    #[serde(default)]
+    pub gait: Gait,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
+struct Header {
+    start: f32,
+    end: f32,
+    /// Version 1 has these, in place of `times` and `stream`.
+    #[serde(skip_serializing)]
+    tracks: Option<Vec<Track>>,
+    #[serde(with = "pod_table")]
+    times: Vec<f32>,
+    #[serde(with = "serde_bytes")]
+    stream: Vec<u8>,
+    error: f32,
+    gait: Gait,
 }
 
 impl Clip {
     /// A clip that runs from its first key to its last.
     pub fn new(tracks: Vec<Track>) -> Self {
         let times = || tracks.iter().flat_map(|track| track.times.iter().copied());
-        Self { start: times().reduce(f32::min).unwrap_or(0.0), end: times().reduce(f32::max).unwrap_or(0.0), tracks }
+        let (start, end) = (times().reduce(f32::min).unwrap_or(0.0), times().reduce(f32::max).unwrap_or(0.0));
+        Self { start, end, tracks, error: 0.0, gait: Gait::default() }
     }
 
-    /// The artefact.
+    /// Its length.
+    pub fn seconds(&self) -> f64 {
+        f64::from(self.end) - f64::from(self.start)
+    }
+
+    /// The time on the source's timeline at a phase, which runs from 0 to 1.
+    pub fn time_at(&self, phase: f64) -> f64 {
+        f64::from(self.start) + phase * self.seconds()
+    }
+
+    /// The artefact. It loses nothing.
     pub fn write(&self) -> Vec<u8> {
-        KIND.write(self, Vec::new())
+        let ((times, stream), &Self { start, end, error, .. }) = (packing::pack(&self.tracks), self);
+        KIND.write(&Header { start, end, tracks: None, times, stream, error, gait: self.gait.clone() }, Vec::new())
     }
 
     /// Reads and checks a clip.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (clip, _): (Self, _) = KIND.open(source)?;
-        clip.tracks.iter().try_for_each(Track::check).map_err(|why| FormatError::Damaged(why.into()))?;
-        Ok(clip)
+        let (Header { start, end, tracks, times, stream, error, gait }, _) = KIND.open(source)?;
+        let tracks = tracks.or_else(|| packing::unpack(&times, &stream));
+        let tracks = tracks.ok_or_else(|| FormatError::Damaged("a clip's tracks do not decode".into()))?;
+        tracks.iter().try_for_each(Track::check).map_err(|why| FormatError::Damaged(why.into()))?;
+        require(start <= end && (end - start).is_finite() && gait.is_sound(), "a clip's times or gait are impossible")?;
+        Ok(Self { start, end, tracks, error, gait })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_clip_of_the_first_version_opens_whole() {
+        #[derive(Serialize)]
+        struct First {
+            start: f32,
+            end: f32,
+            tracks: Vec<Track>,
+        }
+        let track = Track::new(3, Property::Scale, Interpolation::Step, vec![0.5], vec![1.0, 2.0, 3.0]).unwrap();
+        let bytes =
+            Kind { version: 1, ..KIND }.write(&First { start: 0.5, end: 0.5, tracks: vec![track.clone()] }, Vec::new());
+        assert_eq!(Clip::open(&bytes).unwrap(), Clip::new(vec![track]));
     }
 }

@@ -48,18 +48,22 @@ pub struct Morph {
 }
 
 impl Morph {
-    /// The shapes that make up the morph at `weight`, and their shares. The outermost lines extend.
-    fn mix(&self, weight: f32) -> Vec<(&MorphShape, f32)> {
-        let mut stops: Vec<_> = self.shapes.iter().map(|shape| (shape.at, Some(shape))).chain([(0.0, None)]).collect();
+    /// The share of each shape in the morph at `weight`. The outermost lines extend.
+    fn shares(&self, weight: f32) -> Vec<f32> {
+        let mut shares = vec![0.0; self.shapes.len()];
+        let stops = self.shapes.iter().enumerate().map(|(index, shape)| (shape.at, Some(index)));
+        let mut stops: Vec<_> = stops.chain([(0.0, None)]).collect();
         stops.sort_by(|a, b| a.0.total_cmp(&b.0));
         stops.dedup_by_key(|stop| stop.0);
         let lines = || stops.array_windows();
         let Some([from, to]) = lines().find(|[_, to]| weight <= to.0).or(lines().next_back()) else {
-            return Vec::new();
+            return shares;
         };
         let t = (weight - from.0) / (to.0 - from.0);
-        let shares = [(from.1, 1.0 - t), (to.1, t)].into_iter();
-        shares.filter_map(|(shape, share)| Some((shape.filter(|_| share != 0.0)?, share))).collect()
+        for (shape, share) in [(from.1, 1.0 - t), (to.1, t)] {
+            shape.into_iter().for_each(|shape| shares[shape] = share);
+        }
+        shares
     }
 }
 
@@ -136,9 +140,16 @@ impl Deformation {
             && offsets.all(|offset| (offset.vertex as usize) < vertices)
     }
 
+    /// How much of each shape, morph after morph, these weights ask for. A morph without one has none.
+    pub fn shares(&self, weights: &[f32]) -> Vec<f32> {
+        let weights = weights.iter().copied().chain(std::iter::repeat(0.0));
+        self.morphs.iter().zip(weights).flat_map(|(morph, weight)| morph.shares(weight)).collect()
+    }
+
     /// Adds the morphs. `normals` may be empty, and a zero normal stays so.
     pub(super) fn morph(&self, weights: &[f32], positions: &mut [Vec3], normals: &mut [Vec3]) {
-        for (shape, share) in self.morphs.iter().zip(weights).flat_map(|(morph, &weight)| morph.mix(weight)) {
+        let shapes = self.morphs.iter().flat_map(|morph| &morph.shapes).zip(self.shares(weights));
+        for (shape, share) in shapes.filter(|&(_, share)| share != 0.0) {
             for offset in &shape.offsets {
                 positions[offset.vertex as usize] += offset.position * share;
                 if let Some(normal) = normals.get_mut(offset.vertex as usize).filter(|normal| **normal != Vec3::ZERO) {

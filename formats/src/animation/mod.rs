@@ -1,14 +1,35 @@
 //! Skins, morphs and clips, and the poses that they give on the CPU.
 //!
-//! A model that can move is a [`Rig`]: a run of the scene's nodes. Skins and clips count nodes from
+//! A model that can move is a [`Rig`]: a run of the scene's nodes. Skins, clips and skeletons count nodes from
 //! the start of that run, so every placement of a model shares them.
 
+mod animator;
+mod boxes;
+mod character;
 mod clip;
+mod condition;
 mod deformable;
 mod deformation;
+mod gait;
+mod leg;
+mod packing;
 mod pose;
+mod posture;
+mod roles;
+mod skeleton;
 
+pub use animator::{
+    Animator, Binding, BlendEntry, ClipEvent, Feet, Layer, SPEED, Spring, State, Transition, Travel, find_clip,
+};
+pub use boxes::JointBoxes;
+pub use character::{Character, Cue, Waypoint};
 pub use clip::{Clip, Interpolation, Property, Track};
+pub use condition::Condition;
 pub use deformable::{Deformable, Level, Surface};
 pub use deformation::{Deformation, Influence, Morph, MorphShape, Offset};
+pub use gait::Gait;
+pub use leg::Leg;
 pub use pose::{Pose, Rig, Skin};
+pub use posture::{Local, Posture};
+pub use roles::{Finger, Limb, Role, Side};
+pub use skeleton::{Bone, BoneMorph, Skeleton};

@@ -6,7 +6,7 @@ use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
 use super::clip::rotation;
-use super::{Clip, Property};
+use super::{Character, Clip, Property};
 use crate::scene::{Node, Transform};
 
 /// One placement of a model that has skins or clips.
@@ -17,12 +17,18 @@ pub struct Rig {
     pub nodes: Range<u32>,
     /// Its clips, as indices into the pack's.
     pub clips: Range<u32>,
+    /// Index into the scene's skeletons. Without one it keeps its saved pose.
+    #[serde(default)]
+    pub skeleton: Option<u32>,
+    /// What moves it, if anything does.
+    #[serde(default)]
+    pub character: Option<Box<Character>>,
 }
 
 impl Rig {
     /// A rig.
     pub fn new(nodes: Range<u32>, clips: Range<u32>) -> Self {
-        Self { nodes, clips }
+        Self { nodes, clips, skeleton: None, character: None }
     }
 
     /// The one of `rigs` that holds `node`.

@@ -4,8 +4,8 @@
 //! triangle's third vertex is either the next new one or an index. The walk also tells the vertex
 //! coder which three vertices predict each new one.
 
-use super::bits::{BitReader, BitWriter};
 use super::page::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
+use crate::bits::{BitReader, BitWriter};
 use crate::{FormatError, error::require};
 
 /// An edge from `.0` to `.1` of a coded triangle whose third vertex is `.2`.

@@ -5,7 +5,6 @@
 //! simplified from is not. After Karis, Stubbe and Wihlidal, "A Deep Dive into Nanite Virtualized
 //! Geometry" (2021).
 
-mod bits;
 mod connectivity;
 mod cut;
 mod density;

@@ -4,9 +4,9 @@
 //! Mesh Compression", 1998) or by the gate's midpoint, whichever suits the cluster. The residuals
 //! are Rice-coded.
 
-use super::bits::{BitReader, BitWriter};
 use super::connectivity::{self, Gate, Predictors};
 use super::{GroupId, MAX_POSITION_BITS, VertexFormat};
+use crate::bits::{BitReader, BitWriter};
 use crate::{FormatError, error::require};
 
 /// The most triangles in a cluster.

@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use crate::animation::Rig;
+use crate::animation::{Animator, Rig, Skeleton};
 use crate::container::header_checksum;
 use crate::error::require;
 use crate::ocean::Ocean;
@@ -94,11 +94,19 @@ impl Manifest {
     pub(super) fn check(&self) -> Result<(), FormatError> {
         let scene = &self.scene;
         let mut free = 0;
-        for Rig { nodes, clips } in &scene.rigs {
+        for Rig { nodes, clips, skeleton, character } in &scene.rigs {
             let ordered = [std::mem::replace(&mut free, nodes.end), nodes.start, nodes.end].is_sorted();
             let known = nodes.end as usize <= scene.nodes.len() && clips.end as usize <= self.clips.len();
             require(ordered && known, "a rig names nodes or clips that it cannot have")?;
+            let fits = |own: u32| scene.skeletons.get(own as usize).is_some_and(|own| own.bones.len() == nodes.len());
+            let is_sound = character.as_ref().is_none_or(|own| {
+                let animator = scene.animators.get(own.animator as usize);
+                own.node < nodes.start && animator.is_some_and(|animator| own.check(animator).is_ok())
+            });
+            require(skeleton.is_none_or(fits) && is_sound, "a rig's skeleton or character does not suit it")?;
         }
+        require(scene.skeletons.iter().all(Skeleton::is_whole), "a skeleton names a bone that it cannot have")?;
+        scene.animators.iter().try_for_each(Animator::check).map_err(FormatError::Damaged)?;
         let last_joints: Vec<_> =
             scene.skins.iter().map(|skin| skin.joints.iter().map(|joint| joint.0).max()).collect();
         for (index, node) in scene.nodes.iter().enumerate() {

@@ -4,6 +4,7 @@
 //! and the cooker renumbers them as it joins models into one scene.
 
 mod body;
+mod cloth;
 mod emitter;
 mod flight;
 mod fog;
@@ -15,6 +16,7 @@ mod overlay;
 mod visibility;
 
 pub use body::{Body, Motion};
+pub use cloth::{Cloth, ClothWeights};
 pub use emitter::{Bounce, Emitter, Initialise, ParticleBackend, ParticleLight, Spawn, Spread, Update};
 pub use flight::Flight;
 pub(crate) use flight::catmull_rom;
@@ -22,13 +24,13 @@ pub use fog::{FogShape, FogVolume};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
-pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, world_transforms};
+pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, corners, world_transforms};
 pub use overlay::Overlay;
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};
 
 use serde::{Deserialize, Serialize};
 
-use crate::animation::{Rig, Skin};
+use crate::animation::{Animator, Rig, Skeleton, Skin};
 
 /// Light that arrives from infinitely far away.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -63,6 +65,12 @@ pub struct Scene {
     pub skins: Vec<Skin>,
     /// The placed models that have skins or clips.
     pub rigs: Vec<Rig>,
+    /// The skeletons that [`Rig::skeleton`] indexes.
+    #[serde(skip_serializing_if = "is_default")]
+    pub skeletons: Vec<Skeleton>,
+    /// The animators that the rigs' characters index.
+    #[serde(skip_serializing_if = "is_default")]
+    pub animators: Vec<Animator>,
     /// The distant light.
     pub environment: Environment,
     /// The profiles that [`Light::profile`] indexes.

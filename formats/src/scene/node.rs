@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::{DAffine3, DQuat, DVec3};
+use glam::{BVec3, DAffine3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default};
+use super::{Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default};
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -65,6 +65,11 @@ pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
         world.push(node.parent.map_or(local, |parent| world[parent as usize] * local));
     }
     world
+}
+
+/// The eight corners of a box, from its least and its greatest.
+pub fn corners([least, most]: [Vec3; 2]) -> [DVec3; 8] {
+    std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), most, least).as_dvec3())
 }
 
 /// A local transform. Doubles keep millimetres far from the origin.
@@ -136,6 +141,9 @@ pub struct MeshUse {
     /// How it takes part in shadows and outlines.
     #[serde(default, skip_serializing_if = "is_default")]
     pub marks: Marks,
+    /// How the wind ripples it, in place of [`Marks::sway`].
+    #[serde(default, skip_serializing_if = "is_default")]
+    pub cloth: Option<Cloth>,
 }
 
 /// A skinned or morphed mesh at a node.
@@ -161,6 +169,7 @@ impl MeshUse {
             deform: None,
             lod: None,
             marks: Marks::default(),
+            cloth: None,
         }
     }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use glam::{DQuat, DVec3, EulerRot};
 use toml::Spanned;
 
+use super::animators::Animators;
 use super::link::{Entry, link};
 use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
 use super::{EnvironmentEntry, Reference, SceneFile, effects, lights, models};
@@ -16,11 +17,15 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     let reference = |path: &Spanned<String>| Reference::of(path, lines);
     let (mut entries, mut scattered) = (Vec::new(), 0);
     collect(file.node, lines, &mut entries, node)?;
+    let mut animators = Animators::default();
+    file.animator.into_iter().try_for_each(|table| animators.declare(table, lines))?;
     for table in file.model {
         let (span, mut table) = (table.span(), table.into_inner());
         let cook_settings = settings::<CookSettings>(table.cook.take().unwrap_or_default(), lines)?;
-        let entry = models::model(table, cook_settings, &mut scattered, lines);
-        entries.push(placed(entry, span, lines)?);
+        let (character, travels) = animators.character(&mut table).map_err(|why| lines.error(&span, why))?.unzip();
+        let mut entry = placed(models::model(table, cook_settings, &mut scattered, lines), span, lines)?;
+        (entry.models[0].character, entry.travels) = (character, travels == Some(true));
+        entries.push(entry);
     }
     collect(file.occluder, lines, &mut entries, |table| models::occluder(table, lines))?;
     collect(file.light, lines, &mut entries, |table| lights::light(table, lines))?;
@@ -33,6 +38,7 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     let mut scene = SceneFile {
         cook_settings: settings::<CookSettings>(file.cook, lines)?,
         player_settings: settings::<PlayerSettings>(file.player, lines)?,
+        animators: animators.list,
         grade: file.grade.map(|table| reference(&table.lut)),
         ..link(entries, lines)?
     };
@@ -91,7 +97,8 @@ pub(super) fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'stat
         Some(Scale::Axes(scale)) => scale.0.into(),
     };
     let node = Node::new(place.name.unwrap_or_default(), None, Transform::Trs { translation, rotation, scale });
-    Ok(Entry { span: 0..0, node, parent: place.parent, models: Vec::new(), copies: Vec::new(), profile: None })
+    let (models, copies) = Default::default();
+    Ok(Entry { span: 0..0, node, parent: place.parent, models, copies, profile: None, travels: false })
 }
 
 pub(super) fn amount(number: Number) -> Result<f32, &'static str> {

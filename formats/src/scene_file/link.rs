@@ -20,6 +20,8 @@ pub(super) struct Entry {
     /// If there are any, the model stands at each of these, with its tint, and not at the node itself.
     pub(super) copies: Vec<(Transform, [f32; 3])>,
     pub(super) profile: Option<ProfileUse>,
+    /// Whether its animator moves its node.
+    pub(super) travels: bool,
 }
 
 /// Each entry's parent, as an index into `entries`.
@@ -59,13 +61,15 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, 
             return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
         }
         for &at in chain.iter().rev() {
-            let Entry { span, node, models, copies, profile, .. } = &mut entries[at];
+            let Entry { span, node, models, copies, profile, travels, .. } = &mut entries[at];
             let motion = models.first().and_then(|model| model.body).map(|body| body.motion);
             let under_moving = parents[at].is_some_and(|parent| carried[parent]);
             if under_moving && motion.is_some() {
-                return Err(lines.error(span, "a body cannot have a dynamic body or a `path` among its parents"));
+                return Err(
+                    lines.error(span, "a body cannot have a dynamic body, a character or a `path` among its parents")
+                );
             }
-            carried[at] = under_moving || motion == Some(Motion::Dynamic) || node.flight.is_some();
+            carried[at] = under_moving || motion == Some(Motion::Dynamic) || node.flight.is_some() || *travels;
             let own = scene.nodes.len() as u32;
             placed[at] = Some(own);
             scene.nodes.push(Node { parent: parents[at].and_then(|parent| placed[parent]), ..std::mem::take(node) });
@@ -73,10 +77,11 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, 
             if copies.is_empty() {
                 scene.models.extend(models.drain(..).map(|model| Placement { node: own, ..model }));
             }
-            for &(transform, tint) in copies.iter() {
-                let node = scene.nodes.len() as u32;
+            for (copy, &(transform, tint)) in copies.iter().enumerate() {
+                // Steps of the golden ratio spread the phases of any number of copies evenly.
+                let (node, lead) = (scene.nodes.len() as u32, (copy as f64 * 0.618_033_988_749_895).fract());
                 scene.nodes.push(Node::new("", Some(own), transform));
-                scene.models.extend(models.iter().map(|model| Placement { node, tint, ..model.clone() }));
+                scene.models.extend(models.iter().map(|model| Placement { node, tint, lead, ..model.clone() }));
             }
         }
     }

@@ -2,6 +2,7 @@
 //!
 //! `docs/scenes.md` is the reference.
 
+mod animators;
 mod build;
 mod effects;
 mod lights;
@@ -11,6 +12,7 @@ mod ocean;
 mod schema;
 mod terrain;
 
+pub use animators::{AnimatorEntry, BorrowedClips};
 pub use ocean::OceanEntry;
 pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
@@ -18,7 +20,8 @@ use std::sync::Arc;
 
 use toml::Spanned;
 
-use crate::scene::{Body, Marks, Node, Overlay};
+use crate::animation::Character;
+use crate::scene::{Body, Cloth, Marks, Node, Overlay};
 use crate::toml_file::{self, Lines, TextError};
 
 /// The newest scene file version that this release reads. A file without `version` is version 1.
@@ -32,6 +35,8 @@ pub struct SceneFile {
     pub nodes: Vec<Node>,
     /// The models to place under those nodes.
     pub models: Vec<Placement>,
+    /// The animators that their characters index.
+    pub animators: Vec<AnimatorEntry>,
     /// The distant light, if the file declares any.
     pub environment: Option<EnvironmentEntry>,
     /// The lights' IES files.
@@ -87,6 +92,14 @@ pub struct Placement {
     pub scatter: Option<usize>,
     /// Painted over each of its materials.
     pub overlays: Arc<[Overlay<Reference>]>,
+    /// The names of its nodes whose meshes are not drawn.
+    pub hidden: Arc<[String]>,
+    /// Its cloth: each with the name of a node, or for all of it. A pin's direction is in the model's space.
+    pub cloth: Arc<[(Option<String>, Cloth)]>,
+    /// What moves it. The cooker fills in the node, and adds `lead` to the phase.
+    pub character: Option<Arc<Character>>,
+    /// Differs among scattered copies, from 0 to 1.
+    pub lead: f64,
 }
 
 /// An IES file that shapes a light.

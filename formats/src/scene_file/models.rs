@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::build::{color, entry};
 use super::link::Entry;
 use super::schema::{ModelEntry, Number, OccluderEntry, OverlayTable, ScatterTable};
-use super::{Placement, Reference};
+use super::{Placement, Reference, animators};
 use crate::scene::{Body, Marks, Motion, Occluder, Overlay, Transform};
 use crate::toml_file::Lines;
 
@@ -28,6 +28,10 @@ pub(super) fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
         marks: Marks::default(),
         overlays: Default::default(),
         scatter: None,
+        hidden: Default::default(),
+        cloth: Default::default(),
+        character: None,
+        lead: 0.0,
     }
 }
 
@@ -61,10 +65,13 @@ pub(super) fn model(
     if overlays.len() > Overlay::MOST {
         return Err("a model has 8 `overlays` at most");
     }
+    let cloth = table.cloth.iter().flatten().map(animators::cloth).collect::<Result<_, _>>()?;
+    let hidden = table.hide.take().unwrap_or_default().into();
+    let dressed = Placement { tint, cook_settings, marks, overlays, hidden, cloth, ..plain(&table.source, lines) };
     let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));
     let level = |(source, &distances): (_, &[f32; 2])| {
-        let (distances, cook_settings) = ((!coarser.is_empty()).then_some(distances), cook_settings.clone());
-        Placement { tint, cook_settings, distances, marks, overlays: overlays.clone(), ..plain(source, lines) }
+        let distances = (!coarser.is_empty()).then_some(distances);
+        Placement { source: Reference::of(source, lines), distances, ..dressed.clone() }
     };
     let mut models: Vec<Placement> = sources.zip(swaps.array_windows()).map(level).collect();
     models[0].body = body(&table)?;

@@ -1,9 +1,13 @@
 //! The keys of a scene file, as written.
 
+use std::collections::BTreeMap;
+
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
+use super::animators::{AnimatorTable, ClothTable};
+use crate::animation::{Cue, Waypoint};
 use crate::scene::{FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update};
 use crate::toml_file::SettingsTable;
 
@@ -121,6 +125,14 @@ entry!(ModelEntry {
     outline: Option<bool>,
     sway: Option<f32>,
     overlays: Option<Vec<OverlayTable>>,
+    hide: Option<Vec<String>>,
+    cloth: Option<Vec<ClothTable>>,
+    clip: Option<String>,
+    animator: Option<String>,
+    phase: Option<Number>,
+    parameters: Option<BTreeMap<String, f64>>,
+    route: Option<Vec<Waypoint>>,
+    cues: Option<Vec<Cue>>,
 });
 
 entry!(FogEntry {
@@ -243,6 +255,7 @@ pub(super) struct File {
     _version: IgnoredAny,
     pub(super) node: Vec<Spanned<NodeEntry>>,
     pub(super) model: Vec<Spanned<ModelEntry>>,
+    pub(super) animator: Vec<Spanned<AnimatorTable>>,
     pub(super) light: Vec<Spanned<LightEntry>>,
     pub(super) camera: Vec<Spanned<CameraEntry>>,
     pub(super) occluder: Vec<Spanned<OccluderEntry>>,

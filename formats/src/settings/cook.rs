@@ -105,6 +105,14 @@ settings! {
             /// maps. It is rounded up to a power of two, and the first scene file that has any decides.
             array_size: u32 = 1024 => Count(4..=4096);
         }
+        /// How clips are cooked.
+        animation: ClipSettings {
+            /// The most metres by which compressing a clip may move the skin. `auto` is 1/10,000 of the model's
+            /// size, and 0 loses nothing.
+            error: Option<f32> = None => NumberOrAuto(0.0..=10.0);
+            /// Roles for bones whose names do not tell them, such as `left_foot=Bone.014, head=Skull`.
+            bones: String = String::new() => Text;
+        }
         /// What is cooked for physics.
         collision: CollisionSettings {
             /// `auto` cooks nothing without a body. With one it takes the model's authored pieces,

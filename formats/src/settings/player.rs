@@ -301,6 +301,21 @@ settings! {
             /// Holds every body where it is.
             paused: bool = false => Flag;
         }
+        /// Clips and characters.
+        animation: AnimationSettings {
+            /// Multiplies the time that passes for them. 0 holds them still.
+            rate: f32 = 1.0 => Number(0.0..=4.0);
+            /// Every model that has a clip of this name repeats it, in place of its animator.
+            clip: String = String::new() => Text;
+            /// Only the models that are placed under this name do.
+            model: String = String::new() => Text;
+            /// Holds that clip at this time on the source's timeline. `auto` plays it.
+            time: Option<f32> = None => NumberOrAuto(-1e6..=1e6);
+            /// A second clip, which plays in step with it.
+            blend_clip: String = String::new() => Text;
+            /// The second clip's share.
+            blend: f32 = 0.5 => Number(0.0..=1.0);
+        }
         /// Views for inspecting content.
         debug: DebugSettings {
             /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
@@ -314,6 +329,8 @@ settings! {
             /// Draws the edges of the collision shapes: blue if static, orange if moving, green if
             /// asleep.
             colliders: bool = false => Flag;
+            /// Draws the bones: blue on the left, red on the right, yellow in the trunk and white where they have no role.
+            skeleton: bool = false => Flag;
             /// Culls and picks detail for the present view from now on, wherever the camera goes.
             freeze_culling: bool = false => Flag;
         }

@@ -1,10 +1,12 @@
-//! The optional game layer. It simulates a pack's rigid bodies with Jolt, and moves the world's nodes.
+//! The optional game layer. It simulates a pack's rigid bodies and ragdolls with Jolt, and moves the world's nodes.
 
 mod bodies;
 mod buoyancy;
+mod characters;
 mod frame;
 mod ground;
 mod physics;
+mod ragdoll;
 
 pub use physics::{Physics, RayHit};
 

@@ -9,12 +9,14 @@ use cookhouse_formats::settings::PhysicsSettings;
 use cookhouse_world::{Line, NodeId, World};
 use glam::DVec3;
 use oxijolt::limits::MAX_POSITION;
-use oxijolt::{BodyId, DebugLineSettings, PhysicsWorld, QueryFilter, RayCast, WorldSettings};
+use oxijolt::{BodyId, DebugLineSettings, ObjectLayer, PhysicsWorld, QueryFilter, RayCast, WorldSettings};
 
 use crate::bodies::{self, Link};
 use crate::buoyancy::Water;
+use crate::characters::{RAGDOLL_BODIES, layers};
 use crate::frame::{REACH, SLACK, from_jolt, to_jolt};
 use crate::ground::Ground;
+use crate::ragdoll::Ragdoll;
 use crate::{PhysicsError, refused};
 
 /// The most seconds that one call catches up on. A slower machine runs in slow motion rather than ever slower.
@@ -49,14 +51,17 @@ pub struct RayHit {
 
 /// A scene's rigid bodies.
 pub struct Physics {
-    jolt: PhysicsWorld,
+    pub(crate) jolt: PhysicsWorld,
     links: Vec<Link>,
     /// The place among those of each that is in the simulation.
     live: HashMap<BodyId, usize>,
     ground: Option<Ground>,
     /// Where Jolt's origin lies in the world. It moves only if the scene has a terrain.
-    frame: DVec3,
-    follows: bool,
+    pub(crate) frame: DVec3,
+    pub(crate) follows: bool,
+    /// By their characters' nodes.
+    pub(crate) ragdolls: BTreeMap<NodeId, Ragdoll>,
+    pub(crate) ragdoll_layer: ObjectLayer,
     /// Seconds that have passed but do not yet fill a step.
     owed: f64,
 }
@@ -68,11 +73,13 @@ impl Physics {
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
         let dynamic = world.bodies().filter(|(_, body)| body.motion == Motion::Dynamic).count() as u32;
         let ground = Ground::new(pack, world)?;
-        let contacts = dynamic.saturating_mul(CONTACTS_PER_BODY).clamp(10_240, WorldSettings::MAX_CONTACT_CONSTRAINTS);
+        let (ragdolls, (layers, ragdoll_layer)) = (world.ragdoll_count() as u32, layers());
+        let contacts = (dynamic + ragdolls * RAGDOLL_BODIES).saturating_mul(CONTACTS_PER_BODY);
+        let contacts = contacts.clamp(10_240, WorldSettings::MAX_CONTACT_CONSTRAINTS);
+        let tiles = ground.as_ref().map_or(0, |_| Ground::most_bodies(dynamic + ragdolls));
         let settings = WorldSettings::default()
-            .max_bodies(
-                world.bodies().count().max(1) as u32 + ground.as_ref().map_or(0, |_| Ground::most_bodies(dynamic)),
-            )
+            .layers(layers)
+            .max_bodies(world.bodies().count().max(1) as u32 + ragdolls * RAGDOLL_BODIES + tiles)
             .max_contact_constraints(contacts)
             .max_body_pairs(4 * contacts)
             .temp_allocator_size(contacts * SCRATCH_PER_CONTACT)
@@ -80,7 +87,8 @@ impl Physics {
             .penetration_slop(0.002);
         let (jolt, links, follows) =
             (PhysicsWorld::new(settings).map_err(refused)?, bodies::links(pack, world)?, world.surface().is_some());
-        let mut physics = Self { jolt, links, live: HashMap::new(), ground, frame: DVec3::ZERO, follows, owed: 0.0 };
+        let (live, ragdolls, frame) = Default::default();
+        let mut physics = Self { jolt, links, live, ground, frame, follows, ragdolls, ragdoll_layer, owed: 0.0 };
         physics.enter_all()?;
         physics.follow(DVec3::ZERO, 0.0).map(|()| physics)
     }
@@ -111,11 +119,14 @@ impl Physics {
             }
         }
         if shifts {
+            // The next step makes them again, from the pose and the speed that they have.
+            self.remove_ragdolls(|_, _| true)?;
             self.ground.iter_mut().try_for_each(|ground| ground.cover(&mut self.jolt, self.frame, None, &[]))?;
             self.frame = viewer.round();
             self.enter_all()?;
         }
-        for (&id, _) in self.live.iter().filter(|(_, index)| self.links[**index].motion == Motion::Dynamic) {
+        let dynamic = self.live.iter().filter(|(_, index)| self.links[**index].motion == Motion::Dynamic);
+        for id in dynamic.map(|(&id, _)| id).chain(self.ragdolls.values().map(|ragdoll| ragdoll.bodies[0])) {
             let body = self.jolt.body(id).map_err(refused)?;
             moving.push((
                 self.frame + from_jolt(body.position()),
@@ -137,17 +148,19 @@ impl Physics {
         self.ground.as_mut().map_or(Vec::new(), |ground| std::mem::take(&mut ground.faults))
     }
 
-    /// Absent for the terrain's.
-    fn link(&self, id: BodyId) -> Option<&Link> {
+    /// Absent for the terrain's and ragdolls'.
+    pub(crate) fn link(&self, id: BodyId) -> Option<&Link> {
         self.live.get(&id).map(|&index| &self.links[index])
     }
 
-    /// Takes every step that fits the time so far, and moves the dynamic bodies' nodes.
+    /// Takes every step that fits the time so far, moves the dynamic bodies' nodes, and tells characters where their
+    /// ragdolls lie.
     pub fn advance(&mut self, seconds: f64, settings: &PhysicsSettings, world: &mut World) -> Result<(), PhysicsError> {
         if settings.paused {
             return Ok(());
         }
         self.set_gravity(settings.gravity)?;
+        self.match_ragdolls(world)?;
         let step = 1.0 / f64::from(settings.steps_per_second);
         self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
         let (mut moved, mut afloat) = (BTreeSet::new(), Vec::new());
@@ -174,7 +187,9 @@ impl Physics {
             for pose in self.jolt.active_body_poses() {
                 moved.insert(pose.id);
                 // What has fallen out of Jolt's range stays there.
-                if from_jolt(pose.position).abs().max_element() > f64::from(MAX_POSITION) {
+                if from_jolt(pose.position).abs().max_element() > f64::from(MAX_POSITION)
+                    && self.link(pose.id).is_some()
+                {
                     self.jolt.body_mut(pose.id).and_then(|mut body| body.deactivate()).map_err(refused)?;
                 }
             }
@@ -185,9 +200,10 @@ impl Physics {
                 * link.to_world(self.frame + from_jolt(body.position()), body.rotation());
             Ok((link.node, Transform::Matrix(local)))
         };
-        let places = moved.into_iter().map(place).collect::<Result<Vec<_>, PhysicsError>>()?;
+        let linked = moved.into_iter().filter(|id| self.live.contains_key(id));
+        let places = linked.map(place).collect::<Result<Vec<_>, PhysicsError>>()?;
         places.into_iter().for_each(|(node, transform)| world.set_transform(node, transform));
-        Ok(())
+        self.report_ragdolls(world)
     }
 
     /// Sleeping bodies would not notice a change, so it wakes them.
@@ -205,7 +221,8 @@ impl Physics {
         let hit =
             self.jolt.cast_ray(&RayCast::new(to_jolt(from - self.frame), to_jolt(to - from)), &QueryFilter::new());
         Ok(hit.map_err(refused)?.and_then(|hit| {
-            let node = self.link(hit.body).map(|link| link.node).or(self.ground.as_ref().map(|ground| ground.node))?;
+            let node = self.link(hit.body).map(|link| link.node).or_else(|| self.fallen_owner(hit.body));
+            let node = node.or(self.ground.as_ref().map(|ground| ground.node))?;
             Some(RayHit { node, distance: hit.distance.into(), normal: from_jolt(hit.normal) })
         }))
     }
@@ -216,7 +233,9 @@ impl Physics {
         let drawn = self.jolt.debug_lines(&everywhere, &QueryFilter::new()).map_err(refused)?;
         let mut lines = Vec::with_capacity(drawn.lines().len());
         for own in drawn.lines().chunk_by(|a, b| a.body == b.body) {
-            let color = match self.link(own[0].body).map_or(Motion::Static, |link| link.motion) {
+            let unlinked =
+                if self.jolt.ragdoll_of_body(own[0].body).is_some() { Motion::Dynamic } else { Motion::Static };
+            let color = match self.link(own[0].body).map_or(unlinked, |link| link.motion) {
                 Motion::Dynamic if self.jolt.body(own[0].body).map_err(refused)?.is_active() => MOVING,
                 Motion::Dynamic => ASLEEP,
                 _ => STATIC,

@@ -103,6 +103,7 @@ impl Renderer {
         let mut graph = Graph::new(drawn_size);
         let (picture, lists) = (graph.import(target), graph.external());
         geometry.terrain.iter().for_each(|terrain| terrain.blend_pages(&mut graph, lists));
+        geometry.skin(&mut graph, lists);
         lighting.shadows.draw(&mut graph, geometry, materials, lists);
         let mut lit = lighting.prepare(&mut graph, view, lists, settings);
         self.elements.prepare(&mut graph, &mut lit, settings);
@@ -135,7 +136,8 @@ impl Renderer {
             }
         });
         debug::draw(&mut graph, draws, materials, gbuffer, picture, settings);
-        debug::Lines::upload(gpu, &world.lines, viewpoint.position)?.draw(&mut graph, view, gbuffer, picture);
+        let bones = if settings.debug.skeleton { world.skeleton_lines() } else { Vec::new() };
+        debug::Lines::upload(gpu, [&world.lines, &bones], viewpoint.position)?.draw(&mut graph, view, gbuffer, picture);
 
         // The next frame reads what selection leaves: its requests and its depth pyramid. A caller may read the depth.
         let outputs: Vec<_> =
@@ -161,11 +163,11 @@ impl Renderer {
         let (began, gpu) = (Instant::now(), &self.gpu.clone());
         gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.profiler.collect();
-        self.scene_changed |= self.geometry.follow(gpu, world, settings)?;
         self.materials.follow(gpu, settings)?;
         // The scale changes the pixels and not the lens.
         let drawn_size = size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
         let steady = Sight { size: drawn_size, ..Sight::new(world, viewpoint, size) };
+        self.scene_changed |= self.geometry.follow(gpu, world, &steady, settings)?;
         let zoom = UVec2::from(drawn_size).as_vec2() / UVec2::from(size).as_vec2();
         let moment = self.meter(world, (&steady, zoom), still, settings);
         let (last, jitter, sample) =
@@ -218,7 +220,8 @@ impl Renderer {
     /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.
     fn take_wishes(&mut self) -> bool {
         self.geometry.feedback.take(&self.geometry.lists).is_some_and(|wishes| {
-            self.geometry.residency.stream.want(&wishes.pages);
+            let stream = &mut self.geometry.residency.stream;
+            stream.want(&wishes.pages[..stream.page_count()]);
             self.materials.want(&wishes.pixels_per_unit);
             wishes.error_moved
         })
@@ -291,6 +294,8 @@ impl Renderer {
                 .saturating_add(terrain.map_or(0, |own| own.triangles)),
             clusters_drawn: totals.clusters_drawn,
             parts_submitted: self.geometry.selection.submission.positions,
+            meshes_skinned: self.geometry.skinned().meshes,
+            vertices_skinned: self.geometry.skinned().vertices,
             error_px: self.geometry.error_px,
             overflowed: totals.dropped > 0,
             geometry_bytes: pages.bytes,

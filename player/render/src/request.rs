@@ -39,7 +39,8 @@ impl<'a> Frame<'a> {
         let mut settings = self.settings.clone();
         let (render, hidden) = (&mut settings.render, debug::hides_light(settings.debug.view));
         // Views and lines work on the G-buffer, pixel for pixel.
-        if hidden || settings.debug.wireframe || settings.debug.patch_borders || !self.world.lines.is_empty() {
+        let has_lines = settings.debug.skeleton || !self.world.lines.is_empty();
+        if hidden || settings.debug.wireframe || settings.debug.patch_borders || has_lines {
             (render.scale, render.antialiasing) = (1.0, Antialiasing::None);
         }
         if hidden {
@@ -67,6 +68,10 @@ pub struct FrameStats {
     pub clusters_drawn: u32,
     /// The parts of instances that the CPU handed to the GPU, in the last frame.
     pub parts_submitted: u32,
+    /// The meshes that the last frame skinned or morphed, each once, and their vertices at the levels that it drew.
+    pub meshes_skinned: u32,
+    /// See [`Self::meshes_skinned`].
+    pub vertices_skinned: u32,
     /// The error that was drawn at: the setting's, or more if the view did not fit the triangle budget.
     pub error_px: f32,
     /// Whether some instances found no room in the lists, and were drawn at their coarsest.

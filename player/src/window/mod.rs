@@ -1,5 +1,6 @@
 //! Playing in a window.
 
+mod clips;
 mod controls;
 mod overlay;
 mod panel;

@@ -22,6 +22,10 @@ pub(super) fn show(context: &egui::Context, player: &mut Player, viewpoint: View
             egui::ScrollArea::vertical().max_height(context.content_rect().height()).show(ui, |ui| {
                 ui.collapsing("Profiler", |ui| profiler(ui, player));
                 ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
+                let (world, settings) = player.world_and_settings();
+                if world.clip_lists().next().is_some() {
+                    ui.collapsing("Clips", |ui| super::clips::show(ui, world, settings));
+                }
                 Grid::new("settings").show(ui, |ui| {
                     camera(ui, player, viewpoint);
                     presets(ui, player);
@@ -78,7 +82,9 @@ fn statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
             ("Pages", format!("{} resident, {} wanted", own.pages, own.pages_wanted)),
         ]
     });
-    table(ui, "statistics", rows.into_iter().chain(terrain));
+    let skinned = (stats.meshes_skinned > 0)
+        .then(|| ("Skinned", format!("{} meshes, {} vertices", stats.meshes_skinned, stats.vertices_skinned)));
+    table(ui, "statistics", rows.into_iter().chain(skinned).chain(terrain));
     if stats.error_px > player.settings.lod.error_px {
         ui.colored_label(
             ui.visuals().warn_fg_color,

@@ -9,12 +9,14 @@ pub mod layout;
 mod readers;
 mod residency;
 mod textures;
+mod whole;
 mod windows;
 
 pub use cluster_bounds::center_and_reach;
 pub use geometry::{Change, GeometryStream, PageId};
 pub use residency::{Allowance, Usage};
 pub use textures::{MipChange, TextureStream};
+pub use whole::{WholeLevel, WholeMesh};
 pub use windows::{Arrival, Window, Windows};
 
 use std::path::Path;

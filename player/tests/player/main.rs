@@ -1,5 +1,6 @@
 //! Gates for the player. They need an adapter; `scripts/setup` provides one.
 
+mod animators;
 mod antialiasing;
 mod atmosphere;
 mod bodies;
@@ -8,6 +9,8 @@ mod climate;
 mod clouds;
 mod command_line;
 mod culling;
+#[cfg(feature = "game")]
+mod feet;
 mod fog;
 mod golden;
 mod ground_layers;
@@ -25,16 +28,22 @@ mod post;
 mod precipitation;
 mod profiler;
 mod props;
+#[cfg(feature = "game")]
+mod ragdolls;
 mod reload;
+mod retargeting;
 mod sea_settings;
 mod selection;
 mod shadows;
+mod skinning;
 mod sky_settings;
 mod snapshots;
+mod springs;
 mod stage;
 mod streaming;
 mod surf;
 mod terrain;
+mod troupe;
 mod variants;
 mod water;
 mod waves;

@@ -1,5 +1,6 @@
-//! The scene graph and its cameras, the clock, the weather, the sea and particles. Nothing here touches a GPU.
+//! The scene graph and its cameras, the clock, the weather, the sea, particles and characters. Nothing here touches a GPU.
 
+mod animation;
 mod bounds;
 mod free_camera;
 mod ground;
@@ -11,6 +12,7 @@ mod sea;
 mod viewpoint;
 mod world;
 
+pub use animation::{AnimationEvent, ClipList, Fall, Foothold, Footing, Posed};
 pub use bounds::Bounds;
 pub use free_camera::FreeCamera;
 pub use outdoors::{Climate, Daylight, Heavens, Outdoors, Strike, Weather, WeatherEvent};

@@ -1,8 +1,10 @@
 //! The scene graph: nodes under parents, some of which are meshes, lights or cameras.
 
 use std::collections::BTreeSet;
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use cookhouse_formats::animation::Rig;
 use cookhouse_formats::ocean::Bed;
 use cookhouse_formats::scene::{
     Body, FogVolume, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms,
@@ -11,6 +13,7 @@ use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_formats::terrain::Surface;
 use glam::{DAffine3, DVec2, DVec3, Vec3};
 
+use crate::animation::Animation;
 use crate::props::Props;
 use crate::{Bounds, Climate, Particles, Sea, Viewpoint};
 
@@ -43,7 +46,8 @@ pub struct World {
     /// The seconds by which flights are ahead of the clock.
     lead: f64,
     mesh_bounds: Vec<[Vec3; 2]>,
-    to_world: Vec<DAffine3>,
+    pub(crate) to_world: Vec<DAffine3>,
+    pub(crate) animation: Animation,
     /// Each node that has a parent, after that parent, sorted.
     children: Vec<(u32, u32)>,
     pub(crate) instances: Vec<NodeId>,
@@ -81,6 +85,7 @@ impl World {
             focus: DVec2::ZERO,
             lead: 0.0,
             to_world: world_transforms(&scene.nodes),
+            animation: Animation::default(),
             children,
             moved_at: vec![0; instances.len()],
             instances,
@@ -168,18 +173,29 @@ impl World {
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
         self.first_bounds();
         self.scene.nodes[node.0 as usize].transform = transform;
+        self.spread(vec![node], Rig::holding(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone()));
+    }
+
+    /// Follows a change in the transforms at or below some nodes. `posed` is the nodes of a rig whose pose it changes.
+    pub(crate) fn spread(&mut self, mut pending: Vec<NodeId>, posed: Option<Range<u32>>) {
         self.revision += 1;
-        let mut pending = vec![node];
+        let [first, end] = posed.map_or([0; 2], |nodes| {
+            [nodes.start, nodes.end].map(|node| self.instances.partition_point(|own| own.0 < node))
+        });
+        let mut carried = Vec::new();
         while let Some(node) = pending.pop() {
             let local = self.node(node).transform.affine();
             self.to_world[node.0 as usize] = self.parent_to_world(node) * local;
             if let Ok(instance) = self.instances.binary_search(&node) {
                 self.note_move(instance);
                 self.bounds.take();
+                carried.extend((!(first..end).contains(&instance)).then_some(instance));
             }
             let from_here = &self.children[self.children.partition_point(|&(parent, _)| parent < node.0)..];
             pending.extend(from_here.iter().take_while(|(parent, _)| *parent == node.0).map(|&(_, id)| NodeId(id)));
         }
+        (first..end).for_each(|instance| self.repose(instance, true));
+        carried.into_iter().for_each(|instance| self.repose(instance, false));
     }
 
     pub(crate) fn note_move(&mut self, instance: usize) {
@@ -201,7 +217,8 @@ impl World {
                 used.marks.outlined = outlined;
             }
         }
-        self.set_transform(node, self.node(node).transform);
+        self.first_bounds();
+        self.spread(vec![node], None);
     }
 
     /// The places in [`Self::instances`] of those that have moved after `revision`, each once.
@@ -228,10 +245,10 @@ impl World {
     /// The box around every node's mesh and the terrain; a unit box at the origin if there is none, or it has no size.
     pub fn bounds(&self) -> Bounds {
         *self.bounds.get_or_init(|| {
-            let each = self
-                .instances()
-                .take(self.instances.len())
-                .map(|(used, at)| Bounds::placed(self.mesh_bounds[used.mesh as usize], at));
+            let each = (0..self.instances.len() as u32).zip(self.instances()).map(|(index, (used, at))| {
+                let saved = || Bounds::placed(self.mesh_bounds[used.mesh as usize], at);
+                self.posed(index).map_or_else(saved, |posed| posed.bounds)
+            });
             let all = each.chain(self.ground_bounds()).reduce(Bounds::join).filter(|all| all.min.cmplt(all.max).any());
             all.unwrap_or(Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) })
         })

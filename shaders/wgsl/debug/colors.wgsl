@@ -18,6 +18,8 @@ fn debug_color(record: DrawnCluster) -> vec3f {
         let source = cluster_source(record.header);
         if source != ABSENT {
             level = groups[meshes[instances[record.instance].mesh].first_group + source].level + 1u;
+        } else if instances[record.instance].posed != ABSENT {
+            level = groups[meshes[instances[record.instance].mesh].first_group].level;
         }
         return mix(rainbow(max(2.0 / 3.0 - f32(level) / 15.0, 0.0)), vec3f(1.0), 0.04) * select(0.9, 0.55, level % 2u == 1u);
     }

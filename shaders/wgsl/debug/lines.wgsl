@@ -1,5 +1,5 @@
 // Draws lines over the picture. Those behind a surface show through it faintly, as a collider often
-// lies just within its mesh.
+// lies just within its mesh. Those of instance 1, which are bones, show through fully.
 
 #import common::view::{relative_position, view}
 #import gbuffer::read::load_depth
@@ -20,11 +20,13 @@ const SLACK_PIXELS: f32 = 4.0;
 struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) color: vec4f,
+    @location(1) @interpolate(flat) hidden_opacity: f32,
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Varyings {
-    return Varyings(view.clip_from_relative * vec4f(ends[index].position, 1.0), unpack4x8unorm(ends[index].color));
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
+    let clip = view.clip_from_relative * vec4f(ends[index].position, 1.0);
+    return Varyings(clip, unpack4x8unorm(ends[index].color), select(HIDDEN_OPACITY, 1.0, instance == 1u));
 }
 
 @fragment
@@ -34,5 +36,5 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let own = relative_position(pixel, in.clip.z);
     let slack = distance(own, relative_position(pixel + vec2f(SLACK_PIXELS, 0.0), in.clip.z));
     let hidden = depth > in.clip.z && distance(own, relative_position(pixel, depth)) > slack;
-    return in.color * vec4f(1.0, 1.0, 1.0, select(1.0, HIDDEN_OPACITY, hidden));
+    return in.color * vec4f(1.0, 1.0, 1.0, select(1.0, in.hidden_opacity, hidden));
 }

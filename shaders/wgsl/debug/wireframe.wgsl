@@ -1,9 +1,9 @@
 // Draws each selected triangle as three lines, read from the frame's index buffer.
 
 #import common::view::view
-#import geometry::page::{load_position, vertex_address}
+#import geometry::page::vertex_address
+#import geometry::placed::{load_shaped, place_shaped}
 #import geometry::tables::{DrawnCluster, instances, meshes}
-#import geometry::wind::place_moving
 
 @group(0) @binding(5) var<storage> drawn: array<DrawnCluster>;
 @group(0) @binding(6) var<storage> indices: array<u32>;
@@ -17,8 +17,8 @@ fn vertex(@builtin(vertex_index) end: u32) -> @builtin(position) vec4f {
     let index = indices[end / 6u * 3u + (end % 6u + 1u) / 2u % 3u];
     let record = drawn[index / 256u];
     let instance = instances[record.instance];
-    let mesh = meshes[instance.mesh];
-    let position = place_moving(instance, load_position(mesh, vertex_address(mesh, record.header, index % 256u)), 0u);
+    let shaped = load_shaped(instance, vertex_address(meshes[instance.mesh], record.header, index % 256u));
+    let position = place_shaped(instance, shaped)[0];
 
     let m = view.clip_from_relative;
     let depth_scale = (m * vec4f(position, 1.0)).w;

@@ -14,7 +14,7 @@ const DEPTH_MARGIN: f32 = 1e-4;
 
 // The columns are the box's three half axes and its centre, in relative space.
 fn place_box(instance: Instance, center: vec3f, own_reach: vec3f) -> mat4x4f {
-    let reach = own_reach + instance.sway;
+    let reach = own_reach + instance.swell;
     return mat4x4f(
         vec4f(instance.x_axis * reach.x, 0.0),
         vec4f(instance.y_axis * reach.y, 0.0),

@@ -41,7 +41,7 @@ struct Node {
 
 struct Instance {
     x_axis: vec3f,
-    // A bound on how much the transform stretches.
+    // A bound on how much the transform, and any pose, stretches the mesh.
     scale: f32,
     y_axis: vec3f,
     mesh: u32,
@@ -63,6 +63,23 @@ struct Instance {
     up: vec3f,
     // It shrinks away as it nears `lod_far`.
     shrinks: u32,
+    // Every box of its mesh grows by this: what wind can add, or all of a posed mesh, whose own boxes are empty.
+    swell: vec3f,
+    // Its first vertex among the skinned ones, or ABSENT. Their space has its origin in the middle of their box.
+    posed: u32,
+    // A vertex's colour, or its bind position and 1, times this is how free it is as cloth.
+    cloth_weights: vec4f,
+    // In metres; 0 unless it is cloth.
+    cloth_reach: f32,
+    cloth: u32,
+}
+
+// A vertex of a posed mesh. Directions are packed, and 0 if absent. A tangent's lowest bit is the bitangent's sign.
+struct Skinned {
+    position: vec3f,
+    normal: u32,
+    last_position: vec3f,
+    tangent: u32,
 }
 
 // One part of one instance.

@@ -6,9 +6,9 @@
 #import common::view::view
 #import debug::colors::{debug_color, has_debug_color}
 #import geometry::corner::find_corner
-#import geometry::page::{load_vertex, vertex_address}
-#import geometry::tables::{ABSENT, Instance, cofactors, instances, linear_part, meshes}
-#import geometry::wind::place_moving
+#import geometry::page::vertex_address
+#import geometry::placed::{load_shaped, place_before, place_shaped}
+#import geometry::tables::{ABSENT, Instance, instances, linear_part, meshes}
 #import shading::material::{Evaluated, evaluate_material, material}
 
 @group(0) @binding(8) var<storage> last_instances: array<Instance>;
@@ -41,14 +41,15 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
         return out;
     }
     let instance = instances[record.instance];
-    let mesh = meshes[instance.mesh];
-    let local = load_vertex(mesh, vertex_address(mesh, record.header, corner.index));
-    let position = place_moving(instance, local.position, 0u);
+    let shaped = load_shaped(instance, vertex_address(meshes[instance.mesh], record.header, corner.index));
+    let local = shaped.vertex;
+    let placed = place_shaped(instance, shaped);
+    let position = placed[0];
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
 #ifdef SAMPLES
     out.position = position;
 #endif
-    out.normal = unit_or(cofactors(instance) * local.normal, vec3f(0.0));
+    out.normal = placed[1];
     out.color = local.color * vec4f(instance.tint, 1.0);
     out.own = vec2u(instance.marks, bitcast<u32>(instance.scale));
     if has_debug_color() {
@@ -60,7 +61,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     out.uvs = local.uvs;
 #endif
 #ifdef MOTION
-    out.last_clip = view.last_clip_from_relative * vec4f(place_moving(last_instances[record.instance], local.position, 1u), 1.0);
+    out.last_clip = view.last_clip_from_relative * vec4f(place_before(last_instances[record.instance], shaped), 1.0);
 #endif
     return out;
 }

@@ -2,6 +2,7 @@
 
 mod bed;
 mod chain;
+mod clips;
 mod dag;
 mod decoded;
 mod erosion;

@@ -3,14 +3,16 @@
 
 use cookhouse_bake::shape::{Part, ShapeParams};
 use cookhouse_bake::texture::Usage;
-use cookhouse_bake::{Recipe, lighting, mesh, shape, texture};
+use cookhouse_bake::{Recipe, clip, lighting, mesh, shape, texture};
 use cookhouse_fixtures::expected::in_repository;
+use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::{Mesh, images, shapes};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Deformation, Influence};
 use cookhouse_formats::scene::Channel;
 use cookhouse_formats::shape::ShapeKind;
 
+use crate::clips::rigged;
 use crate::decoded::{OPAQUE, TRANSLUCENT, params};
 
 fn pin(recipe: Recipe, artefacts: &[Vec<u8>]) -> (u32, String) {
@@ -41,6 +43,19 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
     let artefact =
         mesh::bake_deformable(&source, &skin, &mesh::MeshParams { tangent_uv_set: Some(0), ..Default::default() });
     assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (2, "eaf367814183ea09".into()));
+}
+
+#[test]
+fn the_clip_recipe_makes_the_pinned_bytes() {
+    let ((model, own), (_, other)) =
+        (rigged(Figure::default()), rigged(Figure { legs: 0.8, droop: 0.7, ..Figure::default() }));
+    let both = |(_, source): &(String, _)| {
+        [clip::bake(source, &own, None), clip::bake_retargeted(source, &own, None, &other, None).unwrap()]
+    };
+    assert_eq!(
+        pin(clip::RECIPE, &model.clips.iter().flat_map(both).collect::<Vec<_>>()),
+        (2, "e2c032c75a07e8a6".into())
+    );
 }
 
 #[test]

@@ -8,7 +8,9 @@ use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::scene::{Material, MeshUse};
 use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_stream::WholeMesh;
 use cookhouse_world::{Bounds, World};
+use glam::U64Vec4;
 
 use super::lists::Amounts;
 use crate::material::is_see_through;
@@ -85,7 +87,7 @@ const FAR_FIRST: u32 = 2;
 
 fn flags(material: &Material, used: &MeshUse) -> u32 {
     // Wind turns triangles out of their cluster's cone.
-    u32::from(!material.double_sided && used.marks.sway == 0.0)
+    u32::from(!material.double_sided && used.marks.sway == 0.0 && used.cloth.is_none())
         + u32::from(is_see_through(material)) * FAR_FIRST
         + u32::from(used.marks.casts_shadows) * 4
 }
@@ -107,16 +109,25 @@ fn arrange(items: &mut [Item], bounds: &[Bounds]) {
 
 impl Chunks {
     /// `bounds` has each instance's box.
-    pub(super) fn new(world: &World, meshes: &[(Mesh, Artefact)], bounds: &[Bounds]) -> Self {
-        let sizes: Vec<_> =
-            meshes.iter().map(|(mesh, _)| (mesh.clusters(), mesh.triangles(), mesh.root_triangles())).collect();
+    pub(super) fn new(world: &World, (meshes, whole): (&[(Mesh, Artefact)], &[WholeMesh]), bounds: &[Bounds]) -> Self {
+        // The most clusters, triangles, root triangles and nodes that a mesh has, saved or posed.
+        let saved = |mesh: &Mesh| {
+            U64Vec4::new(mesh.clusters(), mesh.triangles(), mesh.root_triangles(), mesh.hierarchy.len() as u64)
+        };
+        let saved: Vec<_> = meshes.iter().map(|(mesh, _)| saved(mesh)).collect();
+        let size = |used: &MeshUse| {
+            let levels =
+                used.deform.iter().filter_map(|deform| whole.get(deform.mesh as usize)).flat_map(|own| &own.levels);
+            let posed = levels.map(|level| (level.parts.len() as u64, u64::from(level.triangles)));
+            let posed =
+                posed.map(|(clusters, triangles)| U64Vec4::new(clusters, triangles, triangles, clusters / 16 + 2));
+            posed.fold(saved[used.mesh as usize], U64Vec4::max)
+        };
         let (mut items, mut worst_case) = (Vec::new(), Amounts::default());
-        for (instance, (used, _)) in
-            (0..).zip(world.instances()).filter(|(_, (used, _))| sizes[used.mesh as usize].0 > 0)
-        {
-            worst_case.entries += (meshes[used.mesh as usize].0.hierarchy.len() * used.materials.len()) as u64;
-            worst_case.clusters += sizes[used.mesh as usize].0;
-            worst_case.triangles += sizes[used.mesh as usize].1;
+        for (instance, (used, _)) in (0..).zip(world.instances()).filter(|(_, (used, _))| size(used).x > 0) {
+            worst_case.entries += size(used).w * used.materials.len() as u64;
+            worst_case.clusters += size(used).x;
+            worst_case.triangles += size(used).y;
             items.extend((0..).zip(&used.materials).map(|(part, &material)| Item {
                 instance,
                 part,
@@ -135,7 +146,7 @@ impl Chunks {
             for own in batch.chunks(CHUNK) {
                 let first = by_instance.len();
                 by_instance.extend(own.iter().map(|item| (item.instance, chunks.len() as u32)));
-                let roots = own.iter().map(|item| sizes[world.instance(item.instance).0.mesh as usize].2 as u32);
+                let roots = own.iter().map(|item| size(world.instance(item.instance).0).z as u32);
                 let (items, root_triangles) = (first..by_instance.len(), roots.max().unwrap_or(0));
                 chunks.push(Chunk { items, bounds: Bounds::EMPTY, root_triangles, present: 0 });
             }

@@ -2,10 +2,12 @@
 
 use cookhouse_formats::mesh::{Mesh, max_scale};
 use cookhouse_formats::pack::Artefact;
-
+use cookhouse_formats::scene::{Cloth, ClothWeights};
+use cookhouse_stream::layout::ABSENT;
 use cookhouse_world::{Bounds, World};
-use glam::{DAffine3, Vec3};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
 
+use super::skinning::{Seat, Skinning, stretch};
 use crate::view::split;
 use crate::{Gpu, RenderError};
 
@@ -27,6 +29,25 @@ shared_struct! {
         sway: f32,
         up: Vec3,
         shrinks: u32,
+        swell: Vec3,
+        posed: u32,
+        cloth_weights: Vec4,
+        cloth_reach: f32,
+        cloth: u32,
+        _end: [u32; 2],
+    }
+}
+
+/// What `geometry/placed.wgsl` multiplies a vertex by to find how free it is, and whether that is its colour.
+/// `extent` is the box around the vertices' positions in the pool.
+fn cloth_weights(cloth: Cloth, [least, most]: [Vec3; 2]) -> (Vec4, bool) {
+    match cloth.weights {
+        ClothWeights::Channel(channel) => (Vec4::AXES[usize::from(channel.min(3))], true),
+        ClothWeights::Pinned(side) => {
+            let [far, fastened] = [Vec3::min, Vec3::max].map(|end| end(least * side, most * side).element_sum());
+            ((-side).extend(fastened) / (fastened - far).max(1e-20), false)
+        }
+        _ => (Vec4::ZERO, false),
     }
 }
 
@@ -35,22 +56,34 @@ impl Instance {
         (self.marks >> 1 & 1) as usize
     }
 
-    /// With its box in the world. `mesh_bounds` has each mesh's.
-    fn new(world: &World, index: u32, mesh_bounds: &[[Vec3; 2]]) -> (Self, Bounds) {
-        let ((used, to_world), prop) = (world.instance(index), world.prop(index));
-        if prop.is_some() && *to_world == DAffine3::ZERO {
-            return (Self { mesh: used.mesh, ..Self::default() }, Bounds::EMPTY);
+    /// With its box in the world. `mesh_bounds` has each mesh's. A posed one has a seat, and its box in the bind pose.
+    fn new(world: &World, index: u32, mesh_bounds: &[[Vec3; 2]], seat: Option<(Seat, [Vec3; 2])>) -> (Self, Bounds) {
+        let ((used, placed), prop) = (world.instance(index), world.prop(index));
+        if prop.is_some() && *placed == DAffine3::ZERO {
+            return (Self { mesh: used.mesh, posed: ABSENT, ..Self::default() }, Bounds::EMPTY);
         }
-        let ([least, most], up) =
-            (mesh_bounds[used.mesh as usize], to_world.matrix3.row(1).as_vec3().normalize_or_zero());
-        let height = (least * up).max(most * up).element_sum().max(1e-6);
-        let sway = used.marks.sway * height;
+        let posed = seat.and(world.posed(index));
+        // Single precision may put a skinned vertex this little outside its box.
+        let half =
+            posed.map(|posed| ((posed.bounds.max - posed.bounds.min) / 2.0 + 1e-5 * posed.bounds.radius()).as_vec3());
+        let to_world = posed.map_or(placed, |posed| &posed.frame);
+        let [least, most] = half.map_or(mesh_bounds[used.mesh as usize], |half| [-half, half]);
+        let up = to_world.matrix3.row(1).as_vec3().normalize_or_zero();
+        let height = (least * up).max(most * up).element_sum().max(1e-6) + half.map_or(0.0, |half| half.y);
+        let (sway, cloth_reach) = used.cloth.map_or((used.marks.sway * height, 0.0), |cloth| (0.0, cloth.reach));
+        let per_metre =
+            || DVec3::from_array([0, 1, 2].map(|axis| to_world.matrix3.inverse().row(axis).length())).as_vec3();
+        let blown =
+            used.cloth.map(|_| per_metre() * cloth_reach).filter(|own| own.is_finite()).unwrap_or(Vec3::splat(sway));
+        let cloth = used.cloth.map(|cloth| cloth_weights(cloth, seat.map_or([least, most], |(_, bound)| bound)));
+        let lod_center = used.lod.map_or(Vec3::ZERO, |range| range.center);
+        let in_frame = |frame: DAffine3| (frame.inverse() * *placed).transform_point3(lod_center.as_dvec3()).as_vec3();
         let (linear, (position_high, position_low)) = (to_world.matrix3.as_mat3(), split(to_world.translation));
         let row = Self {
             x_axis: linear.x_axis,
-            scale: (max_scale(&to_world.matrix3) as f32).max(f32::MIN_POSITIVE),
+            scale: (posed.map_or_else(|| max_scale(&to_world.matrix3), stretch) as f32).max(f32::MIN_POSITIVE),
             y_axis: linear.y_axis,
-            mesh: used.mesh,
+            mesh: seat.map_or(used.mesh, |(seat, _)| seat.mesh),
             z_axis: linear.z_axis,
             handedness: if to_world.matrix3.determinant() < 0.0 { -1.0 } else { 1.0 },
             position_high,
@@ -61,12 +94,18 @@ impl Instance {
             marks: u32::from(used.marks.receives_shadows)
                 | u32::from(used.marks.outlined) << 1
                 | u32::from((used.marks.shadow_bias * 16.0).round() as u8) << 8,
-            lod_center: used.lod.map_or(Vec3::ZERO, |range| range.center),
+            lod_center: posed.map_or(lod_center, |posed| in_frame(posed.frame)),
             sway,
             up: up / height,
             shrinks: prop.is_some_and(|own| own.1).into(),
+            swell: half.unwrap_or_default() + blown,
+            posed: seat.map_or(ABSENT, |(seat, _)| seat.first_slot),
+            cloth_weights: cloth.map_or(Vec4::ZERO, |(weights, _)| weights),
+            cloth_reach,
+            cloth: cloth.is_some_and(|(_, by_color)| by_color).into(),
+            _end: [0; 2],
         };
-        (row, Bounds::placed([least - sway, most + sway], to_world))
+        (row, Bounds::placed([least - blown, most + blown], to_world))
     }
 }
 
@@ -91,7 +130,7 @@ impl Instances {
         let mesh_bounds: Vec<_> =
             meshes.iter().map(|(mesh, _)| mesh.hierarchy.first().map_or(mesh.bounds, |top| top.bounds)).collect();
         let (rows, bounds): (Vec<_>, _) =
-            (0..).zip(world.instances()).map(|(index, _)| Instance::new(world, index, &mesh_bounds)).unzip();
+            (0..).zip(world.instances()).map(|(index, _)| Instance::new(world, index, &mesh_bounds, None)).unzip();
         Ok(Self {
             table: gpu.table("instances", &rows)?,
             last_table: gpu.table("instances", &rows)?,
@@ -104,19 +143,26 @@ impl Instances {
         })
     }
 
-    /// Updates the instances that have moved, and returns them.
-    pub(super) fn follow(&mut self, gpu: &Gpu, world: &World) -> Vec<u32> {
-        let mut moved: Vec<u32> = world.moved_since(std::mem::replace(&mut self.revision, world.revision())).collect();
-        moved.sort_unstable();
-        let before = std::mem::replace(&mut self.moved, moved.clone());
+    /// Those that have moved since the last call.
+    pub(super) fn moved_in(&mut self, world: &World) -> Vec<u32> {
+        world.moved_since(std::mem::replace(&mut self.revision, world.revision())).collect()
+    }
+
+    /// Updates some instances, which are in order.
+    pub(super) fn follow(&mut self, gpu: &Gpu, world: &World, moved: &[u32], skinning: &Skinning) {
+        let before = std::mem::replace(&mut self.moved, moved.to_vec());
         gpu.write_some(&self.last_table, &before, |index| self.rows[index as usize]);
-        for &index in &moved {
-            let (row, bounds) = Instance::new(world, index, &self.mesh_bounds);
+        for &index in moved {
+            let bound = world.posed(index).map(|posed| skinning.meshes[posed.mesh as usize].bounds);
+            let (row, bounds) = Instance::new(world, index, &self.mesh_bounds, skinning.seat(index).zip(bound));
+            // Its last row is in another space than its skinned vertices.
+            if row.posed != ABSENT && self.rows[index as usize].posed == ABSENT {
+                gpu.write(&self.last_table, index, &[row]);
+            }
             self.outlined =
                 self.outlined + row.outlines() - std::mem::replace(&mut self.rows[index as usize], row).outlines();
             self.bounds[index as usize] = bounds;
         }
-        gpu.write_some(&self.table, &moved, |index| self.rows[index as usize]);
-        moved
+        gpu.write_some(&self.table, moved, |index| self.rows[index as usize]);
     }
 }

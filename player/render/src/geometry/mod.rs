@@ -7,6 +7,7 @@ mod instances;
 mod lists;
 mod residency;
 mod select;
+mod skinning;
 mod tables;
 mod wind;
 
@@ -22,6 +23,7 @@ use cookhouse_world::{Bounds, World};
 use glam::{DVec3, Vec4};
 
 use crate::gpu::Bindable;
+use crate::graph::{Graph, Handle};
 use crate::occlusion::{Occluders, Pyramid};
 use crate::terrain::Terrain;
 use crate::view::{Sight, View};
@@ -32,6 +34,7 @@ use instances::Instances;
 use lists::Lists;
 use residency::Residency;
 use select::Viewer;
+use skinning::{Skinning, Work};
 use tables::MeshTables;
 
 /// A cluster that the GPU chose to draw.
@@ -50,6 +53,7 @@ pub(crate) struct Geometry {
     meshes: Arc<[(Mesh, Artefact)]>,
     tables: MeshTables,
     instances: Instances,
+    skinning: Skinning,
     chunks: Chunks,
     items: wgpu::Buffer,
     occluders: Occluders,
@@ -81,11 +85,12 @@ impl Geometry {
         world: &World,
         settings: &PlayerSettings,
     ) -> Result<Self, RenderError> {
-        let residency = Residency::new(gpu, &meshes, settings.stream.geometry_mb)?;
+        let skinning = Skinning::new(gpu, world, meshes.len())?;
+        let residency = Residency::new(gpu, &meshes, &skinning.meshes, settings.stream.geometry_mb)?;
         let instances = Instances::new(gpu, world, &meshes)?;
-        let chunks = Chunks::new(world, &meshes, &instances.bounds);
+        let chunks = Chunks::new(world, (&meshes, &skinning.meshes), &instances.bounds);
         Ok(Self {
-            tables: MeshTables::new(gpu, &meshes)?,
+            tables: MeshTables::new(gpu, &meshes, &skinning.meshes)?,
             items: gpu.table("instance parts", &chunks.items)?,
             occluders: Occluders::load(world, &meshes)?,
             pyramid: Pyramid::new(gpu, [1; 2])?,
@@ -95,26 +100,46 @@ impl Geometry {
             follows_camera: world.surface().is_some() || world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
-            winds: world.instances().any(|(used, _)| used.marks.sway > 0.0).then(|| [wind::now(world, settings); 2]),
+            winds: world
+                .instances()
+                .any(|(used, _)| used.marks.sway > 0.0 || used.cloth.is_some())
+                .then(|| [wind::now(world, settings); 2]),
             lists: Lists::new(gpu, &chunks, instances.bounds.len(), settings.lod.max_triangles)?,
-            feedback: Feedback::new(gpu, residency.stream.page_count(), world.scene().materials.len())?,
+            feedback: Feedback::new(gpu, residency.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
             meshes,
             instances,
+            skinning,
             chunks,
             residency,
         })
     }
 
     /// Follows changes to the world and the settings. Returns whether anything has moved.
-    pub(crate) fn follow(&mut self, gpu: &Gpu, world: &World, settings: &PlayerSettings) -> Result<bool, RenderError> {
-        let moved = self.instances.follow(gpu, world);
+    pub(crate) fn follow(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        shown: &Sight,
+        settings: &PlayerSettings,
+    ) -> Result<bool, RenderError> {
+        let (mut moved, sight) = (self.instances.moved_in(world), self.frozen.unwrap_or(*shown));
+        let error_px = settings.lod.error_px.max(self.feedback.budget.floor);
+        self.skinning.follow(
+            gpu,
+            world,
+            (&sight, sight.tolerance(error_px, error_px - settings.lod.error_px)),
+            &mut moved,
+        )?;
+        moved.sort_unstable();
+        moved.dedup();
+        self.instances.follow(gpu, world, &moved, &self.skinning);
         self.chunks.follow(&moved, &self.instances.bounds);
         if self.lists.max_triangles != settings.lod.max_triangles {
             self.lists = Lists::new(gpu, &self.chunks, self.instances.bounds.len(), settings.lod.max_triangles)?;
         }
         if self.residency.budget_mb != settings.stream.geometry_mb {
-            self.residency = Residency::new(gpu, &self.meshes, settings.stream.geometry_mb)?;
+            self.residency = Residency::new(gpu, &self.meshes, &self.skinning.meshes, settings.stream.geometry_mb)?;
         }
         self.winds = self.winds.map(|[last, _]| [wind::now(world, settings), last]);
         Ok(!moved.is_empty() || self.winds.is_some_and(|[now, last]| now != last))
@@ -151,6 +176,16 @@ impl Geometry {
             (self.selection.stages, self.history) = (&[Stage::Early, Stage::Late], Some(sight));
         }
         Ok(())
+    }
+
+    /// Adds the pass that skins what has been posed, for whatever reads `handle` next.
+    pub(crate) fn skin<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
+        self.skinning.skin(graph, handle);
+    }
+
+    /// What that did in the last frame.
+    pub(crate) fn skinned(&self) -> Work {
+        self.skinning.work
     }
 
     /// An empty selection for another view.
@@ -199,6 +234,7 @@ impl Geometry {
             ("nodes", &self.tables.nodes),
             ("instances", &self.instances.table),
             ("last_instances", &self.instances.last_table),
+            ("skinned", &self.skinning.skinned),
             ("items", &self.items),
             ("pool", &self.residency.pool),
             ("page_addresses", &self.residency.page_addresses),

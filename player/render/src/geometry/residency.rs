@@ -5,7 +5,7 @@ use std::sync::Arc;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
 use cookhouse_stream::layout::{self, ABSENT, HEADER_WORDS};
-use cookhouse_stream::{Change, GeometryStream, PageId};
+use cookhouse_stream::{Change, GeometryStream, PageId, WholeMesh};
 
 use crate::{Gpu, RenderError, mebibytes};
 
@@ -19,15 +19,19 @@ pub(crate) struct Residency {
     addresses: Vec<u32>,
 }
 
-/// The table of each part's root triangles, from the first loads of a stream.
-fn root_triangles(meshes: &[(Mesh, Artefact)], loads: &[Change]) -> Vec<[u32; 2]> {
+/// The table of each part's root triangles, from the first loads of a stream and those of the whole meshes' levels.
+fn root_triangles(meshes: &[(Mesh, Artefact)], whole: &[WholeMesh], loads: &[Change]) -> Vec<[u32; 2]> {
     let (mut parts, mut loads) = (Vec::new(), loads.iter());
-    for (mesh, _) in meshes {
+    let roots =
+        |mesh: &Mesh| mesh.groups.iter().take_while(|group| group.is_root()).map(|root| root.clusters).collect();
+    let levels =
+        whole.iter().flat_map(|mesh| mesh.levels.iter().map(|level| (mesh.parts, vec![level.parts.len() as u32])));
+    for (count, roots) in meshes.iter().map(|(mesh, _)| (mesh.parts, roots(mesh))).chain(levels) {
         let first_part = parts.len();
-        parts.resize(first_part + mesh.parts as usize, Vec::new());
-        for (root, load) in mesh.groups.iter().take_while(|group| group.is_root()).zip(&mut loads) {
+        parts.resize(first_part + count as usize, Vec::new());
+        for (clusters, load) in roots.into_iter().zip(&mut loads) {
             let Change::Load { address, words, .. } = load else { continue };
-            for (part, header, triangle) in layout::triangles(words, root.clusters) {
+            for (part, header, triangle) in layout::triangles(words, clusters) {
                 parts[first_part + part as usize].push([address + header, triangle]);
             }
         }
@@ -41,24 +45,36 @@ fn root_triangles(meshes: &[(Mesh, Artefact)], loads: &[Change]) -> Vec<[u32; 2]
 }
 
 impl Residency {
-    pub(super) fn new(gpu: &Gpu, meshes: &Arc<[(Mesh, Artefact)]>, budget_mb: f32) -> Result<Self, RenderError> {
-        let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), gpu.storage_limit())?;
-        let changes = stream.take_changes();
-        let addresses = vec![ABSENT; stream.page_count()];
+    /// The pages of the `whole` meshes follow the stream's, outside its budget.
+    pub(super) fn new(
+        gpu: &Gpu,
+        meshes: &Arc<[(Mesh, Artefact)]>,
+        whole: &[WholeMesh],
+        budget_mb: f32,
+    ) -> Result<Self, RenderError> {
+        let levels = || whole.iter().flat_map(|mesh| &mesh.levels);
+        let room = gpu.storage_limit().saturating_sub(levels().map(|level| 4 * level.words.len() as u64).sum());
+        let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), room)?;
+        let (mut changes, mut end) = (stream.take_changes(), stream.pool_bytes() as usize / 4);
+        for (page, level) in (stream.page_count() as u32..).zip(levels()) {
+            changes.push(Change::Load { page: PageId(page), address: end as u32, words: level.words.clone() });
+            end += level.words.len();
+        }
+        let addresses = vec![ABSENT; stream.page_count() + levels().count()];
         let mut residency = Self {
-            pool: gpu.array::<u32>(
-                "words of geometry",
-                stream.pool_bytes() as usize / 4,
-                wgpu::BufferUsages::empty(),
-            )?,
+            pool: gpu.array::<u32>("words of geometry", end, wgpu::BufferUsages::empty())?,
             page_addresses: gpu.table("pages", &addresses)?,
-            roots: gpu.table("root triangles", &root_triangles(meshes, &changes))?,
+            roots: gpu.table("root triangles", &root_triangles(meshes, whole, &changes))?,
             stream,
             budget_mb,
             addresses,
         };
         residency.upload(gpu, changes);
         Ok(residency)
+    }
+
+    pub(super) fn page_count(&self) -> usize {
+        self.addresses.len()
     }
 
     /// Uploads the stream's changes, and returns whether there were any. The queue orders these

@@ -133,7 +133,7 @@ impl Geometry {
                 positions: own.submission.positions,
                 batches: own.submission.batches.len() as u32,
                 stamp: self.stamp,
-                pages: self.residency.stream.page_count() as u32,
+                pages: self.residency.page_count() as u32,
                 entry_room: room.entries as u32,
                 cluster_room: room.clusters as u32,
                 triangle_room: room.triangles as u32,

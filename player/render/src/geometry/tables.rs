@@ -2,8 +2,8 @@
 
 use cookhouse_formats::mesh::{self as format, HierarchyNode, LEAF_CLUSTERS};
 use cookhouse_formats::pack::Artefact;
-use cookhouse_stream::center_and_reach;
 use cookhouse_stream::layout::{ABSENT, VertexLayout};
+use cookhouse_stream::{WholeLevel, WholeMesh, center_and_reach};
 use glam::Vec3;
 
 use crate::{Gpu, RenderError};
@@ -54,6 +54,47 @@ impl Node {
     }
 }
 
+impl Mesh {
+    fn new(format: &format::VertexFormat, top: u32, first_group: u32, first_part: u32) -> Self {
+        let VertexLayout { words: vertex_words, offsets: attribute_offsets } = VertexLayout::of(format);
+        Self {
+            origin: format.origin,
+            step: format.step,
+            top,
+            first_group,
+            first_part,
+            vertex_words,
+            attribute_offsets,
+            _end: [0; 3],
+        }
+    }
+}
+
+/// The most children of a node over a whole level.
+const FAN: usize = 16;
+
+/// Adds the nodes over a level of a mesh that deforms, which is the root group `group`, with the top last. They have
+/// no boxes, and serve only to share its clusters out among threads. Returns how many ranks lie below the top.
+fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32 {
+    let node = |first, members: usize, first_cluster, part_mask| {
+        let members = u32::MAX.checked_shr(u32::BITS - members as u32).unwrap_or(0);
+        Node { error: f32::MAX, part_mask, first, members, first_cluster, ..Node::default() }
+    };
+    let leaves = level.parts.chunks(LEAF_CLUSTERS as usize).zip((0..).step_by(LEAF_CLUSTERS as usize));
+    let mask = |parts: &[u32]| parts.iter().fold(0, |mask, part| mask | 1 << (part % 32));
+    let mut rank: Vec<_> = leaves.map(|(parts, first)| node(group, parts.len(), first, mask(parts))).collect();
+    let mut depth = 0;
+    while depth == 0 || rank.len() > 1 {
+        let firsts = (nodes.len() as u32..).step_by(FAN);
+        nodes.extend(&rank);
+        let mask = |own: &[Node]| own.iter().fold(0, |mask, child| mask | child.part_mask);
+        rank = rank.chunks(FAN).zip(firsts).map(|(own, first)| node(first, own.len(), ABSENT, mask(own))).collect();
+        depth += 1;
+    }
+    nodes.push(rank.pop().unwrap_or(node(0, 0, ABSENT, 0)));
+    depth
+}
+
 pub(super) struct MeshTables {
     pub(super) meshes: wgpu::Buffer,
     pub(super) groups: wgpu::Buffer,
@@ -64,20 +105,16 @@ pub(super) struct MeshTables {
 }
 
 impl MeshTables {
-    pub(super) fn new(gpu: &Gpu, cooked: &[(format::Mesh, Artefact)]) -> Result<Self, RenderError> {
+    /// Each level of the `whole` meshes follows the cooked ones as a mesh of its own.
+    pub(super) fn new(
+        gpu: &Gpu,
+        cooked: &[(format::Mesh, Artefact)],
+        whole: &[WholeMesh],
+    ) -> Result<Self, RenderError> {
         let (mut meshes, mut groups, mut nodes, mut parts) = (Vec::new(), Vec::new(), Vec::new(), 0);
         for (mesh, _) in cooked {
-            let (layout, top, first_group) = (VertexLayout::of(&mesh.format), nodes.len() as u32, groups.len() as u32);
-            meshes.push(Mesh {
-                origin: mesh.format.origin,
-                step: mesh.format.step,
-                top,
-                first_group,
-                first_part: parts,
-                vertex_words: layout.words,
-                attribute_offsets: layout.offsets,
-                _end: [0; 3],
-            });
+            let (top, first_group) = (nodes.len() as u32, groups.len() as u32);
+            meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
             parts += mesh.parts;
             let group = |&format::Group { center, radius, error, level, .. }| Group {
                 center,
@@ -96,9 +133,18 @@ impl MeshTables {
                 children => Node::new(node, top + 1 + node.first, children, ABSENT),
             }));
         }
+        let mut depth = cooked.iter().map(|(mesh, _)| mesh.hierarchy_depth()).max().unwrap_or(0);
+        for (mesh, (level, own)) in
+            whole.iter().flat_map(|mesh| (0..).zip(&mesh.levels).map(move |level| (mesh, level)))
+        {
+            depth = depth.max(whole_hierarchy(own, groups.len() as u32, &mut nodes));
+            meshes.push(Mesh::new(&mesh.format, nodes.len() as u32 - 1, groups.len() as u32, parts));
+            groups.push(Group { error: f32::MAX, level, ..Group::default() });
+            parts += mesh.parts;
+        }
         Ok(Self {
             first_groups: meshes.iter().map(|mesh| mesh.first_group).collect(),
-            depth: cooked.iter().map(|(mesh, _)| mesh.hierarchy_depth()).max().unwrap_or(0),
+            depth,
             meshes: gpu.table("meshes", &meshes)?,
             groups: gpu.table("cluster groups", &groups)?,
             nodes: gpu.table("hierarchy nodes", &nodes)?,

@@ -4,7 +4,7 @@
 const ESCAPE: u32 = 20;
 
 #[derive(Default)]
-pub(super) struct BitWriter {
+pub(crate) struct BitWriter {
     bytes: Vec<u8>,
     pending: u64,
     count: u32,
@@ -13,7 +13,7 @@ pub(super) struct BitWriter {
 impl BitWriter {
     /// Appends `value`, which fits `bits` (32 at most).
     #[inline]
-    pub(super) fn put(&mut self, value: u32, bits: u32) {
+    pub(crate) fn put(&mut self, value: u32, bits: u32) {
         self.pending |= u64::from(value) << self.count;
         self.count += bits;
         if self.count >= 32 {
@@ -25,7 +25,7 @@ impl BitWriter {
 
     /// Appends `value >> k` in unary and then the low `k` bits.
     #[inline]
-    pub(super) fn put_rice(&mut self, value: u32, k: u32) {
+    pub(crate) fn put_rice(&mut self, value: u32, k: u32) {
         let quotient = value >> k;
         if quotient < ESCAPE {
             self.put(1 << quotient, quotient + 1);
@@ -36,7 +36,7 @@ impl BitWriter {
         }
     }
 
-    pub(super) fn finish(mut self) -> Vec<u8> {
+    pub(crate) fn finish(mut self) -> Vec<u8> {
         self.bytes.extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
         self.bytes.shrink_to_fit();
         self.bytes
@@ -44,13 +44,13 @@ impl BitWriter {
 }
 
 /// Reads zeros past the end, so that the hot loops have no error path: see [`BitReader::is_at_end`].
-pub(super) struct BitReader<'a> {
+pub(crate) struct BitReader<'a> {
     bytes: &'a [u8],
     position: usize,
 }
 
 impl<'a> BitReader<'a> {
-    pub(super) fn new(bytes: &'a [u8]) -> Self {
+    pub(crate) fn new(bytes: &'a [u8]) -> Self {
         Self { bytes, position: 0 }
     }
 
@@ -63,14 +63,14 @@ impl<'a> BitReader<'a> {
     }
 
     #[inline]
-    pub(super) fn get(&mut self, bits: u32) -> u32 {
+    pub(crate) fn get(&mut self, bits: u32) -> u32 {
         let value = self.peek() & ((1 << bits) - 1);
         self.position += bits as usize;
         value as u32
     }
 
     #[inline]
-    pub(super) fn get_rice(&mut self, k: u32) -> u32 {
+    pub(crate) fn get_rice(&mut self, k: u32) -> u32 {
         let quotient = self.peek().trailing_zeros();
         if quotient < ESCAPE {
             self.position += quotient as usize + 1;
@@ -82,7 +82,7 @@ impl<'a> BitReader<'a> {
     }
 
     /// Whether exactly the stream's bytes were consumed.
-    pub(super) fn is_at_end(&self) -> bool {
+    pub(crate) fn is_at_end(&self) -> bool {
         self.position.div_ceil(8) == self.bytes.len()
     }
 }

@@ -1,0 +1,136 @@
+//! Clips: their compression, their gait, and the roles of their bones.
+
+use cookhouse_bake::clip;
+use cookhouse_fixtures::figure::{Figure, RUN, WALK};
+use cookhouse_formats::animation::{Clip, Pose, Role, Skeleton};
+use cookhouse_formats::scene::world_transforms;
+use cookhouse_importers::{Files, Format, Model, import};
+use glam::Vec3;
+
+struct NoFiles;
+
+impl Files for NoFiles {
+    fn read(&mut self, _: &str) -> std::io::Result<Option<Vec<u8>>> {
+        Ok(None)
+    }
+}
+
+pub(crate) fn rigged(figure: Figure) -> (Model, Skeleton) {
+    let model = import(Format::Gltf, &figure.glb(), &mut NoFiles).unwrap();
+    let mut skeleton = clip::skeleton(&model).unwrap();
+    assert_eq!(clip::find_roles(&mut skeleton, &model.nodes, ""), [""; 0]);
+    (model, skeleton)
+}
+
+fn source<'a>(model: &'a Model, name: &str) -> &'a Clip {
+    &model.clips.iter().find(|own| own.0 == name).unwrap().1
+}
+
+fn opened(bytes: Vec<u8>) -> Clip {
+    Clip::open(&bytes).unwrap()
+}
+
+/// Every vertex, skinned by brute force.
+fn skin(model: &Model, clip: &Clip, time: f64) -> Vec<Vec3> {
+    let (mut nodes, (mesh, deformation)) = (model.nodes.clone(), &model.deformables[0]);
+    nodes.pose(clip, time);
+    let joints = model.skins[0].matrices(&world_transforms(&nodes));
+    let vertex = |(index, &point): (usize, &[f32; 3])| {
+        let pulls = deformation.influences_of(index).iter();
+        pulls
+            .map(|pull| joints[pull.joint as usize].transform_point3(Vec3::from(point).into()).as_vec3() * pull.weight)
+            .sum()
+    };
+    mesh.positions.iter().enumerate().map(vertex).collect()
+}
+
+#[test]
+fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room() {
+    let (model, skeleton) = rigged(Figure { is_foreign: true, ..Figure::default() });
+    for name in ["Run", "March", "Wave"] {
+        let (source, mut sizes) = (source(&model, name), Vec::new());
+        for allowed in [0.0, 0.0003, 0.01] {
+            let bytes = clip::bake(source, &skeleton, Some(allowed));
+            sizes.push(bytes.len());
+            let cooked = opened(bytes);
+            let error_at = |step: u32| {
+                let [a, b] = [source, &cooked].map(|own| skin(&model, own, source.time_at(f64::from(step) / 211.0)));
+                a.into_iter().zip(b).map(|(a, b)| a.distance(b)).fold(0.0, f32::max)
+            };
+            let error = (0..=211).map(error_at).fold(0.0, f32::max);
+            assert!(
+                error <= cooked.error + 2e-6 && cooked.error <= allowed,
+                "{name}: {error} {} {allowed}",
+                cooked.error
+            );
+        }
+        assert!(sizes[1] < sizes[0] / 2 && sizes[2] < sizes[1], "{name}: {sizes:?}");
+    }
+}
+
+#[test]
+fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
+    let (model, skeleton) = rigged(Figure::default());
+    let gait = |name: &str| opened(clip::bake(source(&model, name), &skeleton, None)).gait;
+    for (name, stride) in [("Walk", WALK), ("March", WALK), ("Run", RUN)] {
+        let gait = gait(name);
+        assert!((gait.speed / stride.speed - 1.0).abs() < 0.01 && gait.heading.abs() < 0.01, "{gait:?}");
+        assert_eq!((gait.strides, gait.path.is_empty()), (1, name != "March"));
+        for (foot, share, is_down) in
+            [0, 1].into_iter().flat_map(|foot| [(foot, 0.1, true), (foot, 0.7, true), (foot, 1.3, false)])
+        {
+            let phase = (stride.lands + 0.5 * foot as f32 + share * stride.stance).fract();
+            assert_eq!(gait.is_planted(foot, phase.into()), is_down, "{name} {foot} {share}");
+        }
+    }
+    let idle = gait("Idle");
+    assert!(idle.speed == 0.0 && (0..=10).all(|tenth| idle.is_planted(1, f64::from(tenth) / 10.0)));
+}
+
+#[test]
+fn bones_get_the_same_roles_in_each_style_of_naming() {
+    let (model, plain) = rigged(Figure::default());
+    assert_eq!(plain.roles.len(), 3 + 2 * 8);
+    let words = ["Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"];
+    let styles = [
+        ("mixamorig:{Side}{}", words),
+        ("Bip01 {S} {}", ["Clavicle", "UpperArm", "Forearm", "Hand", "Thigh", "Calf", "Foot", "Toe0"]),
+        ("DEF-{}.{S}", ["shoulder", "upper_arm", "forearm", "hand", "thigh", "shin", "foot", "toe"]),
+        ("J_Bip_{S}_{}", ["Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "ToeBase"]),
+        ("{Side}_{}_jnt", ["collar", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "ball"]),
+    ];
+    for (pattern, own) in styles {
+        let (mut skeleton, mut nodes) = (clip::skeleton(&model).unwrap(), model.nodes.clone());
+        for (bone, node) in skeleton.bones.iter_mut().zip(&mut nodes) {
+            for (side, (word, own)) in
+                ["Left", "Right"].into_iter().flat_map(|side| words.into_iter().zip(own).map(move |pair| (side, pair)))
+            {
+                if bone.name == format!("{side}{word}") {
+                    bone.name = pattern.replace("{Side}", side).replace("{S}", &side[..1]).replace("{}", own);
+                    node.name.clone_from(&bone.name);
+                }
+            }
+        }
+        clip::find_roles(&mut skeleton, &nodes, "");
+        assert_eq!(skeleton.roles, plain.roles, "{pattern}");
+    }
+
+    let mut skeleton = clip::skeleton(&model).unwrap();
+    let faults = clip::find_roles(&mut skeleton, &model.nodes, "head=Neck, left_fot=Head");
+    assert_eq!(skeleton.bone(Role::Head), skeleton.find("Neck"));
+    assert!(faults.len() == 1 && faults[0].contains("`left_foot`"), "{faults:?}");
+}
+
+#[test]
+fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
+    let ((model, rig), (_, target)) =
+        (rigged(Figure::default()), rigged(Figure { droop: 0.7, is_foreign: true, ..Figure::default() }));
+    let (run, mut bare) = (source(&model, "Run"), model.clone());
+    bare.nodes.pose(run, 0.2);
+    bare.nodes.iter_mut().for_each(|node| node.mesh = None);
+    bare.skins.clear();
+    let mut saved = clip::skeleton(&bare).unwrap();
+    clip::find_roles(&mut saved, &bare.nodes, "");
+    let moved = |source, rig| clip::bake_retargeted(run, source, rig, &target, None).unwrap();
+    assert!(moved(&saved, Some(&rig)) == moved(&rig, None) && moved(&saved, None) != moved(&rig, None));
+}

@@ -1,0 +1,81 @@
+//! One placement of an animator: where it goes, and what happens to it when.
+
+use std::collections::BTreeMap;
+
+use glam::DVec2;
+use serde::{Deserialize, Serialize};
+
+use super::Animator;
+use crate::lists::one_or_more;
+
+/// A place on a route.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Waypoint {
+    /// X and Z, in the space that the model's `position` is in.
+    #[serde(deserialize_with = "crate::lists::point")]
+    pub to: DVec2,
+    /// The metres a second on the way there.
+    pub speed: f64,
+    /// The seconds that it stands there.
+    #[serde(default)]
+    pub wait: f64,
+    /// The triggers that its arrival fires.
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub fire: Vec<String>,
+}
+
+/// Something that happens at a time.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[non_exhaustive]
+pub struct Cue {
+    /// Seconds from the start.
+    pub at: f64,
+    /// Parameters, and their new values.
+    #[serde(default)]
+    pub set: BTreeMap<String, f64>,
+    /// Triggers.
+    #[serde(default, deserialize_with = "one_or_more")]
+    pub fire: Vec<String>,
+}
+
+/// A placed model that an animator moves.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Character {
+    /// The node that its rig hangs under, and that it moves when it walks.
+    pub node: u32,
+    /// Index into the scene's animators.
+    pub animator: u32,
+    /// Where its first state's clock starts, from 0 to 1.
+    pub phase: f64,
+    /// First values, in place of the animator's.
+    pub parameters: BTreeMap<String, f64>,
+    /// After the last, it goes to the first again.
+    pub route: Vec<Waypoint>,
+    /// In the order of their times.
+    pub cues: Vec<Cue>,
+}
+
+impl Character {
+    /// Says what is wrong with it, under its animator.
+    pub fn check(&self, animator: &Animator) -> Result<(), String> {
+        let values = || self.parameters.iter().chain(self.cues.iter().flat_map(|cue| &cue.set));
+        values().try_for_each(|(name, _)| animator.check_parameter(name))?;
+        let is_sound = |own: &Waypoint| own.to.as_vec2().is_finite() && own.wait >= 0.0;
+        let faults = [
+            (values().all(|(_, value)| value.abs() <= 1e6), "a parameter is within ±1,000,000"),
+            ((0.0..=1.0).contains(&self.phase), "`phase` is from 0 to 1"),
+            (self.route.iter().all(is_sound), "a waypoint's `to` is finite, and its `wait` is not negative"),
+            (
+                self.route.iter().all(|own| (0.01..=100.0).contains(&own.speed)),
+                "a waypoint's `speed` is from 0.01 to 100",
+            ),
+            (self.cues.iter().all(|cue| cue.at >= 0.0), "a cue's `at` cannot be negative"),
+        ];
+        faults.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, why)| Err(why.into()))
+    }
+}

@@ -1,0 +1,135 @@
+//! A model's nodes as something to animate: how they were bound, what they carry and what they mean.
+
+use std::collections::BTreeMap;
+
+use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
+use serde::{Deserialize, Serialize};
+
+use super::{Limb, Local, Posture, Role, Side};
+
+/// One morph of a node's mesh.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct BoneMorph {
+    /// From the source.
+    pub name: String,
+    /// Where no clip drives it.
+    pub weight: f32,
+    /// The most metres that a vertex moves for a unit of weight.
+    pub reach: f32,
+}
+
+/// One of a model's nodes.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Bone {
+    /// The node's.
+    pub name: String,
+    /// An earlier bone.
+    pub parent: Option<u32>,
+    /// Where no clip drives it: the pose that the file was saved in.
+    pub rest: Local,
+    /// From the bone to the model, in the pose that the skin was bound in.
+    pub bind: DAffine3,
+    /// In the bone's space, the box around its own mesh and every vertex that it pulls.
+    pub reach: Option<[Vec3; 2]>,
+    /// The same around the skin that it pulls harder than any other bone does.
+    pub flesh: Option<[Vec3; 2]>,
+    /// Those of its mesh.
+    pub morphs: Vec<BoneMorph>,
+}
+
+/// Every node of a model that has a skin or a clip.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Skeleton {
+    /// In the order of the nodes.
+    pub bones: Vec<Bone>,
+    /// The height of the lowest skin in the bind pose, which is taken to stand on the ground.
+    pub floor: f64,
+    /// The diagonal of the model's box.
+    pub size: f64,
+    /// The bones that have a meaning.
+    pub roles: BTreeMap<Role, u32>,
+}
+
+impl Skeleton {
+    /// The bone that has a role.
+    pub fn bone(&self, role: Role) -> Option<usize> {
+        self.roles.get(&role).map(|&bone| bone as usize)
+    }
+
+    /// The first bone of this name, or else the bone whose role has it.
+    pub fn find(&self, name: &str) -> Option<usize> {
+        self.bones.iter().position(|bone| bone.name == name).or_else(|| self.bone(Role::named(name)?))
+    }
+
+    /// A bone's parent.
+    pub fn parent(&self, bone: usize) -> Option<usize> {
+        self.bones[bone].parent.map(|parent| parent as usize)
+    }
+
+    /// A bone, its parent, and so on up.
+    pub fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
+        std::iter::successors(Some(bone), |&at| self.parent(at))
+    }
+
+    /// The bones below `top`, down to `bottom`; none if that is not below it.
+    pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
+        let mut path: Vec<usize> = self.upwards(bottom).take_while(|&at| at > top).collect();
+        path.reverse();
+        if path.first().is_some_and(|&first| self.parent(first) == Some(top)) { path } else { Vec::new() }
+    }
+
+    /// For each bone, whether it is one of `tops` or below one.
+    pub fn below(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
+        let mut below = vec![false; self.bones.len()];
+        tops.into_iter().for_each(|top| below[top] = true);
+        (0..below.len()).for_each(|bone| below[bone] |= self.parent(bone).is_some_and(|parent| below[parent]));
+        below
+    }
+
+    /// Where a bone is in the bind pose.
+    pub fn place(&self, bone: usize) -> DVec3 {
+        self.bones[bone].bind.translation
+    }
+
+    /// The turn about Y from facing +Z to the way that the bind pose faces, which its hip joints tell.
+    pub fn facing(&self) -> DQuat {
+        let [left, right] = Side::BOTH.map(|side| self.bone(Role::Limb(side, Limb::UpperLeg)));
+        let across = left.zip(right).map(|(left, right)| (self.place(left) - self.place(right)).with_y(0.0));
+        let left = across.and_then(DVec3::try_normalize).unwrap_or(DVec3::X);
+        DQuat::from_mat3(&DMat3::from_cols(left, DVec3::Y, left.cross(DVec3::Y)))
+    }
+
+    /// A role that a ragdoll needs, and that no bone has.
+    pub fn missing_for_ragdoll(&self) -> Option<Role> {
+        let limbs = [Limb::UpperArm, Limb::LowerArm, Limb::Hand, Limb::UpperLeg, Limb::LowerLeg, Limb::Foot];
+        let limbs = Side::BOTH.into_iter().flat_map(|side| limbs.map(|limb| Role::Limb(side, limb)));
+        limbs.chain([Role::Hips, Role::Chest, Role::Head]).find(|role| !self.roles.contains_key(role))
+    }
+
+    /// The pose that the file was saved in.
+    pub fn rest(&self) -> Posture {
+        Posture {
+            locals: self.bones.iter().map(|bone| bone.rest).collect(),
+            weights: self.bones.iter().map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect()).collect(),
+        }
+    }
+
+    /// The pose that the skin was bound in.
+    pub fn bound(&self) -> Posture {
+        let local = |bone: &Bone| {
+            let above = bone.parent.map_or(DAffine3::IDENTITY, |parent| self.bones[parent as usize].bind);
+            Some(Local::of(&(above.inverse() * bone.bind))).filter(Local::is_finite).unwrap_or(bone.rest)
+        };
+        Posture { locals: self.bones.iter().map(local).collect(), ..self.rest() }
+    }
+
+    /// Whether every index in it is in range.
+    pub(crate) fn is_whole(&self) -> bool {
+        (0..).zip(&self.bones).all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))
+            && self.roles.values().all(|&bone| (bone as usize) < self.bones.len())
+    }
+}

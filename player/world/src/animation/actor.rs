@@ -1,0 +1,233 @@
+//! One character: its inputs, its place on the ground, and the stages of its pose in their order.
+
+use std::sync::Arc;
+
+use cookhouse_formats::animation::{Character, Feet as FeetMode, Local, Posture, Role, SPEED};
+use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+
+use super::cast::Cast;
+use super::feet::{Feet, Stance};
+use super::footing::Floor;
+use super::machine::{Inputs, Machine};
+use super::route::Route;
+use super::springs::{Air, Springs};
+
+/// The machine and the route go on in steps of at most so many seconds, unless that takes more than so many.
+const LONGEST_STEP: f64 = 0.05;
+const MOST_STEPS: f64 = 2000.0;
+
+/// The metres below a character within which it finds ground to fall to.
+const DEEPEST: f64 = 1000.0;
+
+/// The seconds in which it takes a step in the ground, by a factor of e.
+const STEPPING: f64 = 0.08;
+
+/// The events that are sent as each foot comes down.
+const FOOTSTEPS: [&str; 2] = ["step.left", "step.right"];
+
+/// Where a character is, and what is around it.
+pub(super) struct Scene<'a> {
+    /// From the space that its node is in to the world's.
+    pub(super) above: DAffine3,
+    /// Its node's transform, which it changes as it moves.
+    pub(super) place: Local,
+    pub(super) floor: Floor<'a>,
+    pub(super) air: Air,
+}
+
+impl Scene<'_> {
+    pub(super) fn to_world(&self) -> DAffine3 {
+        self.above * self.place.affine()
+    }
+
+    fn shift(&mut self, in_world: DVec3) {
+        let shift = self.above.inverse().transform_vector3(in_world);
+        self.place.translation += if shift.is_finite() { shift } else { DVec3::ZERO };
+    }
+}
+
+/// What a ragdoll starts from.
+#[derive(Default)]
+pub(super) struct History {
+    /// From each bone to the world, in the last frame and the one before.
+    pub(super) bones: [Vec<DAffine3>; 2],
+    /// The seconds between them.
+    pub(super) seconds: f64,
+}
+
+pub(super) struct Actor {
+    pub(super) cast: Arc<Cast>,
+    pub(super) character: Character,
+    pub(super) inputs: Inputs,
+    pub(super) machine: Machine,
+    route: Route,
+    pub(super) feet: Feet,
+    springs: Springs,
+    pub(super) history: History,
+    /// Where the ragdoll has put bones in the world, parents first.
+    pub(super) fallen: Vec<(usize, DAffine3)>,
+    time: f64,
+    next_cue: usize,
+    /// Where it was in the last frame, and which feet were down.
+    last: Option<(DVec3, [bool; 2])>,
+    /// The last ground found under it, and how fast it falls to that.
+    ground: Option<DVec3>,
+    falling: f64,
+}
+
+impl Actor {
+    pub(super) fn new(cast: Arc<Cast>, character: &Character, to_world: &DAffine3) -> Self {
+        let mut parameters = cast.animator.parameters.clone();
+        parameters.extend(character.parameters.clone());
+        let mut eased = parameters.clone();
+        eased.entry(SPEED.into()).or_default();
+        let inputs = Inputs { parameters, eased, scale: to_world.y_axis.length().max(1e-9), ..Inputs::default() };
+        Self {
+            machine: Machine::new(&cast, &inputs, character.phase),
+            route: Route { speed: inputs.value(SPEED), ..Route::default() },
+            inputs,
+            cast,
+            character: character.clone(),
+            feet: Feet::default(),
+            springs: Springs::default(),
+            history: History::default(),
+            fallen: Vec::new(),
+            time: 0.0,
+            next_cue: 0,
+            last: None,
+            ground: None,
+            falling: 0.0,
+        }
+    }
+
+    /// Lets time pass, adds the events that are sent in it, and returns the pose.
+    pub(super) fn act(&mut self, scene: &mut Scene, seconds: f64, events: &mut Vec<String>) -> Posture {
+        self.inputs.scale = scene.to_world().y_axis.length().max(1e-9);
+        let start = scene.to_world().translation;
+        if self.last.is_none() {
+            self.keep_to_ground(scene, 0.0);
+        }
+        let steps = (seconds / LONGEST_STEP).ceil().min(MOST_STEPS);
+        (0..steps as u32).for_each(|_| self.step(scene, seconds / steps, events));
+
+        let (here, is_down) =
+            (scene.to_world().translation, self.machine.contacts(&self.cast).map(|share| share > 0.5));
+        let (there, was_down) = self.last.replace((here, is_down)).unwrap_or((start, is_down));
+        if seconds > 0.0 {
+            self.inputs.measured_speed = here.xz().distance(there.xz()) / seconds;
+        }
+        for foot in [0, 1].into_iter().filter(|&foot| is_down[foot] && !was_down[foot]) {
+            events.push(FOOTSTEPS[foot].into());
+            self.inputs.triggers.insert(FOOTSTEPS[foot].into());
+        }
+        self.pose(scene, seconds)
+    }
+
+    fn step(&mut self, scene: &mut Scene, seconds: f64, events: &mut Vec<String>) {
+        for cue in self.character.cues[self.next_cue..].iter().take_while(|cue| cue.at < self.time + seconds - 1e-9) {
+            self.inputs.parameters.extend(cue.set.clone());
+            self.inputs.triggers.extend(cue.fire.iter().cloned());
+            self.next_cue += 1;
+        }
+        self.time += seconds;
+        if !self.character.route.is_empty() {
+            let heading = self.machine.heading(&self.cast);
+            let heading =
+                (scene.place.rotation * (scene.place.scale * heading)).xz().normalize_or_zero() * heading.length();
+            let (place, moving_at) = ((scene.place.translation.xz(), heading), self.inputs.measured_speed);
+            let (yaw, reached) =
+                self.route.steer(&self.character.route, place, moving_at.max(self.route.speed), seconds);
+            if self.machine.is_limp(&self.cast) {
+                self.route.speed = 0.0;
+            }
+            scene.place.rotation = (DQuat::from_rotation_y(yaw) * scene.place.rotation).normalize();
+            self.inputs.triggers.extend(reached.into_iter().flat_map(|waypoint| waypoint.fire.clone()));
+            self.inputs.parameters.insert(SPEED.into(), self.route.speed);
+            self.inputs.eased.insert(SPEED.into(), self.route.speed);
+        }
+
+        self.inputs.ease(seconds);
+        self.machine.decide(&self.cast, &self.inputs);
+        let first = events.len();
+        let gone = self.machine.advance(&self.cast, &self.inputs, seconds, events);
+        self.inputs.triggers = events[first..].iter().cloned().collect();
+        scene.place.translation += scene.place.rotation * (scene.place.scale * gone.shift);
+        scene.place.rotation *= DQuat::from_rotation_y(gone.yaw * (scene.place.scale.x * scene.place.scale.z).signum());
+        self.keep_to_ground(scene, seconds);
+    }
+
+    /// One that travels follows a slope exactly, eases over steps, and falls from ledges. With nothing at all
+    /// below, it keeps its height.
+    fn keep_to_ground(&mut self, scene: &mut Scene, seconds: f64) {
+        let leg = self.cast.leg() * self.inputs.scale;
+        let sole = scene.to_world().transform_point3(DVec3::Y * self.cast.repertoire.skeleton.floor);
+        let ground = scene.floor.below(sole + DVec3::Y * leg, leg + DEEPEST).map(|found| sole.with_y(found.height));
+        self.inputs.is_grounded = ground.is_some_and(|ground| sole.y - ground.y <= leg / 2.0);
+        let last = std::mem::replace(&mut self.ground, ground);
+        let Some(ground) = ground.filter(|_| self.cast.travels || self.machine.is_limp(&self.cast)) else { return };
+        let gap = ground.y - sole.y;
+        let rise = if self.falling > 0.0 || !self.inputs.is_grounded {
+            self.falling += scene.air.gravity * seconds;
+            let rise = gap.max(-self.falling * seconds);
+            self.falling = if rise == gap { 0.0 } else { self.falling };
+            rise
+        } else if let Some(last) = last {
+            let run = ground.xz().distance(last.xz());
+            let slope = (ground.y - last.y).clamp(-run, run);
+            slope + (gap - slope) * (1.0 - (-seconds / STEPPING).exp())
+        } else {
+            gap
+        };
+        scene.shift(DVec3::Y * rise);
+    }
+
+    /// The node follows a fallen pelvis, so that the character gets up where it lies.
+    fn lie(&mut self, scene: &mut Scene) {
+        let skeleton = &self.cast.repertoire.skeleton;
+        let Some(posture) = self.machine.held() else {
+            self.fallen.clear();
+            self.inputs.ragdoll_rests = false;
+            return;
+        };
+        if let Some((_, hips)) = self.fallen.iter().find(|(bone, _)| skeleton.bone(Role::Hips) == Some(*bone)) {
+            let shift = (hips.translation - scene.to_world().translation).with_y(0.0);
+            scene.shift(if shift.length() > 1e-6 { shift } else { DVec3::ZERO });
+        }
+        for &(bone, to_world) in &self.fallen {
+            let local = Local::of(&((scene.to_world() * posture.above(skeleton, bone)).inverse() * to_world));
+            if local.is_finite() {
+                posture.locals[bone] = local;
+            }
+        }
+    }
+
+    fn pose(&mut self, scene: &mut Scene, seconds: f64) -> Posture {
+        self.lie(scene);
+        let (cast, to_world, floor) = (&*self.cast, scene.to_world(), scene.floor);
+        let (skeleton, upright) = (&cast.repertoire.skeleton, self.machine.upright(cast));
+        let mut posture = self.machine.posture(cast);
+        match cast.legs.filter(|_| cast.animator.feet != FeetMode::None && upright > 0.0) {
+            Some(legs) => {
+                let locks = cast.animator.feet == FeetMode::Lock && !self.machine.treads(cast) && upright > 1.0 - 1e-9;
+                let (contacts, mut planted) = (self.machine.contacts(cast), posture.clone());
+                self.feet.plant(&mut planted, &Stance { skeleton, legs, to_world, floor, contacts, locks, seconds });
+                posture.blend(&planted, |_| upright);
+            }
+            None => self.feet = Feet::default(),
+        }
+        if self.machine.is_limp(cast) && self.machine.held().is_none() {
+            self.machine.hold(posture.clone());
+        }
+        if cast.animator.states.iter().any(|state| state.ragdoll) {
+            let mut bones = posture.all_to_model(skeleton);
+            bones.iter_mut().for_each(|bone| *bone = to_world * *bone);
+            if seconds > 0.0 {
+                self.history.bones.swap(0, 1);
+                self.history.seconds = seconds;
+            }
+            self.history.bones[0] = bones;
+        }
+        self.springs.swing((&cast.strands, skeleton), &mut posture, &to_world, scene.air, seconds);
+        posture
+    }
+}
