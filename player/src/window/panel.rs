@@ -82,7 +82,7 @@ fn statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
             ("Pages", format!("{} resident, {} wanted", own.pages, own.pages_wanted)),
         ]
     });
-    let skinned = (stats.meshes_skinned > 0)
+    let skinned = (!player.world().deformables().is_empty())
         .then(|| ("Skinned", format!("{} meshes, {} vertices", stats.meshes_skinned, stats.vertices_skinned)));
     table(ui, "statistics", rows.into_iter().chain(skinned).chain(terrain));
     if stats.error_px > player.settings.lod.error_px {
