@@ -64,6 +64,8 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     let (shapes, deformables) =
         (assets("shape", &manifest.shapes, "shapes"), assets("deformable mesh", &manifest.deformables, ""));
     assets("clip", &manifest.clips, "clips");
+    assets("sound", &manifest.sounds, "sounds");
+    assets("font", &manifest.fonts, "fonts");
     assets("terrain", &manifest.terrain, "terrain");
 
     let scene = &manifest.scene;
@@ -109,6 +111,7 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
         ("environment", environment),
         ("settings", json!(settings)),
         ("rigs", rigs),
+        ("game", json!({ "rules": scene.game })),
         ("terrain", json!({ "rules": scene.terrain })),
         ("ocean", json!({ "sea": scene.ocean })),
     ];

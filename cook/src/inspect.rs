@@ -39,6 +39,38 @@ pub struct PackSummary {
     pub shapes: Vec<ShapeSummary>,
     /// Each of the terrain's tables. One that is generated while playing has none.
     pub terrain: Vec<TerrainSummary>,
+    /// Each sound.
+    pub sounds: Vec<SoundSummary>,
+    /// Each font.
+    pub fonts: Vec<FontSummary>,
+}
+
+/// One sound.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct SoundSummary {
+    /// From the scene.
+    pub name: String,
+    /// Its length.
+    pub seconds: f64,
+    /// Frames a second.
+    pub rate: u32,
+    /// 1 or 2.
+    pub channels: u8,
+    /// The artefact's size.
+    pub bytes: u64,
+}
+
+/// One font.
+#[derive(Clone, Debug, Serialize)]
+#[non_exhaustive]
+pub struct FontSummary {
+    /// From the scene.
+    pub name: String,
+    /// With the mark for a missing one.
+    pub glyphs: usize,
+    /// The artefact's size.
+    pub bytes: u64,
 }
 
 /// One of the terrain's tables.
@@ -197,6 +229,20 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         materials: manifest.scene.materials.len(),
         lights: nodes().filter(|node| node.light.is_some()).count(),
         cameras: nodes().filter(|node| node.camera.is_some()).map(|node| node.name.clone()).collect(),
+        sounds: Vec::from_iter(pack.sounds()?.into_iter().zip(&manifest.sounds).map(|((own, _), asset)| {
+            SoundSummary {
+                name: asset.name.clone(),
+                seconds: own.seconds(),
+                rate: own.rate,
+                channels: own.channels,
+                bytes: asset.artefact.bytes,
+            }
+        })),
+        fonts: Vec::from_iter(pack.fonts()?.into_iter().zip(&manifest.fonts).map(|(own, asset)| FontSummary {
+            name: asset.name.clone(),
+            glyphs: own.glyphs.len(),
+            bytes: asset.artefact.bytes,
+        })),
         meshes: meshes.collect(),
         terrain: terrain.collect::<Result<_, FileError>>()?,
         textures: textures.collect::<Result<_, FileError>>()?,
@@ -244,6 +290,18 @@ impl fmt::Display for PackSummary {
         }
         for ShapeSummary { kind, name, pieces, triangles, bytes } in &self.shapes {
             writeln!(f, "{kind:>11} {triangles:>12} {pieces:>7} {bytes:>12}  {name:?}")?;
+        }
+        if !self.sounds.is_empty() {
+            writeln!(f, "\n    seconds         rate  channels      bytes  sound")?;
+        }
+        for SoundSummary { name, seconds, rate, channels, bytes } in &self.sounds {
+            writeln!(f, "{seconds:>11.2} {rate:>12} {channels:>9} {bytes:>10}  {name:?}")?;
+        }
+        if !self.fonts.is_empty() {
+            writeln!(f, "\n     glyphs                             bytes  font")?;
+        }
+        for FontSummary { name, glyphs, bytes } in &self.fonts {
+            writeln!(f, "{glyphs:>11} {bytes:>33}  {name:?}")?;
         }
         if !self.terrain.is_empty() {
             writeln!(f, "\n     chunks      samples                bytes  terrain")?;

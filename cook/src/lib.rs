@@ -17,7 +17,10 @@ pub use export::{
     Detail, ExportReport, FIELDS, FieldReport, Moment, export_field, export_mesh, export_posed_mesh, export_texture,
 };
 pub use generate::generate;
-pub use inspect::{ClipSummary, MeshSummary, PackSummary, ShapeSummary, TerrainSummary, TextureSummary, inspect};
+pub use inspect::{
+    ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary, TextureSummary,
+    inspect,
+};
 pub use records::{Derivation, Input};
 pub use watch::watch;
 

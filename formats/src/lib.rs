@@ -7,6 +7,7 @@ mod bits;
 pub mod color;
 pub mod container;
 mod error;
+pub mod game;
 mod hash;
 mod lists;
 pub mod mesh;

@@ -76,3 +76,27 @@ pub(crate) fn sides<'de, D: Deserializer<'de>>(from: D) -> Result<[f32; 3], D::E
         Sides::Three(sides) => sides,
     })
 }
+
+pub(crate) fn place<'de, D: Deserializer<'de>>(from: D) -> Result<glam::DVec3, D::Error> {
+    exactly(from).map(glam::DVec3::from_array)
+}
+
+pub(crate) fn maybe_place<'de, D: Deserializer<'de>>(from: D) -> Result<Option<glam::DVec3>, D::Error> {
+    Option::deserialize(from)?.map(|all| fit(all).map(glam::DVec3::from_array)).transpose()
+}
+
+pub(crate) fn places<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<glam::DVec3>, D::Error> {
+    Vec::deserialize(from)?.into_iter().map(|all| fit(all).map(glam::DVec3::from_array)).collect()
+}
+
+/// Red, green, blue and, unless it is 1, opacity.
+pub(crate) fn paint<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f32; 4]>, D::Error> {
+    let color = |all: Vec<f32>| match all[..] {
+        _ if !all.iter().all(|own| (0.0..=1.0).contains(own)) => {
+            Err(Error::custom("a colour's numbers are from 0 to 1"))
+        }
+        [r, g, b] => Ok([r, g, b, 1.0]),
+        _ => fit(all),
+    };
+    Option::deserialize(from)?.map(color).transpose()
+}

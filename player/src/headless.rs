@@ -23,6 +23,8 @@ pub struct RunStats {
     pub frame_ms: f64,
     /// From opening the pack to the end of the first frame, compiling shaders included.
     pub first_frame_ms: f64,
+    /// The most that any frame but the first spent on the CPU bringing in pages, mips, tiles, props and collision.
+    pub streaming_ms_worst: f64,
     /// In the last frame, after culling.
     pub triangles_drawn: u32,
     /// In the last frame, after culling.
@@ -85,6 +87,7 @@ pub struct ScopeStats {
 pub(crate) struct FrameTimes {
     first_ms: f64,
     all_ms: Vec<f64>,
+    streaming_ms: f64,
 }
 
 impl FrameTimes {
@@ -92,6 +95,11 @@ impl FrameTimes {
     pub(crate) fn note(&mut self, player: &Player, start: Instant) {
         if self.all_ms.is_empty() {
             self.first_ms = player.age().as_secs_f64() * 1e3;
+        } else {
+            let scopes = player.profile().frames.back().into_iter().flat_map(|frame| &frame.scopes);
+            let streaming =
+                scopes.filter(|(name, _)| ["stream", "props", "collision"].contains(name)).map(|(_, span)| span.ms);
+            self.streaming_ms = self.streaming_ms.max(streaming.sum());
         }
         self.all_ms.push(start.elapsed().as_secs_f64() * 1e3);
     }
@@ -124,6 +132,7 @@ impl FrameTimes {
             frames: self.count(),
             frame_ms: self.median_ms(usize::MAX),
             first_frame_ms: self.first_ms,
+            streaming_ms_worst: self.streaming_ms,
             triangles_drawn: frame.triangles_drawn,
             clusters_drawn: frame.clusters_drawn,
             meshes_skinned: timed.meshes_skinned,
@@ -142,16 +151,66 @@ impl FrameTimes {
     }
 }
 
+/// How a run without a window goes through time.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Pace {
+    /// Absent, it runs until a game's recording ends, or else for one frame.
+    pub frames: Option<u32>,
+    /// What each frame takes.
+    pub seconds: f64,
+    /// Only so many frames apart are they drawn and timed, and the last. Time passes in all.
+    pub draw_every: u32,
+}
+
+impl Default for Pace {
+    fn default() -> Self {
+        Self { frames: None, seconds: FRAME_SECONDS, draw_every: 1 }
+    }
+}
+
 /// Draws and times `frames` frames of 1/60 s, then lets streaming settle and takes a picture.
 pub fn run_headless(player: &mut Player, size: [u32; 2], frames: u32) -> Result<(Screenshot, RunStats)> {
+    run(player, size, Pace { frames: Some(frames), ..Pace::default() }, |_| {})
+}
+
+/// The same at any pace, as the `player` program runs: it writes warnings and what scripts print as they come, and
+/// ends early if a game quits.
+pub fn run_paced(player: &mut Player, size: [u32; 2], pace: Pace) -> Result<(Screenshot, RunStats)> {
+    run(player, size, pace, Player::speak)
+}
+
+/// The seconds that a recording has left.
+#[cfg_attr(not(feature = "game"), expect(unused_variables))]
+fn left_to_replay(player: &Player) -> Option<f64> {
+    #[cfg(feature = "game")]
+    return player.game()?.seconds_to_replay(&player.settings);
+    #[cfg(not(feature = "game"))]
+    None
+}
+
+fn run(
+    player: &mut Player,
+    size: [u32; 2],
+    pace: Pace,
+    between: impl Fn(&mut Player),
+) -> Result<(Screenshot, RunStats)> {
     let target = player.gpu().target("picture", PICTURE_FORMAT, size)?.create_view(&Default::default());
-    let mut times = FrameTimes::default();
-    for _ in 0..frames {
-        let start = Instant::now();
-        player.advance(FRAME_SECONDS)?;
-        player.draw(&target, true)?;
-        player.gpu().wait()?;
-        times.note(player, start);
+    let (mut times, mut is_last) = (FrameTimes::default(), pace.frames == Some(0));
+    for frame in 1u64.. {
+        if is_last {
+            break;
+        }
+        let (start, left) = (Instant::now(), left_to_replay(player).filter(|_| pace.frames.is_none()));
+        player.advance(left.map_or(pace.seconds, |left| left.min(pace.seconds)))?;
+        between(player);
+        is_last = player.has_quit()
+            || pace.frames.map_or_else(|| left_to_replay(player).is_none(), |frames| frame == u64::from(frames));
+        if is_last || frame.is_multiple_of(pace.draw_every.into()) {
+            player.draw(&target, true)?;
+            player.gpu().wait()?;
+            times.note(player, start);
+        }
     }
     let (screenshot, stats) = times.finish(player, Some(size))?;
     Ok((screenshot.expect("a size was given"), stats))

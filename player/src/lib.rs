@@ -16,6 +16,8 @@ mod player;
 mod props;
 mod reload;
 mod screenshot;
+#[cfg(feature = "game")]
+mod simulation;
 mod snapshot;
 mod trace;
 mod window;
@@ -29,8 +31,8 @@ pub use cookhouse_render::{
     TerrainStats, wgpu,
 };
 pub use cookhouse_world as world;
-pub use headless::{PassStats, RunStats, ScopeStats, run_headless};
+pub use headless::{Pace, PassStats, RunStats, ScopeStats, run_headless, run_paced};
 pub use player::Player;
 pub use screenshot::Screenshot;
 pub use trace::chrome_trace;
-pub use window::{WindowOptions, run_window};
+pub use window::{WindowOptions, run_window, run_window_then};

@@ -51,13 +51,4 @@ impl Loaded {
         self.world.follow(viewer);
         self.props.iter_mut().for_each(|props| props.follow(&mut self.world, viewer, waits));
     }
-
-    /// The simulation, if the scene has a body, a ragdoll or a terrain that collides.
-    #[cfg(feature = "game")]
-    pub(crate) fn physics(&self) -> Result<Option<cookhouse_game::Physics>> {
-        let is_needed = self.world.bodies().next().is_some()
-            || self.world.ragdoll_count() > 0
-            || self.world.scene().terrain.as_ref().is_some_and(|terrain| terrain.collides);
-        Ok(is_needed.then(|| cookhouse_game::Physics::new(&self.pack, &self.world)).transpose()?)
-    }
 }

@@ -7,14 +7,15 @@ use anyhow::{Context, Result};
 use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::PlayerSettings;
-#[cfg(feature = "game")]
-use cookhouse_game::Physics;
+use cookhouse_formats::text::printable;
 use cookhouse_render::{Frame, FrameStats, Gpu, PixelSurface, Profile, SelectedCluster};
 use cookhouse_world::{Outdoors, Sea, Viewpoint, WeatherEvent, World};
 
 use crate::guide::Guide;
 use crate::loaded::{Loaded, settings_of};
 use crate::reload::{Follower, Showing, carried_over};
+#[cfg(feature = "game")]
+use crate::simulation::Simulation;
 use crate::{CameraChoice, Screenshot};
 
 /// The format of a picture drawn without a window.
@@ -29,12 +30,11 @@ pub struct Player {
     /// A vertical field of view, in radians, that replaces the camera's own.
     pub fov_y: Option<f32>,
     gpu: Gpu,
-    loaded: Loaded,
+    pub(crate) loaded: Loaded,
     follower: Follower,
     guide: Guide,
-    /// Absent if the scene has nothing that collides.
     #[cfg(feature = "game")]
-    physics: Option<Physics>,
+    pub(crate) simulation: Simulation,
     opened: Instant,
 }
 
@@ -44,7 +44,8 @@ impl Player {
         let (opened, mut follower) = (Instant::now(), Follower::new(path, settings));
         let pack = cookhouse_stream::open_pack(path)?;
         follower.stored = settings_of(&pack, settings)?;
-        let loaded = Loaded::new(gpu, pack, &follower.stored)?;
+        #[cfg_attr(not(feature = "game"), expect(unused_mut))]
+        let mut loaded = Loaded::new(gpu, pack, &follower.stored)?;
         let mut player = Self {
             settings: follower.stored.clone(),
             camera: CameraChoice::Scene,
@@ -52,7 +53,7 @@ impl Player {
             gpu: gpu.clone(),
             guide: Guide::default(),
             #[cfg(feature = "game")]
-            physics: loaded.physics()?,
+            simulation: Simulation::new(&mut loaded)?,
             loaded,
             follower,
             opened,
@@ -80,9 +81,7 @@ impl Player {
         loaded.world.climate = self.loaded.world.climate.clone();
         loaded.world.catch_up(&mut settings);
         #[cfg(feature = "game")]
-        {
-            self.physics = loaded.physics()?;
-        }
+        self.simulation.follow(&self.loaded.world, &mut loaded)?;
         self.camera = std::mem::take(&mut self.camera).within(&loaded.world);
         (self.settings, self.follower.stored, self.loaded) = (settings, stored, loaded);
         self.animate(0.0);
@@ -125,34 +124,26 @@ impl Player {
 
     /// The lightning and thunder of the last [`Self::advance`].
     pub fn weather_events(&self) -> &[WeatherEvent] {
+        #[cfg(feature = "game")]
+        if let Some(game) = self.game() {
+            return &game.report().weather;
+        }
         self.loaded.world.climate.events()
     }
 
-    /// The simulation, if the scene has a body, a ragdoll or a terrain that collides.
-    #[cfg(feature = "game")]
-    pub fn physics(&self) -> Option<&Physics> {
-        self.physics.as_ref()
-    }
-
-    /// Lets time pass: nodes fly along their paths, bodies and characters move, and the clock, the weather and particles go on.
+    /// Lets time pass: nodes fly along their paths, bodies and characters move, and the clock, the weather and
+    /// particles go on. A game does all that in its fixed steps.
     pub fn advance(&mut self, seconds: f64) -> Result<()> {
+        #[cfg(feature = "game")]
+        if self.advance_game(seconds)? {
+            return Ok(());
+        }
         let began = Instant::now();
         self.loaded.world.advance(seconds);
         self.loaded.world.catch_up(&mut self.settings);
         self.loaded.renderer.note_scope("world", began);
         #[cfg(feature = "game")]
-        let viewer = self.viewpoint([16, 9])?.position;
-        #[cfg(feature = "game")]
-        if let Some(physics) = &mut self.physics {
-            let began = Instant::now();
-            let followed = physics.follow(viewer, self.settings.terrain.collision_distance.into());
-            let stepped =
-                followed.and_then(|()| physics.advance(seconds, &self.settings.physics, &mut self.loaded.world));
-            stepped.with_context(|| self.loaded.pack.path().display().to_string())?;
-            self.loaded.world.lines =
-                if self.settings.debug.colliders { physics.collider_lines()? } else { Vec::new() };
-            self.loaded.renderer.note_scope("physics", began);
-        }
+        self.advance_bodies(seconds)?;
         if !self.loaded.world.scene().rigs.is_empty() {
             let began = Instant::now();
             self.animate(seconds);
@@ -164,7 +155,11 @@ impl Player {
     /// With no seconds, this shows the clip that the settings have come to pick.
     fn animate(&mut self, seconds: f64) {
         #[cfg(feature = "game")]
-        let footing = self.physics.as_ref().map(|physics| physics as &dyn cookhouse_world::Footing);
+        let footing: Option<&dyn cookhouse_world::Footing> = match &self.simulation {
+            Simulation::None => None,
+            Simulation::Bodies(physics) => Some(&**physics),
+            Simulation::Game(game) => Some(game.physics()),
+        };
         #[cfg(not(feature = "game"))]
         let footing = None;
         self.loaded.world.animate(seconds, &self.settings, footing);
@@ -177,6 +172,16 @@ impl Player {
 
     /// Where a picture of this size is taken from.
     pub fn viewpoint(&self, [width, height]: [u32; 2]) -> Result<Viewpoint> {
+        #[cfg(feature = "game")]
+        if let Some(view) =
+            self.game().filter(|_| self.camera == CameraChoice::Scene).and_then(|game| game.view(&self.loaded.world))
+        {
+            return CameraChoice::Fixed(view).viewpoint(
+                &self.loaded.world,
+                f64::from(width) / f64::from(height),
+                self.fov_y,
+            );
+        }
         let viewpoint = self.camera.viewpoint(&self.loaded.world, f64::from(width) / f64::from(height), self.fov_y);
         let viewpoint = viewpoint.with_context(|| self.loaded.pack.path().display().to_string())?;
         Ok(if self.is_guided(&viewpoint) { self.guide.apply(&self.loaded.world, viewpoint) } else { viewpoint })
@@ -198,10 +203,21 @@ impl Player {
         self.draw(target, false)
     }
 
-    pub(crate) fn draw(&mut self, target: &wgpu::TextureView, waits_for_shaders: bool) -> Result<()> {
+    /// Brings the world up to date for a picture, and returns where that is taken from.
+    fn prepare(&mut self, size: [u32; 2], waits: bool) -> Result<Viewpoint> {
         self.animate(0.0);
-        let viewpoint = self.viewpoint([target.texture().width(), target.texture().height()])?;
-        self.loaded.follow(viewpoint.position, false);
+        let (viewpoint, began) = (self.viewpoint(size)?, Instant::now());
+        self.loaded.follow(viewpoint.position, waits);
+        if self.loaded.props.is_some() {
+            self.loaded.renderer.note_scope("props", began);
+        }
+        #[cfg(feature = "game")]
+        self.game_mut().into_iter().for_each(|(game, world, settings)| game.draw(size, &viewpoint, world, settings));
+        Ok(viewpoint)
+    }
+
+    pub(crate) fn draw(&mut self, target: &wgpu::TextureView, waits_for_shaders: bool) -> Result<()> {
+        let viewpoint = self.prepare([target.texture().width(), target.texture().height()], false)?;
         let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, target);
         frame.waits_for_shaders = waits_for_shaders;
         Ok(self.loaded.renderer.render(&frame)?)
@@ -209,11 +225,9 @@ impl Player {
 
     /// Lets streaming settle, and takes a picture.
     pub fn screenshot(&mut self, size: [u32; 2]) -> Result<Screenshot> {
-        self.animate(0.0);
         let target = self.gpu.target("screenshot", PICTURE_FORMAT, size)?;
         let view = target.create_view(&Default::default());
-        let viewpoint = self.viewpoint(size)?;
-        self.loaded.follow(viewpoint.position, true);
+        let viewpoint = self.prepare(size, true)?;
         let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, &view);
         frame.keep_radiance = true;
         self.loaded.renderer.render_settled(&frame)?;
@@ -240,8 +254,37 @@ impl Player {
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let props = self.loaded.props.iter_mut().flat_map(|props| props.windows.take_faults());
         #[cfg(feature = "game")]
-        let props = props.chain(self.physics.iter_mut().flat_map(Physics::take_faults));
+        let props = props.chain(if let Simulation::Bodies(own) = &mut self.simulation {
+            own.take_faults()
+        } else {
+            Vec::new()
+        });
         props.chain(self.loaded.renderer.take_faults()).collect()
+    }
+
+    /// Those, and what has gone wrong in a game without ending it, as text.
+    pub fn take_warnings(&mut self) -> Vec<String> {
+        let all = self.take_faults().into_iter().map(|fault| fault.to_string());
+        #[cfg(feature = "game")]
+        let all = all.chain(self.game_mut().into_iter().flat_map(|(game, ..)| game.take_faults()));
+        all.collect()
+    }
+
+    /// Writes those to the standard error, and what scripts have printed in the last [`Self::advance`] to the output.
+    pub(crate) fn speak(&mut self) {
+        self.take_warnings().iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        #[cfg(feature = "game")]
+        for line in self.game().into_iter().flat_map(|game| &game.report().lines) {
+            _ = std::io::Write::write_all(&mut std::io::stdout(), (printable(line) + "\n").as_bytes());
+        }
+    }
+
+    /// Whether a game has asked to end.
+    pub fn has_quit(&self) -> bool {
+        #[cfg(feature = "game")]
+        return self.game().is_some_and(|game| game.has_quit());
+        #[cfg(not(feature = "game"))]
+        false
     }
 
     /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.

@@ -29,9 +29,9 @@ impl PropStream {
         let sides = scatters.iter().map(|own| own.region_side()).collect();
         let read = move |index: usize, region: IVec2| -> Result<_, FileError> {
             let Some((table, bytes)) = &tables[index] else { return scatters[index].region(&surface, region) };
-            let [first, last] = scatters[index].span(&surface.grid);
-            let (own, columns) = ((region - first).as_usizevec2(), (last.x - first.x) as usize + 1);
-            table.read(bytes, own.y * columns + own.x).map_err(|cause| cause.in_file(bytes.path()))
+            table
+                .read(bytes, scatters[index].chunk_of(&surface.grid, region))
+                .map_err(|cause| cause.in_file(bytes.path()))
         };
         Ok(Some(Self { windows: Windows::new(windows, read)?, sides }))
     }

@@ -219,6 +219,8 @@ shaders! {
     OVERDRAW = "debug/overdraw.wgsl" [];
     /// Draws the selected triangles' edges.
     WIREFRAME = "debug/wireframe.wgsl" [];
+    /// Draws the boxes and glyphs of an interface.
+    QUADS = "interface/quads.wgsl" [];
     /// Draws the world's lines, such as the colliders' edges.
     LINES = "debug/lines.wgsl" [];
 }

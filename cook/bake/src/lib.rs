@@ -5,10 +5,12 @@
 
 pub mod clip;
 mod decode;
+pub mod font;
 pub mod lighting;
 pub mod mesh;
 pub mod shape;
 pub mod sky;
+pub mod sound;
 pub mod terrain;
 pub mod texture;
 
@@ -44,4 +46,10 @@ pub enum BakeError {
     /// The heights make no terrain.
     #[error("cannot make the terrain: {0}")]
     Terrain(String),
+    /// A sound's file is damaged, or of a kind that is not read.
+    #[error("cannot read the sound: {0}")]
+    Sound(String),
+    /// The same of a font's.
+    #[error("cannot read the font: {0}")]
+    Font(String),
 }

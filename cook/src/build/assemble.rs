@@ -17,6 +17,7 @@ use cookhouse_formats::scene_file::{Placement, Reference};
 use glam::{DAffine3, DVec3};
 
 use super::bodies::Owner;
+use super::game::{GameJob, Medium};
 use super::graph::{Cooked, CookedModel, Request};
 use super::plan::{ModelJob, Plan};
 
@@ -71,12 +72,13 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
         let first_animator = all.manifest.scene.animators.len() as u32;
         all.manifest.scene.animators.extend(job.file.animators.iter().map(|entry| entry.animator.clone()));
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
-            if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter) {
-                terrain.scatters[scatter].models.push(prop(&models[model], entry));
-                continue;
-            }
             let (node, body) =
                 (first + entry.node, all.body(Owner::Placement { scene, placement }, &plan.models[model]));
+            if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter) {
+                terrain.scatters[scatter].models.push(prop(&models[model], entry));
+                terrain.scatters[scatter].shapes.extend(entry.body.map(|_| body.map(|body| body.shape)));
+                continue;
+            }
             let own = &mut all.manifest.scene.nodes[node as usize];
             own.body = own.body.or(body);
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
@@ -93,6 +95,7 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
             }
             all.overlay(scene, &entry.overlays, models[model].nodes.len());
         }
+        job.game.iter().for_each(|game| all.add_game(game, first));
         let scene = &mut all.manifest.scene;
         scene.settings.extend(job.file.player_settings.iter().cloned());
         for (used, &index) in job.file.profiles.iter().zip(&job.profile_uses) {
@@ -215,6 +218,16 @@ impl Assembler<'_> {
                 first..clips.len() as u32
             };
             rig.clips = self.repertoires.entry(cast).or_insert_with(add).clone();
+        }
+    }
+
+    /// Adds the game of a scene whose nodes start at `first`.
+    fn add_game(&mut self, GameJob { game, media }: &GameJob, first: u32) {
+        let Manifest { scene, sounds, fonts, .. } = &mut self.manifest;
+        scene.game.get_or_insert_default().join(game.clone(), first);
+        for (name, job) in media {
+            let asset = Asset { name: name.clone(), artefact: self.cooked.artefacts[&Request::Medium(job.clone())] };
+            if job.1 == Medium::Sound { sounds.push(asset) } else { fonts.push(asset) }
         }
     }
 

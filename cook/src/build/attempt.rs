@@ -36,6 +36,10 @@ impl Attempt {
             report.failed.push("there are warnings, and the build is strict".into());
         }
         let manifest = (report.failed.is_empty() && !context.dry_run).then(|| assemble::assemble(&plan, &cooked));
+        // Each scene file's game is sound by itself, but two may clash.
+        let clash = manifest.as_ref().and_then(|manifest| manifest.check_game().err());
+        let manifest = manifest.filter(|_| clash.is_none());
+        report.failed.extend(clash.map(|why| format!("the scene files do not fit together: {why}")));
         Ok(Self { report, manifest, steps: cooked.steps, pending: cooked.pending, spans: scheduler.spans })
     }
 

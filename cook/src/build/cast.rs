@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail};
 use cookhouse_bake::clip;
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::animation::{Animator, State, find_clip};
+use cookhouse_formats::game::unknown;
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene_file::{BorrowedClips, Placement};
-use cookhouse_formats::text::nearest;
 
 use super::BuildReport;
 use super::graph::{Cooked, CookedModel, Request};
@@ -59,11 +59,6 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> Ca
         }
     }
     cast
-}
-
-fn unknown<'a>(what: &str, name: &str, names: impl Iterator<Item = &'a str>) -> String {
-    format!("no {what} is named `{name}`")
-        + &nearest(name, names).map_or(String::new(), |own| format!("; the nearest is `{own}`"))
 }
 
 /// Whether the model has the nodes that a placement hides or makes cloth of.

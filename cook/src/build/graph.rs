@@ -16,6 +16,7 @@ use cookhouse_formats::shape::Shape;
 use super::bodies::{self, Bodies, ShapeJob};
 use super::cast::{self, RetargetJob};
 use super::context::{Context, Next, Piece, piece};
+use super::game::MediumJob;
 use super::import::{Imported, Keys, Work};
 use super::plan::{ImageJob, ModelJob, Plan, folder_of};
 use super::record::{ImageOrigin, Record, texture_params};
@@ -40,6 +41,8 @@ pub(super) enum Request {
     Keyed(Key),
     /// From an image file, whose hash is yet to be found.
     Image(PathBuf, ImageRecipe),
+    /// A sound or a font.
+    Medium(MediumJob),
     /// A part of the plan's terrain.
     Terrain(Part),
 }
@@ -108,6 +111,11 @@ pub(super) fn cook(
         }
         let map = scene.environment_map.as_ref().map(|path| graph.request_image(path, ImageRecipe::Environment));
         graph.cooked.environments.push(map);
+        for (_, job) in scene.game.iter().flat_map(|game| &game.media) {
+            if graph.requested.insert(Request::Medium(job.clone())) {
+                graph.new_steps.push(job.clone().step(context));
+            }
+        }
     }
     graph.request_terrain();
     graph.run(scheduler);

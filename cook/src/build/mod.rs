@@ -6,6 +6,7 @@ mod bodies;
 mod cast;
 mod context;
 mod depfile;
+mod game;
 mod graph;
 mod import;
 mod inputs;

@@ -10,6 +10,7 @@ use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
 use super::BuildReport;
+use super::game::GameJob;
 use super::inputs::{Input, Kind};
 use super::rules::{Layers, Rules};
 use super::terrain::TerrainJob;
@@ -47,6 +48,7 @@ pub(super) struct SceneJob {
     /// For each of the file's profiles, an index into those.
     pub(super) profile_uses: Vec<usize>,
     pub(super) grade: Option<Grade>,
+    pub(super) game: Option<GameJob>,
     /// The overlays' files, by how the scene names them and whether they are masks.
     pub(super) layers: BTreeMap<(String, bool), PathBuf>,
 }
@@ -175,6 +177,7 @@ impl Plan {
         }
         let grade = file.grade.as_ref().map(|source| import_grade(&read(source)?).with_context(|| within(source)));
         let grade = grade.transpose()?;
+        let game = file.game.as_ref().map(|entry| GameJob::new(path, entry, rules)).transpose()?;
         if let (Some(models), Some(lenders)) = (models.into_iter().collect(), lenders.into_iter().collect()) {
             if let Some(entry) = file.terrain.clone() {
                 ensure!(
@@ -203,6 +206,7 @@ impl Plan {
                 profiles,
                 profile_uses,
                 grade,
+                game,
                 layers,
             });
         }

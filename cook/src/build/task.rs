@@ -16,6 +16,7 @@ use cookhouse_importers::Mesh;
 use serde::{Deserialize, Serialize};
 use serde_bytes::{ByteBuf, Bytes};
 
+use super::game::{MEMORY_PER_BYTE, Medium};
 use crate::records::Derivation;
 
 /// A skeleton that many steps read, and the hash that their keys name it by.
@@ -77,6 +78,7 @@ pub(super) enum Task {
     /// A cooked clip, its skeleton, the rig that stands in for that, and the skeleton that is to play it.
     Retarget(Box<Clip>, Rigging, Option<Rigging>, Rigging, Option<f32>),
     Image(ByteBuf, ImageRecipe),
+    Medium(ByteBuf, Medium),
     Shape(Vec<ByteBuf>, Vec<Part>, ShapeParams),
     Terrain(Vec<ByteBuf>, terrain::Step),
 }
@@ -115,6 +117,7 @@ impl Task {
             Self::Deformable(..) => mesh::DEFORMABLE_RECIPE,
             Self::Clip(..) | Self::Retarget(..) => clip::RECIPE,
             Self::Image(_, recipe) => recipe.recipe(),
+            Self::Medium(_, medium) => medium.recipe(),
             Self::Shape(..) => shape::RECIPE,
             Self::Terrain(_, step) => step.recipe(),
         }
@@ -126,6 +129,7 @@ impl Task {
             Self::Mesh(source, _) | Self::Deformable(source, ..) => mesh::working_memory(source),
             Self::Clip(..) | Self::Retarget(..) => 0,
             Self::Image(file, _) => image_memory(file),
+            Self::Medium(file, _) => file.len() as u64 * MEMORY_PER_BYTE,
             Self::Terrain(inputs, step) => step.memory(inputs.iter().map(|input| input.len() as u64).sum()),
             Self::Shape(meshes, ..) => meshes.iter().map(|mesh| mesh.len() as u64).sum::<u64>() * SHAPE_MEMORY_PER_BYTE,
         }
@@ -143,6 +147,8 @@ impl Task {
             Self::Image(file, ImageRecipe::Texture(params)) => texture::bake(&file, params),
             Self::Image(file, ImageRecipe::Layer(params)) => texture::bake_layer(&file, params),
             Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),
+            Self::Medium(file, Medium::Sound) => cookhouse_bake::sound::bake(file.into_vec()),
+            Self::Medium(file, Medium::Font(characters)) => cookhouse_bake::font::bake(&file, &characters),
             Self::Terrain(inputs, step) => step.bake(inputs.into_iter().map(ByteBuf::into_vec).collect()),
             Self::Shape(meshes, parts, params) => {
                 shape::bake(&meshes.into_iter().map(ByteBuf::into_vec).collect::<Vec<_>>(), &parts, &params)

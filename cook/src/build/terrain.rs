@@ -112,6 +112,7 @@ impl TerrainJob {
                 // How props look and how far they are seen has no bearing on where they stand.
                 let mut scatter = scatters[index].clone();
                 (scatter.distance, scatter.shrinks, scatter.scale, scatter.tints, scatter.align) = Default::default();
+                scatter.trunk = None;
                 (Step::Scatter(layers.len(), roads.clone(), scatter.into()), Vec::new())
             }
             _ => {

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Condition, Leg, Skeleton};
+use crate::game::unknown;
 use crate::lists::one_or_more;
-use crate::text::nearest;
 
 /// The parameter that every animator has: metres a second over the ground.
 pub const SPEED: &str = "speed";
@@ -302,9 +302,4 @@ impl Animator {
 
 fn need(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.into()) }
-}
-
-fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let hint = nearest(name, names).map_or(String::new(), |nearest| format!("; the nearest is `{nearest}`"));
-    format!("no {what} is named `{name}`{hint}")
 }

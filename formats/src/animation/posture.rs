@@ -75,7 +75,7 @@ impl Local {
 }
 
 /// Every bone of one [`Skeleton`], and the weights of their morphs.
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Posture {
     /// One for each bone.
     pub locals: Vec<Local>,

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::animation::{Animator, Rig, Skeleton};
 use crate::container::header_checksum;
 use crate::error::require;
+use crate::game::Names;
 use crate::ocean::Ocean;
 use crate::scene::{Deform, Environment, MeshUse, Occluder, Overlay, Scene};
 use crate::terrain::{Heights, Terrain};
@@ -59,6 +60,12 @@ pub struct Manifest {
     /// See [`crate::terrain::Table`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub terrain: Vec<Asset>,
+    /// See [`crate::game::Sound`].
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sounds: Vec<Asset>,
+    /// See [`crate::game::Font`]. The first is the default.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub fonts: Vec<Asset>,
 }
 
 impl Manifest {
@@ -66,8 +73,16 @@ impl Manifest {
     pub fn artefacts(&self) -> Vec<ArtefactRef> {
         let mut seen = HashSet::new();
         let all = [&self.meshes, &self.textures, &self.deformables, &self.clips, &self.shapes, &self.terrain];
-        let all = all.into_iter().flatten().map(|asset| asset.artefact);
+        let all = all.into_iter().chain([&self.sounds, &self.fonts]).flatten().map(|asset| asset.artefact);
         all.filter(|artefact| seen.insert(artefact.hash)).collect()
+    }
+
+    /// Says what is wrong with the scene's game.
+    pub fn check_game(&self) -> Result<(), String> {
+        let [sounds, fonts] =
+            [&self.sounds, &self.fonts].map(|all| Vec::from_iter(all.iter().map(|own| own.name.as_str())));
+        let names = Names { nodes: &self.scene.nodes, sounds: &sounds, fonts: &fonts };
+        self.scene.game.iter().try_for_each(|game| game.check(names))
     }
 
     fn check_terrain(&self, terrain: &Terrain) -> Result<(), FormatError> {
@@ -85,6 +100,7 @@ impl Manifest {
         let known = tables.flatten().all(below(self.terrain.len()))
             && maps.all(below(self.textures.len()))
             && terrain.props().all(is_known)
+            && terrain.scatters.iter().flat_map(|own| &own.shapes).flatten().copied().all(below(self.shapes.len()))
             && terrain.scatters.iter().all(|own| !own.models.is_empty())
             && below(self.scene.nodes.len())(terrain.node);
         require(known, "the terrain names something that does not exist")
@@ -135,6 +151,7 @@ impl Manifest {
             require(shaped, "a node names a shape that does not exist")?;
         }
         scene.terrain.as_ref().map_or(Ok(()), |terrain| self.check_terrain(terrain))?;
+        self.check_game().map_err(FormatError::Damaged)?;
         let is_whole = |ocean: &Ocean| ocean.bed.is_none_or(|bed| (bed as usize) < self.terrain.len());
         let is_sound = scene.ocean.iter().all(|ocean| ocean.check().is_ok() && is_whole(ocean));
         require(is_sound, "the sea's level is impossible, or its bed is missing")?;

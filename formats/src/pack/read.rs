@@ -11,6 +11,7 @@ use super::{ArtefactRef, Header, KIND, Manifest};
 use crate::animation::{Clip, Deformable};
 use crate::container::{Source, header_checksum};
 use crate::error::require;
+use crate::game::{Font, Sound};
 use crate::mesh::Mesh;
 use crate::ocean::{Bed, Ocean};
 use crate::shape::Shape;
@@ -169,6 +170,16 @@ impl Pack {
     /// If the manifest has no such shape.
     pub fn shape(&self, index: u32) -> Result<(Shape, Artefact), FileError> {
         self.header(&self.manifest.shapes[index as usize].artefact, Shape::open)
+    }
+
+    /// Every sound's header, with the bytes to read its chunks from.
+    pub fn sounds(&self) -> Result<Vec<(Sound, Artefact)>, FileError> {
+        self.manifest.sounds.iter().map(|asset| self.header(&asset.artefact, Sound::open)).collect()
+    }
+
+    /// Every font.
+    pub fn fonts(&self) -> Result<Vec<Font>, FileError> {
+        self.manifest.fonts.iter().map(|asset| Ok(self.header(&asset.artefact, Font::open)?.0)).collect()
     }
 
     /// One of the terrain's tables, with the bytes to read its chunks from.

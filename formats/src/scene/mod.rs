@@ -85,6 +85,9 @@ pub struct Scene {
     /// The sea.
     #[serde(skip_serializing_if = "is_default")]
     pub ocean: Option<crate::ocean::Ocean>,
+    /// What it says to the game layer.
+    #[serde(skip_serializing_if = "is_default")]
+    pub game: Option<Box<crate::game::Game>>,
     /// The colour grade.
     #[serde(skip_serializing_if = "is_default")]
     pub grade: Option<Grade>,

@@ -143,6 +143,8 @@ impl Animators {
         let travels = states.iter().any(|state| state.ragdoll || state.motion != Travel::None);
         if !character.route.is_empty() && states.iter().all(|state| state.motion == Travel::None) {
             Err("a `route` needs a state whose `motion` is `stride` or `root`".into())
+        } else if table.controller.is_some() && !character.route.is_empty() {
+            Err("a model has a `controller` or a `route`, not both".into())
         } else if table.lods.is_some() {
             Err("an animated model cannot have `lods`; its levels of detail are cooked".into())
         } else if travels && table.body.is_some() {

@@ -8,7 +8,8 @@ use toml::Spanned;
 use super::animators::Animators;
 use super::link::{Entry, link};
 use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Reference, SceneFile, effects, lights, models};
+use super::{EnvironmentEntry, Reference, SceneFile, effects, game, lights, models};
+use crate::game::Entity;
 use crate::scene::{Camera, Flight, Node, Projection, Transform};
 use crate::settings::{CookSettings, PlayerSettings};
 use crate::toml_file::{Lines, TextError, settings};
@@ -35,13 +36,19 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     collect(file.camera, lines, &mut entries, camera)?;
     entries.sort_by_key(|entry| entry.span.start);
 
+    let mut entities = Vec::new();
     let mut scene = SceneFile {
         cook_settings: settings::<CookSettings>(file.cook, lines)?,
         player_settings: settings::<PlayerSettings>(file.player, lines)?,
         animators: animators.list,
         grade: file.grade.map(|table| reference(&table.lut)),
-        ..link(entries, lines)?
+        ..link(entries, &mut entities, lines)?
     };
+    let File {
+        game, sound: sounds, font: fonts, script: scripts, constraint: constraints, ui: elements, input, ..
+    } = file;
+    let tables = game::Tables { game, sounds, fonts, scripts, constraints, elements, input };
+    scene.game = game::game(tables, entities, &scene, lines)?;
     file.terrain.map(|table| super::terrain::add(&mut scene, table, lines)).transpose()?;
     let ocean = file.ocean.map(|table| table.get_ref().entry().map_err(|why| lines.error(&table.span(), why)));
     scene.ocean = ocean.transpose()?;
@@ -97,8 +104,8 @@ pub(super) fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'stat
         Some(Scale::Axes(scale)) => scale.0.into(),
     };
     let node = Node::new(place.name.unwrap_or_default(), None, Transform::Trs { translation, rotation, scale });
-    let (models, copies) = Default::default();
-    Ok(Entry { span: 0..0, node, parent: place.parent, models, copies, profile: None, travels: false })
+    let (models, copies, entity) = Default::default();
+    Ok(Entry { span: 0..0, node, parent: place.parent, models, copies, profile: None, travels: false, entity })
 }
 
 pub(super) fn amount(number: Number) -> Result<f32, &'static str> {
@@ -111,9 +118,10 @@ pub(super) fn color(color: Option<Triple>) -> Result<[f32; 3], &'static str> {
 }
 
 fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
-    let place = table.take_place();
+    let (place, trigger) = (table.take_place(), table.trigger.map(|sides| sides.0.into()));
+    let entity = Entity { audio: table.audio, trigger, label: table.label, ..Entity::default() };
     let flight = match (table.path, table.seconds) {
-        (None, None) => return entry(place, None),
+        (None, None) => return Ok(Entry { entity, ..entry(place, None)? }),
         _ if place.position.is_some() || place.rotation.is_some() || place.scale.is_some() => {
             return Err("a node with a `path` has no `position`, `rotation` or `scale`; give them to its children");
         }
@@ -123,7 +131,7 @@ fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
         _ => return Err("`path` and `seconds` go together"),
     };
     flight.check()?;
-    let mut entry = entry(place, None)?;
+    let mut entry = Entry { entity, ..entry(place, None)? };
     (entry.node.transform, entry.node.flight) = (flight.at(0.0), Some(Box::new(flight)));
     Ok(entry)
 }
@@ -138,9 +146,14 @@ fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
     let camera =
         Camera { projection, near, far, main: table.main.unwrap_or(false), guided: table.guided.unwrap_or(false) };
     camera.check()?;
+    if table.rig.is_some() && (camera.guided || table.target.is_some()) {
+        return Err(
+            "a camera with a `rig` is not `guided`, and has no `target`; give the rig an `aim`, or `yaw` and `pitch`",
+        );
+    }
     let place = table.take_place();
     let eye = place.position.map_or(DVec3::ZERO, |position| position.0.into());
     let mut entry = entry(place, table.target.map(|target| DVec3::from(target.0) - eye))?;
-    entry.node.camera = Some(camera);
+    (entry.node.camera, entry.entity.rig) = (Some(camera), table.rig);
     Ok(entry)
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use toml::Spanned;
 
 use super::{Placement, ProfileUse, SceneFile};
+use crate::game::Entity;
 use crate::scene::{Motion, Node, Transform};
 use crate::text::nearest;
 use crate::toml_file::{Lines, TextError};
@@ -22,6 +23,8 @@ pub(super) struct Entry {
     pub(super) profile: Option<ProfileUse>,
     /// Whether its animator moves its node.
     pub(super) travels: bool,
+    /// Its components, or those of each of its copies.
+    pub(super) entity: Entity,
 }
 
 /// Each entry's parent, as an index into `entries`.
@@ -47,8 +50,13 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextE
     entries.iter().map(|entry| entry.parent.as_ref().map(resolve).transpose()).collect()
 }
 
-/// Orders the entries as in the file, except that a parent moves before its first child.
-pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, TextError> {
+/// Orders the entries as in the file, except that a parent moves before its first child. Adds those that have
+/// components to `entities`.
+pub(super) fn link(
+    mut entries: Vec<Entry>,
+    entities: &mut Vec<(Entity, Range<usize>)>,
+    lines: &Lines,
+) -> Result<SceneFile, TextError> {
     let parents = parents(&entries, lines)?;
     let mut placed: Vec<Option<u32>> = vec![None; entries.len()];
     let mut scene = SceneFile::default();
@@ -61,26 +69,38 @@ pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<SceneFile, 
             return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
         }
         for &at in chain.iter().rev() {
-            let Entry { span, node, models, copies, profile, travels, .. } = &mut entries[at];
+            let Entry { span, node, models, copies, profile, travels, entity, .. } = &mut entries[at];
             let motion = models.first().and_then(|model| model.body).map(|body| body.motion);
             let under_moving = parents[at].is_some_and(|parent| carried[parent]);
-            if under_moving && motion.is_some() {
-                return Err(
-                    lines.error(span, "a body cannot have a dynamic body, a character or a `path` among its parents")
-                );
+            if under_moving && (motion.is_some() || entity.controller.is_some()) {
+                return Err(lines.error(
+                    span,
+                    "a body or a controller cannot have a dynamic body, a character or a `path` among its parents",
+                ));
             }
-            carried[at] = under_moving || motion == Some(Motion::Dynamic) || node.flight.is_some() || *travels;
+            carried[at] = under_moving
+                || motion == Some(Motion::Dynamic)
+                || node.flight.is_some()
+                || *travels
+                || entity.controller.is_some();
+            let mut equip = |node: u32| {
+                entities
+                    .extend((*entity != Entity::default()).then(|| (Entity { node, ..entity.clone() }, span.clone())));
+            };
             let own = scene.nodes.len() as u32;
             placed[at] = Some(own);
             scene.nodes.push(Node { parent: parents[at].and_then(|parent| placed[parent]), ..std::mem::take(node) });
             scene.profiles.extend(profile.take().map(|profile| ProfileUse { node: own, ..profile }));
             if copies.is_empty() {
+                equip(own);
                 scene.models.extend(models.drain(..).map(|model| Placement { node: own, ..model }));
             }
             for (copy, &(transform, tint)) in copies.iter().enumerate() {
                 // Steps of the golden ratio spread the phases of any number of copies evenly.
                 let (node, lead) = (scene.nodes.len() as u32, (copy as f64 * 0.618_033_988_749_895).fract());
-                scene.nodes.push(Node::new("", Some(own), transform));
+                let name = entity.recipe.as_ref().map_or(String::new(), |recipe| format!("{recipe}.{}", copy + 1));
+                scene.nodes.push(Node::new(name, Some(own), transform));
+                equip(node);
                 scene.models.extend(models.iter().map(|model| Placement { node, tint, lead, ..model.clone() }));
             }
         }

@@ -5,6 +5,7 @@
 mod animators;
 mod build;
 mod effects;
+mod game;
 mod lights;
 mod link;
 mod models;
@@ -13,6 +14,7 @@ mod schema;
 mod terrain;
 
 pub use animators::{AnimatorEntry, BorrowedClips};
+pub use game::GameEntry;
 pub use ocean::OceanEntry;
 pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
@@ -45,6 +47,8 @@ pub struct SceneFile {
     pub terrain: Option<TerrainEntry>,
     /// The sea.
     pub ocean: Option<OceanEntry>,
+    /// What it says to the game layer.
+    pub game: Option<GameEntry>,
     /// A `.cube` file.
     pub grade: Option<Reference>,
     /// Valid keys and values for [`crate::settings::CookSettings`].

@@ -9,6 +9,7 @@ use super::build::{color, entry};
 use super::link::Entry;
 use super::schema::{ModelEntry, Number, OccluderEntry, OverlayTable, ScatterTable};
 use super::{Placement, Reference, animators};
+use crate::game::Entity;
 use crate::scene::{Body, Marks, Motion, Occluder, Overlay, Transform};
 use crate::toml_file::Lines;
 
@@ -81,7 +82,15 @@ pub(super) fn model(
         return Err("a file can scatter 1,000,000 models at most");
     }
     let copies = table.scatter.as_ref().map_or(Ok(Vec::new()), |scatter| copies(scatter, tint))?;
-    Ok(Entry { models, copies, ..entry(table.take_place(), None)? })
+    if table.controller.is_some() && table.body.is_some() {
+        return Err("a model has a `controller` or a `body`, not both");
+    }
+    let (place, trigger) = (table.take_place(), table.trigger.map(|sides| sides.0.into()));
+    let entity =
+        Entity { controller: table.controller, audio: table.audio, trigger, label: table.label, ..Entity::default() };
+    let mut entry = Entry { models, copies, entity, ..entry(place, None)? };
+    table.spares.map(|count| super::game::keep_spares(&mut entry, count)).transpose()?;
+    Ok(entry)
 }
 
 pub(super) fn sway(share: Option<f32>) -> Result<f32, &'static str> {

@@ -7,7 +7,9 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::animators::{AnimatorTable, ClothTable};
+use super::game::{FontTable, GameTable, ScriptTable, SoundTable};
 use crate::animation::{Cue, Waypoint};
+use crate::game::{Bindings, CameraRig, Constraint, Controller, Element, Label, Source};
 use crate::scene::{FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update};
 use crate::toml_file::SettingsTable;
 
@@ -102,6 +104,9 @@ macro_rules! entry {
 entry!(NodeEntry {
     path: Option<Vec<Triple>>,
     seconds: Option<Number>,
+    audio: Option<Source>,
+    trigger: Option<Triple>,
+    label: Option<Label>,
 });
 
 entry!(OccluderEntry {
@@ -133,6 +138,11 @@ entry!(ModelEntry {
     parameters: Option<BTreeMap<String, f64>>,
     route: Option<Vec<Waypoint>>,
     cues: Option<Vec<Cue>>,
+    controller: Option<Controller>,
+    spares: Option<u32>,
+    audio: Option<Source>,
+    trigger: Option<Triple>,
+    label: Option<Label>,
 });
 
 entry!(FogEntry {
@@ -223,6 +233,7 @@ entry!(CameraEntry {
     far: Option<Number>,
     main: Option<bool>,
     guided: Option<bool>,
+    rig: Option<CameraRig>,
 });
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
@@ -266,6 +277,13 @@ pub(super) struct File {
     pub(super) grade: Option<GradeTable>,
     pub(super) terrain: Option<Spanned<super::terrain::TerrainTable>>,
     pub(super) ocean: Option<Spanned<super::ocean::OceanTable>>,
+    pub(super) game: Option<Spanned<GameTable>>,
+    pub(super) sound: Vec<SoundTable>,
+    pub(super) font: Vec<FontTable>,
+    pub(super) script: Vec<ScriptTable>,
+    pub(super) constraint: Vec<Spanned<Constraint>>,
+    pub(super) ui: Vec<Spanned<Element>>,
+    pub(super) input: BTreeMap<Spanned<String>, Bindings>,
     pub(super) cook: SettingsTable,
     pub(super) player: SettingsTable,
 }

@@ -10,7 +10,7 @@ use super::build::color;
 use super::models::plain;
 use super::schema::{Number, Pair, Triple};
 use super::{Placement, Reference, SceneFile};
-use crate::scene::{Marks, Node, Transform};
+use crate::scene::{Body, Marks, Node, Transform};
 use crate::terrain::{Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Scatter, Strata, Terrain};
 use crate::text::nearest;
 use crate::toml_file::{Lines, TextError};
@@ -134,6 +134,9 @@ struct ScatterTable {
     sway: Option<f32>,
     cast_shadows: Option<bool>,
     #[serde(default)]
+    solid: bool,
+    trunk: Option<f32>,
+    #[serde(default)]
     lods: Vec<LevelTable>,
 }
 
@@ -234,8 +237,12 @@ impl ScatterTable {
             scale: self.scale.map_or([1.0; 2], |scale| scale.0.map(|end| end as f32)),
             tints: [color(self.tint)?, color(self.other_tint.or(self.tint))?].map(Vec3::from),
             align: self.align.unwrap_or(0.0),
+            trunk: self.trunk.filter(|_| level == 0),
             ..Scatter::default()
         };
+        if self.trunk.is_some_and(|radius| self.solid || !(0.01..=10.0).contains(&radius)) {
+            return Err("`trunk` is a radius from 0.01 to 10, in place of `solid`");
+        }
         if self.lods.iter().any(|own| own.distance <= 0.0) {
             return Err("the distances of `lods` must be above 0");
         }
@@ -299,6 +306,7 @@ pub(super) fn add(scene: &mut SceneFile, table: Spanned<TerrainTable>, lines: &L
                 node,
                 marks,
                 scatter: Some(scatters.len()),
+                body: (rule.solid && level == 0).then(Body::default),
                 ..plain(source, lines)
             }));
             scatters.push(scatter);

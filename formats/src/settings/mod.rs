@@ -80,6 +80,11 @@ pub trait Settings: Default {
         Err(SettingError::UnknownKey { key: key.to_owned(), nearest })
     }
 
+    /// The value of `key`, as text that [`Self::set`] takes.
+    fn get(&mut self, key: &str) -> Option<String> {
+        self.fields().into_iter().find(|field| field.key == key).map(|field| field.value.to_string())
+    }
+
     /// Applies a `KEY=VALUE` argument.
     fn assign(&mut self, assignment: &str) -> Result<(), SettingError> {
         let (key, value) =

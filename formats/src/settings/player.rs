@@ -1,6 +1,18 @@
 //! The player's settings.
 
 choice! {
+    /// How the window lies on its monitor.
+    WindowMode {
+        /// In a frame.
+        Windowed = "windowed",
+        /// Over all of it.
+        Borderless = "borderless",
+        /// Alone on it, in its largest video mode.
+        Exclusive = "exclusive",
+    }
+}
+
+choice! {
     /// What the picture shows.
     DebugView {
         /// The lit scene.
@@ -301,9 +313,40 @@ settings! {
             /// Holds every body where it is.
             paused: bool = false => Flag;
         }
+        /// The volumes of a game's mixer, as factors of amplitude.
+        audio: AudioSettings {
+            /// Of everything.
+            master: f32 = 1.0 => Number(0.0..=1.0);
+            /// Of the bus `effects`.
+            effects: f32 = 1.0 => Number(0.0..=1.0);
+            /// Of the bus `music`.
+            music: f32 = 0.7 => Number(0.0..=1.0);
+            /// Of the bus `ambience`, which has the wind and the thunder.
+            ambience: f32 = 1.0 => Number(0.0..=1.0);
+            /// Of the bus `interface`.
+            interface: f32 = 1.0 => Number(0.0..=1.0);
+        }
+        /// A game's keys, mouse and pads.
+        input: InputSettings {
+            /// Multiplies the mouse's movement.
+            sensitivity: f32 = 1.0 => Number(0.1..=5.0);
+            /// Turns the action `look_y` round.
+            invert_y: bool = false => Flag;
+            /// The share of a stick's travel that counts as none.
+            dead_zone: f32 = 0.15 => Number(0.0..=0.9);
+            /// A file of pad mappings, in the form of SDL's `gamecontrollerdb.txt`.
+            pad_mappings: String = String::new() => Text;
+        }
+        /// The window.
+        window: WindowSettings {
+            /// `borderless` covers the monitor, and `exclusive` takes it over.
+            mode: WindowMode = WindowMode::Windowed => Choice;
+            /// The monitor's name. If none has it, the one that the window is on serves.
+            monitor: String = String::new() => Text;
+        }
         /// Clips and characters.
         animation: AnimationSettings {
-            /// Multiplies the time that passes for them. 0 holds them still.
+            /// Multiplies the time that passes for them. 0 holds them still. Ragdolls follow `physics`.
             rate: f32 = 1.0 => Number(0.0..=4.0);
             /// Every model that has a clip of this name repeats it, in place of its animator.
             clip: String = String::new() => Text;

@@ -35,6 +35,12 @@ pub struct Prop {
 pub struct Scatter {
     /// The models that it picks among: each one's meshes, and where they are in it.
     pub models: Vec<Vec<(MeshUse, DAffine3)>>,
+    /// If they are solid: for each model, its shape among the pack's, unless it has none.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub shapes: Vec<Option<u32>>,
+    /// Or the radius of an upright post that stands for each, at a scale of 1.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub trunk: Option<f32>,
     /// A table with each region's props. Without it they are worked out while playing.
     pub regions: Option<u32>,
     /// The mean metres between places.
@@ -100,6 +106,18 @@ impl Scatter {
     pub fn span(&self, grid: &Grid) -> [IVec2; 2] {
         grid.corners()
             .map(|corner| (corner / self.region_side()).floor().clamp(DVec2::splat(-1e9), DVec2::splat(1e9)).as_ivec2())
+    }
+
+    /// Which chunk of its table has a region within that.
+    pub fn chunk_of(&self, grid: &Grid, region: IVec2) -> usize {
+        let [first, last] = self.span(grid);
+        let (own, columns) = ((region - first).as_usizevec2(), (last.x - first.x) as usize + 1);
+        own.y * columns + own.x
+    }
+
+    /// Whether its props collide.
+    pub fn is_solid(&self) -> bool {
+        self.trunk.is_some() || !self.shapes.is_empty()
     }
 
     /// Which of `count` models a place has. It is the same in every region, so that each has the same needs.

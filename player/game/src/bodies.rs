@@ -10,15 +10,44 @@ use cookhouse_formats::scene::{Body, Motion};
 use cookhouse_formats::shape::ShapeInfo;
 use cookhouse_formats::{FileError, FormatError};
 use cookhouse_world::{NodeId, World};
-use glam::{DAffine3, DMat3, DQuat, DVec3, Quat};
+use glam::{DAffine3, DMat3, DVec3, Quat, Vec3, Vec4};
 use oxijolt::limits::{MAX_MASS, MIN_MASS};
 use oxijolt::{Activation, BodyId, BodySettings, MotionQuality, PhysicsWorld, Shape};
+use serde::{Deserialize, Serialize};
 
 use crate::frame::{from_jolt, to_jolt};
 use crate::{PhysicsError, refused};
 
 /// Water's, in kilograms a cubic metre.
 const DENSITY: f32 = 1000.0;
+
+/// Just within the metres and radians a second that Jolt takes.
+const FASTEST: (f32, f32) = (499.99, 47.12);
+
+/// Where a body is and how it moves, as Jolt has it.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub(crate) struct BodyState {
+    /// In the world.
+    pub(crate) position: DVec3,
+    pub(crate) rotation: Quat,
+    pub(crate) velocity: Vec3,
+    pub(crate) spin: Vec3,
+    pub(crate) awake: bool,
+}
+
+impl BodyState {
+    pub(crate) fn of(jolt: &PhysicsWorld, id: BodyId, frame: DVec3) -> Result<Self, PhysicsError> {
+        let body = jolt.body(id).map_err(refused)?;
+        let [velocity, spin] = [body.linear_velocity(), body.angular_velocity()].map(|own| from_jolt(own).as_vec3());
+        let (position, rotation) = (frame + from_jolt(body.position()), Quat::from_array(body.rotation().into()));
+        Ok(Self { position, rotation, velocity, spin, awake: body.is_active() })
+    }
+
+    /// From the body's space to the world's.
+    pub(crate) fn to_world(self) -> DAffine3 {
+        DAffine3::from_rotation_translation(self.rotation.as_dquat().normalize(), self.position)
+    }
+}
 
 /// How a Jolt body stands to its node.
 pub(crate) struct Link {
@@ -31,43 +60,51 @@ pub(crate) struct Link {
     shape: Arc<Shape>,
     /// The shape's, in cubic metres.
     pub(crate) volume: f32,
-    /// With its rotation and its speeds from when it was last out of the simulation.
     settings: BodySettings,
-    /// In the world, from the same time.
-    pub(crate) position: DVec3,
+    /// From when it was last out of the simulation.
+    pub(crate) state: BodyState,
+    /// Its body, while it is in the simulation.
+    pub(crate) id: Option<BodyId>,
+    /// Whether it has been taken out of the game.
+    pub(crate) is_absent: bool,
     /// What its errors start with.
     label: String,
 }
 
 impl Link {
-    /// The node's place in the world when its body is here.
-    pub(crate) fn to_world(&self, position: DVec3, rotation: oxijolt::Quat) -> DAffine3 {
-        let rotation: DQuat = Quat::from_array(rotation.into()).as_dquat().normalize();
-        let translation = position - rotation * self.origin;
-        DAffine3::from_mat3_translation(DMat3::from_quat(rotation) * self.stretch, translation)
+    /// The node's place in the world when its body is so.
+    pub(crate) fn to_world(&self, state: BodyState) -> DAffine3 {
+        state.to_world() * DAffine3::from_mat3_translation(self.stretch, -self.origin)
+    }
+
+    /// Its body at rest, when its node is at `to_world`.
+    pub(crate) fn resting_at(&self, to_world: &DAffine3) -> BodyState {
+        resting(to_world, self.origin)
     }
 
     /// Puts it into the simulation, whose origin lies at `frame`.
-    pub(crate) fn enter(&self, jolt: &mut PhysicsWorld, frame: DVec3) -> Result<BodyId, PhysicsError> {
-        let placed = self.settings.clone().position(to_jolt(self.position - frame));
-        jolt.create_body(&self.shape, &placed).map_err(|cause| refused(format!("{}: {cause}", self.label)))
-    }
-
-    /// Takes it out, and remembers how it was moving.
-    pub(crate) fn leave(&mut self, jolt: &mut PhysicsWorld, id: BodyId, frame: DVec3) -> Result<(), PhysicsError> {
+    pub(crate) fn enter(&mut self, jolt: &mut PhysicsWorld, frame: DVec3) -> Result<BodyId, PhysicsError> {
+        let BodyState { position, rotation, velocity, spin, awake } = self.state;
+        let rotation = Vec4::from(rotation).normalize_or(Vec4::W).to_array().into();
+        let mut placed = self.settings.clone().position(to_jolt(position - frame)).rotation(rotation);
         if self.motion == Motion::Dynamic {
-            let body = jolt.body(id).map_err(refused)?;
-            let moving =
-                self.settings.clone().linear_velocity(body.linear_velocity()).angular_velocity(body.angular_velocity());
-            self.settings = moving.rotation(body.rotation()).activation(if body.is_active() {
-                Activation::Activate
-            } else {
-                Activation::DontActivate
-            });
-            self.position = frame + from_jolt(body.position());
+            let [velocity, spin] =
+                [(velocity, FASTEST.0), (spin, FASTEST.1)].map(|(own, most)| own.clamp_length_max(most));
+            let activation = if awake { Activation::Activate } else { Activation::DontActivate };
+            placed = placed
+                .linear_velocity(to_jolt(velocity.into()))
+                .angular_velocity(to_jolt(spin.into()))
+                .activation(activation);
         }
-        jolt.remove_body(id).map_err(refused)
+        let id = jolt.create_body(&self.shape, &placed).map_err(|cause| refused(format!("{}: {cause}", self.label)))?;
+        Ok(*self.id.insert(id))
     }
+}
+
+fn resting(to_world: &DAffine3, origin: DVec3) -> BodyState {
+    let (rotation, _) = Body::split(to_world);
+    let position = to_world.translation + rotation * origin;
+    BodyState { position, rotation: rotation.as_quat(), velocity: Vec3::ZERO, spin: Vec3::ZERO, awake: true }
 }
 
 /// `state` is a verified chunk of the file at `path`.
@@ -80,7 +117,7 @@ pub(crate) fn restore(state: &[u8], path: &Path) -> Result<Shape, FileError> {
     })
 }
 
-fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), FileError> {
+pub(crate) fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), FileError> {
     let (header, bytes) = pack.shape(index)?;
     let state = header.read_state(&bytes).map_err(|cause| cause.in_file(bytes.path()))?;
     Ok((restore(&state, bytes.path())?.into(), header.info))
@@ -104,11 +141,7 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             }
         };
         let to_world = world.to_world(node);
-        let ((rotation, stretch), origin) = (Body::split(&to_world), info.origin * f64::from(body.shape_scale));
-        let (position, settings) = (
-            to_world.translation + rotation * origin,
-            settings(&body, info).rotation(rotation.as_quat().normalize().to_array().into()),
-        );
+        let (stretch, origin) = (Body::split(&to_world).1, info.origin * f64::from(body.shape_scale));
         links.push(Link {
             node,
             motion: body.motion,
@@ -116,8 +149,10 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             origin,
             shape: shape.clone(),
             volume: info.volume * body.shape_scale.powi(3),
-            settings,
-            position,
+            settings: settings(&body, info),
+            state: BodyState { velocity: body.velocity.into(), ..resting(&to_world, origin) },
+            id: None,
+            is_absent: false,
             label,
         });
     }
@@ -132,8 +167,7 @@ fn settings(body: &Body, info: &ShapeInfo) -> BodySettings {
         Motion::Dynamic => BodySettings::new_dynamic()
             .linear_damping(0.0)
             .motion_quality(MotionQuality::LinearCast)
-            .mass(body.mass.unwrap_or((volume * DENSITY).clamp(MIN_MASS, MAX_MASS)))
-            .linear_velocity(body.velocity.into()),
+            .mass(body.mass.unwrap_or((volume * DENSITY).clamp(MIN_MASS, MAX_MASS))),
         _ => BodySettings::new_static(),
     };
     settings.friction(body.friction).restitution(body.restitution)

@@ -2,25 +2,15 @@
 
 use cookhouse_world::{Foothold, Footing, NodeId, World};
 use glam::DVec3;
-use oxijolt::limits::MAX_POSITION;
-use oxijolt::{BodyId, BroadPhaseLayer, CollisionLayers, ObjectLayer, QueryFilter, RayCast};
+use oxijolt::{BodyId, QueryFilter, RayCast};
 
-use crate::frame::{REACH, from_jolt, to_jolt};
+use crate::frame::{from_jolt, to_jolt};
+use crate::layers::SOLID;
 use crate::ragdoll::Ragdoll;
 use crate::{Physics, PhysicsError, refused};
 
 /// The capsules of one ragdoll.
 pub(crate) const RAGDOLL_BODIES: u32 = 12;
-
-/// Jolt's usual layers, and one for ragdolls: they collide with everything, but nobody stands on them.
-pub(crate) fn layers() -> (CollisionLayers, ObjectLayer) {
-    let mut layers = CollisionLayers::default();
-    let own = layers.add_object_layer(BroadPhaseLayer::MOVING);
-    for other in [ObjectLayer::NON_MOVING, ObjectLayer::MOVING, own] {
-        layers.enable_collision(own, other);
-    }
-    (layers, own)
-}
 
 impl Physics {
     /// The bodies of the ragdolls that are being simulated.
@@ -34,15 +24,16 @@ impl Physics {
         self.ragdolls.iter().find(|(_, ragdoll)| ragdoll.id == id).map(|(&node, _)| node)
     }
 
-    pub(crate) fn remove_ragdolls(&mut self, goes: impl Fn(NodeId, &Ragdoll) -> bool) -> Result<(), PhysicsError> {
+    fn remove_ragdolls(&mut self, goes: impl Fn(NodeId, &Ragdoll) -> bool) -> Result<(), PhysicsError> {
         let mut gone = self.ragdolls.extract_if(.., |&node, ragdoll| goes(node, ragdoll));
         gone.try_for_each(|(_, ragdoll)| self.jolt.remove_ragdoll(ragdoll.id).map_err(refused))
     }
 
     /// Gives each character that has gone limp a ragdoll, and takes it from each that has got up.
     pub(crate) fn match_ragdolls(&mut self, world: &World) -> Result<(), PhysicsError> {
-        let reach = if self.follows { REACH } else { 0.9 * f64::from(MAX_POSITION) };
-        let is_near = |node: NodeId| (world.to_world(node).translation - self.frame).abs().max_element() < reach;
+        let is_near = |node: NodeId| {
+            [-100.0, 100.0].iter().all(|&margin| self.reaches(world.to_world(node).translation + margin))
+        };
         let falls: Vec<_> = world.falls().filter(|fall| is_near(fall.node)).collect();
         self.remove_ragdolls(|node, ragdoll| {
             let own = falls.binary_search_by_key(&node, |fall| fall.node);
@@ -50,7 +41,7 @@ impl Physics {
         })?;
         for fall in &falls {
             if !self.ragdolls.contains_key(&fall.node) {
-                let made = Ragdoll::new(&mut self.jolt, self.ragdoll_layer, self.frame, fall);
+                let made = Ragdoll::new(&mut self.jolt, self.layers.people, self.frame, fall);
                 let made =
                     made.map_err(|why| refused(format!("the ragdoll of `{}`: {why}", world.node(fall.node).name)))?;
                 self.ragdolls.extend(made.map(|ragdoll| (fall.node, ragdoll)));
@@ -68,12 +59,12 @@ impl Physics {
 }
 
 impl Footing for Physics {
-    /// Beyond the simulation's reach, and from inside a solid, it finds nothing.
+    /// Beyond the simulation's reach it finds nothing. It passes through a solid that it starts in.
     fn below(&self, from: DVec3, depth: f64, own: NodeId) -> Option<Foothold> {
         let ray = RayCast::new(to_jolt(from - self.frame), to_jolt(DVec3::NEG_Y * depth));
-        let solid = || QueryFilter::new().object_layers(&[ObjectLayer::NON_MOVING, ObjectLayer::MOVING]);
+        let solid = || QueryFilter::new().object_layers(&SOLID);
         let mut hit = self.jolt.cast_ray(&ray, &solid()).ok()??;
-        if self.link(hit.body).is_some_and(|link| link.node == own) {
+        if hit.distance <= 0.0 || self.link(hit.body).is_some_and(|link| link.node == own) {
             hit = self.jolt.cast_ray(&ray, &solid().exclude_body(hit.body)).ok()??;
         }
         let normal = from_jolt(hit.normal);

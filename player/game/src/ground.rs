@@ -7,7 +7,7 @@ use std::sync::Arc;
 use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::terrain::{CollisionTile, Surface, Table, each_of};
 use cookhouse_formats::{FileError, FormatError};
-use cookhouse_world::{NodeId, World};
+use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 use oxijolt::limits::MAX_POSITION;
 use oxijolt::{BodyId, BodySettings, HeightFieldSettings, PhysicsWorld, Shape};
@@ -20,12 +20,18 @@ use crate::{PhysicsError, refused};
 const VIEWER_TILES: i32 = 16;
 const BODY_TILES: i32 = 2;
 
+struct Tile {
+    origin: DVec3,
+    shape: Shape,
+    /// Absent if it lies too far above or below the simulation's origin.
+    id: Option<BodyId>,
+}
+
 pub(crate) struct Ground {
-    pub(crate) node: NodeId,
     surface: Arc<Surface>,
     cooked: Option<(Table, Artefact)>,
-    /// Each with its body, unless it is damaged or lies too far above or below the origin.
-    resident: BTreeMap<[i32; 2], Option<BodyId>>,
+    /// One that is damaged is absent.
+    resident: BTreeMap<[i32; 2], Option<Tile>>,
     path: PathBuf,
     pub(crate) faults: Vec<FileError>,
 }
@@ -34,12 +40,8 @@ impl Ground {
     /// Absent if there is no terrain, or it does not collide.
     pub(crate) fn new(pack: &Pack, world: &World) -> Result<Option<Self>, PhysicsError> {
         let terrain = world.scene().terrain.as_ref().filter(|terrain| terrain.collides);
-        let (Some(terrain), Some(surface), Some(node)) = (terrain, world.surface().cloned(), world.terrain_node())
-        else {
-            return Ok(None);
-        };
+        let Some((terrain, surface)) = terrain.zip(world.surface().cloned()) else { return Ok(None) };
         Ok(Some(Self {
-            node,
             surface,
             cooked: terrain.heightfields.map(|index| pack.terrain_table(index)).transpose()?,
             resident: BTreeMap::new(),
@@ -92,26 +94,30 @@ impl Ground {
         &mut self,
         jolt: &mut PhysicsWorld,
         frame: DVec3,
-        viewer: Option<(DVec3, f64)>,
+        viewer: (DVec3, f64),
         bodies: &[(DVec3, f64)],
     ) -> Result<(), PhysicsError> {
         let of_bodies = bodies.iter().flat_map(|&own| self.around(own, BODY_TILES));
-        let wanted: BTreeSet<_> =
-            viewer.into_iter().flat_map(|own| self.around(own, VIEWER_TILES)).chain(of_bodies).collect();
-        for id in self.resident.extract_if(.., |at, _| !wanted.contains(at)).filter_map(|own| own.1) {
+        let wanted: BTreeSet<_> = self.around(viewer, VIEWER_TILES).chain(of_bodies).collect();
+        for id in self.resident.extract_if(.., |at, _| !wanted.contains(at)).filter_map(|(_, tile)| tile?.id) {
             jolt.remove_body(id).map_err(refused)?;
         }
-        for at in wanted.into_iter().filter(|at| !self.resident.contains_key(at)).collect::<Vec<_>>() {
-            let Ok((origin, shape)) = self.shape(at.into()).map_err(|fault| self.faults.push(fault)) else {
-                self.resident.insert(at, None);
-                continue;
-            };
-            let create = || {
-                jolt.create_body(&shape, &BodySettings::new_static().friction(0.8).position(to_jolt(origin - frame)))
-            };
-            let id = ((origin - frame).abs().max_element() < MAX_POSITION.into()).then(create);
-            self.resident.insert(at, id.transpose().map_err(refused)?);
+        for at in wanted {
+            if !self.resident.contains_key(&at) {
+                let read = self.shape(at.into()).map_err(|fault| self.faults.push(fault));
+                self.resident.insert(at, read.ok().map(|(origin, shape)| Tile { origin, shape, id: None }));
+            }
+            let Some(Some(tile)) = self.resident.get_mut(&at) else { continue };
+            if tile.id.is_none() && (tile.origin - frame).abs().max_element() < MAX_POSITION.into() {
+                let settings = BodySettings::new_static().friction(0.8).position(to_jolt(tile.origin - frame));
+                tile.id = Some(jolt.create_body(&tile.shape, &settings).map_err(refused)?);
+            }
         }
         Ok(())
+    }
+
+    /// The simulation is a new one. The tiles keep their shapes.
+    pub(crate) fn forget_bodies(&mut self) {
+        self.resident.values_mut().flatten().for_each(|tile| tile.id = None);
     }
 }

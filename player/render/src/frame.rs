@@ -17,6 +17,7 @@ use crate::elements::{Elements, Moment};
 use crate::forward::Forward;
 use crate::geometry::{Geometry, SelectedCluster};
 use crate::graph::{Graph, Transients};
+use crate::interface::Interface;
 use crate::lighting::{Lighting, RADIANCE_FORMAT, exposure};
 use crate::material::Materials;
 use crate::ocean::{Waterline, dimming};
@@ -42,6 +43,7 @@ pub struct Renderer {
     history: History,
     eye: Eye,
     print: Print,
+    interface: Interface,
     /// Whether anything that casts shadows has changed since the last frame.
     scene_changed: bool,
     transients: Transients,
@@ -74,6 +76,7 @@ impl Renderer {
             history: History::default(),
             eye: Eye::new(gpu)?,
             print: Print::new(gpu, world.scene().grade.as_ref())?,
+            interface: Interface::load(gpu, pack)?,
             scene_changed: true,
             sight: None,
             radiance: "",
@@ -138,6 +141,7 @@ impl Renderer {
         debug::draw(&mut graph, draws, materials, gbuffer, picture, settings);
         let bones = if settings.debug.skeleton { world.skeleton_lines() } else { Vec::new() };
         debug::Lines::upload(gpu, [&world.lines, &bones], viewpoint.position)?.draw(&mut graph, view, gbuffer, picture);
+        self.interface.draw(&mut graph, view, gbuffer, picture);
 
         // The next frame reads what selection leaves: its requests and its depth pyramid. A caller may read the depth.
         let outputs: Vec<_> =
@@ -179,6 +183,7 @@ impl Renderer {
         view.winds = self.geometry.winds.unwrap_or_default();
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
+        self.interface.update(gpu, &world.quads, viewpoint.position, size)?;
         self.lighting.update(gpu, &moment, &sight, settings)?;
         self.elements.update(gpu, (&moment, &sight), &mut self.lighting.shadows, settings)?;
 

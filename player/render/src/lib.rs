@@ -16,6 +16,7 @@ mod gbuffer;
 mod geometry;
 mod gpu;
 mod graph;
+mod interface;
 mod lighting;
 mod material;
 mod occlusion;

@@ -2,21 +2,26 @@
 
 mod clips;
 mod controls;
+#[cfg(feature = "game")]
+mod devices;
 mod overlay;
 mod panel;
+mod screen;
 
 use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, Result, bail};
+use cookhouse_formats::settings::{PlayerSettings, WindowSettings};
 use cookhouse_formats::text::printable;
 use winit::application::ApplicationHandler;
 use winit::event::WindowEvent;
 use winit::event_loop::{ActiveEventLoop, EventLoop};
+use winit::keyboard::KeyCode;
 use winit::window::{Window, WindowId};
 
 use crate::headless::FrameTimes;
-use crate::{Backend, Gpu, Player, RunStats, Screenshot};
+use crate::{Backend, CameraChoice, Gpu, Player, RunStats, Screenshot};
 use overlay::Overlay;
 
 /// How to open the window.
@@ -47,14 +52,22 @@ pub fn run_window(
     options: &WindowOptions,
     open: impl FnOnce(&Gpu) -> Result<Player>,
 ) -> Result<(Option<Screenshot>, RunStats)> {
+    run_window_then(options, open, |_| Ok(()))
+}
+
+/// The same, and calls `close` as the window closes, even if that is for an error.
+pub fn run_window_then(
+    options: &WindowOptions,
+    open: impl FnOnce(&Gpu) -> Result<Player>,
+    close: impl FnOnce(&mut Player) -> Result<()>,
+) -> Result<(Option<Screenshot>, RunStats)> {
     let events = EventLoop::new()
         .ok()
         .context("cannot open a window: there is no display. Pass --headless to draw to a file")?;
     let mut app = App { options, open: Some(open), playing: None, failure: None };
     events.run_app(&mut app)?;
-    if let Some(failure) = app.failure {
-        return Err(failure);
-    }
+    let closed = app.playing.as_mut().map_or(Ok(()), |playing| close(&mut playing.player));
+    app.failure.map_or(closed, Err)?;
     let Playing { mut player, times, config, .. } = app.playing.context("the window never opened")?;
     times.finish(&mut player, options.screenshot.then_some([config.width, config.height]))
 }
@@ -80,13 +93,20 @@ impl<F: FnOnce(&Gpu) -> Result<Player>> ApplicationHandler for App<'_, F> {
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
         let Some(playing) = self.playing.as_mut().filter(|_| !events.exiting()) else { return };
-        playing.overlay.handle(&playing.window, &event);
+        playing.handle(&event);
         if event == WindowEvent::RedrawRequested {
             self.failure = playing.redraw().err();
         }
         let played = self.options.frames.is_some_and(|frames| playing.times.count() >= frames as usize);
         if event == WindowEvent::CloseRequested || playing.quit || played || self.failure.is_some() {
             events.exit();
+        }
+    }
+
+    #[cfg(feature = "game")]
+    fn device_event(&mut self, _: &ActiveEventLoop, _: winit::event::DeviceId, event: winit::event::DeviceEvent) {
+        if let (Some(playing), winit::event::DeviceEvent::MouseMotion { delta }) = (&mut self.playing, event) {
+            playing.devices.look(&mut playing.player, delta);
         }
     }
 }
@@ -100,6 +120,12 @@ struct Playing {
     times: FrameTimes,
     last_frame: Option<Instant>,
     quit: bool,
+    /// Whether F1 has brought up the panel over a game.
+    shows_tools: bool,
+    /// As they were last applied.
+    screen: WindowSettings,
+    #[cfg(feature = "game")]
+    devices: devices::Devices,
 }
 
 impl Playing {
@@ -141,7 +167,49 @@ impl Playing {
             times: FrameTimes::default(),
             last_frame: None,
             quit: false,
+            shows_tools: false,
+            screen: PlayerSettings::default().window,
+            #[cfg(feature = "game")]
+            devices: Default::default(),
         })
+    }
+
+    /// Whether the keys and the mouse are a game's own.
+    fn is_game(&self) -> bool {
+        #[cfg(feature = "game")]
+        return self.player.game().is_some_and(|game| game.takes_input());
+        #[cfg(not(feature = "game"))]
+        false
+    }
+
+    fn handle(&mut self, event: &WindowEvent) {
+        let is_toggle =
+            |key: &winit::event::KeyEvent| key.physical_key == KeyCode::F1 && key.state.is_pressed() && !key.repeat;
+        if self.is_game() && matches!(event, WindowEvent::KeyboardInput { event, .. } if is_toggle(event)) {
+            self.shows_tools ^= true;
+            self.player.camera = CameraChoice::Scene;
+            #[cfg(feature = "game")]
+            self.player.game_mut().into_iter().for_each(|(game, ..)| game.release_controls());
+        }
+        self.overlay.handle(&self.window, event);
+        #[cfg(feature = "game")]
+        if !self.shows_tools {
+            self.devices.handle(&mut self.player, event);
+        }
+    }
+
+    /// Follows the settings of the window. A game keeps the monitor's name for its next run.
+    fn place(&mut self) {
+        let own = &mut self.player.settings.window;
+        if self.screen != *own {
+            let monitor = screen::apply(&self.window, own).filter(|_| own.monitor.is_empty());
+            monitor.iter().for_each(|name| own.monitor.clone_from(name));
+            self.screen = own.clone();
+            #[cfg(feature = "game")]
+            if let Some(((game, ..), name)) = self.player.game_mut().zip(monitor) {
+                game.prefer(vec![("window.monitor".into(), name)]);
+            }
+        }
     }
 
     fn redraw(&mut self) -> Result<()> {
@@ -173,18 +241,24 @@ impl Playing {
         if let Err(error) = self.player.follow_pack(size) {
             eprintln!("warning: {}", printable(&format!("{error:#}; the last good scene stays")));
         }
+        self.place();
+        #[cfg(feature = "game")]
+        self.devices.poll(&mut self.player, &self.window, self.shows_tools);
         self.player.advance(self.last_frame.replace(start).map_or(0.0, |last| (start - last).as_secs_f64()))?;
-        let viewpoint = self.player.viewpoint(size)?;
+        self.quit |= self.player.has_quit();
+        let (viewpoint, has_panel) = (self.player.viewpoint(size)?, self.shows_tools || !self.is_game());
         let interface = self.overlay.run(&self.window, |ui| {
-            panel::show(ui.ctx(), &mut self.player, viewpoint, &self.times);
-            self.quit |= controls::apply(ui, &mut self.player, viewpoint) == controls::Outcome::Quit;
+            if has_panel {
+                panel::show(ui.ctx(), &mut self.player, viewpoint, &self.times);
+                self.quit |= controls::apply(ui, &mut self.player, viewpoint) == controls::Outcome::Quit;
+            }
         });
         let target = picture.texture.create_view(&Default::default());
         let rendered = self.player.render(&target);
         self.overlay.draw(&gpu, &target, interface);
         rendered?;
         gpu.queue().present(picture);
-        self.player.take_faults().iter().for_each(|fault| eprintln!("warning: {}", printable(&fault.to_string())));
+        self.player.speak();
         self.times.note(&self.player, start);
         Ok(())
     }

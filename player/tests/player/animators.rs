@@ -177,6 +177,9 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
 #[test]
 fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
     let route = "route = [{ to = [4, 0], speed = 1.25, wait = 2 }, { to = [4, -30], speed = 3 }]";
+    let mut marcher = Solo::new(route, &[], &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"]);
+    marcher.run(5.0);
+    assert!(marcher.place().distance(DVec3::X * 4.0) < 0.08, "{}", marcher.place());
     let mut solo = Solo::new(route, &[], &[&format!("states = [{MOVE}]")]);
     solo.run(2.0);
     assert!((solo.at("left_upper_leg") - solo.at("right_upper_leg")).normalize().z < -0.9);

@@ -81,15 +81,17 @@ fn a_foot_that_is_carried_too_far_lets_go_and_comes_back() {
     let mut solo = Solo::new("", &[&slope(0.0)], &["states = [{ name = 'idle', clip = 'Idle' }]"]);
     solo.run(0.1);
     let (toe, mut place) = (solo.at("left_toe"), DAffine3::IDENTITY);
-    let mut shift = |solo: &mut Solo, metres: f64| {
+    let mut shift = |solo: &mut Solo, metres: f64, seconds: f64| {
         place.translation.x += metres;
         solo.player.world_mut().set_transform(solo.node, Transform::Matrix(place));
-        solo.run(0.6);
+        solo.run(seconds);
         solo.at("left_toe") - toe
     };
-    assert!(shift(&mut solo, 0.2).length() < 0.002);
-    assert!(shift(&mut solo, 0.2).distance(DVec3::X * 0.4) < 0.012);
+    assert!(shift(&mut solo, 0.2, 0.2).length() < 0.002);
+    assert!(shift(&mut solo, 0.2, 0.6).distance(DVec3::X * 0.4) < 0.012);
     assert_eq!(solo.player.world().locked_feet(solo.node), [true; 2]);
+    // One that is left standing astray steps back too.
+    assert!(shift(&mut solo, 0.15, 1.2).distance(DVec3::X * 0.55) < 0.012);
 }
 
 #[test]
@@ -108,4 +110,26 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
     assert!((solo.place().y - (0.2 - 9.81 / 2.0)).abs() < 0.3 && solo.state() == "air", "{}", solo.place());
     solo.run(1.0);
     assert!((solo.place().y + 10.0).abs() < 1e-3 && solo.state() == "move");
+}
+
+#[test]
+fn a_rider_s_feet_stay_on_what_carries_it_and_a_walker_within_a_solid_keeps_its_floor() {
+    let cart = "{ source = 'block.glb', name = 'cart', position = [0, 5, 0] }";
+    let mut solo = Solo::new("parent = 'cart'", &[cart], &[&format!("states = [{MOVE}]")]);
+    let (cart, start) = (solo.player.world().find("cart").unwrap(), solo.at("left_toe") - solo.place());
+    for frame in 0..60 {
+        let place = DAffine3::from_translation(DVec3::new(0.05, 0.0, 0.0) * f64::from(frame));
+        solo.player.world_mut().set_transform(cart, Transform::Matrix(place));
+        solo.advance(1.0 / 60.0);
+        assert!((solo.at("left_toe") - solo.place()).distance(start) < 0.002);
+    }
+
+    let tables = [
+        "states = [{ name = 'stand', clip = 'Idle' }, { name = 'air', clip = 'Run' }]",
+        "transitions = [{ to = 'air', when = 'airborne' }]",
+    ];
+    let solid = "{ source = 'block.glb', position = [0, 1, 0], body = 'static', cook.collision.shape = 'box' }";
+    let mut solo = Solo::new("", &[&slope(0.0), solid], &tables);
+    solo.run(0.2);
+    assert_eq!(solo.state(), "stand");
 }

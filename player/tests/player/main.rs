@@ -12,6 +12,8 @@ mod culling;
 #[cfg(feature = "game")]
 mod feet;
 mod fog;
+#[cfg(feature = "game")]
+mod games;
 mod golden;
 mod ground_layers;
 mod lamps;

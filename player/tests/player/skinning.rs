@@ -13,7 +13,7 @@ use cookhouse_player::{CameraChoice, Player, Screenshot};
 use glam::{DAffine3, DVec3, Mat4, Quat, Vec2, Vec3};
 use serde_json::json;
 
-use crate::stage::{FRONT, SIDE, SIZE, coverage, next_frame, play, set};
+use crate::stage::{FRONT, NO_CULLING, SIDE, SIZE, coverage, next_frame, play, set};
 use crate::troupe::wardrobe;
 
 const JOINTS: usize = 160;
@@ -240,6 +240,21 @@ fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
     assert!(full.0 as usize <= 2 * player.world().deformables()[0].surface.positions.len());
     assert!(far.0 < near.0 && near.0 < full.0 && far.1 < full.1 / 4, "{near:?} {far:?} {full:?}");
     assert!((far.2 / full.2 - 1.0).abs() < 0.4, "{far:?} {full:?}");
+}
+
+#[test]
+fn a_posed_mesh_of_any_size_is_drawn_whole() {
+    for sides in [8, 24, 64] {
+        let folder = Folder::default();
+        folder.write("figure.glb", Figure { sides, ..Figure::default() }.glb());
+        let mut player = play(
+            &folder,
+            &["model = [{ source = 'figure.glb', clip = 'Walk' }]", "player.lod.error_px = 0", NO_CULLING],
+        );
+        player.screenshot([SIDE; 2]).unwrap();
+        let triangles: u32 = player.world().deformables()[0].parts.iter().sum();
+        assert!(player.stats().triangles_drawn == triangles && (sides < 64 || triangles > 512 * 128), "{sides}");
+    }
 }
 
 #[test]

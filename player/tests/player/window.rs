@@ -96,3 +96,40 @@ fn over_terrain_f_is_the_wireframe() {
     let snapshot: String = String::from_utf8(desktop.folder.read("last.json")).unwrap().replace(['"', ' '], "");
     assert!(snapshot.contains("debug.wireframe:true"), "{snapshot}");
 }
+
+#[cfg(feature = "game")]
+#[test]
+fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
+    use crate::games::{hero, sections, small_game};
+
+    let script = "fn start() { set_setting(`debug.view`, `albedo`); }
+        fn step(seconds) { if position(`hero`)[2] < -1.0 { set_setting(`debug.view`, `normals`); } }
+        fn event(event) { if event.kind == `press` && event.name == `save` { set_setting(`debug.view`, `albedo`); } }";
+    let desktop = Desktop::start(small_game(script));
+    let mut command =
+        desktop.command(PLAYER, "a.pack --size 1000x300 --record a.input --save last.save --screenshot last.png");
+    let home = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, desktop.folder.path(name)));
+    let mut player = Running(command.envs(home).spawn().unwrap());
+    let (sky, floor, ahead) = ([31, 32, 36], [188; 3], [128, 255, 128]);
+
+    desktop.expect("mousemove 700 150", 900, sky);
+    desktop.expect("search --sync --name Cookhouse windowfocus --sync sleep 1 mousemove_relative 0 60", 900, floor);
+    desktop.expect("keydown w", 900, ahead);
+    // The menu's panel lies in the middle.
+    desktop.expect("keyup w key Escape", 424, [27, 46, 36]);
+    desktop.expect("key Down key Return key Down key Left", 900, floor);
+    desktop.expect("search --name Cookhouse windowsize --sync 600 280", 229, [34, 38, 43]);
+    Run::of(&mut desktop.command("xdotool", "key Down key Down key Down key Return")).success();
+    assert!(player.0.wait().unwrap().success());
+
+    let folder = &desktop.folder;
+    assert_eq!(image::image_dimensions(folder.path("last.png")).unwrap(), (600, 280));
+    assert!(hero(folder, "XDG_DATA_HOME/cookhouse/Small/saves/quick.save")[2] < -1.0);
+    assert!(String::from_utf8(folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml")).unwrap().contains("0.95"));
+    Run::of(
+        &mut folder
+            .command(PLAYER, "a.pack --headless --size 16x16 --draw-every 9999 --replay a.input --save again.save"),
+    )
+    .success();
+    assert!(sections(folder, "again.save") == sections(folder, "last.save"));
+}

@@ -15,11 +15,19 @@ use glam::{DAffine3, DVec2, DVec3, Vec3};
 
 use crate::animation::Animation;
 use crate::props::Props;
-use crate::{Bounds, Climate, Particles, Sea, Viewpoint};
+use crate::steps::Trail;
+use crate::{Bounds, Climate, Particles, Quad, Sea, Viewpoint};
 
 /// A node's place in the scene's list.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct NodeId(pub(crate) u32);
+
+impl NodeId {
+    /// Its place in the scene's list.
+    pub fn index(self) -> u32 {
+        self.0
+    }
+}
 
 /// A line to draw over the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -34,6 +42,8 @@ pub struct Line {
 pub struct World {
     /// Lines that the renderer draws over the picture, such as the colliders' edges.
     pub lines: Vec<Line>,
+    /// An interface, which it draws over those.
+    pub quads: Vec<Quad>,
     /// The clock and the weather.
     pub climate: Climate,
     pub(crate) scene: Scene,
@@ -44,7 +54,7 @@ pub struct World {
     /// The X and Z around which the bounds hold the terrain.
     pub(crate) focus: DVec2,
     /// The seconds by which flights are ahead of the clock.
-    lead: f64,
+    pub(crate) lead: f64,
     mesh_bounds: Vec<[Vec3; 2]>,
     pub(crate) to_world: Vec<DAffine3>,
     pub(crate) animation: Animation,
@@ -60,7 +70,11 @@ pub struct World {
     particles: Vec<Particles>,
     pub(crate) bounds: OnceLock<Bounds>,
     pub(crate) first_bounds: OnceLock<Bounds>,
-    time: f64,
+    pub(crate) time: f64,
+    pub(crate) trail: Trail,
+    /// The nodes that have been hidden, and for each node whether it is at or below one.
+    hiding: BTreeSet<NodeId>,
+    hidden: Vec<bool>,
     pub(crate) revision: u64,
     /// The revision at which each instance last moved, and the same as (revision, instance).
     pub(crate) moved_at: Vec<u64>,
@@ -77,6 +91,10 @@ impl World {
         let instances: Vec<_> = with(|node| node.mesh.is_some());
         let mut world = Self {
             lines: Vec::new(),
+            quads: Vec::new(),
+            trail: Trail::default(),
+            hiding: BTreeSet::new(),
+            hidden: vec![false; scene.nodes.len()],
             climate: Climate::default(),
             surface: None,
             bed: None,
@@ -108,13 +126,45 @@ impl World {
         let start = |(id, node): (NodeId, &Node)| {
             Some(Particles::new(id, node.emitter.as_deref()?, world.to_world(id).translation))
         };
-        world.particles = (0..).map(NodeId).zip(&world.scene.nodes).filter_map(start).collect();
+        world.particles = world.nodes().filter_map(start).collect();
         world
+    }
+
+    /// After the clock has been set: the particles go on from where they are.
+    pub(crate) fn restart_particles(&mut self) {
+        self.particles.iter_mut().for_each(|own| own.resume_at(self.time));
+    }
+
+    /// Every node. A parent comes before its children.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        (0..).map(NodeId).zip(&self.scene.nodes)
+    }
+
+    /// The node at a place in the scene's list, if it has so many.
+    pub fn node_at(&self, index: u32) -> Option<NodeId> {
+        ((index as usize) < self.scene.nodes.len()).then_some(NodeId(index))
+    }
+
+    /// Hides the meshes and lights at and below a node, or shows them again.
+    pub fn set_hidden(&mut self, node: NodeId, hidden: bool) {
+        if if hidden { self.hiding.insert(node) } else { self.hiding.remove(&node) } {
+            self.spread(vec![node], None);
+        }
+    }
+
+    /// Whether a node, or one above it, is hidden.
+    pub fn is_hidden(&self, node: NodeId) -> bool {
+        self.hidden[node.0 as usize]
+    }
+
+    /// Whether one of [`Self::instances`] is.
+    pub fn hides(&self, instance: u32) -> bool {
+        self.instances.get(instance as usize).is_some_and(|&node| self.is_hidden(node))
     }
 
     /// The seconds that have passed.
     pub fn time(&self) -> f64 {
-        self.time
+        self.time - self.trail.lag
     }
 
     /// Lets time pass: nodes that have a path move along it.
@@ -172,6 +222,8 @@ impl World {
     /// Moves a node relative to its parent, and everything below it with it.
     pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
         self.first_bounds();
+        self.note_start(node);
+        self.forget_end(node);
         self.scene.nodes[node.0 as usize].transform = transform;
         self.spread(vec![node], Rig::holding(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone()));
     }
@@ -186,6 +238,8 @@ impl World {
         while let Some(node) = pending.pop() {
             let local = self.node(node).transform.affine();
             self.to_world[node.0 as usize] = self.parent_to_world(node) * local;
+            let is_under_hidden = self.node(node).parent.is_some_and(|parent| self.hidden[parent as usize]);
+            self.hidden[node.0 as usize] = is_under_hidden || self.hiding.contains(&node);
             if let Ok(instance) = self.instances.binary_search(&node) {
                 self.note_move(instance);
                 self.bounds.take();
@@ -245,7 +299,8 @@ impl World {
     /// The box around every node's mesh and the terrain; a unit box at the origin if there is none, or it has no size.
     pub fn bounds(&self) -> Bounds {
         *self.bounds.get_or_init(|| {
-            let each = (0..self.instances.len() as u32).zip(self.instances()).map(|(index, (used, at))| {
+            let each = (0..self.instances.len() as u32).zip(self.instances()).filter(|&(index, _)| !self.hides(index));
+            let each = each.map(|(index, (used, at))| {
                 let saved = || Bounds::placed(self.mesh_bounds[used.mesh as usize], at);
                 self.posed(index).map_or_else(saved, |posed| posed.bounds)
             });
@@ -302,7 +357,8 @@ impl World {
 
     /// Every light of the scene's nodes, and where.
     pub fn lights(&self) -> impl Iterator<Item = (Light, DAffine3)> {
-        self.lights.iter().filter_map(|&id| Some((self.scene.nodes[id.0 as usize].light?, self.to_world(id))))
+        let shown = self.lights.iter().filter(|&&id| !self.is_hidden(id));
+        shown.filter_map(|&id| Some((self.node(id).light?, self.to_world(id))))
     }
 
     /// Every camera, with its node's name.

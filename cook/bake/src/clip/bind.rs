@@ -112,7 +112,14 @@ fn binds(model: &Model, rest: &[DAffine3]) -> Vec<DAffine3> {
         let listed =
             skin.joints.len() - usize::from(skin.joints.last().is_some_and(|last| last.1 == DAffine3::IDENTITY));
         let joints = || skin.joints[..listed].iter().filter(is_real).map(|&(node, to_bone)| (node as usize, to_bone));
-        let Some(top) = joints().min_by_key(|joint| joint.0).map(|(node, to_bone)| rest[node] * to_bone) else {
+        // The top one carries the most others. A foot's control, which may be listed first, can be turned any way.
+        let mut carried = vec![0; rest.len()];
+        joints().for_each(|(node, _)| carried[node] = 1);
+        for (node, own) in model.nodes.iter().enumerate().rev() {
+            own.parent.into_iter().for_each(|parent| carried[parent as usize] += carried[node]);
+        }
+        let top = joints().min_by_key(|&(node, _)| (std::cmp::Reverse(carried[node]), node));
+        let Some(top) = top.map(|(node, to_bone)| rest[node] * to_bone) else {
             continue;
         };
         let near = 1e-3 * top.to_cols_array().iter().fold(0.0, |most, own| own.abs().max(most));

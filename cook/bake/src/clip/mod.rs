@@ -13,7 +13,7 @@ pub use bind::skeleton;
 pub use roles::find_roles;
 
 /// The recipe of [`skeleton`], [`bake`] and [`bake_retargeted`].
-pub const RECIPE: Recipe = Recipe { name: "clip", version: 2, tools: "" };
+pub const RECIPE: Recipe = Recipe { name: "clip", version: 3, tools: "" };
 
 /// The error that is allowed unless another is given, as a share of the model's size.
 const USUAL_ERROR: f64 = 1e-4;

@@ -3,9 +3,9 @@
 use cookhouse_bake::clip;
 use cookhouse_fixtures::figure::{Figure, RUN, WALK};
 use cookhouse_formats::animation::{Clip, Pose, Role, Skeleton};
-use cookhouse_formats::scene::world_transforms;
+use cookhouse_formats::scene::{Node, Transform, world_transforms};
 use cookhouse_importers::{Files, Format, Model, import};
-use glam::Vec3;
+use glam::{DAffine3, DVec3, Vec3};
 
 struct NoFiles;
 
@@ -133,4 +133,16 @@ fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
     clip::find_roles(&mut saved, &bare.nodes, "");
     let moved = |source, rig| clip::bake_retargeted(run, source, rig, &target, None).unwrap();
     assert!(moved(&saved, Some(&rig)) == moved(&rig, None) && moved(&saved, None) != moved(&rig, None));
+}
+
+#[test]
+fn a_control_that_is_listed_first_and_saved_turned_does_not_tip_the_bind_pose() {
+    let (mut model, wanted) = rigged(Figure::default());
+    let turned = DAffine3::from_rotation_x(1.3);
+    model.nodes.iter_mut().flat_map(|node| &mut node.parent).for_each(|parent| *parent += 1);
+    model.nodes.insert(0, Node::new("LeftFootCtrl", None, Transform::Matrix(turned)));
+    model.skins[0].joints.iter_mut().for_each(|joint| joint.0 += 1);
+    model.skins[0].joints.push((0, DAffine3::from_translation(DVec3::X)));
+    let got = clip::skeleton(&model).unwrap();
+    assert!(got.place(got.find("Head").unwrap()).distance(wanted.place(wanted.find("Head").unwrap())) < 1e-6);
 }

@@ -54,7 +54,7 @@ fn the_clip_recipe_makes_the_pinned_bytes() {
     };
     assert_eq!(
         pin(clip::RECIPE, &model.clips.iter().flat_map(both).collect::<Vec<_>>()),
-        (2, "e2c032c75a07e8a6".into())
+        (3, "e2c032c75a07e8a6".into())
     );
 }
 

@@ -1,6 +1,14 @@
 //! Gates for cooked shapes and their simulation, from a scene file.
 
+mod arena;
 mod floating;
+mod interface;
+mod joints;
 mod motion;
+mod replays;
+mod rigs;
+mod scripts;
 mod shapes;
+mod sound;
+mod walking;
 mod yard;

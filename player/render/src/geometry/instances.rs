@@ -59,7 +59,7 @@ impl Instance {
     /// With its box in the world. `mesh_bounds` has each mesh's. A posed one has a seat, and its box in the bind pose.
     fn new(world: &World, index: u32, mesh_bounds: &[[Vec3; 2]], seat: Option<(Seat, [Vec3; 2])>) -> (Self, Bounds) {
         let ((used, placed), prop) = (world.instance(index), world.prop(index));
-        if prop.is_some() && *placed == DAffine3::ZERO {
+        if prop.is_some() && *placed == DAffine3::ZERO || world.hides(index) {
             return (Self { mesh: used.mesh, posed: ABSENT, ..Self::default() }, Bounds::EMPTY);
         }
         let posed = seat.and(world.posed(index));
@@ -155,8 +155,9 @@ impl Instances {
         for &index in moved {
             let bound = world.posed(index).map(|posed| skinning.meshes[posed.mesh as usize].bounds);
             let (row, bounds) = Instance::new(world, index, &self.mesh_bounds, skinning.seat(index).zip(bound));
-            // Its last row is in another space than its skinned vertices.
-            if row.posed != ABSENT && self.rows[index as usize].posed == ABSENT {
+            // Its last row is empty, or in another space than its skinned vertices.
+            let is_new = self.bounds[index as usize] == Bounds::EMPTY && world.prop(index).is_none();
+            if is_new || row.posed != ABSENT && self.rows[index as usize].posed == ABSENT {
                 gpu.write(&self.last_table, index, &[row]);
             }
             self.outlined =

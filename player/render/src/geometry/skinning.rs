@@ -196,7 +196,7 @@ impl Skinning {
         let (mut now, mut jobs, mut slots) = (Poses::default(), Vec::new(), 0u32);
         let has_moved = moved.iter().any(|&instance| world.posed(instance).is_some());
         let unseated = moved.len();
-        for (instance, posed) in world.all_posed() {
+        for (instance, posed) in world.all_posed().filter(|&(instance, _)| !world.hides(instance)) {
             let (levels, (first_level, first_vertex)) =
                 (&self.meshes[posed.mesh as usize].levels, self.firsts[posed.mesh as usize]);
             let allowed = (tolerance.metres + tolerance.per_metre * sight.distance(&posed.bounds)) / stretch(posed);

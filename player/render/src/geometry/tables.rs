@@ -83,15 +83,17 @@ fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32
     let leaves = level.parts.chunks(LEAF_CLUSTERS as usize).zip((0..).step_by(LEAF_CLUSTERS as usize));
     let mask = |parts: &[u32]| parts.iter().fold(0, |mask, part| mask | 1 << (part % 32));
     let mut rank: Vec<_> = leaves.map(|(parts, first)| node(group, parts.len(), first, mask(parts))).collect();
-    let mut depth = 0;
-    while depth == 0 || rank.len() > 1 {
+    rank.resize(rank.len().max(1), node(group, 0, 0, 0));
+    // The top has one child.
+    let (mut depth, mut children) = (0, usize::MAX);
+    while children > 1 {
         let firsts = (nodes.len() as u32..).step_by(FAN);
         nodes.extend(&rank);
+        (depth, children) = (depth + 1, rank.len());
         let mask = |own: &[Node]| own.iter().fold(0, |mask, child| mask | child.part_mask);
         rank = rank.chunks(FAN).zip(firsts).map(|(own, first)| node(first, own.len(), ABSENT, mask(own))).collect();
-        depth += 1;
     }
-    nodes.push(rank.pop().unwrap_or(node(0, 0, ABSENT, 0)));
+    nodes.extend(rank);
     depth
 }
 

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use cookhouse_formats::animation::{Character, Feet as FeetMode, Local, Posture, Role, SPEED};
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::cast::Cast;
 use super::feet::{Feet, Stance};
@@ -27,6 +28,7 @@ const FOOTSTEPS: [&str; 2] = ["step.left", "step.right"];
 
 /// Where a character is, and what is around it.
 pub(super) struct Scene<'a> {
+    pub(super) part: &'a Part,
     /// From the space that its node is in to the world's.
     pub(super) above: DAffine3,
     /// Its node's transform, which it changes as it moves.
@@ -47,7 +49,7 @@ impl Scene<'_> {
 }
 
 /// What a ragdoll starts from.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct History {
     /// From each bone to the world, in the last frame and the one before.
     pub(super) bones: [Vec<DAffine3>; 2],
@@ -55,9 +57,9 @@ pub(super) struct History {
     pub(super) seconds: f64,
 }
 
+/// All that a character carries from one frame to the next.
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Actor {
-    pub(super) cast: Arc<Cast>,
-    pub(super) character: Character,
     pub(super) inputs: Inputs,
     pub(super) machine: Machine,
     route: Route,
@@ -66,52 +68,78 @@ pub(super) struct Actor {
     pub(super) history: History,
     /// Where the ragdoll has put bones in the world, parents first.
     pub(super) fallen: Vec<(usize, DAffine3)>,
+    /// How fast root motion would move it, in the world, while a controller does.
+    pub(super) drive: Option<DVec3>,
     time: f64,
     next_cue: usize,
     /// Where it was in the last frame, and which feet were down.
-    last: Option<(DVec3, [bool; 2])>,
+    pub(super) last: Option<(DVec3, [bool; 2])>,
+    /// Where its node's parent was then.
+    above: Option<DAffine3>,
     /// The last ground found under it, and how fast it falls to that.
     ground: Option<DVec3>,
     falling: f64,
 }
 
+/// What a character is given, and never changes.
+pub(super) struct Part {
+    pub(super) cast: Arc<Cast>,
+    pub(super) character: Character,
+}
+
 impl Actor {
-    pub(super) fn new(cast: Arc<Cast>, character: &Character, to_world: &DAffine3) -> Self {
+    pub(super) fn new(Part { cast, character }: &Part, state: usize, to_world: &DAffine3) -> Self {
         let mut parameters = cast.animator.parameters.clone();
         parameters.extend(character.parameters.clone());
         let mut eased = parameters.clone();
         eased.entry(SPEED.into()).or_default();
         let inputs = Inputs { parameters, eased, scale: to_world.y_axis.length().max(1e-9), ..Inputs::default() };
         Self {
-            machine: Machine::new(&cast, &inputs, character.phase),
+            machine: Machine::new(cast, &inputs, (state, character.phase)),
             route: Route { speed: inputs.value(SPEED), ..Route::default() },
             inputs,
-            cast,
-            character: character.clone(),
             feet: Feet::default(),
             springs: Springs::default(),
             history: History::default(),
             fallen: Vec::new(),
+            drive: None,
             time: 0.0,
             next_cue: 0,
             last: None,
+            above: None,
             ground: None,
             falling: 0.0,
         }
+    }
+
+    /// Whether all that it indexes is there, as it may not be in one that was saved.
+    pub(super) fn fits(&self, Part { cast, character }: &Part) -> bool {
+        let bones = cast.repertoire.skeleton.bones.len();
+        self.machine.fits(cast)
+            && self.springs.fit(cast.strands.len())
+            && self.route.next < character.route.len().max(1)
+            && self.next_cue <= character.cues.len()
+            && self.fallen.iter().all(|&(bone, _)| bone < bones)
+            && self.history.bones.iter().all(|own| [0, bones].contains(&own.len()))
     }
 
     /// Lets time pass, adds the events that are sent in it, and returns the pose.
     pub(super) fn act(&mut self, scene: &mut Scene, seconds: f64, events: &mut Vec<String>) -> Posture {
         self.inputs.scale = scene.to_world().y_axis.length().max(1e-9);
         let start = scene.to_world().translation;
-        if self.last.is_none() {
+        let before = self.above.replace(scene.above).filter(|before| *before != scene.above);
+        if let Some(moved) = before.map(|before| scene.above * before.inverse()).filter(DAffine3::is_finite) {
+            self.feet.ride(&moved);
+            self.last = self.last.map(|(place, feet)| (moved.transform_point3(place), feet));
+        }
+        if self.last.is_none() && !self.inputs.is_carried {
             self.keep_to_ground(scene, 0.0);
         }
         let steps = (seconds / LONGEST_STEP).ceil().min(MOST_STEPS);
         (0..steps as u32).for_each(|_| self.step(scene, seconds / steps, events));
 
         let (here, is_down) =
-            (scene.to_world().translation, self.machine.contacts(&self.cast).map(|share| share > 0.5));
+            (scene.to_world().translation, self.machine.contacts(&scene.part.cast).map(|share| share > 0.5));
         let (there, was_down) = self.last.replace((here, is_down)).unwrap_or((start, is_down));
         if seconds > 0.0 {
             self.inputs.measured_speed = here.xz().distance(there.xz()) / seconds;
@@ -124,20 +152,22 @@ impl Actor {
     }
 
     fn step(&mut self, scene: &mut Scene, seconds: f64, events: &mut Vec<String>) {
-        for cue in self.character.cues[self.next_cue..].iter().take_while(|cue| cue.at < self.time + seconds - 1e-9) {
+        for cue in
+            scene.part.character.cues[self.next_cue..].iter().take_while(|cue| cue.at < self.time + seconds - 1e-9)
+        {
             self.inputs.parameters.extend(cue.set.clone());
             self.inputs.triggers.extend(cue.fire.iter().cloned());
             self.next_cue += 1;
         }
         self.time += seconds;
-        if !self.character.route.is_empty() {
-            let heading = self.machine.heading(&self.cast);
+        if !scene.part.character.route.is_empty() {
+            let heading = self.machine.heading(&scene.part.cast);
             let heading =
                 (scene.place.rotation * (scene.place.scale * heading)).xz().normalize_or_zero() * heading.length();
             let (place, moving_at) = ((scene.place.translation.xz(), heading), self.inputs.measured_speed);
             let (yaw, reached) =
-                self.route.steer(&self.character.route, place, moving_at.max(self.route.speed), seconds);
-            if self.machine.is_limp(&self.cast) {
+                self.route.steer(&scene.part.character.route, place, moving_at.max(self.route.speed), seconds);
+            if self.machine.is_limp(&scene.part.cast) {
                 self.route.speed = 0.0;
             }
             scene.place.rotation = (DQuat::from_rotation_y(yaw) * scene.place.rotation).normalize();
@@ -147,10 +177,14 @@ impl Actor {
         }
 
         self.inputs.ease(seconds);
-        self.machine.decide(&self.cast, &self.inputs);
+        self.machine.decide(&scene.part.cast, &self.inputs);
         let first = events.len();
-        let gone = self.machine.advance(&self.cast, &self.inputs, seconds, events);
+        let gone = self.machine.advance(&scene.part.cast, &self.inputs, seconds, events);
         self.inputs.triggers = events[first..].iter().cloned().collect();
+        if self.inputs.is_carried {
+            self.drive = (gone.shift != DVec3::ZERO).then(|| scene.to_world().transform_vector3(gone.shift) / seconds);
+            return;
+        }
         scene.place.translation += scene.place.rotation * (scene.place.scale * gone.shift);
         scene.place.rotation *= DQuat::from_rotation_y(gone.yaw * (scene.place.scale.x * scene.place.scale.z).signum());
         self.keep_to_ground(scene, seconds);
@@ -159,12 +193,14 @@ impl Actor {
     /// One that travels follows a slope exactly, eases over steps, and falls from ledges. With nothing at all
     /// below, it keeps its height.
     fn keep_to_ground(&mut self, scene: &mut Scene, seconds: f64) {
-        let leg = self.cast.leg() * self.inputs.scale;
-        let sole = scene.to_world().transform_point3(DVec3::Y * self.cast.repertoire.skeleton.floor);
+        let leg = scene.part.cast.leg() * self.inputs.scale;
+        let sole = scene.to_world().transform_point3(DVec3::Y * scene.part.cast.repertoire.skeleton.floor);
         let ground = scene.floor.below(sole + DVec3::Y * leg, leg + DEEPEST).map(|found| sole.with_y(found.height));
         self.inputs.is_grounded = ground.is_some_and(|ground| sole.y - ground.y <= leg / 2.0);
         let last = std::mem::replace(&mut self.ground, ground);
-        let Some(ground) = ground.filter(|_| self.cast.travels || self.machine.is_limp(&self.cast)) else { return };
+        let Some(ground) = ground.filter(|_| scene.part.cast.travels || self.machine.is_limp(&scene.part.cast)) else {
+            return;
+        };
         let gap = ground.y - sole.y;
         let rise = if self.falling > 0.0 || !self.inputs.is_grounded {
             self.falling += scene.air.gravity * seconds;
@@ -183,7 +219,7 @@ impl Actor {
 
     /// The node follows a fallen pelvis, so that the character gets up where it lies.
     fn lie(&mut self, scene: &mut Scene) {
-        let skeleton = &self.cast.repertoire.skeleton;
+        let skeleton = &scene.part.cast.repertoire.skeleton;
         let Some(posture) = self.machine.held() else {
             self.fallen.clear();
             self.inputs.ragdoll_rests = false;
@@ -203,7 +239,7 @@ impl Actor {
 
     fn pose(&mut self, scene: &mut Scene, seconds: f64) -> Posture {
         self.lie(scene);
-        let (cast, to_world, floor) = (&*self.cast, scene.to_world(), scene.floor);
+        let (cast, to_world, floor) = (&*scene.part.cast, scene.to_world(), scene.floor);
         let (skeleton, upright) = (&cast.repertoire.skeleton, self.machine.upright(cast));
         let mut posture = self.machine.posture(cast);
         match cast.legs.filter(|_| cast.animator.feet != FeetMode::None && upright > 0.0) {
@@ -212,6 +248,9 @@ impl Actor {
                 let (contacts, mut planted) = (self.machine.contacts(cast), posture.clone());
                 self.feet.plant(&mut planted, &Stance { skeleton, legs, to_world, floor, contacts, locks, seconds });
                 posture.blend(&planted, |_| upright);
+            }
+            None if cast.legs.is_none() && cast.travels && cast.animator.feet != FeetMode::None && upright > 0.0 => {
+                self.feet.lean(&mut posture, skeleton, &to_world, floor, seconds);
             }
             None => self.feet = Feet::default(),
         }

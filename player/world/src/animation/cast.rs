@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::animation::{Animator, Clip, Leg, Posture, Skeleton, Travel, find_clip};
+use cookhouse_formats::animation::{Animator, Clip, Leg, Posture, Role, Skeleton, Travel, find_clip};
 
 use super::playback::Space;
 use super::springs::Strand;
@@ -22,6 +22,11 @@ impl Repertoire {
 
     pub(super) fn find(&self, name: &str) -> Option<usize> {
         find_clip(&self.names(), name)
+    }
+
+    pub(super) fn fits(&self, posture: &Posture) -> bool {
+        posture.locals.len() == self.rest.locals.len()
+            && posture.weights.iter().map(Vec::len).eq(self.rest.weights.iter().map(Vec::len))
     }
 
     /// The rest pose, with what a clip drives at a time on its source's timeline.
@@ -45,15 +50,26 @@ pub(super) struct Cast {
     /// For each event, its clip and its phase.
     events: Vec<(usize, f64)>,
     pub(super) strands: Vec<Strand>,
+    /// Only a biped's.
     pub(super) legs: Option<[Leg; 2]>,
     /// Whether any state moves the character.
     pub(super) travels: bool,
 }
 
+/// Whether its head is more above its hips than beside them.
+fn is_upright(skeleton: &Skeleton) -> bool {
+    let [hips, head] = [Role::Hips, Role::Head].map(|role| skeleton.bone(role).map(|bone| skeleton.place(bone)));
+    hips.zip(head).is_none_or(|(hips, head)| (head - hips).normalize_or_zero().y > 0.7)
+}
+
 impl Cast {
-    pub(super) fn new(repertoire: Arc<Repertoire>, animator: &Animator) -> Self {
+    pub(super) fn new(repertoire: Arc<Repertoire>, animator: &Animator, has_route: bool) -> Self {
         let (names, skeleton) = (repertoire.names(), &repertoire.skeleton);
-        let animator = animator.bind(&names, skeleton).animator;
+        let mut animator = animator.bind(&names, skeleton).animator;
+        // A route sets the speed, so a walk with root motion keeps to that too.
+        let walks =
+            animator.states.iter_mut().filter(|state| has_route && state.repeat && state.motion == Travel::Root);
+        walks.for_each(|state| state.motion = Travel::Stride);
         let travels = animator.states.iter().any(|state| state.motion != Travel::None);
         let clip = |name: &str| find_clip(&names, name).expect("binding leaves only names that resolve");
         let state = |name: &String| animator.states.iter().position(|state| state.name == *name);
@@ -70,7 +86,7 @@ impl Cast {
             layers: animator.layers.iter().map(|layer| (clip(&layer.clip), mask(&layer.mask))).collect(),
             events: events.collect(),
             strands: Strand::all(skeleton, &animator.springs),
-            legs: Leg::both(skeleton),
+            legs: Leg::both(skeleton).filter(|_| is_upright(skeleton)),
             travels,
             animator,
             repertoire,

@@ -1,9 +1,10 @@
 //! What programs and the physics can ask of characters, and tell them.
 
-use cookhouse_formats::animation::Skeleton;
-use glam::DAffine3;
+use cookhouse_formats::animation::{SPEED, Skeleton};
+use glam::{DAffine3, DVec3};
 
 use super::actor::Actor;
+use super::cast::Cast;
 use crate::{NodeId, World};
 
 /// Something that a character's clips have sent.
@@ -45,12 +46,18 @@ pub struct ClipList<'a> {
 }
 
 impl World {
-    fn actor(&self, node: NodeId) -> Option<&Actor> {
-        self.animation.players[*self.animation.characters.get(&node)?].actor.as_ref()
+    fn actor(&self, node: NodeId) -> Option<(&Cast, &Actor)> {
+        let (part, actor) = self.animation.players[*self.animation.characters.get(&node)?].actor.as_ref()?;
+        Some((&part.cast, actor))
     }
 
-    fn actor_mut(&mut self, node: NodeId) -> Option<&mut Actor> {
-        self.animation.players[*self.animation.characters.get(&node)?].actor.as_mut()
+    fn actor_mut(&mut self, node: NodeId) -> Option<(&Cast, &mut Actor)> {
+        let (part, actor) = self.animation.players[*self.animation.characters.get(&node)?].actor.as_mut()?;
+        Some((&part.cast, actor))
+    }
+
+    fn is_acting(&self, node: NodeId) -> bool {
+        self.actor(node).is_some_and(|(_, actor)| actor.inputs.is_carried || !self.is_hidden(node))
     }
 
     /// The nodes of the models that an animator moves.
@@ -66,27 +73,48 @@ impl World {
 
     /// The state that a character is in, or is fading to.
     pub fn state_of(&self, character: NodeId) -> Option<&str> {
-        let actor = self.actor(character)?;
-        Some(&actor.cast.animator.states[actor.machine.state()?].name)
+        let (cast, actor) = self.actor(character)?;
+        Some(&cast.animator.states[actor.machine.state()?].name)
     }
 
     /// Whether a character's left and right toe are locked to the ground.
     pub fn locked_feet(&self, character: NodeId) -> [bool; 2] {
-        self.actor(character).map_or([false; 2], |actor| actor.feet.pins())
+        self.actor(character).map_or([false; 2], |(_, actor)| actor.feet.pins())
     }
 
     /// Sets a parameter of a character's animator. Returns whether it has that one, and the value is finite.
     pub fn set_parameter(&mut self, character: NodeId, name: &str, value: f64) -> bool {
-        let knows = |actor: &&mut Actor| actor.cast.animator.check_parameter(name).is_ok() && value.is_finite();
-        self.actor_mut(character)
-            .filter(knows)
-            .map(|actor| actor.inputs.parameters.insert(name.into(), value))
-            .is_some()
+        let known = self
+            .actor_mut(character)
+            .filter(|(cast, _)| cast.animator.check_parameter(name).is_ok() && value.is_finite());
+        known.map(|(_, actor)| actor.inputs.parameters.insert(name.into(), value)).is_some()
     }
 
     /// Makes `on TRIGGER` hold for a character when time next passes. Returns whether the node is a character's.
     pub fn fire(&mut self, character: NodeId, trigger: &str) -> bool {
-        self.actor_mut(character).map(|actor| actor.inputs.triggers.insert(trigger.into())).is_some()
+        self.actor_mut(character).map(|(_, actor)| actor.inputs.triggers.insert(trigger.into())).is_some()
+    }
+
+    /// Says that a controller moves a character's node from now on, at this `speed`.
+    pub fn carry(&mut self, character: NodeId, speed: f64, is_grounded: bool) {
+        let Some((_, actor)) = self.actor_mut(character) else { return };
+        (actor.inputs.is_carried, actor.inputs.is_grounded) = (true, is_grounded);
+        actor.inputs.parameters.insert(SPEED.into(), speed);
+    }
+
+    /// The velocity that such a character's root motion asks for, if it has any.
+    pub fn root_velocity(&self, character: NodeId) -> Option<DVec3> {
+        self.actor(character)?.1.drive
+    }
+
+    /// Whether a character is in a ragdoll state.
+    pub fn is_limp(&self, character: NodeId) -> bool {
+        self.actor(character).is_some_and(|(cast, actor)| actor.machine.is_limp(cast))
+    }
+
+    /// Which way a character's model faces in its node's space. Any other node faces +Z, as glTF has it.
+    pub fn front_of(&self, node: NodeId) -> DVec3 {
+        self.actor(node).map_or(DVec3::Z, |(cast, _)| cast.repertoire.skeleton.facing() * DVec3::Z)
     }
 
     /// What was sent in the last [`Self::animate`]. Every bone has its new place by the time that this can be read.
@@ -108,15 +136,15 @@ impl World {
     /// The characters that have a ragdoll state.
     pub fn ragdoll_count(&self) -> usize {
         let actors = self.animation.players.iter().flat_map(|player| &player.actor);
-        actors.filter(|actor| actor.cast.animator.states.iter().any(|state| state.ragdoll)).count()
+        actors.filter(|(part, _)| part.cast.animator.states.iter().any(|state| state.ragdoll)).count()
     }
 
     /// The characters that are in one.
     pub fn falls(&self) -> impl Iterator<Item = Fall<'_>> {
         self.characters().filter_map(|node| {
-            let actor = self.actor(node).filter(|actor| actor.machine.is_limp(&actor.cast))?;
+            let (cast, actor) = self.actor(node).filter(|_| self.is_limp(node) && self.is_acting(node))?;
             let ([bones, before], seconds) = (&actor.history.bones, actor.history.seconds.max(1e-6));
-            let (skeleton, before) = (&actor.cast.repertoire.skeleton, if before.is_empty() { bones } else { before });
+            let (skeleton, before) = (&cast.repertoire.skeleton, if before.is_empty() { bones } else { before });
             (!bones.is_empty()).then_some(Fall {
                 node,
                 serial: actor.machine.entered,
@@ -131,8 +159,8 @@ impl World {
     /// Says where a ragdoll has put some of a character's bones, each as its map to the world, and whether it has
     /// come to rest. The next [`Self::animate`] poses them so.
     pub fn set_fallen(&mut self, character: NodeId, mut bones: Vec<(usize, DAffine3)>, rests: bool) {
-        if let Some(actor) = self.actor_mut(character) {
-            bones.retain(|&(bone, _)| bone < actor.cast.repertoire.skeleton.bones.len());
+        if let Some((cast, actor)) = self.actor_mut(character) {
+            bones.retain(|&(bone, _)| bone < cast.repertoire.skeleton.bones.len());
             bones.sort_by_key(|&(bone, _)| bone);
             (actor.fallen, actor.inputs.ragdoll_rests) = (bones, rests);
         }

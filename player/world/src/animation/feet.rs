@@ -2,6 +2,7 @@
 
 use cookhouse_formats::animation::{Leg, Local, Posture, Role, Skeleton};
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
+use serde::{Deserialize, Serialize};
 
 use super::footing::Floor;
 
@@ -12,6 +13,9 @@ const SEARCH: f64 = 0.6;
 /// come back to within the second distance.
 const TOO_FAR: f64 = 0.35;
 const BACK: f64 = 0.01;
+
+/// A pinned foot that has stood for so many seconds this far from where the animation has it steps back there.
+const ASTRAY: (f64, f64) = (0.25, 0.04);
 
 /// The steepest slope that a sole lies flat on, in radians.
 const STEEPEST: f64 = 0.7;
@@ -36,7 +40,7 @@ fn approach(seconds: f64, lag: f64) -> f64 {
     1.0 - (-seconds / lag).exp()
 }
 
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Copy, Default, Serialize, Deserialize)]
 struct Foot {
     /// Where the toe is held, in the world. Its height does not count.
     pin: Option<DVec3>,
@@ -44,6 +48,8 @@ struct Foot {
     offset: DVec3,
     /// Whether it was carried too far in this contact, and has yet to come back.
     is_returning: bool,
+    /// The seconds for which its offset has hardly changed.
+    stood: f64,
     tilt: DQuat,
     /// The ground's normal, and the ankle's X and Z with the ground's height, as last found.
     last: Option<(DVec3, DVec3)>,
@@ -81,6 +87,8 @@ impl Foot {
             return;
         }
         let offset = (*self.pin.get_or_insert(toe + self.offset) - toe).with_y(0.0);
+        let is_still = offset.distance(self.offset) < 0.05 * stance.leg() * stance.seconds;
+        self.stood = if is_still { self.stood + stance.seconds } else { 0.0 };
         self.offset = offset.clamp_length_max(TOO_FAR * stance.leg());
         if self.offset != offset {
             (self.pin, self.is_returning) = (None, true);
@@ -116,11 +124,12 @@ impl Foot {
             ground.y = ground.y.clamp(last.y - most, last.y + most).clamp(level - search, level + search);
         }
         self.last = Some((normals.normalize_or(DVec3::Y), ground));
-        (ground.with_y(ankle.y + ground.y - level), ground.y - level)
+        let step = if self.is_returning { (0.3 * self.offset.length()).min(0.03 * stance.leg()) } else { 0.0 };
+        (ground.with_y(ankle.y + ground.y - level + step), ground.y - level)
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Feet {
     feet: [Foot; 2],
     /// The metres by which the ground has raised the pelvis, and those by which it crouches from there.
@@ -133,11 +142,43 @@ impl Feet {
         self.feet.map(|foot| foot.pin.is_some())
     }
 
+    /// What the character stands on has moved by this.
+    pub(super) fn ride(&mut self, moved: &DAffine3) {
+        for foot in &mut self.feet {
+            foot.pin = foot.pin.map(|pin| moved.transform_point3(pin));
+            foot.last = foot.last.map(|(normal, ground)| (normal, moved.transform_point3(ground)));
+        }
+    }
+
+    /// For a character that is no biped: tilts all of it to the ground.
+    pub(super) fn lean(
+        &mut self,
+        posture: &mut Posture,
+        skeleton: &Skeleton,
+        to_world: &DAffine3,
+        floor: Floor,
+        seconds: f64,
+    ) {
+        let (foot, reach) = (&mut self.feet[0], skeleton.size * to_world.y_axis.length() / 3.0);
+        let found = floor.below(to_world.translation + DVec3::Y * reach, 2.0 * reach);
+        let flat = DQuat::from_rotation_arc(DVec3::Y, found.map_or(DVec3::Y, |found| found.normal));
+        foot.tilt = foot.tilt.slerp(DQuat::IDENTITY.rotate_towards(flat, STEEPEST), approach(seconds, SETTLE));
+        let mut whole = Local::default();
+        whole.turn(&to_world.matrix3, foot.tilt);
+        for (local, _) in posture.locals.iter_mut().zip(&skeleton.bones).filter(|(_, bone)| bone.parent.is_none()) {
+            (local.translation, local.rotation) = (whole.rotation * local.translation, whole.rotation * local.rotation);
+        }
+    }
+
     pub(super) fn plant(&mut self, posture: &mut Posture, stance: &Stance) {
         let &Stance { skeleton, legs, to_world, contacts, .. } = stance;
         let to_model = to_world.inverse();
         if !to_model.is_finite() {
             return;
+        }
+        let strays = |foot: &Foot| foot.stood > ASTRAY.0 && foot.offset.length() > ASTRAY.1 * stance.leg();
+        if let Some(foot) = self.feet.iter().position(strays).filter(|_| self.pins() == [true; 2]) {
+            self.feet[foot] = Foot { pin: None, is_returning: true, stood: 0.0, ..self.feet[foot] };
         }
         let animated = legs.map(|leg| to_world * posture.to_model(skeleton, leg.ankle));
         let placed =

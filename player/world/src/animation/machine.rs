@@ -2,8 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cookhouse_formats::animation::{Condition, Posture, SPEED, Travel};
+use cookhouse_formats::animation::{Condition, Posture, SPEED, State, Travel};
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::cast::Cast;
 use super::playback::{Clock, Mix, Step};
@@ -15,7 +16,7 @@ const MOST_FADING: usize = 8;
 const EASING: f64 = 0.15;
 
 /// What the conditions and the blend spaces read.
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Inputs {
     pub(super) parameters: BTreeMap<String, f64>,
     /// The same, and `speed`, as blends and strides have followed them so far.
@@ -24,6 +25,8 @@ pub(super) struct Inputs {
     /// How fast the character has been seen to move, which is its `speed` while nothing sets that.
     pub(super) measured_speed: f64,
     pub(super) is_grounded: bool,
+    /// A controller moves it, and says whether it is on the ground.
+    pub(super) is_carried: bool,
     pub(super) ragdoll_rests: bool,
     /// The metres in one of the model's units.
     pub(super) scale: f64,
@@ -48,6 +51,7 @@ impl Inputs {
 }
 
 /// A state that is playing or fading out.
+#[derive(Clone, Serialize, Deserialize)]
 struct Playing {
     state: usize,
     mix: Mix,
@@ -65,6 +69,7 @@ fn ease(seconds: f64, fade: f64) -> f64 {
     t * t * (3.0 - 2.0 * t)
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 pub(super) struct Machine {
     /// The present state is the last. Each fades in over all before it.
     playing: Vec<Playing>,
@@ -75,16 +80,27 @@ pub(super) struct Machine {
 }
 
 impl Machine {
-    pub(super) fn new(cast: &Cast, inputs: &Inputs, phase: f64) -> Self {
+    pub(super) fn new(cast: &Cast, inputs: &Inputs, (state, phase): (usize, f64)) -> Self {
         let mut machine = Self { playing: Vec::new(), layers: vec![None; cast.layers.len()], entered: 0 };
-        if let Some(first) = cast.animator.states.first() {
-            machine.enter(cast, inputs, 0, 0.0);
+        if let Some(first) = cast.animator.states.get(state) {
+            machine.enter(cast, inputs, state, 0.0);
             let own = &mut machine.playing[0];
             if !first.ragdoll {
-                own.clock = cast.spaces[0].clock_at(&cast.repertoire, own.mix, phase);
+                own.clock = cast.spaces[state].clock_at(&cast.repertoire, own.mix, phase);
+                own.rounds = if first.repeat { 0.0 } else { phase };
             }
         }
         machine
+    }
+
+    /// Whether all that it indexes is there.
+    pub(super) fn fits(&self, cast: &Cast) -> bool {
+        let fits = |own: &Playing| {
+            let plays = |state: &State| state.ragdoll || cast.spaces[own.state].has(own.mix);
+            cast.animator.states.get(own.state).is_some_and(plays)
+                && own.held.iter().all(|held| cast.repertoire.fits(held))
+        };
+        self.playing.iter().all(fits) && self.playing.len() <= MOST_FADING && self.layers.len() == cast.layers.len()
     }
 
     pub(super) fn state(&self) -> Option<usize> {
@@ -159,7 +175,7 @@ impl Machine {
 
     /// Runs the clocks on, adds the events that they pass, and returns how far that takes the character.
     pub(super) fn advance(&mut self, cast: &Cast, inputs: &Inputs, seconds: f64, events: &mut Vec<String>) -> Step {
-        let is_driven = inputs.parameters.contains_key(SPEED);
+        let is_driven = inputs.parameters.contains_key(SPEED) && !inputs.is_carried;
         let speed = if is_driven { inputs.eased(SPEED) } else { inputs.measured_speed } / inputs.scale;
         let repertoire = &*cast.repertoire;
         let (mut step, present) = (Step::default(), self.playing.len().saturating_sub(1));

@@ -6,6 +6,7 @@ mod controls;
 mod feet;
 mod footing;
 mod machine;
+mod memory;
 mod playback;
 mod posed;
 mod preview;
@@ -21,11 +22,12 @@ use cookhouse_formats::animation::{Clip, Deformable, JointBoxes, Local, Posture}
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::settings::{AnimationSettings, PlayerSettings};
 
-use self::actor::{Actor, Scene};
+use self::actor::{Actor, Part, Scene};
 use self::cast::{Cast, Repertoire};
 pub use self::controls::{AnimationEvent, ClipList, Fall};
 use self::footing::Floor;
 pub use self::footing::{Foothold, Footing};
+pub use self::memory::CharacterMemory;
 use self::playback::Clock;
 pub use self::posed::Posed;
 use self::springs::Air;
@@ -36,7 +38,7 @@ struct Placed {
     /// The node of its first bone.
     first: u32,
     repertoire: Arc<Repertoire>,
-    actor: Option<Actor>,
+    actor: Option<(Part, Actor)>,
     /// The clock of the clip that the settings pick.
     preview: Option<Clock>,
     /// The pose that its nodes were last given, unless that is the one that it was saved in.
@@ -75,11 +77,14 @@ impl World {
             }
             let repertoire = repertoires[&key].clone();
             let actor = rig.character.as_deref().map(|character| {
-                let bind =
-                    || Arc::new(Cast::new(repertoire.clone(), &self.scene.animators[character.animator as usize]));
-                let cast = casts.entry((key, character.animator)).or_insert_with(bind);
+                let (animator, has_route) =
+                    (&self.scene.animators[character.animator as usize], !character.route.is_empty());
+                let bind = || Arc::new(Cast::new(repertoire.clone(), animator, has_route));
+                let cast = casts.entry((key, character.animator, has_route)).or_insert_with(bind);
                 all.characters.insert(NodeId(character.node), all.players.len());
-                Actor::new(cast.clone(), character, &self.to_world(NodeId(character.node)))
+                let part = Part { cast: cast.clone(), character: character.clone() };
+                let actor = Actor::new(&part, 0, &self.to_world(NodeId(character.node)));
+                (part, actor)
             });
             all.players.push(Placed { first: rig.nodes.start, repertoire, actor, preview: None, shown: None });
         }
@@ -114,6 +119,12 @@ impl World {
             let previewed =
                 is_picked.then(|| preview::preview(&placed.repertoire, picked, &mut placed.preview, seconds));
             let (posture, moved) = match (previewed.flatten(), &mut placed.actor) {
+                // One that is hidden waits, unless a controller walks it.
+                (None, Some((part, actor)))
+                    if self.is_hidden(NodeId(part.character.node)) && !actor.inputs.is_carried =>
+                {
+                    continue;
+                }
                 (None, Some(actor)) => self.act(actor, (seconds, air, footing), &mut events),
                 (posture, _) => (posture, None),
             };
@@ -129,14 +140,14 @@ impl World {
     /// Returns the pose, and the character's node with its new transform if it has moved.
     fn act(
         &self,
-        actor: &mut Actor,
+        (part, actor): &mut (Part, Actor),
         (seconds, air, footing): (f64, Air, Option<&dyn Footing>),
         events: &mut Vec<AnimationEvent>,
     ) -> (Option<Posture>, Option<(NodeId, Local)>) {
-        let node = NodeId(actor.character.node);
+        let node = NodeId(part.character.node);
         let (place, floor) =
             (Local::from(self.node(node).transform), Floor { footing, terrain: self.surface.as_deref(), own: node });
-        let (mut scene, mut names) = (Scene { above: self.parent_to_world(node), place, floor, air }, Vec::new());
+        let (mut scene, mut names) = (Scene { part, above: self.parent_to_world(node), place, floor, air }, Vec::new());
         let posture = actor.act(&mut scene, seconds, &mut names);
         events.extend(names.into_iter().map(|name| AnimationEvent { node, name }));
         (Some(posture), (scene.place != place).then_some((node, scene.place)))
@@ -144,6 +155,9 @@ impl World {
 
     fn set_posture(&mut self, first: u32, posture: &Posture, moved: Option<(NodeId, Local)>) {
         self.first_bounds();
+        (first..first + posture.locals.len() as u32)
+            .chain(moved.map(|(node, _)| node.0))
+            .for_each(|node| self.note_start(NodeId(node)));
         let mut tops = Vec::new();
         let nodes = (first..).zip(&mut self.scene.nodes[first as usize..]);
         for ((id, node), (local, weights)) in nodes.zip(posture.locals.iter().zip(&posture.weights)) {

@@ -2,6 +2,7 @@
 
 use cookhouse_formats::animation::{Posture, State, Travel};
 use glam::DVec3;
+use serde::{Deserialize, Serialize};
 
 use super::cast::Repertoire;
 
@@ -26,14 +27,14 @@ pub(super) struct Space {
 }
 
 /// Where a state's clocks stand.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub(super) struct Clock {
     pub(super) cycles: f64,
     pub(super) seconds: f64,
 }
 
 /// The two entries on either side of the parameter, the heavier first, with their shares.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Mix([(usize, f64); 2]);
 
 impl Mix {
@@ -76,6 +77,10 @@ impl Space {
         };
         let entries = clips.iter().map(|&(clip, at)| Entry { clip, at, timing: timing(clip) }).collect();
         Self { entries, repeats, rate: 1.0, motion: Travel::None }
+    }
+
+    pub(super) fn has(&self, Mix(two): Mix) -> bool {
+        two.iter().all(|&(entry, _)| entry < self.entries.len())
     }
 
     /// `scale` is the metres in one of the model's units.
@@ -206,6 +211,6 @@ impl Space {
     /// Whether it walks on the spot, so that its planted feet are meant to slide.
     pub(super) fn treads(&self, repertoire: &Repertoire, mix: Mix) -> bool {
         let mut gaits = mix.shares().map(|(entry, _)| &repertoire.clips[self.entries[entry].clip].gait);
-        self.motion == Travel::None && gaits.any(|gait| gait.speed > 0.0 && gait.path.is_empty())
+        self.motion != Travel::Stride && gaits.any(|gait| gait.speed > 0.0 && gait.path.is_empty())
     }
 }

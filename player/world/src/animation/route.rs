@@ -2,6 +2,7 @@
 
 use cookhouse_formats::animation::Waypoint;
 use glam::DVec2;
+use serde::{Deserialize, Serialize};
 
 /// Metres a second in each second, and radians a second.
 const ACCELERATION: f64 = 4.0;
@@ -10,7 +11,7 @@ const TURNING: f64 = 4.0;
 /// The metres from a waypoint at which it has arrived, however slow it is.
 const NEAR: f64 = 0.03;
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Route {
     pub(super) next: usize,
     /// The seconds that it has yet to stand.
@@ -35,7 +36,7 @@ impl Route {
             self.waits -= seconds;
         } else if way.length() <= NEAR.max(moving_at * if stops { seconds } else { 1.0 / TURNING }) {
             (self.next, reached) = ((self.next + 1) % waypoints.len(), Some(goal));
-            self.waits = if is_only { f64::INFINITY } else { goal.wait };
+            self.waits = if is_only { f64::MAX } else { goal.wait };
             wanted = if stops { 0.0 } else { self.speed };
         } else {
             // X and Z, seen from above, turn the other way from angles about Y.

@@ -4,6 +4,7 @@ use std::f64::consts::TAU;
 
 use cookhouse_formats::animation::{Posture, Skeleton, Spring};
 use glam::{DAffine3, DQuat, DVec3};
+use serde::{Deserialize, Serialize};
 
 const STEP: f64 = 1.0 / 120.0;
 
@@ -68,6 +69,7 @@ impl Air {
     }
 }
 
+#[derive(Clone, Serialize, Deserialize)]
 struct Particle {
     /// Now, and a step ago.
     places: [DVec3; 2],
@@ -77,7 +79,7 @@ struct Particle {
     turns: [DQuat; 2],
 }
 
-#[derive(Default)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 pub(super) struct Springs {
     particles: Vec<Particle>,
     /// Each strand's base and tip in the world, as last animated.
@@ -88,6 +90,10 @@ pub(super) struct Springs {
 }
 
 impl Springs {
+    pub(super) fn fit(&self, strands: usize) -> bool {
+        self.particles.len() == self.animated.len() && [0, strands].contains(&self.animated.len())
+    }
+
     pub(super) fn swing(
         &mut self,
         (strands, skeleton): (&[Strand], &Skeleton),

@@ -4,6 +4,7 @@ use std::f32::consts::TAU;
 use std::ops::Range;
 
 use glam::Vec2;
+use serde::{Deserialize, Serialize};
 
 use crate::random::Draws;
 
@@ -20,7 +21,7 @@ const DISTANCES: [f32; 2] = [1200.0, 6000.0];
 const FLASH_SECONDS: f32 = 0.6;
 
 /// A bolt from the clouds to the ground.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Strike {
     /// When, on the world's clock.
@@ -51,10 +52,11 @@ impl Strike {
     }
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Storm {
     /// Those whose thunder is still on its way, oldest first.
     unheard: Vec<Strike>,
+    #[serde(skip)]
     pub(super) events: Vec<WeatherEvent>,
 }
 

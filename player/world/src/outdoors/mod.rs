@@ -12,6 +12,7 @@ pub use weather::Weather;
 
 use cookhouse_formats::settings::{ClockSettings, PlayerSettings, WeatherKind};
 use glam::{DVec2, Vec2, Vec3};
+use serde::{Deserialize, Serialize};
 
 use lightning::Storm;
 use weather::Forecast;
@@ -36,7 +37,7 @@ pub struct Outdoors {
 }
 
 /// A setting that the climate moves on.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Driven<T> {
     /// What the user last set, and what that has become.
     values: Option<[T; 2]>,
@@ -59,7 +60,7 @@ impl<T: Copy + PartialEq> Driven<T> {
 }
 
 /// What the clock and the weather carry from one moment to the next.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Climate {
     seconds: f64,
     /// The clock's day and time, finer than the settings hold them.

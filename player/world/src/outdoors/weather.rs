@@ -1,6 +1,7 @@
 //! The kinds of weather, and the way from one to the next.
 
 use cookhouse_formats::settings::{CloudMode, PlayerSettings, WeatherKind, WeatherSettings};
+use serde::{Deserialize, Serialize};
 
 use crate::random::Draws;
 
@@ -8,7 +9,7 @@ use crate::random::Draws;
 macro_rules! weather {
     ($($field:ident = $section:ident.$setting:ident $values:expr;)+) => {
         /// Everything that the weather drives.
-        #[derive(Clone, Copy, Debug, PartialEq)]
+        #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
         #[non_exhaustive]
         pub struct Weather {
             $(#[doc = concat!("See the setting `", stringify!($section), ".", stringify!($setting), "`.")]
@@ -65,7 +66,7 @@ fn neighbours(kind: WeatherKind) -> &'static [WeatherKind] {
 }
 
 /// The weather that is under way.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 struct Spell {
     kind: WeatherKind,
     /// Absent for the first, which needs no transition.
@@ -73,7 +74,7 @@ struct Spell {
     seconds: f64,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub(super) struct Forecast {
     /// Absent until time has passed, so that a scene starts in the weather that it is given.
     spell: Option<Spell>,

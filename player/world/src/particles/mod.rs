@@ -77,6 +77,8 @@ pub struct Particles {
     pub terrain: Vec<f32>,
     /// The places from each of `particles` to the next.
     stride: u32,
+    /// The seconds by which its own clock, which never goes back, is ahead of the world's.
+    ahead: f64,
 }
 
 /// Blends keys that are evenly spaced from 0 to 1.
@@ -106,6 +108,7 @@ impl Particles {
             lead: 0.0,
             terrain: Vec::new(),
             stride: emitter.capacity / kept.max(1),
+            ahead: 0.0,
             emitter,
         }
     }
@@ -142,7 +145,7 @@ impl Particles {
             self.survey(surface, reach);
         }
         let rate = f64::from(Self::STEP).recip().round();
-        let run = time + f64::from(self.emitter.prewarm);
+        let run = time + self.ahead + f64::from(self.emitter.prewarm);
         // Sixtieths of a second do not add up exactly.
         let last = (run * rate + 1e-4) as u64;
         let window = self.most_steps() as u64;
@@ -171,6 +174,12 @@ impl Particles {
         }
         self.steps.drain(..self.steps.len().saturating_sub(window as usize));
         (self.steps_taken, self.lead) = (last.max(self.steps_taken), (run - last as f64 / rate).max(0.0) as f32);
+    }
+
+    /// Goes on from where it is, though the world's clock has been set to `time`.
+    pub(crate) fn resume_at(&mut self, time: f64) {
+        self.ahead =
+            self.steps_taken as f64 / f64::from(Self::STEP).recip().round() - f64::from(self.emitter.prewarm) - time;
     }
 
     /// What multiplies a particle's colour and opacity, and its size, at this share of its life.

@@ -1,14 +1,21 @@
 //! The `player` program.
 
+#[cfg(feature = "game")]
+mod game;
+
 use std::io::Write;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use clap::Parser;
+use cookhouse_formats::animation::find_clip;
+use cookhouse_formats::game::unknown;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in, printable};
-use cookhouse_player::{Backend, CameraChoice, Gpu, Player, WindowOptions, chrome_trace, run_headless, run_window};
+use cookhouse_player::{
+    Backend, CameraChoice, Gpu, Pace, Player, WindowOptions, chrome_trace, run_paced, run_window_then,
+};
 
 /// Plays a pack that `cook` built.
 #[derive(Parser)]
@@ -28,6 +35,12 @@ struct Arguments {
     /// Stop after this many frames [default: 1 if headless]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     frames: Option<u32>,
+    /// Headless, the frames in a second [default: 60]
+    #[arg(long, value_name = "N", requires = "headless", value_parser = clap::value_parser!(u32).range(4..=1000))]
+    frame_rate: Option<u32>,
+    /// Headless, draw only every Nth frame and the last
+    #[arg(long, value_name = "N", requires = "headless", value_parser = clap::value_parser!(u32).range(1..))]
+    draw_every: Option<u32>,
     /// One of the scene's cameras, or an eye and a target
     #[arg(long, value_name = "NAME|EX,EY,EZ,TX,TY,TZ", allow_hyphen_values = true, value_parser = camera)]
     camera: Option<CameraChoice>,
@@ -55,6 +68,9 @@ struct Arguments {
     /// Write the last frames as a Chrome trace
     #[arg(long, value_name = "FILE.json")]
     trace: Option<PathBuf>,
+    #[cfg(feature = "game")]
+    #[command(flatten)]
+    game: game::GameOptions,
 }
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
@@ -89,25 +105,51 @@ fn main() -> ExitCode {
     }
 }
 
+/// Warns of a clip that the settings pick and no model plays.
+fn check_clips(player: &Player) {
+    let own = &player.settings.animation;
+    let lists = player.world().clip_lists().filter(|list| own.model.is_empty() || list.model == own.model);
+    let names: Vec<&str> = lists.flat_map(|list| list.clips).map(|(name, _)| name).collect();
+    for clip in
+        [&own.clip, &own.blend_clip].into_iter().filter(|clip| !clip.is_empty() && find_clip(&names, clip).is_none())
+    {
+        let within = if own.model.is_empty() { String::new() } else { format!("in a model named `{}`, ", own.model) };
+        eprintln!("warning: {}", printable(&[within, unknown("clip", clip, names.iter().copied())].concat()));
+    }
+}
+
 fn run(arguments: &Arguments) -> Result<()> {
     let open = |gpu: &Gpu| {
         if !gpu.leaves_out().is_empty() {
             eprintln!("warning: this adapter leaves out {}", gpu.leaves_out().join(", and "));
         }
         let mut player = Player::open(gpu, &arguments.pack, &arguments.settings)?;
+        #[cfg(feature = "game")]
+        arguments.game.open(&mut player, arguments.headless)?;
         if let Some(path) = &arguments.restore {
             let restored = std::fs::read_to_string(path).map_err(Into::into).and_then(|json| player.restore(&json));
             restored.with_context(|| path.display().to_string())?;
-            arguments.settings.iter().try_for_each(|assignment| player.settings.assign(assignment))?;
         }
+        arguments.settings.iter().try_for_each(|assignment| player.settings.assign(assignment))?;
+        #[cfg(feature = "game")]
+        arguments.game.start(&mut player)?;
+        check_clips(&player);
         player.camera = arguments.camera.clone().unwrap_or(player.camera);
         player.fov_y = arguments.fov.or(player.fov_y);
         Ok(player)
     };
+    #[cfg(feature = "game")]
+    let close = |player: &mut Player| arguments.game.close(player);
+    #[cfg(not(feature = "game"))]
+    let close = |_: &mut Player| Ok(());
     let (screenshot, stats) = if arguments.headless {
         let mut player = open(&Gpu::headless_on(arguments.backend)?)?;
-        let (screenshot, stats) = run_headless(&mut player, arguments.size, arguments.frames.unwrap_or(1))?;
-        player.take_faults().iter().for_each(|fault| eprintln!("warning: {}", printable(&fault.to_string())));
+        let mut pace = Pace::default();
+        (pace.frames, pace.draw_every) = (arguments.frames, arguments.draw_every.unwrap_or(1));
+        pace.seconds = arguments.frame_rate.map_or(pace.seconds, |rate| 1.0 / f64::from(rate));
+        let (screenshot, stats) = run_paced(&mut player, arguments.size, pace)?;
+        close(&mut player)?;
+        player.take_warnings().iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
         if player.stats().overflowed {
             eprintln!("warning: even the coarsest levels exceed lod.max_triangles");
         }
@@ -119,7 +161,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         let mut options = WindowOptions::new(format!("Cookhouse: {}", arguments.pack.display()), arguments.size);
         (options.frames, options.backend) = (arguments.frames, arguments.backend);
         options.screenshot = arguments.screenshot.is_some();
-        run_window(&options, open)?
+        run_window_then(&options, open, close)?
     };
     if let Some((screenshot, path)) = screenshot.zip(arguments.screenshot.as_ref()) {
         screenshot.save(path)?;

@@ -1,0 +1,82 @@
+//! Fonts as signed distance fields.
+
+use serde::{Deserialize, Serialize};
+
+use crate::FormatError;
+use crate::container::{Kind, Source};
+use crate::error::require;
+
+const KIND: Kind = Kind { name: "font", magic: *b"CKFT", version: 1 };
+
+/// One character. Lengths are in ems, with Y down from the baseline.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Glyph {
+    /// What it shows. `\0` has the mark for any that the font lacks.
+    pub character: char,
+    /// To the next one.
+    pub advance: f32,
+    /// The top left corner of its field.
+    pub corner: [f32; 2],
+    /// The field's columns and rows, which may be none.
+    pub size: [u16; 2],
+    /// The field's first byte.
+    pub first: u32,
+}
+
+/// A font, which is a whole artefact.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+#[non_exhaustive]
+pub struct Font {
+    /// The ems from a line's top to its baseline.
+    pub ascent: f32,
+    /// The ems from line to line.
+    pub line: f32,
+    /// By character.
+    pub glyphs: Vec<Glyph>,
+    /// Pairs of characters in order, with the ems that are added between them.
+    pub kerning: Vec<([char; 2], f32)>,
+    /// The fields, row after row. 127.5 is the outline, and 255 lies [`Self::SPREAD`] texels within it.
+    #[serde(with = "serde_bytes")]
+    pub fields: Vec<u8>,
+}
+
+impl Font {
+    /// The texels in an em.
+    pub const EM: f32 = 48.0;
+
+    /// The texels that a field reaches to either side of the outline.
+    pub const SPREAD: f32 = 6.0;
+
+    /// The artefact.
+    pub fn write(&self) -> Vec<u8> {
+        KIND.write(self, Vec::new())
+    }
+
+    /// Reads and checks a font.
+    pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
+        let (font, _): (Self, _) = KIND.open(source)?;
+        let fits =
+            |own: &Glyph| own.first as usize + usize::from(own.size[0]) * usize::from(own.size[1]) <= font.fields.len();
+        require(!font.glyphs.is_empty() && font.glyphs.iter().all(fits), "a glyph lies outside its font")?;
+        Ok(font)
+    }
+
+    /// A character's glyph, or the mark for one that it lacks.
+    pub fn glyph(&self, character: char) -> &Glyph {
+        &self.glyphs[self.glyphs.binary_search_by_key(&character, |glyph| glyph.character).unwrap_or(0)]
+    }
+
+    /// Each glyph of a line with the ems from the line's start, and the line's width.
+    pub fn line_of(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
+        let (mut pen, mut last) = (0.0, '\0');
+        let place = |character: char| {
+            let pair = [std::mem::replace(&mut last, character), character];
+            let kerning = self.kerning.binary_search_by_key(&pair, |own| own.0).map_or(0.0, |at| self.kerning[at].1);
+            let (start, glyph) = (pen + kerning, self.glyph(character));
+            pen = start + glyph.advance;
+            (start, glyph)
+        };
+        (text.chars().filter(|character| !character.is_control()).map(place).collect(), pen)
+    }
+}

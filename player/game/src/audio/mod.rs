@@ -1,0 +1,273 @@
+//! Sound: kira's mixer, on a device or offline, with a track for each bus and each source that has a place.
+
+mod library;
+mod voice;
+mod weather;
+
+use std::collections::BTreeMap;
+use std::convert::Infallible;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
+
+use cookhouse_formats::FileError;
+use cookhouse_formats::game::{Bus, Sound, Source};
+use cookhouse_formats::pack::Artefact;
+use cookhouse_formats::settings::AudioSettings;
+use cookhouse_world::{NodeId, Strike, Viewpoint};
+use glam::DVec3;
+use kira::backend::{Backend, Renderer};
+use kira::listener::ListenerHandle;
+use kira::track::{SpatialTrackBuilder, SpatialTrackHandle, TrackBuilder, TrackHandle};
+use kira::{AudioManager, AudioManagerSettings, Decibels, DefaultBackend, Tween};
+
+use self::library::Library;
+use self::voice::{Dial, Knobs, Signal, Voice};
+use crate::GameError;
+
+/// The frames a second of sound that no device plays.
+pub const OFFLINE_RATE: u32 = 48_000;
+
+/// The most voices at once. Any more are not heard.
+const MOST_VOICES: usize = 96;
+
+/// In the order of [`AudioSettings`]' volumes below.
+const BUSES: [Bus; 4] = [Bus::Effects, Bus::Music, Bus::Ambience, Bus::Interface];
+
+/// Where a game's sound goes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Output {
+    /// To the system's default device.
+    Device,
+    /// To [`Game::take_samples`](crate::Game::take_samples). No device is opened.
+    Offline,
+}
+
+/// A sound that plays once, and is no part of a saved game.
+pub(crate) enum Cue {
+    /// With its place, if the source is spatial.
+    Play(Source, DVec3),
+    Thunder(Strike),
+}
+
+/// What a sound that lasts belongs to.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Owner {
+    /// With the times that it has been started.
+    Node(NodeId, u32),
+    /// With the times that it has changed.
+    Music(u32),
+}
+
+/// What there is to hear at one moment.
+pub(crate) struct Soundscape {
+    pub(crate) lasting: BTreeMap<Owner, (Source, DVec3)>,
+    /// The seconds over which music comes and goes.
+    pub(crate) fade: f32,
+    pub(crate) cues: Vec<Cue>,
+    /// The wind's volume and its metres a second, once it has begun.
+    pub(crate) wind: Option<(f32, f32)>,
+}
+
+struct Offline(Option<Renderer>);
+
+impl Backend for Offline {
+    type Settings = ();
+    type Error = Infallible;
+
+    fn setup((): (), _: usize) -> Result<(Self, u32), Infallible> {
+        Ok((Self(None), OFFLINE_RATE))
+    }
+
+    fn start(&mut self, renderer: Renderer) -> Result<(), Infallible> {
+        self.0 = Some(renderer);
+        Ok(())
+    }
+}
+
+enum Manager {
+    Device { _plays: Box<AudioManager> },
+    Offline(Box<AudioManager<Offline>>),
+}
+
+struct Playing {
+    knobs: Arc<Knobs>,
+    track: Option<SpatialTrackHandle>,
+}
+
+pub(crate) struct Mixer {
+    manager: Manager,
+    /// It stays at the origin, and sources are placed around it, so that single precision is enough.
+    listener: ListenerHandle,
+    buses: Vec<TrackHandle>,
+    volumes: Option<AudioSettings>,
+    names: Vec<String>,
+    library: Library,
+    lasting: BTreeMap<Owner, Playing>,
+    passing: Vec<(Playing, Source, DVec3)>,
+    wind: Option<(Playing, Arc<Dial>)>,
+    /// Left and right in turn, and the part of a frame that is owed.
+    pub(crate) samples: Vec<f32>,
+    owed: f64,
+}
+
+/// It falls as one over the distance, and fades to nothing at its range as lights do.
+fn loudness(source: &Source, place: DVec3, ear: &Viewpoint) -> f32 {
+    let distance = if source.spatial { place.distance(ear.position) as f32 } else { 0.0 };
+    source.volume * source.near / distance.max(source.near) * (1.0 - (distance / source.range).powi(4)).max(0.0)
+}
+
+/// A place as the listener has it. Only its direction counts.
+fn bearing(place: DVec3, ear: &Viewpoint) -> [f32; 3] {
+    ((ear.rotation.inverse() * (place - ear.position)).normalize_or(DVec3::NEG_Z) * 10.0).as_vec3().into()
+}
+
+fn broken(cause: impl std::fmt::Display) -> GameError {
+    GameError::Device(format!("there is no sound: {cause}"))
+}
+
+fn tracks<B: Backend>(manager: &mut AudioManager<B>) -> Result<(ListenerHandle, Vec<TrackHandle>), GameError> {
+    let listener = manager.add_listener([0.0f32; 3], [0.0f32, 0.0, 0.0, 1.0]).map_err(broken)?;
+    Ok((
+        listener,
+        BUSES.iter().map(|_| manager.add_sub_track(TrackBuilder::new()).map_err(broken)).collect::<Result<_, _>>()?,
+    ))
+}
+
+impl Mixer {
+    pub(crate) fn open(output: Output, names: Vec<String>, sounds: Vec<(Sound, Artefact)>) -> Result<Self, GameError> {
+        let ((listener, buses), manager) = if output == Output::Device {
+            let mut manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default()).map_err(broken)?;
+            (tracks(&mut manager)?, Manager::Device { _plays: manager.into() })
+        } else {
+            let Ok(mut manager) = AudioManager::<Offline>::new(AudioManagerSettings::default());
+            (tracks(&mut manager)?, Manager::Offline(manager.into()))
+        };
+        let (library, (volumes, lasting, passing, wind, samples, owed)) =
+            (Library::new(sounds, output != Output::Device), Default::default());
+        Ok(Self { manager, listener, buses, volumes, names, library, lasting, passing, wind, samples, owed })
+    }
+
+    pub(crate) fn output(&self) -> Output {
+        if matches!(self.manager, Manager::Offline(_)) { Output::Offline } else { Output::Device }
+    }
+
+    pub(crate) fn take_faults(&mut self) -> Vec<FileError> {
+        self.library.take_faults()
+    }
+
+    /// Absent if the mixer has no room for it.
+    fn start(
+        &mut self,
+        (signal, rate): (Signal, f64),
+        gain: f32,
+        bus: Bus,
+        bearing: Option<[f32; 3]>,
+    ) -> Option<Playing> {
+        let (voice, bus) = (Voice::new(signal, rate, gain), &mut self.buses[BUSES.iter().position(|&own| own == bus)?]);
+        let knobs = voice.knobs.clone();
+        let Some(bearing) = bearing else { return bus.play(voice).ok().map(|()| Playing { knobs, track: None }) };
+        let builder =
+            SpatialTrackBuilder::new().attenuation_function(None).spatialization_strength(0.9).sound_capacity(1);
+        let mut track = bus
+            .add_spatial_sub_track(
+                &self.listener,
+                bearing,
+                builder.sub_track_capacity(1).persist_until_sounds_finish(true),
+            )
+            .ok()?;
+        track.play(voice).ok().map(|()| Playing { knobs, track: Some(track) })
+    }
+
+    fn play(&mut self, source: &Source, place: DVec3, gain: f32, ear: &Viewpoint) -> Option<Playing> {
+        let index = self
+            .names
+            .iter()
+            .position(|name| *name == source.sound)
+            .filter(|_| self.lasting.len() + self.passing.len() < MOST_VOICES)?;
+        let signal = self.library.signal(index, source.repeat);
+        self.start(signal, gain, source.bus, source.spatial.then(|| bearing(place, ear)))
+    }
+
+    /// Plays what there is to hear from `ear`. Offline, it then mixes `seconds` of that.
+    pub(crate) fn hear(&mut self, scape: Soundscape, ear: &Viewpoint, volumes: &AudioSettings, seconds: f64) {
+        let before = self.volumes.replace(volumes.clone());
+        if before.as_ref() != Some(volumes) {
+            let tween = if before.is_some() {
+                Tween::default()
+            } else {
+                Tween { duration: Default::default(), ..Tween::default() }
+            };
+            for (bus, volume) in
+                self.buses.iter_mut().zip([volumes.effects, volumes.music, volumes.ambience, volumes.interface])
+            {
+                bus.set_volume(Decibels((20.0 * (volume * volumes.master).log10()).max(Decibels::SILENCE.0)), tween);
+            }
+        }
+        // What repeats has no voice while it is out of range.
+        let is_heard = |(source, place): &(Source, DVec3)| !source.repeat || loudness(source, *place, ear) > 0.0;
+        for (owner, Playing { knobs, .. }) in
+            self.lasting.extract_if(.., |owner, _| !scape.lasting.get(owner).is_some_and(is_heard))
+        {
+            knobs.fade.set(if matches!(owner, Owner::Music(_)) { scape.fade } else { 0.0 });
+            knobs.stops.store(true, Relaxed);
+        }
+        for (&owner, (source, place)) in scape.lasting.iter().filter(|(_, own)| is_heard(own)) {
+            if !self.lasting.contains_key(&owner) {
+                let fade = if matches!(owner, Owner::Music(_)) { scape.fade } else { 0.0 };
+                let started =
+                    self.play(source, *place, if fade > 0.0 { 0.0 } else { loudness(source, *place, ear) }, ear);
+                self.lasting.extend(started.inspect(|own| own.knobs.fade.set(fade)).map(|playing| (owner, playing)));
+            }
+        }
+        self.passing.retain(|(playing, ..)| !playing.knobs.has_ended.load(Relaxed));
+        for cue in scape.cues {
+            match cue {
+                Cue::Play(source, place) => {
+                    let started = self.play(&source, place, loudness(&source, place, ear), ear);
+                    self.passing.extend(started.map(|playing| (playing, source, place)));
+                }
+                Cue::Thunder(Strike { offset, seed, .. }) => {
+                    let place = ear.position + DVec3::new(offset.x.into(), 800.0, offset.y.into());
+                    self.start(
+                        (weather::thunder(seed, offset.length()), weather::RATE.into()),
+                        1.0,
+                        Bus::Ambience,
+                        Some(bearing(place, ear)),
+                    );
+                }
+            }
+        }
+        let lasting =
+            self.lasting.iter_mut().map(|(owner, playing)| (playing, &scape.lasting[owner].0, scape.lasting[owner].1));
+        for (playing, source, place) in
+            lasting.chain(self.passing.iter_mut().map(|(playing, source, place)| (playing, &*source, *place)))
+        {
+            playing.knobs.gain.set(loudness(source, place, ear));
+            playing.track.iter_mut().for_each(|track| track.set_position(bearing(place, ear), Tween::default()));
+        }
+        if let Some((volume, speed)) = scape.wind {
+            if self.wind.is_none() {
+                let dial = Arc::new(Dial::default());
+                self.wind = self
+                    .start((weather::wind(dial.clone()), weather::RATE.into()), 0.0, Bus::Ambience, None)
+                    .map(|own| (own, dial));
+            }
+            if let Some((Playing { knobs, .. }, dial)) = &self.wind {
+                [(&knobs.gain, volume), (&knobs.fade, 0.7), (&**dial, speed)]
+                    .into_iter()
+                    .for_each(|(dial, value)| dial.set(value));
+            }
+        }
+        if let Manager::Offline(manager) = &mut self.manager
+            && let Offline(Some(renderer)) = manager.backend_mut()
+        {
+            self.owed += seconds * f64::from(OFFLINE_RATE);
+            let (start, frames) = (self.samples.len(), self.owed.round().max(0.0));
+            self.owed -= frames;
+            self.samples.resize(start + 2 * frames as usize, 0.0);
+            renderer.on_start_processing();
+            renderer.process(&mut self.samples[start..], 2);
+        }
+    }
+}

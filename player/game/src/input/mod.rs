@@ -1,0 +1,97 @@
+//! From keys, mouse and pads to named actions, a step at a time.
+
+mod pads;
+mod recording;
+
+use std::collections::BTreeMap;
+
+use cookhouse_formats::game::{Actions, Binding, Control};
+use cookhouse_formats::settings::InputSettings;
+pub use pads::Pads;
+pub(crate) use recording::{Recorder, Replay};
+use serde::{Deserialize, Serialize};
+
+/// The pixels a second at which the mouse counts as a stick at its end, and the same in notches of its wheel.
+const MOUSE_SPEED: f32 = 1100.0;
+const WHEEL_SPEED: f32 = 8.0;
+
+/// An action is held from this value on.
+pub(crate) const HELD: f32 = 0.5;
+
+/// What the interface asks of the game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub(crate) enum Command {
+    Press(String),
+    /// A setting's key and value.
+    Set(String, String),
+}
+
+/// All that one step is told from outside.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub(crate) struct Turn {
+    /// The actions whose values have changed.
+    #[serde(skip_serializing_if = "BTreeMap::is_empty")]
+    pub(crate) actions: BTreeMap<String, f32>,
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub(crate) commands: Vec<Command>,
+}
+
+/// Where every control stands.
+pub(crate) struct Devices {
+    pub(crate) actions: Actions,
+    held: BTreeMap<Control, f32>,
+    /// Those that have been pressed since the last step, so that a tap between two steps is seen by one.
+    tapped: BTreeMap<Control, f32>,
+    /// How far the relative ones have moved that no step has seen yet.
+    moved: BTreeMap<Control, f32>,
+}
+
+impl Devices {
+    pub(crate) fn new(actions: Actions) -> Self {
+        Self { actions, held: BTreeMap::new(), tapped: BTreeMap::new(), moved: BTreeMap::new() }
+    }
+
+    pub(crate) fn set(&mut self, control: Control, value: f32) {
+        if control.is_relative() {
+            *self.moved.entry(control).or_default() += value;
+        } else if self.held.insert(control, value).is_none_or(|before| before == 0.0) && value.abs() == 1.0 {
+            self.tapped.insert(control, value);
+        }
+    }
+
+    pub(crate) fn release_all(&mut self) {
+        self.held.clear();
+    }
+
+    fn sum(&self, action: &str, value: impl Fn(Control) -> f32) -> f32 {
+        self.actions.get(action).into_iter().flatten().map(|&Binding { control, factor }| factor * value(control)).sum()
+    }
+
+    /// An action as the controls stand at this moment, without the mouse's movement.
+    pub(crate) fn now(&self, action: &str) -> f32 {
+        self.sum(action, |control| self.held.get(&control).copied().unwrap_or(0.0)).clamp(-1.0, 1.0)
+    }
+
+    /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's movement. A key pair and
+    /// a stick are both from -1 to 1; the mouse adds its speed, which has no limit.
+    pub(crate) fn take(&mut self, settings: &InputSettings, seconds: f32, steps: f32) -> BTreeMap<String, f32> {
+        let level = |control: Control| {
+            let value = self.tapped.get(&control).or(self.held.get(&control)).copied().unwrap_or(0.0);
+            ((value.abs() - settings.dead_zone).max(0.0) / (1.0 - settings.dead_zone)).copysign(value)
+        };
+        let speed = |control: Control| {
+            let full = if control.name() == "mouse.wheel" { WHEEL_SPEED } else { MOUSE_SPEED / settings.sensitivity };
+            self.moved.get(&control).map_or(0.0, |moved| moved / steps / seconds / full)
+        };
+        let value = |name: &String| {
+            let value = (self.sum(name, level).clamp(-1.0, 1.0) + self.sum(name, speed)).clamp(-1e6, 1e6);
+            (name.clone(), if name == "look_y" && settings.invert_y { -value } else { value } + 0.0)
+        };
+        let all = self.actions.keys().map(value).collect();
+        self.tapped.clear();
+        self.moved.values_mut().for_each(|moved| *moved *= 1.0 - 1.0 / steps);
+        all
+    }
+}

@@ -1,0 +1,102 @@
+//! Lays the elements out with taffy's flexbox: sizes go up the tree, and places come down it.
+
+use cookhouse_formats::game::{Align, Anchor};
+use glam::Vec2;
+use taffy::style_helpers::{auto, length};
+use taffy::{AlignItems, AvailableSpace, Display, FlexDirection, Rect, Size, Style, TaffyTree};
+
+use super::{Interface, text};
+
+/// The height of the picture, in the interface's units.
+pub(super) const HEIGHT: f32 = 720.0;
+
+/// Around the text of a button or a slider, unless it has its own `padding`.
+const CONTROL_PADDING: Vec2 = Vec2::new(16.0, 9.0);
+
+/// What an element covers.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Area {
+    /// Its top left.
+    pub corner: Vec2,
+    /// Its width and its height.
+    pub size: Vec2,
+}
+
+impl Area {
+    pub(super) fn middle(&self) -> Vec2 {
+        self.corner + self.size / 2.0
+    }
+
+    pub(super) fn holds(&self, point: Vec2) -> bool {
+        (point.cmpge(self.corner) & point.cmplt(self.corner + self.size)).all()
+    }
+}
+
+impl Interface {
+    pub(super) fn padding(&self, index: usize) -> Vec2 {
+        let usual = if self.is_control(index) { CONTROL_PADDING } else { Vec2::ZERO };
+        self.nodes[index].element.padding.map_or(usual, Vec2::splat)
+    }
+
+    fn style(&self, index: usize) -> Style {
+        let (element, Vec2 { x, y }) = (&self.nodes[index].element, self.padding(index));
+        let (across, up, margin) = (length(x), length(y), length(element.margin));
+        let align = match element.align {
+            Align::Start => AlignItems::FLEX_START,
+            Align::Center => AlignItems::CENTER,
+            Align::End => AlignItems::FLEX_END,
+            _ => AlignItems::STRETCH,
+        };
+        Style {
+            display: if element.hidden { Display::None } else { Display::Flex },
+            flex_direction: if element.row { FlexDirection::Row } else { FlexDirection::Column },
+            align_items: align,
+            size: Size { width: element.width.map_or(auto(), length), height: element.height.map_or(auto(), length) },
+            flex_grow: element.grow,
+            padding: Rect { left: across, right: across, top: up, bottom: up },
+            margin: Rect { left: margin, right: margin, top: margin, bottom: margin },
+            gap: Size { width: length(element.gap), height: length(element.gap) },
+            ..Style::default()
+        }
+    }
+
+    /// Gives every element its area, for a picture of this width.
+    pub(super) fn lay_out(&mut self, width: f32) -> Result<(), taffy::TaffyError> {
+        let (mut tree, mut ids) = (TaffyTree::<usize>::new(), Vec::new());
+        tree.disable_rounding();
+        for (index, node) in self.nodes.iter().enumerate() {
+            ids.push(tree.new_leaf_with_context(self.style(index), index)?);
+            node.parent.map(|parent| tree.add_child(ids[parent], ids[index])).transpose()?;
+        }
+        let measure = |index: usize, known: Size<Option<f32>>, room: Size<AvailableSpace>| {
+            let Some(((_, font), em)) = self.font_of(index) else { return Size::ZERO };
+            let room = match room.width {
+                AvailableSpace::Definite(room) => room,
+                AvailableSpace::MinContent => 0.0,
+                AvailableSpace::MaxContent => f32::MAX,
+            };
+            let caption = self.nodes[index].caption();
+            let size = text::size(font, &text::lines(font, &caption, room / em)) * em;
+            Size { width: known.width.unwrap_or(size.x), height: known.height.unwrap_or(size.y) }
+        };
+        for root in (0..ids.len()).filter(|&index| self.nodes[index].parent.is_none()) {
+            let room = Size { width: AvailableSpace::Definite(width), height: AvailableSpace::Definite(HEIGHT) };
+            tree.compute_layout_with_measure(ids[root], room, |inputs, _, index, style| {
+                let index = index.map_or(0, |index| *index);
+                taffy::compute_leaf_layout(inputs, style, |_, _| 0.0, |known, room| measure(index, known, room))
+            })?;
+        }
+        for (index, id) in ids.into_iter().enumerate() {
+            let (layout, node) = (tree.layout(id)?, &self.nodes[index]);
+            let (size, anchor) =
+                (Vec2::new(layout.size.width, layout.size.height), node.element.anchor.unwrap_or(Anchor::Center) as u8);
+            let slack = Vec2::new(width, HEIGHT) - size - 2.0 * node.element.margin;
+            let corner = match node.parent {
+                Some(parent) => self.nodes[parent].area.corner + Vec2::new(layout.location.x, layout.location.y),
+                None => slack * Vec2::new((anchor % 3).into(), (anchor / 3).into()) / 2.0 + node.element.margin,
+            };
+            self.nodes[index].area = Area { corner, size };
+        }
+        Ok(())
+    }
+}

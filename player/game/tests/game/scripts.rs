@@ -1,0 +1,90 @@
+//! What scripts can do, and what they cannot.
+
+use cookhouse_formats::settings::{PlayerSettings, Settings};
+use glam::DVec3;
+
+use crate::arena::{Arena, FLOOR, FOLLOW, HERO, kit, models};
+
+fn running(script: &str) -> Arena {
+    let folder = kit();
+    folder.write("a.rhai", script);
+    let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', mass = 2, spares = 2, cook.collision.shape = 'sphere' }";
+    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO, ball]), FOLLOW]);
+    arena.run(0.5);
+    arena
+}
+
+#[test]
+fn every_setting_of_the_scene_can_be_read_and_written_back() {
+    let mut all = PlayerSettings::default();
+    let keys = all
+        .fields()
+        .into_iter()
+        .map(|field| field.key)
+        .filter(|key| !["input.", "window.", "physics.steps"].iter().any(|own| key.starts_with(own)));
+    let copy = String::from_iter(keys.map(|key| format!("set_setting(\"{key}\", setting(\"{key}\"));\n")));
+    let mut arena = running(&format!(
+        "fn start() {{ {copy} set_setting(\"wind.speed\", 13); print(weather().wind_speed); print(setting(\"clock.time\")); }}"
+    ));
+    all.set("wind.speed", "13").unwrap();
+    assert!(
+        arena.take_faults().is_empty() && arena.settings == all && arena.lines == ["13.0", "0.42"],
+        "{:?}",
+        arena.lines
+    );
+}
+
+#[test]
+fn they_spawn_push_ask_rays_and_direct_the_camera() {
+    let script = r#"
+        const PLACES = [[5, 9, 0], [-5, 9, 0], [0, 9, 5]];
+        fn make(index) { create("ball", PLACES[index]) }
+        fn start() {
+            print([make(0), make(1), make(2), exists("ball.1")]);
+            destroy("ball.2");
+            impulse("ball.1", [8, 0, 0]);
+            set_camera(#{ position: [1, 2, 3], target: [1, 2, 9] });
+        }
+        fn step(seconds) {
+            if this.asked == () {
+                this.asked = true;
+                print([ray([5, 20, 0], [5, -5, 0]).entity, ray([-5, 20, 0], [-5, -5, 0]).distance.round(), ray([0, 50, 0], [0, 60, 0])]);
+            }
+        }"#;
+    let mut arena = running(script);
+    assert_eq!(
+        (arena.take_faults(), &arena.lines[..]),
+        (vec![], &[r#"["ball.1", "ball.2", (), true]"#.to_owned(), r#"["ball.1", 20.0, ()]"#.into()][..])
+    );
+    assert!((arena.at("ball.1").x - 7.0).abs() < 1e-4 && arena.entity("ball.2").is_none());
+    assert!(arena.world.is_hidden(arena.world.find("ball.2").unwrap()));
+    assert!(arena.eye().position == DVec3::new(1.0, 2.0, 3.0) && arena.eye().forward().z > 0.999);
+}
+
+#[test]
+fn an_error_names_its_line_once_and_the_game_goes_on() {
+    for (script, fault) in [
+        (
+            "fn inner() {\n position(\"hreo\") }\nfn step(s) {\n inner(); }",
+            "a.rhai: line 2: no entity is named `hreo`; the nearest is `hero`",
+        ),
+        ("fn step(s) {\n let = 1; }", "a.rhai: line 2: "),
+        ("\n\nfn step(s) { loop {} }", "a.rhai: line 3: it took over 200000 operations"),
+        ("fn step(s) { try { loop {} } catch { } }", "operations"),
+        ("fn step(s) { step(s) }", "a.rhai: line 1: "),
+        ("fn step(s) { let a = \"a\"; loop { a += a; } }", "too large"),
+        ("loop {}", "operations"),
+        ("let count = 0;", "keep state in `this`"),
+        ("fn step() {}", "`fn step(seconds)`"),
+        ("fn start() { set_position(\"hero\", [0.0 / 0.0, 0, 0]); }", "finite"),
+        ("import \"b\" as b;", "a.rhai: line 1: "),
+        ("fn start() { eval(\"1\"); }", "a.rhai: line 1: "),
+        ("fn start() { sleep(100); }", "cannot sleep"),
+        ("fn start() { save(\"../out\"); }", "a slot's name"),
+        ("fn start() { set_setting(\"input.pad_mappings\", \"a.txt\"); }", "not for scripts"),
+    ] {
+        let mut arena = running(script);
+        let faults = arena.take_faults();
+        assert!(faults.len() == 1 && faults[0].contains(fault) && arena.steps() == 30, "{script}: {faults:?}");
+    }
+}

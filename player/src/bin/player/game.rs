@@ -1,0 +1,89 @@
+//! The options for a scene that has a game.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, ensure};
+use cookhouse_formats::text::{path_ending_in, printable};
+use cookhouse_player::Player;
+use cookhouse_player::game::{OFFLINE_RATE, Output, UserFolders, write_atomically};
+
+#[derive(clap::Args, Default, PartialEq)]
+#[command(next_help_heading = "Games")]
+pub(crate) struct GameOptions {
+    /// Write the input when the run ends
+    #[arg(long, value_name = "FILE")]
+    record: Option<PathBuf>,
+    /// Take the input from a recording; headless and without --frames, stop where it ends
+    #[arg(long, value_name = "FILE")]
+    replay: Option<PathBuf>,
+    /// Start from a saved game
+    #[arg(long, value_name = "FILE")]
+    load: Option<PathBuf>,
+    /// Save the game when the run ends
+    #[arg(long, value_name = "FILE")]
+    save: Option<PathBuf>,
+    /// Write the sound, in place of playing it
+    #[arg(long, value_name = "FILE.wav", value_parser = path_ending_in(&["wav"]))]
+    wav: Option<PathBuf>,
+    /// Keep saved games and settings here [default: the platform's own folders; none if headless]
+    #[arg(long, value_name = "DIR")]
+    user_folder: Option<PathBuf>,
+    /// Step the physics on this many threads
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..=64))]
+    threads: Option<u32>,
+}
+
+/// Stereo, in 16 bits.
+fn wav(samples: &[f32]) -> Result<Vec<u8>> {
+    let bytes = u32::try_from(36 + 2 * samples.len())?;
+    let words = |all: &[u32]| Vec::from_iter(all.iter().flat_map(|word| word.to_le_bytes()));
+    let format = words(&[16, 1 | 2 << 16, OFFLINE_RATE, 4 * OFFLINE_RATE, 4 | 16 << 16]);
+    let head = [&b"RIFF"[..], &words(&[bytes]), b"WAVEfmt ", &format, b"data", &words(&[bytes - 36])].concat();
+    Ok(head
+        .into_iter()
+        .chain(samples.iter().flat_map(|sample| ((sample * 32_768.0).round() as i16).to_le_bytes()))
+        .collect())
+}
+
+impl GameOptions {
+    /// Reads the user's settings, which the command line's then override.
+    pub(crate) fn open(&self, player: &mut Player, is_headless: bool) -> Result<()> {
+        let pack = player.pack().path().to_owned();
+        let Some((game, world, settings)) = player.game_mut() else {
+            ensure!(*self == Self::default(), "{}: the scene has no game, which those options are for", pack.display());
+            return Ok(());
+        };
+        let named = world.scene().game.as_ref().map(|own| own.name.clone()).filter(|name| !name.is_empty());
+        let own =
+            || UserFolders::of(&named.unwrap_or_else(|| pack.file_stem().unwrap_or_default().to_string_lossy().into()));
+        let folders = self.user_folder.as_deref().map(UserFolders::within).or_else(|| (!is_headless).then(own)?);
+        let output = self.wav.as_ref().map(|_| Output::Offline).or((!is_headless).then_some(Output::Device));
+        let faults = [folders.map(|folders| game.keep_in(folders, settings)), output.map(|output| game.listen(output))];
+        faults
+            .into_iter()
+            .flatten()
+            .filter_map(Result::err)
+            .for_each(|why| eprintln!("warning: {}", printable(&why.to_string())));
+        self.threads.into_iter().for_each(|threads| game.set_threads(threads));
+        Ok(())
+    }
+
+    /// Once the settings are all there.
+    pub(crate) fn start(&self, player: &mut Player) -> Result<()> {
+        let Some((game, world, settings)) = player.game_mut() else { return Ok(()) };
+        self.load.iter().try_for_each(|path| game.load(path, world, settings))?;
+        self.replay.iter().try_for_each(|path| game.replay(path))?;
+        self.record.iter().for_each(|_| game.record(settings));
+        Ok(())
+    }
+
+    pub(crate) fn close(&self, player: &mut Player) -> Result<()> {
+        let Some((game, world, settings)) = player.game_mut() else { return Ok(()) };
+        self.record
+            .iter()
+            .zip(game.recording())
+            .try_for_each(|(path, text)| write_atomically(path, text.as_bytes()))?;
+        self.save.iter().try_for_each(|path| game.save(path, world, settings))?;
+        self.wav.iter().try_for_each(|path| Ok(write_atomically(path, &wav(&game.take_samples())?)?))
+    }
+}
