@@ -3,10 +3,10 @@
 
 use cookhouse_bake::shape::{Part, ShapeParams};
 use cookhouse_bake::texture::Usage;
-use cookhouse_bake::{Recipe, clip, lighting, mesh, shape, texture};
+use cookhouse_bake::{Recipe, clip, font, lighting, mesh, shape, sound, texture};
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::figure::Figure;
-use cookhouse_fixtures::{Mesh, images, shapes};
+use cookhouse_fixtures::{Mesh, images, shapes, sounds};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Deformation, Influence};
 use cookhouse_formats::scene::Channel;
@@ -108,10 +108,21 @@ fn the_environment_recipe_makes_the_pinned_bytes() {
 }
 
 #[test]
+fn the_sound_and_font_recipes_make_the_pinned_bytes() {
+    let saw = sounds::wav(22_050, 2, (0..60_000).map(|index| (index % 97) as f32 / 97.0 - 0.5));
+    let pins = [
+        pin(sound::RECIPE, &[sound::bake(saw).unwrap()]),
+        pin(font::RECIPE, &[font::bake(font::DEFAULT, "Åß€").unwrap()]),
+    ];
+    assert_eq!(pins, [(1, "a587bcda130e79ed".into()), (1, "043e81d4028bd6fe".into())]);
+}
+
+#[test]
 fn recipes_name_the_library_versions_that_are_built() {
     let lock = std::fs::read_to_string(in_repository("Cargo.lock")).unwrap();
-    let tools =
-        [mesh::RECIPE, texture::recipe(), lighting::RECIPE, shape::RECIPE].map(|recipe| recipe.tools).join(", ");
+    let tools = [mesh::RECIPE, texture::recipe(), lighting::RECIPE, shape::RECIPE, sound::RECIPE, font::RECIPE]
+        .map(|recipe| recipe.tools)
+        .join(", ");
     let libraries: Vec<_> = tools.split(", ").filter_map(|tool| tool.split_once(' ')).collect();
     assert!(libraries.len() >= 3);
     for (name, version) in libraries {
