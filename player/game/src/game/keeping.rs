@@ -154,7 +154,7 @@ impl Game {
     }
 
     /// Does what the last step has asked for. What fails is a fault, and the game goes on.
-    pub(super) fn serve(&mut self, world: &mut World, settings: &mut PlayerSettings) {
+    pub(super) fn serve(&mut self, is_replayed: bool, world: &mut World, settings: &mut PlayerSettings) {
         for request in std::mem::take(&mut self.stage_mut().requests) {
             let path = |slot: &str| self.folders.as_ref().map(|folders| folders.saves.join(format!("{slot}.save")));
             let done = match request {
@@ -167,16 +167,25 @@ impl Game {
                     continue;
                 }
                 // A replay leaves the user's own saved games alone.
-                Request::Save(slot) => match path(&slot).filter(|_| self.replay.is_none()) {
-                    Some(path) => self.save(&path, world, settings),
+                Request::Save(slot) => match path(&slot).filter(|_| !is_replayed) {
+                    Some(path) => self.save(&path, world, settings).map(|()| _ = self.slots.remove(&slot)),
                     None => self.saved(world, settings).map(|text| _ = self.slots.insert(slot, text)),
                 }
                 .map(|()| "Saved"),
                 Request::Load(slot) => match (self.slots.get(&slot).cloned(), path(&slot).filter(|path| path.exists()))
                 {
                     (Some(text), _) => self.resume(&text, world, settings).map(|()| "Loaded"),
-                    (None, Some(path)) => self.load(&path, world, settings).map(|()| "Loaded"),
-                    (None, None) => Ok("There is no saved game"),
+                    (None, Some(path)) => {
+                        let why =
+                            format!("the recording loads `{slot}`, and replays alike only if that slot holds the same");
+                        self.faults.extend((is_replayed || self.recorder.is_some()).then_some(why));
+                        self.load(&path, world, settings).map(|()| "Loaded")
+                    }
+                    (None, None) => {
+                        self.faults
+                            .extend(is_replayed.then(|| format!("the recording loads `{slot}`, which is empty")));
+                        Ok("There is no saved game")
+                    }
                 },
             };
             self.stage_mut().interface.notify(Some(done.as_ref().copied().unwrap_or("That has failed")));

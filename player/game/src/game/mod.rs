@@ -207,11 +207,11 @@ impl Game {
         self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
         // Sums of frame times pass the step that they make up by a rounding error.
         while self.owed > 1e-9 && !self.has_quit {
-            let turn = self.next_turn(settings);
+            let (is_replayed, turn) = (self.steps_to_replay().is_some(), self.next_turn(settings));
             self.recorder.iter_mut().for_each(|recorder| recorder.note(&turn));
             self.step(turn, world, settings)?;
             self.owed -= self.step_seconds;
-            self.serve(world, settings);
+            self.serve(is_replayed, world, settings);
         }
         world.show_between(self.share(), if self.is_paused() { 0.0 } else { self.step_seconds });
         Ok(())

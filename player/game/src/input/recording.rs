@@ -44,11 +44,16 @@ pub(crate) struct Replay {
     end: u64,
 }
 
+/// A comment starts with a word.
+fn without_comment(line: &str) -> &str {
+    let starts_word = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
+    line[..line.match_indices('#').map(|own| own.0).find(starts_word).unwrap_or(line.len())].trim()
+}
+
 impl Replay {
     /// `step` is the game's next. What comes before it has happened already.
     pub(crate) fn parse(text: &str, actions: &Actions, step: u64) -> Result<Self, String> {
-        let lines =
-            (1..).zip(text.lines()).map(|(number, line)| (number, line.split('#').next().unwrap_or_default().trim()));
+        let lines = (1..).zip(text.lines().map(without_comment));
         let mut lines = lines.filter(|(_, line)| !line.is_empty());
         match lines.next().and_then(|(_, line)| line.strip_prefix(HEAD)?.trim().parse().ok()) {
             Some(VERSION) => {}
@@ -56,7 +61,11 @@ impl Replay {
             None => return Err(format!("it is no recording: the first line is not `{HEAD} {VERSION}`")),
         }
         let mut replay = Self { turns: VecDeque::new(), step, end: 0 };
+        let mut has_ended = false;
         for (number, line) in lines {
+            if std::mem::replace(&mut has_ended, line.split_whitespace().nth(1) == Some("!end")) {
+                return Err(format!("line {number}: it comes after `!end`"));
+            }
             replay.add(line, actions).map_err(|why| format!("line {number}: {why}"))?;
         }
         replay.turns.retain(|&(own, _)| own >= step);

@@ -246,7 +246,7 @@ impl Interface {
             match node.share {
                 Some(share) => {
                     paint(if is_focused { [r, g, b, 0.4 * a] } else { fill }, area.size);
-                    paint(if is_focused { accent } else { fill }, area.size * Vec2::new(share, 1.0));
+                    paint(if is_focused { accent } else { [r, g, b, 0.35 * a] }, area.size * Vec2::new(share, 1.0));
                 }
                 None if is_control => paint(if is_focused { accent } else { fill }, area.size),
                 None => {}

@@ -2,11 +2,12 @@
 
 mod api;
 mod host;
+mod state;
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use cookhouse_formats::game;
+use cookhouse_formats::{ContentHash, game};
 use rhai::{AST, CallFnOptions, Dynamic, Engine, EvalAltResult, FuncArgs, Map, Scope};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -30,8 +31,8 @@ struct Kept {
     /// Its `this`.
     state: Value,
     has_started: bool,
-    /// It has run into its limit, and is called no more.
-    is_stopped: bool,
+    /// The hash of its text, if that has run into its limit. It is then called no more, until it is edited.
+    stopped_as: Option<String>,
 }
 
 /// The same, as it is in play.
@@ -109,6 +110,10 @@ impl Script {
 
     fn line_of(&self, function: &str) -> Option<usize> {
         self.text.lines().position(|line| line.contains(&format!("fn {function}("))).map(|before| before + 1)
+    }
+
+    fn hash(&self) -> String {
+        ContentHash::of(self.text.as_bytes()).to_string()
     }
 
     fn section(&self) -> String {
@@ -214,9 +219,9 @@ impl Scripts {
     /// A script that does not compile has none, so that what it saved before is kept.
     pub(crate) fn sections(&self, progress: &[Progress]) -> Result<Sections, String> {
         let section = |(script, own): (&Script, &Progress)| {
-            let state = rhai::serde::from_dynamic(&own.state)
-                .map_err(|why| format!("{}: `this` cannot be saved: {why}", script.name))?;
-            let data = serde_json::to_value(Kept { state, has_started: own.has_started, is_stopped: own.is_stopped })
+            let state = state::to_json(&own.state).map_err(|why| format!("{}: {why}", script.name))?;
+            let stopped_as = own.is_stopped.then(|| script.hash());
+            let data = serde_json::to_value(Kept { state, has_started: own.has_started, stopped_as })
                 .expect("it is plain data");
             Ok((script.section(), Section { version: script.version, data }))
         };
@@ -238,15 +243,15 @@ impl Scripts {
                 script
                     .call(&self.engine, &mut state, "migrate", (i64::from(version),))
                     .map_err(|error| explain(&script.name, *error, script.line_of("migrate")))?;
-                *own = rhai::serde::from_dynamic(&state).map_err(|why| why.to_string())?;
+                *own = state::to_json(&state)?;
                 Ok(data)
             };
-            let Kept { state, has_started, is_stopped } =
+            let Kept { state, has_started, stopped_as } =
                 serde_json::from_value(section.migrated(script.version, migrate)?).map_err(|why| why.to_string())?;
             Ok(Progress {
                 state: rhai::serde::to_dynamic(state).map_err(|why| why.to_string())?,
                 has_started,
-                is_stopped,
+                is_stopped: stopped_as.is_some_and(|hash| hash == script.hash()),
             })
         };
         self.all

@@ -220,10 +220,26 @@ fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
     for (text, cause) in [
         ("0 move_y 1", "no recording"),
         ("cookhouse input 1\n5 jump 1\n3 jump 0", "line 3"),
+        ("cookhouse input 1\n5 !end\n9 jump 0", "line 3: it comes after"),
+        ("cookhouse input 1\n5 jump#2 1", "`jump#2`"),
         ("cookhouse input 1\n5 jmup 1", "`jump`"),
     ] {
         folder.write("a.input", text);
         let why = arena.replay(&folder.path("a.input")).unwrap_err().to_string();
         assert!(why.contains("a.input") && why.contains(cause), "{why}");
     }
+}
+
+#[test]
+fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_is_a_fault() {
+    let folder = kit();
+    let script =
+        r#"fn start() { this.n = 0; } fn step(s) { this.n += 1; if this.n % 5 == 0 { save(`at${this.n}`); } }"#;
+    folder.write("a.rhai", script).write("a.input", "cookhouse input 1\n1 !press load\n5 !end");
+    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
+    arena.game.keep_in(UserFolders::within(&folder.path("user")), &mut arena.settings).unwrap();
+    arena.replay(&folder.path("a.input")).unwrap();
+    arena.run(0.2);
+    assert_eq!(["at5", "at10"].map(|slot| folder.path(&format!("user/saves/{slot}.save")).exists()), [false, true]);
+    assert!(arena.take_faults().concat().contains("`quick`, which is empty"));
 }

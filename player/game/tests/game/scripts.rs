@@ -88,3 +88,29 @@ fn an_error_names_its_line_once_and_the_game_goes_on() {
         assert!(faults.len() == 1 && faults[0].contains(fault) && arena.steps() == 30, "{script}: {faults:?}");
     }
 }
+
+#[test]
+fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
+    for (script, cause) in [
+        ("fn start() { this.best = [0, 1.0 / 0.0]; }", "a.rhai: `this.best[1]` cannot be saved: it is not finite"),
+        ("fn start() { this.a = #{ b: 'x' }; }", "`this.a.b` cannot be saved: it is a `char`"),
+        ("fn start() { this.f = || 1; }", "`this.f`"),
+        ("fn step(s) { this.last = [[[this.last]]]; }", "more than 64 deep"),
+    ] {
+        let Arena { game, mut world, mut settings, .. } = running(script);
+        let why = game.saved(&mut world, &mut settings).unwrap_err().to_string();
+        assert!(why.contains(cause), "{why}");
+    }
+    let mut deepest = running("fn step(s) { this.last = [[this.last]]; }");
+    let saved = deepest.saved();
+    deepest.resume(&saved).unwrap();
+}
+
+#[test]
+fn a_stopped_script_runs_again_in_a_saved_game_once_it_is_edited() {
+    let (saved, mut mended) = (running("fn step(s) { loop {} }").saved(), running("fn step(s) { print(1); }"));
+    mended.resume(&saved).unwrap();
+    mended.lines.clear();
+    mended.run(1.0 / 60.0);
+    assert_eq!(mended.lines, ["1"]);
+}
