@@ -66,6 +66,7 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     assets("clip", &manifest.clips, "clips");
     assets("sound", &manifest.sounds, "sounds");
     assets("font", &manifest.fonts, "fonts");
+    assets("proxy", &manifest.proxies, "");
     assets("terrain", &manifest.terrain, "terrain");
 
     let scene = &manifest.scene;

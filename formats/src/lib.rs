@@ -14,6 +14,7 @@ pub mod mesh;
 pub mod ocean;
 pub mod pack;
 pub mod project_file;
+pub mod proxy;
 pub mod scene;
 pub mod scene_file;
 pub mod settings;

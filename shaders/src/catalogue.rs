@@ -28,6 +28,7 @@ modules! {
     "common/view.wgsl",
     "common/noise.wgsl",
     "common/random.wgsl",
+    "common/moments.wgsl",
     "geometry/tables.wgsl",
     "geometry/wind.wgsl",
     "geometry/page.wgsl",
@@ -43,12 +44,25 @@ modules! {
     "shading/surface.wgsl",
     "shading/overlay.wgsl",
     "shading/material.wgsl",
+    "shading/relief.wgsl",
+    "shading/strands.wgsl",
     "shading/fragment.wgsl",
+    "shading/hair.wgsl",
     "shading/film.wgsl",
     "shading/brdf.wgsl",
     "lighting/grid.wgsl",
     "lighting/interiors.wgsl",
     "shadow/filter.wgsl",
+    "shading/lobe.wgsl",
+    "shading/skin.wgsl",
+    "traced/march.wgsl",
+    "shadow/contact.wgsl",
+    "volumes/probes.wgsl",
+    "volumes/gather.wgsl",
+    "volumes/rays.wgsl",
+    "reflections/probes.wgsl",
+    "decals/project.wgsl",
+    "transparency/moments.wgsl",
     "shading/environment.wgsl",
     "shading/haze.wgsl",
     "air/phase.wgsl",
@@ -65,6 +79,8 @@ modules! {
     "gbuffer/read.wgsl",
     "gbuffer/store.wgsl",
     "ao/half.wgsl",
+    "lens/circle.wgsl",
+    "film/finish.wgsl",
     "terrain/tiles.wgsl",
     "terrain/vertex.wgsl",
     "terrain/blend.wgsl",
@@ -104,28 +120,72 @@ shaders! {
     /// Builds the depth pyramid.
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
-    GBUFFER = "gbuffer/write.wgsl" ["TEXTURED", "OVERLAYS", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS"];
+    GBUFFER = "gbuffer/write.wgsl" [
+        "TEXTURED", "OVERLAYS", "RELIEF", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS", "DECALS", "REFLECTIONS"
+    ];
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" [
         "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
+        "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE"
     ];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
         "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
+        "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS",
+        "RELIEF", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED", "ORDERLESS"
     ];
+    /// Draws what see-through materials take from the eye's light, or from a shadow map's.
+    ABSORB = "transparency/absorb.wgsl" ["TEXTURED", "RELIEF", "LAYER_MAPS", "TRANSMISSION", "TINTING"];
+    /// Lays the sum of the blended surfaces over the picture.
+    COMPOSITE = "transparency/composite.wgsl" [];
+    /// Blurs a shadow map's moments.
+    SHADOW_MOMENTS = "shadow/moments.wgsl" ["DOWN"];
+    /// Traces and lights the rays of probe volumes.
+    VOLUME_TRACE = "volumes/trace.wgsl" ["PROFILES", "SKY", "CLOUD_SHADOWS"];
+    /// Moves their probes, and blends the rays into them.
+    VOLUME_BLEND = "volumes/blend.wgsl" [];
+    /// Puts a picture into a reflection probe.
+    PROBE_FACE = "reflections/face.wgsl" [];
+    /// Blurs that for one roughness.
+    PROBE_PREFILTER = "reflections/prefilter.wgsl" [];
+    /// Builds the pyramid of nearest depths.
+    NEAREST = "traced/nearest.wgsl" ["FIRST"];
+    /// Traces reflections or bounced light through it.
+    SCREEN_RAYS = "traced/rays.wgsl" ["DIFFUSE"];
+    /// Gathers those over frames.
+    ACCUMULATE = "traced/accumulate.wgsl" [];
+    /// Blurs them along surfaces.
+    DENOISE = "traced/denoise.wgsl" ["DIFFUSE"];
+    /// Keeps the picture that they will meet.
+    KEEP_LIGHT = "traced/keep.wgsl" [];
+    /// Finds the longest blur around each tile.
+    LENS_TILES = "lens/tiles.wgsl" ["CIRCLES"];
+    /// Halves the picture, and finds its blur circles.
+    LENS_HALVE = "lens/halve.wgsl" [];
+    /// Spreads each texel over its circle.
+    BOKEH = "lens/bokeh.wgsl" [];
+    /// Joins that with what is sharp.
+    FOCUS = "lens/focus.wgsl" [];
+    /// Finds how far each pixel moves while the shutter is open.
+    VELOCITY = "lens/velocity.wgsl" [];
+    /// Blurs the picture along those ways.
+    STREAKS = "lens/streaks.wgsl" [];
+    /// Makes ghosts and a halo of what is bright.
+    FLARE = "lens/flare.wgsl" ["FIRST"];
     /// Picks the terrain's patches, and writes their draw.
     TERRAIN_SELECT = "terrain/select.wgsl" [];
     /// Draws their depth.
     TERRAIN_DEPTH = "terrain/depth.wgsl" ["COVERAGE"];
     /// Fills the G-buffer where they are seen.
-    TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN", "MOTION", "INTERIORS"];
+    TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN", "MOTION", "INTERIORS", "DECALS"];
     /// Draws and lights them.
     TERRAIN_FORWARD = "terrain/forward.wgsl" [
         "CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
+        "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS"
     ];
     /// Traces their triangles and borders.
     TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
@@ -136,9 +196,9 @@ shaders! {
     /// Fills the background.
     BACKDROP = "lighting/backdrop.wgsl" [
         "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS"
+        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED"
     ];
-    /// Marks the lights and interiors that reach each froxel.
+    /// Marks the lights, interiors, reflection probes and decals that reach each froxel.
     FROXELS = "lighting/froxels.wgsl" [];
     /// Fills the atmosphere's table of optical depths.
     SKY_DEPTHS = "sky/depths.wgsl" [];
@@ -212,7 +272,7 @@ shaders! {
     /// Outlines the marked meshes.
     OUTLINE = "tone/outline.wgsl" ["SMOOTHED"];
     /// Maps exposed light to display colour.
-    TONE = "tone/tone.wgsl" ["NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE"];
+    TONE = "tone/tone.wgsl" ["NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE", "FLARE", "FINISH"];
     /// Shows the G-buffer in place of the lit picture.
     DEBUG_VIEW = "debug/view.wgsl" [];
     /// Colours each pixel by how often it was shaded.

@@ -26,9 +26,9 @@ impl Shader {
     /// Every subset of a few switches. Of many: none, all, each alone, and all but each.
     pub fn variants(&self) -> impl Iterator<Item = Vec<&'static str>> {
         let chosen =
-            |bits: u32| (0..).zip(self.switches).filter(|(i, _)| bits >> i & 1 == 1).map(|(_, s)| *s).collect();
-        let count = self.switches.len() as u32;
-        let is_extreme = move |bits: &u32| count <= 3 || bits.count_ones() <= 1 || bits.count_ones() + 1 >= count;
-        (0..1 << count).filter(is_extreme).map(chosen)
+            |bits: u64| (0..).zip(self.switches).filter(|(i, _)| bits >> i & 1 == 1).map(|(_, s)| *s).collect();
+        let (count, all) = (self.switches.len(), (1u64 << self.switches.len()) - 1);
+        let few = (0..count).map(|index| 1 << index).chain([0]);
+        std::collections::BTreeSet::from_iter(few.flat_map(|bits| [bits, all ^ bits])).into_iter().map(chosen)
     }
 }

@@ -8,6 +8,7 @@ mod decode;
 pub mod font;
 pub mod lighting;
 pub mod mesh;
+pub mod proxy;
 pub mod shape;
 pub mod sky;
 pub mod sound;
@@ -37,6 +38,9 @@ pub enum BakeError {
     /// The source is past a limit.
     #[error("{0}")]
     TooLarge(String),
+    /// A cooked mesh that it is made from is damaged.
+    #[error("cannot read the mesh: {0}")]
+    Mesh(cookhouse_formats::FormatError),
     /// The triangles make no collision shape.
     #[error("cannot make the collision shape: {0}")]
     Shape(String),

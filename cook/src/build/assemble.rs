@@ -4,22 +4,27 @@
 use std::collections::HashMap;
 use std::ops::Range;
 
+use anyhow::Result;
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Character, Rig};
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
-    Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Overlay, Scene, Slot,
-    Transform, world_transforms,
+    Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Scene, Slot, Transform,
+    world_transforms,
 };
 use cookhouse_formats::scene_file::{Placement, Reference};
+use cookhouse_formats::settings::EmissionSettings;
 use glam::{DAffine3, DVec3};
 
 use super::bodies::Owner;
+use super::emission;
 use super::game::{GameJob, Medium};
 use super::graph::{Cooked, CookedModel, Request};
 use super::plan::{ModelJob, Plan};
+use super::texels::Swatches;
+use super::tiers::Tiers;
 
 /// A list of assets in which equal content appears once, under its first name.
 #[derive(Default)]
@@ -53,15 +58,18 @@ struct Assembler<'a> {
     textures: Assets,
     deformables: Assets,
     shapes: Assets,
-    /// The copies of materials under overlays, by the original and the list that placements share.
-    overlaid: HashMap<(u32, *const Overlay<Reference>), u32>,
+    /// The copies of materials under overlays and finishes, by the original and the lists that placements share.
+    overlaid: HashMap<(u32, [usize; 2]), u32>,
+    /// The nodes whose emission becomes lights.
+    shining: Vec<(u32, &'a EmissionSettings)>,
     /// The clips of characters that borrow some, as in [`Cooked::borrowed`].
     repertoires: HashMap<(usize, u32, usize), Range<u32>>,
 }
 
-pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
-    let (manifest, meshes, textures, deformables, shapes, overlaid, repertoires) = Default::default();
-    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid, repertoires };
+/// With warnings.
+pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(Manifest, Vec<String>)> {
+    let (manifest, meshes, textures, deformables, shapes, overlaid, shining, repertoires) = Default::default();
+    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid, shining, repertoires };
     all.manifest.scene.ocean = plan.ocean().map(|entry| entry.ocean);
     let models: Vec<Adopted> =
         plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
@@ -82,7 +90,7 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
             let own = &mut all.manifest.scene.nodes[node as usize];
             own.body = own.body.or(body);
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
-            let nodes = all.place(&models[model], Some(node));
+            let nodes = all.place((&models[model], &plan.models[model]), Some(node));
             nodes.iter_mut().zip(&models[model].to_model).for_each(|(node, at)| dress(node, at, entry, scale));
             if !entry.hidden.is_empty() || !entry.cloth.is_empty() {
                 tailor(nodes, &models[model], entry);
@@ -93,8 +101,10 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
                 character.phase += entry.lead - (character.phase + entry.lead).ceil().max(1.0) + 1.0;
                 all.direct(character, cast);
             }
-            all.overlay(scene, &entry.overlays, models[model].nodes.len());
+            all.overlay(scene, entry, models[model].nodes.len());
         }
+        let Scene { boxes, images, .. } = &mut all.manifest.scene;
+        boxes.join(&job.file.boxes, first, |map| place_image((scene, map, false), cooked, &mut all.textures, images));
         job.game.iter().for_each(|game| all.add_game(game, first));
         let scene = &mut all.manifest.scene;
         scene.settings.extend(job.file.player_settings.iter().cloned());
@@ -119,7 +129,7 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
             node.body = Some(body);
             all.append(&[node], None).start
         });
-        all.place(&models[model], parent);
+        all.place((&models[model], &plan.models[model]), parent);
     }
     let mut manifest = all.manifest;
     if plan.scenes.is_empty() && manifest.scene.nodes.iter().all(|node| node.light.is_none()) {
@@ -131,7 +141,31 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked) -> Manifest {
         cooked.images.iter().map(|(name, request)| Asset { name: name.clone(), artefact: cooked.artefacts[request] });
     manifest.textures = all.textures.list.into_iter().chain(loose).collect();
     (manifest.meshes, manifest.deformables, manifest.shapes) = (all.meshes.list, all.deformables.list, all.shapes.list);
-    manifest
+
+    let mut swatches = Swatches::default();
+    let warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
+    if !manifest.scene.boxes.volumes.is_empty() {
+        let proxy = |mesh: &Asset| cooked.artefacts[&Request::Keyed(cooked.proxies[&mesh.artefact.hash])];
+        manifest.proxies =
+            manifest.meshes.iter().map(|mesh| Asset { name: mesh.name.clone(), artefact: proxy(mesh) }).collect();
+        swatches.add_means(&mut manifest, tiers)?;
+    }
+    Ok((manifest, warnings))
+}
+
+/// The place in the array of `images` of a scene file's map or mask.
+fn place_image(
+    (scene, source, is_mask): (usize, &Reference, bool),
+    cooked: &Cooked,
+    textures: &mut Assets,
+    images: &mut Vec<u32>,
+) -> u32 {
+    let request = &cooked.layers[&(scene, source.path.clone(), is_mask)];
+    let name = source.path.rsplit(['/', '\\']).next().unwrap_or_default();
+    let texture = textures.add(name.into(), cooked.artefacts[request]);
+    let known = images.iter().position(|&own| own == texture);
+    images.extend(known.is_none().then_some(texture));
+    known.unwrap_or(images.len() - 1) as u32
 }
 
 /// Applies what a placement says to one of its model's nodes. The model's own distances grow with `scale`.
@@ -179,7 +213,7 @@ fn stem(model: &ModelJob) -> String {
     model.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
 }
 
-impl Assembler<'_> {
+impl<'a> Assembler<'a> {
     /// Appends a copy of `nodes`, with its roots under `parent`, and returns its place.
     fn append(&mut self, nodes: &[Node], parent: Option<u32>) -> Range<u32> {
         let scene = &mut self.manifest.scene.nodes;
@@ -191,8 +225,9 @@ impl Assembler<'_> {
         first..scene.len() as u32
     }
 
-    fn place(&mut self, model: &Adopted, parent: Option<u32>) -> &mut [Node] {
-        let nodes = self.append(&model.nodes, parent);
+    fn place(&mut self, (model, job): (&Adopted, &'a ModelJob), parent: Option<u32>) -> &mut [Node] {
+        let (nodes, emission) = (self.append(&model.nodes, parent), &job.settings.emission);
+        self.shining.extend(nodes.clone().filter(|_| emission.lights).map(|node| (node, emission)));
         if let Some((clips, skeleton)) = model.rig.clone() {
             let mut rig = Rig::new(nodes.clone(), clips);
             rig.skeleton = Some(skeleton);
@@ -250,25 +285,26 @@ impl Assembler<'_> {
     }
 
     /// Paints over the materials of the last `count` nodes.
-    fn overlay(&mut self, scene: usize, overlays: &[Overlay<Reference>], count: usize) {
+    fn overlay(&mut self, scene: usize, Placement { overlays, finishes, .. }: &Placement, count: usize) {
         let Scene { nodes, materials, images, .. } = &mut self.manifest.scene;
         let mut place = |source: &Reference, is_mask| {
-            let request = &self.cooked.layers[&(scene, source.path.clone(), is_mask)];
-            let name = source.path.rsplit(['/', '\\']).next().unwrap_or_default();
-            let texture = self.textures.add(name.into(), self.cooked.artefacts[request]);
-            let known = images.iter().position(|&own| own == texture);
-            images.extend(known.is_none().then_some(texture));
-            known.unwrap_or(images.len() - 1) as u32
+            place_image((scene, source, is_mask), self.cooked, &mut self.textures, images)
         };
-        let worn =
-            nodes.iter_mut().rev().take(count).filter_map(|node| node.mesh.as_mut()).filter(|_| !overlays.is_empty());
+        let count = if overlays.is_empty() && finishes.is_empty() { 0 } else { count };
+        let worn = nodes.iter_mut().rev().take(count).filter_map(|node| node.mesh.as_mut());
         for material in worn.flat_map(|used| used.variants.values_mut().flatten().chain(&mut used.materials)) {
-            *material = *self.overlaid.entry((*material, overlays.as_ptr())).or_insert_with(|| {
-                let mut copy = materials[*material as usize].clone();
-                copy.overlays = overlays.iter().map(|own| own.renamed(&mut place)).collect();
-                materials.push(copy);
-                materials.len() as u32 - 1
-            });
+            *material = *self
+                .overlaid
+                .entry((*material, [overlays.as_ptr().addr(), finishes.as_ptr().addr()]))
+                .or_insert_with(|| {
+                    let mut copy = materials[*material as usize].clone();
+                    copy.overlays = overlays.iter().map(|own| own.renamed(&mut place)).collect();
+                    let named = |name: Option<&String>| finishes.iter().find(|own| own.0.as_ref() == name);
+                    let finish = named(Some(&copy.name)).or_else(|| named(None));
+                    copy.finish = finish.map(|own| own.1.renamed(|mask| place(mask, true))).unwrap_or_default();
+                    materials.push(copy);
+                    materials.len() as u32 - 1
+                });
         }
     }
 

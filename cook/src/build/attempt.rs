@@ -32,12 +32,18 @@ impl Attempt {
         let mut scheduler = Scheduler::new(options.jobs, context.network, options.memory_budget, progress)?;
         let cooked = graph::cook(&plan, context, &mut rules, &mut scheduler, &mut report);
         report.warnings.append(&mut rules.warnings);
+        let is_whole = report.failed.is_empty() && !context.dry_run;
+        let assembled = is_whole.then(|| report.note(assemble::assemble(&plan, &cooked, context.tiers)));
+        let (manifest, warnings) = assembled.flatten().unzip();
+        report.warnings.extend(warnings.into_iter().flatten());
         if options.strict && !report.warnings.is_empty() {
             report.failed.push("there are warnings, and the build is strict".into());
         }
-        let manifest = (report.failed.is_empty() && !context.dry_run).then(|| assemble::assemble(&plan, &cooked));
-        // Each scene file's game is sound by itself, but two may clash.
-        let clash = manifest.as_ref().and_then(|manifest| manifest.check_game().err());
+        let manifest = manifest.filter(|_| report.failed.is_empty());
+        // Each scene file is sound by itself, but two may clash.
+        let clash = manifest
+            .as_ref()
+            .and_then(|manifest| manifest.check_game().and(manifest.scene.boxes.check().map_err(Into::into)).err());
         let manifest = manifest.filter(|_| clash.is_none());
         report.failed.extend(clash.map(|why| format!("the scene files do not fit together: {why}")));
         Ok(Self { report, manifest, steps: cooked.steps, pending: cooked.pending, spans: scheduler.spans })

@@ -46,7 +46,7 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> Ca
         for (entry, &index) in job.file.models.iter().zip(&job.models) {
             let Some(model) = cooked.models.get(&index) else { continue };
             let place = || format!("{}: line {}", job.path.display(), entry.source.line);
-            if dressed.insert((index, entry.hidden.as_ptr(), entry.cloth.as_ptr())) {
+            if dressed.insert((index, entry.hidden.as_ptr(), entry.cloth.as_ptr(), entry.finishes.as_ptr())) {
                 report.note(check_nodes(entry, model).with_context(place));
             }
             let Some(animator) = entry.character.as_ref().map(|character| character.animator) else { continue };
@@ -61,8 +61,13 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> Ca
     cast
 }
 
-/// Whether the model has the nodes that a placement hides or makes cloth of.
+/// Whether the model has the nodes that a placement hides or makes cloth of, and the materials that it names.
 fn check_nodes(entry: &Placement, model: &CookedModel) -> Result<()> {
+    let materials = || model.record.materials.iter().map(|material| material.name.as_str());
+    let mut named = entry.finishes.iter().flat_map(|finish| &finish.0);
+    if let Some(name) = named.find(|&name| !materials().any(|own| own == name)) {
+        bail!("in `{}`, {}", entry.source.path, unknown("material", name, materials()));
+    }
     let names = || model.record.nodes.iter().map(|node| node.name.as_str());
     let mut wanted = entry.hidden.iter().chain(entry.cloth.iter().flat_map(|cloth| &cloth.0));
     match wanted.find(|&name| !names().any(|own| own == name)) {

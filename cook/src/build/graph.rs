@@ -5,8 +5,10 @@ use std::collections::{BTreeSet, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use cookhouse_bake::proxy;
 use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
 use cookhouse_cache::{Digest, Key};
+use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::Clip;
 use cookhouse_formats::pack::ArtefactRef;
 use cookhouse_formats::scene::{Channel, Slot};
@@ -68,6 +70,8 @@ pub(super) struct Cooked {
     /// The map and the normals of each of the terrain's layers.
     pub(super) ground: Vec<[Option<Request>; 2]>,
     pub(super) bodies: Bodies,
+    /// Each mesh's proxy, if a scene has probe volumes.
+    pub(super) proxies: HashMap<ContentHash, Key>,
     /// See [`cast::Cast::borrowed`].
     pub(super) borrowed: HashMap<(usize, u32, usize), Vec<(String, Key)>>,
     pub(super) artefacts: HashMap<Request, ArtefactRef>,
@@ -135,6 +139,9 @@ pub(super) fn cook(
     graph.cooked.borrowed = cast.borrowed;
     graph.cooked.pending.extend(cast.unknown.into_iter().map(|label| (label, Cause::Waits)));
     cast.jobs.into_iter().for_each(|job| graph.request_retarget(job));
+    if plan.scenes.iter().any(|scene| !scene.file.boxes.volumes.is_empty()) {
+        (0..plan.models.len()).for_each(|model| graph.request_proxies(model));
+    }
     graph.run(scheduler);
     graph.cooked
 }
@@ -321,6 +328,24 @@ impl<'a> Graph<'a, '_> {
             self.find_or_bake(label, derivation, 0, load, move |done| {
                 Ok(Outcome::Made(request, own, done.into(), None))
             });
+        }
+    }
+
+    fn request_proxies(&mut self, model: usize) {
+        let meshes = self.cooked.models.get(&model).map(|own| own.keys.meshes.clone()).unwrap_or_default();
+        for (index, key) in meshes.into_iter().enumerate() {
+            let label = format!("{}: proxy {index}", self.plan.models[model].path.display());
+            let Some(&mesh) = self.cooked.artefacts.get(&Request::Keyed(key)) else {
+                self.cooked.pending.push((label, Cause::Waits));
+                continue;
+            };
+            let derivation = Derivation::new(proxy::RECIPE, &()).with("mesh", Some(Digest(mesh.hash.0)));
+            let (request, tiers, own) = (Request::Keyed(derivation.key()), self.context.tiers, label.clone());
+            if self.cooked.proxies.insert(mesh.hash, derivation.key()).is_none() {
+                let load = move || Ok(Task::Proxy(tiers.bytes(&mesh)?.into()));
+                let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
+                self.find_or_bake(label, derivation, mesh.bytes, load, finish);
+            }
         }
     }
 

@@ -6,6 +6,7 @@ mod bodies;
 mod cast;
 mod context;
 mod depfile;
+mod emission;
 mod game;
 mod graph;
 mod import;
@@ -22,6 +23,7 @@ mod steps;
 mod stopwatch;
 mod task;
 mod terrain;
+mod texels;
 mod tiers;
 mod witness;
 

@@ -49,7 +49,7 @@ pub(super) struct SceneJob {
     pub(super) profile_uses: Vec<usize>,
     pub(super) grade: Option<Grade>,
     pub(super) game: Option<GameJob>,
-    /// The overlays' files, by how the scene names them and whether they are masks.
+    /// The files of the array of images, by how the scene names them and whether they are masks.
     pub(super) layers: BTreeMap<(String, bool), PathBuf>,
 }
 
@@ -148,12 +148,13 @@ impl Plan {
         let map = file.environment.as_ref().and_then(|entry| entry.map.as_ref());
         let environment_map = map.and_then(|map| report.note(find(map)));
         let mut layers = BTreeMap::new();
-        for overlay in file.models.iter().flat_map(|placement| placement.overlays.iter()) {
-            for (source, is_mask) in [(&overlay.map, false), (&overlay.mask, true)] {
-                if let Some(source) = source {
-                    layers.entry((source.path.clone(), is_mask)).or_insert_with(|| report.note(find(source)));
-                }
-            }
+        let overlays = file.models.iter().flat_map(|placement| placement.overlays.iter());
+        let finishes = file.models.iter().flat_map(|placement| placement.finishes.iter());
+        let maps =
+            overlays.clone().filter_map(|own| own.map.as_ref()).chain(file.boxes.decals.iter().map(|own| &own.map));
+        let masks = overlays.filter_map(|own| own.mask.as_ref()).chain(finishes.flat_map(|own| own.1.images()));
+        for (source, is_mask) in maps.map(|map| (map, false)).chain(masks.map(|mask| (mask, true))) {
+            layers.entry((source.path.clone(), is_mask)).or_insert_with(|| report.note(find(source)));
         }
         let layers: BTreeMap<_, _> = layers.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
         if (!layers.is_empty() || file.terrain.is_some()) && self.array_settings.is_none() {

@@ -8,7 +8,7 @@ use bytemuck::{cast_slice, pod_collect_to_vec};
 use cookhouse_bake::mesh::{self, MeshParams};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
 use cookhouse_bake::texture::{self, LayerParams, TextureParams};
-use cookhouse_bake::{BakeError, Recipe, clip, lighting, terrain};
+use cookhouse_bake::{BakeError, Recipe, clip, lighting, proxy, terrain};
 use cookhouse_cache::{Digest, Verdict};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Clip, Deformation, Skeleton};
@@ -80,6 +80,8 @@ pub(super) enum Task {
     Image(ByteBuf, ImageRecipe),
     Medium(ByteBuf, Medium),
     Shape(Vec<ByteBuf>, Vec<Part>, ShapeParams),
+    /// A cooked mesh.
+    Proxy(ByteBuf),
     Terrain(Vec<ByteBuf>, terrain::Step),
 }
 
@@ -119,6 +121,7 @@ impl Task {
             Self::Image(_, recipe) => recipe.recipe(),
             Self::Medium(_, medium) => medium.recipe(),
             Self::Shape(..) => shape::RECIPE,
+            Self::Proxy(_) => proxy::RECIPE,
             Self::Terrain(_, step) => step.recipe(),
         }
     }
@@ -128,6 +131,7 @@ impl Task {
         match self {
             Self::Mesh(source, _) | Self::Deformable(source, ..) => mesh::working_memory(source),
             Self::Clip(..) | Self::Retarget(..) => 0,
+            Self::Proxy(mesh) => mesh.len() as u64,
             Self::Image(file, _) => image_memory(file),
             Self::Medium(file, _) => file.len() as u64 * MEMORY_PER_BYTE,
             Self::Terrain(inputs, step) => step.memory(inputs.iter().map(|input| input.len() as u64).sum()),
@@ -147,6 +151,7 @@ impl Task {
             Self::Image(file, ImageRecipe::Texture(params)) => texture::bake(&file, params),
             Self::Image(file, ImageRecipe::Layer(params)) => texture::bake_layer(&file, params),
             Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),
+            Self::Proxy(mesh) => proxy::bake(&mesh),
             Self::Medium(file, Medium::Sound) => cookhouse_bake::sound::bake(file.into_vec()),
             Self::Medium(file, Medium::Font(characters)) => cookhouse_bake::font::bake(&file, &characters),
             Self::Terrain(inputs, step) => step.bake(inputs.into_iter().map(ByteBuf::into_vec).collect()),

@@ -20,6 +20,7 @@ pub use field::{FIELDS, FieldReport, export_field};
 pub use pose::Moment;
 use surfaces::Instances;
 pub use texture::export_texture;
+pub(crate) use texture::linear_texels;
 pub(crate) use texture::png;
 
 /// The most triangles in an export, which keeps a GLB under its format's 4 GiB.

@@ -3,11 +3,12 @@
 use std::path::Path;
 
 use anyhow::{Context, Result, bail};
-use cookhouse_bake::texture::srgb_code;
+use cookhouse_bake::texture::{srgb_code, srgb_to_linear};
 use cookhouse_formats::color::unpack_rgb9e5;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::texture::{TextureFormat, TextureShape};
 use ddsfile::{AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
+use glam::{UVec2, Vec4};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use image_dds::ImageFormat;
@@ -148,4 +149,19 @@ pub(crate) fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let mut file = Vec::new();
     PngEncoder::new(&mut file).write_image(&codes, width, height, image::ExtendedColorType::Rgba8)?;
     Ok(file)
+}
+
+/// One mip of a material's texture, in linear values.
+pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> Result<Vec<Vec4>> {
+    use TextureFormat::{Bc1Srgb, Bc3Srgb, Bc7Srgb, Rgba8Srgb};
+    let image_format = aliases(format)?.2.context("a material's texture holds shared exponents")?;
+    let surface =
+        image_dds::Surface { width: size.x, height: size.y, depth: 1, layers: 1, mipmaps: 1, image_format, data };
+    let linear = |&texel: &[f32; 4]| match format {
+        Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => {
+            Vec4::from(texel).truncate().map(|code| srgb_to_linear(f64::from(code) * 255.0)).extend(texel[3])
+        }
+        _ => texel.into(),
+    };
+    Ok(surface.decode_rgbaf32()?.data.as_chunks().0.iter().map(linear).collect())
 }

@@ -60,6 +60,9 @@ pub struct Manifest {
     /// See [`crate::terrain::Table`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub terrain: Vec<Asset>,
+    /// See [`crate::proxy::Proxy`]. There is one for each mesh if the scene has probe volumes.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub proxies: Vec<Asset>,
     /// See [`crate::game::Sound`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sounds: Vec<Asset>,
@@ -73,7 +76,8 @@ impl Manifest {
     pub fn artefacts(&self) -> Vec<ArtefactRef> {
         let mut seen = HashSet::new();
         let all = [&self.meshes, &self.textures, &self.deformables, &self.clips, &self.shapes, &self.terrain];
-        let all = all.into_iter().chain([&self.sounds, &self.fonts]).flatten().map(|asset| asset.artefact);
+        let all =
+            all.into_iter().chain([&self.sounds, &self.fonts, &self.proxies]).flatten().map(|asset| asset.artefact);
         all.filter(|artefact| seen.insert(artefact.hash)).collect()
     }
 
@@ -167,13 +171,17 @@ impl Manifest {
             _ => None,
         };
         let overlaid = scene.materials.iter().all(|material| {
-            let mut images = material.overlays.iter().flat_map(|own| own.map.into_iter().chain(own.mask));
+            let images = material.overlays.iter().flat_map(|own| own.map.into_iter().chain(own.mask));
+            let mut images = images.chain(material.finish.images().copied());
             let has_array = material.overlays.is_empty() || !scene.images.is_empty();
             has_array
                 && material.overlays.len() <= Overlay::MOST
                 && images.all(|image| (image as usize) < scene.images.len())
         });
         require(overlaid, "a material has too many overlays, or one names an image that does not exist")?;
+        let has_proxies = scene.boxes.volumes.is_empty() || self.proxies.len() == self.meshes.len();
+        let is_whole = has_proxies && scene.boxes.is_whole(scene.nodes.len(), scene.images.len());
+        require(is_whole, "a probe or a decal is impossible, or names something that does not exist")?;
         let uses = scene.materials.iter().flat_map(|material| material.textures.values());
         let known = uses
             .map(|used| used.texture)

@@ -14,6 +14,7 @@ use crate::error::require;
 use crate::game::{Font, Sound};
 use crate::mesh::Mesh;
 use crate::ocean::{Bed, Ocean};
+use crate::proxy::Proxy;
 use crate::shape::Shape;
 use crate::terrain::{Heights, Surface, Table};
 use crate::texture::Texture;
@@ -170,6 +171,11 @@ impl Pack {
     /// If the manifest has no such shape.
     pub fn shape(&self, index: u32) -> Result<(Shape, Artefact), FileError> {
         self.header(&self.manifest.shapes[index as usize].artefact, Shape::open)
+    }
+
+    /// Every mesh's proxy, if the scene has probe volumes.
+    pub fn proxies(&self) -> Result<Vec<Proxy>, FileError> {
+        self.manifest.proxies.iter().map(|asset| Ok(self.header(&asset.artefact, Proxy::open)?.0)).collect()
     }
 
     /// Every sound's header, with the bytes to read its chunks from.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeMap;
 
-use glam::Affine2;
+use glam::{Affine2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Anisotropy, Clearcoat, Iridescence, Overlay, Sheen, Volume, is_default};
+use super::{Anisotropy, Clearcoat, Finish, Iridescence, Overlay, Sheen, Volume, is_default};
 
 /// A surface. Each texture multiplies its factor; colours are linear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,15 @@ pub struct Material {
     /// Painted over it, in order. There are at most [`Overlay::MOST`].
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
+    /// Skin, hair and relief.
+    #[serde(skip_serializing_if = "is_default")]
+    pub finish: Finish,
+    /// Lights in the scene stand for its emission, which therefore lights nothing by other ways.
+    #[serde(skip_serializing_if = "is_default")]
+    pub has_lights: bool,
+    /// What its textures come to from afar, if probe volumes need to know.
+    #[serde(skip_serializing_if = "is_default")]
+    pub means: Option<MeanTexels>,
     /// The base colour is shown as it is, whatever the light.
     pub unlit: bool,
     /// Emitted radiance in nits.
@@ -87,6 +96,9 @@ impl Default for Material {
             iridescence: Iridescence::default(),
             scattering: 0.0,
             overlays: Vec::new(),
+            finish: Finish::default(),
+            has_lights: false,
+            means: None,
             unlit: false,
             emissive: [0.0; 3],
             normal_scale: 1.0,
@@ -108,6 +120,15 @@ impl Material {
         let mapped = slots.iter().find_map(|slot| self.textures.get(slot)).map(|used| used.uv_set);
         mapped.or((self.anisotropy.strength > 0.0).then_some(0))
     }
+}
+
+/// The means of a material's textures, which multiply its factors.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct MeanTexels {
+    /// Linear colour and opacity.
+    pub base_color: Vec4,
+    /// Linear.
+    pub emissive: Vec3,
 }
 
 /// What a material's opacity does.

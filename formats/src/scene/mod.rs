@@ -4,8 +4,10 @@
 //! and the cooker renumbers them as it joins models into one scene.
 
 mod body;
+mod boxes;
 mod cloth;
 mod emitter;
+mod finish;
 mod flight;
 mod fog;
 mod layers;
@@ -16,14 +18,16 @@ mod overlay;
 mod visibility;
 
 pub use body::{Body, Motion};
+pub use boxes::{Boxes, Decal, ProbeVolume, ReflectionProbe, Room};
 pub use cloth::{Cloth, ClothWeights};
 pub use emitter::{Bounce, Emitter, Initialise, ParticleBackend, ParticleLight, Spawn, Spread, Update};
+pub use finish::{Finish, Hair, Relief};
 pub use flight::Flight;
 pub(crate) use flight::catmull_rom;
 pub use fog::{FogShape, FogVolume};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
-pub use material::{AlphaMode, Channel, Material, Sampler, Slot, TextureUse, Wrap};
+pub use material::{AlphaMode, Channel, Material, MeanTexels, Sampler, Slot, TextureUse, Wrap};
 pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, corners, world_transforms};
 pub use overlay::Overlay;
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};
@@ -76,9 +80,12 @@ pub struct Scene {
     /// The profiles that [`Light::profile`] indexes.
     #[serde(skip_serializing_if = "is_default")]
     pub profiles: Vec<Profile>,
-    /// The image array that [`Overlay`]s index: indices into the pack's textures, which all have one shape.
+    /// The image array that [`Overlay`]s, [`Decal`]s and [`Finish`]es index: indices into the pack's textures, which all have one shape.
     #[serde(skip_serializing_if = "is_default")]
     pub images: Vec<u32>,
+    /// Probe volumes, reflection probes and decals.
+    #[serde(skip_serializing_if = "is_default")]
+    pub boxes: Boxes,
     /// The ground.
     #[serde(skip_serializing_if = "is_default")]
     pub terrain: Option<Box<crate::terrain::Terrain>>,

@@ -8,7 +8,7 @@ use toml::Spanned;
 use super::animators::Animators;
 use super::link::{Entry, link};
 use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Reference, SceneFile, effects, game, lights, models};
+use super::{EnvironmentEntry, Reference, SceneFile, boxes, effects, game, lights, models};
 use crate::game::Entity;
 use crate::scene::{Camera, Flight, Node, Projection, Transform};
 use crate::settings::{CookSettings, PlayerSettings};
@@ -31,6 +31,9 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     collect(file.occluder, lines, &mut entries, |table| models::occluder(table, lines))?;
     collect(file.light, lines, &mut entries, |table| lights::light(table, lines))?;
     collect(file.interior, lines, &mut entries, lights::interior)?;
+    collect(file.probe_volume, lines, &mut entries, boxes::volume)?;
+    collect(file.reflection_probe, lines, &mut entries, boxes::reflection)?;
+    collect(file.decal, lines, &mut entries, |table| boxes::decal(table, lines))?;
     collect(file.fog, lines, &mut entries, effects::fog)?;
     collect(file.emitter, lines, &mut entries, effects::emitter)?;
     collect(file.camera, lines, &mut entries, camera)?;
@@ -104,8 +107,8 @@ pub(super) fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'stat
         Some(Scale::Axes(scale)) => scale.0.into(),
     };
     let node = Node::new(place.name.unwrap_or_default(), None, Transform::Trs { translation, rotation, scale });
-    let (models, copies, entity) = Default::default();
-    Ok(Entry { span: 0..0, node, parent: place.parent, models, copies, profile: None, travels: false, entity })
+    let (models, copies, entity, boxes) = Default::default();
+    Ok(Entry { span: 0..0, node, parent: place.parent, models, copies, profile: None, travels: false, entity, boxes })
 }
 
 pub(super) fn amount(number: Number) -> Result<f32, &'static str> {

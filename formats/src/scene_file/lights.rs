@@ -1,6 +1,6 @@
 //! The entries that say where light falls: `[[light]]` and `[[interior]]`.
 
-use glam::{DVec3, Vec3};
+use glam::Vec3;
 
 use super::build::{amount, color, entry};
 use super::link::Entry;
@@ -58,10 +58,7 @@ pub(super) fn light(mut table: LightEntry, lines: &Lines) -> Result<Entry, &'sta
 }
 
 pub(super) fn interior(mut table: InteriorEntry) -> Result<Entry, &'static str> {
-    let bounds = [table.min, table.max].map(|corner| DVec3::from(corner.0).as_vec3());
-    if !bounds[0].cmplt(bounds[1]).all() {
-        return Err("`min` must be below `max` on every axis");
-    }
+    let bounds = super::boxes::corners(table.min, table.max)?;
     let mut entry = entry(table.take_place(), None)?;
     let [ambient, color] = [color(table.ambient.or(Some(Triple([0.0; 3]))))?, color(table.color)?].map(Vec3::from);
     entry.node.interior = Some(Box::new(Interior { bounds, ambient, color, building: table.building }));

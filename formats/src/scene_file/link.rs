@@ -5,9 +5,9 @@ use std::ops::Range;
 
 use toml::Spanned;
 
-use super::{Placement, ProfileUse, SceneFile};
+use super::{Placement, ProfileUse, Reference, SceneFile};
 use crate::game::Entity;
-use crate::scene::{Motion, Node, Transform};
+use crate::scene::{Boxes, Motion, Node, Transform};
 use crate::text::nearest;
 use crate::toml_file::{Lines, TextError};
 
@@ -25,6 +25,8 @@ pub(super) struct Entry {
     pub(super) travels: bool,
     /// Its components, or those of each of its copies.
     pub(super) entity: Entity,
+    /// The one that it is, if any, at node 0.
+    pub(super) boxes: Boxes<Reference>,
 }
 
 /// Each entry's parent, as an index into `entries`.
@@ -69,7 +71,7 @@ pub(super) fn link(
             return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
         }
         for &at in chain.iter().rev() {
-            let Entry { span, node, models, copies, profile, travels, entity, .. } = &mut entries[at];
+            let Entry { span, node, models, copies, profile, travels, entity, boxes, .. } = &mut entries[at];
             let motion = models.first().and_then(|model| model.body).map(|body| body.motion);
             let under_moving = parents[at].is_some_and(|parent| carried[parent]);
             if under_moving && (motion.is_some() || entity.controller.is_some()) {
@@ -91,6 +93,8 @@ pub(super) fn link(
             placed[at] = Some(own);
             scene.nodes.push(Node { parent: parents[at].and_then(|parent| placed[parent]), ..std::mem::take(node) });
             scene.profiles.extend(profile.take().map(|profile| ProfileUse { node: own, ..profile }));
+            scene.boxes.join(boxes, own, Reference::clone);
+            scene.boxes.check().map_err(|why| lines.error(span, why))?;
             if copies.is_empty() {
                 equip(own);
                 scene.models.extend(models.drain(..).map(|model| Placement { node: own, ..model }));

@@ -3,8 +3,10 @@
 //! `docs/scenes.md` is the reference.
 
 mod animators;
+mod boxes;
 mod build;
 mod effects;
+mod finishes;
 mod game;
 mod lights;
 mod link;
@@ -23,7 +25,7 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use crate::animation::Character;
-use crate::scene::{Body, Cloth, Marks, Node, Overlay};
+use crate::scene::{Body, Boxes, Cloth, Finish, Marks, Node, Overlay};
 use crate::toml_file::{self, Lines, TextError};
 
 /// The newest scene file version that this release reads. A file without `version` is version 1.
@@ -43,6 +45,8 @@ pub struct SceneFile {
     pub environment: Option<EnvironmentEntry>,
     /// The lights' IES files.
     pub profiles: Vec<ProfileUse>,
+    /// Probe volumes, reflection probes and decals.
+    pub boxes: Boxes<Reference>,
     /// The ground.
     pub terrain: Option<TerrainEntry>,
     /// The sea.
@@ -96,6 +100,8 @@ pub struct Placement {
     pub scatter: Option<usize>,
     /// Painted over each of its materials.
     pub overlays: Arc<[Overlay<Reference>]>,
+    /// Each for the materials of one name, or for the rest.
+    pub finishes: Arc<[(Option<String>, Finish<Reference>)]>,
     /// The names of its nodes whose meshes are not drawn.
     pub hidden: Arc<[String]>,
     /// Its cloth: each with the name of a node, or for all of it. A pin's direction is in the model's space.

@@ -6,6 +6,7 @@ use glam::{DQuat, DVec2, DVec3, Vec3};
 use toml::Spanned;
 
 use super::build::{color, entry};
+use super::finishes::finish;
 use super::link::Entry;
 use super::schema::{ModelEntry, Number, OccluderEntry, OverlayTable, ScatterTable};
 use super::{Placement, Reference, animators};
@@ -28,6 +29,7 @@ pub(super) fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
         occludes: false,
         marks: Marks::default(),
         overlays: Default::default(),
+        finishes: Default::default(),
         scatter: None,
         hidden: Default::default(),
         cloth: Default::default(),
@@ -68,7 +70,9 @@ pub(super) fn model(
     }
     let cloth = table.cloth.iter().flatten().map(animators::cloth).collect::<Result<_, _>>()?;
     let hidden = table.hide.take().unwrap_or_default().into();
-    let dressed = Placement { tint, cook_settings, marks, overlays, hidden, cloth, ..plain(&table.source, lines) };
+    let finishes = table.materials.iter().flatten().map(|own| finish(own, lines)).collect::<Result<_, _>>()?;
+    let dressed =
+        Placement { tint, cook_settings, marks, overlays, finishes, hidden, cloth, ..plain(&table.source, lines) };
     let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));
     let level = |(source, &distances): (_, &[f32; 2])| {
         let distances = (!coarser.is_empty()).then_some(distances);
@@ -97,11 +101,14 @@ pub(super) fn sway(share: Option<f32>) -> Result<f32, &'static str> {
     Some(share.unwrap_or(0.0)).filter(|share| (0.0..=1.0).contains(share)).ok_or("`sway` is from 0 to 1")
 }
 
+pub(super) fn shares(numbers: [Option<Number>; 3]) -> Result<[Option<f32>; 3], &'static str> {
+    let shares = numbers.map(|share| share.map(|share| share.0 as f32));
+    let fit = shares.iter().flatten().all(|share| (0.0..=1.0).contains(share));
+    if fit { Ok(shares) } else { Err("`opacity`, `roughness` and `metallic` are from 0 to 1") }
+}
+
 fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'static str> {
-    let shares = [table.opacity, table.roughness, table.metallic].map(|share| share.map(|share| share.0 as f32));
-    if shares.iter().flatten().any(|share| !(0.0..=1.0).contains(share)) {
-        return Err("an overlay's `opacity`, `roughness` and `metallic` are from 0 to 1");
-    }
+    let shares = shares([table.opacity, table.roughness, table.metallic])?;
     let [corner, size] = [(table.corner, 0.0), (table.size, 1.0)]
         .map(|(pair, plain)| DVec2::from(pair.map_or([plain; 2], |pair| pair.0)).as_vec2());
     let ([opacity, roughness, metallic], uv_set) = (shares, table.uv_set.unwrap_or(0));

@@ -7,6 +7,7 @@ use serde::{Deserialize, Deserializer};
 use toml::Spanned;
 
 use super::animators::{AnimatorTable, ClothTable};
+use super::finishes::FinishTable;
 use super::game::{FontTable, GameTable, ScriptTable, SoundTable};
 use crate::animation::{Cue, Waypoint};
 use crate::game::{Bindings, CameraRig, Constraint, Controller, Element, Label, Source};
@@ -130,6 +131,7 @@ entry!(ModelEntry {
     outline: Option<bool>,
     sway: Option<f32>,
     overlays: Option<Vec<OverlayTable>>,
+    materials: Option<Vec<FinishTable>>,
     hide: Option<Vec<String>>,
     cloth: Option<Vec<ClothTable>>,
     clip: Option<String>,
@@ -175,6 +177,30 @@ entry!(InteriorEntry {
     ambient: Option<Triple>,
     color: Option<Triple>,
     building: Option<String>,
+});
+
+entry!(ProbeVolumeEntry {
+    min: Triple,
+    max: Triple,
+    spacing: Option<Number>,
+});
+
+entry!(ReflectionProbeEntry {
+    min: Triple,
+    max: Triple,
+    blend: Option<Number>,
+});
+
+entry!(DecalEntry {
+    map: Spanned<String>,
+    size: Triple,
+    direction: Option<Triple>,
+    color: Option<Triple>,
+    opacity: Option<Number>,
+    roughness: Option<Number>,
+    metallic: Option<Number>,
+    glow: Option<Number>,
+    angle: Option<Number>,
 });
 
 #[derive(Deserialize)]
@@ -271,6 +297,9 @@ pub(super) struct File {
     pub(super) camera: Vec<Spanned<CameraEntry>>,
     pub(super) occluder: Vec<Spanned<OccluderEntry>>,
     pub(super) interior: Vec<Spanned<InteriorEntry>>,
+    pub(super) probe_volume: Vec<Spanned<ProbeVolumeEntry>>,
+    pub(super) reflection_probe: Vec<Spanned<ReflectionProbeEntry>>,
+    pub(super) decal: Vec<Spanned<DecalEntry>>,
     pub(super) fog: Vec<Spanned<FogEntry>>,
     pub(super) emitter: Vec<Spanned<EmitterEntry>>,
     pub(super) environment: Option<Spanned<EnvironmentTable>>,

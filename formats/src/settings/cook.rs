@@ -85,6 +85,15 @@ settings! {
             /// The glTF material variant that a model wears. Empty for its default materials.
             variant: String = String::new() => Text;
         }
+        /// How emissive meshes light the scene.
+        emission: EmissionSettings {
+            /// Fits a rectangular light to each flat side of what glows.
+            lights: bool = false => Flag;
+            /// Those lights' range in metres. `auto` is unbounded.
+            range: Option<f32> = None => NumberOrAuto(0.001..=100_000.0);
+            /// Whether they cast shadows.
+            shadows: bool = false => Flag;
+        }
         /// How images are cooked.
         texture: TextureSettings {
             /// The role of an image that is cooked on its own; `auto` is `hdr` if it holds floats,

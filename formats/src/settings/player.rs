@@ -61,6 +61,16 @@ choice! {
 }
 
 choice! {
+    /// How blended surfaces are laid over each other.
+    Transparency {
+        /// From far to near, by material and by instance.
+        Sorted = "sorted",
+        /// In any order, each dimmed by what the moments of the depth put in front of it.
+        Moments = "moments",
+    }
+}
+
+choice! {
     /// How edges are smoothed.
     Antialiasing {
         /// Not at all.
@@ -93,6 +103,8 @@ choice! {
         Pcf = "pcf",
         /// By the light's size and the caster's distance.
         Pcss = "pcss",
+        /// By blurring four moments of the depth.
+        Moments = "moments",
     }
 }
 
@@ -146,6 +158,8 @@ const PRESETS: &[(&str, [&str; 3])] = &[
     ("shadow.lamp_maps", ["12", "48", "48"]),
     ("shadow.filter", ["pcf", "pcf", "pcss"]),
     ("ao.method", ["ssao", "gtao", "gtao"]),
+    ("gi.screen", ["false", "false", "true"]),
+    ("reflections.screen", ["false", "false", "true"]),
     ("clouds.quality", ["low", "medium", "high"]),
     ("fog.quality", ["low", "medium", "high"]),
     ("nebula.quality", ["low", "medium", "high"]),
@@ -184,6 +198,8 @@ settings! {
             scale: f32 = 1.0 => Number(0.25..=4.0);
             /// `taa` gathers samples over frames, and also smooths the noise of `pcss`. `msaa` takes four.
             antialiasing: Antialiasing = Antialiasing::Taa => Choice;
+            /// `moments` blends surfaces that cross or interleave, at the price of drawing them twice.
+            transparency: Transparency = Transparency::Sorted => Choice;
             /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
             front_to_back: bool = true => Flag;
             /// Draws depth alone first. Each pixel is then shaded once, and each triangle drawn twice.
@@ -207,8 +223,13 @@ settings! {
             lamp_resolution: u32 = 512 => Count(128..=4096);
             /// The maps for lamps, nearest first. A point light or a spot wider than 60 degrees takes six.
             lamp_maps: u32 = 48 => Count(0..=252);
-            /// `pcss` widens a shadow's edge with the distance from its caster.
+            /// `pcss` widens a shadow's edge with the distance from its caster. `moments` blurs the maps
+            /// once, and is smooth without noise.
             filter: ShadowFilter = ShadowFilter::Pcf => Choice;
+            /// Glass and blended materials tint and dim the light that passes them.
+            translucent: bool = true => Flag;
+            /// The metres over which what is on screen shadows the key light, and each lamp without a map. 0 is off.
+            contact: f32 = 0.0 => Number(0.0..=100.0);
         }
         /// A level ground in the background, for a model to stand on.
         ground: GroundSettings {
@@ -378,6 +399,16 @@ settings! {
             freeze_culling: bool = false => Flag;
         }
     } and {
+        /// Probe volumes.
+        probes: super::ProbeSettings,
+        /// Reflections.
+        reflections: super::ReflectionSettings,
+        /// Bounced light on screen.
+        gi: super::GiSettings,
+        /// The lens.
+        lens: super::LensSettings,
+        /// The film.
+        film: super::FilmSettings,
         /// The sky.
         sky: super::SkySettings,
         /// The time and the place.

@@ -1,4 +1,4 @@
-//! Draws a world with wgpu. `frame.rs` lists the passes; each feature has a folder.
+//! Draws a world with wgpu. `frame/passes.rs` lists the passes; each feature has a folder.
 
 #[macro_use]
 mod shared_struct;
@@ -9,7 +9,9 @@ mod ao;
 mod bloom;
 mod clouds;
 mod debug;
+mod decals;
 mod elements;
+mod film;
 mod forward;
 mod frame;
 mod gbuffer;
@@ -17,6 +19,7 @@ mod geometry;
 mod gpu;
 mod graph;
 mod interface;
+mod lens;
 mod lighting;
 mod material;
 mod occlusion;
@@ -24,13 +27,18 @@ mod ocean;
 mod particles;
 mod pixels;
 mod profile;
+mod reflections;
 mod request;
 mod screen;
 mod shadow;
+mod skin;
 mod sky;
 mod terrain;
 mod tone;
+mod traced;
+mod transparency;
 mod view;
+mod volumes;
 mod weather;
 
 pub use frame::Renderer;

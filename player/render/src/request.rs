@@ -1,9 +1,11 @@
 //! What a caller asks of a frame, and what it learns of it.
 
-use cookhouse_formats::settings::{Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter};
+use cookhouse_formats::settings::{
+    Antialiasing, PlayerSettings, RenderPath, ShaderVariants, ShadowFilter, Transparency,
+};
 use cookhouse_world::{Viewpoint, World};
 
-use crate::{Gpu, TerrainStats, debug};
+use crate::{Gpu, TerrainStats, debug, traced};
 
 /// What to draw, and where to.
 #[derive(Clone, Copy)]
@@ -52,10 +54,20 @@ impl<'a> Frame<'a> {
             render.variants = ShaderVariants::Wait;
         }
         if gpu.is_reduced() {
-            settings.shadow.filter = ShadowFilter::Pcf;
+            (settings.shadow.filter, settings.render.transparency) = (ShadowFilter::Pcf, Transparency::Sorted);
+            (settings.shadow.translucent, settings.shadow.contact) = (false, 0.0);
+            (settings.reflections.probes, settings.reflections.screen, settings.gi.screen) = (false, false, false);
+        }
+        if !settings.shadow.enabled {
+            settings.shadow.contact = 0.0;
         }
         settings
     }
+}
+
+/// Whether any pass reads how pixels have moved.
+pub(crate) fn needs_motion(settings: &PlayerSettings) -> bool {
+    settings.render.antialiasing == Antialiasing::Taa || traced::is_on(settings) || settings.lens.shutter > 0.0
 }
 
 /// What recent frames drew. The counts come from the GPU, so during play they lag a frame or two.

@@ -86,10 +86,14 @@ impl<'a> ScreenPass<'a> {
         Self { after: vec![buffers], ..self }
     }
 
+    /// What it depends on, apart from its targets.
+    pub(crate) fn reads(&self) -> Vec<Handle> {
+        self.textures.iter().map(|own| own.1).chain(self.after.iter().copied()).collect()
+    }
+
     /// Adds it as a pass of its own.
     pub(crate) fn add(self, graph: &mut Graph<'a>, name: &'static str, targets: &[Handle]) {
-        let kept = targets.iter().filter(|_| self.keeps);
-        let reads: Vec<_> = self.textures.iter().map(|own| &own.1).chain(kept).chain(&self.after).copied().collect();
+        let reads = [&self.reads()[..], if self.keeps { targets } else { &[] }].concat();
         let own = targets.to_vec();
         graph.pass(name, &reads, targets, move |context, encoder| {
             self.draw(context, encoder, &own.iter().map(|&target| context.view(target)).collect::<Vec<_>>());

@@ -4,7 +4,7 @@ use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
 use cookhouse_formats::settings::DebugView;
 use cookhouse_world::{Bounds, Viewpoint, World};
-use glam::{DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
+use glam::{DAffine3, DMat4, DVec2, DVec3, DVec4, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 shared_struct! {
     /// See `common/view.wgsl`.
@@ -28,6 +28,8 @@ shared_struct! {
         pub(crate) mip_bias: f32,
         pub(crate) haze: Vec2,
         pub(crate) winds: [Vec4; 2],
+        pub(crate) contact: f32,
+        _end: [u32; 3],
     }
 }
 
@@ -35,6 +37,15 @@ shared_struct! {
 pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
     let high = position.as_vec3();
     (high, (position - high.as_dvec3()).as_vec3())
+}
+
+/// A map from the world, as the rows that a shader multiplies a point relative to `eye` by.
+pub(crate) fn rows_around(from_world: DAffine3, eye: DVec3) -> [Vec4; 3] {
+    rows(from_world * DAffine3::from_translation(eye))
+}
+
+pub(crate) fn rows(map: DAffine3) -> [Vec4; 3] {
+    [0, 1, 2].map(|row| DMat4::from(map).row(row).as_vec4())
 }
 
 /// A camera, and the picture that it takes.

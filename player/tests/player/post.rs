@@ -9,7 +9,7 @@ use serde_json::json;
 use crate::lighting::code;
 use crate::stage::{FRONT, SIDE, SIZE, next_frame, play, samples, shoot, with_model};
 
-fn linear(code: u8) -> f32 {
+pub(crate) fn linear(code: u8) -> f32 {
     let share = f32::from(code) / 255.0;
     if share < 0.04045 { share / 12.92 } else { ((share + 0.055) / 1.055).powf(2.4) }
 }

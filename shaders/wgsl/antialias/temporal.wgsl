@@ -1,8 +1,8 @@
 // Temporal antialiasing and upscaling, after Karis, "High Quality Temporal Supersampling" (2014). The history has
 // the picture's size. Each of its pixels weighs this frame's samples by how near they fall.
 
-#import common::color::luminance
-#import common::view::{motion_at, view}
+#import common::color::{luminance, rounded}
+#import common::view::{background_motion, view}
 #import gbuffer::read::{load_depth, load_tags}
 #import gbuffer::tags::motion_of
 #import shading::surface::OUTLINED
@@ -52,11 +52,6 @@ fn damping(light: vec4f) -> f32 {
     return select(1.0 / (1.0 + 0.25 * luminance(light.rgb)), 1.0, parameters.still != 0u);
 }
 
-// To the nearest half float. A GPU may round its targets towards zero, which would dim the history each frame.
-fn rounded(light: vec4f) -> vec4f {
-    return bitcast<vec4f>((bitcast<vec4u>(light) + 0x1000u) & vec4u(0xffffe000u));
-}
-
 @fragment
 fn fragment(@builtin(position) at: vec4f) -> Targets {
     let size = vec2f(textureDimensions(history));
@@ -90,8 +85,7 @@ fn fragment(@builtin(position) at: vec4f) -> Targets {
     // An edge moves with its nearer side, and the background with the camera.
     var motion = motion_of(load_tags(min(nearest.xy, view.size - 0.5)));
     if nearest.z == 0.0 {
-        let far = view.relative_from_clip * vec4f((nearest.xy / view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
-        motion = motion_at(nearest.xy, view.last_clip_from_relative * far);
+        motion = background_motion(nearest.xy);
     }
     var past = textureLoad(history, vec2u(at.xy), 0);
     var notes = textureLoad(history_notes, vec2u(at.xy), 0).xy;

@@ -21,3 +21,8 @@ fn luminance(light: vec3f) -> f32 {
 fn brightest(light: vec3f) -> f32 {
     return max(light.r, max(light.g, light.b));
 }
+
+// To the nearest half float. A GPU may round its targets towards zero, which would dim a history each frame.
+fn rounded(light: vec4f) -> vec4f {
+    return bitcast<vec4f>((bitcast<vec4u>(light) + 0x1000u) & vec4u(0xffffe000u));
+}

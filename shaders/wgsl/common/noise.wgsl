@@ -4,10 +4,15 @@
 
 // Two numbers from 0 to 1. Any 4 by 4 pixels hold 16 evenly spread pairs, which move on with each frame.
 fn pixel_noise(pixel: vec2f) -> vec2f {
+    return tiled_noise(pixel, view.sample);
+}
+
+// The same, moved on so many times.
+fn tiled_noise(pixel: vec2f, count: f32) -> vec2f {
     let cell = vec2u(pixel) & vec2u(3u);
     let mixed = cell.x ^ cell.y;
     let rank = (mixed & 1u) * 8u + (cell.y & 1u) * 4u + (mixed & 2u) + (cell.y >> 1u);
-    return fract((f32(rank) * vec2f(1.0, 7.0) + 0.5) / 16.0 + view.sample * vec2f(0.7548777, 0.5698403));
+    return fract((f32(rank) * vec2f(1.0, 7.0) + 0.5) / 16.0 + count * vec2f(0.7548777, 0.5698403));
 }
 
 // Point `index` of `count` that fill the unit disc evenly (Vogel, 1979).

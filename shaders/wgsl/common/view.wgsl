@@ -33,6 +33,8 @@ struct View {
     haze: vec2f,
     // Now and in the last frame: X and Z of a vector no longer than 1, and the time.
     winds: array<vec4f, 2>,
+    // The metres over which contact shadows are looked for.
+    contact: f32,
 }
 
 const DEBUG_CLUSTERS: u32 = 1u;
@@ -73,4 +75,16 @@ fn pixel_span(position: vec3f) -> f32 {
 // The way in pixels from where a point is now to where it was, given in the last frame's clip space.
 fn motion_at(pixel: vec2f, last_clip: vec4f) -> vec2f {
     return clamp(select(vec2f(6e4), pixel_of(last_clip) - (pixel - view.jitter), last_clip.w > 0.0), vec2f(-6e4), vec2f(6e4));
+}
+
+// The same for a pixel of the background, which moves with the camera.
+fn background_motion(pixel: vec2f) -> vec2f {
+    let far = view.relative_from_clip * vec4f((pixel / view.size * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0);
+    return motion_at(pixel, view.last_clip_from_relative * far);
+}
+
+// The metres along the view to a value of the depth buffer; very many for the background.
+fn metres_deep(depth: f32) -> f32 {
+    let point = view.relative_from_clip * vec4f(0.0, 0.0, max(depth, 1e-12), 1.0);
+    return dot(point.xyz, view.forward) / point.w;
 }

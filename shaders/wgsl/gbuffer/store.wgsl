@@ -10,7 +10,8 @@
 struct Targets {
     @location(0) normals: vec2u,
     @location(1) tags: vec2u,
-    // Alpha is 0 for an unlit colour, which is stored as light but does not glow.
+    // Alpha is 0 for an unlit colour, which is stored as light but does not glow. It is -1 where lights stand
+    // for the glow.
     @location(2) glow: vec4f,
 #ifndef THIN
     @location(3) albedo: vec4f,

@@ -1,7 +1,9 @@
 // Draws the selected clusters of one material into the G-buffer. With THIN it leaves out what only deferred
 // lighting reads. With COVERAGE it only writes depth, and 1 wherever it would have shaded.
 
+#import common::view::relative_position
 #import debug::colors::has_debug_color
+#import decals::project::decalled
 #import gbuffer::store::{Targets, store_place, store_surface}
 #import gbuffer::tags::LAYERED
 #import shading::fragment::{Varyings, evaluate_fragment, plain_normal, pull_vertex}
@@ -31,14 +33,19 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Targets {
         discard;
     }
 #endif
-    var surface = evaluated.surface;
+    var surface = decalled(evaluated.surface, in.clip.xy, relative_position(in.clip.xy, in.clip.z), plain_normal(in, front));
+#ifdef REFLECTIONS
+    // A coated material is lit forward, so this is only for its reflections to be traced.
+    surface.roughness = select(surface.roughness, material.coat_roughness, material.coat > 0.0);
+    surface.normal = select(surface.normal, surface.layers.coat_normal, material.coat > 0.0);
+#endif
     surface.albedo = select(surface.albedo, in.color.rgb, has_debug_color());
     var last_clip = vec4f(0.0);
 #ifdef MOTION
     last_clip = in.last_clip;
 #endif
     var out = store_place(in.clip, last_clip, plain_normal(in, front), in.own.x + material.layered * LAYERED);
-    out.glow.a = f32(material.unlit == 0u);
+    out.glow.a = f32(material.unlit == 0u) - 2.0 * f32(material.has_lights);
     return store_surface(out, surface);
 }
 #endif

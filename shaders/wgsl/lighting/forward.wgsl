@@ -1,16 +1,20 @@
 // Draws and lights the selected clusters of one material. The result is exposed radiance times its coverage.
-// A blended material is drawn twice: with CUTOUT where it is opaque, and with BLEND elsewhere.
+// A blended material is drawn twice: with CUTOUT where it is opaque, and with BLEND elsewhere. With SOAKING the
+// result is only the diffuse light, as on white, which SCATTERED then reads back.
 
 #import air::table::{behind_air, through_air}
 #import common::color::HALF_MAX
 #import common::view::{relative_position, view_ray}
+#import decals::project::decalled
 #import lighting::interiors::building_at
 #import shading::brdf::respond
 #import shading::fragment::{Varyings, evaluate_fragment, plain_normal, pull_vertex}
 #import shading::lights::shade
 #import shading::material::material
-#import shading::surface::Site
+#import shading::skin::scattered_light
+#import shading::surface::{Layers, Site, Surface}
 #import shading::transmission::transmitted_light
+#import transparency::depths::transmittance_to
 #import weather::surfaces::weathered
 
 @vertex
@@ -33,6 +37,9 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
         discard;
     }
 #endif
+#ifdef ORDERLESS
+    coverage *= transmittance_to(in.clip);
+#endif
     let pixel = in.clip.xy;
 #ifdef SAMPLES
     let position = in.position;
@@ -43,11 +50,26 @@ fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) ve
 #ifdef INTERIORS
     site.building = building_at(pixel, position, site.normal);
 #endif
-    let surface = weathered(evaluated.surface, site);
-    let response = respond(surface, site.to_eye);
-    var light = shade(surface, response, site);
+    let surface = weathered(decalled(evaluated.surface, pixel, position, site.normal), site);
+#ifdef SOAKING
+    var matte = Surface(max(surface.albedo, vec3f(0.01)), surface.normal, 1.0, 0.0, 0.0, 0.0, surface.occlusion, vec3f(0.0), Layers());
+    matte.layers.subsurface = surface.layers.subsurface;
+    matte.layers.curvature = surface.layers.curvature;
+    matte.layers.coat_normal = surface.normal;
+    return vec4f(min(shade(matte, respond(matte, site.to_eye), site) / matte.albedo, vec3f(HALF_MAX)), 1.0);
+#else
+    var response = respond(surface, site.to_eye);
+    var light = vec3f(0.0);
+#ifdef SCATTERED
+    if any(surface.layers.subsurface > vec3f(0.0)) {
+        light = response.diffuse * response.under_sheen * scattered_light(site, surface.layers.subsurface);
+        response.diffuse = vec3f(0.0);
+    }
+#endif
+    light += shade(surface, response, site);
 #ifdef TRANSMISSION
     light += response.through * response.under_sheen * behind_air(transmitted_light(surface, site, bitcast<f32>(in.own.y)), pixel, position);
 #endif
     return vec4f(clamp(through_air(light, pixel, position), vec3f(0.0), vec3f(HALF_MAX)), 1.0) * coverage;
+#endif
 }

@@ -1,7 +1,7 @@
 #define_import_path lighting::grid
 
 // The froxel grid (Olsson, Billeter and Assarsson, "Clustered Deferred and Forward Shading", 2012). Each froxel
-// has a bit for every light in view and then for every interior, so no list can overflow.
+// has a bit for every light in view, then for every interior, reflection probe and decal, so no list can overflow.
 
 #import common::view::view
 
@@ -12,7 +12,10 @@ struct Grid {
     near: f32,
     step: f32,
     density: f32,
+    // Where the words of each kind end.
     light_words: u32,
+    room_words: u32,
+    probe_words: u32,
     words: u32,
 }
 

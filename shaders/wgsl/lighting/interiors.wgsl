@@ -25,7 +25,7 @@ const STAND_OFF: f32 = 0.02;
 fn building_at(pixel: vec2f, position: vec3f, normal: vec3f) -> u32 {
     let point = vec4f(position + normal * STAND_OFF, 1.0);
     let first = froxel_at(pixel, position) + grid.light_words;
-    for (var word = 0u; word < grid.words - grid.light_words; word++) {
+    for (var word = 0u; word < grid.room_words - grid.light_words; word++) {
         for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
             let room = rooms[word * 32u + firstTrailingBit(left)];
             if all(abs(point * room.to_box) <= vec3f(1.0)) {

@@ -6,10 +6,12 @@
 #import common::noise::plane_across
 #import common::octahedral::unit_or
 #import shading::film::film_reflectance
+#import shading::hair::{is_hair, reflect_in_hair}
 #import shading::surface::Surface
 
 @group(0) @binding(22) var brdf_table: texture_2d<f32>;
 @group(0) @binding(23) var clamped_sampler: sampler;
+@group(0) @binding(120) var skin_table: texture_2d<f32>;
 
 const PI: f32 = 3.14159265;
 
@@ -157,8 +159,26 @@ fn stretched_lobe(surface: Surface, to_eye: vec3f, to_light: vec3f, halfway: vec
     return masking / max(PI * alphas.x * alphas.y * dot(facet, facet) * dot(facet, facet), 1e-12);
 }
 
+// What scattering below a curved surface adds to the cosine. The pyramid spreads the light again, so this takes half
+// of the variance.
+fn wrapped_cosine(surface: Surface, cosine: f32) -> vec3f {
+    let way = surface.layers.subsurface * (surface.layers.curvature * 0.7071);
+    let across = (cosine * 15.5 + 16.0) / 32.0;
+    let down = way / (1.0 + way) + 0.5 / 32.0;
+    return vec3f(
+        textureSampleLevel(skin_table, clamped_sampler, vec2f(across, down.r), 0.0).r,
+        textureSampleLevel(skin_table, clamped_sampler, vec2f(across, down.g), 0.0).r,
+        textureSampleLevel(skin_table, clamped_sampler, vec2f(across, down.b), 0.0).r,
+    );
+}
+
 // The BRDF times the light's cosine: nits for each lux that falls square on.
 fn reflect_light(surface: Surface, response: Response, to_eye: vec3f, to_light: vec3f) -> vec3f {
+#ifdef HAIR
+    if is_hair(surface) {
+        return reflect_in_hair(surface, to_eye, to_light);
+    }
+#endif
     let cos_light = saturate(dot(surface.normal, to_light));
     let sum = to_eye + to_light;
     let halfway = sum * inverseSqrt(max(dot(sum, sum), 1e-12));
@@ -176,6 +196,9 @@ fn reflect_light(surface: Surface, response: Response, to_eye: vec3f, to_light: 
     // Light that has bounced among the facets leaves in all directions.
     var nits = (fresnel * lobe + (response.diffuse + response.multiple) / PI) * (response.under_sheen * cos_light);
     nits += response.scattered * (response.under_sheen * saturate(-dot(surface.normal, to_light)) / PI);
+#ifdef SUBSURFACE
+    nits = max(nits + response.diffuse * wrapped_cosine(surface, dot(surface.normal, to_light)) * (response.under_sheen / PI), vec3f(0.0));
+#endif
 #ifdef SHEEN
     let fibres = sheen_lobe(surface.layers.sheen_roughness, response.cos_view, cos_light, dot(surface.normal, halfway));
     nits += surface.layers.sheen * (fibres * response.under_coat * cos_light);

@@ -3,13 +3,15 @@
 // From a selected cluster's corner to a material's surface, for both paths. Vertices are pulled from the pool.
 
 #import common::octahedral::unit_or
-#import common::view::view
+#import common::view::{relative_position, view, view_ray}
 #import debug::colors::{debug_color, has_debug_color}
 #import geometry::corner::find_corner
 #import geometry::page::vertex_address
 #import geometry::placed::{load_shaped, place_before, place_shaped}
 #import geometry::tables::{ABSENT, Instance, instances, linear_part, meshes}
 #import shading::material::{Evaluated, evaluate_material, material}
+#import shading::relief::{gradients_of, sink}
+#import shading::strands::stranded
 
 @group(0) @binding(8) var<storage> last_instances: array<Instance>;
 
@@ -68,10 +70,28 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
 
 // A back face's normals are turned round.
 fn evaluate_fragment(in: Varyings, front: bool) -> Evaluated {
+    let gradients = gradients_of(relative_position(in.clip.xy, in.clip.z));
 #ifdef TEXTURED
-    var evaluated = evaluate_material(in.normal, in.tangent, in.uvs, in.color);
+    var uvs = in.uvs;
+    var normal = in.normal;
+#ifdef RELIEF
+    if material.relief_depth > 0.0 {
+        let sunk = sink(uvs, unit_or(normal, -view.forward), view_ray(in.clip.xy), gradients);
+        uvs = sunk.uvs;
+        normal = sunk.normal;
+    }
+#endif
+    var evaluated = evaluate_material(normal, in.tangent, uvs, in.color);
+#ifdef HAIR
+    evaluated.surface = stranded(evaluated.surface, uvs.xy, gradients);
+#endif
 #else
     var evaluated = evaluate_material(in.normal, vec4f(0.0), vec4f(0.0), in.color);
+#endif
+#ifdef SUBSURFACE
+    let unit = unit_or(in.normal, -view.forward);
+    let turning = gradients * transpose(mat2x3f(dpdx(unit), dpdy(unit)));
+    evaluated.surface.layers.curvature = 0.5 * abs(turning[0].x + turning[1].y + turning[2].z);
 #endif
     evaluated.surface.normal *= select(-1.0, 1.0, front);
     evaluated.surface.layers.coat_normal *= select(-1.0, 1.0, front);

@@ -10,9 +10,11 @@
 #import ocean::light::{ambient_below, direct_below, focus, lamp_below, sunk_at}
 #import shading::brdf::{PI, Response, reflect_light}
 #import shading::environment::reflect_environment
+#import shading::hair::is_hair
 #import shading::rectangle::reflect_rectangle
 #import shading::surface::{RECEIVES, Site, Surface}
-#import shadow::filtering::{cascade_at, cube_face, visibility}
+#import shadow::contact::past_contacts
+#import shadow::filtering::{cascade_at, cube_face, tint_at, visibility}
 
 struct Light {
     // Relative to the eye.
@@ -74,6 +76,9 @@ fn shadow(light: Light, site: Site, to_light: vec3f) -> vec3f {
     if map == light.maps || (site.marks & RECEIVES) == 0u {
         return tint;
     }
+#ifdef TINTED
+    tint *= tint_at(light.first_map + map, is_sun, site.position);
+#endif
     return tint * visibility(light.first_map + map, is_sun, light.radius, site, to_light);
 }
 
@@ -112,7 +117,11 @@ fn reflect_one_light(light: Light, surface: Surface, response: Response, site: S
     var nits = reflect_light(surface, response, site.to_eye, to_light);
 #ifdef RECTANGLES
     if light.rectangle != 0u {
-        nits = reflect_rectangle(surface, response, site.to_eye, light.position - site.position, mat2x3f(light.x_axis, light.y_axis));
+        let offset = light.position - site.position;
+        // Hair takes it as a point with its solid angle.
+        let area = 4.0 * cross(light.x_axis, light.y_axis);
+        let on_hair = nits * (abs(dot(area, to_light)) / (dot(offset, offset) + length(area) / PI));
+        nits = select(reflect_rectangle(surface, response, site.to_eye, offset, mat2x3f(light.x_axis, light.y_axis)), on_hair, is_hair(surface));
     }
 #endif
     nits *= light.intensity * falloff;
@@ -120,8 +129,14 @@ fn reflect_one_light(light: Light, surface: Surface, response: Response, site: S
     if light.maps != 0u && any(nits > vec3f(0.0)) {
         // Light that passes through is looked up on the side that it falls on.
         var facing = site;
-        facing.normal *= select(1.0, -1.0, surface.scattering > 0.0 && dot(site.normal, to_light) < 0.0);
+        facing.normal *= select(1.0, -1.0, (surface.scattering > 0.0 || is_hair(surface)) && dot(site.normal, to_light) < 0.0);
         nits *= shadow(light, facing, to_light);
+    }
+#endif
+#ifdef CONTACT
+    let is_sun = light.directional != 0u;
+    if (is_sun || light.maps == 0u) && (site.marks & RECEIVES) != 0u && any(nits > vec3f(0.0)) && dot(site.normal, to_light) > 0.0 {
+        nits *= past_contacts(site, to_light, select(distance(light.position, site.position), 1e30, is_sun));
     }
 #endif
     return nits;

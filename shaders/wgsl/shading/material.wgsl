@@ -50,6 +50,18 @@ struct Material {
     scattering: f32,
     overlay_count: u32,
     overlays: array<Overlay, 8>,
+    subsurface: vec3f,
+    has_lights: u32,
+    hair_direction: f32,
+    hair_tilt: f32,
+    hair_variation: f32,
+    // 0 if it is not hair.
+    hair_strands: f32,
+    // Among the scene's images; below 0 if absent.
+    hair_identity: i32,
+    relief_map: u32,
+    relief_depth: f32,
+    blends: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -127,7 +139,7 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
     var layers = Layers(
         material.specular_color * bare * bare, material.coat, normal, material.coat_roughness, material.sheen,
         material.sheen_roughness, vec3f(0.0), material.anisotropy, material.film, material.film_ior,
-        material.film_nanometres.y, material.transmission, material.thickness,
+        material.film_nanometres.y, material.transmission, material.thickness, material.subsurface, 0.0, vec3f(0.0), 0.0,
     );
     var grain = vec2f(1.0, 0.0);
 #ifdef TEXTURED

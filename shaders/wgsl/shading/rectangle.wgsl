@@ -49,9 +49,13 @@ fn lobe_share(corners: mat4x3f, normal: vec3f, roughness: f32, to_eye: vec3f) ->
     return cosine_share(mat3x3f(fit.x, 0.0, fit.z, 0.0, 1.0, 0.0, fit.y, 0.0, fit.w) * in_frame(corners, normal, to_eye));
 }
 
+fn corners_of(offset: vec3f, sides: mat2x3f) -> mat4x3f {
+    return mat4x3f(offset - sides[0] - sides[1], offset + sides[0] - sides[1], offset + sides[0] + sides[1], offset - sides[0] + sides[1]);
+}
+
 // The nits that a surface reflects for each nit of a rectangle at `offset` from it, with these half sides.
 fn reflect_rectangle(surface: Surface, response: Response, to_eye: vec3f, offset: vec3f, sides: mat2x3f) -> vec3f {
-    let corners = mat4x3f(offset - sides[0] - sides[1], offset + sides[0] - sides[1], offset + sides[0] + sides[1], offset - sides[0] + sides[1]);
+    let corners = corners_of(offset, sides);
     let scattered = (response.diffuse + response.multiple) * response.under_sheen + response.sheen * response.under_coat;
     var share = scattered * cosine_share(in_frame(corners, surface.normal, to_eye));
     if surface.scattering > 0.0 {

@@ -18,6 +18,12 @@ struct Layers {
     transmission: f32,
     // In the mesh's units.
     thickness: f32,
+    // The mean metres that light goes below the surface, and one over the surface's radius.
+    subsurface: vec3f,
+    curvature: f32,
+    // From root to tip; 0 if it is not hair.
+    strand: vec3f,
+    tilt: f32,
 }
 
 // What lighting needs to know of a material at a point, whichever path drew it.

@@ -1,8 +1,8 @@
 // Convolves the panorama into one mip of a cube map, whose six faces lie side by side. The mips are those of
 // `cook/bake/src/lighting/prefilter.rs`. With SUMMED it sums over every direction, and otherwise it samples GGX's lobe.
 
-#import common::noise::plane_across
-#import shading::brdf::{PI, ggx_distribution}
+#import shading::brdf::PI
+#import shading::lobe::lobe_ray
 #import sky::panorama::{PANORAMA_SIZE, panorama_place, panorama_ray}
 
 struct Lobe {
@@ -45,18 +45,13 @@ fn summed(normal: vec3f) -> vec4f {
 
 // Each sample reads the mip whose texels cover its share of the lobe.
 fn sampled(normal: vec3f) -> vec4f {
-    let alpha = max(parameters.roughness * parameters.roughness, 1e-3);
     let count = select(1u, SAMPLES, parameters.roughness > 0.0);
-    let across = plane_across(normal);
     let texel = PI / PANORAMA_SIZE.y;
     var sum = vec4f(0.0);
     for (var index = 0u; index < count; index++) {
-        let share = (f32(index) + 0.5) / f32(SAMPLES);
-        let cosine = sqrt((1.0 - share) / (1.0 + (alpha * alpha - 1.0) * share));
-        let angle = f32(index) * 2.3999632;
-        let ray = reflect(-normal, normal * cosine + across * vec2f(cos(angle), sin(angle)) * sqrt(max(1.0 - cosine * cosine, 0.0)));
-        let covered = 4.0 / (f32(SAMPLES) * ggx_distribution(cosine, alpha));
-        let mip = select(0.0, 0.5 * log2(covered / (texel * texel)) + 0.5, count > 1u);
+        let own = lobe_ray(normal, parameters.roughness, index, SAMPLES);
+        let ray = own.xyz;
+        let mip = select(0.0, 0.5 * log2(own.w / (texel * texel)) + 0.5, count > 1u);
         sum += vec4f(textureSampleLevel(panorama, panorama_sampler, panorama_place(ray), mip).rgb, 1.0) * saturate(dot(normal, ray));
     }
     return sum;

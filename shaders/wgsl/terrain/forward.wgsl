@@ -2,6 +2,7 @@
 
 #import air::table::through_air
 #import common::view::view_ray
+#import decals::project::decalled
 #import lighting::interiors::building_at
 #import shading::brdf::respond
 #import shading::lights::shade
@@ -24,6 +25,6 @@ fn fragment(in: GroundVaryings) -> @location(0) vec4f {
 #ifdef INTERIORS
     site.building = building_at(site.pixel, site.position, site.normal);
 #endif
-    let surface = weathered(dry, site);
+    let surface = weathered(decalled(dry, site.pixel, site.position, site.normal), site);
     return vec4f(through_air(shade(surface, respond(surface, site.to_eye), site), site.pixel, site.position), 1.0);
 }

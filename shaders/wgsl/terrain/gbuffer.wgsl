@@ -1,6 +1,7 @@
 // Fills the G-buffer where the terrain is still the nearest thing.
 
 #import common::view::{relative_position, view}
+#import decals::project::decalled
 #import gbuffer::read::load_depth
 #import gbuffer::store::{Targets, store_place, store_surface}
 #import gbuffer::tags::PAGE_SHIFT
@@ -22,7 +23,7 @@ fn fragment(@builtin(position) at: vec4f) -> Targets {
         let marks = GROUND_MARKS + (select(0u, u32(spot.page_level) + 1u, spot.page_share > 0.0) << PAGE_SHIFT);
         out = store_place(vec4f(at.xy, depth, 1.0), view.last_clip_from_relative * vec4f(position, 1.0), spot.normal, marks);
 #ifndef THIN
-        out = store_surface(out, ground_surface(spot, drawn.y));
+        out = store_surface(out, decalled(ground_surface(spot, drawn.y), at.xy, position, spot.normal));
 #endif
     } else {
         discard;

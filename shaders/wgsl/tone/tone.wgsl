@@ -1,6 +1,7 @@
 // Exposed radiance into sRGB codes.
 
 #import common::color::{luminance, srgb_from_linear}
+#import film::finish::{developed, imaged}
 
 struct Tone {
     // A colour times the scale, plus the offset, is its place in the grade.
@@ -12,6 +13,7 @@ struct Tone {
     // How far the rods may take over, at the metered level, and the nits that 1 stands for.
     rods: f32,
     nits: f32,
+    flare: f32,
 }
 
 @group(0) @binding(0) var radiance: texture_2d<f32>;
@@ -19,6 +21,7 @@ struct Tone {
 @group(0) @binding(3) var clamped_sampler: sampler;
 @group(0) @binding(4) var<uniform> parameters: Tone;
 @group(0) @binding(5) var<storage> grade_table: array<vec4f>;
+@group(0) @binding(7) var flare: texture_2d<f32>;
 
 // The Purkinje shift. Rods see no colour and hardly any red, and their signal is taken for blue. They take over
 // from the cones between 3 and 0.03 nits.
@@ -89,13 +92,24 @@ fn dither(pixel: vec2f) -> f32 {
 
 @fragment
 fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
+    let size = vec2f(textureDimensions(radiance));
+#ifdef FINISH
+    var color = imaged(radiance, clamped_sampler, pixel.xy);
+#else
     var color = textureLoad(radiance, vec2u(pixel.xy), 0).rgb;
+#endif
 #ifdef PURKINJE
     // Before the bloom, so that a lamp's glare has the lamp's colour.
     color = seen_by_rods(color);
 #endif
 #ifdef BLOOM
-    color += textureSampleLevel(bloom, clamped_sampler, pixel.xy / vec2f(textureDimensions(radiance)), 0.0).rgb * parameters.bloom;
+    color += textureSampleLevel(bloom, clamped_sampler, pixel.xy / size, 0.0).rgb * parameters.bloom;
+#endif
+#ifdef FLARE
+    color += textureSampleLevel(flare, clamped_sampler, pixel.xy / size, 0.0).rgb * parameters.flare;
+#endif
+#ifdef FINISH
+    color = developed(color, pixel.xy, size);
 #endif
 #ifdef ACES
     color = aces(color);

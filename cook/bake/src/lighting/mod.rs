@@ -5,11 +5,15 @@ mod brdf_table;
 mod cube;
 mod ggx;
 mod ltc;
+mod panels;
 mod prefilter;
+mod skin_table;
 mod studio;
 
 pub use brdf_table::brdf_table;
 pub use ltc::ltc_table;
+pub use panels::{Panel, fit_panels};
+pub use skin_table::skin_table;
 pub use studio::studio;
 
 use std::f32::consts::{PI, TAU};

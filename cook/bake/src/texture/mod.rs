@@ -18,7 +18,7 @@ use cutout::Cutout;
 use resample::{Enlarge, Linear, Rows, Size, resample};
 use texels::Codes;
 pub use texels::srgb_code;
-pub(crate) use texels::srgb_to_linear;
+pub use texels::srgb_to_linear;
 
 /// This recipe. The bytes of BC1, BC3, BC6H and BC7 depend on the instruction set that the encoder picks.
 pub fn recipe() -> Recipe {

@@ -15,7 +15,7 @@ use crate::decode::holds_floats;
 const CLEAR_WEIGHT: f32 = 1e-6;
 
 /// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
-pub(crate) fn srgb_to_linear(code: f64) -> f32 {
+pub fn srgb_to_linear(code: f64) -> f32 {
     let value = code / 255.0;
     (if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }) as f32
 }

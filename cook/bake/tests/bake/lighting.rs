@@ -19,6 +19,7 @@ fn mips(artefact: &[u8]) -> Vec<Vec<u32>> {
 fn the_players_tables_are_what_the_code_makes() {
     assert_file("player/render/tables/brdf.texture", &brdf_table());
     assert_file("player/render/tables/ltc.texture", &cookhouse_bake::lighting::ltc_table());
+    assert_file("player/render/tables/skin.texture", &cookhouse_bake::lighting::skin_table());
     assert_file("player/render/tables/studio.texture", &studio());
 }
 
@@ -55,4 +56,20 @@ fn the_brdf_table_meets_its_closed_forms() {
     assert_near(half::f16::from_bits(texels[2047] as u16).to_f32(), 2f32.sqrt() / 10.0, 0.05);
     // Seen square on at roughness 1, the albedo is 1 - ln 2. The last texel is at 0.984.
     assert_near(at(31, 31).iter().sum::<f32>(), 1.0 - 2f32.ln(), 0.09);
+}
+
+#[test]
+fn scattering_moves_light_round_a_sphere_and_neither_makes_nor_loses_any() {
+    let added = Vec::from_iter(
+        mips(&cookhouse_bake::lighting::skin_table())[0]
+            .iter()
+            .map(|&texel| half::f16::from_bits(texel as u16).to_f32()),
+    );
+    // Equal steps of the cosine hold equal areas, over which Lambert's cosine has a mean of 1/4.
+    for row in added.chunks(32) {
+        assert!(((row.iter().sum::<f32>() - (row[0] + row[31]) / 2.0) / 31.0).abs() < 0.001, "{row:?}");
+    }
+    // Where light goes far, it leaves everywhere alike.
+    assert_near(added[31 * 32], 0.25, 0.08);
+    assert!(added[..32] == [0.0; 32] && added[8 * 32 + 15] > 0.04);
 }

@@ -174,3 +174,11 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
         cookhouse_formats::texture::Texture::open(&artefact).unwrap().read_companion(&artefact).unwrap().unwrap();
     assert_eq!(pin(texture::recipe(), &[table]), (2, "53d67e59019a5180".into()));
 }
+
+#[test]
+fn the_proxy_recipe_makes_the_pinned_bytes() {
+    let cooked = mesh::bake(shapes::boulder(60), &Default::default()).unwrap();
+    let artefact = proxy::bake(&cooked).unwrap();
+    assert!((4096..=16_384).contains(&cookhouse_formats::proxy::Proxy::open(&artefact).unwrap().facets.len()));
+    assert_eq!(pin(proxy::RECIPE, &[artefact]), (1, "AAA".into()));
+}

@@ -6,8 +6,8 @@ use glam::{UVec2, Vec2};
 use wgpu::TextureFormat;
 
 use crate::gbuffer::GBuffer;
-use crate::gpu::TargetShape;
-use crate::graph::{Graph, Handle};
+use crate::gpu::{TargetShape, slice};
+use crate::graph::{Graph, Handle, PassContext};
 use crate::lighting::RADIANCE_FORMAT;
 use crate::screen::ScreenPass;
 use crate::view::Sight;
@@ -41,10 +41,12 @@ pub(crate) fn samples(settings: &RenderSettings) -> u32 {
     if settings.antialiasing == Antialiasing::Taa { PATTERN.len() as u32 * cells(settings).pow(2) } else { 1 }
 }
 
-/// What TAA knows of the frames so far.
-#[derive(Default)]
+/// What is known of the frames so far.
+#[derive(Clone, Copy, Default)]
 pub(crate) struct History {
-    frames: u32,
+    pub(crate) frames: u32,
+    /// This frame's exposure over the last one's.
+    pub(crate) rescale: f32,
     /// The last frame's view without its jitter, and its exposure.
     last: Option<(Sight, f32)>,
     /// Present if this frame is gathered.
@@ -52,27 +54,26 @@ pub(crate) struct History {
 }
 
 impl History {
-    /// Starts a frame, which may be a numbered sample of a `still` picture. If it is gathered, returns the last
-    /// frame's view, this one's jitter, and a number above 0 for its noise.
+    /// Starts a frame, which may be a numbered sample of a `still` picture. Returns the last frame's view; and if
+    /// this one is gathered, its jitter and a number above 0 for its noise.
     pub(crate) fn begin(
         &mut self,
         now: (Sight, f32),
         still: Option<u32>,
         settings: &RenderSettings,
-    ) -> Option<(Sight, Vec2, u32)> {
-        if settings.antialiasing != Antialiasing::Taa {
-            *self = Self::default();
-            return None;
-        }
+    ) -> (Sight, Vec2, u32) {
         let (last, cells) = (self.last.replace(now).unwrap_or(now), cells(settings));
-        self.frames = self.frames.wrapping_add(1);
+        (self.frames, self.rescale, self.parameters) = (self.frames.wrapping_add(1), now.1 / last.1, None);
+        if settings.antialiasing != Antialiasing::Taa {
+            return (last.0, Vec2::ZERO, 0);
+        }
         let memory =
             still.map_or(MEMORY * settings.scale.powi(2).max(0.4), |sample| if sample == 0 { 0.0 } else { 1e4 });
-        self.parameters = Some(Temporal { memory, rescale: now.1 / last.1, still: still.is_some().into() });
+        self.parameters = Some(Temporal { memory, rescale: self.rescale, still: still.is_some().into() });
         let sample = still.unwrap_or(self.frames) % samples(settings);
         let within = Vec2::from(PATTERN[(sample / cells.pow(2)) as usize].map(f32::from)) / 16.0 + 0.5;
         let cell = UVec2::new(sample % cells, sample / cells % cells).as_vec2();
-        Some((last.0, (cell + within) / cells as f32 - 0.5, sample + 1))
+        (last.0, (cell + within) / cells as f32 - 0.5, sample + 1)
     }
 
     /// Returns the radiance at the picture's size, and TAA's notes if it ran.
@@ -111,6 +112,32 @@ impl History {
 /// Copies `source` to a target of this size.
 pub(crate) fn resampler<'a>(size: Vec2) -> ScreenPass<'a> {
     ScreenPass::new(RESAMPLE, Vec::new()).parameters(size)
+}
+
+/// Fills each mip of a texture from the one before.
+pub(crate) fn fill_mips(context: &PassContext, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::TextureView) {
+    let whole = UVec2::new(texture.texture().width(), texture.texture().height());
+    for level in 1..texture.texture().mip_level_count() {
+        let (from, to) = (slice(texture, level - 1, 0), slice(texture, level, 0));
+        let pass = resampler((whole >> level).max(UVec2::ONE).as_vec2());
+        pass.bindings([("source", wgpu::BindingResource::TextureView(&from))]).draw(context, encoder, &[&to]);
+    }
+}
+
+/// Adds a pass that draws `first` into `target`, and then fills its mips.
+pub(crate) fn fill_with_mips<'a>(graph: &mut Graph<'a>, name: &'static str, first: ScreenPass<'a>, target: Handle) {
+    graph.pass(name, &first.reads(), &[target], move |context, encoder| {
+        first.draw(context, encoder, &[&slice(context.view(target), 0, 0)]);
+        fill_mips(context, encoder, context.view(target));
+    });
+}
+
+/// Adds a pass that copies a picture of the scene's size into a texture with every mip.
+pub(crate) fn blurred_copy(graph: &mut Graph, [pass, texture]: [&'static str; 2], source: Handle) -> Handle {
+    let shape = TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(u32::MAX);
+    let copy = graph.shaped(texture, shape);
+    fill_with_mips(graph, pass, resampler(shape.mip_size(0)).textures([("source", source)]), copy);
+    copy
 }
 
 /// Calls `draw` with the texture to draw the picture into, and adds FXAA after it if that is on.

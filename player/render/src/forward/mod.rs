@@ -1,16 +1,17 @@
 //! The forward path: what is lit as it is drawn. See `lighting/forward.wgsl`.
 
-use cookhouse_formats::settings::{Antialiasing, RenderPath, RenderSettings};
+use cookhouse_formats::settings::{Antialiasing, RenderPath, RenderSettings, Transparency};
 use cookhouse_shaders::BACKDROP;
 use wgpu::{BlendState, Face};
 
-use crate::antialias::resampler;
+use crate::antialias::blurred_copy;
 use crate::gbuffer::DEPTH_FORMAT;
 use crate::geometry::Draws;
-use crate::gpu::{RasterState, TargetShape, begin_render_clearing, slice};
+use crate::gpu::{RasterState, TargetShape, begin_render_clearing};
 use crate::graph::{Graph, Handle};
 use crate::lighting::{Lit, RADIANCE_FORMAT};
 use crate::material::{Look, Materials, Purpose};
+use crate::{skin, transparency};
 
 /// The count that every adapter has.
 pub(crate) const MSAA_SAMPLES: u32 = 4;
@@ -25,11 +26,31 @@ pub(crate) struct Forward<'a> {
     pub(crate) depth: Handle,
     /// With MSAA: what is drawn into, and resolved into `radiance`.
     pub(crate) samples: Option<Handle>,
+    /// The G-buffer's depth, which has one sample whatever `depth` has.
+    pub(crate) plain_depth: Handle,
+}
+
+/// Effects that were found for the opaque surfaces, and so do not hold for those in front of them.
+const OPAQUE_ONLY: [&str; 5] = ["AO", "BOUNCE", "REFLECTIONS", "SCATTERED", "TINTED"];
+
+/// On a reduced adapter, a material's own textures leave no room for these.
+const CROWDED_OUT: [&str; 3] = ["CLOUD_SHADOWS", "SHELTER", "DECALS"];
+
+/// A pass that draws materials into textures of its own, over the opaque depth.
+pub(crate) struct Aside {
+    pub(crate) name: &'static str,
+    pub(crate) purposes: Vec<Purpose>,
+    pub(crate) targets: Vec<Handle>,
+    pub(crate) blend: Option<BlendState>,
+    pub(crate) switch: Option<&'static str>,
+    /// A uniform's name and its bytes.
+    pub(crate) uniform: (&'static str, Vec<u8>),
 }
 
 impl<'a> Forward<'a> {
     /// Adds the passes for the opaque surfaces that deferred lighting has left.
     pub(crate) fn draw_opaque(&mut self, graph: &mut Graph<'a>, settings: &RenderSettings) {
+        skin::soak(graph, self);
         if settings.antialiasing == Antialiasing::Msaa {
             let shape = |format| TargetShape { samples: MSAA_SAMPLES, ..TargetShape::new(format, graph.size) };
             let [color, depth] = [RADIANCE_FORMAT, DEPTH_FORMAT].map(shape);
@@ -43,28 +64,64 @@ impl<'a> Forward<'a> {
     }
 
     /// Adds those for glass and blended materials.
-    pub(crate) fn draw_transparent(mut self, graph: &mut Graph<'a>) {
+    pub(crate) fn draw_transparent(mut self, graph: &mut Graph<'a>, settings: &RenderSettings) {
         let mut purposes = vec![Purpose::Transmission, Purpose::Blend(Face::Back), Purpose::Blend(Face::Front)];
         purposes.retain(|&purpose| self.materials.any(&self.draws, purpose));
+        if purposes.is_empty() {
+            return;
+        }
+        self.lit.switches.retain(|switch| !OPAQUE_ONLY.contains(switch));
+        let behind = self.materials.any_transmits();
+        let behind = behind.then(|| blurred_copy(graph, ["refraction pyramid", "behind"], self.radiance));
+        self.lit.textures.extend(behind.map(|behind| ("behind", behind)));
+        let is_orderless =
+            |own: &mut Purpose| settings.transparency == Transparency::Moments && *own != Purpose::Transmission;
+        let orderless: Vec<_> = purposes.extract_if(.., is_orderless).collect();
         if !purposes.is_empty() {
-            // Occlusion was found for the surfaces behind these.
-            self.lit.switches.retain(|&switch| switch != "AO");
-            let behind = self.materials.any_transmits().then(|| blurred_copy(graph, self.radiance));
-            self.lit.textures.extend(behind.map(|behind| ("behind", behind)));
-            self.pass(graph, "transparent", purposes);
+            self.clone().pass(graph, "transparent", purposes);
+        }
+        if !orderless.is_empty() {
+            transparency::blend(graph, self, orderless);
         }
     }
 
+    pub(crate) fn draw_aside(&self, graph: &mut Graph<'a>, aside: Aside) {
+        let (
+            Self { draws, materials, lit, plain_depth, .. },
+            Aside { name, purposes, targets, blend, switch, uniform },
+        ) = (self.clone(), aside);
+        let reads = [lit.reads(), vec![draws.handle, plain_depth]].concat();
+        graph.pass(name, &reads, &targets.clone(), move |context, encoder| {
+            let (own, targets) =
+                (context.parameters(&uniform.1), Vec::from_iter(targets.iter().map(|&own| context.view(own))));
+            let offered =
+                [draws.bindings.clone(), lit.offered(context), vec![(uniform.0, own.as_entire_binding())]].concat();
+            let formats = targets.iter().map(|target| target.texture().format()).collect();
+            let state =
+                RasterState { targets: formats, blend, depth: Some((DEPTH_FORMAT, false)), ..Default::default() };
+            let switches: Vec<_> = lit.switches.iter().copied().chain(switch).collect();
+            let looks =
+                purposes.into_iter().map(|purpose| Look { purpose, switches: switches.clone(), state: state.clone() });
+            let mut pass =
+                begin_render_clearing(encoder, (&targets, true), (Some(context.view(plain_depth)), false), None);
+            materials.draw(
+                (context, &mut pass),
+                (&draws, draws.selection.stages),
+                &looks.collect::<Vec<_>>(),
+                &offered,
+            );
+        });
+    }
+
     fn pass(self, graph: &mut Graph<'a>, name: &'static str, purposes: Vec<Purpose>) {
-        let (Self { draws, materials, lit, radiance, depth, samples }, is_first) =
+        let (Self { draws, materials, lit, radiance, depth, samples, .. }, is_first) =
             (self, purposes == [Purpose::Opaque]);
         let (color, clears_depth) = (samples.unwrap_or(radiance), is_first && samples.is_some());
         let mut reads = [lit.reads(), vec![draws.handle]].concat();
         reads.extend((!is_first).then_some(color).into_iter().chain((!clears_depth).then_some(depth)));
         graph.pass(name, &reads, &[color, radiance, depth], move |context, encoder| {
             let offered = [draws.bindings.clone(), lit.offered(context)].concat();
-            // A material's own textures leave no room for these two.
-            let fits = |switch: &&str| !(context.gpu.is_reduced() && ["CLOUD_SHADOWS", "SHELTER"].contains(switch));
+            let fits = |switch: &&str| !(context.gpu.is_reduced() && CROWDED_OUT.contains(switch));
             let state = |writes_depth, blend| RasterState {
                 targets: vec![RADIANCE_FORMAT],
                 blend,
@@ -92,7 +149,7 @@ impl<'a> Forward<'a> {
             let looks: Vec<_> = purposes.into_iter().map(look).collect();
             materials.draw((context, &mut pass), (&draws, draws.selection.stages), &looks, &offered);
             if is_first {
-                context.gpu.render_pipeline(BACKDROP, &lit.switches, &state(false, None)).set(
+                context.gpu.render_pipeline(BACKDROP, &BACKDROP.own(&lit.switches), &state(false, None)).set(
                     context.gpu,
                     &mut pass,
                     &offered,
@@ -102,20 +159,4 @@ impl<'a> Forward<'a> {
             }
         });
     }
-}
-
-/// A copy of a texture with every mip.
-fn blurred_copy(graph: &mut Graph, source: Handle) -> Handle {
-    let mips = graph.size[0].max(graph.size[1]).max(1).ilog2() + 1;
-    let shape = TargetShape { mips, ..TargetShape::new(RADIANCE_FORMAT, graph.size) };
-    let copy = graph.shaped("behind", shape);
-    graph.pass("refraction pyramid", &[source], &[copy], move |context, encoder| {
-        let mut from = context.view(source).clone();
-        for level in 0..mips {
-            let (to, source) = (slice(context.view(copy), level, 0), wgpu::BindingResource::TextureView(&from));
-            resampler(shape.mip_size(level)).bindings([("source", source)]).draw(context, encoder, &[&to]);
-            from = to;
-        }
-    });
-    copy
 }

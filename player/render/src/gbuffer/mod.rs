@@ -1,6 +1,7 @@
 //! The G-buffer: geometry is drawn once, with one indirect draw for each material in each stage of selection.
 
-use cookhouse_formats::settings::{Antialiasing, RenderPath, RenderSettings};
+use cookhouse_formats::settings::{PlayerSettings, RenderPath, RenderSettings};
+use cookhouse_shaders::GBUFFER;
 use wgpu::TextureFormat;
 
 use crate::geometry::{Draws, Stage};
@@ -8,6 +9,7 @@ use crate::gpu::{Bindable, RasterState, begin_render_clearing};
 use crate::graph::{Graph, Handle};
 use crate::lighting::Lit;
 use crate::material::{Look, Materials, Purpose};
+use crate::request::needs_motion;
 use crate::screen::{ADDING, switches};
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
@@ -21,7 +23,7 @@ const TARGETS: [(&str, TextureFormat); 5] = [
     ("gbuffer_finish", TextureFormat::Rgba8Unorm),
 ];
 
-/// The forward path has only this many, for the effects that follow it.
+/// The forward path has only this many, for the effects that follow it, unless reflections are traced.
 const THIN_TARGETS: usize = 3;
 
 #[derive(Clone, Copy)]
@@ -101,17 +103,17 @@ pub(crate) fn draw<'a>(
     draws: &Draws<'a>,
     materials: &'a Materials,
     lit: &Lit<'a>,
-    settings: &RenderSettings,
+    settings: &PlayerSettings,
 ) -> GBuffer {
-    let (thin, colors) =
-        (settings.path == RenderPath::Forward, TARGETS.map(|(name, format)| graph.texture(name, format)));
+    let (is_forward, reflects) = (settings.render.path == RenderPath::Forward, settings.reflections.screen);
+    let (thin, colors) = (is_forward && !reflects, TARGETS.map(|(name, format)| graph.texture(name, format)));
     let (depth, count) =
         (graph.texture("gbuffer_depth", DEPTH_FORMAT), if thin { THIN_TARGETS } else { TARGETS.len() });
-    let (&Draws { handle, geometry, selection, .. }, prepass) = (draws, settings.depth_prepass && !thin);
-    let moves = settings.antialiasing == Antialiasing::Taa;
+    let (&Draws { handle, geometry, selection, .. }, prepass) = (draws, settings.render.depth_prepass && !is_forward);
+    let own = switches([("THIN", thin), ("MOTION", needs_motion(settings)), ("REFLECTIONS", reflects)]);
     let surfaces = Raster {
         purpose: Purpose::Surface,
-        switches: switches([("THIN", thin), ("MOTION", moves), ("INTERIORS", lit.switches.contains(&"INTERIORS"))]),
+        switches: [own, GBUFFER.own(&lit.switches)].concat(),
         offered: [&draws.bindings[..], &lit.bindings].concat(),
         colors: colors[..count].into(),
         depth,
@@ -121,7 +123,7 @@ pub(crate) fn draw<'a>(
     let mut ground = None;
     for stages in selection.stages.chunks(1) {
         let late = usize::from(stages == [Stage::Late]);
-        let (names, raster) = match (prepass, thin) {
+        let (names, raster) = match (prepass, is_forward) {
             (true, _) => (["depth prepass", "depth prepass late"], Raster::coverage(draws, Vec::new(), depth, true)),
             (_, true) => (["prepass", "prepass late"], surfaces.clone()),
             _ => (["gbuffer", "gbuffer late"], surfaces.clone()),

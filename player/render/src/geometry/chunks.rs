@@ -70,6 +70,8 @@ pub(crate) struct Submission {
     pub(crate) materials: Vec<u32>,
     /// The items in all slots.
     pub(crate) positions: u32,
+    /// The least and the greatest depth from the eye of what is seen through.
+    pub(crate) see_through_depths: [f64; 2],
 }
 
 pub(super) struct Chunks {
@@ -201,7 +203,12 @@ impl Chunks {
         let order = |a: (bool, f64), b: (bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
         batches.iter_mut().for_each(|batch| batch.sort_by(|a, b| order(rank(a), rank(b))));
         batches.sort_by(|a, b| order(rank(&a[0]), rank(&b[0])));
-        let mut all = Submission::default();
+        let (mut all, eye) = (Submission::default(), sight.viewpoint);
+        let through = batches.iter().flat_map(|batch| batch.iter()).filter(|own| rank(own).0);
+        let depths =
+            through.flat_map(|own| own.1.bounds.corners()).map(|corner| (corner - eye.position).dot(eye.forward()));
+        let [near, far] = depths.fold([f64::MAX, 0.0], |[near, far], depth| [near.min(depth), far.max(depth)]);
+        all.see_through_depths = [near.max(eye.camera.near.into()).max(far * 1e-3), far.max(1e-6)];
         for batch in batches {
             let first_position = all.positions;
             for &mut (_, chunk, members) in &mut *batch {

@@ -25,6 +25,9 @@ const TIMESTAMPS: wgpu::Features =
 const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
 const TEXTURES_PER_STAGE: u32 = 32;
 
+/// What a material with every layer binds under every effect.
+const MOST_TEXTURES: u32 = 48;
+
 /// A graphics device. Clones share it, and the pipelines compiled for it.
 #[derive(Clone)]
 pub struct Gpu {
@@ -66,7 +69,7 @@ impl Gpu {
             return Err(unusable(&format!("it binds fewer than {STORAGE_BUFFERS_PER_STAGE} storage buffers")));
         }
         let descriptor = wgpu::DeviceDescriptor {
-            required_features: FEATURES | (adapter.features() & TIMESTAMPS),
+            required_features: FEATURES | (adapter.features() & (TIMESTAMPS | wgpu::Features::FLOAT32_BLENDABLE)),
             required_limits: adapter.limits(),
             ..Default::default()
         };
@@ -119,6 +122,11 @@ impl Gpu {
         self.device.limits().max_sampled_textures_per_shader_stage < TEXTURES_PER_STAGE || self.is_gl()
     }
 
+    /// Whether the effects' textures may leave too little room for those of a material's layers.
+    pub(crate) fn is_crowded(&self) -> bool {
+        self.device.limits().max_sampled_textures_per_shader_stage < MOST_TEXTURES
+    }
+
     /// GL has one context, which only one thread at a time may use.
     pub(crate) fn is_gl(&self) -> bool {
         self.adapter.get_info().backend == wgpu::Backend::Gl
@@ -129,10 +137,16 @@ impl Gpu {
         if self.is_reduced() {
             &[
                 "the textures of a material's layers",
-                "PCSS (it draws PCF)",
+                "PCSS and moment shadows (it draws PCF)",
+                "translucent and contact shadows",
+                "reflection probes, and reflections and bounced light on screen",
+                "subsurface scattering, and transparency by moments",
+                "decals on the forward path",
                 "single clouds' shadows and shelter from the weather on the forward path",
                 "caustics on surfaces, and the swash's wet sand",
             ]
+        } else if self.is_crowded() {
+            &["the textures of a material's layers, where probes or other effects need their room"]
         } else {
             &[]
         }

@@ -51,6 +51,11 @@ impl TargetShape {
         Self { format, size, layers: 1, mips: 1, samples: 1, storage: false }
     }
 
+    /// With so many, or as many as it can have.
+    pub(crate) fn with_mips(self, most: u32) -> Self {
+        Self { mips: most.min(self.size[0].max(self.size[1]).max(1).ilog2() + 1), ..self }
+    }
+
     pub(crate) fn mip_size(&self, level: u32) -> glam::Vec2 {
         self.size.map(|side| (side >> level).max(1) as f32).into()
     }

@@ -2,7 +2,7 @@
 
 use cookhouse_shaders::FROXELS;
 use cookhouse_world::Bounds;
-use glam::{DVec3, Vec4};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use crate::gpu::Bindable;
 use crate::graph::{Graph, Handle, Workgroups};
@@ -18,19 +18,27 @@ shared_struct! {
         step: f32,
         density: f32,
         light_words: u32,
+        room_words: u32,
+        probe_words: u32,
         words: u32,
     }
 }
 
 /// In the world. Its radius may be infinite.
 #[derive(Clone, Copy)]
-pub(super) struct Sphere {
-    pub(super) center: DVec3,
-    pub(super) radius: f64,
+pub(crate) struct Sphere {
+    pub(crate) center: DVec3,
+    pub(crate) radius: f64,
 }
 
 impl Sphere {
-    pub(super) fn is_in(&self, sight: &Sight) -> bool {
+    /// Around the cube from -1 to 1 in this place, and some metres more.
+    pub(crate) fn around(to_world: DAffine3, margin: f64) -> Self {
+        let bounds = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], &to_world);
+        Self { center: bounds.center(), radius: bounds.radius() + margin }
+    }
+
+    pub(crate) fn is_in(&self, sight: &Sight) -> bool {
         self.radius.is_infinite()
             || sight.contains(&Bounds { min: self.center - self.radius, max: self.center + self.radius })
     }
@@ -44,39 +52,40 @@ pub(super) struct Froxels {
 }
 
 impl Froxels {
-    /// With room for this many lights and interiors.
-    pub(super) fn new(gpu: &Gpu, counts: [usize; 2]) -> Result<Self, RenderError> {
-        let (words, plain) = (counts[0].div_ceil(32) + counts[1].div_ceil(32), wgpu::BufferUsages::empty());
+    /// With room for this many lights, interiors, reflection probes and decals.
+    pub(super) fn new(gpu: &Gpu, counts: [usize; 4]) -> Result<Self, RenderError> {
+        let (words, plain) =
+            (counts.iter().map(|count| count.div_ceil(32)).sum::<usize>(), wgpu::BufferUsages::empty());
         Ok(Self {
             grid: gpu.uniform("grid", &[Vec4::ZERO; 2]),
-            spheres: gpu.array::<Vec4>("lights and interiors", words * 32, plain)?,
-            bits: gpu.array::<[u32; CELLS]>("groups of 32 lights or interiors", words, plain)?,
+            spheres: gpu.array::<Vec4>("lights, interiors and decals", words * 32, plain)?,
+            bits: gpu.array::<[u32; CELLS]>("groups of 32 lights, interiors or decals", words, plain)?,
             words: 0,
         })
     }
 
     /// Fits the slices to the depths that the spheres span, and uploads those.
-    pub(super) fn update(&mut self, gpu: &Gpu, sight: &Sight, lights: &[Sphere], rooms: &[Sphere]) {
+    pub(super) fn update(&mut self, gpu: &Gpu, sight: &Sight, kinds: [&[Sphere]; 4]) {
         let (eye, forward) = (sight.viewpoint.position, sight.viewpoint.forward());
         let (mut rows, mut near, mut far) = (Vec::new(), f64::MAX, f64::MIN);
-        for spheres in [lights, rooms] {
+        let [light_words, room_words, probe_words, words] = kinds.map(|spheres| {
             rows.extend(spheres.iter().map(|own| (own.center - eye).extend(own.radius.min(1e29)).as_vec4()));
             rows.resize(rows.len().next_multiple_of(32), Vec4::NEG_W);
             for sphere in spheres.iter().filter(|sphere| sphere.radius.is_finite()) {
                 let depth = (sphere.center - eye).dot(forward);
                 (near, far) = (near.min(depth - sphere.radius), far.max(depth + sphere.radius));
             }
-        }
+            rows.len() as u32 / 32
+        });
         let near = near.min(far).max(sight.viewpoint.camera.near.into());
         let span = (far - near).max(1e-3);
         let step = near.max(span / 64.0);
-        self.words = rows.len() as u32 / 32;
+        self.words = words;
         let density = (SLICES as f64 / (span / step + 1.0).log2()).min(1e6) as f32;
-        let light_words = lights.len().div_ceil(32) as u32;
         gpu.write(
             &self.grid,
             0,
-            &[Grid { near: near as f32, step: step as f32, density, light_words, words: self.words }],
+            &[Grid { near: near as f32, step: step as f32, density, light_words, room_words, probe_words, words }],
         );
         gpu.write(&self.spheres, 0, &rows);
     }

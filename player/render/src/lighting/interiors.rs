@@ -4,18 +4,24 @@ use std::collections::HashMap;
 
 use cookhouse_formats::scene::MAX_BUILDINGS;
 use cookhouse_world::{Bounds, World};
-use glam::{DAffine3, DMat4, DVec3, Vec3, Vec4};
+use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::grid::Sphere;
 use crate::gpu::Bindable;
-use crate::view::Sight;
+use crate::view::{Sight, rows_around};
 use crate::{Gpu, RenderError};
 
 shared_struct! {
-    struct Room in FORWARD as room_matches_its_shader {
+    pub(crate) struct Room in FORWARD as room_matches_its_shader {
         to_box: [Vec4; 3],
         building: u32,
         _end: [u32; 3],
+    }
+}
+
+impl Room {
+    pub(super) fn new((to_box, building): (DAffine3, u32), eye: DVec3) -> Self {
+        Self { to_box: rows_around(to_box, eye), building, _end: [0; 3] }
     }
 }
 
@@ -64,13 +70,7 @@ impl Interiors {
             // `STAND_OFF` lets a surface reach a box from a little way off.
             let sphere = Sphere { center: bounds.center(), radius: bounds.radius() + 0.05 };
             if sphere.is_in(sight) && to_box.is_finite() {
-                let from_relative =
-                    DMat4::from(*to_box * DAffine3::from_translation(sight.viewpoint.position)).as_mat4();
-                rooms.push(Room {
-                    to_box: [0, 1, 2].map(|row| from_relative.row(row)),
-                    building: *building,
-                    _end: [0; 3],
-                });
+                rooms.push(Room::new((*to_box, *building), sight.viewpoint.position));
                 spheres.push(sphere);
             }
         }

@@ -14,7 +14,7 @@ const SUN_RADIUS: f32 = 0.00465;
 const BULB_RADIUS: f32 = 0.05;
 
 shared_struct! {
-    pub(super) struct Light in LIGHTING as light_matches_its_shader {
+    pub(crate) struct Light in LIGHTING as light_matches_its_shader {
         position: Vec3,
         inverse_range: f32,
         direction: Vec3,
@@ -77,7 +77,7 @@ impl Placed {
     }
 
     /// Around all that it lights.
-    pub(super) fn sphere(&self) -> Sphere {
+    pub(crate) fn sphere(&self) -> Sphere {
         let range = self.light.range.filter(|_| !self.is_sun()).map_or(f64::INFINITY, f64::from);
         match self.light.kind {
             // The sphere through a narrow cone's tip and rim.

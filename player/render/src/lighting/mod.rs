@@ -8,23 +8,25 @@ mod interiors;
 mod lights;
 
 pub(crate) use environment::Environment;
-pub(crate) use lights::Placed;
+pub(crate) use grid::Sphere;
+pub(crate) use interiors::Room;
+pub(crate) use lights::{Light, Placed};
 
 use std::f32::consts::PI;
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Profile, Scope};
-use cookhouse_formats::settings::{PlayerSettings, ShadowFilter};
+use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::LIGHTING;
 use cookhouse_world::{Daylight, Particles, World};
-use glam::DAffine3;
+use glam::{DAffine3, DVec3};
 
 use crate::elements::Moment;
 use crate::gbuffer::GBuffer;
 use crate::gpu::Bindable;
 use crate::graph::{Graph, Handle, PassContext};
 use crate::screen::{ScreenPass, switches};
-use crate::shadow::Shadows;
+use crate::shadow::{Shadows, casts};
 use crate::view::Sight;
 use crate::{Gpu, RenderError};
 use environment::EnvironmentLight;
@@ -32,7 +34,8 @@ use grid::Froxels;
 use ground::Ground;
 use interiors::Interiors;
 
-// The bake crate fits it, and its tests fail when it is out of date.
+// The bake crate makes these, and its tests fail when they are out of date.
+const SKIN_TABLE: &[u8] = include_bytes!("../../tables/skin.texture");
 const LTC_TABLE: &[u8] = include_bytes!("../../tables/ltc.texture");
 
 /// The sun or the moon, and lightning.
@@ -44,6 +47,7 @@ pub(crate) const RADIANCE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgb
 /// What a shader that lights surfaces needs.
 #[derive(Clone)]
 pub(crate) struct Lit<'a> {
+    pub(crate) gpu: &'a Gpu,
     pub(crate) switches: Vec<&'static str>,
     pub(crate) bindings: Vec<Bindable<'a>>,
     pub(crate) textures: Vec<(&'static str, Handle)>,
@@ -62,6 +66,7 @@ pub(crate) struct Lighting {
     profiles: wgpu::Buffer,
     profile_places: Vec<[u32; 2]>,
     ltc_table: wgpu::TextureView,
+    skin_table: wgpu::TextureView,
     interiors: Interiors,
     froxels: Froxels,
     ground: wgpu::Buffer,
@@ -76,9 +81,10 @@ impl Lighting {
             profile_places.push([profiles.len(), shares.len() / Profile::ANGLES].map(|number| number as u32));
             profiles.extend(shares);
         }
+        let boxes = &world.scene().boxes;
         let has_rectangles = world.lights().any(|light| Placed::new(light).area().is_some());
         Ok(Self {
-            shadows: Shadows::new(gpu)?,
+            shadows: Shadows::new(gpu, world)?,
             environment: EnvironmentLight::load(gpu, pack)?,
             lights: gpu.array::<lights::Light>("lights", lights, wgpu::BufferUsages::empty())?,
             kinds: switches([("RECTANGLES", has_rectangles), ("PROFILES", !profiles.is_empty())]),
@@ -86,18 +92,21 @@ impl Lighting {
             has_lights: false,
             profile_places,
             ltc_table: gpu.upload_built_in(LTC_TABLE),
-            froxels: Froxels::new(gpu, [lights, interiors.boxes.len()])?,
+            skin_table: gpu.upload_built_in(SKIN_TABLE),
+            froxels: Froxels::new(gpu, [lights, interiors.boxes.len(), boxes.reflections.len(), boxes.decals.len()])?,
             interiors,
             ground: gpu.uniform("ground", &Ground::default()),
         })
     }
 
-    /// Places the lights that reach into this frame's view, and their shadow maps.
+    /// Places the lights that reach into this frame's view, and their shadow maps. The froxels also mark
+    /// the reflection probes and the decals that lie in these spheres.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
         moment: &Moment,
         sight: &Sight,
+        [probes, decals]: [&[Sphere]; 2],
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let (world, mut lights) = (moment.world, moment.lights());
@@ -117,8 +126,28 @@ impl Lighting {
             .map(|(light, maps)| light.row(sight.viewpoint.position, &self.interiors, maps, &self.profile_places));
         gpu.write(&self.lights, 0, &rows.collect::<Vec<_>>());
         gpu.write(&self.ground, 0, &[Ground::new(world, sight.viewpoint.position, &settings.ground)]);
-        self.froxels.update(gpu, sight, &lights.iter().map(Placed::sphere).collect::<Vec<_>>(), &rooms);
+        self.froxels.update(
+            gpu,
+            sight,
+            [&lights.iter().map(Placed::sphere).collect::<Vec<_>>(), &rooms, probes, decals],
+        );
         Ok(())
+    }
+
+    /// The rows of some lights, in view or not. Each that casts shadows counts as having one map.
+    pub(crate) fn rows_of(&self, lights: &[Placed], eye: DVec3, settings: &PlayerSettings) -> Vec<Light> {
+        let maps = |light| 0..u32::from(settings.shadow.enabled && casts(light));
+        lights.iter().map(|light| light.row(eye, &self.interiors, maps(light), &self.profile_places)).collect()
+    }
+
+    /// Those of the interiors, likewise.
+    pub(crate) fn rooms(&self, eye: DVec3, is_wanted: impl Fn(Sphere) -> bool) -> Vec<Room> {
+        let boxes = self
+            .interiors
+            .boxes
+            .iter()
+            .filter(|own| own.0.is_finite() && is_wanted(Sphere::around(own.0.inverse(), 0.0)));
+        boxes.map(|&own| Room::new(own, eye)).collect()
     }
 
     /// The light on the scene in lux, under its environment or else this sky.
@@ -130,7 +159,7 @@ impl Lighting {
     pub(crate) fn prepare<'a>(
         &'a self,
         graph: &mut Graph<'a>,
-        view: &'a wgpu::Buffer,
+        (gpu, view): (&'a Gpu, &'a wgpu::Buffer),
         handle: Handle,
         settings: &PlayerSettings,
     ) -> Lit<'a> {
@@ -141,21 +170,22 @@ impl Lighting {
         bindings.push(("ground", self.ground.as_entire_binding()));
         bindings.push(("profiles", self.profiles.as_entire_binding()));
         bindings.push(("ltc_table", wgpu::BindingResource::TextureView(&self.ltc_table)));
+        bindings.push(("skin_table", wgpu::BindingResource::TextureView(&self.skin_table)));
         let switches = switches([
             ("LIGHTS", self.has_lights),
             ("GROUND", settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows),
             ("INTERIORS", !self.interiors.boxes.is_empty()),
-            ("SHADOWS", self.shadows.exist()),
-            ("PCSS", self.shadows.exist() && settings.shadow.filter == ShadowFilter::Pcss),
         ]);
-        Lit { switches: [&self.kinds[..], &switches].concat(), bindings, textures: Vec::new(), handle }
+        let switches = [&self.kinds[..], &switches, &self.shadows.switches(&settings.shadow)].concat();
+        Lit { gpu, switches, bindings, textures: Vec::new(), handle }
     }
 }
 
 impl<'a> Lit<'a> {
-    pub(crate) fn occlude(&mut self, visibility: Option<Handle>) {
-        self.switches.extend(visibility.map(|_| "AO"));
-        self.textures.extend(visibility.map(|texture| ("ambient_visibility", texture)));
+    /// Switches on an effect that reads a texture.
+    pub(crate) fn add(&mut self, switch: &'static str, texture: (&'static str, Handle)) {
+        self.switches.push(switch);
+        self.textures.push(texture);
     }
 
     /// What a pass that uses it depends on.
@@ -170,8 +200,8 @@ impl<'a> Lit<'a> {
 
     /// Adds the pass that lights the G-buffer and fills the background.
     pub(crate) fn shade(&self, graph: &mut Graph<'a>, gbuffer: GBuffer, radiance: Handle) {
-        let Self { switches, bindings, textures, handle } = self.clone();
-        let pass = ScreenPass::new(LIGHTING, switches).textures(gbuffer.textures()).textures(textures);
+        let Self { switches, bindings, textures, handle, .. } = self.clone();
+        let pass = ScreenPass::new(LIGHTING, LIGHTING.own(&switches)).textures(gbuffer.textures()).textures(textures);
         pass.bindings(bindings).after(handle).add(graph, "lighting", &[radiance]);
     }
 }

@@ -50,7 +50,8 @@ pub(crate) struct Materials {
     materials: Vec<Prepared>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
     white: wgpu::TextureView,
-    images: Option<wgpu::TextureView>,
+    no_images: wgpu::TextureView,
+    pub(crate) images: Option<wgpu::TextureView>,
     compiler: Compiler,
     /// How often this frame has drawn a material with an uber-shader.
     uber_draws: AtomicU32,
@@ -88,6 +89,7 @@ impl Materials {
             materials,
             samplers,
             white: gpu.white(1),
+            no_images: gpu.array_of("no images", wgpu::TextureFormat::Rgba8Unorm, 1, 1),
             images: images::load(gpu, pack)?,
             compiler: Compiler::new(),
             uber_draws: 0.into(),
@@ -194,7 +196,7 @@ impl Materials {
             offered.extend([(name, map(slot)), (sampler, filter(own))]);
         }
         offered.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
-        offered.extend(self.images.iter().map(|array| ("scene_images", BindingResource::TextureView(array))));
+        offered.push(("scene_images", BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images))));
         let own = look.variant(gpu, source);
         let drawn = if self.compiler.draws_with(gpu, &own) { own.clone() } else { own.clone().widened(variants) };
         let pipeline = drawn.pipeline(gpu);

@@ -108,12 +108,23 @@ shared_struct! {
         scattering: f32,
         overlay_count: u32,
         overlays: [Overlay; scene::Overlay::MOST],
+        subsurface: Vec3,
+        has_lights: u32,
+        hair_direction: f32,
+        hair_tilt: f32,
+        hair_variation: f32,
+        hair_strands: f32,
+        hair_identity: i32,
+        relief_map: u32,
+        relief_depth: f32,
+        blends: u32,
     }
 }
 
 impl Material {
     pub(super) fn of(source: &scene::Material) -> Self {
         let scene::Material { volume, clearcoat, sheen, anisotropy, iridescence, .. } = *source;
+        let scene::Finish { subsurface, hair, relief, .. } = source.finish;
         let names: Vec<Slot> = SLOTS.iter().map(|own| own.0).chain(LAYER_SLOTS.iter().map(|own| own.0)).collect();
         let code = |wrap| u32::from(wrap == Wrap::Clamp) + 2 * u32::from(wrap == Wrap::Mirror);
         let absorption = |metres: f32| volume.attenuation_color.map(|share| -share.max(1e-6).ln() / metres.max(1e-9));
@@ -156,6 +167,16 @@ impl Material {
             film_ior: iridescence.ior,
             film_nanometres: iridescence.thickness.into(),
             scattering: source.scattering,
+            subsurface,
+            has_lights: source.has_lights.into(),
+            hair_direction: hair.map_or(0.0, |own| own.direction),
+            hair_tilt: hair.map_or(0.0, |own| own.tilt),
+            hair_variation: hair.map_or(0.0, |own| own.variation),
+            hair_strands: hair.map_or(0.0, |own| own.strands),
+            hair_identity: hair.and_then(|own| own.identity).map_or(-1, |image| image as i32),
+            relief_map: relief.map_or(0, |own| own.map),
+            relief_depth: relief.map_or(0.0, |own| own.depth),
+            blends: (source.alpha == AlphaMode::Blend).into(),
             overlay_count: source.overlays.len() as u32,
             overlays: std::array::from_fn(|at| source.overlays.get(at).map(Overlay::of).unwrap_or_default()),
         }

@@ -3,13 +3,21 @@
 use std::sync::Arc;
 
 use cookhouse_formats::scene::{AlphaMode, Material, Slot};
-use cookhouse_shaders::{FORWARD, GBUFFER, Shader};
+use cookhouse_shaders::{ABSORB, FORWARD, GBUFFER, Shader};
 use wgpu::Face;
 
 use super::parameters::LAYER_SLOTS;
 use crate::Gpu;
 use crate::gpu::{RasterState, RenderPipeline};
 use crate::screen::switches;
+
+/// The effects whose textures a crowded adapter cannot bind beside those of every layer.
+const CROWDING: [&str; 9] =
+    ["MOMENTS", "TINTED", "CONTACT", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS", "SUBSURFACE", "ORDERLESS"];
+
+fn scatters(material: &Material) -> bool {
+    material.finish.subsurface.max_element() > 0.0
+}
 
 /// The features that do not fit the G-buffer.
 pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
@@ -22,6 +30,8 @@ pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
         ("ANISOTROPY", material.anisotropy.strength > 0.0),
         ("FILM", material.iridescence.strength > 0.0),
         ("TRANSMISSION", material.transmission > 0.0),
+        ("SUBSURFACE", scatters(material)),
+        ("HAIR", material.finish.hair.is_some()),
     ]);
     if !on.is_empty() && LAYER_SLOTS.iter().any(|&(slot, _)| has(slot)) {
         on.push("LAYER_MAPS");
@@ -41,7 +51,16 @@ pub(crate) enum Purpose {
     /// Depth, or a count of fragments.
     Coverage,
     /// Depth, from both sides.
-    Shadow,
+    Shadow {
+        /// Whether solids of glass are left to [`Self::Tint`].
+        tinted: bool,
+    },
+    /// What passes a see-through material on its way from a light.
+    Tint,
+    /// What a blended one absorbs on the way to the eye.
+    Absorbance,
+    /// The diffuse light on what scatters it below its surface.
+    Soaking,
     /// Lights everything opaque.
     Opaque,
     /// Lights what is opaque and does not fit the G-buffer.
@@ -57,7 +76,10 @@ impl Purpose {
             Self::Transmission => material.transmission > 0.0,
             Self::Blend(side) => material.alpha == AlphaMode::Blend && (side == Face::Front || material.double_sided),
             // A pane lets light straight through, and a solid bends it away.
-            Self::Shadow => material.transmission == 0.0 || material.volume.thickness > 0.0,
+            Self::Shadow { tinted } => material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted),
+            Self::Tint => is_see_through(material),
+            Self::Absorbance => material.alpha == AlphaMode::Blend,
+            Self::Soaking => material.transmission == 0.0 && scatters(material),
             Self::Layered => material.transmission == 0.0 && !layer_switches(material).is_empty(),
             _ => material.transmission == 0.0,
         }
@@ -98,27 +120,40 @@ impl Variant {
 
 impl Look {
     pub(super) fn variant(&self, gpu: &Gpu, material: &Material) -> Variant {
-        let (blends, covers) =
-            (matches!(self.purpose, Purpose::Blend(_)), matches!(self.purpose, Purpose::Coverage | Purpose::Shadow));
-        let (lights, cutout) =
-            (!covers && self.purpose != Purpose::Surface, material.alpha != AlphaMode::Opaque && !blends);
-        let overlaid = !material.overlays.is_empty() && !covers;
-        // Anisotropy needs the tangents that come with textures.
-        let textured =
-            (!material.textures.is_empty() || material.anisotropy.strength > 0.0 || overlaid) && (!covers || cutout);
+        let covers = matches!(self.purpose, Purpose::Coverage | Purpose::Shadow { .. });
+        let shader = match self.purpose {
+            Purpose::Tint | Purpose::Absorbance => ABSORB,
+            _ if covers || self.purpose == Purpose::Surface => GBUFFER,
+            _ => FORWARD,
+        };
+        let blends = matches!(self.purpose, Purpose::Blend(_));
+        let (cutout, overlaid) =
+            (material.alpha != AlphaMode::Opaque && !blends, !material.overlays.is_empty() && !covers);
+        let (has_relief, has_hair) = (material.finish.relief.is_some(), material.finish.hair.is_some());
+        // Anisotropy needs the tangents that come with textures, and the others their coordinates.
+        let is_mapped = material.anisotropy.strength > 0.0 || overlaid || has_relief || has_hair;
+        let textured = (!material.textures.is_empty() || is_mapped) && (!covers || cutout);
         let mut on = switches([
             ("TEXTURED", textured),
             ("OVERLAYS", overlaid),
+            ("RELIEF", has_relief && textured && !matches!(self.purpose, Purpose::Shadow { .. } | Purpose::Tint)),
             ("CUTOUT", cutout),
             ("COVERAGE", covers),
             ("BLEND", blends),
+            ("TINTING", self.purpose == Purpose::Tint),
         ]);
-        on.extend(self.switches.iter().chain(layer_switches(material).iter().filter(|_| lights)));
-        let shader = if lights { FORWARD } else { GBUFFER };
-        let is_on = |switch: &&str| on.contains(switch) && !(*switch == "LAYER_MAPS" && gpu.is_reduced());
+        on.extend(self.switches.iter().chain(&layer_switches(material)));
+        let is_crowded = gpu.is_crowded() && shader == FORWARD && on.iter().any(|own| CROWDING.contains(own));
+        let is_on = |switch: &&str| match *switch {
+            _ if !on.contains(switch) => false,
+            "LAYER_MAPS" => !gpu.is_reduced() && !is_crowded,
+            "SUBSURFACE" => !gpu.is_reduced(),
+            "SCATTERED" => scatters(material),
+            _ => true,
+        };
         let mut state = self.state.clone();
         state.primitive.cull_mode = match self.purpose {
-            Purpose::Shadow => None,
+            Purpose::Shadow { .. } | Purpose::Tint => None,
             Purpose::Blend(Face::Back) => Some(Face::Front),
             _ => (blends || !material.double_sided).then_some(Face::Back),
         };

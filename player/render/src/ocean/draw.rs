@@ -1,6 +1,6 @@
 //! The passes that draw the sea. Its triangles are small and its shader long, so each pixel is shaded once, afterwards.
 
-use cookhouse_formats::settings::{Antialiasing, PlayerSettings};
+use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::{SEA_GRID, SEA_MEDIUM, SEA_MERGE, SEA_SHADE, SEA_VERTICES};
 
 use super::{Ocean, Projection, Waterline};
@@ -11,6 +11,7 @@ use crate::gbuffer::{DEPTH_FORMAT, GBuffer};
 use crate::gpu::{RasterState, begin_render, begin_render_clearing};
 use crate::graph::{Graph, Handle, Workgroups};
 use crate::lighting::{Lit, RADIANCE_FORMAT};
+use crate::request::needs_motion;
 use crate::screen::switches;
 
 /// The rows of the water's froxels.
@@ -64,7 +65,7 @@ impl Ocean {
         settings: &PlayerSettings,
     ) {
         let mut lit = forward.lit.clone();
-        let hits = self.draw_grid(graph, &lit, settings.render.antialiasing == Antialiasing::Taa);
+        let hits = self.draw_grid(graph, &lit, needs_motion(settings));
         lit.textures.push(("sea_hits", hits));
         let merged = lit.clone();
         if self.waterline != Waterline::Below {

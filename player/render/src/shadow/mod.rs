@@ -1,22 +1,25 @@
 //! Shadow maps. Each selects its own cut from its light, and is drawn again only when that could differ.
 
+mod moments;
 mod views;
 
 use std::ops::Range;
 
-use cookhouse_formats::settings::{PlayerSettings, ShadowSettings};
+use cookhouse_formats::settings::{PlayerSettings, ShadowFilter, ShadowSettings};
 use cookhouse_world::{Viewpoint, World};
-use glam::{DVec3, Mat4};
+use glam::{DVec3, Mat4, Vec2};
 use wgpu::BindingResource;
 
 use crate::gbuffer::DEPTH_FORMAT;
 use crate::geometry::{Geometry, Selection, Stage};
-use crate::gpu::{Bindable, RasterState, TargetShape, array_layers, begin_render, slice};
+use crate::gpu::{Bindable, RasterState, TargetShape, array_layers, begin_render, begin_render_clearing, slice};
 use crate::graph::{Graph, Handle};
 use crate::lighting::Placed;
-use crate::material::{Look, Materials, Purpose};
+use crate::material::{Look, Materials, Purpose, is_see_through};
+use crate::screen::switches;
 use crate::view::Sight;
 use crate::{Gpu, RenderError};
+use moments::Moments;
 use views::LightView;
 
 /// Further directional lights cast no shadows.
@@ -31,6 +34,12 @@ const SHELTER_SIDE: u32 = 1024;
 /// A changed map is drawn this many times, until its wishes for pages have reached the stream.
 const REDRAWS: u32 = 4;
 
+/// Takes from the light what each caster takes of what the others have left.
+const TAKING: wgpu::BlendState = {
+    let take = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..wgpu::BlendComponent::REPLACE };
+    wgpu::BlendState { color: take, alpha: take }
+};
+
 shared_struct! {
     struct ShadowMap in LIGHTING as shadow_map_matches_its_shader {
         clip_from_relative: Mat4,
@@ -39,13 +48,14 @@ shared_struct! {
         depth_scale: f32,
         layer: u32,
         error_px: f32,
-        _end: [u32; 3],
+        _after_error: u32,
+        window: Vec2,
     }
 }
 
-/// All that a map's content follows from, apart from the scene: the light's view, the error in texels, and the
-/// camera if that chooses among levels.
-type Content = (Viewpoint, f32, Option<DVec3>);
+/// All that a map's content follows from, apart from the scene: the light's view, the error in texels, the
+/// camera if that chooses among levels, and the window of its moments if it has any.
+type Content = (Viewpoint, f32, Option<DVec3>, Option<Vec2>);
 
 #[derive(Default)]
 struct Layer {
@@ -63,10 +73,13 @@ struct Maps {
     side: u32,
     view: wgpu::TextureView,
     layers: Vec<Layer>,
+    moments: Option<Moments>,
+    /// What translucent casters take from the light.
+    tints: Option<wgpu::TextureView>,
 }
 
 impl Maps {
-    fn new(gpu: &Gpu, side: u32, count: u32) -> Result<Self, RenderError> {
+    fn new(gpu: &Gpu, side: u32, count: u32, [moments, tints]: [bool; 2]) -> Result<Self, RenderError> {
         let shape = TargetShape {
             layers: array_layers(count),
             ..TargetShape::new(DEPTH_FORMAT, [if count == 0 { 1 } else { side }; 2])
@@ -74,7 +87,11 @@ impl Maps {
         let array =
             wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
         let view = gpu.target_of("shadow maps", shape)?.create_view(&array);
-        Ok(Self { side, view, layers: (0..count).map(|_| Layer::default()).collect() })
+        let moments = moments.then(|| Moments::new(gpu, shape)).transpose()?;
+        let tints =
+            tints.then(|| gpu.target_of("tints", TargetShape { format: wgpu::TextureFormat::Rgba8Unorm, ..shape }));
+        let tints = tints.transpose()?.map(|own| own.create_view(&array));
+        Ok(Self { side, view, layers: (0..count).map(|_| Layer::default()).collect(), moments, tints })
     }
 }
 
@@ -83,14 +100,16 @@ pub(crate) struct Shadows {
     maps: [Maps; 3],
     table: wgpu::Buffer,
     sampler: wgpu::Sampler,
+    /// Whether any material is see-through.
+    may_tint: bool,
 }
 
-fn casts(light: &Placed) -> bool {
+pub(crate) fn casts(light: &Placed) -> bool {
     light.light.shadows.unwrap_or(light.is_sun())
 }
 
 impl Shadows {
-    pub(crate) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
+    pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -98,11 +117,22 @@ impl Shadows {
             ..Default::default()
         });
         let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS, wgpu::BufferUsages::empty())?;
-        Ok(Self { maps: [Maps::new(gpu, 1, 0)?, Maps::new(gpu, 1, 0)?, Maps::new(gpu, 1, 0)?], table, sampler })
+        let (none, may_tint) =
+            (|| Maps::new(gpu, 1, 0, [false; 2]), world.scene().materials.iter().any(is_see_through));
+        Ok(Self { maps: [none()?, none()?, none()?], table, sampler, may_tint })
     }
 
-    pub(crate) fn exist(&self) -> bool {
-        self.maps[..2].iter().any(|maps| !maps.layers.is_empty())
+    /// Those that shading needs for them.
+    pub(crate) fn switches(&self, settings: &ShadowSettings) -> Vec<&'static str> {
+        let Maps { moments, tints, .. } = &self.maps[0];
+        let is_soft = settings.filter == ShadowFilter::Pcss;
+        let on = switches([
+            ("SHADOWS", true),
+            ("PCSS", is_soft),
+            ("MOMENTS", moments.is_some()),
+            ("TINTED", tints.is_some()),
+        ]);
+        if self.maps[..2].iter().any(|maps| !maps.layers.is_empty()) { on } else { Vec::new() }
     }
 
     /// Sizes the arrays for all of the scene's lights.
@@ -119,9 +149,12 @@ impl Shadows {
             (settings.lamp_resolution, settings.lamp_maps.min(faces as u32)),
             (settings.resolution, MAX_SUNS.min(suns.len() as u32) * settings.cascades),
         ];
+        let extras = [settings.filter == ShadowFilter::Moments, settings.translucent && self.may_tint];
         for (maps, (side, count)) in self.maps.iter_mut().zip(wanted) {
-            if (maps.side, maps.layers.len()) != (side, count as usize) {
-                *maps = Maps::new(gpu, side, count)?;
+            if (maps.side, maps.layers.len(), [maps.moments.is_some(), maps.tints.is_some()])
+                != (side, count as usize, extras)
+            {
+                *maps = Maps::new(gpu, side, count, extras)?;
             }
         }
         Ok(())
@@ -171,7 +204,8 @@ impl Shadows {
                             .map_or(0.0, |far| if is_sun { far } else { lens.near / (far - lens.near) }),
                         layer,
                         error_px: settings.lod.error_px,
-                        _end: [0; 3],
+                        _after_error: 0,
+                        window: view.window,
                     });
                 }
             }
@@ -189,7 +223,7 @@ impl Shadows {
     ) -> Result<Mat4, RenderError> {
         let maps = &mut self.maps[2];
         if maps.layers.is_empty() == camera.is_some() {
-            *maps = Maps::new(gpu, SHELTER_SIDE, camera.is_some().into())?;
+            *maps = Maps::new(gpu, SHELTER_SIDE, camera.is_some().into(), [false; 2])?;
         }
         Ok(camera.map_or(Mat4::IDENTITY, |camera| {
             let view = maps.layers[0].wanted.insert(views::overhead(world, camera, SHELTER_SIDE));
@@ -206,10 +240,17 @@ impl Shadows {
         changed: bool,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
+        let has_moments = settings.shadow.filter == ShadowFilter::Moments;
         for layer in self.maps.iter_mut().flat_map(|maps| &mut maps.layers) {
             let error = layer.wanted.map_or(0.0, |view| view.coarseness * settings.lod.error_px);
-            let content =
-                layer.wanted.map(|view| (view.sight.viewpoint, error, geometry.follows_camera.then_some(eye)));
+            let content = layer.wanted.map(|view| {
+                (
+                    view.sight.viewpoint,
+                    error,
+                    geometry.follows_camera.then_some(eye),
+                    has_moments.then_some(view.window),
+                )
+            });
             if changed || content != std::mem::replace(&mut layer.content, content) {
                 (layer.redraws, layer.content) = (REDRAWS, content);
             }
@@ -235,30 +276,56 @@ impl Shadows {
             self.maps.iter().flat_map(|maps| (0..).zip(&maps.layers).map(move |(index, layer)| (maps, index, layer)));
         let due: Vec<_> = layers
             .filter(|own| own.2.is_due)
-            .filter_map(|(maps, index, layer)| Some((maps, index, layer.selection.as_ref()?)))
+            .filter_map(|(maps, index, layer)| Some((maps, index, layer.selection.as_ref()?, layer.wanted?)))
             .collect();
         if due.is_empty() {
             return;
         }
         graph.pass("shadows", &[handle], &[handle], move |context, encoder| {
             let state = RasterState { depth: Some((DEPTH_FORMAT, true)), ..Default::default() };
-            let looks = [Look { purpose: Purpose::Shadow, switches: Vec::new(), state }];
-            for (maps, index, selection) in due {
+            let targets = vec![wgpu::TextureFormat::Rgba8Unorm];
+            let tinting =
+                RasterState { targets, blend: Some(TAKING), depth: Some((DEPTH_FORMAT, false)), ..Default::default() };
+            for (maps, index, selection, view) in due {
                 geometry.select(context, encoder, selection, Stage::Sole);
                 let (draws, target) = (geometry.draws(handle, selection, &selection.view), slice(&maps.view, 0, index));
-                let mut pass = begin_render(encoder, &[], Some(&target), true);
-                materials.draw((context, &mut pass), (&draws, selection.stages), &looks, &draws.bindings);
+                let draw = |mut pass: wgpu::RenderPass, purpose, state: &RasterState| {
+                    let looks = [Look { purpose, switches: Vec::new(), state: state.clone() }];
+                    materials.draw((context, &mut pass), (&draws, selection.stages), &looks, &draws.bindings);
+                };
+                draw(
+                    begin_render(encoder, &[], Some(&target), true),
+                    Purpose::Shadow { tinted: maps.tints.is_some() },
+                    &state,
+                );
+                if let Some(tints) = &maps.tints {
+                    let pass = begin_render_clearing(
+                        encoder,
+                        (&[&slice(tints, 0, index)], true),
+                        (Some(&target), false),
+                        None,
+                    );
+                    draw(pass, Purpose::Tint, &tinting);
+                }
+                if let Some(moments) = &maps.moments {
+                    moments.derive((context, encoder), (&target, index), (view.window, view.reach > 0.0));
+                }
             }
         });
     }
 
-    pub(crate) fn bindings(&self) -> [Bindable<'_>; 5] {
-        [
+    pub(crate) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
+        let extras = self.maps.iter().zip([["lamp_moments", "lamp_tints"], ["sun_moments", "sun_tints"]]);
+        let extras = extras.flat_map(|(maps, names)| {
+            let views = [maps.moments.as_ref().map(|own| &own.view), maps.tints.as_ref()];
+            names.into_iter().zip(views).filter_map(|(name, view)| Some((name, BindingResource::TextureView(view?))))
+        });
+        extras.chain([
             ("shadow_maps", self.table.as_entire_binding()),
             ("lamp_maps", BindingResource::TextureView(&self.maps[0].view)),
             ("sun_maps", BindingResource::TextureView(&self.maps[1].view)),
             ("shelter_map", BindingResource::TextureView(&self.maps[2].view)),
             ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
-        ]
+        ])
     }
 }

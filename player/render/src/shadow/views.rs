@@ -3,7 +3,7 @@
 use cookhouse_formats::scene::{Camera, LightKind, Projection, Transform};
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_world::World;
-use glam::{DQuat, DVec3, UVec2};
+use glam::{DQuat, DVec3, UVec2, Vec2};
 
 use crate::lighting::Placed;
 use crate::view::Sight;
@@ -31,6 +31,8 @@ pub(super) struct LightView {
     pub(super) reach: f64,
     /// The fewest texels that one of the camera's pixels covers in it, and at least 1.
     pub(super) coarseness: f32,
+    /// See `ShadowMap` in `shadow/filter.wgsl`.
+    pub(super) window: Vec2,
 }
 
 fn looking(direction: DVec3) -> DQuat {
@@ -67,7 +69,17 @@ pub(super) fn cascades(world: &World, camera: &Sight, sun: &Placed, all: &Player
         let position = rotation * ((center / texel).round() * texel).with_z(top);
         let lens = Camera::new(Projection::Orthographic { height: (texel * side) as f32 }, 0.0, Some(depth as f32));
         let coarseness = ((pixel + growth * reach / CASCADE_RATIO) / texel).max(1.0) as f32;
-        LightView { sight: sight(world, camera, (position, rotation), lens, settings.resolution), reach, coarseness }
+        // Moments are spent on the depths of its sphere, and as many again towards the light.
+        let half = texel * side / 2.0 / depth;
+        let own = ((1.0 - (top - center.z) / depth) / half * 4.0).round() * half / 4.0;
+        let [near, far] = [(own + 2.0 * half).min(1.0), (own - 1.125 * half).max(0.0)];
+        let window = Vec2::new(-2.0, (near + far) as f32) / (near - far).max(1e-9) as f32;
+        LightView {
+            sight: sight(world, camera, (position, rotation), lens, settings.resolution),
+            reach,
+            coarseness,
+            window,
+        }
     };
     (0..settings.cascades).map(cascade).collect()
 }
@@ -82,6 +94,7 @@ pub(super) fn overhead(world: &World, camera: &Sight, side: u32) -> LightView {
         sight: sight(world, camera, (position, looking(DVec3::NEG_Y)), lens, side),
         reach: 0.0,
         coarseness: 1.0,
+        window: Vec2::ZERO,
     }
 }
 
@@ -98,6 +111,11 @@ pub(super) fn lamp_views(world: &World, camera: &Sight, lamp: &Placed, side: u32
     let fov_y = 2.0 * (slope * f64::from(side) / (f64::from(side) - 2.0 * MARGIN)).atan() as f32;
     let lens =
         Camera::new(Projection::Perspective { fov_y }, LAMP_NEAR, lamp.light.range.map(|range| range + LAMP_NEAR));
+    let farthest =
+        world.bounds().corners().into_iter().map(|corner| corner.distance(lamp.position)).fold(0.0, f64::max);
+    let offset = lens.far.map_or(0.0, |far| LAMP_NEAR / (far - LAMP_NEAR));
+    let window =
+        Vec2::new(2.0 * LAMP_NEAR * (1.0 + offset) / lens.far.unwrap_or(f32::MAX).min(farthest as f32), offset);
     let face = |direction| sight(world, camera, (lamp.position, looking(direction)), lens, side);
-    directions.into_iter().map(face).map(|sight| LightView { sight, reach: 0.0, coarseness: 1.0 }).collect()
+    directions.into_iter().map(face).map(|sight| LightView { sight, reach: 0.0, coarseness: 1.0, window }).collect()
 }

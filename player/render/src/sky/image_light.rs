@@ -10,7 +10,7 @@ use wgpu::BindingResource::{Sampler, TextureView};
 
 use super::state::{State, Uniforms};
 use super::{TABLE_SIZE, table};
-use crate::antialias::resampler;
+use crate::antialias::fill_mips;
 use crate::gpu::{Bindable, TargetShape, slice};
 use crate::graph::{Graph, Handle, PassContext};
 use crate::lighting::{Environment, RADIANCE_FORMAT};
@@ -148,14 +148,7 @@ impl ImageLight {
                 &[&mip_of(0)],
             );
         } else if step == BANDS + 1 {
-            for mip in 1..PANORAMA.mips {
-                let (from, to) = (mip_of(mip - 1), mip_of(mip));
-                resampler(PANORAMA.mip_size(mip)).bindings([("source", TextureView(&from))]).draw(
-                    context,
-                    encoder,
-                    &[&to],
-                );
-            }
+            fill_mips(context, encoder, &self.panorama);
         }
         // A bake that ends in this frame is already the newer one.
         let (atlas, last) = (&self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }], CUBES[0].1 - 1);

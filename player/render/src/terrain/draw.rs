@@ -100,12 +100,12 @@ impl Terrain {
     pub(crate) fn draw(&self, target: Target, look: &Look, offered: &[Bindable]) {
         let (shader, switches) = match look.purpose {
             Purpose::Coverage if look.state.targets.is_empty() => return,
-            Purpose::Coverage | Purpose::Shadow => (TERRAIN_DEPTH, vec!["COVERAGE"]),
+            Purpose::Coverage | Purpose::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
             Purpose::Opaque => (TERRAIN_FORWARD, self.switches(TERRAIN_FORWARD, &look.switches)),
             _ => return,
         };
         let mut state = look.state.clone();
-        state.primitive.cull_mode = (look.purpose != Purpose::Shadow).then_some(wgpu::Face::Back);
+        state.primitive.cull_mode = (!matches!(look.purpose, Purpose::Shadow { .. })).then_some(wgpu::Face::Back);
         self.draw_with(target, shader, (&switches, &state), offered);
     }
 

@@ -9,8 +9,8 @@ use cookhouse_formats::settings::{ToneCurve, ToneSettings};
 use cookhouse_shaders::{OUTLINE, TONE};
 use glam::Vec3;
 
+use crate::film::Film;
 use crate::gbuffer::GBuffer;
-
 use crate::graph::{Graph, Handle};
 use crate::screen::{ScreenPass, switches};
 use crate::{Gpu, RenderError};
@@ -24,7 +24,7 @@ shared_struct! {
         grade_side: u32,
         rods: f32,
         nits: f32,
-        _end: u32,
+        flare: f32,
     }
 }
 
@@ -34,6 +34,8 @@ pub(crate) struct Print {
     grade: Option<Tone>,
     /// How far the rods may take over in this frame, and the nits that an exposed 1 stands for.
     dusk: (f32, f32),
+    /// Present if this frame has a film.
+    film: Option<wgpu::Buffer>,
 }
 
 impl Print {
@@ -43,7 +45,7 @@ impl Print {
             let grade_scale = (side - 1) as f32 / (most - least);
             Tone { grade_scale, grade_offset: -least * grade_scale, grade_side: side, ..Tone::default() }
         });
-        Ok(Self { grade_table: gpu.table("colours in the grade", &colors)?, grade, dusk: (0.0, 1.0) })
+        Ok(Self { grade_table: gpu.table("colours in the grade", &colors)?, grade, dusk: (0.0, 1.0), film: None })
     }
 
     /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see everything.
@@ -52,11 +54,19 @@ impl Print {
         self.dusk = (strength * dim * dim * (3.0 - 2.0 * dim), exposure.recip());
     }
 
+    pub(crate) fn load_film(&mut self, gpu: &Gpu, film: Option<Film>) {
+        self.film = film.map(|film| {
+            let buffer = self.film.take().unwrap_or_else(|| gpu.uniform("film", &film));
+            gpu.write(&buffer, 0, &[film]);
+            buffer
+        });
+    }
+
+    /// The bloom and the flare each have the factor with which they are added.
     pub(crate) fn map<'a>(
         &'a self,
         graph: &mut Graph<'a>,
-        (radiance, bloom): (Handle, Option<(Handle, f32)>),
-
+        (radiance, [bloom, flare]): (Handle, [Option<(Handle, f32)>; 2]),
         target: Handle,
         settings: &ToneSettings,
     ) {
@@ -65,11 +75,14 @@ impl Print {
             ("ACES", settings.curve == ToneCurve::Aces),
             ("AGX", settings.curve == ToneCurve::Agx),
             ("BLOOM", bloom.is_some()),
+            ("FLARE", flare.is_some()),
+            ("FINISH", self.film.is_some()),
             ("GRADE", self.grade.is_some()),
             ("PURKINJE", self.dusk.0 > 0.0),
         ]);
         let parameters = Tone {
             bloom: bloom.map_or(0.0, |own| own.1),
+            flare: flare.map_or(0.0, |own| own.1),
             grade: settings.grade,
             rods: self.dusk.0,
             nits: self.dusk.1,
@@ -77,11 +90,11 @@ impl Print {
         };
         let pass = ScreenPass::new(TONE, on).parameters(parameters);
         let pass = pass.bindings([("grade_table", self.grade_table.as_entire_binding())]);
-        pass.textures([("radiance", radiance)]).textures(bloom.map(|own| ("bloom", own.0))).add(
-            graph,
-            "tone",
-            &[target],
-        );
+        let pass = pass.bindings(self.film.iter().map(|film| ("film", film.as_entire_binding())));
+        pass.textures([("radiance", radiance)])
+            .textures(flare.map(|own| ("flare", own.0)))
+            .textures(bloom.map(|own| ("bloom", own.0)))
+            .add(graph, "tone", &[target]);
     }
 }
 

@@ -1,0 +1,58 @@
+//! Depth of field.
+
+use cookhouse_formats::scene::Projection;
+use cookhouse_formats::settings::LensSettings;
+use cookhouse_shaders::{BOKEH, FOCUS, LENS_HALVE};
+use glam::{UVec2, Vec2};
+
+use super::{Image, texture, tiles};
+use crate::graph::{Graph, Handle};
+use crate::screen::ScreenPass;
+
+/// In pixels. One thread reads a whole tile, which is as wide.
+const LARGEST_RADIUS: f32 = 200.0;
+
+shared_struct! {
+    struct Lens in BOKEH as lens_matches_its_shader {
+        size: Vec2,
+        power: f32,
+        focal_length: f32,
+        focus: f32,
+        largest: f32,
+        blades: f32,
+        tile: u32,
+    }
+}
+
+/// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
+pub(crate) fn focus<'a>(
+    graph: &mut Graph<'a>,
+    (Image { view, gbuffer, size }, radiance): (Image<'a>, Handle),
+    projection: Projection,
+    settings: &LensSettings,
+) -> Handle {
+    let (Projection::Perspective { fov_y }, true) = (projection, settings.aperture > 0.0) else { return radiance };
+    let (sensor, height) = (settings.sensor / 1000.0, size[1] as f32);
+    let (focal_length, largest) =
+        (sensor / 2.0 / (fov_y / 2.0).tan(), (settings.max_blur * height / 2.0).min(LARGEST_RADIUS));
+    let lens = Lens {
+        size: UVec2::from(size).as_vec2(),
+        power: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
+        focal_length,
+        focus: settings.focus.unwrap_or(0.0),
+        largest,
+        blades: settings.blades as f32,
+        // A polygon's corners lie beyond its circle.
+        tile: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
+    };
+    let pass = |shader| ScreenPass::new(shader, Vec::new()).view(view).parameters(lens).textures(gbuffer.textures());
+    let [half, front, under] =
+        ["half picture", "blur in front", "blur under"].map(|name| texture(graph, name, size, 2));
+    pass(LENS_HALVE).textures([("radiance", radiance)]).add(graph, "blur circles", &[half]);
+    let halved = (half, size.map(|side| side.div_ceil(2)));
+    let tiles = tiles(graph, ["bokeh tiles", "widest circles"], halved, lens.tile, vec!["CIRCLES"]);
+    pass(BOKEH).textures([("source", half), ("tiles", tiles)]).add(graph, "bokeh", &[front, under]);
+    let focused = texture(graph, "focused", size, 1);
+    pass(FOCUS).textures([("radiance", radiance), ("front", front), ("under", under)]).add(graph, "focus", &[focused]);
+    focused
+}

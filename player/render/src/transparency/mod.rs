@@ -1,0 +1,42 @@
+//! Blending in any order. See `transparency/`.
+
+use cookhouse_shaders::COMPOSITE;
+use glam::Vec2;
+use wgpu::{BlendState, Features, TextureFormat};
+
+use crate::forward::{Aside, Forward};
+use crate::graph::Graph;
+use crate::lighting::RADIANCE_FORMAT;
+use crate::material::Purpose;
+use crate::screen::{ADDING, ScreenPass};
+
+shared_struct! {
+    struct Layering in FORWARD as layering_matches_its_shader {
+        window: Vec2,
+        bias: f32,
+        _end: u32,
+    }
+}
+
+/// Adds the passes that lay the blended materials of these purposes over the picture.
+pub(crate) fn blend<'a>(graph: &mut Graph<'a>, mut forward: Forward<'a>, purposes: Vec<Purpose>) {
+    let ([whole, four], bias) = match forward.lit.gpu.device().features().contains(Features::FLOAT32_BLENDABLE) {
+        true => ([TextureFormat::R32Float, TextureFormat::Rgba32Float], 2e-6),
+        false => ([TextureFormat::R16Float, TextureFormat::Rgba16Float], 2e-3),
+    };
+    let [near, far] = forward.draws.selection.submission.see_through_depths.map(|depth| depth.log2() as f32);
+    let window = Vec2::new(2.0, -near - far) / (far - near).max(1e-3);
+    let (blend, uniform) =
+        (Some(ADDING), ("layering", bytemuck::bytes_of(&Layering { window, bias, _end: 0 }).to_vec()));
+    let (absorbances, moments) = (graph.texture("absorbances", whole), graph.texture("absorbed moments", four));
+    let (targets, absorbing) = (vec![absorbances, moments], vec![Purpose::Absorbance]);
+    let first = Aside { name: "moments", purposes: absorbing, targets, blend, switch: None, uniform: uniform.clone() };
+    forward.draw_aside(graph, first);
+
+    let sum = graph.texture("blended", RADIANCE_FORMAT);
+    forward.lit.textures.extend([("absorbances", absorbances), ("absorbed_moments", moments)]);
+    let switch = Some("ORDERLESS");
+    forward.draw_aside(graph, Aside { name: "blended", purposes, targets: vec![sum], blend, switch, uniform });
+    let composite = ScreenPass::new(COMPOSITE, Vec::new()).textures([("absorbances", absorbances), ("source", sum)]);
+    composite.blending(BlendState::PREMULTIPLIED_ALPHA_BLENDING).add(graph, "composite", &[forward.radiance]);
+}
