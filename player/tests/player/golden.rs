@@ -1,10 +1,10 @@
-//! The demo, small, against its golden images.
+//! Scenes, small, against their golden images.
 
 use cookhouse_fixtures::expected::assert_golden;
 use cookhouse_fixtures::{Folder, demo};
 use cookhouse_player::formats::settings::{DebugView, PlayerSettings};
 
-use crate::stage::play_file;
+use crate::stage::{play_file, set};
 
 #[test]
 fn the_demo_looks_as_it_should() {
@@ -18,5 +18,17 @@ fn the_demo_looks_as_it_should() {
         player.settings.debug.view = view;
         let shot = player.screenshot([256, 144]).unwrap();
         assert_golden(name, shot.size, &shot.picture);
+    }
+}
+
+#[test]
+fn the_cornell_box_and_the_showroom_look_as_they_should() {
+    let folder = Folder::default();
+    demo::generate(&folder.path("art"), 32).unwrap();
+    for (name, size) in [("cornell", [96, 96]), ("showroom", [192, 108])] {
+        let mut player = play_file(&folder, &format!("art/{name}.scene.toml"));
+        set(&mut player, "render.antialiasing=taa shadow.enabled=true shadow.lamp_resolution=256 probes.settle=8");
+        set(&mut player, "reflections.probe_size=32");
+        assert_golden(name, size, &player.screenshot(size).unwrap().picture);
     }
 }

@@ -74,3 +74,32 @@ pub(crate) fn on_both_apis(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
         image::open(folder.path(&format!("{api}.png"))).unwrap().into_rgba8().as_chunks().0.to_vec()
     })
 }
+
+/// Balls of skin, of hair and with relief beside a plain one, under probes, a decal and a lens.
+const FINISHED: &str = "model = [
+    { source = 'model.glb', position = [-1, 1, 0], materials = [{ subsurface = [0.02, 0.01, 0] }] },
+    { source = 'model.glb', position = [1, 1, 0], materials = [{ hair = {} }] },
+    { source = 'model.glb', position = [-1, -1, 0], materials = [{ relief = { map = '0.png', depth = 0.1 } }] },
+    { source = 'model.glb', position = [1, -1, 0] }]
+decal = [{ map = '0.png', position = [1, -1, 0], size = [2, 2, 3] }]
+probe_volume = [{ min = [-3, -3, -2], max = [3, 3, 2], spacing = 1.5 }]
+cook.texture.array_size = 16
+player = { shadow.resolution = 256, shadow.lamp_resolution = 128, lens = { aperture = 1, focus = 1, flare = 0.1 }, film.contrast = 1.2 }";
+
+#[test]
+fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
+    let ring = shapes::moved(
+        shapes::torus(16),
+        glam::Affine3A::from_rotation_x(1.2) * glam::Affine3A::from_scale([0.7; 3].into()),
+    );
+    let folder = with_model(&ring, &[plain([0.6; 3], 0.0, 0.4)], &[png(16, 16, |x, _| [16 * x as u8, 128, 0, 255])]);
+    let mut player = play(&folder, &[FINISHED, LIGHTS]);
+    let own = look_from(&mut player, DVec3::Z * 5.0).picture;
+    (player.settings.render.path, player.settings.render.variants) = (RenderPath::Forward, ShaderVariants::Never);
+    assert!(differing(&own, &look_from(&mut player, DVec3::Z * 5.0).picture, 3) < 20);
+    #[cfg(target_os = "linux")]
+    {
+        let [vulkan, gl] = on_both_apis(&folder);
+        assert!(differing(&vulkan, &gl, 12) < 60, "{} pixels differ", differing(&vulkan, &gl, 12));
+    }
+}

@@ -69,7 +69,7 @@ fn scattering_moves_light_round_a_sphere_and_neither_makes_nor_loses_any() {
     for row in added.chunks(32) {
         assert!(((row.iter().sum::<f32>() - (row[0] + row[31]) / 2.0) / 31.0).abs() < 0.001, "{row:?}");
     }
-    // Where light goes far, it leaves everywhere alike.
-    assert_near(added[31 * 32], 0.25, 0.08);
+    // Where light goes far, every chord is as likely, and the far pole gets the mean of c² / 2 - 1 where that is positive.
+    assert_near(added[31 * 32], (2f32.sqrt() - 1.0) / 3.0, 0.06);
     assert!(added[..32] == [0.0; 32] && added[8 * 32 + 15] > 0.04);
 }

@@ -178,7 +178,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
 #[test]
 fn the_proxy_recipe_makes_the_pinned_bytes() {
     let cooked = mesh::bake(shapes::boulder(60), &Default::default()).unwrap();
-    let artefact = proxy::bake(&cooked).unwrap();
+    let artefact = cookhouse_bake::proxy::bake(&cooked).unwrap();
     assert!((4096..=16_384).contains(&cookhouse_formats::proxy::Proxy::open(&artefact).unwrap().facets.len()));
-    assert_eq!(pin(proxy::RECIPE, &[artefact]), (1, "AAA".into()));
+    assert_eq!(pin(cookhouse_bake::proxy::RECIPE, &[artefact]), (1, "12c8fdc735b3268f".into()));
 }
