@@ -114,6 +114,7 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
         ("rigs", rigs),
         ("game", json!({ "rules": scene.game })),
         ("terrain", json!({ "rules": scene.terrain })),
+        ("probes and decals", json!(scene.boxes)),
         ("ocean", json!({ "sea": scene.ocean })),
     ];
     all.extend(rest.map(|(name, fields)| (("scene", name.into()), fields)));

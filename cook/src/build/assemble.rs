@@ -19,12 +19,12 @@ use cookhouse_formats::settings::EmissionSettings;
 use glam::{DAffine3, DVec3};
 
 use super::bodies::Owner;
-use super::emission;
 use super::game::{GameJob, Medium};
 use super::graph::{Cooked, CookedModel, Request};
 use super::plan::{ModelJob, Plan};
 use super::texels::Swatches;
 use super::tiers::Tiers;
+use super::{coordinates, emission};
 
 /// A list of assets in which equal content appears once, under its first name.
 #[derive(Default)]
@@ -143,7 +143,8 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(M
     (manifest.meshes, manifest.deformables, manifest.shapes) = (all.meshes.list, all.deformables.list, all.shapes.list);
 
     let mut swatches = Swatches::default();
-    let warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
+    let mut warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
+    warnings.extend(coordinates::check(&manifest, tiers)?);
     if !manifest.scene.boxes.volumes.is_empty() {
         let proxy = |mesh: &Asset| cooked.artefacts[&Request::Keyed(cooked.proxies[&mesh.artefact.hash])];
         manifest.proxies =

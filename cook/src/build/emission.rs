@@ -48,14 +48,9 @@ pub(super) fn add_lights(
         }
         let panels = match fitted.entry((used.mesh, used.materials.clone())) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(fit_panels(&glowing(manifest, &used, swatches, tiers)?)),
+            Entry::Vacant(place) => place.insert(fit_panels(&glowing(manifest, &used, swatches, tiers)?, MOST_LIGHTS)),
         };
-        if panels.len() > MOST_LIGHTS {
-            let count = panels.len();
-            warnings
-                .push(format!("the mesh `{name}` glows in {count} places; the brightest {MOST_LIGHTS} become lights"));
-        }
-        let lights = panels.iter().take(if used.is_finest() { MOST_LIGHTS } else { 0 });
+        let lights = panels.iter().filter(|_| used.is_finest());
         manifest.scene.nodes.extend(lights.map(|panel| light(panel, node, settings)));
         for &own in &used.materials {
             let material = &mut manifest.scene.materials[own as usize];

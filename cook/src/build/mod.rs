@@ -5,6 +5,7 @@ mod attempt;
 mod bodies;
 mod cast;
 mod context;
+mod coordinates;
 mod depfile;
 mod emission;
 mod game;

@@ -1,5 +1,6 @@
 //! The entries that name model files: `[[model]]`, with its body, levels and copies, and `[[occluder]]`.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use glam::{DQuat, DVec2, DVec3, Vec3};
@@ -70,7 +71,10 @@ pub(super) fn model(
     }
     let cloth = table.cloth.iter().flatten().map(animators::cloth).collect::<Result<_, _>>()?;
     let hidden = table.hide.take().unwrap_or_default().into();
-    let finishes = table.materials.iter().flatten().map(|own| finish(own, lines)).collect::<Result<_, _>>()?;
+    let finishes = table.materials.iter().flatten().map(|own| finish(own, lines)).collect::<Result<Arc<[_]>, _>>()?;
+    if BTreeSet::from_iter(finishes.iter().map(|own| &own.0)).len() < finishes.len() {
+        return Err("two of `materials` have the same `name`, or both have none");
+    }
     let dressed =
         Placement { tint, cook_settings, marks, overlays, finishes, hidden, cloth, ..plain(&table.source, lines) };
     let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));

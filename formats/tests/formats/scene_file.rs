@@ -112,6 +112,7 @@ fn each_fault_names_its_line_and_cause() {
         ("[[camera]]", "[[reflection_probe]]\nmin = [1, 1, 1]\nmax = [2, 2, 2]\n[[camera]]", 21, "either side"),
         ("[[camera]]", "[[decal]]\nmap = 'a'\nsize = [1, 1, 0]\n[[camera]]", 21, "all above 0"),
         ("tint = [1, 0.5, 0]", "materials = [{ hair.variation = 2 }]", 2, "`hair.variation` is from 0 to 1"),
+        ("tint = [1, 0.5, 0]", "materials = [{ hair = {} }, { hair = {} }]", 2, "both have none"),
         ("scale = 2", "path = [[0, 0, 0], [1, 0, 0]]\nseconds = 1", 9, "`path`"),
         ("[[camera]]", "[[cammera]]", 21, "the nearest is `camera`"),
         ("\"spot\"", "\"sport\"", 16, "unknown value `sport`; the nearest is `spot`"),

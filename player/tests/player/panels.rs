@@ -58,3 +58,25 @@ fn a_glowing_box_or_ball_gives_off_all_its_light_from_six_sides() {
         assert_near(power.iter().sum::<f32>(), 5.0 * area, 0.01);
     }
 }
+
+#[test]
+fn a_ring_or_a_hundred_tiles_share_32_lights_that_lie_on_them_and_lose_nothing() {
+    let tile = |place: Vec3, half: Vec3| {
+        shapes::moved(shapes::square(), Affine3A::from_translation(place) * Affine3A::from_scale(half))
+    };
+    let ring = shapes::sheet(4, 1, |uv| {
+        glam::Vec2::from_angle(uv.x % 1.0 * std::f32::consts::TAU).extend(0.0) * (2.0 + 0.1 * uv.y)
+    });
+    let tiles = (0..100).map(|at| tile(Vec3::new((at % 10) as f32 + 3.0, (at / 10) as f32, 0.0), Vec3::splat(0.1)));
+    for (mesh, area) in [(ring, 2.0 * (2.1 * 2.1 - 4.0)), (shapes::joined(tiles), 4.0)] {
+        let player =
+            play(&with_model(&mesh, &[glowing([0.0; 3], [1.0; 3], 5.0)], &[]), &[MODEL, "cook.emission.lights = true"]);
+        let power = Vec::from_iter(player.world().lights().map(|(light, to_world)| {
+            let LightKind::Rect { size } = light.kind else { panic!("{light:?}") };
+            assert!(to_world.translation.length() > 1.3, "{to_world}");
+            light.intensity * size[0] * size[1]
+        }));
+        assert!((4..=32).contains(&power.len()));
+        assert_near(power.iter().sum::<f32>(), 5.0 * area, 0.01);
+    }
+}

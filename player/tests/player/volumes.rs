@@ -125,3 +125,15 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
         assert_color(middle(&gaze(&mut player, DVec3::Y, Vec3::Y, 5.0)), floor.albedo * 120.0, 0.05);
     }
 }
+
+#[test]
+fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
+    let (folder, center, half) = (Folder::default(), Vec3::Y * 1.25, Vec3::new(2.0, 1.25, 2.0));
+    let walls = [cuboid(center, half, true, 0.6), cuboid(center, half + 0.1, false, 0.6)].concat();
+    let volume = "probe_volume = [{ min = [-5, -1.25, -5], max = [5, 5, 5] }]";
+    let mut player = play(&folder, &[&models(&folder, &walls), volume, "environment.intensity = 1"]);
+    let seen =
+        Vec::from_iter(samples(&gaze(&mut player, DVec3::new(0.0, 1.3, 1.8), Vec3::NEG_Z, 80.0)).map(|own| own.1.y));
+    let (mean, most) = (seen.iter().sum::<f32>() / seen.len() as f32, seen.iter().copied().fold(0.0, f32::max));
+    assert!(mean < 0.0005 && most < 0.02, "{mean} and {most}");
+}

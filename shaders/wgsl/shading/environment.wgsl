@@ -109,7 +109,7 @@ fn ambient_at(surface: Surface, site: Site) -> Ambient {
     }
 #endif
 #ifdef VOLUMES
-    let found = gather_probes(site.position, site.normal, site.to_eye, mat2x3f(surface.normal, axis));
+    let found = gather_probes(site.position, site.normal, site.to_eye * length(site.position), mat2x3f(surface.normal, axis));
     let rest = 1.0 - found.share;
     // Probes know the environment only blurred, so its detail is put back as far as they see it.
     let blurred = found.glossy.rgb - sample_environment(axis, environment.last_mip) * found.glossy.a;

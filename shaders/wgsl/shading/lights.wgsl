@@ -136,7 +136,7 @@ fn reflect_one_light(light: Light, surface: Surface, response: Response, site: S
 #ifdef CONTACT
     let is_sun = light.directional != 0u;
     if (is_sun || light.maps == 0u) && (site.marks & RECEIVES) != 0u && any(nits > vec3f(0.0)) && dot(site.normal, to_light) > 0.0 {
-        nits *= past_contacts(site, to_light, select(distance(light.position, site.position), 1e30, is_sun));
+        nits *= past_contacts(site, to_light, select(distance(light.position, site.position) - 2.5 * light.radius, 1e30, is_sun));
     }
 #endif
     return nits;

@@ -9,9 +9,9 @@
 
 const CONTACT_STEPS: u32 = 16u;
 
-// The share of a light that gets past it. The light is `distance` away.
+// The share of a light that gets past it. The light, or what glows around it, is `distance` away.
 fn past_contacts(site: Site, to_light: vec3f, distance: f32) -> f32 {
-    let reach = min(view.contact, 0.8 * distance);
+    let reach = clamp(0.8 * distance, 0.0, view.contact);
     let line = on_screen(site.position + site.normal * pixel_span(site.position), to_light * reach);
     let noise = select(0.5, pixel_noise(site.pixel).x, view.sample > 0.0);
     for (var count = 0u; count < CONTACT_STEPS; count++) {

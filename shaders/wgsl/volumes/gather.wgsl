@@ -39,21 +39,22 @@ fn chance_to_see(probe: u32, offset: vec3f) -> f32 {
     let top = mix(probes[probe].distances[tap.at], probes[probe].distances[tap.at + 1u], tap.shares.x);
     let bottom = mix(probes[probe].distances[tap.at + DISTANCE_SIDE], probes[probe].distances[tap.at + DISTANCE_SIDE + 1u], tap.shares.x);
     let moments = mix(top, bottom, tap.shares.y);
-    let variance = abs(moments.y - moments.x * moments.x) + 1e-12;
+    // Most of the variance is that of a wall seen aslant, through which nothing is seen.
+    let variance = 0.25 * abs(moments.y - moments.x * moments.x) + 1e-12;
     let beyond = max(length(offset) - moments.x, 0.0);
     let bound = variance / (variance + beyond * beyond);
     return bound * bound * bound;
 }
 
-// `plain` is the surface's normal without its map. `directions` are the normal and the second direction.
+// `plain` is the surface's normal without its map, and `to_eye` the whole way to what sees it. `directions` are the normal and the second direction.
 fn gather_probes(position: vec3f, plain: vec3f, to_eye: vec3f, directions: mat2x3f) -> Gathered {
     var out: Gathered;
     let around_normal = tap_of(directions[0], LIGHT_SIDE);
     let around_second = tap_of(directions[1], LIGHT_SIDE);
     for (var index = 0u; index < volumes.count && out.share < 1.0; index++) {
         let volume = volumes.list[index];
-        // Off the surface, where the probes' distances are sure.
-        let point = position + (0.25 * plain + 0.06 * to_eye) * volume.cell;
+        // Off the surface and out of its corners, where the probes' distances are sure. The way to the eye is free.
+        let point = position + plain * (0.2 * volume.cell) + to_eye * min(0.45 * volume.cell / length(to_eye), 0.7);
         let cells = vec4f(point, 1.0) * volume.to_cells;
         let within = clamp(cells, vec3f(0.0), vec3f(volume.counts - 1u));
         let beyond = abs(cells - within);

@@ -93,7 +93,7 @@ fn send_rays(@builtin(global_invocation_id) id: vec3u) {
     let normal = normalize(hit.normal) * select(1.0, -1.0, is_back);
     let position = origin + direction * hit.distance + normal * (0.002 * volume.cell + 1e-4 * hit.distance);
     let site = Site(vec2f(0.0), position, -direction, normal, building_of(position + 0.02 * normal), 0u);
-    let gathered = gather_probes(position, normal, -direction, mat2x3f(normal, normal));
+    let gathered = gather_probes(position, normal, origin - position, mat2x3f(normal, normal));
     // Beyond the volumes it is lit as the picture is. Within them, a probe without light yet gives none.
     let cells = vec4f(position, 1.0) * volume.to_cells;
     let is_beyond = any(abs(cells - 0.5 * vec3f(volume.counts - 1u)) > 0.5 * vec3f(volume.counts) + 0.25);

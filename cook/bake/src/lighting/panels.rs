@@ -25,14 +25,42 @@ fn area([a, b, c]: [Vec3; 3]) -> Vec3 {
     (b - a).cross(c - a) / 2.0
 }
 
-/// One for each side of each connected piece, brightest first. A piece has up to six sides.
-pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)]) -> Vec<Panel> {
+/// A rectangle is halved while its triangles cover less of it than this. One triangle covers a half.
+const LEAST_FILL: f32 = 0.45;
+
+/// One for each side of each connected piece, of which there are up to six; or, if that makes more than `most`, for
+/// each side of the whole. Those that are mostly empty are then halved while there is room, the brightest first.
+pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)], most: usize) -> Vec<Panel> {
     let shining = triangles.iter().filter(|own| own.1.max_element() > 0.0 && area(own.0).try_normalize().is_some());
-    let mut panels: Vec<Panel> =
-        pieces(shining.copied().collect()).flat_map(sides).filter_map(|own| fit(&own)).collect();
-    let power = |panel: &Panel| panel.nits.element_sum() * panel.size.element_product();
-    panels.sort_by(|a, b| power(b).total_cmp(&power(a)));
-    panels
+    let fitted = |side: Vec<Glowing>| Some((fit(&side)?, side));
+    let mut all = Vec::from_iter(pieces(shining.clone().copied().collect()).flat_map(sides).filter_map(fitted));
+    if all.len() > most {
+        all = sides(shining.copied().collect()).into_iter().filter_map(fitted).collect();
+    }
+    let need = |(panel, side): &(Panel, Vec<Glowing>)| {
+        let (whole, covered) = (panel.size.element_product(), side.iter().map(|own| area(own.0).length()).sum::<f32>());
+        if covered < LEAST_FILL * whole { panel.nits.element_sum() * whole * panel.size.length() } else { 0.0 }
+    };
+    for _ in all.len()..most {
+        let neediest = all.iter().map(need).enumerate().filter(|own| own.1 > 0.0).max_by(|a, b| a.1.total_cmp(&b.1));
+        let Some((at, _)) = neediest else { break };
+        let (panel, side) = all.remove(at);
+        let along = panel.axes.col(panel.size.max_position());
+        let halves = [along, -along].map(|way| side.iter().flat_map(|own| beyond(*own, panel.center, way)).collect());
+        all.extend(halves.into_iter().filter_map(fitted));
+    }
+    all.into_iter().map(|own| own.0).collect()
+}
+
+/// What lies of a triangle on one side of a plane.
+fn beyond((corners, nits): Glowing, origin: Vec3, normal: Vec3) -> Vec<Glowing> {
+    let mut kept = Vec::new();
+    for (from, to) in corners.into_iter().zip([corners[1], corners[2], corners[0]]) {
+        let [start, end] = [from, to].map(|corner| (corner - origin).dot(normal));
+        kept.extend((start > 0.0).then_some(from));
+        kept.extend(((start > 0.0) != (end > 0.0)).then(|| from.lerp(to, start / (start - end))));
+    }
+    (2..kept.len()).map(|last| ([kept[0], kept[last - 1], kept[last]], nits)).collect()
 }
 
 fn pieces(triangles: Vec<Glowing>) -> impl Iterator<Item = Vec<Glowing>> {
