@@ -115,6 +115,7 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
         ("game", json!({ "rules": scene.game })),
         ("terrain", json!({ "rules": scene.terrain })),
         ("probes and decals", json!(scene.boxes)),
+        ("graphs", json!({ "statements": scene.graphs })),
         ("ocean", json!({ "sea": scene.ocean })),
     ];
     all.extend(rest.map(|(name, fields)| (("scene", name.into()), fields)));

@@ -8,6 +8,7 @@ pub mod color;
 pub mod container;
 mod error;
 pub mod game;
+pub mod graph;
 mod hash;
 mod lists;
 pub mod mesh;

@@ -43,6 +43,8 @@ modules! {
     "debug/colors.wgsl",
     "shading/surface.wgsl",
     "shading/overlay.wgsl",
+    "graph/nodes.wgsl",
+    "graph/run.wgsl",
     "shading/material.wgsl",
     "shading/relief.wgsl",
     "shading/strands.wgsl",
@@ -121,7 +123,7 @@ shaders! {
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
     GBUFFER = "gbuffer/write.wgsl" [
-        "TEXTURED", "OVERLAYS", "RELIEF", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS", "DECALS", "REFLECTIONS"
+        "TEXTURED", "OVERLAYS", "RELIEF", "GRAPH", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS", "DECALS", "REFLECTIONS"
     ];
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" [
@@ -135,10 +137,10 @@ shaders! {
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
         "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
         "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS",
-        "RELIEF", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED", "ORDERLESS"
+        "RELIEF", "GRAPH", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED", "ORDERLESS"
     ];
     /// Draws what see-through materials take from the eye's light, or from a shadow map's.
-    ABSORB = "transparency/absorb.wgsl" ["TEXTURED", "RELIEF", "LAYER_MAPS", "TRANSMISSION", "TINTING"];
+    ABSORB = "transparency/absorb.wgsl" ["TEXTURED", "RELIEF", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "TINTING"];
     /// Lays the sum of the blended surfaces over the picture.
     COMPOSITE = "transparency/composite.wgsl" [];
     /// Blurs a shadow map's moments.

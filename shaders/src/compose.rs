@@ -41,6 +41,11 @@ fn plain(name: &str) -> &str {
 impl Shader {
     /// The variant in which exactly the switches in `on` are defined.
     pub fn compose(&self, on: &[&str]) -> Result<Composed, ShaderError> {
+        self.compose_with(on, "")
+    }
+
+    /// The same, with the statements of a material's graph.
+    pub fn compose_with(&self, on: &[&str], graph: &str) -> Result<Composed, ShaderError> {
         let fail = |report| ShaderError { path: self.path, report };
         if let Some(unknown) = on.iter().find(|switch| !self.switches.contains(switch)) {
             return Err(fail(format!("there is no switch {unknown}")));
@@ -48,6 +53,7 @@ impl Shader {
         // The whole is validated below; validating each import too would double the time.
         let mut composer = Composer::non_validating();
         for &(file_path, source) in MODULES {
+            let source = &source.replace("// The graph goes here.", graph);
             let added =
                 composer.add_composable_module(ComposableModuleDescriptor { source, file_path, ..Default::default() });
             added.map(drop).map_err(|error| fail(error.emit_to_string(&composer)))?;

@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use anyhow::Result;
+use cookhouse_bake::graph;
 use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Character, Rig};
@@ -14,7 +15,7 @@ use cookhouse_formats::scene::{
     Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Scene, Slot, Transform,
     world_transforms,
 };
-use cookhouse_formats::scene_file::{Placement, Reference};
+use cookhouse_formats::scene_file::{Placement, Reference, SceneFile};
 use cookhouse_formats::settings::EmissionSettings;
 use glam::{DAffine3, DVec3};
 
@@ -101,7 +102,7 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(M
                 character.phase += entry.lead - (character.phase + entry.lead).ceil().max(1.0) + 1.0;
                 all.direct(character, cast);
             }
-            all.overlay(scene, entry, models[model].nodes.len());
+            all.overlay((scene, &job.file), entry, models[model].nodes.len());
         }
         let Scene { boxes, images, .. } = &mut all.manifest.scene;
         boxes.join(&job.file.boxes, first, |map| place_image((scene, map, false), cooked, &mut all.textures, images));
@@ -286,8 +287,13 @@ impl<'a> Assembler<'a> {
     }
 
     /// Paints over the materials of the last `count` nodes.
-    fn overlay(&mut self, scene: usize, Placement { overlays, finishes, .. }: &Placement, count: usize) {
-        let Scene { nodes, materials, images, .. } = &mut self.manifest.scene;
+    fn overlay(
+        &mut self,
+        (scene, file): (usize, &SceneFile),
+        Placement { overlays, finishes, .. }: &Placement,
+        count: usize,
+    ) {
+        let Scene { nodes, materials, images, graphs, .. } = &mut self.manifest.scene;
         let mut place = |source: &Reference, is_mask| {
             place_image((scene, source, is_mask), self.cooked, &mut self.textures, images)
         };
@@ -303,6 +309,13 @@ impl<'a> Assembler<'a> {
                     let named = |name: Option<&String>| finishes.iter().find(|own| own.0.as_ref() == name);
                     let finish = named(Some(&copy.name)).or_else(|| named(None));
                     copy.finish = finish.map(|own| own.1.renamed(|mask| place(mask, true))).unwrap_or_default();
+                    if let Some(own) = copy.finish.graph.map(|index| &file.graphs[index as usize]) {
+                        let text = graph::compile(own, &mut place);
+                        let known = graphs.iter().position(|other| *other == text);
+                        graphs.extend(known.is_none().then_some(text));
+                        copy.finish.graph = Some(known.unwrap_or(graphs.len() - 1) as u32);
+                        graph::equip(&mut copy, own);
+                    }
                     materials.push(copy);
                     materials.len() as u32 - 1
                 });

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use cookhouse_formats::graph::Graph;
 use cookhouse_formats::scene::{Grade, Profile};
 use cookhouse_formats::scene_file::{BorrowedClips, HeightSource, OceanEntry, ProfileUse, Reference, SceneFile};
 use cookhouse_formats::settings::{CookSettings, TextureSettings};
@@ -153,7 +154,11 @@ impl Plan {
         let maps =
             overlays.clone().filter_map(|own| own.map.as_ref()).chain(file.boxes.decals.iter().map(|own| &own.map));
         let masks = overlays.filter_map(|own| own.mask.as_ref()).chain(finishes.flat_map(|own| own.1.images()));
-        for (source, is_mask) in maps.map(|map| (map, false)).chain(masks.map(|mask| (mask, true))) {
+        for (source, is_mask) in maps
+            .map(|map| (map, false))
+            .chain(masks.map(|mask| (mask, true)))
+            .chain(file.graphs.iter().flat_map(Graph::images))
+        {
             layers.entry((source.path.clone(), is_mask)).or_insert_with(|| report.note(find(source)));
         }
         let layers: BTreeMap<_, _> = layers.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();

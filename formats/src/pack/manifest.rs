@@ -179,6 +179,8 @@ impl Manifest {
                 && images.all(|image| (image as usize) < scene.images.len())
         });
         require(overlaid, "a material has too many overlays, or one names an image that does not exist")?;
+        let mut graphs = scene.materials.iter().filter_map(|material| material.finish.graph);
+        require(graphs.all(|graph| (graph as usize) < scene.graphs.len()), "a material's graph is missing")?;
         let has_proxies = scene.boxes.volumes.is_empty() || self.proxies.len() == self.meshes.len();
         let is_whole = has_proxies && scene.boxes.is_whole(scene.nodes.len(), scene.images.len());
         require(is_whole, "a probe or a decal is impossible, or names something that does not exist")?;

@@ -1,4 +1,4 @@
-//! What a scene adds to a model's materials, where no source format can say it: skin, hair and relief.
+//! What a scene adds to a model's materials, where no source format can say it: skin, hair, relief and graphs.
 
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
@@ -39,11 +39,13 @@ pub struct Finish<I = u32> {
     pub hair: Option<Hair<I>>,
     /// Shifts the texture coordinates.
     pub relief: Option<Relief<I>>,
+    /// Index into the graphs of the scene, or of its file.
+    pub graph: Option<u32>,
 }
 
 impl<I> Default for Finish<I> {
     fn default() -> Self {
-        Self { subsurface: Vec3::ZERO, hair: None, relief: None }
+        Self { subsurface: Vec3::ZERO, hair: None, relief: None, graph: None }
     }
 }
 
@@ -63,6 +65,6 @@ impl<I> Finish<I> {
             identity: own.identity.as_ref().map(&mut name),
         });
         let relief = self.relief.as_ref().map(|own| Relief { map: name(&own.map), depth: own.depth });
-        Finish { subsurface: self.subsurface, hair, relief }
+        Finish { subsurface: self.subsurface, hair, relief, graph: self.graph }
     }
 }

@@ -86,6 +86,9 @@ pub struct Scene {
     /// Probe volumes, reflection probes and decals.
     #[serde(skip_serializing_if = "is_default")]
     pub boxes: Boxes,
+    /// The graphs that [`Finish::graph`] indexes, as statements in WGSL. No two are the same.
+    #[serde(skip_serializing_if = "is_default")]
+    pub graphs: Vec<String>,
     /// The ground.
     #[serde(skip_serializing_if = "is_default")]
     pub terrain: Option<Box<crate::terrain::Terrain>>,

@@ -1,5 +1,6 @@
 //! From a scene file's entries to nodes, with each value checked.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
 use glam::{DQuat, DVec3, EulerRot};
@@ -8,8 +9,8 @@ use toml::Spanned;
 use super::animators::Animators;
 use super::link::{Entry, link};
 use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Reference, SceneFile, boxes, effects, game, lights, models};
-use crate::game::Entity;
+use super::{EnvironmentEntry, Reference, SceneFile, boxes, effects, game, graphs, lights, models};
+use crate::game::{Entity, unknown};
 use crate::scene::{Camera, Flight, Node, Projection, Transform};
 use crate::settings::{CookSettings, PlayerSettings};
 use crate::toml_file::{Lines, TextError, settings};
@@ -20,8 +21,22 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     collect(file.node, lines, &mut entries, node)?;
     let mut animators = Animators::default();
     file.animator.into_iter().try_for_each(|table| animators.declare(table, lines))?;
+    let (mut graphs, mut graph_names) = (Vec::new(), BTreeMap::new());
+    for table in &file.graph {
+        let (name, graph) = graphs::graph(table, lines)?;
+        if graph_names.insert(name, graphs.len() as u32).is_some() {
+            return Err(lines.error(&table.span(), "an earlier graph has this name"));
+        }
+        graphs.push(graph);
+    }
     for table in file.model {
         let (span, mut table) = (table.span(), table.into_inner());
+        for finish in table.materials.iter_mut().flatten() {
+            let Some(name) = &finish.graph else { continue };
+            let missing =
+                || lines.error(&name.span(), unknown("graph", name.get_ref(), graph_names.keys().map(String::as_str)));
+            finish.graph_index = Some(*graph_names.get(name.get_ref()).ok_or_else(missing)?);
+        }
         let cook_settings = settings::<CookSettings>(table.cook.take().unwrap_or_default(), lines)?;
         let (character, travels) = animators.character(&mut table).map_err(|why| lines.error(&span, why))?.unzip();
         let mut entry = placed(models::model(table, cook_settings, &mut scattered, lines), span, lines)?;
@@ -44,6 +59,7 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
         cook_settings: settings::<CookSettings>(file.cook, lines)?,
         player_settings: settings::<PlayerSettings>(file.player, lines)?,
         animators: animators.list,
+        graphs,
         grade: file.grade.map(|table| reference(&table.lut)),
         ..link(entries, &mut entities, lines)?
     };

@@ -1,4 +1,4 @@
-//! A model's `materials`: skin, hair and relief.
+//! A model's `materials`: skin, hair, relief and graphs.
 
 use std::ops::RangeInclusive;
 
@@ -18,6 +18,10 @@ pub(super) struct FinishTable {
     subsurface: Option<Triple>,
     hair: Option<HairTable>,
     relief: Option<ReliefTable>,
+    pub(super) graph: Option<Spanned<String>>,
+    /// That graph's place in the file.
+    #[serde(skip)]
+    pub(super) graph_index: Option<u32>,
 }
 
 #[derive(Deserialize)]
@@ -64,5 +68,8 @@ pub(super) fn finish(table: &FinishTable, lines: &Lines) -> Result<(Option<Strin
         depth.map(|depth| Relief { map: Reference::of(&own.map, lines), depth })
     };
     let hair = table.hair.as_ref().map(hair).transpose()?;
-    Ok((table.name.clone(), Finish { subsurface, hair, relief: table.relief.as_ref().map(relief).transpose()? }))
+    Ok((
+        table.name.clone(),
+        Finish { graph: table.graph_index, subsurface, hair, relief: table.relief.as_ref().map(relief).transpose()? },
+    ))
 }

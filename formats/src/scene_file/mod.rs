@@ -8,6 +8,7 @@ mod build;
 mod effects;
 mod finishes;
 mod game;
+mod graphs;
 mod lights;
 mod link;
 mod models;
@@ -25,6 +26,7 @@ use std::sync::Arc;
 use toml::Spanned;
 
 use crate::animation::Character;
+use crate::graph::Graph;
 use crate::scene::{Body, Boxes, Cloth, Finish, Marks, Node, Overlay};
 use crate::toml_file::{self, Lines, TextError};
 
@@ -47,6 +49,8 @@ pub struct SceneFile {
     pub profiles: Vec<ProfileUse>,
     /// Probe volumes, reflection probes and decals.
     pub boxes: Boxes<Reference>,
+    /// The graphs that the finishes index.
+    pub graphs: Vec<Graph<Reference>>,
     /// The ground.
     pub terrain: Option<TerrainEntry>,
     /// The sea.

@@ -9,6 +9,7 @@ use toml::Spanned;
 use super::animators::{AnimatorTable, ClothTable};
 use super::finishes::FinishTable;
 use super::game::{FontTable, GameTable, ScriptTable, SoundTable};
+use super::graphs::GraphTable;
 use crate::animation::{Cue, Waypoint};
 use crate::game::{Bindings, CameraRig, Constraint, Controller, Element, Label, Source};
 use crate::scene::{FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update};
@@ -300,6 +301,7 @@ pub(super) struct File {
     pub(super) probe_volume: Vec<Spanned<ProbeVolumeEntry>>,
     pub(super) reflection_probe: Vec<Spanned<ReflectionProbeEntry>>,
     pub(super) decal: Vec<Spanned<DecalEntry>>,
+    pub(super) graph: Vec<Spanned<GraphTable>>,
     pub(super) fog: Vec<Spanned<FogEntry>>,
     pub(super) emitter: Vec<Spanned<EmitterEntry>>,
     pub(super) environment: Option<Spanned<EnvironmentTable>>,

@@ -227,3 +227,25 @@ fn each_fault_in_a_fog_or_an_emitter_names_its_line_and_cause() {
         assert!(error.line == line && error.message.contains(cause), "{new}: {error}");
     }
 }
+
+#[test]
+fn a_cycle_or_a_type_error_in_a_graph_names_its_node_and_its_line() {
+    for (nodes, line, cause) in [
+        ("a.sin = 'b'\nb.add = ['c', 1]\nc.abs = 'a'", 5, "node `a`: it depends on itself: `a`, `b`, `c`, `a`"),
+        ("a.sin = 'b'\nb.add = ['uv', 'position']", 6, "node `b`: it cannot join a value of 2 numbers with one of 3"),
+        ("a.sin = 'uv'", 3, "`surface.base_color`: it takes 3 numbers, and is given 2"),
+        ("a.texture.map = 'a.png'", 3, "as in `NAME.xyz`"),
+        ("a.sin = 'uv.z'", 5, "node `a`: `uv` has only `xy`"),
+        ("a.sin = 1\nunused.cos = 'tiem'", 6, "node `unused`: no node is named `tiem`; the nearest is `time`"),
+        ("a.mix = [1, 2]", 5, "it takes 3 inputs"),
+        ("a.sine = 1", 5, "the nearest is `sin`"),
+        ("a.ramp = { at = 1, stops = [[1, 0], [0, 1]] }", 5, "in order"),
+        ("a.sin = 1\ntime.sin = 1", 6, "every graph is given"),
+        ("a.sin = 1\n[[model]]\nsource = 'a'\nmaterials = [{ graph = 'lav' }]", 8, "the nearest is `lava`"),
+    ] {
+        let error =
+            SceneFile::parse(&format!("[[graph]]\nname = 'lava'\nsurface.base_color = 'a'\n[graph.nodes]\n{nodes}"))
+                .unwrap_err();
+        assert!(error.line == line && error.message.contains(cause), "{nodes}: {error}");
+    }
+}

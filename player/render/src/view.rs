@@ -29,7 +29,8 @@ shared_struct! {
         pub(crate) haze: Vec2,
         pub(crate) winds: [Vec4; 2],
         pub(crate) contact: f32,
-        _end: [u32; 3],
+        pub(crate) seconds: f32,
+        _end: [u32; 2],
     }
 }
 

@@ -19,6 +19,7 @@ mod fog;
 #[cfg(feature = "game")]
 mod games;
 mod golden;
+mod graphs;
 mod ground_layers;
 mod lamps;
 mod layers;

@@ -35,6 +35,8 @@ struct View {
     winds: array<vec4f, 2>,
     // The metres over which contact shadows are looked for.
     contact: f32,
+    // The time within the hour.
+    seconds: f32,
 }
 
 const DEBUG_CLUSTERS: u32 = 1u;

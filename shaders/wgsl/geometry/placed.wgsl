@@ -14,6 +14,8 @@ struct Shaped {
     // In the instance's space.
     vertex: Vertex,
     last_position: vec3f,
+    // Before its pose.
+    bound_position: vec3f,
     // How free it is as cloth.
     freedom: f32,
 }
@@ -24,6 +26,7 @@ fn load_shaped(instance: Instance, at: u32) -> Shaped {
     let by_color = (instance.cloth & CLOTH_BY_COLOR) != 0u;
     let freedom = saturate(dot(select(vec4f(vertex.position, 1.0), vertex.color, by_color), instance.cloth_weights));
     vertex.color = select(vertex.color, vec4f(1.0), by_color);
+    let bound_position = vertex.position;
     var last_position = vertex.position;
     if instance.posed != ABSENT {
         let own = skinned[instance.posed + pool[at + 2u]];
@@ -32,7 +35,7 @@ fn load_shaped(instance: Instance, at: u32) -> Shaped {
         vertex.tangent = vec4f(unpack_unit(own.tangent), 1.0 - 2.0 * f32(own.tangent & 1u)) * f32(own.tangent != 0u);
         last_position = own.last_position;
     }
-    return Shaped(vertex, last_position, freedom);
+    return Shaped(vertex, last_position, bound_position, freedom);
 }
 
 // Its position and its normal now.

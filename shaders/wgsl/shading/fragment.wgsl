@@ -9,6 +9,7 @@
 #import geometry::page::vertex_address
 #import geometry::placed::{load_shaped, place_before, place_shaped}
 #import geometry::tables::{ABSENT, Instance, instances, linear_part, meshes}
+#import graph::run::Spot
 #import shading::material::{Evaluated, evaluate_material, material}
 #import shading::relief::{gradients_of, sink}
 #import shading::strands::stranded
@@ -32,6 +33,9 @@ struct Varyings {
 #ifdef SAMPLES
     @location(6) @interpolate(perspective, centroid) position: vec3f,
 #endif
+#ifdef GRAPH
+    @location(7) local: vec3f,
+#endif
 }
 
 fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
@@ -50,6 +54,9 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
 #ifdef SAMPLES
     out.position = position;
+#endif
+#ifdef GRAPH
+    out.local = shaped.bound_position;
 #endif
     out.normal = placed[1];
     out.color = local.color * vec4f(instance.tint, 1.0);
@@ -70,7 +77,12 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
 
 // A back face's normals are turned round.
 fn evaluate_fragment(in: Varyings, front: bool) -> Evaluated {
-    let gradients = gradients_of(relative_position(in.clip.xy, in.clip.z));
+    let position = relative_position(in.clip.xy, in.clip.z);
+    let gradients = gradients_of(position);
+    var spot = Spot(position, vec3f(0.0), gradients);
+#ifdef GRAPH
+    spot.local = in.local;
+#endif
 #ifdef TEXTURED
     var uvs = in.uvs;
     var normal = in.normal;
@@ -81,12 +93,12 @@ fn evaluate_fragment(in: Varyings, front: bool) -> Evaluated {
         normal = sunk.normal;
     }
 #endif
-    var evaluated = evaluate_material(normal, in.tangent, uvs, in.color);
+    var evaluated = evaluate_material(normal, in.tangent, uvs, in.color, spot);
 #ifdef HAIR
     evaluated.surface = stranded(evaluated.surface, uvs.xy, gradients);
 #endif
 #else
-    var evaluated = evaluate_material(in.normal, vec4f(0.0), vec4f(0.0), in.color);
+    var evaluated = evaluate_material(in.normal, vec4f(0.0), vec4f(0.0), in.color, spot);
 #endif
 #ifdef SUBSURFACE
     let unit = unit_or(in.normal, -view.forward);

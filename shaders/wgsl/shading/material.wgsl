@@ -5,6 +5,7 @@
 #import common::color::HALF_MAX
 #import common::octahedral::unit_or
 #import common::view::view
+#import graph::run::{Spot, run_graph}
 #import shading::overlay::{Overlay, layer_sampler, paint}
 #import shading::surface::{Layers, Surface}
 
@@ -185,8 +186,8 @@ struct Evaluated {
     opacity: f32,
 }
 
-fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: vec4f) -> Evaluated {
-    var color = material.base_color * vertex_color;
+fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: vec4f, spot: Spot) -> Evaluated {
+    var color = material.base_color;
     var surface = Surface(vec3f(0.0), normal, material.roughness, material.metallic, material.specular, material.scattering, 1.0, material.emissive, evaluate_layers(normal, tangent, uvs));
 #ifdef TEXTURED
     color *= sample_slot(0u, base_color_map, base_color_sampler, uvs);
@@ -204,6 +205,10 @@ fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: ve
     surface.specular *= sample_layer(7u, specular_map, uvs).r;
 #endif
 #endif
+#ifdef GRAPH
+    surface = run_graph(surface, &color, uvs, spot);
+#endif
+    color *= vertex_color;
     surface.albedo = color.rgb;
 #ifdef OVERLAYS
     for (var index = 0u; index < material.overlay_count; index++) {

@@ -44,7 +44,7 @@ impl Renderer {
         let density = (-viewpoint.position.y as f32 / settings.haze.height).min(20.0).exp() / settings.haze.distance;
         view.haze = Vec2::new(if settings.haze.distance > 0.0 { density } else { 0.0 }, settings.haze.height.recip());
         view.winds = self.geometry.winds.unwrap_or_default();
-        view.contact = settings.shadow.contact;
+        (view.contact, view.seconds) = (settings.shadow.contact, moment.seconds());
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
         self.interface.update(gpu, &world.quads, viewpoint.position, size)?;

@@ -7,7 +7,7 @@ mod textures;
 
 pub use backend::Backend;
 pub use pipelines::begin_render;
-pub(crate) use pipelines::{Bindable, RasterState, RenderPipeline, begin_render_clearing};
+pub(crate) use pipelines::{Bindable, GraphText, RasterState, RenderPipeline, begin_render_clearing};
 pub(crate) use readback::Readbacks;
 pub(crate) use textures::{TargetShape, array_layers, mip, slice};
 

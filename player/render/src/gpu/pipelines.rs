@@ -32,8 +32,11 @@ impl<K: Eq + Hash, V> Cache<K, V> {
     }
 }
 
-/// A shader's path and the switches that are on.
-type Variant = (&'static str, Vec<&'static str>);
+/// The statements of a material's graph.
+pub(crate) type GraphText = Option<Arc<str>>;
+
+/// A shader's path, the switches that are on, and a graph.
+type Variant = (&'static str, Vec<&'static str>, GraphText);
 
 #[derive(Default)]
 pub(super) struct PipelineCache {
@@ -64,9 +67,16 @@ pub(crate) struct RenderPipeline {
 }
 
 impl Gpu {
-    fn module(&self, shader: Shader, switches: &[&'static str]) -> Arc<(Composed, wgpu::ShaderModule)> {
-        self.pipelines.modules.get((shader.path, switches.to_vec()), || {
-            let composed = shader.compose(switches).expect("the shaders crate's tests compose every variant");
+    fn module(
+        &self,
+        shader: Shader,
+        switches: &[&'static str],
+        graph: &GraphText,
+    ) -> Arc<(Composed, wgpu::ShaderModule)> {
+        self.pipelines.modules.get((shader.path, switches.to_vec(), graph.clone()), || {
+            let composed = shader.compose_with(switches, graph.as_deref().unwrap_or_default());
+            let composed = composed
+                .expect("the shaders crate's tests compose every variant, and a graph is tried as it is loaded");
             let source = wgpu::ShaderSource::Naga(Cow::Owned(composed.module.clone()));
             (
                 composed,
@@ -81,8 +91,8 @@ impl Gpu {
         switches: &[&'static str],
         entry_point: &'static str,
     ) -> Arc<ComputePipeline> {
-        self.pipelines.compute.get(((shader.path, switches.to_vec()), entry_point), || {
-            let (composed, module) = &*self.module(shader, switches);
+        self.pipelines.compute.get(((shader.path, switches.to_vec(), None), entry_point), || {
+            let (composed, module) = &*self.module(shader, switches, &None);
             let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
                 label: Some(entry_point),
                 layout: None,
@@ -99,9 +109,14 @@ impl Gpu {
         })
     }
 
-    /// Whether [`Self::render_pipeline`] would return at once.
-    pub(crate) fn has_pipeline(&self, shader: Shader, switches: &[&'static str], state: &RasterState) -> bool {
-        self.pipelines.render.entry(((shader.path, switches.to_vec()), state.clone())).get().is_some()
+    /// Whether [`Self::graph_pipeline`] would return at once.
+    pub(crate) fn has_pipeline(
+        &self,
+        shader: Shader,
+        (switches, graph): (&[&'static str], &GraphText),
+        state: &RasterState,
+    ) -> bool {
+        self.pipelines.render.entry(((shader.path, switches.to_vec(), graph.clone()), state.clone())).get().is_some()
     }
 
     /// The shader's entry points are `vertex` and `fragment`, and it has no vertex buffers. Without the first,
@@ -112,10 +127,20 @@ impl Gpu {
         switches: &[&'static str],
         state: &RasterState,
     ) -> Arc<RenderPipeline> {
-        self.pipelines.render.get(((shader.path, switches.to_vec()), state.clone()), || {
-            let (composed, module) = &*self.module(shader, switches);
+        self.graph_pipeline(shader, (switches, &None), state)
+    }
+
+    /// The same, for a material that may have a graph.
+    pub(crate) fn graph_pipeline(
+        &self,
+        shader: Shader,
+        (switches, graph): (&[&'static str], &GraphText),
+        state: &RasterState,
+    ) -> Arc<RenderPipeline> {
+        self.pipelines.render.get(((shader.path, switches.to_vec(), graph.clone()), state.clone()), || {
+            let (composed, module) = &*self.module(shader, switches, graph);
             let has_vertex = composed.module.entry_points.iter().any(|entry| entry.name == "vertex");
-            let screen = (!has_vertex).then(|| self.module(SCREEN, &[]));
+            let screen = (!has_vertex).then(|| self.module(SCREEN, &[], &None));
             let target = |&format| {
                 Some(wgpu::ColorTargetState { format, blend: state.blend, write_mask: wgpu::ColorWrites::ALL })
             };

@@ -10,6 +10,7 @@ use cookhouse_formats::settings::ShaderVariants;
 
 use super::variant::{Look, Variant};
 use crate::Gpu;
+use crate::gpu::GraphText;
 
 pub(super) struct Compiler {
     pub(super) mode: ShaderVariants,
@@ -30,12 +31,12 @@ impl Compiler {
         &self,
         gpu: &Gpu,
         look: &Look,
-        materials: impl Iterator<Item = &'m Material>,
+        materials: impl Iterator<Item = (&'m Material, &'m GraphText)>,
     ) -> Arc<[Variant]> {
         let start = || {
             let mut seen = HashSet::new();
             let each =
-                materials.filter(|material| look.purpose.takes(material)).map(|material| look.variant(gpu, material));
+                materials.filter(|material| look.purpose.takes(material.0)).map(|material| look.variant(gpu, material));
             let all: Arc<[Variant]> = each.filter(|variant| seen.insert(variant.clone())).collect();
             match self.mode {
                 ShaderVariants::Background if all.len() > 1 => self.queue(gpu.clone(), all.clone()),

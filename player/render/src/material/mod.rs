@@ -16,12 +16,13 @@ use cookhouse_formats::mesh::stretches;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{self, Sampler};
 use cookhouse_formats::settings::{PlayerSettings, ShaderVariants};
+use cookhouse_shaders::GBUFFER;
 use std::sync::atomic::{AtomicU32, Ordering};
 use wgpu::BindingResource;
 
 use crate::antialias::sharpness;
 use crate::geometry::{Draws, Stage};
-use crate::gpu::{Bindable, RenderPipeline};
+use crate::gpu::{Bindable, GraphText, RenderPipeline};
 use crate::graph::PassContext;
 use crate::{Gpu, RenderError};
 use compiler::Compiler;
@@ -40,6 +41,7 @@ struct Bound {
 struct Prepared {
     /// Its textures count among [`Textures::sources`].
     source: scene::Material,
+    graph: GraphText,
     uniform: wgpu::Buffer,
     /// For each look, until one of its textures changes.
     bound: Mutex<HashMap<Look, Bound>>,
@@ -63,6 +65,12 @@ impl Materials {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, budget_mb: f32) -> Result<Self, RenderError> {
         let (mut materials, mut sources, mut places) = (Vec::new(), Vec::new(), HashMap::new());
         let mut samplers = HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
+        let graphs = Vec::from_iter(pack.manifest().scene.graphs.iter().map(|text| Arc::<str>::from(text.as_str())));
+        if let Some(why) = graphs.iter().find_map(|graph| GBUFFER.compose_with(&["TEXTURED", "GRAPH"], graph).err()) {
+            return Err(FormatError::Damaged(format!("a material's graph does not compile: {why}"))
+                .in_file(pack.path())
+                .into());
+        }
         for mut source in pack.manifest().scene.materials.iter().cloned() {
             for used in source.textures.values_mut() {
                 samplers.entry(used.sampler).or_insert_with(|| gpu.sampler(used.sampler, true));
@@ -80,6 +88,7 @@ impl Materials {
             }
             materials.push(Prepared {
                 uniform: gpu.uniform("material", &Material::of(&source)),
+                graph: source.finish.graph.map(|index| graphs[index as usize].clone()),
                 source,
                 bound: Default::default(),
             });
@@ -160,7 +169,7 @@ impl Materials {
         if let Some(terrain) = draws.geometry.terrain.as_ref().filter(|_| stages != [Stage::Late]) {
             looks.iter().for_each(|look| terrain.draw((context, pass), look, offered));
         }
-        let sources = || self.materials.iter().map(|material| &material.source);
+        let sources = || self.materials.iter().map(|material| (&material.source, &material.graph));
         let looks: Vec<_> = looks.iter().map(|look| (look, self.compiler.variants(gpu, look, sources()))).collect();
         lists.set_indices(pass);
         for (batch, &material) in batches.iter().enumerate() {
@@ -183,7 +192,13 @@ impl Materials {
         }
     }
 
-    fn bind(&self, gpu: &Gpu, Prepared { source, uniform, .. }: &Prepared, look: &Look, variants: &[Variant]) -> Bound {
+    fn bind(
+        &self,
+        gpu: &Gpu,
+        Prepared { source, graph, uniform, .. }: &Prepared,
+        look: &Look,
+        variants: &[Variant],
+    ) -> Bound {
         let map = |slot| {
             let view = source.textures.get(&slot).and_then(|used| self.textures.view(used.texture as usize));
             BindingResource::TextureView(view.unwrap_or(&self.white))
@@ -197,7 +212,7 @@ impl Materials {
         }
         offered.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
         offered.push(("scene_images", BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images))));
-        let own = look.variant(gpu, source);
+        let own = look.variant(gpu, (source, graph));
         let drawn = if self.compiler.draws_with(gpu, &own) { own.clone() } else { own.clone().widened(variants) };
         let pipeline = drawn.pipeline(gpu);
         Bound {

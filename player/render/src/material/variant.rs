@@ -8,7 +8,7 @@ use wgpu::Face;
 
 use super::parameters::LAYER_SLOTS;
 use crate::Gpu;
-use crate::gpu::{RasterState, RenderPipeline};
+use crate::gpu::{GraphText, RasterState, RenderPipeline};
 use crate::screen::switches;
 
 /// The effects whose textures a crowded adapter cannot bind beside those of every layer.
@@ -98,17 +98,18 @@ pub(crate) struct Look {
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(super) struct Variant {
     shader: Shader,
+    graph: GraphText,
     switches: Vec<&'static str>,
     state: RasterState,
 }
 
 impl Variant {
     pub(super) fn pipeline(&self, gpu: &Gpu) -> Arc<RenderPipeline> {
-        gpu.render_pipeline(self.shader, &self.switches, &self.state)
+        gpu.graph_pipeline(self.shader, (&self.switches, &self.graph), &self.state)
     }
 
     pub(super) fn is_ready(&self, gpu: &Gpu) -> bool {
-        gpu.has_pipeline(self.shader, &self.switches, &self.state)
+        gpu.has_pipeline(self.shader, (&self.switches, &self.graph), &self.state)
     }
 
     /// The uber-shader: with every feature of `all`. What a material lacks, its parameters make neutral.
@@ -119,7 +120,7 @@ impl Variant {
 }
 
 impl Look {
-    pub(super) fn variant(&self, gpu: &Gpu, material: &Material) -> Variant {
+    pub(super) fn variant(&self, gpu: &Gpu, (material, graph): (&Material, &GraphText)) -> Variant {
         let covers = matches!(self.purpose, Purpose::Coverage | Purpose::Shadow { .. });
         let shader = match self.purpose {
             Purpose::Tint | Purpose::Absorbance => ABSORB,
@@ -131,12 +132,13 @@ impl Look {
             (material.alpha != AlphaMode::Opaque && !blends, !material.overlays.is_empty() && !covers);
         let (has_relief, has_hair) = (material.finish.relief.is_some(), material.finish.hair.is_some());
         // Anisotropy needs the tangents that come with textures, and the others their coordinates.
-        let is_mapped = material.anisotropy.strength > 0.0 || overlaid || has_relief || has_hair;
+        let is_mapped = material.anisotropy.strength > 0.0 || overlaid || has_relief || has_hair || graph.is_some();
         let textured = (!material.textures.is_empty() || is_mapped) && (!covers || cutout);
         let mut on = switches([
             ("TEXTURED", textured),
             ("OVERLAYS", overlaid),
             ("RELIEF", has_relief && textured && !matches!(self.purpose, Purpose::Shadow { .. } | Purpose::Tint)),
+            ("GRAPH", graph.is_some() && textured),
             ("CUTOUT", cutout),
             ("COVERAGE", covers),
             ("BLEND", blends),
@@ -157,6 +159,7 @@ impl Look {
             Purpose::Blend(Face::Back) => Some(Face::Front),
             _ => (blends || !material.double_sided).then_some(Face::Back),
         };
-        Variant { shader, switches: shader.switches.iter().copied().filter(is_on).collect(), state }
+        let graph = graph.clone().filter(|_| textured);
+        Variant { shader, graph, switches: shader.switches.iter().copied().filter(is_on).collect(), state }
     }
 }

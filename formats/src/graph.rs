@@ -1,0 +1,109 @@
+//! Material graphs that have been checked: steps in order, each of which makes up to four numbers.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+/// What a graph can set.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize)]
+#[serde(rename_all = "snake_case")]
+#[non_exhaustive]
+#[expect(missing_docs, reason = "each is the material's input of its name")]
+pub enum Output {
+    BaseColor,
+    Opacity,
+    Roughness,
+    Metallic,
+    Specular,
+    Occlusion,
+    Emissive,
+    /// In tangent space.
+    Normal,
+    /// A height in metres, whose slopes bend the normal.
+    Bump,
+    Scattering,
+    Transmission,
+    Clearcoat,
+    ClearcoatRoughness,
+    Sheen,
+    SheenRoughness,
+    Anisotropy,
+    Iridescence,
+}
+
+impl Output {
+    /// Its name, and how many numbers it takes.
+    pub fn form(self) -> (&'static str, usize) {
+        match self {
+            Self::BaseColor => ("base_color", 3),
+            Self::Opacity => ("opacity", 1),
+            Self::Roughness => ("roughness", 1),
+            Self::Metallic => ("metallic", 1),
+            Self::Specular => ("specular", 1),
+            Self::Occlusion => ("occlusion", 1),
+            Self::Emissive => ("emissive", 3),
+            Self::Normal => ("normal", 3),
+            Self::Bump => ("bump", 1),
+            Self::Scattering => ("scattering", 1),
+            Self::Transmission => ("transmission", 1),
+            Self::Clearcoat => ("clearcoat", 1),
+            Self::ClearcoatRoughness => ("clearcoat_roughness", 1),
+            Self::Sheen => ("sheen", 3),
+            Self::SheenRoughness => ("sheen_roughness", 1),
+            Self::Anisotropy => ("anisotropy", 1),
+            Self::Iridescence => ("iridescence", 1),
+        }
+    }
+}
+
+/// What every graph is given, and how many numbers each has.
+pub const GIVEN: [(&str, usize); 11] = [
+    ("uv", 2),
+    ("second_uv", 2),
+    ("time", 1),
+    ("position", 3),
+    ("local", 3),
+    ("normal", 3),
+    ("base_color", 3),
+    ("opacity", 1),
+    ("roughness", 1),
+    ("metallic", 1),
+    ("emissive", 3),
+];
+
+/// A step names earlier ones by their places. A single number stands in all four lanes, and lanes past a value's
+/// own hold nothing of use. `I` names an image.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Step<I> {
+    /// Numbers.
+    Constant([f32; 4]),
+    /// One of [`GIVEN`].
+    Given(&'static str),
+    /// For each lane: a step, and one of its lanes.
+    Lanes([(usize, u8); 4]),
+    /// The function of this name in `shaders/wgsl/graph/nodes.wgsl`.
+    Call(&'static str, Vec<usize>),
+    /// An image, whether it is a mask, and the coordinates.
+    Texture(I, bool, usize),
+}
+
+/// A graph in which nothing is unused, nothing stands twice, and nothing has a name.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Graph<I> {
+    /// In the order in which the outputs need them.
+    pub steps: Vec<Step<I>>,
+    /// The step of each that it sets.
+    pub outputs: BTreeMap<Output, usize>,
+    /// Its opacity cuts the surface out below this, and does not blend it.
+    pub cutoff: Option<f32>,
+}
+
+impl<I> Graph<I> {
+    /// Each, and whether it is a mask.
+    pub fn images(&self) -> impl Iterator<Item = (&I, bool)> {
+        self.steps
+            .iter()
+            .filter_map(|step| if let Step::Texture(image, is_mask, _) = step { Some((image, *is_mask)) } else { None })
+    }
+}

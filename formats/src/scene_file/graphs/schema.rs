@@ -1,0 +1,58 @@
+//! The keys of a `[[graph]]`, as written.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use crate::graph::Output;
+use crate::scene_file::schema::Number;
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(in crate::scene_file) struct GraphTable {
+    pub(super) name: String,
+    pub(super) surface: BTreeMap<Output, Spanned<Input>>,
+    #[serde(default)]
+    pub(super) nodes: BTreeMap<Spanned<String>, Node>,
+    pub(super) cutoff: Option<Number>,
+}
+
+#[derive(Deserialize)]
+#[serde(untagged, expecting = "expected a node's name, a finite number, or a list of them")]
+pub(super) enum Input {
+    Name(String),
+    Number(Number),
+    List(Vec<Input>),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "snake_case", deny_unknown_fields)]
+pub(super) enum Node {
+    Value(Input),
+    Add(Vec<Input>),
+    Subtract(Vec<Input>),
+    Multiply(Vec<Input>),
+    Divide(Vec<Input>),
+    Power(Vec<Input>),
+    Min(Vec<Input>),
+    Max(Vec<Input>),
+    Step(Vec<Input>),
+    Dot(Vec<Input>),
+    Cross(Vec<Input>),
+    Mix(Vec<Input>),
+    Smoothstep(Vec<Input>),
+    Abs(Input),
+    Floor(Input),
+    Fract(Input),
+    Sqrt(Input),
+    Sin(Input),
+    Cos(Input),
+    Saturate(Input),
+    Length(Input),
+    Normalize(Input),
+    Texture { map: Spanned<String>, at: Option<Input> },
+    Mask { map: Spanned<String>, at: Option<Input> },
+    Noise { at: Input, octaves: Option<u8>, gain: Option<Number> },
+    Ramp { at: Input, stops: Vec<(Number, Input)> },
+}
