@@ -2,6 +2,7 @@
 
 mod encodings;
 mod files;
+mod manual;
 mod pages;
 mod samples;
 mod scene_file;
