@@ -7,6 +7,7 @@ mod generate;
 mod inspect;
 mod records;
 mod reports;
+mod starter;
 pub mod upkeep;
 mod watch;
 
@@ -22,6 +23,7 @@ pub use inspect::{
     inspect,
 };
 pub use records::{Derivation, Input};
+pub use starter::new_project;
 pub use watch::watch;
 
 use std::path::{Path, PathBuf};

@@ -18,6 +18,7 @@ pub mod project_file;
 pub mod proxy;
 pub mod scene;
 pub mod scene_file;
+pub mod schema;
 pub mod settings;
 pub mod shape;
 pub mod terrain;

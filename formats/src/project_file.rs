@@ -28,7 +28,7 @@ pub struct ProjectFile {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-struct File {
+pub(crate) struct File {
     #[serde(rename = "version")]
     _version: IgnoredAny,
     cook: SettingsTable,

@@ -5,7 +5,7 @@ use cookhouse_fixtures::figure::Figure;
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::shapes;
 
-use crate::support::{cook, cook_json};
+use crate::support::{cook, cook_json, export};
 
 fn with_scene(model: &str, animator: &str) -> Folder {
     let folder = Folder::default();
@@ -66,4 +66,16 @@ fn mistakes_are_refused_with_their_file_and_cause() {
     ] {
         cook(&with_scene(model, animator), "build a.scene.toml -o a.pack").assert_ends(1, &["a.scene.toml", cause]);
     }
+}
+
+#[test]
+fn a_hidden_node_s_triangles_are_left_out() {
+    let count = |figure: Figure, keys: &str| {
+        let folder = with_scene(&format!("source = 'caped.glb'{keys}"), "");
+        cook(folder.write("caped.glb", figure.glb()), "build a.scene.toml -o a.pack").success();
+        export(&folder, "a.glb", "").len()
+    };
+    let caped = Figure { cape: Some([0.5; 3]), ..Figure::default() };
+    let (bare, hidden) = (count(Figure::default(), ""), count(caped, ", hide = ['Cape']"));
+    assert!(hidden == bare && count(caped, "") > bare, "{hidden} for {bare}");
 }

@@ -1,5 +1,6 @@
 //! Gates for the `cook` program, through its command line.
 
+mod adopting;
 mod bad_input;
 mod build;
 mod caching;

@@ -183,3 +183,17 @@ fn the_landscape_scenes_name_only_files_that_are_generated() {
         assert!(report["pending"].to_string().contains("ground_rock_normal.png"));
     }
 }
+
+#[test]
+fn without_its_fields_an_eroded_terrain_is_smaller_by_them() {
+    let folder = Folder::default();
+    let [kept, lean] = [true, false].map(|keeps| {
+        let text = format!(
+            "terrain = {{ generator = {{}}, size = [128, 128], erosion.iterations = 2, keep_fields = {keeps} }}"
+        );
+        scene(folder.write("a.scene.toml", text), "a.scene.toml");
+        folder.read("out.pack").len()
+    });
+    assert!((kept - lean).abs_diff(16 * 129 * 129) < 1000, "{kept} and {lean}");
+    cook(&folder, "export out.pack --field flow -o a.r32").assert_ends(1, &["keep_fields"]);
+}

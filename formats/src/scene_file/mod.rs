@@ -19,6 +19,7 @@ mod terrain;
 pub use animators::{AnimatorEntry, BorrowedClips};
 pub use game::GameEntry;
 pub use ocean::OceanEntry;
+pub(crate) use schema::File;
 pub use terrain::{HeightSource, LayerImages, TerrainEntry};
 
 use std::sync::Arc;

@@ -288,7 +288,7 @@ pub(super) struct EnvironmentTable {
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub(super) struct File {
+pub(crate) struct File {
     #[serde(rename = "version")]
     _version: IgnoredAny,
     pub(super) node: Vec<Spanned<NodeEntry>>,

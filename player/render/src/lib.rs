@@ -43,7 +43,7 @@ mod weather;
 
 pub use frame::Renderer;
 pub use geometry::SelectedCluster;
-pub use gpu::{Backend, Gpu, begin_render};
+pub use gpu::{AdapterReport, Backend, Gpu, begin_render};
 pub use pixels::PixelSurface;
 pub use profile::{FrameProfile, PassProfile, Profile, Span};
 pub use request::{Frame, FrameStats};

@@ -2,13 +2,14 @@
 
 use std::process::Command;
 
+use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::sounds::tone;
 use cookhouse_fixtures::{Folder, Run, Running, shapes};
 use cookhouse_player::Screenshot;
 use serde_json::Value;
 
-use crate::stage::{FRONT, coverage, play, set};
+use crate::stage::{FRONT, coverage, play, play_file, set};
 
 const PLAYER: &str = env!("CARGO_BIN_EXE_player");
 
@@ -80,6 +81,16 @@ fn a_label_stands_in_the_world_behind_what_is_nearer_and_a_spare_is_not_drawn() 
         ink(&whole, 0)
     );
     assert!((ink(&half, 0).0 / all - 0.5).abs() < 0.02 && ink(&half, 0).1[1] < 100);
+}
+
+#[test]
+fn a_label_that_is_no_billboard_narrows_as_its_node_turns() {
+    let [facing, fixed] = [true, false].map(|turns| {
+        let label = format!("label = {{ text = 'HHHH', size = 0.5, color = [1, 0, 0], billboard = {turns} }}");
+        let node = format!("node = [{{ rotation = [0, 60, 0], {label} }}]");
+        ink(&play(&with_block(), &[FRONT, &node]).screenshot([200; 2]).unwrap(), 0).0
+    });
+    assert!((fixed / facing - 0.5).abs() < 0.04, "{fixed} of {facing}");
 }
 
 /// Cooks `a.pack`: a hero on a floor, a humming node, and `a.rhai`.
@@ -159,4 +170,21 @@ fn without_its_feature_the_player_links_no_physics_audio_or_scripting() {
             .map(|name| all.lines().any(|line| line.starts_with(name)))
     };
     assert_eq!((linked(&[]), linked(&["--no-default-features"])), ([true; 6], [false; 6]));
+}
+
+#[test]
+fn the_example_s_tower_stands_until_it_is_hit_and_can_be_built_again() {
+    let folder = Folder::default();
+    let mut player = play_file(&folder, in_repository("examples/game/art").to_str().unwrap());
+    folder.write("a.input", "cookhouse input 1\n120 use 1\n122 use 0\n300 again 1\n302 again 0\n400 !end");
+    player.game_mut().unwrap().0.replay(&folder.path("a.input")).unwrap();
+    let mut score_after = |steps| {
+        (0..steps).for_each(|_| player.advance(1.0 / 60.0).unwrap());
+        player.screenshot([16; 2]).unwrap();
+        assert_eq!(player.take_warnings(), [""; 0]);
+        player.game().unwrap().element("score").unwrap().1.unwrap().to_owned()
+    };
+    let (standing, hit, again) = (score_after(110), score_after(180), score_after(60));
+    assert_eq!([standing, again], ["Bricks: 10   Throws: 0"; 2]);
+    assert!(!hit.contains("10") && hit.ends_with("Throws: 1"), "{hit}");
 }

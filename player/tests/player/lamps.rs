@@ -71,3 +71,22 @@ fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
         }
     }
 }
+
+#[test]
+fn only_the_nearest_lamps_get_maps_when_there_are_too_few() {
+    let folder = with_model(&shapes::square(), &[matte([1.0; 3])], &[]);
+    let models = "model = [{ source = 'model.glb' }, { source = 'model.glb', position = [0, 0, 1], scale = 0.2 }]";
+    let lamp = |z, color| {
+        format!(
+            "{{ kind = 'point', position = [0, 0, {z}], color = {color}, intensity = 9, range = 9, shadows = true }}"
+        )
+    };
+    let lamps = format!("light = [{}, {}]", lamp(1.6, "[1, 0, 0]"), lamp(2.0, "[0, 1, 0]"));
+    let camera = "camera = [{ position = [0, 0, 30], height = 2 }]";
+    for (maps, wanted) in [(0, [true, true]), (6, [true, false]), (12, [false, false])] {
+        let settings = format!("player.shadow = {{ enabled = true, lamp_resolution = 256, lamp_maps = {maps} }}");
+        let shot = shoot(&folder, &[camera, models, &lamps, &settings]);
+        let (_, beside) = samples(&shot).find(|own| own.0.distance(Vec3::X * 0.3) < 0.02).unwrap();
+        assert_eq!([beside.x > 0.1, beside.y > 0.1], wanted, "{maps}: {beside}");
+    }
+}

@@ -112,3 +112,14 @@ fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light()
     set(&mut player, "exposure.ev100=13");
     assert!(light(&mut player).iter().all(|own| own.1 == 0.0));
 }
+
+#[test]
+fn half_the_sensor_at_half_the_f_number_blurs_alike() {
+    // The pupil stays, and the focal length halves.
+    let [whole, half] = [(24, 2.8), (12, 1.4)].map(|(sensor, aperture)| {
+        let lens = format!("player.lens = {{ focus = 4, sensor = {sensor}, aperture = {aperture}, max_blur = 0.25 }}");
+        let shot = spark(1.0, 1000.0, &[&lens]).screenshot([SIDE; 2]).unwrap();
+        pixels(&shot).map(|(at, own)| own * at.length()).sum::<f32>() / pixels(&shot).map(|own| own.1).sum::<f32>()
+    });
+    assert_near(half / whole, 3.9 / 3.95, 0.04);
+}

@@ -1,5 +1,6 @@
 //! Gates for the player. They need an adapter; `scripts/setup` provides one.
 
+mod adopting;
 mod animators;
 mod antialiasing;
 mod atmosphere;
@@ -57,6 +58,8 @@ mod terrain;
 mod transparency;
 mod troupe;
 mod variants;
+#[cfg(feature = "game")]
+mod versions;
 mod volumes;
 mod water;
 mod waves;

@@ -190,3 +190,15 @@ fn a_glow_that_is_too_bright_to_store_keeps_its_hue() {
     let shot = shoot(&Folder::default(), &[FRONT, &spot("glow = 1e9, tint = [1, 0.5, 0.1]")]);
     assert_color(middle(&shot) / middle(&shot).x, [1.0, 0.5, 0.1], 0.01);
 }
+
+#[test]
+fn a_streak_is_longer_by_its_way_in_the_seconds_of_its_stretch() {
+    let modules =
+        "initialise = [{ size = 0.2 }, { lifetime = 9 }, { velocity = { direction = [1, 0, 0], speed = 2 } }]";
+    let [round, streak] = [0.0, 0.5].map(|seconds| {
+        let emitter = format!("emitter = [{{ {ONE}, prewarm = 0.1, glow = 1, stretch = {seconds}, {modules} }}]");
+        let shot = shoot(&Folder::default(), &[FRONT, &emitter]);
+        samples(&shot).filter(|own| own.0.y.abs() < 0.01 && own.1.x > 0.0).count() as f32 * 2.0 / SIDE as f32
+    });
+    assert!(round > 0.1 && (streak - round - 1.0).abs() < 0.07, "{round} and {streak}");
+}

@@ -150,3 +150,17 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         ["grade.lut = 'a.cube'", "environment.intensity = 9", "player = { exposure.ev100 = 0, tone.curve = 'linear' }"];
     near(shoot(&folder, &lines).picture[0], [128, 128, 64]);
 }
+
+#[test]
+fn dither_keeps_a_shade_between_two_codes_in_the_mean() {
+    let mut player = play(&card(), &[FRONT, "environment.intensity = 0.2", "player.tone.curve = 'linear'"]);
+    player.settings.set("exposure.ev100", "0").unwrap();
+    let means = [0.0, 0.005, 0.01, 0.015, 0.02].map(|stops: f32| {
+        player.settings.exposure.compensation = stops;
+        let picture = player.screenshot([64; 2]).unwrap().picture;
+        picture.iter().map(|own| f32::from(own[1])).sum::<f32>() / picture.len() as f32
+    });
+    // Each step is about a fifth of a code.
+    let step = (means[0] + 0.055 * 255.0) / 2.4 * 0.005 * std::f32::consts::LN_2;
+    assert!(means.windows(2).all(|pair| (pair[1] - pair[0] - step).abs() < 0.07), "{means:?} by {step}");
+}

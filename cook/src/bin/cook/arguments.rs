@@ -1,5 +1,6 @@
 //! The command line. Whatever is wrong with it is a usage error, found before any work starts.
 
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::time::Duration;
@@ -13,6 +14,14 @@ use cookhouse_formats::text::{numbers, path_ending_in};
 #[derive(Parser)]
 #[command(name = "cook", version)]
 pub(crate) enum Command {
+    /// Write a starter project into a new folder
+    New {
+        /// A folder that does not exist, or is empty
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Cook models or scene files, and open the player on them
+    Play(Play),
     /// Cook models, images and scene files into a pack
     Build(Build),
     /// Say which steps a build with these arguments would run, and why
@@ -29,9 +38,42 @@ pub(crate) enum Command {
     Diff(Diff),
     /// Look into a cache, check it, or make room in it
     Cache(Cache),
+    /// Print the JSON Schema of scene or project files
+    Schema {
+        /// The kind of file
+        #[arg(value_parser = ["scene", "project"])]
+        kind: String,
+    },
+    /// Print a shell's completions
+    Completions {
+        /// The shell
+        shell: clap_complete::Shell,
+    },
+    /// Write a man page for each command
+    Man {
+        /// Where to
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
     /// Do one step on a remote executor's worker
     #[command(hide = true)]
     Work { input: PathBuf, output: PathBuf },
+}
+
+#[derive(Args)]
+pub(crate) struct Play {
+    /// Models (glTF, GLB, FBX, OBJ), *.scene.toml files, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    pub(crate) inputs: Vec<PathBuf>,
+    /// The cache folder
+    #[arg(long, value_name = "DIR", default_value = ".cookhouse")]
+    pub(crate) cache: PathBuf,
+    /// A cook setting; docs/settings.md lists them
+    #[arg(long = "set", value_name = "KEY=VALUE", value_parser = CookSettings::checked)]
+    pub(crate) settings: Vec<String>,
+    /// Options for the player
+    #[arg(last = true, value_name = "PLAYER OPTION")]
+    pub(crate) player: Vec<OsString>,
 }
 
 #[derive(Args)]

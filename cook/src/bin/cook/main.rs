@@ -8,10 +8,11 @@ use std::io::{BufWriter, Write, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::Result;
-use clap::Parser;
+use anyhow::{Context, Result};
+use clap::{CommandFactory, Parser};
 use cookhouse_cook::{Detail, FieldReport, Moment, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
+use cookhouse_formats::schema;
 use cookhouse_formats::text::printable;
 use serde::Serialize;
 
@@ -20,6 +21,12 @@ use building::Mode;
 
 fn main() -> ExitCode {
     let result = match Command::parse() {
+        Command::New { folder } => new(&folder),
+        Command::Play(arguments) => building::play(arguments),
+        Command::Schema { kind } if kind == "scene" => print(true, &schema::scene(), [""]),
+        Command::Schema { .. } => print(true, &schema::project(), [""]),
+        Command::Completions { shell } => completions(shell),
+        Command::Man { folder } => man(&folder),
         Command::Build(arguments) => building::run(arguments, Mode::Build),
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
         Command::Watch(arguments) => building::run(arguments, Mode::Watch),
@@ -58,6 +65,23 @@ fn print<T: Display>(json: bool, whole: &impl Serialize, parts: impl IntoIterato
     }
     out.flush()?;
     Ok(ExitCode::SUCCESS)
+}
+
+fn new(folder: &Path) -> Result<ExitCode> {
+    let scene = cookhouse_cook::new_project(folder)?;
+    writeln!(stdout(), "{}", printable(&format!("To see it: cook play {}", scene.display())))?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
+    let mut text = Vec::new();
+    clap_complete::generate(shell, &mut Command::command(), "cook", &mut text);
+    Ok(stdout().write_all(&text).map(|()| ExitCode::SUCCESS)?)
+}
+
+fn man(folder: &Path) -> Result<ExitCode> {
+    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Command::command(), folder));
+    written.map(|()| ExitCode::SUCCESS).with_context(|| format!("cannot write to {}", folder.display()))
 }
 
 fn inspect(arguments: &Inspect) -> Result<ExitCode> {

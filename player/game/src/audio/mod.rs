@@ -128,10 +128,9 @@ fn broken(cause: impl std::fmt::Display) -> GameError {
 
 fn tracks<B: Backend>(manager: &mut AudioManager<B>) -> Result<(ListenerHandle, Vec<TrackHandle>), GameError> {
     let listener = manager.add_listener([0.0f32; 3], [0.0f32, 0.0, 0.0, 1.0]).map_err(broken)?;
-    Ok((
-        listener,
-        BUSES.iter().map(|_| manager.add_sub_track(TrackBuilder::new()).map_err(broken)).collect::<Result<_, _>>()?,
-    ))
+    // Even an instant change of volume takes one block, so a muted bus must start silent.
+    let bus = |_| manager.add_sub_track(TrackBuilder::new().volume(Decibels::SILENCE)).map_err(broken);
+    Ok((listener, BUSES.iter().map(bus).collect::<Result<_, _>>()?))
 }
 
 impl Mixer {

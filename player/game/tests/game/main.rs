@@ -1,6 +1,7 @@
 //! Gates for cooked shapes and their simulation, from a scene file.
 
 mod arena;
+mod feel;
 mod floating;
 mod interface;
 mod joints;

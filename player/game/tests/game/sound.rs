@@ -160,3 +160,16 @@ fn thunder_is_heard_when_its_sound_arrives() {
         low(&left, 4000)
     );
 }
+
+#[test]
+fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first_sample() {
+    let (folder, buses) = (kit(), ["effects", "ambience", "interface"]);
+    folder.write("a.wav", tone(500, 48_000, 1.0));
+    for bus in buses {
+        let node = format!("node = [{{ audio = {{ sound = 'a', bus = '{bus}', spatial = false }} }}]");
+        let with = |volumes: &str| hearing(&folder, &["sound = [{ source = 'a.wav' }]", &node, volumes]);
+        assert!(next(&mut with(&format!("player.audio.{bus} = 0")), 0.1)[0].iter().all(|sample| *sample == 0.0));
+        let volumes = buses.map(|own| format!("player.audio.{own} = {}", if own == bus { 0.4 } else { 0.0 }));
+        assert!((at(&next(&mut with(&volumes.join("\n")), 1.0)[0], 500.0) - 0.2).abs() < 0.005, "{bus}");
+    }
+}

@@ -1,10 +1,12 @@
 //! The device, and wgpu's boilerplate, written once.
 
+mod abilities;
 mod backend;
 mod pipelines;
 mod readback;
 mod textures;
 
+pub use abilities::AdapterReport;
 pub use backend::Backend;
 pub use pipelines::begin_render;
 pub(crate) use pipelines::{Bindable, GraphText, RasterState, RenderPipeline, begin_render_clearing};
@@ -17,16 +19,8 @@ use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use crate::RenderError;
+use abilities::{Abilities, Tier};
 use pipelines::PipelineCache;
-
-const FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
-const TIMESTAMPS: wgpu::Features =
-    wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
-const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
-const TEXTURES_PER_STAGE: u32 = 32;
-
-/// What a material with every layer binds under every effect.
-const MOST_TEXTURES: u32 = 48;
 
 /// A graphics device. Clones share it, and the pipelines compiled for it.
 #[derive(Clone)]
@@ -34,6 +28,7 @@ pub struct Gpu {
     adapter: wgpu::Adapter,
     device: wgpu::Device,
     queue: wgpu::Queue,
+    tier: Tier,
     pipelines: Arc<PipelineCache>,
     /// Trilinear, and clamped at the edges.
     pub(crate) clamped_sampler: wgpu::Sampler,
@@ -62,31 +57,27 @@ impl Gpu {
         let adapter = adapter.map_err(|_| RenderError::NoAdapter("none was found".into()))?;
         let unusable =
             |why: &dyn std::fmt::Display| RenderError::NoAdapter(format!("{}: {why}", adapter.get_info().name));
-        if !adapter.features().contains(FEATURES) {
-            return Err(unusable(&"it lacks BC textures or indirect first instances"));
-        }
-        if adapter.limits().max_storage_buffers_per_shader_stage < STORAGE_BUFFERS_PER_STAGE {
-            return Err(unusable(&format!("it binds fewer than {STORAGE_BUFFERS_PER_STAGE} storage buffers")));
-        }
-        let descriptor = wgpu::DeviceDescriptor {
-            required_features: FEATURES | (adapter.features() & (TIMESTAMPS | wgpu::Features::FLOAT32_BLENDABLE)),
-            required_limits: adapter.limits(),
-            ..Default::default()
-        };
-        let (device, queue) =
-            pollster::block_on(adapter.request_device(&descriptor)).map_err(|cause| unusable(&cause))?;
+        let (device, queue) = pollster::block_on(adapter.request_device(&Self::device_descriptor(&adapter)?))
+            .map_err(|cause| unusable(&cause))?;
 
         // By default wgpu panics. The first fault is kept instead, as later ones only follow from it.
         let fault = Arc::new(OnceLock::new());
         let first = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| drop(first.set(error.to_string()))));
+        Ok(Self { fault, ..Self::from_device(adapter, device, queue)? })
+    }
+
+    /// Draws with the caller's own device, which has at least the features and the limits of
+    /// [`Self::device_descriptor`]. Its errors go to the caller's handler, and not to [`Self::check`].
+    pub fn from_device(adapter: wgpu::Adapter, device: wgpu::Device, queue: wgpu::Queue) -> Result<Self, RenderError> {
+        let tier = Abilities::of_device(&adapter, &device).check()?;
         let clamped_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             ..Default::default()
         });
-        Ok(Self { adapter, device, queue, pipelines: Arc::default(), clamped_sampler, fault })
+        Ok(Self { adapter, device, queue, tier, pipelines: Arc::default(), clamped_sampler, fault: Arc::default() })
     }
 
     /// The adapter.
@@ -115,46 +106,6 @@ impl Gpu {
             .poll(wgpu::PollType::wait_indefinitely())
             .map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.check()
-    }
-
-    /// Whether it binds too few textures for every feature, as GL does.
-    pub(crate) fn is_reduced(&self) -> bool {
-        self.device.limits().max_sampled_textures_per_shader_stage < TEXTURES_PER_STAGE || self.is_gl()
-    }
-
-    /// Whether the effects' textures may leave too little room for those of a material's layers.
-    pub(crate) fn is_crowded(&self) -> bool {
-        self.device.limits().max_sampled_textures_per_shader_stage < MOST_TEXTURES
-    }
-
-    /// GL has one context, which only one thread at a time may use.
-    pub(crate) fn is_gl(&self) -> bool {
-        self.adapter.get_info().backend == wgpu::Backend::Gl
-    }
-
-    /// What this adapter does not draw, though the scene or the settings may ask for it.
-    pub fn leaves_out(&self) -> &'static [&'static str] {
-        if self.is_reduced() {
-            &[
-                "the textures of a material's layers",
-                "PCSS and moment shadows (it draws PCF)",
-                "translucent and contact shadows",
-                "reflection probes, and reflections and bounced light on screen",
-                "subsurface scattering, and transparency by moments",
-                "decals on the forward path",
-                "single clouds' shadows and shelter from the weather on the forward path",
-                "caustics on surfaces, and the swash's wet sand",
-            ]
-        } else if self.is_crowded() {
-            &["the textures of a material's layers, where probes or other effects need their room"]
-        } else {
-            &[]
-        }
-    }
-
-    /// Whether passes can be timed on the GPU.
-    pub fn has_timestamps(&self) -> bool {
-        self.device.features().contains(TIMESTAMPS)
     }
 
     /// The largest buffer that a shader can see, in bytes.

@@ -8,7 +8,7 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, Result};
-use clap::Parser;
+use clap::{CommandFactory, Parser};
 use cookhouse_formats::animation::find_clip;
 use cookhouse_formats::game::unknown;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
@@ -22,7 +22,17 @@ use cookhouse_player::{
 #[command(name = "player", version)]
 struct Arguments {
     /// A .pack or .cooked file
-    pack: PathBuf,
+    #[arg(required_unless_present_any = ["adapters", "completions", "man"])]
+    pack: Option<PathBuf>,
+    /// List the graphics adapters, and what each lacks
+    #[arg(long, exclusive = true)]
+    adapters: bool,
+    /// Print a shell's completions
+    #[arg(long, value_name = "SHELL", exclusive = true)]
+    completions: Option<clap_complete::Shell>,
+    /// Print the man page
+    #[arg(long, exclusive = true)]
+    man: bool,
     /// Draw without a window
     #[arg(long)]
     headless: bool,
@@ -118,12 +128,24 @@ fn check_clips(player: &Player) {
     }
 }
 
+/// Prints what has been asked for in place of a pack.
+fn describe(arguments: &Arguments) -> Result<()> {
+    let mut text = Vec::new();
+    match arguments.completions {
+        Some(shell) => clap_complete::generate(shell, &mut Arguments::command(), "player", &mut text),
+        None if arguments.man => clap_mangen::Man::new(Arguments::command()).render(&mut text)?,
+        None => Gpu::adapters()?.iter().try_for_each(|adapter| writeln!(text, "{adapter}"))?,
+    }
+    Ok(std::io::stdout().write_all(&text)?)
+}
+
 fn run(arguments: &Arguments) -> Result<()> {
+    let Some(pack) = &arguments.pack else { return describe(arguments) };
     let open = |gpu: &Gpu| {
         if !gpu.leaves_out().is_empty() {
             eprintln!("warning: this adapter leaves out {}", gpu.leaves_out().join(", and "));
         }
-        let mut player = Player::open(gpu, &arguments.pack, &arguments.settings)?;
+        let mut player = Player::open(gpu, pack, &arguments.settings)?;
         #[cfg(feature = "game")]
         arguments.game.open(&mut player, arguments.headless)?;
         if let Some(path) = &arguments.restore {
@@ -158,7 +180,7 @@ fn run(arguments: &Arguments) -> Result<()> {
         }
         (Some(screenshot), stats)
     } else {
-        let mut options = WindowOptions::new(format!("Cookhouse: {}", arguments.pack.display()), arguments.size);
+        let mut options = WindowOptions::new(format!("Cookhouse: {}", pack.display()), arguments.size);
         (options.frames, options.backend) = (arguments.frames, arguments.backend);
         options.screenshot = arguments.screenshot.is_some();
         run_window_then(&options, open, close)?

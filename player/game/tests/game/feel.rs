@@ -1,0 +1,32 @@
+//! The settings between a control and its action.
+
+use cookhouse_game::Pads;
+
+use crate::arena::{Arena, kit};
+
+#[test]
+fn the_dead_zone_the_sensitivity_and_the_inversion_shape_an_action() {
+    let folder = kit();
+    folder.write("a.rhai", "fn step(seconds) { print(action(`look_y`)); }");
+    let cases = [
+        ("dead_zone = 0.2", "pad.right_y", 0.19, 0.0),
+        ("dead_zone = 0.2", "pad.right_y", 0.6, 0.5),
+        ("invert_y = true", "pad.right_y", 1.0, -1.0),
+        ("sensitivity = 1", "mouse.y", 11.0, 0.6),
+        ("sensitivity = 3", "mouse.y", 11.0, 1.8),
+    ];
+    for (setting, control, value, wanted) in cases {
+        let mut arena = Arena::new(&folder, &[&format!("player.input.{setting}")]);
+        arena.set(control, value);
+        arena.run(1.0 / 60.0);
+        assert!((arena.lines[0].parse::<f32>().unwrap() - wanted).abs() < 1e-4, "{setting}: {:?}", arena.lines);
+    }
+}
+
+#[test]
+fn a_wrong_line_of_pad_mappings_is_named() {
+    let folder = kit();
+    folder.write("pads.txt", format!("# Mine\n{:032},Pad,a:b0\nPad,a:b0\n", 3));
+    let refusal = Pads::open(folder.path("pads.txt").to_str().unwrap()).err().unwrap().to_string();
+    assert!(refusal.contains("pads.txt: line 3"), "{refusal}");
+}
