@@ -1,0 +1,189 @@
+/* Reads Cookhouse packs. Generated from ../src/lib.rs. */
+
+#pragma once
+
+#include <stdarg.h>
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+/**
+ * An open pack. One thread at a time may use it.
+ */
+typedef struct CookhousePack CookhousePack;
+
+/**
+ * A vertex. What its mesh lacks has a default.
+ */
+typedef struct CookhouseVertex {
+  /**
+   * Metres, right-handed, with +Y up.
+   */
+  float position[3];
+  /**
+   * Of unit length.
+   */
+  float normal[3];
+  /**
+   * With the bitangent's sign.
+   */
+  float tangent[4];
+  /**
+   * Two sets, with the origin at an image's top left.
+   */
+  float uvs[2][2];
+  /**
+   * Linear, with opacity.
+   */
+  float color[4];
+} CookhouseVertex;
+
+/**
+ * Up to 128 triangles of one material.
+ */
+typedef struct CookhouseCluster {
+  /**
+   * Where its indices start.
+   */
+  size_t first_index;
+  /**
+   * Three for each triangle, anticlockwise.
+   */
+  size_t index_count;
+  /**
+   * Which of a node's materials it wears.
+   */
+  uint32_t part;
+} CookhouseCluster;
+
+/**
+ * A mesh at one level of detail. It holds until the pack's next `cookhouse_read_cut`, or until that is closed.
+ */
+typedef struct CookhouseCut {
+  /**
+   * In UTF-8.
+   */
+  const char *name;
+  /**
+   * Cluster after cluster.
+   */
+  const struct CookhouseVertex *vertices;
+  /**
+   * Their number.
+   */
+  size_t vertex_count;
+  /**
+   * Into all of those.
+   */
+  const uint32_t *indices;
+  /**
+   * Their number.
+   */
+  size_t index_count;
+  /**
+   * They meet without cracks.
+   */
+  const struct CookhouseCluster *clusters;
+  /**
+   * Their number.
+   */
+  size_t cluster_count;
+} CookhouseCut;
+
+/**
+ * One mip of a texture. It holds until the pack's next `cookhouse_read_mip`, or until that is closed.
+ */
+typedef struct CookhouseMip {
+  /**
+   * The texture's, in UTF-8.
+   */
+  const char *name;
+  /**
+   * As `cook inspect` names it.
+   */
+  const char *format;
+  /**
+   * In pixels.
+   */
+  uint32_t width;
+  /**
+   * Likewise.
+   */
+  uint32_t height;
+  /**
+   * 1, or 6 for a cube.
+   */
+  uint32_t faces;
+  /**
+   * The texture's number of mips.
+   */
+  uint32_t levels;
+  /**
+   * Rows of blocks, face after face.
+   */
+  const uint8_t *bytes;
+  /**
+   * Their number.
+   */
+  size_t byte_count;
+} CookhouseMip;
+
+#ifdef __cplusplus
+extern "C" {
+#endif // __cplusplus
+
+/**
+ * Why this thread's last call has failed. It holds until its next failure.
+ */
+const char *cookhouse_error(void);
+
+/**
+ * Opens a `.pack` or a `.cooked` file, or returns null.
+ *
+ * # Safety
+ * `path` is UTF-8 that ends in a zero.
+ */
+struct CookhousePack *cookhouse_open(const char *path);
+
+/**
+ * Closes a pack, which may be null.
+ */
+void cookhouse_close(struct CookhousePack *pack);
+
+/**
+ * Its number of meshes.
+ */
+uint32_t cookhouse_mesh_count(const struct CookhousePack *pack);
+
+/**
+ * Its number of textures.
+ */
+uint32_t cookhouse_texture_count(const struct CookhousePack *pack);
+
+/**
+ * Reads and verifies the coarsest cut of a mesh that is within `metres` of its source, or with a negative number
+ * that source. Returns whether it has filled `out`.
+ *
+ * # Safety
+ * `out` can be written to.
+ */
+bool cookhouse_read_cut(struct CookhousePack *pack,
+                        uint32_t mesh,
+                        double metres,
+                        struct CookhouseCut *out);
+
+/**
+ * Reads and verifies a mip, of which level 0 is the largest. Returns whether it has filled `out`.
+ *
+ * # Safety
+ * `out` can be written to.
+ */
+bool cookhouse_read_mip(struct CookhousePack *pack,
+                        uint32_t texture,
+                        uint32_t level,
+                        struct CookhouseMip *out);
+
+#ifdef __cplusplus
+}  // extern "C"
+#endif  // __cplusplus
