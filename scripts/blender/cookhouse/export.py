@@ -2,6 +2,8 @@
 
 import tempfile
 import tomllib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -19,12 +21,22 @@ COLLISION_PIECES = ("UCX_", "UBX_", "USP_", "UCP_")
 COLLISION_SHAPES = {"BOX": "box", "SPHERE": "sphere", "CAPSULE": "capsule", "COMPOUND": "compound"}
 
 
+@contextmanager
+def out_of_edit_mode(context: bpy.types.Context) -> Iterator[None]:
+    """A mesh that is being edited evaluates to one without faces."""
+    editing = context.mode.startswith("EDIT")
+    if editing:
+        bpy.ops.object.mode_set(mode="OBJECT")
+    try:
+        yield
+    finally:
+        if editing:
+            bpy.ops.object.mode_set(mode="EDIT")
+
+
 def export(context: bpy.types.Context, path: Path) -> list[str]:
     """Writes the scene file and the folder beside it, and gives the warnings."""
-    for edited in context.view_layer.objects:
-        if edited.mode == "EDIT":
-            edited.update_from_editmode()
-    with tempfile.TemporaryDirectory() as scratch, scratch_data():
+    with out_of_edit_mode(context), tempfile.TemporaryDirectory() as scratch, scratch_data():
         job = Job(context.scene, Output(path), Path(scratch))
         text = job.scene.cookhouse.more
         more = parse(text, text.as_string()) if text else {}

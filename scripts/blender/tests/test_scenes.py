@@ -133,7 +133,7 @@ def test_an_export_changes_no_data_and_rewrites_only_what_has_changed(studio):
     ball = studio.shape("ico_sphere")
     bpy.ops.object.mode_set(mode="EDIT")
     blocks = set(bpy.data.user_map())
-    studio.export()
+    assert [model["name"] for model in studio.export()["model"]] == ["Arm", ball.name]
     assert set(bpy.data.user_map()) == blocks
     assert (bpy.context.scene, bpy.context.object, ball.mode) == (studio.scene, ball, "EDIT")
     (studio.folder / "set.assets/notes.txt").write_text("mine")
