@@ -137,9 +137,13 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
 #[test]
 fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
     let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
-    play(&folder, &[MODEL, "player.window = { mode = 'borderless', monitor = 'unplugged' }"]);
+    play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
-    Run::of(&mut desktop.command(PLAYER, "a.pack --size 99x99 --frames 3 --snapshot last.json")).success();
-    let snapshot = String::from_utf8(desktop.folder.read("last.json")).unwrap().replace(['"', ' '], "");
-    assert!(snapshot.contains("window.monitor:screen"), "{snapshot}");
+    // A monitor that is away for now stays the user's choice.
+    for (options, kept) in [("", "screen"), ("--set window.monitor=unplugged", "unplugged")] {
+        let arguments = format!("a.pack --size 99x99 --frames 3 --snapshot last.json {options}");
+        Run::of(&mut desktop.command(PLAYER, arguments.trim())).success();
+        let snapshot = String::from_utf8(desktop.folder.read("last.json")).unwrap().replace(['"', ' '], "");
+        assert!(snapshot.contains(&format!("window.monitor:{kept}")), "{snapshot}");
+    }
 }
