@@ -1,22 +1,46 @@
 //! Lists, for `deserialize_with`. TOML's reader would drop any more than an array has room for.
 
-use serde::de::Error;
+use std::marker::PhantomData;
+
+use serde::de::value::SeqAccessDeserializer;
+use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 fn fit<T, const N: usize, E: Error>(all: Vec<T>) -> Result<[T; N], E> {
     all.try_into().map_err(|all: Vec<T>| E::custom(format!("expected {N} numbers, found {}", all.len())))
 }
 
-/// Exactly `N` numbers.
+/// Exactly `N` numbers. It asks for a tuple, which tells the JSON Schema the length.
 pub(crate) fn exactly<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
     from: D,
 ) -> Result<[T; N], D::Error> {
-    fit(Vec::deserialize(from)?)
+    struct Whole<T, const N: usize>(PhantomData<T>);
+    impl<'de, T: Deserialize<'de>, const N: usize> Visitor<'de> for Whole<T, N> {
+        type Value = [T; N];
+
+        fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
+            write!(out, "a list of {N} numbers")
+        }
+
+        fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<[T; N], A::Error> {
+            fit(Vec::deserialize(SeqAccessDeserializer::new(list))?)
+        }
+    }
+    from.deserialize_tuple(N, Whole(PhantomData))
+}
+
+/// [`exactly`], for use inside another type.
+struct Row<T, const N: usize>([T; N]);
+
+impl<'de, T: Deserialize<'de>, const N: usize> Deserialize<'de> for Row<T, N> {
+    fn deserialize<D: Deserializer<'de>>(from: D) -> Result<Self, D::Error> {
+        exactly(from).map(Self)
+    }
 }
 
 /// Exactly two, if there are any.
 pub(crate) fn pair<'de, D: Deserializer<'de>>(from: D) -> Result<Option<[f32; 2]>, D::Error> {
-    Option::deserialize(from)?.map(fit).transpose()
+    Ok(Option::deserialize(from)?.map(|Row(pair)| pair))
 }
 
 pub(crate) fn triple<'de, D: Deserializer<'de>>(from: D) -> Result<glam::Vec3, D::Error> {
@@ -46,7 +70,7 @@ pub(crate) fn one_or_more<'de, D: Deserializer<'de>, T: TryFrom<String, Error: s
 
 /// Any number of lists of exactly `N`.
 pub(crate) fn rows<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<Vec<[f32; N]>, D::Error> {
-    Vec::<Vec<f32>>::deserialize(from)?.into_iter().map(fit).collect()
+    Ok(Vec::deserialize(from)?.into_iter().map(|Row(row)| row).collect())
 }
 
 /// Two colours, or one that stands for both.
@@ -82,11 +106,11 @@ pub(crate) fn place<'de, D: Deserializer<'de>>(from: D) -> Result<glam::DVec3, D
 }
 
 pub(crate) fn maybe_place<'de, D: Deserializer<'de>>(from: D) -> Result<Option<glam::DVec3>, D::Error> {
-    Option::deserialize(from)?.map(|all| fit(all).map(glam::DVec3::from_array)).transpose()
+    Ok(Option::deserialize(from)?.map(|Row(place)| glam::DVec3::from_array(place)))
 }
 
 pub(crate) fn places<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<glam::DVec3>, D::Error> {
-    Vec::deserialize(from)?.into_iter().map(|all| fit(all).map(glam::DVec3::from_array)).collect()
+    Ok(Vec::deserialize(from)?.into_iter().map(|Row(place)| glam::DVec3::from_array(place)).collect())
 }
 
 /// Red, green, blue and, unless it is 1, opacity.

@@ -26,37 +26,19 @@ impl<'de> Deserialize<'de> for Number {
     }
 }
 
+fn numbers<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<[f64; N], D::Error> {
+    crate::lists::exactly(from).map(|all: [Number; N]| all.map(|own| own.0))
+}
+
 /// Exactly three numbers.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Vec<Number>")]
-pub(super) struct Triple(pub(super) [f64; 3]);
-
-impl TryFrom<Vec<Number>> for Triple {
-    type Error = String;
-
-    fn try_from(numbers: Vec<Number>) -> Result<Self, String> {
-        match numbers[..] {
-            [x, y, z] => Ok(Self([x.0, y.0, z.0])),
-            _ => Err(format!("expected 3 numbers, found {}", numbers.len())),
-        }
-    }
-}
+#[serde(transparent)]
+pub(super) struct Triple(#[serde(deserialize_with = "numbers")] pub(super) [f64; 3]);
 
 /// Exactly two numbers.
 #[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "Vec<Number>")]
-pub(super) struct Pair(pub(super) [f64; 2]);
-
-impl TryFrom<Vec<Number>> for Pair {
-    type Error = String;
-
-    fn try_from(numbers: Vec<Number>) -> Result<Self, String> {
-        match numbers[..] {
-            [x, y] => Ok(Self([x.0, y.0])),
-            _ => Err(format!("expected 2 numbers, found {}", numbers.len())),
-        }
-    }
-}
+#[serde(transparent)]
+pub(super) struct Pair(#[serde(deserialize_with = "numbers")] pub(super) [f64; 2]);
 
 #[derive(Deserialize)]
 #[serde(untagged, expecting = "expected a finite number, or a list of 3")]
