@@ -12,10 +12,14 @@ use cookhouse_fixtures::{Folder, images, shapes};
 
 #[test]
 fn the_header_is_what_the_source_gives() {
-    let mut config = cbindgen::Config::default();
-    config.header = Some("/* Reads Cookhouse packs. Generated from ../src/lib.rs. */".into());
-    (config.language, config.cpp_compat, config.pragma_once, config.usize_is_size_t) =
-        (cbindgen::Language::C, true, true, true);
+    let config = cbindgen::Config {
+        header: Some("/* Reads Cookhouse packs. Generated from ../src/lib.rs. */".into()),
+        language: cbindgen::Language::C,
+        cpp_compat: true,
+        pragma_once: true,
+        usize_is_size_t: true,
+        ..Default::default()
+    };
     let (builder, mut header) = (cbindgen::Builder::new().with_config(config), Vec::new());
     builder.with_src(in_repository("formats/c/src/lib.rs")).generate().unwrap().write(&mut header);
     assert_file("formats/c/include/cookhouse.h", &header);
