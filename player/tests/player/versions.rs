@@ -66,7 +66,8 @@ fn assert_whole(folder: &Folder) {
     let pack = open(folder);
     let cuts = pack.meshes().unwrap().into_iter().map(|(mesh, bytes)| mesh.cut(&bytes, |_| true).unwrap());
     assert!(Vec::from_iter(cuts).iter().any(|cut| cut.len() == 1 && cut[0].triangles.len() == 12));
-    assert!((0..pack.manifest().clips.len() as u32).map(|index| pack.clip(index).unwrap()).count() >= 2);
+    let clips: Vec<_> = (0..pack.manifest().clips.len() as u32).map(|index| pack.clip(index).unwrap()).collect();
+    assert!(clips.len() >= 2);
     let ((texture, bytes), (sound, samples)) = (pack.texture(0).unwrap(), pack.sounds().unwrap().remove(0));
     assert_eq!([texture.read_mip(&bytes, 0).unwrap().len(), sound.read(&samples, 0).unwrap().len()], [64, 800]);
     assert!(!pack.proxies().unwrap().is_empty() && pack.fonts().unwrap().len() == 1);
