@@ -73,10 +73,11 @@ impl Pack {
     /// Opens a pack and checks its manifest. For a `.cooked` file, `object_path` says where a cache
     /// folder keeps an object.
     pub fn open(path: &Path, object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf) -> Result<Self, FileError> {
-        Self::read(path, object_path).map_err(|cause| cause.in_file(path))
+        Self::read(path, &object_path).map_err(|cause| cause.in_file(path))
     }
 
-    fn read(path: &Path, object_path: impl Fn(&Path, &[u8; 32]) -> PathBuf) -> Result<Self, FormatError> {
+    /// Not generic, or every caller's crate would compile the manifest's large decoder again.
+    fn read(path: &Path, object_path: &dyn Fn(&Path, &[u8; 32]) -> PathBuf) -> Result<Self, FormatError> {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
         let file = Some(Arc::new(Mutex::new(file)));
