@@ -74,6 +74,32 @@ fn in_play_the_probes_follow_a_lamp_into_the_other_room() {
 }
 
 #[test]
+fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
+    let mut player = two_rooms(&Folder::default());
+    // The root mean square of the change from frame to frame.
+    let mut flicker = |settings: &str| {
+        set(
+            &mut player,
+            &format!("probes.bounce=0 probes.rays=16 probes.hysteresis=0 probes.per_frame=256 {settings}"),
+        );
+        gaze(&mut player, DVec3::NEG_X, Vec3::Z, 90.0);
+        let frames = Vec::from_iter((0..24).map(|_| next_frame(&mut player)));
+        let pairs = frames[8..].windows(2).flat_map(|pair| pair[0].iter().zip(&pair[1]));
+        let squares = Vec::from_iter(pairs.map(|(old, new)| f64::from(old[1].abs_diff(new[1])).powi(2)));
+        (squares.iter().sum::<f64>() / squares.len() as f64).sqrt()
+    };
+    let plain = flicker("");
+    let [many, steady, rare] =
+        ["probes.rays=256", "probes.hysteresis=0.5", "probes.per_frame=8"].map(|settings| flicker(settings) / plain);
+    // Sixteen times the rays leave a quarter of the noise, or less as they are spread evenly. Rounding adds some.
+    assert!(many < 0.35, "{many}");
+    // An exponential mean's steps are (1 - h) / sqrt(1 + h) of white noise's.
+    assert_near(steady, 0.5 / 1.5f64.sqrt(), 0.25);
+    // A probe whose turn comes every sixteenth frame adds a sixteenth of the variance.
+    assert_near(rare, 0.25, 0.4);
+}
+
+#[test]
 fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
     let (folder, mut quads) = (Folder::default(), cuboid(Vec3::ZERO, Vec3::ONE, true, 0.7));
     (quads[0].albedo, quads[1].albedo) = (Vec3::new(0.65, 0.06, 0.05), Vec3::new(0.12, 0.5, 0.1));

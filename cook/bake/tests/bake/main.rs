@@ -7,6 +7,7 @@ mod dag;
 mod decoded;
 mod erosion;
 mod erosion_reference;
+mod fonts;
 mod hard_meshes;
 mod image_files;
 mod lighting;
