@@ -4,7 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 
 use cookhouse_formats::animation::{Clip, Skeleton};
-use cookhouse_formats::{FileError, pack::Pack, shape::ShapeInfo};
+use cookhouse_formats::pack::{Guess, Pack};
+use cookhouse_formats::{FileError, shape::ShapeInfo};
 use serde::Serialize;
 
 /// What a pack holds.
@@ -43,6 +44,8 @@ pub struct PackSummary {
     pub sounds: Vec<SoundSummary>,
     /// Each font.
     pub fonts: Vec<FontSummary>,
+    /// What the cook has guessed where a source leaves room.
+    pub guesses: Vec<Guess>,
 }
 
 /// One sound.
@@ -222,8 +225,10 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
             bytes: asset.artefact.bytes,
         })
     });
+    let guesses = manifest.guesses.clone();
     let nodes = || manifest.scene.nodes.iter();
     Ok(PackSummary {
+        guesses,
         nodes: nodes().count(),
         instances: nodes().filter(|node| node.mesh.is_some()).count(),
         materials: manifest.scene.materials.len(),
@@ -318,6 +323,13 @@ impl fmt::Display for PackSummary {
                 f,
                 "{start:>11.3} {end:>12.3} {tracks:>7} {error:>9.3} {speed:>6.2} {travel:>7.2} {bytes:>12}  {name:?}"
             )?;
+        }
+        if !self.guesses.is_empty() {
+            writeln!(f, "\nguessed, unless a setting says otherwise")?;
+        }
+        for Guess { subject, setting, value, reason } in &self.guesses {
+            let text = format!("{setting} = {value} ({reason})");
+            writeln!(f, "  {subject:?}: {}", text.replace(char::is_control, " "))?;
         }
         Ok(())
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
+use super::Guess;
 use crate::animation::{Animator, Rig, Skeleton};
 use crate::container::header_checksum;
 use crate::error::require;
@@ -69,6 +70,9 @@ pub struct Manifest {
     /// See [`crate::game::Font`]. The first is the default.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub fonts: Vec<Asset>,
+    /// What the cook has guessed about materials, in order. Nothing is drawn from it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub guesses: Vec<Guess>,
 }
 
 impl Manifest {

@@ -3,9 +3,11 @@
 //! A `.pack` holds the artefacts after the manifest. A `.cooked` file holds the manifest alone, and
 //! the artefacts stay in the cache.
 
+mod guess;
 mod manifest;
 mod read;
 
+pub use guess::Guess;
 pub use manifest::{ArtefactRef, Asset, Manifest};
 pub use read::{Artefact, Pack};
 

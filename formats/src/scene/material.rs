@@ -48,6 +48,9 @@ pub struct Material {
     /// The share of the diffuse light that leaves by the far side, as from a leaf; from 0 to 1.
     #[serde(skip_serializing_if = "is_default")]
     pub scattering: f32,
+    /// The colour of that light. Without one it takes the surface's own.
+    #[serde(skip_serializing_if = "is_default")]
+    pub scattering_color: Option<[f32; 3]>,
     /// Painted over it, in order. There are at most [`Overlay::MOST`].
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
@@ -72,12 +75,18 @@ pub struct Material {
     pub alpha: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
+    /// Each triangle is lit by the normal of its own plane, and not by those of its vertices.
+    #[serde(skip_serializing_if = "is_default")]
+    pub flat_shaded: bool,
+    /// The mesh's vertex colours neither tint nor fade it.
+    #[serde(skip_serializing_if = "is_default")]
+    pub ignores_vertex_colors: bool,
     /// The textures, by what they drive.
     pub textures: BTreeMap<Slot, TextureUse>,
 }
 
 impl Default for Material {
-    /// A plain light grey, for surfaces that name no material.
+    /// A plain light grey, for the surfaces of an FBX or OBJ file that name no material.
     fn default() -> Self {
         Self {
             name: String::new(),
@@ -95,6 +104,7 @@ impl Default for Material {
             anisotropy: Anisotropy::default(),
             iridescence: Iridescence::default(),
             scattering: 0.0,
+            scattering_color: None,
             overlays: Vec::new(),
             finish: Finish::default(),
             has_lights: false,
@@ -105,6 +115,8 @@ impl Default for Material {
             occlusion_strength: 1.0,
             alpha: AlphaMode::Opaque,
             double_sided: false,
+            flat_shaded: false,
+            ignores_vertex_colors: false,
             textures: BTreeMap::new(),
         }
     }
@@ -186,6 +198,10 @@ pub enum Slot {
     Iridescence,
     /// One channel, which runs through [`Iridescence::thickness`].
     IridescenceThickness,
+    /// One channel, for [`Material::scattering`].
+    Scattering,
+    /// sRGB colour, for [`Material::scattering_color`].
+    ScatteringColor,
 }
 
 /// The channel of a source image that a one-channel slot reads. A cooked mask has red alone.
@@ -207,6 +223,10 @@ pub enum Channel {
     InverseRed,
     /// One minus alpha: likewise.
     InverseAlpha,
+    /// Red, green and blue: a base colour whose alpha is not opacity.
+    Rgb,
+    /// In a slot of normals: the image's own if it holds any, and else those of its brightness as heights.
+    Bump,
 }
 
 /// What lies outside the 0 to 1 range of a texture coordinate.

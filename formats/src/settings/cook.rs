@@ -43,6 +43,68 @@ choice! {
 }
 
 choice! {
+    /// What a material's opacity does.
+    AlphaUse {
+        /// What a glTF file says. In FBX and MTL it is guessed from the images.
+        Auto = "auto",
+        /// Nothing.
+        Opaque = "opaque",
+        /// The surface is cut away where its opacity is low.
+        Cutout = "cutout",
+        /// The surface is translucent.
+        Blend = "blend",
+    }
+}
+
+choice! {
+    /// The channel of an opacity map that holds the opacity.
+    OpacityChannel {
+        /// Alpha if the image is the colour map or has a translucent texel, and else red.
+        Auto = "auto",
+        /// Alpha.
+        Alpha = "alpha",
+        /// Red, or grey.
+        Red = "red",
+    }
+}
+
+choice! {
+    /// Which faces of a material are drawn.
+    Sides {
+        /// What the file says. In FBX and MTL, both faces wherever an image gives the opacity.
+        Auto = "auto",
+        /// The front.
+        One = "one",
+        /// The front and the back.
+        Two = "two",
+    }
+}
+
+choice! {
+    /// What vertex colours do to a material.
+    VertexColors {
+        /// They tint it, unless it is from FBX or MTL and has a colour map.
+        Auto = "auto",
+        /// They multiply its colour and its opacity.
+        Tint = "tint",
+        /// Nothing.
+        Ignore = "ignore",
+    }
+}
+
+choice! {
+    /// Which normals light a material.
+    Shading {
+        /// Flat where a glTF primitive has no normals, and else smooth.
+        Auto = "auto",
+        /// That of each triangle's plane.
+        Flat = "flat",
+        /// Those of the vertices, which are generated where the source has none.
+        Smooth = "smooth",
+    }
+}
+
+choice! {
     /// The collision shape cooked for a model.
     CollisionShape {
         /// Whatever the model's body needs; none without a body.
@@ -84,6 +146,23 @@ settings! {
         material: MaterialSettings {
             /// The glTF material variant that a model wears. Empty for its default materials.
             variant: String = String::new() => Text;
+            /// What opacity does. glTF says so itself; in FBX and MTL, `auto` looks at the images. `cutout` and
+            /// `blend` apply to the materials that have a colour map or an opacity map.
+            alpha: AlphaUse = AlphaUse::Auto => Choice;
+            /// The channel of an FBX or MTL opacity map. `auto` is `alpha` if the image is also the colour map or
+            /// has a translucent texel, and else `red`.
+            opacity_channel: OpacityChannel = OpacityChannel::Auto => Choice;
+            /// Whether back faces are drawn. `auto` follows the file, but is `two` where an image gives an FBX or
+            /// MTL material its opacity.
+            sides: Sides = Sides::Auto => Choice;
+            /// `auto` is `ignore` for an FBX or MTL material with a colour map, and else `tint`.
+            vertex_colors: VertexColors = VertexColors::Auto => Choice;
+            /// `auto` is `flat` where a glTF primitive has no normals. `smooth` uses the vertices' normals, and
+            /// generates those that are missing.
+            shading: Shading = Shading::Auto => Choice;
+            /// Whether an image named like `skin.1001.png` stands for a UDIM set, where the texture coordinates
+            /// reach another tile that has a file. A name with `<UDIM>` in it always does.
+            udim: bool = true => Flag;
         }
         /// How emissive meshes light the scene.
         emission: EmissionSettings {

@@ -1,0 +1,18 @@
+//! What the cook has decided where a source leaves room.
+
+use serde::{Deserialize, Serialize};
+
+/// One decision that a source left to the cook, and the setting that overrides it.
+///
+/// Its texts go into packs, so they hold no absolute path.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+pub struct Guess {
+    /// What it is about, such as a texture's name or `tree.fbx: leaves`.
+    pub subject: String,
+    /// The key of the cook setting, such as `material.alpha`.
+    pub setting: String,
+    /// The value of that setting which gives the same result.
+    pub value: String,
+    /// The evidence, in words.
+    pub reason: String,
+}
