@@ -137,7 +137,7 @@ shaders! {
         "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
         "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
         "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS",
-        "RELIEF", "GRAPH", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED", "ORDERLESS"
+        "RELIEF", "GRAPH", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED", "ORDERLESS", "DIFFUSE_TRANSMISSION"
     ];
     /// Draws what see-through materials take from the eye's light, or from a shadow map's.
     ABSORB = "transparency/absorb.wgsl" ["TEXTURED", "RELIEF", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "TINTING"];

@@ -84,9 +84,11 @@ impl Glb {
             Material::Foliage { color, transmission } => {
                 const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
                 self.push("extensionsUsed", TRANSMISSION.into());
-                material["extensions"][TRANSMISSION] = json!({ "diffuseTransmissionFactor": transmission });
+                let color = self.texture(color, json!({ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }));
+                material["extensions"][TRANSMISSION] =
+                    json!({ "diffuseTransmissionFactor": transmission, "diffuseTransmissionColorTexture": color });
                 (material["alphaMode"], material["doubleSided"]) = ("MASK".into(), true.into());
-                (self.texture(color, json!({ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE })), 0.7, 0.1)
+                (color, 0.7, 0.1)
             }
         };
         material["pbrMetallicRoughness"] =

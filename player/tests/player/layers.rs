@@ -148,3 +148,22 @@ fn sheen_takes_the_environments_light_from_around_its_horizon() {
         ["environment.map = 'sky.hdr'", FURNACE].map(|light| middle(&shoot(&folder, &[FRONT, MODEL, light])).x);
     assert_near(sky / furnace, 4.0 / 7.0, 0.03);
 }
+
+#[test]
+fn light_through_a_leaf_takes_the_colour_and_the_maps_of_its_transmission() {
+    let behind = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 1 }]";
+    let red = || matte([1.0, 0.0, 0.0]);
+    for (transmission, color) in [
+        (json!({}), [1.0, 1.0, 1.0]),
+        (json!({ "diffuseTransmissionColorFactor": [0, 1, 0.5] }), [0.0, 1.0, 0.5]),
+        (json!({ "diffuseTransmissionColorFactor": [1, 0, 0] }), [1.0, 0.0, 0.0]),
+        (json!({ "diffuseTransmissionColorTexture": { "index": 0 } }), [0.216, 1.0, 1.0]),
+        (json!({ "diffuseTransmissionTexture": { "index": 0 } }), [0.2, 0.2, 0.2]),
+    ] {
+        let mut layers = json!({ "diffuse_transmission": transmission });
+        layers["diffuse_transmission"]["diffuseTransmissionFactor"] = json!(0.5);
+        let map = png(8, 8, |_, _| [128, 255, 255, 51]);
+        let leaf = with_model(&shapes::square(), &[layered(red(), layers)], &[map]);
+        assert_color(middle(&shoot(&leaf, &[FRONT, MODEL, behind])), Vec3::from(color) * 0.5 / PI, 0.02);
+    }
+}

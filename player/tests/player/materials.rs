@@ -144,3 +144,35 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
     let shot = shoot(&with_model(&square, &[material], &[green_third]), &[FRONT, MODEL, "environment.intensity = 1"]);
     samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [0.0, 1.0, 0.0], 0.02));
 }
+
+#[test]
+fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
+    // A roof whose ridge is too blunt to be a crease. Its slopes lean 1 in 4.
+    let roof = Mesh {
+        positions: [-1.0, 1.0].iter().flat_map(|&y| [[-1.0, y, 0.0], [0.0, y, 0.25], [1.0, y, 0.0]]).collect(),
+        indices: vec![0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4],
+        parts: vec![4],
+        ..Default::default()
+    };
+    let folder = with_model(&roof, &[matte([1.0; 3])], &[]);
+    let sun = "light = [{ kind = 'directional', direction = [-1, 0, -1], intensity = 1 }]";
+    for path in ["player.render.path = 'deferred'", "player.render.path = 'forward'"] {
+        let shot = shoot(&folder, &[FRONT, MODEL, sun, path]);
+        for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() > 0.01) {
+            let normal = Vec3::new(0.25 * point.x.signum(), 0.0, 1.0).normalize();
+            assert_color(radiance, [normal.dot(Vec3::new(1.0, 0.0, 1.0).normalize()) / PI; 3], 0.02);
+        }
+    }
+}
+
+#[test]
+fn ignored_vertex_colours_do_not_tint_but_the_placement_still_does() {
+    let mut square = shapes::square();
+    square.colors = vec![[1.0, 0.0, 0.0, 1.0]; square.positions.len()];
+    let folder = with_model(&square, &[matte([1.0; 3])], &[]);
+    let model = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
+    for (setting, color) in [("auto", [1.0, 0.0, 0.0]), ("ignore", [1.0, 0.5, 1.0])] {
+        let setting = format!("cook.material.vertex_colors = '{setting}'");
+        assert_color(middle(&shoot(&folder, &[FRONT, model, "environment.intensity = 1", &setting])), color, 0.02);
+    }
+}

@@ -6,7 +6,7 @@
 #import decals::project::decalled
 #import gbuffer::store::{Targets, store_place, store_surface}
 #import gbuffer::tags::LAYERED
-#import shading::fragment::{Varyings, evaluate_fragment, plain_normal, pull_vertex}
+#import shading::fragment::{Varyings, evaluate_fragment, faceted, plain_normal, pull_vertex}
 #import shading::material::material
 
 @vertex
@@ -26,7 +26,8 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 }
 #else
 @fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> Targets {
+fn fragment(interpolated: Varyings, @builtin(front_facing) front: bool) -> Targets {
+    let in = faceted(interpolated, front);
     let evaluated = evaluate_fragment(in, front);
 #ifdef CUTOUT
     if evaluated.opacity < material.alpha_cutoff {

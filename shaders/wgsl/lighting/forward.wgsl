@@ -8,7 +8,7 @@
 #import decals::project::decalled
 #import lighting::interiors::building_at
 #import shading::brdf::respond
-#import shading::fragment::{Varyings, evaluate_fragment, plain_normal, pull_vertex}
+#import shading::fragment::{Varyings, evaluate_fragment, faceted, plain_normal, pull_vertex}
 #import shading::lights::shade
 #import shading::material::material
 #import shading::skin::scattered_light
@@ -23,7 +23,8 @@ fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance_i
 }
 
 @fragment
-fn fragment(in: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+fn fragment(interpolated: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
+    let in = faceted(interpolated, front);
     let evaluated = evaluate_fragment(in, front);
     var coverage = 1.0;
 #ifdef CUTOUT

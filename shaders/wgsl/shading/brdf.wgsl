@@ -114,13 +114,18 @@ fn respond(surface: Surface, to_eye: vec3f) -> Response {
     let metal = bounces(metal_reflectance(surface), singles[1], table);
     out.single = mix(dielectric[0], metal[0], surface.metallic);
     out.multiple = mix(dielectric[1], metal[1], surface.metallic);
-    out.diffuse = surface.albedo * ((1.0 - surface.metallic) * saturate(1.0 - brightest(dielectric[0] + dielectric[1])));
+    let entering = (1.0 - surface.metallic) * saturate(1.0 - brightest(dielectric[0] + dielectric[1]));
+    out.diffuse = surface.albedo * entering;
 #ifdef TRANSMISSION
     out.through = out.diffuse * layers.transmission;
     out.diffuse -= out.through;
 #endif
     out.scattered = out.diffuse * surface.scattering;
     out.diffuse -= out.scattered;
+#ifdef DIFFUSE_TRANSMISSION
+    let far_side = layers.scattering_color.rgb * (entering * (1.0 - layers.transmission) * surface.scattering);
+    out.scattered = mix(out.scattered, far_side, layers.scattering_color.a);
+#endif
 #ifdef CLEARCOAT
     let coat = albedos(abs(dot(layers.coat_normal, to_eye)), layers.coat_roughness);
     out.coat = layers.coat * (DIELECTRIC_REFLECTANCE * coat.x + coat.y);

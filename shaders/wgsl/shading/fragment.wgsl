@@ -59,7 +59,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     out.local = shaped.bound_position;
 #endif
     out.normal = placed[1];
-    out.color = local.color * vec4f(instance.tint, 1.0);
+    out.color = select(local.color, vec4f(1.0), material.ignores_vertex_colors != 0u) * vec4f(instance.tint, 1.0);
     out.own = vec2u(instance.marks, bitcast<u32>(instance.scale));
     if has_debug_color() {
         out.color = vec4f(debug_color(record), out.color.a);
@@ -72,6 +72,23 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
 #ifdef MOTION
     out.last_clip = view.last_clip_from_relative * vec4f(place_before(last_instances[record.instance], shaped), 1.0);
 #endif
+    return out;
+}
+
+// Gives a fragment of a flat-shaded material the normal of its triangle's plane. That needs no vertex to be split,
+// and holds at every level of detail and in every pose.
+fn faceted(in: Varyings, front: bool) -> Varyings {
+    var out = in;
+    if material.flat_shaded != 0u {
+        let position = relative_position(in.clip.xy, in.clip.z);
+        let across = cross(unit_or(dpdx(position), vec3f(0.0)), unit_or(dpdy(position), vec3f(0.0)));
+        let faces_eye = dot(across, view_ray(in.clip.xy)) < 0.0;
+        out.normal = unit_or(select(-across, across, faces_eye == front), in.normal);
+#ifdef TEXTURED
+        let tangent = in.tangent.xyz - out.normal * dot(in.tangent.xyz, out.normal);
+        out.tangent = vec4f(unit_or(tangent, vec3f(0.0)), in.tangent.w);
+#endif
+    }
     return out;
 }
 

@@ -26,7 +26,7 @@ struct Material {
     specular: f32,
     normal_scale: f32,
     occlusion_strength: f32,
-    slots: array<TextureSlot, 20>,
+    slots: array<TextureSlot, 22>,
     alpha_cutoff: f32,
     min_roughness: f32,
     unlit: u32,
@@ -63,6 +63,10 @@ struct Material {
     relief_map: u32,
     relief_depth: f32,
     blends: u32,
+    // As in `Layers`.
+    scattering_color: vec4f,
+    flat_shaded: u32,
+    ignores_vertex_colors: u32,
 }
 
 @group(1) @binding(0) var<uniform> material: Material;
@@ -110,6 +114,8 @@ fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4
 @group(1) @binding(26) var grain_map: texture_2d<f32>;
 @group(1) @binding(27) var film_map: texture_2d<f32>;
 @group(1) @binding(28) var film_thickness_map: texture_2d<f32>;
+@group(1) @binding(30) var scattering_map: texture_2d<f32>;
+@group(1) @binding(31) var scattering_color_map: texture_2d<f32>;
 
 // Many GPUs bind only 16 samplers, so the layers share one that repeats, and wrap here.
 fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
@@ -141,6 +147,7 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
         material.specular_color * bare * bare, material.coat, normal, material.coat_roughness, material.sheen,
         material.sheen_roughness, vec3f(0.0), material.anisotropy, material.film, material.film_ior,
         material.film_nanometres.y, material.transmission, material.thickness, material.subsurface, 0.0, vec3f(0.0), 0.0,
+        material.scattering_color,
     );
     var grain = vec2f(1.0, 0.0);
 #ifdef TEXTURED
@@ -168,6 +175,9 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
     if material.slots[17].present != 0u {
         grain = sample_layer(17u, grain_map, uvs).xy * 2.0 - 1.0;
     }
+#endif
+#ifdef DIFFUSE_TRANSMISSION
+    layers.scattering_color *= vec4f(sample_layer(21u, scattering_color_map, uvs).rgb, 1.0);
 #endif
 #ifdef FILM
     layers.film *= sample_layer(18u, film_map, uvs).r;
@@ -203,6 +213,9 @@ fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: ve
 #ifdef TEXTURED
 #ifdef LAYER_MAPS
     surface.specular *= sample_layer(7u, specular_map, uvs).r;
+#ifdef DIFFUSE_TRANSMISSION
+    surface.scattering *= sample_layer(20u, scattering_map, uvs).r;
+#endif
 #endif
 #endif
 #ifdef GRAPH

@@ -24,6 +24,8 @@ struct Layers {
     // From root to tip; 0 if it is not hair.
     strand: vec3f,
     tilt: f32,
+    // The colour of the diffuse light that leaves by the far side. Where alpha is 0, the albedo stands for it.
+    scattering_color: vec4f,
 }
 
 // What lighting needs to know of a material at a point, whichever path drew it.

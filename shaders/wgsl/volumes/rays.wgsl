@@ -27,6 +27,7 @@ struct Paint {
     opacity: f32,
     nits: vec3f,
     two_sided: u32,
+    ignores_vertex_colors: u32,
 }
 
 @group(0) @binding(102) var<storage> top_branches: array<Branch>;

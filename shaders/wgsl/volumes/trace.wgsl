@@ -100,5 +100,6 @@ fn send_rays(@builtin(global_invocation_id) id: vec3u) {
     let distant = select(sample_environment(normal, environment.last_mip), buildings[site.building].ambient, site.building != 0u);
     let ambient = gathered.diffuse.rgb + distant * ((1.0 - gathered.share) * f32(is_beyond));
     let light = direct_light(site, &draws) + ambient * parameters.bounce;
-    rays[id.x] = Ray(paint.nits + paint.albedo * unpack4x8unorm(hit.color).rgb * light, hit.distance, direction, 0.0);
+    let vertex_color = select(unpack4x8unorm(hit.color).rgb, vec3f(1.0), paint.ignores_vertex_colors != 0u);
+    rays[id.x] = Ray(paint.nits + paint.albedo * vertex_color * light, hit.distance, direction, 0.0);
 }

@@ -12,11 +12,11 @@ fn hash(bytes: &[u8]) -> String {
 fn every_kind_has_its_pinned_bytes_at_any_worker_count() {
     let pinned = [
         "rock 97322caf599b89ad",
-        "pine 540dddddf50fe971",
-        "oak 79092dda159bec17",
-        "bush 46636b2f7d432336",
-        "fern 7864480ca86dde00",
-        "grass e9119c87eebbafad",
+        "pine eac14fdc8d707bca",
+        "oak c0d71bcd8a2943b0",
+        "bush 90b0552e393b9265",
+        "fern 1ff674703b18690e",
+        "grass 2c7a2f7ef90ffe83",
         "ground-sand 2150e4bd8c0fa3ec",
         "ground-rock 35b4e51e19ede47f",
         "ground-soil ec0b4f92c7b3f812",

@@ -17,7 +17,7 @@ pub(super) const SLOTS: [(Slot, &str, &str); 7] = [
 ];
 
 /// Those that follow, which share a sampler.
-pub(super) const LAYER_SLOTS: [(Slot, &str); 13] = [
+pub(super) const LAYER_SLOTS: [(Slot, &str); 15] = [
     (Slot::Specular, "specular_map"),
     (Slot::SpecularColor, "specular_color_map"),
     (Slot::Transmission, "transmission_map"),
@@ -31,6 +31,8 @@ pub(super) const LAYER_SLOTS: [(Slot, &str); 13] = [
     (Slot::AnisotropyDirection, "grain_map"),
     (Slot::Iridescence, "film_map"),
     (Slot::IridescenceThickness, "film_thickness_map"),
+    (Slot::Scattering, "scattering_map"),
+    (Slot::ScatteringColor, "scattering_color_map"),
 ];
 
 /// From this opacity on, a blended material is drawn as opaque, so that it hides its own far parts.
@@ -118,6 +120,10 @@ shared_struct! {
         relief_map: u32,
         relief_depth: f32,
         blends: u32,
+        scattering_color: Vec4,
+        flat_shaded: u32,
+        ignores_vertex_colors: u32,
+        _end: [u32; 2],
     }
 }
 
@@ -177,6 +183,10 @@ impl Material {
             relief_map: relief.map_or(0, |own| own.map),
             relief_depth: relief.map_or(0.0, |own| own.depth),
             blends: (source.alpha == AlphaMode::Blend).into(),
+            scattering_color: source.scattering_color.map_or(Vec4::ZERO, |color| Vec3::from(color).extend(1.0)),
+            flat_shaded: source.flat_shaded.into(),
+            ignores_vertex_colors: source.ignores_vertex_colors.into(),
+            _end: [0; 2],
             overlay_count: source.overlays.len() as u32,
             overlays: std::array::from_fn(|at| source.overlays.get(at).map(Overlay::of).unwrap_or_default()),
         }

@@ -23,6 +23,7 @@ fn scatters(material: &Material) -> bool {
 pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
     let has = |slot| material.textures.contains_key(&slot);
     let tinted = material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
+    let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
     let mut on = switches([
         ("SPECULAR", tinted || material.ior != 1.5),
         ("CLEARCOAT", material.clearcoat.strength > 0.0),
@@ -30,6 +31,7 @@ pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
         ("ANISOTROPY", material.anisotropy.strength > 0.0),
         ("FILM", material.iridescence.strength > 0.0),
         ("TRANSMISSION", material.transmission > 0.0),
+        ("DIFFUSE_TRANSMISSION", material.scattering > 0.0 && has_far_side),
         ("SUBSURFACE", scatters(material)),
         ("HAIR", material.finish.hair.is_some()),
     ]);

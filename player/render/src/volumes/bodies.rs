@@ -35,6 +35,8 @@ shared_struct! {
         opacity: f32,
         nits: Vec3,
         two_sided: u32,
+        ignores_vertex_colors: u32,
+        _end: [u32; 3],
     }
 }
 
@@ -53,6 +55,8 @@ impl Paint {
             opacity: coverage * (1.0 - material.transmission),
             nits: Vec3::from(material.emissive) * material.means.map_or(Vec3::ONE, |own| own.emissive) * glows,
             two_sided: material.double_sided.into(),
+            ignores_vertex_colors: material.ignores_vertex_colors.into(),
+            _end: [0; 3],
         }
     }
 }
