@@ -26,11 +26,14 @@ use builder::Builder;
 use error::ensure;
 
 /// Rises whenever the same input gives another [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 9;
+pub const RECIPE_VERSION: u32 = 10;
 
 /// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
 pub const LIBRARIES: &str =
     "draco-core 2.3.3, glam 0.30.10, libm 0.2.16, meshopt 0.7.0, serde_json 1.0.157, ufbx 0.11.5";
+
+/// The most bytes in a model's file, and in a buffer or a library that it names.
+pub const MAX_FILE_BYTES: u64 = limits::FILE_BYTES.most;
 
 /// A kind of model file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -79,5 +82,5 @@ pub fn import(format: Format, bytes: &[u8], files: &mut dyn Files) -> Result<Mod
         Format::Fbx => fbx::import(bytes, &mut builder)?,
         Format::Obj => obj::import(bytes, files, &mut builder)?,
     }
-    builder.finish()
+    builder.finish(files)
 }

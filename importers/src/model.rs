@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use cookhouse_formats::animation::{Clip, Deformation, Skin};
+use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{Material, Node};
 use serde::{Deserialize, Serialize};
 
@@ -26,7 +27,9 @@ pub struct Model {
     pub materials: Vec<Material>,
     /// The images that the materials use, still encoded.
     pub images: Vec<Image>,
-    /// What was left out or guessed. The text holds no path of this machine, as it is cached.
+    /// What was guessed, where a setting can override it.
+    pub guesses: Vec<Guess>,
+    /// What was left out or mended. The text holds no path of this machine, as it is cached.
     pub warnings: Vec<String>,
 }
 
@@ -116,4 +119,9 @@ pub enum ImageSource {
 pub trait Files {
     /// The bytes of `reference`, a path as in [`ImageSource::File`], or `None` if there is no such file.
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>>;
+
+    /// Whether there is an image at `reference`, which would make another one a tile of a UDIM set.
+    fn has_tile(&mut self, reference: &str) -> bool {
+        self.read(reference).is_ok_and(|file| file.is_some())
+    }
 }

@@ -9,6 +9,7 @@ pub mod font;
 pub mod graph;
 pub mod lighting;
 pub mod mesh;
+pub mod opacity;
 pub mod proxy;
 pub mod shape;
 pub mod sky;

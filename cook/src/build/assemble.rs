@@ -10,7 +10,7 @@ use cookhouse_cache::Key;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Character, Rig};
 use cookhouse_formats::mesh::max_scale;
-use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
+use cookhouse_formats::pack::{ArtefactRef, Asset, Guess, Manifest};
 use cookhouse_formats::scene::{
     Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Scene, Slot, Transform,
     world_transforms,
@@ -133,6 +133,8 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(M
         all.place((&models[model], &plan.models[model]), parent);
     }
     let mut manifest = all.manifest;
+    manifest.guesses.sort();
+    manifest.guesses.dedup();
     if plan.scenes.is_empty() && manifest.scene.nodes.iter().all(|node| node.light.is_none()) {
         manifest.scene.environment = Environment::Studio;
     }
@@ -359,6 +361,10 @@ impl<'a> Assembler<'a> {
         let clips = record.clips.iter().zip(&keys.clips);
         self.manifest.clips.extend(clips.map(|((name, _), key)| Asset { name: name.clone(), artefact: artefact(key) }));
         self.manifest.scene.skins.extend(record.skins.iter().cloned());
+        let file = job.path.file_name().unwrap_or_default().to_string_lossy();
+        for guess in &record.guesses {
+            self.manifest.guesses.push(Guess { subject: format!("{file}: {}", guess.subject), ..guess.clone() });
+        }
         for index in 0..record.materials.len() {
             let material = self.adopt_material(model, index);
             self.manifest.scene.materials.push(material);
@@ -384,7 +390,7 @@ impl<'a> Assembler<'a> {
                 return false;
             };
             let mut name = model.record.images[used.texture as usize].0.clone();
-            if std::mem::take(&mut used.channel) != Channel::Red {
+            if !matches!(std::mem::take(&mut used.channel), Channel::Red | Channel::Rgb) {
                 name += &format!(".{slot:?}").to_lowercase();
             }
             used.texture = self.textures.add(name, self.cooked.artefacts[request]);

@@ -6,27 +6,28 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_bake::proxy;
-use cookhouse_bake::texture::{LayerKind, LayerParams, TextureParams, Usage};
+use cookhouse_bake::texture::{LayerKind, LayerParams};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::Clip;
 use cookhouse_formats::pack::ArtefactRef;
-use cookhouse_formats::scene::{Channel, Slot};
-use cookhouse_formats::settings::TextureRole;
+use cookhouse_formats::scene::Slot;
 use cookhouse_formats::shape::Shape;
 
 use super::bodies::{self, Bodies, ShapeJob};
 use super::cast::{self, RetargetJob};
 use super::context::{Context, Next, Piece, piece};
 use super::game::MediumJob;
+use super::guesses::Finding;
 use super::import::{Imported, Keys, Work};
-use super::plan::{ImageJob, ModelJob, Plan, folder_of};
-use super::record::{ImageOrigin, Record, texture_params};
+use super::plan::{ModelJob, Plan};
+use super::record::Record;
 use super::rules::Rules;
 use super::scheduler::{Scheduler, Stage};
 use super::steps::{Cause, Done, Finished, Origin};
-use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task, image_memory};
+use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task};
 use super::terrain::Part;
+use super::textures::{Examination, Examinations};
 use super::{BuildReport, occluders};
 use crate::Derivation;
 
@@ -80,22 +81,31 @@ pub(super) struct Cooked {
     pub(super) pending: Vec<(String, Cause)>,
 }
 
+impl Cooked {
+    pub(super) fn model_mut(&mut self, model: usize) -> &mut CookedModel {
+        self.models.get_mut(&model).expect("a model is added before its textures are requested")
+    }
+}
+
 pub(super) enum Outcome {
     /// With whether the cache had the import, though not all that lies in its file.
     Imported(usize, Box<Imported>, bool),
     /// With its label, and what is amiss with it.
     Made(Request, String, Box<Done>, Option<String>),
+    /// What a step has seen in an image, with its label.
+    Examined(Examination, Finding, String, Box<Done>),
     Pending(String, Cause),
 }
 
-struct Graph<'a, 'r> {
-    plan: &'a Plan,
-    context: &'a Context<'a>,
-    rules: &'a mut Rules<'r>,
-    report: &'a mut BuildReport,
-    requested: HashSet<Request>,
-    new_steps: Vec<Piece<'a, Outcome>>,
-    cooked: Cooked,
+pub(super) struct Graph<'a, 'r> {
+    pub(super) plan: &'a Plan,
+    pub(super) context: &'a Context<'a>,
+    pub(super) rules: &'a mut Rules<'r>,
+    pub(super) report: &'a mut BuildReport,
+    pub(super) requested: HashSet<Request>,
+    pub(super) examinations: Examinations,
+    pub(super) new_steps: Vec<Piece<'a, Outcome>>,
+    pub(super) cooked: Cooked,
 }
 
 pub(super) fn cook(
@@ -105,8 +115,8 @@ pub(super) fn cook(
     scheduler: &mut Scheduler,
     report: &mut BuildReport,
 ) -> Cooked {
-    let (requested, new_steps, cooked) = Default::default();
-    let mut graph = Graph { plan, context, rules, report, requested, new_steps, cooked };
+    let (requested, examinations, new_steps, cooked) = Default::default();
+    let mut graph = Graph { plan, context, rules, report, requested, examinations, new_steps, cooked };
     (0..plan.models.len()).for_each(|index| graph.request_model(index));
     for (index, scene) in plan.scenes.iter().enumerate() {
         for ((name, is_mask), path) in &scene.layers {
@@ -123,6 +133,7 @@ pub(super) fn cook(
     }
     graph.request_terrain();
     graph.run(scheduler);
+    graph.list_waiting_textures();
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
     plan.terrain.iter().for_each(|job| _ = graph.report.note(job.check_props(plan, &graph.cooked, context.tiers)));
@@ -172,6 +183,10 @@ impl<'a> Graph<'a, '_> {
                 }
                 self.cooked.artefacts.extend(done.stored.artefact.map(|artefact| (request, artefact)));
                 self.cooked.steps.push(Finished::new(label, &done, None));
+            }
+            Outcome::Examined(examination, finding, label, done) => {
+                self.cooked.steps.push(Finished::new(label, &done, None));
+                self.add_finding(examination, finding);
             }
             Outcome::Pending(label, cause) => self.cooked.pending.push((label, cause)),
         }
@@ -228,43 +243,11 @@ impl<'a> Graph<'a, '_> {
         if !variant.is_empty() && !variants.is_empty() && !variants.contains(variant) {
             warnings.push(format!("no material variant is named `{variant}`; there are {variants:?}"));
         }
-        let textures = self.request_textures(job, &record, &mut warnings);
-        self.report.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
-        self.cooked.models.insert(index, CookedModel { record, keys, textures });
-    }
-
-    fn request_textures(
-        &mut self,
-        job: &ModelJob,
-        record: &Record,
-        warnings: &mut Vec<String>,
-    ) -> HashMap<(usize, Slot), Request> {
-        let (mut textures, mut files) = (HashMap::new(), HashMap::new());
-        for (material, slot, (_, origin)) in record.slots().filter(|_| !job.lends_clips) {
-            let recipe = |settings| ImageRecipe::Texture(texture_params(&record.materials[material], slot, settings));
-            let request = match origin {
-                ImageOrigin::Embedded(content) => {
-                    Request::Keyed(recipe(&job.settings.texture).derivation(Digest(content.0)).key())
-                }
-                ImageOrigin::File(reference) => {
-                    let found = files.entry(reference).or_insert_with(|| {
-                        let Some(file) = self.context.witness.locate(folder_of(&job.path), reference) else {
-                            warnings.push(format!("the texture `{reference}` is missing"));
-                            return None;
-                        };
-                        let settings = self
-                            .rules
-                            .of(&file)
-                            .and_then(|[_, own]| self.rules.settings(&[&job.layers[..], &own].concat()));
-                        Some((file, self.report.note(settings)?.texture))
-                    });
-                    let Some((file, settings)) = found else { continue };
-                    self.request_image(file, recipe(settings))
-                }
-            };
-            textures.insert((material, slot), request);
+        self.cooked.models.insert(index, CookedModel { record, keys, textures: HashMap::new() });
+        if !job.lends_clips {
+            warnings.extend(self.request_textures(index));
         }
-        textures
+        self.report.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
     }
 
     fn request_layer(&mut self, path: &Path, kind: LayerKind) -> Request {
@@ -366,58 +349,5 @@ impl<'a> Graph<'a, '_> {
                 None => Next::Step(context.bake(label, memory, move || Ok((derivation, load()?)), finish)),
             })
         }));
-    }
-
-    fn request_image(&mut self, path: &Path, recipe: ImageRecipe) -> Request {
-        let (context, path) = (self.context, path.to_owned());
-        let (request, label) = (Request::Image(context.witness.identity(&path), recipe), path.display().to_string());
-        if !self.requested.insert(request.clone()) {
-            return request;
-        }
-        let (wanted, own) = (request.clone(), label.clone());
-        let finish = move |done: Done| Ok(Outcome::Made(wanted, own, done.into(), None));
-        self.new_steps.push(piece(label.clone(), context.lookup(), 0, move || {
-            let derivation = recipe.derivation(context.witness.digest(&path)?);
-            Ok(match context.tiers.find(&derivation) {
-                Some(done) => Next::Result(finish(done)?),
-                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
-                None => {
-                    let memory = image_memory(&std::fs::read(&path)?);
-                    // The key comes from the very bytes that are baked, whatever was looked up.
-                    let load = move || {
-                        let (content, bytes) = context.witness.read(&path)?;
-                        Ok((recipe.derivation(content), Task::Image(bytes.into(), recipe)))
-                    };
-                    Next::Step(context.bake(label, memory, load, finish))
-                }
-            })
-        }));
-        request
-    }
-
-    fn request_loose_images(&mut self) {
-        let files = self.requested.iter().filter_map(|request| match request {
-            Request::Image(path, _) => Some(path.clone()),
-            _ => None,
-        });
-        let of_terrain =
-            self.plan.terrain.iter().flat_map(|job| job.images.iter().flatten().chain([&job.heightmap]).flatten());
-        let files = files.chain(of_terrain.map(|path| self.context.witness.identity(path)));
-        let (used, witness): (HashSet<PathBuf>, _) = (files.collect(), self.context.witness);
-        let unused = |image: &&ImageJob| !(image.in_folder && used.contains(&witness.identity(&image.path)));
-        for image in self.plan.images.iter().filter(unused) {
-            let settings = self.rules.of(&image.path).and_then(|layers| self.rules.settings(&layers.concat()));
-            let Some(settings) = self.report.note(settings).map(|all| all.texture) else { continue };
-            let usage = match settings.role {
-                TextureRole::Color => Usage::Color { alpha: true },
-                TextureRole::Normal => Usage::Normal,
-                TextureRole::Mask => Usage::Mask(Channel::Red),
-                TextureRole::Hdr => Usage::Hdr,
-                _ => Usage::ColorOrHdr { alpha: true },
-            };
-            let params = TextureParams::new(usage, settings.alpha_cutoff, &settings);
-            let request = self.request_image(&image.path, ImageRecipe::Texture(params));
-            self.cooked.images.push((image.name.clone(), request));
-        }
     }
 }

@@ -8,10 +8,11 @@ use std::mem::take;
 use std::path::Path;
 
 use anyhow::Result;
-use cookhouse_bake::{Recipe, clip, mesh};
+use cookhouse_bake::{Recipe, clip, mesh, opacity};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::ContentHash;
-use cookhouse_importers::{self as importers, Files, ImageSource, Model};
+use cookhouse_formats::settings::MaterialSettings;
+use cookhouse_importers::{self as importers, Files, Format, ImageSource, Model};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -32,8 +33,25 @@ const RECIPE: Recipe = Recipe { name: "import", version: importers::RECIPE_VERSI
 enum Entry {
     /// The import read no other file.
     Whole(Box<Record>),
-    /// The import read these. The record is under a key that covers their content too.
-    Reads(Vec<String>),
+    /// The import asked these. The record is under a key that covers their answers too.
+    Reads(Vec<Read>),
+}
+
+/// What an import has asked about another file, by the model's reference to it.
+#[derive(Serialize, Deserialize)]
+enum Read {
+    /// What is in this buffer or library?
+    Content(String),
+    /// Is this UDIM tile there?
+    Tile(String),
+}
+
+impl Read {
+    fn reference(&self) -> &str {
+        match self {
+            Self::Content(reference) | Self::Tile(reference) => reference,
+        }
+    }
 }
 
 /// A step whose source lies within the model file.
@@ -65,23 +83,45 @@ pub(super) struct Imported {
 }
 
 fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
-    let (format, skeleton) = (job.format.name(), clip::RECIPE.version);
-    Derivation::new(RECIPE, &format_args!("{format}, record {}, skeleton {skeleton}", record::VERSION))
-        .with("model", Some(content))
+    let mut parameters =
+        format!("{}, record {}, skeleton {}", job.format.name(), record::VERSION, clip::RECIPE.version);
+    let MaterialSettings { udim, opacity_channel, .. } = job.settings.material;
+    parameters += &format!(", udim: {udim}");
+    if job.format != Format::Gltf {
+        let version = opacity::RECIPE.version;
+        parameters += &format!(", opacity_channel: {opacity_channel:?}, opacity {version}, {}", record::decoding());
+    }
+    Derivation::new(RECIPE, &format_args!("{parameters}")).with("model", Some(content))
+}
+
+/// The answer to [`Read::Tile`]. Only that it is there shapes the import.
+fn tile_presence(witness: &Witness, folder: &Path, reference: &str) -> Option<Digest> {
+    witness.locate(folder, reference).map(|_| Digest([0; 32]))
 }
 
 /// Serves an importer's reads, and notes each, absent files included.
 struct Recorder<'a> {
     witness: &'a Witness,
     folder: &'a Path,
-    reads: Vec<(String, Option<Digest>)>,
+    /// See [`MaterialSettings::udim`].
+    finds_tiles: bool,
+    reads: Vec<(Read, Option<Digest>)>,
 }
 
 impl Files for Recorder<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
         let file = self.witness.locate(self.folder, reference).map(|path| self.witness.read(&path)).transpose()?;
-        self.reads.push((reference.to_owned(), file.as_ref().map(|file| file.0)));
+        self.reads.push((Read::Content(reference.to_owned()), file.as_ref().map(|file| file.0)));
         Ok(file.map(|file| file.1))
+    }
+
+    fn has_tile(&mut self, reference: &str) -> bool {
+        if !self.finds_tiles {
+            return false;
+        }
+        let presence = tile_presence(self.witness, self.folder, reference);
+        self.reads.push((Read::Tile(reference.to_owned()), presence));
+        presence.is_some()
     }
 }
 
@@ -91,9 +131,10 @@ type Take<'a> = Box<dyn FnOnce(&mut Model) -> Option<Task> + 'a>;
 impl Context<'_> {
     /// The model and all its steps from the caches; or else whether the import alone was there.
     pub(super) fn find_import(&self, job: &ModelJob) -> Result<Result<Imported, bool>> {
-        let Some((record, done, list)) = self.find_record(job, self.witness.digest(&job.path)?) else {
+        let Some((mut record, done, list)) = self.find_record(job, self.witness.digest(&job.path)?) else {
             return Ok(Err(false));
         };
+        record.settle_own_materials(&job.settings.material);
         Ok(self
             .list_work(job, &record, None)
             .map(|(keys, work)| Imported { record, done, list, keys, work })
@@ -103,17 +144,21 @@ impl Context<'_> {
     /// The key comes from the very bytes that are imported, whatever was looked up.
     pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
         let (watch, (content, bytes)) = (Stopwatch::start(), self.witness.read(&job.path)?);
-        let mut recorder = Recorder { witness: self.witness, folder: folder_of(&job.path), reads: Vec::new() };
+        let finds_tiles = job.settings.material.udim;
+        let mut recorder =
+            Recorder { witness: self.witness, folder: folder_of(&job.path), finds_tiles, reads: Vec::new() };
         let model = importers::import(job.format, &bytes, &mut recorder)?;
         drop(bytes);
-        let (record, own) = (Record::of(&model), own_derivation(job, content));
+        let mut record = Record::of(&model, job.format, &job.settings.material);
+        let own = own_derivation(job, content);
         let keep = |derivation, entry: Entry, seconds| {
             self.tiers.keep(derivation, Made::Data(rmp_serde::to_vec_named(&entry)?), seconds, Origin::Cooked)
         };
-        let whole = recorder.reads.iter().fold(own.clone(), |all, (name, content)| all.with(name, *content));
+        let whole = recorder.reads.iter().fold(own.clone(), |all, (read, answer)| all.with(read.reference(), *answer));
         let done = keep(whole, Entry::Whole(Box::new(record.clone())), watch.stop())?;
-        let names: Vec<String> = recorder.reads.into_iter().map(|read| read.0).collect();
+        let names: Vec<Read> = recorder.reads.into_iter().map(|read| read.0).collect();
         let list = (!names.is_empty()).then(|| keep(own, Entry::Reads(names), 0.0)).transpose()?.map(|list| list.key);
+        record.settle_own_materials(&job.settings.material);
         let (keys, work) = self.list_work(job, &record, Some(model)).expect("the model is the source of every step");
         Ok(Imported { record, done, list, keys, work })
     }
@@ -126,10 +171,17 @@ impl Context<'_> {
         };
         let (mut derivation, mut list) = (own_derivation(job, content), None);
         let mut found = entry(&derivation)?;
-        if let (Entry::Reads(references), done) = &found {
-            for reference in references {
-                let file = self.witness.locate(folder_of(&job.path), reference);
-                derivation = derivation.with(reference, file.map(|path| self.witness.digest(&path)).transpose().ok()?);
+        if let (Entry::Reads(reads), done) = &found {
+            let folder = folder_of(&job.path);
+            for read in reads {
+                let answer = match read {
+                    Read::Content(reference) => {
+                        let file = self.witness.locate(folder, reference);
+                        file.map(|path| self.witness.digest(&path)).transpose().ok()?
+                    }
+                    Read::Tile(reference) => tile_presence(self.witness, folder, reference),
+                };
+                derivation = derivation.with(read.reference(), answer);
             }
             (list, found) = (Some(done.key), entry(&derivation)?);
         }

@@ -10,8 +10,10 @@ mod depfile;
 mod emission;
 mod game;
 mod graph;
+mod guesses;
 mod import;
 mod inputs;
+mod limits;
 mod occluders;
 mod options;
 mod output;
@@ -25,6 +27,7 @@ mod stopwatch;
 mod task;
 mod terrain;
 mod texels;
+mod textures;
 mod tiers;
 mod witness;
 

@@ -2,20 +2,26 @@
 //!
 //! A step that it shares with any other model is thus cooked once, and editing a material rebuilds no mesh.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use cookhouse_bake::mesh::MeshParams;
-use cookhouse_bake::texture::{TextureParams, Usage};
+use cookhouse_bake::opacity;
+use cookhouse_bake::texture::{self, TextureParams, Usage};
 use cookhouse_cache::KeyBuilder;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Deformation, Skeleton, Skin};
-use cookhouse_formats::scene::{AlphaMode, Material, MeshUse, Node, Slot};
-use cookhouse_formats::settings::{MeshSettings, TextureRole, TextureSettings};
-use cookhouse_importers::{Collider, ImageSource, Mesh, Model};
+use cookhouse_formats::pack::Guess;
+use cookhouse_formats::scene::{AlphaMode, Channel, Material, MeshUse, Node, Slot};
+use cookhouse_formats::settings::{MaterialSettings, MeshSettings, TextureRole, TextureSettings};
+use cookhouse_importers::{Collider, Format, ImageSource, Mesh, Model};
+use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+use super::guesses::{self, Evidence, Finding, OPACITY_SLOTS, channel_to_examine};
 use super::task::Rigging;
 
 /// Rises when [`Record`], or a type in it, changes.
-pub(super) const VERSION: u32 = 4;
+pub(super) const VERSION: u32 = 5;
 
 /// The lists are those of [`Model`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -31,6 +37,14 @@ pub(super) struct Record {
     pub(super) clips: Vec<(String, ContentHash)>,
     pub(super) images: Vec<(String, ImageOrigin)>,
     pub(super) warnings: Vec<String>,
+    /// The importer's, and those of the materials that have been settled.
+    pub(super) guesses: Vec<Guess>,
+    /// See [`Evidence`].
+    pub(super) is_explicit: bool,
+    has_opaque_material: bool,
+    vertex_colored_materials: BTreeSet<u32>,
+    /// What was seen in the embedded images that bear on opacity, by image and channel.
+    findings: BTreeMap<(u32, Channel), Finding>,
 }
 
 #[derive(Clone, Serialize, Deserialize)]
@@ -40,7 +54,8 @@ pub(super) enum ImageOrigin {
 }
 
 impl Record {
-    pub(super) fn of(model: &Model) -> Self {
+    pub(super) fn of(model: &Model, format: Format, settings: &MaterialSettings) -> Self {
+        let is_explicit = format == Format::Gltf;
         let origin = |source: &ImageSource| match source {
             ImageSource::File(reference) => ImageOrigin::File(reference.clone()),
             ImageSource::Embedded(bytes) => ImageOrigin::Embedded(ContentHash::of(bytes)),
@@ -56,7 +71,45 @@ impl Record {
             clips: model.clips.iter().map(|(name, clip)| (name.clone(), ContentHash::of(&clip.write()))).collect(),
             images: model.images.iter().map(|image| (image.name.clone(), origin(&image.source))).collect(),
             warnings: model.warnings.clone(),
+            guesses: model.guesses.clone(),
+            is_explicit,
+            has_opaque_material: model.materials.iter().any(|material| material.base_color[3] == 1.0),
+            vertex_colored_materials: vertex_colored_materials(model),
+            findings: if is_explicit { BTreeMap::new() } else { examine_embedded(model, settings) },
         }
+    }
+
+    /// Whether a material's colour or opacity is in an image file, and neither is in an embedded image. The others
+    /// are settled with the import, which has to list their textures' steps.
+    pub(super) fn is_settled_by_files(&self, material: usize) -> bool {
+        let textures = OPACITY_SLOTS.iter().filter_map(|slot| self.materials[material].textures.get(slot));
+        let mut origins = textures.map(|texture| &self.images[texture.texture as usize].1).peekable();
+        origins.peek().is_some() && origins.all(|origin| matches!(origin, ImageOrigin::File(_)))
+    }
+
+    /// Settles the materials that wait for no image file.
+    pub(super) fn settle_own_materials(&mut self, settings: &MaterialSettings) {
+        for index in 0..self.materials.len() {
+            if !self.is_settled_by_files(index) {
+                let material = &self.materials[index];
+                let findings = OPACITY_SLOTS.map(|slot| {
+                    let image = material.textures.get(&slot)?.texture;
+                    self.findings.get(&(image, channel_to_examine(material, slot, settings))).copied()
+                });
+                self.settle(index, findings, settings);
+            }
+        }
+    }
+
+    /// `findings` are as in [`Evidence`].
+    pub(super) fn settle(&mut self, material: usize, findings: [Option<Finding>; 2], settings: &MaterialSettings) {
+        let evidence = Evidence {
+            is_explicit: self.is_explicit,
+            has_vertex_colors: self.vertex_colored_materials.contains(&(material as u32)),
+            model_has_opaque_material: self.has_opaque_material,
+            findings,
+        };
+        self.guesses.extend(guesses::settle(&mut self.materials[material], evidence, settings));
     }
 
     /// Its skeleton, with what is wrong in the roles that are `given`.
@@ -99,12 +152,44 @@ impl Record {
     }
 }
 
+fn vertex_colored_materials(model: &Model) -> BTreeSet<u32> {
+    let is_colored = |mesh: &Mesh| mesh.colors.iter().any(|color| *color != [1.0; 4]);
+    let colored: Vec<bool> = model.meshes.iter().map(is_colored).collect();
+    let uses = model.nodes.iter().filter_map(|node| node.mesh.as_ref());
+    uses.filter(|used| colored[used.mesh as usize]).flat_map(|used| used.material_lists().flatten().copied()).collect()
+}
+
+/// An image that cannot be read has no finding. Its texture's step reports it.
+fn examine_embedded(model: &Model, settings: &MaterialSettings) -> BTreeMap<(u32, Channel), Finding> {
+    let mut wanted = BTreeSet::new();
+    for material in &model.materials {
+        for slot in OPACITY_SLOTS {
+            if let Some(texture) = material.textures.get(&slot) {
+                wanted.insert((texture.texture, channel_to_examine(material, slot, settings)));
+            }
+        }
+    }
+    let examine = |key: (u32, Channel)| {
+        let (image, channel) = key;
+        let ImageSource::Embedded(bytes) = &model.images[image as usize].source else { return None };
+        Some((key, Finding { content: ContentHash::of(bytes), opacity: opacity::examine(bytes, channel).ok()? }))
+    };
+    wanted.into_par_iter().filter_map(examine).collect()
+}
+
+/// What shapes the pixels that an examination sees, for its key.
+pub(super) fn decoding() -> String {
+    format!("texture {}", texture::recipe().version)
+}
+
 /// How the image in a slot is cooked.
 pub(super) fn texture_params(material: &Material, slot: Slot, settings: &TextureSettings) -> TextureParams {
     let usage = match (slot, settings.role) {
-        (Slot::BaseColor, _) => Usage::Color { alpha: material.alpha != AlphaMode::Opaque },
+        (Slot::BaseColor, _) => Usage::Color {
+            alpha: material.alpha != AlphaMode::Opaque && material.textures[&slot].channel != Channel::Rgb,
+        },
         (Slot::Emissive, TextureRole::Hdr) => Usage::Hdr,
-        (Slot::Emissive, TextureRole::Color) | (Slot::SpecularColor | Slot::SheenColor, _) => {
+        (Slot::Emissive, TextureRole::Color) | (Slot::SpecularColor | Slot::SheenColor | Slot::ScatteringColor, _) => {
             Usage::Color { alpha: false }
         }
         (Slot::Emissive, _) => Usage::ColorOrHdr { alpha: false },

@@ -31,12 +31,13 @@ pub(super) fn upload_target(options: &BuildOptions) -> Option<&String> {
 pub(super) fn take(options: &BuildOptions, last: &Journal, store: &Store, hashes: &KnownHashes) -> Option<BuildReport> {
     let Shortcut { fingerprint: then, observations, output, objects, steps, warnings } = last.shortcut()?;
     let content = |path: &std::path::Path| hashes.digest(path).ok();
+    let source = |path: &std::path::Path| super::limits::digest(hashes, path).ok();
     let is_whole =
         |object: &ContentHash| content(&store.path(Kind::Object, Digest(object.0))) == Some(Digest(object.0));
     let holds = fingerprint(options, hashes)? == then
         && upload_target(options).is_none_or(|remote| last.uploaded_to.as_ref() == Some(remote))
         && rayon::join(
-            || observations.par_iter().all(|(question, answer)| question.ask(content) == *answer),
+            || observations.par_iter().all(|(question, answer)| question.ask(source) == *answer),
             || objects.par_iter().all(is_whole),
         ) == (true, true)
         && content(&options.output)? == Digest(output.0);

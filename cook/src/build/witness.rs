@@ -11,6 +11,7 @@ use cookhouse_importers::locate;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Listing;
+use super::limits;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Question {
@@ -87,14 +88,14 @@ impl Witness {
 
     /// A file's hash, without reading it if it is known.
     pub(super) fn digest(&self, path: &Path) -> io::Result<Digest> {
-        let digest = self.hashes.digest(path);
+        let digest = limits::digest(&self.hashes, path);
         self.note(Question::Content(path.into()), digest.as_ref().ok().copied());
         digest
     }
 
     /// A file's bytes, and the hash of those very bytes.
     pub(super) fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
-        let file = self.hashes.read(path);
+        let file = limits::check(path).and_then(|()| self.hashes.read(path));
         self.note(Question::Content(path.into()), file.as_ref().ok().map(|file| file.0));
         file
     }

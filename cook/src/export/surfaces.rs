@@ -123,6 +123,10 @@ impl<'a> Instances<'a> {
                 let material = used.materials[part as usize];
                 let surface =
                     surfaces.entry(material).or_insert_with(|| Surface::new(&self.scene.materials[material as usize]));
+                if surface.material.flat_shaded {
+                    surface.add_flat(&piece, *triangle);
+                    continue;
+                }
                 let number =
                     |vertex| *numbers.entry((material, vertex)).or_insert_with(|| surface.add(&piece, vertex as usize));
                 let corners = triangle.map(number);
@@ -183,11 +187,21 @@ impl<'a> Surface<'a> {
             self.uvs.resize(number, Vec2::ZERO);
             self.uvs.push(uv);
         }
-        if let Some(&color) = piece.colors.get(vertex) {
+        if let Some(&color) = piece.colors.get(vertex).filter(|_| !self.material.ignores_vertex_colors) {
             self.colors.resize(number, Vec4::ONE);
             self.colors.push(color);
         }
         number as u32
+    }
+
+    /// Adds a triangle with vertices of its own, which have the normal of its plane.
+    fn add_flat(&mut self, piece: &Piece, triangle: [u32; 3]) {
+        let corners = triangle.map(|vertex| self.add(piece, vertex as usize));
+        let [a, b, c] = corners.map(|corner| self.positions[corner as usize].as_dvec3());
+        if let Some(normal) = (b - a).cross(c - a).try_normalize() {
+            self.normals[corners[0] as usize..].fill(normal.as_vec3());
+        }
+        self.triangles.push(corners);
     }
 
     /// Gives every vertex the attributes that any has.

@@ -10,6 +10,9 @@ mod executor;
 mod explaining;
 mod export;
 #[cfg(target_os = "linux")]
+mod limits;
+mod materials;
+#[cfg(target_os = "linux")]
 mod pipelines;
 mod posing;
 mod project;

@@ -7,7 +7,7 @@ use cookhouse_fixtures::glb::{glb, plain};
 use cookhouse_fixtures::measure::{self, Triangle};
 use cookhouse_fixtures::{Folder, Run, images, shapes};
 use cookhouse_formats::scene::Scene;
-use cookhouse_importers::{Files, Format, import};
+use cookhouse_importers::{Files, Format, Model, import};
 use serde_json::{Value, json};
 
 pub(crate) const COOK: &str = env!("CARGO_BIN_EXE_cook");
@@ -86,12 +86,16 @@ impl Files for NoFiles {
     }
 }
 
+/// Imports a model that names no other file.
+pub(crate) fn import_alone(folder: &Folder, file: &str) -> Model {
+    import(Format::of(file.as_ref()).unwrap(), &folder.read(file), &mut NoFiles).unwrap()
+}
+
 /// Exports `a.pack`, and reads that back.
 #[track_caller]
 pub(crate) fn export(folder: &Folder, file: &str, options: &str) -> Vec<Triangle> {
     cook(folder, &format!("export a.pack -o {file} {options}")).success();
-    let model = import(Format::of(file.as_ref()).unwrap(), &folder.read(file), &mut NoFiles).unwrap();
-    model.meshes.iter().flat_map(measure::triangles).collect()
+    import_alone(folder, file).meshes.iter().flat_map(measure::triangles).collect()
 }
 
 /// An image that differs with `seed`, and in each channel.

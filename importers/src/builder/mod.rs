@@ -3,6 +3,7 @@
 mod lods;
 mod ranges;
 mod stills;
+mod udim;
 
 use std::collections::BTreeMap;
 
@@ -11,7 +12,7 @@ use cookhouse_formats::scene::{Camera, Deform, Material, MeshUse, Node, Transfor
 use glam::DAffine3;
 
 use crate::error::{Result, ensure};
-use crate::{Collider, ColliderKind, Image, ImageSource, Mesh, Model, limits, paths};
+use crate::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model, limits, paths};
 use lods::LodGroup;
 pub(crate) use lods::Swap;
 use ranges::check_light;
@@ -143,7 +144,7 @@ impl Builder {
         push(&mut self.model.materials, material)
     }
 
-    /// The material of parts that name none.
+    /// The material of the parts of an FBX or OBJ file that name none.
     pub(crate) fn default_material(&mut self) -> u32 {
         *self.default_material.get_or_insert_with(|| push(&mut self.model.materials, Material::default()))
     }
@@ -162,7 +163,8 @@ impl Builder {
         Ok(push(&mut self.model.images, Image { name, source: ImageSource::Embedded(bytes.into()) }))
     }
 
-    pub(crate) fn finish(mut self) -> Result<Model> {
+    pub(crate) fn finish(mut self, files: &mut dyn Files) -> Result<Model> {
+        self.expand_udim_sets(files)?;
         self.add_stills()?;
         for (index, node) in (0..).zip(&mut self.model.nodes) {
             if let Some(kind) = ColliderKind::of(&node.name)

@@ -36,6 +36,9 @@ pub(super) fn mend_material(m: &mut Material) {
     for value in base.into_iter().chain(&mut m.base_color).chain(&mut m.volume.attenuation_color) {
         *value = finite_or(*value, 1.0).clamp(0.0, 1.0);
     }
+    for value in m.scattering_color.iter_mut().flatten() {
+        *value = finite_or(*value, 1.0).clamp(0.0, 1.0);
+    }
     let (coat, film) = (&mut m.clearcoat, &mut m.iridescence);
     let strengths =
         [&mut m.transmission, &mut m.scattering, &mut coat.strength, &mut m.anisotropy.strength, &mut film.strength];

@@ -57,9 +57,10 @@ impl<'a> MapOptions<'a> {
         Some(word)
     }
 
-    /// Takes up to three numbers, and returns the first two.
+    /// Takes up to three numbers, which may have decimal commas, and returns the first two.
     fn numbers(&mut self, default: f64) -> DVec2 {
-        let [u, v, _] = [(); 3].map(|()| self.word_if(|word| word.parse::<f64>().is_ok())?.parse().ok());
+        let parse = |word: &str| word.replace(',', ".").parse::<f64>().ok();
+        let [u, v, _] = [(); 3].map(|()| parse(self.word_if(|word| parse(word).is_some())?));
         DVec2::new(u.unwrap_or(default), v.unwrap_or(default))
     }
 }

@@ -188,7 +188,7 @@ fn set_opacity(material: &mut Material, source: &ufbx::Material, textures: &mut 
     let maps = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor];
     if let Some(map) = maps[..if classic { 3 } else { 1 }].iter().find(|map| file_of(map).is_some()) {
         attach(material, Slot::Opacity, map, Channel::Coverage, textures)?;
-        // Neither format tells a cut-out from glass, and an opacity map is mostly leaves, hair or a fence.
+        // Neither format tells a cut-out from glass. The cook does, once it has looked at the image.
         material.alpha = AlphaMode::Mask(0.5);
         return Ok(());
     }

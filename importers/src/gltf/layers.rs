@@ -2,7 +2,7 @@
 
 use cookhouse_formats::scene::{Channel, Material, Slot};
 
-use super::schema::{MaterialExtensions, SpecularGlossiness, TextureInfo};
+use super::schema::{DiffuseTransmission, MaterialExtensions, SpecularGlossiness, TextureInfo};
 
 /// A slot, the channel that glTF gives it, and its texture if it has one.
 pub(super) type Map<'a> = (Slot, Channel, &'a Option<TextureInfo>);
@@ -15,7 +15,6 @@ pub(super) fn read<'a>(source: &'a MaterialExtensions, material: &mut Material) 
     m.specular_color = specular.specular_color_factor.unwrap_or(m.specular_color);
     m.ior = source.refraction.ior.unwrap_or(m.ior);
     m.transmission = transmission.transmission_factor;
-    m.scattering = source.diffuse_transmission.diffuse_transmission_factor;
     m.volume.thickness = volume.thickness_factor;
     m.volume.attenuation_distance = volume.attenuation_distance;
     m.volume.attenuation_color = volume.attenuation_color.unwrap_or(m.volume.attenuation_color);
@@ -44,6 +43,29 @@ pub(super) fn read<'a>(source: &'a MaterialExtensions, material: &mut Material) 
         (Slot::Iridescence, Channel::Red, &iridescence.iridescence_texture),
         (Slot::IridescenceThickness, Channel::Green, &iridescence.iridescence_thickness_texture),
     ]
+}
+
+/// Sets the factors, and returns the maps, of which a material that lets no light through needs none.
+pub(super) fn read_diffuse_transmission<'a>(source: &'a DiffuseTransmission, material: &mut Material) -> Vec<Map<'a>> {
+    if source.diffuse_transmission_factor <= 0.0 {
+        return Vec::new();
+    }
+    material.scattering = source.diffuse_transmission_factor;
+    material.scattering_color = Some(source.diffuse_transmission_color_factor.unwrap_or([1.0; 3]));
+    vec![
+        (Slot::Scattering, Channel::Alpha, &source.diffuse_transmission_texture),
+        (Slot::ScatteringColor, Channel::Red, &source.diffuse_transmission_color_texture),
+    ]
+}
+
+/// Light that passes in the base colour needs no colour of its own, and so fits the G-buffer.
+pub(super) fn simplify_diffuse_transmission(material: &mut Material) {
+    let same_factor = material.scattering_color.is_some_and(|color| color == material.base_color[..3]);
+    let same_map = material.textures.get(&Slot::ScatteringColor) == material.textures.get(&Slot::BaseColor);
+    if same_factor && same_map {
+        material.scattering_color = None;
+        material.textures.remove(&Slot::ScatteringColor);
+    }
 }
 
 /// Specular-glossiness without loss: a dielectric of infinite index, whose reflectance is its specular colour.

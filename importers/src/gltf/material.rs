@@ -18,21 +18,36 @@ const MIRRORED_REPEAT: u32 = 33648;
 /// The model's index for each material and image of the file that is in use so far.
 #[derive(Default)]
 pub(super) struct Materials {
-    materials: BTreeMap<usize, u32>,
+    /// By the file's material, if the primitive names one, and whether it is shaded flat.
+    materials: BTreeMap<(Option<usize>, bool), u32>,
     images: BTreeMap<usize, u32>,
 }
 
 impl Materials {
-    /// The model's material for a primitive's.
-    fn get(&mut self, index: Option<usize>, buffers: &Buffers, builder: &mut Builder) -> Result<u32> {
-        let Some(index) = index else { return Ok(builder.default_material()) };
-        if let Some(&known) = self.materials.get(&index) {
+    /// The model's material for the file's, as `primitive` wears it.
+    fn get(
+        &mut self,
+        index: Option<usize>,
+        primitive: &schema::Primitive,
+        buffers: &Buffers,
+        builder: &mut Builder,
+    ) -> Result<u32> {
+        let flat_shaded = !primitive.attributes.contains_key("NORMAL");
+        if let Some(&known) = self.materials.get(&(index, flat_shaded)) {
             return Ok(known);
         }
-        let source = item(&buffers.document.materials, index, "material")?;
-        let material = self.read(source, buffers, builder);
-        let added = builder.material(material.map_err(|error| error.within(label("material", index, &source.name)))?);
-        self.materials.insert(index, added);
+        let mut material = match index {
+            Some(index) => {
+                let source = item(&buffers.document.materials, index, "material")?;
+                let material = self.read(source, buffers, builder);
+                material.map_err(|error| error.within(label("material", index, &source.name)))?
+            }
+            // glTF's default material is one that states nothing.
+            None => self.read(&schema::Material::default(), buffers, builder)?,
+        };
+        material.flat_shaded = flat_shaded;
+        let added = builder.material(material);
+        self.materials.insert((index, flat_shaded), added);
         Ok(added)
     }
 
@@ -44,10 +59,11 @@ impl Materials {
         buffers: &Buffers,
         builder: &mut Builder,
     ) -> Result<()> {
-        used.materials = parts.iter().map(|part| self.get(part.material, buffers, builder)).collect::<Result<_>>()?;
+        used.materials =
+            parts.iter().map(|part| self.get(part.material, part, buffers, builder)).collect::<Result<_>>()?;
         for (index, part) in parts.iter().enumerate() {
             for mapping in &part.extensions.variants.mappings {
-                let material = self.get(Some(mapping.material), buffers, builder)?;
+                let material = self.get(Some(mapping.material), part, buffers, builder)?;
                 for &variant in &mapping.variants {
                     let name = &item(&buffers.document.extensions.variants.variants, variant, "variant")?.name;
                     limits::PLACED_PARTS.check((used.variants.len() * parts.len()) as u64)?;
@@ -83,10 +99,7 @@ impl Materials {
             (Slot::Emissive, Channel::Red, &source.emissive_texture),
         ];
         maps.extend(layers::read(extensions, &mut material));
-        let through = &extensions.diffuse_transmission;
-        if through.diffuse_transmission_texture.is_some() || through.diffuse_transmission_color_texture.is_some() {
-            builder.warn("the textures of diffuse transmission are ignored; the light takes the base colour");
-        }
+        maps.extend(layers::read_diffuse_transmission(&extensions.diffuse_transmission, &mut material));
         maps.extend(match &extensions.glossy {
             Some(glossy) => layers::read_glossy(glossy, &mut material),
             None => [
@@ -106,6 +119,7 @@ impl Materials {
                 material.textures.insert(slot, texture);
             }
         }
+        layers::simplify_diffuse_transmission(&mut material);
         Ok(material)
     }
 

@@ -13,7 +13,7 @@ use super::schema::{self, Attributes, Document};
 use super::{deformation, item, label, mesh, optics};
 use crate::builder::Builder;
 use crate::error::{Result, bail, ensure};
-use crate::limits;
+use crate::{ColliderKind, limits};
 
 pub(super) fn import(document: &Document, buffers: &Buffers, builder: &mut Builder) -> Result<()> {
     limits::NODES.check(document.nodes.len() as u64)?;
@@ -25,12 +25,15 @@ pub(super) fn import(document: &Document, buffers: &Buffers, builder: &mut Build
     };
     let (materials, meshes, skins) = Default::default();
     let mut walk = Walk { buffers, builder, materials, meshes, skins, placed: vec![None; document.nodes.len()] };
-    let mut pending: Vec<(usize, Option<u32>)> = roots.iter().rev().map(|&root| (root, None)).collect();
-    while let Some((index, parent)) = pending.pop() {
+    // Each node with its parent in the model, and whether that is visible.
+    let mut pending: Vec<(usize, Option<u32>, bool)> = roots.iter().rev().map(|&root| (root, None, true)).collect();
+    while let Some((index, parent, parent_is_visible)) = pending.pop() {
         let node = item(&document.nodes, index, "node")?;
         ensure!(walk.placed[index].is_none(), "node {index} appears twice in the scene");
-        let placed = walk.node(node, parent).map_err(|error| error.within(label("node", index, &node.name)))?;
-        pending.extend(node.children.iter().rev().map(|&child| (child, Some(placed.node))));
+        let is_visible = parent_is_visible && node.extensions.visibility.visible != Some(false);
+        let placed = walk.node(node, parent, is_visible);
+        let placed = placed.map_err(|error| error.within(label("node", index, &node.name)))?;
+        pending.extend(node.children.iter().rev().map(|&child| (child, Some(placed.node), is_visible)));
         walk.placed[index] = Some(placed);
     }
     let mut skins: Vec<_> = std::mem::take(&mut walk.skins).into_iter().collect();
@@ -82,13 +85,16 @@ struct Walk<'a, 'data> {
 }
 
 impl Walk<'_, '_> {
-    fn node(&mut self, source: &schema::Node, parent: Option<u32>) -> Result<Placed> {
+    /// A node that is not visible loses its light and its mesh, but stays a camera, a joint or a collider.
+    fn node(&mut self, source: &schema::Node, parent: Option<u32>, is_visible: bool) -> Result<Placed> {
         let document = self.buffers.document;
         let mut node = Node::new(&source.name, parent, transform(source)?);
         node.camera = source.camera.map(|index| optics::camera(document, index)).transpose()?;
-        node.light = source.extensions.punctual.as_ref().map(|used| optics::light(document, used.light)).transpose()?;
+        let light = source.extensions.punctual.as_ref().filter(|_| is_visible);
+        node.light = light.map(|used| optics::light(document, used.light)).transpose()?;
         let joints = source.skin.map(|skin| Ok(item(&document.skins, skin, "skin")?.joints.len())).transpose()?;
-        let Some((mut used, needed)) = source.mesh.map(|index| self.mesh(index, joints)).transpose()?.flatten() else {
+        let mesh = source.mesh.filter(|_| is_visible || ColliderKind::of(&source.name).is_some());
+        let Some((mut used, needed)) = mesh.map(|index| self.mesh(index, joints)).transpose()?.flatten() else {
             return Ok(Placed { node: self.builder.node(node)?, morphed: Vec::new(), morphs: 0 });
         };
         let mut morphs = 0;

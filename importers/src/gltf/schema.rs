@@ -156,6 +156,10 @@ objects! {
     NodeExtensions {
         #[serde(rename = "KHR_lights_punctual")] punctual: Option<LightUse>,
         #[serde(rename = "EXT_mesh_gpu_instancing")] instancing: Instancing,
+        #[serde(rename = "KHR_node_visibility")] visibility: Visibility,
+    }
+    Visibility {
+        visible: Option<bool>,
     }
     Instancing {
         attributes: Attributes,
@@ -239,8 +243,9 @@ objects! {
     }
     DiffuseTransmission {
         diffuse_transmission_factor: f32,
-        diffuse_transmission_texture: Option<Unread>,
-        diffuse_transmission_color_texture: Option<Unread>,
+        diffuse_transmission_texture: Option<TextureInfo>,
+        diffuse_transmission_color_factor: Option<[f32; 3]>,
+        diffuse_transmission_color_texture: Option<TextureInfo>,
     }
     Refraction {
         ior: Option<f32>,

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::text;
+use super::{mtl, text};
 use crate::builder::Builder;
 use crate::convert::Library;
 use crate::error::{Result, bail};
@@ -17,13 +17,13 @@ pub(super) fn read(
     let mut joined = Joined { files, text: Vec::new(), homes: BTreeMap::new(), found: BTreeSet::new() };
     for argument in arguments {
         // The standard separates several names with spaces, but tools also write one name that holds spaces.
-        if joined.add(argument.trim_matches('"'))? {
+        if joined.add(argument.trim_matches('"'), builder)? {
             continue;
         }
         let names = split_names(argument);
         let several = names.iter().all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
         for name in if several { names } else { vec![argument.clone()] } {
-            if name == *argument || !joined.add(&name)? {
+            if name == *argument || !joined.add(&name, builder)? {
                 builder.warn(format!("the material library {name} is missing"));
             }
         }
@@ -45,7 +45,7 @@ struct Joined<'a> {
 
 impl Joined<'_> {
     /// Appends a library, and says whether it exists.
-    fn add(&mut self, reference: &str) -> Result<bool> {
+    fn add(&mut self, reference: &str, builder: &mut Builder) -> Result<bool> {
         if self.found.contains(reference) {
             return Ok(true);
         }
@@ -55,7 +55,10 @@ impl Joined<'_> {
             Err(error) => bail!("{reference} cannot be read: {error}"),
         };
         limits::FILE_BYTES.check((self.text.len() + bytes.len()) as u64).map_err(|error| error.within(reference))?;
-        let text = text::prepare(&bytes).map_err(|error| error.within(reference))?;
+        let (text, warnings) = text::prepare(&bytes).and_then(mtl::prepare).map_err(|error| error.within(reference))?;
+        for warning in warnings {
+            builder.warn(format!("{reference}: {warning}"));
+        }
         let library = Library { folder: paths::split(reference).0.to_owned(), blender: text.starts_with(b"# Blender") };
         for statement in text::statements(&text).filter(|statement| statement.keyword == b"newmtl") {
             if statement.name().is_empty() {

@@ -3,7 +3,10 @@
 //! ufbx reads one library, forgets the numbers of smoothing groups and reports no lines. A quick
 //! pass over the text supplies these.
 
+mod dangling;
 mod libraries;
+mod mtl;
+mod numbers;
 mod outline;
 mod smoothing;
 mod text;
@@ -14,10 +17,14 @@ use crate::convert::{self, Extras};
 use crate::error::Result;
 
 pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder) -> Result<()> {
-    let text = text::prepare(bytes)?;
+    let mut text = text::prepare(bytes)?;
+    numbers::replace_commas(&mut text, outline::holds_coordinates)?;
     let outline = outline::read(&text)?;
+    if outline.has_dangling_indices {
+        dangling::drop_indices(&mut text, outline.counts, builder);
+    }
     if outline.polygons == 0 {
-        if outline.vertices > 0 {
+        if outline.counts[0] > 0 {
             builder.warn("points and lines are left out");
         }
         return Ok(());

@@ -1,11 +1,12 @@
 //! A first pass over an OBJ file: its libraries and smoothing groups, and the lines that are at fault.
 
+use super::numbers;
 use super::text::{Statement, statements};
 use crate::error::{ImportError, Result, bail, ensure};
 use crate::limits;
 
 /// What the three indices of a corner count.
-const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
+pub(super) const LISTS: [&str; 3] = ["vertex", "texture coordinate", "normal"];
 
 #[derive(Default)]
 pub(super) struct Outline {
@@ -15,7 +16,10 @@ pub(super) struct Outline {
     pub(super) smoothing: Vec<(usize, u64)>,
     /// Faces with three corners or more.
     pub(super) polygons: usize,
-    pub(super) vertices: u64,
+    /// The length of each of [`LISTS`].
+    pub(super) counts: [u64; 3],
+    /// Whether a corner names a texture coordinate or a normal that the file lacks.
+    pub(super) has_dangling_indices: bool,
 }
 
 #[derive(Default)]
@@ -33,21 +37,21 @@ pub(super) fn read(text: &[u8]) -> Result<Outline> {
     for statement in statements(text) {
         reader.statement(&statement).map_err(|error| error.within(format_args!("line {}", statement.line)))?;
     }
-    for (list, ((index, line), count)) in reader.highest.into_iter().zip(reader.counts).enumerate() {
-        // Some exporters write indices for texture coordinates or normals that they then leave out entirely.
-        let absent = list > 0 && count == 0;
-        ensure!(
-            index <= count || absent,
-            "line {line}: {} index {index} is out of range: there are {count}",
-            LISTS[list]
-        );
-    }
-    Ok(Outline { vertices: reader.counts[0], ..reader.outline })
+    let Reader { mut outline, counts, highest, .. } = reader;
+    let (index, line) = highest[0];
+    ensure!(index <= counts[0], "line {line}: vertex index {index} is out of range: there are {}", counts[0]);
+    outline.has_dangling_indices |= (1..LISTS.len()).any(|list| highest[list].0 > counts[list]);
+    outline.counts = counts;
+    Ok(outline)
+}
+
+pub(super) fn holds_coordinates(statement: &Statement) -> bool {
+    matches!(statement.keyword, b"v" | b"vt" | b"vn")
 }
 
 /// Finds a coordinate that is not a number. This is slow, so it only explains a file that ufbx has refused.
 pub(super) fn bad_number(text: &[u8]) -> Option<ImportError> {
-    statements(text).filter(|statement| matches!(statement.keyword, b"v" | b"vt" | b"vn")).find_map(|statement| {
+    statements(text).filter(holds_coordinates).find_map(|statement| {
         let word = statement.words().map(String::from_utf8_lossy).find(|word| word.parse::<f64>().is_err())?;
         Some(ImportError::new(format_args!("line {}: {word:?} is not a number", statement.line)))
     })
@@ -55,6 +59,11 @@ pub(super) fn bad_number(text: &[u8]) -> Option<ImportError> {
 
 impl Reader {
     fn statement(&mut self, statement: &Statement) -> Result<()> {
+        if holds_coordinates(statement)
+            && let Some(word) = statement.words().find(|word| is_broken_number(word))
+        {
+            bail!("{:?} is not a number", String::from_utf8_lossy(word));
+        }
         match statement.keyword {
             b"v" => {
                 ensure!(statement.words().nth(2).is_some(), "a vertex has fewer than three coordinates");
@@ -90,9 +99,8 @@ impl Reader {
                     // Some exporters write 0 for an attribute that the corner lacks.
                     Some(0) if list > 0 => {}
                     Some(index) if index < 0 && index.unsigned_abs() <= self.counts[list] => {}
-                    Some(index) => {
-                        bail!("{} index {index} is out of range: there are {}", LISTS[list], self.counts[list])
-                    }
+                    Some(_) if list > 0 => self.outline.has_dangling_indices = true,
+                    Some(index) => bail!("vertex index {index} is out of range: there are {}", self.counts[0]),
                 }
             }
         }
@@ -105,7 +113,16 @@ impl Reader {
     }
 }
 
-fn integer(word: &[u8]) -> Option<i64> {
+/// ufbx reads a lone sign, point or exponent as 0. It refuses other words itself.
+fn is_broken_number(word: &[u8]) -> bool {
+    let starts_well = matches!(word, [b'0'..=b'9', ..] | [b'-', b'0'..=b'9', ..]);
+    if starts_well && word.last().is_some_and(u8::is_ascii_digit) {
+        return false;
+    }
+    word.iter().all(|byte| b"+-.eE0123456789".contains(byte)) && numbers::parse(word).is_none()
+}
+
+pub(super) fn integer(word: &[u8]) -> Option<i64> {
     let (sign, digits) = word.strip_prefix(b"-").map_or((1, word), |digits| (-1, digits));
     let add = |value: i64, digit: &u8| value.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into());
     digits.iter().try_fold(0, add).filter(|_| !digits.is_empty()).map(|value| sign * value)

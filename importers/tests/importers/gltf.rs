@@ -1,7 +1,7 @@
 //! Valid glTF files.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cookhouse_formats::scene::{AlphaMode, Camera, Channel, LightKind, Material, Projection, Sampler, Slot, Wrap};
+use cookhouse_formats::scene::{AlphaMode, Camera, Channel, LightKind, Projection, Sampler, Slot, Wrap};
 use cookhouse_importers::{Format, ImageSource};
 use glam::Vec2;
 use serde_json::json;
@@ -75,7 +75,8 @@ fn primitives_become_parts_that_share_vertices_and_fill_missing_attributes() {
     assert_eq!(mesh.indices[6..], [4, 5, 6, 4, 6, 7, 0, 1, 2, 0, 2, 3]);
     assert_eq!((mesh.colors[3], mesh.colors[4]), ([1.0; 4], [0.5; 4]));
     assert_eq!((mesh.tangents[3], mesh.tangents[4]), ([0.0; 4], [1.0; 4]));
-    assert_eq!(model.materials, [Material::default()]);
+    let default = &model.materials[0];
+    assert_eq!((default.base_color, default.metallic, default.roughness), ([1.0; 4], 1.0, 1.0));
     assert_warns(&model, "points and lines");
 }
 
@@ -148,4 +149,34 @@ fn an_optional_extension_and_broken_normals_are_warnings() {
     assert_warns(&model, "ACME_sparkle");
     assert_warns(&model, "normals that are not finite");
     assert_eq!(model.meshes[0].normals, [[0.0; 3]; 4]);
+}
+
+#[test]
+fn only_primitives_without_normals_are_shaded_flat() {
+    let mut file = Gltf::square();
+    let normals = file.accessor(&[[0.0f32, 0.0, 1.0]; 4], F32, "VEC3");
+    file.push("/meshes/0/primitives", json!({"attributes": {"POSITION": 0, "NORMAL": normals}, "indices": 1}));
+    let model = file.import().unwrap();
+    assert_eq!(model.materials.iter().map(|material| material.flat_shaded).collect::<Vec<_>>(), [true, false]);
+}
+
+#[test]
+fn a_node_that_is_not_visible_hides_the_meshes_and_lights_below_it() {
+    let visible = |visible: bool| json!({"KHR_node_visibility": {"visible": visible}});
+    let mut file = Gltf::square();
+    file.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
+    file.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([{"type": "point"}]);
+    file.json["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
+    file.json["scenes"][0]["nodes"] = json!([0, 4]);
+    file.json["nodes"] = json!([
+        {"mesh": 0, "children": [1, 2, 3], "extensions": visible(false)},
+        {"mesh": 0, "extensions": visible(true)},
+        {"camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}},
+        {"name": "UBX_wall", "mesh": 0},
+        {"name": "shown", "mesh": 0, "extensions": visible(true)},
+    ]);
+    let model = file.import().unwrap();
+    let drawn = model.nodes.iter().filter(|node| node.mesh.is_some() || node.light.is_some());
+    assert_eq!(drawn.map(|node| &node.name).collect::<Vec<_>>(), ["shown"]);
+    assert!(model.nodes[2].camera.is_some() && model.colliders.len() == 1);
 }

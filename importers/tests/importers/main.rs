@@ -16,3 +16,4 @@ mod obj;
 mod paths;
 mod recipe;
 mod support;
+mod udim;

@@ -142,13 +142,68 @@ fn faults_are_refused_with_their_line() {
         ("f 1 2 5", "line 6: vertex index 5 is out of range"),
         ("f 1 2 -5", "line 6: vertex index -5 is out of range"),
         ("f 0 1 2", "line 6: vertex index 0 is out of range"),
-        ("vn 0 0 1\nf 1//1 2//1 3//2", "line 7: normal index 2 is out of range"),
         ("f 1 2 x", "line 6: \"x\" is not a corner"),
         ("v 1 2", "line 6: a vertex has fewer than three"),
         ("v 1 2 three", "line 6: \"three\" is not a number"),
+        ("v 1 - 3", "line 6: \"-\" is not a number"),
+        ("vt . 0", "line 6: \".\" is not a number"),
+        ("v 1,234.5 0 0", "line 6: \"1,234.5\" is not a number"),
+        ("v 1,234 0.5 0", "line 6: \"1,234\" is ambiguous"),
         ("v nan 0 0\nf 1 2 5", "position is not finite"),
         ("\0\0\0", "not ASCII or UTF-8"),
     ] {
         assert_refused(obj(&format!("{SQUARE}{last}\n")), words);
     }
+}
+
+/// The square, in a material that has these statements.
+fn wearing(statements: &str) -> Result<Model, ImportError> {
+    let library = format!("newmtl m\n{statements}\n");
+    import(Format::Obj, format!("mtllib a.mtl\nusemtl m\n{SQUARE}").as_bytes(), &[("a.mtl", library.as_bytes())])
+}
+
+#[test]
+fn decimal_commas_are_read_in_models_libraries_and_map_options() {
+    for text in [
+        "# by A, for B\nv -0,5 0 0\nv 1,500 0 0\nv 1,500 2,5e-1 0\nf 1 2 3\n",
+        "v -0.5, 0, 0\nv 1.5, 0, 0\nv 1.5, 0.25, 0\nf 1 2 3\n",
+    ] {
+        assert_bounds(&obj(text).unwrap(), [-0.5, 0.0, 0.0], [1.5, 0.25, 0.0]);
+    }
+    let model = wearing("Kd 0,25 0,5 1,000\nd 0,75\nNs 10.0\nnorm -bm 0,5 -s 2,5 1 1 a,b.png").unwrap();
+    let material = &model.materials[0];
+    assert_eq!((material.base_color, material.normal_scale), ([0.25, 0.5, 1.0, 0.75], 0.5));
+    assert_eq!(material.textures[&Slot::Normal].transform.matrix2.x_axis.x, 2.5);
+    assert_eq!(model.images[0].name, "a,b.png");
+}
+
+#[test]
+fn no_unreadable_number_in_a_library_becomes_zero() {
+    for (statement, words) in [
+        ("d one", "a.mtl: line 2: \"one\" is not a number"),
+        ("d 1.0f", "\"1.0f\" is not a number"),
+        ("Kd 1 1 x", "\"x\" is not a number"),
+        ("Kd 1 1", "needs one or three"),
+    ] {
+        assert_refused(wearing(statement), words);
+    }
+    for statement in ["d -1.#IND00", "d nan", "Kd spectral red.rfl", "Kd xyz 1 1 1"] {
+        let model = wearing(&format!("Ks 0 0 0\n{statement}")).unwrap();
+        assert_eq!(model.materials[0].base_color, Material::default().base_color, "{statement}");
+        assert_warns(&model, "a.mtl: line 3");
+    }
+    assert_eq!(wearing("KD 0.5 # grey\nd -halo 0.25").unwrap().materials[0].base_color, [0.5, 0.5, 0.5, 0.25]);
+}
+
+#[test]
+fn indices_to_absent_normals_and_coordinates_are_dropped_with_a_warning() {
+    for face in ["f 1/1/1 2/2/2 3/3/3", "f 1/-3/-3 2/-2/-2 3/-1/-1"] {
+        let model = obj(&format!("{FOLD}{face}\n")).unwrap();
+        assert!(area(&model) == 0.5 && model.meshes[0].normals.is_empty() && model.meshes[0].uvs[0].is_empty());
+        assert_warns(&model, "line 5 on, indices to texture coordinates");
+        assert_warns(&model, "line 5 on, indices to normals");
+    }
+    let model = obj(&format!("{FOLD}vn 0 0 1\nf 1//1 2//1 3//2\n")).unwrap();
+    assert_eq!(model.meshes[0].normals, [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0; 3]]);
+    assert_warns(&model, "line 6 on, indices to normals");
 }

@@ -11,6 +11,7 @@ mod fonts;
 mod hard_meshes;
 mod image_files;
 mod lighting;
+mod opacity;
 mod pinned;
 mod sky;
 mod terrain;
