@@ -12,6 +12,8 @@ from .job import Job, stage
 from .rigs import Rig
 
 EMISSION = "KHR_materials_emissive_strength"
+# What Blender shows on a face without a material. glTF's own default is a white metal.
+DEFAULT_SURFACE = {"baseColorFactor": [0.8, 0.8, 0.8, 1], "metallicFactor": 0, "roughnessFactor": 0.5}
 # A name, a mesh, and its place in the model.
 Part = tuple[str, bpy.types.Mesh, Matrix]
 
@@ -84,6 +86,16 @@ def follow(copy: bpy.types.Object, copies: dict[bpy.types.Object, bpy.types.Obje
                 setattr(user, key, other)
 
 
+def add_default_material(model: dict[str, Any]) -> None:
+    """Gives Blender's default surface to the primitives of a glTF document that have no material."""
+    bare = [part for mesh in model.get("meshes", []) for part in mesh["primitives"] if "material" not in part]
+    if bare:
+        materials = model.setdefault("materials", [])
+        for part in bare:
+            part["material"] = len(materials)
+        materials.append({"name": "", "pbrMetallicRoughness": DEFAULT_SURFACE})
+
+
 def write_stage(job: Job, name: str, names: dict[str, str], **options: Any) -> str:
     """`names` has the artist's name for each copy."""
     path = job.scratch / "model.gltf"
@@ -95,6 +107,7 @@ def write_stage(job: Job, name: str, names: dict[str, str], **options: Any) -> s
     for part in model.get("buffers", []) + model.get("images", []):
         file = job.scratch / unquote(part["uri"])
         part["uri"] = job.output.add_part(f"{name}.bin" if file.suffix == ".bin" else file.name, file.read_bytes())
+    add_default_material(model)
     for material in model.get("materials", []):
         if "emissiveFactor" in material:
             emission = material.setdefault("extensions", {}).setdefault(EMISSION, {})

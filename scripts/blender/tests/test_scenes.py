@@ -166,3 +166,10 @@ def test_saving_exports_and_cook_watch_follows(studio):
             assert any(studio.vertices().max() == 5 for _ in watch.stdout)
         finally:
             watch.terminate()
+
+
+def test_a_mesh_without_a_material_keeps_blenders_default_surface(studio):
+    studio.shape("cube")
+    model = json.loads((studio.folder / studio.export()["model"][0]["source"]).read_text(encoding="utf-8"))
+    surface = model["materials"][model["meshes"][0]["primitives"][0]["material"]]["pbrMetallicRoughness"]
+    assert surface == {"baseColorFactor": [0.8, 0.8, 0.8, 1], "metallicFactor": 0, "roughnessFactor": 0.5}
