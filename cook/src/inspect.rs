@@ -5,6 +5,7 @@ use std::fmt;
 
 use cookhouse_formats::animation::{Clip, Skeleton};
 use cookhouse_formats::pack::{Guess, Pack};
+use cookhouse_formats::texture::TextureGuess;
 use cookhouse_formats::{FileError, shape::ShapeInfo};
 use serde::Serialize;
 
@@ -225,7 +226,12 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
             bytes: asset.artefact.bytes,
         })
     });
-    let guesses = manifest.guesses.clone();
+    let mut guesses = manifest.guesses.clone();
+    for (index, asset) in (0..).zip(&manifest.textures) {
+        for TextureGuess { setting, value, reason } in pack.texture(index)?.0.guesses {
+            guesses.push(Guess { subject: asset.name.clone(), setting, value, reason });
+        }
+    }
     let nodes = || manifest.scene.nodes.iter();
     Ok(PackSummary {
         guesses,

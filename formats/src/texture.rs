@@ -107,6 +107,24 @@ impl TextureShape {
     }
 }
 
+/// What the cook decided about an image that neither the file nor the settings told it.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TextureGuess {
+    /// The setting that overrides it.
+    pub setting: String,
+    /// The value that the cook took that setting to have.
+    pub value: String,
+    /// Why, in words for a user.
+    pub reason: String,
+}
+
+impl TextureGuess {
+    /// From its fields.
+    pub fn new(setting: &str, value: &str, reason: &str) -> Self {
+        Self { setting: setting.into(), value: value.into(), reason: reason.into() }
+    }
+}
+
 /// A cooked texture's header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -118,6 +136,9 @@ pub struct Texture {
     /// A whole texture artefact that goes with this one: an environment's map for sheen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     companion: Option<Chunk>,
+    /// What was guessed about its image.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub guesses: Vec<TextureGuess>,
     #[serde(skip)]
     body: Body,
 }
@@ -134,7 +155,12 @@ impl Texture {
         parts.extend(companion);
         let mut mips = Chunk::table(&parts);
         let companion = mips.split_off(count).pop();
-        KIND.write(&Self { shape, mips, companion, body: Body::default() }, parts)
+        KIND.write(&Self { shape, mips, companion, guesses: Vec::new(), body: Body::default() }, parts)
+    }
+
+    /// As [`Self::write`], with what was guessed about the image.
+    pub fn write_with_guesses(shape: TextureShape, mips: Vec<Vec<u8>>, guesses: Vec<TextureGuess>) -> Vec<u8> {
+        KIND.write(&Self { shape, mips: Chunk::table(&mips), companion: None, guesses, body: Body::default() }, mips)
     }
 
     /// Reads and verifies the artefact within it, if it has one.

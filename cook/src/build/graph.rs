@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use cookhouse_bake::proxy;
-use cookhouse_bake::texture::{LayerKind, LayerParams};
+use cookhouse_bake::texture::{Convention, LayerKind, LayerParams};
 use cookhouse_cache::{Digest, Key};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::Clip;
@@ -28,7 +28,7 @@ use super::steps::{Cause, Done, Finished, Origin};
 use super::task::{ImageRecipe, SHAPE_MEMORY_PER_BYTE, Task};
 use super::terrain::Part;
 use super::textures::{Examination, Examinations};
-use super::{BuildReport, occluders};
+use super::{BuildReport, normal_maps, occluders};
 use crate::Derivation;
 
 /// A mesh collider that loses more than this share of its area gets a warning.
@@ -265,9 +265,12 @@ impl<'a> Graph<'a, '_> {
     fn request_terrain(&mut self) {
         self.request_terrain_parts(None, None);
         for [map, normal, _] in self.plan.terrain.iter().flat_map(|job| &job.images) {
-            let both = [(map, LayerKind::Ground), (normal, LayerKind::Normal)]
-                .map(|(path, kind)| path.as_ref().map(|path| self.request_layer(path, kind)));
-            self.cooked.ground.push(both);
+            let map = map.as_ref().map(|path| self.request_layer(path, LayerKind::Ground));
+            let normal = normal.as_ref().map(|path| {
+                let convention = self.report.note(normal_maps::of_layer(path, self.plan, self.rules));
+                self.request_layer(path, LayerKind::Normal(convention.unwrap_or(Convention::Unknown)))
+            });
+            self.cooked.ground.push([map, normal]);
         }
     }
 

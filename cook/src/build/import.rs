@@ -233,9 +233,9 @@ impl Context<'_> {
             let source = move |model: &mut Model| Some(Task::Clip(model.clips[index].1.clone().into(), rigging, error));
             keys.clips.push(add(derivation, label("clip", index, name), Box::new(source)));
         }
-        for (material, slot, (name, origin)) in record.slots().filter(|_| !job.lends_clips) {
-            let (material, ImageOrigin::Embedded(content)) = (&record.materials[material], origin) else { continue };
-            let recipe = ImageRecipe::Texture(texture_params(material, slot, &job.settings.texture));
+        for (index, slot, (name, origin)) in record.slots().filter(|_| !job.lends_clips) {
+            let (material, ImageOrigin::Embedded(content)) = (&record.materials[index], origin) else { continue };
+            let recipe = ImageRecipe::Texture(texture_params(record, index, slot, &job.settings.texture));
             let source = move |model: &mut Model| match &model.images[material.textures[&slot].texture as usize].source
             {
                 ImageSource::Embedded(bytes) => Some(Task::Image(bytes.to_vec().into(), recipe)),

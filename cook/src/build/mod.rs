@@ -14,6 +14,7 @@ mod guesses;
 mod import;
 mod inputs;
 mod limits;
+mod normal_maps;
 mod occluders;
 mod options;
 mod output;

@@ -18,10 +18,11 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::guesses::{self, Evidence, Finding, OPACITY_SLOTS, channel_to_examine};
+use super::normal_maps;
 use super::task::Rigging;
 
 /// Rises when [`Record`], or a type in it, changes.
-pub(super) const VERSION: u32 = 5;
+pub(super) const VERSION: u32 = 6;
 
 /// The lists are those of [`Model`].
 #[derive(Clone, Serialize, Deserialize)]
@@ -32,6 +33,8 @@ pub(super) struct Record {
     /// Without its roles, which settings shape.
     skeleton: Option<Skeleton>,
     pub(super) colliders: Vec<Collider>,
+    /// See [`normal_maps::reversed_tangents`].
+    pub(super) reversed_tangents: BTreeSet<u32>,
     pub(super) meshes: Vec<(String, ContentHash)>,
     pub(super) deformables: Vec<(String, ContentHash)>,
     pub(super) clips: Vec<(String, ContentHash)>,
@@ -66,6 +69,7 @@ impl Record {
             skins: model.skins.clone(),
             skeleton: cookhouse_bake::clip::skeleton(model),
             colliders: model.colliders.clone(),
+            reversed_tangents: normal_maps::reversed_tangents(model),
             meshes: model.meshes.iter().map(|mesh| named_content(mesh, None)).collect(),
             deformables: model.deformables.iter().map(|(mesh, moves)| named_content(mesh, Some(moves))).collect(),
             clips: model.clips.iter().map(|(name, clip)| (name.clone(), ContentHash::of(&clip.write()))).collect(),
@@ -183,7 +187,8 @@ pub(super) fn decoding() -> String {
 }
 
 /// How the image in a slot is cooked.
-pub(super) fn texture_params(material: &Material, slot: Slot, settings: &TextureSettings) -> TextureParams {
+pub(super) fn texture_params(record: &Record, index: usize, slot: Slot, settings: &TextureSettings) -> TextureParams {
+    let material = &record.materials[index];
     let usage = match (slot, settings.role) {
         (Slot::BaseColor, _) => Usage::Color {
             alpha: material.alpha != AlphaMode::Opaque && material.textures[&slot].channel != Channel::Rgb,
@@ -199,7 +204,10 @@ pub(super) fn texture_params(material: &Material, slot: Slot, settings: &Texture
     // The material's factor multiplies the image before the cutoff applies.
     let own = if let AlphaMode::Mask(cutoff) = material.alpha { Some(cutoff / material.base_color[3]) } else { None };
     let cutoff = settings.alpha_cutoff.or(own).filter(|_| matches!(slot, Slot::BaseColor | Slot::Opacity));
-    TextureParams::new(usage, cutoff, settings)
+    let mut params = TextureParams::new(usage, cutoff, settings);
+    params.nearest = material.textures[&slot].sampler.nearest;
+    params.convention = normal_maps::of_slot(record, index, slot, settings.normal_convention);
+    params
 }
 
 /// A mesh's name, and the hash of everything else in it.

@@ -104,13 +104,13 @@ impl Graph<'_, '_> {
     fn use_embedded(&mut self, model: usize, material: usize, slot: Slot, content: ContentHash) {
         let settings = &self.plan.models[model].settings.texture;
         let cooked = self.cooked.model_mut(model);
-        let recipe = ImageRecipe::Texture(texture_params(&cooked.record.materials[material], slot, settings));
+        let recipe = ImageRecipe::Texture(texture_params(&cooked.record, material, slot, settings));
         cooked.textures.insert((material, slot), Request::Keyed(recipe.derivation(Digest(content.0)).key()));
     }
 
     fn use_file(&mut self, model: usize, material: usize, slot: Slot, file: &ImageFile) {
-        let source = &self.cooked.models[&model].record.materials[material];
-        let recipe = ImageRecipe::Texture(texture_params(source, slot, &file.settings.texture));
+        let record = &self.cooked.models[&model].record;
+        let recipe = ImageRecipe::Texture(texture_params(record, material, slot, &file.settings.texture));
         let request = self.request_image(&file.path, recipe);
         self.cooked.model_mut(model).textures.insert((material, slot), request);
     }
@@ -206,7 +206,7 @@ impl Graph<'_, '_> {
                 TextureRole::Hdr => Usage::Hdr,
                 _ => Usage::ColorOrHdr { alpha: true },
             };
-            let params = TextureParams::new(usage, settings.alpha_cutoff, &settings);
+            let params = TextureParams::of_input(usage, &image.name, &settings);
             let request = self.request_image(&image.path, ImageRecipe::Texture(params));
             self.cooked.images.push((image.name.clone(), request));
         }

@@ -4,14 +4,13 @@ use std::path::Path;
 
 use anyhow::{Context, Result, bail};
 use cookhouse_bake::texture::{srgb_code, srgb_to_linear};
-use cookhouse_formats::color::unpack_rgb9e5;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use dds::{ColorFormat, ImageViewMut};
 use ddsfile::{AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
 use glam::{UVec2, Vec4};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
-use image_dds::ImageFormat;
 use ktx2::{Format, Header, LevelIndex, dfd};
 
 /// Writes the texture called `name`, or else the pack's only one, and returns its name.
@@ -35,27 +34,45 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
     };
     let (texture, bytes) = pack.texture(index as u32)?;
     let mips = (0..texture.mips.len() as u32).map(|level| texture.read_mip(&bytes, level));
-    let mips = mips.collect::<Result<Vec<_>, _>>().map_err(|cause| cause.in_file(bytes.path()))?;
+    let mut mips = mips.collect::<Result<Vec<_>, _>>().map_err(|cause| cause.in_file(bytes.path()))?;
+    if texture.shape.format == TextureFormat::Rgb9e5 && texture.shape.faces == 6 {
+        for (level, mip) in (0..).zip(&mut mips) {
+            reverse_z(mip.as_chunks_mut().0, texture.shape.mip_size(level).0 as usize);
+        }
+    }
     let file = encode(texture.shape, &mips).with_context(|| output.display().to_string())?;
     super::write_file(output, |out| out.write_all(&file)).map(|()| names[index].to_owned())
 }
 
+/// Takes an environment from the world's right-handed space to the left-handed one of a file's cube map.
+fn reverse_z(texels: &mut [[u8; 4]], side: usize) {
+    for (index, face) in texels.chunks_mut(side * side).enumerate() {
+        // Z runs down the rows of the top and the bottom, and along those of the others.
+        if matches!(index, 2 | 3) {
+            face.reverse();
+        }
+        face.chunks_mut(side).for_each(<[_]>::reverse);
+    }
+    let (positive_z, negative_z) = texels[4 * side * side..].split_at_mut(side * side);
+    positive_z.swap_with_slice(negative_z);
+}
+
 /// What Direct3D, Vulkan and the decoder call a format.
-fn aliases(format: TextureFormat) -> Result<(DxgiFormat, Format, Option<ImageFormat>)> {
-    use {DxgiFormat as D, Format as V, ImageFormat as I};
+fn aliases(format: TextureFormat) -> Result<(DxgiFormat, Format, dds::Format)> {
+    use {DxgiFormat as D, Format as V, dds::Format as I};
     Ok(match format {
-        TextureFormat::Bc1Srgb => (D::BC1_UNorm_sRGB, V::BC1_RGB_SRGB_BLOCK, Some(I::BC1RgbaUnorm)),
-        TextureFormat::Bc3Srgb => (D::BC3_UNorm_sRGB, V::BC3_SRGB_BLOCK, Some(I::BC3RgbaUnorm)),
-        TextureFormat::Bc4 => (D::BC4_UNorm, V::BC4_UNORM_BLOCK, Some(I::BC4RUnorm)),
-        TextureFormat::Bc5 => (D::BC5_UNorm, V::BC5_UNORM_BLOCK, Some(I::BC5RgUnorm)),
-        TextureFormat::Bc6h => (D::BC6H_UF16, V::BC6H_UFLOAT_BLOCK, Some(I::BC6hRgbUfloat)),
-        TextureFormat::Bc7 => (D::BC7_UNorm, V::BC7_UNORM_BLOCK, Some(I::BC7RgbaUnorm)),
-        TextureFormat::Bc7Srgb => (D::BC7_UNorm_sRGB, V::BC7_SRGB_BLOCK, Some(I::BC7RgbaUnorm)),
-        TextureFormat::R8 => (D::R8_UNorm, V::R8_UNORM, Some(I::R8Unorm)),
-        TextureFormat::Rg8 => (D::R8G8_UNorm, V::R8G8_UNORM, Some(I::Rg8Unorm)),
-        TextureFormat::Rgba8Srgb => (D::R8G8B8A8_UNorm_sRGB, V::R8G8B8A8_SRGB, Some(I::Rgba8Unorm)),
-        TextureFormat::Rgba16Float => (D::R16G16B16A16_Float, V::R16G16B16A16_SFLOAT, Some(I::Rgba16Float)),
-        TextureFormat::Rgb9e5 => (D::R9G9B9E5_SharedExp, V::E5B9G9R9_UFLOAT_PACK32, None),
+        TextureFormat::Bc1Srgb => (D::BC1_UNorm_sRGB, V::BC1_RGB_SRGB_BLOCK, I::BC1_UNORM),
+        TextureFormat::Bc3Srgb => (D::BC3_UNorm_sRGB, V::BC3_SRGB_BLOCK, I::BC3_UNORM),
+        TextureFormat::Bc4 => (D::BC4_UNorm, V::BC4_UNORM_BLOCK, I::BC4_UNORM),
+        TextureFormat::Bc5 => (D::BC5_UNorm, V::BC5_UNORM_BLOCK, I::BC5_UNORM),
+        TextureFormat::Bc6h => (D::BC6H_UF16, V::BC6H_UFLOAT_BLOCK, I::BC6H_UF16),
+        TextureFormat::Bc7 => (D::BC7_UNorm, V::BC7_UNORM_BLOCK, I::BC7_UNORM),
+        TextureFormat::Bc7Srgb => (D::BC7_UNorm_sRGB, V::BC7_SRGB_BLOCK, I::BC7_UNORM),
+        TextureFormat::R8 => (D::R8_UNorm, V::R8_UNORM, I::R8_UNORM),
+        TextureFormat::Rg8 => (D::R8G8_UNorm, V::R8G8_UNORM, I::R8G8_UNORM),
+        TextureFormat::Rgba8Srgb => (D::R8G8B8A8_UNorm_sRGB, V::R8G8B8A8_SRGB, I::R8G8B8A8_UNORM),
+        TextureFormat::Rgba16Float => (D::R16G16B16A16_Float, V::R16G16B16A16_SFLOAT, I::R16G16B16A16_FLOAT),
+        TextureFormat::Rgb9e5 => (D::R9G9B9E5_SharedExp, V::E5B9G9R9_UFLOAT_PACK32, I::R9G9B9E5_SHAREDEXP),
         other => bail!("{} cannot be exported", other.name()),
     })
 }
@@ -124,44 +141,43 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
 
 /// The largest mip, with a cube's faces one below the other. Light above 1 clips, and a normal gets its Z back.
 pub(crate) fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
-    let (width, height, data) = (shape.width, shape.height * shape.faces, mips[0].as_slice());
-    let surface =
-        |image_format| image_dds::Surface { width, height, depth: 1, layers: 1, mipmaps: 1, image_format, data };
-    let display = |light: &[f32]| [srgb_code(light[0]), srgb_code(light[1]), srgb_code(light[2]), 255];
-    let mut codes: Vec<u8> = match aliases(shape.format)?.2 {
-        None => data
-            .as_chunks()
-            .0
-            .iter()
-            .flat_map(|&bits| display(&unpack_rgb9e5(u32::from_le_bytes(bits)).to_array()))
-            .collect(),
-        Some(format @ (ImageFormat::BC6hRgbUfloat | ImageFormat::Rgba16Float)) => {
-            surface(format).decode_rgbaf32()?.data.chunks_exact(4).flat_map(display).collect()
+    let size = UVec2::new(shape.width, shape.height * shape.faces);
+    let mut codes: Vec<[u8; 4]> = match aliases(shape.format)?.2.precision() {
+        dds::Precision::F32 => {
+            let display = |[r, g, b, _]: [f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), 255];
+            decode_faces(shape, &mips[0], ColorFormat::RGBA_F32)?.into_iter().map(display).collect()
         }
-        Some(format) => surface(format).decode_rgba8()?.data,
+        _ => decode_faces(shape, &mips[0], ColorFormat::RGBA_U8)?,
     };
     if matches!(shape.format, TextureFormat::Bc5 | TextureFormat::Rg8) {
-        for [x, y, z, _] in codes.as_chunks_mut().0 {
+        for [x, y, z, _] in &mut codes {
             let slope = glam::Vec2::new((*x).into(), (*y).into()) / 127.5 - 1.0;
             *z = ((1.0 - slope.length_squared()).max(0.0).sqrt() * 127.5 + 128.0) as u8;
         }
     }
     let mut file = Vec::new();
-    PngEncoder::new(&mut file).write_image(&codes, width, height, image::ExtendedColorType::Rgba8)?;
+    PngEncoder::new(&mut file).write_image(codes.as_flattened(), size.x, size.y, image::ExtendedColorType::Rgba8)?;
     Ok(file)
 }
 
 /// One mip of a material's texture, in linear values.
 pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> Result<Vec<Vec4>> {
     use TextureFormat::{Bc1Srgb, Bc3Srgb, Bc7Srgb, Rgba8Srgb};
-    let image_format = aliases(format)?.2.context("a material's texture holds shared exponents")?;
-    let surface =
-        image_dds::Surface { width: size.x, height: size.y, depth: 1, layers: 1, mipmaps: 1, image_format, data };
     let linear = |&texel: &[f32; 4]| match format {
         Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => {
             Vec4::from(texel).truncate().map(|code| srgb_to_linear(f64::from(code) * 255.0)).extend(texel[3])
         }
         _ => texel.into(),
     };
-    Ok(surface.decode_rgbaf32()?.data.as_chunks().0.iter().map(linear).collect())
+    let shape = TextureShape { format, width: size.x, height: size.y, faces: 1 };
+    Ok(decode_faces(shape, data, ColorFormat::RGBA_F32)?.iter().map(linear).collect())
+}
+
+/// The texels of `shape`'s largest mip, face after face. `color` must be four of `T`.
+fn decode_faces<T: bytemuck::Pod>(shape: TextureShape, mut data: &[u8], color: ColorFormat) -> Result<Vec<[T; 4]>> {
+    let size = dds::Size::new(shape.width, shape.height * shape.faces);
+    let mut texels = vec![[T::zeroed(); 4]; size.pixels() as usize];
+    let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut texels), size, color).expect("the sizes agree");
+    dds::decode(&mut data, view, aliases(shape.format)?.2, &Default::default())?;
+    Ok(texels)
 }

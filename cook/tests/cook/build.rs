@@ -14,9 +14,9 @@ fn each_texture_takes_its_format_from_its_slot_and_has_every_mip() {
     cook(&folder, "build art -o out.pack --set collision.shape=none").success();
     let pack = cook_json(&folder, "inspect out.pack");
     assert_eq!(column(&pack["textures"], "format"), json!(["bc7_srgb", "bc5", "bc4", "bc4"]));
-    assert_eq!(column(&pack["textures"], "mips"), json!([6, 6, 6, 6]));
+    assert_eq!(column(&pack["textures"], "mips"), json!([8, 8, 8, 8]));
     assert_eq!((column(&pack["meshes"], "triangles"), &pack["shapes"]), (json!([3600]), &json!([])));
-    assert!(cook(&folder, "inspect out.pack").success().contains("32x16"));
+    assert!(cook(&folder, "inspect out.pack").success().contains("128x64"));
 }
 
 #[test]

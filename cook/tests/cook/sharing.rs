@@ -49,6 +49,8 @@ fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
 #[test]
 fn a_full_disk_fails_cleanly_and_costs_only_recooking() {
     let folder = art();
+    // Its texture fits in what is left.
+    folder.write("art/color.png", cookhouse_fixtures::images::png(4, 4, |_, _| [9; 4]));
     folder
         .write("a.pack", "old")
         .write("full", format!("trap '' XFSZ; ulimit -f 8; exec '{COOK}' build art -o a.pack"));

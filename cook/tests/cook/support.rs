@@ -98,9 +98,9 @@ pub(crate) fn export(folder: &Folder, file: &str, options: &str) -> Vec<Triangle
     import_alone(folder, file).meshes.iter().flat_map(measure::triangles).collect()
 }
 
-/// An image that differs with `seed`, and in each channel.
+/// An image that differs with `seed`, and in each channel. It is too large and too rich to be kept exact.
 pub(crate) fn picture(seed: u8) -> Vec<u8> {
-    images::png(32, 16, |x, y| [x as u8 * 8, y as u8 * 16, seed, 255])
+    images::png(128, 64, |x, y| [x as u8 * 2, y as u8 * 4, seed, 255])
 }
 
 /// A ring of 3,600 triangles whose material has all of `color.png`, `bumps.png` and `finish.png`.

@@ -112,14 +112,14 @@ fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() 
 #[test]
 fn a_map_that_would_be_misread_is_refused_by_name() {
     let folder = Folder::default();
-    folder.write("odd.r16", [0; 20]).write("gap.r32", bytemuck::cast_slice(&[0.0, 1.0, f32::MIN, 2.0f32]));
+    folder.write("odd.r16", [0; 20]).write("gap.r32", bytemuck::cast_slice(&[f32::NAN, -9999.0, f32::MIN, f32::NAN]));
     folder
         .write("line.png", png(9, 1, |_, _| [0; 4]))
         .write("junk.png", "junk")
         .write("cliff.r32", bytemuck::cast_slice(&[0.0, 0.0, 9e3, 0.0f32]));
     for (file, cause) in [
         ("odd.r16", "`raw_size`"),
-        ("gap.r32", "column 0 of row 1"),
+        ("gap.r32", "every sample is marked as missing"),
         ("line.png", "needs 2"),
         ("junk.png", "cannot read"),
         ("absent.png", "line 1"),
@@ -150,7 +150,7 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
 }
 
 #[test]
-fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_refused() {
+fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_filled() {
     let folder = Folder::default();
     for cell in [60.8, 120.0, 900.0] {
         folder.write("a.r16", bytemuck::cast_slice(&[-30i16; 81])).write(
@@ -160,8 +160,8 @@ fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_refused(
         scene(&folder, "a.scene.toml");
         assert_eq!(floats(&folder, "height"), [-30.0; 81]);
     }
-    cook(folder.write("a.r16", bytemuck::cast_slice(&[0, i16::MIN, 0, 0])), "build a.scene.toml -o out.pack")
-        .assert_ends(1, &["a.r16", "column 1 of row 0"]);
+    scene(folder.write("a.r16", bytemuck::cast_slice(&[7, i16::MIN, 7, 7])), "a.scene.toml");
+    assert_eq!(floats(&folder, "height"), [7.0; 4]);
 }
 
 #[test]

@@ -1,11 +1,104 @@
-//! Texture exports, read back by other libraries and by the cooker.
+//! What is guessed about images, and texture exports, read back by other libraries and by the cooker.
 
 use cookhouse_cook::open_pack;
-use cookhouse_fixtures::Folder;
-use cookhouse_fixtures::images::{clouds, png};
+use cookhouse_fixtures::glb::{Glb, glb, matte};
+use cookhouse_fixtures::images::{clouds, environment, png};
 use cookhouse_fixtures::measure::psnr;
+use cookhouse_fixtures::{Folder, shapes};
+use serde_json::{Value, json};
 
-use crate::support::{art, cook};
+use crate::support::{art, cook, cook_json};
+
+/// Cooks, and returns the largest mip of the pack's last texture.
+fn cooked_picture(folder: &Folder, arguments: &str) -> image::RgbaImage {
+    cook(folder, &format!("build {arguments} -o out.pack")).success();
+    let name = open_pack(&folder.path("out.pack")).unwrap().manifest().textures.last().unwrap().name.clone();
+    cook(folder, &format!("export out.pack -o out.png --texture {name}")).success();
+    image::load_from_memory(&folder.read("out.png")).unwrap().into_rgba8()
+}
+
+/// The subject, the setting and the value of the only guess in `out.pack`.
+fn only_guess(folder: &Folder) -> Value {
+    let summary = cook_json(folder, "inspect out.pack");
+    let [guess] = summary["guesses"].as_array().unwrap().as_slice() else { panic!("{}", summary["guesses"]) };
+    json!([guess["subject"], guess["setting"], guess["value"]])
+}
+
+#[test]
+fn a_directx_normal_map_is_inverted_wherever_it_is_used_unless_the_model_makes_up_for_it() {
+    let folder = Folder::default();
+    // Green is low in the upper half of both. The dome's slopes say DirectX, and the ridge's say nothing.
+    let dome = |x: u32, y: u32| {
+        let offset = glam::Vec2::new(x as f32, y as f32) / 18.0 - 2.0;
+        let slope = offset * (-offset.length_squared()).exp() * 200.0 + 128.0;
+        [slope.x as u8, slope.y as u8, 255, 255]
+    };
+    let ridge = png(72, 72, |_, y| [128, if y < 36 { 60 } else { 195 }, 255, 255]);
+    folder.write("dome.png", png(72, 72, dome)).write("ridge_NormalDX.png", &ridge).write("ridge.png", &ridge);
+    let is_inverted = |arguments: &str| {
+        let picture = cooked_picture(&folder, &format!("{arguments} --set texture.array_size=64"));
+        picture[(picture.width() / 2, picture.height() / 3)][1] > 128
+    };
+    let mut material = matte([1.0; 3]);
+    material["normalTexture"] = json!({ "index": 0 });
+    let materials = [material];
+    let with_tangents = |sign: f32| {
+        let mut square = shapes::square();
+        square.tangents = vec![[1.0, 0.0, 0.0, sign]; square.positions.len()];
+        square
+    };
+    folder.write("ground.png", png(8, 8, clouds));
+    for (name, is_directx) in [("dome.png", true), ("ridge_NormalDX.png", true), ("ridge.png", false)] {
+        folder.write("plain.glb", glb(&shapes::square(), &materials, &[name]));
+        folder.write("tangents.glb", glb(&with_tangents(1.0), &materials, &[name]));
+        folder.write("reversed.glb", glb(&with_tangents(-1.0), &materials, &[name]));
+        let terrain = format!("size = [8, 8], generator = {{}}, layer = [{{ map = 'ground.png', normal = '{name}' }}]");
+        folder.write("a.scene.toml", format!("terrain = {{ {terrain} }}"));
+        let other = if is_directx { "opengl" } else { "directx" };
+        let rule = format!("[[asset]]\npath = '{name}'\ncook.texture.normal_convention = '{other}'");
+        for input in ["plain.glb", "tangents.glb", "a.scene.toml", &format!("{name} --set texture.role=normal")] {
+            folder.write("cookhouse.toml", &rule);
+            assert_eq!(is_inverted(input), !is_directx, "{name} in {input} as {other}");
+            folder.write("cookhouse.toml", "");
+            assert_eq!(is_inverted(input), is_directx, "{name} in {input}");
+        }
+        if is_directx {
+            assert_eq!(only_guess(&folder), json!([name, "texture.normal_convention", "directx"]));
+        }
+        assert!(!is_inverted("reversed.glb"), "{name}");
+    }
+}
+
+#[test]
+fn a_large_image_that_a_material_samples_without_filtering_is_exported_as_it_was_drawn() {
+    let folder = Folder::default();
+    let mut material = matte([1.0; 3]);
+    material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    let mut model = Glb::of(&shapes::square(), &[material], &["art.png"]);
+    model.document["samplers"] = json!([{ "magFilter": 9728 }]);
+    model.document["textures"][0]["sampler"] = json!(0);
+    let drawn = image::RgbaImage::from_fn(131, 67, |x, y| [(x * y) as u8, (x * 37) as u8, (y * 91) as u8, 255].into());
+    folder.write("art.png", png(131, 67, |x, y| drawn[(x, y)].0)).write("a.glb", model.bytes());
+    assert!(cooked_picture(&folder, "a.glb") == drawn);
+    assert_eq!(only_guess(&folder), json!(["art.png", "texture.texels", "exact"]));
+}
+
+#[test]
+fn an_exported_environment_cooks_to_the_same_sky() {
+    let folder = Folder::default();
+    folder.write("sky.hdr", environment(256, |direction| direction * 0.4 + 0.5));
+    let sky = |map: &str| {
+        folder.write("a.scene.toml", format!("environment.map = '{map}'"));
+        cooked_picture(&folder, "a.scene.toml")
+    };
+    let first = sky("sky.hdr");
+    for copy in ["sky.dds", "sky.ktx2"] {
+        cook(&folder, &format!("export out.pack -o {copy}")).success();
+    }
+    for copy in ["sky.dds", "sky.ktx2"] {
+        assert!(sky(copy).iter().zip(first.iter()).all(|(a, b)| a.abs_diff(*b) <= 2), "{copy}");
+    }
+}
 
 #[test]
 fn dds_and_ktx2_hold_the_packs_very_mips_and_read_back_as_the_png_looks() {
@@ -16,7 +109,11 @@ fn dds_and_ktx2_hold_the_packs_very_mips_and_read_back_as_the_png_looks() {
         .chain(["color", "normal", "mask", "hdr"].map(|role| (role, "uncompressed")))
     {
         let role = format!("--set texture.role={role}");
-        cook(&folder, &format!("build a.png -o a.pack {role} --set texture.format={format}")).success();
+        cook(
+            &folder,
+            &format!("build a.png -o a.pack {role} --set texture.format={format} --set texture.texels=compressed"),
+        )
+        .success();
         let [dds, ktx2, png] = ["out.dds", "out.ktx2", "out.png"].map(|file| {
             cook(&folder, &format!("export a.pack -o {file}")).success();
             folder.read(file)

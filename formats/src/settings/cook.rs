@@ -31,6 +31,30 @@ choice! {
 }
 
 choice! {
+    /// Which way the green of a normal map points.
+    NormalConvention {
+        /// From the image's name and its slopes.
+        Auto = "auto",
+        /// Up the image, as in glTF and Blender.
+        OpenGl = "opengl",
+        /// Down the image, as in Unreal Engine and 3ds Max.
+        DirectX = "directx",
+    }
+}
+
+choice! {
+    /// Whether an image keeps its very texels and size.
+    Texels {
+        /// Exact for pixel art, palettes, and images that are tiny or sampled without filtering.
+        Auto = "auto",
+        /// Uncompressed, at its own size.
+        Exact = "exact",
+        /// As its format says, like any photograph.
+        Compressed = "compressed",
+    }
+}
+
+choice! {
     /// How long the encoder searches.
     Preset {
         /// For iteration.
@@ -185,6 +209,12 @@ settings! {
             /// `auto` is BC7, BC5, BC4 or BC6H by role. `bc1` halves the size of colour, and is BC3
             /// where there is alpha.
             format: Compression = Compression::Auto => Choice;
+            /// `exact` keeps an image's very texels and size, and `compressed` leaves it to `texture.format`. `auto` is
+            /// `exact` for pixel art, palettes, and images that are tiny or sampled without filtering.
+            texels: Texels = Texels::Auto => Choice;
+            /// Whether the green of a normal map points up the image, as in `opengl`, or down, as in `directx`. `auto`
+            /// tells by the image's name and by its slopes.
+            normal_convention: NormalConvention = NormalConvention::Auto => Choice;
             /// Trades cooking time for quality in BC7 and BC6H. BC1 and BC3 have only a `best`.
             preset: Preset = Preset::Default => Choice;
             /// Larger images are scaled down to this many pixels along their longer side.

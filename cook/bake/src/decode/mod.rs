@@ -2,9 +2,13 @@
 
 mod gpu;
 mod openexr;
+mod psd;
+mod raster;
+mod tga;
+mod tiff_file;
 
 use std::fmt::Display;
-use std::io::Cursor;
+use std::io::{Cursor, Read};
 
 use image::{DynamicImage, ImageFormat, ImageReader};
 
@@ -12,12 +16,12 @@ use crate::BakeError;
 
 /// The extensions of the image files that decode.
 pub const IMAGE_EXTENSIONS: &[&str] =
-    &["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "dds", "ktx2", "hdr", "exr"];
+    &["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "psd", "psb", "dds", "ktx2", "hdr", "exr"];
 
 /// The decoders whose versions could change a pixel. Lossless formats have only one reading.
 macro_rules! decoders {
     () => {
-        "basisu 0.1.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, image_dds 0.7.2, zune-jpeg 0.5.19"
+        "basisu 0.1.0, dds 0.2.0, exr 1.74.3, image 0.25.10, image-webp 0.2.5, zune-jpeg 0.5.19"
     };
 }
 pub(crate) use decoders;
@@ -33,6 +37,21 @@ const JPEG_PIXELS_PER_BYTE: u64 = 512;
 
 fn unreadable(cause: impl Display) -> BakeError {
     BakeError::Image(cause.to_string())
+}
+
+fn cut_off() -> BakeError {
+    unreadable("the file is cut off")
+}
+
+/// The first `most` bytes of a stream.
+fn read_up_to(stream: impl Read, most: u64) -> Result<Vec<u8>, BakeError> {
+    let mut data = Vec::new();
+    stream.take(most).read_to_end(&mut data).map_err(unreadable)?;
+    Ok(data)
+}
+
+fn unzstd(data: &[u8], most: u64) -> Result<Vec<u8>, BakeError> {
+    read_up_to(ruzstd::StreamingDecoder::new(data).map_err(unreadable)?, most)
 }
 
 /// Checks a size that a header claims.
@@ -59,6 +78,8 @@ enum Kind {
     Dds,
     Ktx2,
     Exr,
+    Psd,
+    Tiff,
     Common(ImageFormat),
 }
 
@@ -68,6 +89,10 @@ impl Kind {
             Ok(ImageFormat::Dds) => Self::Dds,
             Ok(ImageFormat::OpenExr) => Self::Exr,
             _ if bytes.starts_with(b"\xabKTX 20") => Self::Ktx2,
+            _ if bytes.starts_with(psd::SIGNATURE) => Self::Psd,
+            Ok(ImageFormat::Tiff) => Self::Tiff,
+            // BigTIFF.
+            _ if bytes.starts_with(b"II+\0") || bytes.starts_with(b"MM\0+") => Self::Tiff,
             // TGA has no signature, and some of its headers look like an icon's.
             Ok(ImageFormat::Ico) | Err(_) => Self::Common(ImageFormat::Tga),
             Ok(format) => Self::Common(format),
@@ -81,14 +106,17 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
     reader
 }
 
-/// An image's width and height, from its header. Fails if either is 0 or past the limit.
+/// An image's width and height, from its header. Fails if either is 0 or past the limit. A cube map's faces count as
+/// one below the other.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
         return Err(unreadable("the file is a Git LFS pointer; `git lfs pull` fetches the image"));
     }
     let (width, height) = match Kind::of(bytes) {
-        Kind::Dds => gpu::dds_size(bytes)?,
-        Kind::Ktx2 => gpu::ktx2_size(bytes)?,
+        Kind::Dds => gpu::dds_file::size(bytes)?,
+        Kind::Ktx2 => gpu::ktx2_file::size(bytes)?,
+        Kind::Psd => psd::size(bytes)?,
+        Kind::Tiff => tiff_file::size(bytes)?,
         Kind::Exr => openexr::size(bytes)?,
         Kind::Common(format) => reader(bytes, format).into_dimensions().map_err(|cause| match format {
             ImageFormat::Tga => unreadable(format!("it is damaged, or none of {}", IMAGE_EXTENSIONS.join(", "))),
@@ -100,15 +128,72 @@ pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
 
 /// The pixels: floats if the file holds linear light, else integer codes.
 pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
+    match <[_; 1]>::try_from(decode_faces(bytes)?) {
+        Ok([image]) => Ok(image),
+        Err(_) => Err(unreadable("it is a cube map, which can only be an environment or an input itself")),
+    }
+}
+
+/// One image, or a cube map's faces in the order +X, -X, +Y, -Y, +Z, -Z.
+pub(crate) fn decode_faces(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError> {
     let size = decoded_size(bytes)?;
     probe_memory(size, BYTES_PER_PIXEL)?;
-    match Kind::of(bytes) {
-        Kind::Dds => gpu::dds(bytes),
-        Kind::Ktx2 => gpu::ktx2(bytes),
-        Kind::Exr => openexr::decode(bytes, size),
-        Kind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => Err(unreadable("the file is cut off")),
-        Kind::Common(format) => reader(bytes, format).decode().map_err(unreadable),
+    let image = match Kind::of(bytes) {
+        Kind::Dds => return gpu::dds_file::decode(bytes),
+        Kind::Ktx2 => return gpu::ktx2_file::decode(bytes),
+        Kind::Exr => openexr::decode(bytes, size)?,
+        Kind::Psd => psd::decode(bytes)?,
+        Kind::Tiff => tiff_file::decode(bytes)?,
+        Kind::Common(ImageFormat::Jpeg) if !jpeg_is_whole(bytes, size) => return Err(cut_off()),
+        Kind::Common(format) => {
+            let mut image = reader(bytes, format).decode().map_err(unreadable)?;
+            if format == ImageFormat::Tga {
+                tga::apply_declared_alpha(bytes, &mut image);
+            }
+            image
+        }
+    };
+    Ok(vec![image])
+}
+
+/// One channel of an image, as the numbers that it stores.
+pub(crate) struct Elevations {
+    pub(crate) size: (u32, u32),
+    /// Row after row. NaN where the file says that it has no data.
+    pub(crate) codes: Vec<f32>,
+    /// The lowest and the highest code, or 0 and 1 for floats.
+    pub(crate) code_range: [f64; 2],
+    /// What those two stand for.
+    pub(crate) metres: [f64; 2],
+}
+
+impl Elevations {
+    /// Where a code is a metre.
+    pub(crate) fn new(size: (u32, u32), codes: Vec<f32>, code_range: [f64; 2]) -> Self {
+        Self { size, codes, code_range, metres: code_range }
     }
+}
+
+/// The first channel.
+pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
+    let size = decoded_size(bytes)?;
+    if matches!(Kind::of(bytes), Kind::Tiff)
+        && let Some(elevations) = tiff_file::elevations(bytes)?
+    {
+        return Ok(elevations);
+    }
+    let (codes, highest) = match decode(bytes)? {
+        DynamicImage::ImageLuma16(grey) => (grey.iter().map(|&code| code.into()).collect(), 65_535.0),
+        image if holds_floats(&image) => (image.into_rgb32f().pixels().map(|pixel| pixel[0]).collect(), 1.0),
+        image if is_deep(&image) => (image.into_rgb16().pixels().map(|pixel| pixel[0].into()).collect(), 65_535.0),
+        image => (image.into_rgb8().pixels().map(|pixel| pixel[0].into()).collect(), 255.0),
+    };
+    Ok(Elevations::new(size, codes, [0.0, highest]))
+}
+
+/// Whether its channels have more than 8 bits.
+pub(crate) fn is_deep(image: &DynamicImage) -> bool {
+    image.color().bytes_per_pixel() > image.color().channel_count()
 }
 
 pub(crate) fn holds_floats(image: &DynamicImage) -> bool {

@@ -19,35 +19,62 @@ pub use studio::studio;
 use std::f32::consts::{PI, TAU};
 
 use glam::Vec3;
+use image::DynamicImage;
 
-use crate::decode::{decode, decoders, holds_floats};
+use crate::decode::{decode_faces, decoders, holds_floats};
 use crate::{BakeError, Recipe};
 use cube::Cube;
 
 /// The recipe of [`environment`].
-pub const RECIPE: Recipe = Recipe { name: "environment", version: 2, tools: decoders!() };
+pub const RECIPE: Recipe = Recipe { name: "environment", version: 3, tools: decoders!() };
 
 /// Brighter values are clipped, so that sums over the sphere stay finite.
 const MAX_NITS: f32 = 1e12;
 
-/// Builds a prefiltered cube map from an equirectangular image: its centre lies at +X and its right
-/// quarter at +Z. Float files are in nits; integer files are sRGB, with white at 1 nit.
+/// Builds a prefiltered cube map from a cube map, or from an equirectangular image whose centre lies at +X and whose
+/// right quarter lies at +Z. Float files are in nits; integer files are sRGB, with white at 1 nit.
 pub fn environment(file: &[u8]) -> Result<Vec<u8>, BakeError> {
-    let image = decode(file)?;
-    let (width, height) = (image.width() as usize, image.height() as usize);
+    let cube = match <[_; 1]>::try_from(decode_faces(file)?) {
+        Ok([panorama]) => from_panorama(panorama),
+        Err(faces) => from_faces(faces),
+    };
+    Ok(prefilter::prefilter(cube))
+}
+
+/// Red, green and blue of each pixel.
+fn nits(image: DynamicImage) -> Vec<f32> {
     let is_linear = holds_floats(&image);
     let mut pixels = image.into_rgb32f().into_raw();
     for value in &mut pixels {
         let light = if is_linear { *value } else { crate::texture::srgb_to_linear(f64::from(*value) * 255.0) };
         *value = if light > 0.0 { light.min(MAX_NITS) } else { 0.0 };
     }
+    pixels
+}
+
+fn from_panorama(image: DynamicImage) -> Cube {
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let pixels = nits(image);
     let pixel = |x: usize, y: usize| Vec3::from_slice(&pixels[(y.min(height - 1) * width + x % width) * 3..]);
-    let radiance = |direction: Vec3| {
+    resampled(width, |direction| {
         let x = (libm::atan2f(direction.z, direction.x) / TAU + 1.5) * width as f32 - 0.5;
         let y = (libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI * height as f32 - 0.5).max(0.0);
         cube::bilinear(x, y, pixel)
-    };
-    let side = (width / 4).next_power_of_two().clamp(64, 512);
+    })
+}
+
+/// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in the world's.
+fn from_faces(faces: Vec<DynamicImage>) -> Cube {
+    let mut source = Cube { side: faces[0].width() as usize, texels: Vec::new() };
+    for face in faces {
+        source.texels.extend(nits(face).chunks_exact(3).map(Vec3::from_slice));
+    }
+    resampled(4 * source.side, |direction| source.sample(direction.with_z(-direction.z)))
+}
+
+/// The cube for a source that has this many pixels around its horizon.
+fn resampled(horizon: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Cube {
+    let side = (horizon / 4).next_power_of_two().clamp(64, 512);
     // Two samples for each source pixel, so that a small sun is neither missed nor doubled.
-    Ok(prefilter::prefilter(Cube::sampled(side, (width / side).div_ceil(2).max(2), radiance)))
+    Cube::sampled(side, (horizon / side).div_ceil(2).max(2), radiance)
 }

@@ -1,19 +1,17 @@
 //! Files of heights: images of any depth, and raw little-endian samples.
 
 use glam::UVec2;
-use image::DynamicImage;
 
 use super::plane::Plane;
-use super::{MapParams, check_size, refused};
+use super::{MapParams, check_size, holes, refused};
 use crate::BakeError;
-use crate::decode::{decode, decoded_size, holds_floats};
+use crate::decode::{Elevations, decode_elevations, decoded_size};
 
 /// No ground is this far from 0. Maps mark missing data by values beyond it, or by one of these.
 const HIGHEST_METRES: f32 = 1e6;
 const VOIDS: [f32; 3] = [-9999.0, -32_767.0, -32_768.0];
 
-/// The values, and the highest code; 1 for floats.
-fn raw(file: &[u8], bytes: usize, size: Option<UVec2>, signed: bool) -> Result<(Plane<f32>, f64), BakeError> {
+fn raw(file: &[u8], bytes: usize, size: Option<UVec2>, signed: bool) -> Result<Elevations, BakeError> {
     let size = size.unwrap_or(UVec2::splat((file.len() / bytes).isqrt() as u32));
     if size.as_u64vec2().element_product().checked_mul(bytes as u64) != Some(file.len() as u64) {
         let (length, UVec2 { x, y }) = (file.len(), size);
@@ -22,57 +20,55 @@ fn raw(file: &[u8], bytes: usize, size: Option<UVec2>, signed: bool) -> Result<(
         )));
     }
     check_size(size)?;
-    Ok(match bytes {
-        2 => (
-            Plane {
-                size,
-                values: file
-                    .as_chunks()
-                    .0
-                    .iter()
-                    .map(|&own| (u16::from_le_bytes(own) ^ u16::from(signed) << 15).into())
-                    .collect(),
-            },
-            65_535.0,
-        ),
-        _ => (Plane { size, values: file.as_chunks().0.iter().map(|&own| f32::from_le_bytes(own)).collect() }, 1.0),
-    })
-}
-
-/// The first channel, likewise.
-pub(super) fn image(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
-    let image = decode(file)?;
-    let (size, color) = (UVec2::new(image.width(), image.height()), image.color());
-    let (values, top) = match image {
-        DynamicImage::ImageLuma16(grey) => (grey.iter().map(|&code| code.into()).collect(), 65_535.0),
-        _ if holds_floats(&image) => (image.into_rgb32f().pixels().map(|pixel| pixel[0]).collect(), 1.0),
-        _ if color.bytes_per_pixel() > color.channel_count() => {
-            (image.into_rgb16().pixels().map(|pixel| pixel[0].into()).collect(), 65_535.0)
+    let (codes, code_range) = match (bytes, signed) {
+        (2, true) => {
+            (file.as_chunks().0.iter().map(|&code| i16::from_le_bytes(code).into()).collect(), [-32_768.0, 32_767.0])
         }
-        _ => (image.into_rgb8().pixels().map(|pixel| pixel[0].into()).collect(), 255.0),
+        (2, false) => {
+            (file.as_chunks().0.iter().map(|&code| u16::from_le_bytes(code).into()).collect(), [0.0, 65_535.0])
+        }
+        _ => (file.as_chunks().0.iter().map(|&code| f32::from_le_bytes(code)).collect(), [0.0, 1.0]),
     };
-    Ok((Plane { size, values }, top))
+    Ok(Elevations::new(size.into(), codes, code_range))
 }
 
-/// In metres.
+/// An image's first channel from 0 up, and its highest code; 1 for floats.
+pub(super) fn image(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
+    let Elevations { size, mut codes, code_range: [lowest, highest], .. } = decode_elevations(file)?;
+    codes.iter_mut().for_each(|code| *code = if code.is_nan() { 0.0 } else { *code - lowest as f32 });
+    Ok((Plane { size: size.into(), values: codes }, highest - lowest))
+}
+
+/// In metres, with its holes filled.
 pub(super) fn read(file: &[u8], params: &MapParams) -> Result<Plane<f32>, BakeError> {
-    let (mut plane, top) = match params.raw_bytes {
+    let Elevations { size, codes, code_range: [lowest, highest], metres } = match params.raw_bytes {
         _ if params.signed && params.raw_bytes != Some(2) => {
             return Err(refused("`raw_signed` is for .r16 and .raw files"));
         }
         Some(bytes) => raw(file, bytes, params.raw_size, params.signed)?,
         None if params.raw_size.is_some() => return Err(refused("`raw_size` is for .r16, .raw and .r32 files")),
-        None => check_size(decoded_size(file)?.into()).and_then(|()| image(file))?,
+        None => check_size(decoded_size(file)?.into()).and_then(|()| decode_elevations(file))?,
     };
-    let [low, high] = params.range.unwrap_or(if params.signed { [-32_768.0, 32_767.0] } else { [0.0, top] });
-    plane.values.iter_mut().for_each(|value| *value = (low + f64::from(*value) * (high - low) / top) as f32);
-    match plane.values.iter().position(|value| {
-        !(-HIGHEST_METRES..=HIGHEST_METRES).contains(value) || (params.range.is_none() && VOIDS.contains(value))
-    }) {
-        None => Ok(plane),
-        Some(at) => {
-            let (column, row, value) = (at as u32 % plane.size.x, at as u32 / plane.size.x, plane.values[at]);
-            Err(refused(format!("the height in column {column} of row {row} is {value:?}; fill the gaps in the map")))
+    let [low, high] = params.range.unwrap_or(metres);
+    let holds_floats = highest == 1.0;
+    let mut plane = Plane { size: size.into(), values: codes };
+    for value in &mut plane.values {
+        let height = (low + (f64::from(*value) - lowest) * (high - low) / (highest - lowest)) as f32;
+        // Under a range, every integer code is a height.
+        let is_void = VOIDS.contains(value) && (holds_floats || params.range.is_none());
+        let is_absurd = !is_ground(height);
+        if is_absurd && is_ground(*value) && !is_void {
+            return Err(refused(format!("it reaches {height} m; heights are within {HIGHEST_METRES} m of 0")));
         }
+        *value = if is_void || is_absurd { f32::NAN } else { height };
     }
+    if plane.values.iter().all(|height| height.is_nan()) {
+        return Err(refused("every sample is marked as missing"));
+    }
+    holes::fill(&mut plane);
+    Ok(plane)
+}
+
+fn is_ground(metres: f32) -> bool {
+    (-HIGHEST_METRES..=HIGHEST_METRES).contains(&metres)
 }

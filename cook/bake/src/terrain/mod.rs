@@ -3,6 +3,7 @@
 mod bed;
 pub mod erosion;
 mod heightmap;
+mod holes;
 mod plane;
 mod pyramid;
 mod shoreline;
@@ -83,8 +84,8 @@ impl Step {
     /// Its recipe.
     pub fn recipe(&self) -> Recipe {
         match self {
-            Self::Map(..) | Self::Generate(..) => Recipe { name: "terrain fields", version: 1, tools: decoders!() },
-            Self::Tiles(..) => Recipe { name: "terrain tiles", version: 1, tools: decoders!() },
+            Self::Map(..) | Self::Generate(..) => Recipe { name: "terrain fields", version: 2, tools: decoders!() },
+            Self::Tiles(..) => Recipe { name: "terrain tiles", version: 2, tools: decoders!() },
             Self::Heightfields(_) => Recipe { name: "heightfields", version: 1, ..crate::shape::RECIPE },
             Self::Scatter(..) => Recipe { name: "scatter", version: 1, tools: "" },
             Self::Bed(..) | Self::GeneratedBed(..) => Recipe { name: "sea bed", version: 1, tools: "" },

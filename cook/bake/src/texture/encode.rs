@@ -19,6 +19,9 @@ pub(super) fn codes(levels: &[Codes], format: TextureFormat, preset: Preset) -> 
     let encode = |level: &Codes| {
         let (size, pixels) = (level.size, level.pixels.as_slice());
         let settings = bc7_settings(level.usage == Usage::Color { alpha: true }, preset);
+        if let (Some(deep), TextureFormat::Bc4 | TextureFormat::Bc5) = (&level.deep, format) {
+            return in_bands(size, deep, |s| deep_blocks(format, s));
+        }
         match (format, preset) {
             (TextureFormat::Bc1Srgb, Preset::Best) => {
                 in_bands(size, pixels, |s| cluster_fit(texpresso::Format::Bc1, s))
@@ -60,6 +63,17 @@ fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
         (false, _) => bc7::opaque_fast_settings(),
         (true, _) => bc7::alpha_fast_settings(),
     }
+}
+
+/// BC4 or BC5 from 16-bit codes. A block's values lie between its 8-bit endpoints, so gentle slopes keep more than
+/// 8 bits.
+fn deep_blocks(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
+    let format = if format == TextureFormat::Bc4 { dds::Format::BC4_UNORM } else { dds::Format::BC5_UNORM };
+    let size = dds::Size::new(surface.width, surface.height);
+    let view = dds::ImageView::new(surface.data, size, dds::ColorFormat::RGBA_U16).expect("the sizes agree");
+    let mut blocks = Vec::new();
+    dds::encode(&mut blocks, view, format, None, &Default::default()).expect("the library encodes both formats");
+    blocks
 }
 
 fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {

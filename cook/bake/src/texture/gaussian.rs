@@ -9,10 +9,12 @@ use cookhouse_formats::settings::Preset;
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use glam::Vec4;
 use half::f16;
+use image::{DynamicImage, Rgba};
 
 use super::resample::{Enlarge, Linear, resample};
 use super::texels::{Codes, srgb_to_linear};
 use super::{Usage, encode};
+use crate::decode::holds_floats;
 
 /// The Gaussian's standard deviation, around 1/2. `terrain/blend.wgsl` assumes only the mean.
 const SPREAD: f32 = 1.0 / 6.0;
@@ -34,21 +36,26 @@ fn quantile(share: f32) -> f32 {
 }
 
 /// Linear colour, and height. An image without alpha has its brightness for height.
-fn colour_and_height(source: &Codes) -> Linear {
-    let table: [f32; 256] = std::array::from_fn(|code| srgb_to_linear(code as f64));
-    let texel = |pixel: &[u8; 4]| {
-        let light = glam::Vec3::from([0, 1, 2].map(|channel| table[usize::from(pixel[channel])]));
-        light.extend(if source.usage == (Usage::Color { alpha: true }) {
-            f32::from(pixel[3]) / 255.0
-        } else {
-            luminance(light).sqrt()
-        })
+fn colour_and_height(image: DynamicImage) -> Linear {
+    let size = (image.width(), image.height());
+    let mut pixels: Vec<Vec4> = if holds_floats(&image) {
+        // NaN fails the comparison, so it becomes 0.
+        let clean = |value: f32| if value > 0.0 { value.min(1.0) } else { 0.0 };
+        image.into_rgba32f().pixels().map(|pixel| pixel.0.map(clean).into()).collect()
+    } else {
+        let table: Vec<f32> = (0..=u16::MAX).map(|code| srgb_to_linear(f64::from(code) / 257.0)).collect();
+        let light = |code: u16| table[usize::from(code)];
+        let texel = |&Rgba([r, g, b, a]): &Rgba<u16>| Vec4::new(light(r), light(g), light(b), f32::from(a) / 65_535.0);
+        image.into_rgba16().pixels().map(texel).collect()
     };
-    Linear { size: source.size, pixels: source.pixels.iter().map(texel).collect() }
+    if pixels.iter().all(|pixel| pixel.w == 1.0) {
+        pixels.iter_mut().for_each(|pixel| pixel.w = luminance(pixel.truncate()).sqrt());
+    }
+    Linear { size, pixels }
 }
 
-pub(super) fn bake(source: &Codes, side: u32, preset: Preset) -> Vec<u8> {
-    let mut level = colour_and_height(source);
+pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
+    let mut level = colour_and_height(image);
     if level.size != (side, side) {
         level = resample(&level, (side, side), Enlarge::Lanczos);
     }
@@ -84,7 +91,7 @@ pub(super) fn bake(source: &Codes, side: u32, preset: Preset) -> Vec<u8> {
         }
         let pixels =
             level.pixels.iter().map(|pixel| pixel.to_array().map(|value| (value * 255.0 + 0.5) as u8)).collect();
-        mips.push(Codes { size: level.size, usage: Usage::Color { alpha: true }, pixels });
+        mips.push(Codes { size: level.size, usage: Usage::Color { alpha: true }, pixels, deep: None });
         level = resample(&level, shape.mip_size(mip + 1), Enlarge::Lanczos);
     }
     let table_shape =

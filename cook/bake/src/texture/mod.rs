@@ -2,20 +2,26 @@
 
 mod cutout;
 mod encode;
+mod exact;
 mod gaussian;
 mod hdr;
+mod layer;
+mod mips;
+mod normals;
 mod resample;
 mod texels;
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::settings::{Compression, Preset, TextureSettings};
-use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
+use cookhouse_formats::settings::{Compression, Preset, Texels, TextureSettings};
+use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
 use image::DynamicImage;
 
-use crate::decode::{BYTES_PER_PIXEL, decode, decoders, holds_floats};
+use crate::decode::{BYTES_PER_PIXEL, decode, decode_faces, decoders, holds_floats};
 use crate::{BakeError, Recipe};
-use cutout::Cutout;
-use resample::{Enlarge, Linear, Rows, Size, resample};
+use exact::Exactness;
+pub use layer::{LayerKind, LayerParams, bake_layer};
+pub use normals::Convention;
+use resample::Size;
 use texels::Codes;
 pub use texels::srgb_code;
 pub use texels::srgb_to_linear;
@@ -31,7 +37,7 @@ pub fn recipe() -> Recipe {
     let tools = if std::arch::is_x86_feature_detected!("avx2") { tools!("avx2") } else { tools!("sse") };
     #[cfg(not(target_arch = "x86_64"))]
     let tools = tools!("neon");
-    Recipe { name: "texture", version: 2, tools }
+    Recipe { name: "texture", version: 3, tools }
 }
 
 /// What an image means, which decides how it is filtered and compressed.
@@ -70,6 +76,14 @@ pub struct TextureParams {
     pub preset: Preset,
     /// The longest side, in pixels.
     pub max_size: u32,
+    /// Whether it keeps its very texels and size.
+    pub texels: Texels,
+    /// Whether it is sampled without filtering.
+    pub nearest: bool,
+    /// What is known of its green, if it holds normals.
+    pub convention: Convention,
+    /// Whether it may be a cube map, which no material can sample.
+    pub allow_cube: bool,
 }
 
 impl TextureParams {
@@ -77,7 +91,7 @@ impl TextureParams {
     /// `usage` is left at its default, so that changing it recooks nothing.
     pub fn new(usage: Usage, cutoff: Option<f32>, settings: &TextureSettings) -> Self {
         let plain = matches!(usage, Usage::Normal | Usage::Mask(_));
-        let uncompressed = settings.format == Compression::Uncompressed;
+        let uncompressed = settings.format == Compression::Uncompressed || settings.texels == Texels::Exact;
         let has_opacity =
             matches!(usage, Usage::Color { alpha: true } | Usage::ColorOrHdr { alpha: true } | Usage::Mask(_));
         Self {
@@ -85,14 +99,41 @@ impl TextureParams {
             cutoff: cutoff
                 .filter(|&cutoff| has_opacity && cutoff > 0.0 && cutoff <= 1.0)
                 .map(|cutoff| (cutoff * 255.0).ceil() as u8),
-            compression: if (plain || usage == Usage::Hdr) && !uncompressed {
+            compression: if uncompressed {
+                Compression::Uncompressed
+            } else if plain || usage == Usage::Hdr {
                 Compression::Auto
             } else {
                 settings.format
             },
             preset: if plain || uncompressed { Preset::Default } else { settings.preset },
             max_size: settings.max_size,
+            texels: if uncompressed { Texels::Exact } else { settings.texels },
+            nearest: false,
+            convention: match usage {
+                Usage::Normal => Convention::of(settings.normal_convention, "", Convention::Unknown),
+                _ => Convention::OpenGl,
+            },
+            allow_cube: false,
         }
+    }
+
+    /// For an image called `name` that is cooked on its own, and not for a material.
+    pub fn of_input(usage: Usage, name: &str, settings: &TextureSettings) -> Self {
+        let mut params = Self { allow_cube: true, ..Self::new(usage, settings.alpha_cutoff, settings) };
+        if usage == Usage::Normal {
+            params.convention = Convention::of(settings.normal_convention, name, Convention::Unknown);
+        }
+        params
+    }
+
+    /// Whether it is left to a guess that an image of this size stays exact. A format that is asked for is obeyed.
+    fn guesses_exactness(&self, (width, height): Size) -> bool {
+        self.texels == Texels::Auto && self.compression == Compression::Auto && width.max(height) <= self.max_size
+    }
+
+    fn uncompressed(self) -> Self {
+        Self { compression: Compression::Uncompressed, ..self }
     }
 
     /// The format and size for an image of this size. `usage` is what it has turned out to be.
@@ -129,97 +170,96 @@ pub fn working_memory((width, height): (u32, u32)) -> u64 {
     u64::from(width) * u64::from(height) * BYTES_PER_PIXEL
 }
 
+/// A texture before it is written.
+struct Baked {
+    shape: TextureShape,
+    mips: Vec<Vec<u8>>,
+    guesses: Vec<TextureGuess>,
+}
+
 /// Builds the artefact from an image file's bytes.
 pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, BakeError> {
-    let (image, params) = (decode(file)?, params.into());
-    let usage = match params.usage {
-        Usage::ColorOrHdr { .. } if holds_floats(&image) => Usage::Hdr,
-        Usage::ColorOrHdr { alpha } => Usage::Color { alpha },
-        usage => usage,
+    let params = params.into();
+    let faces = if params.allow_cube { decode_faces(file)? } else { vec![decode(file)?] };
+    let baked = match <[_; 1]>::try_from(faces) {
+        Ok([image]) => bake_image(image, params),
+        Err(faces) => bake_cube(faces, params),
     };
-    let (shape, mips) =
-        if usage == Usage::Hdr { hdr::bake(image, &params) } else { bake_codes(image, usage, &params, None) };
-    Ok(Texture::write(shape, mips))
+    Ok(Texture::write_with_guesses(baked.shape, baked.mips, baked.guesses))
 }
 
-/// What an image in an array is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-#[non_exhaustive]
-pub enum LayerKind {
-    /// sRGB colour and opacity.
-    Color,
-    /// White, with its coverage in alpha, which is linear.
-    Mask,
-    /// Tangent-space normals.
-    Normal,
-    /// Colour and height for tiling without a pattern: made Gaussian, with the way back as a companion.
-    Ground,
-}
-
-/// Everything but the source that shapes an image in a scene's array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
-pub struct LayerParams {
-    /// A power of two, from 4.
-    pub side: u32,
-    /// What it is.
-    pub kind: LayerKind,
-    /// How long the encoder searches.
-    pub preset: Preset,
-}
-
-/// Builds a square, whatever the image's own shape.
-pub fn bake_layer(file: &[u8], LayerParams { side, kind, preset }: LayerParams) -> Result<Vec<u8>, BakeError> {
-    let (mut image, usage) =
-        (decode(file)?, if kind == LayerKind::Normal { Usage::Normal } else { Usage::Color { alpha: true } });
-    if kind == LayerKind::Ground {
-        return Ok(gaussian::bake(&Codes::from_image(image, usage), side, preset));
+/// The faces must come out in one format, so nothing is left to a guess.
+fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
+    params.texels = Texels::Compressed;
+    if params.convention != Convention::DirectX {
+        params.convention = Convention::OpenGl;
     }
-    if kind == LayerKind::Mask {
-        let Codes { size, pixels, .. } = Codes::from_image(image, Usage::Mask(Channel::Coverage));
-        let white = |x: u32, y: u32| [255, 255, 255, pixels[y as usize * size.0 as usize + x as usize][0]].into();
-        image = image::RgbaImage::from_fn(size.0, size.1, white).into();
+    let is_translucent = |face: &DynamicImage| face.to_rgba8().pixels().any(|pixel| pixel[3] < 255);
+    if params.compression == Compression::Bc1 && faces.iter().any(is_translucent) {
+        params.compression = Compression::Bc3;
     }
-    let (shape, mips) = bake_codes(image, usage, &TextureParams { preset, ..usage.into() }, Some((side, side)));
-    Ok(Texture::write(shape, mips))
+    let mut faces = faces.into_iter().map(|face| bake_image(face, params));
+    let mut cube = faces.next().expect("a cube has faces");
+    for face in faces {
+        cube.shape.faces += 1;
+        cube.mips.iter_mut().zip(face.mips).for_each(|(mip, more)| mip.extend(more));
+    }
+    cube
 }
 
-fn bake_codes(
-    image: DynamicImage,
-    usage: Usage,
-    params: &TextureParams,
-    size: Option<Size>,
-) -> (TextureShape, Vec<Vec<u8>>) {
-    let source = Codes::from_image(image, usage);
-    let (usage, shape) = (source.usage, params.shape(source.usage, size.unwrap_or(source.size)));
-    let cutout = params.cutoff.and_then(|cutoff| Cutout::of(&source, cutoff));
-    let quantise = |linear: &Linear| {
-        let mut codes = Codes::from_linear(linear, usage);
-        cutout.iter().for_each(|cutout| cutout.keep_coverage(linear, &mut codes));
-        codes
+fn bake_image(image: DynamicImage, params: TextureParams) -> Baked {
+    match params.usage {
+        Usage::Hdr => bake_light(image, params),
+        Usage::ColorOrHdr { .. } if holds_floats(&image) => bake_light(image, params),
+        Usage::ColorOrHdr { alpha } => bake_codes(image, Usage::Color { alpha }, params),
+        usage => bake_codes(image, usage, params),
+    }
+}
+
+fn bake_light(image: DynamicImage, params: TextureParams) -> Baked {
+    let size = (image.width(), image.height());
+    let exactness = if params.guesses_exactness(size) { Exactness::of_use(size, params.nearest) } else { None };
+    let (shape, mips) = hdr::bake(image, &if exactness.is_some() { params.uncompressed() } else { params });
+    Baked { shape, mips, guesses: exactness.iter().map(Exactness::guess).collect() }
+}
+
+fn bake_codes(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked {
+    let (source, guess) = source_codes(image, usage, params.convention);
+    let mut guesses = Vec::from_iter(guess);
+    let bake = |source: Codes, params: TextureParams| {
+        let shape = params.shape(source.usage, source.size);
+        (shape, mips::bake(source, shape, &params, |levels| encode::codes(levels, shape.format, params.preset)))
     };
-    // Each mip comes from the floats of the one before, so rounding does not build up.
-    let resized = (source.size != shape.mip_size(0)).then(|| resample(&source, shape.mip_size(0), Enlarge::Lanczos));
-    let top = resized.as_ref().map(quantise);
-    let smaller = || {
-        let second = |rows: &dyn Rows| resample(rows, shape.mip_size(1), Enlarge::Lanczos);
-        let mut linear = resized.map_or_else(|| second(&source), |top| second(&top));
-        let next = |level| {
-            let codes = quantise(&linear);
-            linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Lanczos);
-            codes
-        };
-        (1..shape.full_chain()).map(next).collect::<Vec<_>>()
+    let exactness = match params.guesses_exactness(source.size) {
+        true => Exactness::of_use(source.size, params.nearest).or_else(|| Exactness::of_colors(&source)),
+        false => None,
     };
-    let encode = |levels: &[Codes]| encode::codes(levels, shape.format, params.preset);
-    if cutout.is_some() && usage == (Usage::Color { alpha: true }) {
-        let mut levels = smaller();
-        levels.insert(0, top.unwrap_or(source));
-        cutout::spread_color(&mut levels);
-        return (shape, encode(&levels));
+    let Some(exactness) = exactness else {
+        let (shape, mips) = bake(source, params);
+        return Baked { shape, mips, guesses };
+    };
+    // Every GPU decodes BC7 to the same codes, so where it loses nothing it is as good and a quarter of the size.
+    let compressed = params.shape(source.usage, source.size);
+    if !params.nearest && compressed.format == TextureFormat::Bc7Srgb && compressed.mip_size(0) == source.size {
+        let (shape, mips) = bake(source.clone(), params);
+        if exact::survives_bc7(&source, &mips[0]) {
+            return Baked { shape, mips, guesses };
+        }
     }
-    // Small mips cannot keep every core busy, so the largest is encoded meanwhile.
-    let (rest, mut mips) =
-        rayon::join(|| encode(&smaller()), || encode(std::slice::from_ref(top.as_ref().unwrap_or(&source))));
-    mips.extend(rest);
-    (shape, mips)
+    guesses.push(exactness.guess());
+    let (shape, mips) = bake(source, params.uncompressed());
+    Baked { shape, mips, guesses }
+}
+
+/// The largest mip, with the green of normals pointing up.
+fn source_codes(image: DynamicImage, usage: Usage, convention: Convention) -> (Codes, Option<TextureGuess>) {
+    let mut source = Codes::from_image(image, usage);
+    if usage != Usage::Normal {
+        return (source, None);
+    }
+    let (flip, guess) = convention.decide(&source);
+    if flip {
+        source.invert_green();
+    }
+    (source, guess)
 }

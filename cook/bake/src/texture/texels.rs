@@ -1,18 +1,21 @@
-//! Between stored 8-bit codes and values that may be averaged.
+//! Between stored codes and values that may be averaged.
 
 use std::sync::LazyLock;
 
 use cookhouse_formats::scene::Channel;
 use glam::{Vec3, Vec4};
-use image::DynamicImage;
+use image::{DynamicImage, Primitive};
 use rayon::prelude::*;
 
 use super::Usage;
 use super::resample::{Linear, Rows, Size};
-use crate::decode::holds_floats;
+use crate::decode::{holds_floats, is_deep};
 
 /// Added to opacity when it weights colour, so that wholly clear regions keep a colour too.
 const CLEAR_WEIGHT: f32 = 1e-6;
+
+/// The highest 16-bit code.
+const DEEP_ONE: f32 = 65_535.0;
 
 /// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
 pub fn srgb_to_linear(code: f64) -> f32 {
@@ -45,53 +48,97 @@ fn unorm_code(value: f32) -> u8 {
 }
 
 /// One mip before compression. A mask is in the first channel.
+#[derive(Clone)]
 pub(super) struct Codes {
     pub(super) size: Size,
     pub(super) usage: Usage,
     pub(super) pixels: Vec<[u8; 4]>,
+    /// The same in 16 bits, for normals or a mask whose source has more than 8.
+    pub(super) deep: Option<Vec<[u16; 4]>>,
+}
+
+/// Moves a mask's channel to the front and drops unwanted alpha. Returns what the image has turned out to be.
+fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usage) -> Usage {
+    let one = T::DEFAULT_MAX_VALUE;
+    let translucent = pixels.par_iter().any(|pixel| pixel[3] < one);
+    let usage = match usage {
+        Usage::Color { alpha } => Usage::Color { alpha: alpha && translucent },
+        Usage::Mask(Channel::Coverage) if translucent => Usage::Mask(Channel::Alpha),
+        other => other,
+    };
+    pixels.par_iter_mut().for_each(|pixel| match usage {
+        Usage::Color { alpha: false } => pixel[3] = one,
+        Usage::Mask(Channel::Green) => pixel[0] = pixel[1],
+        Usage::Mask(Channel::Blue) => pixel[0] = pixel[2],
+        Usage::Mask(Channel::Alpha) => pixel[0] = pixel[3],
+        Usage::Mask(Channel::InverseRed) => pixel[0] = one - pixel[0],
+        Usage::Mask(Channel::InverseAlpha) => pixel[0] = one - pixel[3],
+        _ => {}
+    });
+    usage
+}
+
+/// Float files hold normals either as they are, from -1 to 1, or as codes, from 0 to 1.
+fn normals_as_codes(image: DynamicImage) -> DynamicImage {
+    let mut normals = image.into_rgb32f();
+    let mean_x_and_y = normals.pixels().map(|normal| f64::from(normal[0] + normal[1])).sum::<f64>()
+        / (2.0 * f64::from(normals.width()) * f64::from(normals.height()));
+    if mean_x_and_y < 0.25 && normals.iter().any(|&value| value < 0.0) {
+        normals.iter_mut().for_each(|value| *value = *value * 0.5 + 0.5);
+    }
+    normals.into()
 }
 
 impl Codes {
-    pub(super) fn from_image(image: DynamicImage, usage: Usage) -> Self {
+    pub(super) fn from_image(mut image: DynamicImage, usage: Usage) -> Self {
         let size = (image.width(), image.height());
-        let mut pixels: Vec<[u8; 4]> = match (image, usage) {
-            // Float files hold linear light; integer files hold sRGB codes already.
-            (image, Usage::Color { .. }) if holds_floats(&image) => {
-                let code = |&[r, g, b, a]: &[f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)];
-                image.into_rgba32f().as_chunks().0.par_iter().map(code).collect()
-            }
-            (image, _) => image.into_rgba8().as_chunks().0.to_vec(),
+        if usage == Usage::Normal && holds_floats(&image) {
+            image = normals_as_codes(image);
+        }
+        if is_deep(&image) && !matches!(usage, Usage::Color { .. }) {
+            let mut deep: Vec<[u16; 4]> = image.into_rgba16().as_chunks().0.to_vec();
+            let usage = select_channels(&mut deep, usage);
+            let pixels =
+                deep.par_iter().map(|pixel| pixel.map(|code| unorm_code(f32::from(code) / DEEP_ONE))).collect();
+            return Self { size, usage, pixels, deep: Some(deep) };
+        }
+        // Float files hold linear light; integer files hold sRGB codes already.
+        let mut pixels: Vec<[u8; 4]> = if holds_floats(&image) {
+            let code = |&[r, g, b, a]: &[f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)];
+            image.into_rgba32f().as_chunks().0.par_iter().map(code).collect()
+        } else {
+            image.into_rgba8().as_chunks().0.to_vec()
         };
-        let translucent = pixels.par_iter().any(|pixel| pixel[3] < 255);
-        let usage = match usage {
-            Usage::Color { alpha } => Usage::Color { alpha: alpha && translucent },
-            Usage::Mask(Channel::Coverage) if translucent => Usage::Mask(Channel::Alpha),
-            other => other,
-        };
-        pixels.par_iter_mut().for_each(|pixel| match usage {
-            Usage::Color { alpha: false } => pixel[3] = 255,
-            Usage::Mask(Channel::Green) => pixel[0] = pixel[1],
-            Usage::Mask(Channel::Blue) => pixel[0] = pixel[2],
-            Usage::Mask(Channel::Alpha) => pixel[0] = pixel[3],
-            Usage::Mask(Channel::InverseRed) => pixel[0] = 255 - pixel[0],
-            Usage::Mask(Channel::InverseAlpha) => pixel[0] = 255 - pixel[3],
-            _ => {}
-        });
-        Self { size, usage, pixels }
+        let usage = select_channels(&mut pixels, usage);
+        Self { size, usage, pixels, deep: None }
     }
 
-    pub(super) fn from_linear(linear: &Linear, usage: Usage) -> Self {
+    pub(super) fn from_linear(linear: &Linear, usage: Usage, deep: bool) -> Self {
+        let unorm = |value: Vec4| match usage {
+            Usage::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0).to_array(),
+            _ => [value.x, 0.0, 0.0, 1.0],
+        };
         let code = |&value: &Vec4| match usage {
             Usage::Color { .. } => {
                 let [r, g, b] = (value.truncate() / (value.w.max(0.0) + CLEAR_WEIGHT)).to_array().map(srgb_code);
                 [r, g, b, unorm_code(value.w)]
             }
-            Usage::Normal => {
-                (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0).to_array().map(unorm_code)
-            }
-            _ => [unorm_code(value.x), 0, 0, 255],
+            _ => unorm(value).map(unorm_code),
         };
-        Self { size: linear.size, usage, pixels: linear.pixels.par_iter().map(code).collect() }
+        let deep_code = |&value: &Vec4| unorm(value).map(|channel| (channel * DEEP_ONE + 0.5) as u16);
+        Self {
+            size: linear.size,
+            usage,
+            pixels: linear.pixels.par_iter().map(code).collect(),
+            deep: deep.then(|| linear.pixels.par_iter().map(deep_code).collect()),
+        }
+    }
+
+    pub(super) fn invert_green(&mut self) {
+        self.pixels.par_iter_mut().for_each(|pixel| pixel[1] = !pixel[1]);
+        if let Some(deep) = &mut self.deep {
+            deep.par_iter_mut().for_each(|pixel| pixel[1] = !pixel[1]);
+        }
     }
 }
 
@@ -102,8 +149,12 @@ impl Rows for Codes {
 
     fn row(&self, y: usize, out: &mut [Vec4]) {
         let table = &*LINEAR;
-        for (value, pixel) in out.iter_mut().zip(&self.pixels[y * self.size.0 as usize..]) {
-            let unorm = Vec4::from(pixel.map(f32::from)) / 255.0;
+        for (value, index) in out.iter_mut().zip(y * self.size.0 as usize..) {
+            let pixel = self.pixels[index];
+            let unorm = match &self.deep {
+                Some(deep) => Vec4::from(deep[index].map(f32::from)) / DEEP_ONE,
+                None => Vec4::from(pixel.map(f32::from)) / 255.0,
+            };
             *value = match self.usage {
                 Usage::Color { .. } => {
                     let light = Vec3::from([0, 1, 2].map(|channel| table[usize::from(pixel[channel])]));

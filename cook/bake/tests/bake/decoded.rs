@@ -50,6 +50,17 @@ pub(crate) fn cook(file: &[u8], params: impl Into<TextureParams>) -> (TextureSha
     })
 }
 
+/// The pixels that a file decodes to.
+pub(crate) fn codes(file: &[u8]) -> Vec<[u8; 4]> {
+    cook(file, params(TRANSLUCENT, "format=uncompressed")).1.swap_remove(0)
+}
+
+#[track_caller]
+pub(crate) fn assert_codes_near(got: &[[u8; 4]], wanted: &[[u8; 4]], tolerance: u8) {
+    let mut pairs = got.as_flattened().iter().zip(wanted.as_flattened());
+    assert!(got.len() == wanted.len() && pairs.all(|(a, b)| a.abs_diff(*b) <= tolerance), "{got:?}");
+}
+
 /// The shape, and each mip's light.
 pub(crate) fn cook_light(file: &[u8], params: impl Into<TextureParams>) -> (TextureShape, Vec<Vec<[f32; 3]>>) {
     mips(file, params.into(), |format, block, at| {

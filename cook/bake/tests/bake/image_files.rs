@@ -7,11 +7,11 @@ use cookhouse_bake::texture::{Usage, bake};
 use cookhouse_fixtures::images::{clouds, encoded, png};
 use cookhouse_fixtures::measure::psnr;
 use cookhouse_fixtures::noise::Random;
+use ddsfile::{D3DFormat, Dds, NewD3dParams};
 use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 use image::{DynamicImage, ImageFormat, Rgba, RgbaImage};
-use image_dds::ddsfile::{D3DFormat, Dds, NewD3dParams};
 
-use crate::decoded::{OPAQUE, TRANSLUCENT, cook, cook_light, params};
+use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_light, params};
 
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 12;
@@ -67,13 +67,10 @@ fn jpeg() -> Vec<u8> {
     encoded(source().into_rgb8(), ImageFormat::Jpeg)
 }
 
-fn codes(file: &[u8]) -> Vec<[u8; 4]> {
-    cook(file, params(TRANSLUCENT, "format=uncompressed")).1.swap_remove(0)
-}
-
 fn every_kind() -> Vec<Vec<u8>> {
     let hdr = encoded(source().into_rgb32f(), ImageFormat::Hdr);
-    [lossless_files(), vec![jpeg(), hdr, exr(8, 8, |x, y| [x as f32, y as f32, 1.0]), uastc(|_| [9; 4])]].concat()
+    let others = vec![jpeg(), hdr, exr(8, 8, |x, y| [x as f32, y as f32, 1.0]), uastc(|_| [9; 4])];
+    [lossless_files(), others, crate::tiff_files::samples(), crate::psd_files::samples()].concat()
 }
 
 #[test]
@@ -83,6 +80,20 @@ fn lossless_files_give_their_very_pixels_and_a_jpeg_nearly() {
     }
     let got = codes(&jpeg()).into_iter().flat_map(|[r, g, b, _]| [r, g, b]);
     assert!(psnr(got.zip(source().into_rgb8().into_raw())) > 32.0);
+}
+
+#[test]
+fn a_tgas_fourth_channel_is_what_the_file_declares() {
+    let pixel = |alpha_bits: u8, attributes_type: Option<u8>| {
+        let mut file = vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, alpha_bits, 0, 20, 40, 51];
+        if let Some(kind) = attributes_type {
+            file.extend([&[0; 494][..], &[kind, 22, 0, 0, 0, 0, 0, 0, 0], b"TRUEVISION-XFILE.\0"].concat());
+        }
+        codes(&file)[0]
+    };
+    assert_eq!([pixel(0, None), pixel(8, Some(0))], [[40, 20, 0, 255]; 2]);
+    assert_eq!([pixel(8, None), pixel(0, Some(3))], [[40, 20, 0, 51]; 2]);
+    assert_eq!(pixel(8, Some(4)), [200, 100, 0, 51]);
 }
 
 #[test]
@@ -133,13 +144,13 @@ fn damaged_files_never_panic() {
 
 #[test]
 fn what_cannot_be_read_is_refused_with_its_cause() {
-    let mut cube = ktx2(43, 1, &source().as_bytes().repeat(6));
-    cube[36] = 6;
+    let mut array = ktx2(43, 1, &source().as_bytes().repeat(6));
+    array[32] = 6;
     for (file, cause) in [
         (png(32_769, 1, |_, _| [0; 4]), "the limits are 32768 pixels a side"),
         (b"version https://git-lfs.github.com/spec/v1".to_vec(), "Git LFS"),
         (b"this is a note, and not an image".to_vec(), "none of png"),
-        (cube, "cube maps"),
+        (array, "arrays"),
     ] {
         let error = bake(&file, OPAQUE).unwrap_err().to_string();
         assert!(error.contains(cause), "{error}");

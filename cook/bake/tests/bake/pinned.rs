@@ -61,7 +61,8 @@ fn the_clip_recipe_makes_the_pinned_bytes() {
 #[test]
 fn the_texture_recipe_makes_the_pinned_bytes() {
     let clouds = images::png(50, 30, images::clouds);
-    let bake = |(usage, settings)| texture::bake(&clouds, params(usage, settings)).unwrap();
+    let bake =
+        |(usage, settings)| texture::bake(&clouds, params(usage, &format!("texels=compressed {settings}"))).unwrap();
     let portable = [
         (Usage::Normal, ""),
         (Usage::Mask(Channel::Green), ""),
@@ -69,12 +70,12 @@ fn the_texture_recipe_makes_the_pinned_bytes() {
         (Usage::Hdr, "format=uncompressed"),
         (TRANSLUCENT, "format=bc3 preset=best"),
     ];
-    assert_eq!(pin(texture::recipe(), &portable.map(bake)), (2, "6ab03c9d86b4daf0".into()));
+    assert_eq!(pin(texture::recipe(), &portable.map(bake)), (3, "6ab03c9d86b4daf0".into()));
     // The others depend on the instruction set, which the key names. Those of AVX2 are pinned.
     if texture::recipe().tools.ends_with("avx2") {
         let settings = ["preset=fast", "", "preset=best", "format=bc1"];
         let all = [OPAQUE, TRANSLUCENT, Usage::Hdr].map(|usage| settings.map(|settings| bake((usage, settings))));
-        assert_eq!(pin(texture::recipe(), all.as_flattened()), (2, "3c04319b199cbe39".into()));
+        assert_eq!(pin(texture::recipe(), all.as_flattened()), (3, "3c04319b199cbe39".into()));
     } else {
         eprintln!("no BC1, BC6H or BC7 bytes are pinned for {}", texture::recipe().tools);
     }
@@ -104,7 +105,7 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
 #[test]
 fn the_environment_recipe_makes_the_pinned_bytes() {
     let artefact = lighting::environment(&images::environment(512, |direction| direction * direction * 9.0)).unwrap();
-    assert_eq!(pin(lighting::RECIPE, &[artefact]), (2, "7f13db05fd5b015b".into()));
+    assert_eq!(pin(lighting::RECIPE, &[artefact]), (3, "7f13db05fd5b015b".into()));
 }
 
 #[test]
@@ -156,8 +157,14 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     let pins: Vec<_> = steps.iter().zip(all).map(|(step, artefact)| pin(step.recipe(), &[artefact])).collect();
     assert_eq!(
         pins,
-        ["8955bed7238a4961", "9b380396f29a986b", "060e5a693baae708", "b8cecacec367bccf", "a7b2bf69b09265f8"]
-            .map(|hash| (1, hash.to_owned()))
+        [
+            (2, "8955bed7238a4961"),
+            (2, "9b380396f29a986b"),
+            (1, "060e5a693baae708"),
+            (1, "b8cecacec367bccf"),
+            (1, "a7b2bf69b09265f8")
+        ]
+        .map(|(version, hash)| (version, hash.to_owned()))
     );
 }
 
@@ -172,7 +179,7 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
     let artefact = texture::bake_layer(&images::png(40, 24, images::clouds), params).unwrap();
     let table =
         cookhouse_formats::texture::Texture::open(&artefact).unwrap().read_companion(&artefact).unwrap().unwrap();
-    assert_eq!(pin(texture::recipe(), &[table]), (2, "53d67e59019a5180".into()));
+    assert_eq!(pin(texture::recipe(), &[table]), (3, "53d67e59019a5180".into()));
 }
 
 #[test]

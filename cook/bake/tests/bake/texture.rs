@@ -34,7 +34,7 @@ fn each_role_gets_its_format_a_full_chain_and_its_channels() {
         (Usage::Normal, "format=uncompressed", TextureFormat::Rg8, &[0, 1], f64::MAX),
         (Usage::Mask(Channel::Green), "format=uncompressed", TextureFormat::R8, &[1], f64::MAX),
     ] {
-        let (shape, mips) = cook(&png(72, 40, clouds), params(usage, settings));
+        let (shape, mips) = cook(&png(72, 40, clouds), params(usage, &format!("texels=compressed {settings}")));
         assert_eq!((shape.format, shape.width, shape.height, mips.len()), (format, 72, 40, 7));
         let pairs = (0..)
             .zip(&mips[0])
@@ -66,7 +66,8 @@ fn normal_mips_are_unit_vectors() {
 
 #[test]
 fn a_size_off_the_block_grid_is_stretched_not_padded() {
-    let (shape, mips) = cook(&png(50, 1, |x, _| [x as u8 * 5, 0, 0, 255]), Usage::Mask(Channel::Red));
+    let file = png(50, 1, |x, _| [x as u8 * 5, 0, 0, 255]);
+    let (shape, mips) = cook(&file, params(Usage::Mask(Channel::Red), "texels=compressed"));
     assert_eq!((shape.width, shape.height), (52, 4));
     for x in 3..49 {
         assert_all_near(&[mips[0][52 * 3 + x]], &[(((x as f32 + 0.5) * 50.0 / 52.0 - 0.5) * 5.0).round() as u8]);
@@ -80,12 +81,12 @@ fn each_slower_preset_is_closer_to_the_source() {
     let pixels: Vec<[u8; 4]> = (0..64 * 64).map(grainy).collect();
     let file = png(64, 64, |x, y| pixels[(y * 64 + x) as usize]);
     let decibels = |settings: &str| {
-        let top = &cook(&file, params(OPAQUE, settings)).1[0];
+        let top = &cook(&file, params(OPAQUE, &format!("texels=compressed {settings}"))).1[0];
         psnr(top.iter().zip(&pixels).flat_map(|(got, wanted)| [0, 1, 2].map(|channel| (got[channel], wanted[channel]))))
     };
     let light = exr(64, 64, |x, y| [0, 1, 2].map(|channel| f32::from(pixels[y * 64 + x][channel])));
     let closeness = |settings: &str| {
-        let top = &cook_light(&light, params(Usage::Hdr, settings)).1[0];
+        let top = &cook_light(&light, params(Usage::Hdr, &format!("texels=compressed {settings}"))).1[0];
         let errors = top.iter().zip(&pixels).flat_map(|(got, wanted)| [0, 1, 2].map(|c| got[c] / f32::from(wanted[c])));
         -f64::from(errors.map(|ratio| ratio.ln().powi(2)).sum::<f32>())
     };
@@ -125,7 +126,7 @@ fn cut_outs_keep_their_coverage_at_the_cutoff_and_their_colour_at_the_edge() {
 fn hdr_mips_keep_light_far_above_white() {
     let file = exr(32, 32, |x, y| if (x + y) % 2 == 0 { [900.0, 300.0, 100.0] } else { [9.0, 3.0, 1.0] });
     for (settings, format, share) in
-        [("", TextureFormat::Bc6h, 0.02), ("format=uncompressed", TextureFormat::Rgba16Float, 0.001)]
+        [("texels=compressed", TextureFormat::Bc6h, 0.02), ("format=uncompressed", TextureFormat::Rgba16Float, 0.001)]
     {
         let (shape, mips) = cook_light(&file, params(Usage::ColorOrHdr { alpha: true }, settings));
         assert_eq!((shape.format, mips.len()), (format, 6));
@@ -139,5 +140,12 @@ fn nan_and_negatives_become_black_and_infinity_the_brightest_half_float() {
     let file = exr(4, 4, |x, y| if (x, y) == (0, 0) { [f32::NAN, f32::INFINITY, -5.0] } else { [4.0; 3] });
     let mips = cook_light(&file, params(Usage::Hdr, "format=uncompressed")).1;
     assert_eq!([mips[0][0], mips[1][0], mips[1][1]], [[0.0, 65_504.0, 0.0], [3.0, 16_376.0, 3.0], [4.0; 3]]);
-    assert!(cook_light(&file, Usage::Hdr).1.concat().as_flattened().iter().all(|value| value.is_finite()));
+    assert!(
+        cook_light(&file, params(Usage::Hdr, "texels=compressed"))
+            .1
+            .concat()
+            .as_flattened()
+            .iter()
+            .all(|value| value.is_finite())
+    );
 }

@@ -266,11 +266,12 @@ impl Gpu {
             Wrap::Clamp => wgpu::AddressMode::ClampToEdge,
             Wrap::Mirror => wgpu::AddressMode::MirrorRepeat,
         });
+        let filter = if sampler.nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear };
         self.device.create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u,
             address_mode_v,
-            mag_filter: if sampler.nearest { wgpu::FilterMode::Nearest } else { wgpu::FilterMode::Linear },
-            min_filter: wgpu::FilterMode::Linear,
+            mag_filter: filter,
+            min_filter: filter,
             mipmap_filter: wgpu::MipmapFilterMode::Linear,
             anisotropy_clamp: if anisotropy && !sampler.nearest { ANISOTROPY } else { 1 },
             ..Default::default()

@@ -1,0 +1,192 @@
+//! The merged image of a Photoshop file, PSD or PSB. Layers are not read.
+//!
+//! Its planes are stored as a big-endian TIFF's strips are, so the same decoder reads them, at any depth.
+
+use image::DynamicImage;
+use rayon::prelude::*;
+use tiff::tags::{CompressionMethod, Predictor, SampleFormat};
+
+use super::raster::{Alpha, Codec, ColorModel, Layout, Raster};
+use super::{cut_off, unreadable};
+use crate::BakeError;
+
+pub(super) const SIGNATURE: &[u8] = b"8BPS";
+
+const CHANNEL_NAMES_RESOURCE: usize = 1006;
+const TRANSPARENT_INDEX_RESOURCE: usize = 1047;
+const VERSION_INFO_RESOURCE: usize = 1057;
+
+/// The bytes that are yet to be read.
+#[derive(Clone, Copy)]
+struct Reader<'a>(&'a [u8]);
+
+impl<'a> Reader<'a> {
+    fn take(&mut self, count: usize) -> Result<&'a [u8], BakeError> {
+        self.0.split_off(..count).ok_or_else(cut_off)
+    }
+
+    /// A big-endian number of this many bytes.
+    fn number(&mut self, bytes: usize) -> Result<usize, BakeError> {
+        Ok(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+    }
+
+    /// What follows a length of this many bytes.
+    fn section(&mut self, length_bytes: usize) -> Result<Self, BakeError> {
+        let length = self.number(length_bytes)?;
+        self.take(length).map(Self)
+    }
+
+    /// Skips the bytes that pad `length` to a multiple, which the last of a list may lack.
+    fn align(&mut self, length: usize, multiple: usize) {
+        self.0 = self.0.get(length.next_multiple_of(multiple) - length..).unwrap_or_default();
+    }
+}
+
+struct Header {
+    /// The bytes of the lengths that PSB doubles.
+    length_bytes: usize,
+    channels: usize,
+    size: (u32, u32),
+    bits: u32,
+    mode: usize,
+}
+
+impl Header {
+    fn read(file: &mut Reader) -> Result<Self, BakeError> {
+        file.take(SIGNATURE.len())?;
+        let length_bytes = match file.number(2)? {
+            1 => 4,
+            2 => 8,
+            version => return Err(unreadable(format!("version {version} of PSD is unknown"))),
+        };
+        file.take(6)?;
+        let channels = file.number(2)?;
+        let height = file.number(4)? as u32;
+        let width = file.number(4)? as u32;
+        Ok(Self { length_bytes, channels, size: (width, height), bits: file.number(2)? as u32, mode: file.number(2)? })
+    }
+}
+
+pub(super) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
+    Ok(Header::read(&mut Reader(bytes))?.size)
+}
+
+pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
+    let mut file = Reader(bytes);
+    let header = Header::read(&mut file)?;
+    let mode_data = file.section(4)?;
+    let resources = file.section(4)?;
+    let layers = file.section(header.length_bytes)?;
+    // A version number, and then whether the merged image is more than a blank.
+    if resource(resources, VERSION_INFO_RESOURCE).is_some_and(|info| info.0.get(4) == Some(&0)) {
+        return Err(unreadable("it has no merged image; save it with Maximize Compatibility"));
+    }
+    let model = match header.mode {
+        0 => ColorModel::InverseGrey,
+        // A duotone is stored as grey.
+        1 | 8 => ColorModel::Grey,
+        2 => ColorModel::Palette(palette(mode_data, resources)?),
+        3 => ColorModel::Rgb,
+        4 => ColorModel::InverseCmyk,
+        _ => return Err(unreadable("Lab and multichannel colour are not read; save it as RGB")),
+    };
+    let raster = planes(file, &header, header.channels.min(model.bands() + 1))?;
+    if header.channels <= model.bands() {
+        return raster.to_image(&model, Alpha::None);
+    }
+    let is_matted = match has_transparency(layers, header.length_bytes) {
+        Some(declared) => declared,
+        // Photoshop names a channel that the artist has added. Other programs' flat files come both ways.
+        None => resource(resources, CHANNEL_NAMES_RESOURCE).is_none() && could_be_white_matte(&raster),
+    };
+    raster.to_image(&model, if is_matted { Alpha::WhiteMatte } else { Alpha::Straight })
+}
+
+/// Whether no sample is darker than the white that would show through its pixel.
+fn could_be_white_matte(raster: &Raster) -> bool {
+    let white = raster.code_range()[1] as f32;
+    let mut opacities = vec![0.0; raster.size.0 as usize];
+    let mut samples = opacities.clone();
+    (0..raster.size.1 as usize).all(|y| {
+        raster.read_row(raster.bands - 1, y, 0.0, &mut opacities);
+        (0..raster.bands - 1).all(|band| {
+            raster.read_row(band, y, 0.0, &mut samples);
+            samples.iter().zip(&opacities).all(|(sample, opacity)| sample + opacity >= white * 0.99)
+        })
+    })
+}
+
+fn resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
+    loop {
+        resources.take(4).ok()?;
+        let id = resources.number(2).ok()?;
+        let name = resources.section(1).ok()?;
+        resources.align(1 + name.0.len(), 2);
+        let data = resources.section(4).ok()?;
+        resources.align(data.0.len(), 2);
+        if id == wanted {
+            return Some(data);
+        }
+    }
+}
+
+fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, BakeError> {
+    let (red, green, blue) = (mode_data.take(256)?, mode_data.take(256)?, mode_data.take(256)?);
+    let clear = resource(resources, TRANSPARENT_INDEX_RESOURCE).and_then(|mut index| index.number(2).ok());
+    let color = |index: usize| [red[index], green[index], blue[index], if clear == Some(index) { 0 } else { 255 }];
+    Ok((0..256).map(color).collect())
+}
+
+/// Whether the channel after the colour is the layers' transparency, and not one that the artist has added. A negative
+/// count of layers says so. Above 8 bits the layers lie in a tagged block, and another may say so instead. `None` if
+/// there are no layers.
+fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
+    let count_is_negative = |info: Reader| info.0.first().map(|&high| high >= 0x80);
+    if let Some(declared) = count_is_negative(layers.section(length_bytes).ok()?) {
+        return Some(declared);
+    }
+    let _global_mask = layers.section(4).ok()?;
+    loop {
+        layers.take(4).ok()?;
+        let key = layers.take(4).ok()?;
+        match key {
+            b"Mtrn" | b"Mt16" | b"Mt32" => return Some(true),
+            b"Layr" | b"Lr16" | b"Lr32" => return count_is_negative(layers.section(length_bytes).ok()?),
+            _ => {}
+        }
+        let block = layers.section(if key == b"LMsk" { length_bytes } else { 4 }).ok()?;
+        layers.align(block.0.len(), 4);
+    }
+}
+
+/// The first `bands` channels of the image data section.
+fn planes(mut data: Reader, header: &Header, bands: usize) -> Result<Raster, BakeError> {
+    let (width, height) = header.size;
+    let mut lengths = vec![(width as usize * header.bits as usize).div_ceil(8) * height as usize; bands];
+    let compression = match data.number(2)? {
+        0 => CompressionMethod::None,
+        1 => {
+            let entry_bytes = header.length_bytes / 2;
+            let mut row_lengths = Reader(data.take(header.channels * height as usize * entry_bytes)?);
+            for length in &mut lengths {
+                *length = (0..height).map(|_| row_lengths.number(entry_bytes)).sum::<Result<_, _>>()?;
+            }
+            CompressionMethod::PackBits
+        }
+        _ => return Err(unreadable("its merged image is neither raw nor run-length encoded")),
+    };
+    let format = if header.bits == 32 { SampleFormat::IEEEFP } else { SampleFormat::Uint };
+    let codec =
+        Codec { big_endian: true, compression, predictor: Predictor::None, samples: 1, bits: header.bits, format };
+    let stored = lengths.into_iter().map(|length| data.take(length)).collect::<Result<Vec<_>, _>>()?;
+    let chunks: Vec<_> = stored.into_par_iter().map(|plane| codec.decode(plane, width, height).map(Some)).collect();
+    Ok(Raster {
+        size: header.size,
+        bands,
+        bits: header.bits,
+        format,
+        layout: Layout::Planar,
+        chunk_size: header.size,
+        chunks: chunks.into_iter().collect::<Result<_, _>>()?,
+    })
+}

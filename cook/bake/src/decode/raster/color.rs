@@ -1,0 +1,152 @@
+//! A raster's bands into red, green, blue and straight alpha.
+
+use glam::{Vec3, Vec4};
+use image::{DynamicImage, ImageBuffer};
+use rayon::prelude::*;
+use tiff::tags::SampleFormat;
+
+use super::Raster;
+use crate::BakeError;
+use crate::decode::unreadable;
+
+/// What the first bands mean.
+pub(in crate::decode) enum ColorModel {
+    Grey,
+    /// 0 is white.
+    InverseGrey,
+    Rgb,
+    Palette(Vec<[u8; 4]>),
+    /// Amounts of ink.
+    Cmyk,
+    /// 0 is full ink.
+    InverseCmyk,
+    YCbCr(YCbCr),
+}
+
+/// As section 21 of TIFF 6.0 defines it.
+pub(in crate::decode) struct YCbCr {
+    /// The shares of red, green and blue in luma.
+    pub(in crate::decode) weights: [f32; 3],
+    /// Each band's codes for its zero and its maximum.
+    pub(in crate::decode) references: [[f32; 2]; 3],
+}
+
+/// What the band after the colour means.
+#[derive(Clone, Copy, PartialEq)]
+pub(in crate::decode) enum Alpha {
+    None,
+    Straight,
+    /// The colour has been blended over black.
+    Premultiplied,
+    /// The colour has been blended over white.
+    WhiteMatte,
+}
+
+impl YCbCr {
+    fn to_rgb(&self, codes: &[f32]) -> Vec3 {
+        let scaled = |band: usize| {
+            let [zero, most] = self.references[band];
+            (codes[band] - zero) / (most - zero)
+        };
+        let [red_weight, green_weight, blue_weight] = self.weights;
+        let chroma_range = 127.0 / 255.0;
+        let luma = scaled(0);
+        let blue = luma + scaled(1) * chroma_range * (2.0 - 2.0 * blue_weight);
+        let red = luma + scaled(2) * chroma_range * (2.0 - 2.0 * red_weight);
+        Vec3::new(red, (luma - red_weight * red - blue_weight * blue) / green_weight, blue)
+    }
+}
+
+impl ColorModel {
+    pub(in crate::decode) fn bands(&self) -> usize {
+        match self {
+            Self::Grey | Self::InverseGrey | Self::Palette(_) => 1,
+            Self::Rgb | Self::YCbCr(_) => 3,
+            Self::Cmyk | Self::InverseCmyk => 4,
+        }
+    }
+
+    /// `unit` takes a code to the range from 0 to 1.
+    fn to_rgba(&self, codes: &[f32], unit: impl Fn(f32) -> f32) -> Vec4 {
+        let first_three = || Vec3::from_slice(codes).map(&unit);
+        let color = match self {
+            Self::Grey => Vec3::splat(unit(codes[0])),
+            Self::InverseGrey => Vec3::splat(1.0 - unit(codes[0])),
+            Self::Rgb => first_three(),
+            Self::Cmyk => (1.0 - first_three()) * (1.0 - unit(codes[3])),
+            Self::InverseCmyk => first_three() * unit(codes[3]),
+            Self::YCbCr(space) => space.to_rgb(codes),
+            Self::Palette(colors) => return Vec4::from(colors[codes[0] as usize].map(f32::from)) / 255.0,
+        };
+        color.extend(1.0)
+    }
+}
+
+impl Alpha {
+    /// `color` with the blend undone.
+    fn straighten(self, color: Vec3, opacity: f32) -> Vec3 {
+        match self {
+            Self::Premultiplied if opacity > 0.0 => color / opacity,
+            Self::WhiteMatte if opacity > 0.0 => (color - (1.0 - opacity)) / opacity,
+            _ => color,
+        }
+    }
+}
+
+impl Raster {
+    /// The picture, in 8 bits, 16 bits or floats: whichever keeps its precision.
+    pub(in crate::decode) fn to_image(&self, model: &ColorModel, alpha: Alpha) -> Result<DynamicImage, BakeError> {
+        if self.bands < model.bands() + usize::from(alpha != Alpha::None) {
+            return Err(unreadable(format!("its colours need more than its {} channels", self.bands)));
+        }
+        if let ColorModel::Palette(colors) = model
+            && (self.format != SampleFormat::Uint || colors.len() as f64 <= self.code_range()[1])
+        {
+            return Err(unreadable("its palette does not fit its indices"));
+        }
+        let (width, height) = self.size;
+        let image = if self.format == SampleFormat::IEEEFP {
+            let samples = self.convert(model, alpha, |value| value);
+            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba32F)
+        } else if self.bits > 8 {
+            let samples = self.convert(model, alpha, |value| (value * 65_535.0 + 0.5) as u16);
+            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba16)
+        } else {
+            let samples = self.convert(model, alpha, |value| (value * 255.0 + 0.5) as u8);
+            ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba8)
+        };
+        Ok(image.expect("there are four samples for each pixel"))
+    }
+
+    fn convert<T: Copy + Default + Send>(
+        &self,
+        model: &ColorModel,
+        alpha: Alpha,
+        store: impl Fn(f32) -> T + Sync,
+    ) -> Vec<T> {
+        let width = self.size.0 as usize;
+        let bands = model.bands() + usize::from(alpha != Alpha::None);
+        let [lowest, highest] = self.code_range().map(|code| code as f32);
+        let unit = |code: f32| (code - lowest) / (highest - lowest);
+        let mut pixels = vec![[T::default(); 4]; width * self.size.1 as usize];
+        pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
+            let mut planes = vec![0.0; width * bands];
+            for (band, plane) in planes.chunks_mut(width).enumerate() {
+                self.read_row(band, y, 0.0, plane);
+            }
+            let mut codes = vec![0.0; bands];
+            for (x, pixel) in row.iter_mut().enumerate() {
+                for (band, code) in codes.iter_mut().enumerate() {
+                    *code = planes[band * width + x];
+                }
+                let mut color = model.to_rgba(&codes, unit);
+                if alpha != Alpha::None {
+                    let opacity = unit(codes[bands - 1]);
+                    color = alpha.straighten(color.truncate(), opacity).extend(opacity);
+                }
+                *pixel = color.to_array().map(&store);
+            }
+        });
+        pixels.into_flattened()
+    }
+}

@@ -1,0 +1,101 @@
+//! Bands of samples in compressed chunks, as TIFF and PSD files hold them.
+//!
+//! The `tiff` crate decompresses each chunk. It is shown one at a time, as a plain grey image, because it refuses
+//! palettes and subsampled chroma, and misreads planar tiles and predicted extra samples.
+
+mod chunk;
+mod color;
+
+pub(super) use chunk::Codec;
+pub(super) use color::{Alpha, ColorModel, YCbCr};
+use tiff::decoder::DecodingResult;
+use tiff::tags::SampleFormat;
+
+/// How the bands share the chunks.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Layout {
+    /// Each pixel's samples lie together.
+    Interleaved,
+    /// Each band has chunks of its own.
+    Planar,
+    /// Each unit of pixels has its lumas, and then one pair of chromas.
+    Subsampled { across: usize, down: usize },
+}
+
+pub(super) struct Raster {
+    pub(super) size: (u32, u32),
+    pub(super) bands: usize,
+    pub(super) bits: u32,
+    pub(super) format: SampleFormat,
+    pub(super) layout: Layout,
+    /// In pixels.
+    pub(super) chunk_size: (u32, u32),
+    /// Row after row, and in a planar layout band after band. A sparse file leaves some out.
+    pub(super) chunks: Vec<Option<DecodingResult>>,
+}
+
+impl Raster {
+    /// The lowest and the highest code, or 0 and 1 for floats.
+    pub(super) fn code_range(&self) -> [f64; 2] {
+        let codes = f64::from(self.bits).exp2();
+        match self.format {
+            SampleFormat::IEEEFP => [0.0, 1.0],
+            SampleFormat::Int => [-codes / 2.0, codes / 2.0 - 1.0],
+            _ => [0.0, codes - 1.0],
+        }
+    }
+
+    /// One row of one band, as the numbers that are stored. Absent chunks read as `absent`.
+    pub(super) fn read_row(&self, band: usize, y: usize, absent: f32, row: &mut [f32]) {
+        let (chunk_width, chunk_height) = (self.chunk_size.0 as usize, self.chunk_size.1 as usize);
+        let chunks_across = row.len().div_ceil(chunk_width);
+        let chunks_down = (self.size.1 as usize).div_ceil(chunk_height);
+        let plane = if self.layout == Layout::Planar { band } else { 0 };
+        let chunks = &self.chunks[(plane * chunks_down + y / chunk_height) * chunks_across..];
+        for (chunk, run) in chunks.iter().zip(row.chunks_mut(chunk_width)) {
+            let Some(chunk) = chunk else {
+                run.fill(absent);
+                continue;
+            };
+            for (x, sample) in run.iter_mut().enumerate() {
+                *sample = self.sample(chunk, self.index(band, x, y % chunk_height));
+            }
+        }
+    }
+
+    /// Where a sample is in its chunk.
+    fn index(&self, band: usize, x: usize, y: usize) -> usize {
+        let width = self.chunk_size.0 as usize;
+        // Rows of packed samples start on a byte.
+        let per_byte = (8 / self.bits as usize).max(1);
+        match self.layout {
+            Layout::Interleaved => y * (width * self.bands).next_multiple_of(per_byte) + x * self.bands + band,
+            Layout::Planar => y * width.next_multiple_of(per_byte) + x,
+            Layout::Subsampled { across, down } => {
+                let unit = y / down * width.div_ceil(across) + x / across;
+                let within = if band == 0 { y % down * across + x % across } else { across * down + band - 1 };
+                unit * (across * down + 2) + within
+            }
+        }
+    }
+
+    fn sample(&self, chunk: &DecodingResult, index: usize) -> f32 {
+        match chunk {
+            DecodingResult::U8(bytes) if self.bits < 8 => {
+                let bit = index * self.bits as usize;
+                f32::from((bytes[bit / 8] << (bit % 8)) >> (8 - self.bits))
+            }
+            DecodingResult::U8(samples) => samples[index].into(),
+            DecodingResult::I8(samples) => samples[index].into(),
+            DecodingResult::U16(samples) => samples[index].into(),
+            DecodingResult::I16(samples) => samples[index].into(),
+            DecodingResult::F16(samples) => samples[index].into(),
+            DecodingResult::F32(samples) => samples[index],
+            DecodingResult::U32(samples) => samples[index] as f32,
+            DecodingResult::I32(samples) => samples[index] as f32,
+            DecodingResult::U64(samples) => samples[index] as f32,
+            DecodingResult::I64(samples) => samples[index] as f32,
+            DecodingResult::F64(samples) => samples[index] as f32,
+        }
+    }
+}

@@ -1,0 +1,31 @@
+//! What a TGA file declares its fourth channel to be. The decoder takes any for straight alpha.
+
+use image::DynamicImage;
+
+const FOOTER_SIGNATURE: &[u8] = b"TRUEVISION-XFILE.\0";
+const ATTRIBUTES_TYPE_OFFSET: usize = 494;
+
+/// The extension area's attributes type, which only files of version 2 may have.
+fn attributes_type(bytes: &[u8]) -> Option<u8> {
+    let (_, offsets) = bytes.strip_suffix(FOOTER_SIGNATURE)?.split_last_chunk::<8>()?;
+    let extension = u32::from_le_bytes(*offsets.first_chunk()?) as usize;
+    if extension == 0 { None } else { bytes.get(extension + ATTRIBUTES_TYPE_OFFSET).copied() }
+}
+
+/// Gives `image`, which was decoded from `bytes`, straight alpha or none.
+pub(super) fn apply_declared_alpha(bytes: &[u8], image: &mut DynamicImage) {
+    let DynamicImage::ImageRgba8(image) = image else { return };
+    // Writers count the alpha bits of a pixel, and an index has none even if its palette has.
+    let is_indexed = bytes[2] & 3 == 1;
+    let has_alpha_bits = bytes[17] & 0x0f != 0 || is_indexed;
+    let attributes = attributes_type(bytes);
+    let is_premultiplied = attributes == Some(4);
+    let has_alpha = attributes.map_or(has_alpha_bits, |kind| kind >= 3);
+    for image::Rgba([color @ .., alpha]) in image.pixels_mut() {
+        if !has_alpha {
+            *alpha = 255;
+        } else if is_premultiplied && *alpha > 0 {
+            *color = color.map(|code| (f32::from(code) * 255.0 / f32::from(*alpha) + 0.5) as u8);
+        }
+    }
+}

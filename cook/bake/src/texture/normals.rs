@@ -1,0 +1,142 @@
+//! Which way a normal map's green points. Cooked maps have it up the image, as OpenGL tools and glTF do; DirectX tools
+//! have it down.
+//!
+//! The normals of a surface are the gradient of a height, and a gradient has no curl: the slope across changes up the
+//! image as the slope up changes across it. With green the wrong way, the two changes are opposed instead.
+
+use cookhouse_formats::settings::NormalConvention;
+use cookhouse_formats::texture::TextureGuess;
+use glam::{DVec3, Vec2, Vec4};
+use rayon::prelude::*;
+
+use super::resample::{Enlarge, Rows, resample};
+
+/// Changes of slope that are well above this count alike, so that seams between charts do not outvote the rest.
+const SATURATING_CHANGE: f32 = 0.1;
+
+/// A normal's Z is taken to be at least this, as a slope at the horizon is infinite.
+const LEAST_Z: f32 = 0.3;
+
+/// A scale is heard only if its votes are this many standard deviations from a tie.
+const SIGNIFICANCE: f64 = 4.0;
+
+/// The agreement with OpenGL, from -1 to 1, above which any one scale keeps a map as it is.
+const VETO: f64 = 0.05;
+
+/// The agreement below which a map is flipped. Maps that mix both conventions reach about -0.15.
+const CLEARLY_DIRECTX: f64 = -0.25;
+
+/// The same, for a map whose model's format says that it is OpenGL.
+const UNMISTAKABLY_DIRECTX: f64 = -0.6;
+
+/// What is known of a normal map's convention before its texels are read.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+pub enum Convention {
+    /// It is cooked as it is.
+    OpenGl,
+    /// Its green is inverted.
+    DirectX,
+    /// Its name says DirectX, which holds unless its slopes say otherwise.
+    NamedDirectX,
+    /// Its slopes decide.
+    Unknown,
+    /// Its model's format says OpenGL, which holds unless its slopes leave no doubt.
+    SpecifiedOpenGl,
+}
+
+impl Convention {
+    /// What `setting` says; if that is `auto`, what the image's `name` says; or else `otherwise`.
+    pub fn of(setting: NormalConvention, name: &str, otherwise: Self) -> Self {
+        match setting {
+            NormalConvention::OpenGl => Self::OpenGl,
+            NormalConvention::DirectX => Self::DirectX,
+            _ => Self::named(name).unwrap_or(otherwise),
+        }
+    }
+
+    /// From words such as `_dx`, `NormalDX`, `nrmgl` and `DirectX` in a file's name. Its folders are not read.
+    fn named(path: &str) -> Option<Self> {
+        let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+        let has_word = |wanted: &str| {
+            name.split(|letter: char| !letter.is_ascii_alphabetic()).any(|word| {
+                let is_after_normal =
+                    |rest: &str| ["normal", "normals", "nrm", "nor"].iter().any(|end| rest.ends_with(end));
+                word.strip_suffix(wanted).is_some_and(|rest| matches!(rest, "" | "n") || is_after_normal(rest))
+            })
+        };
+        let says_directx = name.contains("directx") || has_word("dx");
+        let says_opengl = name.contains("opengl") || has_word("gl") || has_word("ogl");
+        match (says_directx, says_opengl) {
+            (true, false) => Some(Self::NamedDirectX),
+            (false, true) => Some(Self::OpenGl),
+            _ => None,
+        }
+    }
+
+    /// Whether to invert the green of `normals`, and what was guessed to get there.
+    pub(super) fn decide(self, normals: &dyn Rows) -> (bool, Option<TextureGuess>) {
+        let threshold = match self {
+            Self::OpenGl => return (false, None),
+            Self::DirectX => return (true, None),
+            Self::SpecifiedOpenGl => UNMISTAKABLY_DIRECTX,
+            Self::NamedDirectX | Self::Unknown => CLEARLY_DIRECTX,
+        };
+        let agreements = agreement_by_scale(normals);
+        let is_vetoed = agreements.iter().any(|&agreement| agreement > VETO);
+        let (flip, reason) = match self {
+            Self::NamedDirectX if is_vetoed => {
+                (false, "its name says DirectX, but its slopes fit a surface as they are")
+            }
+            Self::NamedDirectX => (true, "its name says so"),
+            _ if !is_vetoed && agreements.iter().any(|&agreement| agreement < threshold) => {
+                (true, "its slopes fit a surface only with green pointing down")
+            }
+            _ => return (false, None),
+        };
+        (flip, Some(TextureGuess::new("texture.normal_convention", if flip { "directx" } else { "opengl" }, reason)))
+    }
+}
+
+/// The agreement at each mip that has a say. Noise hides the shapes of some maps at their own size.
+fn agreement_by_scale(normals: &dyn Rows) -> Vec<f64> {
+    let halved = |rows: &dyn Rows| {
+        let (width, height) = rows.size();
+        resample(rows, (width.div_ceil(2), height.div_ceil(2)), Enlarge::Tent)
+    };
+    let mut agreements = Vec::from_iter(agreement(normals));
+    let mut level = halved(normals);
+    while level.size.0.min(level.size.1) >= 8 {
+        agreements.extend(agreement(&level));
+        level = halved(&level);
+    }
+    agreements
+}
+
+/// How well the two mixed derivatives agree, from -1 to 1, if that is more than chance.
+fn agreement(normals: &dyn Rows) -> Option<f64> {
+    let (width, height) = normals.size();
+    let slopes = |y: usize| {
+        let mut row = vec![Vec4::ZERO; width as usize];
+        normals.row(y, &mut row);
+        row.iter().map(|normal| Vec2::new(normal.x, normal.y) / normal.z.max(LEAST_Z)).collect::<Vec<_>>()
+    };
+    // The sums of the votes, of their squares, and of their greatest possible sizes.
+    let tally = |y: usize| {
+        let upper = slopes(y);
+        let lower = slopes(y + 1);
+        let mut sums = DVec3::ZERO;
+        for (upper, lower) in upper.windows(2).zip(lower.windows(2)) {
+            let across_going_up = (upper[0].x + upper[1].x) - (lower[0].x + lower[1].x);
+            let up_going_across = (upper[1].y + lower[1].y) - (upper[0].y + lower[0].y);
+            let energy = across_going_up * across_going_up + up_going_across * up_going_across;
+            let weight = 1.0 / (energy + SATURATING_CHANGE * SATURATING_CHANGE);
+            let vote = f64::from(2.0 * across_going_up * up_going_across * weight);
+            sums += DVec3::new(vote, vote * vote, f64::from(energy * weight));
+        }
+        sums
+    };
+    // Rows are added in order, so the worker count does not show.
+    let rows: Vec<DVec3> = (0..height as usize - 1).into_par_iter().map(tally).collect();
+    let [votes, squares, possible] = rows.iter().sum::<DVec3>().to_array();
+    (votes.abs() > SIGNIFICANCE * squares.sqrt()).then(|| votes / possible)
+}
