@@ -10,7 +10,7 @@ use crate::{Digest, Key};
 const LAYOUT: &str = "v1";
 
 /// The start of a sealed file: its kind and version.
-const SEALED_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
+pub(crate) const SEALED_MAGIC: &[u8; 8] = b"CKRS\x01\0\0\0";
 
 /// The start of the name of a file that is still being written.
 pub(crate) const PARTIAL: &str = ".partial-";
@@ -24,6 +24,8 @@ pub enum Kind {
     Object,
     /// What one build used, named by a key that its next run has too.
     Journal,
+    /// The place of a file that points into the cache, named by a key of that place.
+    Root,
 }
 
 impl Kind {
@@ -32,6 +34,7 @@ impl Kind {
             Self::Result => "results",
             Self::Object => "objects",
             Self::Journal => "journals",
+            Self::Root => "roots",
         }
     }
 
@@ -53,7 +56,7 @@ impl Kind {
     }
 }
 
-/// The file that holds a result or a journal.
+/// The file that holds anything but an object.
 pub(crate) fn sealed(key: Key, content: &[u8]) -> Vec<u8> {
     [SEALED_MAGIC.as_slice(), &seal(key, content), content].concat()
 }

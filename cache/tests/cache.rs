@@ -123,7 +123,7 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
         let hashes = KnownHashes::load(&store, key("scope"));
         assert_eq!(hashes.digest(&path).unwrap(), wanted);
         hashes.save();
-        let all = files(&folder.path().join("v1/index"));
+        let all = files(&folder.path().join("v1/cookhouse-index"));
         let file = &all[round % all.len()];
         let mut bytes = fs::read(file).unwrap();
         let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);

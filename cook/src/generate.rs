@@ -4,8 +4,12 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use cookhouse_generate::{Ground, Model, ground, impostor, model};
+use cookhouse_outputs::{Guard, marked_png};
 
 use crate::export::write_file;
+
+/// By this, a ground's normal map is known as one that may be replaced without being named.
+const NORMALS_MARK: &str = "Cookhouse ground normals";
 
 fn far_name(kind: Model) -> String {
     format!("far-{}", kind.name())
@@ -27,6 +31,8 @@ fn generator_names() -> Vec<String> {
 /// Writes a model to a `.glb`, or a ground's colour to a `.png` of `side` pixels with its normals beside it.
 /// Returns the files.
 pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<PathBuf>> {
+    let mut guard = Guard::default();
+    guard.claim(output)?;
     let ends_in = |extension| {
         ensure!(crate::extension(output) == extension, "{}: `{name}` is written to a .{extension}", output.display());
         Ok(output.to_owned())
@@ -39,8 +45,10 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
         ensure!((16..=4096).contains(&side), "a ground texture is from 16 to 4,096 pixels a side");
         let (path, mut normal_name) = (ends_in("png")?, output.file_stem().unwrap_or_default().to_owned());
         normal_name.push("_normal.png");
+        let normal_path = output.with_file_name(normal_name);
+        guard.claim_unnamed(&normal_path, NORMALS_MARK)?;
         let images = ground(kind, seed, side);
-        vec![(path, images.color), (output.with_file_name(normal_name), images.normal)]
+        vec![(path, images.color), (normal_path, marked_png(&images.normal, NORMALS_MARK))]
     } else {
         bail!("there is no generator `{name}`; there are {}", generator_names().join(", "));
     };

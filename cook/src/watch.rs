@@ -11,7 +11,7 @@ use anyhow::Result;
 use cookhouse_cache::{Digest, settled_stamp};
 use cookhouse_formats::ContentHash;
 
-use crate::build::Observation;
+use crate::build::{Observation, Survey};
 use crate::{BuildOptions, BuildReport, Progress, build};
 
 const SHORTEST_PAUSE: Duration = Duration::from_millis(100);
@@ -30,7 +30,8 @@ fn stamp(path: &Path) -> Option<Digest> {
 }
 
 fn look(observations: &[Observation]) -> Vec<Option<ContentHash>> {
-    observations.iter().map(|(question, _)| question.ask(stamp)).collect()
+    let survey = Survey::default();
+    observations.iter().map(|(question, _)| question.ask(&survey, stamp)).collect()
 }
 
 /// Builds, and builds again after each change, until `built` breaks. `built` is handed the first build, and

@@ -24,6 +24,8 @@ pub struct ProjectFile {
     pub settings: Vec<(String, String)>,
     /// Each `[[asset]]`: a path or a glob below the file's folder, and the settings for what it matches.
     pub assets: Vec<(Reference, Vec<(String, String)>)>,
+    /// Folders outside the project from which its models may take files too.
+    pub extra_folders: Vec<Reference>,
 }
 
 #[derive(Default, Deserialize)]
@@ -31,8 +33,15 @@ pub struct ProjectFile {
 pub(crate) struct File {
     #[serde(rename = "version")]
     _version: IgnoredAny,
+    project: ProjectEntry,
     cook: SettingsTable,
     asset: Vec<AssetEntry>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct ProjectEntry {
+    extra_folders: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize)]
@@ -53,6 +62,7 @@ impl ProjectFile {
         Ok(Self {
             settings: settings(file.cook)?,
             assets: file.asset.into_iter().map(asset).collect::<Result<_, _>>()?,
+            extra_folders: file.project.extra_folders.iter().map(|path| Reference::of(path, &lines)).collect(),
         })
     }
 }

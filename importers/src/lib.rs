@@ -20,7 +20,6 @@ pub use cube::import_grade;
 pub use error::ImportError;
 pub use ies::import_profile;
 pub use model::{Collider, ColliderKind, Files, Image, ImageSource, Mesh, Model};
-pub use paths::{folders_searched, locate};
 
 use builder::Builder;
 use error::ensure;

@@ -107,7 +107,7 @@ pub struct Image {
 #[derive(Clone, Debug, PartialEq)]
 pub enum ImageSource {
     /// In another file. This is the path as the model gives it, unescaped, and relative to the
-    /// model's folder unless absolute. [`crate::locate`] finds the file.
+    /// model's folder unless absolute. The cook finds the file.
     File(String),
     /// Inside the model.
     Embedded(Arc<[u8]>),

@@ -39,6 +39,7 @@ impl Attempt {
         if options.strict && !report.warnings.is_empty() {
             report.failed.push("there are warnings, and the build is strict".into());
         }
+        report.warnings.append(&mut rules.idle_patterns);
         let manifest = manifest.filter(|_| report.failed.is_empty());
         // Each scene file is sound by itself, but two may clash.
         let clash = manifest

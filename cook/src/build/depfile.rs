@@ -2,56 +2,94 @@
 
 use std::collections::BTreeSet;
 use std::fs::File;
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use anyhow::{Context, Result, ensure};
-use cookhouse_cache::{KnownHashes, write_by_rename};
-use cookhouse_formats::project_file;
-use cookhouse_importers::folders_searched;
+use anyhow::{Context, Result};
+use globset::{Glob, GlobSetBuilder};
 use rayon::prelude::*;
 
-use super::inputs::Listing;
+use super::dependencies;
 use super::plan::folder_of;
-use super::witness::{Observation, Question};
+use super::survey::Survey;
+use super::witness::{Observation, Witness};
 
 /// The ASCII punctuation that both tools read as part of a name, once it is escaped.
 const READABLE: &str = "+,/_:.~(){}@[]!- $#";
 
-/// The files that were read, and the folders in which a new file or a changed link would matter.
-fn dependencies(observations: &[Observation]) -> Result<BTreeSet<PathBuf>> {
-    let here = std::env::current_dir()?;
-    let paths = |(question, answer): &Observation| match question {
-        // The search for it makes it absolute, but a copy of the project must follow its own.
-        Question::Content(path) if answer.is_some() && path.ends_with(project_file::NAME) => {
-            vec![crate::way(&here, path)]
-        }
-        Question::Content(path) if answer.is_some() => vec![path.clone()],
-        Question::Listing(input) => Listing::of(input).folders,
-        // A path from another machine would name the likes of `/home`.
-        Question::Reference(folder, reference) => {
-            folders_searched(folder, reference).into_iter().filter(|path| path.starts_with(folder)).collect()
-        }
-        _ => Vec::new(),
-    };
-    let mut all: BTreeSet<PathBuf> =
-        observations.iter().flat_map(paths).map(|path| path.components().collect()).collect();
-    // The tools see a link's target, so only its folder shows that it points elsewhere.
-    let steps: BTreeSet<&Path> =
-        all.iter().filter(|path| path.is_relative()).flat_map(|path| path.ancestors()).collect();
-    let holders: Vec<_> =
-        steps.into_iter().filter(|path| path.is_symlink()).map(|link| folder_of(link).into()).collect();
-    all.extend(holders);
-    Ok(all)
+/// A path as both tools read it, if there is such a spelling.
+fn escaped(path: &Path) -> Option<String> {
+    let mut text = if cfg!(windows) { path.to_str()?.replace('\\', "/") } else { path.to_str()?.to_owned() };
+    // Make reads `a(b)` as a member of an archive, and `~a` as a user's home.
+    if text.ends_with(')') && path.is_dir() {
+        text += "/.";
+    }
+    let is_readable = |letter: char| !letter.is_ascii() || letter.is_alphanumeric() || READABLE.contains(letter);
+    if !text.chars().all(is_readable) || text.ends_with(')') || text.starts_with('~') {
+        return None;
+    }
+    let text = if cfg!(windows) { text } else { text.replace(':', "\\:") };
+    Some(text.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ "))
 }
 
-fn escaped(path: &Path) -> Option<String> {
-    let text = if cfg!(windows) { path.to_str()?.replace('\\', "/") } else { path.to_str()?.to_owned() };
-    text.chars().all(|letter| !letter.is_ascii() || letter.is_alphanumeric() || READABLE.contains(letter)).then(|| {
-        let text = if cfg!(windows) { text } else { text.replace(':', "\\:") };
-        text.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ ")
-    })
+/// A path that Make would take for another. It reads `wall[1].png` as a pattern, and keeps the name only while that
+/// matches nothing. Ninja reads no escape for the brackets.
+fn shadowed<'a>(paths: &'a BTreeSet<PathBuf>, survey: &Survey) -> Option<&'a Path> {
+    let has_brackets = |step: &&Path| step.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'['));
+    let mut steps = Vec::from_iter(paths.iter().flat_map(|path| path.ancestors()).filter(has_brackets));
+    steps.sort_by_key(|step| (folder_of(step), *step));
+    steps.dedup();
+    for siblings in steps.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
+        let mut patterns = GlobSetBuilder::new();
+        let mut owners = Vec::new();
+        for step in siblings {
+            let name = step.file_name().unwrap_or_default().to_string_lossy();
+            // Braces are plain letters to Make, and so is a bracket that is not closed.
+            if let Ok(glob) = Glob::new(&name.replace(['{', '}'], "?")) {
+                patterns.add(glob);
+                owners.push(*step);
+            }
+        }
+        let Ok(patterns) = patterns.build() else { return Some(siblings[0]) };
+        let names = survey.names(folder_of(siblings[0]));
+        if let Some(index) = names.all().flat_map(|name| patterns.matches(name)).min() {
+            return Some(owners[index]);
+        }
+    }
+    None
+}
+
+fn text(target: &str, names: &[String]) -> String {
+    let mut text = format!("{target}:");
+    for name in names {
+        text += &format!(" \\\n  {name}");
+    }
+    text += "\n";
+    // An empty rule for each keeps Make going when one is deleted.
+    for name in names {
+        text += &format!("\n{name}:\n");
+    }
+    text
+}
+
+/// Writing changes the time of the depfile's folder, on which other outputs may depend.
+fn write_if_changed(path: &Path, text: &str) -> Result<()> {
+    if path.is_file() && std::fs::read(path).is_ok_and(|old| old == text.as_bytes()) {
+        return Ok(());
+    }
+    crate::export::write_file(path, |out| out.write_all(text.as_bytes()))
+}
+
+/// Both tools go by times, and would otherwise run the cook for ever after a source was only touched.
+fn make_newest(output: &Path, dependencies: &BTreeSet<PathBuf>) -> std::io::Result<()> {
+    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
+    let output_time = modified(output);
+    if dependencies.iter().all(|path| modified(path) <= output_time) {
+        return Ok(());
+    }
+    // A read-only file's owner may still set its time.
+    let file = File::options().write(true).open(output).or_else(|_| File::open(output))?;
+    file.set_modified(SystemTime::now())
 }
 
 /// Returns a warning if a source cannot be named.
@@ -59,33 +97,27 @@ pub(super) fn write(
     path: &Path,
     output: &Path,
     observations: &[Observation],
-    hashes: &KnownHashes,
+    witness: &Witness,
 ) -> Result<Option<String>> {
-    let dependencies = dependencies(observations)?;
-    ensure!(!dependencies.contains(path), "{}: the depfile would replace a source", path.display());
+    let dependencies = dependencies::of(observations, &witness.survey)?;
     let target = escaped(output).with_context(|| format!("a depfile cannot name {output:?}"))?;
-    let unnamed = dependencies.iter().find(|path| escaped(path).is_none());
-    let put = |run_again: bool| {
-        // A file that never exists makes the tools run the cook.
-        let again = run_again.then(|| format!("{target}.cook-again"));
-        let names: Vec<_> = dependencies.iter().filter_map(|path| escaped(path)).chain(again).collect();
-        let rule = format!("{target}:{}\n", names.iter().map(|name| format!(" \\\n  {name}")).collect::<String>());
-        // An empty rule for each keeps Make going when one is deleted.
-        let text = rule + &names.iter().map(|name| format!("\n{name}:\n")).collect::<String>();
-        write_by_rename(path, |file| file.write_all(text.as_bytes()))
-            .with_context(|| format!("cannot write {}", path.display()))
-    };
-    put(unnamed.is_some())?;
-
-    // Both tools go by times, and would otherwise run the cook for ever after a source was only touched.
-    let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
-    if dependencies.iter().any(|path| modified(path) > modified(output)) {
-        let touched = File::options().write(true).open(output).and_then(|file| file.set_modified(SystemTime::now()));
-        touched.with_context(|| format!("cannot write {}", output.display()))?;
+    let unreadable = dependencies.iter().map(PathBuf::as_path).find(|path| escaped(path).is_none());
+    let unnamed = unreadable.or_else(|| shadowed(&dependencies, &witness.survey));
+    let mut names = Vec::from_iter(dependencies.iter().filter_map(|path| escaped(path)));
+    // A file that never exists makes the tools run the cook.
+    let run_again = format!("{target}.cook-again");
+    if unnamed.is_some() {
+        names.push(run_again.clone());
     }
+    write_if_changed(path, &text(&target, &names))?;
+    make_newest(output, &dependencies).with_context(|| format!("cannot write {}", output.display()))?;
+
     // What is saved from now on is newer than the output. What was saved during the build is not.
-    if observations.par_iter().any(|(question, answer)| question.ask(|path| hashes.digest(path).ok()) != *answer) {
-        put(true)?;
+    let now = Survey::default();
+    let content = |path: &Path| witness.hashes.digest(path).ok();
+    if unnamed.is_none() && observations.par_iter().any(|(question, answer)| question.ask(&now, content) != *answer) {
+        names.push(run_again);
+        write_if_changed(path, &text(&target, &names))?;
     }
     Ok(unnamed.map(|name| format!("a depfile cannot name {name:?}, so the build tool will run the cook every time")))
 }

@@ -13,7 +13,6 @@ use serde::{Deserialize, Serialize};
 
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Outcome, Request};
-use super::plan::folder_of;
 use super::rules::Rules;
 use super::steps::{Cause, Done};
 use super::task::Task;
@@ -83,8 +82,7 @@ impl GameJob {
     /// `scene` is the file that has `entry`. Its fonts get every character that it or its scripts spell out.
     pub(super) fn new(scene: &Path, entry: &GameEntry, rules: &Rules) -> Result<Self> {
         let find = |source: &Reference| {
-            let found = rules.witness.locate(folder_of(scene), &source.path);
-            found.with_context(|| format!("line {}: there is no file `{}`", source.line, source.path))
+            rules.witness.scene_file(scene, &source.path).with_context(|| format!("line {}", source.line))
         };
         let mut game = entry.game.clone();
         for (source, version) in &entry.scripts {

@@ -5,7 +5,6 @@
 
 use std::collections::HashSet;
 use std::mem::take;
-use std::path::Path;
 
 use anyhow::Result;
 use cookhouse_bake::{Recipe, clip, mesh, opacity};
@@ -17,7 +16,7 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use super::context::Context;
-use super::plan::{ModelJob, folder_of};
+use super::plan::ModelJob;
 use super::record::{self, ImageOrigin, Record, texture_params};
 use super::steps::{Done, Origin};
 use super::stopwatch::Stopwatch;
@@ -94,32 +93,33 @@ fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
     Derivation::new(RECIPE, &format_args!("{parameters}")).with("model", Some(content))
 }
 
-/// The answer to [`Read::Tile`]. Only that it is there shapes the import.
-fn tile_presence(witness: &Witness, folder: &Path, reference: &str) -> Option<Digest> {
-    witness.locate(folder, reference).map(|_| Digest([0; 32]))
+/// The answer to [`Read::Tile`]. Only that it is there shapes the import. A tile that cannot be used counts, and fails
+/// the build when its texture is requested.
+fn tile_presence(witness: &Witness, job: &ModelJob, reference: &str) -> Option<Digest> {
+    let is_missing = witness.model_image(job, reference, &mut Vec::new()).is_ok_and(|file| file.is_none());
+    (!is_missing).then_some(Digest([0; 32]))
 }
 
 /// Serves an importer's reads, and notes each, absent files included.
 struct Recorder<'a> {
     witness: &'a Witness,
-    folder: &'a Path,
-    /// See [`MaterialSettings::udim`].
-    finds_tiles: bool,
+    job: &'a ModelJob,
     reads: Vec<(Read, Option<Digest>)>,
 }
 
 impl Files for Recorder<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
-        let file = self.witness.locate(self.folder, reference).map(|path| self.witness.read(&path)).transpose()?;
+        let path = self.witness.model_data(self.job, reference).map_err(std::io::Error::other)?;
+        let file = path.map(|path| self.witness.read(&path)).transpose()?;
         self.reads.push((Read::Content(reference.to_owned()), file.as_ref().map(|file| file.0)));
         Ok(file.map(|file| file.1))
     }
 
     fn has_tile(&mut self, reference: &str) -> bool {
-        if !self.finds_tiles {
+        if !self.job.settings.material.udim {
             return false;
         }
-        let presence = tile_presence(self.witness, self.folder, reference);
+        let presence = tile_presence(self.witness, self.job, reference);
         self.reads.push((Read::Tile(reference.to_owned()), presence));
         presence.is_some()
     }
@@ -144,9 +144,7 @@ impl Context<'_> {
     /// The key comes from the very bytes that are imported, whatever was looked up.
     pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
         let (watch, (content, bytes)) = (Stopwatch::start(), self.witness.read(&job.path)?);
-        let finds_tiles = job.settings.material.udim;
-        let mut recorder =
-            Recorder { witness: self.witness, folder: folder_of(&job.path), finds_tiles, reads: Vec::new() };
+        let mut recorder = Recorder { witness: self.witness, job, reads: Vec::new() };
         let model = importers::import(job.format, &bytes, &mut recorder)?;
         drop(bytes);
         let mut record = Record::of(&model, job.format, &job.settings.material);
@@ -172,14 +170,13 @@ impl Context<'_> {
         let (mut derivation, mut list) = (own_derivation(job, content), None);
         let mut found = entry(&derivation)?;
         if let (Entry::Reads(reads), done) = &found {
-            let folder = folder_of(&job.path);
             for read in reads {
                 let answer = match read {
                     Read::Content(reference) => {
-                        let file = self.witness.locate(folder, reference);
+                        let file = self.witness.model_data(job, reference).ok()?;
                         file.map(|path| self.witness.digest(&path)).transpose().ok()?
                     }
-                    Read::Tile(reference) => tile_presence(self.witness, folder, reference),
+                    Read::Tile(reference) => tile_presence(self.witness, job, reference),
                 };
                 derivation = derivation.with(read.reference(), answer);
             }

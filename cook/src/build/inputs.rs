@@ -2,12 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow};
 use cookhouse_bake::IMAGE_EXTENSIONS;
 use cookhouse_cache::{Digest, KeyBuilder};
 use cookhouse_importers::Format;
 use walkdir::WalkDir;
 
+#[derive(Clone, Copy)]
 pub(super) enum Kind {
     Scene,
     Model(Format),
@@ -26,6 +26,7 @@ impl Kind {
     }
 }
 
+#[derive(Clone)]
 pub(super) struct Input {
     pub(super) path: PathBuf,
     pub(super) kind: Kind,
@@ -36,54 +37,69 @@ pub(super) struct Input {
 #[derive(Default)]
 pub(super) struct Listing {
     /// A fault in a folder does not hide the rest of it.
-    pub(super) files: Vec<Result<Input>>,
+    pub(super) files: Vec<Result<Input, String>>,
     /// Those that were searched.
     pub(super) folders: Vec<PathBuf>,
+    /// The files in them that are no model, image or scene file.
+    pub(super) others: Vec<PathBuf>,
+}
+
+/// A search passes over names that start with a dot.
+pub(super) fn is_visible(entry: &walkdir::DirEntry) -> bool {
+    entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.'
+}
+
+fn fault(path: &Path, cause: impl std::fmt::Display) -> Result<Input, String> {
+    Err(format!("{}: {cause}", path.display()))
 }
 
 impl Listing {
     pub(super) fn of(path: &Path) -> Self {
-        let fault = |at: &Path, cause: &dyn std::fmt::Display| Err(anyhow!("{}: {cause}", at.display()));
-        let only = |file| Self { files: vec![file], folders: Vec::new() };
-        match (path.metadata(), Kind::of(path)) {
-            (Err(cause), _) => return only(fault(path, &cause)),
-            (Ok(found), _) if found.is_dir() => {}
-            (_, Some(kind)) => return only(Ok(Input { path: path.to_owned(), kind, below: None })),
+        let file = match (path.metadata(), Kind::of(path)) {
+            (Err(cause), _) => fault(path, cause),
+            (Ok(found), _) if found.is_dir() => return Self::of_folder(path),
+            (_, Some(kind)) => Ok(Input { path: path.to_owned(), kind, below: None }),
             (_, None) => {
                 let images = IMAGE_EXTENSIONS.join(", ");
-                return only(fault(
-                    path,
-                    &format!("not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"),
-                ));
-            }
-        }
-        let mut folders = Vec::new();
-        let visible = |entry: &walkdir::DirEntry| entry.depth() == 0 || entry.file_name().as_encoded_bytes()[0] != b'.';
-        let input = |entry: walkdir::Result<walkdir::DirEntry>| match entry {
-            Ok(entry) => {
-                folders.extend(entry.file_type().is_dir().then(|| entry.path().to_owned()));
-                let kind = Kind::of(entry.path()).filter(|_| entry.file_type().is_file())?;
-                let below = entry.path().strip_prefix(path).ok().map(Path::to_owned);
-                Some(Ok(Input { path: entry.into_path(), kind, below }))
-            }
-            // A link back up hides nothing, and neither does a dead link that is not named like art.
-            Err(error) => {
-                let (at, cause) = (error.path().unwrap_or(path), error.io_error()?);
-                (Kind::of(at).is_some() || cause.kind() != std::io::ErrorKind::NotFound).then(|| fault(at, cause))
+                fault(path, format!("not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"))
             }
         };
-        let entries = WalkDir::new(path).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible);
-        let mut files: Vec<_> = entries.filter_map(input).collect();
-        if files.is_empty() {
-            files.push(fault(path, &"the folder holds no model, image or scene file"));
+        Self { files: vec![file], ..Self::default() }
+    }
+
+    fn of_folder(folder: &Path) -> Self {
+        let mut listing = Self::default();
+        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+            match entry {
+                Ok(entry) if entry.file_type().is_dir() => listing.folders.push(entry.into_path()),
+                Ok(entry) => match Kind::of(entry.path()) {
+                    Some(kind) if entry.file_type().is_file() => {
+                        let below = entry.path().strip_prefix(folder).ok().map(Path::to_owned);
+                        listing.files.push(Ok(Input { path: entry.into_path(), kind, below }));
+                    }
+                    _ => listing.others.push(entry.into_path()),
+                },
+                // A link back up hides nothing, and neither does a dead link that is not named like art.
+                Err(error) => {
+                    let path = error.path().unwrap_or(folder);
+                    if let Some(cause) = error.io_error()
+                        && (Kind::of(path).is_some() || cause.kind() != std::io::ErrorKind::NotFound)
+                    {
+                        listing.files.push(fault(path, cause));
+                    }
+                }
+            }
         }
-        Self { files, folders }
+        if listing.files.is_empty() {
+            listing.files.push(fault(folder, "the folder holds no model, image or scene file"));
+        }
+        listing
     }
 
     pub(super) fn digest(&self) -> Digest {
-        let add = |all: KeyBuilder, file: &Result<Input>| match file {
+        let add = |all: KeyBuilder, file: &Result<Input, String>| match file {
             Ok(input) => all.bytes(input.path.as_os_str().as_encoded_bytes()),
-            Err(fault) => all.bytes(b"").bytes(fault.to_string().as_bytes()),
+            Err(fault) => all.bytes(b"").bytes(fault.as_bytes()),
         };
         self.files.iter().fold(KeyBuilder::new("listing", 1), add).finish().0
     }

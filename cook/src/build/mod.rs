@@ -3,9 +3,11 @@
 mod assemble;
 mod attempt;
 mod bodies;
+mod boundary;
 mod cast;
 mod context;
 mod coordinates;
+mod dependencies;
 mod depfile;
 mod emission;
 mod game;
@@ -18,18 +20,23 @@ mod normal_maps;
 mod occluders;
 mod options;
 mod output;
+mod patterns;
 mod plan;
 mod record;
+mod references;
 mod rules;
 mod scheduler;
+mod search;
 mod shortcut;
 mod steps;
 mod stopwatch;
+mod survey;
 mod task;
 mod terrain;
 mod texels;
 mod textures;
 mod tiers;
+mod uncooked;
 mod witness;
 
 use std::time::{Instant, SystemTime};
@@ -37,15 +44,18 @@ use std::time::{Instant, SystemTime};
 use anyhow::Result;
 use cookhouse_cache::{Executor, Key, Kind, KnownHashes, Remote, Store};
 use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::Sources;
 
-use crate::records::{Journal, Shortcut};
+use crate::records::{Journal, Root, Shortcut};
 use crate::reports;
 use attempt::Attempt;
 use context::Context;
 pub use options::{BuildOptions, BuildReport, Progress};
 pub(crate) use scheduler::Span;
+pub(crate) use search::existing_file;
 pub use steps::PendingStep;
 pub(crate) use steps::{Finished, Origin};
+pub(crate) use survey::Survey;
 pub use task::work;
 use tiers::Tiers;
 pub(crate) use witness::Observation;
@@ -65,22 +75,37 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
     let scope = Journal::scope(&options.inputs, &options.output)?;
     let (mut hashes, last) = rayon::join(|| KnownHashes::load(&store, scope), || Journal::load(&store, scope.0));
     let wants_steps = options.verify_determinism || options.trace.is_some() || options.report.is_some();
-    let unchanged =
-        last.as_ref().filter(|_| !wants_steps).and_then(|last| shortcut::take(options, last, &store, &hashes));
+    let survey = Survey::default();
+    let unchanged = match &last {
+        Some(last) if !wants_steps => shortcut::take(options, last, &store, &hashes, &survey),
+        _ => None,
+    };
     if unchanged.is_some() {
         hashes.keep_unused();
     }
-    let witness = Witness::new(hashes);
+    let witness = Witness::new(hashes, survey);
     let report =
         unchanged.map_or_else(|| cook(options, kind, (&store, scope, last.as_ref()), &witness, &mut progress), Ok);
+    let report = report.map(|mut report| {
+        if report.failed.is_empty() {
+            report.warnings.extend(uncooked::warnings(options, &witness.survey, &report.observations));
+        }
+        report
+    });
     if options.dry_run {
         return report;
     }
     let report = report.and_then(|mut report| {
         if report.failed.is_empty() {
             store.touch(Kind::Journal, scope.0, SystemTime::now());
+            if report.up_to_date && kind == output::Kind::Cooked {
+                Root::keep(&store, &options.output).ok();
+            }
             if let Some(path) = &options.depfile {
-                report.warnings.extend(depfile::write(path, &options.output, &report.observations, &witness.hashes)?);
+                if report.up_to_date {
+                    options.guard_outputs(&report.observations)?;
+                }
+                report.warnings.extend(depfile::write(path, &options.output, &report.observations, &witness)?);
             }
         }
         Ok(report)
@@ -142,7 +167,10 @@ fn cook(
         });
         shortcut::leave(options, journal, &steps, shortcut, uploaded)
     };
-    // The lease lasts until the journal protects the output's objects. A cache that takes no journal is read-only.
+    // The lease lasts until the root and the journal protect the output's objects. A cache that takes no journal is read-only.
+    if written.is_some() && kind == output::Kind::Cooked {
+        Root::keep(store, &options.output).ok();
+    }
     let remote_warning = remote.as_ref().and_then(Remote::finish);
     leave_journal(remote_warning.is_none()).ok();
     let troubles = [remote_warning, executor.as_ref().and_then(Executor::warning), tiers.unwritable()];
@@ -168,6 +196,13 @@ fn until_whole(
         let mut attempt = Attempt::run(options, context, progress)?;
         if options.verify_determinism && attempt.manifest.is_some() {
             attempt.verify(options, context, progress)?;
+        }
+        if !options.dry_run {
+            let observations = context.witness.observations();
+            options.guard_outputs(&observations)?;
+            if let Some(manifest) = &mut attempt.manifest {
+                manifest.sources = Sources::new(witness::files_read(&observations));
+            }
         }
         let write = |manifest| output::write(kind, &options.output, manifest, store, context.tiers);
         let written = attempt.manifest.as_ref().map(write).transpose();

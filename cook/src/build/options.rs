@@ -1,13 +1,14 @@
 //! What a build is told, and what it tells.
 
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, ensure};
 use cookhouse_cache::{ExecutorOptions, RemoteOptions};
+use cookhouse_outputs::Guard;
 use serde::Serialize;
 
-use super::witness::Observation;
+use super::witness::{Observation, files_read};
 use super::{PendingStep, inputs, output};
 
 /// What to build, and with what.
@@ -63,6 +64,19 @@ impl BuildOptions {
             trace: None,
             report: None,
         }
+    }
+
+    /// Every file that the build writes outside its cache.
+    pub(super) fn outputs(&self) -> impl Iterator<Item = &Path> {
+        let reports = [&self.depfile, &self.trace, &self.report].into_iter().flatten();
+        std::iter::once(&self.output).chain(reports).map(PathBuf::as_path)
+    }
+
+    /// Refuses an output that would replace an input, a file that the build has read, or another output.
+    pub(super) fn guard_outputs(&self, observations: &[Observation]) -> Result<()> {
+        let read = files_read(observations).map(|(path, _)| path.to_owned());
+        let mut guard = Guard::of_files(read.chain(self.inputs.iter().cloned()).collect());
+        Ok(self.outputs().try_for_each(|output| guard.claim(output))?)
     }
 
     /// An option whose value is forgotten takes the next input for it, and would write over that.

@@ -1,10 +1,10 @@
 //! Writes the `.pack` or `.cooked` file.
 
-use std::io::{self, BufWriter, Write};
+use std::io::{self, Write};
 use std::path::Path;
 
-use anyhow::{Context, Result, bail};
-use cookhouse_cache::{Store, write_by_rename};
+use anyhow::{Result, bail};
+use cookhouse_cache::Store;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Manifest, cooked_file, pack_head};
 
@@ -30,8 +30,7 @@ impl Kind {
 /// Returns the hash of what it wrote.
 pub(super) fn write(kind: Kind, path: &Path, manifest: &Manifest, store: &Store, tiers: &Tiers) -> Result<ContentHash> {
     let mut hash = blake3::Hasher::new();
-    let write = |file: &mut std::fs::File| {
-        let mut out = BufWriter::new(file);
+    crate::export::write_file(path, |out| {
         let mut put = |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
         match (kind, tiers.unwritable()) {
             (Kind::Pack, _) => {
@@ -41,16 +40,16 @@ pub(super) fn write(kind: Kind, path: &Path, manifest: &Manifest, store: &Store,
             (Kind::Cooked, None) => put(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?,
             (Kind::Cooked, Some(why)) => return Err(io::Error::other(format!("{why}; a .pack would not need it"))),
         }
-        out.flush()
-    };
-    write_by_rename(path, write).with_context(|| format!("cannot write {}", path.display()))?;
+        Ok(())
+    })?;
     Ok(ContentHash(hash.finalize().into()))
 }
 
 /// Relative if both were named so or the cache lies within the output's folder, so that they can move together.
 fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
     std::fs::create_dir_all(store.root())?;
-    let (cache, folder) = (store.root().canonicalize()?, folder_of(output).canonicalize()?);
+    let cache = store.root().canonicalize()?;
+    let folder = folder_of(&cookhouse_outputs::destination(output)?).canonicalize()?;
     let together = cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
     let seen = if together { crate::way(&folder, &cache) } else { cache };
     seen.to_str().map(str::to_owned).ok_or_else(|| io::Error::other("the cache's path is not UTF-8"))

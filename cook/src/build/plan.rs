@@ -11,6 +11,7 @@ use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
 use super::BuildReport;
+use super::boundary::Boundary;
 use super::game::GameJob;
 use super::inputs::{Input, Kind};
 use super::rules::{Layers, Rules};
@@ -25,6 +26,7 @@ pub(super) struct ModelJob {
     pub(super) settings: CookSettings,
     /// Only its skeleton and its clips are wanted.
     pub(super) lends_clips: bool,
+    pub(super) boundary: Boundary,
 }
 
 /// An image that is an input itself.
@@ -75,8 +77,9 @@ impl Plan {
     /// Inputs that cannot be read go into the report's failures.
     pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
         let (mut plan, witness) = (Self::default(), rules.witness);
-        let inputs: Vec<Input> =
-            paths.iter().flat_map(|path| witness.list(path).files).filter_map(|input| report.note(input)).collect();
+        report.note(rules.admit(paths));
+        let files = paths.iter().flat_map(|path| witness.list(path).files.clone());
+        let inputs: Vec<Input> = files.filter_map(|input| report.note(input.map_err(anyhow::Error::msg))).collect();
         for Input { path, .. } in inputs.iter().filter(|input| matches!(input.kind, Kind::Scene)) {
             let added = plan.add_scene(path, rules, report);
             report.note(added.with_context(|| path.display().to_string()));
@@ -113,18 +116,16 @@ impl Plan {
     ) -> Result<usize> {
         let [project, asset] = rules.of(&path)?;
         let layers = [&project, from_scene[0], &asset, from_scene[1]].concat();
-        self.models.push(ModelJob { path, format, settings: rules.settings(&layers)?, layers, lends_clips: false });
+        let settings = rules.settings(&layers)?;
+        let boundary = rules.boundary(&path)?;
+        self.models.push(ModelJob { path, format, settings, layers, lends_clips: false, boundary });
         Ok(self.models.len() - 1)
     }
 
     fn add_scene(&mut self, path: &Path, rules: &mut Rules, report: &mut BuildReport) -> Result<()> {
         let (file, witness) = (SceneFile::parse(&rules.read_text(path)?)?, rules.witness);
         let place = |source: &Reference| format!("{}: line {}", path.display(), source.line);
-        let find = |source: &Reference| {
-            witness
-                .locate(folder_of(path), &source.path)
-                .with_context(|| format!("{}: there is no file `{}`", place(source), source.path))
-        };
+        let find = |source: &Reference| witness.scene_file(path, &source.path).with_context(|| place(source));
         let mut add = |source: &Reference, cook_settings: &[(String, String)], lends_clips| {
             let path = find(source)?;
             let not_a_model = || format!("{}: `{}` is not a glTF, FBX or OBJ file", place(source), source.path);
@@ -167,10 +168,7 @@ impl Plan {
             self.array_settings = Some(rules.settings(&[&project[..], &file.cook_settings].concat())?.texture);
         }
         let read = |source: &Reference| {
-            let found = witness.locate(folder_of(path), &source.path);
-            rules.read_bytes(
-                &found.with_context(|| format!("line {}: there is no file `{}`", source.line, source.path))?,
-            )
+            rules.read_bytes(&witness.scene_file(path, &source.path).with_context(|| format!("line {}", source.line))?)
         };
         let within = |source: &Reference| format!("line {}: {}", source.line, source.path);
         let (mut profiles, mut profile_uses, mut known) = (Vec::new(), Vec::new(), HashMap::new());

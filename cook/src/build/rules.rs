@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 use std::path::{Component, Path, PathBuf};
 use std::rc::Rc;
+use std::sync::Arc;
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
 use cookhouse_formats::MAX_TEXT_BYTES;
 use cookhouse_formats::project_file::{self, ProjectFile};
+use cookhouse_formats::scene_file::Reference;
 use cookhouse_formats::settings::{CookSettings, Settings};
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobSet, GlobSetBuilder};
 
+use super::boundary::{self, Boundary};
+use super::patterns;
 use super::witness::Witness;
 
 /// Keys and values, of which the later win.
@@ -20,6 +24,8 @@ struct Project {
     file: ProjectFile,
     /// Two for each asset: its pattern, and its path taken literally, as a name may hold brackets.
     patterns: GlobSet,
+    /// Those of the file, with every link resolved.
+    extra_folders: Vec<PathBuf>,
 }
 
 /// A project file that cannot be read fails every asset below it, with one message.
@@ -29,14 +35,67 @@ pub(super) struct Rules<'a> {
     pub(super) witness: &'a Witness,
     command_line: Vec<String>,
     by_folder: HashMap<PathBuf, Found>,
+    /// What all the models may use. It is empty until [`Self::admit`].
+    admitted: Arc<boundary::Project>,
     pub(super) warnings: Vec<String>,
+    /// The patterns that match nothing. One project file may serve many builds, so these fail no strict build.
+    pub(super) idle_patterns: Vec<String>,
+}
+
+/// Whether anyone may put a file into this folder, as into `/tmp`.
+#[cfg(unix)]
+fn is_public(folder: &Path) -> bool {
+    use std::os::unix::fs::PermissionsExt;
+    const STICKY_AND_WRITABLE_BY_ALL: u32 = 0o1002;
+    let mode = folder.metadata().map_or(0, |folder| folder.permissions().mode());
+    mode & STICKY_AND_WRITABLE_BY_ALL == STICKY_AND_WRITABLE_BY_ALL
+}
+
+#[cfg(not(unix))]
+fn is_public(_: &Path) -> bool {
+    false
 }
 
 impl<'a> Rules<'a> {
     pub(super) fn new(command_line: &[String], witness: &'a Witness) -> Result<Self> {
-        let rules =
-            Self { witness, command_line: command_line.to_vec(), by_folder: HashMap::new(), warnings: Vec::new() };
+        let rules = Self {
+            witness,
+            command_line: command_line.to_vec(),
+            by_folder: HashMap::new(),
+            admitted: Arc::default(),
+            warnings: Vec::new(),
+            idle_patterns: Vec::new(),
+        };
         rules.settings(&[]).map(|_| rules)
+    }
+
+    /// Lets every model use the files in these inputs, and in their projects. Only an input's own project file can add
+    /// folders: one that lies deeper may have come with a download.
+    pub(super) fn admit(&mut self, inputs: &[PathBuf]) -> Result<()> {
+        let mut admitted = boundary::Project::default();
+        let mut fault = None;
+        for input in inputs {
+            admitted.places.insert(self.witness.identity(input));
+            let path = self.straightened(input)?;
+            match self.project(if path.is_dir() { Some(&path) } else { path.parent() }) {
+                Ok(Some(project)) => {
+                    admitted.places.insert(self.witness.identity(&project.folder));
+                    admitted.places.extend(project.extra_folders.iter().cloned());
+                    admitted.file.get_or_insert_with(|| project.folder.join(project_file::NAME));
+                }
+                Ok(None) => _ = admitted.places.insert(self.witness.identity(Path::new("."))),
+                Err(message) => fault = Some(message),
+            }
+        }
+        self.admitted = admitted.into();
+        fault.map_or(Ok(()), |message| Err(anyhow!(message)))
+    }
+
+    /// Where a model's files may lie.
+    pub(super) fn boundary(&mut self, model: &Path) -> Result<Boundary> {
+        let model = self.straightened(model)?;
+        let nearest = self.project(model.parent()).map_err(|message| anyhow!(message))?;
+        Ok(Boundary { project: self.admitted.clone(), nearest_project: nearest.map(|project| project.folder.clone()) })
     }
 
     /// The text of a scene file or a project file.
@@ -79,13 +138,15 @@ impl<'a> Rules<'a> {
         };
         // A pattern that matches a folder matches everything in it.
         let below = asset.strip_prefix(&project.folder)?.ancestors().filter(|part| !part.as_os_str().is_empty());
-        let mut matched: Vec<usize> = below.flat_map(|part| project.patterns.matches(part)).map(|at| at / 2).collect();
+        let matched = below.flat_map(|part| project.patterns.matches(patterns::subject(part)));
+        let mut matched: Vec<usize> = matched.map(|at| at / 2).collect();
         matched.sort_unstable();
         let own = matched.into_iter().flat_map(|at| project.file.assets[at].1.iter().cloned());
         Ok([project.file.settings.clone(), own.collect()])
     }
 
-    /// The nearest project file in or above a folder.
+    /// The nearest project file in or above a folder. The search does not climb into a public folder, where the file
+    /// could be anyone's.
     fn project(&mut self, folder: Option<&Path>) -> Found {
         let Some(folder) = folder else { return Ok(None) };
         if !self.by_folder.contains_key(folder) {
@@ -97,7 +158,7 @@ impl<'a> Rules<'a> {
                     .map_err(|why| format!("{}: {why:#}", path.display())),
                 false => {
                     self.witness.unread(&path);
-                    self.project(folder.parent())
+                    self.project(folder.parent().filter(|above| !is_public(above)))
                 }
             };
             self.by_folder.insert(folder.to_owned(), found);
@@ -107,29 +168,35 @@ impl<'a> Rules<'a> {
 
     fn read(&mut self, folder: &Path, path: &Path) -> Result<Project> {
         let file = ProjectFile::parse(&self.read_text(path)?)?;
-        let mut patterns = GlobSetBuilder::new();
+        let absent =
+            |written: &Reference| format!("{}: line {}: there is no `{}`", path.display(), written.line, written.path);
+        let mut globs = GlobSetBuilder::new();
         for (written, _) in &file.assets {
-            let turned = written.path.replace('\\', "/");
-            let pattern = turned.trim_start_matches("./").trim_end_matches('/');
-            for text in [pattern, &globset::escape(pattern)] {
-                let glob = GlobBuilder::new(text).literal_separator(true).case_insensitive(true).build();
-                patterns.add(glob.with_context(|| format!("line {}", written.line))?);
+            let pattern = patterns::tidied(&written.path);
+            for glob in patterns::globs(&pattern).with_context(|| format!("line {}", written.line))? {
+                globs.add(glob);
             }
             ensure!(
                 !pattern.starts_with('/') && pattern.split('/').all(|name| name != ".."),
                 "line {}: `path` must lie below the project file's folder",
                 written.line
             );
-            let is_plain = !pattern.contains(['*', '?', '[', '{']);
-            if is_plain && !self.witness.exists_in_any_case(folder, pattern) {
-                self.warnings.push(format!(
-                    "{}: line {}: there is no `{}`",
-                    path.display(),
-                    written.line,
-                    written.path
-                ));
+            if !patterns::is_glob(&pattern) {
+                if !self.witness.exists(folder, &pattern) {
+                    self.warnings.push(absent(written));
+                }
+            } else if !self.witness.matches_anything(folder, &pattern) {
+                let place = format!("{}: line {}", path.display(), written.line);
+                self.idle_patterns.push(format!("{place}: `{}` matches nothing", written.path));
             }
         }
-        Ok(Project { folder: folder.to_owned(), file, patterns: patterns.build()? })
+        let mut extra_folders = Vec::new();
+        for written in &file.extra_folders {
+            match self.witness.folder_at(folder, &written.path) {
+                Some(found) => extra_folders.push(found),
+                None => self.warnings.push(absent(written)),
+            }
+        }
+        Ok(Project { folder: folder.to_owned(), file, patterns: globs.build()?, extra_folders })
     }
 }

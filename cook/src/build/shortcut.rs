@@ -8,6 +8,7 @@ use cookhouse_formats::ContentHash;
 use rayon::prelude::*;
 
 use super::steps::Finished;
+use super::survey::Survey;
 use super::{BuildOptions, BuildReport};
 use crate::records::{Journal, Shortcut, Used};
 
@@ -28,7 +29,13 @@ pub(super) fn upload_target(options: &BuildOptions) -> Option<&String> {
 }
 
 /// The report of a build that has nothing to do.
-pub(super) fn take(options: &BuildOptions, last: &Journal, store: &Store, hashes: &KnownHashes) -> Option<BuildReport> {
+pub(super) fn take(
+    options: &BuildOptions,
+    last: &Journal,
+    store: &Store,
+    hashes: &KnownHashes,
+    survey: &Survey,
+) -> Option<BuildReport> {
     let Shortcut { fingerprint: then, observations, output, objects, steps, warnings } = last.shortcut()?;
     let content = |path: &std::path::Path| hashes.digest(path).ok();
     let source = |path: &std::path::Path| super::limits::digest(hashes, path).ok();
@@ -37,7 +44,7 @@ pub(super) fn take(options: &BuildOptions, last: &Journal, store: &Store, hashes
     let holds = fingerprint(options, hashes)? == then
         && upload_target(options).is_none_or(|remote| last.uploaded_to.as_ref() == Some(remote))
         && rayon::join(
-            || observations.par_iter().all(|(question, answer)| question.ask(source) == *answer),
+            || observations.par_iter().all(|(question, answer)| question.ask(survey, source) == *answer),
             || objects.par_iter().all(is_whole),
         ) == (true, true)
         && content(&options.output)? == Digest(output.0);

@@ -18,7 +18,7 @@ use cookhouse_formats::settings::{CookSettings, TextureRole};
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Graph, Outcome, Request};
 use super::guesses::{Finding, OPACITY_SLOTS, channel_to_examine};
-use super::plan::{ImageJob, folder_of};
+use super::plan::ImageJob;
 use super::record::{ImageOrigin, decoding, texture_params};
 use super::scheduler::Stage;
 use super::steps::{Cause, Done, Origin};
@@ -90,7 +90,7 @@ impl Graph<'_, '_> {
 
     fn find_image(&mut self, model: usize, reference: &str, warnings: &mut Vec<String>) -> Option<Rc<ImageFile>> {
         let job = &self.plan.models[model];
-        let Some(path) = self.context.witness.locate(folder_of(&job.path), reference) else {
+        let Some(path) = self.report.note(self.context.witness.model_image(job, reference, warnings))? else {
             warnings.push(format!("the texture `{reference}` is missing"));
             return None;
         };

@@ -3,15 +3,17 @@
 
 use std::io;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError};
 
-use cookhouse_cache::{Digest, KnownHashes};
+use cookhouse_cache::{Digest, KeyBuilder, KnownHashes};
 use cookhouse_formats::ContentHash;
-use cookhouse_importers::locate;
 use serde::{Deserialize, Serialize};
 
 use super::inputs::Listing;
 use super::limits;
+use super::patterns;
+use super::search::{Reading, Search};
+use super::survey::Survey;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub(crate) enum Question {
@@ -19,43 +21,60 @@ pub(crate) enum Question {
     Content(PathBuf),
     /// Which files does this input stand for?
     Listing(PathBuf),
-    /// Which file does this reference name, from this folder?
-    Reference(PathBuf, String),
+    /// Which files are at this path from this folder?
+    Path(PathBuf, String),
+    /// Which files does this model's reference name, if it is read in this way?
+    Reference(PathBuf, String, Reading),
     /// Where does this path lead?
     Identity(PathBuf),
-    /// Is anything at this path below this folder, in any letter case?
+    /// Is anything at this path from this folder?
     Presence(PathBuf, String),
+    /// Does this pattern match anything below this folder?
+    Glob(PathBuf, String),
 }
 
 /// A question, and the hash of its answer; none for "nothing".
 pub(crate) type Observation = (Question, Option<ContentHash>);
 
+const YES: Digest = Digest([0; 32]);
+
+/// Each file that was read, with the hash of its content.
+pub(super) fn files_read(observations: &[Observation]) -> impl Iterator<Item = (&Path, ContentHash)> {
+    observations.iter().filter_map(|observation| match observation {
+        (Question::Content(path), Some(content)) => Some((path.as_path(), *content)),
+        _ => None,
+    })
+}
+
 fn of_path(path: &Path) -> Digest {
     Digest::of(path.as_os_str().as_encoded_bytes())
+}
+
+fn of_paths(paths: &[PathBuf]) -> Option<Digest> {
+    let add = |all: KeyBuilder, path: &PathBuf| all.bytes(path.as_os_str().as_encoded_bytes());
+    (!paths.is_empty()).then(|| paths.iter().fold(KeyBuilder::new("paths", 1), add).finish().0)
 }
 
 fn identity(path: &Path) -> PathBuf {
     path.canonicalize().unwrap_or_else(|_| path.to_owned())
 }
 
-fn presence(folder: &Path, path: &str) -> Option<Digest> {
-    let step = |folder: PathBuf, name: &str| {
-        let mut entries = folder.read_dir().ok()?.flatten();
-        entries.find(|entry| entry.file_name().eq_ignore_ascii_case(name)).map(|entry| entry.path())
-    };
-    (folder.join(path).exists() || path.split('/').try_fold(folder.to_owned(), step).is_some())
-        .then_some(Digest([0; 32]))
+fn presence(survey: &Survey, folder: &Path, path: &str) -> Option<Digest> {
+    Search::new(survey).exact(folder, path, Path::exists).first().map(|_| YES)
 }
 
 impl Question {
-    /// The answer now. `content` stands for a file's content.
-    pub(crate) fn ask(&self, content: impl Fn(&Path) -> Option<Digest>) -> Option<ContentHash> {
+    /// The answer, with the folders as `survey` finds them. `content` stands for a file's content.
+    pub(crate) fn ask(&self, survey: &Survey, content: impl Fn(&Path) -> Option<Digest>) -> Option<ContentHash> {
+        let mut search = Search::new(survey);
         let answer = match self {
             Self::Content(path) => content(path),
-            Self::Listing(path) => Some(Listing::of(path).digest()),
-            Self::Reference(folder, reference) => locate(folder, reference).as_deref().map(of_path),
+            Self::Listing(path) => Some(survey.listing(path).digest()),
+            Self::Path(folder, path) => of_paths(&search.exact(folder, path, Path::is_file)),
+            Self::Reference(model, reference, reading) => of_paths(&search.reference(model, reference, *reading)),
             Self::Identity(path) => Some(of_path(&identity(path))),
-            Self::Presence(folder, path) => presence(folder, path),
+            Self::Presence(folder, path) => presence(survey, folder, path),
+            Self::Glob(folder, pattern) => patterns::first_match(folder, pattern).map(|_| YES),
         };
         answer.map(|answer| ContentHash(answer.0))
     }
@@ -63,12 +82,13 @@ impl Question {
 
 pub(super) struct Witness {
     pub(super) hashes: KnownHashes,
+    pub(super) survey: Survey,
     seen: Mutex<Vec<Observation>>,
 }
 
 impl Witness {
-    pub(super) fn new(hashes: KnownHashes) -> Self {
-        Self { hashes, seen: Mutex::default() }
+    pub(super) fn new(hashes: KnownHashes, survey: Survey) -> Self {
+        Self { hashes, survey, seen: Mutex::default() }
     }
 
     fn note(&self, question: Question, answer: Option<Digest>) {
@@ -105,15 +125,23 @@ impl Witness {
         self.note(Question::Content(path.into()), None);
     }
 
-    pub(super) fn list(&self, input: &Path) -> Listing {
-        let listing = Listing::of(input);
+    pub(super) fn list(&self, input: &Path) -> Arc<Listing> {
+        let listing = self.survey.listing(input);
         self.note(Question::Listing(input.into()), Some(listing.digest()));
         listing
     }
 
-    pub(super) fn locate(&self, folder: &Path, reference: &str) -> Option<PathBuf> {
-        let found = locate(folder, reference);
-        self.note(Question::Reference(folder.into(), reference.into()), found.as_deref().map(of_path));
+    /// The files that are at a path, but for letter case and Unicode form.
+    pub(super) fn files_at(&self, folder: &Path, path: &str) -> Vec<PathBuf> {
+        let found = Search::new(&self.survey).exact(folder, path, Path::is_file);
+        self.note(Question::Path(folder.into(), path.into()), of_paths(&found));
+        found
+    }
+
+    /// The files that one reading of a model's reference gives, within the project or not.
+    pub(super) fn search(&self, model: &Path, reference: &str, reading: Reading) -> Vec<PathBuf> {
+        let found = Search::new(&self.survey).reference(model, reference, reading);
+        self.note(Question::Reference(model.into(), reference.into(), reading), of_paths(&found));
         found
     }
 
@@ -124,9 +152,27 @@ impl Witness {
         found
     }
 
-    pub(super) fn exists_in_any_case(&self, folder: &Path, path: &str) -> bool {
-        let found = presence(folder, path);
+    /// Whether a file or a folder is at a path, but for letter case and Unicode form.
+    pub(super) fn exists(&self, folder: &Path, path: &str) -> bool {
+        let found = presence(&self.survey, folder, path);
         self.note(Question::Presence(folder.into(), path.into()), found);
+        found.is_some()
+    }
+
+    /// The folder that is at a path, but for letter case and Unicode form, with every link resolved.
+    pub(super) fn folder_at(&self, folder: &Path, path: &str) -> Option<PathBuf> {
+        self.exists(folder, path);
+        Search::new(&self.survey).exact(folder, path, Path::is_dir).first().map(|found| self.identity(found))
+    }
+
+    /// Whether a project file's pattern matches anything below its folder.
+    pub(super) fn matches_anything(&self, folder: &Path, pattern: &str) -> bool {
+        let found = patterns::first_match(folder, pattern);
+        match found.as_ref().and_then(|path| path.to_str()) {
+            // While that one is there, no later build has to search again.
+            Some(path) => _ = self.exists(folder, path),
+            None => self.note(Question::Glob(folder.into(), pattern.into()), found.as_ref().map(|_| YES)),
+        }
         found.is_some()
     }
 }

@@ -6,6 +6,7 @@ use std::path::Path;
 use anyhow::{Context, Result, bail, ensure};
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::terrain::{Surface, TILE_CELLS, Tile, TileId, each_of};
+use cookhouse_outputs::{Guard, OUTPUT_MARK, marked_png};
 use exr::prelude::{Image, SpecificChannels, WritableImage};
 use glam::UVec2;
 use rayon::prelude::*;
@@ -45,6 +46,7 @@ fn heights(surface: &Surface, size: UVec2) -> Result<Vec<f32>> {
 
 /// Writes one of [`FIELDS`] to an `.exr` or `.r32` file as floats, or to a `.png`, `.r16` or `.raw` file as 16 bits.
 pub fn export_field(pack: &Pack, output: &Path, field: &str) -> Result<FieldReport> {
+    Guard::of_pack(pack).claim(output)?;
     let name = pack.path().display();
     let (terrain, surface) = pack
         .manifest()
@@ -79,12 +81,15 @@ pub fn export_field(pack: &Pack, output: &Path, field: &str) -> Result<FieldRepo
             let channels = SpecificChannels::build()
                 .with_channel("Y")
                 .with_pixel_fn(|at: exr::math::Vec2<usize>| (values[at.1 * size.x as usize + at.0],));
-            Image::from_channels((size.x as usize, size.y as usize), channels).write().to_buffered(&mut file)?;
+            let mut image = Image::from_channels((size.x as usize, size.y as usize), channels);
+            image.layer_data.attributes.software_name = Some(OUTPUT_MARK.into());
+            image.write().to_buffered(&mut file)?;
         }
         "png" => {
             let image = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(size.x, size.y, codes())
                 .context("the size is wrong")?;
             image.write_to(&mut file, image::ImageFormat::Png)?;
+            file = Cursor::new(marked_png(file.get_ref(), OUTPUT_MARK));
         }
         "r16" | "raw" => file.get_mut().extend_from_slice(bytemuck::cast_slice(&codes())),
         "r32" => file.get_mut().extend_from_slice(bytemuck::cast_slice(&values)),

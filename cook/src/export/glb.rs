@@ -49,6 +49,14 @@ impl<'a> Arrays<'a> {
     }
 }
 
+/// `asset` comes first, where a later export looks for its mark.
+#[derive(serde::Serialize)]
+struct Document {
+    asset: Value,
+    #[serde(flatten)]
+    rest: Value,
+}
+
 pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()> {
     let mut arrays = Arrays::default();
     let primitives: Vec<Value> =
@@ -72,9 +80,9 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
             "buffers": [{ "byteLength": arrays.length }],
         })
     };
-    document["asset"] = json!({ "version": "2.0", "generator": "Cookhouse" });
     document["scene"] = 0.into();
-    let mut text = document.to_string().into_bytes();
+    let asset = json!({ "version": "2.0", "generator": cookhouse_outputs::OUTPUT_MARK });
+    let mut text = serde_json::to_vec(&Document { asset, rest: document })?;
     text.resize(text.len().next_multiple_of(4), b' ');
 
     let word = |number: usize| {

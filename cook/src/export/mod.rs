@@ -7,14 +7,14 @@ mod pose;
 mod surfaces;
 mod texture;
 
-use std::io::{BufWriter, Write};
+use std::io::Write;
 use std::path::Path;
 
 use anyhow::{Context, Result, anyhow, bail};
-use cookhouse_cache::write_by_rename;
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::text::nearest;
+use cookhouse_outputs::Guard;
 
 pub use field::{FIELDS, FieldReport, export_field};
 pub use pose::Moment;
@@ -56,6 +56,7 @@ pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Mo
         "obj" => obj::write,
         _ => bail!("{}: a mesh export must end in .glb or .obj", output.display()),
     };
+    Guard::of_pack(pack).claim(output)?;
     let posed = pose::nodes(pack, moment)?;
     let instances = Instances::of(pack, posed.as_deref())?;
     let tolerance = match detail {
@@ -74,12 +75,7 @@ pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Mo
 }
 
 pub(crate) fn write_file(output: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    let buffered = |file: &mut std::fs::File| {
-        let mut out = BufWriter::new(file);
-        write(&mut out)?;
-        out.flush()
-    };
-    write_by_rename(output, buffered).with_context(|| format!("cannot write {}", output.display()))
+    cookhouse_outputs::write(output, write).with_context(|| format!("cannot write {}", output.display()))
 }
 
 /// The error for a name that is none of `names`.

@@ -2,9 +2,12 @@
 
 use std::io::{self, Write};
 
+use cookhouse_outputs::OUTPUT_MARK;
+
 use super::surfaces::Surface;
 
 pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()> {
+    writeln!(out, "# {OUTPUT_MARK}")?;
     let (mut first, mut first_uv) = (1, 1);
     for (index, surface) in surfaces.iter().enumerate() {
         // A name is one word: anything else in it could be read as a statement.

@@ -6,6 +6,7 @@ use anyhow::{Context, Result, bail};
 use cookhouse_bake::texture::{srgb_code, srgb_to_linear};
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::texture::{TextureFormat, TextureShape};
+use cookhouse_outputs::{Guard, OUTPUT_MARK, marked_png};
 use dds::{ColorFormat, ImageViewMut};
 use ddsfile::{AlphaMode, Caps2, D3D10ResourceDimension, Dds, DxgiFormat, NewDxgiParams};
 use glam::{UVec2, Vec4};
@@ -13,12 +14,16 @@ use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 use ktx2::{Format, Header, LevelIndex, dfd};
 
+/// Where a DDS header has 44 unused bytes, in which tools leave their names.
+const DDS_RESERVED_AT: usize = 32;
+
 /// Writes the texture called `name`, or else the pack's only one, and returns its name.
 pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<String> {
+    Guard::of_pack(pack).claim(output)?;
     let encode = match crate::extension(output).as_str() {
         "dds" => dds,
         "ktx2" => ktx2,
-        "png" => png,
+        "png" => |shape, mips: &[Vec<u8>]| Ok(marked_png(&png(shape, mips)?, OUTPUT_MARK)),
         _ => bail!("{}: a texture export must end in .dds, .ktx2 or .png", output.display()),
     };
     let names: Vec<&str> = pack.manifest().textures.iter().map(|asset| asset.name.as_str()).collect();
@@ -96,6 +101,7 @@ fn dds(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     file.data = (0..faces).flat_map(chain).copied().collect();
     let mut bytes = Vec::new();
     file.write(&mut bytes)?;
+    bytes[DDS_RESERVED_AT..][..OUTPUT_MARK.len()].copy_from_slice(OUTPUT_MARK.as_bytes());
     Ok(bytes)
 }
 
@@ -104,11 +110,14 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let (basic, type_size) = dfd::Basic::from_format(format)?;
     let block = dfd::Block::Basic(basic).to_vec();
     let (descriptor_at, descriptor_bytes) = (Header::LENGTH + LevelIndex::LENGTH * mips.len(), 4 + block.len() as u32);
+    let writer = format!("KTXwriter\0{OUTPUT_MARK}\0");
+    let mut key_values = [&(writer.len() as u32).to_le_bytes(), writer.as_bytes()].concat();
+    key_values.resize(key_values.len().next_multiple_of(4), 0);
     let index = ktx2::Index {
         dfd_byte_offset: descriptor_at as u32,
         dfd_byte_length: descriptor_bytes,
-        kvd_byte_offset: 0,
-        kvd_byte_length: 0,
+        kvd_byte_offset: descriptor_at as u32 + descriptor_bytes,
+        kvd_byte_length: key_values.len() as u32,
         sgd_byte_offset: 0,
         sgd_byte_length: 0,
     };
@@ -127,6 +136,7 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let mut file = header.as_bytes().to_vec();
     file.resize(descriptor_at, 0);
     file.extend(descriptor_bytes.to_le_bytes().into_iter().chain(block));
+    file.extend(key_values);
     // The smallest mip comes first, and each starts on a whole block and a whole word.
     for (level, mip) in mips.iter().enumerate().rev() {
         file.resize(file.len().next_multiple_of(shape.format.block().1.max(4) as usize), 0);

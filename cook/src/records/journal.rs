@@ -1,7 +1,7 @@
 //! What the last successful build of some inputs into some output used.
 //!
 //! It lets the next run see that nothing has changed, say why a step runs again, and count as a use of
-//! every step by touching one file. It also tells a collector which `.cooked` files point into the cache.
+//! every step by touching one file. Like a [`Root`], it tells a collector where its output is.
 
 use std::path::{Path, PathBuf};
 
@@ -9,6 +9,7 @@ use cookhouse_cache::{Digest, Key, KeyBuilder, Kind, Store};
 use cookhouse_formats::ContentHash;
 use serde::{Deserialize, Serialize};
 
+use super::Root;
 use crate::build::Observation;
 
 /// Rises when a type here changes. A journal of another version is passed over.
@@ -48,7 +49,7 @@ pub(crate) struct Shortcut {
 pub(crate) struct Journal {
     version: u32,
     /// As an absolute path.
-    pub(crate) output: String,
+    output: String,
     /// The way from the cache to the output, which still holds after both have moved.
     output_from_cache: Option<String>,
     /// A remote that has every step.
@@ -58,6 +59,9 @@ pub(crate) struct Journal {
     shortcut: Vec<u8>,
     #[serde(with = "serde_bytes")]
     used: Vec<u8>,
+    /// The working folder, from which the steps' labels start.
+    #[serde(default)]
+    pub(crate) folder: Option<String>,
 }
 
 impl Journal {
@@ -84,6 +88,7 @@ impl Journal {
             // A path that is not Unicode cannot be encoded, and costs the shortcut.
             shortcut: shortcut.and_then(|shortcut| rmp_serde::to_vec(shortcut).ok()).unwrap_or_default(),
             used: rmp_serde::to_vec(used).expect("it is plain data"),
+            folder: std::env::current_dir()?.to_str().map(str::to_owned),
         })
     }
 
@@ -105,13 +110,7 @@ impl Journal {
         rmp_serde::from_slice(&self.used).unwrap_or_default()
     }
 
-    /// The objects that the output names, if it is a `.cooked` file that is still there.
-    pub(crate) fn live_objects(&self, store: &Store) -> Option<Vec<Digest>> {
-        let places =
-            [Some(self.output.clone().into()), self.output_from_cache.as_ref().map(|way| store.root().join(way))];
-        let manifests = places.into_iter().flatten().filter(|path: &PathBuf| crate::extension(path) == "cooked");
-        let packs: Vec<_> = manifests.filter_map(|path| crate::open_pack(&path).ok()).collect();
-        let objects = packs.iter().flat_map(|pack| pack.manifest().artefacts()).map(|artefact| Digest(artefact.hash.0));
-        (!packs.is_empty()).then(|| objects.collect())
+    pub(crate) fn root(&self) -> Root {
+        Root { output: self.output.clone().into(), from_cache: self.output_from_cache.clone().map(Into::into) }
     }
 }

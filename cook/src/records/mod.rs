@@ -2,7 +2,9 @@
 
 mod derivation;
 mod journal;
+mod root;
 
 pub(crate) use derivation::Stored;
 pub use derivation::{Derivation, Input};
 pub(crate) use journal::{Journal, Shortcut, Used};
+pub(crate) use root::Root;

@@ -2,18 +2,25 @@
 
 use std::collections::{HashMap, HashSet};
 use std::io;
+use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use cookhouse_cache::{Digest, Entry, Kind, Store};
 use rayon::prelude::*;
 
-use crate::records::{Journal, Stored, Used};
+use super::play;
+use crate::records::{Journal, Root, Stored, Used};
 
-/// A journal, opened.
+/// The start of every artefact.
+const OBJECT_MAGIC: &[u8] = b"CK";
+
+/// A journal or a root, opened. One that cannot be read has no output.
 pub(super) struct Build {
     pub(super) entry: Entry,
     pub(super) output: String,
     pub(super) used: Vec<Used>,
+    /// The folder in which it ran, if that is known and still there.
+    pub(super) folder: Option<PathBuf>,
     /// Present while its output is a `.cooked` file that exists.
     pub(super) live_objects: Option<Vec<Digest>>,
 }
@@ -25,14 +32,26 @@ pub(super) struct Catalogue {
     pub(super) builds: Vec<Build>,
 }
 
-pub(super) fn builds(store: &Store) -> io::Result<Vec<Build>> {
-    let open = |entry: Entry| match Journal::load(store, entry.name) {
-        Some(journal) => {
-            Build { entry, used: journal.used(), live_objects: journal.live_objects(store), output: journal.output }
+impl Build {
+    /// `held` is what the leases hold.
+    fn open(store: &Store, entry: Entry, held: &HashSet<Digest>) -> Self {
+        let mut build = Self { entry, output: String::new(), used: Vec::new(), folder: None, live_objects: None };
+        let root = match entry.kind {
+            Kind::Journal => Journal::load(store, entry.name).map(|journal| {
+                build.used = journal.used();
+                build.folder = journal.folder.as_ref().map(PathBuf::from).filter(|folder| folder.is_dir());
+                journal.root()
+            }),
+            _ => Root::load(store, entry.name),
+        };
+        if let Some(root) = root {
+            build.output = root.output.to_string_lossy().into();
+            if !play::has_ended(Path::new(&root.output), held) {
+                build.live_objects = root.live_objects(store);
+            }
         }
-        None => Build { entry, output: String::new(), used: Vec::new(), live_objects: None },
-    };
-    Ok(store.entries(Kind::Journal)?.into_par_iter().map(open).collect())
+        build
+    }
 }
 
 impl Catalogue {
@@ -47,8 +66,30 @@ impl Catalogue {
         Ok(Self { results, objects: store.entries(Kind::Object)?, builds: Vec::new() })
     }
 
+    /// Completes [`Self::of_steps`]. `held` is what the leases hold.
+    pub(super) fn with_builds(mut self, store: &Store, held: &HashSet<Digest>) -> io::Result<Self> {
+        let entries = [store.entries(Kind::Journal)?, store.entries(Kind::Root)?].concat();
+        self.builds = entries.into_par_iter().map(|entry| Build::open(store, entry, held)).collect();
+        self.drop_foreign_files(store);
+        Ok(self)
+    }
+
     pub(super) fn of(store: &Store) -> io::Result<Self> {
-        Ok(Self { builds: builds(store)?, ..Self::of_steps(store)? })
+        Self::of_steps(store)?.with_builds(store, &HashSet::new())
+    }
+
+    /// A file is the cache's own if it can be read, if another of its files names it, or if it starts as they do.
+    fn drop_foreign_files(&mut self, store: &Store) {
+        let has_magic = |entry: &Entry| store.has_own_magic(entry, OBJECT_MAGIC);
+        self.builds.retain(|build| !build.output.is_empty() || has_magic(&build.entry));
+
+        let used: HashSet<Digest> = self.builds.iter().flat_map(|build| &build.used).map(|used| used.key().0).collect();
+        self.results.retain(|(entry, stored)| stored.is_some() || used.contains(&entry.name) || has_magic(entry));
+
+        let mut named: HashSet<Digest> =
+            self.results.iter().filter_map(|(_, stored)| stored.as_ref()?.object()).collect();
+        named.extend(self.builds.iter().flat_map(|build| build.live_objects.iter().flatten()));
+        self.objects.retain(|entry| named.contains(&entry.name) || has_magic(entry));
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -80,9 +121,15 @@ impl Catalogue {
     pub(super) fn live(&self) -> HashSet<(Kind, Digest)> {
         let mut live = HashSet::new();
         for (build, objects) in self.builds.iter().filter_map(|build| Some((build, build.live_objects.as_ref()?))) {
-            live.insert((Kind::Journal, build.entry.name));
+            live.insert((build.entry.kind, build.entry.name));
             live.extend(build.used.iter().map(|used| (Kind::Result, used.key().0)));
             live.extend(objects.iter().map(|&object| (Kind::Object, object)));
+        }
+        // A root names no results, so without the journal they are found by their objects.
+        for (entry, stored) in &self.results {
+            if stored.as_ref().and_then(Stored::object).is_some_and(|object| live.contains(&(Kind::Object, object))) {
+                live.insert((Kind::Result, entry.name));
+            }
         }
         let kept = self.results.iter().filter(|(entry, _)| live.contains(&(Kind::Result, entry.name)));
         let objects: Vec<_> = kept.filter_map(|(_, stored)| Some((Kind::Object, stored.as_ref()?.object()?))).collect();

@@ -10,9 +10,10 @@ use cookhouse_cache::{Key, Kind, KnownHashes, Store};
 use indicatif::HumanBytes;
 use serde::Serialize;
 
-use super::catalogue::{Catalogue, builds};
+use super::catalogue::Catalogue;
+use super::play;
 
-/// What a collection aims at. Without a limit it clears away only what killed builds left.
+/// What a collection aims at. Without a limit it clears away only what killed builds and ended plays left.
 #[derive(Clone, Debug, Default)]
 #[non_exhaustive]
 pub struct CollectOptions {
@@ -28,7 +29,7 @@ pub struct CollectOptions {
 #[derive(Clone, Debug, Default, Serialize)]
 #[non_exhaustive]
 pub struct Collected {
-    /// Results, objects and journals.
+    /// Results, objects, journals, roots, and the manifests of plays that have ended.
     pub removed: usize,
     /// Their size, and that of any half-written files.
     pub removed_bytes: u64,
@@ -49,13 +50,13 @@ pub fn collect(cache: &Path, options: &CollectOptions) -> Result<Collected> {
 }
 
 fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
-    let mut catalogue = Catalogue::of_steps(store)?;
+    let steps = Catalogue::of_steps(store)?;
     // A build writes its journal before its lease ends, so reading in this order misses neither.
     // A dry run does without if it must, as on a read-only cache.
     let pause = store.pause().map(Some).or_else(|cause| if options.dry_run { Ok(None) } else { Err(cause) })?;
     let held: HashSet<_> = pause.iter().flat_map(|pause| &pause.held).copied().collect();
     let pause = pause.filter(|_| !options.dry_run);
-    catalogue.builds = builds(store)?;
+    let catalogue = steps.with_builds(store, &held)?;
     let mut spared = catalogue.live();
     spared.extend(held.iter().map(|&object| (Kind::Object, object)));
     let is_held = |stored: &crate::records::Stored| stored.object().is_some_and(|object| held.contains(&object));
@@ -73,7 +74,7 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
         catalogue.results.iter().filter_map(|(entry, stored)| Some((entry.name, stored.as_ref()?.object()?))).collect();
     entries.sort_by_key(|entry| {
         let object = objects.get(&entry.name).filter(|_| entry.kind == Kind::Result).unwrap_or(&entry.name);
-        (times[&(entry.kind, entry.name)], entry.kind == Kind::Journal, *object, entry.kind)
+        (times[&(entry.kind, entry.name)], matches!(entry.kind, Kind::Journal | Kind::Root), *object, entry.kind)
     });
     let mut done = Collected { bytes: entries.iter().map(|entry| entry.bytes).sum(), ..Collected::default() };
     let (mut scopes, mut orphans) = (Vec::new(), HashSet::new());
@@ -90,6 +91,13 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
             (done.removed, done.removed_bytes, done.bytes) =
                 (done.removed + 1, done.removed_bytes + entry.bytes, done.bytes - entry.bytes);
         }
+    }
+    for (manifest, bytes) in play::leftovers(store, &held) {
+        if pause.is_some() {
+            std::fs::remove_file(manifest)?;
+        }
+        done.removed += 1;
+        done.removed_bytes += bytes;
     }
     if let Some(pause) = pause {
         done.removed_bytes += store.remove_partial_files(&pause)?;

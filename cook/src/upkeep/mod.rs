@@ -2,10 +2,13 @@
 
 mod catalogue;
 mod collect;
+mod play;
 mod query;
+mod spelling;
 mod verify;
 
 pub use collect::{CollectOptions, Collected, collect};
+pub use play::PlayManifest;
 pub use query::{CacheStats, Listed, Shown, Totals, Use, list, show, stats};
 pub use verify::{Damage, Verified, verify};
 

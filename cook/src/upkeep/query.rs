@@ -1,6 +1,6 @@
 //! `cook cache stats`, `ls` and `show`.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::fmt;
 use std::path::Path;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
@@ -12,6 +12,7 @@ use indicatif::{HumanBytes, HumanDuration};
 use serde::Serialize;
 
 use super::catalogue::Catalogue;
+use super::spelling::WantedFile;
 use crate::Derivation;
 use crate::records::Stored;
 
@@ -44,7 +45,7 @@ pub struct CacheStats {
     pub objects: Totals,
     /// Steps' results.
     pub results: Totals,
-    /// Builds' journals.
+    /// Builds' journals, and the roots that say where `.cooked` files are.
     pub journals: Totals,
     /// The files that live manifests need.
     pub live: Totals,
@@ -133,8 +134,8 @@ pub fn stats(cache: &Path) -> Result<CacheStats> {
     let totals = |wanted: &dyn Fn(&Entry) -> bool| {
         catalogue.entries().filter(|entry| wanted(entry)).map(|entry| entry.bytes).collect::<Totals>()
     };
-    let [objects, results, journals] =
-        [Kind::Object, Kind::Result, Kind::Journal].map(|kind| totals(&|entry| entry.kind == kind));
+    let [objects, results] = [Kind::Object, Kind::Result].map(|kind| totals(&|entry| entry.kind == kind));
+    let journals = totals(&|entry| matches!(entry.kind, Kind::Journal | Kind::Root));
     let (live, recipes) = (totals(&|entry| live.contains(&(entry.kind, entry.name))), sizes.into_iter());
     let recipes = recipes.map(|(recipe, sizes)| (recipe, sizes.into_iter().collect())).collect();
     Ok(CacheStats { bytes: objects.bytes + results.bytes + journals.bytes, objects, results, journals, live, recipes })
@@ -147,13 +148,18 @@ pub fn list(cache: &Path) -> Result<Vec<Listed>> {
     Ok(all)
 }
 
-/// The steps whose key or artefact's hash starts with `name`, or whose file is `name`.
+/// The steps whose key or artefact's hash starts with `name`, or whose file `name` leads to.
 pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
     let (catalogue, hash) = (catalogue(cache)?, name.to_ascii_lowercase());
     let (mut users, mut readers) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    let mut wanted = WantedFile::new(name)?;
+    let mut of_file = HashSet::new();
     for (build, used) in catalogue.builds.iter().flat_map(|build| build.used.iter().map(move |used| (build, used))) {
         let own = Use { output: build.output.clone(), step: used.label.clone(), live: build.live_objects.is_some() };
         users.entry(used.key().0).or_default().push(own);
+        if wanted.is_named_by(&used.label, build.folder.as_deref()) {
+            of_file.insert(used.key().0);
+        }
     }
     for (entry, stored) in steps(&catalogue) {
         stored
@@ -166,10 +172,8 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
         let users = users.remove(&entry.name).unwrap_or_default();
         let by_hash = hash.len() >= 4
             && [Some(&listed.key), listed.object.as_ref()].iter().flatten().any(|own| own.starts_with(&hash));
-        let by_file =
-            |own: &Use| own.step.strip_prefix(name).is_some_and(|rest| rest.is_empty() || rest.starts_with(": "));
         let readers = || readers.get(&listed.object).filter(|_| listed.object.is_some()).cloned().unwrap_or_default();
-        (by_hash || users.iter().any(by_file)).then(readers).map(|readers| Shown {
+        (by_hash || of_file.contains(&entry.name)).then(readers).map(|readers| Shown {
             listed,
             derivation: stored.derivation.clone(),
             users,

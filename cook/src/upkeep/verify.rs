@@ -1,10 +1,11 @@
 //! `cook cache verify`.
 
+use std::collections::HashSet;
 use std::fmt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use cookhouse_cache::{Entry, Kind, Store};
+use cookhouse_cache::{Digest, Entry, Kind, Store};
 use cookhouse_formats::text::printable;
 use rayon::prelude::*;
 use serde::Serialize;
@@ -57,8 +58,11 @@ fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
             repaired: repair,
         });
     }
+    // A manifest has a journal and a root.
+    let mut reported = HashSet::new();
     for build in &catalogue.builds {
-        if build.live_objects.iter().flatten().any(|&object| !store.path(Kind::Object, object).exists()) {
+        let is_gone = |&object: &Digest| !store.path(Kind::Object, object).exists();
+        if build.live_objects.iter().flatten().any(is_gone) && reported.insert(&build.output) {
             damaged.push(Damage {
                 path: build.output.clone(),
                 cause: "an object that it names is gone; build it again",

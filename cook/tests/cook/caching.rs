@@ -126,7 +126,7 @@ fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
     let folder = art();
     std::thread::sleep(std::time::Duration::from_millis(2100));
     steps_run(&folder, "art");
-    let own = || [files(&folder, ".cookhouse/v1/index"), files(&folder, ".cookhouse/v1/journals")].concat();
+    let own = || [files(&folder, ".cookhouse/v1/cookhouse-index"), files(&folder, ".cookhouse/v1/journals")].concat();
     assert!(own().len() >= 3);
     own().iter().filter(|file| file.metadata().unwrap().len() > 0).for_each(|file| flip_a_bit(file));
     assert_eq!(steps_run(&folder, "art"), 0);

@@ -12,10 +12,14 @@ mod export;
 #[cfg(target_os = "linux")]
 mod limits;
 mod materials;
+#[cfg(unix)]
+mod outputs;
 #[cfg(target_os = "linux")]
 mod pipelines;
 mod posing;
 mod project;
+#[cfg(unix)]
+mod references;
 #[cfg(target_os = "linux")]
 mod remote;
 mod reports;

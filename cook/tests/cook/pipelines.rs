@@ -7,7 +7,7 @@ use cookhouse_cook::{BuildOptions, build};
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::{Folder, Run};
 
-use crate::support::{COOK, art, cold_pack, cook, picture, ring};
+use crate::support::{COOK, art, cold_pack, cook, picture, ring, write_panel};
 
 /// The first block of this language in `docs/pipelines.md`.
 fn recipe(language: &str) -> String {
@@ -73,6 +73,72 @@ fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
 }
 
 #[test]
+fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
+    let rule = "[cook]\ntexture.max_size = 4";
+    let rename = |folder: &Folder, from, to| std::fs::rename(folder.path(from), folder.path(to)).unwrap();
+    let link = |folder: &Folder, name, target| {
+        std::fs::remove_file(folder.path(name)).ok();
+        std::os::unix::fs::symlink(target, folder.path(name)).unwrap();
+    };
+    type Change<'a> = &'a dyn Fn(&Folder);
+    let changes: [(&str, Change); 8] = [
+        ("a project file below the input", &|folder| _ = folder.write("game/art/kit (1)/cookhouse.toml", rule)),
+        ("a project file in the working folder", &|folder| _ = folder.write("game/cookhouse.toml", rule)),
+        ("a project file above it", &|folder| _ = folder.write("cookhouse.toml", rule)),
+        ("an older file over a source", &|folder| rename(folder, "old/wall.png", "game/maps/one/wall[1].png")),
+        ("an older folder over a source's", &|folder| {
+            rename(folder, "game/maps/one", "old/one");
+            rename(folder, "old/two", "game/maps/one");
+        }),
+        ("the second link of a chain", &|folder| link(folder, "game/links/now", "../maps/two")),
+        ("a name with brackets", &|folder| _ = folder.write("game/maps/one/wall[1].png", picture(9))),
+        ("one that Make takes for another", &|folder| _ = folder.write("game/maps/one/wall[1].png", picture(9))),
+    ];
+    for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
+        for (what, change) in changes {
+            let folder = Folder::default();
+            write_panel(&folder, "game/art/kit (1)/crate.obj", "wall.png");
+            folder.write("game/maps/one/wall[1].png", picture(1)).write("game/maps/two/wall[1].png", picture(2));
+            folder.write("old/wall.png", picture(3)).write("old/two/wall[1].png", picture(4));
+            let is_shadowed = what.contains("Make");
+            if is_shadowed {
+                folder.write("game/maps/one/wall1.png", picture(5));
+            }
+            folder.write("game/links/.keep", "");
+            link(&folder, "game/links/now", "../maps/one");
+            link(&folder, "game/art/kit (1)/wall.png", "../../links/now/wall[1].png");
+            folder.write("game/art/a.scene.toml", "model = [{ source = 'kit (1)/crate.obj' }]");
+            let scene = folder.path("game/art/a.scene.toml").display().to_string();
+            folder.write(&format!("game/{file}"), recipe(program).replace(" art", &format!(" {scene}")));
+
+            let runs =
+                || Run::of(tool(&folder, program, "").current_dir(folder.path("game"))).success().contains(" cached");
+            assert!(runs() && runs() == is_shadowed, "{program}, before {what}");
+            let before = folder.read("game/build/game.pack");
+            // The tools tell changes apart by their times.
+            std::thread::sleep(std::time::Duration::from_millis(30));
+            change(&folder);
+            assert!(runs(), "{program}: {what}");
+            let after = folder.read("game/build/game.pack");
+            let mut cold = folder.command(COOK, &format!("build {scene} -o cold.pack --cache empty"));
+            Run::of(cold.current_dir(folder.path("game"))).success();
+            assert!(after != before && after == folder.read("game/cold.pack"), "{program}: {what}");
+        }
+    }
+}
+
+#[test]
+fn two_packs_in_a_folder_that_both_depend_on_settle() {
+    let folder = art();
+    let rule = "%.pack:\n\tcook build art -o $@ --depfile $@.d\n";
+    folder.write("Makefile", format!("all: a.pack b.pack\n{rule}-include a.pack.d b.pack.d\n"));
+    let runs = || Run::of(&mut tool(&folder, "make", "")).success().contains(" cached");
+    assert!(runs());
+    runs();
+    assert!(!runs());
+}
+
+#[test]
 fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_another_run() {
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         let folder = art();
@@ -115,7 +181,8 @@ fn the_build_script_cooks_exactly_when_a_source_has_changed() {
     let folder = art();
     folder
         .write("Cargo.toml", "[package]\nname = 'game'\nedition = '2024'\n[workspace]")
-        .write("build.rs", recipe("rust"));
+        .write("build.rs", recipe("rust"))
+        .write("cookhouse.toml", "");
     folder.write("src/main.rs", r#"fn main() { print!("{}", concat!(env!("OUT_DIR"), "/game.pack")) }"#);
     follows_its_sources(&folder, || {
         let run = Run::of(

@@ -122,3 +122,12 @@ pub(crate) fn art() -> Folder {
     folder.write("art/bumps.png", picture(255)).write("art/finish.png", picture(3));
     folder
 }
+
+/// A one-triangle OBJ at `path`, with a library beside it whose colour map is `texture`.
+pub(crate) fn write_panel(folder: &Folder, path: &str, texture: &str) {
+    let library = Path::new(path).with_extension("mtl");
+    let name = library.file_name().unwrap().display();
+    let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1";
+    folder.write(path, format!("mtllib {name}\n{corners}\nusemtl m\nf 1/1 2/2 3/3\n"));
+    folder.write(library.to_str().unwrap(), format!("newmtl m\nKd 1 1 1\nmap_Kd {texture}\n"));
+}

@@ -3,14 +3,16 @@
 use std::fs::File;
 use std::time::{Duration, SystemTime};
 
-use cookhouse_fixtures::Folder;
+use cookhouse_fixtures::{Folder, Run};
 use cookhouse_formats::ContentHash;
 use serde_json::json;
 
-use crate::support::{RING_STEPS, art, column, cook, cook_json, files, flip_a_bit, picture};
+use crate::support::{COOK, RING_STEPS, art, column, cook, cook_json, files, flip_a_bit, picture};
 
 fn size(folder: &Folder) -> u64 {
-    let all = ["objects", "results", "journals"].map(|kind| files(folder, &format!(".cookhouse/v1/{kind}"))).concat();
+    let all = ["objects", "results", "journals", "roots"]
+        .map(|kind| files(folder, &format!(".cookhouse/v1/{kind}")))
+        .concat();
     all.iter().map(|file| file.metadata().unwrap().len()).sum()
 }
 
@@ -135,4 +137,85 @@ fn a_manifest_keeps_what_it_names_for_as_long_as_it_exists_even_after_the_projec
     cook(&folder, "export after/out/a.cooked -o a.glb").success();
     std::fs::remove_file(folder.path("after/out/a.cooked")).unwrap();
     assert_eq!(collect()["bytes"], 0);
+}
+
+#[test]
+fn a_manifest_stays_safe_when_its_journal_or_its_root_is_lost() {
+    for lost in ["journals", "roots"] {
+        let folder = art();
+        cook(&folder, "build art -o a.cooked").success();
+        std::fs::remove_dir_all(folder.path(&format!(".cookhouse/v1/{lost}"))).unwrap();
+        cook(&folder, "cache gc --max-size 0").success();
+        cook(&folder, "export a.cooked -o a.glb").success();
+        assert_eq!(files(&folder, ".cookhouse/v1/objects").len() as u64, RING_STEPS - 1, "{lost}");
+
+        // The next build mends the loss, even if it has nothing else to do.
+        cook(&folder, "build art -o a.cooked").success();
+        assert_eq!(files(&folder, &format!(".cookhouse/v1/{lost}")).len(), 1);
+    }
+}
+
+#[test]
+fn files_of_others_in_the_caches_folder_survive_every_command() {
+    let folder = art();
+    let hash_name = format!("ab/{}", "c".repeat(62));
+    let mut names =
+        Vec::from(["leases/flat.pdf", "leases.lock", "index/conf", "index/db", "index.lock"].map(String::from));
+    names.extend(
+        ["cookhouse-index/notes.txt", "objects/drafts/plan.partial-2", "../play/act1.cooked"].map(String::from),
+    );
+    names.extend(["objects", "results", "journals", "roots"].map(|kind| format!("{kind}/{hash_name}")));
+    names.push("../play/0123456789abcdef.cooked".into());
+    for name in &names {
+        folder.write(&format!("docs/v1/{name}"), "mine");
+    }
+    // Only files that have settled reach the index.
+    std::thread::sleep(Duration::from_millis(2100));
+    cook(&folder, "build art -o a.pack --cache docs").success();
+    folder.write("docs/v1/cookhouse-index/conf", "damaged");
+    for command in ["build art -o b.pack", "cache verify --repair", "cache gc --max-size 0"] {
+        cook(&folder, &format!("{command} --cache docs")).success();
+    }
+    for name in &names {
+        assert_eq!(folder.read(&format!("docs/v1/{name}")), b"mine", "{name}");
+    }
+    assert_eq!(files(&folder, "docs/v1/objects").len(), 2, "the cache's own are gone");
+}
+
+#[cfg(unix)]
+#[test]
+fn a_play_keeps_its_objects_while_the_player_runs_and_no_longer() {
+    let folder = art();
+    let player = "#!/bin/sh\nbin/cook cache gc --max-size 0 && bin/cook export \"$1\" -o seen.glb\n";
+    // Other programs write what is run, as a file that this one has open may be busy.
+    Run::of(folder.write("player", player).command("install", "-D -t bin player").arg(COOK)).success();
+    Run::of(&mut folder.command(folder.path("bin/cook").to_str().unwrap(), "play art")).success();
+    assert!(folder.path("seen.glb").exists() && size(&folder) > 0);
+
+    assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
+    assert_eq!((size(&folder), files(&folder, ".cookhouse/play")), (0, Vec::new()));
+}
+
+#[cfg(unix)]
+#[test]
+fn show_takes_any_spelling_of_a_path_from_any_folder() {
+    let folder = art();
+    cook(&folder, "build ./art/../art -o a.pack").success();
+    std::os::unix::fs::symlink("art", folder.path("link")).unwrap();
+    let recipes = |place: &str, path: &str| {
+        let mut command = folder.command(COOK, "cache show --json");
+        command.args([path, "--cache"]).arg(folder.path(".cookhouse")).current_dir(folder.path(place));
+        let shown: serde_json::Value = serde_json::from_str(&Run::of(&mut command).success()).unwrap();
+        let mut recipes = Vec::from_iter(shown.as_array().unwrap().iter().map(|step| step["recipe"].to_string()));
+        recipes.sort();
+        recipes.join(" ")
+    };
+    let absolute = folder.path("art/ring.glb").display().to_string();
+    for (place, path) in
+        [("", "art/ring.glb"), ("", "link//ring.glb"), ("", r"Art\RING.glb"), ("", &absolute), ("art", "ring.glb")]
+    {
+        assert_eq!(recipes(place, path), r#""import" "mesh""#, "{path}");
+    }
+    std::fs::remove_file(folder.path("art/ring.glb")).unwrap();
+    assert_eq!(recipes("", "link/ring.glb"), r#""import" "mesh""#);
 }

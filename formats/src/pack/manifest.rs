@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::Guess;
+use super::{Guess, Sources};
 use crate::animation::{Animator, Rig, Skeleton};
 use crate::container::header_checksum;
 use crate::error::require;
@@ -48,6 +48,9 @@ pub struct Asset {
 pub struct Manifest {
     /// The default scene.
     pub scene: Scene,
+    /// What it was cooked from.
+    #[serde(skip_serializing_if = "Sources::is_empty")]
+    pub sources: Sources,
     /// See [`crate::mesh::Mesh`].
     pub meshes: Vec<Asset>,
     /// See [`crate::texture::Texture`].

@@ -6,10 +6,12 @@
 mod guess;
 mod manifest;
 mod read;
+mod sources;
 
 pub use guess::Guess;
 pub use manifest::{ArtefactRef, Asset, Manifest};
 pub use read::{Artefact, Pack};
+pub use sources::Sources;
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};

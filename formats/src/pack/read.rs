@@ -25,6 +25,7 @@ pub struct Pack {
     manifest: Manifest,
     whole: Artefact,
     places: HashMap<ContentHash, Artefact>,
+    points_into_cache: bool,
 }
 
 /// One artefact's bytes on disk. Clones are cheap, and any thread may read.
@@ -86,7 +87,9 @@ impl Pack {
         let manifest = header.manifest.into_owned();
         manifest.check()?;
 
-        let cache = header.cache.map(|cache| path.parent().unwrap_or(path).join(cache));
+        // The cache's path starts from the file's own folder, not from that of a link to it.
+        let real = if header.cache.is_some() && path.is_symlink() { path.canonicalize()? } else { path.to_owned() };
+        let cache = header.cache.map(|cache| real.parent().unwrap_or(&real).join(cache));
         let mut end = body.0;
         let mut places = HashMap::new();
         for ArtefactRef { hash, bytes, .. } in manifest.artefacts() {
@@ -102,12 +105,23 @@ impl Pack {
             places.insert(hash, place);
         }
         require(end == size, "the artefacts do not fill the pack")?;
-        Ok(Self { manifest, whole, places })
+        Ok(Self { manifest, whole, places, points_into_cache: cache.is_some() })
     }
 
     /// The path that the pack was opened by.
     pub fn path(&self) -> &Path {
         self.whole.path()
+    }
+
+    /// Whether this is a `.cooked` file.
+    pub fn points_into_cache(&self) -> bool {
+        self.points_into_cache
+    }
+
+    /// The pack's own file, and each object that it names in a cache.
+    pub fn files(&self) -> impl Iterator<Item = &Path> {
+        let objects = self.places.values().filter(|place| place.file.is_none());
+        std::iter::once(&self.whole).chain(objects).map(Artefact::path)
     }
 
     /// The table of contents. Every index in it is in range.

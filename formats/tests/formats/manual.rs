@@ -69,7 +69,7 @@ fn the_manual_names_only_gates_settings_and_files_that_exist() {
         let gates = code_in(row[2]).filter(|gate| !gate_exists(gate, &folders));
         missing.extend(keys.chain(gates).map(|name| format!("docs/features.md: {name}")));
     }
-    for page in pages_in(&in_repository("docs")).into_iter().chain([in_repository("README.md")]) {
+    for page in pages_in(&in_repository("docs")).into_iter().chain(["README.md", "CHANGELOG.md"].map(in_repository)) {
         let lost = targets(&read(&page)).into_iter().filter(|file| !page.parent().unwrap().join(file).exists());
         missing.extend(lost.map(|file| format!("{}: {file}", page.display())));
     }

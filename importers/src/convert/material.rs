@@ -12,6 +12,7 @@ use super::texture::{Textures, file_of, reference};
 use super::{Extras, Library, layers};
 use crate::builder::Builder;
 use crate::error::Result;
+use crate::obj::number_signs;
 use crate::paths;
 
 /// Words in a file name that mark a "bump" map as holding normals instead of heights.
@@ -44,12 +45,12 @@ impl Materials {
         }
         let name: &str = &source.element.name;
         let mut material = Material::default();
-        material.name = name.to_owned();
+        material.name = number_signs::restored(name);
         if source.shader_type == ShaderType::WavefrontMtl
             && source.element.props.props.is_empty()
             && source.textures.is_empty()
         {
-            builder.warn(format!("material {name:?} is not defined; magenta stands in"));
+            builder.warn(format!("material {:?} is not defined; magenta stands in", material.name));
             material.base_color[..3].copy_from_slice(&Material::MISSING);
         } else {
             let library = extras.libraries.get(name).cloned().unwrap_or_default();

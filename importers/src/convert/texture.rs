@@ -8,6 +8,7 @@ use glam::{Affine2, DAffine2, DVec2};
 use super::map_options::MapOptions;
 use crate::builder::Builder;
 use crate::error::Result;
+use crate::obj::number_signs;
 use crate::paths;
 
 /// Between coordinates that start at the image's bottom left and at its top left.
@@ -62,7 +63,7 @@ impl Textures<'_> {
     fn image(&mut self, texture: &ufbx::Texture) -> Result<u32> {
         let reference = reference(texture);
         if texture.content.is_empty() {
-            return Ok(self.builder.image_file(paths::join(self.folder, reference)));
+            return Ok(self.builder.image_file(paths::join(self.folder, &number_signs::restored(reference))));
         }
         if let Some(&known) = self.embedded.get(&texture.content.as_ptr()) {
             return Ok(known);

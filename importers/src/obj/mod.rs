@@ -6,6 +6,7 @@
 mod dangling;
 mod libraries;
 mod mtl;
+pub(crate) mod number_signs;
 mod numbers;
 mod outline;
 mod smoothing;

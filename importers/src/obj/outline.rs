@@ -79,7 +79,7 @@ impl Reader {
                 };
                 self.outline.smoothing.push((self.outline.polygons, group));
             }
-            b"mtllib" => self.outline.libraries.push(statement.name()),
+            b"mtllib" => self.outline.libraries.push(super::number_signs::restored(&statement.name())),
             _ => {}
         }
         Ok(())

@@ -2,19 +2,23 @@
 
 use std::borrow::Cow;
 
+use super::number_signs;
 use crate::error::{Result, ensure};
 
-/// The text without a byte order mark, and with line feeds if it had only carriage returns.
+/// The text without a byte order mark, and with line feeds if it had only carriage returns. The `#` in a name
+/// is [protected](number_signs).
 pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let text = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     // ZBrush ends its files with a zero.
     let text = text.trim_ascii_end().strip_suffix(&[0]).unwrap_or(text);
     ensure!(!text.contains(&0), "the file is not ASCII or UTF-8 text");
-    Ok(if text.contains(&b'\n') {
+    let mut text: Cow<[u8]> = if text.contains(&b'\n') {
         text.into()
     } else {
         text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
-    })
+    };
+    number_signs::protect(&mut text);
+    Ok(text)
 }
 
 /// A line, with those that continue it.

@@ -1,6 +1,6 @@
 //! The game's own files: where they lie, and how they are written.
 
-use std::io::{Read, Write};
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use crate::GameError;
@@ -40,16 +40,8 @@ pub(crate) fn read_text(path: &Path) -> Result<String, GameError> {
     }
 }
 
-/// Writes a file beside `path`, and renames that once it is on the disk. So `path` is always whole, old or new.
+/// Replaces a file once its new bytes are on the disk. So `path` is always whole, old or new.
 pub fn write_atomically(path: &Path, bytes: &[u8]) -> Result<(), GameError> {
-    let write = || {
-        let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
-        std::fs::create_dir_all(folder)?;
-        let mut file =
-            tempfile::Builder::new().prefix(".part-").make_in(folder, |own| std::fs::File::create_new(own))?;
-        file.write_all(bytes)?;
-        file.as_file().sync_all()?;
-        file.persist(path).map(drop).map_err(|failed| failed.error)
-    };
-    write().map_err(|cause| GameError::in_file(path, format!("cannot write it: {cause}")))
+    cookhouse_outputs::write_durably(path, bytes)
+        .map_err(|cause| GameError::in_file(path, format!("cannot write it: {cause}")))
 }

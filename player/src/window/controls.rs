@@ -59,7 +59,9 @@ pub(super) enum Outcome {
 
 /// Writes the first of `trace-1.json`, `trace-2.json` and so on that does not exist, and prints its name.
 fn write_trace(player: &Player) {
-    let name = (1..).map(|number: u64| format!("trace-{number}.json")).find(|name| !Path::new(name).exists());
+    let name = (1..)
+        .map(|number: u64| format!("trace-{number}.json"))
+        .find(|name| Path::new(name).symlink_metadata().is_err());
     let name = name.expect("the numbers never end");
     match std::fs::write(&name, chrome_trace(player.profile())) {
         Ok(()) => println!("{name}"),

@@ -30,6 +30,8 @@ mod lighting;
 mod materials;
 mod night;
 mod occlusion;
+#[cfg(feature = "game")]
+mod outputs;
 mod overlays;
 mod panels;
 mod particles;

@@ -37,7 +37,7 @@ struct Beside<'a>(&'a Path);
 
 impl Files for Beside<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
-        cookhouse_importers::locate(self.0.parent().unwrap_or(self.0), reference).map(std::fs::read).transpose()
+        Ok(std::fs::read(self.0.with_file_name(reference)).ok())
     }
 }
 

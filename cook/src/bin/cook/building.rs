@@ -6,6 +6,7 @@ use std::process::{Command, ExitCode};
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use cookhouse_cook::upkeep::PlayManifest;
 use cookhouse_cook::{BuildOptions, BuildReport, Progress};
 use cookhouse_formats::text::printable;
 use indicatif::{ProgressBar, ProgressStyle};
@@ -61,18 +62,16 @@ pub(crate) fn run(arguments: Build, mode: Mode) -> Result<ExitCode> {
 
 /// Cooks into a manifest in the cache, and runs the player that lies beside this program, or else on the path.
 pub(crate) fn play(Play { inputs, cache, settings, player }: Play) -> Result<ExitCode> {
-    // Two plays of different inputs may share a cache.
-    let whole = inputs.iter().map(std::path::absolute).collect::<Result<Vec<_>, _>>()?;
-    let name = blake3::hash(format!("{whole:?} {settings:?}").as_bytes()).to_hex();
-    let mut options = BuildOptions::new(inputs, cache.join(format!("play/{}.cooked", &name[..16])), cache);
+    let manifest = PlayManifest::reserve(&cache, &inputs, &settings)?;
+    let mut options = BuildOptions::new(inputs, manifest.path.clone(), cache);
     options.settings = settings;
-    let (pack, built) = (options.output.clone(), run_with(options, Mode::Build, false)?);
+    let built = run_with(options, Mode::Build, false)?;
     if built != ExitCode::SUCCESS {
         return Ok(built);
     }
     let beside = std::env::current_exe()?.with_file_name(format!("player{}", std::env::consts::EXE_SUFFIX));
     let program = if beside.exists() { beside } else { "player".into() };
-    let ended = Command::new(&program).arg(pack).args(player).status();
+    let ended = Command::new(&program).arg(&manifest.path).args(player).status();
     let ended = ended.with_context(|| format!("cannot start `{}`; install it beside `cook`", program.display()))?;
     Ok(ended.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code.min(255) as u8)))
 }

@@ -2,13 +2,14 @@
 
 mod arguments;
 mod building;
+mod man;
 
 use std::fmt::Display;
 use std::io::{BufWriter, Write, stdout};
 use std::path::Path;
 use std::process::ExitCode;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::{CommandFactory, Parser};
 use cookhouse_cook::{Detail, FieldReport, Moment, open_pack, upkeep};
 use cookhouse_formats::mesh::Tolerance;
@@ -26,7 +27,7 @@ fn main() -> ExitCode {
         Command::Schema { kind } if kind == "scene" => print(true, &schema::scene(), [""]),
         Command::Schema { .. } => print(true, &schema::project(), [""]),
         Command::Completions { shell } => completions(shell),
-        Command::Man { folder } => man(&folder),
+        Command::Man { folder } => man::write(Command::command(), &folder).map(|()| ExitCode::SUCCESS),
         Command::Build(arguments) => building::run(arguments, Mode::Build),
         Command::Explain(arguments) => building::run(arguments, Mode::Explain),
         Command::Watch(arguments) => building::run(arguments, Mode::Watch),
@@ -77,11 +78,6 @@ fn completions(shell: clap_complete::Shell) -> Result<ExitCode> {
     let mut text = Vec::new();
     clap_complete::generate(shell, &mut Command::command(), "cook", &mut text);
     Ok(stdout().write_all(&text).map(|()| ExitCode::SUCCESS)?)
-}
-
-fn man(folder: &Path) -> Result<ExitCode> {
-    let written = std::fs::create_dir_all(folder).and_then(|()| clap_mangen::generate_to(Command::command(), folder));
-    written.map(|()| ExitCode::SUCCESS).with_context(|| format!("cannot write to {}", folder.display()))
 }
 
 fn inspect(arguments: &Inspect) -> Result<ExitCode> {

@@ -7,6 +7,8 @@ use cookhouse_formats::text::{path_ending_in, printable};
 use cookhouse_player::Player;
 use cookhouse_player::game::{OFFLINE_RATE, Output, UserFolders, write_atomically};
 
+use crate::outputs::Role;
+
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Games")]
 pub(crate) struct GameOptions {
@@ -46,17 +48,46 @@ fn wav(samples: &[f32]) -> Result<Vec<u8>> {
 }
 
 impl GameOptions {
+    /// Where the scene's game keeps saved games and settings, if anywhere.
+    fn user_folders(&self, player: &Player, is_headless: bool) -> Option<UserFolders> {
+        let game = player.world().scene().game.as_ref();
+        match &self.user_folder {
+            Some(folder) => Some(UserFolders::within(folder)),
+            None if is_headless => None,
+            None => match game.filter(|game| !game.name.is_empty()) {
+                Some(game) => UserFolders::of(&game.name),
+                None => UserFolders::of(&player.pack().path().file_stem().unwrap_or_default().to_string_lossy()),
+            },
+        }
+    }
+
+    /// The files that a game reads and writes. It may load any of its slots.
+    pub(crate) fn roles(&self, player: &Player, is_headless: bool) -> [Role<'_>; 4] {
+        let mut saves = Vec::from_iter(self.load.clone());
+        if let Some(folders) = self.user_folders(player, is_headless)
+            && let Ok(entries) = folders.saves.read_dir()
+        {
+            let files = entries.flatten().map(|entry| entry.path());
+            saves.extend(files.filter(|path| path.extension().is_some_and(|extension| extension == "save")));
+        }
+        let pad_mappings = PathBuf::from(&player.settings.input.pad_mappings);
+        [
+            Role { inputs: saves, output: self.save.as_deref() },
+            // A run may end before its recording does, so a new one never takes its place.
+            Role { inputs: self.replay.iter().cloned().chain([pad_mappings]).collect(), output: None },
+            Role::output(&self.record),
+            Role::output(&self.wav),
+        ]
+    }
+
     /// Reads the user's settings, which the command line's then override.
     pub(crate) fn open(&self, player: &mut Player, is_headless: bool) -> Result<()> {
         let pack = player.pack().path().to_owned();
-        let Some((game, world, settings)) = player.game_mut() else {
+        let folders = self.user_folders(player, is_headless);
+        let Some((game, _, settings)) = player.game_mut() else {
             ensure!(*self == Self::default(), "{}: the scene has no game, which those options are for", pack.display());
             return Ok(());
         };
-        let named = world.scene().game.as_ref().map(|own| own.name.clone()).filter(|name| !name.is_empty());
-        let own =
-            || UserFolders::of(&named.unwrap_or_else(|| pack.file_stem().unwrap_or_default().to_string_lossy().into()));
-        let folders = self.user_folder.as_deref().map(UserFolders::within).or_else(|| (!is_headless).then(own)?);
         let output = self.wav.as_ref().map(|_| Output::Offline).or((!is_headless).then_some(Output::Device));
         let faults = [folders.map(|folders| game.keep_in(folders, settings)), output.map(|output| game.listen(output))];
         faults

@@ -2,6 +2,7 @@
 
 #[cfg(feature = "game")]
 mod game;
+mod outputs;
 
 use std::io::Write;
 use std::path::PathBuf;
@@ -146,6 +147,7 @@ fn run(arguments: &Arguments) -> Result<()> {
             eprintln!("warning: this adapter leaves out {}", gpu.leaves_out().join(", and "));
         }
         let mut player = Player::open(gpu, pack, &arguments.settings)?;
+        outputs::check(arguments, &player)?;
         #[cfg(feature = "game")]
         arguments.game.open(&mut player, arguments.headless)?;
         if let Some(path) = &arguments.restore {
@@ -160,10 +162,13 @@ fn run(arguments: &Arguments) -> Result<()> {
         player.fov_y = arguments.fov.or(player.fov_y);
         Ok(player)
     };
-    #[cfg(feature = "game")]
-    let close = |player: &mut Player| arguments.game.close(player);
-    #[cfg(not(feature = "game"))]
-    let close = |_: &mut Player| Ok(());
+    let close = |player: &mut Player| {
+        // The window may have reloaded the pack, with other sources.
+        outputs::check(arguments, player)?;
+        #[cfg(feature = "game")]
+        arguments.game.close(player)?;
+        Ok(())
+    };
     let (screenshot, stats) = if arguments.headless {
         let mut player = open(&Gpu::headless_on(arguments.backend)?)?;
         let mut pace = Pace::default();
@@ -189,7 +194,8 @@ fn run(arguments: &Arguments) -> Result<()> {
         screenshot.save(path)?;
     }
     let write = |path: &PathBuf, text: String| {
-        std::fs::write(path, text + "\n").with_context(|| format!("cannot write {}", path.display()))
+        cookhouse_outputs::write(path, |out| writeln!(out, "{text}"))
+            .with_context(|| format!("cannot write {}", path.display()))
     };
     if let Some(path) = &arguments.stats {
         write(path, serde_json::to_string_pretty(&stats)?)?;

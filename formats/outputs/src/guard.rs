@@ -1,0 +1,130 @@
+//! Decides whether an output may take a path.
+
+use std::fs::File;
+use std::io;
+use std::path::{Component, Path, PathBuf};
+
+use cookhouse_formats::ContentHash;
+use cookhouse_formats::pack::{Pack, Sources};
+
+use crate::mark::{OUTPUT_MARK, has_mark};
+use crate::write::Destination;
+
+/// Why an output may not take its path.
+#[derive(Debug, thiserror::Error)]
+#[error("{}: {cause}", path.display())]
+pub struct Refusal {
+    path: PathBuf,
+    cause: String,
+}
+
+/// Knows the files that one command must not replace.
+#[derive(Default)]
+pub struct Guard {
+    read: Vec<PathBuf>,
+    sources: Sources,
+    /// The outputs so far, as [`place_of`] gives them.
+    claimed: Vec<PathBuf>,
+}
+
+impl Guard {
+    /// For a command that reads a pack. It protects the pack, its objects in a cache, and its sources.
+    pub fn of_pack(pack: &Pack) -> Self {
+        Self {
+            read: pack.files().map(Path::to_owned).collect(),
+            sources: pack.manifest().sources.clone(),
+            claimed: Vec::new(),
+        }
+    }
+
+    /// For a command that reads these files.
+    pub fn of_files(read: Vec<PathBuf>) -> Self {
+        Self { read, ..Self::default() }
+    }
+
+    /// Claims a path that the user has named as an output.
+    pub fn claim(&mut self, output: &Path) -> Result<(), Refusal> {
+        self.claim_besides(output, [])
+    }
+
+    /// As [`Self::claim`], with more files that this output must not replace.
+    pub fn claim_besides<'a>(
+        &mut self,
+        output: &Path,
+        also_read: impl IntoIterator<Item = &'a PathBuf>,
+    ) -> Result<(), Refusal> {
+        let refusal = |cause| Refusal { path: output.to_owned(), cause };
+        match self.objection(output, &Vec::from_iter(also_read)) {
+            Ok(None) => Ok(()),
+            Ok(Some(objection)) => Err(refusal(format!("{objection}; give the output another name"))),
+            Err(cause) => Err(refusal(format!("cannot write it: {cause}"))),
+        }
+    }
+
+    /// Claims a path that the command has chosen by itself. A file there must be an earlier output, with `mark` in
+    /// its header.
+    pub fn claim_unnamed(&mut self, output: &Path, mark: &str) -> Result<(), Refusal> {
+        if output.symlink_metadata().is_ok() && !(output.is_file() && has_mark(output, mark)) {
+            let cause = "this command would replace it, and did not write it; move it away first".into();
+            return Err(Refusal { path: output.to_owned(), cause });
+        }
+        self.claim(output)
+    }
+
+    fn objection(&mut self, output: &Path, also_read: &[&PathBuf]) -> io::Result<Option<String>> {
+        if output.is_dir() {
+            return Ok(Some("it is a folder".into()));
+        }
+        let mut file = place_of(output)?;
+        if let Destination::File(target) = Destination::of(output)? {
+            file = place_of(&target)?;
+            if self.claimed.contains(&file) {
+                return Ok(Some("another output of this command goes there".into()));
+            }
+            self.claimed.push(file.clone());
+        }
+        let Some(existing) = file.metadata().ok().filter(|found| found.is_file()) else { return Ok(None) };
+        let is_same = |read: &&PathBuf| {
+            read.metadata().is_ok_and(|found| found.is_file() && found.len() == existing.len())
+                && same_file::is_same_file(read, &file).unwrap_or(false)
+        };
+        if let Some(read) = self.read.iter().chain(also_read.iter().copied()).find(is_same) {
+            return Ok(Some(format!("the output would replace `{}`, which this command reads", read.display())));
+        }
+        if Sources::is_authored(&file) {
+            return Ok(Some("the output would replace a scene, project or settings file".into()));
+        }
+        let is_source = self.is_source(output, &file)?;
+        Ok(is_source.then(|| "the output would replace a source that the pack was cooked from".into()))
+    }
+
+    /// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case
+    /// it has been renamed. An earlier output often has a source's name, and is a source only if it has both.
+    fn is_source(&self, output: &Path, file: &Path) -> io::Result<bool> {
+        if self.sources.is_empty() {
+            return Ok(false);
+        }
+        let has_name = self.sources.has_name(output) || self.sources.has_name(file);
+        let has_content = || -> io::Result<bool> {
+            let mut hasher = blake3::Hasher::new();
+            hasher.update_reader(File::open(file)?)?;
+            Ok(hasher.count() > 0 && self.sources.has_content(ContentHash(hasher.finalize().into())))
+        };
+        Ok(if has_mark(file, OUTPUT_MARK) { has_name && has_content()? } else { has_name || has_content()? })
+    }
+}
+
+/// One spelling for a path, even through folders that writing it would create, as in `new/../crate.obj`.
+fn place_of(path: &Path) -> io::Result<PathBuf> {
+    let mut place = PathBuf::new();
+    for component in std::path::absolute(path)?.components() {
+        place.push(component);
+        if let Ok(real) = place.canonicalize() {
+            place = real;
+        } else if component == Component::ParentDir {
+            place.pop();
+            place.pop();
+        }
+    }
+    Ok(place)
+}

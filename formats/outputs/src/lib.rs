@@ -1,0 +1,11 @@
+//! Writes the files that `cook` and `player` are asked for, and keeps them off the user's own.
+//!
+//! A command claims each of its outputs from one [`Guard`] before it writes any, and then calls [`write`].
+
+mod guard;
+mod mark;
+mod write;
+
+pub use guard::{Guard, Refusal};
+pub use mark::{OUTPUT_MARK, marked_png};
+pub use write::{destination, write, write_durably};

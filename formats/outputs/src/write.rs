@@ -1,0 +1,87 @@
+//! Replaces a file in one step.
+
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::path::{Path, PathBuf};
+
+/// As many links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
+
+/// What a path leads to.
+pub(crate) enum Destination {
+    /// A regular file or nothing yet, at this path, which does not end in a link.
+    File(PathBuf),
+    /// A device, a pipe, or one of the process's open files such as `/dev/stdout`.
+    Stream,
+}
+
+impl Destination {
+    /// Follows links, even one whose target is yet to be written.
+    pub(crate) fn of(path: &Path) -> io::Result<Self> {
+        if path.metadata().is_ok_and(|found| !found.is_file()) {
+            return Ok(Self::Stream);
+        }
+        let mut path = path.to_owned();
+        for _ in 0..MOST_LINKS {
+            let Ok(target) = path.read_link() else { return Ok(Self::File(path)) };
+            if path.starts_with("/proc") || path.starts_with("/dev/fd") {
+                return Ok(Self::Stream);
+            }
+            path = folder_of(&path).join(target);
+        }
+        Err(io::Error::other("its links lead in a circle"))
+    }
+}
+
+/// The path at which [`write`] puts a file: `path` itself, or where its links lead.
+pub fn destination(path: &Path) -> io::Result<PathBuf> {
+    Ok(match Destination::of(path)? {
+        Destination::File(file) => file,
+        Destination::Stream => path.to_owned(),
+    })
+}
+
+fn folder_of(path: &Path) -> &Path {
+    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+}
+
+/// Creates or replaces a file with what `fill` writes, and creates the folders above it.
+///
+/// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A link is followed, and
+/// the file keeps its permissions.
+pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
+    replace(path, fill, |_| Ok(()))
+}
+
+/// As [`write`], for what cannot be made again: the new file is on the disk before it takes the old one's place.
+pub fn write_durably(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    replace(path, |out| out.write_all(bytes), File::sync_all)
+}
+
+fn replace(
+    path: &Path,
+    fill: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    settle: fn(&File) -> io::Result<()>,
+) -> io::Result<()> {
+    let fill_buffered = |file: &File| {
+        let mut out = BufWriter::new(file);
+        fill(&mut out)?;
+        out.flush()
+    };
+    let Destination::File(path) = Destination::of(path)? else {
+        return fill_buffered(&File::options().append(true).open(path)?);
+    };
+    let folder = folder_of(&path);
+    fs::create_dir_all(folder)?;
+    // Creating the file here gives it the usual permissions; the library's own are private.
+    let temporary = tempfile::Builder::new().prefix(".partial-").make_in(folder, |path| File::create_new(path))?;
+    if let Ok(old) = path.metadata()
+        && old.permissions() != temporary.as_file().metadata()?.permissions()
+    {
+        temporary.as_file().set_permissions(old.permissions())?;
+    }
+    fill_buffered(temporary.as_file())?;
+    settle(temporary.as_file())?;
+    temporary.persist(&path)?;
+    Ok(())
+}
