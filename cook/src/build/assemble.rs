@@ -390,7 +390,7 @@ impl<'a> Assembler<'a> {
                 return false;
             };
             let mut name = model.record.images[used.texture as usize].0.clone();
-            if !matches!(std::mem::take(&mut used.channel), Channel::Red | Channel::Rgb) {
+            if !matches!(std::mem::take(&mut used.channel), Channel::Red | Channel::Rgb | Channel::Bump) {
                 name += &format!(".{slot:?}").to_lowercase();
             }
             used.texture = self.textures.add(name, self.cooked.artefacts[request]);

@@ -207,6 +207,7 @@ pub(super) fn texture_params(record: &Record, index: usize, slot: Slot, settings
     let mut params = TextureParams::new(usage, cutoff, settings);
     params.nearest = material.textures[&slot].sampler.nearest;
     params.convention = normal_maps::of_slot(record, index, slot, settings.normal_convention);
+    params.bump = (material.textures[&slot].channel == Channel::Bump).then_some(settings.bump);
     params
 }
 

@@ -243,3 +243,25 @@ fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
     assert!(String::from_utf8(folder.read("out.d")).unwrap().contains("skin.1012.png"));
     assert_eq!(built(&folder, "card.obj --set material.udim=false", "textures", "width"), json!([128]));
 }
+
+#[test]
+fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
+    let middle = |folder: &Folder, settings: &str| {
+        scene(folder, &format!("card.obj --set texture.format=uncompressed {settings}"));
+        cook(folder, "export out.pack -o normals.png").success();
+        let image = image::load_from_memory(&folder.read("normals.png")).unwrap().into_rgba8();
+        let pixel = image.get_pixel(image.width() / 2, image.height() / 2);
+        [pixel[0], pixel[1]]
+    };
+    let folder = card("bump wall.png");
+    // White is 1/256 of the side above black. This rises by a quarter of that each texel, rightwards and downwards.
+    let ramp = |x: u32, y: u32| (128 + 64 * (x as i32 + y as i32 - 256)).clamp(0, 255) as u8;
+    folder.write("wall.png", png(256, 256, |x, y| [ramp(x, y), ramp(x, y), ramp(x, y), 255]));
+    // Both slopes are a quarter, so the normal is (-1, 1, 4) / sqrt(18).
+    assert_eq!(middle(&folder, ""), [97, 158]);
+    assert_eq!(cook_json(&folder, "inspect out.pack")["guesses"][0]["value"], "heights");
+    assert_eq!(middle(&folder, "--set texture.bump=ignore"), [128, 128]);
+    folder.write("wall.png", png(256, 256, |_, _| [140, 128, 254, 255]));
+    assert_eq!(middle(&folder, ""), [140, 128]);
+    assert_eq!(middle(&folder, "--set texture.bump=heights"), [128, 128]);
+}

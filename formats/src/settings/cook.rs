@@ -55,6 +55,20 @@ choice! {
 }
 
 choice! {
+    /// What the image in a bump slot of FBX or MTL holds.
+    BumpMap {
+        /// Normals if it has their colours, and else heights.
+        Auto = "auto",
+        /// Tangent-space normals.
+        Normals = "normals",
+        /// Heights, as brightness.
+        Heights = "heights",
+        /// Nothing: the surface stays smooth.
+        Ignore = "ignore",
+    }
+}
+
+choice! {
     /// How long the encoder searches.
     Preset {
         /// For iteration.
@@ -215,6 +229,9 @@ settings! {
             /// Whether the green of a normal map points up the image, as in `opengl`, or down, as in `directx`. `auto`
             /// tells by the image's name and by its slopes.
             normal_convention: NormalConvention = NormalConvention::Auto => Choice;
+            /// What the image in a bump slot of FBX or MTL holds, where neither its name nor its exporter says so.
+            /// `auto` is `normals` if it has their colours, and else `heights`, from which normals are made.
+            bump: BumpMap = BumpMap::Auto => Choice;
             /// Trades cooking time for quality in BC7 and BC6H. BC1 and BC3 have only a `best`.
             preset: Preset = Preset::Default => Choice;
             /// Larger images are scaled down to this many pixels along their longer side.

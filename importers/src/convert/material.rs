@@ -18,6 +18,9 @@ use crate::paths;
 /// Words in a file name that mark a "bump" map as holding normals instead of heights.
 const NORMAL_MAP_WORDS: [&str; 7] = ["n", "nm", "nor", "norm", "nrm", "nml", "ddn"];
 
+/// Tools count a bump map's strength in units of their own, some of them to 100.
+const STRONGEST_BUMP: f64 = 2.0;
+
 /// The materials that are in the model so far.
 #[derive(Default)]
 pub(super) struct Materials {
@@ -171,8 +174,12 @@ fn set_normals(
     if let Some((map, file)) = maps.find_map(|map| Some((map, file_of(map)?))) {
         attach(material, Slot::Normal, map, Channel::Red, textures)?;
         material.normal_scale = MapOptions::of(file).map_or(1.0, |options| options.bump_scale as f32);
-    } else if file_of(&fbx.bump).is_some() {
-        textures.builder.warn(format!("the height map of material {:?} is left out", material.name));
+    } else if let Some(file) = file_of(&fbx.bump) {
+        attach(material, Slot::Normal, &fbx.bump, Channel::Bump, textures)?;
+        // `-imfchan` may have named a channel, but the image is judged as a whole.
+        material.textures.entry(Slot::Normal).and_modify(|texture| texture.channel = Channel::Bump);
+        let strength = MapOptions::of(file).map_or(1.0, |options| options.bump_scale);
+        material.normal_scale = strength.clamp(-STRONGEST_BUMP, STRONGEST_BUMP) as f32;
     }
     Ok(())
 }

@@ -113,8 +113,7 @@ fn pbr_fields_are_read_and_a_height_map_is_not_taken_for_normals() {
     assert_eq!((metal.metallic, metal.roughness, metal.emissive), (1.0, 0.25, [2.0, 0.0, 0.0]));
     assert_eq!((metal.ior, metal.clearcoat.strength, metal.clearcoat.roughness), (1.25, 0.5, 0.125));
     assert_eq!((metal.sheen.color, metal.anisotropy.strength, metal.anisotropy.rotation), ([0.0, 0.5, 1.0], 0.75, PI));
-    assert!(metal.textures.is_empty());
-    assert_warns(&model, "height map");
+    assert_eq!(metal.textures[&Slot::Normal].channel, Channel::Bump);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! An image into a texture with a full chain of mips.
 
+mod bump;
 mod cutout;
 mod encode;
 mod exact;
@@ -12,7 +13,7 @@ mod resample;
 mod texels;
 
 use cookhouse_formats::scene::Channel;
-use cookhouse_formats::settings::{Compression, Preset, Texels, TextureSettings};
+use cookhouse_formats::settings::{BumpMap, Compression, Preset, Texels, TextureSettings};
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureGuess, TextureShape};
 use image::DynamicImage;
 
@@ -84,6 +85,8 @@ pub struct TextureParams {
     pub convention: Convention,
     /// Whether it may be a cube map, which no material can sample.
     pub allow_cube: bool,
+    /// How it is read, if it is in a bump slot.
+    pub bump: Option<BumpMap>,
 }
 
 impl TextureParams {
@@ -115,6 +118,7 @@ impl TextureParams {
                 _ => Convention::OpenGl,
             },
             allow_cube: false,
+            bump: None,
         }
     }
 
@@ -209,11 +213,24 @@ fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
 
 fn bake_image(image: DynamicImage, params: TextureParams) -> Baked {
     match params.usage {
+        Usage::Normal if params.bump.is_some() => bake_bump(image, params),
         Usage::Hdr => bake_light(image, params),
         Usage::ColorOrHdr { .. } if holds_floats(&image) => bake_light(image, params),
         Usage::ColorOrHdr { alpha } => bake_codes(image, Usage::Color { alpha }, params),
         usage => bake_codes(image, usage, params),
     }
+}
+
+fn bake_bump(image: DynamicImage, params: TextureParams) -> Baked {
+    let (kind, guess) = bump::decide(&image, params.bump.unwrap_or(BumpMap::Auto));
+    let generated = TextureParams { convention: Convention::OpenGl, ..params };
+    let mut baked = match kind {
+        BumpMap::Normals => bake_codes(image, Usage::Normal, params),
+        BumpMap::Heights => bake_codes(bump::normals_of_heights(image), Usage::Normal, generated),
+        _ => bake_codes(bump::flat(), Usage::Normal, TextureParams { texels: Texels::Compressed, ..generated }),
+    };
+    baked.guesses.extend(guess);
+    baked
 }
 
 fn bake_light(image: DynamicImage, params: TextureParams) -> Baked {
