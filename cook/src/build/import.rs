@@ -85,7 +85,7 @@ fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
     let mut parameters =
         format!("{}, record {}, skeleton {}", job.format.name(), record::VERSION, clip::RECIPE.version);
     let MaterialSettings { udim, opacity_channel, .. } = job.settings.material;
-    parameters += &format!(", udim: {udim}");
+    parameters += &format!(", udim: {udim}, contacts {}", mesh::RECIPE.version);
     if job.format != Format::Gltf {
         let version = opacity::RECIPE.version;
         parameters += &format!(", opacity_channel: {opacity_channel:?}, opacity {version}, {}", record::decoding());

@@ -4,14 +4,15 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use cookhouse_bake::mesh::MeshParams;
+use cookhouse_bake::mesh::{Contacts, MeshParams};
 use cookhouse_bake::opacity;
 use cookhouse_bake::texture::{self, TextureParams, Usage};
 use cookhouse_cache::KeyBuilder;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::animation::{Deformation, Skeleton, Skin};
+use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::Guess;
-use cookhouse_formats::scene::{AlphaMode, Channel, Material, MeshUse, Node, Slot};
+use cookhouse_formats::scene::{AlphaMode, Channel, Material, MeshUse, Node, Slot, world_transforms};
 use cookhouse_formats::settings::{MaterialSettings, MeshSettings, TextureRole, TextureSettings};
 use cookhouse_importers::{Collider, Format, ImageSource, Mesh, Model};
 use rayon::prelude::*;
@@ -36,6 +37,8 @@ pub(super) struct Record {
     /// See [`normal_maps::reversed_tangents`].
     pub(super) reversed_tangents: BTreeSet<u32>,
     pub(super) meshes: Vec<(String, ContentHash)>,
+    /// One for each mesh.
+    contacts: Vec<Contacts>,
     pub(super) deformables: Vec<(String, ContentHash)>,
     pub(super) clips: Vec<(String, ContentHash)>,
     pub(super) images: Vec<(String, ImageOrigin)>,
@@ -71,6 +74,7 @@ impl Record {
             colliders: model.colliders.clone(),
             reversed_tangents: normal_maps::reversed_tangents(model),
             meshes: model.meshes.iter().map(|mesh| named_content(mesh, None)).collect(),
+            contacts: Contacts::between_meshes(model),
             deformables: model.deformables.iter().map(|(mesh, moves)| named_content(mesh, Some(moves))).collect(),
             clips: model.clips.iter().map(|(name, clip)| (name.clone(), ContentHash::of(&clip.write()))).collect(),
             images: model.images.iter().map(|image| (image.name.clone(), origin(&image.source))).collect(),
@@ -138,11 +142,34 @@ impl Record {
             .map(|(index, slot, image)| (index, slot, &self.images[image]))
     }
 
+    /// Each mesh's largest scale, as a power of two. It goes in steps of four bits, so that most uses of a mesh agree.
+    fn scale_bits(&self) -> Vec<i8> {
+        let mut scales = vec![0.0f64; self.meshes.len()];
+        for (node, to_world) in self.nodes.iter().zip(world_transforms(&self.nodes)) {
+            if let Some(used) = &node.mesh {
+                scales[used.mesh as usize] = scales[used.mesh as usize].max(max_scale(&to_world.matrix3));
+            }
+        }
+        let exponent = |scale: f64| (scale.to_bits() >> 52) as i32 - 1023;
+        let bits =
+            |scale: f64| if scale > 0.0 { (exponent(scale) + 2).div_euclid(4).clamp(-8, 8) as i8 * 4 } else { 0 };
+        scales.into_iter().map(bits).collect()
+    }
+
     /// The parameters of each mesh, and of each deformable mesh.
     pub(super) fn mesh_params(&self, settings: &MeshSettings) -> [Vec<MeshParams>; 2] {
-        let plain = MeshParams { settings: settings.clone(), tangent_uv_set: None };
+        let plain = MeshParams { settings: settings.clone(), ..MeshParams::default() };
         let mut params = [self.meshes.len(), self.deformables.len()].map(|count| vec![plain.clone(); count]);
+        for (mesh, contacts) in params[0].iter_mut().zip(&self.contacts) {
+            mesh.contacts = contacts.clone();
+        }
+        for (mesh, bits) in params[0].iter_mut().zip(self.scale_bits()) {
+            mesh.scale_bits = bits;
+        }
         for used in self.uses() {
+            let repeat_bits = used.material_lists().flatten().map(|&at| uv_repeat_bits(&self.materials[at as usize]));
+            let mesh = &mut params[0][used.mesh as usize];
+            mesh.uv_repeat_bits = repeat_bits.fold(mesh.uv_repeat_bits, u8::max);
             let wanted = used.material_lists().flatten().find_map(|&at| self.materials[at as usize].tangent_uv_set());
             for (list, index) in
                 params.iter_mut().zip([Some(used.mesh), used.deform.as_ref().map(|deform| deform.mesh)])
@@ -184,6 +211,13 @@ fn examine_embedded(model: &Model, settings: &MaterialSettings) -> BTreeMap<(u32
 /// What shapes the pixels that an examination sees, for its key.
 pub(super) fn decoding() -> String {
     format!("texture {}", texture::recipe().version)
+}
+
+/// The power of two by which a material's transforms magnify texture coordinates, rounded down.
+fn uv_repeat_bits(material: &Material) -> u8 {
+    let matrices = material.textures.values().map(|used| used.transform.matrix2);
+    let scale = matrices.map(|matrix| matrix.x_axis.length().max(matrix.y_axis.length())).fold(1.0, f32::max);
+    (scale as u32).ilog2() as u8
 }
 
 /// How the image in a slot is cooked.

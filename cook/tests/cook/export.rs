@@ -53,3 +53,21 @@ fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
     assert!(2 * beyond(-1.0) > 3 * beyond(1.0), "{} near and {} far", beyond(-1.0), beyond(1.0));
     assert_eq!(open_edges(&triangles), 0);
 }
+
+#[test]
+fn a_polygon_of_a_thousand_corners_is_covered_once_whether_or_not_it_is_convex() {
+    for inner_radius in [1.0, 0.5] {
+        let corner = |index: u32| {
+            let radius = if index.is_multiple_of(2) { 1.0 } else { inner_radius };
+            let (y, x) = (f64::from(index) * std::f64::consts::TAU / 1000.0).sin_cos();
+            format!("v {:.6} {:.6} 0\n", x * radius, y * radius)
+        };
+        let face: String = (1..=1000).map(|index| format!(" {index}")).collect();
+        let folder = Folder::default();
+        folder.write("a.obj", format!("{}f{face}\n", (0..1000).map(corner).collect::<String>()));
+        cook(&folder, "build a.obj -o a.pack").success();
+        let triangles = export(&folder, "out.glb", "");
+        assert_eq!(open_edges(&triangles), 1000);
+        assert_near(measure::area(&triangles), std::f64::consts::PI * inner_radius, 1e-3);
+    }
+}

@@ -6,6 +6,7 @@ mod build;
 mod caching;
 mod characters;
 #[cfg(target_os = "linux")]
+mod contacts;
 mod executor;
 mod explaining;
 mod export;

@@ -9,6 +9,7 @@ mod connectivity;
 mod cut;
 mod density;
 mod hierarchy;
+mod low_bits;
 mod page;
 mod vertex;
 
@@ -26,7 +27,7 @@ use crate::FormatError;
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "mesh", magic: *b"CKMS", version: 1 };
+const KIND: Kind = Kind { name: "mesh", magic: *b"CKMS", version: 2 };
 
 /// The error of a root group, which nothing replaces.
 pub const ROOT_ERROR: f32 = f32::MAX;
@@ -85,7 +86,7 @@ impl Group {
 pub struct Mesh {
     /// How vertices are quantised.
     pub format: VertexFormat,
-    /// The least and greatest corner of the box around the vertices.
+    /// The least and greatest corner of the box around the vertices at full detail.
     pub bounds: [Vec3; 2],
     /// The number of parts, each of which takes one material.
     pub parts: u32,

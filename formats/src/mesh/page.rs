@@ -5,7 +5,7 @@
 //! are Rice-coded.
 
 use super::connectivity::{self, Gate, Predictors};
-use super::{GroupId, MAX_POSITION_BITS, VertexFormat};
+use super::{GroupId, MAX_POSITION_BITS, VertexFormat, low_bits};
 use crate::bits::{BitReader, BitWriter};
 use crate::{FormatError, error::require};
 
@@ -48,6 +48,9 @@ pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
         for lane in 0..width {
             values.clear();
             values.extend(order.iter().map(|&vertex| cluster.lanes[usize::from(vertex) * width + lane]));
+            if lane < 3 && format.shifted {
+                low_bits::encode(&mut values, &mut out);
+            }
             encode_lane(&values, &predictors, &mut out);
         }
     }
@@ -65,15 +68,33 @@ pub(super) fn decode(bytes: &[u8], format: &VertexFormat, count: u32) -> Result<
         let (triangles, predictors) = connectivity::decode(input.get(7) as usize + 1, &mut input)?;
         let mut lanes = vec![0; predictors.len() * width];
         for lane in 0..width {
-            decode_lane(&predictors, &mut input, &mut values);
-            let on_grid = lane >= 3 || values.iter().all(|&value| value >> MAX_POSITION_BITS == 0);
-            require(on_grid, "a vertex lies off the grid")?;
+            if lane < 3 {
+                decode_position_lane(format, &predictors, &mut input, &mut values)?;
+            } else {
+                decode_lane(&predictors, &mut input, &mut values);
+            }
             lanes.chunks_exact_mut(width).zip(&values).for_each(|(row, &value)| row[lane] = value);
         }
         clusters.push(Cluster { part, source, lanes, triangles });
     }
     require(input.is_at_end(), "a page's length differs from its content")?;
     Ok(clusters)
+}
+
+fn decode_position_lane(
+    format: &VertexFormat,
+    predictors: &Predictors,
+    input: &mut BitReader,
+    values: &mut Vec<i32>,
+) -> Result<(), FormatError> {
+    let mut low = [0; MAX_CLUSTER_VERTICES];
+    let shift = if format.shifted { low_bits::decode(input, &mut low[..predictors.len()])? } else { 0 };
+    decode_lane(predictors, input, values);
+    for (value, low) in values.iter_mut().zip(low) {
+        *value = *value << shift | low;
+    }
+    let bits = if format.wide { i32::BITS - 1 } else { MAX_POSITION_BITS };
+    require(values.iter().all(|&value| value >> bits == 0), "a vertex lies off the grid")
 }
 
 /// The guess for the vertex after `known`. Arithmetic wraps, so every input round-trips.

@@ -1,12 +1,13 @@
 //! Quantised vertices. A vertex is a row of integers, its lanes: position (3), normal (2), then
 //! whichever of texture coordinates (2 a set), tangent (3) and colour (4) the mesh has.
 
-use glam::{Vec2, Vec3, Vec3Swizzles, Vec4};
+use glam::{IVec3, Vec2, Vec3, Vec3Swizzles, Vec4};
 use serde::{Deserialize, Serialize};
 
 use crate::{FormatError, error::require};
 
-/// A position lane is below `1 << MAX_POSITION_BITS`, so that three fit two words on the GPU.
+/// Unless its format is [wide](VertexFormat::wide), a position lane is below `1 << MAX_POSITION_BITS`, so that three
+/// fit two words on the GPU.
 pub const MAX_POSITION_BITS: u32 = 21;
 
 /// A vertex in floats. Attributes that its mesh lacks have their defaults.
@@ -48,6 +49,12 @@ pub struct VertexFormat {
     pub tangents: bool,
     /// Whether there are colours.
     pub colors: bool,
+    /// Whether position lanes may take up to 31 bits, as small detail in a large mesh needs.
+    #[serde(default)]
+    pub wide: bool,
+    /// Whether pages code the low bits of position lanes apart. Those of version 1 do not.
+    #[serde(default)]
+    pub shifted: bool,
 }
 
 impl VertexFormat {
@@ -68,12 +75,13 @@ impl VertexFormat {
 
     /// Writes the lanes of `vertex` to `row`.
     pub fn quantise(&self, vertex: &Vertex, row: &mut [i32]) {
-        let mut lanes = row.iter_mut();
+        let steps = (vertex.position.as_dvec3() - self.origin.as_dvec3()) / f64::from(self.step);
+        (steps + 0.5).as_ivec3().write_to_slice(row);
+        let mut lanes = row[3..].iter_mut();
         // Rounds halves away from zero without a call into the C library.
         let mut push = |values: &[f32]| {
             values.iter().zip(&mut lanes).for_each(|(value, lane)| *lane = (value + 0.5f32.copysign(*value)) as i32);
         };
-        push(&((vertex.position - self.origin) / self.step).to_array());
         push(&(octahedral(vertex.normal) * self.normal_range()).to_array());
         for uv in &vertex.uvs[..usize::from(self.uv_sets)] {
             push(&(*uv / self.uv_step).to_array());
@@ -91,7 +99,7 @@ impl VertexFormat {
 
     /// The position in `row`. Equal lanes give equal bits, which is what keeps cuts closed.
     pub fn position(&self, row: &[i32]) -> Vec3 {
-        self.origin + Vec3::new(row[0] as f32, row[1] as f32, row[2] as f32) * self.step
+        (self.origin.as_dvec3() + IVec3::from_slice(row).as_dvec3() * f64::from(self.step)).as_vec3()
     }
 
     /// The vertex in `row`.

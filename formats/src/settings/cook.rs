@@ -169,15 +169,15 @@ settings! {
     CookSettings {
         /// How meshes are cooked.
         mesh: MeshSettings {
-            /// The position grid is finer than a mesh's longest side over 2 to this power. Each bit
-            /// costs about half a byte a triangle.
+            /// The position grid is finer than a mesh's longest side over 2 to this power, and finer still
+            /// where small detail needs it. Each bit costs about half a byte a triangle.
             position_bits: u32 = 16 => Count(8..=19);
             /// Bits in each of a normal's two coordinates. 10 is within a quarter of a degree;
             /// mirror finishes want 12.
             normal_bits: u32 = 10 => Count(6..=15);
             /// Where a source has no normals, edges sharper than this stay hard. 0 is flat shading.
             crease_degrees: f32 = 60.0 => Number(0.0..=180.0);
-            /// Where simplifying drops leaves, blades or other open scraps, the rest grow to keep the area.
+            /// Where simplifying drops or narrows leaves, blades or wires, the rest grow to keep the area.
             preserve_area: bool = true => Flag;
         }
         /// How materials are cooked.

@@ -93,3 +93,20 @@ fn no_vector_stretches_past_the_scale_bound() {
         assert!((matrix * vector).length() <= max_scale(&matrix) * vector.length());
     }
 }
+
+#[test]
+fn a_few_precise_vertices_cost_only_their_own_bits() {
+    let mut random = Random(3);
+    let mut cluster = soup(&mut random, 100, 128);
+    cluster.lanes.chunks_exact_mut(FORMAT.lanes()).for_each(|row| row[..3].fill_with(|| random.below(256) as i32));
+    let coarse = encode_page(std::slice::from_ref(&cluster), &FORMAT).len();
+
+    for (vertex, row) in cluster.lanes.chunks_exact_mut(FORMAT.lanes()).enumerate() {
+        row[..3].iter_mut().for_each(|lane| *lane = *lane << 12 | if vertex < 4 { 0xabd } else { 0 });
+    }
+    let clusters = [cluster];
+    let page = encode_page(&clusters, &FORMAT);
+    // Each of four vertices has 12 more bits in three lanes, and says which it is. For all it would be 450 bytes.
+    assert!(page.len() < coarse + 40, "{} bytes after {coarse}", page.len());
+    assert_eq!(content(&read(&one_page(root(&clusters), page)).unwrap()[0]), content(&clusters[0]));
+}

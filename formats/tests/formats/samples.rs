@@ -19,6 +19,8 @@ pub(crate) const FORMAT: VertexFormat = VertexFormat {
     uv_step: 1.0 / 32_768.0,
     tangents: true,
     colors: true,
+    wide: false,
+    shifted: true,
 };
 
 /// Any triangles among `vertices` vertices: degenerate, repeated and non-manifold ones too.

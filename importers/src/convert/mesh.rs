@@ -66,7 +66,7 @@ pub(super) fn convert(
         {
             vertices.clear();
             vertices.extend((0..face.num_indices).map(|at| welder.vertex((face.index_begin + at) as usize)));
-            let made = source.triangulate_face(&mut corners, face);
+            let made = super::polygon::triangulate(source, face, &mut corners);
             let made_corners = corners[..made as usize * 3].iter();
             welder.mesh.indices.extend(made_corners.map(|corner| vertices[(corner - face.index_begin) as usize]));
             triangles += made;

@@ -6,6 +6,7 @@ mod map_options;
 mod material;
 mod mesh;
 mod optics;
+mod polygon;
 mod scene;
 mod takes;
 mod texture;

@@ -6,7 +6,8 @@
 //! each triangle and then the vertices.
 //!
 //! A vertex is its three 21-bit grid coordinates (2 words) and its normal (1), then whichever of two
-//! sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has.
+//! sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has. Where the grid is
+//! wide, the position is three floats instead: X and Y before the normal, and Z after it.
 
 use cookhouse_formats::mesh::{Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral};
 use glam::Vec3;
@@ -32,7 +33,7 @@ impl VertexLayout {
     /// The layout for a mesh's format.
     pub fn of(format: &VertexFormat) -> Self {
         let optional = [(format.uv_sets > 0, 2), (format.uv_sets > 1, 2), (format.tangents, 1), (format.colors, 1)];
-        let mut words = 3;
+        let mut words = 3 + u8::from(format.wide);
         let offsets = optional.map(|(present, size)| {
             words += u8::from(present) * size;
             if present { words - size } else { 0 }
@@ -82,8 +83,14 @@ pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
 }
 
 fn push_vertex(row: &[i32], vertex: &Vertex, format: &VertexFormat, words: &mut Vec<u32>) {
-    let grid = row[0] as u64 | (row[1] as u64) << MAX_POSITION_BITS | (row[2] as u64) << (2 * MAX_POSITION_BITS);
-    words.extend([grid as u32, (grid >> 32) as u32, pack_direction(vertex.normal)]);
+    let normal = pack_direction(vertex.normal);
+    if format.wide {
+        let [x, y, z] = vertex.position.to_array().map(f32::to_bits);
+        words.extend([x, y, normal, z]);
+    } else {
+        let grid = row[0] as u64 | (row[1] as u64) << MAX_POSITION_BITS | (row[2] as u64) << (2 * MAX_POSITION_BITS);
+        words.extend([grid as u32, (grid >> 32) as u32, normal]);
+    }
     words.extend(vertex.uvs[..usize::from(format.uv_sets)].iter().flat_map(|uv| uv.to_array().map(f32::to_bits)));
     if format.tangents {
         // The lowest bit, which the direction can spare, is the bitangent's sign.

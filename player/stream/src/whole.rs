@@ -101,7 +101,17 @@ impl WholeMesh {
         let (origin, extent) = (bounds[0], (bounds[1] - bounds[0]).max_element().max(1e-20));
         let uv_sets = if mesh.second_uvs.is_empty() { u8::from(!mesh.uvs.is_empty()) } else { 2 };
         let (step, colors) = (extent / (1 << (MAX_POSITION_BITS - 1)) as f32, !mesh.colors.is_empty());
-        let format = VertexFormat { origin, step, normal_bits: 16, uv_sets, uv_step: 1.0, tangents: false, colors };
+        let format = VertexFormat {
+            origin,
+            step,
+            normal_bits: 16,
+            uv_sets,
+            uv_step: 1.0,
+            tangents: false,
+            colors,
+            wide: false,
+            shifted: false,
+        };
         let level = |((error, patches), &vertices): (&(f32, Vec<Patch>), &u32)| WholeLevel {
             error: *error,
             vertices,

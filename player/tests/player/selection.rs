@@ -129,3 +129,14 @@ fn the_wireframe_draws_visible_edges_and_no_hidden_ones() {
     let dark: Vec<usize> = (0..picture.len()).filter(|&at| picture[at][0] < 250).collect();
     assert!(dark.len() >= 60 && dark.iter().all(|at| (at % 64 + at / 64).abs_diff(63) <= 1), "{dark:?}");
 }
+
+#[test]
+fn a_square_of_4_mm_in_a_mesh_of_4_km_is_drawn_at_its_size() {
+    let square =
+        |half: f32, z: f32| shapes::sheet(1, 1, |uv| ((uv * 2.0 - 1.0) * glam::Vec2::new(half, -half)).extend(z));
+    let folder = with_model(&shapes::joined([square(0.0021, 0.0), square(2000.0, 900.0)]), &[matte([0.5; 3])], &[]);
+    let mut player = play(&folder, &[MODEL, "camera = [{ position = [0, 0, 5], height = 0.0084 }]"]);
+    assert!(player.pack().meshes().unwrap()[0].0.format.wide);
+    let share = coverage(&player.screenshot([64; 2]).unwrap());
+    assert!((share - 0.25).abs() < 0.035, "{share}");
+}

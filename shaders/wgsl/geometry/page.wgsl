@@ -75,6 +75,9 @@ fn vertex_address(mesh: Mesh, header: u32, vertex: u32) -> u32 {
 fn load_position(mesh: Mesh, at: u32) -> vec3f {
     let low = pool[at];
     let high = pool[at + 1u];
+    if mesh.wide != 0u {
+        return bitcast<vec3f>(vec3u(low, high, pool[at + 3u]));
+    }
     let grid = vec3u(low, (low >> 21u) | (high << 11u), high >> 10u) & vec3u(0x1fffffu);
     return mesh.origin + vec3f(grid) * mesh.step;
 }

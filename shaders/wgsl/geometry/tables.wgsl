@@ -13,6 +13,8 @@ struct Mesh {
     vertex_words: u32,
     // Each optional attribute's offset in a vertex, a byte each; 0 if absent.
     attribute_offsets: u32,
+    // 1 if positions are floats, and not points of the grid.
+    wide: u32,
 }
 
 // Group and page numbers are the same, and count across all meshes.

@@ -8,11 +8,15 @@ use glam::Vec3;
 
 use super::bounds::join_boxes;
 use super::dag::accumulate;
-use super::reduce::{Job, PROTECT, extent};
+use super::guards::{Guard, Guards};
+use super::reduce::{Job, LOCK, PROTECT, extent};
 use super::simplify::WORTHWHILE;
 
 /// The chain ends at this many triangles.
 const FEWEST_TRIANGLES: usize = 32;
+
+/// Layers are held only if they have at most this share of the vertices, or a clothed figure would have no levels.
+const MOST_LAYERED: f32 = 0.5;
 
 /// How far two joints are taken to carry a vertex apart, as a share of the mesh's size.
 const JOINT_TRAVEL: f32 = 0.1;
@@ -41,8 +45,21 @@ fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
     motion
 }
 
-/// Appends the coarser levels. `vertices` and `parts` describe each of the mesh's vertices.
-pub(super) fn add_levels(mesh: &mut Deformable, vertices: &[Vertex], parts: &[u32]) {
+/// For each vertex, the error up to which it stays. A chain makes no vertices, so it can neither thicken a strand nor
+/// move a layer aside, and holds those instead.
+fn holds(guards: &Guards, vertices: usize) -> Vec<f32> {
+    let guards: Vec<Guard> = (0..vertices as u32).map(|vertex| guards.get(vertex).unwrap_or_default()).collect();
+    let layered = guards.iter().filter(|guard| guard.layering.is_some()).count();
+    let holds_layers = layered as f32 <= guards.len() as f32 * MOST_LAYERED;
+    let hold = |guard: &Guard| {
+        let layer = guard.layering.filter(|_| holds_layers).map_or(0.0, |layering| layering.size);
+        guard.hold.max(guard.strand).max(layer)
+    };
+    guards.iter().map(hold).collect()
+}
+
+/// Appends the coarser levels. `vertices`, `parts` and the numbers in `guards` are those of the mesh's vertices.
+pub(super) fn add_levels(mesh: &mut Deformable, vertices: &[Vertex], parts: &[u32], guards: &Guards) {
     let positions: Vec<[f32; 3]> = bytemuck::pod_collect_to_vec(&mesh.surface.positions);
     let motion = motion(mesh, extent(&positions));
 
@@ -58,17 +75,27 @@ pub(super) fn add_levels(mesh: &mut Deformable, vertices: &[Vertex], parts: &[u3
 
     let uv_sets = if mesh.second_uvs.is_empty() { usize::from(!mesh.uvs.is_empty()) } else { 2 };
     let indices = mesh.surface.triangles.as_flattened().to_vec();
-    let (mut job, mut error) =
-        (Job::new(&positions, indices, vertices, (uv_sets, !mesh.colors.is_empty()), &motion), 0.0);
-    while job.indices.len() > FEWEST_TRIANGLES * 3
-        && let Some((indices, added)) =
-            Some(job.collapse_edges(&flags)).filter(|result| job.keeps(result) <= WORTHWHILE)
-    {
+    let mut job = Job::new(&positions, indices, vertices, (uv_sets, !mesh.colors.is_empty()), &motion);
+    let holds = holds(guards, vertices.len());
+    let mut error = 0.0f32;
+    let mut released = 0.0f32;
+    while job.indices.len() > FEWEST_TRIANGLES * 3 {
+        let ended = error.max(released);
+        let locked = |(&flags, &hold): (&u8, &f32)| if hold > ended { flags | LOCK } else { flags };
+        let result = job.collapse_edges(&flags.iter().zip(&holds).map(locked).collect::<Vec<_>>());
+        if job.keeps(&result) > WORTHWHILE {
+            let sizes = job.indices.iter().map(|&vertex| holds[vertex as usize]).filter(|&hold| hold > ended);
+            let Some(size) = guards.next_release(sizes.collect(), job.indices.len() / 3) else { break };
+            released = size;
+            continue;
+        }
+        let (indices, added) = result;
         let mut triangles = indices.as_chunks::<3>().0.to_vec();
         triangles.sort_by_key(|triangle| parts[triangle[0] as usize]);
         let mut counts = vec![0; mesh.parts.len()];
         triangles.iter().for_each(|triangle| counts[parts[triangle[0] as usize] as usize] += 1);
-        (error, job.indices) = (accumulate(error, added), indices);
+        error = accumulate(error, added).max(released);
+        job.indices = indices;
         mesh.levels.push(Level { error, parts: counts });
         mesh.surface.triangles.extend(triangles);
     }

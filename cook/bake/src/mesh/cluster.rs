@@ -1,9 +1,11 @@
 //! Splits triangles into clusters.
 
 use cookhouse_formats::mesh::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
+use meshopt::ffi;
 use rayon::prelude::*;
 
-use super::patch::{Patch, adapter};
+use super::hubs;
+use super::patch::{Patch, renumber};
 use super::vertices::Vertices;
 
 /// The first clustering runs in blocks of 2 to this power vertices along the Morton curve: large
@@ -47,21 +49,82 @@ pub(super) fn cluster_mesh(mesh: &Vertices, mut triangles: Vec<[u32; 3]>) -> Vec
 
 /// Clusters triangles in a patch's numbering. A triangle belongs to its first vertex's part.
 pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<Cluster> {
-    let (part, one_part) = (|triangle: &[u32; 3]| patch.part(triangle[0]), patch.mesh.part_count == 1);
-    if !one_part {
+    let part = |triangle: &[u32; 3]| patch.part(triangle[0]);
+    let mut parts = vec![(0, triangles.len())];
+    if patch.mesh.part_count > 1 {
         triangles.sort_by_key(part);
+        parts = triangles.chunk_by(|a, b| part(a) == part(b)).map(|run| (part(&run[0]), run.len())).collect();
     }
+    let hubs = hubs::split(triangles.as_flattened_mut(), patch.vertices.len());
+    let positions =
+        [&patch.positions[..], &Vec::from_iter(hubs.iter().map(|&hub| patch.positions[hub as usize]))].concat();
+    let number = |local: u32| {
+        let original = (local as usize).checked_sub(patch.vertices.len()).map_or(local, |copy| hubs[copy]);
+        patch.vertices[original as usize]
+    };
+
     let mut clusters = Vec::new();
-    for of_one_part in triangles.chunk_by(|a, b| one_part || part(a) == part(b)) {
-        let (least, most) = (MAX_CLUSTER_TRIANGLES / 3, MAX_CLUSTER_TRIANGLES);
-        let (indices, positions) = (of_one_part.as_flattened(), adapter(&patch.positions));
-        let meshlets = meshopt::build_meshlets_flex(indices, &positions, MAX_CLUSTER_VERTICES, least, most, 0.0, 2.0);
-        clusters.extend(meshlets.iter().map(|meshlet| Cluster {
-            part: part(&of_one_part[0]),
-            source: None,
-            vertices: meshlet.vertices.iter().map(|&local| patch.vertices[local as usize]).collect(),
-            triangles: meshlet.triangles.as_chunks().0.to_vec(),
-        }));
+    let mut rest = triangles.as_slice();
+    for (part, count) in parts.into_iter().filter(|&(_, count)| count > 0) {
+        let indices = rest.split_off(..count).unwrap_or_default().as_flattened();
+        for mut cluster in build_clusters(part, indices, &positions) {
+            cluster.vertices.iter_mut().for_each(|vertex| *vertex = number(*vertex));
+            if !hubs.is_empty() {
+                cluster.merge_repeats();
+            }
+            clusters.push(cluster);
+        }
     }
     clusters
+}
+
+/// Meshoptimizer's clusters, with the vertex numbers of `indices`. Its Rust wrapper would go on to reorder each
+/// one's triangles, which the page codec does anyway.
+fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Cluster> {
+    const FEWEST_TRIANGLES: usize = MAX_CLUSTER_TRIANGLES / 3;
+    assert!(indices.len().is_multiple_of(3) && indices.iter().all(|&index| (index as usize) < positions.len()));
+    // SAFETY: it only does arithmetic.
+    let most = unsafe { ffi::meshopt_buildMeshletsBound(indices.len(), MAX_CLUSTER_VERTICES, FEWEST_TRIANGLES) };
+    let empty = ffi::meshopt_Meshlet { vertex_offset: 0, triangle_offset: 0, vertex_count: 0, triangle_count: 0 };
+    let mut meshlets = vec![empty; most];
+    let mut vertices = vec![0; indices.len()];
+    let mut corners = vec![0; indices.len()];
+    // SAFETY: the indices lie within the positions, and the outputs have the sizes that the library's header asks
+    // for: the bound's number of meshlets, and a vertex and a corner for each index.
+    let count = unsafe {
+        ffi::meshopt_buildMeshletsFlex(
+            meshlets.as_mut_ptr(),
+            vertices.as_mut_ptr(),
+            corners.as_mut_ptr(),
+            indices.as_ptr(),
+            indices.len(),
+            positions.as_ptr().cast(),
+            positions.len(),
+            size_of::<[f32; 3]>(),
+            MAX_CLUSTER_VERTICES,
+            FEWEST_TRIANGLES,
+            MAX_CLUSTER_TRIANGLES,
+            0.0,
+            2.0,
+        )
+    };
+    let cluster = |meshlet: &ffi::meshopt_Meshlet| Cluster {
+        part,
+        source: None,
+        vertices: vertices[meshlet.vertex_offset as usize..][..meshlet.vertex_count as usize].to_vec(),
+        triangles: corners[meshlet.triangle_offset as usize..].as_chunks().0[..meshlet.triangle_count as usize]
+            .to_vec(),
+    };
+    meshlets[..count].iter().map(cluster).collect()
+}
+
+impl Cluster {
+    /// Lists each vertex once.
+    fn merge_repeats(&mut self) {
+        let distinct = renumber(&mut self.vertices);
+        for corner in self.triangles.as_flattened_mut() {
+            *corner = self.vertices[usize::from(*corner)] as u8;
+        }
+        self.vertices = distinct;
+    }
 }

@@ -1,5 +1,7 @@
 //! A source mesh seen corner by corner, with missing normals and tangents generated.
 
+use std::cell::LazyCell;
+
 use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
 use glam::{Vec2, Vec3, Vec4};
@@ -7,7 +9,9 @@ use meshopt::TangentOptions;
 use rayon::prelude::*;
 
 use super::MeshParams;
+use super::hubs::Batches;
 use super::patch::adapter;
+use super::topology::Topology;
 
 pub(super) struct Corners<'a> {
     source: &'a Mesh,
@@ -26,29 +30,54 @@ fn any_missing<const N: usize>(directions: &[[f32; N]]) -> bool {
     directions.is_empty() || directions.par_iter().any(|values| direction(values).is_none())
 }
 
+/// Normals for a mesh with hubs. The sectors of a hub that lie within the crease angle of their mean take that mean.
+fn normals_in_batches(source: &Mesh, batches: &Batches, crease: f32) -> Vec<[f32; 3]> {
+    let mut normals = batches.generate(|corners| {
+        let position = |&corner: &u32| source.positions[source.indices[corner as usize] as usize];
+        meshopt::generate_normals(None, &adapter(&Vec::from_iter(corners.iter().map(position))), crease, 0.0)
+    });
+    for hub in batches.at_hubs.chunk_by(|a, b| a.0 == b.0) {
+        let sum: Vec3 = hub.iter().map(|&(_, corner)| Vec3::from(normals[corner as usize])).sum();
+        let mean = sum.normalize_or_zero();
+        for &(_, corner) in hub {
+            if mean.dot(normals[corner as usize].into()) > libm::cosf(crease) {
+                normals[corner as usize] = mean.into();
+            }
+        }
+    }
+    normals
+}
+
 impl<'a> Corners<'a> {
-    pub(super) fn new(source: &'a Mesh, params: &MeshParams) -> Self {
+    pub(super) fn new(topology: &Topology<'a>, params: &MeshParams) -> Self {
+        let source = topology.source;
         let mut corners = Self { source, normals: Vec::new(), tangents: Vec::new(), has_tangents: false };
+        let batches = LazyCell::new(|| Batches::of(topology));
         if any_missing(&source.normals) {
             let crease = params.settings.crease_degrees.to_radians();
-            corners.normals =
-                meshopt::generate_normals(Some(&source.indices), &adapter(&source.positions), crease, 0.0);
+            corners.normals = match &*batches {
+                Some(batches) => normals_in_batches(source, batches, crease),
+                None => meshopt::generate_normals(Some(&source.indices), &adapter(&source.positions), crease, 0.0),
+            };
         }
         let uvs = params.tangent_uv_set.and_then(|set| source.uvs.get(usize::from(set)));
         if let Some(uvs) = uvs.filter(|uvs| !uvs.is_empty()) {
             corners.has_tangents = true;
             if any_missing(&source.tangents) {
-                corners.tangents = corners.generate_tangents(uvs);
+                corners.tangents = match &*batches {
+                    Some(batches) => batches.generate(|batch| corners.generate_tangents(uvs, batch)),
+                    None => corners.generate_tangents(uvs, &Vec::from_iter(0..source.indices.len() as u32)),
+                };
             }
         }
         corners
     }
 
-    /// MikkTSpace tangents, which normal maps are baked against.
-    fn generate_tangents(&self, uvs: &[[f32; 2]]) -> Vec<[f32; 4]> {
-        let vertices = || self.source.indices.par_iter().map(|&vertex| vertex as usize);
+    /// MikkTSpace tangents, which normal maps are baked against, for the triangles with these corners.
+    fn generate_tangents(&self, uvs: &[[f32; 2]], corners: &[u32]) -> Vec<[f32; 4]> {
+        let vertices = || corners.par_iter().map(|&corner| self.source.indices[corner as usize] as usize);
         let positions: Vec<_> = vertices().map(|vertex| self.source.positions[vertex]).collect();
-        let normals: Vec<_> = (0..positions.len()).into_par_iter().map(|corner| self.normal(corner).into()).collect();
+        let normals: Vec<_> = corners.par_iter().map(|&corner| self.normal(corner as usize).into()).collect();
         // Bakers work with V running up the image.
         let uvs: Vec<_> = vertices().map(|vertex| [uvs[vertex][0], -uvs[vertex][1]]).collect();
         meshopt::generate_tangents(None, &positions, &normals, &uvs, TangentOptions::Compatible)

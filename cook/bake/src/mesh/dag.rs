@@ -6,6 +6,7 @@ use rayon::prelude::*;
 
 use super::bounds::{MARGIN, enclose, join_boxes};
 use super::cluster::{Cluster, triangle_count};
+use super::locks::Locks;
 use super::owners::Owners;
 use super::partition::partition;
 use super::simplify::{Simplified, simplify};
@@ -24,7 +25,7 @@ const SMALL_ROOT_TRIANGLES: usize = 512;
 const RUINOUS_LOSS: f32 = 0.2;
 
 /// A round that leaves more than this share of the triangles has stalled. Larger groups lock less, so the
-/// next tries those; building ends when the largest stall.
+/// next tries those, or ends some guards; building ends when neither is left to try.
 const STALLED: f64 = 0.97;
 
 /// A finished group.
@@ -43,24 +44,27 @@ pub(super) struct Group {
 pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_area: bool) -> Vec<Group> {
     let (mut done, mut owners, mut level) = (Vec::new(), Owners::default(), 0);
     let mut group_triangles = GROUP_TRIANGLES;
+    // Guards up to this size end in every group, which states that error for it.
+    let mut released = 0.0f32;
     while triangle_count(&pending) > ROOT_TRIANGLES {
         let before = triangle_count(&pending);
         let groups = partition(mesh, std::mem::take(&mut pending), group_triangles, level);
         owners.assign(mesh, &groups);
         let ruins = |simplified: &Simplified| before <= SMALL_ROOT_TRIANGLES && simplified.area < 1.0 - RUINOUS_LOSS;
-        let attempt = |clusters: Vec<Cluster>| match simplify(mesh, &clusters, &owners, preserve_area)
-            .filter(|own| !ruins(own))
-        {
-            Some(simplified) => Ok((finish(mesh, &done, clusters, Some(&simplified), level), simplified)),
-            None => Err(clusters),
+        let attempt = |clusters: Vec<Cluster>| {
+            let locks = Locks::new(&owners, &mesh.guards, released.max(inherited_error(&done, &clusters)));
+            match simplify(mesh, &clusters, locks, preserve_area).filter(|simplified| !ruins(simplified)) {
+                Some(simplified) => Ok((finish(mesh, &done, clusters, Some(&simplified), level), simplified)),
+                None => Err(clusters),
+            }
         };
         let results: Vec<_> = groups.into_par_iter().with_max_len(1).map(attempt).collect();
         for result in results {
             match result {
-                Ok((group, Simplified { mut clusters, made, .. })) => {
-                    mesh.adopt(made, &mut clusters);
+                Ok((group, mut simplified)) => {
+                    mesh.adopt(&mut simplified);
                     let source = Some(done.len() as u32);
-                    pending.extend(clusters.into_iter().map(|cluster| Cluster { source, ..cluster }));
+                    pending.extend(simplified.clusters.into_iter().map(|cluster| Cluster { source, ..cluster }));
                     done.push(group);
                 }
                 // Other neighbours in the next round may free what this group's border held.
@@ -69,8 +73,15 @@ pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_are
         }
         level += u32::from(triangle_count(&pending) < before);
         if triangle_count(&pending) as f64 > before as f64 * STALLED {
-            group_triangles *= 4;
-            if before * 4 <= group_triangles || group_triangles > LARGEST_GROUP_TRIANGLES {
+            let can_grow = before > group_triangles && group_triangles < LARGEST_GROUP_TRIANGLES;
+            let sizes = guard_sizes(mesh, &done, &pending, released);
+            let vertices: usize = pending.iter().map(|cluster| cluster.vertices.len()).sum();
+            let blames_guards = sizes.len() * 2 > vertices || !can_grow;
+            if blames_guards && let Some(size) = mesh.guards.next_release(sizes, before) {
+                released = size;
+            } else if can_grow {
+                group_triangles *= 4;
+            } else {
                 break;
             }
         }
@@ -82,28 +93,46 @@ pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_are
     done
 }
 
+/// The largest error of the groups that were simplified into `clusters`.
+fn inherited_error(done: &[Group], clusters: &[Cluster]) -> f32 {
+    clusters.iter().filter_map(|cluster| cluster.source).map(|source| done[source as usize].error).fold(0.0, f32::max)
+}
+
+/// The size of the guard at each vertex of `clusters` where one is still in force.
+fn guard_sizes(mesh: &Vertices, done: &[Group], clusters: &[Cluster], released: f32) -> Vec<f32> {
+    let mut sizes = Vec::new();
+    for cluster in clusters {
+        let ended = released.max(inherited_error(done, std::slice::from_ref(cluster)));
+        let guards = cluster.vertices.iter().filter_map(|&vertex| mesh.guards.get(mesh.sites[vertex as usize]));
+        sizes
+            .extend(guards.filter_map(|guard| guard.sizes().into_iter().filter(|&size| size > ended).reduce(f32::min)));
+    }
+    sizes
+}
+
 /// Gives a group bounds and an error that cover everything below it.
 fn finish(mesh: &Vertices, done: &[Group], clusters: Vec<Cluster>, into: Option<&Simplified>, level: u32) -> Group {
     let point = |row: &[i32]| mesh.format.position(row).extend(0.0);
     let made = into.iter().flat_map(|simplified| &simplified.made);
     let mut spheres: Vec<Vec4> = made.map(|vertex| point(&vertex.row)).collect();
-    let (mut points, mut inherited) = (spheres.clone(), 0.0f32);
+    let mut points = spheres.clone();
     for cluster in &clusters {
         let first = points.len();
         points.extend(cluster.vertices.iter().map(|&vertex| point(mesh.row(vertex))));
         match cluster.source.map(|source| &done[source as usize]) {
-            Some(finer) => {
-                spheres.push(finer.sphere);
-                inherited = inherited.max(finer.error);
-            }
+            Some(finer) => spheres.push(finer.sphere),
             None => spheres.extend(&points[first..]),
         }
     }
+    let inherited = inherited_error(done, &clusters);
+    let error = |simplified: &Simplified| {
+        accumulate(inherited, simplified.error * mesh.grid.base_step()).max(simplified.ended_guard)
+    };
     Group {
         clusters,
         sphere: enclose(&spheres),
         bounds: join_boxes(points.iter().map(|point| [point.truncate(); 2])),
-        error: into.map_or(ROOT_ERROR, |simplified| accumulate(inherited, simplified.error * mesh.format.step)),
+        error: into.map_or(ROOT_ERROR, error),
         level,
         simplified_triangles: into.map_or(0, |simplified| triangle_count(&simplified.clusters) as u32),
     }

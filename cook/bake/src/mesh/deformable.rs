@@ -8,16 +8,19 @@ use cookhouse_formats::mesh::Vertex;
 use cookhouse_importers::Mesh;
 
 use super::corners::Corners;
+use super::guards::Guards;
+use super::topology::Topology;
 use super::weld::{Wedge, split_wedges};
-use super::{MeshParams, chain};
+use super::{Contacts, MeshParams, chain, strands};
 use crate::Recipe;
 
 /// The recipe of [`bake_deformable`].
-pub const DEFORMABLE_RECIPE: Recipe = Recipe { name: "deformable mesh", version: 2, tools: super::RECIPE.tools };
+pub const DEFORMABLE_RECIPE: Recipe = Recipe { name: "deformable mesh", version: 3, tools: super::RECIPE.tools };
 
 /// Builds the artefact. Vertices at one place are not merged, as they may part when they move.
 pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshParams) -> Vec<u8> {
-    let corners = Corners::new(source, params);
+    let topology = Topology::of(source);
+    let corners = Corners::new(&topology, params);
     let (mut wedges, mut indices) = split_wedges(source, &corners);
     merge_wedges(source, &corners, &mut wedges, &mut indices);
     let vertices: Vec<Vertex> = wedges.iter().map(|wedge| corners.vertex(wedge.corner as usize)).collect();
@@ -36,7 +39,15 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     mesh.colors = all_if(!source.colors.is_empty()).map(|vertex| vertex.color).collect();
     mesh.parts.clone_from(&source.parts);
     mesh.deformation = deformation.for_vertices(&sources);
-    chain::add_levels(&mut mesh, &vertices, &wedges.iter().map(|wedge| wedge.part).collect::<Vec<_>>());
+    let contacts = Contacts::default().with_those_within(&topology);
+    let point_guards = Guards::find(&topology, &contacts, &strands::find(&topology, params));
+    let mut guards = point_guards.renumbered();
+    for (vertex, &source) in (0..).zip(&sources) {
+        if let Some(guard) = point_guards.get(topology.points[source as usize]) {
+            guards.add(vertex, guard);
+        }
+    }
+    chain::add_levels(&mut mesh, &vertices, &wedges.iter().map(|wedge| wedge.part).collect::<Vec<_>>(), &guards);
     mesh.write()
 }
 

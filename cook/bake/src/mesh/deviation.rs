@@ -14,9 +14,10 @@ fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
         return (point - a).dot(normal).abs() / normal.length();
     }
     let to_edge = |(from, to): (Vec3, Vec3)| {
-        point.distance(
-            from.lerp(to, ((point - from).dot(to - from) / from.distance_squared(to).max(1.0)).clamp(0.0, 1.0)),
-        )
+        point.distance(from.lerp(
+            to,
+            ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
+        ))
     };
     edges.into_iter().map(to_edge).fold(f32::MAX, f32::min)
 }

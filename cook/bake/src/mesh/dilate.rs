@@ -1,11 +1,11 @@
 //! Keeps foliage from thinning out. Simplifying drops whole leaves, so the open borders of those that
 //! are left move outwards until the area is back.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
 use glam::Vec3;
 
-use super::owners::Owners;
+use super::locks::Locks;
 use super::patch::Patch;
 
 /// A smaller loss of area is that of a smoother surface, and not of missing pieces.
@@ -27,23 +27,22 @@ fn area(indices: &[u32], position: impl Fn(u32) -> Vec3) -> f32 {
 
 /// The edges that only one triangle has, each with that triangle's third vertex. An edge between two
 /// locked sites may go on in another group, so it does not count.
-fn open_edges(patch: &Patch, owners: &Owners, indices: &[u32]) -> Vec<[u32; 3]> {
+fn open_edges(patch: &Patch, locks: &Locks, indices: &[u32]) -> Vec<[u32; 3]> {
     let ends = |&[a, b, _]: &[u32; 3]| (patch.site(a).min(patch.site(b)), patch.site(a).max(patch.site(b)));
     let edges = indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b, c], [b, c, a], [c, a, b]]);
     let mut edges: Vec<_> = edges.map(|edge| (ends(&edge), edge)).collect();
     edges.sort_unstable();
     let single = edges.chunk_by(|a, b| a.0 == b.0).filter(|same| same.len() == 1).map(|same| same[0]);
-    single.filter(|&((a, b), _)| !(owners.is_shared(a) && owners.is_shared(b))).map(|(_, edge)| edge).collect()
+    single.filter(|&((a, b), _)| !(locks.holds(a) && locks.holds(b))).map(|(_, edge)| edge).collect()
 }
 
-/// Moves the open, unlocked borders of `after` until it has the area of `before`. Returns the longest move.
-pub(super) fn restore_area(patch: &mut Patch, owners: &Owners, before: &[u32], after: &mut [u32], error: f32) -> f32 {
+/// Moves the open, unlocked borders of `after` until it has the `wanted` area. Returns the longest move.
+pub(super) fn restore_area(patch: &mut Patch, locks: &Locks, wanted: f32, after: &mut [u32], error: f32) -> f32 {
     let position = |vertex: u32| Vec3::from(patch.positions[vertex as usize]);
-    let wanted = area(before, position);
     if area(after, position) >= wanted * (1.0 - NOTABLE_LOSS) {
         return 0.0;
     }
-    let open = open_edges(patch, owners, after);
+    let open = open_edges(patch, locks, after);
     if (open.len() as f32) < after.len() as f32 * LEAST_OPEN_SHARE {
         return 0.0;
     }
@@ -52,7 +51,7 @@ pub(super) fn restore_area(patch: &mut Patch, owners: &Owners, before: &[u32], a
     let mut outward: BTreeMap<u32, (Vec3, f32)> = BTreeMap::new();
     for [a, b, inner] in open {
         let direction = (position(a) - position(inner)).reject_from(position(b) - position(a)).normalize_or_zero();
-        for site in [a, b].map(|end| patch.site(end)).into_iter().filter(|&site| !owners.is_shared(site)) {
+        for site in [a, b].map(|end| patch.site(end)).into_iter().filter(|&site| !locks.holds(site)) {
             let (sum, count) = outward.entry(site).or_default();
             (*sum, *count) = (*sum + direction, *count + 1.0);
         }
@@ -61,26 +60,12 @@ pub(super) fn restore_area(patch: &mut Patch, owners: &Owners, before: &[u32], a
     let mitre = |&(sum, count): &(Vec3, f32)| sum.normalize_or_zero() * (count / sum.length()).min(MITRE_LIMIT);
     let vertices = 0..patch.vertices.len() as u32;
     let mitres: Vec<Vec3> = vertices.map(|vertex| outward.get(&patch.site(vertex)).map_or(Vec3::ZERO, mitre)).collect();
-    let grid_size = ((patch.mesh.bounds[1] - patch.mesh.bounds[0]) / patch.mesh.format.step).floor();
-    let moved = |vertex: u32, by: f32| match mitres[vertex as usize] {
-        Vec3::ZERO => position(vertex),
-        mitre => (position(vertex) + mitre * by).round().clamp(Vec3::ZERO, grid_size),
-    };
+    let moved = |vertex: u32, by: f32| position(vertex) + mitres[vertex as usize] * by;
     let (mut by, mut too_far) = (0.0, error * REACH);
     for _ in 0..12 {
         let middle = f32::midpoint(by, too_far);
         *(if area(after, |vertex| moved(vertex, middle)) <= wanted { &mut by } else { &mut too_far }) = middle;
     }
 
-    let places: Vec<(Vec3, Vec3)> = after.iter().map(|&vertex| (position(vertex), moved(vertex, by))).collect();
-    let mut numbers = HashMap::new();
-    for (vertex, &(_, to)) in after.iter_mut().zip(&places).filter(|(_, (from, to))| from != to) {
-        *vertex = *numbers.entry(*vertex).or_insert_with(|| {
-            let mut made = patch.copy(*vertex);
-            made.row[..3].copy_from_slice(&to.as_ivec3().to_array());
-            made.moved = true;
-            patch.add(made)
-        });
-    }
-    places.iter().map(|(from, to)| from.distance(*to)).fold(0.0, f32::max)
+    patch.displace(after, |site| outward.get(&site).map_or(Vec3::ZERO, mitre) * by)
 }

@@ -8,18 +8,29 @@ mod bounds;
 mod chain;
 mod charts;
 mod cluster;
+mod contacts;
 mod corners;
 mod dag;
 mod deformable;
 mod deviation;
 mod dilate;
+mod guards;
 mod hierarchy;
+mod hubs;
+mod layers;
+mod locks;
+mod overlap;
 mod owners;
 mod partition;
 mod patch;
 mod pieces;
+mod precision;
 mod reduce;
+mod sets;
 mod simplify;
+mod strands;
+mod thicken;
+mod topology;
 mod vertices;
 mod weld;
 mod write;
@@ -28,10 +39,11 @@ use cookhouse_formats::settings::MeshSettings;
 use cookhouse_importers::Mesh;
 
 use crate::{BakeError, Recipe};
+pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 
 /// This recipe.
-pub const RECIPE: Recipe = Recipe { name: "mesh", version: 3, tools: "meshopt 0.7.0" };
+pub const RECIPE: Recipe = Recipe { name: "mesh", version: 4, tools: "meshopt 0.7.0" };
 
 /// Everything but the source that shapes a cooked mesh.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]
@@ -40,6 +52,12 @@ pub struct MeshParams {
     pub settings: MeshSettings,
     /// The set of texture coordinates that a normal map reads. Without one, no tangents are stored.
     pub tangent_uv_set: Option<u8>,
+    /// Its materials repeat an image up to 2 to this power times in a unit of texture coordinates.
+    pub uv_repeat_bits: u8,
+    /// Its nodes scale it by about 2 to this power, so that is the metres in one of its units.
+    pub scale_bits: i8,
+    /// Where it touches the other meshes of its model.
+    pub contacts: Contacts,
 }
 
 /// The memory that baking `source` takes at its peak, roughly, in bytes.
@@ -52,5 +70,6 @@ pub fn bake(source: Mesh, params: &MeshParams) -> Result<Vec<u8>, BakeError> {
     let (mut vertices, triangles) = weld::weld(source, params)?;
     let clusters = cluster::cluster_mesh(&vertices, triangles);
     let groups = dag::build(&mut vertices, clusters, params.settings.preserve_area);
+    vertices.tighten_grid();
     Ok(write::write(&vertices, groups))
 }

@@ -1,16 +1,22 @@
 //! A piece of a mesh with its own compact numbering, which keeps meshopt's work in the CPU's cache
 //! and its cost independent of the whole mesh's size.
 
-use glam::Vec3;
+use std::collections::HashMap;
+
+use glam::{IVec3, Vec3};
 use meshopt::VertexDataAdapter;
 
 use super::vertices::{MADE, Made, Vertices};
 
+/// A move is rounded to this share of its length at most, so that it needs few low bits.
+const MOVE_PRECISION: f32 = 1.0 / 16.0;
+
+#[derive(Clone)]
 pub(super) struct Patch<'a> {
     pub(super) mesh: &'a Vertices,
     /// The mesh's number for each local vertex.
     pub(super) vertices: Vec<u32>,
-    /// In grid steps.
+    /// In base steps.
     pub(super) positions: Vec<[f32; 3]>,
     /// The vertices that the mesh does not have yet.
     pub(super) made: Vec<Made>,
@@ -41,6 +47,14 @@ impl<'a> Patch<'a> {
         self.made(local).map_or_else(|number| self.mesh.sites[number], |made| made.site)
     }
 
+    pub(super) fn is_on_strand(&self, local: u32) -> bool {
+        self.mesh.is_on_strand(self.site(local))
+    }
+
+    pub(super) fn position(&self, local: u32) -> Vec3 {
+        self.positions[local as usize].into()
+    }
+
     pub(super) fn corners(&self, triangle: [u32; 3]) -> [Vec3; 3] {
         triangle.map(|local| self.positions[local as usize].into())
     }
@@ -53,15 +67,46 @@ impl<'a> Patch<'a> {
 
     /// A copy of a vertex, to change and then [`Self::add`].
     pub(super) fn copy(&self, local: u32) -> Made {
-        Made { row: self.row(local).to_vec(), part: self.part(local), site: self.site(local), moved: false }
+        Made {
+            row: self.row(local).to_vec(),
+            part: self.part(local),
+            site: self.site(local),
+            moved: self.made(local).is_ok_and(|made| made.moved),
+        }
     }
 
     /// Adds a vertex, and returns its local number.
     pub(super) fn add(&mut self, vertex: Made) -> u32 {
         self.vertices.push(MADE + self.made.len() as u32);
-        self.positions.push([0, 1, 2].map(|axis| vertex.row[axis] as f32));
+        self.positions.push(self.mesh.position_in(&vertex.row).into());
         self.made.push(vertex);
         self.vertices.len() as u32 - 1
+    }
+
+    /// Points `indices` at copies of their vertices that have moved by their sites' offsets. Returns the longest move.
+    pub(super) fn displace(&mut self, indices: &mut [u32], offset_of: impl Fn(u32) -> Vec3) -> f32 {
+        let grid = self.mesh.grid;
+        // As much room as the grid has below the mesh.
+        let last = grid.lanes(grid.bounds[1]) + grid.lanes(grid.bounds[0]);
+        let mut copies = HashMap::new();
+        let mut longest = 0.0f32;
+        for index in indices {
+            let offset = offset_of(self.site(*index));
+            if offset == Vec3::ZERO {
+                continue;
+            }
+            *index = *copies.entry(*index).or_insert_with(|| {
+                let shift = u32::from(grid.shift_for(offset.length() * grid.base_step() * MOVE_PRECISION));
+                let grains = (offset * (1 << (grid.base_shift - shift)) as f32).round().as_dvec3();
+                let mut copy = self.copy(*index);
+                let moved = IVec3::from_slice(&copy.row).as_dvec3() + grains * f64::from(1 << shift);
+                moved.as_ivec3().clamp(IVec3::ZERO, last).write_to_slice(&mut copy.row);
+                copy.moved = true;
+                longest = longest.max(self.mesh.position_in(&copy.row).distance(self.position(*index)));
+                self.add(copy)
+            });
+        }
+        longest
     }
 
     /// The local vertices, with those at one site next to each other.

@@ -5,24 +5,21 @@ use std::hash::Hash;
 
 use super::patch::Patch;
 use super::reduce::Reduced;
+use super::sets::DisjointSets;
 
 /// Each vertex's piece, as the number of its first vertex. Triangles join vertices, and so do equal keys.
 pub(super) fn joined<K: Eq + Hash>(patch: &Patch, indices: &[u32], key: impl Fn(u32) -> K) -> Vec<u32> {
-    fn root(links: &mut [u32], mut at: u32) -> u32 {
-        while links[at as usize] != at {
-            links[at as usize] = links[links[at as usize] as usize];
-            at = links[at as usize];
-        }
-        at
-    }
     let count = patch.vertices.len() as u32;
-    let (mut links, mut firsts) = ((0..count).collect::<Vec<_>>(), HashMap::new());
-    let alike = (0..count).map(|vertex| [vertex, *firsts.entry(key(vertex)).or_insert(vertex)]);
-    for [a, b] in alike.chain(indices.as_chunks().0.iter().flat_map(|&[a, b, c]| [[a, b], [b, c]])) {
-        let [a, b] = [root(&mut links, a), root(&mut links, b)];
-        links[a.max(b) as usize] = a.min(b);
+    let mut sets = DisjointSets::new(patch.vertices.len());
+    let mut firsts = HashMap::new();
+    for vertex in 0..count {
+        sets.join(vertex, *firsts.entry(key(vertex)).or_insert(vertex));
     }
-    (0..count).map(|vertex| root(&mut links, vertex)).collect()
+    for &[a, b, c] in indices.as_chunks().0 {
+        sets.join(a, b);
+        sets.join(b, c);
+    }
+    (0..count).map(|vertex| sets.find(vertex)).collect()
 }
 
 /// The number of edges that no edge in the other direction answers.

@@ -4,41 +4,67 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use cookhouse_formats::mesh::VertexFormat;
 use cookhouse_importers::Mesh;
-use glam::{DVec3, Vec3};
+use glam::IVec3;
 use rayon::prelude::*;
 
 use super::MeshParams;
 use super::corners::Corners;
+use super::guards::Guards;
+use super::precision::{Grid, Precision, power_of_two_below};
+use super::strands;
+use super::topology::Topology;
 use super::vertices::Vertices;
 use crate::BakeError;
 
-/// Squared distances must stay finite in single precision.
-const MAX_COORDINATE: f32 = 1e15;
-
-/// A texture coordinate's spacing: an eighth of a texel at 4096 pixels.
+/// A texture coordinate's spacing: an eighth of a texel at 4096 pixels, in an image that is not repeated.
 const UV_STEP: f32 = 1.0 / 32_768.0;
 
 /// The corners or vertices in one parallel task.
 const STRETCH: usize = 1 << 16;
 
 /// The vertices, and the triangles that still have three distinct positions on the grid.
-pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, Vec<[u32; 3]>), BakeError> {
-    let corners = Corners::new(&source, params);
-    let (wedges, mut indices) = split_wedges(&source, &corners);
-    let (format, bounds) = choose_format(&source, &wedges, corners.has_tangents, params)?;
-    let width = format.lanes();
-    let mut rows = vec![0; wedges.len() * width];
-    let quantise = |(row, wedge): (&mut [i32], &Wedge)| format.quantise(&corners.vertex(wedge.corner as usize), row);
-    rows.par_chunks_exact_mut(width).zip(&wedges).for_each(quantise);
-    drop(corners);
-    let part_count = std::mem::take(&mut source).parts.len() as u32;
+pub(super) fn weld(source: Mesh, params: &MeshParams) -> Result<(Vertices, Vec<[u32; 3]>), BakeError> {
+    let topology = Topology::of(&source);
+    let grid = Grid::new(&topology, params)?;
+    let find_guards = || {
+        let (contacts, strands) =
+            rayon::join(|| params.contacts.with_those_within(&topology), || strands::find(&topology, params));
+        (Guards::find(&topology, &contacts, &strands), contacts)
+    };
+    let measure =
+        || rayon::join(|| Corners::new(&topology, params), || Precision::for_triangles(&topology, grid, params));
+    let ((corners, mut precision), (point_guards, contacts)) = rayon::join(measure, find_guards);
+    precision.keep_contacts(&topology, &contacts, &point_guards, params);
 
-    let identity = |wedge: u32| (wedges[wedge as usize].part, &rows[wedge as usize * width..][..width]);
+    let (wedges, mut indices) = split_wedges(&source, &corners);
+    let format = choose_format(&source, &grid, corners.has_tangents, params);
+    let width = format.lanes();
+    let point_of = |wedge: &Wedge| topology.points[source.indices[wedge.corner as usize] as usize];
+    let mut rows = vec![0; wedges.len() * width];
+    rows.par_chunks_exact_mut(width).zip(&wedges).for_each(|(row, wedge)| {
+        let vertex = corners.vertex(wedge.corner as usize);
+        format.quantise(&vertex, row);
+        precision.lanes(point_of(wedge), vertex.position).write_to_slice(row);
+    });
+    let guarded = wedges.iter().enumerate().take_while(|_| !point_guards.is_empty());
+    let wedge_guards: Vec<_> =
+        guarded.filter_map(|(at, wedge)| Some((at, point_guards.get(point_of(wedge))?))).collect();
+    let mut guards = point_guards.renumbered();
+    let part_count = source.parts.len() as u32;
+    drop((corners, topology, contacts, point_guards, precision));
+    drop(source);
+
+    let row_of = |wedge: u32| &rows[wedge as usize * width..][..width];
+    let identity = |wedge: u32| (&row_of(wedge)[..3], wedges[wedge as usize].part, row_of(wedge));
+    let least = grid.lanes(grid.bounds[0]);
+    let curve = |row: &[i32]| morton((IVec3::from_slice(row) - least) >> grid.base_shift);
     let mut order: Vec<(u64, u32)> =
-        rows.par_chunks_exact(width).enumerate().map(|(wedge, row)| (morton(row), wedge as u32)).collect();
+        rows.par_chunks_exact(width).enumerate().map(|(wedge, row)| (curve(row), wedge as u32)).collect();
     order.par_sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| identity(a.1).cmp(&identity(b.1))));
 
-    let starts_site = |at: usize| at == 0 || order[at - 1].0 != order[at].0;
+    let starts_site = |at: usize| {
+        at == 0 || order[at - 1].0 != order[at].0 || row_of(order[at - 1].1)[..3] != row_of(order[at].1)[..3]
+    };
     let starts_vertex = |at: usize| starts_site(at) || identity(order[at - 1].1) != identity(order[at].1);
     let firsts: Vec<u32> = (0..order.len() as u32).into_par_iter().filter(|&at| starts_vertex(at as usize)).collect();
     let welded: Vec<AtomicU32> = wedges.par_iter().map(|_| AtomicU32::default()).collect();
@@ -46,8 +72,8 @@ pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, V
     let merge = |(vertex, row): (usize, &mut [i32])| {
         let equal = &order[firsts[vertex] as usize..firsts.get(vertex + 1).map_or(order.len(), |&next| next as usize)];
         equal.iter().for_each(|&(_, wedge)| welded[wedge as usize].store(vertex as u32, Relaxed));
-        let (part, own) = identity(equal[0].1);
-        row.copy_from_slice(own);
+        let (_, part, lanes) = identity(equal[0].1);
+        row.copy_from_slice(lanes);
         part
     };
     let parts = lanes.par_chunks_exact_mut(width).enumerate().map(merge).collect();
@@ -61,7 +87,12 @@ pub(super) fn weld(mut source: Mesh, params: &MeshParams) -> Result<(Vertices, V
             *own = site as u32;
         }
     });
-    let vertices = Vertices { format, bounds, part_count, width, lanes, parts, site_count: sites.len() as u32, sites };
+    for (wedge, guard) in wedge_guards {
+        guards.add(sites[welded[wedge].load(Relaxed) as usize], guard);
+    }
+    let pivot = grid.lanes(glam::Vec3::ZERO.clamp(grid.bounds[0], grid.bounds[1]));
+    let site_count = sites.len() as u32;
+    let vertices = Vertices { format, grid, pivot, part_count, width, lanes, parts, sites, site_count, guards };
     indices.par_iter_mut().for_each(|index| *index = welded[*index as usize].load(Relaxed));
     let has_area = |triangle: &[u32; 3]| {
         let [a, b, c] = triangle.map(|vertex| vertices.sites[vertex as usize]);
@@ -118,47 +149,25 @@ pub(super) fn split_wedges(source: &Mesh, corners: &Corners) -> (Vec<Wedge>, Vec
     (wedges, indices)
 }
 
-/// The largest power of two below `value`.
-fn power_of_two_below(value: f32) -> f32 {
-    f32::from_bits((value.max(1e-30).to_bits() - 1) & 0x7f80_0000)
-}
-
-fn choose_format(
-    source: &Mesh,
-    wedges: &[Wedge],
-    tangents: bool,
-    params: &MeshParams,
-) -> Result<(VertexFormat, [Vec3; 2]), BakeError> {
-    let used = || wedges.par_iter().map(|wedge| source.indices[wedge.corner as usize] as usize);
-    let boxes = used().map(|vertex| [Vec3::from(source.positions[vertex]); 2]);
-    let [least, most] = boxes.reduce_with(|a, b| [a[0].min(b[0]), a[1].max(b[1])]).unwrap_or_default();
-    if least.abs().max(most.abs()).max_element() > MAX_COORDINATE {
-        return Err(BakeError::TooLarge(format!("a position lies past {MAX_COORDINATE:e}")));
-    }
-    let step = power_of_two_below((most - least).max_element() / (1 << params.settings.position_bits) as f32);
-    // A grid through zero keeps round coordinates exact, so modular pieces still meet. Adding zero
-    // turns -0 into 0, which the order of the reduction above could otherwise decide.
-    let snap = |corner: Vec3, round: fn(DVec3) -> DVec3| {
-        (round(corner.as_dvec3() / f64::from(step)) * f64::from(step)).as_vec3() + 0.0
-    };
-    let bounds = [snap(least, DVec3::floor), snap(most, DVec3::ceil)];
-
+fn choose_format(source: &Mesh, grid: &Grid, tangents: bool, params: &MeshParams) -> VertexFormat {
     let widest_uv = source.uvs.par_iter().flatten().map(|[u, v]| u.abs().max(v.abs())).reduce(|| 0.0, f32::max);
-    let format = VertexFormat {
-        origin: bounds[0],
-        step,
+    let uv_step = UV_STEP / (1 << params.uv_repeat_bits.min(16)) as f32;
+    VertexFormat {
+        origin: grid.origin,
+        step: grid.step,
         normal_bits: params.settings.normal_bits as u8,
         uv_sets: source.uvs.iter().rposition(|set| !set.is_empty()).map_or(0, |last| last as u8 + 1),
         // Coordinates in the tens of thousands would overflow a lane at the usual spacing.
-        uv_step: UV_STEP.max(power_of_two_below(widest_uv / (1 << 29) as f32)),
+        uv_step: uv_step.max(power_of_two_below(widest_uv / (1 << 29) as f32)),
         tangents,
         colors: source.colors.iter().any(|color| *color != [1.0; 4]),
-    };
-    Ok((format, bounds))
+        wide: true,
+        shifted: true,
+    }
 }
 
-/// Interleaves the 21 bits of each position lane.
-fn morton(row: &[i32]) -> u64 {
+/// Interleaves the 21 bits of each coordinate.
+fn morton(cell: IVec3) -> u64 {
     let spread = |lane: i32| {
         const STEPS: [(u32, u64); 5] = [
             (32, 0x001f_0000_0000_ffff),
@@ -169,5 +178,5 @@ fn morton(row: &[i32]) -> u64 {
         ];
         STEPS.iter().fold(lane as u64, |bits, &(shift, mask)| (bits | bits << shift) & mask)
     };
-    spread(row[0]) | spread(row[1]) << 1 | spread(row[2]) << 2
+    spread(cell.x) | spread(cell.y) << 1 | spread(cell.z) << 2
 }

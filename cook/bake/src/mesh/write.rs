@@ -85,5 +85,5 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
         encode_page(&clusters.collect::<Vec<_>>(), &mesh.format)
     };
     let (hierarchy, pages) = rayon::join(|| hierarchy::build(leaves), || order.into_par_iter().map(page).collect());
-    format::Mesh::write(mesh.format, mesh.bounds, parts, groups, parent_table, hierarchy, pages)
+    format::Mesh::write(mesh.format, mesh.grid.bounds, parts, groups, parent_table, hierarchy, pages)
 }

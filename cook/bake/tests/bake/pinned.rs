@@ -29,7 +29,7 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
     ];
     assert_eq!(
         pin(mesh::RECIPE, &sources.map(|source| mesh::bake(source, &params).unwrap())),
-        (3, "c6af0b0d88e1e0ca".into())
+        (4, "6989aaf36f89d751".into())
     );
 }
 
@@ -42,7 +42,7 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
         .for_each(|point| skin.push_vertex([Influence { joint: 1, weight: point[0] }].into_iter(), 0));
     let artefact =
         mesh::bake_deformable(&source, &skin, &mesh::MeshParams { tangent_uv_set: Some(0), ..Default::default() });
-    assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (2, "eaf367814183ea09".into()));
+    assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (3, "eaf367814183ea09".into()));
 }
 
 #[test]
@@ -98,7 +98,7 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
     ];
     for workers in [1, 3] {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap();
-        assert_eq!(pin(shape::RECIPE, &pool.install(|| kinds.map(bake))), (1, "6e617b00db1e3e48".into()));
+        assert_eq!(pin(shape::RECIPE, &pool.install(|| kinds.map(bake))), (1, "1c5cf9a1d7d341fc".into()));
     }
 }
 
@@ -187,5 +187,5 @@ fn the_proxy_recipe_makes_the_pinned_bytes() {
     let cooked = mesh::bake(shapes::boulder(60), &Default::default()).unwrap();
     let artefact = cookhouse_bake::proxy::bake(&cooked).unwrap();
     assert!((4096..=16_384).contains(&cookhouse_formats::proxy::Proxy::open(&artefact).unwrap().facets.len()));
-    assert_eq!(pin(cookhouse_bake::proxy::RECIPE, &[artefact]), (1, "12c8fdc735b3268f".into()));
+    assert_eq!(pin(cookhouse_bake::proxy::RECIPE, &[artefact]), (1, "9846782a68dfbfc5".into()));
 }

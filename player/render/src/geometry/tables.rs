@@ -17,7 +17,8 @@ shared_struct! {
         first_part: u32,
         vertex_words: u32,
         attribute_offsets: [u8; 4],
-        _end: [u32; 3],
+        wide: u32,
+        _end: [u32; 2],
     }
 }
 
@@ -65,7 +66,8 @@ impl Mesh {
             first_part,
             vertex_words,
             attribute_offsets,
-            _end: [0; 3],
+            wide: format.wide.into(),
+            _end: [0; 2],
         }
     }
 }

@@ -1,0 +1,165 @@
+//! What simplifying must respect at a position, besides the shape of the surface there.
+//!
+//! Each guard has a size. It ends in the groups whose error is above that, as they are drawn only where the whole
+//! thing that it guards is smaller than the error that is allowed.
+
+use std::collections::{BTreeMap, HashMap};
+
+use super::bounds::join_boxes;
+use super::contacts::Contacts;
+use super::sets::DisjointSets;
+use super::topology::Topology;
+
+/// In each round, a layer may come this share of the gap closer to the other.
+const SLACK: f32 = 1.0 / 16.0;
+
+/// A surface between two others can give way to neither. It is held up to an error of this many times the gap.
+const SANDWICH_HOLD: f32 = 64.0;
+
+/// A guard that has this share of its mesh's size guards the whole mesh.
+const WHOLE_SHARE: f32 = 0.7;
+
+/// A root of up to this many triangles keeps the guards of its whole mesh.
+const MOST_GUARDED_TRIANGLES: usize = 512;
+
+/// Lengths are in the mesh's units, and zero where they do not apply.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Guard {
+    /// The position stays until the error passes this.
+    pub(super) hold: f32,
+    /// Whether another mesh may have a vertex here.
+    pub(super) is_seam: bool,
+    pub(super) layering: Option<Layering>,
+    /// The size of the strand that it lies on.
+    pub(super) strand: f32,
+}
+
+/// The order of an overlay and the surface under it.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) struct Layering {
+    /// An overlay must not sink, and the surface under it must not rise.
+    pub(super) is_above: bool,
+    /// How far it may all the same, in one round.
+    pub(super) slack: f32,
+    /// The overlay's size.
+    pub(super) size: f32,
+}
+
+impl Guard {
+    /// The guard of a position that has both.
+    pub(super) fn join(self, other: Self) -> Self {
+        let mut hold = self.hold.max(other.hold);
+        let layering = match (self.layering, other.layering) {
+            (Some(a), Some(b)) => {
+                let both = Layering { is_above: a.is_above, slack: a.slack.min(b.slack), size: a.size.max(b.size) };
+                if a.is_above != b.is_above {
+                    hold = hold.max(both.size.min(a.slack.max(b.slack) / SLACK * SANDWICH_HOLD));
+                }
+                Some(both)
+            }
+            (a, b) => a.or(b),
+        };
+        Self { hold, is_seam: self.is_seam || other.is_seam, layering, strand: self.strand.max(other.strand) }
+    }
+
+    /// The errors at which its parts end. Some may be zero.
+    pub(super) fn sizes(&self) -> [f32; 2] {
+        [self.hold, self.layering.map_or(0.0, |layering| layering.size)]
+    }
+}
+
+/// A guard for each of some numbered things, most of which have none.
+#[derive(Default)]
+pub(super) struct Guards {
+    /// One more than each one's index in `guards`, or 0. It ends with the last that has a guard.
+    slots: Vec<u32>,
+    guards: Vec<Guard>,
+    /// A guard of this size is that of the whole mesh, such as a tile's border.
+    whole_size: f32,
+}
+
+impl Guards {
+    /// The guards of a source mesh's points.
+    pub(super) fn find(topology: &Topology, contacts: &Contacts, strands: &[(u32, f32)]) -> Self {
+        let area: f32 = topology.pieces.iter().map(|piece| piece.size * piece.size).sum();
+        let mut guards = Self { whole_size: topology.extent().min(area.sqrt()) * WHOLE_SHARE, ..Self::default() };
+        let mut is_overlay = vec![false; topology.pieces.len()];
+        for layer in &contacts.layers {
+            let layering = Layering { is_above: layer.is_above, slack: layer.gap * SLACK, size: layer.size };
+            guards.add(layer.point, Guard { layering: Some(layering), ..Guard::default() });
+            is_overlay[topology.piece_of(layer.point)] |= layer.is_above;
+        }
+        for border in borders(topology) {
+            let piece = topology.piece_of(border[0]);
+            let is_seam = topology.pieces[piece].is_major;
+            if is_seam || is_overlay[piece] {
+                let [least, most] = join_boxes(border.iter().map(|&point| [topology.position(point); 2]));
+                let hold = (most - least).max_element().min(topology.pieces[piece].size);
+                border.iter().for_each(|&point| guards.add(point, Guard { hold, is_seam, ..Guard::default() }));
+            }
+        }
+        for &point in &contacts.shared {
+            guards.add(point, Guard { hold: topology.extent(), is_seam: true, ..Guard::default() });
+        }
+        for &(point, strand) in strands {
+            guards.add(point, Guard { strand, ..Guard::default() });
+        }
+        guards
+    }
+
+    /// No guards yet, for other numbers in the same mesh.
+    pub(super) fn renumbered(&self) -> Self {
+        Self { whole_size: self.whole_size, ..Self::default() }
+    }
+
+    /// The error that ends the smallest quarter of the guards with these `sizes`, which keep a mesh at `triangles`.
+    pub(super) fn next_release(&self, mut sizes: Vec<f32>, triangles: usize) -> Option<f32> {
+        sizes.retain(|&size| size < self.whole_size || triangles > MOST_GUARDED_TRIANGLES);
+        sizes.sort_by(f32::total_cmp);
+        sizes.get(sizes.len() / 4).copied()
+    }
+
+    pub(super) fn is_empty(&self) -> bool {
+        self.guards.is_empty()
+    }
+
+    pub(super) fn get(&self, number: u32) -> Option<Guard> {
+        let index = self.slots.get(number as usize)?.checked_sub(1)?;
+        Some(self.guards[index as usize])
+    }
+
+    /// Joins `guard` to any that `number` has.
+    pub(super) fn add(&mut self, number: u32, guard: Guard) {
+        if self.slots.len() <= number as usize {
+            self.slots.resize(number as usize + 1, 0);
+        }
+        match self.slots[number as usize].checked_sub(1) {
+            Some(index) => self.guards[index as usize] = self.guards[index as usize].join(guard),
+            None => {
+                self.guards.push(guard);
+                self.slots[number as usize] = self.guards.len() as u32;
+            }
+        }
+    }
+}
+
+/// The points of each connected run of open edges.
+fn borders(topology: &Topology) -> impl Iterator<Item = Vec<u32>> {
+    let mut numbers = HashMap::new();
+    let mut points = Vec::new();
+    let mut sets = DisjointSets::new(topology.open_edges.len() * 2);
+    for &[from, to, _] in &topology.open_edges {
+        let [from, to] = [from, to].map(|point| {
+            *numbers.entry(point).or_insert_with(|| {
+                points.push(point);
+                points.len() as u32 - 1
+            })
+        });
+        sets.join(from, to);
+    }
+    let mut borders: BTreeMap<u32, Vec<u32>> = BTreeMap::new();
+    for (number, point) in (0..).zip(points) {
+        borders.entry(sets.find(number)).or_default().push(point);
+    }
+    borders.into_values()
+}

@@ -1,0 +1,127 @@
+//! Finds wires, cables, railings and lattices: long, thin surfaces that matter by how much they cover.
+//!
+//! A vertex's share of the area, over the length of the area's gradient there, is the radius of a tube or half the
+//! width of a ribbon (Desbrun and others, "Implicit Fairing of Irregular Meshes", 1999).
+
+use std::collections::HashMap;
+
+use glam::Vec3;
+
+use super::MeshParams;
+use super::overlap::area_vector;
+use super::sets::DisjointSets;
+use super::topology::Topology;
+
+/// A strand's radius is under this share of its mesh's longest side.
+const THIN: f32 = 1.0 / 64.0;
+
+/// A strand's area is at least this many times its radius squared. A ball's is 50 times.
+const SLENDER: f32 = 80.0;
+
+/// At least this share of the area around a strand's vertices is thin at all corners. A ridge has flanks.
+const LEAST_THIN_SHARE: f32 = 0.75;
+
+/// A tube's triangles face all ways, so their normals sum to less than this share of their area. A bevel's do not.
+const MOST_FACING: f32 = 0.3;
+
+/// What the triangles around a vertex say of the surface there.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Curvature {
+    /// Which way the vertex moves to add most area, and how much it adds for each unit.
+    pub(super) gradient: Vec3,
+    /// The sum of the triangles' normals, by their shares of area.
+    normal: Vec3,
+    pub(super) area: f32,
+}
+
+impl Curvature {
+    /// Adds a triangle to the entries of its `vertices`.
+    pub(super) fn add(all: &mut [Self], vertices: [u32; 3], corners: [Vec3; 3]) {
+        let vector = area_vector(corners);
+        let length = vector.length();
+        if !length.is_normal() {
+            return;
+        }
+        let half_normal = vector * (0.5 / length);
+        let [a, b, c] = corners;
+        for (vertex, opposite) in vertices.into_iter().zip([c - b, a - c, b - a]) {
+            let entry = &mut all[vertex as usize];
+            entry.gradient += half_normal.cross(opposite);
+            entry.normal += vector * (1.0 / 6.0);
+            entry.area += length * (1.0 / 6.0);
+        }
+    }
+
+    /// The radius of the tube that the vertex lies on. In a hollow it is infinite.
+    pub(super) fn radius(&self) -> f32 {
+        let length = self.gradient.length();
+        // At a ribbon's edge the two are at right angles, and at a fold the normal is nothing.
+        let is_hollow = self.gradient.dot(self.normal) < -0.5 * length * self.area;
+        if is_hollow || length == 0.0 { f32::INFINITY } else { self.area / length }
+    }
+}
+
+/// Connected thin points.
+#[derive(Default)]
+struct Region {
+    /// Of the triangles whose corners are all thin, and of those with any that is.
+    thin_area: f32,
+    touched_area: f32,
+    normal: Vec3,
+    /// The sum of the thin triangles' radii, by their areas.
+    weighted_radii: f32,
+}
+
+impl Region {
+    fn is_strand(&self) -> bool {
+        let radius = self.weighted_radii / self.thin_area;
+        let is_tube = self.normal.length() < self.thin_area * MOST_FACING;
+        let is_ribbon = self.thin_area == self.touched_area;
+        (is_tube || is_ribbon)
+            && self.thin_area > self.touched_area * LEAST_THIN_SHARE
+            && self.thin_area > SLENDER * radius * radius
+    }
+}
+
+/// The points of the mesh's strands, each with the square root of its strand's area. None if their area is not to be kept.
+pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> {
+    if !params.settings.preserve_area {
+        return Vec::new();
+    }
+    let mut curvatures = vec![Curvature::default(); topology.points.len()];
+    for triangle in topology.triangles() {
+        Curvature::add(&mut curvatures, triangle, topology.corners(triangle));
+    }
+    let radii: Vec<f32> = curvatures.iter().map(Curvature::radius).collect();
+    drop(curvatures);
+    let widest = topology.extent() * THIN;
+    let is_thin = |point: u32| radii[point as usize] < widest;
+
+    let mut sets = DisjointSets::new(radii.len());
+    let mut touched = Vec::new();
+    for triangle @ [a, b, c] in topology.triangles() {
+        let Some(thin) = triangle.into_iter().find(|&point| is_thin(point)) else { continue };
+        touched.push((triangle, thin));
+        for point in [a, b, c].into_iter().filter(|&point| point != thin && is_thin(point)) {
+            sets.join(thin, point);
+        }
+    }
+    let mut regions: HashMap<u32, Region> = HashMap::new();
+    for (triangle, thin) in touched {
+        let region = regions.entry(sets.find(thin)).or_default();
+        let vector = area_vector(topology.corners(triangle)) / 2.0;
+        let area = vector.length();
+        region.touched_area += area;
+        if triangle.into_iter().all(is_thin) {
+            region.thin_area += area;
+            region.normal += vector;
+            region.weighted_radii += radii[thin as usize] * area;
+        }
+    }
+    regions.retain(|_, region| region.is_strand());
+    if regions.is_empty() {
+        return Vec::new();
+    }
+    let thin_points = (0..radii.len() as u32).filter(|&point| is_thin(point));
+    thin_points.filter_map(|point| Some((point, regions.get(&sets.find(point))?.thin_area.sqrt()))).collect()
+}

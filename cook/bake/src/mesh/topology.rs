@@ -1,0 +1,139 @@
+//! How a source mesh's triangles connect, judged by their exact positions.
+
+use cookhouse_importers::Mesh;
+use glam::Vec3;
+
+use super::bounds::join_boxes;
+use super::patch::adapter;
+use super::sets::DisjointSets;
+
+/// A piece with at least this share of its mesh's area is a surface in its own right, and not a leaf or a scrap.
+const MAJOR_SHARE: f32 = 1.0 / 64.0;
+
+/// A *point* is a position, and has the number of the first source vertex there.
+pub(super) struct Topology<'a> {
+    pub(super) source: &'a Mesh,
+    /// Each vertex's point.
+    pub(super) points: Vec<u32>,
+    /// Each point's index in `pieces`.
+    piece_of_point: Vec<u32>,
+    pub(super) pieces: Vec<Piece>,
+    /// The edges that only one triangle has: two points, and then that triangle's third.
+    pub(super) open_edges: Vec<[u32; 3]>,
+    /// The least and the greatest corner around the triangles.
+    pub(super) bounds: [Vec3; 2],
+}
+
+/// Triangles that are connected through their points.
+#[derive(Clone, Copy)]
+pub(super) struct Piece {
+    pub(super) triangles: u32,
+    pub(super) bounds: [Vec3; 2],
+    /// The square root of its area.
+    pub(super) size: f32,
+    /// Whether it is a large share of the mesh.
+    pub(super) is_major: bool,
+}
+
+impl<'a> Topology<'a> {
+    pub(super) fn of(source: &'a Mesh) -> Self {
+        let mut topology = Self {
+            source,
+            points: meshopt::generate_position_remap(&adapter(&source.positions)),
+            piece_of_point: Vec::new(),
+            pieces: Vec::new(),
+            open_edges: Vec::new(),
+            bounds: [Vec3::ZERO; 2],
+        };
+        let (open_edges, (pieces, piece_of_point)) =
+            rayon::join(|| topology.find_open_edges(), || topology.find_pieces());
+        if !pieces.is_empty() {
+            topology.bounds = join_boxes(pieces.iter().map(|piece| piece.bounds));
+        }
+        Self { piece_of_point, pieces, open_edges, ..topology }
+    }
+
+    /// Each triangle's points.
+    pub(super) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
+        let triangles = self.source.indices.as_chunks::<3>().0.iter();
+        triangles.map(|&[a, b, c]| [self.points[a as usize], self.points[b as usize], self.points[c as usize]])
+    }
+
+    pub(super) fn position(&self, point: u32) -> Vec3 {
+        self.source.positions[point as usize].into()
+    }
+
+    pub(super) fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
+        [self.position(a), self.position(b), self.position(c)]
+    }
+
+    /// The index of the piece of a point that a triangle uses.
+    pub(super) fn piece_of(&self, point: u32) -> usize {
+        self.piece_of_point[point as usize] as usize
+    }
+
+    /// The longest side of the bounds.
+    pub(super) fn extent(&self) -> f32 {
+        (self.bounds[1] - self.bounds[0]).max_element()
+    }
+
+    fn find_open_edges(&self) -> Vec<[u32; 3]> {
+        // Around an inner point each neighbour comes once before it and once after it, so their hashes cancel.
+        // That leaves few edges to sort.
+        let hash = |point: u32| {
+            let product = point.wrapping_mul(0x9e37_79b1);
+            let product = (product ^ product >> 15).wrapping_mul(0x85eb_ca6b);
+            product ^ product >> 13
+        };
+        let mut balance = vec![0u32; self.points.len()];
+        for [a, b, c] in self.triangles() {
+            for [point, next, previous] in [[a, b, c], [b, c, a], [c, a, b]] {
+                let sum = &mut balance[point as usize];
+                *sum = sum.wrapping_add(hash(next)).wrapping_sub(hash(previous));
+            }
+        }
+        let mut edges = Vec::new();
+        for [a, b, c] in self.triangles().filter(|&[a, b, c]| a != b && b != c && c != a) {
+            for edge @ [from, to, _] in [[a, b, c], [b, c, a], [c, a, b]] {
+                if balance[from as usize] != 0 && balance[to as usize] != 0 {
+                    edges.push(edge);
+                }
+            }
+        }
+        let ends = |&[from, to, _]: &[u32; 3]| (from.min(to), from.max(to));
+        edges.sort_unstable_by_key(ends);
+        edges.chunk_by(|a, b| ends(a) == ends(b)).filter(|same| same.len() == 1).map(|same| same[0]).collect()
+    }
+
+    /// The pieces, and the index of each point's.
+    fn find_pieces(&self) -> (Vec<Piece>, Vec<u32>) {
+        let mut sets = DisjointSets::new(self.points.len());
+        for [a, b, c] in self.triangles() {
+            sets.join(a, b);
+            sets.join(a, c);
+        }
+        let mut numbers = vec![u32::MAX; self.points.len()];
+        let mut pieces: Vec<Piece> = Vec::new();
+        let mut areas: Vec<f64> = Vec::new();
+        for triangle in self.triangles() {
+            let [a, b, c] = self.corners(triangle);
+            let number = &mut numbers[sets.find(triangle[0]) as usize];
+            if *number == u32::MAX {
+                *number = pieces.len() as u32;
+                pieces.push(Piece { triangles: 0, bounds: [a; 2], size: 0.0, is_major: false });
+                areas.push(0.0);
+            }
+            let piece = &mut pieces[*number as usize];
+            piece.triangles += 1;
+            piece.bounds = [piece.bounds[0].min(a).min(b).min(c), piece.bounds[1].max(a).max(b).max(c)];
+            areas[*number as usize] += (b - a).as_dvec3().cross((c - a).as_dvec3()).length() / 2.0;
+        }
+        let total: f64 = areas.iter().sum();
+        for (piece, area) in pieces.iter_mut().zip(areas) {
+            piece.size = area.sqrt() as f32;
+            piece.is_major = area >= total * f64::from(MAJOR_SHARE);
+        }
+        let piece_of_point = (0..self.points.len() as u32).map(|point| numbers[sets.find(point) as usize]).collect();
+        (pieces, piece_of_point)
+    }
+}

@@ -1,0 +1,75 @@
+//! Codes the low bits of a position lane apart from the rest.
+//!
+//! A mesh's grid is as fine as its finest detail needs, but most vertices lie on a coarser one, and their low bits
+//! are zero. A lane is therefore shifted before it is predicted, and only the vertices that lose bits store them.
+
+use crate::bits::{BitReader, BitWriter};
+use crate::{FormatError, error::require};
+
+/// The largest shift.
+const MAX_SHIFT: u32 = 30;
+
+/// The Rice parameter of the number of vertices between two that store low bits.
+const GAP_K: u32 = 3;
+
+/// About what such a gap costs.
+const GAP_BITS: u32 = 5;
+
+/// The shift that saves most bits, and the number of bits below it that any value uses.
+fn choose_shift(values: &[i32]) -> (u32, u32) {
+    let mut with_zeros = [0; MAX_SHIFT as usize + 1];
+    for value in values {
+        with_zeros[value.trailing_zeros().min(MAX_SHIFT) as usize] += 1;
+    }
+    let common = with_zeros.iter().position(|&count| count > 0).unwrap_or(0) as u32;
+    let mut best_width = 0;
+    let mut best_saving = 0;
+    let mut exceptions = 0;
+    let range = values.iter().max().zip(values.iter().min()).map_or(0, |(most, least)| most.abs_diff(*least));
+    let widest = range.max(1).ilog2().min(MAX_SHIFT).saturating_sub(common);
+    for width in 1..=widest {
+        exceptions += with_zeros[(common + width - 1) as usize];
+        let saving = (values.len() as u32 * width).saturating_sub(exceptions * (width + GAP_BITS));
+        // Values that are alike cost next to nothing anyway, so the shift must leave most of them whole.
+        if saving > best_saving && exceptions as usize * 2 <= values.len() {
+            best_width = width;
+            best_saving = saving;
+        }
+    }
+    (common + best_width, best_width)
+}
+
+/// Writes the low bits of `values`, and shifts them out.
+pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
+    let (shift, width) = choose_shift(values);
+    out.put(shift, 5);
+    out.put_rice(width, 1);
+    if width > 0 {
+        let low_bits = |value: i32| (value >> (shift - width)) as u32 & ((1 << width) - 1);
+        let mut next = 0;
+        for (vertex, &value) in values.iter().enumerate().filter(|&(_, &value)| low_bits(value) != 0) {
+            out.put_rice((vertex - next) as u32, GAP_K);
+            out.put(low_bits(value), width);
+            next = vertex + 1;
+        }
+        out.put_rice((values.len() - next) as u32, GAP_K);
+    }
+    values.iter_mut().for_each(|value| *value >>= shift);
+}
+
+/// Returns the lane's shift. Each of `low_bits`, which are zero, gets what is added to its vertex after shifting.
+pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32, FormatError> {
+    let shift = input.get(5);
+    let width = input.get_rice(1);
+    require(shift <= MAX_SHIFT && width <= shift, "a lane's shift is impossible")?;
+    if width > 0 {
+        let mut vertex = input.get_rice(GAP_K) as usize;
+        // Past the end of the page a gap reads as zero, so this ends with the vertices at the latest.
+        while vertex < low_bits.len() {
+            low_bits[vertex] = (input.get(width) << (shift - width)) as i32;
+            vertex = (vertex + 1).saturating_add(input.get_rice(GAP_K) as usize);
+        }
+        require(vertex == low_bits.len(), "low bits belong to a vertex that does not exist")?;
+    }
+    Ok(shift)
+}
