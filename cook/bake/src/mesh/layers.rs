@@ -17,7 +17,7 @@ use super::patch::Patch;
 use super::pieces;
 
 /// A triangle stands for those within this many times the error of it whose normals have this cosine with its own.
-const RANGE: f32 = 8.0;
+const RANGE: f32 = 3.0;
 const FACING: f32 = 0.3;
 
 /// No vertex moves more than this many times the deepest crossing. It would have to where locked ones hold the rest.

@@ -19,7 +19,7 @@ pub(super) const WORTHWHILE: f32 = 0.85;
 const SUSPECT_AREA: f32 = 0.93;
 
 /// After this many results that cross another surface, all of the group that lies on or under one stays.
-const ATTEMPTS: u32 = 5;
+const ATTEMPTS: u32 = 3;
 
 pub(super) struct Simplified {
     pub(super) clusters: Vec<Cluster>,
