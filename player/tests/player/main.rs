@@ -37,6 +37,7 @@ mod panels;
 mod particles;
 mod path_tracer;
 mod paths;
+mod pixel_art;
 mod post;
 mod precipitation;
 mod profiler;

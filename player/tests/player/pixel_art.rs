@@ -1,0 +1,45 @@
+//! Images that are sampled without filtering, from a source file to radiance.
+
+use cookhouse_fixtures::glb::{Glb, matte};
+use cookhouse_fixtures::images::png;
+use cookhouse_fixtures::{Folder, shapes};
+use glam::Vec3;
+use serde_json::json;
+
+use crate::stage::{FRONT, MODEL, SIDE, samples, shoot};
+
+/// The radiance of each pixel of an unlit cut-out that fills the picture.
+fn unfiltered(image: Vec<u8>) -> Vec<Vec3> {
+    let mut material = matte([1.0; 3]);
+    material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    material["alphaMode"] = json!("MASK");
+    material["extensions"] = json!({ "KHR_materials_unlit": {} });
+    let mut model = Glb::of(&shapes::square(), &[material], &["art.png"]);
+    model.document["samplers"] = json!([{ "magFilter": 9728 }]);
+    model.document["textures"][0]["sampler"] = json!(0);
+    let folder = Folder::default();
+    folder.write("model.glb", model.bytes()).write("art.png", image);
+    samples(&shoot(&folder, &[FRONT, MODEL])).map(|(_, radiance)| radiance).collect()
+}
+
+#[test]
+fn each_texel_of_an_odd_sized_image_streams_in_and_shows_its_own_colour() {
+    // Any block of 4×4 has all eight corners of the colour cube, which no block format holds.
+    let corner = |x: u32, y: u32| [1, 2, 4].map(|bit| (x + 3 * y) & bit != 0);
+    let picture = unfiltered(png(SIDE, SIDE, |x, y| {
+        let [red, green, blue] = corner(x, y).map(|on| u8::from(on) * 255);
+        [red, green, blue, 255]
+    }));
+    let white = picture[7].x;
+    for (at, radiance) in (0..).zip(picture) {
+        let wanted = Vec3::from(corner(at % SIDE, at / SIDE).map(f32::from));
+        assert!((radiance / white).abs_diff_eq(wanted, 0.02), "{radiance} at {at}");
+    }
+}
+
+#[test]
+fn the_colour_of_clear_texels_does_not_bleed_into_a_minified_sprite() {
+    let picture = unfiltered(png(81, 81, |x, _| if x % 3 == 0 { [255, 0, 0, 0] } else { [0, 255, 0, 255] }));
+    assert!(picture.iter().filter(|radiance| radiance.y > 0.0).count() > picture.len() / 2);
+    assert!(picture.iter().all(|radiance| radiance.x <= 0.01 * radiance.y));
+}
