@@ -10,6 +10,7 @@ mod error;
 pub mod game;
 pub mod graph;
 mod hash;
+pub mod limits;
 mod lists;
 pub mod mesh;
 pub mod ocean;

@@ -41,6 +41,11 @@ pub struct Artefact {
 }
 
 impl Artefact {
+    /// One that is a file of its own, as in a cache.
+    pub fn in_file(path: &Path, size: u64) -> Self {
+        Self { path: path.into(), file: None, offset: 0, size, bytes_read: Arc::default() }
+    }
+
     /// The file that holds the bytes.
     pub fn path(&self) -> &Path {
         &self.path

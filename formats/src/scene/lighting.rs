@@ -3,9 +3,6 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// The most buildings in a scene, which the G-buffer numbers in 16 bits.
-pub const MAX_BUILDINGS: usize = 65_535;
-
 /// A box of space that the environment does not reach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]

@@ -26,7 +26,7 @@ pub use flight::Flight;
 pub(crate) use flight::catmull_rom;
 pub use fog::{FogShape, FogVolume};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
-pub use lighting::{Grade, Interior, MAX_BUILDINGS, Marks, Profile, Scope};
+pub use lighting::{Grade, Interior, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, MeanTexels, Sampler, Slot, TextureUse, Wrap};
 pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, corners, world_transforms};
 pub use overlay::Overlay;

@@ -259,5 +259,11 @@ settings! {
             /// The most hulls in a convex decomposition.
             max_pieces: u32 = 32 => Count(1..=256);
         }
+        /// What the pack must fit.
+        limits: LimitSettings {
+            /// The largest storage buffer of the GPUs that it is for. The cook refuses a pack that needs a larger one.
+            /// Every adapter has the default, and most cards have 2,047. The largest value of any model counts.
+            buffer_mb: u32 = crate::limits::BASELINE_BUFFER_MB => Count(1..=4096);
+        }
     }
 }

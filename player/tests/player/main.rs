@@ -27,6 +27,7 @@ mod layers;
 mod lens;
 mod levels;
 mod lighting;
+mod limits;
 mod materials;
 mod night;
 mod occlusion;

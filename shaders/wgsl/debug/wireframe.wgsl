@@ -3,7 +3,7 @@
 #import common::view::view
 #import geometry::page::vertex_address
 #import geometry::placed::{load_shaped, place_shaped}
-#import geometry::tables::{DrawnCluster, instances, meshes}
+#import geometry::tables::{DrawnCluster, load_instance, meshes}
 
 @group(0) @binding(5) var<storage> drawn: array<DrawnCluster>;
 @group(0) @binding(6) var<storage> indices: array<u32>;
@@ -16,7 +16,7 @@ fn vertex(@builtin(vertex_index) end: u32) -> @builtin(position) vec4f {
     // The six ends of a triangle's lines are its corners 0 1, 1 2, 2 0.
     let index = indices[end / 6u * 3u + (end % 6u + 1u) / 2u % 3u];
     let record = drawn[index / 256u];
-    let instance = instances[record.instance];
+    let instance = load_instance(record.instance);
     let shaped = load_shaped(instance, vertex_address(meshes[instance.mesh], record.header, index % 256u));
     let position = place_shaped(instance, shaped)[0];
 

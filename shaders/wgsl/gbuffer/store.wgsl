@@ -4,6 +4,7 @@
 
 #import common::octahedral::pack_unit
 #import common::view::{motion_at, relative_position}
+#import gbuffer::tags::LAST_BUILDING
 #import lighting::interiors::building_at
 #import shading::surface::Surface
 
@@ -30,7 +31,7 @@ fn store_place(clip: vec4f, last_clip: vec4f, normal: vec3f, marks: u32) -> Targ
 #endif
 #ifndef THIN
 #ifdef INTERIORS
-    out.tags.y += building_at(clip.xy, relative_position(clip.xy, clip.z), normal) << 16u;
+    out.tags.y += min(building_at(clip.xy, relative_position(clip.xy, clip.z), normal), LAST_BUILDING) << 16u;
 #endif
 #endif
     return out;

@@ -6,7 +6,7 @@
 // the roots of the item at position n, which take no room in any list.
 
 #import geometry::page::unpack_triangle
-#import geometry::tables::{ABSENT, DrawnCluster, Item, STAND_IN, instances, meshes}
+#import geometry::tables::{ABSENT, DrawnCluster, Item, STAND_IN, instances, load_instance, meshes}
 
 @group(0) @binding(5) var<storage> drawn: array<DrawnCluster>;
 @group(0) @binding(6) var<storage> ordered: array<Item>;
@@ -30,7 +30,7 @@ fn find_corner(vertex_index: u32, instance_index: u32) -> Corner {
         let range = roots[meshes[instances[item.instance].mesh].first_part + item.part];
         if vertex_index / 3u < range.y {
             let row = roots[range.x + vertex_index / 3u];
-            let corners = unpack_triangle(row.y, instances[item.instance].handedness);
+            let corners = unpack_triangle(row.y, load_instance(item.instance).handedness);
             return Corner(DrawnCluster(item.instance, STAND_IN, row.x, 0u), corners[vertex_index % 3u]);
         }
     }

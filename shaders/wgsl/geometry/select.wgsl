@@ -7,7 +7,7 @@
 #import geometry::lists::{before, blocks, entries, first_entry_from, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
 #import geometry::page::{HEADER_WORDS, cluster_center, cluster_cone, cluster_metres_per_unit, cluster_part, cluster_reach, cluster_source, cluster_triangles, load_triangle}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, DrawnCluster, Instance, Node, ONE_SIDED, STAND_IN, groups, instances, meshes}
+#import geometry::tables::{ABSENT, DrawnCluster, Instance, Node, ONE_SIDED, STAND_IN, groups, instances, load_instance, meshes}
 
 // The submitted items of one material.
 struct Batch {
@@ -86,7 +86,7 @@ fn test_leaf(index: u32) -> vec2u {
     var counts = vec2u(0u);
     if left != 0u {
         let item = ordered[entry.position];
-        let instance = instances[item.instance];
+        let instance = load_instance(item.instance);
         let first_group = meshes[instance.mesh].first_group;
         let page = nodes[entry.node].first;
         let address = page_addresses[page];
@@ -163,7 +163,7 @@ fn write_clusters(@builtin(global_invocation_id) id: vec3u) {
     let entry = entries.rows[id.x];
     entries.rows[id.x].open = 0u;
     let index = ordered[entry.position].instance;
-    let instance = instances[index];
+    let instance = load_instance(index);
     let page = nodes[entry.node].first;
     let first_header = page_addresses[page] + nodes[entry.node].first_cluster * HEADER_WORDS;
     var next = before(id.x) + vec2u(totals.early_clusters, totals.early_triangles);
@@ -183,7 +183,7 @@ fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
     }
     let record = drawn[slot];
     if lane < cluster_triangles(record.header) {
-        let corners = load_triangle(record.header, lane, instances[record.instance].handedness) + slot * 256u;
+        let corners = load_triangle(record.header, lane, load_instance(record.instance).handedness) + slot * 256u;
         let at = (record.first_triangle + lane) * 3u;
         indices[at] = corners.x;
         indices[at + 1u] = corners.y;

@@ -76,6 +76,33 @@ struct Instance {
     cloth: u32,
 }
 
+// An instance as it is stored, so that a million fit the smallest buffer. See `load_instance`.
+struct InstanceRow {
+    x_axis: vec3f,
+    scale: f32,
+    y_axis: vec3f,
+    mesh: u32,
+    z_axis: vec3f,
+    // The marks in the low half, and above them the flags below.
+    flags: u32,
+    position_high: vec3f,
+    lod_near: f32,
+    position_low: vec3f,
+    lod_far: f32,
+    lod_center: vec3f,
+    // `cloth_reach` and `cloth_weights` if it is cloth, and else `sway` and `up`.
+    wind_reach: f32,
+    wind_weights: vec4f,
+    // Floats without their signs: the first 19 bits of the tint, and the first 13 of the swell.
+    tint_and_swell: vec3u,
+    posed: u32,
+}
+
+const MIRRORS: u32 = 0x10000u;
+const SHRINKS: u32 = 0x20000u;
+const IS_CLOTH: u32 = 0x40000u;
+const WEIGHTS_BY_COLOR: u32 = 0x80000u;
+
 // A vertex of a posed mesh. Directions are packed, and 0 if absent. A tangent's lowest bit is the bitangent's sign.
 struct Skinned {
     position: vec3f,
@@ -113,7 +140,38 @@ const STAND_IN: u32 = 0x80000000u;
 
 @group(0) @binding(1) var<storage> meshes: array<Mesh>;
 @group(0) @binding(2) var<storage> groups: array<Group>;
-@group(0) @binding(3) var<storage> instances: array<Instance>;
+@group(0) @binding(3) var<storage> instances: array<InstanceRow>;
+
+fn unpack_instance(row: InstanceRow) -> Instance {
+    let is_cloth = (row.flags & IS_CLOTH) != 0u;
+    var instance: Instance;
+    instance.x_axis = row.x_axis;
+    instance.scale = row.scale;
+    instance.y_axis = row.y_axis;
+    instance.mesh = row.mesh;
+    instance.z_axis = row.z_axis;
+    instance.handedness = select(1.0, -1.0, (row.flags & MIRRORS) != 0u);
+    instance.position_high = row.position_high;
+    instance.lod_near = row.lod_near;
+    instance.position_low = row.position_low;
+    instance.lod_far = row.lod_far;
+    instance.tint = bitcast<vec3f>((row.tint_and_swell >> vec3u(13u)) << vec3u(12u));
+    instance.marks = row.flags & 0xffffu;
+    instance.lod_center = row.lod_center;
+    instance.sway = select(row.wind_reach, 0.0, is_cloth);
+    instance.up = row.wind_weights.xyz;
+    instance.shrinks = u32((row.flags & SHRINKS) != 0u);
+    instance.swell = bitcast<vec3f>((row.tint_and_swell & vec3u(0x1fffu)) << vec3u(18u));
+    instance.posed = row.posed;
+    instance.cloth_weights = select(vec4f(0.0), row.wind_weights, is_cloth);
+    instance.cloth_reach = select(0.0, row.wind_reach, is_cloth);
+    instance.cloth = u32((row.flags & WEIGHTS_BY_COLOR) != 0u);
+    return instance;
+}
+
+fn load_instance(index: u32) -> Instance {
+    return unpack_instance(instances[index]);
+}
 
 fn linear_part(instance: Instance) -> mat3x3f {
     return mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);

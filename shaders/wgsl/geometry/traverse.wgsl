@@ -4,7 +4,7 @@
 #import geometry::cut::{allowed_error, exceeds}
 #import geometry::lists::{Entry, List, before, blocks, entries, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, CASTS, FAR_FIRST, Item, instances, meshes, place, place_sphere}
+#import geometry::tables::{ABSENT, CASTS, FAR_FIRST, Item, load_instance, meshes, place, place_sphere}
 
 // Up to 64 neighbouring items of one material, as the CPU submits them.
 struct Slot {
@@ -22,17 +22,20 @@ struct Slot {
 // A node is opened a little early, so that rounding cannot close one above a group that refines.
 const SLACK: f32 = 1.001;
 
+// The slots in each row of their dispatch. Empty ones fill up the last of several rows.
+const SLOT_ROW: u32 = 4096u;
+
 var<workgroup> sort_keys: array<u32, 64>;
 
 @compute @workgroup_size(64)
 fn open_items(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
-    let slot = slots[id.x];
+    let slot = slots[id.y * SLOT_ROW + id.x];
     var key = ABSENT;
     var item: Item;
     var top = 0u;
     if ((slot.members[lane / 32u] >> (lane % 32u)) & 1u) != 0u {
         item = items[slot.first_item + lane];
-        let instance = instances[item.instance];
+        let instance = load_instance(item.instance);
         top = meshes[instance.mesh].top;
         let placed = place_box(instance, nodes[top].box_center, nodes[top].box_reach);
         // Positive floats order as their bits do.
@@ -58,7 +61,7 @@ fn open_items(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index)
 
 fn test_children(tested: Entry) -> Entry {
     let item = ordered[tested.position];
-    let instance = instances[item.instance];
+    let instance = load_instance(item.instance);
     let parent = nodes[tested.node];
     let scale = instance.scale * SLACK;
     let least_allowed = allowed_error(place_sphere(instance, parent.center, parent.radius));

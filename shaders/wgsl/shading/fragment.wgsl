@@ -8,13 +8,13 @@
 #import geometry::corner::find_corner
 #import geometry::page::vertex_address
 #import geometry::placed::{load_shaped, place_before, place_shaped}
-#import geometry::tables::{ABSENT, Instance, instances, linear_part, meshes}
+#import geometry::tables::{ABSENT, InstanceRow, linear_part, load_instance, meshes, unpack_instance}
 #import graph::run::Spot
 #import shading::material::{Evaluated, evaluate_material, material}
 #import shading::relief::{gradients_of, sink}
 #import shading::strands::stranded
 
-@group(0) @binding(8) var<storage> last_instances: array<Instance>;
+@group(0) @binding(8) var<storage> last_instances: array<InstanceRow>;
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
@@ -46,7 +46,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
         out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
         return out;
     }
-    let instance = instances[record.instance];
+    let instance = load_instance(record.instance);
     let shaped = load_shaped(instance, vertex_address(meshes[instance.mesh], record.header, corner.index));
     let local = shaped.vertex;
     let placed = place_shaped(instance, shaped);
@@ -70,7 +70,7 @@ fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
     out.uvs = local.uvs;
 #endif
 #ifdef MOTION
-    out.last_clip = view.last_clip_from_relative * vec4f(place_before(last_instances[record.instance], shaped), 1.0);
+    out.last_clip = view.last_clip_from_relative * vec4f(place_before(unpack_instance(last_instances[record.instance]), shaped), 1.0);
 #endif
     return out;
 }

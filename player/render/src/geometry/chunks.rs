@@ -23,7 +23,7 @@ shared_struct! {
     pub(super) struct Item in TRAVERSE as item_matches_its_shader {
         instance: u32,
         part: u32,
-        material: u32,
+        pub(super) material: u32,
         flags: u32,
     }
 }

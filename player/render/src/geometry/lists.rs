@@ -1,5 +1,6 @@
 //! The lists that selection fills, and the draws that read them. See `geometry/lists.wgsl`.
 
+use cookhouse_formats::limits;
 use wgpu::BufferUsages;
 use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
 
@@ -13,6 +14,11 @@ pub(super) const WORKGROUP: u32 = 64;
 
 /// The most workgroups that every GPU dispatches along one axis.
 const MAX_WORKGROUPS: u32 = 65_535;
+
+const _: () = {
+    assert!(limits::PARTS.fits::<Item>() && limits::PARTS.max_rows <= (MAX_WORKGROUPS * WORKGROUP) as u64);
+    assert!(limits::MATERIALS.fits::<[DrawIndexedIndirectArgs; 2]>());
+};
 
 /// A list of clusters has room for this small a mean size. The roots of small meshes are that small.
 const TRIANGLES_PER_CLUSTER: u32 = 8;
@@ -80,17 +86,20 @@ pub(crate) struct Lists {
 
 impl Lists {
     pub(super) fn new(gpu: &Gpu, chunks: &Chunks, instances: usize, max_triangles: u32) -> Result<Self, RenderError> {
-        let (items, slots, worst) = (chunks.items.len(), chunks.len(), chunks.worst_case);
-        if slots > MAX_WORKGROUPS as usize {
-            return Err(RenderError::Limit(format!(
-                "the scene's instance parts fill {slots} chunks of one material and {WORKGROUP} parts; the limit is {MAX_WORKGROUPS}"
-            )));
+        let items = chunks.items.len();
+        let batches = chunks.items.chunk_by(|a, b| a.material == b.material).count();
+        let worst = chunks.worst_case;
+        if items as u64 > limits::PARTS.max_rows {
+            let limits::Table { rows, max_rows, .. } = limits::PARTS;
+            return Err(RenderError::Limit(format!("the scene has {items} {rows}; the limit is {max_rows}")));
         }
-        let list_room = u64::from(max_triangles / TRIANGLES_PER_CLUSTER).max(1024);
+        // A view that wants more than a buffer holds overflows, and is then drawn coarser.
+        let triangle_room = u64::from(max_triangles).min(gpu.storage_limit() / size_of::<[u32; 3]>() as u64);
+        let list_room = (triangle_room / u64::from(TRIANGLES_PER_CLUSTER)).max(1024);
         let room = Amounts {
             entries: worst.entries.min(list_room.max(items as u64 * 2)).min((MAX_WORKGROUPS * WORKGROUP).into()),
             clusters: worst.clusters.min(list_room),
-            triangles: worst.triangles.min(max_triangles.into()),
+            triangles: worst.triangles.min(triangle_room),
         };
         let (plain, indirect) = (BufferUsages::empty(), BufferUsages::INDIRECT);
         let blocks = room.entries.div_ceil(WORKGROUP.into()).max(1) as usize;
@@ -108,8 +117,8 @@ impl Lists {
             dispatches: gpu.array::<[u32; 4]>("dispatches", 3, indirect)?,
             drawn: gpu.array::<DrawnCluster>("drawn clusters", room.clusters as usize, plain)?,
             indices: gpu.array::<[u32; 3]>("drawn triangles", room.triangles as usize, BufferUsages::INDEX)?,
-            draws: gpu.array::<DrawIndexedIndirectArgs>("draws", slots * 2, indirect)?,
-            root_draws: gpu.array::<DrawIndirectArgs>("draws", slots, indirect)?,
+            draws: gpu.array::<DrawIndexedIndirectArgs>("draws", batches * 2, indirect)?,
+            root_draws: gpu.array::<DrawIndirectArgs>("draws", batches, indirect)?,
             scratch: [
                 ("ordered", gpu.array::<Item>("instance parts", items, plain)?),
                 ("overflows", gpu.array::<u32>("instances", instances, plain)?),

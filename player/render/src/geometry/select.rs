@@ -15,6 +15,14 @@ use crate::graph::{Graph, Handle, PassContext, Workgroups};
 use crate::view::{Sight, View};
 use crate::{Gpu, RenderError};
 
+/// `SLOT_ROW` in `geometry/traverse.wgsl`.
+const SLOT_ROW: usize = 4096;
+
+/// How many slots a dispatch over `chunks` reads.
+fn padded_slots(chunks: usize) -> usize {
+    if chunks > SLOT_ROW { chunks.next_multiple_of(SLOT_ROW) } else { chunks }
+}
+
 shared_struct! {
     pub(super) struct Phase in SELECT as phase_matches_its_shader {
         pyramid_from_relative: Mat4,
@@ -67,7 +75,7 @@ impl Selection {
         Ok(Self {
             view: gpu.uniform("selecting view", &View::default()),
             phases: [(); 2].map(|()| gpu.uniform("phase", &Phase::default())),
-            slots: gpu.array::<Slot>("chunks", chunks, plain)?,
+            slots: gpu.array::<Slot>("chunks", padded_slots(chunks), plain)?,
             batches: gpu.array::<Batch>("materials", chunks, plain)?,
             start: gpu.array::<[u32; 4]>("dispatches", 1, plain)?,
             submission: Submission::default(),
@@ -75,7 +83,8 @@ impl Selection {
         })
     }
 
-    pub(super) fn submit(&mut self, gpu: &Gpu, submission: Submission) {
+    pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) {
+        submission.slots.resize(padded_slots(submission.slots.len()), Slot::default());
         gpu.write(&self.slots, 0, &submission.slots);
         gpu.write(&self.batches, 0, &submission.batches);
         gpu.write(&self.start, 0, &[submission.positions.div_ceil(WORKGROUP), 1, 1, submission.positions]);
@@ -184,7 +193,9 @@ impl Geometry {
         let (once, submission) = (Workgroups::Grid(1, 1), &own.submission);
         if !late {
             self.terrain.iter().for_each(|terrain| run(TERRAIN_SELECT, &turn(0).0, &terrain.kernels()));
-            run(TRAVERSE, &turn(0).0, &[("open_items", Workgroups::Grid(submission.slots.len() as u32, 1))]);
+            let slots = submission.slots.len();
+            let grid = Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
+            run(TRAVERSE, &turn(0).0, &[("open_items", grid)]);
         }
         for (offered, entries) in (0..depth).map(turn) {
             run(TRAVERSE, &offered, &[("test_nodes", entries), ("sum_nodes", once), ("write_nodes", entries)]);

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use cookhouse_formats::animation::{Deformable, Influence};
+use cookhouse_formats::limits;
 use cookhouse_formats::mesh::{Tolerance, max_scale};
 use cookhouse_shaders::SKIN;
 use cookhouse_stream::WholeMesh;
@@ -16,6 +17,9 @@ use crate::{Gpu, RenderError};
 /// Of the shader.
 const WORKGROUP: u32 = 64;
 const DISPATCH_ROW: u32 = 32_768;
+
+/// Enough to take any error from a nanometre past that of any level.
+const MAX_DOUBLINGS: u32 = 64;
 
 shared_struct! {
     struct Bound in SKIN as bound_matches_its_shader {
@@ -64,6 +68,12 @@ shared_struct! {
         tangent: u32,
     }
 }
+
+const _: () = {
+    assert!(limits::BOUND_VERTICES.fits::<Bound>() && limits::SKIN_WEIGHTS.fits::<Influence>());
+    assert!(limits::MORPH_OFFSETS.fits::<Offset>());
+    assert!(limits::POSED_VERTICES.fits::<Skinned>() && limits::POSED_JOINTS.fits::<[Joint; 2]>());
+};
 
 impl Joint {
     fn new(matrix: &DAffine3, is_dual: bool) -> Self {
@@ -184,6 +194,31 @@ impl Skinning {
         self.poses.starts.get(&instance).map(|&(_, seat)| seat)
     }
 
+    /// The level of each posed instance that shows. Where the levels that `tolerance` allows have more than `room`
+    /// vertices together, it is doubled until they fit.
+    fn choose_levels(&self, world: &World, sight: &Sight, tolerance: Tolerance, room: u64) -> Vec<usize> {
+        let mut wanted = Vec::new();
+        for (_, posed) in world.all_posed().filter(|&(instance, _)| !world.hides(instance)) {
+            let allowed = (tolerance.metres + tolerance.per_metre * sight.distance(&posed.bounds)) / stretch(posed);
+            wanted.push((&self.meshes[posed.mesh as usize].levels, allowed));
+        }
+        let mut chosen = Vec::new();
+        for _ in 0..MAX_DOUBLINGS {
+            chosen.clear();
+            let mut vertices = 0;
+            for (levels, allowed) in &mut wanted {
+                let level = levels.iter().rposition(|level| f64::from(level.error) <= *allowed).unwrap_or(0);
+                chosen.push(level);
+                vertices += u64::from(levels[level].vertices);
+                *allowed = (*allowed * 2.0).max(1e-9);
+            }
+            if vertices <= room {
+                break;
+            }
+        }
+        chosen
+    }
+
     /// Gives each posed instance the coarsest level that `tolerance` allows, and readies the frame's work unless
     /// nothing has changed. Adds those whose seats have changed to `moved`.
     pub(super) fn follow(
@@ -196,11 +231,11 @@ impl Skinning {
         let (mut now, mut jobs, mut slots) = (Poses::default(), Vec::new(), 0u32);
         let has_moved = moved.iter().any(|&instance| world.posed(instance).is_some());
         let unseated = moved.len();
-        for (instance, posed) in world.all_posed().filter(|&(instance, _)| !world.hides(instance)) {
+        let chosen = self.choose_levels(world, sight, tolerance, gpu.storage_limit() / size_of::<Skinned>() as u64);
+        for ((instance, posed), level) in world.all_posed().filter(|&(instance, _)| !world.hides(instance)).zip(chosen)
+        {
             let (levels, (first_level, first_vertex)) =
                 (&self.meshes[posed.mesh as usize].levels, self.firsts[posed.mesh as usize]);
-            let allowed = (tolerance.metres + tolerance.per_metre * sight.distance(&posed.bounds)) / stretch(posed);
-            let level = levels.iter().rposition(|level| f64::from(level.error) <= allowed).unwrap_or(0);
             let seat = Seat { mesh: first_level + level as u32, first_slot: slots };
             moved.extend((self.seat(instance) != Some(seat)).then_some(instance));
 

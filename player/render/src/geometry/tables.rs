@@ -1,5 +1,6 @@
 //! The tables that describe meshes to the shaders. See `geometry/tables.wgsl`.
 
+use cookhouse_formats::limits;
 use cookhouse_formats::mesh::{self as format, HierarchyNode, LEAF_CLUSTERS};
 use cookhouse_formats::pack::Artefact;
 use cookhouse_stream::layout::{ABSENT, VertexLayout};
@@ -46,6 +47,8 @@ shared_struct! {
         _end: u32,
     }
 }
+
+const _: () = assert!(limits::HIERARCHY_NODES.fits::<Node>() && limits::HIERARCHY_NODES.fits::<Mesh>());
 
 impl Node {
     fn new(node: &HierarchyNode, first: u32, members: u32, first_cluster: u32) -> Self {

@@ -1,5 +1,6 @@
 //! The froxel grid. See `lighting/grid.wgsl`.
 
+use cookhouse_formats::limits;
 use cookhouse_shaders::FROXELS;
 use cookhouse_world::Bounds;
 use glam::{DAffine3, DVec3, Vec3, Vec4};
@@ -11,6 +12,7 @@ use crate::{Gpu, RenderError};
 
 const SLICES: usize = 24;
 const CELLS: usize = 16 * 8 * SLICES;
+const _: () = assert!(limits::FROXEL_ENTRIES.fits::<[u8; CELLS / 8]>());
 
 shared_struct! {
     struct Grid in FROXELS as grid_matches_its_shader {

@@ -2,7 +2,6 @@
 
 use std::collections::HashMap;
 
-use cookhouse_formats::scene::MAX_BUILDINGS;
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
@@ -50,9 +49,6 @@ impl Interiors {
             let number = interior.building.as_ref().map_or(next, |name| *named.entry(name).or_insert(next));
             buildings.extend((number == next).then(|| building(interior.ambient, interior.color)));
             boxes.push((DAffine3::IDENTITY, number));
-        }
-        if buildings.len() > MAX_BUILDINGS + 1 {
-            return Err(RenderError::Limit(format!("the scene has more than {MAX_BUILDINGS} buildings")));
         }
         let rooms = gpu.array::<Room>("interiors", boxes.len(), wgpu::BufferUsages::empty())?;
         Ok(Self { boxes, rooms, buildings: gpu.table("buildings", &buildings)? })

@@ -1,0 +1,100 @@
+//! How much a pack may hold so that it plays. The cook refuses more, and the renderer's tables are held to the same
+//! declaration when they are compiled.
+
+/// The largest storage buffer that every adapter binds, in MiB. It is the default of `limits.buffer_mb`.
+pub const BASELINE_BUFFER_MB: u32 = 128;
+
+/// One of the renderer's tables.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Table {
+    /// What its rows are, in the plural.
+    pub rows: &'static str,
+    /// The most bytes that a row takes in any one buffer.
+    pub row_bytes: u64,
+    /// What no GPU exceeds, however large its buffers are.
+    pub max_rows: u64,
+}
+
+impl Table {
+    const fn new(rows: &'static str, row_bytes: u64) -> Self {
+        Self { rows, row_bytes, max_rows: u32::MAX as u64 }
+    }
+
+    /// Whether a row of the type `T` is within the declared size.
+    pub const fn fits<T>(self) -> bool {
+        size_of::<T>() as u64 <= self.row_bytes
+    }
+
+    /// Says what is wrong if it would have so many rows on a GPU whose buffers hold `buffer_mb`.
+    pub fn check(self, count: u64, buffer_mb: u32) -> Result<(), String> {
+        let limit = ((u64::from(buffer_mb) << 20) / self.row_bytes).min(self.max_rows);
+        if count <= limit {
+            return Ok(());
+        }
+        let excess =
+            format!("the pack would have {} {}, and the player takes {}", grouped(count), self.rows, grouped(limit));
+        if count > self.max_rows {
+            return Err(excess);
+        }
+        Err(format!("{excess} on a GPU with buffers of {buffer_mb} MiB; for larger ones, raise `limits.buffer_mb`"))
+    }
+}
+
+/// Each mesh of each placed model, and of each place that a terrain's props can take.
+pub const INSTANCES: Table = Table::new("placed meshes", 128);
+
+/// Each material of each of those. One dispatch of 65,535 workgroups of 64 covers them.
+pub const PARTS: Table = Table { max_rows: 65_535 * 64, ..Table::new("materials on placed meshes", 16) };
+
+/// Each has two indirect draws.
+pub const MATERIALS: Table = Table::new("materials", 40);
+
+/// Each has a bit in each of 3,072 froxels. One dispatch of 65,535 rows of 32 covers them.
+pub const FROXEL_ENTRIES: Table = Table { max_rows: 65_535 * 32, ..Table::new("lights, interiors and decals", 384) };
+
+/// The froxel entries that are kept free for the sky's lights and for filling up each kind's last word.
+pub const SPARE_FROXEL_ENTRIES: u64 = 128;
+
+/// The layers of the scene's array texture, of which desktop adapters have 2,048.
+pub const ARRAY_IMAGES: Table = Table { max_rows: 2048, ..Table::new("images in overlays, decals and graphs", 1) };
+
+/// The roots of all meshes and every level of those that deform, which never leave the pool.
+pub const RESIDENT_GEOMETRY: Table = Table::new("bytes of geometry that cannot stream", 1);
+
+/// The triangles of those, and a row for each of their parts.
+pub const RESIDENT_TRIANGLES: Table = Table::new("triangles that cannot stream", 8);
+
+/// The nodes of all meshes' hierarchies. Each group and each mesh has at least one, and a smaller row.
+pub const HIERARCHY_NODES: Table = Table::new("nodes in its meshes' hierarchies", 64);
+
+/// Of the meshes that deform, each counted once.
+pub const BOUND_VERTICES: Table = Table::new("vertices in meshes that deform", 64);
+
+/// Likewise.
+pub const SKIN_WEIGHTS: Table = Table::new("skin weights", 8);
+
+/// Likewise.
+pub const MORPH_OFFSETS: Table = Table::new("vertices in morphs", 32);
+
+/// Of each placed mesh that deforms, at its coarsest level.
+pub const POSED_VERTICES: Table = Table::new("vertices to pose at once", 32);
+
+/// Of each placed mesh that deforms, in this frame and in the last.
+pub const POSED_JOINTS: Table = Table::new("joints to pose at once", 2 * 80);
+
+/// The proxies that probe volumes trace. Each triangle has two boxes of 32 bytes in a tree.
+pub const PROXY_TRIANGLES: Table = Table::new("triangles for probe volumes to trace", 64);
+
+/// Those of them that the player makes of the terrain, for each volume.
+pub const TERRAIN_PROXY_TRIANGLES: u64 = 2 * 98 * 98;
+
+/// The distance fields of all fonts.
+pub const FONT_BYTES: Table = Table::new("bytes of fonts", 1);
+
+/// With a comma before each three digits.
+fn grouped(number: u64) -> String {
+    match number / 1000 {
+        0 => number.to_string(),
+        thousands => format!("{},{:03}", grouped(thousands), number % 1000),
+    }
+}
