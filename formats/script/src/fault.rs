@@ -1,0 +1,50 @@
+//! What has gone wrong in a script, and where.
+
+use std::fmt;
+
+use rhai::EvalAltResult;
+
+/// A script can throw a value of any size, and a message quotes this much of it.
+const MAX_CAUSE_BYTES: usize = 1000;
+
+/// An error or a warning about a script.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Fault {
+    /// Counted from 1.
+    pub line: Option<usize>,
+    /// What is wrong.
+    pub cause: String,
+}
+
+impl Fault {
+    pub(crate) fn new(line: Option<usize>, cause: impl fmt::Display) -> Self {
+        let mut cause = cause.to_string();
+        if cause.len() > MAX_CAUSE_BYTES {
+            cause = format!("{}...", &cause[..cause.floor_char_boundary(MAX_CAUSE_BYTES)]);
+        }
+        Self { line, cause }
+    }
+
+    /// The innermost error and its line. `line` serves where Rhai gives none.
+    pub(crate) fn of(mut error: EvalAltResult, mut line: Option<usize>) -> Self {
+        loop {
+            line = error.take_position().line().or(line);
+            match error {
+                EvalAltResult::ErrorInFunctionCall(.., inner, _) => error = *inner,
+                EvalAltResult::ErrorRuntime(value, _) => return Self::new(line, value),
+                other => return Self::new(line, other),
+            }
+        }
+    }
+}
+
+impl fmt::Display for Fault {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.line {
+            Some(line) => write!(formatter, "line {line}: {}", self.cause),
+            None => formatter.write_str(&self.cause),
+        }
+    }
+}
+
+impl std::error::Error for Fault {}

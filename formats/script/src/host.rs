@@ -1,0 +1,196 @@
+//! The functions that a game offers to its scripts. `docs/scripts.md` says what each does.
+
+use std::any::Any;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+
+use rhai::{Dynamic, Engine, Map};
+
+use crate::Outcome;
+use crate::library::Signatures;
+use crate::meter::SharedMeter;
+
+/// What any call of the game counts for, and one that fails, which looks for the nearest name.
+const CALL_OPERATIONS: u64 = 10;
+const FAILURE_OPERATIONS: u64 = 1000;
+
+/// Saving this many bytes of a script's state counts as one operation.
+const SAVED_BYTES_PER_OPERATION: u64 = 16;
+
+/// What a function of the game returns.
+pub type Answer<T> = Result<T, Failure>;
+
+/// Any error, as its message.
+pub struct Failure(String);
+
+impl<T: std::fmt::Display> From<T> for Failure {
+    fn from(cause: T) -> Self {
+        Self(cause.to_string())
+    }
+}
+
+/// The game while scripts have it. Rhai's functions can borrow nothing, so it is moved in and out.
+#[derive(Clone, Default)]
+pub(crate) struct HostSlot(Arc<Mutex<Option<Box<dyn Host>>>>);
+
+impl HostSlot {
+    pub(crate) fn lock(&self) -> MutexGuard<'_, Option<Box<dyn Host>>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn call<T>(&self, meter: &SharedMeter, function: impl FnOnce(&mut dyn Host) -> Answer<T>) -> Outcome<T> {
+        let mut slot = self.lock();
+        let host = slot.as_deref_mut().ok_or("the game can be reached only from `start`, `step` and `event`")?;
+        let answer = function(host);
+        let base = if answer.is_ok() { CALL_OPERATIONS } else { FAILURE_OPERATIONS };
+        meter.lock().spend(base + host.take_operations())?;
+        answer.map_err(|failure| failure.0.into())
+    }
+}
+
+/// A type that the game's functions take.
+trait Argument {
+    /// Charges for the game's reading it.
+    fn charge(&self, meter: &SharedMeter) -> Outcome<()>;
+}
+
+impl Argument for bool {
+    fn charge(&self, _: &SharedMeter) -> Outcome<()> {
+        Ok(())
+    }
+}
+
+impl Argument for &str {
+    fn charge(&self, meter: &SharedMeter) -> Outcome<()> {
+        meter.lock().spend(self.len() as u64 / 8)
+    }
+}
+
+impl Argument for Dynamic {
+    /// The game may turn it into text.
+    fn charge(&self, meter: &SharedMeter) -> Outcome<()> {
+        let mut meter = meter.lock();
+        let size = meter.scan(self)?;
+        meter.spend(size.bytes / 8)
+    }
+}
+
+impl Argument for Map {
+    fn charge(&self, meter: &SharedMeter) -> Outcome<()> {
+        for (key, value) in self {
+            meter.lock().spend(1 + key.len() as u64 / 8)?;
+            value.charge(meter)?;
+        }
+        Ok(())
+    }
+}
+
+/// Declares the trait and registers its methods from one list. A method's name in scripts is the text before it.
+macro_rules! host_functions {
+    ($($name:literal => fn $method:ident($($argument:ident: $type:ty),*) -> $result:ty;)+) => {
+        /// A game, as its scripts see it.
+        pub trait Host: Any + Send {
+            /// A line of a script's output.
+            fn print(&mut self, line: &str);
+
+            /// How many operations its functions have been worth since the last call, beyond a few for each.
+            fn take_operations(&mut self) -> u64;
+
+            $(
+                #[doc = concat!("`", $name, "(", stringify!($($argument),*), ")` in a script.")]
+                fn $method(&mut self, $($argument: $type),*) -> Answer<$result>;
+            )+
+        }
+
+        fn register_functions(engine: &mut Engine, slot: &HostSlot, meter: &SharedMeter) -> Signatures {
+            let mut signatures = Signatures::default();
+            $({
+                let slot = slot.clone();
+                let meter = meter.clone();
+                engine.register_fn($name, move |$($argument: $type),*| -> Outcome<$result> {
+                    $($argument.charge(&meter)?;)*
+                    charge_state($name, &meter)?;
+                    slot.call(&meter, |host| host.$method($($argument),*))
+                });
+                let parameters: &[&str] = &[$(stringify!($argument)),*];
+                signatures.add($name, parameters.len());
+            })+
+            signatures
+        }
+    };
+}
+
+host_functions! {
+    "time" => fn time() -> f64;
+    "random" => fn random() -> f64;
+    "setting" => fn setting(key: &str) -> Dynamic;
+    "set_setting" => fn set_setting(key: &str, value: Dynamic) -> ();
+    "weather" => fn weather() -> Dynamic;
+    "ground" => fn ground(x: Dynamic, z: Dynamic) -> Dynamic;
+    "ray" => fn ray(from: Dynamic, to: Dynamic) -> Dynamic;
+    "ray" => fn ray_past(from: Dynamic, to: Dynamic, entity: &str) -> Dynamic;
+    "sweep" => fn sweep(from: Dynamic, to: Dynamic, radius: Dynamic) -> Dynamic;
+    "sweep" => fn sweep_past(from: Dynamic, to: Dynamic, radius: Dynamic, entity: &str) -> Dynamic;
+    "action" => fn action(name: &str) -> f64;
+    "held" => fn held(name: &str) -> bool;
+    "pressed" => fn pressed(name: &str) -> bool;
+    "save" => fn save(slot: &str) -> ();
+    "load" => fn load(slot: &str) -> ();
+    "quit" => fn quit() -> ();
+
+    "exists" => fn exists(name: &str) -> bool;
+    "position" => fn position(name: &str) -> Dynamic;
+    "facing" => fn facing(name: &str) -> Dynamic;
+    "set_position" => fn set_position(name: &str, place: Dynamic) -> ();
+    "set_rotation" => fn set_rotation(name: &str, degrees: Dynamic) -> ();
+    "velocity" => fn velocity(name: &str) -> Dynamic;
+    "set_velocity" => fn set_velocity(name: &str, velocity: Dynamic) -> ();
+    "impulse" => fn impulse(name: &str, impulse: Dynamic) -> ();
+    "set_visible" => fn set_visible(name: &str, shows: bool) -> ();
+    "create" => fn create(recipe: &str, place: Dynamic) -> Dynamic;
+    "destroy" => fn destroy(name: &str) -> ();
+    "walk" => fn walk(name: &str, velocity: Dynamic) -> ();
+    "jump" => fn jump(name: &str) -> ();
+    "grounded" => fn grounded(name: &str) -> bool;
+    "state" => fn state(name: &str) -> String;
+    "fire" => fn fire(name: &str, trigger: &str) -> ();
+    "set_parameter" => fn set_parameter(name: &str, parameter: &str, value: Dynamic) -> ();
+    "set_motor" => fn set_motor(name: &str, speed: Dynamic) -> ();
+    "set_motor_target" => fn set_motor_target(name: &str, target: Dynamic) -> ();
+    "set_label" => fn set_label(name: &str, text: Dynamic) -> ();
+    "set_playing" => fn set_playing(name: &str, plays: bool) -> ();
+    "set_volume" => fn set_volume(name: &str, volume: Dynamic) -> ();
+
+    "camera" => fn camera() -> Dynamic;
+    "set_camera" => fn set_camera(changes: Map) -> ();
+    "shake" => fn shake(strength: Dynamic) -> ();
+    "play" => fn play(sound: &str) -> ();
+    "play" => fn play_with(sound: &str, options: Map) -> ();
+    "music" => fn music(sound: &str, fade: Dynamic) -> ();
+    "show" => fn show(element: &str, shows: bool) -> ();
+    "shows" => fn shows(element: &str) -> bool;
+    "set_text" => fn set_text(element: &str, text: Dynamic) -> ();
+}
+
+/// `save` writes out the script's state, whose size only the meter knows.
+fn charge_state(function: &str, meter: &SharedMeter) -> Outcome<()> {
+    if function != "save" {
+        return Ok(());
+    }
+    let mut meter = meter.lock();
+    let operations = meter.state_bytes / SAVED_BYTES_PER_OPERATION;
+    meter.spend(operations)
+}
+
+/// Gives the engine the game's functions, and returns them.
+pub(crate) fn register(engine: &mut Engine, slot: &HostSlot, meter: &SharedMeter) -> Signatures {
+    let printer = slot.clone();
+    engine.on_print(move |line| {
+        if let Some(host) = printer.lock().as_mut() {
+            host.print(line);
+        }
+    });
+    let refuse = || -> Outcome<()> { Err("a script cannot sleep; count the seconds in `step`".into()) };
+    engine.register_fn("sleep", move |_: i64| refuse());
+    engine.register_fn("sleep", move |_: f64| refuse());
+    register_functions(engine, slot, meter)
+}

@@ -1,0 +1,301 @@
+//! Rhai's built-in functions, each behind a wrapper that charges the meter for its work before it is done.
+
+use std::any::TypeId;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
+
+use rhai::{
+    Array, Blob, Caches, Dynamic, Engine, EvalContext, FnPtr, FuncRegistration, ImmutableString, Map, Module,
+    NativeCallContext, RhaiFunc, Scope,
+};
+
+use crate::Outcome;
+use crate::meter::{BYTES_PER_OPERATION, Limit, MAX_TEXT_BYTES, MAX_VALUE_BYTES, Meter, SharedMeter};
+use crate::size::{ITEM_BYTES, Size};
+
+/// Functions by name, with the numbers of parameters that each can have.
+#[derive(Clone, Default)]
+pub(crate) struct Signatures(BTreeMap<String, BTreeSet<usize>>);
+
+impl Signatures {
+    pub(crate) fn add(&mut self, name: &str, parameters: usize) {
+        self.0.entry(name.into()).or_default().insert(parameters);
+    }
+
+    pub(crate) fn contains(&self, name: &str, parameters: usize) -> bool {
+        self.0.get(name).is_some_and(|counts| counts.contains(&parameters))
+    }
+
+    pub(crate) fn parameters(&self, name: &str) -> impl Iterator<Item = usize> {
+        self.0.get(name).into_iter().flatten().copied()
+    }
+
+    pub(crate) fn names(&self) -> impl Iterator<Item = &str> {
+        self.0.keys().map(String::as_str)
+    }
+}
+
+/// Functions whose work does not depend on what the list, map or blob that they are called on holds.
+const DIRECT: [&str; 17] = [
+    "len",
+    "get$len",
+    "is_empty",
+    "get$is_empty",
+    "get",
+    "set",
+    "push",
+    "pop",
+    "append",
+    "+=",
+    "mixin",
+    "fill_with",
+    "clear",
+    "truncate",
+    "tag",
+    "get$tag",
+    "set_tag",
+];
+
+/// Those that move a list's items without reading them, and that go straight to a map's key.
+const SHIFTING: [&str; 5] = ["insert", "remove", "shift", "chop", "reverse"];
+const KEYED: [&str; 2] = ["contains", "remove"];
+
+/// Whether a function may be charged less than a scan of its first argument.
+pub(crate) fn skips_receiver(name: &str) -> bool {
+    DIRECT.contains(&name) || SHIFTING.contains(&name) || KEYED.contains(&name)
+}
+
+/// Puts a wrapper in front of each of the engine's functions that takes or makes a value of any size. Returns them all.
+pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signatures {
+    let sized = [
+        TypeId::of::<Array>(),
+        TypeId::of::<Map>(),
+        TypeId::of::<Blob>(),
+        TypeId::of::<ImmutableString>(),
+        TypeId::of::<FnPtr>(),
+        TypeId::of::<Dynamic>(),
+    ];
+    let functions = engine.collect_fn_metadata(None, |function| Some(function.metadata.clone()), true);
+    let mut signatures = Signatures::default();
+    let mut wrappers = Module::new();
+    for function in functions {
+        let name = function.name.as_str();
+        signatures.add(name, function.num_params);
+        let makes_sized = name == "blob" || name == "get_fn_metadata_list";
+        if makes_sized || function.param_types.iter().any(|parameter| sized.contains(parameter)) {
+            let original = find_original(engine, name, &function.param_types);
+            let wrapper = wrapper(name, original, meter.clone());
+            FuncRegistration::new(name).set_into_module_raw(&mut wrappers, &function.param_types, wrapper);
+        }
+    }
+    engine.register_global_module(wrappers.into());
+    signatures
+}
+
+/// Rhai hands out a built-in function only through its cache of calls, which takes one in at its second call. So this
+/// calls it twice with empty arguments.
+fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc {
+    #[derive(Clone)]
+    struct AnyOtherType;
+
+    let samples: [Dynamic; 12] = [
+        Dynamic::UNIT,
+        false.into(),
+        0_i64.into(),
+        0_f64.into(),
+        ' '.into(),
+        "".into(),
+        Array::new().into(),
+        Map::new().into(),
+        Dynamic::from_blob(Blob::new()),
+        FnPtr::new("f").expect("it is a name").into(),
+        (0..0_i64).into(),
+        (0..=0_i64).into(),
+    ];
+    let sample = |parameter: &TypeId| {
+        let sample = samples.iter().find(|sample| sample.type_id() == *parameter);
+        sample.cloned().unwrap_or_else(|| Dynamic::from(AnyOtherType))
+    };
+    let mut caches = Caches::new();
+    for _ in 0..2 {
+        let mut arguments: Vec<Dynamic> = parameters.iter().map(sample).collect();
+        let mut global = engine.new_global_runtime_state();
+        let mut scope = Scope::new();
+        let mut context = EvalContext::new(engine, &mut global, &mut caches, &mut scope, None);
+        _ = context.call_native_fn_raw(name, false, &mut Vec::from_iter(&mut arguments));
+    }
+    let cached = caches.fn_resolution_cache_mut().dict.values().flatten().next();
+    cached.unwrap_or_else(|| panic!("this version of Rhai does not cache `{name}`")).func.clone()
+}
+
+fn wrapper(name: &str, original: RhaiFunc, meter: SharedMeter) -> RhaiFunc {
+    let is_method = original.is_method();
+    let is_pure = original.is_pure();
+    let name = name.to_owned();
+    let func = Arc::new(move |context: Option<NativeCallContext>, arguments: &mut [&mut Dynamic]| {
+        let context = context.expect("the wrapper asks for it");
+        charge(&mut meter.lock(), &name, arguments)?;
+        let mut result = call(&name, &original, context, arguments)?;
+        let mut meter = meter.lock();
+        if is_method {
+            release_spare_room(arguments[0]);
+            if let Ok(text) = arguments[0].as_immutable_string_ref() {
+                meter.note_text(text.len() as u64);
+            }
+        }
+        release_spare_room(&mut result);
+        let size = meter.copy(&result)?;
+        if name == "print" {
+            meter.spend(size.text_bytes)?;
+        }
+        Ok(result)
+    });
+    if is_method {
+        RhaiFunc::Method { func, has_context: true, is_pure, is_volatile: true }
+    } else {
+        RhaiFunc::Pure { func, has_context: true, is_pure, is_volatile: true }
+    }
+}
+
+fn call(
+    name: &str,
+    original: &RhaiFunc,
+    context: NativeCallContext,
+    arguments: &mut [&mut Dynamic],
+) -> Outcome<Dynamic> {
+    // Rhai's stream of characters cannot be measured. A loop goes through a text in the same way.
+    if name == "chars" || name == "get$chars" {
+        return match arguments {
+            [text] => Ok(text.clone()),
+            _ => context.call_native_fn_raw("sub_string", true, arguments),
+        };
+    }
+    if let ("dedup", [list, comparer]) = (name, &mut *arguments) {
+        return dedup(&context, list, comparer);
+    }
+    match (original.get_plugin_fn(), original.get_native_fn()) {
+        (Some(plugin), _) => plugin.call(Some(context), arguments),
+        (_, Some(native)) => native(Some(context), arguments),
+        _ => unreachable!("a built-in function is native"),
+    }
+}
+
+/// Rhai's own goes on through the list when its comparer fails, however long each failure takes.
+fn dedup(context: &NativeCallContext, list: &mut Dynamic, comparer: &Dynamic) -> Outcome<Dynamic> {
+    let comparer = match comparer.read_lock::<FnPtr>() {
+        Some(function) => function.clone(),
+        None => FnPtr::new(comparer.to_string())?,
+    };
+    let mut failure = None;
+    list.as_array_mut()?.dedup_by(|later, earlier| {
+        if failure.is_some() {
+            return false;
+        }
+        let verdict = comparer.call_raw(context, None, [earlier.clone(), later.clone()]);
+        verdict.map_err(|error| failure = Some(error)).is_ok_and(|verdict| verdict.as_bool() == Ok(true))
+    });
+    failure.map_or(Ok(Dynamic::UNIT), Err)
+}
+
+/// Charges for reading the arguments, which is all that most functions do, and then for the exceptions.
+fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<()> {
+    if name == "get_fn_metadata_list" {
+        meter.spend(50_000)?;
+    }
+    let Some((receiver, others)) = arguments.split_first() else { return Ok(()) };
+    let mut last = Size::default();
+    for argument in others {
+        last = meter.copy(argument)?;
+    }
+    if let Ok(text) = receiver.as_immutable_string_ref() {
+        meter.scan(receiver)?;
+        return charge_text(meter, name, &text, others);
+    }
+    let items = match (receiver.as_array_ref(), receiver.as_blob_ref()) {
+        (Ok(list), _) => list.len() as u64,
+        (_, Ok(blob)) => blob.len() as u64,
+        _ => 0,
+    };
+    if DIRECT.contains(&name) || (receiver.is_map() && KEYED.contains(&name)) {
+        return Ok(());
+    }
+    if SHIFTING.contains(&name) {
+        return meter.spend(items / 64);
+    }
+    let size = meter.scan(receiver)?;
+    match name {
+        "blob" => make_text(meter, length(receiver)),
+        "pad" if receiver.is_blob() => make_text(meter, length(others[0])),
+        "pad" => {
+            let added = length(others[0]).saturating_sub(items).saturating_mul(ITEM_BYTES + last.bytes);
+            if added > MAX_VALUE_BYTES {
+                return Err(meter.stop(Limit::Value));
+            }
+            meter.hold(added)?;
+            meter.spend(added / BYTES_PER_OPERATION)
+        }
+        // These copy their argument for each item.
+        "contains" | "index_of" | "dedup" if !others.is_empty() => {
+            let argument = meter.scan(others[0])?;
+            meter.spend(items * argument.bytes / BYTES_PER_OPERATION)
+        }
+        "sort" | "sort_desc" | "order" | "order_desc" => {
+            meter.spend(u64::from(items.max(1).ilog2()) * (items / 4 + size.text_bytes / BYTES_PER_OPERATION))
+        }
+        "to_string" | "to_debug" | "to_json" | "print" | "debug" | "to_array" | "as_string" => {
+            meter.spend(size.bytes / 8)
+        }
+        _ => Ok(()),
+    }
+}
+
+fn charge_text(meter: &mut Meter, name: &str, text: &str, others: &[&mut Dynamic]) -> Outcome<()> {
+    let bytes = text.len() as u64;
+    match name {
+        "len" | "get$len" | "is_empty" | "get$is_empty" | "bytes" | "get$bytes" | "starts_with" | "ends_with" => Ok(()),
+        "pad" => make_text(meter, length(others[0])),
+        "replace" => {
+            meter.spend(bytes / 8)?;
+            let found = others[0].to_string();
+            let matches = text.matches(&found).count() as u64;
+            make_text(meter, bytes - matches * found.len() as u64 + matches * others[1].to_string().len() as u64)
+        }
+        // Rhai compares each key of an object with all those before it.
+        "parse_json" => meter.spend(bytes + (text.matches(':').count() as u64).pow(2) / 64),
+        _ => meter.spend(bytes / 32),
+    }
+}
+
+/// Charges for a text or a blob that is about to be made.
+fn make_text(meter: &mut Meter, bytes: u64) -> Outcome<()> {
+    if bytes > MAX_TEXT_BYTES {
+        return Err(meter.stop(Limit::Text));
+    }
+    meter.hold(bytes)?;
+    meter.spend(bytes / 16)
+}
+
+fn length(argument: &Dynamic) -> u64 {
+    argument.as_int().map_or(0, |length| length.max(0) as u64)
+}
+
+/// What has shrunk keeps its allocation, which no [`Size`] would show.
+fn release_spare_room(value: &mut Dynamic) {
+    let is_wasteful = |length: usize, capacity: usize| capacity > 3 * length + 32;
+    if let Ok(mut list) = value.as_array_mut()
+        && is_wasteful(list.len(), list.capacity())
+    {
+        list.shrink_to_fit();
+    }
+    if let Ok(mut blob) = value.as_blob_mut()
+        && is_wasteful(blob.len(), blob.capacity())
+    {
+        blob.shrink_to_fit();
+    }
+    if let Ok(mut text) = value.as_immutable_string_mut()
+        && let Some(text) = text.get_mut()
+        && is_wasteful(text.len(), text.capacity())
+    {
+        text.shrink_to_fit();
+    }
+}
