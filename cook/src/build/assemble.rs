@@ -25,7 +25,7 @@ use super::graph::{Cooked, CookedModel, Request};
 use super::plan::{ModelJob, Plan};
 use super::texels::Swatches;
 use super::tiers::Tiers;
-use super::{coordinates, emission};
+use super::{capacity, constraints, coordinates, emission, glyphs};
 
 /// A list of assets in which equal content appears once, under its first name.
 #[derive(Default)]
@@ -148,12 +148,15 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(M
     let mut swatches = Swatches::default();
     let mut warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
     warnings.extend(coordinates::check(&manifest, tiers)?);
+    warnings.extend(glyphs::check(plan, &manifest, tiers)?);
     if !manifest.scene.boxes.volumes.is_empty() {
         let proxy = |mesh: &Asset| cooked.artefacts[&Request::Keyed(cooked.proxies[&mesh.artefact.hash])];
         manifest.proxies =
             manifest.meshes.iter().map(|mesh| Asset { name: mesh.name.clone(), artefact: proxy(mesh) }).collect();
         swatches.add_means(&mut manifest, tiers)?;
     }
+    constraints::check(plan, &manifest, tiers)?;
+    capacity::check_pack(plan, cooked, &manifest, tiers)?;
     Ok((manifest, warnings))
 }
 
@@ -261,7 +264,7 @@ impl<'a> Assembler<'a> {
     }
 
     /// Adds the game of a scene whose nodes start at `first`.
-    fn add_game(&mut self, GameJob { game, media }: &GameJob, first: u32) {
+    fn add_game(&mut self, GameJob { game, media, .. }: &GameJob, first: u32) {
         let Manifest { scene, sounds, fonts, .. } = &mut self.manifest;
         scene.game.get_or_insert_default().join(game.clone(), first);
         for (name, job) in media {

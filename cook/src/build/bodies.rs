@@ -1,6 +1,7 @@
 //! Which collision shape each rigid body needs. Shapes are cut from cooked meshes, so they come last.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::sync::Arc;
 
 use anyhow::{Context, Result, ensure};
 use cookhouse_bake::shape::{self, Part, ShapeParams};
@@ -13,6 +14,7 @@ use glam::{DAffine3, DMat3};
 
 use super::BuildReport;
 use super::graph::{Cooked, Request};
+use super::hiding::hidden_nodes;
 use super::plan::Plan;
 use crate::records::Derivation;
 
@@ -40,12 +42,23 @@ pub(super) struct ShapeJob {
 /// Each body, with the key of its shape.
 pub(super) type Bodies = HashMap<Owner, (Body, Key)>;
 
+/// All that decides a body's shape. Floats are held as their bits.
+#[derive(Clone, PartialEq, Eq, Hash)]
+struct Variant {
+    model: usize,
+    is_dynamic: bool,
+    stretch: [u64; 9],
+    enlargement: u32,
+    /// The placement's `hide`.
+    hidden: Arc<[String]>,
+}
+
 struct Planner<'a> {
     plan: &'a Plan,
     cooked: &'a Cooked,
     report: &'a mut BuildReport,
-    /// By model, whether it moves, and the bits of its stretch and enlargement. `None` if there is no shape.
-    known: HashMap<(usize, bool, [u64; 9], u32), Option<Key>>,
+    /// `None` if there is no shape.
+    known: HashMap<Variant, Option<Key>>,
     bodies: Bodies,
     jobs: Vec<ShapeJob>,
     unknown: BTreeSet<usize>,
@@ -59,7 +72,8 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> (B
         let to_world = world_transforms(&job.file.nodes);
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
             let Some(body) = entry.body else { continue };
-            let added = planner.add(Owner::Placement { scene, placement }, model, body, &to_world[entry.node as usize]);
+            let owner = Owner::Placement { scene, placement };
+            let added = planner.add(owner, model, body, &to_world[entry.node as usize], entry.hidden.clone());
             planner.report.note(added.with_context(|| format!("{}: line {}", job.path.display(), entry.source.line)));
         }
     }
@@ -67,14 +81,21 @@ pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> (B
     for &model in
         plan.bare_models.iter().filter(|&&at| plan.models[at].settings.collision.shape != CollisionShape::Auto)
     {
-        let added = planner.add(Owner::Bare(model), model, Body::default(), &DAffine3::IDENTITY);
+        let added = planner.add(Owner::Bare(model), model, Body::default(), &DAffine3::IDENTITY, Arc::default());
         planner.report.note(added);
     }
     (planner.bodies, planner.jobs, planner.unknown)
 }
 
 impl Planner<'_> {
-    fn add(&mut self, owner: Owner, model: usize, mut body: Body, to_world: &DAffine3) -> Result<()> {
+    fn add(
+        &mut self,
+        owner: Owner,
+        model: usize,
+        mut body: Body,
+        to_world: &DAffine3,
+        hidden: Arc<[String]>,
+    ) -> Result<()> {
         let (shape, dynamic) = (self.plan.models[model].settings.collision.shape, body.motion == Motion::Dynamic);
         if shape == CollisionShape::None {
             return Ok(());
@@ -86,24 +107,31 @@ impl Planner<'_> {
         ensure!(to_world.matrix3.determinant().is_normal(), "a body cannot have a scale of 0");
         let (stretch, scale) = share(Body::split(to_world).1);
         let enlargement = if scale == 1.0 { 1.0f32 } else { 2.0 };
-        let kind = (model, dynamic, stretch.to_cols_array().map(f64::to_bits), enlargement.to_bits());
-        if !self.known.contains_key(&kind) {
-            let job = self.job(model, dynamic, stretch, enlargement);
-            self.known.insert(kind, job.as_ref().map(|job| job.derivation.key()));
+        let variant = Variant {
+            model,
+            is_dynamic: dynamic,
+            stretch: stretch.to_cols_array().map(f64::to_bits),
+            enlargement: enlargement.to_bits(),
+            hidden,
+        };
+        if !self.known.contains_key(&variant) {
+            let job = self.job(&variant, stretch, enlargement);
+            self.known.insert(variant.clone(), job.as_ref().map(|job| job.derivation.key()));
             self.jobs.extend(job);
         }
         body.shape_scale = scale;
-        self.bodies.extend(self.known[&kind].map(|key| (owner, (body, key))));
+        self.bodies.extend(self.known[&variant].map(|key| (owner, (body, key))));
         Ok(())
     }
 
-    /// `None` if the model has no triangles or has failed, each of which is reported already.
-    fn job(&mut self, model: usize, dynamic: bool, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
+    /// `None` if the model has no triangles or has failed, each of which is reported already, or if all of it is hidden.
+    fn job(&mut self, variant: &Variant, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
+        let model = variant.model;
         let (cooked, settings) = (self.cooked.models.get(&model)?, &self.plan.models[model].settings.collision);
         let record = &cooked.record;
         let kind = match settings.shape {
             CollisionShape::Auto if !record.colliders.is_empty() => ShapeKind::Compound,
-            CollisionShape::Auto if dynamic => ShapeKind::Convex,
+            CollisionShape::Auto if variant.is_dynamic => ShapeKind::Convex,
             CollisionShape::Convex => ShapeKind::Convex,
             CollisionShape::Compound => ShapeKind::Compound,
             CollisionShape::Box => ShapeKind::Box,
@@ -118,6 +146,8 @@ impl Planner<'_> {
         if placed.is_empty() || (kind == ShapeKind::Compound && !record.colliders.is_empty()) {
             placed = record.colliders.iter().map(|piece| (piece.node, piece.mesh, Some(piece.kind))).collect();
         }
+        let hidden = hidden_nodes(record, &variant.hidden);
+        placed.retain(|&(node, ..)| !hidden[node as usize]);
         let (to_model, mut numbers) = (world_transforms(&record.nodes), BTreeMap::new());
         let (mut meshes, mut parts) = (Vec::new(), Vec::new());
         for (node, mesh, authored) in placed {

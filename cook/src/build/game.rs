@@ -1,6 +1,6 @@
 //! A scene's game: its scripts, which go into the manifest as text, and the sounds and fonts that are baked for it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context as _, Result};
@@ -9,8 +9,10 @@ use cookhouse_cache::Digest;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::game::{Game, Script};
 use cookhouse_formats::scene_file::{GameEntry, Reference};
+use cookhouse_script::Sandbox;
 use serde::{Deserialize, Serialize};
 
+use super::BuildReport;
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Outcome, Request};
 use super::rules::Rules;
@@ -76,11 +78,19 @@ pub(super) struct GameJob {
     pub(super) game: Game,
     /// Each with its name.
     pub(super) media: Vec<(String, MediumJob)>,
+    pub(super) script_texts: Vec<ScriptText>,
+}
+
+/// What a script may show.
+pub(super) struct ScriptText {
+    pub(super) path: PathBuf,
+    /// Each with the first line that has it.
+    pub(super) characters: BTreeMap<char, usize>,
 }
 
 impl GameJob {
-    /// `scene` is the file that has `entry`. Its fonts get every character that it or its scripts spell out.
-    pub(super) fn new(scene: &Path, entry: &GameEntry, rules: &Rules) -> Result<Self> {
+    /// `scene` is the file that has `entry`. What is wrong in its scripts goes into the report.
+    pub(super) fn new(scene: &Path, entry: &GameEntry, rules: &Rules, report: &mut BuildReport) -> Result<Self> {
         let find = |source: &Reference| {
             rules.witness.scene_file(scene, &source.path).with_context(|| format!("line {}", source.line))
         };
@@ -93,18 +103,16 @@ impl GameJob {
                 (source.path.clone(), *version, text.trim_start_matches('\u{feff}').into());
             game.scripts.push(script);
         }
-        let labels = game.entities.iter().flat_map(|entity| &entity.label).map(|label| &label.text);
-        let texts = game
-            .elements
-            .iter()
-            .flat_map(|own| &own.text)
-            .chain(labels)
-            .chain(game.scripts.iter().map(|own| &own.text));
-        let spelt: BTreeSet<char> = texts.chain([&game.name]).flat_map(|text| text.chars()).collect();
-        let font = |more: &str| {
-            let all: BTreeSet<char> = spelt.iter().copied().chain(more.chars()).filter(|own| !own.is_ascii()).collect();
-            Medium::Font(all.into_iter().collect())
-        };
+        let mut sandbox = None;
+        let mut script_texts = Vec::new();
+        for (script, (source, _)) in game.scripts.iter().zip(&entry.scripts) {
+            let path = find(source)?;
+            let findings = sandbox.get_or_insert_with(Sandbox::default).check(&script.text);
+            report.failed.extend(findings.errors.iter().map(|fault| format!("{}: {fault}", path.display())));
+            report.warnings.extend(findings.warnings.iter().map(|fault| format!("{}: {fault}", path.display())));
+            script_texts.push(ScriptText { path, characters: findings.characters });
+        }
+        let font = |characters: &str| Medium::Font(characters.into());
         let sounds = entry.sounds.iter().map(|(name, source)| (name, source, Medium::Sound));
         let named = sounds.chain(entry.fonts.iter().map(|(name, source, more)| (name, source, font(more))));
         let named = named.map(|(name, source, medium)| Ok((name.clone(), MediumJob(Some(find(source)?), medium))));
@@ -112,6 +120,28 @@ impl GameJob {
         media.extend(
             (entry.fonts.is_empty() && game.shows_text()).then(|| ("default".into(), MediumJob(None, font("")))),
         );
-        Ok(Self { game, media })
+        Ok(Self { game, media, script_texts })
+    }
+
+    /// Those that the scene's texts and its scripts spell out.
+    fn characters(&self) -> impl Iterator<Item = char> {
+        let game = &self.game;
+        let labels = game.entities.iter().flat_map(|entity| &entity.label).map(|label| &label.text);
+        let elements = game.elements.iter().flat_map(|element| &element.text);
+        let scripts = game.scripts.iter().map(|script| &script.text);
+        let written = labels.chain(elements).chain(scripts).chain([&game.name]).flat_map(|text| text.chars());
+        // These include the characters that a script writes as escapes.
+        written.chain(self.script_texts.iter().flat_map(|script| script.characters.keys().copied()))
+    }
+}
+
+/// Gives every font the characters of every scene, as one scene's text may be shown in another's font.
+pub(super) fn share_characters(mut jobs: Vec<&mut GameJob>) {
+    let shared: BTreeSet<char> = jobs.iter().flat_map(|job| job.characters()).collect();
+    for (_, MediumJob(_, medium)) in jobs.iter_mut().flat_map(|job| &mut job.media) {
+        if let Medium::Font(characters) = medium {
+            let all: BTreeSet<char> = shared.iter().copied().chain(characters.chars()).collect();
+            *characters = all.into_iter().filter(|character| !character.is_ascii()).collect();
+        }
     }
 }

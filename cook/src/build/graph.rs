@@ -137,6 +137,7 @@ pub(super) fn cook(
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
     plan.terrain.iter().for_each(|job| _ = graph.report.note(job.check_props(plan, &graph.cooked, context.tiers)));
+    graph.report.note(super::capacity::check_placements(plan, &graph.cooked));
     occluders::check(plan, &graph.cooked, context.tiers, graph.report);
     let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, graph.report);
     graph.cooked.bodies = bodies;

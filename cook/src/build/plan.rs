@@ -12,7 +12,7 @@ use cookhouse_importers::{Format, import_grade, import_profile};
 
 use super::BuildReport;
 use super::boundary::Boundary;
-use super::game::GameJob;
+use super::game::{GameJob, share_characters};
 use super::inputs::{Input, Kind};
 use super::rules::{Layers, Rules};
 use super::terrain::TerrainJob;
@@ -84,6 +84,7 @@ impl Plan {
             let added = plan.add_scene(path, rules, report);
             report.note(added.with_context(|| path.display().to_string()));
         }
+        share_characters(plan.scenes.iter_mut().filter_map(|scene| scene.game.as_mut()).collect());
         let ocean = plan.ocean();
         plan.terrain.iter_mut().for_each(|job| job.ocean = ocean);
         let placed: HashSet<PathBuf> = plan.models.iter().map(|model| witness.identity(&model.path)).collect();
@@ -181,7 +182,7 @@ impl Plan {
         }
         let grade = file.grade.as_ref().map(|source| import_grade(&read(source)?).with_context(|| within(source)));
         let grade = grade.transpose()?;
-        let game = file.game.as_ref().map(|entry| GameJob::new(path, entry, rules)).transpose()?;
+        let game = file.game.as_ref().map(|entry| GameJob::new(path, entry, rules, report)).transpose()?;
         if let (Some(models), Some(lenders)) = (models.into_iter().collect(), lenders.into_iter().collect()) {
             if let Some(entry) = file.terrain.clone() {
                 ensure!(

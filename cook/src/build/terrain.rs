@@ -9,7 +9,7 @@ use cookhouse_cache::Digest;
 use cookhouse_formats::ocean::Ocean;
 use cookhouse_formats::pack::{ArtefactRef, Asset};
 use cookhouse_formats::scene_file::{HeightSource, OceanEntry, TerrainEntry};
-use cookhouse_formats::terrain::{Heights, Table, Terrain};
+use cookhouse_formats::terrain::{Grid, Heights, Table, Terrain};
 
 use super::context::{Context, Next, Piece, piece};
 use super::graph::{Cooked, Outcome, Request};
@@ -164,14 +164,19 @@ impl TerrainJob {
         })
     }
 
+    /// The grid that its props stand on. Absent for stored heights that have no props, or whose steps have failed.
+    pub(super) fn grid(&self, cooked: &Cooked, tiers: &Tiers) -> Result<Option<Grid>> {
+        Ok(match (self.entry.terrain.heights, cooked.artefacts.get(&Request::Terrain(Part::Scatter(0)))) {
+            (Heights::Generated(grid, _), _) => Some(grid),
+            (_, Some(regions)) => Some(Table::open(&tiers.bytes(regions)?)?.grid),
+            _ => None,
+        })
+    }
+
     /// Fails if the player could not hold the props. What has failed already counts as nothing.
     pub(super) fn check_props(&self, plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
-        let (terrain, regions) = (&self.entry.terrain, cooked.artefacts.get(&Request::Terrain(Part::Scatter(0))));
-        let grid = match (terrain.heights, regions) {
-            (Heights::Generated(grid, _), _) => grid,
-            (_, Some(regions)) => Table::open(&tiers.bytes(regions)?)?.grid,
-            _ => return Ok(()),
-        };
+        let Some(grid) = self.grid(cooked, tiers)? else { return Ok(()) };
+        let terrain = &self.entry.terrain;
         let scene = &plan.scenes[self.scene.0];
         let meshes = |scatter: usize| {
             let models = scene.file.models.iter().zip(&scene.models).filter(|own| own.0.scatter == Some(scatter));

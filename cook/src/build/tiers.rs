@@ -8,7 +8,7 @@ use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 use anyhow::{Context, Result};
 use cookhouse_cache::{Digest, Key, Kind, KnownHashes, Lease, Remote, Store};
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::pack::ArtefactRef;
+use cookhouse_formats::pack::{Artefact, ArtefactRef};
 
 use super::steps::{Done, Origin};
 use crate::records::{Derivation, Stored};
@@ -168,5 +168,10 @@ impl<'a> Tiers<'a> {
             self.losses.fetch_add(1, Relaxed);
             std::io::Error::other(format!("the cache keeps losing objects, such as {object}"))
         })
+    }
+
+    /// For reading a header without the rest. If that fails, [`Self::bytes`] may still find the artefact.
+    pub(super) fn local_file(&self, artefact: &ArtefactRef) -> Artefact {
+        Artefact::in_file(&self.local.path(Kind::Object, Digest(artefact.hash.0)), artefact.bytes)
     }
 }

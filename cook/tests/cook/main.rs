@@ -4,6 +4,7 @@ mod adopting;
 mod bad_input;
 mod build;
 mod caching;
+mod capacity;
 mod characters;
 #[cfg(target_os = "linux")]
 mod contacts;

@@ -87,7 +87,12 @@ impl Names {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<NodeId, String> {
-        self.get(name).ok_or_else(|| unknown("entity", name, self.keys.iter().take(2000).map(String::as_str)))
+        self.get(name).ok_or_else(|| unknown("entity", name, self.suggestions().iter().map(String::as_str)))
+    }
+
+    /// Those among which an error looks for the nearest.
+    pub(crate) fn suggestions(&self) -> &[String] {
+        &self.keys[..self.keys.len().min(2000)]
     }
 }
 
@@ -124,14 +129,20 @@ impl Stage {
         Ok(self.entities.entry(node).or_default())
     }
 
-    /// Takes a node out of the game with its components, or brings it back.
+    /// Whether a node, or one above it, is absent.
+    pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
+        world.ancestry(node).any(|above| self.entities.get(&above).is_some_and(|entity| entity.is_absent))
+    }
+
+    /// Takes a node out of the game with its components and the bodies below it, or brings it back.
     pub(crate) fn set_absent(&mut self, node: NodeId, is_absent: bool, world: &mut World) -> Result<(), PhysicsError> {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = is_absent;
         world.set_hidden(node, is_absent || entity.is_hidden);
-        if let Some(index) = self.physics.index_of(node) {
-            self.physics.links[index].is_absent = is_absent;
-            if is_absent { self.physics.leave(index)? } else { self.physics.enter(index)? }
+        for part in world.subtree(node) {
+            if let Some(index) = self.physics.index_of(part) {
+                self.physics.set_absent(index, self.is_out_of_game(part, world))?;
+            }
         }
         if is_absent && self.physics.walkers.contains_key(&node) {
             world.recall_character(node, None);
@@ -139,7 +150,7 @@ impl Stage {
         Ok(())
     }
 
-    /// Puts a node somewhere else at once, with its body at rest or its controller.
+    /// Puts a node somewhere else at once, with its body at rest or its controller. Those below it go along.
     pub(crate) fn teleport(&mut self, node: NodeId, to_world: DAffine3, world: &mut World) -> Result<(), PhysicsError> {
         let local = world.parent_to_world(node).inverse() * to_world;
         if !local.is_finite() || !to_world.translation.as_vec3().is_finite() {
@@ -156,13 +167,22 @@ impl Stage {
                 .filter(|rig| rig.anchor == Some(node))
                 .for_each(|rig| rig.state.pivot = None);
         }
-        if let Some(index) = self.physics.index_of(node) {
-            self.physics.leave(index)?;
-            self.physics.links[index].state = self.physics.links[index].resting_at(&to_world);
-            self.physics.enter(index)?;
+        self.physics.follow_static_nodes(world)?;
+        for part in world.subtree(node) {
+            self.physics.lift(part)?;
+            let Some(index) = self.physics.index_of(part) else { continue };
+            if self.physics.links[index].motion == Motion::Dynamic {
+                let mut state = self.physics.links[index].resting_at(&world.to_world(part));
+                if part != node {
+                    let before = self.physics.state(index)?;
+                    state.velocity = before.velocity;
+                    state.spin = before.spin;
+                }
+                self.physics.place(index, state)?;
+            }
         }
         self.physics.walkers.entry(node).and_modify(|walker| walker.gait.velocity = DVec3::ZERO);
-        self.physics.lift(node)
+        Ok(())
     }
 
     /// Brings a spare copy of a recipe into the game. Absent if none is left.
@@ -268,6 +288,14 @@ impl Stage {
             self.apply(node, placed.get(&node).copied().unwrap_or(&pristine), world);
         }
         self.entities.retain(|node, _| placed.contains_key(node) || self.declared.contains(node));
+        for index in 0..self.physics.links.len() {
+            let is_absent = self.is_out_of_game(self.physics.links[index].node, world);
+            let link = &mut self.physics.links[index];
+            link.is_absent = is_absent;
+            if link.motion == Motion::Static {
+                link.state = link.resting_at(&world.to_world(link.node));
+            }
+        }
         Ok(lost)
     }
 }

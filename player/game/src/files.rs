@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use crate::GameError;
 
 /// The most bytes in a saved game, a recording or a file of settings.
-const MOST_BYTES: u64 = 256 << 20;
+pub(crate) const MOST_BYTES: u64 = 256 << 20;
 
 /// The folders of one game for one user.
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -1,11 +1,12 @@
 //! The simulation: what is in it, where its origin lies, and its fixed step.
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::path::PathBuf;
 
-use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Pack;
 use cookhouse_formats::scene::{Motion, Transform};
 use cookhouse_formats::settings::PhysicsSettings;
+use cookhouse_formats::{FileError, FormatError};
 use cookhouse_world::{NodeId, World};
 use glam::DVec3;
 use oxijolt::limits::MAX_POSITION;
@@ -26,7 +27,10 @@ use crate::{PhysicsError, refused};
 /// The most seconds that one call catches up on. A slower machine runs in slow motion rather than ever slower.
 pub(crate) const LONGEST_ADVANCE: f64 = 0.25;
 
-/// Room for each dynamic body's contacts, and the bytes of scratch memory that a step needs for one contact.
+/// The contacts up to which a simulation makes more room when it runs out. Each takes about 2 KiB.
+const MAX_GROWN_CONTACTS: u32 = 1 << 18;
+
+/// Room for each dynamic body's contacts at first, and the bytes of scratch memory that a step needs for one contact.
 const CONTACTS_PER_BODY: u32 = 16;
 const SCRATCH_PER_CONTACT: u32 = 1024;
 
@@ -37,9 +41,21 @@ const BODY_MARGIN: f64 = 10.0;
 pub struct Physics {
     pub(crate) jolt: PhysicsWorld,
     settings: WorldSettings,
+    /// The contacts that the simulation has room for when it begins, and now.
+    first_contacts: u32,
+    contacts: u32,
+    /// Whether a step has had more contacts than there can be room for, and whether that has been reported.
+    has_lost_contacts: bool,
+    has_reported_loss: bool,
+    pack_path: PathBuf,
+    /// The last arguments of [`Self::follow`].
+    viewer: DVec3,
+    view_distance: f64,
     pub(crate) layers: Layers,
     /// In the order of their nodes, as Jolt's results depend on the order of its bodies.
     pub(crate) links: Vec<Link>,
+    /// The places among those of the dynamic ones.
+    dynamic: Vec<usize>,
     /// The place among those of each that is in the simulation.
     live: HashMap<BodyId, usize>,
     pub(crate) ground: Option<Ground>,
@@ -55,6 +71,13 @@ pub struct Physics {
     pub(crate) follows: bool,
     /// Seconds that have passed but do not yet fill a step.
     owed: f64,
+    /// The bodies that have been put back in since Jolt's broad phase was last rebuilt.
+    reentries: usize,
+}
+
+fn with_room(settings: &WorldSettings, contacts: u32) -> WorldSettings {
+    let settings = settings.clone().max_contact_constraints(contacts).max_body_pairs(4 * contacts);
+    settings.temp_allocator_size(contacts * SCRATCH_PER_CONTACT)
 }
 
 impl Physics {
@@ -72,17 +95,23 @@ impl Physics {
         let settings = WorldSettings::default()
             .layers(collisions)
             .max_bodies(links.len().max(1) as u32 + ragdolls * RAGDOLL_BODIES + others + tiles + props.most_bodies())
-            .max_contact_constraints(contacts)
-            .max_body_pairs(4 * contacts)
-            .temp_allocator_size(contacts * SCRATCH_PER_CONTACT)
             // Jolt's 2 cm shows as props sunk into the floor.
             .penetration_slop(0.002);
-        let (jolt, follows) = (PhysicsWorld::new(settings.clone()).map_err(refused)?, world.surface().is_some());
+        let (jolt, follows) =
+            (PhysicsWorld::new(with_room(&settings, contacts)).map_err(refused)?, world.surface().is_some());
         let ((live, ragdolls, frame, owed), terrain) = (Default::default(), world.terrain_node());
         let mut physics = Self {
             jolt,
             settings,
+            first_contacts: contacts,
+            contacts,
+            has_lost_contacts: false,
+            has_reported_loss: false,
+            pack_path: pack.path().into(),
+            viewer: DVec3::ZERO,
+            view_distance: 0.0,
             layers,
+            dynamic: (0..links.len()).filter(|&index| links[index].motion == Motion::Dynamic).collect(),
             links,
             live,
             ground,
@@ -94,6 +123,7 @@ impl Physics {
             frame,
             follows,
             owed,
+            reentries: 0,
         };
         physics.enter_all()?;
         physics.follow(DVec3::ZERO, 0.0).map(|()| physics)
@@ -104,7 +134,7 @@ impl Physics {
         (point - self.frame).abs().max_element() <= if self.follows { REACH } else { MAX_POSITION.into() }
     }
 
-    pub(crate) fn enter(&mut self, index: usize) -> Result<(), PhysicsError> {
+    fn enter(&mut self, index: usize) -> Result<(), PhysicsError> {
         let link = &self.links[index];
         if link.id.is_none() && !link.is_absent && self.reaches(link.state.position) {
             self.live.insert(self.links[index].enter(&mut self.jolt, self.frame)?, index);
@@ -114,7 +144,55 @@ impl Physics {
 
     fn enter_all(&mut self) -> Result<(), PhysicsError> {
         (0..self.links.len()).try_for_each(|index| self.enter(index))?;
+        self.rebuild_broad_phase();
+        Ok(())
+    }
+
+    fn rebuild_broad_phase(&mut self) {
         self.jolt.optimize_broad_phase();
+        self.reentries = 0;
+    }
+
+    /// Puts a body in between steps. Each takes room in Jolt's tree that only a rebuild frees, and Jolt aborts when
+    /// it has none left.
+    fn reenter(&mut self, index: usize) -> Result<(), PhysicsError> {
+        self.enter(index)?;
+        self.reentries += 1;
+        if self.reentries > self.jolt.body_count() as usize / 2 {
+            self.rebuild_broad_phase();
+        }
+        Ok(())
+    }
+
+    /// Takes a body out of the game, or brings it back.
+    pub(crate) fn set_absent(&mut self, index: usize, is_absent: bool) -> Result<(), PhysicsError> {
+        if std::mem::replace(&mut self.links[index].is_absent, is_absent) == is_absent {
+            return Ok(());
+        }
+        if is_absent { self.leave(index) } else { self.reenter(index) }
+    }
+
+    /// Puts a body somewhere else at once, and wakes what it has left and what it has come to touch.
+    pub(crate) fn place(&mut self, index: usize, state: BodyState) -> Result<(), PhysicsError> {
+        self.leave(index)?;
+        self.links[index].state = state;
+        if self.links[index].motion == Motion::Static {
+            // Jolt wakes a body's neighbours when it is removed, and has no other way to name them.
+            self.reenter(index)?;
+            self.leave(index)?;
+        }
+        self.reenter(index)
+    }
+
+    /// Moves each static body to where its node has gone, whatever has moved that.
+    pub(crate) fn follow_static_nodes(&mut self, world: &mut World) -> Result<(), PhysicsError> {
+        for node in world.take_moved_static_bodies() {
+            let Some(index) = self.index_of(node) else { continue };
+            let state = self.links[index].resting_at(&world.to_world(node));
+            if state != self.links[index].state {
+                self.place(index, state)?;
+            }
+        }
         Ok(())
     }
 
@@ -146,7 +224,13 @@ impl Physics {
     /// Starts a new simulation around `frame` from the bodies' states. It owes nothing else to the old one, whose
     /// contacts Jolt cannot hand out, so what follows is the same in any process.
     pub(crate) fn begin_again(&mut self, frame: DVec3, gravity: f32) -> Result<(), PhysicsError> {
-        self.jolt = PhysicsWorld::new(self.settings.clone().gravity([0.0, -gravity, 0.0].into())).map_err(refused)?;
+        self.begin_with_room(frame, gravity, self.first_contacts)
+    }
+
+    fn begin_with_room(&mut self, frame: DVec3, gravity: f32, contacts: u32) -> Result<(), PhysicsError> {
+        let settings = with_room(&self.settings, contacts).gravity([0.0, -gravity, 0.0].into());
+        self.jolt = PhysicsWorld::new(settings).map_err(refused)?;
+        self.contacts = contacts;
         (self.frame, self.live, self.ragdolls) = (frame, HashMap::new(), BTreeMap::new());
         self.ground.iter_mut().for_each(Ground::forget_bodies);
         self.props.forget_bodies();
@@ -167,6 +251,8 @@ impl Physics {
         if !self.follows {
             return Ok(());
         }
+        self.viewer = viewer;
+        self.view_distance = distance;
         if (viewer - self.frame).abs().max_element() > SLACK {
             self.stop()?;
             self.begin_again(viewer.round(), -self.jolt.gravity().y)?;
@@ -208,9 +294,15 @@ impl Physics {
     }
 
     /// The heightfields and regions of props that could not be made or read since the last call. There is a hole in
-    /// their place.
+    /// their place. It also says, once, if contacts have been left out.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        self.ground.iter_mut().flat_map(|ground| ground.faults.drain(..)).chain(self.props.faults.drain(..)).collect()
+        let mut faults: Vec<FileError> = self.ground.iter_mut().flat_map(|ground| ground.faults.drain(..)).collect();
+        faults.append(&mut self.props.faults);
+        if self.has_lost_contacts && !std::mem::replace(&mut self.has_reported_loss, true) {
+            let why = format!("its bodies have over {} contacts, so some pass through each other", self.contacts);
+            faults.push(FormatError::Io(std::io::Error::other(why)).in_file(&self.pack_path));
+        }
+        faults
     }
 
     /// Absent for the terrain's, props' and characters'.
@@ -230,9 +322,10 @@ impl Physics {
         }
     }
 
-    /// Takes every step that fits the time so far, moves the dynamic bodies' nodes, and tells characters where their
-    /// ragdolls lie.
+    /// Moves static bodies to where their nodes are. Then takes every step that fits the time so far, moves the dynamic
+    /// bodies' nodes, and tells characters where their ragdolls lie.
     pub fn advance(&mut self, seconds: f64, settings: &PhysicsSettings, world: &mut World) -> Result<(), PhysicsError> {
+        self.follow_static_nodes(world)?;
         if settings.paused {
             return Ok(());
         }
@@ -252,11 +345,7 @@ impl Physics {
             self.owed -= step;
             // Those that a step wakes are active after it, and those that it puts to sleep are before it.
             moved.extend(self.jolt.active_body_poses().iter().filter_map(|pose| self.live.get(&pose.id)));
-            if !self.jolt.step(step as f32).map_err(refused)?.is_complete() {
-                return Err(refused(format!(
-                    "the bodies have more than {CONTACTS_PER_BODY} contacts each; do they overlap?"
-                )));
-            }
+            self.step(step as f32, world)?;
             for pose in self.jolt.active_body_poses() {
                 let Some(index) = self.live.get(&pose.id) else { continue };
                 moved.insert(*index);
@@ -272,6 +361,31 @@ impl Physics {
             world.set_transform(link.node, Transform::Matrix(local));
         }
         self.report_ragdolls(world)
+    }
+
+    /// Jolt has a fixed room for contacts, and which ones it drops beyond that depends on its threads. So a step that
+    /// runs out is taken again, in a larger simulation.
+    fn step(&mut self, seconds: f32, world: &World) -> Result<(), PhysicsError> {
+        let before = self.dynamic.iter().map(|&index| self.state(index)).collect::<Result<Vec<_>, _>>()?;
+        while !self.jolt.step(seconds).map_err(refused)?.is_complete() {
+            if self.contacts >= MAX_GROWN_CONTACTS {
+                self.has_lost_contacts = true;
+                break;
+            }
+            let reports_contacts = self.jolt.event_settings().reports_contacts();
+            self.stop()?;
+            for (&index, &state) in self.dynamic.iter().zip(&before) {
+                self.links[index].state = state;
+            }
+            self.begin_with_room(self.frame, -self.jolt.gravity().y, (4 * self.contacts).min(MAX_GROWN_CONTACTS))?;
+            self.follow(self.viewer, self.view_distance)?;
+            self.match_ragdolls(world)?;
+            self.match_joints()?;
+            if reports_contacts {
+                self.watch_contacts();
+            }
+        }
+        Ok(())
     }
 
     /// Sleeping bodies would not notice a change, so it wakes them.

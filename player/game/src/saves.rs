@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use cookhouse_formats::ContentHash;
 use cookhouse_formats::game::Motor;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_world::{Memory, World};
 use glam::DVec3;
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -18,7 +19,10 @@ use crate::interface::Changes;
 use crate::stage::{Progress, Stage};
 
 const FORMAT: &str = "cookhouse save";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
+
+/// Files of this version have no checksum.
+const UNCHECKED_VERSION: u32 = 1;
 
 /// The settings that the climate moves on by itself.
 const DRIVEN: [&str; 3] = ["clock.day", "clock.time", "weather.kind"];
@@ -55,32 +59,47 @@ pub(crate) struct Trail {
 
 #[derive(Serialize, Deserialize)]
 pub(crate) struct File {
-    format: String,
-    version: u32,
     pub(crate) sections: Sections,
     pub(crate) trail: Option<Trail>,
 }
 
+/// The keys that come before those of a [`File`].
+#[derive(Deserialize)]
+struct Head {
+    format: String,
+    version: u32,
+    checksum: Option<IgnoredAny>,
+}
+
+/// The start of a file's text, given the rest of it without the line's end.
+fn head_text(rest: &str) -> String {
+    format!(r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","#, ContentHash::of(rest.as_bytes()))
+}
+
 impl File {
-    pub(crate) fn text(sections: Sections, trail: Option<Trail>) -> String {
-        serde_json::to_string(&Self { format: FORMAT.into(), version: VERSION, sections, trail })
-            .expect("it is plain data")
-            + "\n"
+    pub(crate) fn text(&self) -> String {
+        let object = serde_json::to_string(self).expect("it is plain data");
+        let rest = object.strip_prefix('{').expect("it is an object");
+        format!("{}{rest}\n", head_text(rest))
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        #[derive(Deserialize)]
-        struct Head {
-            format: String,
-            version: u32,
+        let head: Head = serde_json::from_str(text).map_err(|cause| format!("it is no whole saved game: {cause}"))?;
+        if head.format != FORMAT {
+            return Err("it is no saved game".into());
         }
-        match serde_json::from_str(text).map_err(|cause| format!("it is no whole saved game: {cause}"))? {
-            Head { format, .. } if format != FORMAT => Err("it is no saved game".into()),
-            Head { version: VERSION, .. } => {
-                serde_json::from_str(text).map_err(|cause| format!("it is damaged: {cause}"))
+        let is_intact = match head.version {
+            UNCHECKED_VERSION => head.checksum.is_none(),
+            VERSION => {
+                let line = text.trim_end_matches(['\r', '\n']);
+                line.split_at_checked(head_text("").len()).is_some_and(|(start, rest)| start == head_text(rest))
             }
-            Head { version, .. } => Err(format!("it is version {version}, and this release reads version {VERSION}")),
+            version => return Err(format!("it is version {version}, and this release reads up to version {VERSION}")),
+        };
+        if !is_intact {
+            return Err("it is damaged or has been edited: its checksum does not match".into());
         }
+        serde_json::from_str(text).map_err(|cause| format!("it is damaged: {cause}"))
     }
 }
 

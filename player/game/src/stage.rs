@@ -50,6 +50,8 @@ pub(crate) enum Request {
     /// To a slot.
     Save(String),
     Load(String),
+    /// The same, asked for by a script.
+    ScriptLoad(String),
     Quit,
     Print(String),
 }
@@ -185,9 +187,10 @@ impl Stage {
 
     /// Brings in the collision around the player, or else the camera. It is there before anything moves.
     pub(crate) fn stream(&mut self, world: &World, settings: &PlayerSettings) -> Result<(), PhysicsError> {
-        for (node, walker) in &mut self.physics.walkers {
-            walker.place =
-                (!self.entities[node].is_absent && !world.is_limp(*node)).then(|| world.to_world(*node).translation);
+        for node in Vec::from_iter(self.physics.walkers.keys().copied()) {
+            let walks = !self.is_out_of_game(node, world) && !world.is_limp(node);
+            let place = walks.then(|| world.to_world(node).translation);
+            self.physics.walkers.entry(node).and_modify(|walker| walker.place = place);
         }
         let focus = self.player().or(self.cameras.active).map_or(DVec3::ZERO, |node| world.to_world(node).translation);
         self.physics.follow(focus, settings.terrain.collision_distance.into())

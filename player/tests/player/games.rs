@@ -121,7 +121,7 @@ pub(crate) fn hero(folder: &Folder, file: &str) -> Vec<f64> {
 
 #[test]
 fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_error() {
-    let folder = small_game("fn start() { print(`hello`); }\nfn step(seconds) { nothing(); }");
+    let folder = small_game("fn start() { print(`hello`); }\nfn step(seconds) { position(`nothing`); }");
     folder.write("a.input", "cookhouse input 1\n0 move_y 1\n50 jump 1\n120 !end");
     let run = |options: &str| {
         Run::of(&mut folder.command(PLAYER, &format!("a.pack --headless --size 16x16 --draw-every 999 {options}")))
@@ -170,6 +170,15 @@ fn without_its_feature_the_player_links_no_physics_audio_or_scripting() {
             .map(|name| all.lines().any(|line| line.starts_with(name)))
     };
     assert_eq!((linked(&[]), linked(&["--no-default-features"])), ([true; 6], [false; 6]));
+}
+
+#[test]
+fn the_cook_links_scripting_and_none_of_the_player_s_game_audio_or_gpu_code() {
+    let tree = ["tree", "--offline", "--locked", "-p", "cookhouse-cook", "-e", "normal", "--prefix", "none"];
+    let all = Run::of(Command::new(env!("CARGO")).args(tree)).success();
+    let linked =
+        ["rhai ", "cookhouse-game ", "kira ", "wgpu "].map(|name| all.lines().any(|line| line.starts_with(name)));
+    assert_eq!(linked, [true, false, false, false]);
 }
 
 #[test]

@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use cookhouse_formats::animation::Rig;
 use cookhouse_formats::ocean::Bed;
 use cookhouse_formats::scene::{
-    Body, FogVolume, Interior, Light, MeshUse, Node, Occluder, Scene, Transform, world_transforms,
+    Body, FogVolume, Interior, Light, MeshUse, Motion, Node, Occluder, Scene, Transform, world_transforms,
 };
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_formats::terrain::Surface;
@@ -79,6 +79,7 @@ pub struct World {
     /// The revision at which each instance last moved, and the same as (revision, instance).
     pub(crate) moved_at: Vec<u64>,
     moves: BTreeSet<(u64, u32)>,
+    moved_static_bodies: BTreeSet<NodeId>,
 }
 
 impl World {
@@ -121,6 +122,7 @@ impl World {
             time: 0.0,
             revision: 0,
             moves: BTreeSet::new(),
+            moved_static_bodies: BTreeSet::new(),
         };
         world.advance(0.0);
         let start = |(id, node): (NodeId, &Node)| {
@@ -245,11 +247,39 @@ impl World {
                 self.bounds.take();
                 carried.extend((!(first..end).contains(&instance)).then_some(instance));
             }
-            let from_here = &self.children[self.children.partition_point(|&(parent, _)| parent < node.0)..];
-            pending.extend(from_here.iter().take_while(|(parent, _)| *parent == node.0).map(|&(_, id)| NodeId(id)));
+            if self.node(node).body.is_some_and(|body| body.motion == Motion::Static) {
+                self.moved_static_bodies.insert(node);
+            }
+            pending.extend(self.children_of(node));
         }
         (first..end).for_each(|instance| self.repose(instance, true));
         carried.into_iter().for_each(|instance| self.repose(instance, false));
+    }
+
+    fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let from_here = &self.children[self.children.partition_point(|&(parent, _)| parent < node.0)..];
+        from_here.iter().take_while(move |&&(parent, _)| parent == node.0).map(|&(_, child)| NodeId(child))
+    }
+
+    /// A node and all below it. A parent comes before its children.
+    pub fn subtree(&self, node: NodeId) -> Vec<NodeId> {
+        let mut nodes = vec![node];
+        let mut next = 0;
+        while let Some(&parent) = nodes.get(next) {
+            nodes.extend(self.children_of(parent));
+            next += 1;
+        }
+        nodes
+    }
+
+    /// A node, its parent, and so on up to a root.
+    pub fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&child| self.node(child).parent.map(NodeId))
+    }
+
+    /// The nodes with a static body that may have moved since the last call, for the physics to follow.
+    pub fn take_moved_static_bodies(&mut self) -> BTreeSet<NodeId> {
+        std::mem::take(&mut self.moved_static_bodies)
     }
 
     pub(crate) fn note_move(&mut self, instance: usize) {
@@ -259,7 +289,7 @@ impl World {
     }
 
     fn is_below(&self, own: NodeId, node: NodeId) -> bool {
-        std::iter::successors(Some(own), |&at| self.node(at).parent.map(NodeId)).any(|at| at == node)
+        self.ancestry(own).any(|at| at == node)
     }
 
     /// Gives the meshes at and below a node an outline, or takes it away.

@@ -3,6 +3,7 @@
 mod convex;
 mod decompose;
 mod hull;
+mod lever;
 mod soup;
 mod voxels;
 
@@ -14,6 +15,7 @@ use rayon::prelude::*;
 
 use crate::{BakeError, Recipe};
 use convex::Solid;
+pub use lever::can_be_held_at;
 use soup::{Cutter, Soup, bounds};
 
 /// This recipe. Jolt restores only what the same version saved with the same features.

@@ -4,7 +4,7 @@ mod library;
 mod voice;
 mod weather;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -29,6 +29,12 @@ pub const OFFLINE_RATE: u32 = 48_000;
 
 /// The most voices at once. Any more are not heard.
 const MOST_VOICES: usize = 96;
+
+/// Those that sounds which repeat can take. The rest are left for sounds that play once.
+const MAX_REPEATING: usize = 80;
+
+/// A sound gives its voice up only to one that is this much louder, so that two do not take turns.
+const HYSTERESIS: f32 = 1.25;
 
 /// In the order of [`AudioSettings`]' volumes below.
 const BUSES: [Bus; 4] = [Bus::Effects, Bus::Music, Bus::Ambience, Bus::Interface];
@@ -188,6 +194,22 @@ impl Mixer {
         self.start(signal, gain, source.bus, source.spatial.then(|| bearing(place, ear)))
     }
 
+    /// The sounds that repeat and get a voice: the music, and then the loudest of those in range.
+    fn loudest_repeating(&self, scape: &Soundscape, ear: &Viewpoint) -> BTreeSet<Owner> {
+        let mut ranked = Vec::new();
+        for (&owner, (source, place)) in &scape.lasting {
+            let mut rank = if matches!(owner, Owner::Music(_)) { f32::INFINITY } else { loudness(source, *place, ear) };
+            if self.lasting.contains_key(&owner) {
+                rank *= HYSTERESIS;
+            }
+            if source.repeat && rank > 0.0 {
+                ranked.push((rank, owner));
+            }
+        }
+        ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
+        ranked.into_iter().take(MAX_REPEATING).map(|(_, owner)| owner).collect()
+    }
+
     /// Plays what there is to hear from `ear`. Offline, it then mixes `seconds` of that.
     pub(crate) fn hear(&mut self, scape: Soundscape, ear: &Viewpoint, volumes: &AudioSettings, seconds: f64) {
         let before = self.volumes.replace(volumes.clone());
@@ -203,15 +225,15 @@ impl Mixer {
                 bus.set_volume(Decibels((20.0 * (volume * volumes.master).log10()).max(Decibels::SILENCE.0)), tween);
             }
         }
-        // What repeats has no voice while it is out of range.
-        let is_heard = |(source, place): &(Source, DVec3)| !source.repeat || loudness(source, *place, ear) > 0.0;
-        for (owner, Playing { knobs, .. }) in
-            self.lasting.extract_if(.., |owner, _| !scape.lasting.get(owner).is_some_and(is_heard))
-        {
+        let repeating = self.loudest_repeating(&scape, ear);
+        let is_heard = |owner: &Owner| {
+            scape.lasting.get(owner).is_some_and(|(source, _)| !source.repeat || repeating.contains(owner))
+        };
+        for (owner, Playing { knobs, .. }) in self.lasting.extract_if(.., |owner, _| !is_heard(owner)) {
             knobs.fade.set(if matches!(owner, Owner::Music(_)) { scape.fade } else { 0.0 });
             knobs.stops.store(true, Relaxed);
         }
-        for (&owner, (source, place)) in scape.lasting.iter().filter(|(_, own)| is_heard(own)) {
+        for (&owner, (source, place)) in scape.lasting.iter().filter(|(owner, _)| is_heard(owner)) {
             if !self.lasting.contains_key(&owner) {
                 let fade = if matches!(owner, Owner::Music(_)) { scape.fade } else { 0.0 };
                 let started =

@@ -4,14 +4,15 @@
 //! states every ten seconds, and a saved game also holds that moment and the input since. Loading replays those. If
 //! they lead to what was saved, the game goes on bit for bit; if the scene has changed, it goes on from the sections.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use cookhouse_formats::game::Preferences;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_world::World;
 
-use super::Game;
-use crate::files::{read_text, write_atomically};
+use super::slots::Admission;
+use super::{Game, QUICK, settings_file};
+use crate::files::{MOST_BYTES, read_text, write_atomically};
 use crate::input::{Command, Turn};
 use crate::interface::MENU;
 use crate::saves::{File, Sections, Snapshot, Trail};
@@ -70,7 +71,12 @@ impl Game {
         let trail = |own: &Checkpoint| {
             Ok::<_, GameError>(Trail { from: self.sections(&own.stage, &own.scripts)?, turns: own.turns.clone() })
         };
-        Ok(File::text(self.present(world, settings)?, self.checkpoint.as_ref().map(trail).transpose()?))
+        let sections = self.present(world, settings)?;
+        let text = File { sections, trail: self.checkpoint.as_ref().map(trail).transpose()? }.text();
+        if text.len() as u64 > MOST_BYTES {
+            return Err(GameError::Save(format!("a saved game holds {} MiB at most", MOST_BYTES >> 20)));
+        }
+        Ok(text)
     }
 
     /// Writes that to a file, which is whole at every moment.
@@ -83,7 +89,7 @@ impl Game {
         self.resume(&read_text(path)?, world, settings).map_err(|why| GameError::in_file(path, why))
     }
 
-    fn read(&self, mut sections: Sections) -> Result<(Checkpoint, Sections), GameError> {
+    fn read(&mut self, mut sections: Sections) -> Result<(Checkpoint, Sections), GameError> {
         let stage = Snapshot::take(&mut sections).map_err(GameError::Save)?;
         Ok((
             Checkpoint {
@@ -131,7 +137,7 @@ impl Game {
 
     /// Goes on from the text of a saved game.
     pub fn resume(&mut self, text: &str, world: &mut World, settings: &mut PlayerSettings) -> Result<(), GameError> {
-        let File { sections, trail, .. } = File::parse(text).map_err(GameError::Save)?;
+        let File { sections, trail } = File::parse(text).map_err(GameError::Save)?;
         let (goal, orphans) = self.read(sections.clone())?;
         let (end, tune) = (goal.stage.progress.steps, (self.stage().progress.music.clone(), self.stage().tunes));
         self.orphans = orphans;
@@ -155,8 +161,8 @@ impl Game {
 
     /// Does what the last step has asked for. What fails is a fault, and the game goes on.
     pub(super) fn serve(&mut self, is_replayed: bool, world: &mut World, settings: &mut PlayerSettings) {
+        self.slot_budget.pass_step();
         for request in std::mem::take(&mut self.stage_mut().requests) {
-            let path = |slot: &str| self.folders.as_ref().map(|folders| folders.saves.join(format!("{slot}.save")));
             let done = match request {
                 Request::Print(line) => {
                     self.report.lines.push(line);
@@ -166,31 +172,70 @@ impl Game {
                     self.has_quit = true;
                     continue;
                 }
-                // A replay leaves the user's own saved games alone.
-                Request::Save(slot) => match path(&slot).filter(|_| !is_replayed) {
-                    Some(path) => self.save(&path, world, settings).map(|()| _ = self.slots.remove(&slot)),
-                    None => self.saved(world, settings).map(|text| _ = self.slots.insert(slot, text)),
-                }
-                .map(|()| "Saved"),
-                Request::Load(slot) => match (self.slots.get(&slot).cloned(), path(&slot).filter(|path| path.exists()))
-                {
-                    (Some(text), _) => self.resume(&text, world, settings).map(|()| "Loaded"),
-                    (None, Some(path)) => {
-                        let why =
-                            format!("the recording loads `{slot}`, and replays alike only if that slot holds the same");
-                        self.faults.extend((is_replayed || self.recorder.is_some()).then_some(why));
-                        self.load(&path, world, settings).map(|()| "Loaded")
-                    }
-                    (None, None) => {
-                        self.faults
-                            .extend(is_replayed.then(|| format!("the recording loads `{slot}`, which is empty")));
-                        Ok("There is no saved game")
+                Request::Save(slot) => self.save_slot(slot, is_replayed, world, settings).map(|()| "Saved"),
+                Request::Load(slot) => self.load_slot(&slot, is_replayed, world, settings),
+                Request::ScriptLoad(slot) => match self.slot_budget.admit_load() {
+                    Admission::Granted => self.load_slot(&slot, is_replayed, world, settings),
+                    Admission::Refused(fault) => {
+                        self.faults.extend(fault);
+                        continue;
                     }
                 },
             };
             self.stage_mut().interface.notify(Some(done.as_ref().copied().unwrap_or("That has failed")));
             self.faults.extend(done.err().map(|why| why.to_string()));
         }
+    }
+
+    fn slot_path(&self, slot: &str) -> Option<PathBuf> {
+        self.folders.as_ref().map(|folders| folders.saves.join(format!("{slot}.save")))
+    }
+
+    /// A replay leaves the user's own saved games alone.
+    fn save_slot(
+        &mut self,
+        slot: String,
+        is_replayed: bool,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), GameError> {
+        let text = self.saved(world, settings)?;
+        if slot != QUICK {
+            self.slot_budget.admit_save(&slot, text.len()).map_err(GameError::Save)?;
+        }
+        match self.slot_path(&slot).filter(|_| !is_replayed) {
+            Some(path) => {
+                write_atomically(&path, text.as_bytes())?;
+                self.slots.remove(&slot);
+            }
+            None => _ = self.slots.insert(slot, text),
+        }
+        Ok(())
+    }
+
+    /// Returns what the menu says of it.
+    fn load_slot(
+        &mut self,
+        slot: &str,
+        is_replayed: bool,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<&'static str, GameError> {
+        if let Some(text) = self.slots.get(slot).cloned() {
+            self.resume(&text, world, settings)?;
+        } else if let Some(path) = self.slot_path(slot).filter(|path| path.exists()) {
+            if is_replayed || self.recorder.is_some() {
+                self.faults
+                    .push(format!("the recording loads `{slot}`, and replays alike only if that slot holds the same"));
+            }
+            self.load(&path, world, settings)?;
+        } else {
+            if is_replayed {
+                self.faults.push(format!("the recording loads `{slot}`, which is empty"));
+            }
+            return Ok("There is no saved game");
+        }
+        Ok("Loaded")
     }
 
     /// Keeps saved games and the user's settings in these folders, and applies those settings and bindings. If they
@@ -218,11 +263,9 @@ impl Game {
         let (Some(own), Some(folders)) = (&mut self.preferences, &self.folders) else { return };
         if chosen.iter().any(|(key, value)| own.settings.get(key) != Some(value)) {
             own.settings.extend(chosen);
-            self.faults.extend(
-                write_atomically(&folders.settings.join("settings.toml"), own.text().as_bytes())
-                    .err()
-                    .map(|why| why.to_string()),
-            );
+            let path = folders.settings.join("settings.toml");
+            let text = settings_file::updated(&read_text(&path).unwrap_or_default(), own);
+            self.faults.extend(write_atomically(&path, text.as_bytes()).err().map(|why| why.to_string()));
         }
     }
 }

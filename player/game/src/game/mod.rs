@@ -2,6 +2,8 @@
 
 mod controls;
 mod keeping;
+mod settings_file;
+mod slots;
 
 use std::collections::BTreeMap;
 use std::time::{Duration, Instant};
@@ -14,6 +16,7 @@ use cookhouse_world::{NodeId, Viewpoint, WeatherEvent, World};
 use glam::DAffine3;
 
 use self::keeping::Checkpoint;
+use self::slots::SlotBudget;
 use crate::audio::{Mixer, Output};
 use crate::input::{Command, Devices, Recorder, Replay, Turn};
 use crate::interface::{Area, MENU};
@@ -66,6 +69,7 @@ pub struct Game {
     preferences: Option<Preferences>,
     /// The slots that have been saved without a folder, or in a replay.
     slots: BTreeMap<String, String>,
+    slot_budget: SlotBudget,
     report: Report,
     faults: Vec<String>,
     has_quit: bool,
@@ -99,6 +103,7 @@ impl Game {
             folders: None,
             preferences: None,
             slots: BTreeMap::new(),
+            slot_budget: SlotBudget::default(),
             report: Report::default(),
             faults: Vec::new(),
             has_quit: false,
@@ -224,6 +229,7 @@ impl Game {
 
     fn step(&mut self, turn: Turn, world: &mut World, settings: &mut PlayerSettings) -> Result<(), GameError> {
         world.begin_step();
+        self.stage_mut().physics.follow_static_nodes(world)?;
         self.keep_trail(&turn, world, settings)?;
         let (was_paused, stage) = (self.is_paused(), self.stage.as_deref_mut().expect("scripts have given it back"));
         let progress = &mut stage.progress;
@@ -262,6 +268,7 @@ impl Game {
         };
         let told = stage.progress.events.len();
         stage.pass_time(seconds, world, settings);
+        stage.physics.follow_static_nodes(world)?;
         self.report.events.extend_from_slice(&stage.progress.events[told..]);
         self.report.weather.extend(world.climate.events());
         stage.steer(world, seconds);
@@ -293,9 +300,7 @@ impl Game {
         }
         let (stage, mut lent) = self.stage.take().zip(self.spare.take()).expect("scripts have given them back");
         std::mem::swap(world, &mut lent);
-        *self.scripts.host.slot() = Some(Lent { stage, world: lent, settings: settings.clone() });
-        self.scripts.run(&events, seconds);
-        let mut lent = self.scripts.host.slot().take().expect("only this takes it back");
+        let mut lent = self.scripts.run(Lent::new(stage, lent, settings.clone()), &events, seconds);
         std::mem::swap(world, &mut lent.world);
         (self.stage, self.spare, *settings) = (Some(lent.stage), Some(lent.world), lent.settings);
         true

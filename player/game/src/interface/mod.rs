@@ -145,12 +145,21 @@ impl Interface {
         self.mend_focus();
     }
 
-    /// Returns whether it is an element that has text.
-    pub(crate) fn set_text(&mut self, index: usize, text: &str) -> bool {
-        let Some(own) = &mut self.nodes[index].element.text else { return false };
-        self.is_stale |= own != text;
-        text.clone_into(own);
-        true
+    /// Of an element that has text.
+    pub(crate) fn set_text(&mut self, index: usize, text: String) {
+        let shown = &mut self.nodes[index].element.text;
+        self.is_stale |= shown.as_ref() != Some(&text);
+        *shown = Some(text);
+    }
+
+    /// The number of elements.
+    pub(crate) fn len(&self) -> usize {
+        self.nodes.len()
+    }
+
+    /// Of all the elements' texts together.
+    pub(crate) fn text_bytes(&self) -> usize {
+        self.nodes.iter().filter_map(|node| node.element.text.as_ref()).map(String::len).sum()
     }
 
     pub(crate) fn notify(&mut self, notice: Option<&str>) {

@@ -1,5 +1,6 @@
 //! A script's `this` as a saved game holds it.
 
+use cookhouse_script::State;
 use rhai::{Array, Dynamic, Map};
 use serde_json::Value;
 
@@ -9,6 +10,12 @@ const DEEPEST: usize = 64;
 /// Refuses what would not come back as it is.
 pub(super) fn to_json(state: &Dynamic) -> Result<Value, String> {
     convert(state, 0).map_err(|(path, why)| format!("`this{path}` cannot be saved: {why}"))
+}
+
+/// That of a running script.
+pub(super) fn from_json(this: &Value) -> Result<State, String> {
+    let this = rhai::serde::to_dynamic(this).map_err(|why| why.to_string())?;
+    State::new(this).map_err(|why| why.to_string())
 }
 
 /// A fault has the way to the value, and the cause.

@@ -114,3 +114,15 @@ fn a_constraint_that_cannot_be_is_refused_with_its_line() {
         assert!(failed.contains("a.scene.toml: line 2") && failed.contains(cause), "{failed}");
     }
 }
+
+#[test]
+fn the_cook_refuses_a_hinge_that_is_too_far_from_its_body_for_the_player() {
+    // Jolt holds a ball up to 14.1 radii from its middle.
+    let bob = models(&[
+        "{ name = 'bob', source = 'ball.glb', scale = 0.15, position = [3, 0, 0], rotation = [0, 40, 70], body = 'dynamic', cook.collision.shape = 'sphere' }",
+    ]);
+    let hinge = |height: f64| format!("constraint = [{{ kind = 'hinge', body = 'bob', point = [3, {height}, 0] }}]");
+    Arena::new(&kit(), &[&bob, &hinge(2.1)]).run(0.1);
+    let failed = cook(&kit(), &[&bob, &hinge(2.15)]).concat();
+    assert!(failed.contains("a.scene.toml: a constraint holds `bob` further"), "{failed}");
+}

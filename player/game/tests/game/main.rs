@@ -1,6 +1,9 @@
 //! Gates for cooked shapes and their simulation, from a scene file.
 
 mod arena;
+mod checking;
+mod damage;
+mod doorways;
 mod feel;
 mod floating;
 mod interface;
@@ -8,6 +11,7 @@ mod joints;
 mod motion;
 mod replays;
 mod rigs;
+mod runaways;
 mod scripts;
 mod shapes;
 mod sound;

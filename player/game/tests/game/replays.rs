@@ -5,6 +5,7 @@ use cookhouse_game::UserFolders;
 use serde_json::Value;
 
 use crate::arena::{Arena, FLOOR, FOLLOW, HERO, cook, kit, models};
+use crate::damage::without_checksum;
 
 const SCRIPT: &str = r#"
 fn start() { this.balls = []; this.hits = 0; set_setting("weather.kind", "storm"); }
@@ -172,8 +173,8 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
     for (text, cause) in [
         (newer.as_str(), "section `script a.rhai`: it is version 3"),
         (&saved[..saved.len() / 2], "no whole saved game"),
-        (&saved.replacen("\"version\":1", "\"version\":2", 1), "version 2"),
-        (&saved.replace("\"steps\":", "\"steps\":-"), "section `progress`"),
+        (&saved.replacen("\"version\":2", "\"version\":3", 1), "version 3"),
+        (&without_checksum(json(&saved.replace("\"steps\":", "\"steps\":-"))), "section `progress`"),
     ] {
         let why = old.resume(text).unwrap_err();
         assert!(why.contains(cause) && old.saved() == before, "{why}");
@@ -242,4 +243,25 @@ fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_i
     arena.run(0.2);
     assert_eq!(["at5", "at10"].map(|slot| folder.path(&format!("user/saves/{slot}.save")).exists()), [false, true]);
     assert!(arena.take_faults().concat().contains("`quick`, which is empty"));
+}
+
+#[test]
+fn a_choice_in_the_menu_leaves_the_user_s_comments_and_order() {
+    let folder = kit();
+    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
+    for (before, after) in [
+        (
+            "# Mine\n[input]\njump = 'key.j'\n[player]\naudio.music = 0.5 # quiet\n",
+            "# Mine\n[input]\njump = 'key.j'\n[player]\naudio.master = \"0.9\"\naudio.music = \"0\" # quiet\n",
+        ),
+        (
+            "player.audio.music = 1\r\n[input] # keys\r\n",
+            "player.audio.music = \"0\"\r\nplayer.audio.master = \"0.9\"\r\n[input] # keys\r\n",
+        ),
+    ] {
+        folder.write("user/settings.toml", before);
+        arena.game.keep_in(UserFolders::within(&folder.path("user")), &mut arena.settings).unwrap();
+        arena.prefer(vec![("audio.music".into(), "0".into()), ("audio.master".into(), "0.9".into())]);
+        assert_eq!(String::from_utf8(folder.read("user/settings.toml")).unwrap(), after);
+    }
 }

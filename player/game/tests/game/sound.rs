@@ -173,3 +173,15 @@ fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first
         assert!((at(&next(&mut with(&volumes.join("\n")), 1.0)[0], 500.0) - 0.2).abs() < 0.005, "{bus}");
     }
 }
+
+#[test]
+fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
+    let folder = kit();
+    folder.write("far.wav", tone(200, 8000, 1.0)).write("near.wav", tone(500, 8000, 1.0));
+    folder.write("shot.wav", tone(900, 8000, 1.0)).write("a.rhai", r#"fn start() { play("shot"); }"#);
+    let far = "{ position = [0, 0, -59], audio = { sound = 'far' } },".repeat(120);
+    let nodes = format!("node = [{far} {{ position = [0, 0, -1], audio = {{ sound = 'near' }} }}]");
+    let sounds = "sound = [{ source = 'far.wav' }, { source = 'near.wav' }, { source = 'shot.wav' }]";
+    let [left, _] = next(&mut hearing(&folder, &[&nodes, sounds]), 0.5);
+    assert!(at(&left, 500.0) > 0.1 && at(&left, 900.0) > 0.1, "{} and {}", at(&left, 500.0), at(&left, 900.0));
+}

@@ -7,6 +7,9 @@ use super::actor::Actor;
 use super::cast::Cast;
 use crate::{NodeId, World};
 
+/// The most triggers that can wait for a character's next step. Further ones are dropped.
+const MAX_WAITING_TRIGGERS: usize = 256;
+
 /// Something that a character's clips have sent.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
@@ -92,7 +95,12 @@ impl World {
 
     /// Makes `on TRIGGER` hold for a character when time next passes. Returns whether the node is a character's.
     pub fn fire(&mut self, character: NodeId, trigger: &str) -> bool {
-        self.actor_mut(character).map(|(_, actor)| actor.inputs.triggers.insert(trigger.into())).is_some()
+        let Some((_, actor)) = self.actor_mut(character) else { return false };
+        // A character that is paused or hidden does not use its triggers up.
+        if actor.inputs.triggers.len() < MAX_WAITING_TRIGGERS {
+            actor.inputs.triggers.insert(trigger.into());
+        }
+        true
     }
 
     /// Says that a controller moves a character's node from now on, at this `speed`.

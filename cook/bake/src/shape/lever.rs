@@ -1,0 +1,26 @@
+//! Asks Jolt whether a constraint can hold a body at a point. That depends on the shape's inertia.
+
+use cookhouse_formats::shape::Shape;
+use glam::DVec3;
+use oxijolt::{BodySettings, FixedConstraintSettings, PhysicsWorld, WorldSettings};
+
+use super::refused;
+use crate::BakeError;
+
+/// `artefact` is a shape that this build has baked, and `scale` the body's factor on it. `point` is in the body's space.
+pub fn can_be_held_at(artefact: &[u8], scale: f32, point: DVec3) -> Result<bool, BakeError> {
+    let header = Shape::open(&artefact).map_err(refused)?;
+    let state = header.read_state(&artefact).map_err(refused)?;
+    // SAFETY: the artefact's checksums show these to be the bytes that `bake` saved, and the library checks that its own
+    // build saved them.
+    let shape = unsafe { oxijolt::Shape::restore_binary_state(&state) }.map_err(refused)?;
+    let shape = oxijolt::Shape::new_scaled(&shape, [scale; 3].into()).map_err(refused)?;
+
+    let room = WorldSettings::default().single_threaded().max_bodies(2).max_body_pairs(4).max_contact_constraints(4);
+    let mut world = PhysicsWorld::new(room).map_err(refused)?;
+    let anchor = world.create_body(&shape, &BodySettings::new_static()).map_err(refused)?;
+    let body = world.create_body(&shape, &BodySettings::new_dynamic().mass(1.0)).map_err(refused)?;
+    let point = (point - header.info.origin * f64::from(scale)).as_vec3().to_array();
+    let weld = FixedConstraintSettings::new(point.into(), [1.0, 0.0, 0.0].into(), [0.0, 1.0, 0.0].into());
+    Ok(world.create_constraint(anchor, body, &weld).is_ok())
+}

@@ -1,0 +1,55 @@
+//! Bounds on what a game asks of its saved games. They count real steps, which loading does not take back.
+
+use std::collections::BTreeMap;
+
+/// The slots that one run may save to, and their bytes together.
+const MAX_SLOTS: usize = 1000;
+const MAX_SLOT_BYTES: usize = 512 << 20;
+
+/// Loading replays up to 600 steps. Scripts may load this often at once, and then once in so many steps.
+const BURST_LOADS: u64 = 16;
+const STEPS_PER_LOAD: u64 = 60;
+
+#[derive(Default)]
+pub(super) struct SlotBudget {
+    /// The size of each slot that this run has saved to.
+    slots: BTreeMap<String, usize>,
+    /// The steps until scripts have all their loads again.
+    load_debt: u64,
+    /// Whether the last load was refused too.
+    is_refusing: bool,
+}
+
+/// What becomes of a script's `load`.
+pub(super) enum Admission {
+    Granted,
+    /// With the fault, unless it has just been reported.
+    Refused(Option<String>),
+}
+
+impl SlotBudget {
+    pub(super) fn pass_step(&mut self) {
+        self.load_debt = self.load_debt.saturating_sub(1);
+        self.is_refusing &= self.load_debt > 0;
+    }
+
+    pub(super) fn admit_save(&mut self, slot: &str, bytes: usize) -> Result<(), String> {
+        let others = self.slots.iter().filter(|(name, _)| *name != slot).map(|(_, &bytes)| bytes);
+        if others.clone().count() >= MAX_SLOTS || others.sum::<usize>() + bytes > MAX_SLOT_BYTES {
+            let limit = format!("{MAX_SLOTS} slots and {} MiB", MAX_SLOT_BYTES >> 20);
+            return Err(format!("`{slot}` is not saved: the scripts of one run can fill {limit} at most"));
+        }
+        self.slots.insert(slot.into(), bytes);
+        Ok(())
+    }
+
+    pub(super) fn admit_load(&mut self) -> Admission {
+        if self.load_debt + STEPS_PER_LOAD <= BURST_LOADS * STEPS_PER_LOAD {
+            self.load_debt += STEPS_PER_LOAD;
+            return Admission::Granted;
+        }
+        let is_first = !std::mem::replace(&mut self.is_refusing, true);
+        let limit = format!("{BURST_LOADS} times at once, and then once in {STEPS_PER_LOAD} steps");
+        Admission::Refused(is_first.then(|| format!("a script's `load` is ignored: scripts can load {limit}")))
+    }
+}

@@ -1,0 +1,29 @@
+//! How values cross between scripts and the game.
+
+use cookhouse_script::Failure;
+use glam::DVec3;
+use rhai::{Dynamic, Map};
+
+/// A whole number will do.
+pub(super) fn number(value: &Dynamic) -> Result<f64, Failure> {
+    let number = value.as_float().or_else(|_| value.as_int().map(|whole| whole as f64));
+    Ok(number
+        .ok()
+        .filter(|number| number.abs() < 1e30)
+        .ok_or_else(|| format!("expected a finite number, found `{value}`"))?)
+}
+
+pub(super) fn vector(value: &Dynamic) -> Result<DVec3, Failure> {
+    match value.as_array_ref().as_deref().map(Vec::as_slice) {
+        Ok([x, y, z]) => Ok(DVec3::new(number(x)?, number(y)?, number(z)?)),
+        _ => Err(format!("expected a list of 3 numbers, found `{value}`").into()),
+    }
+}
+
+pub(super) fn list(vector: DVec3) -> Dynamic {
+    Vec::from(vector.to_array().map(Dynamic::from)).into()
+}
+
+pub(super) fn map<'a>(rows: impl IntoIterator<Item = (&'a str, Dynamic)>) -> Dynamic {
+    Map::from_iter(rows.into_iter().map(|(key, value)| (key.into(), value))).into()
+}
