@@ -205,7 +205,7 @@ fn until_whole(
             let observations = context.witness.observations();
             options.guard_outputs(&observations)?;
             if let Some(manifest) = &mut attempt.manifest {
-                manifest.sources = Sources::new(witness::files_read(&observations));
+                manifest.sources = Some(Sources::new(witness::files_read(&observations)));
             }
         }
         let write = |manifest| output::write(kind, &options.output, manifest, store, context.tiers);

@@ -182,6 +182,7 @@ pub fn work(input: &Path, output: &Path) -> Result<u8> {
     ensure!(own == wanted, "this worker would make other bytes: it has {own}, and the key names {wanted}");
     // The cook that asked runs a step that fails again, and reports the cause with the file's name.
     let Ok(Ok(artefact)) = std::panic::catch_unwind(move || task.run()) else { return Ok(Verdict::BadInput as u8) };
-    std::fs::write(output, artefact).with_context(|| format!("cannot write {}", output.display()))?;
+    cookhouse_outputs::Guard::of_files(vec![input.to_owned()]).claim(output)?;
+    crate::export::write_file(output, |out| out.write_all(&artefact))?;
     Ok(Verdict::Done as u8)
 }

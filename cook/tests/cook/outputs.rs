@@ -3,6 +3,7 @@
 use std::fs;
 use std::os::unix::fs::{PermissionsExt, symlink};
 
+use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 
@@ -152,4 +153,14 @@ fn a_comment_in_a_scene_file_leaves_its_pack_as_it_is() {
     folder.write("b.scene.toml", "# The store room\nmodel = [{ source = 'crate.obj' }]");
     cook(&folder, "build b.scene.toml -o b.pack").success();
     assert!(folder.read("a.pack") == folder.read("b.pack"));
+}
+
+#[test]
+fn a_pack_that_lists_no_sources_replaces_its_earlier_exports_and_no_other_art() {
+    let folder = cooked_crate();
+    folder.write("old.pack", fs::read(in_repository("fixtures/versions/1/sample.pack")).unwrap());
+    assert_spares(&folder, "crate.obj", "export old.pack -o crate.obj");
+    for _ in 0..2 {
+        cook(&folder, "export old.pack -o all.obj").success();
+    }
 }

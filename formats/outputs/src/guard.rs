@@ -10,6 +10,12 @@ use cookhouse_formats::pack::{Pack, Sources};
 use crate::mark::{OUTPUT_MARK, has_mark};
 use crate::write::Destination;
 
+/// The kinds of source that no output shares, or only one that has a mark.
+const ART_EXTENSIONS: [&str; 24] = [
+    "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg", "ktx2", "mtl",
+    "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
+];
+
 /// Why an output may not take its path.
 #[derive(Debug, thiserror::Error)]
 #[error("{}: {cause}", path.display())]
@@ -22,9 +28,19 @@ pub struct Refusal {
 #[derive(Default)]
 pub struct Guard {
     read: Vec<PathBuf>,
-    sources: Sources,
+    origin: Origin,
     /// The outputs so far, as [`place_of`] gives them.
     claimed: Vec<PathBuf>,
+}
+
+/// What is known of the files that the command's pack was cooked from.
+#[derive(Default)]
+enum Origin {
+    #[default]
+    NoPack,
+    Listed(Sources),
+    /// Any art may be a source of a pack that does not list them.
+    Unlisted,
 }
 
 impl Guard {
@@ -32,7 +48,7 @@ impl Guard {
     pub fn of_pack(pack: &Pack) -> Self {
         Self {
             read: pack.files().map(Path::to_owned).collect(),
-            sources: pack.manifest().sources.clone(),
+            origin: pack.manifest().sources.clone().map_or(Origin::Unlisted, Origin::Listed),
             claimed: Vec::new(),
         }
     }
@@ -94,24 +110,30 @@ impl Guard {
         if Sources::is_authored(&file) {
             return Ok(Some("the output would replace a scene, project or settings file".into()));
         }
-        let is_source = self.is_source(output, &file)?;
-        Ok(is_source.then(|| "the output would replace a source that the pack was cooked from".into()))
-    }
-
-    /// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case
-    /// it has been renamed. An earlier output often has a source's name, and is a source only if it has both.
-    fn is_source(&self, output: &Path, file: &Path) -> io::Result<bool> {
-        if self.sources.is_empty() {
-            return Ok(false);
-        }
-        let has_name = self.sources.has_name(output) || self.sources.has_name(file);
-        let has_content = || -> io::Result<bool> {
-            let mut hasher = blake3::Hasher::new();
-            hasher.update_reader(File::open(file)?)?;
-            Ok(hasher.count() > 0 && self.sources.has_content(ContentHash(hasher.finalize().into())))
+        let objection = match &self.origin {
+            Origin::Listed(sources) if is_source(sources, output, &file)? => "a source that the pack was cooked from",
+            Origin::Unlisted if existing.len() > 0 && is_art(&file) => "art that the pack may have been cooked from",
+            _ => return Ok(None),
         };
-        Ok(if has_mark(file, OUTPUT_MARK) { has_name && has_content()? } else { has_name || has_content()? })
+        Ok(Some(format!("the output would replace {objection}")))
     }
+}
+
+fn is_art(file: &Path) -> bool {
+    let extension = file.extension().unwrap_or_default();
+    ART_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !has_mark(file, OUTPUT_MARK)
+}
+
+/// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case it
+/// has been renamed. An earlier output often has a source's name, and is a source only if it has both.
+fn is_source(sources: &Sources, output: &Path, file: &Path) -> io::Result<bool> {
+    let has_name = sources.has_name(output) || sources.has_name(file);
+    let has_content = || -> io::Result<bool> {
+        let mut hasher = blake3::Hasher::new();
+        hasher.update_reader(File::open(file)?)?;
+        Ok(hasher.count() > 0 && sources.has_content(ContentHash(hasher.finalize().into())))
+    };
+    Ok(if has_mark(file, OUTPUT_MARK) { has_name && has_content()? } else { has_name || has_content()? })
 }
 
 /// One spelling for a path, even through folders that writing it would create, as in `new/../crate.obj`.

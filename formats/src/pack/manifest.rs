@@ -48,9 +48,9 @@ pub struct Asset {
 pub struct Manifest {
     /// The default scene.
     pub scene: Scene,
-    /// What it was cooked from.
-    #[serde(skip_serializing_if = "Sources::is_empty")]
-    pub sources: Sources,
+    /// What it was cooked from, if it says.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Sources>,
     /// See [`crate::mesh::Mesh`].
     pub meshes: Vec<Asset>,
     /// See [`crate::texture::Texture`].

@@ -46,11 +46,6 @@ impl Sources {
         path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
     }
 
-    /// Whether there are none.
-    pub fn is_empty(&self) -> bool {
-        self.names.is_empty()
-    }
-
     /// Whether a source had this path's file name, in any letter case.
     pub fn has_name(&self, path: &Path) -> bool {
         self.names.contains(&name_hash(path))
