@@ -97,7 +97,7 @@ fn among_several_images_that_fit_none_is_taken() {
 /// A project in `work/game`, and `private/photo.png` outside it.
 fn workplace() -> Folder {
     let folder = Folder::default();
-    folder.write("private/photo.png", image(4)).write("work/game/shared/wall.png", image(8));
+    folder.write("private/photo.png", image(4)).write("work/game/common/wall.png", image(8));
     folder.write("private/paint.mtl", "newmtl m\nKd 1 0 0");
     folder
 }
@@ -154,16 +154,16 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
         assert!(run.status == Some(0) || run.errors.contains("outside the project"), "{run:?}");
         run.status == Some(0)
     };
-    write_panel(&folder, MODEL, "../../../shared/wall.png");
+    write_panel(&folder, MODEL, "../../../common/wall.png");
     assert!(cooks("work/game", "art"));
     assert!(!cooks("work/game/art", "bought"));
-    assert!(cooks("work/game/art", "bought ../shared"));
+    assert!(cooks("work/game/art", "bought ../common"));
 
     folder.write("work/game/cookhouse.toml", "");
     assert!(cooks("work/game/art", "bought"));
     folder.write("work/game/art/cookhouse.toml", "");
     assert!(!cooks("work/game", "art"));
-    folder.write("work/game/art/cookhouse.toml", "[project]\nextra_folders = ['../Shared']");
+    folder.write("work/game/art/cookhouse.toml", "[project]\nextra_folders = ['../Common']");
     assert!(cooks("work/game", "art"));
 
     folder.write("work/game/art/bought/beside.png", image(4)).write("work/game/art/bought/kit/cookhouse.toml", "");
