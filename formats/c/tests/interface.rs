@@ -56,7 +56,7 @@ fn a_ball_and_an_image_come_back_and_what_is_missing_is_named() {
         }
         assert!(cookhouse_read_mip(pack.as_deref_mut(), 0, 1, mip.as_mut_ptr()));
         let CookhouseMip { width, height, levels, byte_count, .. } = *mip.assume_init_ref();
-        assert_eq!((width, height, levels, byte_count), (8, 4, 5, 32));
+        assert_eq!((width, height, levels, byte_count), (8, 4, 5, 8 * 4 * 4), "a tiny image is not compressed");
         assert!(!cookhouse_read_mip(pack.as_deref_mut(), 0, 5, mip.as_mut_ptr()) && error().contains("no mip 5"));
         assert!(!cookhouse_read_cut(pack.as_deref_mut(), 1, 0.0, cut.as_mut_ptr()) && error().contains("no mesh 1"));
         cookhouse_close(pack);

@@ -119,15 +119,23 @@ impl Guard {
     }
 }
 
-fn is_art(file: &Path) -> bool {
+fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     let extension = file.extension().unwrap_or_default();
-    ART_EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)) && !has_mark(file, OUTPUT_MARK)
+    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+}
+
+fn is_art(file: &Path) -> bool {
+    has_extension(file, &ART_EXTENSIONS) && !has_mark(file, OUTPUT_MARK)
 }
 
 /// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case it
 /// has been renamed. An earlier output often has a source's name, and is a source only if it has both.
 fn is_source(sources: &Sources, output: &Path, file: &Path) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
+    // Raw heights have no room for a mark, and their export may equal the source byte for byte.
+    if has_extension(file, &["r16", "r32", "raw"]) {
+        return Ok(has_name);
+    }
     let has_content = || -> io::Result<bool> {
         let mut hasher = blake3::Hasher::new();
         hasher.update_reader(File::open(file)?)?;
