@@ -25,7 +25,7 @@ use builder::Builder;
 use error::ensure;
 
 /// Rises whenever the same input gives another [`Model`]. Cache keys include it.
-pub const RECIPE_VERSION: u32 = 11;
+pub const RECIPE_VERSION: u32 = 12;
 
 /// The libraries that shape a [`Model`], at their exact versions. Cache keys include it.
 pub const LIBRARIES: &str =

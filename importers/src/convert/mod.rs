@@ -8,6 +8,7 @@ mod mesh;
 mod optics;
 mod polygon;
 mod scene;
+mod sweep;
 mod takes;
 mod texture;
 

@@ -206,3 +206,23 @@ fn indices_to_absent_normals_and_coordinates_are_dropped_with_a_warning() {
     assert_eq!(model.meshes[0].normals, [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0; 3]]);
     assert_warns(&model, "line 6 on, indices to normals");
 }
+
+#[test]
+fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
+    const CORNERS: usize = 1000;
+    let step = 2.0 * PI / CORNERS as f32;
+    let planes: [fn(Vec2) -> [f32; 3]; 3] =
+        [|at| [at.x, at.y, 0.0], |at| [at.x, 0.0, at.y], |at| [at.y * 0.6, at.y * 0.8, at.x]];
+    for plane in planes {
+        let mut text = String::new();
+        let mut face = String::from("f");
+        for corner in 0..CORNERS {
+            let radius = if corner % 2 == 0 { 1.0 } else { 2.0 };
+            let [x, y, z] = plane(Vec2::from_angle(step * corner as f32) * radius);
+            text += &format!("v {x} {y} {z}\n");
+            face += &format!(" {}", corner + 1);
+        }
+        let star = import(Format::Obj, (text + &face).as_bytes(), &[]).unwrap();
+        assert!((area(&star) - f64::from(CORNERS as f32 * step.sin())).abs() < 1e-3);
+    }
+}
