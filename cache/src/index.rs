@@ -26,7 +26,9 @@ fn clear(folder: &Path) {
             }
         }
     };
-    remove_named(folder, |name| name == "conf" || name == "db" || name.starts_with("snap."));
+    remove_named(folder, |name| {
+        name == "conf" || name == "db" || name.starts_with("snap.")
+    });
     remove_named(&folder.join("blobs"), |name| name.parse::<i64>().is_ok());
 }
 
@@ -34,12 +36,24 @@ fn clear(folder: &Path) {
 fn with_database<T>(store: &Store, batch: impl Fn(&sled::Db) -> sled::Result<T>) -> Option<T> {
     let (folder, start) = (store.own(FOLDER), Instant::now());
     fs::create_dir_all(folder.parent()?).ok()?;
-    let lock = File::options().append(true).read(true).create(true).open(store.own("index.lock")).ok()?;
+    let lock = File::options()
+        .append(true)
+        .read(true)
+        .create(true)
+        .open(store.own("index.lock"))
+        .ok()?;
     while let Err(cause) = lock.try_lock() {
         (matches!(cause, TryLockError::WouldBlock) && start.elapsed() < PATIENCE).then_some(())?;
         std::thread::sleep(Duration::from_millis(5));
     }
-    let run = || batch(&sled::Config::new().path(&folder).flush_every_ms(None).open()?);
+    let run = || {
+        batch(
+            &sled::Config::new()
+                .path(&folder)
+                .flush_every_ms(None)
+                .open()?,
+        )
+    };
     let attempt = || catch_unwind(AssertUnwindSafe(run)).ok()?.ok();
     // The lock is ours, so a database that fails is damaged, not in use: start it again.
     attempt().or_else(|| {
@@ -66,7 +80,8 @@ pub(crate) fn save(store: &Store, key: Key, record: &[u8]) {
 
 pub(crate) fn remove(store: &Store, keys: &[Key]) {
     with_database(store, |database| {
-        keys.iter().try_for_each(|key| database.remove(key.0.0).map(drop))?;
+        keys.iter()
+            .try_for_each(|key| database.remove(key.0.0).map(drop))?;
         database.flush()
     });
 }

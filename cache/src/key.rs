@@ -31,13 +31,17 @@ pub struct KeyBuilder(blake3::Hasher);
 impl KeyBuilder {
     /// Starts the key of one version of a recipe.
     pub fn new(recipe: &str, version: u32) -> Self {
-        Self(blake3::Hasher::new()).bytes(recipe.as_bytes()).bytes(&version.to_le_bytes())
+        Self(blake3::Hasher::new())
+            .bytes(recipe.as_bytes())
+            .bytes(&version.to_le_bytes())
     }
 
     /// Adds an input.
     #[must_use]
     pub fn bytes(mut self, bytes: &[u8]) -> Self {
-        self.0.update(&(bytes.len() as u64).to_le_bytes()).update(bytes);
+        self.0
+            .update(&(bytes.len() as u64).to_le_bytes())
+            .update(bytes);
         self
     }
 

@@ -31,8 +31,16 @@ impl KnownHashes {
     pub fn load(store: &Store, scope: Key) -> Self {
         let record = index::load(store, scope).unwrap_or_default();
         let pairs = record.as_chunks::<32>().0.as_chunks::<2>().0;
-        let stored = pairs.iter().map(|&[stamp, digest]| (Digest(stamp), Digest(digest))).collect();
-        Self { store: store.clone(), scope, stored, used: Mutex::default() }
+        let stored = pairs
+            .iter()
+            .map(|&[stamp, digest]| (Digest(stamp), Digest(digest)))
+            .collect();
+        Self {
+            store: store.clone(),
+            scope,
+            stored,
+            used: Mutex::default(),
+        }
     }
 
     /// The file's hash, if it is known without reading the file.
@@ -48,7 +56,12 @@ impl KnownHashes {
         if let Some(digest) = self.remembered(path) {
             return Ok(digest);
         }
-        let hash = |file: &File| Ok((Digest(blake3::Hasher::new().update_reader(file)?.finalize().into()), ()));
+        let hash = |file: &File| {
+            Ok((
+                Digest(blake3::Hasher::new().update_reader(file)?.finalize().into()),
+                (),
+            ))
+        };
         Ok(self.learn(path, hash)?.0)
     }
 
@@ -61,7 +74,11 @@ impl KnownHashes {
         })
     }
 
-    fn learn<T>(&self, path: &Path, hash: impl FnOnce(&File) -> io::Result<(Digest, T)>) -> io::Result<(Digest, T)> {
+    fn learn<T>(
+        &self,
+        path: &Path,
+        hash: impl FnOnce(&File) -> io::Result<(Digest, T)>,
+    ) -> io::Result<(Digest, T)> {
         let file = File::open(path)?;
         // A write during the read gives the file a new stamp, so this one is never seen again.
         let stamp = settled_stamp(&file.metadata()?);
@@ -73,12 +90,18 @@ impl KnownHashes {
     }
 
     fn remember(&self, stamp: Stamp, digest: Digest) {
-        self.used.lock().unwrap_or_else(PoisonError::into_inner).insert(stamp, digest);
+        self.used
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(stamp, digest);
     }
 
     /// Makes [`Self::save`] keep the hashes that this run has not used.
     pub fn keep_unused(&mut self) {
-        self.used.get_mut().unwrap_or_else(PoisonError::into_inner).extend(&self.stored);
+        self.used
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .extend(&self.stored);
     }
 
     /// Drops the records of these scopes.
@@ -90,9 +113,16 @@ impl KnownHashes {
 
     /// Stores the hashes that this run used, if they differ from those that it loaded.
     pub fn save(self) {
-        let used = self.used.into_inner().unwrap_or_else(PoisonError::into_inner);
+        let used = self
+            .used
+            .into_inner()
+            .unwrap_or_else(PoisonError::into_inner);
         if used != self.stored {
-            let record: Vec<u8> = used.iter().flat_map(|(stamp, digest)| [stamp.0, digest.0]).flatten().collect();
+            let record: Vec<u8> = used
+                .iter()
+                .flat_map(|(stamp, digest)| [stamp.0, digest.0])
+                .flatten()
+                .collect();
             index::save(&self.store, self.scope, &record);
         }
     }
@@ -102,11 +132,23 @@ impl KnownHashes {
 #[cfg(unix)]
 pub fn settled_stamp(file: &Metadata) -> Option<Digest> {
     use std::os::unix::fs::MetadataExt;
-    let changed = UNIX_EPOCH + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
-    let age = SystemTime::now().duration_since(changed.max(file.modified().ok()?)).ok()?;
-    let times = [file.ctime(), file.ctime_nsec(), file.mtime(), file.mtime_nsec()].map(i64::cast_unsigned);
-    let fields: Vec<u8> =
-        [file.dev(), file.ino(), file.size()].iter().chain(&times).flat_map(|n| n.to_le_bytes()).collect();
+    let changed =
+        UNIX_EPOCH + Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec() as u32);
+    let age = SystemTime::now()
+        .duration_since(changed.max(file.modified().ok()?))
+        .ok()?;
+    let times = [
+        file.ctime(),
+        file.ctime_nsec(),
+        file.mtime(),
+        file.mtime_nsec(),
+    ]
+    .map(i64::cast_unsigned);
+    let fields: Vec<u8> = [file.dev(), file.ino(), file.size()]
+        .iter()
+        .chain(&times)
+        .flat_map(|n| n.to_le_bytes())
+        .collect();
     (age >= SETTLING_TIME).then(|| Digest::of(&fields))
 }
 

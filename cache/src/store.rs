@@ -50,7 +50,8 @@ impl Kind {
             return (Digest::of(&file) == name).then_some(file);
         }
         let (stored_seal, content) = file.strip_prefix(SEALED_MAGIC)?.split_first_chunk()?;
-        let head = (*stored_seal == seal(Key(name), content)).then_some(file.len() - content.len())?;
+        let head =
+            (*stored_seal == seal(Key(name), content)).then_some(file.len() - content.len())?;
         file.drain(..head);
         Some(file)
     }
@@ -68,11 +69,19 @@ pub fn object_path(root: &Path, hash: &[u8; 32]) -> PathBuf {
 
 /// Creates or replaces `path` with what `write` produces. Readers see the old file or the whole new
 /// one, and a failure leaves the old one untouched.
-pub fn write_by_rename(path: &Path, write: impl FnOnce(&mut File) -> io::Result<()>) -> io::Result<()> {
-    let folder = path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+pub fn write_by_rename(
+    path: &Path,
+    write: impl FnOnce(&mut File) -> io::Result<()>,
+) -> io::Result<()> {
+    let folder = path
+        .parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."));
     fs::create_dir_all(folder)?;
     // Creating the file here gives it the usual permissions; the library's own are private.
-    let mut temporary = tempfile::Builder::new().prefix(PARTIAL).make_in(folder, |path| File::create_new(path))?;
+    let mut temporary = tempfile::Builder::new()
+        .prefix(PARTIAL)
+        .make_in(folder, |path| File::create_new(path))?;
     write(temporary.as_file_mut())?;
     temporary.persist(path)?;
     Ok(())

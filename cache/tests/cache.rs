@@ -12,8 +12,18 @@ fn key(name: &str) -> Key {
 }
 
 fn files(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    paths.flat_map(|path| if path.is_dir() { files(&path) } else { vec![path] }).collect()
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    paths
+        .flat_map(|path| {
+            if path.is_dir() {
+                files(&path)
+            } else {
+                vec![path]
+            }
+        })
+        .collect()
 }
 
 #[test]
@@ -27,7 +37,13 @@ fn inputs_that_run_together_into_the_same_bytes_have_different_keys() {
         start().content(None),
         start().content(Some(Digest::of(b""))),
     ];
-    assert_eq!(all.iter().map(KeyBuilder::finish).collect::<std::collections::BTreeSet<_>>().len(), all.len());
+    assert_eq!(
+        all.iter()
+            .map(KeyBuilder::finish)
+            .collect::<std::collections::BTreeSet<_>>()
+            .len(),
+        all.len()
+    );
 }
 
 #[test]
@@ -50,14 +66,21 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
             for damaged in [&flipped, &whole[..at]] {
                 fs::write(&path, damaged).unwrap();
                 assert_eq!(
-                    store.get(Kind::Object, digest).into_iter().chain(store.get(Kind::Result, key("a").0)).count(),
+                    store
+                        .get(Kind::Object, digest)
+                        .into_iter()
+                        .chain(store.get(Kind::Result, key("a").0))
+                        .count(),
                     1
                 );
             }
         }
         put();
         assert_eq!(
-            (store.get(Kind::Object, digest), store.get(Kind::Result, key("a").0)),
+            (
+                store.get(Kind::Object, digest),
+                store.get(Kind::Result, key("a").0)
+            ),
             (Some(b"object".into()), Some(b"result".into()))
         );
     }
@@ -67,10 +90,20 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
 fn a_result_under_another_keys_name_is_a_miss() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
-    ["a", "b"].iter().for_each(|name| store.put(Kind::Result, key(name).0, name.as_bytes()).unwrap());
+    ["a", "b"].iter().for_each(|name| {
+        store
+            .put(Kind::Result, key(name).0, name.as_bytes())
+            .unwrap()
+    });
     let both = files(folder.path());
     fs::copy(&both[0], &both[1]).unwrap();
-    assert_eq!(["a", "b"].iter().filter_map(|name| store.get(Kind::Result, key(name).0)).count(), 1);
+    assert_eq!(
+        ["a", "b"]
+            .iter()
+            .filter_map(|name| store.get(Kind::Result, key(name).0))
+            .count(),
+        1
+    );
 }
 
 #[test]
@@ -78,35 +111,58 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
     let folder = tempfile::tempdir().unwrap();
     let path = folder.path().join("out");
     fs::write(&path, "old").unwrap();
-    let half_done = |file: &mut File| file.write_all(b"new").and(Err(io::ErrorKind::StorageFull.into()));
+    let half_done = |file: &mut File| {
+        file.write_all(b"new")
+            .and(Err(io::ErrorKind::StorageFull.into()))
+    };
     assert!(write_by_rename(&path, half_done).is_err());
-    assert_eq!((fs::read(&path).unwrap(), files(folder.path())), (b"old".into(), vec![path]));
+    assert_eq!(
+        (fs::read(&path).unwrap(), files(folder.path())),
+        (b"old".into(), vec![path])
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn the_index_remembers_settled_files_alone_and_is_disposable() {
     let folder = tempfile::tempdir().unwrap();
-    let (store, path) = (Store::new(folder.path().join("cache")), folder.path().join("source"));
+    let (store, path) = (
+        Store::new(folder.path().join("cache")),
+        folder.path().join("source"),
+    );
     let run = || {
         let hashes = KnownHashes::load(&store, key("scope"));
         let known = hashes.remembered(&path);
-        assert_eq!(hashes.digest(&path).unwrap(), Digest::of(&fs::read(&path).unwrap()));
+        assert_eq!(
+            hashes.digest(&path).unwrap(),
+            Digest::of(&fs::read(&path).unwrap())
+        );
         hashes.save();
         known.is_some()
     };
     fs::write(&path, "first").unwrap();
-    assert_eq!([run(), run()], [false, false], "a file this fresh could change again unseen");
+    assert_eq!(
+        [run(), run()],
+        [false, false],
+        "a file this fresh could change again unseen"
+    );
     std::thread::sleep(Duration::from_millis(2100));
     assert_eq!([run(), run()], [false, true]);
 
-    files(store.root()).iter().for_each(|file| fs::write(file, "damage").unwrap());
+    files(store.root())
+        .iter()
+        .for_each(|file| fs::write(file, "damage").unwrap());
     assert_eq!([run(), run()], [false, true]);
 
     // The same size, inode and modification time: only the change time tells.
     let modified = path.metadata().unwrap().modified().unwrap();
     fs::write(&path, "other").unwrap();
-    File::options().write(true).open(&path).unwrap().set_modified(modified).unwrap();
+    File::options()
+        .write(true)
+        .open(&path)
+        .unwrap()
+        .set_modified(modified)
+        .unwrap();
     std::thread::sleep(Duration::from_millis(2100));
     assert!(!run());
 }
@@ -126,7 +182,10 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
         let all = files(&folder.path().join("v1/cookhouse-index"));
         let file = &all[round % all.len()];
         let mut bytes = fs::read(file).unwrap();
-        let used = bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1);
+        let used = bytes
+            .iter()
+            .rposition(|&byte| byte != 0)
+            .map_or(0, |last| last + 1);
         if let Some(byte) = bytes.get_mut(round * 7919 % used.max(1)) {
             *byte ^= 1 << (round % 8);
         }

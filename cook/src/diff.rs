@@ -40,29 +40,46 @@ pub struct PackDiff {
 fn numbered<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
     let mut counts = BTreeMap::new();
     let unique = |name: &'a str| {
-        let count = *counts.entry(name).and_modify(|count| *count += 1).or_insert(1);
-        if count == 1 { name.to_owned() } else { format!("{name} #{count}") }
+        let count = *counts
+            .entry(name)
+            .and_modify(|count| *count += 1)
+            .or_insert(1);
+        if count == 1 {
+            name.to_owned()
+        } else {
+            format!("{name} #{count}")
+        }
     };
     names.map(unique).collect()
 }
 
 /// Everything in a pack by kind and name. Indices become names, so that one insertion is one difference.
 fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, FileError> {
-    let (manifest, summary, mut all) = (pack.manifest(), json!(crate::inspect(pack)?), BTreeMap::new());
+    let (manifest, summary, mut all) = (
+        pack.manifest(),
+        json!(crate::inspect(pack)?),
+        BTreeMap::new(),
+    );
     let mut assets = |kind, list: &[Asset], key: &str| {
         let names = numbered(list.iter().map(|asset| asset.name.as_str()));
         for (index, (name, asset)) in names.iter().zip(list).enumerate() {
-            let mut fields =
-                summary[key].get(index).cloned().unwrap_or_else(|| json!({ "bytes": asset.artefact.bytes }));
+            let mut fields = summary[key]
+                .get(index)
+                .cloned()
+                .unwrap_or_else(|| json!({ "bytes": asset.artefact.bytes }));
             fields["content"] = asset.artefact.hash.to_string()[..16].into();
             all.insert((kind, name.clone()), fields);
         }
         names
     };
-    let (meshes, textures) =
-        (assets("mesh", &manifest.meshes, "meshes"), assets("texture", &manifest.textures, "textures"));
-    let (shapes, deformables) =
-        (assets("shape", &manifest.shapes, "shapes"), assets("deformable mesh", &manifest.deformables, ""));
+    let (meshes, textures) = (
+        assets("mesh", &manifest.meshes, "meshes"),
+        assets("texture", &manifest.textures, "textures"),
+    );
+    let (shapes, deformables) = (
+        assets("shape", &manifest.shapes, "shapes"),
+        assets("deformable mesh", &manifest.deformables, ""),
+    );
     assets("clip", &manifest.clips, "clips");
     assets("sound", &manifest.sounds, "sounds");
     assets("font", &manifest.fonts, "fonts");
@@ -70,7 +87,12 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     assets("terrain", &manifest.terrain, "terrain");
 
     let scene = &manifest.scene;
-    let materials = numbered(scene.materials.iter().map(|material| material.name.as_str()));
+    let materials = numbered(
+        scene
+            .materials
+            .iter()
+            .map(|material| material.name.as_str()),
+    );
     let nodes = numbered(scene.nodes.iter().map(|node: &Node| node.name.as_str()));
     for (name, material) in materials.iter().zip(&scene.materials) {
         let mut fields = json!(material);
@@ -89,24 +111,47 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
             ("/mesh/materials", &materials),
             ("/mesh/variants", &materials),
         ];
-        let more = [("/mesh/deform/mesh", &deformables), ("/body/shape", &shapes), ("/occluder/Mesh", &meshes)];
-        links.into_iter().chain(more).for_each(|(pointer, names)| rename(&mut fields, pointer, names));
+        let more = [
+            ("/mesh/deform/mesh", &deformables),
+            ("/body/shape", &shapes),
+            ("/occluder/Mesh", &meshes),
+        ];
+        links
+            .into_iter()
+            .chain(more)
+            .for_each(|(pointer, names)| rename(&mut fields, pointer, names));
         all.insert(("node", name.clone()), fields);
     }
     let mut environment = json!({ "light": scene.environment });
     rename(&mut environment, "/light/Map/texture", &textures);
     let settings: BTreeMap<_, _> = scene.settings.iter().cloned().collect();
-    let hash =
-        |value: Value| cookhouse_formats::ContentHash::of(value.to_string().as_bytes()).to_string()[..16].to_owned();
-    let rigs = json!({ "skins": hash(json!(scene.skins)), "skeletons": hash(json!(scene.skeletons)) });
-    let animators = numbered(scene.animators.iter().map(|animator| animator.name.as_str()));
-    all.extend(animators.iter().zip(&scene.animators).map(|(name, own)| (("animator", name.clone()), json!(own))));
+    let hash = |value: Value| {
+        cookhouse_formats::ContentHash::of(value.to_string().as_bytes()).to_string()[..16]
+            .to_owned()
+    };
+    let rigs =
+        json!({ "skins": hash(json!(scene.skins)), "skeletons": hash(json!(scene.skeletons)) });
+    let animators = numbered(
+        scene
+            .animators
+            .iter()
+            .map(|animator| animator.name.as_str()),
+    );
+    all.extend(
+        animators
+            .iter()
+            .zip(&scene.animators)
+            .map(|(name, own)| (("animator", name.clone()), json!(own))),
+    );
     for character in scene.rigs.iter().filter_map(|rig| rig.character.as_ref()) {
         let mut fields = json!(character);
         [("/node", &nodes), ("/animator", &animators)]
             .iter()
             .for_each(|(pointer, names)| rename(&mut fields, pointer, names));
-        all.insert(("character", nodes[character.node as usize].clone()), fields);
+        all.insert(
+            ("character", nodes[character.node as usize].clone()),
+            fields,
+        );
     }
     let rest = [
         ("environment", environment),
@@ -128,7 +173,10 @@ fn rename(value: &mut Value, pointer: &str, names: &[String]) {
         Some(Value::Array(items)) => items.iter_mut().for_each(|item| rename(item, "", names)),
         Some(Value::Object(items)) => items.values_mut().for_each(|item| rename(item, "", names)),
         Some(index) => {
-            *index = index.as_u64().and_then(|at| names.get(at as usize)).map_or(index.clone(), |name| json!(name))
+            *index = index
+                .as_u64()
+                .and_then(|at| names.get(at as usize))
+                .map_or(index.clone(), |name| json!(name))
         }
         None => {}
     }
@@ -136,8 +184,16 @@ fn rename(value: &mut Value, pointer: &str, names: &[String]) {
 
 fn differing(path: &str, old: &Value, new: &Value, fields: &mut BTreeMap<String, [Value; 2]>) {
     if let (Some(was), Some(is)) = (old.as_object(), new.as_object()) {
-        for key in was.keys().chain(is.keys().filter(|key| !was.contains_key(*key))) {
-            differing(format!("{path}.{key}").trim_start_matches('.'), &old[key], &new[key], fields);
+        for key in was
+            .keys()
+            .chain(is.keys().filter(|key| !was.contains_key(*key)))
+        {
+            differing(
+                format!("{path}.{key}").trim_start_matches('.'),
+                &old[key],
+                &new[key],
+                fields,
+            );
         }
     } else if old != new {
         fields.insert(path.into(), [old.clone(), new.clone()]);
@@ -149,14 +205,18 @@ pub fn diff(old: &Pack, new: &Pack) -> Result<PackDiff, FileError> {
     let (mut was, mut differences) = (contents(old)?, Vec::new());
     for (key, is) in contents(new)? {
         let mut fields = BTreeMap::new();
-        let change =
-            was.remove(&key).inspect(|was| differing("", was, &is, &mut fields)).map_or("added", |_| "changed");
-        differences.extend((change == "added" || !fields.is_empty()).then_some(Difference {
-            kind: key.0,
-            name: key.1,
-            change,
-            fields,
-        }));
+        let change = was
+            .remove(&key)
+            .inspect(|was| differing("", was, &is, &mut fields))
+            .map_or("added", |_| "changed");
+        differences.extend(
+            (change == "added" || !fields.is_empty()).then_some(Difference {
+                kind: key.0,
+                name: key.1,
+                change,
+                fields,
+            }),
+        );
     }
     differences.extend(was.into_keys().map(|(kind, name)| Difference {
         kind,
@@ -165,23 +225,51 @@ pub fn diff(old: &Pack, new: &Pack) -> Result<PackDiff, FileError> {
         fields: BTreeMap::new(),
     }));
     differences.sort_by(|a, b| (a.kind, &a.name).cmp(&(b.kind, &b.name)));
-    let [old, new] = [old, new]
-        .map(|pack| pack.manifest().artefacts().iter().map(|own| (own.hash, own.bytes)).collect::<BTreeMap<_, _>>());
+    let [old, new] = [old, new].map(|pack| {
+        pack.manifest()
+            .artefacts()
+            .iter()
+            .map(|own| (own.hash, own.bytes))
+            .collect::<BTreeMap<_, _>>()
+    });
     let only = |own: &BTreeMap<_, u64>, other: &BTreeMap<_, u64>| {
-        own.iter().filter(|own| !other.contains_key(own.0)).map(|own| own.1).sum()
+        own.iter()
+            .filter(|own| !other.contains_key(own.0))
+            .map(|own| own.1)
+            .sum()
     };
-    Ok(PackDiff { differences, new_bytes: only(&new, &old), dropped_bytes: only(&old, &new) })
+    Ok(PackDiff {
+        differences,
+        new_bytes: only(&new, &old),
+        dropped_bytes: only(&old, &new),
+    })
 }
 
 impl fmt::Display for PackDiff {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for Difference { kind, name, change, fields } in &self.differences {
+        for Difference {
+            kind,
+            name,
+            change,
+            fields,
+        } in &self.differences
+        {
             writeln!(f, "{change} {kind} {name:?}")?;
             fields.iter().try_for_each(|(field, [old, new])| {
                 writeln!(f, "  {}", printable(&format!("{field}: {old} -> {new}")))
             })?;
         }
-        let (count, Self { new_bytes, dropped_bytes, .. }) = (self.differences.len(), self);
-        writeln!(f, "{count} differences; {new_bytes} bytes of artefacts are new, and {dropped_bytes} are dropped")
+        let (
+            count,
+            Self {
+                new_bytes,
+                dropped_bytes,
+                ..
+            },
+        ) = (self.differences.len(), self);
+        writeln!(
+            f,
+            "{count} differences; {new_bytes} bytes of artefacts are new, and {dropped_bytes} are dropped"
+        )
     }
 }

@@ -34,23 +34,45 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
     let mut guard = Guard::default();
     guard.claim(output)?;
     let ends_in = |extension| {
-        ensure!(crate::extension(output) == extension, "{}: `{name}` is written to a .{extension}", output.display());
+        ensure!(
+            crate::extension(output) == extension,
+            "{}: `{name}` is written to a .{extension}",
+            output.display()
+        );
         Ok(output.to_owned())
     };
     let files = if let Some(kind) = Model::ALL.into_iter().find(|kind| kind.name() == name) {
         vec![(ends_in("glb")?, model(kind, seed))]
     } else if let Some(kind) = Model::ALL.into_iter().find(|&kind| far_name(kind) == name) {
         vec![(ends_in("glb")?, impostor(kind, seed))]
-    } else if let Some(kind) = Ground::ALL.into_iter().find(|&kind| ground_name(kind) == name) {
-        ensure!((16..=4096).contains(&side), "a ground texture is from 16 to 4,096 pixels a side");
-        let (path, mut normal_name) = (ends_in("png")?, output.file_stem().unwrap_or_default().to_owned());
+    } else if let Some(kind) = Ground::ALL
+        .into_iter()
+        .find(|&kind| ground_name(kind) == name)
+    {
+        ensure!(
+            (16..=4096).contains(&side),
+            "a ground texture is from 16 to 4,096 pixels a side"
+        );
+        let (path, mut normal_name) = (
+            ends_in("png")?,
+            output.file_stem().unwrap_or_default().to_owned(),
+        );
         normal_name.push("_normal.png");
         let normal_path = output.with_file_name(normal_name);
         guard.claim_unnamed(&normal_path, NORMALS_MARK)?;
         let images = ground(kind, seed, side);
-        vec![(path, images.color), (normal_path, marked_png(&images.normal, NORMALS_MARK))]
+        vec![
+            (path, images.color),
+            (normal_path, marked_png(&images.normal, NORMALS_MARK)),
+        ]
     } else {
-        bail!("there is no generator `{name}`; there are {}", generator_names().join(", "));
+        bail!(
+            "there is no generator `{name}`; there are {}",
+            generator_names().join(", ")
+        );
     };
-    files.into_iter().map(|(path, bytes)| write_file(&path, |out| out.write_all(&bytes)).map(|()| path)).collect()
+    files
+        .into_iter()
+        .map(|(path, bytes)| write_file(&path, |out| out.write_all(&bytes)).map(|()| path))
+        .collect()
 }

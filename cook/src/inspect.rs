@@ -174,15 +174,19 @@ pub struct ClipSummary {
 /// Reads every header in `pack`.
 pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
     let manifest = pack.manifest();
-    let meshes = manifest.meshes.iter().zip(pack.meshes()?).map(|(asset, (mesh, _))| MeshSummary {
-        name: asset.name.clone(),
-        triangles: mesh.triangles(),
-        clusters: mesh.clusters(),
-        pages: mesh.pages.len(),
-        levels: mesh.levels(),
-        root_triangles: mesh.root_triangles(),
-        bytes: asset.artefact.bytes,
-    });
+    let meshes = manifest
+        .meshes
+        .iter()
+        .zip(pack.meshes()?)
+        .map(|(asset, (mesh, _))| MeshSummary {
+            name: asset.name.clone(),
+            triangles: mesh.triangles(),
+            clusters: mesh.clusters(),
+            pages: mesh.pages.len(),
+            levels: mesh.levels(),
+            root_triangles: mesh.root_triangles(),
+            bytes: asset.artefact.bytes,
+        });
     let textures = (0..).zip(&manifest.textures).map(|(index, asset)| {
         let texture = pack.texture(index)?.0;
         Ok(TextureSummary {
@@ -195,12 +199,34 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         })
     });
     let shapes = (0..).zip(&manifest.shapes).map(|(index, asset)| {
-        let ShapeInfo { kind, pieces, triangles, .. } = pack.shape(index)?.0.info;
-        Ok(ShapeSummary { kind: kind.name(), name: asset.name.clone(), pieces, triangles, bytes: asset.artefact.bytes })
+        let ShapeInfo {
+            kind,
+            pieces,
+            triangles,
+            ..
+        } = pack.shape(index)?.0.info;
+        Ok(ShapeSummary {
+            kind: kind.name(),
+            name: asset.name.clone(),
+            pieces,
+            triangles,
+            bytes: asset.artefact.bytes,
+        })
     });
     let clips = (0..).zip(&manifest.clips).map(|(index, asset)| {
-        let Clip { start, end, tracks, error, gait, .. } = pack.clip(index)?;
-        let (name, tracks, travel) = (asset.name.clone(), tracks.len(), gait.travel(1.0).translation.length() as f32);
+        let Clip {
+            start,
+            end,
+            tracks,
+            error,
+            gait,
+            ..
+        } = pack.clip(index)?;
+        let (name, tracks, travel) = (
+            asset.name.clone(),
+            tracks.len(),
+            gait.travel(1.0).translation.length() as f32,
+        );
         Ok(ClipSummary {
             name,
             start,
@@ -214,7 +240,10 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         })
     });
     let roles = |own: &Skeleton| {
-        own.roles.iter().map(|(role, &bone)| (role.to_string(), own.bones[bone as usize].name.clone())).collect()
+        own.roles
+            .iter()
+            .map(|(role, &bone)| (role.to_string(), own.bones[bone as usize].name.clone()))
+            .collect()
     };
     let terrain = (0..).zip(&manifest.terrain).map(|(index, asset)| {
         let table = pack.terrain_table(index)?.0;
@@ -228,8 +257,18 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
     });
     let mut guesses = manifest.guesses.clone();
     for (index, asset) in (0..).zip(&manifest.textures) {
-        for TextureGuess { setting, value, reason } in pack.texture(index)?.0.guesses {
-            guesses.push(Guess { subject: asset.name.clone(), setting, value, reason });
+        for TextureGuess {
+            setting,
+            value,
+            reason,
+        } in pack.texture(index)?.0.guesses
+        {
+            guesses.push(Guess {
+                subject: asset.name.clone(),
+                setting,
+                value,
+                reason,
+            });
         }
     }
     let nodes = || manifest.scene.nodes.iter();
@@ -239,37 +278,58 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
         instances: nodes().filter(|node| node.mesh.is_some()).count(),
         materials: manifest.scene.materials.len(),
         lights: nodes().filter(|node| node.light.is_some()).count(),
-        cameras: nodes().filter(|node| node.camera.is_some()).map(|node| node.name.clone()).collect(),
-        sounds: Vec::from_iter(pack.sounds()?.into_iter().zip(&manifest.sounds).map(|((own, _), asset)| {
-            SoundSummary {
+        cameras: nodes()
+            .filter(|node| node.camera.is_some())
+            .map(|node| node.name.clone())
+            .collect(),
+        sounds: Vec::from_iter(pack.sounds()?.into_iter().zip(&manifest.sounds).map(
+            |((own, _), asset)| SoundSummary {
                 name: asset.name.clone(),
                 seconds: own.seconds(),
                 rate: own.rate,
                 channels: own.channels,
                 bytes: asset.artefact.bytes,
-            }
-        })),
-        fonts: Vec::from_iter(pack.fonts()?.into_iter().zip(&manifest.fonts).map(|(own, asset)| FontSummary {
-            name: asset.name.clone(),
-            glyphs: own.glyphs.len(),
-            bytes: asset.artefact.bytes,
-        })),
+            },
+        )),
+        fonts: Vec::from_iter(pack.fonts()?.into_iter().zip(&manifest.fonts).map(
+            |(own, asset)| FontSummary {
+                name: asset.name.clone(),
+                glyphs: own.glyphs.len(),
+                bytes: asset.artefact.bytes,
+            },
+        )),
         meshes: meshes.collect(),
         terrain: terrain.collect::<Result<_, FileError>>()?,
         textures: textures.collect::<Result<_, FileError>>()?,
         shapes: shapes.collect::<Result<_, FileError>>()?,
         clips: clips.collect::<Result<_, FileError>>()?,
         bodies: nodes().filter(|node| node.body.is_some()).count(),
-        skins: manifest.scene.skins.iter().map(|skin| skin.joints.len()).collect(),
+        skins: manifest
+            .scene
+            .skins
+            .iter()
+            .map(|skin| skin.joints.len())
+            .collect(),
         roles: manifest.scene.skeletons.iter().map(roles).collect(),
-        variants: nodes().flat_map(|node| &node.mesh).flat_map(|used| used.variants.keys().cloned()).collect(),
+        variants: nodes()
+            .flat_map(|node| &node.mesh)
+            .flat_map(|used| used.variants.keys().cloned())
+            .collect(),
     })
 }
 
 /// Names are printed quoted and escaped: they come from files, and must not steer the terminal.
 impl fmt::Display for PackSummary {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { nodes, instances, materials, lights, cameras, bodies, .. } = self;
+        let Self {
+            nodes,
+            instances,
+            materials,
+            lights,
+            cameras,
+            bodies,
+            ..
+        } = self;
         writeln!(
             f,
             "nodes {nodes}, instances {instances}, materials {materials}, lights {lights}, bodies {bodies}, cameras {cameras:?}"
@@ -285,45 +345,128 @@ impl fmt::Display for PackSummary {
             writeln!(f, "material variants {:?}", self.variants)?;
         }
         if !self.meshes.is_empty() {
-            writeln!(f, "\n  triangles  clusters  levels   root        bytes  mesh")?;
+            writeln!(
+                f,
+                "\n  triangles  clusters  levels   root        bytes  mesh"
+            )?;
         }
-        for MeshSummary { name, triangles, clusters, levels, root_triangles, bytes, .. } in &self.meshes {
-            writeln!(f, "{triangles:>11} {clusters:>9} {levels:>7} {root_triangles:>6} {bytes:>12}  {name:?}")?;
+        for MeshSummary {
+            name,
+            triangles,
+            clusters,
+            levels,
+            root_triangles,
+            bytes,
+            ..
+        } in &self.meshes
+        {
+            writeln!(
+                f,
+                "{triangles:>11} {clusters:>9} {levels:>7} {root_triangles:>6} {bytes:>12}  {name:?}"
+            )?;
         }
         if !self.textures.is_empty() {
-            writeln!(f, "\n     format         size    mips        bytes  texture")?;
+            writeln!(
+                f,
+                "\n     format         size    mips        bytes  texture"
+            )?;
         }
-        for TextureSummary { name, format, width, height, mips, bytes } in &self.textures {
-            writeln!(f, "{format:>11} {:>12} {mips:>7} {bytes:>12}  {name:?}", format!("{width}x{height}"))?;
+        for TextureSummary {
+            name,
+            format,
+            width,
+            height,
+            mips,
+            bytes,
+        } in &self.textures
+        {
+            writeln!(
+                f,
+                "{format:>11} {:>12} {mips:>7} {bytes:>12}  {name:?}",
+                format!("{width}x{height}")
+            )?;
         }
         if !self.shapes.is_empty() {
             writeln!(f, "\n       kind    triangles  pieces        bytes  shape")?;
         }
-        for ShapeSummary { kind, name, pieces, triangles, bytes } in &self.shapes {
-            writeln!(f, "{kind:>11} {triangles:>12} {pieces:>7} {bytes:>12}  {name:?}")?;
+        for ShapeSummary {
+            kind,
+            name,
+            pieces,
+            triangles,
+            bytes,
+        } in &self.shapes
+        {
+            writeln!(
+                f,
+                "{kind:>11} {triangles:>12} {pieces:>7} {bytes:>12}  {name:?}"
+            )?;
         }
         if !self.sounds.is_empty() {
             writeln!(f, "\n    seconds         rate  channels      bytes  sound")?;
         }
-        for SoundSummary { name, seconds, rate, channels, bytes } in &self.sounds {
-            writeln!(f, "{seconds:>11.2} {rate:>12} {channels:>9} {bytes:>10}  {name:?}")?;
+        for SoundSummary {
+            name,
+            seconds,
+            rate,
+            channels,
+            bytes,
+        } in &self.sounds
+        {
+            writeln!(
+                f,
+                "{seconds:>11.2} {rate:>12} {channels:>9} {bytes:>10}  {name:?}"
+            )?;
         }
         if !self.fonts.is_empty() {
             writeln!(f, "\n     glyphs                             bytes  font")?;
         }
-        for FontSummary { name, glyphs, bytes } in &self.fonts {
+        for FontSummary {
+            name,
+            glyphs,
+            bytes,
+        } in &self.fonts
+        {
             writeln!(f, "{glyphs:>11} {bytes:>33}  {name:?}")?;
         }
         if !self.terrain.is_empty() {
-            writeln!(f, "\n     chunks      samples                bytes  terrain")?;
+            writeln!(
+                f,
+                "\n     chunks      samples                bytes  terrain"
+            )?;
         }
-        for TerrainSummary { name, samples: [columns, rows], chunks, bytes, .. } in &self.terrain {
-            writeln!(f, "{chunks:>11} {:>12} {bytes:>20}  {name:?}", format!("{columns}x{rows}"))?;
+        for TerrainSummary {
+            name,
+            samples: [columns, rows],
+            chunks,
+            bytes,
+            ..
+        } in &self.terrain
+        {
+            writeln!(
+                f,
+                "{chunks:>11} {:>12} {bytes:>20}  {name:?}",
+                format!("{columns}x{rows}")
+            )?;
         }
         if !self.clips.is_empty() {
-            writeln!(f, "\n      start          end  tracks  error mm    m/s  travel        bytes  clip")?;
+            writeln!(
+                f,
+                "\n      start          end  tracks  error mm    m/s  travel        bytes  clip"
+            )?;
         }
-        for ClipSummary { name, start, end, tracks, error, speed, travel, bytes, .. } in &self.clips {
+        for ClipSummary {
+            name,
+            start,
+            end,
+            tracks,
+            error,
+            speed,
+            travel,
+            bytes,
+            ..
+        } in &self.clips
+        {
             let error = error * 1000.0;
             writeln!(
                 f,
@@ -333,7 +476,13 @@ impl fmt::Display for PackSummary {
         if !self.guesses.is_empty() {
             writeln!(f, "\nguessed, unless a setting says otherwise")?;
         }
-        for Guess { subject, setting, value, reason } in &self.guesses {
+        for Guess {
+            subject,
+            setting,
+            value,
+            reason,
+        } in &self.guesses
+        {
             let text = format!("{setting} = {value} ({reason})");
             writeln!(f, "  {subject:?}: {}", text.replace(char::is_control, " "))?;
         }

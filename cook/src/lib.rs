@@ -15,12 +15,13 @@ pub use build::{BuildOptions, BuildReport, PendingStep, Progress, build, work};
 pub use cookhouse_cache::{ExecutorOptions, RemoteOptions};
 pub use diff::{Difference, PackDiff, diff};
 pub use export::{
-    Detail, ExportReport, FIELDS, FieldReport, Moment, export_field, export_mesh, export_posed_mesh, export_texture,
+    Detail, ExportReport, FIELDS, FieldReport, Moment, export_field, export_mesh,
+    export_posed_mesh, export_texture,
 };
 pub use generate::generate;
 pub use inspect::{
-    ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary, TextureSummary,
-    inspect,
+    ClipSummary, FontSummary, MeshSummary, PackSummary, ShapeSummary, SoundSummary, TerrainSummary,
+    TextureSummary, inspect,
 };
 pub use records::{Derivation, Input};
 pub use starter::new_project;
@@ -37,11 +38,18 @@ pub fn open_pack(path: &Path) -> Result<Pack, FileError> {
 
 /// The path from a folder to a file, both absolute and without `..`. It is absolute if they share no root.
 fn way(from: &Path, to: &Path) -> PathBuf {
-    let through = |(up, shared)| Some(PathBuf::from("../".repeat(up)).join(to.strip_prefix(shared).ok()?));
-    from.ancestors().enumerate().find_map(through).unwrap_or_else(|| to.to_owned())
+    let through =
+        |(up, shared)| Some(PathBuf::from("../".repeat(up)).join(to.strip_prefix(shared).ok()?));
+    from.ancestors()
+        .enumerate()
+        .find_map(through)
+        .unwrap_or_else(|| to.to_owned())
 }
 
 /// A path's extension in lower case, or nothing.
 fn extension(path: &Path) -> String {
-    path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
+    path.extension()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase()
 }

@@ -26,12 +26,19 @@ const IDLE_SHARE: u32 = 5;
 /// it settles, which brings one more build.
 fn stamp(path: &Path) -> Option<Digest> {
     let file = path.metadata().ok()?;
-    settled_stamp(&file).or_else(|| Some(Digest::of(format!("{:?}", (file.len(), file.modified().ok())).as_bytes())))
+    settled_stamp(&file).or_else(|| {
+        Some(Digest::of(
+            format!("{:?}", (file.len(), file.modified().ok())).as_bytes(),
+        ))
+    })
 }
 
 fn look(observations: &[Observation]) -> Vec<Option<ContentHash>> {
     let survey = Survey::default();
-    observations.iter().map(|(question, _)| question.ask(&survey, stamp)).collect()
+    observations
+        .iter()
+        .map(|(question, _)| question.ask(&survey, stamp))
+        .collect()
 }
 
 /// Builds, and builds again after each change, until `built` breaks. `built` is handed the first build, and
@@ -65,11 +72,19 @@ pub fn watch(
         });
         // A build that fails may not get as far as the files that could mend it.
         if !report.failed.is_empty() {
-            report.observations.extend(last.observations.iter().cloned());
+            report
+                .observations
+                .extend(last.observations.iter().cloned());
             report.observations.sort_unstable();
             report.observations.dedup_by(|a, b| a.0 == b.0);
         }
-        let questions = |report: &BuildReport| report.observations.iter().map(|own| own.0.clone()).collect::<Vec<_>>();
+        let questions = |report: &BuildReport| {
+            report
+                .observations
+                .iter()
+                .map(|own| own.0.clone())
+                .collect::<Vec<_>>()
+        };
         before = (questions(&report) == questions(&last)).then_some(seen);
         let wrote = report.failed.is_empty()
             && !report.up_to_date

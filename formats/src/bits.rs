@@ -17,7 +17,8 @@ impl BitWriter {
         self.pending |= u64::from(value) << self.count;
         self.count += bits;
         if self.count >= 32 {
-            self.bytes.extend_from_slice(&(self.pending as u32).to_le_bytes());
+            self.bytes
+                .extend_from_slice(&(self.pending as u32).to_le_bytes());
             self.pending >>= 32;
             self.count -= 32;
         }
@@ -37,7 +38,8 @@ impl BitWriter {
     }
 
     pub(crate) fn finish(mut self) -> Vec<u8> {
-        self.bytes.extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+        self.bytes
+            .extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
         self.bytes.shrink_to_fit();
         self.bytes
     }
@@ -58,7 +60,10 @@ impl<'a> BitReader<'a> {
     #[inline]
     fn peek(&self) -> u64 {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
-        let word = rest.first_chunk().copied().unwrap_or_else(|| std::array::from_fn(|i| *rest.get(i).unwrap_or(&0)));
+        let word = rest
+            .first_chunk()
+            .copied()
+            .unwrap_or_else(|| std::array::from_fn(|i| *rest.get(i).unwrap_or(&0)));
         u64::from_le_bytes(word) >> (self.position % 8)
     }
 

@@ -17,7 +17,13 @@ fn rgb9e5_unit(exponent: u32) -> f32 {
 
 /// Three 9-bit mantissas under a shared 5-bit exponent. NaN and negative values become 0.
 pub fn pack_rgb9e5(color: Vec3) -> u32 {
-    let color = color.map(|channel| if channel > 0.0 { channel.min(RGB9E5_MAX) } else { 0.0 });
+    let color = color.map(|channel| {
+        if channel > 0.0 {
+            channel.min(RGB9E5_MAX)
+        } else {
+            0.0
+        }
+    });
     let least = (color.max_element().to_bits() >> 23).saturating_sub(127 - 16);
     let mantissas = |exponent| (color / rgb9e5_unit(exponent) + 0.5).as_uvec3();
     // Rounding can carry the largest mantissa into a tenth bit.

@@ -21,7 +21,10 @@ pub trait Source {
 
     /// Reads a range, or fails if the bytes end before it does.
     fn read(&self, offset: u64, bytes: u64) -> Result<Vec<u8>, FormatError> {
-        if offset.checked_add(bytes).is_none_or(|end| end > self.size()) {
+        if offset
+            .checked_add(bytes)
+            .is_none_or(|end| end > self.size())
+        {
             return Err(FormatError::CutOff);
         }
         let mut buffer = vec![0; bytes as usize];
@@ -71,7 +74,9 @@ struct Preamble {
 const PREAMBLE_BYTES: u64 = size_of::<Preamble>() as u64;
 
 fn preamble(source: &dyn Source) -> Result<Preamble, FormatError> {
-    Ok(bytemuck::pod_read_unaligned(&source.read(0, PREAMBLE_BYTES)?))
+    Ok(bytemuck::pod_read_unaligned(
+        &source.read(0, PREAMBLE_BYTES)?,
+    ))
 }
 
 /// The checksum of a container's header, which vouches for all of its chunks.
@@ -94,7 +99,11 @@ impl Chunk {
     pub(crate) fn table(parts: &[Vec<u8>]) -> Vec<Self> {
         let mut end = 0;
         let place = |part: &Vec<u8>| {
-            let chunk = Self { offset: end, bytes: part.len() as u64, checksum: Checksum::of(part) };
+            let chunk = Self {
+                offset: end,
+                bytes: part.len() as u64,
+                checksum: Checksum::of(part),
+            };
             end += chunk.bytes;
             chunk
         };
@@ -109,7 +118,10 @@ pub(crate) struct Body(pub(crate) u64);
 impl Body {
     pub(crate) fn chunk(self, source: &dyn Source, chunk: &Chunk) -> Result<Vec<u8>, FormatError> {
         let bytes = source.read(self.0.saturating_add(chunk.offset), chunk.bytes)?;
-        require(Checksum::of(&bytes) == chunk.checksum, "a chunk fails its checksum")?;
+        require(
+            Checksum::of(&bytes) == chunk.checksum,
+            "a chunk fails its checksum",
+        )?;
         Ok(bytes)
     }
 }
@@ -139,14 +151,21 @@ impl Kind {
     }
 
     /// Reads and verifies the header.
-    pub(crate) fn open<H: DeserializeOwned>(&self, source: &dyn Source) -> Result<(H, Body), FormatError> {
+    pub(crate) fn open<H: DeserializeOwned>(
+        &self,
+        source: &dyn Source,
+    ) -> Result<(H, Body), FormatError> {
         let start = source.read(0, source.size().min(4))?;
         if !self.magic.starts_with(&start) {
             return Err(FormatError::WrongKind(self.name));
         }
         let preamble = preamble(source)?;
         if !(1..=self.version).contains(&preamble.version) {
-            return Err(FormatError::Version { kind: self.name, found: preamble.version, known: self.version });
+            return Err(FormatError::Version {
+                kind: self.name,
+                found: preamble.version,
+                known: self.version,
+            });
         }
         let body = PREAMBLE_BYTES.saturating_add(preamble.header_bytes);
         let size = body.saturating_add(preamble.body_bytes);
@@ -155,8 +174,12 @@ impl Kind {
         }
         require(source.size() == size, "the file is longer than it states")?;
         let bytes = source.read(PREAMBLE_BYTES, preamble.header_bytes)?;
-        require(Checksum::of(&bytes) == preamble.header_checksum, "the header fails its checksum")?;
-        let header = rmp_serde::from_slice(&bytes).map_err(|cause| FormatError::Damaged(cause.to_string()))?;
+        require(
+            Checksum::of(&bytes) == preamble.header_checksum,
+            "the header fails its checksum",
+        )?;
+        let header = rmp_serde::from_slice(&bytes)
+            .map_err(|cause| FormatError::Damaged(cause.to_string()))?;
         Ok((header, Body(body)))
     }
 }
@@ -166,11 +189,16 @@ pub(crate) mod pod_table {
     use bytemuck::Pod;
     use serde::{Deserializer, Serializer, de::Error};
 
-    pub(crate) fn serialize<T: Pod, S: Serializer>(rows: &[T], serializer: S) -> Result<S::Ok, S::Error> {
+    pub(crate) fn serialize<T: Pod, S: Serializer>(
+        rows: &[T],
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
         serializer.serialize_bytes(bytemuck::cast_slice(rows))
     }
 
-    pub(crate) fn deserialize<'de, T: Pod, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<T>, D::Error> {
+    pub(crate) fn deserialize<'de, T: Pod, D: Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Vec<T>, D::Error> {
         let bytes: &[u8] = serde_bytes::deserialize(deserializer)?;
         if !bytes.len().is_multiple_of(size_of::<T>()) {
             return Err(D::Error::custom("a table ends within a row"));

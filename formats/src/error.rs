@@ -33,7 +33,10 @@ pub enum FormatError {
 impl FormatError {
     /// Attaches the file in which the fault lies.
     pub fn in_file(self, path: &Path) -> FileError {
-        FileError { path: path.to_owned(), cause: self }
+        FileError {
+            path: path.to_owned(),
+            cause: self,
+        }
     }
 }
 
@@ -49,5 +52,9 @@ pub struct FileError {
 
 /// Fails with [`FormatError::Damaged`] unless `holds`.
 pub(crate) fn require(holds: bool, otherwise: &str) -> Result<(), FormatError> {
-    if holds { Ok(()) } else { Err(FormatError::Damaged(otherwise.to_owned())) }
+    if holds {
+        Ok(())
+    } else {
+        Err(FormatError::Damaged(otherwise.to_owned()))
+    }
 }

@@ -102,8 +102,12 @@ pub struct Graph<I> {
 impl<I> Graph<I> {
     /// Each, and whether it is a mask.
     pub fn images(&self) -> impl Iterator<Item = (&I, bool)> {
-        self.steps
-            .iter()
-            .filter_map(|step| if let Step::Texture(image, is_mask, _) = step { Some((image, *is_mask)) } else { None })
+        self.steps.iter().filter_map(|step| {
+            if let Step::Texture(image, is_mask, _) = step {
+                Some((image, *is_mask))
+            } else {
+                None
+            }
+        })
     }
 }

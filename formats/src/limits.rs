@@ -17,7 +17,11 @@ pub struct Table {
 
 impl Table {
     const fn new(rows: &'static str, row_bytes: u64) -> Self {
-        Self { rows, row_bytes, max_rows: u32::MAX as u64 }
+        Self {
+            rows,
+            row_bytes,
+            max_rows: u32::MAX as u64,
+        }
     }
 
     /// Whether a row of the type `T` is within the declared size.
@@ -31,12 +35,18 @@ impl Table {
         if count <= limit {
             return Ok(());
         }
-        let excess =
-            format!("the pack would have {} {}, and the player takes {}", grouped(count), self.rows, grouped(limit));
+        let excess = format!(
+            "the pack would have {} {}, and the player takes {}",
+            grouped(count),
+            self.rows,
+            grouped(limit)
+        );
         if count > self.max_rows {
             return Err(excess);
         }
-        Err(format!("{excess} on a GPU with buffers of {buffer_mb} MiB; for larger ones, raise `limits.buffer_mb`"))
+        Err(format!(
+            "{excess} on a GPU with buffers of {buffer_mb} MiB; for larger ones, raise `limits.buffer_mb`"
+        ))
     }
 }
 
@@ -44,19 +54,28 @@ impl Table {
 pub const INSTANCES: Table = Table::new("placed meshes", 128);
 
 /// Each material of each of those. One dispatch of 65,535 workgroups of 64 covers them.
-pub const PARTS: Table = Table { max_rows: 65_535 * 64, ..Table::new("materials on placed meshes", 16) };
+pub const PARTS: Table = Table {
+    max_rows: 65_535 * 64,
+    ..Table::new("materials on placed meshes", 16)
+};
 
 /// Each has two indirect draws.
 pub const MATERIALS: Table = Table::new("materials", 40);
 
 /// Each has a bit in each of 3,072 froxels. One dispatch of 65,535 rows of 32 covers them.
-pub const FROXEL_ENTRIES: Table = Table { max_rows: 65_535 * 32, ..Table::new("lights, interiors and decals", 384) };
+pub const FROXEL_ENTRIES: Table = Table {
+    max_rows: 65_535 * 32,
+    ..Table::new("lights, interiors and decals", 384)
+};
 
 /// The froxel entries that are kept free for the sky's lights and for filling up each kind's last word.
 pub const SPARE_FROXEL_ENTRIES: u64 = 128;
 
 /// The layers of the scene's array texture, of which desktop adapters have 2,048.
-pub const ARRAY_IMAGES: Table = Table { max_rows: 2048, ..Table::new("images in overlays, decals and graphs", 1) };
+pub const ARRAY_IMAGES: Table = Table {
+    max_rows: 2048,
+    ..Table::new("images in overlays, decals and graphs", 1)
+};
 
 /// The roots of all meshes and every level of those that deform, which never leave the pool.
 pub const RESIDENT_GEOMETRY: Table = Table::new("bytes of geometry that cannot stream", 1);

@@ -7,7 +7,8 @@ use serde::de::{Error, SeqAccess, Visitor};
 use serde::{Deserialize, Deserializer};
 
 fn fit<T, const N: usize, E: Error>(all: Vec<T>) -> Result<[T; N], E> {
-    all.try_into().map_err(|all: Vec<T>| E::custom(format!("expected {N} numbers, found {}", all.len())))
+    all.try_into()
+        .map_err(|all: Vec<T>| E::custom(format!("expected {N} numbers, found {}", all.len())))
 }
 
 /// Exactly `N` numbers. It asks for a tuple, which tells the JSON Schema the length.
@@ -52,7 +53,11 @@ pub(crate) fn point<'de, D: Deserializer<'de>>(from: D) -> Result<glam::DVec2, D
 }
 
 /// A list of texts, or one that stands for a list of itself.
-pub(crate) fn one_or_more<'de, D: Deserializer<'de>, T: TryFrom<String, Error: std::fmt::Display>>(
+pub(crate) fn one_or_more<
+    'de,
+    D: Deserializer<'de>,
+    T: TryFrom<String, Error: std::fmt::Display>,
+>(
     from: D,
 ) -> Result<Vec<T>, D::Error> {
     #[derive(Deserialize)]
@@ -65,18 +70,29 @@ pub(crate) fn one_or_more<'de, D: Deserializer<'de>, T: TryFrom<String, Error: s
         Texts::One(text) => vec![text],
         Texts::More(texts) => texts,
     };
-    texts.into_iter().map(|text| T::try_from(text).map_err(D::Error::custom)).collect()
+    texts
+        .into_iter()
+        .map(|text| T::try_from(text).map_err(D::Error::custom))
+        .collect()
 }
 
 /// Any number of lists of exactly `N`.
-pub(crate) fn rows<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<Vec<[f32; N]>, D::Error> {
-    Ok(Vec::deserialize(from)?.into_iter().map(|Row(row)| row).collect())
+pub(crate) fn rows<'de, D: Deserializer<'de>, const N: usize>(
+    from: D,
+) -> Result<Vec<[f32; N]>, D::Error> {
+    Ok(Vec::deserialize(from)?
+        .into_iter()
+        .map(|Row(row)| row)
+        .collect())
 }
 
 /// Two colours, or one that stands for both.
 pub(crate) fn two_colors<'de, D: Deserializer<'de>>(from: D) -> Result<[[f32; 3]; 2], D::Error> {
     #[derive(Deserialize)]
-    #[serde(untagged, expecting = "expected a colour of 3 numbers, or a list of two colours")]
+    #[serde(
+        untagged,
+        expecting = "expected a colour of 3 numbers, or a list of two colours"
+    )]
     enum Colors {
         One([f32; 3]),
         Two([[f32; 3]; 2]),
@@ -105,12 +121,17 @@ pub(crate) fn place<'de, D: Deserializer<'de>>(from: D) -> Result<glam::DVec3, D
     exactly(from).map(glam::DVec3::from_array)
 }
 
-pub(crate) fn maybe_place<'de, D: Deserializer<'de>>(from: D) -> Result<Option<glam::DVec3>, D::Error> {
+pub(crate) fn maybe_place<'de, D: Deserializer<'de>>(
+    from: D,
+) -> Result<Option<glam::DVec3>, D::Error> {
     Ok(Option::deserialize(from)?.map(|Row(place)| glam::DVec3::from_array(place)))
 }
 
 pub(crate) fn places<'de, D: Deserializer<'de>>(from: D) -> Result<Vec<glam::DVec3>, D::Error> {
-    Ok(Vec::deserialize(from)?.into_iter().map(|Row(place)| glam::DVec3::from_array(place)).collect())
+    Ok(Vec::deserialize(from)?
+        .into_iter()
+        .map(|Row(place)| glam::DVec3::from_array(place))
+        .collect())
 }
 
 /// Red, green, blue and, unless it is 1, opacity.

@@ -28,8 +28,11 @@ pub struct Ocean {
 impl Ocean {
     /// Says what is wrong with its numbers.
     pub fn check(&self) -> Result<(), &'static str> {
-        let is_sound = self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all();
-        is_sound.then_some(()).ok_or("`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000")
+        let is_sound =
+            self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all();
+        is_sound
+            .then_some(())
+            .ok_or("`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000")
     }
 }
 
@@ -69,19 +72,39 @@ impl Bed {
     }
 
     /// The artefact for a grid's soundings.
-    pub fn write(grid: Grid, heights: [f32; 2], soundings: impl Iterator<Item = Sounding>) -> Vec<u8> {
-        let texel = |Sounding { depth, seconds, shoreward }| {
+    pub fn write(
+        grid: Grid,
+        heights: [f32; 2],
+        soundings: impl Iterator<Item = Sounding>,
+    ) -> Vec<u8> {
+        let texel = |Sounding {
+                         depth,
+                         seconds,
+                         shoreward,
+                     }| {
             [depth.clamp(-6e4, 6e4), seconds, shoreward.x, shoreward.y].map(f16::from_f32)
         };
-        Table::write(grid, heights, vec![bytemuck::cast_slice(&soundings.map(texel).collect::<Vec<_>>()).into()])
+        Table::write(
+            grid,
+            heights,
+            vec![bytemuck::cast_slice(&soundings.map(texel).collect::<Vec<_>>()).into()],
+        )
     }
 
     /// Reads and checks it.
     pub fn read(table: &Table, source: &dyn Source, center: DVec2) -> Result<Self, FormatError> {
-        let bed = Self { grid: table.grid, center, texels: table.read(source, 0)? };
+        let bed = Self {
+            grid: table.grid,
+            center,
+            texels: table.read(source, 0)?,
+        };
         let is_whole = bed.size().max_element() <= Self::MOST_CELLS as i32 + 1
             && bed.texels.len() == bed.size().element_product() as usize
-            && bed.texels.as_flattened().iter().all(|value| value.is_finite());
+            && bed
+                .texels
+                .as_flattened()
+                .iter()
+                .all(|value| value.is_finite());
         require(is_whole, "the sea's bed does not fill its grid").map(|()| bed)
     }
 
@@ -93,12 +116,22 @@ impl Bed {
     /// The bilinear blend at an X and a Z. Beyond the edge it is the edge's.
     pub fn at(&self, position: DVec2) -> Sounding {
         let size = self.size();
-        let point = self.grid.locate(position - self.center).clamp(DVec2::ZERO, (size - 1).as_dvec2());
+        let point = self
+            .grid
+            .locate(position - self.center)
+            .clamp(DVec2::ZERO, (size - 1).as_dvec2());
         let corner = point.as_ivec2().min(size - 2);
-        let (part, first) = ((point - corner.as_dvec2()).as_vec2(), corner.y * size.x + corner.x);
+        let (part, first) = (
+            (point - corner.as_dvec2()).as_vec2(),
+            corner.y * size.x + corner.x,
+        );
         let texel = |index: i32| Vec4::from(self.texels[index as usize].map(f16::to_f32));
         let row = |start: i32| texel(start).lerp(texel(start + 1), part.x);
         let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), part.y).into();
-        Sounding { depth, seconds, shoreward: Vec2::new(x, z) }
+        Sounding {
+            depth,
+            seconds,
+            shoreward: Vec2::new(x, z),
+        }
     }
 }

@@ -58,11 +58,21 @@ impl ProjectFile {
         let lines = Lines::of(text);
         let file: File = toml_file::parse(text, &lines, "project", VERSION)?;
         let settings = |table| toml_file::settings::<CookSettings>(table, &lines);
-        let asset = |entry: AssetEntry| Ok((Reference::of(&entry.path, &lines), settings(entry.cook)?));
+        let asset =
+            |entry: AssetEntry| Ok((Reference::of(&entry.path, &lines), settings(entry.cook)?));
         Ok(Self {
             settings: settings(file.cook)?,
-            assets: file.asset.into_iter().map(asset).collect::<Result<_, _>>()?,
-            extra_folders: file.project.extra_folders.iter().map(|path| Reference::of(path, &lines)).collect(),
+            assets: file
+                .asset
+                .into_iter()
+                .map(asset)
+                .collect::<Result<_, _>>()?,
+            extra_folders: file
+                .project
+                .extra_folders
+                .iter()
+                .map(|path| Reference::of(path, &lines))
+                .collect(),
         })
     }
 }

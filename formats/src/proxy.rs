@@ -10,7 +10,11 @@ use crate::FormatError;
 use crate::container::{Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "proxy", magic: *b"CKPX", version: 1 };
+const KIND: Kind = Kind {
+    name: "proxy",
+    magic: *b"CKPX",
+    version: 1,
+};
 
 /// A split is chosen among this many planes on each axis.
 const BINS: usize = 12;
@@ -55,12 +59,31 @@ impl Branch {
 }
 
 fn grow(tree: &mut Vec<Branch>, items: &mut [u32], boxes: &[Corners], depth: u32) {
-    let (at, [min, max]) = (tree.len(), items.iter().map(|&item| boxes[item as usize]).fold(EMPTY, join));
-    tree.push(Branch { min, skip: 0, max, item: if let [only] = *items { only } else { Branch::INNER } });
+    let (at, [min, max]) = (
+        tree.len(),
+        items
+            .iter()
+            .map(|&item| boxes[item as usize])
+            .fold(EMPTY, join),
+    );
+    tree.push(Branch {
+        min,
+        skip: 0,
+        max,
+        item: if let [only] = *items {
+            only
+        } else {
+            Branch::INNER
+        },
+    });
     if items.len() > 1 {
-        let middle = Some(&mut *items).filter(|_| depth < DEEPEST).and_then(|items| split(items, boxes));
+        let middle = Some(&mut *items)
+            .filter(|_| depth < DEEPEST)
+            .and_then(|items| split(items, boxes));
         let halves = items.split_at_mut(middle.unwrap_or(items.len() / 2));
-        <[_; 2]>::from(halves).into_iter().for_each(|half| grow(tree, half, boxes, depth + 1));
+        <[_; 2]>::from(halves)
+            .into_iter()
+            .for_each(|half| grow(tree, half, boxes, depth + 1));
     }
     tree[at].skip = tree.len() as u32;
 }
@@ -68,9 +91,13 @@ fn grow(tree: &mut Vec<Branch>, items: &mut [u32], boxes: &[Corners], depth: u32
 /// Orders items into the two groups that cost least, and returns the first one's length.
 fn split(items: &mut [u32], boxes: &[Corners]) -> Option<usize> {
     let center = |item: u32| boxes[item as usize][0] + boxes[item as usize][1];
-    let [least, most] = items.iter().map(|&item| [center(item); 2]).fold(EMPTY, join);
-    let bin =
-        |item, axis: usize| ((((center(item) - least) / (most - least))[axis] * BINS as f32) as usize).min(BINS - 1);
+    let [least, most] = items
+        .iter()
+        .map(|&item| [center(item); 2])
+        .fold(EMPTY, join);
+    let bin = |item, axis: usize| {
+        ((((center(item) - least) / (most - least))[axis] * BINS as f32) as usize).min(BINS - 1)
+    };
     let mut best: Option<(f32, usize, usize, usize)> = None;
     for axis in 0..3 {
         let mut bins = [(0, EMPTY); BINS];
@@ -79,14 +106,19 @@ fn split(items: &mut [u32], boxes: &[Corners]) -> Option<usize> {
             *own = (own.0 + 1, join(own.1, boxes[item as usize]));
         }
         let side = |range: Range<usize>| {
-            let (count, [min, max]) =
-                bins[range].iter().fold((0, EMPTY), |all, own| (all.0 + own.0, join(all.1, own.1)));
+            let (count, [min, max]) = bins[range]
+                .iter()
+                .fold((0, EMPTY), |all, own| (all.0 + own.0, join(all.1, own.1)));
             let size = max - min;
-            (count, count as f32 * (size.x * size.y + size.y * size.z + size.z * size.x))
+            (
+                count,
+                count as f32 * (size.x * size.y + size.y * size.z + size.z * size.x),
+            )
         };
         for plane in 1..BINS {
             let (below, above) = (side(0..plane), side(plane..BINS));
-            if below.0 > 0 && above.0 > 0 && best.is_none_or(|(cost, ..)| below.1 + above.1 < cost) {
+            if below.0 > 0 && above.0 > 0 && best.is_none_or(|(cost, ..)| below.1 + above.1 < cost)
+            {
                 best = Some((below.1 + above.1, axis, plane, below.0));
             }
         }
@@ -123,8 +155,17 @@ pub struct Proxy {
 impl Proxy {
     /// Puts triangles into a tree.
     pub fn of(facets: Vec<Facet>) -> Self {
-        let boxes = facets.iter().map(|facet| facet.corners.map(|corner| [corner; 2]).into_iter().fold(EMPTY, join));
-        Self { tree: Branch::tree(&boxes.collect::<Vec<_>>()), facets }
+        let boxes = facets.iter().map(|facet| {
+            facet
+                .corners
+                .map(|corner| [corner; 2])
+                .into_iter()
+                .fold(EMPTY, join)
+        });
+        Self {
+            tree: Branch::tree(&boxes.collect::<Vec<_>>()),
+            facets,
+        }
     }
 
     /// The artefact.
@@ -139,7 +180,10 @@ impl Proxy {
             (at + 1..=proxy.tree.len()).contains(&(own.skip as usize))
                 && (own.item == Branch::INNER || (own.item as usize) < proxy.facets.len())
         };
-        require(proxy.tree.iter().enumerate().all(is_sound), "a proxy's tree names what it does not have")?;
+        require(
+            proxy.tree.iter().enumerate().all(is_sound),
+            "a proxy's tree names what it does not have",
+        )?;
         Ok(proxy)
     }
 }

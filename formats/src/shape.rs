@@ -7,7 +7,11 @@ use crate::FormatError;
 use crate::container::{Body, Chunk, Kind, Source};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "shape", magic: *b"CKSH", version: 1 };
+const KIND: Kind = Kind {
+    name: "shape",
+    magic: *b"CKSH",
+    version: 1,
+};
 
 /// A kind of Jolt shape.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -62,7 +66,14 @@ pub struct ShapeInfo {
 impl ShapeInfo {
     /// A shape of `pieces` convex pieces.
     pub fn new(kind: ShapeKind, origin: DVec3, pieces: u32) -> Self {
-        Self { kind, origin, pieces, volume: 0.0, triangles: 0, dropped_area: 0.0 }
+        Self {
+            kind,
+            origin,
+            pieces,
+            volume: 0.0,
+            triangles: 0,
+            dropped_area: 0.0,
+        }
     }
 }
 
@@ -80,13 +91,23 @@ impl Shape {
     /// The artefact for the bytes that Jolt saved.
     pub fn write(info: ShapeInfo, state: Vec<u8>) -> Vec<u8> {
         let parts = vec![state];
-        KIND.write(&Self { info, state: Chunk::table(&parts)[0], body: Body::default() }, parts)
+        KIND.write(
+            &Self {
+                info,
+                state: Chunk::table(&parts)[0],
+                body: Body::default(),
+            },
+            parts,
+        )
     }
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (shape, body): (Self, _) = KIND.open(source)?;
-        require(shape.info.origin.is_finite(), "the shape's origin is not finite")?;
+        require(
+            shape.info.origin.is_finite(),
+            "the shape's origin is not finite",
+        )?;
         Ok(Self { body, ..shape })
     }
 

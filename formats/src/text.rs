@@ -3,21 +3,45 @@
 /// The candidate that is spelt most like `word`, whatever the letter case.
 pub fn nearest<'a>(word: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
     // Edit distance is quadratic, and no valid word is long.
-    let word: String = word.chars().take(100).flat_map(char::to_lowercase).collect();
-    let likeness = |candidate: &str| strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
-    candidates.into_iter().min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
+    let word: String = word
+        .chars()
+        .take(100)
+        .flat_map(char::to_lowercase)
+        .collect();
+    let likeness =
+        |candidate: &str| strsim::normalized_damerau_levenshtein(&word, &candidate.to_lowercase());
+    candidates
+        .into_iter()
+        .min_by(|a, b| likeness(b).total_cmp(&likeness(a)))
 }
 
 /// Exactly `N` finite numbers with commas between them, as command lines give vectors.
 pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
-    let finite = |word: &str| word.trim().parse().ok().filter(|number: &f64| number.is_finite());
-    text.split(',').map(finite).collect::<Option<Vec<_>>>()?.try_into().ok()
+    let finite = |word: &str| {
+        word.trim()
+            .parse()
+            .ok()
+            .filter(|number: &f64| number.is_finite())
+    };
+    text.split(',')
+        .map(finite)
+        .collect::<Option<Vec<_>>>()?
+        .try_into()
+        .ok()
 }
 
 /// `text` with its control characters escaped. Messages quote names from files, and those must not
 /// steer the terminal.
 pub fn printable(text: &str) -> String {
-    text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
+    text.chars()
+        .map(|c| {
+            if c.is_control() {
+                c.escape_default().to_string()
+            } else {
+                c.to_string()
+            }
+        })
+        .collect()
 }
 
 /// A command-line parser for a path that ends in one of `extensions`, in any letter case.
@@ -26,7 +50,13 @@ pub fn path_ending_in(
 ) -> impl Fn(&str) -> Result<std::path::PathBuf, String> + Clone {
     move |text| {
         let path = std::path::PathBuf::from(text);
-        let known = path.extension().is_some_and(|own| extensions.iter().any(|known| own.eq_ignore_ascii_case(known)));
-        known.then_some(path).ok_or_else(|| format!("the name must end in .{}", extensions.join(" or .")))
+        let known = path.extension().is_some_and(|own| {
+            extensions
+                .iter()
+                .any(|known| own.eq_ignore_ascii_case(known))
+        });
+        known
+            .then_some(path)
+            .ok_or_else(|| format!("the name must end in .{}", extensions.join(" or .")))
     }
 }

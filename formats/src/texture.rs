@@ -6,7 +6,11 @@ use crate::FormatError;
 use crate::container::{Body, Chunk, Kind, Source};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "texture", magic: *b"CKTX", version: 1 };
+const KIND: Kind = Kind {
+    name: "texture",
+    magic: *b"CKTX",
+    version: 1,
+};
 
 /// The longest side of a texture, in pixels: what every desktop GPU samples.
 pub const MAX_SIDE: u32 = 16_384;
@@ -103,7 +107,9 @@ impl TextureShape {
     /// The bytes of a mip, with all its faces.
     pub fn mip_bytes(&self, level: u32) -> u64 {
         let ((width, height), (side, bytes)) = (self.mip_size(level), self.format.block());
-        u64::from(width.div_ceil(side)) * u64::from(height.div_ceil(side)) * u64::from(bytes * self.faces)
+        u64::from(width.div_ceil(side))
+            * u64::from(height.div_ceil(side))
+            * u64::from(bytes * self.faces)
     }
 }
 
@@ -121,7 +127,11 @@ pub struct TextureGuess {
 impl TextureGuess {
     /// From its fields.
     pub fn new(setting: &str, value: &str, reason: &str) -> Self {
-        Self { setting: setting.into(), value: value.into(), reason: reason.into() }
+        Self {
+            setting: setting.into(),
+            value: value.into(),
+            reason: reason.into(),
+        }
     }
 }
 
@@ -150,33 +160,74 @@ impl Texture {
     }
 
     /// As [`Self::write`], with another texture's artefact within it.
-    pub fn write_with(shape: TextureShape, mut parts: Vec<Vec<u8>>, companion: Option<Vec<u8>>) -> Vec<u8> {
+    pub fn write_with(
+        shape: TextureShape,
+        mut parts: Vec<Vec<u8>>,
+        companion: Option<Vec<u8>>,
+    ) -> Vec<u8> {
         let count = parts.len();
         parts.extend(companion);
         let mut mips = Chunk::table(&parts);
         let companion = mips.split_off(count).pop();
-        KIND.write(&Self { shape, mips, companion, guesses: Vec::new(), body: Body::default() }, parts)
+        KIND.write(
+            &Self {
+                shape,
+                mips,
+                companion,
+                guesses: Vec::new(),
+                body: Body::default(),
+            },
+            parts,
+        )
     }
 
     /// As [`Self::write`], with what was guessed about the image.
-    pub fn write_with_guesses(shape: TextureShape, mips: Vec<Vec<u8>>, guesses: Vec<TextureGuess>) -> Vec<u8> {
-        KIND.write(&Self { shape, mips: Chunk::table(&mips), companion: None, guesses, body: Body::default() }, mips)
+    pub fn write_with_guesses(
+        shape: TextureShape,
+        mips: Vec<Vec<u8>>,
+        guesses: Vec<TextureGuess>,
+    ) -> Vec<u8> {
+        KIND.write(
+            &Self {
+                shape,
+                mips: Chunk::table(&mips),
+                companion: None,
+                guesses,
+                body: Body::default(),
+            },
+            mips,
+        )
     }
 
     /// Reads and verifies the artefact within it, if it has one.
     pub fn read_companion(&self, source: &dyn Source) -> Result<Option<Vec<u8>>, FormatError> {
-        self.companion.map(|chunk| self.body.chunk(source, &chunk)).transpose()
+        self.companion
+            .map(|chunk| self.body.chunk(source, &chunk))
+            .transpose()
     }
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (texture, body): (Self, _) = KIND.open(source)?;
         let shape = texture.shape;
-        let side_fits = |side: u32| (1..=MAX_SIDE).contains(&side) && side.is_multiple_of(shape.format.block().0);
-        require(side_fits(shape.width) && side_fits(shape.height), "the texture's size is impossible")?;
-        require(shape.faces == 1 || (shape.faces == 6 && shape.width == shape.height), "the cube map is not a cube")?;
-        require((1..=shape.full_chain() as usize).contains(&texture.mips.len()), "the number of mips is impossible")?;
-        let sized = (0..).zip(&texture.mips).all(|(level, mip)| mip.bytes == shape.mip_bytes(level));
+        let side_fits = |side: u32| {
+            (1..=MAX_SIDE).contains(&side) && side.is_multiple_of(shape.format.block().0)
+        };
+        require(
+            side_fits(shape.width) && side_fits(shape.height),
+            "the texture's size is impossible",
+        )?;
+        require(
+            shape.faces == 1 || (shape.faces == 6 && shape.width == shape.height),
+            "the cube map is not a cube",
+        )?;
+        require(
+            (1..=shape.full_chain() as usize).contains(&texture.mips.len()),
+            "the number of mips is impossible",
+        )?;
+        let sized = (0..)
+            .zip(&texture.mips)
+            .all(|(level, mip)| mip.bytes == shape.mip_bytes(level));
         require(sized, "a mip has the wrong size")?;
         Ok(Self { body, ..texture })
     }

@@ -35,22 +35,41 @@ impl Lines {
     }
 
     pub(crate) fn error(&self, span: &Range<usize>, message: impl ToString) -> TextError {
-        TextError { line: self.line(span), message: message.to_string() }
+        TextError {
+            line: self.line(span),
+            message: message.to_string(),
+        }
     }
 }
 
 /// Reads a file of the kind called `what`, whose `version` is at most `newest`.
-pub(crate) fn parse<T: DeserializeOwned>(text: &str, lines: &Lines, what: &str, newest: u32) -> Result<T, TextError> {
+pub(crate) fn parse<T: DeserializeOwned>(
+    text: &str,
+    lines: &Lines,
+    what: &str,
+    newest: u32,
+) -> Result<T, TextError> {
     if text.len() > MAX_BYTES {
-        return Err(lines.error(&(0..0), format!("a {what} file holds {} MiB at most", MAX_BYTES >> 20)));
+        return Err(lines.error(
+            &(0..0),
+            format!("a {what} file holds {} MiB at most", MAX_BYTES >> 20),
+        ));
     }
-    let explain = |error: toml::de::Error| lines.error(&error.span().unwrap_or(0..0), suggest(error.message()));
+    let explain = |error: toml::de::Error| {
+        lines.error(&error.span().unwrap_or(0..0), suggest(error.message()))
+    };
     let document = toml::de::DeTable::parse(text).map_err(explain)?;
     // A newer file may have keys that this release lacks, so its version is the first complaint.
     if let Some(version) = document.get_ref().get("version") {
-        let number = version.get_ref().as_integer().and_then(|number| number.as_str().parse().ok());
+        let number = version
+            .get_ref()
+            .as_integer()
+            .and_then(|number| number.as_str().parse().ok());
         if !number.is_some_and(|number| (1..=newest).contains(&number)) {
-            return Err(lines.error(&version.span(), format!("this release reads {what} versions up to {newest}")));
+            return Err(lines.error(
+                &version.span(),
+                format!("this release reads {what} versions up to {newest}"),
+            ));
         }
     }
     T::deserialize(toml::Deserializer::from(document)).map_err(explain)
@@ -58,33 +77,57 @@ pub(crate) fn parse<T: DeserializeOwned>(text: &str, lines: &Lines, what: &str, 
 
 /// Rewrites serde's "unknown field `x`, expected one of `a`, `b`" to name the nearest valid word.
 fn suggest(message: &str) -> String {
-    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")].into_iter().find_map(|(start, what)| {
-        let (word, expected) = message.strip_prefix(start)?.rsplit_once("`, expected ")?;
-        let nearest = nearest(word, expected.split('`').skip(1).step_by(2))?;
-        Some(format!("unknown {what} `{word}`; the nearest is `{nearest}`"))
-    });
+    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")]
+        .into_iter()
+        .find_map(|(start, what)| {
+            let (word, expected) = message.strip_prefix(start)?.rsplit_once("`, expected ")?;
+            let nearest = nearest(word, expected.split('`').skip(1).step_by(2))?;
+            Some(format!(
+                "unknown {what} `{word}`; the nearest is `{nearest}`"
+            ))
+        });
     // The TOML reader has its own words for the keys of an enum's variant.
     let in_variant = || {
-        let (words, keys) = message.strip_prefix("unexpected keys in table: ")?.rsplit_once(", available keys: ")?;
+        let (words, keys) = message
+            .strip_prefix("unexpected keys in table: ")?
+            .rsplit_once(", available keys: ")?;
         let word = words.split(", ").next()?;
-        Some(format!("unknown key `{word}`; the nearest is `{}`", nearest(word, keys.split(", "))?))
+        Some(format!(
+            "unknown key `{word}`; the nearest is `{}`",
+            nearest(word, keys.split(", "))?
+        ))
     };
-    let not_one = || message.starts_with("wanted exactly 1 element").then(|| "expected a table with one key".into());
-    unknown.or_else(in_variant).or_else(not_one).unwrap_or_else(|| message.to_owned())
+    let not_one = || {
+        message
+            .starts_with("wanted exactly 1 element")
+            .then(|| "expected a table with one key".into())
+    };
+    unknown
+        .or_else(in_variant)
+        .or_else(not_one)
+        .unwrap_or_else(|| message.to_owned())
 }
 
 /// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.
 pub(crate) type SettingsTable = BTreeMap<String, BTreeMap<String, Spanned<toml::Value>>>;
 
 /// A table's keys and values as `--set` takes them, each checked against `S`.
-pub(crate) fn settings<S: Settings>(table: SettingsTable, lines: &Lines) -> Result<Vec<(String, String)>, TextError> {
+pub(crate) fn settings<S: Settings>(
+    table: SettingsTable,
+    lines: &Lines,
+) -> Result<Vec<(String, String)>, TextError> {
     let mut probe = S::default();
     let mut pairs = Vec::new();
     for (section, values) in table {
         for (name, value) in values {
             let key = format!("{section}.{name}");
-            let text = value.get_ref().as_str().map_or_else(|| value.get_ref().to_string(), str::to_owned);
-            probe.set(&key, &text).map_err(|why| lines.error(&value.span(), why))?;
+            let text = value
+                .get_ref()
+                .as_str()
+                .map_or_else(|| value.get_ref().to_string(), str::to_owned);
+            probe
+                .set(&key, &text)
+                .map_err(|why| lines.error(&value.span(), why))?;
             pairs.push((key, text));
         }
     }

@@ -15,7 +15,9 @@ pub(crate) type Result<T> = std::result::Result<T, ImportError>;
 
 impl ImportError {
     pub(crate) fn new(message: impl Display) -> Self {
-        Self { message: message.to_string() }
+        Self {
+            message: message.to_string(),
+        }
     }
 
     /// Puts the place of the fault, such as `mesh 3` or a file's name, in front of the cause.

@@ -14,7 +14,11 @@ const HEADER_BYTES: usize = 27;
 pub(crate) fn import(bytes: &[u8], builder: &mut Builder) -> Result<()> {
     let bytes = bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(bytes);
     // ufbx takes a file that stops between two records for a complete one.
-    let complete = if bytes.starts_with(MAGIC) { records_end(bytes).is_some() } else { braces_close(bytes) };
+    let complete = if bytes.starts_with(MAGIC) {
+        records_end(bytes).is_some()
+    } else {
+        braces_close(bytes)
+    };
     ensure!(complete, "the file is cut off, or is not FBX");
     let scene = convert::load(bytes, options(bytes))?;
     // Since version 6, connections follow the objects, and without them nothing is in the scene.
@@ -25,7 +29,14 @@ pub(crate) fn import(bytes: &[u8], builder: &mut Builder) -> Result<()> {
         });
         ensure!(connected, "the file is cut off before its connections");
     }
-    convert::import(&scene, &Extras { file_bytes: bytes.len(), ..Extras::default() }, builder)
+    convert::import(
+        &scene,
+        &Extras {
+            file_bytes: bytes.len(),
+            ..Extras::default()
+        },
+        builder,
+    )
 }
 
 fn options(bytes: &[u8]) -> LoadOpts<'static> {
@@ -54,9 +65,18 @@ fn records_end(bytes: &[u8]) -> Option<usize> {
     let number = |at: usize, size: usize| {
         let digits = bytes.get(at..)?.get(..size)?.iter();
         let add = |value: u64, &byte: &u8| value << 8 | u64::from(byte);
-        usize::try_from(if big_endian { digits.fold(0, add) } else { digits.rev().fold(0, add) }).ok()
+        usize::try_from(if big_endian {
+            digits.fold(0, add)
+        } else {
+            digits.rev().fold(0, add)
+        })
+        .ok()
     };
-    let size = if number(HEADER_BYTES - 4, 4)? >= 7500 { 8 } else { 4 };
+    let size = if number(HEADER_BYTES - 4, 4)? >= 7500 {
+        8
+    } else {
+        4
+    };
     let mut at = HEADER_BYTES;
     loop {
         match number(at, size)? {

@@ -84,7 +84,13 @@ pub enum ColliderKind {
 impl ColliderKind {
     /// The kind that a node's name asks for, in any letter case and behind any `namespace:`.
     pub(crate) fn of(name: &str) -> Option<Self> {
-        match name.rsplit(':').next()?.get(..4)?.to_ascii_uppercase().as_str() {
+        match name
+            .rsplit(':')
+            .next()?
+            .get(..4)?
+            .to_ascii_uppercase()
+            .as_str()
+        {
             "UCX_" => Some(Self::Convex),
             "UBX_" => Some(Self::Box),
             "USP_" => Some(Self::Sphere),

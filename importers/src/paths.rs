@@ -8,5 +8,9 @@ pub(crate) fn split(reference: &str) -> (&str, &str) {
 /// Puts a folder from [`split`] in front of `reference`, unless that is absolute on some system.
 pub(crate) fn join(folder: &str, reference: &str) -> String {
     let absolute = matches!(reference.as_bytes(), [b'/' | b'\\', ..] | [_, b':', ..]);
-    if absolute { reference.to_owned() } else { format!("{folder}{reference}") }
+    if absolute {
+        reference.to_owned()
+    } else {
+        format!("{folder}{reference}")
+    }
 }

@@ -42,18 +42,39 @@ struct Arguments {
 fn main() -> Result<()> {
     let own = Arguments::parse();
     let mut player = Player::open(&Gpu::headless()?, &own.pack, &own.set)?;
-    let node = player.world().find(&own.model).with_context(|| format!("no model is named `{}`", own.model))?;
-    let mut strip = RgbaImage::new(SIZE[0] * own.frames.min(COLUMNS), SIZE[1] * own.frames.div_ceil(COLUMNS));
+    let node = player
+        .world()
+        .find(&own.model)
+        .with_context(|| format!("no model is named `{}`", own.model))?;
+    let mut strip = RgbaImage::new(
+        SIZE[0] * own.frames.min(COLUMNS),
+        SIZE[1] * own.frames.div_ceil(COLUMNS),
+    );
     player.fov_y = Some(32f32.to_radians());
     for frame in 0..own.frames {
-        for _ in 0..if frame == 0 { (own.from * 60.0).round() as u32 } else { own.every } {
+        for _ in 0..if frame == 0 {
+            (own.from * 60.0).round() as u32
+        } else {
+            own.every
+        } {
             player.advance(1.0 / 60.0)?;
         }
         let target = player.world().to_world(node).translation + DVec3::Y * own.height;
-        player.camera = CameraChoice::LookAt { eye: target + DVec3::from_slice(&own.eye), target };
+        player.camera = CameraChoice::LookAt {
+            eye: target + DVec3::from_slice(&own.eye),
+            target,
+        };
         let pixels = player.screenshot(SIZE)?.picture.into_flattened();
-        let picture = RgbaImage::from_raw(SIZE[0], SIZE[1], pixels).context("the picture has another size")?;
-        imageops::replace(&mut strip, &picture, (frame % COLUMNS * SIZE[0]).into(), (frame / COLUMNS * SIZE[1]).into());
+        let picture = RgbaImage::from_raw(SIZE[0], SIZE[1], pixels)
+            .context("the picture has another size")?;
+        imageops::replace(
+            &mut strip,
+            &picture,
+            (frame % COLUMNS * SIZE[0]).into(),
+            (frame / COLUMNS * SIZE[1]).into(),
+        );
     }
-    strip.save(&own.output).with_context(|| own.output.display().to_string())
+    strip
+        .save(&own.output)
+        .with_context(|| own.output.display().to_string())
 }

@@ -39,17 +39,26 @@ impl CameraChoice {
 
     /// The viewpoint for a picture of this aspect. `fov_y`, in radians, replaces the lens of any
     /// camera but a free one.
-    pub(crate) fn viewpoint(&self, world: &World, aspect: f64, fov_y: Option<f32>) -> Result<Viewpoint> {
+    pub(crate) fn viewpoint(
+        &self,
+        world: &World,
+        aspect: f64,
+        fov_y: Option<f32>,
+    ) -> Result<Viewpoint> {
         let own_fov = fov_y.unwrap_or(Viewpoint::DEFAULT_FOV_Y);
         let mut viewpoint = match self {
             Self::Free(camera) => return Ok(camera.viewpoint()),
             Self::Fixed(viewpoint) => *viewpoint,
             Self::LookAt { eye, target } => Viewpoint::looking_at(*eye, *target, own_fov),
-            Self::Scene => world.main_camera().unwrap_or_else(|| Viewpoint::framing(world.subject(), aspect, own_fov)),
+            Self::Scene => world
+                .main_camera()
+                .unwrap_or_else(|| Viewpoint::framing(world.subject(), aspect, own_fov)),
             Self::Named(name) => match world.cameras().find(|(own, _)| own == name) {
                 Some((_, viewpoint)) => viewpoint,
                 None => match nearest(name, world.cameras().map(|(name, _)| name)) {
-                    Some(nearest) => bail!("no camera is named `{name}`; the nearest is `{nearest}`"),
+                    Some(nearest) => {
+                        bail!("no camera is named `{name}`; the nearest is `{nearest}`")
+                    }
                     None => bail!("no camera is named `{name}`; the scene has none"),
                 },
             },

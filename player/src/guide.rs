@@ -21,9 +21,14 @@ impl Guide {
 
     pub(crate) fn apply(self, world: &World, mut viewpoint: Viewpoint) -> Viewpoint {
         let pitch = viewpoint.forward().y.clamp(-1.0, 1.0).asin();
-        let tilt = (pitch - self.0.y).clamp(pitch.min(-MOST_TURN.y), pitch.max(MOST_TURN.y)) - pitch;
-        viewpoint.rotation = DQuat::from_rotation_y(-self.0.x) * viewpoint.rotation * DQuat::from_rotation_x(tilt);
-        viewpoint.position = world.above_ground(viewpoint.position, CLEARANCE + f64::from(viewpoint.camera.near));
+        let tilt =
+            (pitch - self.0.y).clamp(pitch.min(-MOST_TURN.y), pitch.max(MOST_TURN.y)) - pitch;
+        viewpoint.rotation =
+            DQuat::from_rotation_y(-self.0.x) * viewpoint.rotation * DQuat::from_rotation_x(tilt);
+        viewpoint.position = world.above_ground(
+            viewpoint.position,
+            CLEARANCE + f64::from(viewpoint.camera.near),
+        );
         viewpoint
     }
 }

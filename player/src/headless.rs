@@ -96,9 +96,15 @@ impl FrameTimes {
         if self.all_ms.is_empty() {
             self.first_ms = player.age().as_secs_f64() * 1e3;
         } else {
-            let scopes = player.profile().frames.back().into_iter().flat_map(|frame| &frame.scopes);
-            let streaming =
-                scopes.filter(|(name, _)| ["stream", "props", "collision"].contains(name)).map(|(_, span)| span.ms);
+            let scopes = player
+                .profile()
+                .frames
+                .back()
+                .into_iter()
+                .flat_map(|frame| &frame.scopes);
+            let streaming = scopes
+                .filter(|(name, _)| ["stream", "props", "collision"].contains(name))
+                .map(|(_, span)| span.ms);
             self.streaming_ms = self.streaming_ms.max(streaming.sum());
         }
         self.all_ms.push(start.elapsed().as_secs_f64() * 1e3);
@@ -112,15 +118,29 @@ impl FrameTimes {
     pub(crate) fn median_ms(&self, most: usize) -> f64 {
         let mut recent = self.all_ms[self.count().saturating_sub(most)..].to_vec();
         recent.sort_by(f64::total_cmp);
-        recent.get(recent.len().saturating_sub(1) / 2).copied().unwrap_or(0.0)
+        recent
+            .get(recent.len().saturating_sub(1) / 2)
+            .copied()
+            .unwrap_or(0.0)
     }
 
     /// Ends a run, with a picture of `size` if there is one. The frames in which that settles are not timed.
-    pub(crate) fn finish(&self, player: &mut Player, size: Option<[u32; 2]>) -> Result<(Option<Screenshot>, RunStats)> {
+    pub(crate) fn finish(
+        &self,
+        player: &mut Player,
+        size: Option<[u32; 2]>,
+    ) -> Result<(Option<Screenshot>, RunStats)> {
         let (profile, timed) = (player.finished_profile()?.clone(), player.stats());
         let screenshot = size.map(|size| player.screenshot(size)).transpose()?;
         let (frame, median) = (player.stats(), profile.median(Profile::FRAMES));
-        let pass = |PassProfile { name, cpu, gpu, draws, dispatches, .. }| PassStats {
+        let pass = |PassProfile {
+                        name,
+                        cpu,
+                        gpu,
+                        draws,
+                        dispatches,
+                        ..
+                    }| PassStats {
             name,
             gpu_ms: gpu.map(|gpu| gpu.ms),
             cpu_ms: cpu.ms,
@@ -143,7 +163,14 @@ impl FrameTimes {
             terrain: frame.terrain,
             bytes_read: player.pack().bytes_read(),
             passes: median.passes.into_iter().map(pass).collect(),
-            scopes: median.scopes.into_iter().map(|(name, span)| ScopeStats { name, cpu_ms: span.ms }).collect(),
+            scopes: median
+                .scopes
+                .into_iter()
+                .map(|(name, span)| ScopeStats {
+                    name,
+                    cpu_ms: span.ms,
+                })
+                .collect(),
             profile,
             snapshot: player.snapshot()?,
         };
@@ -165,18 +192,38 @@ pub struct Pace {
 
 impl Default for Pace {
     fn default() -> Self {
-        Self { frames: None, seconds: FRAME_SECONDS, draw_every: 1 }
+        Self {
+            frames: None,
+            seconds: FRAME_SECONDS,
+            draw_every: 1,
+        }
     }
 }
 
 /// Draws and times `frames` frames of 1/60 s, then lets streaming settle and takes a picture.
-pub fn run_headless(player: &mut Player, size: [u32; 2], frames: u32) -> Result<(Screenshot, RunStats)> {
-    run(player, size, Pace { frames: Some(frames), ..Pace::default() }, |_| {})
+pub fn run_headless(
+    player: &mut Player,
+    size: [u32; 2],
+    frames: u32,
+) -> Result<(Screenshot, RunStats)> {
+    run(
+        player,
+        size,
+        Pace {
+            frames: Some(frames),
+            ..Pace::default()
+        },
+        |_| {},
+    )
 }
 
 /// The same at any pace, as the `player` program runs: it writes warnings and what scripts print as they come, and
 /// ends early if a game quits.
-pub fn run_paced(player: &mut Player, size: [u32; 2], pace: Pace) -> Result<(Screenshot, RunStats)> {
+pub fn run_paced(
+    player: &mut Player,
+    size: [u32; 2],
+    pace: Pace,
+) -> Result<(Screenshot, RunStats)> {
     run(player, size, pace, Player::speak)
 }
 
@@ -195,17 +242,26 @@ fn run(
     pace: Pace,
     between: impl Fn(&mut Player),
 ) -> Result<(Screenshot, RunStats)> {
-    let target = player.gpu().target("picture", PICTURE_FORMAT, size)?.create_view(&Default::default());
+    let target = player
+        .gpu()
+        .target("picture", PICTURE_FORMAT, size)?
+        .create_view(&Default::default());
     let (mut times, mut is_last) = (FrameTimes::default(), pace.frames == Some(0));
     for frame in 1u64.. {
         if is_last {
             break;
         }
-        let (start, left) = (Instant::now(), left_to_replay(player).filter(|_| pace.frames.is_none()));
+        let (start, left) = (
+            Instant::now(),
+            left_to_replay(player).filter(|_| pace.frames.is_none()),
+        );
         player.advance(left.map_or(pace.seconds, |left| left.min(pace.seconds)))?;
         between(player);
         is_last = player.has_quit()
-            || pace.frames.map_or_else(|| left_to_replay(player).is_none(), |frames| frame == u64::from(frames));
+            || pace.frames.map_or_else(
+                || left_to_replay(player).is_none(),
+                |frames| frame == u64::from(frames),
+            );
         if is_last || frame.is_multiple_of(pace.draw_every.into()) {
             player.draw(&target, true)?;
             player.gpu().wait()?;

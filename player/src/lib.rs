@@ -27,8 +27,8 @@ pub use cookhouse_formats as formats;
 #[cfg(feature = "game")]
 pub use cookhouse_game as game;
 pub use cookhouse_render::{
-    AdapterReport, Backend, FrameProfile, FrameStats, Gpu, PassProfile, PixelSurface, Profile, RenderError,
-    SelectedCluster, Span, TerrainStats, wgpu,
+    AdapterReport, Backend, FrameProfile, FrameStats, Gpu, PassProfile, PixelSurface, Profile,
+    RenderError, SelectedCluster, Span, TerrainStats, wgpu,
 };
 pub use cookhouse_world as world;
 pub use headless::{Pace, PassStats, RunStats, ScopeStats, run_headless, run_paced};

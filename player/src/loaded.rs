@@ -20,16 +20,26 @@ pub(crate) struct Loaded {
 /// The scene's settings, under `overrides`, each of which is a `KEY=VALUE`.
 pub(crate) fn settings_of(pack: &Pack, overrides: &[String]) -> Result<PlayerSettings> {
     let mut all = PlayerSettings::default();
-    let stored = pack.manifest().scene.settings.iter().try_for_each(|(key, value)| all.set(key, value));
+    let stored = pack
+        .manifest()
+        .scene
+        .settings
+        .iter()
+        .try_for_each(|(key, value)| all.set(key, value));
     stored.with_context(|| pack.path().display().to_string())?;
-    overrides.iter().try_for_each(|assignment| all.assign(assignment))?;
+    overrides
+        .iter()
+        .try_for_each(|assignment| all.assign(assignment))?;
     Ok(all)
 }
 
 impl Loaded {
     pub(crate) fn new(gpu: &Gpu, pack: Pack, settings: &PlayerSettings) -> Result<Self> {
         let meshes: Arc<[_]> = pack.meshes()?.into();
-        let mut world = World::new(pack.manifest().scene.clone(), meshes.iter().map(|(mesh, _)| mesh.bounds).collect());
+        let mut world = World::new(
+            pack.manifest().scene.clone(),
+            meshes.iter().map(|(mesh, _)| mesh.bounds).collect(),
+        );
         if let Some(surface) = pack.surface()? {
             world = world.with_surface(surface);
         }
@@ -49,6 +59,8 @@ impl Loaded {
     /// Brings in what belongs around the viewer.
     pub(crate) fn follow(&mut self, viewer: glam::DVec3, waits: bool) {
         self.world.follow(viewer);
-        self.props.iter_mut().for_each(|props| props.follow(&mut self.world, viewer, waits));
+        self.props
+            .iter_mut()
+            .for_each(|props| props.follow(&mut self.world, viewer, waits));
     }
 }

@@ -75,7 +75,9 @@ impl Player {
             time,
             size,
         };
-        let Some((mut loaded, stored)) = self.follower.poll(showing)? else { return Ok(false) };
+        let Some((mut loaded, stored)) = self.follower.poll(showing)? else {
+            return Ok(false);
+        };
         let mut settings = carried_over(&self.settings, &self.follower.stored, &stored)?;
         loaded.world.advance(time - loaded.world.time());
         loaded.world.climate = self.loaded.world.climate.clone();
@@ -173,8 +175,10 @@ impl Player {
     /// Where a picture of this size is taken from.
     pub fn viewpoint(&self, [width, height]: [u32; 2]) -> Result<Viewpoint> {
         #[cfg(feature = "game")]
-        if let Some(view) =
-            self.game().filter(|_| self.camera == CameraChoice::Scene).and_then(|game| game.view(&self.loaded.world))
+        if let Some(view) = self
+            .game()
+            .filter(|_| self.camera == CameraChoice::Scene)
+            .and_then(|game| game.view(&self.loaded.world))
         {
             return CameraChoice::Fixed(view).viewpoint(
                 &self.loaded.world,
@@ -182,13 +186,22 @@ impl Player {
                 self.fov_y,
             );
         }
-        let viewpoint = self.camera.viewpoint(&self.loaded.world, f64::from(width) / f64::from(height), self.fov_y);
+        let viewpoint = self.camera.viewpoint(
+            &self.loaded.world,
+            f64::from(width) / f64::from(height),
+            self.fov_y,
+        );
         let viewpoint = viewpoint.with_context(|| self.loaded.pack.path().display().to_string())?;
-        Ok(if self.is_guided(&viewpoint) { self.guide.apply(&self.loaded.world, viewpoint) } else { viewpoint })
+        Ok(if self.is_guided(&viewpoint) {
+            self.guide.apply(&self.loaded.world, viewpoint)
+        } else {
+            viewpoint
+        })
     }
 
     pub(crate) fn is_guided(&self, viewpoint: &Viewpoint) -> bool {
-        viewpoint.camera.guided && matches!(self.camera, CameraChoice::Scene | CameraChoice::Named(_))
+        viewpoint.camera.guided
+            && matches!(self.camera, CameraChoice::Scene | CameraChoice::Named(_))
     }
 
     /// Turns a guided camera by radians to the right and down, and moves it along its flight by some seconds.
@@ -212,12 +225,19 @@ impl Player {
             self.loaded.renderer.note_scope("props", began);
         }
         #[cfg(feature = "game")]
-        self.game_mut().into_iter().for_each(|(game, world, settings)| game.draw(size, &viewpoint, world, settings));
+        self.game_mut()
+            .into_iter()
+            .for_each(|(game, world, settings)| game.draw(size, &viewpoint, world, settings));
         Ok(viewpoint)
     }
 
-    pub(crate) fn draw(&mut self, target: &wgpu::TextureView, waits_for_shaders: bool) -> Result<()> {
-        let viewpoint = self.prepare([target.texture().width(), target.texture().height()], false)?;
+    pub(crate) fn draw(
+        &mut self,
+        target: &wgpu::TextureView,
+        waits_for_shaders: bool,
+    ) -> Result<()> {
+        let viewpoint =
+            self.prepare([target.texture().width(), target.texture().height()], false)?;
         let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, target);
         frame.waits_for_shaders = waits_for_shaders;
         Ok(self.loaded.renderer.render(&frame)?)
@@ -231,8 +251,16 @@ impl Player {
         let mut frame = Frame::new(&self.loaded.world, viewpoint, &self.settings, &view);
         frame.keep_radiance = true;
         self.loaded.renderer.render_settled(&frame)?;
-        let radiance = self.loaded.renderer.read_radiance()?.context("the frame was not lit")?;
-        Ok(Screenshot { size, picture: self.gpu.read_texture(&target)?, radiance })
+        let radiance = self
+            .loaded
+            .renderer
+            .read_radiance()?
+            .context("the frame was not lit")?;
+        Ok(Screenshot {
+            size,
+            picture: self.gpu.read_texture(&target)?,
+            radiance,
+        })
     }
 
     /// What recent frames drew.
@@ -252,7 +280,11 @@ impl Player {
 
     /// The pages, mips and tiles found damaged since the last call. Coarser levels are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        let props = self.loaded.props.iter_mut().flat_map(|props| props.windows.take_faults());
+        let props = self
+            .loaded
+            .props
+            .iter_mut()
+            .flat_map(|props| props.windows.take_faults());
         #[cfg(feature = "game")]
         let props = props.chain(if let Simulation::Bodies(own) = &mut self.simulation {
             own.take_faults()
@@ -264,18 +296,34 @@ impl Player {
 
     /// Those, and what has gone wrong in a game without ending it, as text.
     pub fn take_warnings(&mut self) -> Vec<String> {
-        let all = self.take_faults().into_iter().map(|fault| fault.to_string());
+        let all = self
+            .take_faults()
+            .into_iter()
+            .map(|fault| fault.to_string());
         #[cfg(feature = "game")]
-        let all = all.chain(self.game_mut().into_iter().flat_map(|(game, ..)| game.take_faults()));
+        let all = all.chain(
+            self.game_mut()
+                .into_iter()
+                .flat_map(|(game, ..)| game.take_faults()),
+        );
         all.collect()
     }
 
     /// Writes those to the standard error, and what scripts have printed in the last [`Self::advance`] to the output.
     pub(crate) fn speak(&mut self) {
-        self.take_warnings().iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        self.take_warnings()
+            .iter()
+            .for_each(|warning| eprintln!("warning: {}", printable(warning)));
         #[cfg(feature = "game")]
-        for line in self.game().into_iter().flat_map(|game| &game.report().lines) {
-            _ = std::io::Write::write_all(&mut std::io::stdout(), (printable(line) + "\n").as_bytes());
+        for line in self
+            .game()
+            .into_iter()
+            .flat_map(|game| &game.report().lines)
+        {
+            _ = std::io::Write::write_all(
+                &mut std::io::stdout(),
+                (printable(line) + "\n").as_bytes(),
+            );
         }
     }
 

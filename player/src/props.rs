@@ -17,9 +17,19 @@ pub(crate) struct PropStream {
 impl PropStream {
     /// Absent if nothing is scattered.
     pub(crate) fn new(pack: &Pack, world: &World) -> Result<Option<Self>> {
-        let scatters = world.scene().terrain.as_ref().map_or(Vec::new(), |terrain| terrain.scatters.clone());
-        let Some(surface) = world.surface().cloned().filter(|_| !scatters.is_empty()) else { return Ok(None) };
-        let tables = scatters.iter().map(|own| own.regions.map(|index| pack.terrain_table(index)).transpose());
+        let scatters = world
+            .scene()
+            .terrain
+            .as_ref()
+            .map_or(Vec::new(), |terrain| terrain.scatters.clone());
+        let Some(surface) = world.surface().cloned().filter(|_| !scatters.is_empty()) else {
+            return Ok(None);
+        };
+        let tables = scatters.iter().map(|own| {
+            own.regions
+                .map(|index| pack.terrain_table(index))
+                .transpose()
+        });
         let tables = tables.collect::<Result<Vec<_>, _>>()?;
         let windows = scatters
             .iter()
@@ -28,12 +38,17 @@ impl PropStream {
             .collect();
         let sides = scatters.iter().map(|own| own.region_side()).collect();
         let read = move |index: usize, region: IVec2| -> Result<_, FileError> {
-            let Some((table, bytes)) = &tables[index] else { return scatters[index].region(&surface, region) };
+            let Some((table, bytes)) = &tables[index] else {
+                return scatters[index].region(&surface, region);
+            };
             table
                 .read(bytes, scatters[index].chunk_of(&surface.grid, region))
                 .map_err(|cause| cause.in_file(bytes.path()))
         };
-        Ok(Some(Self { windows: Windows::new(windows, read)?, sides }))
+        Ok(Some(Self {
+            windows: Windows::new(windows, read)?,
+            sides,
+        }))
     }
 
     pub(crate) fn follow(&mut self, world: &mut World, viewer: DVec3, waits: bool) {

@@ -25,7 +25,9 @@ pub(crate) struct Showing {
 
 /// A cook replaces the file by renaming a new one, which has times of its own.
 fn stamp(path: &Path) -> Option<(u64, SystemTime, Option<SystemTime>)> {
-    path.metadata().ok().and_then(|file| Some((file.len(), file.modified().ok()?, file.created().ok())))
+    path.metadata()
+        .ok()
+        .and_then(|file| Some((file.len(), file.modified().ok()?, file.created().ok())))
 }
 
 pub(crate) struct Follower {
@@ -56,20 +58,39 @@ impl Follower {
     /// Call it before opening the pack, so that no change goes unseen.
     pub(crate) fn new(path: &Path, overrides: &[String]) -> Self {
         let (stored, overrides) = (PlayerSettings::default(), overrides.to_vec());
-        Self { path: path.to_owned(), overrides, stamp: stamp(path), stored, loading: None }
+        Self {
+            path: path.to_owned(),
+            overrides,
+            stamp: stamp(path),
+            stored,
+            loading: None,
+        }
     }
 
     /// The new pack and its own settings, once it has loaded.
-    pub(crate) fn poll(&mut self, showing: impl FnOnce() -> Showing) -> Result<Option<(Loaded, PlayerSettings)>> {
+    pub(crate) fn poll(
+        &mut self,
+        showing: impl FnOnce() -> Showing,
+    ) -> Result<Option<(Loaded, PlayerSettings)>> {
         if let Some(loading) = self.loading.take_if(|loading| loading.is_finished()) {
-            return loading.join().map_err(|_| anyhow!("{}: loading it failed", self.path.display()))?.map(Some);
+            return loading
+                .join()
+                .map_err(|_| anyhow!("{}: loading it failed", self.path.display()))?
+                .map(Some);
         }
         let now = stamp(&self.path);
         if self.loading.is_none() && now.is_some() && now != self.stamp {
             self.stamp = now;
-            let (path, overrides, old, showing) =
-                (self.path.clone(), self.overrides.clone(), self.stored.clone(), showing());
-            self.loading = Some(std::thread::Builder::new().spawn(move || load(&path, &overrides, &old, showing))?);
+            let (path, overrides, old, showing) = (
+                self.path.clone(),
+                self.overrides.clone(),
+                self.stored.clone(),
+                showing(),
+            );
+            self.loading = Some(
+                std::thread::Builder::new()
+                    .spawn(move || load(&path, &overrides, &old, showing))?,
+            );
         }
         Ok(None)
     }
@@ -82,16 +103,35 @@ impl Drop for Follower {
     }
 }
 
-fn load(path: &Path, overrides: &[String], old: &PlayerSettings, showing: Showing) -> Result<(Loaded, PlayerSettings)> {
-    let Showing { gpu, settings, camera, fov_y, time, size } = showing;
+fn load(
+    path: &Path,
+    overrides: &[String],
+    old: &PlayerSettings,
+    showing: Showing,
+) -> Result<(Loaded, PlayerSettings)> {
+    let Showing {
+        gpu,
+        settings,
+        camera,
+        fov_y,
+        time,
+        size,
+    } = showing;
     let pack = cookhouse_stream::open_pack(path)?;
     let stored = settings_of(&pack, overrides)?;
     let settings = carried_over(&settings, old, &stored)?;
     let mut loaded = Loaded::new(&gpu, pack, &settings)?;
     loaded.world.advance(time);
-    let viewpoint =
-        camera.within(&loaded.world).viewpoint(&loaded.world, f64::from(size[0]) / f64::from(size[1]), fov_y)?;
-    let target = gpu.target("unseen", PICTURE_FORMAT, size)?.create_view(&Default::default());
-    loaded.renderer.render_settled(&Frame::new(&loaded.world, viewpoint, &settings, &target))?;
+    let viewpoint = camera.within(&loaded.world).viewpoint(
+        &loaded.world,
+        f64::from(size[0]) / f64::from(size[1]),
+        fov_y,
+    )?;
+    let target = gpu
+        .target("unseen", PICTURE_FORMAT, size)?
+        .create_view(&Default::default());
+    loaded
+        .renderer
+        .render_settled(&Frame::new(&loaded.world, viewpoint, &settings, &target))?;
     Ok((loaded, stored))
 }

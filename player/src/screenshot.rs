@@ -25,7 +25,12 @@ impl Screenshot {
     /// Writes the picture to a `.png` file, or the radiance to an `.exr` file.
     pub fn save(&self, path: &Path) -> Result<()> {
         let write = || -> Result<()> {
-            let file = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+            let file = match path
+                .extension()
+                .unwrap_or_default()
+                .to_ascii_lowercase()
+                .to_str()
+            {
                 Some("png") => self.png()?,
                 Some("exr") => self.exr()?,
                 _ => bail!("a screenshot's name ends in .png or .exr"),
@@ -37,15 +42,25 @@ impl Screenshot {
 
     fn png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.size;
-        let rgb: Vec<u8> = self.picture.iter().flat_map(|&[r, g, b, _]| [r, g, b]).collect();
+        let rgb: Vec<u8> = self
+            .picture
+            .iter()
+            .flat_map(|&[r, g, b, _]| [r, g, b])
+            .collect();
         let mut file = Vec::new();
-        PngEncoder::new(&mut file).write_image(&rgb, width, height, image::ExtendedColorType::Rgb8)?;
+        PngEncoder::new(&mut file).write_image(
+            &rgb,
+            width,
+            height,
+            image::ExtendedColorType::Rgb8,
+        )?;
         Ok(marked_png(&file, OUTPUT_MARK))
     }
 
     fn exr(&self) -> Result<Vec<u8>> {
         let [width, height] = self.size.map(|side| side as usize);
-        let pixel = |at: Vec2<usize>| <(f32, f32, f32, f32)>::from(self.radiance[at.y() * width + at.x()]);
+        let pixel =
+            |at: Vec2<usize>| <(f32, f32, f32, f32)>::from(self.radiance[at.y() * width + at.x()]);
         let mut image = Image::from_channels((width, height), SpecificChannels::rgba(pixel));
         image.layer_data.attributes.software_name = Some(OUTPUT_MARK.into());
         let mut file = Cursor::new(Vec::new());

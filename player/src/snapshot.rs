@@ -50,37 +50,93 @@ impl Player {
             CameraChoice::Scene => SavedCamera::Scene,
             CameraChoice::Named(name) => SavedCamera::Named(name.clone()),
             _ => {
-                let Viewpoint { position, rotation, camera, .. } = self.viewpoint([1; 2])?;
-                SavedCamera::Fixed { position, rotation, lens: camera }
+                let Viewpoint {
+                    position,
+                    rotation,
+                    camera,
+                    ..
+                } = self.viewpoint([1; 2])?;
+                SavedCamera::Fixed {
+                    position,
+                    rotation,
+                    lens: camera,
+                }
             }
         };
-        let fov_y = self.fov_y.filter(|_| !matches!(camera, SavedCamera::Fixed { .. }));
+        let fov_y = self
+            .fov_y
+            .filter(|_| !matches!(camera, SavedCamera::Fixed { .. }));
         let pair = |Field { key, value, .. }: Field| {
-            (key.to_owned(), serde_json::from_str(&value.to_string()).unwrap_or_else(|_| value.to_string().into()))
+            (
+                key.to_owned(),
+                serde_json::from_str(&value.to_string())
+                    .unwrap_or_else(|_| value.to_string().into()),
+            )
         };
-        let settings = self.world().climate.as_set(self.settings.clone()).fields().into_iter().map(pair).collect();
-        Ok(serde_json::to_string_pretty(&Snapshot { version: VERSION, camera, fov_y, settings })?)
+        let settings = self
+            .world()
+            .climate
+            .as_set(self.settings.clone())
+            .fields()
+            .into_iter()
+            .map(pair)
+            .collect();
+        Ok(serde_json::to_string_pretty(&Snapshot {
+            version: VERSION,
+            camera,
+            fov_y,
+            settings,
+        })?)
     }
 
     /// Takes on a snapshot. Settings that it lacks stay as they are, and after an error all do.
     pub fn restore(&mut self, json: &str) -> Result<()> {
         let json = json.trim_start_matches('\u{feff}');
         let Versioned { version } = serde_json::from_str(json)?;
-        ensure!(version == VERSION, "it is a snapshot of version {version}; this release reads version {VERSION}");
-        let Snapshot { camera, fov_y, settings: mut values, .. } = serde_json::from_str(json)?;
+        ensure!(
+            version == VERSION,
+            "it is a snapshot of version {version}; this release reads version {VERSION}"
+        );
+        let Snapshot {
+            camera,
+            fov_y,
+            settings: mut values,
+            ..
+        } = serde_json::from_str(json)?;
         let mut settings: PlayerSettings = self.settings.clone();
-        for (key, value) in values.remove_entry(cookhouse_formats::settings::PRESET_KEY).into_iter().chain(values) {
-            settings.set(&key, &value.as_str().map_or_else(|| value.to_string(), str::to_owned))?;
+        for (key, value) in values
+            .remove_entry(cookhouse_formats::settings::PRESET_KEY)
+            .into_iter()
+            .chain(values)
+        {
+            settings.set(
+                &key,
+                &value
+                    .as_str()
+                    .map_or_else(|| value.to_string(), str::to_owned),
+            )?;
         }
-        ensure!(fov_y.is_none_or(|fov| fov > 0.0 && fov < std::f32::consts::PI), "`fov_y` must lie between 0 and π");
+        ensure!(
+            fov_y.is_none_or(|fov| fov > 0.0 && fov < std::f32::consts::PI),
+            "`fov_y` must lie between 0 and π"
+        );
         self.camera = match camera {
             SavedCamera::Scene => CameraChoice::Scene,
             SavedCamera::Named(name) => CameraChoice::Named(name),
-            SavedCamera::Fixed { position, rotation, lens } => {
+            SavedCamera::Fixed {
+                position,
+                rotation,
+                lens,
+            } => {
                 lens.check().map_err(anyhow::Error::msg)?;
-                ensure!(rotation.is_normalized(), "the camera's rotation is not a unit quaternion");
-                let mut viewpoint = Viewpoint::looking_at(DVec3::Z, DVec3::ZERO, Viewpoint::DEFAULT_FOV_Y);
-                (viewpoint.position, viewpoint.rotation, viewpoint.camera) = (position, rotation, lens);
+                ensure!(
+                    rotation.is_normalized(),
+                    "the camera's rotation is not a unit quaternion"
+                );
+                let mut viewpoint =
+                    Viewpoint::looking_at(DVec3::Z, DVec3::ZERO, Viewpoint::DEFAULT_FOV_Y);
+                (viewpoint.position, viewpoint.rotation, viewpoint.camera) =
+                    (position, rotation, lens);
                 CameraChoice::Fixed(viewpoint)
             }
         };

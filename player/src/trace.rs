@@ -9,12 +9,16 @@ const GPU: u32 = 2;
 
 /// The JSON text of `profile`, with one track for the CPU and one for the GPU.
 pub fn chrome_trace(profile: &Profile) -> String {
-    let track =
-        |(track, name)| json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } });
+    let track = |(track, name)| json!({ "ph": "M", "name": "thread_name", "pid": 1, "tid": track, "args": { "name": name } });
     let event = |name: &str, track: u32, span: Span, args| json!({ "ph": "X", "name": name, "pid": 1, "tid": track, "ts": span.start_ms * 1e3, "dur": span.ms * 1e3, "args": args });
     let mut events = Vec::from([(CPU, "CPU"), (GPU, "GPU")].map(track));
     for frame in &profile.frames {
-        events.extend(frame.scopes.iter().map(|&(name, span)| event(name, CPU, span, json!({}))));
+        events.extend(
+            frame
+                .scopes
+                .iter()
+                .map(|&(name, span)| event(name, CPU, span, json!({}))),
+        );
         for pass in &frame.passes {
             let counts = json!({ "draws": pass.draws, "dispatches": pass.dispatches });
             events.push(event(pass.name, CPU, pass.cpu, counts.clone()));

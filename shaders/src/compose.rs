@@ -1,7 +1,9 @@
 //! Resolves imports and switches, and finds what each entry point binds.
 
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
-use naga_oil::compose::{ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue};
+use naga_oil::compose::{
+    ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue,
+};
 
 use crate::Shader;
 use crate::catalogue::MODULES;
@@ -35,7 +37,8 @@ pub struct Binding {
 
 /// The name as written, without the suffix that composition adds to imported items.
 fn plain(name: &str) -> &str {
-    name.split_once("X_naga_oil").map_or(name, |(plain, _)| plain)
+    name.split_once("X_naga_oil")
+        .map_or(name, |(plain, _)| plain)
 }
 
 impl Shader {
@@ -46,7 +49,10 @@ impl Shader {
 
     /// The same, with the statements of a material's graph.
     pub fn compose_with(&self, on: &[&str], graph: &str) -> Result<Composed, ShaderError> {
-        let fail = |report| ShaderError { path: self.path, report };
+        let fail = |report| ShaderError {
+            path: self.path,
+            report,
+        };
         if let Some(unknown) = on.iter().find(|switch| !self.switches.contains(switch)) {
             return Err(fail(format!("there is no switch {unknown}")));
         }
@@ -54,18 +60,37 @@ impl Shader {
         let mut composer = Composer::non_validating();
         for &(file_path, source) in MODULES {
             let source = &source.replace("// The graph goes here.", graph);
-            let added =
-                composer.add_composable_module(ComposableModuleDescriptor { source, file_path, ..Default::default() });
-            added.map(drop).map_err(|error| fail(error.emit_to_string(&composer)))?;
+            let added = composer.add_composable_module(ComposableModuleDescriptor {
+                source,
+                file_path,
+                ..Default::default()
+            });
+            added
+                .map(drop)
+                .map_err(|error| fail(error.emit_to_string(&composer)))?;
         }
-        let shader_defs = on.iter().map(|&switch| (switch.to_owned(), ShaderDefValue::Bool(true))).collect();
-        let descriptor =
-            NagaModuleDescriptor { source: self.source, file_path: self.path, shader_defs, ..Default::default() };
-        let module = composer.make_naga_module(descriptor).map_err(|error| fail(error.emit_to_string(&composer)))?;
-        let info =
-            Validator::new(ValidationFlags::all(), Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32)
-                .validate(&module);
-        Ok(Composed { info: info.map_err(|error| fail(format!("{:?}", error.as_inner())))?, module })
+        let shader_defs = on
+            .iter()
+            .map(|&switch| (switch.to_owned(), ShaderDefValue::Bool(true)))
+            .collect();
+        let descriptor = NagaModuleDescriptor {
+            source: self.source,
+            file_path: self.path,
+            shader_defs,
+            ..Default::default()
+        };
+        let module = composer
+            .make_naga_module(descriptor)
+            .map_err(|error| fail(error.emit_to_string(&composer)))?;
+        let info = Validator::new(
+            ValidationFlags::all(),
+            Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
+        )
+        .validate(&module);
+        Ok(Composed {
+            info: info.map_err(|error| fail(format!("{:?}", error.as_inner())))?,
+            module,
+        })
     }
 }
 
@@ -73,23 +98,46 @@ impl Composed {
     /// The resources that any of these entry points uses.
     pub fn bindings(&self, entry_points: &[&str]) -> Vec<Binding> {
         let entries = self.module.entry_points.iter().enumerate();
-        let chosen: Vec<usize> =
-            entries.filter(|(_, entry)| entry_points.contains(&&*entry.name)).map(|(i, _)| i).collect();
+        let chosen: Vec<usize> = entries
+            .filter(|(_, entry)| entry_points.contains(&&*entry.name))
+            .map(|(i, _)| i)
+            .collect();
         let globals = self.module.global_variables.iter();
-        let used =
-            globals.filter(|(handle, _)| chosen.iter().any(|&i| !self.info.get_entry_point(i)[*handle].is_empty()));
+        let used = globals.filter(|(handle, _)| {
+            chosen
+                .iter()
+                .any(|&i| !self.info.get_entry_point(i)[*handle].is_empty())
+        });
         used.filter_map(|(_, global)| {
-            let (name, slot) = (plain(global.name.as_ref()?).to_owned(), global.binding.as_ref()?);
-            Some(Binding { name, group: slot.group, binding: slot.binding })
+            let (name, slot) = (
+                plain(global.name.as_ref()?).to_owned(),
+                global.binding.as_ref()?,
+            );
+            Some(Binding {
+                name,
+                group: slot.group,
+                binding: slot.binding,
+            })
         })
         .collect()
     }
 
     /// A struct's size, and the name and offset of each member, for checking Rust's twin of it.
     pub fn layout(&self, name: &str) -> Option<(usize, Vec<(&str, usize)>)> {
-        let (_, found) = self.module.types.iter().find(|(_, ty)| ty.name.as_deref().map(plain) == Some(name))?;
-        let naga::TypeInner::Struct { members, span } = &found.inner else { return None };
-        let members = members.iter().map(|member| (member.name.as_deref().unwrap_or_default(), member.offset as usize));
+        let (_, found) = self
+            .module
+            .types
+            .iter()
+            .find(|(_, ty)| ty.name.as_deref().map(plain) == Some(name))?;
+        let naga::TypeInner::Struct { members, span } = &found.inner else {
+            return None;
+        };
+        let members = members.iter().map(|member| {
+            (
+                member.name.as_deref().unwrap_or_default(),
+                member.offset as usize,
+            )
+        });
         Some((*span as usize, members.collect()))
     }
 }

@@ -20,15 +20,26 @@ pub struct Shader {
 impl Shader {
     /// Those of `switches` that it has.
     pub fn own(&self, switches: &[&'static str]) -> Vec<&'static str> {
-        switches.iter().copied().filter(|switch| self.switches.contains(switch)).collect()
+        switches
+            .iter()
+            .copied()
+            .filter(|switch| self.switches.contains(switch))
+            .collect()
     }
 
     /// Every subset of a few switches. Of many: none, all, each alone, and all but each.
     pub fn variants(&self) -> impl Iterator<Item = Vec<&'static str>> {
-        let chosen =
-            |bits: u64| (0..).zip(self.switches).filter(|(i, _)| bits >> i & 1 == 1).map(|(_, s)| *s).collect();
+        let chosen = |bits: u64| {
+            (0..)
+                .zip(self.switches)
+                .filter(|(i, _)| bits >> i & 1 == 1)
+                .map(|(_, s)| *s)
+                .collect()
+        };
         let (count, all) = (self.switches.len(), (1u64 << self.switches.len()) - 1);
         let few = (0..count).map(|index| 1 << index).chain([0]);
-        std::collections::BTreeSet::from_iter(few.flat_map(|bits| [bits, all ^ bits])).into_iter().map(chosen)
+        std::collections::BTreeSet::from_iter(few.flat_map(|bits| [bits, all ^ bits]))
+            .into_iter()
+            .map(chosen)
     }
 }

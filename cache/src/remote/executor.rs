@@ -43,7 +43,12 @@ pub struct ExecutorOptions {
 impl ExecutorOptions {
     /// An executor that is asked for no further properties.
     pub fn new(address: String) -> Self {
-        Self { address, properties: Vec::new(), timeout: Duration::from_secs(600), program: None }
+        Self {
+            address,
+            properties: Vec::new(),
+            timeout: Duration::from_secs(600),
+            program: None,
+        }
     }
 }
 
@@ -77,20 +82,43 @@ fn status(status: rpc::Status) -> Fault {
 
 /// Whether another attempt may go better. A precondition fails when an input has been evicted.
 fn is_passing(fault: &Fault) -> bool {
-    use Code::{Aborted, Cancelled, FailedPrecondition, Internal, NotFound, ResourceExhausted, Unavailable, Unknown};
-    let codes = [Aborted, Cancelled, FailedPrecondition, Internal, NotFound, ResourceExhausted, Unavailable, Unknown];
-    fault.downcast_ref::<Status>().is_some_and(|status| codes.contains(&status.code()))
+    use Code::{
+        Aborted, Cancelled, FailedPrecondition, Internal, NotFound, ResourceExhausted, Unavailable,
+        Unknown,
+    };
+    let codes = [
+        Aborted,
+        Cancelled,
+        FailedPrecondition,
+        Internal,
+        NotFound,
+        ResourceExhausted,
+        Unavailable,
+        Unknown,
+    ];
+    fault
+        .downcast_ref::<Status>()
+        .is_some_and(|status| codes.contains(&status.code()))
 }
 
 impl Executor {
     /// Fails only if the options cannot be understood. Nothing is sent yet.
     pub fn open(options: &ExecutorOptions) -> io::Result<Self> {
-        let (runtime, url) = (runtime()?, address(&options.address, "executor", AUTHORIZATION)?);
-        let endpoint = |scheme: &str| Endpoint::from_shared(format!("{scheme}://{}", url.authority()));
+        let (runtime, url) = (
+            runtime()?,
+            address(&options.address, "executor", AUTHORIZATION)?,
+        );
+        let endpoint =
+            |scheme: &str| Endpoint::from_shared(format!("{scheme}://{}", url.authority()));
         let endpoint = match url.scheme() {
             "grpc" => endpoint("http"),
-            "grpcs" => endpoint("https").and_then(|plain| plain.tls_config(ClientTlsConfig::new().with_native_roots())),
-            other => return Err(io::Error::other(format!("an executor is grpc:// or grpcs://, not {other}://"))),
+            "grpcs" => endpoint("https")
+                .and_then(|plain| plain.tls_config(ClientTlsConfig::new().with_native_roots())),
+            other => {
+                return Err(io::Error::other(format!(
+                    "an executor is grpc:// or grpcs://, not {other}://"
+                )));
+            }
         };
         let endpoint = endpoint.map_err(io::Error::other)?;
         let header = |value: String| {
@@ -109,7 +137,14 @@ impl Executor {
             patience: PATIENCE.min(options.timeout),
         };
         let (tools, fault, knows_no_extensions) = Default::default();
-        Ok(Self { options: options.clone(), connection, tools, fault, knows_no_extensions, runtime })
+        Ok(Self {
+            options: options.clone(),
+            connection,
+            tools,
+            fault,
+            knows_no_extensions,
+            runtime,
+        })
     }
 
     /// Whether actions are still sent.
@@ -124,18 +159,37 @@ impl Executor {
 
     /// The warning, if there is one.
     pub fn warning(&self) -> Option<String> {
-        Some(format!("the executor {} failed, so steps were cooked here: {}", self.options.address, self.fault.get()?))
+        Some(format!(
+            "the executor {} failed, so steps were cooked here: {}",
+            self.options.address,
+            self.fault.get()?
+        ))
     }
 
     fn platform(&self, instruction_sets: &[&str]) -> api::Platform {
-        let wanted = instruction_sets.iter().map(|&set| ("ISA", set)).chain([("OSFamily", std::env::consts::OS)]);
-        let given = || self.options.properties.iter().map(|(name, value)| (name.as_str(), value.as_str()));
-        let mut properties: Vec<_> =
-            wanted.filter(|own| given().all(|other| other.0 != own.0)).chain(given()).collect();
+        let wanted = instruction_sets
+            .iter()
+            .map(|&set| ("ISA", set))
+            .chain([("OSFamily", std::env::consts::OS)]);
+        let given = || {
+            self.options
+                .properties
+                .iter()
+                .map(|(name, value)| (name.as_str(), value.as_str()))
+        };
+        let mut properties: Vec<_> = wanted
+            .filter(|own| given().all(|other| other.0 != own.0))
+            .chain(given())
+            .collect();
         properties.retain(|property| !property.1.is_empty());
         properties.sort_unstable();
-        let property = |(name, value): (&str, &str)| api::platform::Property { name: name.into(), value: value.into() };
-        api::Platform { properties: properties.into_iter().map(property).collect() }
+        let property = |(name, value): (&str, &str)| api::platform::Property {
+            name: name.into(),
+            value: value.into(),
+        };
+        api::Platform {
+            properties: properties.into_iter().map(property).collect(),
+        }
     }
 
     /// Runs `PROGRAM COMMAND input output` on a worker that has this system and these instruction sets, and
@@ -146,10 +200,22 @@ impl Executor {
     pub fn run(&self, command: &str, input: Vec<u8>, instruction_sets: &[&str]) -> Option<Vec<u8>> {
         let (input, mut waits) = (Blob::new(input), BACKOFF.into_iter());
         while self.is_usable() {
-            let sets = self.knows_no_extensions.get().and(instruction_sets.get(..1)).unwrap_or(instruction_sets);
-            match self.runtime.block_on(self.attempt(command, &input, &self.platform(sets))) {
+            let sets = self
+                .knows_no_extensions
+                .get()
+                .and(instruction_sets.get(..1))
+                .unwrap_or(instruction_sets);
+            match self
+                .runtime
+                .block_on(self.attempt(command, &input, &self.platform(sets)))
+            {
                 Ok(output) => return output,
-                Err(fault) if sets.iter().skip(1).any(|set| fault.to_string().contains(set)) => {
+                Err(fault)
+                    if sets
+                        .iter()
+                        .skip(1)
+                        .any(|set| fault.to_string().contains(set)) =>
+                {
                     self.knows_no_extensions.get_or_init(|| ());
                 }
                 Err(fault) => match waits.next().filter(|_| is_passing(&fault)) {
@@ -169,10 +235,21 @@ impl Executor {
         if !self.is_usable() {
             return Err("another action has failed".into());
         }
-        let Program { files, command } =
-            Program::pack(&self.options.program.clone().map_or_else(std::env::current_exe, Ok)?)?;
-        let files: Vec<_> = files.into_iter().map(|(name, bytes)| (name, Blob::new(bytes))).collect();
-        let provided = self.connection.provide(&files.iter().map(|file| file.1.clone()).collect::<Vec<_>>()).await;
+        let Program { files, command } = Program::pack(
+            &self
+                .options
+                .program
+                .clone()
+                .map_or_else(std::env::current_exe, Ok)?,
+        )?;
+        let files: Vec<_> = files
+            .into_iter()
+            .map(|(name, bytes)| (name, Blob::new(bytes)))
+            .collect();
+        let provided = self
+            .connection
+            .provide(&files.iter().map(|file| file.1.clone()).collect::<Vec<_>>())
+            .await;
         // Those that wait for the lock would each wait for a silent server in turn.
         provided.inspect_err(|fault| {
             if !is_passing(fault) {
@@ -182,7 +259,12 @@ impl Executor {
         Ok(tools.insert((files, command)).clone())
     }
 
-    async fn attempt(&self, command: &str, input: &Blob, platform: &api::Platform) -> Result<Option<Vec<u8>>, Fault> {
+    async fn attempt(
+        &self,
+        command: &str,
+        input: &Blob,
+        platform: &api::Platform,
+    ) -> Result<Option<Vec<u8>>, Fault> {
         let (mut files, mut arguments) = self.provide_tools().await?;
         files.push(("input".into(), input.clone()));
         files.sort_by(|a, b| a.0.cmp(&b.0));
@@ -193,8 +275,13 @@ impl Executor {
             is_executable: name != "input",
             ..Default::default()
         };
-        let root =
-            Blob::new(api::Directory { files: files.iter().map(node).collect(), ..Default::default() }.encode_to_vec());
+        let root = Blob::new(
+            api::Directory {
+                files: files.iter().map(node).collect(),
+                ..Default::default()
+            }
+            .encode_to_vec(),
+        );
         #[expect(deprecated, reason = "servers before version 2.2 read these fields")]
         let command = api::Command {
             arguments,
@@ -211,7 +298,11 @@ impl Executor {
             ..Default::default()
         };
         let action = Blob::new(action.encode_to_vec());
-        let blobs: Vec<_> = files.into_iter().map(|file| file.1).chain([root, command, action.clone()]).collect();
+        let blobs: Vec<_> = files
+            .into_iter()
+            .map(|file| file.1)
+            .chain([root, command, action.clone()])
+            .collect();
         self.connection.provide(&blobs).await?;
 
         let result = within(self.options.timeout, 0, self.execute(action.digest)).await?;
@@ -223,24 +314,50 @@ impl Executor {
                 Some(digest) => self.connection.fetch(digest, result.stderr_raw).await?,
                 None => result.stderr_raw,
             };
-            return Err(
-                format!("a worker exited with {}: {}", result.exit_code, String::from_utf8_lossy(&errors)).into()
-            );
+            return Err(format!(
+                "a worker exited with {}: {}",
+                result.exit_code,
+                String::from_utf8_lossy(&errors)
+            )
+            .into());
         }
-        let output = result.output_files.into_iter().next().ok_or("a worker wrote no output")?;
-        self.connection.fetch(&output.digest.ok_or("an output has no hash")?, output.contents).await.map(Some)
+        let output = result
+            .output_files
+            .into_iter()
+            .next()
+            .ok_or("a worker wrote no output")?;
+        self.connection
+            .fetch(
+                &output.digest.ok_or("an output has no hash")?,
+                output.contents,
+            )
+            .await
+            .map(Some)
     }
 
     async fn execute(&self, action: api::Digest) -> Result<api::ActionResult, Fault> {
-        let Connection { channel, instance, .. } = &self.connection;
+        let Connection {
+            channel, instance, ..
+        } = &self.connection;
         let mut client = api::execution_client::ExecutionClient::new(channel.clone());
-        let request =
-            api::ExecuteRequest { instance_name: instance.clone(), action_digest: Some(action), ..Default::default() };
-        let (mut updates, mut name) = (client.execute(self.connection.request(request)).await?.into_inner(), None);
+        let request = api::ExecuteRequest {
+            instance_name: instance.clone(),
+            action_digest: Some(action),
+            ..Default::default()
+        };
+        let (mut updates, mut name) = (
+            client
+                .execute(self.connection.request(request))
+                .await?
+                .into_inner(),
+            None,
+        );
         loop {
             // A server may end the stream early, and expects to be asked again.
             let Some(update) = updates.message().await? else {
-                let name = name.take().ok_or_else(|| Status::unavailable("the server dropped an action"))?;
+                let name = name
+                    .take()
+                    .ok_or_else(|| Status::unavailable("the server dropped an action"))?;
                 tokio::time::sleep(BACKOFF[0]).await;
                 updates = client
                     .wait_execution(self.connection.request(api::WaitExecutionRequest { name }))

@@ -35,7 +35,10 @@ pub(super) struct Blob {
 
 impl Blob {
     pub(super) fn new(bytes: Vec<u8>) -> Self {
-        Self { digest: digest(&bytes), bytes: Arc::new(bytes) }
+        Self {
+            digest: digest(&bytes),
+            bytes: Arc::new(bytes),
+        }
     }
 }
 
@@ -49,53 +52,99 @@ pub(super) struct Connection {
 impl Connection {
     pub(super) fn request<T>(&self, message: T) -> tonic::Request<T> {
         let mut request = tonic::Request::new(message);
-        self.authorization.clone().map(|value| request.metadata_mut().insert("authorization", value));
+        self.authorization
+            .clone()
+            .map(|value| request.metadata_mut().insert("authorization", value));
         request
     }
 
     fn resource(&self, middle: &str, api::Digest { hash, size_bytes }: &api::Digest) -> String {
-        format!("{}/{middle}/{hash}/{size_bytes}", self.instance).trim_start_matches('/').to_owned()
+        format!("{}/{middle}/{hash}/{size_bytes}", self.instance)
+            .trim_start_matches('/')
+            .to_owned()
     }
 
     /// Uploads those of `blobs` that the server lacks.
     pub(super) async fn provide(&self, blobs: &[Blob]) -> Result<(), Fault> {
         let blob_digests = blobs.iter().map(|blob| blob.digest.clone()).collect();
-        let question =
-            api::FindMissingBlobsRequest { instance_name: self.instance.clone(), blob_digests, ..Default::default() };
+        let question = api::FindMissingBlobsRequest {
+            instance_name: self.instance.clone(),
+            blob_digests,
+            ..Default::default()
+        };
         let mut storage =
-            api::content_addressable_storage_client::ContentAddressableStorageClient::new(self.channel.clone());
-        let missing = within(self.patience, 0, storage.find_missing_blobs(self.request(question))).await?.into_inner();
-        for Blob { digest, bytes } in
-            blobs.iter().filter(|blob| missing.missing_blob_digests.contains(&blob.digest)).cloned()
+            api::content_addressable_storage_client::ContentAddressableStorageClient::new(
+                self.channel.clone(),
+            );
+        let missing = within(
+            self.patience,
+            0,
+            storage.find_missing_blobs(self.request(question)),
+        )
+        .await?
+        .into_inner();
+        for Blob { digest, bytes } in blobs
+            .iter()
+            .filter(|blob| missing.missing_blob_digests.contains(&blob.digest))
+            .cloned()
         {
             let mut random = [0; 16];
-            ring::rand::SystemRandom::new().fill(&mut random).map_err(|_| "the system has no random numbers")?;
-            let uuid = [0..4, 4..6, 6..8, 8..10, 10..16].map(|part| hex(&random[part])).join("-");
-            let (name, size) = (self.resource(&format!("uploads/{uuid}/blobs"), &digest), bytes.len());
-            let chunks = (0..size.max(1)).step_by(CHUNK_BYTES).map(move |start| WriteRequest {
-                resource_name: name.clone(),
-                write_offset: start as i64,
-                finish_write: start + CHUNK_BYTES >= size,
-                data: bytes[start..size.min(start + CHUNK_BYTES)].to_vec(),
-            });
+            ring::rand::SystemRandom::new()
+                .fill(&mut random)
+                .map_err(|_| "the system has no random numbers")?;
+            let uuid = [0..4, 4..6, 6..8, 8..10, 10..16]
+                .map(|part| hex(&random[part]))
+                .join("-");
+            let (name, size) = (
+                self.resource(&format!("uploads/{uuid}/blobs"), &digest),
+                bytes.len(),
+            );
+            let chunks = (0..size.max(1))
+                .step_by(CHUNK_BYTES)
+                .map(move |start| WriteRequest {
+                    resource_name: name.clone(),
+                    write_offset: start as i64,
+                    finish_write: start + CHUNK_BYTES >= size,
+                    data: bytes[start..size.min(start + CHUNK_BYTES)].to_vec(),
+                });
             let mut streams = ByteStreamClient::new(self.channel.clone());
-            within(self.patience, size as u64, streams.write(self.request(futures_util::stream::iter(chunks)))).await?;
+            within(
+                self.patience,
+                size as u64,
+                streams.write(self.request(futures_util::stream::iter(chunks))),
+            )
+            .await?;
         }
         Ok(())
     }
 
     /// Downloads a blob and verifies it. `inlined` is what the server sent of it unasked.
-    pub(super) async fn fetch(&self, wanted: &api::Digest, mut inlined: Vec<u8>) -> Result<Vec<u8>, Fault> {
+    pub(super) async fn fetch(
+        &self,
+        wanted: &api::Digest,
+        mut inlined: Vec<u8>,
+    ) -> Result<Vec<u8>, Fault> {
         if inlined.is_empty() && wanted.size_bytes > 0 {
-            let question = ReadRequest { resource_name: self.resource("blobs", wanted), ..Default::default() };
-            let mut streams = ByteStreamClient::new(self.channel.clone()).max_decoding_message_size(64 << 20);
-            let mut chunks = within(self.patience, 0, streams.read(self.request(question))).await?.into_inner();
+            let question = ReadRequest {
+                resource_name: self.resource("blobs", wanted),
+                ..Default::default()
+            };
+            let mut streams =
+                ByteStreamClient::new(self.channel.clone()).max_decoding_message_size(64 << 20);
+            let mut chunks = within(self.patience, 0, streams.read(self.request(question)))
+                .await?
+                .into_inner();
             while inlined.len() as i64 <= wanted.size_bytes
-                && let Some(chunk) = within(self.patience, CHUNK_BYTES as u64, chunks.message()).await?
+                && let Some(chunk) =
+                    within(self.patience, CHUNK_BYTES as u64, chunks.message()).await?
             {
                 inlined.extend(chunk.data);
             }
         }
-        if digest(&inlined) == *wanted { Ok(inlined) } else { Err("a download does not match its hash".into()) }
+        if digest(&inlined) == *wanted {
+            Ok(inlined)
+        } else {
+            Err("a download does not match its hash".into())
+        }
     }
 }

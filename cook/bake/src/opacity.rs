@@ -13,7 +13,11 @@ use crate::decode::decode;
 use crate::{BakeError, Recipe};
 
 /// The recipe of [`examine`]. It reads pixels as the texture's recipe does, so a key must name that too.
-pub const RECIPE: Recipe = Recipe { name: "opacity", version: 1, tools: "" };
+pub const RECIPE: Recipe = Recipe {
+    name: "opacity",
+    version: 1,
+    tools: "",
+};
 
 /// Codes up to this are clear, and from the next on solid. Lossy files do not keep 0 and 255 exactly.
 const CLEAR: u8 = 8;
@@ -47,16 +51,25 @@ pub struct Opacity {
 /// Looks at one channel of an image file.
 pub fn examine(file: &[u8], channel: Channel) -> Result<Opacity, BakeError> {
     if channel == Channel::Alpha && lacks_alpha(file) {
-        return Ok(Opacity { channel, pattern: Pattern::Solid });
+        return Ok(Opacity {
+            channel,
+            pattern: Pattern::Solid,
+        });
     }
     let image = decode(file)?.into_rgba8();
-    let of = |channel, lane| Opacity { channel, pattern: Census::of(&image, lane).pattern() };
+    let of = |channel, lane| Opacity {
+        channel,
+        pattern: Census::of(&image, lane).pattern(),
+    };
     Ok(match channel {
         Channel::Green => of(channel, 1),
         Channel::Blue => of(channel, 2),
         Channel::Alpha => of(channel, 3),
         Channel::Coverage => match of(Channel::Alpha, 3) {
-            Opacity { pattern: Pattern::Solid | Pattern::Clear, .. } => of(Channel::Red, 0),
+            Opacity {
+                pattern: Pattern::Solid | Pattern::Clear,
+                ..
+            } => of(Channel::Red, 0),
             alpha => alpha,
         },
         _ => of(Channel::Red, 0),
@@ -68,7 +81,8 @@ fn lacks_alpha(file: &[u8]) -> bool {
     match image::guess_format(file) {
         Ok(ImageFormat::Jpeg) => true,
         Ok(ImageFormat::Png) => {
-            let decoder = ImageReader::with_format(Cursor::new(file), ImageFormat::Png).into_decoder();
+            let decoder =
+                ImageReader::with_format(Cursor::new(file), ImageFormat::Png).into_decoder();
             decoder.is_ok_and(|decoder| !decoder.color_type().has_alpha())
         }
         _ => false,
@@ -96,8 +110,15 @@ impl Census {
             } else if code >= SOLID {
                 census.solid += 1;
             } else {
-                let around = [(x.wrapping_sub(1), y), (x + 1, y), (x, y.wrapping_sub(1)), (x, y + 1)];
-                let mut neighbours = around.into_iter().filter_map(|(x, y)| image.get_pixel_checked(x, y));
+                let around = [
+                    (x.wrapping_sub(1), y),
+                    (x + 1, y),
+                    (x, y.wrapping_sub(1)),
+                    (x, y + 1),
+                ];
+                let mut neighbours = around
+                    .into_iter()
+                    .filter_map(|(x, y)| image.get_pixel_checked(x, y));
                 if neighbours.any(|neighbour| neighbour[lane].abs_diff(code) >= EDGE_STEP) {
                     census.edge += 1;
                 } else {
@@ -109,7 +130,12 @@ impl Census {
     }
 
     fn pattern(&self) -> Pattern {
-        let Self { clear, solid, edge, plateau } = *self;
+        let Self {
+            clear,
+            solid,
+            edge,
+            plateau,
+        } = *self;
         let between = edge + plateau;
         if clear + between == 0 {
             return Pattern::Solid;
@@ -121,6 +147,10 @@ impl Census {
         // Thin wires and small holes have more edge than inside.
         let edges_have_two_sides = between <= 8 * clear.min(solid);
         let has_no_wide_plateau = plateau * 2 <= clear.min(solid);
-        if is_mostly_extreme && edges_have_two_sides && has_no_wide_plateau { Pattern::Cutout } else { Pattern::Graded }
+        if is_mostly_extreme && edges_have_two_sides && has_no_wide_plateau {
+            Pattern::Cutout
+        } else {
+            Pattern::Graded
+        }
     }
 }

@@ -16,7 +16,11 @@ pub(crate) struct Texel {
 
 impl Texel {
     pub(crate) fn solid(color: Vec3, height: f32) -> Self {
-        Self { color, height, opacity: 1.0 }
+        Self {
+            color,
+            height,
+            opacity: 1.0,
+        }
     }
 }
 
@@ -49,13 +53,30 @@ pub(crate) struct Canvas {
 
 impl Canvas {
     pub(crate) fn from_fn(side: usize, texel: impl Fn(Vec2) -> Texel + Sync) -> Self {
-        let middle = |i: usize| (Vec2::new((i % side) as f32, (i / side) as f32) + 0.5) / side as f32;
-        Self { side, texels: (0..side * side).into_par_iter().map(|i| texel(middle(i))).collect() }
+        let middle =
+            |i: usize| (Vec2::new((i % side) as f32, (i / side) as f32) + 0.5) / side as f32;
+        Self {
+            side,
+            texels: (0..side * side)
+                .into_par_iter()
+                .map(|i| texel(middle(i)))
+                .collect(),
+        }
     }
 
     /// Transparent, and of the colour that filtering may bleed into the shapes.
     pub(crate) fn clear(side: usize, color: Vec3) -> Self {
-        Self { side, texels: vec![Texel { color, height: -1.0, opacity: 0.0 }; side * side] }
+        Self {
+            side,
+            texels: vec![
+                Texel {
+                    color,
+                    height: -1.0,
+                    opacity: 0.0
+                };
+                side * side
+            ],
+        }
     }
 
     fn index(&self, x: i32, y: i32) -> usize {
@@ -74,9 +95,15 @@ impl Canvas {
 
     /// Lays a shape that lies within `reach` of the box between two corners. For a point, `shape` gives how far
     /// inside its outline that is, and the colour and height there.
-    pub(crate) fn lay(&mut self, [a, b]: [Vec2; 2], reach: f32, shape: impl Fn(Vec2) -> (f32, Vec3, f32)) {
+    pub(crate) fn lay(
+        &mut self,
+        [a, b]: [Vec2; 2],
+        reach: f32,
+        shape: impl Fn(Vec2) -> (f32, Vec3, f32),
+    ) {
         let side = self.side as f32;
-        let [low, high] = [a.min(b) - reach, a.max(b) + reach].map(|corner| (corner * side).floor().as_ivec2());
+        let [low, high] =
+            [a.min(b) - reach, a.max(b) + reach].map(|corner| (corner * side).floor().as_ivec2());
         for y in low.y..=high.y {
             for x in low.x..=high.x {
                 let (inside, color, height) = shape((Vec2::new(x as f32, y as f32) + 0.5) / side);
@@ -87,9 +114,16 @@ impl Canvas {
                 let index = self.index(x, y);
                 let texel = &mut self.texels[index];
                 let opacity = texel.opacity + cover * (1.0 - texel.opacity);
-                let share = if height > texel.height { cover / opacity } else { 1.0 - texel.opacity / opacity };
-                *texel =
-                    Texel { color: texel.color.lerp(color, share), height: texel.height.lerp(height, share), opacity };
+                let share = if height > texel.height {
+                    cover / opacity
+                } else {
+                    1.0 - texel.opacity / opacity
+                };
+                *texel = Texel {
+                    color: texel.color.lerp(color, share),
+                    height: texel.height.lerp(height, share),
+                    opacity,
+                };
             }
         }
     }
@@ -101,7 +135,11 @@ impl Canvas {
         self.lay([from.at, to.at], from.radius.max(to.radius), |point| {
             let t = (point - from.at).dot(scaled).clamp(0.0, 1.0);
             let inside = from.radius.lerp(to.radius, t) - point.distance(from.at + along * t);
-            (inside, from.color.lerp(to.color, t), from.height.lerp(to.height, t))
+            (
+                inside,
+                from.color.lerp(to.color, t),
+                from.height.lerp(to.height, t),
+            )
         });
     }
 
@@ -122,14 +160,25 @@ impl Canvas {
     pub(crate) fn leaf(&mut self, leaf: &Leaf) {
         let (axis, length) = (leaf.tip - leaf.base).normalize_and_length();
         self.lay([leaf.base, leaf.tip], length * leaf.width * 0.6, |point| {
-            let (t, aside) = ((point - leaf.base).dot(axis) / length, (point - leaf.base).perp_dot(axis) / length);
+            let (t, aside) = (
+                (point - leaf.base).dot(axis) / length,
+                (point - leaf.base).perp_dot(axis) / length,
+            );
             let lobe = ((t * leaf.lobes + 0.25 * aside.signum()).abs().fract() * 2.0 - 1.0).abs();
-            let notch = if leaf.lobes > 0.0 { 1.1 - 0.45 * lobe * lobe } else { 1.0 };
+            let notch = if leaf.lobes > 0.0 {
+                1.1 - 0.45 * lobe * lobe
+            } else {
+                1.0
+            };
             let outline = 2.0 * leaf.width * t * (1.0 - t) * notch;
             // The halves tilt apart, and the rib is paler.
             let rib = (1.0 - aside.abs() * 45.0).max(0.0);
             let tone = 0.88 + 0.2 * t + 0.07 * aside.signum() + 0.3 * rib;
-            ((outline - aside.abs()) * length, leaf.color * tone, leaf.height)
+            (
+                (outline - aside.abs()) * length,
+                leaf.color * tone,
+                leaf.height,
+            )
         });
     }
 
@@ -141,13 +190,24 @@ impl Canvas {
         let (side, weight) = (self.side / factor, 1.0 / (factor * factor) as f32);
         let mean = |i: usize| {
             let corner = (i / side * self.side + i % side) * factor;
-            let square = (0..factor).flat_map(|row| &self.texels[corner + row * self.side..][..factor]);
-            square.fold(Texel { color: Vec3::ZERO, height: 0.0, opacity: 0.0 }, |sum, texel| Texel {
-                color: sum.color + texel.color * weight,
-                height: sum.height + texel.height * weight,
-                opacity: sum.opacity + texel.opacity * weight,
-            })
+            let square =
+                (0..factor).flat_map(|row| &self.texels[corner + row * self.side..][..factor]);
+            square.fold(
+                Texel {
+                    color: Vec3::ZERO,
+                    height: 0.0,
+                    opacity: 0.0,
+                },
+                |sum, texel| Texel {
+                    color: sum.color + texel.color * weight,
+                    height: sum.height + texel.height * weight,
+                    opacity: sum.opacity + texel.opacity * weight,
+                },
+            )
         };
-        Self { side, texels: (0..side * side).map(mean).collect() }
+        Self {
+            side,
+            texels: (0..side * side).map(mean).collect(),
+        }
     }
 }

@@ -22,7 +22,10 @@ pub(crate) fn glb(name: &str, parts: &[Part]) -> Vec<u8> {
         "nodes": [{ "name": name, "mesh": 0 }],
         "extensionsUsed": ["KHR_materials_specular"],
     });
-    let mut file = Glb { document, binary: Vec::new() };
+    let mut file = Glb {
+        document,
+        binary: Vec::new(),
+    };
     let primitives: Value = parts.iter().map(|part| file.primitive(part)).collect();
     file.push("meshes", json!({ "name": name, "primitives": primitives }));
     file.bytes()
@@ -36,7 +39,10 @@ struct Glb {
 impl Glb {
     /// Appends to one of the document's lists, and returns the index there.
     fn push(&mut self, list: &str, item: Value) -> usize {
-        let mut items = self.document[list].as_array_mut().map(std::mem::take).unwrap_or_default();
+        let mut items = self.document[list]
+            .as_array_mut()
+            .map(std::mem::take)
+            .unwrap_or_default();
         let index = items.len();
         items.push(item);
         self.document[list] = items.into();
@@ -53,7 +59,10 @@ impl Glb {
 
     fn attribute<const N: usize>(&mut self, values: impl Iterator<Item = [f32; N]>) -> usize {
         let values: Vec<_> = values.collect();
-        let view = self.view(cast_slice(values.as_flattened()), json!({ "target": ARRAY_BUFFER }));
+        let view = self.view(
+            cast_slice(values.as_flattened()),
+            json!({ "target": ARRAY_BUFFER }),
+        );
         let kind = format!("VEC{N}");
         self.push(
             "accessors",
@@ -63,7 +72,10 @@ impl Glb {
 
     fn texture(&mut self, png: &[u8], sampler: Value) -> Value {
         let view = self.view(png, json!({}));
-        let source = self.push("images", json!({ "bufferView": view, "mimeType": "image/png" }));
+        let source = self.push(
+            "images",
+            json!({ "bufferView": view, "mimeType": "image/png" }),
+        );
         let sampler = self.push("samplers", sampler);
         json!({ "index": self.push("textures", json!({ "source": source, "sampler": sampler })) })
     }
@@ -81,12 +93,17 @@ impl Glb {
                 material["alphaMode"] = "MASK".into();
                 (self.texture(color, json!({})), 0.9, 0.0)
             }
-            Material::Foliage { color, transmission } => {
+            Material::Foliage {
+                color,
+                transmission,
+            } => {
                 const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
                 self.push("extensionsUsed", TRANSMISSION.into());
-                let color = self.texture(color, json!({ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }));
-                material["extensions"][TRANSMISSION] =
-                    json!({ "diffuseTransmissionFactor": transmission, "diffuseTransmissionColorTexture": color });
+                let color = self.texture(
+                    color,
+                    json!({ "wrapS": CLAMP_TO_EDGE, "wrapT": CLAMP_TO_EDGE }),
+                );
+                material["extensions"][TRANSMISSION] = json!({ "diffuseTransmissionFactor": transmission, "diffuseTransmissionColorTexture": color });
                 (material["alphaMode"], material["doubleSided"]) = ("MASK".into(), true.into());
                 (color, 0.7, 0.1)
             }
@@ -98,7 +115,10 @@ impl Glb {
     }
 
     fn primitive(&mut self, part: &Part) -> Value {
-        let Mesh { vertices, triangles } = &part.mesh;
+        let Mesh {
+            vertices,
+            triangles,
+        } = &part.mesh;
         let positions = || vertices.iter().map(|vertex| vertex.position);
         let position = self.attribute(positions().map(Vec3::into));
         let accessor = &mut self.document["accessors"][position];
@@ -110,8 +130,13 @@ impl Glb {
             "TEXCOORD_0": self.attribute(vertices.iter().map(|vertex| vertex.uv.to_array())),
             "COLOR_0": self.attribute(vertices.iter().map(|vertex| vertex.color.min(Vec3::ONE).to_array())),
         });
-        let (view, count) =
-            (self.view(cast_slice(triangles), json!({ "target": ELEMENT_ARRAY_BUFFER })), triangles.len() * 3);
+        let (view, count) = (
+            self.view(
+                cast_slice(triangles),
+                json!({ "target": ELEMENT_ARRAY_BUFFER }),
+            ),
+            triangles.len() * 3,
+        );
         let indices = json!({ "bufferView": view, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": count });
         json!({ "attributes": attributes, "indices": self.push("accessors", indices), "material": self.material(part) })
     }
@@ -123,7 +148,15 @@ impl Glb {
         let mut text = self.document.to_string().into_bytes();
         text.resize(text.len().next_multiple_of(4), b' ');
         let word = |number: usize| (number as u32).to_le_bytes();
-        let chunks = [&word(text.len()), b"JSON", &text[..], &word(self.binary.len()), b"BIN\0", &self.binary].concat();
+        let chunks = [
+            &word(text.len()),
+            b"JSON",
+            &text[..],
+            &word(self.binary.len()),
+            b"BIN\0",
+            &self.binary,
+        ]
+        .concat();
         [b"glTF", &word(2), &word(12 + chunks.len()), &chunks[..]].concat()
     }
 }

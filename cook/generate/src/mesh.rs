@@ -21,7 +21,10 @@ pub(crate) struct Mesh {
 /// Each image is a PNG file.
 pub(crate) enum Material {
     /// Rough and opaque, with images that repeat.
-    Solid { color: Vec<u8>, normal: Option<Vec<u8>> },
+    Solid {
+        color: Vec<u8>,
+        normal: Option<Vec<u8>>,
+    },
     /// A cut-out that is seen from both sides, and lets this share of the light through.
     Foliage { color: Vec<u8>, transmission: f64 },
     /// A cut-out that is seen from the front.
@@ -40,7 +43,9 @@ impl Mesh {
     pub(crate) fn sheet(&mut self, columns: usize, vertices: impl IntoIterator<Item = Vertex>) {
         let first = self.vertices.len();
         self.vertices.extend(vertices);
-        for corner in (first..self.vertices.len() - columns).filter(|i| (i - first) % columns != columns - 1) {
+        for corner in
+            (first..self.vertices.len() - columns).filter(|i| (i - first) % columns != columns - 1)
+        {
             let [a, b, c, d] = [0, 1, columns + 1, columns].map(|step| (corner + step) as u32);
             self.triangles.extend([[a, b, c], [a, c, d]]);
         }

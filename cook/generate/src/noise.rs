@@ -53,23 +53,39 @@ impl Noise {
     pub(crate) fn gradient(self, point: Vec2, [across, down]: [i32; 2]) -> f32 {
         // Each field has a lattice of its own, so that their zeros do not line up.
         let [shift_x, shift_y, ..] = signed(self.0);
-        let ((x, u), (y, v)) = (split(point.x * across as f32 + shift_x), split(point.y * down as f32 + shift_y));
+        let ((x, u), (y, v)) = (
+            split(point.x * across as f32 + shift_x),
+            split(point.y * down as f32 + shift_y),
+        );
         let (left, top) = (x.rem_euclid(across), y.rem_euclid(down));
-        let (right, bottom) =
-            (if left + 1 == across { 0 } else { left + 1 }, if top + 1 == down { 0 } else { top + 1 });
+        let (right, bottom) = (
+            if left + 1 == across { 0 } else { left + 1 },
+            if top + 1 == down { 0 } else { top + 1 },
+        );
         let corner = |x: i32, y: i32, u: f32, v: f32| {
             let [a, b, ..] = signed(self.bits(x, y));
             a * u + b * v
         };
-        let row = |y: i32, v: f32| corner(left, y, u, v) * (1.0 - fade(u)) + corner(right, y, u - 1.0, v) * fade(u);
+        let row = |y: i32, v: f32| {
+            corner(left, y, u, v) * (1.0 - fade(u)) + corner(right, y, u - 1.0, v) * fade(u)
+        };
         (row(top, v) * (1.0 - fade(v)) + row(bottom, v - 1.0) * fade(v)) * 2.0
     }
 
     /// Octaves of [`Self::gradient`], each twice as fine as the last and `gain` times as strong.
-    pub(crate) fn fractal(self, point: Vec2, [across, down]: [i32; 2], octaves: u32, gain: f32) -> f32 {
+    pub(crate) fn fractal(
+        self,
+        point: Vec2,
+        [across, down]: [i32; 2],
+        octaves: u32,
+        gain: f32,
+    ) -> f32 {
         let (mut sum, mut strength) = (0.0, 1.0);
         for octave in 0..octaves {
-            sum += self.layer(octave).gradient(point, [across << octave, down << octave]) * strength;
+            sum += self
+                .layer(octave)
+                .gradient(point, [across << octave, down << octave])
+                * strength;
             strength *= gain;
         }
         sum
@@ -85,7 +101,10 @@ impl Noise {
         let ((x, u), (y, v)) = (split(point.x * across as f32), split(point.y * down as f32));
         let [mut first, mut second] = [(f32::MAX, Vec2::ZERO, 0); 2];
         for step in (0..9).map(|i| IVec2::new(i % 3 - 1, i / 3 - 1)) {
-            let bits = self.bits((x + step.x).rem_euclid(across), (y + step.y).rem_euclid(down));
+            let bits = self.bits(
+                (x + step.x).rem_euclid(across),
+                (y + step.y).rem_euclid(down),
+            );
             let [a, b, ..] = signed(bits);
             let offset = Vec2::new(u - 0.5 - a * 0.48, v - 0.5 - b * 0.48) - step.as_vec2();
             let site = (offset.length_squared(), offset, bits);
@@ -109,7 +128,8 @@ impl Noise {
         let corner = |i: i32| {
             let step = IVec3::new(i & 1, i >> 1 & 1, i >> 2);
             let [x, y, z] = (cell + step).to_array();
-            let weight = Vec3::select(step.cmpeq(IVec3::ONE), within, 1.0 - within).element_product();
+            let weight =
+                Vec3::select(step.cmpeq(IVec3::ONE), within, 1.0 - within).element_product();
             Vec3::from_slice(&signed(mix(self.bits(x, y) ^ u64::from(z as u32)))) * weight
         };
         (0..8).map(corner).sum()

@@ -12,7 +12,11 @@ fn byte(value: f32) -> u8 {
 }
 
 fn srgb(linear: f32) -> u8 {
-    byte(if linear <= 0.003_130_8 { linear * 12.92 } else { 1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055 })
+    byte(if linear <= 0.003_130_8 {
+        linear * 12.92
+    } else {
+        1.055 * libm::powf(linear, 1.0 / 2.4) - 0.055
+    })
 }
 
 fn encode(side: usize, bytes: &[u8], layout: ExtendedColorType) -> Vec<u8> {
@@ -26,7 +30,14 @@ fn encode(side: usize, bytes: &[u8], layout: ExtendedColorType) -> Vec<u8> {
 
 /// The colours in sRGB, with an `alpha` from 0 to 1.
 pub(crate) fn color(canvas: &Canvas, alpha: impl Fn(&Texel) -> f32 + Sync) -> Vec<u8> {
-    let pixel = |texel: &Texel| [srgb(texel.color.x), srgb(texel.color.y), srgb(texel.color.z), byte(alpha(texel))];
+    let pixel = |texel: &Texel| {
+        [
+            srgb(texel.color.x),
+            srgb(texel.color.y),
+            srgb(texel.color.z),
+            byte(alpha(texel)),
+        ]
+    };
     let pixels: Vec<_> = canvas.texels.par_iter().map(pixel).collect();
     encode(canvas.side, pixels.as_flattened(), ExtendedColorType::Rgba8)
 }
@@ -35,8 +46,16 @@ pub(crate) fn color(canvas: &Canvas, alpha: impl Fn(&Texel) -> f32 + Sync) -> Ve
 pub(crate) fn normals(canvas: &Canvas, metres: f32) -> Vec<u8> {
     let side = canvas.side;
     let pixel = |i: usize| {
-        let height = |right: i32, down: i32| canvas.texel((i % side) as i32 + right, (i / side) as i32 + down).height;
-        let normal = Vec3::new(height(-1, 0) - height(1, 0), height(0, 1) - height(0, -1), 2.0 * metres / side as f32);
+        let height = |right: i32, down: i32| {
+            canvas
+                .texel((i % side) as i32 + right, (i / side) as i32 + down)
+                .height
+        };
+        let normal = Vec3::new(
+            height(-1, 0) - height(1, 0),
+            height(0, 1) - height(0, -1),
+            2.0 * metres / side as f32,
+        );
         (normal.normalize() * 0.5 + 0.5).to_array().map(byte)
     };
     let pixels: Vec<_> = (0..side * side).into_par_iter().map(pixel).collect();

@@ -17,7 +17,11 @@ pub(crate) struct Random(u64);
 impl Random {
     /// Each `purpose` draws unrelated numbers from one seed.
     pub(crate) fn new(purpose: &str, seed: u64) -> Self {
-        Self(purpose.bytes().fold(mix(seed), |bits, byte| mix(bits ^ u64::from(byte))))
+        Self(
+            purpose
+                .bytes()
+                .fold(mix(seed), |bits, byte| mix(bits ^ u64::from(byte))),
+        )
     }
 
     pub(crate) fn bits(&mut self) -> u64 {

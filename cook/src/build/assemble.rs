@@ -12,8 +12,8 @@ use cookhouse_formats::animation::{Character, Rig};
 use cookhouse_formats::mesh::max_scale;
 use cookhouse_formats::pack::{ArtefactRef, Asset, Guess, Manifest};
 use cookhouse_formats::scene::{
-    Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Scene, Slot, Transform,
-    world_transforms,
+    Body, Channel, ClothWeights, Environment, LodRange, Material, MeshUse, Node, Occluder, Scene,
+    Slot, Transform, world_transforms,
 };
 use cookhouse_formats::scene_file::{Placement, Reference, SceneFile};
 use cookhouse_formats::settings::EmissionSettings;
@@ -68,68 +68,119 @@ struct Assembler<'a> {
 }
 
 /// With warnings.
-pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(Manifest, Vec<String>)> {
-    let (manifest, meshes, textures, deformables, shapes, overlaid, shining, repertoires) = Default::default();
-    let mut all = Assembler { cooked, manifest, meshes, textures, deformables, shapes, overlaid, shining, repertoires };
+pub(super) fn assemble(
+    plan: &Plan,
+    cooked: &Cooked,
+    tiers: &Tiers,
+) -> Result<(Manifest, Vec<String>)> {
+    let (manifest, meshes, textures, deformables, shapes, overlaid, shining, repertoires) =
+        Default::default();
+    let mut all = Assembler {
+        cooked,
+        manifest,
+        meshes,
+        textures,
+        deformables,
+        shapes,
+        overlaid,
+        shining,
+        repertoires,
+    };
     all.manifest.scene.ocean = plan.ocean().map(|entry| entry.ocean);
-    let models: Vec<Adopted> =
-        plan.models.iter().enumerate().map(|(at, job)| all.adopt(job, &cooked.models[&at])).collect();
+    let models: Vec<Adopted> = plan
+        .models
+        .iter()
+        .enumerate()
+        .map(|(at, job)| all.adopt(job, &cooked.models[&at]))
+        .collect();
     for (scene, (job, map)) in plan.scenes.iter().zip(&cooked.environments).enumerate() {
         let first = all.append(&job.file.nodes, None).start;
         let to_world = world_transforms(&job.file.nodes);
         all.add_terrain(plan, scene, first);
         let first_animator = all.manifest.scene.animators.len() as u32;
-        all.manifest.scene.animators.extend(job.file.animators.iter().map(|entry| entry.animator.clone()));
+        all.manifest.scene.animators.extend(
+            job.file
+                .animators
+                .iter()
+                .map(|entry| entry.animator.clone()),
+        );
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
-            let (node, body) =
-                (first + entry.node, all.body(Owner::Placement { scene, placement }, &plan.models[model]));
-            if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter) {
-                terrain.scatters[scatter].models.push(prop(&models[model], entry));
-                terrain.scatters[scatter].shapes.extend(entry.body.map(|_| body.map(|body| body.shape)));
+            let (node, body) = (
+                first + entry.node,
+                all.body(Owner::Placement { scene, placement }, &plan.models[model]),
+            );
+            if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter)
+            {
+                terrain.scatters[scatter]
+                    .models
+                    .push(prop(&models[model], entry));
+                terrain.scatters[scatter]
+                    .shapes
+                    .extend(entry.body.map(|_| body.map(|body| body.shape)));
                 continue;
             }
             let own = &mut all.manifest.scene.nodes[node as usize];
             own.body = own.body.or(body);
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
             let nodes = all.place((&models[model], &plan.models[model]), Some(node));
-            nodes.iter_mut().zip(&models[model].to_model).for_each(|(node, at)| dress(node, at, entry, scale));
+            nodes
+                .iter_mut()
+                .zip(&models[model].to_model)
+                .for_each(|(node, at)| dress(node, at, entry, scale));
             if !entry.hidden.is_empty() || !entry.cloth.is_empty() {
                 tailor(nodes, &models[model], entry);
             }
             if let Some(mut character) = entry.character.as_deref().cloned() {
                 let cast = (scene, character.animator, model);
                 (character.node, character.animator) = (node, first_animator + character.animator);
-                character.phase += entry.lead - (character.phase + entry.lead).ceil().max(1.0) + 1.0;
+                character.phase +=
+                    entry.lead - (character.phase + entry.lead).ceil().max(1.0) + 1.0;
                 all.direct(character, cast);
             }
             all.overlay((scene, &job.file), entry, models[model].nodes.len());
         }
         let Scene { boxes, images, .. } = &mut all.manifest.scene;
-        boxes.join(&job.file.boxes, first, |map| place_image((scene, map, false), cooked, &mut all.textures, images));
+        boxes.join(&job.file.boxes, first, |map| {
+            place_image((scene, map, false), cooked, &mut all.textures, images)
+        });
         job.game.iter().for_each(|game| all.add_game(game, first));
         let scene = &mut all.manifest.scene;
-        scene.settings.extend(job.file.player_settings.iter().cloned());
+        scene
+            .settings
+            .extend(job.file.player_settings.iter().cloned());
         for (used, &index) in job.file.profiles.iter().zip(&job.profile_uses) {
             if let Some(light) = &mut scene.nodes[(first + used.node) as usize].light {
                 light.profile = Some((scene.profiles.len() + index) as u32);
-                light.intensity = if used.lends_intensity { job.profiles[index].1 } else { light.intensity };
+                light.intensity = if used.lends_intensity {
+                    job.profiles[index].1
+                } else {
+                    light.intensity
+                };
             }
         }
-        scene.profiles.extend(job.profiles.iter().map(|(profile, _)| profile.clone()));
+        scene
+            .profiles
+            .extend(job.profiles.iter().map(|(profile, _)| profile.clone()));
         scene.grade = job.grade.clone().or(scene.grade.take());
         if let Some(entry) = &job.file.environment {
-            scene.environment = map.as_ref().map_or(Environment::Uniform(entry.scale), |map| Environment::Map {
-                texture: all.textures.add("environment".into(), cooked.artefacts[map]),
-                scale: entry.scale,
-            });
+            scene.environment = map
+                .as_ref()
+                .map_or(Environment::Uniform(entry.scale), |map| Environment::Map {
+                    texture: all
+                        .textures
+                        .add("environment".into(), cooked.artefacts[map]),
+                    scale: entry.scale,
+                });
         }
     }
     for &model in &plan.bare_models {
-        let parent = all.body(Owner::Bare(model), &plan.models[model]).map(|body| {
-            let mut node = Node::new(stem(&plan.models[model]), None, Transform::default());
-            node.body = Some(body);
-            all.append(&[node], None).start
-        });
+        let parent = all
+            .body(Owner::Bare(model), &plan.models[model])
+            .map(|body| {
+                let mut node = Node::new(stem(&plan.models[model]), None, Transform::default());
+                node.body = Some(body);
+                all.append(&[node], None).start
+            });
         all.place((&models[model], &plan.models[model]), parent);
     }
     let mut manifest = all.manifest;
@@ -140,19 +191,29 @@ pub(super) fn assemble(plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<(M
     }
     // An image that is an input keeps its own entry even if another has the same content, so that
     // it can be found by name.
-    let loose =
-        cooked.images.iter().map(|(name, request)| Asset { name: name.clone(), artefact: cooked.artefacts[request] });
+    let loose = cooked.images.iter().map(|(name, request)| Asset {
+        name: name.clone(),
+        artefact: cooked.artefacts[request],
+    });
     manifest.textures = all.textures.list.into_iter().chain(loose).collect();
-    (manifest.meshes, manifest.deformables, manifest.shapes) = (all.meshes.list, all.deformables.list, all.shapes.list);
+    (manifest.meshes, manifest.deformables, manifest.shapes) =
+        (all.meshes.list, all.deformables.list, all.shapes.list);
 
     let mut swatches = Swatches::default();
     let mut warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
     warnings.extend(coordinates::check(&manifest, tiers)?);
     warnings.extend(glyphs::check(plan, &manifest, tiers)?);
     if !manifest.scene.boxes.volumes.is_empty() {
-        let proxy = |mesh: &Asset| cooked.artefacts[&Request::Keyed(cooked.proxies[&mesh.artefact.hash])];
-        manifest.proxies =
-            manifest.meshes.iter().map(|mesh| Asset { name: mesh.name.clone(), artefact: proxy(mesh) }).collect();
+        let proxy =
+            |mesh: &Asset| cooked.artefacts[&Request::Keyed(cooked.proxies[&mesh.artefact.hash])];
+        manifest.proxies = manifest
+            .meshes
+            .iter()
+            .map(|mesh| Asset {
+                name: mesh.name.clone(),
+                artefact: proxy(mesh),
+            })
+            .collect();
         swatches.add_means(&mut manifest, tiers)?;
     }
     constraints::check(plan, &manifest, tiers)?;
@@ -178,28 +239,52 @@ fn place_image(
 /// Applies what a placement says to one of its model's nodes. The model's own distances grow with `scale`.
 fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32) {
     if placement.occludes {
-        node.occluder = node.mesh.take().filter(|used| used.is_finest()).map(|used| Occluder::Mesh(used.mesh));
+        node.occluder = node
+            .mesh
+            .take()
+            .filter(|used| used.is_finest())
+            .map(|used| Occluder::Mesh(used.mesh));
         (node.light, node.camera) = (None, None);
     }
     let Some(used) = &mut node.mesh else { return };
     let scale = scale.max(f32::MIN_POSITIVE);
-    let own = used.lod.map(|own| LodRange { near: own.near * scale, far: own.far * scale, ..own });
-    used.lod = placement.distances.map(|range| LodRange::around(DVec3::ZERO, to_model, range).narrowed(own)).or(own);
+    let own = used.lod.map(|own| LodRange {
+        near: own.near * scale,
+        far: own.far * scale,
+        ..own
+    });
+    used.lod = placement
+        .distances
+        .map(|range| LodRange::around(DVec3::ZERO, to_model, range).narrowed(own))
+        .or(own);
     (used.tint, used.marks) = (placement.tint, placement.marks);
 }
 
 /// Hides meshes, and makes cloth of others. A name stands for its nodes and those below them.
 fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
     let mut said = Vec::with_capacity(nodes.len());
-    let whole = placement.cloth.iter().find(|cloth| cloth.0.is_none()).map(|cloth| cloth.1);
+    let whole = placement
+        .cloth
+        .iter()
+        .find(|cloth| cloth.0.is_none())
+        .map(|cloth| cloth.1);
     for ((node, own), to_model) in nodes.iter_mut().zip(&model.nodes).zip(&model.to_model) {
-        let (hidden, cloth) = own.parent.map_or((false, whole), |parent| said[parent as usize]);
-        let named = placement.cloth.iter().find(|cloth| cloth.0.as_ref() == Some(&own.name));
-        let (hidden, mut cloth) =
-            (hidden || placement.hidden.contains(&own.name), named.map(|cloth| cloth.1).or(cloth));
+        let (hidden, cloth) = own
+            .parent
+            .map_or((false, whole), |parent| said[parent as usize]);
+        let named = placement
+            .cloth
+            .iter()
+            .find(|cloth| cloth.0.as_ref() == Some(&own.name));
+        let (hidden, mut cloth) = (
+            hidden || placement.hidden.contains(&own.name),
+            named.map(|cloth| cloth.1).or(cloth),
+        );
         said.push((hidden, cloth));
         if let Some(ClothWeights::Pinned(side)) = cloth.as_mut().map(|cloth| &mut cloth.weights) {
-            *side = (to_model.matrix3.transpose() * side.as_dvec3()).normalize_or(DVec3::Y).as_vec3();
+            *side = (to_model.matrix3.transpose() * side.as_dvec3())
+                .normalize_or(DVec3::Y)
+                .as_vec3();
         }
         node.mesh.take_if(|_| hidden);
         node.mesh.iter_mut().for_each(|used| used.cloth = cloth);
@@ -213,11 +298,21 @@ fn prop(model: &Adopted, placement: &Placement) -> Vec<(MeshUse, DAffine3)> {
         (used.marks, used.lod, used.deform) = (placement.marks, None, None);
         Some((used, to_model))
     };
-    model.nodes.iter().zip(&model.to_model).filter_map(mesh).collect()
+    model
+        .nodes
+        .iter()
+        .zip(&model.to_model)
+        .filter_map(mesh)
+        .collect()
 }
 
 fn stem(model: &ModelJob) -> String {
-    model.path.file_stem().unwrap_or_default().to_string_lossy().into_owned()
+    model
+        .path
+        .file_stem()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 impl<'a> Assembler<'a> {
@@ -232,9 +327,18 @@ impl<'a> Assembler<'a> {
         first..scene.len() as u32
     }
 
-    fn place(&mut self, (model, job): (&Adopted, &'a ModelJob), parent: Option<u32>) -> &mut [Node] {
+    fn place(
+        &mut self,
+        (model, job): (&Adopted, &'a ModelJob),
+        parent: Option<u32>,
+    ) -> &mut [Node] {
         let (nodes, emission) = (self.append(&model.nodes, parent), &job.settings.emission);
-        self.shining.extend(nodes.clone().filter(|_| emission.lights).map(|node| (node, emission)));
+        self.shining.extend(
+            nodes
+                .clone()
+                .filter(|_| emission.lights)
+                .map(|node| (node, emission)),
+        );
         if let Some((clips, skeleton)) = model.rig.clone() {
             let mut rig = Rig::new(nodes.clone(), clips);
             rig.skeleton = Some(skeleton);
@@ -246,7 +350,9 @@ impl<'a> Assembler<'a> {
     /// Gives the last rig its character, and the clips that it borrows ahead of its own.
     fn direct(&mut self, character: Character, cast: (usize, u32, usize)) {
         let Manifest { scene, clips, .. } = &mut self.manifest;
-        let (Some(rig), borrowed) = (scene.rigs.last_mut(), &self.cooked.borrowed[&cast]) else { return };
+        let (Some(rig), borrowed) = (scene.rigs.last_mut(), &self.cooked.borrowed[&cast]) else {
+            return;
+        };
         rig.character = Some(character.into());
         if !borrowed.is_empty() {
             let add = || {
@@ -265,29 +371,47 @@ impl<'a> Assembler<'a> {
 
     /// Adds the game of a scene whose nodes start at `first`.
     fn add_game(&mut self, GameJob { game, media, .. }: &GameJob, first: u32) {
-        let Manifest { scene, sounds, fonts, .. } = &mut self.manifest;
+        let Manifest {
+            scene,
+            sounds,
+            fonts,
+            ..
+        } = &mut self.manifest;
         scene.game.get_or_insert_default().join(game.clone(), first);
         for (name, job) in media {
-            let asset = Asset { name: name.clone(), artefact: self.cooked.artefacts[&Request::Medium(job.clone())] };
-            if job.1 == Medium::Sound { sounds.push(asset) } else { fonts.push(asset) }
+            let asset = Asset {
+                name: name.clone(),
+                artefact: self.cooked.artefacts[&Request::Medium(job.clone())],
+            };
+            if job.1 == Medium::Sound {
+                sounds.push(asset)
+            } else {
+                fonts.push(asset)
+            }
         }
     }
 
     /// Adds the terrain, without its props, if it is in this scene, whose nodes start at `first`.
     fn add_terrain(&mut self, plan: &Plan, scene: usize, first: u32) {
-        let Some(job) = plan.terrain.as_ref().filter(|job| job.scene.0 == scene) else { return };
+        let Some(job) = plan.terrain.as_ref().filter(|job| job.scene.0 == scene) else {
+            return;
+        };
         let mut terrain = job.entry.terrain.clone();
         terrain.node += first;
         for (layer, [map, normal]) in terrain.layers.iter_mut().zip(&self.cooked.ground) {
             let mut add = |request: &Option<Request>, what| {
-                Some(
-                    self.textures
-                        .add(format!("terrain.{}.{what}", layer.name), self.cooked.artefacts[request.as_ref()?]),
-                )
+                Some(self.textures.add(
+                    format!("terrain.{}.{what}", layer.name),
+                    self.cooked.artefacts[request.as_ref()?],
+                ))
             };
             (layer.map, layer.normal) = (add(map, "map"), add(normal, "normal"));
         }
-        self.manifest.terrain = job.assemble(&mut terrain, &mut self.manifest.scene.ocean, &self.cooked.artefacts);
+        self.manifest.terrain = job.assemble(
+            &mut terrain,
+            &mut self.manifest.scene.ocean,
+            &self.cooked.artefacts,
+        );
         self.manifest.scene.terrain = Some(terrain.into());
     }
 
@@ -295,25 +419,57 @@ impl<'a> Assembler<'a> {
     fn overlay(
         &mut self,
         (scene, file): (usize, &SceneFile),
-        Placement { overlays, finishes, .. }: &Placement,
+        Placement {
+            overlays, finishes, ..
+        }: &Placement,
         count: usize,
     ) {
-        let Scene { nodes, materials, images, graphs, .. } = &mut self.manifest.scene;
+        let Scene {
+            nodes,
+            materials,
+            images,
+            graphs,
+            ..
+        } = &mut self.manifest.scene;
         let mut place = |source: &Reference, is_mask| {
-            place_image((scene, source, is_mask), self.cooked, &mut self.textures, images)
+            place_image(
+                (scene, source, is_mask),
+                self.cooked,
+                &mut self.textures,
+                images,
+            )
         };
-        let count = if overlays.is_empty() && finishes.is_empty() { 0 } else { count };
-        let worn = nodes.iter_mut().rev().take(count).filter_map(|node| node.mesh.as_mut());
-        for material in worn.flat_map(|used| used.variants.values_mut().flatten().chain(&mut used.materials)) {
+        let count = if overlays.is_empty() && finishes.is_empty() {
+            0
+        } else {
+            count
+        };
+        let worn = nodes
+            .iter_mut()
+            .rev()
+            .take(count)
+            .filter_map(|node| node.mesh.as_mut());
+        for material in worn.flat_map(|used| {
+            used.variants
+                .values_mut()
+                .flatten()
+                .chain(&mut used.materials)
+        }) {
             *material = *self
                 .overlaid
-                .entry((*material, [overlays.as_ptr().addr(), finishes.as_ptr().addr()]))
+                .entry((
+                    *material,
+                    [overlays.as_ptr().addr(), finishes.as_ptr().addr()],
+                ))
                 .or_insert_with(|| {
                     let mut copy = materials[*material as usize].clone();
                     copy.overlays = overlays.iter().map(|own| own.renamed(&mut place)).collect();
-                    let named = |name: Option<&String>| finishes.iter().find(|own| own.0.as_ref() == name);
+                    let named =
+                        |name: Option<&String>| finishes.iter().find(|own| own.0.as_ref() == name);
                     let finish = named(Some(&copy.name)).or_else(|| named(None));
-                    copy.finish = finish.map(|own| own.1.renamed(|mask| place(mask, true))).unwrap_or_default();
+                    copy.finish = finish
+                        .map(|own| own.1.renamed(|mask| place(mask, true)))
+                        .unwrap_or_default();
                     if let Some(own) = copy.finish.graph.map(|index| &file.graphs[index as usize]) {
                         let text = graph::compile(own, &mut place);
                         let known = graphs.iter().position(|other| *other == text);
@@ -329,7 +485,9 @@ impl<'a> Assembler<'a> {
 
     fn body(&mut self, owner: Owner, model: &ModelJob) -> Option<Body> {
         let &(mut body, key) = self.cooked.bodies.get(&owner)?;
-        body.shape = self.shapes.add(stem(model), self.cooked.artefacts[&Request::Keyed(key)]);
+        body.shape = self
+            .shapes
+            .add(stem(model), self.cooked.artefacts[&Request::Keyed(key)]);
         Some(body)
     }
 
@@ -340,12 +498,16 @@ impl<'a> Assembler<'a> {
         }
         let CookedModel { record, keys, .. } = model;
         let artefact = |key: &Key| self.cooked.artefacts[&Request::Keyed(*key)];
-        let (first_material, first_skin) =
-            (self.manifest.scene.materials.len() as u32, self.manifest.scene.skins.len() as u32);
+        let (first_material, first_skin) = (
+            self.manifest.scene.materials.len() as u32,
+            self.manifest.scene.skins.len() as u32,
+        );
         let mut nodes = record.nodes.clone();
         for used in nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
             let own = used.mesh as usize;
-            used.mesh = self.meshes.add(record.meshes[own].0.clone(), artefact(&keys.meshes[own]));
+            used.mesh = self
+                .meshes
+                .add(record.meshes[own].0.clone(), artefact(&keys.meshes[own]));
             if let Some(variant) = used.variants.get(&job.settings.material.variant) {
                 used.materials.clone_from(variant);
             }
@@ -356,17 +518,31 @@ impl<'a> Assembler<'a> {
                 .for_each(|material| *material += first_material);
             if let Some(deform) = &mut used.deform {
                 let own = deform.mesh as usize;
-                deform.mesh = self.deformables.add(record.deformables[own].0.clone(), artefact(&keys.deformables[own]));
+                deform.mesh = self.deformables.add(
+                    record.deformables[own].0.clone(),
+                    artefact(&keys.deformables[own]),
+                );
                 deform.skin = deform.skin.map(|skin| first_skin + skin);
             }
         }
         let first_clip = self.manifest.clips.len() as u32;
         let clips = record.clips.iter().zip(&keys.clips);
-        self.manifest.clips.extend(clips.map(|((name, _), key)| Asset { name: name.clone(), artefact: artefact(key) }));
-        self.manifest.scene.skins.extend(record.skins.iter().cloned());
+        self.manifest
+            .clips
+            .extend(clips.map(|((name, _), key)| Asset {
+                name: name.clone(),
+                artefact: artefact(key),
+            }));
+        self.manifest
+            .scene
+            .skins
+            .extend(record.skins.iter().cloned());
         let file = job.path.file_name().unwrap_or_default().to_string_lossy();
         for guess in &record.guesses {
-            self.manifest.guesses.push(Guess { subject: format!("{file}: {}", guess.subject), ..guess.clone() });
+            self.manifest.guesses.push(Guess {
+                subject: format!("{file}: {}", guess.subject),
+                ..guess.clone()
+            });
         }
         for index in 0..record.materials.len() {
             let material = self.adopt_material(model, index);
@@ -375,9 +551,16 @@ impl<'a> Assembler<'a> {
         let Manifest { scene, clips, .. } = &mut self.manifest;
         let rig = keys.skeleton.as_ref().map(|(rigging, _)| {
             scene.skeletons.push(rigging.clone().into());
-            (first_clip..clips.len() as u32, scene.skeletons.len() as u32 - 1)
+            (
+                first_clip..clips.len() as u32,
+                scene.skeletons.len() as u32 - 1,
+            )
         });
-        Adopted { to_model: world_transforms(&nodes), nodes, rig }
+        Adopted {
+            to_model: world_transforms(&nodes),
+            nodes,
+            rig,
+        }
     }
 
     fn adopt_material(&mut self, model: &CookedModel, index: usize) -> Material {
@@ -393,7 +576,10 @@ impl<'a> Assembler<'a> {
                 return false;
             };
             let mut name = model.record.images[used.texture as usize].0.clone();
-            if !matches!(std::mem::take(&mut used.channel), Channel::Red | Channel::Rgb | Channel::Bump) {
+            if !matches!(
+                std::mem::take(&mut used.channel),
+                Channel::Red | Channel::Rgb | Channel::Bump
+            ) {
                 name += &format!(".{slot:?}").to_lowercase();
             }
             used.texture = self.textures.add(name, self.cooked.artefacts[request]);

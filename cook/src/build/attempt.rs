@@ -26,28 +26,54 @@ pub(super) struct Attempt {
 }
 
 impl Attempt {
-    pub(super) fn run(options: &BuildOptions, context: &Context, progress: &mut dyn FnMut(Progress)) -> Result<Self> {
-        let (mut report, mut rules) = (BuildReport::default(), Rules::new(&options.settings, context.witness)?);
+    pub(super) fn run(
+        options: &BuildOptions,
+        context: &Context,
+        progress: &mut dyn FnMut(Progress),
+    ) -> Result<Self> {
+        let (mut report, mut rules) = (
+            BuildReport::default(),
+            Rules::new(&options.settings, context.witness)?,
+        );
         let plan = Plan::new(&options.inputs, &mut rules, &mut report);
-        let mut scheduler = Scheduler::new(options.jobs, context.network, options.memory_budget, progress)?;
+        let mut scheduler = Scheduler::new(
+            options.jobs,
+            context.network,
+            options.memory_budget,
+            progress,
+        )?;
         let cooked = graph::cook(&plan, context, &mut rules, &mut scheduler, &mut report);
         report.warnings.append(&mut rules.warnings);
         let is_whole = report.failed.is_empty() && !context.dry_run;
-        let assembled = is_whole.then(|| report.note(assemble::assemble(&plan, &cooked, context.tiers)));
+        let assembled =
+            is_whole.then(|| report.note(assemble::assemble(&plan, &cooked, context.tiers)));
         let (manifest, warnings) = assembled.flatten().unzip();
         report.warnings.extend(warnings.into_iter().flatten());
         if options.strict && !report.warnings.is_empty() {
-            report.failed.push("there are warnings, and the build is strict".into());
+            report
+                .failed
+                .push("there are warnings, and the build is strict".into());
         }
         report.warnings.append(&mut rules.idle_patterns);
         let manifest = manifest.filter(|_| report.failed.is_empty());
         // Each scene file is sound by itself, but two may clash.
-        let clash = manifest
-            .as_ref()
-            .and_then(|manifest| manifest.check_game().and(manifest.scene.boxes.check().map_err(Into::into)).err());
+        let clash = manifest.as_ref().and_then(|manifest| {
+            manifest
+                .check_game()
+                .and(manifest.scene.boxes.check().map_err(Into::into))
+                .err()
+        });
         let manifest = manifest.filter(|_| clash.is_none());
-        report.failed.extend(clash.map(|why| format!("the scene files do not fit together: {why}")));
-        Ok(Self { report, manifest, steps: cooked.steps, pending: cooked.pending, spans: scheduler.spans })
+        report
+            .failed
+            .extend(clash.map(|why| format!("the scene files do not fit together: {why}")));
+        Ok(Self {
+            report,
+            manifest,
+            steps: cooked.steps,
+            pending: cooked.pending,
+            spans: scheduler.spans,
+        })
     }
 
     /// Cooks everything again, here and into an empty cache, and fails this attempt wherever the two differ.
@@ -60,25 +86,44 @@ impl Attempt {
         let folder = tempfile::tempdir()?;
         let (store, mut other) = (Store::new(folder.path()), options.clone());
         other.jobs = Some(
-            options.jobs.or(std::thread::available_parallelism().ok()).unwrap_or(NonZeroUsize::MIN).saturating_add(1),
+            options
+                .jobs
+                .or(std::thread::available_parallelism().ok())
+                .unwrap_or(NonZeroUsize::MIN)
+                .saturating_add(1),
         );
         let tiers = &Tiers::new(&store, &context.witness.hashes, true);
-        let context = Context { witness: context.witness, tiers, executor: None, network: None, dry_run: false };
+        let context = Context {
+            witness: context.witness,
+            tiers,
+            executor: None,
+            network: None,
+            dry_run: false,
+        };
         let again = Self::run(&other, &context, progress)?;
 
-        let outputs: HashMap<_, _> = again.steps.iter().map(|step| (step.key, step.output)).collect();
+        let outputs: HashMap<_, _> = again
+            .steps
+            .iter()
+            .map(|step| (step.key, step.output))
+            .collect();
         self.report.failed.extend(again.report.failed);
-        for Finished { label, key, output, .. } in &self.steps {
+        for Finished {
+            label, key, output, ..
+        } in &self.steps
+        {
             if let Some(fresh) = outputs.get(key).filter(|&fresh| fresh != output) {
-                self.report
-                    .failed
-                    .push(format!("{label}: the step with key {} gave {output}, and afresh gives {fresh}", key.0));
+                self.report.failed.push(format!(
+                    "{label}: the step with key {} gave {output}, and afresh gives {fresh}",
+                    key.0
+                ));
             }
         }
         if self.report.failed.is_empty() && self.manifest != again.manifest {
-            self.report
-                .failed
-                .push(format!("{}: two cooks differ; was a source edited meanwhile?", options.output.display()));
+            self.report.failed.push(format!(
+                "{}: two cooks differ; was a source edited meanwhile?",
+                options.output.display()
+            ));
         }
         self.manifest.take_if(|_| !self.report.failed.is_empty());
         Ok(())

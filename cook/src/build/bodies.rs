@@ -65,23 +65,53 @@ struct Planner<'a> {
 }
 
 /// Returns the bodies, their shapes, and the models whose meshes are not there to cut a shape from.
-pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> (Bodies, Vec<ShapeJob>, BTreeSet<usize>) {
+pub(super) fn plan(
+    plan: &Plan,
+    cooked: &Cooked,
+    report: &mut BuildReport,
+) -> (Bodies, Vec<ShapeJob>, BTreeSet<usize>) {
     let (known, bodies, jobs, unknown) = Default::default();
-    let mut planner = Planner { plan, cooked, report, known, bodies, jobs, unknown };
+    let mut planner = Planner {
+        plan,
+        cooked,
+        report,
+        known,
+        bodies,
+        jobs,
+        unknown,
+    };
     for (scene, job) in plan.scenes.iter().enumerate() {
         let to_world = world_transforms(&job.file.nodes);
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
             let Some(body) = entry.body else { continue };
             let owner = Owner::Placement { scene, placement };
-            let added = planner.add(owner, model, body, &to_world[entry.node as usize], entry.hidden.clone());
-            planner.report.note(added.with_context(|| format!("{}: line {}", job.path.display(), entry.source.line)));
+            let added = planner.add(
+                owner,
+                model,
+                body,
+                &to_world[entry.node as usize],
+                entry.hidden.clone(),
+            );
+            planner
+                .report
+                .note(added.with_context(|| {
+                    format!("{}: line {}", job.path.display(), entry.source.line)
+                }));
         }
     }
     // A bare model has no body to ask for a shape, so naming one gives it a static body.
-    for &model in
-        plan.bare_models.iter().filter(|&&at| plan.models[at].settings.collision.shape != CollisionShape::Auto)
+    for &model in plan
+        .bare_models
+        .iter()
+        .filter(|&&at| plan.models[at].settings.collision.shape != CollisionShape::Auto)
     {
-        let added = planner.add(Owner::Bare(model), model, Body::default(), &DAffine3::IDENTITY, Arc::default());
+        let added = planner.add(
+            Owner::Bare(model),
+            model,
+            Body::default(),
+            &DAffine3::IDENTITY,
+            Arc::default(),
+        );
         planner.report.note(added);
     }
     (planner.bodies, planner.jobs, planner.unknown)
@@ -96,15 +126,25 @@ impl Planner<'_> {
         to_world: &DAffine3,
         hidden: Arc<[String]>,
     ) -> Result<()> {
-        let (shape, dynamic) = (self.plan.models[model].settings.collision.shape, body.motion == Motion::Dynamic);
+        let (shape, dynamic) = (
+            self.plan.models[model].settings.collision.shape,
+            body.motion == Motion::Dynamic,
+        );
         if shape == CollisionShape::None {
             return Ok(());
         }
-        ensure!(!dynamic || shape != CollisionShape::Mesh, "a dynamic body cannot have a `mesh` shape; try `compound`");
+        ensure!(
+            !dynamic || shape != CollisionShape::Mesh,
+            "a dynamic body cannot have a `mesh` shape; try `compound`"
+        );
         // With a terrain, the simulation follows the viewer.
-        let is_near = to_world.translation.abs().max_element() <= REACH || self.plan.terrain.is_some();
+        let is_near =
+            to_world.translation.abs().max_element() <= REACH || self.plan.terrain.is_some();
         ensure!(is_near, "a body must lie within {REACH} m of the origin");
-        ensure!(to_world.matrix3.determinant().is_normal(), "a body cannot have a scale of 0");
+        ensure!(
+            to_world.matrix3.determinant().is_normal(),
+            "a body cannot have a scale of 0"
+        );
         let (stretch, scale) = share(Body::split(to_world).1);
         let enlargement = if scale == 1.0 { 1.0f32 } else { 2.0 };
         let variant = Variant {
@@ -116,18 +156,25 @@ impl Planner<'_> {
         };
         if !self.known.contains_key(&variant) {
             let job = self.job(&variant, stretch, enlargement);
-            self.known.insert(variant.clone(), job.as_ref().map(|job| job.derivation.key()));
+            self.known.insert(
+                variant.clone(),
+                job.as_ref().map(|job| job.derivation.key()),
+            );
             self.jobs.extend(job);
         }
         body.shape_scale = scale;
-        self.bodies.extend(self.known[&variant].map(|key| (owner, (body, key))));
+        self.bodies
+            .extend(self.known[&variant].map(|key| (owner, (body, key))));
         Ok(())
     }
 
     /// `None` if the model has no triangles or has failed, each of which is reported already, or if all of it is hidden.
     fn job(&mut self, variant: &Variant, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
         let model = variant.model;
-        let (cooked, settings) = (self.cooked.models.get(&model)?, &self.plan.models[model].settings.collision);
+        let (cooked, settings) = (
+            self.cooked.models.get(&model)?,
+            &self.plan.models[model].settings.collision,
+        );
         let record = &cooked.record;
         let kind = match settings.shape {
             CollisionShape::Auto if !record.colliders.is_empty() => ShapeKind::Compound,
@@ -139,30 +186,60 @@ impl Planner<'_> {
             CollisionShape::Capsule => ShapeKind::Capsule,
             _ => ShapeKind::Mesh,
         };
-        let drawn = (0..)
-            .zip(&record.nodes)
-            .filter_map(|(index, node)| Some((index, node.mesh.as_ref().filter(|used| used.is_finest())?.mesh, None)));
+        let drawn = (0..).zip(&record.nodes).filter_map(|(index, node)| {
+            Some((
+                index,
+                node.mesh.as_ref().filter(|used| used.is_finest())?.mesh,
+                None,
+            ))
+        });
         let mut placed: Vec<_> = drawn.collect();
         if placed.is_empty() || (kind == ShapeKind::Compound && !record.colliders.is_empty()) {
-            placed = record.colliders.iter().map(|piece| (piece.node, piece.mesh, Some(piece.kind))).collect();
+            placed = record
+                .colliders
+                .iter()
+                .map(|piece| (piece.node, piece.mesh, Some(piece.kind)))
+                .collect();
         }
         let hidden = hidden_nodes(record, &variant.hidden);
         placed.retain(|&(node, ..)| !hidden[node as usize]);
         let (to_model, mut numbers) = (world_transforms(&record.nodes), BTreeMap::new());
         let (mut meshes, mut parts) = (Vec::new(), Vec::new());
         for (node, mesh, authored) in placed {
-            let Some(&artefact) = self.cooked.artefacts.get(&Request::Keyed(cooked.keys.meshes[mesh as usize])) else {
+            let Some(&artefact) = self
+                .cooked
+                .artefacts
+                .get(&Request::Keyed(cooked.keys.meshes[mesh as usize]))
+            else {
                 self.unknown.insert(model);
                 return None;
             };
             let mesh = *numbers.entry(artefact.hash).or_insert(meshes.len());
             meshes.extend((mesh == meshes.len()).then_some(artefact));
-            parts.push(Part { mesh, to_body: DAffine3::from_mat3(stretch) * to_model[node as usize], authored });
+            parts.push(Part {
+                mesh,
+                to_body: DAffine3::from_mat3(stretch) * to_model[node as usize],
+                authored,
+            });
         }
-        let params = ShapeParams { kind, tolerance: settings.tolerance, enlargement, max_pieces: settings.max_pieces };
-        let with_mesh = |all: Derivation, mesh: &ArtefactRef| all.with("mesh", Some(Digest(mesh.hash.0)));
-        let derivation = meshes.iter().fold(Derivation::new(shape::RECIPE, &(params, &parts)), with_mesh);
-        (!parts.is_empty()).then_some(ShapeJob { derivation, model, meshes, parts, params })
+        let params = ShapeParams {
+            kind,
+            tolerance: settings.tolerance,
+            enlargement,
+            max_pieces: settings.max_pieces,
+        };
+        let with_mesh =
+            |all: Derivation, mesh: &ArtefactRef| all.with("mesh", Some(Digest(mesh.hash.0)));
+        let derivation = meshes
+            .iter()
+            .fold(Derivation::new(shape::RECIPE, &(params, &parts)), with_mesh);
+        (!parts.is_empty()).then_some(ShapeJob {
+            derivation,
+            model,
+            meshes,
+            parts,
+            params,
+        })
     }
 }
 
@@ -175,6 +252,12 @@ fn share(stretch: DMat3) -> (DMat3, f32) {
     if stretch.abs_diff_eq(DMat3::IDENTITY * scale, scale * 1e-6) {
         return (DMat3::IDENTITY * power, (scale / power) as f32);
     }
-    let cleaned = stretch.to_cols_array().map(|value| if value.abs() < scale * 1e-9 { 0.0 } else { rounded(value) });
+    let cleaned = stretch.to_cols_array().map(|value| {
+        if value.abs() < scale * 1e-9 {
+            0.0
+        } else {
+            rounded(value)
+        }
+    });
     (DMat3::from_cols_array(&cleaned), 1.0)
 }

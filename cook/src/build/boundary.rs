@@ -33,14 +33,24 @@ fn holds_everything(folder: &Path) -> bool {
 impl Boundary {
     /// Whether `model` may use `file`, whose links are all resolved.
     pub(super) fn admits(&self, witness: &Witness, model: &Path, file: &Path) -> bool {
-        if file.ancestors().any(|place| self.project.places.contains(place)) {
+        if file
+            .ancestors()
+            .any(|place| self.project.places.contains(place))
+        {
             return true;
         }
-        if self.nearest_project.as_ref().is_some_and(|folder| file.starts_with(witness.identity(folder))) {
+        if self
+            .nearest_project
+            .as_ref()
+            .is_some_and(|folder| file.starts_with(witness.identity(folder)))
+        {
             return true;
         }
         // A model that is a link has two folders, and its files may be in either.
-        let folders = [witness.identity(folder_of(model)), folder_of(&witness.identity(model)).to_owned()];
+        let folders = [
+            witness.identity(folder_of(model)),
+            folder_of(&witness.identity(model)).to_owned(),
+        ];
         folders.iter().any(|folder| {
             let above = folder.parent().filter(|above| !holds_everything(above));
             file.starts_with(above.unwrap_or(folder))

@@ -26,19 +26,34 @@ struct Limits<'a> {
 
 impl<'a> Limits<'a> {
     fn of(plan: &'a Plan) -> Self {
-        let buffer_mb = plan.models.iter().map(|model| model.settings.limits.buffer_mb).max();
-        Self { plan, buffer_mb: buffer_mb.unwrap_or(BASELINE_BUFFER_MB) }
+        let buffer_mb = plan
+            .models
+            .iter()
+            .map(|model| model.settings.limits.buffer_mb)
+            .max();
+        Self {
+            plan,
+            buffer_mb: buffer_mb.unwrap_or(BASELINE_BUFFER_MB),
+        }
     }
 
     fn check(&self, table: Table, count: u64) -> Result<()> {
         table.check(count, self.buffer_mb).map_err(|why| {
             let scenes = self.plan.scenes.iter().map(|scene| &scene.path);
-            let inputs: Vec<_> =
-                scenes.chain(self.plan.bare_models.iter().map(|&at| &self.plan.models[at].path)).collect();
+            let inputs: Vec<_> = scenes
+                .chain(
+                    self.plan
+                        .bare_models
+                        .iter()
+                        .map(|&at| &self.plan.models[at].path),
+                )
+                .collect();
             match &inputs[..] {
                 [] => anyhow!(why),
                 [only] => anyhow!("{}: {why}", only.display()),
-                [first, others @ ..] => anyhow!("{} and {} more: {why}", first.display(), others.len()),
+                [first, others @ ..] => {
+                    anyhow!("{} and {} more: {why}", first.display(), others.len())
+                }
             }
         })
     }
@@ -78,18 +93,39 @@ pub(super) fn check_placements(plan: &Plan, cooked: &Cooked) -> Result<()> {
     }
     let mut placed = Placed::default();
     for ((model, names), copies) in copies {
-        let Some(model) = cooked.models.get(&model) else { continue };
-        let nodes = model.record.nodes.iter().zip(hidden_nodes(&model.record, names));
-        placed.add(nodes.filter(|&(_, is_hidden)| !is_hidden).flat_map(|(node, _)| &node.mesh), copies);
+        let Some(model) = cooked.models.get(&model) else {
+            continue;
+        };
+        let nodes = model
+            .record
+            .nodes
+            .iter()
+            .zip(hidden_nodes(&model.record, names));
+        placed.add(
+            nodes
+                .filter(|&(_, is_hidden)| !is_hidden)
+                .flat_map(|(node, _)| &node.mesh),
+            copies,
+        );
     }
     placed.check(&Limits::of(plan))
 }
 
 /// Counts everything in a manifest that is about to be written.
-pub(super) fn check_pack(plan: &Plan, cooked: &Cooked, manifest: &Manifest, tiers: &Tiers) -> Result<()> {
+pub(super) fn check_pack(
+    plan: &Plan,
+    cooked: &Cooked,
+    manifest: &Manifest,
+    tiers: &Tiers,
+) -> Result<()> {
     let limits = Limits::of(plan);
     let scene = &manifest.scene;
-    let grid = plan.terrain.as_ref().map(|job| job.grid(cooked, tiers)).transpose()?.flatten();
+    let grid = plan
+        .terrain
+        .as_ref()
+        .map(|job| job.grid(cooked, tiers))
+        .transpose()?
+        .flatten();
     count_placed(scene, grid.as_ref()).check(&limits)?;
     limits.check(limits::MATERIALS, scene.materials.len() as u64)?;
     limits.check(limits::FROXEL_ENTRIES, count_froxel_entries(scene))?;
@@ -102,8 +138,14 @@ pub(super) fn check_pack(plan: &Plan, cooked: &Cooked, manifest: &Manifest, tier
 fn count_placed(scene: &Scene, grid: Option<&Grid>) -> Placed {
     let mut placed = Placed::default();
     placed.add(scene.nodes.iter().flat_map(|node| &node.mesh), 1);
-    let Some((terrain, grid)) = scene.terrain.as_ref().zip(grid) else { return placed };
-    for scatter in terrain.scatters.iter().filter(|scatter| !scatter.models.is_empty()) {
+    let Some((terrain, grid)) = scene.terrain.as_ref().zip(grid) else {
+        return placed;
+    };
+    for scatter in terrain
+        .scatters
+        .iter()
+        .filter(|scatter| !scatter.models.is_empty())
+    {
         let regions = u64::from(scatter.window(grid)).pow(2);
         for place in 0..Scatter::PLACES {
             let model = &scatter.models[scatter.model_at(place, scatter.models.len())];
@@ -114,10 +156,15 @@ fn count_placed(scene: &Scene, grid: Option<&Grid>) -> Placed {
 }
 
 fn count_froxel_entries(scene: &Scene) -> u64 {
-    let mut count = limits::SPARE_FROXEL_ENTRIES + (scene.boxes.decals.len() + scene.boxes.reflections.len()) as u64;
+    let mut count = limits::SPARE_FROXEL_ENTRIES
+        + (scene.boxes.decals.len() + scene.boxes.reflections.len()) as u64;
     for node in &scene.nodes {
         count += u64::from(node.light.is_some()) + u64::from(node.interior.is_some());
-        count += node.emitter.as_ref().and_then(|emitter| emitter.light).map_or(0, |light| light.count.into());
+        count += node
+            .emitter
+            .as_ref()
+            .and_then(|emitter| emitter.light)
+            .map_or(0, |light| light.count.into());
     }
     count
 }
@@ -133,7 +180,9 @@ fn check_meshes(limits: &Limits, manifest: &Manifest, tiers: &Tiers) -> Result<(
         };
         let layout = VertexLayout::of(&mesh.format);
         let roots = mesh.groups.iter().filter(|group| group.is_root());
-        resident_bytes += roots.map(|root| 4 * u64::from(layout.page_words(root))).sum::<u64>();
+        resident_bytes += roots
+            .map(|root| 4 * u64::from(layout.page_words(root)))
+            .sum::<u64>();
         resident_triangles += mesh.root_triangles() + u64::from(mesh.parts);
         nodes += mesh.hierarchy.len() as u64 + 1;
     }
@@ -152,16 +201,33 @@ fn check_meshes(limits: &Limits, manifest: &Manifest, tiers: &Tiers) -> Result<(
         }
         bound_vertices += whole.order.len() as u64;
         weights += source.deformation.influences.len().max(whole.order.len()) as u64;
-        let shapes = source.deformation.morphs.iter().flat_map(|morph| &morph.shapes);
+        let shapes = source
+            .deformation
+            .morphs
+            .iter()
+            .flat_map(|morph| &morph.shapes);
         offsets += shapes.map(|shape| shape.offsets.len() as u64).sum::<u64>();
-        coarsest_vertices.push(whole.levels.last().map_or(0, |level| u64::from(level.vertices)));
+        coarsest_vertices.push(
+            whole
+                .levels
+                .last()
+                .map_or(0, |level| u64::from(level.vertices)),
+        );
     }
 
     let mut posed_vertices = 0;
     let mut posed_joints = 0;
-    for deform in manifest.scene.nodes.iter().flat_map(|node| &node.mesh).flat_map(|used| &used.deform) {
+    for deform in manifest
+        .scene
+        .nodes
+        .iter()
+        .flat_map(|node| &node.mesh)
+        .flat_map(|used| &used.deform)
+    {
         posed_vertices += coarsest_vertices[deform.mesh as usize];
-        posed_joints += deform.skin.map_or(1, |skin| manifest.scene.skins[skin as usize].joints.len() as u64);
+        posed_joints += deform.skin.map_or(1, |skin| {
+            manifest.scene.skins[skin as usize].joints.len() as u64
+        });
     }
     limits.check(limits::RESIDENT_GEOMETRY, resident_bytes)?;
     limits.check(limits::RESIDENT_TRIANGLES, resident_triangles)?;

@@ -13,23 +13,46 @@ use super::tiers::Tiers;
 
 pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<()> {
     let nodes = &manifest.scene.nodes;
-    if manifest.scene.game.as_ref().is_none_or(|game| game.constraints.is_empty()) {
+    if manifest
+        .scene
+        .game
+        .as_ref()
+        .is_none_or(|game| game.constraints.is_empty())
+    {
         return Ok(());
     }
     let to_world = world_transforms(nodes);
     // The first of a name counts.
-    let named: HashMap<&str, usize> =
-        nodes.iter().enumerate().rev().map(|(at, node)| (node.name.as_str(), at)).collect();
+    let named: HashMap<&str, usize> = nodes
+        .iter()
+        .enumerate()
+        .rev()
+        .map(|(at, node)| (node.name.as_str(), at))
+        .collect();
     for scene in &plan.scenes {
         for constraint in scene.game.iter().flat_map(|job| &job.game.constraints) {
-            let Some(&held) = named.get(constraint.body.as_str()) else { continue };
+            let Some(&held) = named.get(constraint.body.as_str()) else {
+                continue;
+            };
             let position = to_world[held].translation;
             let point = constraint.point.unwrap_or(position);
-            let end =
-                if constraint.kind == ConstraintKind::Distance { constraint.end.unwrap_or(position) } else { point };
-            let other = constraint.to.as_ref().and_then(|name| named.get(name.as_str())).map(|&other| (other, point));
+            let end = if constraint.kind == ConstraintKind::Distance {
+                constraint.end.unwrap_or(position)
+            } else {
+                point
+            };
+            let other = constraint
+                .to
+                .as_ref()
+                .and_then(|name| named.get(name.as_str()))
+                .map(|&other| (other, point));
             for (node, point) in other.into_iter().chain([(held, end)]) {
-                let Some(body) = nodes[node].body.filter(|body| body.motion == Motion::Dynamic) else { continue };
+                let Some(body) = nodes[node]
+                    .body
+                    .filter(|body| body.motion == Motion::Dynamic)
+                else {
+                    continue;
+                };
                 let (rotation, _) = Body::split(&to_world[node]);
                 let point = rotation.inverse() * (point - to_world[node].translation);
                 let shape = tiers.bytes(&manifest.shapes[body.shape as usize].artefact)?;

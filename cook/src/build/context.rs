@@ -44,17 +44,32 @@ pub(super) fn piece<'a, T>(
 ) -> Piece<'a, T> {
     let caught = move || {
         catch_unwind(AssertUnwindSafe(run)).unwrap_or_else(|panic| {
-            let cause = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref().copied());
-            Err(anyhow!("the file is damaged, or the cooker has a bug ({})", cause.unwrap_or("no cause is given")))
+            let cause = panic
+                .downcast_ref::<String>()
+                .map(String::as_str)
+                .or(panic.downcast_ref().copied());
+            Err(anyhow!(
+                "the file is damaged, or the cooker has a bug ({})",
+                cause.unwrap_or("no cause is given")
+            ))
         })
     };
-    Step { label: label.clone(), stage, memory, run: Box::new(move || caught().context(label)) }
+    Step {
+        label: label.clone(),
+        stage,
+        memory,
+        run: Box::new(move || caught().context(label)),
+    }
 }
 
 impl<'a> Context<'a> {
     /// The stage of a lookup in the caches.
     pub(super) fn lookup(&self) -> Stage {
-        if self.tiers.has_remote() { Stage::Fetch } else { Stage::Lookup }
+        if self.tiers.has_remote() {
+            Stage::Fetch
+        } else {
+            Stage::Lookup
+        }
     }
 
     /// Bakes what `load` gives: on the executor if the task is heavy, and else or failing that, here.
@@ -65,7 +80,10 @@ impl<'a> Context<'a> {
         load: impl FnOnce() -> Result<(Derivation, Task)> + Send + 'a,
         finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
     ) -> Piece<'a, T> {
-        let Some(executor) = self.executor.filter(|executor| memory >= HEAVY_MEMORY && executor.is_usable()) else {
+        let Some(executor) = self
+            .executor
+            .filter(|executor| memory >= HEAVY_MEMORY && executor.is_usable())
+        else {
             return self.bake_here(label, memory, load, finish);
         };
         piece(label.clone(), Stage::Execute, memory, move || {
@@ -73,11 +91,20 @@ impl<'a> Context<'a> {
             if let Some(bytes) = executor.run("work", task.encode(), &task.instruction_sets()) {
                 if ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok() {
                     let (made, seconds) = (Made::Artefact(&bytes), watch.stop());
-                    return finish(self.tiers.keep(derivation, made, seconds, Origin::Executed)?).map(Next::Result);
+                    return finish(
+                        self.tiers
+                            .keep(derivation, made, seconds, Origin::Executed)?,
+                    )
+                    .map(Next::Result);
                 }
                 executor.give_up("a worker's output is not an artefact".into());
             }
-            Ok(Next::Step(self.bake_here(label, memory, move || Ok((derivation, task)), finish)))
+            Ok(Next::Step(self.bake_here(
+                label,
+                memory,
+                move || Ok((derivation, task)),
+                finish,
+            )))
         })
     }
 
@@ -91,7 +118,11 @@ impl<'a> Context<'a> {
         piece(label, Stage::Bake, memory, move || {
             let (watch, (derivation, task)) = (Stopwatch::start(), load()?);
             let (bytes, seconds) = (task.run()?, watch.stop());
-            finish(self.tiers.keep(derivation, Made::Artefact(&bytes), seconds, Origin::Cooked)?).map(Next::Result)
+            finish(
+                self.tiers
+                    .keep(derivation, Made::Artefact(&bytes), seconds, Origin::Cooked)?,
+            )
+            .map(Next::Result)
         })
     }
 }

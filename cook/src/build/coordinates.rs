@@ -8,14 +8,24 @@ use cookhouse_formats::pack::Manifest;
 
 use super::tiers::Tiers;
 
-pub(super) fn check(Manifest { scene, meshes, .. }: &Manifest, tiers: &Tiers) -> Result<Vec<String>> {
+pub(super) fn check(
+    Manifest { scene, meshes, .. }: &Manifest,
+    tiers: &Tiers,
+) -> Result<Vec<String>> {
     let needs = |&material: &u32| {
         let finish = &scene.materials[material as usize].finish;
         finish.relief.is_some() || finish.hair.is_some()
     };
-    let uses = scene.nodes.iter().filter_map(|node| node.mesh.as_ref()).filter(|used| used.materials.iter().any(needs));
+    let uses = scene
+        .nodes
+        .iter()
+        .filter_map(|node| node.mesh.as_ref())
+        .filter(|used| used.materials.iter().any(needs));
     let mut warnings = Vec::new();
-    for mesh in BTreeSet::from_iter(uses.map(|used| used.mesh)).into_iter().map(|mesh| &meshes[mesh as usize]) {
+    for mesh in BTreeSet::from_iter(uses.map(|used| used.mesh))
+        .into_iter()
+        .map(|mesh| &meshes[mesh as usize])
+    {
         if Mesh::open(&tiers.bytes(&mesh.artefact)?)?.format.uv_sets == 0 {
             warnings.push(format!(
                 "the mesh `{}` has no texture coordinates for its hair or its relief to follow",

@@ -22,23 +22,33 @@ struct Dependencies {
     followed: HashSet<PathBuf>,
 }
 
-pub(super) fn of(observations: &[Observation], survey: &Survey) -> std::io::Result<BTreeSet<PathBuf>> {
-    let project_files = files_read(observations).filter(|(path, _)| path.ends_with(project_file::NAME));
+pub(super) fn of(
+    observations: &[Observation],
+    survey: &Survey,
+) -> std::io::Result<BTreeSet<PathBuf>> {
+    let project_files =
+        files_read(observations).filter(|(path, _)| path.ends_with(project_file::NAME));
     let mut all = Dependencies {
         here: std::env::current_dir()?,
-        projects: project_files.map(|(path, _)| folder_of(path).to_owned()).collect(),
+        projects: project_files
+            .map(|(path, _)| folder_of(path).to_owned())
+            .collect(),
         paths: BTreeSet::new(),
         followed: HashSet::new(),
     };
     for (question, answer) in observations {
         let mut search = Search::new(survey);
         match question {
-            Question::Content(path) if path.ends_with(project_file::NAME) => all.add_project_file(path),
+            Question::Content(path) if path.ends_with(project_file::NAME) => {
+                all.add_project_file(path)
+            }
             Question::Content(path) => all.add_with_its_way(path),
             Question::Identity(path) => all.add_links_on_the_way(path),
-            Question::Listing(input) => {
-                survey.listing(input).folders.iter().for_each(|path| all.add_with_its_way(path))
-            }
+            Question::Listing(input) => survey
+                .listing(input)
+                .folders
+                .iter()
+                .for_each(|path| all.add_with_its_way(path)),
             Question::Path(folder, path) if answer.is_some() => {
                 search.exact(folder, path, Path::is_file);
                 all.add_missed(search, folder);
@@ -56,8 +66,15 @@ pub(super) fn of(observations: &[Observation], survey: &Survey) -> std::io::Resu
 
 impl Dependencies {
     fn add(&mut self, path: &Path) {
-        let tidy: PathBuf = path.components().filter(|component| *component != Component::CurDir).collect();
-        let tidy = if tidy.as_os_str().is_empty() { ".".into() } else { tidy };
+        let tidy: PathBuf = path
+            .components()
+            .filter(|component| *component != Component::CurDir)
+            .collect();
+        let tidy = if tidy.as_os_str().is_empty() {
+            ".".into()
+        } else {
+            tidy
+        };
         if !self.paths.contains(&tidy) && tidy.exists() {
             self.paths.insert(tidy);
         }
@@ -106,7 +123,9 @@ impl Dependencies {
                 break;
             }
             // A link that leads nowhere may lead in a circle.
-            let Ok(target) = step.read_link() else { continue };
+            let Ok(target) = step.read_link() else {
+                continue;
+            };
             self.add(folder_of(step));
             if step.exists() {
                 self.add_with_its_way(&folder_of(step).join(target));

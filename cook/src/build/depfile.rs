@@ -19,24 +19,45 @@ const READABLE: &str = "+,/_:.~(){}@[]!- $#";
 
 /// A path as both tools read it, if there is such a spelling.
 fn escaped(path: &Path) -> Option<String> {
-    let mut text = if cfg!(windows) { path.to_str()?.replace('\\', "/") } else { path.to_str()?.to_owned() };
+    let mut text = if cfg!(windows) {
+        path.to_str()?.replace('\\', "/")
+    } else {
+        path.to_str()?.to_owned()
+    };
     // Make reads `a(b)` as a member of an archive, and `~a` as a user's home.
     if text.ends_with(')') && path.is_dir() {
         text += "/.";
     }
-    let is_readable = |letter: char| !letter.is_ascii() || letter.is_alphanumeric() || READABLE.contains(letter);
+    let is_readable =
+        |letter: char| !letter.is_ascii() || letter.is_alphanumeric() || READABLE.contains(letter);
     if !text.chars().all(is_readable) || text.ends_with(')') || text.starts_with('~') {
         return None;
     }
-    let text = if cfg!(windows) { text } else { text.replace(':', "\\:") };
-    Some(text.replace('$', "$$").replace('#', "\\#").replace(' ', "\\ "))
+    let text = if cfg!(windows) {
+        text
+    } else {
+        text.replace(':', "\\:")
+    };
+    Some(
+        text.replace('$', "$$")
+            .replace('#', "\\#")
+            .replace(' ', "\\ "),
+    )
 }
 
 /// A path that Make would take for another. It reads `wall[1].png` as a pattern, and keeps the name only while that
 /// matches nothing. Ninja reads no escape for the brackets.
 fn shadowed<'a>(paths: &'a BTreeSet<PathBuf>, survey: &Survey) -> Option<&'a Path> {
-    let has_brackets = |step: &&Path| step.file_name().is_some_and(|name| name.as_encoded_bytes().contains(&b'['));
-    let mut steps = Vec::from_iter(paths.iter().flat_map(|path| path.ancestors()).filter(has_brackets));
+    let has_brackets = |step: &&Path| {
+        step.file_name()
+            .is_some_and(|name| name.as_encoded_bytes().contains(&b'['))
+    };
+    let mut steps = Vec::from_iter(
+        paths
+            .iter()
+            .flat_map(|path| path.ancestors())
+            .filter(has_brackets),
+    );
     steps.sort_by_key(|step| (folder_of(step), *step));
     steps.dedup();
     for siblings in steps.chunk_by(|a, b| folder_of(a) == folder_of(b)) {
@@ -50,7 +71,9 @@ fn shadowed<'a>(paths: &'a BTreeSet<PathBuf>, survey: &Survey) -> Option<&'a Pat
                 owners.push(*step);
             }
         }
-        let Ok(patterns) = patterns.build() else { return Some(siblings[0]) };
+        let Ok(patterns) = patterns.build() else {
+            return Some(siblings[0]);
+        };
         let names = survey.names(folder_of(siblings[0]));
         if let Some(index) = names.all().flat_map(|name| patterns.matches(name)).min() {
             return Some(owners[index]);
@@ -84,11 +107,17 @@ fn write_if_changed(path: &Path, text: &str) -> Result<()> {
 fn make_newest(output: &Path, dependencies: &BTreeSet<PathBuf>) -> std::io::Result<()> {
     let modified = |path: &Path| path.metadata().and_then(|file| file.modified()).ok();
     let output_time = modified(output);
-    if dependencies.iter().all(|path| modified(path) <= output_time) {
+    if dependencies
+        .iter()
+        .all(|path| modified(path) <= output_time)
+    {
         return Ok(());
     }
     // A read-only file's owner may still set its time.
-    let file = File::options().write(true).open(output).or_else(|_| File::open(output))?;
+    let file = File::options()
+        .write(true)
+        .open(output)
+        .or_else(|_| File::open(output))?;
     file.set_modified(SystemTime::now())
 }
 
@@ -101,7 +130,10 @@ pub(super) fn write(
 ) -> Result<Option<String>> {
     let dependencies = dependencies::of(observations, &witness.survey)?;
     let target = escaped(output).with_context(|| format!("a depfile cannot name {output:?}"))?;
-    let unreadable = dependencies.iter().map(PathBuf::as_path).find(|path| escaped(path).is_none());
+    let unreadable = dependencies
+        .iter()
+        .map(PathBuf::as_path)
+        .find(|path| escaped(path).is_none());
     let unnamed = unreadable.or_else(|| shadowed(&dependencies, &witness.survey));
     let mut names = Vec::from_iter(dependencies.iter().filter_map(|path| escaped(path)));
     // A file that never exists makes the tools run the cook.
@@ -110,14 +142,21 @@ pub(super) fn write(
         names.push(run_again.clone());
     }
     write_if_changed(path, &text(&target, &names))?;
-    make_newest(output, &dependencies).with_context(|| format!("cannot write {}", output.display()))?;
+    make_newest(output, &dependencies)
+        .with_context(|| format!("cannot write {}", output.display()))?;
 
     // What is saved from now on is newer than the output. What was saved during the build is not.
     let now = Survey::default();
     let content = |path: &Path| witness.hashes.digest(path).ok();
-    if unnamed.is_none() && observations.par_iter().any(|(question, answer)| question.ask(&now, content) != *answer) {
+    if unnamed.is_none()
+        && observations
+            .par_iter()
+            .any(|(question, answer)| question.ask(&now, content) != *answer)
+    {
         names.push(run_again);
         write_if_changed(path, &text(&target, &names))?;
     }
-    Ok(unnamed.map(|name| format!("a depfile cannot name {name:?}, so the build tool will run the cook every time")))
+    Ok(unnamed.map(|name| {
+        format!("a depfile cannot name {name:?}, so the build tool will run the cook every time")
+    }))
 }

@@ -38,20 +38,34 @@ pub(super) fn add_lights(
 ) -> Result<Vec<String>> {
     let (mut fitted, mut warnings) = (HashMap::new(), Vec::new());
     for &(node, settings) in nodes {
-        let Some(used) = manifest.scene.nodes[node as usize].mesh.clone() else { continue };
+        let Some(used) = manifest.scene.nodes[node as usize].mesh.clone() else {
+            continue;
+        };
         let name = &manifest.meshes[used.mesh as usize].name;
-        if !used.materials.iter().any(|&own| glows(&manifest.scene.materials[own as usize])) {
+        if !used
+            .materials
+            .iter()
+            .any(|&own| glows(&manifest.scene.materials[own as usize]))
+        {
             continue;
         } else if used.deform.is_some() {
-            warnings.push(format!("the mesh `{name}` deforms, so `emission.lights` gives it none"));
+            warnings.push(format!(
+                "the mesh `{name}` deforms, so `emission.lights` gives it none"
+            ));
             continue;
         }
         let panels = match fitted.entry((used.mesh, used.materials.clone())) {
             Entry::Occupied(known) => known.into_mut(),
-            Entry::Vacant(place) => place.insert(fit_panels(&glowing(manifest, &used, swatches, tiers)?, MOST_LIGHTS)),
+            Entry::Vacant(place) => place.insert(fit_panels(
+                &glowing(manifest, &used, swatches, tiers)?,
+                MOST_LIGHTS,
+            )),
         };
         let lights = panels.iter().filter(|_| used.is_finest());
-        manifest.scene.nodes.extend(lights.map(|panel| light(panel, node, settings)));
+        manifest
+            .scene
+            .nodes
+            .extend(lights.map(|panel| light(panel, node, settings)));
         for &own in &used.materials {
             let material = &mut manifest.scene.materials[own as usize];
             material.has_lights = glows(material);
@@ -60,12 +74,33 @@ pub(super) fn add_lights(
     Ok(warnings)
 }
 
-fn light(&Panel { center, axes, size, nits, .. }: &Panel, parent: u32, settings: &EmissionSettings) -> Node {
+fn light(
+    &Panel {
+        center,
+        axes,
+        size,
+        nits,
+        ..
+    }: &Panel,
+    parent: u32,
+    settings: &EmissionSettings,
+) -> Node {
     // A light shines along its -Z.
-    let rotation = Quat::from_mat3(&axes).as_dquat().normalize() * DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
-    let mut node =
-        Node::new("", Some(parent), Transform::Trs { translation: center.into(), rotation, scale: DVec3::ONE });
-    let light = node.light.insert(Light::new(LightKind::Rect { size: size.into() }, nits.max_element()));
+    let rotation =
+        Quat::from_mat3(&axes).as_dquat().normalize() * DQuat::from_xyzw(1.0, 0.0, 0.0, 0.0);
+    let mut node = Node::new(
+        "",
+        Some(parent),
+        Transform::Trs {
+            translation: center.into(),
+            rotation,
+            scale: DVec3::ONE,
+        },
+    );
+    let light = node.light.insert(Light::new(
+        LightKind::Rect { size: size.into() },
+        nits.max_element(),
+    ));
     (light.color, light.range) = ((nits / nits.max_element()).into(), settings.range);
     light.shadows = settings.shadows.then_some(true);
     node
@@ -78,26 +113,44 @@ fn glowing(
     swatches: &mut Swatches,
     tiers: &Tiers,
 ) -> Result<Vec<([Vec3; 3], Vec3)>> {
-    let (mesh, mut faces) = (tiers.bytes(&manifest.meshes[used.mesh as usize].artefact)?, Vec::new());
+    let (mesh, mut faces) = (
+        tiers.bytes(&manifest.meshes[used.mesh as usize].artefact)?,
+        Vec::new(),
+    );
     for (part, corners) in coarse_triangles(&mesh, 1e-4, MOST_TRIANGLES)? {
         let material = &manifest.scene.materials[used.materials[part as usize] as usize];
         let mut add = |[a, b, c]: [Vertex; 3], share: Vec3| {
-            let sides = [[a, b, c], [a, c, b]].into_iter().take(1 + usize::from(material.double_sided));
-            faces.extend(sides.map(|side| (side.map(|own| own.position), Vec3::from(material.emissive) * share)));
+            let sides = [[a, b, c], [a, c, b]]
+                .into_iter()
+                .take(1 + usize::from(material.double_sided));
+            faces.extend(sides.map(|side| {
+                (
+                    side.map(|own| own.position),
+                    Vec3::from(material.emissive) * share,
+                )
+            }));
         };
         match material.textures.get(&Slot::Emissive) {
             _ if !glows(material) => {}
             None => add(corners, Vec3::ONE),
             Some(map) => {
                 let swatch = swatches.get(map, &manifest.textures, tiers)?;
-                let [a, b, c] =
-                    corners.map(|own| map.transform.transform_point2(own.uvs[usize::from(map.uv_set == 1)]));
+                let [a, b, c] = corners.map(|own| {
+                    map.transform
+                        .transform_point2(own.uvs[usize::from(map.uv_set == 1)])
+                });
                 let span = a.distance(b).max(b.distance(c)).max(c.distance(a));
-                let splits = (0..FINEST.1).take_while(|&splits| span > FINEST.0 * (1 << splits) as f32);
-                for own @ [a, b, c] in splits.fold(vec![corners], |all, _| all.into_iter().flat_map(quarters).collect())
-                {
-                    let share =
-                        swatch.at(map, [0, 1].map(|set| (a.uvs[set] + b.uvs[set] + c.uvs[set]) / 3.0)).truncate();
+                let splits =
+                    (0..FINEST.1).take_while(|&splits| span > FINEST.0 * (1 << splits) as f32);
+                for own @ [a, b, c] in splits.fold(vec![corners], |all, _| {
+                    all.into_iter().flat_map(quarters).collect()
+                }) {
+                    let share = swatch
+                        .at(
+                            map,
+                            [0, 1].map(|set| (a.uvs[set] + b.uvs[set] + c.uvs[set]) / 3.0),
+                        )
+                        .truncate();
                     if share.max_element() > DARK {
                         add(own, share);
                     }

@@ -33,7 +33,11 @@ pub(super) enum Medium {
 
 impl Medium {
     pub(super) fn recipe(&self) -> Recipe {
-        if *self == Self::Sound { sound::RECIPE } else { font::RECIPE }
+        if *self == Self::Sound {
+            sound::RECIPE
+        } else {
+            font::RECIPE
+        }
     }
 
     fn derivation(&self, content: Digest) -> Derivation {
@@ -47,24 +51,39 @@ pub(super) struct MediumJob(pub(super) Option<PathBuf>, pub(super) Medium);
 
 impl MediumJob {
     pub(super) fn step<'a>(self, context: &'a Context<'a>) -> Piece<'a, Outcome> {
-        let label = self.0.as_ref().map_or("the default font".into(), |path| path.display().to_string());
-        let (request, own, Self(path, medium)) = (Request::Medium(self.clone()), label.clone(), self);
+        let label = self
+            .0
+            .as_ref()
+            .map_or("the default font".into(), |path| path.display().to_string());
+        let (request, own, Self(path, medium)) =
+            (Request::Medium(self.clone()), label.clone(), self);
         let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
         let default = || Digest(ContentHash::of(font::DEFAULT).0);
         piece(label.clone(), context.lookup(), 0, move || {
-            let derivation =
-                medium.derivation(path.as_ref().map_or_else(|| Ok(default()), |path| context.witness.digest(path))?);
+            let derivation = medium.derivation(
+                path.as_ref()
+                    .map_or_else(|| Ok(default()), |path| context.witness.digest(path))?,
+            );
             Ok(match context.tiers.find(&derivation) {
                 Some(done) => Next::Result(finish(done)?),
-                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
+                None if context.dry_run => {
+                    Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
+                }
                 None => {
-                    let bytes = path.as_ref().and_then(|path| path.metadata().ok()).map_or(0, |file| file.len());
+                    let bytes = path
+                        .as_ref()
+                        .and_then(|path| path.metadata().ok())
+                        .map_or(0, |file| file.len());
                     // The key comes from the very bytes that are baked, whatever was looked up.
                     let load = move || {
                         let built_in = || Ok((default(), font::DEFAULT.to_vec()));
-                        let (content, bytes) =
-                            path.as_ref().map_or_else(built_in, |path| context.witness.read(path))?;
-                        Ok((medium.derivation(content), Task::Medium(bytes.into(), medium)))
+                        let (content, bytes) = path
+                            .as_ref()
+                            .map_or_else(built_in, |path| context.witness.read(path))?;
+                        Ok((
+                            medium.derivation(content),
+                            Task::Medium(bytes.into(), medium),
+                        ))
                     };
                     Next::Step(context.bake(label, bytes * MEMORY_PER_BYTE, load, finish))
                 }
@@ -90,48 +109,102 @@ pub(super) struct ScriptText {
 
 impl GameJob {
     /// `scene` is the file that has `entry`. What is wrong in its scripts goes into the report.
-    pub(super) fn new(scene: &Path, entry: &GameEntry, rules: &Rules, report: &mut BuildReport) -> Result<Self> {
+    pub(super) fn new(
+        scene: &Path,
+        entry: &GameEntry,
+        rules: &Rules,
+        report: &mut BuildReport,
+    ) -> Result<Self> {
         let find = |source: &Reference| {
-            rules.witness.scene_file(scene, &source.path).with_context(|| format!("line {}", source.line))
+            rules
+                .witness
+                .scene_file(scene, &source.path)
+                .with_context(|| format!("line {}", source.line))
         };
         let mut game = entry.game.clone();
         for (source, version) in &entry.scripts {
             let mut script = Script::default();
-            let text =
-                rules.read_text(&find(source)?).with_context(|| format!("line {}: {}", source.line, source.path))?;
-            (script.name, script.version, script.text) =
-                (source.path.clone(), *version, text.trim_start_matches('\u{feff}').into());
+            let text = rules
+                .read_text(&find(source)?)
+                .with_context(|| format!("line {}: {}", source.line, source.path))?;
+            (script.name, script.version, script.text) = (
+                source.path.clone(),
+                *version,
+                text.trim_start_matches('\u{feff}').into(),
+            );
             game.scripts.push(script);
         }
         let mut sandbox = None;
         let mut script_texts = Vec::new();
         for (script, (source, _)) in game.scripts.iter().zip(&entry.scripts) {
             let path = find(source)?;
-            let findings = sandbox.get_or_insert_with(Sandbox::default).check(&script.text);
-            report.failed.extend(findings.errors.iter().map(|fault| format!("{}: {fault}", path.display())));
-            report.warnings.extend(findings.warnings.iter().map(|fault| format!("{}: {fault}", path.display())));
-            script_texts.push(ScriptText { path, characters: findings.characters });
+            let findings = sandbox
+                .get_or_insert_with(Sandbox::default)
+                .check(&script.text);
+            report.failed.extend(
+                findings
+                    .errors
+                    .iter()
+                    .map(|fault| format!("{}: {fault}", path.display())),
+            );
+            report.warnings.extend(
+                findings
+                    .warnings
+                    .iter()
+                    .map(|fault| format!("{}: {fault}", path.display())),
+            );
+            script_texts.push(ScriptText {
+                path,
+                characters: findings.characters,
+            });
         }
         let font = |characters: &str| Medium::Font(characters.into());
-        let sounds = entry.sounds.iter().map(|(name, source)| (name, source, Medium::Sound));
-        let named = sounds.chain(entry.fonts.iter().map(|(name, source, more)| (name, source, font(more))));
-        let named = named.map(|(name, source, medium)| Ok((name.clone(), MediumJob(Some(find(source)?), medium))));
+        let sounds = entry
+            .sounds
+            .iter()
+            .map(|(name, source)| (name, source, Medium::Sound));
+        let named = sounds.chain(
+            entry
+                .fonts
+                .iter()
+                .map(|(name, source, more)| (name, source, font(more))),
+        );
+        let named = named.map(|(name, source, medium)| {
+            Ok((name.clone(), MediumJob(Some(find(source)?), medium)))
+        });
         let mut media = named.collect::<Result<Vec<_>>>()?;
         media.extend(
-            (entry.fonts.is_empty() && game.shows_text()).then(|| ("default".into(), MediumJob(None, font("")))),
+            (entry.fonts.is_empty() && game.shows_text())
+                .then(|| ("default".into(), MediumJob(None, font("")))),
         );
-        Ok(Self { game, media, script_texts })
+        Ok(Self {
+            game,
+            media,
+            script_texts,
+        })
     }
 
     /// Those that the scene's texts and its scripts spell out.
     fn characters(&self) -> impl Iterator<Item = char> {
         let game = &self.game;
-        let labels = game.entities.iter().flat_map(|entity| &entity.label).map(|label| &label.text);
+        let labels = game
+            .entities
+            .iter()
+            .flat_map(|entity| &entity.label)
+            .map(|label| &label.text);
         let elements = game.elements.iter().flat_map(|element| &element.text);
         let scripts = game.scripts.iter().map(|script| &script.text);
-        let written = labels.chain(elements).chain(scripts).chain([&game.name]).flat_map(|text| text.chars());
+        let written = labels
+            .chain(elements)
+            .chain(scripts)
+            .chain([&game.name])
+            .flat_map(|text| text.chars());
         // These include the characters that a script writes as escapes.
-        written.chain(self.script_texts.iter().flat_map(|script| script.characters.keys().copied()))
+        written.chain(
+            self.script_texts
+                .iter()
+                .flat_map(|script| script.characters.keys().copied()),
+        )
     }
 }
 
@@ -141,7 +214,10 @@ pub(super) fn share_characters(mut jobs: Vec<&mut GameJob>) {
     for (_, MediumJob(_, medium)) in jobs.iter_mut().flat_map(|job| &mut job.media) {
         if let Medium::Font(characters) = medium {
             let all: BTreeSet<char> = shared.iter().copied().chain(characters.chars()).collect();
-            *characters = all.into_iter().filter(|character| !character.is_ascii()).collect();
+            *characters = all
+                .into_iter()
+                .filter(|character| !character.is_ascii())
+                .collect();
         }
     }
 }

@@ -14,14 +14,29 @@ const MAX_LISTED: usize = 10;
 
 /// Returns the warnings.
 pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<Vec<String>> {
-    let Some(joined) = manifest.scene.game.as_ref().filter(|game| game.shows_text()) else { return Ok(Vec::new()) };
+    let Some(joined) = manifest
+        .scene
+        .game
+        .as_ref()
+        .filter(|game| game.shows_text())
+    else {
+        return Ok(Vec::new());
+    };
     let mut fonts = BTreeMap::new();
     for asset in manifest.fonts.iter().rev() {
-        fonts.insert(asset.name.as_str(), Font::open(&tiers.bytes(&asset.artefact)?.as_slice())?);
+        fonts.insert(
+            asset.name.as_str(),
+            Font::open(&tiers.bytes(&asset.artefact)?.as_slice())?,
+        );
     }
-    let Some(default) = manifest.fonts.first() else { return Ok(Vec::new()) };
-    let font_of =
-        |name: Option<&String>| name.filter(|name| fonts.contains_key(name.as_str())).unwrap_or(&default.name).clone();
+    let Some(default) = manifest.fonts.first() else {
+        return Ok(Vec::new());
+    };
+    let font_of = |name: Option<&String>| {
+        name.filter(|name| fonts.contains_key(name.as_str()))
+            .unwrap_or(&default.name)
+            .clone()
+    };
 
     let mut warnings = Vec::new();
     let mut used_fonts = BTreeSet::new();
@@ -32,20 +47,34 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<V
         for element in &job.game.elements {
             let parent = element.parent.as_ref().and_then(|name| themes.get(name));
             let theme = element.theme.over(parent.unwrap_or(&joined.theme));
-            texts.extend(element.text.as_ref().map(|text| (font_of(theme.font.as_ref()), text)));
+            texts.extend(
+                element
+                    .text
+                    .as_ref()
+                    .map(|text| (font_of(theme.font.as_ref()), text)),
+            );
             themes.insert(&element.name, theme);
         }
         for label in job.game.entities.iter().flat_map(|entity| &entity.label) {
-            texts.push((font_of(label.font.as_ref().or(joined.theme.font.as_ref())), &label.text));
+            texts.push((
+                font_of(label.font.as_ref().or(joined.theme.font.as_ref())),
+                &label.text,
+            ));
         }
         let mut missing: BTreeMap<String, BTreeSet<char>> = BTreeMap::new();
         for (font, text) in texts {
-            let lacking = text.chars().filter(|&character| lacks(&fonts[font.as_str()], character));
+            let lacking = text
+                .chars()
+                .filter(|&character| lacks(&fonts[font.as_str()], character));
             missing.entry(font.clone()).or_default().extend(lacking);
         }
         for (font, characters) in missing {
             if !characters.is_empty() {
-                warnings.push(format!("{}: the font `{font}` lacks {}", scene.path.display(), listed(&characters)));
+                warnings.push(format!(
+                    "{}: the font `{font}` lacks {}",
+                    scene.path.display(),
+                    listed(&characters)
+                ));
             }
             used_fonts.insert(font);
         }
@@ -53,17 +82,32 @@ pub(super) fn check(plan: &Plan, manifest: &Manifest, tiers: &Tiers) -> Result<V
 
     // A script's text may go to any element, so it is missing for sure only if all of their fonts lack it.
     let names = Vec::from_iter(used_fonts.iter().map(|name| format!("`{name}`"))).join(" and ");
-    let subject =
-        if used_fonts.len() == 1 { format!("the font {names} lacks") } else { format!("the fonts {names} lack") };
-    for script in plan.scenes.iter().flat_map(|scene| &scene.game).flat_map(|job| &job.script_texts) {
+    let subject = if used_fonts.len() == 1 {
+        format!("the font {names} lacks")
+    } else {
+        format!("the fonts {names} lack")
+    };
+    for script in plan
+        .scenes
+        .iter()
+        .flat_map(|scene| &scene.game)
+        .flat_map(|job| &job.script_texts)
+    {
         let mut by_line: BTreeMap<usize, BTreeSet<char>> = BTreeMap::new();
         for (&character, &line) in &script.characters {
-            if used_fonts.iter().all(|name| lacks(&fonts[name.as_str()], character)) {
+            if used_fonts
+                .iter()
+                .all(|name| lacks(&fonts[name.as_str()], character))
+            {
                 by_line.entry(line).or_default().insert(character);
             }
         }
         for (line, characters) in by_line {
-            warnings.push(format!("{}: line {line}: {subject} {}", script.path.display(), listed(&characters)));
+            warnings.push(format!(
+                "{}: line {line}: {subject} {}",
+                script.path.display(),
+                listed(&characters)
+            ));
         }
     }
     Ok(warnings)

@@ -83,7 +83,9 @@ pub(super) struct Cooked {
 
 impl Cooked {
     pub(super) fn model_mut(&mut self, model: usize) -> &mut CookedModel {
-        self.models.get_mut(&model).expect("a model is added before its textures are requested")
+        self.models
+            .get_mut(&model)
+            .expect("a model is added before its textures are requested")
     }
 }
 
@@ -116,14 +118,36 @@ pub(super) fn cook(
     report: &mut BuildReport,
 ) -> Cooked {
     let (requested, examinations, new_steps, cooked) = Default::default();
-    let mut graph = Graph { plan, context, rules, report, requested, examinations, new_steps, cooked };
+    let mut graph = Graph {
+        plan,
+        context,
+        rules,
+        report,
+        requested,
+        examinations,
+        new_steps,
+        cooked,
+    };
     (0..plan.models.len()).for_each(|index| graph.request_model(index));
     for (index, scene) in plan.scenes.iter().enumerate() {
         for ((name, is_mask), path) in &scene.layers {
-            let request = graph.request_layer(path, if *is_mask { LayerKind::Mask } else { LayerKind::Color });
-            graph.cooked.layers.insert((index, name.clone(), *is_mask), request);
+            let request = graph.request_layer(
+                path,
+                if *is_mask {
+                    LayerKind::Mask
+                } else {
+                    LayerKind::Color
+                },
+            );
+            graph
+                .cooked
+                .layers
+                .insert((index, name.clone(), *is_mask), request);
         }
-        let map = scene.environment_map.as_ref().map(|path| graph.request_image(path, ImageRecipe::Environment));
+        let map = scene
+            .environment_map
+            .as_ref()
+            .map(|path| graph.request_image(path, ImageRecipe::Environment));
         graph.cooked.environments.push(map);
         for (_, job) in scene.game.iter().flat_map(|game| &game.media) {
             if graph.requested.insert(Request::Medium(job.clone())) {
@@ -136,22 +160,46 @@ pub(super) fn cook(
     graph.list_waiting_textures();
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
-    plan.terrain.iter().for_each(|job| _ = graph.report.note(job.check_props(plan, &graph.cooked, context.tiers)));
-    graph.report.note(super::capacity::check_placements(plan, &graph.cooked));
+    plan.terrain.iter().for_each(|job| {
+        _ = graph
+            .report
+            .note(job.check_props(plan, &graph.cooked, context.tiers))
+    });
+    graph
+        .report
+        .note(super::capacity::check_placements(plan, &graph.cooked));
     occluders::check(plan, &graph.cooked, context.tiers, graph.report);
     let (bodies, shapes, unknown) = bodies::plan(plan, &graph.cooked, graph.report);
     graph.cooked.bodies = bodies;
     for job in plan.terrain.iter().filter(|_| context.dry_run) {
         let waits = |part: &Part| !graph.requested.contains(&Request::Terrain(*part));
-        graph.cooked.pending.extend(job.parts().into_iter().filter(waits).map(|part| (job.label(part), Cause::Waits)));
+        graph.cooked.pending.extend(
+            job.parts()
+                .into_iter()
+                .filter(waits)
+                .map(|part| (job.label(part), Cause::Waits)),
+        );
     }
-    graph.cooked.pending.extend(unknown.into_iter().map(|model| (shape_label(&plan.models[model]), Cause::Waits)));
+    graph.cooked.pending.extend(
+        unknown
+            .into_iter()
+            .map(|model| (shape_label(&plan.models[model]), Cause::Waits)),
+    );
     shapes.into_iter().for_each(|job| graph.request_shape(job));
     let cast = cast::plan(plan, &graph.cooked, graph.report);
     graph.cooked.borrowed = cast.borrowed;
-    graph.cooked.pending.extend(cast.unknown.into_iter().map(|label| (label, Cause::Waits)));
-    cast.jobs.into_iter().for_each(|job| graph.request_retarget(job));
-    if plan.scenes.iter().any(|scene| !scene.file.boxes.volumes.is_empty()) {
+    graph
+        .cooked
+        .pending
+        .extend(cast.unknown.into_iter().map(|label| (label, Cause::Waits)));
+    cast.jobs
+        .into_iter()
+        .for_each(|job| graph.request_retarget(job));
+    if plan
+        .scenes
+        .iter()
+        .any(|scene| !scene.file.boxes.volumes.is_empty())
+    {
         (0..plan.models.len()).for_each(|model| graph.request_proxies(model));
     }
     graph.run(scheduler);
@@ -182,7 +230,9 @@ impl<'a> Graph<'a, '_> {
                 if let Request::Terrain(part) = request {
                     self.request_terrain_parts(Some(part), done.stored.artefact);
                 }
-                self.cooked.artefacts.extend(done.stored.artefact.map(|artefact| (request, artefact)));
+                self.cooked
+                    .artefacts
+                    .extend(done.stored.artefact.map(|artefact| (request, artefact)));
                 self.cooked.steps.push(Finished::new(label, &done, None));
             }
             Outcome::Examined(examination, finding, label, done) => {
@@ -196,25 +246,49 @@ impl<'a> Graph<'a, '_> {
     fn request_model(&mut self, index: usize) {
         let (job, context) = (&self.plan.models[index], self.context);
         let label = move || job.path.display().to_string();
-        self.new_steps.push(piece(label(), context.lookup(), 0, move || {
-            Ok(match context.find_import(job)? {
-                Ok(imported) => Next::Result(Outcome::Imported(index, imported.into(), true)),
-                Err(known) => {
-                    let memory = job.path.metadata().map_or(0, |file| file.len()) * IMPORT_MEMORY_PER_BYTE;
-                    let import = move || Ok(Next::Result(Outcome::Imported(index, context.import(job)?.into(), known)));
-                    Next::Step(piece(label(), Stage::Import, memory, import))
-                }
-            })
-        }));
+        self.new_steps
+            .push(piece(label(), context.lookup(), 0, move || {
+                Ok(match context.find_import(job)? {
+                    Ok(imported) => Next::Result(Outcome::Imported(index, imported.into(), true)),
+                    Err(known) => {
+                        let memory = job.path.metadata().map_or(0, |file| file.len())
+                            * IMPORT_MEMORY_PER_BYTE;
+                        let import = move || {
+                            Ok(Next::Result(Outcome::Imported(
+                                index,
+                                context.import(job)?.into(),
+                                known,
+                            )))
+                        };
+                        Next::Step(piece(label(), Stage::Import, memory, import))
+                    }
+                })
+            }));
     }
 
-    fn add_model(&mut self, index: usize, Imported { record, done, list, keys, work }: Imported, known: bool) {
+    fn add_model(
+        &mut self,
+        index: usize,
+        Imported {
+            record,
+            done,
+            list,
+            keys,
+            work,
+        }: Imported,
+        known: bool,
+    ) {
         let (job @ ModelJob { path, .. }, context) = (&self.plan.models[index], self.context);
         let label = path.display().to_string();
         if context.dry_run && done.origin == Origin::Cooked {
-            self.cooked
-                .pending
-                .push((label, if known { Cause::Feeds } else { Cause::Missing(done.stored.derivation) }));
+            self.cooked.pending.push((
+                label,
+                if known {
+                    Cause::Feeds
+                } else {
+                    Cause::Missing(done.stored.derivation)
+                },
+            ));
         } else {
             self.cooked.steps.push(Finished::new(label, &done, list));
         }
@@ -228,8 +302,14 @@ impl<'a> Graph<'a, '_> {
                 }
                 Work::ToBake(derivation, task) => {
                     let (memory, own) = (task.memory(), label.clone());
-                    let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
-                    self.new_steps.push(context.bake(label, memory, move || Ok((derivation, *task)), finish));
+                    let finish =
+                        move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
+                    self.new_steps.push(context.bake(
+                        label,
+                        memory,
+                        move || Ok((derivation, *task)),
+                        finish,
+                    ));
                 }
             }
         }
@@ -239,16 +319,32 @@ impl<'a> Graph<'a, '_> {
         if record.meshes.is_empty() && !job.lends_clips {
             warnings.push("the model has no triangles".into());
         }
-        let variants: BTreeSet<&String> = record.uses().flat_map(|used| used.variants.keys()).collect();
+        let variants: BTreeSet<&String> = record
+            .uses()
+            .flat_map(|used| used.variants.keys())
+            .collect();
         let variant = &job.settings.material.variant;
         if !variant.is_empty() && !variants.is_empty() && !variants.contains(variant) {
-            warnings.push(format!("no material variant is named `{variant}`; there are {variants:?}"));
+            warnings.push(format!(
+                "no material variant is named `{variant}`; there are {variants:?}"
+            ));
         }
-        self.cooked.models.insert(index, CookedModel { record, keys, textures: HashMap::new() });
+        self.cooked.models.insert(
+            index,
+            CookedModel {
+                record,
+                keys,
+                textures: HashMap::new(),
+            },
+        );
         if !job.lends_clips {
             warnings.extend(self.request_textures(index));
         }
-        self.report.warnings.extend(warnings.iter().map(|warning| format!("{}: {warning}", path.display())));
+        self.report.warnings.extend(
+            warnings
+                .iter()
+                .map(|warning| format!("{}: {warning}", path.display())),
+        );
     }
 
     fn request_layer(&mut self, path: &Path, kind: LayerKind) -> Request {
@@ -266,10 +362,17 @@ impl<'a> Graph<'a, '_> {
     fn request_terrain(&mut self) {
         self.request_terrain_parts(None, None);
         for [map, normal, _] in self.plan.terrain.iter().flat_map(|job| &job.images) {
-            let map = map.as_ref().map(|path| self.request_layer(path, LayerKind::Ground));
+            let map = map
+                .as_ref()
+                .map(|path| self.request_layer(path, LayerKind::Ground));
             let normal = normal.as_ref().map(|path| {
-                let convention = self.report.note(normal_maps::of_layer(path, self.plan, self.rules));
-                self.request_layer(path, LayerKind::Normal(convention.unwrap_or(Convention::Unknown)))
+                let convention = self
+                    .report
+                    .note(normal_maps::of_layer(path, self.plan, self.rules));
+                self.request_layer(
+                    path,
+                    LayerKind::Normal(convention.unwrap_or(Convention::Unknown)),
+                )
             });
             self.cooked.ground.push([map, normal]);
         }
@@ -277,40 +380,92 @@ impl<'a> Graph<'a, '_> {
 
     /// Those that are made from `source`, whose artefact has just turned up.
     fn request_terrain_parts(&mut self, source: Option<Part>, artefact: Option<ArtefactRef>) {
-        let Some(job) = &self.plan.terrain else { return };
-        for part in job.parts().into_iter().filter(|&part| job.source(part) == source) {
+        let Some(job) = &self.plan.terrain else {
+            return;
+        };
+        for part in job
+            .parts()
+            .into_iter()
+            .filter(|&part| job.source(part) == source)
+        {
             self.requested.insert(Request::Terrain(part));
-            self.new_steps.push(job.request(self.context, part, artefact));
+            self.new_steps
+                .push(job.request(self.context, part, artefact));
         }
     }
 
-    fn request_shape(&mut self, ShapeJob { derivation, model, meshes, parts, params }: ShapeJob) {
-        let (request, context, job) = (Request::Keyed(derivation.key()), self.context, &self.plan.models[model]);
+    fn request_shape(
+        &mut self,
+        ShapeJob {
+            derivation,
+            model,
+            meshes,
+            parts,
+            params,
+        }: ShapeJob,
+    ) {
+        let (request, context, job) = (
+            Request::Keyed(derivation.key()),
+            self.context,
+            &self.plan.models[model],
+        );
         if !self.requested.insert(request.clone()) {
             return;
         }
         let finish = move |done: Done| {
-            let bytes =
-                done.stored.artefact.map(|artefact| context.tiers.bytes(&artefact)).transpose()?.unwrap_or_default();
+            let bytes = done
+                .stored
+                .artefact
+                .map(|artefact| context.tiers.bytes(&artefact))
+                .transpose()?
+                .unwrap_or_default();
             let lost = Shape::open(&bytes.as_slice())?.info.dropped_area;
-            let why =
-                "of the collider is in triangles too small for Jolt; raise `collision.tolerance` or use `compound`";
-            let warning = (lost > NOTABLE_HOLES).then(|| format!("{}: {:.0}% {why}", job.path.display(), lost * 100.0));
-            Ok(Outcome::Made(request, shape_label(job), done.into(), warning))
+            let why = "of the collider is in triangles too small for Jolt; raise `collision.tolerance` or use `compound`";
+            let warning = (lost > NOTABLE_HOLES)
+                .then(|| format!("{}: {:.0}% {why}", job.path.display(), lost * 100.0));
+            Ok(Outcome::Made(
+                request,
+                shape_label(job),
+                done.into(),
+                warning,
+            ))
         };
         let memory = meshes.iter().map(|mesh| mesh.bytes).sum::<u64>() * SHAPE_MEMORY_PER_BYTE;
         let load = move || {
-            let meshes = meshes.iter().map(|mesh| Ok(context.tiers.bytes(mesh)?.into()));
+            let meshes = meshes
+                .iter()
+                .map(|mesh| Ok(context.tiers.bytes(mesh)?.into()));
             Ok(Task::Shape(meshes.collect::<Result<_>>()?, parts, params))
         };
         self.find_or_bake(shape_label(job), derivation, memory, load, finish);
     }
 
-    fn request_retarget(&mut self, RetargetJob { label, derivation, clip, source, rig, target, error }: RetargetJob) {
-        let (request, tiers, own) = (Request::Keyed(derivation.key()), self.context.tiers, label.clone());
+    fn request_retarget(
+        &mut self,
+        RetargetJob {
+            label,
+            derivation,
+            clip,
+            source,
+            rig,
+            target,
+            error,
+        }: RetargetJob,
+    ) {
+        let (request, tiers, own) = (
+            Request::Keyed(derivation.key()),
+            self.context.tiers,
+            label.clone(),
+        );
         if self.requested.insert(request.clone()) {
             let load = move || {
-                Ok(Task::Retarget(Clip::open(&tiers.bytes(&clip)?.as_slice())?.into(), source, rig, target, error))
+                Ok(Task::Retarget(
+                    Clip::open(&tiers.bytes(&clip)?.as_slice())?.into(),
+                    source,
+                    rig,
+                    target,
+                    error,
+                ))
             };
             self.find_or_bake(label, derivation, 0, load, move |done| {
                 Ok(Outcome::Made(request, own, done.into(), None))
@@ -319,16 +474,31 @@ impl<'a> Graph<'a, '_> {
     }
 
     fn request_proxies(&mut self, model: usize) {
-        let meshes = self.cooked.models.get(&model).map(|own| own.keys.meshes.clone()).unwrap_or_default();
+        let meshes = self
+            .cooked
+            .models
+            .get(&model)
+            .map(|own| own.keys.meshes.clone())
+            .unwrap_or_default();
         for (index, key) in meshes.into_iter().enumerate() {
             let label = format!("{}: proxy {index}", self.plan.models[model].path.display());
             let Some(&mesh) = self.cooked.artefacts.get(&Request::Keyed(key)) else {
                 self.cooked.pending.push((label, Cause::Waits));
                 continue;
             };
-            let derivation = Derivation::new(proxy::RECIPE, &()).with("mesh", Some(Digest(mesh.hash.0)));
-            let (request, tiers, own) = (Request::Keyed(derivation.key()), self.context.tiers, label.clone());
-            if self.cooked.proxies.insert(mesh.hash, derivation.key()).is_none() {
+            let derivation =
+                Derivation::new(proxy::RECIPE, &()).with("mesh", Some(Digest(mesh.hash.0)));
+            let (request, tiers, own) = (
+                Request::Keyed(derivation.key()),
+                self.context.tiers,
+                label.clone(),
+            );
+            if self
+                .cooked
+                .proxies
+                .insert(mesh.hash, derivation.key())
+                .is_none()
+            {
                 let load = move || Ok(Task::Proxy(tiers.bytes(&mesh)?.into()));
                 let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
                 self.find_or_bake(label, derivation, mesh.bytes, load, finish);
@@ -346,12 +516,20 @@ impl<'a> Graph<'a, '_> {
         finish: impl FnOnce(Done) -> Result<Outcome> + Send + 'a,
     ) {
         let context = self.context;
-        self.new_steps.push(piece(label.clone(), context.lookup(), 0, move || {
-            Ok(match context.tiers.find(&derivation) {
-                Some(done) => Next::Result(finish(done)?),
-                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
-                None => Next::Step(context.bake(label, memory, move || Ok((derivation, load()?)), finish)),
-            })
-        }));
+        self.new_steps
+            .push(piece(label.clone(), context.lookup(), 0, move || {
+                Ok(match context.tiers.find(&derivation) {
+                    Some(done) => Next::Result(finish(done)?),
+                    None if context.dry_run => {
+                        Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
+                    }
+                    None => Next::Step(context.bake(
+                        label,
+                        memory,
+                        move || Ok((derivation, load()?)),
+                        finish,
+                    )),
+                })
+            }));
     }
 }

@@ -4,7 +4,9 @@ use cookhouse_bake::opacity::{Opacity, Pattern};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::Guess;
 use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot};
-use cookhouse_formats::settings::{AlphaUse, MaterialSettings, OpacityChannel, Shading, Sides, VertexColors};
+use cookhouse_formats::settings::{
+    AlphaUse, MaterialSettings, OpacityChannel, Shading, Sides, VertexColors,
+};
 use serde::{Deserialize, Serialize};
 
 /// Neither FBX nor MTL has a cutoff, so theirs is glTF's default.
@@ -35,7 +37,11 @@ pub(super) struct Evidence {
 }
 
 /// The channel to examine in the image of one of [`OPACITY_SLOTS`].
-pub(super) fn channel_to_examine(material: &Material, slot: Slot, settings: &MaterialSettings) -> Channel {
+pub(super) fn channel_to_examine(
+    material: &Material,
+    slot: Slot,
+    settings: &MaterialSettings,
+) -> Channel {
     match (slot, settings.opacity_channel) {
         (Slot::BaseColor, _) | (_, OpacityChannel::Alpha) => Channel::Alpha,
         (_, OpacityChannel::Red) => Channel::Red,
@@ -44,15 +50,26 @@ pub(super) fn channel_to_examine(material: &Material, slot: Slot, settings: &Mat
 }
 
 /// Gives a material its final form, and returns what was guessed on the way.
-pub(super) fn settle(material: &mut Material, evidence: Evidence, settings: &MaterialSettings) -> Vec<Guess> {
-    let mut settler = Settler { material, evidence, settings, guesses: Vec::new() };
+pub(super) fn settle(
+    material: &mut Material,
+    evidence: Evidence,
+    settings: &MaterialSettings,
+) -> Vec<Guess> {
+    let mut settler = Settler {
+        material,
+        evidence,
+        settings,
+        guesses: Vec::new(),
+    };
     if evidence.is_explicit {
         settler.force_alpha();
     } else {
         settler.guess_opacity();
         settler.guess_vertex_colors();
     }
-    let Settler { material, guesses, .. } = settler;
+    let Settler {
+        material, guesses, ..
+    } = settler;
     if settings.sides != Sides::Auto {
         material.double_sided = settings.sides == Sides::Two;
     }
@@ -94,7 +111,9 @@ impl Settler<'_> {
         match self.settings.alpha {
             AlphaUse::Opaque => self.material.alpha = AlphaMode::Opaque,
             AlphaUse::Blend if self.has_map() => self.material.alpha = AlphaMode::Blend,
-            AlphaUse::Cutout if self.has_map() && !matches!(self.material.alpha, AlphaMode::Mask(_)) => {
+            AlphaUse::Cutout
+                if self.has_map() && !matches!(self.material.alpha, AlphaMode::Mask(_)) =>
+            {
                 self.material.alpha = CUTOUT;
                 self.material.base_color[3] = 1.0;
             }
@@ -119,20 +138,32 @@ impl Settler<'_> {
             self.material.textures.remove(&Slot::Opacity);
             return;
         }
-        if let Some(color) = self.material.textures.get_mut(&Slot::BaseColor).filter(|_| !uses_color_alpha) {
+        if let Some(color) = self
+            .material
+            .textures
+            .get_mut(&Slot::BaseColor)
+            .filter(|_| !uses_color_alpha)
+        {
             color.channel = Channel::Rgb;
         }
-        let is_shaped_by_image = self.has(Slot::Opacity) || (uses_color_alpha && self.has(Slot::BaseColor));
+        let is_shaped_by_image =
+            self.has(Slot::Opacity) || (uses_color_alpha && self.has(Slot::BaseColor));
         if is_shaped_by_image && !self.material.double_sided && self.settings.sides == Sides::Auto {
             self.material.double_sided = true;
-            self.note("material.sides", "two", "its back shows through its gaps, and the file names no sides");
+            self.note(
+                "material.sides",
+                "two",
+                "its back shows through its gaps, and the file names no sides",
+            );
         }
     }
 
     /// Scanning tools write `Tr 1` for opaque. Only a plain material in a model that has solid ones is meant to vanish.
     fn restore_invisible(&mut self) -> bool {
         let is_mistake = self.has(Slot::BaseColor) || !self.evidence.model_has_opaque_material;
-        let restores = self.material.base_color[3] == 0.0 && is_mistake && self.settings.alpha != AlphaUse::Blend;
+        let restores = self.material.base_color[3] == 0.0
+            && is_mistake
+            && self.settings.alpha != AlphaUse::Blend;
         if restores {
             self.material.base_color[3] = 1.0;
             self.material.alpha = AlphaMode::Opaque;
@@ -153,41 +184,70 @@ impl Settler<'_> {
             && matches!(asked, Channel::Coverage | Channel::Alpha)
         {
             if asked == Channel::Coverage {
-                self.note("material.opacity_channel", "alpha", "its opacity map is its colour map");
+                self.note(
+                    "material.opacity_channel",
+                    "alpha",
+                    "its opacity map is its colour map",
+                );
             }
             self.material.textures.remove(&Slot::Opacity);
             return Some(color.opacity.pattern);
         }
         // An opacity map that was not examined is most likely leaves, hair or a fence.
-        let seen = map.map_or(Opacity { channel: asked, pattern: Pattern::Cutout }, |map| map.opacity);
+        let seen = map.map_or(
+            Opacity {
+                channel: asked,
+                pattern: Pattern::Cutout,
+            },
+            |map| map.opacity,
+        );
         match (asked, seen.channel) {
             (Channel::Coverage, Channel::Alpha) => {
-                self.note("material.opacity_channel", "alpha", "its opacity map has an alpha");
+                self.note(
+                    "material.opacity_channel",
+                    "alpha",
+                    "its opacity map has an alpha",
+                );
             }
             (Channel::Coverage, Channel::Red) => {
-                self.note("material.opacity_channel", "red", "its opacity map has no alpha");
+                self.note(
+                    "material.opacity_channel",
+                    "red",
+                    "its opacity map has no alpha",
+                );
             }
             _ => {}
         }
-        self.material.textures.entry(Slot::Opacity).and_modify(|texture| texture.channel = seen.channel);
+        self.material
+            .textures
+            .entry(Slot::Opacity)
+            .and_modify(|texture| texture.channel = seen.channel);
         Some(seen.pattern)
     }
 
-    fn guess_alpha_mode(&mut self, slot: Option<Pattern>, color: Option<Pattern>, is_restored: bool) {
+    fn guess_alpha_mode(
+        &mut self,
+        slot: Option<Pattern>,
+        color: Option<Pattern>,
+        is_restored: bool,
+    ) {
         if matches!(slot, Some(Pattern::Solid | Pattern::Clear)) {
             self.material.textures.remove(&Slot::Opacity);
         }
         let (mode, reason) = match (slot, color) {
             (Some(Pattern::Cutout), _) => (CUTOUT, "its opacity map is a cut-out"),
-            (Some(Pattern::Graded), _) => (AlphaMode::Blend, "its opacity map is largely translucent"),
+            (Some(Pattern::Graded), _) => {
+                (AlphaMode::Blend, "its opacity map is largely translucent")
+            }
             // The file has given it an opacity below 1.
             (None, _) if self.material.alpha == AlphaMode::Blend => return,
             (_, Some(Pattern::Cutout)) => (CUTOUT, "the alpha of its colour map is a cut-out"),
             (Some(_), _) => (AlphaMode::Opaque, "its opacity map is blank"),
             _ if is_restored => (AlphaMode::Opaque, "an opacity of 0 would hide it"),
-            (_, Some(Pattern::Clear | Pattern::Graded)) => {
-                (AlphaMode::Opaque, "the alpha of its colour map is not a cut-out")
-            }
+            (_, Some(Pattern::Clear | Pattern::Graded)) => (
+                AlphaMode::Opaque,
+                "the alpha of its colour map is not a cut-out",
+            ),
             _ => return,
         };
         self.material.alpha = mode;

@@ -25,7 +25,11 @@ use super::tiers::Made;
 use super::witness::Witness;
 use crate::records::Derivation;
 
-const RECIPE: Recipe = Recipe { name: "import", version: importers::RECIPE_VERSION, tools: importers::LIBRARIES };
+const RECIPE: Recipe = Recipe {
+    name: "import",
+    version: importers::RECIPE_VERSION,
+    tools: importers::LIBRARIES,
+};
 
 /// What the cache holds under the key of a model file's own content.
 #[derive(Serialize, Deserialize)]
@@ -82,13 +86,24 @@ pub(super) struct Imported {
 }
 
 fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
-    let mut parameters =
-        format!("{}, record {}, skeleton {}", job.format.name(), record::VERSION, clip::RECIPE.version);
-    let MaterialSettings { udim, opacity_channel, .. } = job.settings.material;
+    let mut parameters = format!(
+        "{}, record {}, skeleton {}",
+        job.format.name(),
+        record::VERSION,
+        clip::RECIPE.version
+    );
+    let MaterialSettings {
+        udim,
+        opacity_channel,
+        ..
+    } = job.settings.material;
     parameters += &format!(", udim: {udim}, contacts {}", mesh::RECIPE.version);
     if job.format != Format::Gltf {
         let version = opacity::RECIPE.version;
-        parameters += &format!(", opacity_channel: {opacity_channel:?}, opacity {version}, {}", record::decoding());
+        parameters += &format!(
+            ", opacity_channel: {opacity_channel:?}, opacity {version}, {}",
+            record::decoding()
+        );
     }
     Derivation::new(RECIPE, &format_args!("{parameters}")).with("model", Some(content))
 }
@@ -96,7 +111,9 @@ fn own_derivation(job: &ModelJob, content: Digest) -> Derivation {
 /// The answer to [`Read::Tile`]. Only that it is there shapes the import. A tile that cannot be used counts, and fails
 /// the build when its texture is requested.
 fn tile_presence(witness: &Witness, job: &ModelJob, reference: &str) -> Option<Digest> {
-    let is_missing = witness.model_image(job, reference, &mut Vec::new()).is_ok_and(|file| file.is_none());
+    let is_missing = witness
+        .model_image(job, reference, &mut Vec::new())
+        .is_ok_and(|file| file.is_none());
     (!is_missing).then_some(Digest([0; 32]))
 }
 
@@ -109,9 +126,15 @@ struct Recorder<'a> {
 
 impl Files for Recorder<'_> {
     fn read(&mut self, reference: &str) -> std::io::Result<Option<Vec<u8>>> {
-        let path = self.witness.model_data(self.job, reference).map_err(std::io::Error::other)?;
+        let path = self
+            .witness
+            .model_data(self.job, reference)
+            .map_err(std::io::Error::other)?;
         let file = path.map(|path| self.witness.read(&path)).transpose()?;
-        self.reads.push((Read::Content(reference.to_owned()), file.as_ref().map(|file| file.0)));
+        self.reads.push((
+            Read::Content(reference.to_owned()),
+            file.as_ref().map(|file| file.0),
+        ));
         Ok(file.map(|file| file.1))
     }
 
@@ -120,7 +143,8 @@ impl Files for Recorder<'_> {
             return false;
         }
         let presence = tile_presence(self.witness, self.job, reference);
-        self.reads.push((Read::Tile(reference.to_owned()), presence));
+        self.reads
+            .push((Read::Tile(reference.to_owned()), presence));
         presence.is_some()
     }
 }
@@ -131,41 +155,76 @@ type Take<'a> = Box<dyn FnOnce(&mut Model) -> Option<Task> + 'a>;
 impl Context<'_> {
     /// The model and all its steps from the caches; or else whether the import alone was there.
     pub(super) fn find_import(&self, job: &ModelJob) -> Result<Result<Imported, bool>> {
-        let Some((mut record, done, list)) = self.find_record(job, self.witness.digest(&job.path)?) else {
+        let Some((mut record, done, list)) = self.find_record(job, self.witness.digest(&job.path)?)
+        else {
             return Ok(Err(false));
         };
         record.settle_own_materials(&job.settings.material);
         Ok(self
             .list_work(job, &record, None)
-            .map(|(keys, work)| Imported { record, done, list, keys, work })
+            .map(|(keys, work)| Imported {
+                record,
+                done,
+                list,
+                keys,
+                work,
+            })
             .ok_or(true))
     }
 
     /// The key comes from the very bytes that are imported, whatever was looked up.
     pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
         let (watch, (content, bytes)) = (Stopwatch::start(), self.witness.read(&job.path)?);
-        let mut recorder = Recorder { witness: self.witness, job, reads: Vec::new() };
+        let mut recorder = Recorder {
+            witness: self.witness,
+            job,
+            reads: Vec::new(),
+        };
         let model = importers::import(job.format, &bytes, &mut recorder)?;
         drop(bytes);
         let mut record = Record::of(&model, job.format, &job.settings.material);
         let own = own_derivation(job, content);
         let keep = |derivation, entry: Entry, seconds| {
-            self.tiers.keep(derivation, Made::Data(rmp_serde::to_vec_named(&entry)?), seconds, Origin::Cooked)
+            self.tiers.keep(
+                derivation,
+                Made::Data(rmp_serde::to_vec_named(&entry)?),
+                seconds,
+                Origin::Cooked,
+            )
         };
-        let whole = recorder.reads.iter().fold(own.clone(), |all, (read, answer)| all.with(read.reference(), *answer));
+        let whole = recorder
+            .reads
+            .iter()
+            .fold(own.clone(), |all, (read, answer)| {
+                all.with(read.reference(), *answer)
+            });
         let done = keep(whole, Entry::Whole(Box::new(record.clone())), watch.stop())?;
         let names: Vec<Read> = recorder.reads.into_iter().map(|read| read.0).collect();
-        let list = (!names.is_empty()).then(|| keep(own, Entry::Reads(names), 0.0)).transpose()?.map(|list| list.key);
+        let list = (!names.is_empty())
+            .then(|| keep(own, Entry::Reads(names), 0.0))
+            .transpose()?
+            .map(|list| list.key);
         record.settle_own_materials(&job.settings.material);
-        let (keys, work) = self.list_work(job, &record, Some(model)).expect("the model is the source of every step");
-        Ok(Imported { record, done, list, keys, work })
+        let (keys, work) = self
+            .list_work(job, &record, Some(model))
+            .expect("the model is the source of every step");
+        Ok(Imported {
+            record,
+            done,
+            list,
+            keys,
+            work,
+        })
     }
 
     fn find_record(&self, job: &ModelJob, content: Digest) -> Option<(Record, Done, Option<Key>)> {
         let entry = |derivation: &Derivation| {
-            self.tiers
-                .find(derivation)
-                .and_then(|done| Some((rmp_serde::from_slice::<Entry>(&done.stored.data).ok()?, done)))
+            self.tiers.find(derivation).and_then(|done| {
+                Some((
+                    rmp_serde::from_slice::<Entry>(&done.stored.data).ok()?,
+                    done,
+                ))
+            })
         };
         let (mut derivation, mut list) = (own_derivation(job, content), None);
         let mut found = entry(&derivation)?;
@@ -174,7 +233,9 @@ impl Context<'_> {
                 let answer = match read {
                     Read::Content(reference) => {
                         let file = self.witness.model_data(job, reference).ok()?;
-                        file.map(|path| self.witness.digest(&path)).transpose().ok()?
+                        file.map(|path| self.witness.digest(&path))
+                            .transpose()
+                            .ok()?
                     }
                     Read::Tile(reference) => tile_presence(self.witness, job, reference),
                 };
@@ -190,7 +251,12 @@ impl Context<'_> {
 
     /// Looks up each step within the model. Without `model`, a miss gives `None`: the file has to be
     /// imported again, as bulk source data is not cached.
-    fn list_work<'r>(&self, job: &ModelJob, record: &'r Record, mut model: Option<Model>) -> Option<(Keys, WorkList)> {
+    fn list_work<'r>(
+        &self,
+        job: &ModelJob,
+        record: &'r Record,
+        mut model: Option<Model>,
+    ) -> Option<(Keys, WorkList)> {
         let (mut keys, mut derivations, mut sources, mut seen) =
             (Keys::default(), Vec::new(), Vec::new(), HashSet::new());
         let mut add = |derivation: Derivation, label: String, source: Take<'r>| {
@@ -205,51 +271,111 @@ impl Context<'_> {
             Derivation::new(recipe, &params).with("data in the model", Some(Digest(content.0)))
         };
         let label = |kind: &str, index: usize, name: &str| {
-            if name.is_empty() { format!("{kind} {index}") } else { format!("{kind} `{name}`") }
+            if name.is_empty() {
+                format!("{kind} {index}")
+            } else {
+                format!("{kind} `{name}`")
+            }
         };
-        let [mesh_params, deformable_params] =
-            if job.lends_clips { Default::default() } else { record.mesh_params(&job.settings.mesh) };
-        for (index, ((name, content), params)) in record.meshes.iter().zip(mesh_params).enumerate() {
+        let [mesh_params, deformable_params] = if job.lends_clips {
+            Default::default()
+        } else {
+            record.mesh_params(&job.settings.mesh)
+        };
+        for (index, ((name, content), params)) in record.meshes.iter().zip(mesh_params).enumerate()
+        {
             let derivation = of(mesh::RECIPE, &params, content);
-            let source = move |model: &mut Model| Some(Task::Mesh(take(&mut model.meshes[index]).into(), params));
-            keys.meshes.push(add(derivation, label("mesh", index, name), Box::new(source)));
+            let source = move |model: &mut Model| {
+                Some(Task::Mesh(take(&mut model.meshes[index]).into(), params))
+            };
+            keys.meshes.push(add(
+                derivation,
+                label("mesh", index, name),
+                Box::new(source),
+            ));
         }
-        for (index, ((name, content), params)) in record.deformables.iter().zip(deformable_params).enumerate() {
+        for (index, ((name, content), params)) in
+            record.deformables.iter().zip(deformable_params).enumerate()
+        {
             let derivation = of(mesh::DEFORMABLE_RECIPE, &params, content);
             let source = move |model: &mut Model| {
                 let (source, moves) = take(&mut model.deformables[index]);
                 Some(Task::Deformable(source.into(), moves, params))
             };
-            keys.deformables.push(add(derivation, label("deformable mesh", index, name), Box::new(source)));
+            keys.deformables.push(add(
+                derivation,
+                label("deformable mesh", index, name),
+                Box::new(source),
+            ));
         }
         keys.skeleton = record.skeleton(&job.settings.animation.bones);
         for (index, (name, content)) in record.clips.iter().enumerate() {
-            let (rigging, error) = (keys.skeleton.as_ref()?.0.clone(), job.settings.animation.error);
-            let derivation =
-                of(clip::RECIPE, &format_args!("error: {error:?}"), content).with("skeleton", Some(rigging.digest));
-            let source = move |model: &mut Model| Some(Task::Clip(model.clips[index].1.clone().into(), rigging, error));
-            keys.clips.push(add(derivation, label("clip", index, name), Box::new(source)));
+            let (rigging, error) = (
+                keys.skeleton.as_ref()?.0.clone(),
+                job.settings.animation.error,
+            );
+            let derivation = of(clip::RECIPE, &format_args!("error: {error:?}"), content)
+                .with("skeleton", Some(rigging.digest));
+            let source = move |model: &mut Model| {
+                Some(Task::Clip(
+                    model.clips[index].1.clone().into(),
+                    rigging,
+                    error,
+                ))
+            };
+            keys.clips.push(add(
+                derivation,
+                label("clip", index, name),
+                Box::new(source),
+            ));
         }
         for (index, slot, (name, origin)) in record.slots().filter(|_| !job.lends_clips) {
-            let (material, ImageOrigin::Embedded(content)) = (&record.materials[index], origin) else { continue };
-            let recipe = ImageRecipe::Texture(texture_params(record, index, slot, &job.settings.texture));
-            let source = move |model: &mut Model| match &model.images[material.textures[&slot].texture as usize].source
+            let (material, ImageOrigin::Embedded(content)) = (&record.materials[index], origin)
+            else {
+                continue;
+            };
+            let recipe =
+                ImageRecipe::Texture(texture_params(record, index, slot, &job.settings.texture));
+            let source = move |model: &mut Model| match &model.images
+                [material.textures[&slot].texture as usize]
+                .source
             {
                 ImageSource::Embedded(bytes) => Some(Task::Image(bytes.to_vec().into(), recipe)),
                 ImageSource::File(_) => None,
             };
-            add(recipe.derivation(Digest(content.0)), format!("image `{name}`"), Box::new(source));
+            add(
+                recipe.derivation(Digest(content.0)),
+                format!("image `{name}`"),
+                Box::new(source),
+            );
         }
 
         let find = |derivation: Derivation| self.tiers.find(&derivation).ok_or(derivation);
         let found: Vec<_> = match self.network.filter(|_| self.tiers.has_remote()) {
-            Some(threads) => threads.install(|| derivations.into_par_iter().with_max_len(1).map(find).collect()),
+            Some(threads) => threads.install(|| {
+                derivations
+                    .into_par_iter()
+                    .with_max_len(1)
+                    .map(find)
+                    .collect()
+            }),
             None => derivations.into_iter().map(find).collect(),
         };
         let work = |((key, label, source), found): ((_, _, Take), _)| match found {
             Ok(done) => Some((key, label, Work::Done(done))),
-            Err(derivation) => Some((key, label, Work::ToBake(derivation, source(model.as_mut()?)?.into()))),
+            Err(derivation) => Some((
+                key,
+                label,
+                Work::ToBake(derivation, source(model.as_mut()?)?.into()),
+            )),
         };
-        Some((keys, sources.into_iter().zip(found).map(work).collect::<Option<_>>()?))
+        Some((
+            keys,
+            sources
+                .into_iter()
+                .zip(found)
+                .map(work)
+                .collect::<Option<_>>()?,
+        ))
     }
 }

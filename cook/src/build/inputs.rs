@@ -16,7 +16,11 @@ pub(super) enum Kind {
 
 impl Kind {
     pub(super) fn of(path: &Path) -> Option<Self> {
-        if path.to_string_lossy().to_ascii_lowercase().ends_with(".scene.toml") {
+        if path
+            .to_string_lossy()
+            .to_ascii_lowercase()
+            .ends_with(".scene.toml")
+        {
             Some(Self::Scene)
         } else if IMAGE_EXTENSIONS.contains(&crate::extension(path).as_str()) {
             Some(Self::Image)
@@ -58,24 +62,45 @@ impl Listing {
         let file = match (path.metadata(), Kind::of(path)) {
             (Err(cause), _) => fault(path, cause),
             (Ok(found), _) if found.is_dir() => return Self::of_folder(path),
-            (_, Some(kind)) => Ok(Input { path: path.to_owned(), kind, below: None }),
+            (_, Some(kind)) => Ok(Input {
+                path: path.to_owned(),
+                kind,
+                below: None,
+            }),
             (_, None) => {
                 let images = IMAGE_EXTENSIONS.join(", ");
-                fault(path, format!("not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"))
+                fault(
+                    path,
+                    format!(
+                        "not a model (gltf, glb, fbx, obj), an image ({images}) or a .scene.toml"
+                    ),
+                )
             }
         };
-        Self { files: vec![file], ..Self::default() }
+        Self {
+            files: vec![file],
+            ..Self::default()
+        }
     }
 
     fn of_folder(folder: &Path) -> Self {
         let mut listing = Self::default();
-        for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(is_visible) {
+        for entry in WalkDir::new(folder)
+            .follow_links(true)
+            .sort_by_file_name()
+            .into_iter()
+            .filter_entry(is_visible)
+        {
             match entry {
                 Ok(entry) if entry.file_type().is_dir() => listing.folders.push(entry.into_path()),
                 Ok(entry) => match Kind::of(entry.path()) {
                     Some(kind) if entry.file_type().is_file() => {
                         let below = entry.path().strip_prefix(folder).ok().map(Path::to_owned);
-                        listing.files.push(Ok(Input { path: entry.into_path(), kind, below }));
+                        listing.files.push(Ok(Input {
+                            path: entry.into_path(),
+                            kind,
+                            below,
+                        }));
                     }
                     _ => listing.others.push(entry.into_path()),
                 },
@@ -83,7 +108,8 @@ impl Listing {
                 Err(error) => {
                     let path = error.path().unwrap_or(folder);
                     if let Some(cause) = error.io_error()
-                        && (Kind::of(path).is_some() || cause.kind() != std::io::ErrorKind::NotFound)
+                        && (Kind::of(path).is_some()
+                            || cause.kind() != std::io::ErrorKind::NotFound)
                     {
                         listing.files.push(fault(path, cause));
                     }
@@ -91,7 +117,10 @@ impl Listing {
             }
         }
         if listing.files.is_empty() {
-            listing.files.push(fault(folder, "the folder holds no model, image or scene file"));
+            listing.files.push(fault(
+                folder,
+                "the folder holds no model, image or scene file",
+            ));
         }
         listing
     }
@@ -101,6 +130,10 @@ impl Listing {
             Ok(input) => all.bytes(input.path.as_os_str().as_encoded_bytes()),
             Err(fault) => all.bytes(b"").bytes(fault.as_bytes()),
         };
-        self.files.iter().fold(KeyBuilder::new("listing", 1), add).finish().0
+        self.files
+            .iter()
+            .fold(KeyBuilder::new("listing", 1), add)
+            .finish()
+            .0
     }
 }

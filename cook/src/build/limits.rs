@@ -45,11 +45,16 @@ pub(super) fn check(path: &Path) -> io::Result<()> {
     let bytes = path.metadata()?.len();
     if bytes > most {
         let limit = format!("the limit for its kind is {} GiB", most >> 30);
-        return Err(io::Error::new(io::ErrorKind::FileTooLarge, format!("the file has {bytes} bytes, and {limit}")));
+        return Err(io::Error::new(
+            io::ErrorKind::FileTooLarge,
+            format!("the file has {bytes} bytes, and {limit}"),
+        ));
     }
     if is_image && bytes > 4 * HEADER_BYTES {
         let mut header = Vec::new();
-        File::open(path)?.take(HEADER_BYTES).read_to_end(&mut header)?;
+        File::open(path)?
+            .take(HEADER_BYTES)
+            .read_to_end(&mut header)?;
         // Any other fault may only be that the rest is missing.
         if let Err(error @ BakeError::TooLarge(_)) = decoded_size(&header) {
             return Err(io::Error::new(io::ErrorKind::FileTooLarge, error));

@@ -75,10 +75,17 @@ const RETRIES: usize = 3;
 /// cache; an error means bad options, or that a file that was asked for could not be written.
 pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Result<BuildReport> {
     options.check_report_names()?;
-    let (kind, store) = (output::Kind::of(&options.output)?, Store::new(&options.cache));
+    let (kind, store) = (
+        output::Kind::of(&options.output)?,
+        Store::new(&options.cache),
+    );
     let scope = Journal::scope(&options.inputs, &options.output)?;
-    let (mut hashes, last) = rayon::join(|| KnownHashes::load(&store, scope), || Journal::load(&store, scope.0));
-    let wants_steps = options.verify_determinism || options.trace.is_some() || options.report.is_some();
+    let (mut hashes, last) = rayon::join(
+        || KnownHashes::load(&store, scope),
+        || Journal::load(&store, scope.0),
+    );
+    let wants_steps =
+        options.verify_determinism || options.trace.is_some() || options.report.is_some();
     let survey = Survey::default();
     let unchanged = match &last {
         Some(last) if !wants_steps => shortcut::take(options, last, &store, &hashes, &survey),
@@ -88,11 +95,25 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
         hashes.keep_unused();
     }
     let witness = Witness::new(hashes, survey);
-    let report =
-        unchanged.map_or_else(|| cook(options, kind, (&store, scope, last.as_ref()), &witness, &mut progress), Ok);
+    let report = unchanged.map_or_else(
+        || {
+            cook(
+                options,
+                kind,
+                (&store, scope, last.as_ref()),
+                &witness,
+                &mut progress,
+            )
+        },
+        Ok,
+    );
     let report = report.map(|mut report| {
         if report.failed.is_empty() {
-            report.warnings.extend(uncooked::warnings(options, &witness.survey, &report.observations));
+            report.warnings.extend(uncooked::warnings(
+                options,
+                &witness.survey,
+                &report.observations,
+            ));
         }
         report
     });
@@ -109,7 +130,12 @@ pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Resu
                 if report.up_to_date {
                     options.guard_outputs(&report.observations)?;
                 }
-                report.warnings.extend(depfile::write(path, &options.output, &report.observations, &witness)?);
+                report.warnings.extend(depfile::write(
+                    path,
+                    &options.output,
+                    &report.observations,
+                    &witness,
+                )?);
             }
         }
         Ok(report)
@@ -128,22 +154,53 @@ fn cook(
     let start = Instant::now();
     let remote = options.remote.as_ref().map(Remote::open).transpose()?;
     let executor = options.executor.as_ref().map(Executor::open).transpose()?;
-    let threads = || rayon::ThreadPoolBuilder::new().num_threads(NETWORK_THREADS).build();
-    let network = (remote.is_some() || executor.is_some()).then(threads).transpose()?;
-    let uploaded =
-        last.filter(|last| last.uploaded_to.is_some() && last.uploaded_to.as_ref() == shortcut::upload_target(options));
-    let uploaded = uploaded.into_iter().flat_map(Journal::used).map(|used| used.key()).collect();
-    let tiers = &Tiers::new(store, &witness.hashes, !options.dry_run).with_remote(remote.as_ref(), uploaded);
-    let context =
-        Context { witness, tiers, executor: executor.as_ref(), network: network.as_ref(), dry_run: options.dry_run };
+    let threads = || {
+        rayon::ThreadPoolBuilder::new()
+            .num_threads(NETWORK_THREADS)
+            .build()
+    };
+    let network = (remote.is_some() || executor.is_some())
+        .then(threads)
+        .transpose()?;
+    let uploaded = last.filter(|last| {
+        last.uploaded_to.is_some() && last.uploaded_to.as_ref() == shortcut::upload_target(options)
+    });
+    let uploaded = uploaded
+        .into_iter()
+        .flat_map(Journal::used)
+        .map(|used| used.key())
+        .collect();
+    let tiers = &Tiers::new(store, &witness.hashes, !options.dry_run)
+        .with_remote(remote.as_ref(), uploaded);
+    let context = Context {
+        witness,
+        tiers,
+        executor: executor.as_ref(),
+        network: network.as_ref(),
+        dry_run: options.dry_run,
+    };
 
-    let (Attempt { mut report, manifest, steps, pending, spans }, written) =
-        until_whole(options, kind, store, &context, progress)?;
+    let (
+        Attempt {
+            mut report,
+            manifest,
+            steps,
+            pending,
+            spans,
+        },
+        written,
+    ) = until_whole(options, kind, store, &context, progress)?;
     let count = |origin| steps.iter().filter(|step| step.origin == origin).count();
     (report.executed, report.downloaded) = (count(Origin::Executed), count(Origin::Downloaded));
-    (report.cooked, report.cached) =
-        (count(Origin::Cooked) + report.executed, count(Origin::Cached) + report.downloaded);
-    report.pending = if options.dry_run { steps::explain(pending, last, store) } else { Vec::new() };
+    (report.cooked, report.cached) = (
+        count(Origin::Cooked) + report.executed,
+        count(Origin::Cached) + report.downloaded,
+    );
+    report.pending = if options.dry_run {
+        steps::explain(pending, last, store)
+    } else {
+        Vec::new()
+    };
     report.observations = witness.observations();
     // Steps finish in any order; what people read should not.
     for messages in [&mut report.failed, &mut report.warnings] {
@@ -152,7 +209,9 @@ fn cook(
     }
 
     let leave_journal = |uploaded| {
-        let Some((manifest, output)) = manifest.as_ref().zip(written) else { return Ok(()) };
+        let Some((manifest, output)) = manifest.as_ref().zip(written) else {
+            return Ok(());
+        };
         let objects = manifest
             .artefacts()
             .iter()
@@ -177,12 +236,22 @@ fn cook(
     }
     let remote_warning = remote.as_ref().and_then(Remote::finish);
     leave_journal(remote_warning.is_none()).ok();
-    let troubles = [remote_warning, executor.as_ref().and_then(Executor::warning), tiers.unwritable()];
+    let troubles = [
+        remote_warning,
+        executor.as_ref().and_then(Executor::warning),
+        tiers.unwritable(),
+    ];
     report.warnings.extend(troubles.into_iter().flatten());
 
-    options.trace.iter().try_for_each(|path| reports::write_trace(path, &spans, start))?;
+    options
+        .trace
+        .iter()
+        .try_for_each(|path| reports::write_trace(path, &spans, start))?;
     let pack = written.map(|_| options.output.as_path());
-    options.report.iter().try_for_each(|path| reports::write_page(path, pack, &steps, &report, start.elapsed()))?;
+    options
+        .report
+        .iter()
+        .try_for_each(|path| reports::write_page(path, pack, &steps, &report, start.elapsed()))?;
     Ok(report)
 }
 
@@ -194,7 +263,8 @@ fn until_whole(
     context: &Context,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<(Attempt, Option<ContentHash>)> {
-    let (mut retries, mut origins, mut spans) = (0..RETRIES, std::collections::HashMap::new(), Vec::new());
+    let (mut retries, mut origins, mut spans) =
+        (0..RETRIES, std::collections::HashMap::new(), Vec::new());
     loop {
         let lost = context.tiers.losses();
         let mut attempt = Attempt::run(options, context, progress)?;
@@ -211,7 +281,11 @@ fn until_whole(
         let write = |manifest| output::write(kind, &options.output, manifest, store, context.tiers);
         let written = attempt.manifest.as_ref().map(write).transpose();
         // What an earlier attempt cooked, this one has found cached.
-        for step in attempt.steps.iter_mut().filter(|step| step.origin == Origin::Cached) {
+        for step in attempt
+            .steps
+            .iter_mut()
+            .filter(|step| step.origin == Origin::Cached)
+        {
             step.origin = origins.get(&step.key).copied().unwrap_or(step.origin);
         }
         spans.append(&mut attempt.spans);

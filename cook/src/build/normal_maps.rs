@@ -15,26 +15,46 @@ use super::record::{ImageOrigin, Record};
 use super::rules::Rules;
 
 /// Of the image in a material's slot.
-pub(super) fn of_slot(record: &Record, material: usize, slot: Slot, setting: NormalConvention) -> Convention {
+pub(super) fn of_slot(
+    record: &Record,
+    material: usize,
+    slot: Slot,
+    setting: NormalConvention,
+) -> Convention {
     if !matches!(slot, Slot::Normal | Slot::ClearcoatNormal) {
         return Convention::OpenGl;
     }
     let texture = &record.materials[material].textures[&slot];
     // Exporters make up for a DirectX map in these two ways, and inverting it too would undo that.
-    let is_compensated =
-        record.reversed_tangents.contains(&(material as u32)) || texture.transform.matrix2.determinant() < 0.0;
+    let is_compensated = record.reversed_tangents.contains(&(material as u32))
+        || texture.transform.matrix2.determinant() < 0.0;
     if is_compensated {
         return Convention::of(setting, "", Convention::OpenGl);
     }
     let (name, origin) = &record.images[texture.texture as usize];
-    let name = if let ImageOrigin::File(reference) = origin { reference } else { name };
-    Convention::of(setting, name, if record.is_explicit { Convention::SpecifiedOpenGl } else { Convention::Unknown })
+    let name = if let ImageOrigin::File(reference) = origin {
+        reference
+    } else {
+        name
+    };
+    Convention::of(
+        setting,
+        name,
+        if record.is_explicit {
+            Convention::SpecifiedOpenGl
+        } else {
+            Convention::Unknown
+        },
+    )
 }
 
 /// The materials that lie on a mesh whose own tangents run against its texture coordinates.
 pub(super) fn reversed_tangents(model: &Model) -> BTreeSet<u32> {
-    let by_mesh: Vec<[bool; 2]> =
-        model.meshes.iter().map(|mesh| [0, 1].map(|uv_set| has_reversed_tangents(mesh, uv_set))).collect();
+    let by_mesh: Vec<[bool; 2]> = model
+        .meshes
+        .iter()
+        .map(|mesh| [0, 1].map(|uv_set| has_reversed_tangents(mesh, uv_set)))
+        .collect();
     let mut materials = BTreeSet::new();
     for used in model.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
         for &material in used.material_lists().flatten() {
@@ -56,16 +76,24 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
     let mut balance = 0_i64;
     for triangle in mesh.indices.as_chunks::<3>().0 {
         let [a, b, c] = triangle.map(|index| index as usize);
-        let [first, second] = [b, c].map(|to| Vec3::from(mesh.positions[to]) - Vec3::from(mesh.positions[a]));
+        let [first, second] =
+            [b, c].map(|to| Vec3::from(mesh.positions[to]) - Vec3::from(mesh.positions[a]));
         let [first_uv, second_uv] = [b, c].map(|to| Vec2::from(uvs[to]) - Vec2::from(uvs[a]));
         let uv_area = first_uv.perp_dot(second_uv);
         let across = (first * second_uv.y - second * first_uv.y) * uv_area.signum();
         let down = (second * first_uv.x - first * second_uv.x) * uv_area.signum();
         let tangent = Vec4::from(mesh.tangents[a]);
-        let normal = mesh.normals.get(a).map_or_else(|| first.cross(second), |&normal| normal.into());
+        let normal = mesh
+            .normals
+            .get(a)
+            .map_or_else(|| first.cross(second), |&normal| normal.into());
         let bitangent = normal.cross(tangent.truncate()) * tangent.w;
         if uv_area != 0.0 && bitangent != Vec3::ZERO {
-            balance += if tangent.truncate().dot(across) < 0.0 || bitangent.dot(down) > 0.0 { 1 } else { -1 };
+            balance += if tangent.truncate().dot(across) < 0.0 || bitangent.dot(down) > 0.0 {
+                1
+            } else {
+                -1
+            };
         }
     }
     balance > 0
@@ -74,9 +102,16 @@ fn has_reversed_tangents(mesh: &Mesh, uv_set: usize) -> bool {
 /// Of a terrain layer's normals. The project's rules for the image go over the scene's settings.
 pub(super) fn of_layer(path: &Path, plan: &Plan, rules: &mut Rules) -> Result<Convention> {
     let [_, of_image] = rules.of(path)?;
-    let setting = match (rules.settings(&of_image)?.texture.normal_convention, &plan.array_settings) {
+    let setting = match (
+        rules.settings(&of_image)?.texture.normal_convention,
+        &plan.array_settings,
+    ) {
         (NormalConvention::Auto, Some(of_scene)) => of_scene.normal_convention,
         (setting, _) => setting,
     };
-    Ok(Convention::of(setting, &path.to_string_lossy(), Convention::Unknown))
+    Ok(Convention::of(
+        setting,
+        &path.to_string_lossy(),
+        Convention::Unknown,
+    ))
 }

@@ -15,7 +15,11 @@ pub(super) fn check(plan: &Plan, cooked: &Cooked, tiers: &Tiers, report: &mut Bu
     let mut seen = HashSet::new();
     for job in &plan.scenes {
         for (entry, model) in job.file.models.iter().zip(&job.models) {
-            if let Some(model) = cooked.models.get(model).filter(|_| entry.occludes && seen.insert(model)) {
+            if let Some(model) = cooked
+                .models
+                .get(model)
+                .filter(|_| entry.occludes && seen.insert(model))
+            {
                 let place = || format!("{}: line {}", job.path.display(), entry.source.line);
                 report.note(check_model(model, cooked, tiers).with_context(place));
             }
@@ -24,10 +28,18 @@ pub(super) fn check(plan: &Plan, cooked: &Cooked, tiers: &Tiers, report: &mut Bu
 }
 
 fn check_model(model: &CookedModel, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
-    let used: HashSet<u32> = model.record.uses().filter(|used| used.is_finest()).map(|used| used.mesh).collect();
+    let used: HashSet<u32> = model
+        .record
+        .uses()
+        .filter(|used| used.is_finest())
+        .map(|used| used.mesh)
+        .collect();
     let mut most = 0;
-    for artefact in used.iter().filter_map(|&at| cooked.artefacts.get(&Request::Keyed(model.keys.meshes[at as usize])))
-    {
+    for artefact in used.iter().filter_map(|&at| {
+        cooked
+            .artefacts
+            .get(&Request::Keyed(model.keys.meshes[at as usize]))
+    }) {
         most = most.max(Mesh::open(&tiers.bytes(artefact)?.as_slice())?.triangles());
     }
     ensure!(

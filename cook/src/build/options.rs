@@ -68,8 +68,12 @@ impl BuildOptions {
 
     /// Every file that the build writes outside its cache.
     pub(super) fn outputs(&self) -> impl Iterator<Item = &Path> {
-        let reports = [&self.depfile, &self.trace, &self.report].into_iter().flatten();
-        std::iter::once(&self.output).chain(reports).map(PathBuf::as_path)
+        let reports = [&self.depfile, &self.trace, &self.report]
+            .into_iter()
+            .flatten();
+        std::iter::once(&self.output)
+            .chain(reports)
+            .map(PathBuf::as_path)
     }
 
     /// Refuses an output that would replace an input, a file that the build has read, or another output.
@@ -81,13 +85,24 @@ impl BuildOptions {
 
     /// An option whose value is forgotten takes the next input for it, and would write over that.
     pub(super) fn check_report_names(&self) -> Result<()> {
-        for (path, what, wanted) in [(&self.trace, "trace", "json"), (&self.report, "report", "html")] {
+        for (path, what, wanted) in [
+            (&self.trace, "trace", "json"),
+            (&self.report, "report", "html"),
+        ] {
             let Some(path) = path else { continue };
-            ensure!(crate::extension(path) == wanted, "{}: the {what} must end in .{wanted}", path.display());
+            ensure!(
+                crate::extension(path) == wanted,
+                "{}: the {what} must end in .{wanted}",
+                path.display()
+            );
         }
         if let Some(path) = &self.depfile {
             let taken = inputs::Kind::of(path).is_some() || output::Kind::of(path).is_ok();
-            ensure!(!taken, "{}: the depfile cannot be named like a source or a pack", path.display());
+            ensure!(
+                !taken,
+                "{}: the depfile cannot be named like a source or a pack",
+                path.display()
+            );
         }
         Ok(())
     }
@@ -120,7 +135,9 @@ pub struct BuildReport {
 impl BuildReport {
     /// The value, or else nothing and one more failure.
     pub(super) fn note<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.failed.push(format!("{error:#}"))).ok()
+        result
+            .map_err(|error| self.failed.push(format!("{error:#}")))
+            .ok()
     }
 }
 

@@ -22,23 +22,39 @@ impl Kind {
         match crate::extension(path).as_str() {
             "pack" => Ok(Self::Pack),
             "cooked" => Ok(Self::Cooked),
-            _ => bail!("{}: the output must end in .pack or .cooked", path.display()),
+            _ => bail!(
+                "{}: the output must end in .pack or .cooked",
+                path.display()
+            ),
         }
     }
 }
 
 /// Returns the hash of what it wrote.
-pub(super) fn write(kind: Kind, path: &Path, manifest: &Manifest, store: &Store, tiers: &Tiers) -> Result<ContentHash> {
+pub(super) fn write(
+    kind: Kind,
+    path: &Path,
+    manifest: &Manifest,
+    store: &Store,
+    tiers: &Tiers,
+) -> Result<ContentHash> {
     let mut hash = blake3::Hasher::new();
     crate::export::write_file(path, |out| {
         let mut put = |bytes: &[u8]| hash.write_all(bytes).and_then(|()| out.write_all(bytes));
         match (kind, tiers.unwritable()) {
             (Kind::Pack, _) => {
                 put(&pack_head(manifest))?;
-                manifest.artefacts().iter().try_for_each(|artefact| put(&tiers.bytes(artefact)?))?;
+                manifest
+                    .artefacts()
+                    .iter()
+                    .try_for_each(|artefact| put(&tiers.bytes(artefact)?))?;
             }
             (Kind::Cooked, None) => put(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?,
-            (Kind::Cooked, Some(why)) => return Err(io::Error::other(format!("{why}; a .pack would not need it"))),
+            (Kind::Cooked, Some(why)) => {
+                return Err(io::Error::other(format!(
+                    "{why}; a .pack would not need it"
+                )));
+            }
         }
         Ok(())
     })?;
@@ -50,7 +66,14 @@ fn cache_as_seen_from(output: &Path, store: &Store) -> io::Result<String> {
     std::fs::create_dir_all(store.root())?;
     let cache = store.root().canonicalize()?;
     let folder = folder_of(&cookhouse_outputs::destination(output)?).canonicalize()?;
-    let together = cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
-    let seen = if together { crate::way(&folder, &cache) } else { cache };
-    seen.to_str().map(str::to_owned).ok_or_else(|| io::Error::other("the cache's path is not UTF-8"))
+    let together =
+        cache.starts_with(&folder) || (store.root().is_relative() && output.is_relative());
+    let seen = if together {
+        crate::way(&folder, &cache)
+    } else {
+        cache
+    };
+    seen.to_str()
+        .map(str::to_owned)
+        .ok_or_else(|| io::Error::other("the cache's path is not UTF-8"))
 }

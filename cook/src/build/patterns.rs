@@ -10,7 +10,11 @@ use super::survey::folded;
 
 /// A pattern with forward slashes, and none at its ends.
 pub(super) fn tidied(written: &str) -> String {
-    written.replace('\\', "/").trim_start_matches("./").trim_end_matches('/').to_owned()
+    written
+        .replace('\\', "/")
+        .trim_start_matches("./")
+        .trim_end_matches('/')
+        .to_owned()
 }
 
 pub(super) fn is_glob(pattern: &str) -> bool {
@@ -32,15 +36,35 @@ pub(super) fn subject(below: &Path) -> String {
 /// The first file or folder below `folder` that a pattern matches, as a path from there.
 pub(super) fn first_match(folder: &Path, pattern: &str) -> Option<PathBuf> {
     let matchers = globs(pattern).ok()?.map(|glob| glob.compile_matcher());
-    let plain_names: Vec<String> = pattern.split('/').take_while(|name| !is_glob(name)).map(folded).collect();
-    let depth = if pattern.contains("**") { usize::MAX } else { pattern.split('/').count() };
+    let plain_names: Vec<String> = pattern
+        .split('/')
+        .take_while(|name| !is_glob(name))
+        .map(folded)
+        .collect();
+    let depth = if pattern.contains("**") {
+        usize::MAX
+    } else {
+        pattern.split('/').count()
+    };
     let is_on_the_way = |entry: &walkdir::DirEntry| match entry.depth().checked_sub(1) {
-        Some(index) if index < plain_names.len() => plain_names[index] == subject(entry.file_name().as_ref()),
+        Some(index) if index < plain_names.len() => {
+            plain_names[index] == subject(entry.file_name().as_ref())
+        }
         _ => is_visible(entry),
     };
-    let walk = WalkDir::new(folder).follow_links(true).max_depth(depth).sort_by_file_name();
-    walk.into_iter().filter_entry(is_on_the_way).flatten().skip(1).find_map(|entry| {
-        let below = entry.path().strip_prefix(folder).ok()?;
-        matchers.iter().any(|matcher| matcher.is_match(subject(below))).then(|| below.to_owned())
-    })
+    let walk = WalkDir::new(folder)
+        .follow_links(true)
+        .max_depth(depth)
+        .sort_by_file_name();
+    walk.into_iter()
+        .filter_entry(is_on_the_way)
+        .flatten()
+        .skip(1)
+        .find_map(|entry| {
+            let below = entry.path().strip_prefix(folder).ok()?;
+            matchers
+                .iter()
+                .any(|matcher| matcher.is_match(subject(below)))
+                .then(|| below.to_owned())
+        })
 }

@@ -6,7 +6,9 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, Result, ensure};
 use cookhouse_formats::graph::Graph;
 use cookhouse_formats::scene::{Grade, Profile};
-use cookhouse_formats::scene_file::{BorrowedClips, HeightSource, OceanEntry, ProfileUse, Reference, SceneFile};
+use cookhouse_formats::scene_file::{
+    BorrowedClips, HeightSource, OceanEntry, ProfileUse, Reference, SceneFile,
+};
 use cookhouse_formats::settings::{CookSettings, TextureSettings};
 use cookhouse_importers::{Format, import_grade, import_profile};
 
@@ -78,28 +80,53 @@ impl Plan {
     pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
         let (mut plan, witness) = (Self::default(), rules.witness);
         report.note(rules.admit(paths));
-        let files = paths.iter().flat_map(|path| witness.list(path).files.clone());
-        let inputs: Vec<Input> = files.filter_map(|input| report.note(input.map_err(anyhow::Error::msg))).collect();
-        for Input { path, .. } in inputs.iter().filter(|input| matches!(input.kind, Kind::Scene)) {
+        let files = paths
+            .iter()
+            .flat_map(|path| witness.list(path).files.clone());
+        let inputs: Vec<Input> = files
+            .filter_map(|input| report.note(input.map_err(anyhow::Error::msg)))
+            .collect();
+        for Input { path, .. } in inputs
+            .iter()
+            .filter(|input| matches!(input.kind, Kind::Scene))
+        {
             let added = plan.add_scene(path, rules, report);
             report.note(added.with_context(|| path.display().to_string()));
         }
-        share_characters(plan.scenes.iter_mut().filter_map(|scene| scene.game.as_mut()).collect());
+        share_characters(
+            plan.scenes
+                .iter_mut()
+                .filter_map(|scene| scene.game.as_mut())
+                .collect(),
+        );
         let ocean = plan.ocean();
         plan.terrain.iter_mut().for_each(|job| job.ocean = ocean);
-        let placed: HashSet<PathBuf> = plan.models.iter().map(|model| witness.identity(&model.path)).collect();
+        let placed: HashSet<PathBuf> = plan
+            .models
+            .iter()
+            .map(|model| witness.identity(&model.path))
+            .collect();
         for Input { path, kind, below } in inputs {
             match kind {
                 Kind::Model(_)
-                    if below.is_some() && !placed.is_empty() && placed.contains(&witness.identity(&path)) => {}
+                    if below.is_some()
+                        && !placed.is_empty()
+                        && placed.contains(&witness.identity(&path)) => {}
                 Kind::Model(format) => {
                     let added = report.note(plan.add_model(path, format, [&[], &[]], rules));
                     plan.bare_models.extend(added);
                 }
                 Kind::Image => {
-                    let name = below.as_deref().or(path.file_name().map(Path::new)).unwrap_or(&path);
+                    let name = below
+                        .as_deref()
+                        .or(path.file_name().map(Path::new))
+                        .unwrap_or(&path);
                     let name = name.to_string_lossy().replace('\\', "/");
-                    plan.images.push(ImageJob { path, name, in_folder: below.is_some() });
+                    plan.images.push(ImageJob {
+                        path,
+                        name,
+                        in_folder: below.is_some(),
+                    });
                 }
                 Kind::Scene => {}
             }
@@ -119,17 +146,39 @@ impl Plan {
         let layers = [&project, from_scene[0], &asset, from_scene[1]].concat();
         let settings = rules.settings(&layers)?;
         let boundary = rules.boundary(&path)?;
-        self.models.push(ModelJob { path, format, settings, layers, lends_clips: false, boundary });
+        self.models.push(ModelJob {
+            path,
+            format,
+            settings,
+            layers,
+            lends_clips: false,
+            boundary,
+        });
         Ok(self.models.len() - 1)
     }
 
-    fn add_scene(&mut self, path: &Path, rules: &mut Rules, report: &mut BuildReport) -> Result<()> {
+    fn add_scene(
+        &mut self,
+        path: &Path,
+        rules: &mut Rules,
+        report: &mut BuildReport,
+    ) -> Result<()> {
         let (file, witness) = (SceneFile::parse(&rules.read_text(path)?)?, rules.witness);
         let place = |source: &Reference| format!("{}: line {}", path.display(), source.line);
-        let find = |source: &Reference| witness.scene_file(path, &source.path).with_context(|| place(source));
+        let find = |source: &Reference| {
+            witness
+                .scene_file(path, &source.path)
+                .with_context(|| place(source))
+        };
         let mut add = |source: &Reference, cook_settings: &[(String, String)], lends_clips| {
             let path = find(source)?;
-            let not_a_model = || format!("{}: `{}` is not a glTF, FBX or OBJ file", place(source), source.path);
+            let not_a_model = || {
+                format!(
+                    "{}: `{}` is not a glTF, FBX or OBJ file",
+                    place(source),
+                    source.path
+                )
+            };
             let format = Format::of(&path).with_context(not_a_model)?;
             let added = self.add_model(path, format, [&file.cook_settings, cook_settings], rules);
             added.inspect(|&index| self.models[index].lends_clips = lends_clips)
@@ -140,36 +189,74 @@ impl Plan {
             let entry = known.entry((source.path.clone(), settings.clone()));
             *entry.or_insert_with(|| report.note(add(source, settings, lends_clips)))
         };
-        let models: Vec<Option<usize>> =
-            file.models.iter().map(|placement| once(&placement.source, &placement.cook_settings, false)).collect();
-        let mut lender = |BorrowedClips { source, rig, cook_settings, .. }: &BorrowedClips| {
-            let [source, rig] = [Some(source), rig.as_ref()].map(|own| own.map(|own| once(own, cook_settings, true)));
+        let models: Vec<Option<usize>> = file
+            .models
+            .iter()
+            .map(|placement| once(&placement.source, &placement.cook_settings, false))
+            .collect();
+        let mut lender = |BorrowedClips {
+                              source,
+                              rig,
+                              cook_settings,
+                              ..
+                          }: &BorrowedClips| {
+            let [source, rig] = [Some(source), rig.as_ref()]
+                .map(|own| own.map(|own| once(own, cook_settings, true)));
             Some((source??, rig.map_or(Some(None), |rig| rig.map(Some))?))
         };
-        let lenders: Vec<Option<Vec<_>>> =
-            file.animators.iter().map(|entry| entry.clips.iter().map(&mut lender).collect()).collect();
-        let map = file.environment.as_ref().and_then(|entry| entry.map.as_ref());
+        let lenders: Vec<Option<Vec<_>>> = file
+            .animators
+            .iter()
+            .map(|entry| entry.clips.iter().map(&mut lender).collect())
+            .collect();
+        let map = file
+            .environment
+            .as_ref()
+            .and_then(|entry| entry.map.as_ref());
         let environment_map = map.and_then(|map| report.note(find(map)));
         let mut layers = BTreeMap::new();
-        let overlays = file.models.iter().flat_map(|placement| placement.overlays.iter());
-        let finishes = file.models.iter().flat_map(|placement| placement.finishes.iter());
-        let maps =
-            overlays.clone().filter_map(|own| own.map.as_ref()).chain(file.boxes.decals.iter().map(|own| &own.map));
-        let masks = overlays.filter_map(|own| own.mask.as_ref()).chain(finishes.flat_map(|own| own.1.images()));
+        let overlays = file
+            .models
+            .iter()
+            .flat_map(|placement| placement.overlays.iter());
+        let finishes = file
+            .models
+            .iter()
+            .flat_map(|placement| placement.finishes.iter());
+        let maps = overlays
+            .clone()
+            .filter_map(|own| own.map.as_ref())
+            .chain(file.boxes.decals.iter().map(|own| &own.map));
+        let masks = overlays
+            .filter_map(|own| own.mask.as_ref())
+            .chain(finishes.flat_map(|own| own.1.images()));
         for (source, is_mask) in maps
             .map(|map| (map, false))
             .chain(masks.map(|mask| (mask, true)))
             .chain(file.graphs.iter().flat_map(Graph::images))
         {
-            layers.entry((source.path.clone(), is_mask)).or_insert_with(|| report.note(find(source)));
+            layers
+                .entry((source.path.clone(), is_mask))
+                .or_insert_with(|| report.note(find(source)));
         }
-        let layers: BTreeMap<_, _> = layers.into_iter().filter_map(|(name, path)| Some((name, path?))).collect();
+        let layers: BTreeMap<_, _> = layers
+            .into_iter()
+            .filter_map(|(name, path)| Some((name, path?)))
+            .collect();
         if (!layers.is_empty() || file.terrain.is_some()) && self.array_settings.is_none() {
             let [project, _] = rules.of(path)?;
-            self.array_settings = Some(rules.settings(&[&project[..], &file.cook_settings].concat())?.texture);
+            self.array_settings = Some(
+                rules
+                    .settings(&[&project[..], &file.cook_settings].concat())?
+                    .texture,
+            );
         }
         let read = |source: &Reference| {
-            rules.read_bytes(&witness.scene_file(path, &source.path).with_context(|| format!("line {}", source.line))?)
+            rules.read_bytes(
+                &witness
+                    .scene_file(path, &source.path)
+                    .with_context(|| format!("line {}", source.line))?,
+            )
         };
         let within = |source: &Reference| format!("line {}: {}", source.line, source.path);
         let (mut profiles, mut profile_uses, mut known) = (Vec::new(), Vec::new(), HashMap::new());
@@ -180,10 +267,19 @@ impl Plan {
             }
             profile_uses.push(index);
         }
-        let grade = file.grade.as_ref().map(|source| import_grade(&read(source)?).with_context(|| within(source)));
+        let grade = file
+            .grade
+            .as_ref()
+            .map(|source| import_grade(&read(source)?).with_context(|| within(source)));
         let grade = grade.transpose()?;
-        let game = file.game.as_ref().map(|entry| GameJob::new(path, entry, rules, report)).transpose()?;
-        if let (Some(models), Some(lenders)) = (models.into_iter().collect(), lenders.into_iter().collect()) {
+        let game = file
+            .game
+            .as_ref()
+            .map(|entry| GameJob::new(path, entry, rules, report))
+            .transpose()?;
+        if let (Some(models), Some(lenders)) =
+            (models.into_iter().collect(), lenders.into_iter().collect())
+        {
             if let Some(entry) = file.terrain.clone() {
                 ensure!(
                     self.terrain.is_none(),
@@ -193,14 +289,31 @@ impl Plan {
                 let mut found = |source: Option<&Reference>| {
                     source.map_or(Some(None), |source| report.note(find(source)).map(Some))
                 };
-                let heightmap =
-                    found(if let Some(HeightSource::Map { source, .. }) = &entry.source { Some(source) } else { None });
+                let heightmap = found(
+                    if let Some(HeightSource::Map { source, .. }) = &entry.source {
+                        Some(source)
+                    } else {
+                        None
+                    },
+                );
                 let images = entry.images.iter().map(|own| {
-                    Some([found(own.map.as_ref())?, found(own.normal.as_ref())?, found(own.paint.as_ref())?])
+                    Some([
+                        found(own.map.as_ref())?,
+                        found(own.normal.as_ref())?,
+                        found(own.paint.as_ref())?,
+                    ])
                 });
-                let (scene, files) = ((self.scenes.len(), path.to_owned()), heightmap.zip(images.collect()));
-                self.terrain =
-                    files.map(|(heightmap, images)| TerrainJob { scene, entry, heightmap, images, ocean: None });
+                let (scene, files) = (
+                    (self.scenes.len(), path.to_owned()),
+                    heightmap.zip(images.collect()),
+                );
+                self.terrain = files.map(|(heightmap, images)| TerrainJob {
+                    scene,
+                    entry,
+                    heightmap,
+                    images,
+                    ocean: None,
+                });
             }
             self.scenes.push(SceneJob {
                 path: path.to_owned(),
@@ -221,5 +334,7 @@ impl Plan {
 
 /// The folder against which a file's references resolve.
 pub(super) fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }

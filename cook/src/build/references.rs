@@ -33,7 +33,9 @@ impl Witness {
 
     /// The buffer or material library that a model names, if it is there.
     pub(super) fn model_data(&self, job: &ModelJob, reference: &str) -> Result<Option<PathBuf>> {
-        let mut files = self.matches(job, reference, &[Reading::Written, Reading::Tail])?.files;
+        let mut files = self
+            .matches(job, reference, &[Reading::Written, Reading::Tail])?
+            .files;
         if files.len() > 1 {
             bail!("it could be {}", listed(&files));
         }
@@ -48,17 +50,31 @@ impl Witness {
         reference: &str,
         warnings: &mut Vec<String>,
     ) -> Result<Option<PathBuf>> {
-        let readings = [Reading::Written, Reading::Tail, Reading::Nearby, Reading::OtherExtension];
+        let readings = [
+            Reading::Written,
+            Reading::Tail,
+            Reading::Nearby,
+            Reading::OtherExtension,
+        ];
         let Matches { mut files, reading } = match self.matches(job, reference, &readings) {
             Ok(matches) => matches,
-            Err(cause) => bail!("{}: the texture `{reference}` cannot be used: {cause}", job.path.display()),
+            Err(cause) => bail!(
+                "{}: the texture `{reference}` cannot be used: {cause}",
+                job.path.display()
+            ),
         };
         if files.len() > 1 {
-            warnings.push(format!("the texture `{reference}` could be {}, so none is taken", listed(&files)));
+            warnings.push(format!(
+                "the texture `{reference}` could be {}, so none is taken",
+                listed(&files)
+            ));
             return Ok(None);
         }
         if !files.is_empty() && reading > Reading::Tail {
-            warnings.push(format!("the texture `{reference}` is not there, so {} is taken", listed(&files)));
+            warnings.push(format!(
+                "the texture `{reference}` is not there, so {} is taken",
+                listed(&files)
+            ));
         }
         Ok(files.pop())
     }
@@ -81,7 +97,12 @@ impl Witness {
                 return Ok(Matches { files, reading });
             }
         }
-        let Some(outside) = outside else { return Ok(Matches { files: Vec::new(), reading: Reading::Written }) };
+        let Some(outside) = outside else {
+            return Ok(Matches {
+                files: Vec::new(),
+                reading: Reading::Written,
+            });
+        };
         let project_file = match &job.boundary.project.file {
             Some(path) => path.display().to_string(),
             None => format!("a {} above the inputs", project_file::NAME),

@@ -47,7 +47,9 @@ pub(super) struct Rules<'a> {
 fn is_public(folder: &Path) -> bool {
     use std::os::unix::fs::PermissionsExt;
     const STICKY_AND_WRITABLE_BY_ALL: u32 = 0o1002;
-    let mode = folder.metadata().map_or(0, |folder| folder.permissions().mode());
+    let mode = folder
+        .metadata()
+        .map_or(0, |folder| folder.permissions().mode());
     mode & STICKY_AND_WRITABLE_BY_ALL == STICKY_AND_WRITABLE_BY_ALL
 }
 
@@ -77,13 +79,27 @@ impl<'a> Rules<'a> {
         for input in inputs {
             admitted.places.insert(self.witness.identity(input));
             let path = self.straightened(input)?;
-            match self.project(if path.is_dir() { Some(&path) } else { path.parent() }) {
+            match self.project(if path.is_dir() {
+                Some(&path)
+            } else {
+                path.parent()
+            }) {
                 Ok(Some(project)) => {
-                    admitted.places.insert(self.witness.identity(&project.folder));
-                    admitted.places.extend(project.extra_folders.iter().cloned());
-                    admitted.file.get_or_insert_with(|| project.folder.join(project_file::NAME));
+                    admitted
+                        .places
+                        .insert(self.witness.identity(&project.folder));
+                    admitted
+                        .places
+                        .extend(project.extra_folders.iter().cloned());
+                    admitted
+                        .file
+                        .get_or_insert_with(|| project.folder.join(project_file::NAME));
                 }
-                Ok(None) => _ = admitted.places.insert(self.witness.identity(Path::new("."))),
+                Ok(None) => {
+                    _ = admitted
+                        .places
+                        .insert(self.witness.identity(Path::new(".")))
+                }
                 Err(message) => fault = Some(message),
             }
         }
@@ -94,8 +110,13 @@ impl<'a> Rules<'a> {
     /// Where a model's files may lie.
     pub(super) fn boundary(&mut self, model: &Path) -> Result<Boundary> {
         let model = self.straightened(model)?;
-        let nearest = self.project(model.parent()).map_err(|message| anyhow!(message))?;
-        Ok(Boundary { project: self.admitted.clone(), nearest_project: nearest.map(|project| project.folder.clone()) })
+        let nearest = self
+            .project(model.parent())
+            .map_err(|message| anyhow!(message))?;
+        Ok(Boundary {
+            project: self.admitted.clone(),
+            nearest_project: nearest.map(|project| project.folder.clone()),
+        })
     }
 
     /// The text of a scene file or a project file.
@@ -105,7 +126,10 @@ impl<'a> Rules<'a> {
 
     /// The bytes of a text file.
     pub(super) fn read_bytes(&self, path: &Path) -> Result<Vec<u8>> {
-        if path.metadata().is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64) {
+        if path
+            .metadata()
+            .is_ok_and(|file| file.len() > MAX_TEXT_BYTES as u64)
+        {
             self.witness.unread(path);
             bail!("the file is over the limit of {} MiB", MAX_TEXT_BYTES >> 20);
         }
@@ -116,8 +140,14 @@ impl<'a> Rules<'a> {
     /// project belongs to it.
     fn straightened(&self, path: &Path) -> Result<PathBuf> {
         let path = std::path::absolute(path)?;
-        match path.ancestors().find(|part| part.components().next_back() == Some(Component::ParentDir)) {
-            Some(winding) => Ok(self.witness.identity(winding).join(path.strip_prefix(winding)?)),
+        match path
+            .ancestors()
+            .find(|part| part.components().next_back() == Some(Component::ParentDir))
+        {
+            Some(winding) => Ok(self
+                .witness
+                .identity(winding)
+                .join(path.strip_prefix(winding)?)),
             None => Ok(path),
         }
     }
@@ -125,30 +155,44 @@ impl<'a> Rules<'a> {
     /// The settings that `layers` give, under the command line's.
     pub(super) fn settings(&self, layers: &[(String, String)]) -> Result<CookSettings> {
         let mut settings = CookSettings::default();
-        layers.iter().try_for_each(|(key, value)| settings.set(key, value))?;
-        self.command_line.iter().try_for_each(|assignment| settings.assign(assignment))?;
+        layers
+            .iter()
+            .try_for_each(|(key, value)| settings.set(key, value))?;
+        self.command_line
+            .iter()
+            .try_for_each(|assignment| settings.assign(assignment))?;
         Ok(settings)
     }
 
     /// What the asset's project file says: for every asset, and for this one.
     pub(super) fn of(&mut self, asset: &Path) -> Result<[Layers; 2]> {
         let asset = self.straightened(asset)?;
-        let Some(project) = self.project(asset.parent()).map_err(|message| anyhow!(message))? else {
+        let Some(project) = self
+            .project(asset.parent())
+            .map_err(|message| anyhow!(message))?
+        else {
             return Ok(Default::default());
         };
         // A pattern that matches a folder matches everything in it.
-        let below = asset.strip_prefix(&project.folder)?.ancestors().filter(|part| !part.as_os_str().is_empty());
+        let below = asset
+            .strip_prefix(&project.folder)?
+            .ancestors()
+            .filter(|part| !part.as_os_str().is_empty());
         let matched = below.flat_map(|part| project.patterns.matches(patterns::subject(part)));
         let mut matched: Vec<usize> = matched.map(|at| at / 2).collect();
         matched.sort_unstable();
-        let own = matched.into_iter().flat_map(|at| project.file.assets[at].1.iter().cloned());
+        let own = matched
+            .into_iter()
+            .flat_map(|at| project.file.assets[at].1.iter().cloned());
         Ok([project.file.settings.clone(), own.collect()])
     }
 
     /// The nearest project file in or above a folder. The search does not climb into a public folder, where the file
     /// could be anyone's.
     fn project(&mut self, folder: Option<&Path>) -> Found {
-        let Some(folder) = folder else { return Ok(None) };
+        let Some(folder) = folder else {
+            return Ok(None);
+        };
         if !self.by_folder.contains_key(folder) {
             let path = folder.join(project_file::NAME);
             let found = match path.is_file() {
@@ -168,12 +212,20 @@ impl<'a> Rules<'a> {
 
     fn read(&mut self, folder: &Path, path: &Path) -> Result<Project> {
         let file = ProjectFile::parse(&self.read_text(path)?)?;
-        let absent =
-            |written: &Reference| format!("{}: line {}: there is no `{}`", path.display(), written.line, written.path);
+        let absent = |written: &Reference| {
+            format!(
+                "{}: line {}: there is no `{}`",
+                path.display(),
+                written.line,
+                written.path
+            )
+        };
         let mut globs = GlobSetBuilder::new();
         for (written, _) in &file.assets {
             let pattern = patterns::tidied(&written.path);
-            for glob in patterns::globs(&pattern).with_context(|| format!("line {}", written.line))? {
+            for glob in
+                patterns::globs(&pattern).with_context(|| format!("line {}", written.line))?
+            {
                 globs.add(glob);
             }
             ensure!(
@@ -187,7 +239,8 @@ impl<'a> Rules<'a> {
                 }
             } else if !self.witness.matches_anything(folder, &pattern) {
                 let place = format!("{}: line {}", path.display(), written.line);
-                self.idle_patterns.push(format!("{place}: `{}` matches nothing", written.path));
+                self.idle_patterns
+                    .push(format!("{place}: `{}` matches nothing", written.path));
             }
         }
         let mut extra_folders = Vec::new();
@@ -197,6 +250,11 @@ impl<'a> Rules<'a> {
                 None => self.warnings.push(absent(written)),
             }
         }
-        Ok(Project { folder: folder.to_owned(), file, patterns: globs.build()?, extra_folders })
+        Ok(Project {
+            folder: folder.to_owned(),
+            file,
+            patterns: globs.build()?,
+            extra_folders,
+        })
     }
 }

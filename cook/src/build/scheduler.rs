@@ -35,7 +35,11 @@ impl Stage {
 
     /// The part of a step's memory that it takes on this machine. Sending a task takes its source twice.
     fn share(self, memory: u64) -> u64 {
-        if self == Self::Execute { memory / 4 } else { memory }
+        if self == Self::Execute {
+            memory / 4
+        } else {
+            memory
+        }
     }
 }
 
@@ -72,8 +76,16 @@ impl<'p> Scheduler<'p> {
         budget: u64,
         progress: &'p mut dyn FnMut(Progress),
     ) -> Result<Self, rayon::ThreadPoolBuildError> {
-        let workers = rayon::ThreadPoolBuilder::new().num_threads(jobs.map_or(0, NonZeroUsize::get)).build()?;
-        Ok(Self { workers, network, budget, progress, spans: Vec::new() })
+        let workers = rayon::ThreadPoolBuilder::new()
+            .num_threads(jobs.map_or(0, NonZeroUsize::get))
+            .build()?;
+        Ok(Self {
+            workers,
+            network,
+            budget,
+            progress,
+            spans: Vec::new(),
+        })
     }
 
     /// Runs `first`, and every step that `finished` returns as it is handed each result.
@@ -82,10 +94,19 @@ impl<'p> Scheduler<'p> {
         first: Vec<Step<'a, T>>,
         mut finished: impl FnMut(T) -> Vec<Step<'a, T>>,
     ) {
-        let Self { workers, network, budget, progress, spans } = self;
+        let Self {
+            workers,
+            network,
+            budget,
+            progress,
+            spans,
+        } = self;
         let pools = [&*workers, network.unwrap_or(workers)];
         // A few more steps than workers, so that none idles while this thread wakes.
-        let mut room = [2 * pools[0].current_num_threads(), pools[1].current_num_threads()];
+        let mut room = [
+            2 * pools[0].current_num_threads(),
+            pools[1].current_num_threads(),
+        ];
         let mut waiting = [BTreeMap::new(), BTreeMap::new()];
         let mut running: BTreeMap<usize, (String, Stage, u64)> = BTreeMap::new();
         let (sender, results) = mpsc::channel();
@@ -93,17 +114,32 @@ impl<'p> Scheduler<'p> {
         let mut run = |scopes: [&rayon::Scope<'a>; 2]| loop {
             for step in arrivals.drain(..) {
                 serial += 1;
-                waiting[usize::from(step.stage.waits())].insert((step.stage, step.memory, Reverse(serial)), step);
+                waiting[usize::from(step.stage.waits())]
+                    .insert((step.stage, step.memory, Reverse(serial)), step);
             }
             for lane in [1, 0] {
-                let executor_is_full = waiting[1].last_key_value().is_some_and(|(key, _)| key.0 == Stage::Execute);
+                let executor_is_full = waiting[1]
+                    .last_key_value()
+                    .is_some_and(|(key, _)| key.0 == Stage::Execute);
                 while room[lane] > 0
                     && let Some(next) = waiting[lane].last_entry()
                     && !(executor_is_full && next.get().stage == Stage::Import)
-                    && let in_use = running.values().map(|&(_, stage, memory)| stage.share(memory)).sum::<u64>()
-                    && (running.is_empty() || in_use + next.get().stage.share(next.get().memory) <= *budget)
+                    && let in_use = running
+                        .values()
+                        .map(|&(_, stage, memory)| stage.share(memory))
+                        .sum::<u64>()
+                    && (running.is_empty()
+                        || in_use + next.get().stage.share(next.get().memory) <= *budget)
                 {
-                    let ((.., Reverse(id)), Step { label, stage, memory, run }) = next.remove_entry();
+                    let (
+                        (.., Reverse(id)),
+                        Step {
+                            label,
+                            stage,
+                            memory,
+                            run,
+                        },
+                    ) = next.remove_entry();
                     running.insert(id, (label, stage, memory));
                     room[lane] -= 1;
                     let sender = sender.clone();
@@ -111,21 +147,41 @@ impl<'p> Scheduler<'p> {
                         let (start, result) = (Instant::now(), catch_unwind(AssertUnwindSafe(run)));
                         // The receiver is gone only while a panic from another step unwinds.
                         sender
-                            .send((id, result, rayon::current_thread_index().unwrap_or(0), start, start.elapsed()))
+                            .send((
+                                id,
+                                result,
+                                rayon::current_thread_index().unwrap_or(0),
+                                start,
+                                start.elapsed(),
+                            ))
                             .ok();
                     });
                 }
             }
-            let Some((step, ..)) = running.values().next() else { break };
+            let Some((step, ..)) = running.values().next() else {
+                break;
+            };
             let done = spans.len();
-            progress(Progress { done, total: done + running.len() + waiting[0].len() + waiting[1].len(), step });
-            let (id, result, thread, start, duration) = results.recv().expect("this thread holds a sender");
+            progress(Progress {
+                done,
+                total: done + running.len() + waiting[0].len() + waiting[1].len(),
+                step,
+            });
+            let (id, result, thread, start, duration) =
+                results.recv().expect("this thread holds a sender");
             let (label, stage, _) = running.remove(&id).expect("each step ends once");
             room[usize::from(stage.waits())] += 1;
-            spans.push(Span { label, stage, thread, start, duration });
+            spans.push(Span {
+                label,
+                stage,
+                thread,
+                start,
+                duration,
+            });
             arrivals = finished(result.unwrap_or_else(|panic| resume_unwind(panic)));
         };
-        pools[0].in_place_scope(|workers| pools[1].in_place_scope(|network| run([workers, network])));
+        pools[0]
+            .in_place_scope(|workers| pools[1].in_place_scope(|network| run([workers, network])));
     }
 }
 
@@ -155,7 +211,11 @@ mod tests {
         let mut scheduler = Scheduler::new(NonZeroUsize::new(4), None, 100, &mut quiet).unwrap();
         scheduler.run([60, 150, 70, 80].map(step).into(), |(memory, held)| {
             assert_eq!(held, memory, "no two of these fit the budget together");
-            if memory == 150 { vec![step(75)] } else { Vec::new() }
+            if memory == 150 {
+                vec![step(75)]
+            } else {
+                Vec::new()
+            }
         });
         assert_eq!(*started.lock().unwrap(), [150, 80, 75, 70, 60]);
     }

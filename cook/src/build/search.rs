@@ -9,7 +9,14 @@ use super::plan::folder_of;
 use super::survey::{Survey, folded};
 
 /// Where kits, and the projects of modelling tools, keep their images: in a model's folder or beside it.
-const IMAGE_FOLDERS: [&str; 6] = ["textures", "texture", "tex", "maps", "images", "sourceimages"];
+const IMAGE_FOLDERS: [&str; 6] = [
+    "textures",
+    "texture",
+    "tex",
+    "maps",
+    "images",
+    "sourceimages",
+];
 
 /// No file system takes a longer path.
 const MOST_PATH_BYTES: usize = 32_767;
@@ -39,13 +46,18 @@ pub(super) struct Search<'a> {
 
 /// A path's names, with either kind of separator.
 fn names_of(path: &str) -> Vec<&str> {
-    path.split(['/', '\\']).filter(|name| !matches!(*name, "" | ".")).collect()
+    path.split(['/', '\\'])
+        .filter(|name| !matches!(*name, "" | "."))
+        .collect()
 }
 
 /// The names that can lie under another folder: those after the last `..` and any drive.
 fn tail_of(path: &str) -> Vec<&str> {
     let mut names = names_of(path);
-    let start = names.iter().rposition(|name| *name == ".." || name.ends_with(':')).map_or(0, |at| at + 1);
+    let start = names
+        .iter()
+        .rposition(|name| *name == ".." || name.ends_with(':'))
+        .map_or(0, |at| at + 1);
     names.split_off(start)
 }
 
@@ -55,22 +67,37 @@ fn is_network_path(path: &str) -> bool {
 
 /// Where a path starts, if its first name is not a drive.
 fn base_of<'p>(folder: &'p Path, path: &str) -> &'p Path {
-    if path.starts_with(['/', '\\']) { Path::new("/") } else { folder }
+    if path.starts_with(['/', '\\']) {
+        Path::new("/")
+    } else {
+        folder
+    }
 }
 
 /// The one file that is at `path` from `folder`, but for letter case and Unicode form.
 pub(crate) fn existing_file(folder: &Path, path: &str) -> Option<PathBuf> {
-    let [file] = Search::new(&Survey::default()).exact(folder, path, Path::is_file).try_into().ok()?;
+    let [file] = Search::new(&Survey::default())
+        .exact(folder, path, Path::is_file)
+        .try_into()
+        .ok()?;
     Some(file)
 }
 
 impl<'a> Search<'a> {
     pub(super) fn new(survey: &'a Survey) -> Self {
-        Self { survey, missed: Vec::new() }
+        Self {
+            survey,
+            missed: Vec::new(),
+        }
     }
 
     /// What is at `path`, from `folder`, and passes the test.
-    pub(super) fn exact(&mut self, folder: &Path, path: &str, wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+    pub(super) fn exact(
+        &mut self,
+        folder: &Path,
+        path: &str,
+        wanted: fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         for spelling in [path, &path.replace('\\', "/")] {
             let found = folder.join(spelling);
             if wanted(&found) {
@@ -81,7 +108,12 @@ impl<'a> Search<'a> {
     }
 
     /// The regular files that one reading of a model's reference gives.
-    pub(super) fn reference(&mut self, model: &Path, reference: &str, reading: Reading) -> Vec<PathBuf> {
+    pub(super) fn reference(
+        &mut self,
+        model: &Path,
+        reference: &str,
+        reading: Reading,
+    ) -> Vec<PathBuf> {
         if reference.len() > MOST_PATH_BYTES {
             return Vec::new();
         }
@@ -94,18 +126,28 @@ impl<'a> Search<'a> {
             Reading::Tail => self.longest_tail(folder, &tail, Self::same_name),
             Reading::Nearby => {
                 let places = self.image_folders(model);
-                places.iter().flat_map(|place| self.longest_tail(place, &tail, Self::same_name)).collect()
+                places
+                    .iter()
+                    .flat_map(|place| self.longest_tail(place, &tail, Self::same_name))
+                    .collect()
             }
             Reading::OtherExtension => {
                 if !is_network_path(reference) {
-                    let found = self.files_at(base_of(folder, reference), &names_of(reference), Self::same_stem);
+                    let found = self.files_at(
+                        base_of(folder, reference),
+                        &names_of(reference),
+                        Self::same_stem,
+                    );
                     if !found.is_empty() {
                         return found;
                     }
                 }
                 let mut places = self.image_folders(model);
                 places.push(folder.to_owned());
-                places.iter().flat_map(|place| self.longest_tail(place, &tail, Self::same_stem)).collect()
+                places
+                    .iter()
+                    .flat_map(|place| self.longest_tail(place, &tail, Self::same_stem))
+                    .collect()
             }
         }
     }
@@ -122,7 +164,10 @@ impl<'a> Search<'a> {
         // A model that has been renamed still has the only such folder.
         let unpacked = match self.survey.names(folder).fbm_folders.as_slice() {
             [only] => only.clone(),
-            _ => format!("{}.fbm", model.file_stem().unwrap_or_default().to_string_lossy()),
+            _ => format!(
+                "{}.fbm",
+                model.file_stem().unwrap_or_default().to_string_lossy()
+            ),
         };
         places.extend(self.entries(folder, &unpacked, Path::is_dir));
         places
@@ -135,19 +180,32 @@ impl<'a> Search<'a> {
 
     /// Follows `names` down from `base`, and has `last` find the files for the last of them.
     fn files_at(&mut self, base: &Path, names: &[&str], last: Matcher<'a>) -> Vec<PathBuf> {
-        let Some((file, folders)) = names.split_last() else { return Vec::new() };
-        self.folders_at(base, folders).iter().flat_map(|folder| last(self, folder, file)).collect()
+        let Some((file, folders)) = names.split_last() else {
+            return Vec::new();
+        };
+        self.folders_at(base, folders)
+            .iter()
+            .flat_map(|folder| last(self, folder, file))
+            .collect()
     }
 
     fn descend(&mut self, base: &Path, names: &[&str], wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
-        let Some((last, folders)) = names.split_last() else { return Vec::new() };
-        self.folders_at(base, folders).iter().flat_map(|folder| self.entries(folder, last, wanted)).collect()
+        let Some((last, folders)) = names.split_last() else {
+            return Vec::new();
+        };
+        self.folders_at(base, folders)
+            .iter()
+            .flat_map(|folder| self.entries(folder, last, wanted))
+            .collect()
     }
 
     fn folders_at(&mut self, base: &Path, names: &[&str]) -> Vec<PathBuf> {
         let mut folders = vec![base.to_owned()];
         for name in names {
-            folders = folders.iter().flat_map(|folder| self.entries(folder, name, Path::is_dir)).collect();
+            folders = folders
+                .iter()
+                .flat_map(|folder| self.entries(folder, name, Path::is_dir))
+                .collect();
             folders.truncate(MOST_BRANCHES);
             if folders.is_empty() {
                 break;
@@ -162,22 +220,42 @@ impl<'a> Search<'a> {
 
     fn same_stem(&mut self, folder: &Path, name: &str) -> Vec<PathBuf> {
         let name = folded(name);
-        let stem = name.rsplit_once('.').map_or(name.as_str(), |(stem, _)| stem);
-        let names = IMAGE_EXTENSIONS.iter().map(|extension| format!("{stem}.{extension}"));
-        names.flat_map(|name| self.loose_matches(folder, &name, Path::is_file)).collect()
+        let stem = name
+            .rsplit_once('.')
+            .map_or(name.as_str(), |(stem, _)| stem);
+        let names = IMAGE_EXTENSIONS
+            .iter()
+            .map(|extension| format!("{stem}.{extension}"));
+        names
+            .flat_map(|name| self.loose_matches(folder, &name, Path::is_file))
+            .collect()
     }
 
     fn entries(&mut self, folder: &Path, name: &str, wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
         let exact = folder.join(name);
-        if wanted(&exact) { vec![exact] } else { self.loose_matches(folder, name, wanted) }
+        if wanted(&exact) {
+            vec![exact]
+        } else {
+            self.loose_matches(folder, name, wanted)
+        }
     }
 
-    fn loose_matches(&mut self, folder: &Path, name: &str, wanted: fn(&Path) -> bool) -> Vec<PathBuf> {
+    fn loose_matches(
+        &mut self,
+        folder: &Path,
+        name: &str,
+        wanted: fn(&Path) -> bool,
+    ) -> Vec<PathBuf> {
         if self.missed.last().is_none_or(|last| last != folder) {
             self.missed.push(folder.to_owned());
         }
         let names = self.survey.names(folder);
-        names.like(name).iter().map(|name| folder.join(name)).filter(|path| wanted(path)).collect()
+        names
+            .like(name)
+            .iter()
+            .map(|name| folder.join(name))
+            .filter(|path| wanted(path))
+            .collect()
     }
 }
 

@@ -15,17 +15,41 @@ use crate::records::{Journal, Shortcut, Used};
 /// Everything but the sources that bears on the output. How steps are joined has no recipe, so the whole
 /// program counts.
 pub(super) fn fingerprint(options: &BuildOptions, hashes: &KnownHashes) -> Option<ContentHash> {
-    let BuildOptions { inputs, output, settings, strict, .. } = options;
-    let (program, tools) =
-        (hashes.digest(&std::env::current_exe().ok()?).ok()?, cookhouse_bake::texture::recipe().tools);
-    let places = (std::env::current_dir().ok()?, options.cache.canonicalize().ok()?);
-    let all = format!("{:?}", (program, tools, places, inputs, output, settings, strict));
-    Some(ContentHash(KeyBuilder::new("fingerprint", 1).bytes(all.as_bytes()).finish().0.0))
+    let BuildOptions {
+        inputs,
+        output,
+        settings,
+        strict,
+        ..
+    } = options;
+    let (program, tools) = (
+        hashes.digest(&std::env::current_exe().ok()?).ok()?,
+        cookhouse_bake::texture::recipe().tools,
+    );
+    let places = (
+        std::env::current_dir().ok()?,
+        options.cache.canonicalize().ok()?,
+    );
+    let all = format!(
+        "{:?}",
+        (program, tools, places, inputs, output, settings, strict)
+    );
+    Some(ContentHash(
+        KeyBuilder::new("fingerprint", 1)
+            .bytes(all.as_bytes())
+            .finish()
+            .0
+            .0,
+    ))
 }
 
 /// The remote that a build fills.
 pub(super) fn upload_target(options: &BuildOptions) -> Option<&String> {
-    options.remote.as_ref().filter(|remote| !remote.read_only).map(|remote| &remote.location)
+    options
+        .remote
+        .as_ref()
+        .filter(|remote| !remote.read_only)
+        .map(|remote| &remote.location)
 }
 
 /// The report of a build that has nothing to do.
@@ -36,19 +60,37 @@ pub(super) fn take(
     hashes: &KnownHashes,
     survey: &Survey,
 ) -> Option<BuildReport> {
-    let Shortcut { fingerprint: then, observations, output, objects, steps, warnings } = last.shortcut()?;
+    let Shortcut {
+        fingerprint: then,
+        observations,
+        output,
+        objects,
+        steps,
+        warnings,
+    } = last.shortcut()?;
     let content = |path: &std::path::Path| hashes.digest(path).ok();
     let source = |path: &std::path::Path| super::limits::digest(hashes, path).ok();
-    let is_whole =
-        |object: &ContentHash| content(&store.path(Kind::Object, Digest(object.0))) == Some(Digest(object.0));
+    let is_whole = |object: &ContentHash| {
+        content(&store.path(Kind::Object, Digest(object.0))) == Some(Digest(object.0))
+    };
     let holds = fingerprint(options, hashes)? == then
         && upload_target(options).is_none_or(|remote| last.uploaded_to.as_ref() == Some(remote))
         && rayon::join(
-            || observations.par_iter().all(|(question, answer)| question.ask(survey, source) == *answer),
+            || {
+                observations
+                    .par_iter()
+                    .all(|(question, answer)| question.ask(survey, source) == *answer)
+            },
             || objects.par_iter().all(is_whole),
         ) == (true, true)
         && content(&options.output)? == Digest(output.0);
-    holds.then(|| BuildReport { cached: steps, up_to_date: true, warnings, observations, ..Default::default() })
+    holds.then(|| BuildReport {
+        cached: steps,
+        up_to_date: true,
+        warnings,
+        observations,
+        ..Default::default()
+    })
 }
 
 /// Replaces the journal of a build that has succeeded.
@@ -59,7 +101,9 @@ pub(super) fn leave(
     shortcut: Option<Shortcut>,
     uploaded: bool,
 ) -> std::io::Result<()> {
-    let own = |step: &Finished| [Some(step.key), step.list].map(|key| Some(Used::new(step.label.clone(), key?)));
+    let own = |step: &Finished| {
+        [Some(step.key), step.list].map(|key| Some(Used::new(step.label.clone(), key?)))
+    };
     let used: Vec<Used> = steps.iter().flat_map(own).flatten().collect();
     // The old journal's time was the last use of the results that the new one no longer names.
     let kept: HashSet<Key> = used.iter().map(Used::key).collect();
@@ -68,7 +112,11 @@ pub(super) fn leave(
         .metadata()
         .and_then(|file| file.modified())
         .unwrap_or(SystemTime::UNIX_EPOCH);
-    for old in last.into_iter().flat_map(Journal::used).filter(|old| !kept.contains(&old.key())) {
+    for old in last
+        .into_iter()
+        .flat_map(Journal::used)
+        .filter(|old| !kept.contains(&old.key()))
+    {
         store.touch(Kind::Result, old.key().0, then);
     }
     let mut journal = Journal::new(store, &options.output, &used, shortcut.as_ref())?;

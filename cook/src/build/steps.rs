@@ -40,9 +40,30 @@ pub(crate) struct Finished {
 }
 
 impl Finished {
-    pub(super) fn new(label: String, Done { key, stored, origin }: &Done, list: Option<Key>) -> Self {
-        let (recipe, seconds, artefact) = (stored.derivation.recipe.clone(), stored.seconds, stored.artefact);
-        Self { label, recipe, key: *key, list, origin: *origin, seconds, artefact, output: stored.output() }
+    pub(super) fn new(
+        label: String,
+        Done {
+            key,
+            stored,
+            origin,
+        }: &Done,
+        list: Option<Key>,
+    ) -> Self {
+        let (recipe, seconds, artefact) = (
+            stored.derivation.recipe.clone(),
+            stored.seconds,
+            stored.artefact,
+        );
+        Self {
+            label,
+            recipe,
+            key: *key,
+            list,
+            origin: *origin,
+            seconds,
+            artefact,
+            output: stored.output(),
+        }
     }
 }
 
@@ -67,31 +88,52 @@ pub struct PendingStep {
 }
 
 /// Compares each step with those of its label in the `last` build.
-pub(super) fn explain(pending: Vec<(String, Cause)>, last: Option<&Journal>, store: &Store) -> Vec<PendingStep> {
+pub(super) fn explain(
+    pending: Vec<(String, Cause)>,
+    last: Option<&Journal>,
+    store: &Store,
+) -> Vec<PendingStep> {
     let mut earlier: HashMap<String, Vec<Key>> = HashMap::new();
-    last.into_iter()
-        .flat_map(Journal::used)
-        .for_each(|used| earlier.entry(used.label.clone()).or_default().push(used.key()));
-    let derivation_of = |key: &Key| Some(Stored::decode(&store.get(Kind::Result, key.0)?)?.derivation);
+    last.into_iter().flat_map(Journal::used).for_each(|used| {
+        earlier
+            .entry(used.label.clone())
+            .or_default()
+            .push(used.key())
+    });
+    let derivation_of =
+        |key: &Key| Some(Stored::decode(&store.get(Kind::Result, key.0)?)?.derivation);
     let explain = |(step, cause): (String, Cause)| {
         let reason = match (&cause, earlier.get(&step)) {
             (Cause::Feeds, _) => "it is unchanged, but other steps need the data in its file",
-            (Cause::Waits, _) => "what it is made from would be cooked; it runs unless that comes out as before",
-            (_, None) if last.is_none() => "it is not cached, and these inputs have not been built into this output",
+            (Cause::Waits, _) => {
+                "what it is made from would be cooked; it runs unless that comes out as before"
+            }
+            (_, None) if last.is_none() => {
+                "it is not cached, and these inputs have not been built into this output"
+            }
             (_, None) => "it is new since the last build",
             (Cause::Missing(own), Some(keys)) if keys.contains(&own.key()) => {
                 "it is unchanged, but its result was collected or damaged"
             }
             (Cause::Missing(own), Some(keys)) => {
                 // Names repeat within a model, and the nearest of those steps is most likely its past.
-                let changes = keys.iter().take(64).filter_map(derivation_of).map(|old| own.changes_since(&old));
+                let changes = keys
+                    .iter()
+                    .take(64)
+                    .filter_map(derivation_of)
+                    .map(|old| own.changes_since(&old));
                 match changes.min_by_key(|reasons| (reasons.len(), reasons.concat().len())) {
                     Some(reasons) => return PendingStep { step, reasons },
-                    None => "it has changed, and its last result is no longer there to compare with",
+                    None => {
+                        "it has changed, and its last result is no longer there to compare with"
+                    }
                 }
             }
         };
-        PendingStep { step, reasons: vec![reason.into()] }
+        PendingStep {
+            step,
+            reasons: vec![reason.into()],
+        }
     };
     let mut steps: Vec<_> = pending.into_iter().map(explain).collect();
     steps.sort();

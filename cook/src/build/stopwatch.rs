@@ -15,7 +15,10 @@ pub(super) struct Stopwatch {
 
 impl Stopwatch {
     pub(super) fn start() -> Self {
-        Self { start: Instant::now(), charged: CHARGED.get() }
+        Self {
+            start: Instant::now(),
+            charged: CHARGED.get(),
+        }
     }
 
     /// The seconds since the start, less those of the stopwatches that this thread stopped in between.
@@ -25,7 +28,11 @@ impl Stopwatch {
 
     fn stop_at(self, now: Instant) -> Duration {
         let whole = now - self.start;
-        whole.saturating_sub(CHARGED.replace(self.charged + whole).saturating_sub(self.charged))
+        whole.saturating_sub(
+            CHARGED
+                .replace(self.charged + whole)
+                .saturating_sub(self.charged),
+        )
     }
 }
 
@@ -37,9 +44,17 @@ mod tests {
     fn a_step_is_not_charged_for_those_that_run_within_it() {
         let origin = Instant::now();
         let at = |seconds| origin + Duration::from_secs(seconds);
-        let start = |seconds| Stopwatch { start: at(seconds), ..Stopwatch::start() };
+        let start = |seconds| Stopwatch {
+            start: at(seconds),
+            ..Stopwatch::start()
+        };
         let (outer, middle, inner) = (start(0), start(1), start(3));
-        let own = [inner.stop_at(at(7)), middle.stop_at(at(8)), start(9).stop_at(at(10)), outer.stop_at(at(10))];
+        let own = [
+            inner.stop_at(at(7)),
+            middle.stop_at(at(8)),
+            start(9).stop_at(at(10)),
+            outer.stop_at(at(10)),
+        ];
         assert_eq!(own.map(|time| time.as_secs()), [4, 3, 1, 2]);
     }
 }

@@ -13,7 +13,11 @@ use super::inputs::Listing;
 /// One spelling for names that differ only in letter case or Unicode form. Windows and macOS ignore the first, and
 /// macOS the second, so art that was made there relies on both.
 pub(super) fn folded(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+    if name.is_ascii() {
+        name.to_ascii_lowercase()
+    } else {
+        name.to_lowercase().nfc().collect()
+    }
 }
 
 /// A value for each path, made by whoever first asks for it.
@@ -27,7 +31,13 @@ impl<T> Default for Memo<T> {
 
 impl<T> Memo<T> {
     fn get(&self, path: &Path, make: impl FnOnce() -> Arc<T>) -> Arc<T> {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(path.to_owned()).or_default().clone();
+        let cell = self
+            .0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(path.to_owned())
+            .or_default()
+            .clone();
         cell.get_or_init(make).clone()
     }
 }
@@ -58,7 +68,9 @@ impl Names {
 
     /// Those that are `name` but for letter case and Unicode form, in byte order.
     pub(super) fn like(&self, name: &str) -> &[OsString] {
-        self.by_folded_name.get(&folded(name)).map_or(&[], Vec::as_slice)
+        self.by_folded_name
+            .get(&folded(name))
+            .map_or(&[], Vec::as_slice)
     }
 
     pub(super) fn all(&self) -> impl Iterator<Item = &OsString> {
@@ -77,10 +89,13 @@ pub(crate) struct Survey {
 impl Survey {
     /// The names in a folder; none if it cannot be read.
     pub(super) fn names(&self, folder: &Path) -> Arc<Names> {
-        self.names_by_spelling.get(folder, || match folder.canonicalize() {
-            Ok(real) => self.names_by_identity.get(&real, || Names::read(&real).into()),
-            Err(_) => Arc::default(),
-        })
+        self.names_by_spelling
+            .get(folder, || match folder.canonicalize() {
+                Ok(real) => self
+                    .names_by_identity
+                    .get(&real, || Names::read(&real).into()),
+                Err(_) => Arc::default(),
+            })
     }
 
     /// The files that an input stands for.

@@ -30,7 +30,10 @@ pub(super) struct Rigging {
 impl From<Skeleton> for Rigging {
     fn from(skeleton: Skeleton) -> Self {
         let bytes = rmp_serde::to_vec(&skeleton).expect("a skeleton is plain data");
-        Self { skeleton: skeleton.into(), digest: Digest(ContentHash::of(&bytes).0) }
+        Self {
+            skeleton: skeleton.into(),
+            digest: Digest(ContentHash::of(&bytes).0),
+        }
     }
 }
 
@@ -89,16 +92,44 @@ pub(super) enum Task {
 mod arrays {
     use super::{Bytes, Deserialize, Mesh, Serialize, cast_slice, pod_collect_to_vec};
 
-    pub(super) fn serialize<S: serde::Serializer>(mesh: &Mesh, serializer: S) -> Result<S::Ok, S::Error> {
-        let Mesh { name: _, positions, normals, tangents, uvs: [first, second], colors, indices, parts } = mesh;
-        let vertices = [cast_slice(positions), cast_slice(normals), cast_slice(tangents), cast_slice(colors)];
-        let rest = [cast_slice(first), cast_slice(second), cast_slice(indices), cast_slice(parts)];
-        [vertices, rest].map(|arrays: [&[u8]; 4]| arrays.map(Bytes::new)).serialize(serializer)
+    pub(super) fn serialize<S: serde::Serializer>(
+        mesh: &Mesh,
+        serializer: S,
+    ) -> Result<S::Ok, S::Error> {
+        let Mesh {
+            name: _,
+            positions,
+            normals,
+            tangents,
+            uvs: [first, second],
+            colors,
+            indices,
+            parts,
+        } = mesh;
+        let vertices = [
+            cast_slice(positions),
+            cast_slice(normals),
+            cast_slice(tangents),
+            cast_slice(colors),
+        ];
+        let rest = [
+            cast_slice(first),
+            cast_slice(second),
+            cast_slice(indices),
+            cast_slice(parts),
+        ];
+        [vertices, rest]
+            .map(|arrays: [&[u8]; 4]| arrays.map(Bytes::new))
+            .serialize(serializer)
     }
 
-    pub(super) fn deserialize<'de, D: serde::Deserializer<'de>>(deserializer: D) -> Result<Box<Mesh>, D::Error> {
-        let [[positions, normals, tangents, colors], [first, second, indices, parts]] =
-            <[[&Bytes; 4]; 2]>::deserialize(deserializer)?;
+    pub(super) fn deserialize<'de, D: serde::Deserializer<'de>>(
+        deserializer: D,
+    ) -> Result<Box<Mesh>, D::Error> {
+        let [
+            [positions, normals, tangents, colors],
+            [first, second, indices, parts],
+        ] = <[[&Bytes; 4]; 2]>::deserialize(deserializer)?;
         Ok(Box::new(Mesh {
             name: String::new(),
             positions: pod_collect_to_vec(positions),
@@ -134,15 +165,21 @@ impl Task {
             Self::Proxy(mesh) => mesh.len() as u64,
             Self::Image(file, _) => image_memory(file),
             Self::Medium(file, _) => file.len() as u64 * MEMORY_PER_BYTE,
-            Self::Terrain(inputs, step) => step.memory(inputs.iter().map(|input| input.len() as u64).sum()),
-            Self::Shape(meshes, ..) => meshes.iter().map(|mesh| mesh.len() as u64).sum::<u64>() * SHAPE_MEMORY_PER_BYTE,
+            Self::Terrain(inputs, step) => {
+                step.memory(inputs.iter().map(|input| input.len() as u64).sum())
+            }
+            Self::Shape(meshes, ..) => {
+                meshes.iter().map(|mesh| mesh.len() as u64).sum::<u64>() * SHAPE_MEMORY_PER_BYTE
+            }
         }
     }
 
     pub(super) fn run(self) -> Result<Vec<u8>, BakeError> {
         match self {
             Self::Mesh(source, params) => mesh::bake(*source, &params),
-            Self::Deformable(source, moves, params) => Ok(mesh::bake_deformable(&source, &moves, &params)),
+            Self::Deformable(source, moves, params) => {
+                Ok(mesh::bake_deformable(&source, &moves, &params))
+            }
             Self::Clip(source, rigging, error) => Ok(clip::bake(&source, &rigging.skeleton, error)),
             Self::Retarget(cooked, source, rig, target, error) => {
                 let rig = rig.as_ref().map(|rig| &*rig.skeleton);
@@ -153,18 +190,34 @@ impl Task {
             Self::Image(file, ImageRecipe::Environment) => lighting::environment(&file),
             Self::Proxy(mesh) => proxy::bake(&mesh),
             Self::Medium(file, Medium::Sound) => cookhouse_bake::sound::bake(file.into_vec()),
-            Self::Medium(file, Medium::Font(characters)) => cookhouse_bake::font::bake(&file, &characters),
-            Self::Terrain(inputs, step) => step.bake(inputs.into_iter().map(ByteBuf::into_vec).collect()),
-            Self::Shape(meshes, parts, params) => {
-                shape::bake(&meshes.into_iter().map(ByteBuf::into_vec).collect::<Vec<_>>(), &parts, &params)
+            Self::Medium(file, Medium::Font(characters)) => {
+                cookhouse_bake::font::bake(&file, &characters)
             }
+            Self::Terrain(inputs, step) => {
+                step.bake(inputs.into_iter().map(ByteBuf::into_vec).collect())
+            }
+            Self::Shape(meshes, parts, params) => shape::bake(
+                &meshes
+                    .into_iter()
+                    .map(ByteBuf::into_vec)
+                    .collect::<Vec<_>>(),
+                &parts,
+                &params,
+            ),
         }
     }
 
     /// What a worker's processor must have, in the words of the Remote Execution API's platform lexicon.
     pub(super) fn instruction_sets(&self) -> Vec<&'static str> {
-        let base = if cfg!(target_arch = "aarch64") { "arm-a64" } else { "x86-64" };
-        [base].into_iter().chain(self.recipe().tools.ends_with("avx2").then_some("x86-avx2")).collect()
+        let base = if cfg!(target_arch = "aarch64") {
+            "arm-a64"
+        } else {
+            "x86-64"
+        };
+        [base]
+            .into_iter()
+            .chain(self.recipe().tools.ends_with("avx2").then_some("x86-avx2"))
+            .collect()
     }
 
     /// The input of [`work`]: the recipe that the key names, and the task.
@@ -176,12 +229,22 @@ impl Task {
 /// Does a remote worker's part of one step, and returns the exit status. A program that sends steps to an
 /// executor must call this when it is started as `PROGRAM work INPUT OUTPUT`.
 pub fn work(input: &Path, output: &Path) -> Result<u8> {
-    let read = || Ok::<_, anyhow::Error>(rmp_serde::from_slice::<(String, Task)>(&std::fs::read(input)?)?);
-    let (wanted, task) = read().with_context(|| format!("cannot read the step in {}", input.display()))?;
+    let read = || {
+        Ok::<_, anyhow::Error>(rmp_serde::from_slice::<(String, Task)>(&std::fs::read(
+            input,
+        )?)?)
+    };
+    let (wanted, task) =
+        read().with_context(|| format!("cannot read the step in {}", input.display()))?;
     let own = format!("{:?}", task.recipe());
-    ensure!(own == wanted, "this worker would make other bytes: it has {own}, and the key names {wanted}");
+    ensure!(
+        own == wanted,
+        "this worker would make other bytes: it has {own}, and the key names {wanted}"
+    );
     // The cook that asked runs a step that fails again, and reports the cause with the file's name.
-    let Ok(Ok(artefact)) = std::panic::catch_unwind(move || task.run()) else { return Ok(Verdict::BadInput as u8) };
+    let Ok(Ok(artefact)) = std::panic::catch_unwind(move || task.run()) else {
+        return Ok(Verdict::BadInput as u8);
+    };
     cookhouse_outputs::Guard::of_files(vec![input.to_owned()]).claim(output)?;
     crate::export::write_file(output, |out| out.write_all(&artefact))?;
     Ok(Verdict::Done as u8)

@@ -65,13 +65,21 @@ impl TerrainJob {
 
     /// Only the bed, if the heights are generated while playing.
     pub(super) fn parts(&self) -> Vec<Part> {
-        let Terrain { collides, scatters, .. } = &self.entry.terrain;
-        let all = [Part::Fields, Part::Tiles].into_iter().chain(collides.then_some(Part::Heightfields));
+        let Terrain {
+            collides, scatters, ..
+        } = &self.entry.terrain;
+        let all = [Part::Fields, Part::Tiles]
+            .into_iter()
+            .chain(collides.then_some(Part::Heightfields));
         // A coarser level has the places of the scatter before it.
-        all.chain((0..scatters.len()).filter(|&index| scatters[index].near == 0.0).map(Part::Scatter))
-            .filter(|_| self.entry.source.is_some())
-            .chain(self.ocean.map(|_| Part::Bed))
-            .collect()
+        all.chain(
+            (0..scatters.len())
+                .filter(|&index| scatters[index].near == 0.0)
+                .map(Part::Scatter),
+        )
+        .filter(|_| self.entry.source.is_some())
+        .chain(self.ocean.map(|_| Part::Bed))
+        .collect()
     }
 
     pub(super) fn label(&self, part: Part) -> String {
@@ -83,11 +91,35 @@ impl TerrainJob {
 
     /// The step, and the files that it reads.
     fn step(&self, part: Part) -> (Step, Vec<&PathBuf>) {
-        let (Terrain { layers, roads, scatters, .. }, erosion) = (&self.entry.terrain, self.entry.erosion);
-        if let (Part::Bed, Some(OceanEntry { ocean, bed_size, bed_cells, .. })) = (part, self.ocean) {
-            let params = BedParams { level: ocean.level, center: ocean.bed_center, size: bed_size, cells: bed_cells };
+        let (
+            Terrain {
+                layers,
+                roads,
+                scatters,
+                ..
+            },
+            erosion,
+        ) = (&self.entry.terrain, self.entry.erosion);
+        if let (
+            Part::Bed,
+            Some(OceanEntry {
+                ocean,
+                bed_size,
+                bed_cells,
+                ..
+            }),
+        ) = (part, self.ocean)
+        {
+            let params = BedParams {
+                level: ocean.level,
+                center: ocean.bed_center,
+                size: bed_size,
+                cells: bed_cells,
+            };
             let step = match self.entry.terrain.heights {
-                Heights::Generated(grid, relief) => Step::GeneratedBed(grid, relief, roads.clone(), params),
+                Heights::Generated(grid, relief) => {
+                    Step::GeneratedBed(grid, relief, roads.clone(), params)
+                }
                 Heights::Stored(_) => Step::Bed(layers.len(), params),
             };
             return (step, Vec::new());
@@ -96,14 +128,32 @@ impl TerrainJob {
             (Part::Fields, Some(HeightSource::Generator(grid, relief))) => {
                 (Step::Generate(*grid, *relief, erosion), Vec::new())
             }
-            (Part::Fields, &Some(HeightSource::Map { cell, range, raw_size, signed, .. })) => {
+            (
+                Part::Fields,
+                &Some(HeightSource::Map {
+                    cell,
+                    range,
+                    raw_size,
+                    signed,
+                    ..
+                }),
+            ) => {
                 let raw_bytes = match self.heightmap.as_deref().map(crate::extension).as_deref() {
                     Some("r16" | "raw") => Some(2),
                     Some("r32") => Some(4),
                     _ => None,
                 };
                 (
-                    Step::Map(MapParams { cell, range, raw_bytes, raw_size, signed }, erosion),
+                    Step::Map(
+                        MapParams {
+                            cell,
+                            range,
+                            raw_bytes,
+                            raw_size,
+                            signed,
+                        },
+                        erosion,
+                    ),
                     self.heightmap.iter().collect(),
                 )
             }
@@ -111,15 +161,30 @@ impl TerrainJob {
             (Part::Scatter(index), _) => {
                 // How props look and how far they are seen has no bearing on where they stand.
                 let mut scatter = scatters[index].clone();
-                (scatter.distance, scatter.shrinks, scatter.scale, scatter.tints, scatter.align) = Default::default();
+                (
+                    scatter.distance,
+                    scatter.shrinks,
+                    scatter.scale,
+                    scatter.tints,
+                    scatter.align,
+                ) = Default::default();
                 scatter.trunk = None;
-                (Step::Scatter(layers.len(), roads.clone(), scatter.into()), Vec::new())
+                (
+                    Step::Scatter(layers.len(), roads.clone(), scatter.into()),
+                    Vec::new(),
+                )
             }
             _ => {
-                let rules = layers.iter().zip(&self.images).map(|(layer, images)| (layer.rule, images[2].is_some()));
+                let rules = layers
+                    .iter()
+                    .zip(&self.images)
+                    .map(|(layer, images)| (layer.rule, images[2].is_some()));
                 (
                     Step::Tiles(rules.collect(), roads.clone()),
-                    self.images.iter().filter_map(|images| images[2].as_ref()).collect(),
+                    self.images
+                        .iter()
+                        .filter_map(|images| images[2].as_ref())
+                        .collect(),
                 )
             }
         }
@@ -133,23 +198,45 @@ impl TerrainJob {
         source: Option<ArtefactRef>,
     ) -> Piece<'a, Outcome> {
         let ((step, files), label) = (self.step(part), self.label(part));
-        let start = source.iter().fold(Derivation::new(step.recipe(), &step), |own, source| {
-            own.with("terrain", Some(Digest(source.hash.0)))
-        });
-        let finish = move |done: Done| Ok(Outcome::Made(Request::Terrain(part), self.label(part), done.into(), None));
+        let start = source
+            .iter()
+            .fold(Derivation::new(step.recipe(), &step), |own, source| {
+                own.with("terrain", Some(Digest(source.hash.0)))
+            });
+        let finish = move |done: Done| {
+            Ok(Outcome::Made(
+                Request::Terrain(part),
+                self.label(part),
+                done.into(),
+                None,
+            ))
+        };
         piece(label.clone(), context.lookup(), 0, move || {
-            let digests = files.iter().map(|path| context.witness.digest(path)).collect::<Result<Vec<_>, _>>()?;
-            let derivation = digests.into_iter().fold(start.clone(), |own, digest| own.with("image", Some(digest)));
+            let digests = files
+                .iter()
+                .map(|path| context.witness.digest(path))
+                .collect::<Result<Vec<_>, _>>()?;
+            let derivation = digests
+                .into_iter()
+                .fold(start.clone(), |own, digest| own.with("image", Some(digest)));
             Ok(match context.tiers.find(&derivation) {
                 Some(done) => Next::Result(finish(done)?),
-                None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
+                None if context.dry_run => {
+                    Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
+                }
                 None => {
-                    let sizes = files.iter().map(|path| path.metadata().map_or(0, |file| file.len()));
+                    let sizes = files
+                        .iter()
+                        .map(|path| path.metadata().map_or(0, |file| file.len()));
                     let memory = step.memory(sizes.chain(source.map(|own| own.bytes)).sum());
                     // The key comes from the very bytes that are baked, whatever was looked up.
                     let load = move || {
-                        let mut inputs =
-                            Vec::from_iter(source.map(|own| context.tiers.bytes(&own)).transpose()?.map(Into::into));
+                        let mut inputs = Vec::from_iter(
+                            source
+                                .map(|own| context.tiers.bytes(&own))
+                                .transpose()?
+                                .map(Into::into),
+                        );
                         let mut derivation = start;
                         for path in files {
                             let (content, bytes) = context.witness.read(path)?;
@@ -166,28 +253,54 @@ impl TerrainJob {
 
     /// The grid that its props stand on. Absent for stored heights that have no props, or whose steps have failed.
     pub(super) fn grid(&self, cooked: &Cooked, tiers: &Tiers) -> Result<Option<Grid>> {
-        Ok(match (self.entry.terrain.heights, cooked.artefacts.get(&Request::Terrain(Part::Scatter(0)))) {
-            (Heights::Generated(grid, _), _) => Some(grid),
-            (_, Some(regions)) => Some(Table::open(&tiers.bytes(regions)?)?.grid),
-            _ => None,
-        })
+        Ok(
+            match (
+                self.entry.terrain.heights,
+                cooked.artefacts.get(&Request::Terrain(Part::Scatter(0))),
+            ) {
+                (Heights::Generated(grid, _), _) => Some(grid),
+                (_, Some(regions)) => Some(Table::open(&tiers.bytes(regions)?)?.grid),
+                _ => None,
+            },
+        )
     }
 
     /// Fails if the player could not hold the props. What has failed already counts as nothing.
     pub(super) fn check_props(&self, plan: &Plan, cooked: &Cooked, tiers: &Tiers) -> Result<()> {
-        let Some(grid) = self.grid(cooked, tiers)? else { return Ok(()) };
+        let Some(grid) = self.grid(cooked, tiers)? else {
+            return Ok(());
+        };
         let terrain = &self.entry.terrain;
         let scene = &plan.scenes[self.scene.0];
         let meshes = |scatter: usize| {
-            let models = scene.file.models.iter().zip(&scene.models).filter(|own| own.0.scatter == Some(scatter));
+            let models = scene
+                .file
+                .models
+                .iter()
+                .zip(&scene.models)
+                .filter(|own| own.0.scatter == Some(scatter));
             let counts: Vec<_> = models
-                .filter_map(|own| Some(cooked.models.get(own.1)?.record.uses().filter(|used| used.is_finest()).count()))
+                .filter_map(|own| {
+                    Some(
+                        cooked
+                            .models
+                            .get(own.1)?
+                            .record
+                            .uses()
+                            .filter(|used| used.is_finest())
+                            .count(),
+                    )
+                })
                 .collect();
             counts.iter().sum::<usize>() as f64 / counts.len() as f64
         };
-        terrain
-            .check_props(&grid, meshes)
-            .map_err(|why| anyhow!("{}: line {}: {why}", self.scene.1.display(), self.entry.line))
+        terrain.check_props(&grid, meshes).map_err(|why| {
+            anyhow!(
+                "{}: line {}: {why}",
+                self.scene.1.display(),
+                self.entry.line
+            )
+        })
     }
 
     /// Points `terrain` and `ocean` at their artefacts, and returns those.
@@ -198,19 +311,26 @@ impl TerrainJob {
         artefacts: &HashMap<Request, ArtefactRef>,
     ) -> Vec<Asset> {
         let mut parts = self.parts();
-        parts.retain(|&part| part != Part::Fields || (self.entry.keeps_fields && self.entry.erosion.is_some()));
+        parts.retain(|&part| {
+            part != Part::Fields || (self.entry.keeps_fields && self.entry.erosion.is_some())
+        });
         for (index, &part) in (0..).zip(&parts) {
             match part {
                 Part::Fields => terrain.fields = Some(index),
                 Part::Tiles => terrain.heights = Heights::Stored(index),
                 Part::Heightfields => terrain.heightfields = Some(index),
-                Part::Scatter(own) => terrain.scatters[own..].iter_mut().for_each(|later| later.regions = Some(index)),
+                Part::Scatter(own) => terrain.scatters[own..]
+                    .iter_mut()
+                    .for_each(|later| later.regions = Some(index)),
                 Part::Bed => ocean.iter_mut().for_each(|ocean| ocean.bed = Some(index)),
             }
         }
         parts
             .into_iter()
-            .map(|part| Asset { name: part.name(), artefact: artefacts[&Request::Terrain(part)] })
+            .map(|part| Asset {
+                name: part.name(),
+                artefact: artefacts[&Request::Terrain(part)],
+            })
             .collect()
     }
 }

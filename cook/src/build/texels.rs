@@ -26,13 +26,17 @@ impl Swatch {
     }
 
     pub(super) fn at(&self, used: &TextureUse, uvs: [Vec2; 2]) -> Vec4 {
-        let uv = used.transform.transform_point2(uvs[usize::from(used.uv_set == 1)]);
+        let uv = used
+            .transform
+            .transform_point2(uvs[usize::from(used.uv_set == 1)]);
         let wrapped = [0, 1].map(|axis| match used.sampler.wrap[axis] {
             Wrap::Repeat => uv[axis].rem_euclid(1.0),
             Wrap::Clamp => uv[axis],
             Wrap::Mirror => 1.0 - (uv[axis].rem_euclid(2.0) - 1.0).abs(),
         });
-        let texel = (Vec2::from(wrapped) * self.size.as_vec2()).as_uvec2().min(self.size - 1);
+        let texel = (Vec2::from(wrapped) * self.size.as_vec2())
+            .as_uvec2()
+            .min(self.size - 1);
         self.texels[(texel.y * self.size.x + texel.x) as usize]
     }
 }
@@ -42,7 +46,12 @@ impl Swatch {
 pub(super) struct Swatches(HashMap<u32, Swatch>);
 
 impl Swatches {
-    pub(super) fn get(&mut self, used: &TextureUse, textures: &[Asset], tiers: &Tiers) -> Result<&Swatch> {
+    pub(super) fn get(
+        &mut self,
+        used: &TextureUse,
+        textures: &[Asset],
+        tiers: &Tiers,
+    ) -> Result<&Swatch> {
         let place = match self.0.entry(used.texture) {
             Entry::Occupied(known) => return Ok(known.into_mut()),
             Entry::Vacant(place) => place,
@@ -50,21 +59,44 @@ impl Swatches {
         let bytes = tiers.bytes(&textures[used.texture as usize].artefact)?;
         let texture = Texture::open(&bytes)?;
         let size = |level| UVec2::from(texture.shape.mip_size(level));
-        let level =
-            (0..texture.mips.len() as u32 - 1).take_while(|&level| size(level).max_element() > SIDE).count() as u32;
-        let texels = linear_texels(texture.shape.format, size(level), &texture.read_mip(&bytes, level)?)?;
-        Ok(place.insert(Swatch { size: size(level), texels }))
+        let level = (0..texture.mips.len() as u32 - 1)
+            .take_while(|&level| size(level).max_element() > SIDE)
+            .count() as u32;
+        let texels = linear_texels(
+            texture.shape.format,
+            size(level),
+            &texture.read_mip(&bytes, level)?,
+        )?;
+        Ok(place.insert(Swatch {
+            size: size(level),
+            texels,
+        }))
     }
 
     /// Gives each material the means of its colour, its opacity and its emission.
-    pub(super) fn add_means(&mut self, Manifest { scene, textures, .. }: &mut Manifest, tiers: &Tiers) -> Result<()> {
-        for material in scene.materials.iter_mut().filter(|material| !material.textures.is_empty()) {
+    pub(super) fn add_means(
+        &mut self,
+        Manifest {
+            scene, textures, ..
+        }: &mut Manifest,
+        tiers: &Tiers,
+    ) -> Result<()> {
+        for material in scene
+            .materials
+            .iter_mut()
+            .filter(|material| !material.textures.is_empty())
+        {
             let mut mean = |slot| {
                 let used = material.textures.get(&slot);
-                used.map_or(Ok(Vec4::ONE), |used| self.get(used, textures, tiers).map(Swatch::mean))
+                used.map_or(Ok(Vec4::ONE), |used| {
+                    self.get(used, textures, tiers).map(Swatch::mean)
+                })
             };
             let base_color = mean(Slot::BaseColor)? * Vec4::ONE.with_w(mean(Slot::Opacity)?.x);
-            material.means = Some(MeanTexels { base_color, emissive: mean(Slot::Emissive)?.truncate() });
+            material.means = Some(MeanTexels {
+                base_color,
+                emissive: mean(Slot::Emissive)?.truncate(),
+            });
         }
         Ok(())
     }

@@ -63,9 +63,16 @@ impl Graph<'_, '_> {
         for material in 0..self.cooked.models[&model].record.materials.len() {
             let record = &self.cooked.models[&model].record;
             let waits = record.is_settled_by_files(material);
-            let mut unsettled = Unsettled { model, material, files: Default::default() };
+            let mut unsettled = Unsettled {
+                model,
+                material,
+                files: Default::default(),
+            };
             for (slot, texture) in record.materials[material].textures.clone() {
-                let file = match self.cooked.models[&model].record.images[texture.texture as usize].1.clone() {
+                let file = match self.cooked.models[&model].record.images[texture.texture as usize]
+                    .1
+                    .clone()
+                {
                     ImageOrigin::Embedded(content) => {
                         self.use_embedded(model, material, slot, content);
                         continue;
@@ -88,16 +95,29 @@ impl Graph<'_, '_> {
         warnings
     }
 
-    fn find_image(&mut self, model: usize, reference: &str, warnings: &mut Vec<String>) -> Option<Rc<ImageFile>> {
+    fn find_image(
+        &mut self,
+        model: usize,
+        reference: &str,
+        warnings: &mut Vec<String>,
+    ) -> Option<Rc<ImageFile>> {
         let job = &self.plan.models[model];
-        let Some(path) = self.report.note(self.context.witness.model_image(job, reference, warnings))? else {
+        let Some(path) = self
+            .report
+            .note(self.context.witness.model_image(job, reference, warnings))?
+        else {
             warnings.push(format!("the texture `{reference}` is missing"));
             return None;
         };
         let rules = self.rules.of(&path);
-        let settings = rules.and_then(|[_, of_image]| self.rules.settings(&[&job.layers[..], &of_image].concat()));
+        let settings = rules
+            .and_then(|[_, of_image]| self.rules.settings(&[&job.layers[..], &of_image].concat()));
         let settings = self.report.note(settings)?;
-        Some(Rc::new(ImageFile { identity: self.context.witness.identity(&path), path, settings }))
+        Some(Rc::new(ImageFile {
+            identity: self.context.witness.identity(&path),
+            path,
+            settings,
+        }))
     }
 
     /// The import has requested the texture already.
@@ -105,43 +125,83 @@ impl Graph<'_, '_> {
         let settings = &self.plan.models[model].settings.texture;
         let cooked = self.cooked.model_mut(model);
         let recipe = ImageRecipe::Texture(texture_params(&cooked.record, material, slot, settings));
-        cooked.textures.insert((material, slot), Request::Keyed(recipe.derivation(Digest(content.0)).key()));
+        cooked.textures.insert(
+            (material, slot),
+            Request::Keyed(recipe.derivation(Digest(content.0)).key()),
+        );
     }
 
     fn use_file(&mut self, model: usize, material: usize, slot: Slot, file: &ImageFile) {
         let record = &self.cooked.models[&model].record;
-        let recipe = ImageRecipe::Texture(texture_params(record, material, slot, &file.settings.texture));
+        let recipe = ImageRecipe::Texture(texture_params(
+            record,
+            material,
+            slot,
+            &file.settings.texture,
+        ));
         let request = self.request_image(&file.path, recipe);
-        self.cooked.model_mut(model).textures.insert((material, slot), request);
+        self.cooked
+            .model_mut(model)
+            .textures
+            .insert((material, slot), request);
     }
 
     fn settle_or_wait(&mut self, unsettled: Unsettled) {
-        let Unsettled { model, material, .. } = unsettled;
+        let Unsettled {
+            model, material, ..
+        } = unsettled;
         let files = unsettled.files.clone();
         let job = &self.plan.models[model];
         // The rules for the image that gives the opacity count for the whole material.
-        let settings = &files.iter().flatten().last().map_or(&job.settings, |file| &file.settings).material;
+        let settings = &files
+            .iter()
+            .flatten()
+            .last()
+            .map_or(&job.settings, |file| &file.settings)
+            .material;
         let record = &self.cooked.models[&model].record;
         let mut findings = [None; 2];
         for (index, file) in files.iter().enumerate() {
-            let Some(file) = file.as_ref().filter(|_| !record.is_explicit) else { continue };
-            let channel = channel_to_examine(&record.materials[material], OPACITY_SLOTS[index], settings);
-            let is_color_map = files[0].as_ref().is_some_and(|color| color.identity == file.identity);
-            let channel = if is_color_map && channel == Channel::Coverage { Channel::Alpha } else { channel };
+            let Some(file) = file.as_ref().filter(|_| !record.is_explicit) else {
+                continue;
+            };
+            let channel =
+                channel_to_examine(&record.materials[material], OPACITY_SLOTS[index], settings);
+            let is_color_map = files[0]
+                .as_ref()
+                .is_some_and(|color| color.identity == file.identity);
+            let channel = if is_color_map && channel == Channel::Coverage {
+                Channel::Alpha
+            } else {
+                channel
+            };
             let examination = (file.identity.clone(), channel);
             findings[index] = self.examinations.answered.get(&examination).copied();
             if findings[index].is_none() {
-                let waiting = self.examinations.awaited.entry(examination.clone()).or_default();
+                let waiting = self
+                    .examinations
+                    .awaited
+                    .entry(examination.clone())
+                    .or_default();
                 if waiting.is_empty() {
-                    self.new_steps.push(examination_step(self.context, file.path.clone(), examination));
+                    self.new_steps.push(examination_step(
+                        self.context,
+                        file.path.clone(),
+                        examination,
+                    ));
                 }
                 waiting.push(unsettled);
                 return;
             }
         }
-        self.cooked.model_mut(model).record.settle(material, findings, settings);
+        self.cooked
+            .model_mut(model)
+            .record
+            .settle(material, findings, settings);
         for (slot, file) in OPACITY_SLOTS.into_iter().zip(&files) {
-            let is_kept = self.cooked.models[&model].record.materials[material].textures.contains_key(&slot);
+            let is_kept = self.cooked.models[&model].record.materials[material]
+                .textures
+                .contains_key(&slot);
             if is_kept && let Some(file) = file {
                 self.use_file(model, material, slot, file);
             }
@@ -149,7 +209,11 @@ impl Graph<'_, '_> {
     }
 
     pub(super) fn add_finding(&mut self, examination: Examination, finding: Finding) {
-        let waiting = self.examinations.awaited.remove(&examination).unwrap_or_default();
+        let waiting = self
+            .examinations
+            .awaited
+            .remove(&examination)
+            .unwrap_or_default();
         self.examinations.answered.insert(examination, finding);
         for unsettled in waiting {
             self.settle_or_wait(unsettled);
@@ -159,34 +223,59 @@ impl Graph<'_, '_> {
     /// The files whose textures have not been requested, as an examination has failed or was left out of a dry run.
     fn waiting_files(&self) -> impl Iterator<Item = &ImageFile> {
         let materials = self.examinations.awaited.values().flatten();
-        materials.flat_map(|unsettled| unsettled.files.iter().flatten()).map(Rc::as_ref)
+        materials
+            .flat_map(|unsettled| unsettled.files.iter().flatten())
+            .map(Rc::as_ref)
     }
 
     /// Lists those textures in a dry run.
     pub(super) fn list_waiting_textures(&mut self) {
-        let labels: HashSet<String> = self.waiting_files().map(|file| file.path.display().to_string()).collect();
-        self.cooked.pending.extend(labels.into_iter().map(|label| (label, Cause::Waits)));
+        let labels: HashSet<String> = self
+            .waiting_files()
+            .map(|file| file.path.display().to_string())
+            .collect();
+        self.cooked
+            .pending
+            .extend(labels.into_iter().map(|label| (label, Cause::Waits)));
     }
 
     pub(super) fn request_image(&mut self, path: &Path, recipe: ImageRecipe) -> Request {
         let request = Request::Image(self.context.witness.identity(path), recipe);
         if self.requested.insert(request.clone()) {
-            self.new_steps.push(image_step(self.context, path.to_owned(), recipe, request.clone()));
+            self.new_steps.push(image_step(
+                self.context,
+                path.to_owned(),
+                recipe,
+                request.clone(),
+            ));
         }
         request
     }
 
     /// The identities of the files that a model, a scene or the terrain uses.
     fn used_images(&self) -> HashSet<PathBuf> {
-        let mut used: HashSet<PathBuf> = self.waiting_files().map(|file| file.identity.clone()).collect();
-        used.extend(self.examinations.answered.keys().map(|(identity, _)| identity.clone()));
+        let mut used: HashSet<PathBuf> = self
+            .waiting_files()
+            .map(|file| file.identity.clone())
+            .collect();
+        used.extend(
+            self.examinations
+                .answered
+                .keys()
+                .map(|(identity, _)| identity.clone()),
+        );
         for request in &self.requested {
             if let Request::Image(identity, _) = request {
                 used.insert(identity.clone());
             }
         }
         if let Some(job) = &self.plan.terrain {
-            let paths = job.images.iter().flatten().chain([&job.heightmap]).flatten();
+            let paths = job
+                .images
+                .iter()
+                .flatten()
+                .chain([&job.heightmap])
+                .flatten();
             used.extend(paths.map(|path| self.context.witness.identity(path)));
         }
         used
@@ -195,10 +284,16 @@ impl Graph<'_, '_> {
     pub(super) fn request_loose_images(&mut self) {
         let used = self.used_images();
         let witness = self.context.witness;
-        let unused = |image: &&ImageJob| !(image.in_folder && used.contains(&witness.identity(&image.path)));
+        let unused =
+            |image: &&ImageJob| !(image.in_folder && used.contains(&witness.identity(&image.path)));
         for image in self.plan.images.iter().filter(unused) {
-            let settings = self.rules.of(&image.path).and_then(|layers| self.rules.settings(&layers.concat()));
-            let Some(settings) = self.report.note(settings).map(|all| all.texture) else { continue };
+            let settings = self
+                .rules
+                .of(&image.path)
+                .and_then(|layers| self.rules.settings(&layers.concat()));
+            let Some(settings) = self.report.note(settings).map(|all| all.texture) else {
+                continue;
+            };
             let usage = match settings.role {
                 TextureRole::Color => Usage::Color { alpha: true },
                 TextureRole::Normal => Usage::Normal,
@@ -213,7 +308,12 @@ impl Graph<'_, '_> {
     }
 }
 
-fn image_step<'a>(context: &'a Context, path: PathBuf, recipe: ImageRecipe, request: Request) -> Piece<'a, Outcome> {
+fn image_step<'a>(
+    context: &'a Context,
+    path: PathBuf,
+    recipe: ImageRecipe,
+    request: Request,
+) -> Piece<'a, Outcome> {
     let label = path.display().to_string();
     piece(label.clone(), context.lookup(), 0, move || {
         let derivation = recipe.derivation(context.witness.digest(&path)?);
@@ -221,13 +321,18 @@ fn image_step<'a>(context: &'a Context, path: PathBuf, recipe: ImageRecipe, requ
         let finish = move |done: Done| Ok(Outcome::Made(request, made_label, done.into(), None));
         Ok(match context.tiers.find(&derivation) {
             Some(done) => Next::Result(finish(done)?),
-            None if context.dry_run => Next::Result(Outcome::Pending(label, Cause::Missing(derivation))),
+            None if context.dry_run => {
+                Next::Result(Outcome::Pending(label, Cause::Missing(derivation)))
+            }
             None => {
                 let memory = image_memory(&std::fs::read(&path)?);
                 // The key comes from the very bytes that are baked, whatever was looked up.
                 let load = move || {
                     let (content, bytes) = context.witness.read(&path)?;
-                    Ok((recipe.derivation(content), Task::Image(bytes.into(), recipe)))
+                    Ok((
+                        recipe.derivation(content),
+                        Task::Image(bytes.into(), recipe),
+                    ))
                 };
                 Next::Step(context.bake(label, memory, load, finish))
             }
@@ -236,33 +341,62 @@ fn image_step<'a>(context: &'a Context, path: PathBuf, recipe: ImageRecipe, requ
 }
 
 /// Its errors name the file alone, as those of the texture would.
-fn examination_step<'a>(context: &'a Context, path: PathBuf, examination: Examination) -> Piece<'a, Outcome> {
+fn examination_step<'a>(
+    context: &'a Context,
+    path: PathBuf,
+    examination: Examination,
+) -> Piece<'a, Outcome> {
     let channel = examination.1;
     let file_name = path.display().to_string();
     let label = format!("{file_name}: opacity");
     let derivation = move |content| {
-        Derivation::new(opacity::RECIPE, &format_args!("{channel:?}, {}", decoding())).with("image", Some(content))
+        Derivation::new(
+            opacity::RECIPE,
+            &format_args!("{channel:?}, {}", decoding()),
+        )
+        .with("image", Some(content))
     };
     piece(file_name.clone(), context.lookup(), 0, move || {
         let wanted = derivation(context.witness.digest(&path)?);
         let found = context.tiers.find(&wanted);
         if found.is_none() && context.dry_run {
-            return Ok(Next::Result(Outcome::Pending(label, Cause::Missing(wanted))));
+            return Ok(Next::Result(Outcome::Pending(
+                label,
+                Cause::Missing(wanted),
+            )));
         }
         let finish = move |done: Done| -> Result<Next<'a, Outcome>> {
             let finding = rmp_serde::from_slice(&done.stored.data)?;
-            Ok(Next::Result(Outcome::Examined(examination, finding, label, done.into())))
+            Ok(Next::Result(Outcome::Examined(
+                examination,
+                finding,
+                label,
+                done.into(),
+            )))
         };
         if let Some(done) = found {
             return finish(done);
         }
         let memory = image_memory(&std::fs::read(&path)?);
-        Ok(Next::Step(piece(file_name, Stage::Bake, memory, move || {
-            let watch = Stopwatch::start();
-            let (content, bytes) = context.witness.read(&path)?;
-            let finding = Finding { content: ContentHash(content.0), opacity: opacity::examine(&bytes, channel)? };
-            let data = Made::Data(rmp_serde::to_vec_named(&finding)?);
-            finish(context.tiers.keep(derivation(content), data, watch.stop(), Origin::Cooked)?)
-        })))
+        Ok(Next::Step(piece(
+            file_name,
+            Stage::Bake,
+            memory,
+            move || {
+                let watch = Stopwatch::start();
+                let (content, bytes) = context.witness.read(&path)?;
+                let finding = Finding {
+                    content: ContentHash(content.0),
+                    opacity: opacity::examine(&bytes, channel)?,
+                };
+                let data = Made::Data(rmp_serde::to_vec_named(&finding)?);
+                finish(context.tiers.keep(
+                    derivation(content),
+                    data,
+                    watch.stop(),
+                    Origin::Cooked,
+                )?)
+            },
+        )))
     })
 }

@@ -58,7 +58,11 @@ impl<'a> Tiers<'a> {
     }
 
     pub(super) fn with_remote(self, remote: Option<&'a Remote>, uploaded: HashSet<Key>) -> Self {
-        Self { remote, uploaded, ..self }
+        Self {
+            remote,
+            uploaded,
+            ..self
+        }
     }
 
     pub(super) fn has_remote(&self) -> bool {
@@ -67,7 +71,11 @@ impl<'a> Tiers<'a> {
 
     /// Why some files are not in the local cache, if so.
     pub(super) fn unwritable(&self) -> Option<String> {
-        Some(format!("cannot write to the cache {}: {}", self.local.root().display(), self.unwritable.get()?))
+        Some(format!(
+            "cannot write to the cache {}: {}",
+            self.local.root().display(),
+            self.unwritable.get()?
+        ))
     }
 
     pub(super) fn losses(&self) -> usize {
@@ -75,7 +83,13 @@ impl<'a> Tiers<'a> {
     }
 
     fn stores(&self) -> impl Iterator<Item = &Store> {
-        [self.local].into_iter().chain(self.spare.get().into_iter().flatten().map(|(_, store)| store))
+        [self.local].into_iter().chain(
+            self.spare
+                .get()
+                .into_iter()
+                .flatten()
+                .map(|(_, store)| store),
+        )
     }
 
     fn hold(&self, object: Digest) {
@@ -96,23 +110,39 @@ impl<'a> Tiers<'a> {
     pub(super) fn find(&self, derivation: &Derivation) -> Option<Done> {
         let key = derivation.key();
         for store in self.stores() {
-            if let Some(stored) = store.get(Kind::Result, key.0).as_deref().and_then(Stored::decode)
-                && stored.object().is_none_or(|object| self.has_object(store, object))
+            if let Some(stored) = store
+                .get(Kind::Result, key.0)
+                .as_deref()
+                .and_then(Stored::decode)
+                && stored
+                    .object()
+                    .is_none_or(|object| self.has_object(store, object))
             {
                 if !self.uploaded.contains(&key) {
                     self.upload(store, key, &stored, false);
                 }
-                return Some(Done { key, stored, origin: Origin::Cached });
+                return Some(Done {
+                    key,
+                    stored,
+                    origin: Origin::Cached,
+                });
             }
         }
-        let remote = self.remote.filter(|_| !lock(&self.lacking).contains(&key))?;
+        let remote = self
+            .remote
+            .filter(|_| !lock(&self.lacking).contains(&key))?;
         let found = self.download(remote, key, derivation);
         found.is_none().then(|| lock(&self.lacking).insert(key));
-        found.map(|stored| Done { key, stored, origin: Origin::Downloaded })
+        found.map(|stored| Done {
+            key,
+            stored,
+            origin: Origin::Downloaded,
+        })
     }
 
     fn download(&self, remote: &Remote, key: Key, derivation: &Derivation) -> Option<Stored> {
-        let stored = Stored::decode(&remote.result(key)?).filter(|stored| stored.derivation == *derivation)?;
+        let stored = Stored::decode(&remote.result(key)?)
+            .filter(|stored| stored.derivation == *derivation)?;
         let bytes = match stored.artefact {
             Some(artefact) => {
                 let bytes = remote.object(Digest(artefact.hash.0), artefact.bytes)?;
@@ -120,7 +150,9 @@ impl<'a> Tiers<'a> {
             }
             None => None,
         };
-        self.put(key, &stored, bytes.as_deref()).ok().map(|_| stored)
+        self.put(key, &stored, bytes.as_deref())
+            .ok()
+            .map(|_| stored)
     }
 
     fn upload(&self, from: &Store, key: Key, stored: &Stored, replace: bool) {
@@ -132,46 +164,81 @@ impl<'a> Tiers<'a> {
     /// Returns the store that took it. The object goes first, so a result never names one that is yet to come.
     fn put(&self, key: Key, stored: &Stored, object: Option<&[u8]>) -> Result<&Store> {
         let write = |store: &Store| {
-            stored.object().zip(object).map_or(Ok(()), |(name, bytes)| store.put(Kind::Object, name, bytes))?;
+            stored
+                .object()
+                .zip(object)
+                .map_or(Ok(()), |(name, bytes)| store.put(Kind::Object, name, bytes))?;
             store.put(Kind::Result, key.0, &stored.encode())
         };
         if self.lease.is_some() {
             stored.object().inspect(|&object| self.hold(object));
-            let Err(cause) = write(self.local) else { return Ok(self.local) };
+            let Err(cause) = write(self.local) else {
+                return Ok(self.local);
+            };
             self.unwritable.get_or_init(|| cause.to_string());
         }
         let open = || {
-            tempfile::tempdir().map(|folder| (Store::new(folder.path()), folder)).map(|(store, folder)| (folder, store))
+            tempfile::tempdir()
+                .map(|folder| (Store::new(folder.path()), folder))
+                .map(|(store, folder)| (folder, store))
         };
-        let spare = self.spare.get_or_init(open).as_ref().map_err(|cause| std::io::Error::from(cause.kind()));
+        let spare = self
+            .spare
+            .get_or_init(open)
+            .as_ref()
+            .map_err(|cause| std::io::Error::from(cause.kind()));
         let written = spare.and_then(|(_, store)| write(store).map(|()| store));
-        written.with_context(|| self.unwritable().unwrap_or_default() + "; cannot write to a temporary folder")
+        written.with_context(|| {
+            self.unwritable().unwrap_or_default() + "; cannot write to a temporary folder"
+        })
     }
 
     /// Stores what a step has just made.
-    pub(super) fn keep(&self, derivation: Derivation, made: Made, seconds: f32, origin: Origin) -> Result<Done> {
+    pub(super) fn keep(
+        &self,
+        derivation: Derivation,
+        made: Made,
+        seconds: f32,
+        origin: Origin,
+    ) -> Result<Done> {
         let key = derivation.key();
         let (object, data) = match made {
             Made::Artefact(bytes) => (Some(bytes), Vec::new()),
             Made::Data(data) => (None, data),
         };
-        let artefact = object.map(|bytes| ArtefactRef::new(ContentHash::of(bytes), bytes)).transpose()?;
-        let stored = Stored { derivation, seconds, artefact, data };
+        let artefact = object
+            .map(|bytes| ArtefactRef::new(ContentHash::of(bytes), bytes))
+            .transpose()?;
+        let stored = Stored {
+            derivation,
+            seconds,
+            artefact,
+            data,
+        };
         self.upload(self.put(key, &stored, object)?, key, &stored, true);
-        Ok(Done { key, stored, origin })
+        Ok(Done {
+            key,
+            stored,
+            origin,
+        })
     }
 
     /// The bytes of an artefact that this build made or found. After a failure, the build can run again.
     pub(super) fn bytes(&self, artefact: &ArtefactRef) -> std::io::Result<Vec<u8>> {
         let object = Digest(artefact.hash.0);
-        self.stores().find_map(|store| store.get(Kind::Object, object)).ok_or_else(|| {
-            self.losses.fetch_add(1, Relaxed);
-            std::io::Error::other(format!("the cache keeps losing objects, such as {object}"))
-        })
+        self.stores()
+            .find_map(|store| store.get(Kind::Object, object))
+            .ok_or_else(|| {
+                self.losses.fetch_add(1, Relaxed);
+                std::io::Error::other(format!("the cache keeps losing objects, such as {object}"))
+            })
     }
 
     /// For reading a header without the rest. If that fails, [`Self::bytes`] may still find the artefact.
     pub(super) fn local_file(&self, artefact: &ArtefactRef) -> Artefact {
-        Artefact::in_file(&self.local.path(Kind::Object, Digest(artefact.hash.0)), artefact.bytes)
+        Artefact::in_file(
+            &self.local.path(Kind::Object, Digest(artefact.hash.0)),
+            artefact.bytes,
+        )
     }
 }

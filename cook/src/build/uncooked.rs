@@ -12,27 +12,43 @@ use super::{BuildOptions, output};
 const MOST_NAMED: usize = 20;
 
 /// A warning for each input folder that has such files. The build's own outputs and its cache do not count.
-pub(super) fn warnings(options: &BuildOptions, survey: &Survey, observations: &[Observation]) -> Vec<String> {
+pub(super) fn warnings(
+    options: &BuildOptions,
+    survey: &Survey,
+    observations: &[Observation],
+) -> Vec<String> {
     let listings = Vec::from_iter(options.inputs.iter().map(|input| survey.listing(input)));
     if listings.iter().all(|listing| listing.others.is_empty()) {
         return Vec::new();
     }
     let mut used: HashSet<&Path> = files_read(observations).map(|(path, _)| path).collect();
     used.extend(options.outputs());
-    let is_left = |file: &&PathBuf| !used.contains(file.as_path()) && output::Kind::of(file).is_err();
-    let left = Vec::from_iter(listings.iter().map(|listing| Vec::from_iter(listing.others.iter().filter(is_left))));
+    let is_left =
+        |file: &&PathBuf| !used.contains(file.as_path()) && output::Kind::of(file).is_err();
+    let left = Vec::from_iter(
+        listings
+            .iter()
+            .map(|listing| Vec::from_iter(listing.others.iter().filter(is_left))),
+    );
 
     // A file may have been read under another spelling of its path.
-    let names: HashSet<Option<&OsStr>> = left.iter().flatten().map(|file| file.file_name()).collect();
+    let names: HashSet<Option<&OsStr>> =
+        left.iter().flatten().map(|file| file.file_name()).collect();
     let namesakes = used.iter().filter(|path| names.contains(&path.file_name()));
-    let namesakes: HashSet<PathBuf> = namesakes.filter_map(|path| path.canonicalize().ok()).collect();
+    let namesakes: HashSet<PathBuf> = namesakes
+        .filter_map(|path| path.canonicalize().ok())
+        .collect();
     let cache = options.cache.canonicalize().ok();
-    let is_accounted_for =
-        |real: PathBuf| namesakes.contains(&real) || cache.as_ref().is_some_and(|cache| real.starts_with(cache));
+    let is_accounted_for = |real: PathBuf| {
+        namesakes.contains(&real) || cache.as_ref().is_some_and(|cache| real.starts_with(cache))
+    };
 
     let mut warnings = Vec::new();
     for (input, mut files) in options.inputs.iter().zip(left) {
-        files.retain(|file| file.canonicalize().is_ok_and(|real| !is_accounted_for(real)));
+        files.retain(|file| {
+            file.canonicalize()
+                .is_ok_and(|real| !is_accounted_for(real))
+        });
         if !files.is_empty() {
             warnings.push(warning(input, &files));
         }
@@ -41,7 +57,8 @@ pub(super) fn warnings(options: &BuildOptions, survey: &Survey, observations: &[
 }
 
 fn warning(input: &Path, files: &[&PathBuf]) -> String {
-    let name = |file: &&PathBuf| format!("`{}`", file.strip_prefix(input).unwrap_or(file).display());
+    let name =
+        |file: &&PathBuf| format!("`{}`", file.strip_prefix(input).unwrap_or(file).display());
     let mut names = Vec::from_iter(files.iter().take(MOST_NAMED).map(name)).join(", ");
     if files.len() > MOST_NAMED {
         names += &format!(" and {} more", files.len() - MOST_NAMED);

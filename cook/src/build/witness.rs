@@ -39,11 +39,15 @@ pub(crate) type Observation = (Question, Option<ContentHash>);
 const YES: Digest = Digest([0; 32]);
 
 /// Each file that was read, with the hash of its content.
-pub(super) fn files_read(observations: &[Observation]) -> impl Iterator<Item = (&Path, ContentHash)> {
-    observations.iter().filter_map(|observation| match observation {
-        (Question::Content(path), Some(content)) => Some((path.as_path(), *content)),
-        _ => None,
-    })
+pub(super) fn files_read(
+    observations: &[Observation],
+) -> impl Iterator<Item = (&Path, ContentHash)> {
+    observations
+        .iter()
+        .filter_map(|observation| match observation {
+            (Question::Content(path), Some(content)) => Some((path.as_path(), *content)),
+            _ => None,
+        })
 }
 
 fn of_path(path: &Path) -> Digest {
@@ -52,7 +56,13 @@ fn of_path(path: &Path) -> Digest {
 
 fn of_paths(paths: &[PathBuf]) -> Option<Digest> {
     let add = |all: KeyBuilder, path: &PathBuf| all.bytes(path.as_os_str().as_encoded_bytes());
-    (!paths.is_empty()).then(|| paths.iter().fold(KeyBuilder::new("paths", 1), add).finish().0)
+    (!paths.is_empty()).then(|| {
+        paths
+            .iter()
+            .fold(KeyBuilder::new("paths", 1), add)
+            .finish()
+            .0
+    })
 }
 
 fn identity(path: &Path) -> PathBuf {
@@ -60,18 +70,27 @@ fn identity(path: &Path) -> PathBuf {
 }
 
 fn presence(survey: &Survey, folder: &Path, path: &str) -> Option<Digest> {
-    Search::new(survey).exact(folder, path, Path::exists).first().map(|_| YES)
+    Search::new(survey)
+        .exact(folder, path, Path::exists)
+        .first()
+        .map(|_| YES)
 }
 
 impl Question {
     /// The answer, with the folders as `survey` finds them. `content` stands for a file's content.
-    pub(crate) fn ask(&self, survey: &Survey, content: impl Fn(&Path) -> Option<Digest>) -> Option<ContentHash> {
+    pub(crate) fn ask(
+        &self,
+        survey: &Survey,
+        content: impl Fn(&Path) -> Option<Digest>,
+    ) -> Option<ContentHash> {
         let mut search = Search::new(survey);
         let answer = match self {
             Self::Content(path) => content(path),
             Self::Listing(path) => Some(survey.listing(path).digest()),
             Self::Path(folder, path) => of_paths(&search.exact(folder, path, Path::is_file)),
-            Self::Reference(model, reference, reading) => of_paths(&search.reference(model, reference, *reading)),
+            Self::Reference(model, reference, reading) => {
+                of_paths(&search.reference(model, reference, *reading))
+            }
             Self::Identity(path) => Some(of_path(&identity(path))),
             Self::Presence(folder, path) => presence(survey, folder, path),
             Self::Glob(folder, pattern) => patterns::first_match(folder, pattern).map(|_| YES),
@@ -88,7 +107,11 @@ pub(super) struct Witness {
 
 impl Witness {
     pub(super) fn new(hashes: KnownHashes, survey: Survey) -> Self {
-        Self { hashes, survey, seen: Mutex::default() }
+        Self {
+            hashes,
+            survey,
+            seen: Mutex::default(),
+        }
     }
 
     fn note(&self, question: Question, answer: Option<Digest>) {
@@ -100,7 +123,11 @@ impl Witness {
 
     /// All so far. A file that changed during the build appears with two answers, which never both hold.
     pub(super) fn observations(&self) -> Vec<Observation> {
-        let mut seen = self.seen.lock().unwrap_or_else(PoisonError::into_inner).clone();
+        let mut seen = self
+            .seen
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .clone();
         seen.sort_unstable();
         seen.dedup();
         seen
@@ -109,14 +136,20 @@ impl Witness {
     /// A file's hash, without reading it if it is known.
     pub(super) fn digest(&self, path: &Path) -> io::Result<Digest> {
         let digest = limits::digest(&self.hashes, path);
-        self.note(Question::Content(path.into()), digest.as_ref().ok().copied());
+        self.note(
+            Question::Content(path.into()),
+            digest.as_ref().ok().copied(),
+        );
         digest
     }
 
     /// A file's bytes, and the hash of those very bytes.
     pub(super) fn read(&self, path: &Path) -> io::Result<(Digest, Vec<u8>)> {
         let file = limits::check(path).and_then(|()| self.hashes.read(path));
-        self.note(Question::Content(path.into()), file.as_ref().ok().map(|file| file.0));
+        self.note(
+            Question::Content(path.into()),
+            file.as_ref().ok().map(|file| file.0),
+        );
         file
     }
 
@@ -141,7 +174,10 @@ impl Witness {
     /// The files that one reading of a model's reference gives, within the project or not.
     pub(super) fn search(&self, model: &Path, reference: &str, reading: Reading) -> Vec<PathBuf> {
         let found = Search::new(&self.survey).reference(model, reference, reading);
-        self.note(Question::Reference(model.into(), reference.into(), reading), of_paths(&found));
+        self.note(
+            Question::Reference(model.into(), reference.into(), reading),
+            of_paths(&found),
+        );
         found
     }
 
@@ -162,7 +198,10 @@ impl Witness {
     /// The folder that is at a path, but for letter case and Unicode form, with every link resolved.
     pub(super) fn folder_at(&self, folder: &Path, path: &str) -> Option<PathBuf> {
         self.exists(folder, path);
-        Search::new(&self.survey).exact(folder, path, Path::is_dir).first().map(|found| self.identity(found))
+        Search::new(&self.survey)
+            .exact(folder, path, Path::is_dir)
+            .first()
+            .map(|found| self.identity(found))
     }
 
     /// Whether a project file's pattern matches anything below its folder.
@@ -171,7 +210,10 @@ impl Witness {
         match found.as_ref().and_then(|path| path.to_str()) {
             // While that one is there, no later build has to search again.
             Some(path) => _ = self.exists(folder, path),
-            None => self.note(Question::Glob(folder.into(), pattern.into()), found.as_ref().map(|_| YES)),
+            None => self.note(
+                Question::Glob(folder.into(), pattern.into()),
+                found.as_ref().map(|_| YES),
+            ),
         }
         found.is_some()
     }

@@ -29,13 +29,19 @@ pub struct FieldReport {
 }
 
 fn heights(surface: &Surface, size: UVec2) -> Result<Vec<f32>> {
-    let (mut values, last) = (vec![0.0; size.as_usizevec2().element_product()], surface.grid.squares(0, TILE_CELLS)[1]);
+    let (mut values, last) = (
+        vec![0.0; size.as_usizevec2().element_product()],
+        surface.grid.squares(0, TILE_CELLS)[1],
+    );
     for row in 0..=last.y {
         let places: Vec<_> = each_of([glam::IVec2::new(0, row), last.with_y(row)]).collect();
-        let tiles =
-            places.par_iter().map(|&at| surface.tile(TileId { level: 0, at })).collect::<Result<Vec<_>, _>>()?;
+        let tiles = places
+            .par_iter()
+            .map(|&at| surface.tile(TileId { level: 0, at }))
+            .collect::<Result<Vec<_>, _>>()?;
         for (at, tile) in places.into_iter().zip(tiles) {
-            let samples = Tile::samples().map(|own| ((at * TILE_CELLS + own).as_uvec2(), tile.height(own)));
+            let samples =
+                Tile::samples().map(|own| ((at * TILE_CELLS + own).as_uvec2(), tile.height(own)));
             samples
                 .filter(|own| own.0.cmplt(size).all())
                 .for_each(|(at, height)| values[(at.y * size.x + at.x) as usize] = height);
@@ -55,45 +61,73 @@ pub fn export_field(pack: &Pack, output: &Path, field: &str) -> Result<FieldRepo
         .as_ref()
         .zip(pack.surface()?)
         .with_context(|| format!("{name}: it has no terrain"))?;
-    let size = surface.grid.samples.filter(|size| size.as_u64vec2().element_product() <= MAX_SAMPLES);
-    let size = size.with_context(|| format!("{name}: the terrain has no end, or more than {MAX_SAMPLES} samples"))?;
+    let size = surface
+        .grid
+        .samples
+        .filter(|size| size.as_u64vec2().element_product() <= MAX_SAMPLES);
+    let size = size.with_context(|| {
+        format!("{name}: the terrain has no end, or more than {MAX_SAMPLES} samples")
+    })?;
     let values = match (FIELDS.iter().position(|own| *own == field), terrain.fields) {
         (None, _) => return Err(super::no_such(pack, "field", field, FIELDS)),
         (Some(0), _) => heights(&surface, size)?,
-        (_, None) => bail!("{name}: `{field}` needs `[terrain.erosion]`, without `keep_fields = false`"),
+        (_, None) => {
+            bail!("{name}: `{field}` needs `[terrain.erosion]`, without `keep_fields = false`")
+        }
         (Some(index), Some(fields)) => {
             let (table, bytes) = pack.terrain_table(fields)?;
-            table.read(&bytes, index).map_err(|cause| cause.in_file(bytes.path()))?
+            table
+                .read(&bytes, index)
+                .map_err(|cause| cause.in_file(bytes.path()))?
         }
     };
-    ensure!(values.len() == size.as_usizevec2().element_product(), "{name}: a field has the wrong size");
-    let range @ [least, most] =
-        values.iter().fold([f32::MAX, f32::MIN], |[least, most], &own| [least.min(own), most.max(own)]);
+    ensure!(
+        values.len() == size.as_usizevec2().element_product(),
+        "{name}: a field has the wrong size"
+    );
+    let range @ [least, most] = values
+        .iter()
+        .fold([f32::MAX, f32::MIN], |[least, most], &own| {
+            [least.min(own), most.max(own)]
+        });
     let codes = || {
         values
             .iter()
-            .map(|&value| (f64::from(value - least) / f64::from(most - least) * 65_535.0).round() as u16)
+            .map(|&value| {
+                (f64::from(value - least) / f64::from(most - least) * 65_535.0).round() as u16
+            })
             .collect::<Vec<_>>()
     };
     let mut file = Cursor::new(Vec::new());
     match crate::extension(output).as_str() {
         "exr" => {
-            let channels = SpecificChannels::build()
-                .with_channel("Y")
-                .with_pixel_fn(|at: exr::math::Vec2<usize>| (values[at.1 * size.x as usize + at.0],));
+            let channels = SpecificChannels::build().with_channel("Y").with_pixel_fn(
+                |at: exr::math::Vec2<usize>| (values[at.1 * size.x as usize + at.0],),
+            );
             let mut image = Image::from_channels((size.x as usize, size.y as usize), channels);
             image.layer_data.attributes.software_name = Some(OUTPUT_MARK.into());
             image.write().to_buffered(&mut file)?;
         }
         "png" => {
-            let image = image::ImageBuffer::<image::Luma<u16>, _>::from_raw(size.x, size.y, codes())
-                .context("the size is wrong")?;
+            let image =
+                image::ImageBuffer::<image::Luma<u16>, _>::from_raw(size.x, size.y, codes())
+                    .context("the size is wrong")?;
             image.write_to(&mut file, image::ImageFormat::Png)?;
             file = Cursor::new(marked_png(file.get_ref(), OUTPUT_MARK));
         }
-        "r16" | "raw" => file.get_mut().extend_from_slice(bytemuck::cast_slice(&codes())),
-        "r32" => file.get_mut().extend_from_slice(bytemuck::cast_slice(&values)),
-        _ => bail!("{}: a field's export must end in .exr, .png, .r16, .raw or .r32", output.display()),
+        "r16" | "raw" => file
+            .get_mut()
+            .extend_from_slice(bytemuck::cast_slice(&codes())),
+        "r32" => file
+            .get_mut()
+            .extend_from_slice(bytemuck::cast_slice(&values)),
+        _ => bail!(
+            "{}: a field's export must end in .exr, .png, .r16, .raw or .r32",
+            output.display()
+        ),
     }
-    write_file(output, |out| out.write_all(file.get_ref())).map(|()| FieldReport { size: size.into(), range })
+    write_file(output, |out| out.write_all(file.get_ref())).map(|()| FieldReport {
+        size: size.into(),
+        range,
+    })
 }

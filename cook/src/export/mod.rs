@@ -50,11 +50,19 @@ pub fn export_mesh(pack: &Pack, output: &Path, detail: Detail) -> Result<ExportR
 }
 
 /// As [`export_mesh`], at a moment of a clip. Meshes that deform then take a level of their chain.
-pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Moment) -> Result<ExportReport> {
+pub fn export_posed_mesh(
+    pack: &Pack,
+    output: &Path,
+    detail: Detail,
+    moment: &Moment,
+) -> Result<ExportReport> {
     let format = match crate::extension(output).as_str() {
         "glb" => glb::write,
         "obj" => obj::write,
-        _ => bail!("{}: a mesh export must end in .glb or .obj", output.display()),
+        _ => bail!(
+            "{}: a mesh export must end in .glb or .obj",
+            output.display()
+        ),
     };
     Guard::of_pack(pack).claim(output)?;
     let posed = pose::nodes(pack, moment)?;
@@ -74,12 +82,26 @@ pub fn export_posed_mesh(pack: &Pack, output: &Path, detail: Detail, moment: &Mo
     write_file(output, |out| format(&surfaces, out)).map(|()| ExportReport { triangles })
 }
 
-pub(crate) fn write_file(output: &Path, write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>) -> Result<()> {
-    cookhouse_outputs::write(output, write).with_context(|| format!("cannot write {}", output.display()))
+pub(crate) fn write_file(
+    output: &Path,
+    write: impl FnOnce(&mut dyn Write) -> std::io::Result<()>,
+) -> Result<()> {
+    cookhouse_outputs::write(output, write)
+        .with_context(|| format!("cannot write {}", output.display()))
 }
 
 /// The error for a name that is none of `names`.
-fn no_such<'a>(pack: &Pack, what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> anyhow::Error {
-    let hint = nearest(name, names).map_or("the pack has none".into(), |nearest| format!("the nearest is `{nearest}`"));
-    anyhow!("{}: no {what} is named `{name}`; {hint}", pack.path().display())
+fn no_such<'a>(
+    pack: &Pack,
+    what: &str,
+    name: &str,
+    names: impl IntoIterator<Item = &'a str>,
+) -> anyhow::Error {
+    let hint = nearest(name, names).map_or("the pack has none".into(), |nearest| {
+        format!("the nearest is `{nearest}`")
+    });
+    anyhow!(
+        "{}: no {what} is named `{name}`; {hint}",
+        pack.path().display()
+    )
 }

@@ -11,11 +11,23 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
     let (mut first, mut first_uv) = (1, 1);
     for (index, surface) in surfaces.iter().enumerate() {
         // A name is one word: anything else in it could be read as a statement.
-        let name = surface.material.name.replace(|c: char| !c.is_alphanumeric(), "_");
+        let name = surface
+            .material
+            .name
+            .replace(|c: char| !c.is_alphanumeric(), "_");
         writeln!(out, "g {name}_{index}")?;
-        surface.positions.iter().try_for_each(|p| writeln!(out, "v {} {} {}", p.x, p.y, p.z))?;
-        surface.normals.iter().try_for_each(|n| writeln!(out, "vn {} {} {}", n.x, n.y, n.z))?;
-        surface.uvs.iter().try_for_each(|uv| writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y))?;
+        surface
+            .positions
+            .iter()
+            .try_for_each(|p| writeln!(out, "v {} {} {}", p.x, p.y, p.z))?;
+        surface
+            .normals
+            .iter()
+            .try_for_each(|n| writeln!(out, "vn {} {} {}", n.x, n.y, n.z))?;
+        surface
+            .uvs
+            .iter()
+            .try_for_each(|uv| writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y))?;
         for triangle in &surface.triangles {
             write!(out, "f")?;
             for corner in triangle.map(|corner| corner as usize) {

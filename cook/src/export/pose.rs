@@ -20,7 +20,11 @@ pub struct Moment {
 pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     let manifest = pack.manifest();
     let names = || manifest.clips.iter().map(|clip| clip.name.as_str());
-    if let Some(name) = moment.clip.as_ref().filter(|name| find_clip(&names().collect::<Vec<_>>(), name).is_none()) {
+    if let Some(name) = moment
+        .clip
+        .as_ref()
+        .filter(|name| find_clip(&names().collect::<Vec<_>>(), name).is_none())
+    {
         return Err(super::no_such(pack, "clip", name, names()));
     }
     if *moment == Moment::default() {
@@ -28,14 +32,23 @@ pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     }
     let (mut nodes, mut clips) = (manifest.scene.nodes.clone(), HashMap::new());
     for rig in &manifest.scene.rigs {
-        let own: Vec<&str> = names().take(rig.clips.end as usize).skip(rig.clips.start as usize).collect();
-        let wanted = moment.clip.as_ref().map_or(Some(0), |name| find_clip(&own, name));
-        let Some(index) = wanted.and_then(|wanted| rig.clips.clone().nth(wanted)) else { continue };
+        let own: Vec<&str> = names()
+            .take(rig.clips.end as usize)
+            .skip(rig.clips.start as usize)
+            .collect();
+        let wanted = moment
+            .clip
+            .as_ref()
+            .map_or(Some(0), |name| find_clip(&own, name));
+        let Some(index) = wanted.and_then(|wanted| rig.clips.clone().nth(wanted)) else {
+            continue;
+        };
         let clip = match clips.entry(index) {
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(entry) => entry.insert(pack.clip(index)?),
         };
-        nodes[rig.nodes.start as usize..rig.nodes.end as usize].pose(clip, moment.time.unwrap_or(clip.start.into()));
+        nodes[rig.nodes.start as usize..rig.nodes.end as usize]
+            .pose(clip, moment.time.unwrap_or(clip.start.into()));
     }
     Ok(Some(nodes))
 }

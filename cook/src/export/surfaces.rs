@@ -46,9 +46,23 @@ impl<'a> Instances<'a> {
     pub(super) fn of(pack: &'a Pack, posed: Option<&'a [Node]>) -> Result<Self, FileError> {
         let scene = &pack.manifest().scene;
         let nodes = posed.unwrap_or(&scene.nodes);
-        let placed = nodes.iter().enumerate().filter_map(|(index, node)| Some((index, node.mesh.as_ref()?))).collect();
-        let deformables = if posed.is_some() { pack.deformables()? } else { Vec::new() };
-        Ok(Self { scene, meshes: pack.meshes()?, deformables, to_world: world_transforms(nodes), placed })
+        let placed = nodes
+            .iter()
+            .enumerate()
+            .filter_map(|(index, node)| Some((index, node.mesh.as_ref()?)))
+            .collect();
+        let deformables = if posed.is_some() {
+            pack.deformables()?
+        } else {
+            Vec::new()
+        };
+        Ok(Self {
+            scene,
+            meshes: pack.meshes()?,
+            deformables,
+            to_world: world_transforms(nodes),
+            placed,
+        })
     }
 
     fn deformable(&self, used: &MeshUse) -> Option<&Deformable> {
@@ -57,41 +71,70 @@ impl<'a> Instances<'a> {
 
     /// Of authored levels: the one that an eye sees, or else the finest.
     fn shown(&self, tolerance: Tolerance) -> impl Iterator<Item = (usize, &'a MeshUse)> {
-        self.placed.iter().copied().filter(move |&(node, used)| match used.lod {
-            Some(range) if tolerance.per_metre > 0.0 => {
-                range.contains(self.to_world[node].transform_point3(range.center.into()).distance(tolerance.eye))
-            }
-            _ => used.is_finest(),
-        })
+        self.placed
+            .iter()
+            .copied()
+            .filter(move |&(node, used)| match used.lod {
+                Some(range) if tolerance.per_metre > 0.0 => range.contains(
+                    self.to_world[node]
+                        .transform_point3(range.center.into())
+                        .distance(tolerance.eye),
+                ),
+                _ => used.is_finest(),
+            })
     }
 
     /// The matrices of a mesh's skin; none without one.
     fn joints(&self, node: usize, used: &MeshUse) -> Vec<DAffine3> {
-        let skinned =
-            used.deform.as_ref().and_then(|deform| deform.skin).zip(Rig::holding(&self.scene.rigs, node as u32));
+        let skinned = used
+            .deform
+            .as_ref()
+            .and_then(|deform| deform.skin)
+            .zip(Rig::holding(&self.scene.rigs, node as u32));
         skinned.map_or(Vec::new(), |(skin, rig)| {
             self.scene.skins[skin as usize].matrices(&self.to_world[rig.nodes.start as usize..])
         })
     }
 
     /// Every vertex of a mesh that deforms, posed in the world, and the error that its own space allows.
-    fn pose(&self, node: usize, used: &MeshUse, mesh: &Deformable, tolerance: Tolerance) -> (animation::Surface, f64) {
+    fn pose(
+        &self,
+        node: usize,
+        used: &MeshUse,
+        mesh: &Deformable,
+        tolerance: Tolerance,
+    ) -> (animation::Surface, f64) {
         let (mut shape, mut joints) = (mesh.surface.clone(), self.joints(node, used));
-        shape.deform(&mesh.deformation, used.deform.as_ref().map_or(&[], |deform| &deform.weights), &joints);
+        shape.deform(
+            &mesh.deformation,
+            used.deform.as_ref().map_or(&[], |deform| &deform.weights),
+            &joints,
+        );
         if joints.is_empty() {
             shape.carry(|_| self.to_world[node]);
             joints.push(self.to_world[node]);
         }
-        let scale = joints.iter().map(|joint| max_scale(&joint.matrix3)).fold(f64::MIN_POSITIVE, f64::max);
-        let distances = shape.positions.iter().map(|position| tolerance.eye.distance(position.as_dvec3()));
+        let scale = joints
+            .iter()
+            .map(|joint| max_scale(&joint.matrix3))
+            .fold(f64::MIN_POSITIVE, f64::max);
+        let distances = shape
+            .positions
+            .iter()
+            .map(|position| tolerance.eye.distance(position.as_dvec3()));
         let allowed = tolerance.metres + tolerance.per_metre * distances.fold(f64::MAX, f64::min);
         (shape, allowed / scale)
     }
 
     pub(super) fn triangles(&self, tolerance: Tolerance) -> u64 {
         let count = |(node, used): (usize, &MeshUse)| match self.deformable(used) {
-            Some(mesh) => mesh.level_within(self.pose(node, used, mesh, tolerance).1).0.len() as u64,
-            None => self.meshes[used.mesh as usize].0.triangles_in_cut(tolerance.refines(self.to_world[node])),
+            Some(mesh) => mesh
+                .level_within(self.pose(node, used, mesh, tolerance).1)
+                .0
+                .len() as u64,
+            None => self.meshes[used.mesh as usize]
+                .0
+                .triangles_in_cut(tolerance.refines(self.to_world[node])),
         };
         self.shown(tolerance).map(count).sum()
     }
@@ -117,18 +160,24 @@ impl<'a> Instances<'a> {
     pub(super) fn surfaces(&self, tolerance: Tolerance) -> Result<Vec<Surface<'a>>, FileError> {
         let mut surfaces: BTreeMap<u32, Surface> = BTreeMap::new();
         for (node, used) in self.shown(tolerance) {
-            let piece = self.posed(node, used, tolerance).map_or_else(|| self.cut(node, used, tolerance), Ok)?;
+            let piece = self
+                .posed(node, used, tolerance)
+                .map_or_else(|| self.cut(node, used, tolerance), Ok)?;
             let mut numbers = HashMap::new();
             for (triangle, &part) in piece.shape.triangles.iter().zip(&piece.parts) {
                 let material = used.materials[part as usize];
-                let surface =
-                    surfaces.entry(material).or_insert_with(|| Surface::new(&self.scene.materials[material as usize]));
+                let surface = surfaces
+                    .entry(material)
+                    .or_insert_with(|| Surface::new(&self.scene.materials[material as usize]));
                 if surface.material.flat_shaded {
                     surface.add_flat(&piece, *triangle);
                     continue;
                 }
-                let number =
-                    |vertex| *numbers.entry((material, vertex)).or_insert_with(|| surface.add(&piece, vertex as usize));
+                let number = |vertex| {
+                    *numbers
+                        .entry((material, vertex))
+                        .or_insert_with(|| surface.add(&piece, vertex as usize))
+                };
                 let corners = triangle.map(number);
                 surface.triangles.push(corners);
             }
@@ -141,13 +190,22 @@ impl<'a> Instances<'a> {
         let (mut shape, allowed) = self.pose(node, used, mesh, tolerance);
         let (range, parts) = mesh.level_within(allowed);
         shape.triangles = shape.triangles[range].to_vec();
-        let parts = (0..).zip(parts).flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
-        Some(Piece { shape, uvs: mesh.uvs.clone(), colors: mesh.colors.clone(), parts: parts.collect() })
+        let parts = (0..)
+            .zip(parts)
+            .flat_map(|(part, &count)| std::iter::repeat_n(part, count as usize));
+        Some(Piece {
+            shape,
+            uvs: mesh.uvs.clone(),
+            colors: mesh.colors.clone(),
+            parts: parts.collect(),
+        })
     }
 
     fn cut(&self, node: usize, used: &MeshUse, tolerance: Tolerance) -> Result<Piece, FileError> {
         let ((mesh, bytes), to_world) = (&self.meshes[used.mesh as usize], self.to_world[node]);
-        let clusters = mesh.cut(bytes, tolerance.refines(to_world)).map_err(|cause| cause.in_file(bytes.path()))?;
+        let clusters = mesh
+            .cut(bytes, tolerance.refines(to_world))
+            .map_err(|cause| cause.in_file(bytes.path()))?;
         // Clusters repeat the vertices on their borders; the export joins them again.
         let (mut piece, mut joined) = (Piece::default(), HashMap::new());
         for cluster in &clusters {
@@ -156,17 +214,29 @@ impl<'a> Instances<'a> {
                     let vertex = mesh.format.vertex(row);
                     piece.shape.positions.push(vertex.position);
                     piece.shape.normals.push(vertex.normal);
-                    piece.uvs.extend((mesh.format.uv_sets > 0).then_some(vertex.uvs[0]));
-                    piece.colors.extend(mesh.format.colors.then_some(vertex.color));
+                    piece
+                        .uvs
+                        .extend((mesh.format.uv_sets > 0).then_some(vertex.uvs[0]));
+                    piece
+                        .colors
+                        .extend(mesh.format.colors.then_some(vertex.color));
                     piece.shape.positions.len() as u32 - 1
                 })
             };
-            let numbers: Vec<u32> = cluster.lanes.chunks_exact(mesh.format.lanes()).map(join).collect();
+            let numbers: Vec<u32> = cluster
+                .lanes
+                .chunks_exact(mesh.format.lanes())
+                .map(join)
+                .collect();
+            piece.shape.triangles.extend(
+                cluster
+                    .triangles
+                    .iter()
+                    .map(|t| t.map(|corner| numbers[usize::from(corner)])),
+            );
             piece
-                .shape
-                .triangles
-                .extend(cluster.triangles.iter().map(|t| t.map(|corner| numbers[usize::from(corner)])));
-            piece.parts.resize(piece.shape.triangles.len(), cluster.part);
+                .parts
+                .resize(piece.shape.triangles.len(), cluster.part);
         }
         piece.shape.carry(|_| to_world);
         Ok(piece)
@@ -176,18 +246,30 @@ impl<'a> Instances<'a> {
 impl<'a> Surface<'a> {
     fn new(material: &'a Material) -> Self {
         let (positions, normals, uvs, colors, triangles) = Default::default();
-        Self { material, positions, normals, uvs, colors, triangles }
+        Self {
+            material,
+            positions,
+            normals,
+            uvs,
+            colors,
+            triangles,
+        }
     }
 
     fn add(&mut self, piece: &Piece, vertex: usize) -> u32 {
         let number = self.positions.len();
         self.positions.push(piece.shape.positions[vertex]);
-        self.normals.push(piece.shape.normals[vertex].normalize_or(Vec3::Y));
+        self.normals
+            .push(piece.shape.normals[vertex].normalize_or(Vec3::Y));
         if let Some(&uv) = piece.uvs.get(vertex) {
             self.uvs.resize(number, Vec2::ZERO);
             self.uvs.push(uv);
         }
-        if let Some(&color) = piece.colors.get(vertex).filter(|_| !self.material.ignores_vertex_colors) {
+        if let Some(&color) = piece
+            .colors
+            .get(vertex)
+            .filter(|_| !self.material.ignores_vertex_colors)
+        {
             self.colors.resize(number, Vec4::ONE);
             self.colors.push(color);
         }
@@ -208,7 +290,8 @@ impl<'a> Surface<'a> {
     fn padded(mut self) -> Self {
         let length = |present: bool| if present { self.positions.len() } else { 0 };
         self.uvs.resize(length(!self.uvs.is_empty()), Vec2::ZERO);
-        self.colors.resize(length(!self.colors.is_empty()), Vec4::ONE);
+        self.colors
+            .resize(length(!self.colors.is_empty()), Vec4::ONE);
         self
     }
 }

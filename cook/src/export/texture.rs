@@ -24,9 +24,17 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
         "dds" => dds,
         "ktx2" => ktx2,
         "png" => |shape, mips: &[Vec<u8>]| Ok(marked_png(&png(shape, mips)?, OUTPUT_MARK)),
-        _ => bail!("{}: a texture export must end in .dds, .ktx2 or .png", output.display()),
+        _ => bail!(
+            "{}: a texture export must end in .dds, .ktx2 or .png",
+            output.display()
+        ),
     };
-    let names: Vec<&str> = pack.manifest().textures.iter().map(|asset| asset.name.as_str()).collect();
+    let names: Vec<&str> = pack
+        .manifest()
+        .textures
+        .iter()
+        .map(|asset| asset.name.as_str())
+        .collect();
     let index = match (name, names.len()) {
         (Some(name), _) => names
             .iter()
@@ -34,15 +42,23 @@ pub fn export_texture(pack: &Pack, output: &Path, name: Option<&str>) -> Result<
             .ok_or_else(|| super::no_such(pack, "texture", name, names.clone()))?,
         (None, 1) => 0,
         (None, count) => {
-            bail!("{}: there are {count} textures, so name one with --texture: {names:?}", pack.path().display())
+            bail!(
+                "{}: there are {count} textures, so name one with --texture: {names:?}",
+                pack.path().display()
+            )
         }
     };
     let (texture, bytes) = pack.texture(index as u32)?;
     let mips = (0..texture.mips.len() as u32).map(|level| texture.read_mip(&bytes, level));
-    let mut mips = mips.collect::<Result<Vec<_>, _>>().map_err(|cause| cause.in_file(bytes.path()))?;
+    let mut mips = mips
+        .collect::<Result<Vec<_>, _>>()
+        .map_err(|cause| cause.in_file(bytes.path()))?;
     if texture.shape.format == TextureFormat::Rgb9e5 && texture.shape.faces == 6 {
         for (level, mip) in (0..).zip(&mut mips) {
-            reverse_z(mip.as_chunks_mut().0, texture.shape.mip_size(level).0 as usize);
+            reverse_z(
+                mip.as_chunks_mut().0,
+                texture.shape.mip_size(level).0 as usize,
+            );
         }
     }
     let file = encode(texture.shape, &mips).with_context(|| output.display().to_string())?;
@@ -76,8 +92,16 @@ fn aliases(format: TextureFormat) -> Result<(DxgiFormat, Format, dds::Format)> {
         TextureFormat::R8 => (D::R8_UNorm, V::R8_UNORM, I::R8_UNORM),
         TextureFormat::Rg8 => (D::R8G8_UNorm, V::R8G8_UNORM, I::R8G8_UNORM),
         TextureFormat::Rgba8Srgb => (D::R8G8B8A8_UNorm_sRGB, V::R8G8B8A8_SRGB, I::R8G8B8A8_UNORM),
-        TextureFormat::Rgba16Float => (D::R16G16B16A16_Float, V::R16G16B16A16_SFLOAT, I::R16G16B16A16_FLOAT),
-        TextureFormat::Rgb9e5 => (D::R9G9B9E5_SharedExp, V::E5B9G9R9_UFLOAT_PACK32, I::R9G9B9E5_SHAREDEXP),
+        TextureFormat::Rgba16Float => (
+            D::R16G16B16A16_Float,
+            V::R16G16B16A16_SFLOAT,
+            I::R16G16B16A16_FLOAT,
+        ),
+        TextureFormat::Rgb9e5 => (
+            D::R9G9B9E5_SharedExp,
+            V::E5B9G9R9_UFLOAT_PACK32,
+            I::R9G9B9E5_SHAREDEXP,
+        ),
         other => bail!("{} cannot be exported", other.name()),
     })
 }
@@ -97,7 +121,10 @@ fn dds(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
         alpha_mode: AlphaMode::Straight,
     })?;
     // DDS has each face with all its mips, where a pack has each mip with all its faces.
-    let chain = |face: usize| mips.iter().flat_map(move |mip| &mip[mip.len() / faces * face..][..mip.len() / faces]);
+    let chain = |face: usize| {
+        mips.iter()
+            .flat_map(move |mip| &mip[mip.len() / faces * face..][..mip.len() / faces])
+    };
     file.data = (0..faces).flat_map(chain).copied().collect();
     let mut bytes = Vec::new();
     file.write(&mut bytes)?;
@@ -109,7 +136,10 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let format = aliases(shape.format)?.1;
     let (basic, type_size) = dfd::Basic::from_format(format)?;
     let block = dfd::Block::Basic(basic).to_vec();
-    let (descriptor_at, descriptor_bytes) = (Header::LENGTH + LevelIndex::LENGTH * mips.len(), 4 + block.len() as u32);
+    let (descriptor_at, descriptor_bytes) = (
+        Header::LENGTH + LevelIndex::LENGTH * mips.len(),
+        4 + block.len() as u32,
+    );
     let writer = format!("KTXwriter\0{OUTPUT_MARK}\0");
     let mut key_values = [&(writer.len() as u32).to_le_bytes(), writer.as_bytes()].concat();
     key_values.resize(key_values.len().next_multiple_of(4), 0);
@@ -139,11 +169,19 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     file.extend(key_values);
     // The smallest mip comes first, and each starts on a whole block and a whole word.
     for (level, mip) in mips.iter().enumerate().rev() {
-        file.resize(file.len().next_multiple_of(shape.format.block().1.max(4) as usize), 0);
+        file.resize(
+            file.len()
+                .next_multiple_of(shape.format.block().1.max(4) as usize),
+            0,
+        );
         let length = mip.len() as u64;
-        let entry =
-            LevelIndex { byte_offset: file.len() as u64, byte_length: length, uncompressed_byte_length: length };
-        file[Header::LENGTH + LevelIndex::LENGTH * level..][..LevelIndex::LENGTH].copy_from_slice(&entry.as_bytes());
+        let entry = LevelIndex {
+            byte_offset: file.len() as u64,
+            byte_length: length,
+            uncompressed_byte_length: length,
+        };
+        file[Header::LENGTH + LevelIndex::LENGTH * level..][..LevelIndex::LENGTH]
+            .copy_from_slice(&entry.as_bytes());
         file.extend(mip);
     }
     Ok(file)
@@ -155,7 +193,10 @@ pub(crate) fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let mut codes: Vec<[u8; 4]> = match aliases(shape.format)?.2.precision() {
         dds::Precision::F32 => {
             let display = |[r, g, b, _]: [f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), 255];
-            decode_faces(shape, &mips[0], ColorFormat::RGBA_F32)?.into_iter().map(display).collect()
+            decode_faces(shape, &mips[0], ColorFormat::RGBA_F32)?
+                .into_iter()
+                .map(display)
+                .collect()
         }
         _ => decode_faces(shape, &mips[0], ColorFormat::RGBA_U8)?,
     };
@@ -166,7 +207,12 @@ pub(crate) fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
         }
     }
     let mut file = Vec::new();
-    PngEncoder::new(&mut file).write_image(codes.as_flattened(), size.x, size.y, image::ExtendedColorType::Rgba8)?;
+    PngEncoder::new(&mut file).write_image(
+        codes.as_flattened(),
+        size.x,
+        size.y,
+        image::ExtendedColorType::Rgba8,
+    )?;
     Ok(file)
 }
 
@@ -174,20 +220,39 @@ pub(crate) fn png(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
 pub(crate) fn linear_texels(format: TextureFormat, size: UVec2, data: &[u8]) -> Result<Vec<Vec4>> {
     use TextureFormat::{Bc1Srgb, Bc3Srgb, Bc7Srgb, Rgba8Srgb};
     let linear = |&texel: &[f32; 4]| match format {
-        Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => {
-            Vec4::from(texel).truncate().map(|code| srgb_to_linear(f64::from(code) * 255.0)).extend(texel[3])
-        }
+        Bc1Srgb | Bc3Srgb | Bc7Srgb | Rgba8Srgb => Vec4::from(texel)
+            .truncate()
+            .map(|code| srgb_to_linear(f64::from(code) * 255.0))
+            .extend(texel[3]),
         _ => texel.into(),
     };
-    let shape = TextureShape { format, width: size.x, height: size.y, faces: 1 };
-    Ok(decode_faces(shape, data, ColorFormat::RGBA_F32)?.iter().map(linear).collect())
+    let shape = TextureShape {
+        format,
+        width: size.x,
+        height: size.y,
+        faces: 1,
+    };
+    Ok(decode_faces(shape, data, ColorFormat::RGBA_F32)?
+        .iter()
+        .map(linear)
+        .collect())
 }
 
 /// The texels of `shape`'s largest mip, face after face. `color` must be four of `T`.
-fn decode_faces<T: bytemuck::Pod>(shape: TextureShape, mut data: &[u8], color: ColorFormat) -> Result<Vec<[T; 4]>> {
+fn decode_faces<T: bytemuck::Pod>(
+    shape: TextureShape,
+    mut data: &[u8],
+    color: ColorFormat,
+) -> Result<Vec<[T; 4]>> {
     let size = dds::Size::new(shape.width, shape.height * shape.faces);
     let mut texels = vec![[T::zeroed(); 4]; size.pixels() as usize];
-    let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut texels), size, color).expect("the sizes agree");
-    dds::decode(&mut data, view, aliases(shape.format)?.2, &Default::default())?;
+    let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut texels), size, color)
+        .expect("the sizes agree");
+    dds::decode(
+        &mut data,
+        view,
+        aliases(shape.format)?.2,
+        &Default::default(),
+    )?;
     Ok(texels)
 }

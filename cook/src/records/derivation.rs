@@ -44,7 +44,11 @@ pub struct Derivation {
 impl Derivation {
     /// Parameters enter in their `Debug` form, which is derived and so cannot leave a field out.
     pub(crate) fn new(recipe: Recipe, parameters: &impl Debug) -> Self {
-        let Recipe { name, version, tools } = recipe;
+        let Recipe {
+            name,
+            version,
+            tools,
+        } = recipe;
         Self {
             recipe: name.into(),
             version,
@@ -55,12 +59,17 @@ impl Derivation {
     }
 
     pub(crate) fn with(mut self, name: &str, content: Option<Digest>) -> Self {
-        self.inputs.push(Input { name: name.into(), content: content.map(|content| content.to_string()) });
+        self.inputs.push(Input {
+            name: name.into(),
+            content: content.map(|content| content.to_string()),
+        });
         self
     }
 
     pub(crate) fn key(&self) -> Key {
-        KeyBuilder::new("step", VERSION).bytes(&rmp_serde::to_vec(self).expect("it is plain data")).finish()
+        KeyBuilder::new("step", VERSION)
+            .bytes(&rmp_serde::to_vec(self).expect("it is plain data"))
+            .finish()
     }
 
     /// How it differs from that of an earlier run, in words.
@@ -72,15 +81,25 @@ impl Derivation {
                 old.recipe, old.version, self.recipe, self.version
             ));
         }
-        for (what, was, is) in [("tools", &old.tools, &self.tools), ("settings", &old.parameters, &self.parameters)] {
+        for (what, was, is) in [
+            ("tools", &old.tools, &self.tools),
+            ("settings", &old.parameters, &self.parameters),
+        ] {
             if was != is {
-                changes.push(format!("its {what} changed from `{}` to `{}`", only_in(was, is), only_in(is, was)));
+                changes.push(format!(
+                    "its {what} changed from `{}` to `{}`",
+                    only_in(was, is),
+                    only_in(is, was)
+                ));
             }
         }
         // Shapes have several inputs of one name, so inputs pair up by their order among those.
         let mut earlier: Vec<&Input> = old.inputs.iter().collect();
         for Input { name, content } in &self.inputs {
-            let was = earlier.iter().position(|input| input.name == *name).map(|at| &earlier.remove(at).content);
+            let was = earlier
+                .iter()
+                .position(|input| input.name == *name)
+                .map(|at| &earlier.remove(at).content);
             let what = match (was, content) {
                 (Some(was), _) if was == content => continue,
                 (Some(Some(_)), Some(_)) => "changed",
@@ -90,7 +109,11 @@ impl Derivation {
             };
             changes.push(format!("its input `{name}` {what}"));
         }
-        changes.extend(earlier.iter().map(|input| format!("its input `{}` is no longer read", input.name)));
+        changes.extend(
+            earlier
+                .iter()
+                .map(|input| format!("its input `{}` is no longer read", input.name)),
+        );
         changes.dedup();
         changes
     }
@@ -98,11 +121,24 @@ impl Derivation {
 
 /// The first few items of a list or a `Debug` form that another lacks.
 fn only_in(own: &str, other: &str) -> String {
-    let items = |text| str::split(text, [',', '{', '}']).map(|item: &str| item.trim_matches([' ', ')', ']']));
+    let items = |text| {
+        str::split(text, [',', '{', '}']).map(|item: &str| item.trim_matches([' ', ')', ']']))
+    };
     let others: BTreeSet<&str> = items(other).collect();
-    let closed =
-        |item: &str| item.to_owned() + &")".repeat(item.matches('(').count().saturating_sub(item.matches(')').count()));
-    items(own).filter(|item| !others.contains(item)).take(NAMED_CHANGES).map(closed).collect::<Vec<_>>().join(", ")
+    let closed = |item: &str| {
+        item.to_owned()
+            + &")".repeat(
+                item.matches('(')
+                    .count()
+                    .saturating_sub(item.matches(')').count()),
+            )
+    };
+    items(own)
+        .filter(|item| !others.contains(item))
+        .take(NAMED_CHANGES)
+        .map(closed)
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// A step's result, as the cache holds it under the derivation's key.
@@ -132,6 +168,7 @@ impl Stored {
 
     /// The hash of what the step made.
     pub(crate) fn output(&self) -> ContentHash {
-        self.artefact.map_or_else(|| ContentHash::of(&self.data), |artefact| artefact.hash)
+        self.artefact
+            .map_or_else(|| ContentHash::of(&self.data), |artefact| artefact.hash)
     }
 }

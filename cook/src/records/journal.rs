@@ -24,7 +24,10 @@ pub(crate) struct Used {
 
 impl Used {
     pub(crate) fn new(label: String, key: Key) -> Self {
-        Self { label, key: ContentHash(key.0.0) }
+        Self {
+            label,
+            key: ContentHash(key.0.0),
+        }
     }
 
     pub(crate) fn key(&self) -> Key {
@@ -68,9 +71,14 @@ impl Journal {
     /// The name of the journal of these inputs and this output.
     pub(crate) fn scope(inputs: &[PathBuf], output: &PathBuf) -> std::io::Result<Key> {
         let add = |key: KeyBuilder, path| {
-            std::path::absolute(path).map(|path| key.bytes(path.components().as_path().as_os_str().as_encoded_bytes()))
+            std::path::absolute(path)
+                .map(|path| key.bytes(path.components().as_path().as_os_str().as_encoded_bytes()))
         };
-        Ok(inputs.iter().chain([output]).try_fold(KeyBuilder::new("journal", VERSION), add)?.finish())
+        Ok(inputs
+            .iter()
+            .chain([output])
+            .try_fold(KeyBuilder::new("journal", VERSION), add)?
+            .finish())
     }
 
     pub(crate) fn new(
@@ -86,7 +94,9 @@ impl Journal {
             output: output.to_string_lossy().into(),
             uploaded_to: None,
             // A path that is not Unicode cannot be encoded, and costs the shortcut.
-            shortcut: shortcut.and_then(|shortcut| rmp_serde::to_vec(shortcut).ok()).unwrap_or_default(),
+            shortcut: shortcut
+                .and_then(|shortcut| rmp_serde::to_vec(shortcut).ok())
+                .unwrap_or_default(),
             used: rmp_serde::to_vec(used).expect("it is plain data"),
             folder: std::env::current_dir()?.to_str().map(str::to_owned),
         })
@@ -99,7 +109,11 @@ impl Journal {
     }
 
     pub(crate) fn save(&self, store: &Store, scope: Key) -> std::io::Result<()> {
-        store.put(Kind::Journal, scope.0, &rmp_serde::to_vec(self).expect("it is plain data"))
+        store.put(
+            Kind::Journal,
+            scope.0,
+            &rmp_serde::to_vec(self).expect("it is plain data"),
+        )
     }
 
     pub(crate) fn shortcut(&self) -> Option<Shortcut> {
@@ -111,6 +125,9 @@ impl Journal {
     }
 
     pub(crate) fn root(&self) -> Root {
-        Root { output: self.output.clone().into(), from_cache: self.output_from_cache.clone().map(Into::into) }
+        Root {
+            output: self.output.clone().into(),
+            from_cache: self.output_from_cache.clone().map(Into::into),
+        }
     }
 }

@@ -11,7 +11,11 @@ use crate::generate;
 const SCENE: &str = "main.scene.toml";
 
 /// What each generator writes.
-const ART: [(&str, &str); 3] = [("rock", "art/rock.glb"), ("pine", "art/pine.glb"), ("ground-grass", "art/grass.png")];
+const ART: [(&str, &str); 3] = [
+    ("rock", "art/rock.glb"),
+    ("pine", "art/pine.glb"),
+    ("ground-grass", "art/grass.png"),
+];
 
 /// Writes a starter project into a folder that does not exist or is empty. Returns its scene file.
 pub fn new_project(folder: &Path) -> Result<PathBuf> {
@@ -25,12 +29,19 @@ pub fn new_project(folder: &Path) -> Result<PathBuf> {
         (SCENE, include_str!("main.scene.toml").into()),
         (project_file::NAME, include_str!("project.toml").into()),
         (".gitignore", ".cookhouse/\n*.pack\n*.cooked\n".into()),
-        (".schemas/scene.json", serde_json::to_string_pretty(&schema::scene())?),
-        (".schemas/project.json", serde_json::to_string_pretty(&schema::project())?),
+        (
+            ".schemas/scene.json",
+            serde_json::to_string_pretty(&schema::scene())?,
+        ),
+        (
+            ".schemas/project.json",
+            serde_json::to_string_pretty(&schema::project())?,
+        ),
     ];
     for (name, text) in texts {
         write_file(&folder.join(name), |out| out.write_all(text.as_bytes()))?;
     }
-    ART.into_iter().try_for_each(|(kind, name)| generate(kind, 1, 256, &folder.join(name)).map(drop))?;
+    ART.into_iter()
+        .try_for_each(|(kind, name)| generate(kind, 1, 256, &folder.join(name)).map(drop))?;
     Ok(folder.join(SCENE))
 }

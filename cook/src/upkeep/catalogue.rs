@@ -35,11 +35,21 @@ pub(super) struct Catalogue {
 impl Build {
     /// `held` is what the leases hold.
     fn open(store: &Store, entry: Entry, held: &HashSet<Digest>) -> Self {
-        let mut build = Self { entry, output: String::new(), used: Vec::new(), folder: None, live_objects: None };
+        let mut build = Self {
+            entry,
+            output: String::new(),
+            used: Vec::new(),
+            folder: None,
+            live_objects: None,
+        };
         let root = match entry.kind {
             Kind::Journal => Journal::load(store, entry.name).map(|journal| {
                 build.used = journal.used();
-                build.folder = journal.folder.as_ref().map(PathBuf::from).filter(|folder| folder.is_dir());
+                build.folder = journal
+                    .folder
+                    .as_ref()
+                    .map(PathBuf::from)
+                    .filter(|folder| folder.is_dir());
                 journal.root()
             }),
             _ => Root::load(store, entry.name),
@@ -58,18 +68,38 @@ impl Catalogue {
     /// Without the builds, which a collector reads only once it has its turn.
     pub(super) fn of_steps(store: &Store) -> io::Result<Self> {
         let open = |entry: Entry| {
-            let stored = store.get(Kind::Result, entry.name).as_deref().and_then(Stored::decode);
-            (entry, stored.map(|stored| Stored { data: Vec::new(), ..stored }))
+            let stored = store
+                .get(Kind::Result, entry.name)
+                .as_deref()
+                .and_then(Stored::decode);
+            (
+                entry,
+                stored.map(|stored| Stored {
+                    data: Vec::new(),
+                    ..stored
+                }),
+            )
         };
         // Objects are stored before their results, so they are listed after them.
-        let results = store.entries(Kind::Result)?.into_par_iter().map(open).collect();
-        Ok(Self { results, objects: store.entries(Kind::Object)?, builds: Vec::new() })
+        let results = store
+            .entries(Kind::Result)?
+            .into_par_iter()
+            .map(open)
+            .collect();
+        Ok(Self {
+            results,
+            objects: store.entries(Kind::Object)?,
+            builds: Vec::new(),
+        })
     }
 
     /// Completes [`Self::of_steps`]. `held` is what the leases hold.
     pub(super) fn with_builds(mut self, store: &Store, held: &HashSet<Digest>) -> io::Result<Self> {
         let entries = [store.entries(Kind::Journal)?, store.entries(Kind::Root)?].concat();
-        self.builds = entries.into_par_iter().map(|entry| Build::open(store, entry, held)).collect();
+        self.builds = entries
+            .into_par_iter()
+            .map(|entry| Build::open(store, entry, held))
+            .collect();
         self.drop_foreign_files(store);
         Ok(self)
     }
@@ -81,15 +111,31 @@ impl Catalogue {
     /// A file is the cache's own if it can be read, if another of its files names it, or if it starts as they do.
     fn drop_foreign_files(&mut self, store: &Store) {
         let has_magic = |entry: &Entry| store.has_own_magic(entry, OBJECT_MAGIC);
-        self.builds.retain(|build| !build.output.is_empty() || has_magic(&build.entry));
+        self.builds
+            .retain(|build| !build.output.is_empty() || has_magic(&build.entry));
 
-        let used: HashSet<Digest> = self.builds.iter().flat_map(|build| &build.used).map(|used| used.key().0).collect();
-        self.results.retain(|(entry, stored)| stored.is_some() || used.contains(&entry.name) || has_magic(entry));
+        let used: HashSet<Digest> = self
+            .builds
+            .iter()
+            .flat_map(|build| &build.used)
+            .map(|used| used.key().0)
+            .collect();
+        self.results.retain(|(entry, stored)| {
+            stored.is_some() || used.contains(&entry.name) || has_magic(entry)
+        });
 
-        let mut named: HashSet<Digest> =
-            self.results.iter().filter_map(|(_, stored)| stored.as_ref()?.object()).collect();
-        named.extend(self.builds.iter().flat_map(|build| build.live_objects.iter().flatten()));
-        self.objects.retain(|entry| named.contains(&entry.name) || has_magic(entry));
+        let mut named: HashSet<Digest> = self
+            .results
+            .iter()
+            .filter_map(|(_, stored)| stored.as_ref()?.object())
+            .collect();
+        named.extend(
+            self.builds
+                .iter()
+                .flat_map(|build| build.live_objects.iter().flatten()),
+        );
+        self.objects
+            .retain(|entry| named.contains(&entry.name) || has_magic(entry));
     }
 
     pub(super) fn entries(&self) -> impl Iterator<Item = &Entry> {
@@ -102,17 +148,28 @@ impl Catalogue {
 
     /// A build is a use of its results, and a result's use is one of its object.
     pub(super) fn last_uses(&self) -> HashMap<(Kind, Digest), SystemTime> {
-        let mut times: HashMap<_, _> = self.entries().map(|entry| ((entry.kind, entry.name), entry.modified)).collect();
-        for (used, time) in
-            self.builds.iter().flat_map(|build| build.used.iter().map(|used| (used, build.entry.modified)))
+        let mut times: HashMap<_, _> = self
+            .entries()
+            .map(|entry| ((entry.kind, entry.name), entry.modified))
+            .collect();
+        for (used, time) in self
+            .builds
+            .iter()
+            .flat_map(|build| build.used.iter().map(|used| (used, build.entry.modified)))
         {
-            times.entry((Kind::Result, used.key().0)).and_modify(|own| *own = time.max(*own));
+            times
+                .entry((Kind::Result, used.key().0))
+                .and_modify(|own| *own = time.max(*own));
         }
-        for (entry, object) in
-            self.results.iter().filter_map(|(entry, stored)| Some((entry, stored.as_ref()?.object()?)))
+        for (entry, object) in self
+            .results
+            .iter()
+            .filter_map(|(entry, stored)| Some((entry, stored.as_ref()?.object()?)))
         {
             let time = times[&(Kind::Result, entry.name)];
-            times.entry((Kind::Object, object)).and_modify(|own| *own = time.max(*own));
+            times
+                .entry((Kind::Object, object))
+                .and_modify(|own| *own = time.max(*own));
         }
         times
     }
@@ -120,19 +177,32 @@ impl Catalogue {
     /// What live manifests name, with the journals and results that keep their next build from cooking.
     pub(super) fn live(&self) -> HashSet<(Kind, Digest)> {
         let mut live = HashSet::new();
-        for (build, objects) in self.builds.iter().filter_map(|build| Some((build, build.live_objects.as_ref()?))) {
+        for (build, objects) in self
+            .builds
+            .iter()
+            .filter_map(|build| Some((build, build.live_objects.as_ref()?)))
+        {
             live.insert((build.entry.kind, build.entry.name));
             live.extend(build.used.iter().map(|used| (Kind::Result, used.key().0)));
             live.extend(objects.iter().map(|&object| (Kind::Object, object)));
         }
         // A root names no results, so without the journal they are found by their objects.
         for (entry, stored) in &self.results {
-            if stored.as_ref().and_then(Stored::object).is_some_and(|object| live.contains(&(Kind::Object, object))) {
+            if stored
+                .as_ref()
+                .and_then(Stored::object)
+                .is_some_and(|object| live.contains(&(Kind::Object, object)))
+            {
                 live.insert((Kind::Result, entry.name));
             }
         }
-        let kept = self.results.iter().filter(|(entry, _)| live.contains(&(Kind::Result, entry.name)));
-        let objects: Vec<_> = kept.filter_map(|(_, stored)| Some((Kind::Object, stored.as_ref()?.object()?))).collect();
+        let kept = self
+            .results
+            .iter()
+            .filter(|(entry, _)| live.contains(&(Kind::Result, entry.name)));
+        let objects: Vec<_> = kept
+            .filter_map(|(_, stored)| Some((Kind::Object, stored.as_ref()?.object()?)))
+            .collect();
         live.extend(objects);
         live
     }

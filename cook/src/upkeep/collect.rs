@@ -53,13 +53,25 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
     let steps = Catalogue::of_steps(store)?;
     // A build writes its journal before its lease ends, so reading in this order misses neither.
     // A dry run does without if it must, as on a read-only cache.
-    let pause = store.pause().map(Some).or_else(|cause| if options.dry_run { Ok(None) } else { Err(cause) })?;
-    let held: HashSet<_> = pause.iter().flat_map(|pause| &pause.held).copied().collect();
+    let pause = store.pause().map(Some).or_else(|cause| {
+        if options.dry_run {
+            Ok(None)
+        } else {
+            Err(cause)
+        }
+    })?;
+    let held: HashSet<_> = pause
+        .iter()
+        .flat_map(|pause| &pause.held)
+        .copied()
+        .collect();
     let pause = pause.filter(|_| !options.dry_run);
     let catalogue = steps.with_builds(store, &held)?;
     let mut spared = catalogue.live();
     spared.extend(held.iter().map(|&object| (Kind::Object, object)));
-    let is_held = |stored: &crate::records::Stored| stored.object().is_some_and(|object| held.contains(&object));
+    let is_held = |stored: &crate::records::Stored| {
+        stored.object().is_some_and(|object| held.contains(&object))
+    };
     spared.extend(
         catalogue
             .results
@@ -68,28 +80,56 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
             .map(|own| (Kind::Result, own.0.name)),
     );
 
-    let (times, mut entries) = (catalogue.last_uses(), catalogue.entries().collect::<Vec<_>>());
+    let (times, mut entries) = (
+        catalogue.last_uses(),
+        catalogue.entries().collect::<Vec<_>>(),
+    );
     // A result goes just before its object, as neither is of use alone; and journals go after what they name.
-    let objects: std::collections::HashMap<_, _> =
-        catalogue.results.iter().filter_map(|(entry, stored)| Some((entry.name, stored.as_ref()?.object()?))).collect();
+    let objects: std::collections::HashMap<_, _> = catalogue
+        .results
+        .iter()
+        .filter_map(|(entry, stored)| Some((entry.name, stored.as_ref()?.object()?)))
+        .collect();
     entries.sort_by_key(|entry| {
-        let object = objects.get(&entry.name).filter(|_| entry.kind == Kind::Result).unwrap_or(&entry.name);
-        (times[&(entry.kind, entry.name)], matches!(entry.kind, Kind::Journal | Kind::Root), *object, entry.kind)
+        let object = objects
+            .get(&entry.name)
+            .filter(|_| entry.kind == Kind::Result)
+            .unwrap_or(&entry.name);
+        (
+            times[&(entry.kind, entry.name)],
+            matches!(entry.kind, Kind::Journal | Kind::Root),
+            *object,
+            entry.kind,
+        )
     });
-    let mut done = Collected { bytes: entries.iter().map(|entry| entry.bytes).sum(), ..Collected::default() };
+    let mut done = Collected {
+        bytes: entries.iter().map(|entry| entry.bytes).sum(),
+        ..Collected::default()
+    };
     let (mut scopes, mut orphans) = (Vec::new(), HashSet::new());
     for entry in entries {
-        let is_old =
-            times[&(entry.kind, entry.name)].elapsed().is_ok_and(|age| options.max_age.is_some_and(|most| age > most));
-        let is_orphan = entry.kind == Kind::Object && orphans.contains(&(entry.name, times[&(entry.kind, entry.name)]));
+        let is_old = times[&(entry.kind, entry.name)]
+            .elapsed()
+            .is_ok_and(|age| options.max_age.is_some_and(|most| age > most));
+        let is_orphan = entry.kind == Kind::Object
+            && orphans.contains(&(entry.name, times[&(entry.kind, entry.name)]));
         if spared.contains(&(entry.kind, entry.name)) {
             done.spared_bytes += entry.bytes;
         } else if is_old || is_orphan || options.max_bytes.is_some_and(|most| done.bytes > most) {
-            pause.iter().try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
+            pause
+                .iter()
+                .try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
             scopes.extend((entry.kind == Kind::Journal).then_some(Key(entry.name)));
-            orphans.extend(objects.get(&entry.name).map(|&object| (object, times[&(entry.kind, entry.name)])));
-            (done.removed, done.removed_bytes, done.bytes) =
-                (done.removed + 1, done.removed_bytes + entry.bytes, done.bytes - entry.bytes);
+            orphans.extend(
+                objects
+                    .get(&entry.name)
+                    .map(|&object| (object, times[&(entry.kind, entry.name)])),
+            );
+            (done.removed, done.removed_bytes, done.bytes) = (
+                done.removed + 1,
+                done.removed_bytes + entry.bytes,
+                done.bytes - entry.bytes,
+            );
         }
     }
     for (manifest, bytes) in play::leftovers(store, &held) {
@@ -109,7 +149,12 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
 
 impl fmt::Display for Collected {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let [removed, left, spared] = [self.removed_bytes, self.bytes, self.spared_bytes].map(HumanBytes);
-        writeln!(f, "{} files of {removed} go; {left} stay, of which {spared} are in use", self.removed)
+        let [removed, left, spared] =
+            [self.removed_bytes, self.bytes, self.spared_bytes].map(HumanBytes);
+        writeln!(
+            f,
+            "{} files of {removed} go; {left} stay, of which {spared} are in use",
+            self.removed
+        )
     }
 }

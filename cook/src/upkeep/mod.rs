@@ -19,6 +19,10 @@ use cookhouse_cache::Store;
 
 /// A folder that is not there is more likely a mistake than an empty cache.
 fn open(cache: &Path) -> Result<Store> {
-    ensure!(cache.is_dir(), "{}: there is no such cache folder", cache.display());
+    ensure!(
+        cache.is_dir(),
+        "{}: there is no such cache folder",
+        cache.display()
+    );
     Ok(Store::new(cache))
 }

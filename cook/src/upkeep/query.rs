@@ -31,7 +31,10 @@ pub struct Totals {
 
 impl FromIterator<u64> for Totals {
     fn from_iter<I: IntoIterator<Item = u64>>(sizes: I) -> Self {
-        sizes.into_iter().fold(Self::default(), |all, bytes| Self { count: all.count + 1, bytes: all.bytes + bytes })
+        sizes.into_iter().fold(Self::default(), |all, bytes| Self {
+            count: all.count + 1,
+            bytes: all.bytes + bytes,
+        })
     }
 }
 
@@ -105,22 +108,35 @@ fn catalogue(cache: &Path) -> Result<Catalogue> {
 }
 
 fn steps(catalogue: &Catalogue) -> impl Iterator<Item = (&Entry, &Stored)> {
-    catalogue.results.iter().filter_map(|(entry, stored)| Some((entry, stored.as_ref()?)))
+    catalogue
+        .results
+        .iter()
+        .filter_map(|(entry, stored)| Some((entry, stored.as_ref()?)))
 }
 
 /// Each of [`steps`].
 fn listing(catalogue: &Catalogue) -> Vec<Listed> {
-    let (times, mut builds) = (catalogue.last_uses(), catalogue.builds.iter().collect::<Vec<_>>());
+    let (times, mut builds) = (
+        catalogue.last_uses(),
+        catalogue.builds.iter().collect::<Vec<_>>(),
+    );
     builds.sort_by_key(|build| build.entry.modified);
-    let labels: HashMap<Digest, &String> =
-        builds.iter().flat_map(|build| &build.used).map(|used| (used.key().0, &used.label)).collect();
+    let labels: HashMap<Digest, &String> = builds
+        .iter()
+        .flat_map(|build| &build.used)
+        .map(|used| (used.key().0, &used.label))
+        .collect();
     let listed = |(entry, stored): (&Entry, &Stored)| Listed {
         key: entry.name.to_string(),
         recipe: stored.derivation.recipe.clone(),
         object: stored.object().map(|object| object.to_string()),
-        bytes: stored.artefact.map_or(entry.bytes, |artefact| artefact.bytes),
+        bytes: stored
+            .artefact
+            .map_or(entry.bytes, |artefact| artefact.bytes),
         seconds: stored.seconds,
-        last_used: times[&(Kind::Result, entry.name)].duration_since(UNIX_EPOCH).map_or(0, |since| since.as_secs()),
+        last_used: times[&(Kind::Result, entry.name)]
+            .duration_since(UNIX_EPOCH)
+            .map_or(0, |since| since.as_secs()),
         step: labels.get(&entry.name).map(|&label| label.clone()),
     };
     steps(catalogue).map(listed).collect()
@@ -130,21 +146,44 @@ fn listing(catalogue: &Catalogue) -> Vec<Listed> {
 pub fn stats(cache: &Path) -> Result<CacheStats> {
     let catalogue = catalogue(cache)?;
     let (live, mut sizes) = (catalogue.live(), BTreeMap::<String, Vec<u64>>::new());
-    listing(&catalogue).into_iter().for_each(|step| sizes.entry(step.recipe).or_default().push(step.bytes));
+    listing(&catalogue)
+        .into_iter()
+        .for_each(|step| sizes.entry(step.recipe).or_default().push(step.bytes));
     let totals = |wanted: &dyn Fn(&Entry) -> bool| {
-        catalogue.entries().filter(|entry| wanted(entry)).map(|entry| entry.bytes).collect::<Totals>()
+        catalogue
+            .entries()
+            .filter(|entry| wanted(entry))
+            .map(|entry| entry.bytes)
+            .collect::<Totals>()
     };
-    let [objects, results] = [Kind::Object, Kind::Result].map(|kind| totals(&|entry| entry.kind == kind));
+    let [objects, results] =
+        [Kind::Object, Kind::Result].map(|kind| totals(&|entry| entry.kind == kind));
     let journals = totals(&|entry| matches!(entry.kind, Kind::Journal | Kind::Root));
-    let (live, recipes) = (totals(&|entry| live.contains(&(entry.kind, entry.name))), sizes.into_iter());
-    let recipes = recipes.map(|(recipe, sizes)| (recipe, sizes.into_iter().collect())).collect();
-    Ok(CacheStats { bytes: objects.bytes + results.bytes + journals.bytes, objects, results, journals, live, recipes })
+    let (live, recipes) = (
+        totals(&|entry| live.contains(&(entry.kind, entry.name))),
+        sizes.into_iter(),
+    );
+    let recipes = recipes
+        .map(|(recipe, sizes)| (recipe, sizes.into_iter().collect()))
+        .collect();
+    Ok(CacheStats {
+        bytes: objects.bytes + results.bytes + journals.bytes,
+        objects,
+        results,
+        journals,
+        live,
+        recipes,
+    })
 }
 
 /// Every cached step, the most recently used first.
 pub fn list(cache: &Path) -> Result<Vec<Listed>> {
     let mut all = listing(&catalogue(cache)?);
-    all.sort_by(|a, b| b.last_used.cmp(&a.last_used).then_with(|| a.step.cmp(&b.step)));
+    all.sort_by(|a, b| {
+        b.last_used
+            .cmp(&a.last_used)
+            .then_with(|| a.step.cmp(&b.step))
+    });
     Ok(all)
 }
 
@@ -154,33 +193,56 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
     let (mut users, mut readers) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
     let mut wanted = WantedFile::new(name)?;
     let mut of_file = HashSet::new();
-    for (build, used) in catalogue.builds.iter().flat_map(|build| build.used.iter().map(move |used| (build, used))) {
-        let own = Use { output: build.output.clone(), step: used.label.clone(), live: build.live_objects.is_some() };
+    for (build, used) in catalogue
+        .builds
+        .iter()
+        .flat_map(|build| build.used.iter().map(move |used| (build, used)))
+    {
+        let own = Use {
+            output: build.output.clone(),
+            step: used.label.clone(),
+            live: build.live_objects.is_some(),
+        };
         users.entry(used.key().0).or_default().push(own);
         if wanted.is_named_by(&used.label, build.folder.as_deref()) {
             of_file.insert(used.key().0);
         }
     }
     for (entry, stored) in steps(&catalogue) {
-        stored
-            .derivation
-            .inputs
-            .iter()
-            .for_each(|input| readers.entry(&input.content).or_default().push(entry.name.to_string()));
+        stored.derivation.inputs.iter().for_each(|input| {
+            readers
+                .entry(&input.content)
+                .or_default()
+                .push(entry.name.to_string())
+        });
     }
     let shown = |((entry, stored), listed): ((&Entry, &Stored), Listed)| {
         let users = users.remove(&entry.name).unwrap_or_default();
         let by_hash = hash.len() >= 4
-            && [Some(&listed.key), listed.object.as_ref()].iter().flatten().any(|own| own.starts_with(&hash));
-        let readers = || readers.get(&listed.object).filter(|_| listed.object.is_some()).cloned().unwrap_or_default();
-        (by_hash || of_file.contains(&entry.name)).then(readers).map(|readers| Shown {
-            listed,
-            derivation: stored.derivation.clone(),
-            users,
-            readers,
-        })
+            && [Some(&listed.key), listed.object.as_ref()]
+                .iter()
+                .flatten()
+                .any(|own| own.starts_with(&hash));
+        let readers = || {
+            readers
+                .get(&listed.object)
+                .filter(|_| listed.object.is_some())
+                .cloned()
+                .unwrap_or_default()
+        };
+        (by_hash || of_file.contains(&entry.name))
+            .then(readers)
+            .map(|readers| Shown {
+                listed,
+                derivation: stored.derivation.clone(),
+                users,
+                readers,
+            })
     };
-    let all: Vec<_> = steps(&catalogue).zip(listing(&catalogue)).filter_map(shown).collect();
+    let all: Vec<_> = steps(&catalogue)
+        .zip(listing(&catalogue))
+        .filter_map(shown)
+        .collect();
     ensure!(
         !all.is_empty(),
         "{}: no step has the key, hash or file `{name}`; `cook cache ls` lists them",
@@ -198,19 +260,33 @@ impl fmt::Display for CacheStats {
             ("journals", self.journals),
             ("live files", self.live),
         ];
-        let steps = self.recipes.iter().map(|(recipe, totals)| (format!("{} steps", printable(recipe)), *totals));
-        let mut rows = files.map(|(name, totals)| (name.to_owned(), totals)).into_iter().chain(steps);
+        let steps = self
+            .recipes
+            .iter()
+            .map(|(recipe, totals)| (format!("{} steps", printable(recipe)), *totals));
+        let mut rows = files
+            .map(|(name, totals)| (name.to_owned(), totals))
+            .into_iter()
+            .chain(steps);
         rows.try_for_each(|(name, Totals { count, bytes })| {
-            writeln!(f, "{count:>9} {name:<22} {:>11}", HumanBytes(bytes).to_string())
+            writeln!(
+                f,
+                "{count:>9} {name:<22} {:>11}",
+                HumanBytes(bytes).to_string()
+            )
         })
     }
 }
 
 impl fmt::Display for Listed {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let age =
-            SystemTime::now().duration_since(UNIX_EPOCH + Duration::from_secs(self.last_used)).unwrap_or_default();
-        let (size, age) = (HumanBytes(self.bytes).to_string(), format!("{:#} ago", HumanDuration(age)));
+        let age = SystemTime::now()
+            .duration_since(UNIX_EPOCH + Duration::from_secs(self.last_used))
+            .unwrap_or_default();
+        let (size, age) = (
+            HumanBytes(self.bytes).to_string(),
+            format!("{:#} ago", HumanDuration(age)),
+        );
         let line = format!(
             "{} {:<15} {size:>11} {age:>8}  {}",
             &self.key[..SHORT_HASH],
@@ -223,25 +299,53 @@ impl fmt::Display for Listed {
 
 impl fmt::Display for Shown {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        let Self { listed, derivation: Derivation { recipe, version, tools, parameters, inputs }, users, readers } =
-            self;
+        let Self {
+            listed,
+            derivation:
+                Derivation {
+                    recipe,
+                    version,
+                    tools,
+                    parameters,
+                    inputs,
+                },
+            users,
+            readers,
+        } = self;
         let mut rows = vec![
             ("key", listed.key.clone()),
             ("recipe", format!("{recipe} {version} ({tools})")),
             ("settings", parameters.clone()),
         ];
-        rows.extend(
-            inputs
-                .iter()
-                .map(|input| ("input", format!("{}: {}", input.name, input.content.as_deref().unwrap_or("absent")))),
-        );
+        rows.extend(inputs.iter().map(|input| {
+            (
+                "input",
+                format!(
+                    "{}: {}",
+                    input.name,
+                    input.content.as_deref().unwrap_or("absent")
+                ),
+            )
+        }));
         rows.extend(listed.object.clone().map(|object| ("artefact", object)));
-        rows.push(("cost", format!("{}, {:.2} s", HumanBytes(listed.bytes), listed.seconds)));
+        rows.push((
+            "cost",
+            format!("{}, {:.2} s", HumanBytes(listed.bytes), listed.seconds),
+        ));
         rows.extend(users.iter().map(|own| {
-            ("used by", format!("{}{}, as {}", own.output, if own.live { " (live)" } else { "" }, own.step))
+            (
+                "used by",
+                format!(
+                    "{}{}, as {}",
+                    own.output,
+                    if own.live { " (live)" } else { "" },
+                    own.step
+                ),
+            )
         }));
         rows.extend(readers.iter().map(|key| ("read by", key.clone())));
-        rows.iter().try_for_each(|(name, value)| writeln!(f, "{name:<9} {}", printable(value)))?;
+        rows.iter()
+            .try_for_each(|(name, value)| writeln!(f, "{name:<9} {}", printable(value)))?;
         writeln!(f)
     }
 }

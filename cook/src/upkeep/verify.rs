@@ -45,13 +45,16 @@ fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
     let catalogue = Catalogue::of(store)?;
     let entries: Vec<&Entry> = catalogue.entries().collect();
     // A file that a collector has just taken is no fault.
-    let is_damaged =
-        |entry: &&&Entry| store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists();
+    let is_damaged = |entry: &&&Entry| {
+        store.get(entry.kind, entry.name).is_none() && store.path(entry.kind, entry.name).exists()
+    };
     let faults: Vec<&&Entry> = entries.par_iter().filter(is_damaged).collect();
     let pause = repair.then(|| store.pause()).transpose()?;
     let (mut damaged, text) = (Vec::new(), |path: PathBuf| path.display().to_string());
     for entry in faults {
-        pause.iter().try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
+        pause
+            .iter()
+            .try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
         damaged.push(Damage {
             path: text(store.path(entry.kind, entry.name)),
             cause: "it does not match its hash",
@@ -70,13 +73,27 @@ fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
             });
         }
     }
-    Ok(Verified { checked: entries.len(), bytes: entries.iter().map(|entry| entry.bytes).sum(), damaged })
+    Ok(Verified {
+        checked: entries.len(),
+        bytes: entries.iter().map(|entry| entry.bytes).sum(),
+        damaged,
+    })
 }
 
 impl fmt::Display for Verified {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        for Damage { path, cause, repaired } in &self.damaged {
-            writeln!(f, "{}: {cause}{}", printable(path), if *repaired { "; removed" } else { "" })?;
+        for Damage {
+            path,
+            cause,
+            repaired,
+        } in &self.damaged
+        {
+            writeln!(
+                f,
+                "{}: {cause}{}",
+                printable(path),
+                if *repaired { "; removed" } else { "" }
+            )?;
         }
         writeln!(
             f,

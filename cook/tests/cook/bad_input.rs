@@ -15,7 +15,13 @@ fn edited(pointer: &str, value: Value) -> Vec<u8> {
 
 /// A header alone.
 fn tga(side: u16) -> Vec<u8> {
-    [&[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0], &side.to_le_bytes()[..], &side.to_le_bytes(), &[32, 8]].concat()
+    [
+        &[0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+        &side.to_le_bytes()[..],
+        &side.to_le_bytes(),
+        &[32, 8],
+    ]
+    .concat()
 }
 
 #[test]
@@ -24,28 +30,70 @@ fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
     let mut astray = shapes::square();
     astray.positions[1][0] = f32::NAN;
     let files = [
-        ("count.glb", edited("/accessors/0/count", json!(1_000_000_000)), "accessor"),
+        (
+            "count.glb",
+            edited("/accessors/0/count", json!(1_000_000_000)),
+            "accessor",
+        ),
         (
             "zeros.glb",
-            edited("/accessors/0", json!({ "componentType": 5126, "type": "VEC3", "count": 1_000_000_000 })),
+            edited(
+                "/accessors/0",
+                json!({ "componentType": 5126, "type": "VEC3", "count": 1_000_000_000 }),
+            ),
             "limit",
         ),
-        ("cycle.glb", edited("/nodes", json!([{ "children": [1] }, { "mesh": 0, "children": [0] }])), "cycle"),
-        ("index.glb", broken(Mesh { indices: vec![0, 1, 2, 0, 2, 99], ..shapes::square() }), "99"),
+        (
+            "cycle.glb",
+            edited(
+                "/nodes",
+                json!([{ "children": [1] }, { "mesh": 0, "children": [0] }]),
+            ),
+            "cycle",
+        ),
+        (
+            "index.glb",
+            broken(Mesh {
+                indices: vec![0, 1, 2, 0, 2, 99],
+                ..shapes::square()
+            }),
+            "99",
+        ),
         ("nan.glb", broken(astray), "not finite"),
-        ("index.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 2000000000\n".to_vec(), "index"),
+        (
+            "index.obj",
+            b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 2000000000\n".to_vec(),
+            "index",
+        ),
         ("vast.tga", tga(60_000), "the limits are"),
         ("large.tga", tga(20_000), "not enough memory"),
     ];
     let folder = art();
-    files.iter().for_each(|(name, bytes, _)| _ = folder.write(&format!("art/{name}"), bytes));
+    files
+        .iter()
+        .for_each(|(name, bytes, _)| _ = folder.write(&format!("art/{name}"), bytes));
     let mut capped = folder.command("sh", "-c");
-    capped.args(["ulimit -v 2000000 && exec \"$0\" build art -o out.pack --jobs 2", env!("CARGO_BIN_EXE_cook")]);
+    capped.args([
+        "ulimit -v 2000000 && exec \"$0\" build art -o out.pack --jobs 2",
+        env!("CARGO_BIN_EXE_cook"),
+    ]);
     let run = Run::of(&mut capped);
-    assert_eq!((run.status, run.errors.lines().count()), (Some(1), files.len()), "{}", run.errors);
+    assert_eq!(
+        (run.status, run.errors.lines().count()),
+        (Some(1), files.len()),
+        "{}",
+        run.errors
+    );
     for (name, _, cause) in files {
-        let told = run.errors.lines().filter_map(|line| line.split_once(name)).any(|(_, rest)| rest.contains(cause));
+        let told = run
+            .errors
+            .lines()
+            .filter_map(|line| line.split_once(name))
+            .any(|(_, rest)| rest.contains(cause));
         assert!(told, "{name}: {}", run.errors);
     }
-    assert_eq!(cook_json(&folder, "build art/ring.glb -o out.pack")["cooked"], 0);
+    assert_eq!(
+        cook_json(&folder, "build art/ring.glb -o out.pack")["cooked"],
+        0
+    );
 }

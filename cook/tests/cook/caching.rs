@@ -6,20 +6,28 @@ use cookhouse_cache::{Digest, Kind, Store};
 use cookhouse_cook::{BuildOptions, Progress, build};
 use cookhouse_fixtures::Folder;
 
-use crate::support::{RING_STEPS, art, cold_pack, cook, cook_json, files, flip_a_bit, picture, ring};
+use crate::support::{
+    RING_STEPS, art, cold_pack, cook, cook_json, files, flip_a_bit, picture, ring,
+};
 
 /// The steps that a build ran. Its output must equal that of a build with an empty cache.
 #[track_caller]
 fn steps_run(folder: &Folder, inputs: &str) -> u64 {
     let report = cook_json(folder, &format!("build {inputs} -o warm.pack"));
-    assert!(folder.read("warm.pack") == cold_pack(folder, inputs), "the cache served stale bytes");
+    assert!(
+        folder.read("warm.pack") == cold_pack(folder, inputs),
+        "the cache served stale bytes"
+    );
     report["cooked"].as_u64().unwrap()
 }
 
 #[test]
 fn a_second_cook_does_no_work_even_after_the_sources_move() {
     let folder = art();
-    assert_eq!([steps_run(&folder, "art"), steps_run(&folder, "art")], [RING_STEPS, 0]);
+    assert_eq!(
+        [steps_run(&folder, "art"), steps_run(&folder, "art")],
+        [RING_STEPS, 0]
+    );
     fs::rename(folder.path("art"), folder.path("moved")).unwrap();
     let report = cook_json(&folder, "build moved -o out.pack");
     assert_eq!([&report["cooked"], &report["cached"]], [0, RING_STEPS]);
@@ -29,18 +37,42 @@ fn a_second_cook_does_no_work_even_after_the_sources_move() {
 fn a_change_recooks_only_the_steps_that_read_it() {
     let folder = art();
     steps_run(&folder, "art");
-    assert_eq!(steps_run(folder.write("art/color.png", picture(9)), "art"), 1, "the texture");
-    assert_eq!(steps_run(folder.write("art/ring.glb", ring(0.5)), "art"), 1, "the import");
-    assert_eq!(steps_run(&folder, "art --set mesh.position_bits=10"), 2, "the mesh, and the import that feeds it");
+    assert_eq!(
+        steps_run(folder.write("art/color.png", picture(9)), "art"),
+        1,
+        "the texture"
+    );
+    assert_eq!(
+        steps_run(folder.write("art/ring.glb", ring(0.5)), "art"),
+        1,
+        "the import"
+    );
+    assert_eq!(
+        steps_run(&folder, "art --set mesh.position_bits=10"),
+        2,
+        "the mesh, and the import that feeds it"
+    );
 }
 
 #[test]
 fn a_side_file_that_appears_or_changes_is_noticed() {
     let folder = Folder::default();
-    folder.write("a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n");
-    assert_eq!([steps_run(&folder, "a.obj"), steps_run(&folder, "a.obj")], [2, 0]);
+    folder.write(
+        "a.obj",
+        "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl paint\nf 1 2 3\n",
+    );
+    assert_eq!(
+        [steps_run(&folder, "a.obj"), steps_run(&folder, "a.obj")],
+        [2, 0]
+    );
     for color in ["1 0 0", "0 1 0"] {
-        assert_eq!(steps_run(folder.write("a.mtl", format!("newmtl paint\nKd {color}\n")), "a.obj"), 1);
+        assert_eq!(
+            steps_run(
+                folder.write("a.mtl", format!("newmtl paint\nKd {color}\n")),
+                "a.obj"
+            ),
+            1
+        );
     }
 }
 
@@ -48,7 +80,11 @@ fn a_side_file_that_appears_or_changes_is_noticed() {
 fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
     let folder = art();
     steps_run(&folder, "art");
-    let files = [files(&folder, ".cookhouse/v1/objects"), files(&folder, ".cookhouse/v1/results")].concat();
+    let files = [
+        files(&folder, ".cookhouse/v1/objects"),
+        files(&folder, ".cookhouse/v1/results"),
+    ]
+    .concat();
     assert_eq!(files.len() as u64, 2 * RING_STEPS - 1);
     for file in files {
         flip_a_bit(&file);
@@ -61,7 +97,11 @@ fn damage_to_any_one_file_of_the_cache_costs_only_recooking() {
 fn the_bytes_are_the_same_at_any_worker_count_and_place() {
     let packs = [1, 2, 7].map(|jobs| {
         let folder = art();
-        cook(&folder, &format!("build art/ring.glb -o out.pack --jobs {jobs}")).success();
+        cook(
+            &folder,
+            &format!("build art/ring.glb -o out.pack --jobs {jobs}"),
+        )
+        .success();
         folder.read("out.pack")
     });
     assert!(packs[0] == packs[1] && packs[0] == packs[2]);
@@ -73,7 +113,13 @@ fn a_cooked_file_is_small_and_holds_what_the_pack_holds() {
     let [pack, cooked] = ["out.pack", "elsewhere/out.cooked"].map(|output| {
         cook(&folder, &format!("build art -o {output}")).success();
         cook(&folder, &format!("export {output} -o out.glb")).success();
-        (folder.read(output).len(), (cook_json(&folder, &format!("inspect {output}")), folder.read("out.glb")))
+        (
+            folder.read(output).len(),
+            (
+                cook_json(&folder, &format!("inspect {output}")),
+                folder.read("out.glb"),
+            ),
+        )
     });
     assert!(pack.1 == cooked.1 && cooked.0 < pack.0 / 10);
 }
@@ -83,33 +129,62 @@ fn a_build_is_up_to_date_until_anything_that_it_looked_at_changes() {
     let folder = art();
     let is_up_to_date = |options: &str| {
         let report = cook_json(&folder, &format!("build art -o warm.pack {options}"));
-        assert!(folder.read("warm.pack") == cold_pack(&folder, &format!("art {options}")), "the output is stale");
+        assert!(
+            folder.read("warm.pack") == cold_pack(&folder, &format!("art {options}")),
+            "the output is stale"
+        );
         report["up_to_date"] == true
     };
     let rename = |from: &str, to: &str| fs::rename(folder.path(from), folder.path(to)).unwrap();
     let changes: [(&str, &dyn Fn()); 10] = [
         ("the first build", &|| {}),
         ("a new model", &|| {
-            _ = folder
-                .write("art/more/a.obj", "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n")
+            _ = folder.write(
+                "art/more/a.obj",
+                "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n",
+            )
         }),
-        ("a library that was absent", &|| _ = folder.write("art/more/A.MTL", "newmtl m\nmap_Kd ../../maps/m.png\n")),
-        ("a texture that was absent", &|| _ = folder.write("maps/M.png", picture(7))),
-        ("a better match for it", &|| _ = folder.write("maps/m.png", picture(8))),
-        ("a project file above", &|| _ = folder.write("cookhouse.toml", "cook.texture.max_size = 16")),
+        ("a library that was absent", &|| {
+            _ = folder.write("art/more/A.MTL", "newmtl m\nmap_Kd ../../maps/m.png\n")
+        }),
+        ("a texture that was absent", &|| {
+            _ = folder.write("maps/M.png", picture(7))
+        }),
+        ("a better match for it", &|| {
+            _ = folder.write("maps/m.png", picture(8))
+        }),
+        ("a project file above", &|| {
+            _ = folder.write("cookhouse.toml", "cook.texture.max_size = 16")
+        }),
         ("one beside the texture", &|| {
-            _ = folder.write("maps/cookhouse.toml", "asset = [{ path = '*', cook.texture.format = 'bc1' }]")
+            _ = folder.write(
+                "maps/cookhouse.toml",
+                "asset = [{ path = '*', cook.texture.format = 'bc1' }]",
+            )
         }),
-        ("a renamed model", &|| rename("art/ring.glb", "art/torus.glb")),
-        ("a damaged output", &|| flip_a_bit(&folder.path("warm.pack"))),
+        ("a renamed model", &|| {
+            rename("art/ring.glb", "art/torus.glb")
+        }),
+        ("a damaged output", &|| {
+            flip_a_bit(&folder.path("warm.pack"))
+        }),
         ("a deleted output", &|| rename("warm.pack", "gone")),
     ];
     for (what, change) in changes {
         change();
-        assert_eq!([is_up_to_date(""), is_up_to_date("")], [false, true], "{what}");
+        assert_eq!(
+            [is_up_to_date(""), is_up_to_date("")],
+            [false, true],
+            "{what}"
+        );
     }
-    folder.write("art/color.png", picture(1)).write("art/notes.txt", "");
-    assert_eq!([is_up_to_date(""), is_up_to_date("--set mesh.normal_bits=8")], [true, false]);
+    folder
+        .write("art/color.png", picture(1))
+        .write("art/notes.txt", "");
+    assert_eq!(
+        [is_up_to_date(""), is_up_to_date("--set mesh.normal_bits=8")],
+        [true, false]
+    );
 }
 
 #[test]
@@ -126,9 +201,18 @@ fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
     let folder = art();
     std::thread::sleep(std::time::Duration::from_millis(2100));
     steps_run(&folder, "art");
-    let own = || [files(&folder, ".cookhouse/v1/cookhouse-index"), files(&folder, ".cookhouse/v1/journals")].concat();
+    let own = || {
+        [
+            files(&folder, ".cookhouse/v1/cookhouse-index"),
+            files(&folder, ".cookhouse/v1/journals"),
+        ]
+        .concat()
+    };
     assert!(own().len() >= 3);
-    own().iter().filter(|file| file.metadata().unwrap().len() > 0).for_each(|file| flip_a_bit(file));
+    own()
+        .iter()
+        .filter(|file| file.metadata().unwrap().len() > 0)
+        .for_each(|file| flip_a_bit(file));
     assert_eq!(steps_run(&folder, "art"), 0);
     own().iter().for_each(|file| fs::remove_file(file).unwrap());
     assert_eq!(steps_run(&folder, "art"), 0);
@@ -139,11 +223,15 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
     // An edit after each lookup and each step in turn. One worker keeps the order.
     for moment in 0..12 {
         let folder = art();
-        let mut options =
-            BuildOptions::new(vec![folder.path("art")], folder.path("warm.pack"), folder.path(".cookhouse"));
+        let mut options = BuildOptions::new(
+            vec![folder.path("art")],
+            folder.path("warm.pack"),
+            folder.path(".cookhouse"),
+        );
         options.jobs = 1.try_into().ok();
-        let replace =
-            |name: &str, bytes: Vec<u8>| fs::rename(folder.write("new", bytes).path("new"), folder.path(name)).unwrap();
+        let replace = |name: &str, bytes: Vec<u8>| {
+            fs::rename(folder.write("new", bytes).path("new"), folder.path(name)).unwrap()
+        };
         let edit = |progress: Progress| {
             if progress.done == moment {
                 replace("art/color.png", picture(9));
@@ -152,8 +240,16 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
         };
         assert_eq!(build(&options, edit).unwrap().failed, [""; 0]);
         build(&options, |_| {}).unwrap();
-        assert!(folder.read("warm.pack") == cold_pack(&folder, "art"), "at {moment}");
-        steps_run(folder.write("art/color.png", picture(1)).write("art/ring.glb", ring(1.0)), "art");
+        assert!(
+            folder.read("warm.pack") == cold_pack(&folder, "art"),
+            "at {moment}"
+        );
+        steps_run(
+            folder
+                .write("art/color.png", picture(1))
+                .write("art/ring.glb", ring(1.0)),
+            "art",
+        );
     }
 }
 
@@ -162,7 +258,11 @@ fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
     let spoilers: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
     for spoil in spoilers {
         let (folder, mut spoilt) = (art(), false);
-        let options = BuildOptions::new(vec![folder.path("art")], folder.path("warm.pack"), folder.path(".cookhouse"));
+        let options = BuildOptions::new(
+            vec![folder.path("art")],
+            folder.path("warm.pack"),
+            folder.path(".cookhouse"),
+        );
         let report = build(&options, |_| {
             let objects = files(&folder, ".cookhouse/v1/objects");
             if !spoilt && !objects.is_empty() {
@@ -184,10 +284,20 @@ fn verifying_determinism_passes_a_sound_cache_and_names_a_poisoned_step() {
     cook(&folder, "build art -o a.pack --verify-determinism").success();
     let store = Store::new(folder.path(".cookhouse"));
     let [color, bumps] = ["art/color.png", "art/bumps.png"].map(|file| {
-        let key = cook_json(&folder, &format!("cache show {file}"))[0]["key"].as_str().unwrap().to_owned();
+        let key = cook_json(&folder, &format!("cache show {file}"))[0]["key"]
+            .as_str()
+            .unwrap()
+            .to_owned();
         Digest(blake3::Hash::from_hex(key).unwrap().into())
     });
-    store.put(Kind::Result, color, &store.get(Kind::Result, bumps).unwrap()).unwrap();
-    cook(&folder, "build art -o b.pack --verify-determinism").assert_ends(1, &["art/color.png", "afresh"]);
+    store
+        .put(
+            Kind::Result,
+            color,
+            &store.get(Kind::Result, bumps).unwrap(),
+        )
+        .unwrap();
+    cook(&folder, "build art -o b.pack --verify-determinism")
+        .assert_ends(1, &["art/color.png", "afresh"]);
     assert!(!folder.path("b.pack").exists());
 }

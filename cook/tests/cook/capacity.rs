@@ -9,8 +9,7 @@ use crate::support::cook;
 /// A folder with `row.glb`, which has 64 meshes, the first of them named `first`.
 fn with_row() -> Folder {
     let mut row = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
-    let node =
-        |at: u32| json!({ "name": if at == 0 { "first" } else { "later" }, "mesh": 0, "translation": [at, 0, 0] });
+    let node = |at: u32| json!({ "name": if at == 0 { "first" } else { "later" }, "mesh": 0, "translation": [at, 0, 0] });
     row.document["nodes"] = (0..64).map(node).collect();
     row.document["scenes"][0]["nodes"] = (0..64).collect();
     let folder = Folder::default();
@@ -19,14 +18,21 @@ fn with_row() -> Folder {
 }
 
 fn rows(count: u32, keys: &str) -> String {
-    format!("model = [{{ source = 'row.glb', scatter = {{ count = {count}, size = [9, 0, 9] }} {keys} }}]")
+    format!(
+        "model = [{{ source = 'row.glb', scatter = {{ count = {count}, size = [9, 0, 9] }} {keys} }}]"
+    )
 }
 
 #[test]
 fn more_meshes_than_every_gpu_holds_are_refused_with_both_numbers() {
     let folder = with_row();
     folder.write("a.scene.toml", rows(20_000, ""));
-    let words = ["a.scene.toml", "1,280,000 placed meshes", "takes 1,048,576", "limits.buffer_mb"];
+    let words = [
+        "a.scene.toml",
+        "1,280,000 placed meshes",
+        "takes 1,048,576",
+        "limits.buffer_mb",
+    ];
     cook(&folder, "build a.scene.toml -o a.pack").assert_ends(1, &words);
     assert!(!folder.path("a.pack").exists());
 }
@@ -36,16 +42,31 @@ fn the_limit_follows_the_size_of_a_buffer_and_counts_neither_more_nor_less_than_
     let folder = with_row();
     let status = |scene: &str, megabytes: u32| {
         folder.write("a.scene.toml", scene);
-        cook(&folder, &format!("build a.scene.toml -o a.pack --set limits.buffer_mb={megabytes}")).status
+        cook(
+            &folder,
+            &format!("build a.scene.toml -o a.pack --set limits.buffer_mb={megabytes}"),
+        )
+        .status
     };
     // A MiB holds 8,192 instances, which is 128 rows.
-    assert_eq!([status(&rows(128, ""), 1), status(&rows(129, ""), 1), status(&rows(129, ""), 2)], [0, 1, 0].map(Some));
+    assert_eq!(
+        [
+            status(&rows(128, ""), 1),
+            status(&rows(129, ""), 1),
+            status(&rows(129, ""), 2)
+        ],
+        [0, 1, 0].map(Some)
+    );
     assert_eq!(status(&rows(130, ", hide = ['first']"), 1), Some(0));
 
     let terrain = "[terrain]\ngenerator = {}\nruntime = true\n[[terrain.scatter]]\nsources = ['row.glb']\nspacing = 50\ndistance = 50";
     assert_eq!([status(terrain, 1), status(terrain, 128)], [1, 0].map(Some));
 
     // It holds 2,730 froxel entries, of which 128 are spare.
-    let rooms = |count| rows(1, "") + &"\n[[interior]]\nmin = [0, 0, 0]\nmax = [1, 1, 1]".repeat(count);
-    assert_eq!([status(&rooms(2602), 1), status(&rooms(2603), 1)], [0, 1].map(Some));
+    let rooms =
+        |count| rows(1, "") + &"\n[[interior]]\nmin = [0, 0, 0]\nmax = [1, 1, 1]".repeat(count);
+    assert_eq!(
+        [status(&rooms(2602), 1), status(&rooms(2603), 1)],
+        [0, 1].map(Some)
+    );
 }

@@ -9,9 +9,22 @@ use crate::support::{cook, cook_json, export};
 
 fn with_scene(model: &str, animator: &str) -> Folder {
     let folder = Folder::default();
-    folder.write("moves.glb", Figure::default().glb()).write("cube.glb", glb(&shapes::cube(), &[matte([1.0; 3])], &[]));
-    folder.write("hero.glb", Figure { has_clips: false, is_foreign: true, ..Figure::default() }.glb());
-    folder.write("a.scene.toml", format!("model = [{{ {model} }}]\n[[animator]]\nname = 'own'\n{animator}"));
+    folder
+        .write("moves.glb", Figure::default().glb())
+        .write("cube.glb", glb(&shapes::cube(), &[matte([1.0; 3])], &[]));
+    folder.write(
+        "hero.glb",
+        Figure {
+            has_clips: false,
+            is_foreign: true,
+            ..Figure::default()
+        }
+        .glb(),
+    );
+    folder.write(
+        "a.scene.toml",
+        format!("model = [{{ {model} }}]\n[[animator]]\nname = 'own'\n{animator}"),
+    );
     folder
 }
 
@@ -22,19 +35,44 @@ const BORROWS: &str = "clips = [{ source = 'moves.glb', clip = 'Run', name = 'da
 fn a_borrowed_clip_follows_both_of_its_files() {
     let folder = with_scene(HERO, BORROWS);
     let build = |pack: &str, cache: &str| {
-        cook(&folder, &format!("build a.scene.toml -o {pack} --cache {cache}")).success();
+        cook(
+            &folder,
+            &format!("build a.scene.toml -o {pack} --cache {cache}"),
+        )
+        .success();
         folder.read(pack)
     };
     let mut seen = vec![build("a.pack", "kept")];
-    assert_eq!(cook_json(&folder, "inspect a.pack")["clips"][0]["name"], "dash");
-    assert_eq!(cook_json(&folder, "build a.scene.toml -o b.pack --cache kept")["cooked"], 0);
+    assert_eq!(
+        cook_json(&folder, "inspect a.pack")["clips"][0]["name"],
+        "dash"
+    );
+    assert_eq!(
+        cook_json(&folder, "build a.scene.toml -o b.pack --cache kept")["cooked"],
+        0
+    );
     for (file, figure) in [
-        ("moves.glb", Figure { legs: 1.2, ..Figure::default() }),
-        ("hero.glb", Figure { legs: 0.8, ..Figure::default() }),
+        (
+            "moves.glb",
+            Figure {
+                legs: 1.2,
+                ..Figure::default()
+            },
+        ),
+        (
+            "hero.glb",
+            Figure {
+                legs: 0.8,
+                ..Figure::default()
+            },
+        ),
     ] {
         folder.write(file, figure.glb());
         let pack = build("a.pack", "kept");
-        assert!(!seen.contains(&pack) && pack == build("fresh.pack", &format!("{file}.cache")), "{file}");
+        assert!(
+            !seen.contains(&pack) && pack == build("fresh.pack", &format!("{file}.cache")),
+            "{file}"
+        );
         seen.push(pack);
     }
 }
@@ -43,28 +81,78 @@ fn a_borrowed_clip_follows_both_of_its_files() {
 fn rows_that_the_rig_cannot_play_are_named_in_warnings() {
     let rows = "states = [{ name = 'go', clip = 'dahs' }]\nsprings = [{ bone = 'Cap1' }]";
     let folder = with_scene(HERO, &format!("{BORROWS}\n{rows}"));
-    cook(&folder, "build a.scene.toml -o a.pack").assert_ends(0, &["a.scene.toml", "state `go`", "`dash`", "`Cape1`"]);
+    cook(&folder, "build a.scene.toml -o a.pack")
+        .assert_ends(0, &["a.scene.toml", "state `go`", "`dash`", "`Cape1`"]);
 }
 
 #[test]
 fn mistakes_are_refused_with_their_file_and_cause() {
     let idle = "states = [{ name = 'idle', clip = 'Idle' }]";
     for (model, animator, cause) in [
-        (HERO, "states = [{ name = 'a' }]", "one of `clip`, `blend` and `ragdoll`"),
-        (HERO, &format!("{idle}\ntransitions = [{{ to = 'idel', when = 'finished' }}]"), "the nearest is `idle`"),
-        (HERO, &format!("{idle}\ntransitions = [{{ to = 'idle', when = 'sped > 1' }}]"), "the nearest is `speed`"),
-        (HERO, &format!("{idle}\ntransitions = [{{ to = 'idle', when = 'whenever' }}]"), "whenever"),
-        (HERO, "springs = [{ bone = 'head', frequency = nan }]", "`frequency`"),
+        (
+            HERO,
+            "states = [{ name = 'a' }]",
+            "one of `clip`, `blend` and `ragdoll`",
+        ),
+        (
+            HERO,
+            &format!("{idle}\ntransitions = [{{ to = 'idel', when = 'finished' }}]"),
+            "the nearest is `idle`",
+        ),
+        (
+            HERO,
+            &format!("{idle}\ntransitions = [{{ to = 'idle', when = 'sped > 1' }}]"),
+            "the nearest is `speed`",
+        ),
+        (
+            HERO,
+            &format!("{idle}\ntransitions = [{{ to = 'idle', when = 'whenever' }}]"),
+            "whenever",
+        ),
+        (
+            HERO,
+            "springs = [{ bone = 'head', frequency = nan }]",
+            "`frequency`",
+        ),
         (HERO, "clips = [{ source = 'cube.glb' }]", "has no clips"),
-        (HERO, "clips = [{ source = 'moves.glb', clip = 'Ran' }]", "the nearest is `Run`"),
-        ("source = 'cube.glb', animator = 'own'", BORROWS, "no skeleton"),
-        ("source = 'moves.glb', clip = 'Wlak'", "", "the nearest is `Walk`"),
-        ("source = 'moves.glb', animator = 'won'", "", "no animator is named `won`"),
-        ("source = 'moves.glb', hide = ['Suits']", "", "the nearest is `Suit`"),
-        ("source = 'cube.glb', cloth = [{ reach = 0.1 }]", "", "one of `weights` and `pin`"),
-        (&format!("{HERO}, route = [{{ to = [1, 1], speed = 1 }}]"), idle, "`motion`"),
+        (
+            HERO,
+            "clips = [{ source = 'moves.glb', clip = 'Ran' }]",
+            "the nearest is `Run`",
+        ),
+        (
+            "source = 'cube.glb', animator = 'own'",
+            BORROWS,
+            "no skeleton",
+        ),
+        (
+            "source = 'moves.glb', clip = 'Wlak'",
+            "",
+            "the nearest is `Walk`",
+        ),
+        (
+            "source = 'moves.glb', animator = 'won'",
+            "",
+            "no animator is named `won`",
+        ),
+        (
+            "source = 'moves.glb', hide = ['Suits']",
+            "",
+            "the nearest is `Suit`",
+        ),
+        (
+            "source = 'cube.glb', cloth = [{ reach = 0.1 }]",
+            "",
+            "one of `weights` and `pin`",
+        ),
+        (
+            &format!("{HERO}, route = [{{ to = [1, 1], speed = 1 }}]"),
+            idle,
+            "`motion`",
+        ),
     ] {
-        cook(&with_scene(model, animator), "build a.scene.toml -o a.pack").assert_ends(1, &["a.scene.toml", cause]);
+        cook(&with_scene(model, animator), "build a.scene.toml -o a.pack")
+            .assert_ends(1, &["a.scene.toml", cause]);
     }
 }
 
@@ -72,10 +160,23 @@ fn mistakes_are_refused_with_their_file_and_cause() {
 fn a_hidden_node_s_triangles_are_left_out() {
     let count = |figure: Figure, keys: &str| {
         let folder = with_scene(&format!("source = 'caped.glb'{keys}"), "");
-        cook(folder.write("caped.glb", figure.glb()), "build a.scene.toml -o a.pack").success();
+        cook(
+            folder.write("caped.glb", figure.glb()),
+            "build a.scene.toml -o a.pack",
+        )
+        .success();
         export(&folder, "a.glb", "").len()
     };
-    let caped = Figure { cape: Some([0.5; 3]), ..Figure::default() };
-    let (bare, hidden) = (count(Figure::default(), ""), count(caped, ", hide = ['Cape']"));
-    assert!(hidden == bare && count(caped, "") > bare, "{hidden} for {bare}");
+    let caped = Figure {
+        cape: Some([0.5; 3]),
+        ..Figure::default()
+    };
+    let (bare, hidden) = (
+        count(Figure::default(), ""),
+        count(caped, ", hide = ['Cape']"),
+    );
+    assert!(
+        hidden == bare && count(caped, "") > bare,
+        "{hidden} for {bare}"
+    );
 }

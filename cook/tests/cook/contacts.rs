@@ -11,8 +11,16 @@ use crate::support::{cook, export, picture};
 /// A road over hills, and in a mesh of its own a line along it, whose node lifts it.
 fn marked_road(lift: f32) -> Vec<u8> {
     let point = |x: f32, z: f32| Vec3::new(x, 0.6 * (x * 0.45).sin() * (z * 0.37).cos(), z);
-    let mut file = Glb::of(&shapes::sheet(48, 48, |uv| point(uv.x * 48.0, uv.y * 48.0)), &[matte([0.5; 3])], &[]);
-    file.add_mesh(&shapes::sheet(1, 48, |uv| point(24.0 + uv.x, uv.y * 48.0)), json!({}), |_| 0);
+    let mut file = Glb::of(
+        &shapes::sheet(48, 48, |uv| point(uv.x * 48.0, uv.y * 48.0)),
+        &[matte([0.5; 3])],
+        &[],
+    );
+    file.add_mesh(
+        &shapes::sheet(1, 48, |uv| point(24.0 + uv.x, uv.y * 48.0)),
+        json!({}),
+        |_| 0,
+    );
     file.document["nodes"] = json!([{ "mesh": 0 }, { "mesh": 1, "translation": [0, lift, 0] }]);
     file.document["scenes"] = json!([{ "nodes": [0, 1] }]);
     file.bytes()
@@ -22,15 +30,28 @@ fn marked_road(lift: f32) -> Vec<u8> {
 fn a_marking_that_is_lowered_onto_its_road_stays_above_it_in_a_coarse_export() {
     let folder = Folder::default();
     for lift in [9.0, 0.005] {
-        cook(folder.write("road.glb", marked_road(lift)), "build road.glb -o a.pack").success();
+        cook(
+            folder.write("road.glb", marked_road(lift)),
+            "build road.glb -o a.pack",
+        )
+        .success();
     }
     let triangles = export(&folder, "out.obj", "--error 0.3");
-    let is_line = |corners: &Triangle| corners.iter().all(|corner| (24.0..=25.0).contains(&corner.x));
+    let is_line = |corners: &Triangle| {
+        corners
+            .iter()
+            .all(|corner| (24.0..=25.0).contains(&corner.x))
+    };
     let (road, line) = triangles.split_at(triangles.len() - 96);
-    assert!(road.len() < 4608 / 2 && line.iter().all(is_line), "{} triangles", road.len());
+    assert!(
+        road.len() < 4608 / 2 && line.iter().all(is_line),
+        "{} triangles",
+        road.len()
+    );
     for step in 1..200 {
         let above = DVec3::new(24.4, 9.0, f64::from(step) * 0.24);
-        let [to_road, to_line] = [road, line].map(|surface| measure::ray(above, DVec3::NEG_Y, surface).unwrap());
+        let [to_road, to_line] =
+            [road, line].map(|surface| measure::ray(above, DVec3::NEG_Y, surface).unwrap());
         assert!(to_line < to_road, "at {above}");
     }
 }
@@ -40,9 +61,15 @@ fn a_texture_transform_that_repeats_an_image_refines_the_coordinates() {
     let transform = json!({ "KHR_texture_transform": { "scale": [300, 300] } });
     let material = json!({ "pbrMetallicRoughness": { "baseColorTexture": { "index": 0, "extensions": transform } } });
     let folder = Folder::default();
-    folder.write("a.png", picture(1)).write("a.glb", glb(&shapes::square(), &[material], &["a.png"]));
+    folder
+        .write("a.png", picture(1))
+        .write("a.glb", glb(&shapes::square(), &[material], &["a.png"]));
     cook(&folder, "build a.glb -o a.pack").success();
-    let (mesh, _) = cookhouse_cook::open_pack(&folder.path("a.pack")).unwrap().meshes().unwrap().remove(0);
+    let (mesh, _) = cookhouse_cook::open_pack(&folder.path("a.pack"))
+        .unwrap()
+        .meshes()
+        .unwrap()
+        .remove(0);
     assert_eq!(mesh.format.uv_step, 1.0 / 32_768.0 / 256.0);
 }
 
@@ -52,7 +79,17 @@ fn a_floor_that_its_node_enlarges_a_thousand_times_keeps_its_height() {
     let mut file = Glb::of(&floor, &[matte([0.5; 3])], &[]);
     file.document["nodes"][0]["scale"] = json!([1000, 1000, 1000]);
     let folder = Folder::default();
-    cook(folder.write("floor.glb", file.bytes()), "build floor.glb -o a.pack").success();
+    cook(
+        folder.write("floor.glb", file.bytes()),
+        "build floor.glb -o a.pack",
+    )
+    .success();
     let corners = export(&folder, "out.glb", "").into_flattened();
-    assert!(corners.len() == 6 && corners.iter().all(|corner| (corner.y - 0.3123).abs() < 1e-4), "{corners:?}");
+    assert!(
+        corners.len() == 6
+            && corners
+                .iter()
+                .all(|corner| (corner.y - 0.3123).abs() < 1e-4),
+        "{corners:?}"
+    );
 }

@@ -14,11 +14,17 @@ use crate::support::{cold_pack, cook, files, rocks, wait_until};
 fn heavy_art() -> Folder {
     let (folder, mut material) = (Folder::default(), plain([1.0; 3], 0.0, 1.0));
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
-    folder.write("ring.glb", glb(&shapes::torus(50), &[material], &["clouds.png"]));
+    folder.write(
+        "ring.glb",
+        glb(&shapes::torus(50), &[material], &["clouds.png"]),
+    );
     folder
         .write("clouds.png", images::png(256, 256, images::clouds))
         .write("sky.hdr", images::environment(512, |way| way.abs()));
-    folder.write("a.scene.toml", "model = [{ source = 'ring.glb', body = 'static' }]\nenvironment.map = 'sky.hdr'");
+    folder.write(
+        "a.scene.toml",
+        "model = [{ source = 'ring.glb', body = 'static' }]\nenvironment.map = 'sky.hdr'",
+    );
     folder
 }
 
@@ -27,7 +33,10 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
     let (folder, server) = (heavy_art(), Server::buildbox());
     let arguments = format!("a.scene.toml --executor grpc://127.0.0.1:{}", server.port);
     let done = report(&mut building(&folder, "a", &arguments));
-    assert!(done["executed"] == 4 && done["cooked"] == 5 && done["warnings"] == json!([]), "{done}");
+    assert!(
+        done["executed"] == 4 && done["cooked"] == 5 && done["warnings"] == json!([]),
+        "{done}"
+    );
     assert!(folder.read("a.pack") == cold_pack(&folder, "a.scene.toml"));
 
     // A bad source is the source's fault, and not the server's.
@@ -43,7 +52,12 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
 
 #[test]
 fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning() {
-    let (folder, server, silent, [absent]) = (rocks(3), Server::buildbox(), Server::buildbox(), free_ports());
+    let (folder, server, silent, [absent]) = (
+        rocks(3),
+        Server::buildbox(),
+        Server::buildbox(),
+        free_ports(),
+    );
     let wanted = cold_pack(&folder, "rocks");
     silent.signal("STOP");
     for (name, port, options) in [
@@ -51,29 +65,57 @@ fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning()
         ("silent", silent.port, "--executor-timeout 1s"),
         ("other", server.port, "--executor-property ISA=arm-a32"),
     ] {
-        let done = report(&mut building(&folder, name, &format!("rocks --executor grpc://127.0.0.1:{port} {options}")));
+        let done = report(&mut building(
+            &folder,
+            name,
+            &format!("rocks --executor grpc://127.0.0.1:{port} {options}"),
+        ));
         assert_one_warning(&done, "the executor");
-        assert!(done["executed"] == 0 && folder.read(&format!("{name}.pack")) == wanted, "{done}");
+        assert!(
+            done["executed"] == 0 && folder.read(&format!("{name}.pack")) == wanted,
+            "{done}"
+        );
     }
 }
 
 #[test]
 fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
     let (folder, server) = (rocks(24), Server::buildbox());
-    let mut command = building(&folder, "a", &format!("rocks --executor grpc://127.0.0.1:{}", server.port));
+    let mut command = building(
+        &folder,
+        "a",
+        &format!("rocks --executor grpc://127.0.0.1:{}", server.port),
+    );
     let cooking = std::thread::spawn(move || report(&mut command));
-    wait_until("a step has come back", || !files(&folder, "a/v1/objects").is_empty());
+    wait_until("a step has come back", || {
+        !files(&folder, "a/v1/objects").is_empty()
+    });
     server.signal("KILL");
     let done = cooking.join().unwrap();
     assert_one_warning(&done, "the executor");
-    assert!(done["executed"].as_u64() > Some(0) && folder.read("a.pack") == cold_pack(&folder, "rocks"), "{done}");
+    assert!(
+        done["executed"].as_u64() > Some(0) && folder.read("a.pack") == cold_pack(&folder, "rocks"),
+        "{done}"
+    );
 }
 
 #[test]
 fn a_worker_refuses_a_step_whose_key_names_another_instruction_set() {
     let folder = Folder::default();
-    let recipe = format!("{:?}", cookhouse_bake::Recipe { name: "shape", version: 1, tools: "another" });
-    let params = ShapeParams { kind: ShapeKind::Box, tolerance: None, enlargement: 1.0, max_pieces: 1 };
+    let recipe = format!(
+        "{:?}",
+        cookhouse_bake::Recipe {
+            name: "shape",
+            version: 1,
+            tools: "another"
+        }
+    );
+    let params = ShapeParams {
+        kind: ShapeKind::Box,
+        tolerance: None,
+        enlargement: 1.0,
+        max_pieces: 1,
+    };
     let nothing = (Vec::<u8>::new(), Vec::<u8>::new(), params);
     let task = std::collections::BTreeMap::from([("Shape", nothing)]);
     folder.write("input", rmp_serde::to_vec(&(recipe, task)).unwrap());

@@ -7,11 +7,23 @@ use crate::support::{RING_STEPS, art, cook, cook_json, files, picture};
 /// Each pending step with its reasons. A build must then run just that many.
 #[track_caller]
 fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
-    let pending = cook_json(folder, &format!("explain {arguments} -o a.pack"))["pending"].as_array().unwrap().clone();
-    assert_eq!(cook_json(folder, &format!("build {arguments} -o a.pack"))["cooked"], pending.len());
+    let pending = cook_json(folder, &format!("explain {arguments} -o a.pack"))["pending"]
+        .as_array()
+        .unwrap()
+        .clone();
+    assert_eq!(
+        cook_json(folder, &format!("build {arguments} -o a.pack"))["cooked"],
+        pending.len()
+    );
     pending
         .iter()
-        .map(|own| format!("{}: {}", own["step"].as_str().unwrap(), own["reasons"][0].as_str().unwrap()))
+        .map(|own| {
+            format!(
+                "{}: {}",
+                own["step"].as_str().unwrap(),
+                own["reasons"][0].as_str().unwrap()
+            )
+        })
         .collect()
 }
 
@@ -19,7 +31,10 @@ fn explain_and_build(folder: &Folder, arguments: &str) -> Vec<String> {
 fn a_dry_run_lists_every_step_and_writes_nothing() {
     let folder = art();
     let listed = cook(&folder, "build art -o a.pack --dry-run").success();
-    assert!(listed.lines().count() as u64 == RING_STEPS + 1 && listed.contains("art/bumps.png\n"), "{listed}");
+    assert!(
+        listed.lines().count() as u64 == RING_STEPS + 1 && listed.contains("art/bumps.png\n"),
+        "{listed}"
+    );
     assert!(!folder.path("a.pack").exists() && !folder.path(".cookhouse").exists());
 }
 
@@ -29,14 +44,22 @@ fn an_image_with_two_uses_is_compared_with_the_same_use() {
     explain_and_build(&folder, "art");
     let lines = explain_and_build(&folder, "art --set texture.max_size=4");
     let wanted = "art/finish.png: its settings changed from `max_size: 16384` to `max_size: 4`";
-    assert_eq!(lines.iter().filter(|line| line.contains("finish")).collect::<Vec<_>>(), [wanted; 2]);
+    assert_eq!(
+        lines
+            .iter()
+            .filter(|line| line.contains("finish"))
+            .collect::<Vec<_>>(),
+        [wanted; 2]
+    );
 }
 
 #[test]
 fn each_step_that_would_run_says_why() {
     let folder = art();
     assert!(
-        explain_and_build(&folder, "art").iter().all(|line| line.ends_with("have not been built into this output"))
+        explain_and_build(&folder, "art")
+            .iter()
+            .all(|line| line.ends_with("have not been built into this output"))
     );
     assert_eq!(explain_and_build(&folder, "art"), [""; 0]);
     assert_eq!(
@@ -54,9 +77,17 @@ fn each_step_that_would_run_says_why() {
     ];
     assert_eq!(explain_and_build(&folder, settings), wanted);
 
-    let object = cook_json(&folder, "cache show art/new.png")[0]["object"].as_str().unwrap()[2..].to_owned();
-    let file = files(&folder, ".cookhouse/v1/objects").into_iter().find(|file| file.ends_with(&object)).unwrap();
-    [file, folder.path("a.pack")].iter().for_each(|file| std::fs::remove_file(file).unwrap());
+    let object = cook_json(&folder, "cache show art/new.png")[0]["object"]
+        .as_str()
+        .unwrap()[2..]
+        .to_owned();
+    let file = files(&folder, ".cookhouse/v1/objects")
+        .into_iter()
+        .find(|file| file.ends_with(&object))
+        .unwrap();
+    [file, folder.path("a.pack")]
+        .iter()
+        .for_each(|file| std::fs::remove_file(file).unwrap());
     assert_eq!(
         explain_and_build(&folder, settings),
         ["art/new.png: it is unchanged, but its result was collected or damaged"]
@@ -66,7 +97,8 @@ fn each_step_that_would_run_says_why() {
 #[test]
 fn a_side_file_is_named_and_a_shape_waits_for_its_mesh() {
     let (folder, arguments) = (Folder::default(), "a.obj --set collision.shape=mesh");
-    let model = |top: u32| format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 {top} 0\nusemtl paint\nf 1 2 3\n");
+    let model =
+        |top: u32| format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 {top} 0\nusemtl paint\nf 1 2 3\n");
     explain_and_build(folder.write("a.obj", model(1)), arguments);
     assert_eq!(
         explain_and_build(folder.write("a.mtl", "newmtl paint"), arguments),
@@ -74,7 +106,8 @@ fn a_side_file_is_named_and_a_shape_waits_for_its_mesh() {
     );
     let lines = explain_and_build(folder.write("a.obj", model(2)), arguments);
     assert!(
-        lines[0] == "a.obj: its input `model` changed" && lines[2].starts_with("a.obj: shape: what it is made from"),
+        lines[0] == "a.obj: its input `model` changed"
+            && lines[2].starts_with("a.obj: shape: what it is made from"),
         "{lines:?}"
     );
 }

@@ -9,8 +9,14 @@ use crate::support::{cook, export};
 /// A pack of one rock of 19,200 triangles, placed by `placement`.
 fn rock(placement: &str) -> Folder {
     let folder = Folder::default();
-    folder.write("rock.glb", glb(&shapes::boulder(40), &[matte([0.5; 3])], &[]));
-    folder.write("a.scene.toml", format!("[[model]]\nsource = 'rock.glb'\n{placement}"));
+    folder.write(
+        "rock.glb",
+        glb(&shapes::boulder(40), &[matte([0.5; 3])], &[]),
+    );
+    folder.write(
+        "a.scene.toml",
+        format!("[[model]]\nsource = 'rock.glb'\n{placement}"),
+    );
     cook(&folder, "build a.scene.toml -o a.pack").success();
     folder
 }
@@ -32,10 +38,15 @@ fn a_triangle_budget_is_met_closely_by_a_closed_cut() {
     let folder = rock("");
     for most in [1000, 5000, 15_000] {
         let triangles = export(&folder, "out.glb", &format!("--triangles {most}"));
-        assert!((most - 700..=most).contains(&triangles.len()), "{} of {most}", triangles.len());
+        assert!(
+            (most - 700..=most).contains(&triangles.len()),
+            "{} of {most}",
+            triangles.len()
+        );
         assert_eq!(open_edges(&triangles), 0);
     }
-    cook(&folder, "export a.pack -o out.glb --triangles 1").assert_ends(0, &["the coarsest cut has"]);
+    cook(&folder, "export a.pack -o out.glb --triangles 1")
+        .assert_ends(0, &["the coarsest cut has"]);
 }
 
 #[test]
@@ -49,8 +60,18 @@ fn an_error_is_in_the_worlds_metres() {
 #[test]
 fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
     let triangles = export(&rock(""), "out.glb", "--error 0.05 --eye -1.3,0,0");
-    let beyond = |side: f32| triangles.iter().filter(|triangle| triangle[0].x * side > 0.6).count();
-    assert!(2 * beyond(-1.0) > 3 * beyond(1.0), "{} near and {} far", beyond(-1.0), beyond(1.0));
+    let beyond = |side: f32| {
+        triangles
+            .iter()
+            .filter(|triangle| triangle[0].x * side > 0.6)
+            .count()
+    };
+    assert!(
+        2 * beyond(-1.0) > 3 * beyond(1.0),
+        "{} near and {} far",
+        beyond(-1.0),
+        beyond(1.0)
+    );
     assert_eq!(open_edges(&triangles), 0);
 }
 
@@ -58,16 +79,27 @@ fn a_cut_from_an_eye_is_finer_near_the_eye_and_closed() {
 fn a_polygon_of_a_thousand_corners_is_covered_once_whether_or_not_it_is_convex() {
     for inner_radius in [1.0, 0.5] {
         let corner = |index: u32| {
-            let radius = if index.is_multiple_of(2) { 1.0 } else { inner_radius };
+            let radius = if index.is_multiple_of(2) {
+                1.0
+            } else {
+                inner_radius
+            };
             let (y, x) = (f64::from(index) * std::f64::consts::TAU / 1000.0).sin_cos();
             format!("v {:.6} {:.6} 0\n", x * radius, y * radius)
         };
         let face: String = (1..=1000).map(|index| format!(" {index}")).collect();
         let folder = Folder::default();
-        folder.write("a.obj", format!("{}f{face}\n", (0..1000).map(corner).collect::<String>()));
+        folder.write(
+            "a.obj",
+            format!("{}f{face}\n", (0..1000).map(corner).collect::<String>()),
+        );
         cook(&folder, "build a.obj -o a.pack").success();
         let triangles = export(&folder, "out.glb", "");
         assert_eq!(open_edges(&triangles), 1000);
-        assert_near(measure::area(&triangles), std::f64::consts::PI * inner_radius, 1e-3);
+        assert_near(
+            measure::area(&triangles),
+            std::f64::consts::PI * inner_radius,
+            1e-3,
+        );
     }
 }

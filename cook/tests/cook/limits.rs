@@ -26,10 +26,30 @@ fn a_source_past_the_limit_of_its_kind_is_refused_unread() {
         ("huge.obj", "16 GiB", "huge.obj", ""),
         ("huge.png", "11 GiB", "huge.png", ""),
         ("huge.bin", "16 GiB", "a.gltf", buffer),
-        ("huge.mtl", "16 GiB", "a.obj", &format!("mtllib huge.mtl\n{TRIANGLE}")),
-        ("huge.r32", "2 GiB", "a.scene.toml", "[terrain]\nheightmap = 'huge.r32'"),
-        ("huge.wav", "3 GiB", "a.scene.toml", "[[sound]]\nname = 'a'\nsource = 'huge.wav'"),
-        ("huge.ttf", "1 GiB", "a.scene.toml", "[[font]]\nname = 'a'\nsource = 'huge.ttf'"),
+        (
+            "huge.mtl",
+            "16 GiB",
+            "a.obj",
+            &format!("mtllib huge.mtl\n{TRIANGLE}"),
+        ),
+        (
+            "huge.r32",
+            "2 GiB",
+            "a.scene.toml",
+            "[terrain]\nheightmap = 'huge.r32'",
+        ),
+        (
+            "huge.wav",
+            "3 GiB",
+            "a.scene.toml",
+            "[[sound]]\nname = 'a'\nsource = 'huge.wav'",
+        ),
+        (
+            "huge.ttf",
+            "1 GiB",
+            "a.scene.toml",
+            "[[font]]\nname = 'a'\nsource = 'huge.ttf'",
+        ),
     ] {
         let folder = Folder::default();
         folder.write(input, text);
@@ -49,7 +69,9 @@ fn a_source_that_has_grown_past_its_limit_is_not_hashed_to_see_that_it_changed()
 #[test]
 fn an_image_with_too_many_pixels_is_refused_by_its_header() {
     // An uncompressed TGA of 40,000 by 40,000 pixels.
-    let header = [0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0x9c, 0x40, 0x9c, 32, 8];
+    let header = [
+        0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0x40, 0x9c, 0x40, 0x9c, 32, 8,
+    ];
     let folder = Folder::default();
     write_sparse(&folder, "huge.tga", &header, 18 + 4 * 40_000 * 40_000);
     cook(&folder, "build huge.tga -o a.pack").assert_ends(1, &["huge.tga", "40000x40000"]);

@@ -14,7 +14,8 @@ use crate::support::{built, cook, cook_json, import_alone, scene};
 const CUTOUT: AlphaMode = AlphaMode::Mask(0.5);
 
 /// A triangle that wears `m`.
-const CARD: &str = "mtllib card.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n";
+const CARD: &str =
+    "mtllib card.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1\nusemtl m\nf 1/1 2/2 3/3\n";
 
 /// A green image, in which red is everywhere under a half.
 fn green(alpha: impl Fn(u32, u32) -> u8) -> Vec<u8> {
@@ -28,11 +29,24 @@ fn leaf() -> Vec<u8> {
 /// `card.obj`, whose material has these statements, beside an image of each kind.
 fn card(statements: &str) -> Folder {
     let folder = Folder::default();
-    folder.write("card.obj", CARD).write("card.mtl", format!("newmtl m\n{statements}\n"));
-    folder.write("solid.png", green(|_, _| 255)).write("copy.png", green(|_, _| 255));
-    folder.write("leaf.png", leaf()).write("zero.png", green(|_, _| 0));
+    folder
+        .write("card.obj", CARD)
+        .write("card.mtl", format!("newmtl m\n{statements}\n"));
+    folder
+        .write("solid.png", green(|_, _| 255))
+        .write("copy.png", green(|_, _| 255));
+    folder
+        .write("leaf.png", leaf())
+        .write("zero.png", green(|_, _| 0));
     folder.write("gloss.png", green(|x, y| clouds(x, y)[0]));
-    folder.write("holes.png", png(32, 32, |x, _| if x < 16 { [0, 0, 0, 255] } else { [255; 4] }));
+    folder.write(
+        "holes.png",
+        png(
+            32,
+            32,
+            |x, _| if x < 16 { [0, 0, 0, 255] } else { [255; 4] },
+        ),
+    );
     folder
 }
 
@@ -43,13 +57,19 @@ fn first_material(folder: &Folder, arguments: &str) -> Material {
 /// Each guess in `out.pack`, as `SETTING=VALUE`.
 fn guesses(folder: &Folder) -> Vec<String> {
     let pack = open_pack(&folder.path("out.pack")).unwrap();
-    pack.manifest().guesses.iter().map(|guess| format!("{}={}", guess.setting, guess.value)).collect()
+    pack.manifest()
+        .guesses
+        .iter()
+        .map(|guess| format!("{}={}", guess.setting, guess.value))
+        .collect()
 }
 
 /// The least alpha in the only texture of `out.pack`.
 fn least_alpha(folder: &Folder) -> u8 {
     cook(folder, "export out.pack -o cooked.png").success();
-    let image = image::load_from_memory(&folder.read("cooked.png")).unwrap().into_rgba8();
+    let image = image::load_from_memory(&folder.read("cooked.png"))
+        .unwrap()
+        .into_rgba8();
     image.pixels().map(|pixel| pixel[3]).min().unwrap()
 }
 
@@ -65,8 +85,16 @@ fn an_opacity_slot_that_names_the_colour_image_means_its_alpha() {
     ] {
         let folder = card(&format!("map_Kd {color}\nmap_d {opacity}"));
         let material = first_material(&folder, "card.obj");
-        assert_eq!((material.alpha, material.textures.len()), (alpha, 1), "{color} and {opacity}");
-        assert_eq!(least_alpha(&folder) < 250, alpha != AlphaMode::Opaque, "{color}");
+        assert_eq!(
+            (material.alpha, material.textures.len()),
+            (alpha, 1),
+            "{color} and {opacity}"
+        );
+        assert_eq!(
+            least_alpha(&folder) < 250,
+            alpha != AlphaMode::Opaque,
+            "{color}"
+        );
         assert!(guesses(&folder).contains(&"material.opacity_channel=alpha".into()));
     }
     let folder = card("map_Kd holes.png\nmap_d holes.png");
@@ -78,11 +106,21 @@ fn an_opacity_slot_that_names_the_colour_image_means_its_alpha() {
 fn a_colour_map_is_a_two_sided_cut_out_only_if_its_alpha_is_one() {
     let folder = card("map_Kd leaf.png");
     let material = first_material(&folder, "card.obj");
-    assert_eq!((material.alpha, material.double_sided, least_alpha(&folder)), (CUTOUT, true, 0));
-    assert_eq!(guesses(&folder), ["material.alpha=cutout", "material.sides=two"]);
+    assert_eq!(
+        (material.alpha, material.double_sided, least_alpha(&folder)),
+        (CUTOUT, true, 0)
+    );
+    assert_eq!(
+        guesses(&folder),
+        ["material.alpha=cutout", "material.sides=two"]
+    );
     for image in ["solid.png", "zero.png", "gloss.png"] {
         let material = first_material(&card(&format!("map_Kd {image}")), "card.obj");
-        assert_eq!((material.alpha, material.double_sided), (AlphaMode::Opaque, false), "{image}");
+        assert_eq!(
+            (material.alpha, material.double_sided),
+            (AlphaMode::Opaque, false),
+            "{image}"
+        );
     }
 }
 
@@ -95,7 +133,9 @@ fn gloss_in_alpha_takes_nothing_from_a_material_that_is_see_through_for_another_
     let material = first_material(&folder, "card.obj");
     assert_eq!((material.alpha, material.double_sided), (CUTOUT, true));
     cook(&folder, "export out.pack -o color.png --texture gloss.png").success();
-    let color = image::load_from_memory(&folder.read("color.png")).unwrap().into_rgba8();
+    let color = image::load_from_memory(&folder.read("color.png"))
+        .unwrap()
+        .into_rgba8();
     assert!(color.pixels().all(|pixel| pixel[3] > 250));
 }
 
@@ -147,8 +187,18 @@ fn an_fbx_file_s_embedded_images_are_read_in_the_same_way() {
         let folder = Folder::default();
         folder.write("card.fbx", embedding(&image));
         let material = first_material(&folder, "card.fbx");
-        assert_eq!((material.alpha, material.double_sided, material.textures.len()), (alpha, alpha == CUTOUT, 1));
-        assert_eq!(cook_json(&folder, "build card.fbx -o again.pack")["cooked"], 0);
+        assert_eq!(
+            (
+                material.alpha,
+                material.double_sided,
+                material.textures.len()
+            ),
+            (alpha, alpha == CUTOUT, 1)
+        );
+        assert_eq!(
+            cook_json(&folder, "build card.fbx -o again.pack")["cooked"],
+            0
+        );
         assert!(folder.read("again.pack") == folder.read("out.pack"));
     }
 }
@@ -158,36 +208,66 @@ fn an_image_is_examined_once_and_again_when_it_changes() {
     let folder = card("map_Kd leaf.png\nmap_d leaf.png");
     folder.write("other.obj", CARD.replace("v 1 0 0", "v 2 0 0"));
     // The import, the mesh, the examination and the texture.
-    assert_eq!(cook_json(&folder, "build card.obj -o out.pack")["cooked"], 4);
-    assert_eq!(cook_json(&folder, "build other.obj -o out.pack")["cooked"], 2);
+    assert_eq!(
+        cook_json(&folder, "build card.obj -o out.pack")["cooked"],
+        4
+    );
+    assert_eq!(
+        cook_json(&folder, "build other.obj -o out.pack")["cooked"],
+        2
+    );
     folder.write("leaf.png", green(|_, _| 255));
-    assert_eq!(first_material(&folder, "other.obj").alpha, AlphaMode::Opaque);
+    assert_eq!(
+        first_material(&folder, "other.obj").alpha,
+        AlphaMode::Opaque
+    );
 }
 
 #[test]
 fn an_opacity_of_zero_hides_no_textured_material_and_no_whole_model() {
-    for statements in ["Tr 1\nmap_Kd solid.png", "d 0\nmap_Kd solid.png", "Tr 1\nKd 1 0 0"] {
+    for statements in [
+        "Tr 1\nmap_Kd solid.png",
+        "d 0\nmap_Kd solid.png",
+        "Tr 1\nKd 1 0 0",
+    ] {
         let folder = card(statements);
         let material = first_material(&folder, "card.obj");
-        assert_eq!((material.alpha, material.base_color[3]), (AlphaMode::Opaque, 1.0), "{statements}");
+        assert_eq!(
+            (material.alpha, material.base_color[3]),
+            (AlphaMode::Opaque, 1.0),
+            "{statements}"
+        );
         assert_eq!(guesses(&folder), ["material.alpha=opaque"]);
-        assert_eq!(first_material(&folder, "card.obj --set material.alpha=blend").base_color[3], 0.0);
+        assert_eq!(
+            first_material(&folder, "card.obj --set material.alpha=blend").base_color[3],
+            0.0
+        );
     }
     let folder = card("d 0\nnewmtl frame\nKd 1 1 1");
     folder.write("card.obj", format!("{CARD}usemtl frame\nf 3 2 1\n"));
-    assert_eq!(first_material(&folder, "card.obj").base_color[3], 0.0, "a pane that is meant to be clear");
+    assert_eq!(
+        first_material(&folder, "card.obj").base_color[3],
+        0.0,
+        "a pane that is meant to be clear"
+    );
 }
 
 #[test]
 fn vertex_colours_tint_only_a_material_without_a_colour_map() {
-    let painted = CARD.replace("v 0 0 0\nv 1 0 0\nv 0 1 0", "v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0");
+    let painted = CARD.replace(
+        "v 0 0 0\nv 1 0 0\nv 0 1 0",
+        "v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 1 0 1 0 0",
+    );
     let folder = card("Kd 1 1 1");
     folder.write("card.obj", painted);
     assert!(!first_material(&folder, "card.obj").ignores_vertex_colors);
     folder.write("card.mtl", "newmtl m\nmap_Kd solid.png");
     assert!(first_material(&folder, "card.obj").ignores_vertex_colors);
     assert_eq!(guesses(&folder), ["material.vertex_colors=ignore"]);
-    assert!(!first_material(&folder, "card.obj --set material.vertex_colors=tint").ignores_vertex_colors);
+    assert!(
+        !first_material(&folder, "card.obj --set material.vertex_colors=tint")
+            .ignores_vertex_colors
+    );
     assert_eq!(guesses(&folder), [""; 0]);
 }
 
@@ -198,14 +278,28 @@ fn a_rule_for_a_model_or_its_image_overrides_a_guess_and_inspect_names_both() {
     let reason = "the alpha of its colour map is a cut-out";
     let guess = json!({ "subject": "card.obj: m", "setting": "material.alpha", "value": "cutout", "reason": reason });
     assert_eq!(cook_json(&folder, "inspect out.pack")["guesses"][0], guess);
-    assert!(cook(&folder, "inspect out.pack").success().contains("\"card.obj: m\": material.alpha = cutout"));
+    assert!(
+        cook(&folder, "inspect out.pack")
+            .success()
+            .contains("\"card.obj: m\": material.alpha = cutout")
+    );
     for path in ["card.obj", "leaf.png"] {
-        folder.write("cookhouse.toml", format!("[[asset]]\npath = '{path}'\ncook.material.alpha = 'opaque'\n"));
-        assert_eq!(first_material(&folder, "card.obj").alpha, AlphaMode::Opaque, "{path}");
+        folder.write(
+            "cookhouse.toml",
+            format!("[[asset]]\npath = '{path}'\ncook.material.alpha = 'opaque'\n"),
+        );
+        assert_eq!(
+            first_material(&folder, "card.obj").alpha,
+            AlphaMode::Opaque,
+            "{path}"
+        );
         assert_eq!(guesses(&folder), [""; 0]);
     }
     let folder = card("map_Kd gloss.png");
-    let forced = first_material(&folder, "card.obj --set material.alpha=cutout --set material.sides=one");
+    let forced = first_material(
+        &folder,
+        "card.obj --set material.alpha=cutout --set material.sides=one",
+    );
     assert_eq!((forced.alpha, forced.double_sided), (CUTOUT, false));
     assert!(least_alpha(&folder) < 128);
 }
@@ -234,32 +328,64 @@ fn a_gltf_without_normals_exports_flat_unless_it_is_set_to_be_smooth() {
 #[test]
 fn a_numbered_tile_brings_its_siblings_at_their_own_sizes_once_they_exist() {
     let folder = card("map_Kd skin.1001.png");
-    folder.write("card.obj", format!("{CARD}vt 1 1\nvt 2 1\nvt 1 2\nf 3/4 2/5 1/6\n"));
+    folder.write(
+        "card.obj",
+        format!("{CARD}vt 1 1\nvt 2 1\nvt 1 2\nf 3/4 2/5 1/6\n"),
+    );
     folder.write("skin.1001.png", png(128, 128, clouds));
-    assert_eq!(built(&folder, "card.obj", "textures", "name"), json!(["skin.1001.png"]));
+    assert_eq!(
+        built(&folder, "card.obj", "textures", "name"),
+        json!(["skin.1001.png"])
+    );
     folder.write("skin.1012.png", png(256, 256, clouds));
-    assert_eq!(built(&folder, "card.obj --depfile out.d", "textures", "width"), json!([128, 256]));
+    assert_eq!(
+        built(&folder, "card.obj --depfile out.d", "textures", "width"),
+        json!([128, 256])
+    );
     assert!(guesses(&folder).contains(&"material.udim=true".into()));
-    assert!(String::from_utf8(folder.read("out.d")).unwrap().contains("skin.1012.png"));
-    assert_eq!(built(&folder, "card.obj --set material.udim=false", "textures", "width"), json!([128]));
+    assert!(
+        String::from_utf8(folder.read("out.d"))
+            .unwrap()
+            .contains("skin.1012.png")
+    );
+    assert_eq!(
+        built(
+            &folder,
+            "card.obj --set material.udim=false",
+            "textures",
+            "width"
+        ),
+        json!([128])
+    );
 }
 
 #[test]
 fn a_bump_map_gives_normals_whether_it_holds_them_or_heights() {
     let middle = |folder: &Folder, settings: &str| {
-        scene(folder, &format!("card.obj --set texture.format=uncompressed {settings}"));
+        scene(
+            folder,
+            &format!("card.obj --set texture.format=uncompressed {settings}"),
+        );
         cook(folder, "export out.pack -o normals.png").success();
-        let image = image::load_from_memory(&folder.read("normals.png")).unwrap().into_rgba8();
+        let image = image::load_from_memory(&folder.read("normals.png"))
+            .unwrap()
+            .into_rgba8();
         let pixel = image.get_pixel(image.width() / 2, image.height() / 2);
         [pixel[0], pixel[1]]
     };
     let folder = card("bump wall.png");
     // White is 1/256 of the side above black. This rises by a quarter of that each texel, rightwards and downwards.
     let ramp = |x: u32, y: u32| (128 + 64 * (x as i32 + y as i32 - 256)).clamp(0, 255) as u8;
-    folder.write("wall.png", png(256, 256, |x, y| [ramp(x, y), ramp(x, y), ramp(x, y), 255]));
+    folder.write(
+        "wall.png",
+        png(256, 256, |x, y| [ramp(x, y), ramp(x, y), ramp(x, y), 255]),
+    );
     // Both slopes are a quarter, so the normal is (-1, 1, 4) / sqrt(18).
     assert_eq!(middle(&folder, ""), [97, 158]);
-    assert_eq!(cook_json(&folder, "inspect out.pack")["guesses"][0]["value"], "heights");
+    assert_eq!(
+        cook_json(&folder, "inspect out.pack")["guesses"][0]["value"],
+        "heights"
+    );
     assert_eq!(middle(&folder, "--set texture.bump=ignore"), [128, 128]);
     folder.write("wall.png", png(256, 256, |_, _| [140, 128, 254, 255]));
     assert_eq!(middle(&folder, ""), [140, 128]);

@@ -13,7 +13,9 @@ use crate::support::{cook, cook_json, picture, write_panel};
 fn cooked_crate() -> Folder {
     let folder = Folder::default();
     write_panel(&folder, "crate.obj", "wall.png");
-    folder.write("wall.png", picture(1)).write("a.scene.toml", "model = [{ source = 'crate.obj' }]");
+    folder
+        .write("wall.png", picture(1))
+        .write("a.scene.toml", "model = [{ source = 'crate.obj' }]");
     cook(&folder, "build a.scene.toml -o a.pack").success();
     folder
 }
@@ -32,10 +34,20 @@ fn an_export_spares_the_packs_sources_under_any_spelling_and_after_an_edit_or_a_
     symlink(".", folder.path("here")).unwrap();
     fs::hard_link(folder.path("crate.obj"), folder.path("twin.obj")).unwrap();
     let absolute = folder.path("crate.obj").display().to_string();
-    for spelling in
-        ["crate.obj", "./crate.obj", "new/../crate.obj", "here/crate.obj", "alias.obj", "twin.obj", &absolute]
-    {
-        assert_spares(&folder, "crate.obj", &format!("export a.pack -o {spelling}"));
+    for spelling in [
+        "crate.obj",
+        "./crate.obj",
+        "new/../crate.obj",
+        "here/crate.obj",
+        "alias.obj",
+        "twin.obj",
+        &absolute,
+    ] {
+        assert_spares(
+            &folder,
+            "crate.obj",
+            &format!("export a.pack -o {spelling}"),
+        );
     }
     assert_spares(&folder, "wall.png", "export a.pack -o wall.png");
 
@@ -54,20 +66,37 @@ fn an_export_spares_its_pack_and_the_objects_of_a_manifest() {
     cook(&folder, "build a.scene.toml -o a.cooked").success();
     let object = crate::support::files(&folder, ".cookhouse/v1/objects").remove(0);
     symlink(&object, folder.path("object.glb")).unwrap();
-    assert_spares(&folder, object.to_str().unwrap(), "export a.cooked -o object.glb");
+    assert_spares(
+        &folder,
+        object.to_str().unwrap(),
+        "export a.cooked -o object.glb",
+    );
 }
 
 #[test]
 fn an_earlier_export_is_replaced_even_under_a_sources_name_until_it_is_cooked_itself() {
     let folder = cooked_crate();
-    folder.write("rock.glb", glb(&shapes::boulder(4), &[matte([0.5; 3])], &[]));
+    folder.write(
+        "rock.glb",
+        glb(&shapes::boulder(4), &[matte([0.5; 3])], &[]),
+    );
     cook(&folder, "build a.scene.toml rock.glb -o both.pack").success();
-    for name in ["crate.obj", "crate.glb", "wall.png", "wall.dds", "wall.ktx2"] {
+    for name in [
+        "crate.obj",
+        "crate.glb",
+        "wall.png",
+        "wall.dds",
+        "wall.ktx2",
+    ] {
         cook(&folder, &format!("export both.pack -o first/{name}")).success();
         // These settings make the second export differ from the first.
         let settings = "--set texture.max_size=8 --set mesh.normal_bits=6";
         cook(&folder, &format!("build first/{name} -o b.pack {settings}")).success();
-        assert_spares(&folder, &format!("first/{name}"), &format!("export b.pack -o first/{name}"));
+        assert_spares(
+            &folder,
+            &format!("first/{name}"),
+            &format!("export b.pack -o first/{name}"),
+        );
         for _ in 0..2 {
             cook(&folder, &format!("export b.pack -o second/{name}")).success();
         }
@@ -89,24 +118,46 @@ fn a_builds_outputs_spare_what_it_reads_and_each_other() {
         "-o b.pack --report lib.html",
         "-o lib.pack",
     ] {
-        assert_spares(&folder, "crate.mtl", &format!("build a.scene.toml {options}"));
+        assert_spares(
+            &folder,
+            "crate.mtl",
+            &format!("build a.scene.toml {options}"),
+        );
     }
     folder.write("cookhouse.toml", "version = 1");
-    assert_spares(&folder, "cookhouse.toml", "build a.scene.toml -o b.pack --depfile cookhouse.toml");
-    cook(&folder, "build a.scene.toml -o b.pack --trace t.json --depfile ./t.json").assert_ends(1, &["another output"]);
+    assert_spares(
+        &folder,
+        "cookhouse.toml",
+        "build a.scene.toml -o b.pack --depfile cookhouse.toml",
+    );
+    cook(
+        &folder,
+        "build a.scene.toml -o b.pack --trace t.json --depfile ./t.json",
+    )
+    .assert_ends(1, &["another output"]);
     assert!(!folder.path("b.pack").exists() && !folder.path("t.json").exists());
 }
 
 #[test]
 fn a_file_that_was_not_named_is_replaced_only_if_the_same_command_wrote_it() {
     let folder = Folder::default();
-    folder.write("rock_normal.png", picture(1)).write("pages/cook-build.1", "mine");
-    assert_spares(&folder, "rock_normal.png", "generate ground-rock -o rock.png --size 16");
+    folder
+        .write("rock_normal.png", picture(1))
+        .write("pages/cook-build.1", "mine");
+    assert_spares(
+        &folder,
+        "rock_normal.png",
+        "generate ground-rock -o rock.png --size 16",
+    );
     assert_spares(&folder, "pages/cook-build.1", "man pages");
     assert!(!folder.path("rock.png").exists() && !folder.path("pages/cook.1").exists());
 
     let normals = |seed: u32| {
-        cook(&folder, &format!("generate ground-sand -o sand.png --size 16 --seed {seed}")).success();
+        cook(
+            &folder,
+            &format!("generate ground-sand -o sand.png --size 16 --seed {seed}"),
+        )
+        .success();
         image::load_from_memory(&folder.read("sand_normal.png")).unwrap()
     };
     assert!(normals(1) != normals(2));
@@ -133,24 +184,47 @@ fn an_output_follows_its_link_and_keeps_its_mode() {
         folder.write(&target, "stale");
         fs::set_permissions(folder.path(&target), fs::Permissions::from_mode(0o640)).unwrap();
         cook(&folder, command).success();
-        assert!(folder.path(name).is_symlink() && folder.read(&target) == first, "{name}");
-        assert_eq!(folder.path(&target).metadata().unwrap().permissions().mode() & 0o777, 0o640, "{name}");
+        assert!(
+            folder.path(name).is_symlink() && folder.read(&target) == first,
+            "{name}"
+        );
+        assert_eq!(
+            folder
+                .path(&target)
+                .metadata()
+                .unwrap()
+                .permissions()
+                .mode()
+                & 0o777,
+            0o640,
+            "{name}"
+        );
     }
     for manifest in ["b.cooked", "far/away/b.cooked"] {
-        assert_eq!(cook_json(&folder, &format!("inspect {manifest}"))["meshes"][0]["triangles"], 1);
+        assert_eq!(
+            cook_json(&folder, &format!("inspect {manifest}"))["meshes"][0]["triangles"],
+            1
+        );
     }
 }
 
 #[test]
 fn an_output_may_be_a_stream() {
-    let printed = cook(&cooked_crate(), "build a.scene.toml -o a.pack --depfile /dev/stdout").success();
+    let printed = cook(
+        &cooked_crate(),
+        "build a.scene.toml -o a.pack --depfile /dev/stdout",
+    )
+    .success();
     assert!(printed.contains("\ncrate.mtl:\n"), "{printed}");
 }
 
 #[test]
 fn a_comment_in_a_scene_file_leaves_its_pack_as_it_is() {
     let folder = cooked_crate();
-    folder.write("b.scene.toml", "# The store room\nmodel = [{ source = 'crate.obj' }]");
+    folder.write(
+        "b.scene.toml",
+        "# The store room\nmodel = [{ source = 'crate.obj' }]",
+    );
     cook(&folder, "build b.scene.toml -o b.pack").success();
     assert!(folder.read("a.pack") == folder.read("b.pack"));
 }
@@ -158,7 +232,10 @@ fn a_comment_in_a_scene_file_leaves_its_pack_as_it_is() {
 #[test]
 fn a_pack_that_lists_no_sources_replaces_its_earlier_exports_and_no_other_art() {
     let folder = cooked_crate();
-    folder.write("old.pack", fs::read(in_repository("fixtures/versions/1/sample.pack")).unwrap());
+    folder.write(
+        "old.pack",
+        fs::read(in_repository("fixtures/versions/1/sample.pack")).unwrap(),
+    );
     assert_spares(&folder, "crate.obj", "export old.pack -o crate.obj");
     for _ in 0..2 {
         cook(&folder, "export old.pack -o all.obj").success();

@@ -12,13 +12,24 @@ use crate::support::{COOK, art, cold_pack, cook, picture, ring, write_panel};
 /// The first block of this language in `docs/pipelines.md`.
 fn recipe(language: &str) -> String {
     let manual = std::fs::read_to_string(in_repository("docs/pipelines.md")).unwrap();
-    manual.split("```").find_map(|block| block.strip_prefix(language)?.strip_prefix('\n')).unwrap().to_owned()
+    manual
+        .split("```")
+        .find_map(|block| block.strip_prefix(language)?.strip_prefix('\n'))
+        .unwrap()
+        .to_owned()
 }
 
 /// A command that finds `cook` on its path.
 fn tool(folder: &Folder, program: &str, arguments: &str) -> Command {
     let mut command = folder.command(program, arguments);
-    command.env("PATH", format!("{}:{}", Path::new(COOK).parent().unwrap().display(), std::env::var("PATH").unwrap()));
+    command.env(
+        "PATH",
+        format!(
+            "{}:{}",
+            Path::new(COOK).parent().unwrap().display(),
+            std::env::var("PATH").unwrap()
+        ),
+    );
     command
 }
 
@@ -31,33 +42,51 @@ fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
     };
     let changes: [(&str, &dyn Fn()); 10] = [
         ("the first build", &|| _ = folder.write("maps/.keep", "")),
-        ("a touched texture", &|| _ = folder.write("art/color.png", picture(1))),
+        ("a touched texture", &|| {
+            _ = folder.write("art/color.png", picture(1))
+        }),
         ("a new model", &|| {
             _ = folder
                 .write("art/a $ b#1/a: b.obj", model)
                 .write("art/a $ b#1/paint.mtl", "newmtl m\nmap_Kd ../../maps/m.png")
         }),
-        ("a texture that was missing", &|| _ = folder.write("maps/m.png", picture(2))),
-        ("a texture outside the inputs", &|| _ = folder.write("maps/m.png", picture(3))),
+        ("a texture that was missing", &|| {
+            _ = folder.write("maps/m.png", picture(2))
+        }),
+        ("a texture outside the inputs", &|| {
+            _ = folder.write("maps/m.png", picture(3))
+        }),
         ("a texture that is found by its name alone", &|| {
-            folder.write("art/a $ b#1/paint.mtl", "newmtl m\nmap_Kd ../../maps/now/m.png");
+            folder.write(
+                "art/a $ b#1/paint.mtl",
+                "newmtl m\nmap_Kd ../../maps/now/m.png",
+            );
             folder
                 .write("art/a $ b#1/m.png", picture(4))
                 .write("maps/one/.keep", "")
                 .write("maps/two/m.png", picture(5));
             link("one");
         }),
-        ("a better match for it", &|| _ = folder.write("maps/one/m.png", picture(6))),
+        ("a better match for it", &|| {
+            _ = folder.write("maps/one/m.png", picture(6))
+        }),
         ("a link that points elsewhere", &|| link("two")),
-        ("a project file", &|| _ = folder.write("art/cookhouse.toml", "[cook]\ntexture.max_size = 4")),
-        ("a deleted folder", &|| std::fs::remove_dir_all(folder.path("art/a $ b#1")).unwrap()),
+        ("a project file", &|| {
+            _ = folder.write("art/cookhouse.toml", "[cook]\ntexture.max_size = 4")
+        }),
+        ("a deleted folder", &|| {
+            std::fs::remove_dir_all(folder.path("art/a $ b#1")).unwrap()
+        }),
     ];
     for (what, change) in changes {
         // The tools tell changes apart by their times.
         std::thread::sleep(std::time::Duration::from_millis(30));
         change();
         let ((ran, pack), again) = (run(), run().0);
-        assert!(ran && !again && pack == cold_pack(folder, "art"), "{what}: {ran}, then {again}");
+        assert!(
+            ran && !again && pack == cold_pack(folder, "art"),
+            "{what}: {ran}, then {again}"
+        );
     }
 }
 
@@ -67,7 +96,12 @@ fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
         let folder = art();
         folder.write(file, recipe(program));
         follows_its_sources(&folder, || {
-            (Run::of(&mut tool(&folder, program, "")).success().contains(" cached"), folder.read("build/game.pack"))
+            (
+                Run::of(&mut tool(&folder, program, ""))
+                    .success()
+                    .contains(" cached"),
+                folder.read("build/game.pack"),
+            )
         });
     }
 }
@@ -75,44 +109,76 @@ fn ninja_and_make_cook_exactly_when_a_source_has_changed() {
 #[test]
 fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
     let rule = "[cook]\ntexture.max_size = 4";
-    let rename = |folder: &Folder, from, to| std::fs::rename(folder.path(from), folder.path(to)).unwrap();
+    let rename =
+        |folder: &Folder, from, to| std::fs::rename(folder.path(from), folder.path(to)).unwrap();
     let link = |folder: &Folder, name, target| {
         std::fs::remove_file(folder.path(name)).ok();
         std::os::unix::fs::symlink(target, folder.path(name)).unwrap();
     };
     type Change<'a> = &'a dyn Fn(&Folder);
     let changes: [(&str, Change); 8] = [
-        ("a project file below the input", &|folder| _ = folder.write("game/art/kit (1)/cookhouse.toml", rule)),
-        ("a project file in the working folder", &|folder| _ = folder.write("game/cookhouse.toml", rule)),
-        ("a project file above it", &|folder| _ = folder.write("cookhouse.toml", rule)),
-        ("an older file over a source", &|folder| rename(folder, "old/wall.png", "game/maps/one/wall[1].png")),
+        ("a project file below the input", &|folder| {
+            _ = folder.write("game/art/kit (1)/cookhouse.toml", rule)
+        }),
+        ("a project file in the working folder", &|folder| {
+            _ = folder.write("game/cookhouse.toml", rule)
+        }),
+        ("a project file above it", &|folder| {
+            _ = folder.write("cookhouse.toml", rule)
+        }),
+        ("an older file over a source", &|folder| {
+            rename(folder, "old/wall.png", "game/maps/one/wall[1].png")
+        }),
         ("an older folder over a source's", &|folder| {
             rename(folder, "game/maps/one", "old/one");
             rename(folder, "old/two", "game/maps/one");
         }),
-        ("the second link of a chain", &|folder| link(folder, "game/links/now", "../maps/two")),
-        ("a name with brackets", &|folder| _ = folder.write("game/maps/one/wall[1].png", picture(9))),
-        ("one that Make takes for another", &|folder| _ = folder.write("game/maps/one/wall[1].png", picture(9))),
+        ("the second link of a chain", &|folder| {
+            link(folder, "game/links/now", "../maps/two")
+        }),
+        ("a name with brackets", &|folder| {
+            _ = folder.write("game/maps/one/wall[1].png", picture(9))
+        }),
+        ("one that Make takes for another", &|folder| {
+            _ = folder.write("game/maps/one/wall[1].png", picture(9))
+        }),
     ];
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         for (what, change) in changes {
             let folder = Folder::default();
             write_panel(&folder, "game/art/kit (1)/crate.obj", "wall.png");
-            folder.write("game/maps/one/wall[1].png", picture(1)).write("game/maps/two/wall[1].png", picture(2));
-            folder.write("old/wall.png", picture(3)).write("old/two/wall[1].png", picture(4));
+            folder
+                .write("game/maps/one/wall[1].png", picture(1))
+                .write("game/maps/two/wall[1].png", picture(2));
+            folder
+                .write("old/wall.png", picture(3))
+                .write("old/two/wall[1].png", picture(4));
             let is_shadowed = what.contains("Make");
             if is_shadowed {
                 folder.write("game/maps/one/wall1.png", picture(5));
             }
             folder.write("game/links/.keep", "");
             link(&folder, "game/links/now", "../maps/one");
-            link(&folder, "game/art/kit (1)/wall.png", "../../links/now/wall[1].png");
-            folder.write("game/art/a.scene.toml", "model = [{ source = 'kit (1)/crate.obj' }]");
+            link(
+                &folder,
+                "game/art/kit (1)/wall.png",
+                "../../links/now/wall[1].png",
+            );
+            folder.write(
+                "game/art/a.scene.toml",
+                "model = [{ source = 'kit (1)/crate.obj' }]",
+            );
             let scene = folder.path("game/art/a.scene.toml").display().to_string();
-            folder.write(&format!("game/{file}"), recipe(program).replace(" art", &format!(" {scene}")));
+            folder.write(
+                &format!("game/{file}"),
+                recipe(program).replace(" art", &format!(" {scene}")),
+            );
 
-            let runs =
-                || Run::of(tool(&folder, program, "").current_dir(folder.path("game"))).success().contains(" cached");
+            let runs = || {
+                Run::of(tool(&folder, program, "").current_dir(folder.path("game")))
+                    .success()
+                    .contains(" cached")
+            };
             assert!(runs() && runs() == is_shadowed, "{program}, before {what}");
             let before = folder.read("game/build/game.pack");
             // The tools tell changes apart by their times.
@@ -120,9 +186,13 @@ fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
             change(&folder);
             assert!(runs(), "{program}: {what}");
             let after = folder.read("game/build/game.pack");
-            let mut cold = folder.command(COOK, &format!("build {scene} -o cold.pack --cache empty"));
+            let mut cold =
+                folder.command(COOK, &format!("build {scene} -o cold.pack --cache empty"));
             Run::of(cold.current_dir(folder.path("game"))).success();
-            assert!(after != before && after == folder.read("game/cold.pack"), "{program}: {what}");
+            assert!(
+                after != before && after == folder.read("game/cold.pack"),
+                "{program}: {what}"
+            );
         }
     }
 }
@@ -131,8 +201,15 @@ fn changes_that_leave_every_sources_time_as_it_was_still_bring_a_cook() {
 fn two_packs_in_a_folder_that_both_depend_on_settle() {
     let folder = art();
     let rule = "%.pack:\n\tcook build art -o $@ --depfile $@.d\n";
-    folder.write("Makefile", format!("all: a.pack b.pack\n{rule}-include a.pack.d b.pack.d\n"));
-    let runs = || Run::of(&mut tool(&folder, "make", "")).success().contains(" cached");
+    folder.write(
+        "Makefile",
+        format!("all: a.pack b.pack\n{rule}-include a.pack.d b.pack.d\n"),
+    );
+    let runs = || {
+        Run::of(&mut tool(&folder, "make", ""))
+            .success()
+            .contains(" cached")
+    };
     assert!(runs());
     runs();
     assert!(!runs());
@@ -142,20 +219,37 @@ fn two_packs_in_a_folder_that_both_depend_on_settle() {
 fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_another_run() {
     for (program, file) in [("ninja", "build.ninja"), ("make", "Makefile")] {
         let folder = art();
-        let runs = || Run::of(&mut tool(&folder, program, "")).success().contains(" cached");
-        folder.write(file, recipe(program)).write("art/cookhouse.toml", "");
+        let runs = || {
+            Run::of(&mut tool(&folder, program, ""))
+                .success()
+                .contains(" cached")
+        };
+        folder
+            .write(file, recipe(program))
+            .write("art/cookhouse.toml", "");
         assert!(runs() && !runs());
-        assert!(String::from_utf8(folder.read("build/game.pack.d")).unwrap().contains("\nart/cookhouse.toml:"));
+        assert!(
+            String::from_utf8(folder.read("build/game.pack.d"))
+                .unwrap()
+                .contains("\nart/cookhouse.toml:")
+        );
 
         folder.write("art/ring.glb", ring(0.5));
-        let mut options = BuildOptions::new(vec![folder.path("art")], folder.path("b.pack"), folder.path("cache"));
+        let mut options = BuildOptions::new(
+            vec![folder.path("art")],
+            folder.path("b.pack"),
+            folder.path("cache"),
+        );
         options.depfile = Some(folder.path("b.d"));
         let asks_again = |save: bool| {
             build(&options, |now| {
-                _ = (save && now.step.contains("mesh")).then(|| folder.write("art/ring.glb", ring(2.0)))
+                _ = (save && now.step.contains("mesh"))
+                    .then(|| folder.write("art/ring.glb", ring(2.0)))
             })
             .unwrap();
-            String::from_utf8(folder.read("b.d")).unwrap().contains("b.pack.cook-again:")
+            String::from_utf8(folder.read("b.d"))
+                .unwrap()
+                .contains("b.pack.cook-again:")
         };
         assert!(asks_again(true) && !asks_again(false));
 
@@ -170,8 +264,14 @@ fn a_source_that_is_saved_during_the_build_or_that_a_depfile_cannot_name_brings_
 fn a_forgotten_value_does_not_write_over_a_source() {
     let folder = art();
     for option in ["--report", "--trace", "--depfile"] {
-        let run = cook(&folder, &format!("build {option} art/ring.glb art/color.png -o a.pack"));
-        assert!(run.status == Some(1) && run.errors.contains("art/ring.glb: the "), "{run:?}");
+        let run = cook(
+            &folder,
+            &format!("build {option} art/ring.glb art/color.png -o a.pack"),
+        );
+        assert!(
+            run.status == Some(1) && run.errors.contains("art/ring.glb: the "),
+            "{run:?}"
+        );
         assert!(folder.read("art/ring.glb") == ring(1.0));
     }
 }
@@ -180,16 +280,29 @@ fn a_forgotten_value_does_not_write_over_a_source() {
 fn the_build_script_cooks_exactly_when_a_source_has_changed() {
     let folder = art();
     folder
-        .write("Cargo.toml", "[package]\nname = 'game'\nedition = '2024'\n[workspace]")
+        .write(
+            "Cargo.toml",
+            "[package]\nname = 'game'\nedition = '2024'\n[workspace]",
+        )
         .write("build.rs", recipe("rust"))
         .write("cookhouse.toml", "");
-    folder.write("src/main.rs", r#"fn main() { print!("{}", concat!(env!("OUT_DIR"), "/game.pack")) }"#);
+    folder.write(
+        "src/main.rs",
+        r#"fn main() { print!("{}", concat!(env!("OUT_DIR"), "/game.pack")) }"#,
+    );
     follows_its_sources(&folder, || {
         let run = Run::of(
-            tool(&folder, env!("CARGO"), "run --offline --verbose --target-dir target")
-                .env("CARGO_TERM_COLOR", "never"),
+            tool(
+                &folder,
+                env!("CARGO"),
+                "run --offline --verbose --target-dir target",
+            )
+            .env("CARGO_TERM_COLOR", "never"),
         );
-        (run.errors.contains("build-script-build`"), std::fs::read(run.success()).unwrap())
+        (
+            run.errors.contains("build-script-build`"),
+            std::fs::read(run.success()).unwrap(),
+        )
     });
 }
 
@@ -199,10 +312,15 @@ fn the_ci_job_shares_its_work_only_from_the_main_branch() {
     let job = |branch: &str| {
         let folder = art();
         folder.write("job.sh", recipe("bash"));
-        let out = Run::of(tool(&folder, "bash", "job.sh").env("BRANCH", branch).env("COOK_REMOTE", shared.path("")))
-            .success();
+        let out = Run::of(
+            tool(&folder, "bash", "job.sh")
+                .env("BRANCH", branch)
+                .env("COOK_REMOTE", shared.path("")),
+        )
+        .success();
         assert!(
-            folder.path("build/report.html").exists() && folder.read("build/game.pack") == cold_pack(&folder, "art")
+            folder.path("build/report.html").exists()
+                && folder.read("build/game.pack") == cold_pack(&folder, "art")
         );
         out.contains(" 0 cooked")
     };

@@ -13,29 +13,48 @@ use crate::support::{column, cook, cook_json, export};
 /// `swell` moves every corner by 2 along +Z.
 fn flag() -> Vec<u8> {
     let mut file = Glb::of(&shapes::square(), &[matte([1.0; 3])], &[]);
-    let joints = file.add(&[1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0], "VEC4", 5121, 4);
+    let joints = file.add(
+        &[1, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0],
+        "VEC4",
+        5121,
+        4,
+    );
     let weights = file.floats(&[1.0, 0.0, 0.0, 0.0].repeat(4), "VEC4", 4);
     let offsets = file.floats(&[0.0, 0.0, 2.0].repeat(4), "VEC3", 4);
     let ramp = file.floats(&[0.0, 1.0], "SCALAR", 2);
-    let turns = file.floats(&[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2], "VEC4", 2);
+    let turns = file.floats(
+        &[0.0, 0.0, 0.0, 1.0, 0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2],
+        "VEC4",
+        2,
+    );
     let clip = |name: &str, node: u32, path: &str, output: usize| {
         let channel = json!({ "sampler": 0, "target": { "node": node, "path": path } });
         json!({ "name": name, "samplers": [{ "input": ramp, "output": output }], "channels": [channel] })
     };
     let document = &mut file.document;
     let primitive = &mut document["meshes"][0]["primitives"][0];
-    (primitive["attributes"]["JOINTS_0"], primitive["attributes"]["WEIGHTS_0"]) = (joints.into(), weights.into());
+    (
+        primitive["attributes"]["JOINTS_0"],
+        primitive["attributes"]["WEIGHTS_0"],
+    ) = (joints.into(), weights.into());
     primitive["targets"] = json!([{ "POSITION": offsets }]);
     document["nodes"] = json!([{ "mesh": 0, "skin": 0 }, { "children": [2] }, {}]);
-    (document["scenes"][0]["nodes"], document["skins"]) = (json!([0, 1]), json!([{ "joints": [1, 2] }]));
-    document["animations"] = json!([clip("turn", 2, "rotation", turns), clip("swell", 0, "weights", ramp)]);
+    (document["scenes"][0]["nodes"], document["skins"]) =
+        (json!([0, 1]), json!([{ "joints": [1, 2] }]));
+    document["animations"] = json!([
+        clip("turn", 2, "rotation", turns),
+        clip("swell", 0, "weights", ramp)
+    ]);
     file.bytes()
 }
 
 fn two_flags() -> Folder {
     let folder = Folder::default();
     folder.write("flag.glb", flag());
-    folder.write("a.scene.toml", "model = [{ source = 'flag.glb' }, { source = 'flag.glb', position = [10, 0, 0] }]");
+    folder.write(
+        "a.scene.toml",
+        "model = [{ source = 'flag.glb' }, { source = 'flag.glb', position = [10, 0, 0] }]",
+    );
     cook(&folder, "build a.scene.toml -o a.pack").success();
     folder
 }
@@ -52,10 +71,23 @@ fn every_placement_takes_the_pose_of_the_clip_at_the_time() {
     ] {
         let corners = export(&folder, "out.glb", options).into_flattened();
         assert_eq!(corners.len(), 12);
-        for (rest, place) in shapes::square().positions.into_iter().flat_map(|rest| [(rest, 0.0), (rest, 10.0)]) {
-            let turn = Quat::from_rotation_z(if rest[1] > 0.0 { degrees.to_radians() } else { 0.0 });
+        for (rest, place) in shapes::square()
+            .positions
+            .into_iter()
+            .flat_map(|rest| [(rest, 0.0), (rest, 10.0)])
+        {
+            let turn = Quat::from_rotation_z(if rest[1] > 0.0 {
+                degrees.to_radians()
+            } else {
+                0.0
+            });
             let wanted = turn * Vec3::from(rest) + Vec3::new(place, 0.0, swell);
-            assert!(corners.iter().any(|corner| corner.abs_diff_eq(wanted, 1e-4)), "{options}: nothing is at {wanted}");
+            assert!(
+                corners
+                    .iter()
+                    .any(|corner| corner.abs_diff_eq(wanted, 1e-4)),
+                "{options}: nothing is at {wanted}"
+            );
         }
     }
 }
@@ -64,7 +96,14 @@ fn every_placement_takes_the_pose_of_the_clip_at_the_time() {
 fn placements_share_their_skin_and_clips_and_a_wrong_name_gets_a_hint() {
     let folder = two_flags();
     let pack = cook_json(&folder, "inspect a.pack");
-    assert_eq!((&pack["skins"], column(&pack["clips"], "name")), (&json!([2]), json!(["turn", "swell"])));
-    cook(&folder, "export a.pack -o out.glb --clip trun").assert_ends(1, &["a.pack", "the nearest is `turn`"]);
-    assert_eq!(cook_json(&folder, "build a.scene.toml -o a.pack")["cooked"], 0);
+    assert_eq!(
+        (&pack["skins"], column(&pack["clips"], "name")),
+        (&json!([2]), json!(["turn", "swell"]))
+    );
+    cook(&folder, "export a.pack -o out.glb --clip trun")
+        .assert_ends(1, &["a.pack", "the nearest is `turn`"]);
+    assert_eq!(
+        cook_json(&folder, "build a.scene.toml -o a.pack")["cooked"],
+        0
+    );
 }

@@ -9,7 +9,13 @@ use crate::support::{art, built, cook, cook_json, picture};
 #[test]
 fn later_patterns_win_and_a_folder_covers_its_contents() {
     let folder = Folder::default();
-    for name in ["a.png", "deep/er/b_N.png", "deep/er/c.png", "d [old].png", "e_n.png"] {
+    for name in [
+        "a.png",
+        "deep/er/b_N.png",
+        "deep/er/c.png",
+        "d [old].png",
+        "e_n.png",
+    ] {
         folder.write(&format!("art/{name}"), picture(1));
     }
     folder.write(
@@ -32,9 +38,21 @@ fn later_patterns_win_and_a_folder_covers_its_contents() {
 fn the_more_particular_setting_wins_and_the_command_line_over_all() {
     let folder = art();
     let width = |project: &str, scene: &str, placement: &str, more: &str| {
-        folder.write("art/cookhouse.toml", format!("cook.texture.max_size = 28\n{project}"));
-        folder.write("a.scene.toml", format!("{scene}\n[[model]]\nsource = 'art/ring.glb'\n{placement}"));
-        built(&folder, &format!("a.scene.toml {more}"), "textures", "width")[0].clone()
+        folder.write(
+            "art/cookhouse.toml",
+            format!("cook.texture.max_size = 28\n{project}"),
+        );
+        folder.write(
+            "a.scene.toml",
+            format!("{scene}\n[[model]]\nsource = 'art/ring.glb'\n{placement}"),
+        );
+        built(
+            &folder,
+            &format!("a.scene.toml {more}"),
+            "textures",
+            "width",
+        )[0]
+        .clone()
     };
     let [scene, placement] = [24, 16].map(|most| format!("cook.texture.max_size = {most}"));
     let model = "[[asset]]\npath = 'ring.glb'\ncook.texture.max_size = 20\n";
@@ -55,21 +73,40 @@ fn a_new_rule_recooks_only_what_it_changes() {
     let folder = art();
     cook(&folder, "build art -o out.pack").success();
     folder.write("cookhouse.toml", "cook.texture.preset = 'best'");
-    assert_eq!(cook_json(&folder, "build art -o out.pack")["cooked"], 1, "only colour has presets");
+    assert_eq!(
+        cook_json(&folder, "build art -o out.pack")["cooked"],
+        1,
+        "only colour has presets"
+    );
 }
 
 #[test]
 fn a_fault_names_the_project_file_and_its_line() {
     let folder = art();
     for (text, status, words) in [
-        ("[[asset]]\npath = 'art'\ncook.texture.rol = 'mask'", 1, "line 3: unknown setting"),
+        (
+            "[[asset]]\npath = 'art'\ncook.texture.rol = 'mask'",
+            1,
+            "line 3: unknown setting",
+        ),
         ("[[asset]]\npaht = 'art'", 1, "line 2: unknown key `paht`"),
         ("[[asset]]\npath = 'art/[a'", 1, "line 2"),
-        ("[[asset]]\npath = '../art'", 1, "line 2: `path` must lie below"),
+        (
+            "[[asset]]\npath = '../art'",
+            1,
+            "line 2: `path` must lie below",
+        ),
         ("version = 2", 1, "line 1: this release reads"),
-        ("[[asset]]\npath = 'art/gone.png'", 0, "line 2: there is no `art/gone.png`"),
+        (
+            "[[asset]]\npath = 'art/gone.png'",
+            0,
+            "line 2: there is no `art/gone.png`",
+        ),
     ] {
-        let run = cook(folder.write("cookhouse.toml", text), "build art -o out.pack");
+        let run = cook(
+            folder.write("cookhouse.toml", text),
+            "build art -o out.pack",
+        );
         run.assert_ends(status, &[&format!("cookhouse.toml: {words}")]);
         assert_eq!(run.errors.matches("cookhouse.toml").count(), 1);
     }
@@ -78,6 +115,13 @@ fn a_fault_names_the_project_file_and_its_line() {
 #[test]
 fn the_manuals_example_is_valid() {
     let manual = std::fs::read_to_string(in_repository("docs/cooking.md")).unwrap();
-    let example = manual.split("```").find_map(|block| block.strip_prefix("toml")).unwrap();
-    cook(art().write("cookhouse.toml", example), "build art -o out.pack").success();
+    let example = manual
+        .split("```")
+        .find_map(|block| block.strip_prefix("toml"))
+        .unwrap();
+    cook(
+        art().write("cookhouse.toml", example),
+        "build art -o out.pack",
+    )
+    .success();
 }

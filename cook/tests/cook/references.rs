@@ -26,12 +26,19 @@ fn found(reference: &str, images: &[&str]) -> (Value, String) {
     }
     let run = cook(&folder, "build kit/Models/crate.obj -o a.pack");
     run.assert_ends(0, &[]);
-    (column(&cook_json(&folder, "inspect a.pack")["textures"], "width"), run.errors)
+    (
+        column(&cook_json(&folder, "inspect a.pack")["textures"], "width"),
+        run.errors,
+    )
 }
 
 #[test]
 fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
-    let images = ["Models/textures/wall a.png", "Models/wall a.png", "shared.png"];
+    let images = [
+        "Models/textures/wall a.png",
+        "Models/wall a.png",
+        "shared.png",
+    ];
     for (reference, width) in [
         (r".\textures\wall a.png", 4),
         ("Textures/Wall A.PNG", 4),
@@ -41,7 +48,11 @@ fn a_path_from_another_machine_takes_its_longest_tail_without_a_word() {
         (r"..\..\old\maps\wall a.png", 8),
         (r"..\SHARED.png", 12),
     ] {
-        assert_eq!(found(reference, &images), (json!([width]), String::new()), "{reference}");
+        assert_eq!(
+            found(reference, &images),
+            (json!([width]), String::new()),
+            "{reference}"
+        );
     }
 }
 
@@ -55,10 +66,16 @@ fn a_name_is_found_in_either_unicode_form_and_with_a_number_sign() {
         ["Map #2"; 2],
         ["#2"; 2],
     ] {
-        let result = found(&format!("{written}/{written}.png"), &[&format!("Models/{stored}/{stored}.png")]);
+        let result = found(
+            &format!("{written}/{written}.png"),
+            &[&format!("Models/{stored}/{stored}.png")],
+        );
         assert_eq!(result, (json!([4]), String::new()), "{written}");
     }
-    assert_eq!(found("wall.png #the old one was a.tga", &["Models/wall.png"]).0, json!([4]));
+    assert_eq!(
+        found("wall.png #the old one was a.tga", &["Models/wall.png"]).0,
+        json!([4])
+    );
 }
 
 #[test]
@@ -75,10 +92,24 @@ fn the_one_image_nearby_or_under_another_extension_is_taken_and_named() {
     ] {
         let (widths, warnings) = found(reference, &[image]);
         let name = image.strip_prefix("Models/").unwrap_or(image);
-        assert!(widths == json!([4]) && warnings.contains(&format!("{name}` is taken")), "{reference}: {warnings}");
+        assert!(
+            widths == json!([4]) && warnings.contains(&format!("{name}` is taken")),
+            "{reference}: {warnings}"
+        );
     }
-    assert_eq!(found("wall.png", &["Models/wall.jpg", "Textures/wall.png"]).0, json!([8]), "the same name wins");
-    assert_eq!(found("wall.png", &["Models/barrel.fbm/wall.png", "Models/crate.fbm/wall.png"]).0, json!([8]));
+    assert_eq!(
+        found("wall.png", &["Models/wall.jpg", "Textures/wall.png"]).0,
+        json!([8]),
+        "the same name wins"
+    );
+    assert_eq!(
+        found(
+            "wall.png",
+            &["Models/barrel.fbm/wall.png", "Models/crate.fbm/wall.png"]
+        )
+        .0,
+        json!([8])
+    );
 }
 
 #[test]
@@ -89,7 +120,9 @@ fn among_several_images_that_fit_none_is_taken() {
         ["Models/Wall.tga", "Models/WALL.tga"],
     ] {
         let (widths, warnings) = found("wall.tga", &images);
-        let are_named = images.iter().all(|image| warnings.contains(image.trim_start_matches("Models/")));
+        let are_named = images
+            .iter()
+            .all(|image| warnings.contains(image.trim_start_matches("Models/")));
         assert!(widths == json!([]) && are_named, "{warnings}");
     }
 }
@@ -97,13 +130,19 @@ fn among_several_images_that_fit_none_is_taken() {
 /// A project in `work/game`, and `private/photo.png` outside it.
 fn workplace() -> Folder {
     let folder = Folder::default();
-    folder.write("private/photo.png", image(4)).write("work/game/common/wall.png", image(8));
+    folder
+        .write("private/photo.png", image(4))
+        .write("work/game/common/wall.png", image(8));
     folder.write("private/paint.mtl", "newmtl m\nKd 1 0 0");
     folder
 }
 
 fn cook_in(folder: &Folder, place: &str, arguments: &str) -> Run {
-    Run::of(folder.command(COOK, arguments).current_dir(folder.path(place)))
+    Run::of(
+        folder
+            .command(COOK, arguments)
+            .current_dir(folder.path(place)),
+    )
 }
 
 const MODEL: &str = "work/game/art/bought/kit/crate.obj";
@@ -117,12 +156,19 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
         assert!(!folder.path("work/game/a.pack").exists());
     };
     let absolute = folder.path("private/photo.png").display().to_string();
-    for reference in
-        [&absolute, "../../../../../private/photo.png", r"..\..\..\..\..\PRIVATE\photo.jpg", "inside/photo.png"]
-    {
+    for reference in [
+        &absolute,
+        "../../../../../private/photo.png",
+        r"..\..\..\..\..\PRIVATE\photo.jpg",
+        "inside/photo.png",
+    ] {
         write_panel(&folder, MODEL, reference);
         if reference.starts_with("inside") {
-            symlink(folder.path("private"), folder.path("work/game/art/bought/kit/inside")).unwrap();
+            symlink(
+                folder.path("private"),
+                folder.path("work/game/art/bought/kit/inside"),
+            )
+            .unwrap();
         }
         assert_refused("photo.png");
     }
@@ -130,28 +176,52 @@ fn a_model_takes_no_image_or_library_from_outside_the_project() {
 
     // A download's own project file does not widen the project.
     write_panel(&folder, MODEL, &absolute);
-    folder.write("work/game/art/bought/cookhouse.toml", "project.extra_folders = ['/']");
+    folder.write(
+        "work/game/art/bought/cookhouse.toml",
+        "project.extra_folders = ['/']",
+    );
     assert_refused("photo.png");
 
-    folder.write(MODEL, "mtllib ../../../../../private/paint.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3");
+    folder.write(
+        MODEL,
+        "mtllib ../../../../../private/paint.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nusemtl m\nf 1 2 3",
+    );
     assert_refused("paint.mtl");
 }
 
 #[test]
 fn a_copy_within_the_project_stands_in_for_a_file_outside_it() {
     let folder = workplace();
-    write_panel(&folder, MODEL, folder.path("private/photo.png").to_str().unwrap());
+    write_panel(
+        &folder,
+        MODEL,
+        folder.path("private/photo.png").to_str().unwrap(),
+    );
     folder.write("work/game/art/bought/kit/photo.png", image(12));
     cook_in(&folder, "work/game", "build art -o a.pack").success();
-    assert_eq!(column(&cook_json(&folder, "inspect work/game/a.pack")["textures"], "width"), json!([12]));
+    assert_eq!(
+        column(
+            &cook_json(&folder, "inspect work/game/a.pack")["textures"],
+            "width"
+        ),
+        json!([12])
+    );
 }
 
 #[test]
-fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_folder_above_a_model() {
+fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_folder_above_a_model()
+{
     let folder = workplace();
     let cooks = |place: &str, inputs: &str| {
-        let run = cook_in(&folder, place, &format!("build {inputs} -o a.pack --strict"));
-        assert!(run.status == Some(0) || run.errors.contains("outside the project"), "{run:?}");
+        let run = cook_in(
+            &folder,
+            place,
+            &format!("build {inputs} -o a.pack --strict"),
+        );
+        assert!(
+            run.status == Some(0) || run.errors.contains("outside the project"),
+            "{run:?}"
+        );
         run.status == Some(0)
     };
     write_panel(&folder, MODEL, "../../../common/wall.png");
@@ -163,10 +233,15 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
     assert!(cooks("work/game/art", "bought"));
     folder.write("work/game/art/cookhouse.toml", "");
     assert!(!cooks("work/game", "art"));
-    folder.write("work/game/art/cookhouse.toml", "[project]\nextra_folders = ['../Common']");
+    folder.write(
+        "work/game/art/cookhouse.toml",
+        "[project]\nextra_folders = ['../Common']",
+    );
     assert!(cooks("work/game", "art"));
 
-    folder.write("work/game/art/bought/beside.png", image(4)).write("work/game/art/bought/kit/cookhouse.toml", "");
+    folder
+        .write("work/game/art/bought/beside.png", image(4))
+        .write("work/game/art/bought/kit/cookhouse.toml", "");
     write_panel(&folder, MODEL, "../beside.png");
     assert!(cooks("work/game/art/bought/kit", "crate.obj"));
 }
@@ -174,10 +249,14 @@ fn the_project_is_its_files_folder_or_the_working_one_with_the_inputs_and_the_fo
 #[test]
 fn the_folder_above_a_model_is_never_its_users_home() {
     let folder = Folder::default();
-    folder.write("home/photo.png", image(4)).write("home/game/.keep", "");
+    folder
+        .write("home/photo.png", image(4))
+        .write("home/game/.keep", "");
     write_panel(&folder, "home/Downloads/crate.obj", "../photo.png");
     let mut command = folder.command(COOK, "build ../Downloads/crate.obj -o a.pack");
-    command.current_dir(folder.path("home/game")).env("HOME", folder.path("home"));
+    command
+        .current_dir(folder.path("home/game"))
+        .env("HOME", folder.path("home"));
     Run::of(&mut command).assert_ends(1, &["photo.png", "outside the project"]);
 }
 
@@ -185,11 +264,22 @@ fn the_folder_above_a_model_is_never_its_users_home() {
 fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_form() {
     let folder = Folder::default();
     let cube = glb(&shapes::cube(), &[matte([0.5; 3])], &[]);
-    folder.write(&format!("far/{DECOMPOSED}/cube.glb"), &cube).write("game/cube.glb", &cube);
-    folder.write("game/cookhouse.toml", "").write("game/rules.rhai", "").write("game/sky.png", image(8));
+    folder
+        .write(&format!("far/{DECOMPOSED}/cube.glb"), &cube)
+        .write("game/cube.glb", &cube);
+    folder
+        .write("game/cookhouse.toml", "")
+        .write("game/rules.rhai", "")
+        .write("game/sky.png", image(8));
 
-    folder.write("game/a.scene.toml", format!(r"model = [{{ source = '..\Far\{COMPOSED}\CUBE.glb' }}]"));
-    assert_eq!(built(&folder, "game/a.scene.toml --strict", "meshes", "triangles"), json!([12]));
+    folder.write(
+        "game/a.scene.toml",
+        format!(r"model = [{{ source = '..\Far\{COMPOSED}\CUBE.glb' }}]"),
+    );
+    assert_eq!(
+        built(&folder, "game/a.scene.toml --strict", "meshes", "triangles"),
+        json!([12])
+    );
     for (entry, path) in [
         ("[[model]]\nsource", "porps/cube.glb"),
         ("[[model]]\nsource", r"C:\art\cube.glb"),
@@ -202,8 +292,11 @@ fn a_scene_files_path_may_lead_anywhere_and_is_exact_but_for_case_and_unicode_fo
             .assert_ends(1, &[&format!("line 2: there is no file `{path}`")]);
     }
 
-    folder.write("game/Cube.glb", &cube).write("game/a.scene.toml", "model = [{ source = 'CUBE.glb' }]");
-    cook(&folder, "build game/a.scene.toml -o a.pack").assert_ends(1, &["could be `game/Cube.glb` or `game/cube.glb`"]);
+    folder
+        .write("game/Cube.glb", &cube)
+        .write("game/a.scene.toml", "model = [{ source = 'CUBE.glb' }]");
+    cook(&folder, "build game/a.scene.toml -o a.pack")
+        .assert_ends(1, &["could be `game/Cube.glb` or `game/cube.glb`"]);
 }
 
 #[test]
@@ -211,16 +304,28 @@ fn a_project_files_pattern_matches_in_any_case_and_unicode_form() {
     let folder = Folder::default();
     folder.write(&format!("art/{DECOMPOSED}/a.png"), image(64));
     for pattern in ["art/T\u{dc}R".to_owned(), format!("**/{COMPOSED}/*.PNG")] {
-        folder.write("cookhouse.toml", format!("[[asset]]\npath = '{pattern}'\ncook.texture.max_size = 32"));
-        assert_eq!(built(&folder, "art", "textures", "width"), json!([32]), "{pattern}");
-        assert_eq!(cook_json(&folder, "build art -o out.pack")["warnings"], json!([]));
+        folder.write(
+            "cookhouse.toml",
+            format!("[[asset]]\npath = '{pattern}'\ncook.texture.max_size = 32"),
+        );
+        assert_eq!(
+            built(&folder, "art", "textures", "width"),
+            json!([32]),
+            "{pattern}"
+        );
+        assert_eq!(
+            cook_json(&folder, "build art -o out.pack")["warnings"],
+            json!([])
+        );
     }
 }
 
 #[test]
 fn a_glob_is_reported_while_it_matches_nothing_in_the_project() {
     let folder = Folder::default();
-    folder.write("art/a.png", image(4)).write("cookhouse.toml", "[[asset]]\npath = 'props/**/*_n.png'");
+    folder
+        .write("art/a.png", image(4))
+        .write("cookhouse.toml", "[[asset]]\npath = 'props/**/*_n.png'");
     let warnings = || cook_json(&folder, "build art -o a.pack --strict")["warnings"].to_string();
     for _ in 0..2 {
         assert!(warnings().contains("cookhouse.toml: line 2: `props/**/*_n.png` matches nothing"));
@@ -235,23 +340,50 @@ fn a_glob_is_reported_while_it_matches_nothing_in_the_project() {
 fn the_files_in_a_folder_that_nothing_is_made_from_are_reported_by_every_build() {
     let folder = Folder::default();
     write_panel(&folder, "props/crate.obj", "wall.png");
-    folder.write("props/wall.png", image(4)).write("cookhouse.toml", "").write(".hidden", "");
-    let warnings = || cook_json(&folder, "build . -o a.pack --cache cache --depfile a.d --strict")["warnings"].clone();
+    folder
+        .write("props/wall.png", image(4))
+        .write("cookhouse.toml", "")
+        .write(".hidden", "");
+    let warnings = || {
+        cook_json(
+            &folder,
+            "build . -o a.pack --cache cache --depfile a.d --strict",
+        )["warnings"]
+            .clone()
+    };
     assert_eq!([warnings(), warnings()], [json!([]), json!([])]);
 
-    folder.write("props/chair.blend", "").write("props/spare.mtl", "");
+    folder
+        .write("props/chair.blend", "")
+        .write("props/spare.mtl", "");
     let warnings = warnings();
     assert_eq!(warnings.as_array().unwrap().len(), 1);
-    assert!(warnings[0].as_str().unwrap().ends_with(": `props/chair.blend`, `props/spare.mtl`"), "{warnings}");
+    assert!(
+        warnings[0]
+            .as_str()
+            .unwrap()
+            .ends_with(": `props/chair.blend`, `props/spare.mtl`"),
+        "{warnings}"
+    );
 }
 
 #[test]
 fn materials_and_libraries_that_differ_only_after_a_number_sign_stay_apart() {
     let folder = Folder::default();
     let faces = "usemtl Material #25\nf 1 2 3\nusemtl Material #26 # blue\nf 1 3 2";
-    folder.write("a.obj", format!("mtllib Take #2.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}"));
-    folder.write("Take #2.mtl", "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26\nKd 0 0 1");
+    folder.write(
+        "a.obj",
+        format!("mtllib Take #2.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\n{faces}"),
+    );
+    folder.write(
+        "Take #2.mtl",
+        "newmtl Material #25\nKd 1 0 0\nnewmtl Material #26\nKd 0 0 1",
+    );
     let materials = scene(&folder, "a.obj --strict").materials;
-    let reds = Vec::from_iter(materials.iter().map(|material| (material.name.as_str(), material.base_color[0])));
+    let reds = Vec::from_iter(
+        materials
+            .iter()
+            .map(|material| (material.name.as_str(), material.base_color[0])),
+    );
     assert_eq!(reds, [("Material #25", 1.0), ("Material #26", 0.0)]);
 }

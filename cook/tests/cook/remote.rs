@@ -10,7 +10,10 @@ use crate::support::{COOK, art, cold_pack, cook, files, flip_a_bit, rocks, wait_
 
 /// A build with the cache and the output `name`. It has credentials, so that no client looks for others.
 pub(crate) fn building(folder: &Folder, name: &str, arguments: &str) -> Command {
-    let mut command = folder.command(COOK, &format!("build -o {name}.pack --cache {name} --json {arguments}"));
+    let mut command = folder.command(
+        COOK,
+        &format!("build -o {name}.pack --cache {name} --json {arguments}"),
+    );
     command.env_clear().envs([
         ("AWS_ACCESS_KEY_ID", KEY_ID),
         ("AWS_SECRET_ACCESS_KEY", SECRET),
@@ -37,12 +40,22 @@ pub(crate) fn assert_one_warning(report: &Value, words: &str) {
 /// One machine cooks, and another with an empty cache gets the same pack without a step.
 fn second_machine_cooks_nothing(remote: &str, environment: &[(&str, String)]) {
     let folder = art();
-    folder.write("art/a.obj", "mtllib absent.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\n");
+    folder.write(
+        "art/a.obj",
+        "mtllib absent.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\nf 1 3 4\n",
+    );
     let arguments = format!("art --set collision.shape=convex --remote {remote}");
-    let [first, second] =
-        ["first", "second"].map(|name| report(building(&folder, name, &arguments).envs(environment.to_vec())));
-    assert_eq!([&second["cooked"], &second["downloaded"], &first["cooked"]], [0, 10, 10], "{first}\n{second}");
-    assert!(folder.read("first.pack") == folder.read("second.pack") && first["warnings"] == second["warnings"]);
+    let [first, second] = ["first", "second"]
+        .map(|name| report(building(&folder, name, &arguments).envs(environment.to_vec())));
+    assert_eq!(
+        [&second["cooked"], &second["downloaded"], &first["cooked"]],
+        [0, 10, 10],
+        "{first}\n{second}"
+    );
+    assert!(
+        folder.read("first.pack") == folder.read("second.pack")
+            && first["warnings"] == second["warnings"]
+    );
 }
 
 #[test]
@@ -60,19 +73,33 @@ fn a_second_machine_cooks_nothing_through_webdav() {
 fn a_second_machine_cooks_nothing_through_s3_and_a_wrong_key_stays_out_of_the_log() {
     let Some(server) = Server::seaweedfs() else {
         // Past the test harness, which would hide it.
-        return std::io::Write::write_all(&mut std::io::stderr(), b"S3 is NOT tested: seaweedfs needs micromamba\n")
-            .unwrap();
+        return std::io::Write::write_all(
+            &mut std::io::stderr(),
+            b"S3 is NOT tested: seaweedfs needs micromamba\n",
+        )
+        .unwrap();
     };
-    let (endpoint, folder) = ([("AWS_ENDPOINT", format!("http://127.0.0.1:{}", server.port))], art());
+    let (endpoint, folder) = (
+        [("AWS_ENDPOINT", format!("http://127.0.0.1:{}", server.port))],
+        art(),
+    );
     let probe = || building(&folder, "probe", "art/color.png --remote s3://cache/probe");
-    wait_until("the bucket takes uploads", || report(probe().envs(endpoint.clone()))["warnings"] == json!([]));
+    wait_until("the bucket takes uploads", || {
+        report(probe().envs(endpoint.clone()))["warnings"] == json!([])
+    });
     second_machine_cooks_nothing("s3://cache/team", &endpoint);
 
     let refused = Run::of(
-        building(&folder, "other", "art --remote s3://cache/team").envs(endpoint).env("AWS_SECRET_ACCESS_KEY", "guess"),
+        building(&folder, "other", "art --remote s3://cache/team")
+            .envs(endpoint)
+            .env("AWS_SECRET_ACCESS_KEY", "guess"),
     );
     refused.assert_ends(0, &["warning: the remote", "403"]);
-    assert!(![KEY_ID, "guess"].iter().any(|secret| refused.errors.contains(secret) || refused.out.contains(secret)));
+    assert!(
+        ![KEY_ID, "guess"]
+            .iter()
+            .any(|secret| refused.errors.contains(secret) || refused.out.contains(secret))
+    );
 }
 
 #[test]
@@ -82,10 +109,24 @@ fn a_warm_cache_fills_a_new_remote_unless_that_is_read_only() {
     for options in ["", "--remote shared --remote-read-only"] {
         report(&mut building(&folder, "first", &format!("art {options}")));
     }
-    report(&mut building(&folder, "reader", "art --remote shared --remote-read-only"));
+    report(&mut building(
+        &folder,
+        "reader",
+        "art --remote shared --remote-read-only",
+    ));
     assert!(files(&folder, "shared").is_empty());
-    assert_eq!(report(&mut building(&folder, "first", "art --remote shared"))["cooked"], 0);
-    assert_eq!(report(&mut building(&folder, "second", "art --remote shared --remote-read-only"))["cooked"], 0);
+    assert_eq!(
+        report(&mut building(&folder, "first", "art --remote shared"))["cooked"],
+        0
+    );
+    assert_eq!(
+        report(&mut building(
+            &folder,
+            "second",
+            "art --remote shared --remote-read-only"
+        ))["cooked"],
+        0
+    );
 }
 
 #[test]
@@ -93,14 +134,26 @@ fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
     let (folder, mut machine) = (art(), 0..);
     let mut fresh = || {
         let name = machine.next().unwrap().to_string();
-        (report(&mut building(&folder, &name, "art --remote shared")), folder.read(&format!("{name}.pack")))
+        (
+            report(&mut building(&folder, &name, "art --remote shared")),
+            folder.read(&format!("{name}.pack")),
+        )
     };
     let wanted = fresh().1;
     for (kind, evicts) in [("objects", false), ("results", false), ("objects", true)] {
         let all = files(&folder, &format!("shared/v1/{kind}"));
-        all.iter().for_each(|file| if evicts { std::fs::remove_file(file).unwrap() } else { flip_a_bit(file) });
+        all.iter().for_each(|file| {
+            if evicts {
+                std::fs::remove_file(file).unwrap()
+            } else {
+                flip_a_bit(file)
+            }
+        });
         let (report, pack) = fresh();
-        assert!(pack == wanted && report["cooked"].as_u64() >= Some(5), "{report}");
+        assert!(
+            pack == wanted && report["cooked"].as_u64() >= Some(5),
+            "{report}"
+        );
         if !evicts {
             assert_one_warning(&report, "holds a damaged file");
         }
@@ -110,7 +163,8 @@ fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
 
 #[test]
 fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_credential() {
-    let (folder, server, silent, [absent]) = (art(), Server::nginx(), Server::nginx(), free_ports());
+    let (folder, server, silent, [absent]) =
+        (art(), Server::nginx(), Server::nginx(), free_ports());
     let wanted = cold_pack(&folder, "art");
     silent.signal("STOP");
     for (name, port, token, words) in [
@@ -120,15 +174,30 @@ fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_cre
         ("frozen", server.port, SECRET, "cannot be written to"),
     ] {
         let timeout = if name == "silent" { "0.5s" } else { "60s" };
-        let mut command =
-            building(&folder, name, &format!("art --remote http://127.0.0.1:{port}/{name} --remote-timeout {timeout}"));
-        let report = report(command.env("COOKHOUSE_REMOTE_AUTHORIZATION", format!("Bearer {token}")).arg("--strict"));
+        let mut command = building(
+            &folder,
+            name,
+            &format!("art --remote http://127.0.0.1:{port}/{name} --remote-timeout {timeout}"),
+        );
+        let report = report(
+            command
+                .env("COOKHOUSE_REMOTE_AUTHORIZATION", format!("Bearer {token}"))
+                .arg("--strict"),
+        );
         assert_one_warning(&report, words);
-        assert!(folder.read(&format!("{name}.pack")) == wanted && !report.to_string().contains(token), "{report}");
+        assert!(
+            folder.read(&format!("{name}.pack")) == wanted && !report.to_string().contains(token),
+            "{report}"
+        );
     }
-    let refused = cook(&folder, &format!("build art -o a.pack --remote http://me:{SECRET}@127.0.0.1:{absent}"));
+    let refused = cook(
+        &folder,
+        &format!("build art -o a.pack --remote http://me:{SECRET}@127.0.0.1:{absent}"),
+    );
     assert!(
-        refused.status == Some(1) && refused.errors.contains("password") && !refused.errors.contains(SECRET),
+        refused.status == Some(1)
+            && refused.errors.contains("password")
+            && !refused.errors.contains(SECRET),
         "{refused:?}"
     );
 }
@@ -136,9 +205,15 @@ fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_cre
 #[test]
 fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
     let (folder, server) = (rocks(16), Server::nginx());
-    let mut command = building(&folder, "a", &format!("rocks --jobs 1 --remote http://127.0.0.1:{}", server.port));
+    let mut command = building(
+        &folder,
+        "a",
+        &format!("rocks --jobs 1 --remote http://127.0.0.1:{}", server.port),
+    );
     let cooking = std::thread::spawn(move || report(&mut command));
-    wait_until("an object has arrived", || !files(&server.folder, "files/v1/objects").is_empty());
+    wait_until("an object has arrived", || {
+        !files(&server.folder, "files/v1/objects").is_empty()
+    });
     server.signal("KILL");
     assert_one_warning(&cooking.join().unwrap(), "the remote");
     assert!(folder.read("a.pack") == cold_pack(&folder, "rocks"));

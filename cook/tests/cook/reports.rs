@@ -11,14 +11,21 @@ use crate::support::{RING_STEPS, art, column, cook, cook_json, picture};
 #[test]
 fn a_diff_lists_just_what_differs_even_when_indices_shift() {
     let folder = art();
-    let ring = |x: u32| format!("{{ source = 'art/ring.glb', name = 'ring', position = [{x}, 0, 0] }}");
-    folder.write("a.scene.toml", format!("model = [{}]\ncamera = [{{ name = 'old' }}]", ring(1)));
+    let ring =
+        |x: u32| format!("{{ source = 'art/ring.glb', name = 'ring', position = [{x}, 0, 0] }}");
+    folder.write(
+        "a.scene.toml",
+        format!("model = [{}]\ncamera = [{{ name = 'old' }}]", ring(1)),
+    );
     cook(&folder, "build a.scene.toml -o a.pack").success();
     cook(&folder, "build a.scene.toml -o a.cooked").success();
     cook(&folder, "diff a.pack a.cooked --exit-code").success();
 
     folder
-        .write("a.scene.toml", format!("node = [{{ name = 'first' }}]\nmodel = [{}]", ring(2)))
+        .write(
+            "a.scene.toml",
+            format!("node = [{{ name = 'first' }}]\nmodel = [{}]", ring(2)),
+        )
         .write("art/color.png", picture(9));
     cook(&folder, "build a.scene.toml -o b.pack").success();
     let diff = cook_json(&folder, "diff a.pack b.pack");
@@ -39,8 +46,14 @@ fn a_diff_lists_just_what_differs_even_when_indices_shift() {
         diff["differences"][2]["fields"],
         json!({ "transform.Trs.translation": [[1.0, 0.0, 0.0], [2.0, 0.0, 0.0]] })
     );
-    assert_eq!(diff["new_bytes"], column(&cook_json(&folder, "inspect b.pack")["textures"], "bytes")[0]);
-    assert_eq!(cook(&folder, "diff a.pack b.pack --exit-code").status, Some(1));
+    assert_eq!(
+        diff["new_bytes"],
+        column(&cook_json(&folder, "inspect b.pack")["textures"], "bytes")[0]
+    );
+    assert_eq!(
+        cook(&folder, "diff a.pack b.pack --exit-code").status,
+        Some(1)
+    );
 }
 
 #[test]
@@ -51,37 +64,73 @@ fn the_trace_has_each_step_that_ran_on_a_named_worker() {
         let trace: Value = serde_json::from_slice(&folder.read("t.json")).unwrap();
         let events = trace["traceEvents"].as_array().unwrap();
         let count = |stage: &str| {
-            events.iter().filter(|event| event["cat"] == stage && event["tid"].as_u64() < Some(2)).count() as u64
+            events
+                .iter()
+                .filter(|event| event["cat"] == stage && event["tid"].as_u64() < Some(2))
+                .count() as u64
         };
         assert_eq!([count("import") + count("bake"), count("lookup")], [ran, 5]);
-        assert!(events.iter().all(|own| events.iter().any(|track| track["ph"] == "M" && track["tid"] == own["tid"])));
+        assert!(events.iter().all(|own| {
+            events
+                .iter()
+                .any(|track| track["ph"] == "M" && track["tid"] == own["tid"])
+        }));
     }
 }
 
 #[test]
 fn the_page_stands_alone_shows_each_asset_and_keeps_names_as_text() {
     let folder = Folder::default();
-    folder
-        .write("art/ball.glb", glb(&Mesh { name: "<script>&".into(), ..shapes::sphere(20) }, &[matte([1.0; 3])], &[]));
-    folder.write("art/red.png", images::png(512, 256, |_, _| [200, 0, 0, 255]));
+    folder.write(
+        "art/ball.glb",
+        glb(
+            &Mesh {
+                name: "<script>&".into(),
+                ..shapes::sphere(20)
+            },
+            &[matte([1.0; 3])],
+            &[],
+        ),
+    );
+    folder.write(
+        "art/red.png",
+        images::png(512, 256, |_, _| [200, 0, 0, 255]),
+    );
     cook(&folder, "build art -o a.pack").success();
     cook(&folder, "build art -o a.pack --report a.html").success();
     let page = String::from_utf8(folder.read("a.html")).unwrap();
-    assert!(page.contains("&lt;script&gt;&amp;") && !page.contains("<script") && !page.contains("http"));
+    assert!(
+        page.contains("&lt;script&gt;&amp;") && !page.contains("<script") && !page.contains("http")
+    );
     assert!(page.contains("4,800 triangles") && page.contains("512×256 bc7_srgb"));
 
     let decode = |rest: &str| {
-        image::load_from_memory(&BASE64_STANDARD.decode(rest.split('\'').next().unwrap()).unwrap())
-            .unwrap()
-            .into_rgba8()
+        image::load_from_memory(
+            &BASE64_STANDARD
+                .decode(rest.split('\'').next().unwrap())
+                .unwrap(),
+        )
+        .unwrap()
+        .into_rgba8()
     };
-    let [texture, ball] = page.split("base64,").skip(1).map(decode).collect::<Vec<_>>().try_into().unwrap();
+    let [texture, ball] = page
+        .split("base64,")
+        .skip(1)
+        .map(decode)
+        .collect::<Vec<_>>()
+        .try_into()
+        .unwrap();
     assert!(
-        texture.dimensions() == (64, 32) && texture.pixels().all(|pixel| pixel[0].abs_diff(200) < 3 && pixel[1] < 3)
+        texture.dimensions() == (64, 32)
+            && texture
+                .pixels()
+                .all(|pixel| pixel[0].abs_diff(200) < 3 && pixel[1] < 3)
     );
     // The ball's disc spans 94% of the picture.
     assert_near(
-        ball.pixels().map(|pixel| f64::from(pixel[3]) / 255.0).sum::<f64>(),
+        ball.pixels()
+            .map(|pixel| f64::from(pixel[3]) / 255.0)
+            .sum::<f64>(),
         std::f64::consts::PI * (48.0f64 * 0.94).powi(2),
         0.01,
     );

@@ -22,28 +22,46 @@ pub(crate) struct Server {
 /// Ports that were free a moment ago. They lie below those that the system hands to outgoing connections.
 pub(crate) fn free_ports<const N: usize>() -> [u16; N] {
     static NEXT: std::sync::atomic::AtomicU16 = std::sync::atomic::AtomicU16::new(0);
-    let next =
-        || 12_000 + (std::process::id() % 100) as u16 * 100 + NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed);
+    let next = || {
+        12_000
+            + (std::process::id() % 100) as u16 * 100
+            + NEXT.fetch_add(1, std::sync::atomic::Ordering::Relaxed)
+    };
     std::array::from_fn(|_| {
-        std::iter::repeat_with(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
+        std::iter::repeat_with(next)
+            .find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok())
+            .unwrap()
     })
 }
 
 fn downloaded(program: &str) -> PathBuf {
-    let cache =
-        std::env::var_os("XDG_CACHE_HOME").map_or_else(|| std::env::home_dir().unwrap().join(".cache"), PathBuf::from);
+    let cache = std::env::var_os("XDG_CACHE_HOME").map_or_else(
+        || std::env::home_dir().unwrap().join(".cache"),
+        PathBuf::from,
+    );
     cache.join("cookhouse/bin").join(program)
 }
 
 impl Server {
     fn start(folder: Folder, mut command: Command, port: u16) -> Self {
         let log = std::fs::File::create(folder.path("log")).unwrap();
-        let child = command.process_group(0).stdout(Stdio::null()).stderr(log).spawn();
-        let mut server =
-            Self { running: Running(child.expect("`scripts/setup --tests` installs the servers")), folder, port };
+        let child = command
+            .process_group(0)
+            .stdout(Stdio::null())
+            .stderr(log)
+            .spawn();
+        let mut server = Self {
+            running: Running(child.expect("`scripts/setup --tests` installs the servers")),
+            folder,
+            port,
+        };
         wait_until("the server listens", || {
             let ended = server.running.0.try_wait().unwrap();
-            assert!(ended.is_none(), "{}", String::from_utf8_lossy(&server.folder.read("log")));
+            assert!(
+                ended.is_none(),
+                "{}",
+                String::from_utf8_lossy(&server.folder.read("log"))
+            );
             TcpStream::connect(("127.0.0.1", port)).is_ok()
         });
         server
@@ -68,9 +86,15 @@ impl Server {
                     location / {{ dav_methods PUT; create_full_put_path on; }}
                     location /frozen {{ }} }} }}"
         );
-        folder.write("nginx.conf", configuration).write("files/.keep", "");
+        folder
+            .write("nginx.conf", configuration)
+            .write("files/.keep", "");
         let mut command = folder.command(
-            if PathBuf::from("/usr/sbin/nginx").exists() { "/usr/sbin/nginx" } else { "nginx" },
+            if PathBuf::from("/usr/sbin/nginx").exists() {
+                "/usr/sbin/nginx"
+            } else {
+                "nginx"
+            },
             "-e stderr -c nginx.conf -p",
         );
         command.arg(folder.path(""));
@@ -80,9 +104,15 @@ impl Server {
     /// An executor that runs its actions in sandboxes on this machine.
     pub(crate) fn buildbox() -> Self {
         let (folder, [port]) = (Folder::default(), free_ports());
-        let arguments = format!("--bind=127.0.0.1:{port} --jobs=2 --reserved=1M --log-level=warning");
+        let arguments =
+            format!("--bind=127.0.0.1:{port} --jobs=2 --reserved=1M --log-level=warning");
         let mut command = folder.command(downloaded("buildbox-casd").to_str().unwrap(), &arguments);
-        command.arg(format!("--buildbox-run={}", downloaded("buildbox-run").display())).arg(folder.path("storage"));
+        command
+            .arg(format!(
+                "--buildbox-run={}",
+                downloaded("buildbox-run").display()
+            ))
+            .arg(folder.path("storage"));
         command.env("BUILDBOX_STAGER", "copy-or-link");
         Self::start(folder, command, port)
     }
@@ -94,9 +124,15 @@ impl Server {
         let names = ["s3", "master", "volume", "filer"]
             .iter()
             .flat_map(|part| [format!("-{part}.port"), format!("-{part}.port.grpc")]);
-        let listen: String = names.zip(ports).map(|(name, port)| format!(" {name}={port}")).collect();
+        let listen: String = names
+            .zip(ports)
+            .map(|(name, port)| format!(" {name}={port}"))
+            .collect();
         let identity = serde_json::json!({ "name": "cook", "credentials": [{ "accessKey": KEY_ID, "secretKey": SECRET }], "actions": ["Admin", "Read", "Write", "List"] });
-        folder.write("s3.json", serde_json::json!({ "identities": [identity] }).to_string());
+        folder.write(
+            "s3.json",
+            serde_json::json!({ "identities": [identity] }).to_string(),
+        );
         let arguments = "server -dir=. -ip=127.0.0.1 -master.peers=none -master.telemetry=false -master.volumeSizeLimitMB=16 \
             -volume.max=32 -volume.minFreeSpace=1MiB -filer.localSocket=filer.sock -s3 -s3.config=s3.json -s3.port.iceberg=0 -s3.localSocket=s3.sock";
         let command = folder.command(weed.to_str().unwrap(), &format!("{arguments}{listen}"));

@@ -10,12 +10,21 @@ use crate::support::{built, cook, cook_json};
 fn props(scene: &str) -> Folder {
     let mut table = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
     let piece = |name: &str, x: f32| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
-    table.document["nodes"] =
-        json!([piece("top", 0.0), piece("UCX_top_00", 0.0), piece("UCX_top_01", 3.0), piece("UBX_top", 6.0)]);
+    table.document["nodes"] = json!([
+        piece("top", 0.0),
+        piece("UCX_top_00", 0.0),
+        piece("UCX_top_01", 3.0),
+        piece("UBX_top", 6.0)
+    ]);
     table.document["scenes"][0]["nodes"] = json!([0, 1, 2, 3]);
     let folder = Folder::default();
-    folder.write("rock.glb", glb(&shapes::boulder(20), &[matte([1.0; 3])], &[]));
-    folder.write("table.glb", table.bytes()).write("a.scene.toml", scene);
+    folder.write(
+        "rock.glb",
+        glb(&shapes::boulder(20), &[matte([1.0; 3])], &[]),
+    );
+    folder
+        .write("table.glb", table.bytes())
+        .write("a.scene.toml", scene);
     folder
 }
 
@@ -26,11 +35,29 @@ fn a_body_gets_the_shape_that_suits_it_and_a_model_without_one_gets_none() {
             { source = 'table.glb', body = 'dynamic' }, { source = 'rock.glb' },
             { source = 'rock.glb', body = 'dynamic', cook.collision.shape = 'sphere' }]",
     );
-    assert_eq!(built(&folder, "a.scene.toml", "shapes", "kind"), json!(["mesh", "convex", "compound", "sphere"]));
+    assert_eq!(
+        built(&folder, "a.scene.toml", "shapes", "kind"),
+        json!(["mesh", "convex", "compound", "sphere"])
+    );
     let pack = cook_json(&folder, "inspect out.pack");
-    assert_eq!([&pack["shapes"][2]["pieces"], &pack["instances"], &pack["bodies"]], [3, 5, 4]);
+    assert_eq!(
+        [
+            &pack["shapes"][2]["pieces"],
+            &pack["instances"],
+            &pack["bodies"]
+        ],
+        [3, 5, 4]
+    );
     assert_eq!(built(&folder, "rock.glb", "shapes", "kind"), json!([]));
-    assert_eq!(built(&folder, "rock.glb --set collision.shape=capsule", "shapes", "kind"), json!(["capsule"]));
+    assert_eq!(
+        built(
+            &folder,
+            "rock.glb --set collision.shape=capsule",
+            "shapes",
+            "kind"
+        ),
+        json!(["capsule"])
+    );
 }
 
 #[test]
@@ -44,17 +71,39 @@ fn placements_share_a_shape_unless_they_stretch_it_differently() {
     ];
     let models = places.map(|place| format!("{{ source = 'rock.glb', body = 'dynamic'{place} }}"));
     let folder = props(&format!("model = [{}]", models.join(",")));
-    assert!((2..=3).contains(&built(&folder, "a.scene.toml", "shapes", "kind").as_array().unwrap().len()));
-    assert_eq!(cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"], 0);
+    assert!(
+        (2..=3).contains(
+            &built(&folder, "a.scene.toml", "shapes", "kind")
+                .as_array()
+                .unwrap()
+                .len()
+        )
+    );
+    assert_eq!(
+        cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"],
+        0
+    );
 }
 
 #[test]
 fn a_body_that_jolt_cannot_have_is_an_error_that_names_it() {
     for (keys, words) in [
-        ("body = 'dynamic'\ncook.collision.shape = 'mesh'", ["a.scene.toml: line 2", "try `compound`"]),
-        ("body = 'static'\nposition = [9000, 0, 0]", ["a.scene.toml: line 2", "within 5000 m"]),
-        ("body = 'static'\nscale = [1, 0, 1]", ["a.scene.toml: line 2", "a scale of 0"]),
-        ("body = 'static'\nscale = 5000", ["rock.glb", "the limit is 4000 m"]),
+        (
+            "body = 'dynamic'\ncook.collision.shape = 'mesh'",
+            ["a.scene.toml: line 2", "try `compound`"],
+        ),
+        (
+            "body = 'static'\nposition = [9000, 0, 0]",
+            ["a.scene.toml: line 2", "within 5000 m"],
+        ),
+        (
+            "body = 'static'\nscale = [1, 0, 1]",
+            ["a.scene.toml: line 2", "a scale of 0"],
+        ),
+        (
+            "body = 'static'\nscale = 5000",
+            ["rock.glb", "the limit is 4000 m"],
+        ),
     ] {
         let folder = props(&format!("[[model]]\nsource = 'rock.glb'\n{keys}"));
         cook(&folder, "build a.scene.toml -o out.pack").assert_ends(1, &words);

@@ -6,10 +6,18 @@ use std::process::Stdio;
 
 use cookhouse_fixtures::{Folder, Run, Running};
 
-use crate::support::{COOK, RING_STEPS, art, cold_pack, cook, cook_json, files, picture, rocks, wait_until};
+use crate::support::{
+    COOK, RING_STEPS, art, cold_pack, cook, cook_json, files, picture, rocks, wait_until,
+};
 
 fn start(folder: &Folder, arguments: &str) -> Running {
-    Running(folder.command(COOK, arguments).stdout(Stdio::null()).spawn().unwrap())
+    Running(
+        folder
+            .command(COOK, arguments)
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap(),
+    )
 }
 
 #[test]
@@ -17,12 +25,23 @@ fn cooks_beside_a_ruthless_collector_all_write_the_right_output() {
     let folder = rocks(6);
     let outputs = ["0.pack", "1.pack", "2.pack", "3.cooked"];
     let mut cooks = outputs.map(|output| start(&folder, &format!("build rocks -o {output}")));
-    while cooks.iter_mut().any(|cook| cook.0.try_wait().unwrap().is_none()) {
+    while cooks
+        .iter_mut()
+        .any(|cook| cook.0.try_wait().unwrap().is_none())
+    {
         cook(&folder, "cache gc --max-size 0").success();
     }
-    assert!(cooks.iter_mut().all(|cook| cook.0.wait().unwrap().success()));
+    assert!(
+        cooks
+            .iter_mut()
+            .all(|cook| cook.0.wait().unwrap().success())
+    );
     let wanted = cold_pack(&folder, "rocks");
-    assert!(outputs[..3].iter().all(|output| folder.read(output) == wanted));
+    assert!(
+        outputs[..3]
+            .iter()
+            .all(|output| folder.read(output) == wanted)
+    );
     cook(&folder, "cache gc --max-size 0").success();
     cook(&folder, "export 3.cooked -o a.glb").success();
 }
@@ -32,14 +51,18 @@ fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
     for signal in ["INT", "KILL"] {
         let folder = rocks(24);
         let mut running = start(&folder, "build rocks -o a.pack --jobs 1");
-        wait_until("some steps are done", || files(&folder, ".cookhouse/v1/objects").len() >= 2);
+        wait_until("some steps are done", || {
+            files(&folder, ".cookhouse/v1/objects").len() >= 2
+        });
         folder.write("signal", format!("kill -{signal} {}", running.0.id()));
         Run::of(&mut folder.command("sh", "signal")).success();
         assert!(!running.0.wait().unwrap().success() && !folder.path("a.pack").exists());
 
         let finished = files(&folder, ".cookhouse/v1/results").len();
         cook(&folder, "cache verify").success();
-        let cached = cook_json(&folder, "explain rocks -o a.pack")["cached"].as_u64().unwrap();
+        let cached = cook_json(&folder, "explain rocks -o a.pack")["cached"]
+            .as_u64()
+            .unwrap();
         assert!(finished >= 3 && cached >= 2, "{cached} of {finished}");
         // The dead build's lease holds nothing.
         assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
@@ -50,11 +73,16 @@ fn an_interrupt_or_a_kill_keeps_the_finished_steps_and_leaves_no_output() {
 fn a_full_disk_fails_cleanly_and_costs_only_recooking() {
     let folder = art();
     // Its texture fits in what is left.
-    folder.write("art/color.png", cookhouse_fixtures::images::png(4, 4, |_, _| [9; 4]));
-    folder
-        .write("a.pack", "old")
-        .write("full", format!("trap '' XFSZ; ulimit -f 8; exec '{COOK}' build art -o a.pack"));
-    Run::of(&mut folder.command("sh", "full")).assert_ends(1, &["art/ring.glb", "cannot write to the cache"]);
+    folder.write(
+        "art/color.png",
+        cookhouse_fixtures::images::png(4, 4, |_, _| [9; 4]),
+    );
+    folder.write("a.pack", "old").write(
+        "full",
+        format!("trap '' XFSZ; ulimit -f 8; exec '{COOK}' build art -o a.pack"),
+    );
+    Run::of(&mut folder.command("sh", "full"))
+        .assert_ends(1, &["art/ring.glb", "cannot write to the cache"]);
     assert_eq!(folder.read("a.pack"), b"old");
     cook(&folder, "cache verify").success();
     assert!(cook_json(&folder, "build art -o a.pack")["cached"].as_u64() > Some(0));
@@ -74,13 +102,19 @@ fn a_read_only_cache_serves_its_hits_and_the_rest_is_cooked_beside_it() {
     chmod("-R a-w .cookhouse");
     let run = |arguments: &str| {
         let mut command = folder.command("env", &format!("./cook {arguments}"));
-        Run::of(if folder.path("art").metadata().unwrap().uid() == 0 { command.uid(65_534) } else { &mut command })
+        Run::of(if folder.path("art").metadata().unwrap().uid() == 0 {
+            command.uid(65_534)
+        } else {
+            &mut command
+        })
     };
     let (pack, manifest) = (run("build art -o b.pack"), run("build art -o b.cooked"));
     chmod("-R u+w .cookhouse");
     pack.assert_ends(0, &["warning: cannot write to the cache"]);
     assert!(
-        pack.out.contains(&format!("1 cooked, {} cached", RING_STEPS - 1)) && folder.read("b.pack") == wanted,
+        pack.out
+            .contains(&format!("1 cooked, {} cached", RING_STEPS - 1))
+            && folder.read("b.pack") == wanted,
         "{pack:?}"
     );
     manifest.assert_ends(1, &["b.cooked", "cannot write to the cache"]);

@@ -19,18 +19,28 @@ pub(crate) fn cook(folder: &Folder, arguments: &str) -> Run {
 /// What a build of `inputs` with an empty cache writes.
 #[track_caller]
 pub(crate) fn cold_pack(folder: &Folder, inputs: &str) -> Vec<u8> {
-    cook(folder, &format!("build {inputs} -o cold.pack --cache empty")).success();
+    cook(
+        folder,
+        &format!("build {inputs} -o cold.pack --cache empty"),
+    )
+    .success();
     std::fs::remove_dir_all(folder.path("empty")).unwrap();
     folder.read("cold.pack")
 }
 
 /// The files at any depth below `name`, by path.
 pub(crate) fn files(folder: &Folder, name: &str) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder.path(name)).sort_by_file_name().into_iter().flatten();
+    let entries = walkdir::WalkDir::new(folder.path(name))
+        .sort_by_file_name()
+        .into_iter()
+        .flatten();
     let finished = |entry: &walkdir::DirEntry| {
         entry.file_type().is_file() && !entry.file_name().to_string_lossy().starts_with('.')
     };
-    entries.filter(finished).map(walkdir::DirEntry::into_path).collect()
+    entries
+        .filter(finished)
+        .map(walkdir::DirEntry::into_path)
+        .collect()
 }
 
 pub(crate) fn flip_a_bit(path: &Path) {
@@ -43,15 +53,20 @@ pub(crate) fn flip_a_bit(path: &Path) {
 /// Waits up to two minutes.
 #[track_caller]
 pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
-    let mut pauses = (0..24_000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(5)));
+    let mut pauses =
+        (0..24_000).inspect(|_| std::thread::sleep(std::time::Duration::from_millis(5)));
     assert!(pauses.any(|_| holds()), "gave up waiting until {what}");
 }
 
 /// `rocks/`, with models that are each heavy enough for an executor. Each takes two steps.
 pub(crate) fn rocks(count: u32) -> Folder {
     let folder = Folder::default();
-    (0..count)
-        .for_each(|at| _ = folder.write(&format!("rocks/{at}.glb"), glb(&shapes::boulder(24 + at), &[json!({})], &[])));
+    (0..count).for_each(|at| {
+        _ = folder.write(
+            &format!("rocks/{at}.glb"),
+            glb(&shapes::boulder(24 + at), &[json!({})], &[]),
+        )
+    });
     folder
 }
 
@@ -61,14 +76,22 @@ pub(crate) fn cook_json(folder: &Folder, arguments: &str) -> Value {
 }
 
 pub(crate) fn column(rows: &Value, key: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[key].clone()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[key].clone())
+        .collect()
 }
 
 /// Builds `out.pack`.
 #[track_caller]
 pub(crate) fn scene(folder: &Folder, inputs: &str) -> Scene {
     cook(folder, &format!("build {inputs} -o out.pack")).success();
-    open_pack(&folder.path("out.pack")).unwrap().manifest().scene.clone()
+    open_pack(&folder.path("out.pack"))
+        .unwrap()
+        .manifest()
+        .scene
+        .clone()
 }
 
 /// Builds `out.pack`, and returns what `cook inspect` has under `key` for each entry of `list`.
@@ -88,14 +111,23 @@ impl Files for NoFiles {
 
 /// Imports a model that names no other file.
 pub(crate) fn import_alone(folder: &Folder, file: &str) -> Model {
-    import(Format::of(file.as_ref()).unwrap(), &folder.read(file), &mut NoFiles).unwrap()
+    import(
+        Format::of(file.as_ref()).unwrap(),
+        &folder.read(file),
+        &mut NoFiles,
+    )
+    .unwrap()
 }
 
 /// Exports `a.pack`, and reads that back.
 #[track_caller]
 pub(crate) fn export(folder: &Folder, file: &str, options: &str) -> Vec<Triangle> {
     cook(folder, &format!("export a.pack -o {file} {options}")).success();
-    import_alone(folder, file).meshes.iter().flat_map(measure::triangles).collect()
+    import_alone(folder, file)
+        .meshes
+        .iter()
+        .flat_map(measure::triangles)
+        .collect()
 }
 
 /// An image that differs with `seed`, and in each channel. It is too large and too rich to be kept exact.
@@ -109,7 +141,11 @@ pub(crate) fn ring(roughness: f32) -> Vec<u8> {
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     material["normalTexture"] = json!({ "index": 1 });
     material["pbrMetallicRoughness"]["metallicRoughnessTexture"] = json!({ "index": 2 });
-    glb(&shapes::torus(30), &[material], &["color.png", "bumps.png", "finish.png"])
+    glb(
+        &shapes::torus(30),
+        &[material],
+        &["color.png", "bumps.png", "finish.png"],
+    )
 }
 
 /// The steps that `art/ring.glb` takes: its import, its mesh and four textures.
@@ -118,8 +154,12 @@ pub(crate) const RING_STEPS: u64 = 6;
 /// `art/ring.glb` and its images.
 pub(crate) fn art() -> Folder {
     let folder = Folder::default();
-    folder.write("art/ring.glb", ring(1.0)).write("art/color.png", picture(1));
-    folder.write("art/bumps.png", picture(255)).write("art/finish.png", picture(3));
+    folder
+        .write("art/ring.glb", ring(1.0))
+        .write("art/color.png", picture(1));
+    folder
+        .write("art/bumps.png", picture(255))
+        .write("art/finish.png", picture(3));
     folder
 }
 
@@ -128,6 +168,12 @@ pub(crate) fn write_panel(folder: &Folder, path: &str, texture: &str) {
     let library = Path::new(path).with_extension("mtl");
     let name = library.file_name().unwrap().display();
     let corners = "v 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nvt 1 0\nvt 0 1";
-    folder.write(path, format!("mtllib {name}\n{corners}\nusemtl m\nf 1/1 2/2 3/3\n"));
-    folder.write(library.to_str().unwrap(), format!("newmtl m\nKd 1 1 1\nmap_Kd {texture}\n"));
+    folder.write(
+        path,
+        format!("mtllib {name}\n{corners}\nusemtl m\nf 1/1 2/2 3/3\n"),
+    );
+    folder.write(
+        library.to_str().unwrap(),
+        format!("newmtl m\nKd 1 1 1\nmap_Kd {texture}\n"),
+    );
 }

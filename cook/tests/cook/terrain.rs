@@ -8,11 +8,17 @@ use glam::DVec2;
 use crate::support::{built, cold_pack, cook, cook_json, scene};
 
 fn codes() -> Vec<u16> {
-    (0..131 * 70u32).map(|at| (at * at / 7 % 60_000) as u16).collect()
+    (0..131 * 70u32)
+        .map(|at| (at * at / 7 % 60_000) as u16)
+        .collect()
 }
 
 fn floats(folder: &Folder, field: &str) -> Vec<f32> {
-    cook(folder, &format!("export out.pack --field {field} -o field.r32")).success();
+    cook(
+        folder,
+        &format!("export out.pack --field {field} -o field.r32"),
+    )
+    .success();
     bytemuck::pod_collect_to_vec(&folder.read("field.r32"))
 }
 
@@ -29,24 +35,63 @@ fn a_map_of_any_size_comes_back_from_each_format_that_it_is_exported_to() {
         "a.scene.toml",
     );
     let first = floats(&folder, "height");
-    assert!(first.iter().zip(codes()).all(|(height, code)| (height - (f32::from(code) / 100.0 - 100.0)).abs() < 1e-4));
+    assert!(
+        first
+            .iter()
+            .zip(codes())
+            .all(|(height, code)| (height - (f32::from(code) / 100.0 - 100.0)).abs() < 1e-4)
+    );
     // Columns run along X and rows along Z, around the origin.
-    let surface = open_pack(&folder.path("out.pack")).unwrap().surface().unwrap().unwrap();
-    assert_eq!(surface.sample(DVec2::new(60.0, -1005.0)).unwrap().unwrap().height, first[131 + 67]);
+    let surface = open_pack(&folder.path("out.pack"))
+        .unwrap()
+        .surface()
+        .unwrap()
+        .unwrap();
+    assert_eq!(
+        surface
+            .sample(DVec2::new(60.0, -1005.0))
+            .unwrap()
+            .unwrap()
+            .height,
+        first[131 + 67]
+    );
     assert_eq!(surface.sample(DVec2::new(1951.0, 0.0)).unwrap(), None);
-    for (kind, keys) in
-        [("exr", ""), ("r32", "raw_size = [131, 70]"), ("png", "RANGE"), ("r16", "raw_size = [131, 70]\nRANGE")]
-    {
-        let said = cook(&folder, &format!("export out.pack --field height -o copy.{kind}")).success();
-        let range = format!("height_range = [{}]", said.split("from ").nth(1).unwrap().trim().replace(" to", ","));
+    for (kind, keys) in [
+        ("exr", ""),
+        ("r32", "raw_size = [131, 70]"),
+        ("png", "RANGE"),
+        ("r16", "raw_size = [131, 70]\nRANGE"),
+    ] {
+        let said = cook(
+            &folder,
+            &format!("export out.pack --field height -o copy.{kind}"),
+        )
+        .success();
+        let range = format!(
+            "height_range = [{}]",
+            said.split("from ")
+                .nth(1)
+                .unwrap()
+                .trim()
+                .replace(" to", ",")
+        );
         scene(
             folder.write(
                 "a.scene.toml",
-                format!("[terrain]\nheightmap = 'copy.{kind}'\n{}", keys.replace("RANGE", &range)),
+                format!(
+                    "[terrain]\nheightmap = 'copy.{kind}'\n{}",
+                    keys.replace("RANGE", &range)
+                ),
             ),
             "a.scene.toml",
         );
-        assert!(floats(&folder, "height").iter().zip(&first).all(|(a, b)| (a - b).abs() < 0.01), "{kind}");
+        assert!(
+            floats(&folder, "height")
+                .iter()
+                .zip(&first)
+                .all(|(a, b)| (a - b).abs() < 0.01),
+            "{kind}"
+        );
     }
 }
 
@@ -76,12 +121,21 @@ fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() 
     ] {
         folder.write("a.scene.toml", ISLAND.replace(old, new));
         assert_eq!(
-            cook_json(&folder, "build a.scene.toml -o out.pack --dry-run")["pending"].as_array().map_or(0, Vec::len),
+            cook_json(&folder, "build a.scene.toml -o out.pack --dry-run")["pending"]
+                .as_array()
+                .map_or(0, Vec::len),
             steps,
             "{new}"
         );
-        assert_eq!(cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"], steps, "{new}");
-        assert!(folder.read("out.pack") == cold_pack(&folder, "a.scene.toml --jobs 3"), "{new}");
+        assert_eq!(
+            cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"],
+            steps,
+            "{new}"
+        );
+        assert!(
+            folder.read("out.pack") == cold_pack(&folder, "a.scene.toml --jobs 3"),
+            "{new}"
+        );
     }
     let balance = floats(&folder, "height")
         .into_iter()
@@ -94,17 +148,34 @@ fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() 
 fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() {
     for kind in ["size = [96, 96]", "runtime = true"] {
         let (folder, mut pack) = (Folder::default(), Vec::new());
-        let text = format!("ocean = {{ level = 12, bed_size = 64 }}\n[terrain]\n{kind}\ngenerator.amplitude = 30");
+        let text = format!(
+            "ocean = {{ level = 12, bed_size = 64 }}\n[terrain]\n{kind}\ngenerator.amplitude = 30"
+        );
         scene(folder.write("a.scene.toml", &text), "a.scene.toml");
         for (old, new, level) in [("= 12", "= 14", 14.0), ("= 30", "= 20", 12.0)] {
             folder.write("a.scene.toml", text.replace(old, new));
             let cooked = cook_json(&folder, "build a.scene.toml -o out.pack")["cooked"].clone();
-            assert!(cooked == 1 || level == 12.0, "a new level cooks the bed alone");
+            assert!(
+                cooked == 1 || level == 12.0,
+                "a new level cooks the bed alone"
+            );
             assert!(std::mem::replace(&mut pack, folder.read("out.pack")) != pack);
             assert!(pack == cold_pack(&folder, "a.scene.toml --jobs 3"));
-            let (opened, at) = (open_pack(&folder.path("out.pack")).unwrap(), DVec2::new(7.0, -20.0));
-            let ground = opened.surface().unwrap().unwrap().height(at).unwrap().unwrap();
-            assert!((opened.bed().unwrap().unwrap().at(at).depth - (level - ground)).abs() < 0.01, "{kind}");
+            let (opened, at) = (
+                open_pack(&folder.path("out.pack")).unwrap(),
+                DVec2::new(7.0, -20.0),
+            );
+            let ground = opened
+                .surface()
+                .unwrap()
+                .unwrap()
+                .height(at)
+                .unwrap()
+                .unwrap();
+            assert!(
+                (opened.bed().unwrap().unwrap().at(at).depth - (level - ground)).abs() < 0.01,
+                "{kind}"
+            );
         }
     }
 }
@@ -112,7 +183,10 @@ fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() 
 #[test]
 fn a_map_that_would_be_misread_is_refused_by_name() {
     let folder = Folder::default();
-    folder.write("odd.r16", [0; 20]).write("gap.r32", bytemuck::cast_slice(&[f32::NAN, -9999.0, f32::MIN, f32::NAN]));
+    folder.write("odd.r16", [0; 20]).write(
+        "gap.r32",
+        bytemuck::cast_slice(&[f32::NAN, -9999.0, f32::MIN, f32::NAN]),
+    );
     folder
         .write("line.png", png(9, 1, |_, _| [0; 4]))
         .write("junk.png", "junk")
@@ -124,18 +198,34 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
         ("junk.png", "cannot read"),
         ("absent.png", "line 1"),
     ] {
-        cook(folder.write("a.scene.toml", format!("terrain.heightmap = '{file}'")), "build a.scene.toml -o out.pack")
-            .assert_ends(1, &[file, cause]);
+        cook(
+            folder.write("a.scene.toml", format!("terrain.heightmap = '{file}'")),
+            "build a.scene.toml -o out.pack",
+        )
+        .assert_ends(1, &[file, cause]);
     }
-    cook(folder.write("a.scene.toml", "terrain.heightmap = 'cliff.r32'"), "build a.scene.toml -o out.pack")
-        .assert_ends(1, &["a.scene.toml", "4,000 m"]);
     cook(
-        folder.write("a.scene.toml", "terrain = { generator = {}, size = [1e5, 1e5] }"),
+        folder.write("a.scene.toml", "terrain.heightmap = 'cliff.r32'"),
+        "build a.scene.toml -o out.pack",
+    )
+    .assert_ends(1, &["a.scene.toml", "4,000 m"]);
+    cook(
+        folder.write(
+            "a.scene.toml",
+            "terrain = { generator = {}, size = [1e5, 1e5] }",
+        ),
         "build a.scene.toml -o out.pack",
     )
     .assert_ends(1, &["256 squared tiles"]);
-    scene(folder.write("a.scene.toml", "terrain = { generator = {}, runtime = true }"), "a.scene.toml");
-    cook(&folder, "export out.pack --field height -o a.exr").assert_ends(1, &["out.pack", "no end"]);
+    scene(
+        folder.write(
+            "a.scene.toml",
+            "terrain = { generator = {}, runtime = true }",
+        ),
+        "a.scene.toml",
+    );
+    cook(&folder, "export out.pack --field height -o a.exr")
+        .assert_ends(1, &["out.pack", "no end"]);
     cook(&folder, "export out.pack -o a.obj").assert_ends(0, &["leaves out the terrain"]);
     cook(&folder, "generate rock -o rock.glb").success();
     let crowd = |size| {
@@ -143,9 +233,16 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
             "[terrain]\ngenerator = {{}}\n{size}\nscatter = [{{ sources = ['rock.glb'], spacing = 0.5, distance = 400 }}]"
         )
     };
-    cook(folder.write("a.scene.toml", crowd("runtime = true")), "build a.scene.toml -o b.pack")
-        .assert_ends(1, &["a.scene.toml", "1,000,000 meshes"]);
-    cook(folder.write("a.scene.toml", crowd("size = [64, 64]")), "build a.scene.toml -o b.pack").success();
+    cook(
+        folder.write("a.scene.toml", crowd("runtime = true")),
+        "build a.scene.toml -o b.pack",
+    )
+    .assert_ends(1, &["a.scene.toml", "1,000,000 meshes"]);
+    cook(
+        folder.write("a.scene.toml", crowd("size = [64, 64]")),
+        "build a.scene.toml -o b.pack",
+    )
+    .success();
     cook(&folder, "export out.pack -o a.exr").assert_ends(2, &["--field"]);
 }
 
@@ -153,14 +250,21 @@ fn a_map_that_would_be_misread_is_refused_by_name() {
 fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_filled() {
     let folder = Folder::default();
     for cell in [60.8, 120.0, 900.0] {
-        folder.write("a.r16", bytemuck::cast_slice(&[-30i16; 81])).write(
-            "a.scene.toml",
-            format!("terrain = {{ heightmap = 'a.r16', raw_signed = true, cell_size = {cell} }}"),
-        );
+        folder
+            .write("a.r16", bytemuck::cast_slice(&[-30i16; 81]))
+            .write(
+                "a.scene.toml",
+                format!(
+                    "terrain = {{ heightmap = 'a.r16', raw_signed = true, cell_size = {cell} }}"
+                ),
+            );
         scene(&folder, "a.scene.toml");
         assert_eq!(floats(&folder, "height"), [-30.0; 81]);
     }
-    scene(folder.write("a.r16", bytemuck::cast_slice(&[7, i16::MIN, 7, 7])), "a.scene.toml");
+    scene(
+        folder.write("a.r16", bytemuck::cast_slice(&[7, i16::MIN, 7, 7])),
+        "a.scene.toml",
+    );
     assert_eq!(floats(&folder, "height"), [7.0; 4]);
 }
 
@@ -168,7 +272,11 @@ fn a_signed_raw_map_has_its_depths_at_any_cell_size_and_a_void_in_it_is_filled()
 fn generate_writes_a_ground_with_its_normals_and_names_the_kinds() {
     let folder = Folder::default();
     cook(&folder, "generate ground-sand -o dune.png --size 32").success();
-    assert!(["dune.png", "dune_normal.png"].iter().all(|name| image::open(folder.path(name)).unwrap().width() == 32));
+    assert!(
+        ["dune.png", "dune_normal.png"]
+            .iter()
+            .all(|name| image::open(folder.path(name)).unwrap().width() == 32)
+    );
     cook(&folder, "generate fir -o a.glb").assert_ends(1, &["far-pine", "ground-soil"]);
     cook(&folder, "generate pine -o a.png").assert_ends(1, &["a.png", ".glb"]);
 }
@@ -178,9 +286,20 @@ fn the_landscape_scenes_name_only_files_that_are_generated() {
     let folder = Folder::default();
     cookhouse_fixtures::demo::generate(&folder.path(""), 8).unwrap();
     for name in ["canyon", "island"] {
-        let report = cook_json(&folder, &format!("build {name}.scene.toml -o out.pack --dry-run"));
-        assert!(report["failed"] == serde_json::json!([]) && report["warnings"] == serde_json::json!([]), "{report}");
-        assert!(report["pending"].to_string().contains("ground_rock_normal.png"));
+        let report = cook_json(
+            &folder,
+            &format!("build {name}.scene.toml -o out.pack --dry-run"),
+        );
+        assert!(
+            report["failed"] == serde_json::json!([])
+                && report["warnings"] == serde_json::json!([]),
+            "{report}"
+        );
+        assert!(
+            report["pending"]
+                .to_string()
+                .contains("ground_rock_normal.png")
+        );
     }
 }
 
@@ -194,6 +313,9 @@ fn without_its_fields_an_eroded_terrain_is_smaller_by_them() {
         scene(folder.write("a.scene.toml", text), "a.scene.toml");
         folder.read("out.pack").len()
     });
-    assert!((kept - lean).abs_diff(16 * 129 * 129) < 1000, "{kept} and {lean}");
+    assert!(
+        (kept - lean).abs_diff(16 * 129 * 129) < 1000,
+        "{kept} and {lean}"
+    );
     cook(&folder, "export out.pack --field flow -o a.r32").assert_ends(1, &["keep_fields"]);
 }

@@ -12,15 +12,30 @@ use crate::support::{art, cook, cook_json};
 /// Cooks, and returns the largest mip of the pack's last texture.
 fn cooked_picture(folder: &Folder, arguments: &str) -> image::RgbaImage {
     cook(folder, &format!("build {arguments} -o out.pack")).success();
-    let name = open_pack(&folder.path("out.pack")).unwrap().manifest().textures.last().unwrap().name.clone();
-    cook(folder, &format!("export out.pack -o out.png --texture {name}")).success();
-    image::load_from_memory(&folder.read("out.png")).unwrap().into_rgba8()
+    let name = open_pack(&folder.path("out.pack"))
+        .unwrap()
+        .manifest()
+        .textures
+        .last()
+        .unwrap()
+        .name
+        .clone();
+    cook(
+        folder,
+        &format!("export out.pack -o out.png --texture {name}"),
+    )
+    .success();
+    image::load_from_memory(&folder.read("out.png"))
+        .unwrap()
+        .into_rgba8()
 }
 
 /// The subject, the setting and the value of the only guess in `out.pack`.
 fn only_guess(folder: &Folder) -> Value {
     let summary = cook_json(folder, "inspect out.pack");
-    let [guess] = summary["guesses"].as_array().unwrap().as_slice() else { panic!("{}", summary["guesses"]) };
+    let [guess] = summary["guesses"].as_array().unwrap().as_slice() else {
+        panic!("{}", summary["guesses"])
+    };
     json!([guess["subject"], guess["setting"], guess["value"]])
 }
 
@@ -33,8 +48,13 @@ fn a_directx_normal_map_is_inverted_wherever_it_is_used_unless_the_model_makes_u
         let slope = offset * (-offset.length_squared()).exp() * 200.0 + 128.0;
         [slope.x as u8, slope.y as u8, 255, 255]
     };
-    let ridge = png(72, 72, |_, y| [128, if y < 36 { 60 } else { 195 }, 255, 255]);
-    folder.write("dome.png", png(72, 72, dome)).write("ridge_NormalDX.png", &ridge).write("ridge.png", &ridge);
+    let ridge = png(72, 72, |_, y| {
+        [128, if y < 36 { 60 } else { 195 }, 255, 255]
+    });
+    folder
+        .write("dome.png", png(72, 72, dome))
+        .write("ridge_NormalDX.png", &ridge)
+        .write("ridge.png", &ridge);
     let is_inverted = |arguments: &str| {
         let picture = cooked_picture(&folder, &format!("{arguments} --set texture.array_size=64"));
         picture[(picture.width() / 2, picture.height() / 3)][1] > 128
@@ -48,22 +68,47 @@ fn a_directx_normal_map_is_inverted_wherever_it_is_used_unless_the_model_makes_u
         square
     };
     folder.write("ground.png", png(8, 8, clouds));
-    for (name, is_directx) in [("dome.png", true), ("ridge_NormalDX.png", true), ("ridge.png", false)] {
+    for (name, is_directx) in [
+        ("dome.png", true),
+        ("ridge_NormalDX.png", true),
+        ("ridge.png", false),
+    ] {
         folder.write("plain.glb", glb(&shapes::square(), &materials, &[name]));
-        folder.write("tangents.glb", glb(&with_tangents(1.0), &materials, &[name]));
-        folder.write("reversed.glb", glb(&with_tangents(-1.0), &materials, &[name]));
-        let terrain = format!("size = [8, 8], generator = {{}}, layer = [{{ map = 'ground.png', normal = '{name}' }}]");
+        folder.write(
+            "tangents.glb",
+            glb(&with_tangents(1.0), &materials, &[name]),
+        );
+        folder.write(
+            "reversed.glb",
+            glb(&with_tangents(-1.0), &materials, &[name]),
+        );
+        let terrain = format!(
+            "size = [8, 8], generator = {{}}, layer = [{{ map = 'ground.png', normal = '{name}' }}]"
+        );
         folder.write("a.scene.toml", format!("terrain = {{ {terrain} }}"));
         let other = if is_directx { "opengl" } else { "directx" };
-        let rule = format!("[[asset]]\npath = '{name}'\ncook.texture.normal_convention = '{other}'");
-        for input in ["plain.glb", "tangents.glb", "a.scene.toml", &format!("{name} --set texture.role=normal")] {
+        let rule =
+            format!("[[asset]]\npath = '{name}'\ncook.texture.normal_convention = '{other}'");
+        for input in [
+            "plain.glb",
+            "tangents.glb",
+            "a.scene.toml",
+            &format!("{name} --set texture.role=normal"),
+        ] {
             folder.write("cookhouse.toml", &rule);
-            assert_eq!(is_inverted(input), !is_directx, "{name} in {input} as {other}");
+            assert_eq!(
+                is_inverted(input),
+                !is_directx,
+                "{name} in {input} as {other}"
+            );
             folder.write("cookhouse.toml", "");
             assert_eq!(is_inverted(input), is_directx, "{name} in {input}");
         }
         if is_directx {
-            assert_eq!(only_guess(&folder), json!([name, "texture.normal_convention", "directx"]));
+            assert_eq!(
+                only_guess(&folder),
+                json!([name, "texture.normal_convention", "directx"])
+            );
         }
         assert!(!is_inverted("reversed.glb"), "{name}");
     }
@@ -77,16 +122,26 @@ fn a_large_image_that_a_material_samples_without_filtering_is_exported_as_it_was
     let mut model = Glb::of(&shapes::square(), &[material], &["art.png"]);
     model.document["samplers"] = json!([{ "magFilter": 9728 }]);
     model.document["textures"][0]["sampler"] = json!(0);
-    let drawn = image::RgbaImage::from_fn(131, 67, |x, y| [(x * y) as u8, (x * 37) as u8, (y * 91) as u8, 255].into());
-    folder.write("art.png", png(131, 67, |x, y| drawn[(x, y)].0)).write("a.glb", model.bytes());
+    let drawn = image::RgbaImage::from_fn(131, 67, |x, y| {
+        [(x * y) as u8, (x * 37) as u8, (y * 91) as u8, 255].into()
+    });
+    folder
+        .write("art.png", png(131, 67, |x, y| drawn[(x, y)].0))
+        .write("a.glb", model.bytes());
     assert!(cooked_picture(&folder, "a.glb") == drawn);
-    assert_eq!(only_guess(&folder), json!(["art.png", "texture.texels", "exact"]));
+    assert_eq!(
+        only_guess(&folder),
+        json!(["art.png", "texture.texels", "exact"])
+    );
 }
 
 #[test]
 fn an_exported_environment_cooks_to_the_same_sky() {
     let folder = Folder::default();
-    folder.write("sky.hdr", environment(256, |direction| direction * 0.4 + 0.5));
+    folder.write(
+        "sky.hdr",
+        environment(256, |direction| direction * 0.4 + 0.5),
+    );
     let sky = |map: &str| {
         folder.write("a.scene.toml", format!("environment.map = '{map}'"));
         cooked_picture(&folder, "a.scene.toml")
@@ -96,7 +151,13 @@ fn an_exported_environment_cooks_to_the_same_sky() {
         cook(&folder, &format!("export out.pack -o {copy}")).success();
     }
     for copy in ["sky.dds", "sky.ktx2"] {
-        assert!(sky(copy).iter().zip(first.iter()).all(|(a, b)| a.abs_diff(*b) <= 2), "{copy}");
+        assert!(
+            sky(copy)
+                .iter()
+                .zip(first.iter())
+                .all(|(a, b)| a.abs_diff(*b) <= 2),
+            "{copy}"
+        );
     }
 }
 
@@ -104,9 +165,15 @@ fn an_exported_environment_cooks_to_the_same_sky() {
 fn dds_and_ktx2_hold_the_packs_very_mips_and_read_back_as_the_png_looks() {
     let folder = Folder::default();
     folder.write("a.png", png(40, 24, clouds));
-    for (role, format) in [("color", "auto"), ("color", "bc3"), ("normal", "auto"), ("mask", "auto"), ("hdr", "auto")]
-        .into_iter()
-        .chain(["color", "normal", "mask", "hdr"].map(|role| (role, "uncompressed")))
+    for (role, format) in [
+        ("color", "auto"),
+        ("color", "bc3"),
+        ("normal", "auto"),
+        ("mask", "auto"),
+        ("hdr", "auto"),
+    ]
+    .into_iter()
+    .chain(["color", "normal", "mask", "hdr"].map(|role| (role, "uncompressed")))
     {
         let role = format!("--set texture.role={role}");
         cook(
@@ -118,16 +185,37 @@ fn dds_and_ktx2_hold_the_packs_very_mips_and_read_back_as_the_png_looks() {
             cook(&folder, &format!("export a.pack -o {file}")).success();
             folder.read(file)
         });
-        let (texture, bytes) = open_pack(&folder.path("a.pack")).unwrap().texture(0).unwrap();
-        let mips: Vec<_> = (0..6).map(|level| texture.read_mip(&bytes, level).unwrap()).collect();
+        let (texture, bytes) = open_pack(&folder.path("a.pack"))
+            .unwrap()
+            .texture(0)
+            .unwrap();
+        let mips: Vec<_> = (0..6)
+            .map(|level| texture.read_mip(&bytes, level).unwrap())
+            .collect();
         let dds = ddsfile::Dds::read(dds.as_slice()).unwrap();
         assert!((dds.get_width(), dds.get_num_mipmap_levels(), dds.data) == (40, 6, mips.concat()));
-        assert!(ktx2::Reader::new(&ktx2).unwrap().levels().map(|level| level.data).eq(&mips));
+        assert!(
+            ktx2::Reader::new(&ktx2)
+                .unwrap()
+                .levels()
+                .map(|level| level.data)
+                .eq(&mips)
+        );
 
         let picture = image::load_from_memory(&png).unwrap().into_rgba8();
-        assert!(psnr(picture.enumerate_pixels().map(|(x, y, pixel)| (pixel[0], clouds(x, y)[0]))) > 36.0);
+        assert!(
+            psnr(
+                picture
+                    .enumerate_pixels()
+                    .map(|(x, y, pixel)| (pixel[0], clouds(x, y)[0]))
+            ) > 36.0
+        );
         for file in ["out.dds", "out.ktx2"] {
-            cook(&folder, &format!("build {file} -o b.pack {role} --set texture.format=uncompressed")).success();
+            cook(
+                &folder,
+                &format!("build {file} -o b.pack {role} --set texture.format=uncompressed"),
+            )
+            .success();
             cook(&folder, "export b.pack -o again.png").success();
             assert!(folder.read("again.png") == png, "{file} {role} {format}");
         }
@@ -139,9 +227,16 @@ fn one_of_several_textures_is_chosen_by_name() {
     let folder = art();
     cook(&folder, "build art -o a.pack").success();
     cook(&folder, "export a.pack -o out.png").assert_ends(1, &["--texture", "bumps"]);
-    cook(&folder, "export a.pack -o out.png --texture bump.png").assert_ends(1, &["the nearest is `bumps.png`"]);
-    cook(&folder, "export a.pack -o out.png --texture bumps.png --error 1").assert_ends(2, &["for a mesh"]);
+    cook(&folder, "export a.pack -o out.png --texture bump.png")
+        .assert_ends(1, &["the nearest is `bumps.png`"]);
+    cook(
+        &folder,
+        "export a.pack -o out.png --texture bumps.png --error 1",
+    )
+    .assert_ends(2, &["for a mesh"]);
     cook(&folder, "export a.pack -o out.dds --texture bumps.png").success();
-    let format = ddsfile::Dds::read(folder.read("out.dds").as_slice()).unwrap().get_dxgi_format();
+    let format = ddsfile::Dds::read(folder.read("out.dds").as_slice())
+        .unwrap()
+        .get_dxgi_format();
     assert_eq!(format, Some(ddsfile::DxgiFormat::BC5_UNorm));
 }

@@ -19,19 +19,41 @@ fn size(folder: &Folder) -> u64 {
 /// Makes everything in the cache a day older.
 fn pass_a_day(folder: &Folder) {
     for file in files(folder, ".cookhouse") {
-        let then: SystemTime = file.metadata().unwrap().modified().unwrap() - Duration::from_secs(86_400);
-        File::options().write(true).open(file).unwrap().set_modified(then).unwrap();
+        let then: SystemTime =
+            file.metadata().unwrap().modified().unwrap() - Duration::from_secs(86_400);
+        File::options()
+            .write(true)
+            .open(file)
+            .unwrap()
+            .set_modified(then)
+            .unwrap();
     }
 }
 
 #[test]
 fn stats_ls_and_show_agree_with_the_files_and_the_build() {
     let folder = art();
-    cook(&folder, "build art -o a.cooked --set collision.shape=convex").success();
+    cook(
+        &folder,
+        "build art -o a.cooked --set collision.shape=convex",
+    )
+    .success();
     let stats = cook_json(&folder, "cache stats");
-    assert_eq!([&stats["bytes"], &stats["live"]["bytes"]], [size(&folder); 2]);
-    assert_eq!([&stats["recipes"]["texture"]["count"], &stats["results"]["count"]], [4, RING_STEPS + 1]);
-    assert_eq!(cook(&folder, "cache ls").success().lines().count() as u64, RING_STEPS + 1);
+    assert_eq!(
+        [&stats["bytes"], &stats["live"]["bytes"]],
+        [size(&folder); 2]
+    );
+    assert_eq!(
+        [
+            &stats["recipes"]["texture"]["count"],
+            &stats["results"]["count"]
+        ],
+        [4, RING_STEPS + 1]
+    );
+    assert_eq!(
+        cook(&folder, "cache ls").success().lines().count() as u64,
+        RING_STEPS + 1
+    );
 
     let texture = &cook_json(&folder, "cache show art/color.png")[0];
     assert_eq!(
@@ -39,12 +61,25 @@ fn stats_ls_and_show_agree_with_the_files_and_the_build() {
         json!([{ "name": "image", "content": ContentHash::of(&picture(1)).to_string() }])
     );
     assert!(
-        texture["users"][0]["output"].as_str().unwrap().ends_with("a.cooked") && texture["users"][0]["live"] == true
+        texture["users"][0]["output"]
+            .as_str()
+            .unwrap()
+            .ends_with("a.cooked")
+            && texture["users"][0]["live"] == true
     );
     let listed = cook_json(&folder, "cache ls");
-    let [mesh, shape] = ["mesh", "shape"]
-        .map(|recipe| listed.as_array().unwrap().iter().find(|step| step["recipe"] == recipe).unwrap());
-    let shown = cook_json(&folder, &format!("cache show {}", &mesh["object"].as_str().unwrap()[..10]));
+    let [mesh, shape] = ["mesh", "shape"].map(|recipe| {
+        listed
+            .as_array()
+            .unwrap()
+            .iter()
+            .find(|step| step["recipe"] == recipe)
+            .unwrap()
+    });
+    let shown = cook_json(
+        &folder,
+        &format!("cache show {}", &mesh["object"].as_str().unwrap()[..10]),
+    );
     assert_eq!(column(&shown, "readers"), json!([[shape["key"]]]));
     cook(&folder, "cache show nothing").assert_ends(1, &["no step", "`nothing`"]);
     cook(&folder, "cache stats --cache typo").assert_ends(1, &["typo", "no such cache"]);
@@ -55,16 +90,24 @@ fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
     let folder = art();
     cook(&folder, "build art -o a.pack").success();
     cook(&folder, "cache verify").success();
-    let damaged =
-        ["results", "objects", "journals"].map(|kind| files(&folder, &format!(".cookhouse/v1/{kind}")).remove(0));
+    let damaged = ["results", "objects", "journals"]
+        .map(|kind| files(&folder, &format!(".cookhouse/v1/{kind}")).remove(0));
     damaged.iter().for_each(|file| flip_a_bit(file));
-    let (found, before) = (cook(&folder, "cache verify"), files(&folder, ".cookhouse/v1").len());
+    let (found, before) = (
+        cook(&folder, "cache verify"),
+        files(&folder, ".cookhouse/v1").len(),
+    );
     assert!(
-        found.status == Some(1) && found.out.contains("3 damaged") && damaged.iter().all(|file| file.exists()),
+        found.status == Some(1)
+            && found.out.contains("3 damaged")
+            && damaged.iter().all(|file| file.exists()),
         "{found:?}"
     );
     cook(&folder, "cache verify --repair").success();
-    assert!(files(&folder, ".cookhouse/v1").len() == before - 3 && damaged.iter().all(|file| !file.exists()));
+    assert!(
+        files(&folder, ".cookhouse/v1").len() == before - 3
+            && damaged.iter().all(|file| !file.exists())
+    );
     cook(&folder, "cache verify").success();
 }
 
@@ -74,7 +117,10 @@ fn verify_names_a_manifest_whose_object_is_gone() {
     cook(&folder, "build art -o a.cooked").success();
     std::fs::remove_file(&files(&folder, ".cookhouse/v1/objects")[0]).unwrap();
     let found = cook(&folder, "cache verify --repair");
-    assert!(found.status == Some(1) && found.out.contains("a.cooked: an object"), "{found:?}");
+    assert!(
+        found.status == Some(1) && found.out.contains("a.cooked: an object"),
+        "{found:?}"
+    );
 }
 
 /// Three textures, cooked on three days. The first is used again on a fourth, by a build that has nothing to do.
@@ -82,26 +128,44 @@ fn three_days() -> Folder {
     let folder = Folder::default();
     for image in [0, 1, 2, 0] {
         pass_a_day(&folder);
-        cook(folder.write(&format!("{image}.png"), picture(image)), &format!("build {image}.png -o {image}.pack"))
-            .success();
+        cook(
+            folder.write(&format!("{image}.png"), picture(image)),
+            &format!("build {image}.png -o {image}.pack"),
+        )
+        .success();
     }
     folder
 }
 
 fn cached(folder: &Folder) -> [u64; 3] {
-    [0, 1, 2].map(|image| cook_json(folder, &format!("explain {image}.png -o other.pack"))["cached"].as_u64().unwrap())
+    [0, 1, 2].map(|image| {
+        cook_json(folder, &format!("explain {image}.png -o other.pack"))["cached"]
+            .as_u64()
+            .unwrap()
+    })
 }
 
 #[test]
 fn the_collector_takes_the_least_recently_used_first() {
     let folder = three_days();
     let whole = size(&folder);
-    assert!(cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole && size(&folder) == whole);
-    for (most, wanted) in [(whole, [1, 1, 1]), (whole - 1, [1, 0, 1]), (whole / 2, [1, 0, 0]), (0, [0, 0, 0])] {
+    assert!(
+        cook_json(&folder, "cache gc --max-size 0 --dry-run")["removed_bytes"] == whole
+            && size(&folder) == whole
+    );
+    for (most, wanted) in [
+        (whole, [1, 1, 1]),
+        (whole - 1, [1, 0, 1]),
+        (whole / 2, [1, 0, 0]),
+        (0, [0, 0, 0]),
+    ] {
         let left = cook_json(&folder, &format!("cache gc --max-size {most}"))["bytes"].clone();
         assert!(left == size(&folder) && size(&folder) <= most);
         assert_eq!(
-            (cached(&folder), files(&folder, ".cookhouse/v1/objects").len() as u64),
+            (
+                cached(&folder),
+                files(&folder, ".cookhouse/v1/objects").len() as u64
+            ),
             (wanted, wanted.iter().sum())
         );
     }
@@ -130,9 +194,18 @@ fn a_result_that_a_build_has_just_dropped_counts_as_used_until_then() {
 #[test]
 fn a_manifest_keeps_what_it_names_for_as_long_as_it_exists_even_after_the_project_moves() {
     let folder = art();
-    cook(&folder, "build art -o before/out/a.cooked --cache before/cache").success();
+    cook(
+        &folder,
+        "build art -o before/out/a.cooked --cache before/cache",
+    )
+    .success();
     std::fs::rename(folder.path("before"), folder.path("after")).unwrap();
-    let collect = || cook_json(&folder, "cache gc --max-size 0 --max-age 0s --cache after/cache");
+    let collect = || {
+        cook_json(
+            &folder,
+            "cache gc --max-size 0 --max-age 0s --cache after/cache",
+        )
+    };
     assert_eq!(collect()["removed"], 0);
     cook(&folder, "export after/out/a.cooked -o a.glb").success();
     std::fs::remove_file(folder.path("after/out/a.cooked")).unwrap();
@@ -147,7 +220,11 @@ fn a_manifest_stays_safe_when_its_journal_or_its_root_is_lost() {
         std::fs::remove_dir_all(folder.path(&format!(".cookhouse/v1/{lost}"))).unwrap();
         cook(&folder, "cache gc --max-size 0").success();
         cook(&folder, "export a.cooked -o a.glb").success();
-        assert_eq!(files(&folder, ".cookhouse/v1/objects").len() as u64, RING_STEPS - 1, "{lost}");
+        assert_eq!(
+            files(&folder, ".cookhouse/v1/objects").len() as u64,
+            RING_STEPS - 1,
+            "{lost}"
+        );
 
         // The next build mends the loss, even if it has nothing else to do.
         cook(&folder, "build art -o a.cooked").success();
@@ -159,12 +236,27 @@ fn a_manifest_stays_safe_when_its_journal_or_its_root_is_lost() {
 fn files_of_others_in_the_caches_folder_survive_every_command() {
     let folder = art();
     let hash_name = format!("ab/{}", "c".repeat(62));
-    let mut names =
-        Vec::from(["leases/flat.pdf", "leases.lock", "index/conf", "index/db", "index.lock"].map(String::from));
-    names.extend(
-        ["cookhouse-index/notes.txt", "objects/drafts/plan.partial-2", "../play/act1.cooked"].map(String::from),
+    let mut names = Vec::from(
+        [
+            "leases/flat.pdf",
+            "leases.lock",
+            "index/conf",
+            "index/db",
+            "index.lock",
+        ]
+        .map(String::from),
     );
-    names.extend(["objects", "results", "journals", "roots"].map(|kind| format!("{kind}/{hash_name}")));
+    names.extend(
+        [
+            "cookhouse-index/notes.txt",
+            "objects/drafts/plan.partial-2",
+            "../play/act1.cooked",
+        ]
+        .map(String::from),
+    );
+    names.extend(
+        ["objects", "results", "journals", "roots"].map(|kind| format!("{kind}/{hash_name}")),
+    );
     names.push("../play/0123456789abcdef.cooked".into());
     for name in &names {
         folder.write(&format!("docs/v1/{name}"), "mine");
@@ -173,27 +265,45 @@ fn files_of_others_in_the_caches_folder_survive_every_command() {
     std::thread::sleep(Duration::from_millis(2100));
     cook(&folder, "build art -o a.pack --cache docs").success();
     folder.write("docs/v1/cookhouse-index/conf", "damaged");
-    for command in ["build art -o b.pack", "cache verify --repair", "cache gc --max-size 0"] {
+    for command in [
+        "build art -o b.pack",
+        "cache verify --repair",
+        "cache gc --max-size 0",
+    ] {
         cook(&folder, &format!("{command} --cache docs")).success();
     }
     for name in &names {
         assert_eq!(folder.read(&format!("docs/v1/{name}")), b"mine", "{name}");
     }
-    assert_eq!(files(&folder, "docs/v1/objects").len(), 2, "the cache's own are gone");
+    assert_eq!(
+        files(&folder, "docs/v1/objects").len(),
+        2,
+        "the cache's own are gone"
+    );
 }
 
 #[cfg(unix)]
 #[test]
 fn a_play_keeps_its_objects_while_the_player_runs_and_no_longer() {
     let folder = art();
-    let player = "#!/bin/sh\nbin/cook cache gc --max-size 0 && bin/cook export \"$1\" -o seen.glb\n";
+    let player =
+        "#!/bin/sh\nbin/cook cache gc --max-size 0 && bin/cook export \"$1\" -o seen.glb\n";
     // Other programs write what is run, as a file that this one has open may be busy.
-    Run::of(folder.write("player", player).command("install", "-D -t bin player").arg(COOK)).success();
+    Run::of(
+        folder
+            .write("player", player)
+            .command("install", "-D -t bin player")
+            .arg(COOK),
+    )
+    .success();
     Run::of(&mut folder.command(folder.path("bin/cook").to_str().unwrap(), "play art")).success();
     assert!(folder.path("seen.glb").exists() && size(&folder) > 0);
 
     assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
-    assert_eq!((size(&folder), files(&folder, ".cookhouse/play")), (0, Vec::new()));
+    assert_eq!(
+        (size(&folder), files(&folder, ".cookhouse/play")),
+        (0, Vec::new())
+    );
 }
 
 #[cfg(unix)]
@@ -204,16 +314,30 @@ fn show_takes_any_spelling_of_a_path_from_any_folder() {
     std::os::unix::fs::symlink("art", folder.path("link")).unwrap();
     let recipes = |place: &str, path: &str| {
         let mut command = folder.command(COOK, "cache show --json");
-        command.args([path, "--cache"]).arg(folder.path(".cookhouse")).current_dir(folder.path(place));
-        let shown: serde_json::Value = serde_json::from_str(&Run::of(&mut command).success()).unwrap();
-        let mut recipes = Vec::from_iter(shown.as_array().unwrap().iter().map(|step| step["recipe"].to_string()));
+        command
+            .args([path, "--cache"])
+            .arg(folder.path(".cookhouse"))
+            .current_dir(folder.path(place));
+        let shown: serde_json::Value =
+            serde_json::from_str(&Run::of(&mut command).success()).unwrap();
+        let mut recipes = Vec::from_iter(
+            shown
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|step| step["recipe"].to_string()),
+        );
         recipes.sort();
         recipes.join(" ")
     };
     let absolute = folder.path("art/ring.glb").display().to_string();
-    for (place, path) in
-        [("", "art/ring.glb"), ("", "link//ring.glb"), ("", r"Art\RING.glb"), ("", &absolute), ("art", "ring.glb")]
-    {
+    for (place, path) in [
+        ("", "art/ring.glb"),
+        ("", "link//ring.glb"),
+        ("", r"Art\RING.glb"),
+        ("", &absolute),
+        ("art", "ring.glb"),
+    ] {
         assert_eq!(recipes(place, path), r#""import" "mesh""#, "{path}");
     }
     std::fs::remove_file(folder.path("art/ring.glb")).unwrap();

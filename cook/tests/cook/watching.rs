@@ -15,14 +15,29 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
     let folder = art();
     folder.write("a.scene.toml", "model = [{ source = 'art/ring.glb' }]");
     let mut command = folder.command(COOK, "watch a.scene.toml -o a.pack --json");
-    let mut watcher = Running(command.stdout(Stdio::piped()).stderr(Stdio::null()).spawn().unwrap());
-    let (lines, (sender, reports)) = (BufReader::new(watcher.0.stdout.take().unwrap()).lines(), mpsc::channel());
+    let mut watcher = Running(
+        command
+            .stdout(Stdio::piped())
+            .stderr(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
+    let (lines, (sender, reports)) = (
+        BufReader::new(watcher.0.stdout.take().unwrap()).lines(),
+        mpsc::channel(),
+    );
     std::thread::spawn(move || {
-        lines.map_while(Result::ok).try_for_each(|line| sender.send(serde_json::from_str::<Value>(&line).unwrap()))
+        lines
+            .map_while(Result::ok)
+            .try_for_each(|line| sender.send(serde_json::from_str::<Value>(&line).unwrap()))
     });
     let next = || reports.recv_timeout(Duration::from_secs(120)).unwrap();
     let save = |name: &str, bytes: &[u8]| {
-        std::fs::rename(folder.write("saving", bytes).path("saving"), folder.path(name)).unwrap();
+        std::fs::rename(
+            folder.write("saving", bytes).path("saving"),
+            folder.path(name),
+        )
+        .unwrap();
         next()
     };
     assert_eq!(next()["cooked"], RING_STEPS);
@@ -33,10 +48,17 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
     for (name, broken, cause) in [
         ("art/ring.glb", "glTF", "ring.glb"),
         ("a.scene.toml", "model = [", "line 1"),
-        ("a.scene.toml", "model = [{ source = 'art/later.glb' }]", "no file `art/later.glb`"),
+        (
+            "a.scene.toml",
+            "model = [{ source = 'art/later.glb' }]",
+            "no file `art/later.glb`",
+        ),
     ] {
         let report = save(name, broken.as_bytes());
-        assert!(report["failed"][0].as_str().unwrap().contains(cause) && folder.read("a.pack") == good, "{report}");
+        assert!(
+            report["failed"][0].as_str().unwrap().contains(cause) && folder.read("a.pack") == good,
+            "{report}"
+        );
     }
     assert_eq!(save("art/later.glb", &ring(0.5))["cooked"], 1);
     std::fs::remove_file(folder.path("a.pack")).unwrap();

@@ -17,7 +17,12 @@ pub struct CookhousePack {
     pack: Pack,
     meshes: Vec<(Mesh, Artefact)>,
     /// What the last reads have lent to the caller.
-    cut: (CString, Vec<CookhouseVertex>, Vec<u32>, Vec<CookhouseCluster>),
+    cut: (
+        CString,
+        Vec<CookhouseVertex>,
+        Vec<u32>,
+        Vec<CookhouseCluster>,
+    ),
     mip: ([CString; 2], Vec<u8>),
 }
 
@@ -110,9 +115,16 @@ pub extern "C" fn cookhouse_error() -> *const c_char {
 pub unsafe extern "C" fn cookhouse_open(path: *const c_char) -> Option<Box<CookhousePack>> {
     noting(|| {
         // SAFETY: the caller promises a string.
-        let path = (!path.is_null()).then(|| unsafe { CStr::from_ptr(path) }).ok_or("the path is null")?;
+        let path = (!path.is_null())
+            .then(|| unsafe { CStr::from_ptr(path) })
+            .ok_or("the path is null")?;
         let pack = Pack::open(Path::new(path.to_str()?), cookhouse_cache::object_path)?;
-        Ok(Box::new(CookhousePack { meshes: pack.meshes()?, pack, cut: Default::default(), mip: Default::default() }))
+        Ok(Box::new(CookhousePack {
+            meshes: pack.meshes()?,
+            pack,
+            cut: Default::default(),
+            mip: Default::default(),
+        }))
     })
 }
 
@@ -147,29 +159,48 @@ pub unsafe extern "C" fn cookhouse_read_cut(
     out: *mut CookhouseCut,
 ) -> bool {
     let cut = noting(|| {
-        let CookhousePack { pack, meshes, cut, .. } = pack.filter(|_| !out.is_null()).ok_or("an argument is null")?;
+        let CookhousePack {
+            pack, meshes, cut, ..
+        } = pack
+            .filter(|_| !out.is_null())
+            .ok_or("an argument is null")?;
         let missing = || format!("{}: there is no mesh {mesh}", pack.path().display());
         let (header, bytes) = meshes.get(mesh as usize).ok_or_else(missing)?;
-        let read = header.cut(bytes, Tolerance::uniform(metres).refines(Default::default()));
-        *cut = (text(&pack.manifest().meshes[mesh as usize].name), Vec::new(), Vec::new(), Vec::new());
+        let read = header.cut(
+            bytes,
+            Tolerance::uniform(metres).refines(Default::default()),
+        );
+        *cut = (
+            text(&pack.manifest().meshes[mesh as usize].name),
+            Vec::new(),
+            Vec::new(),
+            Vec::new(),
+        );
         let (name, vertices, indices, clusters) = cut;
         for cluster in read.map_err(|why| why.in_file(bytes.path()))? {
-            let (first, corners) = (u32::try_from(vertices.len())?, cluster.triangles.as_flattened());
+            let (first, corners) = (
+                u32::try_from(vertices.len())?,
+                cluster.triangles.as_flattened(),
+            );
             clusters.push(CookhouseCluster {
                 first_index: indices.len(),
                 index_count: corners.len(),
                 part: cluster.part,
             });
             indices.extend(corners.iter().map(|&corner| first + u32::from(corner)));
-            vertices.extend(cluster.lanes.chunks(header.format.lanes()).map(|row| header.format.vertex(row)).map(
-                |own| CookhouseVertex {
-                    position: own.position.into(),
-                    normal: own.normal.into(),
-                    tangent: own.tangent.into(),
-                    uvs: own.uvs.map(Into::into),
-                    color: own.color.into(),
-                },
-            ));
+            vertices.extend(
+                cluster
+                    .lanes
+                    .chunks(header.format.lanes())
+                    .map(|row| header.format.vertex(row))
+                    .map(|own| CookhouseVertex {
+                        position: own.position.into(),
+                        normal: own.normal.into(),
+                        tangent: own.tangent.into(),
+                        uvs: own.uvs.map(Into::into),
+                        color: own.color.into(),
+                    }),
+            );
         }
         Ok(CookhouseCut {
             name: name.as_ptr(),
@@ -197,17 +228,42 @@ pub unsafe extern "C" fn cookhouse_read_mip(
     out: *mut CookhouseMip,
 ) -> bool {
     let mip = noting(|| {
-        let CookhousePack { pack, mip, .. } = pack.filter(|_| !out.is_null()).ok_or("an argument is null")?;
-        let missing = || format!("{}: there is no mip {level} of a texture {texture}", pack.path().display());
-        let name = &pack.manifest().textures.get(texture as usize).ok_or_else(missing)?.name;
+        let CookhousePack { pack, mip, .. } = pack
+            .filter(|_| !out.is_null())
+            .ok_or("an argument is null")?;
+        let missing = || {
+            format!(
+                "{}: there is no mip {level} of a texture {texture}",
+                pack.path().display()
+            )
+        };
+        let name = &pack
+            .manifest()
+            .textures
+            .get(texture as usize)
+            .ok_or_else(missing)?
+            .name;
         let (header, bytes) = pack.texture(texture)?;
         header.mips.get(level as usize).ok_or_else(missing)?;
-        let blocks = header.read_mip(&bytes, level).map_err(|why| why.in_file(bytes.path()))?;
+        let blocks = header
+            .read_mip(&bytes, level)
+            .map_err(|why| why.in_file(bytes.path()))?;
         *mip = ([text(name), text(header.shape.format.name())], blocks);
-        let ([name, format], (width, height)) =
-            (mip.0.each_ref().map(|own| own.as_ptr()), header.shape.mip_size(level));
+        let ([name, format], (width, height)) = (
+            mip.0.each_ref().map(|own| own.as_ptr()),
+            header.shape.mip_size(level),
+        );
         let (faces, levels) = (header.shape.faces, header.mips.len() as u32);
-        Ok(CookhouseMip { name, format, width, height, faces, levels, bytes: mip.1.as_ptr(), byte_count: mip.1.len() })
+        Ok(CookhouseMip {
+            name,
+            format,
+            width,
+            height,
+            faces,
+            levels,
+            bytes: mip.1.as_ptr(),
+            byte_count: mip.1.len(),
+        })
     });
     // SAFETY: it is not null, and the caller promises the rest.
     mip.map(|mip| unsafe { out.write(mip) }).is_some()

@@ -21,7 +21,11 @@ fn the_header_is_what_the_source_gives() {
         ..Default::default()
     };
     let (builder, mut header) = (cbindgen::Builder::new().with_config(config), Vec::new());
-    builder.with_src(in_repository("formats/c/src/lib.rs")).generate().unwrap().write(&mut header);
+    builder
+        .with_src(in_repository("formats/c/src/lib.rs"))
+        .generate()
+        .unwrap()
+        .write(&mut header);
     assert_file("formats/c/include/cookhouse.h", &header);
 }
 
@@ -29,36 +33,93 @@ fn the_header_is_what_the_source_gives() {
 fn a_ball_and_an_image_come_back_and_what_is_missing_is_named() {
     let folder = Folder::default();
     folder
-        .write("art/ball.glb", glb(&shapes::sphere(20), &[matte([1.0; 3])], &[]))
+        .write(
+            "art/ball.glb",
+            glb(&shapes::sphere(20), &[matte([1.0; 3])], &[]),
+        )
         .write("art/a.png", images::png(16, 8, images::clouds));
-    let options = BuildOptions::new(vec![folder.path("art")], folder.path("a.cooked"), folder.path("cache"));
+    let options = BuildOptions::new(
+        vec![folder.path("art")],
+        folder.path("a.cooked"),
+        folder.path("cache"),
+    );
     assert!(build(&options, |_| {}).unwrap().failed.is_empty());
-    let [path, wrong] =
-        ["a.cooked", "art/a.png"].map(|name| CString::new(folder.path(name).to_str().unwrap()).unwrap());
+    let [path, wrong] = ["a.cooked", "art/a.png"]
+        .map(|name| CString::new(folder.path(name).to_str().unwrap()).unwrap());
     // SAFETY: the strings end in zeros, and each result is read before the next call of its kind.
     unsafe {
-        let error = || CStr::from_ptr(cookhouse_error()).to_str().unwrap().to_owned();
+        let error = || {
+            CStr::from_ptr(cookhouse_error())
+                .to_str()
+                .unwrap()
+                .to_owned()
+        };
         assert!(cookhouse_open(wrong.as_ptr()).is_none() && error().contains("a.png"));
         let mut pack = cookhouse_open(path.as_ptr());
-        assert_eq!([cookhouse_mesh_count(pack.as_deref()), cookhouse_texture_count(pack.as_deref())], [1, 1]);
+        assert_eq!(
+            [
+                cookhouse_mesh_count(pack.as_deref()),
+                cookhouse_texture_count(pack.as_deref())
+            ],
+            [1, 1]
+        );
         let (mut cut, mut mip) = (MaybeUninit::uninit(), MaybeUninit::uninit());
         for (metres, triangles) in [(-1.0, 4800..=4800), (0.05, 20..=2400)] {
-            assert!(cookhouse_read_cut(pack.as_deref_mut(), 0, metres, cut.as_mut_ptr()));
+            assert!(cookhouse_read_cut(
+                pack.as_deref_mut(),
+                0,
+                metres,
+                cut.as_mut_ptr()
+            ));
             let cut = cut.assume_init_ref();
-            let (vertices, clusters) =
-                (from_raw_parts(cut.vertices, cut.vertex_count), from_raw_parts(cut.clusters, cut.cluster_count));
-            let radius = |index: &u32| vertices[*index as usize].position.iter().map(|own| own * own).sum::<f32>();
+            let (vertices, clusters) = (
+                from_raw_parts(cut.vertices, cut.vertex_count),
+                from_raw_parts(cut.clusters, cut.cluster_count),
+            );
+            let radius = |index: &u32| {
+                vertices[*index as usize]
+                    .position
+                    .iter()
+                    .map(|own| own * own)
+                    .sum::<f32>()
+            };
             assert!(
-                from_raw_parts(cut.indices, cut.index_count).iter().all(|index| (radius(index) - 1.0).abs() < 1e-3)
+                from_raw_parts(cut.indices, cut.index_count)
+                    .iter()
+                    .all(|index| (radius(index) - 1.0).abs() < 1e-3)
             );
             assert!(triangles.contains(&(cut.index_count / 3)));
-            assert_eq!(clusters.iter().map(|own| own.index_count).sum::<usize>(), cut.index_count);
+            assert_eq!(
+                clusters.iter().map(|own| own.index_count).sum::<usize>(),
+                cut.index_count
+            );
         }
-        assert!(cookhouse_read_mip(pack.as_deref_mut(), 0, 1, mip.as_mut_ptr()));
-        let CookhouseMip { width, height, levels, byte_count, .. } = *mip.assume_init_ref();
-        assert_eq!((width, height, levels, byte_count), (8, 4, 5, 8 * 4 * 4), "a tiny image is not compressed");
-        assert!(!cookhouse_read_mip(pack.as_deref_mut(), 0, 5, mip.as_mut_ptr()) && error().contains("no mip 5"));
-        assert!(!cookhouse_read_cut(pack.as_deref_mut(), 1, 0.0, cut.as_mut_ptr()) && error().contains("no mesh 1"));
+        assert!(cookhouse_read_mip(
+            pack.as_deref_mut(),
+            0,
+            1,
+            mip.as_mut_ptr()
+        ));
+        let CookhouseMip {
+            width,
+            height,
+            levels,
+            byte_count,
+            ..
+        } = *mip.assume_init_ref();
+        assert_eq!(
+            (width, height, levels, byte_count),
+            (8, 4, 5, 8 * 4 * 4),
+            "a tiny image is not compressed"
+        );
+        assert!(
+            !cookhouse_read_mip(pack.as_deref_mut(), 0, 5, mip.as_mut_ptr())
+                && error().contains("no mip 5")
+        );
+        assert!(
+            !cookhouse_read_cut(pack.as_deref_mut(), 1, 0.0, cut.as_mut_ptr())
+                && error().contains("no mesh 1")
+        );
         cookhouse_close(pack);
     }
 }

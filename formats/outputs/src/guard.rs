@@ -12,8 +12,8 @@ use crate::write::Destination;
 
 /// The kinds of source that no output shares, or only one that has a mark.
 const ART_EXTENSIONS: [&str; 24] = [
-    "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg", "ktx2", "mtl",
-    "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
+    "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
+    "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
 ];
 
 /// Why an output may not take its path.
@@ -48,14 +48,21 @@ impl Guard {
     pub fn of_pack(pack: &Pack) -> Self {
         Self {
             read: pack.files().map(Path::to_owned).collect(),
-            origin: pack.manifest().sources.clone().map_or(Origin::Unlisted, Origin::Listed),
+            origin: pack
+                .manifest()
+                .sources
+                .clone()
+                .map_or(Origin::Unlisted, Origin::Listed),
             claimed: Vec::new(),
         }
     }
 
     /// For a command that reads these files.
     pub fn of_files(read: Vec<PathBuf>) -> Self {
-        Self { read, ..Self::default() }
+        Self {
+            read,
+            ..Self::default()
+        }
     }
 
     /// Claims a path that the user has named as an output.
@@ -69,10 +76,15 @@ impl Guard {
         output: &Path,
         also_read: impl IntoIterator<Item = &'a PathBuf>,
     ) -> Result<(), Refusal> {
-        let refusal = |cause| Refusal { path: output.to_owned(), cause };
+        let refusal = |cause| Refusal {
+            path: output.to_owned(),
+            cause,
+        };
         match self.objection(output, &Vec::from_iter(also_read)) {
             Ok(None) => Ok(()),
-            Ok(Some(objection)) => Err(refusal(format!("{objection}; give the output another name"))),
+            Ok(Some(objection)) => Err(refusal(format!(
+                "{objection}; give the output another name"
+            ))),
             Err(cause) => Err(refusal(format!("cannot write it: {cause}"))),
         }
     }
@@ -81,8 +93,12 @@ impl Guard {
     /// its header.
     pub fn claim_unnamed(&mut self, output: &Path, mark: &str) -> Result<(), Refusal> {
         if output.symlink_metadata().is_ok() && !(output.is_file() && has_mark(output, mark)) {
-            let cause = "this command would replace it, and did not write it; move it away first".into();
-            return Err(Refusal { path: output.to_owned(), cause });
+            let cause =
+                "this command would replace it, and did not write it; move it away first".into();
+            return Err(Refusal {
+                path: output.to_owned(),
+                cause,
+            });
         }
         self.claim(output)
     }
@@ -99,20 +115,37 @@ impl Guard {
             }
             self.claimed.push(file.clone());
         }
-        let Some(existing) = file.metadata().ok().filter(|found| found.is_file()) else { return Ok(None) };
+        let Some(existing) = file.metadata().ok().filter(|found| found.is_file()) else {
+            return Ok(None);
+        };
         let is_same = |read: &&PathBuf| {
-            read.metadata().is_ok_and(|found| found.is_file() && found.len() == existing.len())
+            read.metadata()
+                .is_ok_and(|found| found.is_file() && found.len() == existing.len())
                 && same_file::is_same_file(read, &file).unwrap_or(false)
         };
-        if let Some(read) = self.read.iter().chain(also_read.iter().copied()).find(is_same) {
-            return Ok(Some(format!("the output would replace `{}`, which this command reads", read.display())));
+        if let Some(read) = self
+            .read
+            .iter()
+            .chain(also_read.iter().copied())
+            .find(is_same)
+        {
+            return Ok(Some(format!(
+                "the output would replace `{}`, which this command reads",
+                read.display()
+            )));
         }
         if Sources::is_authored(&file) {
-            return Ok(Some("the output would replace a scene, project or settings file".into()));
+            return Ok(Some(
+                "the output would replace a scene, project or settings file".into(),
+            ));
         }
         let objection = match &self.origin {
-            Origin::Listed(sources) if is_source(sources, output, &file)? => "a source that the pack was cooked from",
-            Origin::Unlisted if existing.len() > 0 && is_art(&file) => "art that the pack may have been cooked from",
+            Origin::Listed(sources) if is_source(sources, output, &file)? => {
+                "a source that the pack was cooked from"
+            }
+            Origin::Unlisted if existing.len() > 0 && is_art(&file) => {
+                "art that the pack may have been cooked from"
+            }
             _ => return Ok(None),
         };
         Ok(Some(format!("the output would replace {objection}")))
@@ -121,7 +154,9 @@ impl Guard {
 
 fn has_extension(file: &Path, extensions: &[&str]) -> bool {
     let extension = file.extension().unwrap_or_default();
-    extensions.iter().any(|known| extension.eq_ignore_ascii_case(known))
+    extensions
+        .iter()
+        .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
 fn is_art(file: &Path) -> bool {
@@ -141,7 +176,11 @@ fn is_source(sources: &Sources, output: &Path, file: &Path) -> io::Result<bool> 
         hasher.update_reader(File::open(file)?)?;
         Ok(hasher.count() > 0 && sources.has_content(ContentHash(hasher.finalize().into())))
     };
-    Ok(if has_mark(file, OUTPUT_MARK) { has_name && has_content()? } else { has_name || has_content()? })
+    Ok(if has_mark(file, OUTPUT_MARK) {
+        has_name && has_content()?
+    } else {
+        has_name || has_content()?
+    })
 }
 
 /// One spelling for a path, even through folders that writing it would create, as in `new/../crate.obj`.

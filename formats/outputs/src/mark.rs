@@ -17,7 +17,10 @@ const PNG_HEAD_BYTES: usize = 33;
 pub(crate) fn has_mark(path: &Path, mark: &str) -> bool {
     let mut header = Vec::new();
     let read = File::open(path).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header));
-    read.is_ok() && header.windows(mark.len()).any(|window| window == mark.as_bytes())
+    read.is_ok()
+        && header
+            .windows(mark.len())
+            .any(|window| window == mark.as_bytes())
 }
 
 /// A PNG file with `mark` as its `Software` text.

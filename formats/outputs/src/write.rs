@@ -23,7 +23,9 @@ impl Destination {
         }
         let mut path = path.to_owned();
         for _ in 0..MOST_LINKS {
-            let Ok(target) = path.read_link() else { return Ok(Self::File(path)) };
+            let Ok(target) = path.read_link() else {
+                return Ok(Self::File(path));
+            };
             if path.starts_with("/proc") || path.starts_with("/dev/fd") {
                 return Ok(Self::Stream);
             }
@@ -42,7 +44,9 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
 }
 
 fn folder_of(path: &Path) -> &Path {
-    path.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."))
+    path.parent()
+        .filter(|folder| !folder.as_os_str().is_empty())
+        .unwrap_or(Path::new("."))
 }
 
 /// Creates or replaces a file with what `fill` writes, and creates the folders above it.
@@ -74,7 +78,9 @@ fn replace(
     let folder = folder_of(&path);
     fs::create_dir_all(folder)?;
     // Creating the file here gives it the usual permissions; the library's own are private.
-    let temporary = tempfile::Builder::new().prefix(".partial-").make_in(folder, |path| File::create_new(path))?;
+    let temporary = tempfile::Builder::new()
+        .prefix(".partial-")
+        .make_in(folder, |path| File::create_new(path))?;
     if let Ok(old) = path.metadata()
         && old.permissions() != temporary.as_file().metadata()?.permissions()
     {

@@ -10,8 +10,17 @@ use crate::sandbox::on_script_stack;
 use crate::{EntryPoint, Fault, MAX_KEPT_BYTES, Sandbox};
 
 /// Functions that are part of the language, and of no library.
-const KEYWORDS: [&str; 9] =
-    ["Fn", "call", "curry", "type_of", "is_shared", "is_def_fn", "is_def_var", "print", "debug"];
+const KEYWORDS: [&str; 9] = [
+    "Fn",
+    "call",
+    "curry",
+    "type_of",
+    "is_shared",
+    "is_def_fn",
+    "is_def_var",
+    "print",
+    "debug",
+];
 
 /// What [`Sandbox::check`] has found, in the order of its lines.
 #[derive(Debug, Default)]
@@ -30,7 +39,12 @@ impl Sandbox {
         on_script_stack(|| {
             let tree = match self.parse(text) {
                 Ok(tree) => tree,
-                Err(fault) => return Findings { errors: vec![fault], ..Findings::default() },
+                Err(fault) => {
+                    return Findings {
+                        errors: vec![fault],
+                        ..Findings::default()
+                    };
+                }
             };
             let uses = Uses::of(&tree);
             let mut errors = self.unknown_functions(&tree, &uses);
@@ -44,7 +58,11 @@ impl Sandbox {
                 faults.sort();
                 faults.dedup();
             }
-            Findings { errors, warnings, characters: uses.characters }
+            Findings {
+                errors,
+                warnings,
+                characters: uses.characters,
+            }
         })
     }
 
@@ -61,20 +79,37 @@ impl Sandbox {
                 continue;
             }
             // A method's object is `this` in a script's function, and the first argument of any other.
-            let native = self.host_functions.parameters(name).chain(self.built_ins.parameters(name));
+            let native = self
+                .host_functions
+                .parameters(name)
+                .chain(self.built_ins.parameters(name));
             let native = native.filter_map(|count| count.checked_sub(usize::from(call.is_method)));
             let counts: BTreeSet<usize> = native.chain(declared.parameters(name)).collect();
             let cause = match call.arguments {
-                _ if counts.is_empty() && self.host_functions.contains(name, 0) => format!("`{name}` is no method"),
+                _ if counts.is_empty() && self.host_functions.contains(name, 0) => {
+                    format!("`{name}` is no method")
+                }
                 _ if counts.is_empty() => {
-                    let names = declared.names().chain(self.host_functions.names()).chain(self.built_ins.names());
-                    let names = names.filter(|name| is_valid_function_name(name)).chain(KEYWORDS);
+                    let names = declared
+                        .names()
+                        .chain(self.host_functions.names())
+                        .chain(self.built_ins.names());
+                    let names = names
+                        .filter(|name| is_valid_function_name(name))
+                        .chain(KEYWORDS);
                     unknown("function", name, names)
                 }
                 Some(given) if !counts.contains(&given) => {
                     let counts: Vec<String> = counts.iter().map(usize::to_string).collect();
-                    let noun = if counts == ["1"] { "argument" } else { "arguments" };
-                    format!("`{name}` takes {} {noun}, and is given {given}", counts.join(" or "))
+                    let noun = if counts == ["1"] {
+                        "argument"
+                    } else {
+                        "arguments"
+                    };
+                    format!(
+                        "`{name}` takes {} {noun}, and is given {given}",
+                        counts.join(" or ")
+                    )
                 }
                 _ => continue,
             };
@@ -90,10 +125,15 @@ pub(crate) fn misdeclared_entry_points(tree: &AST) -> Vec<Fault> {
     for entry_point in EntryPoint::ALL {
         let name = entry_point.name();
         let lines = tree.iter_fn_def().filter(|function| function.name == name);
-        let line = lines.map(|function| function.body.start_position().line()).min();
+        let line = lines
+            .map(|function| function.body.start_position().line())
+            .min();
         if let (Some(line), None) = (line, entry_point.line_in(tree)) {
             let parameter = entry_point.parameter().unwrap_or_default();
-            faults.push(Fault::new(line, format!("`{name}` is never called, as its form is `fn {name}({parameter})`")));
+            faults.push(Fault::new(
+                line,
+                format!("`{name}` is never called, as its form is `fn {name}({parameter})`"),
+            ));
         }
     }
     faults
@@ -104,17 +144,25 @@ fn misspelt_entry_points(tree: &AST, uses: &Uses) -> Vec<Fault> {
     let mut faults = Vec::new();
     for function in tree.iter_fn_def() {
         let name = function.name.as_str();
-        let is_entry_point = EntryPoint::ALL.iter().any(|entry_point| entry_point.name() == name);
+        let is_entry_point = EntryPoint::ALL
+            .iter()
+            .any(|entry_point| entry_point.name() == name);
         if is_entry_point || uses.mentions(name) {
             continue;
         }
         let lower = name.to_lowercase();
         let plain = lower.strip_prefix("on").unwrap_or(&lower).trim_matches('_');
         let distance = |entry_point: &EntryPoint| strsim::osa_distance(plain, entry_point.name());
-        let nearest = EntryPoint::ALL.into_iter().min_by_key(distance).expect("there are entry points");
+        let nearest = EntryPoint::ALL
+            .into_iter()
+            .min_by_key(distance)
+            .expect("there are entry points");
         let has_nearest = nearest.line_in(tree).is_some();
         if distance(&nearest) <= if has_nearest { 1 } else { 2 } {
-            let cause = format!("`{name}` is never called; the nearest that the game calls is `{}`", nearest.name());
+            let cause = format!(
+                "`{name}` is never called; the nearest that the game calls is `{}`",
+                nearest.name()
+            );
             faults.push(Fault::new(function.body.start_position().line(), cause));
         }
     }
@@ -124,10 +172,13 @@ fn misspelt_entry_points(tree: &AST, uses: &Uses) -> Vec<Fault> {
 /// The names that are no variable of their function, no constant and no function. This is only a warning, as a call
 /// with `!` lends a function its caller's variables.
 fn unknown_variables(tree: &AST, uses: &Uses) -> Vec<Fault> {
-    let constants = tree.statements().iter().filter_map(|statement| match statement {
-        Stmt::Var(definition, ..) => Some(definition.0.as_str()),
-        _ => None,
-    });
+    let constants = tree
+        .statements()
+        .iter()
+        .filter_map(|statement| match statement {
+            Stmt::Var(definition, ..) => Some(definition.0.as_str()),
+            _ => None,
+        });
     let mut known: BTreeSet<&str> = constants.collect();
     for function in tree.iter_functions() {
         known.insert(function.name);
@@ -139,7 +190,10 @@ fn unknown_variables(tree: &AST, uses: &Uses) -> Vec<Fault> {
     let mut faults = Vec::new();
     for (name, &line) in &uses.free_variables {
         if !known.contains(name.as_str()) {
-            faults.push(Fault::new(line, format!("no variable or constant is named `{name}`")));
+            faults.push(Fault::new(
+                line,
+                format!("no variable or constant is named `{name}`"),
+            ));
         }
     }
     faults
@@ -174,25 +228,35 @@ impl Uses {
     }
 
     fn mentions(&self, name: &str) -> bool {
-        self.called.contains(name) || self.keys.contains(name) || self.free_variables.contains_key(name)
+        self.called.contains(name)
+            || self.keys.contains(name)
+            || self.free_variables.contains_key(name)
     }
 
     /// Takes in the last node of a path from the root. Returns that the walk goes on.
     fn visit(&mut self, path: &[ASTNode]) -> bool {
-        let Some((node, ancestors)) = path.split_last() else { return true };
+        let Some((node, ancestors)) = path.split_last() else {
+            return true;
+        };
         match node {
-            ASTNode::Stmt(Stmt::FnCall(call, position)) | ASTNode::Expr(Expr::FnCall(call, position)) => {
-                self.add_call(call, false, *position)
-            }
+            ASTNode::Stmt(Stmt::FnCall(call, position))
+            | ASTNode::Expr(Expr::FnCall(call, position)) => self.add_call(call, false, *position),
             ASTNode::Expr(Expr::MethodCall(call, position)) => self.add_call(call, true, *position),
             // Rhai's walk leaves this value out.
             ASTNode::Stmt(Stmt::BreakLoop(Some(value), ..)) => {
                 value.walk(&mut Vec::new(), &mut |path| self.visit(path));
             }
-            ASTNode::Expr(Expr::Property(property, _)) => _ = self.keys.insert(property.2.to_string()),
-            ASTNode::Expr(Expr::Map(map, _)) => self.keys.extend(map.1.keys().map(ToString::to_string)),
+            ASTNode::Expr(Expr::Property(property, _)) => {
+                _ = self.keys.insert(property.2.to_string())
+            }
+            ASTNode::Expr(Expr::Map(map, _)) => {
+                self.keys.extend(map.1.keys().map(ToString::to_string))
+            }
             ASTNode::Expr(Expr::Variable(variable, None, position)) if variable.0.is_none() => {
-                let line = self.free_variables.entry(variable.1.to_string()).or_insert(position.line());
+                let line = self
+                    .free_variables
+                    .entry(variable.1.to_string())
+                    .or_insert(position.line());
                 *line = position.line().min(*line);
             }
             ASTNode::Expr(Expr::StringConstant(text, position)) => {
@@ -214,7 +278,12 @@ impl Uses {
         };
         if call.op_token.is_none() && is_valid_function_name(name) {
             self.called.insert(name.into());
-            self.calls.push(CallSite { name: name.into(), arguments, is_method, line: position.line() });
+            self.calls.push(CallSite {
+                name: name.into(),
+                arguments,
+                is_method,
+                line: position.line(),
+            });
         }
     }
 
@@ -225,7 +294,9 @@ impl Uses {
         position: Position,
     ) {
         let is_printed = ancestors.iter().any(|node| match node {
-            ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => call.name == "print",
+            ASTNode::Stmt(Stmt::FnCall(call, _)) | ASTNode::Expr(Expr::FnCall(call, _)) => {
+                call.name == "print"
+            }
             _ => false,
         });
         if is_printed {

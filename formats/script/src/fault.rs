@@ -20,7 +20,10 @@ impl Fault {
     pub(crate) fn new(line: Option<usize>, cause: impl fmt::Display) -> Self {
         let mut cause = cause.to_string();
         if cause.len() > MAX_CAUSE_BYTES {
-            cause = format!("{}...", &cause[..cause.floor_char_boundary(MAX_CAUSE_BYTES)]);
+            cause = format!(
+                "{}...",
+                &cause[..cause.floor_char_boundary(MAX_CAUSE_BYTES)]
+            );
         }
         Self { line, cause }
     }

@@ -30,8 +30,15 @@ pub(crate) enum Hook {
 }
 
 impl Hook {
-    const ALL: [Self; 7] =
-        [Self::Read, Self::Scan, Self::Made, Self::Closure, Self::Append, Self::ReadIndex, Self::WriteIndex];
+    const ALL: [Self; 7] = [
+        Self::Read,
+        Self::Scan,
+        Self::Made,
+        Self::Closure,
+        Self::Append,
+        Self::ReadIndex,
+        Self::WriteIndex,
+    ];
 
     pub(crate) fn name(self) -> &'static str {
         match self {
@@ -61,7 +68,12 @@ impl Hook {
             }
             Self::Closure => {
                 if let Some(closure) = value.read_lock::<FnPtr>() {
-                    meter.cells.extend(closure.iter_curry().filter(|captured| captured.is_shared()).cloned());
+                    meter.cells.extend(
+                        closure
+                            .iter_curry()
+                            .filter(|captured| captured.is_shared())
+                            .cloned(),
+                    );
                 }
                 meter.copy(value)?;
                 Ok(value.take())
@@ -79,7 +91,11 @@ impl Hook {
                 // A text is a key of a map. Rhai skips to a text's character quickly, but rebuilds it to change one.
                 if !value.is_string() {
                     let is_quick = matches!(self, Self::ReadIndex) && value.is_int();
-                    meter.index(if is_quick { 4 * BYTES_PER_OPERATION } else { BYTES_PER_OPERATION / 4 })?;
+                    meter.index(if is_quick {
+                        4 * BYTES_PER_OPERATION
+                    } else {
+                        BYTES_PER_OPERATION / 4
+                    })?;
                 }
                 Ok(value.clone())
             }
@@ -103,9 +119,11 @@ pub(crate) type Constants = Arc<HashMap<String, (Dynamic, Size)>>;
 pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
     for hook in Hook::ALL {
         let meter = shared.clone();
-        engine.register_raw_fn(hook.name(), [TypeId::of::<Dynamic>()], move |_, arguments| {
-            hook.run(&mut meter.lock(), arguments[0])
-        });
+        engine.register_raw_fn(
+            hook.name(),
+            [TypeId::of::<Dynamic>()],
+            move |_, arguments| hook.run(&mut meter.lock(), arguments[0]),
+        );
     }
     let meter = shared.clone();
     engine.on_progress(move |_| meter.lock().tick().err().map(|_| Dynamic::UNIT));
@@ -113,7 +131,10 @@ pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
     engine.on_var(move |name, index, context| resolve(&meter, name, index, &context));
     // Rhai calls this after any call that has failed, for which it may have copied the arguments.
     let meter = shared.clone();
-    #[expect(deprecated, reason = "Rhai marks it so only because it may change, and the version is fixed")]
+    #[expect(
+        deprecated,
+        reason = "Rhai marks it so only because it may change, and the version is fixed"
+    )]
     engine.on_missing_function(move |_, arguments, _, _| {
         for argument in arguments {
             meter.lock().scan(argument)?;
@@ -123,8 +144,16 @@ pub(crate) fn register(engine: &mut Engine, shared: &SharedMeter) {
 }
 
 /// `index` is a loop's number, or else 0 unless the parser has found the variable in its function.
-fn resolve(meter: &SharedMeter, name: &str, index: usize, context: &EvalContext) -> Outcome<Option<Dynamic>> {
-    let loop_id = LoopId { number: index, call_level: context.call_level() };
+fn resolve(
+    meter: &SharedMeter,
+    name: &str,
+    index: usize,
+    context: &EvalContext,
+) -> Outcome<Option<Dynamic>> {
+    let loop_id = LoopId {
+        number: index,
+        call_level: context.call_level(),
+    };
     let variables = || context.scope().iter_raw().map(|(_, _, value)| value);
     match name {
         ENTER => {
@@ -137,11 +166,22 @@ fn resolve(meter: &SharedMeter, name: &str, index: usize, context: &EvalContext)
             meter.spend(context.scope().len() as u64)?;
         }
         LOOP => meter.lock().begin_loop(loop_id),
-        ROUND => meter.lock().begin_round(loop_id, variables().chain(context.this_ptr()))?,
+        ROUND => meter
+            .lock()
+            .begin_round(loop_id, variables().chain(context.this_ptr()))?,
         CATCH => {
-            let is_data_race = context.scope().iter_raw().any(|(name, _, error)| name == ERROR && is_data_race(error));
-            let base = if is_data_race { 2 * LOCKED_CELL_OPERATIONS } else { 50 };
-            meter.lock().spend(base + context.scope().len() as u64 / 16)?;
+            let is_data_race = context
+                .scope()
+                .iter_raw()
+                .any(|(name, _, error)| name == ERROR && is_data_race(error));
+            let base = if is_data_race {
+                2 * LOCKED_CELL_OPERATIONS
+            } else {
+                50
+            };
+            meter
+                .lock()
+                .spend(base + context.scope().len() as u64 / 16)?;
         }
         _ if index == 0 => return constant(&mut meter.lock(), name, context),
         _ => return Ok(None),
@@ -151,14 +191,20 @@ fn resolve(meter: &SharedMeter, name: &str, index: usize, context: &EvalContext)
 
 /// Whether a caught error is one that Rhai has slept before.
 fn is_data_race(error: &Dynamic) -> bool {
-    let Ok(fields) = error.as_map_ref() else { return false };
-    let message = fields.get("message").and_then(|message| message.as_immutable_string_ref().ok());
+    let Ok(fields) = error.as_map_ref() else {
+        return false;
+    };
+    let message = fields
+        .get("message")
+        .and_then(|message| message.as_immutable_string_ref().ok());
     message.is_some_and(|message| message.contains("Data race detected"))
 }
 
 fn constant(meter: &mut Meter, name: &str, context: &EvalContext) -> Outcome<Option<Dynamic>> {
     meter.spend(context.scope().len() as u64 / 16)?;
-    let Some(constants) = context.tag().read_lock::<Constants>() else { return Ok(None) };
+    let Some(constants) = context.tag().read_lock::<Constants>() else {
+        return Ok(None);
+    };
     match constants.get(name) {
         Some((value, size)) if !context.scope().contains(name) => {
             meter.scan_size(*size)?;

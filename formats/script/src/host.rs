@@ -37,11 +37,21 @@ impl HostSlot {
         self.0.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    fn call<T>(&self, meter: &SharedMeter, function: impl FnOnce(&mut dyn Host) -> Answer<T>) -> Outcome<T> {
+    fn call<T>(
+        &self,
+        meter: &SharedMeter,
+        function: impl FnOnce(&mut dyn Host) -> Answer<T>,
+    ) -> Outcome<T> {
         let mut slot = self.lock();
-        let host = slot.as_deref_mut().ok_or("the game can be reached only from `start`, `step` and `event`")?;
+        let host = slot
+            .as_deref_mut()
+            .ok_or("the game can be reached only from `start`, `step` and `event`")?;
         let answer = function(host);
-        let base = if answer.is_ok() { CALL_OPERATIONS } else { FAILURE_OPERATIONS };
+        let base = if answer.is_ok() {
+            CALL_OPERATIONS
+        } else {
+            FAILURE_OPERATIONS
+        };
         meter.lock().spend(base + host.take_operations())?;
         answer.map_err(|failure| failure.0.into())
     }
@@ -189,7 +199,8 @@ pub(crate) fn register(engine: &mut Engine, slot: &HostSlot, meter: &SharedMeter
             host.print(line);
         }
     });
-    let refuse = || -> Outcome<()> { Err("a script cannot sleep; count the seconds in `step`".into()) };
+    let refuse =
+        || -> Outcome<()> { Err("a script cannot sleep; count the seconds in `step`".into()) };
     engine.register_fn("sleep", move |_: i64| refuse());
     engine.register_fn("sleep", move |_: f64| refuse());
     register_functions(engine, slot, meter)

@@ -7,8 +7,8 @@ use std::mem::take;
 use std::num::NonZeroUsize;
 
 use rhai::{
-    AST, ASTFlags, Engine, Expr, FlowControl, FnAccess, FnCallExpr, FnCallHashes, Ident, Module, Position,
-    ScriptFuncDef, ScriptFuncPayload, Stmt, StmtBlock, Token,
+    AST, ASTFlags, Engine, Expr, FlowControl, FnAccess, FnCallExpr, FnCallHashes, Ident, Module,
+    Position, ScriptFuncDef, ScriptFuncPayload, Stmt, StmtBlock, Token,
 };
 
 use crate::hooks::{CATCH, ENTER, ERROR, Hook, LOOP, ROUND};
@@ -19,7 +19,11 @@ const SHORT_TEXT: usize = 64;
 
 /// `built_ins` are the functions that may change their first argument.
 pub(crate) fn instrument(engine: &Engine, tree: &AST, built_ins: &Signatures) -> AST {
-    let mut rewriter = Rewriter { engine, built_ins, loops: 0 };
+    let mut rewriter = Rewriter {
+        engine,
+        built_ins,
+        loops: 0,
+    };
     let mut functions = Module::new();
     for function in tree.iter_fn_def() {
         let mut function = ScriptFuncDef::clone(function);
@@ -68,7 +72,10 @@ impl Rewriter<'_> {
             Stmt::Assignment(assignment) => {
                 let (operator, sides) = &mut **assignment;
                 self.expression(&mut sides.rhs);
-                if matches!(operator.get_op_assignment_info(), Some((_, _, Token::PlusAssign, ..))) {
+                if matches!(
+                    operator.get_op_assignment_info(),
+                    Some((_, _, Token::PlusAssign, ..))
+                ) {
                     wrap(Hook::Append, &mut sides.rhs);
                 }
                 self.chain(&mut sides.lhs, true);
@@ -84,9 +91,9 @@ impl Rewriter<'_> {
                 self.block(&mut flow.branch);
                 report_errors(flow, *position);
             }
-            Stmt::Expr(value) | Stmt::BreakLoop(Some(value), ..) | Stmt::Return(Some(value), ..) => {
-                self.expression(value)
-            }
+            Stmt::Expr(value)
+            | Stmt::BreakLoop(Some(value), ..)
+            | Stmt::Return(Some(value), ..) => self.expression(value),
             _ => {}
         }
     }
@@ -111,7 +118,9 @@ impl Rewriter<'_> {
         match expression {
             Expr::Variable(..) | Expr::ThisPtr(..) => wrap(Hook::Read, expression),
             Expr::DynamicConstant(..) => self.closure_constant(expression),
-            Expr::StringConstant(text, _) if text.len() > SHORT_TEXT => wrap(Hook::Made, expression),
+            Expr::StringConstant(text, _) if text.len() > SHORT_TEXT => {
+                wrap(Hook::Made, expression)
+            }
             Expr::InterpolatedString(items, _) | Expr::Array(items, _) => {
                 for item in items {
                     self.expression(item);
@@ -159,12 +168,18 @@ impl Rewriter<'_> {
 
     /// The result needs no hook: a native function reports its own, and a script's function has reported its parts.
     fn call(&mut self, expression: &mut Expr) {
-        let Expr::FnCall(call, position) = expression else { return };
+        let Expr::FnCall(call, position) = expression else {
+            return;
+        };
         let position = *position;
-        let takes_reference = call.name == "is_shared" || self.built_ins.contains(&call.name, call.args.len());
+        let takes_reference =
+            call.name == "is_shared" || self.built_ins.contains(&call.name, call.args.len());
         let is_by_reference = takes_reference
             && call.op_token.is_none()
-            && matches!(call.args.first(), Some(Expr::Variable(..) | Expr::ThisPtr(..)));
+            && matches!(
+                call.args.first(),
+                Some(Expr::Variable(..) | Expr::ThisPtr(..))
+            );
         for argument in call.args.iter_mut().skip(usize::from(is_by_reference)) {
             self.expression(argument);
         }
@@ -174,7 +189,10 @@ impl Rewriter<'_> {
             // Rhai copies a constant or a captured variable after all, and these functions would not notice.
             let mut variable = call.args[0].clone();
             wrap(Hook::Scan, &mut variable);
-            let both = [Stmt::Expr(variable.into()), Stmt::Expr(take(expression).into())];
+            let both = [
+                Stmt::Expr(variable.into()),
+                Stmt::Expr(take(expression).into()),
+            ];
             *expression = Expr::Stmt(StmtBlock::new(both, position, position).into());
         }
     }
@@ -182,17 +200,28 @@ impl Rewriter<'_> {
     /// Properties, indices and methods, as in `a.b[c].d(e)`. They work in place, so a variable at the root is not copied.
     fn chain(&mut self, chain: &mut Expr, is_assigned: bool) {
         let may_write = is_assigned || has_method(chain);
-        let (Expr::Dot(sides, ..) | Expr::Index(sides, ..)) = chain else { return };
+        let (Expr::Dot(sides, ..) | Expr::Index(sides, ..)) = chain else {
+            return;
+        };
         if !matches!(sides.lhs, Expr::Variable(..) | Expr::ThisPtr(..)) {
             self.expression(&mut sides.lhs);
         }
-        self.links(chain, if may_write { Hook::WriteIndex } else { Hook::ReadIndex });
+        self.links(
+            chain,
+            if may_write {
+                Hook::WriteIndex
+            } else {
+                Hook::ReadIndex
+            },
+        );
     }
 
     /// The right side of a `Dot` or an `Index` is its link, or else another of them whose left side is.
     fn links(&mut self, parent: &mut Expr, index_hook: Hook) {
         let is_index = matches!(parent, Expr::Index(..));
-        let (Expr::Dot(sides, flags, _) | Expr::Index(sides, flags, _)) = parent else { return };
+        let (Expr::Dot(sides, flags, _) | Expr::Index(sides, flags, _)) = parent else {
+            return;
+        };
         match &mut sides.rhs {
             Expr::Dot(next, ..) | Expr::Index(next, ..) if !flags.contains(ASTFlags::BREAK) => {
                 self.link(&mut next.lhs, is_index.then_some(index_hook));
@@ -227,10 +256,16 @@ fn report_errors(flow: &mut FlowControl, position: Position) {
     match &flow.expr {
         // `catch (e) { ... }` becomes `catch (e) { { let $error = e; $catch } ... }`.
         Expr::Variable(caught, ..) => {
-            let name = Ident { name: ERROR.into(), pos: position };
+            let name = Ident {
+                name: ERROR.into(),
+                pos: position,
+            };
             let caught = Expr::Variable((None, caught.1.clone()).into(), None, position);
             let copy = Stmt::Var((name, caught, None).into(), ASTFlags::empty(), position);
-            prepend(&mut flow.branch, Stmt::Block(block(vec![copy, report]).into()));
+            prepend(
+                &mut flow.branch,
+                Stmt::Block(block(vec![copy, report]).into()),
+            );
         }
         // `try { ... }` becomes `try { try { ... } catch ($error) { $catch; throw } }`.
         _ => {
@@ -247,7 +282,9 @@ fn report_errors(flow: &mut FlowControl, position: Position) {
 fn has_method(chain: &Expr) -> bool {
     match chain {
         Expr::MethodCall(..) => true,
-        Expr::Dot(sides, ..) | Expr::Index(sides, ..) => has_method(&sides.lhs) || has_method(&sides.rhs),
+        Expr::Dot(sides, ..) | Expr::Index(sides, ..) => {
+            has_method(&sides.lhs) || has_method(&sides.rhs)
+        }
         _ => false,
     }
 }
@@ -258,7 +295,11 @@ fn prepend(block: &mut StmtBlock, statement: Stmt) {
 
 /// A statement that reads one of the hooks' variables, and hands `number` to it as its index.
 fn probe(name: &str, number: usize, position: Position) -> Stmt {
-    let variable = Expr::Variable((NonZeroUsize::new(number), name.into()).into(), None, position);
+    let variable = Expr::Variable(
+        (NonZeroUsize::new(number), name.into()).into(),
+        None,
+        position,
+    );
     Stmt::Expr(variable.into())
 }
 

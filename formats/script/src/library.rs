@@ -5,12 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use rhai::{
-    Array, Blob, Caches, Dynamic, Engine, EvalContext, FnPtr, FuncRegistration, ImmutableString, Map, Module,
-    NativeCallContext, RhaiFunc, Scope,
+    Array, Blob, Caches, Dynamic, Engine, EvalContext, FnPtr, FuncRegistration, ImmutableString,
+    Map, Module, NativeCallContext, RhaiFunc, Scope,
 };
 
 use crate::Outcome;
-use crate::meter::{BYTES_PER_OPERATION, Limit, MAX_TEXT_BYTES, MAX_VALUE_BYTES, Meter, SharedMeter};
+use crate::meter::{
+    BYTES_PER_OPERATION, Limit, MAX_TEXT_BYTES, MAX_VALUE_BYTES, Meter, SharedMeter,
+};
 use crate::size::{ITEM_BYTES, Size};
 
 /// Functions by name, with the numbers of parameters that each can have.
@@ -23,7 +25,9 @@ impl Signatures {
     }
 
     pub(crate) fn contains(&self, name: &str, parameters: usize) -> bool {
-        self.0.get(name).is_some_and(|counts| counts.contains(&parameters))
+        self.0
+            .get(name)
+            .is_some_and(|counts| counts.contains(&parameters))
     }
 
     pub(crate) fn parameters(&self, name: &str) -> impl Iterator<Item = usize> {
@@ -75,17 +79,27 @@ pub(crate) fn wrap_built_ins(engine: &mut Engine, meter: &SharedMeter) -> Signat
         TypeId::of::<FnPtr>(),
         TypeId::of::<Dynamic>(),
     ];
-    let functions = engine.collect_fn_metadata(None, |function| Some(function.metadata.clone()), true);
+    let functions =
+        engine.collect_fn_metadata(None, |function| Some(function.metadata.clone()), true);
     let mut signatures = Signatures::default();
     let mut wrappers = Module::new();
     for function in functions {
         let name = function.name.as_str();
         signatures.add(name, function.num_params);
         let makes_sized = name == "blob" || name == "get_fn_metadata_list";
-        if makes_sized || function.param_types.iter().any(|parameter| sized.contains(parameter)) {
+        if makes_sized
+            || function
+                .param_types
+                .iter()
+                .any(|parameter| sized.contains(parameter))
+        {
             let original = find_original(engine, name, &function.param_types);
             let wrapper = wrapper(name, original, meter.clone());
-            FuncRegistration::new(name).set_into_module_raw(&mut wrappers, &function.param_types, wrapper);
+            FuncRegistration::new(name).set_into_module_raw(
+                &mut wrappers,
+                &function.param_types,
+                wrapper,
+            );
         }
     }
     engine.register_global_module(wrappers.into());
@@ -114,7 +128,9 @@ fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc
     ];
     let sample = |parameter: &TypeId| {
         let sample = samples.iter().find(|sample| sample.type_id() == *parameter);
-        sample.cloned().unwrap_or_else(|| Dynamic::from(AnyOtherType))
+        sample
+            .cloned()
+            .unwrap_or_else(|| Dynamic::from(AnyOtherType))
     };
     let mut caches = Caches::new();
     for _ in 0..2 {
@@ -124,36 +140,56 @@ fn find_original(engine: &Engine, name: &str, parameters: &[TypeId]) -> RhaiFunc
         let mut context = EvalContext::new(engine, &mut global, &mut caches, &mut scope, None);
         _ = context.call_native_fn_raw(name, false, &mut Vec::from_iter(&mut arguments));
     }
-    let cached = caches.fn_resolution_cache_mut().dict.values().flatten().next();
-    cached.unwrap_or_else(|| panic!("this version of Rhai does not cache `{name}`")).func.clone()
+    let cached = caches
+        .fn_resolution_cache_mut()
+        .dict
+        .values()
+        .flatten()
+        .next();
+    cached
+        .unwrap_or_else(|| panic!("this version of Rhai does not cache `{name}`"))
+        .func
+        .clone()
 }
 
 fn wrapper(name: &str, original: RhaiFunc, meter: SharedMeter) -> RhaiFunc {
     let is_method = original.is_method();
     let is_pure = original.is_pure();
     let name = name.to_owned();
-    let func = Arc::new(move |context: Option<NativeCallContext>, arguments: &mut [&mut Dynamic]| {
-        let context = context.expect("the wrapper asks for it");
-        charge(&mut meter.lock(), &name, arguments)?;
-        let mut result = call(&name, &original, context, arguments)?;
-        let mut meter = meter.lock();
-        if is_method {
-            release_spare_room(arguments[0]);
-            if let Ok(text) = arguments[0].as_immutable_string_ref() {
-                meter.note_text(text.len() as u64);
+    let func = Arc::new(
+        move |context: Option<NativeCallContext>, arguments: &mut [&mut Dynamic]| {
+            let context = context.expect("the wrapper asks for it");
+            charge(&mut meter.lock(), &name, arguments)?;
+            let mut result = call(&name, &original, context, arguments)?;
+            let mut meter = meter.lock();
+            if is_method {
+                release_spare_room(arguments[0]);
+                if let Ok(text) = arguments[0].as_immutable_string_ref() {
+                    meter.note_text(text.len() as u64);
+                }
             }
-        }
-        release_spare_room(&mut result);
-        let size = meter.copy(&result)?;
-        if name == "print" {
-            meter.spend(size.text_bytes)?;
-        }
-        Ok(result)
-    });
+            release_spare_room(&mut result);
+            let size = meter.copy(&result)?;
+            if name == "print" {
+                meter.spend(size.text_bytes)?;
+            }
+            Ok(result)
+        },
+    );
     if is_method {
-        RhaiFunc::Method { func, has_context: true, is_pure, is_volatile: true }
+        RhaiFunc::Method {
+            func,
+            has_context: true,
+            is_pure,
+            is_volatile: true,
+        }
     } else {
-        RhaiFunc::Pure { func, has_context: true, is_pure, is_volatile: true }
+        RhaiFunc::Pure {
+            func,
+            has_context: true,
+            is_pure,
+            is_volatile: true,
+        }
     }
 }
 
@@ -192,7 +228,9 @@ fn dedup(context: &NativeCallContext, list: &mut Dynamic, comparer: &Dynamic) ->
             return false;
         }
         let verdict = comparer.call_raw(context, None, [earlier.clone(), later.clone()]);
-        verdict.map_err(|error| failure = Some(error)).is_ok_and(|verdict| verdict.as_bool() == Ok(true))
+        verdict
+            .map_err(|error| failure = Some(error))
+            .is_ok_and(|verdict| verdict.as_bool() == Ok(true))
     });
     failure.map_or(Ok(Dynamic::UNIT), Err)
 }
@@ -202,7 +240,9 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
     if name == "get_fn_metadata_list" {
         meter.spend(50_000)?;
     }
-    let Some((receiver, others)) = arguments.split_first() else { return Ok(()) };
+    let Some((receiver, others)) = arguments.split_first() else {
+        return Ok(());
+    };
     let mut last = Size::default();
     for argument in others {
         last = meter.copy(argument)?;
@@ -227,7 +267,9 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
         "blob" => make_text(meter, length(receiver)),
         "pad" if receiver.is_blob() => make_text(meter, length(others[0])),
         "pad" => {
-            let added = length(others[0]).saturating_sub(items).saturating_mul(ITEM_BYTES + last.bytes);
+            let added = length(others[0])
+                .saturating_sub(items)
+                .saturating_mul(ITEM_BYTES + last.bytes);
             if added > MAX_VALUE_BYTES {
                 return Err(meter.stop(Limit::Value));
             }
@@ -239,9 +281,9 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
             let argument = meter.scan(others[0])?;
             meter.spend(items * argument.bytes / BYTES_PER_OPERATION)
         }
-        "sort" | "sort_desc" | "order" | "order_desc" => {
-            meter.spend(u64::from(items.max(1).ilog2()) * (items / 4 + size.text_bytes / BYTES_PER_OPERATION))
-        }
+        "sort" | "sort_desc" | "order" | "order_desc" => meter.spend(
+            u64::from(items.max(1).ilog2()) * (items / 4 + size.text_bytes / BYTES_PER_OPERATION),
+        ),
         "to_string" | "to_debug" | "to_json" | "print" | "debug" | "to_array" | "as_string" => {
             meter.spend(size.bytes / 8)
         }
@@ -252,13 +294,17 @@ fn charge(meter: &mut Meter, name: &str, arguments: &[&mut Dynamic]) -> Outcome<
 fn charge_text(meter: &mut Meter, name: &str, text: &str, others: &[&mut Dynamic]) -> Outcome<()> {
     let bytes = text.len() as u64;
     match name {
-        "len" | "get$len" | "is_empty" | "get$is_empty" | "bytes" | "get$bytes" | "starts_with" | "ends_with" => Ok(()),
+        "len" | "get$len" | "is_empty" | "get$is_empty" | "bytes" | "get$bytes" | "starts_with"
+        | "ends_with" => Ok(()),
         "pad" => make_text(meter, length(others[0])),
         "replace" => {
             meter.spend(bytes / 8)?;
             let found = others[0].to_string();
             let matches = text.matches(&found).count() as u64;
-            make_text(meter, bytes - matches * found.len() as u64 + matches * others[1].to_string().len() as u64)
+            make_text(
+                meter,
+                bytes - matches * found.len() as u64 + matches * others[1].to_string().len() as u64,
+            )
         }
         // Rhai compares each key of an object with all those before it.
         "parse_json" => meter.spend(bytes + (text.matches(':').count() as u64).pow(2) / 64),

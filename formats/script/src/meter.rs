@@ -37,7 +37,9 @@ const RECOUNT_BYTES: u64 = 32 << 20;
 /// A limit that a script has run into.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(crate) enum Limit {
-    #[error("it took over {BURST_OPERATIONS} operations at once, or over {STEP_OPERATIONS} step after step")]
+    #[error(
+        "it took over {BURST_OPERATIONS} operations at once, or over {STEP_OPERATIONS} step after step"
+    )]
     Work,
     #[error("its variables are too large: over {} MiB", MAX_HELD_BYTES >> 20)]
     Held,
@@ -88,7 +90,12 @@ pub(crate) struct Meter {
 impl Meter {
     /// For a script that owes some operations, and whose `this` has this size.
     pub(crate) fn new(operations: u64, state: Size, cells: Vec<Dynamic>) -> Self {
-        let mut meter = Self { operations, state_bytes: state.bytes, cells, ..Self::default() };
+        let mut meter = Self {
+            operations,
+            state_bytes: state.bytes,
+            cells,
+            ..Self::default()
+        };
         meter.note(state);
         meter
     }
@@ -101,7 +108,11 @@ impl Meter {
 
     pub(crate) fn spend(&mut self, operations: u64) -> Outcome<()> {
         self.operations = self.operations.saturating_add(operations);
-        if self.passed.is_some() || self.operations > BURST_OPERATIONS { Err(self.stop(Limit::Work)) } else { Ok(()) }
+        if self.passed.is_some() || self.operations > BURST_OPERATIONS {
+            Err(self.stop(Limit::Work))
+        } else {
+            Ok(())
+        }
     }
 
     /// One of the interpreter's own operations.
@@ -141,7 +152,11 @@ impl Meter {
 
     /// Fails unless so many more bytes could be held.
     pub(crate) fn need_room(&mut self, bytes: u64) -> Outcome<()> {
-        if self.held.saturating_add(bytes) > MAX_HELD_BYTES { Err(self.stop(Limit::Held)) } else { Ok(()) }
+        if self.held.saturating_add(bytes) > MAX_HELD_BYTES {
+            Err(self.stop(Limit::Held))
+        } else {
+            Ok(())
+        }
     }
 
     fn note(&mut self, size: Size) {
@@ -169,8 +184,15 @@ impl Meter {
 
     /// Forgets the copies that a loop's earlier rounds have freed. Between rounds, whatever they made and kept is in
     /// `variables` or in a cell.
-    pub(crate) fn begin_round<'a>(&mut self, id: LoopId, variables: impl Iterator<Item = &'a Dynamic>) -> Outcome<()> {
-        let marks = self.loops.entry(id).or_insert(LoopMarks { start: self.held, counted: self.held });
+    pub(crate) fn begin_round<'a>(
+        &mut self,
+        id: LoopId,
+        variables: impl Iterator<Item = &'a Dynamic>,
+    ) -> Outcome<()> {
+        let marks = self.loops.entry(id).or_insert(LoopMarks {
+            start: self.held,
+            counted: self.held,
+        });
         if self.held < marks.counted + RECOUNT_BYTES {
             return Ok(());
         }
@@ -186,7 +208,13 @@ impl Meter {
         }
         self.spend(self.cells.len() as u64)?;
         self.held = self.held.min(in_use);
-        self.loops.insert(id, LoopMarks { start, counted: self.held });
+        self.loops.insert(
+            id,
+            LoopMarks {
+                start,
+                counted: self.held,
+            },
+        );
         Ok(())
     }
 }

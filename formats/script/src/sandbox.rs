@@ -62,8 +62,8 @@ impl EntryPoint {
     pub(crate) fn line_in(self, tree: &AST) -> Option<usize> {
         let parameters = usize::from(self.parameter().is_some());
         let mut functions = tree.iter_fn_def();
-        let function =
-            functions.find(|function| function.name == self.name() && function.params.len() == parameters)?;
+        let function = functions
+            .find(|function| function.name == self.name() && function.params.len() == parameters)?;
         function.body.start_position().line()
     }
 }
@@ -108,7 +108,10 @@ impl Program {
     }
 
     fn line_of(&self, entry_point: EntryPoint) -> Option<usize> {
-        self.entry_points.iter().find(|(known, _)| *known == entry_point).map(|&(_, line)| line)
+        self.entry_points
+            .iter()
+            .find(|(known, _)| *known == entry_point)
+            .map(|&(_, line)| line)
     }
 }
 
@@ -145,7 +148,12 @@ impl State {
     pub fn new(this: Dynamic) -> Result<Self, Fault> {
         let mut survey = Survey::default();
         survey.add(&this).map_err(|limit| Fault::new(None, limit))?;
-        Ok(Self { this, size: survey.size, debt: 0, status: Status::Running })
+        Ok(Self {
+            this,
+            size: survey.size,
+            debt: 0,
+            status: Status::Running,
+        })
     }
 
     /// The script's `this`.
@@ -179,7 +187,13 @@ impl Default for Sandbox {
         let built_ins = library::wrap_built_ins(&mut engine, &meter);
         let host_functions = host::register(&mut engine, &host, &meter);
         hooks::register(&mut engine, &meter);
-        Self { engine, meter, host, built_ins, host_functions }
+        Self {
+            engine,
+            meter,
+            host,
+            built_ins,
+            host_functions,
+        }
     }
 }
 
@@ -196,13 +210,22 @@ impl Sandbox {
 
     pub(crate) fn parse(&self, text: &str) -> Result<AST, Fault> {
         if text.len() > MAX_SOURCE_BYTES {
-            return Err(Fault::new(None, format!("a script has {} MiB of text at most", MAX_SOURCE_BYTES >> 20)));
+            return Err(Fault::new(
+                None,
+                format!(
+                    "a script has {} MiB of text at most",
+                    MAX_SOURCE_BYTES >> 20
+                ),
+            ));
         }
-        self.engine.compile(text).map_err(|error| Fault::of(error.into(), None))
+        self.engine
+            .compile(text)
+            .map_err(|error| Fault::of(error.into(), None))
     }
 
     pub(crate) fn prepare(&self, source: &AST, room: u64) -> Result<Program, Fault> {
-        let lines = EntryPoint::ALL.map(|entry_point| Some((entry_point, entry_point.line_in(source)?)));
+        let lines =
+            EntryPoint::ALL.map(|entry_point| Some((entry_point, entry_point.line_in(source)?)));
         let mut program = Program {
             tree: instrument(&self.engine, source, &self.built_ins),
             entry_points: lines.into_iter().flatten().collect(),
@@ -214,7 +237,9 @@ impl Sandbox {
         };
         let mut scope = Scope::new();
         *self.meter.lock() = Meter::default();
-        let ran = self.guard(None, || self.engine.run_ast_with_scope(&mut scope, &program.tree));
+        let ran = self.guard(None, || {
+            self.engine.run_ast_with_scope(&mut scope, &program.tree)
+        });
         let adopted = ran.and_then(|()| adopt_constants(&mut program, &scope, room));
         let in_use = adopted.as_ref().cloned().unwrap_or_default();
         program.cells = sweep(take(&mut self.meter.lock().cells), in_use);
@@ -222,7 +247,13 @@ impl Sandbox {
     }
 
     /// Takes one step's calls. Afterwards the script may keep `room` bytes. Returns what has gone wrong.
-    pub fn run(&mut self, program: &mut Program, state: &mut State, calls: &[Call], room: u64) -> Vec<Fault> {
+    pub fn run(
+        &mut self,
+        program: &mut Program,
+        state: &mut State,
+        calls: &[Call],
+        room: u64,
+    ) -> Vec<Fault> {
         if state.status != Status::Running {
             return Vec::new();
         }
@@ -234,7 +265,9 @@ impl Sandbox {
             *self.meter.lock() = Meter::new(state.debt, state.size, take(&mut program.cells));
             let mut faults = Vec::new();
             for call in calls {
-                let Some(line) = program.line_of(call.entry_point) else { continue };
+                let Some(line) = program.line_of(call.entry_point) else {
+                    continue;
+                };
                 let called = self.guard(Some(line), || self.call(program, &mut state.this, call));
                 faults.extend(called.err());
                 if self.meter.lock().passed.is_some() {
@@ -244,18 +277,30 @@ impl Sandbox {
             }
             let meter = take(&mut *self.meter.lock());
             if let Err(limit) = settle(program, state, meter, room) {
-                faults.push(Fault::new(None, format!("{limit}, so it is stopped and its `this` is discarded")));
+                faults.push(Fault::new(
+                    None,
+                    format!("{limit}, so it is stopped and its `this` is discarded"),
+                ));
             }
             faults
         })
     }
 
     fn call(&self, program: &Program, this: &mut Dynamic, call: &Call) -> Outcome<()> {
-        let options = CallFnOptions::new().eval_ast(false).bind_this_ptr(this).with_tag(program.constants.clone());
+        let options = CallFnOptions::new()
+            .eval_ast(false)
+            .bind_this_ptr(this)
+            .with_tag(program.constants.clone());
         let arguments = Vec::from_iter(call.argument.clone());
         let name = call.entry_point.name();
         self.engine
-            .call_fn_with_options::<Dynamic>(options, &mut Scope::new(), &program.tree, name, arguments)
+            .call_fn_with_options::<Dynamic>(
+                options,
+                &mut Scope::new(),
+                &program.tree,
+                name,
+                arguments,
+            )
             .map(drop)
     }
 
@@ -264,7 +309,10 @@ impl Sandbox {
         let outcome = catch_unwind(AssertUnwindSafe(run));
         let mut meter = self.meter.lock();
         let outcome = outcome.unwrap_or_else(|_| Err(meter.stop(Limit::Panic)));
-        if outcome.as_ref().is_err_and(|error| matches!(error.unwrap_inner(), EvalAltResult::ErrorDataRace(..))) {
+        if outcome
+            .as_ref()
+            .is_err_and(|error| matches!(error.unwrap_inner(), EvalAltResult::ErrorDataRace(..)))
+        {
             _ = meter.spend(LOCKED_CELL_OPERATIONS);
         }
         let outcome = outcome.map_err(|error| Fault::of(*error, line));
@@ -283,16 +331,24 @@ pub(crate) fn on_script_stack<T>(run: impl FnOnce() -> T) -> T {
 }
 
 /// Gives a program the constants that its top level has left in `scope`. Returns the cells that they hold.
-fn adopt_constants(program: &mut Program, scope: &Scope, room: u64) -> Result<HashSet<CellId>, Fault> {
+fn adopt_constants(
+    program: &mut Program,
+    scope: &Scope,
+    room: u64,
+) -> Result<HashSet<CellId>, Fault> {
     let mut constants = HashMap::new();
     let mut cells = HashSet::new();
     for (name, is_constant, value) in scope.iter() {
         if !is_constant {
-            let cause = format!("`{name}` is a variable outside any function; keep state in `this`, which is saved");
+            let cause = format!(
+                "`{name}` is a variable outside any function; keep state in `this`, which is saved"
+            );
             return Err(Fault::new(None, cause));
         }
         let mut survey = Survey::default();
-        survey.add(&value).map_err(|limit| Fault::new(None, limit))?;
+        survey
+            .add(&value)
+            .map_err(|limit| Fault::new(None, limit))?;
         program.constant_bytes += survey.size.bytes;
         if program.constant_bytes > room {
             return Err(Fault::new(None, Limit::Kept));
@@ -308,21 +364,37 @@ fn adopt_constants(program: &mut Program, scope: &Scope, room: u64) -> Result<Ha
 }
 
 /// Ends a step: measures what the script keeps, and frees the rest. If that is too much, it frees everything.
-fn settle(program: &mut Program, state: &mut State, mut meter: Meter, room: u64) -> Result<(), Limit> {
+fn settle(
+    program: &mut Program,
+    state: &mut State,
+    mut meter: Meter,
+    room: u64,
+) -> Result<(), Limit> {
     let mut survey = Survey::default();
-    let mut kept = program.changing_constants.iter().chain([&state.this]).try_for_each(|value| survey.add(value));
+    let mut kept = program
+        .changing_constants
+        .iter()
+        .chain([&state.this])
+        .try_for_each(|value| survey.add(value));
     if kept == Err(Limit::Value) || program.constant_bytes + survey.size.bytes > room {
         kept = Err(Limit::Kept);
     }
     if kept.is_err() {
-        *state = State { status: Status::Discarded, ..State::default() };
+        *state = State {
+            status: Status::Discarded,
+            ..State::default()
+        };
         sweep(meter.cells, HashSet::new());
         return kept;
     }
     // A debt that this makes too large stops the script at its next operation.
     _ = meter.scan_size(survey.size);
     state.size = survey.size;
-    state.debt = if state.status == Status::Running { meter.operations.saturating_sub(STEP_OPERATIONS) } else { 0 };
+    state.debt = if state.status == Status::Running {
+        meter.operations.saturating_sub(STEP_OPERATIONS)
+    } else {
+        0
+    };
     program.cells = sweep(meter.cells, survey.cells);
     Ok(())
 }
@@ -333,7 +405,9 @@ fn sweep(cells: Vec<Dynamic>, in_use: HashSet<CellId>) -> Vec<Dynamic> {
     let mut kept = HashMap::new();
     let mut emptied = Vec::new();
     for mut cell in cells {
-        let id = cell.read_lock::<Dynamic>().map(|content| CellId::of(&content));
+        let id = cell
+            .read_lock::<Dynamic>()
+            .map(|content| CellId::of(&content));
         if let Some(id) = id.filter(|id| in_use.contains(id)) {
             kept.insert(id, cell);
             continue;

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use rhai::{Array, Blob, Dynamic, FnPtr, ImmutableString, Map};
 
 use crate::meter::{
-    BURST_OPERATIONS, LOCKED_CELL_OPERATIONS, Limit, MAX_DEPTH, MAX_TEXT_BYTES, MAX_TEXT_BYTES_IN_VALUE,
-    MAX_VALUE_BYTES,
+    BURST_OPERATIONS, LOCKED_CELL_OPERATIONS, Limit, MAX_DEPTH, MAX_TEXT_BYTES,
+    MAX_TEXT_BYTES_IN_VALUE, MAX_VALUE_BYTES,
 };
 
 /// About what Rhai allocates for an item of a list, for any boxed value, for a map's first node, and for each entry.
@@ -122,11 +122,20 @@ impl Survey {
 
     fn grow(&mut self, bytes: u64) -> Result<(), Limit> {
         self.size.bytes += bytes;
-        if self.size.bytes > MAX_VALUE_BYTES { Err(Limit::Value) } else { Ok(()) }
+        if self.size.bytes > MAX_VALUE_BYTES {
+            Err(Limit::Value)
+        } else {
+            Ok(())
+        }
     }
 }
 
 /// Whether a value holds nothing on the heap.
 pub(crate) fn is_plain(value: &Dynamic) -> bool {
-    !value.is_shared() && (value.is_int() || value.is_float() || value.is_bool() || value.is_unit() || value.is_char())
+    !value.is_shared()
+        && (value.is_int()
+            || value.is_float()
+            || value.is_bool()
+            || value.is_unit()
+            || value.is_char())
 }

@@ -67,15 +67,30 @@ pub struct State {
 impl Default for State {
     fn default() -> Self {
         let (name, clip, blend, motion) = Default::default();
-        Self { name, clip, blend, by: SPEED.into(), ragdoll: false, repeat: true, rate: 1.0, motion }
+        Self {
+            name,
+            clip,
+            blend,
+            by: SPEED.into(),
+            ragdoll: false,
+            repeat: true,
+            rate: 1.0,
+            motion,
+        }
     }
 }
 
 impl State {
     /// Its clips, each with its place in the blend space.
     pub fn entries(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
-        let blended = self.blend.iter().map(|entry| (entry.clip.as_str(), entry.at));
-        self.clip.iter().map(|clip| (clip.as_str(), None)).chain(blended)
+        let blended = self
+            .blend
+            .iter()
+            .map(|entry| (entry.clip.as_str(), entry.at));
+        self.clip
+            .iter()
+            .map(|clip| (clip.as_str(), None))
+            .chain(blended)
     }
 }
 
@@ -153,7 +168,14 @@ pub struct Spring {
 
 impl Default for Spring {
     fn default() -> Self {
-        Self { bone: String::new(), frequency: 2.0, damping: 0.3, gravity: 0.5, drag: 1.0, limit: 70.0 }
+        Self {
+            bone: String::new(),
+            frequency: 2.0,
+            damping: 0.3,
+            gravity: 0.5,
+            drag: 1.0,
+            limit: 70.0,
+        }
     }
 }
 
@@ -191,7 +213,11 @@ pub struct Animator {
 
 /// The place of a clip among `names`. A name need not give what Blender and FBX put before a `|`.
 pub fn find_clip(names: &[&str], name: &str) -> Option<usize> {
-    let short = || names.iter().position(|own| own.rsplit_once('|').is_some_and(|(_, own)| own == name));
+    let short = || {
+        names
+            .iter()
+            .position(|own| own.rsplit_once('|').is_some_and(|(_, own)| own == name))
+    };
     names.iter().position(|&own| own == name).or_else(short)
 }
 
@@ -208,78 +234,179 @@ pub struct Binding {
 impl Animator {
     /// One that repeats one clip as it was made.
     pub fn looping(clip: &str) -> Self {
-        let state = State { name: clip.into(), clip: Some(clip.into()), ..State::default() };
-        Self { states: vec![state], feet: Feet::None, ..Self::default() }
+        let state = State {
+            name: clip.into(),
+            clip: Some(clip.into()),
+            ..State::default()
+        };
+        Self {
+            states: vec![state],
+            feet: Feet::None,
+            ..Self::default()
+        }
     }
 
     /// Says what is wrong with tables that no rig could play.
     pub fn check(&self) -> Result<(), String> {
-        let Self { parameters, states, transitions, layers, events, springs, .. } = self;
-        let rows = [parameters.len(), states.len(), transitions.len(), layers.len(), events.len(), springs.len()];
+        let Self {
+            parameters,
+            states,
+            transitions,
+            layers,
+            events,
+            springs,
+            ..
+        } = self;
+        let rows = [
+            parameters.len(),
+            states.len(),
+            transitions.len(),
+            layers.len(),
+            events.len(),
+            springs.len(),
+        ];
         let blends = states.iter().map(|state| state.blend.len());
-        need(rows.into_iter().chain(blends).all(|rows| rows <= MAX_ROWS), "a table has 1,000 rows at most")?;
-        need(parameters.values().all(|value| value.abs() <= 1e6), "a parameter is within ±1,000,000")?;
+        need(
+            rows.into_iter().chain(blends).all(|rows| rows <= MAX_ROWS),
+            "a table has 1,000 rows at most",
+        )?;
+        need(
+            parameters.values().all(|value| value.abs() <= 1e6),
+            "a parameter is within ±1,000,000",
+        )?;
         let names: BTreeSet<&str> = states.iter().map(|state| state.name.as_str()).collect();
-        need(names.len() == states.len() && !names.contains(""), "each state needs a `name` of its own")?;
+        need(
+            names.len() == states.len() && !names.contains(""),
+            "each state needs a `name` of its own",
+        )?;
         for state in states {
-            self.check_state(state).map_err(|why| format!("state `{}`: {why}", state.name))?;
+            self.check_state(state)
+                .map_err(|why| format!("state `{}`: {why}", state.name))?;
         }
-        for name in transitions.iter().flat_map(|own| own.from.iter().chain([&own.to])) {
-            names.contains(name.as_str()).then_some(()).ok_or_else(|| unknown("state", name, names.iter().copied()))?;
+        for name in transitions
+            .iter()
+            .flat_map(|own| own.from.iter().chain([&own.to]))
+        {
+            names
+                .contains(name.as_str())
+                .then_some(())
+                .ok_or_else(|| unknown("state", name, names.iter().copied()))?;
         }
         let rules = transitions.iter().map(|own| (&own.when, own.fade));
         for (when, fade) in rules.chain(layers.iter().map(|own| (&own.when, own.fade))) {
             need(!when.is_empty(), "`when` needs a condition")?;
-            need((0.0..=60.0).contains(&fade), "`fade` is from 0 to 60 seconds")?;
-            when.iter().filter_map(Condition::parameter).try_for_each(|name| self.check_parameter(name))?;
-        }
-        need(events.iter().all(|event| (0.0..=1e6).contains(&event.at)), "an event's `at` is from 0 to 1,000,000")?;
-        springs.iter().try_for_each(|&Spring { ref bone, frequency, damping, gravity, drag, limit }| {
-            need(!bone.is_empty(), "a spring needs a `bone`")?;
-            need((0.0..=10.0).contains(&frequency), "a spring's `frequency` is from 0 to 10")?;
             need(
-                [damping, gravity].iter().all(|own| (0.0..=2.0).contains(own)),
-                "`damping` and `gravity` are from 0 to 2",
+                (0.0..=60.0).contains(&fade),
+                "`fade` is from 0 to 60 seconds",
             )?;
-            need((0.0..=50.0).contains(&drag), "a spring's `drag` is from 0 to 50")?;
-            need((0.0..=180.0).contains(&limit), "a spring's `limit` is from 0 to 180 degrees")
-        })
+            when.iter()
+                .filter_map(Condition::parameter)
+                .try_for_each(|name| self.check_parameter(name))?;
+        }
+        need(
+            events.iter().all(|event| (0.0..=1e6).contains(&event.at)),
+            "an event's `at` is from 0 to 1,000,000",
+        )?;
+        springs.iter().try_for_each(
+            |&Spring {
+                 ref bone,
+                 frequency,
+                 damping,
+                 gravity,
+                 drag,
+                 limit,
+             }| {
+                need(!bone.is_empty(), "a spring needs a `bone`")?;
+                need(
+                    (0.0..=10.0).contains(&frequency),
+                    "a spring's `frequency` is from 0 to 10",
+                )?;
+                need(
+                    [damping, gravity]
+                        .iter()
+                        .all(|own| (0.0..=2.0).contains(own)),
+                    "`damping` and `gravity` are from 0 to 2",
+                )?;
+                need(
+                    (0.0..=50.0).contains(&drag),
+                    "a spring's `drag` is from 0 to 50",
+                )?;
+                need(
+                    (0.0..=180.0).contains(&limit),
+                    "a spring's `limit` is from 0 to 180 degrees",
+                )
+            },
+        )
     }
 
     fn check_state(&self, state: &State) -> Result<(), String> {
         let kinds = [state.clip.is_some(), !state.blend.is_empty(), state.ragdoll];
-        need(kinds.iter().filter(|&&given| given).count() == 1, "it has one of `clip`, `blend` and `ragdoll`")?;
-        need((0.0..=100.0).contains(&state.rate), "`rate` is from 0 to 100")?;
-        need(state.blend.iter().flat_map(|entry| entry.at).all(f64::is_finite), "`at` is not finite")?;
+        need(
+            kinds.iter().filter(|&&given| given).count() == 1,
+            "it has one of `clip`, `blend` and `ragdoll`",
+        )?;
+        need(
+            (0.0..=100.0).contains(&state.rate),
+            "`rate` is from 0 to 100",
+        )?;
+        need(
+            state
+                .blend
+                .iter()
+                .flat_map(|entry| entry.at)
+                .all(f64::is_finite),
+            "`at` is not finite",
+        )?;
         let placed = state.by == SPEED || state.blend.iter().all(|entry| entry.at.is_some());
-        need(placed, "each clip needs an `at`, unless they are blended by `speed`")?;
+        need(
+            placed,
+            "each clip needs an `at`, unless they are blended by `speed`",
+        )?;
         self.check_parameter(&state.by)
     }
 
     /// Says so if it has no parameter of this name.
     pub fn check_parameter(&self, name: &str) -> Result<(), String> {
         let known = || self.parameters.keys().map(String::as_str).chain([SPEED]);
-        known().any(|own| own == name).then_some(()).ok_or_else(|| unknown("parameter", name, known()))
+        known()
+            .any(|own| own == name)
+            .then_some(())
+            .ok_or_else(|| unknown("parameter", name, known()))
     }
 
     /// Leaves out each row that names a clip or a bone that the rig lacks, and the transitions of such states.
     pub fn bind(&self, clips: &[&str], skeleton: &Skeleton) -> Binding {
         let (mut own, mut pruned) = (self.clone(), Vec::new());
         let mut keep = |what: String, lacks: Option<String>| {
-            lacks.map(|why| pruned.push(format!("{what} is left out: {why}"))).is_none()
+            lacks
+                .map(|why| pruned.push(format!("{what} is left out: {why}")))
+                .is_none()
         };
-        let clip = |name: &str| find_clip(clips, name).is_none().then(|| unknown("clip", name, clips.iter().copied()));
+        let clip = |name: &str| {
+            find_clip(clips, name)
+                .is_none()
+                .then(|| unknown("clip", name, clips.iter().copied()))
+        };
         let bones = || skeleton.bones.iter().map(|bone| bone.name.as_str());
-        let bone = |name: &str| skeleton.find(name).is_none().then(|| unknown("bone", name, bones()));
+        let bone = |name: &str| {
+            skeleton
+                .find(name)
+                .is_none()
+                .then(|| unknown("bone", name, bones()))
+        };
         own.states.retain_mut(|state| {
             let (what, blends) = (format!("state `{}`", state.name), !state.blend.is_empty());
-            state.blend.retain(|entry| keep(format!("an entry of {what}"), clip(&entry.clip)));
+            state
+                .blend
+                .retain(|entry| keep(format!("an entry of {what}"), clip(&entry.clip)));
             let limp = Leg::both(skeleton).is_some() && skeleton.missing_for_ragdoll().is_none();
             let why = match &state.clip {
                 Some(name) => clip(name),
                 None if blends => state.blend.is_empty().then(|| "it has no clip left".into()),
                 None => (!limp).then(|| match skeleton.missing_for_ragdoll() {
-                    Some(role) => format!("no bone is known as `{role}`; name one in `animation.bones`"),
+                    Some(role) => {
+                        format!("no bone is known as `{role}`; name one in `animation.bones`")
+                    }
                     None => "the legs have no length".into(),
                 }),
             };
@@ -292,11 +419,19 @@ impl Animator {
             is_kept(&transition.to) && (from_any || !transition.from.is_empty())
         });
         own.layers.retain(|layer| {
-            keep("a layer".into(), clip(&layer.clip).or_else(|| layer.mask.iter().find_map(|name| bone(name))))
+            keep(
+                "a layer".into(),
+                clip(&layer.clip).or_else(|| layer.mask.iter().find_map(|name| bone(name))),
+            )
         });
-        own.events.retain(|event| keep(format!("event `{}`", event.name), clip(&event.clip)));
-        own.springs.retain(|spring| keep("a spring".into(), bone(&spring.bone)));
-        Binding { animator: own, pruned }
+        own.events
+            .retain(|event| keep(format!("event `{}`", event.name), clip(&event.clip)));
+        own.springs
+            .retain(|spring| keep("a spring".into(), bone(&spring.bone)));
+        Binding {
+            animator: own,
+            pruned,
+        }
     }
 }
 

@@ -18,34 +18,64 @@ pub struct JointBoxes {
 
 impl JointBoxes {
     /// Measures a mesh.
-    pub fn of(Deformable { surface, deformation, .. }: &Deformable) -> Self {
+    pub fn of(
+        Deformable {
+            surface,
+            deformation,
+            ..
+        }: &Deformable,
+    ) -> Self {
         let mut boxes = vec![None; deformation.joints().max(1)];
         for (vertex, &point) in surface.positions.iter().enumerate() {
             let pulls = deformation.influences_of(vertex);
-            for joint in pulls.iter().map(|pull| pull.joint as usize).chain(pulls.is_empty().then_some(0)) {
+            for joint in pulls
+                .iter()
+                .map(|pull| pull.joint as usize)
+                .chain(pulls.is_empty().then_some(0))
+            {
                 let [least, most]: [Vec3; 2] = boxes[joint].unwrap_or([point; 2]);
                 boxes[joint] = Some([least.min(point), most.max(point)]);
             }
         }
         let shapes = deformation.morphs.iter().flat_map(|morph| &morph.shapes);
-        let offsets =
-            shapes.map(|shape| shape.offsets.iter().fold(Vec3::ZERO, |most, own| most.max(own.position.abs())));
-        Self { boxes, offsets: offsets.collect(), has_dual_quaternions: !deformation.dual_quaternion.is_empty() }
+        let offsets = shapes.map(|shape| {
+            shape
+                .offsets
+                .iter()
+                .fold(Vec3::ZERO, |most, own| most.max(own.position.abs()))
+        });
+        Self {
+            boxes,
+            offsets: offsets.collect(),
+            has_dual_quaternions: !deformation.dual_quaternion.is_empty(),
+        }
     }
 
     /// The least and greatest corner around the mesh, given each joint's matrix and each shape's
     /// [share](super::Deformation::shares).
     pub fn posed(&self, joints: &[DAffine3], shares: &[f32]) -> [DVec3; 2] {
-        let swell: Vec3 = self.offsets.iter().zip(shares).map(|(offset, share)| offset * share.abs()).sum();
+        let swell: Vec3 = self
+            .offsets
+            .iter()
+            .zip(shares)
+            .map(|(offset, share)| offset * share.abs())
+            .sum();
         let mut all = [DVec3::INFINITY, DVec3::NEG_INFINITY];
         for (own, joint) in self.boxes.iter().zip(joints) {
-            for corner in own.iter().flat_map(|&[least, most]| corners([least - swell, most + swell])) {
+            for corner in own
+                .iter()
+                .flat_map(|&[least, most]| corners([least - swell, most + swell]))
+            {
                 let corner = joint.transform_point3(corner);
                 all = [all[0].min(corner), all[1].max(corner)];
             }
         }
         // Dual quaternions take a vertex along an arc of at most half a turn between those places.
-        let bulge = if self.has_dual_quaternions { all[0].distance(all[1]) / 2.0 } else { 0.0 };
+        let bulge = if self.has_dual_quaternions {
+            all[0].distance(all[1]) / 2.0
+        } else {
+            0.0
+        };
         [all[0] - bulge, all[1] + bulge]
     }
 }

@@ -63,19 +63,37 @@ pub struct Character {
 impl Character {
     /// Says what is wrong with it, under its animator.
     pub fn check(&self, animator: &Animator) -> Result<(), String> {
-        let values = || self.parameters.iter().chain(self.cues.iter().flat_map(|cue| &cue.set));
+        let values = || {
+            self.parameters
+                .iter()
+                .chain(self.cues.iter().flat_map(|cue| &cue.set))
+        };
         values().try_for_each(|(name, _)| animator.check_parameter(name))?;
         let is_sound = |own: &Waypoint| own.to.as_vec2().is_finite() && own.wait >= 0.0;
         let faults = [
-            (values().all(|(_, value)| value.abs() <= 1e6), "a parameter is within ±1,000,000"),
-            ((0.0..=1.0).contains(&self.phase), "`phase` is from 0 to 1"),
-            (self.route.iter().all(is_sound), "a waypoint's `to` is finite, and its `wait` is not negative"),
             (
-                self.route.iter().all(|own| (0.01..=100.0).contains(&own.speed)),
+                values().all(|(_, value)| value.abs() <= 1e6),
+                "a parameter is within ±1,000,000",
+            ),
+            ((0.0..=1.0).contains(&self.phase), "`phase` is from 0 to 1"),
+            (
+                self.route.iter().all(is_sound),
+                "a waypoint's `to` is finite, and its `wait` is not negative",
+            ),
+            (
+                self.route
+                    .iter()
+                    .all(|own| (0.01..=100.0).contains(&own.speed)),
                 "a waypoint's `speed` is from 0.01 to 100",
             ),
-            (self.cues.iter().all(|cue| cue.at >= 0.0), "a cue's `at` cannot be negative"),
+            (
+                self.cues.iter().all(|cue| cue.at >= 0.0),
+                "a cue's `at` cannot be negative",
+            ),
         ];
-        faults.into_iter().find(|(holds, _)| !holds).map_or(Ok(()), |(_, why)| Err(why.into()))
+        faults
+            .into_iter()
+            .find(|(holds, _)| !holds)
+            .map_or(Ok(()), |(_, why)| Err(why.into()))
     }
 }

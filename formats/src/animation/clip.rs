@@ -8,7 +8,11 @@ use crate::FormatError;
 use crate::container::{Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "clip", magic: *b"CKCL", version: 2 };
+const KIND: Kind = Kind {
+    name: "clip",
+    magic: *b"CKCL",
+    version: 2,
+};
 
 /// What a track drives.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +89,13 @@ impl Track {
         times: Vec<f32>,
         values: Vec<f32>,
     ) -> Result<Self, &'static str> {
-        let track = Self { node, property, interpolation, times, values };
+        let track = Self {
+            node,
+            property,
+            interpolation,
+            times,
+            values,
+        };
         track.check().map(|()| track)
     }
 
@@ -99,7 +109,12 @@ impl Track {
             Err("a track has no keys")
         } else if self.values.len() != self.times.len().saturating_mul(self.row()) {
             Err("a track's values do not match its times in number")
-        } else if !self.times.iter().chain(&self.values).all(|number| number.is_finite()) {
+        } else if !self
+            .times
+            .iter()
+            .chain(&self.values)
+            .all(|number| number.is_finite())
+        {
             Err("a key is not finite")
         } else if !self.times.is_sorted() {
             Err("a track's times run backwards")
@@ -120,26 +135,42 @@ impl Track {
         let passed = self.times.partition_point(|&key| key <= time as f32);
         let (from, to) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
         let span = f64::from(self.times[to]) - f64::from(self.times[from]);
-        let t = if from == to { 0.0 } else { ((time - f64::from(self.times[from])) / span).clamp(0.0, 1.0) };
+        let t = if from == to {
+            0.0
+        } else {
+            ((time - f64::from(self.times[from])) / span).clamp(0.0, 1.0)
+        };
 
         let width = self.property.width();
         let row = |row: usize| &self.values[row * width..][..width];
         let mut blend = |terms: &[(usize, f64)]| {
             value.clear();
-            value.extend((0..width).map(|lane| terms.iter().map(|&(at, w)| f64::from(row(at)[lane]) * w).sum::<f64>()));
+            value.extend((0..width).map(|lane| {
+                terms
+                    .iter()
+                    .map(|&(at, w)| f64::from(row(at)[lane]) * w)
+                    .sum::<f64>()
+            }));
         };
         match (self.interpolation, self.property) {
             (Interpolation::Step, _) => blend(&[(from, 1.0)]),
             (Interpolation::Linear, Property::Rotation) => {
-                let [from, to] = [from, to].map(|key| rotation(&Vec4::from_slice(row(key)).as_dvec4().to_array()));
+                let [from, to] = [from, to]
+                    .map(|key| rotation(&Vec4::from_slice(row(key)).as_dvec4().to_array()));
                 value.clear();
                 value.extend(from.slerp(to, t).to_array());
             }
             (Interpolation::Linear, _) => blend(&[(from, 1.0 - t), (to, t)]),
             (Interpolation::Cubic, _) => {
                 let ease = t * t * (3.0 - 2.0 * t);
-                let (leaving, arriving) = (span * t * (1.0 - t) * (1.0 - t), span * t * t * (t - 1.0));
-                blend(&[(3 * from + 1, 1.0 - ease), (3 * from + 2, leaving), (3 * to, arriving), (3 * to + 1, ease)]);
+                let (leaving, arriving) =
+                    (span * t * (1.0 - t) * (1.0 - t), span * t * t * (t - 1.0));
+                blend(&[
+                    (3 * from + 1, 1.0 - ease),
+                    (3 * from + 2, leaving),
+                    (3 * to, arriving),
+                    (3 * to + 1, ease),
+                ]);
             }
         }
     }
@@ -188,8 +219,17 @@ impl Clip {
     /// A clip that runs from its first key to its last.
     pub fn new(tracks: Vec<Track>) -> Self {
         let times = || tracks.iter().flat_map(|track| track.times.iter().copied());
-        let (start, end) = (times().reduce(f32::min).unwrap_or(0.0), times().reduce(f32::max).unwrap_or(0.0));
-        Self { start, end, tracks, error: 0.0, gait: Gait::default() }
+        let (start, end) = (
+            times().reduce(f32::min).unwrap_or(0.0),
+            times().reduce(f32::max).unwrap_or(0.0),
+        );
+        Self {
+            start,
+            end,
+            tracks,
+            error: 0.0,
+            gait: Gait::default(),
+        }
     }
 
     /// Its length.
@@ -204,18 +244,58 @@ impl Clip {
 
     /// The artefact. It loses nothing.
     pub fn write(&self) -> Vec<u8> {
-        let ((times, stream), &Self { start, end, error, .. }) = (packing::pack(&self.tracks), self);
-        KIND.write(&Header { start, end, tracks: None, times, stream, error, gait: self.gait.clone() }, Vec::new())
+        let (
+            (times, stream),
+            &Self {
+                start, end, error, ..
+            },
+        ) = (packing::pack(&self.tracks), self);
+        KIND.write(
+            &Header {
+                start,
+                end,
+                tracks: None,
+                times,
+                stream,
+                error,
+                gait: self.gait.clone(),
+            },
+            Vec::new(),
+        )
     }
 
     /// Reads and checks a clip.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (Header { start, end, tracks, times, stream, error, gait }, _) = KIND.open(source)?;
+        let (
+            Header {
+                start,
+                end,
+                tracks,
+                times,
+                stream,
+                error,
+                gait,
+            },
+            _,
+        ) = KIND.open(source)?;
         let tracks = tracks.or_else(|| packing::unpack(&times, &stream));
-        let tracks = tracks.ok_or_else(|| FormatError::Damaged("a clip's tracks do not decode".into()))?;
-        tracks.iter().try_for_each(Track::check).map_err(|why| FormatError::Damaged(why.into()))?;
-        require(start <= end && (end - start).is_finite() && gait.is_sound(), "a clip's times or gait are impossible")?;
-        Ok(Self { start, end, tracks, error, gait })
+        let tracks =
+            tracks.ok_or_else(|| FormatError::Damaged("a clip's tracks do not decode".into()))?;
+        tracks
+            .iter()
+            .try_for_each(Track::check)
+            .map_err(|why| FormatError::Damaged(why.into()))?;
+        require(
+            start <= end && (end - start).is_finite() && gait.is_sound(),
+            "a clip's times or gait are impossible",
+        )?;
+        Ok(Self {
+            start,
+            end,
+            tracks,
+            error,
+            gait,
+        })
     }
 }
 
@@ -231,9 +311,22 @@ mod tests {
             end: f32,
             tracks: Vec<Track>,
         }
-        let track = Track::new(3, Property::Scale, Interpolation::Step, vec![0.5], vec![1.0, 2.0, 3.0]).unwrap();
-        let bytes =
-            Kind { version: 1, ..KIND }.write(&First { start: 0.5, end: 0.5, tracks: vec![track.clone()] }, Vec::new());
+        let track = Track::new(
+            3,
+            Property::Scale,
+            Interpolation::Step,
+            vec![0.5],
+            vec![1.0, 2.0, 3.0],
+        )
+        .unwrap();
+        let bytes = Kind { version: 1, ..KIND }.write(
+            &First {
+                start: 0.5,
+                end: 0.5,
+                tracks: vec![track.clone()],
+            },
+            Vec::new(),
+        );
         assert_eq!(Clip::open(&bytes).unwrap(), Clip::new(vec![track]));
     }
 }

@@ -28,18 +28,31 @@ pub enum Condition {
 impl Condition {
     /// The parameter that it reads.
     pub fn parameter(&self) -> Option<&str> {
-        if let Self::Above(name, _) | Self::Below(name, _) = self { Some(name) } else { None }
+        if let Self::Above(name, _) | Self::Below(name, _) = self {
+            Some(name)
+        } else {
+            None
+        }
     }
 
     fn parse(text: &str) -> Option<Self> {
-        let number = |text: &str| text.trim().parse().ok().filter(|number: &f64| number.is_finite());
+        let number = |text: &str| {
+            text.trim()
+                .parse()
+                .ok()
+                .filter(|number: &f64| number.is_finite())
+        };
         let name = |text: &str| Some(text.trim().to_owned()).filter(|name| !name.is_empty());
         match text.split_once(char::is_whitespace).unwrap_or((text, "")) {
             ("finished", "") => Some(Self::Finished),
             ("grounded", "") => Some(Self::Grounded),
             ("airborne", "") => Some(Self::Airborne),
-            _ if let Some((left, right)) = text.split_once('>') => Some(Self::Above(name(left)?, number(right)?)),
-            _ if let Some((left, right)) = text.split_once('<') => Some(Self::Below(name(left)?, number(right)?)),
+            _ if let Some((left, right)) = text.split_once('>') => {
+                Some(Self::Above(name(left)?, number(right)?))
+            }
+            _ if let Some((left, right)) = text.split_once('<') => {
+                Some(Self::Below(name(left)?, number(right)?))
+            }
             ("on", rest) => name(rest).map(Self::On),
             ("after", rest) => number(rest).map(Self::After),
             _ => None,
@@ -51,9 +64,9 @@ impl TryFrom<String> for Condition {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        let forms =
-            "`NAME > NUMBER`, `NAME < NUMBER`, `on NAME`, `after SECONDS`, `finished`, `grounded` or `airborne`";
-        Self::parse(text.trim()).ok_or_else(|| format!("`{text}` is not a condition; one is {forms}"))
+        let forms = "`NAME > NUMBER`, `NAME < NUMBER`, `on NAME`, `after SECONDS`, `finished`, `grounded` or `airborne`";
+        Self::parse(text.trim())
+            .ok_or_else(|| format!("`{text}` is not a condition; one is {forms}"))
     }
 }
 

@@ -11,7 +11,11 @@ use crate::FormatError;
 use crate::container::{Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "deformable mesh", magic: *b"CKDF", version: 1 };
+const KIND: Kind = Kind {
+    name: "deformable mesh",
+    magic: *b"CKDF",
+    version: 1,
+};
 
 /// What a pose changes in a mesh. Each direction list is empty or has one entry for each position.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -54,14 +58,19 @@ impl Surface {
                 // The cofactors are the inverse transpose times the determinant, and exist at a scale of zero.
                 let (x, y, z) = (m.x_axis, m.y_axis, m.z_axis);
                 let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
-                *normal = (cofactors * normal.as_dvec3() * sign).normalize_or_zero().as_vec3();
+                *normal = (cofactors * normal.as_dvec3() * sign)
+                    .normalize_or_zero()
+                    .as_vec3();
             }
             if let Some(tangent) = self.tangents.get_mut(vertex) {
                 let direction = (m * tangent.truncate().as_dvec3()).normalize_or_zero();
                 *tangent = direction.as_vec3().extend(tangent.w * sign as f32);
             }
         }
-        self.triangles.iter_mut().filter(|corners| mirrored[corners[0] as usize]).for_each(|t| t.swap(1, 2));
+        self.triangles
+            .iter_mut()
+            .filter(|corners| mirrored[corners[0] as usize])
+            .for_each(|t| t.swap(1, 2));
     }
 }
 
@@ -101,10 +110,14 @@ pub struct Deformable {
 impl Deformable {
     /// The coarsest level within `error`: its range of the triangles, and the size of each of its parts.
     pub fn level_within(&self, error: f64) -> (Range<usize>, &[u32]) {
-        let within = self.levels.iter().take_while(|level| f64::from(level.error) <= error);
-        within.fold((0..count(&self.parts), &self.parts[..]), |(finer, _), Level { parts, .. }| {
-            (finer.end..finer.end + count(parts), parts)
-        })
+        let within = self
+            .levels
+            .iter()
+            .take_while(|level| f64::from(level.error) <= error);
+        within.fold(
+            (0..count(&self.parts), &self.parts[..]),
+            |(finer, _), Level { parts, .. }| (finer.end..finer.end + count(parts), parts),
+        )
     }
 
     /// The artefact.
@@ -115,14 +128,38 @@ impl Deformable {
     /// Reads and checks a mesh.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (mesh, _): (Self, _) = KIND.open(source)?;
-        let Surface { positions, normals, tangents, triangles } = &mesh.surface;
-        let optional = [tangents.len(), mesh.uvs.len(), mesh.second_uvs.len(), mesh.colors.len()];
-        let whole = normals.len() == positions.len() && optional.iter().all(|&n| n == 0 || n == positions.len());
-        require(whole && mesh.deformation.fits(positions.len()), "the mesh's attributes differ in length")?;
-        let known = triangles.as_flattened().iter().all(|&vertex| (vertex as usize) < positions.len());
+        let Surface {
+            positions,
+            normals,
+            tangents,
+            triangles,
+        } = &mesh.surface;
+        let optional = [
+            tangents.len(),
+            mesh.uvs.len(),
+            mesh.second_uvs.len(),
+            mesh.colors.len(),
+        ];
+        let whole = normals.len() == positions.len()
+            && optional.iter().all(|&n| n == 0 || n == positions.len());
+        require(
+            whole && mesh.deformation.fits(positions.len()),
+            "the mesh's attributes differ in length",
+        )?;
+        let known = triangles
+            .as_flattened()
+            .iter()
+            .all(|&vertex| (vertex as usize) < positions.len());
         require(known, "a triangle names a vertex that does not exist")?;
-        let coarser = mesh.levels.iter().map(|level| count(&level.parts)).sum::<usize>();
-        let alike = mesh.levels.iter().all(|level| level.parts.len() == mesh.parts.len());
+        let coarser = mesh
+            .levels
+            .iter()
+            .map(|level| count(&level.parts))
+            .sum::<usize>();
+        let alike = mesh
+            .levels
+            .iter()
+            .all(|level| level.parts.len() == mesh.parts.len());
         let counted = alike && count(&mesh.parts) + coarser == triangles.len();
         require(counted, "the parts do not add up to the triangles")?;
         Ok(mesh)

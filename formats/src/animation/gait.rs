@@ -29,11 +29,15 @@ pub struct Gait {
 impl Gait {
     /// Where the root has gone by a phase, which may lie in a later round.
     pub fn travel(&self, phase: f64) -> DAffine3 {
-        let Some(last) = self.path.len().checked_sub(1).filter(|&last| last > 0) else { return DAffine3::IDENTITY };
+        let Some(last) = self.path.len().checked_sub(1).filter(|&last| last > 0) else {
+            return DAffine3::IDENTITY;
+        };
         let at = |phase: f64| {
             let along = phase.clamp(0.0, 1.0) * last as f64;
             let before = (along as usize).min(last - 1);
-            let step = self.path[before].as_dvec3().lerp(self.path[before + 1].as_dvec3(), along - before as f64);
+            let step = self.path[before]
+                .as_dvec3()
+                .lerp(self.path[before + 1].as_dvec3(), along - before as f64);
             DAffine3::from_rotation_translation(DQuat::from_rotation_y(step.y), step.with_y(0.0))
         };
         let rounds = (phase.ceil() - 1.0).max(0.0);
@@ -43,8 +47,17 @@ impl Gait {
     /// Takes the root's travel by a phase out of a posture.
     pub fn hold_in_place(&self, skeleton: &Skeleton, posture: &mut Posture, phase: f64) {
         let back = self.travel(phase).inverse();
-        for bone in self.carried.iter().map(|&bone| bone as usize).filter(|&bone| bone < skeleton.bones.len()) {
-            posture.set_place(skeleton, bone, back.transform_point3(posture.place(skeleton, bone)));
+        for bone in self
+            .carried
+            .iter()
+            .map(|&bone| bone as usize)
+            .filter(|&bone| bone < skeleton.bones.len())
+        {
+            posture.set_place(
+                skeleton,
+                bone,
+                back.transform_point3(posture.place(skeleton, bone)),
+            );
             posture.turn(skeleton, bone, DQuat::from_mat3(&back.matrix3));
         }
     }
@@ -56,20 +69,36 @@ impl Gait {
 
     /// How far a phase lies within one of a foot's contacts, or less than 0 by how far it is from the nearest.
     pub fn contact_depth(&self, foot: usize, phase: f64) -> f64 {
-        let depth =
-            |[from, to]: [f64; 2], phase: f64| if to - from >= 1.0 { 0.5 } else { (phase - from).min(to - phase) };
-        let depths = |own: &[f32; 2]| [-1.0, 0.0, 1.0].map(|round| depth(own.map(f64::from), phase + round));
-        self.contacts[foot].iter().flat_map(depths).fold(-0.5, f64::max)
+        let depth = |[from, to]: [f64; 2], phase: f64| {
+            if to - from >= 1.0 {
+                0.5
+            } else {
+                (phase - from).min(to - phase)
+            }
+        };
+        let depths =
+            |own: &[f32; 2]| [-1.0, 0.0, 1.0].map(|round| depth(own.map(f64::from), phase + round));
+        self.contacts[foot]
+            .iter()
+            .flat_map(depths)
+            .fold(-0.5, f64::max)
     }
 
     /// The phase at which the left foot is halfway through its first contact.
     pub fn mid_stance(&self) -> f64 {
-        self.contacts[0].first().map_or(0.0, |&[from, to]| f64::from(from.midpoint(to)).fract())
+        self.contacts[0]
+            .first()
+            .map_or(0.0, |&[from, to]| f64::from(from.midpoint(to)).fract())
     }
 
     pub(super) fn is_sound(&self) -> bool {
         self.path.iter().all(|step| step.is_finite())
-            && self.contacts.iter().flatten().flatten().all(|phase| phase.is_finite())
+            && self
+                .contacts
+                .iter()
+                .flatten()
+                .flatten()
+                .all(|phase| phase.is_finite())
             && (0.0..f32::MAX).contains(&self.speed)
             && self.heading.is_finite()
     }

@@ -37,54 +37,105 @@ pub struct Leg {
 impl Leg {
     /// The left and the right one, if the skeleton has both.
     pub fn both(skeleton: &Skeleton) -> Option<[Self; 2]> {
-        Some([Self::of(skeleton, Side::Left)?, Self::of(skeleton, Side::Right)?])
+        Some([
+            Self::of(skeleton, Side::Left)?,
+            Self::of(skeleton, Side::Right)?,
+        ])
     }
 
     fn of(skeleton: &Skeleton, side: Side) -> Option<Self> {
         let bone = |limb| skeleton.bone(Role::Limb(side, limb));
-        let (hip, knee, ankle) = (bone(Limb::UpperLeg)?, bone(Limb::LowerLeg)?, bone(Limb::Foot)?);
-        let ([top, middle, end], forward) =
-            ([hip, knee, ankle].map(|bone| skeleton.place(bone)), skeleton.facing() * DVec3::Z);
-        let (length, down) = (top.distance(middle) + middle.distance(end), (end - top).try_normalize()?);
+        let (hip, knee, ankle) = (
+            bone(Limb::UpperLeg)?,
+            bone(Limb::LowerLeg)?,
+            bone(Limb::Foot)?,
+        );
+        let ([top, middle, end], forward) = (
+            [hip, knee, ankle].map(|bone| skeleton.place(bone)),
+            skeleton.facing() * DVec3::Z,
+        );
+        let (length, down) = (
+            top.distance(middle) + middle.distance(end),
+            (end - top).try_normalize()?,
+        );
         let out = (middle - top).reject_from_normalized(down);
         let ahead = out.dot(forward);
-        let tells = (ahead > STRAIGHT * length || ahead < -4.0 * STRAIGHT * length) && ahead.abs() > 0.7 * out.length();
-        let hinge = (if tells { out } else { forward }).cross(down).try_normalize()?;
+        let tells = (ahead > STRAIGHT * length || ahead < -4.0 * STRAIGHT * length)
+            && ahead.abs() > 0.7 * out.length();
+        let hinge = (if tells { out } else { forward })
+            .cross(down)
+            .try_normalize()?;
 
         let foot = &skeleton.bones[ankle];
-        let skin = foot.flesh.into_iter().flat_map(corners).map(|corner| foot.bind.transform_vector3(corner));
-        let front = skin.map(|corner| corner.dot(forward)).reduce(f64::max).unwrap_or(0.25 * length);
-        let toe =
-            bone(Limb::Toe).map_or(end.with_y(skeleton.floor) + forward * BALL * front, |toe| skeleton.place(toe));
+        let skin = foot
+            .flesh
+            .into_iter()
+            .flat_map(corners)
+            .map(|corner| foot.bind.transform_vector3(corner));
+        let front = skin
+            .map(|corner| corner.dot(forward))
+            .reduce(f64::max)
+            .unwrap_or(0.25 * length);
+        let toe = bone(Limb::Toe)
+            .map_or(end.with_y(skeleton.floor) + forward * BALL * front, |toe| {
+                skeleton.place(toe)
+            });
         let in_foot = |point| foot.bind.inverse().transform_point3(point);
         let sole = [end, toe].map(|point| in_foot(point.with_y(skeleton.floor)));
-        let leg = Self { hip, knee, ankle, length, clearance: end.y - skeleton.floor, toe: in_foot(toe), sole, hinge };
+        let leg = Self {
+            hip,
+            knee,
+            ankle,
+            length,
+            clearance: end.y - skeleton.floor,
+            toe: in_foot(toe),
+            sole,
+            hinge,
+        };
         (leg.toe.is_finite() && top != middle && middle != end).then_some(leg)
     }
 
     /// Bends the leg so that the ankle comes to `goal`, or as near as it reaches, and gives the foot this turn
     /// from its bind pose. The knee stays on the side that it is on; a straight one bends as it was bound.
     pub fn reach(&self, skeleton: &Skeleton, posture: &mut Posture, goal: DVec3, foot: DQuat) {
-        let [hip, knee, ankle] = [self.hip, self.knee, self.ankle].map(|bone| posture.place(skeleton, bone));
+        let [hip, knee, ankle] =
+            [self.hip, self.knee, self.ankle].map(|bone| posture.place(skeleton, bone));
         let (thigh, shin) = (knee - hip, ankle - knee);
-        let (Some(down), Some(aim)) = ((ankle - hip).try_normalize(), (goal - hip).try_normalize()) else { return };
-        let bound = down.cross(posture.turn_of(skeleton, self.hip) * self.hinge).normalize_or_zero();
+        let (Some(down), Some(aim)) = ((ankle - hip).try_normalize(), (goal - hip).try_normalize())
+        else {
+            return;
+        };
+        let bound = down
+            .cross(posture.turn_of(skeleton, self.hip) * self.hinge)
+            .normalize_or_zero();
         let out = thigh.reject_from_normalized(down);
         let sure = (out.dot(bound) / (STRAIGHT * self.length)).clamp(0.0, 1.0);
-        let (Some(pole), Some(along)) =
-            (bound.lerp(out.normalize_or_zero(), sure).try_normalize(), thigh.try_normalize())
-        else {
+        let (Some(pole), Some(along)) = (
+            bound.lerp(out.normalize_or_zero(), sure).try_normalize(),
+            thigh.try_normalize(),
+        ) else {
             return;
         };
 
         // The law of cosines.
-        let (upper, lower, swing) = (thigh.length(), shin.length(), DQuat::from_rotation_arc(down, aim));
-        let span = goal.distance(hip).min(upper + lower).max((upper - lower).abs() + 1e-6 * upper);
-        let cosine = ((upper * upper + span * span - lower * lower) / (2.0 * upper * span)).clamp(-1.0, 1.0);
+        let (upper, lower, swing) = (
+            thigh.length(),
+            shin.length(),
+            DQuat::from_rotation_arc(down, aim),
+        );
+        let span = goal
+            .distance(hip)
+            .min(upper + lower)
+            .max((upper - lower).abs() + 1e-6 * upper);
+        let cosine =
+            ((upper * upper + span * span - lower * lower) / (2.0 * upper * span)).clamp(-1.0, 1.0);
         let bent = aim * cosine + swing * pole * (1.0 - cosine * cosine).sqrt();
         let turn = DQuat::from_rotation_arc(swing * along, bent) * swing;
         posture.turn(skeleton, self.hip, turn);
-        if let Some((from, to)) = (turn * shin).try_normalize().zip((aim * span - bent * upper).try_normalize()) {
+        if let Some((from, to)) = (turn * shin)
+            .try_normalize()
+            .zip((aim * span - bent * upper).try_normalize())
+        {
             posture.turn(skeleton, self.knee, DQuat::from_rotation_arc(from, to));
         }
         posture.set_place(skeleton, self.ankle, hip + aim * span);

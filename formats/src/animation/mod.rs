@@ -19,7 +19,8 @@ mod roles;
 mod skeleton;
 
 pub use animator::{
-    Animator, Binding, BlendEntry, ClipEvent, Feet, Layer, SPEED, Spring, State, Transition, Travel, find_clip,
+    Animator, Binding, BlendEntry, ClipEvent, Feet, Layer, SPEED, Spring, State, Transition,
+    Travel, find_clip,
 };
 pub use boxes::JointBoxes;
 pub use character::{Character, Cue, Waypoint};

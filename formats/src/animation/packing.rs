@@ -9,7 +9,11 @@ const FLOATS: u32 = 0;
 
 /// Every distinct time of a key, rising, and the stream.
 pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
-    let mut times: Vec<f32> = tracks.iter().flat_map(|track| &track.times).map(|time| time + 0.0).collect();
+    let mut times: Vec<f32> = tracks
+        .iter()
+        .flat_map(|track| &track.times)
+        .map(|time| time + 0.0)
+        .collect();
     times.sort_by(f32::total_cmp);
     times.dedup();
     let mut bits = BitWriter::default();
@@ -23,9 +27,21 @@ pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
         };
         bits.put(kind, 2);
         bits.put(track.interpolation as u32, 2);
-        [track.node, track.times.len() as u32].iter().chain(run.iter().flatten()).for_each(|&n| bits.put_rice(n, 5));
-        put_changes(&mut bits, track.times.iter().map(|time| times.partition_point(|own| own < time) as i32));
-        let (grid, row) = (grid_of(&track.values), track.values.len() / track.times.len());
+        [track.node, track.times.len() as u32]
+            .iter()
+            .chain(run.iter().flatten())
+            .for_each(|&n| bits.put_rice(n, 5));
+        put_changes(
+            &mut bits,
+            track
+                .times
+                .iter()
+                .map(|time| times.partition_point(|own| own < time) as i32),
+        );
+        let (grid, row) = (
+            grid_of(&track.values),
+            track.values.len() / track.times.len(),
+        );
         bits.put(grid, 8);
         for lane in (0..row).map(|lane| track.values.iter().skip(lane).step_by(row)) {
             match grid {
@@ -44,23 +60,35 @@ pub(super) fn unpack(times: &[f32], stream: &[u8]) -> Option<Vec<Track>> {
     let mut room = stream.len() * 8;
     for _ in 0..bits.get(32) {
         let (kind, interpolation) = (bits.get(2), bits.get(2) as usize);
-        let interpolation = *[Interpolation::Step, Interpolation::Linear, Interpolation::Cubic].get(interpolation)?;
+        let interpolation = *[
+            Interpolation::Step,
+            Interpolation::Linear,
+            Interpolation::Cubic,
+        ]
+        .get(interpolation)?;
         let (node, keys) = (bits.get_rice(5), bits.get_rice(5) as usize);
         let property = match kind {
             0 => Property::Translation,
             1 => Property::Rotation,
             2 => Property::Scale,
-            _ => Property::Weights { first: bits.get_rice(5), count: bits.get_rice(5) },
+            _ => Property::Weights {
+                first: bits.get_rice(5),
+                count: bits.get_rice(5),
+            },
         };
         let row = property.width() * interpolation.values_in_key();
         room = room.checked_sub(keys.checked_mul(row + 1).filter(|&numbers| numbers > 0)?)?;
-        let own = changes(&mut bits, keys).map(|at| times.get(at as usize).copied()).collect::<Option<_>>()?;
+        let own = changes(&mut bits, keys)
+            .map(|at| times.get(at as usize).copied())
+            .collect::<Option<_>>()?;
         let (grid, mut values) = (bits.get(8), vec![0.0; keys * row]);
         for lane in 0..row {
             let lane = values.iter_mut().skip(lane).step_by(row);
             match grid {
                 FLOATS => lane.for_each(|value| *value = f32::from_bits(bits.get(32))),
-                _ => lane.zip(changes(&mut bits, keys)).for_each(|(value, n)| *value = n as f32 * step_of(grid)),
+                _ => lane
+                    .zip(changes(&mut bits, keys))
+                    .for_each(|(value, n)| *value = n as f32 * step_of(grid)),
             }
         }
         tracks.push(Track::new(node, property, interpolation, own, values).ok()?);
@@ -74,10 +102,23 @@ fn step_of(grid: u32) -> f32 {
 
 /// The biased exponent of the greatest power of two that divides every value, if their quotients fit 30 bits.
 fn grid_of(values: &[f32]) -> u32 {
-    let lowest_bit = |bits: u32| (bits >> 23 & 255) as i32 - 23 + (bits | 1 << 23).trailing_zeros() as i32;
-    let grid = values.iter().filter(|&&value| value != 0.0).map(|value| lowest_bit(value.to_bits())).min();
+    let lowest_bit =
+        |bits: u32| (bits >> 23 & 255) as i32 - 23 + (bits | 1 << 23).trailing_zeros() as i32;
+    let grid = values
+        .iter()
+        .filter(|&&value| value != 0.0)
+        .map(|value| lowest_bit(value.to_bits()))
+        .min();
     let grid = grid.unwrap_or(127).max(0) as u32;
-    if grid > 0 && values.iter().all(|value| (value / step_of(grid)).abs() < 1e9) { grid } else { FLOATS }
+    if grid > 0
+        && values
+            .iter()
+            .all(|value| (value / step_of(grid)).abs() < 1e9)
+    {
+        grid
+    } else {
+        FLOATS
+    }
 }
 
 /// The first number, and then how each differs from the one before, in the Rice code that suits their mean.
@@ -87,8 +128,13 @@ fn put_changes(bits: &mut BitWriter, numbers: impl Iterator<Item = i32>) {
         Some((change << 1 ^ change >> 31) as u32)
     };
     let codes: Vec<u32> = numbers.scan(0, zigzag).collect();
-    for run in [&codes[..1], &codes[1..]].into_iter().filter(|run| !run.is_empty()) {
-        let parameter = (run.iter().map(|&code| u64::from(code)).sum::<u64>() / run.len() as u64).max(1).ilog2();
+    for run in [&codes[..1], &codes[1..]]
+        .into_iter()
+        .filter(|run| !run.is_empty())
+    {
+        let parameter = (run.iter().map(|&code| u64::from(code)).sum::<u64>() / run.len() as u64)
+            .max(1)
+            .ilog2();
         bits.put(parameter, 5);
         run.iter().for_each(|&code| bits.put_rice(code, parameter));
     }

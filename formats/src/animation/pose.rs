@@ -28,12 +28,18 @@ pub struct Rig {
 impl Rig {
     /// A rig.
     pub fn new(nodes: Range<u32>, clips: Range<u32>) -> Self {
-        Self { nodes, clips, skeleton: None, character: None }
+        Self {
+            nodes,
+            clips,
+            skeleton: None,
+            character: None,
+        }
     }
 
     /// The one of `rigs` that holds `node`.
     pub fn holding(rigs: &[Self], node: u32) -> Option<&Self> {
-        rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node)).filter(|rig| rig.nodes.contains(&node))
+        rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node))
+            .filter(|rig| rig.nodes.contains(&node))
     }
 }
 
@@ -48,7 +54,10 @@ pub struct Skin {
 impl Skin {
     /// Each joint's map from the mesh to the world, given where the rig's nodes are.
     pub fn matrices(&self, rig_to_world: &[DAffine3]) -> Vec<DAffine3> {
-        self.joints.iter().map(|&(node, inverse_bind)| rig_to_world[node as usize] * inverse_bind).collect()
+        self.joints
+            .iter()
+            .map(|&(node, inverse_bind)| rig_to_world[node as usize] * inverse_bind)
+            .collect()
     }
 }
 
@@ -62,10 +71,16 @@ pub trait Pose {
 impl Pose for [Node] {
     fn pose(&mut self, clip: &Clip, time: f64) {
         for track in &clip.tracks {
-            let Some(node) = self.get_mut(track.node as usize) else { continue };
+            let Some(node) = self.get_mut(track.node as usize) else {
+                continue;
+            };
             let value = track.sample(time);
             let (mut scale, mut turn, mut translation) = match node.transform {
-                Transform::Trs { translation, rotation, scale } => (scale, rotation, translation),
+                Transform::Trs {
+                    translation,
+                    rotation,
+                    scale,
+                } => (scale, rotation, translation),
                 Transform::Matrix(matrix) => matrix.to_scale_rotation_translation(),
             };
             match track.property {
@@ -74,12 +89,20 @@ impl Pose for [Node] {
                 Property::Scale => scale = DVec3::from_slice(&value),
                 Property::Weights { first, .. } => {
                     let deforms = node.mesh.iter_mut().filter_map(|used| used.deform.as_mut());
-                    let weights = deforms.flat_map(|deform| &mut deform.weights).skip(first as usize);
-                    weights.zip(value).for_each(|(weight, value)| *weight = value as f32);
+                    let weights = deforms
+                        .flat_map(|deform| &mut deform.weights)
+                        .skip(first as usize);
+                    weights
+                        .zip(value)
+                        .for_each(|(weight, value)| *weight = value as f32);
                     continue;
                 }
             }
-            node.transform = Transform::Trs { translation, rotation: turn, scale };
+            node.transform = Transform::Trs {
+                translation,
+                rotation: turn,
+                scale,
+            };
         }
     }
 }

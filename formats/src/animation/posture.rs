@@ -18,22 +18,44 @@ pub struct Local {
 
 impl Default for Local {
     fn default() -> Self {
-        Self { translation: DVec3::ZERO, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+        Self {
+            translation: DVec3::ZERO,
+            rotation: DQuat::IDENTITY,
+            scale: DVec3::ONE,
+        }
     }
 }
 
 impl From<Transform> for Local {
     fn from(transform: Transform) -> Self {
         match transform {
-            Transform::Trs { translation, rotation, scale } => Self { translation, rotation, scale },
+            Transform::Trs {
+                translation,
+                rotation,
+                scale,
+            } => Self {
+                translation,
+                rotation,
+                scale,
+            },
             Transform::Matrix(matrix) => Self::of(&matrix),
         }
     }
 }
 
 impl From<Local> for Transform {
-    fn from(Local { translation, rotation, scale }: Local) -> Self {
-        Self::Trs { translation, rotation, scale }
+    fn from(
+        Local {
+            translation,
+            rotation,
+            scale,
+        }: Local,
+    ) -> Self {
+        Self::Trs {
+            translation,
+            rotation,
+            scale,
+        }
     }
 }
 
@@ -41,7 +63,11 @@ impl Local {
     /// A matrix without its shear.
     pub fn of(matrix: &DAffine3) -> Self {
         let (scale, turn, translation) = matrix.to_scale_rotation_translation();
-        Self { translation, rotation: rotation(&turn.to_array()), scale }
+        Self {
+            translation,
+            rotation: rotation(&turn.to_array()),
+            scale,
+        }
     }
 
     /// As a matrix.
@@ -68,9 +94,12 @@ impl Local {
 
     /// Turns it about its own origin by a rotation in the space that its parent maps to by `above`.
     pub fn turn(&mut self, above: &DMat3, turn: DQuat) {
-        let axis = (above.inverse() * turn.xyz()).normalize_or_zero() * above.determinant().signum();
-        self.rotation =
-            rotation(&(DQuat::from_vec4((axis * turn.xyz().length()).extend(turn.w)) * self.rotation).to_array());
+        let axis =
+            (above.inverse() * turn.xyz()).normalize_or_zero() * above.determinant().signum();
+        self.rotation = rotation(
+            &(DQuat::from_vec4((axis * turn.xyz().length()).extend(turn.w)) * self.rotation)
+                .to_array(),
+        );
     }
 }
 
@@ -88,15 +117,21 @@ impl Posture {
     pub fn sample(&mut self, clip: &Clip, time: f64) {
         let mut value = Vec::new();
         for track in &clip.tracks {
-            let Some(local) = self.locals.get_mut(track.node as usize) else { continue };
+            let Some(local) = self.locals.get_mut(track.node as usize) else {
+                continue;
+            };
             track.sample_into(time, &mut value);
             match track.property {
                 Property::Translation => local.translation = DVec3::from_slice(&value),
                 Property::Rotation => local.rotation = rotation(&value),
                 Property::Scale => local.scale = DVec3::from_slice(&value),
                 Property::Weights { first, .. } => {
-                    let weights = self.weights[track.node as usize].iter_mut().skip(first as usize);
-                    weights.zip(&value).for_each(|(weight, &value)| *weight = value as f32);
+                    let weights = self.weights[track.node as usize]
+                        .iter_mut()
+                        .skip(first as usize);
+                    weights
+                        .zip(&value)
+                        .for_each(|(weight, &value)| *weight = value as f32);
                 }
             }
         }
@@ -108,7 +143,10 @@ impl Posture {
             let share = share(bone);
             if share > 0.0 {
                 self.locals[bone] = self.locals[bone].towards(&other.locals[bone], share);
-                let (weights, share) = (self.weights[bone].iter_mut().zip(&other.weights[bone]), share as f32);
+                let (weights, share) = (
+                    self.weights[bone].iter_mut().zip(&other.weights[bone]),
+                    share as f32,
+                );
                 weights.for_each(|(own, other)| *own = *own * (1.0 - share) + other * share);
             }
         }
@@ -118,7 +156,11 @@ impl Posture {
     pub fn all_to_model(&self, skeleton: &Skeleton) -> Vec<DAffine3> {
         let mut all: Vec<DAffine3> = Vec::with_capacity(self.locals.len());
         for (bone, local) in self.locals.iter().enumerate() {
-            all.push(skeleton.parent(bone).map_or(local.affine(), |parent| all[parent] * local.affine()));
+            all.push(
+                skeleton
+                    .parent(bone)
+                    .map_or(local.affine(), |parent| all[parent] * local.affine()),
+            );
         }
         all
     }
@@ -130,7 +172,12 @@ impl Posture {
 
     /// From the space of a bone's parent to the model's.
     pub fn above(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
-        skeleton.upwards(bone).skip(1).fold(DAffine3::IDENTITY, |below, at| self.locals[at].affine() * below)
+        skeleton
+            .upwards(bone)
+            .skip(1)
+            .fold(DAffine3::IDENTITY, |below, at| {
+                self.locals[at].affine() * below
+            })
     }
 
     /// Where a bone is in the model.
@@ -141,7 +188,8 @@ impl Posture {
     /// How a bone has turned from the bind pose, in the model's space. Unlike its own rotation, this does not
     /// depend on which way the rig points its axes.
     pub fn turn_of(&self, skeleton: &Skeleton, bone: usize) -> DQuat {
-        let turned = self.to_model(skeleton, bone).matrix3 * skeleton.bones[bone].bind.matrix3.inverse();
+        let turned =
+            self.to_model(skeleton, bone).matrix3 * skeleton.bones[bone].bind.matrix3.inverse();
         Local::of(&DAffine3::from_mat3(turned)).rotation
     }
 
@@ -153,7 +201,11 @@ impl Posture {
 
     /// Turns a bone so that this is its [`Self::turn_of`].
     pub fn set_turn(&mut self, skeleton: &Skeleton, bone: usize, turn: DQuat) {
-        self.turn(skeleton, bone, turn * self.turn_of(skeleton, bone).inverse());
+        self.turn(
+            skeleton,
+            bone,
+            turn * self.turn_of(skeleton, bone).inverse(),
+        );
     }
 
     /// Moves a bone to a place in the model, unless a bone above it is scaled to nothing.

@@ -63,13 +63,23 @@ impl Role {
     /// Every role. One that hangs from another comes after it.
     pub fn all() -> impl Iterator<Item = Self> {
         use {Finger::*, Limb::*};
-        let limbs = [Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toe];
+        let limbs = [
+            Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toe,
+        ];
         let of_side = move |side| {
-            let segments = move |finger| (0..3).map(move |segment| Self::Finger(side, finger, segment));
-            let fingers = [Thumb, Index, Middle, Ring, Little].into_iter().flat_map(segments);
-            limbs.into_iter().map(move |limb| Self::Limb(side, limb)).chain(fingers)
+            let segments =
+                move |finger| (0..3).map(move |segment| Self::Finger(side, finger, segment));
+            let fingers = [Thumb, Index, Middle, Ring, Little]
+                .into_iter()
+                .flat_map(segments);
+            limbs
+                .into_iter()
+                .map(move |limb| Self::Limb(side, limb))
+                .chain(fingers)
         };
-        [Self::Hips, Self::Chest, Self::Head].into_iter().chain(Side::BOTH.into_iter().flat_map(of_side))
+        [Self::Hips, Self::Chest, Self::Head]
+            .into_iter()
+            .chain(Side::BOTH.into_iter().flat_map(of_side))
     }
 
     /// The role of this name.
@@ -81,7 +91,9 @@ impl Role {
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         let words = match self {
-            Self::Limb(side, limb) => format!("{side:?}_{limb:?}").replace("rArm", "r_arm").replace("rLeg", "r_leg"),
+            Self::Limb(side, limb) => format!("{side:?}_{limb:?}")
+                .replace("rArm", "r_arm")
+                .replace("rLeg", "r_leg"),
             Self::Finger(side, finger, segment) => format!("{side:?}_{finger:?}_{}", segment + 1),
             other => format!("{other:?}"),
         };
@@ -101,7 +113,8 @@ impl TryFrom<String> for Role {
     fn try_from(name: String) -> Result<Self, String> {
         Self::named(&name).ok_or_else(|| {
             let names: Vec<String> = Self::all().map(String::from).collect();
-            let nearest = crate::text::nearest(&name, names.iter().map(String::as_str)).unwrap_or_default();
+            let nearest =
+                crate::text::nearest(&name, names.iter().map(String::as_str)).unwrap_or_default();
             format!("no role is named `{name}`; the nearest is `{nearest}`")
         })
     }

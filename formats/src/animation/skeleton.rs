@@ -62,7 +62,10 @@ impl Skeleton {
 
     /// The first bone of this name, or else the bone whose role has it.
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.bones.iter().position(|bone| bone.name == name).or_else(|| self.bone(Role::named(name)?))
+        self.bones
+            .iter()
+            .position(|bone| bone.name == name)
+            .or_else(|| self.bone(Role::named(name)?))
     }
 
     /// A bone's parent.
@@ -79,14 +82,22 @@ impl Skeleton {
     pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
         let mut path: Vec<usize> = self.upwards(bottom).take_while(|&at| at > top).collect();
         path.reverse();
-        if path.first().is_some_and(|&first| self.parent(first) == Some(top)) { path } else { Vec::new() }
+        if path
+            .first()
+            .is_some_and(|&first| self.parent(first) == Some(top))
+        {
+            path
+        } else {
+            Vec::new()
+        }
     }
 
     /// For each bone, whether it is one of `tops` or below one.
     pub fn below(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut below = vec![false; self.bones.len()];
         tops.into_iter().for_each(|top| below[top] = true);
-        (0..below.len()).for_each(|bone| below[bone] |= self.parent(bone).is_some_and(|parent| below[parent]));
+        (0..below.len())
+            .for_each(|bone| below[bone] |= self.parent(bone).is_some_and(|parent| below[parent]));
         below
     }
 
@@ -98,38 +109,67 @@ impl Skeleton {
     /// The turn about Y from facing +Z to the way that the bind pose faces, which its hip joints tell.
     pub fn facing(&self) -> DQuat {
         let [left, right] = Side::BOTH.map(|side| self.bone(Role::Limb(side, Limb::UpperLeg)));
-        let across = left.zip(right).map(|(left, right)| (self.place(left) - self.place(right)).with_y(0.0));
+        let across = left
+            .zip(right)
+            .map(|(left, right)| (self.place(left) - self.place(right)).with_y(0.0));
         let left = across.and_then(DVec3::try_normalize).unwrap_or(DVec3::X);
         DQuat::from_mat3(&DMat3::from_cols(left, DVec3::Y, left.cross(DVec3::Y)))
     }
 
     /// A role that a ragdoll needs, and that no bone has.
     pub fn missing_for_ragdoll(&self) -> Option<Role> {
-        let limbs = [Limb::UpperArm, Limb::LowerArm, Limb::Hand, Limb::UpperLeg, Limb::LowerLeg, Limb::Foot];
-        let limbs = Side::BOTH.into_iter().flat_map(|side| limbs.map(|limb| Role::Limb(side, limb)));
-        limbs.chain([Role::Hips, Role::Chest, Role::Head]).find(|role| !self.roles.contains_key(role))
+        let limbs = [
+            Limb::UpperArm,
+            Limb::LowerArm,
+            Limb::Hand,
+            Limb::UpperLeg,
+            Limb::LowerLeg,
+            Limb::Foot,
+        ];
+        let limbs = Side::BOTH
+            .into_iter()
+            .flat_map(|side| limbs.map(|limb| Role::Limb(side, limb)));
+        limbs
+            .chain([Role::Hips, Role::Chest, Role::Head])
+            .find(|role| !self.roles.contains_key(role))
     }
 
     /// The pose that the file was saved in.
     pub fn rest(&self) -> Posture {
         Posture {
             locals: self.bones.iter().map(|bone| bone.rest).collect(),
-            weights: self.bones.iter().map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect()).collect(),
+            weights: self
+                .bones
+                .iter()
+                .map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect())
+                .collect(),
         }
     }
 
     /// The pose that the skin was bound in.
     pub fn bound(&self) -> Posture {
         let local = |bone: &Bone| {
-            let above = bone.parent.map_or(DAffine3::IDENTITY, |parent| self.bones[parent as usize].bind);
-            Some(Local::of(&(above.inverse() * bone.bind))).filter(Local::is_finite).unwrap_or(bone.rest)
+            let above = bone.parent.map_or(DAffine3::IDENTITY, |parent| {
+                self.bones[parent as usize].bind
+            });
+            Some(Local::of(&(above.inverse() * bone.bind)))
+                .filter(Local::is_finite)
+                .unwrap_or(bone.rest)
         };
-        Posture { locals: self.bones.iter().map(local).collect(), ..self.rest() }
+        Posture {
+            locals: self.bones.iter().map(local).collect(),
+            ..self.rest()
+        }
     }
 
     /// Whether every index in it is in range.
     pub(crate) fn is_whole(&self) -> bool {
-        (0..).zip(&self.bones).all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))
-            && self.roles.values().all(|&bone| (bone as usize) < self.bones.len())
+        (0..)
+            .zip(&self.bones)
+            .all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))
+            && self
+                .roles
+                .values()
+                .all(|&bone| (bone as usize) < self.bones.len())
     }
 }

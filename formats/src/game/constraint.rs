@@ -89,9 +89,15 @@ fn along_x() -> DVec3 {
 impl Constraint {
     pub(crate) fn check(&self, names: Names, motion: Motions) -> Result<(), String> {
         use ConstraintKind::*;
-        need(motion(names.node(&self.body)?) == Some(Motion::Dynamic), "a constraint's `body` is a dynamic body")?;
+        need(
+            motion(names.node(&self.body)?) == Some(Motion::Dynamic),
+            "a constraint's `body` is a dynamic body",
+        )?;
         if let Some(to) = &self.to {
-            need(motion(names.node(to)?).is_some() && *to != self.body, "a constraint's `to` is another body")?;
+            need(
+                motion(names.node(to)?).is_some() && *to != self.body,
+                "a constraint's `to` is another body",
+            )?;
         }
         let is = |kinds: &[ConstraintKind]| kinds.contains(&self.kind);
         let mut points = self.point.iter().chain(&self.end);
@@ -99,38 +105,91 @@ impl Constraint {
             points.all(|point| point.as_vec3().is_finite()) && self.axis.try_normalize().is_some(),
             "a point is not finite, or the `axis` has no length",
         )?;
-        need(self.end.is_none() || is(&[Distance]), "only a distance constraint has an `end`")?;
-        need(self.point.is_some() || !is(&[Distance]), "a distance constraint needs a `point`")?;
-        need(self.limits.is_none() || is(&[Distance, Hinge, Slider]), "this kind of constraint has no `limits`")?;
-        need(self.friction == 0.0 || is(&[Hinge, Slider]), "only a hinge or a slider has `friction`")?;
-        need((0.0..=1e6).contains(&self.friction), "`friction` is from 0 to 1,000,000")?;
-        let spans = |[least, most]: [f32; 2], reach: f32| [-reach, least, 0.0, most, reach].is_sorted() && least < most;
+        need(
+            self.end.is_none() || is(&[Distance]),
+            "only a distance constraint has an `end`",
+        )?;
+        need(
+            self.point.is_some() || !is(&[Distance]),
+            "a distance constraint needs a `point`",
+        )?;
+        need(
+            self.limits.is_none() || is(&[Distance, Hinge, Slider]),
+            "this kind of constraint has no `limits`",
+        )?;
+        need(
+            self.friction == 0.0 || is(&[Hinge, Slider]),
+            "only a hinge or a slider has `friction`",
+        )?;
+        need(
+            (0.0..=1e6).contains(&self.friction),
+            "`friction` is from 0 to 1,000,000",
+        )?;
+        let spans = |[least, most]: [f32; 2], reach: f32| {
+            [-reach, least, 0.0, most, reach].is_sorted() && least < most
+        };
         match (self.kind, self.limits) {
-            (Distance, Some([least, most])) => {
-                need([0.0, least, most, 1000.0].is_sorted(), "a distance's `limits` rise from 0 to 1,000")?
-            }
-            (Hinge, Some(limits)) => {
-                need(spans(limits, 180.0), "a hinge's `limits` lie on either side of 0, within ±180")?
-            }
-            (_, Some(limits)) => {
-                need(spans(limits, 1000.0), "a slider's `limits` lie on either side of 0, within ±1,000")?
-            }
+            (Distance, Some([least, most])) => need(
+                [0.0, least, most, 1000.0].is_sorted(),
+                "a distance's `limits` rise from 0 to 1,000",
+            )?,
+            (Hinge, Some(limits)) => need(
+                spans(limits, 180.0),
+                "a hinge's `limits` lie on either side of 0, within ±180",
+            )?,
+            (_, Some(limits)) => need(
+                spans(limits, 1000.0),
+                "a slider's `limits` lie on either side of 0, within ±1,000",
+            )?,
             _ => {}
         }
         for (ranges, reach) in [(&self.travel, 1000.0), (&self.turn, 180.0)] {
-            need(ranges.is_empty() || is(&[SixDegree]), "only a six-degree constraint has `travel` and `turn`")?;
-            let is_sound =
-                [0, 3].contains(&ranges.len()) && ranges.iter().all(|&own| own == [0.0; 2] || spans(own, reach));
-            need(is_sound, "`travel` and `turn` are 3 ranges that hold 0, within ±1,000 metres and ±180 degrees")?;
+            need(
+                ranges.is_empty() || is(&[SixDegree]),
+                "only a six-degree constraint has `travel` and `turn`",
+            )?;
+            let is_sound = [0, 3].contains(&ranges.len())
+                && ranges
+                    .iter()
+                    .all(|&own| own == [0.0; 2] || spans(own, reach));
+            need(
+                is_sound,
+                "`travel` and `turn` are 3 ranges that hold 0, within ±1,000 metres and ±180 degrees",
+            )?;
         }
-        let Some(Motor { speed, target, linear, angular, force }) = self.motor else { return Ok(()) };
-        need(is(&[Hinge, Slider, SixDegree]), "this kind of constraint has no `motor`")?;
-        let suits =
-            if is(&[SixDegree]) { speed == 0.0 && target.is_none() } else { [linear, angular] == [[0.0; 3]; 2] };
-        need(suits, "a six-degree motor has `linear` and `angular`, and any other has `speed` or `target`")?;
-        let (fastest, furthest) = if is(&[Slider]) { (250.0, 1000.0) } else { (1500.0, 180.0) };
+        let Some(Motor {
+            speed,
+            target,
+            linear,
+            angular,
+            force,
+        }) = self.motor
+        else {
+            return Ok(());
+        };
         need(
-            [speed].iter().chain(&angular).all(|own| own.abs() <= fastest)
+            is(&[Hinge, Slider, SixDegree]),
+            "this kind of constraint has no `motor`",
+        )?;
+        let suits = if is(&[SixDegree]) {
+            speed == 0.0 && target.is_none()
+        } else {
+            [linear, angular] == [[0.0; 3]; 2]
+        };
+        need(
+            suits,
+            "a six-degree motor has `linear` and `angular`, and any other has `speed` or `target`",
+        )?;
+        let (fastest, furthest) = if is(&[Slider]) {
+            (250.0, 1000.0)
+        } else {
+            (1500.0, 180.0)
+        };
+        need(
+            [speed]
+                .iter()
+                .chain(&angular)
+                .all(|own| own.abs() <= fastest)
                 && linear.iter().all(|own| own.abs() <= 250.0),
             "a motor moves at 250 metres or 1,500 degrees a second at most",
         )?;
@@ -138,6 +197,9 @@ impl Constraint {
             target.is_none_or(|target| target.abs() <= furthest && speed == 0.0),
             "a motor's `target` is within ±180 degrees or ±1,000 metres, and stands in place of `speed`",
         )?;
-        need(force.is_none_or(|force| (0.0..=1e9).contains(&force)), "a motor's `force` is from 0 to 1,000,000,000")
+        need(
+            force.is_none_or(|force| (0.0..=1e9).contains(&force)),
+            "a motor's `force` is from 0 to 1,000,000,000",
+        )
     }
 }

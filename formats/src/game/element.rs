@@ -46,9 +46,14 @@ impl Theme {
     }
 
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
-        self.font.iter().try_for_each(|font| Names::among("font", font, names.fonts))?;
+        self.font
+            .iter()
+            .try_for_each(|font| Names::among("font", font, names.fonts))?;
         need(
-            self.size.iter().chain(&self.radius).all(|own| (0.0..=1000.0).contains(own)),
+            self.size
+                .iter()
+                .chain(&self.radius)
+                .all(|own| (0.0..=1000.0).contains(own)),
             "`size` and `radius` are from 0 to 1,000",
         )
     }
@@ -135,26 +140,49 @@ impl Element {
         struct File {
             ui: Vec<Element>,
         }
-        toml::from_str::<File>(include_str!("menu.toml")).expect("the menu is valid").ui
+        toml::from_str::<File>(include_str!("menu.toml"))
+            .expect("the menu is valid")
+            .ui
     }
 
     pub(crate) fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
-        need(earlier.len() < MOST, "an interface has 2,000 elements at most")?;
+        need(
+            earlier.len() < MOST,
+            "an interface has 2,000 elements at most",
+        )?;
         need(
             self.name.is_empty() || earlier.iter().all(|own| own.name != self.name),
             "another element has this `name`",
         )?;
-        let find = |name: &String| earlier.iter().find(|own| own.name == *name && !name.is_empty());
+        let find = |name: &String| {
+            earlier
+                .iter()
+                .find(|own| own.name == *name && !name.is_empty())
+        };
         if let Some(name) = &self.parent {
-            let parent = find(name)
-                .ok_or_else(|| unknown("earlier element", name, earlier.iter().map(|own| own.name.as_str())))?;
-            need(parent.text.is_none() && self.anchor.is_none(), "a parent has no `text`, and a child no `anchor`")?;
-            let depth = std::iter::successors(Some(parent), |own| find(own.parent.as_ref()?)).count();
+            let parent = find(name).ok_or_else(|| {
+                unknown(
+                    "earlier element",
+                    name,
+                    earlier.iter().map(|own| own.name.as_str()),
+                )
+            })?;
+            need(
+                parent.text.is_none() && self.anchor.is_none(),
+                "a parent has no `text`, and a child no `anchor`",
+            )?;
+            let depth =
+                std::iter::successors(Some(parent), |own| find(own.parent.as_ref()?)).count();
             need(depth < DEEPEST, "elements lie 32 deep at most")?;
         }
-        need(self.press.is_none() || self.setting.is_none(), "an element has `press` or `setting`, not both")?;
         need(
-            self.press.as_ref().is_none_or(|own| !own.is_empty() && !own.contains(char::is_whitespace)),
+            self.press.is_none() || self.setting.is_none(),
+            "an element has `press` or `setting`, not both",
+        )?;
+        need(
+            self.press
+                .as_ref()
+                .is_none_or(|own| !own.is_empty() && !own.contains(char::is_whitespace)),
             "`press` is one word",
         )?;
         if let Some(key) = &self.setting {
@@ -165,14 +193,25 @@ impl Element {
                 .find(|field| field.key == key)
                 .ok_or_else(|| unknown("setting", key, fields.iter().map(|own| own.key)))?;
             need(
-                matches!(field.value, Value::Number(..) | Value::Flag(_) | Value::Choice(_)),
+                matches!(
+                    field.value,
+                    Value::Number(..) | Value::Flag(_) | Value::Choice(_)
+                ),
                 "an element's `setting` is a number, a flag or a choice",
             )?;
-            need(self.text.is_some(), "an element with a `setting` needs a `text`")?;
+            need(
+                self.text.is_some(),
+                "an element with a `setting` needs a `text`",
+            )?;
         }
-        let mut lengths =
-            [self.width, self.height, self.padding].into_iter().flatten().chain([self.grow, self.margin, self.gap]);
-        need(lengths.all(|own| (0.0..=10_000.0).contains(&own)), "an element's lengths are from 0 to 10,000")?;
+        let mut lengths = [self.width, self.height, self.padding]
+            .into_iter()
+            .flatten()
+            .chain([self.grow, self.margin, self.gap]);
+        need(
+            lengths.all(|own| (0.0..=10_000.0).contains(&own)),
+            "an element's lengths are from 0 to 10,000",
+        )?;
         self.theme.check(names)
     }
 }

@@ -85,7 +85,16 @@ pub struct Source {
 impl Default for Source {
     fn default() -> Self {
         let (sound, bus) = Default::default();
-        Self { sound, bus, volume: 1.0, repeat: true, playing: true, spatial: true, near: 2.0, range: 60.0 }
+        Self {
+            sound,
+            bus,
+            volume: 1.0,
+            repeat: true,
+            playing: true,
+            spatial: true,
+            near: 2.0,
+            range: 60.0,
+        }
     }
 }
 
@@ -111,7 +120,14 @@ pub struct Label {
 
 impl Default for Label {
     fn default() -> Self {
-        Self { text: String::new(), font: None, size: 0.25, color: None, billboard: true, range: 30.0 }
+        Self {
+            text: String::new(),
+            font: None,
+            size: 0.25,
+            color: None,
+            billboard: true,
+            range: 30.0,
+        }
     }
 }
 
@@ -135,34 +151,77 @@ pub struct Entity {
 
 impl Entity {
     pub(crate) fn check(&self, names: Names) -> Result<(), String> {
-        if let Some(Controller { height, radius, walk, run, jump, step, slope, strength, .. }) = self.controller {
-            need((0.01..=10.0).contains(&radius), "a controller's `radius` is from 0.01 to 10")?;
+        if let Some(Controller {
+            height,
+            radius,
+            walk,
+            run,
+            jump,
+            step,
+            slope,
+            strength,
+            ..
+        }) = self.controller
+        {
+            need(
+                (0.01..=10.0).contains(&radius),
+                "a controller's `radius` is from 0.01 to 10",
+            )?;
             need(
                 height > 2.0 * radius && height <= 100.0,
                 "a controller's `height` is above twice its `radius`, and 100 at most",
             )?;
             need(
-                [walk, run, jump].iter().all(|own| (0.0..=100.0).contains(own)),
+                [walk, run, jump]
+                    .iter()
+                    .all(|own| (0.0..=100.0).contains(own)),
                 "`walk`, `run` and `jump` are from 0 to 100",
             )?;
-            need((0.0..=height).contains(&step), "a controller's `step` is from 0 to its `height`")?;
-            need((1.0..=89.0).contains(&slope), "a controller's `slope` is from 1 to 89 degrees")?;
-            need((0.0..=1e6).contains(&strength), "a controller's `strength` is from 0 to 1,000,000")?;
+            need(
+                (0.0..=height).contains(&step),
+                "a controller's `step` is from 0 to its `height`",
+            )?;
+            need(
+                (1.0..=89.0).contains(&slope),
+                "a controller's `slope` is from 1 to 89 degrees",
+            )?;
+            need(
+                (0.0..=1e6).contains(&strength),
+                "a controller's `strength` is from 0 to 1,000,000",
+            )?;
         }
-        if let Some(Source { sound, volume, near, range, .. }) = &self.audio {
+        if let Some(Source {
+            sound,
+            volume,
+            near,
+            range,
+            ..
+        }) = &self.audio
+        {
             Names::among("sound", sound, names.sounds)?;
             need((0.0..=10.0).contains(volume), "`volume` is from 0 to 10")?;
-            need(0.0 < *near && near < range && range.is_finite(), "`near` is above 0, and `range` above that")?;
+            need(
+                0.0 < *near && near < range && range.is_finite(),
+                "`near` is above 0, and `range` above that",
+            )?;
         }
-        if let Some(Label { font, size, range, .. }) = &self.label {
-            font.iter().try_for_each(|font| Names::among("font", font, names.fonts))?;
+        if let Some(Label {
+            font, size, range, ..
+        }) = &self.label
+        {
+            font.iter()
+                .try_for_each(|font| Names::among("font", font, names.fonts))?;
             need(
                 [size, range].iter().all(|own| (1e-3..=1e6).contains(*own)),
                 "a label's `size` and `range` are from 0.001 to 1,000,000",
             )?;
         }
-        let is_sound = |sides: DVec3| sides.cmpge(DVec3::splat(0.01)).all() && sides.max_element() <= 2000.0;
-        need(self.trigger.is_none_or(is_sound), "a trigger's sides are from 0.01 to 2,000")?;
+        let is_sound =
+            |sides: DVec3| sides.cmpge(DVec3::splat(0.01)).all() && sides.max_element() <= 2000.0;
+        need(
+            self.trigger.is_none_or(is_sound),
+            "a trigger's sides are from 0.01 to 2,000",
+        )?;
         self.rig.iter().try_for_each(|rig| rig.check(names))
     }
 }

@@ -6,7 +6,11 @@ use crate::FormatError;
 use crate::container::{Kind, Source};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "font", magic: *b"CKFT", version: 1 };
+const KIND: Kind = Kind {
+    name: "font",
+    magic: *b"CKFT",
+    version: 1,
+};
 
 /// One character. Lengths are in ems, with Y down from the baseline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -56,15 +60,23 @@ impl Font {
     /// Reads and checks a font.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (font, _): (Self, _) = KIND.open(source)?;
-        let fits =
-            |own: &Glyph| own.first as usize + usize::from(own.size[0]) * usize::from(own.size[1]) <= font.fields.len();
-        require(!font.glyphs.is_empty() && font.glyphs.iter().all(fits), "a glyph lies outside its font")?;
+        let fits = |own: &Glyph| {
+            own.first as usize + usize::from(own.size[0]) * usize::from(own.size[1])
+                <= font.fields.len()
+        };
+        require(
+            !font.glyphs.is_empty() && font.glyphs.iter().all(fits),
+            "a glyph lies outside its font",
+        )?;
         Ok(font)
     }
 
     /// A character's glyph, or the mark for one that it lacks.
     pub fn glyph(&self, character: char) -> &Glyph {
-        &self.glyphs[self.glyphs.binary_search_by_key(&character, |glyph| glyph.character).unwrap_or(0)]
+        &self.glyphs[self
+            .glyphs
+            .binary_search_by_key(&character, |glyph| glyph.character)
+            .unwrap_or(0)]
     }
 
     /// Each glyph of a line with the ems from the line's start, and the line's width.
@@ -72,11 +84,20 @@ impl Font {
         let (mut pen, mut last) = (0.0, '\0');
         let place = |character: char| {
             let pair = [std::mem::replace(&mut last, character), character];
-            let kerning = self.kerning.binary_search_by_key(&pair, |own| own.0).map_or(0.0, |at| self.kerning[at].1);
+            let kerning = self
+                .kerning
+                .binary_search_by_key(&pair, |own| own.0)
+                .map_or(0.0, |at| self.kerning[at].1);
             let (start, glyph) = (pen + kerning, self.glyph(character));
             pen = start + glyph.advance;
             (start, glyph)
         };
-        (text.chars().filter(|character| !character.is_control()).map(place).collect(), pen)
+        (
+            text.chars()
+                .filter(|character| !character.is_control())
+                .map(place)
+                .collect(),
+            pen,
+        )
     }
 }

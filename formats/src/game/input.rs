@@ -13,10 +13,22 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
         backquote backslash left_bracket right_bracket";
     let pad = "south east north west left_bumper right_bumper left_trigger right_trigger select start left_stick \
         right_stick up down left right left_x left_y right_x right_y";
-    let plain = ('a'..='z').chain('0'..='9').map(String::from).chain((1..=12).map(|number| format!("f{number}")));
-    let named = [("key", keys), ("mouse", "left right middle x y wheel"), ("pad", pad)];
-    let named = named.into_iter().flat_map(|(device, all)| all.split(' ').map(move |name| format!("{device}.{name}")));
-    plain.map(|name| format!("key.{name}")).chain(named).collect()
+    let plain = ('a'..='z')
+        .chain('0'..='9')
+        .map(String::from)
+        .chain((1..=12).map(|number| format!("f{number}")));
+    let named = [
+        ("key", keys),
+        ("mouse", "left right middle x y wheel"),
+        ("pad", pad),
+    ];
+    let named = named
+        .into_iter()
+        .flat_map(|(device, all)| all.split(' ').map(move |name| format!("{device}.{name}")));
+    plain
+        .map(|name| format!("key.{name}"))
+        .chain(named)
+        .collect()
 });
 
 /// A key, a button or an axis.
@@ -27,7 +39,10 @@ impl Control {
     /// Such as `key.w`, `mouse.left` or `pad.left_x`.
     pub fn named(name: &str) -> Result<Self, String> {
         let names = || NAMES.iter().map(String::as_str);
-        names().find(|&own| own == name).map(Self).ok_or_else(|| super::unknown("control", name, names()))
+        names()
+            .find(|&own| own == name)
+            .map(Self)
+            .ok_or_else(|| super::unknown("control", name, names()))
     }
 
     /// What it is named.
@@ -55,10 +70,21 @@ impl TryFrom<String> for Binding {
 
     fn try_from(text: String) -> Result<Self, String> {
         let (name, factor) = text.split_once('*').unwrap_or((&text, "1"));
-        let factor = factor.trim().parse().ok().filter(|factor: &f32| factor.abs() <= 1000.0);
-        let factor = factor.ok_or_else(|| format!("in `{text}`, the factor is not a number within ±1,000"))?;
-        let (name, sign) = name.trim().strip_prefix('-').map_or((name, 1.0), |name| (name, -1.0));
-        Ok(Self { control: Control::named(&name.trim().to_lowercase())?, factor: sign * factor })
+        let factor = factor
+            .trim()
+            .parse()
+            .ok()
+            .filter(|factor: &f32| factor.abs() <= 1000.0);
+        let factor = factor
+            .ok_or_else(|| format!("in `{text}`, the factor is not a number within ±1,000"))?;
+        let (name, sign) = name
+            .trim()
+            .strip_prefix('-')
+            .map_or((name, 1.0), |name| (name, -1.0));
+        Ok(Self {
+            control: Control::named(&name.trim().to_lowercase())?,
+            factor: sign * factor,
+        })
     }
 }
 
@@ -85,14 +111,28 @@ pub fn default_actions() -> Actions {
         ("look_x", "mouse.x, key.right, -key.left, pad.right_x"),
         ("look_y", "mouse.y, key.up, -key.down, pad.right_y"),
         ("zoom", "mouse.wheel, pad.right_bumper, -pad.left_bumper"),
-        ("run", "key.left_shift, key.right_shift, pad.left_stick, pad.right_trigger"),
+        (
+            "run",
+            "key.left_shift, key.right_shift, pad.left_stick, pad.right_trigger",
+        ),
         ("jump", "key.space, pad.south"),
         ("use", "key.e, mouse.left, pad.west"),
         ("menu", "key.escape, pad.start"),
-        ("focus_x", "key.right, -key.left, key.d, -key.a, pad.right, -pad.left, pad.left_x"),
-        ("focus_y", "key.up, -key.down, key.w, -key.s, pad.up, -pad.down, pad.left_y"),
+        (
+            "focus_x",
+            "key.right, -key.left, key.d, -key.a, pad.right, -pad.left, pad.left_x",
+        ),
+        (
+            "focus_y",
+            "key.up, -key.down, key.w, -key.s, pad.up, -pad.down, pad.left_y",
+        ),
         ("accept", "key.enter, key.space, pad.south"),
     ];
-    let bindings = |all: &str| all.split(',').map(|own| own.to_owned().try_into().expect("they are valid")).collect();
-    rows.map(|(name, all)| (name.to_owned(), bindings(all))).into()
+    let bindings = |all: &str| {
+        all.split(',')
+            .map(|own| own.to_owned().try_into().expect("they are valid"))
+            .collect()
+    };
+    rows.map(|(name, all)| (name.to_owned(), bindings(all)))
+        .into()
 }

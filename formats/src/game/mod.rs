@@ -69,7 +69,8 @@ fn need(holds: bool, otherwise: &str) -> Result<(), String> {
 /// Says that nothing of a kind has a name, and what it may stand for.
 pub fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
     let hint = nearest(name, names.into_iter().filter(|name| !name.is_empty()));
-    format!("no {what} is named `{name}`") + &hint.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
+    format!("no {what} is named `{name}`")
+        + &hint.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
 }
 
 /// The names that a game's tables may use.
@@ -83,19 +84,24 @@ pub struct Names<'a> {
 
 impl Names<'_> {
     fn among(what: &str, name: &str, all: &[&str]) -> Result<(), String> {
-        all.contains(&name).then_some(()).ok_or_else(|| unknown(what, name, all.iter().copied()))
+        all.contains(&name)
+            .then_some(())
+            .ok_or_else(|| unknown(what, name, all.iter().copied()))
     }
 
     fn node(&self, name: &str) -> Result<usize, String> {
         let names = || self.nodes.iter().map(|node| node.name.as_str());
-        names().position(|own| own == name && !name.is_empty()).ok_or_else(|| unknown("entry", name, names()))
+        names()
+            .position(|own| own == name && !name.is_empty())
+            .ok_or_else(|| unknown("entry", name, names()))
     }
 }
 
 impl Game {
     /// Whether it can show any text, and so needs a font.
     pub fn shows_text(&self) -> bool {
-        let is_played = |own: &Entity| own.label.is_some() || own.controller.is_some() || own.rig.is_some();
+        let is_played =
+            |own: &Entity| own.label.is_some() || own.controller.is_some() || own.rig.is_some();
         !self.elements.is_empty() || self.entities.iter().any(is_played)
     }
 
@@ -105,7 +111,11 @@ impl Game {
             self.name = other.name;
         }
         (self.wind, self.theme) = (self.wind.max(other.wind), other.theme.over(&self.theme));
-        self.entities.extend(other.entities.into_iter().map(|own| Entity { node: first + own.node, ..own }));
+        self.entities
+            .extend(other.entities.into_iter().map(|own| Entity {
+                node: first + own.node,
+                ..own
+            }));
         self.constraints.extend(other.constraints);
         self.actions.extend(other.actions);
         self.elements.extend(other.elements);
@@ -128,13 +138,22 @@ impl Game {
         self.check_head(names)?;
         let is_in_order = self.entities.is_sorted_by(|a, b| a.node < b.node);
         need(
-            is_in_order && self.entities.iter().all(|own| (own.node as usize) < names.nodes.len()),
+            is_in_order
+                && self
+                    .entities
+                    .iter()
+                    .all(|own| (own.node as usize) < names.nodes.len()),
             "an entity has no node",
         )?;
-        self.entities.iter().try_for_each(|entity| entity.check(names))?;
+        self.entities
+            .iter()
+            .try_for_each(|entity| entity.check(names))?;
         let motion = |node: usize| names.nodes[node].body.map(|body| body.motion);
-        self.constraints.iter().try_for_each(|constraint| constraint.check(names, &motion))?;
-        (0..self.elements.len()).try_for_each(|index| self.elements[index].check(&self.elements[..index], names))
+        self.constraints
+            .iter()
+            .try_for_each(|constraint| constraint.check(names, &motion))?;
+        (0..self.elements.len())
+            .try_for_each(|index| self.elements[index].check(&self.elements[..index], names))
     }
 }
 

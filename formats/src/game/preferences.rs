@@ -40,16 +40,32 @@ impl Preferences {
         }
         let lines = Lines::of(text);
         let File { player, input, .. } = toml_file::parse(text, &lines, "settings", VERSION)?;
-        let settings = toml_file::settings::<PlayerSettings>(player, &lines)?.into_iter().collect();
-        Ok(Self { settings, actions: input.into_iter().map(|(name, own)| (name, own.0)).collect() })
+        let settings = toml_file::settings::<PlayerSettings>(player, &lines)?
+            .into_iter()
+            .collect();
+        Ok(Self {
+            settings,
+            actions: input.into_iter().map(|(name, own)| (name, own.0)).collect(),
+        })
     }
 
     /// The file's text.
     pub fn text(&self) -> String {
-        let settings =
-            self.settings.iter().map(|(key, value)| format!("{key} = {}\n", toml::Value::from(value.as_str())));
-        let bindings = |all: &Vec<Binding>| toml::Value::from(Vec::from_iter(all.iter().map(Binding::to_string)));
-        let actions: toml::Table = self.actions.iter().map(|(name, all)| (name.clone(), bindings(all))).collect();
-        format!("version = {VERSION}\n\n[player]\n{}\n[input]\n{actions}", String::from_iter(settings))
+        let settings = self
+            .settings
+            .iter()
+            .map(|(key, value)| format!("{key} = {}\n", toml::Value::from(value.as_str())));
+        let bindings = |all: &Vec<Binding>| {
+            toml::Value::from(Vec::from_iter(all.iter().map(Binding::to_string)))
+        };
+        let actions: toml::Table = self
+            .actions
+            .iter()
+            .map(|(name, all)| (name.clone(), bindings(all)))
+            .collect();
+        format!(
+            "version = {VERSION}\n\n[player]\n{}\n[input]\n{actions}",
+            String::from_iter(settings)
+        )
     }
 }

@@ -62,24 +62,42 @@ impl Default for CameraRig {
 
 impl CameraRig {
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
-        self.anchor.iter().chain(&self.aim).try_for_each(|name| names.node(name).map(drop))?;
-        need(self.rail.is_empty() || self.anchor.is_none(), "a rig has an `anchor` or a `rail`, not both")?;
+        self.anchor
+            .iter()
+            .chain(&self.aim)
+            .try_for_each(|name| names.node(name).map(drop))?;
+        need(
+            self.rail.is_empty() || self.anchor.is_none(),
+            "a rig has an `anchor` or a `rail`, not both",
+        )?;
         need(
             self.rail.len() != 1 && self.rail.iter().all(|point| point.as_vec3().is_finite()),
             "a `rail` has at least 2 finite points",
         )?;
-        need((0.01..=1e6).contains(&self.seconds), "a rig's `seconds` is from 0.01 to 1,000,000")?;
-        let lengths =
-            [self.arm, self.offset.length()].into_iter().chain(self.zoom.into_iter().flatten().map(f64::from));
+        need(
+            (0.01..=1e6).contains(&self.seconds),
+            "a rig's `seconds` is from 0.01 to 1,000,000",
+        )?;
+        let lengths = [self.arm, self.offset.length()]
+            .into_iter()
+            .chain(self.zoom.into_iter().flatten().map(f64::from));
         need(
             lengths.into_iter().all(|own| (0.0..=1000.0).contains(&own)),
             "`arm`, `offset` and `zoom` are from 0 to 1,000 metres",
         )?;
-        need(self.zoom.is_none_or(|[least, most]| least <= most), "`zoom` is the shortest and then the longest arm")?;
-        need(self.yaw.abs() <= 360.0 && self.pitch.abs() <= 89.0, "`yaw` is within ±360, and `pitch` within ±89")?;
+        need(
+            self.zoom.is_none_or(|[least, most]| least <= most),
+            "`zoom` is the shortest and then the longest arm",
+        )?;
+        need(
+            self.yaw.abs() <= 360.0 && self.pitch.abs() <= 89.0,
+            "`yaw` is within ±360, and `pitch` within ±89",
+        )?;
         need(self.turn.abs() <= 3600.0, "`turn` is within ±3,600")?;
         need(
-            [self.response, self.probe].iter().all(|own| (0.0..=10.0).contains(own)),
+            [self.response, self.probe]
+                .iter()
+                .all(|own| (0.0..=10.0).contains(own)),
             "`response` and `probe` are from 0 to 10",
         )
     }
@@ -87,9 +105,29 @@ impl CameraRig {
     /// Where the anchor is on the rail after some seconds, if there is one.
     pub fn on_rail(&self, seconds: f64) -> Option<DVec3> {
         let last = self.rail.len().checked_sub(1).filter(|&last| last > 0)? as isize;
-        let (is_closed, share) = (self.rail[0] == self.rail[last as usize], seconds / self.seconds);
-        let along = last as f64 * if is_closed { share.rem_euclid(1.0) } else { share.clamp(0.0, 1.0) };
-        let point = |at: isize| self.rail[if is_closed { at.rem_euclid(last) } else { at.clamp(0, last) } as usize];
-        Some(crate::scene::catmull_rom([-1, 0, 1, 2].map(|step| point(along as isize + step)), along.fract()).0)
+        let (is_closed, share) = (
+            self.rail[0] == self.rail[last as usize],
+            seconds / self.seconds,
+        );
+        let along = last as f64
+            * if is_closed {
+                share.rem_euclid(1.0)
+            } else {
+                share.clamp(0.0, 1.0)
+            };
+        let point = |at: isize| {
+            self.rail[if is_closed {
+                at.rem_euclid(last)
+            } else {
+                at.clamp(0, last)
+            } as usize]
+        };
+        Some(
+            crate::scene::catmull_rom(
+                [-1, 0, 1, 2].map(|step| point(along as isize + step)),
+                along.fract(),
+            )
+            .0,
+        )
     }
 }

@@ -7,7 +7,11 @@ use crate::bits::{BitReader, BitWriter};
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "sound", magic: *b"CKSD", version: 1 };
+const KIND: Kind = Kind {
+    name: "sound",
+    magic: *b"CKSD",
+    version: 1,
+};
 
 /// The samples that share a Rice parameter.
 const BLOCK: usize = 256;
@@ -43,29 +47,54 @@ impl Sound {
             let mut bits = BitWriter::default();
             for channel in 0..usize::from(channels) {
                 let residual = |past: &mut [i32; 2], &sample: &i16| {
-                    let residual = i32::from(sample) - predict(std::mem::replace(past, [sample.into(), past[0]]));
+                    let residual = i32::from(sample)
+                        - predict(std::mem::replace(past, [sample.into(), past[0]]));
                     Some((residual << 1 ^ residual >> 31) as u32)
                 };
-                let codes: Vec<u32> =
-                    own.iter().skip(channel).step_by(channels.into()).scan([0; 2], residual).collect();
+                let codes: Vec<u32> = own
+                    .iter()
+                    .skip(channel)
+                    .step_by(channels.into())
+                    .scan([0; 2], residual)
+                    .collect();
                 for block in codes.chunks(BLOCK) {
-                    let parameter = (block.iter().sum::<u32>() / block.len() as u32).max(1).ilog2();
+                    let parameter = (block.iter().sum::<u32>() / block.len() as u32)
+                        .max(1)
+                        .ilog2();
                     bits.put(parameter, 5);
-                    block.iter().for_each(|&code| bits.put_rice(code, parameter));
+                    block
+                        .iter()
+                        .for_each(|&code| bits.put_rice(code, parameter));
                 }
             }
             bits.finish()
         };
-        let chunks: Vec<_> = samples.chunks(Self::CHUNK * usize::from(channels)).map(encode).collect();
+        let chunks: Vec<_> = samples
+            .chunks(Self::CHUNK * usize::from(channels))
+            .map(encode)
+            .collect();
         let frames = (samples.len() / usize::from(channels)) as u64;
-        KIND.write(&Self { rate, channels, frames, chunks: Chunk::table(&chunks), body: Body::default() }, chunks)
+        KIND.write(
+            &Self {
+                rate,
+                channels,
+                frames,
+                chunks: Chunk::table(&chunks),
+                body: Body::default(),
+            },
+            chunks,
+        )
     }
 
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (sound, body): (Self, _) = KIND.open(source)?;
-        let is_whole = sound.frames > 0 && sound.frames.div_ceil(Self::CHUNK as u64) == sound.chunks.len() as u64;
-        require(is_whole && sound.rate > 0 && (1..=2).contains(&sound.channels), "a sound's size is impossible")?;
+        let is_whole = sound.frames > 0
+            && sound.frames.div_ceil(Self::CHUNK as u64) == sound.chunks.len() as u64;
+        require(
+            is_whole && sound.rate > 0 && (1..=2).contains(&sound.channels),
+            "a sound's size is impossible",
+        )?;
         Ok(Self { body, ..sound })
     }
 
@@ -93,7 +122,9 @@ impl Sound {
                 let parameter = bits.get(5);
                 for frame in block {
                     let code = bits.get_rice(parameter);
-                    let sample = predict(past).wrapping_add((code >> 1) as i32 ^ -((code & 1) as i32)) as i16;
+                    let sample = predict(past)
+                        .wrapping_add((code >> 1) as i32 ^ -((code & 1) as i32))
+                        as i16;
                     past = [sample.into(), past[0]];
                     frame[channel..].fill(sample);
                 }

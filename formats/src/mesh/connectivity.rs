@@ -38,7 +38,8 @@ impl Encoder<'_> {
             self.order.push(vertex);
             self.predictors.push(across);
         } else {
-            self.out.put(u32::from(*coded), index_bits(self.order.len()));
+            self.out
+                .put(u32::from(*coded), index_bits(self.order.len()));
         }
         *coded as u8
     }
@@ -54,7 +55,12 @@ pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Pr
         next[corner] = std::mem::replace(&mut first[usize::from(vertex)], corner as u16);
     }
     let mut done = [false; MAX_CLUSTER_TRIANGLES];
-    let mut encoder = Encoder { out, coded: [NONE; _], order: Vec::new(), predictors: Vec::new() };
+    let mut encoder = Encoder {
+        out,
+        coded: [NONE; _],
+        order: Vec::new(),
+        predictors: Vec::new(),
+    };
     let mut gates: Vec<Gate> = Vec::with_capacity(triangles.len() + 2);
     let (mut left, mut seed) = (triangles.len(), 0);
     while left > 0 {
@@ -69,8 +75,9 @@ pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Pr
         };
         let (from, to) = (encoder.order[usize::from(b)], encoder.order[usize::from(a)]);
         let link = |corner: u16| (corner != NONE).then_some(usize::from(corner));
-        let beyond = std::iter::successors(link(first[usize::from(from)]), |&corner| link(next[corner]))
-            .find(|&corner| !done[corner / 3] && triangles[corner / 3][(corner + 1) % 3] == to);
+        let beyond =
+            std::iter::successors(link(first[usize::from(from)]), |&corner| link(next[corner]))
+                .find(|&corner| !done[corner / 3] && triangles[corner / 3][(corner + 1) % 3] == to);
         encoder.out.put(u32::from(beyond.is_some()), 1);
         if let Some(corner) = beyond {
             done[corner / 3] = true;
@@ -83,7 +90,10 @@ pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Pr
 }
 
 /// Reads `count` triangles and the predictors of their vertices.
-pub(super) fn decode(count: usize, input: &mut BitReader) -> Result<(Vec<[u8; 3]>, Predictors), FormatError> {
+pub(super) fn decode(
+    count: usize,
+    input: &mut BitReader,
+) -> Result<(Vec<[u8; 3]>, Predictors), FormatError> {
     let mut predictors = Predictors::new();
     let mut vertex = |input: &mut BitReader, across: Option<Gate>| -> Result<u8, FormatError> {
         let index = if input.get(1) == 1 {
@@ -92,7 +102,10 @@ pub(super) fn decode(count: usize, input: &mut BitReader) -> Result<(Vec<[u8; 3]
         } else {
             input.get(index_bits(predictors.len())) as usize
         };
-        require(index < predictors.len().min(MAX_CLUSTER_VERTICES), "a triangle names a vertex that does not exist")?;
+        require(
+            index < predictors.len().min(MAX_CLUSTER_VERTICES),
+            "a triangle names a vertex that does not exist",
+        )?;
         Ok(index as u8)
     };
     let mut triangles = Vec::with_capacity(count);
@@ -100,7 +113,11 @@ pub(super) fn decode(count: usize, input: &mut BitReader) -> Result<(Vec<[u8; 3]
     while triangles.len() < count {
         match gates.pop() {
             None => {
-                let [a, b, c] = [vertex(input, None)?, vertex(input, None)?, vertex(input, None)?];
+                let [a, b, c] = [
+                    vertex(input, None)?,
+                    vertex(input, None)?,
+                    vertex(input, None)?,
+                ];
                 triangles.push([a, b, c]);
                 gates.extend([Gate(a, b, c), Gate(b, c, a), Gate(c, a, b)]);
             }

@@ -23,12 +23,20 @@ impl Tolerance {
 
     /// The same error everywhere.
     pub const fn uniform(metres: f64) -> Self {
-        Self { metres, per_metre: 0.0, eye: DVec3::ZERO }
+        Self {
+            metres,
+            per_metre: 0.0,
+            eye: DVec3::ZERO,
+        }
     }
 
     /// An error that grows with the distance from `eye`.
     pub const fn from_eye(eye: DVec3, per_metre: f64) -> Self {
-        Self { metres: 0.0, per_metre, eye }
+        Self {
+            metres: 0.0,
+            per_metre,
+            eye,
+        }
     }
 
     /// The test of whether a group of a mesh placed at `to_world` must be drawn in place of its
@@ -38,7 +46,8 @@ impl Tolerance {
         move |group| {
             let center = to_world.transform_point3(group.center.as_dvec3());
             let distance = (center.distance(self.eye) - f64::from(group.radius) * scale).max(0.0);
-            group.is_root() || f64::from(group.error) * scale > self.metres + self.per_metre * distance
+            group.is_root()
+                || f64::from(group.error) * scale > self.metres + self.per_metre * distance
         }
     }
 }
@@ -54,16 +63,27 @@ impl Mesh {
     /// The triangles in the cut that `refines` picks, counted without reading a page.
     pub fn triangles_in_cut(&self, refines: impl Fn(&Group) -> bool) -> u64 {
         let gained = |group: &Group| u64::from(group.triangles - group.simplified_triangles);
-        self.groups.iter().filter(|group| refines(group)).map(gained).sum()
+        self.groups
+            .iter()
+            .filter(|group| refines(group))
+            .map(gained)
+            .sum()
     }
 
     /// The clusters in the cut that `refines` picks, in the order of their groups.
-    pub fn cut(&self, source: &dyn Source, refines: impl Fn(&Group) -> bool) -> Result<Vec<Cluster>, FormatError> {
+    pub fn cut(
+        &self,
+        source: &dyn Source,
+        refines: impl Fn(&Group) -> bool,
+    ) -> Result<Vec<Cluster>, FormatError> {
         let refined: Vec<bool> = self.groups.iter().map(refines).collect();
         let mut clusters = Vec::new();
         for id in self.group_ids().filter(|id| refined[id.index()]) {
             let page = self.read_page(source, id)?;
-            clusters.extend(page.into_iter().filter(|c| c.source.is_none_or(|finer| !refined[finer.index()])));
+            clusters.extend(
+                page.into_iter()
+                    .filter(|c| c.source.is_none_or(|finer| !refined[finer.index()])),
+            );
         }
         Ok(clusters)
     }

@@ -14,7 +14,10 @@ const NEGLIGIBLE: f32 = 0.05;
 /// The least and the most that `matrix` stretches a vector: its singular values.
 pub fn stretches(matrix: Mat2) -> (f32, f32) {
     let [a, b, c, d] = matrix.to_cols_array();
-    let (turning, mirroring) = (Vec2::new(a + d, b - c).length() / 2.0, Vec2::new(a - d, b + c).length() / 2.0);
+    let (turning, mirroring) = (
+        Vec2::new(a + d, b - c).length() / 2.0,
+        Vec2::new(a - d, b + c).length() / 2.0,
+    );
     ((turning - mirroring).abs(), turning + mirroring)
 }
 
@@ -33,15 +36,22 @@ impl Density {
         let (first, second) = (b.position - a.position, c.position - a.position);
         let (length, area) = (first.length(), first.cross(second).length());
         // The edges within the triangle's plane, with the first along X and of length 1.
-        let edges = Mat2::from_cols(Vec2::X, Vec2::new(first.dot(second), area) / (length * length));
+        let edges = Mat2::from_cols(
+            Vec2::X,
+            Vec2::new(first.dot(second), area) / (length * length),
+        );
         if !edges.determinant().is_normal() {
             return Self::default();
         }
-        let (least, most) =
-            stretches(Mat2::from_cols(b.uvs[set] - a.uvs[set], c.uvs[set] - a.uvs[set]) * edges.inverse());
+        let (least, most) = stretches(
+            Mat2::from_cols(b.uvs[set] - a.uvs[set], c.uvs[set] - a.uvs[set]) * edges.inverse(),
+        );
         // Constant coordinates, as on a palette, read the largest mip.
         Self {
-            metres_per_unit: length / least.max(most / f32::from(ANISOTROPY)).max(1.0 / MAX_SIDE as f32),
+            metres_per_unit: length
+                / least
+                    .max(most / f32::from(ANISOTROPY))
+                    .max(1.0 / MAX_SIDE as f32),
             area: area / 2.0,
         }
     }
@@ -54,6 +64,9 @@ impl Density {
             passed += part.area;
             passed > area * NEGLIGIBLE
         });
-        Self { metres_per_unit: largest.map_or(0.0, |part| part.metres_per_unit), area }
+        Self {
+            metres_per_unit: largest.map_or(0.0, |part| part.metres_per_unit),
+            area,
+        }
     }
 }

@@ -44,7 +44,10 @@ impl Mesh {
         // Nodes are stored rank after rank, so each rank ends where the children of the one before do.
         let (mut rank, mut depth) = (0..self.hierarchy.len().min(1), 0);
         while !rank.is_empty() {
-            let children: usize = self.hierarchy[rank.clone()].iter().map(|node| node.children as usize).sum();
+            let children: usize = self.hierarchy[rank.clone()]
+                .iter()
+                .map(|node| node.children as usize)
+                .sum();
             (rank, depth) = (rank.end..rank.end + children, depth + 1);
         }
         depth
@@ -54,19 +57,36 @@ impl Mesh {
         let (mut reached, mut clusters) = (self.hierarchy.len().min(1), 0);
         for (index, node) in self.hierarchy.iter().enumerate() {
             let finite = node.center.is_finite() && node.radius.is_finite();
-            require(finite && node.bounds.iter().all(|corner| corner.is_finite()), "a node's bounds are not finite")?;
-            require(index < reached && node.children <= MAX_CHILDREN, "the hierarchy is not a tree")?;
+            require(
+                finite && node.bounds.iter().all(|corner| corner.is_finite()),
+                "a node's bounds are not finite",
+            )?;
+            require(
+                index < reached && node.children <= MAX_CHILDREN,
+                "the hierarchy is not a tree",
+            )?;
             if node.children > 0 {
-                require(node.first as usize == reached, "the hierarchy is not a tree")?;
+                require(
+                    node.first as usize == reached,
+                    "the hierarchy is not a tree",
+                )?;
                 reached += node.children as usize;
             } else {
-                let left =
-                    self.groups.get(node.first as usize).and_then(|g| g.clusters.checked_sub(node.first_cluster));
+                let left = self
+                    .groups
+                    .get(node.first as usize)
+                    .and_then(|g| g.clusters.checked_sub(node.first_cluster));
                 require(left > Some(0), "a leaf names clusters that do not exist")?;
                 clusters += u64::from(left.unwrap_or(0).min(LEAF_CLUSTERS));
             }
         }
-        require(reached == self.hierarchy.len() && clusters == self.clusters(), "the hierarchy misses a cluster")?;
-        require(self.hierarchy_depth() <= MAX_DEPTH, "the hierarchy is too deep")
+        require(
+            reached == self.hierarchy.len() && clusters == self.clusters(),
+            "the hierarchy misses a cluster",
+        )?;
+        require(
+            self.hierarchy_depth() <= MAX_DEPTH,
+            "the hierarchy is too deep",
+        )
     }
 }

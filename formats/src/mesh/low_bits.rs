@@ -25,7 +25,11 @@ fn choose_shift(values: &[i32]) -> (u32, u32) {
     let mut best_width = 0;
     let mut best_saving = 0;
     let mut exceptions = 0;
-    let range = values.iter().max().zip(values.iter().min()).map_or(0, |(most, least)| most.abs_diff(*least));
+    let range = values
+        .iter()
+        .max()
+        .zip(values.iter().min())
+        .map_or(0, |(most, least)| most.abs_diff(*least));
     let widest = range.max(1).ilog2().min(MAX_SHIFT).saturating_sub(common);
     for width in 1..=widest {
         exceptions += with_zeros[(common + width - 1) as usize];
@@ -47,7 +51,11 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
     if width > 0 {
         let low_bits = |value: i32| (value >> (shift - width)) as u32 & ((1 << width) - 1);
         let mut next = 0;
-        for (vertex, &value) in values.iter().enumerate().filter(|&(_, &value)| low_bits(value) != 0) {
+        for (vertex, &value) in values
+            .iter()
+            .enumerate()
+            .filter(|&(_, &value)| low_bits(value) != 0)
+        {
             out.put_rice((vertex - next) as u32, GAP_K);
             out.put(low_bits(value), width);
             next = vertex + 1;
@@ -61,7 +69,10 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
 pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32, FormatError> {
     let shift = input.get(5);
     let width = input.get_rice(1);
-    require(shift <= MAX_SHIFT && width <= shift, "a lane's shift is impossible")?;
+    require(
+        shift <= MAX_SHIFT && width <= shift,
+        "a lane's shift is impossible",
+    )?;
     if width > 0 {
         let mut vertex = input.get_rice(GAP_K) as usize;
         // Past the end of the page a gap reads as zero, so this ends with the vertices at the latest.
@@ -69,7 +80,10 @@ pub(super) fn decode(input: &mut BitReader, low_bits: &mut [i32]) -> Result<u32,
             low_bits[vertex] = (input.get(width) << (shift - width)) as i32;
             vertex = (vertex + 1).saturating_add(input.get_rice(GAP_K) as usize);
         }
-        require(vertex == low_bits.len(), "low bits belong to a vertex that does not exist")?;
+        require(
+            vertex == low_bits.len(),
+            "low bits belong to a vertex that does not exist",
+        )?;
     }
     Ok(shift)
 }

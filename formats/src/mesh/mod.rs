@@ -27,7 +27,11 @@ use crate::FormatError;
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "mesh", magic: *b"CKMS", version: 2 };
+const KIND: Kind = Kind {
+    name: "mesh",
+    magic: *b"CKMS",
+    version: 2,
+};
 
 /// The error of a root group, which nothing replaces.
 pub const ROOT_ERROR: f32 = f32::MAX;
@@ -123,7 +127,17 @@ impl Mesh {
     ) -> Vec<u8> {
         let (chunks, body) = (Chunk::table(&pages), Body::default());
         KIND.write(
-            &Self { format, bounds, parts, metres_per_unit, groups, parent_table, hierarchy, pages: chunks, body },
+            &Self {
+                format,
+                bounds,
+                parts,
+                metres_per_unit,
+                groups,
+                parent_table,
+                hierarchy,
+                pages: chunks,
+                body,
+            },
             pages,
         )
     }
@@ -132,17 +146,30 @@ impl Mesh {
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (mesh, body): (Self, _) = KIND.open(source)?;
         mesh.format.check()?;
-        require(mesh.bounds.iter().all(|corner| corner.is_finite()), "the mesh's bounds are not finite")?;
-        require(mesh.pages.len() == mesh.groups.len(), "pages and groups differ in number")?;
-        require(mesh.groups.is_sorted_by(|a, b| a.error >= b.error), "the groups are out of order")?;
+        require(
+            mesh.bounds.iter().all(|corner| corner.is_finite()),
+            "the mesh's bounds are not finite",
+        )?;
+        require(
+            mesh.pages.len() == mesh.groups.len(),
+            "pages and groups differ in number",
+        )?;
+        require(
+            mesh.groups.is_sorted_by(|a, b| a.error >= b.error),
+            "the groups are out of order",
+        )?;
         for (index, group) in mesh.groups.iter().enumerate() {
             let parents = mesh.parent_table.get(group.first_parent as usize..);
             let parents = parents.and_then(|rest| rest.get(..group.parent_count as usize));
             let linked = parents.is_some_and(|parents| {
-                parents.is_empty() == group.is_root() && parents.iter().all(|parent| parent.index() < index)
+                parents.is_empty() == group.is_root()
+                    && parents.iter().all(|parent| parent.index() < index)
             });
             require(linked, "a group's parents are impossible")?;
-            require(group.center.is_finite() && group.radius.is_finite(), "a group's bounds are not finite")?;
+            require(
+                group.center.is_finite() && group.radius.is_finite(),
+                "a group's bounds are not finite",
+            )?;
             let sized = (1..=MAX_GROUP_CLUSTERS).contains(&group.clusters)
                 && group.triangles <= group.clusters * MAX_CLUSTER_TRIANGLES as u32
                 && group.vertices <= group.clusters * MAX_CLUSTER_VERTICES as u32
@@ -159,16 +186,27 @@ impl Mesh {
     /// If the mesh has no such group.
     pub fn read_page(&self, source: &dyn Source, id: GroupId) -> Result<Vec<Cluster>, FormatError> {
         let group = &self.groups[id.index()];
-        let clusters = page::decode(&self.body.chunk(source, &self.pages[id.index()])?, &self.format, group.clusters)?;
+        let clusters = page::decode(
+            &self.body.chunk(source, &self.pages[id.index()])?,
+            &self.format,
+            group.clusters,
+        )?;
         let lanes = self.format.lanes();
-        let (triangles, vertices) =
-            clusters.iter().fold((0, 0), |(t, v), c| (t + c.triangles.len(), v + c.lanes.len() / lanes));
+        let (triangles, vertices) = clusters.iter().fold((0, 0), |(t, v), c| {
+            (t + c.triangles.len(), v + c.lanes.len() / lanes)
+        });
         let counted = triangles == group.triangles as usize && vertices == group.vertices as usize;
         require(counted, "a page's size differs from its group's")?;
         let linked = |cluster: &Cluster| {
-            cluster.part < self.parts && cluster.source.is_none_or(|s| s > id && s.index() < self.groups.len())
+            cluster.part < self.parts
+                && cluster
+                    .source
+                    .is_none_or(|s| s > id && s.index() < self.groups.len())
         };
-        require(clusters.iter().all(linked), "a cluster names a part or a group that does not exist")?;
+        require(
+            clusters.iter().all(linked),
+            "a cluster names a part or a group that does not exist",
+        )?;
         Ok(clusters)
     }
 
@@ -195,11 +233,18 @@ impl Mesh {
 
     /// The clusters of all levels.
     pub fn clusters(&self) -> u64 {
-        self.groups.iter().map(|group| u64::from(group.clusters)).sum()
+        self.groups
+            .iter()
+            .map(|group| u64::from(group.clusters))
+            .sum()
     }
 
     /// The number of levels.
     pub fn levels(&self) -> u32 {
-        self.groups.iter().map(|group| group.level.saturating_add(1)).max().unwrap_or(0)
+        self.groups
+            .iter()
+            .map(|group| group.level.saturating_add(1))
+            .max()
+            .unwrap_or(0)
     }
 }

@@ -40,14 +40,21 @@ pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
     let mut out = BitWriter::default();
     let mut values = Vec::new();
     for cluster in clusters {
-        assert!((1..=MAX_CLUSTER_TRIANGLES).contains(&cluster.triangles.len()), "a cluster's size is out of range");
+        assert!(
+            (1..=MAX_CLUSTER_TRIANGLES).contains(&cluster.triangles.len()),
+            "a cluster's size is out of range"
+        );
         out.put_rice(cluster.part, 0);
         out.put(cluster.source.map_or(0, |group| group.0 + 1), 32);
         out.put(cluster.triangles.len() as u32 - 1, 7);
         let (order, predictors) = connectivity::encode(&cluster.triangles, &mut out);
         for lane in 0..width {
             values.clear();
-            values.extend(order.iter().map(|&vertex| cluster.lanes[usize::from(vertex) * width + lane]));
+            values.extend(
+                order
+                    .iter()
+                    .map(|&vertex| cluster.lanes[usize::from(vertex) * width + lane]),
+            );
             if lane < 3 && format.shifted {
                 low_bits::encode(&mut values, &mut out);
             }
@@ -57,7 +64,11 @@ pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
     out.finish()
 }
 
-pub(super) fn decode(bytes: &[u8], format: &VertexFormat, count: u32) -> Result<Vec<Cluster>, FormatError> {
+pub(super) fn decode(
+    bytes: &[u8],
+    format: &VertexFormat,
+    count: u32,
+) -> Result<Vec<Cluster>, FormatError> {
     let width = format.lanes();
     let mut input = BitReader::new(bytes);
     let mut clusters = Vec::new();
@@ -73,11 +84,22 @@ pub(super) fn decode(bytes: &[u8], format: &VertexFormat, count: u32) -> Result<
             } else {
                 decode_lane(&predictors, &mut input, &mut values);
             }
-            lanes.chunks_exact_mut(width).zip(&values).for_each(|(row, &value)| row[lane] = value);
+            lanes
+                .chunks_exact_mut(width)
+                .zip(&values)
+                .for_each(|(row, &value)| row[lane] = value);
         }
-        clusters.push(Cluster { part, source, lanes, triangles });
+        clusters.push(Cluster {
+            part,
+            source,
+            lanes,
+            triangles,
+        });
     }
-    require(input.is_at_end(), "a page's length differs from its content")?;
+    require(
+        input.is_at_end(),
+        "a page's length differs from its content",
+    )?;
     Ok(clusters)
 }
 
@@ -88,21 +110,38 @@ fn decode_position_lane(
     values: &mut Vec<i32>,
 ) -> Result<(), FormatError> {
     let mut low = [0; MAX_CLUSTER_VERTICES];
-    let shift = if format.shifted { low_bits::decode(input, &mut low[..predictors.len()])? } else { 0 };
+    let shift = if format.shifted {
+        low_bits::decode(input, &mut low[..predictors.len()])?
+    } else {
+        0
+    };
     decode_lane(predictors, input, values);
     for (value, low) in values.iter_mut().zip(low) {
         *value = *value << shift | low;
     }
-    let bits = if format.wide { i32::BITS - 1 } else { MAX_POSITION_BITS };
-    require(values.iter().all(|&value| value >> bits == 0), "a vertex lies off the grid")
+    let bits = if format.wide {
+        i32::BITS - 1
+    } else {
+        MAX_POSITION_BITS
+    };
+    require(
+        values.iter().all(|&value| value >> bits == 0),
+        "a vertex lies off the grid",
+    )
 }
 
 /// The guess for the vertex after `known`. Arithmetic wraps, so every input round-trips.
 #[inline]
 fn predict(known: &[i32], gate: Option<Gate>, parallelogram: bool) -> i32 {
-    let Some(Gate(a, b, opposite)) = gate else { return known.last().copied().unwrap_or(0) };
+    let Some(Gate(a, b, opposite)) = gate else {
+        return known.last().copied().unwrap_or(0);
+    };
     let sum = known[usize::from(a)].wrapping_add(known[usize::from(b)]);
-    if parallelogram { sum.wrapping_sub(known[usize::from(opposite)]) } else { sum >> 1 }
+    if parallelogram {
+        sum.wrapping_sub(known[usize::from(opposite)])
+    } else {
+        sum >> 1
+    }
 }
 
 fn zigzag(value: i32) -> u32 {
@@ -123,12 +162,24 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     out.put(bit_length(first), 6);
     out.put(first, bit_length(first));
 
-    let residual = |i: usize, rule| zigzag(values[i].wrapping_sub(predict(&values[..i], predictors[i], rule)));
-    let cost = |rule| (1..values.len()).map(|i| bit_length(residual(i, rule))).sum::<u32>();
+    let residual =
+        |i: usize, rule| zigzag(values[i].wrapping_sub(predict(&values[..i], predictors[i], rule)));
+    let cost = |rule| {
+        (1..values.len())
+            .map(|i| bit_length(residual(i, rule)))
+            .sum::<u32>()
+    };
     let (midpoint_bits, parallelogram_bits) = (cost(false), cost(true));
-    let (rule, bits) = (parallelogram_bits < midpoint_bits, parallelogram_bits.min(midpoint_bits));
+    let (rule, bits) = (
+        parallelogram_bits < midpoint_bits,
+        parallelogram_bits.min(midpoint_bits),
+    );
     // The mean bit length, unlike the mean, is not thrown by a few jumps across a seam.
-    let k = if bits == 0 { EXACT } else { (bits / (values.len() as u32 - 1)).min(EXACT - 1) };
+    let k = if bits == 0 {
+        EXACT
+    } else {
+        (bits / (values.len() as u32 - 1)).min(EXACT - 1)
+    };
     out.put(u32::from(rule), 1);
     out.put(k, 5);
     if k != EXACT {
@@ -142,7 +193,11 @@ fn decode_lane(predictors: &Predictors, input: &mut BitReader, values: &mut Vec<
     values.push(unzigzag(input.get(first_bits)));
     let (rule, k) = (input.get(1) == 1, input.get(5));
     for &gate in &predictors[1..] {
-        let residual = if k == EXACT { 0 } else { unzigzag(input.get_rice(k)) };
+        let residual = if k == EXACT {
+            0
+        } else {
+            unzigzag(input.get_rice(k))
+        };
         values.push(predict(values, gate, rule).wrapping_add(residual));
     }
 }

@@ -28,7 +28,13 @@ pub struct Vertex {
 impl Default for Vertex {
     fn default() -> Self {
         let tangent = Vec4::new(1.0, 0.0, 0.0, 1.0);
-        Self { position: Vec3::ZERO, normal: Vec3::Z, uvs: [Vec2::ZERO; 2], tangent, color: Vec4::ONE }
+        Self {
+            position: Vec3::ZERO,
+            normal: Vec3::Z,
+            uvs: [Vec2::ZERO; 2],
+            tangent,
+            color: Vec4::ONE,
+        }
     }
 }
 
@@ -60,12 +66,17 @@ pub struct VertexFormat {
 impl VertexFormat {
     /// The integers in a vertex.
     pub fn lanes(&self) -> usize {
-        5 + 2 * usize::from(self.uv_sets) + 3 * usize::from(self.tangents) + 4 * usize::from(self.colors)
+        5 + 2 * usize::from(self.uv_sets)
+            + 3 * usize::from(self.tangents)
+            + 4 * usize::from(self.colors)
     }
 
     pub(super) fn check(&self) -> Result<(), FormatError> {
         let finite = self.origin.is_finite() && self.step.is_finite() && self.uv_step.is_finite();
-        require(finite && (2..=16).contains(&self.normal_bits) && self.uv_sets <= 2, "the vertex format is impossible")
+        require(
+            finite && (2..=16).contains(&self.normal_bits) && self.uv_sets <= 2,
+            "the vertex format is impossible",
+        )
     }
 
     /// An odd number of codes, so that the axes are exact.
@@ -80,7 +91,10 @@ impl VertexFormat {
         let mut lanes = row[3..].iter_mut();
         // Rounds halves away from zero without a call into the C library.
         let mut push = |values: &[f32]| {
-            values.iter().zip(&mut lanes).for_each(|(value, lane)| *lane = (value + 0.5f32.copysign(*value)) as i32);
+            values
+                .iter()
+                .zip(&mut lanes)
+                .for_each(|(value, lane)| *lane = (value + 0.5f32.copysign(*value)) as i32);
         };
         push(&(octahedral(vertex.normal) * self.normal_range()).to_array());
         for uv in &vertex.uvs[..usize::from(self.uv_sets)] {
@@ -99,14 +113,18 @@ impl VertexFormat {
 
     /// The position in `row`. Equal lanes give equal bits, which is what keeps cuts closed.
     pub fn position(&self, row: &[i32]) -> Vec3 {
-        (self.origin.as_dvec3() + IVec3::from_slice(row).as_dvec3() * f64::from(self.step)).as_vec3()
+        (self.origin.as_dvec3() + IVec3::from_slice(row).as_dvec3() * f64::from(self.step))
+            .as_vec3()
     }
 
     /// The vertex in `row`.
     pub fn vertex(&self, row: &[i32]) -> Vertex {
         let mut lanes = row[3..].iter().map(|&lane| lane as f32);
         let mut next = || lanes.next().unwrap_or(0.0);
-        let mut vertex = Vertex { position: self.position(row), ..Vertex::default() };
+        let mut vertex = Vertex {
+            position: self.position(row),
+            ..Vertex::default()
+        };
         vertex.normal = unit_from_octahedral(Vec2::new(next(), next()) / self.normal_range());
         for uv in &mut vertex.uvs[..usize::from(self.uv_sets)] {
             *uv = Vec2::new(next(), next()) * self.uv_step;
@@ -127,13 +145,19 @@ impl VertexFormat {
 /// Representations for Independent Unit Vectors" (2014).
 pub fn octahedral(direction: Vec3) -> Vec2 {
     let on_octahedron = direction / direction.abs().element_sum().max(f32::MIN_POSITIVE);
-    if on_octahedron.z >= 0.0 { on_octahedron.xy() } else { fold(on_octahedron.xy()) }
+    if on_octahedron.z >= 0.0 {
+        on_octahedron.xy()
+    } else {
+        fold(on_octahedron.xy())
+    }
 }
 
 /// The inverse of [`octahedral`].
 pub fn unit_from_octahedral(point: Vec2) -> Vec3 {
     let z = 1.0 - point.abs().element_sum();
-    (if z >= 0.0 { point } else { fold(point) }).extend(z).normalize_or(Vec3::Z)
+    (if z >= 0.0 { point } else { fold(point) })
+        .extend(z)
+        .normalize_or(Vec3::Z)
 }
 
 /// Reflects across the diamond's edge. Zero counts as positive, whatever its sign bit.

@@ -20,7 +20,11 @@ use serde::{Deserialize, Serialize};
 
 use crate::container::Kind;
 
-const KIND: Kind = Kind { name: "pack", magic: *b"CKPK", version: 1 };
+const KIND: Kind = Kind {
+    name: "pack",
+    magic: *b"CKPK",
+    version: 1,
+};
 
 #[derive(Serialize, Deserialize)]
 struct Header<'a> {
@@ -31,11 +35,27 @@ struct Header<'a> {
 
 /// The start of a `.pack`. The bytes of [`Manifest::artefacts`] follow it, in that order.
 pub fn pack_head(manifest: &Manifest) -> Vec<u8> {
-    let body_bytes = manifest.artefacts().iter().map(|artefact| artefact.bytes).sum();
-    KIND.head(&Header { manifest: Cow::Borrowed(manifest), cache: None }, body_bytes)
+    let body_bytes = manifest
+        .artefacts()
+        .iter()
+        .map(|artefact| artefact.bytes)
+        .sum();
+    KIND.head(
+        &Header {
+            manifest: Cow::Borrowed(manifest),
+            cache: None,
+        },
+        body_bytes,
+    )
 }
 
 /// A whole `.cooked` file. `cache` is absolute, or relative to the folder that the file goes in.
 pub fn cooked_file(manifest: &Manifest, cache: &str) -> Vec<u8> {
-    KIND.head(&Header { manifest: Cow::Borrowed(manifest), cache: Some(Path::new(cache).to_owned()) }, 0)
+    KIND.head(
+        &Header {
+            manifest: Cow::Borrowed(manifest),
+            cache: Some(Path::new(cache).to_owned()),
+        },
+        0,
+    )
 }

@@ -19,7 +19,11 @@ fn shortened(hash: ContentHash) -> u64 {
 }
 
 fn name_hash(path: &Path) -> u64 {
-    let name = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+    let name = path
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_lowercase();
     shortened(ContentHash::of(name.as_bytes()))
 }
 
@@ -43,7 +47,8 @@ impl Sources {
     /// Whether this is a TOML file. No output is one, so they are all protected and none is listed. Editing a scene's
     /// comments therefore leaves its pack as it is.
     pub fn is_authored(path: &Path) -> bool {
-        path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
+        path.extension()
+            .is_some_and(|extension| extension.eq_ignore_ascii_case("toml"))
     }
 
     /// Whether a source had this path's file name, in any letter case.

@@ -56,8 +56,14 @@ impl Body {
     pub fn split(to_world: &DAffine3) -> (DQuat, DMat3) {
         let m = to_world.matrix3;
         let x = m.x_axis.normalize_or(DVec3::X);
-        let y = m.y_axis.reject_from_normalized(x).normalize_or(x.any_orthonormal_vector());
+        let y = m
+            .y_axis
+            .reject_from_normalized(x)
+            .normalize_or(x.any_orthonormal_vector());
         let rotation = DMat3::from_cols(x, y, x.cross(y));
-        (DQuat::from_mat3(&rotation).normalize(), rotation.transpose() * m)
+        (
+            DQuat::from_mat3(&rotation).normalize(),
+            rotation.transpose() * m,
+        )
     }
 }

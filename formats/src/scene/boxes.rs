@@ -34,7 +34,10 @@ pub struct ProbeVolume {
 impl ProbeVolume {
     /// Its probes.
     pub fn probes(&self) -> u64 {
-        self.counts.to_array().into_iter().fold(1, |all, count| all.saturating_mul(count.into()))
+        self.counts
+            .to_array()
+            .into_iter()
+            .fold(1, |all, count| all.saturating_mul(count.into()))
     }
 }
 
@@ -82,7 +85,11 @@ pub struct Boxes<I = u32> {
 
 impl<I> Default for Boxes<I> {
     fn default() -> Self {
-        Self { volumes: Vec::new(), reflections: Vec::new(), decals: Vec::new() }
+        Self {
+            volumes: Vec::new(),
+            reflections: Vec::new(),
+            decals: Vec::new(),
+        }
     }
 }
 
@@ -95,9 +102,18 @@ impl Boxes {
     pub const MOST_REFLECTIONS: usize = 8;
 
     pub(crate) fn is_whole(&self, nodes: usize, images: usize) -> bool {
-        let rooms = self.volumes.iter().map(|own| own.room).chain(self.reflections.iter().map(|own| own.room));
-        let is_box = |Room { node, bounds: [min, max] }| (node as usize) < nodes && min.cmplt(max).all();
-        rooms.chain(self.decals.iter().map(|own| own.room)).all(is_box)
+        let rooms = self
+            .volumes
+            .iter()
+            .map(|own| own.room)
+            .chain(self.reflections.iter().map(|own| own.room));
+        let is_box = |Room {
+                          node,
+                          bounds: [min, max],
+                      }| (node as usize) < nodes && min.cmplt(max).all();
+        rooms
+            .chain(self.decals.iter().map(|own| own.room))
+            .all(is_box)
             && self.volumes.iter().all(|own| own.counts.min_element() >= 2)
             && self.decals.iter().all(|own| (own.map as usize) < images)
             && self.check().is_ok()
@@ -109,7 +125,13 @@ impl<I> Boxes<I> {
     pub fn check(&self) -> Result<(), &'static str> {
         if self.volumes.len() > Boxes::MOST_VOLUMES {
             Err("a scene has 16 probe volumes at most")
-        } else if self.volumes.iter().map(ProbeVolume::probes).fold(0, u64::saturating_add) > Boxes::MOST_PROBES {
+        } else if self
+            .volumes
+            .iter()
+            .map(ProbeVolume::probes)
+            .fold(0, u64::saturating_add)
+            > Boxes::MOST_PROBES
+        {
             Err("a scene's probe volumes have 32,768 probes at most; raise `spacing`")
         } else if self.reflections.len() > Boxes::MOST_REFLECTIONS {
             Err("a scene has 8 reflection probes at most")
@@ -120,12 +142,41 @@ impl<I> Boxes<I> {
 
     /// Adds those of a list of nodes that starts at `first`, with each image under the name that `name` gives it.
     pub fn join<J>(&mut self, other: &Boxes<J>, first: u32, mut name: impl FnMut(&J) -> I) {
-        let moved = |room: Room| Room { node: first + room.node, ..room };
-        self.volumes.extend(other.volumes.iter().map(|own| ProbeVolume { room: moved(own.room), ..*own }));
-        self.reflections.extend(other.reflections.iter().map(|own| ReflectionProbe { room: moved(own.room), ..*own }));
-        for Decal { room, map, color, roughness, metallic, glow, angle } in &other.decals {
-            let (color, roughness, metallic, glow, angle) = (*color, *roughness, *metallic, *glow, *angle);
-            self.decals.push(Decal { room: moved(*room), map: name(map), color, roughness, metallic, glow, angle });
+        let moved = |room: Room| Room {
+            node: first + room.node,
+            ..room
+        };
+        self.volumes
+            .extend(other.volumes.iter().map(|own| ProbeVolume {
+                room: moved(own.room),
+                ..*own
+            }));
+        self.reflections
+            .extend(other.reflections.iter().map(|own| ReflectionProbe {
+                room: moved(own.room),
+                ..*own
+            }));
+        for Decal {
+            room,
+            map,
+            color,
+            roughness,
+            metallic,
+            glow,
+            angle,
+        } in &other.decals
+        {
+            let (color, roughness, metallic, glow, angle) =
+                (*color, *roughness, *metallic, *glow, *angle);
+            self.decals.push(Decal {
+                room: moved(*room),
+                map: name(map),
+                color,
+                roughness,
+                metallic,
+                glow,
+                angle,
+            });
         }
     }
 }

@@ -19,7 +19,10 @@ pub enum ParticleBackend {
 
 /// One number, or the ends of a range from which each particle draws its own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "expected a number, or a list of the least and the most")]
+#[serde(
+    untagged,
+    expecting = "expected a number, or a list of the least and the most"
+)]
 pub enum Spread {
     /// The same for all.
     Exactly(f32),
@@ -274,7 +277,10 @@ fn is_direction(vector: [f32; 3]) -> bool {
 impl Spawn {
     fn check(&self) -> Result<(), &'static str> {
         match *self {
-            Self::Rate(rate) => need(all_within(&[rate], 0.0, LARGE), "`rate` must lie between 0 and 1000000"),
+            Self::Rate(rate) => need(
+                all_within(&[rate], 0.0, LARGE),
+                "`rate` must lie between 0 and 1000000",
+            ),
             Self::Burst { count, at, every } => need(
                 count <= Emitter::MAX_CAPACITY
                     && all_within(&[at], 0.0, LARGE)
@@ -290,7 +296,10 @@ impl Spawn {
             Self::Rate(rate) => f64::from(rate) * time.max(0.0),
             Self::Burst { at, .. } if time <= f64::from(at) => 0.0,
             Self::Burst { count, at, every } => {
-                f64::from(count) * every.map_or(1.0, |every| ((time - f64::from(at)) / f64::from(every)).ceil())
+                f64::from(count)
+                    * every.map_or(1.0, |every| {
+                        ((time - f64::from(at)) / f64::from(every)).ceil()
+                    })
             }
         }
     }
@@ -302,31 +311,52 @@ impl Initialise {
         match *self {
             Self::Sphere(radius) => need(all_within(&[radius], 0.0, LARGE), sizes),
             Self::Box(size) => need(all_within(&size, 0.0, LARGE), sizes),
-            Self::Size(size) => need(size.is_within(0.0, LARGE), "`size` must lie between 0 and 1000000, least first"),
-            Self::Velocity { direction, spread, speed } => need(
-                is_direction(direction) && all_within(&[spread], 0.0, 180.0) && speed.is_within(0.0, LARGE),
+            Self::Size(size) => need(
+                size.is_within(0.0, LARGE),
+                "`size` must lie between 0 and 1000000, least first",
+            ),
+            Self::Velocity {
+                direction,
+                spread,
+                speed,
+            } => need(
+                is_direction(direction)
+                    && all_within(&[spread], 0.0, 180.0)
+                    && speed.is_within(0.0, LARGE),
                 "a `velocity` has a `direction` with a length, a `spread` up to 180, and a `speed` from 0, least first",
             ),
             Self::Lifetime(seconds) => need(
                 seconds.is_within(0.02, Emitter::MAX_LIFETIME),
                 "`lifetime` must lie between 0.02 and 60, least first",
             ),
-            Self::Color(ends) => need(all_within(ends.as_flattened(), 0.0, 1.0), "`color` must lie between 0 and 1"),
+            Self::Color(ends) => need(
+                all_within(ends.as_flattened(), 0.0, 1.0),
+                "`color` must lie between 0 and 1",
+            ),
         }
     }
 }
 
 impl Update {
     fn check(&self) -> Result<(), &'static str> {
-        let shares = self.bounce().map_or([0.0; 2], |own| [own.bounce, own.friction]);
-        need(all_within(&shares, 0.0, 1.0), "`bounce` and `friction` must lie between 0 and 1")?;
+        let shares = self
+            .bounce()
+            .map_or([0.0; 2], |own| [own.bounce, own.friction]);
+        need(
+            all_within(&shares, 0.0, 1.0),
+            "`bounce` and `friction` must lie between 0 and 1",
+        )?;
         let is_place = |point: [f64; 3]| DVec3::from(point).as_vec3().is_finite();
         let has_keys = |count| (1..=Emitter::MAX_KEYS).contains(&count);
         match *self {
-            Self::Gravity(pull) => need(all_within(&pull, -LARGE, LARGE), "`gravity` must lie within 1000000 of 0"),
-            Self::Drag(rate) | Self::Wind(rate) => {
-                need(all_within(&[rate], 0.0, LARGE), "`drag` and `wind` must lie between 0 and 1000000")
-            }
+            Self::Gravity(pull) => need(
+                all_within(&pull, -LARGE, LARGE),
+                "`gravity` must lie within 1000000 of 0",
+            ),
+            Self::Drag(rate) | Self::Wind(rate) => need(
+                all_within(&[rate], 0.0, LARGE),
+                "`drag` and `wind` must lie between 0 and 1000000",
+            ),
             Self::Curl { speed, size } => need(
                 all_within(&[speed], 0.0, LARGE) && all_within(&[size], 1e-3, LARGE),
                 "a `curl` has a `speed` from 0 and a `size` from 0.001, both up to 1000000",
@@ -351,7 +381,10 @@ impl Update {
                 is_place(min) && is_place(max) && DVec3::from(min).cmplt(max.into()).all(),
                 "a `box` has a finite `min` below its `max` on every axis",
             ),
-            Self::Terrain { reach, .. } => need(all_within(&[reach], 1.0, 1e4), "`reach` must lie between 1 and 10000"),
+            Self::Terrain { reach, .. } => need(
+                all_within(&[reach], 1.0, 1e4),
+                "`reach` must lie between 1 and 10000",
+            ),
         }
     }
 }
@@ -368,36 +401,78 @@ impl Emitter {
 
     /// The longest that a particle lives, in seconds.
     pub fn lifetime(&self) -> f32 {
-        let own = |module: &Initialise| if let Initialise::Lifetime(own) = module { Some(own.ends()[1]) } else { None };
+        let own = |module: &Initialise| {
+            if let Initialise::Lifetime(own) = module {
+                Some(own.ends()[1])
+            } else {
+                None
+            }
+        };
         self.initialise.iter().rev().find_map(own).unwrap_or(1.0)
     }
 
     /// The most particles that its modules can have alive at once.
     pub fn most_alive(&self) -> f64 {
-        let first = |spawn: &Spawn| if let Spawn::Burst { at, .. } = *spawn { f64::from(at) } else { 0.0 };
+        let first = |spawn: &Spawn| {
+            if let Spawn::Burst { at, .. } = *spawn {
+                f64::from(at)
+            } else {
+                0.0
+            }
+        };
         let span = f64::from(self.lifetime()) + 0.02;
-        self.spawn.iter().map(|spawn| spawn.count_by(first(spawn) + span).ceil()).sum()
+        self.spawn
+            .iter()
+            .map(|spawn| spawn.count_by(first(spawn) + span).ceil())
+            .sum()
     }
 
     /// Says what is wrong with one that cannot run.
     pub fn check(&self) -> Result<(), &'static str> {
-        let longest = self.spawn.len().max(self.initialise.len()).max(self.update.len());
-        need(longest <= Self::MAX_MODULES, "each list has 16 modules at most")?;
+        let longest = self
+            .spawn
+            .len()
+            .max(self.initialise.len())
+            .max(self.update.len());
+        need(
+            longest <= Self::MAX_MODULES,
+            "each list has 16 modules at most",
+        )?;
         self.spawn.iter().try_for_each(Spawn::check)?;
         self.initialise.iter().try_for_each(Initialise::check)?;
         self.update.iter().try_for_each(Update::check)?;
-        let terrains = self.update.iter().filter(|module| matches!(module, Update::Terrain { .. }));
-        need(terrains.count() <= 1, "an emitter has one `terrain` collider at most")?;
+        let terrains = self
+            .update
+            .iter()
+            .filter(|module| matches!(module, Update::Terrain { .. }));
+        need(
+            terrains.count() <= 1,
+            "an emitter has one `terrain` collider at most",
+        )?;
         need(
             (1..=Self::MAX_CAPACITY).contains(&self.capacity),
             "an emitter holds 1 to 1000000 particles; lower its rate or its lifetime, or give it a `capacity`",
         )?;
-        need(all_within(&[self.prewarm], 0.0, 3600.0), "`prewarm` must lie between 0 and 3600")?;
-        need(all_within(&[self.soft, self.stretch], 0.0, 1e3), "`soft` and `stretch` must lie between 0 and 1000")?;
-        need(all_within(&[self.wisps], 0.0, 1.0), "`wisps` must lie between 0 and 1")?;
-        need(all_within(&self.tint.extend(self.glow).to_array(), 0.0, 1e9), "`tint` and `glow` lie between 0 and 1e9")?;
+        need(
+            all_within(&[self.prewarm], 0.0, 3600.0),
+            "`prewarm` must lie between 0 and 3600",
+        )?;
+        need(
+            all_within(&[self.soft, self.stretch], 0.0, 1e3),
+            "`soft` and `stretch` must lie between 0 and 1000",
+        )?;
+        need(
+            all_within(&[self.wisps], 0.0, 1.0),
+            "`wisps` must lie between 0 and 1",
+        )?;
+        need(
+            all_within(&self.tint.extend(self.glow).to_array(), 0.0, 1e9),
+            "`tint` and `glow` lie between 0 and 1e9",
+        )?;
         let is_fit = |light: ParticleLight| {
-            light.count <= 256 && all_within(&[light.intensity], 0.0, 1e9) && all_within(&[light.range], 1e-3, LARGE)
+            light.count <= 256
+                && all_within(&[light.intensity], 0.0, 1e9)
+                && all_within(&[light.range], 1e-3, LARGE)
         };
         need(
             self.light.is_none_or(is_fit),

@@ -45,26 +45,50 @@ pub struct Finish<I = u32> {
 
 impl<I> Default for Finish<I> {
     fn default() -> Self {
-        Self { subsurface: Vec3::ZERO, hair: None, relief: None, graph: None }
+        Self {
+            subsurface: Vec3::ZERO,
+            hair: None,
+            relief: None,
+            graph: None,
+        }
     }
 }
 
 impl<I> Finish<I> {
     /// Its masks.
     pub fn images(&self) -> impl Iterator<Item = &I> {
-        self.hair.iter().filter_map(|own| own.identity.as_ref()).chain(self.relief.iter().map(|own| &own.map))
+        self.hair
+            .iter()
+            .filter_map(|own| own.identity.as_ref())
+            .chain(self.relief.iter().map(|own| &own.map))
     }
 
     /// With each under the name that `name` gives it.
     pub fn renamed<J>(&self, mut name: impl FnMut(&I) -> J) -> Finish<J> {
-        let hair = self.hair.as_ref().map(|own @ &Hair { direction, tilt, variation, strands, .. }| Hair {
-            direction,
-            tilt,
-            variation,
-            strands,
-            identity: own.identity.as_ref().map(&mut name),
+        let hair = self.hair.as_ref().map(
+            |own @ &Hair {
+                 direction,
+                 tilt,
+                 variation,
+                 strands,
+                 ..
+             }| Hair {
+                direction,
+                tilt,
+                variation,
+                strands,
+                identity: own.identity.as_ref().map(&mut name),
+            },
+        );
+        let relief = self.relief.as_ref().map(|own| Relief {
+            map: name(&own.map),
+            depth: own.depth,
         });
-        let relief = self.relief.as_ref().map(|own| Relief { map: name(&own.map), depth: own.depth });
-        Finish { subsurface: self.subsurface, hair, relief, graph: self.graph }
+        Finish {
+            subsurface: self.subsurface,
+            hair,
+            relief,
+            graph: self.graph,
+        }
     }
 }

@@ -23,7 +23,11 @@ impl Flight {
         if self.points.len() < 3 || !self.points.iter().all(|point| point.as_vec3().is_finite()) {
             return Err("a `path` needs at least 3 points");
         }
-        if (1e-3..=1e9).contains(&self.seconds) { Ok(()) } else { Err("`seconds` is from 0.001 to 1,000,000,000") }
+        if (1e-3..=1e9).contains(&self.seconds) {
+            Ok(())
+        } else {
+            Err("`seconds` is from 0.001 to 1,000,000,000")
+        }
     }
 
     /// The node's transform at `time`.
@@ -33,8 +37,10 @@ impl Flight {
     pub fn at(&self, time: f64) -> Transform {
         let count = self.points.len();
         let along = (time / self.seconds).rem_euclid(1.0) * count as f64;
-        let ([a, b, c, d], t) =
-            ([count - 1, 0, 1, 2].map(|i| self.points[(along as usize + i) % count]), along.fract());
+        let ([a, b, c, d], t) = (
+            [count - 1, 0, 1, 2].map(|i| self.points[(along as usize + i) % count]),
+            along.fract(),
+        );
         let (point, heading) = catmull_rom([a, b, c, d], t);
         Transform::looking(point, heading)
     }
@@ -45,6 +51,13 @@ pub(crate) fn catmull_rom<V>([a, b, c, d]: [V; 4], t: f64) -> (V, V)
 where
     V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f64, Output = V>,
 {
-    let (slope, bend, twist) = ((c - a) * 0.5, a - b * 2.5 + c * 2.0 - d * 0.5, (d - a) * 0.5 + (b - c) * 1.5);
-    (b + (slope + (bend + twist * t) * t) * t, slope + (bend * 2.0 + twist * 3.0 * t) * t)
+    let (slope, bend, twist) = (
+        (c - a) * 0.5,
+        a - b * 2.5 + c * 2.0 - d * 0.5,
+        (d - a) * 0.5 + (b - c) * 1.5,
+    );
+    (
+        b + (slope + (bend + twist * t) * t) * t,
+        slope + (bend * 2.0 + twist * 3.0 * t) * t,
+    )
 }

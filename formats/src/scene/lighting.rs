@@ -57,7 +57,13 @@ impl Marks {
 
 impl Default for Marks {
     fn default() -> Self {
-        Self { casts_shadows: true, receives_shadows: true, shadow_bias: 1.0, outlined: false, sway: 0.0 }
+        Self {
+            casts_shadows: true,
+            receives_shadows: true,
+            shadow_bias: 1.0,
+            outlined: false,
+            sway: 0.0,
+        }
     }
 }
 
@@ -91,6 +97,8 @@ pub struct Grade {
 
 impl Grade {
     pub(crate) fn is_whole(&self) -> bool {
-        self.side >= 2 && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok() && !self.colors.is_empty()
+        self.side >= 2
+            && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok()
+            && !self.colors.is_empty()
     }
 }

@@ -128,8 +128,15 @@ impl Material {
 
     /// The set of texture coordinates that a mesh's tangents must follow, if the material needs any.
     pub fn tangent_uv_set(&self) -> Option<u8> {
-        let slots = [Slot::Normal, Slot::ClearcoatNormal, Slot::AnisotropyDirection];
-        let mapped = slots.iter().find_map(|slot| self.textures.get(slot)).map(|used| used.uv_set);
+        let slots = [
+            Slot::Normal,
+            Slot::ClearcoatNormal,
+            Slot::AnisotropyDirection,
+        ];
+        let mapped = slots
+            .iter()
+            .find_map(|slot| self.textures.get(slot))
+            .map(|used| used.uv_set);
         mapped.or((self.anisotropy.strength > 0.0).then_some(0))
     }
 }
@@ -205,7 +212,9 @@ pub enum Slot {
 }
 
 /// The channel of a source image that a one-channel slot reads. A cooked mask has red alone.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[derive(
+    Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize,
+)]
 #[non_exhaustive]
 pub enum Channel {
     /// Red, or grey.
@@ -271,6 +280,10 @@ pub struct TextureUse {
 impl TextureUse {
     /// A repeating, untransformed use of the first coordinate set.
     pub fn new(texture: u32, channel: Channel) -> Self {
-        Self { texture, channel, ..Self::default() }
+        Self {
+            texture,
+            channel,
+            ..Self::default()
+        }
     }
 }

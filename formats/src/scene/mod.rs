@@ -20,7 +20,9 @@ mod visibility;
 pub use body::{Body, Motion};
 pub use boxes::{Boxes, Decal, ProbeVolume, ReflectionProbe, Room};
 pub use cloth::{Cloth, ClothWeights};
-pub use emitter::{Bounce, Emitter, Initialise, ParticleBackend, ParticleLight, Spawn, Spread, Update};
+pub use emitter::{
+    Bounce, Emitter, Initialise, ParticleBackend, ParticleLight, Spawn, Spread, Update,
+};
 pub use finish::{Finish, Hair, Relief};
 pub use flight::Flight;
 pub(crate) use flight::catmull_rom;
@@ -28,7 +30,10 @@ pub use fog::{FogShape, FogVolume};
 pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Grade, Interior, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, MeanTexels, Sampler, Slot, TextureUse, Wrap};
-pub use node::{Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, corners, world_transforms};
+pub use node::{
+    Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, corners,
+    world_transforms,
+};
 pub use overlay::Overlay;
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};
 

@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use glam::{BVec3, DAffine3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default};
+use super::{
+    Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default,
+};
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -53,7 +55,12 @@ pub struct Node {
 impl Node {
     /// A node that carries nothing.
     pub fn new(name: impl Into<String>, parent: Option<u32>, transform: Transform) -> Self {
-        Self { name: name.into(), parent, transform, ..Self::default() }
+        Self {
+            name: name.into(),
+            parent,
+            transform,
+            ..Self::default()
+        }
     }
 }
 
@@ -62,14 +69,19 @@ pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
     let mut world: Vec<DAffine3> = Vec::with_capacity(nodes.len());
     for node in nodes {
         let local = node.transform.affine();
-        world.push(node.parent.map_or(local, |parent| world[parent as usize] * local));
+        world.push(
+            node.parent
+                .map_or(local, |parent| world[parent as usize] * local),
+        );
     }
     world
 }
 
 /// The eight corners of a box, from its least and its greatest.
 pub fn corners([least, most]: [Vec3; 2]) -> [DVec3; 8] {
-    std::array::from_fn(|i| Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), most, least).as_dvec3())
+    std::array::from_fn(|i| {
+        Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), most, least).as_dvec3()
+    })
 }
 
 /// A local transform. Doubles keep millimetres far from the origin.
@@ -97,23 +109,37 @@ impl Default for Transform {
 impl Transform {
     /// A translation alone.
     pub fn at(translation: DVec3) -> Self {
-        Self::Trs { translation, rotation: DQuat::IDENTITY, scale: DVec3::ONE }
+        Self::Trs {
+            translation,
+            rotation: DQuat::IDENTITY,
+            scale: DVec3::ONE,
+        }
     }
 
     /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
     pub fn looking(eye: DVec3, direction: DVec3) -> Self {
         let forward = direction.normalize_or(DVec3::NEG_Z);
-        let up = if forward.y.abs() > 1.0 - 1e-9 { DVec3::Z * forward.y } else { DVec3::Y };
+        let up = if forward.y.abs() > 1.0 - 1e-9 {
+            DVec3::Z * forward.y
+        } else {
+            DVec3::Y
+        };
         let rotation = DQuat::look_to_rh(forward, up).inverse();
-        Self::Trs { translation: eye, rotation, scale: DVec3::ONE }
+        Self::Trs {
+            translation: eye,
+            rotation,
+            scale: DVec3::ONE,
+        }
     }
 
     /// The transform as a matrix.
     pub fn affine(&self) -> DAffine3 {
         match *self {
-            Self::Trs { translation, rotation, scale } => {
-                DAffine3::from_scale_rotation_translation(scale, rotation, translation)
-            }
+            Self::Trs {
+                translation,
+                rotation,
+                scale,
+            } => DAffine3::from_scale_rotation_translation(scale, rotation, translation),
             Self::Matrix(matrix) => matrix,
         }
     }
@@ -219,7 +245,13 @@ pub struct Camera {
 impl Camera {
     /// A camera that is not the main one.
     pub fn new(projection: Projection, near: f32, far: Option<f32>) -> Self {
-        Self { projection, near, far, main: false, guided: false }
+        Self {
+            projection,
+            near,
+            far,
+            main: false,
+            guided: false,
+        }
     }
 
     /// Says what is wrong with a camera that cannot form a picture.
@@ -228,12 +260,17 @@ impl Camera {
             Projection::Perspective { fov_y } if !(fov_y > 0.0 && fov_y < std::f32::consts::PI) => {
                 Err("the field of view must lie between 0 and 180 degrees")
             }
-            Projection::Perspective { .. } if self.near <= 0.0 => Err("the near plane must lie in front of the camera"),
+            Projection::Perspective { .. } if self.near <= 0.0 => {
+                Err("the near plane must lie in front of the camera")
+            }
             Projection::Orthographic { height } if !(height > 0.0 && height.is_finite()) => {
                 Err("the height must be above 0")
             }
             _ if !self.near.is_finite() => Err("the near plane must be a finite distance"),
-            _ if self.far.is_some_and(|far| !(far > self.near && far.is_finite())) => {
+            _ if self
+                .far
+                .is_some_and(|far| !(far > self.near && far.is_finite())) =>
+            {
                 Err("the far plane must lie beyond the near plane")
             }
             _ => Ok(()),

@@ -35,9 +35,30 @@ impl Overlay {
 impl<I> Overlay<I> {
     /// With each image under the name that `name` gives it. That is also told whether the image is a mask.
     pub fn renamed<J>(&self, mut name: impl FnMut(&I, bool) -> J) -> Overlay<J> {
-        let Self { color, roughness, metallic, corner, size, repeat, uv_set, .. } = *self;
-        let (map, mask) =
-            (self.map.as_ref().map(|own| name(own, false)), self.mask.as_ref().map(|own| name(own, true)));
-        Overlay { map, mask, color, roughness, metallic, corner, size, repeat, uv_set }
+        let Self {
+            color,
+            roughness,
+            metallic,
+            corner,
+            size,
+            repeat,
+            uv_set,
+            ..
+        } = *self;
+        let (map, mask) = (
+            self.map.as_ref().map(|own| name(own, false)),
+            self.mask.as_ref().map(|own| name(own, true)),
+        );
+        Overlay {
+            map,
+            mask,
+            color,
+            roughness,
+            metallic,
+            corner,
+            size,
+            repeat,
+            uv_set,
+        }
     }
 }

@@ -21,13 +21,22 @@ impl LodRange {
     /// The range of a mesh at `to_space`, measured from the point `center` of that space.
     pub fn around(center: DVec3, to_space: &DAffine3, [near, far]: [f32; 2]) -> Self {
         // A mesh that is scaled to nothing has no such point, and shows nothing either way.
-        let center = Some(to_space.inverse().transform_point3(center).as_vec3()).filter(|center| center.is_finite());
-        Self { center: center.unwrap_or_default(), near, far }
+        let center = Some(to_space.inverse().transform_point3(center).as_vec3())
+            .filter(|center| center.is_finite());
+        Self {
+            center: center.unwrap_or_default(),
+            near,
+            far,
+        }
     }
 
     /// The distances that both this and an `inner` range allow, from this one's centre.
     pub fn narrowed(self, inner: Option<Self>) -> Self {
-        inner.map_or(self, |inner| Self { near: self.near.max(inner.near), far: self.far.min(inner.far), ..self })
+        inner.map_or(self, |inner| Self {
+            near: self.near.max(inner.near),
+            far: self.far.min(inner.far),
+            ..self
+        })
     }
 
     /// Whether it is drawn with the eye at `distance`.

@@ -9,7 +9,9 @@ use toml::Spanned;
 
 use super::Reference;
 use super::schema::{ModelEntry, Number, Triple};
-use crate::animation::{Animator, Character, ClipEvent, Feet, Layer, Spring, State, Transition, Travel};
+use crate::animation::{
+    Animator, Character, ClipEvent, Feet, Layer, Spring, State, Transition, Travel,
+};
 use crate::scene::{Cloth, ClothWeights};
 use crate::settings::CookSettings;
 use crate::text::nearest;
@@ -92,35 +94,92 @@ pub(super) struct Animators {
 }
 
 impl Animators {
-    pub(super) fn declare(&mut self, table: Spanned<AnimatorTable>, lines: &Lines) -> Result<(), TextError> {
+    pub(super) fn declare(
+        &mut self,
+        table: Spanned<AnimatorTable>,
+        lines: &Lines,
+    ) -> Result<(), TextError> {
         let span = table.span();
-        let AnimatorTable { name, clips, parameters, states, transitions, layers, events, springs, feet } =
-            table.into_inner();
-        if name.is_empty() || self.named.insert(name.clone(), self.list.len() as u32).is_some() {
+        let AnimatorTable {
+            name,
+            clips,
+            parameters,
+            states,
+            transitions,
+            layers,
+            events,
+            springs,
+            feet,
+        } = table.into_inner();
+        if name.is_empty()
+            || self
+                .named
+                .insert(name.clone(), self.list.len() as u32)
+                .is_some()
+        {
             return Err(lines.error(&span, "each animator needs a `name` of its own"));
         }
-        let animator = Animator { name, parameters, states, transitions, layers, events, springs, feet };
-        animator.check().map_err(|why| lines.error(&span, format!("animator `{}`: {why}", animator.name)))?;
-        let borrowed = |ClipsTable { source, rig, clip, name, cook }| {
-            let (source, rig) = (Reference::of(&source, lines), rig.map(|rig| Reference::of(&rig, lines)));
-            let cook_settings = settings::<CookSettings>(cook.unwrap_or_default(), lines)?;
-            Ok(BorrowedClips { source, rig, clip, name, cook_settings })
+        let animator = Animator {
+            name,
+            parameters,
+            states,
+            transitions,
+            layers,
+            events,
+            springs,
+            feet,
         };
-        self.list.push(AnimatorEntry { animator, clips: clips.into_iter().map(borrowed).collect::<Result<_, _>>()? });
+        animator
+            .check()
+            .map_err(|why| lines.error(&span, format!("animator `{}`: {why}", animator.name)))?;
+        let borrowed = |ClipsTable {
+                            source,
+                            rig,
+                            clip,
+                            name,
+                            cook,
+                        }| {
+            let (source, rig) = (
+                Reference::of(&source, lines),
+                rig.map(|rig| Reference::of(&rig, lines)),
+            );
+            let cook_settings = settings::<CookSettings>(cook.unwrap_or_default(), lines)?;
+            Ok(BorrowedClips {
+                source,
+                rig,
+                clip,
+                name,
+                cook_settings,
+            })
+        };
+        self.list.push(AnimatorEntry {
+            animator,
+            clips: clips.into_iter().map(borrowed).collect::<Result<_, _>>()?,
+        });
         Ok(())
     }
 
     /// The model's character, whose node is still to be given, and whether it moves that node.
-    pub(super) fn character(&mut self, table: &mut ModelEntry) -> Result<Option<(Arc<Character>, bool)>, String> {
+    pub(super) fn character(
+        &mut self,
+        table: &mut ModelEntry,
+    ) -> Result<Option<(Arc<Character>, bool)>, String> {
         let directed = table.route.is_some() || table.cues.is_some() || table.parameters.is_some();
         let animator = match (&table.animator, &table.clip) {
             (Some(_), Some(_)) => return Err("a model has `clip` or `animator`, not both".into()),
-            (None, _) if directed => return Err("`route`, `cues` and `parameters` need an `animator`".into()),
-            (None, None) if table.phase.is_some() => return Err("`phase` needs a `clip` or an `animator`".into()),
+            (None, _) if directed => {
+                return Err("`route`, `cues` and `parameters` need an `animator`".into());
+            }
+            (None, None) if table.phase.is_some() => {
+                return Err("`phase` needs a `clip` or an `animator`".into());
+            }
             (None, None) => return Ok(None),
             (None, Some(clip)) if clip.is_empty() => return Err("`clip` is empty".into()),
             (None, Some(clip)) => *self.by_clip.entry(clip.clone()).or_insert_with(|| {
-                self.list.push(AnimatorEntry { animator: Animator::looping(clip), clips: Vec::new() });
+                self.list.push(AnimatorEntry {
+                    animator: Animator::looping(clip),
+                    clips: Vec::new(),
+                });
                 self.list.len() as u32 - 1
             }),
             (Some(name), None) => *self.named.get(name).ok_or_else(|| {
@@ -140,7 +199,9 @@ impl Animators {
         let states = &self.list[animator as usize].animator.states;
         character.check(&self.list[animator as usize].animator)?;
         character.cues.sort_by(|a, b| a.at.total_cmp(&b.at));
-        let travels = states.iter().any(|state| state.ragdoll || state.motion != Travel::None);
+        let travels = states
+            .iter()
+            .any(|state| state.ragdoll || state.motion != Travel::None);
         if !character.route.is_empty() && states.iter().all(|state| state.motion == Travel::None) {
             Err("a `route` needs a state whose `motion` is `stride` or `root`".into())
         } else if table.controller.is_some() && !character.route.is_empty() {
@@ -159,11 +220,20 @@ impl Animators {
 pub(super) fn cloth(table: &ClothTable) -> Result<(Option<String>, Cloth), &'static str> {
     let weights = match (table.weights, table.pin) {
         (Some(channel), None) => ClothWeights::Channel(channel as u8),
-        (None, Some(pin)) => {
-            ClothWeights::Pinned(DVec3::from(pin.0).try_normalize().ok_or("`pin` has no length")?.as_vec3())
-        }
+        (None, Some(pin)) => ClothWeights::Pinned(
+            DVec3::from(pin.0)
+                .try_normalize()
+                .ok_or("`pin` has no length")?
+                .as_vec3(),
+        ),
         _ => return Err("a cloth has one of `weights` and `pin`"),
     };
     let reach = Some(table.reach.0 as f32).filter(|reach| (0.001..=100.0).contains(reach));
-    Ok((table.node.clone(), Cloth { reach: reach.ok_or("a cloth's `reach` is from 0.001 to 100 metres")?, weights }))
+    Ok((
+        table.node.clone(),
+        Cloth {
+            reach: reach.ok_or("a cloth's `reach` is from 0.001 to 100 metres")?,
+            weights,
+        },
+    ))
 }

@@ -42,7 +42,9 @@ pub(super) fn emitter(mut table: EmitterEntry) -> Result<Entry, &'static str> {
         wisps: table.wisps.unwrap_or(usual.wisps),
         light: table.light,
     };
-    emitter.capacity = table.capacity.unwrap_or_else(|| (emitter.most_alive() as u32).max(1));
+    emitter.capacity = table
+        .capacity
+        .unwrap_or_else(|| (emitter.most_alive() as u32).max(1));
     emitter.check()?;
     entry.node.emitter = Some(Box::new(emitter));
     Ok(entry)

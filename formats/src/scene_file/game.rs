@@ -73,7 +73,8 @@ pub(super) struct Tables {
 
 /// Makes an entry a recipe, which stands nowhere itself and keeps copies to be spawned.
 pub(super) fn keep_spares(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
-    if entry.node.name.is_empty() || !entry.copies.is_empty() || !(1..=MOST_SPARES).contains(&count) {
+    if entry.node.name.is_empty() || !entry.copies.is_empty() || !(1..=MOST_SPARES).contains(&count)
+    {
         return Err("`spares` is from 1 to 10,000, for a model that has a `name` and no `scatter`");
     }
     entry.entity.recipe = Some(entry.node.name.clone());
@@ -83,63 +84,116 @@ pub(super) fn keep_spares(entry: &mut Entry, count: u32) -> Result<(), &'static 
 
 /// Absent if the file says nothing to the game layer. `entities` are those of the scene's nodes, with their spans.
 pub(super) fn game(
-    Tables { game, sounds, fonts, scripts, constraints, elements, input }: Tables,
+    Tables {
+        game,
+        sounds,
+        fonts,
+        scripts,
+        constraints,
+        elements,
+        input,
+    }: Tables,
     entities: Vec<(Entity, Range<usize>)>,
     scene: &SceneFile,
     lines: &Lines,
 ) -> Result<Option<GameEntry>, TextError> {
-    let rows =
-        [sounds.len(), fonts.len(), scripts.len(), constraints.len(), elements.len(), input.len(), entities.len()];
+    let rows = [
+        sounds.len(),
+        fonts.len(),
+        scripts.len(),
+        constraints.len(),
+        elements.len(),
+        input.len(),
+        entities.len(),
+    ];
     if game.is_none() && rows == [0; 7] {
         return Ok(None);
     }
     let mut seen = BTreeSet::new();
     let mut named = |what: &'static str, source: &Spanned<String>, name: Option<String>| {
-        let stem =
-            || Path::new(&source.get_ref().replace('\\', "/")).file_stem().unwrap_or_default().to_string_lossy().into();
+        let stem = || {
+            Path::new(&source.get_ref().replace('\\', "/"))
+                .file_stem()
+                .unwrap_or_default()
+                .to_string_lossy()
+                .into()
+        };
         let name: String = name.unwrap_or_else(stem);
         let twice = || lines.error(&source.span(), format!("another {what} is named `{name}`"));
-        seen.insert((what, name.clone())).then(|| (name.clone(), Reference::of(source, lines))).ok_or_else(twice)
+        seen.insert((what, name.clone()))
+            .then(|| (name.clone(), Reference::of(source, lines)))
+            .ok_or_else(twice)
     };
-    let sounds: Vec<_> =
-        sounds.into_iter().map(|own| named("sound", &own.source, own.name)).collect::<Result<_, _>>()?;
-    let fonts = fonts
+    let sounds: Vec<_> = sounds
         .into_iter()
-        .map(|own| named("font", &own.source, own.name).map(|(name, source)| (name, source, own.characters)));
+        .map(|own| named("sound", &own.source, own.name))
+        .collect::<Result<_, _>>()?;
+    let fonts = fonts.into_iter().map(|own| {
+        named("font", &own.source, own.name).map(|(name, source)| (name, source, own.characters))
+    });
     let fonts: Vec<_> = fonts.collect::<Result<_, _>>()?;
     let script = |own: ScriptTable| {
         let (_, source) = named("script", &own.source, Some(own.source.get_ref().clone()))?;
-        Ok((source, own.version.map_or(1, |version| version.get().into())))
+        Ok((
+            source,
+            own.version.map_or(1, |version| version.get().into()),
+        ))
     };
     let scripts = scripts.into_iter().map(script).collect::<Result<_, _>>()?;
 
     let sound_names: Vec<&str> = sounds.iter().map(|own| own.0.as_str()).collect();
     let font_names: Vec<&str> = fonts.iter().map(|own| own.0.as_str()).collect();
-    let names = Names { nodes: &scene.nodes, sounds: &sound_names, fonts: &font_names };
+    let names = Names {
+        nodes: &scene.nodes,
+        sounds: &sound_names,
+        fonts: &font_names,
+    };
     let (span, GameTable { name, wind, theme }) =
         game.map_or_else(Default::default, |own| (own.span(), own.into_inner()));
-    let mut game = Game { name, wind, theme, ..Game::default() };
-    game.check_head(names).map_err(|why| lines.error(&span, why))?;
+    let mut game = Game {
+        name,
+        wind,
+        theme,
+        ..Game::default()
+    };
+    game.check_head(names)
+        .map_err(|why| lines.error(&span, why))?;
     for (entity, span) in entities {
         entity.check(names).map_err(|why| lines.error(&span, why))?;
         game.entities.push(entity);
     }
-    let motions: BTreeMap<_, _> =
-        scene.models.iter().filter_map(|own| Some((own.node as usize, own.body?.motion))).collect();
+    let motions: BTreeMap<_, _> = scene
+        .models
+        .iter()
+        .filter_map(|own| Some((own.node as usize, own.body?.motion)))
+        .collect();
     for own in constraints {
-        own.get_ref().check(names, &|node| motions.get(&node).copied()).map_err(|why| lines.error(&own.span(), why))?;
+        own.get_ref()
+            .check(names, &|node| motions.get(&node).copied())
+            .map_err(|why| lines.error(&own.span(), why))?;
         game.constraints.push(own.into_inner());
     }
     for own in elements {
-        own.get_ref().check(&game.elements, names).map_err(|why| lines.error(&own.span(), why))?;
+        own.get_ref()
+            .check(&game.elements, names)
+            .map_err(|why| lines.error(&own.span(), why))?;
         game.elements.push(own.into_inner());
     }
     for (name, Bindings(bindings)) in input {
-        if name.get_ref().is_empty() || !name.get_ref().chars().all(|letter| letter.is_alphanumeric() || letter == '_')
+        if name.get_ref().is_empty()
+            || !name
+                .get_ref()
+                .chars()
+                .all(|letter| letter.is_alphanumeric() || letter == '_')
         {
             return Err(lines.error(&name.span(), "an action's name is letters, digits and `_`"));
         }
         game.actions.insert(name.into_inner(), bindings);
     }
-    Ok(Some(GameEntry { game, sounds, fonts, scripts }))
+    Ok(Some(GameEntry {
+        game,
+        sounds,
+        fonts,
+        scripts,
+    }))
 }

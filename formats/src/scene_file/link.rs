@@ -35,7 +35,10 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextE
     let mut named: HashMap<&str, Option<usize>> = HashMap::new();
     let names = || entries.iter().map(|entry| entry.node.name.as_str());
     for (index, name) in names().enumerate().filter(|(_, name)| !name.is_empty()) {
-        named.entry(name).and_modify(|only| *only = None).or_insert(Some(index));
+        named
+            .entry(name)
+            .and_modify(|only| *only = None)
+            .or_insert(Some(index));
     }
     let resolve = |parent: &Spanned<String>| {
         let name = parent.get_ref();
@@ -49,7 +52,10 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextE
         };
         Err(lines.error(&parent.span(), why))
     };
-    entries.iter().map(|entry| entry.parent.as_ref().map(resolve).transpose()).collect()
+    entries
+        .iter()
+        .map(|entry| entry.parent.as_ref().map(resolve).transpose())
+        .collect()
 }
 
 /// Orders the entries as in the file, except that a parent moves before its first child. Adds those that have
@@ -64,15 +70,32 @@ pub(super) fn link(
     let mut scene = SceneFile::default();
     let mut carried = vec![false; entries.len()];
     for start in 0..entries.len() {
-        let unplaced = std::iter::successors(Some(start), |&at| parents[at]).take_while(|&at| placed[at].is_none());
+        let unplaced = std::iter::successors(Some(start), |&at| parents[at])
+            .take_while(|&at| placed[at].is_none());
         let chain: Vec<usize> = unplaced.take(entries.len() + 1).collect();
         if let Some(&within) = chain.get(entries.len()) {
             let entry = &entries[within];
-            return Err(lines.error(&entry.span, format!("`{}` is its own ancestor", entry.node.name)));
+            return Err(lines.error(
+                &entry.span,
+                format!("`{}` is its own ancestor", entry.node.name),
+            ));
         }
         for &at in chain.iter().rev() {
-            let Entry { span, node, models, copies, profile, travels, entity, boxes, .. } = &mut entries[at];
-            let motion = models.first().and_then(|model| model.body).map(|body| body.motion);
+            let Entry {
+                span,
+                node,
+                models,
+                copies,
+                profile,
+                travels,
+                entity,
+                boxes,
+                ..
+            } = &mut entries[at];
+            let motion = models
+                .first()
+                .and_then(|model| model.body)
+                .map(|body| body.motion);
             let under_moving = parents[at].is_some_and(|parent| carried[parent]);
             if under_moving && (motion.is_some() || entity.controller.is_some()) {
                 return Err(lines.error(
@@ -86,26 +109,56 @@ pub(super) fn link(
                 || *travels
                 || entity.controller.is_some();
             let mut equip = |node: u32| {
-                entities
-                    .extend((*entity != Entity::default()).then(|| (Entity { node, ..entity.clone() }, span.clone())));
+                entities.extend((*entity != Entity::default()).then(|| {
+                    (
+                        Entity {
+                            node,
+                            ..entity.clone()
+                        },
+                        span.clone(),
+                    )
+                }));
             };
             let own = scene.nodes.len() as u32;
             placed[at] = Some(own);
-            scene.nodes.push(Node { parent: parents[at].and_then(|parent| placed[parent]), ..std::mem::take(node) });
-            scene.profiles.extend(profile.take().map(|profile| ProfileUse { node: own, ..profile }));
+            scene.nodes.push(Node {
+                parent: parents[at].and_then(|parent| placed[parent]),
+                ..std::mem::take(node)
+            });
+            scene
+                .profiles
+                .extend(profile.take().map(|profile| ProfileUse {
+                    node: own,
+                    ..profile
+                }));
             scene.boxes.join(boxes, own, Reference::clone);
             scene.boxes.check().map_err(|why| lines.error(span, why))?;
             if copies.is_empty() {
                 equip(own);
-                scene.models.extend(models.drain(..).map(|model| Placement { node: own, ..model }));
+                scene.models.extend(
+                    models
+                        .drain(..)
+                        .map(|model| Placement { node: own, ..model }),
+                );
             }
             for (copy, &(transform, tint)) in copies.iter().enumerate() {
                 // Steps of the golden ratio spread the phases of any number of copies evenly.
-                let (node, lead) = (scene.nodes.len() as u32, (copy as f64 * 0.618_033_988_749_895).fract());
-                let name = entity.recipe.as_ref().map_or(String::new(), |recipe| format!("{recipe}.{}", copy + 1));
+                let (node, lead) = (
+                    scene.nodes.len() as u32,
+                    (copy as f64 * 0.618_033_988_749_895).fract(),
+                );
+                let name = entity
+                    .recipe
+                    .as_ref()
+                    .map_or(String::new(), |recipe| format!("{recipe}.{}", copy + 1));
                 scene.nodes.push(Node::new(name, Some(own), transform));
                 equip(node);
-                scene.models.extend(models.iter().map(|model| Placement { node, tint, lead, ..model.clone() }));
+                scene.models.extend(models.iter().map(|model| Placement {
+                    node,
+                    tint,
+                    lead,
+                    ..model.clone()
+                }));
             }
         }
     }

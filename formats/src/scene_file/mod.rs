@@ -77,7 +77,10 @@ pub struct Reference {
 
 impl Reference {
     pub(crate) fn of(path: &Spanned<String>, lines: &Lines) -> Self {
-        Self { path: path.get_ref().clone(), line: lines.line(&path.span()) }
+        Self {
+            path: path.get_ref().clone(),
+            line: lines.line(&path.span()),
+        }
     }
 }
 

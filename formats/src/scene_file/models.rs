@@ -46,12 +46,20 @@ pub(super) fn model(
     scattered: &mut u64,
     lines: &Lines,
 ) -> Result<Entry, &'static str> {
-    if table.body.is_none() && cook_settings.iter().any(|(key, _)| key.starts_with("collision.")) {
+    if table.body.is_none()
+        && cook_settings
+            .iter()
+            .any(|(key, _)| key.starts_with("collision."))
+    {
         return Err("`cook.collision` needs a `body`");
     }
     let (tint, coarser) = (color(table.tint)?, table.lods.take().unwrap_or_default());
     let swaps = coarser.iter().map(|level| level.distance.0 as f32);
-    let swaps: Vec<f32> = [0.0].into_iter().chain(swaps).chain([f32::INFINITY]).collect();
+    let swaps: Vec<f32> = [0.0]
+        .into_iter()
+        .chain(swaps)
+        .chain([f32::INFINITY])
+        .collect();
     if !swaps.is_sorted_by(|near, far| near < far) {
         return Err("the distances of `lods` must be above 0 and rise");
     }
@@ -65,50 +73,110 @@ pub(super) fn model(
     if !(0.0..=Marks::MAX_BIAS).contains(&marks.shadow_bias) {
         return Err("`shadow_bias` is from 0 to 15");
     }
-    let overlays = table.overlays.iter().flatten().map(|own| overlay(own, lines)).collect::<Result<Arc<[_]>, _>>()?;
+    let overlays = table
+        .overlays
+        .iter()
+        .flatten()
+        .map(|own| overlay(own, lines))
+        .collect::<Result<Arc<[_]>, _>>()?;
     if overlays.len() > Overlay::MOST {
         return Err("a model has 8 `overlays` at most");
     }
-    let cloth = table.cloth.iter().flatten().map(animators::cloth).collect::<Result<_, _>>()?;
+    let cloth = table
+        .cloth
+        .iter()
+        .flatten()
+        .map(animators::cloth)
+        .collect::<Result<_, _>>()?;
     let hidden = table.hide.take().unwrap_or_default().into();
-    let finishes = table.materials.iter().flatten().map(|own| finish(own, lines)).collect::<Result<Arc<[_]>, _>>()?;
+    let finishes = table
+        .materials
+        .iter()
+        .flatten()
+        .map(|own| finish(own, lines))
+        .collect::<Result<Arc<[_]>, _>>()?;
     if BTreeSet::from_iter(finishes.iter().map(|own| &own.0)).len() < finishes.len() {
         return Err("two of `materials` have the same `name`, or both have none");
     }
-    let dressed =
-        Placement { tint, cook_settings, marks, overlays, finishes, hidden, cloth, ..plain(&table.source, lines) };
-    let sources = [&table.source].into_iter().chain(coarser.iter().map(|level| &level.source));
+    let dressed = Placement {
+        tint,
+        cook_settings,
+        marks,
+        overlays,
+        finishes,
+        hidden,
+        cloth,
+        ..plain(&table.source, lines)
+    };
+    let sources = [&table.source]
+        .into_iter()
+        .chain(coarser.iter().map(|level| &level.source));
     let level = |(source, &distances): (_, &[f32; 2])| {
         let distances = (!coarser.is_empty()).then_some(distances);
-        Placement { source: Reference::of(source, lines), distances, ..dressed.clone() }
+        Placement {
+            source: Reference::of(source, lines),
+            distances,
+            ..dressed.clone()
+        }
     };
     let mut models: Vec<Placement> = sources.zip(swaps.array_windows()).map(level).collect();
     models[0].body = body(&table)?;
 
-    *scattered += table.scatter.as_ref().map_or(0, |scatter| u64::from(scatter.count) * models.len() as u64);
+    *scattered += table
+        .scatter
+        .as_ref()
+        .map_or(0, |scatter| u64::from(scatter.count) * models.len() as u64);
     if *scattered > MAX_SCATTERED {
         return Err("a file can scatter 1,000,000 models at most");
     }
-    let copies = table.scatter.as_ref().map_or(Ok(Vec::new()), |scatter| copies(scatter, tint))?;
+    let copies = table
+        .scatter
+        .as_ref()
+        .map_or(Ok(Vec::new()), |scatter| copies(scatter, tint))?;
     if table.controller.is_some() && table.body.is_some() {
         return Err("a model has a `controller` or a `body`, not both");
     }
-    let (place, trigger) = (table.take_place(), table.trigger.map(|sides| sides.0.into()));
-    let entity =
-        Entity { controller: table.controller, audio: table.audio, trigger, label: table.label, ..Entity::default() };
-    let mut entry = Entry { models, copies, entity, ..entry(place, None)? };
-    table.spares.map(|count| super::game::keep_spares(&mut entry, count)).transpose()?;
+    let (place, trigger) = (
+        table.take_place(),
+        table.trigger.map(|sides| sides.0.into()),
+    );
+    let entity = Entity {
+        controller: table.controller,
+        audio: table.audio,
+        trigger,
+        label: table.label,
+        ..Entity::default()
+    };
+    let mut entry = Entry {
+        models,
+        copies,
+        entity,
+        ..entry(place, None)?
+    };
+    table
+        .spares
+        .map(|count| super::game::keep_spares(&mut entry, count))
+        .transpose()?;
     Ok(entry)
 }
 
 pub(super) fn sway(share: Option<f32>) -> Result<f32, &'static str> {
-    Some(share.unwrap_or(0.0)).filter(|share| (0.0..=1.0).contains(share)).ok_or("`sway` is from 0 to 1")
+    Some(share.unwrap_or(0.0))
+        .filter(|share| (0.0..=1.0).contains(share))
+        .ok_or("`sway` is from 0 to 1")
 }
 
 pub(super) fn shares(numbers: [Option<Number>; 3]) -> Result<[Option<f32>; 3], &'static str> {
     let shares = numbers.map(|share| share.map(|share| share.0 as f32));
-    let fit = shares.iter().flatten().all(|share| (0.0..=1.0).contains(share));
-    if fit { Ok(shares) } else { Err("`opacity`, `roughness` and `metallic` are from 0 to 1") }
+    let fit = shares
+        .iter()
+        .flatten()
+        .all(|share| (0.0..=1.0).contains(share));
+    if fit {
+        Ok(shares)
+    } else {
+        Err("`opacity`, `roughness` and `metallic` are from 0 to 1")
+    }
 }
 
 fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'static str> {
@@ -116,7 +184,8 @@ fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'
     let [corner, size] = [(table.corner, 0.0), (table.size, 1.0)]
         .map(|(pair, plain)| DVec2::from(pair.map_or([plain; 2], |pair| pair.0)).as_vec2());
     let ([opacity, roughness, metallic], uv_set) = (shares, table.uv_set.unwrap_or(0));
-    match [&table.map, &table.mask].map(|path| path.as_ref().map(|path| Reference::of(path, lines))) {
+    match [&table.map, &table.mask].map(|path| path.as_ref().map(|path| Reference::of(path, lines)))
+    {
         [None, None] => Err("an overlay needs a `map` or a `mask`"),
         _ if uv_set > 1 => Err("an overlay's `uv_set` is 0 or 1"),
         _ if !size.recip().is_finite() => Err("an overlay's `size` cannot be 0"),
@@ -140,24 +209,34 @@ fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'
 pub(super) fn occluder(mut table: OccluderEntry, lines: &Lines) -> Result<Entry, &'static str> {
     let mut entry = entry(table.take_place(), None)?;
     match &table.source {
-        Some(source) => entry.models.push(Placement { occludes: true, ..plain(source, lines) }),
+        Some(source) => entry.models.push(Placement {
+            occludes: true,
+            ..plain(source, lines)
+        }),
         None => entry.node.occluder = Some(Occluder::Cube),
     }
     Ok(entry)
 }
 
-fn copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<(Transform, [f32; 3])>, &'static str> {
+fn copies(
+    scatter: &ScatterTable,
+    tint: [f32; 3],
+) -> Result<Vec<(Transform, [f32; 3])>, &'static str> {
     let (least, most) = match scatter.scale.as_deref() {
         None => (1.0, 1.0),
         Some(&[Number(least), Number(most)]) if 0.0 < least && least <= most => (least, most),
-        Some(_) => return Err("`scatter.scale` is the least and the greatest factor, both above 0"),
+        Some(_) => {
+            return Err("`scatter.scale` is the least and the greatest factor, both above 0");
+        }
     };
     if scatter.count == 0 {
         return Err("`scatter.count` must be above 0");
     }
     let other_tint = scatter.tint.map_or(Ok(tint), |other| color(Some(other)))?;
     // A hash's output stream is the same on every machine, and a higher count keeps the earlier copies.
-    let mut stream = blake3::Hasher::new().update(&scatter.seed.to_le_bytes()).finalize_xof();
+    let mut stream = blake3::Hasher::new()
+        .update(&scatter.seed.to_le_bytes())
+        .finalize_xof();
     let copy = |_| {
         let mut random = [0u32; 6];
         stream.fill(bytemuck::cast_slice_mut(&mut random));
@@ -167,7 +246,12 @@ fn copies(scatter: &ScatterTable, tint: [f32; 3]) -> Result<Vec<(Transform, [f32
             rotation: DQuat::from_rotation_y(turn * std::f64::consts::TAU),
             scale: DVec3::splat(least + (most - least) * size),
         };
-        (transform, Vec3::from(tint).lerp(other_tint.into(), shade as f32).into())
+        (
+            transform,
+            Vec3::from(tint)
+                .lerp(other_tint.into(), shade as f32)
+                .into(),
+        )
     };
     Ok((0..scatter.count).map(copy).collect())
 }
@@ -181,14 +265,40 @@ fn body(table: &ModelEntry) -> Result<Option<Body>, &'static str> {
         return Err("`friction` and `restitution` need a `body`");
     }
     let within = |number: Option<Number>, range: std::ops::RangeInclusive<f64>, otherwise| {
-        number.map(|number| range.contains(&number.0).then_some(number.0 as f32).ok_or(otherwise)).transpose()
+        number
+            .map(|number| {
+                range
+                    .contains(&number.0)
+                    .then_some(number.0 as f32)
+                    .ok_or(otherwise)
+            })
+            .transpose()
     };
-    let (plain, velocity) = (Body::default(), table.velocity.map_or(DVec3::ZERO, |velocity| velocity.0.into()));
-    within(Some(Number(velocity.length())), 0.0..=500.0, "`velocity` is at most 500 metres a second")?;
+    let (plain, velocity) = (
+        Body::default(),
+        table
+            .velocity
+            .map_or(DVec3::ZERO, |velocity| velocity.0.into()),
+    );
+    within(
+        Some(Number(velocity.length())),
+        0.0..=500.0,
+        "`velocity` is at most 500 metres a second",
+    )?;
     let body = Body {
-        mass: within(table.mass, 1e-3..=1e6, "`mass` is from 0.001 to 1,000,000 kilograms")?,
-        friction: within(table.friction, 0.0..=1000.0, "`friction` is from 0 to 1,000")?.unwrap_or(plain.friction),
-        restitution: within(table.restitution, 0.0..=1.0, "`restitution` is from 0 to 1")?.unwrap_or(plain.restitution),
+        mass: within(
+            table.mass,
+            1e-3..=1e6,
+            "`mass` is from 0.001 to 1,000,000 kilograms",
+        )?,
+        friction: within(
+            table.friction,
+            0.0..=1000.0,
+            "`friction` is from 0 to 1,000",
+        )?
+        .unwrap_or(plain.friction),
+        restitution: within(table.restitution, 0.0..=1.0, "`restitution` is from 0 to 1")?
+            .unwrap_or(plain.restitution),
         velocity: velocity.as_vec3().into(),
         ..plain
     };

@@ -28,15 +28,29 @@ pub(super) struct OceanTable {
 
 impl OceanTable {
     pub(super) fn entry(&self) -> Result<OceanEntry, &'static str> {
-        let (level, bed_center) = (self.level.map_or(0.0, |own| own.0), self.bed_center.map_or([0.0; 2], |own| own.0));
-        let (bed_size, bed_cells) = (self.bed_size.map(|own| own.0), self.bed_cells.unwrap_or(1024));
+        let (level, bed_center) = (
+            self.level.map_or(0.0, |own| own.0),
+            self.bed_center.map_or([0.0; 2], |own| own.0),
+        );
+        let (bed_size, bed_cells) = (
+            self.bed_size.map(|own| own.0),
+            self.bed_cells.unwrap_or(1024),
+        );
         if !(16..=Bed::MOST_CELLS).contains(&bed_cells) {
             return Err("`bed_cells` is from 16 to 4,096");
         }
         if bed_size.is_some_and(|size| !(1.0..=900.0 * f64::from(bed_cells)).contains(&size)) {
             return Err("`bed_size` is 1 metre at least, and 900 for each of `bed_cells` at most");
         }
-        let ocean = Ocean { level, bed: None, bed_center: bed_center.into() };
-        ocean.check().map(|()| OceanEntry { ocean, bed_size, bed_cells })
+        let ocean = Ocean {
+            level,
+            bed: None,
+            bed_center: bed_center.into(),
+        };
+        ocean.check().map(|()| OceanEntry {
+            ocean,
+            bed_size,
+            bed_cells,
+        })
     }
 }

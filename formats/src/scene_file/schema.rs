@@ -12,7 +12,9 @@ use super::game::{FontTable, GameTable, ScriptTable, SoundTable};
 use super::graphs::GraphTable;
 use crate::animation::{Cue, Waypoint};
 use crate::game::{Bindings, CameraRig, Constraint, Controller, Element, Label, Source};
-use crate::scene::{FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update};
+use crate::scene::{
+    FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update,
+};
 use crate::toml_file::SettingsTable;
 
 /// A number that is finite, as a single-precision float too.
@@ -22,7 +24,11 @@ pub(super) struct Number(pub(super) f64);
 impl<'de> Deserialize<'de> for Number {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let number = f64::deserialize(deserializer)?;
-        if (number as f32).is_finite() { Ok(Self(number)) } else { Err(D::Error::custom("the number is not finite")) }
+        if (number as f32).is_finite() {
+            Ok(Self(number))
+        } else {
+            Err(D::Error::custom("the number is not finite"))
+        }
     }
 }
 

@@ -11,7 +11,9 @@ use super::models::plain;
 use super::schema::{Number, Pair, Triple};
 use super::{Placement, Reference, SceneFile};
 use crate::scene::{Body, Marks, Node, Transform};
-use crate::terrain::{Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Scatter, Strata, Terrain};
+use crate::terrain::{
+    Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Scatter, Strata, Terrain,
+};
 use crate::text::nearest;
 use crate::toml_file::{Lines, TextError};
 
@@ -152,19 +154,32 @@ impl TerrainTable {
     fn heights(&self, lines: &Lines) -> Result<(Heights, Option<HeightSource>), &'static str> {
         let samples = |sides: DVec2| sides.round().max(DVec2::ZERO).as_uvec2();
         let cell = self.cell_size.map_or(1.0, |cell| cell.0);
-        let grid = Grid { cell, samples: self.size.map(|size| samples(DVec2::from(size.0) / cell + 1.0)) };
+        let grid = Grid {
+            cell,
+            samples: self
+                .size
+                .map(|size| samples(DVec2::from(size.0) / cell + 1.0)),
+        };
         grid.check()?;
         let source = match (&self.heightmap, &self.generator) {
-            (Some(_), Some(_)) | (None, None) => return Err("a terrain has either a `heightmap` or a `generator`"),
+            (Some(_), Some(_)) | (None, None) => {
+                return Err("a terrain has either a `heightmap` or a `generator`");
+            }
             (Some(_), _) if self.size.is_some() || self.runtime => {
                 return Err("`size` and `runtime` are for a `generator`");
             }
-            (Some(_), _) if self.raw_size.is_some_and(|size| DVec2::from(size.0).fract() != DVec2::ZERO) => {
+            (Some(_), _)
+                if self
+                    .raw_size
+                    .is_some_and(|size| DVec2::from(size.0).fract() != DVec2::ZERO) =>
+            {
                 return Err("`raw_size` is two whole numbers");
             }
             (Some(path), _) => {
-                let (range, raw_size) =
-                    (self.height_range.map(|range| range.0), self.raw_size.map(|size| samples(size.0.into())));
+                let (range, raw_size) = (
+                    self.height_range.map(|range| range.0),
+                    self.raw_size.map(|size| samples(size.0.into())),
+                );
                 HeightSource::Map {
                     source: Reference::of(path, lines),
                     cell,
@@ -173,11 +188,18 @@ impl TerrainTable {
                     signed: self.raw_signed.unwrap_or(false),
                 }
             }
-            _ if self.height_range.is_some() || self.raw_size.is_some() || self.raw_signed.is_some() => {
+            _ if self.height_range.is_some()
+                || self.raw_size.is_some()
+                || self.raw_signed.is_some() =>
+            {
                 return Err("`height_range`, `raw_size` and `raw_signed` are for a `heightmap`");
             }
-            _ if self.runtime && self.erosion.is_some() => return Err("a `runtime` terrain cannot be eroded"),
-            (_, Some(relief)) if self.runtime => return Ok((Heights::Generated(grid, *relief.get_ref()), None)),
+            _ if self.runtime && self.erosion.is_some() => {
+                return Err("a `runtime` terrain cannot be eroded");
+            }
+            (_, Some(relief)) if self.runtime => {
+                return Ok((Heights::Generated(grid, *relief.get_ref()), None));
+            }
             _ if grid.samples.is_none() => {
                 return Err("a generator needs a `size`, or `runtime = true` to have no end");
             }
@@ -194,7 +216,9 @@ impl TerrainTable {
             return Err("another layer has this name");
         }
         if before.is_empty() && (table.rule != Rule::default() || table.paint.is_some()) {
-            return Err("the first layer lies under all others, so it has no `where` and no `paint`");
+            return Err(
+                "the first layer lies under all others, so it has no `where` and no `paint`",
+            );
         }
         if table.rule.needs_erosion() && self.erosion.is_none() {
             return Err("`flow`, `deposit` and `wear` need `[terrain.erosion]`");
@@ -206,20 +230,38 @@ impl TerrainTable {
             return Err("a layer's `normal` goes with a `map`");
         }
         let (rule, strata, plain) = (table.rule, table.strata, Layer::default());
-        let color = if table.map.is_none() && table.color.is_none() { plain.color } else { color(table.color)?.into() };
+        let color = if table.map.is_none() && table.color.is_none() {
+            plain.color
+        } else {
+            color(table.color)?.into()
+        };
         let (roughness, size, variation) = (
             table.roughness.unwrap_or(plain.roughness),
             table.size.unwrap_or(plain.size),
             table.variation.unwrap_or(0.0),
         );
-        let layer = Layer { name: table.name.clone(), color, roughness, size, variation, strata, rule, ..plain };
+        let layer = Layer {
+            name: table.name.clone(),
+            color,
+            roughness,
+            size,
+            variation,
+            strata,
+            rule,
+            ..plain
+        };
         layer.check().map(|()| layer)
     }
 }
 
 impl ScatterTable {
     /// One of its levels of detail, from 0.
-    fn scatter(&self, index: usize, level: usize, layers: Vec<u32>) -> Result<(Scatter, Marks), &'static str> {
+    fn scatter(
+        &self,
+        index: usize,
+        level: usize,
+        layers: Vec<u32>,
+    ) -> Result<(Scatter, Marks), &'static str> {
         let marks = Marks {
             casts_shadows: self.cast_shadows.unwrap_or(true),
             sway: super::models::sway(self.sway)?,
@@ -227,26 +269,43 @@ impl ScatterTable {
         };
         let scatter = Scatter {
             spacing: self.spacing,
-            distance: self.lods.get(level).map_or(self.distance.unwrap_or(100.0 * self.spacing), |next| next.distance),
-            near: level.checked_sub(1).map_or(0.0, |own| self.lods[own].distance),
+            distance: self
+                .lods
+                .get(level)
+                .map_or(self.distance.unwrap_or(100.0 * self.spacing), |next| {
+                    next.distance
+                }),
+            near: level
+                .checked_sub(1)
+                .map_or(0.0, |own| self.lods[own].distance),
             shrinks: level == self.lods.len(),
             density: self.density.unwrap_or(1.0),
             rule: self.rule,
             layers,
             seed: self.seed ^ (index as u64) << 40,
-            scale: self.scale.map_or([1.0; 2], |scale| scale.0.map(|end| end as f32)),
+            scale: self
+                .scale
+                .map_or([1.0; 2], |scale| scale.0.map(|end| end as f32)),
             tints: [color(self.tint)?, color(self.other_tint.or(self.tint))?].map(Vec3::from),
             align: self.align.unwrap_or(0.0),
             trunk: self.trunk.filter(|_| level == 0),
             ..Scatter::default()
         };
-        if self.trunk.is_some_and(|radius| self.solid || !(0.01..=10.0).contains(&radius)) {
+        if self
+            .trunk
+            .is_some_and(|radius| self.solid || !(0.01..=10.0).contains(&radius))
+        {
             return Err("`trunk` is a radius from 0.01 to 10, in place of `solid`");
         }
         if self.lods.iter().any(|own| own.distance <= 0.0) {
             return Err("the distances of `lods` must be above 0");
         }
-        if self.sources.is_empty() || self.lods.iter().any(|own| own.sources.len() != self.sources.len()) {
+        if self.sources.is_empty()
+            || self
+                .lods
+                .iter()
+                .any(|own| own.sources.len() != self.sources.len())
+        {
             Err("a scatter needs `sources`, and each of its `lods` as many")
         } else {
             scatter.check().map(|()| (scatter, marks))
@@ -255,11 +314,25 @@ impl ScatterTable {
 }
 
 /// Adds the terrain, its node and the models that it scatters.
-pub(super) fn add(scene: &mut SceneFile, table: Spanned<TerrainTable>, lines: &Lines) -> Result<(), TextError> {
+pub(super) fn add(
+    scene: &mut SceneFile,
+    table: Spanned<TerrainTable>,
+    lines: &Lines,
+) -> Result<(), TextError> {
     let (span, mut table, node) = (table.span(), table.into_inner(), scene.nodes.len() as u32);
-    let (heights, source) = table.heights(lines).map_err(|why| lines.error(&span, why))?;
-    table.generator.iter().try_for_each(|own| own.get_ref().check().map_err(|why| lines.error(&own.span(), why)))?;
-    table.erosion.iter().try_for_each(|own| own.get_ref().check().map_err(|why| lines.error(&own.span(), why)))?;
+    let (heights, source) = table
+        .heights(lines)
+        .map_err(|why| lines.error(&span, why))?;
+    table.generator.iter().try_for_each(|own| {
+        own.get_ref()
+            .check()
+            .map_err(|why| lines.error(&own.span(), why))
+    })?;
+    table.erosion.iter().try_for_each(|own| {
+        own.get_ref()
+            .check()
+            .map_err(|why| lines.error(&own.span(), why))
+    })?;
     // Patches of one size would otherwise all lie in the same places.
     let mut sizes = HashMap::new();
     let rules = table
@@ -268,40 +341,77 @@ pub(super) fn add(scene: &mut SceneFile, table: Spanned<TerrainTable>, lines: &L
         .map(|own| &mut own.get_mut().rule)
         .chain(table.scatter.iter_mut().map(|own| &mut own.get_mut().rule));
     for rule in rules {
-        rule.seed = rule.seed.or(rule
-            .patches
-            .map(|[size, _]| *sizes.entry(size.to_bits()).and_modify(|count| *count += 1).or_insert(0)));
+        rule.seed = rule.seed.or(rule.patches.map(|[size, _]| {
+            *sizes
+                .entry(size.to_bits())
+                .and_modify(|count| *count += 1)
+                .or_insert(0)
+        }));
     }
     let (mut layers, mut images) = (Vec::new(), Vec::new());
     for own in &table.layer {
-        layers.push(table.layer(own.get_ref(), &layers).map_err(|why| lines.error(&own.span(), why))?);
-        let LayerTable { map, normal, paint, .. } = own.get_ref();
+        layers.push(
+            table
+                .layer(own.get_ref(), &layers)
+                .map_err(|why| lines.error(&own.span(), why))?,
+        );
+        let LayerTable {
+            map, normal, paint, ..
+        } = own.get_ref();
         let [map, normal, paint] =
             [map, normal, paint].map(|path| path.as_ref().map(|path| Reference::of(path, lines)));
         images.push(LayerImages { map, normal, paint });
     }
     let named = |name: &Spanned<String>| {
-        let (text, names) = (name.get_ref(), || layers.iter().map(|layer| layer.name.as_str()));
+        let (text, names) = (name.get_ref(), || {
+            layers.iter().map(|layer| layer.name.as_str())
+        });
         let hint = || {
             nearest(text, names().filter(|name| !name.is_empty()))
                 .map_or(String::new(), |own| format!("; the nearest is `{own}`"))
         };
-        let found = names().position(|own| own == text).map(|index| index as u32);
-        found.ok_or_else(|| lines.error(&name.span(), format!("no layer is named `{text}`{}", hint())))
+        let found = names()
+            .position(|own| own == text)
+            .map(|index| index as u32);
+        found.ok_or_else(|| {
+            lines.error(
+                &name.span(),
+                format!("no layer is named `{text}`{}", hint()),
+            )
+        })
     };
     let (mut roads, mut scatters) = (Vec::new(), Vec::new());
     for own in &table.road {
-        let RoadTable { points, width, layer, level } = own.get_ref();
+        let RoadTable {
+            points,
+            width,
+            layer,
+            level,
+        } = own.get_ref();
         let points = points.iter().map(|point| point.0.into()).collect();
-        let road = Road { points, width: *width, layer: named(layer)?, level: level.unwrap_or(true) };
-        roads.push(road.check().map(|()| road).map_err(|why| lines.error(&own.span(), why))?);
+        let road = Road {
+            points,
+            width: *width,
+            layer: named(layer)?,
+            level: level.unwrap_or(true),
+        };
+        roads.push(
+            road.check()
+                .map(|()| road)
+                .map_err(|why| lines.error(&own.span(), why))?,
+        );
     }
     for (index, own) in table.scatter.iter().enumerate() {
         let (rule, span) = (own.get_ref(), own.span());
         let on: Vec<u32> = rule.layers.iter().map(named).collect::<Result<_, _>>()?;
-        for (level, sources) in [&rule.sources].into_iter().chain(rule.lods.iter().map(|own| &own.sources)).enumerate()
+        for (level, sources) in [&rule.sources]
+            .into_iter()
+            .chain(rule.lods.iter().map(|own| &own.sources))
+            .enumerate()
         {
-            let (scatter, marks) = rule.scatter(index, level, on.clone()).map_err(|why| lines.error(&span, why))?;
+            let (scatter, marks) = rule
+                .scatter(index, level, on.clone())
+                .map_err(|why| lines.error(&span, why))?;
             scene.models.extend(sources.iter().map(|source| Placement {
                 node,
                 marks,
@@ -315,10 +425,31 @@ pub(super) fn add(scene: &mut SceneFile, table: Spanned<TerrainTable>, lines: &L
     layers.extend(layers.is_empty().then(Layer::default));
     images.resize(layers.len(), LayerImages::default());
     let collides = table.collision.unwrap_or(true);
-    let terrain = Terrain { node, heights, collides, heightfields: None, fields: None, layers, roads, scatters };
+    let terrain = Terrain {
+        node,
+        heights,
+        collides,
+        heightfields: None,
+        fields: None,
+        layers,
+        roads,
+        scatters,
+    };
     terrain.check().map_err(|why| lines.error(&span, why))?;
-    let (erosion, keeps_fields) = (table.erosion.map(Spanned::into_inner), table.keep_fields.unwrap_or(true));
-    scene.nodes.push(Node::new("terrain", None, Transform::default()));
-    scene.terrain = Some(TerrainEntry { line: lines.line(&span), terrain, source, erosion, keeps_fields, images });
+    let (erosion, keeps_fields) = (
+        table.erosion.map(Spanned::into_inner),
+        table.keep_fields.unwrap_or(true),
+    );
+    scene
+        .nodes
+        .push(Node::new("terrain", None, Transform::default()));
+    scene.terrain = Some(TerrainEntry {
+        line: lines.line(&span),
+        terrain,
+        source,
+        erosion,
+        keeps_fields,
+        images,
+    });
     Ok(())
 }

@@ -20,22 +20,37 @@ pub fn project() -> impl serde::Serialize {
 }
 
 fn table<K: Into<String>>(entries: impl IntoIterator<Item = (K, Value)>) -> Table {
-    entries.into_iter().map(|(key, value)| (key.into(), value)).collect()
+    entries
+        .into_iter()
+        .map(|(key, value)| (key.into(), value))
+        .collect()
 }
 
 fn whole<T: DeserializeOwned>(title: &str) -> Table {
-    let head = table([("$schema", "http://json-schema.org/draft-07/schema#".into()), ("title", title.into())]);
+    let head = table([
+        ("$schema", "http://json-schema.org/draft-07/schema#".into()),
+        ("title", title.into()),
+    ]);
     head.into_iter().chain(describe::<T>(&[])).collect()
 }
 
 /// A table that has no other keys than these.
 fn closed(properties: Table) -> Table {
-    table([("type", "object".into()), ("properties", properties.into()), ("additionalProperties", false.into())])
+    table([
+        ("type", "object".into()),
+        ("properties", properties.into()),
+        ("additionalProperties", false.into()),
+    ])
 }
 
 fn list_of(length: usize, items: Value) -> Table {
     let count = Value::from(length as i64);
-    table([("type", "array".into()), ("items", items), ("minItems", count.clone()), ("maxItems", count)])
+    table([
+        ("type", "array".into()),
+        ("items", items),
+        ("minItems", count.clone()),
+        ("maxItems", count),
+    ])
 }
 
 fn shape<T: DeserializeOwned>(way: &[Hop]) -> Shape {
@@ -48,19 +63,37 @@ fn describe<T: DeserializeOwned>(way: &[Hop]) -> Table {
         (Shape::Map, Some(Hop::Named("cook"))) => of_settings::<CookSettings>(),
         (Shape::Map, Some(Hop::Named("player"))) => of_settings::<PlayerSettings>(),
         (Shape::Map, _) => match shape::<T>(&[way, &[Hop::Key]].concat()) {
-            Shape::Enum(keys) => closed(table(
-                keys.iter()
-                    .map(|&key| (key, describe::<T>(&[way, &[Hop::Value(&format!("'{key}'"))]].concat()).into())),
-            )),
-            _ => table([("type", "object".into()), ("additionalProperties", below(Hop::Value("'a'")))]),
+            Shape::Enum(keys) => closed(table(keys.iter().map(|&key| {
+                (
+                    key,
+                    describe::<T>(&[way, &[Hop::Value(&format!("'{key}'"))]].concat()).into(),
+                )
+            }))),
+            _ => table([
+                ("type", "object".into()),
+                ("additionalProperties", below(Hop::Value("'a'"))),
+            ]),
         },
-        (Shape::Struct(fields), _) => closed(table(fields.iter().map(|&field| (field, below(Hop::Named(field)))))),
+        (Shape::Struct(fields), _) => closed(table(
+            fields
+                .iter()
+                .map(|&field| (field, below(Hop::Named(field)))),
+        )),
         (Shape::Enum(variants), _) => {
-            let is_word =
-                |&name: &&'static str| matches!(shape::<T>(&[way, &[Hop::Named(name)]].concat()), Shape::Unit);
+            let is_word = |&name: &&'static str| {
+                matches!(
+                    shape::<T>(&[way, &[Hop::Named(name)]].concat()),
+                    Shape::Unit
+                )
+            };
             let (words, tables): (Vec<_>, Vec<_>) = variants.iter().copied().partition(is_word);
-            let mut one = closed(table(tables.iter().map(|&name| (name, below(Hop::Named(name))))));
-            one.extend(table([("minProperties", 1.into()), ("maxProperties", 1.into())]));
+            let mut one = closed(table(
+                tables.iter().map(|&name| (name, below(Hop::Named(name)))),
+            ));
+            one.extend(table([
+                ("minProperties", 1.into()),
+                ("maxProperties", 1.into()),
+            ]));
             match (words.is_empty(), tables.is_empty()) {
                 (true, _) => one,
                 (_, true) => table([("enum", words.into())]),
@@ -81,30 +114,47 @@ fn of_settings<S: Settings>() -> Table {
         let [least, most] = ends.map(|end| Value::Float(end.parse().expect("it was a number")));
         table([("type", kind.into()), ("minimum", least), ("maximum", most)])
     };
-    let ends = |range: std::ops::RangeInclusive<f32>| [range.start(), range.end()].map(f32::to_string);
+    let ends =
+        |range: std::ops::RangeInclusive<f32>| [range.start(), range.end()].map(f32::to_string);
     let (mut usual, mut sections) = (S::default(), std::collections::BTreeMap::<_, Table>::new());
     let fields = usual.fields().into_iter().map(|field| {
         let meaning = format!("{} The default is `{}`.", field.doc.trim(), field.value);
         let mut own = match field.value {
             settings::Value::Flag(_) => table([("type", "boolean".into())]),
             settings::Value::Number(_, range) => number("number", ends(range)),
-            settings::Value::NumberOrAuto(_, range) => {
-                table([("anyOf", vec![number("number", ends(range)), table([("const", "auto".into())])].into())])
+            settings::Value::NumberOrAuto(_, range) => table([(
+                "anyOf",
+                vec![
+                    number("number", ends(range)),
+                    table([("const", "auto".into())]),
+                ]
+                .into(),
+            )]),
+            settings::Value::Count(_, range) => {
+                number("integer", [range.start(), range.end()].map(u32::to_string))
             }
-            settings::Value::Count(_, range) => number("integer", [range.start(), range.end()].map(u32::to_string)),
             settings::Value::Choice(choice) => table([("enum", choice.names().to_vec().into())]),
-            settings::Value::Color(_) => {
-                table([("type", "array".into()), ("items", number("number", ends(0.0..=1.0)).into())])
-            }
+            settings::Value::Color(_) => table([
+                ("type", "array".into()),
+                ("items", number("number", ends(0.0..=1.0)).into()),
+            ]),
             settings::Value::Text(_) => table([("type", "string".into())]),
         };
         own.insert("description".into(), meaning.into());
         (field.key, own)
     });
-    let preset = (!S::PRESETS.is_empty()).then(|| (PRESET_KEY, table([("enum", PRESET_NAMES.to_vec().into())])));
+    let preset = (!S::PRESETS.is_empty())
+        .then(|| (PRESET_KEY, table([("enum", PRESET_NAMES.to_vec().into())])));
     for (key, own) in fields.chain(preset) {
         let (section, name) = key.split_once('.').expect("a key has a section");
-        sections.entry(section).or_default().insert(name.into(), own.into());
+        sections
+            .entry(section)
+            .or_default()
+            .insert(name.into(), own.into());
     }
-    closed(table(sections.into_iter().map(|(section, own)| (section, closed(own).into()))))
+    closed(table(
+        sections
+            .into_iter()
+            .map(|(section, own)| (section, closed(own).into())),
+    ))
 }

@@ -1,7 +1,9 @@
 //! Asks a type what it would read at one place in a file, by a deserializer that leads there and then gives up.
 
 use serde::de::value::BorrowedStrDeserializer;
-use serde::de::{self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor};
+use serde::de::{
+    self, DeserializeSeed, Deserializer, EnumAccess, MapAccess, SeqAccess, VariantAccess, Visitor,
+};
 
 /// One step down.
 #[derive(Clone, Copy)]
@@ -48,7 +50,10 @@ struct Entry<'a>(Hop<'a>, Probe<'a>);
 impl<'a> Probe<'a> {
     /// The way on, or else what has been found at its end.
     fn on(self, found: Shape) -> Result<Entry<'a>, Shape> {
-        self.0.split_first().map(|(&hop, rest)| Entry(hop, Probe(rest))).ok_or(found)
+        self.0
+            .split_first()
+            .map(|(&hop, rest)| Entry(hop, Probe(rest)))
+            .ok_or(found)
     }
 }
 
@@ -80,7 +85,11 @@ impl<'de> Deserializer<'de> for Probe<'de> {
         visitor.visit_some(self)
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Shape> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Shape> {
         visitor.visit_newtype_struct(self)
     }
 
@@ -88,12 +97,25 @@ impl<'de> Deserializer<'de> for Probe<'de> {
         visitor.visit_seq(self.on(Shape::List)?)
     }
 
-    fn deserialize_tuple<V: Visitor<'de>>(self, length: usize, visitor: V) -> Result<V::Value, Shape> {
+    fn deserialize_tuple<V: Visitor<'de>>(
+        self,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Shape> {
         let is_array = std::any::type_name::<V::Value>().starts_with('[');
-        visitor.visit_seq(self.on(if is_array { Shape::Array(length) } else { Shape::Tuple(length) })?)
+        visitor.visit_seq(self.on(if is_array {
+            Shape::Array(length)
+        } else {
+            Shape::Tuple(length)
+        })?)
     }
 
-    fn deserialize_tuple_struct<V: Visitor<'de>>(self, _: &str, length: usize, visitor: V) -> Result<V::Value, Shape> {
+    fn deserialize_tuple_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        length: usize,
+        visitor: V,
+    ) -> Result<V::Value, Shape> {
         self.deserialize_tuple(length, visitor)
     }
 
@@ -109,7 +131,9 @@ impl<'de> Deserializer<'de> for Probe<'de> {
     ) -> Result<V::Value, Shape> {
         match fields {
             // `Spanned` is no level of the file.
-            [_, _, value] if name.ends_with("Spanned") => visitor.visit_map(Entry(Hop::Named(value), self)),
+            [_, _, value] if name.ends_with("Spanned") => {
+                visitor.visit_map(Entry(Hop::Named(value), self))
+            }
             _ => visitor.visit_map(self.on(Shape::Struct(fields))?),
         }
     }
@@ -128,9 +152,9 @@ impl<'de> Entry<'de> {
     fn key<K: DeserializeSeed<'de>>(&self, seed: K) -> Result<K::Value, Shape> {
         match self.0 {
             Hop::Named(name) => seed.deserialize(BorrowedStrDeserializer::new(name)),
-            Hop::Value(key) => {
-                toml::de::ValueDeserializer::parse(key).and_then(|key| seed.deserialize(key)).or(Err(Shape::Any))
-            }
+            Hop::Value(key) => toml::de::ValueDeserializer::parse(key)
+                .and_then(|key| seed.deserialize(key))
+                .or(Err(Shape::Any)),
             Hop::Key | Hop::Item => seed.deserialize(self.1),
         }
     }
@@ -139,7 +163,10 @@ impl<'de> Entry<'de> {
 impl<'de> MapAccess<'de> for Entry<'de> {
     type Error = Shape;
 
-    fn next_key_seed<K: DeserializeSeed<'de>>(&mut self, seed: K) -> Result<Option<K::Value>, Shape> {
+    fn next_key_seed<K: DeserializeSeed<'de>>(
+        &mut self,
+        seed: K,
+    ) -> Result<Option<K::Value>, Shape> {
         self.key(seed).map(Some)
     }
 
@@ -151,7 +178,10 @@ impl<'de> MapAccess<'de> for Entry<'de> {
 impl<'de> SeqAccess<'de> for Entry<'de> {
     type Error = Shape;
 
-    fn next_element_seed<T: DeserializeSeed<'de>>(&mut self, seed: T) -> Result<Option<T::Value>, Shape> {
+    fn next_element_seed<T: DeserializeSeed<'de>>(
+        &mut self,
+        seed: T,
+    ) -> Result<Option<T::Value>, Shape> {
         seed.deserialize(self.1).map(Some)
     }
 }
@@ -160,7 +190,10 @@ impl<'de> EnumAccess<'de> for Entry<'de> {
     type Error = Shape;
     type Variant = Probe<'de>;
 
-    fn variant_seed<V: DeserializeSeed<'de>>(self, seed: V) -> Result<(V::Value, Probe<'de>), Shape> {
+    fn variant_seed<V: DeserializeSeed<'de>>(
+        self,
+        seed: V,
+    ) -> Result<(V::Value, Probe<'de>), Shape> {
         Ok((self.key(seed)?, self.1))
     }
 }
@@ -180,7 +213,11 @@ impl<'de> VariantAccess<'de> for Probe<'de> {
         self.deserialize_tuple(length, visitor)
     }
 
-    fn struct_variant<V: Visitor<'de>>(self, fields: &'static [&'static str], visitor: V) -> Result<V::Value, Shape> {
+    fn struct_variant<V: Visitor<'de>>(
+        self,
+        fields: &'static [&'static str],
+        visitor: V,
+    ) -> Result<V::Value, Shape> {
         self.deserialize_struct("", fields, visitor)
     }
 }

@@ -46,15 +46,30 @@ impl Value<'_> {
     pub(super) fn parse(&mut self, text: &str) -> Option<()> {
         match self {
             Self::Flag(value) => **value = text.parse().ok()?,
-            Self::Number(value, range) => **value = text.parse().ok().filter(|n| range.contains(n))?,
+            Self::Number(value, range) => {
+                **value = text.parse().ok().filter(|n| range.contains(n))?
+            }
             Self::NumberOrAuto(value, _) if text == "auto" => **value = None,
-            Self::NumberOrAuto(value, range) => **value = Some(text.parse().ok().filter(|n| range.contains(n))?),
-            Self::Count(value, range) => **value = text.parse().ok().filter(|n| range.contains(n))?,
+            Self::NumberOrAuto(value, range) => {
+                **value = Some(text.parse().ok().filter(|n| range.contains(n))?)
+            }
+            Self::Count(value, range) => {
+                **value = text.parse().ok().filter(|n| range.contains(n))?
+            }
             Self::Choice(value) => value.choose(text)?,
             Self::Color(value) => {
-                let list = text.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(text).trim();
-                let channel = |text: &str| text.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n));
-                let channels = list.strip_suffix(',').unwrap_or(list).split(',').map(channel);
+                let list = text
+                    .strip_prefix('[')
+                    .and_then(|rest| rest.strip_suffix(']'))
+                    .unwrap_or(text)
+                    .trim();
+                let channel =
+                    |text: &str| text.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n));
+                let channels = list
+                    .strip_suffix(',')
+                    .unwrap_or(list)
+                    .split(',')
+                    .map(channel);
                 **value = channels.collect::<Option<Vec<f32>>>()?.try_into().ok()?;
             }
             Self::Text(value) => text.clone_into(value),
@@ -67,8 +82,12 @@ impl Value<'_> {
         match self {
             Self::Flag(_) => "`true`, `false`".into(),
             Self::Number(_, range) => format!("{} to {}", range.start(), range.end()),
-            Self::NumberOrAuto(_, range) => format!("`auto`, or {} to {}", range.start(), range.end()),
-            Self::Count(_, range) => format!("a whole number, {} to {}", range.start(), range.end()),
+            Self::NumberOrAuto(_, range) => {
+                format!("`auto`, or {} to {}", range.start(), range.end())
+            }
+            Self::Count(_, range) => {
+                format!("a whole number, {} to {}", range.start(), range.end())
+            }
             Self::Choice(value) => format!("`{}`", value.names().join("`, `")),
             Self::Color(_) => "`[R, G, B]`, each 0 to 1".into(),
             Self::Text(_) => "text".into(),

@@ -67,36 +67,56 @@ pub trait Settings: Default {
         if key == PRESET_KEY && !Self::PRESETS.is_empty() {
             let expected = format!("`{}`", PRESET_NAMES.join("`, `"));
             let level = PRESET_NAMES.iter().position(|name| *name == value);
-            let level = level.ok_or(SettingError::BadValue { key: key.into(), value: value.into(), expected })?;
-            return Self::PRESETS.iter().try_for_each(|(key, values)| self.set(key, values[level]));
+            let level = level.ok_or(SettingError::BadValue {
+                key: key.into(),
+                value: value.into(),
+                expected,
+            })?;
+            return Self::PRESETS
+                .iter()
+                .try_for_each(|(key, values)| self.set(key, values[level]));
         }
         let mut fields = self.fields();
         if let Some(field) = fields.iter_mut().find(|field| field.key == key) {
-            return field.value.parse(value).ok_or_else(|| SettingError::BadValue {
-                key: key.to_owned(),
-                value: value.to_owned(),
-                expected: field.value.accepts(),
-            });
+            return field
+                .value
+                .parse(value)
+                .ok_or_else(|| SettingError::BadValue {
+                    key: key.to_owned(),
+                    value: value.to_owned(),
+                    expected: field.value.accepts(),
+                });
         }
-        let nearest = nearest(key, fields.iter().map(|field| field.key)).unwrap_or_default().to_owned();
-        Err(SettingError::UnknownKey { key: key.to_owned(), nearest })
+        let nearest = nearest(key, fields.iter().map(|field| field.key))
+            .unwrap_or_default()
+            .to_owned();
+        Err(SettingError::UnknownKey {
+            key: key.to_owned(),
+            nearest,
+        })
     }
 
     /// The value of `key`, as text that [`Self::set`] takes.
     fn get(&mut self, key: &str) -> Option<String> {
-        self.fields().into_iter().find(|field| field.key == key).map(|field| field.value.to_string())
+        self.fields()
+            .into_iter()
+            .find(|field| field.key == key)
+            .map(|field| field.value.to_string())
     }
 
     /// Applies a `KEY=VALUE` argument.
     fn assign(&mut self, assignment: &str) -> Result<(), SettingError> {
-        let (key, value) =
-            assignment.split_once('=').ok_or_else(|| SettingError::NotAnAssignment(assignment.into()))?;
+        let (key, value) = assignment
+            .split_once('=')
+            .ok_or_else(|| SettingError::NotAnAssignment(assignment.into()))?;
         self.set(key.trim(), value.trim())
     }
 
     /// `assignment` itself, if it is a valid `KEY=VALUE`: a parser for command lines.
     fn checked(assignment: &str) -> Result<String, SettingError> {
-        Self::default().assign(assignment).map(|()| assignment.to_owned())
+        Self::default()
+            .assign(assignment)
+            .map(|()| assignment.to_owned())
     }
 
     /// A Markdown table of the settings and their defaults.
@@ -104,13 +124,22 @@ pub trait Settings: Default {
         let mut table = String::from("| key | default | takes | meaning |\n|---|---|---|---|\n");
         for field in Self::default().fields() {
             let (key, value, takes) = (field.key, field.value.to_string(), field.value.accepts());
-            let value = if value.is_empty() { "empty".into() } else { format!("`{value}`") };
+            let value = if value.is_empty() {
+                "empty".into()
+            } else {
+                format!("`{value}`")
+            };
             table += &format!("| `{key}` | {value} | {takes} | {} |\n", field.doc.trim());
         }
         if !Self::PRESETS.is_empty() {
-            table += &format!("\n| `{PRESET_KEY}` sets | `{}` |\n|---|---|---|---|\n", PRESET_NAMES.join("` | `"));
+            table += &format!(
+                "\n| `{PRESET_KEY}` sets | `{}` |\n|---|---|---|---|\n",
+                PRESET_NAMES.join("` | `")
+            );
             table.extend(
-                Self::PRESETS.iter().map(|(key, values)| format!("| `{key}` | `{}` |\n", values.join("` | `"))),
+                Self::PRESETS
+                    .iter()
+                    .map(|(key, values)| format!("| `{key}` | `{}` |\n", values.join("` | `"))),
             );
         }
         table

@@ -54,17 +54,49 @@ impl Erosion {
     /// Names the first value that is out of its range.
     pub fn check(&self) -> Result<(), &'static str> {
         let rules = [
-            (self.iterations <= 10_000, "erosion's `iterations` must be from 0 to 10000"),
-            ((0.0..=4.0).contains(&self.rain), "erosion's `rain` must be from 0 to 4"),
-            ((0.0..=0.5).contains(&self.evaporation), "erosion's `evaporation` must be from 0 to 0.5"),
-            ((0.0..=4.0).contains(&self.cutting), "erosion's `cutting` must be from 0 to 4"),
-            ((0.0..=4.0).contains(&self.capacity), "erosion's `capacity` must be from 0 to 4"),
-            ((0.05..=0.5).contains(&self.settling), "erosion's `settling` must be from 0.05 to 0.5"),
-            ((5.0..=85.0).contains(&self.talus_degrees), "erosion's `talus_degrees` must be from 5 to 85"),
-            ((0.0..=1.0).contains(&self.sliding), "erosion's `sliding` must be from 0 to 1"),
-            ((0.0..=10.0).contains(&self.creep), "erosion's `creep` must be from 0 to 10"),
-            ((0.0..=1.0).contains(&self.variation), "erosion's `variation` must be from 0 to 1"),
+            (
+                self.iterations <= 10_000,
+                "erosion's `iterations` must be from 0 to 10000",
+            ),
+            (
+                (0.0..=4.0).contains(&self.rain),
+                "erosion's `rain` must be from 0 to 4",
+            ),
+            (
+                (0.0..=0.5).contains(&self.evaporation),
+                "erosion's `evaporation` must be from 0 to 0.5",
+            ),
+            (
+                (0.0..=4.0).contains(&self.cutting),
+                "erosion's `cutting` must be from 0 to 4",
+            ),
+            (
+                (0.0..=4.0).contains(&self.capacity),
+                "erosion's `capacity` must be from 0 to 4",
+            ),
+            (
+                (0.05..=0.5).contains(&self.settling),
+                "erosion's `settling` must be from 0.05 to 0.5",
+            ),
+            (
+                (5.0..=85.0).contains(&self.talus_degrees),
+                "erosion's `talus_degrees` must be from 5 to 85",
+            ),
+            (
+                (0.0..=1.0).contains(&self.sliding),
+                "erosion's `sliding` must be from 0 to 1",
+            ),
+            (
+                (0.0..=10.0).contains(&self.creep),
+                "erosion's `creep` must be from 0 to 10",
+            ),
+            (
+                (0.0..=1.0).contains(&self.variation),
+                "erosion's `variation` must be from 0 to 1",
+            ),
         ];
-        rules.into_iter().try_for_each(|(holds, rule)| if holds { Ok(()) } else { Err(rule) })
+        rules
+            .into_iter()
+            .try_for_each(|(holds, rule)| if holds { Ok(()) } else { Err(rule) })
     }
 }

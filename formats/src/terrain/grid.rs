@@ -36,10 +36,18 @@ pub struct Grid {
 impl Grid {
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(self.cell, 0.01..=900.0, "`cell_size` is from 0.01 to 900 metres")?;
+        within(
+            self.cell,
+            0.01..=900.0,
+            "`cell_size` is from 0.01 to 900 metres",
+        )?;
         let mut sides = self.samples.iter().flat_map(|samples| samples.to_array());
         sides.try_for_each(|side| {
-            within(side, 2..=ENDLESS_REACH as u32, "a terrain is from 1 to 500,000,000 cells along each side")
+            within(
+                side,
+                2..=ENDLESS_REACH as u32,
+                "a terrain is from 1 to 500,000,000 cells along each side",
+            )
         })
     }
 
@@ -47,7 +55,9 @@ impl Grid {
     pub fn span(&self, level: u32) -> [IVec2; 2] {
         let ends = self
             .samples
-            .map_or([-ENDLESS_REACH, ENDLESS_REACH].map(IVec2::splat), |own| [IVec2::ZERO, own.as_ivec2() - 1]);
+            .map_or([-ENDLESS_REACH, ENDLESS_REACH].map(IVec2::splat), |own| {
+                [IVec2::ZERO, own.as_ivec2() - 1]
+            });
         [ends[0] >> level, (ends[1] + ((1 << level) - 1)) >> level]
     }
 
@@ -59,13 +69,17 @@ impl Grid {
 
     /// Every tile, in the order in which they are stored: from the finest level, row after row.
     pub fn tiles(&self) -> impl Iterator<Item = TileId> {
-        (0..LEVELS).flat_map(|level| each_of(self.squares(level, TILE_CELLS)).map(move |at| TileId { level, at }))
+        (0..LEVELS).flat_map(|level| {
+            each_of(self.squares(level, TILE_CELLS)).map(move |at| TileId { level, at })
+        })
     }
 
     /// A tile's place among [`Self::tiles`].
     pub(super) fn place_of(&self, id: TileId) -> usize {
         let count = |level| (self.squares(level, TILE_CELLS)[1] + 1).as_usizevec2();
-        (0..id.level).map(|level| count(level).element_product()).sum::<usize>()
+        (0..id.level)
+            .map(|level| count(level).element_product())
+            .sum::<usize>()
             + id.at.y as usize * count(id.level).x
             + id.at.x as usize
     }
@@ -81,7 +95,8 @@ impl Grid {
     }
 
     fn middle(&self) -> DVec2 {
-        self.samples.map_or(DVec2::ZERO, |samples| (samples.as_dvec2() - 1.0) / 2.0)
+        self.samples
+            .map_or(DVec2::ZERO, |samples| (samples.as_dvec2() - 1.0) / 2.0)
     }
 
     /// The least and the greatest X and Z.

@@ -61,16 +61,28 @@ pub struct Terrain {
 impl Terrain {
     /// Every mesh that it scatters.
     pub fn props(&self) -> impl Iterator<Item = &crate::scene::MeshUse> {
-        self.scatters.iter().flat_map(|scatter| scatter.models.iter().flatten().map(|(used, _)| used))
+        self.scatters
+            .iter()
+            .flat_map(|scatter| scatter.models.iter().flatten().map(|(used, _)| used))
     }
 
     /// Fails if too many props would be resident on `grid`. `meshes` gives the mean number in a scatter's models.
-    pub fn check_props(&self, grid: &Grid, meshes: impl Fn(usize) -> f64) -> Result<(), &'static str> {
+    pub fn check_props(
+        &self,
+        grid: &Grid,
+        meshes: impl Fn(usize) -> f64,
+    ) -> Result<(), &'static str> {
         let slots = |(index, own): (usize, &Scatter)| {
-            f64::from(own.window(grid)).powi(2) * f64::from(Scatter::PLACES) * meshes(index).max(1.0)
+            f64::from(own.window(grid)).powi(2)
+                * f64::from(Scatter::PLACES)
+                * meshes(index).max(1.0)
         };
         let why = "the scatters keep more than 1,000,000 meshes in place at once; lower a `distance`, raise a `spacing`, or join a model's meshes";
-        within(self.scatters.iter().enumerate().map(slots).sum(), 0.0..=1e6, why)
+        within(
+            self.scatters.iter().enumerate().map(slots).sum(),
+            0.0..=1e6,
+            why,
+        )
     }
 
     /// Says what is wrong with its numbers.
@@ -81,13 +93,24 @@ impl Terrain {
         if let Heights::Generated(grid, relief) = self.heights {
             grid.check().and(relief.check())?;
         }
-        let named =
-            self.scatters.iter().flat_map(|scatter| &scatter.layers).chain(self.roads.iter().map(|road| &road.layer));
-        if named.max().is_some_and(|&last| last as usize >= self.layers.len()) {
+        let named = self
+            .scatters
+            .iter()
+            .flat_map(|scatter| &scatter.layers)
+            .chain(self.roads.iter().map(|road| &road.layer));
+        if named
+            .max()
+            .is_some_and(|&last| last as usize >= self.layers.len())
+        {
             return Err("a road or a scatter names a layer that does not exist");
         }
-        let length =
-            |road: &Road| road.points.array_windows().map(|&[a, b]| DVec2::distance(a, b)).sum::<f64>() / road.step();
+        let length = |road: &Road| {
+            road.points
+                .array_windows()
+                .map(|&[a, b]| DVec2::distance(a, b))
+                .sum::<f64>()
+                / road.step()
+        };
         if self.roads.iter().map(length).sum::<f64>() > 1e6 {
             return Err("the roads are more than 500,000 of their widths long");
         }
@@ -98,7 +121,11 @@ impl Terrain {
 }
 
 /// Fails with `why` unless `value` lies in `range`, as no NaN does.
-fn within<T: PartialOrd>(value: T, range: std::ops::RangeInclusive<T>, why: &'static str) -> Result<(), &'static str> {
+fn within<T: PartialOrd>(
+    value: T,
+    range: std::ops::RangeInclusive<T>,
+    why: &'static str,
+) -> Result<(), &'static str> {
     range.contains(&value).then_some(()).ok_or(why)
 }
 

@@ -19,7 +19,8 @@ pub(super) fn gradient(seed: u64, point: DVec2) -> f32 {
     let within = (point - DVec2::new(x as f64, y as f64)).as_vec2();
     let corner = |dx: i64, dy: i64| {
         let bits = hash(seed, x.wrapping_add(dx), y.wrapping_add(dy));
-        Vec2::new(f32::from(bits as i16), f32::from((bits >> 16) as i16)).dot(within - Vec2::new(dx as f32, dy as f32))
+        Vec2::new(f32::from(bits as i16), f32::from((bits >> 16) as i16))
+            .dot(within - Vec2::new(dx as f32, dy as f32))
     };
     let fade = within * within * within * (within * (within * 6.0 - 15.0) + 10.0);
     let row = |dy| corner(0, dy) * (1.0 - fade.x) + corner(1, dy) * fade.x;
@@ -45,17 +46,31 @@ impl Noise {
         count: u32,
     ) -> impl Iterator<Item = (f32, f32)> {
         // Each is turned against the last, so that their lattices never line up.
-        let next = |&(point, cell): &(DVec2, f64)| Some((DVec2::new(1.6, 1.2).rotate(point) + 0.37, cell * 2.0));
-        let all = std::iter::successors(Some((point * frequency + 0.37, self.spacing * frequency)), next)
-            .take(count as usize);
-        (0..).zip(all.take_while(|own| own.1 < 0.5)).map(move |(index, (point, cell))| {
-            (gradient(self.seed ^ (salt << 48) ^ (index << 56), point), (2.0 - 4.0 * cell as f32).min(1.0))
-        })
+        let next = |&(point, cell): &(DVec2, f64)| {
+            Some((DVec2::new(1.6, 1.2).rotate(point) + 0.37, cell * 2.0))
+        };
+        let all = std::iter::successors(
+            Some((point * frequency + 0.37, self.spacing * frequency)),
+            next,
+        )
+        .take(count as usize);
+        (0..)
+            .zip(all.take_while(|own| own.1 < 0.5))
+            .map(move |(index, (point, cell))| {
+                (
+                    gradient(self.seed ^ (salt << 48) ^ (index << 56), point),
+                    (2.0 - 4.0 * cell as f32).min(1.0),
+                )
+            })
     }
 
     /// Fractional Brownian motion: each octave is half as strong as the last.
     pub(super) fn fractal(self, salt: u64, point: DVec2, frequency: f64, count: u32) -> f32 {
-        let add = |(sum, gain): (f32, f32), (value, share): (f32, f32)| (sum + value * share * gain, gain * 0.5);
-        self.octaves(salt, point, frequency, count).fold((0.0, 1.0), add).0
+        let add = |(sum, gain): (f32, f32), (value, share): (f32, f32)| {
+            (sum + value * share * gain, gain * 0.5)
+        };
+        self.octaves(salt, point, frequency, count)
+            .fold((0.0, 1.0), add)
+            .0
     }
 }

@@ -65,10 +65,9 @@ impl Rule {
             (self.deposit, 0.0, 1.0),
             (self.wear, 0.0, 1.0),
         ];
-        if !ranges
-            .into_iter()
-            .all(|(range, least, most)| range.is_none_or(|[low, high]| [least, low, high, most].is_sorted()))
-        {
+        if !ranges.into_iter().all(|(range, least, most)| {
+            range.is_none_or(|[low, high]| [least, low, high, most].is_sorted())
+        }) {
             return Err(
                 "a range in `where` is a least and a greatest value; slopes are from 0 to 90, and ranks from 0 to 1",
             );
@@ -76,7 +75,11 @@ impl Rule {
         let [size, share] = self.patches.unwrap_or([1.0; 2]);
         let why = "`patches` is a size of 0.1 metres or more, and a share from 0 to 1";
         within(size, 0.1..=1e7, why).and(within(share, 0.0..=1.0, why))?;
-        within(self.fade.unwrap_or(1.0), 0.001..=1000.0, "`fade` is from 0.001 to 1,000")
+        within(
+            self.fade.unwrap_or(1.0),
+            0.001..=1000.0,
+            "`fade` is from 0.001 to 1,000",
+        )
     }
 
     /// How far a place meets it, from 0 to 1.
@@ -87,10 +90,21 @@ impl Rule {
             let rise = |end: f32| smoothstep(end - reach * fade, end + reach * fade, value);
             (if low > least { rise(low) } else { 1.0 }) - if high < most { rise(high) } else { 0.0 }
         };
-        let mut share = self.height.map_or(1.0, |range| inside(range, site.height, 2.0, [f32::MIN, f32::MAX]));
-        share *=
-            self.slope.map_or(1.0, |range| inside(range, libm::atanf(site.steepness).to_degrees(), 5.0, [0.0, 90.0]));
-        for (range, rank) in [self.flow, self.deposit, self.wear].into_iter().zip(site.ranks) {
+        let mut share = self.height.map_or(1.0, |range| {
+            inside(range, site.height, 2.0, [f32::MIN, f32::MAX])
+        });
+        share *= self.slope.map_or(1.0, |range| {
+            inside(
+                range,
+                libm::atanf(site.steepness).to_degrees(),
+                5.0,
+                [0.0, 90.0],
+            )
+        });
+        for (range, rank) in [self.flow, self.deposit, self.wear]
+            .into_iter()
+            .zip(site.ranks)
+        {
             share *= range.map_or(1.0, |range| inside(range, rank, 0.05, [0.0, 1.0]));
         }
         if let Some([size, cover]) = self.patches.filter(|_| share > 0.0) {
@@ -101,7 +115,14 @@ impl Rule {
             let value = noise.fractal(0, site.position, f64::from(size).recip(), 5);
             // Patches that are too small to see leave their mean.
             let seen = smoothstep(0.5, 0.2, site.spacing as f32 / size);
-            share *= cover + (inside([0.0, cover], smoothstep(-0.95, 0.95, value), 0.08, [0.0, 1.0]) - cover) * seen;
+            share *= cover
+                + (inside(
+                    [0.0, cover],
+                    smoothstep(-0.95, 0.95, value),
+                    0.08,
+                    [0.0, 1.0],
+                ) - cover)
+                    * seen;
         }
         share
     }
@@ -162,17 +183,30 @@ impl Default for Layer {
 impl Layer {
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
-        let Strata { thickness, color } = self.strata.unwrap_or(Strata { thickness: 1.0, color: Vec3::ZERO });
+        let Strata { thickness, color } = self.strata.unwrap_or(Strata {
+            thickness: 1.0,
+            color: Vec3::ZERO,
+        });
         [color, self.color]
             .iter()
             .flat_map(Vec3::to_array)
             .try_for_each(|value| within(value, 0.0..=100.0, "a colour is from 0 to 100"))?;
         [thickness, self.size].into_iter().try_for_each(|value| {
-            within(value, 0.05..=1e5, "`size` and `thickness` are from 0.05 to 100,000 metres")
+            within(
+                value,
+                0.05..=1e5,
+                "`size` and `thickness` are from 0.05 to 100,000 metres",
+            )
         })?;
         [self.roughness, self.variation]
             .into_iter()
-            .try_for_each(|value| within(value, 0.0..=1.0, "`roughness` and `variation` are from 0 to 1"))?;
+            .try_for_each(|value| {
+                within(
+                    value,
+                    0.0..=1.0,
+                    "`roughness` and `variation` are from 0 to 1",
+                )
+            })?;
         self.rule.check()
     }
 }
@@ -181,7 +215,11 @@ impl Layer {
 pub fn paint(weights: &mut [f32], share: impl Fn(usize) -> f32) {
     let mut left = 1.0;
     for (index, weight) in weights.iter_mut().enumerate().rev() {
-        *weight = if index == 0 || left == 0.0 { left } else { left * share(index) };
+        *weight = if index == 0 || left == 0.0 {
+            left
+        } else {
+            left * share(index)
+        };
         left -= *weight;
     }
 }

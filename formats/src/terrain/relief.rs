@@ -69,17 +69,35 @@ const WALL: [[f32; 2]; 9] = [
 ];
 
 fn wall(across: f32) -> f32 {
-    let Some(&[low, high]) = WALL.array_windows().find(|[_, high]| across < high[0]) else { return 1.0 };
+    let Some(&[low, high]) = WALL.array_windows().find(|[_, high]| across < high[0]) else {
+        return 1.0;
+    };
     low[1] + (high[1] - low[1]) * (across - low[0]).max(0.0) / (high[0] - low[0])
 }
 
 impl Relief {
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(self.base, -1e5..=1e5, "`base` is within 100,000 metres of 0")?;
-        within(self.amplitude, 0.0..=1e5, "`amplitude` is from 0 to 100,000 metres")?;
-        within(self.wavelength, 0.1..=1e7, "`wavelength` is from 0.1 to 10,000,000 metres")?;
-        within(self.island.unwrap_or(1.0), 0.1..=1e7, "`island` is from 0.1 to 10,000,000 metres")?;
+        within(
+            self.base,
+            -1e5..=1e5,
+            "`base` is within 100,000 metres of 0",
+        )?;
+        within(
+            self.amplitude,
+            0.0..=1e5,
+            "`amplitude` is from 0 to 100,000 metres",
+        )?;
+        within(
+            self.wavelength,
+            0.1..=1e7,
+            "`wavelength` is from 0.1 to 10,000,000 metres",
+        )?;
+        within(
+            self.island.unwrap_or(1.0),
+            0.1..=1e7,
+            "`island` is from 0.1 to 10,000,000 metres",
+        )?;
         within(self.octaves, 1..=16, "`octaves` is from 1 to 16")
     }
 
@@ -92,7 +110,10 @@ impl Relief {
     pub fn height(&self, position: DVec2, spacing: f64) -> f32 {
         let (point, noise) = (
             position / f64::from(self.wavelength),
-            Noise { seed: self.seed, spacing: spacing / f64::from(self.wavelength) },
+            Noise {
+                seed: self.seed,
+                spacing: spacing / f64::from(self.wavelength),
+            },
         );
         let mut share = match self.kind {
             Landform::Fbm => 0.5 + 0.42 * noise.fractal(0, point, 1.0, self.octaves),
@@ -100,37 +121,65 @@ impl Relief {
             Landform::Canyon => self.canyon(noise, point),
         };
         if let Some(radius) = self.island.map(f64::from) {
-            let coast = Noise { spacing: spacing / radius, ..noise }.fractal(1, position / radius, 1.7, 4);
-            let inland = smoothstep(1.0, 0.0, (position.length() / radius) as f32 * (1.0 + 0.3 * coast));
+            let coast = Noise {
+                spacing: spacing / radius,
+                ..noise
+            }
+            .fractal(1, position / radius, 1.7, 4);
+            let inland = smoothstep(
+                1.0,
+                0.0,
+                (position.length() / radius) as f32 * (1.0 + 0.3 * coast),
+            );
             share = inland * (0.15 + 0.85 * share * (0.35 + 0.65 * inland));
         }
         self.base + self.amplitude * share.clamp(-0.5, 1.5)
     }
 
     fn ridged(&self, noise: Noise, point: DVec2) -> f32 {
-        let warped = point + DVec2::from([2, 3].map(|salt| f64::from(noise.fractal(salt, point, 2.0, 2)) * 0.12));
+        let warped = point
+            + DVec2::from([2, 3].map(|salt| f64::from(noise.fractal(salt, point, 2.0, 2)) * 0.12));
         let add = |(sum, gain, weight): (f32, f32, f32), (value, share): (f32, f32)| {
             let crest = (1.0 - value.abs()) * (1.0 - value.abs());
             // An octave that fades leaves its mean. Detail gathers on the crests.
-            (sum + (crest - 0.55) * share * gain * weight, gain * 0.48, weight * (crest * 1.6).clamp(0.2, 1.0))
+            (
+                sum + (crest - 0.55) * share * gain * weight,
+                gain * 0.48,
+                weight * (crest * 1.6).clamp(0.2, 1.0),
+            )
         };
-        0.5 + 0.62 * noise.octaves(0, warped, 1.0, self.octaves).fold((0.0, 1.0, 1.0), add).0
+        0.5 + 0.62
+            * noise
+                .octaves(0, warped, 1.0, self.octaves)
+                .fold((0.0, 1.0, 1.0), add)
+                .0
     }
 
     fn canyon(&self, noise: Noise, point: DVec2) -> f32 {
-        let along =
-            |salt, frequency, z: f64| Noise { spacing: 0.0, ..noise }.fractal(salt, DVec2::new(0.0, z), frequency, 2);
+        let along = |salt, frequency, z: f64| {
+            Noise {
+                spacing: 0.0,
+                ..noise
+            }
+            .fractal(salt, DVec2::new(0.0, z), frequency, 2)
+        };
         let [middle, ahead] = [0.0, 0.01].map(|step| 0.3 * along(4, 0.9, point.y + step));
         let bend = (ahead - middle) * 100.0;
         let away = (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
         let floor = 0.008 + 0.05 * smoothstep(-0.35, 0.45, along(5, 0.8, point.y));
-        let (width, rough) = (0.06 + 2.6 * floor, noise.fractal(6, point, 7.0, self.octaves.saturating_sub(3)));
+        let (width, rough) = (
+            0.06 + 2.6 * floor,
+            noise.fractal(6, point, 7.0, self.octaves.saturating_sub(3)),
+        );
         let gorge = (away - floor) / width;
         let gorge = gorge + rough * 0.3 * smoothstep(-0.3, 0.5, gorge);
         let side = noise.fractal(7, point, 1.3, 3).abs() * 3.2 + rough * 0.22 + away * 0.5 - 0.05;
         let mesa = noise.fractal(8, point, 0.9, 3) * 3.5 - 0.8 + rough * 0.3;
         let swell = 0.07 * noise.fractal(10, point, 2.5, 3) * smoothstep(0.5, 3.0, gorge);
         let dunes = noise.fractal(9, point, 24.0, self.octaves.saturating_sub(5));
-        wall(gorge.min(side)) + 0.4 * wall(mesa.min(gorge - 1.5).min(side - 1.2)) + 0.009 * dunes + swell
+        wall(gorge.min(side))
+            + 0.4 * wall(mesa.min(gorge - 1.5).min(side - 1.2))
+            + 0.009 * dunes
+            + swell
     }
 }

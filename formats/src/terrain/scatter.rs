@@ -73,19 +73,31 @@ impl Scatter {
 
     /// Says what is wrong with it.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(self.spacing, 0.05..=1e4, "`spacing` is from 0.05 to 10,000 metres")?;
-        within(self.distance, 1.0..=1e6, "`distance` is from 1 to 1,000,000 metres")?;
+        within(
+            self.spacing,
+            0.05..=1e4,
+            "`spacing` is from 0.05 to 10,000 metres",
+        )?;
+        within(
+            self.distance,
+            1.0..=1e6,
+            "`distance` is from 1 to 1,000,000 metres",
+        )?;
         if !(0.0..self.distance).contains(&self.near) {
             return Err("the distances of `lods` must rise, and be less than `distance`");
         }
         [self.density, self.align]
             .into_iter()
-            .try_for_each(|share| within(share, 0.0..=1.0, "`density` and `align` are from 0 to 1"))?;
+            .try_for_each(|share| {
+                within(share, 0.0..=1.0, "`density` and `align` are from 0 to 1")
+            })?;
         if ![1e-6, self.scale[0], self.scale[1], 1e6].is_sorted() {
             return Err("`scale` is the least and the greatest factor, both above 0");
         }
         if self.rule.needs_erosion() {
-            return Err("a scatter cannot ask for `flow`, `deposit` or `wear`; name `layers` that do");
+            return Err(
+                "a scatter cannot ask for `flow`, `deposit` or `wear`; name `layers` that do",
+            );
         }
         self.rule.check()
     }
@@ -98,20 +110,28 @@ impl Scatter {
     /// The regions along the square that is resident.
     pub fn window(&self, grid: &Grid) -> u32 {
         let [first, last] = self.span(grid);
-        ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32).min((last - first).max_element() as u32)
+        ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32)
+            .min((last - first).max_element() as u32)
             + 1
     }
 
     /// The first and the last region on a grid.
     pub fn span(&self, grid: &Grid) -> [IVec2; 2] {
-        grid.corners()
-            .map(|corner| (corner / self.region_side()).floor().clamp(DVec2::splat(-1e9), DVec2::splat(1e9)).as_ivec2())
+        grid.corners().map(|corner| {
+            (corner / self.region_side())
+                .floor()
+                .clamp(DVec2::splat(-1e9), DVec2::splat(1e9))
+                .as_ivec2()
+        })
     }
 
     /// Which chunk of its table has a region within that.
     pub fn chunk_of(&self, grid: &Grid, region: IVec2) -> usize {
         let [first, last] = self.span(grid);
-        let (own, columns) = ((region - first).as_usizevec2(), (last.x - first.x) as usize + 1);
+        let (own, columns) = (
+            (region - first).as_usizevec2(),
+            (last.x - first.x) as usize + 1,
+        );
         own.y * columns + own.x
     }
 
@@ -127,14 +147,19 @@ impl Scatter {
 
     /// A place's X and Z, and four numbers from 0 to 1.
     fn draw(&self, region: IVec2, place: u32) -> (DVec2, [f64; 4]) {
-        let square =
-            region.as_i64vec2() * i64::from(SIDE) + glam::I64Vec2::new((place % SIDE).into(), (place / SIDE).into());
+        let square = region.as_i64vec2() * i64::from(SIDE)
+            + glam::I64Vec2::new((place % SIDE).into(), (place / SIDE).into());
         let numbers = |salt: u64| {
-            [0, 16, 32, 48]
-                .map(|shift| f64::from((hash(self.seed ^ salt << 56, square.x, square.y) >> shift) as u16) / 65_536.0)
+            [0, 16, 32, 48].map(|shift| {
+                f64::from((hash(self.seed ^ salt << 56, square.x, square.y) >> shift) as u16)
+                    / 65_536.0
+            })
         };
         let [x, z, ..] = numbers(1);
-        ((square.as_dvec2() + DVec2::new(x, z)) * f64::from(self.spacing), numbers(2))
+        (
+            (square.as_dvec2() + DVec2::new(x, z)) * f64::from(self.spacing),
+            numbers(2),
+        )
     }
 
     /// A region's props, in the order of their places.
@@ -145,10 +170,21 @@ impl Scatter {
             if chance >= self.density.into() || surface.roads.hold(position, VERGE) {
                 continue;
             }
-            let Some(ground) = surface.sample(position)? else { continue };
-            let site = Site { position, height: ground.height, steepness: ground.slope.length(), ..Site::default() };
-            let on_layers =
-                self.layers.iter().map(|&layer| ground.weights[layer as usize]).reduce(|a, b| a + b).unwrap_or(1.0);
+            let Some(ground) = surface.sample(position)? else {
+                continue;
+            };
+            let site = Site {
+                position,
+                height: ground.height,
+                steepness: ground.slope.length(),
+                ..Site::default()
+            };
+            let on_layers = self
+                .layers
+                .iter()
+                .map(|&layer| ground.weights[layer as usize])
+                .reduce(|a, b| a + b)
+                .unwrap_or(1.0);
             if chance < (self.density * on_layers * self.rule.share(&site)).into() {
                 let normal = -ground.slope * 127.0 / (1.0 + ground.slope.length_squared()).sqrt();
                 props.push(Prop {
@@ -165,10 +201,17 @@ impl Scatter {
     pub fn placed(&self, region: IVec2, prop: &Prop) -> (DAffine3, Vec3) {
         let (position, [_, turn, size, shade]) = self.draw(region, prop.place.into());
         let lean = DVec2::from(prop.normal.map(f64::from)) / 127.0 * f64::from(self.align);
-        let up = DVec3::new(lean.x, (1.0 - lean.length_squared()).max(1e-4).sqrt(), lean.y).normalize();
-        let rotation = DQuat::from_rotation_arc(DVec3::Y, up) * DQuat::from_rotation_y(turn * std::f64::consts::TAU);
+        let up = DVec3::new(
+            lean.x,
+            (1.0 - lean.length_squared()).max(1e-4).sqrt(),
+            lean.y,
+        )
+        .normalize();
+        let rotation = DQuat::from_rotation_arc(DVec3::Y, up)
+            * DQuat::from_rotation_y(turn * std::f64::consts::TAU);
         // Small ones are the more common.
-        let scale = f64::from(self.scale[0]) + f64::from(self.scale[1] - self.scale[0]) * size * size;
+        let scale =
+            f64::from(self.scale[0]) + f64::from(self.scale[1] - self.scale[0]) * size * size;
         let translation = DVec3::new(position.x, prop.height.into(), position.y);
         (
             DAffine3::from_scale_rotation_translation(DVec3::splat(scale), rotation, translation),

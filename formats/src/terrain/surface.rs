@@ -6,7 +6,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use glam::{DVec2, DVec3, IVec2, Vec2};
 
-use super::{Grid, Land, Layer, Relief, Road, Roads, Site, TILE_CELLS, Table, Tile, TileId, each_of, paint};
+use super::{
+    Grid, Land, Layer, Relief, Road, Roads, Site, TILE_CELLS, Table, Tile, TileId, each_of, paint,
+};
 use crate::FileError;
 use crate::container::Source;
 
@@ -26,7 +28,8 @@ struct Generator {
 impl Generator {
     fn place(&self, level: u32, sample: IVec2) -> (DVec2, f64) {
         (
-            self.grid.position((sample << level).min(self.grid.span(0)[1]).as_dvec2()),
+            self.grid
+                .position((sample << level).min(self.grid.span(0)[1]).as_dvec2()),
             self.grid.cell * f64::from(1 << level),
         )
     }
@@ -37,12 +40,19 @@ impl Land for Generator {
 
     fn height(&self, level: u32, sample: IVec2) -> f32 {
         let (position, spacing) = self.place(level, sample);
-        self.roads.level(position, self.relief.height(position, spacing))
+        self.roads
+            .level(position, self.relief.height(position, spacing))
     }
 
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]) {
         let (position, spacing) = self.place(level, sample);
-        let site = Site { position, spacing, height, steepness: slope.length(), ranks: [0.0; 3] };
+        let site = Site {
+            position,
+            spacing,
+            height,
+            steepness: slope.length(),
+            ranks: [0.0; 3],
+        };
         paint(weights, |layer| self.layers[layer].rule.share(&site));
         self.roads.cover(position, spacing, weights);
     }
@@ -95,7 +105,11 @@ impl Surface {
         layers: usize,
         roads: &[Road],
     ) -> Self {
-        let (grid, heights, roads) = (table.grid, table.heights, Arc::new(Roads::lay(roads, |_| 0.0)));
+        let (grid, heights, roads) = (
+            table.grid,
+            table.heights,
+            Arc::new(Roads::lay(roads, |_| 0.0)),
+        );
         Self {
             grid,
             heights,
@@ -108,9 +122,23 @@ impl Surface {
 
     /// From a generator, with nothing stored.
     pub fn generated(grid: Grid, relief: Relief, layers: &[Layer], roads: &[Road]) -> Self {
-        let roads = Arc::new(Roads::lay(roads, |position| relief.height(position, grid.cell)));
-        let origin = Origin::Generated(Generator { grid, relief, layers: layers.into(), roads: roads.clone() });
-        Self { grid, heights: relief.range(), layers: layers.len(), roads, origin, recent: Mutex::default() }
+        let roads = Arc::new(Roads::lay(roads, |position| {
+            relief.height(position, grid.cell)
+        }));
+        let origin = Origin::Generated(Generator {
+            grid,
+            relief,
+            layers: layers.into(),
+            roads: roads.clone(),
+        });
+        Self {
+            grid,
+            heights: relief.range(),
+            layers: layers.len(),
+            roads,
+            origin,
+            recent: Mutex::default(),
+        }
     }
 
     /// Reads or makes one of the grid's tiles.
@@ -118,8 +146,9 @@ impl Surface {
         match &self.origin {
             Origin::Generated(generator) => Ok(Tile::build(&self.grid, generator, id, self.layers)),
             Origin::Stored(table, bytes, path) => {
-                let tile =
-                    table.read(&**bytes, self.grid.place_of(id)).and_then(|bytes| Tile::read(&bytes, self.layers));
+                let tile = table
+                    .read(&**bytes, self.grid.place_of(id))
+                    .and_then(|bytes| Tile::read(&bytes, self.layers));
                 tile.map_err(|cause| cause.in_file(path))
             }
         }
@@ -139,10 +168,14 @@ impl Surface {
     /// The heights of the finest samples from the first to the last, which lie in one tile.
     fn finest(&self, ends: [IVec2; 2]) -> Result<Vec<f32>, FileError> {
         if let Origin::Generated(generator) = &self.origin {
-            return Ok(each_of(ends).map(|sample| generator.height(0, sample)).collect());
+            return Ok(each_of(ends)
+                .map(|sample| generator.height(0, sample))
+                .collect());
         }
         let tile = self.finest_tile(ends[0] / TILE_CELLS)?;
-        Ok(each_of(ends).map(|sample| tile.height(sample - ends[0] / TILE_CELLS * TILE_CELLS)).collect())
+        Ok(each_of(ends)
+            .map(|sample| tile.height(sample - ends[0] / TILE_CELLS * TILE_CELLS))
+            .collect())
     }
 
     /// The cell at an X and a Z, the place within it, the height, and the rise across a cell.
@@ -152,7 +185,10 @@ impl Surface {
             return Ok(None);
         }
         let cell = at.floor().as_ivec2().clamp(first, last - 1);
-        let (corners, part) = (self.finest([cell, cell + 1])?, (at - cell.as_dvec2()).as_vec2());
+        let (corners, part) = (
+            self.finest([cell, cell + 1])?,
+            (at - cell.as_dvec2()).as_vec2(),
+        );
         let rise = match part.x >= part.y {
             true => Vec2::new(corners[1] - corners[0], corners[3] - corners[1]),
             false => Vec2::new(corners[3] - corners[2], corners[2] - corners[0]),
@@ -167,18 +203,28 @@ impl Surface {
 
     /// The surface at an X and a Z; `None` beyond its edge.
     pub fn sample(&self, position: DVec2) -> Result<Option<Sample>, FileError> {
-        let Some((cell, part, height, rise)) = self.locate(position)? else { return Ok(None) };
+        let Some((cell, part, height, rise)) = self.locate(position)? else {
+            return Ok(None);
+        };
         let (slope, nearest) = (rise / self.grid.cell as f32, cell + part.round().as_ivec2());
         let mut weights = vec![0.0; self.layers];
         if let Origin::Generated(generator) = &self.origin {
             generator.weights(0, nearest, height, slope, &mut weights);
         } else {
-            let (tile, own) =
-                (self.finest_tile(cell / TILE_CELLS)?, (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2());
+            let (tile, own) = (
+                self.finest_tile(cell / TILE_CELLS)?,
+                (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2(),
+            );
             let planes = tile.planes.chunks(Tile::SIDE * Tile::SIDE).skip(1);
-            weights = planes.map(|plane| f32::from(plane[own.y * Tile::SIDE + own.x]) / 255.0).collect();
+            weights = planes
+                .map(|plane| f32::from(plane[own.y * Tile::SIDE + own.x]) / 255.0)
+                .collect();
         }
-        Ok(Some(Sample { height, slope, weights }))
+        Ok(Some(Sample {
+            height,
+            slope,
+            weights,
+        }))
     }
 
     /// The cells along a collision tile.
@@ -188,8 +234,10 @@ impl Surface {
 
     /// The scale and the offset that centre a heightfield of a collision tile's samples on its origin.
     pub fn collision_layout(&self) -> [[f32; 3]; 2] {
-        let (cell, corner) =
-            (self.grid.cell as f32, (self.grid.cell * f64::from(self.collision_cells()) / -2.0) as f32);
+        let (cell, corner) = (
+            self.grid.cell as f32,
+            (self.grid.cell * f64::from(self.collision_cells()) / -2.0) as f32,
+        );
         [[cell, 1.0, cell], [corner, 0.0, corner]]
     }
 
@@ -198,12 +246,25 @@ impl Surface {
         let (cells, last) = (self.collision_cells(), self.grid.span(0)[1]);
         let ends = [at * cells, at * cells + cells];
         let heights = self.finest(ends)?;
-        let [least, most] =
-            heights.iter().fold([f32::MAX, f32::MIN], |[least, most], &own| [least.min(own), most.max(own)]);
-        let (middle, level) = (self.grid.position((ends[0] + cells / 2).as_dvec2()), least.midpoint(most));
-        let lowered = each_of(ends)
-            .zip(heights)
-            .map(|(sample, height)| if sample.cmple(last).all() { height - level } else { f32::MAX });
-        Ok(CollisionTile { origin: DVec3::new(middle.x, level.into(), middle.y), heights: lowered.collect() })
+        let [least, most] = heights
+            .iter()
+            .fold([f32::MAX, f32::MIN], |[least, most], &own| {
+                [least.min(own), most.max(own)]
+            });
+        let (middle, level) = (
+            self.grid.position((ends[0] + cells / 2).as_dvec2()),
+            least.midpoint(most),
+        );
+        let lowered = each_of(ends).zip(heights).map(|(sample, height)| {
+            if sample.cmple(last).all() {
+                height - level
+            } else {
+                f32::MAX
+            }
+        });
+        Ok(CollisionTile {
+            origin: DVec3::new(middle.x, level.into(), middle.y),
+            heights: lowered.collect(),
+        })
     }
 }

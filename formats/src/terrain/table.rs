@@ -7,7 +7,11 @@ use crate::FormatError;
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
-const KIND: Kind = Kind { name: "terrain", magic: *b"CKTN", version: 1 };
+const KIND: Kind = Kind {
+    name: "terrain",
+    magic: *b"CKTN",
+    version: 1,
+};
 
 /// A terrain artefact's header. `docs/formats.md` says what the chunks of each kind hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +31,15 @@ pub struct Table {
 impl Table {
     /// The artefact for these chunks.
     pub fn write(grid: Grid, heights: [f32; 2], chunks: Vec<Vec<u8>>) -> Vec<u8> {
-        KIND.write(&Self { grid, heights, chunks: Chunk::table(&chunks), body: Body::default() }, chunks)
+        KIND.write(
+            &Self {
+                grid,
+                heights,
+                chunks: Chunk::table(&chunks),
+                body: Body::default(),
+            },
+            chunks,
+        )
     }
 
     /// Reads and checks the header.
@@ -41,9 +53,21 @@ impl Table {
     }
 
     /// Reads and verifies one chunk, as rows of `T`.
-    pub fn read<T: bytemuck::Pod>(&self, source: &dyn Source, index: usize) -> Result<Vec<T>, FormatError> {
-        let chunk = self.chunks.get(index).ok_or(FormatError::Damaged("the terrain lacks a chunk".into()))?;
-        require(chunk.bytes.is_multiple_of(size_of::<T>() as u64), "a chunk ends within a row")?;
-        Ok(bytemuck::pod_collect_to_vec(&self.body.chunk(source, chunk)?))
+    pub fn read<T: bytemuck::Pod>(
+        &self,
+        source: &dyn Source,
+        index: usize,
+    ) -> Result<Vec<T>, FormatError> {
+        let chunk = self
+            .chunks
+            .get(index)
+            .ok_or(FormatError::Damaged("the terrain lacks a chunk".into()))?;
+        require(
+            chunk.bytes.is_multiple_of(size_of::<T>() as u64),
+            "a chunk ends within a row",
+        )?;
+        Ok(bytemuck::pod_collect_to_vec(
+            &self.body.chunk(source, chunk)?,
+        ))
     }
 }

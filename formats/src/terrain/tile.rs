@@ -60,28 +60,51 @@ impl Tile {
     pub const SIDE: usize = TILE_CELLS as usize + 1;
 
     /// Its errors are estimates: from what the next coarser level would lose, and from the finest at a few places.
-    pub fn build<L: Land>(grid: &Grid, land: &L, id @ TileId { level, at }: TileId, layers: usize) -> Self {
+    pub fn build<L: Land>(
+        grid: &Grid,
+        land: &L,
+        id @ TileId { level, at }: TileId,
+        layers: usize,
+    ) -> Self {
         let (first, [least, most]) = (at * TILE_CELLS, grid.span(level));
-        let around =
-            each_of([first - 1, first + TILE_CELLS + 1]).map(|sample| land.height(level, sample.clamp(least, most)));
+        let around = each_of([first - 1, first + TILE_CELLS + 1])
+            .map(|sample| land.height(level, sample.clamp(least, most)));
         let mut tile = Self {
             patches: Default::default(),
             heights: around.collect(),
             planes: vec![0; Self::SIDE * Self::SIDE * (layers + 1)],
         };
         let (stride, mut weights) = (L::OCCLUSION_STRIDE, vec![0.0; layers]);
-        let seen =
-            |own: IVec2| sky_share(grid, land, level, (first + own * stride).min(most), tile.height(own * stride));
-        let (sky, side): (Vec<f32>, _) =
-            (each_of([IVec2::ZERO, IVec2::splat(TILE_CELLS / stride)]).map(seen).collect(), TILE_CELLS / stride + 1);
+        let seen = |own: IVec2| {
+            sky_share(
+                grid,
+                land,
+                level,
+                (first + own * stride).min(most),
+                tile.height(own * stride),
+            )
+        };
+        let (sky, side): (Vec<f32>, _) = (
+            each_of([IVec2::ZERO, IVec2::splat(TILE_CELLS / stride)])
+                .map(seen)
+                .collect(),
+            TILE_CELLS / stride + 1,
+        );
         for (index, own) in Self::samples().enumerate() {
             let (low, part) = (own / stride, (own % stride).as_vec2() / stride as f32);
             let at = |x: i32, y: i32| sky[(y.min(side - 1) * side + x.min(side - 1)) as usize];
             let row = |y| at(low.x, y) * (1.0 - part.x) + at(low.x + 1, y) * part.x;
             let slope = tile.slope(grid, id, own);
-            land.weights(level, (first + own).min(most), tile.height(own), slope, &mut weights);
-            let shares =
-                [row(low.y) * (1.0 - part.y) + row(low.y + 1) * part.y].into_iter().chain(weights.iter().copied());
+            land.weights(
+                level,
+                (first + own).min(most),
+                tile.height(own),
+                slope,
+                &mut weights,
+            );
+            let shares = [row(low.y) * (1.0 - part.y) + row(low.y + 1) * part.y]
+                .into_iter()
+                .chain(weights.iter().copied());
             for (plane, share) in tile.planes.chunks_mut(Self::SIDE * Self::SIDE).zip(shares) {
                 plane[index] = (share * 255.0 + 0.5) as u8;
             }
@@ -89,22 +112,35 @@ impl Tile {
         tile.patches = std::array::from_fn(|index| {
             let corner = IVec2::new(index as i32 % 4, index as i32 / 4) * PATCH_CELLS;
             each_of([corner, corner + PATCH_CELLS]).fold(
-                Patch { heights: [f32::MAX, f32::MIN], errors: Vec2::ZERO },
+                Patch {
+                    heights: [f32::MAX, f32::MIN],
+                    errors: Vec2::ZERO,
+                },
                 |patch, own| {
-                    let (height, coarse) =
-                        (tile.height(own), (tile.height(own & !1) + tile.height((own + 1) & !1)) / 2.0);
+                    let (height, coarse) = (
+                        tile.height(own),
+                        (tile.height(own & !1) + tile.height((own + 1) & !1)) / 2.0,
+                    );
                     let is_probed = level > 0
                         && own % PROBE_STRIDE == IVec2::splat(PROBE_STRIDE / 2)
                         && (first + own).cmple(most).all();
-                    let finest =
-                        if is_probed { land.height(0, ((first + own) << level).min(grid.span(0)[1])) } else { height };
+                    let finest = if is_probed {
+                        land.height(0, ((first + own) << level).min(grid.span(0)[1]))
+                    } else {
+                        height
+                    };
                     let rise = (0.6 * (height - coarse).abs()).max(2.0 * (height - finest).abs());
                     let errors = if level == 0 {
                         Vec2::ZERO
                     } else {
-                        patch.errors.max(Patch::errors_of(rise, tile.slope(grid, id, own)))
+                        patch
+                            .errors
+                            .max(Patch::errors_of(rise, tile.slope(grid, id, own)))
                     };
-                    Patch { heights: [patch.heights[0].min(height), patch.heights[1].max(height)], errors }
+                    Patch {
+                        heights: [patch.heights[0].min(height), patch.heights[1].max(height)],
+                        errors,
+                    }
                 },
             )
         });
@@ -127,19 +163,32 @@ impl Tile {
         let (at, cell) = (at.min(most), (grid.cell * f64::from(1 << id.level)) as f32);
         let rise = |step: IVec2| {
             let (before, after) = ((at - step).max(least), (at + step).min(most));
-            (self.height(after) - self.height(before)) / (cell * (after - before).element_sum() as f32)
+            (self.height(after) - self.height(before))
+                / (cell * (after - before).element_sum() as f32)
         };
         Vec2::new(rise(IVec2::X), rise(IVec2::Y))
     }
 
     /// Its chunk.
     pub fn write(&self) -> Vec<u8> {
-        [cast_slice(&self.patches), cast_slice(&self.heights), &self.planes[..]].concat()
+        [
+            cast_slice(&self.patches),
+            cast_slice(&self.heights),
+            &self.planes[..],
+        ]
+        .concat()
     }
 
     pub(super) fn read(bytes: &[u8], layers: usize) -> Result<Self, FormatError> {
-        let sizes = [size_of::<[Patch; 16]>(), APRON_SIDE * APRON_SIDE * 4, Self::SIDE * Self::SIDE * (layers + 1)];
-        require(bytes.len() == sizes.iter().sum(), "a tile has the wrong size")?;
+        let sizes = [
+            size_of::<[Patch; 16]>(),
+            APRON_SIDE * APRON_SIDE * 4,
+            Self::SIDE * Self::SIDE * (layers + 1),
+        ];
+        require(
+            bytes.len() == sizes.iter().sum(),
+            "a tile has the wrong size",
+        )?;
         let (patches, rest) = bytes.split_at(sizes[0]);
         let (heights, planes) = rest.split_at(sizes[1]);
         Ok(Self {
@@ -155,10 +204,15 @@ fn sky_share(grid: &Grid, land: &impl Land, level: u32, sample: IVec2, height: f
     let directions = each_of([IVec2::NEG_ONE, IVec2::ONE]).filter(|&step| step != IVec2::ZERO);
     let open = |direction: IVec2| {
         let rise = |power: u32| {
-            let (own, reach) = (power.saturating_sub(3).clamp(level, LEVELS - 1), 1 << power.max(level));
+            let (own, reach) = (
+                power.saturating_sub(3).clamp(level, LEVELS - 1),
+                1 << power.max(level),
+            );
             let [least, most] = grid.span(own);
-            let there = (((sample << level) + direction * reach + (1 << own) / 2) >> own).clamp(least, most);
-            (land.height(own, there) - height) / (direction.as_vec2().length() * reach as f32 * grid.cell as f32)
+            let there = (((sample << level) + direction * reach + (1 << own) / 2) >> own)
+                .clamp(least, most);
+            (land.height(own, there) - height)
+                / (direction.as_vec2().length() * reach as f32 * grid.cell as f32)
         };
         let horizon = HORIZON_STEPS.into_iter().map(rise).fold(0.0, f32::max);
         1.0 / (1.0 + horizon * horizon)

@@ -32,7 +32,13 @@ fn a_vertex_comes_back_within_half_a_step_of_each_grid() {
 fn normals_along_the_axes_are_exact() {
     let mut row = vec![0; FORMAT.lanes()];
     for normal in Vec3::AXES.into_iter().flat_map(|axis| [axis, -axis]) {
-        FORMAT.quantise(&Vertex { normal, ..Vertex::default() }, &mut row);
+        FORMAT.quantise(
+            &Vertex {
+                normal,
+                ..Vertex::default()
+            },
+            &mut row,
+        );
         assert_eq!(FORMAT.vertex(&row).normal, normal);
     }
 }
@@ -40,7 +46,10 @@ fn normals_along_the_axes_are_exact() {
 #[test]
 fn shared_exponent_colours_keep_nine_bits() {
     // One is 256 units of 2^(16 - 24).
-    assert_eq!(pack_rgb9e5(Vec3::new(1.0, 0.5, 0.0)), 256 | 128 << 9 | 16 << 27);
+    assert_eq!(
+        pack_rgb9e5(Vec3::new(1.0, 0.5, 0.0)),
+        256 | 128 << 9 | 16 << 27
+    );
     let cleaned = unpack_rgb9e5(pack_rgb9e5(Vec3::new(f32::NAN, -1.0, f32::INFINITY)));
     assert_eq!(cleaned, Vec3::Z * RGB9E5_MAX);
     let mut random = Random(4);

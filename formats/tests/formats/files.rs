@@ -24,22 +24,34 @@ fn pack_bytes(manifest: &Manifest) -> Vec<u8> {
 fn read_all(path: &Path) -> Result<(Manifest, Vec<Vec<u8>>), FileError> {
     let pack = Pack::open(path, object_path)?;
     for (mesh, bytes) in pack.meshes()? {
-        mesh.cut(&bytes, |_| true).map_err(|cause| cause.in_file(bytes.path()))?;
+        mesh.cut(&bytes, |_| true)
+            .map_err(|cause| cause.in_file(bytes.path()))?;
     }
     let (texture, bytes) = pack.texture(1)?;
-    let mips: Result<_, _> = (0..4).map(|level| texture.read_mip(&bytes, level)).collect();
-    Ok((pack.manifest().clone(), mips.map_err(|cause| cause.in_file(bytes.path()))?))
+    let mips: Result<_, _> = (0..4)
+        .map(|level| texture.read_mip(&bytes, level))
+        .collect();
+    Ok((
+        pack.manifest().clone(),
+        mips.map_err(|cause| cause.in_file(bytes.path()))?,
+    ))
 }
 
 fn read_bytes(bytes: &[u8]) -> Result<(Manifest, Vec<Vec<u8>>), FileError> {
-    let file = tempfile::Builder::new().suffix("-sample.pack").tempfile().unwrap();
+    let file = tempfile::Builder::new()
+        .suffix("-sample.pack")
+        .tempfile()
+        .unwrap();
     fs::write(file.path(), bytes).unwrap();
     read_all(file.path())
 }
 
 #[test]
 fn a_pack_round_trips_and_holds_equal_artefacts_once() {
-    assert_eq!(read_bytes(&pack_bytes(&manifest())).unwrap(), (manifest(), mips()));
+    assert_eq!(
+        read_bytes(&pack_bytes(&manifest())).unwrap(),
+        (manifest(), mips())
+    );
 }
 
 #[test]
@@ -59,7 +71,12 @@ fn a_cooked_file_finds_its_artefacts_in_the_cache_and_names_one_that_is_lost_or_
     fs::write(&texture, Texture::write(SHAPE, other)).unwrap();
     assert_eq!(read_all(&path).unwrap_err().path, texture);
     fs::remove_file(&texture).unwrap();
-    assert!(read_all(&path).unwrap_err().to_string().contains("cook again"));
+    assert!(
+        read_all(&path)
+            .unwrap_err()
+            .to_string()
+            .contains("cook again")
+    );
 }
 
 #[test]
@@ -67,7 +84,10 @@ fn a_pack_cut_off_anywhere_says_so() {
     let bytes = pack_bytes(&manifest());
     for length in 0..bytes.len() {
         let error = read_bytes(&bytes[..length]).unwrap_err().to_string();
-        assert!(error.ends_with("-sample.pack: the file is cut off"), "at {length}: {error}");
+        assert!(
+            error.ends_with("-sample.pack: the file is cut off"),
+            "at {length}: {error}"
+        );
     }
     assert!(read_bytes(&[bytes.as_slice(), &[0]].concat()).is_err());
 }
@@ -84,10 +104,16 @@ fn a_bit_flipped_in_any_byte_of_a_pack_is_an_error() {
 
 #[test]
 fn another_format_and_a_newer_version_are_told_apart_from_damage() {
-    assert!(matches!(Mesh::open(&samples::texture().as_slice()), Err(FormatError::WrongKind("mesh"))));
+    assert!(matches!(
+        Mesh::open(&samples::texture().as_slice()),
+        Err(FormatError::WrongKind("mesh"))
+    ));
     let mut bytes = pack_bytes(&manifest());
     bytes[4] = 99;
-    assert!(matches!(read_bytes(&bytes).unwrap_err().cause, FormatError::Version { found: 99, .. }));
+    assert!(matches!(
+        read_bytes(&bytes).unwrap_err().cause,
+        FormatError::Version { found: 99, .. }
+    ));
 }
 
 #[test]
@@ -99,19 +125,41 @@ fn a_manifest_with_a_dangling_index_is_refused() {
         |all| all.scene.nodes[1].mesh.as_mut().unwrap().materials.push(0),
         |all| all.scene.materials.clear(),
         |all| all.textures.truncate(1),
-        |all| all.scene.environment = Environment::Map { texture: 2, scale: [1.0; 3] },
+        |all| {
+            all.scene.environment = Environment::Map {
+                texture: 2,
+                scale: [1.0; 3],
+            }
+        },
     ];
     for fault in faults {
         let mut manifest = manifest();
         fault(&mut manifest);
-        assert!(matches!(read_bytes(&pack_bytes(&manifest)).unwrap_err().cause, FormatError::Damaged(_)));
+        assert!(matches!(
+            read_bytes(&pack_bytes(&manifest)).unwrap_err().cause,
+            FormatError::Damaged(_)
+        ));
     }
 }
 
 #[test]
 fn a_texture_whose_mips_do_not_fit_its_shape_is_refused() {
-    for shape in [(16, 4, 1), (10, 4, 1), (0, 4, 1), (1 << 30, 4, 1), (12, 4, 6)] {
-        let shape = TextureShape { width: shape.0, height: shape.1, faces: shape.2, ..SHAPE };
-        assert!(Texture::open(&Texture::write(shape, mips()).as_slice()).is_err(), "{shape:?}");
+    for shape in [
+        (16, 4, 1),
+        (10, 4, 1),
+        (0, 4, 1),
+        (1 << 30, 4, 1),
+        (12, 4, 6),
+    ] {
+        let shape = TextureShape {
+            width: shape.0,
+            height: shape.1,
+            faces: shape.2,
+            ..SHAPE
+        };
+        assert!(
+            Texture::open(&Texture::write(shape, mips()).as_slice()).is_err(),
+            "{shape:?}"
+        );
     }
 }

@@ -19,7 +19,10 @@ fn code_in(text: &str) -> impl Iterator<Item = &str> {
 fn rows<'a>(page: &'a str, heading: &str) -> Vec<Vec<&'a str>> {
     let (mut rows, mut lines) = (Vec::new(), page.lines());
     while lines.any(|line| line == heading) {
-        let table = lines.by_ref().skip(1).take_while(|line| line.starts_with('|'));
+        let table = lines
+            .by_ref()
+            .skip(1)
+            .take_while(|line| line.starts_with('|'));
         rows.extend(table.map(|line| line.split('|').skip(1).map(str::trim).collect::<Vec<_>>()));
     }
     assert!(!rows.is_empty(), "no table starts with {heading}");
@@ -28,50 +31,100 @@ fn rows<'a>(page: &'a str, heading: &str) -> Vec<Vec<&'a str>> {
 
 /// `gate` is `SUITE module::function`, in Rust or in Python.
 fn gate_exists(gate: &str, folders: &BTreeMap<&str, &str>) -> bool {
-    let Some((suite, test)) = gate.split_once(' ') else { return false };
-    let (Some(folder), Some((module, function))) = (folders.get(suite), test.split_once("::")) else { return false };
-    [("rs", "fn"), ("py", "def")].iter().any(|(extension, keyword)| {
-        let source = fs::read_to_string(in_repository(&format!("{folder}/{module}.{extension}")));
-        source.is_ok_and(|source| source.contains(&format!("{keyword} {function}(")))
-    })
+    let Some((suite, test)) = gate.split_once(' ') else {
+        return false;
+    };
+    let (Some(folder), Some((module, function))) = (folders.get(suite), test.split_once("::"))
+    else {
+        return false;
+    };
+    [("rs", "fn"), ("py", "def")]
+        .iter()
+        .any(|(extension, keyword)| {
+            let source =
+                fs::read_to_string(in_repository(&format!("{folder}/{module}.{extension}")));
+            source.is_ok_and(|source| source.contains(&format!("{keyword} {function}(")))
+        })
 }
 
 /// Whether `code` is no setting, or is one that `reference` has. It may have a value, or be `section.*`.
 fn setting_exists(code: &str, reference: &str) -> bool {
     let key = code.split([' ', '=']).next().unwrap_or(code);
-    let start = key.strip_suffix('*').map_or_else(|| format!("`{key}`"), |section| format!("`{section}"));
-    !(key.starts_with(char::is_lowercase) && key.contains('.')) || reference.contains(&format!("| {start}"))
+    let start = key
+        .strip_suffix('*')
+        .map_or_else(|| format!("`{key}`"), |section| format!("`{section}"));
+    !(key.starts_with(char::is_lowercase) && key.contains('.'))
+        || reference.contains(&format!("| {start}"))
 }
 
 fn pages_in(folder: &Path) -> Vec<PathBuf> {
-    let paths = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path());
-    let paths = paths.flat_map(|path| if path.is_dir() { pages_in(&path) } else { vec![path] });
-    paths.filter(|path| path.extension().is_some_and(|extension| extension == "md")).collect()
+    let paths = fs::read_dir(folder)
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let paths = paths.flat_map(|path| {
+        if path.is_dir() {
+            pages_in(&path)
+        } else {
+            vec![path]
+        }
+    });
+    paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
+        .collect()
 }
 
 /// The files that a page's relative links and pictures name, outside its code.
 fn targets(page: &str) -> Vec<String> {
-    let prose: String = page.split("```").step_by(2).flat_map(|text| text.split('`').step_by(2)).collect();
-    let starts = ["](", "src=\"", "href=\""].into_iter().flat_map(|opening| prose.split(opening).skip(1));
+    let prose: String = page
+        .split("```")
+        .step_by(2)
+        .flat_map(|text| text.split('`').step_by(2))
+        .collect();
+    let starts = ["](", "src=\"", "href=\""]
+        .into_iter()
+        .flat_map(|opening| prose.split(opening).skip(1));
     let files = starts.filter_map(|rest| rest.split([')', '"', '#', ' ']).next());
-    files.filter(|file| !file.is_empty() && !file.contains(':')).map(String::from).collect()
+    files
+        .filter(|file| !file.is_empty() && !file.contains(':'))
+        .map(String::from)
+        .collect()
 }
 
 #[test]
 fn the_manual_names_only_gates_settings_and_files_that_exist() {
-    let [features, settings] = ["docs/features.md", "docs/settings.md"].map(|path| read(&in_repository(path)));
+    let [features, settings] =
+        ["docs/features.md", "docs/settings.md"].map(|path| read(&in_repository(path)));
     let suites = rows(&features, "| Suite | Folder |");
-    let folders = suites.iter().map(|row| (row[0].trim_matches('`'), row[1].trim_matches('`'))).collect();
+    let folders = suites
+        .iter()
+        .map(|row| (row[0].trim_matches('`'), row[1].trim_matches('`')))
+        .collect();
     let mut missing = Vec::new();
     for row in rows(&features, "| Feature | Setting | Gate |") {
-        assert!(row[2].contains('`') || row[2].starts_with("None"), "{} names no gate, and does not say so", row[0]);
+        assert!(
+            row[2].contains('`') || row[2].starts_with("None"),
+            "{} names no gate, and does not say so",
+            row[0]
+        );
         let keys = code_in(row[1]).filter(|code| !setting_exists(code, &settings));
         let gates = code_in(row[2]).filter(|gate| !gate_exists(gate, &folders));
-        missing.extend(keys.chain(gates).map(|name| format!("docs/features.md: {name}")));
+        missing.extend(
+            keys.chain(gates)
+                .map(|name| format!("docs/features.md: {name}")),
+        );
     }
-    for page in pages_in(&in_repository("docs")).into_iter().chain(["README.md", "CHANGELOG.md"].map(in_repository)) {
-        let lost = targets(&read(&page)).into_iter().filter(|file| !page.parent().unwrap().join(file).exists());
+    for page in pages_in(&in_repository("docs"))
+        .into_iter()
+        .chain(["README.md", "CHANGELOG.md"].map(in_repository))
+    {
+        let lost = targets(&read(&page))
+            .into_iter()
+            .filter(|file| !page.parent().unwrap().join(file).exists());
         missing.extend(lost.map(|file| format!("{}: {file}", page.display())));
     }
-    assert!(missing.is_empty(), "these do not exist:\n{}", missing.join("\n"));
+    assert!(
+        missing.is_empty(),
+        "these do not exist:\n{}",
+        missing.join("\n")
+    );
 }

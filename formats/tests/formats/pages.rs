@@ -14,16 +14,33 @@ fn read(bytes: &[u8]) -> Result<Vec<Cluster>, FormatError> {
 /// What the codec keeps: each triangle's vertices and their winding, in no order.
 fn content(cluster: &Cluster) -> (u32, Vec<[&[i32]; 3]>) {
     let row = |vertex: u8| &cluster.lanes[usize::from(vertex) * FORMAT.lanes()..][..FORMAT.lanes()];
-    let least_turn = |&[a, b, c]: &[u8; 3]| [[a, b, c], [b, c, a], [c, a, b]].map(|t| t.map(row)).into_iter().min();
+    let least_turn = |&[a, b, c]: &[u8; 3]| {
+        [[a, b, c], [b, c, a], [c, a, b]]
+            .map(|t| t.map(row))
+            .into_iter()
+            .min()
+    };
     let mut triangles: Vec<_> = cluster.triangles.iter().filter_map(least_turn).collect();
     triangles.sort();
     (cluster.part, triangles)
 }
 
 fn any_page(random: &mut Random) -> Vec<Cluster> {
-    let sizes = |_| ([1, 5, 70, 256][random.below(4)], [1, 2, 40, 128][random.below(4)], random.below(100) as u32);
+    let sizes = |_| {
+        (
+            [1, 5, 70, 256][random.below(4)],
+            [1, 2, 40, 128][random.below(4)],
+            random.below(100) as u32,
+        )
+    };
     let sizes: Vec<_> = (0..3).map(sizes).collect();
-    sizes.into_iter().map(|(vertices, triangles, part)| Cluster { part, ..soup(random, vertices, triangles) }).collect()
+    sizes
+        .into_iter()
+        .map(|(vertices, triangles, part)| Cluster {
+            part,
+            ..soup(random, vertices, triangles)
+        })
+        .collect()
 }
 
 #[test]
@@ -39,9 +56,22 @@ fn any_clusters_round_trip() {
 #[test]
 fn an_even_grid_costs_under_two_bytes_a_triangle() {
     let row = |i: i32| (0..FORMAT.lanes() as i32).map(move |lane| i % 9 * 3 * lane + i / 9 * 7);
-    let cell = |i: u8| [[0, 1, 10], [0, 10, 9]].map(|triangle| triangle.map(|corner| corner + i / 8 * 9 + i % 8));
-    let (lanes, triangles) = ((0..81).flat_map(row).collect(), (0..64).flat_map(cell).collect());
-    let page = encode_page(&[Cluster { part: 0, source: None, lanes, triangles }], &FORMAT);
+    let cell = |i: u8| {
+        [[0, 1, 10], [0, 10, 9]].map(|triangle| triangle.map(|corner| corner + i / 8 * 9 + i % 8))
+    };
+    let (lanes, triangles) = (
+        (0..81).flat_map(row).collect(),
+        (0..64).flat_map(cell).collect(),
+    );
+    let page = encode_page(
+        &[Cluster {
+            part: 0,
+            source: None,
+            lanes,
+            triangles,
+        }],
+        &FORMAT,
+    );
     // A Rice code takes a bit at least, for each of the 16 lanes of 81 vertices.
     assert!(page.len() - 81 * 16 / 8 < 2 * 128, "{} bytes", page.len());
 }
@@ -58,8 +88,16 @@ fn a_corrupt_page_under_a_valid_checksum_is_an_error_or_is_safe_to_draw() {
         match read(&one_page(root(&clusters), page)) {
             Err(_) => refused += 1,
             Ok(clusters) => {
-                for Cluster { lanes, triangles, .. } in clusters {
-                    assert!(triangles.as_flattened().iter().all(|&v| usize::from(v) < lanes.len() / FORMAT.lanes()));
+                for Cluster {
+                    lanes, triangles, ..
+                } in clusters
+                {
+                    assert!(
+                        triangles
+                            .as_flattened()
+                            .iter()
+                            .all(|&v| usize::from(v) < lanes.len() / FORMAT.lanes())
+                    );
                 }
             }
         }
@@ -73,15 +111,32 @@ fn a_group_is_refined_exactly_when_its_error_exceeds_the_tolerance() {
     let mesh = Mesh::open(&bytes.as_slice()).unwrap();
     let triangles = |tolerance: Tolerance, scale: f64| {
         let refines = tolerance.refines(DAffine3::from_scale(DVec3::new(scale, 1.0, 1.0)));
-        let drawn: usize = mesh.cut(&bytes.as_slice(), &refines).unwrap().iter().map(|c| c.triangles.len()).sum();
+        let drawn: usize = mesh
+            .cut(&bytes.as_slice(), &refines)
+            .unwrap()
+            .iter()
+            .map(|c| c.triangles.len())
+            .sum();
         assert_eq!(drawn as u64, mesh.triangles_in_cut(refines));
         drawn
     };
-    assert_eq!([0.49, 0.5].map(|metres| triangles(Tolerance::uniform(metres), 1.0)), [6, 3]);
-    assert_eq!([0.99, 1.01].map(|metres| triangles(Tolerance::uniform(metres), -2.0)), [6, 3]);
+    assert_eq!(
+        [0.49, 0.5].map(|metres| triangles(Tolerance::uniform(metres), 1.0)),
+        [6, 3]
+    );
+    assert_eq!(
+        [0.99, 1.01].map(|metres| triangles(Tolerance::uniform(metres), -2.0)),
+        [6, 3]
+    );
     // The group's sphere has a radius of 1, so its surface is 5 m from an eye at 6.
-    assert_eq!([5.9, 6.1].map(|z| triangles(Tolerance::from_eye(DVec3::Z * z, 0.1), 1.0)), [6, 3]);
-    assert_eq!((mesh.triangles(), mesh.root_triangles(), mesh.levels()), (6, 3, 2));
+    assert_eq!(
+        [5.9, 6.1].map(|z| triangles(Tolerance::from_eye(DVec3::Z * z, 0.1), 1.0)),
+        [6, 3]
+    );
+    assert_eq!(
+        (mesh.triangles(), mesh.root_triangles(), mesh.levels()),
+        (6, 3, 2)
+    );
 }
 
 #[test]
@@ -98,15 +153,27 @@ fn no_vector_stretches_past_the_scale_bound() {
 fn a_few_precise_vertices_cost_only_their_own_bits() {
     let mut random = Random(3);
     let mut cluster = soup(&mut random, 100, 128);
-    cluster.lanes.chunks_exact_mut(FORMAT.lanes()).for_each(|row| row[..3].fill_with(|| random.below(256) as i32));
+    cluster
+        .lanes
+        .chunks_exact_mut(FORMAT.lanes())
+        .for_each(|row| row[..3].fill_with(|| random.below(256) as i32));
     let coarse = encode_page(std::slice::from_ref(&cluster), &FORMAT).len();
 
     for (vertex, row) in cluster.lanes.chunks_exact_mut(FORMAT.lanes()).enumerate() {
-        row[..3].iter_mut().for_each(|lane| *lane = *lane << 12 | if vertex < 4 { 0xabd } else { 0 });
+        row[..3]
+            .iter_mut()
+            .for_each(|lane| *lane = *lane << 12 | if vertex < 4 { 0xabd } else { 0 });
     }
     let clusters = [cluster];
     let page = encode_page(&clusters, &FORMAT);
     // Each of four vertices has 12 more bits in three lanes, and says which it is. For all it would be 450 bytes.
-    assert!(page.len() < coarse + 40, "{} bytes after {coarse}", page.len());
-    assert_eq!(content(&read(&one_page(root(&clusters), page)).unwrap()[0]), content(&clusters[0]));
+    assert!(
+        page.len() < coarse + 40,
+        "{} bytes after {coarse}",
+        page.len()
+    );
+    assert_eq!(
+        content(&read(&one_page(root(&clusters), page)).unwrap()[0]),
+        content(&clusters[0])
+    );
 }

@@ -2,10 +2,13 @@
 
 use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::mesh::{Cluster, Group, GroupId, HierarchyNode, Mesh, ROOT_ERROR, VertexFormat, encode_page};
+use cookhouse_formats::mesh::{
+    Cluster, Group, GroupId, HierarchyNode, Mesh, ROOT_ERROR, VertexFormat, encode_page,
+};
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
-    Camera, Channel, Environment, Light, LightKind, Material, MeshUse, Node, Projection, Slot, TextureUse, Transform,
+    Camera, Channel, Environment, Light, LightKind, Material, MeshUse, Node, Projection, Slot,
+    TextureUse, Transform,
 };
 use cookhouse_formats::texture::{Texture, TextureFormat, TextureShape};
 use glam::{DVec3, Vec3};
@@ -26,20 +29,43 @@ pub(crate) const FORMAT: VertexFormat = VertexFormat {
 /// Any triangles among `vertices` vertices: degenerate, repeated and non-manifold ones too.
 pub(crate) fn soup(random: &mut Random, vertices: usize, triangles: usize) -> Cluster {
     let bits = random.below(33) as u32;
-    let lane = |lane| (random.bits() & ((1 << if lane % FORMAT.lanes() < 3 { bits.min(21) } else { bits }) - 1)) as i32;
+    let lane = |lane| {
+        (random.bits()
+            & ((1
+                << if lane % FORMAT.lanes() < 3 {
+                    bits.min(21)
+                } else {
+                    bits
+                })
+                - 1)) as i32
+    };
     let lanes = (0..vertices * FORMAT.lanes()).map(lane).collect();
-    let triangles = (0..triangles).map(|_| [(); 3].map(|()| random.below(vertices) as u8)).collect();
-    Cluster { part: 0, source: None, lanes, triangles }
+    let triangles = (0..triangles)
+        .map(|_| [(); 3].map(|()| random.below(vertices) as u8))
+        .collect();
+    Cluster {
+        part: 0,
+        source: None,
+        lanes,
+        triangles,
+    }
 }
 
 /// A root group's record for `clusters`.
 pub(crate) fn root(clusters: &[Cluster]) -> Group {
-    let used = |cluster: &Cluster| (0..=255).filter(|v| cluster.triangles.as_flattened().contains(v)).count() as u32;
+    let used = |cluster: &Cluster| {
+        (0..=255)
+            .filter(|v| cluster.triangles.as_flattened().contains(v))
+            .count() as u32
+    };
     Group {
         radius: 1.0,
         error: ROOT_ERROR,
         clusters: clusters.len() as u32,
-        triangles: clusters.iter().map(|cluster| cluster.triangles.len() as u32).sum(),
+        triangles: clusters
+            .iter()
+            .map(|cluster| cluster.triangles.len() as u32)
+            .sum(),
         vertices: clusters.iter().map(used).sum(),
         ..bytemuck::Zeroable::zeroed()
     }
@@ -47,8 +73,15 @@ pub(crate) fn root(clusters: &[Cluster]) -> Group {
 
 /// A top node over a leaf for each group.
 fn hierarchy(groups: u32) -> Vec<HierarchyNode> {
-    let node = |first, children| HierarchyNode { first, children, ..bytemuck::Zeroable::zeroed() };
-    [node(1, groups)].into_iter().chain((0..groups).map(|group| node(group, 0))).collect()
+    let node = |first, children| HierarchyNode {
+        first,
+        children,
+        ..bytemuck::Zeroable::zeroed()
+    };
+    [node(1, groups)]
+        .into_iter()
+        .chain((0..groups).map(|group| node(group, 0)))
+        .collect()
 }
 
 /// A mesh of one group, whose page is `page`.
@@ -67,17 +100,53 @@ pub(crate) fn one_page(group: Group, page: Vec<u8>) -> Vec<u8> {
 /// A mesh whose root of 3 triangles stands for a group of 6, with an error of 0.5.
 pub(crate) fn mesh() -> Vec<u8> {
     let mut random = Random(1);
-    let pages = [[Cluster { source: Some(GroupId(1)), ..soup(&mut random, 4, 3) }], [soup(&mut random, 6, 6)]];
-    let fine = Group { error: 0.5, simplified_triangles: 3, parent_count: 1, ..root(&pages[1]) };
-    let groups = vec![Group { level: 1, ..root(&pages[0]) }, fine];
-    let pages = pages.iter().map(|page| encode_page(page, &FORMAT)).collect();
-    Mesh::write(FORMAT, [Vec3::NEG_ONE, Vec3::ONE], (1, Vec::new()), groups, vec![GroupId(0)], hierarchy(2), pages)
+    let pages = [
+        [Cluster {
+            source: Some(GroupId(1)),
+            ..soup(&mut random, 4, 3)
+        }],
+        [soup(&mut random, 6, 6)],
+    ];
+    let fine = Group {
+        error: 0.5,
+        simplified_triangles: 3,
+        parent_count: 1,
+        ..root(&pages[1])
+    };
+    let groups = vec![
+        Group {
+            level: 1,
+            ..root(&pages[0])
+        },
+        fine,
+    ];
+    let pages = pages
+        .iter()
+        .map(|page| encode_page(page, &FORMAT))
+        .collect();
+    Mesh::write(
+        FORMAT,
+        [Vec3::NEG_ONE, Vec3::ONE],
+        (1, Vec::new()),
+        groups,
+        vec![GroupId(0)],
+        hierarchy(2),
+        pages,
+    )
 }
 
-pub(crate) const SHAPE: TextureShape = TextureShape { format: TextureFormat::Bc5, width: 12, height: 4, faces: 1 };
+pub(crate) const SHAPE: TextureShape = TextureShape {
+    format: TextureFormat::Bc5,
+    width: 12,
+    height: 4,
+    faces: 1,
+};
 
 pub(crate) fn mips() -> Vec<Vec<u8>> {
-    [48, 32, 16, 16].into_iter().map(|bytes| (bytes..2 * bytes).collect()).collect()
+    [48, 32, 16, 16]
+        .into_iter()
+        .map(|bytes| (bytes..2 * bytes).collect())
+        .collect()
 }
 
 pub(crate) fn texture() -> Vec<u8> {
@@ -91,15 +160,34 @@ pub(crate) fn manifest() -> Manifest {
         artefact: ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap(),
     };
     let mut material = Material::default();
-    material.textures.insert(Slot::Normal, TextureUse::new(1, Channel::Red));
-    let mut node = Node::new("Käse", Some(0), Transform::looking(DVec3::new(1e9, 0.1, 3.0), DVec3::X));
+    material
+        .textures
+        .insert(Slot::Normal, TextureUse::new(1, Channel::Red));
+    let mut node = Node::new(
+        "Käse",
+        Some(0),
+        Transform::looking(DVec3::new(1e9, 0.1, 3.0), DVec3::X),
+    );
     node.mesh = Some(MeshUse::new(0, vec![0]));
-    node.camera = Some(Camera::new(Projection::Orthographic { height: 2.0 }, -1.0, Some(9.0)));
-    node.light = Some(Light::new(LightKind::Spot { inner: 0.1, outer: 0.2 }, 50.0));
+    node.camera = Some(Camera::new(
+        Projection::Orthographic { height: 2.0 },
+        -1.0,
+        Some(9.0),
+    ));
+    node.light = Some(Light::new(
+        LightKind::Spot {
+            inner: 0.1,
+            outer: 0.2,
+        },
+        50.0,
+    ));
 
     let mut manifest = Manifest::default();
     manifest.meshes = vec![asset("rock", mesh())];
-    manifest.textures = vec![asset("bumps", texture()), asset("the same bumps", texture())];
+    manifest.textures = vec![
+        asset("bumps", texture()),
+        asset("the same bumps", texture()),
+    ];
     manifest.scene.nodes = vec![Node::default(), node];
     manifest.scene.materials = vec![material];
     manifest.scene.environment = Environment::Uniform([1.0, 2.0, 3.0]);

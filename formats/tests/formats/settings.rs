@@ -6,10 +6,23 @@ use cookhouse_formats::settings::{CookSettings, DebugView, PlayerSettings, Setti
 #[test]
 fn each_kind_of_value_is_read_from_text() {
     let mut settings = PlayerSettings::default();
-    let all = ["lod.error_px = 2.5", "lod.max_triangles=5000", "debug.wireframe=true", "debug.view=levels"];
-    all.into_iter().chain(["exposure.ev100=-3"]).for_each(|assignment| settings.assign(assignment).unwrap());
-    assert_eq!((settings.lod.error_px, settings.lod.max_triangles), (2.5, 5000));
-    assert_eq!((settings.debug.wireframe, settings.debug.view), (true, DebugView::Levels));
+    let all = [
+        "lod.error_px = 2.5",
+        "lod.max_triangles=5000",
+        "debug.wireframe=true",
+        "debug.view=levels",
+    ];
+    all.into_iter()
+        .chain(["exposure.ev100=-3"])
+        .for_each(|assignment| settings.assign(assignment).unwrap());
+    assert_eq!(
+        (settings.lod.error_px, settings.lod.max_triangles),
+        (2.5, 5000)
+    );
+    assert_eq!(
+        (settings.debug.wireframe, settings.debug.view),
+        (true, DebugView::Levels)
+    );
     assert_eq!(settings.exposure.ev100, Some(-3.0));
     settings.assign("exposure.ev100=auto").unwrap();
     assert_eq!(settings.exposure.ev100, None);
@@ -40,7 +53,10 @@ fn a_refused_setting_says_what_would_do_and_changes_nothing() {
 
 fn assert_defaults_are_allowed<S: Settings + PartialEq + std::fmt::Debug>() {
     let mut settings = S::default();
-    S::default().fields().iter().for_each(|field| settings.set(field.key, &field.value.to_string()).unwrap());
+    S::default()
+        .fields()
+        .iter()
+        .for_each(|field| settings.set(field.key, &field.value.to_string()).unwrap());
     assert_eq!(settings, S::default());
 }
 

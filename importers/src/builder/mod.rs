@@ -69,21 +69,42 @@ impl Builder {
     pub(crate) fn node(&mut self, mut node: Node) -> Result<u32> {
         self.expect_nodes(1)?;
         if let Some(used) = &node.mesh {
-            limits::PLACED_PARTS.add(&mut self.placed_parts, used.material_lists().map(Vec::len).sum())?;
-            self.claim_animation(used.deform.as_ref().map_or(0, |deform| deform.weights.len()))?;
+            limits::PLACED_PARTS.add(
+                &mut self.placed_parts,
+                used.material_lists().map(Vec::len).sum(),
+            )?;
+            self.claim_animation(
+                used.deform
+                    .as_ref()
+                    .map_or(0, |deform| deform.weights.len()),
+            )?;
         }
-        let (above, parent) = node.parent.map_or((0, DAffine3::IDENTITY), |parent| self.places[parent as usize]);
+        let (above, parent) = node.parent.map_or((0, DAffine3::IDENTITY), |parent| {
+            self.places[parent as usize]
+        });
         limits::NESTING.check(above + 1)?;
         // A non-finite local transform always spoils the product, and the GPU gets single precision.
         let world = parent * node.transform.affine();
-        ensure!(world.to_cols_array().iter().all(|&value| (value as f32).is_finite()), "the transform is not finite");
+        ensure!(
+            world
+                .to_cols_array()
+                .iter()
+                .all(|&value| (value as f32).is_finite()),
+            "the transform is not finite"
+        );
 
         if let Some(Err(fault)) = node.camera.as_ref().map(Camera::check) {
-            self.warn(format!("the camera of node {:?} is left out: {fault}", node.name));
+            self.warn(format!(
+                "the camera of node {:?} is left out: {fault}",
+                node.name
+            ));
             node.camera = None;
         }
         if let Some(Err(fault)) = node.light.as_ref().map(check_light) {
-            self.warn(format!("the light of node {:?} is left out: {fault}", node.name));
+            self.warn(format!(
+                "the light of node {:?} is left out: {fault}",
+                node.name
+            ));
             node.light = None;
         }
         self.places.push((above + 1, world));
@@ -107,7 +128,10 @@ impl Builder {
     /// caller gives the use its skin and weights, and [`Self::finish`] gives it its default pose.
     pub(crate) fn mesh(&mut self, mut mesh: Mesh, deformation: Deformation) -> Result<MeshUse> {
         for attribute in ranges::mend_mesh(&mut mesh)? {
-            self.warn(format!("mesh {:?} has {attribute} that are not finite; they are replaced", mesh.name));
+            self.warn(format!(
+                "mesh {:?} has {attribute} that are not finite; they are replaced",
+                mesh.name
+            ));
         }
         if deformation == Deformation::default() {
             return Ok(MeshUse::new(push(&mut self.model.meshes, mesh), Vec::new()));
@@ -123,7 +147,10 @@ impl Builder {
     /// Adds the next skin. Readers number skins as they meet them, and add them once all nodes are there.
     pub(crate) fn skin(&mut self, joints: Vec<(u32, DAffine3)>) -> Result<()> {
         self.claim_animation(joints.len() * 12)?;
-        ensure!(joints.iter().all(|joint| joint.1.is_finite()), "a joint's bind matrix is not finite");
+        ensure!(
+            joints.iter().all(|joint| joint.1.is_finite()),
+            "a joint's bind matrix is not finite"
+        );
         let mut skin = Skin::default();
         skin.joints = joints;
         self.model.skins.push(skin);
@@ -133,7 +160,11 @@ impl Builder {
     /// Adds a clip, unless it moves nothing.
     pub(crate) fn clip(&mut self, name: &str, clip: Clip) {
         if !clip.tracks.is_empty() {
-            let name = if name.is_empty() { format!("clip {}", self.model.clips.len()) } else { name.to_owned() };
+            let name = if name.is_empty() {
+                format!("clip {}", self.model.clips.len())
+            } else {
+                name.to_owned()
+            };
             self.model.clips.push((name, clip));
         }
     }
@@ -146,21 +177,38 @@ impl Builder {
 
     /// The material of the parts of an FBX or OBJ file that name none.
     pub(crate) fn default_material(&mut self) -> u32 {
-        *self.default_material.get_or_insert_with(|| push(&mut self.model.materials, Material::default()))
+        *self
+            .default_material
+            .get_or_insert_with(|| push(&mut self.model.materials, Material::default()))
     }
 
     /// The image in another file. Each reference is listed once.
     pub(crate) fn image_file(&mut self, reference: String) -> u32 {
-        *self.image_files.entry(reference).or_insert_with_key(|reference| {
-            let name = paths::split(reference).1.to_owned();
-            push(&mut self.model.images, Image { name, source: ImageSource::File(reference.clone()) })
-        })
+        *self
+            .image_files
+            .entry(reference)
+            .or_insert_with_key(|reference| {
+                let name = paths::split(reference).1.to_owned();
+                push(
+                    &mut self.model.images,
+                    Image {
+                        name,
+                        source: ImageSource::File(reference.clone()),
+                    },
+                )
+            })
     }
 
     /// Adds an image from inside the model.
     pub(crate) fn embedded_image(&mut self, name: String, bytes: &[u8]) -> Result<u32> {
         limits::FILE_BYTES.add(&mut self.embedded_bytes, bytes.len())?;
-        Ok(push(&mut self.model.images, Image { name, source: ImageSource::Embedded(bytes.into()) }))
+        Ok(push(
+            &mut self.model.images,
+            Image {
+                name,
+                source: ImageSource::Embedded(bytes.into()),
+            },
+        ))
     }
 
     pub(crate) fn finish(mut self, files: &mut dyn Files) -> Result<Model> {
@@ -170,12 +218,19 @@ impl Builder {
             if let Some(kind) = ColliderKind::of(&node.name)
                 && let Some(used) = node.mesh.take()
             {
-                self.model.colliders.push(Collider { kind, node: index, mesh: used.mesh });
+                self.model.colliders.push(Collider {
+                    kind,
+                    node: index,
+                    mesh: used.mesh,
+                });
             }
         }
         self.add_lod_ranges();
         if self.unlisted_warnings > 0 {
-            self.model.warnings.push(format!("{} more warnings are not listed", self.unlisted_warnings));
+            self.model.warnings.push(format!(
+                "{} more warnings are not listed",
+                self.unlisted_warnings
+            ));
         }
         Ok(self.model)
     }

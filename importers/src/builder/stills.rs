@@ -16,13 +16,22 @@ impl Builder {
         let to_model: Vec<DAffine3> = self.places.iter().map(|place| place.1).collect();
         let mut made = BTreeMap::new();
         for index in 0..self.model.nodes.len() {
-            let Some(mut used) = self.model.nodes[index].mesh.take() else { continue };
+            let Some(mut used) = self.model.nodes[index].mesh.take() else {
+                continue;
+            };
             if let Some(deform) = &used.deform {
-                let pose = (deform.mesh, deform.skin, pod_collect_to_vec::<_, u32>(&deform.weights));
+                let pose = (
+                    deform.mesh,
+                    deform.skin,
+                    pod_collect_to_vec::<_, u32>(&deform.weights),
+                );
                 used.mesh = match made.get(&pose) {
                     Some(&known) => known,
                     None => self.still(deform, &to_model).map_err(|error| {
-                        error.within(format_args!("node {:?} in its default pose", self.model.nodes[index].name))
+                        error.within(format_args!(
+                            "node {:?} in its default pose",
+                            self.model.nodes[index].name
+                        ))
                     })?,
                 };
                 made.insert(pose, used.mesh);
@@ -33,7 +42,10 @@ impl Builder {
     }
 
     fn still(&mut self, deform: &Deform, to_model: &[DAffine3]) -> Result<u32> {
-        ensure!(deform.weights.iter().all(|weight| weight.is_finite()), "a morph's weight is not finite");
+        ensure!(
+            deform.weights.iter().all(|weight| weight.is_finite()),
+            "a morph's weight is not finite"
+        );
         let bound = &self.model.deformables[deform.mesh as usize].0;
         self.claim_geometry(bound.indices.len() / 3, bound.positions.len())?;
         let (bound, deformation) = &self.model.deformables[deform.mesh as usize];
@@ -43,7 +55,9 @@ impl Builder {
             tangents: pod_collect_to_vec(&bound.tangents),
             triangles: pod_collect_to_vec(&bound.indices),
         };
-        let joints = deform.skin.map_or(Vec::new(), |skin| self.model.skins[skin as usize].matrices(to_model));
+        let joints = deform.skin.map_or(Vec::new(), |skin| {
+            self.model.skins[skin as usize].matrices(to_model)
+        });
         surface.deform(deformation, &deform.weights, &joints);
         let mut mesh = Mesh {
             positions: pod_collect_to_vec(&surface.positions),

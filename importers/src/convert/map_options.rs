@@ -20,13 +20,23 @@ pub(super) struct MapOptions<'a> {
 impl<'a> MapOptions<'a> {
     /// `None` for an FBX texture.
     pub(super) fn of(texture: &'a ufbx::Texture) -> Option<Self> {
-        texture.element.props.find_prop("obj|args").map(|arguments| Self::parse(&arguments.value_str))
+        texture
+            .element
+            .props
+            .find_prop("obj|args")
+            .map(|arguments| Self::parse(&arguments.value_str))
     }
 
     fn parse(arguments: &'a str) -> Self {
         let path = arguments.trim();
-        let mut map =
-            Self { path, scale: DVec2::ONE, offset: DVec2::ZERO, clamp: false, channel: None, bump_scale: 1.0 };
+        let mut map = Self {
+            path,
+            scale: DVec2::ONE,
+            offset: DVec2::ZERO,
+            clamp: false,
+            channel: None,
+            bump_scale: 1.0,
+        };
         while let Some(option) = map.word_if(|word| word.starts_with('-')) {
             match option {
                 "-s" => map.scale = map.numbers(1.0),
@@ -52,7 +62,10 @@ impl<'a> MapOptions<'a> {
 
     /// Takes the next word if it passes the test. The final word is always left for the path.
     fn word_if(&mut self, test: impl Fn(&str) -> bool) -> Option<&'a str> {
-        let (word, rest) = self.path.split_once(char::is_whitespace).filter(|(word, _)| test(word))?;
+        let (word, rest) = self
+            .path
+            .split_once(char::is_whitespace)
+            .filter(|(word, _)| test(word))?;
         self.path = rest.trim_start();
         Some(word)
     }

@@ -39,7 +39,10 @@ impl Materials {
         builder: &mut Builder,
     ) -> Result<u32> {
         let second_set = mesh.uv_sets.get(1).map(|set| &*set.name).filter(|&name| {
-            let mut files = source.textures.iter().flat_map(|used| &used.texture.file_textures);
+            let mut files = source
+                .textures
+                .iter()
+                .flat_map(|used| &used.texture.file_textures);
             mesh.uv_sets[0].name != name && files.any(|file| file.uv_set == name)
         });
         let key = (source.element.typed_id, second_set.map(str::to_owned));
@@ -53,11 +56,19 @@ impl Materials {
             && source.element.props.props.is_empty()
             && source.textures.is_empty()
         {
-            builder.warn(format!("material {:?} is not defined; magenta stands in", material.name));
+            builder.warn(format!(
+                "material {:?} is not defined; magenta stands in",
+                material.name
+            ));
             material.base_color[..3].copy_from_slice(&Material::MISSING);
         } else {
             let library = extras.libraries.get(name).cloned().unwrap_or_default();
-            let mut textures = Textures { embedded: &mut self.embedded, folder: &library.folder, second_set, builder };
+            let mut textures = Textures {
+                embedded: &mut self.embedded,
+                folder: &library.folder,
+                second_set,
+                builder,
+            };
             set_colors(&mut material, source, &mut textures)?;
             set_finish(&mut material, source, &library, &mut textures)?;
             set_normals(&mut material, source, &library, &mut textures)?;
@@ -76,7 +87,14 @@ pub(super) fn scalar(map: &MaterialMap) -> Option<f32> {
 
 pub(super) fn color(map: &MaterialMap) -> Option<[f32; 3]> {
     let ufbx::Vec4 { x, y, z, .. } = map.value_vec4;
-    map.has_value.then(|| if map.value_components == 1 { [x; 3] } else { [x, y, z] }.map(|value| value as f32))
+    map.has_value.then(|| {
+        if map.value_components == 1 {
+            [x; 3]
+        } else {
+            [x, y, z]
+        }
+        .map(|value| value as f32)
+    })
 }
 
 fn mean(map: &MaterialMap) -> Option<f32> {
@@ -92,27 +110,57 @@ pub(super) fn attach(
     textures: &mut Textures,
 ) -> Result<bool> {
     let texture = textures.get(map, channel)?;
-    material.textures.extend(texture.map(|texture| (slot, texture)));
+    material
+        .textures
+        .extend(texture.map(|texture| (slot, texture)));
     Ok(texture.is_some())
 }
 
-fn set_colors(material: &mut Material, source: &ufbx::Material, textures: &mut Textures) -> Result<()> {
+fn set_colors(
+    material: &mut Material,
+    source: &ufbx::Material,
+    textures: &mut Textures,
+) -> Result<()> {
     let pbr = &source.pbr;
     // ufbx does not know every shader, but exporters also write the classic diffuse properties.
     let known = pbr.base_color.has_value || file_of(&pbr.base_color).is_some();
-    let base = if known { &pbr.base_color } else { &source.fbx.diffuse_color };
+    let base = if known {
+        &pbr.base_color
+    } else {
+        &source.fbx.diffuse_color
+    };
     let textured = attach(material, Slot::BaseColor, base, Channel::Red, textures)?;
-    if let Some(color) = if textured { Some([1.0; 3]) } else { color(base) } {
+    if let Some(color) = if textured {
+        Some([1.0; 3])
+    } else {
+        color(base)
+    } {
         let [r, g, b] = color.map(|value| value * scalar(&pbr.base_factor).unwrap_or(1.0));
         material.base_color = [r, g, b, 1.0];
     }
     let strength = scalar(&pbr.emission_factor).unwrap_or(1.0);
     if strength > 0.0 {
-        let textured = attach(material, Slot::Emissive, &pbr.emission_color, Channel::Red, textures)?;
-        let color = if textured { [1.0; 3] } else { color(&pbr.emission_color).unwrap_or_default() };
+        let textured = attach(
+            material,
+            Slot::Emissive,
+            &pbr.emission_color,
+            Channel::Red,
+            textures,
+        )?;
+        let color = if textured {
+            [1.0; 3]
+        } else {
+            color(&pbr.emission_color).unwrap_or_default()
+        };
         material.emissive = color.map(|value| value * strength);
     }
-    attach(material, Slot::Occlusion, &pbr.ambient_occlusion, Channel::Red, textures)?;
+    attach(
+        material,
+        Slot::Occlusion,
+        &pbr.ambient_occlusion,
+        Channel::Red,
+        textures,
+    )?;
     Ok(())
 }
 
@@ -133,11 +181,13 @@ fn set_finish(
 ) -> Result<()> {
     let (pbr, fbx) = (&source.pbr, &source.fbx);
     if is_classic(source) {
-        let strength = mean(&fbx.specular_color).unwrap_or(0.0) * scalar(&fbx.specular_factor).unwrap_or(1.0);
-        let shiny =
-            source.shader_type != ShaderType::FbxLambert && (strength > 0.0 || file_of(&fbx.specular_color).is_some());
+        let strength =
+            mean(&fbx.specular_color).unwrap_or(0.0) * scalar(&fbx.specular_factor).unwrap_or(1.0);
+        let shiny = source.shader_type != ShaderType::FbxLambert
+            && (strength > 0.0 || file_of(&fbx.specular_color).is_some());
         material.specular = if shiny { 1.0 } else { 0.0 };
-        material.roughness = match scalar(&fbx.specular_exponent).map(|exponent| exponent.max(0.0)) {
+        material.roughness = match scalar(&fbx.specular_exponent).map(|exponent| exponent.max(0.0))
+        {
             _ if !shiny => 1.0,
             // The inverse of what Blender's exporter does.
             Some(exponent) if library.blender => 1.0 - (exponent / 1000.0).sqrt(),
@@ -147,12 +197,38 @@ fn set_finish(
         };
         return Ok(());
     }
-    let textured = attach(material, Slot::Roughness, &pbr.roughness, Channel::Red, textures)?
-        || attach(material, Slot::Roughness, &pbr.glossiness, Channel::InverseRed, textures)?;
-    let roughness = scalar(&pbr.roughness).or(scalar(&pbr.glossiness).map(|glossiness| 1.0 - glossiness));
-    material.roughness = if textured { 1.0 } else { roughness.unwrap_or(material.roughness) };
-    let textured = attach(material, Slot::Metallic, &pbr.metalness, Channel::Red, textures)?;
-    material.metallic = if textured { 1.0 } else { scalar(&pbr.metalness).unwrap_or(0.0) };
+    let textured = attach(
+        material,
+        Slot::Roughness,
+        &pbr.roughness,
+        Channel::Red,
+        textures,
+    )? || attach(
+        material,
+        Slot::Roughness,
+        &pbr.glossiness,
+        Channel::InverseRed,
+        textures,
+    )?;
+    let roughness =
+        scalar(&pbr.roughness).or(scalar(&pbr.glossiness).map(|glossiness| 1.0 - glossiness));
+    material.roughness = if textured {
+        1.0
+    } else {
+        roughness.unwrap_or(material.roughness)
+    };
+    let textured = attach(
+        material,
+        Slot::Metallic,
+        &pbr.metalness,
+        Channel::Red,
+        textures,
+    )?;
+    material.metallic = if textured {
+        1.0
+    } else {
+        scalar(&pbr.metalness).unwrap_or(0.0)
+    };
     // Blender's scale differs: its physical default is a half or a quarter, by version.
     if source.shader_type != ShaderType::BlenderPhong {
         material.specular = scalar(&pbr.specular_factor).unwrap_or(1.0);
@@ -169,15 +245,26 @@ fn set_normals(
     let (pbr, fbx) = (&source.pbr, &source.fbx);
     // For MTL, ufbx offers the bump map as the PBR normal map, though it often holds heights.
     let pbr_normals = (source.shader_type != ShaderType::WavefrontMtl).then_some(&pbr.normal_map);
-    let bump_holds_normals = file_of(&fbx.bump).is_some_and(|file| library.blender || names_normals(reference(file)));
-    let mut maps = [pbr_normals, Some(&fbx.normal_map), bump_holds_normals.then_some(&fbx.bump)].into_iter().flatten();
+    let bump_holds_normals =
+        file_of(&fbx.bump).is_some_and(|file| library.blender || names_normals(reference(file)));
+    let mut maps = [
+        pbr_normals,
+        Some(&fbx.normal_map),
+        bump_holds_normals.then_some(&fbx.bump),
+    ]
+    .into_iter()
+    .flatten();
     if let Some((map, file)) = maps.find_map(|map| Some((map, file_of(map)?))) {
         attach(material, Slot::Normal, map, Channel::Red, textures)?;
-        material.normal_scale = MapOptions::of(file).map_or(1.0, |options| options.bump_scale as f32);
+        material.normal_scale =
+            MapOptions::of(file).map_or(1.0, |options| options.bump_scale as f32);
     } else if let Some(file) = file_of(&fbx.bump) {
         attach(material, Slot::Normal, &fbx.bump, Channel::Bump, textures)?;
         // `-imfchan` may have named a channel, but the image is judged as a whole.
-        material.textures.entry(Slot::Normal).and_modify(|texture| texture.channel = Channel::Bump);
+        material
+            .textures
+            .entry(Slot::Normal)
+            .and_modify(|texture| texture.channel = Channel::Bump);
         let strength = MapOptions::of(file).map_or(1.0, |options| options.bump_scale);
         material.normal_scale = strength.clamp(-STRONGEST_BUMP, STRONGEST_BUMP) as f32;
     }
@@ -186,25 +273,51 @@ fn set_normals(
 
 fn names_normals(reference: &str) -> bool {
     let name = paths::split(reference).1.to_lowercase();
-    name.contains("normal") || name.split(|c: char| !c.is_alphabetic()).any(|word| NORMAL_MAP_WORDS.contains(&word))
+    name.contains("normal")
+        || name
+            .split(|c: char| !c.is_alphabetic())
+            .any(|word| NORMAL_MAP_WORDS.contains(&word))
 }
 
-fn set_opacity(material: &mut Material, source: &ufbx::Material, textures: &mut Textures) -> Result<()> {
+fn set_opacity(
+    material: &mut Material,
+    source: &ufbx::Material,
+    textures: &mut Textures,
+) -> Result<()> {
     let (pbr, fbx) = (&source.pbr, &source.fbx);
-    let property = |name| source.element.props.find_prop(name).map(|prop| prop.value_vec4.x as f32);
+    let property = |name| {
+        source
+            .element
+            .props
+            .find_prop(name)
+            .map(|prop| prop.value_vec4.x as f32)
+    };
     let classic = is_classic(source) || source.shader_type == ShaderType::BlenderPhong;
-    let maps = [&pbr.opacity, &fbx.transparency_color, &fbx.transparency_factor];
-    if let Some(map) = maps[..if classic { 3 } else { 1 }].iter().find(|map| file_of(map).is_some()) {
+    let maps = [
+        &pbr.opacity,
+        &fbx.transparency_color,
+        &fbx.transparency_factor,
+    ];
+    if let Some(map) = maps[..if classic { 3 } else { 1 }]
+        .iter()
+        .find(|map| file_of(map).is_some())
+    {
         attach(material, Slot::Opacity, map, Channel::Coverage, textures)?;
         // Neither format tells a cut-out from glass. The cook does, once it has looked at the image.
         material.alpha = AlphaMode::Mask(0.5);
         return Ok(());
     }
     let opacity = match source.shader_type {
-        ShaderType::WavefrontMtl => mean(&pbr.opacity).or(property("Tr").map(|transparency| 1.0 - transparency)),
+        ShaderType::WavefrontMtl => {
+            mean(&pbr.opacity).or(property("Tr").map(|transparency| 1.0 - transparency))
+        }
         // The factor only scales the colour: a factor of 1 with black, as Maya writes by default, is opaque.
-        _ if classic => property("Opacity")
-            .or_else(|| Some(1.0 - scalar(&fbx.transparency_factor).unwrap_or(1.0) * mean(&fbx.transparency_color)?)),
+        _ if classic => property("Opacity").or_else(|| {
+            Some(
+                1.0 - scalar(&fbx.transparency_factor).unwrap_or(1.0)
+                    * mean(&fbx.transparency_color)?,
+            )
+        }),
         _ => mean(&pbr.opacity).filter(|_| !pbr.opacity.feature_disabled),
     };
     if let Some(opacity) = opacity.filter(|&opacity| opacity < 1.0) {

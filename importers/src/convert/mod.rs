@@ -43,7 +43,10 @@ pub(crate) struct Library {
 }
 
 fn allocator(file_bytes: usize) -> AllocatorOpts {
-    AllocatorOpts { memory_limit: limits::parser_memory(file_bytes), ..Default::default() }
+    AllocatorOpts {
+        memory_limit: limits::parser_memory(file_bytes),
+        ..Default::default()
+    }
 }
 
 /// The options that both formats share. External files stay off, so ufbx opens nothing itself.
@@ -64,15 +67,25 @@ pub(crate) fn options<'a>(file_bytes: usize) -> LoadOpts<'a> {
 pub(crate) fn load(bytes: &[u8], options: LoadOpts) -> Result<SceneRoot> {
     ufbx::load_memory(bytes, options).map_err(|error| {
         ImportError::new(match error.type_ {
-            ErrorType::TruncatedFile | ErrorType::EmptyFile | ErrorType::Io => "the file is cut off".to_owned(),
+            ErrorType::TruncatedFile | ErrorType::EmptyFile | ErrorType::Io => {
+                "the file is cut off".to_owned()
+            }
             ErrorType::MemoryLimit => "the file claims more data than its size can hold".to_owned(),
-            ErrorType::OutOfMemory => "there is not enough memory for what the file claims to hold".to_owned(),
+            ErrorType::OutOfMemory => {
+                "there is not enough memory for what the file claims to hold".to_owned()
+            }
             ErrorType::NodeDepthLimit => {
-                format!("the nodes form a cycle or nest deeper than the limit of {}", limits::NESTING.most)
+                format!(
+                    "the nodes form a cycle or nest deeper than the limit of {}",
+                    limits::NESTING.most
+                )
             }
             _ if error.description.starts_with("Cyclic") => "the nodes form a cycle".to_owned(),
             // For most faults, ufbx says no more than that it failed.
-            _ => format!("a record is damaged or an index is out of range (ufbx: {})", error.description),
+            _ => format!(
+                "a record is damaged or an index is out of range (ufbx: {})",
+                error.description
+            ),
         })
     })
 }

@@ -12,10 +12,12 @@ pub(super) fn camera(source: &ufbx::Camera, name: &str, scene: &ufbx::Scene) -> 
         return None;
     }
     let projection = match source.projection_mode {
-        ProjectionMode::Perspective => {
-            Projection::Perspective { fov_y: source.field_of_view_deg.y.to_radians() as f32 }
-        }
-        ProjectionMode::Orthographic => Projection::Orthographic { height: source.orthographic_size.y as f32 },
+        ProjectionMode::Perspective => Projection::Perspective {
+            fov_y: source.field_of_view_deg.y.to_radians() as f32,
+        },
+        ProjectionMode::Orthographic => Projection::Orthographic {
+            height: source.orthographic_size.y as f32,
+        },
     };
     // ufbx gives 0 for a plane that the file leaves out.
     let far = (source.far_plane != 0.0).then_some(source.far_plane as f32);
@@ -32,13 +34,19 @@ pub(super) fn light(source: &ufbx::Light, name: &str, builder: &mut Builder) -> 
     // FBX gives a cone's full angle in degrees.
     let from_axis = |degrees: f64| (degrees / 2.0).to_radians() as f32;
     // ufbx gives 0 for a cone that the file leaves at FBX's default.
-    let outer = if source.outer_angle == 0.0 { 45.0 } else { source.outer_angle };
+    let outer = if source.outer_angle == 0.0 {
+        45.0
+    } else {
+        source.outer_angle
+    };
     let kind = match source.type_ {
         LightType::Directional => LightKind::Directional,
         LightType::Point => LightKind::Point,
         LightType::Spot => spot(from_axis(source.inner_angle), from_axis(outer)),
         LightType::Area | LightType::Volume => {
-            builder.warn(format!("a point light stands in for the area or volume light {name:?}"));
+            builder.warn(format!(
+                "a point light stands in for the area or volume light {name:?}"
+            ));
             LightKind::Point
         }
     };

@@ -10,7 +10,13 @@ use glam::DVec2;
 /// There are none if the outline crosses or touches itself in a way that the sweep cannot follow.
 pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
     // Adding zero turns -0 into 0, which `total_cmp` would tell apart.
-    let corners: Vec<Corner> = (0..).zip(points).map(|(index, &point)| Corner { index, point: point + 0.0 }).collect();
+    let corners: Vec<Corner> = (0..)
+        .zip(points)
+        .map(|(index, &point)| Corner {
+            index,
+            point: point + 0.0,
+        })
+        .collect();
     let mut order = corners.clone();
     order.sort_unstable_by(Corner::sweep_order);
 
@@ -22,9 +28,17 @@ pub(super) fn triangulate(points: &[DVec2]) -> Option<Vec<[usize; 3]>> {
     }
 
     // Triangles that share the polygon's outline and all face its way cover it exactly once.
-    let faces_up = |&[a, b, c]: &[Corner; 3]| turn(a, b, c) >= -ROUNDING * longest_side_squared(a, b, c);
-    let is_whole = sweep.triangles.len() + 2 == points.len() && sweep.triangles.iter().all(faces_up);
-    is_whole.then(|| sweep.triangles.iter().map(|triangle| triangle.map(|corner| corner.index)).collect())
+    let faces_up =
+        |&[a, b, c]: &[Corner; 3]| turn(a, b, c) >= -ROUNDING * longest_side_squared(a, b, c);
+    let is_whole =
+        sweep.triangles.len() + 2 == points.len() && sweep.triangles.iter().all(faces_up);
+    is_whole.then(|| {
+        sweep
+            .triangles
+            .iter()
+            .map(|triangle| triangle.map(|corner| corner.index))
+            .collect()
+    })
 }
 
 /// A triangle this much thinner than it is long is flat, whichever way rounding turns it.
@@ -40,7 +54,9 @@ impl Corner {
     /// The sweep goes up, and from left to right along a level line.
     fn sweep_order(&self, other: &Self) -> Ordering {
         let by_height = self.point.y.total_cmp(&other.point.y);
-        by_height.then(self.point.x.total_cmp(&other.point.x)).then(self.index.cmp(&other.index))
+        by_height
+            .then(self.point.x.total_cmp(&other.point.x))
+            .then(self.index.cmp(&other.index))
     }
 }
 
@@ -51,7 +67,10 @@ fn turn(a: Corner, b: Corner, c: Corner) -> f64 {
 
 fn longest_side_squared(a: Corner, b: Corner, c: Corner) -> f64 {
     let sides = [b.point - a.point, c.point - b.point, a.point - c.point];
-    sides.map(DVec2::length_squared).into_iter().fold(0.0, f64::max)
+    sides
+        .map(DVec2::length_squared)
+        .into_iter()
+        .fold(0.0, f64::max)
 }
 
 /// An edge that crosses the sweep line. Such edges are ordered from left to right.
@@ -101,7 +120,10 @@ struct Piece {
 
 impl Piece {
     fn starting_at(corner: Corner) -> Self {
-        Self { chain: vec![corner], side: Side::Left }
+        Self {
+            chain: vec![corner],
+            side: Side::Left,
+        }
     }
 
     fn top(&self) -> Corner {
@@ -127,7 +149,10 @@ impl Piece {
     fn grown(mut self, corner: Corner, side: Side, triangles: &mut Vec<[Corner; 3]>) -> Self {
         if side != self.side {
             self.close(corner, triangles);
-            return Self { chain: vec![self.top(), corner], side };
+            return Self {
+                chain: vec![self.top(), corner],
+                side,
+            };
         }
         while let [.., lower, upper] = self.chain[..] {
             let [a, b, c] = self.triangle(lower, upper, corner);
@@ -154,7 +179,8 @@ impl Span {
     fn grown(self, corner: Corner, side: Side, triangles: &mut Vec<[Corner; 3]>) -> Piece {
         match (self, side) {
             (Self::Single(piece), _) => piece.grown(corner, side, triangles),
-            (Self::Merged(ending, lasting), Side::Left) | (Self::Merged(lasting, ending), Side::Right) => {
+            (Self::Merged(ending, lasting), Side::Left)
+            | (Self::Merged(lasting, ending), Side::Right) => {
                 ending.close(corner, triangles);
                 lasting.grown(corner, side, triangles)
             }
@@ -167,10 +193,17 @@ impl Span {
             Self::Merged(left, right) => (left, right),
             Self::Single(piece) => {
                 let new = Piece::starting_at(piece.top());
-                if piece.side == Side::Left { (new, piece) } else { (piece, new) }
+                if piece.side == Side::Left {
+                    (new, piece)
+                } else {
+                    (piece, new)
+                }
             }
         };
-        (left.grown(corner, Side::Right, triangles), right.grown(corner, Side::Left, triangles))
+        (
+            left.grown(corner, Side::Right, triangles),
+            right.grown(corner, Side::Left, triangles),
+        )
     }
 
     fn close(self, corner: Corner, triangles: &mut Vec<[Corner; 3]>) {
@@ -194,7 +227,15 @@ struct Sweep {
 impl Sweep {
     /// Takes out the span that holds `corner` or ends at it.
     fn take_span_at(&mut self, corner: Corner) -> Option<(Edge, Span)> {
-        let (&edge, _) = self.spans.range(..Edge { lower: corner, upper: corner }).next_back()?;
+        let (&edge, _) = self
+            .spans
+            .range(
+                ..Edge {
+                    lower: corner,
+                    upper: corner,
+                },
+            )
+            .next_back()?;
         self.spans.remove_entry(&edge)
     }
 
@@ -203,11 +244,20 @@ impl Sweep {
         let comes_down = previous.sweep_order(&corner).is_gt();
         let goes_down = next.sweep_order(&corner).is_lt();
         let is_convex = turn(previous, corner, next) > 0.0;
-        let edge_above = Edge { lower: corner, upper: previous };
-        let edge_below = Edge { lower: next, upper: corner };
+        let edge_above = Edge {
+            lower: corner,
+            upper: previous,
+        };
+        let edge_below = Edge {
+            lower: next,
+            upper: corner,
+        };
         match (comes_down, goes_down) {
             (true, true) => {
-                let piece = self.spans.remove(&edge_below)?.grown(corner, Side::Left, &mut self.triangles);
+                let piece =
+                    self.spans
+                        .remove(&edge_below)?
+                        .grown(corner, Side::Left, &mut self.triangles);
                 self.spans.insert(edge_above, Span::Single(piece));
             }
             (false, false) => {
@@ -216,7 +266,8 @@ impl Sweep {
                 self.spans.insert(edge, Span::Single(piece));
             }
             (true, false) if is_convex => {
-                self.spans.insert(edge_above, Span::Single(Piece::starting_at(corner)));
+                self.spans
+                    .insert(edge_above, Span::Single(Piece::starting_at(corner)));
             }
             (true, false) => {
                 let (edge, span) = self.take_span_at(corner)?;
@@ -224,9 +275,15 @@ impl Sweep {
                 self.spans.insert(edge, Span::Single(left));
                 self.spans.insert(edge_above, Span::Single(right));
             }
-            (false, true) if is_convex => self.spans.remove(&edge_below)?.close(corner, &mut self.triangles),
+            (false, true) if is_convex => self
+                .spans
+                .remove(&edge_below)?
+                .close(corner, &mut self.triangles),
             (false, true) => {
-                let right = self.spans.remove(&edge_below)?.grown(corner, Side::Left, &mut self.triangles);
+                let right =
+                    self.spans
+                        .remove(&edge_below)?
+                        .grown(corner, Side::Left, &mut self.triangles);
                 let (edge, span) = self.take_span_at(corner)?;
                 let left = span.grown(corner, Side::Right, &mut self.triangles);
                 self.spans.insert(edge, Span::Merged(left, right));
@@ -244,34 +301,58 @@ mod tests {
 
     fn area(points: &[DVec2]) -> f64 {
         let next = points.iter().cycle().skip(1);
-        points.iter().zip(next).map(|(from, &to)| from.perp_dot(to)).sum::<f64>() / 2.0
+        points
+            .iter()
+            .zip(next)
+            .map(|(from, &to)| from.perp_dot(to))
+            .sum::<f64>()
+            / 2.0
     }
 
     /// Overlapping triangles, or any outside the outline, would add up to more than its area.
     fn assert_covered(outline: &[DVec2]) {
         for quarter_turns in [0.0, 0.37, 1.0, 2.0, 3.0] {
             let rotation = DVec2::from_angle(quarter_turns * TAU / 4.0);
-            let rotation = if quarter_turns.fract() == 0.0 { rotation.round() } else { rotation };
-            let points: Vec<DVec2> = outline.iter().map(|&point| rotation.rotate(point)).collect();
+            let rotation = if quarter_turns.fract() == 0.0 {
+                rotation.round()
+            } else {
+                rotation
+            };
+            let points: Vec<DVec2> = outline
+                .iter()
+                .map(|&point| rotation.rotate(point))
+                .collect();
             let triangles = triangulate(&points).expect("the outline is simple");
-            let covered: f64 = triangles.iter().map(|triangle| area(&triangle.map(|at| points[at])).abs()).sum();
+            let covered: f64 = triangles
+                .iter()
+                .map(|triangle| area(&triangle.map(|at| points[at])).abs())
+                .sum();
             assert_eq!(triangles.len(), points.len() - 2);
-            assert!((covered / area(&points) - 1.0).abs() < 1e-9, "{covered} for {}", area(&points));
+            assert!(
+                (covered / area(&points) - 1.0).abs() < 1e-9,
+                "{covered} for {}",
+                area(&points)
+            );
         }
     }
 
     #[test]
     fn jagged_stars_are_covered_exactly_once() {
         for corners in 4..200u32 {
-            let radius = |corner: u32| 0.1 + (f64::from(corner * corner + corners) * 0.618_034).fract();
-            let point = |corner| DVec2::from_angle(TAU * f64::from(corner) / f64::from(corners)) * radius(corner);
+            let radius =
+                |corner: u32| 0.1 + (f64::from(corner * corner + corners) * 0.618_034).fract();
+            let point = |corner| {
+                DVec2::from_angle(TAU * f64::from(corner) / f64::from(corners)) * radius(corner)
+            };
             assert_covered(&(0..corners).map(point).collect::<Vec<_>>());
         }
     }
 
     #[test]
     fn a_spiral_is_covered_exactly_once() {
-        let wall = |step: u32, offset: f64| DVec2::from_angle(f64::from(step) * 0.1) * (f64::from(step) * 0.1 + offset);
+        let wall = |step: u32, offset: f64| {
+            DVec2::from_angle(f64::from(step) * 0.1) * (f64::from(step) * 0.1 + offset)
+        };
         let outer = (0..500).map(|step| wall(step, 4.0));
         let inner = (0..500).rev().map(|step| wall(step, 1.0));
         assert_covered(&outer.chain(inner).collect::<Vec<_>>());
@@ -282,7 +363,12 @@ mod tests {
         let mut outline: Vec<DVec2> = (0..=99).map(|x| DVec2::new(f64::from(x), 0.0)).collect();
         for tooth in (0..50).rev() {
             let left = f64::from(tooth * 2);
-            let corners = [[left + 1.0, 1.0], [left + 1.0, 5.0], [left, 5.0], [left, 1.0]];
+            let corners = [
+                [left + 1.0, 1.0],
+                [left + 1.0, 5.0],
+                [left, 5.0],
+                [left, 1.0],
+            ];
             outline.extend(corners.map(DVec2::from));
         }
         assert_covered(&outline);

@@ -27,8 +27,14 @@ pub(super) struct Textures<'a> {
 
 /// The file texture behind a map. A layered or shader texture is reduced to its first.
 pub(super) fn file_of(map: &ufbx::MaterialMap) -> Option<&ufbx::Texture> {
-    let files = &map.texture.as_deref().filter(|_| map.texture_enabled)?.file_textures;
-    files.into_iter().find(|file| !file.content.is_empty() || !reference(file).is_empty())
+    let files = &map
+        .texture
+        .as_deref()
+        .filter(|_| map.texture_enabled)?
+        .file_textures;
+    files
+        .into_iter()
+        .find(|file| !file.content.is_empty() || !reference(file).is_empty())
 }
 
 /// The path that the texture gives; the relative one if it has both.
@@ -42,34 +48,61 @@ pub(super) fn reference(texture: &ufbx::Texture) -> &str {
 
 impl Textures<'_> {
     /// `channel` applies unless an MTL option picks another.
-    pub(super) fn get(&mut self, map: &ufbx::MaterialMap, channel: Channel) -> Result<Option<TextureUse>> {
-        let layers = map.texture.as_deref().filter(|_| map.texture_enabled).map(|texture| texture.file_textures.len());
+    pub(super) fn get(
+        &mut self,
+        map: &ufbx::MaterialMap,
+        channel: Channel,
+    ) -> Result<Option<TextureUse>> {
+        let layers = map
+            .texture
+            .as_deref()
+            .filter(|_| map.texture_enabled)
+            .map(|texture| texture.file_textures.len());
         if layers.is_some_and(|layers| layers != 1) {
             self.builder.warn("layered and procedural textures are reduced to their first image, if they have one");
         }
-        let Some(texture) = file_of(map) else { return Ok(None) };
+        let Some(texture) = file_of(map) else {
+            return Ok(None);
+        };
         let options = MapOptions::of(texture);
-        let channel = options.as_ref().and_then(|options| options.channel).unwrap_or(channel);
+        let channel = options
+            .as_ref()
+            .and_then(|options| options.channel)
+            .unwrap_or(channel);
         let mut used = TextureUse::new(self.image(texture)?, channel);
         used.uv_set = u8::from(self.second_set == Some(&texture.uv_set));
         let flipped = FLIP_V * transform(texture, options.as_ref()) * FLIP_V;
-        used.transform = Affine2::from_cols_array(&flipped.to_cols_array().map(|value| value as f32));
+        used.transform =
+            Affine2::from_cols_array(&flipped.to_cols_array().map(|value| value as f32));
         let clamp = options.is_some_and(|options| options.clamp);
-        used.sampler.wrap = [texture.wrap_u, texture.wrap_v]
-            .map(|mode| if clamp || mode == ufbx::WrapMode::Clamp { Wrap::Clamp } else { Wrap::Repeat });
+        used.sampler.wrap = [texture.wrap_u, texture.wrap_v].map(|mode| {
+            if clamp || mode == ufbx::WrapMode::Clamp {
+                Wrap::Clamp
+            } else {
+                Wrap::Repeat
+            }
+        });
         Ok(Some(used))
     }
 
     fn image(&mut self, texture: &ufbx::Texture) -> Result<u32> {
         let reference = reference(texture);
         if texture.content.is_empty() {
-            return Ok(self.builder.image_file(paths::join(self.folder, &number_signs::restored(reference))));
+            return Ok(self
+                .builder
+                .image_file(paths::join(self.folder, &number_signs::restored(reference))));
         }
         if let Some(&known) = self.embedded.get(&texture.content.as_ptr()) {
             return Ok(known);
         }
-        let name = if reference.is_empty() { &texture.element.name } else { paths::split(reference).1 };
-        let added = self.builder.embedded_image(name.to_owned(), &texture.content)?;
+        let name = if reference.is_empty() {
+            &texture.element.name
+        } else {
+            paths::split(reference).1
+        };
+        let added = self
+            .builder
+            .embedded_image(name.to_owned(), &texture.content)?;
         self.embedded.insert(texture.content.as_ptr(), added);
         Ok(added)
     }
@@ -79,7 +112,9 @@ impl Textures<'_> {
 fn transform(texture: &ufbx::Texture, options: Option<&MapOptions>) -> DAffine2 {
     let m = &texture.texture_to_uv;
     match options {
-        Some(options) => DAffine2::from_translation(options.offset) * DAffine2::from_scale(options.scale),
+        Some(options) => {
+            DAffine2::from_translation(options.offset) * DAffine2::from_scale(options.scale)
+        }
         None => DAffine2::from_cols_array(&[m.m00, m.m10, m.m01, m.m11, m.m03, m.m13]),
     }
 }

@@ -85,13 +85,27 @@ struct Elements<'a> {
 }
 
 impl<'a> Elements<'a> {
-    fn new(buffers: &'a Buffers, view: usize, offset: usize, count: usize, size: usize) -> Result<Self> {
+    fn new(
+        buffers: &'a Buffers,
+        view: usize,
+        offset: usize,
+        count: usize,
+        size: usize,
+    ) -> Result<Self> {
         let (bytes, stride) = buffers.view(view)?;
         let stride = stride.unwrap_or(size);
-        ensure!(stride >= size, "elements of {size} bytes overlap at a stride of {stride}");
-        let length = count.checked_sub(1).map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
+        ensure!(
+            stride >= size,
+            "elements of {size} bytes overlap at a stride of {stride}"
+        );
+        let length = count
+            .checked_sub(1)
+            .map_or(0, |last| last.saturating_mul(stride).saturating_add(size));
         let Some(bytes) = bytes.get(offset..).and_then(|rest| rest.get(..length)) else {
-            bail!("{count} elements do not fit the {} bytes of buffer view {view}", bytes.len());
+            bail!(
+                "{count} elements do not fit the {} bytes of buffer view {view}",
+                bytes.len()
+            );
         };
         Ok(Self { bytes, stride })
     }
@@ -109,17 +123,42 @@ struct Sparse<'a> {
 }
 
 impl<'a> Sparse<'a> {
-    fn new(buffers: &'a Buffers, sparse: &schema::Sparse, count: usize, size: usize) -> Result<Self> {
+    fn new(
+        buffers: &'a Buffers,
+        sparse: &schema::Sparse,
+        count: usize,
+        size: usize,
+    ) -> Result<Self> {
         let component = Component::from_code(sparse.indices.component_type)?;
-        ensure!(component.is_unsigned(), "sparse indices must be unsigned integers");
+        ensure!(
+            component.is_unsigned(),
+            "sparse indices must be unsigned integers"
+        );
         let elements = |data: &schema::SparseData, size| {
-            Elements::new(buffers, data.buffer_view, data.byte_offset, sparse.count, size)
+            Elements::new(
+                buffers,
+                data.buffer_view,
+                data.byte_offset,
+                sparse.count,
+                size,
+            )
         };
-        let (places, values) = (elements(&sparse.indices, component.size())?, elements(&sparse.values, size)?);
-        if let Some(place) = places.iter().map(|bytes| component.bits(bytes)).find(|&place| place as usize >= count) {
+        let (places, values) = (
+            elements(&sparse.indices, component.size())?,
+            elements(&sparse.values, size)?,
+        );
+        if let Some(place) = places
+            .iter()
+            .map(|bytes| component.bits(bytes))
+            .find(|&place| place as usize >= count)
+        {
             bail!("sparse index {place} is out of range: there are {count} elements");
         }
-        Ok(Self { component, places, values })
+        Ok(Self {
+            component,
+            places,
+            values,
+        })
     }
 }
 
@@ -137,18 +176,29 @@ pub(super) struct Accessor<'a> {
 
 impl<'a> Accessor<'a> {
     /// Opens an accessor whose elements must have one of `widths` components.
-    pub(super) fn open(buffers: &'a Buffers, index: usize, widths: RangeInclusive<usize>) -> Result<Self> {
+    pub(super) fn open(
+        buffers: &'a Buffers,
+        index: usize,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Self> {
         let accessor = Self::open_for_entries(buffers, index, widths)?;
         if accessor.dense.is_none() {
-            buffers.claim_unbacked(accessor.count).map_err(|error| error.within(format_args!("accessor {index}")))?;
+            buffers
+                .claim_unbacked(accessor.count)
+                .map_err(|error| error.within(format_args!("accessor {index}")))?;
         }
         Ok(accessor)
     }
 
     /// Opens an accessor for [`Self::entries`], to which elements without data cost nothing.
-    pub(super) fn open_for_entries(buffers: &'a Buffers, index: usize, widths: RangeInclusive<usize>) -> Result<Self> {
+    pub(super) fn open_for_entries(
+        buffers: &'a Buffers,
+        index: usize,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Self> {
         let accessor = item(&buffers.document.accessors, index, "accessor")?;
-        Self::check(buffers, accessor, widths).map_err(|error| error.within(format_args!("accessor {index}")))
+        Self::check(buffers, accessor, widths)
+            .map_err(|error| error.within(format_args!("accessor {index}")))
     }
 
     /// An attribute from Draco, which takes the place of accessor `index`'s data and count.
@@ -158,8 +208,15 @@ impl<'a> Accessor<'a> {
         source: &'a DracoAttribute,
         widths: RangeInclusive<usize>,
     ) -> Result<Self> {
-        let (accessor, width) = (item(&buffers.document.accessors, index, "accessor")?, source.width);
-        ensure!(widths.contains(&width), "Draco gives {width} components, but their use needs {}", widths.start());
+        let (accessor, width) = (
+            item(&buffers.document.accessors, index, "accessor")?,
+            source.width,
+        );
+        ensure!(
+            widths.contains(&width),
+            "Draco gives {width} components, but their use needs {}",
+            widths.start()
+        );
         let unit = Component::from_code(accessor.component_type)?.unit();
         Ok(Self {
             unit: unit.filter(|_| accessor.normalized && source.whole),
@@ -173,28 +230,74 @@ impl<'a> Accessor<'a> {
     }
 
     fn of<T: Pod>(values: &'a [T], component: Component, width: usize) -> Self {
-        let dense = Some(Elements { bytes: bytemuck::cast_slice(values), stride: width * size_of::<T>() });
-        Self { count: values.len() / width, component, width, unit: None, dense, sparse: None }
+        let dense = Some(Elements {
+            bytes: bytemuck::cast_slice(values),
+            stride: width * size_of::<T>(),
+        });
+        Self {
+            count: values.len() / width,
+            component,
+            width,
+            unit: None,
+            dense,
+            sparse: None,
+        }
     }
 
     /// Opens an accessor for [`Self::append_indices`].
     pub(super) fn open_indices(buffers: &'a Buffers, index: usize) -> Result<Self> {
         let accessor = Self::open(buffers, index, 1..=1)?;
-        ensure!(accessor.component.is_unsigned(), "accessor {index}: indices must be unsigned integers");
+        ensure!(
+            accessor.component.is_unsigned(),
+            "accessor {index}: indices must be unsigned integers"
+        );
         Ok(accessor)
     }
 
-    fn check(buffers: &'a Buffers, accessor: &schema::Accessor, widths: RangeInclusive<usize>) -> Result<Self> {
-        let schema::Accessor { count, normalized, ref shape, .. } = *accessor;
-        let known = [("SCALAR", 1), ("VEC2", 2), ("VEC3", 3), ("VEC4", 4), ("MAT4", 16)];
-        let width = known.iter().find(|known| known.0 == shape).map_or(0, |known| known.1);
-        ensure!(widths.contains(&width), "its type is {shape}, but its use needs {} components", widths.start());
+    fn check(
+        buffers: &'a Buffers,
+        accessor: &schema::Accessor,
+        widths: RangeInclusive<usize>,
+    ) -> Result<Self> {
+        let schema::Accessor {
+            count,
+            normalized,
+            ref shape,
+            ..
+        } = *accessor;
+        let known = [
+            ("SCALAR", 1),
+            ("VEC2", 2),
+            ("VEC3", 3),
+            ("VEC4", 4),
+            ("MAT4", 16),
+        ];
+        let width = known
+            .iter()
+            .find(|known| known.0 == shape)
+            .map_or(0, |known| known.1);
+        ensure!(
+            widths.contains(&width),
+            "its type is {shape}, but its use needs {} components",
+            widths.start()
+        );
         let component = Component::from_code(accessor.component_type)?;
         let size = width * component.size();
         let elements = |view| Elements::new(buffers, view, accessor.byte_offset, count, size);
         let dense = accessor.buffer_view.map(elements).transpose()?;
-        let sparse = accessor.sparse.as_ref().map(|sparse| Sparse::new(buffers, sparse, count, size)).transpose()?;
-        Ok(Self { count, component, width, unit: component.unit().filter(|_| normalized), dense, sparse })
+        let sparse = accessor
+            .sparse
+            .as_ref()
+            .map(|sparse| Sparse::new(buffers, sparse, count, size))
+            .transpose()?;
+        Ok(Self {
+            count,
+            component,
+            width,
+            unit: component.unit().filter(|_| normalized),
+            dense,
+            sparse,
+        })
     }
 
     /// The element in `bytes`. Components that it lacks, such as a colour's alpha, are 1.
@@ -222,15 +325,25 @@ impl<'a> Accessor<'a> {
 
     /// The number of elements that the file holds.
     pub(super) fn stored(&self) -> usize {
-        self.dense.map_or(0, |_| self.count) + self.sparse.as_ref().map_or(0, |sparse| sparse.places.iter().count())
+        self.dense.map_or(0, |_| self.count)
+            + self
+                .sparse
+                .as_ref()
+                .map_or(0, |sparse| sparse.places.iter().count())
     }
 
     /// The elements that are not zero, with their places.
     pub(super) fn entries<const N: usize>(&self) -> Result<Vec<(u32, [f32; N])>> {
         let mut entries: Vec<_> = match &self.sparse {
-            Some(Sparse { component, places, values }) if self.dense.is_none() => {
-                places.iter().zip(values.iter()).map(|(at, value)| (component.bits(at), self.element(value))).collect()
-            }
+            Some(Sparse {
+                component,
+                places,
+                values,
+            }) if self.dense.is_none() => places
+                .iter()
+                .zip(values.iter())
+                .map(|(at, value)| (component.bits(at), self.element(value)))
+                .collect(),
             None if self.dense.is_none() => Vec::new(),
             _ => (0..).zip(self.floats()?).collect(),
         };
@@ -240,7 +353,9 @@ impl<'a> Accessor<'a> {
 
     pub(super) fn append_indices(&self, out: &mut Vec<u32>) {
         let component = self.component;
-        self.append(out, component == Component::U32, |bytes| component.bits(bytes));
+        self.append(out, component == Component::U32, |bytes| {
+            component.bits(bytes)
+        });
     }
 
     /// `same_type` says that an element is already a `T`; packed ones are then copied as one block.
@@ -248,7 +363,11 @@ impl<'a> Accessor<'a> {
         let start = out.len();
         match self.dense {
             Some(dense) => match bytemuck::try_cast_slice(dense.bytes) {
-                Ok(block) if same_type && dense.stride == size_of::<T>() && cfg!(target_endian = "little") => {
+                Ok(block)
+                    if same_type
+                        && dense.stride == size_of::<T>()
+                        && cfg!(target_endian = "little") =>
+                {
                     out.extend_from_slice(block);
                 }
                 _ => out.extend(dense.iter().map(&decode)),

@@ -21,19 +21,35 @@ pub(super) struct Placed {
 /// For each of a skin's joints, the map from the mesh to the joint's space.
 pub(super) fn inverse_binds(skin: &schema::Skin, buffers: &Buffers) -> Result<Vec<DAffine3>> {
     let joints = skin.joints.len();
-    let Some(index) = skin.inverse_bind_matrices else { return Ok(vec![DAffine3::IDENTITY; joints]) };
+    let Some(index) = skin.inverse_bind_matrices else {
+        return Ok(vec![DAffine3::IDENTITY; joints]);
+    };
     let matrices = Accessor::open(buffers, index, 16..=16)?.floats()?;
-    ensure!(matrices.len() >= joints, "there are {} bind matrices for {joints} joints", matrices.len());
-    Ok(matrices[..joints].iter().map(|matrix| DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4())).collect())
+    ensure!(
+        matrices.len() >= joints,
+        "there are {} bind matrices for {joints} joints",
+        matrices.len()
+    );
+    Ok(matrices[..joints]
+        .iter()
+        .map(|matrix| DAffine3::from_mat4(Mat4::from_cols_array(matrix).as_dmat4()))
+        .collect())
 }
 
 /// `placed` has an entry for each of the file's nodes.
-pub(super) fn import(placed: &[Option<Placed>], buffers: &Buffers, builder: &mut Builder) -> Result<()> {
+pub(super) fn import(
+    placed: &[Option<Placed>],
+    buffers: &Buffers,
+    builder: &mut Builder,
+) -> Result<()> {
     for (index, source) in buffers.document.animations.iter().enumerate() {
         let mut tracks = Vec::new();
         for (at, channel) in source.channels.iter().enumerate() {
             let place = || format!("{}: channel {at}", label("animation", index, &source.name));
-            tracks.extend(read(source, channel, placed, buffers, builder).map_err(|error| error.within(place()))?);
+            tracks.extend(
+                read(source, channel, placed, buffers, builder)
+                    .map_err(|error| error.within(place()))?,
+            );
         }
         builder.clip(&source.name, Clip::new(tracks));
     }
@@ -51,13 +67,21 @@ fn read(
         builder.warn("animation of anything but nodes is left out");
         return Ok(Vec::new());
     };
-    let Some(placed) = item(placed, node, "node")? else { return Ok(Vec::new()) };
+    let Some(placed) = item(placed, node, "node")? else {
+        return Ok(Vec::new());
+    };
     let own = std::slice::from_ref(&placed.node);
     let (property, nodes) = match channel.target.path.as_str() {
         "translation" => (Property::Translation, own),
         "rotation" => (Property::Rotation, own),
         "scale" => (Property::Scale, own),
-        "weights" => (Property::Weights { first: 0, count: placed.morphs as u32 }, placed.morphed.as_slice()),
+        "weights" => (
+            Property::Weights {
+                first: 0,
+                count: placed.morphs as u32,
+            },
+            placed.morphed.as_slice(),
+        ),
         path => bail!("the path {path:?} is unknown"),
     };
     let sampler = item(&source.samplers, channel.sampler, "sampler")?;
@@ -79,7 +103,11 @@ fn read(
     nodes.iter().map(track).collect()
 }
 
-fn numbers<const N: usize>(index: usize, buffers: &Buffers, builder: &mut Builder) -> Result<Vec<f32>> {
+fn numbers<const N: usize>(
+    index: usize,
+    buffers: &Buffers,
+    builder: &mut Builder,
+) -> Result<Vec<f32>> {
     let accessor = Accessor::open(buffers, index, N..=N)?;
     builder.claim_animation(accessor.count * N)?;
     Ok(accessor.floats::<N>()?.into_flattened())

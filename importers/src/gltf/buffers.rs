@@ -27,16 +27,29 @@ pub(super) enum Uri {
 
 impl Uri {
     pub(super) fn parse(uri: &str) -> Result<Self> {
-        if !uri.get(..5).is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:")) {
+        if !uri
+            .get(..5)
+            .is_some_and(|scheme| scheme.eq_ignore_ascii_case("data:"))
+        {
             let path = uri.strip_prefix("file://").unwrap_or(uri);
-            return Ok(Self::File(percent_decode_str(path).decode_utf8().unwrap_or(path.into()).into_owned()));
+            return Ok(Self::File(
+                percent_decode_str(path)
+                    .decode_utf8()
+                    .unwrap_or(path.into())
+                    .into_owned(),
+            ));
         }
-        let Some((media, data)) = uri.split_once(',') else { bail!("the data URI has no data") };
+        let Some((media, data)) = uri.split_once(',') else {
+            bail!("the data URI has no data")
+        };
         let data: Cow<[u8]> = percent_decode_str(data).into();
         if !media.ends_with(";base64") {
             return Ok(Self::Data(data.into_owned()));
         }
-        BASE64.decode(data).map(Self::Data).map_err(|error| ImportError::new(error).within("the data URI is damaged"))
+        BASE64
+            .decode(data)
+            .map(Self::Data)
+            .map_err(|error| ImportError::new(error).within("the data URI is damaged"))
     }
 }
 
@@ -54,14 +67,22 @@ pub(super) struct Buffers<'a> {
 }
 
 impl<'a> Buffers<'a> {
-    pub(super) fn new(document: &'a Document, binary: Option<&'a [u8]>, files: &'a mut dyn Files) -> Self {
+    pub(super) fn new(
+        document: &'a Document,
+        binary: Option<&'a [u8]>,
+        files: &'a mut dyn Files,
+    ) -> Self {
         Self {
             document,
             binary,
             files: RefCell::new(files),
             loaded: vec![OnceCell::new(); document.buffers.len()],
             decompressed: vec![OnceCell::new(); document.buffer_views.len()],
-            draco: document.buffer_views.iter().map(|_| OnceCell::new()).collect(),
+            draco: document
+                .buffer_views
+                .iter()
+                .map(|_| OnceCell::new())
+                .collect(),
             loaded_bytes: Cell::new(0),
             unbacked_elements: Cell::new(0),
         }
@@ -73,11 +94,16 @@ impl<'a> Buffers<'a> {
         let bytes = match &view.extensions.meshopt {
             None => self.range(index, view.buffer, view.byte_offset, view.byte_length)?,
             Some(packed) => {
-                let data = self.range(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
-                let words = once(&self.decompressed[index], format_args!("buffer view {index}"), || {
-                    self.claim_bytes(packed.count.saturating_mul(packed.byte_stride))?;
-                    compression::meshopt(packed, data)
-                })?;
+                let data =
+                    self.range(index, packed.buffer, packed.byte_offset, packed.byte_length)?;
+                let words = once(
+                    &self.decompressed[index],
+                    format_args!("buffer view {index}"),
+                    || {
+                        self.claim_bytes(packed.count.saturating_mul(packed.byte_stride))?;
+                        compression::meshopt(packed, data)
+                    },
+                )?;
                 &bytemuck::cast_slice(words)[..packed.count * packed.byte_stride]
             }
         };
@@ -87,29 +113,47 @@ impl<'a> Buffers<'a> {
     /// The Draco mesh in a view.
     pub(super) fn draco(&self, index: usize) -> Result<&DracoMesh> {
         let data = self.view(index)?.0;
-        once(&self.draco[index], format_args!("buffer view {index}"), || {
-            let mesh = compression::draco(data)?;
-            let numbers = mesh.attributes.values().map(|attribute| attribute.values.len()).sum::<usize>();
-            self.claim_bytes((numbers + mesh.indices.len()) * 4).map(|()| mesh)
-        })
+        once(
+            &self.draco[index],
+            format_args!("buffer view {index}"),
+            || {
+                let mesh = compression::draco(data)?;
+                let numbers = mesh
+                    .attributes
+                    .values()
+                    .map(|attribute| attribute.values.len())
+                    .sum::<usize>();
+                self.claim_bytes((numbers + mesh.indices.len()) * 4)
+                    .map(|()| mesh)
+            },
+        )
     }
 
     fn range(&self, view: usize, buffer: usize, offset: usize, length: usize) -> Result<&[u8]> {
-        let all = once(item(&self.loaded, buffer, "buffer")?, format_args!("buffer {buffer}"), || self.load(buffer))?;
+        let all = once(
+            item(&self.loaded, buffer, "buffer")?,
+            format_args!("buffer {buffer}"),
+            || self.load(buffer),
+        )?;
         let Some(bytes) = all.get(offset..).and_then(|rest| rest.get(..length)) else {
-            bail!("buffer view {view} reaches past the {} bytes of buffer {buffer}", all.len());
+            bail!(
+                "buffer view {view} reaches past the {} bytes of buffer {buffer}",
+                all.len()
+            );
         };
         Ok(bytes)
     }
 
     fn claim_bytes(&self, more: usize) -> Result<()> {
-        self.loaded_bytes.update(|total| total.saturating_add(more as u64));
+        self.loaded_bytes
+            .update(|total| total.saturating_add(more as u64));
         limits::FILE_BYTES.check(self.loaded_bytes.get())
     }
 
     /// Counts the elements of an accessor that has no view against their limit.
     pub(super) fn claim_unbacked(&self, count: usize) -> Result<()> {
-        self.unbacked_elements.update(|total| total.saturating_add(count as u64));
+        self.unbacked_elements
+            .update(|total| total.saturating_add(count as u64));
         limits::UNBACKED_ELEMENTS.check(self.unbacked_elements.get())
     }
 
@@ -117,25 +161,40 @@ impl<'a> Buffers<'a> {
         let buffer = &self.document.buffers[index];
         let claimed = buffer.byte_length;
         self.claim_bytes(claimed)?;
-        let (bytes, place) = match (buffer.uri.as_deref().map(Uri::parse).transpose()?, self.binary) {
+        let (bytes, place) = match (
+            buffer.uri.as_deref().map(Uri::parse).transpose()?,
+            self.binary,
+        ) {
             (Some(Uri::Data(bytes)), _) => (Cow::Owned(bytes), "the data URI".to_owned()),
             (Some(Uri::File(path)), _) => match self.files.borrow_mut().read(&path) {
                 Ok(Some(bytes)) => (Cow::Owned(bytes), path),
                 Ok(None) => bail!("{path} is missing"),
                 Err(error) => bail!("{path} cannot be read: {error}"),
             },
-            (None, Some(binary)) if index == 0 => (Cow::Borrowed(binary), "the binary chunk".to_owned()),
+            (None, Some(binary)) if index == 0 => {
+                (Cow::Borrowed(binary), "the binary chunk".to_owned())
+            }
             (None, _) => bail!("it has no data"),
         };
-        ensure!(bytes.len() >= claimed, "{place} is cut off: it has {} of {claimed} bytes", bytes.len());
+        ensure!(
+            bytes.len() >= claimed,
+            "{place} is cut off: it has {} of {claimed} bytes",
+            bytes.len()
+        );
         self.claim_bytes(bytes.len() - claimed).map(|()| bytes)
     }
 }
 
 /// What `cell` holds, made on first use. A failure names `place`.
-fn once<T>(cell: &OnceCell<T>, place: impl std::fmt::Display, make: impl FnOnce() -> Result<T>) -> Result<&T> {
+fn once<T>(
+    cell: &OnceCell<T>,
+    place: impl std::fmt::Display,
+    make: impl FnOnce() -> Result<T>,
+) -> Result<&T> {
     match cell.get() {
         Some(known) => Ok(known),
-        None => make().map(|made| cell.get_or_init(|| made)).map_err(|error| error.within(place)),
+        None => make()
+            .map(|made| cell.get_or_init(|| made))
+            .map_err(|error| error.within(place)),
     }
 }

@@ -7,16 +7,30 @@ const HEADER_BYTES: usize = 12;
 
 /// The parsed JSON, and a GLB's binary chunk.
 pub(super) fn parse(bytes: &[u8]) -> Result<(Document, Option<&[u8]>)> {
-    let (json, binary) = if bytes.starts_with(b"glTF") { chunks(bytes)? } else { (bytes, None) };
+    let (json, binary) = if bytes.starts_with(b"glTF") {
+        chunks(bytes)?
+    } else {
+        (bytes, None)
+    };
     let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
     // Some exporters pad the chunk with zeros instead of spaces.
-    let json = &json[..json.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    let json = &json[..json
+        .iter()
+        .rposition(|&byte| byte != 0)
+        .map_or(0, |last| last + 1)];
     let document: Document = serde_json::from_slice(json).map_err(|error| {
-        let cause = if error.is_eof() { "the file is cut off" } else { "the JSON is not valid glTF 2" };
+        let cause = if error.is_eof() {
+            "the file is cut off"
+        } else {
+            "the JSON is not valid glTF 2"
+        };
         ImportError::new(error).within(cause)
     })?;
     let version = &document.asset.version;
-    ensure!(version.split('.').next() == Some("2"), "glTF version {version:?} is not supported, only 2");
+    ensure!(
+        version.split('.').next() == Some("2"),
+        "glTF version {version:?} is not supported, only 2"
+    );
     Ok((document, binary))
 }
 
@@ -24,15 +38,25 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     let (Some(version), Some(length)) = (word(bytes, 4), word(bytes, 8)) else {
         bail!("the file is cut off in its header");
     };
-    ensure!(version == 2, "GLB version {version} is not supported, only 2");
-    ensure!(length <= bytes.len(), "the file is cut off: it has {} of {length} bytes", bytes.len());
+    ensure!(
+        version == 2,
+        "GLB version {version} is not supported, only 2"
+    );
+    ensure!(
+        length <= bytes.len(),
+        "the file is cut off: it has {} of {length} bytes",
+        bytes.len()
+    );
 
     let mut rest = bytes.get(HEADER_BYTES..length).unwrap_or_default();
     let (mut json, mut binary) = (None, None);
     while let Some((header, body)) = rest.split_at_checked(8) {
         let size = word(header, 0).unwrap_or_default();
         let Some((chunk, after)) = body.split_at_checked(size) else {
-            bail!("a chunk claims {size} bytes, but only {} follow", body.len());
+            bail!(
+                "a chunk claims {size} bytes, but only {} follow",
+                body.len()
+            );
         };
         match &header[4..] {
             b"JSON" => json = json.or(Some(chunk)),
@@ -41,7 +65,10 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
         }
         rest = after;
     }
-    Ok((json.ok_or_else(|| ImportError::new("the GLB has no JSON chunk"))?, binary))
+    Ok((
+        json.ok_or_else(|| ImportError::new("the GLB has no JSON chunk"))?,
+        binary,
+    ))
 }
 
 fn word(bytes: &[u8], at: usize) -> Option<usize> {

@@ -21,19 +21,32 @@ pub(super) fn read(
     builder: &mut Builder,
 ) -> Result<Deformation> {
     let mut deformation = Deformation::default();
-    let weighted = runs.iter().any(|run| run.primitive.attributes.contains_key("JOINTS_0"));
+    let weighted = runs
+        .iter()
+        .any(|run| run.primitive.attributes.contains_key("JOINTS_0"));
     for run in runs {
         if let Some(joints) = joints.filter(|_| weighted) {
             add_weights(&mut deformation, run, joints, buffers, builder)?;
         }
         for (index, target) in run.primitive.targets.iter().enumerate() {
             if index == deformation.morphs.len() {
-                let name = source.extras["targetNames"][index].as_str().unwrap_or_default().to_owned();
-                deformation.morphs.push(Morph { name, shapes: vec![MorphShape { at: 1.0, offsets: Vec::new() }] });
+                let name = source.extras["targetNames"][index]
+                    .as_str()
+                    .unwrap_or_default()
+                    .to_owned();
+                deformation.morphs.push(Morph {
+                    name,
+                    shapes: vec![MorphShape {
+                        at: 1.0,
+                        offsets: Vec::new(),
+                    }],
+                });
             }
             let read = offsets(target, run, buffers, builder);
             let read = read.map_err(|error| error.within(format_args!("morph target {index}")))?;
-            deformation.morphs[index].shapes[0].offsets.extend(read.into_values());
+            deformation.morphs[index].shapes[0]
+                .offsets
+                .extend(read.into_values());
         }
     }
     Ok(deformation)
@@ -55,14 +68,22 @@ fn add_weights(
         sets.push([joints.floats()?, weights.floats()?]);
     }
     for vertex in 0..run.count {
-        let pairs = sets.iter().flat_map(|[joints, weights]| joints[vertex].into_iter().zip(weights[vertex]));
+        let pairs = sets
+            .iter()
+            .flat_map(|[joints, weights]| joints[vertex].into_iter().zip(weights[vertex]));
         for (joint, weight) in pairs.clone() {
             ensure!(weight.is_finite(), "a joint's weight is not finite");
             // Exporters leave any number in a joint that has no weight.
             let known = weight <= 0.0 || (0.0..count as f32).contains(&joint);
             ensure!(known, "joint {joint} is out of range: the skin has {count}");
         }
-        deformation.push_vertex(pairs.map(|(joint, weight)| Influence { joint: joint as u32, weight }), count as u32);
+        deformation.push_vertex(
+            pairs.map(|(joint, weight)| Influence {
+                joint: joint as u32,
+                weight,
+            }),
+            count as u32,
+        );
     }
     Ok(())
 }
@@ -74,19 +95,37 @@ fn offsets(
     buffers: &Buffers,
     builder: &mut Builder,
 ) -> Result<BTreeMap<u32, Offset>> {
-    if target.keys().any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR")) {
+    if target
+        .keys()
+        .any(|name| name.starts_with("TEXCOORD") || name.starts_with("COLOR"))
+    {
         builder.warn("morphs of texture coordinates and colours are left out");
     }
     let mut offsets = BTreeMap::new();
     for name in ["POSITION", "NORMAL"] {
-        let Some(&index) = target.get(name) else { continue };
+        let Some(&index) = target.get(name) else {
+            continue;
+        };
         let accessor = Accessor::open_for_entries(buffers, index, 3..=3)?;
-        ensure!(accessor.count == run.count, "{name} has {} elements for {} positions", accessor.count, run.count);
+        ensure!(
+            accessor.count == run.count,
+            "{name} has {} elements for {} positions",
+            accessor.count,
+            run.count
+        );
         builder.claim_animation(accessor.stored())?;
         for (at, value) in accessor.entries()? {
             let vertex = run.first as u32 + at;
-            let offset = offsets.entry(vertex).or_insert(Offset { vertex, position: Vec3::ZERO, normal: Vec3::ZERO });
-            *(if name == "POSITION" { &mut offset.position } else { &mut offset.normal }) = value.into();
+            let offset = offsets.entry(vertex).or_insert(Offset {
+                vertex,
+                position: Vec3::ZERO,
+                normal: Vec3::ZERO,
+            });
+            *(if name == "POSITION" {
+                &mut offset.position
+            } else {
+                &mut offset.normal
+            }) = value.into();
         }
     }
     Ok(offsets)

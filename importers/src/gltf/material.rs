@@ -2,7 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use cookhouse_formats::scene::{AlphaMode, Channel, Material, MeshUse, Sampler, Slot, TextureUse, Wrap};
+use cookhouse_formats::scene::{
+    AlphaMode, Channel, Material, MeshUse, Sampler, Slot, TextureUse, Wrap,
+};
 use glam::{Affine2, Vec2};
 
 use super::buffers::{Buffers, Uri};
@@ -59,22 +61,36 @@ impl Materials {
         buffers: &Buffers,
         builder: &mut Builder,
     ) -> Result<()> {
-        used.materials =
-            parts.iter().map(|part| self.get(part.material, part, buffers, builder)).collect::<Result<_>>()?;
+        used.materials = parts
+            .iter()
+            .map(|part| self.get(part.material, part, buffers, builder))
+            .collect::<Result<_>>()?;
         for (index, part) in parts.iter().enumerate() {
             for mapping in &part.extensions.variants.mappings {
                 let material = self.get(Some(mapping.material), part, buffers, builder)?;
                 for &variant in &mapping.variants {
-                    let name = &item(&buffers.document.extensions.variants.variants, variant, "variant")?.name;
+                    let name = &item(
+                        &buffers.document.extensions.variants.variants,
+                        variant,
+                        "variant",
+                    )?
+                    .name;
                     limits::PLACED_PARTS.check((used.variants.len() * parts.len()) as u64)?;
-                    used.variants.entry(name.clone()).or_insert_with(|| used.materials.clone())[index] = material;
+                    used.variants
+                        .entry(name.clone())
+                        .or_insert_with(|| used.materials.clone())[index] = material;
                 }
             }
         }
         Ok(())
     }
 
-    fn read(&mut self, source: &schema::Material, buffers: &Buffers, builder: &mut Builder) -> Result<Material> {
+    fn read(
+        &mut self,
+        source: &schema::Material,
+        buffers: &Buffers,
+        builder: &mut Builder,
+    ) -> Result<Material> {
         let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
         let mut material = Material::default();
         material.name = source.name.clone();
@@ -83,8 +99,16 @@ impl Materials {
         material.roughness = pbr.roughness_factor.unwrap_or(1.0);
         let strength = extensions.emission.emissive_strength.unwrap_or(1.0);
         material.emissive = source.emissive_factor.map(|value| value * strength);
-        material.normal_scale = source.normal_texture.as_ref().and_then(|info| info.scale).unwrap_or(1.0);
-        material.occlusion_strength = source.occlusion_texture.as_ref().and_then(|info| info.strength).unwrap_or(1.0);
+        material.normal_scale = source
+            .normal_texture
+            .as_ref()
+            .and_then(|info| info.scale)
+            .unwrap_or(1.0);
+        material.occlusion_strength = source
+            .occlusion_texture
+            .as_ref()
+            .and_then(|info| info.strength)
+            .unwrap_or(1.0);
         material.double_sided = source.double_sided;
         material.alpha = match source.alpha_mode.as_deref() {
             None | Some("OPAQUE") => AlphaMode::Opaque,
@@ -99,13 +123,24 @@ impl Materials {
             (Slot::Emissive, Channel::Red, &source.emissive_texture),
         ];
         maps.extend(layers::read(extensions, &mut material));
-        maps.extend(layers::read_diffuse_transmission(&extensions.diffuse_transmission, &mut material));
+        maps.extend(layers::read_diffuse_transmission(
+            &extensions.diffuse_transmission,
+            &mut material,
+        ));
         maps.extend(match &extensions.glossy {
             Some(glossy) => layers::read_glossy(glossy, &mut material),
             None => [
                 (Slot::BaseColor, Channel::Red, &pbr.base_color_texture),
-                (Slot::Roughness, Channel::Green, &pbr.metallic_roughness_texture),
-                (Slot::Metallic, Channel::Blue, &pbr.metallic_roughness_texture),
+                (
+                    Slot::Roughness,
+                    Channel::Green,
+                    &pbr.metallic_roughness_texture,
+                ),
+                (
+                    Slot::Metallic,
+                    Channel::Blue,
+                    &pbr.metallic_roughness_texture,
+                ),
             ],
         });
         // What else an unlit material has is there for readers that lack the extension.
@@ -130,15 +165,23 @@ impl Materials {
         buffers: &Buffers,
         builder: &mut Builder,
     ) -> Result<Option<TextureUse>> {
-        let Some(index) = info.index else { bail!("a texture reference has no index") };
+        let Some(index) = info.index else {
+            bail!("a texture reference has no index")
+        };
         let texture = item(&buffers.document.textures, index, "texture")?;
         // The plain source is the least compressed of the alternatives.
-        let Some(image) = texture.source.or(texture.extensions.webp.source).or(texture.extensions.basis.source) else {
+        let Some(image) = texture
+            .source
+            .or(texture.extensions.webp.source)
+            .or(texture.extensions.basis.source)
+        else {
             builder.warn(format!("texture {index} has no image and is left out"));
             return Ok(None);
         };
         let transform = info.extensions.transform.as_ref();
-        let uv_set = transform.and_then(|transform| transform.tex_coord).unwrap_or(info.tex_coord);
+        let uv_set = transform
+            .and_then(|transform| transform.tex_coord)
+            .unwrap_or(info.tex_coord);
         if uv_set > 1 {
             builder.warn(format!(
                 "texture {index} is left out where it uses coordinate set {uv_set}: only 0 and 1 are read"
@@ -150,7 +193,11 @@ impl Materials {
         if let Some(transform) = transform {
             // The extension's angle is anticlockwise on the image, where V points down.
             let scale = transform.scale.map_or(Vec2::ONE, Vec2::from);
-            used.transform = Affine2::from_scale_angle_translation(scale, -transform.rotation, transform.offset.into());
+            used.transform = Affine2::from_scale_angle_translation(
+                scale,
+                -transform.rotation,
+                transform.offset.into(),
+            );
         }
         if let Some(index) = texture.sampler {
             let sampler = item(&buffers.document.samplers, index, "sampler")?;
@@ -159,7 +206,10 @@ impl Materials {
                 Some(MIRRORED_REPEAT) => Wrap::Mirror,
                 _ => Wrap::Repeat,
             });
-            used.sampler = Sampler { wrap, nearest: sampler.mag_filter == Some(NEAREST) };
+            used.sampler = Sampler {
+                wrap,
+                nearest: sampler.mag_filter == Some(NEAREST),
+            };
         }
         Ok(Some(used))
     }
@@ -169,9 +219,16 @@ impl Materials {
             return Ok(known);
         }
         let image = item(&buffers.document.images, index, "image")?;
-        let name = if image.name.is_empty() { format!("image {index}") } else { image.name.clone() };
+        let name = if image.name.is_empty() {
+            format!("image {index}")
+        } else {
+            image.name.clone()
+        };
         let uri = image.uri.as_deref().map(Uri::parse).transpose();
-        let added = match (uri.map_err(|error| error.within(label("image", index, &image.name)))?, image.buffer_view) {
+        let added = match (
+            uri.map_err(|error| error.within(label("image", index, &image.name)))?,
+            image.buffer_view,
+        ) {
             (_, Some(view)) => builder.embedded_image(name, buffers.view(view)?.0)?,
             (Some(Uri::Data(bytes)), None) => builder.embedded_image(name, &bytes)?,
             (Some(Uri::File(reference)), None) => builder.image_file(reference),

@@ -65,7 +65,8 @@ pub(super) fn read<'a>(
 ) -> Result<(Mesh, Vec<&'a schema::Primitive>, Vec<Vertices<'a>>)> {
     let mut plan = Plan::default();
     for (index, primitive) in source.primitives.iter().enumerate() {
-        plan.add(primitive, buffers, builder).map_err(|error| error.within(format_args!("primitive {index}")))?;
+        plan.add(primitive, buffers, builder)
+            .map_err(|error| error.within(format_args!("primitive {index}")))?;
     }
     let mut mesh = Mesh {
         name: source.name.clone(),
@@ -92,8 +93,15 @@ pub(super) fn read<'a>(
 
 /// The primitive's Draco data, unless the file has the same uncompressed and so without loss.
 fn draco_of<'a>(primitive: &'a schema::Primitive, buffers: &Buffers) -> Option<&'a schema::Draco> {
-    let positions = buffers.document.accessors.get(*primitive.attributes.get("POSITION")?)?;
-    primitive.extensions.draco.as_ref().filter(|_| positions.buffer_view.is_none())
+    let positions = buffers
+        .document
+        .accessors
+        .get(*primitive.attributes.get("POSITION")?)?;
+    primitive
+        .extensions
+        .draco
+        .as_ref()
+        .filter(|_| positions.buffer_view.is_none())
 }
 
 impl<'a> Vertices<'a> {
@@ -104,8 +112,11 @@ impl<'a> Vertices<'a> {
         name: &str,
         widths: RangeInclusive<usize>,
     ) -> Result<Option<Accessor<'a>>> {
-        let Some(&index) = self.primitive.attributes.get(name) else { return Ok(None) };
-        let in_draco = draco_of(self.primitive, buffers).and_then(|draco| Some((draco, draco.attributes.get(name)?)));
+        let Some(&index) = self.primitive.attributes.get(name) else {
+            return Ok(None);
+        };
+        let in_draco = draco_of(self.primitive, buffers)
+            .and_then(|draco| Some((draco, draco.attributes.get(name)?)));
         let opened = match in_draco {
             Some((draco, id)) => match buffers.draco(draco.buffer_view)?.attributes.get(id) {
                 Some(attribute) => Accessor::of_draco(buffers, index, attribute, widths),
@@ -115,13 +126,23 @@ impl<'a> Vertices<'a> {
         };
         let accessor = opened.map_err(|error| error.within(name))?;
         let matches = name == "POSITION" || accessor.count == self.count;
-        ensure!(matches, "{name} has {} elements for {} positions", accessor.count, self.count);
+        ensure!(
+            matches,
+            "{name} has {} elements for {} positions",
+            accessor.count,
+            self.count
+        );
         Ok(Some(accessor))
     }
 }
 
 impl<'a> Plan<'a> {
-    fn add(&mut self, primitive: &'a schema::Primitive, buffers: &'a Buffers, builder: &mut Builder) -> Result<()> {
+    fn add(
+        &mut self,
+        primitive: &'a schema::Primitive,
+        buffers: &'a Buffers,
+        builder: &mut Builder,
+    ) -> Result<()> {
         let topology = match primitive.mode.unwrap_or(4) {
             0..=3 => {
                 builder.warn("points and lines are left out");
@@ -144,17 +165,37 @@ impl<'a> Plan<'a> {
         };
         self.run_by_accessors.insert(accessors, run);
         let (topology, indices) = match draco {
-            Some(view) => (Topology::List, Some(Accessor::of_indices(&buffers.draco(view)?.indices))),
-            None => (topology, primitive.indices.map(|index| Accessor::open_indices(buffers, index)).transpose()?),
+            Some(view) => (
+                Topology::List,
+                Some(Accessor::of_indices(&buffers.draco(view)?.indices)),
+            ),
+            None => (
+                topology,
+                primitive
+                    .indices
+                    .map(|index| Accessor::open_indices(buffers, index))
+                    .transpose()?,
+            ),
         };
-        let corners = indices.as_ref().map_or(self.runs[run].count, |indices| indices.count);
+        let corners = indices
+            .as_ref()
+            .map_or(self.runs[run].count, |indices| indices.count);
         if topology == Topology::List && corners % 3 != 0 {
             builder.warn("a triangle list ends in an incomplete triangle, which is left out");
         }
-        let triangles = if topology == Topology::List { corners / 3 } else { corners.saturating_sub(2) };
+        let triangles = if topology == Topology::List {
+            corners / 3
+        } else {
+            corners.saturating_sub(2)
+        };
         builder.claim_geometry(triangles, 0)?;
         self.triangles += triangles;
-        self.parts.push(Part { run, topology, indices, primitive });
+        self.parts.push(Part {
+            run,
+            topology,
+            indices,
+            primitive,
+        });
         Ok(())
     }
 
@@ -164,10 +205,17 @@ impl<'a> Plan<'a> {
         buffers: &'a Buffers,
         builder: &mut Builder,
     ) -> Result<usize> {
-        let mut run = Vertices { first: self.vertices, count: 0, primitive, attributes: Default::default() };
+        let mut run = Vertices {
+            first: self.vertices,
+            count: 0,
+            primitive,
+            attributes: Default::default(),
+        };
         for (slot, (name, widths)) in ATTRIBUTES.into_iter().enumerate() {
             run.attributes[slot] = run.open(buffers, name, widths)?;
-            run.count = run.attributes[0].as_ref().map_or(0, |positions| positions.count);
+            run.count = run.attributes[0]
+                .as_ref()
+                .map_or(0, |positions| positions.count);
         }
         builder.claim_geometry(0, run.count)?;
         self.vertices += run.count;
@@ -199,7 +247,9 @@ impl Part<'_> {
             None => out.extend(0..run.count as u32),
         }
         if out.len() > start {
-            let highest = out[start..].iter().fold(0, |highest, &index| index.max(highest));
+            let highest = out[start..]
+                .iter()
+                .fold(0, |highest, &index| index.max(highest));
             ensure!(
                 (highest as usize) < run.count,
                 "index {highest} is out of range: there are {} vertices",
@@ -207,7 +257,9 @@ impl Part<'_> {
             );
         }
         if run.first > 0 {
-            out[start..].iter_mut().for_each(|index| *index += run.first as u32);
+            out[start..]
+                .iter_mut()
+                .for_each(|index| *index += run.first as u32);
         }
         if self.topology == Topology::List {
             out.truncate(out.len() - out.len() % 3);

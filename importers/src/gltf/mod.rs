@@ -24,16 +24,28 @@ use crate::error::{ImportError, Result};
 pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder) -> Result<()> {
     let (document, binary) = container::parse(bytes)?;
     extensions::check(&document, builder)?;
-    scene::import(&document, &buffers::Buffers::new(&document, binary, files), builder)
+    scene::import(
+        &document,
+        &buffers::Buffers::new(&document, binary, files),
+        builder,
+    )
 }
 
 /// Follows an index from the file into one of its lists.
 fn item<'a, T>(list: &'a [T], index: usize, what: &str) -> Result<&'a T> {
-    list.get(index)
-        .ok_or_else(|| ImportError::new(format_args!("{what} {index} is out of range: the file has {}", list.len())))
+    list.get(index).ok_or_else(|| {
+        ImportError::new(format_args!(
+            "{what} {index} is out of range: the file has {}",
+            list.len()
+        ))
+    })
 }
 
 /// Names an item in a message.
 fn label(what: &str, index: usize, name: &str) -> String {
-    if name.is_empty() { format!("{what} {index}") } else { format!("{what} {index} ({name:?})") }
+    if name.is_empty() {
+        format!("{what} {index}")
+    } else {
+        format!("{what} {index} ({name:?})")
+    }
 }

@@ -20,10 +20,17 @@ pub(super) fn drop_indices(text: &mut Cow<[u8]>, totals: [u64; 3], builder: &mut
             b"vt" => so_far[1] += 1,
             b"vn" => so_far[2] += 1,
             b"f" => {
-                let corners = statement.words().map(|corner| corner.split(|&byte| byte == b'/'));
-                for (list, word) in corners.flat_map(|indices| indices.enumerate().take(3).skip(1)) {
+                let corners = statement
+                    .words()
+                    .map(|corner| corner.split(|&byte| byte == b'/'));
+                for (list, word) in corners.flat_map(|indices| indices.enumerate().take(3).skip(1))
+                {
                     let Some(index) = integer(word) else { continue };
-                    let count = if index < 0 { so_far[list] } else { totals[list] };
+                    let count = if index < 0 {
+                        so_far[list]
+                    } else {
+                        totals[list]
+                    };
                     if index.unsigned_abs() > count {
                         mended[offset(text, word)..][..word.len()].fill(b'0');
                         first_lines[list].get_or_insert(statement.line);
@@ -35,7 +42,9 @@ pub(super) fn drop_indices(text: &mut Cow<[u8]>, totals: [u64; 3], builder: &mut
     }
     for (list, first_line) in LISTS.iter().zip(first_lines) {
         if let Some(line) = first_line {
-            builder.warn(format!("from line {line} on, indices to {list}s that the file lacks are dropped"));
+            builder.warn(format!(
+                "from line {line} on, indices to {list}s that the file lacks are dropped"
+            ));
         }
     }
     *text = Cow::Owned(mended);

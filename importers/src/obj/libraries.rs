@@ -14,15 +14,26 @@ pub(super) fn read(
     files: &mut dyn Files,
     builder: &mut Builder,
 ) -> Result<(Vec<u8>, BTreeMap<String, Library>)> {
-    let mut joined = Joined { files, text: Vec::new(), homes: BTreeMap::new(), found: BTreeSet::new() };
+    let mut joined = Joined {
+        files,
+        text: Vec::new(),
+        homes: BTreeMap::new(),
+        found: BTreeSet::new(),
+    };
     for argument in arguments {
         // The standard separates several names with spaces, but tools also write one name that holds spaces.
         if joined.add(argument.trim_matches('"'), builder)? {
             continue;
         }
         let names = split_names(argument);
-        let several = names.iter().all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
-        for name in if several { names } else { vec![argument.clone()] } {
+        let several = names
+            .iter()
+            .all(|name| name.to_ascii_lowercase().ends_with(".mtl"));
+        for name in if several {
+            names
+        } else {
+            vec![argument.clone()]
+        } {
             if name == *argument || !joined.add(&name, builder)? {
                 builder.warn(format!("the material library {name} is missing"));
             }
@@ -33,7 +44,11 @@ pub(super) fn read(
 
 /// Splits at spaces, except those that a backslash escapes. The text has no zeros, so one can mark them.
 fn split_names(argument: &str) -> Vec<String> {
-    argument.replace("\\ ", "\0").split_ascii_whitespace().map(|name| name.replace('\0', " ")).collect()
+    argument
+        .replace("\\ ", "\0")
+        .split_ascii_whitespace()
+        .map(|name| name.replace('\0', " "))
+        .collect()
 }
 
 struct Joined<'a> {
@@ -54,15 +69,26 @@ impl Joined<'_> {
             Ok(None) => return Ok(false),
             Err(error) => bail!("{reference} cannot be read: {error}"),
         };
-        limits::FILE_BYTES.check((self.text.len() + bytes.len()) as u64).map_err(|error| error.within(reference))?;
-        let (text, warnings) = text::prepare(&bytes).and_then(mtl::prepare).map_err(|error| error.within(reference))?;
+        limits::FILE_BYTES
+            .check((self.text.len() + bytes.len()) as u64)
+            .map_err(|error| error.within(reference))?;
+        let (text, warnings) = text::prepare(&bytes)
+            .and_then(mtl::prepare)
+            .map_err(|error| error.within(reference))?;
         for warning in warnings {
             builder.warn(format!("{reference}: {warning}"));
         }
-        let library = Library { folder: paths::split(reference).0.to_owned(), blender: text.starts_with(b"# Blender") };
-        for statement in text::statements(&text).filter(|statement| statement.keyword == b"newmtl") {
+        let library = Library {
+            folder: paths::split(reference).0.to_owned(),
+            blender: text.starts_with(b"# Blender"),
+        };
+        for statement in text::statements(&text).filter(|statement| statement.keyword == b"newmtl")
+        {
             if statement.name().is_empty() {
-                bail!("{reference}: line {}: a material has no name", statement.line);
+                bail!(
+                    "{reference}: line {}: a material has no name",
+                    statement.line
+                );
             }
             self.homes.insert(statement.name(), library.clone());
         }

@@ -38,7 +38,16 @@ pub(crate) fn import(bytes: &[u8], files: &mut dyn Files, builder: &mut Builder)
         obj_merge_groups: true,
         ..convert::options(text.len() + materials.len())
     };
-    let scene = convert::load(&text, options).map_err(|error| outline::bad_number(&text).unwrap_or(error))?;
+    let scene = convert::load(&text, options)
+        .map_err(|error| outline::bad_number(&text).unwrap_or(error))?;
     let normals = smoothing::normals(&scene, &outline.smoothing);
-    convert::import(&scene, &Extras { file_bytes: text.len(), libraries, normals }, builder)
+    convert::import(
+        &scene,
+        &Extras {
+            file_bytes: text.len(),
+            libraries,
+            normals,
+        },
+        builder,
+    )
 }

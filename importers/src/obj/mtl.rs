@@ -11,19 +11,28 @@ use crate::error::{Result, bail, ensure};
 const COLORS: [&str; 4] = ["Kd", "Ks", "Ke", "Ps"];
 
 /// The statements that are read and hold one number.
-const SCALARS: [&str; 10] = ["Ns", "Ni", "d", "Tr", "Pr", "Pm", "Pc", "Pcr", "aniso", "anisor"];
+const SCALARS: [&str; 10] = [
+    "Ns", "Ni", "d", "Tr", "Pr", "Pm", "Pc", "Pcr", "aniso", "anisor",
+];
 
 /// The other statements that are read.
-const NAMES: [&str; 11] =
-    ["newmtl", "map_Kd", "map_Ks", "map_Ke", "map_d", "map_Pr", "map_Pm", "map_Ps", "map_bump", "bump", "norm"];
+const NAMES: [&str; 11] = [
+    "newmtl", "map_Kd", "map_Ks", "map_Ke", "map_d", "map_Pr", "map_Pm", "map_Ps", "map_bump",
+    "bump", "norm",
+];
 
 /// The entry of `keywords` that a statement starts with, in any letter case.
 fn keyword_among(statement: &Statement, keywords: &[&'static str]) -> Option<&'static str> {
-    keywords.iter().copied().find(|keyword| statement.keyword.eq_ignore_ascii_case(keyword.as_bytes()))
+    keywords
+        .iter()
+        .copied()
+        .find(|keyword| statement.keyword.eq_ignore_ascii_case(keyword.as_bytes()))
 }
 
 fn holds_numbers(statement: &Statement) -> bool {
-    keyword_among(statement, &COLORS).or(keyword_among(statement, &SCALARS)).is_some()
+    keyword_among(statement, &COLORS)
+        .or(keyword_among(statement, &SCALARS))
+        .is_some()
 }
 
 /// The text as ufbx reads it correctly, and a warning for each statement that is left out.
@@ -31,9 +40,12 @@ pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
     numbers::replace_commas(&mut text, holds_numbers)?;
     let mut mended = text.to_vec();
     let mut warnings = Vec::new();
-    let range = |part: &[u8]| -> Range<usize> { offset(&text, part)..offset(&text, part) + part.len() };
+    let range =
+        |part: &[u8]| -> Range<usize> { offset(&text, part)..offset(&text, part) + part.len() };
     for statement in statements(&text) {
-        let known = [&COLORS[..], &SCALARS, &NAMES].into_iter().find_map(|list| keyword_among(&statement, list));
+        let known = [&COLORS[..], &SCALARS, &NAMES]
+            .into_iter()
+            .find_map(|list| keyword_among(&statement, list));
         let Some(keyword) = known else { continue };
         mended[range(statement.keyword)].copy_from_slice(keyword.as_bytes());
         if !holds_numbers(&statement) {
@@ -44,7 +56,9 @@ pub(super) fn prepare(mut text: Cow<[u8]>) -> Result<(Vec<u8>, Vec<String>)> {
             mended[range(words.remove(0))].fill(b' ');
         }
         let line = statement.line;
-        if let Some(cause) = check(keyword, &words).map_err(|error| error.within(format_args!("line {line}")))? {
+        if let Some(cause) =
+            check(keyword, &words).map_err(|error| error.within(format_args!("line {line}")))?
+        {
             warnings.push(format!("line {line}: `{keyword}` is left out, as {cause}"));
             mended[range(statement.keyword).start..range(statement.rest).end].fill(b' ');
         }
@@ -61,11 +75,16 @@ fn check(keyword: &str, words: &[&[u8]]) -> Result<Option<&'static str>> {
     for word in words.iter().take(if is_color { 3 } else { 1 }) {
         match numbers::parse(word) {
             Some(number) if number.is_finite() => {}
-            None if !is_windows_nan(word) => bail!("{:?} is not a number", String::from_utf8_lossy(word)),
+            None if !is_windows_nan(word) => {
+                bail!("{:?} is not a number", String::from_utf8_lossy(word))
+            }
             _ => return Ok(Some("its value is not finite")),
         }
     }
-    ensure!(!is_color || words.len() != 2, "`{keyword}` has two numbers, and needs one or three");
+    ensure!(
+        !is_color || words.len() != 2,
+        "`{keyword}` has two numbers, and needs one or three"
+    );
     Ok(None)
 }
 

@@ -12,21 +12,31 @@ pub(super) fn parse(word: &[u8]) -> Option<f64> {
 
 /// Turns decimal commas into points, and a comma after a number into a space, in the statements that
 /// `holds_numbers` picks. Any other comma stays, and the number that has it is refused later.
-pub(super) fn replace_commas(text: &mut Cow<[u8]>, holds_numbers: fn(&Statement) -> bool) -> Result<()> {
+pub(super) fn replace_commas(
+    text: &mut Cow<[u8]>,
+    holds_numbers: fn(&Statement) -> bool,
+) -> Result<()> {
     // Most files have none, or one in the comment at their top.
-    let Some(last_comma) = text.iter().rposition(|&byte| byte == b',') else { return Ok(()) };
+    let Some(last_comma) = text.iter().rposition(|&byte| byte == b',') else {
+        return Ok(());
+    };
     let mut edits = Vec::new();
     let mut doubtful = None;
     let mut is_certain = false;
-    let reached = statements(text).take_while(|statement| offset(text, statement.keyword) <= last_comma);
-    for statement in reached.filter(|statement| statement.rest.contains(&b',') && holds_numbers(statement)) {
+    let reached =
+        statements(text).take_while(|statement| offset(text, statement.keyword) <= last_comma);
+    for statement in
+        reached.filter(|statement| statement.rest.contains(&b',') && holds_numbers(statement))
+    {
         for word in statement.words() {
             let start = offset(text, word);
             let number = word.strip_suffix(b",").unwrap_or(word);
             if number.len() < word.len() {
                 edits.push((start + number.len(), b' '));
             }
-            let Some(comma) = number.iter().position(|&byte| byte == b',') else { continue };
+            let Some(comma) = number.iter().position(|&byte| byte == b',') else {
+                continue;
+            };
             let (whole, fraction) = (&number[..comma], &number[comma + 1..]);
             if parse(&[whole, b".", fraction].concat()).is_none() {
                 continue;
@@ -45,7 +55,9 @@ pub(super) fn replace_commas(text: &mut Cow<[u8]>, holds_numbers: fn(&Statement)
         && statements(text).filter(holds_numbers).any(has_point)
     {
         let number = String::from_utf8_lossy(number);
-        bail!("line {line}: {number:?} is ambiguous, as other numbers have decimal points; write it without a comma");
+        bail!(
+            "line {line}: {number:?} is ambiguous, as other numbers have decimal points; write it without a comma"
+        );
     }
     for (at, byte) in edits {
         text.to_mut()[at] = byte;

@@ -35,11 +35,22 @@ struct Reader {
 pub(super) fn read(text: &[u8]) -> Result<Outline> {
     let mut reader = Reader::default();
     for statement in statements(text) {
-        reader.statement(&statement).map_err(|error| error.within(format_args!("line {}", statement.line)))?;
+        reader
+            .statement(&statement)
+            .map_err(|error| error.within(format_args!("line {}", statement.line)))?;
     }
-    let Reader { mut outline, counts, highest, .. } = reader;
+    let Reader {
+        mut outline,
+        counts,
+        highest,
+        ..
+    } = reader;
     let (index, line) = highest[0];
-    ensure!(index <= counts[0], "line {line}: vertex index {index} is out of range: there are {}", counts[0]);
+    ensure!(
+        index <= counts[0],
+        "line {line}: vertex index {index} is out of range: there are {}",
+        counts[0]
+    );
     outline.has_dangling_indices |= (1..LISTS.len()).any(|list| highest[list].0 > counts[list]);
     outline.counts = counts;
     Ok(outline)
@@ -51,10 +62,18 @@ pub(super) fn holds_coordinates(statement: &Statement) -> bool {
 
 /// Finds a coordinate that is not a number. This is slow, so it only explains a file that ufbx has refused.
 pub(super) fn bad_number(text: &[u8]) -> Option<ImportError> {
-    statements(text).filter(holds_coordinates).find_map(|statement| {
-        let word = statement.words().map(String::from_utf8_lossy).find(|word| word.parse::<f64>().is_err())?;
-        Some(ImportError::new(format_args!("line {}: {word:?} is not a number", statement.line)))
-    })
+    statements(text)
+        .filter(holds_coordinates)
+        .find_map(|statement| {
+            let word = statement
+                .words()
+                .map(String::from_utf8_lossy)
+                .find(|word| word.parse::<f64>().is_err())?;
+            Some(ImportError::new(format_args!(
+                "line {}: {word:?} is not a number",
+                statement.line
+            )))
+        })
 }
 
 impl Reader {
@@ -66,7 +85,10 @@ impl Reader {
         }
         match statement.keyword {
             b"v" => {
-                ensure!(statement.words().nth(2).is_some(), "a vertex has fewer than three coordinates");
+                ensure!(
+                    statement.words().nth(2).is_some(),
+                    "a vertex has fewer than three coordinates"
+                );
                 limits::VERTICES.add(&mut self.counts[0], 1)?;
             }
             b"vt" => self.counts[1] += 1,
@@ -79,7 +101,10 @@ impl Reader {
                 };
                 self.outline.smoothing.push((self.outline.polygons, group));
             }
-            b"mtllib" => self.outline.libraries.push(super::number_signs::restored(&statement.name())),
+            b"mtllib" => self
+                .outline
+                .libraries
+                .push(super::number_signs::restored(&statement.name())),
             _ => {}
         }
         Ok(())
@@ -92,7 +117,10 @@ impl Reader {
             for (list, word) in corner.split(|&byte| byte == b'/').take(3).enumerate() {
                 match integer(word) {
                     None if list > 0 && word.is_empty() => {}
-                    None => bail!("{:?} is not a corner of a face", String::from_utf8_lossy(corner)),
+                    None => bail!(
+                        "{:?} is not a corner of a face",
+                        String::from_utf8_lossy(corner)
+                    ),
                     Some(index) if index > 0 => {
                         self.highest[list] = self.highest[list].max((index as u64, statement.line))
                     }
@@ -100,7 +128,10 @@ impl Reader {
                     Some(0) if list > 0 => {}
                     Some(index) if index < 0 && index.unsigned_abs() <= self.counts[list] => {}
                     Some(_) if list > 0 => self.outline.has_dangling_indices = true,
-                    Some(index) => bail!("vertex index {index} is out of range: there are {}", self.counts[0]),
+                    Some(index) => bail!(
+                        "vertex index {index} is out of range: there are {}",
+                        self.counts[0]
+                    ),
                 }
             }
         }
@@ -123,7 +154,17 @@ fn is_broken_number(word: &[u8]) -> bool {
 }
 
 pub(super) fn integer(word: &[u8]) -> Option<i64> {
-    let (sign, digits) = word.strip_prefix(b"-").map_or((1, word), |digits| (-1, digits));
-    let add = |value: i64, digit: &u8| value.checked_mul(10)?.checked_add(char::from(*digit).to_digit(10)?.into());
-    digits.iter().try_fold(0, add).filter(|_| !digits.is_empty()).map(|value| sign * value)
+    let (sign, digits) = word
+        .strip_prefix(b"-")
+        .map_or((1, word), |digits| (-1, digits));
+    let add = |value: i64, digit: &u8| {
+        value
+            .checked_mul(10)?
+            .checked_add(char::from(*digit).to_digit(10)?.into())
+    };
+    digits
+        .iter()
+        .try_fold(0, add)
+        .filter(|_| !digits.is_empty())
+        .map(|value| sign * value)
 }

@@ -10,7 +10,10 @@ use crate::convert::vector;
 ///
 /// `changes` is [`super::outline::Outline::smoothing`]. ufbx keeps meshes and faces in the file's order,
 /// so counting polygons finds their groups. Those before the first `s` get zero normals.
-pub(super) fn normals(scene: &ufbx::Scene, changes: &[(usize, u64)]) -> BTreeMap<u32, Vec<[f32; 3]>> {
+pub(super) fn normals(
+    scene: &ufbx::Scene,
+    changes: &[(usize, u64)],
+) -> BTreeMap<u32, Vec<[f32; 3]>> {
     let mut normals = BTreeMap::new();
     // Exporters write `s off` by habit, even for scans: alone, it does not ask for flat shading.
     if changes.iter().all(|&(_, group)| group == 0) {
@@ -20,10 +23,16 @@ pub(super) fn normals(scene: &ufbx::Scene, changes: &[(usize, u64)]) -> BTreeMap
     for mesh in &scene.meshes {
         let polygons = || mesh.faces.iter().filter(|face| face.num_indices >= 3);
         let given = &mesh.vertex_normal;
-        let complete = given.exists && given.indices.iter().all(|&index| (index as usize) < given.values.len());
+        let complete = given.exists
+            && given
+                .indices
+                .iter()
+                .all(|&index| (index as usize) < given.values.len());
         if !complete {
             let grouped = polygons().zip(first..).filter_map(|(face, polygon)| {
-                let change = changes.partition_point(|&(start, _)| start <= polygon).checked_sub(1)?;
+                let change = changes
+                    .partition_point(|&(start, _)| start <= polygon)
+                    .checked_sub(1)?;
                 Some((changes[change].1, *face))
             });
             let grouped: Vec<_> = grouped.collect();
@@ -54,11 +63,16 @@ fn smooth(mesh: &ufbx::Mesh, mut faces: Vec<(u64, ufbx::Face)>) -> Vec<[f32; 3]>
             outline.clear();
             outline.extend(corners(face).map(|(_, vertex)| vector(positions.values[vertex])));
             // Twice the polygon's vector area, so that larger polygons weigh more.
-            let area: DVec3 = outline.array_windows().map(|&[a, b]| (a - outline[0]).cross(b - outline[0])).sum();
+            let area: DVec3 = outline
+                .array_windows()
+                .map(|&[a, b]| (a - outline[0]).cross(b - outline[0]))
+                .sum();
             corners(face).for_each(|(_, vertex)| sums[vertex] += area);
         }
         let members = || group.iter().flat_map(|&(_, face)| corners(face));
-        members().for_each(|(corner, vertex)| normals[corner] = sums[vertex].normalize_or_zero().as_vec3().into());
+        members().for_each(|(corner, vertex)| {
+            normals[corner] = sums[vertex].normalize_or_zero().as_vec3().into()
+        });
         members().for_each(|(_, vertex)| sums[vertex] = DVec3::ZERO);
     }
     normals

@@ -15,7 +15,9 @@ pub(super) fn prepare(bytes: &[u8]) -> Result<Cow<'_, [u8]>> {
     let mut text: Cow<[u8]> = if text.contains(&b'\n') {
         text.into()
     } else {
-        text.iter().map(|&byte| if byte == b'\r' { b'\n' } else { byte }).collect()
+        text.iter()
+            .map(|&byte| if byte == b'\r' { b'\n' } else { byte })
+            .collect()
     };
     number_signs::protect(&mut text);
     Ok(text)
@@ -33,14 +35,22 @@ pub(super) struct Statement<'a> {
 impl<'a> Statement<'a> {
     /// The arguments, up to any comment.
     pub(super) fn words(&self) -> impl Iterator<Item = &'a [u8]> + use<'a> {
-        let words = self.rest.split(|&byte| byte.is_ascii_whitespace() || byte == b'\\');
-        words.filter(|word| !word.is_empty()).take_while(|word| word[0] != b'#')
+        let words = self
+            .rest
+            .split(|&byte| byte.is_ascii_whitespace() || byte == b'\\');
+        words
+            .filter(|word| !word.is_empty())
+            .take_while(|word| word[0] != b'#')
     }
 
     /// The arguments as one name, which may hold spaces, up to any comment.
     pub(super) fn name(&self) -> String {
-        let comment = self.rest.array_windows().position(|&[a, b]| a.is_ascii_whitespace() && b == b'#');
-        String::from_utf8_lossy(self.rest[..comment.unwrap_or(self.rest.len())].trim_ascii()).into_owned()
+        let comment = self
+            .rest
+            .array_windows()
+            .position(|&[a, b]| a.is_ascii_whitespace() && b == b'#');
+        String::from_utf8_lossy(self.rest[..comment.unwrap_or(self.rest.len())].trim_ascii())
+            .into_owned()
     }
 }
 
@@ -53,13 +63,27 @@ pub(super) fn statements(mut text: &[u8]) -> impl Iterator<Item = Statement<'_>>
         let (line, mut end) = (lines + 1, 0);
         loop {
             lines += 1;
-            end += text[end..].iter().position(|&byte| byte == b'\n').map_or(text.len() - end, |at| at + 1);
-            if end == text.len() || !matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n']) {
+            end += text[end..]
+                .iter()
+                .position(|&byte| byte == b'\n')
+                .map_or(text.len() - end, |at| at + 1);
+            if end == text.len()
+                || !matches!(text[..end], [.., b'\\', b'\n'] | [.., b'\\', b'\r', b'\n'])
+            {
                 break;
             }
         }
         let whole = text.split_off(..end)?.trim_ascii();
-        let (keyword, rest) = whole.split_at(whole.iter().position(u8::is_ascii_whitespace).unwrap_or(whole.len()));
-        Some(Statement { line, keyword, rest: rest.trim_ascii_start() })
+        let (keyword, rest) = whole.split_at(
+            whole
+                .iter()
+                .position(u8::is_ascii_whitespace)
+                .unwrap_or(whole.len()),
+        );
+        Some(Statement {
+            line,
+            keyword,
+            rest: rest.trim_ascii_start(),
+        })
     })
 }

@@ -5,12 +5,17 @@ use cookhouse_importers::{ColliderKind, Format, ImageSource};
 use glam::{DVec3, Vec2};
 
 use crate::fbx_file::{Fbx, ints, layer, reals};
-use crate::support::{area, assert_bounds, assert_near, assert_refused, assert_warns, import, material, triangles};
+use crate::support::{
+    area, assert_bounds, assert_near, assert_refused, assert_warns, import, material, triangles,
+};
 
 #[test]
 fn ascii_and_binary_give_the_same_model() {
     let file = Fbx::rich();
-    let (ascii, binary) = (import(Format::Fbx, &file.ascii(), &[]).unwrap(), file.import().unwrap());
+    let (ascii, binary) = (
+        import(Format::Fbx, &file.ascii(), &[]).unwrap(),
+        file.import().unwrap(),
+    );
     assert_eq!(format!("{ascii:#?}"), format!("{binary:#?}"));
     assert_eq!(binary.warnings, [""; 0]);
 }
@@ -26,22 +31,43 @@ fn inches_with_z_up_become_metres_with_y_up() {
         ("FrontAxisSign", &[-1.0]),
     ];
     let mesh = file.square(&[]);
-    file.node("floor", 0, &[("Lcl Translation", &[0.0, 0.0, 100.0])], &[mesh]);
+    file.node(
+        "floor",
+        0,
+        &[("Lcl Translation", &[0.0, 0.0, 100.0])],
+        &[mesh],
+    );
     let model = file.import().unwrap();
     assert_bounds(&model, [0.0, 2.54, -2.54], [2.54, 2.54, 0.0]);
-    assert!(triangles(&model).iter().all(|&[a, b, c]| (b - a).cross(c - a).y > 0.0));
+    assert!(
+        triangles(&model)
+            .iter()
+            .all(|&[a, b, c]| (b - a).cross(c - a).y > 0.0)
+    );
 }
 
 #[test]
 fn a_geometric_transform_moves_the_mesh_but_not_the_children() {
-    assert_bounds(&Fbx::rich().import().unwrap(), [0.0, 0.0, 0.0], [3.0, 1.0, 3.0]);
+    assert_bounds(
+        &Fbx::rich().import().unwrap(),
+        [0.0, 0.0, 0.0],
+        [3.0, 1.0, 3.0],
+    );
 }
 
 #[test]
 fn a_node_turns_about_its_pivot() {
     let mut file = Fbx::default();
     let mesh = file.square(&[]);
-    file.node("door", 0, &[("RotationPivot", &[100.0, 0.0, 0.0]), ("Lcl Rotation", &[0.0, 0.0, 180.0])], &[mesh]);
+    file.node(
+        "door",
+        0,
+        &[
+            ("RotationPivot", &[100.0, 0.0, 0.0]),
+            ("Lcl Rotation", &[0.0, 0.0, 180.0]),
+        ],
+        &[mesh],
+    );
     assert_bounds(&file.import().unwrap(), [1.0, -1.0, 0.0], [2.0, 0.0, 0.0]);
 }
 
@@ -50,7 +76,15 @@ fn a_child_that_ignores_its_parent_s_scale_keeps_its_size() {
     let mut file = Fbx::default();
     let mesh = file.square(&[]);
     let parent = file.node("parent", 0, &[("Lcl Scaling", &[3.0; 3])], &[]);
-    file.node("child", parent, &[("InheritType", &[2.0]), ("Lcl Translation", &[100.0, 0.0, 0.0])], &[mesh]);
+    file.node(
+        "child",
+        parent,
+        &[
+            ("InheritType", &[2.0]),
+            ("Lcl Translation", &[100.0, 0.0, 0.0]),
+        ],
+        &[mesh],
+    );
     assert_bounds(&file.import().unwrap(), [3.0, 0.0, 0.0], [4.0, 1.0, 0.0]);
 }
 
@@ -58,18 +92,36 @@ fn a_child_that_ignores_its_parent_s_scale_keeps_its_size() {
 fn instances_share_a_mesh_and_wear_their_own_materials() {
     let model = Fbx::rich().import().unwrap();
     let worn = |name: &str| {
-        let used = model.nodes.iter().filter(|node| node.name == name).find_map(|node| node.mesh.as_ref()).unwrap();
-        used.materials.iter().map(|&index| model.materials[index as usize].name.as_str()).collect::<Vec<_>>()
+        let used = model
+            .nodes
+            .iter()
+            .filter(|node| node.name == name)
+            .find_map(|node| node.mesh.as_ref())
+            .unwrap();
+        used.materials
+            .iter()
+            .map(|&index| model.materials[index as usize].name.as_str())
+            .collect::<Vec<_>>()
     };
-    assert_eq!((model.meshes.len(), worn("first"), worn("second")), (1, vec!["wall", "glass"], vec!["glass", "wall"]));
+    assert_eq!(
+        (model.meshes.len(), worn("first"), worn("second")),
+        (1, vec!["wall", "glass"], vec!["glass", "wall"])
+    );
 }
 
 #[test]
 fn corners_are_welded_with_v_flipped_and_colours_linear() {
     let mesh = &Fbx::rich().import().unwrap().meshes[0];
     assert_eq!((mesh.positions.len(), &mesh.parts[..]), (4, &[1, 1][..]));
-    let top_right = mesh.positions.iter().position(|&position| position == [1.0, 1.0, 0.0]).unwrap();
-    assert_eq!((mesh.uvs[0][top_right], mesh.normals[top_right]), ([1.0, 0.25], [0.0, 0.0, 1.0]));
+    let top_right = mesh
+        .positions
+        .iter()
+        .position(|&position| position == [1.0, 1.0, 0.0])
+        .unwrap();
+    assert_eq!(
+        (mesh.uvs[0][top_right], mesh.normals[top_right]),
+        ([1.0, 0.25], [0.0, 0.0, 1.0])
+    );
     assert_near(mesh.colors[top_right], [1.0, 0.214, 0.0, 0.25]);
 }
 
@@ -83,7 +135,11 @@ fn normals_are_generated_only_from_smoothing_data() {
     };
     assert!(normals(&[]).is_empty());
     assert_eq!(
-        normals(&[layer("LayerElementSmoothing", "ByPolygon", ints("Smoothing", &[1, 1]))]),
+        normals(&[layer(
+            "LayerElementSmoothing",
+            "ByPolygon",
+            ints("Smoothing", &[1, 1])
+        )]),
         [[0.0, 0.0, 1.0]; 4]
     );
 }
@@ -91,9 +147,19 @@ fn normals_are_generated_only_from_smoothing_data() {
 #[test]
 fn a_concave_polygon_keeps_its_area() {
     let mut file = Fbx::default();
-    let outline = [[3.0, 1.0], [1.0, 1.0], [1.0, 2.0], [0.0, 2.0], [0.0, 0.0], [3.0, 0.0]]
-        .map(|[x, y]| [x * 100.0, y * 100.0, 0.0]);
-    let records = [reals("Vertices", outline.as_flattened()), ints("PolygonVertexIndex", &[0, 1, 2, 3, 4, !5])];
+    let outline = [
+        [3.0, 1.0],
+        [1.0, 1.0],
+        [1.0, 2.0],
+        [0.0, 2.0],
+        [0.0, 0.0],
+        [3.0, 0.0],
+    ]
+    .map(|[x, y]| [x * 100.0, y * 100.0, 0.0]);
+    let records = [
+        reals("Vertices", outline.as_flattened()),
+        ints("PolygonVertexIndex", &[0, 1, 2, 3, 4, !5]),
+    ];
     let mesh = file.object("Geometry", "corner", "Mesh", &records);
     file.node("corner", 0, &[], &[mesh]);
     assert!((area(&file.import().unwrap()) - 4.0).abs() < 1e-5);
@@ -105,37 +171,81 @@ fn a_black_transparent_colour_is_opaque_and_a_texture_replaces_the_diffuse_colou
     let wall = material(&model, "wall");
     assert_eq!((wall.alpha, wall.base_color), (AlphaMode::Opaque, [1.0; 4]));
     let glass = material(&model, "glass");
-    assert_eq!((glass.alpha, glass.base_color), (AlphaMode::Blend, [0.25, 0.5, 0.25, 0.25]));
-    assert_eq!((glass.metallic, glass.roughness, glass.specular), (0.0, 0.5, 1.0));
+    assert_eq!(
+        (glass.alpha, glass.base_color),
+        (AlphaMode::Blend, [0.25, 0.5, 0.25, 0.25])
+    );
+    assert_eq!(
+        (glass.metallic, glass.roughness, glass.specular),
+        (0.0, 0.5, 1.0)
+    );
 }
 
 #[test]
 fn textures_are_named_or_embedded_and_keep_their_placement() {
     let model = Fbx::rich().import().unwrap();
-    let [color, normal] = [Slot::BaseColor, Slot::Normal].map(|slot| material(&model, "wall").textures[&slot]);
-    assert_eq!(model.images[color.texture as usize].source, ImageSource::File("maps\\wall.png".into()));
-    assert_eq!(model.images[normal.texture as usize].source, ImageSource::Embedded(b"pixels"[..].into()));
+    let [color, normal] =
+        [Slot::BaseColor, Slot::Normal].map(|slot| material(&model, "wall").textures[&slot]);
+    assert_eq!(
+        model.images[color.texture as usize].source,
+        ImageSource::File("maps\\wall.png".into())
+    );
+    assert_eq!(
+        model.images[normal.texture as usize].source,
+        ImageSource::Embedded(b"pixels"[..].into())
+    );
     assert_eq!(color.sampler.wrap, [Wrap::Repeat, Wrap::Clamp]);
     // The image's bottom left stays put.
     assert_near(color.transform.transform_point2(Vec2::Y).into(), [0.0, 1.0]);
-    assert_near(color.transform.transform_point2(Vec2::X).into(), [2.0, -3.0]);
+    assert_near(
+        color.transform.transform_point2(Vec2::X).into(),
+        [2.0, -3.0],
+    );
 }
 
 #[test]
 fn cameras_and_lights_face_minus_z_and_measure_in_metres() {
     let model = Fbx::rich().import().unwrap();
     let world = world_transforms(&model.nodes);
-    let [eye, lamp] = ["eye", "lamp"].map(|name| model.nodes.iter().position(|node| node.name == name).unwrap());
+    let [eye, lamp] = ["eye", "lamp"].map(|name| {
+        model
+            .nodes
+            .iter()
+            .position(|node| node.name == name)
+            .unwrap()
+    });
     // In FBX an unturned camera looks along +X, and a light shines down.
-    assert!(world[eye].transform_vector3(DVec3::NEG_Z).abs_diff_eq(DVec3::X, 1e-6));
-    assert!(world[lamp].transform_vector3(DVec3::NEG_Z).abs_diff_eq(DVec3::NEG_Y, 1e-6));
+    assert!(
+        world[eye]
+            .transform_vector3(DVec3::NEG_Z)
+            .abs_diff_eq(DVec3::X, 1e-6)
+    );
+    assert!(
+        world[lamp]
+            .transform_vector3(DVec3::NEG_Z)
+            .abs_diff_eq(DVec3::NEG_Y, 1e-6)
+    );
 
-    let (camera, light) = (model.nodes[eye].camera.unwrap(), model.nodes[lamp].light.unwrap());
-    assert_eq!(camera.projection, Projection::Perspective { fov_y: std::f32::consts::FRAC_PI_2 });
+    let (camera, light) = (
+        model.nodes[eye].camera.unwrap(),
+        model.nodes[lamp].light.unwrap(),
+    );
+    assert_eq!(
+        camera.projection,
+        Projection::Perspective {
+            fov_y: std::f32::consts::FRAC_PI_2
+        }
+    );
     assert_near([camera.near, camera.far.unwrap()], [0.1, 50.0]);
     assert_eq!(
         (light.kind, light.intensity),
-        (LightKind::Spot { inner: 0.0, outer: std::f32::consts::FRAC_PI_4 }, 3.0)
+        (
+            LightKind::Spot {
+                inner: 0.0,
+                outer: std::f32::consts::FRAC_PI_4
+            },
+            3.0
+        )
     );
 }
 
@@ -150,10 +260,16 @@ fn a_pbr_shader_keeps_its_layers() {
         ("Maya|coat", &[0.5]),
         ("Maya|coatRoughness", &[0.125]),
     ];
-    let (mesh, paint) = (file.square(&[]), file.shaded("paint", "ARNOLD_SHADER_ID", &values));
+    let (mesh, paint) = (
+        file.square(&[]),
+        file.shaded("paint", "ARNOLD_SHADER_ID", &values),
+    );
     file.node("panel", 0, &[], &[mesh, paint]);
     let m = &file.import().unwrap().materials[0];
-    assert_eq!((m.base_color, m.metallic, m.roughness, m.ior), ([1.0, 0.5, 0.0, 1.0], 0.75, 0.25, 1.25));
+    assert_eq!(
+        (m.base_color, m.metallic, m.roughness, m.ior),
+        ([1.0, 0.5, 0.0, 1.0], 0.75, 0.25, 1.25)
+    );
     assert_eq!((m.clearcoat.strength, m.clearcoat.roughness), (0.5, 0.125));
 }
 
@@ -187,7 +303,12 @@ fn bad_indices_and_non_finite_numbers_are_refused() {
     let triangle = |x: f64, last: i32, scale: f64| {
         let mut file = Fbx::default();
         let vertices = reals("Vertices", &[x, 0.0, 0.0, 1.0, 0.0, 0.0, 0.0, 1.0, 0.0]);
-        let mesh = file.object("Geometry", "", "Mesh", &[vertices, ints("PolygonVertexIndex", &[0, 1, !last])]);
+        let mesh = file.object(
+            "Geometry",
+            "",
+            "Mesh",
+            &[vertices, ints("PolygonVertexIndex", &[0, 1, !last])],
+        );
         file.node("triangle", 0, &[("Lcl Scaling", &[scale; 3])], &[mesh]);
         file.import()
     };
@@ -208,7 +329,11 @@ fn a_node_cycle_is_refused() {
 #[test]
 fn an_array_that_claims_more_than_the_file_holds_is_refused() {
     let mut bytes = Fbx::rich().binary();
-    let count = bytes.windows(9).position(|window| window == b"Verticesd").unwrap() + 9;
+    let count = bytes
+        .windows(9)
+        .position(|window| window == b"Verticesd")
+        .unwrap()
+        + 9;
     bytes[count..count + 4].copy_from_slice(&0x7000_0000u32.to_le_bytes());
     assert_refused(import(Format::Fbx, &bytes, &[]), "claims more data");
 }

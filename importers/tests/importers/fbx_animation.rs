@@ -15,13 +15,34 @@ pub(crate) fn arm(skinning: &str) -> Fbx {
     let mesh = file.square(&[]);
     file.node("arm", 0, &[], &[mesh]);
     let root = file.node("root", 0, &[], &[]);
-    let elbow = file.node("elbow", root, &[("Lcl Translation", &[0.0, 100.0, 0.0])], &[]);
-    let skin = file.below(mesh, "Deformer", "skin", "Skin", &[string("SkinningType", skinning)]);
+    let elbow = file.node(
+        "elbow",
+        root,
+        &[("Lcl Translation", &[0.0, 100.0, 0.0])],
+        &[],
+    );
+    let skin = file.below(
+        mesh,
+        "Deformer",
+        "skin",
+        "Skin",
+        &[string("SkinningType", skinning)],
+    );
     for (bone, height, corners) in [(root, 0.0, [0, 1]), (elbow, 100.0, [2, 1])] {
-        let [to_bone, bone_to_world] = [-height, height].map(|y| DMat4::from_translation(DVec3::Y * y).to_cols_array());
+        let [to_bone, bone_to_world] =
+            [-height, height].map(|y| DMat4::from_translation(DVec3::Y * y).to_cols_array());
         let weights = [ints("Indexes", &corners), reals("Weights", &[1.0, 0.5])];
-        let binding = [reals("Transform", &to_bone), reals("TransformLink", &bone_to_world)];
-        let cluster = file.below(skin, "Deformer", "cluster", "Cluster", &[weights, binding].concat());
+        let binding = [
+            reals("Transform", &to_bone),
+            reals("TransformLink", &bone_to_world),
+        ];
+        let cluster = file.below(
+            skin,
+            "Deformer",
+            "cluster",
+            "Cluster",
+            &[weights, binding].concat(),
+        );
         file.connect(bone, cluster);
     }
     let layer = file.take("bend");
@@ -36,8 +57,17 @@ pub(crate) fn face() -> Fbx {
     let mesh = file.square(&[]);
     file.node("face", 0, &[], &[mesh]);
     let deformer = file.below(mesh, "Deformer", "shapes", "BlendShape", &[properties(&[])]);
-    let stops = [properties(&[("DeformPercent", &[25.0])]), reals("FullWeights", &[50.0, 100.0])];
-    let channel = file.below(deformer, "Deformer", "shapes.smile", "BlendShapeChannel", &stops);
+    let stops = [
+        properties(&[("DeformPercent", &[25.0])]),
+        reals("FullWeights", &[50.0, 100.0]),
+    ];
+    let channel = file.below(
+        deformer,
+        "Deformer",
+        "shapes.smile",
+        "BlendShapeChannel",
+        &stops,
+    );
     for lift in [300.0, 100.0] {
         file.below(
             channel,
@@ -48,16 +78,32 @@ pub(crate) fn face() -> Fbx {
         );
     }
     let layer = file.take("grin");
-    file.drive(layer, channel, ["DeformPercent", "d|DeformPercent"], [0.0, 100.0]);
+    file.drive(
+        layer,
+        channel,
+        ["DeformPercent", "d|DeformPercent"],
+        [0.0, 100.0],
+    );
     file
 }
 
 #[test]
 fn bones_carry_a_skin_through_a_take_in_both_encodings() {
     let file = arm("Linear");
-    for model in [file.import().unwrap(), import(Format::Fbx, &file.ascii(), &[]).unwrap()] {
-        assert_eq!((model.clips[0].0.as_str(), model.warnings.len()), ("bend", 0));
-        assert_carried(&model, 2.0, [1.0, 1.0, 0.0], [FRAC_1_SQRT_2, 1.0 + FRAC_1_SQRT_2, 0.0]);
+    for model in [
+        file.import().unwrap(),
+        import(Format::Fbx, &file.ascii(), &[]).unwrap(),
+    ] {
+        assert_eq!(
+            (model.clips[0].0.as_str(), model.warnings.len()),
+            ("bend", 0)
+        );
+        assert_carried(
+            &model,
+            2.0,
+            [1.0, 1.0, 0.0],
+            [FRAC_1_SQRT_2, 1.0 + FRAC_1_SQRT_2, 0.0],
+        );
         assert_carried(&model, 3.0, [1.0, 0.0, 0.0], [1.0, 1.0, 0.0]);
         for still in [[0.0; 3], [0.0, 1.0, 0.0]] {
             assert_carried(&model, 3.0, still, still);
@@ -67,7 +113,12 @@ fn bones_carry_a_skin_through_a_take_in_both_encodings() {
 
 #[test]
 fn dual_quaternions_keep_a_shared_vertex_at_its_distance_from_the_elbow() {
-    assert_carried(&arm("DualQuaternion").import().unwrap(), 3.0, [1.0, 0.0, 0.0], [2f32.sqrt(), 1.0, 0.0]);
+    assert_carried(
+        &arm("DualQuaternion").import().unwrap(),
+        3.0,
+        [1.0, 0.0, 0.0],
+        [2f32.sqrt(), 1.0, 0.0],
+    );
 }
 
 #[test]
@@ -94,7 +145,12 @@ fn a_take_turns_a_node_past_a_half_turn_about_its_pivot_between_pre_and_post_rot
     file.drive(layer, door, ["Lcl Rotation", "d|Z"], [0.0, 360.0]);
     let model = file.import().unwrap();
     // The post-rotation applies inverted and first, so the turn about Z is 90 degrees short. Then Y turns into Z.
-    for (time, expected) in [(1.0, [1.0, 0.0, 1.0]), (1.5, [0.0; 3]), (2.0, [1.0, 0.0, -1.0]), (2.5, [2.0, 0.0, 0.0])] {
+    for (time, expected) in [
+        (1.0, [1.0, 0.0, 1.0]),
+        (1.5, [0.0; 3]),
+        (2.0, [1.0, 0.0, -1.0]),
+        (2.5, [2.0, 0.0, 0.0]),
+    ] {
         assert_carried(&model, time, [0.0; 3], expected);
     }
 }

@@ -32,8 +32,16 @@ pub(crate) struct Record {
     children: Vec<Record>,
 }
 
-fn record(name: &'static str, values: impl Into<Vec<Value>>, children: impl Into<Vec<Record>>) -> Record {
-    Record { name, values: values.into(), children: children.into() }
+fn record(
+    name: &'static str,
+    values: impl Into<Vec<Value>>,
+    children: impl Into<Vec<Record>>,
+) -> Record {
+    Record {
+        name,
+        values: values.into(),
+        children: children.into(),
+    }
 }
 
 fn text(value: &str) -> Value {
@@ -58,15 +66,44 @@ pub(crate) fn reals(name: &'static str, values: &[f64]) -> Record {
 
 pub(crate) fn properties(list: &[(&str, &[f64])]) -> Record {
     let property = |&(name, numbers): &(&str, &[f64])| {
-        let head = [name, if numbers.len() == 3 { "Vector3D" } else { "double" }, "", "A"].map(text);
-        record("P", [&head[..], &numbers.iter().map(|&number| Value::Real(number)).collect::<Vec<_>>()].concat(), [])
+        let head = [
+            name,
+            if numbers.len() == 3 {
+                "Vector3D"
+            } else {
+                "double"
+            },
+            "",
+            "A",
+        ]
+        .map(text);
+        record(
+            "P",
+            [
+                &head[..],
+                &numbers
+                    .iter()
+                    .map(|&number| Value::Real(number))
+                    .collect::<Vec<_>>(),
+            ]
+            .concat(),
+            [],
+        )
     };
-    record("Properties70", [], list.iter().map(property).collect::<Vec<_>>())
+    record(
+        "Properties70",
+        [],
+        list.iter().map(property).collect::<Vec<_>>(),
+    )
 }
 
 /// A mesh attribute whose `data` is given directly, for each item that `mapping` names.
 pub(crate) fn layer(name: &'static str, mapping: &str, data: Record) -> Record {
-    let children = [string("MappingInformationType", mapping), string("ReferenceInformationType", "Direct"), data];
+    let children = [
+        string("MappingInformationType", mapping),
+        string("ReferenceInformationType", "Direct"),
+        data,
+    ];
     record(name, [Value::Int(0)], children)
 }
 
@@ -80,60 +117,144 @@ pub(crate) struct Fbx {
 
 impl Fbx {
     /// Adds an object and returns its id. The root's is 0.
-    pub(crate) fn object(&mut self, class: &'static str, name: &'static str, kind: &str, children: &[Record]) -> i64 {
+    pub(crate) fn object(
+        &mut self,
+        class: &'static str,
+        name: &'static str,
+        kind: &str,
+        children: &[Record],
+    ) -> i64 {
         let id = self.objects.len() as i64 + 100;
-        self.objects.push(record(class, [Value::Id(id), Value::Name(class, name), text(kind)], children));
+        self.objects.push(record(
+            class,
+            [Value::Id(id), Value::Name(class, name), text(kind)],
+            children,
+        ));
         id
     }
 
     pub(crate) fn connect(&mut self, child: i64, parent: i64) {
-        self.connections.push(record("C", [text("OO"), Value::Id(child), Value::Id(parent)], []));
+        self.connections.push(record(
+            "C",
+            [text("OO"), Value::Id(child), Value::Id(parent)],
+            [],
+        ));
     }
 
     /// A node that carries `contents`, such as a mesh and its materials.
-    pub(crate) fn node(&mut self, name: &'static str, parent: i64, list: &[(&str, &[f64])], contents: &[i64]) -> i64 {
+    pub(crate) fn node(
+        &mut self,
+        name: &'static str,
+        parent: i64,
+        list: &[(&str, &[f64])],
+        contents: &[i64],
+    ) -> i64 {
         let id = self.object("Model", name, "Mesh", &[properties(list)]);
         self.connect(id, parent);
-        contents.iter().for_each(|&content| self.connect(content, id));
+        contents
+            .iter()
+            .for_each(|&content| self.connect(content, id));
         id
     }
 
     /// A square of side 100 in the XY plane, as two triangles.
     pub(crate) fn square(&mut self, layers: &[Record]) -> i64 {
-        let corners = reals("Vertices", &[0.0, 0.0, 0.0, 100.0, 0.0, 0.0, 100.0, 100.0, 0.0, 0.0, 100.0, 0.0]);
+        let corners = reals(
+            "Vertices",
+            &[
+                0.0, 0.0, 0.0, 100.0, 0.0, 0.0, 100.0, 100.0, 0.0, 0.0, 100.0, 0.0,
+            ],
+        );
         let faces = ints("PolygonVertexIndex", &[0, 1, !2, 0, 2, !3]);
-        self.object("Geometry", "square", "Mesh", &[&[corners, faces], layers].concat())
+        self.object(
+            "Geometry",
+            "square",
+            "Mesh",
+            &[&[corners, faces], layers].concat(),
+        )
     }
 
     pub(crate) fn phong(&mut self, name: &'static str, list: &[(&str, &[f64])]) -> i64 {
-        self.object("Material", name, "", &[string("ShadingModel", "phong"), properties(list)])
+        self.object(
+            "Material",
+            name,
+            "",
+            &[string("ShadingModel", "phong"), properties(list)],
+        )
     }
 
     /// A material of one of Maya's shaders, which an implementation object names.
-    pub(crate) fn shaded(&mut self, name: &'static str, shader: &str, list: &[(&str, &[f64])]) -> i64 {
-        let material = self.object("Material", name, "", &[string("ShadingModel", "unknown"), properties(list)]);
+    pub(crate) fn shaded(
+        &mut self,
+        name: &'static str,
+        shader: &str,
+        list: &[(&str, &[f64])],
+    ) -> i64 {
+        let material = self.object(
+            "Material",
+            name,
+            "",
+            &[string("ShadingModel", "unknown"), properties(list)],
+        );
         let api = record("P", ["RenderAPI", "KString", "", "", shader].map(text), []);
-        let implementation = self.object("Implementation", "shader", "", &[record("Properties70", [], [api])]);
+        let implementation = self.object(
+            "Implementation",
+            "shader",
+            "",
+            &[record("Properties70", [], [api])],
+        );
         self.connect(material, implementation);
         let entry = |&(key, _): &(&str, _)| {
             record(
                 "Entry",
-                [key, "FbxPropertyEntry", key.trim_start_matches("Maya|"), "FbxSemanticEntry"].map(text),
+                [
+                    key,
+                    "FbxPropertyEntry",
+                    key.trim_start_matches("Maya|"),
+                    "FbxSemanticEntry",
+                ]
+                .map(text),
                 [],
             )
         };
-        self.below(implementation, "BindingTable", "root", "", &list.iter().map(entry).collect::<Vec<_>>());
+        self.below(
+            implementation,
+            "BindingTable",
+            "root",
+            "",
+            &list.iter().map(entry).collect::<Vec<_>>(),
+        );
         material
     }
 
-    pub(crate) fn texture(&mut self, material: i64, property: &str, path: &str, list: &[(&str, &[f64])]) -> i64 {
-        let id = self.object("Texture", "map", "", &[string("RelativeFilename", path), properties(list)]);
+    pub(crate) fn texture(
+        &mut self,
+        material: i64,
+        property: &str,
+        path: &str,
+        list: &[(&str, &[f64])],
+    ) -> i64 {
+        let id = self.object(
+            "Texture",
+            "map",
+            "",
+            &[string("RelativeFilename", path), properties(list)],
+        );
         self.connect_to_property(id, material, property);
         id
     }
 
     fn connect_to_property(&mut self, child: i64, parent: i64, property: &str) {
-        self.connections.push(record("C", [text("OP"), Value::Id(child), Value::Id(parent), text(property)], []));
+        self.connections.push(record(
+            "C",
+            [
+                text("OP"),
+                Value::Id(child),
+                Value::Id(parent),
+                text(property),
+            ],
+            [],
+        ));
     }
 
     /// Adds an object under `parent`.
@@ -157,13 +278,29 @@ impl Fbx {
     }
 
     /// Drives one component of a property in a straight line, from `values[0]` at 1 s to `values[1]` at 3 s.
-    pub(crate) fn drive(&mut self, layer: i64, target: i64, [property, component]: [&str; 2], values: [f32; 2]) {
+    pub(crate) fn drive(
+        &mut self,
+        layer: i64,
+        target: i64,
+        [property, component]: [&str; 2],
+        values: [f32; 2],
+    ) {
         const TICKS_IN_SECOND: i64 = 46_186_158_000;
         const LINEAR: i32 = 4;
-        let node = self.below(layer, "AnimationCurveNode", "driver", "", &[properties(&[])]);
+        let node = self.below(
+            layer,
+            "AnimationCurveNode",
+            "driver",
+            "",
+            &[properties(&[])],
+        );
         self.connect_to_property(node, target, property);
         let keys = [
-            record("KeyTime", [Value::Longs(vec![TICKS_IN_SECOND, 3 * TICKS_IN_SECOND])], []),
+            record(
+                "KeyTime",
+                [Value::Longs(vec![TICKS_IN_SECOND, 3 * TICKS_IN_SECOND])],
+                [],
+            ),
             record("KeyValueFloat", [Value::Floats(values.into())], []),
             ints("KeyAttrFlags", &[LINEAR]),
             record("KeyAttrDataFloat", [Value::Floats(vec![0.0; 4])], []),
@@ -176,24 +313,50 @@ impl Fbx {
     /// A file with most of what the importer reads.
     pub(crate) fn rich() -> Self {
         let mut file = Self::default();
-        let uvs = [0.0, 0.0, 1.0, 0.0, 1.0, 0.75, 0.0, 0.0, 1.0, 0.75, 0.0, 0.75];
+        let uvs = [
+            0.0, 0.0, 1.0, 0.0, 1.0, 0.75, 0.0, 0.0, 1.0, 0.75, 0.0, 0.75,
+        ];
         let mesh = file.square(&[
-            layer("LayerElementNormal", "ByPolygonVertex", reals("Normals", &[0.0, 0.0, 1.0].repeat(6))),
+            layer(
+                "LayerElementNormal",
+                "ByPolygonVertex",
+                reals("Normals", &[0.0, 0.0, 1.0].repeat(6)),
+            ),
             layer("LayerElementUV", "ByPolygonVertex", reals("UV", &uvs)),
-            layer("LayerElementColor", "ByVertice", reals("Colors", &[1.0, 0.5, 0.0, 0.25].repeat(4))),
-            layer("LayerElementMaterial", "ByPolygon", ints("Materials", &[1, 0])),
+            layer(
+                "LayerElementColor",
+                "ByVertice",
+                reals("Colors", &[1.0, 0.5, 0.0, 0.25].repeat(4)),
+            ),
+            layer(
+                "LayerElementMaterial",
+                "ByPolygon",
+                ints("Materials", &[1, 0]),
+            ),
         ]);
         let wall = file.phong(
             "wall",
-            &[("DiffuseColor", &[0.1, 0.1, 0.1]), ("TransparencyFactor", &[1.0]), ("TransparentColor", &[0.0; 3])],
+            &[
+                ("DiffuseColor", &[0.1, 0.1, 0.1]),
+                ("TransparencyFactor", &[1.0]),
+                ("TransparentColor", &[0.0; 3]),
+            ],
         );
-        file.texture(wall, "DiffuseColor", "maps\\wall.png", &[("Scaling", &[2.0, 4.0, 1.0]), ("WrapModeV", &[1.0])]);
+        file.texture(
+            wall,
+            "DiffuseColor",
+            "maps\\wall.png",
+            &[("Scaling", &[2.0, 4.0, 1.0]), ("WrapModeV", &[1.0])],
+        );
         let normals = file.texture(wall, "NormalMap", "maps\\bumps.png", &[]);
         let video = file.object(
             "Video",
             "bumps",
             "Clip",
-            &[string("RelativeFilename", "maps\\bumps.png"), bytes("Content", b"pixels")],
+            &[
+                string("RelativeFilename", "maps\\bumps.png"),
+                bytes("Content", b"pixels"),
+            ],
         );
         file.connect(video, normals);
         let glass = file.phong(
@@ -207,12 +370,30 @@ impl Fbx {
                 ("TransparentColor", &[1.0; 3]),
             ],
         );
-        let first = file.node("first", 0, &[("GeometricTranslation", &[0.0, 0.0, 300.0])], &[mesh, wall, glass]);
-        file.node("second", first, &[("Lcl Translation", &[200.0, 0.0, 0.0])], &[mesh, glass, wall]);
-        let lens = properties(&[("FieldOfView", &[90.0]), ("NearPlane", &[10.0]), ("FarPlane", &[5000.0])]);
+        let first = file.node(
+            "first",
+            0,
+            &[("GeometricTranslation", &[0.0, 0.0, 300.0])],
+            &[mesh, wall, glass],
+        );
+        file.node(
+            "second",
+            first,
+            &[("Lcl Translation", &[200.0, 0.0, 0.0])],
+            &[mesh, glass, wall],
+        );
+        let lens = properties(&[
+            ("FieldOfView", &[90.0]),
+            ("NearPlane", &[10.0]),
+            ("FarPlane", &[5000.0]),
+        ]);
         let camera = file.object("NodeAttribute", "", "Camera", &[lens]);
         file.node("eye", 0, &[], &[camera]);
-        let cone = properties(&[("LightType", &[2.0]), ("OuterAngle", &[90.0]), ("Intensity", &[300.0])]);
+        let cone = properties(&[
+            ("LightType", &[2.0]),
+            ("OuterAngle", &[90.0]),
+            ("Intensity", &[300.0]),
+        ]);
         let light = file.object("NodeAttribute", "", "Light", &[cone]);
         file.node("lamp", 0, &[], &[light]);
         file
@@ -220,7 +401,11 @@ impl Fbx {
 
     fn records(&self) -> [Record; 4] {
         [
-            record("FBXHeaderExtension", [], [record("FBXVersion", [Value::Int(7400)], [])]),
+            record(
+                "FBXHeaderExtension",
+                [],
+                [record("FBXVersion", [Value::Int(7400)], [])],
+            ),
             record("GlobalSettings", [], [properties(&self.settings)]),
             record("Objects", [], self.objects.clone()),
             record("Connections", [], self.connections.clone()),
@@ -229,12 +414,18 @@ impl Fbx {
 
     pub(crate) fn binary(&self) -> Vec<u8> {
         let mut writer = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4).unwrap();
-        self.records().iter().for_each(|record| record.write_binary(&mut writer));
+        self.records()
+            .iter()
+            .for_each(|record| record.write_binary(&mut writer));
         writer.finalize(&FbxFooter::default()).unwrap().into_inner()
     }
 
     pub(crate) fn ascii(&self) -> Vec<u8> {
-        format!("; FBX 7.4.0 project file\n{}", self.records().map(|record| record.ascii()).concat()).into_bytes()
+        format!(
+            "; FBX 7.4.0 project file\n{}",
+            self.records().map(|record| record.ascii()).concat()
+        )
+        .into_bytes()
     }
 
     pub(crate) fn import(&self) -> Result<Model, ImportError> {
@@ -251,10 +442,11 @@ impl Record {
                 Value::Id(value) => out.append_i64(*value),
                 Value::Real(value) => out.append_f64(*value),
                 Value::Text(value) => out.append_string_direct(value),
-                Value::Name(class, name) => out.append_string_direct(&format!("{name}\0\u{1}{class}")),
-                Value::Ints(values) => {
-                    out.append_arr_i32_from_iter(ArrayAttributeEncoding::Zlib, values.iter().copied())
+                Value::Name(class, name) => {
+                    out.append_string_direct(&format!("{name}\0\u{1}{class}"))
                 }
+                Value::Ints(values) => out
+                    .append_arr_i32_from_iter(ArrayAttributeEncoding::Zlib, values.iter().copied()),
                 Value::Reals(values) => out.append_arr_f64_from_iter(None, values.iter().copied()),
                 Value::Longs(values) => out.append_arr_i64_from_iter(None, values.iter().copied()),
                 Value::Floats(values) => out.append_arr_f32_from_iter(None, values.iter().copied()),
@@ -262,7 +454,9 @@ impl Record {
             }
             .unwrap();
         }
-        self.children.iter().for_each(|child| child.write_binary(writer));
+        self.children
+            .iter()
+            .for_each(|child| child.write_binary(writer));
         writer.close_node().unwrap();
     }
 
@@ -281,8 +475,15 @@ impl Record {
             Value::Bytes(bytes) => format!(", \"{}\"", BASE64_STANDARD.encode(bytes)),
         });
         let children: String = self.children.iter().map(Self::ascii).collect();
-        let block =
-            if children.is_empty() && !self.values.is_empty() { children } else { format!(" {{\n{children}}}") };
-        format!("{}: {}{block}\n", self.name, values.collect::<Vec<_>>().join(", "))
+        let block = if children.is_empty() && !self.values.is_empty() {
+            children
+        } else {
+            format!(" {{\n{children}}}")
+        };
+        format!(
+            "{}: {}{block}\n",
+            self.name,
+            values.collect::<Vec<_>>().join(", ")
+        )
     }
 }

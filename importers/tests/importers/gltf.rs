@@ -1,7 +1,9 @@
 //! Valid glTF files.
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use cookhouse_formats::scene::{AlphaMode, Camera, Channel, LightKind, Projection, Sampler, Slot, Wrap};
+use cookhouse_formats::scene::{
+    AlphaMode, Camera, Channel, LightKind, Projection, Sampler, Slot, Wrap,
+};
 use cookhouse_importers::{Format, ImageSource};
 use glam::Vec2;
 use serde_json::json;
@@ -17,10 +19,21 @@ fn glb_data_uri_and_escaped_file_name_give_the_same_mesh() {
     assert_eq!(packed.meshes[0].indices, [0, 1, 2, 0, 2, 3]);
     assert!(packed.meshes[0].normals.is_empty() && packed.warnings.is_empty());
 
-    let inline = file.text(&format!("data:application/octet-stream;base64,{}", BASE64_STANDARD.encode(&file.binary)));
-    assert_eq!(import(Format::Gltf, &inline, &[]).unwrap().meshes, packed.meshes);
+    let inline = file.text(&format!(
+        "data:application/octet-stream;base64,{}",
+        BASE64_STANDARD.encode(&file.binary)
+    ));
+    assert_eq!(
+        import(Format::Gltf, &inline, &[]).unwrap().meshes,
+        packed.meshes
+    );
     let marked = ["\u{feff}".as_bytes(), &file.text("gr%C3%B6%C3%9Fe%201.bin")].concat();
-    assert_eq!(import(Format::Gltf, &marked, &[("größe 1.bin", &file.binary)]).unwrap().meshes, packed.meshes);
+    assert_eq!(
+        import(Format::Gltf, &marked, &[("größe 1.bin", &file.binary)])
+            .unwrap()
+            .meshes,
+        packed.meshes
+    );
 }
 
 #[test]
@@ -28,9 +41,11 @@ fn interleaved_quantised_attributes_are_decoded() {
     let mut file = Gltf::square();
     // Three shorts of position, two bytes of padding, three bytes of normal and one of padding.
     let normal = [i16::from_le_bytes([0x80, 0]), 127];
-    let view = file.view(&SQUARE.map(|[x, y, _]| [x as i16, y as i16, -7, 0, normal[0], normal[1]]));
+    let view =
+        file.view(&SQUARE.map(|[x, y, _]| [x as i16, y as i16, -7, 0, normal[0], normal[1]]));
     file.json["bufferViews"][view]["byteStride"] = json!(12);
-    file.json["accessors"][0] = json!({"bufferView": view, "componentType": I16, "count": 4, "type": "VEC3"});
+    file.json["accessors"][0] =
+        json!({"bufferView": view, "componentType": I16, "count": 4, "type": "VEC3"});
     let normals = json!({"bufferView": view, "byteOffset": 8, "componentType": I8, "normalized": true, "count": 4, "type": "VEC3"});
     file.primitive()["attributes"]["NORMAL"] = json!(file.push("/accessors", normals));
     let colors = file.accessor(&[[65535u16, 0, 13107]; 4], U16, "VEC3");
@@ -38,21 +53,33 @@ fn interleaved_quantised_attributes_are_decoded() {
     file.primitive()["attributes"]["COLOR_0"] = json!(colors);
 
     let mesh = &file.import().unwrap().meshes[0];
-    assert_eq!((mesh.positions[2], mesh.normals[3]), ([2.0, 2.0, -7.0], [-1.0, 0.0, 1.0]));
+    assert_eq!(
+        (mesh.positions[2], mesh.normals[3]),
+        ([2.0, 2.0, -7.0], [-1.0, 0.0, 1.0])
+    );
     assert_near(mesh.colors[1], [1.0, 0.0, 0.2, 1.0]);
 }
 
 #[test]
 fn sparse_values_replace_data_or_zeros() {
     let mut file = Gltf::rich();
-    assert_eq!(file.import().unwrap().meshes[0].positions[1..3], [[2.0, 0.0, 0.0], [2.0, 2.0, 1.0]]);
+    assert_eq!(
+        file.import().unwrap().meshes[0].positions[1..3],
+        [[2.0, 0.0, 0.0], [2.0, 2.0, 1.0]]
+    );
     file.json["accessors"][0]["bufferView"] = json!(null);
-    assert_eq!(file.import().unwrap().meshes[0].positions[1..3], [[0.0; 3], [2.0, 2.0, 1.0]]);
+    assert_eq!(
+        file.import().unwrap().meshes[0].positions[1..3],
+        [[0.0; 3], [2.0, 2.0, 1.0]]
+    );
 }
 
 #[test]
 fn strips_and_fans_keep_their_winding() {
-    for (mode, corners, expected) in [(5, [0u8, 1, 3, 2], [0, 1, 3, 1, 2, 3]), (6, [0, 1, 2, 3], [1, 2, 0, 2, 3, 0])] {
+    for (mode, corners, expected) in [
+        (5, [0u8, 1, 3, 2], [0, 1, 3, 1, 2, 3]),
+        (6, [0, 1, 2, 3], [1, 2, 0, 2, 3, 0]),
+    ] {
         let mut file = Gltf::square();
         file.primitive()["indices"] = json!(file.accessor(&corners, U8, "SCALAR"));
         file.primitive()["mode"] = json!(mode);
@@ -63,12 +90,23 @@ fn strips_and_fans_keep_their_winding() {
 #[test]
 fn primitives_become_parts_that_share_vertices_and_fill_missing_attributes() {
     let mut file = Gltf::square();
-    let (colors, tangents) =
-        (file.accessor(&[[0.5f32; 4]; 4], F32, "VEC4"), file.accessor(&[[1f32; 4]; 4], F32, "VEC4"));
+    let (colors, tangents) = (
+        file.accessor(&[[0.5f32; 4]; 4], F32, "VEC4"),
+        file.accessor(&[[1f32; 4]; 4], F32, "VEC4"),
+    );
     let attributes = json!({"POSITION": 0, "COLOR_0": colors, "TANGENT": tangents});
-    file.push("/meshes/0/primitives", json!({"attributes": attributes, "indices": 1}));
-    file.push("/meshes/0/primitives", json!({"attributes": {"POSITION": 0}, "mode": 1}));
-    file.push("/meshes/0/primitives", json!({"attributes": {"POSITION": 0}, "indices": 1}));
+    file.push(
+        "/meshes/0/primitives",
+        json!({"attributes": attributes, "indices": 1}),
+    );
+    file.push(
+        "/meshes/0/primitives",
+        json!({"attributes": {"POSITION": 0}, "mode": 1}),
+    );
+    file.push(
+        "/meshes/0/primitives",
+        json!({"attributes": {"POSITION": 0}, "indices": 1}),
+    );
     let model = file.import().unwrap();
     let mesh = &model.meshes[0];
     assert_eq!((mesh.positions.len(), &mesh.parts[..]), (8, &[2, 2, 2][..]));
@@ -76,14 +114,20 @@ fn primitives_become_parts_that_share_vertices_and_fill_missing_attributes() {
     assert_eq!((mesh.colors[3], mesh.colors[4]), ([1.0; 4], [0.5; 4]));
     assert_eq!((mesh.tangents[3], mesh.tangents[4]), ([0.0; 4], [1.0; 4]));
     let default = &model.materials[0];
-    assert_eq!((default.base_color, default.metallic, default.roughness), ([1.0; 4], 1.0, 1.0));
+    assert_eq!(
+        (default.base_color, default.metallic, default.roughness),
+        ([1.0; 4], 1.0, 1.0)
+    );
     assert_warns(&model, "points and lines");
 }
 
 #[test]
 fn only_the_default_scene_is_imported_with_parents_first() {
     let mut file = Gltf::square();
-    file.push("/meshes", json!({"primitives": [{"attributes": {"POSITION": 99}}]}));
+    file.push(
+        "/meshes",
+        json!({"primitives": [{"attributes": {"POSITION": 99}}]}),
+    );
     file.json["nodes"] = json!([
         {"mesh": 1},
         {"mesh": 0, "matrix": [-1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 3, 1]},
@@ -111,40 +155,93 @@ fn gpu_instances_become_nodes_that_share_one_mesh() {
 fn materials_take_the_specification_s_defaults_and_extensions() {
     let model = Gltf::rich().import().unwrap();
     let paint = &model.materials[0];
-    assert_eq!((paint.base_color, paint.metallic, paint.roughness), ([1.0; 4], 1.0, 1.0));
-    assert_eq!((paint.emissive, paint.specular, paint.alpha), ([4.0, 2.0, 0.0], 0.25, AlphaMode::Mask(0.5)));
+    assert_eq!(
+        (paint.base_color, paint.metallic, paint.roughness),
+        ([1.0; 4], 1.0, 1.0)
+    );
+    assert_eq!(
+        (paint.emissive, paint.specular, paint.alpha),
+        ([4.0, 2.0, 0.0], 0.25, AlphaMode::Mask(0.5))
+    );
     let channels = [Slot::Roughness, Slot::Metallic].map(|slot| paint.textures[&slot].channel);
     assert_eq!(channels, [Channel::Green, Channel::Blue]);
 
     let color = paint.textures[&Slot::BaseColor];
-    assert_eq!((color.uv_set, color.sampler), (1, Sampler { wrap: [Wrap::Clamp, Wrap::Mirror], nearest: true }));
-    assert_near(color.transform.transform_point2(Vec2::ONE).into(), [3.5, -2.0]);
-    let sources: Vec<_> = model.images.iter().map(|image| image.source.clone()).collect();
-    assert_eq!(sources, [ImageSource::File("maps/old wall.png".into()), ImageSource::Embedded(b"pixels"[..].into())]);
+    assert_eq!(
+        (color.uv_set, color.sampler),
+        (
+            1,
+            Sampler {
+                wrap: [Wrap::Clamp, Wrap::Mirror],
+                nearest: true
+            }
+        )
+    );
+    assert_near(
+        color.transform.transform_point2(Vec2::ONE).into(),
+        [3.5, -2.0],
+    );
+    let sources: Vec<_> = model
+        .images
+        .iter()
+        .map(|image| image.source.clone())
+        .collect();
+    assert_eq!(
+        sources,
+        [
+            ImageSource::File("maps/old wall.png".into()),
+            ImageSource::Embedded(b"pixels"[..].into())
+        ]
+    );
 }
 
 #[test]
 fn cameras_and_lights_are_read_and_an_unusable_camera_is_dropped() {
     let mut file = Gltf::rich();
     let eye = file.import().unwrap().nodes.pop().unwrap();
-    assert_eq!(eye.camera, Some(Camera::new(Projection::Perspective { fov_y: 0.5 }, 0.1, None)));
+    assert_eq!(
+        eye.camera,
+        Some(Camera::new(
+            Projection::Perspective { fov_y: 0.5 },
+            0.1,
+            None
+        ))
+    );
     let light = eye.light.unwrap();
-    assert_eq!(light.kind, LightKind::Spot { inner: 0.25, outer: std::f32::consts::FRAC_PI_4 });
+    assert_eq!(
+        light.kind,
+        LightKind::Spot {
+            inner: 0.25,
+            outer: std::f32::consts::FRAC_PI_4
+        }
+    );
     assert_eq!((light.intensity, light.range), (40.0, Some(9.0)));
 
-    file.json["cameras"][0] = json!({"type": "orthographic", "orthographic": {"ymag": 2, "znear": 0, "zfar": 8}});
+    file.json["cameras"][0] =
+        json!({"type": "orthographic", "orthographic": {"ymag": 2, "znear": 0, "zfar": 8}});
     let camera = file.import().unwrap().nodes.pop().unwrap().camera;
-    assert_eq!(camera, Some(Camera::new(Projection::Orthographic { height: 4.0 }, 0.0, Some(8.0))));
+    assert_eq!(
+        camera,
+        Some(Camera::new(
+            Projection::Orthographic { height: 4.0 },
+            0.0,
+            Some(8.0)
+        ))
+    );
 
     file.json["cameras"][0]["orthographic"]["znear"] = json!(9);
-    assert_warns(&file.import().unwrap(), "the camera of node \"eye\" is left out");
+    assert_warns(
+        &file.import().unwrap(),
+        "the camera of node \"eye\" is left out",
+    );
 }
 
 #[test]
 fn an_optional_extension_and_broken_normals_are_warnings() {
     let mut file = Gltf::square();
     file.json["extensionsUsed"] = json!(["ACME_sparkle"]);
-    file.primitive()["attributes"]["NORMAL"] = json!(file.accessor(&[[f32::NAN, 0.0, 1.0]; 4], F32, "VEC3"));
+    file.primitive()["attributes"]["NORMAL"] =
+        json!(file.accessor(&[[f32::NAN, 0.0, 1.0]; 4], F32, "VEC3"));
     let model = file.import().unwrap();
     assert_warns(&model, "ACME_sparkle");
     assert_warns(&model, "normals that are not finite");
@@ -155,9 +252,19 @@ fn an_optional_extension_and_broken_normals_are_warnings() {
 fn only_primitives_without_normals_are_shaded_flat() {
     let mut file = Gltf::square();
     let normals = file.accessor(&[[0.0f32, 0.0, 1.0]; 4], F32, "VEC3");
-    file.push("/meshes/0/primitives", json!({"attributes": {"POSITION": 0, "NORMAL": normals}, "indices": 1}));
+    file.push(
+        "/meshes/0/primitives",
+        json!({"attributes": {"POSITION": 0, "NORMAL": normals}, "indices": 1}),
+    );
     let model = file.import().unwrap();
-    assert_eq!(model.materials.iter().map(|material| material.flat_shaded).collect::<Vec<_>>(), [true, false]);
+    assert_eq!(
+        model
+            .materials
+            .iter()
+            .map(|material| material.flat_shaded)
+            .collect::<Vec<_>>(),
+        [true, false]
+    );
 }
 
 #[test]
@@ -166,7 +273,8 @@ fn a_node_that_is_not_visible_hides_the_meshes_and_lights_below_it() {
     let mut file = Gltf::square();
     file.json["extensionsRequired"] = json!(["KHR_node_visibility"]);
     file.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([{"type": "point"}]);
-    file.json["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
+    file.json["cameras"] =
+        json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
     file.json["scenes"][0]["nodes"] = json!([0, 4]);
     file.json["nodes"] = json!([
         {"mesh": 0, "children": [1, 2, 3], "extensions": visible(false)},
@@ -176,7 +284,10 @@ fn a_node_that_is_not_visible_hides_the_meshes_and_lights_below_it() {
         {"name": "shown", "mesh": 0, "extensions": visible(true)},
     ]);
     let model = file.import().unwrap();
-    let drawn = model.nodes.iter().filter(|node| node.mesh.is_some() || node.light.is_some());
+    let drawn = model
+        .nodes
+        .iter()
+        .filter(|node| node.mesh.is_some() || node.light.is_some());
     assert_eq!(drawn.map(|node| &node.name).collect::<Vec<_>>(), ["shown"]);
     assert!(model.nodes[2].camera.is_some() && model.colliders.len() == 1);
 }

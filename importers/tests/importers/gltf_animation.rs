@@ -10,9 +10,26 @@ use crate::support::{assert_bounds, assert_carried, assert_near, assert_refused}
 #[test]
 fn joints_carry_the_morphed_vertices_by_their_normalised_weights() {
     let model = Gltf::rigged().import().unwrap();
-    assert_eq!((model.clips[0].0.as_str(), model.clips[0].1.start, model.clips[0].1.end), ("wave", 1.0, 3.0));
-    assert_eq!((model.deformables[0].1.morphs[0].name.as_str(), model.warnings.len()), ("lift", 0));
-    for (corner, expected) in SQUARE.into_iter().zip([[0.0; 3], [2.0, 2.0, 0.0], [0.0, 4.0, 4.0], [0.0, 2.0, 0.0]]) {
+    assert_eq!(
+        (
+            model.clips[0].0.as_str(),
+            model.clips[0].1.start,
+            model.clips[0].1.end
+        ),
+        ("wave", 1.0, 3.0)
+    );
+    assert_eq!(
+        (
+            model.deformables[0].1.morphs[0].name.as_str(),
+            model.warnings.len()
+        ),
+        ("lift", 0)
+    );
+    for (corner, expected) in
+        SQUARE
+            .into_iter()
+            .zip([[0.0; 3], [2.0, 2.0, 0.0], [0.0, 4.0, 4.0], [0.0, 2.0, 0.0]])
+    {
         assert_carried(&model, 0.0, corner, corner);
         assert_carried(&model, 9.0, corner, expected);
     }
@@ -22,7 +39,12 @@ fn joints_carry_the_morphed_vertices_by_their_normalised_weights() {
 fn a_linear_rotation_turns_at_an_even_rate() {
     let model = Gltf::rigged().import().unwrap();
     assert_carried(&model, 2.0, SQUARE[2], [SQRT_2, 2.0 + SQRT_2, 2.0]);
-    assert_carried(&model, 1.5, SQUARE[2], [2.0 * FRAC_PI_8.cos(), 2.0 + 2.0 * FRAC_PI_8.sin(), 1.0]);
+    assert_carried(
+        &model,
+        1.5,
+        SQUARE[2],
+        [2.0 * FRAC_PI_8.cos(), 2.0 + 2.0 * FRAC_PI_8.sin(), 1.0],
+    );
 }
 
 #[test]
@@ -35,7 +57,11 @@ fn a_step_holds_and_a_cubic_spline_follows_its_polynomial() {
         ("CUBICSPLINE", &cubic, [3.375, 15.625, 27.0]),
     ] {
         let mut file = Gltf::square();
-        let output = file.accessor(&keys.iter().map(|&x| [x, 0.0, 0.0]).collect::<Vec<_>>(), F32, "VEC3");
+        let output = file.accessor(
+            &keys.iter().map(|&x| [x, 0.0, 0.0]).collect::<Vec<_>>(),
+            F32,
+            "VEC3",
+        );
         file.drive(0, "translation", interpolation, output);
         let model = file.import().unwrap();
         for (time, x) in [1.5, 2.5, 3.0].into_iter().zip(expected) {
@@ -58,10 +84,19 @@ fn the_drawn_mesh_has_the_saved_pose_and_a_node_s_weights_beat_its_mesh_s() {
 fn a_second_set_of_joints_counts_too() {
     let mut file = Gltf::rigged();
     file.primitive()["attributes"]["JOINTS_1"] = json!(file.accessor(&[[1u8; 4]; 4], U8, "VEC4"));
-    file.primitive()["attributes"]["WEIGHTS_1"] = json!(file.accessor(&[[0.75f32; 4]; 4], F32, "VEC4"));
+    file.primitive()["attributes"]["WEIGHTS_1"] =
+        json!(file.accessor(&[[0.75f32; 4]; 4], F32, "VEC4"));
     let model = file.import().unwrap();
-    let weights: Vec<f32> = model.deformables[0].1.influences_of(0).iter().map(|pull| pull.weight).collect();
-    assert_near(weights.try_into().unwrap(), [0.25, 0.1875, 0.1875, 0.1875, 0.1875]);
+    let weights: Vec<f32> = model.deformables[0]
+        .1
+        .influences_of(0)
+        .iter()
+        .map(|pull| pull.weight)
+        .collect();
+    assert_near(
+        weights.try_into().unwrap(),
+        [0.25, 0.1875, 0.1875, 0.1875, 0.1875],
+    );
 }
 
 #[test]
@@ -69,17 +104,33 @@ fn broken_rigs_and_clips_are_refused() {
     for (pointer, value, words) in [
         ("/skins/0/joints", json!([1]), "joint 1 is out of range"),
         ("/skins/0/joints/1", json!(99), "node 99 is out of range"),
-        ("/skins/0/joints", json!([0, 1, 2]), "2 bind matrices for 3 joints"),
-        ("/animations/0/samplers/0/interpolation", json!("CUBICSPLINE"), "do not match its times"),
-        ("/animations/0/channels/0/target/path", json!("spin"), "\"spin\" is unknown"),
+        (
+            "/skins/0/joints",
+            json!([0, 1, 2]),
+            "2 bind matrices for 3 joints",
+        ),
+        (
+            "/animations/0/samplers/0/interpolation",
+            json!("CUBICSPLINE"),
+            "do not match its times",
+        ),
+        (
+            "/animations/0/channels/0/target/path",
+            json!("spin"),
+            "\"spin\" is unknown",
+        ),
     ] {
         let mut file = Gltf::rigged();
         *file.json.pointer_mut(pointer).unwrap() = value;
         assert_refused(file.import(), words);
     }
-    for (times, words) in [([3.0, 1.0], "run backwards"), ([1.0, f32::NAN], "not finite")] {
+    for (times, words) in [
+        ([3.0, 1.0], "run backwards"),
+        ([1.0, f32::NAN], "not finite"),
+    ] {
         let mut file = Gltf::rigged();
-        file.json["animations"][0]["samplers"][0]["input"] = json!(file.accessor(&times, F32, "SCALAR"));
+        file.json["animations"][0]["samplers"][0]["input"] =
+            json!(file.accessor(&times, F32, "SCALAR"));
         assert_refused(file.import(), words);
     }
 }

@@ -1,7 +1,8 @@
 //! glTF files compressed with meshopt and Draco.
 
 use draco_core::{
-    DataType, EncoderBuffer, EncoderOptions, FaceIndex, GeometryAttributeType, MeshEncoder, PointAttribute,
+    DataType, EncoderBuffer, EncoderOptions, FaceIndex, GeometryAttributeType, MeshEncoder,
+    PointAttribute,
 };
 use serde_json::json;
 
@@ -13,9 +14,27 @@ pub(crate) fn meshopt_square(extension: &str) -> Gltf {
     let mut file = Gltf::square();
     let normals = meshopt::encode_filter_oct::<i8>(&[[0.6, 0.0, -0.8, 0.0]; 4], 8);
     let streams = [
-        (meshopt::encode_vertex_buffer(&SQUARE), "ATTRIBUTES", "NONE", 4, 12),
-        (meshopt::encode_index_buffer(&[0, 1, 2, 0, 2, 3], 4), "TRIANGLES", "NONE", 6, 4),
-        (meshopt::encode_vertex_buffer(&normals), "ATTRIBUTES", "OCTAHEDRAL", 4, 4),
+        (
+            meshopt::encode_vertex_buffer(&SQUARE),
+            "ATTRIBUTES",
+            "NONE",
+            4,
+            12,
+        ),
+        (
+            meshopt::encode_index_buffer(&[0, 1, 2, 0, 2, 3], 4),
+            "TRIANGLES",
+            "NONE",
+            6,
+            4,
+        ),
+        (
+            meshopt::encode_vertex_buffer(&normals),
+            "ATTRIBUTES",
+            "OCTAHEDRAL",
+            4,
+            4,
+        ),
     ];
     (file.binary, file.json["bufferViews"]) = (Vec::new(), json!([]));
     for (bytes, mode, filter, count, stride) in streams {
@@ -23,12 +42,14 @@ pub(crate) fn meshopt_square(extension: &str) -> Gltf {
         let mut packed = file.json["bufferViews"][index].take();
         (packed["mode"], packed["filter"]) = (json!(mode), json!(filter));
         (packed["count"], packed["byteStride"]) = (json!(count), json!(stride));
-        file.json["bufferViews"][index] =
-            json!({"buffer": 1, "byteLength": count * stride, "byteStride": stride, "extensions": {extension: packed}});
+        file.json["bufferViews"][index] = json!({"buffer": 1, "byteLength": count * stride, "byteStride": stride, "extensions": {extension: packed}});
     }
     let normals = json!({"bufferView": 2, "componentType": I8, "normalized": true, "count": 4, "type": "VEC3"});
     file.primitive()["attributes"]["NORMAL"] = json!(file.push("/accessors", normals));
-    file.push("/buffers", json!({"byteLength": 48, "extensions": {extension: {"fallback": true}}}));
+    file.push(
+        "/buffers",
+        json!({"byteLength": 48, "extensions": {extension: {"fallback": true}}}),
+    );
     file.json["extensionsRequired"] = json!([extension]);
     file
 }
@@ -38,8 +59,16 @@ pub(crate) fn draco_square() -> Gltf {
     let mut mesh = draco_core::Mesh::new();
     let colors = SQUARE.map(|[x, ..]| [x as u8 * 51, 0, 255]);
     for (meaning, kind, bytes) in [
-        (GeometryAttributeType::Position, DataType::Float32, bytemuck::bytes_of(&SQUARE)),
-        (GeometryAttributeType::Color, DataType::Uint8, colors.as_flattened()),
+        (
+            GeometryAttributeType::Position,
+            DataType::Float32,
+            bytemuck::bytes_of(&SQUARE),
+        ),
+        (
+            GeometryAttributeType::Color,
+            DataType::Uint8,
+            colors.as_flattened(),
+        ),
     ] {
         let mut attribute = PointAttribute::new();
         attribute.init(meaning, 3, kind, false, 4);
@@ -58,8 +87,7 @@ pub(crate) fn draco_square() -> Gltf {
     (file.binary, file.json["bufferViews"]) = (Vec::new(), json!([]));
     let attributes = json!({"POSITION": 0, "COLOR_0": 1});
     let draco = json!({"bufferView": file.view(data.data()), "attributes": attributes});
-    *file.primitive() =
-        json!({"attributes": attributes, "indices": 2, "extensions": {"KHR_draco_mesh_compression": draco}});
+    *file.primitive() = json!({"attributes": attributes, "indices": 2, "extensions": {"KHR_draco_mesh_compression": draco}});
     file.json["accessors"] = json!([
         {"componentType": F32, "count": 4, "type": "VEC3"},
         {"componentType": U8, "normalized": true, "count": 4, "type": "VEC3"},
@@ -73,16 +101,23 @@ pub(crate) fn draco_square() -> Gltf {
 fn meshopt_views_decode_under_both_names() {
     for extension in ["EXT_meshopt_compression", "KHR_meshopt_compression"] {
         let model = meshopt_square(extension).import().unwrap();
-        assert_eq!((&model.meshes[0].positions[..], area(&model)), (&SQUARE[..], 4.0));
-        assert!(glam::Vec3::from(model.meshes[0].normals[3]).abs_diff_eq([0.6, 0.0, -0.8].into(), 0.02));
+        assert_eq!(
+            (&model.meshes[0].positions[..], area(&model)),
+            (&SQUARE[..], 4.0)
+        );
+        assert!(
+            glam::Vec3::from(model.meshes[0].normals[3]).abs_diff_eq([0.6, 0.0, -0.8].into(), 0.02)
+        );
     }
 }
 
 #[test]
 fn a_meshopt_view_that_claims_too_much_is_refused() {
-    for (key, value, words) in
-        [("count", 1 << 28, "cannot hold"), ("byteStride", 6, "do not suit"), ("byteLength", 9, "damaged")]
-    {
+    for (key, value, words) in [
+        ("count", 1 << 28, "cannot hold"),
+        ("byteStride", 6, "do not suit"),
+        ("byteLength", 9, "damaged"),
+    ] {
         let mut file = meshopt_square("EXT_meshopt_compression");
         file.json["bufferViews"][0]["extensions"]["EXT_meshopt_compression"][key] = json!(value);
         assert_refused(file.import(), words);
@@ -94,7 +129,11 @@ fn a_draco_primitive_decodes_with_its_normalised_attributes() {
     let model = draco_square().import().unwrap();
     assert_eq!(area(&model), 4.0);
     assert_bounds(&model, [0.0; 3], [2.0, 2.0, 0.0]);
-    for (position, color) in model.meshes[0].positions.iter().zip(&model.meshes[0].colors) {
+    for (position, color) in model.meshes[0]
+        .positions
+        .iter()
+        .zip(&model.meshes[0].colors)
+    {
         assert_near(*color, [position[0] / 5.0, 0.0, 1.0, 1.0]);
     }
     let mut cut = draco_square();

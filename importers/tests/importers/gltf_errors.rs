@@ -25,7 +25,10 @@ fn every_index_into_the_document_is_checked() {
         ("/meshes/0/primitives/0/material", "material"),
         ("/accessors/1/bufferView", "buffer view"),
         ("/bufferViews/0/buffer", "buffer"),
-        ("/materials/0/pbrMetallicRoughness/baseColorTexture/index", "texture"),
+        (
+            "/materials/0/pbrMetallicRoughness/baseColorTexture/index",
+            "texture",
+        ),
         ("/textures/0/source", "image"),
         ("/textures/0/sampler", "sampler"),
     ] {
@@ -39,7 +42,11 @@ fn a_vertex_or_sparse_index_out_of_range_is_refused() {
     let mut file = Gltf::square();
     file.primitive()["indices"] = json!(file.accessor(&[0u32, 1, 4], U32, "SCALAR"));
     assert_refused(file.import(), "index 4 is out of range");
-    assert_edit_refused("/accessors/0/count", json!(2), "sparse index 2 is out of range");
+    assert_edit_refused(
+        "/accessors/0/count",
+        json!(2),
+        "sparse index 2 is out of range",
+    );
 }
 
 #[test]
@@ -53,7 +60,10 @@ fn node_cycles_are_refused() {
 fn nesting_is_deep_but_limited() {
     let chain = |depth: usize| {
         let mut file = Gltf::square();
-        file.json["nodes"] = (1..depth).map(|child| json!({"children": [child]})).chain([json!({})]).collect();
+        file.json["nodes"] = (1..depth)
+            .map(|child| json!({"children": [child]}))
+            .chain([json!({})])
+            .collect();
         file.import().map(|model| model.nodes.len())
     };
     assert_eq!(chain(10_000), Ok(10_000));
@@ -63,9 +73,14 @@ fn nesting_is_deep_but_limited() {
 #[test]
 fn non_finite_positions_and_transforms_are_refused() {
     let mut file = Gltf::square();
-    file.primitive()["attributes"]["POSITION"] = json!(file.accessor(&[[0.0, f32::INFINITY, 0.0]; 4], F32, "VEC3"));
+    file.primitive()["attributes"]["POSITION"] =
+        json!(file.accessor(&[[0.0, f32::INFINITY, 0.0]; 4], F32, "VEC3"));
     assert_refused(file.import(), "position is not finite");
-    assert_edit_refused("/nodes/0/scale", json!([1e300, 1, 1]), "transform is not finite");
+    assert_edit_refused(
+        "/nodes/0/scale",
+        json!([1e300, 1, 1]),
+        "transform is not finite",
+    );
 }
 
 #[test]
@@ -74,11 +89,20 @@ fn claims_beyond_the_data_or_the_limits_are_refused() {
     assert_edit_refused("/accessors/1/byteOffset", json!(u64::MAX), "do not fit");
     assert_edit_refused("/bufferViews/0/byteLength", json!(u64::MAX), "reaches past");
     assert_edit_refused("/bufferViews/0/byteStride", json!(4), "overlap");
-    assert_edit_refused("/buffers/0/byteLength", json!(1u64 << 40), "exceed the limit");
-    assert_edit_refused("/accessors/2/count", json!(3), "TEXCOORD_0 has 3 elements for 4 positions");
+    assert_edit_refused(
+        "/buffers/0/byteLength",
+        json!(1u64 << 40),
+        "exceed the limit",
+    );
+    assert_edit_refused(
+        "/accessors/2/count",
+        json!(3),
+        "TEXCOORD_0 has 3 elements for 4 positions",
+    );
 
     let mut file = Gltf::square();
-    file.json["accessors"][0] = json!({"componentType": F32, "count": 1_000_000_000, "type": "VEC3"});
+    file.json["accessors"][0] =
+        json!({"componentType": F32, "count": 1_000_000_000, "type": "VEC3"});
     assert_refused(file.import(), "exceed the limit");
 }
 
@@ -87,12 +111,26 @@ fn a_missing_or_short_buffer_is_named() {
     let file = Gltf::square();
     let text = file.text("square.bin");
     assert_refused(import(Format::Gltf, &text, &[]), "square.bin is missing");
-    assert_refused(import(Format::Gltf, &text, &[("square.bin", &file.binary[..9])]), "square.bin is cut off");
+    assert_refused(
+        import(Format::Gltf, &text, &[("square.bin", &file.binary[..9])]),
+        "square.bin is cut off",
+    );
 }
 
 #[test]
 fn an_unknown_required_extension_or_version_is_refused() {
-    assert_edit_refused("/extensionsRequired", json!(["ACME_squeeze"]), "ACME_squeeze");
+    assert_edit_refused(
+        "/extensionsRequired",
+        json!(["ACME_squeeze"]),
+        "ACME_squeeze",
+    );
     assert_edit_refused("/asset/version", json!("1.0"), "version \"1.0\"");
-    assert_refused(import(Format::Gltf, b"version https://git-lfs.github.com/spec/v1\n", &[]), "Git LFS");
+    assert_refused(
+        import(
+            Format::Gltf,
+            b"version https://git-lfs.github.com/spec/v1\n",
+            &[],
+        ),
+        "Git LFS",
+    );
 }

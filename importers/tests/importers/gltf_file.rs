@@ -16,7 +16,12 @@ pub(crate) const U16: u32 = 5123;
 pub(crate) const U32: u32 = 5125;
 pub(crate) const F32: u32 = 5126;
 
-pub(crate) const SQUARE: [[f32; 3]; 4] = [[0.0, 0.0, 0.0], [2.0, 0.0, 0.0], [2.0, 2.0, 0.0], [0.0, 2.0, 0.0]];
+pub(crate) const SQUARE: [[f32; 3]; 4] = [
+    [0.0, 0.0, 0.0],
+    [2.0, 0.0, 0.0],
+    [2.0, 2.0, 0.0],
+    [0.0, 2.0, 0.0],
+];
 
 #[derive(Clone)]
 pub(crate) struct Gltf {
@@ -35,7 +40,10 @@ impl Gltf {
             "accessors": [],
             "bufferViews": [],
         });
-        let mut file = Self { json, binary: Vec::new() };
+        let mut file = Self {
+            json,
+            binary: Vec::new(),
+        };
         file.accessor(&SQUARE, F32, "VEC3");
         file.accessor(&[0u32, 1, 2, 0, 2, 3], U32, "SCALAR");
         file
@@ -60,11 +68,10 @@ impl Gltf {
             {"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": offsets}}}},
             {"name": "eye", "camera": 0, "extensions": {"KHR_lights_punctual": {"light": 0}}},
         ]);
-        file.json["cameras"] = json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
-        file.json["extensions"]["KHR_lights_punctual"]["lights"] =
-            json!([{"type": "spot", "intensity": 40, "range": 9, "spot": {"innerConeAngle": 0.25}}]);
-        let transform =
-            json!({"offset": [0.5, 0], "rotation": std::f64::consts::FRAC_PI_2, "scale": [2, 3], "texCoord": 1});
+        file.json["cameras"] =
+            json!([{"type": "perspective", "perspective": {"yfov": 0.5, "znear": 0.1}}]);
+        file.json["extensions"]["KHR_lights_punctual"]["lights"] = json!([{"type": "spot", "intensity": 40, "range": 9, "spot": {"innerConeAngle": 0.25}}]);
+        let transform = json!({"offset": [0.5, 0], "rotation": std::f64::consts::FRAC_PI_2, "scale": [2, 3], "texCoord": 1});
         file.json["materials"] = json!([{
             "name": "paint",
             "pbrMetallicRoughness": {
@@ -81,7 +88,8 @@ impl Gltf {
         file.json["textures"] = json!([{"source": 1, "sampler": 0}, {"source": 2}, {"source": 0}]);
         file.json["samplers"] = json!([{"magFilter": 9728, "wrapS": 33071, "wrapT": 33648}]);
         let pixels = file.view(b"pixels");
-        file.json["images"] = json!([{"uri": "unused.png"}, {"uri": "maps/old%20wall.png"}, {"bufferView": pixels}]);
+        file.json["images"] =
+            json!([{"uri": "unused.png"}, {"uri": "maps/old%20wall.png"}, {"bufferView": pixels}]);
         file
     }
 
@@ -90,11 +98,25 @@ impl Gltf {
     /// quarter turn about Z from 1 s to 3 s, while the morph's weight goes from 0 to 1.
     pub(crate) fn rigged() -> Self {
         let mut file = Self::square();
-        let joints = file.accessor(&[[0u8, 9, 9, 9], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]], U8, "VEC4");
-        let weights = [[1f32, 0.0, 0.0, 0.0], [0.25, 0.25, 0.0, 0.0], [1.0, 0.0, 0.0, 0.0], [0.0, 0.0, 0.0, 1.0]];
+        let joints = file.accessor(
+            &[[0u8, 9, 9, 9], [0, 1, 0, 0], [1, 0, 0, 0], [0, 0, 0, 1]],
+            U8,
+            "VEC4",
+        );
+        let weights = [
+            [1f32, 0.0, 0.0, 0.0],
+            [0.25, 0.25, 0.0, 0.0],
+            [1.0, 0.0, 0.0, 0.0],
+            [0.0, 0.0, 0.0, 1.0],
+        ];
         let weights = file.accessor(&weights, F32, "VEC4");
-        let lift = file.accessor(&[[0f32; 3], [0.0; 3], [0.0, 0.0, 4.0], [0.0; 3]], F32, "VEC3");
-        file.primitive()["attributes"] = json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
+        let lift = file.accessor(
+            &[[0f32; 3], [0.0; 3], [0.0, 0.0, 4.0], [0.0; 3]],
+            F32,
+            "VEC3",
+        );
+        file.primitive()["attributes"] =
+            json!({"POSITION": 0, "JOINTS_0": joints, "WEIGHTS_0": weights});
         file.primitive()["targets"] = json!([{"POSITION": lift}]);
         file.json["meshes"][0]["extras"]["targetNames"] = json!(["lift"]);
         let binds = file.accessor(
@@ -104,10 +126,16 @@ impl Gltf {
         );
         file.json["skins"] = json!([{"joints": [1, 2], "inverseBindMatrices": binds}]);
         // A skinned mesh ignores its own node's transform.
-        file.json["nodes"] =
-            json!([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"children": [2]}, {"translation": [0, 2, 0]}]);
+        file.json["nodes"] = json!([{"mesh": 0, "skin": 0, "scale": [9, 9, 9]}, {"children": [2]}, {"translation": [0, 2, 0]}]);
         file.json["scenes"][0]["nodes"] = json!([0, 1]);
-        let turns = file.accessor(&[[0.0, 0.0, 0.0, 1.0], [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2]], F32, "VEC4");
+        let turns = file.accessor(
+            &[
+                [0.0, 0.0, 0.0, 1.0],
+                [0.0, 0.0, FRAC_1_SQRT_2, FRAC_1_SQRT_2],
+            ],
+            F32,
+            "VEC4",
+        );
         file.drive(2, "rotation", "LINEAR", turns);
         let weights = file.accessor(&[0f32, 1.0], F32, "SCALAR");
         file.drive(0, "weights", "LINEAR", weights);
@@ -120,19 +148,30 @@ impl Gltf {
             self.json["animations"] = json!([{"name": "wave", "samplers": [], "channels": []}]);
         }
         let input = self.accessor(&[1f32, 3.0], F32, "SCALAR");
-        let sampler = self
-            .push("/animations/0/samplers", json!({"input": input, "output": output, "interpolation": interpolation}));
-        self.push("/animations/0/channels", json!({"sampler": sampler, "target": {"node": node, "path": path}}));
+        let sampler = self.push(
+            "/animations/0/samplers",
+            json!({"input": input, "output": output, "interpolation": interpolation}),
+        );
+        self.push(
+            "/animations/0/channels",
+            json!({"sampler": sampler, "target": {"node": node, "path": path}}),
+        );
     }
 
     pub(crate) fn push(&mut self, pointer: &str, item: Value) -> usize {
-        let list = self.json.pointer_mut(pointer).unwrap().as_array_mut().unwrap();
+        let list = self
+            .json
+            .pointer_mut(pointer)
+            .unwrap()
+            .as_array_mut()
+            .unwrap();
         list.push(item);
         list.len() - 1
     }
 
     pub(crate) fn view<T: Pod>(&mut self, data: &[T]) -> usize {
-        let view = json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": size_of_val(data)});
+        let view =
+            json!({"buffer": 0, "byteOffset": self.binary.len(), "byteLength": size_of_val(data)});
         self.binary.extend_from_slice(bytemuck::cast_slice(data));
         self.binary.resize(self.binary.len().next_multiple_of(4), 0);
         self.json["buffers"] = json!([{"byteLength": self.binary.len()}]);
@@ -163,8 +202,18 @@ impl Gltf {
         json.resize(json.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
         let (total, binary) = (28 + json.len() + self.binary.len(), &self.binary[..]);
-        [b"glTF", &word(2)[..], &word(total), &word(json.len()), b"JSON", &json, &word(binary.len()), b"BIN\0", binary]
-            .concat()
+        [
+            b"glTF",
+            &word(2)[..],
+            &word(total),
+            &word(json.len()),
+            b"JSON",
+            &json,
+            &word(binary.len()),
+            b"BIN\0",
+            binary,
+        ]
+        .concat()
     }
 
     pub(crate) fn import(&self) -> Result<Model, ImportError> {

@@ -13,7 +13,9 @@ fn dressed(extensions: Value) -> Gltf {
     file.json["extensionsRequired"] = extensions.as_object().unwrap().keys().cloned().collect();
     file.json["materials"] = json!([{"extensions": extensions}]);
     file.json["textures"] = (0..12).map(|source| json!({"source": source})).collect();
-    file.json["images"] = (0..12).map(|name| json!({"uri": format!("{name}.png")})).collect();
+    file.json["images"] = (0..12)
+        .map(|name| json!({"uri": format!("{name}.png")}))
+        .collect();
     file
 }
 
@@ -48,15 +50,36 @@ fn material(file: &Gltf) -> Material {
 #[test]
 fn every_layer_keeps_its_factors() {
     let m = material(&layered());
-    assert_eq!((m.specular_color, m.ior, m.transmission), ([2.0, 1.0, 0.5], 1.25, 0.75));
     assert_eq!(
-        (m.volume.thickness, m.volume.attenuation_distance, m.volume.attenuation_color),
+        (m.specular_color, m.ior, m.transmission),
+        ([2.0, 1.0, 0.5], 1.25, 0.75)
+    );
+    assert_eq!(
+        (
+            m.volume.thickness,
+            m.volume.attenuation_distance,
+            m.volume.attenuation_color
+        ),
         (3.0, Some(4.0), [1.0, 0.5, 0.0])
     );
-    assert_eq!((m.clearcoat.strength, m.clearcoat.roughness, m.clearcoat.normal_scale), (0.5, 0.125, 2.0));
+    assert_eq!(
+        (
+            m.clearcoat.strength,
+            m.clearcoat.roughness,
+            m.clearcoat.normal_scale
+        ),
+        (0.5, 0.125, 2.0)
+    );
     assert_eq!((m.sheen.color, m.sheen.roughness), ([0.0, 0.5, 1.0], 0.25));
     assert_eq!((m.anisotropy.strength, m.anisotropy.rotation), (0.625, 1.5));
-    assert_eq!((m.iridescence.strength, m.iridescence.ior, m.iridescence.thickness), (0.375, 2.0, [50.0, 900.0]));
+    assert_eq!(
+        (
+            m.iridescence.strength,
+            m.iridescence.ior,
+            m.iridescence.thickness
+        ),
+        (0.375, 2.0, [50.0, 900.0])
+    );
 }
 
 #[test]
@@ -89,15 +112,23 @@ fn every_layer_s_maps_read_the_channels_that_its_specification_names() {
 #[test]
 fn glossiness_is_one_minus_roughness_with_a_map_too() {
     let mut glossy = json!({"diffuseFactor": [1, 0, 0, 1], "specularFactor": [0.5, 0.25, 0], "glossinessFactor": 0.75});
-    let m = material(&dressed(json!({"KHR_materials_pbrSpecularGlossiness": glossy})));
+    let m = material(&dressed(
+        json!({"KHR_materials_pbrSpecularGlossiness": glossy}),
+    ));
     assert_eq!(
         (m.base_color, m.specular_color, m.metallic, m.roughness),
         ([1.0, 0.0, 0.0, 1.0], [0.5, 0.25, 0.0], 0.0, 0.25)
     );
     glossy["specularGlossinessTexture"] = json!({"index": 0});
-    let m = material(&dressed(json!({"KHR_materials_pbrSpecularGlossiness": glossy})));
+    let m = material(&dressed(
+        json!({"KHR_materials_pbrSpecularGlossiness": glossy}),
+    ));
     assert_eq!(
-        (m.min_roughness, m.roughness, m.textures[&Slot::Roughness].channel),
+        (
+            m.min_roughness,
+            m.roughness,
+            m.textures[&Slot::Roughness].channel
+        ),
         (0.25, 1.0, Channel::InverseAlpha)
     );
 }
@@ -110,7 +141,10 @@ fn webp_and_basis_sources_stand_in_for_a_plain_one() {
         file.json["materials"][0]["pbrMetallicRoughness"]["baseColorTexture"] = json!({"index": 0});
         file.json["textures"][0] = json!({"extensions": {extension: {"source": 5}}});
         let model = file.import().unwrap();
-        assert_eq!((&model.images[0].source, model.materials[0].unlit), (&ImageSource::File("5.png".into()), true));
+        assert_eq!(
+            (&model.images[0].source, model.materials[0].unlit),
+            (&ImageSource::File("5.png".into()), true)
+        );
     }
 }
 
@@ -118,14 +152,23 @@ fn webp_and_basis_sources_stand_in_for_a_plain_one() {
 fn a_variant_changes_only_the_parts_that_it_maps() {
     let mut file = Gltf::square();
     file.json["materials"] = json!([{"name": "plain"}, {"name": "rust"}]);
-    file.json["extensions"]["KHR_materials_variants"]["variants"] = json!([{"name": "new"}, {"name": "old"}]);
+    file.json["extensions"]["KHR_materials_variants"]["variants"] =
+        json!([{"name": "new"}, {"name": "old"}]);
     let mut part = file.primitive().clone();
     part["material"] = json!(0);
     *file.primitive() = part.clone();
-    part["extensions"]["KHR_materials_variants"]["mappings"] = json!([{"material": 1, "variants": [1]}]);
+    part["extensions"]["KHR_materials_variants"]["mappings"] =
+        json!([{"material": 1, "variants": [1]}]);
     file.push("/meshes/0/primitives", part);
     let model = file.import().unwrap();
     let used = model.nodes[0].mesh.as_ref().unwrap();
-    let names = |list: &[u32]| list.iter().map(|&at| model.materials[at as usize].name.as_str()).collect::<Vec<_>>();
-    assert_eq!([names(&used.materials), names(&used.variants["old"])], [["plain", "plain"], ["plain", "rust"]]);
+    let names = |list: &[u32]| {
+        list.iter()
+            .map(|&at| model.materials[at as usize].name.as_str())
+            .collect::<Vec<_>>()
+    };
+    assert_eq!(
+        [names(&used.materials), names(&used.variants["old"])],
+        [["plain", "plain"], ["plain", "rust"]]
+    );
 }

@@ -39,22 +39,37 @@ fn tables_that_would_be_misread_are_refused_with_the_cause() {
         (ies("0", "8,5 8,5"), "more numbers"),
         (ies("0", "8 x"), "`x` is not a number"),
         (ies("0", "8 8").replace("2 1 1 1", "2 1 2 1"), "type C"),
-        (ies("0", "8 8").replace("900 1 2", "900 1 2e9"), "cannot have"),
+        (
+            ies("0", "8 8").replace("900 1 2", "900 1 2e9"),
+            "cannot have",
+        ),
         (String::new(), "not an IES file"),
     ] {
-        assert!(import_profile(text.as_bytes()).is_err_and(|error| error.to_string().contains(cause)), "{cause}");
+        assert!(
+            import_profile(text.as_bytes()).is_err_and(|error| error.to_string().contains(cause)),
+            "{cause}"
+        );
     }
     let rows = "0 0 0\n".repeat(8);
     for (text, cause) in [
         ("LUT_3D_SIZE 2\n0 0 0".into(), "1 of 8"),
-        (format!("LUT_3D_SIZE 2\n{rows}1 1 1"), "line 10: there are more"),
+        (
+            format!("LUT_3D_SIZE 2\n{rows}1 1 1"),
+            "line 10: there are more",
+        ),
         (format!("LUT_3D_SIZE 2\nDOMAIN_MAX 1 0 1\n{rows}"), "domain"),
         ("LUT_3D_SIZE 2\n0,5 0 0".into(), "line 2: `0,5` is not"),
-        (format!("LUT_3D_SIZE 2\n{}", "0 0 1023\n".repeat(8)), "integer codes"),
+        (
+            format!("LUT_3D_SIZE 2\n{}", "0 0 1023\n".repeat(8)),
+            "integer codes",
+        ),
         ("LUT_3D_SIZE 4000".into(), "from 2 to 65"),
         ("LUT_1D_SIZE 8".into(), "one-dimensional"),
         (String::new(), "no `LUT_3D_SIZE`"),
     ] {
-        assert!(import_grade(text.as_bytes()).is_err_and(|error| error.to_string().contains(cause)), "{cause}");
+        assert!(
+            import_grade(text.as_bytes()).is_err_and(|error| error.to_string().contains(cause)),
+            "{cause}"
+        );
     }
 }

@@ -7,28 +7,56 @@ use crate::support::import;
 
 /// Each mesh's name, and the distances between which it is drawn.
 fn ranges(model: &Model) -> Vec<(&str, Option<[f32; 2]>)> {
-    let meshes = model.nodes.iter().filter_map(|node| Some((node.name.as_str(), node.mesh.as_ref()?)));
-    meshes.map(|(name, used)| (name, used.lod.map(|range| [range.near, range.far]))).collect()
+    let meshes = model
+        .nodes
+        .iter()
+        .filter_map(|node| Some((node.name.as_str(), node.mesh.as_ref()?)));
+    meshes
+        .map(|(name, used)| (name, used.lod.map(|range| [range.near, range.far])))
+        .collect()
 }
 
 #[test]
 fn an_fbx_lod_group_swaps_at_its_thresholds_in_metres() {
     let mut file = Fbx::default();
-    let thresholds = properties(&[("Thresholds|Level0", &[500.0]), ("Thresholds|Level1", &[2000.0])]);
-    let (attribute, mesh) = (file.object("NodeAttribute", "", "LodGroup", &[thresholds]), file.square(&[]));
+    let thresholds = properties(&[
+        ("Thresholds|Level0", &[500.0]),
+        ("Thresholds|Level1", &[2000.0]),
+    ]);
+    let (attribute, mesh) = (
+        file.object("NodeAttribute", "", "LodGroup", &[thresholds]),
+        file.square(&[]),
+    );
     let group = file.node("tree", 0, &[], &[attribute]);
     for (name, visible) in [("near", 1.0), ("middle", 0.0), ("far", 0.0)] {
         file.node(name, group, &[("Visibility", &[visible])], &[mesh]);
     }
-    let wanted = [("near", Some([0.0, 5.0])), ("middle", Some([5.0, 20.0])), ("far", Some([20.0, f32::INFINITY]))];
+    let wanted = [
+        ("near", Some([0.0, 5.0])),
+        ("middle", Some([5.0, 20.0])),
+        ("far", Some([20.0, f32::INFINITY])),
+    ];
     assert_eq!(ranges(&file.import().unwrap()), wanted);
 }
 
 #[test]
 fn numbered_siblings_swap_at_eight_radii_and_a_lone_one_is_always_drawn() {
-    let objects = ["rock_LOD0", "rock_lod2", "rock_LOD1", "tree_LOD1"].map(|name| format!("o {name}\nf 1 2 3\n"));
-    let model =
-        import(Format::Obj, format!("v 0 0 0\nv 6 0 0\nv 0 8 0\n{}", objects.concat()).as_bytes(), &[]).unwrap();
+    let objects = ["rock_LOD0", "rock_lod2", "rock_LOD1", "tree_LOD1"]
+        .map(|name| format!("o {name}\nf 1 2 3\n"));
+    let model = import(
+        Format::Obj,
+        format!("v 0 0 0\nv 6 0 0\nv 0 8 0\n{}", objects.concat()).as_bytes(),
+        &[],
+    )
+    .unwrap();
     let distances: Vec<_> = ranges(&model).into_iter().map(|(_, range)| range).collect();
-    assert_eq!(distances, [Some([0.0, 40.0]), Some([80.0, f32::INFINITY]), Some([40.0, 80.0]), None]);
+    assert_eq!(
+        distances,
+        [
+            Some([0.0, 40.0]),
+            Some([80.0, f32::INFINITY]),
+            Some([40.0, 80.0]),
+            None
+        ]
+    );
 }

@@ -26,8 +26,14 @@ fn damaged_bytes_never_panic() {
         (Format::Fbx, fbx_animation::face().ascii()),
         (Format::Obj, obj::RICH.into()),
     ] {
-        let read = (0..ROUNDS).filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok()).count();
-        assert!(read > 0 && read < ROUNDS, "the damage to {} is all fatal or all harmless", format.name());
+        let read = (0..ROUNDS)
+            .filter(|_| import(format, &random.damage(&original), &obj::LIBRARIES).is_ok())
+            .count();
+        assert!(
+            read > 0 && read < ROUNDS,
+            "the damage to {} is all fatal or all harmless",
+            format.name()
+        );
     }
 }
 
@@ -49,15 +55,27 @@ fn damaged_material_libraries_never_panic() {
     let mut random = Random(2);
     for _ in 0..ROUNDS {
         let damaged = obj::LIBRARIES.map(|(name, text)| (name, random.damage(text)));
-        _ = import(Format::Obj, obj::RICH.as_bytes(), &damaged.each_ref().map(|(name, text)| (*name, &text[..])));
+        _ = import(
+            Format::Obj,
+            obj::RICH.as_bytes(),
+            &damaged.each_ref().map(|(name, text)| (*name, &text[..])),
+        );
     }
 }
 
 fn number_pointers(value: &Value, pointer: String) -> Vec<String> {
-    let below = |key: &dyn std::fmt::Display, child| number_pointers(child, format!("{pointer}/{key}"));
+    let below =
+        |key: &dyn std::fmt::Display, child| number_pointers(child, format!("{pointer}/{key}"));
     match value {
-        Value::Array(items) => items.iter().enumerate().flat_map(|(at, item)| below(&at, item)).collect(),
-        Value::Object(fields) => fields.iter().flat_map(|(key, field)| below(key, field)).collect(),
+        Value::Array(items) => items
+            .iter()
+            .enumerate()
+            .flat_map(|(at, item)| below(&at, item))
+            .collect(),
+        Value::Object(fields) => fields
+            .iter()
+            .flat_map(|(key, field)| below(key, field))
+            .collect(),
         Value::Number(_) => vec![pointer],
         _ => Vec::new(),
     }
@@ -72,8 +90,9 @@ fn extreme_numbers_anywhere_in_gltf_never_panic() {
         draco_square(),
         meshopt_square("KHR_meshopt_compression"),
     ];
-    for (original, pointer) in
-        files.iter().flat_map(|file| repeat(file).zip(number_pointers(&file.json, String::new())))
+    for (original, pointer) in files
+        .iter()
+        .flat_map(|file| repeat(file).zip(number_pointers(&file.json, String::new())))
     {
         let whole = [0, 1, 2, 3, 7, 5121, 5126, u32::MAX.into(), u64::MAX].map(Value::from);
         for number in whole.into_iter().chain([json!(-1), json!(1e300)]) {
@@ -97,7 +116,12 @@ fn a_cut_off_file_is_refused_unless_nothing_was_lost() {
         let expected = format!("{:?}", import(format, &whole, &files).unwrap());
         for length in 0..whole.len() {
             if let Ok(model) = import(format, &whole[..length], &files) {
-                assert!(format!("{model:?}") == expected, "{} cut to {length} of {} bytes", format.name(), whole.len());
+                assert!(
+                    format!("{model:?}") == expected,
+                    "{} cut to {length} of {} bytes",
+                    format.name(),
+                    whole.len()
+                );
             }
         }
     }

@@ -6,7 +6,9 @@ use cookhouse_formats::scene::{AlphaMode, Channel, Material, Slot, Wrap};
 use cookhouse_importers::{Format, ImageSource, ImportError, Model};
 use glam::Vec2;
 
-use crate::support::{area, assert_bounds, assert_near, assert_refused, assert_warns, import, material};
+use crate::support::{
+    area, assert_bounds, assert_near, assert_refused, assert_warns, import, material,
+};
 
 const SQUARE: &str = "v 0 0 0\nv 2 0 0\nv 2 2 0\nv 0 2 0\nf 1 2 3 4\n";
 
@@ -49,7 +51,10 @@ fn a_square_is_read_however_it_is_typed() {
     ] {
         let model = obj(&text).unwrap();
         assert_eq!(area(&model), 4.0, "{text:?}");
-        assert!(model.meshes[0].normals.is_empty() && model.warnings.is_empty(), "{text:?}");
+        assert!(
+            model.meshes[0].normals.is_empty() && model.warnings.is_empty(),
+            "{text:?}"
+        );
         assert_eq!(model.materials, [Material::default()]);
     }
 }
@@ -57,7 +62,11 @@ fn a_square_is_read_however_it_is_typed() {
 #[test]
 fn faces_share_normals_only_within_a_smoothing_group() {
     let fold = |first: &str, second: &str| {
-        obj(&format!("{FOLD}s {first}\nf 1 2 3\ns {second}\nf 2 1 4\n")).unwrap().meshes.remove(0).normals
+        obj(&format!("{FOLD}s {first}\nf 1 2 3\ns {second}\nf 2 1 4\n"))
+            .unwrap()
+            .meshes
+            .remove(0)
+            .normals
     };
     assert!(fold("off", "off").is_empty());
     assert_eq!(fold("1", "1").len(), 4);
@@ -69,21 +78,37 @@ fn faces_share_normals_only_within_a_smoothing_group() {
 
 #[test]
 fn smoothing_groups_follow_their_faces_across_objects_and_lines() {
-    let model = obj(&format!("{FOLD}o a\ns 1\nf 1 2 3\nl 1 2 3\ns 2\nf 2 1 4\no b\nf 1 2 3\nf 2 1 4\n")).unwrap();
-    assert_eq!(model.meshes.iter().map(|mesh| mesh.positions.len()).collect::<Vec<_>>(), [6, 4]);
+    let model = obj(&format!(
+        "{FOLD}o a\ns 1\nf 1 2 3\nl 1 2 3\ns 2\nf 2 1 4\no b\nf 1 2 3\nf 2 1 4\n"
+    ))
+    .unwrap();
+    assert_eq!(
+        model
+            .meshes
+            .iter()
+            .map(|mesh| mesh.positions.len())
+            .collect::<Vec<_>>(),
+        [6, 4]
+    );
     assert_warns(&model, "points and lines");
 }
 
 #[test]
 fn a_face_without_normals_beside_one_with_them_gets_zeros() {
     let model = obj(&format!("{FOLD}vn 0 0 1\nf 1//1 2//1 3//1\nf 2 1 4\n")).unwrap();
-    assert_eq!(model.meshes[0].normals, [[[0.0, 0.0, 1.0]; 3], [[0.0; 3]; 3]].concat());
+    assert_eq!(
+        model.meshes[0].normals,
+        [[[0.0, 0.0, 1.0]; 3], [[0.0; 3]; 3]].concat()
+    );
 }
 
 #[test]
 fn v_is_flipped_and_vertex_colours_are_linear() {
     let mesh = &obj(RICH).unwrap().meshes[0];
-    assert_eq!((&mesh.parts[..], mesh.uvs[0][2]), (&[1, 1][..], [0.0, 0.25]));
+    assert_eq!(
+        (&mesh.parts[..], mesh.uvs[0][2]),
+        (&[1, 1][..], [0.0, 0.25])
+    );
     assert_near(mesh.colors[0], [1.0, 0.214, 0.0, 1.0]);
     let bytes = obj("v 0 0 0 255 128 0\nv 1 0 0 0 0 0\nv 0 1 0 0 0 0\nf 1 2 3\n").unwrap();
     assert_near(bytes.meshes[0].colors[0], [1.0, 0.216, 0.0, 1.0]);
@@ -93,26 +118,58 @@ fn v_is_flipped_and_vertex_colours_are_linear() {
 fn maps_start_from_their_library_s_folder_and_keep_their_options() {
     let model = obj(RICH).unwrap();
     let wall = material(&model, "wall");
-    let [color, normal, opacity] = [Slot::BaseColor, Slot::Normal, Slot::Opacity].map(|slot| wall.textures[&slot]);
-    let sources = [color, normal, opacity].map(|used| model.images[used.texture as usize].source.clone());
-    let expected = ["maps/old wall.png", "maps/wall_normal.png", "C:\\art\\holes.png"];
+    let [color, normal, opacity] =
+        [Slot::BaseColor, Slot::Normal, Slot::Opacity].map(|slot| wall.textures[&slot]);
+    let sources =
+        [color, normal, opacity].map(|used| model.images[used.texture as usize].source.clone());
+    let expected = [
+        "maps/old wall.png",
+        "maps/wall_normal.png",
+        "C:\\art\\holes.png",
+    ];
     assert_eq!(sources, expected.map(|path| ImageSource::File(path.into())));
-    assert_eq!((wall.base_color, wall.roughness, wall.normal_scale), ([1.0; 4], 0.5, 0.5));
+    assert_eq!(
+        (wall.base_color, wall.roughness, wall.normal_scale),
+        ([1.0; 4], 0.5, 0.5)
+    );
     assert_eq!(
         (wall.alpha, opacity.channel, color.sampler.wrap),
         (AlphaMode::Mask(0.5), Channel::Alpha, [Wrap::Clamp; 2])
     );
-    assert_near(color.transform.transform_point2(Vec2::X).into(), [2.0, -3.0]);
+    assert_near(
+        color.transform.transform_point2(Vec2::X).into(),
+        [2.0, -3.0],
+    );
 }
 
 #[test]
 fn pbr_fields_are_read_and_a_height_map_is_not_taken_for_normals() {
     let model = obj(RICH).unwrap();
     let metal = material(&model, "metal");
-    assert_eq!((metal.base_color, metal.alpha), ([1.0, 0.5, 0.0, 0.75], AlphaMode::Blend));
-    assert_eq!((metal.metallic, metal.roughness, metal.emissive), (1.0, 0.25, [2.0, 0.0, 0.0]));
-    assert_eq!((metal.ior, metal.clearcoat.strength, metal.clearcoat.roughness), (1.25, 0.5, 0.125));
-    assert_eq!((metal.sheen.color, metal.anisotropy.strength, metal.anisotropy.rotation), ([0.0, 0.5, 1.0], 0.75, PI));
+    assert_eq!(
+        (metal.base_color, metal.alpha),
+        ([1.0, 0.5, 0.0, 0.75], AlphaMode::Blend)
+    );
+    assert_eq!(
+        (metal.metallic, metal.roughness, metal.emissive),
+        (1.0, 0.25, [2.0, 0.0, 0.0])
+    );
+    assert_eq!(
+        (
+            metal.ior,
+            metal.clearcoat.strength,
+            metal.clearcoat.roughness
+        ),
+        (1.25, 0.5, 0.125)
+    );
+    assert_eq!(
+        (
+            metal.sheen.color,
+            metal.anisotropy.strength,
+            metal.anisotropy.rotation
+        ),
+        ([0.0, 0.5, 1.0], 0.75, PI)
+    );
     assert_eq!(metal.textures[&Slot::Normal].channel, Channel::Bump);
 }
 
@@ -125,8 +182,14 @@ fn a_missing_library_is_a_warning_and_magenta_stands_in() {
 
 #[test]
 fn a_mesh_far_from_the_origin_keeps_its_millimetres() {
-    let model = obj("v 500000.001 0 4000000\nv 500001.002 0 4000000\nv 500001 1 4000000.003\nf 1 2 3\n").unwrap();
-    assert_bounds(&model, [500_000.001, 0.0, 4_000_000.0], [500_001.002, 1.0, 4_000_000.003]);
+    let model =
+        obj("v 500000.001 0 4000000\nv 500001.002 0 4000000\nv 500001 1 4000000.003\nf 1 2 3\n")
+            .unwrap();
+    assert_bounds(
+        &model,
+        [500_000.001, 0.0, 4_000_000.0],
+        [500_001.002, 1.0, 4_000_000.003],
+    );
 }
 
 #[test]
@@ -158,7 +221,11 @@ fn faults_are_refused_with_their_line() {
 /// The square, in a material that has these statements.
 fn wearing(statements: &str) -> Result<Model, ImportError> {
     let library = format!("newmtl m\n{statements}\n");
-    import(Format::Obj, format!("mtllib a.mtl\nusemtl m\n{SQUARE}").as_bytes(), &[("a.mtl", library.as_bytes())])
+    import(
+        Format::Obj,
+        format!("mtllib a.mtl\nusemtl m\n{SQUARE}").as_bytes(),
+        &[("a.mtl", library.as_bytes())],
+    )
 }
 
 #[test]
@@ -169,10 +236,17 @@ fn decimal_commas_are_read_in_models_libraries_and_map_options() {
     ] {
         assert_bounds(&obj(text).unwrap(), [-0.5, 0.0, 0.0], [1.5, 0.25, 0.0]);
     }
-    let model = wearing("Kd 0,25 0,5 1,000\nd 0,75\nNs 10.0\nnorm -bm 0,5 -s 2,5 1 1 a,b.png").unwrap();
+    let model =
+        wearing("Kd 0,25 0,5 1,000\nd 0,75\nNs 10.0\nnorm -bm 0,5 -s 2,5 1 1 a,b.png").unwrap();
     let material = &model.materials[0];
-    assert_eq!((material.base_color, material.normal_scale), ([0.25, 0.5, 1.0, 0.75], 0.5));
-    assert_eq!(material.textures[&Slot::Normal].transform.matrix2.x_axis.x, 2.5);
+    assert_eq!(
+        (material.base_color, material.normal_scale),
+        ([0.25, 0.5, 1.0, 0.75], 0.5)
+    );
+    assert_eq!(
+        material.textures[&Slot::Normal].transform.matrix2.x_axis.x,
+        2.5
+    );
     assert_eq!(model.images[0].name, "a,b.png");
 }
 
@@ -186,24 +260,43 @@ fn no_unreadable_number_in_a_library_becomes_zero() {
     ] {
         assert_refused(wearing(statement), words);
     }
-    for statement in ["d -1.#IND00", "d nan", "Kd spectral red.rfl", "Kd xyz 1 1 1"] {
+    for statement in [
+        "d -1.#IND00",
+        "d nan",
+        "Kd spectral red.rfl",
+        "Kd xyz 1 1 1",
+    ] {
         let model = wearing(&format!("Ks 0 0 0\n{statement}")).unwrap();
-        assert_eq!(model.materials[0].base_color, Material::default().base_color, "{statement}");
+        assert_eq!(
+            model.materials[0].base_color,
+            Material::default().base_color,
+            "{statement}"
+        );
         assert_warns(&model, "a.mtl: line 3");
     }
-    assert_eq!(wearing("KD 0.5 # grey\nd -halo 0.25").unwrap().materials[0].base_color, [0.5, 0.5, 0.5, 0.25]);
+    assert_eq!(
+        wearing("KD 0.5 # grey\nd -halo 0.25").unwrap().materials[0].base_color,
+        [0.5, 0.5, 0.5, 0.25]
+    );
 }
 
 #[test]
 fn indices_to_absent_normals_and_coordinates_are_dropped_with_a_warning() {
     for face in ["f 1/1/1 2/2/2 3/3/3", "f 1/-3/-3 2/-2/-2 3/-1/-1"] {
         let model = obj(&format!("{FOLD}{face}\n")).unwrap();
-        assert!(area(&model) == 0.5 && model.meshes[0].normals.is_empty() && model.meshes[0].uvs[0].is_empty());
+        assert!(
+            area(&model) == 0.5
+                && model.meshes[0].normals.is_empty()
+                && model.meshes[0].uvs[0].is_empty()
+        );
         assert_warns(&model, "line 5 on, indices to texture coordinates");
         assert_warns(&model, "line 5 on, indices to normals");
     }
     let model = obj(&format!("{FOLD}vn 0 0 1\nf 1//1 2//1 3//2\n")).unwrap();
-    assert_eq!(model.meshes[0].normals, [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0; 3]]);
+    assert_eq!(
+        model.meshes[0].normals,
+        [[0.0, 0.0, 1.0], [0.0, 0.0, 1.0], [0.0; 3]]
+    );
     assert_warns(&model, "line 6 on, indices to normals");
 }
 
@@ -211,8 +304,11 @@ fn indices_to_absent_normals_and_coordinates_are_dropped_with_a_warning() {
 fn a_large_concave_polygon_keeps_its_area_whichever_way_it_faces() {
     const CORNERS: usize = 1000;
     let step = 2.0 * PI / CORNERS as f32;
-    let planes: [fn(Vec2) -> [f32; 3]; 3] =
-        [|at| [at.x, at.y, 0.0], |at| [at.x, 0.0, at.y], |at| [at.y * 0.6, at.y * 0.8, at.x]];
+    let planes: [fn(Vec2) -> [f32; 3]; 3] = [
+        |at| [at.x, at.y, 0.0],
+        |at| [at.x, 0.0, at.y],
+        |at| [at.y * 0.6, at.y * 0.8, at.x],
+    ];
     for plane in planes {
         let mut text = String::new();
         let mut face = String::from("f");

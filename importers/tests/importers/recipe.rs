@@ -20,7 +20,11 @@ fn changed_output_needs_a_new_recipe_version() {
     ];
     // `Debug` prints every field, and floats exactly.
     let hash = blake3::hash(format!("{:?}", models.map(Result::unwrap)).as_bytes()).to_hex();
-    assert_eq!((RECIPE_VERSION, &hash[..16]), (12, "84c7eee5725f09aa"), "raise RECIPE_VERSION and pin the new hash");
+    assert_eq!(
+        (RECIPE_VERSION, &hash[..16]),
+        (12, "84c7eee5725f09aa"),
+        "raise RECIPE_VERSION and pin the new hash"
+    );
 }
 
 #[test]

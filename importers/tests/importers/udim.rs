@@ -14,8 +14,12 @@ use crate::support::{assert_carried, import};
 /// An OBJ rectangle from the origin to `corner`, whose texture coordinates are its positions.
 fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
     let [x, y] = corner;
-    let points = [[0.0, 0.0], [x, 0.0], [x, y], [0.0, y]].map(|[x, y]| format!("v {x} {y} 0\nvt {x} {y}\n"));
-    let text = format!("mtllib a.mtl\n{}usemtl skin\nf 1/1 2/2 3/3 4/4\n", points.concat());
+    let points =
+        [[0.0, 0.0], [x, 0.0], [x, y], [0.0, y]].map(|[x, y]| format!("v {x} {y} 0\nvt {x} {y}\n"));
+    let text = format!(
+        "mtllib a.mtl\n{}usemtl skin\nf 1/1 2/2 3/3 4/4\n",
+        points.concat()
+    );
     let library = format!("newmtl skin\nmap_Kd {map}\nnorm plain.png\n");
     let mut beside = vec![("a.mtl", library.as_bytes())];
     beside.extend(files.iter().map(|&name| (name, &b"pixels"[..])));
@@ -25,7 +29,11 @@ fn rectangle(corner: [f32; 2], map: &str, files: &[&str]) -> Model {
 /// For each colour map, the area that wears it, and the place in the mesh of its image's bottom left corner.
 /// The mesh's texture coordinates must be its positions.
 fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
-    let used = model.nodes.iter().find_map(|node| node.mesh.as_ref()).unwrap();
+    let used = model
+        .nodes
+        .iter()
+        .find_map(|node| node.mesh.as_ref())
+        .unwrap();
     let mesh = &model.meshes[used.mesh as usize];
     let mut triangles = mesh.indices.as_chunks::<3>().0.iter();
     let mut found = BTreeMap::new();
@@ -33,13 +41,21 @@ fn tiles(model: &Model) -> Vec<(&str, f32, [i32; 2])> {
         let texture = model.materials[material as usize].textures[&Slot::BaseColor];
         for corners in triangles.by_ref().take(count as usize) {
             let [a, b, c] = corners.map(|vertex| Vec3::from(mesh.positions[vertex as usize]));
-            let texel = texture.transform.transform_point2(mesh.uvs[0][corners[0] as usize].into());
-            let origin = (a.truncate() - Vec2::new(texel.x, 1.0 - texel.y)).round().as_ivec2().to_array();
+            let texel = texture
+                .transform
+                .transform_point2(mesh.uvs[0][corners[0] as usize].into());
+            let origin = (a.truncate() - Vec2::new(texel.x, 1.0 - texel.y))
+                .round()
+                .as_ivec2()
+                .to_array();
             let name = model.images[texture.texture as usize].name.as_str();
             found.entry(name).or_insert((0.0, origin)).0 += (b - a).cross(c - a).z / 2.0;
         }
     }
-    found.into_iter().map(|(name, (area, origin))| (name, (area * 1000.0).round() / 1000.0, origin)).collect()
+    found
+        .into_iter()
+        .map(|(name, (area, origin))| (name, (area * 1000.0).round() / 1000.0, origin))
+        .collect()
 }
 
 #[test]
@@ -52,7 +68,11 @@ fn faces_are_cut_at_the_borders_and_each_piece_wears_its_tile() {
         ("skin.1012.png", 0.5, [1, 1]),
     ];
     assert_eq!(tiles(&model), expected);
-    assert_eq!((model.materials.len(), model.images.len()), (4, 5), "the set itself is gone, and `plain.png` shared");
+    assert_eq!(
+        (model.materials.len(), model.images.len()),
+        (4, 5),
+        "the set itself is gone, and `plain.png` shared"
+    );
     assert!(model.guesses.is_empty());
 }
 
@@ -67,13 +87,19 @@ fn each_tool_s_token_names_the_second_tile() {
         ("u<u>_v<v>", "u1_v0"),
     ] {
         let model = rectangle([2.0, 1.0], &format!("maps/a_{token}.png"), &[]);
-        assert_eq!(tiles(&model)[1], (format!("a_{second}.png").as_str(), 1.0, [1, 0]));
+        assert_eq!(
+            tiles(&model)[1],
+            (format!("a_{second}.png").as_str(), 1.0, [1, 0])
+        );
     }
 }
 
 #[test]
 fn coordinates_that_overshoot_by_a_texel_stay_in_their_tile() {
-    assert_eq!(tiles(&rectangle([1.001, 1.0], "a.<UDIM>.png", &[])), [("a.1001.png", 1.001, [0, 0])]);
+    assert_eq!(
+        tiles(&rectangle([1.001, 1.0], "a.<UDIM>.png", &[])),
+        [("a.1001.png", 1.001, [0, 0])]
+    );
 }
 
 #[test]
@@ -81,33 +107,65 @@ fn a_numbered_image_is_a_set_only_where_the_coordinates_reach_its_siblings() {
     let names = |corner, map, files: &[&str]| {
         let model = rectangle(corner, map, files);
         assert_eq!(model.guesses.len(), usize::from(tiles(&model).len() > 1));
-        tiles(&model).iter().map(|tile| tile.0).collect::<Vec<_>>().join(" ")
+        tiles(&model)
+            .iter()
+            .map(|tile| tile.0)
+            .collect::<Vec<_>>()
+            .join(" ")
     };
-    assert_eq!(names([2.0, 1.0], "a.1001.png", &["a.1002.png"]), "a.1001.png a.1002.png");
-    assert_eq!(names([2.0, 1.0], "a_u1_v1.png", &["a_u2_v1.png"]), "a_u1_v1.png a_u2_v1.png");
-    assert_eq!(names([1.0, 1.0], "a.1001.png", &["a.1002.png"]), "a.1001.png");
+    assert_eq!(
+        names([2.0, 1.0], "a.1001.png", &["a.1002.png"]),
+        "a.1001.png a.1002.png"
+    );
+    assert_eq!(
+        names([2.0, 1.0], "a_u1_v1.png", &["a_u2_v1.png"]),
+        "a_u1_v1.png a_u2_v1.png"
+    );
+    assert_eq!(
+        names([1.0, 1.0], "a.1001.png", &["a.1002.png"]),
+        "a.1001.png"
+    );
     assert_eq!(names([2.0, 1.0], "a.1001.png", &[]), "a.1001.png");
-    assert_eq!(names([8.0, 8.0], "IMG_1001.jpg", &["IMG_1002.jpg"]), "IMG_1001.jpg", "a photograph that repeats");
+    assert_eq!(
+        names([8.0, 8.0], "IMG_1001.jpg", &["IMG_1002.jpg"]),
+        "IMG_1001.jpg",
+        "a photograph that repeats"
+    );
 }
 
 #[test]
 fn fbx_has_sets_too() {
     let mut file = Fbx::default();
     let uvs = [1.0, 0.0, 2.0, 0.0, 2.0, 1.0, 1.0, 0.0, 2.0, 1.0, 1.0, 1.0];
-    let mesh = file.square(&[layer("LayerElementUV", "ByPolygonVertex", reals("UV", &uvs))]);
+    let mesh = file.square(&[layer(
+        "LayerElementUV",
+        "ByPolygonVertex",
+        reals("UV", &uvs),
+    )]);
     let skin = file.phong("skin", &[]);
     file.texture(skin, "DiffuseColor", "maps\\skin.<UDIM>.png", &[]);
     file.node("body", 0, &[], &[mesh, skin]);
-    assert_eq!(tiles(&file.import().unwrap()), [("skin.1002.png", 1.0, [0, 0])]);
+    assert_eq!(
+        tiles(&file.import().unwrap()),
+        [("skin.1002.png", 1.0, [0, 0])]
+    );
 }
 
 #[test]
 fn a_vertex_that_is_added_on_a_border_follows_both_ends_of_its_edge() {
     let mut file = Gltf::square();
-    let uvs = file.accessor(&[[0.0f32, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]], F32, "VEC2");
+    let uvs = file.accessor(
+        &[[0.0f32, 1.0], [2.0, 1.0], [2.0, 0.0], [0.0, 0.0]],
+        F32,
+        "VEC2",
+    );
     let joints = file.accessor(&[[0u8; 4], [1, 0, 0, 0], [1, 0, 0, 0], [0; 4]], U8, "VEC4");
     let weights = file.accessor(&[[1.0f32, 0.0, 0.0, 0.0]; 4], F32, "VEC4");
-    let morph = file.accessor(&[[0.0f32, -1.0, 0.0], [0.0; 3], [0.0; 3], [0.0; 3]], F32, "VEC3");
+    let morph = file.accessor(
+        &[[0.0f32, -1.0, 0.0], [0.0; 3], [0.0; 3], [0.0; 3]],
+        F32,
+        "VEC3",
+    );
     let times = file.accessor(&[0.0f32], F32, "SCALAR");
     let lifted = file.accessor(&[[0.0f32, 0.0, 4.0]], F32, "VEC3");
     *file.primitive() = json!({
@@ -124,6 +182,13 @@ fn a_vertex_that_is_added_on_a_border_follows_both_ends_of_its_edge() {
     file.json["textures"] = json!([{"source": 0}]);
     file.json["images"] = json!([{"uri": "skin.%3CUDIM%3E.png"}]);
     let model = file.import().unwrap();
-    assert_eq!(model.images.iter().map(|image| &image.name).collect::<Vec<_>>(), ["skin.1001.png", "skin.1002.png"]);
+    assert_eq!(
+        model
+            .images
+            .iter()
+            .map(|image| &image.name)
+            .collect::<Vec<_>>(),
+        ["skin.1001.png", "skin.1002.png"]
+    );
     assert_carried(&model, 0.0, [1.0, 0.0, 0.0], [1.0, -0.5, 2.0]);
 }

@@ -38,9 +38,19 @@ pub(crate) struct BodyState {
 impl BodyState {
     pub(crate) fn of(jolt: &PhysicsWorld, id: BodyId, frame: DVec3) -> Result<Self, PhysicsError> {
         let body = jolt.body(id).map_err(refused)?;
-        let [velocity, spin] = [body.linear_velocity(), body.angular_velocity()].map(|own| from_jolt(own).as_vec3());
-        let (position, rotation) = (frame + from_jolt(body.position()), Quat::from_array(body.rotation().into()));
-        Ok(Self { position, rotation, velocity, spin, awake: body.is_active() })
+        let [velocity, spin] =
+            [body.linear_velocity(), body.angular_velocity()].map(|own| from_jolt(own).as_vec3());
+        let (position, rotation) = (
+            frame + from_jolt(body.position()),
+            Quat::from_array(body.rotation().into()),
+        );
+        Ok(Self {
+            position,
+            rotation,
+            velocity,
+            spin,
+            awake: body.is_active(),
+        })
     }
 
     /// From the body's space to the world's.
@@ -83,20 +93,40 @@ impl Link {
     }
 
     /// Puts it into the simulation, whose origin lies at `frame`.
-    pub(crate) fn enter(&mut self, jolt: &mut PhysicsWorld, frame: DVec3) -> Result<BodyId, PhysicsError> {
-        let BodyState { position, rotation, velocity, spin, awake } = self.state;
+    pub(crate) fn enter(
+        &mut self,
+        jolt: &mut PhysicsWorld,
+        frame: DVec3,
+    ) -> Result<BodyId, PhysicsError> {
+        let BodyState {
+            position,
+            rotation,
+            velocity,
+            spin,
+            awake,
+        } = self.state;
         let rotation = Vec4::from(rotation).normalize_or(Vec4::W).to_array().into();
-        let mut placed = self.settings.clone().position(to_jolt(position - frame)).rotation(rotation);
+        let mut placed = self
+            .settings
+            .clone()
+            .position(to_jolt(position - frame))
+            .rotation(rotation);
         if self.motion == Motion::Dynamic {
-            let [velocity, spin] =
-                [(velocity, FASTEST.0), (spin, FASTEST.1)].map(|(own, most)| own.clamp_length_max(most));
-            let activation = if awake { Activation::Activate } else { Activation::DontActivate };
+            let [velocity, spin] = [(velocity, FASTEST.0), (spin, FASTEST.1)]
+                .map(|(own, most)| own.clamp_length_max(most));
+            let activation = if awake {
+                Activation::Activate
+            } else {
+                Activation::DontActivate
+            };
             placed = placed
                 .linear_velocity(to_jolt(velocity.into()))
                 .angular_velocity(to_jolt(spin.into()))
                 .activation(activation);
         }
-        let id = jolt.create_body(&self.shape, &placed).map_err(|cause| refused(format!("{}: {cause}", self.label)))?;
+        let id = jolt
+            .create_body(&self.shape, &placed)
+            .map_err(|cause| refused(format!("{}: {cause}", self.label)))?;
         Ok(*self.id.insert(id))
     }
 }
@@ -104,7 +134,13 @@ impl Link {
 fn resting(to_world: &DAffine3, origin: DVec3) -> BodyState {
     let (rotation, _) = Body::split(to_world);
     let position = to_world.translation + rotation * origin;
-    BodyState { position, rotation: rotation.as_quat(), velocity: Vec3::ZERO, spin: Vec3::ZERO, awake: true }
+    BodyState {
+        position,
+        rotation: rotation.as_quat(),
+        velocity: Vec3::ZERO,
+        spin: Vec3::ZERO,
+        awake: true,
+    }
 }
 
 /// `state` is a verified chunk of the file at `path`.
@@ -113,13 +149,16 @@ pub(crate) fn restore(state: &[u8], path: &Path) -> Result<Shape, FileError> {
     // the library checks that its own build saved them. A forged pack is beyond this: packs are trusted.
     let shape = unsafe { Shape::restore_binary_state(state) };
     shape.map_err(|cause| {
-        FormatError::Damaged(format!("a shape cannot be restored ({cause}); cook again")).in_file(path)
+        FormatError::Damaged(format!("a shape cannot be restored ({cause}); cook again"))
+            .in_file(path)
     })
 }
 
 pub(crate) fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), FileError> {
     let (header, bytes) = pack.shape(index)?;
-    let state = header.read_state(&bytes).map_err(|cause| cause.in_file(bytes.path()))?;
+    let state = header
+        .read_state(&bytes)
+        .map_err(|cause| cause.in_file(bytes.path()))?;
     Ok((restore(&state, bytes.path())?.into(), header.info))
 }
 
@@ -131,17 +170,28 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(entry) => entry.insert(load(pack, body.shape)?),
         };
-        let label = format!("{}: the body of node {:?}", pack.path().display(), world.node(node).name);
+        let label = format!(
+            "{}: the body of node {:?}",
+            pack.path().display(),
+            world.node(node).name
+        );
         let shape: &Arc<Shape> = match scaled.entry((body.shape, body.shape_scale.to_bits())) {
             _ if body.shape_scale == 1.0 => shape,
             Entry::Occupied(known) => known.into_mut(),
             Entry::Vacant(entry) => {
                 let larger = Shape::new_scaled(shape, [body.shape_scale; 3].into());
-                entry.insert(larger.map_err(|cause| refused(format!("{label}: {cause}")))?.into())
+                entry.insert(
+                    larger
+                        .map_err(|cause| refused(format!("{label}: {cause}")))?
+                        .into(),
+                )
             }
         };
         let to_world = world.to_world(node);
-        let (stretch, origin) = (Body::split(&to_world).1, info.origin * f64::from(body.shape_scale));
+        let (stretch, origin) = (
+            Body::split(&to_world).1,
+            info.origin * f64::from(body.shape_scale),
+        );
         links.push(Link {
             node,
             motion: body.motion,
@@ -150,7 +200,10 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             shape: shape.clone(),
             volume: info.volume * body.shape_scale.powi(3),
             settings: settings(&body, info),
-            state: BodyState { velocity: body.velocity.into(), ..resting(&to_world, origin) },
+            state: BodyState {
+                velocity: body.velocity.into(),
+                ..resting(&to_world, origin)
+            },
             id: None,
             is_absent: false,
             label,
@@ -167,8 +220,13 @@ fn settings(body: &Body, info: &ShapeInfo) -> BodySettings {
         Motion::Dynamic => BodySettings::new_dynamic()
             .linear_damping(0.0)
             .motion_quality(MotionQuality::LinearCast)
-            .mass(body.mass.unwrap_or((volume * DENSITY).clamp(MIN_MASS, MAX_MASS))),
+            .mass(
+                body.mass
+                    .unwrap_or((volume * DENSITY).clamp(MIN_MASS, MAX_MASS)),
+            ),
         _ => BodySettings::new_static(),
     };
-    settings.friction(body.friction).restitution(body.restitution)
+    settings
+        .friction(body.friction)
+        .restitution(body.restitution)
 }

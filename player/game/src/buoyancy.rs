@@ -37,19 +37,33 @@ impl Water<'_> {
         id: BodyId,
         &Link { node, volume, .. }: &Link,
     ) -> Result<(), PhysicsError> {
-        let (gravity, body, size) = (jolt.gravity(), jolt.body(id).map_err(refused)?, volume.cbrt());
-        let (position, lightness) =
-            (self.frame + from_jolt(body.position()), self.sea.density * volume / body.mass().unwrap_or(1.0));
-        let is_clear = position.y - SLENDEREST * f64::from(size) > self.sea.level + f64::from(self.sea.reach());
+        let (gravity, body, size) = (
+            jolt.gravity(),
+            jolt.body(id).map_err(refused)?,
+            volume.cbrt(),
+        );
+        let (position, lightness) = (
+            self.frame + from_jolt(body.position()),
+            self.sea.density * volume / body.mass().unwrap_or(1.0),
+        );
+        let is_clear = position.y - SLENDEREST * f64::from(size)
+            > self.sea.level + f64::from(self.sea.reach());
         // What has sunk may rest on the bed. An interior is dry, but a boat is not within its own hold.
-        if is_clear || (lightness < 1.0 && !body.is_active()) || self.world.is_indoors(position, Some(node)) {
+        if is_clear
+            || (lightness < 1.0 && !body.is_active())
+            || self.world.is_indoors(position, Some(node))
+        {
             return Ok(());
         }
         let surface = self.sea.sample(position.xz(), self.time, size);
         // The orbits of the largest waves shrink with depth.
         let sunk = ((surface.height - position.y) as f32 - size).max(0.0);
-        let flow = (surface.velocity * (-4.0 * sunk / self.sea.waves.period.powi(2)).exp()).clamp_length_max(50.0);
-        let (speed, spin) = (from_jolt(body.linear_velocity()), from_jolt(body.angular_velocity()));
+        let flow = (surface.velocity * (-4.0 * sunk / self.sea.waves.period.powi(2)).exp())
+            .clamp_length_max(50.0);
+        let (speed, spin) = (
+            from_jolt(body.linear_velocity()),
+            from_jolt(body.angular_velocity()),
+        );
         let most = DVec3::splat(MAX_POSITION.into());
         let water = BuoyancySettings::default()
             .surface(
@@ -59,13 +73,20 @@ impl Water<'_> {
             .buoyancy(lightness.min(STRONGEST_LIFT / (gravity.y.abs() * self.step)))
             .fluid_velocity(flow.to_array().into());
         let mut body = jolt.body_mut(id).map_err(refused)?;
-        if body.apply_buoyancy_impulse(&water, gravity, self.step).map_err(refused)? && lightness > 1.0 {
+        if body
+            .apply_buoyancy_impulse(&water, gravity, self.step)
+            .map_err(refused)?
+            && lightness > 1.0
+        {
             let lost = f64::from(1.0 - (-RADIATION * self.step).exp());
-            let slowed = from_jolt(body.linear_velocity()) - DVec3::Y * (speed.y - f64::from(flow.y)) * lost;
+            let slowed =
+                from_jolt(body.linear_velocity()) - DVec3::Y * (speed.y - f64::from(flow.y)) * lost;
             let turned = from_jolt(body.angular_velocity()) - spin * lost;
             // Within Jolt's limits.
-            body.set_linear_velocity(to_jolt(slowed.clamp_length_max(400.0))).map_err(refused)?;
-            body.set_angular_velocity(to_jolt(turned.clamp_length_max(40.0))).map_err(refused)?;
+            body.set_linear_velocity(to_jolt(slowed.clamp_length_max(400.0)))
+                .map_err(refused)?;
+            body.set_angular_velocity(to_jolt(turned.clamp_length_max(40.0)))
+                .map_err(refused)?;
         }
         Ok(())
     }

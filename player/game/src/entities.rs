@@ -62,12 +62,22 @@ pub(crate) struct Names {
 
 impl Names {
     pub(crate) fn new(world: &World) -> Self {
-        let (mut counts, mut names) = (HashMap::<&str, u32>::new(), Self { keys: Vec::new(), nodes: HashMap::new() });
+        let (mut counts, mut names) = (
+            HashMap::<&str, u32>::new(),
+            Self {
+                keys: Vec::new(),
+                nodes: HashMap::new(),
+            },
+        );
         for (id, node) in world.nodes() {
             let count = counts.entry(&node.name).or_default();
             let mut next = || {
                 *count += 1;
-                if *count == 1 && !node.name.is_empty() { node.name.clone() } else { format!("{}#{count}", node.name) }
+                if *count == 1 && !node.name.is_empty() {
+                    node.name.clone()
+                } else {
+                    format!("{}#{count}", node.name)
+                }
             };
             let key = std::iter::repeat_with(&mut next)
                 .find(|key| !names.nodes.contains_key(key))
@@ -87,7 +97,13 @@ impl Names {
     }
 
     pub(crate) fn find(&self, name: &str) -> Result<NodeId, String> {
-        self.get(name).ok_or_else(|| unknown("entity", name, self.suggestions().iter().map(String::as_str)))
+        self.get(name).ok_or_else(|| {
+            unknown(
+                "entity",
+                name,
+                self.suggestions().iter().map(String::as_str),
+            )
+        })
     }
 
     /// Those among which an error looks for the nearest.
@@ -100,19 +116,34 @@ impl Stage {
     /// Makes entities of the nodes that have components, dynamic bodies or animators, and puts spares aside.
     pub(crate) fn gather(&mut self, world: &mut World) -> Result<(), PhysicsError> {
         for own in world.scene().game.iter().flat_map(|game| &game.entities) {
-            let (audio, trigger) =
-                (own.audio.clone().map(|source| (source, 0)), own.trigger.map(|sides| (sides, BTreeSet::new())));
-            let entity =
-                Entity { audio, trigger, label: own.label.clone(), recipe: own.recipe.clone(), ..Entity::default() };
-            self.entities.extend(world.node_at(own.node).map(|node| (node, entity)));
+            let (audio, trigger) = (
+                own.audio.clone().map(|source| (source, 0)),
+                own.trigger.map(|sides| (sides, BTreeSet::new())),
+            );
+            let entity = Entity {
+                audio,
+                trigger,
+                label: own.label.clone(),
+                recipe: own.recipe.clone(),
+                ..Entity::default()
+            };
+            self.entities
+                .extend(world.node_at(own.node).map(|node| (node, entity)));
         }
         let moving = world
             .bodies()
             .filter(|(_, body)| body.motion == Motion::Dynamic)
             .map(|(node, _)| node)
             .chain(world.characters());
-        for node in moving.chain(self.entities.keys().copied()).collect::<BTreeSet<_>>() {
-            if self.entities.get(&node).is_some_and(|entity| entity.recipe.is_some()) {
+        for node in moving
+            .chain(self.entities.keys().copied())
+            .collect::<BTreeSet<_>>()
+        {
+            if self
+                .entities
+                .get(&node)
+                .is_some_and(|entity| entity.recipe.is_some())
+            {
                 self.set_absent(node, true, world)?;
             }
             self.track(node, world)?;
@@ -121,7 +152,11 @@ impl Stage {
     }
 
     /// A node's entity. One that had none is saved from now on.
-    pub(crate) fn track(&mut self, node: NodeId, world: &World) -> Result<&mut Entity, PhysicsError> {
+    pub(crate) fn track(
+        &mut self,
+        node: NodeId,
+        world: &World,
+    ) -> Result<&mut Entity, PhysicsError> {
         if self.entities.entry(node).or_default().pristine.is_none() {
             let record = self.record(node, world)?;
             self.entities.entry(node).or_default().pristine = Some(record.into());
@@ -131,17 +166,27 @@ impl Stage {
 
     /// Whether a node, or one above it, is absent.
     pub(crate) fn is_out_of_game(&self, node: NodeId, world: &World) -> bool {
-        world.ancestry(node).any(|above| self.entities.get(&above).is_some_and(|entity| entity.is_absent))
+        world.ancestry(node).any(|above| {
+            self.entities
+                .get(&above)
+                .is_some_and(|entity| entity.is_absent)
+        })
     }
 
     /// Takes a node out of the game with its components and the bodies below it, or brings it back.
-    pub(crate) fn set_absent(&mut self, node: NodeId, is_absent: bool, world: &mut World) -> Result<(), PhysicsError> {
+    pub(crate) fn set_absent(
+        &mut self,
+        node: NodeId,
+        is_absent: bool,
+        world: &mut World,
+    ) -> Result<(), PhysicsError> {
         let entity = self.entities.entry(node).or_default();
         entity.is_absent = is_absent;
         world.set_hidden(node, is_absent || entity.is_hidden);
         for part in world.subtree(node) {
             if let Some(index) = self.physics.index_of(part) {
-                self.physics.set_absent(index, self.is_out_of_game(part, world))?;
+                self.physics
+                    .set_absent(index, self.is_out_of_game(part, world))?;
             }
         }
         if is_absent && self.physics.walkers.contains_key(&node) {
@@ -151,13 +196,22 @@ impl Stage {
     }
 
     /// Puts a node somewhere else at once, with its body at rest or its controller. Those below it go along.
-    pub(crate) fn teleport(&mut self, node: NodeId, to_world: DAffine3, world: &mut World) -> Result<(), PhysicsError> {
+    pub(crate) fn teleport(
+        &mut self,
+        node: NodeId,
+        to_world: DAffine3,
+        world: &mut World,
+    ) -> Result<(), PhysicsError> {
         let local = world.parent_to_world(node).inverse() * to_world;
         if !local.is_finite() || !to_world.translation.as_vec3().is_finite() {
             return Err(refused("the place is not finite"));
         }
         self.track(node, world)?;
-        let is_far = world.to_world(node).translation.distance(to_world.translation) > JUMP;
+        let is_far = world
+            .to_world(node)
+            .translation
+            .distance(to_world.translation)
+            > JUMP;
         world.set_transform(node, Transform::Matrix(local));
         if is_far {
             world.snap(node);
@@ -170,7 +224,9 @@ impl Stage {
         self.physics.follow_static_nodes(world)?;
         for part in world.subtree(node) {
             self.physics.lift(part)?;
-            let Some(index) = self.physics.index_of(part) else { continue };
+            let Some(index) = self.physics.index_of(part) else {
+                continue;
+            };
             if self.physics.links[index].motion == Motion::Dynamic {
                 let mut state = self.physics.links[index].resting_at(&world.to_world(part));
                 if part != node {
@@ -181,7 +237,10 @@ impl Stage {
                 self.physics.place(index, state)?;
             }
         }
-        self.physics.walkers.entry(node).and_modify(|walker| walker.gait.velocity = DVec3::ZERO);
+        self.physics
+            .walkers
+            .entry(node)
+            .and_modify(|walker| walker.gait.velocity = DVec3::ZERO);
         Ok(())
     }
 
@@ -192,15 +251,32 @@ impl Stage {
         place: DVec3,
         world: &mut World,
     ) -> Result<Option<NodeId>, PhysicsError> {
-        let recipes =
-            || self.entities.iter().filter_map(|(&node, entity)| Some((node, entity.recipe.as_deref()?, entity)));
+        let recipes = || {
+            self.entities
+                .iter()
+                .filter_map(|(&node, entity)| Some((node, entity.recipe.as_deref()?, entity)))
+        };
         if recipes().all(|own| own.1 != recipe) {
-            return Err(refused(unknown("model with `spares`", recipe, recipes().map(|own| own.1))));
+            return Err(refused(unknown(
+                "model with `spares`",
+                recipe,
+                recipes().map(|own| own.1),
+            )));
         }
-        let Some((node, _, entity)) = recipes().find(|own| own.1 == recipe && own.2.is_absent) else { return Ok(None) };
+        let Some((node, _, entity)) = recipes().find(|own| own.1 == recipe && own.2.is_absent)
+        else {
+            return Ok(None);
+        };
         let pristine = entity.pristine.clone().expect("each spare has one");
         self.apply(node, &pristine, world);
-        self.teleport(node, DAffine3 { translation: place, ..world.to_world(node) }, world)?;
+        self.teleport(
+            node,
+            DAffine3 {
+                translation: place,
+                ..world.to_world(node)
+            },
+            world,
+        )?;
         world.snap(node);
         self.set_absent(node, false, world).map(|()| Some(node))
     }
@@ -212,10 +288,21 @@ impl Stage {
             recipe: entity.recipe.clone(),
             absent: entity.is_absent,
             hidden: entity.is_hidden,
-            body: self.physics.index_of(node).map(|index| self.physics.state(index)).transpose()?,
-            controller: self.physics.walkers.get(&node).map(|walker| walker.gait.clone()),
+            body: self
+                .physics
+                .index_of(node)
+                .map(|index| self.physics.state(index))
+                .transpose()?,
+            controller: self
+                .physics
+                .walkers
+                .get(&node)
+                .map(|walker| walker.gait.clone()),
             animator: world.character_memory(node),
-            audio: entity.audio.as_ref().map(|(source, _)| (source.playing, source.volume)),
+            audio: entity
+                .audio
+                .as_ref()
+                .map(|(source, _)| (source.playing, source.volume)),
             label: entity.label.as_ref().map(|label| label.text.clone()),
             trigger: entity
                 .trigger
@@ -236,8 +323,12 @@ impl Stage {
         }
         if let Some(index) = self.physics.index_of(node) {
             let link = &mut self.physics.links[index];
-            (link.state, link.is_absent) =
-                (record.body.unwrap_or_else(|| link.resting_at(&world.to_world(node))), record.absent);
+            (link.state, link.is_absent) = (
+                record
+                    .body
+                    .unwrap_or_else(|| link.resting_at(&world.to_world(node))),
+                record.absent,
+            );
         }
         self.physics
             .walkers
@@ -247,16 +338,28 @@ impl Stage {
         if let Some(((source, _), (playing, volume))) = entity.audio.as_mut().zip(record.audio) {
             (source.playing, source.volume) = (playing, volume.clamp(0.0, 10.0));
         }
-        entity.label.iter_mut().zip(&record.label).for_each(|(label, text)| label.text.clone_from(text));
+        entity
+            .label
+            .iter_mut()
+            .zip(&record.label)
+            .for_each(|(label, text)| label.text.clone_from(text));
         if let Some((_, within)) = &mut entity.trigger {
-            *within = record.trigger.iter().filter_map(|name| self.names.get(name)).collect();
+            *within = record
+                .trigger
+                .iter()
+                .filter_map(|name| self.names.get(name))
+                .collect();
         }
     }
 
     /// Every entity by name, but for the spares that are not in the game.
     pub(crate) fn records(&self, world: &World) -> Result<BTreeMap<String, Record>, PhysicsError> {
-        let kept = self.entities.iter().filter(|(_, entity)| !entity.is_absent || entity.recipe.is_none());
-        kept.map(|(&node, _)| Ok((self.names.of(node).to_owned(), self.record(node, world)?))).collect()
+        let kept = self
+            .entities
+            .iter()
+            .filter(|(_, entity)| !entity.is_absent || entity.recipe.is_none());
+        kept.map(|(&node, _)| Ok((self.names.of(node).to_owned(), self.record(node, world)?)))
+            .collect()
     }
 
     /// Puts every entity as its record has it, or else as the scene does. The physics must be stopped. One that was
@@ -268,26 +371,40 @@ impl Stage {
     ) -> Result<Vec<String>, PhysicsError> {
         let own = |(name, record): (&String, &Record)| {
             self.names.get(name).filter(|node| {
-                self.entities.get(node).and_then(|entity| entity.recipe.as_ref()) == record.recipe.as_ref()
+                self.entities
+                    .get(node)
+                    .and_then(|entity| entity.recipe.as_ref())
+                    == record.recipe.as_ref()
             })
         };
-        let mut placed: BTreeMap<NodeId, &Record> = records.iter().filter_map(|row| Some((own(row)?, row.1))).collect();
+        let mut placed: BTreeMap<NodeId, &Record> = records
+            .iter()
+            .filter_map(|row| Some((own(row)?, row.1)))
+            .collect();
         let mut lost = Vec::new();
         for (name, record) in records.iter().filter(|&row| own(row).is_none()) {
             let mut spares = self.entities.iter().filter(|(node, entity)| {
-                entity.recipe.is_some() && entity.recipe == record.recipe && !placed.contains_key(node)
+                entity.recipe.is_some()
+                    && entity.recipe == record.recipe
+                    && !placed.contains_key(node)
             });
             match spares.next() {
                 Some((&node, _)) => _ = placed.insert(node, record),
                 None => lost.push(name.clone()),
             }
         }
-        placed.keys().try_for_each(|&node| self.track(node, world).map(drop))?;
+        placed
+            .keys()
+            .try_for_each(|&node| self.track(node, world).map(drop))?;
         for node in self.entities.keys().copied().collect::<Vec<_>>() {
-            let pristine = self.entities[&node].pristine.clone().expect("each is tracked");
+            let pristine = self.entities[&node]
+                .pristine
+                .clone()
+                .expect("each is tracked");
             self.apply(node, placed.get(&node).copied().unwrap_or(&pristine), world);
         }
-        self.entities.retain(|node, _| placed.contains_key(node) || self.declared.contains(node));
+        self.entities
+            .retain(|node, _| placed.contains_key(node) || self.declared.contains(node));
         for index in 0..self.physics.links.len() {
             let is_absent = self.is_out_of_game(self.physics.links[index].node, world);
             let link = &mut self.physics.links[index];

@@ -22,20 +22,30 @@ impl UserFolders {
     /// The platform's own for a game of this name, if it has any.
     pub fn of(game: &str) -> Option<Self> {
         let own = |base: PathBuf| base.join("cookhouse").join(game);
-        Some(Self { settings: own(dirs::config_dir()?), saves: own(dirs::data_dir()?).join("saves") })
+        Some(Self {
+            settings: own(dirs::config_dir()?),
+            saves: own(dirs::data_dir()?).join("saves"),
+        })
     }
 
     /// Both within one folder.
     pub fn within(folder: &Path) -> Self {
-        Self { settings: folder.into(), saves: folder.join("saves") }
+        Self {
+            settings: folder.into(),
+            saves: folder.join("saves"),
+        }
     }
 }
 
 pub(crate) fn read_text(path: &Path) -> Result<String, GameError> {
     let mut text = String::new();
-    let read = std::fs::File::open(path).and_then(|file| file.take(MOST_BYTES + 1).read_to_string(&mut text));
+    let read = std::fs::File::open(path)
+        .and_then(|file| file.take(MOST_BYTES + 1).read_to_string(&mut text));
     match read.map_err(|cause| GameError::in_file(path, cause))? as u64 {
-        ..=MOST_BYTES => Ok(text.strip_prefix('\u{feff}').map(String::from).unwrap_or(text)),
+        ..=MOST_BYTES => Ok(text
+            .strip_prefix('\u{feff}')
+            .map(String::from)
+            .unwrap_or(text)),
         _ => Err(GameError::in_file(path, "it is over 256 MiB")),
     }
 }

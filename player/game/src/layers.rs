@@ -19,10 +19,19 @@ pub(crate) struct Layers {
 impl Layers {
     pub(crate) fn new() -> (CollisionLayers, Self) {
         let mut all = CollisionLayers::default();
-        let [people, anchors] =
-            [BroadPhaseLayer::MOVING, BroadPhaseLayer::NON_MOVING].map(|own| all.add_object_layer(own));
+        let [people, anchors] = [BroadPhaseLayer::MOVING, BroadPhaseLayer::NON_MOVING]
+            .map(|own| all.add_object_layer(own));
         let tangible = [SOLID[0], SOLID[1], people];
-        tangible.into_iter().for_each(|other| _ = all.enable_collision(people, other));
-        (all, Self { people, anchors, tangible })
+        tangible
+            .into_iter()
+            .for_each(|other| _ = all.enable_collision(people, other));
+        (
+            all,
+            Self {
+                people,
+                anchors,
+                tangible,
+            },
+        )
     }
 }

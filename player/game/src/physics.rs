@@ -76,7 +76,10 @@ pub struct Physics {
 }
 
 fn with_room(settings: &WorldSettings, contacts: u32) -> WorldSettings {
-    let settings = settings.clone().max_contact_constraints(contacts).max_body_pairs(4 * contacts);
+    let settings = settings
+        .clone()
+        .max_contact_constraints(contacts)
+        .max_body_pairs(4 * contacts);
     settings.temp_allocator_size(contacts * SCRATCH_PER_CONTACT)
 }
 
@@ -85,20 +88,41 @@ impl Physics {
     ///
     /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as dangerous as a program.
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
-        let (links, ground, props) = (bodies::links(pack, world)?, Ground::new(pack, world)?, Props::new(pack, world)?);
-        let (joints, walkers, (collisions, layers)) = (Joint::all(world, &links), Walker::all(world), Layers::new());
-        let dynamic = links.iter().filter(|link| link.motion == Motion::Dynamic).count() as u32;
-        let (ragdolls, others) = (world.ragdoll_count() as u32, (joints.len() + walkers.len()) as u32);
+        let (links, ground, props) = (
+            bodies::links(pack, world)?,
+            Ground::new(pack, world)?,
+            Props::new(pack, world)?,
+        );
+        let (joints, walkers, (collisions, layers)) =
+            (Joint::all(world, &links), Walker::all(world), Layers::new());
+        let dynamic = links
+            .iter()
+            .filter(|link| link.motion == Motion::Dynamic)
+            .count() as u32;
+        let (ragdolls, others) = (
+            world.ragdoll_count() as u32,
+            (joints.len() + walkers.len()) as u32,
+        );
         let contacts = (dynamic + ragdolls * RAGDOLL_BODIES).saturating_mul(CONTACTS_PER_BODY);
         let contacts = contacts.clamp(10_240, WorldSettings::MAX_CONTACT_CONSTRAINTS);
-        let tiles = ground.as_ref().map_or(0, |_| Ground::most_bodies(dynamic + ragdolls + others));
+        let tiles = ground
+            .as_ref()
+            .map_or(0, |_| Ground::most_bodies(dynamic + ragdolls + others));
         let settings = WorldSettings::default()
             .layers(collisions)
-            .max_bodies(links.len().max(1) as u32 + ragdolls * RAGDOLL_BODIES + others + tiles + props.most_bodies())
+            .max_bodies(
+                links.len().max(1) as u32
+                    + ragdolls * RAGDOLL_BODIES
+                    + others
+                    + tiles
+                    + props.most_bodies(),
+            )
             // Jolt's 2 cm shows as props sunk into the floor.
             .penetration_slop(0.002);
-        let (jolt, follows) =
-            (PhysicsWorld::new(with_room(&settings, contacts)).map_err(refused)?, world.surface().is_some());
+        let (jolt, follows) = (
+            PhysicsWorld::new(with_room(&settings, contacts)).map_err(refused)?,
+            world.surface().is_some(),
+        );
         let ((live, ragdolls, frame, owed), terrain) = (Default::default(), world.terrain_node());
         let mut physics = Self {
             jolt,
@@ -111,7 +135,9 @@ impl Physics {
             viewer: DVec3::ZERO,
             view_distance: 0.0,
             layers,
-            dynamic: (0..links.len()).filter(|&index| links[index].motion == Motion::Dynamic).collect(),
+            dynamic: (0..links.len())
+                .filter(|&index| links[index].motion == Motion::Dynamic)
+                .collect(),
             links,
             live,
             ground,
@@ -131,13 +157,19 @@ impl Physics {
 
     /// Whether a point is near enough to the origin to be simulated.
     pub(crate) fn reaches(&self, point: DVec3) -> bool {
-        (point - self.frame).abs().max_element() <= if self.follows { REACH } else { MAX_POSITION.into() }
+        (point - self.frame).abs().max_element()
+            <= if self.follows {
+                REACH
+            } else {
+                MAX_POSITION.into()
+            }
     }
 
     fn enter(&mut self, index: usize) -> Result<(), PhysicsError> {
         let link = &self.links[index];
         if link.id.is_none() && !link.is_absent && self.reaches(link.state.position) {
-            self.live.insert(self.links[index].enter(&mut self.jolt, self.frame)?, index);
+            self.live
+                .insert(self.links[index].enter(&mut self.jolt, self.frame)?, index);
         }
         Ok(())
     }
@@ -169,7 +201,11 @@ impl Physics {
         if std::mem::replace(&mut self.links[index].is_absent, is_absent) == is_absent {
             return Ok(());
         }
-        if is_absent { self.leave(index) } else { self.reenter(index) }
+        if is_absent {
+            self.leave(index)
+        } else {
+            self.reenter(index)
+        }
     }
 
     /// Puts a body somewhere else at once, and wakes what it has left and what it has come to touch.
@@ -187,7 +223,9 @@ impl Physics {
     /// Moves each static body to where its node has gone, whatever has moved that.
     pub(crate) fn follow_static_nodes(&mut self, world: &mut World) -> Result<(), PhysicsError> {
         for node in world.take_moved_static_bodies() {
-            let Some(index) = self.index_of(node) else { continue };
+            let Some(index) = self.index_of(node) else {
+                continue;
+            };
             let state = self.links[index].resting_at(&world.to_world(node));
             if state != self.links[index].state {
                 self.place(index, state)?;
@@ -201,14 +239,21 @@ impl Physics {
         let link = &self.links[index];
         link.id
             .filter(|_| link.motion == Motion::Dynamic)
-            .map_or(Ok(link.state), |id| BodyState::of(&self.jolt, id, self.frame))
+            .map_or(Ok(link.state), |id| {
+                BodyState::of(&self.jolt, id, self.frame)
+            })
     }
 
     /// Takes a body out, and remembers how it was moving.
     pub(crate) fn leave(&mut self, index: usize) -> Result<(), PhysicsError> {
         self.links[index].state = self.state(index)?;
-        let Some(id) = self.links[index].id.take() else { return Ok(()) };
-        self.joints.iter_mut().filter(|joint| joint.holds(index)).try_for_each(|joint| joint.leave(&mut self.jolt))?;
+        let Some(id) = self.links[index].id.take() else {
+            return Ok(());
+        };
+        self.joints
+            .iter_mut()
+            .filter(|joint| joint.holds(index))
+            .try_for_each(|joint| joint.leave(&mut self.jolt))?;
         self.live.remove(&id);
         self.jolt.remove_body(id).map_err(refused)
     }
@@ -227,7 +272,12 @@ impl Physics {
         self.begin_with_room(frame, gravity, self.first_contacts)
     }
 
-    fn begin_with_room(&mut self, frame: DVec3, gravity: f32, contacts: u32) -> Result<(), PhysicsError> {
+    fn begin_with_room(
+        &mut self,
+        frame: DVec3,
+        gravity: f32,
+        contacts: u32,
+    ) -> Result<(), PhysicsError> {
         let settings = with_room(&self.settings, contacts).gravity([0.0, -gravity, 0.0].into());
         self.jolt = PhysicsWorld::new(settings).map_err(refused)?;
         self.contacts = contacts;
@@ -242,7 +292,11 @@ impl Physics {
     /// The threads that help with steps, from the next time that it begins again. They never change a result.
     pub(crate) fn set_threads(&mut self, threads: u32) {
         let settings = self.settings.clone();
-        self.settings = if threads <= 1 { settings.single_threaded() } else { settings.worker_threads(threads - 1) };
+        self.settings = if threads <= 1 {
+            settings.single_threaded()
+        } else {
+            settings.worker_threads(threads - 1)
+        };
     }
 
     /// In a scene with a terrain: keeps its collision within `distance` of the viewer and under what moves, and
@@ -257,24 +311,38 @@ impl Physics {
             self.stop()?;
             self.begin_again(viewer.round(), -self.jolt.gravity().y)?;
         }
-        let mut moving: Vec<_> =
-            self.walkers.values().filter_map(|walker| walker.place).map(|place| (place, BODY_MARGIN)).collect();
+        let mut moving: Vec<_> = self
+            .walkers
+            .values()
+            .filter_map(|walker| walker.place)
+            .map(|place| (place, BODY_MARGIN))
+            .collect();
         for index in 0..self.links.len() {
             if self.links[index].motion == Motion::Dynamic && self.links[index].id.is_some() {
-                let BodyState { position, velocity, .. } = self.state(index)?;
-                moving.push((position, BODY_MARGIN + f64::from(velocity.length()) * LONGEST_ADVANCE));
+                let BodyState {
+                    position, velocity, ..
+                } = self.state(index)?;
+                moving.push((
+                    position,
+                    BODY_MARGIN + f64::from(velocity.length()) * LONGEST_ADVANCE,
+                ));
                 if (position - self.frame).abs().max_element() > REACH + SLACK {
                     self.leave(index)?;
                 }
             }
         }
         for ragdoll in self.ragdolls.values() {
-            let BodyState { position, velocity, .. } = BodyState::of(&self.jolt, ragdoll.bodies[0], self.frame)?;
-            moving.push((position, BODY_MARGIN + f64::from(velocity.length()) * LONGEST_ADVANCE));
+            let BodyState {
+                position, velocity, ..
+            } = BodyState::of(&self.jolt, ragdoll.bodies[0], self.frame)?;
+            moving.push((
+                position,
+                BODY_MARGIN + f64::from(velocity.length()) * LONGEST_ADVANCE,
+            ));
         }
-        self.ground
-            .iter_mut()
-            .try_for_each(|ground| ground.cover(&mut self.jolt, self.frame, (viewer, distance), &moving))?;
+        self.ground.iter_mut().try_for_each(|ground| {
+            ground.cover(&mut self.jolt, self.frame, (viewer, distance), &moving)
+        })?;
         self.props.cover(&mut self.jolt, self.frame, &moving)
     }
 
@@ -296,10 +364,17 @@ impl Physics {
     /// The heightfields and regions of props that could not be made or read since the last call. There is a hole in
     /// their place. It also says, once, if contacts have been left out.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        let mut faults: Vec<FileError> = self.ground.iter_mut().flat_map(|ground| ground.faults.drain(..)).collect();
+        let mut faults: Vec<FileError> = self
+            .ground
+            .iter_mut()
+            .flat_map(|ground| ground.faults.drain(..))
+            .collect();
         faults.append(&mut self.props.faults);
         if self.has_lost_contacts && !std::mem::replace(&mut self.has_reported_loss, true) {
-            let why = format!("its bodies have over {} contacts, so some pass through each other", self.contacts);
+            let why = format!(
+                "its bodies have over {} contacts, so some pass through each other",
+                self.contacts
+            );
             faults.push(FormatError::Io(std::io::Error::other(why)).in_file(&self.pack_path));
         }
         faults
@@ -312,19 +387,27 @@ impl Physics {
 
     /// The place of a node's body among the links.
     pub(crate) fn index_of(&self, node: NodeId) -> Option<usize> {
-        self.links.binary_search_by_key(&node, |link| link.node).ok()
+        self.links
+            .binary_search_by_key(&node, |link| link.node)
+            .ok()
     }
 
     /// From now until it begins again, steps keep their new contacts for [`Self::take_impacts`].
     pub(crate) fn watch_contacts(&mut self) {
         if !self.jolt.event_settings().reports_contacts() {
-            self.jolt.set_event_settings(EventSettings::default().contacts(true));
+            self.jolt
+                .set_event_settings(EventSettings::default().contacts(true));
         }
     }
 
     /// Moves static bodies to where their nodes are. Then takes every step that fits the time so far, moves the dynamic
     /// bodies' nodes, and tells characters where their ragdolls lie.
-    pub fn advance(&mut self, seconds: f64, settings: &PhysicsSettings, world: &mut World) -> Result<(), PhysicsError> {
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        settings: &PhysicsSettings,
+        world: &mut World,
+    ) -> Result<(), PhysicsError> {
         self.follow_static_nodes(world)?;
         if settings.paused {
             return Ok(());
@@ -338,26 +421,49 @@ impl Physics {
         // Sums of frame times fall a rounding error short of the step that they make up.
         while self.owed >= step * (1.0 - 1e-9) {
             if let Some(sea) = world.sea() {
-                let water = Water { sea, world, time: sea.time - self.owed, step: step as f32, frame: self.frame };
-                let mut afloat = self.links.iter().filter(|link| link.motion == Motion::Dynamic);
-                afloat.try_for_each(|link| link.id.map_or(Ok(()), |id| water.float(&mut self.jolt, id, link)))?;
+                let water = Water {
+                    sea,
+                    world,
+                    time: sea.time - self.owed,
+                    step: step as f32,
+                    frame: self.frame,
+                };
+                let mut afloat = self
+                    .links
+                    .iter()
+                    .filter(|link| link.motion == Motion::Dynamic);
+                afloat.try_for_each(|link| {
+                    link.id
+                        .map_or(Ok(()), |id| water.float(&mut self.jolt, id, link))
+                })?;
             }
             self.owed -= step;
             // Those that a step wakes are active after it, and those that it puts to sleep are before it.
-            moved.extend(self.jolt.active_body_poses().iter().filter_map(|pose| self.live.get(&pose.id)));
+            moved.extend(
+                self.jolt
+                    .active_body_poses()
+                    .iter()
+                    .filter_map(|pose| self.live.get(&pose.id)),
+            );
             self.step(step as f32, world)?;
             for pose in self.jolt.active_body_poses() {
-                let Some(index) = self.live.get(&pose.id) else { continue };
+                let Some(index) = self.live.get(&pose.id) else {
+                    continue;
+                };
                 moved.insert(*index);
                 // What has fallen out of Jolt's range stays there.
                 if from_jolt(pose.position).abs().max_element() > f64::from(MAX_POSITION) {
-                    self.jolt.body_mut(pose.id).and_then(|mut body| body.deactivate()).map_err(refused)?;
+                    self.jolt
+                        .body_mut(pose.id)
+                        .and_then(|mut body| body.deactivate())
+                        .map_err(refused)?;
                 }
             }
         }
         for index in moved {
             let link = &self.links[index];
-            let local = world.parent_to_world(link.node).inverse() * link.to_world(self.state(index)?);
+            let local =
+                world.parent_to_world(link.node).inverse() * link.to_world(self.state(index)?);
             world.set_transform(link.node, Transform::Matrix(local));
         }
         self.report_ragdolls(world)
@@ -366,7 +472,11 @@ impl Physics {
     /// Jolt has a fixed room for contacts, and which ones it drops beyond that depends on its threads. So a step that
     /// runs out is taken again, in a larger simulation.
     fn step(&mut self, seconds: f32, world: &World) -> Result<(), PhysicsError> {
-        let before = self.dynamic.iter().map(|&index| self.state(index)).collect::<Result<Vec<_>, _>>()?;
+        let before = self
+            .dynamic
+            .iter()
+            .map(|&index| self.state(index))
+            .collect::<Result<Vec<_>, _>>()?;
         while !self.jolt.step(seconds).map_err(refused)?.is_complete() {
             if self.contacts >= MAX_GROWN_CONTACTS {
                 self.has_lost_contacts = true;
@@ -377,7 +487,11 @@ impl Physics {
             for (&index, &state) in self.dynamic.iter().zip(&before) {
                 self.links[index].state = state;
             }
-            self.begin_with_room(self.frame, -self.jolt.gravity().y, (4 * self.contacts).min(MAX_GROWN_CONTACTS))?;
+            self.begin_with_room(
+                self.frame,
+                -self.jolt.gravity().y,
+                (4 * self.contacts).min(MAX_GROWN_CONTACTS),
+            )?;
             self.follow(self.viewer, self.view_distance)?;
             self.match_ragdolls(world)?;
             self.match_joints()?;
@@ -391,9 +505,13 @@ impl Physics {
     /// Sleeping bodies would not notice a change, so it wakes them.
     fn set_gravity(&mut self, downwards: f32) -> Result<(), PhysicsError> {
         if self.jolt.gravity().y != -downwards {
-            self.jolt.set_gravity([0.0, -downwards, 0.0].into()).map_err(refused)?;
+            self.jolt
+                .set_gravity([0.0, -downwards, 0.0].into())
+                .map_err(refused)?;
             let [low, high] = [-MAX_POSITION, MAX_POSITION].map(|end| [end; 3].into());
-            self.jolt.activate_bodies_in_box(low, high).map_err(refused)?;
+            self.jolt
+                .activate_bodies_in_box(low, high)
+                .map_err(refused)?;
         }
         Ok(())
     }

@@ -37,8 +37,12 @@ pub(crate) struct Props {
 
 impl Solid {
     fn read(&self, surface: &Surface, region: IVec2) -> Result<Vec<Prop>, FileError> {
-        let Some((table, bytes)) = &self.table else { return self.scatter.region(surface, region) };
-        table.read(bytes, self.scatter.chunk_of(&surface.grid, region)).map_err(|cause| cause.in_file(bytes.path()))
+        let Some((table, bytes)) = &self.table else {
+            return self.scatter.region(surface, region);
+        };
+        table
+            .read(bytes, self.scatter.chunk_of(&surface.grid, region))
+            .map_err(|cause| cause.in_file(bytes.path()))
     }
 
     /// Absent if it has no shape, is too small for Jolt, or lies beyond the simulation.
@@ -49,31 +53,65 @@ impl Solid {
         region: IVec2,
         prop: &Prop,
     ) -> Option<Result<BodyId, PhysicsError>> {
-        let (shape, origin) = self.shapes[self.scatter.model_at(prop.place.into(), self.shapes.len())].as_ref()?;
+        let (shape, origin) =
+            self.shapes[self.scatter.model_at(prop.place.into(), self.shapes.len())].as_ref()?;
         let (to_world, _) = self.scatter.placed(region, prop);
-        let (place, (turn, stretch)) = (to_world.transform_point3(*origin) - frame, Body::split(&to_world));
+        let (place, (turn, stretch)) = (
+            to_world.transform_point3(*origin) - frame,
+            Body::split(&to_world),
+        );
         let shape = Shape::new_scaled(shape, [stretch.x_axis.x as f32; 3].into()).ok()?;
-        let settings =
-            BodySettings::new_static().position(to_jolt(place)).rotation(turn.as_quat().normalize().to_array().into());
-        (place.abs().max_element() < REACH + 2.0 * SLACK).then(|| jolt.create_body(&shape, &settings).map_err(refused))
+        let settings = BodySettings::new_static()
+            .position(to_jolt(place))
+            .rotation(turn.as_quat().normalize().to_array().into());
+        (place.abs().max_element() < REACH + 2.0 * SLACK)
+            .then(|| jolt.create_body(&shape, &settings).map_err(refused))
     }
 }
 
 impl Props {
     pub(crate) fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
-        let scatters = world.scene().terrain.iter().flat_map(|terrain| &terrain.scatters);
+        let scatters = world
+            .scene()
+            .terrain
+            .iter()
+            .flat_map(|terrain| &terrain.scatters);
         let solid = |scatter: &Scatter| {
-            let cooked = |index: u32| bodies::load(pack, index).map(|(shape, info)| (shape, info.origin));
-            let mut shapes =
-                scatter.shapes.iter().map(|own| own.map(cooked).transpose()).collect::<Result<Vec<_>, _>>()?;
+            let cooked =
+                |index: u32| bodies::load(pack, index).map(|(shape, info)| (shape, info.origin));
+            let mut shapes = scatter
+                .shapes
+                .iter()
+                .map(|own| own.map(cooked).transpose())
+                .collect::<Result<Vec<_>, _>>()?;
             if let Some(radius) = scatter.trunk {
-                shapes = vec![Some((Shape::new_capsule(TRUNK_HEIGHT, radius).map_err(refused)?.into(), DVec3::ZERO))];
+                shapes = vec![Some((
+                    Shape::new_capsule(TRUNK_HEIGHT, radius)
+                        .map_err(refused)?
+                        .into(),
+                    DVec3::ZERO,
+                ))];
             }
-            let table = scatter.regions.map(|index| pack.terrain_table(index)).transpose()?;
-            Ok(Solid { scatter: scatter.clone(), table, shapes, resident: BTreeMap::new() })
+            let table = scatter
+                .regions
+                .map(|index| pack.terrain_table(index))
+                .transpose()?;
+            Ok(Solid {
+                scatter: scatter.clone(),
+                table,
+                shapes,
+                resident: BTreeMap::new(),
+            })
         };
-        let solids = scatters.filter(|own| own.is_solid()).map(solid).collect::<Result<_, PhysicsError>>()?;
-        Ok(Self { surface: world.surface().cloned(), solids, faults: Vec::new() })
+        let solids = scatters
+            .filter(|own| own.is_solid())
+            .map(solid)
+            .collect::<Result<_, PhysicsError>>()?;
+        Ok(Self {
+            surface: world.surface().cloned(),
+            solids,
+            faults: Vec::new(),
+        })
     }
 
     pub(crate) fn most_bodies(&self) -> u32 {
@@ -81,12 +119,18 @@ impl Props {
     }
 
     pub(crate) fn count(&self) -> usize {
-        self.solids.iter().flat_map(|solid| solid.resident.values()).map(Vec::len).sum()
+        self.solids
+            .iter()
+            .flat_map(|solid| solid.resident.values())
+            .map(Vec::len)
+            .sum()
     }
 
     /// The simulation is a new one.
     pub(crate) fn forget_bodies(&mut self) {
-        self.solids.iter_mut().for_each(|solid| solid.resident.clear());
+        self.solids
+            .iter_mut()
+            .for_each(|solid| solid.resident.clear());
     }
 
     /// Keeps the regions within some distance of each point. Past the limit, the first points win.
@@ -96,25 +140,43 @@ impl Props {
         frame: DVec3,
         points: &[(DVec3, f64)],
     ) -> Result<(), PhysicsError> {
-        let Some(surface) = &self.surface else { return Ok(()) };
+        let Some(surface) = &self.surface else {
+            return Ok(());
+        };
         for solid in &mut self.solids {
-            let ([first, last], side) = (solid.scatter.span(&surface.grid), solid.scatter.region_side());
+            let ([first, last], side) = (
+                solid.scatter.span(&surface.grid),
+                solid.scatter.region_side(),
+            );
             let around = |&(point, radius): &(DVec3, f64)| {
                 let region = |offset: f64| ((point.xz() + offset) / side).floor().as_ivec2();
-                let [least, most] =
-                    [-MOST_AROUND, MOST_AROUND].map(|step| region(0.0).saturating_add(IVec2::splat(step)));
-                each_of([region(-radius).max(least).max(first), region(radius).min(most).min(last)])
+                let [least, most] = [-MOST_AROUND, MOST_AROUND]
+                    .map(|step| region(0.0).saturating_add(IVec2::splat(step)));
+                each_of([
+                    region(-radius).max(least).max(first),
+                    region(radius).min(most).min(last),
+                ])
             };
             let mut wanted = BTreeSet::<[i32; 2]>::new();
             for region in points.iter().flat_map(around) {
                 wanted.extend((wanted.len() < MOST_REGIONS).then_some(region.to_array()));
             }
-            for id in solid.resident.extract_if(.., |at, _| !wanted.contains(at)).flat_map(|(_, ids)| ids) {
+            for id in solid
+                .resident
+                .extract_if(.., |at, _| !wanted.contains(at))
+                .flat_map(|(_, ids)| ids)
+            {
                 jolt.remove_body(id).map_err(refused)?;
             }
-            for region in wanted.into_iter().filter(|at| !solid.resident.contains_key(at)).collect::<Vec<_>>() {
-                let props =
-                    solid.read(surface, region.into()).map_err(|fault| self.faults.push(fault)).unwrap_or_default();
+            for region in wanted
+                .into_iter()
+                .filter(|at| !solid.resident.contains_key(at))
+                .collect::<Vec<_>>()
+            {
+                let props = solid
+                    .read(surface, region.into())
+                    .map_err(|fault| self.faults.push(fault))
+                    .unwrap_or_default();
                 let ids = props
                     .iter()
                     .filter_map(|prop| solid.enter(jolt, frame, region.into(), prop))

@@ -43,7 +43,10 @@ impl Section {
         mut step: impl FnMut(u32, Value) -> Result<Value, String>,
     ) -> Result<Value, String> {
         if !(1..=newest).contains(&self.version) {
-            return Err(format!("it is version {}, and this game reads up to version {newest}", self.version));
+            return Err(format!(
+                "it is version {}, and this game reads up to version {newest}",
+                self.version
+            ));
         }
         (self.version..newest).try_fold(self.data, |data, version| step(version, data))
     }
@@ -73,7 +76,10 @@ struct Head {
 
 /// The start of a file's text, given the rest of it without the line's end.
 fn head_text(rest: &str) -> String {
-    format!(r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","#, ContentHash::of(rest.as_bytes()))
+    format!(
+        r#"{{"format":"{FORMAT}","version":{VERSION},"checksum":"{}","#,
+        ContentHash::of(rest.as_bytes())
+    )
 }
 
 impl File {
@@ -84,7 +90,8 @@ impl File {
     }
 
     pub(crate) fn parse(text: &str) -> Result<Self, String> {
-        let head: Head = serde_json::from_str(text).map_err(|cause| format!("it is no whole saved game: {cause}"))?;
+        let head: Head = serde_json::from_str(text)
+            .map_err(|cause| format!("it is no whole saved game: {cause}"))?;
         if head.format != FORMAT {
             return Err("it is no saved game".into());
         }
@@ -92,9 +99,14 @@ impl File {
             UNCHECKED_VERSION => head.checksum.is_none(),
             VERSION => {
                 let line = text.trim_end_matches(['\r', '\n']);
-                line.split_at_checked(head_text("").len()).is_some_and(|(start, rest)| start == head_text(rest))
+                line.split_at_checked(head_text("").len())
+                    .is_some_and(|(start, rest)| start == head_text(rest))
             }
-            version => return Err(format!("it is version {version}, and this release reads up to version {VERSION}")),
+            version => {
+                return Err(format!(
+                    "it is version {version}, and this release reads up to version {VERSION}"
+                ));
+            }
         };
         if !is_intact {
             return Err("it is damaged or has been edited: its checksum does not match".into());
@@ -111,7 +123,13 @@ trait Kept: Serialize + DeserializeOwned {
 
     fn put(&self) -> (String, Section) {
         let data = serde_json::to_value(self).expect("it is plain data");
-        (Self::NAME.into(), Section { version: Self::MIGRATIONS.len() as u32 + 1, data })
+        (
+            Self::NAME.into(),
+            Section {
+                version: Self::MIGRATIONS.len() as u32 + 1,
+                data,
+            },
+        )
     }
 
     fn take(sections: &mut Sections) -> Result<Self, String> {
@@ -175,35 +193,70 @@ pub(crate) struct Snapshot {
 
 impl Snapshot {
     pub(crate) fn sections(&self) -> Sections {
-        [self.progress.put(), self.world.put(), self.entities.put(), self.cameras.put(), self.interface.put()].into()
+        [
+            self.progress.put(),
+            self.world.put(),
+            self.entities.put(),
+            self.cameras.put(),
+            self.interface.put(),
+        ]
+        .into()
     }
 
     /// Takes its own out of `all`.
     pub(crate) fn take(all: &mut Sections) -> Result<Self, String> {
-        let (progress, world, entities) = (Kept::take(all)?, Surroundings::take(all)?, Kept::take(all)?);
+        let (progress, world, entities) =
+            (Kept::take(all)?, Surroundings::take(all)?, Kept::take(all)?);
         world
             .settings
             .iter()
             .try_for_each(|(key, value)| PlayerSettings::default().set(key, value))
             .map_err(|why| why.to_string())?;
-        Ok(Self { progress, world, entities, cameras: Kept::take(all)?, interface: Kept::take(all)? })
+        Ok(Self {
+            progress,
+            world,
+            entities,
+            cameras: Kept::take(all)?,
+            interface: Kept::take(all)?,
+        })
     }
 }
 
 impl Stage {
-    pub(crate) fn snapshot(&self, world: &World, settings: &mut PlayerSettings) -> Result<Snapshot, PhysicsError> {
+    pub(crate) fn snapshot(
+        &self,
+        world: &World,
+        settings: &mut PlayerSettings,
+    ) -> Result<Snapshot, PhysicsError> {
         let kept = settings
             .fields()
             .into_iter()
             .filter(|field| DRIVEN.contains(&field.key) || self.changed.contains_key(field.key));
-        let settings = kept.map(|field| (field.key.to_owned(), field.value.to_string())).collect();
-        let named = self.physics.joints.iter().filter(|joint| !joint.rule.name.is_empty());
-        let motors = named.filter_map(|joint| Some((joint.rule.name.clone(), joint.rule.motor?))).collect();
-        let rigs =
-            self.cameras.rigs.iter().map(|(&node, rig)| (self.names.of(node).to_owned(), rig.state.clone())).collect();
+        let settings = kept
+            .map(|field| (field.key.to_owned(), field.value.to_string()))
+            .collect();
+        let named = self
+            .physics
+            .joints
+            .iter()
+            .filter(|joint| !joint.rule.name.is_empty());
+        let motors = named
+            .filter_map(|joint| Some((joint.rule.name.clone(), joint.rule.motor?)))
+            .collect();
+        let rigs = self
+            .cameras
+            .rigs
+            .iter()
+            .map(|(&node, rig)| (self.names.of(node).to_owned(), rig.state.clone()))
+            .collect();
         Ok(Snapshot {
             progress: self.progress.clone(),
-            world: Surroundings { clock: world.memory(), settings, origin: self.physics.frame, motors },
+            world: Surroundings {
+                clock: world.memory(),
+                settings,
+                origin: self.physics.frame,
+                motors,
+            },
             entities: self.records(world)?,
             cameras: Views {
                 active: self.cameras.active.map(|node| self.names.of(node).into()),
@@ -222,16 +275,37 @@ impl Stage {
         settings: &mut PlayerSettings,
     ) -> Result<Vec<String>, PhysicsError> {
         world.begin_step();
-        std::mem::take(&mut self.changed).iter().for_each(|(key, before)| _ = settings.set(key, before));
-        own.world.settings.iter().for_each(|(key, value)| _ = self.change(key, value, settings));
+        std::mem::take(&mut self.changed)
+            .iter()
+            .for_each(|(key, before)| _ = settings.set(key, before));
+        own.world
+            .settings
+            .iter()
+            .for_each(|(key, value)| _ = self.change(key, value, settings));
         world.recall(&own.world.clock, settings);
         self.physics.stop()?;
         let lost = self.restore_entities(&own.entities, world)?;
-        for joint in self.physics.joints.iter_mut().filter(|joint| joint.rule.motor.is_some()) {
-            joint.rule.motor = own.world.motors.get(&joint.rule.name).copied().or(joint.rule.motor);
+        for joint in self
+            .physics
+            .joints
+            .iter_mut()
+            .filter(|joint| joint.rule.motor.is_some())
+        {
+            joint.rule.motor = own
+                .world
+                .motors
+                .get(&joint.rule.name)
+                .copied()
+                .or(joint.rule.motor);
         }
-        self.physics
-            .begin_again(if self.physics.follows { own.world.origin } else { DVec3::ZERO }, settings.physics.gravity)?;
+        self.physics.begin_again(
+            if self.physics.follows {
+                own.world.origin
+            } else {
+                DVec3::ZERO
+            },
+            settings.physics.gravity,
+        )?;
 
         let active = own
             .cameras
@@ -239,9 +313,16 @@ impl Stage {
             .as_ref()
             .and_then(|name| self.names.get(name))
             .filter(|&node| world.node(node).camera.is_some());
-        (self.cameras.active, self.cameras.direction) = (active.or(self.cameras.active), own.cameras.direction.clone());
+        (self.cameras.active, self.cameras.direction) = (
+            active.or(self.cameras.active),
+            own.cameras.direction.clone(),
+        );
         for (&node, rig) in &mut self.cameras.rigs {
-            own.cameras.rigs.get(self.names.of(node)).into_iter().for_each(|state| rig.state = state.clone());
+            own.cameras
+                .rigs
+                .get(self.names.of(node))
+                .into_iter()
+                .for_each(|state| rig.state = state.clone());
         }
         self.cameras.cut();
         self.cameras.show(world.time());

@@ -33,7 +33,11 @@ pub enum Event {
     /// It has left that.
     Exit { trigger: String, entity: String },
     /// Two have met, at so many metres a second.
-    Contact { entity: String, other: String, speed: f64 },
+    Contact {
+        entity: String,
+        other: String,
+        speed: f64,
+    },
     /// A character's clip has sent an event.
     Animation { entity: String, name: String },
     /// A button of the interface has been pressed.
@@ -96,14 +100,36 @@ pub(crate) struct Stage {
 }
 
 impl Stage {
-    pub(crate) fn new(pack: &Pack, world: &mut World, action_names: Vec<String>) -> Result<Self, GameError> {
-        let (physics, cameras, manifest) = (Physics::new(pack, world)?, Cameras::new(world), pack.manifest());
-        let fonts = manifest.fonts.iter().map(|asset| asset.name.clone()).zip(pack.fonts()?).collect();
-        let is_played = !cameras.rigs.is_empty() || physics.walkers.values().any(|walker| walker.rule.player);
+    pub(crate) fn new(
+        pack: &Pack,
+        world: &mut World,
+        action_names: Vec<String>,
+    ) -> Result<Self, GameError> {
+        let (physics, cameras, manifest) = (
+            Physics::new(pack, world)?,
+            Cameras::new(world),
+            pack.manifest(),
+        );
+        let fonts = manifest
+            .fonts
+            .iter()
+            .map(|asset| asset.name.clone())
+            .zip(pack.fonts()?)
+            .collect();
+        let is_played =
+            !cameras.rigs.is_empty() || physics.walkers.values().any(|walker| walker.rule.player);
         let mut stage = Self {
-            interface: Interface::new(&manifest.scene.game.as_deref().cloned().unwrap_or_default(), fonts, is_played),
+            interface: Interface::new(
+                &manifest.scene.game.as_deref().cloned().unwrap_or_default(),
+                fonts,
+                is_played,
+            ),
             names: Names::new(world),
-            sound_names: manifest.sounds.iter().map(|asset| asset.name.clone()).collect(),
+            sound_names: manifest
+                .sounds
+                .iter()
+                .map(|asset| asset.name.clone())
+                .collect(),
             physics,
             cameras,
             action_names,
@@ -127,14 +153,24 @@ impl Stage {
 
     /// Whether an action has come to be held in this step.
     pub(crate) fn pressed(&self, name: &str) -> bool {
-        self.action(name).abs() >= HELD && self.progress.actions[1].get(name).is_none_or(|before| before.abs() < HELD)
+        self.action(name).abs() >= HELD
+            && self.progress.actions[1]
+                .get(name)
+                .is_none_or(|before| before.abs() < HELD)
     }
 
     /// Changes a setting, which saved games then keep.
-    pub(crate) fn change(&mut self, key: &str, value: &str, settings: &mut PlayerSettings) -> Result<(), String> {
+    pub(crate) fn change(
+        &mut self,
+        key: &str,
+        value: &str,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), String> {
         let before = settings.get(key);
         settings.set(key, value).map_err(|why| why.to_string())?;
-        before.into_iter().for_each(|before| _ = self.changed.entry(key.into()).or_insert(before));
+        before
+            .into_iter()
+            .for_each(|before| _ = self.changed.entry(key.into()).or_insert(before));
         Ok(())
     }
 
@@ -147,16 +183,23 @@ impl Stage {
     }
 
     /// Lets the clock and the weather go on.
-    pub(crate) fn pass_time(&mut self, seconds: f64, world: &mut World, settings: &mut PlayerSettings) {
+    pub(crate) fn pass_time(
+        &mut self,
+        seconds: f64,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) {
         world.advance(seconds);
         world.catch_up(settings);
         for event in world.climate.events() {
             match *event {
-                WeatherEvent::Lightning(strike) => {
-                    self.progress.events.push(Event::Lightning { distance: strike.offset.length().into() })
-                }
+                WeatherEvent::Lightning(strike) => self.progress.events.push(Event::Lightning {
+                    distance: strike.offset.length().into(),
+                }),
                 WeatherEvent::Thunder(strike) => {
-                    self.progress.events.push(Event::Thunder { distance: strike.offset.length().into() });
+                    self.progress.events.push(Event::Thunder {
+                        distance: strike.offset.length().into(),
+                    });
                     self.cues.push(Cue::Thunder(strike));
                 }
                 _ => {}
@@ -167,17 +210,28 @@ impl Stage {
     /// Turns the camera by the input, and sends the player's controllers the way that it faces.
     pub(crate) fn steer(&mut self, world: &World, seconds: f64) {
         let look = ["look_x", "look_y", "zoom"].map(|name| f64::from(self.action(name)));
-        let own = self.cameras.active.map_or(DVec3::NEG_Z, |node| world.to_world(node).transform_vector3(DVec3::NEG_Z));
+        let own = self.cameras.active.map_or(DVec3::NEG_Z, |node| {
+            world.to_world(node).transform_vector3(DVec3::NEG_Z)
+        });
         let heading = self.cameras.rig().map(|rig| {
             rig.steer(look, seconds);
             rig.heading()
         });
-        let ahead = heading.flatten().unwrap_or_else(|| own.with_y(0.0).normalize_or(DVec3::NEG_Z));
-        let push = DVec2::new(self.action("move_x").into(), self.action("move_y").into()).clamp_length_max(1.0);
+        let ahead = heading
+            .flatten()
+            .unwrap_or_else(|| own.with_y(0.0).normalize_or(DVec3::NEG_Z));
+        let push = DVec2::new(self.action("move_x").into(), self.action("move_y").into())
+            .clamp_length_max(1.0);
         let (run, jumps) = (self.action("run").clamp(0.0, 1.0), self.pressed("jump"));
-        for walker in self.physics.walkers.values_mut().filter(|walker| walker.rule.player) {
+        for walker in self
+            .physics
+            .walkers
+            .values_mut()
+            .filter(|walker| walker.rule.player)
+        {
             let speed = walker.rule.walk + (walker.rule.run - walker.rule.walk) * run;
-            walker.gait.wish = (ahead * push.y + DQuat::from_rotation_y(-std::f64::consts::FRAC_PI_2) * ahead * push.x)
+            walker.gait.wish = (ahead * push.y
+                + DQuat::from_rotation_y(-std::f64::consts::FRAC_PI_2) * ahead * push.x)
                 * f64::from(speed);
             if jumps {
                 walker.gait.jump();
@@ -186,14 +240,25 @@ impl Stage {
     }
 
     /// Brings in the collision around the player, or else the camera. It is there before anything moves.
-    pub(crate) fn stream(&mut self, world: &World, settings: &PlayerSettings) -> Result<(), PhysicsError> {
+    pub(crate) fn stream(
+        &mut self,
+        world: &World,
+        settings: &PlayerSettings,
+    ) -> Result<(), PhysicsError> {
         for node in Vec::from_iter(self.physics.walkers.keys().copied()) {
             let walks = !self.is_out_of_game(node, world) && !world.is_limp(node);
             let place = walks.then(|| world.to_world(node).translation);
-            self.physics.walkers.entry(node).and_modify(|walker| walker.place = place);
+            self.physics
+                .walkers
+                .entry(node)
+                .and_modify(|walker| walker.place = place);
         }
-        let focus = self.player().or(self.cameras.active).map_or(DVec3::ZERO, |node| world.to_world(node).translation);
-        self.physics.follow(focus, settings.terrain.collision_distance.into())
+        let focus = self
+            .player()
+            .or(self.cameras.active)
+            .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
+        self.physics
+            .follow(focus, settings.terrain.collision_distance.into())
     }
 
     /// Moves controllers, bodies and characters, in that order, and notes what happens to them.
@@ -206,14 +271,31 @@ impl Stage {
         let mut met = Vec::new();
         if !settings.physics.paused {
             for node in self.physics.walkers.keys().copied().collect::<Vec<_>>() {
-                let touched = self.physics.walk(node, world, settings.physics.gravity.into(), seconds)?;
-                met.extend(touched.into_iter().map(|(other, speed)| ([node, other], speed)));
+                let touched =
+                    self.physics
+                        .walk(node, world, settings.physics.gravity.into(), seconds)?;
+                met.extend(
+                    touched
+                        .into_iter()
+                        .map(|(other, speed)| ([node, other], speed)),
+                );
             }
             self.physics.watch_contacts();
             let before = self.physics.velocities()?;
             self.physics.advance(seconds, &settings.physics, world)?;
-            let is_walker = |node: &NodeId| self.physics.walkers.get(node).is_some_and(|walker| walker.place.is_some());
-            let walkers: Vec<NodeId> = self.physics.walkers.keys().copied().filter(is_walker).collect();
+            let is_walker = |node: &NodeId| {
+                self.physics
+                    .walkers
+                    .get(node)
+                    .is_some_and(|walker| walker.place.is_some())
+            };
+            let walkers: Vec<NodeId> = self
+                .physics
+                .walkers
+                .keys()
+                .copied()
+                .filter(is_walker)
+                .collect();
             met.extend(
                 self.physics
                     .take_impacts(&before)
@@ -223,47 +305,83 @@ impl Stage {
         }
         world.animate(seconds, settings, Some(&self.physics));
 
-        let (name, events) = (|node: NodeId| self.names.of(node).to_owned(), &mut self.progress.events);
-        events.extend(met.into_iter().map(|([a, b], speed)| Event::Contact { entity: name(a), other: name(b), speed }));
+        let (name, events) = (
+            |node: NodeId| self.names.of(node).to_owned(),
+            &mut self.progress.events,
+        );
+        events.extend(met.into_iter().map(|([a, b], speed)| Event::Contact {
+            entity: name(a),
+            other: name(b),
+            speed,
+        }));
         for (&node, entity) in &mut self.entities {
-            let Some((sides, within)) = &mut entity.trigger else { continue };
-            let mut now =
-                if entity.is_absent { BTreeSet::new() } else { self.physics.within(*sides, &world.to_world(node))? };
+            let Some((sides, within)) = &mut entity.trigger else {
+                continue;
+            };
+            let mut now = if entity.is_absent {
+                BTreeSet::new()
+            } else {
+                self.physics.within(*sides, &world.to_world(node))?
+            };
             now.remove(&node);
-            events
-                .extend(within.difference(&now).map(|&other| Event::Exit { trigger: name(node), entity: name(other) }));
-            events
-                .extend(now.difference(within).map(|&other| Event::Enter { trigger: name(node), entity: name(other) }));
+            events.extend(within.difference(&now).map(|&other| Event::Exit {
+                trigger: name(node),
+                entity: name(other),
+            }));
+            events.extend(now.difference(within).map(|&other| Event::Enter {
+                trigger: name(node),
+                entity: name(other),
+            }));
             *within = now;
         }
-        events.extend(
-            world
-                .animation_events()
-                .iter()
-                .map(|own| Event::Animation { entity: name(own.node), name: own.name.clone() }),
-        );
+        events.extend(world.animation_events().iter().map(|own| Event::Animation {
+            entity: name(own.node),
+            name: own.name.clone(),
+        }));
         Ok(())
     }
 
     /// Hides the model that the eye is within.
     pub(crate) fn clear_view(&mut self, world: &mut World) {
         let is_own = self.cameras.direction.fixed.is_none();
-        let close =
-            self.cameras.rig().filter(|rig| is_own && rig.state.length < FIRST_PERSON).and_then(|rig| rig.anchor);
+        let close = self
+            .cameras
+            .rig()
+            .filter(|rig| is_own && rig.state.length < FIRST_PERSON)
+            .and_then(|rig| rig.anchor);
         let close = close.filter(|node| self.physics.walkers.contains_key(node));
-        for node in std::mem::replace(&mut self.within, close).into_iter().chain(close) {
+        for node in std::mem::replace(&mut self.within, close)
+            .into_iter()
+            .chain(close)
+        {
             let entity = &self.entities[&node];
-            world.set_hidden(node, Some(node) == close || entity.is_absent || entity.is_hidden);
+            world.set_hidden(
+                node,
+                Some(node) == close || entity.is_absent || entity.is_hidden,
+            );
         }
     }
 
     /// What there is to hear. The cues are handed over.
-    pub(crate) fn soundscape(&mut self, world: &World, settings: &PlayerSettings, ear: &Viewpoint) -> Soundscape {
+    pub(crate) fn soundscape(
+        &mut self,
+        world: &World,
+        settings: &PlayerSettings,
+        ear: &Viewpoint,
+    ) -> Soundscape {
         let present = self.entities.iter().filter(|(_, entity)| !entity.is_absent);
-        let sources = present
-            .filter_map(|(&node, entity)| entity.audio.as_ref().filter(|own| own.0.playing).map(|own| (node, own)));
+        let sources = present.filter_map(|(&node, entity)| {
+            entity
+                .audio
+                .as_ref()
+                .filter(|own| own.0.playing)
+                .map(|own| (node, own))
+        });
         let sources = sources.map(|(node, (source, starts))| {
-            (Owner::Node(node, *starts), (source.clone(), world.to_world(node).translation))
+            (
+                Owner::Node(node, *starts),
+                (source.clone(), world.to_world(node).translation),
+            )
         });
         let music = self.progress.music.iter().map(|name| {
             let mut source = Source::default();
@@ -273,7 +391,12 @@ impl Stage {
         let volume = world.scene().game.as_ref().map_or(0.0, |game| game.wind);
         let wind = (self.progress.has_begun && volume > 0.0).then(|| {
             (
-                volume * if world.is_indoors(ear.position, None) { SHELTER } else { 1.0 },
+                volume
+                    * if world.is_indoors(ear.position, None) {
+                        SHELTER
+                    } else {
+                        1.0
+                    },
                 world.climate.outdoors(settings).wind.length(),
             )
         });

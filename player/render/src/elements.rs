@@ -45,7 +45,9 @@ impl Moment<'_> {
     }
 
     pub(crate) fn flash_lux(&self) -> f32 {
-        self.outdoors.flash.map_or(0.0, |(_, brightness)| brightness * (FLASH[0] * self.metered_lux).min(FLASH[1]))
+        self.outdoors.flash.map_or(0.0, |(_, brightness)| {
+            brightness * (FLASH[0] * self.metered_lux).min(FLASH[1])
+        })
     }
 
     /// The sun or the moon, and the lightning for as long as a storm lasts.
@@ -54,18 +56,30 @@ impl Moment<'_> {
             let mut light = Light::new(LightKind::Directional, 1.0);
             light.color = lux.into();
             change(&mut light);
-            Placed::new((light, Transform::looking(DVec3::ZERO, -towards.as_dvec3()).affine()))
+            Placed::new((
+                light,
+                Transform::looking(DVec3::ZERO, -towards.as_dvec3()).affine(),
+            ))
         };
-        let body = self
-            .daylight
-            .map(|own| distant(own.to_light, own.direct, &|light| light.radius = Some(own.radius)).clouded());
-        let flash = (self.outdoors.weather.lightning > 0.0 || self.outdoors.flash.is_some()).then(|| {
-            let offset = self.outdoors.flash.map_or(Vec2::ZERO, |(strike, _)| strike.offset);
-            // The clouds around the bolt give most of its light.
-            let towards = Vec3::new(offset.x, 0.6 * offset.length() + 1.0, offset.y);
-            let lux = Vec3::new(0.85, 0.88, 1.3) * self.flash_lux();
-            distant(towards, lux, &|light| (light.scope, light.shadows) = (Scope::Exterior, Some(false)))
+        let body = self.daylight.map(|own| {
+            distant(own.to_light, own.direct, &|light| {
+                light.radius = Some(own.radius)
+            })
+            .clouded()
         });
+        let flash =
+            (self.outdoors.weather.lightning > 0.0 || self.outdoors.flash.is_some()).then(|| {
+                let offset = self
+                    .outdoors
+                    .flash
+                    .map_or(Vec2::ZERO, |(strike, _)| strike.offset);
+                // The clouds around the bolt give most of its light.
+                let towards = Vec3::new(offset.x, 0.6 * offset.length() + 1.0, offset.y);
+                let lux = Vec3::new(0.85, 0.88, 1.3) * self.flash_lux();
+                distant(towards, lux, &|light| {
+                    (light.scope, light.shadows) = (Scope::Exterior, Some(false))
+                })
+            });
         body.into_iter().chain(flash).collect()
     }
 }
@@ -92,7 +106,11 @@ impl Elements {
             air: Air::new(gpu, world)?,
             ocean: None,
             precipitation: Precipitation::new(gpu),
-            emitters: world.particles().iter().map(|own| Emitter::new(gpu, own)).collect::<Result<_, _>>()?,
+            emitters: world
+                .particles()
+                .iter()
+                .map(|own| Emitter::new(gpu, own))
+                .collect::<Result<_, _>>()?,
         })
     }
 
@@ -117,12 +135,19 @@ impl Elements {
             .iter_mut()
             .zip(moment.world.particles())
             .for_each(|(own, source)| own.update(gpu, source, moment));
-        self.precipitation.update(gpu, (moment, sight), shadows, settings)
+        self.precipitation
+            .update(gpu, (moment, sight), shadows, settings)
     }
 
     /// Adds the passes that come before any surface is lit, and hands their results to `lit`.
-    pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>, settings: &PlayerSettings) {
-        lit.bindings.push(("cloud_shade", self.shade.as_entire_binding()));
+    pub(crate) fn prepare<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        lit: &mut Lit<'a>,
+        settings: &PlayerSettings,
+    ) {
+        lit.bindings
+            .push(("cloud_shade", self.shade.as_entire_binding()));
         if let Some(sky) = &self.sky {
             sky.prepare(graph, lit.handle);
             // The first that is offered under a name is taken.
@@ -131,14 +156,31 @@ impl Elements {
             clouds::cast_shadows(graph, sky, lit, settings);
         }
         let has_aerial = settings.sky.model == SkyModel::Atmosphere && settings.sky.aerial > 0.0;
-        self.air.fill(graph, lit, self.sky.as_ref().filter(|_| has_aerial).map(Sky::bindings));
-        self.ocean.iter().for_each(|ocean| ocean.prepare(graph, lit));
+        self.air.fill(
+            graph,
+            lit,
+            self.sky.as_ref().filter(|_| has_aerial).map(Sky::bindings),
+        );
+        self.ocean
+            .iter()
+            .for_each(|ocean| ocean.prepare(graph, lit));
         self.precipitation.prepare(graph, lit);
-        if self.emitters.iter().any(|own| own.replays().next().is_some()) {
-            graph.pass("particles move", &[lit.handle], &[lit.handle], |context, encoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                self.emitters.iter().for_each(|own| own.replay(context, &mut pass));
-            });
+        if self
+            .emitters
+            .iter()
+            .any(|own| own.replays().next().is_some())
+        {
+            graph.pass(
+                "particles move",
+                &[lit.handle],
+                &[lit.handle],
+                |context, encoder| {
+                    let mut pass = encoder.begin_compute_pass(&Default::default());
+                    self.emitters
+                        .iter()
+                        .for_each(|own| own.replay(context, &mut pass));
+                },
+            );
         }
     }
 
@@ -154,12 +196,20 @@ impl Elements {
             let clouds = clouds::draw(graph, sky, (lit, depth), settings);
             // A pixel whose middle is covered may have samples that are not.
             let depth = (settings.render.antialiasing != Antialiasing::Msaa).then_some(depth);
-            lit.textures.push(("sky_picture", sky.draw(graph, view, (clouds, depth), lit.handle)));
+            lit.textures.push((
+                "sky_picture",
+                sky.draw(graph, view, (clouds, depth), lit.handle),
+            ));
         }
     }
 
     /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be any.
-    pub(crate) fn veil<'a>(&'a self, graph: &mut Graph<'a>, lit: &Lit<'a>, [depth, radiance]: [Handle; 2]) {
+    pub(crate) fn veil<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        lit: &Lit<'a>,
+        [depth, radiance]: [Handle; 2],
+    ) {
         if let Some(sky) = self.sky.as_ref().filter(|_| self.is_veiled) {
             clouds::draw_in_front(graph, sky, lit, [depth, radiance]);
         }
@@ -176,13 +226,19 @@ impl Elements {
         let mut emitters: Vec<_> = self.emitters.iter().collect();
         emitters.sort_by(|a, b| b.distance.total_cmp(&a.distance));
         let mut passes = vec![
-            ("particles", emitters.into_iter().map(Emitter::cards).collect()),
+            (
+                "particles",
+                emitters.into_iter().map(Emitter::cards).collect(),
+            ),
             ("drops", self.precipitation.cards()),
         ];
         passes.retain(|pass| !pass.1.is_empty());
-        let target =
-            history.filter(|_| !passes.is_empty()).map_or(radiance, |size| particles::copy(graph, radiance, size));
-        passes.into_iter().for_each(|pass| particles::draw(graph, pass, lit, [depth, target]));
+        let target = history
+            .filter(|_| !passes.is_empty())
+            .map_or(radiance, |size| particles::copy(graph, radiance, size));
+        passes
+            .into_iter()
+            .for_each(|pass| particles::draw(graph, pass, lit, [depth, target]));
         target
     }
 }

@@ -49,7 +49,10 @@ impl PassContext<'_> {
     /// A uniform buffer that holds `value` for this frame.
     pub(crate) fn parameters(&self, value: &[u8]) -> wgpu::Buffer {
         let [spare, used] = &mut *self.uniforms.borrow_mut();
-        let buffer = spare.pop().unwrap_or_else(|| self.gpu.buffer("parameters", 64, wgpu::BufferUsages::UNIFORM));
+        let buffer = spare.pop().unwrap_or_else(|| {
+            self.gpu
+                .buffer("parameters", 64, wgpu::BufferUsages::UNIFORM)
+        });
         self.gpu.write(&buffer, 0, value);
         used.push(buffer.clone());
         buffer
@@ -75,10 +78,14 @@ impl PassContext<'_> {
         workgroups: Workgroups,
     ) {
         self.dispatches.update(|dispatches| dispatches + 1);
-        self.gpu.compute_pipeline(shader, switches, entry_point).set(self.gpu, pass, offered);
+        self.gpu
+            .compute_pipeline(shader, switches, entry_point)
+            .set(self.gpu, pass, offered);
         match workgroups {
             Workgroups::Grid(columns, rows) => pass.dispatch_workgroups(columns, rows, 1),
-            Workgroups::Indirect(buffer, offset) => pass.dispatch_workgroups_indirect(buffer, offset),
+            Workgroups::Indirect(buffer, offset) => {
+                pass.dispatch_workgroups_indirect(buffer, offset)
+            }
         }
     }
 
@@ -124,13 +131,20 @@ pub(crate) struct Graph<'a> {
 
 impl<'a> Graph<'a> {
     pub(crate) fn new(size: [u32; 2]) -> Self {
-        Self { size, ..Self::default() }
+        Self {
+            size,
+            ..Self::default()
+        }
     }
 
     /// The columns and rows of a table of froxels with at most so many rows, and no finer than two pixels.
     pub(crate) fn froxels(&self, rows: u32) -> [u32; 2] {
         let [width, height] = self.size;
-        self.size.map(|side| (side * rows).div_ceil(height.max(width / 4)).min(side.div_ceil(2)))
+        self.size.map(|side| {
+            (side * rows)
+                .div_ceil(height.max(width / 4))
+                .min(side.div_ceil(2))
+        })
     }
 
     fn add(&mut self, resource: Resource) -> Handle {
@@ -149,7 +163,11 @@ impl<'a> Graph<'a> {
 
     /// The name of a texture that the graph owns.
     pub(crate) fn name(&self, texture: Handle) -> &'static str {
-        if let Resource::Transient(name, _) = self.resources[texture.0] { name } else { "" }
+        if let Resource::Transient(name, _) = self.resources[texture.0] {
+            name
+        } else {
+            ""
+        }
     }
 
     pub(crate) fn import(&mut self, view: &wgpu::TextureView) -> Handle {
@@ -168,7 +186,12 @@ impl<'a> Graph<'a> {
         writes: &[Handle],
         record: impl FnOnce(&PassContext, &mut wgpu::CommandEncoder) + 'a,
     ) {
-        self.passes.push(Pass { name, reads: reads.to_vec(), writes: writes.to_vec(), record: Box::new(record) });
+        self.passes.push(Pass {
+            name,
+            reads: reads.to_vec(),
+            writes: writes.to_vec(),
+            record: Box::new(record),
+        });
     }
 
     /// Drops the passes that `outputs` do not depend on.
@@ -198,7 +221,11 @@ impl<'a> Graph<'a> {
         self.cull(outputs);
         let mut previous = std::mem::take(&mut transients.textures);
         let mut views = HashMap::new();
-        for &handle in self.passes.iter().flat_map(|pass| pass.reads.iter().chain(&pass.writes)) {
+        for &handle in self
+            .passes
+            .iter()
+            .flat_map(|pass| pass.reads.iter().chain(&pass.writes))
+        {
             let view = match self.resources[handle.0] {
                 _ if views.contains_key(&handle) => continue,
                 Resource::External => continue,
@@ -218,8 +245,13 @@ impl<'a> Graph<'a> {
         let uniforms = &RefCell::new([std::mem::take(&mut transients.uniforms), Vec::new()]);
         for pass in self.passes {
             profiler.pass(pass.name, &mut encoder, |encoder| {
-                let context =
-                    PassContext { gpu, views: &views, uniforms, draws: Cell::new(0), dispatches: Cell::new(0) };
+                let context = PassContext {
+                    gpu,
+                    views: &views,
+                    uniforms,
+                    draws: Cell::new(0),
+                    dispatches: Cell::new(0),
+                };
                 encoder.push_debug_group(pass.name);
                 (pass.record)(&context, encoder);
                 encoder.pop_debug_group();
@@ -246,6 +278,13 @@ mod tests {
         graph.pass("replaces", &[depth], &[picture], |_, _| {});
         graph.pass("draws over", &[picture], &[picture], |_, _| {});
         graph.cull(&[picture]);
-        assert_eq!(graph.passes.iter().map(|pass| pass.name).collect::<Vec<_>>(), ["depth", "replaces", "draws over"]);
+        assert_eq!(
+            graph
+                .passes
+                .iter()
+                .map(|pass| pass.name)
+                .collect::<Vec<_>>(),
+            ["depth", "replaces", "draws over"]
+        );
     }
 }

@@ -22,16 +22,29 @@ pub(crate) fn read(
     transients: &Transients,
     sight: &Sight,
 ) -> Result<Vec<Option<PixelSurface>>, RenderError> {
-    let Some((depths, tags)) = transients.get("gbuffer_depth").zip(transients.get("gbuffer_tags")) else {
+    let Some((depths, tags)) = transients
+        .get("gbuffer_depth")
+        .zip(transients.get("gbuffer_tags"))
+    else {
         return Ok(Vec::new());
     };
     let (from_clip, size) = (sight.clip_from_relative.inverse(), UVec2::from(sight.size));
     let surface = |(index, (depth, tags)): (u32, (f32, [f16; 4]))| {
         let pixel = UVec2::new(index % size.x, index / size.x).as_dvec2() + 0.5;
-        let clip = ((pixel / size.as_dvec2() * 2.0 - 1.0) * DVec2::new(1.0, -1.0)).extend(depth.into());
+        let clip =
+            ((pixel / size.as_dvec2() * 2.0 - 1.0) * DVec2::new(1.0, -1.0)).extend(depth.into());
         let motion = Vec2::new(tags[0].into(), tags[1].into());
-        (depth > 0.0)
-            .then(|| PixelSurface { position: sight.viewpoint.position + from_clip.project_point3(clip), motion })
+        (depth > 0.0).then(|| PixelSurface {
+            position: sight.viewpoint.position + from_clip.project_point3(clip),
+            motion,
+        })
     };
-    Ok((0..).zip(gpu.read_texture(depths)?.into_iter().zip(gpu.read_texture(tags)?)).map(surface).collect())
+    Ok((0..)
+        .zip(
+            gpu.read_texture(depths)?
+                .into_iter()
+                .zip(gpu.read_texture(tags)?),
+        )
+        .map(surface)
+        .collect())
 }

@@ -33,13 +33,23 @@ impl<'a> Frame<'a> {
         settings: &'a PlayerSettings,
         target: &'a wgpu::TextureView,
     ) -> Self {
-        Self { world, viewpoint, settings, target, keep_radiance: false, waits_for_shaders: false }
+        Self {
+            world,
+            viewpoint,
+            settings,
+            target,
+            keep_radiance: false,
+            waits_for_shaders: false,
+        }
     }
 
     /// The settings, less those that others or the adapter rule out.
     pub(crate) fn effective_settings(&self, gpu: &Gpu) -> PlayerSettings {
         let mut settings = self.settings.clone();
-        let (render, hidden) = (&mut settings.render, debug::hides_light(settings.debug.view));
+        let (render, hidden) = (
+            &mut settings.render,
+            debug::hides_light(settings.debug.view),
+        );
         // Views and lines work on the G-buffer, pixel for pixel.
         let has_lines = settings.debug.skeleton || !self.world.lines.is_empty();
         if hidden || settings.debug.wireframe || settings.debug.patch_borders || has_lines {
@@ -54,9 +64,14 @@ impl<'a> Frame<'a> {
             render.variants = ShaderVariants::Wait;
         }
         if gpu.is_reduced() {
-            (settings.shadow.filter, settings.render.transparency) = (ShadowFilter::Pcf, Transparency::Sorted);
+            (settings.shadow.filter, settings.render.transparency) =
+                (ShadowFilter::Pcf, Transparency::Sorted);
             (settings.shadow.translucent, settings.shadow.contact) = (false, 0.0);
-            (settings.reflections.probes, settings.reflections.screen, settings.gi.screen) = (false, false, false);
+            (
+                settings.reflections.probes,
+                settings.reflections.screen,
+                settings.gi.screen,
+            ) = (false, false, false);
         }
         if !settings.shadow.enabled {
             settings.shadow.contact = 0.0;
@@ -67,7 +82,9 @@ impl<'a> Frame<'a> {
 
 /// Whether any pass reads how pixels have moved.
 pub(crate) fn needs_motion(settings: &PlayerSettings) -> bool {
-    settings.render.antialiasing == Antialiasing::Taa || traced::is_on(settings) || settings.lens.shutter > 0.0
+    settings.render.antialiasing == Antialiasing::Taa
+        || traced::is_on(settings)
+        || settings.lens.shutter > 0.0
 }
 
 /// What recent frames drew. The counts come from the GPU, so during play they lag a frame or two.

@@ -11,19 +11,30 @@ use crate::graph::{Graph, Handle, PassContext};
 
 /// The switches that are on.
 pub(crate) fn switches<const N: usize>(all: [(&'static str, bool); N]) -> Vec<&'static str> {
-    all.into_iter().filter_map(|(switch, on)| on.then_some(switch)).collect()
+    all.into_iter()
+        .filter_map(|(switch, on)| on.then_some(switch))
+        .collect()
 }
 
 /// Adds to what the target holds.
 pub(crate) const ADDING: wgpu::BlendState = {
-    let add = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::One, ..wgpu::BlendComponent::REPLACE };
-    wgpu::BlendState { color: add, alpha: add }
+    let add = wgpu::BlendComponent {
+        dst_factor: wgpu::BlendFactor::One,
+        ..wgpu::BlendComponent::REPLACE
+    };
+    wgpu::BlendState {
+        color: add,
+        alpha: add,
+    }
 };
 
 /// Lays light over what the target holds, by its opacity, and keeps the target's coverage.
 pub(crate) const VEILING: wgpu::BlendState = wgpu::BlendState {
     color: wgpu::BlendComponent::OVER,
-    alpha: wgpu::BlendComponent { src_factor: wgpu::BlendFactor::Zero, ..ADDING.alpha },
+    alpha: wgpu::BlendComponent {
+        src_factor: wgpu::BlendFactor::Zero,
+        ..ADDING.alpha
+    },
 };
 
 /// A shader and what it reads. It is also offered `clamped_sampler`.
@@ -44,11 +55,24 @@ pub(crate) struct ScreenPass<'a> {
 impl<'a> ScreenPass<'a> {
     pub(crate) fn new(shader: Shader, switches: Vec<&'static str>) -> Self {
         let (textures, bindings, after) = Default::default();
-        Self { shader, switches, textures, bindings, parameters: None, blend: None, after, keeps: false, scissor: None }
+        Self {
+            shader,
+            switches,
+            textures,
+            bindings,
+            parameters: None,
+            blend: None,
+            after,
+            keeps: false,
+            scissor: None,
+        }
     }
 
     /// The graph's textures, by their names in WGSL.
-    pub(crate) fn textures(mut self, textures: impl IntoIterator<Item = (&'static str, Handle)>) -> Self {
+    pub(crate) fn textures(
+        mut self,
+        textures: impl IntoIterator<Item = (&'static str, Handle)>,
+    ) -> Self {
         self.textures.extend(textures);
         self
     }
@@ -64,31 +88,50 @@ impl<'a> ScreenPass<'a> {
 
     /// The value of the shader's `parameters`.
     pub(crate) fn parameters(self, value: impl Pod) -> Self {
-        Self { parameters: Some(bytemuck::bytes_of(&value).into()), ..self }
+        Self {
+            parameters: Some(bytemuck::bytes_of(&value).into()),
+            ..self
+        }
     }
 
     pub(crate) fn blending(self, blend: wgpu::BlendState) -> Self {
-        Self { blend: Some(blend), ..self.over() }
+        Self {
+            blend: Some(blend),
+            ..self.over()
+        }
     }
 
     /// Keeps what its targets hold, where it discards.
     pub(crate) fn over(self) -> Self {
-        Self { keeps: true, ..self }
+        Self {
+            keeps: true,
+            ..self
+        }
     }
 
     /// Draws only a part of its targets, and keeps the rest.
     pub(crate) fn within(self, columns: Range<u32>, rows: Range<u32>) -> Self {
-        Self { scissor: Some([columns, rows]), ..self.over() }
+        Self {
+            scissor: Some([columns, rows]),
+            ..self.over()
+        }
     }
 
     /// Makes it depend on buffers that other passes write.
     pub(crate) fn after(self, buffers: Handle) -> Self {
-        Self { after: vec![buffers], ..self }
+        Self {
+            after: vec![buffers],
+            ..self
+        }
     }
 
     /// What it depends on, apart from its targets.
     pub(crate) fn reads(&self) -> Vec<Handle> {
-        self.textures.iter().map(|own| own.1).chain(self.after.iter().copied()).collect()
+        self.textures
+            .iter()
+            .map(|own| own.1)
+            .chain(self.after.iter().copied())
+            .collect()
     }
 
     /// Adds it as a pass of its own.
@@ -96,7 +139,13 @@ impl<'a> ScreenPass<'a> {
         let reads = [&self.reads()[..], if self.keeps { targets } else { &[] }].concat();
         let own = targets.to_vec();
         graph.pass(name, &reads, targets, move |context, encoder| {
-            self.draw(context, encoder, &own.iter().map(|&target| context.view(target)).collect::<Vec<_>>());
+            self.draw(
+                context,
+                encoder,
+                &own.iter()
+                    .map(|&target| context.view(target))
+                    .collect::<Vec<_>>(),
+            );
         });
     }
 
@@ -107,17 +156,44 @@ impl<'a> ScreenPass<'a> {
         encoder: &mut wgpu::CommandEncoder,
         targets: &[&wgpu::TextureView],
     ) {
-        let (gpu, parameters) = (context.gpu, self.parameters.map(|value| context.parameters(&value)));
-        let formats = targets.iter().map(|target| target.texture().format()).collect();
-        let state = RasterState { targets: formats, blend: self.blend, ..Default::default() };
-        let mut offered: Vec<_> = self.textures.into_iter().map(|texture| context.bindable(texture)).collect();
+        let (gpu, parameters) = (
+            context.gpu,
+            self.parameters.map(|value| context.parameters(&value)),
+        );
+        let formats = targets
+            .iter()
+            .map(|target| target.texture().format())
+            .collect();
+        let state = RasterState {
+            targets: formats,
+            blend: self.blend,
+            ..Default::default()
+        };
+        let mut offered: Vec<_> = self
+            .textures
+            .into_iter()
+            .map(|texture| context.bindable(texture))
+            .collect();
         offered.extend(self.bindings.iter().cloned());
-        offered.extend(parameters.iter().map(|buffer| ("parameters", buffer.as_entire_binding())));
-        offered.push(("clamped_sampler", BindingResource::Sampler(&gpu.clamped_sampler)));
+        offered.extend(
+            parameters
+                .iter()
+                .map(|buffer| ("parameters", buffer.as_entire_binding())),
+        );
+        offered.push((
+            "clamped_sampler",
+            BindingResource::Sampler(&gpu.clamped_sampler),
+        ));
         let mut pass = begin_render(encoder, targets, None, !self.keeps);
-        gpu.render_pipeline(self.shader, &self.switches, &state).set(gpu, &mut pass, &offered);
+        gpu.render_pipeline(self.shader, &self.switches, &state)
+            .set(gpu, &mut pass, &offered);
         if let Some([columns, rows]) = self.scissor {
-            pass.set_scissor_rect(columns.start, rows.start, columns.len() as u32, rows.len() as u32);
+            pass.set_scissor_rect(
+                columns.start,
+                rows.start,
+                columns.len() as u32,
+                rows.len() as u32,
+            );
         }
         pass.draw(0..3, 0..1);
         context.count_draw();

@@ -60,15 +60,28 @@ pub(crate) struct Sight {
 impl Sight {
     pub(crate) fn new(world: &World, viewpoint: Viewpoint, size: [u32; 2]) -> Self {
         // Only parallel rays need a far plane. The present bounds take a walk over every instance.
-        let scene = if is_orthographic(&viewpoint) { world.bounds() } else { world.first_bounds() };
-        let clip_from_relative = viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene);
-        Self { viewpoint, size, clip_from_relative }
+        let scene = if is_orthographic(&viewpoint) {
+            world.bounds()
+        } else {
+            world.first_bounds()
+        };
+        let clip_from_relative =
+            viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene);
+        Self {
+            viewpoint,
+            size,
+            clip_from_relative,
+        }
     }
 
     /// With the picture shifted right and down by some pixels.
     pub(crate) fn shifted(self, pixels: Vec2) -> Self {
         let shift = pixels.as_dvec2() * DVec2::new(2.0, -2.0) / UVec2::from(self.size).as_dvec2();
-        Self { clip_from_relative: DMat4::from_translation(shift.extend(0.0)) * self.clip_from_relative, ..self }
+        Self {
+            clip_from_relative: DMat4::from_translation(shift.extend(0.0))
+                * self.clip_from_relative,
+            ..self
+        }
     }
 
     /// Into its clip space, from the world's axes around another eye.
@@ -85,15 +98,21 @@ impl Sight {
     /// Hartmann, 2001).
     pub(crate) fn contains(&self, bounds: &Bounds) -> bool {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_relative.row(row));
-        let (center, reach) =
-            ((bounds.center() - self.viewpoint.position).extend(1.0), (bounds.max - bounds.min) / 2.0);
+        let (center, reach) = (
+            (bounds.center() - self.viewpoint.position).extend(1.0),
+            (bounds.max - bounds.min) / 2.0,
+        );
         let inside = |plane: DVec4| plane.dot(center) + plane.truncate().abs().dot(reach) >= 0.0;
-        [w + x, w - x, w + y, w - y, w - z, z].into_iter().all(inside)
+        [w + x, w - x, w + y, w - y, w - z, z]
+            .into_iter()
+            .all(inside)
     }
 
     /// From the eye to the nearest point of a box.
     pub(crate) fn distance(&self, bounds: &Bounds) -> f64 {
-        self.viewpoint.position.distance(self.viewpoint.position.max(bounds.min).min(bounds.max))
+        self.viewpoint
+            .position
+            .distance(self.viewpoint.position.max(bounds.min).min(bounds.max))
     }
 
     /// The height of a pixel in the world, as metres at the eye and metres for each metre of depth.
@@ -104,7 +123,9 @@ impl Sight {
 
     /// Of the angle from the middle of the picture to its corner.
     pub(crate) fn corner_cosine(&self) -> f64 {
-        (UVec2::from(self.size).as_dvec2().length() / 2.0 * self.pixel().1).hypot(1.0).recip()
+        (UVec2::from(self.size).as_dvec2().length() / 2.0 * self.pixel().1)
+            .hypot(1.0)
+            .recip()
     }
 
     /// The least that any pixel spans in the world, and the least for each metre of its depth.
@@ -112,7 +133,10 @@ impl Sight {
         let (metres, growth) = self.pixel();
         // A ray at the corner meets the picture aslant, so its pixel spans less.
         let growth = growth * self.corner_cosine();
-        (metres + growth * f64::from(self.viewpoint.camera.near), growth)
+        (
+            metres + growth * f64::from(self.viewpoint.camera.near),
+            growth,
+        )
     }
 
     /// The error in the world that projects to `error_px`.
@@ -125,7 +149,11 @@ impl Sight {
         }
         let ((metres, growth), near) = (self.pixel(), f64::from(self.viewpoint.camera.near));
         let metres = metres * f64::from(error_px) + growth * near * f64::from(raised_px);
-        Tolerance { metres, per_metre: growth * f64::from(error_px), eye: self.viewpoint.position }
+        Tolerance {
+            metres,
+            per_metre: growth * f64::from(error_px),
+            eye: self.viewpoint.position,
+        }
     }
 }
 
@@ -135,12 +163,28 @@ fn is_orthographic(viewpoint: &Viewpoint) -> bool {
 
 impl View {
     /// For a frame that is gathered with others. `last` is the one before, without its jitter.
-    pub(crate) fn among_frames(self, sight: &Sight, last: &Sight, jitter: Vec2, sample: u32) -> Self {
+    pub(crate) fn among_frames(
+        self,
+        sight: &Sight,
+        last: &Sight,
+        jitter: Vec2,
+        sample: u32,
+    ) -> Self {
         let last_clip_from_relative = last.clip_from_around(sight.viewpoint.position);
-        Self { last_clip_from_relative, jitter, sample: sample as f32, ..self }
+        Self {
+            last_clip_from_relative,
+            jitter,
+            sample: sample as f32,
+            ..self
+        }
     }
 
-    pub(crate) fn new(sight: &Sight, tolerance: Tolerance, exposure: f32, debug: DebugView) -> Self {
+    pub(crate) fn new(
+        sight: &Sight,
+        tolerance: Tolerance,
+        exposure: f32,
+        debug: DebugView,
+    ) -> Self {
         let (eye_high, eye_low) = split(sight.viewpoint.position);
         Self {
             clip_from_relative: sight.clip_from_relative.as_mat4(),

@@ -16,11 +16,24 @@ const NOTCH: f32 = 40.0;
 /// Such as `key.left_shift` for winit's `ShiftLeft`.
 fn key(code: KeyCode) -> Option<Control> {
     let own = format!("{code:?}");
-    let own = ["Key", "Digit", "Arrow"].iter().find_map(|prefix| own.strip_prefix(prefix)).unwrap_or(&own);
-    let sided = ["Left", "Right"]
-        .into_iter()
-        .find_map(|side| Some(format!("{side}_{}", own.strip_suffix(side).filter(|rest| !rest.is_empty())?)));
-    Control::named(&format!("key.{}", sided.unwrap_or_else(|| own.replace("Page", "page_"))).to_lowercase()).ok()
+    let own = ["Key", "Digit", "Arrow"]
+        .iter()
+        .find_map(|prefix| own.strip_prefix(prefix))
+        .unwrap_or(&own);
+    let sided = ["Left", "Right"].into_iter().find_map(|side| {
+        Some(format!(
+            "{side}_{}",
+            own.strip_suffix(side).filter(|rest| !rest.is_empty())?
+        ))
+    });
+    Control::named(
+        &format!(
+            "key.{}",
+            sided.unwrap_or_else(|| own.replace("Page", "page_"))
+        )
+        .to_lowercase(),
+    )
+    .ok()
 }
 
 #[derive(Default)]
@@ -42,13 +55,21 @@ fn set(player: &mut Player, name: &str, value: f32) {
 
 impl Devices {
     pub(super) fn handle(&mut self, player: &mut Player, event: &WindowEvent) {
-        let Some((game, _, settings)) = player.game_mut() else { return };
+        let Some((game, _, settings)) = player.game_mut() else {
+            return;
+        };
         match *event {
-            WindowEvent::KeyboardInput { ref event, is_synthetic: false, .. } if !event.repeat => {
-                let PhysicalKey::Code(code) = event.physical_key else { return };
-                key(code)
-                    .into_iter()
-                    .for_each(|control| game.set_control(control, event.state.is_pressed().into(), settings));
+            WindowEvent::KeyboardInput {
+                ref event,
+                is_synthetic: false,
+                ..
+            } if !event.repeat => {
+                let PhysicalKey::Code(code) = event.physical_key else {
+                    return;
+                };
+                key(code).into_iter().for_each(|control| {
+                    game.set_control(control, event.state.is_pressed().into(), settings)
+                });
             }
             WindowEvent::CursorMoved { position, .. } if !self.is_captured => {
                 self.pointer = Vec2::new(position.x as f32, position.y as f32);
@@ -57,16 +78,30 @@ impl Devices {
             WindowEvent::MouseInput { button, state, .. } => {
                 if button == MouseButton::Left {
                     self.is_down = state.is_pressed() && !self.is_captured;
-                    game.point(if self.is_captured { Vec2::NEG_ONE } else { self.pointer }, self.is_down, settings);
+                    game.point(
+                        if self.is_captured {
+                            Vec2::NEG_ONE
+                        } else {
+                            self.pointer
+                        },
+                        self.is_down,
+                        settings,
+                    );
                 }
-                set(player, &format!("mouse.{button:?}").to_lowercase(), state.is_pressed().into());
+                set(
+                    player,
+                    &format!("mouse.{button:?}").to_lowercase(),
+                    state.is_pressed().into(),
+                );
             }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::LineDelta(_, notches), .. } => {
-                set(player, "mouse.wheel", notches)
-            }
-            WindowEvent::MouseWheel { delta: MouseScrollDelta::PixelDelta(pixels), .. } => {
-                set(player, "mouse.wheel", pixels.y as f32 / NOTCH)
-            }
+            WindowEvent::MouseWheel {
+                delta: MouseScrollDelta::LineDelta(_, notches),
+                ..
+            } => set(player, "mouse.wheel", notches),
+            WindowEvent::MouseWheel {
+                delta: MouseScrollDelta::PixelDelta(pixels),
+                ..
+            } => set(player, "mouse.wheel", pixels.y as f32 / NOTCH),
             WindowEvent::Focused(is_focused) => {
                 self.is_away = !is_focused;
                 game.release_controls();
@@ -78,27 +113,41 @@ impl Devices {
     /// The mouse itself has moved, right and down.
     pub(super) fn look(&mut self, player: &mut Player, (x, y): (f64, f64)) {
         if self.is_captured {
-            [("mouse.x", x), ("mouse.y", -y)].into_iter().for_each(|(name, pixels)| set(player, name, pixels as f32));
+            [("mouse.x", x), ("mouse.y", -y)]
+                .into_iter()
+                .for_each(|(name, pixels)| set(player, name, pixels as f32));
         }
     }
 
     /// Once a frame: reads the pads, and takes the pointer away while a game is being played.
     pub(super) fn poll(&mut self, player: &mut Player, window: &Window, has_panel: bool) {
-        let Some((game, _, settings)) = player.game_mut() else { return };
+        let Some((game, _, settings)) = player.game_mut() else {
+            return;
+        };
         let mappings = &settings.input.pad_mappings;
         if self.pads.as_ref().is_none_or(|own| own.0 != *mappings) {
-            let pads = Pads::open(mappings).map_err(|why| eprintln!("warning: {}", printable(&why.to_string())));
+            let pads = Pads::open(mappings)
+                .map_err(|why| eprintln!("warning: {}", printable(&why.to_string())));
             self.pads = Some((mappings.clone(), pads.ok()));
         }
-        let changes = self.pads.iter_mut().flat_map(|own| &mut own.1).flat_map(Pads::poll);
+        let changes = self
+            .pads
+            .iter_mut()
+            .flat_map(|own| &mut own.1)
+            .flat_map(Pads::poll);
         changes.for_each(|(control, value)| game.set_control(control, value, settings));
 
         let captures = game.takes_input() && !game.is_paused() && !has_panel && !self.is_away;
         if std::mem::replace(&mut self.is_captured, captures) != captures {
             // Each platform has one of the two.
-            let modes =
-                if captures { [CursorGrabMode::Locked, CursorGrabMode::Confined] } else { [CursorGrabMode::None; 2] };
-            modes.into_iter().find(|&mode| window.set_cursor_grab(mode).is_ok());
+            let modes = if captures {
+                [CursorGrabMode::Locked, CursorGrabMode::Confined]
+            } else {
+                [CursorGrabMode::None; 2]
+            };
+            modes
+                .into_iter()
+                .find(|&mode| window.set_cursor_grab(mode).is_ok());
             window.set_cursor_visible(!captures);
         }
     }
@@ -111,8 +160,20 @@ mod tests {
     #[test]
     fn keys_have_the_names_that_bindings_use() {
         use KeyCode::*;
-        let names = [KeyW, Digit3, ArrowLeft, ShiftRight, BracketLeft, PageUp, F11, Space]
-            .map(|code| key(code).unwrap().name());
-        assert_eq!(names.join(" ").replace("key.", ""), "w 3 left right_shift left_bracket page_up f11 space");
+        let names = [
+            KeyW,
+            Digit3,
+            ArrowLeft,
+            ShiftRight,
+            BracketLeft,
+            PageUp,
+            F11,
+            Space,
+        ]
+        .map(|code| key(code).unwrap().name());
+        assert_eq!(
+            names.join(" ").replace("key.", ""),
+            "w 3 left right_shift left_bracket page_up f11 space"
+        );
     }
 }

@@ -43,7 +43,13 @@ pub struct WindowOptions {
 impl WindowOptions {
     /// A window that stays until the user closes it.
     pub fn new(title: String, size: [u32; 2]) -> Self {
-        Self { title, size, frames: None, screenshot: false, backend: Backend::Auto }
+        Self {
+            title,
+            size,
+            frames: None,
+            screenshot: false,
+            backend: Backend::Auto,
+        }
     }
 }
 
@@ -64,12 +70,28 @@ pub fn run_window_then(
     let events = EventLoop::new()
         .ok()
         .context("cannot open a window: there is no display. Pass --headless to draw to a file")?;
-    let mut app = App { options, open: Some(open), playing: None, failure: None };
+    let mut app = App {
+        options,
+        open: Some(open),
+        playing: None,
+        failure: None,
+    };
     events.run_app(&mut app)?;
-    let closed = app.playing.as_mut().map_or(Ok(()), |playing| close(&mut playing.player));
+    let closed = app
+        .playing
+        .as_mut()
+        .map_or(Ok(()), |playing| close(&mut playing.player));
     app.failure.map_or(closed, Err)?;
-    let Playing { mut player, times, config, .. } = app.playing.context("the window never opened")?;
-    times.finish(&mut player, options.screenshot.then_some([config.width, config.height]))
+    let Playing {
+        mut player,
+        times,
+        config,
+        ..
+    } = app.playing.context("the window never opened")?;
+    times.finish(
+        &mut player,
+        options.screenshot.then_some([config.width, config.height]),
+    )
 }
 
 struct App<'a, F> {
@@ -81,7 +103,11 @@ struct App<'a, F> {
 
 impl<F: FnOnce(&Gpu) -> Result<Player>> ApplicationHandler for App<'_, F> {
     fn resumed(&mut self, events: &ActiveEventLoop) {
-        match self.open.take().map(|open| Playing::start(events, self.options, open)) {
+        match self
+            .open
+            .take()
+            .map(|open| Playing::start(events, self.options, open))
+        {
             Some(Ok(playing)) => self.playing = Some(playing),
             Some(Err(failure)) => {
                 self.failure = Some(failure);
@@ -92,20 +118,33 @@ impl<F: FnOnce(&Gpu) -> Result<Player>> ApplicationHandler for App<'_, F> {
     }
 
     fn window_event(&mut self, events: &ActiveEventLoop, _: WindowId, event: WindowEvent) {
-        let Some(playing) = self.playing.as_mut().filter(|_| !events.exiting()) else { return };
+        let Some(playing) = self.playing.as_mut().filter(|_| !events.exiting()) else {
+            return;
+        };
         playing.handle(&event);
         if event == WindowEvent::RedrawRequested {
             self.failure = playing.redraw().err();
         }
-        let played = self.options.frames.is_some_and(|frames| playing.times.count() >= frames as usize);
-        if event == WindowEvent::CloseRequested || playing.quit || played || self.failure.is_some() {
+        let played = self
+            .options
+            .frames
+            .is_some_and(|frames| playing.times.count() >= frames as usize);
+        if event == WindowEvent::CloseRequested || playing.quit || played || self.failure.is_some()
+        {
             events.exit();
         }
     }
 
     #[cfg(feature = "game")]
-    fn device_event(&mut self, _: &ActiveEventLoop, _: winit::event::DeviceId, event: winit::event::DeviceEvent) {
-        if let (Some(playing), winit::event::DeviceEvent::MouseMotion { delta }) = (&mut self.playing, event) {
+    fn device_event(
+        &mut self,
+        _: &ActiveEventLoop,
+        _: winit::event::DeviceId,
+        event: winit::event::DeviceEvent,
+    ) {
+        if let (Some(playing), winit::event::DeviceEvent::MouseMotion { delta }) =
+            (&mut self.playing, event)
+        {
             playing.devices.look(&mut playing.player, delta);
         }
     }
@@ -136,10 +175,16 @@ impl Playing {
     ) -> Result<Self> {
         let [width, height] = options.size;
         let attributes = Window::default_attributes().with_title(&options.title);
-        let window =
-            Arc::new(events.create_window(attributes.with_inner_size(winit::dpi::PhysicalSize { width, height }))?);
+        let window = Arc::new(events.create_window(
+            attributes.with_inner_size(winit::dpi::PhysicalSize { width, height }),
+        )?);
         let display = Box::new(events.owned_display_handle());
-        let instance = options.backend.instance(wgpu::InstanceDescriptor::new_with_display_handle_from_env(display));
+        let instance =
+            options
+                .backend
+                .instance(wgpu::InstanceDescriptor::new_with_display_handle_from_env(
+                    display,
+                ));
         let surface = instance
             .create_surface(window.clone())
             .map_err(|_| crate::RenderError::NoAdapter("none can draw to a window".into()))?;
@@ -149,10 +194,15 @@ impl Playing {
             .get_default_config(gpu.adapter(), width, height)
             .context("the adapter cannot draw to the window")?;
         // The renderer and egui both write sRGB codes themselves.
-        let plain = [wgpu::TextureFormat::Bgra8Unorm, wgpu::TextureFormat::Rgba8Unorm];
+        let plain = [
+            wgpu::TextureFormat::Bgra8Unorm,
+            wgpu::TextureFormat::Rgba8Unorm,
+        ];
         let offered = surface.get_capabilities(gpu.adapter()).formats;
-        config.format =
-            offered.into_iter().find(|format| plain.contains(format)).context("the window offers no 8-bit format")?;
+        config.format = offered
+            .into_iter()
+            .find(|format| plain.contains(format))
+            .context("the window offers no 8-bit format")?;
         config.present_mode = wgpu::PresentMode::AutoVsync;
         surface.configure(gpu.device(), &config);
 
@@ -183,13 +233,19 @@ impl Playing {
     }
 
     fn handle(&mut self, event: &WindowEvent) {
-        let is_toggle =
-            |key: &winit::event::KeyEvent| key.physical_key == KeyCode::F1 && key.state.is_pressed() && !key.repeat;
-        if self.is_game() && matches!(event, WindowEvent::KeyboardInput { event, .. } if is_toggle(event)) {
+        let is_toggle = |key: &winit::event::KeyEvent| {
+            key.physical_key == KeyCode::F1 && key.state.is_pressed() && !key.repeat
+        };
+        if self.is_game()
+            && matches!(event, WindowEvent::KeyboardInput { event, .. } if is_toggle(event))
+        {
             self.shows_tools ^= true;
             self.player.camera = CameraChoice::Scene;
             #[cfg(feature = "game")]
-            self.player.game_mut().into_iter().for_each(|(game, ..)| game.release_controls());
+            self.player
+                .game_mut()
+                .into_iter()
+                .for_each(|(game, ..)| game.release_controls());
         }
         self.overlay.handle(&self.window, event);
         #[cfg(feature = "game")]
@@ -239,18 +295,30 @@ impl Playing {
             }
         };
         if let Err(error) = self.player.follow_pack(size) {
-            eprintln!("warning: {}", printable(&format!("{error:#}; the last good scene stays")));
+            eprintln!(
+                "warning: {}",
+                printable(&format!("{error:#}; the last good scene stays"))
+            );
         }
         self.place();
         #[cfg(feature = "game")]
-        self.devices.poll(&mut self.player, &self.window, self.shows_tools);
-        self.player.advance(self.last_frame.replace(start).map_or(0.0, |last| (start - last).as_secs_f64()))?;
+        self.devices
+            .poll(&mut self.player, &self.window, self.shows_tools);
+        self.player.advance(
+            self.last_frame
+                .replace(start)
+                .map_or(0.0, |last| (start - last).as_secs_f64()),
+        )?;
         self.quit |= self.player.has_quit();
-        let (viewpoint, has_panel) = (self.player.viewpoint(size)?, self.shows_tools || !self.is_game());
+        let (viewpoint, has_panel) = (
+            self.player.viewpoint(size)?,
+            self.shows_tools || !self.is_game(),
+        );
         let interface = self.overlay.run(&self.window, |ui| {
             if has_panel {
                 panel::show(ui.ctx(), &mut self.player, viewpoint, &self.times);
-                self.quit |= controls::apply(ui, &mut self.player, viewpoint) == controls::Outcome::Quit;
+                self.quit |=
+                    controls::apply(ui, &mut self.player, viewpoint) == controls::Outcome::Quit;
             }
         });
         let target = picture.texture.create_view(&Default::default());

@@ -12,9 +12,19 @@ pub(super) struct Overlay {
 
 impl Overlay {
     pub(super) fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
-        let (scale, theme) = (Some(window.scale_factor() as f32), Some(winit::window::Theme::Dark));
+        let (scale, theme) = (
+            Some(window.scale_factor() as f32),
+            Some(winit::window::Theme::Dark),
+        );
         Self {
-            input: egui_winit::State::new(egui::Context::default(), egui::ViewportId::ROOT, window, scale, theme, None),
+            input: egui_winit::State::new(
+                egui::Context::default(),
+                egui::ViewportId::ROOT,
+                window,
+                scale,
+                theme,
+                None,
+            ),
             painter: egui_wgpu::Renderer::new(gpu.device(), format, Default::default()),
         }
     }
@@ -25,30 +35,55 @@ impl Overlay {
     }
 
     /// Lays out one frame of the interface.
-    pub(super) fn run(&mut self, window: &Window, interface: impl FnMut(&mut egui::Ui)) -> egui::FullOutput {
+    pub(super) fn run(
+        &mut self,
+        window: &Window,
+        interface: impl FnMut(&mut egui::Ui),
+    ) -> egui::FullOutput {
         let input = self.input.take_egui_input(window);
         let mut output = self.input.egui_ctx().run_ui(input, interface);
-        self.input.handle_platform_output(window, std::mem::take(&mut output.platform_output));
+        self.input
+            .handle_platform_output(window, std::mem::take(&mut output.platform_output));
         output
     }
 
     /// Draws that frame over `target`.
-    pub(super) fn draw(&mut self, gpu: &Gpu, target: &wgpu::TextureView, mut output: egui::FullOutput) {
+    pub(super) fn draw(
+        &mut self,
+        gpu: &Gpu,
+        target: &wgpu::TextureView,
+        mut output: egui::FullOutput,
+    ) {
         let (device, queue) = (gpu.device(), gpu.queue());
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas.iter().for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+            deltas
+                .iter()
+                .for_each(|delta| self.painter.update_texture(device, queue, id, delta));
         }
         let size_in_pixels = [target.texture().width(), target.texture().height()];
-        let screen = egui_wgpu::ScreenDescriptor { size_in_pixels, pixels_per_point: output.pixels_per_point };
-        let shapes = self.input.egui_ctx().tessellate(output.shapes, output.pixels_per_point);
+        let screen = egui_wgpu::ScreenDescriptor {
+            size_in_pixels,
+            pixels_per_point: output.pixels_per_point,
+        };
+        let shapes = self
+            .input
+            .egui_ctx()
+            .tessellate(output.shapes, output.pixels_per_point);
         let mut encoder = device.create_command_encoder(&Default::default());
-        let uploads = self.painter.update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let uploads = self
+            .painter
+            .update_buffers(device, queue, &mut encoder, &shapes, &screen);
         self.painter.render(
-            &mut cookhouse_render::begin_render(&mut encoder, &[target], None, false).forget_lifetime(),
+            &mut cookhouse_render::begin_render(&mut encoder, &[target], None, false)
+                .forget_lifetime(),
             &shapes,
             &screen,
         );
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        output.textures_delta.free.drain().for_each(|id| self.painter.free_texture(&id));
+        output
+            .textures_delta
+            .free
+            .drain()
+            .for_each(|id| self.painter.free_texture(&id));
     }
 }

@@ -10,7 +10,10 @@ pub(crate) struct Allocator {
 
 impl Allocator {
     pub(crate) fn new(length: u32) -> Self {
-        Self { by_start: [(0, length)].into(), by_length: [(length, 0)].into() }
+        Self {
+            by_start: [(0, length)].into(),
+            by_length: [(length, 0)].into(),
+        }
     }
 
     pub(crate) fn allocate(&mut self, length: u32) -> Option<u32> {
@@ -22,7 +25,11 @@ impl Allocator {
 
     pub(crate) fn free(&mut self, start: u32, length: u32) {
         let end = start + length + self.remove(start + length);
-        let before = self.by_start.range(..start).next_back().filter(|&(at, length)| at + length == start);
+        let before = self
+            .by_start
+            .range(..start)
+            .next_back()
+            .filter(|&(at, length)| at + length == start);
         let start = before.map_or(start, |(&at, _)| at);
         self.remove(start);
         self.insert(start, end - start);

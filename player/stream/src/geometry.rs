@@ -50,13 +50,22 @@ pub struct GeometryStream {
 impl GeometryStream {
     /// Reads the roots, which stay resident. The pool takes `budget` bytes, or less if everything
     /// fits in less, or what the roots need if that is more; it never takes more than `limit`.
-    pub fn new(meshes: Arc<[(Mesh, Artefact)]>, budget: u64, limit: u64) -> Result<Self, StreamError> {
+    pub fn new(
+        meshes: Arc<[(Mesh, Artefact)]>,
+        budget: u64,
+        limit: u64,
+    ) -> Result<Self, StreamError> {
         let (mut units, mut places) = (Units::default(), Vec::new());
         for (index, (mesh, _)) in meshes.iter().enumerate() {
             let (layout, first) = (VertexLayout::of(&mesh.format), units.len());
             for group in mesh.group_ids() {
                 let bytes = u64::from(layout.page_words(&mesh.groups[group.index()])) * 4;
-                units.push(bytes, mesh.parents(group).iter().map(|parent| first + parent.index()));
+                units.push(
+                    bytes,
+                    mesh.parents(group)
+                        .iter()
+                        .map(|parent| first + parent.index()),
+                );
                 places.push((index, group));
             }
         }
@@ -67,10 +76,15 @@ impl GeometryStream {
         let pool_words = budget.clamp(roots, all).min(limit) / 4;
         let read = move |page: usize| {
             let ((mesh, bytes), group) = (&meshes[places[page].0], places[page].1);
-            let clusters = mesh.read_page(bytes, group).map_err(|cause| cause.in_file(bytes.path()))?;
+            let clusters = mesh
+                .read_page(bytes, group)
+                .map_err(|cause| cause.in_file(bytes.path()))?;
             Ok(layout::page(&clusters, mesh))
         };
-        Ok(Self { pages: Residency::new(units, Allocator::new(pool_words as u32), read)?, pool_bytes: pool_words * 4 })
+        Ok(Self {
+            pages: Residency::new(units, Allocator::new(pool_words as u32), read)?,
+            pool_bytes: pool_words * 4,
+        })
     }
 
     /// The number of pages.
@@ -107,9 +121,15 @@ impl GeometryStream {
     /// The changes since the last call.
     pub fn take_changes(&mut self) -> Vec<Change> {
         let change = |event| match event {
-            Event::Load { unit, address, content } => {
-                Change::Load { page: PageId(unit as u32), address, words: content }
-            }
+            Event::Load {
+                unit,
+                address,
+                content,
+            } => Change::Load {
+                page: PageId(unit as u32),
+                address,
+                words: content,
+            },
             Event::Evict(unit) => Change::Evict(PageId(unit as u32)),
         };
         self.pages.events.drain(..).map(change).collect()

@@ -9,7 +9,9 @@
 //! sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has. Where the grid is
 //! wide, the position is three floats instead: X and Y before the normal, and Z after it.
 
-use cookhouse_formats::mesh::{Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral};
+use cookhouse_formats::mesh::{
+    Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral,
+};
 use glam::Vec3;
 
 use crate::cluster_bounds::{center_and_reach, cone};
@@ -32,13 +34,21 @@ pub struct VertexLayout {
 impl VertexLayout {
     /// The layout for a mesh's format.
     pub fn of(format: &VertexFormat) -> Self {
-        let optional = [(format.uv_sets > 0, 2), (format.uv_sets > 1, 2), (format.tangents, 1), (format.colors, 1)];
+        let optional = [
+            (format.uv_sets > 0, 2),
+            (format.uv_sets > 1, 2),
+            (format.tangents, 1),
+            (format.colors, 1),
+        ];
         let mut words = 3 + u8::from(format.wide);
         let offsets = optional.map(|(present, size)| {
             words += u8::from(present) * size;
             if present { words - size } else { 0 }
         });
-        Self { words: words.into(), offsets }
+        Self {
+            words: words.into(),
+            offsets,
+        }
     }
 
     /// The words in a group's page, known before it is read.
@@ -49,35 +59,80 @@ impl VertexLayout {
 
 /// The part, the place of the header in the page, and the word of each triangle of a page with this many clusters.
 pub fn triangles(page: &[u32], clusters: u32) -> impl Iterator<Item = (u32, u32, u32)> {
-    (0..clusters).map(|cluster| cluster * HEADER_WORDS).flat_map(move |header| {
-        let [data, count, part] = [6, 7, 8].map(|field| page[(header + field) as usize]);
-        page[(header + data) as usize..][..count as usize].iter().map(move |&triangle| (part, header, triangle))
-    })
+    (0..clusters)
+        .map(|cluster| cluster * HEADER_WORDS)
+        .flat_map(move |header| {
+            let [data, count, part] = [6, 7, 8].map(|field| page[(header + field) as usize]);
+            page[(header + data) as usize..][..count as usize]
+                .iter()
+                .map(move |&triangle| (part, header, triangle))
+        })
 }
 
 pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
-    let (format, mut words) = (&mesh.format, vec![0; clusters.len() * HEADER_WORDS as usize]);
+    let (format, mut words) = (
+        &mesh.format,
+        vec![0; clusters.len() * HEADER_WORDS as usize],
+    );
     for (cluster, header) in clusters.iter().zip((0..).step_by(HEADER_WORDS as usize)) {
         let rows = || cluster.lanes.chunks_exact(format.lanes());
         let vertices: Vec<Vertex> = rows().map(|row| format.vertex(row)).collect();
         let positions = || vertices.iter().map(|vertex| vertex.position);
-        let triangles = || cluster.triangles.iter().map(|corners| corners.map(|corner| &vertices[usize::from(corner)]));
-        let (center, reach) =
-            center_and_reach([positions().fold(Vec3::MAX, Vec3::min), positions().fold(Vec3::MIN, Vec3::max)]);
+        let triangles = || {
+            cluster
+                .triangles
+                .iter()
+                .map(|corners| corners.map(|corner| &vertices[usize::from(corner)]))
+        };
+        let (center, reach) = center_and_reach([
+            positions().fold(Vec3::MAX, Vec3::min),
+            positions().fold(Vec3::MIN, Vec3::max),
+        ]);
         let mut metres = [0.0; 2];
         for set in 0..usize::from(format.uv_sets) {
-            let own = Density::of_all(triangles().map(|triangle| Density::of_triangle(triangle, set)).collect());
-            let of_source = mesh.metres_per_unit.get(cluster.part as usize).filter(|_| cluster.source.is_some());
+            let own = Density::of_all(
+                triangles()
+                    .map(|triangle| Density::of_triangle(triangle, set))
+                    .collect(),
+            );
+            let of_source = mesh
+                .metres_per_unit
+                .get(cluster.part as usize)
+                .filter(|_| cluster.source.is_some());
             // A mesh with one set serves it as the second too.
-            metres[set..].fill(own.metres_per_unit.min(of_source.map_or(f32::MAX, |sets| sets[set])));
+            metres[set..].fill(
+                own.metres_per_unit
+                    .min(of_source.map_or(f32::MAX, |sets| sets[set])),
+            );
         }
-        let (data, source) = ((words.len() - header) as u32, cluster.source.map_or(ABSENT, |group| group.0));
-        let fields = [center, reach].into_iter().flat_map(|vector| vector.to_array().map(f32::to_bits));
-        let fields = fields.chain([data, cluster.triangles.len() as u32, cluster.part, source, cone(triangles())]);
-        words[header..].iter_mut().zip(fields.chain(metres.map(f32::to_bits))).for_each(|(word, field)| *word = field);
+        let (data, source) = (
+            (words.len() - header) as u32,
+            cluster.source.map_or(ABSENT, |group| group.0),
+        );
+        let fields = [center, reach]
+            .into_iter()
+            .flat_map(|vector| vector.to_array().map(f32::to_bits));
+        let fields = fields.chain([
+            data,
+            cluster.triangles.len() as u32,
+            cluster.part,
+            source,
+            cone(triangles()),
+        ]);
+        words[header..]
+            .iter_mut()
+            .zip(fields.chain(metres.map(f32::to_bits)))
+            .for_each(|(word, field)| *word = field);
 
-        words.extend(cluster.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
-        rows().zip(&vertices).for_each(|(row, vertex)| push_vertex(row, vertex, format, &mut words));
+        words.extend(
+            cluster
+                .triangles
+                .iter()
+                .map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])),
+        );
+        rows()
+            .zip(&vertices)
+            .for_each(|(row, vertex)| push_vertex(row, vertex, format, &mut words));
     }
     words
 }
@@ -88,13 +143,21 @@ fn push_vertex(row: &[i32], vertex: &Vertex, format: &VertexFormat, words: &mut 
         let [x, y, z] = vertex.position.to_array().map(f32::to_bits);
         words.extend([x, y, normal, z]);
     } else {
-        let grid = row[0] as u64 | (row[1] as u64) << MAX_POSITION_BITS | (row[2] as u64) << (2 * MAX_POSITION_BITS);
+        let grid = row[0] as u64
+            | (row[1] as u64) << MAX_POSITION_BITS
+            | (row[2] as u64) << (2 * MAX_POSITION_BITS);
         words.extend([grid as u32, (grid >> 32) as u32, normal]);
     }
-    words.extend(vertex.uvs[..usize::from(format.uv_sets)].iter().flat_map(|uv| uv.to_array().map(f32::to_bits)));
+    words.extend(
+        vertex.uvs[..usize::from(format.uv_sets)]
+            .iter()
+            .flat_map(|uv| uv.to_array().map(f32::to_bits)),
+    );
     if format.tangents {
         // The lowest bit, which the direction can spare, is the bitangent's sign.
-        words.push(pack_direction(vertex.tangent.truncate()) & !1 | u32::from(vertex.tangent.w < 0.0));
+        words.push(
+            pack_direction(vertex.tangent.truncate()) & !1 | u32::from(vertex.tangent.w < 0.0),
+        );
     }
     if let Some(&codes) = row.last_chunk::<4>().filter(|_| format.colors) {
         words.push(u32::from_le_bytes(codes.map(|code| code as u8)));
@@ -103,6 +166,8 @@ fn push_vertex(row: &[i32], vertex: &Vertex, format: &VertexFormat, words: &mut 
 
 /// Two octahedral coordinates, as WGSL's `unpack2x16snorm` reads them.
 fn pack_direction(direction: Vec3) -> u32 {
-    let [x, y] = (octahedral(direction) * 32_767.0).to_array().map(|value| u32::from((value as i16).cast_unsigned()));
+    let [x, y] = (octahedral(direction) * 32_767.0)
+        .to_array()
+        .map(|value| u32::from((value as i16).cast_unsigned()));
     x | y << 16
 }

@@ -14,22 +14,28 @@ impl<T: Send + 'static, U: Send + 'static> Readers<T, U> {
     pub(crate) fn start(read: impl Fn(U) -> T + Send + Sync + 'static) -> std::io::Result<Self> {
         let (sender, jobs) = channel::<(U, SyncSender<T>)>();
         let shared = Arc::new((Mutex::new(jobs), read));
-        for _ in 0..std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS)) {
+        for _ in
+            0..std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS))
+        {
             let shared = shared.clone();
-            std::thread::Builder::new().name("reader".into()).spawn(move || {
-                let next = || shared.0.lock().ok()?.recv().ok();
-                while let Some((unit, reply)) = next() {
-                    // Nobody listens once the stream is dropped.
-                    reply.send(shared.1(unit)).ok();
-                }
-            })?;
+            std::thread::Builder::new()
+                .name("reader".into())
+                .spawn(move || {
+                    let next = || shared.0.lock().ok()?.recv().ok();
+                    while let Some((unit, reply)) = next() {
+                        // Nobody listens once the stream is dropped.
+                        reply.send(shared.1(unit)).ok();
+                    }
+                })?;
         }
         Ok(Self(sender))
     }
 
     pub(crate) fn read(&self, unit: U) -> Receiver<T> {
         let (reply, result) = sync_channel(1);
-        self.0.send((unit, reply)).expect("the readers live as long as their sender");
+        self.0
+            .send((unit, reply))
+            .expect("the readers live as long as their sender");
         result
     }
 }

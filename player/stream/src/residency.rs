@@ -55,7 +55,11 @@ pub(crate) trait Room {
 }
 
 pub(crate) enum Event<T> {
-    Load { unit: usize, address: u32, content: T },
+    Load {
+        unit: usize,
+        address: u32,
+        content: T,
+    },
     Evict(usize),
 }
 
@@ -95,7 +99,14 @@ impl Units {
         let first = self.parent_table.len();
         self.parent_table.extend(parents);
         let parents = first..self.parent_table.len();
-        self.units.push(Unit { bytes, parents, state: State::Absent, children: 0, urgency: 0, last_wanted: 0 });
+        self.units.push(Unit {
+            bytes,
+            parents,
+            state: State::Absent,
+            children: 0,
+            urgency: 0,
+            last_wanted: 0,
+        });
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -105,7 +116,10 @@ impl Units {
     /// The bytes of the roots, and of everything.
     pub(crate) fn bytes(&self) -> (u64, u64) {
         let roots = self.units.iter().filter(|unit| unit.parents.is_empty());
-        (roots.map(|unit| unit.bytes).sum(), self.units.iter().map(|unit| unit.bytes).sum())
+        (
+            roots.map(|unit| unit.bytes).sum(),
+            self.units.iter().map(|unit| unit.bytes).sum(),
+        )
     }
 }
 
@@ -131,12 +145,18 @@ pub(crate) struct Residency<T, R> {
 impl<T: Send + 'static, R: Room> Residency<T, R> {
     /// Reads the roots, which `room` must hold, and which stay resident.
     pub(crate) fn new(
-        Units { units, parent_table }: Units,
+        Units {
+            units,
+            parent_table,
+        }: Units,
         room: R,
         read: impl Fn(usize) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> Result<Self, StreamError> {
         let mut residency = Self {
-            missing: (0..units.len()).rev().filter(|&unit| units[unit].parents.is_empty()).collect(),
+            missing: (0..units.len())
+                .rev()
+                .filter(|&unit| units[unit].parents.is_empty())
+                .collect(),
             units,
             parent_table,
             readers: Readers::start(read)?,
@@ -148,7 +168,10 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
             faults: Vec::new(),
         };
         residency.finish();
-        residency.faults.pop().map_or(Ok(residency), |fault| Err(fault.into()))
+        residency
+            .faults
+            .pop()
+            .map_or(Ok(residency), |fault| Err(fault.into()))
     }
 
     pub(crate) fn len(&self) -> usize {
@@ -156,12 +179,18 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
     }
 
     pub(crate) fn usage(&self) -> Usage {
-        Usage { busy: !self.reading.is_empty(), ..self.usage }
+        Usage {
+            busy: !self.reading.is_empty(),
+            ..self.usage
+        }
     }
 
     pub(crate) fn want(&mut self, urgencies: &[u32]) {
         self.clock += 1;
-        self.units.iter_mut().zip(urgencies).for_each(|(unit, &urgency)| unit.urgency = urgency);
+        self.units
+            .iter_mut()
+            .zip(urgencies)
+            .for_each(|(unit, &urgency)| unit.urgency = urgency);
         self.missing.clear();
         // Children come after their parents, so one pass backwards hands urgency all the way up.
         for index in (0..self.units.len()).rev() {
@@ -206,7 +235,9 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
     }
 
     fn parents(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.parent_table[self.units[index].parents.clone()].iter().copied()
+        self.parent_table[self.units[index].parents.clone()]
+            .iter()
+            .copied()
     }
 
     fn for_parents(&mut self, index: usize, mut change: impl FnMut(&mut Unit)) {
@@ -220,7 +251,10 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
         while self.reading.len() < MAX_READS
             && let Some(index) = self.missing.pop()
         {
-            if self.parents(index).any(|parent| matches!(self.units[parent].state, State::Absent | State::Failed)) {
+            if self
+                .parents(index)
+                .any(|parent| matches!(self.units[parent].state, State::Absent | State::Failed))
+            {
                 continue;
             }
             // Counted before making room, so that the room is not made by evicting them.
@@ -240,7 +274,11 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
     fn as_victim(&self, index: usize) -> Option<Reverse<(u32, u64, usize)>> {
         let unit = &self.units[index];
         let is_leaf = unit.children == 0 && matches!(unit.state, State::Resident { .. });
-        (is_leaf && !unit.parents.is_empty()).then_some(Reverse((unit.urgency, unit.last_wanted, index)))
+        (is_leaf && !unit.parents.is_empty()).then_some(Reverse((
+            unit.urgency,
+            unit.last_wanted,
+            index,
+        )))
     }
 
     /// Finds a range for a unit, evicting units that are less urgent if need be.
@@ -250,20 +288,26 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
             if let Some(address) = self.room.take(bytes) {
                 return Some(address);
             }
-            let victims = victims.get_or_insert_with(|| (0..self.len()).filter_map(|i| self.as_victim(i)).collect());
+            let victims = victims
+                .get_or_insert_with(|| (0..self.len()).filter_map(|i| self.as_victim(i)).collect());
             let Reverse((.., victim)) = victims.pop().filter(|least| least.0.0 < urgency)?;
             // It may have gained a child since it was listed.
             if self.as_victim(victim).is_some() {
                 self.release(victim, State::Absent);
                 self.events.push(Event::Evict(victim));
-                victims.extend(self.parents(victim).filter_map(|parent| self.as_victim(parent)));
+                victims.extend(
+                    self.parents(victim)
+                        .filter_map(|parent| self.as_victim(parent)),
+                );
             }
         }
     }
 
     fn release(&mut self, index: usize, state: State) {
         let unit = &mut self.units[index];
-        if let State::Reading { address } | State::Resident { address } = std::mem::replace(&mut unit.state, state) {
+        if let State::Reading { address } | State::Resident { address } =
+            std::mem::replace(&mut unit.state, state)
+        {
             self.room.give_back(address, unit.bytes);
             self.usage.bytes -= unit.bytes;
             self.for_parents(index, |parent| parent.children -= 1);
@@ -272,12 +316,20 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
 
     /// Handles the result of the oldest read.
     fn arrive(&mut self, result: Result<T, FileError>) {
-        let Some((unit, _)) = self.reading.pop_front() else { return };
-        let orphaned = self.parents(unit).any(|parent| self.units[parent].state == State::Failed);
+        let Some((unit, _)) = self.reading.pop_front() else {
+            return;
+        };
+        let orphaned = self
+            .parents(unit)
+            .any(|parent| self.units[parent].state == State::Failed);
         match (result, self.units[unit].state) {
             (Ok(content), State::Reading { address }) if !orphaned => {
                 self.units[unit].state = State::Resident { address };
-                self.events.push(Event::Load { unit, address, content });
+                self.events.push(Event::Load {
+                    unit,
+                    address,
+                    content,
+                });
             }
             (result, _) => {
                 self.release(unit, State::Failed);

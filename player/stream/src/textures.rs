@@ -59,10 +59,18 @@ pub struct TextureStream {
 /// The first mip of the root. A GPU texture starts with whole blocks, so no mip off that grid can stream.
 fn root_level(texture: &Texture) -> u32 {
     let streams = |&level: &u32| {
-        let ((width, height), next) = (texture.shape.mip_size(level), texture.shape.mip_size(level + 1));
-        width.max(height) > ROOT_SIDE && [next.0, next.1].iter().all(|side| side % texture.shape.format.block().0 == 0)
+        let ((width, height), next) = (
+            texture.shape.mip_size(level),
+            texture.shape.mip_size(level + 1),
+        );
+        width.max(height) > ROOT_SIDE
+            && [next.0, next.1]
+                .iter()
+                .all(|side| side % texture.shape.format.block().0 == 0)
     };
-    (0..texture.mips.len() as u32 - 1).take_while(streams).count() as u32
+    (0..texture.mips.len() as u32 - 1)
+        .take_while(streams)
+        .count() as u32
 }
 
 impl TextureStream {
@@ -73,7 +81,11 @@ impl TextureStream {
         for (index, (texture, _)) in textures.iter().enumerate() {
             let (root, shape) = (root_level(texture), texture.shape);
             for level in (0..=root).rev() {
-                let levels = level..if level == root { texture.mips.len() as u32 } else { level + 1 };
+                let levels = level..if level == root {
+                    texture.mips.len() as u32
+                } else {
+                    level + 1
+                };
                 let bytes = levels.clone().map(|level| shape.mip_bytes(level)).sum();
                 table.push(bytes, (level < root).then(|| units.len() - 1));
                 // Trilinear filtering reads a mip until the next one's texels are as small as a pixel.
@@ -89,11 +101,19 @@ impl TextureStream {
         let (roots, places) = (table.bytes().0, units.clone());
         let read = move |unit: usize| {
             let (texture, bytes) = &textures[places[unit].texture];
-            let mips = places[unit].levels.clone().map(|level| texture.read_mip(bytes, level));
-            mips.collect::<Result<_, _>>().map_err(|cause| cause.in_file(bytes.path()))
+            let mips = places[unit]
+                .levels
+                .clone()
+                .map(|level| texture.read_mip(bytes, level));
+            mips.collect::<Result<_, _>>()
+                .map_err(|cause| cause.in_file(bytes.path()))
         };
         let residency = Residency::new(table, Budget(budget.max(roots)), read)?;
-        Ok(Self { units, residency, spare_bytes: budget.saturating_sub(roots) })
+        Ok(Self {
+            units,
+            residency,
+            spare_bytes: budget.saturating_sub(roots),
+        })
     }
 
     /// How much of the budget is taken.
@@ -108,7 +128,12 @@ impl TextureStream {
             let urgency = pixels_per_unit[mips.texture] / mips.read_above;
             (mips.read_above > 0.0 && urgency > 1.0).then_some((urgency, unit))
         };
-        let mut wishes: Vec<_> = self.units.iter().enumerate().filter_map(magnified).collect();
+        let mut wishes: Vec<_> = self
+            .units
+            .iter()
+            .enumerate()
+            .filter_map(magnified)
+            .collect();
         wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
         // Only what fits is asked for, so a mip that is too large neither evicts nor holds up smaller ones.
         let (mut urgencies, mut left) = (vec![0; self.units.len()], Budget(self.spare_bytes));
@@ -136,7 +161,11 @@ impl TextureStream {
         let mut changes = BTreeMap::<usize, MipChange>::new();
         for event in self.residency.events.drain(..) {
             let (Event::Load { unit, .. } | Event::Evict(unit)) = event;
-            let Mips { texture, ref levels, .. } = self.units[unit];
+            let Mips {
+                texture,
+                ref levels,
+                ..
+            } = self.units[unit];
             let change = changes.entry(texture).or_default();
             if let Event::Load { content, .. } = event {
                 change.first_level = levels.start;

@@ -62,11 +62,23 @@ fn patches(parts: &[u32], mut triangles: &[[u32; 3]]) -> Vec<Patch> {
     for (part, &count) in (0..).zip(parts) {
         for corners in triangles.split_off(..count as usize).unwrap_or_default() {
             if all.last().is_none_or(|own| {
-                own.part != part || own.triangles.len() == TRIANGLES || own.vertices.len() + 3 > VERTICES
+                own.part != part
+                    || own.triangles.len() == TRIANGLES
+                    || own.vertices.len() + 3 > VERTICES
             }) {
-                all.push(Patch { part, ..Patch::default() });
+                all.push(Patch {
+                    part,
+                    ..Patch::default()
+                });
             }
-            let Some(Patch { triangles, vertices, .. }) = all.last_mut() else { continue };
+            let Some(Patch {
+                triangles,
+                vertices,
+                ..
+            }) = all.last_mut()
+            else {
+                continue;
+            };
             triangles.push(corners.map(|corner| {
                 let known = vertices.iter().rposition(|&own| own == corner);
                 vertices.extend(known.is_none().then_some(corner));
@@ -81,13 +93,23 @@ impl WholeMesh {
     /// Lays out a mesh that has been checked, as one from a pack has.
     pub fn new(mesh: &Deformable) -> Self {
         let (positions, mut left) = (&mesh.surface.positions, &mesh.surface.triangles[..]);
-        let sizes = [(0.0, &mesh.parts)].into_iter().chain(mesh.levels.iter().map(|level| (level.error, &level.parts)));
+        let sizes = [(0.0, &mesh.parts)]
+            .into_iter()
+            .chain(mesh.levels.iter().map(|level| (level.error, &level.parts)));
         let cut = |(error, parts): (f32, &Vec<u32>)| {
-            (error, patches(parts, left.split_off(..parts.iter().sum::<u32>() as usize).unwrap_or_default()))
+            (
+                error,
+                patches(
+                    parts,
+                    left.split_off(..parts.iter().sum::<u32>() as usize)
+                        .unwrap_or_default(),
+                ),
+            )
         };
         let levels: Vec<_> = sizes.map(cut).collect();
 
-        let (mut order, mut places, mut counts) = (Vec::new(), vec![ABSENT; positions.len()], Vec::new());
+        let (mut order, mut places, mut counts) =
+            (Vec::new(), vec![ABSENT; positions.len()], Vec::new());
         for (_, patches) in levels.iter().rev() {
             for &vertex in patches.iter().flat_map(|patch| &patch.vertices) {
                 if places[vertex as usize] == ABSENT {
@@ -97,10 +119,18 @@ impl WholeMesh {
             }
             counts.push(order.len() as u32);
         }
-        let bounds = [Vec3::min, Vec3::max].map(|end| positions.iter().copied().reduce(end).unwrap_or_default());
+        let bounds = [Vec3::min, Vec3::max]
+            .map(|end| positions.iter().copied().reduce(end).unwrap_or_default());
         let (origin, extent) = (bounds[0], (bounds[1] - bounds[0]).max_element().max(1e-20));
-        let uv_sets = if mesh.second_uvs.is_empty() { u8::from(!mesh.uvs.is_empty()) } else { 2 };
-        let (step, colors) = (extent / (1 << (MAX_POSITION_BITS - 1)) as f32, !mesh.colors.is_empty());
+        let uv_sets = if mesh.second_uvs.is_empty() {
+            u8::from(!mesh.uvs.is_empty())
+        } else {
+            2
+        };
+        let (step, colors) = (
+            extent / (1 << (MAX_POSITION_BITS - 1)) as f32,
+            !mesh.colors.is_empty(),
+        );
         let format = VertexFormat {
             origin,
             step,
@@ -115,7 +145,10 @@ impl WholeMesh {
         let level = |((error, patches), &vertices): (&(f32, Vec<Patch>), &u32)| WholeLevel {
             error: *error,
             vertices,
-            triangles: patches.iter().map(|patch| patch.triangles.len() as u32).sum(),
+            triangles: patches
+                .iter()
+                .map(|patch| patch.triangles.len() as u32)
+                .sum(),
             parts: patches.iter().map(|patch| patch.part).collect(),
             words: page(mesh, &format, patches, &places),
         };
@@ -134,32 +167,68 @@ fn page(mesh: &Deformable, format: &VertexFormat, patches: &[Patch], places: &[u
     for (patch, header) in patches.iter().zip((0..).step_by(HEADER_WORDS as usize)) {
         let vertex = |&index: &u32| Vertex {
             position: mesh.surface.positions[index as usize],
-            uvs: [&mesh.uvs, &mesh.second_uvs].map(|set| set.get(index as usize).copied().unwrap_or_default()),
+            uvs: [&mesh.uvs, &mesh.second_uvs]
+                .map(|set| set.get(index as usize).copied().unwrap_or_default()),
             color: mesh.colors.get(index as usize).copied().unwrap_or_default(),
             ..Vertex::default()
         };
         let vertices: Vec<Vertex> = patch.vertices.iter().map(vertex).collect();
         let mut metres = [0.0f32; 2];
         for set in 0..usize::from(format.uv_sets) {
-            let density = |corners: &[u8; 3]| Density::of_triangle(corners.map(|own| &vertices[usize::from(own)]), set);
-            metres[set..].fill(Density::of_all(patch.triangles.iter().map(density).collect()).metres_per_unit);
+            let density = |corners: &[u8; 3]| {
+                Density::of_triangle(corners.map(|own| &vertices[usize::from(own)]), set)
+            };
+            metres[set..].fill(
+                Density::of_all(patch.triangles.iter().map(density).collect()).metres_per_unit,
+            );
         }
         // Debug views colour a cluster by its centre, so each has its own, too near zero to matter.
         let center = (header as f32 * 1e-20).to_bits();
-        let fields = [(words.len() - header) as u32, patch.triangles.len() as u32, patch.part, ABSENT, NO_CONE];
-        let fields = [center, 0, 0, 0, 0, 0].into_iter().chain(fields).chain(metres.map(f32::to_bits));
-        words[header..].iter_mut().zip(fields).for_each(|(word, field)| *word = field);
+        let fields = [
+            (words.len() - header) as u32,
+            patch.triangles.len() as u32,
+            patch.part,
+            ABSENT,
+            NO_CONE,
+        ];
+        let fields = [center, 0, 0, 0, 0, 0]
+            .into_iter()
+            .chain(fields)
+            .chain(metres.map(f32::to_bits));
+        words[header..]
+            .iter_mut()
+            .zip(fields)
+            .for_each(|(word, field)| *word = field);
 
-        words.extend(patch.triangles.iter().map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])));
+        words.extend(
+            patch
+                .triangles
+                .iter()
+                .map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])),
+        );
         for (vertex, &index) in vertices.iter().zip(&patch.vertices) {
-            let grid = ((vertex.position - format.origin) / format.step).round().as_u64vec3();
+            let grid = ((vertex.position - format.origin) / format.step)
+                .round()
+                .as_u64vec3();
             let grid = grid.x | grid.y << MAX_POSITION_BITS | grid.z << (2 * MAX_POSITION_BITS);
             words.extend([grid as u32, (grid >> 32) as u32, places[index as usize]]);
             words.extend(
-                vertex.uvs[..usize::from(format.uv_sets)].iter().flat_map(|uv| uv.to_array().map(f32::to_bits)),
+                vertex.uvs[..usize::from(format.uv_sets)]
+                    .iter()
+                    .flat_map(|uv| uv.to_array().map(f32::to_bits)),
             );
-            let codes = vertex.color.xyz().max(Vec3::ZERO).map(f32::sqrt).extend(vertex.color.w) * 255.0;
-            words.extend(format.colors.then(|| u32::from_le_bytes(codes.round().to_array().map(|code| code as u8))));
+            let codes = vertex
+                .color
+                .xyz()
+                .max(Vec3::ZERO)
+                .map(f32::sqrt)
+                .extend(vertex.color.w)
+                * 255.0;
+            words.extend(
+                format
+                    .colors
+                    .then(|| u32::from_le_bytes(codes.round().to_array().map(|code| code as u8))),
+            );
         }
     }
     words

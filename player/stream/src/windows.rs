@@ -34,7 +34,13 @@ pub struct Window {
 impl Window {
     /// Over a world with this first and last tile.
     pub fn new(side: u32, span: [IVec2; 2]) -> Self {
-        Self { side: side as i32, first: span[0], span, center: DVec2::ZERO, slots: vec![None; (side * side) as usize] }
+        Self {
+            side: side as i32,
+            first: span[0],
+            span,
+            center: DVec2::ZERO,
+            slots: vec![None; (side * side) as usize],
+        }
     }
 
     /// Whether it holds the whole world. If not, it holds what is within `(side - 1) / 2` tiles of the viewer.
@@ -78,7 +84,13 @@ impl<T: Send + 'static> Windows<T> {
         read: impl Fn(usize, IVec2) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> std::io::Result<Self> {
         let readers = Readers::start(move |(window, at)| read(window, at))?;
-        Ok(Self { windows, readers, reads: Vec::new(), arrivals: Vec::new(), faults: Vec::new() })
+        Ok(Self {
+            windows,
+            readers,
+            reads: Vec::new(),
+            arrivals: Vec::new(),
+            faults: Vec::new(),
+        })
     }
 
     /// Moves each window to where `center` says that the viewer is, in that window's tiles.
@@ -86,13 +98,29 @@ impl<T: Send + 'static> Windows<T> {
         for (index, window) in self.windows.iter_mut().enumerate() {
             window.center = center(index).clamp(DVec2::splat(-1e9), DVec2::splat(1e9));
             if !window.holds_all() {
-                window.first = (window.center - f64::from(window.side) / 2.0).round().as_ivec2();
+                window.first = (window.center - f64::from(window.side) / 2.0)
+                    .round()
+                    .as_ivec2();
             }
             for at in each_of([window.first, window.first + window.side - 1]) {
-                let (slot, exists) = (window.slot(at), at.clamp(window.span[0], window.span[1]) == at);
+                let (slot, exists) = (
+                    window.slot(at),
+                    at.clamp(window.span[0], window.span[1]) == at,
+                );
                 if window.slots[slot].is_none_or(|own| own.0 != at) {
-                    let left = window.slots[slot].replace((at, if exists { State::Missing } else { State::Settled }));
-                    self.arrivals.extend(left.map(|_| Arrival { window: index, slot, tile: None }));
+                    let left = window.slots[slot].replace((
+                        at,
+                        if exists {
+                            State::Missing
+                        } else {
+                            State::Settled
+                        },
+                    ));
+                    self.arrivals.extend(left.map(|_| Arrival {
+                        window: index,
+                        slot,
+                        tile: None,
+                    }));
                 }
             }
         }
@@ -108,8 +136,18 @@ impl<T: Send + 'static> Windows<T> {
         }
         let mut missing = Vec::new();
         for (index, window) in self.windows.iter().enumerate() {
-            let own = window.slots.iter().flatten().filter(|slot| slot.1 == State::Missing);
-            missing.extend(own.map(|&(at, _)| (index, at, (at.as_dvec2() + 0.5).distance_squared(window.center))));
+            let own = window
+                .slots
+                .iter()
+                .flatten()
+                .filter(|slot| slot.1 == State::Missing);
+            missing.extend(own.map(|&(at, _)| {
+                (
+                    index,
+                    at,
+                    (at.as_dvec2() + 0.5).distance_squared(window.center),
+                )
+            }));
         }
         missing.sort_by(|a, b| b.0.cmp(&a.0).then(a.2.total_cmp(&b.2)));
         for (index, at, _) in missing {
@@ -119,17 +157,32 @@ impl<T: Send + 'static> Windows<T> {
                 self.reads.push((index, at, self.readers.read((index, at))));
             }
         }
-        for (index, at, reply) in self.reads.extract_if(.., |read| read.0 >= awaited).collect::<Vec<_>>() {
-            self.land(index, at, reply.recv().expect("the readers answer every read"));
+        for (index, at, reply) in self
+            .reads
+            .extract_if(.., |read| read.0 >= awaited)
+            .collect::<Vec<_>>()
+        {
+            self.land(
+                index,
+                at,
+                reply.recv().expect("the readers answer every read"),
+            );
         }
     }
 
     fn land(&mut self, window: usize, at: IVec2, result: Result<T, FileError>) {
         let slot = self.windows[window].slot(at);
-        if let Some(own) = self.windows[window].slots[slot].as_mut().filter(|own| **own == (at, State::Reading)) {
+        if let Some(own) = self.windows[window].slots[slot]
+            .as_mut()
+            .filter(|own| **own == (at, State::Reading))
+        {
             own.1 = State::Settled;
             match result {
-                Ok(content) => self.arrivals.push(Arrival { window, slot, tile: Some((at, content)) }),
+                Ok(content) => self.arrivals.push(Arrival {
+                    window,
+                    slot,
+                    tile: Some((at, content)),
+                }),
                 Err(fault) => self.faults.push(fault),
             }
         }

@@ -10,15 +10,22 @@ use cookhouse_formats::mesh::{Cluster, Group, GroupId, Mesh};
 use cookhouse_formats::pack::{Artefact, ArtefactRef, Asset, Manifest, pack_head};
 use cookhouse_stream::{Allowance, Change, GeometryStream, StreamError, open_pack};
 
-static ROCK: LazyLock<Vec<u8>> = LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
+static ROCK: LazyLock<Vec<u8>> =
+    LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
 
 /// The rock in a pack, with a bit flipped in one page.
 fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
     let (mut manifest, mut bytes) = (Manifest::default(), ROCK.clone());
     let artefact = ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap();
-    manifest.meshes.push(Asset { name: "rock".into(), artefact });
+    manifest.meshes.push(Asset {
+        name: "rock".into(),
+        artefact,
+    });
     if let Some(page) = damaged {
-        let from_there: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..].iter().map(|page| page.bytes).sum();
+        let from_there: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..]
+            .iter()
+            .map(|page| page.bytes)
+            .sum();
         bytes[ROCK.len() - from_there as usize] ^= 1;
     }
     let file = tempfile::NamedTempFile::new().unwrap();
@@ -36,8 +43,15 @@ struct Pool {
 impl Pool {
     fn new(budget: u64, damaged: Option<usize>) -> Self {
         let meshes = meshes(damaged);
-        let (mesh, stream) = (meshes[0].0.clone(), GeometryStream::new(meshes, budget, u64::MAX).unwrap());
-        let mut pool = Self { stream, mesh, resident: BTreeMap::new() };
+        let (mesh, stream) = (
+            meshes[0].0.clone(),
+            GeometryStream::new(meshes, budget, u64::MAX).unwrap(),
+        );
+        let mut pool = Self {
+            stream,
+            mesh,
+            resident: BTreeMap::new(),
+        };
         pool.apply();
         pool
     }
@@ -47,33 +61,63 @@ impl Pool {
         for change in &changes {
             match change {
                 Change::Evict(page) => assert!(self.resident.remove(&page.0).is_some()),
-                Change::Load { page, address, words } => {
+                Change::Load {
+                    page,
+                    address,
+                    words,
+                } => {
                     let range = *address..address + words.len() as u32;
                     assert!(u64::from(range.end) * 4 <= self.stream.pool_bytes());
-                    assert!(self.resident.values().all(|other| other.end <= range.start || range.end <= other.start));
+                    assert!(
+                        self.resident
+                            .values()
+                            .all(|other| other.end <= range.start || range.end <= other.start)
+                    );
                     assert!(self.resident.insert(page.0, range).is_none());
                 }
             }
-            let parents = self.resident.keys().flat_map(|&page| self.mesh.parents(GroupId(page)));
-            assert!(parents.into_iter().all(|parent| self.resident.contains_key(&parent.0)), "a page is an orphan");
+            let parents = self
+                .resident
+                .keys()
+                .flat_map(|&page| self.mesh.parents(GroupId(page)));
+            assert!(
+                parents
+                    .into_iter()
+                    .all(|parent| self.resident.contains_key(&parent.0)),
+                "a page is an orphan"
+            );
         }
         changes.len()
     }
 
     /// The open edges in the finest cut that is resident.
     fn open_edges(&self) -> usize {
-        let resident =
-            |group: &Group| self.resident.keys().any(|&page| std::ptr::eq(group, &self.mesh.groups[page as usize]));
-        let (format, clusters) = (self.mesh.format, self.mesh.cut(&ROCK.as_slice(), resident).unwrap());
-        let corner =
-            |cluster: &Cluster, index: u8| format.position(&cluster.lanes[usize::from(index) * format.lanes()..]);
-        let triangles =
-            clusters.iter().flat_map(|own| own.triangles.iter().map(|corners| corners.map(|at| corner(own, at))));
+        let resident = |group: &Group| {
+            self.resident
+                .keys()
+                .any(|&page| std::ptr::eq(group, &self.mesh.groups[page as usize]))
+        };
+        let (format, clusters) = (
+            self.mesh.format,
+            self.mesh.cut(&ROCK.as_slice(), resident).unwrap(),
+        );
+        let corner = |cluster: &Cluster, index: u8| {
+            format.position(&cluster.lanes[usize::from(index) * format.lanes()..])
+        };
+        let triangles = clusters.iter().flat_map(|own| {
+            own.triangles
+                .iter()
+                .map(|corners| corners.map(|at| corner(own, at)))
+        });
         measure::open_edges(&triangles.collect::<Vec<_>>())
     }
 
     fn settle(&mut self, urgency: impl FnMut(u32) -> u32) -> usize {
-        self.stream.want(&(0..self.mesh.groups.len() as u32).map(urgency).collect::<Vec<_>>());
+        self.stream.want(
+            &(0..self.mesh.groups.len() as u32)
+                .map(urgency)
+                .collect::<Vec<_>>(),
+        );
         self.stream.finish();
         self.apply()
     }
@@ -87,7 +131,10 @@ fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
     pool.settle(|page| u32::from(page == last));
     assert!(pool.resident.contains_key(&last) && pool.resident.len() < last as usize / 2);
     pool.settle(|_| 1);
-    assert_eq!((pool.resident.len(), pool.stream.usage().bytes), (last as usize + 1, pool.stream.pool_bytes()));
+    assert_eq!(
+        (pool.resident.len(), pool.stream.usage().bytes),
+        (last as usize + 1, pool.stream.pool_bytes())
+    );
 }
 
 #[test]
@@ -95,14 +142,21 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
     let (mut pool, mut random) = (Pool::new(200_000, None), Random(9));
     let mut changes = 0;
     for round in 0..200 {
-        let wishes: Vec<u32> = pool.mesh.group_ids().map(|_| random.below(200).saturating_sub(170) as u32).collect();
+        let wishes: Vec<u32> = pool
+            .mesh
+            .group_ids()
+            .map(|_| random.below(200).saturating_sub(170) as u32)
+            .collect();
         pool.stream.want(&wishes);
         pool.stream.poll(&mut Allowance::new(50_000));
         changes += pool.apply();
         assert_eq!(pool.open_edges(), 0);
         if round % 4 == 0 {
             changes += pool.settle(|page| wishes[page as usize]);
-            assert!((0..5).any(|_| pool.settle(|page| wishes[page as usize]) == 0), "the pool never comes to rest");
+            assert!(
+                (0..5).any(|_| pool.settle(|page| wishes[page as usize]) == 0),
+                "the pool never comes to rest"
+            );
         }
     }
     assert!(
@@ -116,7 +170,10 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
 fn an_urgent_page_displaces_less_urgent_ones() {
     let mut pool = Pool::new(400_000, None);
     pool.settle(|_| 1);
-    let absent = (0..pool.mesh.groups.len() as u32).rev().find(|page| !pool.resident.contains_key(page)).unwrap();
+    let absent = (0..pool.mesh.groups.len() as u32)
+        .rev()
+        .find(|page| !pool.resident.contains_key(page))
+        .unwrap();
     pool.settle(|page| 1 + u32::from(page == absent));
     assert!(pool.resident.contains_key(&absent));
 }
@@ -126,17 +183,25 @@ fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
     // Three pages without children, and a pool that holds all else and two of them.
     let mut whole = Pool::new(u64::MAX, None);
     whole.settle(|_| 1);
-    let mut leaves: Vec<u32> =
-        (0..).zip(&whole.mesh.groups).filter(|(_, group)| group.level == 0).map(|own| own.0).collect();
+    let mut leaves: Vec<u32> = (0..)
+        .zip(&whole.mesh.groups)
+        .filter(|(_, group)| group.level == 0)
+        .map(|own| own.0)
+        .collect();
     leaves.sort_by_key(|page| whole.resident[page].len());
-    let [.., new, a, b] = leaves[..] else { panic!("the rock has few pages") };
+    let [.., new, a, b] = leaves[..] else {
+        panic!("the rock has few pages")
+    };
     for (older, newer) in [(a, b), (b, a)] {
         let mut pool = Pool::new(whole.stream.pool_bytes() - 4, None);
         pool.settle(|page| u32::from(page != new && page != older && page != newer));
         pool.settle(|page| u32::from(page != new));
         pool.settle(|page| u32::from(page != new && page != older));
         pool.settle(|page| u32::from(page != older && page != newer));
-        assert_eq!([older, newer, new].map(|page| pool.resident.contains_key(&page)), [false, true, true]);
+        assert_eq!(
+            [older, newer, new].map(|page| pool.resident.contains_key(&page)),
+            [false, true, true]
+        );
     }
 }
 
@@ -151,6 +216,12 @@ fn a_damaged_page_is_reported_once_and_its_parents_stand_in() {
 
 #[test]
 fn roots_that_are_damaged_or_too_large_are_errors() {
-    assert!(matches!(GeometryStream::new(meshes(Some(0)), 1 << 20, u64::MAX), Err(StreamError::Root(_))));
-    assert!(matches!(GeometryStream::new(meshes(None), 1 << 20, 100), Err(StreamError::RootsTooLarge(_))));
+    assert!(matches!(
+        GeometryStream::new(meshes(Some(0)), 1 << 20, u64::MAX),
+        Err(StreamError::Root(_))
+    ));
+    assert!(matches!(
+        GeometryStream::new(meshes(None), 1 << 20, 100),
+        Err(StreamError::RootsTooLarge(_))
+    ));
 }

@@ -15,17 +15,24 @@ fn seconds(stride: Stride) -> f64 {
 
 #[test]
 fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently() {
-    let state =
-        "states = [{ name = 'go', by = 'pace', blend = [{ clip = 'Walk', at = 0 }, { clip = 'Run', at = 1 }] }]";
+    let state = "states = [{ name = 'go', by = 'pace', blend = [{ clip = 'Walk', at = 0 }, { clip = 'Run', at = 1 }] }]";
     for pace in [0.01, 0.5, 0.99] {
-        let mut solo = Solo::new("", &[], &[state, &format!("parameters.pace = {pace}"), "feet = 'none'"]);
+        let mut solo = Solo::new(
+            "",
+            &[],
+            &[state, &format!("parameters.pace = {pace}"), "feet = 'none'"],
+        );
         // One clock, whose period is the blend of theirs. It starts where the heavier clip does.
         let period = seconds(WALK) + (seconds(RUN) - seconds(WALK)) * pace;
         let leader = if pace > 0.5 { RUN } else { WALK };
         solo.advance(period * f64::from(leader.lands + leader.stance / 2.0));
         for _ in 0..3 {
             for (down, up) in [("left_toe", "right_toe"), ("right_toe", "left_toe")] {
-                assert!(solo.at(down).y < TOE + 0.012 && solo.at(up).y > TOE + 0.04, "{pace}: {}", solo.at(down));
+                assert!(
+                    solo.at(down).y < TOE + 0.012 && solo.at(up).y > TOE + 0.04,
+                    "{pace}: {}",
+                    solo.at(down)
+                );
                 solo.advance(period / 2.0);
             }
         }
@@ -34,9 +41,20 @@ fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently
 
 #[test]
 fn strides_match_any_speed_and_any_size() {
-    for (speed, scale) in [(0.6, 1.0), (1.25, 1.0), (2.2, 1.0), (3.6, 1.0), (5.0, 1.0), (2.2, 2.0)] {
+    for (speed, scale) in [
+        (0.6, 1.0),
+        (1.25, 1.0),
+        (2.2, 1.0),
+        (3.6, 1.0),
+        (5.0, 1.0),
+        (2.2, 2.0),
+    ] {
         let keys = format!("parameters.speed = {speed}, scale = {scale}");
-        let mut solo = Solo::new(&keys, &[], &[&format!("states = [{MOVE}]"), "feet = 'none'"]);
+        let mut solo = Solo::new(
+            &keys,
+            &[],
+            &[&format!("states = [{MOVE}]"), "feet = 'none'"],
+        );
         let mut speeds = Vec::new();
         for _ in 0..240 {
             let before = solo.at("left_toe");
@@ -49,7 +67,11 @@ fn strides_match_any_speed_and_any_size() {
         speeds.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut slips: Vec<f64> = speeds[..48].iter().map(|own| own.1).collect();
         slips.sort_by(f64::total_cmp);
-        assert!(slips[24] < 0.08 * speed, "at {speed} m/s a planted toe slips at {}", slips[24]);
+        assert!(
+            slips[24] < 0.08 * speed,
+            "at {speed} m/s a planted toe slips at {}",
+            slips[24]
+        );
     }
 }
 
@@ -58,41 +80,70 @@ fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
     let states = format!("states = [{MOVE}]");
     let mut solo = Solo::new("", &[], &[&states]);
     let standing = solo.joints();
-    assert!(solo.player.world_mut().set_parameter(solo.node, "speed", 3.6));
+    assert!(
+        solo.player
+            .world_mut()
+            .set_parameter(solo.node, "speed", 3.6)
+    );
     solo.advance(1.0 / 144.0);
     assert!(gap(&standing, &solo.joints()) < 0.08);
     solo.run(2.0);
     // It has lost the 0.15 s that it lags by.
-    assert!((solo.place().z - 3.6 * 1.85).abs() < 0.08, "{}", solo.place());
+    assert!(
+        (solo.place().z - 3.6 * 1.85).abs() < 0.08,
+        "{}",
+        solo.place()
+    );
 
     let (mut carried, mut steps) = (Solo::new("", &[], &[&states]), 0);
     for frame in 1..=420 {
         let place = DVec3::Z * 3.6 * f64::from(frame) / 60.0;
-        carried.player.world_mut().set_transform(carried.node, Transform::Matrix(DAffine3::from_translation(place)));
+        carried.player.world_mut().set_transform(
+            carried.node,
+            Transform::Matrix(DAffine3::from_translation(place)),
+        );
         carried.advance(1.0 / 60.0);
         assert!(carried.place().distance(place) < 1e-9);
         steps += carried.player.world().animation_events().len();
     }
-    assert!((19..=22).contains(&steps), "{steps} in ten strides of the run");
+    assert!(
+        (19..=22).contains(&steps),
+        "{steps} in ten strides of the run"
+    );
 }
 
 #[test]
 fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
     let stride = f64::from(WALK.speed * WALK.seconds);
     for frames in [1, 7, 200] {
-        let mut solo =
-            Solo::new("rotation = [0, 90, 0]", &[], &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"]);
+        let mut solo = Solo::new(
+            "rotation = [0, 90, 0]",
+            &[],
+            &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
+        );
         let start = solo.at("hips");
         (0..frames).for_each(|_| solo.advance(3.0 * seconds(WALK) / f64::from(frames)));
-        assert!(solo.place().distance(DVec3::X * 3.0 * stride) < 1e-3, "{frames}: {}", solo.place());
-        assert!((solo.at("hips") - start).xz().distance(DVec2::X * 3.0 * stride) < 2e-3);
+        assert!(
+            solo.place().distance(DVec3::X * 3.0 * stride) < 1e-3,
+            "{frames}: {}",
+            solo.place()
+        );
+        assert!(
+            (solo.at("hips") - start)
+                .xz()
+                .distance(DVec2::X * 3.0 * stride)
+                < 2e-3
+        );
     }
     // Each entry gives its own share: `Walk` is `March` in place.
     let blend = "blend = [{ clip = 'Walk', at = 0 }, { clip = 'March', at = 1 }]";
     let mut solo = Solo::new(
         "",
         &[],
-        &[&format!("states = [{{ name = 'go', by = 'k', motion = 'root', {blend} }}]"), "parameters.k = 0.25"],
+        &[
+            &format!("states = [{{ name = 'go', by = 'k', motion = 'root', {blend} }}]"),
+            "parameters.k = 0.25",
+        ],
     );
     solo.advance(4.0 * seconds(WALK));
     assert!((solo.place().z - stride).abs() < 1e-3, "{}", solo.place());
@@ -101,13 +152,25 @@ fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
 #[test]
 fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
     let states = "states = [{ name = 'run', clip = 'Run' }, { name = 'wave', clip = 'Wave' }]";
-    let mut solo =
-        Solo::new("", &[], &[states, "transitions = [{ to = 'wave', when = 'on hi', fade = 0.5 }]", "feet = 'none'"]);
+    let mut solo = Solo::new(
+        "",
+        &[],
+        &[
+            states,
+            "transitions = [{ to = 'wave', when = 'on hi', fade = 0.5 }]",
+            "feet = 'none'",
+        ],
+    );
     let (mut run, mut wave) = (playing("Run"), playing("Wave"));
     solo.fire("hi");
     let mut gaps = |seconds: f64| {
-        [&mut solo, &mut run, &mut wave].into_iter().for_each(|own| own.advance(seconds));
-        [gap(&solo.joints(), &run.joints()), gap(&solo.joints(), &wave.joints())]
+        [&mut solo, &mut run, &mut wave]
+            .into_iter()
+            .for_each(|own| own.advance(seconds));
+        [
+            gap(&solo.joints(), &run.joints()),
+            gap(&solo.joints(), &wave.joints()),
+        ]
     };
     assert!(gaps(0.01)[0] < 0.005);
     assert!(gaps(0.24).iter().all(|&gap| gap > 0.1));
@@ -117,21 +180,52 @@ fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
 #[test]
 fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
     let layer = "layers = [{ clip = 'Wave', mask = 'right_upper_arm', when = 'on hi' }]";
-    let mut solo = Solo::new("", &[], &["states = [{ name = 'walk', clip = 'Walk' }]", layer, "feet = 'none'"]);
+    let mut solo = Solo::new(
+        "",
+        &[],
+        &[
+            "states = [{ name = 'walk', clip = 'Walk' }]",
+            layer,
+            "feet = 'none'",
+        ],
+    );
     let (mut walk, mut wave) = (playing("Walk"), playing("Wave"));
     solo.fire("hi");
-    [&mut solo, &mut walk, &mut wave].into_iter().for_each(|own| own.run(0.9));
-    let in_chest = |own: &Solo| own.frame("chest").inverse().transform_point3(own.at("right_hand"));
-    assert!(in_chest(&solo).distance(in_chest(&wave)) < 1e-3 && in_chest(&solo).distance(in_chest(&walk)) > 0.5);
-    assert!(["left_hand", "head", "right_foot"].iter().all(|bone| solo.at(bone) == walk.at(bone)));
-    [&mut solo, &mut walk].into_iter().for_each(|own| own.run(f64::from(WAVE) - 0.85));
+    [&mut solo, &mut walk, &mut wave]
+        .into_iter()
+        .for_each(|own| own.run(0.9));
+    let in_chest = |own: &Solo| {
+        own.frame("chest")
+            .inverse()
+            .transform_point3(own.at("right_hand"))
+    };
+    assert!(
+        in_chest(&solo).distance(in_chest(&wave)) < 1e-3
+            && in_chest(&solo).distance(in_chest(&walk)) > 0.5
+    );
+    assert!(
+        ["left_hand", "head", "right_foot"]
+            .iter()
+            .all(|bone| solo.at(bone) == walk.at(bone))
+    );
+    [&mut solo, &mut walk]
+        .into_iter()
+        .for_each(|own| own.run(f64::from(WAVE) - 0.85));
     assert_eq!(solo.joints(), walk.joints());
 }
 
 #[test]
 fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
     let events = "events = [{ name = 'tick', clip = 'Walk', at = 0.51 }, { name = 'never', clip = 'Run', at = 0.1 }]";
-    let mut solo = Solo::new("", &[], &["states = [{ name = 'walk', clip = 'Walk' }]", events, "feet = 'none'"]);
+    let mut solo = Solo::new(
+        "",
+        &[],
+        &[
+            "states = [{ name = 'walk', clip = 'Walk' }]",
+            events,
+            "feet = 'none'",
+        ],
+    );
     let mut sent = Vec::new();
     for frame in 1..=120 {
         solo.advance(1.0 / 40.0);
@@ -141,7 +235,12 @@ fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
             assert!(event.name != "step.right" || solo.at("right_toe").y < TOE + 0.03);
         }
     }
-    let frames = |name: &str| sent.iter().filter(|own| own.0 == name).map(|own| own.1).collect::<Vec<_>>();
+    let frames = |name: &str| {
+        sent.iter()
+            .filter(|own| own.0 == name)
+            .map(|own| own.1)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(frames("tick"), [21, 65, 109]);
     assert_eq!((frames("never").len(), frames("step.right").len()), (0, 3));
 }
@@ -157,7 +256,11 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
         "  { from = 'walk', to = 'run', when = 'grounded' }, { from = 'walk', to = 'idle', when = ['on tick', 'fear < 0.5'] }]",
         "events = [{ name = 'tick', clip = 'Walk', at = 0.5 }]",
     ];
-    let mut solo = Solo::new("cues = [{ at = 0.5, set.fear = 1 }, { at = 3.3, set.fear = 0 }]", &[], &tables);
+    let mut solo = Solo::new(
+        "cues = [{ at = 0.5, set.fear = 1 }, { at = 3.3, set.fear = 0 }]",
+        &[],
+        &tables,
+    );
     let mut changes = vec![(solo.state().to_owned(), 0.0)];
     for frame in 0..300 {
         solo.advance(1.0 / 60.0);
@@ -165,28 +268,58 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
             changes.push((solo.state().to_owned(), f64::from(frame) / 60.0));
         }
     }
-    let wanted = [("idle", 0.0), ("run", 0.5), ("wave", 1.5), ("walk", 2.5), ("idle", 3.0 + seconds(WALK))];
+    let wanted = [
+        ("idle", 0.0),
+        ("run", 0.5),
+        ("wave", 1.5),
+        ("walk", 2.5),
+        ("idle", 3.0 + seconds(WALK)),
+    ];
     assert_eq!(changes.len(), wanted.len(), "{changes:?}");
     assert!(
-        changes.iter().zip(wanted).all(|(got, wanted)| got.0 == wanted.0 && (got.1 - wanted.1).abs() < 0.02),
+        changes
+            .iter()
+            .zip(wanted)
+            .all(|(got, wanted)| got.0 == wanted.0 && (got.1 - wanted.1).abs() < 0.02),
         "{changes:?}"
     );
-    assert!(!solo.player.world_mut().set_parameter(solo.node, "courage", 1.0));
+    assert!(
+        !solo
+            .player
+            .world_mut()
+            .set_parameter(solo.node, "courage", 1.0)
+    );
 }
 
 #[test]
 fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
     let route = "route = [{ to = [4, 0], speed = 1.25, wait = 2 }, { to = [4, -30], speed = 3 }]";
-    let mut marcher = Solo::new(route, &[], &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"]);
+    let mut marcher = Solo::new(
+        route,
+        &[],
+        &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
+    );
     marcher.run(5.0);
-    assert!(marcher.place().distance(DVec3::X * 4.0) < 0.08, "{}", marcher.place());
+    assert!(
+        marcher.place().distance(DVec3::X * 4.0) < 0.08,
+        "{}",
+        marcher.place()
+    );
     let mut solo = Solo::new(route, &[], &[&format!("states = [{MOVE}]")]);
     solo.run(2.0);
-    assert!((solo.at("left_upper_leg") - solo.at("right_upper_leg")).normalize().z < -0.9);
+    assert!(
+        (solo.at("left_upper_leg") - solo.at("right_upper_leg"))
+            .normalize()
+            .z
+            < -0.9
+    );
     solo.run(2.6);
     let stood = solo.place();
     solo.run(0.5);
-    assert!(stood == solo.place() && stood.distance(DVec3::X * 4.0) < 0.08, "{stood}");
+    assert!(
+        stood == solo.place() && stood.distance(DVec3::X * 4.0) < 0.08,
+        "{stood}"
+    );
     solo.run(3.0);
     let before = solo.place();
     solo.run(1.0);
@@ -202,9 +335,24 @@ fn the_settings_pick_scrub_blend_and_slow_clips() {
         solo.advance(seconds);
         solo.joints()
     };
-    assert!(gap(&under("animation.clip=Run animation.time=0.3", 0.1), &run.joints()) < 1e-6);
-    assert!(gap(&under("animation.blend_clip=Wave animation.blend=0", 0.0), &run.joints()) < 1e-6);
+    assert!(
+        gap(
+            &under("animation.clip=Run animation.time=0.3", 0.1),
+            &run.joints()
+        ) < 1e-6
+    );
+    assert!(
+        gap(
+            &under("animation.blend_clip=Wave animation.blend=0", 0.0),
+            &run.joints()
+        ) < 1e-6
+    );
     assert!(gap(&under("animation.blend=0.5", 0.0), &run.joints()) > 0.1);
     walk.advance(0.2);
-    assert!(gap(&under("animation.model=b animation.rate=0.25", 0.8), &walk.joints()) < 1e-6);
+    assert!(
+        gap(
+            &under("animation.model=b animation.rate=0.25", 0.8),
+            &walk.joints()
+        ) < 1e-6
+    );
 }

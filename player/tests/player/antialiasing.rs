@@ -13,17 +13,33 @@ use crate::stage::{FRONT, SIZE, differing, next_frame, play, with_model};
 fn stage() -> Player {
     let models = "model = [{ source = 'model.glb', scale = [1.4, 0.1, 1], rotation = [0, 0, -8], position = [0, 0, -1], tint = [0.5, 0.5, 0.5] },
         { source = 'model.glb', scale = 0.5, rotation = [0, 0, 12], parent = 'mover' }]";
-    let lines =
-        [FRONT, models, "node = [{ name = 'mover' }]", "environment.intensity = 1", "player.tone.curve = 'linear'"];
-    play(&with_model(&shapes::square(), &[matte([0.3; 3])], &[]), &lines)
+    let lines = [
+        FRONT,
+        models,
+        "node = [{ name = 'mover' }]",
+        "environment.intensity = 1",
+        "player.tone.curve = 'linear'",
+    ];
+    play(
+        &with_model(&shapes::square(), &[matte([0.3; 3])], &[]),
+        &lines,
+    )
 }
 
 fn choose(player: &mut Player, method: &str, scale: &str) {
-    player.settings.set("render.antialiasing", method).and(player.settings.set("render.scale", scale)).unwrap();
+    player
+        .settings
+        .set("render.antialiasing", method)
+        .and(player.settings.set("render.scale", scale))
+        .unwrap();
 }
 
 fn error(a: &[[u8; 4]], b: &[[u8; 4]]) -> f32 {
-    a.iter().zip(b).map(|(a, b)| f32::from(a[1].abs_diff(b[1])).powi(2)).sum::<f32>().sqrt()
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| f32::from(a[1].abs_diff(b[1])).powi(2))
+        .sum::<f32>()
+        .sqrt()
 }
 
 #[test]
@@ -32,15 +48,32 @@ fn each_method_comes_closer_to_the_supersampled_frame_as_settings_change_while_r
     let jagged = player.screenshot(SIZE).unwrap().picture;
     choose(&mut player, "none", "4");
     let truth = player.screenshot(SIZE).unwrap();
-    assert!(truth.radiance.iter().filter(|texel| (0.1..0.9).contains(&texel[3])).count() > 300);
-    for (method, scale, frames, most) in
-        [("fxaa", "1", 1, 0.65), ("msaa", "1", 1, 0.4), ("taa", "1", 32, 0.4), ("taa", "0.5", 64, 0.55)]
-    {
+    assert!(
+        truth
+            .radiance
+            .iter()
+            .filter(|texel| (0.1..0.9).contains(&texel[3]))
+            .count()
+            > 300
+    );
+    for (method, scale, frames, most) in [
+        ("fxaa", "1", 1, 0.65),
+        ("msaa", "1", 1, 0.4),
+        ("taa", "1", 32, 0.4),
+        ("taa", "0.5", 64, 0.55),
+    ] {
         choose(&mut player, method, scale);
-        let running = (0..frames).map(|_| next_frame(&mut player)).collect::<Vec<_>>().pop().unwrap();
+        let running = (0..frames)
+            .map(|_| next_frame(&mut player))
+            .collect::<Vec<_>>()
+            .pop()
+            .unwrap();
         let shares = [running, player.screenshot(SIZE).unwrap().picture]
             .map(|own| error(&own, &truth.picture) / error(&jagged, &truth.picture));
-        assert!(shares.iter().all(|&share| share < most), "{method} at {scale}: {shares:?}");
+        assert!(
+            shares.iter().all(|&share| share < most),
+            "{method} at {scale}: {shares:?}"
+        );
     }
 }
 
@@ -51,14 +84,21 @@ fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
     player.screenshot(SIZE).unwrap();
     let (mover, mut running) = (player.world().find("mover").unwrap(), Vec::new());
     for frame in 1..=12 {
-        player.world_mut().set_transform(mover, Transform::at(DVec3::new(0.047, 0.011, 0.0) * f64::from(frame)));
+        player.world_mut().set_transform(
+            mover,
+            Transform::at(DVec3::new(0.047, 0.011, 0.0) * f64::from(frame)),
+        );
         running = next_frame(&mut player);
     }
     let still = player.screenshot(SIZE).unwrap().picture;
     choose(&mut player, "none", "1");
     let share = error(&running, &still) / error(&player.screenshot(SIZE).unwrap().picture, &still);
     // The bar's two edges come out by three pixels a frame, and take a few frames to gather samples.
-    assert!(differing(&running, &still, 40) < 25 && share < 0.6, "{} differ; {share}", differing(&running, &still, 40));
+    assert!(
+        differing(&running, &still, 40) < 25 && share < 0.6,
+        "{} differ; {share}",
+        differing(&running, &still, 40)
+    );
 }
 
 #[test]
@@ -66,13 +106,23 @@ fn upscaling_samples_textures_for_the_pictures_pixels() {
     // Stripes of two pixels, which the mip for half as many would average away.
     let mut striped = matte([1.0; 3]);
     striped["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
-    let stripes = cookhouse_fixtures::images::png(64, 64, |x, _| if x & 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
+    let stripes =
+        cookhouse_fixtures::images::png(
+            64,
+            64,
+            |x, _| if x & 2 == 0 { [255; 4] } else { [0, 0, 0, 255] },
+        );
     let lines = [
         FRONT,
         crate::stage::MODEL,
         "environment.intensity = 1",
         "player.render = { antialiasing = 'taa', scale = 0.25 }",
     ];
-    let shot = play(&with_model(&shapes::square(), &[striped], &[stripes]), &lines).screenshot([64; 2]).unwrap();
+    let shot = play(
+        &with_model(&shapes::square(), &[striped], &[stripes]),
+        &lines,
+    )
+    .screenshot([64; 2])
+    .unwrap();
     assert!(shot.radiance[64 * 32 + 32][0] - shot.radiance[64 * 32 + 34][0] > 0.4);
 }

@@ -11,10 +11,13 @@ use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec3};
 
 use crate::lighting::white_wall;
-use crate::stage::{MODEL, aim, assert_color, gaze, middle, next_frame, play, rays, set, with_model};
+use crate::stage::{
+    MODEL, aim, assert_color, gaze, middle, next_frame, play, rays, set, with_model,
+};
 
 pub(crate) const CLEAR: &str = "player.sky.model = 'atmosphere'\nplayer.clouds.mode = 'none'";
-pub(crate) const FLOOR: &str = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20 }]";
+pub(crate) const FLOOR: &str =
+    "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20 }]";
 pub(crate) const EYE: DVec3 = DVec3::new(0.0, 2.0, 0.0);
 
 // In kilometres from the planet's middle.
@@ -32,13 +35,28 @@ struct Air {
 }
 
 fn channels(haze: f64, own: impl Fn(Air) -> f64) -> Vec3 {
-    let all = [(6.74e-3, 2.15e-3, 0.15), (13.08e-3, 1.8e-3, 0.15), (30.26e-3, 0.11e-3, 0.13)];
-    all.map(|(rayleigh, ozone, ground)| own(Air { rayleigh, ozone, haze, ground }) as f32 * SUN_LUX).into()
+    let all = [
+        (6.74e-3, 2.15e-3, 0.15),
+        (13.08e-3, 1.8e-3, 0.15),
+        (30.26e-3, 0.11e-3, 0.13),
+    ];
+    all.map(|(rayleigh, ozone, ground)| {
+        own(Air {
+            rayleigh,
+            ozone,
+            haze,
+            ground,
+        }) as f32
+            * SUN_LUX
+    })
+    .into()
 }
 
 fn any_direction(random: &mut Random) -> DVec3 {
     let (height, angle) = (random.between(-1.0, 1.0), random.between(0.0, 2.0 * PI));
-    (Vec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - height * height).sqrt()).with_y(height).as_dvec3()
+    (Vec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - height * height).sqrt())
+        .with_y(height)
+        .as_dvec3()
 }
 
 /// The way to the land or to the top of the air, and whether it is the land.
@@ -46,27 +64,50 @@ fn way_out(point: DVec3, ray: DVec3) -> (f64, bool) {
     let along = point.dot(ray);
     let reach = |radius: f64| (along * along - point.length_squared() + radius * radius).sqrt();
     let to_land = -along - reach(PLANET);
-    if to_land > 0.0 { (to_land, true) } else { (reach(PLANET + 100.0) - along, false) }
+    if to_land > 0.0 {
+        (to_land, true)
+    } else {
+        (reach(PLANET + 100.0) - along, false)
+    }
 }
 
 impl Air {
     /// What molecules scatter, what aerosols scatter, and all that is taken.
     fn at(&self, point: DVec3) -> [f64; 3] {
         let height = point.length() - PLANET;
-        let (rayleigh, mie) = (self.rayleigh * (-height / 8.0).exp(), self.haze / 1.2 * (-height / 1.2).exp());
-        [rayleigh, 0.9 * mie, rayleigh + mie + self.ozone * (1.0 - (height - 25.0).abs() / 15.0).max(0.0)]
+        let (rayleigh, mie) = (
+            self.rayleigh * (-height / 8.0).exp(),
+            self.haze / 1.2 * (-height / 1.2).exp(),
+        );
+        [
+            rayleigh,
+            0.9 * mie,
+            rayleigh + mie + self.ozone * (1.0 - (height - 25.0).abs() / 15.0).max(0.0),
+        ]
     }
 
     fn passed(&self, point: DVec3, ray: DVec3, way: f64) -> f64 {
-        let extinction = |step: u32| self.at(point + ray * way * (f64::from(step) + 0.5) / 4000.0)[2];
+        let extinction =
+            |step: u32| self.at(point + ray * way * (f64::from(step) + 0.5) / 4000.0)[2];
         (-(0..4000).map(extinction).sum::<f64>() * way / 4000.0).exp()
     }
 
     /// Where a ray first meets the air, by delta tracking.
-    fn collide(&self, mut point: DVec3, ray: DVec3, mut way: f64, random: &mut Random) -> Option<DVec3> {
+    fn collide(
+        &self,
+        mut point: DVec3,
+        ray: DVec3,
+        mut way: f64,
+        random: &mut Random,
+    ) -> Option<DVec3> {
         loop {
             // Along a rising ray the air only thins, but for the ozone.
-            let most = self.at(if point.dot(ray) > 0.0 { point } else { DVec3::Y * PLANET })[2] + self.ozone;
+            let most = self.at(if point.dot(ray) > 0.0 {
+                point
+            } else {
+                DVec3::Y * PLANET
+            })[2]
+                + self.ozone;
             let stride = -f64::from(random.between(1e-9, 1.0)).ln() / most;
             (point, way) = (point + ray * stride, way - stride);
             if way <= 0.0 || f64::from(random.between(0.0, 1.0)) * most < self.at(point)[2] {
@@ -86,7 +127,10 @@ impl Air {
                 let [rayleigh, mie, all] = self.at(met);
                 [sun, next].map(|to| {
                     let (cosine, lobes) = (ray.dot(to), 1.0 + ray.dot(to).powi(2));
-                    lobes * (rayleigh * 0.75 + mie * 1.5 * 0.36 / 2.64 / (1.64 - 1.6 * cosine).powf(1.5)) / all
+                    lobes
+                        * (rayleigh * 0.75
+                            + mie * 1.5 * 0.36 / 2.64 / (1.64 - 1.6 * cosine).powf(1.5))
+                        / all
                 })
             } else if is_land && way < limit {
                 point += ray * (way - 1e-6);
@@ -108,7 +152,10 @@ fn traced(haze: f64, ray: Vec3, limit: f64, sun: Vec3) -> Vec3 {
     const PATHS: u32 = 120_000;
     channels(haze, |air| {
         let random = &mut Random(3);
-        (0..PATHS).map(|_| air.trace(ray.as_dvec3(), limit, sun.as_dvec3(), random)).sum::<f64>() / f64::from(PATHS)
+        (0..PATHS)
+            .map(|_| air.trace(ray.as_dvec3(), limit, sun.as_dvec3(), random))
+            .sum::<f64>()
+            / f64::from(PATHS)
     })
 }
 
@@ -121,11 +168,27 @@ pub(crate) fn lux_on_floor(player: &mut Player) -> Vec3 {
 fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says() {
     let mut player = play(&Folder::default(), &[CLEAR]);
     for (time, haze) in [(0.5, 0.03), (0.7, 0.3), (0.74, 0.03)] {
-        set(&mut player, &format!("clock.time={time} sky.haze={haze} sky.sun_limit=0 exposure.ev100=20"));
+        set(
+            &mut player,
+            &format!("clock.time={time} sky.haze={haze} sky.sun_limit=0 exposure.ev100=20"),
+        );
         let sun = player.outdoors().heavens.to_sun;
-        let wanted = channels(haze, |air| air.passed(START, sun.as_dvec3(), way_out(START, sun.as_dvec3()).0));
-        assert_color(rays(&mut player, EYE, sun, 0.6).iter().map(|own| own.1 * own.2).sum(), wanted, 0.02);
-        assert_color(Daylight::new(&player.outdoors(), &player.settings, EYE.y).direct, wanted, 0.005);
+        let wanted = channels(haze, |air| {
+            air.passed(START, sun.as_dvec3(), way_out(START, sun.as_dvec3()).0)
+        });
+        assert_color(
+            rays(&mut player, EYE, sun, 0.6)
+                .iter()
+                .map(|own| own.1 * own.2)
+                .sum(),
+            wanted,
+            0.02,
+        );
+        assert_color(
+            Daylight::new(&player.outdoors(), &player.settings, EYE.y).direct,
+            wanted,
+            0.005,
+        );
     }
 }
 
@@ -135,7 +198,12 @@ fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
     // The model takes later orders to be even, which holds least in thick haze and under a low sun.
     for (time, haze, share) in [(0.5, 0.03, 0.07), (0.65, 0.15, 0.18), (0.735, 0.03, 0.14)] {
         set(&mut player, &format!("clock.time={time} sky.haze={haze}"));
-        for ray in [[0.1, 1.0, -0.2], [-1.0, 0.3, 0.5], [1.0, 0.4, 0.0], [0.0, 0.06, -1.0]] {
+        for ray in [
+            [0.1, 1.0, -0.2],
+            [-1.0, 0.3, 0.5],
+            [1.0, 0.4, 0.0],
+            [0.0, 0.06, -1.0],
+        ] {
             let ray = Vec3::from(ray).normalize();
             let wanted = traced(haze, ray, f64::MAX, player.outdoors().heavens.to_sun);
             assert_color(middle(&gaze(&mut player, EYE, ray, 10.0)), wanted, share);
@@ -148,10 +216,17 @@ fn a_far_wall_is_dimmed_and_veiled_by_the_air_before_it() {
     let wall = "model = [{ source = 'model.glb', position = [0, 0, -9000], scale = 4000 }]";
     let ray = Vec3::new(0.0, 0.05, -1.0).normalize();
     let seen = [0.0, 1.0].map(|albedo| {
-        let mut player = play(&with_model(&shapes::square(), &[matte([albedo; 3])], &[]), &[wall, CLEAR]);
+        let mut player = play(
+            &with_model(&shapes::square(), &[matte([albedo; 3])], &[]),
+            &[wall, CLEAR],
+        );
         let through_air = middle(&gaze(&mut player, EYE, ray, 10.0));
         set(&mut player, "sky.aerial=0");
-        (through_air, middle(&gaze(&mut player, EYE, ray, 10.0)), player.outdoors().heavens.to_sun)
+        (
+            through_air,
+            middle(&gaze(&mut player, EYE, ray, 10.0)),
+            player.outdoors().heavens.to_sun,
+        )
     });
     let [(veil, _, sun), (dimmed, plain, _)] = seen;
     assert_color(veil, traced(0.03, ray, 9.0, sun), 0.12);
@@ -171,22 +246,48 @@ fn a_clear_noon_gives_100_000_lux_and_a_full_moon_a_quarter() {
 
 #[test]
 fn the_ground_gets_the_suns_light_and_that_of_the_sky_that_is_seen() {
-    let mut player = play(&white_wall(), &[FLOOR, CLEAR, "player.sky.sun_limit = 0.001"]);
-    for change in ["clock.time=0.72", "clock.time=0.76 moon.brightness=0", "sky.model=skybox"] {
+    let mut player = play(
+        &white_wall(),
+        &[FLOOR, CLEAR, "player.sky.sun_limit = 0.001"],
+    );
+    for change in [
+        "clock.time=0.72",
+        "clock.time=0.76 moon.brightness=0",
+        "sky.model=skybox",
+    ] {
         set(&mut player, change);
-        let faces = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z].map(|to| rays(&mut player, EYE, to, 90.0));
-        let seen: Vec3 = faces.iter().flatten().map(|(ray, angle, nits)| nits * angle * ray.y.max(0.0)).sum();
+        let faces = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
+            .map(|to| rays(&mut player, EYE, to, 90.0));
+        let seen: Vec3 = faces
+            .iter()
+            .flatten()
+            .map(|(ray, angle, nits)| nits * angle * ray.y.max(0.0))
+            .sum();
         let own = Daylight::new(&player.outdoors(), &player.settings, EYE.y);
-        assert_color(lux_on_floor(&mut player), seen + own.direct * own.to_light.y.max(0.0), 0.03);
+        assert_color(
+            lux_on_floor(&mut player),
+            seen + own.direct * own.to_light.y.max(0.0),
+            0.03,
+        );
     }
 }
 
 #[test]
 fn the_skybox_runs_between_its_two_colours_and_needs_no_aerial_perspective() {
     let mut player = play(&Folder::default(), &[CLEAR]);
-    set(&mut player, "sky.model=skybox sky.zenith=0,0,1 sky.horizon=1,0,0 clock.time=0.5");
-    for (ray, wanted) in [(Vec3::new(0.0, 1.0, -0.01), Vec3::Z), (Vec3::new(0.0, 0.001, -1.0), Vec3::X)] {
-        assert_color(middle(&gaze(&mut player, EYE, ray, 1.0)).normalize(), wanted, 0.03);
+    set(
+        &mut player,
+        "sky.model=skybox sky.zenith=0,0,1 sky.horizon=1,0,0 clock.time=0.5",
+    );
+    for (ray, wanted) in [
+        (Vec3::new(0.0, 1.0, -0.01), Vec3::Z),
+        (Vec3::new(0.0, 0.001, -1.0), Vec3::X),
+    ] {
+        assert_color(
+            middle(&gaze(&mut player, EYE, ray, 1.0)).normalize(),
+            wanted,
+            0.03,
+        );
     }
     assert!(!player.stats().passes.contains(&"aerial"));
 }
@@ -194,14 +295,24 @@ fn the_skybox_runs_between_its_two_colours_and_needs_no_aerial_perspective() {
 #[test]
 fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
     let ceiling = "model = [{ source = 'model.glb', rotation = [90, 0, 0], scale = 20 }]";
-    let mut player = play(&white_wall(), &[ceiling, CLEAR, "player.tone.curve = 'linear'"]);
+    let mut player = play(
+        &white_wall(),
+        &[ceiling, CLEAR, "player.tone.curve = 'linear'"],
+    );
     aim(&mut player, DVec3::NEG_Y);
     for frames in [1, 8] {
-        set(&mut player, &format!("sky.bake_frames={frames} sky.ground=0.1,0.1,0.1 exposure.ev100=14"));
+        set(
+            &mut player,
+            &format!("sky.bake_frames={frames} sky.ground=0.1,0.1,0.1 exposure.ev100=14"),
+        );
         player.screenshot([8; 2]).unwrap();
         let level = |player: &mut Player| {
             let picture = next_frame(player);
-            picture.iter().map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2)).sum::<f32>() / picture.len() as f32
+            picture
+                .iter()
+                .map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2))
+                .sum::<f32>()
+                / picture.len() as f32
         };
         let before = level(&mut player);
         set(&mut player, "sky.ground=0.5,0.5,0.5");
@@ -211,7 +322,10 @@ fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
         assert!(after > 3.0 * before && !player.stats().passes.contains(&"sky bake"));
         for (frame, level) in (1..).zip(&levels) {
             let wanted = ((frame + 1 - frames) as f32 / frames as f32).clamp(0.0, 1.0);
-            assert!(((level - before) / (after - before) - wanted).abs() < 0.02, "{levels:?}");
+            assert!(
+                ((level - before) / (after - before) - wanted).abs() < 0.02,
+                "{levels:?}"
+            );
         }
     }
 }

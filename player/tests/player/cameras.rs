@@ -20,7 +20,11 @@ fn a_ball_covers_the_disc_that_its_projection_gives() {
     let folder = with_model(&shapes::sphere(20), &[matte([1.0; 3])], &[]);
     let covered = |lens: &str| {
         let camera = format!("camera = [{{ position = [0, 0, 3], {lens} }}]");
-        coverage(&play(&folder, &[&camera, MODEL, "player.lod.error_px = 0"]).screenshot([400, 200]).unwrap())
+        coverage(
+            &play(&folder, &[&camera, MODEL, "player.lod.error_px = 0"])
+                .screenshot([400, 200])
+                .unwrap(),
+        )
     };
     // From 3 radii away, the outline's slope is 1 / √8. The pictures span 4 by 2, and 8 by 4.
     assert_near(covered("fov = 90"), PI / 8.0 / 8.0, 0.01);
@@ -32,7 +36,13 @@ fn nothing_is_seen_before_the_near_plane_or_past_the_far_one() {
     let folder = wall();
     for lens in ["fov = 10", "height = 1"] {
         let covered = ["near = 4.99, far = 5.01", "near = 5.01", "far = 4.99"].map(|planes| {
-            coverage(&shoot(&folder, &[&format!("camera = [{{ position = [0, 0, 5], {lens}, {planes} }}]"), MODEL]))
+            coverage(&shoot(
+                &folder,
+                &[
+                    &format!("camera = [{{ position = [0, 0, 5], {lens}, {planes} }}]"),
+                    MODEL,
+                ],
+            ))
         });
         assert_eq!(covered, [1.0, 0.0, 0.0], "{lens}");
     }
@@ -52,10 +62,18 @@ fn a_name_or_a_field_of_view_overrides_the_scenes_camera() {
 #[test]
 fn a_bare_model_of_any_size_is_framed_whole_and_lit() {
     for size in [1e-3, 1.0, 1e4] {
-        let cube = shapes::moved(shapes::cube(), glam::Affine3A::from_scale(glam::Vec3::splat(size)));
-        let shot = play_file(&with_model(&cube, &[matte([0.5; 3])], &[]), "model.glb").screenshot([SIDE; 2]).unwrap();
+        let cube = shapes::moved(
+            shapes::cube(),
+            glam::Affine3A::from_scale(glam::Vec3::splat(size)),
+        );
+        let shot = play_file(&with_model(&cube, &[matte([0.5; 3])], &[]), "model.glb")
+            .screenshot([SIDE; 2])
+            .unwrap();
         assert!(
-            (0.4..0.8).contains(&coverage(&shot)) && shot.radiance[..SIDE as usize].iter().all(|top| top[3] == 0.0)
+            (0.4..0.8).contains(&coverage(&shot))
+                && shot.radiance[..SIDE as usize]
+                    .iter()
+                    .all(|top| top[3] == 0.0)
         );
         assert!((80..230).contains(&shot.picture[shot.picture.len() / 2][1]));
     }
@@ -64,7 +82,10 @@ fn a_bare_model_of_any_size_is_framed_whole_and_lit() {
 #[test]
 fn an_empty_scene_is_black() {
     let shot = shoot(&Folder::default(), &[]);
-    assert!(shot.radiance.iter().all(|texel| *texel == [0.0; 4]) && shot.picture.iter().all(|p| p[..3] == [0; 3]));
+    assert!(
+        shot.radiance.iter().all(|texel| *texel == [0.0; 4])
+            && shot.picture.iter().all(|p| p[..3] == [0; 3])
+    );
 }
 
 #[test]
@@ -78,8 +99,14 @@ fn moving_a_node_moves_its_meshes_and_lights_in_the_next_picture() {
     let mut player = play(&wall(), &lines);
     assert_eq!(coverage(&player.screenshot([SIDE; 2]).unwrap()), 0.0);
     let cart = player.world().find("cart").unwrap();
-    player.world_mut().set_transform(cart, Transform::at(DVec3::ZERO));
-    assert_near(middle(&player.screenshot([SIDE; 2]).unwrap()).x, 1.0 / PI, 0.01);
+    player
+        .world_mut()
+        .set_transform(cart, Transform::at(DVec3::ZERO));
+    assert_near(
+        middle(&player.screenshot([SIDE; 2]).unwrap()).x,
+        1.0 / PI,
+        0.01,
+    );
 }
 
 #[test]
@@ -94,5 +121,11 @@ fn a_scene_ten_thousand_kilometres_out_looks_the_same() {
         ];
         shoot(&folder, &lines).picture
     });
-    assert!(home.iter().zip(&away).filter(|(a, b)| a[0].abs_diff(b[0]) > 1).count() < 5);
+    assert!(
+        home.iter()
+            .zip(&away)
+            .filter(|(a, b)| a[0].abs_diff(b[0]) > 1)
+            .count()
+            < 5
+    );
 }

@@ -17,7 +17,13 @@ fn with(settings: &str) -> Player {
 
 #[test]
 fn the_sun_stands_where_the_latitude_the_season_and_the_compass_say() {
-    let at = |elevation: f32| Vec3::new(0.0, elevation.to_radians().sin(), elevation.to_radians().cos());
+    let at = |elevation: f32| {
+        Vec3::new(
+            0.0,
+            elevation.to_radians().sin(),
+            elevation.to_radians().cos(),
+        )
+    };
     for (settings, wanted) in [
         ("clock.time=0.5 clock.latitude=50", at(40.0)),
         ("clock.time=0.5 clock.latitude=50 clock.day=91", at(63.44)),
@@ -41,7 +47,10 @@ fn the_clock_takes_its_day_length_at_any_frame_rate_and_goes_on_from_where_it_is
     assert_near(player.settings.clock.time, 0.9001, 1e-6);
     set(&mut player, "clock.time=0.75 clock.day_length=100");
     player.advance(150.0).unwrap();
-    assert_eq!((player.settings.clock.day, player.settings.clock.time), (2, 0.25));
+    assert_eq!(
+        (player.settings.clock.day, player.settings.clock.time),
+        (2, 0.25)
+    );
 }
 
 #[test]
@@ -50,10 +59,18 @@ fn the_moon_goes_through_its_phases_and_a_half_moon_gives_a_tenth_of_the_light()
     let [new, half, full, again] = [0, 7, 14, 28].map(|day| {
         player.settings.clock.day = day;
         let heavens = player.outdoors().heavens;
-        assert!((heavens.to_sun.dot(heavens.to_moon) - (day as f32 / 28.0 * std::f32::consts::TAU).cos()).abs() < 1e-4);
+        assert!(
+            (heavens.to_sun.dot(heavens.to_moon)
+                - (day as f32 / 28.0 * std::f32::consts::TAU).cos())
+            .abs()
+                < 1e-4
+        );
         heavens.moon_lux
     });
-    assert!(new.max(again) < 1e-5 && (0.08..0.12).contains(&(half / full)), "{new}, {half}, {full}");
+    assert!(
+        new.max(again) < 1e-5 && (0.08..0.12).contains(&(half / full)),
+        "{new}, {half}, {full}"
+    );
 }
 
 #[test]
@@ -69,7 +86,10 @@ fn a_change_of_weather_takes_its_time_and_never_jumps_even_when_it_is_called_off
         }
     }
     assert!(course.array_windows().all(|[a, b]| (a - b).abs() < 0.016));
-    assert_eq!([49, 149, 199, 249].map(|step| (course[step] * 1000.0).round()), [500.0, 0.0, 500.0, 1000.0]);
+    assert_eq!(
+        [49, 149, 199, 249].map(|step| (course[step] * 1000.0).round()),
+        [500.0, 0.0, 500.0, 1000.0]
+    );
 }
 
 #[test]
@@ -79,7 +99,14 @@ fn a_field_that_the_user_sets_is_left_alone_until_it_is_auto_again() {
     set(&mut player, "weather.kind=storm");
     player.advance(60.0).unwrap();
     let outdoors = player.outdoors();
-    assert_eq!((outdoors.weather.coverage, outdoors.wind, outdoors.weather.rain), (0.2, Vec3::X, 0.5));
+    assert_eq!(
+        (
+            outdoors.weather.coverage,
+            outdoors.wind,
+            outdoors.weather.rain
+        ),
+        (0.2, Vec3::X, 0.5)
+    );
     set(&mut player, "clouds.coverage=auto");
     assert_eq!(player.outdoors().weather.coverage, 0.5);
 }
@@ -87,7 +114,9 @@ fn a_field_that_the_user_sets_is_left_alone_until_it_is_auto_again() {
 #[test]
 fn the_cycle_changes_on_time_reaches_every_kind_and_follows_its_seed() {
     let course = |settings: &str, steps: u32| {
-        let mut player = with(&format!("weather.auto_cycle=true weather.hold=6 weather.transition=2 {settings}"));
+        let mut player = with(&format!(
+            "weather.auto_cycle=true weather.hold=6 weather.transition=2 {settings}"
+        ));
         let next = |_| {
             (0..steps).for_each(|_| player.advance(8.0 / f64::from(steps)).unwrap());
             player.settings.weather.kind
@@ -114,15 +143,25 @@ fn each_strike_is_followed_by_thunder_at_the_speed_of_sound() {
                     seen.push(strike);
                 }
                 WeatherEvent::Thunder(strike) => {
-                    let late = player.world().time() - strike.time - f64::from(strike.offset.length()) / 343.0;
-                    assert!((0.0..0.101).contains(&late) && seen.contains(&strike), "{late}");
+                    let late = player.world().time()
+                        - strike.time
+                        - f64::from(strike.offset.length()) / 343.0;
+                    assert!(
+                        (0.0..0.101).contains(&late) && seen.contains(&strike),
+                        "{late}"
+                    );
                     heard.push(strike);
                 }
                 _ => {}
             }
         }
     }
-    assert!((255..345).contains(&seen.len()) && heard.len() == seen.len(), "{} and {}", seen.len(), heard.len());
+    assert!(
+        (255..345).contains(&seen.len()) && heard.len() == seen.len(),
+        "{} and {}",
+        seen.len(),
+        heard.len()
+    );
 }
 
 #[test]

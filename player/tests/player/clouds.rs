@@ -10,19 +10,27 @@ use crate::atmosphere::{EYE, FLOOR, lux_on_floor};
 use crate::lighting::white_wall;
 use crate::stage::{differing, gaze, middle, play, rays, set};
 
-const CLOUDY: &str = "player = { sky.model = 'atmosphere', weather.kind = 'cloudy', clouds.cirrus = 0 }";
+const CLOUDY: &str =
+    "player = { sky.model = 'atmosphere', weather.kind = 'cloudy', clouds.cirrus = 0 }";
 const LAND: &str = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000 }]";
 
 /// For each pixel, the share of the sky behind that the clouds hide.
 fn opacities(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -> Vec<f32> {
     let kept = player.settings.clone();
     // In its blue channel the skybox is the same with clouds and without, and these add nothing.
-    set(player, "sky.model=skybox sky.zenith=1,1,1 sky.horizon=1,1,1 clouds.tint=0,0,0 sky.sun_limit=0.001");
+    set(
+        player,
+        "sky.model=skybox sky.zenith=1,1,1 sky.horizon=1,1,1 clouds.tint=0,0,0 sky.sun_limit=0.001",
+    );
     let veiled = rays(player, eye, along, degrees);
     set(player, "clouds.mode=none");
     let clear = rays(player, eye, along, degrees);
     player.settings = kept;
-    veiled.iter().zip(clear).map(|(veiled, clear)| 1.0 - veiled.2.z / clear.2.z).collect()
+    veiled
+        .iter()
+        .zip(clear)
+        .map(|(veiled, clear)| 1.0 - veiled.2.z / clear.2.z)
+        .collect()
 }
 
 fn share_hidden(opacities: &[f32]) -> f32 {
@@ -32,15 +40,23 @@ fn share_hidden(opacities: &[f32]) -> f32 {
 #[test]
 fn the_clouds_cover_their_share_of_the_sky() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    for (mode, coverage) in ["volume", "dome"].into_iter().flat_map(|mode| [0.15, 0.5, 0.8, 1.0].map(|own| (mode, own)))
+    for (mode, coverage) in ["volume", "dome"]
+        .into_iter()
+        .flat_map(|mode| [0.15, 0.5, 0.8, 1.0].map(|own| (mode, own)))
     {
-        set(&mut player, &format!("clouds.mode={mode} clouds.coverage={coverage} clouds.height=6000"));
+        set(
+            &mut player,
+            &format!("clouds.mode={mode} clouds.coverage={coverage} clouds.height=6000"),
+        );
         let seen = (1..9).flat_map(|seed| {
             player.settings.weather.seed = seed;
             opacities(&mut player, EYE, Vec3::Y, 60.0)
         });
         let hidden = share_hidden(&seen.collect::<Vec<_>>());
-        assert!((hidden - coverage).abs() < 0.08, "{mode} at {coverage}: {hidden}");
+        assert!(
+            (hidden - coverage).abs() < 0.08,
+            "{mode} at {coverage}: {hidden}"
+        );
     }
 }
 
@@ -48,13 +64,18 @@ fn the_clouds_cover_their_share_of_the_sky() {
 fn a_volume_drifts_through_the_world_with_the_wind_and_a_dome_stays_with_the_camera() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
     set(&mut player, "clouds.wind_speed=50 clouds.wind_direction=90");
-    let from = |player: &mut Player, z: f64| gaze(player, EYE.with_z(z), Vec3::new(0.0, 1.0, -1.0), 60.0).picture;
+    let from = |player: &mut Player, z: f64| {
+        gaze(player, EYE.with_z(z), Vec3::new(0.0, 1.0, -1.0), 60.0).picture
+    };
     let first = from(&mut player, 0.0);
     player.advance(16.0).unwrap();
     assert!(differing(&first, &from(&mut player, 0.0), 8) > 1000);
     assert_eq!(differing(&first, &from(&mut player, 800.0), 8), 0);
     set(&mut player, "clouds.mode=dome");
-    assert_eq!(differing(&from(&mut player, 0.0), &from(&mut player, 800.0), 1), 0);
+    assert_eq!(
+        differing(&from(&mut player, 0.0), &from(&mut player, 800.0), 1),
+        0
+    );
 }
 
 #[test]
@@ -65,23 +86,46 @@ fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
     for step in 0..14 {
         let eye = EYE.with_x(f64::from(step) * 700.0);
         let hidden = opacities(&mut player, eye, own.to_light, 4.0);
-        let ground = middle(&gaze(&mut player, eye.with_z(500.0), Vec3::new(0.0, -2.0, -500.0), 0.01)).y;
+        let ground = middle(&gaze(
+            &mut player,
+            eye.with_z(500.0),
+            Vec3::new(0.0, -2.0, -500.0),
+            0.01,
+        ))
+        .y;
         set(&mut player, "fog.density=0.2");
         let fog = middle(&gaze(&mut player, eye, own.to_light, 4.0)).y;
         set(&mut player, "fog.density=auto");
-        in_sun.extend(hidden.iter().all(|&own| own < 0.05).then_some([ground, fog]));
+        in_sun.extend(
+            hidden
+                .iter()
+                .all(|&own| own < 0.05)
+                .then_some([ground, fog]),
+        );
         in_shade.extend(hidden.iter().all(|&own| own > 0.9).then_some([ground, fog]));
     }
-    assert!(in_sun.len() > 1 && in_shade.len() > 1, "{in_sun:?} and {in_shade:?}");
-    for (sun, shade) in in_sun.iter().flat_map(|sun| in_shade.iter().map(move |shade| (sun, shade))) {
-        assert!(sun[0] > 2.0 * shade[0] && sun[1] > 2.0 * shade[1], "{in_sun:?} and {in_shade:?}");
+    assert!(
+        in_sun.len() > 1 && in_shade.len() > 1,
+        "{in_sun:?} and {in_shade:?}"
+    );
+    for (sun, shade) in in_sun
+        .iter()
+        .flat_map(|sun| in_shade.iter().map(move |shade| (sun, shade)))
+    {
+        assert!(
+            sun[0] > 2.0 * shade[0] && sun[1] > 2.0 * shade[1],
+            "{in_sun:?} and {in_shade:?}"
+        );
     }
 }
 
 #[test]
 fn a_closed_deck_passes_about_what_two_streams_do() {
     let mut player = play(&white_wall(), &[FLOOR, CLOUDY]);
-    set(&mut player, "clock.time=0.5 weather.kind=overcast fog.density=0");
+    set(
+        &mut player,
+        "clock.time=0.5 weather.kind=overcast fog.density=0",
+    );
     for density in [0.5, 2.0] {
         player.settings.clouds.density = Some(density);
         // Clouds fill about 0.7 of the layer, and droplets have a mean cosine of 0.85.
@@ -95,26 +139,45 @@ fn a_closed_deck_passes_about_what_two_streams_do() {
 fn from_above_the_clouds_hide_the_ground_and_within_them_the_sky() {
     let red = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000, tint = [1, 0, 0] }]";
     let mut player = play(&white_wall(), &[red, CLOUDY]);
-    set(&mut player, "clouds.coverage=1 clouds.height=1000 clouds.thickness=1000 clouds.density=4");
+    set(
+        &mut player,
+        "clouds.coverage=1 clouds.height=1000 clouds.thickness=1000 clouds.density=4",
+    );
     for (height, is_hidden) in [(900.0, false), (2500.0, true)] {
         let seen = middle(&gaze(&mut player, DVec3::Y * height, Vec3::NEG_Y, 10.0));
         assert_eq!(seen.z > 0.7 * seen.x, is_hidden, "{seen}");
     }
     for (height, hidden) in [(1300.0, 1.0), (2100.0, 0.0)] {
-        assert_eq!(share_hidden(&opacities(&mut player, DVec3::Y * height, Vec3::Y, 20.0)), hidden);
+        assert_eq!(
+            share_hidden(&opacities(&mut player, DVec3::Y * height, Vec3::Y, 20.0)),
+            hidden
+        );
     }
 }
 
 #[test]
 fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    for (key, amounts, height) in [("cirrus", [0.6, 1.0], 8000.0), ("contrails", [2.0, 8.0], 10_000.0)] {
+    for (key, amounts, height) in [
+        ("cirrus", [0.6, 1.0], 8000.0),
+        ("contrails", [2.0, 8.0], 10_000.0),
+    ] {
         let mut mean = |amount: f32, height: f64| {
-            set(&mut player, &format!("clouds.coverage=0 clouds.cirrus=0 clouds.{key}={amount}"));
-            opacities(&mut player, DVec3::Y * height, Vec3::Y, 120.0).iter().sum::<f32>() / 65.0 / 65.0
+            set(
+                &mut player,
+                &format!("clouds.coverage=0 clouds.cirrus=0 clouds.{key}={amount}"),
+            );
+            opacities(&mut player, DVec3::Y * height, Vec3::Y, 120.0)
+                .iter()
+                .sum::<f32>()
+                / 65.0
+                / 65.0
         };
         let [little, much] = amounts.map(|amount| mean(amount, 5000.0));
-        assert!(1e-4 < little && 1.5 * little < much && much < 0.6, "{key}: {little} and {much}");
+        assert!(
+            1e-4 < little && 1.5 * little < much && much < 0.6,
+            "{key}: {little} and {much}"
+        );
         assert!(mean(amounts[1], height + 10.0).abs() < 1e-4);
     }
 }
@@ -122,9 +185,22 @@ fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more
 #[test]
 fn above_a_deck_neither_its_rain_nor_the_fog_under_it_shows() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    let [plain, wet] = ["fog.density=0", "fog.density=0.01 fog.falloff=80 weather.rain=1"].map(|settings| {
-        set(&mut player, &format!("clouds.coverage=1 clouds.density=4 {settings}"));
-        gaze(&mut player, DVec3::Y * 4000.0, Vec3::new(0.0, -1.0, -1.0), 40.0).picture
+    let [plain, wet] = [
+        "fog.density=0",
+        "fog.density=0.01 fog.falloff=80 weather.rain=1",
+    ]
+    .map(|settings| {
+        set(
+            &mut player,
+            &format!("clouds.coverage=1 clouds.density=4 {settings}"),
+        );
+        gaze(
+            &mut player,
+            DVec3::Y * 4000.0,
+            Vec3::new(0.0, -1.0, -1.0),
+            40.0,
+        )
+        .picture
     });
     assert_eq!(differing(&plain, &wet, 2), 0);
 }

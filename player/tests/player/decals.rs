@@ -11,7 +11,16 @@ const LIGHT: [&str; 2] = ["environment.intensity = 1", "cook.texture.array_size 
 #[test]
 fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_paths() {
     let folder = white_wall();
-    folder.write("sign.png", png(64, 64, |x, _| if x < 32 { [255, 0, 0, 255] } else { [0, 255, 0, 255] }));
+    folder.write(
+        "sign.png",
+        png(64, 64, |x, _| {
+            if x < 32 {
+                [255, 0, 0, 255]
+            } else {
+                [0, 255, 0, 255]
+            }
+        }),
+    );
     folder.write("white.png", png(4, 4, |_, _| [255; 4]));
     // So many that a froxel's bits fill two words. They are off the wall, or face away from it.
     let misses = "{ map = 'sign.png', size = [2, 2, 0.2], position = [0, 0, 0.2] }, { map = 'sign.png', size = [2, 2, 2], direction = [0, 0, 1] },";
@@ -23,11 +32,28 @@ fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_
     let mut player = play(&folder, &[FRONT, MODEL, &decals, LIGHT[0], LIGHT[1]]);
     for path in ["render.path=deferred", "render.path=forward"] {
         set(&mut player, path);
-        for (point, got) in samples(&player.screenshot([SIDE; 2]).unwrap()).filter(|own| own.0.y.abs() > 0.1) {
+        for (point, got) in
+            samples(&player.screenshot([SIDE; 2]).unwrap()).filter(|own| own.0.y.abs() > 0.1)
+        {
             let sign = if point.y > 0.0 { Vec3::Y } else { Vec3::X };
-            let under = if point.x.abs() < 0.4 && point.y.abs() < 0.8 { sign } else { Vec3::ONE };
+            let under = if point.x.abs() < 0.4 && point.y.abs() < 0.8 {
+                sign
+            } else {
+                Vec3::ONE
+            };
             if (point.x.abs() - 0.4).abs().min((point.y.abs() - 0.8).abs()) > 0.005 {
-                assert_color(got, under.lerp(Vec3::Z * 3.0, if (point.y - 0.5).abs() < 0.2 { 0.5 } else { 0.0 }), 0.03);
+                assert_color(
+                    got,
+                    under.lerp(
+                        Vec3::Z * 3.0,
+                        if (point.y - 0.5).abs() < 0.2 {
+                            0.5
+                        } else {
+                            0.0
+                        },
+                    ),
+                    0.03,
+                );
             }
         }
     }
@@ -36,11 +62,25 @@ fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_
 #[test]
 fn a_decal_makes_a_mirror_of_the_terrain() {
     let folder = white_wall();
-    folder.write("white.png", png(4, 4, |_, _| [255; 4])).write("flat.r32", [0; 4 * 33 * 33]);
+    folder
+        .write("white.png", png(4, 4, |_, _| [255; 4]))
+        .write("flat.r32", [0; 4 * 33 * 33]);
     let decal = "decal = [{ map = 'white.png', size = [2, 2, 1], direction = [0, -1, 0], color = [1, 0.5, 0], metallic = 1, roughness = 0 }]";
-    let mut player = play(&folder, &["terrain = { heightmap = 'flat.r32', cell_size = 1 }", decal, LIGHT[0], LIGHT[1]]);
+    let mut player = play(
+        &folder,
+        &[
+            "terrain = { heightmap = 'flat.r32', cell_size = 1 }",
+            decal,
+            LIGHT[0],
+            LIGHT[1],
+        ],
+    );
     for path in ["render.path=deferred", "render.path=forward"] {
         set(&mut player, path);
-        assert_color(middle(&gaze(&mut player, DVec3::Y * 3.0, Vec3::NEG_Y, 20.0)), [1.0, 0.5, 0.0], 0.01);
+        assert_color(
+            middle(&gaze(&mut player, DVec3::Y * 3.0, Vec3::NEG_Y, 20.0)),
+            [1.0, 0.5, 0.0],
+            0.01,
+        );
     }
 }

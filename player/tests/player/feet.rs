@@ -14,15 +14,33 @@ fn a_leg_reaches_its_goal_with_the_knee_forward_and_its_bones_unstretched() {
         let [leg, _] = Leg::both(skeleton).unwrap();
         assert!((leg.clearance - 0.08).abs() < 2e-3);
         let bound = [leg.hip, leg.knee, leg.ankle].map(|bone| skeleton.place(bone));
-        for way in [[0.0, -0.7, 0.0], [0.2, -0.6, 0.4], [-0.1, -0.8, -0.4], [0.0, -0.3, 0.1], [0.0, -3.0, 1.0]]
-            .map(DVec3::from)
+        for way in [
+            [0.0, -0.7, 0.0],
+            [0.2, -0.6, 0.4],
+            [-0.1, -0.8, -0.4],
+            [0.0, -0.3, 0.1],
+            [0.0, -3.0, 1.0],
+        ]
+        .map(DVec3::from)
         {
             let mut posture = skeleton.bound();
-            leg.reach(skeleton, &mut posture, bound[0] + way * leg.length, DQuat::IDENTITY);
-            let [hip, knee, ankle] = [leg.hip, leg.knee, leg.ankle].map(|bone| posture.place(skeleton, bone));
-            assert!(ankle.distance(hip + way.clamp_length_max(1.0) * leg.length) < 1e-6, "{way}");
+            leg.reach(
+                skeleton,
+                &mut posture,
+                bound[0] + way * leg.length,
+                DQuat::IDENTITY,
+            );
+            let [hip, knee, ankle] =
+                [leg.hip, leg.knee, leg.ankle].map(|bone| posture.place(skeleton, bone));
+            assert!(
+                ankle.distance(hip + way.clamp_length_max(1.0) * leg.length) < 1e-6,
+                "{way}"
+            );
             assert!((hip.distance(knee) + knee.distance(ankle) - leg.length).abs() < 1e-5);
-            assert!(way.length() > 1.0 || (knee - hip).reject_from(way).normalize().z > 0.7, "{way}");
+            assert!(
+                way.length() > 1.0 || (knee - hip).reject_from(way).normalize().z > 0.7,
+                "{way}"
+            );
         }
     }
 }
@@ -31,13 +49,30 @@ fn a_leg_reaches_its_goal_with_the_knee_forward_and_its_bones_unstretched() {
 fn standing_across_a_slope_each_sole_lies_on_it() {
     let rise = 20f64.to_radians().tan();
     let off = |feet: &str| {
-        let mut solo = Solo::new("rotation = [0, 60, 0]", &[&slope(20.0)], &[&format!("states = [{MOVE}]"), feet]);
+        let mut solo = Solo::new(
+            "rotation = [0, 60, 0]",
+            &[&slope(20.0)],
+            &[&format!("states = [{MOVE}]"), feet],
+        );
         solo.run(1.0);
-        let above = |bone: &str| (solo.at(bone).y - solo.at(bone).z * rise) * 20f64.to_radians().cos();
-        let heights = [("left_foot", 0.08), ("right_foot", 0.08), ("left_toe", 0.025), ("right_toe", 0.025)];
-        heights.map(|(bone, clearance)| (above(bone) - clearance).abs()).into_iter().fold(0.0, f64::max)
+        let above =
+            |bone: &str| (solo.at(bone).y - solo.at(bone).z * rise) * 20f64.to_radians().cos();
+        let heights = [
+            ("left_foot", 0.08),
+            ("right_foot", 0.08),
+            ("left_toe", 0.025),
+            ("right_toe", 0.025),
+        ];
+        heights
+            .map(|(bone, clearance)| (above(bone) - clearance).abs())
+            .into_iter()
+            .fold(0.0, f64::max)
     };
-    assert!(off("feet = 'plant'") < 0.003 && off("feet = 'none'") > 0.03, "{}", off("feet = 'plant'"));
+    assert!(
+        off("feet = 'plant'") < 0.003 && off("feet = 'none'") > 0.03,
+        "{}",
+        off("feet = 'plant'")
+    );
 }
 
 /// The furthest that a toe moves while it is locked, the share of the time for which one is, and the least height
@@ -46,13 +81,18 @@ fn slide(solo: &mut Solo, degrees: f64) -> [f64; 3] {
     let (mut pins, mut furthest, mut locked, mut lowest) = ([None; 2], 0.0f64, 0, f64::MAX);
     for _ in 0..240 {
         solo.advance(1.0 / 60.0);
-        for ((pin, is_locked), toe) in
-            pins.iter_mut().zip(solo.player.world().locked_feet(solo.node)).zip(["left_toe", "right_toe"])
+        for ((pin, is_locked), toe) in pins
+            .iter_mut()
+            .zip(solo.player.world().locked_feet(solo.node))
+            .zip(["left_toe", "right_toe"])
         {
             let toe = solo.at(toe);
             *pin = is_locked.then_some(pin.unwrap_or(toe));
             furthest = furthest.max(pin.map_or(0.0, |pin| pin.xz().distance(toe.xz())));
-            (locked, lowest) = (locked + u32::from(is_locked), lowest.min(toe.y - toe.z * degrees.to_radians().tan()));
+            (locked, lowest) = (
+                locked + u32::from(is_locked),
+                lowest.min(toe.y - toe.z * degrees.to_radians().tan()),
+            );
         }
     }
     [furthest, f64::from(locked) / 480.0, lowest]
@@ -67,23 +107,41 @@ fn a_locked_toe_slides_under_a_centimetre_round_bends_and_up_and_down_slopes() {
         ("foreigner", 1.0, 20.0),
         ("foreigner", 2.6, 10.0),
     ] {
-        let route = format!("route = [{{ to = [1, 2], speed = {speed} }}, {{ to = [-9, 9], speed = {speed} }}]");
-        let animator = ["clips = [{ source = 'figure.glb' }]", &format!("states = [{MOVE}]")];
-        let mut solo = Solo::new(&format!("source = '{source}.glb', {route}"), &[&slope(degrees)], &animator);
+        let route = format!(
+            "route = [{{ to = [1, 2], speed = {speed} }}, {{ to = [-9, 9], speed = {speed} }}]"
+        );
+        let animator = [
+            "clips = [{ source = 'figure.glb' }]",
+            &format!("states = [{MOVE}]"),
+        ];
+        let mut solo = Solo::new(
+            &format!("source = '{source}.glb', {route}"),
+            &[&slope(degrees)],
+            &animator,
+        );
         let [furthest, locked, lowest] = slide(&mut solo, degrees);
-        assert!(furthest < 0.01 && locked > 0.2 && lowest > 0.012, "{source} {speed}: {furthest} {locked} {lowest}");
+        assert!(
+            furthest < 0.01 && locked > 0.2 && lowest > 0.012,
+            "{source} {speed}: {furthest} {locked} {lowest}"
+        );
         assert!((solo.place().y - solo.place().z * degrees.to_radians().tan()).abs() < 0.005);
     }
 }
 
 #[test]
 fn a_foot_that_is_carried_too_far_lets_go_and_comes_back() {
-    let mut solo = Solo::new("", &[&slope(0.0)], &["states = [{ name = 'idle', clip = 'Idle' }]"]);
+    let mut solo = Solo::new(
+        "",
+        &[&slope(0.0)],
+        &["states = [{ name = 'idle', clip = 'Idle' }]"],
+    );
     solo.run(0.1);
     let (toe, mut place) = (solo.at("left_toe"), DAffine3::IDENTITY);
     let mut shift = |solo: &mut Solo, metres: f64, seconds: f64| {
         place.translation.x += metres;
-        solo.player.world_mut().set_transform(solo.node, Transform::Matrix(place));
+        solo.player
+            .world_mut()
+            .set_transform(solo.node, Transform::Matrix(place));
         solo.run(seconds);
         solo.at("left_toe") - toe
     };
@@ -102,12 +160,17 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
         "{ source = 'block.glb', position = [0, -11, 0], scale = [40, 1, 40], body = 'static' }",
     ];
     let states = format!("states = [{MOVE}, {{ name = 'air', clip = 'Run', motion = 'stride' }}]");
-    let ways = "transitions = [{ to = 'air', when = 'airborne' }, { to = 'move', when = 'grounded' }]";
+    let ways =
+        "transitions = [{ to = 'air', when = 'airborne' }, { to = 'move', when = 'grounded' }]";
     let mut solo = Solo::new("parameters.speed = 1", &blocks, &[&states, ways]);
     solo.run(2.5);
     assert!((solo.place().y - 0.2).abs() < 1e-3 && solo.state() == "move");
     solo.run(1.5);
-    assert!((solo.place().y - (0.2 - 9.81 / 2.0)).abs() < 0.3 && solo.state() == "air", "{}", solo.place());
+    assert!(
+        (solo.place().y - (0.2 - 9.81 / 2.0)).abs() < 0.3 && solo.state() == "air",
+        "{}",
+        solo.place()
+    );
     solo.run(1.0);
     assert!((solo.place().y + 10.0).abs() < 1e-3 && solo.state() == "move");
 }
@@ -116,10 +179,15 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
 fn a_rider_s_feet_stay_on_what_carries_it_and_a_walker_within_a_solid_keeps_its_floor() {
     let cart = "{ source = 'block.glb', name = 'cart', position = [0, 5, 0] }";
     let mut solo = Solo::new("parent = 'cart'", &[cart], &[&format!("states = [{MOVE}]")]);
-    let (cart, start) = (solo.player.world().find("cart").unwrap(), solo.at("left_toe") - solo.place());
+    let (cart, start) = (
+        solo.player.world().find("cart").unwrap(),
+        solo.at("left_toe") - solo.place(),
+    );
     for frame in 0..60 {
         let place = DAffine3::from_translation(DVec3::new(0.05, 0.0, 0.0) * f64::from(frame));
-        solo.player.world_mut().set_transform(cart, Transform::Matrix(place));
+        solo.player
+            .world_mut()
+            .set_transform(cart, Transform::Matrix(place));
         solo.advance(1.0 / 60.0);
         assert!((solo.at("left_toe") - solo.place()).distance(start) < 0.002);
     }

@@ -7,7 +7,9 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use crate::stage::{FRONT, MODEL, assert_color, gaze, middle, play, rays, samples, set, shoot, with_model};
+use crate::stage::{
+    FRONT, MODEL, assert_color, gaze, middle, play, rays, samples, set, shoot, with_model,
+};
 
 /// Only takes light, and is even.
 const SOOT: &str = "player.fog = { density = 0.2, color = [0, 0, 0], base = 100 }";
@@ -31,7 +33,11 @@ fn phase(cosine: f32, mean: f32) -> f32 {
 }
 
 fn integral(length: f32, own: impl Fn(f32) -> f32) -> f32 {
-    (0..2000).map(|step| own((step as f32 + 0.5) / 2000.0 * length)).sum::<f32>() * length / 2000.0
+    (0..2000)
+        .map(|step| own((step as f32 + 0.5) / 2000.0 * length))
+        .sum::<f32>()
+        * length
+        / 2000.0
 }
 
 #[test]
@@ -40,8 +46,15 @@ fn opaque_and_blended_surfaces_fade_by_beers_law_on_every_path() {
     blended["alphaMode"] = "BLEND".into();
     blended["pbrMetallicRoughness"]["baseColorFactor"][3] = 0.5.into();
     for (folder, nits) in [glowing(), blended].map(wall) {
-        for path in ["path = 'deferred'", "path = 'forward'", "antialiasing = 'msaa'"] {
-            let shot = shoot(&folder, &[FRONT, MODEL, SOOT, &format!("player.render.{path}")]);
+        for path in [
+            "path = 'deferred'",
+            "path = 'forward'",
+            "antialiasing = 'msaa'",
+        ] {
+            let shot = shoot(
+                &folder,
+                &[FRONT, MODEL, SOOT, &format!("player.render.{path}")],
+            );
             assert_color(middle(&shot), nits * (-0.2f32 * 5.0).exp(), 0.01);
         }
     }
@@ -50,11 +63,22 @@ fn opaque_and_blended_surfaces_fade_by_beers_law_on_every_path() {
 #[test]
 fn fog_thins_with_height_along_every_ray_and_at_every_quality() {
     let (folder, nits) = wall(glowing());
-    let mut player = play(&folder, &["model = [{ source = 'model.glb', scale = 100 }]", SOOT]);
+    let mut player = play(
+        &folder,
+        &["model = [{ source = 'model.glb', scale = 100 }]", SOOT],
+    );
     for quality in ["low", "medium", "high"] {
-        set(&mut player, &format!("fog.base=-2 fog.falloff=4 fog.density=0.05 fog.quality={quality}"));
-        for (ray, _, got) in rays(&mut player, DVec3::Z * 30.0, Vec3::NEG_Z, 40.0).into_iter().step_by(11) {
-            let depth = integral(30.0 / -ray.z, |way| 0.05 * (-(way * ray.y + 2.0).max(0.0) / 4.0).exp());
+        set(
+            &mut player,
+            &format!("fog.base=-2 fog.falloff=4 fog.density=0.05 fog.quality={quality}"),
+        );
+        for (ray, _, got) in rays(&mut player, DVec3::Z * 30.0, Vec3::NEG_Z, 40.0)
+            .into_iter()
+            .step_by(11)
+        {
+            let depth = integral(30.0 / -ray.z, |way| {
+                0.05 * (-(way * ray.y + 2.0).max(0.0) / 4.0).exp()
+            });
             assert_color(got, nits * (-depth).exp(), 0.025);
         }
     }
@@ -63,14 +87,29 @@ fn fog_thins_with_height_along_every_ray_and_at_every_quality() {
 #[test]
 fn a_local_volume_takes_light_along_its_chord_and_a_soft_one_less() {
     let (folder, nits) = wall(glowing());
-    let fog = |keys: &str| format!("fog = [{{ position = [0, 0, 2], density = 0.5, color = [0, 0, 0], {keys} }}]");
-    let ball = shoot(&folder, &[FRONT, MODEL, &fog("shape = 'sphere', size = 1.6")]);
+    let fog = |keys: &str| {
+        format!("fog = [{{ position = [0, 0, 2], density = 0.5, color = [0, 0, 0], {keys} }}]")
+    };
+    let ball = shoot(
+        &folder,
+        &[FRONT, MODEL, &fog("shape = 'sphere', size = 1.6")],
+    );
     for (point, got) in samples(&ball).filter(|own| !(0.65..0.9).contains(&own.0.length())) {
-        assert_color(got, nits * (-(0.64 - point.length_squared()).max(0.0).sqrt()).exp(), 0.015);
+        assert_color(
+            got,
+            nits * (-(0.64 - point.length_squared()).max(0.0).sqrt()).exp(),
+            0.015,
+        );
     }
     // Its density rises evenly about the middle of its margin, so it loses half of that.
-    for (keys, chord) in [("rotation = [0, 90, 0]", 3.0f32), ("rotation = [0, 90, 0], softness = 0.6", 2.1)] {
-        let shot = shoot(&folder, &[FRONT, MODEL, &fog(&format!("size = [3, 1, 1], {keys}"))]);
+    for (keys, chord) in [
+        ("rotation = [0, 90, 0]", 3.0f32),
+        ("rotation = [0, 90, 0], softness = 0.6", 2.1),
+    ] {
+        let shot = shoot(
+            &folder,
+            &[FRONT, MODEL, &fog(&format!("size = [3, 1, 1], {keys}"))],
+        );
         assert_color(middle(&shot), nits * (-0.5 * chord).exp(), 0.015);
     }
 }
@@ -80,7 +119,11 @@ fn fog_that_absorbs_nothing_is_as_bright_as_the_even_light_around_it() {
     let folder = with_model(&shapes::square(), &[matte([0.0; 3])], &[]);
     let fog = "player.fog = { density = 0.2, color = [1, 0.5, 0], base = 100 }";
     let shot = shoot(&folder, &[FRONT, MODEL, fog, "environment.intensity = 10"]);
-    assert_color(middle(&shot), Vec3::new(10.0, 5.0, 0.0) * (1.0 - (-1.0f32).exp()), 0.01);
+    assert_color(
+        middle(&shot),
+        Vec3::new(10.0, 5.0, 0.0) * (1.0 - (-1.0f32).exp()),
+        0.01,
+    );
 }
 
 #[test]
@@ -91,7 +134,16 @@ fn fog_scatters_the_sun_by_its_phase_function_and_not_where_a_roof_shades_it() {
         { source = 'model.glb', position = [-2, 4, -1], scale = [2, 0.01, 1] }]";
     let sun = "light = [{ kind = 'directional', direction = [0, -4, 3], intensity = 100 }]";
     let fog = "player.fog = { density = 0.1, color = [1, 1, 1], base = 100, anisotropy = 0.4, quality = 'high' }";
-    let shot = shoot(&folder, &[FRONT, models, sun, fog, "player.shadow = { enabled = true, resolution = 512 }"]);
+    let shot = shoot(
+        &folder,
+        &[
+            FRONT,
+            models,
+            sun,
+            fog,
+            "player.shadow = { enabled = true, resolution = 512 }",
+        ],
+    );
     for (point, got) in samples(&shot).filter(|own| own.0.x.abs() > 0.2 && own.0.y.abs() < 0.01) {
         let is_lit = |way: f32| way < 4.25 && (point.x > 0.0 || !(2.0..4.0).contains(&way));
         let gathered = integral(5.0, |way| 0.1 * (-0.1 * way).exp() * f32::from(is_lit(way)));
@@ -122,17 +174,24 @@ fn the_weathers_fog_stays_out_of_interiors_unless_it_is_let_in() {
     let mut player = play(&folder, &[FRONT, MODEL, room, SOOT]);
     for (indoors, metres) in [(false, 2.0f32), (true, 5.0)] {
         player.settings.fog.indoors = indoors;
-        assert_color(middle(&player.screenshot([9; 2]).unwrap()), nits * (-0.2 * metres).exp(), 0.02);
+        assert_color(
+            middle(&player.screenshot([9; 2]).unwrap()),
+            nits * (-0.2 * metres).exp(),
+            0.02,
+        );
     }
 }
 
 #[test]
 fn a_soft_volume_that_is_thinner_than_the_slices_is_as_deep_from_any_distance() {
     let (folder, nits) = wall(glowing());
-    let fog =
-        "fog = [{ position = [0, 0, 90], size = [900, 900, 40], density = 0.05, color = [0, 0, 0], softness = 1 }]";
+    let fog = "fog = [{ position = [0, 0, 90], size = [900, 900, 40], density = 0.05, color = [0, 0, 0], softness = 1 }]";
     let mut player = play(&folder, &[MODEL, fog, "player.fog.distance = 11600"]);
     for away in [300.0, 316.0, 324.0, 348.0] {
-        assert_color(middle(&gaze(&mut player, DVec3::Z * away, Vec3::NEG_Z, 1.0)), nits * (-1.0f32).exp(), 0.02);
+        assert_color(
+            middle(&gaze(&mut player, DVec3::Z * away, Vec3::NEG_Z, 1.0)),
+            nits * (-1.0f32).exp(),
+            0.02,
+        );
     }
 }

@@ -11,10 +11,23 @@ fn the_demo_looks_as_it_should() {
     let folder = Folder::default();
     demo::generate(&folder.path("art"), 48).unwrap();
     let mut player = play_file(&folder, "art/demo.scene.toml");
-    let PlayerSettings { render, shadow, ao, bloom, .. } = PlayerSettings::default();
-    (player.settings.render, player.settings.shadow, player.settings.ao, player.settings.bloom) =
-        (render, shadow, ao, bloom);
-    for (name, view) in [("demo", DebugView::Lit), ("demo-normals", DebugView::Normals)] {
+    let PlayerSettings {
+        render,
+        shadow,
+        ao,
+        bloom,
+        ..
+    } = PlayerSettings::default();
+    (
+        player.settings.render,
+        player.settings.shadow,
+        player.settings.ao,
+        player.settings.bloom,
+    ) = (render, shadow, ao, bloom);
+    for (name, view) in [
+        ("demo", DebugView::Lit),
+        ("demo-normals", DebugView::Normals),
+    ] {
         player.settings.debug.view = view;
         let shot = player.screenshot([256, 144]).unwrap();
         assert_golden(name, shot.size, &shot.picture);
@@ -27,7 +40,10 @@ fn the_cornell_box_and_the_showroom_look_as_they_should() {
     demo::generate(&folder.path("art"), 32).unwrap();
     for (name, size) in [("cornell", [96, 96]), ("showroom", [192, 108])] {
         let mut player = play_file(&folder, &format!("art/{name}.scene.toml"));
-        set(&mut player, "render.antialiasing=taa shadow.enabled=true shadow.lamp_resolution=256 probes.settle=8");
+        set(
+            &mut player,
+            "render.antialiasing=taa shadow.enabled=true shadow.lamp_resolution=256 probes.settle=8",
+        );
         set(&mut player, "reflections.probe_size=32");
         assert_golden(name, size, &player.screenshot(size).unwrap().picture);
     }

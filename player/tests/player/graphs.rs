@@ -12,7 +12,16 @@ use crate::stage::{FRONT, SIDE, assert_color, middle, play, samples, set};
 /// The wall, moved by 5 along X along with the camera, under a graph.
 fn under(surface: &str, nodes: &str, light: &str) -> Player {
     let folder = white_wall();
-    folder.write("halves.png", png(64, 64, |x, _| if x < 32 { [255, 0, 0, 255] } else { [0, 0, 255, 64] }));
+    folder.write(
+        "halves.png",
+        png(64, 64, |x, _| {
+            if x < 32 {
+                [255, 0, 0, 255]
+            } else {
+                [0, 0, 255, 64]
+            }
+        }),
+    );
     let lines = [
         "camera = [{ position = [5, 0, 5], height = 2 }]",
         "model = [{ source = 'model.glb', position = [5, 0, 0], materials = [{ graph = 'a' }] }]",
@@ -69,16 +78,39 @@ fn every_node_gives_on_the_gpu_what_it_gives_on_the_cpu_on_both_paths() {
     player.advance(0.7).unwrap();
     for path in ["render.path=deferred", "render.path=forward"] {
         set(&mut player, path);
-        for (p, got) in samples(&player.screenshot([SIDE; 2]).unwrap()).filter(|own| own.0.x != 0.0 && own.0.y != 0.0) {
-            let (scaled, turn) = (p * 2.1, Mat3::from_cols_array(&[2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0]));
-            let clouds = (value_noise(scaled) + 0.25 * value_noise(turn * scaled * 0.7 + 17.3)) / 1.25;
+        for (p, got) in samples(&player.screenshot([SIDE; 2]).unwrap())
+            .filter(|own| own.0.x != 0.0 && own.0.y != 0.0)
+        {
+            let (scaled, turn) = (
+                p * 2.1,
+                Mat3::from_cols_array(&[2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0]),
+            );
+            let clouds =
+                (value_noise(scaled) + 0.25 * value_noise(turn * scaled * 0.7 + 17.3)) / 1.25;
             let share = |from: f32, to: f32, at: f32| ((at - from) / (to - from)).clamp(0.0, 1.0);
-            let fire = (Vec3::X * share(0.2, 0.5, clouds)).lerp(Vec3::new(1.0, 1.0, 0.5), share(0.5, 0.8, clouds));
-            let most = scaled.map(|own| own.sin().abs().powf(2.5).min(p.y.cos()).min(0.8).max(p.x.max(0.0).sqrt()));
+            let fire = (Vec3::X * share(0.2, 0.5, clouds))
+                .lerp(Vec3::new(1.0, 1.0, 0.5), share(0.5, 0.8, clouds));
+            let most = scaled.map(|own| {
+                own.sin()
+                    .abs()
+                    .powf(2.5)
+                    .min(p.y.cos())
+                    .min(0.8)
+                    .max(p.x.max(0.0).sqrt())
+            });
             let edge = share(0.3, 0.9, (Vec2::new(1.0 + p.x, 1.0 - p.y) / 2.0).length());
-            let held = p.with_z(1.0).normalize().cross(Vec3::Z).dot(Vec3::new(1.0, 2.0, 3.0)).clamp(0.0, 1.0);
+            let held = p
+                .with_z(1.0)
+                .normalize()
+                .cross(Vec3::Z)
+                .dot(Vec3::new(1.0, 2.0, 3.0))
+                .clamp(0.0, 1.0);
             let rest = Vec3::new(held, scaled.y.rem_euclid(1.0) / 2.0, f32::from(p.y > 0.01));
-            assert_color(got, most.lerp(fire, edge * edge * (3.0 - 2.0 * edge)) + rest + scaled.x.floor() + 3.0, 0.004);
+            assert_color(
+                got,
+                most.lerp(fire, edge * edge * (3.0 - 2.0 * edge)) + rest + scaled.x.floor() + 3.0,
+                0.004,
+            );
         }
     }
 }
@@ -86,25 +118,47 @@ fn every_node_gives_on_the_gpu_what_it_gives_on_the_cpu_on_both_paths() {
 #[test]
 fn textures_and_masks_drive_colour_and_opacity() {
     let nodes = "flipped.subtract = [1, 'uv']\nimage.texture = { map = 'halves.png', at = 'flipped' }\ncover.mask.map = 'halves.png'";
-    let mut player = under("base_color = 'image.rgb', opacity = 'cover'", nodes, "environment.intensity = 1");
-    for (point, got) in
-        samples(&player.screenshot([SIDE; 2]).unwrap()).filter(|own| (0.1..0.9).contains(&own.0.x.abs()))
+    let mut player = under(
+        "base_color = 'image.rgb', opacity = 'cover'",
+        nodes,
+        "environment.intensity = 1",
+    );
+    for (point, got) in samples(&player.screenshot([SIDE; 2]).unwrap())
+        .filter(|own| (0.1..0.9).contains(&own.0.x.abs()))
     {
-        assert_color(got, if point.x < 0.0 { Vec3::Z } else { Vec3::ONE.lerp(Vec3::X, 0.25) }, 0.02);
+        assert_color(
+            got,
+            if point.x < 0.0 {
+                Vec3::Z
+            } else {
+                Vec3::ONE.lerp(Vec3::X, 0.25)
+            },
+            0.02,
+        );
     }
 }
 
 #[test]
 fn a_normal_a_bump_and_a_coat_change_the_light_as_their_formulas_say() {
     let sun = "light = [{ kind = 'directional', direction = [0, -1, -1], intensity = 3.14159265 }]";
-    let nits = |surface, nodes, light| middle(&under(surface, nodes, light).screenshot([SIDE; 2]).unwrap());
+    let nits = |surface, nodes, light| {
+        middle(&under(surface, nodes, light).screenshot([SIDE; 2]).unwrap())
+    };
     assert_color(nits("normal = [0, 1, 1]", "", sun), [1.0; 3], 0.01);
     assert_color(
         nits("bump = 'slope'", "slope.multiply = ['local.y', 0.5]", sun),
         [(PI / 4.0 + 0.5f32.atan()).cos(); 3],
         0.01,
     );
-    assert_color(nits("base_color = 0, clearcoat = 0.5", "", "environment.intensity = 1"), [0.02; 3], 0.03);
+    assert_color(
+        nits(
+            "base_color = 0, clearcoat = 0.5",
+            "",
+            "environment.intensity = 1",
+        ),
+        [0.02; 3],
+        0.03,
+    );
 }
 
 #[test]
@@ -117,12 +171,24 @@ fn graphs_that_differ_only_in_names_order_and_unused_nodes_share_one_shader() {
         graph("z", "unused.cos = 1, c.abs = 'time', z.sin = 'c'"),
         graph("n", "n.sin = 'time'"),
     ];
-    let models =
-        ["a", "z", "n"].map(|name| format!("{{ source = 'model.glb', materials = [{{ graph = '{name}' }}] }},"));
+    let models = ["a", "z", "n"]
+        .map(|name| format!("{{ source = 'model.glb', materials = [{{ graph = '{name}' }}] }},"));
     let player = play(
         &white_wall(),
-        &[FRONT, &format!("graph = [{}]", graphs.concat()), &format!("model = [{}]", models.concat())],
+        &[
+            FRONT,
+            &format!("graph = [{}]", graphs.concat()),
+            &format!("model = [{}]", models.concat()),
+        ],
     );
-    let worn = player.world().scene().materials.iter().filter_map(|material| material.finish.graph);
-    assert_eq!((worn.collect(), player.world().scene().graphs.len()), (vec![0, 0, 1], 2));
+    let worn = player
+        .world()
+        .scene()
+        .materials
+        .iter()
+        .filter_map(|material| material.finish.graph);
+    assert_eq!(
+        (worn.collect(), player.world().scene().graphs.len()),
+        (vec![0, 0, 1], 2)
+    );
 }

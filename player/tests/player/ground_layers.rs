@@ -24,22 +24,48 @@ fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
     // Two tones, which a plain blend of copies would wash into a third.
     folder.write(
         "spots.png",
-        png(64, 64, |x, y| if clouds(x * 7, y * 7)[0] > 140 { [220; 4] } else { [60, 60, 60, 220] }),
+        png(64, 64, |x, y| {
+            if clouds(x * 7, y * 7)[0] > 140 {
+                [220; 4]
+            } else {
+                [60, 60, 60, 220]
+            }
+        }),
     );
-    let mut player = play(&folder, &[SMALL, ALBEDO, FLAT, "layer = [{ map = 'spots.png', size = 2 }]"]);
+    let mut player = play(
+        &folder,
+        &[
+            SMALL,
+            ALBEDO,
+            FLAT,
+            "layer = [{ map = 'spots.png', size = 2 }]",
+        ],
+    );
     let [tiled, mixed] = ["false", "true"].map(|on| {
         player.settings.set("terrain.stochastic", on).unwrap();
         from_above(&mut player, 4.0)
     });
     let share = |picture: &[[u8; 4]], tone: u8| {
-        picture.iter().filter(|pixel| pixel[0].abs_diff(tone) < 25).count() as f32 / picture.len() as f32
+        picture
+            .iter()
+            .filter(|pixel| pixel[0].abs_diff(tone) < 25)
+            .count() as f32
+            / picture.len() as f32
     };
     assert!(share(&tiled, 220) + share(&tiled, 60) > 0.9);
-    assert!(share(&mixed, 220) + share(&mixed, 60) > 0.8 && (share(&mixed, 220) - share(&tiled, 220)).abs() < 0.1);
+    assert!(
+        share(&mixed, 220) + share(&mixed, 60) > 0.8
+            && (share(&mixed, 220) - share(&tiled, 220)).abs() < 0.1
+    );
     let changed = |picture: &[[u8; 4]]| differing(picture, &picture[64 * 128..], 40);
     assert!(changed(&tiled) == 0 && changed(&mixed) > 2000);
     // From afar it is the mean of the light, and not the commoner tone.
-    let light = |picture: &[[u8; 4]]| picture.iter().map(|pixel| (f32::from(pixel[0]) / 255.0).powf(2.2)).sum::<f32>();
+    let light = |picture: &[[u8; 4]]| {
+        picture
+            .iter()
+            .map(|pixel| (f32::from(pixel[0]) / 255.0).powf(2.2))
+            .sum::<f32>()
+    };
     assert_near(light(&from_above(&mut player, 60.0)), light(&tiled), 0.12);
 }
 
@@ -47,24 +73,48 @@ fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
 fn of_two_layers_of_equal_weight_the_higher_shows_even_past_the_fourth() {
     let folder = Folder::default();
     folder.write("half.png", png(1, 1, |_, _| [128; 4]));
-    folder.write("cobbles.png", png(64, 64, |x, _| [255, 255, 255, if x < 32 { 254 } else { 0 }]));
+    folder.write(
+        "cobbles.png",
+        png(64, 64, |x, _| [255, 255, 255, if x < 32 { 254 } else { 0 }]),
+    );
     let layers = format!(
         "layer = [{} {{ color = [0, 0, 1] }}, {{ map = 'cobbles.png', color = [1, 0, 0], paint = 'half.png' }}]",
         "{}, ".repeat(8)
     );
     let picture = from_above(
-        &mut play(&folder, &["player.terrain = { window = 4, stochastic = false }", ALBEDO, FLAT, &layers]),
+        &mut play(
+            &folder,
+            &[
+                "player.terrain = { window = 4, stochastic = false }",
+                ALBEDO,
+                FLAT,
+                &layers,
+            ],
+        ),
         4.0,
     );
     let (low, high) = (picture[128 * 64 + 32], picture[128 * 64 + 96]);
-    assert!(high[0] > 240 && high[2] < 70 && low[2] > 240 && low[0] < 30 && high[1] + low[1] < 4, "{high:?} {low:?}");
+    assert!(
+        high[0] > 240 && high[2] < 70 && low[2] > 240 && low[0] < 30 && high[1] + low[1] < 4,
+        "{high:?} {low:?}"
+    );
 }
 
 #[test]
 fn a_cliff_has_its_map_upright_and_unstretched() {
     let folder = Folder::default();
-    folder.write("cliff.r32", [40.0f32, 40.0, 0.0, 0.0].map(f32::to_le_bytes).concat());
-    folder.write("bands.png", png(64, 64, |_, y| if y < 32 { [255; 4] } else { [0, 0, 0, 255] }));
+    folder.write(
+        "cliff.r32",
+        [40.0f32, 40.0, 0.0, 0.0].map(f32::to_le_bytes).concat(),
+    );
+    folder.write(
+        "bands.png",
+        png(
+            64,
+            64,
+            |_, y| if y < 32 { [255; 4] } else { [0, 0, 0, 255] },
+        ),
+    );
     let lines = [
         "player.terrain = { window = 4, stochastic = false }",
         ALBEDO,
@@ -75,7 +125,10 @@ fn a_cliff_has_its_map_upright_and_unstretched() {
         "layer = [{ map = 'bands.png', size = 4 }]",
     ];
     let picture = play(&folder, &lines).screenshot([8, 32]).unwrap().picture;
-    assert_eq!([4, 12, 20, 28].map(|row| picture[row * 8 + 4][0] > 128), [true, false, true, false]);
+    assert_eq!(
+        [4, 12, 20, 28].map(|row| picture[row * 8 + 4][0] > 128),
+        [true, false, true, false]
+    );
 }
 
 fn meadow(folder: &Folder, first: &str) -> Player {
@@ -103,14 +156,23 @@ fn the_virtual_texture_and_the_composite_match_the_direct_blend() {
     let mut player = meadow(&Folder::default(), "");
     let mut shown = |cache| {
         player.settings.set("terrain.cache", cache).unwrap();
-        (player.screenshot(SIZE).unwrap().picture, player.stats().terrain.unwrap().pages)
+        (
+            player.screenshot(SIZE).unwrap().picture,
+            player.stats().terrain.unwrap().pages,
+        )
     };
     let (direct, none) = shown("none");
-    assert!(none == 0 && differing(&direct, &direct[40..], 12) > direct.len() / 2, "there is a pattern to match");
+    assert!(
+        none == 0 && differing(&direct, &direct[40..], 12) > direct.len() / 2,
+        "there is a pattern to match"
+    );
     for (cache, pages) in [("paged", 4..60), ("composite", 150..401)] {
         let (picture, count) = shown(cache);
         // They are filtered otherwise, so a cache that was never read would match exactly.
-        let (near, far) = (differing(&direct, &picture, 0), differing(&direct, &picture, 12));
+        let (near, far) = (
+            differing(&direct, &picture, 0),
+            differing(&direct, &picture, 12),
+        );
         assert!(
             pages.contains(&count) && near > direct.len() / 2 && far < direct.len() / 50,
             "{cache}: {count} pages, {near} and {far} pixels"
@@ -125,26 +187,42 @@ fn a_turning_view_has_pages_blended_ahead_of_it_within_the_frames_budget() {
     player.screenshot(SIZE).unwrap();
     next_frame(&mut player);
     let still = player.stats().terrain.unwrap();
-    player.camera = CameraChoice::LookAt { eye: DVec3::new(0.0, 12.0, 14.0), target: DVec3::new(0.7, 2.0, 0.0) };
+    player.camera = CameraChoice::LookAt {
+        eye: DVec3::new(0.0, 12.0, 14.0),
+        target: DVec3::new(0.7, 2.0, 0.0),
+    };
     // This frame's own pixels have not been heard from yet.
     next_frame(&mut player);
     let turning = player.stats().terrain.unwrap();
-    assert!(turning.pages_wanted > still.pages_wanted + 2 && turning.pages == still.pages + 2, "{still:?} {turning:?}");
+    assert!(
+        turning.pages_wanted > still.pages_wanted + 2 && turning.pages == still.pages + 2,
+        "{still:?} {turning:?}"
+    );
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn gl_draws_the_same_terrain_as_vulkan() {
     let folder = Folder::default();
-    meadow(&folder, "player.shadow.enabled = false\nplayer.render.antialiasing = 'none'");
+    meadow(
+        &folder,
+        "player.shadow.enabled = false\nplayer.render.antialiasing = 'none'",
+    );
     let [vulkan, gl] = crate::variants::on_both_apis(&folder);
-    assert!(differing(&vulkan, &gl, 6) < 90, "{} pixels differ", differing(&vulkan, &gl, 6));
+    assert!(
+        differing(&vulkan, &gl, 6) < 90,
+        "{} pixels differ",
+        differing(&vulkan, &gl, 6)
+    );
 }
 
 #[test]
 fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
     let folder = Folder::default();
-    folder.write("cliff.r32", [400.0f32, 400.0, 0.0, 0.0].map(f32::to_le_bytes).concat());
+    folder.write(
+        "cliff.r32",
+        [400.0f32, 400.0, 0.0, 0.0].map(f32::to_le_bytes).concat(),
+    );
     let seen = |layer: &str| {
         let lines = [
             SMALL,
@@ -157,15 +235,19 @@ fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
         ];
         play(&folder, &lines).screenshot([64; 2]).unwrap().picture
     };
-    let banded = seen("layer = [{ color = [0.8, 0, 0], strata = { thickness = 4, color = [0, 0, 0.8] } }]");
-    assert!(
-        [0, 2].iter().all(|&channel| banded
+    let banded =
+        seen("layer = [{ color = [0.8, 0, 0], strata = { thickness = 4, color = [0, 0, 0.8] } }]");
+    assert!([0, 2].iter().all(|&channel| {
+        banded
             .iter()
             .filter(|pixel| pixel[channel] > 2 * pixel[2 - channel].min(127))
             .count()
-            > 100)
-    );
+            > 100
+    }));
     assert!(differing(&banded, &banded[3..], 40) * 4 < differing(&banded, &banded[3 * 64..], 40));
-    let [even, drifting] = [0, 1].map(|variation| seen(&format!("layer = [{{ variation = {variation} }}]")));
-    assert!(differing(&even, &even[20..], 1) == 0 && differing(&drifting, &drifting[20..], 4) > 500);
+    let [even, drifting] =
+        [0, 1].map(|variation| seen(&format!("layer = [{{ variation = {variation} }}]")));
+    assert!(
+        differing(&even, &even[20..], 1) == 0 && differing(&drifting, &drifting[20..], 4) > 500
+    );
 }

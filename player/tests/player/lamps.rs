@@ -13,7 +13,8 @@ use crate::stage::{FRONT, MODEL, samples, shoot, with_model};
 fn integrated(point: Vec3, center: Vec3, brdf: impl Fn(Vec3) -> f32) -> f32 {
     let term = |cell: u32| {
         let [y, z] = [cell % 48, cell / 48].map(|step| (step as f32 + 0.5) / 48.0 - 0.5);
-        let (direction, distance) = (center + Vec3::new(0.0, y, z * 2.0) - point).normalize_and_length();
+        let (direction, distance) =
+            (center + Vec3::new(0.0, y, z * 2.0) - point).normalize_and_length();
         brdf(direction) * direction.z.max(0.0) * direction.x.max(0.0) / (distance * distance)
     };
     (0..48 * 48).map(term).sum::<f32>() * 2.0 / (48.0 * 48.0)
@@ -21,34 +22,47 @@ fn integrated(point: Vec3, center: Vec3, brdf: impl Fn(Vec3) -> f32) -> f32 {
 
 #[test]
 fn a_rectangle_that_cuts_through_a_matte_wall_lights_it_with_what_is_above_and_to_one_side() {
-    let lamp =
-        "light = [{ kind = 'rect', size = [2, 1], position = [0.5, 0, 0.3], direction = [-1, 0, 0], intensity = 1 }]";
-    let shot = shoot(&with_model(&shapes::square(), &[matte([1.0; 3])], &[]), &[FRONT, MODEL, lamp]);
-    for (point, radiance) in samples(&shot).step_by(7).filter(|(point, _)| !(0.2..0.5).contains(&point.x)) {
+    let lamp = "light = [{ kind = 'rect', size = [2, 1], position = [0.5, 0, 0.3], direction = [-1, 0, 0], intensity = 1 }]";
+    let shot = shoot(
+        &with_model(&shapes::square(), &[matte([1.0; 3])], &[]),
+        &[FRONT, MODEL, lamp],
+    );
+    for (point, radiance) in samples(&shot)
+        .step_by(7)
+        .filter(|(point, _)| !(0.2..0.5).contains(&point.x))
+    {
         let wanted = integrated(point, Vec3::new(0.5, 0.0, 0.3), |_| 1.0 / PI);
-        assert!((radiance.x - wanted).abs() < 0.004, "{radiance} for {wanted} at {point}");
+        assert!(
+            (radiance.x - wanted).abs() < 0.004,
+            "{radiance} for {wanted} at {point}"
+        );
     }
 }
 
 #[test]
 fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
-    let lamp =
-        "light = [{ kind = 'rect', size = [2, 1], position = [2, 0, 2], direction = [-1, 0, 0], intensity = 1 }]";
+    let lamp = "light = [{ kind = 'rect', size = [2, 1], position = [2, 0, 2], direction = [-1, 0, 0], intensity = 1 }]";
     let camera = "camera = [{ position = [-4, 0, 4], target = [0, 0, 0], height = 2 }]";
     let eye = Vec3::new(-1.0, 0.0, 1.0).normalize();
     for roughness in [0.25f32, 0.5, 0.9] {
         let (squared, lost) = (roughness.powi(4), lost_square_on(roughness));
         let stretch = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
         let ggx = |light: Vec3| {
-            let distribution = squared / (PI * ((eye + light).normalize().z.powi(2) * (squared - 1.0) + 1.0).powi(2));
+            let distribution = squared
+                / (PI * ((eye + light).normalize().z.powi(2) * (squared - 1.0) + 1.0).powi(2));
             distribution * 0.5 / (light.z * stretch(eye.z) + eye.z * stretch(light.z)) + lost / PI
         };
         let folder = with_model(&shapes::square(), &[plain([1.0; 3], 1.0, roughness)], &[]);
         let (mut off, mut all) = (0.0, 0.0);
-        for (point, radiance) in
-            samples(&shoot(&folder, &[camera, MODEL, lamp])).step_by(7).filter(|own| own.0.x.abs() < 0.68)
+        for (point, radiance) in samples(&shoot(&folder, &[camera, MODEL, lamp]))
+            .step_by(7)
+            .filter(|own| own.0.x.abs() < 0.68)
         {
-            let wanted = integrated(point * Vec3::new(2f32.sqrt(), 1.0, 0.0), Vec3::new(2.0, 0.0, 2.0), ggx);
+            let wanted = integrated(
+                point * Vec3::new(2f32.sqrt(), 1.0, 0.0),
+                Vec3::new(2.0, 0.0, 2.0),
+                ggx,
+            );
             (off, all) = (off + (radiance.x - wanted).abs(), all + wanted);
         }
         assert!(off < 0.15 * all, "at {roughness}: off by {}", off / all);
@@ -62,12 +76,22 @@ fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
     let folder = white_wall();
     folder.write("lamp.ies", file);
     for (intensity, peak) in [("", 200.0), ("intensity = 50", 50.0)] {
-        let lamp = format!("light = [{{ kind = 'spot', ies = 'lamp.ies', position = [0, 0, 0.5], {intensity} }}]");
+        let lamp = format!(
+            "light = [{{ kind = 'spot', ies = 'lamp.ies', position = [0, 0, 0.5], {intensity} }}]"
+        );
         for (point, radiance) in samples(&shoot(&folder, &[FRONT, MODEL, &lamp])) {
-            let [down, around] =
-                [point.length().atan2(0.5), point.y.abs().atan2(point.x.abs())].map(|angle| angle / (PI / 2.0));
-            let wanted = peak * (1.0 - down * (1.0 - 0.6 * around)) * 0.5 / point.distance(Vec3::Z / 2.0).powi(3) / PI;
-            assert!((radiance.x / wanted - 1.0).abs() < 0.01, "{radiance} for {wanted} at {point}");
+            let [down, around] = [
+                point.length().atan2(0.5),
+                point.y.abs().atan2(point.x.abs()),
+            ]
+            .map(|angle| angle / (PI / 2.0));
+            let wanted = peak * (1.0 - down * (1.0 - 0.6 * around)) * 0.5
+                / point.distance(Vec3::Z / 2.0).powi(3)
+                / PI;
+            assert!(
+                (radiance.x / wanted - 1.0).abs() < 0.01,
+                "{radiance} for {wanted} at {point}"
+            );
         }
     }
 }
@@ -81,12 +105,20 @@ fn only_the_nearest_lamps_get_maps_when_there_are_too_few() {
             "{{ kind = 'point', position = [0, 0, {z}], color = {color}, intensity = 9, range = 9, shadows = true }}"
         )
     };
-    let lamps = format!("light = [{}, {}]", lamp(1.6, "[1, 0, 0]"), lamp(2.0, "[0, 1, 0]"));
+    let lamps = format!(
+        "light = [{}, {}]",
+        lamp(1.6, "[1, 0, 0]"),
+        lamp(2.0, "[0, 1, 0]")
+    );
     let camera = "camera = [{ position = [0, 0, 30], height = 2 }]";
     for (maps, wanted) in [(0, [true, true]), (6, [true, false]), (12, [false, false])] {
-        let settings = format!("player.shadow = {{ enabled = true, lamp_resolution = 256, lamp_maps = {maps} }}");
+        let settings = format!(
+            "player.shadow = {{ enabled = true, lamp_resolution = 256, lamp_maps = {maps} }}"
+        );
         let shot = shoot(&folder, &[camera, models, &lamps, &settings]);
-        let (_, beside) = samples(&shot).find(|own| own.0.distance(Vec3::X * 0.3) < 0.02).unwrap();
+        let (_, beside) = samples(&shot)
+            .find(|own| own.0.distance(Vec3::X * 0.3) < 0.02)
+            .unwrap();
         assert_eq!([beside.x > 0.1, beside.y > 0.1], wanted, "{maps}: {beside}");
     }
 }

@@ -9,8 +9,14 @@ use crate::stage::{FRONT, MODEL, assert_color, middle, play, set, shoot, with_mo
 fn a_building_past_the_g_buffer_s_numbers_has_its_own_light() {
     let folder = with_model(&shapes::square(), &[matte([1.0; 3])], &[]);
     let behind = "{ min = [0, 0, 50], max = [1, 1, 51], ambient = [9, 0, 0] },".repeat(65_540);
-    let rooms = format!("interior = [{behind} {{ min = [-2, -2, -1], max = [2, 2, 1], ambient = [0, 3, 0] }}]");
-    assert_color(middle(&shoot(&folder, &[FRONT, MODEL, &rooms])), [0.0, 3.0, 0.0], 0.02);
+    let rooms = format!(
+        "interior = [{behind} {{ min = [-2, -2, -1], max = [2, 2, 1], ambient = [0, 3, 0] }}]"
+    );
+    assert_color(
+        middle(&shoot(&folder, &[FRONT, MODEL, &rooms])),
+        [0.0, 3.0, 0.0],
+        0.02,
+    );
 }
 
 #[test]
@@ -22,5 +28,9 @@ fn an_instance_in_the_second_row_of_chunks_is_drawn_with_its_tint() {
     let room = "interior = [{ min = [-2, -2, -21], max = [2, 2, -19], ambient = [1, 1, 1] }]";
     let mut player = play(&folder, &[FRONT, models, room]);
     set(&mut player, "culling.frustum=false");
-    assert_color(middle(&player.screenshot([9; 2]).unwrap()), [0.2, 0.5, 0.7], 0.02);
+    assert_color(
+        middle(&player.screenshot([9; 2]).unwrap()),
+        [0.2, 0.5, 0.7],
+        0.02,
+    );
 }

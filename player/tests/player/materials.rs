@@ -17,7 +17,9 @@ const FURNACE: &str = "environment.color = [1, 1, 1]";
 
 /// A square whose `material` has `image` in the slot at `path`.
 fn textured(mut material: Value, path: &[&str], image: Vec<u8>) -> Folder {
-    *path.iter().fold(&mut material, |table, key| &mut table[key]) = json!({ "index": 0 });
+    *path
+        .iter()
+        .fold(&mut material, |table, key| &mut table[key]) = json!({ "index": 0 });
     with_model(&shapes::square(), &[material], &[image])
 }
 
@@ -25,35 +27,72 @@ const BASE_COLOR: &[&str] = &["pbrMetallicRoughness", "baseColorTexture"];
 
 #[test]
 fn a_colour_texture_is_upright_and_decoded_from_srgb() {
-    let image = png(64, 64, |x, y| [if x < 32 { 188 } else { 0 }, if y < 32 { 255 } else { 137 }, 0, 255]);
-    let shot = shoot(&textured(matte([1.0; 3]), BASE_COLOR, image), &[FRONT, MODEL, FURNACE]);
+    let image = png(64, 64, |x, y| {
+        [
+            if x < 32 { 188 } else { 0 },
+            if y < 32 { 255 } else { 137 },
+            0,
+            255,
+        ]
+    });
+    let shot = shoot(
+        &textured(matte([1.0; 3]), BASE_COLOR, image),
+        &[FRONT, MODEL, FURNACE],
+    );
     // Quadrants blend where they meet, and at the border, as the image repeats.
-    let clear_of_edges = |point: Vec3| [point.x, point.y].iter().all(|axis| (0.1..0.9).contains(&axis.abs()));
+    let clear_of_edges = |point: Vec3| {
+        [point.x, point.y]
+            .iter()
+            .all(|axis| (0.1..0.9).contains(&axis.abs()))
+    };
     for (point, radiance) in samples(&shot).filter(|&(point, _)| clear_of_edges(point)) {
-        let wanted = Vec3::new(if point.x < 0.0 { 0.5 } else { 0.0 }, if point.y > 0.0 { 1.0 } else { 0.25 }, 0.0);
+        let wanted = Vec3::new(
+            if point.x < 0.0 { 0.5 } else { 0.0 },
+            if point.y > 0.0 { 1.0 } else { 0.25 },
+            0.0,
+        );
         assert!(radiance.abs_diff_eq(wanted, 0.015), "{radiance} at {point}");
     }
 }
 
 #[test]
 fn a_distant_chequer_averages_to_half_its_light() {
-    let image = png(512, 512, |x, y| if (x + y) % 2 == 0 { [255; 4] } else { [0, 0, 0, 255] });
-    let shot = shoot(&textured(matte([1.0; 3]), BASE_COLOR, image), &[FRONT, MODEL, FURNACE]);
+    let image = png(512, 512, |x, y| {
+        if (x + y) % 2 == 0 {
+            [255; 4]
+        } else {
+            [0, 0, 0, 255]
+        }
+    });
+    let shot = shoot(
+        &textured(matte([1.0; 3]), BASE_COLOR, image),
+        &[FRONT, MODEL, FURNACE],
+    );
     samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [0.5; 3], 0.03));
 }
 
 #[test]
 fn the_factor_the_vertex_colour_and_the_tint_multiply() {
-    let mesh = Mesh { colors: vec![[0.5, 1.0, 0.25, 1.0]; 4], ..shapes::square() };
+    let mesh = Mesh {
+        colors: vec![[0.5, 1.0, 0.25, 1.0]; 4],
+        ..shapes::square()
+    };
     let tinted = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
-    let shot = shoot(&with_model(&mesh, &[matte([0.8; 3])], &[]), &[FRONT, tinted, FURNACE]);
+    let shot = shoot(
+        &with_model(&mesh, &[matte([0.8; 3])], &[]),
+        &[FRONT, tinted, FURNACE],
+    );
     assert_color(middle(&shot), [0.4, 0.4, 0.2], 0.02);
 }
 
 #[test]
 fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
     // The normal (0.48, 0.6, 0.64).
-    let folder = textured(matte([1.0; 3]), &["normalTexture"], png(8, 8, |_, _| [189, 204, 209, 255]));
+    let folder = textured(
+        matte([1.0; 3]),
+        &["normalTexture"],
+        png(8, 8, |_, _| [189, 204, 209, 255]),
+    );
     for mirror in [1.0, -1.0] {
         // Each light has one colour and lies along one axis, so the radiance spells out the normal.
         let lights = format!(
@@ -63,26 +102,61 @@ fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
             -mirror
         );
         let model = format!("model = [{{ source = 'model.glb', scale = [{mirror}, 1, 1] }}]");
-        assert_color(middle(&shoot(&folder, &[FRONT, &model, &lights])), [0.48, 0.6, 0.64], 0.02);
+        assert_color(
+            middle(&shoot(&folder, &[FRONT, &model, &lights])),
+            [0.48, 0.6, 0.64],
+            0.02,
+        );
     }
 }
 
 #[test]
 fn roughness_comes_from_green_and_metal_from_blue() {
     let path = ["pbrMetallicRoughness", "metallicRoughnessTexture"];
-    let folder = textured(plain([1.0; 3], 1.0, 1.0), &path, png(8, 8, |_, _| [0, 102, 255, 255]));
-    let shot = shoot(&folder, &[FRONT, MODEL, "light = [{ kind = 'directional', intensity = 1000 }]"]);
-    assert_near(middle(&shot).x, 1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + lost_square_on(0.4)) / PI, 0.01);
+    let folder = textured(
+        plain([1.0; 3], 1.0, 1.0),
+        &path,
+        png(8, 8, |_, _| [0, 102, 255, 255]),
+    );
+    let shot = shoot(
+        &folder,
+        &[
+            FRONT,
+            MODEL,
+            "light = [{ kind = 'directional', intensity = 1000 }]",
+        ],
+    );
+    assert_near(
+        middle(&shot).x,
+        1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + lost_square_on(0.4)) / PI,
+        0.01,
+    );
 }
 
 #[test]
 fn occlusion_dims_the_environment_and_emission_needs_no_light() {
-    let folder = textured(matte([1.0; 3]), &["occlusionTexture"], png(8, 8, |_, _| [51, 255, 255, 255]));
-    assert_color(middle(&shoot(&folder, &[FRONT, MODEL, FURNACE])), [0.2; 3], 0.02);
+    let folder = textured(
+        matte([1.0; 3]),
+        &["occlusionTexture"],
+        png(8, 8, |_, _| [51, 255, 255, 255]),
+    );
+    assert_color(
+        middle(&shoot(&folder, &[FRONT, MODEL, FURNACE])),
+        [0.2; 3],
+        0.02,
+    );
     let mut glowing = matte([1.0; 3]);
     glowing["emissiveFactor"] = json!([1, 0.5, 1]);
-    let folder = textured(glowing, &["emissiveTexture"], png(8, 8, |_, _| [255, 255, 137, 255]));
-    assert_color(middle(&shoot(&folder, &[FRONT, MODEL])), [1.0, 0.5, 0.25], 0.02);
+    let folder = textured(
+        glowing,
+        &["emissiveTexture"],
+        png(8, 8, |_, _| [255, 255, 137, 255]),
+    );
+    assert_color(
+        middle(&shoot(&folder, &[FRONT, MODEL])),
+        [1.0, 0.5, 0.25],
+        0.02,
+    );
 }
 
 #[test]
@@ -91,9 +165,17 @@ fn an_unlit_material_shows_its_colour_under_any_light() {
     flat["extensions"]["KHR_materials_unlit"] = json!({});
     let folder = with_model(&shapes::square(), &[flat], &[]);
     for light in ["", "environment.intensity = 5000"] {
-        let shot = shoot(&folder, &[FRONT, MODEL, light, "player.tone.curve = 'linear'"]);
+        let shot = shoot(
+            &folder,
+            &[FRONT, MODEL, light, "player.tone.curve = 'linear'"],
+        );
         let got = shot.picture[shot.picture.len() / 2];
-        assert!(got.iter().zip([188, 137, 0]).all(|(got, wanted)| got.abs_diff(wanted) <= 2), "{got:?}");
+        assert!(
+            got.iter()
+                .zip([188, 137, 0])
+                .all(|(got, wanted)| got.abs_diff(wanted) <= 2),
+            "{got:?}"
+        );
     }
 }
 
@@ -101,10 +183,18 @@ fn an_unlit_material_shows_its_colour_under_any_light() {
 fn a_cut_out_keeps_what_is_above_its_cutoff() {
     let mut leaf = matte([1.0; 3]);
     (leaf["alphaMode"], leaf["alphaCutoff"]) = (json!("MASK"), json!(0.75));
-    let folder = textured(leaf, BASE_COLOR, png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]));
+    let folder = textured(
+        leaf,
+        BASE_COLOR,
+        png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]),
+    );
     for method in ["none", "msaa", "taa"] {
         let method = format!("player.render.antialiasing = '{method}'");
-        assert_near(coverage(&shoot(&folder, &[FRONT, MODEL, &method])), 0.25, 0.1);
+        assert_near(
+            coverage(&shoot(&folder, &[FRONT, MODEL, &method])),
+            0.25,
+            0.1,
+        );
     }
 }
 
@@ -116,18 +206,41 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
         "light = [{ kind = 'directional', intensity = 3.14159 }]",
     ];
     let mut material = matte([1.0; 3]);
-    assert_eq!(coverage(&shoot(&with_model(&shapes::square(), &[material.clone()], &[]), &lines)), 0.0);
+    assert_eq!(
+        coverage(&shoot(
+            &with_model(&shapes::square(), &[material.clone()], &[]),
+            &lines
+        )),
+        0.0
+    );
     material["doubleSided"] = true.into();
-    assert_color(middle(&shoot(&with_model(&shapes::square(), &[material], &[]), &lines)), [1.0; 3], 0.01);
+    assert_color(
+        middle(&shoot(
+            &with_model(&shapes::square(), &[material], &[]),
+            &lines,
+        )),
+        [1.0; 3],
+        0.01,
+    );
 }
 
 #[test]
 fn each_part_wears_its_own_material_at_a_coarse_level_too() {
     let ball = shapes::in_parts(shapes::sphere(40), |point| u32::from(point.x > 0.0));
-    let folder = with_model(&ball, &[matte([1.0, 0.0, 0.0]), matte([0.0, 1.0, 0.0])], &[]);
+    let folder = with_model(
+        &ball,
+        &[matte([1.0, 0.0, 0.0]), matte([0.0, 1.0, 0.0])],
+        &[],
+    );
     let shot = shoot(&folder, &[FRONT, MODEL, FURNACE]);
-    for (point, radiance) in samples(&shot).filter(|(point, _)| point.length() < 0.9 && point.x.abs() > 0.1) {
-        assert_color(radiance, if point.x < 0.0 { Vec3::X } else { Vec3::Y }, 0.01);
+    for (point, radiance) in
+        samples(&shot).filter(|(point, _)| point.length() < 0.9 && point.x.abs() > 0.1)
+    {
+        assert_color(
+            radiance,
+            if point.x < 0.0 { Vec3::X } else { Vec3::Y },
+            0.01,
+        );
     }
 }
 
@@ -139,9 +252,17 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
     let transform = json!({ "KHR_texture_transform": { "scale": [2, 1], "offset": [0.375, 0] } });
     material["pbrMetallicRoughness"]["baseColorTexture"] =
         json!({ "index": 0, "texCoord": 1, "extensions": transform });
-    let green_third =
-        cookhouse_fixtures::images::png(64, 8, |x, _| if x / 16 == 2 { [0, 255, 0, 255] } else { [255, 0, 0, 255] });
-    let shot = shoot(&with_model(&square, &[material], &[green_third]), &[FRONT, MODEL, "environment.intensity = 1"]);
+    let green_third = cookhouse_fixtures::images::png(64, 8, |x, _| {
+        if x / 16 == 2 {
+            [0, 255, 0, 255]
+        } else {
+            [255, 0, 0, 255]
+        }
+    });
+    let shot = shoot(
+        &with_model(&square, &[material], &[green_third]),
+        &[FRONT, MODEL, "environment.intensity = 1"],
+    );
     samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [0.0, 1.0, 0.0], 0.02));
 }
 
@@ -149,18 +270,28 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
 fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
     // A roof whose ridge is too blunt to be a crease. Its slopes lean 1 in 4.
     let roof = Mesh {
-        positions: [-1.0, 1.0].iter().flat_map(|&y| [[-1.0, y, 0.0], [0.0, y, 0.25], [1.0, y, 0.0]]).collect(),
+        positions: [-1.0, 1.0]
+            .iter()
+            .flat_map(|&y| [[-1.0, y, 0.0], [0.0, y, 0.25], [1.0, y, 0.0]])
+            .collect(),
         indices: vec![0, 1, 4, 0, 4, 3, 1, 2, 5, 1, 5, 4],
         parts: vec![4],
         ..Default::default()
     };
     let folder = with_model(&roof, &[matte([1.0; 3])], &[]);
     let sun = "light = [{ kind = 'directional', direction = [-1, 0, -1], intensity = 1 }]";
-    for path in ["player.render.path = 'deferred'", "player.render.path = 'forward'"] {
+    for path in [
+        "player.render.path = 'deferred'",
+        "player.render.path = 'forward'",
+    ] {
         let shot = shoot(&folder, &[FRONT, MODEL, sun, path]);
         for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() > 0.01) {
             let normal = Vec3::new(0.25 * point.x.signum(), 0.0, 1.0).normalize();
-            assert_color(radiance, [normal.dot(Vec3::new(1.0, 0.0, 1.0).normalize()) / PI; 3], 0.02);
+            assert_color(
+                radiance,
+                [normal.dot(Vec3::new(1.0, 0.0, 1.0).normalize()) / PI; 3],
+                0.02,
+            );
         }
     }
 }
@@ -173,6 +304,13 @@ fn ignored_vertex_colours_do_not_tint_but_the_placement_still_does() {
     let model = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
     for (setting, color) in [("auto", [1.0, 0.0, 0.0]), ("ignore", [1.0, 0.5, 1.0])] {
         let setting = format!("cook.material.vertex_colors = '{setting}'");
-        assert_color(middle(&shoot(&folder, &[FRONT, model, "environment.intensity = 1", &setting])), color, 0.02);
+        assert_color(
+            middle(&shoot(
+                &folder,
+                &[FRONT, model, "environment.intensity = 1", &setting],
+            )),
+            color,
+            0.02,
+        );
     }
 }

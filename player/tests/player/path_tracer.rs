@@ -18,7 +18,10 @@ pub(crate) struct Quad {
 }
 
 pub(crate) fn glowing(albedo: [f32; 3], color: [f32; 3], nits: f32) -> Value {
-    let mut material = layered(matte(albedo), json!({ "emissive_strength": { "emissiveStrength": nits } }));
+    let mut material = layered(
+        matte(albedo),
+        json!({ "emissive_strength": { "emissiveStrength": nits } }),
+    );
     material["emissiveFactor"] = json!(color);
     material
 }
@@ -26,8 +29,10 @@ pub(crate) fn glowing(albedo: [f32; 3], color: [f32; 3], nits: f32) -> Value {
 /// The sides of a box at -X, +X, -Y, +Y, -Z and +Z, which face in or out.
 pub(crate) fn cuboid(center: Vec3, half: Vec3, inwards: bool, albedo: f32) -> Vec<Quad> {
     let side = |index: usize| {
-        let ([normal, u, v], sign) =
-            ([0, 1, 2].map(|turn| Vec3::AXES[(index / 2 + turn) % 3] * half), index as f32 % 2.0 * 2.0 - 1.0);
+        let ([normal, u, v], sign) = (
+            [0, 1, 2].map(|turn| Vec3::AXES[(index / 2 + turn) % 3] * half),
+            index as f32 % 2.0 * 2.0 - 1.0,
+        );
         Quad {
             center: center + normal * sign,
             sides: [u * if inwards { -sign } else { sign }, v],
@@ -44,10 +49,20 @@ pub(crate) fn models(folder: &Folder, quads: &[Quad]) -> String {
         let mesh = shapes::sheet(1, 1, |uv| {
             quad.center + quad.sides[0] * (uv.x * 2.0 - 1.0) + quad.sides[1] * (1.0 - uv.y * 2.0)
         });
-        folder.write(&format!("{index}.glb"), glb(&mesh, &[glowing(quad.albedo.into(), [1.0; 3], quad.nits)], &[]));
+        folder.write(
+            &format!("{index}.glb"),
+            glb(
+                &mesh,
+                &[glowing(quad.albedo.into(), [1.0; 3], quad.nits)],
+                &[],
+            ),
+        );
         format!("{{ source = '{index}.glb' }},")
     };
-    format!("model = [{}]", String::from_iter(quads.iter().enumerate().map(place)))
+    format!(
+        "model = [{}]",
+        String::from_iter(quads.iter().enumerate().map(place))
+    )
 }
 
 impl Quad {
@@ -57,10 +72,17 @@ impl Quad {
 }
 
 fn nearest(quads: &[Quad], from: Vec3, ray: Vec3) -> Option<(f32, &Quad)> {
-    let hits = quads.iter().map(|quad| ((quad.center - from).dot(quad.normal()) / ray.dot(quad.normal()), quad));
+    let hits = quads.iter().map(|quad| {
+        (
+            (quad.center - from).dot(quad.normal()) / ray.dot(quad.normal()),
+            quad,
+        )
+    });
     let is_on = |&(way, quad): &(f32, &Quad)| {
         way > 1e-4
-            && quad.sides.iter().all(|side| (from + ray * way - quad.center).dot(*side).abs() <= side.length_squared())
+            && quad.sides.iter().all(|side| {
+                (from + ray * way - quad.center).dot(*side).abs() <= side.length_squared()
+            })
     };
     hits.filter(is_on).min_by(|a, b| a.0.total_cmp(&b.0))
 }
@@ -71,23 +93,32 @@ pub(crate) fn radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u32) -> [Ve
     for _ in 0..paths {
         let (mut point, mut ray, mut carried) = (eye, view, Vec3::ONE);
         for bounce in 0..12 {
-            let Some((way, quad)) = nearest(quads, point, ray).filter(|hit| hit.1.normal().dot(ray) < 0.0) else {
+            let Some((way, quad)) =
+                nearest(quads, point, ray).filter(|hit| hit.1.normal().dot(ray) < 0.0)
+            else {
                 break;
             };
             let normal = quad.normal();
             (point, carried) = (point + ray * way, carried * quad.albedo);
             for lamp in quads.iter().filter(|own| own.nits > 0.0) {
-                let on_lamp =
-                    lamp.center + lamp.sides.map(|side| side * random.between(-1.0, 1.0)).iter().sum::<Vec3>();
+                let on_lamp = lamp.center
+                    + lamp
+                        .sides
+                        .map(|side| side * random.between(-1.0, 1.0))
+                        .iter()
+                        .sum::<Vec3>();
                 let (to_lamp, distance) = (on_lamp - point).normalize_and_length();
-                let seen = -to_lamp.dot(4.0 * lamp.sides[0].cross(lamp.sides[1])) / (distance * distance);
+                let seen =
+                    -to_lamp.dot(4.0 * lamp.sides[0].cross(lamp.sides[1])) / (distance * distance);
                 if nearest(quads, point, to_lamp).is_none_or(|hit| hit.0 > distance - 1e-3) {
-                    sums[bounce.min(1)] += carried * lamp.nits * seen.max(0.0) * normal.dot(to_lamp).max(0.0) / PI;
+                    sums[bounce.min(1)] +=
+                        carried * lamp.nits * seen.max(0.0) * normal.dot(to_lamp).max(0.0) / PI;
                 }
             }
             let (height, turn) = (random.between(-1.0, 1.0), random.between(0.0, TAU));
-            ray = (normal + (glam::Vec2::from_angle(turn) * (1.0 - height * height).sqrt()).extend(height))
-                .normalize_or(normal);
+            ray = (normal
+                + (glam::Vec2::from_angle(turn) * (1.0 - height * height).sqrt()).extend(height))
+            .normalize_or(normal);
         }
     }
     sums.map(|sum| sum / paths as f32)

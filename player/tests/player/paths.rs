@@ -9,13 +9,23 @@ use cookhouse_player::formats::settings::RenderPath;
 use glam::{DVec3, Vec3};
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, MODEL, assert_color, differing, look_from, middle, play, samples, shoot, with_model};
+use crate::stage::{
+    FRONT, MODEL, assert_color, differing, look_from, middle, play, samples, shoot, with_model,
+};
 
-const PATHS: [&str; 2] = ["player.render.path = 'deferred'", "player.render.path = 'forward'"];
+const PATHS: [&str; 2] = [
+    "player.render.path = 'deferred'",
+    "player.render.path = 'forward'",
+];
 
 fn lamps(places: &[Vec3], range: f32) -> String {
-    let lamp = |at: &Vec3| format!("{{ kind = 'point', position = {at}, intensity = 1, range = {range} }}");
-    format!("light = [{}]", places.iter().map(lamp).collect::<Vec<_>>().join(", "))
+    let lamp = |at: &Vec3| {
+        format!("{{ kind = 'point', position = {at}, intensity = 1, range = {range} }}")
+    };
+    format!(
+        "light = [{}]",
+        places.iter().map(lamp).collect::<Vec<_>>().join(", ")
+    )
 }
 
 #[test]
@@ -24,12 +34,23 @@ fn hundreds_of_lights_add_up_even_within_one_froxel() {
     let place = |index| (random.point() * if index < 100 { 0.02 } else { 1.2 }).with_z(0.15);
     let places: Vec<Vec3> = (0..300).map(place).collect();
     // The second lens sees just the same of the wall.
-    for (path, camera) in PATHS.into_iter().zip([FRONT, "camera = [{ position = [0, 0, 1], fov = 90 }]"]) {
-        for (point, radiance) in samples(&shoot(&white_wall(), &[camera, MODEL, &lamps(&places, 0.3), path])) {
-            let lux =
-                |at: &Vec3| 0.15 / at.distance(point).powi(3) * (1.0 - (at.distance(point) / 0.3).powi(4)).max(0.0);
+    for (path, camera) in PATHS
+        .into_iter()
+        .zip([FRONT, "camera = [{ position = [0, 0, 1], fov = 90 }]"])
+    {
+        for (point, radiance) in samples(&shoot(
+            &white_wall(),
+            &[camera, MODEL, &lamps(&places, 0.3), path],
+        )) {
+            let lux = |at: &Vec3| {
+                0.15 / at.distance(point).powi(3)
+                    * (1.0 - (at.distance(point) / 0.3).powi(4)).max(0.0)
+            };
             let wanted = places.iter().map(lux).sum::<f32>() / PI;
-            assert!((radiance.x - wanted).abs() < 0.05 + wanted * 0.005, "{path}: {radiance} for {wanted} at {point}");
+            assert!(
+                (radiance.x - wanted).abs() < 0.05 + wanted * 0.005,
+                "{path}: {radiance} for {wanted} at {point}"
+            );
         }
     }
 }
@@ -37,15 +58,34 @@ fn hundreds_of_lights_add_up_even_within_one_froxel() {
 #[test]
 fn both_paths_give_the_same_picture_with_shadows_and_occlusion() {
     let rock = shapes::in_parts(shapes::boulder(16), |point| u32::from(point.y > 0.0));
-    let folder = with_model(&rock, &[plain([0.8, 0.5, 0.2], 1.0, 0.6), plain([0.2, 0.5, 0.8], 0.0, 0.4)], &[]);
+    let folder = with_model(
+        &rock,
+        &[
+            plain([0.8, 0.5, 0.2], 1.0, 0.6),
+            plain([0.2, 0.5, 0.8], 0.0, 0.4),
+        ],
+        &[],
+    );
     let lights = "light = [{ kind = 'directional', direction = [-1, -1, -1], intensity = 5 },
         { kind = 'spot', position = [-1, 0, 2], intensity = 9, range = 4 }]";
     let effects = "player = { shadow = { enabled = true, resolution = 256 }, ao.method = 'gtao' }";
-    let mut player = play(&folder, &[MODEL, lights, "environment.intensity = 1", effects]);
+    let mut player = play(
+        &folder,
+        &[MODEL, lights, "environment.intensity = 1", effects],
+    );
     let deferred = look_from(&mut player, DVec3::Z * 3.0).picture;
     player.settings.render.path = RenderPath::Forward;
-    assert_eq!(differing(&deferred, &look_from(&mut player, DVec3::Z * 3.0).picture, 2), 0);
-    assert!(player.stats().passes.contains(&"forward") && !player.stats().passes.contains(&"lighting"));
+    assert_eq!(
+        differing(
+            &deferred,
+            &look_from(&mut player, DVec3::Z * 3.0).picture,
+            2
+        ),
+        0
+    );
+    assert!(
+        player.stats().passes.contains(&"forward") && !player.stats().passes.contains(&"lighting")
+    );
 }
 
 #[test]
@@ -59,7 +99,17 @@ fn each_lamp_and_each_ambient_light_stays_in_its_own_space() {
         "light = [{ kind = 'point', position = [-0.2, 0, 0.5], intensity = 1, color = [1, 0, 0], scope = 'exterior' },
         { kind = 'point', position = [-0.2, 0, 0.5], intensity = 1, color = [0, 1, 0], scope = 'interior' }]";
     for path in PATHS {
-        let shot = shoot(&white_wall(), &[FRONT, MODEL, spaces, lights, "environment.color = [0, 0, 1]", path]);
+        let shot = shoot(
+            &white_wall(),
+            &[
+                FRONT,
+                MODEL,
+                spaces,
+                lights,
+                "environment.color = [0, 0, 1]",
+                path,
+            ],
+        );
         for (point, radiance) in samples(&shot) {
             let lamp = 0.5 / point.distance(Vec3::new(-0.2, 0.0, 0.5)).powi(3) / PI;
             let wanted = match point.x {
@@ -80,6 +130,13 @@ fn the_two_faces_of_a_wall_without_thickness_fall_on_their_own_sides() {
     let room = "interior = [{ min = [-2, -2, -9], max = [2, 2, 0], ambient = [3, 3, 3] }]";
     let behind = "camera = [{ position = [0, 0, -5], target = [0, 0, 0], height = 2 }]";
     for (camera, nits) in [(FRONT, 1.0), (behind, 3.0)] {
-        assert_color(middle(&shoot(&folder, &[camera, MODEL, room, "environment.intensity = 1"])), [nits; 3], 0.01);
+        assert_color(
+            middle(&shoot(
+                &folder,
+                &[camera, MODEL, room, "environment.intensity = 1"],
+            )),
+            [nits; 3],
+            0.01,
+        );
     }
 }

@@ -18,8 +18,12 @@ fn unfiltered(image: Vec<u8>) -> Vec<Vec3> {
     model.document["samplers"] = json!([{ "magFilter": 9728 }]);
     model.document["textures"][0]["sampler"] = json!(0);
     let folder = Folder::default();
-    folder.write("model.glb", model.bytes()).write("art.png", image);
-    samples(&shoot(&folder, &[FRONT, MODEL])).map(|(_, radiance)| radiance).collect()
+    folder
+        .write("model.glb", model.bytes())
+        .write("art.png", image);
+    samples(&shoot(&folder, &[FRONT, MODEL]))
+        .map(|(_, radiance)| radiance)
+        .collect()
 }
 
 #[test]
@@ -33,13 +37,26 @@ fn each_texel_of_an_odd_sized_image_streams_in_and_shows_its_own_colour() {
     let white = picture[7].x;
     for (at, radiance) in (0..).zip(picture) {
         let wanted = Vec3::from(corner(at % SIDE, at / SIDE).map(f32::from));
-        assert!((radiance / white).abs_diff_eq(wanted, 0.02), "{radiance} at {at}");
+        assert!(
+            (radiance / white).abs_diff_eq(wanted, 0.02),
+            "{radiance} at {at}"
+        );
     }
 }
 
 #[test]
 fn the_colour_of_clear_texels_does_not_bleed_into_a_minified_sprite() {
-    let picture = unfiltered(png(81, 81, |x, _| if x % 3 == 0 { [255, 0, 0, 0] } else { [0, 255, 0, 255] }));
+    let picture = unfiltered(png(81, 81, |x, _| {
+        if x % 3 == 0 {
+            [255, 0, 0, 0]
+        } else {
+            [0, 255, 0, 255]
+        }
+    }));
     assert!(picture.iter().filter(|radiance| radiance.y > 0.0).count() > picture.len() / 2);
-    assert!(picture.iter().all(|radiance| radiance.x <= 0.01 * radiance.y));
+    assert!(
+        picture
+            .iter()
+            .all(|radiance| radiance.x <= 0.01 * radiance.y)
+    );
 }

@@ -6,7 +6,8 @@ use cookhouse_player::{CameraChoice, Player};
 
 use crate::stage::{SIZE, differing, next_frame, play, rock};
 
-const CAMERAS: &str = "camera = [{ position = [0, 0, 9] }, { name = 'close', position = [0, 0, 3] }]";
+const CAMERAS: &str =
+    "camera = [{ position = [0, 0, 9] }, { name = 'close', position = [0, 0, 3] }]";
 
 /// Draws frames until the player swaps or fails. All of them must show what it showed before.
 fn follow(player: &mut Player) -> anyhow::Result<()> {
@@ -24,7 +25,8 @@ fn follow(player: &mut Player) -> anyhow::Result<()> {
 fn playing() -> (Folder, Player) {
     let folder = rock();
     let mut player = play(&folder, &["model = [{ source = 'model.glb' }]", CAMERAS]);
-    (player.camera, player.settings.debug.view) = (CameraChoice::Named("close".into()), DebugView::Albedo);
+    (player.camera, player.settings.debug.view) =
+        (CameraChoice::Named("close".into()), DebugView::Albedo);
     player.screenshot(SIZE).unwrap();
     (folder, player)
 }
@@ -33,23 +35,48 @@ fn playing() -> (Folder, Player) {
 fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_settings() {
     let (folder, mut player) = playing();
     assert!(!player.follow_pack(SIZE).unwrap());
-    let mut fresh =
-        play(&folder, &["model = [{ source = 'model.glb', tint = [1, 0, 0] }]", CAMERAS, "player.lod.error_px = 0.5"]);
+    let mut fresh = play(
+        &folder,
+        &[
+            "model = [{ source = 'model.glb', tint = [1, 0, 0] }]",
+            CAMERAS,
+            "player.lod.error_px = 0.5",
+        ],
+    );
     (fresh.camera, fresh.settings.debug.view) = (player.camera.clone(), DebugView::Albedo);
     follow(&mut player).unwrap();
     assert_eq!(player.settings, fresh.settings);
-    assert_eq!(differing(&next_frame(&mut player), &fresh.screenshot(SIZE).unwrap().picture, 0), 0);
+    assert_eq!(
+        differing(
+            &next_frame(&mut player),
+            &fresh.screenshot(SIZE).unwrap().picture,
+            0
+        ),
+        0
+    );
 }
 
 #[test]
 fn a_damaged_pack_leaves_the_last_scene_and_the_next_good_one_is_taken() {
     let (folder, mut player) = playing();
     let before = next_frame(&mut player);
-    std::fs::rename(folder.write("new", "CKPK").path("new"), folder.path("a.pack")).unwrap();
-    assert!(follow(&mut player).unwrap_err().to_string().contains("a.pack"));
+    std::fs::rename(
+        folder.write("new", "CKPK").path("new"),
+        folder.path("a.pack"),
+    )
+    .unwrap();
+    assert!(
+        follow(&mut player)
+            .unwrap_err()
+            .to_string()
+            .contains("a.pack")
+    );
     assert!(!player.follow_pack(SIZE).unwrap() && next_frame(&mut player) == before);
 
     play(&folder, &["camera = [{}]"]);
     follow(&mut player).unwrap();
-    assert_eq!((&player.camera, player.world().instances().count()), (&CameraChoice::Scene, 0));
+    assert_eq!(
+        (&player.camera, player.world().instances().count()),
+        (&CameraChoice::Scene, 0)
+    );
 }

@@ -9,7 +9,12 @@ fn borrowing(figure: Figure, clip: &str, clips: &str) -> Solo {
     let folder = wardrobe();
     folder.write("other.glb", figure.glb());
     let state = format!("states = [{{ name = 'only', clip = '{clip}' }}]");
-    Solo::of(folder, "source = 'other.glb'", &[], &[clips, &state, "feet = 'none'"])
+    Solo::of(
+        folder,
+        "source = 'other.glb'",
+        &[],
+        &[clips, &state, "feet = 'none'"],
+    )
 }
 
 const FROM_FIGURE: &str = "clips = [{ source = 'figure.glb' }]";
@@ -25,18 +30,36 @@ fn limbs(solo: &Solo) -> Vec<DVec3> {
     let along = |side, [from, to]: [&str; 2]| {
         (solo.at(&format!("{side}_{to}")) - solo.at(&format!("{side}_{from}"))).normalize()
     };
-    let all = ["left", "right"].into_iter().flat_map(|side| bones.map(|bone| along(side, bone)));
-    all.chain([(solo.at("head") - solo.at("hips")).normalize()]).collect()
+    let all = ["left", "right"]
+        .into_iter()
+        .flat_map(|side| bones.map(|bone| along(side, bone)));
+    all.chain([(solo.at("head") - solo.at("hips")).normalize()])
+        .collect()
 }
 
 #[test]
 fn onto_the_same_rig_it_changes_nothing() {
     for clip in ["Run", "March"] {
-        let (mut own, mut other) =
-            (playing(clip), borrowing(Figure { has_clips: false, ..Figure::default() }, clip, FROM_FIGURE));
+        let (mut own, mut other) = (
+            playing(clip),
+            borrowing(
+                Figure {
+                    has_clips: false,
+                    ..Figure::default()
+                },
+                clip,
+                FROM_FIGURE,
+            ),
+        );
         for _ in 0..9 {
-            [&mut own, &mut other].into_iter().for_each(|solo| solo.advance(0.113));
-            assert!(gap(&own.joints(), &other.joints()) < 5e-4, "{}", gap(&own.joints(), &other.joints()));
+            [&mut own, &mut other]
+                .into_iter()
+                .for_each(|solo| solo.advance(0.113));
+            assert!(
+                gap(&own.joints(), &other.joints()) < 5e-4,
+                "{}",
+                gap(&own.joints(), &other.joints())
+            );
         }
     }
 }
@@ -44,14 +67,33 @@ fn onto_the_same_rig_it_changes_nothing() {
 #[test]
 fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_and_legs() {
     for (legs, clip) in [(1.0, "Run"), (1.0, "Wave"), (0.7, "Walk")] {
-        let (mut own, mut other) = (playing(clip), borrowing(Figure { legs, ..foreigner() }, clip, FROM_FIGURE));
+        let (mut own, mut other) = (
+            playing(clip),
+            borrowing(
+                Figure {
+                    legs,
+                    ..foreigner()
+                },
+                clip,
+                FROM_FIGURE,
+            ),
+        );
         for _ in 0..9 {
-            [&mut own, &mut other].into_iter().for_each(|solo| solo.advance(0.113));
+            [&mut own, &mut other]
+                .into_iter()
+                .for_each(|solo| solo.advance(0.113));
             let (own, other) = (limbs(&own), limbs(&other));
             // Shorter legs over the same feet must bend otherwise, to keep their soles on the ground.
-            let kept: &[usize] =
-                if legs == 1.0 { &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10] } else { &[0, 1, 4, 5, 6, 9, 10] };
-            assert!(kept.iter().all(|&limb| own[limb].distance(other[limb]) < 0.01), "{clip}: {own:?} {other:?}");
+            let kept: &[usize] = if legs == 1.0 {
+                &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+            } else {
+                &[0, 1, 4, 5, 6, 9, 10]
+            };
+            assert!(
+                kept.iter()
+                    .all(|&limb| own[limb].distance(other[limb]) < 0.01),
+                "{clip}: {own:?} {other:?}"
+            );
         }
     }
 }
@@ -59,7 +101,11 @@ fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_
 #[test]
 fn shorter_legs_take_shorter_strides_on_the_ground() {
     let animator = [FROM_FIGURE, &format!("states = [{MOVE}]"), "feet = 'none'"];
-    let mut solo = Solo::new("source = 'foreigner.glb', parameters.speed = 0.875", &[], &animator);
+    let mut solo = Solo::new(
+        "source = 'foreigner.glb', parameters.speed = 0.875",
+        &[],
+        &animator,
+    );
     let (mut lowest, mut steps) = (f64::MAX, 0);
     for _ in 0..660 {
         solo.advance(1.0 / 60.0);
@@ -67,5 +113,8 @@ fn shorter_legs_take_shorter_strides_on_the_ground() {
         steps += solo.player.world().animation_events().len();
     }
     // At 0.7 of the speed, legs 0.7 as long keep the walk's own beat of 1.1 s.
-    assert!((lowest - 0.025).abs() < 0.004 && (19..=21).contains(&steps), "{lowest} {steps}");
+    assert!(
+        (lowest - 0.025).abs() < 0.004 && (19..=21).contains(&steps),
+        "{lowest} {steps}"
+    );
 }

@@ -32,19 +32,42 @@ fn reef(settings: &str) -> (Folder, Player) {
 #[test]
 fn every_setting_changes_the_picture() {
     let (_folder, mut player) = reef("");
-    let (usual, before) = (player.settings.clone(), player.screenshot(SIZE).unwrap().picture);
+    let (usual, before) = (
+        player.settings.clone(),
+        player.screenshot(SIZE).unwrap().picture,
+    );
     let mut is_idle = |change: &&str| {
         player.settings = usual.clone();
         set(&mut player, change);
         differing(&before, &player.screenshot(SIZE).unwrap().picture, 2) < 20
     };
-    assert_eq!(CHANGES.split_whitespace().filter(&mut is_idle).collect::<Vec<_>>(), [""; 0]);
-    assert!(is_idle(&""), "a still picture does not depend on those before it");
+    assert_eq!(
+        CHANGES
+            .split_whitespace()
+            .filter(&mut is_idle)
+            .collect::<Vec<_>>(),
+        [""; 0]
+    );
+    assert!(
+        is_idle(&""),
+        "a still picture does not depend on those before it"
+    );
 
-    let tried: BTreeSet<_> =
-        CHANGES.split_whitespace().chain([ELSEWHERE]).flat_map(|own| own.split('=').next()).collect();
-    let all: Vec<&str> = PlayerSettings::default().fields().iter().map(|field| field.key).collect();
-    let is_of_the_sea = |key: &&str| ["ocean.", "wind_sea.", "swell."].iter().any(|start| key.starts_with(start));
+    let tried: BTreeSet<_> = CHANGES
+        .split_whitespace()
+        .chain([ELSEWHERE])
+        .flat_map(|own| own.split('=').next())
+        .collect();
+    let all: Vec<&str> = PlayerSettings::default()
+        .fields()
+        .iter()
+        .map(|field| field.key)
+        .collect();
+    let is_of_the_sea = |key: &&str| {
+        ["ocean.", "wind_sea.", "swell."]
+            .iter()
+            .any(|start| key.starts_with(start))
+    };
     assert_eq!(tried, all.into_iter().filter(is_of_the_sea).collect());
 }
 
@@ -58,10 +81,20 @@ fn a_breezy_reef_looks_as_it_should_on_both_paths_and_on_gl() {
     assert!(differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3) < 10);
     set(&mut player, "ocean.surface=none");
     player.screenshot(SIZE).unwrap();
-    assert!(!player.stats().passes.iter().any(|pass| pass.contains("sea") || *pass == "waves"));
+    assert!(
+        !player
+            .stats()
+            .passes
+            .iter()
+            .any(|pass| pass.contains("sea") || *pass == "waves")
+    );
     #[cfg(target_os = "linux")]
     {
         let [vulkan, gl] = crate::variants::on_both_apis(&folder);
-        assert!(differing(&vulkan, &gl, 8) < 100, "{} pixels differ", differing(&vulkan, &gl, 8));
+        assert!(
+            differing(&vulkan, &gl, 8) < 100,
+            "{} pixels differ",
+            differing(&vulkan, &gl, 8)
+        );
     }
 }

@@ -21,41 +21,82 @@ const JOINTS: usize = 160;
 /// A band from X = -0.8 to 0.8 on a chain of joints, of which six pull each vertex. In one second `curl` bends and
 /// twists it, and swells a morph.
 fn band() -> Vec<u8> {
-    let mesh = shapes::sheet(JOINTS as u32, 4, |uv| Vec3::new(1.6 * uv.x - 0.8, 0.15 - 0.3 * uv.y, 0.0));
-    let (mut file, count) = (Glb::of(&mesh, &[matte([0.8; 3])], &[]), mesh.positions.len());
-    let nearest = |point: &[f32; 3]| (((point[0] + 0.8) * 100.0) as u16).clamp(3, JOINTS as u16 - 3);
-    for (set, weights) in [[0.1, 0.2, 0.3, 0.2], [0.1, 0.1, 0.0, 0.0]].into_iter().enumerate() {
+    let mesh = shapes::sheet(JOINTS as u32, 4, |uv| {
+        Vec3::new(1.6 * uv.x - 0.8, 0.15 - 0.3 * uv.y, 0.0)
+    });
+    let (mut file, count) = (
+        Glb::of(&mesh, &[matte([0.8; 3])], &[]),
+        mesh.positions.len(),
+    );
+    let nearest =
+        |point: &[f32; 3]| (((point[0] + 0.8) * 100.0) as u16).clamp(3, JOINTS as u16 - 3);
+    for (set, weights) in [[0.1, 0.2, 0.3, 0.2], [0.1, 0.1, 0.0, 0.0]]
+        .into_iter()
+        .enumerate()
+    {
         let steps = if set == 0 { [0, 1, 2, 3] } else { [4, 5, 0, 0] };
-        let joints: Vec<[u16; 4]> =
-            mesh.positions.iter().map(|point| steps.map(|step| nearest(point) + step - 3)).collect();
-        let accessors =
-            [file.add(cast_slice(&joints), "VEC4", 5123, count), file.floats(&weights.repeat(count), "VEC4", count)];
+        let joints: Vec<[u16; 4]> = mesh
+            .positions
+            .iter()
+            .map(|point| steps.map(|step| nearest(point) + step - 3))
+            .collect();
+        let accessors = [
+            file.add(cast_slice(&joints), "VEC4", 5123, count),
+            file.floats(&weights.repeat(count), "VEC4", count),
+        ];
         for (name, accessor) in ["JOINTS", "WEIGHTS"].into_iter().zip(accessors) {
-            file.document["meshes"][0]["primitives"][0]["attributes"][format!("{name}_{set}")] = accessor.into();
+            file.document["meshes"][0]["primitives"][0]["attributes"][format!("{name}_{set}")] =
+                accessor.into();
         }
     }
-    let swell: Vec<f32> = mesh.positions.iter().flat_map(|point| [0.0, point[1] * (0.8 - point[0]), 0.1]).collect();
-    let (swell, tilt) =
-        (file.floats(&swell, "VEC3", count), file.floats(&[0.0, 0.5, 0.0].repeat(count), "VEC3", count));
-    let inverse = |joint: usize| Mat4::from_translation(Vec3::X * (0.8 - joint as f32 / 100.0)).to_cols_array();
-    let inverses = file.floats(&(0..JOINTS).flat_map(inverse).collect::<Vec<_>>(), "MAT4", JOINTS);
+    let swell: Vec<f32> = mesh
+        .positions
+        .iter()
+        .flat_map(|point| [0.0, point[1] * (0.8 - point[0]), 0.1])
+        .collect();
+    let (swell, tilt) = (
+        file.floats(&swell, "VEC3", count),
+        file.floats(&[0.0, 0.5, 0.0].repeat(count), "VEC3", count),
+    );
+    let inverse = |joint: usize| {
+        Mat4::from_translation(Vec3::X * (0.8 - joint as f32 / 100.0)).to_cols_array()
+    };
+    let inverses = file.floats(
+        &(0..JOINTS).flat_map(inverse).collect::<Vec<_>>(),
+        "MAT4",
+        JOINTS,
+    );
     let ramp = file.floats(&[0.0, 1.0], "SCALAR", 2);
-    let turns = [Quat::IDENTITY, Quat::from_scaled_axis(Vec3::new(0.004, 0.002, 0.008))].map(|turn| turn.to_array());
+    let turns = [
+        Quat::IDENTITY,
+        Quat::from_scaled_axis(Vec3::new(0.004, 0.002, 0.008)),
+    ]
+    .map(|turn| turn.to_array());
     let turns = file.floats(turns.as_flattened(), "VEC4", 2);
 
     let joint = |index: usize| match index {
         JOINTS => json!({ "translation": [0.01, 0, 0] }),
-        _ => json!({ "translation": [if index == 1 { -0.8 } else { 0.01 }, 0, 0], "children": [index + 1] }),
+        _ => {
+            json!({ "translation": [if index == 1 { -0.8 } else { 0.01 }, 0, 0], "children": [index + 1] })
+        }
     };
     let target = |node: usize| json!({ "node": node, "path": if node == 0 { "weights" } else { "rotation" } });
-    let channels: Vec<_> = (0..=JOINTS).map(|node| json!({ "sampler": node.min(1), "target": target(node) })).collect();
+    let channels: Vec<_> = (0..=JOINTS)
+        .map(|node| json!({ "sampler": node.min(1), "target": target(node) }))
+        .collect();
     let samplers = [ramp, turns].map(|output| json!({ "input": ramp, "output": output }));
     let document = &mut file.document;
-    document["meshes"][0]["primitives"][0]["targets"] = json!([{ "POSITION": swell, "NORMAL": tilt }]);
-    document["nodes"] = [json!({ "mesh": 0, "skin": 0 })].into_iter().chain((1..=JOINTS).map(joint)).collect();
-    document["skins"] = json!([{ "joints": Vec::from_iter(1..=JOINTS), "inverseBindMatrices": inverses }]);
+    document["meshes"][0]["primitives"][0]["targets"] =
+        json!([{ "POSITION": swell, "NORMAL": tilt }]);
+    document["nodes"] = [json!({ "mesh": 0, "skin": 0 })]
+        .into_iter()
+        .chain((1..=JOINTS).map(joint))
+        .collect();
+    document["skins"] =
+        json!([{ "joints": Vec::from_iter(1..=JOINTS), "inverseBindMatrices": inverses }]);
     document["scenes"][0]["nodes"] = json!([0, 1]);
-    document["animations"] = json!([{ "name": "curl", "samplers": samplers, "channels": channels }]);
+    document["animations"] =
+        json!([{ "name": "curl", "samplers": samplers, "channels": channels }]);
     file.bytes()
 }
 
@@ -68,29 +109,64 @@ const LIT: [&str; 4] = [
 
 fn look(player: &mut Player) -> (Screenshot, Vec<DVec3>) {
     let shot = player.screenshot([2 * SIDE; 2]).unwrap();
-    (shot, player.read_surfaces().unwrap().into_iter().map(|own| own.unwrap().position).collect())
+    (
+        shot,
+        player
+            .read_surfaces()
+            .unwrap()
+            .into_iter()
+            .map(|own| own.unwrap().position)
+            .collect(),
+    )
 }
 
 /// Plays a model at a moment, and then what the cooker exports for it. Returns the pixels that show the model, those
 /// whose surfaces differ, and those whose light does, shadows included.
 fn beside_export(folder: &Folder, model: &str, clip: &str, time: f64) -> [usize; 3] {
     let exported = play(folder, &[&format!("model = [{{ {model} }}]")]);
-    let moment = Moment { clip: Some(clip.into()), time: Some(time) };
-    export_posed_mesh(exported.pack(), &folder.path("posed.glb"), Detail::Within(Tolerance::FULL), &moment).unwrap();
+    let moment = Moment {
+        clip: Some(clip.into()),
+        time: Some(time),
+    };
+    export_posed_mesh(
+        exported.pack(),
+        &folder.path("posed.glb"),
+        Detail::Within(Tolerance::FULL),
+        &moment,
+    )
+    .unwrap();
     let grey = "overlays = [{ map = 'grey.png', metallic = 0, roughness = 1 }]";
     folder.write("grey.png", images::png(4, 4, |_, _| [180, 180, 180, 255]));
     let scene = |model: &str| {
-        play(folder, &[&LIT[..], &["[[model]]", &model.replace(", s", "\ns").replace(", p", "\np"), grey]].concat())
+        play(
+            folder,
+            &[
+                &LIT[..],
+                &[
+                    "[[model]]",
+                    &model.replace(", s", "\ns").replace(", p", "\np"),
+                    grey,
+                ],
+            ]
+            .concat(),
+        )
     };
     let (wanted, places) = look(&mut scene("source = 'posed.glb'"));
     let mut player = scene(model);
-    set(&mut player, &format!("animation.clip={clip} animation.time={time}"));
+    set(
+        &mut player,
+        &format!("animation.clip={clip} animation.time={time}"),
+    );
     let (got, surfaces) = look(&mut player);
     assert!(player.world().all_posed().next().is_some());
     let lights = got.radiance.iter().zip(&wanted.radiance);
     [
         places.iter().filter(|place| place.z > -1.19).count(),
-        places.iter().zip(surfaces).filter(|(a, b)| a.distance(*b) > 2e-3).count(),
+        places
+            .iter()
+            .zip(surfaces)
+            .filter(|(a, b)| a.distance(*b) > 2e-3)
+            .count(),
         lights.filter(|(a, b)| (a[1] - b[1]).abs() > 0.02).count(),
     ]
 }
@@ -105,22 +181,40 @@ fn the_gpu_draws_and_shadows_the_pose_that_the_cooker_exports() {
         ("source = 'figure.glb', position = [0, -0.9, 0]", "Run", 0.2),
     ] {
         let [shown, moved, relit] = beside_export(&folder, model, clip, time);
-        assert!(shown > 1000 && moved < shown / 50 && relit < shown / 20, "{model}: {shown} {moved} {relit}");
+        assert!(
+            shown > 1000 && moved < shown / 50 && relit < shown / 20,
+            "{model}: {shown} {moved} {relit}"
+        );
     }
 }
 
 /// A square of 1 m. Its corner at (1, 0) is shared by the root and by an elbow at (0, 1), which has the one at (1, 1).
 fn arm(skinning: &str) -> String {
-    let array = |name: &str, values: &str| format!("{name}: *{} {{ a: {values} }}\n", values.split(',').count());
+    let array = |name: &str, values: &str| {
+        format!("{name}: *{} {{ a: {values} }}\n", values.split(',').count())
+    };
     let lifted = |y: i32| format!("1,0,0,0,0,1,0,0,0,0,1,0,0,{y},0,1");
     let cluster = |id: u32, corners: &str, y: i32| {
         let weights = array("Indexes", corners) + &array("Weights", "1,0.5");
         let binding = array("Transform", &lifted(-y)) + &array("TransformLink", &lifted(y));
         format!("Deformer: {id}, \"SubDeformer::\", \"Cluster\" {{\n{weights}{binding}}}\n")
     };
-    let square = array("Vertices", "0,0,0,100,0,0,100,100,0,0,100,0") + &array("PolygonVertexIndex", "0,1,2,-4");
-    let links = [[2, 0], [3, 0], [4, 3], [1, 2], [5, 1], [6, 5], [7, 5], [3, 6], [4, 7]];
-    let links = links.map(|[child, parent]| format!("C: \"OO\",{child},{parent}\n")).concat();
+    let square = array("Vertices", "0,0,0,100,0,0,100,100,0,0,100,0")
+        + &array("PolygonVertexIndex", "0,1,2,-4");
+    let links = [
+        [2, 0],
+        [3, 0],
+        [4, 3],
+        [1, 2],
+        [5, 1],
+        [6, 5],
+        [7, 5],
+        [3, 6],
+        [4, 7],
+    ];
+    let links = links
+        .map(|[child, parent]| format!("C: \"OO\",{child},{parent}\n"))
+        .concat();
     let objects = format!(
         r#"Geometry: 1, "Geometry::", "Mesh" {{
 {square}}}
@@ -142,15 +236,32 @@ fn a_bone_that_a_program_turns_carries_its_skin_by_matrices_or_by_dual_quaternio
     for (skinning, furthest) in [("Linear", 1.0), ("DualQuaternion", 2f64.sqrt())] {
         let folder = Folder::default();
         folder.write("arm.fbx", arm(skinning));
-        let mut player =
-            play(&folder, &["camera = [{ position = [0.7, 1, 5], height = 2 }]", "model = [{ source = 'arm.fbx' }]"]);
+        let mut player = play(
+            &folder,
+            &[
+                "camera = [{ position = [0.7, 1, 5], height = 2 }]",
+                "model = [{ source = 'arm.fbx' }]",
+            ],
+        );
         let elbow = player.world().find("elbow").unwrap();
-        let turned = player.world().node(elbow).transform.affine() * DAffine3::from_rotation_z(FRAC_PI_2);
-        player.world_mut().set_transform(elbow, Transform::Matrix(turned));
+        let turned =
+            player.world().node(elbow).transform.affine() * DAffine3::from_rotation_z(FRAC_PI_2);
+        player
+            .world_mut()
+            .set_transform(elbow, Transform::Matrix(turned));
         player.screenshot([2 * SIDE; 2]).unwrap();
-        let points: Vec<_> = player.read_surfaces().unwrap().into_iter().flatten().map(|own| own.position).collect();
+        let points: Vec<_> = player
+            .read_surfaces()
+            .unwrap()
+            .into_iter()
+            .flatten()
+            .map(|own| own.position)
+            .collect();
         let most = points.into_iter().fold(DVec3::MIN, DVec3::max);
-        assert!((most.x - furthest).abs() < 0.03 && (most.y - 2.0).abs() < 0.03, "{skinning}: {most}");
+        assert!(
+            (most.x - furthest).abs() < 0.03 && (most.y - 2.0).abs() < 0.03,
+            "{skinning}: {most}"
+        );
     }
 }
 
@@ -168,12 +279,29 @@ fn no_posed_vertex_leaves_its_bounds() {
         let world = player.world();
         assert_eq!(world.all_posed().count(), 3);
         for (instance, posed) in world.all_posed() {
-            let (mesh, used) = (&world.deformables()[posed.mesh as usize], world.instance(instance).0);
+            let (mesh, used) = (
+                &world.deformables()[posed.mesh as usize],
+                world.instance(instance).0,
+            );
             let mut surface = mesh.surface.clone();
-            surface.deform(&mesh.deformation, &used.deform.as_ref().unwrap().weights, &posed.joints);
-            let points = || surface.positions.iter().map(|point| posed.frame.transform_point3(point.as_dvec3()));
-            let (least, most) = (points().fold(DVec3::MAX, DVec3::min), points().fold(DVec3::MIN, DVec3::max));
-            assert!((posed.bounds.min.cmple(least + 1e-5) & posed.bounds.max.cmpge(most - 1e-5)).all());
+            surface.deform(
+                &mesh.deformation,
+                &used.deform.as_ref().unwrap().weights,
+                &posed.joints,
+            );
+            let points = || {
+                surface
+                    .positions
+                    .iter()
+                    .map(|point| posed.frame.transform_point3(point.as_dvec3()))
+            };
+            let (least, most) = (
+                points().fold(DVec3::MAX, DVec3::min),
+                points().fold(DVec3::MIN, DVec3::max),
+            );
+            assert!(
+                (posed.bounds.min.cmple(least + 1e-5) & posed.bounds.max.cmpge(most - 1e-5)).all()
+            );
             assert!(posed.bounds.radius() < least.distance(most));
         }
     }
@@ -181,7 +309,10 @@ fn no_posed_vertex_leaves_its_bounds() {
 
 #[test]
 fn a_limb_is_drawn_where_the_saved_pose_is_out_of_view() {
-    let scene = ["camera = [{ position = [-0.45, 1.9, 5], height = 0.3 }]", "model = [{ source = 'figure.glb' }]"];
+    let scene = [
+        "camera = [{ position = [-0.45, 1.9, 5], height = 0.3 }]",
+        "model = [{ source = 'figure.glb' }]",
+    ];
     let folder = wardrobe();
     let mut player = play(&folder, &scene);
     assert_eq!(coverage(&player.screenshot([SIDE; 2]).unwrap()), 0.0);
@@ -192,13 +323,21 @@ fn a_limb_is_drawn_where_the_saved_pose_is_out_of_view() {
 #[test]
 fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
     let folder = wardrobe();
-    let scene =
-        [FRONT, "model = [{ source = 'figure.glb', position = [0, -0.9, 0], rotation = [0, 90, 0], clip = 'Run' }]"];
+    let scene = [
+        FRONT,
+        "model = [{ source = 'figure.glb', position = [0, -0.9, 0], rotation = [0, 90, 0], clip = 'Run' }]",
+    ];
     let mut player = play(&folder, &scene);
     set(&mut player, "render.antialiasing=taa");
     let toe = |player: &Player| {
         let world = player.world();
-        world.to_world(world.bone(world.characters().next().unwrap(), "right_toe").unwrap()).translation
+        world
+            .to_world(
+                world
+                    .bone(world.characters().next().unwrap(), "right_toe")
+                    .unwrap(),
+            )
+            .translation
     };
     player.advance(0.3).unwrap();
     next_frame(&mut player);
@@ -206,12 +345,25 @@ fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
     player.advance(1.0 / 60.0).unwrap();
     next_frame(&mut player);
     let (now, surfaces) = (toe(&player), player.read_surfaces().unwrap());
-    let nearest =
-        surfaces.iter().flatten().min_by(|a, b| a.position.distance(now).total_cmp(&b.position.distance(now)));
+    let nearest = surfaces.iter().flatten().min_by(|a, b| {
+        a.position
+            .distance(now)
+            .total_cmp(&b.position.distance(now))
+    });
     let wanted = (before - now).as_vec3().truncate() * Vec2::new(1.0, -1.0) * SIZE[1] as f32 / 2.0;
-    assert!(wanted.length() > 2.0 && nearest.unwrap().motion.distance(wanted) < 0.3, "{nearest:?}, and not {wanted}");
+    assert!(
+        wanted.length() > 2.0 && nearest.unwrap().motion.distance(wanted) < 0.3,
+        "{nearest:?}, and not {wanted}"
+    );
     next_frame(&mut player);
-    assert!(player.read_surfaces().unwrap().iter().flatten().all(|own| own.motion.length() < 0.01));
+    assert!(
+        player
+            .read_surfaces()
+            .unwrap()
+            .iter()
+            .flatten()
+            .all(|own| own.motion.length() < 0.01)
+    );
     next_frame(&mut player);
     assert_eq!(player.stats().meshes_skinned, 0);
 }
@@ -219,7 +371,14 @@ fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
 #[test]
 fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
     let folder = Folder::default();
-    folder.write("figure.glb", Figure { sides: 24, ..Figure::default() }.glb());
+    folder.write(
+        "figure.glb",
+        Figure {
+            sides: 24,
+            ..Figure::default()
+        }
+        .glb(),
+    );
     let scene = [
         "model = [{ source = 'figure.glb', clip = 'Walk' }, { source = 'figure.glb', clip = 'Run', position = [1, 0, 0] }]",
         "light = [{ kind = 'directional', direction = [1, -1, -1], intensity = 1 }, { kind = 'point', position = [0, 2, 2], intensity = 1 }]",
@@ -228,17 +387,37 @@ fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
     let mut player = play(&folder, &scene);
     let mut from = |distance: f64, settings: &str| {
         set(&mut player, settings);
-        player.camera = CameraChoice::LookAt { eye: DVec3::new(0.5, 1.0, distance), target: DVec3::new(0.5, 1.0, 0.0) };
+        player.camera = CameraChoice::LookAt {
+            eye: DVec3::new(0.5, 1.0, distance),
+            target: DVec3::new(0.5, 1.0, 0.0),
+        };
         player.advance(0.01).unwrap();
         next_frame(&mut player);
         let stats = player.stats();
-        assert_eq!((stats.meshes_skinned, stats.passes.iter().filter(|&&pass| pass == "skinning").count()), (2, 1));
+        assert_eq!(
+            (
+                stats.meshes_skinned,
+                stats
+                    .passes
+                    .iter()
+                    .filter(|&&pass| pass == "skinning")
+                    .count()
+            ),
+            (2, 1)
+        );
         let covered = coverage(&player.screenshot(SIZE).unwrap());
-        (stats.vertices_skinned, player.stats().triangles_drawn, covered)
+        (
+            stats.vertices_skinned,
+            player.stats().triangles_drawn,
+            covered,
+        )
     };
     let (near, far, full) = (from(3.0, ""), from(12.0, ""), from(12.0, "lod.error_px=0"));
     assert!(full.0 as usize <= 2 * player.world().deformables()[0].surface.positions.len());
-    assert!(far.0 < near.0 && near.0 < full.0 && far.1 < full.1 / 4, "{near:?} {far:?} {full:?}");
+    assert!(
+        far.0 < near.0 && near.0 < full.0 && far.1 < full.1 / 4,
+        "{near:?} {far:?} {full:?}"
+    );
     assert!((far.2 / full.2 - 1.0).abs() < 0.4, "{far:?} {full:?}");
 }
 
@@ -246,21 +425,41 @@ fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
 fn a_posed_mesh_of_any_size_is_drawn_whole() {
     for sides in [8, 24, 64] {
         let folder = Folder::default();
-        folder.write("figure.glb", Figure { sides, ..Figure::default() }.glb());
+        folder.write(
+            "figure.glb",
+            Figure {
+                sides,
+                ..Figure::default()
+            }
+            .glb(),
+        );
         let mut player = play(
             &folder,
-            &["model = [{ source = 'figure.glb', clip = 'Walk' }]", "player.lod.error_px = 0", NO_CULLING],
+            &[
+                "model = [{ source = 'figure.glb', clip = 'Walk' }]",
+                "player.lod.error_px = 0",
+                NO_CULLING,
+            ],
         );
         player.screenshot([SIDE; 2]).unwrap();
         let triangles: u32 = player.world().deformables()[0].parts.iter().sum();
-        assert!(player.stats().triangles_drawn == triangles && (sides < 64 || triangles > 512 * 128), "{sides}");
+        assert!(
+            player.stats().triangles_drawn == triangles && (sides < 64 || triangles > 512 * 128),
+            "{sides}"
+        );
     }
 }
 
 #[test]
 fn the_skeleton_shows_through_the_skin() {
     let folder = wardrobe();
-    let mut player = play(&folder, &[FRONT, "model = [{ source = 'figure.glb', position = [0, -0.9, 0] }]"]);
+    let mut player = play(
+        &folder,
+        &[
+            FRONT,
+            "model = [{ source = 'figure.glb', position = [0, -0.9, 0] }]",
+        ],
+    );
     let blue = |player: &mut Player| {
         let picture = player.screenshot([SIDE; 2]).unwrap().picture;
         (0..)
@@ -277,26 +476,60 @@ fn the_skeleton_shows_through_the_skin() {
 
 #[test]
 fn wind_moves_cloth_by_its_weights_and_within_its_reach() {
-    let sheet = shapes::sheet(24, 24, |uv| Vec3::new(1.6 * uv.x - 0.8, 0.8 - 1.6 * uv.y, 0.0));
-    let colors = sheet.positions.iter().map(|point| [0.0, (0.8 - point[1]) / 1.6, 0.0, 1.0]).collect();
+    let sheet = shapes::sheet(24, 24, |uv| {
+        Vec3::new(1.6 * uv.x - 0.8, 0.8 - 1.6 * uv.y, 0.0)
+    });
+    let colors = sheet
+        .positions
+        .iter()
+        .map(|point| [0.0, (0.8 - point[1]) / 1.6, 0.0, 1.0])
+        .collect();
     let folder = Folder::default();
-    folder.write("sheet.glb", glb(&Mesh { colors, ..sheet }, &[matte([0.5; 3])], &[]));
-    for (weights, free) in [("pin = [-1, 0, 0]", DVec3::X), ("weights = 'green'", DVec3::NEG_Y)] {
+    folder.write(
+        "sheet.glb",
+        glb(&Mesh { colors, ..sheet }, &[matte([0.5; 3])], &[]),
+    );
+    for (weights, free) in [
+        ("pin = [-1, 0, 0]", DVec3::X),
+        ("weights = 'green'", DVec3::NEG_Y),
+    ] {
         let mut player = play(
             &folder,
-            &[FRONT, &format!("model = [{{ source = 'sheet.glb', cloth = [{{ reach = 0.2, {weights} }}] }}]")],
+            &[
+                FRONT,
+                &format!(
+                    "model = [{{ source = 'sheet.glb', cloth = [{{ reach = 0.2, {weights} }}] }}]"
+                ),
+            ],
         );
         let mut shown = |settings: &str| {
             set(&mut player, settings);
             player.advance(0.37).unwrap();
             player.screenshot([SIDE; 2]).unwrap();
-            Vec::from_iter(player.read_surfaces().unwrap().into_iter().flatten().map(|own| own.position))
+            Vec::from_iter(
+                player
+                    .read_surfaces()
+                    .unwrap()
+                    .into_iter()
+                    .flatten()
+                    .map(|own| own.position),
+            )
         };
-        assert!(shown("wind.speed=0").iter().all(|point| point.z.abs() < 1e-3));
-        let (blown, later) = (shown("wind.speed=30"), shown(""));
-        assert!(blown.iter().all(|point| point.z.abs() <= 0.2 * (point.dot(free) + 0.82) / 1.6));
         assert!(
-            blown.iter().any(|point| point.z > 0.05) && blown.iter().any(|point| point.z < -0.05) && blown != later
+            shown("wind.speed=0")
+                .iter()
+                .all(|point| point.z.abs() < 1e-3)
+        );
+        let (blown, later) = (shown("wind.speed=30"), shown(""));
+        assert!(
+            blown
+                .iter()
+                .all(|point| point.z.abs() <= 0.2 * (point.dot(free) + 0.82) / 1.6)
+        );
+        assert!(
+            blown.iter().any(|point| point.z > 0.05)
+                && blown.iter().any(|point| point.z < -0.05)
+                && blown != later
         );
     }
 }

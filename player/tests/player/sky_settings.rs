@@ -19,7 +19,10 @@ const CHANGES: [(&str, &str); 8] = [
         "sky.model=skybox sky.haze=0.3 sky.aerial=20 sky.altitude=4000 sky.ground=1,1,1 sky.sun_size=20 \
          sky.sun_limit=0.1 clock.time=0.31 clock.day=60 clock.latitude=0 clock.north=0",
     ),
-    ("clouds.mode=none sky.model=skybox", "sky.zenith=1,0,0 sky.horizon=1,0,0"),
+    (
+        "clouds.mode=none sky.model=skybox",
+        "sky.zenith=1,0,0 sky.horizon=1,0,0",
+    ),
     (
         "clouds.mode=none clock.time=0.8 clock.north=-90 moon.size=10 exposure.ev100=-3",
         "moon.phase=waxing_gibbous moon.cycle_days=9 moon.size=20 moon.brightness=3 moon.face_limit=0.1",
@@ -43,7 +46,10 @@ const CHANGES: [(&str, &str); 8] = [
         "clouds.mode=none fog.density=0.02 fog.falloff=20 shadow.enabled=true shadow.resolution=256",
         "fog.density=0.04 fog.base=9 fog.falloff=3 fog.color=1,0,0 fog.anisotropy=0 fog.distance=1",
     ),
-    ("clouds.mode=none fog.density=0.5 fog.falloff=0.2", "fog.quality=low"),
+    (
+        "clouds.mode=none fog.density=0.5 fog.falloff=0.2",
+        "fog.quality=low",
+    ),
     (
         "clouds.mode=none weather.rain=0.5 weather.snow=0.5",
         "weather.rain=1 weather.snow=1 weather.max_drops=99000 weather.max_flakes=99000 weather.wetness=1 \
@@ -57,10 +63,14 @@ const ELSEWHERE: &str = "sky.bake_frames clock.auto_advance clock.day_length sta
 
 fn yard(settings: &str) -> (Folder, Player) {
     let folder = with_model(&shapes::cube(), &[plain([0.4, 0.35, 0.3], 0.0, 0.7)], &[]);
-    let models = "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [3000, 1, 3000] },
+    let models =
+        "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [3000, 1, 3000] },
         { source = 'model.glb', position = [3, 2, -12], scale = [1, 2, 1], tint = [1, 0.2, 0.1] }]";
     let camera = "camera = [{ position = [0, 2, 0], target = [0, 5, -12], fov = 60 }]";
-    let player = play(&folder, &[models, camera, "player.sky.model = 'atmosphere'", settings]);
+    let player = play(
+        &folder,
+        &[models, camera, "player.sky.model = 'atmosphere'", settings],
+    );
     (folder, player)
 }
 
@@ -75,15 +85,31 @@ fn every_setting_changes_the_picture() {
             gaze(&mut player, EYE, Vec3::new(0.0, 0.5, -1.0), 100.0).picture
         };
         let before = picture("");
-        idle.extend(changes.split_whitespace().filter(|change| differing(&before, &picture(change), 1) == 0));
+        idle.extend(
+            changes
+                .split_whitespace()
+                .filter(|change| differing(&before, &picture(change), 1) == 0),
+        );
     }
     assert_eq!(idle, [""; 0]);
 
-    let tried = CHANGES.iter().flat_map(|own| own.1.split_whitespace()).chain(ELSEWHERE.split_whitespace());
+    let tried = CHANGES
+        .iter()
+        .flat_map(|own| own.1.split_whitespace())
+        .chain(ELSEWHERE.split_whitespace());
     let tried: BTreeSet<&str> = tried.flat_map(|change| change.split('=').next()).collect();
     let sections: BTreeSet<_> = tried.iter().map(|key| key.split('.').next()).collect();
-    let all: Vec<&str> = PlayerSettings::default().fields().iter().map(|field| field.key).collect();
-    assert_eq!(tried, all.into_iter().filter(|key| sections.contains(&key.split('.').next())).collect());
+    let all: Vec<&str> = PlayerSettings::default()
+        .fields()
+        .iter()
+        .map(|field| field.key)
+        .collect();
+    assert_eq!(
+        tried,
+        all.into_iter()
+            .filter(|key| sections.contains(&key.split('.').next()))
+            .collect()
+    );
 }
 
 const EVERYTHING: &str = "player.weather = { kind = 'cloudy', rain = 0.3, wetness = 0.5 }
@@ -99,10 +125,17 @@ fn a_damp_evening_looks_as_it_should_on_both_paths_and_on_gl() {
     let deferred = player.screenshot(SIZE).unwrap().picture;
     assert_golden("evening", SIZE, &deferred);
     set(&mut player, "render.path=forward");
-    assert_eq!(differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3), 0);
+    assert_eq!(
+        differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3),
+        0
+    );
     #[cfg(target_os = "linux")]
     {
         let [vulkan, gl] = crate::variants::on_both_apis(&folder);
-        assert!(differing(&vulkan, &gl, 6) < 40, "{} pixels differ", differing(&vulkan, &gl, 6));
+        assert!(
+            differing(&vulkan, &gl, 6) < 40,
+            "{} pixels differ",
+            differing(&vulkan, &gl, 6)
+        );
     }
 }

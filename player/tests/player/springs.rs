@@ -19,7 +19,11 @@ fn caped(keys: &str, states: &str, spring: &str) -> Solo {
 #[test]
 fn springs_agree_at_30_and_144_frames_a_second() {
     let tips = |rate: u32, spring: &str| {
-        let mut solo = caped(", parameters.speed = 2", &format!("states = [{MOVE}]"), spring);
+        let mut solo = caped(
+            ", parameters.speed = 2",
+            &format!("states = [{MOVE}]"),
+            spring,
+        );
         let sixth = |_| {
             (0..rate / 6).for_each(|_| solo.advance(1.0 / f64::from(rate)));
             solo.at("Cape3") - solo.at("Cape1")
@@ -27,17 +31,35 @@ fn springs_agree_at_30_and_144_frames_a_second() {
         (0..18).map(sixth).collect::<Vec<_>>()
     };
     let loose = "bone = 'Cape1', frequency = 1";
-    let (slow, fast, stiff) = (tips(30, loose), tips(144, loose), tips(30, "bone = 'Cape1', limit = 0"));
+    let (slow, fast, stiff) = (
+        tips(30, loose),
+        tips(144, loose),
+        tips(30, "bone = 'Cape1', limit = 0"),
+    );
     let gap = crate::troupe::gap;
-    assert!(gap(&slow, &fast) < 0.01 && gap(&slow, &stiff) > 0.1, "{} {}", gap(&slow, &fast), gap(&slow, &stiff));
+    assert!(
+        gap(&slow, &fast) < 0.01 && gap(&slow, &stiff) > 0.1,
+        "{} {}",
+        gap(&slow, &fast),
+        gap(&slow, &stiff)
+    );
 }
 
 #[test]
 fn the_wind_deflects_a_bone_until_its_spring_balances_the_drag() {
-    let mut solo = caped("", "states = []", "bone = 'Cape3', frequency = 2, damping = 1, gravity = 0, drag = 2");
+    let mut solo = caped(
+        "",
+        "states = []",
+        "bone = 'Cape3', frequency = 2, damping = 1, gravity = 0, drag = 2",
+    );
     let skeleton = &solo.player.world().scene().skeletons[0];
-    let [least, most] = skeleton.bones[skeleton.find("Cape3").unwrap()].flesh.unwrap();
-    let tip = |solo: &Solo| solo.frame("Cape3").transform_point3((least + most).as_dvec3());
+    let [least, most] = skeleton.bones[skeleton.find("Cape3").unwrap()]
+        .flesh
+        .unwrap();
+    let tip = |solo: &Solo| {
+        solo.frame("Cape3")
+            .transform_point3((least + most).as_dvec3())
+    };
     let still = tip(&solo);
     set(&mut solo.player, "wind.speed=0");
     solo.run(0.5);
@@ -50,5 +72,8 @@ fn the_wind_deflects_a_bone_until_its_spring_balances_the_drag() {
         mean += (tip(&solo) - still) / 1200.0;
     }
     let wanted = -2.0 * 3.0 / (2.0 * TAU).powi(2);
-    assert!((mean.x / wanted - 1.0).abs() < 0.05, "{mean}, and not {wanted}");
+    assert!(
+        (mean.x / wanted - 1.0).abs() < 0.05,
+        "{mean}, and not {wanted}"
+    );
 }

@@ -9,7 +9,10 @@ use cookhouse_player::{Player, SelectedCluster};
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 
-use crate::stage::{MODEL, NO_CULLING, SIZE, aim, coverage, differing, look_from, next_frame, play, rock, with_model};
+use crate::stage::{
+    MODEL, NO_CULLING, SIZE, aim, coverage, differing, look_from, next_frame, play, rock,
+    with_model,
+};
 
 /// A white rock in two parts, to be seen from within: any hole shows as background.
 fn cave(lines: &[&str]) -> Player {
@@ -17,7 +20,19 @@ fn cave(lines: &[&str]) -> Player {
     inside_out.indices.reverse();
     let mesh = shapes::in_parts(inside_out, |point| u32::from(point.x > 0.1));
     let folder = with_model(&mesh, &[matte([1.0; 3]), matte([0.9; 3])], &[]);
-    play(&folder, &[&[MODEL, "[player]", "lod.error_px = 0.1", "debug.view = 'albedo'"], lines].concat())
+    play(
+        &folder,
+        &[
+            &[
+                MODEL,
+                "[player]",
+                "lod.error_px = 0.1",
+                "debug.view = 'albedo'",
+            ],
+            lines,
+        ]
+        .concat(),
+    )
 }
 
 fn holes(picture: &[[u8; 4]]) -> usize {
@@ -29,7 +44,10 @@ fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_u
     let mut player = play(&rock(), &[MODEL, "player.stream.upload_mb = 0.0625"]);
     look_from(&mut player, DVec3::Z * 200.0);
     let (far, read) = (player.stats().triangles_drawn, player.pack().bytes_read());
-    assert!(far < 500 && read < player.pack().manifest().meshes[0].artefact.bytes / 10, "{far}, {read} bytes");
+    assert!(
+        far < 500 && read < player.pack().manifest().meshes[0].artefact.bytes / 10,
+        "{far}, {read} bytes"
+    );
 
     aim(&mut player, DVec3::Z * 2.0);
     let mut frames = (0..5000).map(|_| {
@@ -49,7 +67,10 @@ fn tight_budgets_cost_detail_and_never_a_hole() {
             assert_eq!(coverage(&look_from(&mut player, eye * 0.6)), 1.0);
             let (stats, settings) = (player.stats(), &player.settings);
             assert!(stats.geometry_bytes_peak as f32 <= settings.stream.geometry_mb * 1_048_576.0);
-            assert!((100..=settings.lod.max_triangles.min(6000)).contains(&stats.triangles_drawn), "{stats:?}");
+            assert!(
+                (100..=settings.lod.max_triangles.min(6000)).contains(&stats.triangles_drawn),
+                "{stats:?}"
+            );
         }
     }
 }
@@ -59,21 +80,41 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
     // The spheres of the ground's groups surround the eye, but its errors are far smaller than the rock's.
     let folder = rock();
     let ground = shapes::sheet(150, 150, |uv| {
-        (uv * 60.0 - 30.0).extend(noise::fractal((uv * 90.0).extend(0.5), 1) * 0.02).xzy()
+        (uv * 60.0 - 30.0)
+            .extend(noise::fractal((uv * 90.0).extend(0.5), 1) * 0.02)
+            .xzy()
     });
     folder.write("ground.glb", glb(&ground, &[matte([0.1; 3])], &[]));
-    let models = "model = [{ source = 'model.glb' }, { source = 'ground.glb', position = [0, -3, 0] }]";
-    let mut player = play(&folder, &[models, "player = { lod.error_px = 0.01, stream.geometry_mb = 0.25 }"]);
+    let models =
+        "model = [{ source = 'model.glb' }, { source = 'ground.glb', position = [0, -3, 0] }]";
+    let mut player = play(
+        &folder,
+        &[
+            models,
+            "player = { lod.error_px = 0.01, stream.geometry_mb = 0.25 }",
+        ],
+    );
     look_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
-    let (meshes, selected) = (player.pack().meshes().unwrap(), player.selected_clusters().unwrap());
-    let of_rock = |own: &&SelectedCluster| meshes[player.world().instance(own.instance).0.mesh as usize].0.parts == 2;
+    let (meshes, selected) = (
+        player.pack().meshes().unwrap(),
+        player.selected_clusters().unwrap(),
+    );
+    let of_rock = |own: &&SelectedCluster| {
+        meshes[player.world().instance(own.instance).0.mesh as usize]
+            .0
+            .parts
+            == 2
+    };
     let share = selected.iter().filter(of_rock).count();
     assert!(share > 15, "{share} of {} clusters", selected.len());
 }
 
 #[test]
 fn no_frame_has_a_hole_while_pages_come_and_go() {
-    let (mut player, mut random) = (cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]), Random(2));
+    let (mut player, mut random) = (
+        cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]),
+        Random(2),
+    );
     let mut uploaded = 0;
     // Until the pool has been filled twice over.
     for frame in 0.. {
@@ -112,11 +153,20 @@ fn more_roots_than_the_lists_hold_are_all_drawn() {
     let [roomy, tight] = [100_000, 1024].map(|most| {
         let mut player = play(
             &folder,
-            &[field, NO_CULLING, "environment.intensity = 1", &format!("player.lod.max_triangles = {most}")],
+            &[
+                field,
+                NO_CULLING,
+                "environment.intensity = 1",
+                &format!("player.lod.max_triangles = {most}"),
+            ],
         );
         (look_from(&mut player, DVec3::Z * 3.0), player.stats())
     });
-    assert!(tight.1.overflowed && !roomy.1.overflowed && tight.1.triangles_drawn == 36_000, "{:?}", tight.1);
+    assert!(
+        tight.1.overflowed && !roomy.1.overflowed && tight.1.triangles_drawn == 36_000,
+        "{:?}",
+        tight.1
+    );
     assert!(tight.0 == roomy.0 && coverage(&tight.0) > 0.1);
 }
 
@@ -141,25 +191,40 @@ fn the_residency_view_is_red_in_the_first_frame_and_green_once_settled() {
     let mut player = play(&rock(), &[MODEL, "player.debug.view = 'residency'"]);
     aim(&mut player, DVec3::Z * 3.0);
     let tally = |picture: Vec<[u8; 4]>| {
-        [0, 1].map(|most| picture.iter().filter(|pixel| pixel[most] > pixel[1 - most].saturating_add(30)).count())
+        [0, 1].map(|most| {
+            picture
+                .iter()
+                .filter(|pixel| pixel[most] > pixel[1 - most].saturating_add(30))
+                .count()
+        })
     };
-    let ([red, green], [left, done]) =
-        (tally(next_frame(&mut player)), tally(player.screenshot(SIZE).unwrap().picture));
-    assert!(red > 3000 && done > 3000 && [green, left] == [0; 2], "{red}, {green}, {left}, {done}");
+    let ([red, green], [left, done]) = (
+        tally(next_frame(&mut player)),
+        tally(player.screenshot(SIZE).unwrap().picture),
+    );
+    assert!(
+        red > 3000 && done > 3000 && [green, left] == [0; 2],
+        "{red}, {green}, {left}, {done}"
+    );
 }
 
 /// A square with 512 by 512 pixels of noise, repeated `tiling` times.
 fn poster(tiling: f32) -> Folder {
     let (mut material, mut random) = (matte([1.0; 3]), Random(1));
     let transform = json!({ "KHR_texture_transform": { "scale": [tiling, tiling] } });
-    material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0, "extensions": transform });
-    let image = png(512, 512, |_, _| [random.below(256) as u8, random.below(256) as u8, 0, 255]);
+    material["pbrMetallicRoughness"]["baseColorTexture"] =
+        json!({ "index": 0, "extensions": transform });
+    let image = png(512, 512, |_, _| {
+        [random.below(256) as u8, random.below(256) as u8, 0, 255]
+    });
     with_model(&shapes::square(), &[material], &[image])
 }
 
 /// The bytes of a BC7 chain from this side down.
 fn chain(side: u64) -> u64 {
-    (0..=side.ilog2()).map(|level| (side >> level).div_ceil(4).pow(2) * 16).sum()
+    (0..=side.ilog2())
+        .map(|level| (side >> level).div_ceil(4).pow(2) * 16)
+        .sum()
 }
 
 #[test]
@@ -168,19 +233,36 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
         let mut player = play(&poster(tiling), &[MODEL, "player.debug.view = 'albedo'"]);
         assert_eq!(player.stats().texture_bytes, chain(32));
         // The square covers 265 / distance pixels.
-        let views =
-            [(DVec3::Z * 6.5, 64), (DVec3::Z * 3.2, 128), (DVec3::new(2.0, 0.3, 1.0), 256), (DVec3::Z * 0.3, 512)];
+        let views = [
+            (DVec3::Z * 6.5, 64),
+            (DVec3::Z * 3.2, 128),
+            (DVec3::new(2.0, 0.3, 1.0), 256),
+            (DVec3::Z * 0.3, 512),
+        ];
         let pictures = views.map(|(eye, side)| {
-            let (picture, bytes) = (look_from(&mut player, eye).picture, player.stats().texture_bytes);
+            let (picture, bytes) = (
+                look_from(&mut player, eye).picture,
+                player.stats().texture_bytes,
+            );
             assert!(
-                eye.x != 0.0 || bytes == chain(if side < 512 { side / tiling as u64 } else { side }),
+                eye.x != 0.0
+                    || bytes
+                        == chain(if side < 512 {
+                            side / tiling as u64
+                        } else {
+                            side
+                        }),
                 "{bytes} from {eye}"
             );
             picture
         });
         // By now every mip is resident.
         for ((eye, _), picture) in views.into_iter().zip(pictures) {
-            assert_eq!(differing(&look_from(&mut player, eye).picture, &picture, 1), 0, "from {eye}");
+            assert_eq!(
+                differing(&look_from(&mut player, eye).picture, &picture, 1),
+                0,
+                "from {eye}"
+            );
         }
     }
 }
@@ -190,34 +272,55 @@ fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
     let folder = poster(1.0);
     let mut other = matte([1.0; 3]);
     other["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
-    folder.write("1.png", png(512, 512, |x, y| [x as u8, 0, (y % 2 * 255) as u8, 255]));
+    folder.write(
+        "1.png",
+        png(512, 512, |x, y| [x as u8, 0, (y % 2 * 255) as u8, 255]),
+    );
     folder.write("other.glb", glb(&shapes::square(), &[other], &["1.png"]));
     let models = "model = [{ source = 'model.glb', position = [0, 0, -1], scale = 4 },
         { source = 'other.glb', position = [0, 0, 1], rotation = [0, 180, 0], scale = 4 }]";
     let [tight, roomy] = [0.4, 9.0].map(|budget| {
-        let mut player = play(&folder, &[models, &format!("player.stream.texture_mb = {budget}")]);
+        let mut player = play(
+            &folder,
+            &[models, &format!("player.stream.texture_mb = {budget}")],
+        );
         player.settings.debug.view = DebugView::Albedo;
         let pictures = [0.3, -0.3, 0.3].map(|z| look_from(&mut player, DVec3::Z * z).picture);
         (pictures, player.stats().texture_bytes_peak)
     });
-    assert!(tight.0 == roomy.0 && tight.1 <= 419_430 && roomy.1 == 2 * chain(512), "{} and {}", tight.1, roomy.1);
+    assert!(
+        tight.0 == roomy.0 && tight.1 <= 419_430 && roomy.1 == 2 * chain(512),
+        "{} and {}",
+        tight.1,
+        roomy.1
+    );
 }
 
 #[test]
 fn a_damaged_mip_is_reported_and_the_next_is_sampled() {
     let mut player = damaged(&poster(1.0), chain(512), &[]);
     look_from(&mut player, DVec3::Z * 0.3);
-    assert_eq!((player.stats().texture_bytes, player.take_faults().len()), (chain(256), 1));
+    assert_eq!(
+        (player.stats().texture_bytes, player.take_faults().len()),
+        (chain(256), 1)
+    );
 }
 
 #[test]
 fn a_distant_model_of_tiny_charts_asks_only_for_small_mips() {
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
-    let folder =
-        with_model(&shapes::in_tiny_charts(&shapes::boulder(24)), &[material], &[png(512, 512, images::clouds)]);
+    let folder = with_model(
+        &shapes::in_tiny_charts(&shapes::boulder(24)),
+        &[material],
+        &[png(512, 512, images::clouds)],
+    );
     let mut player = play(&folder, &[MODEL]);
     // It is 9 pixels across, and the image would wrap it about once.
     look_from(&mut player, DVec3::Z * 30.0);
-    assert!(player.stats().texture_bytes <= chain(64), "{}", player.stats().texture_bytes);
+    assert!(
+        player.stats().texture_bytes <= chain(64),
+        "{}",
+        player.stats().texture_bytes
+    );
 }

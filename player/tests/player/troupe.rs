@@ -10,26 +10,37 @@ use glam::{DAffine3, DVec3};
 use crate::stage::play;
 
 /// A state that blends by speed, and moves at that.
-pub(crate) const MOVE: &str =
-    "{ name = 'move', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }, { clip = 'Run' }] }";
+pub(crate) const MOVE: &str = "{ name = 'move', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }, { clip = 'Run' }] }";
 
 /// A slab whose top passes through the origin, and rises towards +Z by some degrees.
 #[cfg(feature = "game")]
 pub(crate) fn slope(degrees: f64) -> String {
     let (sine, cosine) = degrees.to_radians().sin_cos();
-    let place = format!("position = [0, {}, {sine}], rotation = [{}, 0, 0]", -cosine, -degrees);
+    let place = format!(
+        "position = [0, {}, {sine}], rotation = [{}, 0, 0]",
+        -cosine, -degrees
+    );
     format!("{{ source = 'block.glb', scale = [40, 1, 40], body = 'static', {place} }}")
 }
 
 /// A figure with other proportions, names and axes, in an A pose, with a cape and without clips.
 pub(crate) fn foreigner() -> Figure {
-    Figure { legs: 0.7, droop: 0.8, is_foreign: true, has_clips: false, cape: Some([0.5; 3]), ..Figure::default() }
+    Figure {
+        legs: 0.7,
+        droop: 0.8,
+        is_foreign: true,
+        has_clips: false,
+        cape: Some([0.5; 3]),
+        ..Figure::default()
+    }
 }
 
 /// A folder with `figure.glb`, `foreigner.glb` and `block.glb`, a cube from -1 to 1.
 pub(crate) fn wardrobe() -> Folder {
     let folder = Folder::default();
-    folder.write("figure.glb", Figure::default().glb()).write("foreigner.glb", foreigner().glb());
+    folder
+        .write("figure.glb", Figure::default().glb())
+        .write("foreigner.glb", foreigner().glb());
     folder.write("block.glb", glb(&shapes::cube(), &[matte([0.5; 3])], &[]));
     folder
 }
@@ -50,12 +61,28 @@ impl Solo {
 
     #[track_caller]
     pub(crate) fn of(folder: Folder, keys: &str, others: &[&str], animator: &[&str]) -> Self {
-        let source = if keys.contains("source") { "" } else { "source = 'figure.glb', " };
-        let own =
-            format!("{{ {source}name = 'a', animator = 'own'{}{keys} }}", if keys.is_empty() { "" } else { ", " });
-        let models = format!("model = [{}]", [&[own.as_str()], others].concat().join(", "));
-        let player = play(&folder, &[&[models.as_str(), "[[animator]]", "name = 'own'"], animator].concat());
-        Self { node: player.world().find("a").unwrap(), player, _folder: folder }
+        let source = if keys.contains("source") {
+            ""
+        } else {
+            "source = 'figure.glb', "
+        };
+        let own = format!(
+            "{{ {source}name = 'a', animator = 'own'{}{keys} }}",
+            if keys.is_empty() { "" } else { ", " }
+        );
+        let models = format!(
+            "model = [{}]",
+            [&[own.as_str()], others].concat().join(", ")
+        );
+        let player = play(
+            &folder,
+            &[&[models.as_str(), "[[animator]]", "name = 'own'"], animator].concat(),
+        );
+        Self {
+            node: player.world().find("a").unwrap(),
+            player,
+            _folder: folder,
+        }
     }
 
     pub(crate) fn advance(&mut self, seconds: f64) {
@@ -68,7 +95,9 @@ impl Solo {
     }
 
     pub(crate) fn frame(&self, bone: &str) -> DAffine3 {
-        self.player.world().to_world(self.player.world().bone(self.node, bone).unwrap())
+        self.player
+            .world()
+            .to_world(self.player.world().bone(self.node, bone).unwrap())
     }
 
     pub(crate) fn at(&self, bone: &str) -> DVec3 {
@@ -89,18 +118,41 @@ impl Solo {
 
     /// Where the joints of the trunk and the limbs are.
     pub(crate) fn joints(&self) -> Vec<DVec3> {
-        let limbs = ["upper_arm", "lower_arm", "hand", "upper_leg", "lower_leg", "foot", "toe"];
-        let limbs = ["left", "right"].into_iter().flat_map(|side| limbs.map(|limb| format!("{side}_{limb}")));
-        limbs.chain(["hips", "chest", "head"].map(String::from)).map(|bone| self.at(&bone)).collect()
+        let limbs = [
+            "upper_arm",
+            "lower_arm",
+            "hand",
+            "upper_leg",
+            "lower_leg",
+            "foot",
+            "toe",
+        ];
+        let limbs = ["left", "right"]
+            .into_iter()
+            .flat_map(|side| limbs.map(|limb| format!("{side}_{limb}")));
+        limbs
+            .chain(["hips", "chest", "head"].map(String::from))
+            .map(|bone| self.at(&bone))
+            .collect()
     }
 }
 
 /// A figure that repeats one clip as it was made.
 pub(crate) fn playing(clip: &str) -> Solo {
-    Solo::new("", &[], &[&format!("states = [{{ name = 'only', clip = '{clip}' }}]"), "feet = 'none'"])
+    Solo::new(
+        "",
+        &[],
+        &[
+            &format!("states = [{{ name = 'only', clip = '{clip}' }}]"),
+            "feet = 'none'",
+        ],
+    )
 }
 
 /// The greatest distance between two lists' points.
 pub(crate) fn gap(a: &[DVec3], b: &[DVec3]) -> f64 {
-    a.iter().zip(b).map(|(a, b)| a.distance(*b)).fold(0.0, f64::max)
+    a.iter()
+        .zip(b)
+        .map(|(a, b)| a.distance(*b))
+        .fold(0.0, f64::max)
 }

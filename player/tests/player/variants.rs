@@ -19,7 +19,10 @@ light = [{ kind = 'directional', direction = [-1, -1, -1], intensity = 3 },
 /// A rock in five bands, no two of which share a variant.
 fn banded() -> Folder {
     let mut cut = plain([0.9; 3], 0.0, 0.5);
-    (cut["alphaMode"], cut["pbrMetallicRoughness"]["baseColorTexture"]) = (json!("MASK"), json!({ "index": 0 }));
+    (
+        cut["alphaMode"],
+        cut["pbrMetallicRoughness"]["baseColorTexture"],
+    ) = (json!("MASK"), json!({ "index": 0 }));
     // The ball has no coordinates, so this picks one texel.
     cut["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
         json!({ "KHR_texture_transform": { "offset": [0.25, 0.5] } });
@@ -28,16 +31,32 @@ fn banded() -> Folder {
     let film = json!({ "iridescence": { "iridescenceFactor": 1 }, "anisotropy": { "anisotropyStrength": 0.7 } });
     let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.3 }, "sheen": { "sheenColorFactor": [0, 1, 0] } });
     let unlit = layered(matte([0.2, 0.2, 0.6]), json!({ "unlit": {} }));
-    let materials = [cut, dim, layered(plain([0.5; 3], 1.0, 0.4), film), layered(matte([0.5, 0.1, 0.1]), coat), unlit];
-    let rock = shapes::in_parts(shapes::sphere(8), |point| (point.y * 2.5 + 2.5).clamp(0.0, 4.0) as u32);
-    with_model(&rock, &materials, &[png(8, 8, |x, _| [255, 128, 0, if x < 4 { 255 } else { 0 }])])
+    let materials = [
+        cut,
+        dim,
+        layered(plain([0.5; 3], 1.0, 0.4), film),
+        layered(matte([0.5, 0.1, 0.1]), coat),
+        unlit,
+    ];
+    let rock = shapes::in_parts(shapes::sphere(8), |point| {
+        (point.y * 2.5 + 2.5).clamp(0.0, 4.0) as u32
+    });
+    with_model(
+        &rock,
+        &materials,
+        &[png(8, 8, |x, _| [255, 128, 0, if x < 4 { 255 } else { 0 }])],
+    )
 }
 
 #[test]
 fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
-    let mut player = play(&banded(), &[MODEL, LIGHTS, "player.render.variants = 'never'"]);
+    let mut player = play(
+        &banded(),
+        &[MODEL, LIGHTS, "player.render.variants = 'never'"],
+    );
     for path in [RenderPath::Forward, RenderPath::Deferred] {
-        (player.settings.render.path, player.settings.render.variants) = (path, ShaderVariants::Never);
+        (player.settings.render.path, player.settings.render.variants) =
+            (path, ShaderVariants::Never);
         let uber = look_from(&mut player, DVec3::Z * 3.0).picture;
         assert!(player.stats().uber_draws >= 5);
         player.settings.render.variants = ShaderVariants::Background;
@@ -48,7 +67,10 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
             if player.stats().uber_draws == 0 {
                 break;
             }
-            assert!(start.elapsed() < Duration::from_secs(600), "the variants never arrive");
+            assert!(
+                start.elapsed() < Duration::from_secs(600),
+                "the variants never arrive"
+            );
         }
     }
 }
@@ -57,21 +79,49 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
 #[test]
 fn vulkan_and_gl_draw_the_same_picture() {
     let folder = banded();
-    play(&folder, &[MODEL, LIGHTS, "player.shadow = { resolution = 256, lamp_resolution = 128 }"]);
+    play(
+        &folder,
+        &[
+            MODEL,
+            LIGHTS,
+            "player.shadow = { resolution = 256, lamp_resolution = 128 }",
+        ],
+    );
     let [vulkan, gl] = on_both_apis(&folder);
-    assert!(differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000, "the rock is in the picture");
-    assert!(differing(&vulkan, &gl, 4) < 10, "{} pixels differ", differing(&vulkan, &gl, 4));
-    Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal")).assert_ends(1, &["no usable"]);
+    assert!(
+        differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000,
+        "the rock is in the picture"
+    );
+    assert!(
+        differing(&vulkan, &gl, 4) < 10,
+        "{} pixels differ",
+        differing(&vulkan, &gl, 4)
+    );
+    Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal"))
+        .assert_ends(1, &["no usable"]);
 }
 
 /// The pictures of `a.pack` on Vulkan and on GL.
 #[cfg(target_os = "linux")]
 pub(crate) fn on_both_apis(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
     ["vulkan", "gl"].map(|api| {
-        let arguments = format!("a.pack --headless --size 96x96 --backend {api} --screenshot {api}.png");
+        let arguments =
+            format!("a.pack --headless --size 96x96 --backend {api} --screenshot {api}.png");
         let run = Run::of(folder.command(PLAYER, &arguments).env_remove("DISPLAY"));
-        run.assert_ends(0, if api == "gl" { &["leaves out", "PCSS"] } else { &[] });
-        image::open(folder.path(&format!("{api}.png"))).unwrap().into_rgba8().as_chunks().0.to_vec()
+        run.assert_ends(
+            0,
+            if api == "gl" {
+                &["leaves out", "PCSS"]
+            } else {
+                &[]
+            },
+        );
+        image::open(folder.path(&format!("{api}.png")))
+            .unwrap()
+            .into_rgba8()
+            .as_chunks()
+            .0
+            .to_vec()
     })
 }
 
@@ -92,14 +142,23 @@ fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
         shapes::torus(16),
         glam::Affine3A::from_rotation_x(1.2) * glam::Affine3A::from_scale([0.7; 3].into()),
     );
-    let folder = with_model(&ring, &[plain([0.6; 3], 0.0, 0.4)], &[png(16, 16, |x, _| [16 * x as u8, 128, 0, 255])]);
+    let folder = with_model(
+        &ring,
+        &[plain([0.6; 3], 0.0, 0.4)],
+        &[png(16, 16, |x, _| [16 * x as u8, 128, 0, 255])],
+    );
     let mut player = play(&folder, &[FINISHED, LIGHTS]);
     let own = look_from(&mut player, DVec3::Z * 5.0).picture;
-    (player.settings.render.path, player.settings.render.variants) = (RenderPath::Forward, ShaderVariants::Never);
+    (player.settings.render.path, player.settings.render.variants) =
+        (RenderPath::Forward, ShaderVariants::Never);
     assert!(differing(&own, &look_from(&mut player, DVec3::Z * 5.0).picture, 3) < 20);
     #[cfg(target_os = "linux")]
     {
         let [vulkan, gl] = on_both_apis(&folder);
-        assert!(differing(&vulkan, &gl, 12) < 60, "{} pixels differ", differing(&vulkan, &gl, 12));
+        assert!(
+            differing(&vulkan, &gl, 12) < 60,
+            "{} pixels differ",
+            differing(&vulkan, &gl, 12)
+        );
     }
 }

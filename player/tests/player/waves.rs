@@ -28,7 +28,12 @@ pub(crate) fn sea(folder: &Folder, lines: &[&str]) -> Player {
 pub(crate) fn drawn(player: &mut Player, middle: DVec2, side: f32, pixels: u32) -> Vec<DVec3> {
     look_down(player, DVec3::new(middle.x, 30.0, middle.y), side);
     player.screenshot([pixels; 2]).unwrap();
-    player.read_surfaces().unwrap().iter().map(|own| own.expect("the sea has no hole").position).collect()
+    player
+        .read_surfaces()
+        .unwrap()
+        .iter()
+        .map(|own| own.expect("the sea has no hole").position)
+        .collect()
 }
 
 pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
@@ -44,16 +49,25 @@ pub(crate) fn deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> f
 /// The integral of JONSWAP over frequency, with Thompson and Vincent's fit of the factor for depth.
 fn variance(wind: f64, kilometres: f64, depth: f64) -> f64 {
     let (g, fetch) = (9.81, kilometres * 1000.0);
-    let (alpha, peak) = (0.076 * (wind * wind / (fetch * g)).powf(0.22), 22.0 * (g * g / (wind * fetch)).cbrt());
+    let (alpha, peak) = (
+        0.076 * (wind * wind / (fetch * g)).powf(0.22),
+        22.0 * (g * g / (wind * fetch)).cbrt(),
+    );
     let density = |omega: f64| {
         let width = if omega <= peak { 0.07 } else { 0.09 };
         let shallow = (omega * (depth / g).sqrt()).min(2.0);
         alpha * g * g / omega.powi(5)
             * (-1.25 * (peak / omega).powi(4)).exp()
             * 3.3f64.powf((-(omega - peak).powi(2) / (2.0 * (width * peak).powi(2))).exp())
-            * if shallow <= 1.0 { shallow * shallow / 2.0 } else { 1.0 - (2.0 - shallow).powi(2) / 2.0 }
+            * if shallow <= 1.0 {
+                shallow * shallow / 2.0
+            } else {
+                1.0 - (2.0 - shallow).powi(2) / 2.0
+            }
     };
-    (1..20_000).map(|step| density(f64::from(step) * 1e-3) * 1e-3).sum()
+    (1..20_000)
+        .map(|step| density(f64::from(step) * 1e-3) * 1e-3)
+        .sum()
 }
 
 #[test]
@@ -92,7 +106,10 @@ fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
 #[test]
 fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow_water() {
     let mut player = sea(&Folder::default(), &[]);
-    set(&mut player, "ocean.choppiness=0 ocean.grid_px=1 wind_sea.speed=9 wind_sea.spread=10 wind_sea.direction=180");
+    set(
+        &mut player,
+        "ocean.choppiness=0 ocean.grid_px=1 wind_sea.speed=9 wind_sea.spread=10 wind_sea.direction=180",
+    );
     set(&mut player, "swell.strength=0.3 swell.direction=90");
     let tile = Waves::TEXELS[0] * 256.0;
     for (depth, [short, long]) in [(200.0, [24.0, 10.0]), (3.0, [40.0, 22.0])] {
@@ -101,10 +118,20 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
         player.advance(1.0).unwrap();
         let after = drawn(&mut player, DVec2::ZERO, tile, 512);
         // Off the axes, along which the next cascade leaks into a window that is not its tile.
-        for turns in [[-short, 4.0], [-short - 2.0, -3.0], [2.0, long], [-3.0, long + 3.0]].map(DVec2::from) {
+        for turns in [
+            [-short, 4.0],
+            [-short - 2.0, -3.0],
+            [2.0, long],
+            [-3.0, long + 3.0],
+        ]
+        .map(DVec2::from)
+        {
             let vector = turns * TAU / f64::from(tile);
             let [first, second] = [&before, &after].map(|points| {
-                points.iter().map(|point| DVec2::from_angle(vector.dot(point.xz())) * point.y).sum::<DVec2>()
+                points
+                    .iter()
+                    .map(|point| DVec2::from_angle(vector.dot(point.xz())) * point.y)
+                    .sum::<DVec2>()
             });
             assert_near(
                 first.angle_to(second),
@@ -118,14 +145,26 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
 #[test]
 fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
     let mut player = sea(&Folder::default(), &[]);
-    set(&mut player, "wind_sea.speed=11 swell.strength=0.3 ocean.grid_px=1");
-    for (middle, seconds) in [(DVec2::new(3.0, -7.0), 2.0), (DVec2::new(100_000.3, -70_000.7), 86_400.0)] {
+    set(
+        &mut player,
+        "wind_sea.speed=11 swell.strength=0.3 ocean.grid_px=1",
+    );
+    for (middle, seconds) in [
+        (DVec2::new(3.0, -7.0), 2.0),
+        (DVec2::new(100_000.3, -70_000.7), 86_400.0),
+    ] {
         player.advance(seconds).unwrap();
         // Of the spectral surface it knows only the strongest waves.
         for (surface, share) in SURFACES.into_iter().zip([0.05, 0.002]) {
             set(&mut player, surface);
             let (points, sea) = (drawn(&mut player, middle, 24.0, 240), player.sea().unwrap());
-            let miss = mean(points.iter().step_by(97).map(|point| (sea.height(point.xz()) - point.y).powi(2))).sqrt();
+            let miss = mean(
+                points
+                    .iter()
+                    .step_by(97)
+                    .map(|point| (sea.height(point.xz()) - point.y).powi(2)),
+            )
+            .sqrt();
             assert!(
                 miss < share * f64::from(sea.waves.significant_height()),
                 "{surface}: {miss} m of {}",
@@ -155,9 +194,14 @@ fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
         player.camera = CameraChoice::Fixed(viewpoint);
         player.screenshot(SIZE).unwrap();
         for (index, surface) in (0..).zip(player.read_surfaces().unwrap()) {
-            let pixel = DVec2::new((index % SIZE[0]).into(), (index / SIZE[0]).into()) + 0.5 - DVec2::new(96.0, 64.0);
-            let ray = viewpoint.rotation * DVec3::new(pixel.x, -pixel.y, -64.0 / 0.55f64.tan()).normalize();
-            assert!((ray.y.abs() < 0.002) || surface.is_some() == (ray.y * height < 0.0), "{height} m, at {pixel}");
+            let pixel = DVec2::new((index % SIZE[0]).into(), (index / SIZE[0]).into()) + 0.5
+                - DVec2::new(96.0, 64.0);
+            let ray = viewpoint.rotation
+                * DVec3::new(pixel.x, -pixel.y, -64.0 / 0.55f64.tan()).normalize();
+            assert!(
+                (ray.y.abs() < 0.002) || surface.is_some() == (ray.y * height < 0.0),
+                "{height} m, at {pixel}"
+            );
         }
     }
 }
@@ -166,11 +210,15 @@ fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
 fn motion_vectors_follow_the_water_and_the_camera() {
     let mut player = sea(&Folder::default(), &[]);
     // The query knows every wave of such a swell.
-    set(&mut player, "swell.strength=1 render.antialiasing=taa ocean.grid_px=1");
+    set(
+        &mut player,
+        "swell.strength=1 render.antialiasing=taa ocean.grid_px=1",
+    );
     for surface in SURFACES {
         set(&mut player, surface);
-        let [then, now] =
-            [0.0, 0.03].map(|x| Viewpoint::looking_at(DVec3::new(x, 9.0, 0.0), DVec3::new(0.0, 0.0, -8.0), 0.9));
+        let [then, now] = [0.0, 0.03].map(|x| {
+            Viewpoint::looking_at(DVec3::new(x, 9.0, 0.0), DVec3::new(0.0, 0.0, -8.0), 0.9)
+        });
         for viewpoint in [then, now] {
             player.advance(0.1).unwrap();
             player.camera = CameraChoice::Fixed(viewpoint);
@@ -178,15 +226,34 @@ fn motion_vectors_follow_the_water_and_the_camera() {
         }
         let (sea, bounds) = (player.sea().unwrap(), player.world().bounds());
         let pixel = |from: Viewpoint, point: DVec3| {
-            from.clip_from_relative(1.5, bounds).project_point3(point - from.position).xy() * DVec2::new(96.0, -64.0)
+            from.clip_from_relative(1.5, bounds)
+                .project_point3(point - from.position)
+                .xy()
+                * DVec2::new(96.0, -64.0)
         };
         let (mut misses, mut ways) = (Vec::new(), Vec::new());
-        for own in player.read_surfaces().unwrap().iter().step_by(101).flatten() {
-            let way = sea.sample(own.position.xz(), sea.time - 0.05, 0.0).velocity.as_dvec3() * 0.1;
-            misses.push((pixel(then, own.position - way) - pixel(now, own.position)).distance(own.motion.as_dvec2()));
+        for own in player
+            .read_surfaces()
+            .unwrap()
+            .iter()
+            .step_by(101)
+            .flatten()
+        {
+            let way = sea
+                .sample(own.position.xz(), sea.time - 0.05, 0.0)
+                .velocity
+                .as_dvec3()
+                * 0.1;
+            misses.push(
+                (pixel(then, own.position - way) - pixel(now, own.position))
+                    .distance(own.motion.as_dvec2()),
+            );
             ways.push(pixel(then, own.position - way).distance(pixel(then, own.position)));
         }
         let [miss, way] = [misses, ways].map(|all| mean(all.into_iter()));
-        assert!(way > 0.3 && miss < 0.1 * way, "{surface}: off by {miss} pixels of {way}");
+        assert!(
+            way > 0.3 && miss < 0.1 * way,
+            "{surface}: off by {miss} pixels of {way}"
+        );
     }
 }

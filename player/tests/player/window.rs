@@ -19,15 +19,33 @@ struct Desktop {
 impl Desktop {
     /// The server keeps its screen in a file, whose last bytes are rows of blue, green, red and padding.
     fn start(folder: Folder) -> Self {
-        let mut server = folder.command("Xvfb", "-displayfd 1 -screen 0 1000x300x24 -fbdir . -nolisten tcp -noreset");
-        let mut server = Running(server.stdout(Stdio::piped()).spawn().expect("`scripts/setup --tests` installs Xvfb"));
-        let number = BufReader::new(server.0.stdout.take().unwrap()).lines().next().unwrap().unwrap();
-        Self { folder, display: format!(":{number}"), _server: server }
+        let mut server = folder.command(
+            "Xvfb",
+            "-displayfd 1 -screen 0 1000x300x24 -fbdir . -nolisten tcp -noreset",
+        );
+        let mut server = Running(
+            server
+                .stdout(Stdio::piped())
+                .spawn()
+                .expect("`scripts/setup --tests` installs Xvfb"),
+        );
+        let number = BufReader::new(server.0.stdout.take().unwrap())
+            .lines()
+            .next()
+            .unwrap()
+            .unwrap();
+        Self {
+            folder,
+            display: format!(":{number}"),
+            _server: server,
+        }
     }
 
     fn command(&self, program: &str, arguments: &str) -> Command {
         let mut command = self.folder.command(program, arguments);
-        command.env("DISPLAY", &self.display).env_remove("WAYLAND_DISPLAY");
+        command
+            .env("DISPLAY", &self.display)
+            .env_remove("WAYLAND_DISPLAY");
         command
     }
 
@@ -43,21 +61,46 @@ impl Desktop {
             last = [pixel[2], pixel[1], pixel[0]];
             last
         });
-        let matches = |shown: [u8; 3]| shown.iter().zip(color).all(|(shown, wanted)| shown.abs_diff(wanted) < 12);
-        assert!(shown.any(matches), "after `{input}` the window shows {last:?}");
+        let matches = |shown: [u8; 3]| {
+            shown
+                .iter()
+                .zip(color)
+                .all(|(shown, wanted)| shown.abs_diff(wanted) < 12)
+        };
+        assert!(
+            shown.any(matches),
+            "after `{input}` the window shows {last:?}"
+        );
     }
 }
 
 #[test]
 fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
     let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
-    play(&folder, &[MODEL, "camera = [{ position = [0, 0, 6] }]", "player.debug.view = 'albedo'"]);
+    play(
+        &folder,
+        &[
+            MODEL,
+            "camera = [{ position = [0, 0, 6] }]",
+            "player.debug.view = 'albedo'",
+        ],
+    );
     let desktop = Desktop::start(folder);
-    let mut player = Running(desktop.command(PLAYER, "a.pack --size 1000x300 --screenshot last.png").spawn().unwrap());
-    let (front, left, background, panel) = ([128, 128, 255], [0, 128, 128], [31, 32, 36], [27, 27, 27]);
+    let mut player = Running(
+        desktop
+            .command(PLAYER, "a.pack --size 1000x300 --screenshot last.png")
+            .spawn()
+            .unwrap(),
+    );
+    let (front, left, background, panel) =
+        ([128, 128, 255], [0, 128, 128], [31, 32, 36], [27, 27, 27]);
 
     desktop.expect("mousemove 700 150", 500, [255, 0, 0]);
-    desktop.expect("search --sync --name Cookhouse windowfocus --sync key 5", 500, front);
+    desktop.expect(
+        "search --sync --name Cookhouse windowfocus --sync key 5",
+        500,
+        front,
+    );
     // A drag of 157 pixels orbits by a quarter turn. The pause lets a frame see the press alone.
     desktop.expect("mousedown 1 sleep 1 mousemove 857 150", 500, left);
     desktop.expect("mouseup 1 key c", 500, front);
@@ -69,31 +112,70 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
 
     desktop.expect("key 4", 500, [255, 0, 0]);
     let dimmed = "model = [{ source = 'model.glb', tint = [0.216, 1, 1] }]";
-    play(&desktop.folder, &[dimmed, "camera = [{ position = [0, 0, 6] }]", "player.debug.view = 'albedo'"]);
+    play(
+        &desktop.folder,
+        &[
+            dimmed,
+            "camera = [{ position = [0, 0, 6] }]",
+            "player.debug.view = 'albedo'",
+        ],
+    );
     desktop.expect("key 4", 500, [128, 0, 0]);
 
     desktop.expect("key F9 key 7", 500, [0, 0, 255]);
-    let trace: serde_json::Value = serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();
-    assert!(trace["traceEvents"].as_array().unwrap().iter().any(|event| event["name"] == "gbuffer"));
+    let trace: serde_json::Value =
+        serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();
+    assert!(
+        trace["traceEvents"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .any(|event| event["name"] == "gbuffer")
+    );
 
     Run::of(&mut desktop.command("xdotool", "key Escape")).success();
     assert!(player.0.wait().unwrap().success());
-    assert_eq!(image::open(desktop.folder.path("last.png")).unwrap().into_rgb8()[(500, 150)][2], 255);
+    assert_eq!(
+        image::open(desktop.folder.path("last.png"))
+            .unwrap()
+            .into_rgb8()[(500, 150)][2],
+        255
+    );
 }
 
 #[test]
 fn over_terrain_f_is_the_wireframe() {
     let folder = Folder::default();
-    let terrain = "terrain = { generator.amplitude = 0, size = [64, 64], layer = [{ color = [1, 0, 0] }] }";
+    let terrain =
+        "terrain = { generator.amplitude = 0, size = [64, 64], layer = [{ color = [1, 0, 0] }] }";
     let camera = "camera = [{ position = [0, 9, 0], target = [0, 0, 0], height = 6 }]";
-    play(&folder, &[terrain, camera, crate::terrain::SMALL, "player.debug.view = 'albedo'"]);
+    play(
+        &folder,
+        &[
+            terrain,
+            camera,
+            crate::terrain::SMALL,
+            "player.debug.view = 'albedo'",
+        ],
+    );
     let desktop = Desktop::start(folder);
-    let mut player = Running(desktop.command(PLAYER, "a.pack --size 1000x300 --snapshot last.json").spawn().unwrap());
+    let mut player = Running(
+        desktop
+            .command(PLAYER, "a.pack --size 1000x300 --snapshot last.json")
+            .spawn()
+            .unwrap(),
+    );
     desktop.expect("mousemove 700 150", 700, [255, 0, 0]);
-    desktop.expect("search --sync --name Cookhouse windowfocus --sync key f key 5", 700, [128, 255, 128]);
+    desktop.expect(
+        "search --sync --name Cookhouse windowfocus --sync key f key 5",
+        700,
+        [128, 255, 128],
+    );
     Run::of(&mut desktop.command("xdotool", "key Escape")).success();
     assert!(player.0.wait().unwrap().success());
-    let snapshot: String = String::from_utf8(desktop.folder.read("last.json")).unwrap().replace(['"', ' '], "");
+    let snapshot: String = String::from_utf8(desktop.folder.read("last.json"))
+        .unwrap()
+        .replace(['"', ' '], "");
     assert!(snapshot.contains("debug.wireframe:true"), "{snapshot}");
 }
 
@@ -106,30 +188,47 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
         fn step(seconds) { if position(`hero`)[2] < -1.0 { set_setting(`debug.view`, `normals`); } }
         fn event(event) { if event.kind == `press` && event.name == `save` { set_setting(`debug.view`, `albedo`); } }";
     let desktop = Desktop::start(small_game(script));
-    let mut command =
-        desktop.command(PLAYER, "a.pack --size 1000x300 --record a.input --save last.save --screenshot last.png");
+    let mut command = desktop.command(
+        PLAYER,
+        "a.pack --size 1000x300 --record a.input --save last.save --screenshot last.png",
+    );
     let home = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, desktop.folder.path(name)));
     let mut player = Running(command.envs(home).spawn().unwrap());
     let (sky, floor, ahead) = ([31, 32, 36], [188; 3], [128, 255, 128]);
 
     desktop.expect("mousemove 700 150", 900, sky);
-    desktop.expect("search --sync --name Cookhouse windowfocus --sync sleep 1 mousemove_relative 0 60", 900, floor);
+    desktop.expect(
+        "search --sync --name Cookhouse windowfocus --sync sleep 1 mousemove_relative 0 60",
+        900,
+        floor,
+    );
     desktop.expect("keydown w", 900, ahead);
     // The menu's panel lies in the middle.
     desktop.expect("keyup w key Escape", 424, [27, 46, 36]);
     desktop.expect("key Down key Return key Down key Left", 900, floor);
-    desktop.expect("search --name Cookhouse windowsize --sync 600 280", 229, [34, 38, 43]);
+    desktop.expect(
+        "search --name Cookhouse windowsize --sync 600 280",
+        229,
+        [34, 38, 43],
+    );
     Run::of(&mut desktop.command("xdotool", "key Down key Down key Down key Return")).success();
     assert!(player.0.wait().unwrap().success());
 
     let folder = &desktop.folder;
-    assert_eq!(image::image_dimensions(folder.path("last.png")).unwrap(), (600, 280));
+    assert_eq!(
+        image::image_dimensions(folder.path("last.png")).unwrap(),
+        (600, 280)
+    );
     assert!(hero(folder, "XDG_DATA_HOME/cookhouse/Small/saves/quick.save")[2] < -1.0);
-    assert!(String::from_utf8(folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml")).unwrap().contains("0.95"));
-    Run::of(
-        &mut folder
-            .command(PLAYER, "a.pack --headless --size 16x16 --draw-every 9999 --replay a.input --save again.save"),
-    )
+    assert!(
+        String::from_utf8(folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml"))
+            .unwrap()
+            .contains("0.95")
+    );
+    Run::of(&mut folder.command(
+        PLAYER,
+        "a.pack --headless --size 16x16 --draw-every 9999 --replay a.input --save again.save",
+    ))
     .success();
     assert!(sections(folder, "again.save") == sections(folder, "last.save"));
 }
@@ -140,10 +239,18 @@ fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
     play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
     // A monitor that is away for now stays the user's choice.
-    for (options, kept) in [("", "screen"), ("--set window.monitor=unplugged", "unplugged")] {
+    for (options, kept) in [
+        ("", "screen"),
+        ("--set window.monitor=unplugged", "unplugged"),
+    ] {
         let arguments = format!("a.pack --size 99x99 --frames 3 --snapshot last.json {options}");
         Run::of(&mut desktop.command(PLAYER, arguments.trim())).success();
-        let snapshot = String::from_utf8(desktop.folder.read("last.json")).unwrap().replace(['"', ' '], "");
-        assert!(snapshot.contains(&format!("window.monitor:{kept}")), "{snapshot}");
+        let snapshot = String::from_utf8(desktop.folder.read("last.json"))
+            .unwrap()
+            .replace(['"', ' '], "");
+        assert!(
+            snapshot.contains(&format!("window.monitor:{kept}")),
+            "{snapshot}"
+        );
     }
 }

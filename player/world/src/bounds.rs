@@ -13,19 +13,30 @@ pub struct Bounds {
 
 impl Bounds {
     /// It holds nothing, and adds nothing when it is joined.
-    pub const EMPTY: Self = Self { min: DVec3::INFINITY, max: DVec3::NEG_INFINITY };
+    pub const EMPTY: Self = Self {
+        min: DVec3::INFINITY,
+        max: DVec3::NEG_INFINITY,
+    };
 
     /// The box around one that has these least and greatest corners in the space of `to_world`.
     pub fn placed(corners: [Vec3; 2], to_world: &DAffine3) -> Self {
         let [min, max] = corners.map(|corner| corner.as_dvec3());
-        let (center, reach) =
-            (to_world.transform_point3(min.midpoint(max)), to_world.matrix3.abs() * (max - min) / 2.0);
-        Self { min: center - reach, max: center + reach }
+        let (center, reach) = (
+            to_world.transform_point3(min.midpoint(max)),
+            to_world.matrix3.abs() * (max - min) / 2.0,
+        );
+        Self {
+            min: center - reach,
+            max: center + reach,
+        }
     }
 
     /// The box around both.
     pub fn join(self, other: Self) -> Self {
-        Self { min: self.min.min(other.min), max: self.max.max(other.max) }
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+        }
     }
 
     /// The middle.
@@ -40,6 +51,12 @@ impl Bounds {
 
     /// The eight corners.
     pub fn corners(&self) -> [DVec3; 8] {
-        std::array::from_fn(|i| DVec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), self.max, self.min))
+        std::array::from_fn(|i| {
+            DVec3::select(
+                BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0),
+                self.max,
+                self.min,
+            )
+        })
     }
 }

@@ -25,7 +25,10 @@ impl FreeCamera {
     /// Starts with exactly the picture of `viewpoint`, and its pivot as deep as the scene's middle.
     pub fn taking_over(viewpoint: Viewpoint, scene: Bounds) -> Self {
         let depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
-        Self { viewpoint, distance: depth.max((scene.radius() / 10.0).min(FARTHEST_PIVOT)) }
+        Self {
+            viewpoint,
+            distance: depth.max((scene.radius() / 10.0).min(FARTHEST_PIVOT)),
+        }
     }
 
     /// The current view.
@@ -47,7 +50,9 @@ impl FreeCamera {
     pub fn look(&mut self, turn: DVec2) {
         let pitch = self.viewpoint.forward().y.clamp(-1.0, 1.0).asin();
         let tilt = (pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH) - pitch;
-        let turned = DQuat::from_rotation_y(-turn.x) * self.viewpoint.rotation * DQuat::from_rotation_x(tilt);
+        let turned = DQuat::from_rotation_y(-turn.x)
+            * self.viewpoint.rotation
+            * DQuat::from_rotation_x(tilt);
         self.viewpoint.rotation = turned.normalize();
     }
 
@@ -61,7 +66,8 @@ impl FreeCamera {
     /// Slides the camera so that what is at the pivot follows a drag, in picture heights right and down.
     pub fn pan(&mut self, drag: DVec2) {
         let metres = self.viewpoint.height_at(self.distance);
-        self.viewpoint.position += self.viewpoint.rotation * DVec3::new(-drag.x, drag.y, 0.0) * metres;
+        self.viewpoint.position +=
+            self.viewpoint.rotation * DVec3::new(-drag.x, drag.y, 0.0) * metres;
     }
 
     /// Multiplies the size of what the picture holds at the pivot by `factor`.

@@ -38,7 +38,11 @@ impl Props {
             let mut add = |model: &Vec<(MeshUse, DAffine3)>| {
                 let first = props.meshes.len() as u32;
                 for (mut used, to_model) in model.iter().cloned() {
-                    used.lod = Some(LodRange::around(DVec3::ZERO, &to_model, [scatter.near, scatter.distance]));
+                    used.lod = Some(LodRange::around(
+                        DVec3::ZERO,
+                        &to_model,
+                        [scatter.near, scatter.distance],
+                    ));
                     props.meshes.push((used, to_model, scatter.shrinks));
                 }
                 first..props.meshes.len() as u32
@@ -50,9 +54,20 @@ impl Props {
                 starts.push(region.len());
             }
             let window = scatter.window(grid);
-            props.layouts.push(Layout { first: props.slots.len(), window, starts });
-            let all = region.iter().cycle().take(region.len() * (window * window) as usize);
-            props.slots.extend(all.map(|&mesh| Slot { mesh, to_world: DAffine3::ZERO, tint: Vec3::ONE }));
+            props.layouts.push(Layout {
+                first: props.slots.len(),
+                window,
+                starts,
+            });
+            let all = region
+                .iter()
+                .cycle()
+                .take(region.len() * (window * window) as usize);
+            props.slots.extend(all.map(|&mesh| Slot {
+                mesh,
+                to_world: DAffine3::ZERO,
+                tint: Vec3::ONE,
+            }));
         }
         props
     }
@@ -81,9 +96,15 @@ impl Props {
         let (count, mut changed) = (starts[Scatter::PLACES as usize], Vec::new());
         let first = first + square * count;
         for (at, slot) in (first..).zip(&mut self.slots[first..first + count]) {
-            changed.extend((std::mem::replace(&mut slot.to_world, DAffine3::ZERO) != DAffine3::ZERO).then_some(at));
+            changed.extend(
+                (std::mem::replace(&mut slot.to_world, DAffine3::ZERO) != DAffine3::ZERO)
+                    .then_some(at),
+            );
         }
-        for prop in props.iter().filter(|prop| u32::from(prop.place) < Scatter::PLACES) {
+        for prop in props
+            .iter()
+            .filter(|prop| u32::from(prop.place) < Scatter::PLACES)
+        {
             let ((to_world, tint), place) = (scatter.placed(region, prop), usize::from(prop.place));
             for at in first + starts[place]..first + starts[place + 1] {
                 let slot = &mut self.slots[at];

@@ -31,25 +31,41 @@ pub struct Memory {
 }
 
 fn between(start: Transform, end: Transform, share: f64) -> Transform {
-    let Transform::Matrix(end) = end else { return Local::from(start).towards(&end.into(), share).into() };
+    let Transform::Matrix(end) = end else {
+        return Local::from(start).towards(&end.into(), share).into();
+    };
     let (start, (turn, stretch)) = (start.affine(), Body::split(&end));
     let turn = DMat3::from_quat(Body::split(&start).0.slerp(turn, share));
-    Transform::Matrix(DAffine3::from_mat3_translation(turn * stretch, start.translation.lerp(end.translation, share)))
+    Transform::Matrix(DAffine3::from_mat3_translation(
+        turn * stretch,
+        start.translation.lerp(end.translation, share),
+    ))
 }
 
 impl World {
     pub(crate) fn note_start(&mut self, node: NodeId) {
         if let Some(starts) = &mut self.trail.starts {
-            starts.entry(node).or_insert(self.scene.nodes[node.0 as usize].transform);
+            starts
+                .entry(node)
+                .or_insert(self.scene.nodes[node.0 as usize].transform);
         }
     }
 
     /// Sets nodes that are in order, without noting it.
     fn show(&mut self, places: &[(NodeId, Transform)]) {
-        places.iter().for_each(|&(node, place)| self.scene.nodes[node.0 as usize].transform = place);
-        let is_listed = |node: u32| places.binary_search_by_key(&NodeId(node), |own| own.0).is_ok();
-        let tops: Vec<_> =
-            places.iter().map(|own| own.0).filter(|&node| !self.node(node).parent.is_some_and(is_listed)).collect();
+        places
+            .iter()
+            .for_each(|&(node, place)| self.scene.nodes[node.0 as usize].transform = place);
+        let is_listed = |node: u32| {
+            places
+                .binary_search_by_key(&NodeId(node), |own| own.0)
+                .is_ok()
+        };
+        let tops: Vec<_> = places
+            .iter()
+            .map(|own| own.0)
+            .filter(|&node| !self.node(node).parent.is_some_and(is_listed))
+            .collect();
         if !tops.is_empty() {
             self.spread(tops, None);
         }
@@ -70,21 +86,35 @@ impl World {
 
     /// Says that a node has been put somewhere else in this step, and was never on the way there.
     pub fn snap(&mut self, node: NodeId) {
-        self.trail
-            .starts
-            .iter_mut()
-            .for_each(|starts| _ = starts.insert(node, self.scene.nodes[node.0 as usize].transform));
+        self.trail.starts.iter_mut().for_each(|starts| {
+            _ = starts.insert(node, self.scene.nodes[node.0 as usize].transform)
+        });
     }
 
     /// Shows the nodes and the time a `share` of the way through the last step, which took `seconds`. A node that a
     /// program moves meanwhile stays where it is put.
     pub fn show_between(&mut self, share: f64, seconds: f64) {
         self.show_last_step();
-        let starts = self.trail.starts.iter().flatten().filter(|_| share < 1.0 - 1e-6);
-        let moves: Vec<_> = starts.map(|(&node, &start)| (node, start, self.node(node).transform)).collect();
+        let starts = self
+            .trail
+            .starts
+            .iter()
+            .flatten()
+            .filter(|_| share < 1.0 - 1e-6);
+        let moves: Vec<_> = starts
+            .map(|(&node, &start)| (node, start, self.node(node).transform))
+            .collect();
         self.trail.ends = moves.iter().map(|&(node, _, end)| (node, end)).collect();
-        self.show(&Vec::from_iter(moves.into_iter().map(|(node, start, end)| (node, between(start, end, share)))));
-        self.trail.lag = if share < 1.0 - 1e-6 { (1.0 - share) * seconds } else { 0.0 };
+        self.show(&Vec::from_iter(
+            moves
+                .into_iter()
+                .map(|(node, start, end)| (node, between(start, end, share))),
+        ));
+        self.trail.lag = if share < 1.0 - 1e-6 {
+            (1.0 - share) * seconds
+        } else {
+            0.0
+        };
     }
 
     pub(crate) fn forget_end(&mut self, node: NodeId) {
@@ -94,7 +124,12 @@ impl World {
     /// Its clocks and its weather.
     pub fn memory(&self) -> Memory {
         let turns = self.sea.as_ref().map_or(0.0, |sea| sea.turns);
-        Memory { time: self.time, lead: self.lead, climate: self.climate.clone(), turns }
+        Memory {
+            time: self.time,
+            lead: self.lead,
+            climate: self.climate.clone(),
+            turns,
+        }
     }
 
     /// Puts those back. `settings` are the ones that went with them.

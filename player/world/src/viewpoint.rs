@@ -34,9 +34,17 @@ impl Viewpoint {
     /// A camera on a node. The node's scale, shear and mirroring do not distort the picture.
     pub(crate) fn of_node(camera: Camera, to_world: &DAffine3) -> Self {
         let back = to_world.matrix3.z_axis.normalize_or(DVec3::Z);
-        let right = to_world.matrix3.y_axis.cross(back).normalize_or(back.any_orthonormal_vector());
+        let right = to_world
+            .matrix3
+            .y_axis
+            .cross(back)
+            .normalize_or(back.any_orthonormal_vector());
         let rotation = DQuat::from_mat3(&DMat3::from_cols(right, back.cross(right), back));
-        Self { position: to_world.translation, rotation, camera }
+        Self {
+            position: to_world.translation,
+            rotation,
+            camera,
+        }
     }
 
     /// A level perspective camera.
@@ -49,14 +57,20 @@ impl Viewpoint {
     /// The default camera: as close as it can be with all of `bounds` in a picture of this aspect
     /// (width over height).
     pub fn framing(bounds: Bounds, aspect: f64, fov_y: f32) -> Self {
-        let to_view = Self::looking_at(DEFAULT_BEARING, DVec3::ZERO, fov_y).rotation.inverse();
+        let to_view = Self::looking_at(DEFAULT_BEARING, DVec3::ZERO, fov_y)
+            .rotation
+            .inverse();
         let slope = (f64::from(fov_y) / 2.0).tan() * DEFAULT_FILL;
         let needed = |corner: DVec3| {
             let seen = to_view * (corner - bounds.center());
             seen.z + (seen.x.abs() / aspect).max(seen.y.abs()) / slope
         };
         let distance = bounds.corners().into_iter().map(needed).fold(0.0, f64::max);
-        Self::looking_at(bounds.center() + DEFAULT_BEARING.normalize() * distance, bounds.center(), fov_y)
+        Self::looking_at(
+            bounds.center() + DEFAULT_BEARING.normalize() * distance,
+            bounds.center(),
+            fov_y,
+        )
     }
 
     /// The direction of the view.
@@ -72,10 +86,14 @@ impl Viewpoint {
             (Projection::Perspective { fov_y }, None) => {
                 DMat4::perspective_infinite_reverse_rh(fov_y.into(), aspect, near)
             }
-            (Projection::Perspective { fov_y }, Some(far)) => DMat4::perspective_rh(fov_y.into(), aspect, far, near),
+            (Projection::Perspective { fov_y }, Some(far)) => {
+                DMat4::perspective_rh(fov_y.into(), aspect, far, near)
+            }
             (Projection::Orthographic { height }, far) => {
-                let past_the_scene =
-                    (scene.center() - self.position).dot(self.forward()).max(near) + 2.0 * scene.radius();
+                let past_the_scene = (scene.center() - self.position)
+                    .dot(self.forward())
+                    .max(near)
+                    + 2.0 * scene.radius();
                 let (x, y) = (f64::from(height) / 2.0 * aspect, f64::from(height) / 2.0);
                 DMat4::orthographic_rh(-x, x, -y, y, far.unwrap_or(past_the_scene), near)
             }

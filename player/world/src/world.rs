@@ -7,7 +7,8 @@ use std::sync::{Arc, OnceLock};
 use cookhouse_formats::animation::Rig;
 use cookhouse_formats::ocean::Bed;
 use cookhouse_formats::scene::{
-    Body, FogVolume, Interior, Light, MeshUse, Motion, Node, Occluder, Scene, Transform, world_transforms,
+    Body, FogVolume, Interior, Light, MeshUse, Motion, Node, Occluder, Scene, Transform,
+    world_transforms,
 };
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_formats::terrain::Surface;
@@ -86,8 +87,15 @@ impl World {
     /// `mesh_bounds` has the least and greatest corner of each mesh that the scene's nodes index.
     pub fn new(scene: Scene, mesh_bounds: Vec<[Vec3; 2]>) -> Self {
         let nodes = || (0..).zip(&scene.nodes);
-        let with = |has: fn(&Node) -> bool| nodes().filter(|(_, node)| has(node)).map(|(id, _)| NodeId(id)).collect();
-        let mut children: Vec<_> = nodes().filter_map(|(id, node)| Some((node.parent?, id))).collect();
+        let with = |has: fn(&Node) -> bool| {
+            nodes()
+                .filter(|(_, node)| has(node))
+                .map(|(id, _)| NodeId(id))
+                .collect()
+        };
+        let mut children: Vec<_> = nodes()
+            .filter_map(|(id, node)| Some((node.parent?, id)))
+            .collect();
         children.sort_unstable();
         let instances: Vec<_> = with(|node| node.mesh.is_some());
         let mut world = Self {
@@ -126,7 +134,11 @@ impl World {
         };
         world.advance(0.0);
         let start = |(id, node): (NodeId, &Node)| {
-            Some(Particles::new(id, node.emitter.as_deref()?, world.to_world(id).translation))
+            Some(Particles::new(
+                id,
+                node.emitter.as_deref()?,
+                world.to_world(id).translation,
+            ))
         };
         world.particles = world.nodes().filter_map(start).collect();
         world
@@ -134,7 +146,9 @@ impl World {
 
     /// After the clock has been set: the particles go on from where they are.
     pub(crate) fn restart_particles(&mut self) {
-        self.particles.iter_mut().for_each(|own| own.resume_at(self.time));
+        self.particles
+            .iter_mut()
+            .for_each(|own| own.resume_at(self.time));
     }
 
     /// Every node. A parent comes before its children.
@@ -149,7 +163,11 @@ impl World {
 
     /// Hides the meshes and lights at and below a node, or shows them again.
     pub fn set_hidden(&mut self, node: NodeId, hidden: bool) {
-        if if hidden { self.hiding.insert(node) } else { self.hiding.remove(&node) } {
+        if if hidden {
+            self.hiding.insert(node)
+        } else {
+            self.hiding.remove(&node)
+        } {
             self.spread(vec![node], None);
         }
     }
@@ -161,7 +179,9 @@ impl World {
 
     /// Whether one of [`Self::instances`] is.
     pub fn hides(&self, instance: u32) -> bool {
-        self.instances.get(instance as usize).is_some_and(|&node| self.is_hidden(node))
+        self.instances
+            .get(instance as usize)
+            .is_some_and(|&node| self.is_hidden(node))
     }
 
     /// The seconds that have passed.
@@ -186,7 +206,12 @@ impl World {
         self.sea = self.sea_under(settings);
         let wind = self.climate.outdoors(settings).wind;
         for own in &mut self.particles {
-            own.advance_to(self.time, self.to_world[own.node.0 as usize], wind, self.surface.as_deref());
+            own.advance_to(
+                self.time,
+                self.to_world[own.node.0 as usize],
+                wind,
+                self.surface.as_deref(),
+            );
         }
     }
 
@@ -208,7 +233,11 @@ impl World {
 
     /// The first node with this name.
     pub fn find(&self, name: &str) -> Option<NodeId> {
-        self.scene.nodes.iter().position(|node| node.name == name).map(|index| NodeId(index as u32))
+        self.scene
+            .nodes
+            .iter()
+            .position(|node| node.name == name)
+            .map(|index| NodeId(index as u32))
     }
 
     /// A node.
@@ -218,7 +247,10 @@ impl World {
 
     /// Every rigid body, with its node.
     pub fn bodies(&self) -> impl Iterator<Item = (NodeId, Body)> {
-        (0..).map(NodeId).zip(&self.scene.nodes).filter_map(|(id, node)| Some((id, node.body?)))
+        (0..)
+            .map(NodeId)
+            .zip(&self.scene.nodes)
+            .filter_map(|(id, node)| Some((id, node.body?)))
     }
 
     /// Moves a node relative to its parent, and everything below it with it.
@@ -227,7 +259,10 @@ impl World {
         self.note_start(node);
         self.forget_end(node);
         self.scene.nodes[node.0 as usize].transform = transform;
-        self.spread(vec![node], Rig::holding(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone()));
+        self.spread(
+            vec![node],
+            Rig::holding(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone()),
+        );
     }
 
     /// Follows a change in the transforms at or below some nodes. `posed` is the nodes of a rig whose pose it changes.
@@ -240,25 +275,39 @@ impl World {
         while let Some(node) = pending.pop() {
             let local = self.node(node).transform.affine();
             self.to_world[node.0 as usize] = self.parent_to_world(node) * local;
-            let is_under_hidden = self.node(node).parent.is_some_and(|parent| self.hidden[parent as usize]);
+            let is_under_hidden = self
+                .node(node)
+                .parent
+                .is_some_and(|parent| self.hidden[parent as usize]);
             self.hidden[node.0 as usize] = is_under_hidden || self.hiding.contains(&node);
             if let Ok(instance) = self.instances.binary_search(&node) {
                 self.note_move(instance);
                 self.bounds.take();
                 carried.extend((!(first..end).contains(&instance)).then_some(instance));
             }
-            if self.node(node).body.is_some_and(|body| body.motion == Motion::Static) {
+            if self
+                .node(node)
+                .body
+                .is_some_and(|body| body.motion == Motion::Static)
+            {
                 self.moved_static_bodies.insert(node);
             }
             pending.extend(self.children_of(node));
         }
         (first..end).for_each(|instance| self.repose(instance, true));
-        carried.into_iter().for_each(|instance| self.repose(instance, false));
+        carried
+            .into_iter()
+            .for_each(|instance| self.repose(instance, false));
     }
 
     fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
-        let from_here = &self.children[self.children.partition_point(|&(parent, _)| parent < node.0)..];
-        from_here.iter().take_while(move |&&(parent, _)| parent == node.0).map(|&(_, child)| NodeId(child))
+        let from_here = &self.children[self
+            .children
+            .partition_point(|&(parent, _)| parent < node.0)..];
+        from_here
+            .iter()
+            .take_while(move |&&(parent, _)| parent == node.0)
+            .map(|&(_, child)| NodeId(child))
     }
 
     /// A node and all below it. A parent comes before its children.
@@ -307,7 +356,9 @@ impl World {
 
     /// The places in [`Self::instances`] of those that have moved after `revision`, each once.
     pub fn moved_since(&self, revision: u64) -> impl Iterator<Item = u32> {
-        self.moves.range((revision + 1, 0)..).map(|&(_, instance)| instance)
+        self.moves
+            .range((revision + 1, 0)..)
+            .map(|&(_, instance)| instance)
     }
 
     /// From a node's space to the world's.
@@ -317,7 +368,9 @@ impl World {
 
     /// From the space that a node's transform is in to the world's.
     pub fn parent_to_world(&self, node: NodeId) -> DAffine3 {
-        self.node(node).parent.map_or(DAffine3::IDENTITY, |parent| self.to_world(NodeId(parent)))
+        self.node(node)
+            .parent
+            .map_or(DAffine3::IDENTITY, |parent| self.to_world(NodeId(parent)))
     }
 
     /// The [`Self::bounds`] before anything moved. The default camera and the exposure follow these, so
@@ -329,13 +382,21 @@ impl World {
     /// The box around every node's mesh and the terrain; a unit box at the origin if there is none, or it has no size.
     pub fn bounds(&self) -> Bounds {
         *self.bounds.get_or_init(|| {
-            let each = (0..self.instances.len() as u32).zip(self.instances()).filter(|&(index, _)| !self.hides(index));
+            let each = (0..self.instances.len() as u32)
+                .zip(self.instances())
+                .filter(|&(index, _)| !self.hides(index));
             let each = each.map(|(index, (used, at))| {
                 let saved = || Bounds::placed(self.mesh_bounds[used.mesh as usize], at);
                 self.posed(index).map_or_else(saved, |posed| posed.bounds)
             });
-            let all = each.chain(self.ground_bounds()).reduce(Bounds::join).filter(|all| all.min.cmplt(all.max).any());
-            all.unwrap_or(Bounds { min: DVec3::splat(-0.5), max: DVec3::splat(0.5) })
+            let all = each
+                .chain(self.ground_bounds())
+                .reduce(Bounds::join)
+                .filter(|all| all.min.cmplt(all.max).any());
+            all.unwrap_or(Bounds {
+                min: DVec3::splat(-0.5),
+                max: DVec3::splat(0.5),
+            })
         })
     }
 
@@ -353,31 +414,57 @@ impl World {
             let slot = &self.props.slots[index as usize - self.instances.len()];
             return (self.props.mesh(slot), &slot.to_world);
         };
-        (self.node(node).mesh.as_ref().expect("an instance is a node with a mesh"), &self.to_world[node.0 as usize])
+        (
+            self.node(node)
+                .mesh
+                .as_ref()
+                .expect("an instance is a node with a mesh"),
+            &self.to_world[node.0 as usize],
+        )
     }
 
     /// Every authored occluder, and where.
     pub fn occluders(&self) -> impl Iterator<Item = (Occluder, DAffine3)> {
-        self.occluders.iter().filter_map(|&id| Some((self.node(id).occluder?, self.to_world(id))))
+        self.occluders
+            .iter()
+            .filter_map(|&id| Some((self.node(id).occluder?, self.to_world(id))))
     }
 
     /// Every box of indoor space, and where.
     pub fn interiors(&self) -> impl Iterator<Item = (&Interior, DAffine3)> {
-        self.interiors.iter().filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
+        self.interiors
+            .iter()
+            .filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
     }
 
     /// Whether a point lies in an interior, other than those at and below `apart_from`.
     pub fn is_indoors(&self, point: DVec3, apart_from: Option<NodeId>) -> bool {
-        let counts = self.interiors.iter().map(|&own| !apart_from.is_some_and(|node| self.is_below(own, node)));
-        self.interiors().zip(counts).any(|((Interior { bounds: [least, most], .. }, to_world), counts)| {
-            let within = to_world.inverse().transform_point3(point).as_vec3();
-            counts && (within.cmpge(*least) & within.cmple(*most)).all()
-        })
+        let counts = self
+            .interiors
+            .iter()
+            .map(|&own| !apart_from.is_some_and(|node| self.is_below(own, node)));
+        self.interiors().zip(counts).any(
+            |(
+                (
+                    Interior {
+                        bounds: [least, most],
+                        ..
+                    },
+                    to_world,
+                ),
+                counts,
+            )| {
+                let within = to_world.inverse().transform_point3(point).as_vec3();
+                counts && (within.cmpge(*least) & within.cmple(*most)).all()
+            },
+        )
     }
 
     /// Every local body of fog, and where.
     pub fn fogs(&self) -> impl Iterator<Item = (&FogVolume, DAffine3)> {
-        self.fogs.iter().filter_map(|&id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))
+        self.fogs
+            .iter()
+            .filter_map(|&id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))
     }
 
     /// Every emitter, with its particles.
@@ -395,13 +482,18 @@ impl World {
     pub fn cameras(&self) -> impl Iterator<Item = (&str, Viewpoint)> {
         self.cameras.iter().filter_map(|&id| {
             let node = &self.scene.nodes[id.0 as usize];
-            Some((node.name.as_str(), Viewpoint::of_node(node.camera?, &self.to_world(id))))
+            Some((
+                node.name.as_str(),
+                Viewpoint::of_node(node.camera?, &self.to_world(id)),
+            ))
         })
     }
 
     /// The camera that is flagged main, or else the first.
     pub fn main_camera(&self) -> Option<Viewpoint> {
         let viewpoints = || self.cameras().map(|(_, viewpoint)| viewpoint);
-        viewpoints().find(|viewpoint| viewpoint.camera.main).or_else(|| viewpoints().next())
+        viewpoints()
+            .find(|viewpoint| viewpoint.camera.main)
+            .or_else(|| viewpoints().next())
     }
 }

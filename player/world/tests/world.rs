@@ -12,19 +12,29 @@ use glam::{DVec2, DVec3, Vec3};
 fn world(text: &str) -> World {
     let (file, mut scene) = (SceneFile::parse(text).unwrap(), Scene::default());
     scene.nodes = file.nodes;
-    file.models.iter().for_each(|model| scene.nodes[model.node as usize].mesh = Some(MeshUse::new(0, Vec::new())));
+    file.models.iter().for_each(|model| {
+        scene.nodes[model.node as usize].mesh = Some(MeshUse::new(0, Vec::new()))
+    });
     World::new(scene, vec![[Vec3::NEG_ONE, Vec3::ONE]])
 }
 
 #[track_caller]
 fn assert_at(got: DVec3, wanted: [f64; 3]) {
-    assert!(got.abs_diff_eq(wanted.into(), 1e-6), "got {got}, wanted {wanted:?}");
+    assert!(
+        got.abs_diff_eq(wanted.into(), 1e-6),
+        "got {got}, wanted {wanted:?}"
+    );
 }
 
-const BOX: Bounds = Bounds { min: DVec3::new(-4.0, -1.0, -2.0), max: DVec3::new(4.0, 1.0, 2.0) };
+const BOX: Bounds = Bounds {
+    min: DVec3::new(-4.0, -1.0, -2.0),
+    max: DVec3::new(4.0, 1.0, 2.0),
+};
 
 fn project(viewpoint: Viewpoint, aspect: f64, point: DVec3) -> DVec3 {
-    viewpoint.clip_from_relative(aspect, BOX).project_point3(point - viewpoint.position)
+    viewpoint
+        .clip_from_relative(aspect, BOX)
+        .project_point3(point - viewpoint.position)
 }
 
 #[test]
@@ -35,15 +45,24 @@ fn meshes_lights_and_cameras_follow_their_ancestors() {
         light = [{ kind = "point", intensity = 1, parent = "mast", position = [0, 3, 0] }]
         camera = [{ parent = "mast", position = [0, 0, 1] }]"#,
     );
-    assert_at(world.lights().next().unwrap().1.translation, [0.0, 6.0, -2.0]);
+    assert_at(
+        world.lights().next().unwrap().1.translation,
+        [0.0, 6.0, -2.0],
+    );
     assert_at(world.main_camera().unwrap().position, [2.0, 0.0, -2.0]);
     assert_at(world.main_camera().unwrap().forward(), [-1.0, 0.0, 0.0]);
     assert_at(world.bounds().min, [-2.0, -2.0, -4.0]);
 
     let revision = world.revision();
     world.set_transform(world.find("ship").unwrap(), Transform::at(DVec3::Y * 10.0));
-    assert_at(world.lights().next().unwrap().1.translation, [1.0, 13.0, 0.0]);
-    assert_at(world.instances().next().unwrap().1.translation, [1.0, 10.0, 0.0]);
+    assert_at(
+        world.lights().next().unwrap().1.translation,
+        [1.0, 13.0, 0.0],
+    );
+    assert_at(
+        world.instances().next().unwrap().1.translation,
+        [1.0, 10.0, 0.0],
+    );
     assert_at(world.bounds().max, [2.0, 11.0, 1.0]);
     assert!(world.revision() > revision);
 }
@@ -55,9 +74,17 @@ fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
         model = [{ source = 'box', name = 'loose' }, { source = 'box', parent = 'cart' }, { source = 'box', parent = 'cart' }]",
     );
     let (cart, revision) = (world.find("cart").unwrap(), world.revision());
-    [1.0, 2.0].into_iter().for_each(|x| world.set_transform(cart, Transform::at(DVec3::X * x)));
-    let places: Vec<f64> = world.moved_since(revision).map(|moved| world.instance(moved).1.translation.x).collect();
-    assert_eq!((places, world.moved_since(world.revision()).count()), (vec![2.0, 2.0], 0));
+    [1.0, 2.0]
+        .into_iter()
+        .for_each(|x| world.set_transform(cart, Transform::at(DVec3::X * x)));
+    let places: Vec<f64> = world
+        .moved_since(revision)
+        .map(|moved| world.instance(moved).1.translation.x)
+        .collect();
+    assert_eq!(
+        (places, world.moved_since(world.revision()).count()),
+        (vec![2.0, 2.0], 0)
+    );
 }
 
 #[test]
@@ -81,29 +108,64 @@ fn a_node_with_a_path_passes_its_points_at_even_times_and_faces_along_it() {
 
 #[test]
 fn the_main_camera_wins_and_then_the_first() {
-    let chosen = |text| world(text).main_camera().map(|viewpoint| viewpoint.position.x);
-    assert_eq!(chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0], main = true }]"), Some(2.0));
-    assert_eq!(chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0] }]"), Some(1.0));
+    let chosen = |text| {
+        world(text)
+            .main_camera()
+            .map(|viewpoint| viewpoint.position.x)
+    };
+    assert_eq!(
+        chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0], main = true }]"),
+        Some(2.0)
+    );
+    assert_eq!(
+        chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0] }]"),
+        Some(1.0)
+    );
     assert_eq!(chosen(""), None);
 }
 
 #[test]
 fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
-    let camera = |lens| world(&format!("camera = [{{ {lens}, near = 2, far = 10, scale = -3 }}]")).main_camera();
+    let camera = |lens| {
+        world(&format!(
+            "camera = [{{ {lens}, near = 2, far = 10, scale = -3 }}]"
+        ))
+        .main_camera()
+    };
     // The mirrored node looks along +Z, upside down.
     let (perspective, orthographic) = (camera("fov = 90").unwrap(), camera("height = 4").unwrap());
-    assert_at(project(perspective, 2.0, DVec3::new(4.0, -2.0, 2.0)), [1.0, 1.0, 1.0]);
-    assert_at(project(perspective, 2.0, DVec3::new(4.0, -2.0, 10.0)), [0.2, 0.2, 0.0]);
-    assert_at(project(orthographic, 2.0, DVec3::new(4.0, -2.0, 2.0)), [1.0, 1.0, 1.0]);
-    assert_at(project(orthographic, 2.0, DVec3::new(4.0, -2.0, 10.0)), [1.0, 1.0, 0.0]);
+    assert_at(
+        project(perspective, 2.0, DVec3::new(4.0, -2.0, 2.0)),
+        [1.0, 1.0, 1.0],
+    );
+    assert_at(
+        project(perspective, 2.0, DVec3::new(4.0, -2.0, 10.0)),
+        [0.2, 0.2, 0.0],
+    );
+    assert_at(
+        project(orthographic, 2.0, DVec3::new(4.0, -2.0, 2.0)),
+        [1.0, 1.0, 1.0],
+    );
+    assert_at(
+        project(orthographic, 2.0, DVec3::new(4.0, -2.0, 10.0)),
+        [1.0, 1.0, 0.0],
+    );
 }
 
 #[test]
 fn the_default_camera_just_holds_the_scene_at_any_aspect() {
     for aspect in [0.3, 1.0, 16.0 / 9.0, 6.0] {
         let viewpoint = Viewpoint::framing(BOX, aspect, 0.7);
-        let seen = BOX.corners().map(|corner| project(viewpoint, aspect, corner));
-        assert_near(seen.iter().map(|at| at.truncate().abs().max_element()).fold(0.0, f64::max), 0.97, 0.001);
+        let seen = BOX
+            .corners()
+            .map(|corner| project(viewpoint, aspect, corner));
+        assert_near(
+            seen.iter()
+                .map(|at| at.truncate().abs().max_element())
+                .fold(0.0, f64::max),
+            0.97,
+            0.001,
+        );
         assert!(seen.iter().all(|at| at.z > 0.0 && at.z < 1.0));
     }
 }
@@ -117,12 +179,25 @@ fn the_free_camera_takes_over_without_a_jump_and_then_orbits_pans_zooms_and_flie
         camera.viewpoint()
     };
     assert_eq!(after(|_| {}), start);
-    assert_at(after(|camera| camera.orbit(DVec2::X * FRAC_PI_2)).position, [-10.0, 0.0, 0.0]);
-    assert_at(after(|camera| camera.look(DVec2::X * FRAC_PI_2)).forward(), [1.0, 0.0, 0.0]);
+    assert_at(
+        after(|camera| camera.orbit(DVec2::X * FRAC_PI_2)).position,
+        [-10.0, 0.0, 0.0],
+    );
+    assert_at(
+        after(|camera| camera.look(DVec2::X * FRAC_PI_2)).forward(),
+        [1.0, 0.0, 0.0],
+    );
     assert_at(after(|camera| camera.zoom(0.5)).position, [0.0, 0.0, 5.0]);
-    assert_at(after(|camera| camera.fly(DVec3::new(0.1, 0.2, 0.3))).position, [1.0, 2.0, 7.0]);
+    assert_at(
+        after(|camera| camera.fly(DVec3::new(0.1, 0.2, 0.3))).position,
+        [1.0, 2.0, 7.0],
+    );
     // A drag of a quarter of the picture's height moves the pivot's image that far.
-    assert_near(project(after(|camera| camera.pan(DVec2::Y / 4.0)), 1.0, DVec3::ZERO).y, -0.5, 1e-6);
+    assert_near(
+        project(after(|camera| camera.pan(DVec2::Y / 4.0)), 1.0, DVec3::ZERO).y,
+        -0.5,
+        1e-6,
+    );
     let over_the_top = after(|camera| camera.orbit(DVec2::Y * 9.0));
     assert!((over_the_top.rotation * DVec3::Y).y > 0.0 && over_the_top.position.y > 9.9);
 }

@@ -24,20 +24,34 @@ type Cluster = (std::ops::Range<f32>, Vec<u32>);
 /// The finest of the uniform cuts at `errors` that has at most `most` triangles.
 fn finest(mut errors: Vec<f32>, most: usize, triangles: impl Fn(f32) -> usize) -> f32 {
     errors.sort_by(f32::total_cmp);
-    errors[errors.partition_point(|&error| triangles(error) > most).min(errors.len() - 1)]
+    errors[errors
+        .partition_point(|&error| triangles(error) > most)
+        .min(errors.len() - 1)]
 }
 
 fn our_cut(pack: &Path, most: usize) -> Result<Vec<Triangle>> {
-    let (mesh, bytes) = Pack::open(pack, |cache, _| cache.into())?.meshes()?.remove(0);
+    let (mesh, bytes) = Pack::open(pack, |cache, _| cache.into())?
+        .meshes()?
+        .remove(0);
     let refines = |error: f32| Tolerance::uniform(error.into()).refines(DAffine3::IDENTITY);
     let errors = mesh.groups.iter().map(|group| group.error).collect();
-    let clusters =
-        mesh.cut(&bytes, refines(finest(errors, most, |error| mesh.triangles_in_cut(refines(error)) as usize)))?;
-    let position =
-        |lanes: &[i32], corner: u8| mesh.format.position(&lanes[usize::from(corner) * mesh.format.lanes()..]);
+    let clusters = mesh.cut(
+        &bytes,
+        refines(finest(errors, most, |error| {
+            mesh.triangles_in_cut(refines(error)) as usize
+        })),
+    )?;
+    let position = |lanes: &[i32], corner: u8| {
+        mesh.format
+            .position(&lanes[usize::from(corner) * mesh.format.lanes()..])
+    };
     Ok(clusters
         .iter()
-        .flat_map(|own| own.triangles.iter().map(|corners| corners.map(|at| position(&own.lanes, at))))
+        .flat_map(|own| {
+            own.triangles
+                .iter()
+                .map(|corners| corners.map(|at| position(&own.lanes, at)))
+        })
         .collect())
 }
 
@@ -45,35 +59,62 @@ fn peer_cut(mesh: &Mesh, peer: &ClodMesh, most: usize) -> Vec<Triangle> {
     let (mut errors, mut clusters) = (Vec::new(), Vec::<Cluster>::new());
     clod_build(clod_default_config(128), peer, |group, members| {
         let own = |refined: i32| usize::try_from(refined).map_or(0.0, |finer| errors[finer]);
-        clusters.extend(
-            members.iter().map(|member| (own(member.refined)..group.simplified.error, member.indices.to_vec())),
-        );
+        clusters.extend(members.iter().map(|member| {
+            (
+                own(member.refined)..group.simplified.error,
+                member.indices.to_vec(),
+            )
+        }));
         errors.push(group.simplified.error);
         errors.len() as i32 - 1
     });
-    let cut =
-        |error: f32| clusters.iter().filter(move |own| own.0.contains(&error)).flat_map(|own| own.1.as_chunks::<3>().0);
+    let cut = |error: f32| {
+        clusters
+            .iter()
+            .filter(move |own| own.0.contains(&error))
+            .flat_map(|own| own.1.as_chunks::<3>().0)
+    };
     let error = finest(errors, most, |error| cut(error).count());
-    cut(error).map(|corners| corners.map(|vertex| mesh.positions[vertex as usize].into())).collect()
+    cut(error)
+        .map(|corners| corners.map(|vertex| mesh.positions[vertex as usize].into()))
+        .collect()
 }
 
 /// The root mean square distance from the source to a cut, times the cut's triangles, as it falls about so.
 fn deviation(source: &[Triangle], cut: &[Triangle]) -> f64 {
-    let samples =
-        source.par_iter().step_by(source.len().div_ceil(SAMPLES)).map(|corners| corners.iter().sum::<Vec3>() / 3.0);
-    let squares: Vec<f64> = samples.map(|point| f64::from(measure::distance(point, cut)).powi(2)).collect();
+    let samples = source
+        .par_iter()
+        .step_by(source.len().div_ceil(SAMPLES))
+        .map(|corners| corners.iter().sum::<Vec3>() / 3.0);
+    let squares: Vec<f64> = samples
+        .map(|point| f64::from(measure::distance(point, cut)).powi(2))
+        .collect();
     (squares.iter().sum::<f64>() / squares.len() as f64).sqrt() * cut.len() as f64
 }
 
 pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
     heading(
         "Cluster DAGs",
-        &["mesh", "triangles", "UVs", "cook build", "clod_build", "ratio", "deviation", "bytes a triangle"],
+        &[
+            "mesh",
+            "triangles",
+            "UVs",
+            "cook build",
+            "clod_build",
+            "ratio",
+            "deviation",
+            "bytes a triangle",
+        ],
     );
-    let cook = std::env::current_exe()?.with_file_name("../cook").display().to_string();
+    let cook = std::env::current_exe()?
+        .with_file_name("../cook")
+        .display()
+        .to_string();
     for (name, mesh) in meshes {
-        let (folder, positions) =
-            (Folder::default(), VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0)?);
+        let (folder, positions) = (
+            Folder::default(),
+            VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0)?,
+        );
         folder.write("a.glb", glb(mesh, &[plain([1.0; 3], 0.0, 1.0)], &[]));
         let peer_mesh = ClodMesh {
             vertex_attributes: mesh.normals.as_flattened(),
@@ -84,16 +125,25 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
         let mut round = 0;
         let ours = || {
             round += 1;
-            Run::of(&mut folder.command(&cook, &format!("build a.glb -o a.pack --cache cache{round}"))).success();
+            Run::of(&mut folder.command(
+                &cook,
+                &format!("build a.glb -o a.pack --cache cache{round}"),
+            ))
+            .success();
             Ok(())
         };
         let peer = || {
             let mut groups = 0..;
-            clod_build(clod_default_config(128), &peer_mesh, |_, _| groups.next().unwrap_or_default());
+            clod_build(clod_default_config(128), &peer_mesh, |_, _| {
+                groups.next().unwrap_or_default()
+            });
             Ok(())
         };
         let ([ours, peer, ratio], source) = (race(ours, peer)?, measure::triangles(mesh));
-        let (triangles, uvs) = (source.len(), if mesh.uvs[0].is_empty() { "no" } else { "yes" });
+        let (triangles, uvs) = (
+            source.len(),
+            if mesh.uvs[0].is_empty() { "no" } else { "yes" },
+        );
         let cuts = [
             our_cut(&folder.path("a.pack"), triangles / REDUCTION)?,
             peer_cut(mesh, &peer_mesh, triangles / REDUCTION),

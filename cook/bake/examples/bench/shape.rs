@@ -8,13 +8,38 @@ use cookhouse_importers::Mesh;
 use crate::{Result, heading, race};
 
 pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
-    heading("Jolt shapes", &["mesh", "shape", "triangles or pieces", "bytes", "restore", "build", "ratio"]);
-    let parts = [Part { mesh: 0, to_body: glam::DAffine3::IDENTITY, authored: None }];
+    heading(
+        "Jolt shapes",
+        &[
+            "mesh",
+            "shape",
+            "triangles or pieces",
+            "bytes",
+            "restore",
+            "build",
+            "ratio",
+        ],
+    );
+    let parts = [Part {
+        mesh: 0,
+        to_body: glam::DAffine3::IDENTITY,
+        authored: None,
+    }];
     for (name, source) in meshes {
         let cooked = [mesh::bake(source.clone(), &Default::default())?];
         for kind in [ShapeKind::Mesh, ShapeKind::Convex, ShapeKind::Compound] {
-            let build =
-                || bake(&cooked, &parts, &ShapeParams { kind, tolerance: None, enlargement: 1.0, max_pieces: 32 });
+            let build = || {
+                bake(
+                    &cooked,
+                    &parts,
+                    &ShapeParams {
+                        kind,
+                        tolerance: None,
+                        enlargement: 1.0,
+                        max_pieces: 32,
+                    },
+                )
+            };
             let bytes = build()?;
             let open = || Shape::open(&bytes.as_slice());
             let restore = || {
@@ -25,7 +50,9 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             let [restore, build, ratio] = race(restore, || Ok(build().map(drop)?))?;
             let (info, [restore, build]) = (open()?.info, [restore * 1e3, build * 1e3]);
             let (kind, count, bytes) = (kind.name(), info.triangles + info.pieces, bytes.len());
-            println!("| {name} | {kind} | {count} | {bytes} | {restore:.3} ms | {build:.1} ms | {ratio:.0} |");
+            println!(
+                "| {name} | {kind} | {count} | {bytes} | {restore:.3} ms | {build:.1} ms | {ratio:.0} |"
+            );
         }
     }
     Ok(())

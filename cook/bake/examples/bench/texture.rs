@@ -18,7 +18,9 @@ const SAME: f64 = 0.05;
 
 pub(crate) fn grain() -> Vec<u8> {
     let mut random = Random(1);
-    png(2048, 2048, |x, y| clouds(x, y).map(|code| code.saturating_add(random.below(6) as u8)))
+    png(2048, 2048, |x, y| {
+        clouds(x, y).map(|code| code.saturating_add(random.below(6) as u8))
+    })
 }
 
 /// The width and the bytes of each mip that is in whole blocks.
@@ -26,22 +28,48 @@ fn mips(artefact: &[u8]) -> Result<Vec<(u32, Vec<u8>)>> {
     let texture = Texture::open(&artefact)?;
     let sizes = (0..texture.mips.len() as u32).map(|level| (level, texture.shape.mip_size(level)));
     let whole = sizes.take_while(|(_, (width, height))| width % 4 == 0 && height % 4 == 0);
-    whole.map(|(level, (width, _))| Ok((width, texture.read_mip(&artefact, level)?))).collect()
+    whole
+        .map(|(level, (width, _))| Ok((width, texture.read_mip(&artefact, level)?)))
+        .collect()
 }
 
 fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
-    psnr(plain.iter().zip(coded).flat_map(|((width, pixels), (_, blocks))| {
-        let width = *width as usize;
-        blocks.chunks_exact(16).enumerate().flat_map(move |(index, block)| {
-            let (mut got, first) = ([0; 64], index / (width / 4) * 4 * width + index % (width / 4) * 4);
-            bcdec_rs::bc7(block, &mut got, 16);
-            (0..64).filter(|at| at % 4 < 3).map(move |at| (got[at], pixels[(first + at / 16 * width) * 4 + at % 16]))
-        })
-    }))
+    psnr(
+        plain
+            .iter()
+            .zip(coded)
+            .flat_map(|((width, pixels), (_, blocks))| {
+                let width = *width as usize;
+                blocks
+                    .chunks_exact(16)
+                    .enumerate()
+                    .flat_map(move |(index, block)| {
+                        let (mut got, first) = (
+                            [0; 64],
+                            index / (width / 4) * 4 * width + index % (width / 4) * 4,
+                        );
+                        bcdec_rs::bc7(block, &mut got, 16);
+                        (0..64).filter(|at| at % 4 < 3).map(move |at| {
+                            (got[at], pixels[(first + at / 16 * width) * 4 + at % 16])
+                        })
+                    })
+            }),
+    )
 }
 
 pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
-    heading("Textures", &["image", "ours", "PSNR", "intel_tex_2", "PSNR", "its preset", "ratio"]);
+    heading(
+        "Textures",
+        &[
+            "image",
+            "ours",
+            "PSNR",
+            "intel_tex_2",
+            "PSNR",
+            "its preset",
+            "ratio",
+        ],
+    );
     for (name, file) in images {
         let mut uncompressed = TextureParams::from(OPAQUE);
         uncompressed.compression = Compression::Uncompressed;
@@ -51,7 +79,12 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
         }
         let encode = |settings: &bc7::EncodeSettings| -> Vec<_> {
             let one = |&(width, ref data): &(u32, Vec<u8>)| {
-                let surface = RgbaSurface { data, width, height: data.len() as u32 / 4 / width, stride: width * 4 };
+                let surface = RgbaSurface {
+                    data,
+                    width,
+                    height: data.len() as u32 / 4 / width,
+                    stride: width * 4,
+                };
                 (width, bc7::compress_blocks(settings, &surface))
             };
             plain.iter().map(one).collect()
@@ -63,10 +96,12 @@ pub(crate) fn table(images: &[(String, Vec<u8>)]) -> Result<()> {
             ("fast", bc7::opaque_fast_settings()),
             ("basic", bc7::opaque_basic_settings()),
         ];
-        let mut tried =
-            presets.iter().map(|(preset, settings)| (preset, settings, decibels(&plain, &encode(settings))));
-        let (preset, settings, its_decibels) =
-            tried.find(|tried| tried.2 >= our_decibels - SAME).ok_or("no preset is as close")?;
+        let mut tried = presets
+            .iter()
+            .map(|(preset, settings)| (preset, settings, decibels(&plain, &encode(settings))));
+        let (preset, settings, its_decibels) = tried
+            .find(|tried| tried.2 >= our_decibels - SAME)
+            .ok_or("no preset is as close")?;
         let peer = || {
             std::hint::black_box(encode(settings));
             Ok(())

@@ -25,19 +25,32 @@ pub(super) fn compress(source: &Clip, skeleton: &Skeleton, error: f64) -> Clip {
     }
     let mut seen = HashSet::new();
     let wins = |track: &&Track| {
-        let (node, is_weights) = (track.node as usize, matches!(track.property, Property::Weights { .. }));
-        node < skeleton.bones.len() && (is_weights || seen.insert((node, std::mem::discriminant(&track.property))))
+        let (node, is_weights) = (
+            track.node as usize,
+            matches!(track.property, Property::Weights { .. }),
+        );
+        node < skeleton.bones.len()
+            && (is_weights || seen.insert((node, std::mem::discriminant(&track.property))))
     };
     let mut tracks: Vec<&Track> = source.tracks.iter().rev().filter(wins).collect();
     tracks.reverse();
     let weights = weights(&tracks, skeleton);
     let within = |error: f64| {
         let mut clip = whole.clone();
-        let all = tracks.iter().zip(&weights).map(|(track, weight)| (reduce(track, error / weight), error / weight));
-        clip.tracks = all.filter(|(own, tolerance)| !is_idle(own, skeleton, *tolerance)).map(|own| own.0).collect();
+        let all = tracks
+            .iter()
+            .zip(&weights)
+            .map(|(track, weight)| (reduce(track, error / weight), error / weight));
+        clip.tracks = all
+            .filter(|(own, tolerance)| !is_idle(own, skeleton, *tolerance))
+            .map(|own| own.0)
+            .collect();
         clip
     };
-    let mut times: Vec<f32> = tracks.iter().flat_map(|track| track.times.iter().copied()).collect();
+    let mut times: Vec<f32> = tracks
+        .iter()
+        .flat_map(|track| track.times.iter().copied())
+        .collect();
     times.sort_by(f32::total_cmp);
     times.dedup();
     if times.len() * skeleton.bones.len() > MOST_MEASURED {
@@ -46,7 +59,12 @@ pub(super) fn compress(source: &Clip, skeleton: &Skeleton, error: f64) -> Clip {
         return clip;
     }
     let between = times.array_windows().map(|[from, to]| from.midpoint(*to));
-    let moments: Vec<f64> = times.iter().copied().chain(between).map(f64::from).collect();
+    let moments: Vec<f64> = times
+        .iter()
+        .copied()
+        .chain(between)
+        .map(f64::from)
+        .collect();
     let measured = DARING.iter().find_map(|daring| {
         let mut clip = within(error * daring);
         // The margin is for the moments between those that are measured.
@@ -59,16 +77,33 @@ pub(super) fn compress(source: &Clip, skeleton: &Skeleton, error: f64) -> Clip {
 /// For each track, the metres at the skin for a unit of its value, times the tracks that share the error with it.
 fn weights(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
     let bones = &skeleton.bones;
-    let mut shift: Vec<f64> = bones.iter().map(|bone| bone.rest.translation.length()).collect();
-    let mut own_scale: Vec<f64> = bones.iter().map(|bone| bone.rest.scale.abs().max_element()).collect();
+    let mut shift: Vec<f64> = bones
+        .iter()
+        .map(|bone| bone.rest.translation.length())
+        .collect();
+    let mut own_scale: Vec<f64> = bones
+        .iter()
+        .map(|bone| bone.rest.scale.abs().max_element())
+        .collect();
     let (mut count, mut morphing) = (vec![0.0f64; bones.len()], 0.0f64);
     for track in tracks {
         let node = track.node as usize;
-        let values = || track.values.as_chunks().0.iter().map(|value| DVec3::from_array(value.map(f64::from)));
+        let values = || {
+            track
+                .values
+                .as_chunks()
+                .0
+                .iter()
+                .map(|value| DVec3::from_array(value.map(f64::from)))
+        };
         match track.property {
-            Property::Translation => shift[node] = values().map(DVec3::length).fold(shift[node], f64::max),
+            Property::Translation => {
+                shift[node] = values().map(DVec3::length).fold(shift[node], f64::max)
+            }
             Property::Scale => {
-                own_scale[node] = values().map(|own| own.abs().max_element()).fold(own_scale[node], f64::max)
+                own_scale[node] = values()
+                    .map(|own| own.abs().max_element())
+                    .fold(own_scale[node], f64::max)
             }
             Property::Weights { .. } => morphing = 1.0,
             _ => {}
@@ -80,22 +115,42 @@ fn weights(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
         above_scale[bone] = above_scale[parent] * own_scale[parent];
         above[bone] += above[parent];
     }
-    let radius = |bone: usize| bones[bone].reach.into_iter().flat_map(corners).map(DVec3::length).fold(0.0, f64::max);
-    let mut lever: Vec<f64> = (0..bones.len()).map(|bone| radius(bone) * above_scale[bone] * own_scale[bone]).collect();
+    let radius = |bone: usize| {
+        bones[bone]
+            .reach
+            .into_iter()
+            .flat_map(corners)
+            .map(DVec3::length)
+            .fold(0.0, f64::max)
+    };
+    let mut lever: Vec<f64> = (0..bones.len())
+        .map(|bone| radius(bone) * above_scale[bone] * own_scale[bone])
+        .collect();
     let mut longest = above;
-    for (bone, parent) in (0..bones.len()).rev().filter_map(|bone| Some((bone, skeleton.parent(bone)?))) {
+    for (bone, parent) in (0..bones.len())
+        .rev()
+        .filter_map(|bone| Some((bone, skeleton.parent(bone)?)))
+    {
         lever[parent] = lever[parent].max(shift[bone] * above_scale[bone] + lever[bone]);
         longest[parent] = longest[parent].max(longest[bone]);
     }
     let weight = |track: &&Track| {
         let node = track.node as usize;
         // What has no skin may be a camera, or hold something later.
-        let lever = if bones[node].reach.is_some() { lever[node] } else { lever[node].max(skeleton.size / 4.0) };
+        let lever = if bones[node].reach.is_some() {
+            lever[node]
+        } else {
+            lever[node].max(skeleton.size / 4.0)
+        };
         let metres = match track.property {
             Property::Translation => above_scale[node],
             Property::Rotation => 2.0 * lever,
             Property::Scale => lever / own_scale[node].max(1e-30),
-            _ => bones[node].morphs.iter().map(|morph| f64::from(morph.reach)).sum(),
+            _ => bones[node]
+                .morphs
+                .iter()
+                .map(|morph| f64::from(morph.reach))
+                .sum(),
         };
         metres.max(1e-9 * skeleton.size).max(1e-30) * (longest[node] + morphing)
     };
@@ -103,7 +158,11 @@ fn weights(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
 }
 
 fn distance(a: impl IntoIterator<Item = f64>, b: impl IntoIterator<Item = f64>) -> f64 {
-    a.into_iter().zip(b).map(|(a, b)| (a - b) * (a - b)).sum::<f64>().sqrt()
+    a.into_iter()
+        .zip(b)
+        .map(|(a, b)| (a - b) * (a - b))
+        .sum::<f64>()
+        .sqrt()
 }
 
 /// Whether it only holds its bone where it rests.
@@ -123,7 +182,11 @@ fn is_idle(track: &Track, skeleton: &Skeleton, tolerance: f64) -> bool {
 
 /// The track on a grid of a power of two, with only the keys that keep it within `tolerance` of its values.
 fn reduce(track: &Track, tolerance: f64) -> Track {
-    let (row, keys, is_cubic) = (track.row(), track.times.len(), track.interpolation == Interpolation::Cubic);
+    let (row, keys, is_cubic) = (
+        track.row(),
+        track.times.len(),
+        track.interpolation == Interpolation::Cubic,
+    );
     let is_turn = track.property == Property::Rotation && !is_cubic;
     let mut exact: Vec<f64> = track.values.iter().map(|&value| value.into()).collect();
     let mut last = DVec4::W;
@@ -132,18 +195,44 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
         last = unit * unit.dot(last).signum();
         *value = last.to_array();
     }
-    let span = track.times.array_windows().map(|[from, to]| f64::from(to - from)).fold(0.0, f64::max);
-    let coarsest = tolerance / (track.property.width() as f64).sqrt() / if is_cubic { 1.0 + span } else { 1.0 };
-    let step =
-        f64::from_bits(coarsest.clamp(1e-30, if is_turn { 0.05 } else { 1e30 }).to_bits() & f64::INFINITY.to_bits());
-    let rounded: Vec<f64> = exact.iter().map(|value| f64::from(((value / step).round() * step) as f32)).collect();
-    let [exact_at, rounded_at] = [&exact, &rounded].map(|all| move |key: usize| &all[key * row..][..row]);
+    let span = track
+        .times
+        .array_windows()
+        .map(|[from, to]| f64::from(to - from))
+        .fold(0.0, f64::max);
+    let coarsest = tolerance
+        / (track.property.width() as f64).sqrt()
+        / if is_cubic { 1.0 + span } else { 1.0 };
+    let step = f64::from_bits(
+        coarsest
+            .clamp(1e-30, if is_turn { 0.05 } else { 1e30 })
+            .to_bits()
+            & f64::INFINITY.to_bits(),
+    );
+    let rounded: Vec<f64> = exact
+        .iter()
+        .map(|value| f64::from(((value / step).round() * step) as f32))
+        .collect();
+    let [exact_at, rounded_at] =
+        [&exact, &rounded].map(|all| move |key: usize| &all[key * row..][..row]);
     let miss = |from: usize, to: usize, key: usize| {
         let [start, end, now] = [from, to, key].map(|key| f64::from(track.times[key]));
-        let (t, wanted) =
-            (if end > start { (now - start) / (end - start) } else { 0.0 }, exact_at(key).iter().copied());
+        let (t, wanted) = (
+            if end > start {
+                (now - start) / (end - start)
+            } else {
+                0.0
+            },
+            exact_at(key).iter().copied(),
+        );
         if !is_turn {
-            return distance(wanted, rounded_at(from).iter().zip(rounded_at(to)).map(|(a, b)| a + (b - a) * t));
+            return distance(
+                wanted,
+                rounded_at(from)
+                    .iter()
+                    .zip(rounded_at(to))
+                    .map(|(a, b)| a + (b - a) * t),
+            );
         }
         let [from, to] = [from, to].map(|key| DQuat::from_slice(rounded_at(key)).normalize());
         distance(wanted, from.slerp(to, t).to_array())
@@ -151,13 +240,17 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
     let mut kept = vec![is_cubic; keys];
     kept[0] = true;
     match track.interpolation {
-        Interpolation::Step => (1..keys).for_each(|key| kept[key] = rounded_at(key) != rounded_at(key - 1)),
+        Interpolation::Step => {
+            (1..keys).for_each(|key| kept[key] = rounded_at(key) != rounded_at(key - 1))
+        }
         Interpolation::Linear if (0..keys).any(|key| miss(0, 0, key) > tolerance) => {
             // Douglas and Peucker's method. Long spans part near their middle, which bounds the work.
             let mut spans = vec![(0, keys - 1)];
             while let Some((from, to)) = spans.pop() {
                 kept[to] = true;
-                let worst = (from + 1..to).map(|key| (miss(from, to, key), key)).max_by(|a, b| a.0.total_cmp(&b.0));
+                let worst = (from + 1..to)
+                    .map(|key| (miss(from, to, key), key))
+                    .max_by(|a, b| a.0.total_cmp(&b.0));
                 if let Some((_, key)) = worst.filter(|worst| worst.0 > tolerance) {
                     let margin = if to - from > 64 { (to - from) / 8 } else { 0 };
                     let key = key.clamp(from + margin, to - margin);
@@ -169,26 +262,54 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
     }
     let (mut reduced, kept) = (track.clone(), || (0..keys).filter(|&key| kept[key]));
     reduced.times = kept().map(|key| track.times[key]).collect();
-    reduced.values = kept().flat_map(rounded_at).map(|&value| value as f32).collect();
-    if reduced.values.iter().all(|value| value.is_finite()) { reduced } else { track.clone() }
+    reduced.values = kept()
+        .flat_map(rounded_at)
+        .map(|&value| value as f32)
+        .collect();
+    if reduced.values.iter().all(|value| value.is_finite()) {
+        reduced
+    } else {
+        track.clone()
+    }
 }
 
 /// The farthest that two clips take any skin apart, unless that is above `limit`.
 fn deviation(a: &Clip, b: &Clip, skeleton: &Skeleton, moments: &[f64], limit: f64) -> Option<f64> {
     let (mut postures, mut worst) = ([skeleton.rest(), skeleton.rest()], 0.0f64);
     for &time in moments {
-        postures.iter_mut().zip([a, b]).for_each(|(posture, clip)| posture.sample(clip, time));
-        let [first, second] = postures.each_ref().map(|posture| posture.all_to_model(skeleton));
+        postures
+            .iter_mut()
+            .zip([a, b])
+            .for_each(|(posture, clip)| posture.sample(clip, time));
+        let [first, second] = postures
+            .each_ref()
+            .map(|posture| posture.all_to_model(skeleton));
         let (mut moved, mut morphed) = (0.0f64, 0.0f32);
         for (index, bone) in skeleton.bones.iter().enumerate() {
-            let (turn, shift) =
-                (first[index].matrix3 - second[index].matrix3, first[index].translation - second[index].translation);
-            let points = bone.reach.into_iter().flat_map(corners).chain([DVec3::ZERO]);
-            moved = points.map(|point| (turn * point + shift).length_squared()).fold(moved, f64::max);
-            let weights = postures[0].weights[index].iter().zip(&postures[1].weights[index]);
-            morphed = morphed.max(weights.zip(&bone.morphs).map(|((a, b), morph)| (a - b).abs() * morph.reach).sum());
+            let (turn, shift) = (
+                first[index].matrix3 - second[index].matrix3,
+                first[index].translation - second[index].translation,
+            );
+            let points = bone
+                .reach
+                .into_iter()
+                .flat_map(corners)
+                .chain([DVec3::ZERO]);
+            moved = points
+                .map(|point| (turn * point + shift).length_squared())
+                .fold(moved, f64::max);
+            let weights = postures[0].weights[index]
+                .iter()
+                .zip(&postures[1].weights[index]);
+            morphed = morphed.max(
+                weights
+                    .zip(&bone.morphs)
+                    .map(|((a, b), morph)| (a - b).abs() * morph.reach)
+                    .sum(),
+            );
         }
-        worst = Some(worst.max(moved.sqrt() + f64::from(morphed))).filter(|&worst| worst <= limit)?;
+        worst =
+            Some(worst.max(moved.sqrt() + f64::from(morphed))).filter(|&worst| worst <= limit)?;
     }
     Some(worst)
 }

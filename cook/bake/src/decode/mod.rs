@@ -15,8 +15,10 @@ use image::{DynamicImage, ImageFormat, ImageReader};
 use crate::BakeError;
 
 /// The extensions of the image files that decode.
-pub const IMAGE_EXTENSIONS: &[&str] =
-    &["png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "psd", "psb", "dds", "ktx2", "hdr", "exr"];
+pub const IMAGE_EXTENSIONS: &[&str] = &[
+    "png", "jpg", "jpeg", "tga", "bmp", "tif", "tiff", "webp", "psd", "psb", "dds", "ktx2", "hdr",
+    "exr",
+];
 
 /// The decoders whose versions could change a pixel. Lossless formats have only one reading.
 macro_rules! decoders {
@@ -46,12 +48,18 @@ fn cut_off() -> BakeError {
 /// The first `most` bytes of a stream.
 fn read_up_to(stream: impl Read, most: u64) -> Result<Vec<u8>, BakeError> {
     let mut data = Vec::new();
-    stream.take(most).read_to_end(&mut data).map_err(unreadable)?;
+    stream
+        .take(most)
+        .read_to_end(&mut data)
+        .map_err(unreadable)?;
     Ok(data)
 }
 
 fn unzstd(data: &[u8], most: u64) -> Result<Vec<u8>, BakeError> {
-    read_up_to(ruzstd::StreamingDecoder::new(data).map_err(unreadable)?, most)
+    read_up_to(
+        ruzstd::StreamingDecoder::new(data).map_err(unreadable)?,
+        most,
+    )
 }
 
 /// Checks a size that a header claims.
@@ -60,7 +68,9 @@ fn within_limits(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
         Err(unreadable("it has no pixels"))
     } else if width.max(height) > MAX_SIDE || width * height > MAX_PIXELS {
         let limits = format!("the limits are {MAX_SIDE} pixels a side and {MAX_PIXELS} in all");
-        Err(BakeError::TooLarge(format!("the image is {width}x{height}; {limits}")))
+        Err(BakeError::TooLarge(format!(
+            "the image is {width}x{height}; {limits}"
+        )))
     } else {
         Ok((width as u32, height as u32))
     }
@@ -69,9 +79,14 @@ fn within_limits(width: u64, height: u64) -> Result<(u32, u32), BakeError> {
 /// Decoders abort when an allocation fails, so the memory is asked for first.
 fn probe_memory((width, height): (u32, u32), bytes_per_pixel: u64) -> Result<(), BakeError> {
     let mut probe = Vec::<u8>::new();
-    let reserved = probe.try_reserve_exact((u64::from(width) * u64::from(height) * bytes_per_pixel) as usize);
+    let reserved =
+        probe.try_reserve_exact((u64::from(width) * u64::from(height) * bytes_per_pixel) as usize);
     std::hint::black_box(&probe);
-    reserved.map_err(|_| BakeError::TooLarge(format!("there is not enough memory for an image of {width}x{height}")))
+    reserved.map_err(|_| {
+        BakeError::TooLarge(format!(
+            "there is not enough memory for an image of {width}x{height}"
+        ))
+    })
 }
 
 enum Kind {
@@ -110,7 +125,9 @@ fn reader(bytes: &[u8], format: ImageFormat) -> ImageReader<Cursor<&[u8]>> {
 /// one below the other.
 pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if bytes.starts_with(b"version https://git-lfs") {
-        return Err(unreadable("the file is a Git LFS pointer; `git lfs pull` fetches the image"));
+        return Err(unreadable(
+            "the file is a Git LFS pointer; `git lfs pull` fetches the image",
+        ));
     }
     let (width, height) = match Kind::of(bytes) {
         Kind::Dds => gpu::dds_file::size(bytes)?,
@@ -118,10 +135,17 @@ pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
         Kind::Psd => psd::size(bytes)?,
         Kind::Tiff => tiff_file::size(bytes)?,
         Kind::Exr => openexr::size(bytes)?,
-        Kind::Common(format) => reader(bytes, format).into_dimensions().map_err(|cause| match format {
-            ImageFormat::Tga => unreadable(format!("it is damaged, or none of {}", IMAGE_EXTENSIONS.join(", "))),
-            _ => unreadable(cause),
-        })?,
+        Kind::Common(format) => {
+            reader(bytes, format)
+                .into_dimensions()
+                .map_err(|cause| match format {
+                    ImageFormat::Tga => unreadable(format!(
+                        "it is damaged, or none of {}",
+                        IMAGE_EXTENSIONS.join(", ")
+                    )),
+                    _ => unreadable(cause),
+                })?
+        }
     };
     within_limits(width.into(), height.into())
 }
@@ -130,7 +154,9 @@ pub fn decoded_size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
 pub(crate) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     match <[_; 1]>::try_from(decode_faces(bytes)?) {
         Ok([image]) => Ok(image),
-        Err(_) => Err(unreadable("it is a cube map, which can only be an environment or an input itself")),
+        Err(_) => Err(unreadable(
+            "it is a cube map, which can only be an environment or an input itself",
+        )),
     }
 }
 
@@ -170,7 +196,12 @@ pub(crate) struct Elevations {
 impl Elevations {
     /// Where a code is a metre.
     pub(crate) fn new(size: (u32, u32), codes: Vec<f32>, code_range: [f64; 2]) -> Self {
-        Self { size, codes, code_range, metres: code_range }
+        Self {
+            size,
+            codes,
+            code_range,
+            metres: code_range,
+        }
     }
 }
 
@@ -183,10 +214,29 @@ pub(crate) fn decode_elevations(bytes: &[u8]) -> Result<Elevations, BakeError> {
         return Ok(elevations);
     }
     let (codes, highest) = match decode(bytes)? {
-        DynamicImage::ImageLuma16(grey) => (grey.iter().map(|&code| code.into()).collect(), 65_535.0),
-        image if holds_floats(&image) => (image.into_rgb32f().pixels().map(|pixel| pixel[0]).collect(), 1.0),
-        image if is_deep(&image) => (image.into_rgb16().pixels().map(|pixel| pixel[0].into()).collect(), 65_535.0),
-        image => (image.into_rgb8().pixels().map(|pixel| pixel[0].into()).collect(), 255.0),
+        DynamicImage::ImageLuma16(grey) => {
+            (grey.iter().map(|&code| code.into()).collect(), 65_535.0)
+        }
+        image if holds_floats(&image) => (
+            image.into_rgb32f().pixels().map(|pixel| pixel[0]).collect(),
+            1.0,
+        ),
+        image if is_deep(&image) => (
+            image
+                .into_rgb16()
+                .pixels()
+                .map(|pixel| pixel[0].into())
+                .collect(),
+            65_535.0,
+        ),
+        image => (
+            image
+                .into_rgb8()
+                .pixels()
+                .map(|pixel| pixel[0].into())
+                .collect(),
+            255.0,
+        ),
     };
     Ok(Elevations::new(size, codes, [0.0, highest]))
 }
@@ -197,7 +247,10 @@ pub(crate) fn is_deep(image: &DynamicImage) -> bool {
 }
 
 pub(crate) fn holds_floats(image: &DynamicImage) -> bool {
-    matches!(image, DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_))
+    matches!(
+        image,
+        DynamicImage::ImageRgb32F(_) | DynamicImage::ImageRgba32F(_)
+    )
 }
 
 /// The JPEG decoder paints whatever is missing grey. A whole file has an end marker after its first
@@ -207,9 +260,9 @@ fn jpeg_is_whole(bytes: &[u8], (width, height): (u32, u32)) -> bool {
     loop {
         rest = match *rest {
             [0xff, 0xda, ..] => break,
-            [0xff, 0xc0..=0xfe, high, low, ..] => {
-                rest.get(2 + usize::from(u16::from_be_bytes([high, low]))..).unwrap_or(&[])
-            }
+            [0xff, 0xc0..=0xfe, high, low, ..] => rest
+                .get(2 + usize::from(u16::from_be_bytes([high, low]))..)
+                .unwrap_or(&[]),
             [_, ..] => &rest[1..],
             [] => return false,
         };

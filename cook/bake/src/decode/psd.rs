@@ -27,7 +27,10 @@ impl<'a> Reader<'a> {
 
     /// A big-endian number of this many bytes.
     fn number(&mut self, bytes: usize) -> Result<usize, BakeError> {
-        Ok(self.take(bytes)?.iter().fold(0, |number, &byte| number << 8 | usize::from(byte)))
+        Ok(self
+            .take(bytes)?
+            .iter()
+            .fold(0, |number, &byte| number << 8 | usize::from(byte)))
     }
 
     /// What follows a length of this many bytes.
@@ -38,7 +41,10 @@ impl<'a> Reader<'a> {
 
     /// Skips the bytes that pad `length` to a multiple, which the last of a list may lack.
     fn align(&mut self, length: usize, multiple: usize) {
-        self.0 = self.0.get(length.next_multiple_of(multiple) - length..).unwrap_or_default();
+        self.0 = self
+            .0
+            .get(length.next_multiple_of(multiple) - length..)
+            .unwrap_or_default();
     }
 }
 
@@ -63,7 +69,13 @@ impl Header {
         let channels = file.number(2)?;
         let height = file.number(4)? as u32;
         let width = file.number(4)? as u32;
-        Ok(Self { length_bytes, channels, size: (width, height), bits: file.number(2)? as u32, mode: file.number(2)? })
+        Ok(Self {
+            length_bytes,
+            channels,
+            size: (width, height),
+            bits: file.number(2)? as u32,
+            mode: file.number(2)?,
+        })
     }
 }
 
@@ -79,7 +91,9 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     let layers = file.section(header.length_bytes)?;
     // A version number, and then whether the merged image is more than a blank.
     if resource(resources, VERSION_INFO_RESOURCE).is_some_and(|info| info.0.get(4) == Some(&0)) {
-        return Err(unreadable("it has no merged image; save it with Maximize Compatibility"));
+        return Err(unreadable(
+            "it has no merged image; save it with Maximize Compatibility",
+        ));
     }
     let model = match header.mode {
         0 => ColorModel::InverseGrey,
@@ -88,7 +102,11 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
         2 => ColorModel::Palette(palette(mode_data, resources)?),
         3 => ColorModel::Rgb,
         4 => ColorModel::InverseCmyk,
-        _ => return Err(unreadable("Lab and multichannel colour are not read; save it as RGB")),
+        _ => {
+            return Err(unreadable(
+                "Lab and multichannel colour are not read; save it as RGB",
+            ));
+        }
     };
     let raster = planes(file, &header, header.channels.min(model.bands() + 1))?;
     if header.channels <= model.bands() {
@@ -97,9 +115,18 @@ pub(super) fn decode(bytes: &[u8]) -> Result<DynamicImage, BakeError> {
     let is_matted = match has_transparency(layers, header.length_bytes) {
         Some(declared) => declared,
         // Photoshop names a channel that the artist has added. Other programs' flat files come both ways.
-        None => resource(resources, CHANNEL_NAMES_RESOURCE).is_none() && could_be_white_matte(&raster),
+        None => {
+            resource(resources, CHANNEL_NAMES_RESOURCE).is_none() && could_be_white_matte(&raster)
+        }
     };
-    raster.to_image(&model, if is_matted { Alpha::WhiteMatte } else { Alpha::Straight })
+    raster.to_image(
+        &model,
+        if is_matted {
+            Alpha::WhiteMatte
+        } else {
+            Alpha::Straight
+        },
+    )
 }
 
 /// Whether no sample is darker than the white that would show through its pixel.
@@ -111,7 +138,10 @@ fn could_be_white_matte(raster: &Raster) -> bool {
         raster.read_row(raster.bands - 1, y, 0.0, &mut opacities);
         (0..raster.bands - 1).all(|band| {
             raster.read_row(band, y, 0.0, &mut samples);
-            samples.iter().zip(&opacities).all(|(sample, opacity)| sample + opacity >= white * 0.99)
+            samples
+                .iter()
+                .zip(&opacities)
+                .all(|(sample, opacity)| sample + opacity >= white * 0.99)
         })
     })
 }
@@ -131,9 +161,21 @@ fn resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
 }
 
 fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, BakeError> {
-    let (red, green, blue) = (mode_data.take(256)?, mode_data.take(256)?, mode_data.take(256)?);
-    let clear = resource(resources, TRANSPARENT_INDEX_RESOURCE).and_then(|mut index| index.number(2).ok());
-    let color = |index: usize| [red[index], green[index], blue[index], if clear == Some(index) { 0 } else { 255 }];
+    let (red, green, blue) = (
+        mode_data.take(256)?,
+        mode_data.take(256)?,
+        mode_data.take(256)?,
+    );
+    let clear =
+        resource(resources, TRANSPARENT_INDEX_RESOURCE).and_then(|mut index| index.number(2).ok());
+    let color = |index: usize| {
+        [
+            red[index],
+            green[index],
+            blue[index],
+            if clear == Some(index) { 0 } else { 255 },
+        ]
+    };
     Ok((0..256).map(color).collect())
 }
 
@@ -151,10 +193,14 @@ fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
         let key = layers.take(4).ok()?;
         match key {
             b"Mtrn" | b"Mt16" | b"Mt32" => return Some(true),
-            b"Layr" | b"Lr16" | b"Lr32" => return count_is_negative(layers.section(length_bytes).ok()?),
+            b"Layr" | b"Lr16" | b"Lr32" => {
+                return count_is_negative(layers.section(length_bytes).ok()?);
+            }
             _ => {}
         }
-        let block = layers.section(if key == b"LMsk" { length_bytes } else { 4 }).ok()?;
+        let block = layers
+            .section(if key == b"LMsk" { length_bytes } else { 4 })
+            .ok()?;
         layers.align(block.0.len(), 4);
     }
 }
@@ -162,24 +208,48 @@ fn has_transparency(mut layers: Reader, length_bytes: usize) -> Option<bool> {
 /// The first `bands` channels of the image data section.
 fn planes(mut data: Reader, header: &Header, bands: usize) -> Result<Raster, BakeError> {
     let (width, height) = header.size;
-    let mut lengths = vec![(width as usize * header.bits as usize).div_ceil(8) * height as usize; bands];
+    let mut lengths =
+        vec![(width as usize * header.bits as usize).div_ceil(8) * height as usize; bands];
     let compression = match data.number(2)? {
         0 => CompressionMethod::None,
         1 => {
             let entry_bytes = header.length_bytes / 2;
-            let mut row_lengths = Reader(data.take(header.channels * height as usize * entry_bytes)?);
+            let mut row_lengths =
+                Reader(data.take(header.channels * height as usize * entry_bytes)?);
             for length in &mut lengths {
-                *length = (0..height).map(|_| row_lengths.number(entry_bytes)).sum::<Result<_, _>>()?;
+                *length = (0..height)
+                    .map(|_| row_lengths.number(entry_bytes))
+                    .sum::<Result<_, _>>()?;
             }
             CompressionMethod::PackBits
         }
-        _ => return Err(unreadable("its merged image is neither raw nor run-length encoded")),
+        _ => {
+            return Err(unreadable(
+                "its merged image is neither raw nor run-length encoded",
+            ));
+        }
     };
-    let format = if header.bits == 32 { SampleFormat::IEEEFP } else { SampleFormat::Uint };
-    let codec =
-        Codec { big_endian: true, compression, predictor: Predictor::None, samples: 1, bits: header.bits, format };
-    let stored = lengths.into_iter().map(|length| data.take(length)).collect::<Result<Vec<_>, _>>()?;
-    let chunks: Vec<_> = stored.into_par_iter().map(|plane| codec.decode(plane, width, height).map(Some)).collect();
+    let format = if header.bits == 32 {
+        SampleFormat::IEEEFP
+    } else {
+        SampleFormat::Uint
+    };
+    let codec = Codec {
+        big_endian: true,
+        compression,
+        predictor: Predictor::None,
+        samples: 1,
+        bits: header.bits,
+        format,
+    };
+    let stored = lengths
+        .into_iter()
+        .map(|length| data.take(length))
+        .collect::<Result<Vec<_>, _>>()?;
+    let chunks: Vec<_> = stored
+        .into_par_iter()
+        .map(|plane| codec.decode(plane, width, height).map(Some))
+        .collect();
     Ok(Raster {
         size: header.size,
         bands,

@@ -7,14 +7,22 @@ const ATTRIBUTES_TYPE_OFFSET: usize = 494;
 
 /// The extension area's attributes type, which only files of version 2 may have.
 fn attributes_type(bytes: &[u8]) -> Option<u8> {
-    let (_, offsets) = bytes.strip_suffix(FOOTER_SIGNATURE)?.split_last_chunk::<8>()?;
+    let (_, offsets) = bytes
+        .strip_suffix(FOOTER_SIGNATURE)?
+        .split_last_chunk::<8>()?;
     let extension = u32::from_le_bytes(*offsets.first_chunk()?) as usize;
-    if extension == 0 { None } else { bytes.get(extension + ATTRIBUTES_TYPE_OFFSET).copied() }
+    if extension == 0 {
+        None
+    } else {
+        bytes.get(extension + ATTRIBUTES_TYPE_OFFSET).copied()
+    }
 }
 
 /// Gives `image`, which was decoded from `bytes`, straight alpha or none.
 pub(super) fn apply_declared_alpha(bytes: &[u8], image: &mut DynamicImage) {
-    let DynamicImage::ImageRgba8(image) = image else { return };
+    let DynamicImage::ImageRgba8(image) = image else {
+        return;
+    };
     // Writers count the alpha bits of a pixel, and an index has none even if its palette has.
     let is_indexed = bytes[2] & 3 == 1;
     let has_alpha_bits = bytes[17] & 0x0f != 0 || is_indexed;

@@ -41,20 +41,35 @@ pub(super) fn elevations(bytes: &[u8]) -> Result<Option<Elevations>, BakeError> 
     if file.photometric()? != PhotometricInterpretation::BlackIsZero {
         return Ok(None);
     }
-    let no_data = file.text(Tag::GdalNodata)?.trim().parse::<f64>().ok().map(|value| value as f32);
+    let no_data = file
+        .text(Tag::GdalNodata)?
+        .trim()
+        .parse::<f64>()
+        .ok()
+        .map(|value| value as f32);
     let metadata = file.text(GDAL_METADATA)?;
     let scale = gdal_number(&metadata, "scale").unwrap_or(1.0);
     let offset = gdal_number(&metadata, "offset").unwrap_or(0.0);
     let raster = file.raster()?;
     let width = raster.size.0 as usize;
     let mut codes = vec![0.0; width * raster.size.1 as usize];
-    codes.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-        // GDAL leaves out the tiles that hold only the no-data value, or only 0 if there is none.
-        raster.read_row(0, y, no_data.unwrap_or(0.0), row);
-        row.iter_mut().filter(|code| Some(**code) == no_data).for_each(|code| *code = f32::NAN);
-    });
+    codes
+        .par_chunks_mut(width)
+        .enumerate()
+        .for_each(|(y, row)| {
+            // GDAL leaves out the tiles that hold only the no-data value, or only 0 if there is none.
+            raster.read_row(0, y, no_data.unwrap_or(0.0), row);
+            row.iter_mut()
+                .filter(|code| Some(**code) == no_data)
+                .for_each(|code| *code = f32::NAN);
+        });
     let code_range = raster.code_range();
-    Ok(Some(Elevations { size: raster.size, codes, code_range, metres: code_range.map(|code| code * scale + offset) }))
+    Ok(Some(Elevations {
+        size: raster.size,
+        codes,
+        code_range,
+        metres: code_range.map(|code| code * scale + offset),
+    }))
 }
 
 /// The number in the first `<Item role="…">` of GDAL's metadata.
@@ -65,12 +80,19 @@ fn gdal_number(metadata: &str, role: &str) -> Option<f64> {
 
 impl<'a> Tiff<'a> {
     fn open(bytes: &'a [u8]) -> Result<Self, BakeError> {
-        Ok(Self { bytes, decoder: Decoder::new(Cursor::new(bytes)).map_err(unreadable)? })
+        Ok(Self {
+            bytes,
+            decoder: Decoder::new(Cursor::new(bytes)).map_err(unreadable)?,
+        })
     }
 
     /// Empty if the tag is absent.
     fn integers<T: TryFrom<u64>>(&mut self, tag: Tag) -> Result<Vec<T>, BakeError> {
-        Ok(self.decoder.find_tag_unsigned_vec(tag).map_err(unreadable)?.unwrap_or_default())
+        Ok(self
+            .decoder
+            .find_tag_unsigned_vec(tag)
+            .map_err(unreadable)?
+            .unwrap_or_default())
     }
 
     fn integer(&mut self, tag: Tag, default: u16) -> Result<u16, BakeError> {
@@ -78,17 +100,29 @@ impl<'a> Tiff<'a> {
     }
 
     fn rationals<const N: usize>(&mut self, tag: Tag) -> Result<Option<[f32; N]>, BakeError> {
-        let Some(Value::List(values)) = self.decoder.find_tag(tag).map_err(unreadable)? else { return Ok(None) };
+        let Some(Value::List(values)) = self.decoder.find_tag(tag).map_err(unreadable)? else {
+            return Ok(None);
+        };
         let ratio = |value| match value {
-            Value::Rational(numerator, denominator) if denominator > 0 => Some(numerator as f32 / denominator as f32),
+            Value::Rational(numerator, denominator) if denominator > 0 => {
+                Some(numerator as f32 / denominator as f32)
+            }
             _ => None,
         };
-        Ok(values.into_iter().filter_map(ratio).collect::<Vec<_>>().try_into().ok())
+        Ok(values
+            .into_iter()
+            .filter_map(ratio)
+            .collect::<Vec<_>>()
+            .try_into()
+            .ok())
     }
 
     /// Empty if the tag is absent.
     fn text(&mut self, tag: Tag) -> Result<String, BakeError> {
-        let value = self.decoder.find_tag(tag).and_then(|value| value.map(Value::into_string).transpose());
+        let value = self
+            .decoder
+            .find_tag(tag)
+            .and_then(|value| value.map(Value::into_string).transpose());
         Ok(value.map_err(unreadable)?.unwrap_or_default())
     }
 
@@ -100,8 +134,14 @@ impl<'a> Tiff<'a> {
     fn color_model(&mut self) -> Result<ColorModel, BakeError> {
         Ok(match self.photometric()? {
             // GDAL and scientific libraries call colour of any depth but 8 bits grey.
-            PhotometricInterpretation::BlackIsZero if self.integer(Tag::SamplesPerPixel, 1)? >= 3 => {
-                if self.integer(Tag::ExtraSamples, 0)? == 0 { ColorModel::Rgb } else { ColorModel::Grey }
+            PhotometricInterpretation::BlackIsZero
+                if self.integer(Tag::SamplesPerPixel, 1)? >= 3 =>
+            {
+                if self.integer(Tag::ExtraSamples, 0)? == 0 {
+                    ColorModel::Rgb
+                } else {
+                    ColorModel::Grey
+                }
             }
             PhotometricInterpretation::BlackIsZero => ColorModel::Grey,
             PhotometricInterpretation::WhiteIsZero => ColorModel::InverseGrey,
@@ -109,58 +149,92 @@ impl<'a> Tiff<'a> {
             PhotometricInterpretation::CMYK => ColorModel::Cmyk,
             PhotometricInterpretation::RGBPalette => ColorModel::Palette(self.palette()?),
             PhotometricInterpretation::YCbCr => ColorModel::YCbCr(self.ycbcr()?),
-            other => return Err(unreadable(format!("{other:?} colour is not read; save it as RGB"))),
+            other => {
+                return Err(unreadable(format!(
+                    "{other:?} colour is not read; save it as RGB"
+                )));
+            }
         })
     }
 
     fn palette(&mut self) -> Result<Vec<[u8; 4]>, BakeError> {
         let map: Vec<u16> = self.integers(Tag::ColorMap)?;
         // Entries have 16 bits, of which writers fill the high byte or both; some old ones fill only the low.
-        let shift = if map.iter().all(|&entry| entry < 256) { 0 } else { 8 };
+        let shift = if map.iter().all(|&entry| entry < 256) {
+            0
+        } else {
+            8
+        };
         let count = map.len() / 3;
         let code = |channel: usize, index: usize| (map[channel * count + index] >> shift) as u8;
-        Ok((0..count).map(|index| [code(0, index), code(1, index), code(2, index), 255]).collect())
+        Ok((0..count)
+            .map(|index| [code(0, index), code(1, index), code(2, index), 255])
+            .collect())
     }
 
     fn ycbcr(&mut self) -> Result<YCbCr, BakeError> {
         let half = f32::from(self.integer(Tag::BitsPerSample, 8)?).exp2() / 2.0;
         let most = 2.0 * half - 1.0;
-        let codes = self.rationals(REFERENCE_BLACK_WHITE)?.unwrap_or([0.0, most, half, most, half, most]);
+        let codes = self
+            .rationals(REFERENCE_BLACK_WHITE)?
+            .unwrap_or([0.0, most, half, most, half, most]);
         Ok(YCbCr {
-            weights: self.rationals(YCBCR_COEFFICIENTS)?.unwrap_or([0.299, 0.587, 0.114]),
+            weights: self
+                .rationals(YCBCR_COEFFICIENTS)?
+                .unwrap_or([0.299, 0.587, 0.114]),
             references: bytemuck::cast(codes),
         })
     }
 
     fn alpha(&mut self, model: &ColorModel) -> Result<Alpha, BakeError> {
-        let Some(spare) = usize::from(self.integer(Tag::SamplesPerPixel, 1)?).checked_sub(model.bands() + 1) else {
+        let Some(spare) =
+            usize::from(self.integer(Tag::SamplesPerPixel, 1)?).checked_sub(model.bands() + 1)
+        else {
             return Ok(Alpha::None);
         };
         // The tag describes the last bands.
-        Ok(match self.integers::<u16>(Tag::ExtraSamples)?.iter().nth_back(spare) {
-            Some(1) => Alpha::Premultiplied,
-            Some(2) | None => Alpha::Straight,
-            Some(_) => Alpha::None,
-        })
+        Ok(
+            match self
+                .integers::<u16>(Tag::ExtraSamples)?
+                .iter()
+                .nth_back(spare)
+            {
+                Some(1) => Alpha::Premultiplied,
+                Some(2) | None => Alpha::Straight,
+                Some(_) => Alpha::None,
+            },
+        )
     }
 
     fn layout(&mut self, codec: &Codec) -> Result<Layout, BakeError> {
         let is_planar = self.integer(Tag::PlanarConfiguration, 1)? == 2;
-        let plain = if is_planar { Layout::Planar } else { Layout::Interleaved };
+        let plain = if is_planar {
+            Layout::Planar
+        } else {
+            Layout::Interleaved
+        };
         // JPEG's decoder upsamples by itself.
         let is_upsampled = codec.compression == CompressionMethod::ModernJPEG && !is_planar;
         if self.photometric()? != PhotometricInterpretation::YCbCr || is_upsampled {
             return Ok(plain);
         }
-        let factors: [usize; 2] = self.integers(Tag::ChromaSubsampling)?.try_into().unwrap_or([2, 2]);
+        let factors: [usize; 2] = self
+            .integers(Tag::ChromaSubsampling)?
+            .try_into()
+            .unwrap_or([2, 2]);
         match factors {
             [1, 1] => Ok(plain),
             [across @ (1 | 2 | 4), down @ (1 | 2 | 4)]
-                if !is_planar && codec.samples == 3 && codec.bits >= 8 && codec.predictor == Predictor::None =>
+                if !is_planar
+                    && codec.samples == 3
+                    && codec.bits >= 8
+                    && codec.predictor == Predictor::None =>
             {
                 Ok(Layout::Subsampled { across, down })
             }
-            _ => Err(unreadable("its kind of subsampled chroma is not read; save it as RGB")),
+            _ => Err(unreadable(
+                "its kind of subsampled chroma is not read; save it as RGB",
+            )),
         }
     }
 
@@ -168,7 +242,8 @@ impl<'a> Tiff<'a> {
         Ok(Codec {
             big_endian: self.bytes.starts_with(b"MM"),
             compression: CompressionMethod::from_u16_exhaustive(self.integer(Tag::Compression, 1)?),
-            predictor: Predictor::from_u16(self.integer(Tag::Predictor, 1)?).unwrap_or(Predictor::None),
+            predictor: Predictor::from_u16(self.integer(Tag::Predictor, 1)?)
+                .unwrap_or(Predictor::None),
             samples: self.integer(Tag::SamplesPerPixel, 1)?.into(),
             bits: self.integer(Tag::BitsPerSample, 1)?.into(),
             format: SampleFormat::from_u16_exhaustive(self.integer(Tag::SampleFormat, 1)?),
@@ -184,7 +259,12 @@ impl<'a> Tiff<'a> {
         let offsets: Vec<usize> = self.integers(offsets)?;
         let lengths: Vec<usize> = self.integers(lengths)?;
         let chunk = |(offset, length)| self.bytes.get(offset..)?.get(..length);
-        offsets.into_iter().zip(lengths).map(chunk).collect::<Option<_>>().ok_or_else(cut_off)
+        offsets
+            .into_iter()
+            .zip(lengths)
+            .map(chunk)
+            .collect::<Option<_>>()
+            .ok_or_else(cut_off)
     }
 
     fn raster(&mut self) -> Result<Raster, BakeError> {
@@ -192,7 +272,9 @@ impl<'a> Tiff<'a> {
         let mut codec = self.codec()?;
         let bands = codec.samples;
         if bands > MAX_BANDS {
-            return Err(BakeError::TooLarge(format!("the image has {bands} channels; the limit is {MAX_BANDS}")));
+            return Err(BakeError::TooLarge(format!(
+                "the image has {bands} channels; the limit is {MAX_BANDS}"
+            )));
         }
         let layout = self.layout(&codec)?;
         if layout != Layout::Interleaved {
@@ -200,9 +282,16 @@ impl<'a> Tiff<'a> {
         }
         let (chunk_width, chunk_height) = self.decoder.chunk_dimensions();
         let is_tiled = self.decoder.get_chunk_type() == ChunkType::Tile;
-        let chunk_height = if is_tiled { chunk_height } else { chunk_height.min(height) };
+        let chunk_height = if is_tiled {
+            chunk_height
+        } else {
+            chunk_height.min(height)
+        };
         within_limits(chunk_width.into(), chunk_height.into())?;
-        probe_memory((width.next_multiple_of(chunk_width), height), u64::from(bands * codec.bits).div_ceil(8))?;
+        probe_memory(
+            (width.next_multiple_of(chunk_width), height),
+            u64::from(bands * codec.bits).div_ceil(8),
+        )?;
 
         let jpeg_tables: Vec<u8> = match codec.compression {
             CompressionMethod::ModernJPEG => self.integers(Tag::JPEGTables)?,
@@ -217,13 +306,16 @@ impl<'a> Tiff<'a> {
             }
             let mut data = with_jpeg_tables(&jpeg_tables, stored);
             if lowest_bit_first {
-                data.to_mut().iter_mut().for_each(|byte| *byte = byte.reverse_bits());
+                data.to_mut()
+                    .iter_mut()
+                    .for_each(|byte| *byte = byte.reverse_bits());
             }
             let top = (index / chunks_across % chunks_down) as u32 * chunk_height;
             let rows = chunk_height.min(height - top);
             let samples = match layout {
                 Layout::Subsampled { across, down } => {
-                    let row_samples = chunk_width.div_ceil(across as u32) * (across * down + 2) as u32;
+                    let row_samples =
+                        chunk_width.div_ceil(across as u32) * (across * down + 2) as u32;
                     codec.decode(&data, row_samples, rows.div_ceil(down as u32))
                 }
                 _ => codec.decode(&data, chunk_width, rows),
@@ -231,7 +323,12 @@ impl<'a> Tiff<'a> {
             samples.map(Some)
         };
         // In order, so that the first fault is the one that is reported.
-        let chunks: Vec<_> = self.stored_chunks()?.into_par_iter().enumerate().map(decode).collect();
+        let chunks: Vec<_> = self
+            .stored_chunks()?
+            .into_par_iter()
+            .enumerate()
+            .map(decode)
+            .collect();
         Ok(Raster {
             size: (width, height),
             bands: bands as usize,
@@ -246,7 +343,10 @@ impl<'a> Tiff<'a> {
 
 /// Joins two JPEG streams, without the first one's end marker and the second one's start marker.
 fn with_jpeg_tables<'a>(tables: &[u8], chunk: &'a [u8]) -> Cow<'a, [u8]> {
-    match (tables.split_last_chunk::<2>(), chunk.split_first_chunk::<2>()) {
+    match (
+        tables.split_last_chunk::<2>(),
+        chunk.split_first_chunk::<2>(),
+    ) {
         (Some((tables, _)), Some((_, scan))) => [tables, scan].concat().into(),
         _ => chunk.into(),
     }

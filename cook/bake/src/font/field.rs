@@ -55,11 +55,16 @@ impl Outline {
 
     /// De Casteljau's construction.
     fn curve<const N: usize>(&mut self, points: [[f32; 2]; N]) {
-        let controls: Vec<Vec2> =
-            [self.pen].into_iter().chain(points.map(|point| Vec2::from(point) * self.scale)).collect();
+        let controls: Vec<Vec2> = [self.pen]
+            .into_iter()
+            .chain(points.map(|point| Vec2::from(point) * self.scale))
+            .collect();
         for step in 1..=STEPS {
             let (mut own, t) = (controls.clone(), f32::from(step) / f32::from(STEPS));
-            (0..N).rev().flat_map(|last| 0..=last).for_each(|at| own[at] = own[at] * (1.0 - t) + own[at + 1] * t);
+            (0..N)
+                .rev()
+                .flat_map(|last| 0..=last)
+                .for_each(|at| own[at] = own[at] * (1.0 - t) + own[at + 1] * t);
             self.draw(own[0]);
         }
     }
@@ -84,21 +89,26 @@ impl Outline {
             .filter(|size| size.max_element() < 12.0 * Font::EM && self.lines.len() < 20_000)?;
         // Where contours overlap, as in variable fonts, the lines within the others are no edges.
         let is_edge = |&&[from, to]: &&[Vec2; 2]| {
-            [-0.02, 0.02].iter().any(|side| !self.holds(from.midpoint(to) + (to - from).perp().normalize() * side))
+            [-0.02, 0.02]
+                .iter()
+                .any(|side| !self.holds(from.midpoint(to) + (to - from).perp().normalize() * side))
         };
         let edges: Vec<_> = self.lines.iter().filter(is_edge).collect();
         let texel = |at: Vec2| {
             let gap = |&&[from, to]: &&[Vec2; 2]| {
-                at.distance_squared(
-                    from.lerp(to, ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0)),
-                )
+                at.distance_squared(from.lerp(
+                    to,
+                    ((at - from).dot(to - from) / from.distance_squared(to)).clamp(0.0, 1.0),
+                ))
             };
             let distance = edges.iter().map(gap).fold(f32::MAX, f32::min).sqrt();
-            (127.5 + 127.5 * if self.holds(at) { distance } else { -distance } / Font::SPREAD).round() as u8
+            (127.5 + 127.5 * if self.holds(at) { distance } else { -distance } / Font::SPREAD)
+                .round() as u8
         };
         let [columns, rows] = size.to_array().map(|side| side as u16);
-        let places = (0..rows)
-            .flat_map(|row| (0..columns).map(move |column| corner + Vec2::new(column.into(), row.into()) + 0.5));
+        let places = (0..rows).flat_map(|row| {
+            (0..columns).map(move |column| corner + Vec2::new(column.into(), row.into()) + 0.5)
+        });
         Some((corner, [columns, rows], places.map(texel).collect()))
     }
 }

@@ -15,10 +15,27 @@ const SAMPLES: u32 = 2048;
 /// A surface reflects `f0 × red + f90 × green` of a uniform environment, and a white sheen `blue`.
 pub fn brdf_table() -> Vec<u8> {
     let center = |index: u32| (index as f32 + 0.5) / SIDE as f32;
-    let both = |cos_view, roughness| albedo(cos_view, roughness).extend(sheen(cos_view, roughness)).extend(0.0);
-    let texels = (0..SIDE * SIDE).flat_map(|texel| both(center(texel % SIDE), center(texel / SIDE)).to_array());
-    let shape = TextureShape { format: TextureFormat::Rgba16Float, width: SIDE, height: SIDE, faces: 1 };
-    Texture::write(shape, vec![texels.flat_map(|value| f16::from_f32(value).to_le_bytes()).collect()])
+    let both = |cos_view, roughness| {
+        albedo(cos_view, roughness)
+            .extend(sheen(cos_view, roughness))
+            .extend(0.0)
+    };
+    let texels = (0..SIDE * SIDE)
+        .flat_map(|texel| both(center(texel % SIDE), center(texel / SIDE)).to_array());
+    let shape = TextureShape {
+        format: TextureFormat::Rgba16Float,
+        width: SIDE,
+        height: SIDE,
+        faces: 1,
+    };
+    Texture::write(
+        shape,
+        vec![
+            texels
+                .flat_map(|value| f16::from_f32(value).to_le_bytes())
+                .collect(),
+        ],
+    )
 }
 
 fn albedo(cos_view: f32, roughness: f32) -> Vec2 {
@@ -31,7 +48,8 @@ fn albedo(cos_view: f32, roughness: f32) -> Vec2 {
             return Vec2::ZERO;
         }
         // Height-correlated Smith masking (Heitz, 2014), as in `shaders/wgsl/shading/brdf.wgsl`.
-        let stretch = |cosine: f32| (cosine * cosine * (1.0 - alpha * alpha) + alpha * alpha).sqrt();
+        let stretch =
+            |cosine: f32| (cosine * cosine * (1.0 - alpha * alpha) + alpha * alpha).sqrt();
         let visibility = 0.5 / (cos_light * stretch(cos_view) + cos_view * stretch(cos_light));
         let grazing = libm::powf(1.0 - view_half.min(1.0), 5.0);
         Vec2::new(1.0 - grazing, grazing) * (4.0 * visibility * cos_light * view_half / half.z)
@@ -42,13 +60,18 @@ fn albedo(cos_view: f32, roughness: f32) -> Vec2 {
 /// The integral of `sheen_lobe` in `shaders/wgsl/shading/brdf.wgsl`, over one side of the plane of incidence.
 fn sheen(cos_view: f32, roughness: f32) -> f32 {
     const STEPS: u32 = 48;
-    let (view, power) =
-        (Vec3::new((1.0 - cos_view * cos_view).sqrt(), 0.0, cos_view), 1.0 / (roughness * roughness).max(0.01));
+    let (view, power) = (
+        Vec3::new((1.0 - cos_view * cos_view).sqrt(), 0.0, cos_view),
+        1.0 / (roughness * roughness).max(0.01),
+    );
     let term = |cell: u32| {
-        let [cos_light, turn] = [cell % STEPS, cell / STEPS].map(|step| (step as f32 + 0.5) / STEPS as f32);
-        let across = Vec2::new(libm::cosf(turn * PI), libm::sinf(turn * PI)) * (1.0 - cos_light * cos_light).sqrt();
+        let [cos_light, turn] =
+            [cell % STEPS, cell / STEPS].map(|step| (step as f32 + 0.5) / STEPS as f32);
+        let across = Vec2::new(libm::cosf(turn * PI), libm::sinf(turn * PI))
+            * (1.0 - cos_light * cos_light).sqrt();
         let cos_half = (view + across.extend(cos_light)).normalize().z;
-        let distribution = (2.0 + power) * libm::powf((1.0 - cos_half * cos_half).max(0.0), 0.5 * power);
+        let distribution =
+            (2.0 + power) * libm::powf((1.0 - cos_half * cos_half).max(0.0), 0.5 * power);
         distribution * cos_light / (4.0 * (cos_light + cos_view - cos_light * cos_view))
     };
     (0..STEPS * STEPS).map(term).sum::<f32>() / (STEPS * STEPS) as f32

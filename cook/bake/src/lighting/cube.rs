@@ -29,7 +29,9 @@ pub(super) fn bilinear(x: f32, y: f32, pixel: impl Fn(usize, usize) -> Vec3) -> 
 /// The point on the cube from -1 to 1, at `within` (0 to 1) of a texel.
 pub(super) fn texel_point(side: usize, texel: usize, within: Vec2) -> Vec3 {
     let [out, across, down] = FACES[texel / (side * side)];
-    let on_face = (Vec2::new((texel % side) as f32, (texel / side % side) as f32) + within) * (2.0 / side as f32) - 1.0;
+    let on_face = (Vec2::new((texel % side) as f32, (texel / side % side) as f32) + within)
+        * (2.0 / side as f32)
+        - 1.0;
     out + across * on_face.x + down * on_face.y
 }
 
@@ -41,13 +43,23 @@ pub(super) fn texel_weight(side: usize, texel: usize) -> f32 {
 
 impl Cube {
     /// Each texel is the mean of `radiance` over `samples` × `samples` directions.
-    pub(super) fn sampled(side: usize, samples: usize, radiance: impl Fn(Vec3) -> Vec3 + Sync) -> Self {
+    pub(super) fn sampled(
+        side: usize,
+        samples: usize,
+        radiance: impl Fn(Vec3) -> Vec3 + Sync,
+    ) -> Self {
         let texel = |texel: usize| {
-            let within = |i: usize| (Vec2::new((i % samples) as f32, (i / samples) as f32) + 0.5) / samples as f32;
-            let values = (0..samples * samples).map(|i| radiance(texel_point(side, texel, within(i)).normalize()));
+            let within = |i: usize| {
+                (Vec2::new((i % samples) as f32, (i / samples) as f32) + 0.5) / samples as f32
+            };
+            let values = (0..samples * samples)
+                .map(|i| radiance(texel_point(side, texel, within(i)).normalize()));
             values.sum::<Vec3>() / (samples * samples) as f32
         };
-        Self { side, texels: (0..6 * side * side).into_par_iter().map(texel).collect() }
+        Self {
+            side,
+            texels: (0..6 * side * side).into_par_iter().map(texel).collect(),
+        }
     }
 
     pub(super) fn halved(&self) -> Self {
@@ -59,7 +71,10 @@ impl Cube {
             let sum: glam::Vec4 = weighted.iter().sum();
             sum.truncate() / sum.w
         };
-        Self { side, texels: (0..6 * side * side).into_par_iter().map(texel).collect() }
+        Self {
+            side,
+            texels: (0..6 * side * side).into_par_iter().map(texel).collect(),
+        }
     }
 
     pub(super) fn sample(&self, direction: Vec3) -> Vec3 {
@@ -69,6 +84,8 @@ impl Cube {
         let on_face = Vec2::new(direction.dot(across), direction.dot(down)) / direction[axis].abs();
         let at = ((on_face + 1.0) * (self.side as f32 / 2.0) - 0.5).max(Vec2::ZERO);
         let last = self.side - 1;
-        bilinear(at.x, at.y, |x, y| self.texels[(face * self.side + y.min(last)) * self.side + x.min(last)])
+        bilinear(at.x, at.y, |x, y| {
+            self.texels[(face * self.side + y.min(last)) * self.side + x.min(last)]
+        })
     }
 }

@@ -29,12 +29,29 @@ pub fn ltc_table() -> Vec<u8> {
             let lobe = Lobe::new(1.0 - center(column) * center(column), alpha);
             shape = descend(shape, |shape| lobe.misfit(shape, &cosines));
             let inverse = lobe.matrix(shape).inverse();
-            [inverse.x_axis.x, inverse.z_axis.x, inverse.x_axis.z, inverse.z_axis.z].map(|own| own / inverse.y_axis.y)
+            [
+                inverse.x_axis.x,
+                inverse.z_axis.x,
+                inverse.x_axis.z,
+                inverse.z_axis.z,
+            ]
+            .map(|own| own / inverse.y_axis.y)
         };
-        (0..SIDE).flat_map(texel).flat_map(|value| f16::from_f32(value).to_le_bytes()).collect::<Vec<_>>()
+        (0..SIDE)
+            .flat_map(texel)
+            .flat_map(|value| f16::from_f32(value).to_le_bytes())
+            .collect::<Vec<_>>()
     };
-    let shape = TextureShape { format: TextureFormat::Rgba16Float, width: SIDE, height: SIDE, faces: 1 };
-    Texture::write(shape, vec![(0..SIDE).into_par_iter().flat_map_iter(row).collect()])
+    let shape = TextureShape {
+        format: TextureFormat::Rgba16Float,
+        width: SIDE,
+        height: SIDE,
+        faces: 1,
+    };
+    Texture::write(
+        shape,
+        vec![(0..SIDE).into_par_iter().flat_map_iter(row).collect()],
+    )
 }
 
 /// A compass search over two widths and a skew.
@@ -42,8 +59,14 @@ fn descend(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
     let (mut least, mut step) = (cost(best), 0.2);
     for _ in 0..60 {
         let sizes = Vec3::new(best.x, best.y, best.x) * step;
-        let tries = Vec3::AXES.into_iter().flat_map(|axis| [best + axis * sizes, best - axis * sizes]);
-        match tries.map(|own| (cost(own), own)).min_by(|a, b| a.0.total_cmp(&b.0)).filter(|own| own.0 < least) {
+        let tries = Vec3::AXES
+            .into_iter()
+            .flat_map(|axis| [best + axis * sizes, best - axis * sizes]);
+        match tries
+            .map(|own| (cost(own), own))
+            .min_by(|a, b| a.0.total_cmp(&b.0))
+            .filter(|own| own.0 < least)
+        {
             Some(better) => (least, best) = better,
             None if step < 0.005 => break,
             None => step /= 2.0,
@@ -77,23 +100,37 @@ impl Lobe {
             lobe.albedo += value / density / SAMPLES as f32;
             lobe.mean += light * (value / density);
         }
-        Self { mean: lobe.mean.with_y(0.0).normalize(), ..lobe }
+        Self {
+            mean: lobe.mean.with_y(0.0).normalize(),
+            ..lobe
+        }
     }
 
     /// Its value, and the density of [`Self::directions`].
     fn at(&self, light: Vec3) -> (f32, f32) {
-        let (half, squared) = ((self.view + light).normalize_or(Vec3::Z), self.alpha * self.alpha);
+        let (half, squared) = (
+            (self.view + light).normalize_or(Vec3::Z),
+            self.alpha * self.alpha,
+        );
         let spread = half.truncate().length_squared() + half.z * half.z * squared;
         let distribution = squared / (PI * spread * spread);
         let stretch = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
         let cos_light = light.z.max(0.0);
-        let visibility = 0.5 / (cos_light * stretch(self.view.z) + self.view.z * stretch(cos_light));
-        (distribution * visibility * cos_light, (distribution * half.z / (4.0 * half.dot(self.view))).max(1e-12))
+        let visibility =
+            0.5 / (cos_light * stretch(self.view.z) + self.view.z * stretch(cos_light));
+        (
+            distribution * visibility * cos_light,
+            (distribution * half.z / (4.0 * half.dot(self.view))).max(1e-12),
+        )
     }
 
     fn matrix(&self, shape: Vec3) -> Mat3 {
         let across = Vec3::new(self.mean.z, 0.0, -self.mean.x);
-        Mat3::from_cols(across * shape.x, Vec3::Y * shape.y, self.mean + across * shape.z)
+        Mat3::from_cols(
+            across * shape.x,
+            Vec3::Y * shape.y,
+            self.mean + across * shape.z,
+        )
     }
 
     /// The integral of the squared difference, from samples of both.
@@ -106,6 +143,11 @@ impl Lobe {
             let difference = f64::from(value / self.albedo - fitted);
             difference * difference / f64::from(density + fitted)
         };
-        cosines.iter().map(|&own| (matrix * own).normalize()).chain(self.directions.iter().copied()).map(term).sum()
+        cosines
+            .iter()
+            .map(|&own| (matrix * own).normalize())
+            .chain(self.directions.iter().copied())
+            .map(term)
+            .sum()
     }
 }

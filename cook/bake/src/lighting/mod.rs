@@ -26,7 +26,11 @@ use crate::{BakeError, Recipe};
 use cube::Cube;
 
 /// The recipe of [`environment`].
-pub const RECIPE: Recipe = Recipe { name: "environment", version: 3, tools: decoders!() };
+pub const RECIPE: Recipe = Recipe {
+    name: "environment",
+    version: 3,
+    tools: decoders!(),
+};
 
 /// Brighter values are clipped, so that sums over the sphere stay finite.
 const MAX_NITS: f32 = 1e12;
@@ -46,8 +50,16 @@ fn nits(image: DynamicImage) -> Vec<f32> {
     let is_linear = holds_floats(&image);
     let mut pixels = image.into_rgb32f().into_raw();
     for value in &mut pixels {
-        let light = if is_linear { *value } else { crate::texture::srgb_to_linear(f64::from(*value) * 255.0) };
-        *value = if light > 0.0 { light.min(MAX_NITS) } else { 0.0 };
+        let light = if is_linear {
+            *value
+        } else {
+            crate::texture::srgb_to_linear(f64::from(*value) * 255.0)
+        };
+        *value = if light > 0.0 {
+            light.min(MAX_NITS)
+        } else {
+            0.0
+        };
     }
     pixels
 }
@@ -55,7 +67,9 @@ fn nits(image: DynamicImage) -> Vec<f32> {
 fn from_panorama(image: DynamicImage) -> Cube {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let pixels = nits(image);
-    let pixel = |x: usize, y: usize| Vec3::from_slice(&pixels[(y.min(height - 1) * width + x % width) * 3..]);
+    let pixel = |x: usize, y: usize| {
+        Vec3::from_slice(&pixels[(y.min(height - 1) * width + x % width) * 3..])
+    };
     resampled(width, |direction| {
         let x = (libm::atan2f(direction.z, direction.x) / TAU + 1.5) * width as f32 - 0.5;
         let y = (libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI * height as f32 - 0.5).max(0.0);
@@ -65,11 +79,18 @@ fn from_panorama(image: DynamicImage) -> Cube {
 
 /// DDS and KTX2 name their faces in a left-handed space. Reversing Z shows each face unmirrored in the world's.
 fn from_faces(faces: Vec<DynamicImage>) -> Cube {
-    let mut source = Cube { side: faces[0].width() as usize, texels: Vec::new() };
+    let mut source = Cube {
+        side: faces[0].width() as usize,
+        texels: Vec::new(),
+    };
     for face in faces {
-        source.texels.extend(nits(face).chunks_exact(3).map(Vec3::from_slice));
+        source
+            .texels
+            .extend(nits(face).chunks_exact(3).map(Vec3::from_slice));
     }
-    resampled(4 * source.side, |direction| source.sample(direction.with_z(-direction.z)))
+    resampled(4 * source.side, |direction| {
+        source.sample(direction.with_z(-direction.z))
+    })
 }
 
 /// The cube for a source that has this many pixels around its horizon.

@@ -29,8 +29,10 @@ const SAMPLES: u32 = 64;
 /// `radiance` has a side of 64 or more, a power of two.
 pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     let side = radiance.side as u32;
-    let pyramid: Vec<Cube> =
-        std::iter::successors(Some(radiance), |cube| (cube.side > 1).then(|| cube.halved())).collect();
+    let pyramid: Vec<Cube> = std::iter::successors(Some(radiance), |cube| {
+        (cube.side > 1).then(|| cube.halved())
+    })
+    .collect();
     let last = (side as usize / LAST_SIDE).ilog2() as usize;
     let small = &pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize];
     let mip = |level: usize| {
@@ -40,39 +42,65 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
         match level {
             0 => pack(&pyramid[0]),
             _ if side > EXHAUSTIVE_SIDE => pack(&importance_sampled(&pyramid, side, alpha)),
-            _ => pack(&exhaustive(small, side, |cos_half| ggx::distribution(cos_half, alpha))),
+            _ => pack(&exhaustive(small, side, |cos_half| {
+                ggx::distribution(cos_half, alpha)
+            })),
         }
     };
     let sheen = |level: usize| {
         let power = (3.0 / (level + 1) as f32).powi(2);
         // With the view along the normal, the half vector's sine squared is at most 1/2.
-        pack(&exhaustive(&small.halved(), SHEEN_SIDE >> level, |cos_half| {
-            libm::powf((2.0 - 2.0 * cos_half * cos_half).max(0.0), 0.5 * power)
-        }))
+        pack(&exhaustive(
+            &small.halved(),
+            SHEEN_SIDE >> level,
+            |cos_half| libm::powf((2.0 - 2.0 * cos_half * cos_half).max(0.0), 0.5 * power),
+        ))
     };
-    let shape = |side| TextureShape { format: TextureFormat::Rgb9e5, width: side, height: side, faces: 6 };
+    let shape = |side| TextureShape {
+        format: TextureFormat::Rgb9e5,
+        width: side,
+        height: side,
+        faces: 6,
+    };
     let sheen = Texture::write(shape(SHEEN_SIDE as u32), (0..3).map(sheen).collect());
     Texture::write_with(shape(side), (0..=last).map(mip).collect(), Some(sheen))
 }
 
 fn pack(cube: &Cube) -> Vec<u8> {
-    cube.texels.iter().flat_map(|&texel| pack_rgb9e5(texel).to_le_bytes()).collect()
+    cube.texels
+        .iter()
+        .flat_map(|&texel| pack_rgb9e5(texel).to_le_bytes())
+        .collect()
 }
 
 fn weighted_mean(terms: impl Iterator<Item = (Vec3, f32)>) -> Vec3 {
-    let sum: Vec4 = terms.map(|(value, weight)| value.extend(1.0) * weight).sum();
+    let sum: Vec4 = terms
+        .map(|(value, weight)| value.extend(1.0) * weight)
+        .sum();
     sum.truncate() / sum.w
 }
 
 /// `distribution` takes the half vector's cosine.
 fn exhaustive(source: &Cube, side: usize, distribution: impl Fn(f32) -> f32 + Sync) -> Cube {
-    let place = |at| (texel_point(source.side, at, Vec2::splat(0.5)).normalize(), texel_weight(source.side, at));
+    let place = |at| {
+        (
+            texel_point(source.side, at, Vec2::splat(0.5)).normalize(),
+            texel_weight(source.side, at),
+        )
+    };
     let places: Vec<(Vec3, f32)> = (0..source.texels.len()).map(place).collect();
     Cube::sampled(side, 1, |normal| {
-        weighted_mean(source.texels.iter().zip(&places).filter_map(|(&value, &(direction, solid_angle))| {
-            let cosine = normal.dot(direction);
-            (cosine > 0.0).then(|| (value, distribution((0.5 + 0.5 * cosine).sqrt()) * cosine * solid_angle))
-        }))
+        weighted_mean(source.texels.iter().zip(&places).filter_map(
+            |(&value, &(direction, solid_angle))| {
+                let cosine = normal.dot(direction);
+                (cosine > 0.0).then(|| {
+                    (
+                        value,
+                        distribution((0.5 + 0.5 * cosine).sqrt()) * cosine * solid_angle,
+                    )
+                })
+            },
+        ))
     })
 }
 
@@ -84,15 +112,24 @@ fn importance_sampled(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
         let sample_angle = 4.0 / (SAMPLES as f32 * ggx::distribution(half.z, alpha));
         // Never finer than the mip being made, or it would alias.
         let finest = (pyramid[0].side / side).ilog2() as f32;
-        let level = (0.5 * libm::log2f(sample_angle / texel_angle) + 0.5).clamp(finest, pyramid.len() as f32 - 1.001);
+        let level = (0.5 * libm::log2f(sample_angle / texel_angle) + 0.5)
+            .clamp(finest, pyramid.len() as f32 - 1.001);
         (half * (2.0 * half.z) - Vec3::Z, level)
     };
-    let samples: Vec<_> = ggx::half_vectors(SAMPLES, alpha).map(sample).filter(|(light, _)| light.z > 0.0).collect();
+    let samples: Vec<_> = ggx::half_vectors(SAMPLES, alpha)
+        .map(sample)
+        .filter(|(light, _)| light.z > 0.0)
+        .collect();
     Cube::sampled(side, 1, |normal| {
         let (x, y) = normal.any_orthonormal_pair();
         weighted_mean(samples.iter().map(|&(light, level)| {
             let (direction, fine) = (x * light.x + y * light.y + normal * light.z, level as usize);
-            (pyramid[fine].sample(direction).lerp(pyramid[fine + 1].sample(direction), level - fine as f32), light.z)
+            (
+                pyramid[fine]
+                    .sample(direction)
+                    .lerp(pyramid[fine + 1].sample(direction), level - fine as f32),
+                light.z,
+            )
         }))
     })
 }

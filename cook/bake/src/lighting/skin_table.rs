@@ -13,12 +13,28 @@ const STEPS: u32 = 192;
 /// towards 1, where `r` is the light's mean way over the sphere's radius. Red is what scattering adds to Lambert's cosine.
 pub fn skin_table() -> Vec<u8> {
     let texel = |index: u32| {
-        let (cosine, share) =
-            ((index % SIDE) as f32 / (SIDE - 1) as f32 * 2.0 - 1.0, (index / SIDE) as f32 / SIDE as f32);
-        [if share == 0.0 { 0.0 } else { scattered(cosine, share / (1.0 - share)) - cosine.max(0.0) }, 0.0]
+        let (cosine, share) = (
+            (index % SIDE) as f32 / (SIDE - 1) as f32 * 2.0 - 1.0,
+            (index / SIDE) as f32 / SIDE as f32,
+        );
+        [
+            if share == 0.0 {
+                0.0
+            } else {
+                scattered(cosine, share / (1.0 - share)) - cosine.max(0.0)
+            },
+            0.0,
+        ]
     };
-    let texels = (0..SIDE * SIDE).flat_map(texel).flat_map(|value| f16::from_f32(value).to_le_bytes());
-    let shape = TextureShape { format: TextureFormat::Rg16Float, width: SIDE, height: SIDE, faces: 1 };
+    let texels = (0..SIDE * SIDE)
+        .flat_map(texel)
+        .flat_map(|value| f16::from_f32(value).to_le_bytes());
+    let shape = TextureShape {
+        format: TextureFormat::Rg16Float,
+        width: SIDE,
+        height: SIDE,
+        faces: 1,
+    };
     Texture::write(shape, vec![texels.collect()])
 }
 
@@ -30,8 +46,13 @@ fn scattered(cosine: f32, mean_way: f32) -> f32 {
         // A ring's area is as its chord, and the profile falls as one over that.
         let chord = ((cell / 32) as f32 + 0.5) / STEPS as f32 * (24.0 * falloff).min(2.0);
         let weight = libm::expf(-chord / falloff) + libm::expf(-chord / (3.0 * falloff));
-        let (along, turn) = (1.0 - chord * chord / 2.0, ((cell % 32) as f32 + 0.5) / 32.0 * PI);
-        light += weight * (cosine * along + sine * (1.0 - along * along).max(0.0).sqrt() * libm::cosf(turn)).max(0.0);
+        let (along, turn) = (
+            1.0 - chord * chord / 2.0,
+            ((cell % 32) as f32 + 0.5) / 32.0 * PI,
+        );
+        light += weight
+            * (cosine * along + sine * (1.0 - along * along).max(0.0).sqrt() * libm::cosf(turn))
+                .max(0.0);
         weights += weight;
     }
     light / weights

@@ -29,7 +29,11 @@ const SOFTBOXES: [Softbox; 4] = [
         half_size: Vec2::new(0.14, 0.5),
         radiance: Vec3::new(8.0, 8.4, 9.0),
     },
-    Softbox { toward: Vec3::new(-0.1, 1.0, -0.3), half_size: Vec2::new(0.45, 0.2), radiance: Vec3::new(1.6, 1.6, 1.6) },
+    Softbox {
+        toward: Vec3::new(-0.1, 1.0, -0.3),
+        half_size: Vec2::new(0.45, 0.2),
+        radiance: Vec3::new(1.6, 1.6, 1.6),
+    },
 ];
 
 fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
@@ -41,8 +45,8 @@ impl Softbox {
     fn radiance(&self, direction: Vec3) -> Vec3 {
         let axis = self.toward.normalize();
         let across = axis.cross(Vec3::Y).normalize();
-        let on_panel =
-            Vec2::new(direction.dot(across), direction.dot(across.cross(axis))) / direction.dot(axis).max(1e-6);
+        let on_panel = Vec2::new(direction.dot(across), direction.dot(across.cross(axis)))
+            / direction.dot(axis).max(1e-6);
         let inside = (on_panel.abs() / self.half_size).map(|edge| smoothstep(1.1, 0.85, edge));
         self.radiance * inside.element_product()
     }
@@ -51,7 +55,13 @@ impl Softbox {
 /// The prefiltered cube map, in nits.
 pub fn studio() -> Vec<u8> {
     prefilter(Cube::sampled(128, 2, |direction| {
-        let room = Vec3::new(0.11, 0.105, 0.1).lerp(Vec3::new(0.2, 0.21, 0.225), smoothstep(-0.3, 0.4, direction.y));
-        room + SOFTBOXES.iter().map(|softbox| softbox.radiance(direction)).sum::<Vec3>()
+        let room = Vec3::new(0.11, 0.105, 0.1).lerp(
+            Vec3::new(0.2, 0.21, 0.225),
+            smoothstep(-0.3, 0.4, direction.y),
+        );
+        room + SOFTBOXES
+            .iter()
+            .map(|softbox| softbox.radiance(direction))
+            .sum::<Vec3>()
     }))
 }

@@ -12,15 +12,26 @@ pub(super) fn enclose(spheres: &[Vec4]) -> Vec4 {
     let (stride, first) = (size_of::<Vec4>(), spheres.as_ptr().cast::<f32>());
     // SAFETY: a `Vec4` is four packed floats, so centres and radii both lie at this stride within
     // `spheres`, which is not empty.
-    let bounds =
-        unsafe { meshopt::ffi::meshopt_computeSphereBounds(first, spheres.len(), stride, first.add(3), stride) };
+    let bounds = unsafe {
+        meshopt::ffi::meshopt_computeSphereBounds(
+            first,
+            spheres.len(),
+            stride,
+            first.add(3),
+            stride,
+        )
+    };
     let center = Vec3::from(bounds.center);
     // Far from the origin the centre is rounded coarsely, so the radius is measured from where it fell.
-    let reach = |sphere: &Vec4| sphere.truncate().as_dvec3().distance(center.as_dvec3()) + f64::from(sphere.w);
+    let reach = |sphere: &Vec4| {
+        sphere.truncate().as_dvec3().distance(center.as_dvec3()) + f64::from(sphere.w)
+    };
     center.extend(spheres.iter().map(reach).fold(0.0, f64::max) as f32 * MARGIN)
 }
 
 /// The least and greatest corner of the box around `boxes`.
 pub(super) fn join_boxes(boxes: impl Iterator<Item = [Vec3; 2]>) -> [Vec3; 2] {
-    boxes.fold([Vec3::MAX, Vec3::MIN], |[least, most], own| [least.min(own[0]), most.max(own[1])])
+    boxes.fold([Vec3::MAX, Vec3::MIN], |[least, most], own| {
+        [least.min(own[0]), most.max(own[1])]
+    })
 }

@@ -31,11 +31,14 @@ pub(super) fn triangle_count(clusters: &[Cluster]) -> usize {
 /// Clusters a whole mesh.
 pub(super) fn cluster_mesh(mesh: &Vertices, mut triangles: Vec<[u32; 3]>) -> Vec<Cluster> {
     let block_of = |&[a, b, c]: &[u32; 3]| a.min(b).min(c) >> BLOCK_BITS;
-    triangles.par_chunks_mut(STRETCH).for_each(|stretch| stretch.sort_by_key(block_of));
+    triangles
+        .par_chunks_mut(STRETCH)
+        .for_each(|stretch| stretch.sort_by_key(block_of));
     let cluster_block = |block: u32| {
         let mut own = Vec::new();
         for stretch in triangles.chunks(STRETCH) {
-            let [start, end] = [block, block + 1].map(|edge| stretch.partition_point(|t| block_of(t) < edge));
+            let [start, end] =
+                [block, block + 1].map(|edge| stretch.partition_point(|t| block_of(t) < edge));
             own.extend_from_slice(&stretch[start..end]);
         }
         cluster_patch(&Patch::over(mesh, own.as_flattened_mut()), own)
@@ -53,13 +56,21 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
     let mut parts = vec![(0, triangles.len())];
     if patch.mesh.part_count > 1 {
         triangles.sort_by_key(part);
-        parts = triangles.chunk_by(|a, b| part(a) == part(b)).map(|run| (part(&run[0]), run.len())).collect();
+        parts = triangles
+            .chunk_by(|a, b| part(a) == part(b))
+            .map(|run| (part(&run[0]), run.len()))
+            .collect();
     }
     let hubs = hubs::split(triangles.as_flattened_mut(), patch.vertices.len());
-    let positions =
-        [&patch.positions[..], &Vec::from_iter(hubs.iter().map(|&hub| patch.positions[hub as usize]))].concat();
+    let positions = [
+        &patch.positions[..],
+        &Vec::from_iter(hubs.iter().map(|&hub| patch.positions[hub as usize])),
+    ]
+    .concat();
     let number = |local: u32| {
-        let original = (local as usize).checked_sub(patch.vertices.len()).map_or(local, |copy| hubs[copy]);
+        let original = (local as usize)
+            .checked_sub(patch.vertices.len())
+            .map_or(local, |copy| hubs[copy]);
         patch.vertices[original as usize]
     };
 
@@ -68,7 +79,10 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
     for (part, count) in parts.into_iter().filter(|&(_, count)| count > 0) {
         let indices = rest.split_off(..count).unwrap_or_default().as_flattened();
         for mut cluster in build_clusters(part, indices, &positions) {
-            cluster.vertices.iter_mut().for_each(|vertex| *vertex = number(*vertex));
+            cluster
+                .vertices
+                .iter_mut()
+                .for_each(|vertex| *vertex = number(*vertex));
             if !hubs.is_empty() {
                 cluster.merge_repeats();
             }
@@ -82,10 +96,22 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
 /// one's triangles, which the page codec does anyway.
 fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Cluster> {
     const FEWEST_TRIANGLES: usize = MAX_CLUSTER_TRIANGLES / 3;
-    assert!(indices.len().is_multiple_of(3) && indices.iter().all(|&index| (index as usize) < positions.len()));
+    assert!(
+        indices.len().is_multiple_of(3)
+            && indices
+                .iter()
+                .all(|&index| (index as usize) < positions.len())
+    );
     // SAFETY: it only does arithmetic.
-    let most = unsafe { ffi::meshopt_buildMeshletsBound(indices.len(), MAX_CLUSTER_VERTICES, FEWEST_TRIANGLES) };
-    let empty = ffi::meshopt_Meshlet { vertex_offset: 0, triangle_offset: 0, vertex_count: 0, triangle_count: 0 };
+    let most = unsafe {
+        ffi::meshopt_buildMeshletsBound(indices.len(), MAX_CLUSTER_VERTICES, FEWEST_TRIANGLES)
+    };
+    let empty = ffi::meshopt_Meshlet {
+        vertex_offset: 0,
+        triangle_offset: 0,
+        vertex_count: 0,
+        triangle_count: 0,
+    };
     let mut meshlets = vec![empty; most];
     let mut vertices = vec![0; indices.len()];
     let mut corners = vec![0; indices.len()];
@@ -111,8 +137,10 @@ fn build_clusters(part: u32, indices: &[u32], positions: &[[f32; 3]]) -> Vec<Clu
     let cluster = |meshlet: &ffi::meshopt_Meshlet| Cluster {
         part,
         source: None,
-        vertices: vertices[meshlet.vertex_offset as usize..][..meshlet.vertex_count as usize].to_vec(),
-        triangles: corners[meshlet.triangle_offset as usize..].as_chunks().0[..meshlet.triangle_count as usize]
+        vertices: vertices[meshlet.vertex_offset as usize..][..meshlet.vertex_count as usize]
+            .to_vec(),
+        triangles: corners[meshlet.triangle_offset as usize..].as_chunks().0
+            [..meshlet.triangle_count as usize]
             .to_vec(),
     };
     meshlets[..count].iter().map(cluster).collect()

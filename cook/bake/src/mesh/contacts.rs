@@ -61,14 +61,32 @@ pub(super) struct Layer {
 /// Keys hold this form, so it is a hash of everything.
 impl std::fmt::Debug for Contacts {
     fn fmt(&self, formatter: &mut std::fmt::Formatter) -> std::fmt::Result {
-        let Self { layers, supports, shared } = self;
+        let Self {
+            layers,
+            supports,
+            shared,
+        } = self;
         let mut words = vec![layers.len() as u32, supports.len() as u32];
-        for &Layer { point, is_above, gap, size } in layers {
+        for &Layer {
+            point,
+            is_above,
+            gap,
+            size,
+        } in layers
+        {
             words.extend([point, is_above.into(), gap.to_bits(), size.to_bits()]);
         }
-        words.extend(supports.iter().flat_map(|&(point, length)| [point, length.to_bits()]));
+        words.extend(
+            supports
+                .iter()
+                .flat_map(|&(point, length)| [point, length.to_bits()]),
+        );
         words.extend(shared);
-        write!(formatter, "{}", ContentHash::of(bytemuck::cast_slice(&words)))
+        write!(
+            formatter,
+            "{}",
+            ContentHash::of(bytemuck::cast_slice(&words))
+        )
     }
 }
 
@@ -83,8 +101,14 @@ impl Contacts {
         let topologies: Vec<Topology> = model.meshes.par_iter().map(Topology::of).collect();
         // Single precision is enough around the model, however far that is from its origin.
         let to_local = DAffine3::from_translation(-placements[0].1.translation);
-        let place = |&(mesh, to_world): &(usize, DAffine3)| Placed::new(mesh, &topologies[mesh], to_local * to_world);
-        let placed: Vec<Placed> = placements.iter().map(place).filter(|placed| placed.scale > 0.0).collect();
+        let place = |&(mesh, to_world): &(usize, DAffine3)| {
+            Placed::new(mesh, &topologies[mesh], to_local * to_world)
+        };
+        let placed: Vec<Placed> = placements
+            .iter()
+            .map(place)
+            .filter(|placed| placed.scale > 0.0)
+            .collect();
         Scene::new(&placed, Pairs::OfDifferentNodes).find(&mut contacts);
         find_shared_edges(&placed, &mut contacts);
         contacts.iter_mut().for_each(Self::tidy);
@@ -104,7 +128,8 @@ impl Contacts {
 
     /// Sorts the lists, and keeps the strictest of the entries for one point.
     fn tidy(&mut self) {
-        self.layers.sort_by_key(|layer| (layer.point, layer.is_above));
+        self.layers
+            .sort_by_key(|layer| (layer.point, layer.is_above));
         self.layers.dedup_by(|next, kept| {
             let is_repeat = (next.point, next.is_above) == (kept.point, kept.is_above);
             if is_repeat {
@@ -113,7 +138,8 @@ impl Contacts {
             }
             is_repeat
         });
-        self.supports.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        self.supports
+            .sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
         self.supports.dedup_by_key(|support| support.0);
         self.shared.sort_unstable();
         self.shared.dedup();
@@ -129,7 +155,11 @@ fn choose_placements(model: &Model) -> Vec<(usize, DAffine3)> {
     for (node, to_world) in model.nodes.iter().zip(world_transforms(&model.nodes)) {
         if let Some(used) = node.mesh.as_ref().filter(|used| used.is_finest()) {
             let is_repeat = std::mem::replace(&mut is_placed[used.mesh as usize], true);
-            let list = if is_repeat { &mut repeats } else { &mut placements };
+            let list = if is_repeat {
+                &mut repeats
+            } else {
+                &mut placements
+            };
             list.push((used.mesh as usize, to_world));
         }
     }
@@ -156,7 +186,11 @@ struct Placed<'a> {
 
 impl<'a> Placed<'a> {
     fn new(mesh: usize, topology: &'a Topology<'a>, transform: DAffine3) -> Self {
-        let place = |&position: &[f32; 3]| transform.transform_point3(Vec3::from(position).as_dvec3()).as_vec3();
+        let place = |&position: &[f32; 3]| {
+            transform
+                .transform_point3(Vec3::from(position).as_dvec3())
+                .as_vec3()
+        };
         Self {
             mesh,
             topology,
@@ -169,7 +203,11 @@ impl<'a> Placed<'a> {
     /// Anticlockwise.
     fn corners(&self, [a, b, c]: [u32; 3]) -> [Vec3; 3] {
         let [b, c] = if self.is_mirrored { [c, b] } else { [b, c] };
-        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
+        [
+            self.positions[a as usize],
+            self.positions[b as usize],
+            self.positions[c as usize],
+        ]
     }
 }
 
@@ -214,13 +252,23 @@ struct Scene<'a> {
 
 impl<'a> Scene<'a> {
     fn new(placed: &'a [Placed<'a>], pairs: Pairs) -> Self {
-        let mut scene = Self { placed, pairs, bodies: Vec::new(), first_bodies: Vec::new() };
+        let mut scene = Self {
+            placed,
+            pairs,
+            bodies: Vec::new(),
+            first_bodies: Vec::new(),
+        };
         for (node, mesh) in placed.iter().enumerate() {
             let first = scene.bodies.len();
             scene.first_bodies.push(first);
             for piece in &mesh.topology.pieces {
                 let size = piece.size * mesh.scale;
-                scene.bodies.push(Body { node, size, is_major: piece.is_major, bounds: [Vec3::MAX, Vec3::MIN] });
+                scene.bodies.push(Body {
+                    node,
+                    size,
+                    is_major: piece.is_major,
+                    bounds: [Vec3::MAX, Vec3::MIN],
+                });
             }
             for (point, &position) in (0..).zip(&mesh.positions) {
                 // A vertex that no triangle uses, or that is not its point's first, has no piece.
@@ -236,7 +284,11 @@ impl<'a> Scene<'a> {
     fn for_each_face(&self, mut visit: impl FnMut(Face)) {
         for (mesh, first) in self.placed.iter().zip(&self.first_bodies) {
             for points in mesh.topology.triangles() {
-                visit(Face { body: first + mesh.topology.piece_of(points[0]), points, corners: mesh.corners(points) });
+                visit(Face {
+                    body: first + mesh.topology.piece_of(points[0]),
+                    points,
+                    corners: mesh.corners(points),
+                });
             }
         }
     }
@@ -266,14 +318,21 @@ impl<'a> Scene<'a> {
 
     fn probes(&self) -> Vec<Probe> {
         let pieces = self.placed.iter().flat_map(|mesh| &mesh.topology.pieces);
-        let strides: Vec<u32> = pieces.map(|piece| piece.triangles.div_ceil(PROBES).max(2) | 1).collect();
+        let strides: Vec<u32> = pieces
+            .map(|piece| piece.triangles.div_ceil(PROBES).max(2) | 1)
+            .collect();
         let mut until_next = vec![0; self.bodies.len()];
         let mut probes = Vec::new();
         self.for_each_face(|Face { body, corners, .. }| {
             if until_next[body] > 0 {
                 until_next[body] -= 1;
             } else if let Some(normal) = area_vector(corners).try_normalize() {
-                probes.push(Probe { body, start: corners.into_iter().sum::<Vec3>() / 3.0, normal, gap: None });
+                probes.push(Probe {
+                    body,
+                    start: corners.into_iter().sum::<Vec3>() / 3.0,
+                    normal,
+                    gap: None,
+                });
                 until_next[body] = strides[body] - 1;
             }
         });
@@ -305,9 +364,16 @@ impl<'a> Scene<'a> {
         let mut votes = vec![0; self.bodies.len()];
         for probe in probes {
             votes[probe.body] += if probe.gap.is_some() { 3 } else { -1 };
-            gaps[probe.body] = probe.gap.into_iter().chain(gaps[probe.body]).reduce(f32::min);
+            gaps[probe.body] = probe
+                .gap
+                .into_iter()
+                .chain(gaps[probe.body])
+                .reduce(f32::min);
         }
-        gaps.into_iter().zip(votes).map(|(gap, votes)| gap.filter(|_| votes >= 0)).collect()
+        gaps.into_iter()
+            .zip(votes)
+            .map(|(gap, votes)| gap.filter(|_| votes >= 0))
+            .collect()
     }
 
     fn find_layers(&self, gaps: &[Option<f32>], contacts: &mut [Contacts]) {
@@ -317,7 +383,12 @@ impl<'a> Scene<'a> {
         let mut note = |face: &Face, overlay: usize, gap: f32| {
             let mesh = &self.placed[self.bodies[face.body].node];
             let size = self.bodies[overlay].size / mesh.scale;
-            let layer = |point| Layer { point, is_above: face.body == overlay, gap: gap / mesh.scale, size };
+            let layer = |point| Layer {
+                point,
+                is_above: face.body == overlay,
+                gap: gap / mesh.scale,
+                size,
+            };
             contacts[mesh.mesh].layers.extend(face.points.map(layer));
         };
         let mut overlays = Vec::new();
@@ -334,7 +405,9 @@ impl<'a> Scene<'a> {
         };
         let tree = Branch::tree(&overlays.iter().map(swept_box).collect::<Vec<_>>());
         self.for_each_face(|base| {
-            let Some(normal) = area_vector(base.corners).try_normalize() else { return };
+            let Some(normal) = area_vector(base.corners).try_normalize() else {
+                return;
+            };
             let mut tries = 0;
             let mut cover: Option<(usize, f32)> = None;
             search(&tree, box_around(base.corners, 0.0), |index| {
@@ -343,7 +416,12 @@ impl<'a> Scene<'a> {
                 let is_closer = cover.is_none_or(|(_, least)| gap < least);
                 if is_closer
                     && self.can_carry(base.body, overlay.body)
-                    && lies_over(overlay.corners, base.corners, normal, self.reach(overlay.body))
+                    && lies_over(
+                        overlay.corners,
+                        base.corners,
+                        normal,
+                        self.reach(overlay.body),
+                    )
                 {
                     cover = Some((overlay.body, gap));
                 }
@@ -362,11 +440,20 @@ impl<'a> Scene<'a> {
     }
 
     fn find_supports(&self, contacts: &mut [Contacts]) {
-        let length = |body: usize| (self.bodies[body].bounds[1] - self.bodies[body].bounds[0]).max_element();
-        let extents: Vec<f32> = self.placed.iter().map(|mesh| mesh.topology.extent() * mesh.scale).collect();
+        let length =
+            |body: usize| (self.bodies[body].bounds[1] - self.bodies[body].bounds[0]).max_element();
+        let extents: Vec<f32> = self
+            .placed
+            .iter()
+            .map(|mesh| mesh.topology.extent() * mesh.scale)
+            .collect();
         let widest = extents.iter().copied().fold(0.0, f32::max);
-        let is_small = |body: usize, extent: f32| length(body) > 0.0 && length(body) * SMALL_PIECE_RATIO < extent;
-        let small: Vec<usize> = (0..self.bodies.len()).filter(|&body| is_small(body, widest)).collect();
+        let is_small = |body: usize, extent: f32| {
+            length(body) > 0.0 && length(body) * SMALL_PIECE_RATIO < extent
+        };
+        let small: Vec<usize> = (0..self.bodies.len())
+            .filter(|&body| is_small(body, widest))
+            .collect();
         if small.is_empty() {
             return;
         }
@@ -384,15 +471,22 @@ impl<'a> Scene<'a> {
             let mut shortest = f32::MAX;
             let mut tries = 0;
             search(&tree, box_around(face.corners, 0.0), |index| {
-                if self.are_paired(face.body, small[index]) && is_small(small[index], extents[node]) {
+                if self.are_paired(face.body, small[index]) && is_small(small[index], extents[node])
+                {
                     shortest = shortest.min(length(small[index]));
                 }
                 tries += 1;
-                if tries < MOST_TRIES { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+                if tries < MOST_TRIES {
+                    ControlFlow::Continue(())
+                } else {
+                    ControlFlow::Break(())
+                }
             });
             if shortest < f32::MAX {
                 let mesh = &self.placed[node];
-                contacts[mesh.mesh].supports.extend(face.points.map(|point| (point, shortest / mesh.scale)));
+                contacts[mesh.mesh]
+                    .supports
+                    .extend(face.points.map(|point| (point, shortest / mesh.scale)));
             }
         });
     }
@@ -404,8 +498,9 @@ impl Probe {
         let normal = area_vector(corners).try_normalize()?;
         let cosine = normal.dot(self.normal);
         let [a, b, c] = corners.map(|corner| corner - self.start);
-        let is_within =
-            [(a, b), (b, c), (c, a)].into_iter().all(|(from, to)| from.cross(to - from).dot(self.normal) >= 0.0);
+        let is_within = [(a, b), (b, c), (c, a)]
+            .into_iter()
+            .all(|(from, to)| from.cross(to - from).dot(self.normal) >= 0.0);
         if cosine < FACING || !is_within {
             return None;
         }
@@ -418,13 +513,19 @@ impl Probe {
 /// Whether some of `overlay` lies within `reach` above `base`, whose unit normal is `normal`, and faces its way.
 fn lies_over(overlay: [Vec3; 3], base: [Vec3; 3], normal: Vec3, reach: f32) -> bool {
     area_vector(overlay).normalize_or_zero().dot(normal) > FACING
-        && Overlap::of(overlay, base, normal).corners().any(|(_, height)| height > 0.0 && height <= reach)
+        && Overlap::of(overlay, base, normal)
+            .corners()
+            .any(|(_, height)| height > 0.0 && height <= reach)
 }
 
 fn find_shared_edges(placed: &[Placed], contacts: &mut [Contacts]) {
     let cells = |mesh: &Placed, edge: [u32; 3]| {
-        let [a, b, inner] =
-            edge.map(|point| (mesh.positions[point as usize] / SHARED_CELL).round().as_i64vec3().to_array());
+        let [a, b, inner] = edge.map(|point| {
+            (mesh.positions[point as usize] / SHARED_CELL)
+                .round()
+                .as_i64vec3()
+                .to_array()
+        });
         ([a.min(b), a.max(b)], inner)
     };
     let mut first_users = HashMap::new();

@@ -27,17 +27,28 @@ fn direction(values: &[f32]) -> Option<Vec3> {
 }
 
 fn any_missing<const N: usize>(directions: &[[f32; N]]) -> bool {
-    directions.is_empty() || directions.par_iter().any(|values| direction(values).is_none())
+    directions.is_empty()
+        || directions
+            .par_iter()
+            .any(|values| direction(values).is_none())
 }
 
 /// Normals for a mesh with hubs. The sectors of a hub that lie within the crease angle of their mean take that mean.
 fn normals_in_batches(source: &Mesh, batches: &Batches, crease: f32) -> Vec<[f32; 3]> {
     let mut normals = batches.generate(|corners| {
         let position = |&corner: &u32| source.positions[source.indices[corner as usize] as usize];
-        meshopt::generate_normals(None, &adapter(&Vec::from_iter(corners.iter().map(position))), crease, 0.0)
+        meshopt::generate_normals(
+            None,
+            &adapter(&Vec::from_iter(corners.iter().map(position))),
+            crease,
+            0.0,
+        )
     });
     for hub in batches.at_hubs.chunk_by(|a, b| a.0 == b.0) {
-        let sum: Vec3 = hub.iter().map(|&(_, corner)| Vec3::from(normals[corner as usize])).sum();
+        let sum: Vec3 = hub
+            .iter()
+            .map(|&(_, corner)| Vec3::from(normals[corner as usize]))
+            .sum();
         let mean = sum.normalize_or_zero();
         for &(_, corner) in hub {
             if mean.dot(normals[corner as usize].into()) > libm::cosf(crease) {
@@ -51,22 +62,37 @@ fn normals_in_batches(source: &Mesh, batches: &Batches, crease: f32) -> Vec<[f32
 impl<'a> Corners<'a> {
     pub(super) fn new(topology: &Topology<'a>, params: &MeshParams) -> Self {
         let source = topology.source;
-        let mut corners = Self { source, normals: Vec::new(), tangents: Vec::new(), has_tangents: false };
+        let mut corners = Self {
+            source,
+            normals: Vec::new(),
+            tangents: Vec::new(),
+            has_tangents: false,
+        };
         let batches = LazyCell::new(|| Batches::of(topology));
         if any_missing(&source.normals) {
             let crease = params.settings.crease_degrees.to_radians();
             corners.normals = match &*batches {
                 Some(batches) => normals_in_batches(source, batches, crease),
-                None => meshopt::generate_normals(Some(&source.indices), &adapter(&source.positions), crease, 0.0),
+                None => meshopt::generate_normals(
+                    Some(&source.indices),
+                    &adapter(&source.positions),
+                    crease,
+                    0.0,
+                ),
             };
         }
-        let uvs = params.tangent_uv_set.and_then(|set| source.uvs.get(usize::from(set)));
+        let uvs = params
+            .tangent_uv_set
+            .and_then(|set| source.uvs.get(usize::from(set)));
         if let Some(uvs) = uvs.filter(|uvs| !uvs.is_empty()) {
             corners.has_tangents = true;
             if any_missing(&source.tangents) {
                 corners.tangents = match &*batches {
-                    Some(batches) => batches.generate(|batch| corners.generate_tangents(uvs, batch)),
-                    None => corners.generate_tangents(uvs, &Vec::from_iter(0..source.indices.len() as u32)),
+                    Some(batches) => {
+                        batches.generate(|batch| corners.generate_tangents(uvs, batch))
+                    }
+                    None => corners
+                        .generate_tangents(uvs, &Vec::from_iter(0..source.indices.len() as u32)),
                 };
             }
         }
@@ -75,17 +101,34 @@ impl<'a> Corners<'a> {
 
     /// MikkTSpace tangents, which normal maps are baked against, for the triangles with these corners.
     fn generate_tangents(&self, uvs: &[[f32; 2]], corners: &[u32]) -> Vec<[f32; 4]> {
-        let vertices = || corners.par_iter().map(|&corner| self.source.indices[corner as usize] as usize);
-        let positions: Vec<_> = vertices().map(|vertex| self.source.positions[vertex]).collect();
-        let normals: Vec<_> = corners.par_iter().map(|&corner| self.normal(corner as usize).into()).collect();
+        let vertices = || {
+            corners
+                .par_iter()
+                .map(|&corner| self.source.indices[corner as usize] as usize)
+        };
+        let positions: Vec<_> = vertices()
+            .map(|vertex| self.source.positions[vertex])
+            .collect();
+        let normals: Vec<_> = corners
+            .par_iter()
+            .map(|&corner| self.normal(corner as usize).into())
+            .collect();
         // Bakers work with V running up the image.
-        let uvs: Vec<_> = vertices().map(|vertex| [uvs[vertex][0], -uvs[vertex][1]]).collect();
+        let uvs: Vec<_> = vertices()
+            .map(|vertex| [uvs[vertex][0], -uvs[vertex][1]])
+            .collect();
         meshopt::generate_tangents(None, &positions, &normals, &uvs, TangentOptions::Compatible)
     }
 
     fn normal(&self, corner: usize) -> Vec3 {
-        let given = self.source.normals.get(self.source.indices[corner] as usize).and_then(|n| direction(n));
-        given.or_else(|| direction(self.normals.get(corner)?)).unwrap_or(Vec3::Y)
+        let given = self
+            .source
+            .normals
+            .get(self.source.indices[corner] as usize)
+            .and_then(|n| direction(n));
+        given
+            .or_else(|| direction(self.normals.get(corner)?))
+            .unwrap_or(Vec3::Y)
     }
 
     /// Whether two corners of one source vertex were given the same generated values.
@@ -95,13 +138,24 @@ impl<'a> Corners<'a> {
 
     pub(super) fn vertex(&self, corner: usize) -> Vertex {
         let (source, index) = (self.source, self.source.indices[corner] as usize);
-        let given_tangent = source.tangents.get(index).filter(|tangent| direction(&tangent[..]).is_some());
+        let given_tangent = source
+            .tangents
+            .get(index)
+            .filter(|tangent| direction(&tangent[..]).is_some());
         Vertex {
             position: source.positions[index].into(),
             normal: self.normal(corner),
-            uvs: source.uvs.each_ref().map(|set| set.get(index).map_or(Vec2::ZERO, |&uv| uv.into())),
-            tangent: given_tangent.or(self.tangents.get(corner)).map_or(Vec4::X, |&tangent| tangent.into()),
-            color: source.colors.get(index).map_or(Vec4::ONE, |&color| color.into()),
+            uvs: source
+                .uvs
+                .each_ref()
+                .map(|set| set.get(index).map_or(Vec2::ZERO, |&uv| uv.into())),
+            tangent: given_tangent
+                .or(self.tangents.get(corner))
+                .map_or(Vec4::X, |&tangent| tangent.into()),
+            color: source
+                .colors
+                .get(index)
+                .map_or(Vec4::ONE, |&color| color.into()),
         }
     }
 }

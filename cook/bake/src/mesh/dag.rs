@@ -41,7 +41,11 @@ pub(super) struct Group {
 }
 
 /// The groups in order of building: children before parents. `mesh` gains the vertices that simplifying makes.
-pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_area: bool) -> Vec<Group> {
+pub(super) fn build(
+    mesh: &mut Vertices,
+    mut pending: Vec<Cluster>,
+    preserve_area: bool,
+) -> Vec<Group> {
     let (mut done, mut owners, mut level) = (Vec::new(), Owners::default(), 0);
     let mut group_triangles = GROUP_TRIANGLES;
     // Guards up to this size end in every group, which states that error for it.
@@ -50,21 +54,41 @@ pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_are
         let before = triangle_count(&pending);
         let groups = partition(mesh, std::mem::take(&mut pending), group_triangles, level);
         owners.assign(mesh, &groups);
-        let ruins = |simplified: &Simplified| before <= SMALL_ROOT_TRIANGLES && simplified.area < 1.0 - RUINOUS_LOSS;
+        let ruins = |simplified: &Simplified| {
+            before <= SMALL_ROOT_TRIANGLES && simplified.area < 1.0 - RUINOUS_LOSS
+        };
         let attempt = |clusters: Vec<Cluster>| {
-            let locks = Locks::new(&owners, &mesh.guards, released.max(inherited_error(&done, &clusters)));
-            match simplify(mesh, &clusters, locks, preserve_area).filter(|simplified| !ruins(simplified)) {
-                Some(simplified) => Ok((finish(mesh, &done, clusters, Some(&simplified), level), simplified)),
+            let locks = Locks::new(
+                &owners,
+                &mesh.guards,
+                released.max(inherited_error(&done, &clusters)),
+            );
+            match simplify(mesh, &clusters, locks, preserve_area)
+                .filter(|simplified| !ruins(simplified))
+            {
+                Some(simplified) => Ok((
+                    finish(mesh, &done, clusters, Some(&simplified), level),
+                    simplified,
+                )),
                 None => Err(clusters),
             }
         };
-        let results: Vec<_> = groups.into_par_iter().with_max_len(1).map(attempt).collect();
+        let results: Vec<_> = groups
+            .into_par_iter()
+            .with_max_len(1)
+            .map(attempt)
+            .collect();
         for result in results {
             match result {
                 Ok((group, mut simplified)) => {
                     mesh.adopt(&mut simplified);
                     let source = Some(done.len() as u32);
-                    pending.extend(simplified.clusters.into_iter().map(|cluster| Cluster { source, ..cluster }));
+                    pending.extend(
+                        simplified
+                            .clusters
+                            .into_iter()
+                            .map(|cluster| Cluster { source, ..cluster }),
+                    );
                     done.push(group);
                 }
                 // Other neighbours in the next round may free what this group's border held.
@@ -95,7 +119,11 @@ pub(super) fn build(mesh: &mut Vertices, mut pending: Vec<Cluster>, preserve_are
 
 /// The largest error of the groups that were simplified into `clusters`.
 fn inherited_error(done: &[Group], clusters: &[Cluster]) -> f32 {
-    clusters.iter().filter_map(|cluster| cluster.source).map(|source| done[source as usize].error).fold(0.0, f32::max)
+    clusters
+        .iter()
+        .filter_map(|cluster| cluster.source)
+        .map(|source| done[source as usize].error)
+        .fold(0.0, f32::max)
 }
 
 /// The size of the guard at each vertex of `clusters` where one is still in force.
@@ -103,22 +131,41 @@ fn guard_sizes(mesh: &Vertices, done: &[Group], clusters: &[Cluster], released: 
     let mut sizes = Vec::new();
     for cluster in clusters {
         let ended = released.max(inherited_error(done, std::slice::from_ref(cluster)));
-        let guards = cluster.vertices.iter().filter_map(|&vertex| mesh.guards.get(mesh.sites[vertex as usize]));
-        sizes
-            .extend(guards.filter_map(|guard| guard.sizes().into_iter().filter(|&size| size > ended).reduce(f32::min)));
+        let guards = cluster
+            .vertices
+            .iter()
+            .filter_map(|&vertex| mesh.guards.get(mesh.sites[vertex as usize]));
+        sizes.extend(guards.filter_map(|guard| {
+            guard
+                .sizes()
+                .into_iter()
+                .filter(|&size| size > ended)
+                .reduce(f32::min)
+        }));
     }
     sizes
 }
 
 /// Gives a group bounds and an error that cover everything below it.
-fn finish(mesh: &Vertices, done: &[Group], clusters: Vec<Cluster>, into: Option<&Simplified>, level: u32) -> Group {
+fn finish(
+    mesh: &Vertices,
+    done: &[Group],
+    clusters: Vec<Cluster>,
+    into: Option<&Simplified>,
+    level: u32,
+) -> Group {
     let point = |row: &[i32]| mesh.format.position(row).extend(0.0);
     let made = into.iter().flat_map(|simplified| &simplified.made);
     let mut spheres: Vec<Vec4> = made.map(|vertex| point(&vertex.row)).collect();
     let mut points = spheres.clone();
     for cluster in &clusters {
         let first = points.len();
-        points.extend(cluster.vertices.iter().map(|&vertex| point(mesh.row(vertex))));
+        points.extend(
+            cluster
+                .vertices
+                .iter()
+                .map(|&vertex| point(mesh.row(vertex))),
+        );
         match cluster.source.map(|source| &done[source as usize]) {
             Some(finer) => spheres.push(finer.sphere),
             None => spheres.extend(&points[first..]),
@@ -134,7 +181,8 @@ fn finish(mesh: &Vertices, done: &[Group], clusters: Vec<Cluster>, into: Option<
         bounds: join_boxes(points.iter().map(|point| [point.truncate(); 2])),
         error: into.map_or(ROOT_ERROR, error),
         level,
-        simplified_triangles: into.map_or(0, |simplified| triangle_count(&simplified.clusters) as u32),
+        simplified_triangles: into
+            .map_or(0, |simplified| triangle_count(&simplified.clusters) as u32),
     }
 }
 

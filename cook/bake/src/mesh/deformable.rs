@@ -15,7 +15,11 @@ use super::{Contacts, MeshParams, chain, strands};
 use crate::Recipe;
 
 /// The recipe of [`bake_deformable`].
-pub const DEFORMABLE_RECIPE: Recipe = Recipe { name: "deformable mesh", version: 3, tools: super::RECIPE.tools };
+pub const DEFORMABLE_RECIPE: Recipe = Recipe {
+    name: "deformable mesh",
+    version: 3,
+    tools: super::RECIPE.tools,
+};
 
 /// Builds the artefact. Vertices at one place are not merged, as they may part when they move.
 pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshParams) -> Vec<u8> {
@@ -23,20 +27,34 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
     let corners = Corners::new(&topology, params);
     let (mut wedges, mut indices) = split_wedges(source, &corners);
     merge_wedges(source, &corners, &mut wedges, &mut indices);
-    let vertices: Vec<Vertex> = wedges.iter().map(|wedge| corners.vertex(wedge.corner as usize)).collect();
-    let sources: Vec<u32> = wedges.iter().map(|wedge| source.indices[wedge.corner as usize]).collect();
+    let vertices: Vec<Vertex> = wedges
+        .iter()
+        .map(|wedge| corners.vertex(wedge.corner as usize))
+        .collect();
+    let sources: Vec<u32> = wedges
+        .iter()
+        .map(|wedge| source.indices[wedge.corner as usize])
+        .collect();
     let all_if = |present: bool| vertices.iter().filter(move |_| present);
 
     let mut mesh = Deformable::default();
     mesh.surface = Surface {
         positions: vertices.iter().map(|vertex| vertex.position).collect(),
         normals: vertices.iter().map(|vertex| vertex.normal).collect(),
-        tangents: all_if(corners.has_tangents).map(|vertex| vertex.tangent).collect(),
+        tangents: all_if(corners.has_tangents)
+            .map(|vertex| vertex.tangent)
+            .collect(),
         triangles: indices.as_chunks().0.to_vec(),
     };
-    mesh.uvs = all_if(!source.uvs[0].is_empty()).map(|vertex| vertex.uvs[0]).collect();
-    mesh.second_uvs = all_if(!source.uvs[1].is_empty()).map(|vertex| vertex.uvs[1]).collect();
-    mesh.colors = all_if(!source.colors.is_empty()).map(|vertex| vertex.color).collect();
+    mesh.uvs = all_if(!source.uvs[0].is_empty())
+        .map(|vertex| vertex.uvs[0])
+        .collect();
+    mesh.second_uvs = all_if(!source.uvs[1].is_empty())
+        .map(|vertex| vertex.uvs[1])
+        .collect();
+    mesh.colors = all_if(!source.colors.is_empty())
+        .map(|vertex| vertex.color)
+        .collect();
     mesh.parts.clone_from(&source.parts);
     mesh.deformation = deformation.for_vertices(&sources);
     let contacts = Contacts::default().with_those_within(&topology);
@@ -47,7 +65,12 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
             guards.add(vertex, guard);
         }
     }
-    chain::add_levels(&mut mesh, &vertices, &wedges.iter().map(|wedge| wedge.part).collect::<Vec<_>>(), &guards);
+    chain::add_levels(
+        &mut mesh,
+        &vertices,
+        &wedges.iter().map(|wedge| wedge.part).collect::<Vec<_>>(),
+        &guards,
+    );
     mesh.write()
 }
 
@@ -55,11 +78,20 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
 fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indices: &mut [u32]) {
     let (mut known, mut numbers) = (HashMap::new(), Vec::with_capacity(wedges.len()));
     wedges.retain(|&Wedge { corner, part }| {
-        let Vertex { normal, tangent, .. } = corners.vertex(corner as usize);
-        let bits = [normal.extend(0.0), tangent].map(|direction| direction.to_array().map(f32::to_bits));
+        let Vertex {
+            normal, tangent, ..
+        } = corners.vertex(corner as usize);
+        let bits =
+            [normal.extend(0.0), tangent].map(|direction| direction.to_array().map(f32::to_bits));
         let next = known.len() as u32;
-        numbers.push(*known.entry((source.indices[corner as usize], part, bits)).or_insert(next));
+        numbers.push(
+            *known
+                .entry((source.indices[corner as usize], part, bits))
+                .or_insert(next),
+        );
         numbers.last() == Some(&next)
     });
-    indices.iter_mut().for_each(|index| *index = numbers[*index as usize]);
+    indices
+        .iter_mut()
+        .for_each(|index| *index = numbers[*index as usize]);
 }

@@ -10,14 +10,20 @@ use super::patch::Patch;
 
 fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
     let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
-    if edges.iter().all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0) {
+    if edges
+        .iter()
+        .all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0)
+    {
         return (point - a).dot(normal).abs() / normal.length();
     }
     let to_edge = |(from, to): (Vec3, Vec3)| {
-        point.distance(from.lerp(
-            to,
-            ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE)).clamp(0.0, 1.0),
-        ))
+        point.distance(
+            from.lerp(
+                to,
+                ((point - from).dot(to - from) / from.distance_squared(to).max(f32::MIN_POSITIVE))
+                    .clamp(0.0, 1.0),
+            ),
+        )
     };
     edges.into_iter().map(to_edge).fold(f32::MAX, f32::min)
 }
@@ -27,7 +33,11 @@ fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
 /// distance counts only with its size, as nobody misses it from further away.
 pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u32]) -> f32 {
     let look = |triangle: [u32; 3]| {
-        if patch.mesh.format.uv_sets > 0 { chart_of(charts, triangle) } else { patch.part(triangle[0]) }
+        if patch.mesh.format.uv_sets > 0 {
+            chart_of(charts, triangle)
+        } else {
+            patch.part(triangle[0])
+        }
     };
     let (mut areas, mut kept) = (vec![0.0; charts.len()], HashMap::<u32, Vec<_>>::new());
     before
@@ -37,7 +47,9 @@ pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u3
         .for_each(|triangle| areas[charts[triangle[0] as usize] as usize] += patch.area(triangle));
     for &triangle in after.as_chunks::<3>().0 {
         let corners @ [a, b, c] = patch.corners(triangle);
-        kept.entry(look(triangle)).or_default().push((corners, a.min(b).min(c), a.max(b).max(c)));
+        kept.entry(look(triangle))
+            .or_default()
+            .push((corners, a.min(b).min(c), a.max(b).max(c)));
     }
     let mut farthest = 0.0;
     for &triangle in before.as_chunks::<3>().0 {

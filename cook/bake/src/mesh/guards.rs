@@ -51,7 +51,11 @@ impl Guard {
         let mut hold = self.hold.max(other.hold);
         let layering = match (self.layering, other.layering) {
             (Some(a), Some(b)) => {
-                let both = Layering { is_above: a.is_above, slack: a.slack.min(b.slack), size: a.size.max(b.size) };
+                let both = Layering {
+                    is_above: a.is_above,
+                    slack: a.slack.min(b.slack),
+                    size: a.size.max(b.size),
+                };
                 if a.is_above != b.is_above {
                     hold = hold.max(both.size.min(a.slack.max(b.slack) / SLACK * SANDWICH_HOLD));
                 }
@@ -59,12 +63,20 @@ impl Guard {
             }
             (a, b) => a.or(b),
         };
-        Self { hold, is_seam: self.is_seam || other.is_seam, layering, strand: self.strand.max(other.strand) }
+        Self {
+            hold,
+            is_seam: self.is_seam || other.is_seam,
+            layering,
+            strand: self.strand.max(other.strand),
+        }
     }
 
     /// The errors at which its parts end. Some may be zero.
     pub(super) fn sizes(&self) -> [f32; 2] {
-        [self.hold, self.layering.map_or(0.0, |layering| layering.size)]
+        [
+            self.hold,
+            self.layering.map_or(0.0, |layering| layering.size),
+        ]
     }
 }
 
@@ -81,35 +93,80 @@ pub(super) struct Guards {
 impl Guards {
     /// The guards of a source mesh's points.
     pub(super) fn find(topology: &Topology, contacts: &Contacts, strands: &[(u32, f32)]) -> Self {
-        let area: f32 = topology.pieces.iter().map(|piece| piece.size * piece.size).sum();
-        let mut guards = Self { whole_size: topology.extent().min(area.sqrt()) * WHOLE_SHARE, ..Self::default() };
+        let area: f32 = topology
+            .pieces
+            .iter()
+            .map(|piece| piece.size * piece.size)
+            .sum();
+        let mut guards = Self {
+            whole_size: topology.extent().min(area.sqrt()) * WHOLE_SHARE,
+            ..Self::default()
+        };
         let mut is_overlay = vec![false; topology.pieces.len()];
         for layer in &contacts.layers {
-            let layering = Layering { is_above: layer.is_above, slack: layer.gap * SLACK, size: layer.size };
-            guards.add(layer.point, Guard { layering: Some(layering), ..Guard::default() });
+            let layering = Layering {
+                is_above: layer.is_above,
+                slack: layer.gap * SLACK,
+                size: layer.size,
+            };
+            guards.add(
+                layer.point,
+                Guard {
+                    layering: Some(layering),
+                    ..Guard::default()
+                },
+            );
             is_overlay[topology.piece_of(layer.point)] |= layer.is_above;
         }
         for border in borders(topology) {
             let piece = topology.piece_of(border[0]);
             let is_seam = topology.pieces[piece].is_major;
             if is_seam || is_overlay[piece] {
-                let [least, most] = join_boxes(border.iter().map(|&point| [topology.position(point); 2]));
-                let hold = (most - least).max_element().min(topology.pieces[piece].size);
-                border.iter().for_each(|&point| guards.add(point, Guard { hold, is_seam, ..Guard::default() }));
+                let [least, most] =
+                    join_boxes(border.iter().map(|&point| [topology.position(point); 2]));
+                let hold = (most - least)
+                    .max_element()
+                    .min(topology.pieces[piece].size);
+                border.iter().for_each(|&point| {
+                    guards.add(
+                        point,
+                        Guard {
+                            hold,
+                            is_seam,
+                            ..Guard::default()
+                        },
+                    )
+                });
             }
         }
         for &point in &contacts.shared {
-            guards.add(point, Guard { hold: topology.extent(), is_seam: true, ..Guard::default() });
+            guards.add(
+                point,
+                Guard {
+                    hold: topology.extent(),
+                    is_seam: true,
+                    ..Guard::default()
+                },
+            );
         }
         for &(point, strand) in strands {
-            guards.add(point, Guard { strand, ..Guard::default() });
+            guards.add(
+                point,
+                Guard {
+                    strand,
+                    ..Guard::default()
+                },
+            );
         }
         guards
     }
 
     /// No guards yet, for other numbers in the same mesh.
     pub(super) fn renumbered(&self) -> Self {
-        Self { whole_size: self.whole_size, ..Self::default() }
+        Self {
+            whole_size: self.whole_size,
+            ..Self::default()
+        }
     }
 
     /// The error that ends the smallest quarter of the guards with these `sizes`, which keep a mesh at `triangles`.

@@ -20,9 +20,13 @@ pub(super) fn build(mut leaves: Vec<Leaf>) -> Vec<HierarchyNode> {
     let mut pending = VecDeque::from([(0, leaves.as_mut_slice())]);
     while let Some((index, below)) = pending.pop_front() {
         if below.len() > 1 {
-            let mut children: Vec<_> = divide(below).into_iter().map(|below| (cover(below), below)).collect();
+            let mut children: Vec<_> = divide(below)
+                .into_iter()
+                .map(|below| (cover(below), below))
+                .collect();
             children.sort_by(|a, b| b.0.error.total_cmp(&a.0.error));
-            (nodes[index].first, nodes[index].children) = (nodes.len() as u32, children.len() as u32);
+            (nodes[index].first, nodes[index].children) =
+                (nodes.len() as u32, children.len() as u32);
             for (child, below) in children {
                 pending.push_back((nodes.len(), below));
                 nodes.push(child);
@@ -38,7 +42,11 @@ fn cover(leaves: &[Leaf]) -> HierarchyNode {
         return *only;
     }
     let nodes = || leaves.iter().map(|(node, _)| node);
-    let sphere = enclose(&nodes().map(|node| node.center.extend(node.radius)).collect::<Vec<_>>());
+    let sphere = enclose(
+        &nodes()
+            .map(|node| node.center.extend(node.radius))
+            .collect::<Vec<_>>(),
+    );
     HierarchyNode {
         center: sphere.truncate(),
         radius: sphere.w,
@@ -69,8 +77,13 @@ fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
 fn halve(leaves: &mut [Leaf]) -> (&mut [Leaf], &mut [Leaf]) {
     let [least, most] = join_boxes(leaves.iter().map(|(node, _)| [node.center; 2]));
     let (axis, middle) = (Vec3::max_position(most - least), leaves.len() / 2);
-    leaves.sort_by(|a, b| a.1.cmp(&b.1).then(a.0.center[axis].total_cmp(&b.0.center[axis])));
+    leaves.sort_by(|a, b| {
+        a.1.cmp(&b.1)
+            .then(a.0.center[axis].total_cmp(&b.0.center[axis]))
+    });
     let between_levels = (1..leaves.len()).filter(|&at| leaves[at - 1].1 != leaves[at].1);
-    let at = between_levels.min_by_key(|at| at.abs_diff(middle)).unwrap_or(middle);
+    let at = between_levels
+        .min_by_key(|at| at.abs_diff(middle))
+        .unwrap_or(middle);
     leaves.split_at_mut(at)
 }

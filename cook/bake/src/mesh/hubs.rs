@@ -44,7 +44,10 @@ impl Batches {
             load += u64::from(triangles);
             1 + (load / u64::from(MOST_AT_A_POINT)) as u32
         };
-        for triangle in topology.triangles().filter(|triangle| triangle.iter().copied().any(is_hub)) {
+        for triangle in topology
+            .triangles()
+            .filter(|triangle| triangle.iter().copied().any(is_hub))
+        {
             for point in triangle {
                 if !is_hub(point) && batch_of_point[point as usize] == 0 {
                     batch_of_point[point as usize] = next_batch(valences[point as usize]);
@@ -52,12 +55,20 @@ impl Batches {
             }
         }
 
-        let mut batches = Self { corners: Vec::new(), owners: Vec::new(), at_hubs: Vec::new() };
+        let mut batches = Self {
+            corners: Vec::new(),
+            owners: Vec::new(),
+            at_hubs: Vec::new(),
+        };
         for (first, triangle) in (0..).step_by(3).zip(topology.triangles()) {
             let rim = triangle.into_iter().find(|&point| !is_hub(point));
             let sector = rim.map_or_else(|| next_batch(1), |point| batch_of_point[point as usize]);
             for (corner, point) in (first..).zip(triangle) {
-                let batch = if is_hub(point) { sector } else { batch_of_point[point as usize] };
+                let batch = if is_hub(point) {
+                    sector
+                } else {
+                    batch_of_point[point as usize]
+                };
                 batches.add(batch, first);
                 batches.owners.push(batch);
                 if is_hub(point) {
@@ -82,9 +93,15 @@ impl Batches {
 
     /// A value for each source corner, where `generate` gives one for each corner of a batch. The values are those
     /// that the whole mesh would give, except at a hub, where they are those of a sector.
-    pub(super) fn generate<T: Copy + Default>(&self, generate: impl Fn(&[u32]) -> Vec<T>) -> Vec<T> {
+    pub(super) fn generate<T: Copy + Default>(
+        &self,
+        generate: impl Fn(&[u32]) -> Vec<T>,
+    ) -> Vec<T> {
         let mut values = vec![T::default(); self.owners.len()];
-        for (batch, corners) in (0..).zip(&self.corners).filter(|(_, corners)| !corners.is_empty()) {
+        for (batch, corners) in (0..)
+            .zip(&self.corners)
+            .filter(|(_, corners)| !corners.is_empty())
+        {
             for (&corner, value) in corners.iter().zip(generate(corners)) {
                 if self.owners[corner as usize] == batch {
                     values[corner as usize] = value;
@@ -99,7 +116,10 @@ impl Batches {
 pub(super) fn split(indices: &mut [u32], vertex_count: usize) -> Vec<u32> {
     let valences = valences(vertex_count, indices.iter().copied());
     let mut hubs = Vec::new();
-    for index in indices.iter_mut().filter(|index| valences[**index as usize] > MOST_AT_A_VERTEX) {
+    for index in indices
+        .iter_mut()
+        .filter(|index| valences[**index as usize] > MOST_AT_A_VERTEX)
+    {
         hubs.push(*index);
         *index = (vertex_count + hubs.len() - 1) as u32;
     }

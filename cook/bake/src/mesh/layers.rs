@@ -62,7 +62,11 @@ pub(super) fn separate(
         }
     }
 
-    let longest = crossings.iter().map(|crossing| crossing.depth).fold(0.0, f32::max) * MOST_LEVERAGE;
+    let longest = crossings
+        .iter()
+        .map(|crossing| crossing.depth)
+        .fold(0.0, f32::max)
+        * MOST_LEVERAGE;
     let mut offsets: HashMap<u32, Vec3> = HashMap::new();
     let mut must_stay = Vec::new();
     for crossing in &crossings {
@@ -70,9 +74,15 @@ pub(super) fn separate(
         let sign = if crossing.is_above { 1.0 } else { -1.0 };
         let ways = sites.map(|site| {
             let way = normals[&site].normalize_or_zero() * sign;
-            if locks.holds(site) || way.dot(crossing.back) <= 0.0 { Vec3::ZERO } else { way }
+            if locks.holds(site) || way.dot(crossing.back) <= 0.0 {
+                Vec3::ZERO
+            } else {
+                way
+            }
         });
-        let gain = crossing.weights.dot(ways.map(|way| way.dot(crossing.back)).into());
+        let gain = crossing
+            .weights
+            .dot(ways.map(|way| way.dot(crossing.back)).into());
         if crossing.depth > gain * longest {
             must_stay.extend(crossing.before);
             continue;
@@ -89,11 +99,21 @@ pub(super) fn separate(
         return Err(must_stay);
     }
 
-    let moved = patch.displace(after, |site| offsets.get(&site).copied().unwrap_or_default());
-    let corners = covered.into_iter().enumerate().flat_map(|(triangle, layering)| {
-        after[triangle * 3..][..3].iter().filter_map(move |&vertex| Some((vertex, layering?)))
+    let moved = patch.displace(after, |site| {
+        offsets.get(&site).copied().unwrap_or_default()
     });
-    Ok(Separated { moved, layerings: corners.collect() })
+    let corners = covered
+        .into_iter()
+        .enumerate()
+        .flat_map(|(triangle, layering)| {
+            after[triangle * 3..][..3]
+                .iter()
+                .filter_map(move |&vertex| Some((vertex, layering?)))
+        });
+    Ok(Separated {
+        moved,
+        layerings: corners.collect(),
+    })
 }
 
 /// The crossings, and for each triangle of `after` the guard of what it stands for.
@@ -106,38 +126,69 @@ fn compare(
 ) -> (Vec<Crossing>, Vec<Option<Layering>>) {
     let pieces = pieces::joined(patch, before, |vertex| patch.site(vertex));
     let simplified = after.as_chunks::<3>().0;
-    let boxes: Vec<_> = simplified.iter().map(|&triangle| box_around(patch.corners(triangle), 0.0)).collect();
+    let boxes: Vec<_> = simplified
+        .iter()
+        .map(|&triangle| box_around(patch.corners(triangle), 0.0))
+        .collect();
     let tree = Branch::tree(&boxes);
     let mut crossings = Vec::new();
     let mut covered = vec![None; simplified.len()];
     for &triangle in before.as_chunks::<3>().0 {
-        let Some(layering) = locks.layering(triangle.map(|vertex| patch.site(vertex))) else { continue };
+        let Some(layering) = locks.layering(triangle.map(|vertex| patch.site(vertex))) else {
+            continue;
+        };
         let corners = patch.corners(triangle);
-        let Some(normal) = area_vector(corners).try_normalize() else { continue };
+        let Some(normal) = area_vector(corners).try_normalize() else {
+            continue;
+        };
         let slack = layering.slack / patch.mesh.grid.base_step();
         let range = error * RANGE + slack;
         let back = if layering.is_above { normal } else { -normal };
         let [least, most] = box_around(corners, 0.0);
-        search(&tree, [least - normal.abs() * range, most + normal.abs() * range], |index| {
-            let candidate = simplified[index];
-            let is_same_piece = candidate.iter().any(|&vertex| pieces[vertex as usize] == pieces[triangle[0] as usize]);
-            if !is_same_piece || area_vector(patch.corners(candidate)).normalize_or_zero().dot(normal) < FACING {
-                return ControlFlow::Continue(());
-            }
-            // Neighbours that only touch it do not stand for it.
-            let middle = corners.into_iter().sum::<Vec3>() / 3.0;
-            let overlap =
-                Overlap::of(patch.corners(candidate), corners.map(|corner| corner.lerp(middle, 0.02)), normal);
-            for (weights, height) in overlap.corners().filter(|(_, height)| height.abs() <= range) {
-                covered[index].get_or_insert(layering);
-                let depth = if layering.is_above { -height } else { height };
-                if depth > slack {
-                    let is_above = layering.is_above;
-                    crossings.push(Crossing { before: triangle, after: candidate, weights, back, depth, is_above });
+        search(
+            &tree,
+            [least - normal.abs() * range, most + normal.abs() * range],
+            |index| {
+                let candidate = simplified[index];
+                let is_same_piece = candidate
+                    .iter()
+                    .any(|&vertex| pieces[vertex as usize] == pieces[triangle[0] as usize]);
+                if !is_same_piece
+                    || area_vector(patch.corners(candidate))
+                        .normalize_or_zero()
+                        .dot(normal)
+                        < FACING
+                {
+                    return ControlFlow::Continue(());
                 }
-            }
-            ControlFlow::Continue(())
-        });
+                // Neighbours that only touch it do not stand for it.
+                let middle = corners.into_iter().sum::<Vec3>() / 3.0;
+                let overlap = Overlap::of(
+                    patch.corners(candidate),
+                    corners.map(|corner| corner.lerp(middle, 0.02)),
+                    normal,
+                );
+                for (weights, height) in overlap
+                    .corners()
+                    .filter(|(_, height)| height.abs() <= range)
+                {
+                    covered[index].get_or_insert(layering);
+                    let depth = if layering.is_above { -height } else { height };
+                    if depth > slack {
+                        let is_above = layering.is_above;
+                        crossings.push(Crossing {
+                            before: triangle,
+                            after: candidate,
+                            weights,
+                            back,
+                            depth,
+                            is_above,
+                        });
+                    }
+                }
+                ControlFlow::Continue(())
+            },
+        );
     }
     (crossings, covered)
 }

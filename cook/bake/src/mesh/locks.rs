@@ -16,35 +16,61 @@ pub(super) struct Locks<'a> {
 
 impl<'a> Locks<'a> {
     pub(super) fn new(owners: &'a Owners, guards: &'a Guards, released: f32) -> Self {
-        Self { owners, guards, released, pinned: HashSet::new() }
+        Self {
+            owners,
+            guards,
+            released,
+            pinned: HashSet::new(),
+        }
     }
 
     /// Whether a guard holds the site.
     pub(super) fn guards(&self, site: u32) -> bool {
-        self.guards.get(site).is_some_and(|guard| guard.hold > self.released)
+        self.guards
+            .get(site)
+            .is_some_and(|guard| guard.hold > self.released)
     }
 
     /// Whether the site stays, for any reason.
     pub(super) fn holds(&self, site: u32) -> bool {
-        self.owners.is_shared(site) || self.guards(site) || (!self.pinned.is_empty() && self.pinned.contains(&site))
+        self.owners.is_shared(site)
+            || self.guards(site)
+            || (!self.pinned.is_empty() && self.pinned.contains(&site))
     }
 
     /// The order that a site keeps with another surface.
     pub(super) fn layering_at(&self, site: u32) -> Option<Layering> {
-        self.guards.get(site)?.layering.filter(|layering| layering.size > self.released)
+        self.guards
+            .get(site)?
+            .layering
+            .filter(|layering| layering.size > self.released)
     }
 
     /// The order that a triangle keeps, which is the one that all its sites keep.
     pub(super) fn layering(&self, [a, b, c]: [u32; 3]) -> Option<Layering> {
-        let [a, b, c] = [self.layering_at(a)?, self.layering_at(b)?, self.layering_at(c)?];
+        let [a, b, c] = [
+            self.layering_at(a)?,
+            self.layering_at(b)?,
+            self.layering_at(c)?,
+        ];
         let slack = a.slack.min(b.slack).min(c.slack);
         let size = a.size.min(b.size).min(c.size);
-        (a.is_above == b.is_above && a.is_above == c.is_above).then_some(Layering { slack, size, ..a })
+        (a.is_above == b.is_above && a.is_above == c.is_above).then_some(Layering {
+            slack,
+            size,
+            ..a
+        })
     }
 
     /// The size of the largest guard of a site that has ended. A group that ignores it must state that error.
     pub(super) fn ended(&self, site: u32) -> f32 {
-        let sizes = self.guards.get(site).map_or([0.0; 2], |guard| guard.sizes());
-        sizes.into_iter().filter(|&size| size <= self.released).fold(0.0, f32::max)
+        let sizes = self
+            .guards
+            .get(site)
+            .map_or([0.0; 2], |guard| guard.sizes());
+        sizes
+            .into_iter()
+            .filter(|&size| size <= self.released)
+            .fold(0.0, f32::max)
     }
 }

@@ -43,7 +43,11 @@ pub use contacts::Contacts;
 pub use deformable::{DEFORMABLE_RECIPE, bake_deformable};
 
 /// This recipe.
-pub const RECIPE: Recipe = Recipe { name: "mesh", version: 4, tools: "meshopt 0.7.0" };
+pub const RECIPE: Recipe = Recipe {
+    name: "mesh",
+    version: 4,
+    tools: "meshopt 0.7.0",
+};
 
 /// Everything but the source that shapes a cooked mesh.
 #[derive(Clone, Debug, Default, PartialEq, serde::Serialize, serde::Deserialize)]

@@ -16,7 +16,11 @@ pub(super) fn box_around([a, b, c]: [Vec3; 3], margin: f32) -> [Vec3; 2] {
 }
 
 /// Calls `visit` with the item of each leaf of `tree` that touches a box, until it breaks.
-pub(super) fn search(tree: &[Branch], [least, most]: [Vec3; 2], mut visit: impl FnMut(usize) -> ControlFlow<()>) {
+pub(super) fn search(
+    tree: &[Branch],
+    [least, most]: [Vec3; 2],
+    mut visit: impl FnMut(usize) -> ControlFlow<()>,
+) {
     let mut at = 0;
     while let Some(branch) = tree.get(at) {
         if !(branch.min.cmple(most) & branch.max.cmpge(least)).all() {
@@ -42,8 +46,13 @@ pub(super) struct Overlap {
 impl Overlap {
     /// Clips `triangle` to the prism over `base`, whose unit normal is `normal` (Sutherland and Hodgman, 1974).
     pub(super) fn of(triangle: [Vec3; 3], base: [Vec3; 3], normal: Vec3) -> Self {
-        let distances = |from: Vec3, along: Vec3| Vec3::from(triangle.map(|corner| (corner - from).dot(along)));
-        let mut overlap = Self { corners: [Vec3::ZERO; 8], count: 3, heights: distances(base[0], normal) };
+        let distances =
+            |from: Vec3, along: Vec3| Vec3::from(triangle.map(|corner| (corner - from).dot(along)));
+        let mut overlap = Self {
+            corners: [Vec3::ZERO; 8],
+            count: 3,
+            heights: distances(base[0], normal),
+        };
         overlap.corners[..3].copy_from_slice(&Vec3::AXES);
         for edge in 0..3 {
             let inward = normal.cross(base[(edge + 1) % 3] - base[edge]);
@@ -78,6 +87,8 @@ impl Overlap {
 
     /// Each corner's barycentric coordinates, and its height above the base.
     pub(super) fn corners(&self) -> impl Iterator<Item = (Vec3, f32)> {
-        self.corners[..self.count].iter().map(|&weights| (weights, weights.dot(self.heights)))
+        self.corners[..self.count]
+            .iter()
+            .map(|&weights| (weights, weights.dot(self.heights)))
     }
 }

@@ -14,11 +14,14 @@ pub(super) struct Owners(Vec<AtomicU32>);
 
 impl Owners {
     pub(super) fn assign(&mut self, mesh: &Vertices, groups: &[Vec<Cluster>]) {
-        self.0.resize_with(mesh.site_count as usize, AtomicU32::default);
+        self.0
+            .resize_with(mesh.site_count as usize, AtomicU32::default);
         let visit = |action: fn(&AtomicU32, u32)| {
             groups.par_iter().enumerate().for_each(|(group, clusters)| {
                 let vertices = clusters.iter().flat_map(|cluster| &cluster.vertices);
-                vertices.for_each(|&vertex| action(&self.0[mesh.sites[vertex as usize] as usize], group as u32));
+                vertices.for_each(|&vertex| {
+                    action(&self.0[mesh.sites[vertex as usize] as usize], group as u32)
+                });
             });
         };
         // Whichever group wins a contested position in the first pass, another sees that it lost.

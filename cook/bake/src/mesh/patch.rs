@@ -26,25 +26,39 @@ impl<'a> Patch<'a> {
     /// The patch over the mesh vertices in `references`, which are rewritten to its numbering.
     pub(super) fn over(mesh: &'a Vertices, references: &mut [u32]) -> Self {
         let vertices = renumber(references);
-        let positions = vertices.iter().map(|&vertex| mesh.grid_position(vertex)).collect();
-        Self { mesh, vertices, positions, made: Vec::new() }
+        let positions = vertices
+            .iter()
+            .map(|&vertex| mesh.grid_position(vertex))
+            .collect();
+        Self {
+            mesh,
+            vertices,
+            positions,
+            made: Vec::new(),
+        }
     }
 
     fn made(&self, local: u32) -> Result<&Made, usize> {
         let number = self.vertices[local as usize];
-        number.checked_sub(MADE).map(|at| &self.made[at as usize]).ok_or(number as usize)
+        number
+            .checked_sub(MADE)
+            .map(|at| &self.made[at as usize])
+            .ok_or(number as usize)
     }
 
     pub(super) fn row(&self, local: u32) -> &[i32] {
-        self.made(local).map_or_else(|number| self.mesh.row(number as u32), |made| &made.row)
+        self.made(local)
+            .map_or_else(|number| self.mesh.row(number as u32), |made| &made.row)
     }
 
     pub(super) fn part(&self, local: u32) -> u32 {
-        self.made(local).map_or_else(|number| self.mesh.parts[number], |made| made.part)
+        self.made(local)
+            .map_or_else(|number| self.mesh.parts[number], |made| made.part)
     }
 
     pub(super) fn site(&self, local: u32) -> u32 {
-        self.made(local).map_or_else(|number| self.mesh.sites[number], |made| made.site)
+        self.made(local)
+            .map_or_else(|number| self.mesh.sites[number], |made| made.site)
     }
 
     pub(super) fn is_on_strand(&self, local: u32) -> bool {
@@ -62,7 +76,13 @@ impl<'a> Patch<'a> {
     /// The area of the triangles with these indices.
     pub(super) fn area(&self, indices: &[u32]) -> f32 {
         let doubled = |[a, b, c]: [Vec3; 3]| (b - a).cross(c - a).length();
-        indices.as_chunks().0.iter().map(|&triangle| doubled(self.corners(triangle))).sum::<f32>() / 2.0
+        indices
+            .as_chunks()
+            .0
+            .iter()
+            .map(|&triangle| doubled(self.corners(triangle)))
+            .sum::<f32>()
+            / 2.0
     }
 
     /// A copy of a vertex, to change and then [`Self::add`].
@@ -78,7 +98,8 @@ impl<'a> Patch<'a> {
     /// Adds a vertex, and returns its local number.
     pub(super) fn add(&mut self, vertex: Made) -> u32 {
         self.vertices.push(MADE + self.made.len() as u32);
-        self.positions.push(self.mesh.position_in(&vertex.row).into());
+        self.positions
+            .push(self.mesh.position_in(&vertex.row).into());
         self.made.push(vertex);
         self.vertices.len() as u32 - 1
     }
@@ -96,13 +117,24 @@ impl<'a> Patch<'a> {
                 continue;
             }
             *index = *copies.entry(*index).or_insert_with(|| {
-                let shift = u32::from(grid.shift_for(offset.length() * grid.base_step() * MOVE_PRECISION));
-                let grains = (offset * (1 << (grid.base_shift - shift)) as f32).round().as_dvec3();
+                let shift =
+                    u32::from(grid.shift_for(offset.length() * grid.base_step() * MOVE_PRECISION));
+                let grains = (offset * (1 << (grid.base_shift - shift)) as f32)
+                    .round()
+                    .as_dvec3();
                 let mut copy = self.copy(*index);
-                let moved = IVec3::from_slice(&copy.row).as_dvec3() + grains * f64::from(1 << shift);
-                moved.as_ivec3().clamp(IVec3::ZERO, last).write_to_slice(&mut copy.row);
+                let moved =
+                    IVec3::from_slice(&copy.row).as_dvec3() + grains * f64::from(1 << shift);
+                moved
+                    .as_ivec3()
+                    .clamp(IVec3::ZERO, last)
+                    .write_to_slice(&mut copy.row);
                 copy.moved = true;
-                longest = longest.max(self.mesh.position_in(&copy.row).distance(self.position(*index)));
+                longest = longest.max(
+                    self.mesh
+                        .position_in(&copy.row)
+                        .distance(self.position(*index)),
+                );
                 self.add(copy)
             });
         }
@@ -111,7 +143,9 @@ impl<'a> Patch<'a> {
 
     /// The local vertices, with those at one site next to each other.
     pub(super) fn by_site(&self) -> Vec<(u32, u32)> {
-        let mut order: Vec<_> = (0..self.vertices.len() as u32).map(|local| (self.site(local), local)).collect();
+        let mut order: Vec<_> = (0..self.vertices.len() as u32)
+            .map(|local| (self.site(local), local))
+            .collect();
         order.sort_unstable();
         order
     }

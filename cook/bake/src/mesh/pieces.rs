@@ -8,7 +8,11 @@ use super::reduce::Reduced;
 use super::sets::DisjointSets;
 
 /// Each vertex's piece, as the number of its first vertex. Triangles join vertices, and so do equal keys.
-pub(super) fn joined<K: Eq + Hash>(patch: &Patch, indices: &[u32], key: impl Fn(u32) -> K) -> Vec<u32> {
+pub(super) fn joined<K: Eq + Hash>(
+    patch: &Patch,
+    indices: &[u32],
+    key: impl Fn(u32) -> K,
+) -> Vec<u32> {
     let count = patch.vertices.len() as u32;
     let mut sets = DisjointSets::new(patch.vertices.len());
     let mut firsts = HashMap::new();
@@ -24,23 +28,39 @@ pub(super) fn joined<K: Eq + Hash>(patch: &Patch, indices: &[u32], key: impl Fn(
 
 /// The number of edges that no edge in the other direction answers.
 pub(super) fn open_edges(patch: &Patch, indices: &[u32]) -> u32 {
-    let sites = indices.as_chunks::<3>().0.iter().map(|triangle| triangle.map(|vertex| patch.site(vertex)));
+    let sites = indices
+        .as_chunks::<3>()
+        .0
+        .iter()
+        .map(|triangle| triangle.map(|vertex| patch.site(vertex)));
     let edges = sites.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]);
-    let mut edges: Vec<_> = edges.map(|(a, b)| ((a.min(b), a.max(b)), a.cmp(&b) as i32)).collect();
+    let mut edges: Vec<_> = edges
+        .map(|(a, b)| ((a.min(b), a.max(b)), a.cmp(&b) as i32))
+        .collect();
     edges.sort_unstable();
-    edges.chunk_by(|a, b| a.0 == b.0).map(|same| same.iter().map(|edge| edge.1).sum::<i32>().unsigned_abs()).sum()
+    edges
+        .chunk_by(|a, b| a.0 == b.0)
+        .map(|same| same.iter().map(|edge| edge.1).sum::<i32>().unsigned_abs())
+        .sum()
 }
 
 /// Leaves out whole pieces, those with the least area for their triangles first, until half the triangles are
 /// left. Closed pieces stay closed. Its error is left to be measured.
 pub(super) fn drop_least(patch: &Patch, indices: &[u32], locks: &[u8]) -> Reduced {
-    let (pieces, triangles) = (joined(patch, indices, |vertex| patch.site(vertex)), indices.as_chunks::<3>().0);
+    let (pieces, triangles) = (
+        joined(patch, indices, |vertex| patch.site(vertex)),
+        indices.as_chunks::<3>().0,
+    );
     let mut sizes: BTreeMap<u32, (f32, usize)> = BTreeMap::new();
     for triangle in triangles {
         let (area, count) = sizes.entry(pieces[triangle[0] as usize]).or_default();
         (*area, *count) = (*area + patch.area(triangle), *count + 1);
     }
-    pieces.iter().zip(locks).filter(|(_, lock)| **lock != 0).for_each(|(piece, _)| _ = sizes.remove(piece));
+    pieces
+        .iter()
+        .zip(locks)
+        .filter(|(_, lock)| **lock != 0)
+        .for_each(|(piece, _)| _ = sizes.remove(piece));
     let mut free: Vec<_> = sizes.into_iter().collect();
     free.sort_by(|(_, a), (_, b)| (a.0 / a.1 as f32).total_cmp(&(b.0 / b.1 as f32)));
     let (mut dropped, mut left) = (vec![false; pieces.len()], triangles.len());

@@ -57,7 +57,9 @@ impl Grid {
         let position_bits = params.settings.position_bits;
         let [least, most] = topology.bounds;
         if least.abs().max(most.abs()).max_element() > MAX_COORDINATE {
-            return Err(BakeError::TooLarge(format!("a position lies past {MAX_COORDINATE:e}")));
+            return Err(BakeError::TooLarge(format!(
+                "a position lies past {MAX_COORDINATE:e}"
+            )));
         }
         let base = power_of_two_below(topology.extent() / (1 << position_bits) as f32);
         let wanted_shift = ((base / seam_step(params)) as u64).max(1).ilog2();
@@ -80,7 +82,8 @@ impl Grid {
 
     /// The nearest lanes to `position` whose low `shifts` bits are zero.
     pub(super) fn snap(&self, position: Vec3, shifts: UVec3) -> IVec3 {
-        let steps = ((position.as_dvec3() - self.origin.as_dvec3()) * (2.0 / f64::from(self.step))).as_uvec3();
+        let steps = ((position.as_dvec3() - self.origin.as_dvec3()) * (2.0 / f64::from(self.step)))
+            .as_uvec3();
         ((((steps >> shifts) + 1u32) >> 1u32) << shifts).as_ivec3()
     }
 
@@ -91,13 +94,19 @@ impl Grid {
 
     /// The shift of the coarsest grid whose step is at most `step`, or else of the finest.
     pub(super) fn shift_for(&self, step: f32) -> u8 {
-        ((step / self.step) as u32).max(1).ilog2().min(self.base_shift) as u8
+        ((step / self.step) as u32)
+            .max(1)
+            .ilog2()
+            .min(self.base_shift) as u8
     }
 }
 
 /// The step at the borders that meshes may share. It does not follow their size, so they agree there.
 fn seam_step(params: &MeshParams) -> f32 {
-    libm::ldexpf(1.0, -(params.settings.position_bits as i32) - i32::from(params.scale_bits))
+    libm::ldexpf(
+        1.0,
+        -(params.settings.position_bits as i32) - i32::from(params.scale_bits),
+    )
 }
 
 /// The step that nobody sees: a quarter of a millimetre by default.
@@ -114,7 +123,10 @@ pub(super) struct Precision {
 impl Precision {
     /// What the shapes of the triangles need.
     pub(super) fn for_triangles(topology: &Topology, grid: Grid, params: &MeshParams) -> Self {
-        let mut precision = Self { grid, shifts: vec![[grid.base_shift as u8; 3]; topology.points.len()] };
+        let mut precision = Self {
+            grid,
+            shifts: vec![[grid.base_shift as u8; 3]; topology.points.len()],
+        };
         precision.keep_triangles(topology, invisible_step(params));
         precision
     }
@@ -131,14 +143,21 @@ impl Precision {
             self.refine(layer.point, layer.gap / STEPS_ACROSS_GAP);
         }
         for &(point, length) in &contacts.supports {
-            self.refine(point, (length / STEPS_ACROSS_VISIBLE).max(invisible_step(params)));
+            self.refine(
+                point,
+                (length / STEPS_ACROSS_VISIBLE).max(invisible_step(params)),
+            );
         }
         // A small mesh is finer than that everywhere.
         if seam_step(params) > self.grid.base_step() {
             return;
         }
         let seam_shifts = [self.grid.shift_for(seam_step(params)); 3];
-        for point in topology.open_edges.iter().flat_map(|&[from, to, _]| [from, to]) {
+        for point in topology
+            .open_edges
+            .iter()
+            .flat_map(|&[from, to, _]| [from, to])
+        {
             if guards.get(point).is_some_and(|guard| guard.is_seam) {
                 self.shifts[point as usize] = seam_shifts;
             }
@@ -147,13 +166,16 @@ impl Precision {
 
     /// The position lanes of a point.
     pub(super) fn lanes(&self, point: u32, position: Vec3) -> IVec3 {
-        self.grid.snap(position, self.shifts[point as usize].map(u32::from).into())
+        self.grid
+            .snap(position, self.shifts[point as usize].map(u32::from).into())
     }
 
     fn refine(&mut self, point: u32, step: f32) {
         if step < self.grid.base_step() {
             let most = self.grid.shift_for(step);
-            self.shifts[point as usize].iter_mut().for_each(|shift| *shift = most.min(*shift));
+            self.shifts[point as usize]
+                .iter_mut()
+                .for_each(|shift| *shift = most.min(*shift));
         }
     }
 
@@ -165,7 +187,10 @@ impl Precision {
             // In base steps, so that no square overflows.
             let [a, b, c] = topology.corners(triangle);
             let edges = [b - a, c - b, a - c].map(|edge| edge * base.recip());
-            let longest = edges.map(Vec3::length_squared).into_iter().fold(0.0, f32::max);
+            let longest = edges
+                .map(Vec3::length_squared)
+                .into_iter()
+                .fold(0.0, f32::max);
             let thickness = (edges[0].cross(edges[1]).length_squared() / longest).sqrt() * base;
             if !thickness.is_normal() {
                 continue;
@@ -178,19 +203,35 @@ impl Precision {
             }
             if base > invisible {
                 let is_wide = longest.sqrt() * base > topology.extent() * WIDE_SHARE;
-                let step = if is_wide { invisible } else { invisible.max(thickness / STEPS_ACROSS_VISIBLE) };
-                triangle.into_iter().for_each(|point| self.refine(point, step));
+                let step = if is_wide {
+                    invisible
+                } else {
+                    invisible.max(thickness / STEPS_ACROSS_VISIBLE)
+                };
+                triangle
+                    .into_iter()
+                    .for_each(|point| self.refine(point, step));
                 self.keep_level(triangle, [a, b, c], invisible);
             }
         }
-        for (point, thickness) in (0..).zip(thickest).filter(|&(_, thickness)| thickness > 0.0) {
+        for (point, thickness) in (0..)
+            .zip(thickest)
+            .filter(|&(_, thickness)| thickness > 0.0)
+        {
             self.refine(point, thickness / STEPS_ACROSS_DETAIL);
         }
         for (triangle, thickness) in slivers {
-            let snapped = triangle.map(|point| self.lanes(point, topology.position(point)).as_dvec3());
+            let snapped =
+                triangle.map(|point| self.lanes(point, topology.position(point)).as_dvec3());
             let normal = area_vector(topology.corners(triangle)).as_dvec3();
-            if (snapped[1] - snapped[0]).cross(snapped[2] - snapped[0]).dot(normal) <= 0.0 {
-                triangle.into_iter().for_each(|point| self.refine(point, thickness / STEPS_ACROSS_SLIVER));
+            if (snapped[1] - snapped[0])
+                .cross(snapped[2] - snapped[0])
+                .dot(normal)
+                <= 0.0
+            {
+                triangle
+                    .into_iter()
+                    .for_each(|point| self.refine(point, thickness / STEPS_ACROSS_SLIVER));
             }
         }
     }

@@ -36,7 +36,12 @@ impl<'a> Job<'a> {
         (uv_sets, colors): (usize, bool),
         motion: &[Vec3],
     ) -> Self {
-        assert!(vertices.len() == positions.len() && indices.iter().all(|&index| (index as usize) < positions.len()));
+        assert!(
+            vertices.len() == positions.len()
+                && indices
+                    .iter()
+                    .all(|&index| (index as usize) < positions.len())
+        );
         let mut weights = vec![SHADING_WEIGHT; if colors { 7 } else { 3 }];
         for set in 0..uv_sets {
             weights.extend([uv_weight(positions, &indices, |vertex| vertices[vertex].uvs[set]); 2]);
@@ -51,15 +56,26 @@ impl<'a> Job<'a> {
                 rows.extend(vertex.color.to_array());
             }
             // Relative to the first vertex, as the metric squares these in single precision.
-            rows.extend((0..uv_sets).flat_map(|set| (vertex.uvs[set] - vertices[0].uvs[set]).to_array()));
+            rows.extend(
+                (0..uv_sets).flat_map(|set| (vertex.uvs[set] - vertices[0].uvs[set]).to_array()),
+            );
             rows.extend(motion.get(index).into_iter().flat_map(Vec3::to_array));
         }
-        Self { positions, indices, rows, weights }
+        Self {
+            positions,
+            indices,
+            rows,
+            weights,
+        }
     }
 
     /// The share of the triangles that a result keeps. One that keeps none is of no use, and counts as all.
     pub(super) fn keeps(&self, (indices, _): &Reduced) -> f32 {
-        if indices.is_empty() { 1.0 } else { indices.len() as f32 / self.indices.len() as f32 }
+        if indices.is_empty() {
+            1.0
+        } else {
+            indices.len() as f32 / self.indices.len() as f32
+        }
     }
 
     fn target(&self) -> usize {
@@ -71,7 +87,9 @@ impl<'a> Job<'a> {
     pub(super) fn collapse_edges(&self, flags: &[u8]) -> Reduced {
         let Self { rows, weights, .. } = self;
         assert!(flags.len() == self.positions.len() && rows.len() == flags.len() * weights.len());
-        let options = SimplifyOptions::ErrorAbsolute | SimplifyOptions::ErrorClamped | SimplifyOptions::Permissive;
+        let options = SimplifyOptions::ErrorAbsolute
+            | SimplifyOptions::ErrorClamped
+            | SimplifyOptions::Permissive;
         let (mut result, mut error) = (vec![0; self.indices.len()], 0.0);
         // SAFETY: the result has room for every index, the indices lie within the patch, and the
         // flags and attribute rows cover each of its vertices.
@@ -137,6 +155,8 @@ fn uv_weight(positions: &[[f32; 3]], indices: &[u32], uv: impl Fn(usize) -> Vec2
 }
 
 pub(super) fn extent(positions: &[[f32; 3]]) -> f32 {
-    let (least, most) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(l, m), &p| (l.min(p.into()), m.max(p.into())));
+    let (least, most) = positions.iter().fold((Vec3::MAX, Vec3::MIN), |(l, m), &p| {
+        (l.min(p.into()), m.max(p.into()))
+    });
     (most - least).max_element()
 }

@@ -7,7 +7,9 @@ pub(super) struct DisjointSets {
 impl DisjointSets {
     /// A set for each number below `count`.
     pub(super) fn new(count: usize) -> Self {
-        Self { parents: (0..count as u32).collect() }
+        Self {
+            parents: (0..count as u32).collect(),
+        }
     }
 
     /// The least number in the set of `member`.

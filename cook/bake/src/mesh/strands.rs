@@ -57,7 +57,11 @@ impl Curvature {
         let length = self.gradient.length();
         // At a ribbon's edge the two are at right angles, and at a fold the normal is nothing.
         let is_hollow = self.gradient.dot(self.normal) < -0.5 * length * self.area;
-        if is_hollow || length == 0.0 { f32::INFINITY } else { self.area / length }
+        if is_hollow || length == 0.0 {
+            f32::INFINITY
+        } else {
+            self.area / length
+        }
     }
 }
 
@@ -100,9 +104,14 @@ pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> 
     let mut sets = DisjointSets::new(radii.len());
     let mut touched = Vec::new();
     for triangle @ [a, b, c] in topology.triangles() {
-        let Some(thin) = triangle.into_iter().find(|&point| is_thin(point)) else { continue };
+        let Some(thin) = triangle.into_iter().find(|&point| is_thin(point)) else {
+            continue;
+        };
         touched.push((triangle, thin));
-        for point in [a, b, c].into_iter().filter(|&point| point != thin && is_thin(point)) {
+        for point in [a, b, c]
+            .into_iter()
+            .filter(|&point| point != thin && is_thin(point))
+        {
             sets.join(thin, point);
         }
     }
@@ -123,5 +132,7 @@ pub(super) fn find(topology: &Topology, params: &MeshParams) -> Vec<(u32, f32)> 
         return Vec::new();
     }
     let thin_points = (0..radii.len() as u32).filter(|&point| is_thin(point));
-    thin_points.filter_map(|point| Some((point, regions.get(&sets.find(point))?.thin_area.sqrt()))).collect()
+    thin_points
+        .filter_map(|point| Some((point, regions.get(&sets.find(point))?.thin_area.sqrt())))
+        .collect()
 }

@@ -30,8 +30,11 @@ const MOST_ABOVE_MEAN: f32 = 3.0;
 /// The area vectors of the triangles that touch a strand, with their vertices at `position`.
 fn strand_vectors(patch: &Patch, indices: &[u32], position: impl Fn(u32) -> Vec3) -> Vec<Vec3> {
     let triangles = indices.as_chunks::<3>().0.iter();
-    let on_strands = triangles.filter(|triangle| triangle.iter().any(|&vertex| patch.is_on_strand(vertex)));
-    on_strands.map(|triangle| area_vector(triangle.map(&position)) / 2.0).collect()
+    let on_strands =
+        triangles.filter(|triangle| triangle.iter().any(|&vertex| patch.is_on_strand(vertex)));
+    on_strands
+        .map(|triangle| area_vector(triangle.map(&position)) / 2.0)
+        .collect()
 }
 
 fn area(vectors: &[Vec3]) -> f32 {
@@ -47,14 +50,25 @@ pub(super) struct Coverage {
 
 /// Through the middles of a cube's faces, edges and corners.
 fn directions() -> impl Iterator<Item = Vec3> {
-    (14..27).map(|cell: i32| Vec3::from([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as f32 - 1.0)).normalize())
+    (14..27).map(|cell: i32| {
+        Vec3::from([cell % 3, cell / 3 % 3, cell / 9].map(|step| step as f32 - 1.0)).normalize()
+    })
 }
 
 impl Coverage {
     pub(super) fn of(patch: &Patch, indices: &[u32]) -> Self {
         let vectors = strand_vectors(patch, indices, |vertex| patch.position(vertex));
-        let along = |direction: Vec3| vectors.iter().map(|vector| vector.dot(direction).abs()).sum::<f32>() / 2.0;
-        Self { area: area(&vectors), projected: directions().map(along).collect() }
+        let along = |direction: Vec3| {
+            vectors
+                .iter()
+                .map(|vector| vector.dot(direction).abs())
+                .sum::<f32>()
+                / 2.0
+        };
+        Self {
+            area: area(&vectors),
+            projected: directions().map(along).collect(),
+        }
     }
 
     /// The share of the area that `after` keeps.
@@ -65,13 +79,18 @@ impl Coverage {
     /// The error of losing what `after` does not cover, when it has grown by `growth`.
     pub(super) fn error(&self, after: &Self, growth: f32) -> f32 {
         let pairs = self.projected.iter().zip(&after.projected);
-        let lost = pairs.map(|(before, after)| before * (1.0 - FREE_LOSS) - after * growth).fold(0.0, f32::max);
+        let lost = pairs
+            .map(|(before, after)| before * (1.0 - FREE_LOSS) - after * growth)
+            .fold(0.0, f32::max);
         (lost / LOSS_PER_ERROR).sqrt()
     }
 
     /// The error that `after` would have once it was thickened.
     pub(super) fn expected_error(&self, after: &Self) -> f32 {
-        self.error(after, (self.area / after.area).clamp(1.0, 1.0 + MOST_GROWTH))
+        self.error(
+            after,
+            (self.area / after.area).clamp(1.0, 1.0 + MOST_GROWTH),
+        )
     }
 
     /// Moves the unlocked vertices of strands outwards until `after` has this area. Returns the error of the result.
@@ -83,15 +102,24 @@ impl Coverage {
             let mut too_much = MOST_GROWTH;
             for _ in 0..10 {
                 let middle = f32::midpoint(growth, too_much);
-                let grown = |vertex: u32| patch.position(vertex) + offsets[leaders[vertex as usize] as usize] * middle;
+                let grown = |vertex: u32| {
+                    patch.position(vertex) + offsets[leaders[vertex as usize] as usize] * middle
+                };
                 if area(&strand_vectors(patch, after, grown)) <= self.area {
                     growth = middle;
                 } else {
                     too_much = middle;
                 }
             }
-            let by_site: HashMap<u32, Vec3> =
-                after.iter().map(|&vertex| (patch.site(vertex), offsets[leaders[vertex as usize] as usize])).collect();
+            let by_site: HashMap<u32, Vec3> = after
+                .iter()
+                .map(|&vertex| {
+                    (
+                        patch.site(vertex),
+                        offsets[leaders[vertex as usize] as usize],
+                    )
+                })
+                .collect();
             moved = patch.displace(after, |site| by_site[&site] * growth);
         }
         moved.max(self.error(&Self::of(patch, after), 1.0))
@@ -102,11 +130,17 @@ impl Coverage {
 fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec<Vec3>) {
     let mut leaders = vec![0; patch.vertices.len()];
     for wedges in patch.by_site().chunk_by(|a, b| a.0 == b.0) {
-        wedges.iter().for_each(|&(_, vertex)| leaders[vertex as usize] = wedges[0].1);
+        wedges
+            .iter()
+            .for_each(|&(_, vertex)| leaders[vertex as usize] = wedges[0].1);
     }
     let mut curvatures = vec![Curvature::default(); leaders.len()];
     for &triangle in indices.as_chunks::<3>().0 {
-        Curvature::add(&mut curvatures, triangle.map(|vertex| leaders[vertex as usize]), patch.corners(triangle));
+        Curvature::add(
+            &mut curvatures,
+            triangle.map(|vertex| leaders[vertex as usize]),
+            patch.corners(triangle),
+        );
     }
     let can_grow = |vertex: u32| {
         patch.is_on_strand(vertex)
@@ -122,7 +156,11 @@ fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec
     let offset = |vertex: u32| {
         let curvature = &curvatures[vertex as usize];
         let radius = curvature.radius().min(area / gradient * MOST_ABOVE_MEAN);
-        if can_grow(vertex) { curvature.gradient.normalize_or_zero() * radius } else { Vec3::ZERO }
+        if can_grow(vertex) {
+            curvature.gradient.normalize_or_zero() * radius
+        } else {
+            Vec3::ZERO
+        }
     };
     let offsets = (0..leaders.len() as u32).map(offset).collect();
     (leaders, offsets)

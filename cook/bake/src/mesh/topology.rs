@@ -50,13 +50,24 @@ impl<'a> Topology<'a> {
         if !pieces.is_empty() {
             topology.bounds = join_boxes(pieces.iter().map(|piece| piece.bounds));
         }
-        Self { piece_of_point, pieces, open_edges, ..topology }
+        Self {
+            piece_of_point,
+            pieces,
+            open_edges,
+            ..topology
+        }
     }
 
     /// Each triangle's points.
     pub(super) fn triangles(&self) -> impl Iterator<Item = [u32; 3]> {
         let triangles = self.source.indices.as_chunks::<3>().0.iter();
-        triangles.map(|&[a, b, c]| [self.points[a as usize], self.points[b as usize], self.points[c as usize]])
+        triangles.map(|&[a, b, c]| {
+            [
+                self.points[a as usize],
+                self.points[b as usize],
+                self.points[c as usize],
+            ]
+        })
     }
 
     pub(super) fn position(&self, point: u32) -> Vec3 {
@@ -93,7 +104,10 @@ impl<'a> Topology<'a> {
             }
         }
         let mut edges = Vec::new();
-        for [a, b, c] in self.triangles().filter(|&[a, b, c]| a != b && b != c && c != a) {
+        for [a, b, c] in self
+            .triangles()
+            .filter(|&[a, b, c]| a != b && b != c && c != a)
+        {
             for edge @ [from, to, _] in [[a, b, c], [b, c, a], [c, a, b]] {
                 if balance[from as usize] != 0 && balance[to as usize] != 0 {
                     edges.push(edge);
@@ -102,7 +116,11 @@ impl<'a> Topology<'a> {
         }
         let ends = |&[from, to, _]: &[u32; 3]| (from.min(to), from.max(to));
         edges.sort_unstable_by_key(ends);
-        edges.chunk_by(|a, b| ends(a) == ends(b)).filter(|same| same.len() == 1).map(|same| same[0]).collect()
+        edges
+            .chunk_by(|a, b| ends(a) == ends(b))
+            .filter(|same| same.len() == 1)
+            .map(|same| same[0])
+            .collect()
     }
 
     /// The pieces, and the index of each point's.
@@ -120,12 +138,20 @@ impl<'a> Topology<'a> {
             let number = &mut numbers[sets.find(triangle[0]) as usize];
             if *number == u32::MAX {
                 *number = pieces.len() as u32;
-                pieces.push(Piece { triangles: 0, bounds: [a; 2], size: 0.0, is_major: false });
+                pieces.push(Piece {
+                    triangles: 0,
+                    bounds: [a; 2],
+                    size: 0.0,
+                    is_major: false,
+                });
                 areas.push(0.0);
             }
             let piece = &mut pieces[*number as usize];
             piece.triangles += 1;
-            piece.bounds = [piece.bounds[0].min(a).min(b).min(c), piece.bounds[1].max(a).max(b).max(c)];
+            piece.bounds = [
+                piece.bounds[0].min(a).min(b).min(c),
+                piece.bounds[1].max(a).max(b).max(c),
+            ];
             areas[*number as usize] += (b - a).as_dvec3().cross((c - a).as_dvec3()).length() / 2.0;
         }
         let total: f64 = areas.iter().sum();
@@ -133,7 +159,9 @@ impl<'a> Topology<'a> {
             piece.size = area.sqrt() as f32;
             piece.is_major = area >= total * f64::from(MAJOR_SHARE);
         }
-        let piece_of_point = (0..self.points.len() as u32).map(|point| numbers[sets.find(point) as usize]).collect();
+        let piece_of_point = (0..self.points.len() as u32)
+            .map(|point| numbers[sets.find(point) as usize])
+            .collect();
         (pieces, piece_of_point)
     }
 }

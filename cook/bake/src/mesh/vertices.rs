@@ -57,16 +57,28 @@ impl Vertices {
     }
 
     pub(super) fn is_on_strand(&self, site: u32) -> bool {
-        self.guards.get(site).is_some_and(|guard| guard.strand > 0.0)
+        self.guards
+            .get(site)
+            .is_some_and(|guard| guard.strand > 0.0)
     }
 
     /// Adds the vertices and the guards that one group made, and gives its simplified clusters their numbers.
     pub(super) fn adopt(&mut self, simplified: &mut Simplified) {
         let first = self.sites.len() as u32;
         let mut moved_to = HashMap::new();
-        for Made { row, part, site, moved } in simplified.made.drain(..) {
+        for Made {
+            row,
+            part,
+            site,
+            moved,
+        } in simplified.made.drain(..)
+        {
             let next = self.site_count + moved_to.len() as u32;
-            let new_site = if moved { *moved_to.entry(site).or_insert(next) } else { site };
+            let new_site = if moved {
+                *moved_to.entry(site).or_insert(next)
+            } else {
+                site
+            };
             if moved && let Some(guard) = self.guards.get(site) {
                 self.guards.add(new_site, guard);
             }
@@ -76,29 +88,51 @@ impl Vertices {
         }
         self.site_count += moved_to.len() as u32;
 
-        let renumber = |number: u32| number.checked_sub(MADE).map_or(number, |index| first + index);
-        for number in simplified.clusters.iter_mut().flat_map(|cluster| &mut cluster.vertices) {
+        let renumber = |number: u32| {
+            number
+                .checked_sub(MADE)
+                .map_or(number, |index| first + index)
+        };
+        for number in simplified
+            .clusters
+            .iter_mut()
+            .flat_map(|cluster| &mut cluster.vertices)
+        {
             *number = renumber(*number);
         }
         for &(vertex, layering) in &simplified.layerings {
-            self.guards
-                .add(self.sites[renumber(vertex) as usize], Guard { layering: Some(layering), ..Guard::default() });
+            self.guards.add(
+                self.sites[renumber(vertex) as usize],
+                Guard {
+                    layering: Some(layering),
+                    ..Guard::default()
+                },
+            );
         }
     }
 
     /// Changes the format to the smallest and coarsest grid that holds every vertex. Nothing is simplified after that.
     pub(super) fn tighten_grid(&mut self) {
         let rows = || self.lanes.chunks_exact(self.width);
-        let least = rows().map(IVec3::from_slice).fold(self.grid.lanes(self.grid.bounds[0]), IVec3::min);
+        let least = rows()
+            .map(IVec3::from_slice)
+            .fold(self.grid.lanes(self.grid.bounds[0]), IVec3::min);
         let least = self.format.position(&least.to_array());
         // On the base grid, so that low bits that are zero stay so. Far from zero, every float is on it.
         let base = f64::from(self.grid.base_step());
-        let origin = ((least.as_dvec3() / base).floor() * base).as_vec3().max(self.grid.origin) + 0.0;
+        let origin = ((least.as_dvec3() / base).floor() * base)
+            .as_vec3()
+            .max(self.grid.origin)
+            + 0.0;
         let offset = self.grid.lanes(origin);
         let lanes_in = |row: &[i32]| (IVec3::from_slice(row) - offset).max(IVec3::ZERO);
-        let used = rows().map(lanes_in).fold(0, |bits, lanes| bits | lanes.x | lanes.y | lanes.z);
+        let used = rows()
+            .map(lanes_in)
+            .fold(0, |bits, lanes| bits | lanes.x | lanes.y | lanes.z);
         let shift = used.trailing_zeros().min(self.grid.base_shift);
-        self.lanes.par_chunks_exact_mut(self.width).for_each(|row| (lanes_in(row) >> shift).write_to_slice(row));
+        self.lanes
+            .par_chunks_exact_mut(self.width)
+            .for_each(|row| (lanes_in(row) >> shift).write_to_slice(row));
         self.format.origin = origin;
         self.format.step *= (1 << shift) as f32;
         self.format.wide = used >> shift >> MAX_POSITION_BITS != 0;

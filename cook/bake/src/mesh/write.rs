@@ -1,6 +1,8 @@
 //! Orders the groups and compresses their pages.
 
-use cookhouse_formats::mesh::{self as format, Density, GroupId, HierarchyNode, LEAF_CLUSTERS, encode_page};
+use cookhouse_formats::mesh::{
+    self as format, Density, GroupId, HierarchyNode, LEAF_CLUSTERS, encode_page,
+};
 use rayon::prelude::*;
 
 use super::cluster::{Cluster, triangle_count};
@@ -14,20 +16,50 @@ fn metres_per_unit(mesh: &Vertices, built: &[Group]) -> Vec<[f32; 2]> {
         return Vec::new();
     }
     let of_cluster = |cluster: &Cluster| {
-        let vertices: Vec<_> = cluster.vertices.iter().map(|&vertex| mesh.format.vertex(mesh.row(vertex))).collect();
-        let triangles = || cluster.triangles.iter().map(|corners| corners.map(|corner| &vertices[usize::from(corner)]));
-        let of_set = |set| Density::of_all(triangles().map(|triangle| Density::of_triangle(triangle, set)).collect());
+        let vertices: Vec<_> = cluster
+            .vertices
+            .iter()
+            .map(|&vertex| mesh.format.vertex(mesh.row(vertex)))
+            .collect();
+        let triangles = || {
+            cluster
+                .triangles
+                .iter()
+                .map(|corners| corners.map(|corner| &vertices[usize::from(corner)]))
+        };
+        let of_set = |set| {
+            Density::of_all(
+                triangles()
+                    .map(|triangle| Density::of_triangle(triangle, set))
+                    .collect(),
+            )
+        };
         (
             cluster.part,
-            [0, 1].map(|set| if set < mesh.format.uv_sets.into() { of_set(set) } else { Density::default() }),
+            [0, 1].map(|set| {
+                if set < mesh.format.uv_sets.into() {
+                    of_set(set)
+                } else {
+                    Density::default()
+                }
+            }),
         )
     };
-    let source = built.par_iter().flat_map_iter(|group| &group.clusters).filter(|cluster| cluster.source.is_none());
+    let source = built
+        .par_iter()
+        .flat_map_iter(|group| &group.clusters)
+        .filter(|cluster| cluster.source.is_none());
     let mut parts = vec![[Vec::new(), Vec::new()]; mesh.part_count as usize];
     for (part, sets) in source.map(of_cluster).collect::<Vec<_>>() {
-        parts[part as usize].iter_mut().zip(sets).for_each(|(all, own)| all.push(own));
+        parts[part as usize]
+            .iter_mut()
+            .zip(sets)
+            .for_each(|(all, own)| all.push(own));
     }
-    parts.into_iter().map(|sets| sets.map(|all| Density::of_all(all).metres_per_unit)).collect()
+    parts
+        .into_iter()
+        .map(|sets| sets.map(|all| Density::of_all(all).metres_per_unit))
+        .collect()
 }
 
 pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
@@ -36,7 +68,9 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
     let mut order: Vec<(usize, Group)> = built.into_iter().enumerate().rev().collect();
     order.sort_by(|a, b| b.1.error.total_cmp(&a.1.error));
     let mut ids = vec![GroupId(0); order.len()];
-    (0..).zip(&order).for_each(|(id, (built_as, _))| ids[*built_as] = GroupId(id));
+    (0..)
+        .zip(&order)
+        .for_each(|(id, (built_as, _))| ids[*built_as] = GroupId(id));
 
     let mut parents: Vec<Vec<GroupId>> = vec![Vec::new(); order.len()];
     let mut groups = Vec::with_capacity(order.len());
@@ -55,7 +89,10 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
             level: group.level,
             clusters: clusters.len() as u32,
             triangles: triangle_count(clusters) as u32,
-            vertices: clusters.iter().map(|cluster| cluster.vertices.len() as u32).sum(),
+            vertices: clusters
+                .iter()
+                .map(|cluster| cluster.vertices.len() as u32)
+                .sum(),
             simplified_triangles: group.simplified_triangles,
             first_parent: parent_table.len() as u32,
             parent_count: own.len() as u32,
@@ -66,24 +103,47 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
             radius: group.sphere.w,
             error: group.error,
             bounds: group.bounds,
-            part_mask: run.iter().fold(0, |mask, cluster| mask | 1 << (cluster.part % 32)),
+            part_mask: run
+                .iter()
+                .fold(0, |mask, cluster| mask | 1 << (cluster.part % 32)),
             first: id.0,
             children: 0,
             first_cluster,
         };
-        let runs = clusters.chunks(LEAF_CLUSTERS as usize).zip((0..).step_by(LEAF_CLUSTERS as usize));
+        let runs = clusters
+            .chunks(LEAF_CLUSTERS as usize)
+            .zip((0..).step_by(LEAF_CLUSTERS as usize));
         leaves.extend(runs.map(|run| (leaf(run), group.level)));
     }
 
     let page = |(_, group): (usize, Group)| {
         let clusters = group.clusters.into_iter().map(|cluster| {
             let mut lanes = Vec::with_capacity(cluster.vertices.len() * mesh.format.lanes());
-            cluster.vertices.iter().for_each(|&vertex| lanes.extend_from_slice(mesh.row(vertex)));
+            cluster
+                .vertices
+                .iter()
+                .for_each(|&vertex| lanes.extend_from_slice(mesh.row(vertex)));
             let source = cluster.source.map(|built_as| ids[built_as as usize]);
-            format::Cluster { part: cluster.part, source, lanes, triangles: cluster.triangles }
+            format::Cluster {
+                part: cluster.part,
+                source,
+                lanes,
+                triangles: cluster.triangles,
+            }
         });
         encode_page(&clusters.collect::<Vec<_>>(), &mesh.format)
     };
-    let (hierarchy, pages) = rayon::join(|| hierarchy::build(leaves), || order.into_par_iter().map(page).collect());
-    format::Mesh::write(mesh.format, mesh.grid.bounds, parts, groups, parent_table, hierarchy, pages)
+    let (hierarchy, pages) = rayon::join(
+        || hierarchy::build(leaves),
+        || order.into_par_iter().map(page).collect(),
+    );
+    format::Mesh::write(
+        mesh.format,
+        mesh.grid.bounds,
+        parts,
+        groups,
+        parent_table,
+        hierarchy,
+        pages,
+    )
 }

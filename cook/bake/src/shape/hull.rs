@@ -23,7 +23,13 @@ pub(super) struct Face {
 impl Face {
     fn new(points: &[I64Vec3], corners: [usize; 3]) -> Self {
         let [a, b, c] = corners.map(|corner| points[corner]);
-        Self { corners, normal: (b - a).cross(c - a), anchor: a, outside: Vec::new(), highest: (0, 0) }
+        Self {
+            corners,
+            normal: (b - a).cross(c - a),
+            anchor: a,
+            outside: Vec::new(),
+            highest: (0, 0),
+        }
     }
 
     /// Times the normal's length.
@@ -41,21 +47,38 @@ impl Hull {
     /// stops at `most` corners is close to the whole one.
     pub(super) fn of(points: &[I64Vec3], most: usize) -> Option<Self> {
         let [a, b, c, d] = tetrahedron(points)?;
-        let mut faces: Vec<Face> = [[a, b, c], [a, d, b], [b, d, c], [c, d, a]].map(|t| Face::new(points, t)).into();
+        let mut faces: Vec<Face> = [[a, b, c], [a, d, b], [b, d, c], [c, d, a]]
+            .map(|t| Face::new(points, t))
+            .into();
         claim(&mut faces, points, 0..points.len());
         // A closed surface of triangles with V corners has 2V - 4 of them.
         while faces.len() / 2 + 2 < most {
             let distance = |face: &Face| face.highest.0 as f64 / face.normal.as_dvec3().length();
             let open = faces.iter().filter(|face| !face.outside.is_empty());
-            let Some(apex) = open.max_by(|a, b| distance(a).total_cmp(&distance(b))).map(|face| face.highest.1) else {
+            let Some(apex) = open
+                .max_by(|a, b| distance(a).total_cmp(&distance(b)))
+                .map(|face| face.highest.1)
+            else {
                 break;
             };
-            let seen: Vec<Face> = faces.extract_if(.., |face| face.height(points[apex]) > 0).collect();
-            let edges = seen.iter().flat_map(|&Face { corners: [a, b, c], .. }| [(a, b), (b, c), (c, a)]);
+            let seen: Vec<Face> = faces
+                .extract_if(.., |face| face.height(points[apex]) > 0)
+                .collect();
+            let edges = seen.iter().flat_map(
+                |&Face {
+                     corners: [a, b, c], ..
+                 }| [(a, b), (b, c), (c, a)],
+            );
             let (edges, kept): (BTreeSet<_>, _) = (edges.collect(), faces.len());
-            let horizon = edges.iter().filter(|&&(from, to)| !edges.contains(&(to, from)));
+            let horizon = edges
+                .iter()
+                .filter(|&&(from, to)| !edges.contains(&(to, from)));
             faces.extend(horizon.map(|&(from, to)| Face::new(points, [from, to, apex])));
-            claim(&mut faces[kept..], points, seen.into_iter().flat_map(|face| face.outside));
+            claim(
+                &mut faces[kept..],
+                points,
+                seen.into_iter().flat_map(|face| face.outside),
+            );
         }
         Some(Self { faces })
     }
@@ -66,7 +89,11 @@ impl Hull {
     }
 
     pub(super) fn volume(&self) -> f64 {
-        self.faces.iter().map(|face| -face.height(self.faces[0].anchor) as f64).sum::<f64>() / 6.0
+        self.faces
+            .iter()
+            .map(|face| -face.height(self.faces[0].anchor) as f64)
+            .sum::<f64>()
+            / 6.0
     }
 }
 
@@ -81,12 +108,23 @@ fn claim(faces: &mut [Face], points: &[I64Vec3], candidates: impl Iterator<Item 
 
 /// Four points far apart, with the last below the face of the first three.
 fn tetrahedron(points: &[I64Vec3]) -> Option<[usize; 4]> {
-    let best = |score: &dyn Fn(I64Vec3) -> i64| (0..points.len()).max_by_key(|&index| score(points[index]));
+    let best = |score: &dyn Fn(I64Vec3) -> i64| {
+        (0..points.len()).max_by_key(|&index| score(points[index]))
+    };
     let a = best(&|point| point.distance_squared(points[0]))?;
     let b = best(&|point| point.distance_squared(points[a]))?;
-    let c = best(&|point| (points[b] - points[a]).cross(point - points[a]).abs().element_sum())?;
+    let c = best(&|point| {
+        (points[b] - points[a])
+            .cross(point - points[a])
+            .abs()
+            .element_sum()
+    })?;
     let base = Face::new(points, [a, b, c]);
     let d = best(&|point| base.height(point).abs())?;
     let height = base.height(points[d]);
-    (height != 0).then_some(if height < 0 { [a, b, c, d] } else { [a, c, b, d] })
+    (height != 0).then_some(if height < 0 {
+        [a, b, c, d]
+    } else {
+        [a, c, b, d]
+    })
 }

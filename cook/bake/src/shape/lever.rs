@@ -16,11 +16,22 @@ pub fn can_be_held_at(artefact: &[u8], scale: f32, point: DVec3) -> Result<bool,
     let shape = unsafe { oxijolt::Shape::restore_binary_state(&state) }.map_err(refused)?;
     let shape = oxijolt::Shape::new_scaled(&shape, [scale; 3].into()).map_err(refused)?;
 
-    let room = WorldSettings::default().single_threaded().max_bodies(2).max_body_pairs(4).max_contact_constraints(4);
+    let room = WorldSettings::default()
+        .single_threaded()
+        .max_bodies(2)
+        .max_body_pairs(4)
+        .max_contact_constraints(4);
     let mut world = PhysicsWorld::new(room).map_err(refused)?;
-    let anchor = world.create_body(&shape, &BodySettings::new_static()).map_err(refused)?;
-    let body = world.create_body(&shape, &BodySettings::new_dynamic().mass(1.0)).map_err(refused)?;
-    let point = (point - header.info.origin * f64::from(scale)).as_vec3().to_array();
-    let weld = FixedConstraintSettings::new(point.into(), [1.0, 0.0, 0.0].into(), [0.0, 1.0, 0.0].into());
+    let anchor = world
+        .create_body(&shape, &BodySettings::new_static())
+        .map_err(refused)?;
+    let body = world
+        .create_body(&shape, &BodySettings::new_dynamic().mass(1.0))
+        .map_err(refused)?;
+    let point = (point - header.info.origin * f64::from(scale))
+        .as_vec3()
+        .to_array();
+    let weld =
+        FixedConstraintSettings::new(point.into(), [1.0, 0.0, 0.0].into(), [0.0, 1.0, 0.0].into());
     Ok(world.create_constraint(anchor, body, &weld).is_ok())
 }

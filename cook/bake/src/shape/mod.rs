@@ -63,7 +63,11 @@ fn jolt_vector(vector: DVec3) -> oxijolt::Vec3 {
 }
 
 /// Builds the artefact from the artefacts of `meshes`, placed as `parts`.
-pub fn bake(meshes: &[Vec<u8>], parts: &[Part], params: &ShapeParams) -> Result<Vec<u8>, BakeError> {
+pub fn bake(
+    meshes: &[Vec<u8>],
+    parts: &[Part],
+    params: &ShapeParams,
+) -> Result<Vec<u8>, BakeError> {
     let cutter = Cutter::new(meshes, parts, params)?;
     let (origin, all) = (cutter.origin, || cutter.cut(parts));
     let mut info = ShapeInfo::new(params.kind, origin, 0);
@@ -78,12 +82,16 @@ pub fn bake(meshes: &[Vec<u8>], parts: &[Part], params: &ShapeParams) -> Result<
             let axis = ((high - low) * DVec3::new(1.0, 1.01, 1.0)).max_position();
             vec![Solid::capsule(&points, DVec3::AXES[axis])?]
         }
-        ShapeKind::Compound if parts.iter().all(|part| part.authored.is_some()) => {
-            parts.iter().map(|part| authored(part, &cutter.cut(&[*part])?.points)).collect::<Result<_, _>>()?
-        }
+        ShapeKind::Compound if parts.iter().all(|part| part.authored.is_some()) => parts
+            .iter()
+            .map(|part| authored(part, &cutter.cut(&[*part])?.points))
+            .collect::<Result<_, _>>()?,
         ShapeKind::Compound => {
             let clouds = decompose::decompose(&all()?, params.max_pieces as usize);
-            clouds.par_iter().map(|cloud| Solid::hull(cloud, PIECE_CORNERS)).collect::<Result<_, _>>()?
+            clouds
+                .par_iter()
+                .map(|cloud| Solid::hull(cloud, PIECE_CORNERS))
+                .collect::<Result<_, _>>()?
         }
         _ => vec![Solid::hull(&all()?.points, HULL_CORNERS)?],
     };
@@ -99,13 +107,19 @@ pub fn bake(meshes: &[Vec<u8>], parts: &[Part], params: &ShapeParams) -> Result<
 }
 
 fn save(shape: &oxijolt::Shape, info: ShapeInfo) -> Result<Vec<u8>, BakeError> {
-    Ok(Shape::write(info, shape.save_binary_state().map_err(refused)?))
+    Ok(Shape::write(
+        info,
+        shape.save_binary_state().map_err(refused)?,
+    ))
 }
 
 fn mesh(soup: &Soup, info: &mut ShapeInfo) -> Result<oxijolt::Shape, BakeError> {
     let points: Vec<_> = soup.points.iter().copied().map(jolt_vector).collect();
     let (shape, dropped) = oxijolt::Shape::new_mesh(&points, &soup.triangles).map_err(refused)?;
-    let area: f64 = soup.corners().map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0).sum();
+    let area: f64 = soup
+        .corners()
+        .map(|[a, b, c]| (b - a).cross(c - a).length() / 2.0)
+        .sum();
     info.triangles = (soup.triangles.len() - dropped.count()) as u32;
     info.dropped_area = (f64::from(dropped.area()) / area) as f32;
     Ok(shape)
@@ -116,15 +130,29 @@ fn authored(part: &Part, points: &[DVec3]) -> Result<Solid, BakeError> {
     match part.authored {
         Some(ColliderKind::Box) => {
             // A box that was turned before its transform was frozen is not along its node's axes.
-            let cuboid = Solid::cuboid(points, cookhouse_formats::scene::Body::split(&part.to_body).0)?;
-            Ok(if cuboid.volume < hull.volume * 1.01 { cuboid } else { hull })
+            let cuboid = Solid::cuboid(
+                points,
+                cookhouse_formats::scene::Body::split(&part.to_body).0,
+            )?;
+            Ok(if cuboid.volume < hull.volume * 1.01 {
+                cuboid
+            } else {
+                hull
+            })
         }
         Some(ColliderKind::Sphere) => Solid::sphere(points),
         Some(ColliderKind::Capsule) => {
-            let farthest =
-                |from: DVec3| points.iter().copied().max_by(|a, b| a.distance(from).total_cmp(&b.distance(from)));
+            let farthest = |from: DVec3| {
+                points
+                    .iter()
+                    .copied()
+                    .max_by(|a, b| a.distance(from).total_cmp(&b.distance(from)))
+            };
             let end = farthest(hull.center).unwrap_or_default();
-            Solid::capsule(points, (end - farthest(end).unwrap_or_default()).normalize_or(DVec3::Y))
+            Solid::capsule(
+                points,
+                (end - farthest(end).unwrap_or_default()).normalize_or(DVec3::Y),
+            )
         }
         _ => Ok(hull),
     }
@@ -133,5 +161,11 @@ fn authored(part: &Part, points: &[DVec3]) -> Result<Solid, BakeError> {
 /// Jolt's shapes lie within this of their origin along each axis, and so does their centre of mass.
 fn check_size(size: DVec3) -> Result<(), BakeError> {
     let (longest, most) = (size.max_element(), 2.0 * f64::from(MAX_SHAPE_EXTENT));
-    if longest < most { Ok(()) } else { Err(refused(format!("it is {longest:.0} m long, and the limit is {most} m"))) }
+    if longest < most {
+        Ok(())
+    } else {
+        Err(refused(format!(
+            "it is {longest:.0} m long, and the limit is {most} m"
+        )))
+    }
 }

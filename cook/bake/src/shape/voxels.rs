@@ -33,9 +33,19 @@ impl Voxels {
         let step = (high - low).max_element().max(1e-6) / RESOLUTION;
         let size = ((high - low) / step + BORDER).as_i64vec3() + 2;
         let cells = vec![Cell::Inside; size.element_product() as usize];
-        let mut voxels = Self { start: low - BORDER * step, step, size, cells, solid_before: vec![0] };
+        let mut voxels = Self {
+            start: low - BORDER * step,
+            step,
+            size,
+            cells,
+            solid_before: vec![0],
+        };
         for triangle in soup.corners() {
-            voxels.mark(&triangle.map(|corner| voxels.in_cells(corner)), I64Vec3::ZERO, 0);
+            voxels.mark(
+                &triangle.map(|corner| voxels.in_cells(corner)),
+                I64Vec3::ZERO,
+                0,
+            );
         }
         voxels.flood();
         let mut solid = 0;
@@ -67,7 +77,11 @@ impl Voxels {
                 let index = self.index(cell);
                 self.cells[index] = Cell::Surface;
             } else {
-                self.mark(&slice(polygon, axis, layer as f64, layer as f64 + 1.0), cell, axis + 1);
+                self.mark(
+                    &slice(polygon, axis, layer as f64, layer as f64 + 1.0),
+                    cell,
+                    axis + 1,
+                );
             }
         }
     }
@@ -75,10 +89,17 @@ impl Voxels {
     fn flood(&mut self) {
         let mut pending = vec![I64Vec3::ZERO];
         while let Some(cell) = pending.pop() {
-            if cell.cmpge(I64Vec3::ZERO).all() && cell.cmplt(self.size).all() && self.is_inside(cell) {
+            if cell.cmpge(I64Vec3::ZERO).all()
+                && cell.cmplt(self.size).all()
+                && self.is_inside(cell)
+            {
                 let index = self.index(cell);
                 self.cells[index] = Cell::Outside;
-                pending.extend(I64Vec3::AXES.into_iter().flat_map(|axis| [cell + axis, cell - axis]));
+                pending.extend(
+                    I64Vec3::AXES
+                        .into_iter()
+                        .flat_map(|axis| [cell + axis, cell - axis]),
+                );
             }
         }
     }
@@ -96,8 +117,8 @@ impl Voxels {
     pub(super) fn row(&self, first: I64Vec3, length: i64) -> (i64, Option<[i64; 2]>) {
         let counts = &self.solid_before[self.index(first)..][..=length as usize];
         let (before, after) = (counts[0], counts[length as usize]);
-        let ends =
-            [before + 1, after].map(|count| first.x + counts.partition_point(|&so_far| so_far < count) as i64 - 1);
+        let ends = [before + 1, after]
+            .map(|count| first.x + counts.partition_point(|&so_far| so_far < count) as i64 - 1);
         ((after - before).into(), (after > before).then_some(ends))
     }
 }
@@ -113,5 +134,7 @@ pub(super) fn slice(polygon: &[DVec3], axis: usize, low: f64, high: f64) -> Vec<
         }
         kept
     };
-    keep(&keep(polygon, &|point| point[axis] - low), &|point| high - point[axis])
+    keep(&keep(polygon, &|point| point[axis] - low), &|point| {
+        high - point[axis]
+    })
 }

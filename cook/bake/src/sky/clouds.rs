@@ -12,24 +12,35 @@ const MAP_SIDE: usize = 256;
 
 /// With a mean of a half, and three standard deviations from there to 0 and to 1.
 fn standardised(values: Vec<f32>) -> Vec<f32> {
-    let mean = |of: &dyn Fn(f64) -> f64| values.iter().map(|&own| of(own.into())).sum::<f64>() / values.len() as f64;
+    let mean = |of: &dyn Fn(f64) -> f64| {
+        values.iter().map(|&own| of(own.into())).sum::<f64>() / values.len() as f64
+    };
     let middle = mean(&|value| value);
     let deviation = mean(&|value| (value - middle) * (value - middle)).sqrt();
-    values.iter().map(|&value| (0.5 + (f64::from(value) - middle) / (6.0 * deviation)) as f32).collect()
+    values
+        .iter()
+        .map(|&value| (0.5 + (f64::from(value) - middle) / (6.0 * deviation)) as f32)
+        .collect()
 }
 
 fn both(count: usize, channels: impl Fn(usize) -> (f32, f32) + Sync + Send) -> Vec<Vec2> {
     let (red, green) = (0..count).into_par_iter().map(channels).unzip();
-    standardised(red).into_iter().zip(standardised(green)).map(Vec2::from).collect()
+    standardised(red)
+        .into_iter()
+        .zip(standardised(green))
+        .map(Vec2::from)
+        .collect()
 }
 
 /// A cube that tiles, as its slices one below the other. Red is Perlin-Worley noise for shapes, and green is
 /// Worley noise for their edges.
 pub fn cloud_noise() -> Vec<u8> {
     let texels = both(NOISE_SIDE.pow(3), |texel| {
-        let point = Vec3::from([0, 1, 2].map(|axis| (texel / NOISE_SIDE.pow(axis) % NOISE_SIDE) as f32));
+        let point =
+            Vec3::from([0, 1, 2].map(|axis| (texel / NOISE_SIDE.pow(axis) % NOISE_SIDE) as f32));
         let (point, lattice) = (point / NOISE_SIDE as f32, |seed| Lattice { seed, cells: 4 });
-        let shape = lattice(1).octaves(Lattice::billow, point, 3, 0.5) + 0.4 * lattice(2).gradient(point);
+        let shape =
+            lattice(1).octaves(Lattice::billow, point, 3, 0.5) + 0.4 * lattice(2).gradient(point);
         (shape, lattice(3).octaves(Lattice::billow, point, 3, 0.55))
     });
     two_channels(NOISE_SIDE, texels, 1)
@@ -38,10 +49,14 @@ pub fn cloud_noise() -> Vec<u8> {
 /// A square that tiles. Red is high where clouds form first, and green is fractal noise for the high layers.
 pub fn cloud_map() -> Vec<u8> {
     let texels = both(MAP_SIDE * MAP_SIDE, |texel| {
-        let point = Vec3::new((texel % MAP_SIDE) as f32, (texel / MAP_SIDE) as f32, 0.0) / MAP_SIDE as f32;
+        let point =
+            Vec3::new((texel % MAP_SIDE) as f32, (texel / MAP_SIDE) as f32, 0.0) / MAP_SIDE as f32;
         let banks = Lattice { seed: 4, cells: 3 }.gradient(point);
         let cells = Lattice { seed: 5, cells: 9 }.octaves(Lattice::billow, point, 3, 0.5);
-        (0.45 * banks + cells, Lattice { seed: 6, cells: 4 }.octaves(Lattice::gradient, point, 5, 0.6))
+        (
+            0.45 * banks + cells,
+            Lattice { seed: 6, cells: 4 }.octaves(Lattice::gradient, point, 5, 0.6),
+        )
     });
     two_channels(MAP_SIDE, texels, 1)
 }

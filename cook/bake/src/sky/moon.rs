@@ -31,7 +31,12 @@ const SEAS: [[f32; 3]; 15] = [
 ];
 
 /// The same of the young craters, which have bright rays.
-const RAYED: [[f32; 3]; 4] = [[-43.0, -11.0, 1.6], [10.0, -20.0, 1.5], [8.0, -38.0, 0.7], [24.0, -47.0, 0.7]];
+const RAYED: [[f32; 3]; 4] = [
+    [-43.0, -11.0, 1.6],
+    [10.0, -20.0, 1.5],
+    [8.0, -38.0, 0.7],
+    [24.0, -47.0, 0.7],
+];
 
 /// A unit vector, with east along X, north along Y and the Earth along Z.
 fn place(latitude: f32, longitude: f32) -> Vec3 {
@@ -40,12 +45,17 @@ fn place(latitude: f32, longitude: f32) -> Vec3 {
 }
 
 fn circle([latitude, longitude, radius]: [f32; 3]) -> (Vec3, f32) {
-    (place(latitude.to_radians(), longitude.to_radians()), radius.to_radians())
+    (
+        place(latitude.to_radians(), longitude.to_radians()),
+        radius.to_radians(),
+    )
 }
 
 /// From 0 in the highlands to 1 in a sea.
 fn sea_share(point: Vec3) -> f32 {
-    let within = SEAS.map(circle).map(|(center, radius)| radius - point.distance(center));
+    let within = SEAS
+        .map(circle)
+        .map(|(center, radius)| radius - point.distance(center));
     let shore = Lattice { seed: 7, cells: 12 }.octaves(Lattice::gradient, point / 2.0, 4, 0.6);
     (0.5 + (within.into_iter().fold(-1.0, f32::max) + 0.06 * shore) / 0.07).clamp(0.0, 1.0)
 }
@@ -60,21 +70,34 @@ pub fn moon() -> Vec<u8> {
         (age.x > 0.9 * sea_share(center)).then(|| (center, 0.012 / (draw.z + 0.015).sqrt(), age.y))
     };
     let rayed = RAYED.map(circle);
-    let craters: Vec<_> = (0..CRATERS).filter_map(crater).chain(rayed.map(|own| (own.0, own.1, 1.0))).collect();
+    let craters: Vec<_> = (0..CRATERS)
+        .filter_map(crater)
+        .chain(rayed.map(|own| (own.0, own.1, 1.0)))
+        .collect();
     let point_of = |texel: usize| {
-        let [x, y] = [texel % SIDE, texel / SIDE].map(|at| ((at as f32 + 0.5) / SIDE as f32 - 0.5) * PI);
+        let [x, y] =
+            [texel % SIDE, texel / SIDE].map(|at| ((at as f32 + 0.5) / SIDE as f32 - 0.5) * PI);
         place(-y, x)
     };
     let texel = |texel: usize| {
         let (point, mottle) = (point_of(texel), Lattice { seed: 8, cells: 8 });
-        let (sea, rough) = (sea_share(point), mottle.octaves(Lattice::gradient, point / 2.0, 5, 0.7));
-        let (mut albedo, mut height) = (1.0 - 0.47 * sea + 0.09 * rough, 0.0007 * rough * (1.0 - sea) - 0.001 * sea);
+        let (sea, rough) = (
+            sea_share(point),
+            mottle.octaves(Lattice::gradient, point / 2.0, 5, 0.7),
+        );
+        let (mut albedo, mut height) = (
+            1.0 - 0.47 * sea + 0.09 * rough,
+            0.0007 * rough * (1.0 - sea) - 0.001 * sea,
+        );
         for &(center, radius, youth) in &craters {
             let across = point.distance(center) / radius;
             if across < 2.0 {
                 // A bowl, and a rim that slopes away outside.
                 let rim = 0.3 * (2.0 - across) * (2.0 - across) * (2.0 - across);
-                height += (across * across * across - 0.7).min(rim) * 0.012 * radius.sqrt() * (0.5 + 0.5 * youth);
+                height += (across * across * across - 0.7).min(rim)
+                    * 0.012
+                    * radius.sqrt()
+                    * (0.5 + 0.5 * youth);
                 albedo += 0.25 * youth * youth * youth * rim.min(0.6);
             }
         }
@@ -89,6 +112,17 @@ pub fn moon() -> Vec<u8> {
     let texels: Vec<Vec2> = (0..SIDE * SIDE).into_par_iter().map(texel).collect();
     // A texel's share of the disc is its area times how squarely it faces the Earth.
     let share = |texel: usize| point_of(texel).z * point_of(texel).with_y(0.0).length();
-    let sum: Vec2 = texels.iter().enumerate().map(|(at, own)| Vec2::new(own.x, 1.0) * share(at)).sum();
-    two_channels(SIDE, texels.iter().map(|own| own.with_x(own.x * 0.5 * sum.y / sum.x)).collect(), 8)
+    let sum: Vec2 = texels
+        .iter()
+        .enumerate()
+        .map(|(at, own)| Vec2::new(own.x, 1.0) * share(at))
+        .sum();
+    two_channels(
+        SIDE,
+        texels
+            .iter()
+            .map(|own| own.with_x(own.x * 0.5 * sum.y / sum.x))
+            .collect(),
+        8,
+    )
 }

@@ -19,7 +19,9 @@ pub(super) struct Lattice {
 
 impl Lattice {
     fn at(self, cell: IVec3) -> Vec3 {
-        let index = cell.rem_euclid(IVec3::splat(self.cells)).dot(IVec3::new(1, 1 << 10, 1 << 20));
+        let index = cell
+            .rem_euclid(IVec3::splat(self.cells))
+            .dot(IVec3::new(1, 1 << 10, 1 << 20));
         random(self.seed << 48 | (self.cells as u64) << 32 | index as u64)
     }
 
@@ -39,7 +41,8 @@ impl Lattice {
     fn neighbours(self, point: Vec3) -> impl Iterator<Item = f32> {
         let point = point * self.cells as f32;
         (0..27).map(move |index: i32| {
-            let cell = point.floor().as_ivec3() + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1;
+            let cell =
+                point.floor().as_ivec3() + IVec3::new(index % 3, index / 3 % 3, index / 9) - 1;
             point.distance_squared(cell.as_vec3() + self.at(cell))
         })
     }
@@ -51,13 +54,29 @@ impl Lattice {
 
     /// Ridges of 1 where two of the points are equally near.
     pub(super) fn walls(self, point: Vec3) -> f32 {
-        let nearest = |[first, second]: [f32; 2], own: f32| [first.min(own), second.min(first.max(own))];
+        let nearest =
+            |[first, second]: [f32; 2], own: f32| [first.min(own), second.min(first.max(own))];
         let [first, second] = self.neighbours(point).fold([f32::MAX; 2], nearest);
         first / second * (first / second).sqrt()
     }
 
     /// The sum of `noise` on this lattice and ever finer ones, each `gain` times as strong as the last.
-    pub(super) fn octaves(self, noise: fn(Self, Vec3) -> f32, point: Vec3, count: u32, gain: f32) -> f32 {
-        (0..count).rev().fold(0.0, |sum, at| sum * gain + noise(Self { cells: self.cells << at, ..self }, point))
+    pub(super) fn octaves(
+        self,
+        noise: fn(Self, Vec3) -> f32,
+        point: Vec3,
+        count: u32,
+        gain: f32,
+    ) -> f32 {
+        (0..count).rev().fold(0.0, |sum, at| {
+            sum * gain
+                + noise(
+                    Self {
+                        cells: self.cells << at,
+                        ..self
+                    },
+                    point,
+                )
+        })
     }
 }

@@ -33,11 +33,21 @@ pub struct BedParams {
 impl BedParams {
     /// No finer than the terrain's.
     fn grid(&self, terrain: &Grid) -> Grid {
-        let whole = terrain.samples.map_or(DVec2::splat(USUAL_SIZE), |_| terrain.corners()[1] * 2.0);
+        let whole = terrain
+            .samples
+            .map_or(DVec2::splat(USUAL_SIZE), |_| terrain.corners()[1] * 2.0);
         let size = self.size.map_or(whole, DVec2::splat);
-        let cell = terrain.cell.max(size.max_element() / f64::from(self.cells)).min(900.0);
-        let cells = (size / cell).round().clamp(DVec2::ONE, DVec2::splat(self.cells.into()));
-        Grid { cell, samples: Some(cells.as_uvec2() + 1) }
+        let cell = terrain
+            .cell
+            .max(size.max_element() / f64::from(self.cells))
+            .min(900.0);
+        let cells = (size / cell)
+            .round()
+            .clamp(DVec2::ONE, DVec2::splat(self.cells.into()));
+        Grid {
+            cell,
+            samples: Some(cells.as_uvec2() + 1),
+        }
     }
 }
 
@@ -50,15 +60,22 @@ fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f3
     let depth = |sample: IVec2| {
         let position = params.center + grid.position(sample.as_dvec2());
         let within = position.clamp(least, most);
-        let height = surface.height(within).map_err(refused)?.filter(|_| within.distance(position) < grid.cell);
+        let height = surface
+            .height(within)
+            .map_err(refused)?
+            .filter(|_| within.distance(position) < grid.cell);
         Ok(height.map_or(DEEP, |height| (params.level - f64::from(height)) as f32))
     };
     let blocks: Vec<_> = each_of([IVec2::ZERO, last / BLOCK]).collect();
-    let found: Vec<Result<Vec<f32>, BakeError>> =
-        blocks.par_iter().map(|&block| samples(block).map(depth).collect()).collect();
+    let found: Vec<Result<Vec<f32>, BakeError>> = blocks
+        .par_iter()
+        .map(|&block| samples(block).map(depth).collect())
+        .collect();
     let mut plane = Plane::from_fn((last + 1).as_uvec2(), |_| 0.0);
     for (block, values) in blocks.into_iter().zip(found) {
-        samples(block).zip(values?).for_each(|(sample, value)| plane.set(sample, value));
+        samples(block)
+            .zip(values?)
+            .for_each(|(sample, value)| plane.set(sample, value));
     }
     Ok(plane)
 }
@@ -66,9 +83,17 @@ fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f3
 pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, BakeError> {
     let grid = params.grid(&surface.grid);
     let depths = depths(surface, &grid, params)?;
-    let (seconds, reach) = (shoreline::travel_times(&depths, grid.cell as f32), (SMOOTHING / grid.cell).ceil() as i32);
-    let heading = |axis: usize| Plane::from_fn(depths.size, |at| -seconds.slope(at).normalize_or_zero()[axis]);
-    let [smooth, x, z] = [&seconds, &heading(0), &heading(1)].map(|plane| plane.blurred(reach).blurred(reach));
+    let (seconds, reach) = (
+        shoreline::travel_times(&depths, grid.cell as f32),
+        (SMOOTHING / grid.cell).ceil() as i32,
+    );
+    let heading = |axis: usize| {
+        Plane::from_fn(depths.size, |at| {
+            -seconds.slope(at).normalize_or_zero()[axis]
+        })
+    };
+    let [smooth, x, z] =
+        [&seconds, &heading(0), &heading(1)].map(|plane| plane.blurred(reach).blurred(reach));
     let sounding = |at: IVec2| {
         let (sharp, shoreward) = (seconds.at(at), Vec2::new(x.at(at), z.at(at)));
         Sounding {
@@ -77,5 +102,9 @@ pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, Bak
             shoreward: (shoreward * 1.25).clamp_length_max(1.0),
         }
     };
-    Ok(Bed::write(grid, surface.heights, each_of(grid.span(0)).map(sounding)))
+    Ok(Bed::write(
+        grid,
+        surface.heights,
+        each_of(grid.span(0)).map(sounding),
+    ))
 }

@@ -11,7 +11,11 @@ const SWEEPS: usize = 32;
 
 /// Replaces each NaN. At least one sample must be a number.
 pub(super) fn fill(plane: &mut Plane<f32>) {
-    let holes: Vec<u32> = (0..).zip(&plane.values).filter(|(_, height)| height.is_nan()).map(|(at, _)| at).collect();
+    let holes: Vec<u32> = (0..)
+        .zip(&plane.values)
+        .filter(|(_, height)| height.is_nan())
+        .map(|(at, _)| at)
+        .collect();
     if holes.is_empty() {
         return;
     }
@@ -29,7 +33,8 @@ pub(super) fn fill(plane: &mut Plane<f32>) {
     for _ in 0..SWEEPS {
         for &hole in &holes {
             let at = place(hole);
-            let neighbours = [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| plane.get(at + step));
+            let neighbours =
+                [IVec2::X, IVec2::NEG_X, IVec2::Y, IVec2::NEG_Y].map(|step| plane.get(at + step));
             plane.values[hole as usize] = neighbours.iter().sum::<f32>() / 4.0;
         }
     }
@@ -38,9 +43,14 @@ pub(super) fn fill(plane: &mut Plane<f32>) {
 /// The mean of the known samples in each square of four, or NaN if there are fewer than `least_known`.
 fn halved(plane: &Plane<f32>, least_known: usize) -> Plane<f32> {
     Plane::from_fn((plane.size + 1) / 2, |square| {
-        let four = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE].map(|corner| plane.get(square * 2 + corner));
+        let four = [IVec2::ZERO, IVec2::X, IVec2::Y, IVec2::ONE]
+            .map(|corner| plane.get(square * 2 + corner));
         let known = four.iter().filter(|height| !height.is_nan());
         let count = known.clone().count();
-        if count < least_known { f32::NAN } else { known.sum::<f32>() / count as f32 }
+        if count < least_known {
+            f32::NAN
+        } else {
+            known.sum::<f32>() / count as f32
+        }
     })
 }

@@ -11,7 +11,9 @@ mod shoreline;
 pub use bed::BedParams;
 
 use bytemuck::cast_slice;
-use cookhouse_formats::terrain::{CollisionTile, Erosion, Grid, Relief, Road, Rule, Scatter, Surface, Table, each_of};
+use cookhouse_formats::terrain::{
+    CollisionTile, Erosion, Grid, Relief, Road, Rule, Scatter, Surface, Table, each_of,
+};
 use glam::{IVec2, UVec2};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -69,9 +71,10 @@ fn check_size(size: UVec2) -> Result<(), BakeError> {
         .into_iter()
         .fold(1, u64::saturating_mul)
     {
-        _ if size.min_element() < 2 => {
-            Err(refused(format!("it has {} by {} samples, and needs 2 each way", size.x, size.y)))
-        }
+        _ if size.min_element() < 2 => Err(refused(format!(
+            "it has {} by {} samples, and needs 2 each way",
+            size.x, size.y
+        ))),
         ..=MAX_SAMPLES => Ok(()),
         _ => Err(BakeError::TooLarge(format!(
             "the terrain has {} by {} samples; a stored one has 256 squared tiles of 64 squared cells at most",
@@ -84,11 +87,31 @@ impl Step {
     /// Its recipe.
     pub fn recipe(&self) -> Recipe {
         match self {
-            Self::Map(..) | Self::Generate(..) => Recipe { name: "terrain fields", version: 2, tools: decoders!() },
-            Self::Tiles(..) => Recipe { name: "terrain tiles", version: 2, tools: decoders!() },
-            Self::Heightfields(_) => Recipe { name: "heightfields", version: 1, ..crate::shape::RECIPE },
-            Self::Scatter(..) => Recipe { name: "scatter", version: 1, tools: "" },
-            Self::Bed(..) | Self::GeneratedBed(..) => Recipe { name: "sea bed", version: 1, tools: "" },
+            Self::Map(..) | Self::Generate(..) => Recipe {
+                name: "terrain fields",
+                version: 2,
+                tools: decoders!(),
+            },
+            Self::Tiles(..) => Recipe {
+                name: "terrain tiles",
+                version: 2,
+                tools: decoders!(),
+            },
+            Self::Heightfields(_) => Recipe {
+                name: "heightfields",
+                version: 1,
+                ..crate::shape::RECIPE
+            },
+            Self::Scatter(..) => Recipe {
+                name: "scatter",
+                version: 1,
+                tools: "",
+            },
+            Self::Bed(..) | Self::GeneratedBed(..) => Recipe {
+                name: "sea bed",
+                version: 1,
+                tools: "",
+            },
         }
     }
 
@@ -96,8 +119,9 @@ impl Step {
     pub fn memory(&self, input_bytes: u64) -> u64 {
         match self {
             Self::Generate(grid, ..) => {
-                grid.samples.map_or(0, |size| size.as_u64vec2().element_product().min(MAX_SAMPLES))
-                    * erosion::BYTES_PER_CELL
+                grid.samples.map_or(0, |size| {
+                    size.as_u64vec2().element_product().min(MAX_SAMPLES)
+                }) * erosion::BYTES_PER_CELL
             }
             Self::Map(..) => input_bytes * erosion::BYTES_PER_CELL,
             Self::Bed(_, params) | Self::GeneratedBed(.., params) => {
@@ -121,13 +145,19 @@ impl Step {
             ))
         };
         match self {
-            Self::Map(params, erosion) => Ok(fields(params.cell, heightmap::read(&first, params)?, erosion)),
+            Self::Map(params, erosion) => Ok(fields(
+                params.cell,
+                heightmap::read(&first, params)?,
+                erosion,
+            )),
             Self::Generate(grid, relief, erosion) => {
                 let size = grid.samples.unwrap_or_default();
                 check_size(size)?;
                 Ok(fields(
                     grid.cell,
-                    Plane::from_fn(size, |at| relief.height(grid.position(at.as_dvec2()), grid.cell)),
+                    Plane::from_fn(size, |at| {
+                        relief.height(grid.position(at.as_dvec2()), grid.cell)
+                    }),
                     erosion,
                 ))
             }
@@ -138,32 +168,58 @@ impl Step {
             }
             Self::Heightfields(layers) => {
                 let surface = surface(first, *layers, &[])?;
-                table(&surface, surface.grid.squares(0, surface.collision_cells()), |at| heightfield(&surface, at))
+                table(
+                    &surface,
+                    surface.grid.squares(0, surface.collision_cells()),
+                    |at| heightfield(&surface, at),
+                )
             }
             Self::Scatter(layers, roads, scatter) => {
                 let surface = surface(first, *layers, roads)?;
                 let span @ [least, most] = scatter.span(&surface.grid);
-                if (most - least + 1).as_dvec2().element_product() * f64::from(Scatter::PLACES) > MAX_SAMPLES as f64 {
+                if (most - least + 1).as_dvec2().element_product() * f64::from(Scatter::PLACES)
+                    > MAX_SAMPLES as f64
+                {
                     return Err(BakeError::TooLarge(
                         "a scatter has more than 268,000,000 places; raise its `spacing`".into(),
                     ));
                 }
-                table(&surface, span, |at| Ok(cast_slice(&scatter.region(&surface, at).map_err(refused)?).into()))
+                table(&surface, span, |at| {
+                    Ok(cast_slice(&scatter.region(&surface, at).map_err(refused)?).into())
+                })
             }
         }
     }
 }
 
 fn fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Vec<u8> {
-    let (grid, range) = (Grid { cell, samples: Some(heights.size) }, heights.range());
+    let (grid, range) = (
+        Grid {
+            cell,
+            samples: Some(heights.size),
+        },
+        heights.range(),
+    );
     let planes = match erosion {
         None => vec![heights.values],
         Some(settings) => {
-            let eroded = erosion::erode(heights.values, heights.size.as_usizevec2().into(), cell as f32, settings);
+            let eroded = erosion::erode(
+                heights.values,
+                heights.size.as_usizevec2().into(),
+                cell as f32,
+                settings,
+            );
             vec![eroded.height, eroded.flow, eroded.deposit, eroded.wear]
         }
     };
-    Table::write(grid, range, planes.into_iter().map(|plane| cast_slice(&plane).into()).collect())
+    Table::write(
+        grid,
+        range,
+        planes
+            .into_iter()
+            .map(|plane| cast_slice(&plane).into())
+            .collect(),
+    )
 }
 
 /// A chunk for each square from the first to the last.
@@ -172,18 +228,36 @@ fn table(
     span: [IVec2; 2],
     chunk: impl Fn(IVec2) -> Result<Vec<u8>, BakeError> + Send + Sync,
 ) -> Result<Vec<u8>, BakeError> {
-    let chunks = each_of(span).collect::<Vec<_>>().into_par_iter().map(chunk).collect::<Vec<_>>();
-    Ok(Table::write(surface.grid, surface.heights, chunks.into_iter().collect::<Result<_, _>>()?))
+    let chunks = each_of(span)
+        .collect::<Vec<_>>()
+        .into_par_iter()
+        .map(chunk)
+        .collect::<Vec<_>>();
+    Ok(Table::write(
+        surface.grid,
+        surface.heights,
+        chunks.into_iter().collect::<Result<_, _>>()?,
+    ))
 }
 
 /// Its origin, and then the state that Jolt saves.
 fn heightfield(surface: &Surface, at: IVec2) -> Result<Vec<u8>, BakeError> {
     let CollisionTile { origin, heights } = surface.collision_tile(at).map_err(refused)?;
     let (cells, [scale, offset]) = (surface.collision_cells(), surface.collision_layout());
-    let settings =
-        oxijolt::HeightFieldSettings::default().bits_per_sample(16).scale(scale.into()).offset(offset.into());
-    let too_steep =
-        |cause| refused(format!("Jolt refuses the heights around {origin:.0} ({cause}); do they span 4,000 m there?"));
-    let shape = oxijolt::Shape::new_height_field(cells as u32 + 1, &heights, &settings).map_err(too_steep)?;
-    Ok([bytemuck::bytes_of(&origin), &shape.save_binary_state().map_err(refused)?[..]].concat())
+    let settings = oxijolt::HeightFieldSettings::default()
+        .bits_per_sample(16)
+        .scale(scale.into())
+        .offset(offset.into());
+    let too_steep = |cause| {
+        refused(format!(
+            "Jolt refuses the heights around {origin:.0} ({cause}); do they span 4,000 m there?"
+        ))
+    };
+    let shape = oxijolt::Shape::new_height_field(cells as u32 + 1, &heights, &settings)
+        .map_err(too_steep)?;
+    Ok([
+        bytemuck::bytes_of(&origin),
+        &shape.save_binary_state().map_err(refused)?[..],
+    ]
+    .concat())
 }

@@ -1,7 +1,8 @@
 //! From fields to tiles: roads, the layers' weights, filtered levels, and each patch's error.
 
 use cookhouse_formats::terrain::{
-    Grid, LEVELS, Land, PATCH_CELLS, Patch, Road, Roads, Rule, Site, Table, Tile, TileId, each_of, paint,
+    Grid, LEVELS, Land, PATCH_CELLS, Patch, Road, Roads, Rule, Site, Table, Tile, TileId, each_of,
+    paint,
 };
 use glam::{IVec2, Vec2};
 use rayon::prelude::*;
@@ -37,13 +38,14 @@ impl Land for Pyramid {
 
 /// Each value as the share of the field that is less.
 fn ranked(mut field: Plane<f32>) -> Plane<f32> {
-    let spread = |index: usize| field.values[(index as u64 * 2_654_435_761 % field.values.len() as u64) as usize];
+    let spread = |index: usize| {
+        field.values[(index as u64 * 2_654_435_761 % field.values.len() as u64) as usize]
+    };
     let mut sorted: Vec<f32> = (0..RANK_SAMPLES).map(spread).collect();
     sorted.sort_by(f32::total_cmp);
-    field
-        .values
-        .par_iter_mut()
-        .for_each(|value| *value = sorted.partition_point(|own| own < value) as f32 / RANK_SAMPLES as f32);
+    field.values.par_iter_mut().for_each(|value| {
+        *value = sorted.partition_point(|own| own < value) as f32 / RANK_SAMPLES as f32
+    });
     field
 }
 
@@ -57,25 +59,55 @@ fn weights(
 ) -> Vec<Plane<u8>> {
     let (size, last) = (heights.size, heights.size.as_ivec2() - 1);
     let mut mixed = vec![0u8; heights.values.len() * layers.len()];
-    mixed.par_chunks_mut(size.x as usize * layers.len()).enumerate().for_each(|(y, row)| {
-        let mut weights = vec![0.0; layers.len()];
-        for (at, codes) in (0..).map(|x| IVec2::new(x, y as i32)).zip(row.chunks_mut(layers.len())) {
-            let (position, steepness) = (grid.position(at.as_dvec2()), heights.slope(at).length() / grid.cell as f32);
-            let ranks = std::array::from_fn(|index| ranks.get(index).map_or(0.0, |field| field.at(at)));
-            let painted = |layer: usize| {
-                masks[layer].as_ref().map_or(1.0, |(mask, top)| {
-                    (mask.bilinear(at.as_dvec2() / last.as_dvec2() * (mask.size - 1).as_dvec2()) / *top as f32)
-                        .clamp(0.0, 1.0)
-                })
-            };
-            let site = Site { position, spacing: grid.cell, height: heights.at(at), steepness, ranks };
-            paint(&mut weights, |layer| layers[layer].0.share(&site) * painted(layer));
-            roads.cover(position, grid.cell, &mut weights);
-            codes.iter_mut().zip(&weights).for_each(|(code, weight)| *code = (weight * 255.0 + 0.5) as u8);
-        }
-    });
+    mixed
+        .par_chunks_mut(size.x as usize * layers.len())
+        .enumerate()
+        .for_each(|(y, row)| {
+            let mut weights = vec![0.0; layers.len()];
+            for (at, codes) in (0..)
+                .map(|x| IVec2::new(x, y as i32))
+                .zip(row.chunks_mut(layers.len()))
+            {
+                let (position, steepness) = (
+                    grid.position(at.as_dvec2()),
+                    heights.slope(at).length() / grid.cell as f32,
+                );
+                let ranks =
+                    std::array::from_fn(|index| ranks.get(index).map_or(0.0, |field| field.at(at)));
+                let painted = |layer: usize| {
+                    masks[layer].as_ref().map_or(1.0, |(mask, top)| {
+                        (mask
+                            .bilinear(at.as_dvec2() / last.as_dvec2() * (mask.size - 1).as_dvec2())
+                            / *top as f32)
+                            .clamp(0.0, 1.0)
+                    })
+                };
+                let site = Site {
+                    position,
+                    spacing: grid.cell,
+                    height: heights.at(at),
+                    steepness,
+                    ranks,
+                };
+                paint(&mut weights, |layer| {
+                    layers[layer].0.share(&site) * painted(layer)
+                });
+                roads.cover(position, grid.cell, &mut weights);
+                codes
+                    .iter_mut()
+                    .zip(&weights)
+                    .for_each(|(code, weight)| *code = (weight * 255.0 + 0.5) as u8);
+            }
+        });
     (0..layers.len())
-        .map(|layer| Plane { size, values: mixed[layer..].iter().step_by(layers.len()).copied().collect() })
+        .map(|layer| Plane {
+            size,
+            values: mixed[layer..]
+                .iter()
+                .step_by(layers.len())
+                .copied()
+                .collect(),
+        })
         .collect()
 }
 
@@ -85,16 +117,24 @@ fn errors(grid: &Grid, pyramid: &Pyramid) -> Vec<Plane<Vec2>> {
     let mut errors = vec![Plane::from_fn(count(0), |_| Vec2::ZERO)];
     for (level, [fine, coarse]) in (1..).zip(pyramid.0.array_windows()) {
         let lost = |at: IVec2| {
-            let rise = fine.heights.at(at) - (coarse.heights.at(at / 2) + coarse.heights.at((at + 1) / 2)) / 2.0;
-            Patch::errors_of(rise, fine.heights.slope(at) / (grid.cell * f64::from(1 << (level - 1))) as f32)
+            let rise = fine.heights.at(at)
+                - (coarse.heights.at(at / 2) + coarse.heights.at((at + 1) / 2)) / 2.0;
+            Patch::errors_of(
+                rise,
+                fine.heights.slope(at) / (grid.cell * f64::from(1 << (level - 1))) as f32,
+            )
         };
         let of_child = |child: IVec2| {
-            let samples =
-                each_of([child * PATCH_CELLS, ((child + 1) * PATCH_CELLS).min(fine.heights.size.as_ivec2() - 1)]);
+            let samples = each_of([
+                child * PATCH_CELLS,
+                ((child + 1) * PATCH_CELLS).min(fine.heights.size.as_ivec2() - 1),
+            ]);
             samples.map(lost).fold(Vec2::ZERO, Vec2::max) + errors[errors.len() - 1].get(child)
         };
         errors.push(Plane::from_fn(count(level), |patch| {
-            each_of([patch * 2, patch * 2 + 1]).map(of_child).fold(Vec2::ZERO, Vec2::max)
+            each_of([patch * 2, patch * 2 + 1])
+                .map(of_child)
+                .fold(Vec2::ZERO, Vec2::max)
         }));
     }
     errors
@@ -108,33 +148,79 @@ pub(super) fn bake(
 ) -> Result<Vec<u8>, BakeError> {
     let table = Table::open(&fields).map_err(refused)?;
     let (grid, size) = (table.grid, table.grid.samples.unwrap_or_default());
-    let field = |index| table.read(&fields, index).map(|values| Plane::<f32> { size, values }).map_err(refused);
-    let (ground, needs_ranks) = (field(0)?, layers.iter().any(|layer| layer.0.needs_erosion()));
-    let ranks = (1..4).filter(|_| needs_ranks).map(|index| field(index).map(ranked)).collect::<Result<Vec<_>, _>>()?;
+    let field = |index| {
+        table
+            .read(&fields, index)
+            .map(|values| Plane::<f32> { size, values })
+            .map_err(refused)
+    };
+    let (ground, needs_ranks) = (
+        field(0)?,
+        layers.iter().any(|layer| layer.0.needs_erosion()),
+    );
+    let ranks = (1..4)
+        .filter(|_| needs_ranks)
+        .map(|index| field(index).map(ranked))
+        .collect::<Result<Vec<_>, _>>()?;
     let mask = |(index, &(_, painted)): (usize, _)| {
         let read = |file: Vec<u8>| {
-            heightmap::image(&file).map_err(|cause| refused(format!("the `paint` of layer {}: {cause}", index + 1)))
+            heightmap::image(&file)
+                .map_err(|cause| refused(format!("the `paint` of layer {}: {cause}", index + 1)))
         };
-        images.by_ref().take(usize::from(painted)).next().map(read).transpose()
+        images
+            .by_ref()
+            .take(usize::from(painted))
+            .next()
+            .map(read)
+            .transpose()
     };
-    let masks = layers.iter().enumerate().map(mask).collect::<Result<Vec<_>, _>>()?;
+    let masks = layers
+        .iter()
+        .enumerate()
+        .map(mask)
+        .collect::<Result<Vec<_>, _>>()?;
     let roads = Roads::lay(roads, |position| ground.bilinear(grid.locate(position)));
-    let heights = Plane::from_fn(size, |at| roads.level(grid.position(at.as_dvec2()), ground.at(at)));
-    let (range, weights) = (heights.range(), weights(&grid, &heights, &ranks, &masks, (layers, &roads)));
+    let heights = Plane::from_fn(size, |at| {
+        roads.level(grid.position(at.as_dvec2()), ground.at(at))
+    });
+    let (range, weights) = (
+        heights.range(),
+        weights(&grid, &heights, &ranks, &masks, (layers, &roads)),
+    );
     drop((fields, ground, ranks, masks));
 
     let halved = |level: &Level| {
-        let weights = level.weights.iter().map(|plane| plane.halved(|mean| (mean + 0.5) as u8));
-        Some(Level { heights: level.heights.halved(|mean| mean), weights: weights.collect() })
+        let weights = level
+            .weights
+            .iter()
+            .map(|plane| plane.halved(|mean| (mean + 0.5) as u8));
+        Some(Level {
+            heights: level.heights.halved(|mean| mean),
+            weights: weights.collect(),
+        })
     };
-    let pyramid =
-        Pyramid(std::iter::successors(Some(Level { heights, weights }), halved).take(LEVELS as usize).collect());
+    let pyramid = Pyramid(
+        std::iter::successors(Some(Level { heights, weights }), halved)
+            .take(LEVELS as usize)
+            .collect(),
+    );
     let errors = errors(&grid, &pyramid);
     let tile = |id: TileId| {
         let mut tile = Tile::build(&grid, &pyramid, id, layers.len());
         let places = each_of([id.at * 4, id.at * 4 + 3]);
-        tile.patches.iter_mut().zip(places).for_each(|(patch, at)| patch.errors = errors[id.level as usize].get(at));
+        tile.patches
+            .iter_mut()
+            .zip(places)
+            .for_each(|(patch, at)| patch.errors = errors[id.level as usize].get(at));
         tile.write()
     };
-    Ok(Table::write(grid, range, grid.tiles().collect::<Vec<_>>().into_par_iter().map(tile).collect()))
+    Ok(Table::write(
+        grid,
+        range,
+        grid.tiles()
+            .collect::<Vec<_>>()
+            .into_par_iter()
+            .map(tile)
+            .collect(),
+    ))
 }

@@ -14,7 +14,10 @@ const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 
 /// The water that joins the border, or all water if none does. The rest lies in ponds, where no surf arrives.
 fn open_sea(depths: &Plane<f32>) -> Plane<bool> {
-    let (last, mut open) = (depths.size.as_ivec2() - 1, Plane::from_fn(depths.size, |_| false));
+    let (last, mut open) = (
+        depths.size.as_ivec2() - 1,
+        Plane::from_fn(depths.size, |_| false),
+    );
     let is_border = |at: &IVec2| (at.cmpeq(IVec2::ZERO) | at.cmpeq(last)).any();
     let mut pending: Vec<_> = each_of([IVec2::ZERO, last]).filter(is_border).collect();
     while let Some(at) = pending.pop() {
@@ -23,7 +26,11 @@ fn open_sea(depths: &Plane<f32>) -> Plane<bool> {
             pending.extend(AROUND.map(|step| at + step));
         }
     }
-    if open.values.contains(&true) { open } else { Plane::from_fn(depths.size, |at| depths.at(at) > 0.0) }
+    if open.values.contains(&true) {
+        open
+    } else {
+        Plane::from_fn(depths.size, |at| depths.at(at) > 0.0)
+    }
 }
 
 /// The pieces of the shoreline in a cell, from its least corner.
@@ -31,9 +38,15 @@ fn segments(depths: &Plane<f32>, open: &Plane<bool>, cell: IVec2) -> Vec<[Vec2; 
     let crossing = |edge: usize| {
         let [from, to] = [CORNERS[edge], CORNERS[(edge + 1) % 4]];
         let [here, there] = [from, to].map(|corner| depths.at(cell + corner));
-        (open.get(cell + from) != open.get(cell + to)).then(|| from.as_vec2().lerp(to.as_vec2(), here / (here - there)))
+        (open.get(cell + from) != open.get(cell + to))
+            .then(|| from.as_vec2().lerp(to.as_vec2(), here / (here - there)))
     };
-    (0..4).filter_map(crossing).collect::<Vec<_>>().as_chunks().0.to_vec()
+    (0..4)
+        .filter_map(crossing)
+        .collect::<Vec<_>>()
+        .as_chunks()
+        .0
+        .to_vec()
 }
 
 fn distance_to([from, to]: [Vec2; 2], point: Vec2) -> f32 {
@@ -43,7 +56,10 @@ fn distance_to([from, to]: [Vec2; 2], point: Vec2) -> f32 {
 
 /// The seconds that a long wave takes to the shoreline, or negative from it. `cell` is in metres.
 pub(super) fn travel_times(depths: &Plane<f32>, cell: f32) -> Plane<f32> {
-    let (open, mut times) = (open_sea(depths), Plane::from_fn(depths.size, |_| Bed::LONGEST_TRAVEL));
+    let (open, mut times) = (
+        open_sea(depths),
+        Plane::from_fn(depths.size, |_| Bed::LONGEST_TRAVEL),
+    );
     let pace = |at: IVec2| cell / Bed::wave_speed(if open.get(at) { depths.at(at) } else { 0.0 });
     let (mut front, mut known) = (BinaryHeap::new(), Plane::from_fn(depths.size, |_| false));
     // Floats that are not negative sort as their bits do.
@@ -51,7 +67,12 @@ pub(super) fn travel_times(depths: &Plane<f32>, cell: f32) -> Plane<f32> {
     for at in each_of([IVec2::ZERO, depths.size.as_ivec2() - 2]) {
         for segment in segments(depths, &open, at) {
             for (corner, own) in CORNERS.map(|corner| (corner, at + corner)) {
-                times.set(own, times.at(own).min(distance_to(segment, corner.as_vec2()) * pace(own)));
+                times.set(
+                    own,
+                    times
+                        .at(own)
+                        .min(distance_to(segment, corner.as_vec2()) * pace(own)),
+                );
                 known.set(own, true);
                 front.push(entry(times.at(own), own));
             }
@@ -63,16 +84,32 @@ pub(super) fn travel_times(depths: &Plane<f32>, cell: f32) -> Plane<f32> {
             if !depths.has(next) || known.get(next) {
                 continue;
             }
-            let settled = |at: IVec2| if depths.has(at) && known.get(at) { times.at(at) } else { f32::MAX };
-            let [a, b] = [IVec2::X, IVec2::Y].map(|step| settled(next + step).min(settled(next - step)));
+            let settled = |at: IVec2| {
+                if depths.has(at) && known.get(at) {
+                    times.at(at)
+                } else {
+                    f32::MAX
+                }
+            };
+            let [a, b] =
+                [IVec2::X, IVec2::Y].map(|step| settled(next + step).min(settled(next - step)));
             let (gap, pace) = ((a - b).abs(), pace(next));
-            let time =
-                if gap < pace { (a + b + (2.0 * pace * pace - gap * gap).sqrt()) / 2.0 } else { a.min(b) + pace };
+            let time = if gap < pace {
+                (a + b + (2.0 * pace * pace - gap * gap).sqrt()) / 2.0
+            } else {
+                a.min(b) + pace
+            };
             if time < times.at(next) {
                 times.set(next, time);
                 front.push(entry(time, next));
             }
         }
     }
-    Plane::from_fn(depths.size, |at| if open.get(at) { times.at(at) } else { -times.at(at) })
+    Plane::from_fn(depths.size, |at| {
+        if open.get(at) {
+            times.at(at)
+        } else {
+            -times.at(at)
+        }
+    })
 }

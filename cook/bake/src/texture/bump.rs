@@ -13,16 +13,28 @@ pub(super) fn decide(image: &DynamicImage, setting: BumpMap) -> (BumpMap, Option
     if setting != BumpMap::Auto {
         return (setting, None);
     }
-    let sum: DVec3 =
-        image.pixels().map(|(_, _, pixel)| DVec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into())).sum();
+    let sum: DVec3 = image
+        .pixels()
+        .map(|(_, _, pixel)| DVec3::new(pixel[0].into(), pixel[1].into(), pixel[2].into()))
+        .sum();
     let mean = sum / (255.0 * f64::from(image.width()) * f64::from(image.height()));
     // Slopes cancel out, and blue is nearly full, or empty where only two channels were stored.
     let is_level = (mean.x - 0.5).abs() < 0.1 && (mean.y - 0.5).abs() < 0.1;
     if is_level && !(0.02..0.75).contains(&mean.z) {
-        (BumpMap::Normals, Some(TextureGuess::new("texture.bump", "normals", "it has the colours of a normal map")))
+        (
+            BumpMap::Normals,
+            Some(TextureGuess::new(
+                "texture.bump",
+                "normals",
+                "it has the colours of a normal map",
+            )),
+        )
     } else {
         let reason = "it does not have the colours of a normal map";
-        (BumpMap::Heights, Some(TextureGuess::new("texture.bump", "heights", reason)))
+        (
+            BumpMap::Heights,
+            Some(TextureGuess::new("texture.bump", "heights", reason)),
+        )
     }
 }
 
@@ -36,7 +48,9 @@ pub(super) fn normals_of_heights(image: DynamicImage) -> DynamicImage {
         let rise_rightwards = (at(x + 1, y) - at(x + width - 1, y)) * half_depth;
         let rise_upwards = (at(x, y + height - 1) - at(x, y + 1)) * half_depth;
         let normal = Vec3::new(-rise_rightwards, -rise_upwards, 1.0).normalize();
-        Rgb((normal * 32_767.5 + 32_768.0).to_array().map(|code| code as u16))
+        Rgb((normal * 32_767.5 + 32_768.0)
+            .to_array()
+            .map(|code| code as u16))
     });
     DynamicImage::ImageRgb16(normals)
 }

@@ -28,29 +28,55 @@ impl Cutout {
             Usage::Mask(_) => 0,
             _ => return None,
         };
-        let drawn = source.pixels.par_iter().filter(|pixel| pixel[channel] >= cutoff).count();
-        Some(Self { cutoff, channel, coverage: drawn as f64 / source.pixels.len() as f64 })
+        let drawn = source
+            .pixels
+            .par_iter()
+            .filter(|pixel| pixel[channel] >= cutoff)
+            .count();
+        Some(Self {
+            cutoff,
+            channel,
+            coverage: drawn as f64 / source.pixels.len() as f64,
+        })
     }
 
     /// Rewrites the opacity in `codes`, which were made from `linear`.
     pub(super) fn keep_coverage(&self, linear: &Linear, codes: &mut Codes) {
         let opacity = |index: usize| linear.pixels[index][self.channel].clamp(0.0, 1.0) + 0.0;
         // Positive floats sort as their bits do. Below them, a permutation scatters the order of equals.
-        let rank = |index: usize| u64::from(opacity(index).to_bits()) << 32 | u64::from(scatter(index as u32));
+        let rank = |index: usize| {
+            u64::from(opacity(index).to_bits()) << 32 | u64::from(scatter(index as u32))
+        };
         let count = linear.pixels.len();
         let hidden = count - (self.coverage * count as f64).round() as usize;
         let mut ranks: Vec<u64> = (0..count).into_par_iter().map(rank).collect();
-        let least_drawn = if hidden < count { *ranks.select_nth_unstable(hidden).1 } else { u64::MAX };
+        let least_drawn = if hidden < count {
+            *ranks.select_nth_unstable(hidden).1
+        } else {
+            u64::MAX
+        };
         let edge = f32::from_bits((least_drawn >> 32) as u32);
-        let scale = if hidden > 0 && edge > 0.0 { f32::from(self.cutoff) / edge } else { 255.0 };
-        codes.pixels.par_iter_mut().enumerate().for_each(|(index, pixel)| {
-            // Wholly opaque texels stay so when the scale is below 1.
-            let code = if opacity(index) > 0.998 { 255 } else { (opacity(index) * scale + 0.5) as u8 };
-            pixel[self.channel] = match rank(index) >= least_drawn {
-                true => code.max(self.cutoff.saturating_add(MARGIN)),
-                false => code.min(self.cutoff.saturating_sub(MARGIN + 1)),
-            };
-        });
+        let scale = if hidden > 0 && edge > 0.0 {
+            f32::from(self.cutoff) / edge
+        } else {
+            255.0
+        };
+        codes
+            .pixels
+            .par_iter_mut()
+            .enumerate()
+            .for_each(|(index, pixel)| {
+                // Wholly opaque texels stay so when the scale is below 1.
+                let code = if opacity(index) > 0.998 {
+                    255
+                } else {
+                    (opacity(index) * scale + 0.5) as u8
+                };
+                pixel[self.channel] = match rank(index) >= least_drawn {
+                    true => code.max(self.cutoff.saturating_add(MARGIN)),
+                    false => code.min(self.cutoff.saturating_sub(MARGIN + 1)),
+                };
+            });
     }
 }
 
@@ -63,13 +89,18 @@ fn scatter(index: u32) -> u32 {
 /// mixes in the leaf's own colour, and not whatever the paint program left there.
 pub(super) fn spread_color(levels: &mut [Codes]) {
     for level in (1..levels.len()).rev() {
-        let [fine, coarse] = &mut levels[level - 1..=level] else { continue };
+        let [fine, coarse] = &mut levels[level - 1..=level] else {
+            continue;
+        };
         let ((width, height), (columns, rows)) = (fine.size, coarse.size);
-        fine.pixels.par_chunks_mut(width as usize).enumerate().for_each(|(y, row)| {
-            let above = &coarse.pixels[(y as u32 * rows / height * columns) as usize..];
-            for (x, pixel) in (0..).zip(row).filter(|(_, pixel)| pixel[3] == 0) {
-                pixel[..3].copy_from_slice(&above[(x * columns / width) as usize][..3]);
-            }
-        });
+        fine.pixels
+            .par_chunks_mut(width as usize)
+            .enumerate()
+            .for_each(|(y, row)| {
+                let above = &coarse.pixels[(y as u32 * rows / height * columns) as usize..];
+                for (x, pixel) in (0..).zip(row).filter(|(_, pixel)| pixel[3] == 0) {
+                    pixel[..3].copy_from_slice(&above[(x * columns / width) as usize][..3]);
+                }
+            });
     }
 }

@@ -33,15 +33,25 @@ pub(super) fn codes(levels: &[Codes], format: TextureFormat, preset: Preset) -> 
             (TextureFormat::Bc3Srgb, _) => in_bands(size, pixels, bc3::compress_blocks),
             (TextureFormat::Bc4, _) => in_bands(size, pixels, bc4::compress_blocks),
             (TextureFormat::Bc5, _) => in_bands(size, pixels, bc5::compress_blocks),
-            (TextureFormat::Bc7Srgb, _) => in_bands(size, pixels, |s| bc7::compress_blocks(&settings, s)),
-            _ => pixels.iter().flat_map(|pixel| &pixel[..format.block().1 as usize]).copied().collect(),
+            (TextureFormat::Bc7Srgb, _) => {
+                in_bands(size, pixels, |s| bc7::compress_blocks(&settings, s))
+            }
+            _ => pixels
+                .iter()
+                .flat_map(|pixel| &pixel[..format.block().1 as usize])
+                .copied()
+                .collect(),
         }
     };
     levels.par_iter().with_max_len(1).map(encode).collect()
 }
 
 /// As [`codes`], for linear light.
-pub(super) fn halves(levels: &[(Size, Vec<[f16; 4]>)], format: TextureFormat, preset: Preset) -> Vec<Vec<u8>> {
+pub(super) fn halves(
+    levels: &[(Size, Vec<[f16; 4]>)],
+    format: TextureFormat,
+    preset: Preset,
+) -> Vec<Vec<u8>> {
     let settings = match preset {
         Preset::Fast => bc6h::very_fast_settings(),
         Preset::Best => bc6h::very_slow_settings(),
@@ -68,17 +78,26 @@ fn bc7_settings(alpha: bool, preset: Preset) -> bc7::EncodeSettings {
 /// BC4 or BC5 from 16-bit codes. A block's values lie between its 8-bit endpoints, so gentle slopes keep more than
 /// 8 bits.
 fn deep_blocks(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
-    let format = if format == TextureFormat::Bc4 { dds::Format::BC4_UNORM } else { dds::Format::BC5_UNORM };
+    let format = if format == TextureFormat::Bc4 {
+        dds::Format::BC4_UNORM
+    } else {
+        dds::Format::BC5_UNORM
+    };
     let size = dds::Size::new(surface.width, surface.height);
-    let view = dds::ImageView::new(surface.data, size, dds::ColorFormat::RGBA_U16).expect("the sizes agree");
+    let view = dds::ImageView::new(surface.data, size, dds::ColorFormat::RGBA_U16)
+        .expect("the sizes agree");
     let mut blocks = Vec::new();
-    dds::encode(&mut blocks, view, format, None, &Default::default()).expect("the library encodes both formats");
+    dds::encode(&mut blocks, view, format, None, &Default::default())
+        .expect("the library encodes both formats");
     blocks
 }
 
 fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
     let (width, height) = (surface.width as usize, surface.height as usize);
-    let params = texpresso::Params { weights: texpresso::COLOUR_WEIGHTS_UNIFORM, ..Default::default() };
+    let params = texpresso::Params {
+        weights: texpresso::COLOUR_WEIGHTS_UNIFORM,
+        ..Default::default()
+    };
     let mut blocks = vec![0; format.compressed_size(width, height)];
     format.compress(surface.data, width, height, params, &mut blocks);
     blocks
@@ -93,14 +112,28 @@ fn in_bands<T: Pod + Sync, const N: usize>(
     let pixel_bytes = N * size_of::<T>();
     let band = |index: u32| {
         let top = index * BAND;
-        let (width, height) = (columns.next_multiple_of(4), (rows - top).min(BAND).next_multiple_of(4));
+        let (width, height) = (
+            columns.next_multiple_of(4),
+            (rows - top).min(BAND).next_multiple_of(4),
+        );
         let mut data = Vec::with_capacity((width * height) as usize * pixel_bytes);
         for y in top..top + height {
             let row = &pixels[y.min(rows - 1) as usize * columns as usize..];
-            (0..width)
-                .for_each(|x| data.extend_from_slice(&bytes_of(&row[x.min(columns - 1) as usize])[..pixel_bytes]));
+            (0..width).for_each(|x| {
+                data.extend_from_slice(&bytes_of(&row[x.min(columns - 1) as usize])[..pixel_bytes])
+            });
         }
-        compress(&Surface { data: &data, width, height, stride: width * pixel_bytes as u32 })
+        compress(&Surface {
+            data: &data,
+            width,
+            height,
+            stride: width * pixel_bytes as u32,
+        })
     };
-    (0..rows.div_ceil(BAND)).into_par_iter().with_max_len(1).map(band).collect::<Vec<_>>().concat()
+    (0..rows.div_ceil(BAND))
+        .into_par_iter()
+        .with_max_len(1)
+        .map(band)
+        .collect::<Vec<_>>()
+        .concat()
 }

@@ -23,17 +23,31 @@ impl Rows for Light {
 
     fn row(&self, y: usize, out: &mut [Vec4]) {
         // NaN fails the comparison, so it becomes black. Infinity becomes the brightest half float.
-        let clean = |value: f32| if value > 0.0 { value.min(f16::MAX.to_f32()) } else { 0.0 };
+        let clean = |value: f32| {
+            if value > 0.0 {
+                value.min(f16::MAX.to_f32())
+            } else {
+                0.0
+            }
+        };
         let row = &self.pixels.as_chunks().0[y * out.len()..];
-        out.iter_mut().zip(row).for_each(|(out, &[r, g, b])| *out = Vec4::new(clean(r), clean(g), clean(b), 1.0));
+        out.iter_mut()
+            .zip(row)
+            .for_each(|(out, &[r, g, b])| *out = Vec4::new(clean(r), clean(g), clean(b), 1.0));
     }
 }
 
 pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
     let (size, is_linear) = ((image.width(), image.height()), holds_floats(&image));
-    let mut source = Light { size, pixels: image.into_rgb32f().into_raw() };
+    let mut source = Light {
+        size,
+        pixels: image.into_rgb32f().into_raw(),
+    };
     if !is_linear {
-        source.pixels.par_iter_mut().for_each(|code| *code = srgb_to_linear(f64::from(*code) * 255.0));
+        source
+            .pixels
+            .par_iter_mut()
+            .for_each(|code| *code = srgb_to_linear(f64::from(*code) * 255.0));
     }
     let shape = params.shape(Usage::Hdr, size);
     // Lanczos would ring around a sun by more than the whole sky.
@@ -41,7 +55,11 @@ pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape
     drop(source);
     let mut levels = Vec::new();
     for level in 0..shape.full_chain() {
-        let halves = |pixel: &Vec4| pixel.to_array().map(|value| f16::from_f32(value).min(f16::MAX));
+        let halves = |pixel: &Vec4| {
+            pixel
+                .to_array()
+                .map(|value| f16::from_f32(value).min(f16::MAX))
+        };
         levels.push((linear.size, linear.pixels.par_iter().map(halves).collect()));
         linear = resample(&linear, shape.mip_size(level + 1), Enlarge::Tent);
     }

@@ -10,7 +10,9 @@ use crate::BakeError;
 use crate::decode::decode;
 
 /// What an image in an array is.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[non_exhaustive]
 pub enum LayerKind {
     /// sRGB colour and opacity.
@@ -24,7 +26,9 @@ pub enum LayerKind {
 }
 
 /// Everything but the source that shapes an image in a scene's array.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub struct LayerParams {
     /// A power of two, from 4.
     pub side: u32,
@@ -35,25 +39,58 @@ pub struct LayerParams {
 }
 
 /// Builds a square, whatever the image's own shape.
-pub fn bake_layer(file: &[u8], LayerParams { side, kind, preset }: LayerParams) -> Result<Vec<u8>, BakeError> {
+pub fn bake_layer(
+    file: &[u8],
+    LayerParams { side, kind, preset }: LayerParams,
+) -> Result<Vec<u8>, BakeError> {
     let image = decode(file)?;
     let (usage, convention, format) = match kind {
         LayerKind::Ground => return Ok(gaussian::bake(image, side, preset)),
-        LayerKind::Color => (Usage::Color { alpha: true }, Convention::OpenGl, TextureFormat::Bc7Srgb),
-        LayerKind::Mask => (Usage::Mask(Channel::Coverage), Convention::OpenGl, TextureFormat::Bc7Srgb),
+        LayerKind::Color => (
+            Usage::Color { alpha: true },
+            Convention::OpenGl,
+            TextureFormat::Bc7Srgb,
+        ),
+        LayerKind::Mask => (
+            Usage::Mask(Channel::Coverage),
+            Convention::OpenGl,
+            TextureFormat::Bc7Srgb,
+        ),
         LayerKind::Normal(convention) => (Usage::Normal, convention, TextureFormat::Bc5),
     };
     let (source, guess) = source_codes(image, usage, convention);
-    let shape = TextureShape { format, width: side, height: side, faces: 1 };
+    let shape = TextureShape {
+        format,
+        width: side,
+        height: side,
+        faces: 1,
+    };
     let encode = |levels: &[Codes]| match kind {
-        LayerKind::Mask => encode::codes(&levels.iter().map(white_with_alpha).collect::<Vec<_>>(), format, preset),
+        LayerKind::Mask => encode::codes(
+            &levels.iter().map(white_with_alpha).collect::<Vec<_>>(),
+            format,
+            preset,
+        ),
         _ => encode::codes(levels, format, preset),
     };
     let mips = mips::bake(source, shape, &TextureParams::from(usage), encode);
-    Ok(Texture::write_with_guesses(shape, mips, Vec::from_iter(guess)))
+    Ok(Texture::write_with_guesses(
+        shape,
+        mips,
+        Vec::from_iter(guess),
+    ))
 }
 
 fn white_with_alpha(mask: &Codes) -> Codes {
-    let pixels = mask.pixels.iter().map(|pixel| [255, 255, 255, pixel[0]]).collect();
-    Codes { size: mask.size, usage: Usage::Color { alpha: true }, pixels, deep: None }
+    let pixels = mask
+        .pixels
+        .iter()
+        .map(|pixel| [255, 255, 255, pixel[0]])
+        .collect();
+    Codes {
+        size: mask.size,
+        usage: Usage::Color { alpha: true },
+        pixels,
+        deep: None,
+    }
 }

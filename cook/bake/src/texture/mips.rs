@@ -26,7 +26,8 @@ pub(super) fn bake(
         codes
     };
     // Each mip comes from the floats of the one before, so rounding does not build up.
-    let resized = (source.size != shape.mip_size(0)).then(|| resample(&source, shape.mip_size(0), Enlarge::Lanczos));
+    let resized = (source.size != shape.mip_size(0))
+        .then(|| resample(&source, shape.mip_size(0), Enlarge::Lanczos));
     let top = resized.as_ref().map(quantise);
     let smaller = || {
         let second = |rows: &dyn Rows| resample(rows, shape.mip_size(1), Enlarge::Lanczos);
@@ -46,8 +47,10 @@ pub(super) fn bake(
         return encode(&levels);
     }
     // Small mips cannot keep every core busy, so the largest is encoded meanwhile.
-    let (rest, mut mips) =
-        rayon::join(|| encode(&smaller()), || encode(std::slice::from_ref(top.as_ref().unwrap_or(&source))));
+    let (rest, mut mips) = rayon::join(
+        || encode(&smaller()),
+        || encode(std::slice::from_ref(top.as_ref().unwrap_or(&source))),
+    );
     mips.extend(rest);
     mips
 }

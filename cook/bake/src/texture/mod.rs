@@ -31,18 +31,32 @@ pub use texels::srgb_to_linear;
 pub fn recipe() -> Recipe {
     macro_rules! tools {
         ($instructions:literal) => {
-            concat!(decoders!(), ", intel_tex_2 0.5.0, texpresso 2.0.2, ", $instructions)
+            concat!(
+                decoders!(),
+                ", intel_tex_2 0.5.0, texpresso 2.0.2, ",
+                $instructions
+            )
         };
     }
     #[cfg(target_arch = "x86_64")]
-    let tools = if std::arch::is_x86_feature_detected!("avx2") { tools!("avx2") } else { tools!("sse") };
+    let tools = if std::arch::is_x86_feature_detected!("avx2") {
+        tools!("avx2")
+    } else {
+        tools!("sse")
+    };
     #[cfg(not(target_arch = "x86_64"))]
     let tools = tools!("neon");
-    Recipe { name: "texture", version: 3, tools }
+    Recipe {
+        name: "texture",
+        version: 3,
+        tools,
+    }
 }
 
 /// What an image means, which decides how it is filtered and compressed.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[non_exhaustive]
 pub enum Usage {
     /// sRGB colour. Mips average light, not codes.
@@ -64,7 +78,9 @@ pub enum Usage {
 }
 
 /// Everything but the source that shapes a cooked texture.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 #[non_exhaustive]
 pub struct TextureParams {
     /// What the image means.
@@ -94,9 +110,12 @@ impl TextureParams {
     /// `usage` is left at its default, so that changing it recooks nothing.
     pub fn new(usage: Usage, cutoff: Option<f32>, settings: &TextureSettings) -> Self {
         let plain = matches!(usage, Usage::Normal | Usage::Mask(_));
-        let uncompressed = settings.format == Compression::Uncompressed || settings.texels == Texels::Exact;
-        let has_opacity =
-            matches!(usage, Usage::Color { alpha: true } | Usage::ColorOrHdr { alpha: true } | Usage::Mask(_));
+        let uncompressed =
+            settings.format == Compression::Uncompressed || settings.texels == Texels::Exact;
+        let has_opacity = matches!(
+            usage,
+            Usage::Color { alpha: true } | Usage::ColorOrHdr { alpha: true } | Usage::Mask(_)
+        );
         Self {
             usage,
             cutoff: cutoff
@@ -109,12 +128,22 @@ impl TextureParams {
             } else {
                 settings.format
             },
-            preset: if plain || uncompressed { Preset::Default } else { settings.preset },
+            preset: if plain || uncompressed {
+                Preset::Default
+            } else {
+                settings.preset
+            },
             max_size: settings.max_size,
-            texels: if uncompressed { Texels::Exact } else { settings.texels },
+            texels: if uncompressed {
+                Texels::Exact
+            } else {
+                settings.texels
+            },
             nearest: false,
             convention: match usage {
-                Usage::Normal => Convention::of(settings.normal_convention, "", Convention::Unknown),
+                Usage::Normal => {
+                    Convention::of(settings.normal_convention, "", Convention::Unknown)
+                }
                 _ => Convention::OpenGl,
             },
             allow_cube: false,
@@ -124,20 +153,29 @@ impl TextureParams {
 
     /// For an image called `name` that is cooked on its own, and not for a material.
     pub fn of_input(usage: Usage, name: &str, settings: &TextureSettings) -> Self {
-        let mut params = Self { allow_cube: true, ..Self::new(usage, settings.alpha_cutoff, settings) };
+        let mut params = Self {
+            allow_cube: true,
+            ..Self::new(usage, settings.alpha_cutoff, settings)
+        };
         if usage == Usage::Normal {
-            params.convention = Convention::of(settings.normal_convention, name, Convention::Unknown);
+            params.convention =
+                Convention::of(settings.normal_convention, name, Convention::Unknown);
         }
         params
     }
 
     /// Whether it is left to a guess that an image of this size stays exact. A format that is asked for is obeyed.
     fn guesses_exactness(&self, (width, height): Size) -> bool {
-        self.texels == Texels::Auto && self.compression == Compression::Auto && width.max(height) <= self.max_size
+        self.texels == Texels::Auto
+            && self.compression == Compression::Auto
+            && width.max(height) <= self.max_size
     }
 
     fn uncompressed(self) -> Self {
-        Self { compression: Compression::Uncompressed, ..self }
+        Self {
+            compression: Compression::Uncompressed,
+            ..self
+        }
     }
 
     /// The format and size for an image of this size. `usage` is what it has turned out to be.
@@ -157,8 +195,14 @@ impl TextureParams {
         // GPUs want the largest mip in whole blocks. Stretching keeps texture coordinates valid.
         let (block, longest) = (format.block().0, width.max(height));
         let most = longest.min(self.max_size / block * block);
-        let [width, height] = [width, height].map(|side| (side * most).div_ceil(longest).next_multiple_of(block));
-        TextureShape { format, width, height, faces: 1 }
+        let [width, height] =
+            [width, height].map(|side| (side * most).div_ceil(longest).next_multiple_of(block));
+        TextureShape {
+            format,
+            width,
+            height,
+            faces: 1,
+        }
     }
 }
 
@@ -184,12 +228,20 @@ struct Baked {
 /// Builds the artefact from an image file's bytes.
 pub fn bake(file: &[u8], params: impl Into<TextureParams>) -> Result<Vec<u8>, BakeError> {
     let params = params.into();
-    let faces = if params.allow_cube { decode_faces(file)? } else { vec![decode(file)?] };
+    let faces = if params.allow_cube {
+        decode_faces(file)?
+    } else {
+        vec![decode(file)?]
+    };
     let baked = match <[_; 1]>::try_from(faces) {
         Ok([image]) => bake_image(image, params),
         Err(faces) => bake_cube(faces, params),
     };
-    Ok(Texture::write_with_guesses(baked.shape, baked.mips, baked.guesses))
+    Ok(Texture::write_with_guesses(
+        baked.shape,
+        baked.mips,
+        baked.guesses,
+    ))
 }
 
 /// The faces must come out in one format, so nothing is left to a guess.
@@ -206,7 +258,10 @@ fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
     let mut cube = faces.next().expect("a cube has faces");
     for face in faces {
         cube.shape.faces += 1;
-        cube.mips.iter_mut().zip(face.mips).for_each(|(mip, more)| mip.extend(more));
+        cube.mips
+            .iter_mut()
+            .zip(face.mips)
+            .for_each(|(mip, more)| mip.extend(more));
     }
     cube
 }
@@ -223,11 +278,21 @@ fn bake_image(image: DynamicImage, params: TextureParams) -> Baked {
 
 fn bake_bump(image: DynamicImage, params: TextureParams) -> Baked {
     let (kind, guess) = bump::decide(&image, params.bump.unwrap_or(BumpMap::Auto));
-    let generated = TextureParams { convention: Convention::OpenGl, ..params };
+    let generated = TextureParams {
+        convention: Convention::OpenGl,
+        ..params
+    };
     let mut baked = match kind {
         BumpMap::Normals => bake_codes(image, Usage::Normal, params),
         BumpMap::Heights => bake_codes(bump::normals_of_heights(image), Usage::Normal, generated),
-        _ => bake_codes(bump::flat(), Usage::Normal, TextureParams { texels: Texels::Compressed, ..generated }),
+        _ => bake_codes(
+            bump::flat(),
+            Usage::Normal,
+            TextureParams {
+                texels: Texels::Compressed,
+                ..generated
+            },
+        ),
     };
     baked.guesses.extend(guess);
     baked
@@ -235,9 +300,24 @@ fn bake_bump(image: DynamicImage, params: TextureParams) -> Baked {
 
 fn bake_light(image: DynamicImage, params: TextureParams) -> Baked {
     let size = (image.width(), image.height());
-    let exactness = if params.guesses_exactness(size) { Exactness::of_use(size, params.nearest) } else { None };
-    let (shape, mips) = hdr::bake(image, &if exactness.is_some() { params.uncompressed() } else { params });
-    Baked { shape, mips, guesses: exactness.iter().map(Exactness::guess).collect() }
+    let exactness = if params.guesses_exactness(size) {
+        Exactness::of_use(size, params.nearest)
+    } else {
+        None
+    };
+    let (shape, mips) = hdr::bake(
+        image,
+        &if exactness.is_some() {
+            params.uncompressed()
+        } else {
+            params
+        },
+    );
+    Baked {
+        shape,
+        mips,
+        guesses: exactness.iter().map(Exactness::guess).collect(),
+    }
 }
 
 fn bake_codes(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked {
@@ -245,31 +325,57 @@ fn bake_codes(image: DynamicImage, usage: Usage, params: TextureParams) -> Baked
     let mut guesses = Vec::from_iter(guess);
     let bake = |source: Codes, params: TextureParams| {
         let shape = params.shape(source.usage, source.size);
-        (shape, mips::bake(source, shape, &params, |levels| encode::codes(levels, shape.format, params.preset)))
+        (
+            shape,
+            mips::bake(source, shape, &params, |levels| {
+                encode::codes(levels, shape.format, params.preset)
+            }),
+        )
     };
     let exactness = match params.guesses_exactness(source.size) {
-        true => Exactness::of_use(source.size, params.nearest).or_else(|| Exactness::of_colors(&source)),
+        true => {
+            Exactness::of_use(source.size, params.nearest).or_else(|| Exactness::of_colors(&source))
+        }
         false => None,
     };
     let Some(exactness) = exactness else {
         let (shape, mips) = bake(source, params);
-        return Baked { shape, mips, guesses };
+        return Baked {
+            shape,
+            mips,
+            guesses,
+        };
     };
     // Every GPU decodes BC7 to the same codes, so where it loses nothing it is as good and a quarter of the size.
     let compressed = params.shape(source.usage, source.size);
-    if !params.nearest && compressed.format == TextureFormat::Bc7Srgb && compressed.mip_size(0) == source.size {
+    if !params.nearest
+        && compressed.format == TextureFormat::Bc7Srgb
+        && compressed.mip_size(0) == source.size
+    {
         let (shape, mips) = bake(source.clone(), params);
         if exact::survives_bc7(&source, &mips[0]) {
-            return Baked { shape, mips, guesses };
+            return Baked {
+                shape,
+                mips,
+                guesses,
+            };
         }
     }
     guesses.push(exactness.guess());
     let (shape, mips) = bake(source, params.uncompressed());
-    Baked { shape, mips, guesses }
+    Baked {
+        shape,
+        mips,
+        guesses,
+    }
 }
 
 /// The largest mip, with the green of normals pointing up.
-fn source_codes(image: DynamicImage, usage: Usage, convention: Convention) -> (Codes, Option<TextureGuess>) {
+fn source_codes(
+    image: DynamicImage,
+    usage: Usage,
+    convention: Convention,
+) -> (Codes, Option<TextureGuess>) {
     let mut source = Codes::from_image(image, usage);
     if usage != Usage::Normal {
         return (source, None);

@@ -30,7 +30,9 @@ const CLEARLY_DIRECTX: f64 = -0.25;
 const UNMISTAKABLY_DIRECTX: f64 = -0.6;
 
 /// What is known of a normal map's convention before its texels are read.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize)]
+#[derive(
+    Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Serialize, serde::Deserialize,
+)]
 pub enum Convention {
     /// It is cooked as it is.
     OpenGl,
@@ -56,13 +58,22 @@ impl Convention {
 
     /// From words such as `_dx`, `NormalDX`, `nrmgl` and `DirectX` in a file's name. Its folders are not read.
     fn named(path: &str) -> Option<Self> {
-        let name = path.rsplit(['/', '\\']).next().unwrap_or(path).to_ascii_lowercase();
+        let name = path
+            .rsplit(['/', '\\'])
+            .next()
+            .unwrap_or(path)
+            .to_ascii_lowercase();
         let has_word = |wanted: &str| {
-            name.split(|letter: char| !letter.is_ascii_alphabetic()).any(|word| {
-                let is_after_normal =
-                    |rest: &str| ["normal", "normals", "nrm", "nor"].iter().any(|end| rest.ends_with(end));
-                word.strip_suffix(wanted).is_some_and(|rest| matches!(rest, "" | "n") || is_after_normal(rest))
-            })
+            name.split(|letter: char| !letter.is_ascii_alphabetic())
+                .any(|word| {
+                    let is_after_normal = |rest: &str| {
+                        ["normal", "normals", "nrm", "nor"]
+                            .iter()
+                            .any(|end| rest.ends_with(end))
+                    };
+                    word.strip_suffix(wanted)
+                        .is_some_and(|rest| matches!(rest, "" | "n") || is_after_normal(rest))
+                })
         };
         let says_directx = name.contains("directx") || has_word("dx");
         let says_opengl = name.contains("opengl") || has_word("gl") || has_word("ogl");
@@ -84,16 +95,25 @@ impl Convention {
         let agreements = agreement_by_scale(normals);
         let is_vetoed = agreements.iter().any(|&agreement| agreement > VETO);
         let (flip, reason) = match self {
-            Self::NamedDirectX if is_vetoed => {
-                (false, "its name says DirectX, but its slopes fit a surface as they are")
-            }
+            Self::NamedDirectX if is_vetoed => (
+                false,
+                "its name says DirectX, but its slopes fit a surface as they are",
+            ),
             Self::NamedDirectX => (true, "its name says so"),
-            _ if !is_vetoed && agreements.iter().any(|&agreement| agreement < threshold) => {
-                (true, "its slopes fit a surface only with green pointing down")
-            }
+            _ if !is_vetoed && agreements.iter().any(|&agreement| agreement < threshold) => (
+                true,
+                "its slopes fit a surface only with green pointing down",
+            ),
             _ => return (false, None),
         };
-        (flip, Some(TextureGuess::new("texture.normal_convention", if flip { "directx" } else { "opengl" }, reason)))
+        (
+            flip,
+            Some(TextureGuess::new(
+                "texture.normal_convention",
+                if flip { "directx" } else { "opengl" },
+                reason,
+            )),
+        )
     }
 }
 
@@ -118,7 +138,9 @@ fn agreement(normals: &dyn Rows) -> Option<f64> {
     let slopes = |y: usize| {
         let mut row = vec![Vec4::ZERO; width as usize];
         normals.row(y, &mut row);
-        row.iter().map(|normal| Vec2::new(normal.x, normal.y) / normal.z.max(LEAST_Z)).collect::<Vec<_>>()
+        row.iter()
+            .map(|normal| Vec2::new(normal.x, normal.y) / normal.z.max(LEAST_Z))
+            .collect::<Vec<_>>()
     };
     // The sums of the votes, of their squares, and of their greatest possible sizes.
     let tally = |y: usize| {
@@ -136,7 +158,10 @@ fn agreement(normals: &dyn Rows) -> Option<f64> {
         sums
     };
     // Rows are added in order, so the worker count does not show.
-    let rows: Vec<DVec3> = (0..height as usize - 1).into_par_iter().map(tally).collect();
+    let rows: Vec<DVec3> = (0..height as usize - 1)
+        .into_par_iter()
+        .map(tally)
+        .collect();
     let [votes, squares, possible] = rows.iter().sum::<DVec3>().to_array();
     (votes.abs() > SIGNIFICANCE * squares.sqrt()).then(|| votes / possible)
 }

@@ -50,7 +50,13 @@ struct Taps {
 
 fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
     let ratio = f64::from(from) / f64::from(to);
-    let sinc = |x: f64| if x.abs() < 1e-9 { 1.0 } else { libm::sin(PI * x) / (PI * x) };
+    let sinc = |x: f64| {
+        if x.abs() < 1e-9 {
+            1.0
+        } else {
+            libm::sin(PI * x) / (PI * x)
+        }
+    };
     let one = |pixel: u32| {
         let center = (f64::from(pixel) + 0.5) * ratio;
         let reach = match filter {
@@ -61,7 +67,9 @@ fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
         let weight = |source: u32| {
             let offset = f64::from(source) + 0.5 - center;
             match filter {
-                _ if to <= from => ((offset + 0.5).min(reach) - (offset - 0.5).max(-reach)).max(0.0),
+                _ if to <= from => {
+                    ((offset + 0.5).min(reach) - (offset - 0.5).max(-reach)).max(0.0)
+                }
                 _ if offset.abs() >= reach => 0.0,
                 Enlarge::Lanczos => sinc(offset) * sinc(offset / reach),
                 Enlarge::Tent => 1.0 - offset.abs(),
@@ -69,30 +77,57 @@ fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
         };
         let sources = (center - reach) as u32..((center + reach).ceil() as u32).min(from);
         let total: f64 = sources.clone().map(weight).sum();
-        Taps { first: sources.start as usize, weights: sources.map(|source| (weight(source) / total) as f32).collect() }
+        Taps {
+            first: sources.start as usize,
+            weights: sources
+                .map(|source| (weight(source) / total) as f32)
+                .collect(),
+        }
     };
     (0..to).map(one).collect()
 }
 
 pub(super) fn resample(source: &dyn Rows, size: Size, filter: Enlarge) -> Linear {
-    let (across, down) = (taps(source.size().0, size.0, filter), taps(source.size().1, size.1, filter));
+    let (across, down) = (
+        taps(source.size().0, size.0, filter),
+        taps(source.size().1, size.1, filter),
+    );
     let width = across.len();
     let mut pixels = vec![Vec4::ZERO; width * down.len()];
-    pixels.par_chunks_mut(width * BAND).zip(down.par_chunks(BAND)).for_each(|(band, down)| {
-        let top = down[0].first;
-        let bottom = down.iter().map(|taps| taps.first + taps.weights.len()).max().unwrap_or(top);
-        let mut row = vec![Vec4::ZERO; source.size().0 as usize];
-        let mut narrowed = Vec::with_capacity(width * (bottom - top));
-        for y in top..bottom {
-            source.row(y, &mut row);
-            let blend = |taps: &Taps| row[taps.first..].iter().zip(&taps.weights).map(|(p, w)| *p * *w).sum::<Vec4>();
-            narrowed.extend(across.iter().map(blend));
-        }
-        for (out, taps) in band.chunks_exact_mut(width).zip(down) {
-            for (row, &weight) in narrowed.chunks_exact(width).skip(taps.first - top).zip(&taps.weights) {
-                out.iter_mut().zip(row).for_each(|(out, &pixel)| *out += pixel * weight);
+    pixels
+        .par_chunks_mut(width * BAND)
+        .zip(down.par_chunks(BAND))
+        .for_each(|(band, down)| {
+            let top = down[0].first;
+            let bottom = down
+                .iter()
+                .map(|taps| taps.first + taps.weights.len())
+                .max()
+                .unwrap_or(top);
+            let mut row = vec![Vec4::ZERO; source.size().0 as usize];
+            let mut narrowed = Vec::with_capacity(width * (bottom - top));
+            for y in top..bottom {
+                source.row(y, &mut row);
+                let blend = |taps: &Taps| {
+                    row[taps.first..]
+                        .iter()
+                        .zip(&taps.weights)
+                        .map(|(p, w)| *p * *w)
+                        .sum::<Vec4>()
+                };
+                narrowed.extend(across.iter().map(blend));
             }
-        }
-    });
+            for (out, taps) in band.chunks_exact_mut(width).zip(down) {
+                for (row, &weight) in narrowed
+                    .chunks_exact(width)
+                    .skip(taps.first - top)
+                    .zip(&taps.weights)
+                {
+                    out.iter_mut()
+                        .zip(row)
+                        .for_each(|(out, &pixel)| *out += pixel * weight);
+                }
+            }
+        });
     Linear { size, pixels }
 }

@@ -20,10 +20,15 @@ const DEEP_ONE: f32 = 65_535.0;
 /// The sRGB transfer function (IEC 61966-2-1), from a code between 0 and 255.
 pub fn srgb_to_linear(code: f64) -> f32 {
     let value = code / 255.0;
-    (if value <= 0.04045 { value / 12.92 } else { libm::pow((value + 0.055) / 1.055, 2.4) }) as f32
+    (if value <= 0.04045 {
+        value / 12.92
+    } else {
+        libm::pow((value + 0.055) / 1.055, 2.4)
+    }) as f32
 }
 
-static LINEAR: LazyLock<[f32; 256]> = LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64)));
+static LINEAR: LazyLock<[f32; 256]> =
+    LazyLock::new(|| std::array::from_fn(|code| srgb_to_linear(code as f64)));
 
 /// The light at which each code gives way to the next.
 static THRESHOLDS: LazyLock<[f32; 255]> =
@@ -34,13 +39,19 @@ const STEPS: usize = 4096;
 
 /// The code at the start of each step.
 static STEP_CODES: LazyLock<[u8; STEPS]> = LazyLock::new(|| {
-    std::array::from_fn(|step| THRESHOLDS.partition_point(|&threshold| threshold <= step as f32 / STEPS as f32) as u8)
+    std::array::from_fn(|step| {
+        THRESHOLDS.partition_point(|&threshold| threshold <= step as f32 / STEPS as f32) as u8
+    })
 });
 
 /// The nearest sRGB code to linear light from 0 to 1.
 pub fn srgb_code(linear: f32) -> u8 {
     let code = STEP_CODES[((linear * STEPS as f32) as usize).min(STEPS - 1)];
-    code + u8::from(THRESHOLDS.get(usize::from(code)).is_some_and(|&threshold| threshold <= linear))
+    code + u8::from(
+        THRESHOLDS
+            .get(usize::from(code))
+            .is_some_and(|&threshold| threshold <= linear),
+    )
 }
 
 fn unorm_code(value: f32) -> u8 {
@@ -62,7 +73,9 @@ fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usa
     let one = T::DEFAULT_MAX_VALUE;
     let translucent = pixels.par_iter().any(|pixel| pixel[3] < one);
     let usage = match usage {
-        Usage::Color { alpha } => Usage::Color { alpha: alpha && translucent },
+        Usage::Color { alpha } => Usage::Color {
+            alpha: alpha && translucent,
+        },
         Usage::Mask(Channel::Coverage) if translucent => Usage::Mask(Channel::Alpha),
         other => other,
     };
@@ -81,10 +94,15 @@ fn select_channels<T: Primitive + Send + Sync>(pixels: &mut [[T; 4]], usage: Usa
 /// Float files hold normals either as they are, from -1 to 1, or as codes, from 0 to 1.
 fn normals_as_codes(image: DynamicImage) -> DynamicImage {
     let mut normals = image.into_rgb32f();
-    let mean_x_and_y = normals.pixels().map(|normal| f64::from(normal[0] + normal[1])).sum::<f64>()
+    let mean_x_and_y = normals
+        .pixels()
+        .map(|normal| f64::from(normal[0] + normal[1]))
+        .sum::<f64>()
         / (2.0 * f64::from(normals.width()) * f64::from(normals.height()));
     if mean_x_and_y < 0.25 && normals.iter().any(|&value| value < 0.0) {
-        normals.iter_mut().for_each(|value| *value = *value * 0.5 + 0.5);
+        normals
+            .iter_mut()
+            .for_each(|value| *value = *value * 0.5 + 0.5);
     }
     normals.into()
 }
@@ -98,34 +116,59 @@ impl Codes {
         if is_deep(&image) && !matches!(usage, Usage::Color { .. }) {
             let mut deep: Vec<[u16; 4]> = image.into_rgba16().as_chunks().0.to_vec();
             let usage = select_channels(&mut deep, usage);
-            let pixels =
-                deep.par_iter().map(|pixel| pixel.map(|code| unorm_code(f32::from(code) / DEEP_ONE))).collect();
-            return Self { size, usage, pixels, deep: Some(deep) };
+            let pixels = deep
+                .par_iter()
+                .map(|pixel| pixel.map(|code| unorm_code(f32::from(code) / DEEP_ONE)))
+                .collect();
+            return Self {
+                size,
+                usage,
+                pixels,
+                deep: Some(deep),
+            };
         }
         // Float files hold linear light; integer files hold sRGB codes already.
         let mut pixels: Vec<[u8; 4]> = if holds_floats(&image) {
-            let code = |&[r, g, b, a]: &[f32; 4]| [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)];
-            image.into_rgba32f().as_chunks().0.par_iter().map(code).collect()
+            let code = |&[r, g, b, a]: &[f32; 4]| {
+                [srgb_code(r), srgb_code(g), srgb_code(b), unorm_code(a)]
+            };
+            image
+                .into_rgba32f()
+                .as_chunks()
+                .0
+                .par_iter()
+                .map(code)
+                .collect()
         } else {
             image.into_rgba8().as_chunks().0.to_vec()
         };
         let usage = select_channels(&mut pixels, usage);
-        Self { size, usage, pixels, deep: None }
+        Self {
+            size,
+            usage,
+            pixels,
+            deep: None,
+        }
     }
 
     pub(super) fn from_linear(linear: &Linear, usage: Usage, deep: bool) -> Self {
         let unorm = |value: Vec4| match usage {
-            Usage::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5).extend(1.0).to_array(),
+            Usage::Normal => (value.truncate().normalize_or(Vec3::Z) * 0.5 + 0.5)
+                .extend(1.0)
+                .to_array(),
             _ => [value.x, 0.0, 0.0, 1.0],
         };
         let code = |&value: &Vec4| match usage {
             Usage::Color { .. } => {
-                let [r, g, b] = (value.truncate() / (value.w.max(0.0) + CLEAR_WEIGHT)).to_array().map(srgb_code);
+                let [r, g, b] = (value.truncate() / (value.w.max(0.0) + CLEAR_WEIGHT))
+                    .to_array()
+                    .map(srgb_code);
                 [r, g, b, unorm_code(value.w)]
             }
             _ => unorm(value).map(unorm_code),
         };
-        let deep_code = |&value: &Vec4| unorm(value).map(|channel| (channel * DEEP_ONE + 0.5) as u16);
+        let deep_code =
+            |&value: &Vec4| unorm(value).map(|channel| (channel * DEEP_ONE + 0.5) as u16);
         Self {
             size: linear.size,
             usage,
@@ -135,7 +178,9 @@ impl Codes {
     }
 
     pub(super) fn invert_green(&mut self) {
-        self.pixels.par_iter_mut().for_each(|pixel| pixel[1] = !pixel[1]);
+        self.pixels
+            .par_iter_mut()
+            .for_each(|pixel| pixel[1] = !pixel[1]);
         if let Some(deep) = &mut self.deep {
             deep.par_iter_mut().for_each(|pixel| pixel[1] = !pixel[1]);
         }
@@ -157,13 +202,16 @@ impl Rows for Codes {
             };
             *value = match self.usage {
                 Usage::Color { .. } => {
-                    let light = Vec3::from([0, 1, 2].map(|channel| table[usize::from(pixel[channel])]));
+                    let light =
+                        Vec3::from([0, 1, 2].map(|channel| table[usize::from(pixel[channel])]));
                     (light * (unorm.w + CLEAR_WEIGHT)).extend(unorm.w)
                 }
                 // Z is rebuilt as the shader rebuilds it, so two-channel maps filter correctly too.
                 Usage::Normal => {
                     let slope = unorm.truncate().truncate() * 2.0 - 1.0;
-                    slope.extend((1.0 - slope.length_squared()).max(0.0).sqrt()).extend(0.0)
+                    slope
+                        .extend((1.0 - slope.length_squared()).max(0.0).sqrt())
+                        .extend(0.0)
                 }
                 _ => unorm,
             };

@@ -6,14 +6,28 @@ use cookhouse_formats::ocean::Bed;
 use cookhouse_formats::terrain::{Table, each_of};
 use glam::{DVec2, IVec2};
 
-const WHOLE: BedParams = BedParams { level: 5.0, center: DVec2::ZERO, size: None, cells: 1024 };
+const WHOLE: BedParams = BedParams {
+    level: 5.0,
+    center: DVec2::ZERO,
+    size: None,
+    cells: 1024,
+};
 
 /// Over 257 by 257 samples, two metres apart.
 fn bed(params: BedParams, height: impl Fn(DVec2) -> f64) -> Bed {
-    let file = each_of([-128, 128].map(IVec2::splat)).flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
-    let map = MapParams { cell: 2.0, range: None, raw_bytes: Some(4), raw_size: None, signed: false };
+    let file = each_of([-128, 128].map(IVec2::splat))
+        .flat_map(|at| (height(at.as_dvec2() * 2.0) as f32).to_le_bytes());
+    let map = MapParams {
+        cell: 2.0,
+        range: None,
+        raw_bytes: Some(4),
+        raw_size: None,
+        signed: false,
+    };
     let fields = Step::Map(map, None).bake(vec![file.collect()]).unwrap();
-    let tiles = Step::Tiles(vec![Default::default()], Vec::new()).bake(vec![fields]).unwrap();
+    let tiles = Step::Tiles(vec![Default::default()], Vec::new())
+        .bake(vec![fields])
+        .unwrap();
     let bytes = Step::Bed(1, params).bake(vec![tiles]).unwrap();
     Bed::read(&Table::open(&bytes).unwrap(), &bytes, params.center).unwrap()
 }
@@ -25,14 +39,27 @@ fn cone(at: DVec2) -> f64 {
 
 #[test]
 fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
-    for params in [WHOLE, BedParams { center: DVec2::new(9.0, -14.0), size: Some(480.0), cells: 160, ..WHOLE }] {
+    for params in [
+        WHOLE,
+        BedParams {
+            center: DVec2::new(9.0, -14.0),
+            size: Some(480.0),
+            cells: 160,
+            ..WHOLE
+        },
+    ] {
         let bed = bed(params, cone);
         for outwards in (0..20).map(|step| DVec2::from_angle(f64::from(step))) {
-            assert!(bed.at(outwards * 60.7).seconds.abs() < 0.05, "the line is traced finer than the cells");
+            assert!(
+                bed.at(outwards * 60.7).seconds.abs() < 0.05,
+                "the line is traced finer than the cells"
+            );
             for metres in [-30.0f64, 8.0, 60.0, 140.0] {
                 let own = bed.at(outwards * (60.7 + metres));
                 // The integral of one over the speed, which is even in the first 0.64 m of depth.
-                let (even, root) = (metres.min(12.8), |metres: f64| (metres * 20.0 / 9.81).sqrt());
+                let (even, root) = (metres.min(12.8), |metres: f64| {
+                    (metres * 20.0 / 9.81).sqrt()
+                });
                 assert_near(
                     own.seconds,
                     even / (9.81f64 * 0.64).sqrt() + 2.0 * (root(metres.max(12.8)) - root(12.8)),
@@ -51,7 +78,16 @@ fn a_pond_has_no_shoreline_unless_it_is_the_only_water() {
     assert!(crater.depth == 3.0 && crater.seconds < -20.0, "{crater:?}");
     let lake = bed(WHOLE, |at| 10.0 - cone(at)).at(DVec2::new(50.0, 0.0));
     assert!(lake.seconds > 3.5 && lake.shoreward.x > 0.99, "{lake:?}");
-    let sunk = bed(BedParams { size: Some(900.0), ..WHOLE }, |_| 0.0);
-    assert_eq!([0.0, 400.0].map(|x| sunk.at(DVec2::new(x, 0.0)).depth), [5.0, 1000.0]);
+    let sunk = bed(
+        BedParams {
+            size: Some(900.0),
+            ..WHOLE
+        },
+        |_| 0.0,
+    );
+    assert_eq!(
+        [0.0, 400.0].map(|x| sunk.at(DVec2::new(x, 0.0)).depth),
+        [5.0, 1000.0]
+    );
     assert_eq!(sunk.at(DVec2::ZERO).seconds, Bed::LONGEST_TRAVEL);
 }

@@ -9,30 +9,61 @@ use glam::{DAffine3, Vec3};
 /// `mesh` on two joints, which meet in a narrow band at X = 0.
 fn hinged(mesh: &Mesh) -> Deformable {
     let mut skin = Deformation::default();
-    for weight in mesh.positions.iter().map(|point| (point[0] * 10.0 + 0.5).clamp(0.0, 1.0)) {
-        skin.push_vertex([Influence { joint: 0, weight: 1.0 - weight }, Influence { joint: 1, weight }].into_iter(), 0);
+    for weight in mesh
+        .positions
+        .iter()
+        .map(|point| (point[0] * 10.0 + 0.5).clamp(0.0, 1.0))
+    {
+        skin.push_vertex(
+            [
+                Influence {
+                    joint: 0,
+                    weight: 1.0 - weight,
+                },
+                Influence { joint: 1, weight },
+            ]
+            .into_iter(),
+            0,
+        );
     }
     Deformable::open(&bake_deformable(mesh, &skin, &MeshParams::default()).as_slice()).unwrap()
 }
 
 fn level(mesh: &Deformable, surface: &Surface, error: f32) -> Vec<Triangle> {
     let triangles = &surface.triangles[mesh.level_within(error.into()).0];
-    triangles.iter().map(|corners| corners.map(|corner| surface.positions[corner as usize])).collect()
+    triangles
+        .iter()
+        .map(|corners| corners.map(|corner| surface.positions[corner as usize]))
+        .collect()
 }
 
 fn farthest(points: &[Vec3], triangles: &[Triangle]) -> f32 {
-    points.iter().step_by(7).map(|&point| measure::distance(point, triangles)).fold(0.0, f32::max)
+    points
+        .iter()
+        .step_by(7)
+        .map(|&point| measure::distance(point, triangles))
+        .fold(0.0, f32::max)
 }
 
 #[test]
 fn each_level_halves_the_triangles_and_is_closed_and_within_its_error() {
-    let mesh = hinged(&shapes::in_parts(shapes::boulder(16), |point| u32::from(point.y > 0.0)));
+    let mesh = hinged(&shapes::in_parts(shapes::boulder(16), |point| {
+        u32::from(point.y > 0.0)
+    }));
     let mut before = level(&mesh, &mesh.surface, -1.0).len();
     assert_eq!(before, 3072);
     for error in mesh.levels.iter().map(|level| level.error) {
         let own = level(&mesh, &mesh.surface, error);
-        assert!(own.len() <= before * 6 / 10 && open_edges(&own) == 0, "{} after {before}", own.len());
-        assert!(farthest(&mesh.surface.positions, &own) <= error * 2.0, "{} triangles", own.len());
+        assert!(
+            own.len() <= before * 6 / 10 && open_edges(&own) == 0,
+            "{} after {before}",
+            own.len()
+        );
+        assert!(
+            farthest(&mesh.surface.positions, &own) <= error * 2.0,
+            "{} triangles",
+            own.len()
+        );
         before = own.len();
     }
     assert!(before < 64, "{before}");
@@ -40,10 +71,20 @@ fn each_level_halves_the_triangles_and_is_closed_and_within_its_error() {
 
 #[test]
 fn a_flat_strip_keeps_the_vertices_that_its_joint_bends() {
-    let mesh = hinged(&shapes::sheet(80, 16, |uv| Vec3::new(uv.x * 2.0 - 1.0, 0.0, uv.y * 0.4)));
+    let mesh = hinged(&shapes::sheet(80, 16, |uv| {
+        Vec3::new(uv.x * 2.0 - 1.0, 0.0, uv.y * 0.4)
+    }));
     let mut bent = mesh.surface.clone();
-    bent.deform(&mesh.deformation, &[], &[DAffine3::IDENTITY, DAffine3::from_rotation_z(1.5)]);
+    bent.deform(
+        &mesh.deformation,
+        &[],
+        &[DAffine3::IDENTITY, DAffine3::from_rotation_z(1.5)],
+    );
     let coarse = level(&mesh, &bent, 0.02);
     let strays = farthest(&bent.positions, &coarse);
-    assert!(coarse.len() < 200 && strays < 0.03, "{} triangles stray {strays}", coarse.len());
+    assert!(
+        coarse.len() < 200 && strays < 0.03,
+        "{} triangles stray {strays}",
+        coarse.len()
+    );
 }

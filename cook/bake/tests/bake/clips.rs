@@ -38,7 +38,12 @@ fn skin(model: &Model, clip: &Clip, time: f64) -> Vec<Vec3> {
     let vertex = |(index, &point): (usize, &[f32; 3])| {
         let pulls = deformation.influences_of(index).iter();
         pulls
-            .map(|pull| joints[pull.joint as usize].transform_point3(Vec3::from(point).into()).as_vec3() * pull.weight)
+            .map(|pull| {
+                joints[pull.joint as usize]
+                    .transform_point3(Vec3::from(point).into())
+                    .as_vec3()
+                    * pull.weight
+            })
             .sum()
     };
     mesh.positions.iter().enumerate().map(vertex).collect()
@@ -46,7 +51,10 @@ fn skin(model: &Model, clip: &Clip, time: f64) -> Vec<Vec3> {
 
 #[test]
 fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room() {
-    let (model, skeleton) = rigged(Figure { is_foreign: true, ..Figure::default() });
+    let (model, skeleton) = rigged(Figure {
+        is_foreign: true,
+        ..Figure::default()
+    });
     for name in ["Run", "March", "Wave"] {
         let (source, mut sizes) = (source(&model, name), Vec::new());
         for allowed in [0.0, 0.0003, 0.01] {
@@ -54,8 +62,12 @@ fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room
             sizes.push(bytes.len());
             let cooked = opened(bytes);
             let error_at = |step: u32| {
-                let [a, b] = [source, &cooked].map(|own| skin(&model, own, source.time_at(f64::from(step) / 211.0)));
-                a.into_iter().zip(b).map(|(a, b)| a.distance(b)).fold(0.0, f32::max)
+                let [a, b] = [source, &cooked]
+                    .map(|own| skin(&model, own, source.time_at(f64::from(step) / 211.0)));
+                a.into_iter()
+                    .zip(b)
+                    .map(|(a, b)| a.distance(b))
+                    .fold(0.0, f32::max)
             };
             let error = (0..=211).map(error_at).fold(0.0, f32::max);
             assert!(
@@ -64,7 +76,10 @@ fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room
                 cooked.error
             );
         }
-        assert!(sizes[1] < sizes[0] / 2 && sizes[2] < sizes[1], "{name}: {sizes:?}");
+        assert!(
+            sizes[1] < sizes[0] / 2 && sizes[2] < sizes[1],
+            "{name}: {sizes:?}"
+        );
     }
 }
 
@@ -74,13 +89,21 @@ fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
     let gait = |name: &str| opened(clip::bake(source(&model, name), &skeleton, None)).gait;
     for (name, stride) in [("Walk", WALK), ("March", WALK), ("Run", RUN)] {
         let gait = gait(name);
-        assert!((gait.speed / stride.speed - 1.0).abs() < 0.01 && gait.heading.abs() < 0.01, "{gait:?}");
+        assert!(
+            (gait.speed / stride.speed - 1.0).abs() < 0.01 && gait.heading.abs() < 0.01,
+            "{gait:?}"
+        );
         assert_eq!((gait.strides, gait.path.is_empty()), (1, name != "March"));
-        for (foot, share, is_down) in
-            [0, 1].into_iter().flat_map(|foot| [(foot, 0.1, true), (foot, 0.7, true), (foot, 1.3, false)])
+        for (foot, share, is_down) in [0, 1]
+            .into_iter()
+            .flat_map(|foot| [(foot, 0.1, true), (foot, 0.7, true), (foot, 1.3, false)])
         {
             let phase = (stride.lands + 0.5 * foot as f32 + share * stride.stance).fract();
-            assert_eq!(gait.is_planted(foot, phase.into()), is_down, "{name} {foot} {share}");
+            assert_eq!(
+                gait.is_planted(foot, phase.into()),
+                is_down,
+                "{name} {foot} {share}"
+            );
         }
     }
     let idle = gait("Idle");
@@ -91,22 +114,56 @@ fn the_gait_has_the_speed_and_the_contacts_that_the_clip_was_made_with() {
 fn bones_get_the_same_roles_in_each_style_of_naming() {
     let (model, plain) = rigged(Figure::default());
     assert_eq!(plain.roles.len(), 3 + 2 * 8);
-    let words = ["Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase"];
+    let words = [
+        "Shoulder", "Arm", "ForeArm", "Hand", "UpLeg", "Leg", "Foot", "ToeBase",
+    ];
     let styles = [
         ("mixamorig:{Side}{}", words),
-        ("Bip01 {S} {}", ["Clavicle", "UpperArm", "Forearm", "Hand", "Thigh", "Calf", "Foot", "Toe0"]),
-        ("DEF-{}.{S}", ["shoulder", "upper_arm", "forearm", "hand", "thigh", "shin", "foot", "toe"]),
-        ("J_Bip_{S}_{}", ["Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot", "ToeBase"]),
-        ("{Side}_{}_jnt", ["collar", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "ball"]),
+        (
+            "Bip01 {S} {}",
+            [
+                "Clavicle", "UpperArm", "Forearm", "Hand", "Thigh", "Calf", "Foot", "Toe0",
+            ],
+        ),
+        (
+            "DEF-{}.{S}",
+            [
+                "shoulder",
+                "upper_arm",
+                "forearm",
+                "hand",
+                "thigh",
+                "shin",
+                "foot",
+                "toe",
+            ],
+        ),
+        (
+            "J_Bip_{S}_{}",
+            [
+                "Shoulder", "UpperArm", "LowerArm", "Hand", "UpperLeg", "LowerLeg", "Foot",
+                "ToeBase",
+            ],
+        ),
+        (
+            "{Side}_{}_jnt",
+            [
+                "collar", "shoulder", "elbow", "wrist", "hip", "knee", "ankle", "ball",
+            ],
+        ),
     ];
     for (pattern, own) in styles {
         let (mut skeleton, mut nodes) = (clip::skeleton(&model).unwrap(), model.nodes.clone());
         for (bone, node) in skeleton.bones.iter_mut().zip(&mut nodes) {
-            for (side, (word, own)) in
-                ["Left", "Right"].into_iter().flat_map(|side| words.into_iter().zip(own).map(move |pair| (side, pair)))
+            for (side, (word, own)) in ["Left", "Right"]
+                .into_iter()
+                .flat_map(|side| words.into_iter().zip(own).map(move |pair| (side, pair)))
             {
                 if bone.name == format!("{side}{word}") {
-                    bone.name = pattern.replace("{Side}", side).replace("{S}", &side[..1]).replace("{}", own);
+                    bone.name = pattern
+                        .replace("{Side}", side)
+                        .replace("{S}", &side[..1])
+                        .replace("{}", own);
                     node.name.clone_from(&bone.name);
                 }
             }
@@ -118,13 +175,22 @@ fn bones_get_the_same_roles_in_each_style_of_naming() {
     let mut skeleton = clip::skeleton(&model).unwrap();
     let faults = clip::find_roles(&mut skeleton, &model.nodes, "head=Neck, left_fot=Head");
     assert_eq!(skeleton.bone(Role::Head), skeleton.find("Neck"));
-    assert!(faults.len() == 1 && faults[0].contains("`left_foot`"), "{faults:?}");
+    assert!(
+        faults.len() == 1 && faults[0].contains("`left_foot`"),
+        "{faults:?}"
+    );
 }
 
 #[test]
 fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
-    let ((model, rig), (_, target)) =
-        (rigged(Figure::default()), rigged(Figure { droop: 0.7, is_foreign: true, ..Figure::default() }));
+    let ((model, rig), (_, target)) = (
+        rigged(Figure::default()),
+        rigged(Figure {
+            droop: 0.7,
+            is_foreign: true,
+            ..Figure::default()
+        }),
+    );
     let (run, mut bare) = (source(&model, "Run"), model.clone());
     bare.nodes.pose(run, 0.2);
     bare.nodes.iter_mut().for_each(|node| node.mesh = None);
@@ -132,17 +198,35 @@ fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
     let mut saved = clip::skeleton(&bare).unwrap();
     clip::find_roles(&mut saved, &bare.nodes, "");
     let moved = |source, rig| clip::bake_retargeted(run, source, rig, &target, None).unwrap();
-    assert!(moved(&saved, Some(&rig)) == moved(&rig, None) && moved(&saved, None) != moved(&rig, None));
+    assert!(
+        moved(&saved, Some(&rig)) == moved(&rig, None) && moved(&saved, None) != moved(&rig, None)
+    );
 }
 
 #[test]
 fn a_control_that_is_listed_first_and_saved_turned_does_not_tip_the_bind_pose() {
     let (mut model, wanted) = rigged(Figure::default());
     let turned = DAffine3::from_rotation_x(1.3);
-    model.nodes.iter_mut().flat_map(|node| &mut node.parent).for_each(|parent| *parent += 1);
-    model.nodes.insert(0, Node::new("LeftFootCtrl", None, Transform::Matrix(turned)));
-    model.skins[0].joints.iter_mut().for_each(|joint| joint.0 += 1);
-    model.skins[0].joints.push((0, DAffine3::from_translation(DVec3::X)));
+    model
+        .nodes
+        .iter_mut()
+        .flat_map(|node| &mut node.parent)
+        .for_each(|parent| *parent += 1);
+    model.nodes.insert(
+        0,
+        Node::new("LeftFootCtrl", None, Transform::Matrix(turned)),
+    );
+    model.skins[0]
+        .joints
+        .iter_mut()
+        .for_each(|joint| joint.0 += 1);
+    model.skins[0]
+        .joints
+        .push((0, DAffine3::from_translation(DVec3::X)));
     let got = clip::skeleton(&model).unwrap();
-    assert!(got.place(got.find("Head").unwrap()).distance(wanted.place(wanted.find("Head").unwrap())) < 1e-6);
+    assert!(
+        got.place(got.find("Head").unwrap())
+            .distance(wanted.place(wanted.find("Head").unwrap()))
+            < 1e-6
+    );
 }

@@ -15,11 +15,21 @@ fn sprites(width: u32, height: u32, colors: usize) -> (Vec<u8>, Vec<[u8; 4]>) {
     let mut code = || random.below(256) as u8;
     let palette: Vec<[u8; 4]> = (0..colors).map(|_| [code(), code(), code(), 255]).collect();
     let pixel = |x: u32, y: u32| palette[(x / 3 * 7 + y / 3 * 613) as usize % colors];
-    (png(width, height, pixel), (0..width * height).map(|at| pixel(at % width, at / width)).collect())
+    (
+        png(width, height, pixel),
+        (0..width * height)
+            .map(|at| pixel(at % width, at / width))
+            .collect(),
+    )
 }
 
 fn reasons(file: &[u8], params: TextureParams) -> Vec<String> {
-    Texture::open(&bake(file, params).unwrap()).unwrap().guesses.into_iter().map(|guess| guess.reason).collect()
+    Texture::open(&bake(file, params).unwrap())
+        .unwrap()
+        .guesses
+        .into_iter()
+        .map(|guess| guess.reason)
+        .collect()
 }
 
 #[test]
@@ -33,7 +43,10 @@ fn tiny_images_palettes_and_sprite_sheets_keep_their_texels_and_size() {
     ] {
         let (file, pixels) = sprites(width, height, colors);
         let (shape, mips) = cook(&file, TRANSLUCENT);
-        assert!((shape.width, shape.height) == (width, height) && mips[0] == pixels, "{width}x{height}");
+        assert!(
+            (shape.width, shape.height) == (width, height) && mips[0] == pixels,
+            "{width}x{height}"
+        );
         assert!(reasons(&file, TRANSLUCENT.into())[0].contains(reason));
     }
 }
@@ -48,15 +61,26 @@ fn an_image_that_is_sampled_without_filtering_is_exact_in_each_role() {
     };
     for (usage, channels) in [(OPAQUE, 4), (Usage::Mask(Channel::Red), 1)] {
         let top = &cook(&file, unfiltered(usage)).1[0];
-        assert!(top.iter().map(|got| &got[..channels]).eq(pixels.iter().map(|wanted| &wanted[..channels])));
+        assert!(
+            top.iter()
+                .map(|got| &got[..channels])
+                .eq(pixels.iter().map(|wanted| &wanted[..channels]))
+        );
     }
-    let light = cook_light(&exr(101, 99, |x, y| [x as f32, y as f32, 0.5]), unfiltered(Usage::Hdr)).1;
+    let light = cook_light(
+        &exr(101, 99, |x, y| [x as f32, y as f32, 0.5]),
+        unfiltered(Usage::Hdr),
+    )
+    .1;
     assert_eq!(light[0][101 * 7 + 100], [100.0, 7.0, 0.5]);
 }
 
 #[test]
 fn photographs_stay_compressed_and_so_does_what_bc7_holds_exactly() {
-    for file in [png(100, 100, clouds), png(64, 64, |x, y| [((x + y) % 2 * 255) as u8; 4])] {
+    for file in [
+        png(100, 100, clouds),
+        png(64, 64, |x, y| [((x + y) % 2 * 255) as u8; 4]),
+    ] {
         assert_eq!(cook(&file, OPAQUE).0.format, TextureFormat::Bc7Srgb);
         assert!(reasons(&file, OPAQUE.into()).is_empty());
     }

@@ -25,27 +25,80 @@ fn dds(side: u32, faces: u32, mips: u32, format: [u32; 6], data: &[u8]) -> Vec<u
 /// Of one mip, with at most one `KEY\0VALUE\0` of metadata.
 fn ktx2(side: u32, faces: u32, vulkan_format: u32, metadata: &str, data: &[u8]) -> Vec<u8> {
     let mut pairs = [&(metadata.len() as u32).to_le_bytes(), metadata.as_bytes()].concat();
-    pairs.resize(if metadata.is_empty() { 0 } else { pairs.len().next_multiple_of(4) }, 0);
+    pairs.resize(
+        if metadata.is_empty() {
+            0
+        } else {
+            pairs.len().next_multiple_of(4)
+        },
+        0,
+    );
     let header = [vulkan_format, 1, side, side, 0, 0, faces, 1, 0];
     let index = [104, 28, 132, pairs.len() as u32, 0, 0, 0, 0];
-    let level = [132 + pairs.len() as u32, 0, data.len() as u32, 0, data.len() as u32, 0];
+    let level = [
+        132 + pairs.len() as u32,
+        0,
+        data.len() as u32,
+        0,
+        data.len() as u32,
+        0,
+    ];
     let descriptor = [28, 0, 2 | 24 << 16, 1 | 1 << 8 | 2 << 16, 0, 0, 0];
     let words = [&header[..], &index, &level, &descriptor].concat();
-    [b"\xabKTX 20\xbb\r\n\x1a\n", bytemuck::cast_slice(&words), &pairs, data].concat()
+    [
+        b"\xabKTX 20\xbb\r\n\x1a\n",
+        bytemuck::cast_slice(&words),
+        &pairs,
+        data,
+    ]
+    .concat()
 }
 
 #[test]
 fn grey_and_packed_formats_give_their_colours() {
     let orange = [255, 130, 0, 255];
     for (index, (file, wanted)) in [
-        (dds(1, 1, 1, [LUMINANCE, 8, 0xff, 0, 0, 0], &[88]), [88, 88, 88, 255]),
-        (dds(1, 1, 1, [LUMINANCE, 8, 0xff, 0xff, 0xff, 0], &[88]), [88, 88, 88, 255]),
-        (dds(1, 1, 1, [LUMINANCE | ALPHA, 16, 0xff, 0, 0, 0xff00], &[88, 9]), [88, 88, 88, 9]),
-        (dds(1, 1, 1, [RGB, 16, 0xf800, 0x07e0, 0x001f, 0], &[0x00, 0xfc]), orange),
-        (dds(1, 1, 1, [RGB, 16, 0x7c00, 0x03e0, 0x001f, 0], &[0x00, 0x7c]), [255, 0, 0, 255]),
-        (dds(1, 1, 1, [RGB, 32, 0xff, 0xff00, 0xff_0000, 0], &[1, 2, 3, 0]), [1, 2, 3, 255]),
+        (
+            dds(1, 1, 1, [LUMINANCE, 8, 0xff, 0, 0, 0], &[88]),
+            [88, 88, 88, 255],
+        ),
+        (
+            dds(1, 1, 1, [LUMINANCE, 8, 0xff, 0xff, 0xff, 0], &[88]),
+            [88, 88, 88, 255],
+        ),
+        (
+            dds(
+                1,
+                1,
+                1,
+                [LUMINANCE | ALPHA, 16, 0xff, 0, 0, 0xff00],
+                &[88, 9],
+            ),
+            [88, 88, 88, 9],
+        ),
+        (
+            dds(1, 1, 1, [RGB, 16, 0xf800, 0x07e0, 0x001f, 0], &[0x00, 0xfc]),
+            orange,
+        ),
+        (
+            dds(1, 1, 1, [RGB, 16, 0x7c00, 0x03e0, 0x001f, 0], &[0x00, 0x7c]),
+            [255, 0, 0, 255],
+        ),
+        (
+            dds(
+                1,
+                1,
+                1,
+                [RGB, 32, 0xff, 0xff00, 0xff_0000, 0],
+                &[1, 2, 3, 0],
+            ),
+            [1, 2, 3, 255],
+        ),
         (ktx2(1, 1, 9, "", &[88]), [88, 88, 88, 255]),
-        (ktx2(1, 1, 16, "KTXswizzle\0rrrg\0", &[88, 9]), [88, 88, 88, 9]),
+        (
+            ktx2(1, 1, 16, "KTXswizzle\0rrrg\0", &[88, 9]),
+            [88, 88, 88, 9],
+        ),
         (ktx2(1, 1, 4, "", &[0x00, 0xfc]), orange),
         (ktx2(1, 1, 5, "", &[0x1f, 0x04]), orange),
         (ktx2(1, 1, 2, "", &[0x34, 0x12]), [0x11, 0x22, 0x33, 0x44]),
@@ -70,19 +123,35 @@ const SIDE: u32 = 16;
 
 /// Where a texel looks in the space that samples the cube, by the table of the Vulkan specification.
 fn direction(texel: u32, side: u32) -> Vec3 {
-    let [s, t] = [texel % side, texel / side % side].map(|at| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0);
-    let faces = [[1.0, -t, -s], [-1.0, -t, s], [s, 1.0, t], [s, -1.0, -t], [s, -t, 1.0], [-s, -t, -1.0]];
+    let [s, t] =
+        [texel % side, texel / side % side].map(|at| (at as f32 + 0.5) / side as f32 * 2.0 - 1.0);
+    let faces = [
+        [1.0, -t, -s],
+        [-1.0, -t, s],
+        [s, 1.0, t],
+        [s, -1.0, -t],
+        [s, -t, 1.0],
+        [-s, -t, -1.0],
+    ];
     Vec3::from(faces[(texel / (side * side)) as usize]).normalize()
 }
 
 /// As DDS with a second mip after each face, and as KTX2. Each texel's light is its direction, from 0 to 1.
 pub(crate) fn cubes() -> [Vec<u8>; 2] {
-    let texel = |at| (direction(at, SIDE) * 0.5 + 0.5).extend(1.0).to_array().map(cookhouse_bake::texture::srgb_code);
+    let texel = |at| {
+        (direction(at, SIDE) * 0.5 + 0.5)
+            .extend(1.0)
+            .to_array()
+            .map(cookhouse_bake::texture::srgb_code)
+    };
     let faces: Vec<u8> = (0..6 * SIDE * SIDE).flat_map(texel).collect();
     let with_mip = |face: &[u8]| [face, &vec![0; face.len() / 4]].concat();
     let chains: Vec<u8> = faces.chunks(faces.len() / 6).flat_map(with_mip).collect();
     let format = [RGB | ALPHA, 32, 0xff, 0xff00, 0xff_0000, 0xff00_0000];
-    [dds(SIDE, 6, 2, format, &chains), ktx2(SIDE, 6, 43, "", &faces)]
+    [
+        dds(SIDE, 6, 2, format, &chains),
+        ktx2(SIDE, 6, 43, "", &faces),
+    ]
 }
 
 #[test]
@@ -90,7 +159,8 @@ fn a_cube_map_is_an_environment_whose_faces_are_upright_and_unmirrored() {
     for file in cubes() {
         let artefact = environment(&file).unwrap();
         let texture = Texture::open(&artefact).unwrap();
-        let texels: Vec<u32> = bytemuck::pod_collect_to_vec(&texture.read_mip(&artefact, 0).unwrap());
+        let texels: Vec<u32> =
+            bytemuck::pod_collect_to_vec(&texture.read_mip(&artefact, 0).unwrap());
         for (at, &texel) in (0..).zip(&texels) {
             // The file's space is left-handed: its front, +Z, is the world's -Z, with +X on the right in both.
             let wanted = direction(at, texture.shape.width) * Vec3::new(0.5, 0.5, -0.5) + 0.5;
@@ -103,7 +173,12 @@ fn a_cube_map_is_an_environment_whose_faces_are_upright_and_unmirrored() {
 fn a_cube_map_on_its_own_stays_one_and_a_material_refuses_it() {
     let [dds, ktx2] = cubes();
     let mut params = params(OPAQUE, "format=uncompressed");
-    assert!(bake(&dds, params).unwrap_err().to_string().contains("cube map"));
+    assert!(
+        bake(&dds, params)
+            .unwrap_err()
+            .to_string()
+            .contains("cube map")
+    );
     params.allow_cube = true;
     let artefact = bake(&dds, params).unwrap();
     let texture = Texture::open(&artefact).unwrap();

@@ -11,9 +11,19 @@ use crate::dag::Cooked;
 
 /// The finest uniform cut within `triangles`.
 fn within(cooked: &Cooked, triangles: u64) -> Tolerance {
-    let mut cuts = cooked.mesh.groups.iter().rev().map(|group| Tolerance::uniform(group.error.into()));
-    cuts.find(|cut| cooked.mesh.triangles_in_cut(cut.refines(DAffine3::IDENTITY)) <= triangles)
-        .expect("the root is small")
+    let mut cuts = cooked
+        .mesh
+        .groups
+        .iter()
+        .rev()
+        .map(|group| Tolerance::uniform(group.error.into()));
+    cuts.find(|cut| {
+        cooked
+            .mesh
+            .triangles_in_cut(cut.refines(DAffine3::IDENTITY))
+            <= triangles
+    })
+    .expect("the root is small")
 }
 
 #[test]
@@ -23,15 +33,23 @@ fn foliage_keeps_its_area_unless_told_not_to() {
         let mut params = MeshParams::default();
         params.settings.preserve_area = preserve_area;
         let cooked = Cooked::new(source.clone(), &params);
-        [5000, 1000, 512]
-            .map(|most| measure::area(&cooked.cut(within(&cooked, most))) / measure::area(&measure::triangles(&source)))
+        [5000, 1000, 512].map(|most| {
+            measure::area(&cooked.cut(within(&cooked, most)))
+                / measure::area(&measure::triangles(&source))
+        })
     });
-    assert!(kept.iter().all(|share| (0.85..1.1).contains(share)) && plain[1] < 0.3, "{kept:?} and {plain:?}");
+    assert!(
+        kept.iter().all(|share| (0.85..1.1).contains(share)) && plain[1] < 0.3,
+        "{kept:?} and {plain:?}"
+    );
 }
 
 #[test]
 fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
-    let cooked = Cooked::new(shapes::in_tiny_charts(&shapes::boulder(24)), &MeshParams::default());
+    let cooked = Cooked::new(
+        shapes::in_tiny_charts(&shapes::boulder(24)),
+        &MeshParams::default(),
+    );
     for most in [3000, 1000, 128] {
         assert_eq!(open_edges(&cooked.cut(within(&cooked, most))), 0);
         for (_, corners) in cooked.corners(within(&cooked, most)) {
@@ -45,8 +63,20 @@ fn a_mesh_of_tiny_charts_reaches_a_small_root_and_no_triangle_spans_two() {
 fn colour_that_is_finer_than_the_error_is_dropped_and_a_broad_stripe_stays() {
     let sheet = shapes::sheet(128, 128, |uv| uv.extend(0.0));
     let painted = |color: &mut dyn FnMut(f32) -> f32| {
-        let colors = sheet.positions.iter().map(|point| [color(point[0]); 3]).map(|[r, g, b]| [r, g, b, 1.0]).collect();
-        let cooked = Cooked::new(Source { colors, uvs: Default::default(), ..sheet.clone() }, &MeshParams::default());
+        let colors = sheet
+            .positions
+            .iter()
+            .map(|point| [color(point[0]); 3])
+            .map(|[r, g, b]| [r, g, b, 1.0])
+            .collect();
+        let cooked = Cooked::new(
+            Source {
+                colors,
+                uvs: Default::default(),
+                ..sheet.clone()
+            },
+            &MeshParams::default(),
+        );
         cooked.corners(Tolerance::uniform(8.0 / 128.0))
     };
     let mut random = Random(4);
@@ -74,12 +104,30 @@ fn degenerate_meshes_reach_a_small_root() {
     };
     let (rock, reversed) = (
         shapes::boulder(16),
-        Source { indices: shapes::boulder(16).indices.into_iter().rev().collect(), ..shapes::boulder(16) },
+        Source {
+            indices: shapes::boulder(16).indices.into_iter().rev().collect(),
+            ..shapes::boulder(16)
+        },
     );
     for (name, source) in [
-        ("a soup", of(points.clone(), (0..12_000).map(|_| random.below(4002) as u32).collect())),
-        ("fins on one edge", of(points.clone(), (2..4002).flat_map(|tip| [0, 1, tip]).collect())),
-        ("one triangle many times", of(points, [0, 1, 2].repeat(4000))),
+        (
+            "a soup",
+            of(
+                points.clone(),
+                (0..12_000).map(|_| random.below(4002) as u32).collect(),
+            ),
+        ),
+        (
+            "fins on one edge",
+            of(
+                points.clone(),
+                (2..4002).flat_map(|tip| [0, 1, tip]).collect(),
+            ),
+        ),
+        (
+            "one triangle many times",
+            of(points, [0, 1, 2].repeat(4000)),
+        ),
         (
             "a line",
             of(
@@ -87,10 +135,15 @@ fn degenerate_meshes_reach_a_small_root() {
                 (0..4000).flat_map(|x| [x, x + 1, x + 2]).collect(),
             ),
         ),
-        ("a surface three times", shapes::joined([rock.clone(), rock.clone(), rock.clone()])),
+        (
+            "a surface three times",
+            shapes::joined([rock.clone(), rock.clone(), rock.clone()]),
+        ),
         ("both sides of a surface", shapes::joined([rock, reversed])),
     ] {
-        let root = Cooked::new(source, &MeshParams::default()).mesh.root_triangles();
+        let root = Cooked::new(source, &MeshParams::default())
+            .mesh
+            .root_triangles();
         assert!((1..=512).contains(&root), "{name}: {root}");
     }
 }
@@ -101,13 +154,26 @@ fn a_border_between_materials_strays_no_further_than_the_error_says() {
     let white = |point: Vec3| (point.x.floor() + point.y.floor()) as u32 % 2;
     let middle = |corners: [Vec3; 3]| corners.into_iter().sum::<Vec3>() / 3.0;
     let mut triangles = floor.indices.as_chunks::<3>().0.to_vec();
-    triangles.sort_by_key(|triangle| white(middle(triangle.map(|vertex| floor.positions[vertex as usize].into()))));
+    triangles.sort_by_key(|triangle| {
+        white(middle(
+            triangle.map(|vertex| floor.positions[vertex as usize].into()),
+        ))
+    });
     (floor.indices, floor.parts) = (triangles.into_flattened(), vec![256; 2]);
-    for source in [floor.clone(), Source { uvs: Default::default(), ..floor }] {
+    for source in [
+        floor.clone(),
+        Source {
+            uvs: Default::default(),
+            ..floor
+        },
+    ] {
         let cooked = Cooked::new(source, &MeshParams::default());
         for (part, corners) in cooked.corners(Tolerance::uniform(0.1)) {
             let corners = corners.map(|vertex| vertex.position);
-            assert!(white(middle(corners)) == part && measure::area(&[corners]) < 0.6, "{corners:?}");
+            assert!(
+                white(middle(corners)) == part && measure::area(&[corners]) < 0.6,
+                "{corners:?}"
+            );
         }
         assert!(cooked.mesh.root_triangles() <= 128);
     }
@@ -115,8 +181,9 @@ fn a_border_between_materials_strays_no_further_than_the_error_says() {
 
 #[test]
 fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
-    let (mut random, slab) =
-        (Random(7), |size: Vec3, at: Vec3| shapes::warped_cube(1, move |corner| corner * size + at));
+    let (mut random, slab) = (Random(7), |size: Vec3, at: Vec3| {
+        shapes::warped_cube(1, move |corner| corner * size + at)
+    });
     let walls = Vec3::AXES
         .into_iter()
         .flat_map(|axis| [axis, -axis])
@@ -124,16 +191,29 @@ fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
     // Fins on one edge, which no edge collapse can take apart.
     let furniture = (0..400).map(|_| {
         let at = random.point() * 4.0;
-        let positions = (0..14).map(|_| (at + random.point() * 0.1).into()).collect();
+        let positions = (0..14)
+            .map(|_| (at + random.point() * 0.1).into())
+            .collect();
         Source {
             positions,
-            indices: (2..14).flat_map(|tip| [0, 1, tip, 0, tip, 2 + (tip + 3) % 12]).collect(),
+            indices: (2..14)
+                .flat_map(|tip| [0, 1, tip, 0, tip, 2 + (tip + 3) % 12])
+                .collect(),
             ..Source::default()
         }
     });
-    let cooked = Cooked::new(shapes::joined(walls.chain(furniture)), &MeshParams::default());
+    let cooked = Cooked::new(
+        shapes::joined(walls.chain(furniture)),
+        &MeshParams::default(),
+    );
     let root = cooked.cut(Tolerance::uniform(f64::MAX));
     let ways = (0..200).map(|_| random.point().normalize().as_dvec3());
-    let walled = ways.filter(|&way| measure::ray(way * 20.0, -way, &root).is_some_and(|hit| hit < 15.5)).count();
-    assert!(root.len() <= 512 && walled > 170, "{} triangles stop {walled} of 200 rays", root.len());
+    let walled = ways
+        .filter(|&way| measure::ray(way * 20.0, -way, &root).is_some_and(|hit| hit < 15.5))
+        .count();
+    assert!(
+        root.len() <= 512 && walled > 170,
+        "{} triangles stop {walled} of 200 rays",
+        root.len()
+    );
 }

@@ -16,10 +16,18 @@ use crate::decoded::{OPAQUE, TRANSLUCENT, codes, cook_light, params};
 const WIDTH: u32 = 24;
 const HEIGHT: u32 = 12;
 
-pub(crate) fn exr(width: usize, height: usize, light: impl Fn(usize, usize) -> [f32; 3] + Sync) -> Vec<u8> {
+pub(crate) fn exr(
+    width: usize,
+    height: usize,
+    light: impl Fn(usize, usize) -> [f32; 3] + Sync,
+) -> Vec<u8> {
     let mut file = Cursor::new(Vec::new());
     let channels = SpecificChannels::rgb(|Vec2(x, y)| <(f32, f32, f32)>::from(light(x, y)));
-    Image::from_channels((width, height), channels).write().non_parallel().to_buffered(&mut file).unwrap();
+    Image::from_channels((width, height), channels)
+        .write()
+        .non_parallel()
+        .to_buffered(&mut file)
+        .unwrap();
     file.into_inner()
 }
 
@@ -28,9 +36,21 @@ fn source() -> DynamicImage {
 }
 
 fn dds(format: D3DFormat, data: Vec<u8>) -> Vec<u8> {
-    let shape = NewD3dParams { width: WIDTH, height: HEIGHT, depth: None, format, mipmap_levels: None, caps2: None };
+    let shape = NewD3dParams {
+        width: WIDTH,
+        height: HEIGHT,
+        depth: None,
+        format,
+        mipmap_levels: None,
+        caps2: None,
+    };
     let mut file = Vec::new();
-    Dds { data, ..Dds::new_d3d(shape).unwrap() }.write(&mut file).unwrap();
+    Dds {
+        data,
+        ..Dds::new_d3d(shape).unwrap()
+    }
+    .write(&mut file)
+    .unwrap();
     file
 }
 
@@ -39,28 +59,62 @@ fn ktx2(vulkan_format: u32, color_model: u32, data: &[u8]) -> Vec<u8> {
     let header = [vulkan_format, 1, WIDTH, HEIGHT, 0, 0, 1, 1, 0];
     let index = [104, 44, 0, 0, 0, 0, 0, 0];
     let level = [160, 0, data.len() as u32, 0, data.len() as u32, 0];
-    let descriptor =
-        [44, 0, 2 | 40 << 16, color_model | 1 << 8 | 2 << 16, 0x0303, 16, 0, 127 << 16 | 3 << 24, 0, 0, u32::MAX];
+    let descriptor = [
+        44,
+        0,
+        2 | 40 << 16,
+        color_model | 1 << 8 | 2 << 16,
+        0x0303,
+        16,
+        0,
+        127 << 16 | 3 << 24,
+        0,
+        0,
+        u32::MAX,
+    ];
     let words = [&header[..], &index, &level, &descriptor, &[0; 3]].concat();
-    [b"\xabKTX 20\xbb\r\n\x1a\n", bytemuck::cast_slice(&words), data].concat()
+    [
+        b"\xabKTX 20\xbb\r\n\x1a\n",
+        bytemuck::cast_slice(&words),
+        data,
+    ]
+    .concat()
 }
 
 /// UASTC blocks in mode 8, which is one colour: the mode's 5 bits, then red, green, blue and alpha.
 fn uastc(color: impl Fn(u32) -> [u8; 4]) -> Vec<u8> {
     let block = |index| (0x17 | u128::from(u32::from_le_bytes(color(index))) << 5).to_le_bytes();
-    ktx2(0, 166, &(0..WIDTH * HEIGHT / 16).flat_map(block).collect::<Vec<_>>())
+    ktx2(
+        0,
+        166,
+        &(0..WIDTH * HEIGHT / 16).flat_map(block).collect::<Vec<_>>(),
+    )
 }
 
 fn lossless_files() -> Vec<Vec<u8>> {
-    let formats = [ImageFormat::Png, ImageFormat::Tga, ImageFormat::Bmp, ImageFormat::Tiff, ImageFormat::WebP];
-    let bgra = source().into_rgba8().pixels().flat_map(|&Rgba([r, g, b, a])| [b, g, r, a]).collect();
+    let formats = [
+        ImageFormat::Png,
+        ImageFormat::Tga,
+        ImageFormat::Bmp,
+        ImageFormat::Tiff,
+        ImageFormat::WebP,
+    ];
+    let bgra = source()
+        .into_rgba8()
+        .pixels()
+        .flat_map(|&Rgba([r, g, b, a])| [b, g, r, a])
+        .collect();
     let more = [
         encoded(source().into_rgba16(), ImageFormat::Png),
         encoded(source().into_rgba16(), ImageFormat::Tiff),
         dds(D3DFormat::A8R8G8B8, bgra),
         ktx2(43, 1, source().as_bytes()),
     ];
-    formats.map(|format| encoded(source(), format)).into_iter().chain(more).collect()
+    formats
+        .map(|format| encoded(source(), format))
+        .into_iter()
+        .chain(more)
+        .collect()
 }
 
 fn jpeg() -> Vec<u8> {
@@ -69,25 +123,50 @@ fn jpeg() -> Vec<u8> {
 
 fn every_kind() -> Vec<Vec<u8>> {
     let hdr = encoded(source().into_rgb32f(), ImageFormat::Hdr);
-    let others = vec![jpeg(), hdr, exr(8, 8, |x, y| [x as f32, y as f32, 1.0]), uastc(|_| [9; 4])];
-    [lossless_files(), others, crate::tiff_files::samples(), crate::psd_files::samples()].concat()
+    let others = vec![
+        jpeg(),
+        hdr,
+        exr(8, 8, |x, y| [x as f32, y as f32, 1.0]),
+        uastc(|_| [9; 4]),
+    ];
+    [
+        lossless_files(),
+        others,
+        crate::tiff_files::samples(),
+        crate::psd_files::samples(),
+    ]
+    .concat()
 }
 
 #[test]
 fn lossless_files_give_their_very_pixels_and_a_jpeg_nearly() {
     for (index, file) in lossless_files().iter().enumerate() {
-        assert!(codes(file).as_flattened() == source().as_bytes(), "file {index}");
+        assert!(
+            codes(file).as_flattened() == source().as_bytes(),
+            "file {index}"
+        );
     }
-    let got = codes(&jpeg()).into_iter().flat_map(|[r, g, b, _]| [r, g, b]);
+    let got = codes(&jpeg())
+        .into_iter()
+        .flat_map(|[r, g, b, _]| [r, g, b]);
     assert!(psnr(got.zip(source().into_rgb8().into_raw())) > 32.0);
 }
 
 #[test]
 fn a_tgas_fourth_channel_is_what_the_file_declares() {
     let pixel = |alpha_bits: u8, attributes_type: Option<u8>| {
-        let mut file = vec![0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, alpha_bits, 0, 20, 40, 51];
+        let mut file = vec![
+            0, 0, 2, 0, 0, 0, 0, 0, 0, 0, 0, 0, 1, 0, 1, 0, 32, alpha_bits, 0, 20, 40, 51,
+        ];
         if let Some(kind) = attributes_type {
-            file.extend([&[0; 494][..], &[kind, 22, 0, 0, 0, 0, 0, 0, 0], b"TRUEVISION-XFILE.\0"].concat());
+            file.extend(
+                [
+                    &[0; 494][..],
+                    &[kind, 22, 0, 0, 0, 0, 0, 0, 0],
+                    b"TRUEVISION-XFILE.\0",
+                ]
+                .concat(),
+            );
         }
         codes(&file)[0]
     };
@@ -99,19 +178,30 @@ fn a_tgas_fourth_channel_is_what_the_file_declares() {
 #[test]
 fn block_compressed_sources_are_decoded() {
     let color = |block: u32| [block as u8 * 10, 200, 30, 255 - block as u8];
-    let wanted: Vec<_> = (0..WIDTH * HEIGHT).map(|at| color(at / WIDTH / 4 * (WIDTH / 4) + at % WIDTH / 4)).collect();
+    let wanted: Vec<_> = (0..WIDTH * HEIGHT)
+        .map(|at| color(at / WIDTH / 4 * (WIDTH / 4) + at % WIDTH / 4))
+        .collect();
     assert_eq!(codes(&uastc(color)), wanted);
     // Pure red and pure blue in RGB565, with every texel on the second.
     let blue = [0x00, 0xf8, 0x1f, 0x00, 0x55, 0x55, 0x55, 0x55].repeat(wanted.len() / 16);
-    assert_eq!(codes(&dds(D3DFormat::DXT1, blue)), vec![[0, 0, 255, 255]; wanted.len()]);
+    assert_eq!(
+        codes(&dds(D3DFormat::DXT1, blue)),
+        vec![[0, 0, 255, 255]; wanted.len()]
+    );
 }
 
 #[test]
 fn float_files_hold_light_and_integer_files_hold_srgb() {
     let light = |file: &[u8]| cook_light(file, params(Usage::Hdr, "format=uncompressed")).1[0][0];
-    let radiance = encoded(image::Rgb32FImage::from_pixel(4, 4, [64.0, 0.5, 0.0].into()), ImageFormat::Hdr);
+    let radiance = encoded(
+        image::Rgb32FImage::from_pixel(4, 4, [64.0, 0.5, 0.0].into()),
+        ImageFormat::Hdr,
+    );
     for file in [radiance, exr(4, 4, |_, _| [64.0, 0.5, 0.0])] {
-        assert_eq!((light(&file), codes(&file)[0]), ([64.0, 0.5, 0.0], [255, 188, 0, 255]));
+        assert_eq!(
+            (light(&file), codes(&file)[0]),
+            ([64.0, 0.5, 0.0], [255, 188, 0, 255])
+        );
     }
     assert!((light(&png(4, 4, |_, _| [188; 4]))[0] - 0.503).abs() < 0.001);
 }
@@ -122,7 +212,11 @@ fn a_cut_off_file_is_refused_unless_no_pixel_was_lost() {
         let whole = bake(file, params(TRANSLUCENT, "format=uncompressed")).unwrap();
         for length in (0..file.len()).step_by(5) {
             let cut = bake(&file[..length], params(TRANSLUCENT, "format=uncompressed"));
-            assert!(cut.ok().is_none_or(|cut| cut == whole), "file {index} cut to {length} of {} bytes", file.len());
+            assert!(
+                cut.ok().is_none_or(|cut| cut == whole),
+                "file {index} cut to {length} of {} bytes",
+                file.len()
+            );
         }
     }
 }
@@ -147,8 +241,14 @@ fn what_cannot_be_read_is_refused_with_its_cause() {
     let mut array = ktx2(43, 1, &source().as_bytes().repeat(6));
     array[32] = 6;
     for (file, cause) in [
-        (png(32_769, 1, |_, _| [0; 4]), "the limits are 32768 pixels a side"),
-        (b"version https://git-lfs.github.com/spec/v1".to_vec(), "Git LFS"),
+        (
+            png(32_769, 1, |_, _| [0; 4]),
+            "the limits are 32768 pixels a side",
+        ),
+        (
+            b"version https://git-lfs.github.com/spec/v1".to_vec(),
+            "Git LFS",
+        ),
         (b"this is a note, and not an image".to_vec(), "none of png"),
         (array, "arrays"),
     ] {

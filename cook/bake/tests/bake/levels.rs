@@ -11,12 +11,20 @@ use glam::{DVec3, Vec2, Vec3};
 use crate::dag::Cooked;
 
 /// Ground that faces up, from `least` to `most` in X and Z, without texture coordinates.
-pub(crate) fn ground(least: Vec2, most: Vec2, cells: [u32; 2], height: impl Fn(Vec2) -> f32) -> Mesh {
+pub(crate) fn ground(
+    least: Vec2,
+    most: Vec2,
+    cells: [u32; 2],
+    height: impl Fn(Vec2) -> f32,
+) -> Mesh {
     let sheet = shapes::sheet(cells[0], cells[1], |uv| {
         let place = (least.as_dvec2() + (most - least).as_dvec2() * uv.as_dvec2()).as_vec2();
         Vec3::new(place.x, height(place), place.y)
     });
-    Mesh { uvs: Default::default(), ..sheet }
+    Mesh {
+        uvs: Default::default(),
+        ..sheet
+    }
 }
 
 /// Waves that are 1.2 m high.
@@ -26,8 +34,14 @@ pub(crate) fn hills(place: Vec2) -> f32 {
 
 /// `meshes` as one mesh, with a part for each.
 pub(crate) fn as_parts(meshes: &[Mesh]) -> Mesh {
-    let parts = meshes.iter().map(|mesh| mesh.indices.len() as u32 / 3).collect();
-    Mesh { parts, ..shapes::joined(meshes.iter().cloned()) }
+    let parts = meshes
+        .iter()
+        .map(|mesh| mesh.indices.len() as u32 / 3)
+        .collect();
+    Mesh {
+        parts,
+        ..shapes::joined(meshes.iter().cloned())
+    }
 }
 
 /// Cooks the meshes of one model, each of which has a node at the origin.
@@ -39,15 +53,31 @@ pub(crate) fn cook_together(meshes: &[Mesh]) -> Vec<Cooked> {
         model.nodes.push(node);
         model.meshes.push(mesh.clone());
     }
-    let cook =
-        |(mesh, contacts): (&Mesh, Contacts)| Cooked::new(mesh.clone(), &MeshParams { contacts, ..Default::default() });
-    meshes.iter().zip(Contacts::between_meshes(&model)).map(cook).collect()
+    let cook = |(mesh, contacts): (&Mesh, Contacts)| {
+        Cooked::new(
+            mesh.clone(),
+            &MeshParams {
+                contacts,
+                ..Default::default()
+            },
+        )
+    };
+    meshes
+        .iter()
+        .zip(Contacts::between_meshes(&model))
+        .map(cook)
+        .collect()
 }
 
 /// The triangles of one part in the cut within `error`.
 pub(crate) fn part_within(cooked: &Cooked, part: u32, error: f64) -> Vec<Triangle> {
-    let triangles = cooked.corners(Tolerance::uniform(error)).into_iter().filter(|triangle| triangle.0 == part);
-    triangles.map(|(_, corners)| corners.map(|vertex| vertex.position)).collect()
+    let triangles = cooked
+        .corners(Tolerance::uniform(error))
+        .into_iter()
+        .filter(|triangle| triangle.0 == part);
+    triangles
+        .map(|(_, corners)| corners.map(|vertex| vertex.position))
+        .collect()
 }
 
 /// The share of `samples` on `overlay` from which `base` lies below.
@@ -58,9 +88,15 @@ pub(crate) fn share_above(overlay: &[Triangle], base: &[Triangle], samples: &[Ve
             (least.x..=most.x).contains(&place.x) && (least.z..=most.z).contains(&place.y)
         };
         let near: Vec<Triangle> = triangles.iter().filter(holds).copied().collect();
-        cookhouse_fixtures::measure::ray(DVec3::new(place.x.into(), 1000.0, place.y.into()), DVec3::NEG_Y, &near)
+        cookhouse_fixtures::measure::ray(
+            DVec3::new(place.x.into(), 1000.0, place.y.into()),
+            DVec3::NEG_Y,
+            &near,
+        )
     };
-    let shows =
-        |place: &&Vec2| depth(**place, overlay).is_some_and(|top| depth(**place, base).is_none_or(|road| top < road));
+    let shows = |place: &&Vec2| {
+        depth(**place, overlay)
+            .is_some_and(|top| depth(**place, base).is_none_or(|road| top < road))
+    };
     samples.iter().filter(shows).count() as f64 / samples.len() as f64
 }

@@ -13,10 +13,18 @@ use crate::decoded::{cook, params};
 
 /// The codes of rolling ground, with green up the image.
 fn bumps(x: u32, y: u32) -> [u8; 4] {
-    let height = |step: Vec2| 6.0 * fractal(((Vec2::new(x as f32, y as f32) + step) / 14.0).extend(0.5), 2);
+    let height = |step: Vec2| {
+        6.0 * fractal(
+            ((Vec2::new(x as f32, y as f32) + step) / 14.0).extend(0.5),
+            2,
+        )
+    };
     let rise = |step: Vec2| height(step / 2.0) - height(-step / 2.0);
     let normal = Vec3::new(-rise(Vec2::X), -rise(Vec2::NEG_Y), 1.0).normalize();
-    (normal * 127.5 + 128.0).extend(255.0).to_array().map(|code| code as u8)
+    (normal * 127.5 + 128.0)
+        .extend(255.0)
+        .to_array()
+        .map(|code| code as u8)
 }
 
 fn green_down([x, y, z, alpha]: [u8; 4]) -> [u8; 4] {
@@ -32,31 +40,63 @@ fn is_flipped(convention: Convention, mut pixel: impl FnMut(u32, u32) -> [u8; 4]
     let cooked = cook(&file, params).1.swap_remove(0);
     let flipped = cooked != as_drawn;
     assert!(!flipped || cooked.into_iter().eq(as_drawn.into_iter().map(green_down)));
-    let guesses = Texture::open(&bake(&file, params).unwrap()).unwrap().guesses;
+    let guesses = Texture::open(&bake(&file, params).unwrap())
+        .unwrap()
+        .guesses;
     let is_guess = flipped && convention != Convention::DirectX;
-    assert_eq!(guesses.iter().any(|guess| guess.value == "directx"), is_guess);
+    assert_eq!(
+        guesses.iter().any(|guess| guess.value == "directx"),
+        is_guess
+    );
     flipped
 }
 
 #[test]
 fn slopes_tell_the_convention_even_under_noise_and_over_a_wrong_name() {
     let mut random = Random(1);
-    let mut noisy = |pixel: [u8; 4]| pixel.map(|code| code.saturating_add(random.below(60) as u8).saturating_sub(30));
-    for convention in [Convention::Unknown, Convention::NamedDirectX, Convention::SpecifiedOpenGl] {
+    let mut noisy = |pixel: [u8; 4]| {
+        pixel.map(|code| {
+            code.saturating_add(random.below(60) as u8)
+                .saturating_sub(30)
+        })
+    };
+    for convention in [
+        Convention::Unknown,
+        Convention::NamedDirectX,
+        Convention::SpecifiedOpenGl,
+    ] {
         assert!(!is_flipped(convention, bumps), "{convention:?}");
-        assert!(!is_flipped(convention, |x, y| noisy(bumps(x, y))), "{convention:?}");
-        assert!(is_flipped(convention, |x, y| green_down(bumps(x, y))), "{convention:?}");
+        assert!(
+            !is_flipped(convention, |x, y| noisy(bumps(x, y))),
+            "{convention:?}"
+        );
+        assert!(
+            is_flipped(convention, |x, y| green_down(bumps(x, y))),
+            "{convention:?}"
+        );
     }
-    assert!(is_flipped(Convention::Unknown, |x, y| noisy(green_down(bumps(x, y)))));
+    assert!(is_flipped(Convention::Unknown, |x, y| noisy(green_down(
+        bumps(x, y)
+    ))));
     assert!(is_flipped(Convention::DirectX, bumps));
 }
 
 #[test]
 fn where_slopes_say_nothing_only_a_name_flips_a_map() {
     let mut random = Random(2);
-    let mut flakes = |_, _| [96 + random.below(64) as u8, 96 + random.below(64) as u8, 255, 255];
+    let mut flakes = |_, _| {
+        [
+            96 + random.below(64) as u8,
+            96 + random.below(64) as u8,
+            255,
+            255,
+        ]
+    };
     let planks = |_, y: u32| [128, if y % 8 < 2 { 200 } else { 128 }, 255, 255];
-    for (convention, wanted) in [(Convention::Unknown, false), (Convention::NamedDirectX, true)] {
+    for (convention, wanted) in [
+        (Convention::Unknown, false),
+        (Convention::NamedDirectX, true),
+    ] {
         assert_eq!(is_flipped(convention, planks), wanted);
         assert_eq!(is_flipped(convention, &mut flakes), wanted);
     }
@@ -65,25 +105,52 @@ fn where_slopes_say_nothing_only_a_name_flips_a_map() {
 #[test]
 fn names_tell_the_convention_and_the_setting_overrides_them() {
     let of = |name| Convention::of(NormalConvention::Auto, name, Convention::Unknown);
-    for name in ["Bricks076_2K_NormalDX.jpg", "rock_nor_dx_4k.exr", "a/Crate_Normal_DirectX.png", "T_Wall-NDX.tga"] {
+    for name in [
+        "Bricks076_2K_NormalDX.jpg",
+        "rock_nor_dx_4k.exr",
+        "a/Crate_Normal_DirectX.png",
+        "T_Wall-NDX.tga",
+    ] {
         assert_eq!(of(name), Convention::NamedDirectX, "{name}");
     }
-    for name in ["Bricks076_2K_NormalGL.jpg", "rock_nor_gl_4k.exr", "Crate_Normal_OpenGL.png"] {
+    for name in [
+        "Bricks076_2K_NormalGL.jpg",
+        "rock_nor_gl_4k.exr",
+        "Crate_Normal_OpenGL.png",
+    ] {
         assert_eq!(of(name), Convention::OpenGl, "{name}");
     }
-    for name in ["rdx_barrel_normal.png", "normal_dxt5.dds", "glass_n.png", r"C:\DirectX\wall_n.png"] {
+    for name in [
+        "rdx_barrel_normal.png",
+        "normal_dxt5.dds",
+        "glass_n.png",
+        r"C:\DirectX\wall_n.png",
+    ] {
         assert_eq!(of(name), Convention::Unknown, "{name}");
     }
-    assert_eq!(Convention::of(NormalConvention::OpenGl, "a_dx.png", Convention::Unknown), Convention::OpenGl);
-    assert_eq!(Convention::of(NormalConvention::DirectX, "a_gl.png", Convention::Unknown), Convention::DirectX);
+    assert_eq!(
+        Convention::of(NormalConvention::OpenGl, "a_dx.png", Convention::Unknown),
+        Convention::OpenGl
+    );
+    assert_eq!(
+        Convention::of(NormalConvention::DirectX, "a_gl.png", Convention::Unknown),
+        Convention::DirectX
+    );
 }
 
 #[test]
 fn a_terrain_layers_normals_cook_alike_in_both_conventions() {
-    let params = LayerParams { side: 64, kind: LayerKind::Normal(Convention::Unknown), preset: Preset::Fast };
+    let params = LayerParams {
+        side: 64,
+        kind: LayerKind::Normal(Convention::Unknown),
+        preset: Preset::Fast,
+    };
     let top = |file: Vec<u8>| {
         let artefact = bake_layer(&file, params).unwrap();
-        Texture::open(&artefact).unwrap().read_mip(&artefact, 0).unwrap()
+        Texture::open(&artefact)
+            .unwrap()
+            .read_mip(&artefact, 0)
+            .unwrap()
     };
     assert!(top(png(96, 80, bumps)) == top(png(96, 80, |x, y| green_down(bumps(x, y)))));
 }
@@ -94,7 +161,11 @@ fn ramp_error(artefact: &[u8], level: u32, ramp: impl Fn(f32) -> f32) -> f32 {
     let width = texture.shape.mip_size(level).0 as usize;
     let blocks = texture.read_mip(&artefact, level).unwrap();
     let mut squares = 0.0;
-    for (column, block) in blocks.chunks(texture.shape.format.block().1 as usize).take(width / 4).enumerate() {
+    for (column, block) in blocks
+        .chunks(texture.shape.format.block().1 as usize)
+        .take(width / 4)
+        .enumerate()
+    {
         let mut texels = [0.0; 16];
         bcdec_rs::bc4_float(block, &mut texels, 4, false);
         for (x, texel) in (column * 4..).zip(&texels[..4]) {
@@ -109,10 +180,20 @@ fn a_gentle_ramp_in_16_bits_or_floats_is_cooked_finer_than_8_bits_could_hold_it(
     let ramp = |u: f32| 0.48 + 0.04 * u;
     let value = |x: u32| ramp((x as f32 + 0.5) / 256.0);
     let code = |x: u32| (value(x) * 65_535.0).round() as u16;
-    let heights = encoded(ImageBuffer::from_fn(256, 32, |x, _| Luma([code(x)])), ImageFormat::Png);
-    let normals = encoded(ImageBuffer::from_fn(256, 32, |x, _| Rgb([code(x), 32_768, 65_535])), ImageFormat::Tiff);
+    let heights = encoded(
+        ImageBuffer::from_fn(256, 32, |x, _| Luma([code(x)])),
+        ImageFormat::Png,
+    );
+    let normals = encoded(
+        ImageBuffer::from_fn(256, 32, |x, _| Rgb([code(x), 32_768, 65_535])),
+        ImageFormat::Tiff,
+    );
     let signed = crate::image_files::exr(256, 32, |x, _| [value(x as u32) * 2.0 - 1.0, 0.0, 1.0]);
-    for (file, usage) in [(heights, Usage::Mask(Channel::Red)), (normals, Usage::Normal), (signed, Usage::Normal)] {
+    for (file, usage) in [
+        (heights, Usage::Mask(Channel::Red)),
+        (normals, Usage::Normal),
+        (signed, Usage::Normal),
+    ] {
         let artefact = bake(&file, usage).unwrap();
         for level in 0..3 {
             // Rounding to 8 bits errs by 0.29.
@@ -126,12 +207,29 @@ fn a_gentle_ramp_in_16_bits_or_floats_is_cooked_finer_than_8_bits_could_hold_it(
 fn a_grounds_heights_keep_their_order_within_one_8_bit_code() {
     let pixel = |x: u32, _| image::Rgba([30_000, 30_000, 30_000, 32_800 + x as u16]);
     let file = encoded(ImageBuffer::from_fn(64, 64, pixel), ImageFormat::Png);
-    let artefact = bake_layer(&file, LayerParams { side: 64, kind: LayerKind::Ground, preset: Preset::Fast }).unwrap();
-    let blocks = Texture::open(&artefact).unwrap().read_mip(&artefact, 0).unwrap();
+    let artefact = bake_layer(
+        &file,
+        LayerParams {
+            side: 64,
+            kind: LayerKind::Ground,
+            preset: Preset::Fast,
+        },
+    )
+    .unwrap();
+    let blocks = Texture::open(&artefact)
+        .unwrap()
+        .read_mip(&artefact, 0)
+        .unwrap();
     let height = |block: &[u8]| {
         let mut texels = [0; 64];
         bcdec_rs::bc7(block, &mut texels, 16);
         texels[3]
     };
-    assert!(blocks.chunks(16).take(16).map(height).is_sorted_by(|a, b| a < b));
+    assert!(
+        blocks
+            .chunks(16)
+            .take(16)
+            .map(height)
+            .is_sorted_by(|a, b| a < b)
+    );
 }

@@ -8,7 +8,12 @@ use image::{ImageFormat, Rgb, RgbImage};
 const SIDE: u32 = 128;
 
 fn pattern(alpha: impl Fn(u32, u32) -> u8) -> Pattern {
-    examine(&png(SIDE, SIDE, |x, y| [40, 200, 40, alpha(x, y)]), Channel::Alpha).unwrap().pattern
+    examine(
+        &png(SIDE, SIDE, |x, y| [40, 200, 40, alpha(x, y)]),
+        Channel::Alpha,
+    )
+    .unwrap()
+    .pattern
 }
 
 /// A disc whose edge is `softness` texels wide.
@@ -20,20 +25,52 @@ fn disc(x: u32, y: u32, radius: f32, softness: f32) -> u8 {
 #[test]
 fn leaves_holes_and_wires_are_cut_outs() {
     assert_eq!(RECIPE.version, 1);
-    assert_eq!(pattern(|x, y| disc(x, y, 40.0, 0.01)), Pattern::Cutout, "a hard leaf");
-    assert_eq!(pattern(|x, y| disc(x, y, 40.0, 16.0)), Pattern::Cutout, "a blurred leaf");
-    assert_eq!(pattern(|x, y| 255 - disc(x, y, 3.0, 1.5)), Pattern::Cutout, "one small hole");
-    assert_eq!(pattern(|x, _| [90, 255, 90].get(x as usize % 16).copied().unwrap_or(0)), Pattern::Cutout, "wires");
-    assert_eq!(pattern(|x, y| disc(x, y, 40.0, 1.0).clamp(3, 251)), Pattern::Cutout, "a lossy file");
+    assert_eq!(
+        pattern(|x, y| disc(x, y, 40.0, 0.01)),
+        Pattern::Cutout,
+        "a hard leaf"
+    );
+    assert_eq!(
+        pattern(|x, y| disc(x, y, 40.0, 16.0)),
+        Pattern::Cutout,
+        "a blurred leaf"
+    );
+    assert_eq!(
+        pattern(|x, y| 255 - disc(x, y, 3.0, 1.5)),
+        Pattern::Cutout,
+        "one small hole"
+    );
+    assert_eq!(
+        pattern(|x, _| [90, 255, 90].get(x as usize % 16).copied().unwrap_or(0)),
+        Pattern::Cutout,
+        "wires"
+    );
+    assert_eq!(
+        pattern(|x, y| disc(x, y, 40.0, 1.0).clamp(3, 251)),
+        Pattern::Cutout,
+        "a lossy file"
+    );
 }
 
 #[test]
 fn gloss_glass_and_blank_alphas_are_not() {
     assert_eq!(pattern(|x, y| clouds(x, y)[0]), Pattern::Graded, "gloss");
     assert_eq!(pattern(|x, _| 2 * x as u8), Pattern::Graded, "a ramp");
-    assert_eq!(pattern(|x, y| ((x * 7919 + y * 104_729) % 256) as u8), Pattern::Graded, "noise");
-    assert_eq!(pattern(|x, y| if x < 80 { 0 } else { clouds(x, y)[0] }), Pattern::Graded, "gloss on an island");
-    assert_eq!(pattern(|x, _| [0, 110, 255][x as usize / 43]), Pattern::Graded, "three finishes");
+    assert_eq!(
+        pattern(|x, y| ((x * 7919 + y * 104_729) % 256) as u8),
+        Pattern::Graded,
+        "noise"
+    );
+    assert_eq!(
+        pattern(|x, y| if x < 80 { 0 } else { clouds(x, y)[0] }),
+        Pattern::Graded,
+        "gloss on an island"
+    );
+    assert_eq!(
+        pattern(|x, _| [0, 110, 255][x as usize / 43]),
+        Pattern::Graded,
+        "three finishes"
+    );
     assert_eq!(pattern(|_, _| 70), Pattern::Graded, "glass");
     assert_eq!(pattern(|_, _| 0), Pattern::Clear);
     assert_eq!(pattern(|_, _| 254), Pattern::Solid);
@@ -42,11 +79,36 @@ fn gloss_glass_and_blank_alphas_are_not() {
 #[test]
 fn coverage_is_alpha_where_that_holds_anything_and_else_red() {
     let seen = |alpha: fn(u32) -> u8| {
-        examine(&png(16, 16, |x, y| [255 * u8::from(y < 8), 0, 0, alpha(x)]), Channel::Coverage).unwrap()
+        examine(
+            &png(16, 16, |x, y| [255 * u8::from(y < 8), 0, 0, alpha(x)]),
+            Channel::Coverage,
+        )
+        .unwrap()
     };
-    assert_eq!(seen(|_| 70), Opacity { channel: Channel::Alpha, pattern: Pattern::Graded });
-    assert_eq!(seen(|_| 255), Opacity { channel: Channel::Red, pattern: Pattern::Cutout });
-    assert_eq!(seen(|_| 0), Opacity { channel: Channel::Red, pattern: Pattern::Cutout });
+    assert_eq!(
+        seen(|_| 70),
+        Opacity {
+            channel: Channel::Alpha,
+            pattern: Pattern::Graded
+        }
+    );
+    assert_eq!(
+        seen(|_| 255),
+        Opacity {
+            channel: Channel::Red,
+            pattern: Pattern::Cutout
+        }
+    );
+    assert_eq!(
+        seen(|_| 0),
+        Opacity {
+            channel: Channel::Red,
+            pattern: Pattern::Cutout
+        }
+    );
     let without_alpha = encoded(RgbImage::from_pixel(4, 4, Rgb([0; 3])), ImageFormat::Png);
-    assert_eq!(examine(&without_alpha, Channel::Alpha).unwrap().pattern, Pattern::Solid);
+    assert_eq!(
+        examine(&without_alpha, Channel::Alpha).unwrap().pattern,
+        Pattern::Solid
+    );
 }

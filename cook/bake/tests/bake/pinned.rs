@@ -16,44 +16,89 @@ use crate::clips::rigged;
 use crate::decoded::{OPAQUE, TRANSLUCENT, params};
 
 fn pin(recipe: Recipe, artefacts: &[Vec<u8>]) -> (u32, String) {
-    (recipe.version, ContentHash::of(&artefacts.concat()).to_string()[..16].to_owned())
+    (
+        recipe.version,
+        ContentHash::of(&artefacts.concat()).to_string()[..16].to_owned(),
+    )
 }
 
 #[test]
 fn the_mesh_recipe_makes_the_pinned_bytes() {
-    let params = mesh::MeshParams { tangent_uv_set: Some(0), ..Default::default() };
+    let params = mesh::MeshParams {
+        tangent_uv_set: Some(0),
+        ..Default::default()
+    };
     let sources = [
-        Mesh { normals: Vec::new(), ..shapes::torus(40) },
+        Mesh {
+            normals: Vec::new(),
+            ..shapes::torus(40)
+        },
         shapes::in_parts(shapes::boulder(45), |p| u32::from(p.x > 0.0)),
         shapes::crown(600),
     ];
     assert_eq!(
-        pin(mesh::RECIPE, &sources.map(|source| mesh::bake(source, &params).unwrap())),
+        pin(
+            mesh::RECIPE,
+            &sources.map(|source| mesh::bake(source, &params).unwrap())
+        ),
         (4, "6989aaf36f89d751".into())
     );
 }
 
 #[test]
 fn the_deformable_recipe_makes_the_pinned_bytes() {
-    let (source, mut skin) = (Mesh { normals: Vec::new(), ..shapes::torus(6) }, Deformation::default());
-    source
-        .positions
-        .iter()
-        .for_each(|point| skin.push_vertex([Influence { joint: 1, weight: point[0] }].into_iter(), 0));
-    let artefact =
-        mesh::bake_deformable(&source, &skin, &mesh::MeshParams { tangent_uv_set: Some(0), ..Default::default() });
-    assert_eq!(pin(mesh::DEFORMABLE_RECIPE, &[artefact]), (3, "eaf367814183ea09".into()));
+    let (source, mut skin) = (
+        Mesh {
+            normals: Vec::new(),
+            ..shapes::torus(6)
+        },
+        Deformation::default(),
+    );
+    source.positions.iter().for_each(|point| {
+        skin.push_vertex(
+            [Influence {
+                joint: 1,
+                weight: point[0],
+            }]
+            .into_iter(),
+            0,
+        )
+    });
+    let artefact = mesh::bake_deformable(
+        &source,
+        &skin,
+        &mesh::MeshParams {
+            tangent_uv_set: Some(0),
+            ..Default::default()
+        },
+    );
+    assert_eq!(
+        pin(mesh::DEFORMABLE_RECIPE, &[artefact]),
+        (3, "eaf367814183ea09".into())
+    );
 }
 
 #[test]
 fn the_clip_recipe_makes_the_pinned_bytes() {
-    let ((model, own), (_, other)) =
-        (rigged(Figure::default()), rigged(Figure { legs: 0.8, droop: 0.7, ..Figure::default() }));
+    let ((model, own), (_, other)) = (
+        rigged(Figure::default()),
+        rigged(Figure {
+            legs: 0.8,
+            droop: 0.7,
+            ..Figure::default()
+        }),
+    );
     let both = |(_, source): &(String, _)| {
-        [clip::bake(source, &own, None), clip::bake_retargeted(source, &own, None, &other, None).unwrap()]
+        [
+            clip::bake(source, &own, None),
+            clip::bake_retargeted(source, &own, None, &other, None).unwrap(),
+        ]
     };
     assert_eq!(
-        pin(clip::RECIPE, &model.clips.iter().flat_map(both).collect::<Vec<_>>()),
+        pin(
+            clip::RECIPE,
+            &model.clips.iter().flat_map(both).collect::<Vec<_>>()
+        ),
         (3, "e2c032c75a07e8a6".into())
     );
 }
@@ -61,32 +106,64 @@ fn the_clip_recipe_makes_the_pinned_bytes() {
 #[test]
 fn the_texture_recipe_makes_the_pinned_bytes() {
     let clouds = images::png(50, 30, images::clouds);
-    let bake =
-        |(usage, settings)| texture::bake(&clouds, params(usage, &format!("texels=compressed {settings}"))).unwrap();
+    let bake = |(usage, settings)| {
+        texture::bake(
+            &clouds,
+            params(usage, &format!("texels=compressed {settings}")),
+        )
+        .unwrap()
+    };
     let portable = [
         (Usage::Normal, ""),
         (Usage::Mask(Channel::Green), ""),
-        (TRANSLUCENT, "format=uncompressed alpha_cutoff=0.5 max_size=40"),
+        (
+            TRANSLUCENT,
+            "format=uncompressed alpha_cutoff=0.5 max_size=40",
+        ),
         (Usage::Hdr, "format=uncompressed"),
         (TRANSLUCENT, "format=bc3 preset=best"),
     ];
-    assert_eq!(pin(texture::recipe(), &portable.map(bake)), (3, "6ab03c9d86b4daf0".into()));
+    assert_eq!(
+        pin(texture::recipe(), &portable.map(bake)),
+        (3, "6ab03c9d86b4daf0".into())
+    );
     // The others depend on the instruction set, which the key names. Those of AVX2 are pinned.
     if texture::recipe().tools.ends_with("avx2") {
         let settings = ["preset=fast", "", "preset=best", "format=bc1"];
-        let all = [OPAQUE, TRANSLUCENT, Usage::Hdr].map(|usage| settings.map(|settings| bake((usage, settings))));
-        assert_eq!(pin(texture::recipe(), all.as_flattened()), (3, "3c04319b199cbe39".into()));
+        let all = [OPAQUE, TRANSLUCENT, Usage::Hdr]
+            .map(|usage| settings.map(|settings| bake((usage, settings))));
+        assert_eq!(
+            pin(texture::recipe(), all.as_flattened()),
+            (3, "3c04319b199cbe39".into())
+        );
     } else {
-        eprintln!("no BC1, BC6H or BC7 bytes are pinned for {}", texture::recipe().tools);
+        eprintln!(
+            "no BC1, BC6H or BC7 bytes are pinned for {}",
+            texture::recipe().tools
+        );
     }
 }
 
 #[test]
 fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
     let meshes = [mesh::bake(shapes::torus(12), &Default::default()).unwrap()];
-    let parts = [Part { mesh: 0, to_body: glam::DAffine3::IDENTITY, authored: None }];
+    let parts = [Part {
+        mesh: 0,
+        to_body: glam::DAffine3::IDENTITY,
+        authored: None,
+    }];
     let bake = |kind| {
-        shape::bake(&meshes, &parts, &ShapeParams { kind, tolerance: None, enlargement: 1.0, max_pieces: 4 }).unwrap()
+        shape::bake(
+            &meshes,
+            &parts,
+            &ShapeParams {
+                kind,
+                tolerance: None,
+                enlargement: 1.0,
+                max_pieces: 4,
+            },
+        )
+        .unwrap()
     };
     let kinds = [
         ShapeKind::Mesh,
@@ -97,37 +174,72 @@ fn the_shape_recipe_makes_the_pinned_bytes_at_any_worker_count() {
         ShapeKind::Capsule,
     ];
     for workers in [1, 3] {
-        let pool = rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap();
-        assert_eq!(pin(shape::RECIPE, &pool.install(|| kinds.map(bake))), (1, "1c5cf9a1d7d341fc".into()));
+        let pool = rayon::ThreadPoolBuilder::new()
+            .num_threads(workers)
+            .build()
+            .unwrap();
+        assert_eq!(
+            pin(shape::RECIPE, &pool.install(|| kinds.map(bake))),
+            (1, "1c5cf9a1d7d341fc".into())
+        );
     }
 }
 
 #[test]
 fn the_environment_recipe_makes_the_pinned_bytes() {
-    let artefact = lighting::environment(&images::environment(512, |direction| direction * direction * 9.0)).unwrap();
-    assert_eq!(pin(lighting::RECIPE, &[artefact]), (3, "7f13db05fd5b015b".into()));
+    let artefact = lighting::environment(&images::environment(512, |direction| {
+        direction * direction * 9.0
+    }))
+    .unwrap();
+    assert_eq!(
+        pin(lighting::RECIPE, &[artefact]),
+        (3, "7f13db05fd5b015b".into())
+    );
 }
 
 #[test]
 fn the_sound_and_font_recipes_make_the_pinned_bytes() {
-    let saw = sounds::wav(22_050, 2, (0..60_000).map(|index| (index % 97) as f32 / 97.0 - 0.5));
+    let saw = sounds::wav(
+        22_050,
+        2,
+        (0..60_000).map(|index| (index % 97) as f32 / 97.0 - 0.5),
+    );
     let pins = [
         pin(sound::RECIPE, &[sound::bake(saw).unwrap()]),
         pin(font::RECIPE, &[font::bake(font::DEFAULT, "Åß€").unwrap()]),
     ];
-    assert_eq!(pins, [(1, "a587bcda130e79ed".into()), (1, "043e81d4028bd6fe".into())]);
+    assert_eq!(
+        pins,
+        [
+            (1, "a587bcda130e79ed".into()),
+            (1, "043e81d4028bd6fe".into())
+        ]
+    );
 }
 
 #[test]
 fn recipes_name_the_library_versions_that_are_built() {
     let lock = std::fs::read_to_string(in_repository("Cargo.lock")).unwrap();
-    let tools = [mesh::RECIPE, texture::recipe(), lighting::RECIPE, shape::RECIPE, sound::RECIPE, font::RECIPE]
-        .map(|recipe| recipe.tools)
-        .join(", ");
-    let libraries: Vec<_> = tools.split(", ").filter_map(|tool| tool.split_once(' ')).collect();
+    let tools = [
+        mesh::RECIPE,
+        texture::recipe(),
+        lighting::RECIPE,
+        shape::RECIPE,
+        sound::RECIPE,
+        font::RECIPE,
+    ]
+    .map(|recipe| recipe.tools)
+    .join(", ");
+    let libraries: Vec<_> = tools
+        .split(", ")
+        .filter_map(|tool| tool.split_once(' '))
+        .collect();
     assert!(libraries.len() >= 3);
     for (name, version) in libraries {
-        assert!(lock.contains(&format!("name = \"{name}\"\nversion = \"{version}\"")), "{name} is not at {version}");
+        assert!(
+            lock.contains(&format!("name = \"{name}\"\nversion = \"{version}\"")),
+            "{name} is not at {version}"
+        );
     }
 }
 
@@ -144,17 +256,34 @@ fn the_terrain_recipes_make_the_pinned_bytes() {
     };
     let steps = [
         Step::Generate(grid, relief, Some(Default::default())),
-        Step::Tiles(own.layers.iter().map(|layer| (layer.rule, false)).collect(), own.roads.clone()),
+        Step::Tiles(
+            own.layers.iter().map(|layer| (layer.rule, false)).collect(),
+            own.roads.clone(),
+        ),
         Step::Heightfields(2),
         Step::Scatter(2, own.roads, own.scatters[0].clone().into()),
-        Step::Bed(2, BedParams { level: 3.0, center: glam::DVec2::X, size: None, cells: 64 }),
+        Step::Bed(
+            2,
+            BedParams {
+                level: 3.0,
+                center: glam::DVec2::X,
+                size: None,
+                cells: 64,
+            },
+        ),
     ];
     let fields = steps[0].bake(Vec::new()).unwrap();
     let tiles = steps[1].bake(vec![fields.clone()]).unwrap();
-    let all = [fields, tiles.clone()]
-        .into_iter()
-        .chain(steps[2..].iter().map(|step| step.bake(vec![tiles.clone()]).unwrap()));
-    let pins: Vec<_> = steps.iter().zip(all).map(|(step, artefact)| pin(step.recipe(), &[artefact])).collect();
+    let all = [fields, tiles.clone()].into_iter().chain(
+        steps[2..]
+            .iter()
+            .map(|step| step.bake(vec![tiles.clone()]).unwrap()),
+    );
+    let pins: Vec<_> = steps
+        .iter()
+        .zip(all)
+        .map(|(step, artefact)| pin(step.recipe(), &[artefact]))
+        .collect();
     assert_eq!(
         pins,
         [
@@ -177,15 +306,31 @@ fn the_texture_recipe_makes_the_pinned_table_for_a_ground() {
         preset: cookhouse_formats::settings::Preset::Fast,
     };
     let artefact = texture::bake_layer(&images::png(40, 24, images::clouds), params).unwrap();
-    let table =
-        cookhouse_formats::texture::Texture::open(&artefact).unwrap().read_companion(&artefact).unwrap().unwrap();
-    assert_eq!(pin(texture::recipe(), &[table]), (3, "53d67e59019a5180".into()));
+    let table = cookhouse_formats::texture::Texture::open(&artefact)
+        .unwrap()
+        .read_companion(&artefact)
+        .unwrap()
+        .unwrap();
+    assert_eq!(
+        pin(texture::recipe(), &[table]),
+        (3, "53d67e59019a5180".into())
+    );
 }
 
 #[test]
 fn the_proxy_recipe_makes_the_pinned_bytes() {
     let cooked = mesh::bake(shapes::boulder(60), &Default::default()).unwrap();
     let artefact = cookhouse_bake::proxy::bake(&cooked).unwrap();
-    assert!((4096..=16_384).contains(&cookhouse_formats::proxy::Proxy::open(&artefact).unwrap().facets.len()));
-    assert_eq!(pin(cookhouse_bake::proxy::RECIPE, &[artefact]), (1, "9846782a68dfbfc5".into()));
+    assert!(
+        (4096..=16_384).contains(
+            &cookhouse_formats::proxy::Proxy::open(&artefact)
+                .unwrap()
+                .facets
+                .len()
+        )
+    );
+    assert_eq!(
+        pin(cookhouse_bake::proxy::RECIPE, &[artefact]),
+        (1, "9846782a68dfbfc5".into())
+    );
 }

@@ -33,14 +33,25 @@ fn land_height(place: Vec2) -> f32 {
 #[test]
 fn a_floor_of_4_km_keeps_a_hundred_cubes_of_2_cm() {
     let mut random = Random(1);
-    let cubes =
-        shapes::joined((0..100).map(|_| small_cube(random.point() * Vec3::new(1900.0, 0.0, 1900.0) + Vec3::Y * 0.3)));
+    let cubes = shapes::joined(
+        (0..100)
+            .map(|_| small_cube(random.point() * Vec3::new(1900.0, 0.0, 1900.0) + Vec3::Y * 0.3)),
+    );
     let cooked = cook(as_parts(&[ground(-HALF, HALF, [1; 2], |_| 0.3), cubes]));
     assert_eq!(cooked.mesh.triangles(), 1202);
     for error in [-1.0, 0.002] {
-        assert_near(measure::area(&part_within(&cooked, 1, error)), 100.0 * 6.0 * 0.02 * 0.02, 0.02);
+        assert_near(
+            measure::area(&part_within(&cooked, 1, error)),
+            100.0 * 6.0 * 0.02 * 0.02,
+            0.02,
+        );
     }
-    assert!(part_within(&cooked, 0, -1.0).as_flattened().iter().all(|corner| (corner.y - 0.3).abs() < 2e-4));
+    assert!(
+        part_within(&cooked, 0, -1.0)
+            .as_flattened()
+            .iter()
+            .all(|corner| (corner.y - 0.3).abs() < 2e-4)
+    );
 }
 
 #[test]
@@ -49,12 +60,28 @@ fn a_marking_2_mm_up_stays_above_sloping_land_in_its_own_mesh_or_another() {
     let [least, most] = [Vec2::splat(312.5), Vec2::splat(343.75)];
     let marking = ground(least, most, [1; 2], |place| land_height(place) + 0.002);
     let mut random = Random(2);
-    let samples: Vec<Vec2> = (0..200).map(|_| least + (random.point().truncate() * 0.49 + 0.5) * 31.25).collect();
+    let samples: Vec<Vec2> = (0..200)
+        .map(|_| least + (random.point().truncate() * 0.49 + 0.5) * 31.25)
+        .collect();
 
     let one = cook(as_parts(&[land(), marking.clone()]));
-    assert_eq!(share_above(&part_within(&one, 1, -1.0), &part_within(&one, 0, -1.0), &samples), 1.0);
+    assert_eq!(
+        share_above(
+            &part_within(&one, 1, -1.0),
+            &part_within(&one, 0, -1.0),
+            &samples
+        ),
+        1.0
+    );
     let two = cook_together(&[land(), marking]);
-    assert_eq!(share_above(&two[1].cut(Tolerance::FULL), &two[0].cut(Tolerance::FULL), &samples), 1.0);
+    assert_eq!(
+        share_above(
+            &two[1].cut(Tolerance::FULL),
+            &two[0].cut(Tolerance::FULL),
+            &samples
+        ),
+        1.0
+    );
 }
 
 #[test]
@@ -63,16 +90,33 @@ fn land_keeps_its_height_under_a_small_thing_and_pays_for_nothing_else() {
     let [bare, furnished] = [land(), shapes::joined([land(), small_cube(foot)])].map(cook);
     let nearest = |cooked: &Cooked| {
         let corners = cooked.cut(Tolerance::FULL).into_flattened();
-        corners.into_iter().map(|corner| corner.distance(foot)).fold(f32::MAX, f32::min)
+        corners
+            .into_iter()
+            .map(|corner| corner.distance(foot))
+            .fold(f32::MAX, f32::min)
     };
-    assert!(nearest(&bare) > 0.0005 && nearest(&furnished) < 0.0005, "{} {}", nearest(&bare), nearest(&furnished));
-    assert!(furnished.bytes.len() * 100 < bare.bytes.len() * 103, "{} {}", furnished.bytes.len(), bare.bytes.len());
+    assert!(
+        nearest(&bare) > 0.0005 && nearest(&furnished) < 0.0005,
+        "{} {}",
+        nearest(&bare),
+        nearest(&furnished)
+    );
+    assert!(
+        furnished.bytes.len() * 100 < bare.bytes.len() * 103,
+        "{} {}",
+        furnished.bytes.len(),
+        bare.bytes.len()
+    );
 }
 
 #[test]
 fn a_rock_costs_the_same_at_any_size() {
     let radius = |point: Vec3| 1.0 + 0.05 * libm::sinf(point.dot(Vec3::new(3.1, 4.7, 2.3)));
-    let rock = |scale: f32| cook(shapes::warped_cube(70, |point| shapes::direction(point) * radius(point) * scale));
+    let rock = |scale: f32| {
+        cook(shapes::warped_cube(70, |point| {
+            shapes::direction(point) * radius(point) * scale
+        }))
+    };
     let [small, large] = [rock(1.0), rock(1024.0)];
     assert!(!large.mesh.format.wide);
     assert_near(large.bytes.len() as f64, small.bytes.len() as f64, 0.03);
@@ -81,19 +125,40 @@ fn a_rock_costs_the_same_at_any_size() {
 #[test]
 fn a_thin_stripe_that_is_part_of_a_wide_floor_keeps_its_width() {
     let edges = [-2000.0, 100.003, 100.023, 2000.0];
-    let floor = shapes::sheet(3, 1, |uv| Vec3::new(edges[(uv.x * 3.0).round() as usize], 0.0, uv.y * 4000.0));
+    let floor = shapes::sheet(3, 1, |uv| {
+        Vec3::new(edges[(uv.x * 3.0).round() as usize], 0.0, uv.y * 4000.0)
+    });
     let triangles = cook(floor).cut(Tolerance::FULL);
-    let stripe = triangles.iter().filter(|corners| corners.iter().all(|corner| (99.0..101.0).contains(&corner.x)));
-    assert_near(measure::area(&stripe.copied().collect::<Vec<_>>()), 0.02 * 4000.0, 0.02);
+    let stripe = triangles.iter().filter(|corners| {
+        corners
+            .iter()
+            .all(|corner| (99.0..101.0).contains(&corner.x))
+    });
+    assert_near(
+        measure::area(&stripe.copied().collect::<Vec<_>>()),
+        0.02 * 4000.0,
+        0.02,
+    );
 }
 
 #[test]
 fn texture_coordinates_are_finer_where_a_material_repeats_its_image() {
     let sheet = shapes::sheet(7, 7, |uv| uv.extend(0.0) * 7.0);
     let worst = |uv_repeat_bits: u8| {
-        let cooked = Cooked::new(sheet.clone(), &MeshParams { uv_repeat_bits, ..MeshParams::default() });
-        let vertices = cooked.corners(Tolerance::FULL).into_iter().flat_map(|(_, corners)| corners);
-        vertices.map(|vertex| (vertex.uvs[0].x - vertex.position.x.round() / 7.0).abs()).fold(0.0, f32::max)
+        let cooked = Cooked::new(
+            sheet.clone(),
+            &MeshParams {
+                uv_repeat_bits,
+                ..MeshParams::default()
+            },
+        );
+        let vertices = cooked
+            .corners(Tolerance::FULL)
+            .into_iter()
+            .flat_map(|(_, corners)| corners);
+        vertices
+            .map(|vertex| (vertex.uvs[0].x - vertex.position.x.round() / 7.0).abs())
+            .fold(0.0, f32::max)
     };
     // In texels of an image of 4,096 pixels that is repeated 256 times.
     let [plain, repeated] = [worst(0), worst(8)].map(|error| error * 4096.0 * 256.0);

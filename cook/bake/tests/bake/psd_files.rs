@@ -25,35 +25,74 @@ struct Psd {
 
 impl Psd {
     fn new(mode: u16, planes: &[&[u8]]) -> Self {
-        Self { mode, planes: planes.iter().map(|plane| plane.to_vec()).collect(), ..Self::default() }
+        Self {
+            mode,
+            planes: planes.iter().map(|plane| plane.to_vec()).collect(),
+            ..Self::default()
+        }
     }
 
     fn with_resource(mut self, id: u16, data: &[u8]) -> Self {
-        self.resources.extend([&b"8BIM"[..], &id.to_be_bytes(), &[0, 0], &section(4, data)].concat());
-        self.resources.resize(self.resources.len().next_multiple_of(2), 0);
+        self.resources
+            .extend([&b"8BIM"[..], &id.to_be_bytes(), &[0, 0], &section(4, data)].concat());
+        self.resources
+            .resize(self.resources.len().next_multiple_of(2), 0);
         self
     }
 
     fn bytes(&self) -> Vec<u8> {
         let wide = if self.is_large { 8 } else { 4 };
         let bits = self.planes[0].len() as u16 * 2;
-        let header = [1 + u16::from(self.is_large), 0, 0, 0, self.planes.len() as u16, 0, 2, 0, 2, bits, self.mode];
-        let layer_info = section(wide, &(if self.is_transparent { -1_i16 } else { 1 }).to_be_bytes());
+        let header = [
+            1 + u16::from(self.is_large),
+            0,
+            0,
+            0,
+            self.planes.len() as u16,
+            0,
+            2,
+            0,
+            2,
+            bits,
+            self.mode,
+        ];
+        let layer_info = section(
+            wide,
+            &(if self.is_transparent { -1_i16 } else { 1 }).to_be_bytes(),
+        );
         let layers = match bits {
             _ if self.is_flat => Vec::new(),
             8 => layer_info,
-            _ => [section(wide, &[]), section(4, &[]), b"8BIMLr16".to_vec(), layer_info].concat(),
+            _ => [
+                section(wide, &[]),
+                section(4, &[]),
+                b"8BIMLr16".to_vec(),
+                layer_info,
+            ]
+            .concat(),
         };
         let mut file = b"8BPS".to_vec();
         file.extend(header.iter().flat_map(|word| word.to_be_bytes()));
-        file.extend([section(4, &self.palette), section(4, &self.resources), section(wide, &layers)].concat());
+        file.extend(
+            [
+                section(4, &self.palette),
+                section(4, &self.resources),
+                section(wide, &layers),
+            ]
+            .concat(),
+        );
         file.extend([0, u8::from(self.run_length)]);
         if !self.run_length {
             return [file, self.planes.concat()].concat();
         }
-        let rows: Vec<Vec<u8>> =
-            self.planes.iter().flat_map(|plane| plane.chunks(plane.len() / 2)).map(packed).collect();
-        rows.iter().for_each(|row| file.extend(&section(wide / 2, row)[..wide / 2]));
+        let rows: Vec<Vec<u8>> = self
+            .planes
+            .iter()
+            .flat_map(|plane| plane.chunks(plane.len() / 2))
+            .map(packed)
+            .collect();
+        rows.iter()
+            .for_each(|row| file.extend(&section(wide / 2, row)[..wide / 2]));
         [file, rows.concat()].concat()
     }
 }
@@ -64,61 +103,126 @@ fn section(length_bytes: usize, data: &[u8]) -> Vec<u8> {
 
 /// PackBits, in which a run of one is a literal.
 fn packed(row: &[u8]) -> Vec<u8> {
-    row.chunk_by(|a, b| a == b).flat_map(|run| [1_u8.wrapping_sub(run.len() as u8), run[0]]).collect()
+    row.chunk_by(|a, b| a == b)
+        .flat_map(|run| [1_u8.wrapping_sub(run.len() as u8), run[0]])
+        .collect()
 }
 
 fn card() -> Psd {
-    Psd::new(RGB, &[&[200, 200, 40, 220], &[40, 200, 40, 40], &[1, 2, 3, 4]])
+    Psd::new(
+        RGB,
+        &[&[200, 200, 40, 220], &[40, 200, 40, 40], &[1, 2, 3, 4]],
+    )
 }
 
 pub(crate) fn samples() -> Vec<Vec<u8>> {
-    vec![card().bytes(), Psd { run_length: true, ..card() }.bytes()]
+    vec![
+        card().bytes(),
+        Psd {
+            run_length: true,
+            ..card()
+        }
+        .bytes(),
+    ]
 }
 
 #[test]
 fn the_merged_image_is_the_same_raw_or_run_length_encoded_at_8_or_16_bits_in_psd_or_psb() {
     for variant in 0..8 {
-        let mut file = Psd { run_length: variant & 1 != 0, is_large: variant & 2 != 0, ..card() };
+        let mut file = Psd {
+            run_length: variant & 1 != 0,
+            is_large: variant & 2 != 0,
+            ..card()
+        };
         if variant & 4 != 0 {
-            file.planes.iter_mut().for_each(|plane| *plane = plane.iter().flat_map(|&code| [code, code ^ 1]).collect());
+            file.planes.iter_mut().for_each(|plane| {
+                *plane = plane.iter().flat_map(|&code| [code, code ^ 1]).collect()
+            });
         }
-        let wanted = [[200, 40, 1, 255], [200, 200, 2, 255], [40, 40, 3, 255], [220, 40, 4, 255]];
+        let wanted = [
+            [200, 40, 1, 255],
+            [200, 200, 2, 255],
+            [40, 40, 3, 255],
+            [220, 40, 4, 255],
+        ];
         assert_eq!(codes(&file.bytes()), wanted, "variant {variant}");
     }
 }
 
 #[test]
 fn grey_indexed_cmyk_and_float_documents_give_their_colours() {
-    assert_eq!(codes(&Psd::new(GREY, &[&[9; 4], &[70; 4]]).bytes()), [[9, 9, 9, 70]; 4]);
-    assert_eq!(codes(&Psd::new(CMYK, &[&[255; 4], &[0; 4], &[200; 4], &[204; 4]]).bytes()), [[204, 0, 160, 255]; 4]);
+    assert_eq!(
+        codes(&Psd::new(GREY, &[&[9; 4], &[70; 4]]).bytes()),
+        [[9, 9, 9, 70]; 4]
+    );
+    assert_eq!(
+        codes(&Psd::new(CMYK, &[&[255; 4], &[0; 4], &[200; 4], &[204; 4]]).bytes()),
+        [[204, 0, 160, 255]; 4]
+    );
     let palette = [(0..=255).collect(), vec![7; 256], vec![8; 256]].concat();
-    let indexed = Psd { palette, ..Psd::new(INDEXED, &[&[5, 6, 5, 5]]) }.with_resource(1057, &[0, 0, 0, 1, 1]);
-    assert_eq!(codes(&indexed.with_resource(1047, &[0, 6]).bytes())[..2], [[5, 7, 8, 255], [6, 7, 8, 0]]);
+    let indexed = Psd {
+        palette,
+        ..Psd::new(INDEXED, &[&[5, 6, 5, 5]])
+    }
+    .with_resource(1057, &[0, 0, 0, 1, 1]);
+    assert_eq!(
+        codes(&indexed.with_resource(1047, &[0, 6]).bytes())[..2],
+        [[5, 7, 8, 255], [6, 7, 8, 0]]
+    );
     let floats = Psd::new(GREY, &[&6.5_f32.to_be_bytes().repeat(4)]);
-    assert_eq!(cook_light(&floats.bytes(), params(Usage::Hdr, "format=uncompressed")).1[0], [[6.5; 3]; 4]);
+    assert_eq!(
+        cook_light(&floats.bytes(), params(Usage::Hdr, "format=uncompressed")).1[0],
+        [[6.5; 3]; 4]
+    );
 }
 
 #[test]
 fn transparency_loses_its_white_matte_and_a_painted_alpha_channel_has_none() {
     for length in [4, 8] {
         // A fifth of (200, 100, 0) over white, and a spare channel.
-        let planes = [244, 224, 204, 51, 99].map(|code| vec![code; length]).to_vec();
-        let painted = Psd { mode: RGB, planes, run_length: true, ..Psd::default() };
+        let planes = [244, 224, 204, 51, 99]
+            .map(|code| vec![code; length])
+            .to_vec();
+        let painted = Psd {
+            mode: RGB,
+            planes,
+            run_length: true,
+            ..Psd::default()
+        };
         assert_eq!(codes(&painted.bytes())[0], [244, 224, 204, 51]);
-        assert_eq!(codes(&Psd { is_transparent: true, ..painted }.bytes())[0], [200, 100, 0, 51]);
+        assert_eq!(
+            codes(
+                &Psd {
+                    is_transparent: true,
+                    ..painted
+                }
+                .bytes()
+            )[0],
+            [200, 100, 0, 51]
+        );
     }
 }
 
 #[test]
 fn a_file_without_layers_has_a_white_matte_only_if_its_colours_can_and_its_channel_has_no_name() {
-    let flat = |grey: u8| Psd { is_flat: true, ..Psd::new(GREY, &[&[grey; 4], &[51; 4]]) };
+    let flat = |grey: u8| Psd {
+        is_flat: true,
+        ..Psd::new(GREY, &[&[grey; 4], &[51; 4]])
+    };
     assert_eq!(codes(&flat(224).bytes())[0], [100, 100, 100, 51]);
     assert_eq!(codes(&flat(100).bytes())[0], [100, 100, 100, 51]);
-    assert_eq!(codes(&flat(224).with_resource(1006, b"\x07Alpha 1").bytes())[0], [224, 224, 224, 51]);
+    assert_eq!(
+        codes(&flat(224).with_resource(1006, b"\x07Alpha 1").bytes())[0],
+        [224, 224, 224, 51]
+    );
 }
 
 #[test]
 fn a_document_without_a_merged_image_is_refused_and_not_cooked_blank() {
-    let error = bake(&card().with_resource(1057, &[0, 0, 0, 1, 0]).bytes(), OPAQUE).unwrap_err();
+    let error = bake(
+        &card().with_resource(1057, &[0, 0, 0, 1, 0]).bytes(),
+        OPAQUE,
+    )
+    .unwrap_err();
     assert!(error.to_string().contains("Maximize Compatibility"));
 }

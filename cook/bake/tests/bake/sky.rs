@@ -15,11 +15,16 @@ fn the_players_sky_textures_are_what_the_code_makes() {
 #[test]
 fn cloud_noise_is_as_smooth_across_its_edges_as_within() {
     let artefact = cloud_noise();
-    let texels = Texture::open(&&artefact[..]).unwrap().read_mip(&&artefact[..], 0).unwrap();
+    let texels = Texture::open(&&artefact[..])
+        .unwrap()
+        .read_mip(&&artefact[..], 0)
+        .unwrap();
     for stride in [2, 2 * 64, 2 * 64 * 64] {
         let steps = |from: usize, to: usize| {
             let starts = (0..texels.len()).filter(|at| at / stride % 64 == 0);
-            starts.map(|at| u32::from(texels[at + from * stride].abs_diff(texels[at + to * stride]))).sum::<u32>()
+            starts
+                .map(|at| u32::from(texels[at + from * stride].abs_diff(texels[at + to * stride])))
+                .sum::<u32>()
         };
         assert!(steps(63, 0) < steps(30, 31) * 5 / 4 && steps(63, 0) < steps(31, 0) / 2);
     }

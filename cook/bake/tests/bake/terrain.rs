@@ -8,22 +8,43 @@ use cookhouse_formats::terrain::{Heights, Surface, Table, Terrain, Tile, TileId,
 use glam::{DVec2, IVec2};
 
 pub(crate) fn terrain(keys: &str) -> (Terrain, Option<HeightSource>) {
-    let entry = SceneFile::parse(&format!("[terrain]\n{keys}")).unwrap().terrain.unwrap();
+    let entry = SceneFile::parse(&format!("[terrain]\n{keys}"))
+        .unwrap()
+        .terrain
+        .unwrap();
     (entry.terrain, entry.source)
 }
 
 /// Of 257 by 257 samples, a metre apart. The last layer is painted if there is a mask.
 fn surface(keys: &str, mask: Option<Vec<u8>>, height: impl Fn(DVec2) -> f64) -> Surface {
     let Terrain { layers, roads, .. } = terrain(&format!("heightmap = 'a'\n{keys}")).0;
-    let file =
-        each_of([IVec2::splat(-128), IVec2::splat(128)]).flat_map(|at| (height(at.as_dvec2()) as f32).to_le_bytes());
-    let fields =
-        Step::Map(MapParams { cell: 1.0, range: None, raw_bytes: Some(4), raw_size: None, signed: false }, None)
-            .bake(vec![file.collect()]);
-    let rules =
-        (1..).zip(&layers).map(|(count, layer)| (layer.rule, mask.is_some() && count == layers.len())).collect();
-    let tiles = Step::Tiles(rules, roads.clone()).bake([fields.unwrap()].into_iter().chain(mask).collect()).unwrap();
-    Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), layers.len(), &roads)
+    let file = each_of([IVec2::splat(-128), IVec2::splat(128)])
+        .flat_map(|at| (height(at.as_dvec2()) as f32).to_le_bytes());
+    let fields = Step::Map(
+        MapParams {
+            cell: 1.0,
+            range: None,
+            raw_bytes: Some(4),
+            raw_size: None,
+            signed: false,
+        },
+        None,
+    )
+    .bake(vec![file.collect()]);
+    let rules = (1..)
+        .zip(&layers)
+        .map(|(count, layer)| (layer.rule, mask.is_some() && count == layers.len()))
+        .collect();
+    let tiles = Step::Tiles(rules, roads.clone())
+        .bake([fields.unwrap()].into_iter().chain(mask).collect())
+        .unwrap();
+    Surface::stored(
+        Table::open(&tiles).unwrap(),
+        tiles,
+        "".into(),
+        layers.len(),
+        &roads,
+    )
 }
 
 fn weights(surface: &Surface, x: f64, z: f64) -> Vec<f32> {
@@ -34,7 +55,12 @@ fn weights(surface: &Surface, x: f64, z: f64) -> Vec<f32> {
 fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
     let surface = surface("", None, |at| at.x / 2.0 + at.y.rem_euclid(2.0) * 2.0 - 1.0);
     for level in 1..4 {
-        let tile = surface.tile(TileId { level, at: IVec2::ZERO }).unwrap();
+        let tile = surface
+            .tile(TileId {
+                level,
+                at: IVec2::ZERO,
+            })
+            .unwrap();
         assert!(
             each_of([IVec2::new(0, 2), IVec2::splat(30)])
                 .all(|at| tile.height(at) == ((at.x << level) - 128) as f32 / 2.0)
@@ -44,25 +70,41 @@ fn mips_keep_a_slope_and_filter_out_what_they_cannot_hold() {
 
 #[test]
 fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() {
-    let height = |at: DVec2| f64::from(cookhouse_fixtures::noise::fractal(at.as_vec2().extend(0.3) / 50.0, 5)) * 20.0;
+    let height = |at: DVec2| {
+        f64::from(cookhouse_fixtures::noise::fractal(
+            at.as_vec2().extend(0.3) / 50.0,
+            5,
+        )) * 20.0
+    };
     let surface = surface("", None, height);
     for id in surface.grid.tiles().filter(|id| id.level <= 4) {
         let (tile, step) = (surface.tile(id).unwrap(), 1 << id.level);
-        for (patch, corner) in tile.patches.iter().zip(each_of([IVec2::ZERO, IVec2::splat(3)]).map(|at| at * 16)) {
+        for (patch, corner) in tile
+            .patches
+            .iter()
+            .zip(each_of([IVec2::ZERO, IVec2::splat(3)]).map(|at| at * 16))
+        {
             let finest = each_of([corner * step, (corner + 16) * step - 1])
                 .filter(|at| (at + id.at * 64 * step).max_element() < 256);
             let off = |at: IVec2| {
                 let (low, part) = (at / step, (at % step).as_vec2() / step as f32);
-                let [a, b, c] = [low, low + if part.x >= part.y { IVec2::X } else { IVec2::Y }, low + 1]
-                    .map(|own| tile.height(own));
+                let [a, b, c] = [
+                    low,
+                    low + if part.x >= part.y { IVec2::X } else { IVec2::Y },
+                    low + 1,
+                ]
+                .map(|own| tile.height(own));
                 assert!((patch.heights[0]..=patch.heights[1]).contains(&a));
                 (a + (b - a) * part.max_element() + (c - b) * part.min_element()
                     - height((at + id.at * 64 * step - 128).as_dvec2()) as f32)
                     .abs()
             };
-            let Some(worst) = finest.map(off).reduce(f32::max) else { continue };
+            let Some(worst) = finest.map(off).reduce(f32::max) else {
+                continue;
+            };
             assert!(
-                (worst - 1e-4..=worst * 2.5).contains(&patch.errors.y) && patch.errors.x <= patch.errors.y,
+                (worst - 1e-4..=worst * 2.5).contains(&patch.errors.y)
+                    && patch.errors.x <= patch.errors.y,
                 "{id:?}: {patch:?} for {worst}"
             );
         }
@@ -72,8 +114,17 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
 #[test]
 fn the_floor_of_a_valley_sees_the_share_of_the_sky_that_its_sides_leave() {
     // Under sides of slope s, the mean of cos² of the horizon is 1 / √(1 + s²).
-    let tile = surface("", None, |at| at.x.abs()).tile(TileId { level: 0, at: IVec2::splat(2) }).unwrap();
-    assert_near(f32::from(tile.planes[10 * Tile::SIDE]) / 255.0, 0.5f32.sqrt(), 0.05);
+    let tile = surface("", None, |at| at.x.abs())
+        .tile(TileId {
+            level: 0,
+            at: IVec2::splat(2),
+        })
+        .unwrap();
+    assert_near(
+        f32::from(tile.planes[10 * Tile::SIDE]) / 255.0,
+        0.5f32.sqrt(),
+        0.05,
+    );
 }
 
 #[test]
@@ -83,7 +134,11 @@ fn weights_follow_slope_height_and_paint_and_add_up_to_one() {
     let surface = surface(layers, Some(mask), |at| at.x.max(0.0));
     assert_eq!(
         [-50.0, 50.0, 120.0].map(|x| weights(&surface, x, 0.0)),
-        [[1.0, 0.0, 0.0, 0.0], [0.0, 1.0, 0.0, 0.0], [0.0, 0.0, 1.0, 0.0]]
+        [
+            [1.0, 0.0, 0.0, 0.0],
+            [0.0, 1.0, 0.0, 0.0],
+            [0.0, 0.0, 1.0, 0.0]
+        ]
     );
     assert_near(weights(&surface, 100.0, 0.0)[2], 0.5, 0.01);
     assert_eq!(weights(&surface, -50.0, 120.0), [0.8, 0.0, 0.0, 0.2]);
@@ -91,7 +146,11 @@ fn weights_follow_slope_height_and_paint_and_add_up_to_one() {
 
 #[test]
 fn patches_cover_about_their_share_whatever_others_of_their_size_do() {
-    let surface = surface("layer = [{}, { where.patches = [9, 0.3] }, { where.patches = [9, 0.3] }]", None, |_| 0.0);
+    let surface = surface(
+        "layer = [{}, { where.patches = [9, 0.3] }, { where.patches = [9, 0.3] }]",
+        None,
+        |_| 0.0,
+    );
     let all = each_of([IVec2::splat(-60), IVec2::splat(59)])
         .map(|at| weights(&surface, f64::from(at.x) * 2.0, f64::from(at.y) * 2.0)[1]);
     assert_near(all.sum::<f32>() / 14_400.0, 0.3 * 0.7, 0.2);
@@ -99,27 +158,38 @@ fn patches_cover_about_their_share_whatever_others_of_their_size_do() {
 
 #[test]
 fn a_road_overrides_the_weights_and_is_level_across() {
-    let keys =
-        "layer = [{ name = 'road' }, {}]\nroad = [{ points = [[0, -90], [0, 0], [0, 90]], width = 8, layer = 'road' }]";
+    let keys = "layer = [{ name = 'road' }, {}]\nroad = [{ points = [[0, -90], [0, 0], [0, 90]], width = 8, layer = 'road' }]";
     let surface = surface(keys, None, |at| at.x / 2.0 + at.y / 10.0);
     for (x, road, height) in [(-2.0, 1.0, 3.0), (2.0, 1.0, 3.0), (20.0, 0.0, 13.0)] {
         let ground = surface.sample(DVec2::new(x, 30.0)).unwrap().unwrap();
-        assert!(ground.weights == [road, 1.0 - road] && (ground.height - height).abs() < 0.05, "{ground:?}");
+        assert!(
+            ground.weights == [road, 1.0 - road] && (ground.height - height).abs() < 0.05,
+            "{ground:?}"
+        );
     }
 }
 
 #[test]
 fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_base() {
     for kind in ["fbm", "ridged", "canyon"] {
-        let keys =
-            format!("size = [600, 90]\ncell_size = 3\ngenerator = {{ kind = '{kind}', base = 50, wavelength = 500 }}");
-        let (Terrain { heights: Heights::Generated(grid, relief), layers, .. }, _) =
-            terrain(&format!("{keys}\nruntime = true"))
+        let keys = format!(
+            "size = [600, 90]\ncell_size = 3\ngenerator = {{ kind = '{kind}', base = 50, wavelength = 500 }}"
+        );
+        let (
+            Terrain {
+                heights: Heights::Generated(grid, relief),
+                layers,
+                ..
+            },
+            _,
+        ) = terrain(&format!("{keys}\nruntime = true"))
         else {
             panic!()
         };
         let tiles = Step::Tiles(vec![Default::default()], Vec::new())
-            .bake(vec![Step::Generate(grid, relief, None).bake(Vec::new()).unwrap()])
+            .bake(vec![
+                Step::Generate(grid, relief, None).bake(Vec::new()).unwrap(),
+            ])
             .unwrap();
         let both = [
             Surface::stored(Table::open(&tiles).unwrap(), tiles, "".into(), 1, &[]),
@@ -127,13 +197,23 @@ fn a_generator_gives_the_same_surface_stored_or_not_and_a_canyon_is_cut_to_its_b
         ];
         let [stored, live] = both.map(|own| {
             (-299..299)
-                .map(|x| own.sample(DVec2::new(f64::from(x) + 0.4, 7.7)).unwrap().unwrap().height)
+                .map(|x| {
+                    own.sample(DVec2::new(f64::from(x) + 0.4, 7.7))
+                        .unwrap()
+                        .unwrap()
+                        .height
+                })
                 .collect::<Vec<_>>()
         });
-        let [least, most] =
-            stored.iter().fold([f32::MAX, f32::MIN], |[least, most], &own| [least.min(own), most.max(own)]);
+        let [least, most] = stored
+            .iter()
+            .fold([f32::MAX, f32::MIN], |[least, most], &own| {
+                [least.min(own), most.max(own)]
+            });
         assert!(
-            stored == live && most - least > 50.0 && (kind != "canyon" || ((least - 50.0).abs() < 5.0 && most > 230.0)),
+            stored == live
+                && most - least > 50.0
+                && (kind != "canyon" || ((least - 50.0).abs() < 5.0 && most > 230.0)),
             "{kind}: {least} to {most}"
         );
     }

@@ -13,7 +13,8 @@ use crate::levels::{cook_together, hills};
 /// Cells of 0.3 m, which lie on no power of two, from column `first` on.
 fn tile(first: u32, columns: u32, rows: u32) -> Mesh {
     shapes::sheet(columns, rows, |uv| {
-        let cell = (uv * glam::Vec2::new(columns as f32, rows as f32)).round() + glam::Vec2::X * first as f32;
+        let cell = (uv * glam::Vec2::new(columns as f32, rows as f32)).round()
+            + glam::Vec2::X * first as f32;
         Vec3::new(cell.x * 0.3, hills(cell * 0.6), cell.y * 0.3)
     })
 }
@@ -27,7 +28,13 @@ fn tiles_of_different_sizes_that_are_cooked_apart_meet_at_every_pair_of_levels()
     let errors = [-1.0, 0.01, 0.1, 1.0, 4.0];
     for near in errors.map(|error| small.cut(Tolerance::uniform(error))) {
         for far in errors.map(|error| large.cut(Tolerance::uniform(error))) {
-            assert_eq!(open_edges(&[&near[..], &far].concat()), outline, "{} beside {}", near.len(), far.len());
+            assert_eq!(
+                open_edges(&[&near[..], &far].concat()),
+                outline,
+                "{} beside {}",
+                near.len(),
+                far.len()
+            );
         }
     }
     assert!(large.cut(Tolerance::uniform(4.0)).len() < 19_200 / 10);
@@ -38,15 +45,24 @@ fn tiles_of_different_sizes_that_are_cooked_apart_meet_at_every_pair_of_levels()
 fn a_rock_that_is_split_into_meshes_of_many_scraps_stays_closed() {
     let rock = shapes::boulder(48);
     let cell = |point: Vec3| ((point + 2.0) * 4.0).as_uvec3();
-    let by_material = shapes::in_parts(rock, |point| (cell(point) % 2).dot(glam::UVec3::new(1, 2, 4)));
+    let by_material = shapes::in_parts(rock, |point| {
+        (cell(point) % 2).dot(glam::UVec3::new(1, 2, 4))
+    });
     let mut rest = by_material.indices.as_slice();
     let part = |&count: &u32| {
         let indices = rest.split_off(..count as usize * 3).unwrap().to_vec();
-        Mesh { indices, parts: vec![count], ..by_material.clone() }
+        Mesh {
+            indices,
+            parts: vec![count],
+            ..by_material.clone()
+        }
     };
     let cooked = cook_together(&by_material.parts.iter().map(part).collect::<Vec<_>>());
     for error in [-1.0, 0.02, 0.1, 0.5] {
-        let all: Vec<Triangle> = cooked.iter().flat_map(|mesh| mesh.cut(Tolerance::uniform(error))).collect();
+        let all: Vec<Triangle> = cooked
+            .iter()
+            .flat_map(|mesh| mesh.cut(Tolerance::uniform(error)))
+            .collect();
         assert_eq!(open_edges(&all), 0, "at {error}");
     }
 }
@@ -55,10 +71,26 @@ fn a_rock_that_is_split_into_meshes_of_many_scraps_stays_closed() {
 fn a_mesh_that_deforms_keeps_its_border() {
     let source = tile(0, 32, 32);
     let mut skin = Deformation::default();
-    source.positions.iter().for_each(|_| skin.push_vertex([Influence { joint: 0, weight: 1.0 }].into_iter(), 0));
-    let mesh = Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice()).unwrap();
+    source.positions.iter().for_each(|_| {
+        skin.push_vertex(
+            [Influence {
+                joint: 0,
+                weight: 1.0,
+            }]
+            .into_iter(),
+            0,
+        )
+    });
+    let mesh =
+        Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice())
+            .unwrap();
     let triangles = mesh.surface.triangles[mesh.level_within(4.0).0].iter();
-    let triangles: Vec<_> =
-        triangles.map(|corners| corners.map(|corner| mesh.surface.positions[corner as usize])).collect();
-    assert!(triangles.len() < 512 && open_edges(&triangles) == 128, "{}", triangles.len());
+    let triangles: Vec<_> = triangles
+        .map(|corners| corners.map(|corner| mesh.surface.positions[corner as usize]))
+        .collect();
+    assert!(
+        triangles.len() < 512 && open_edges(&triangles) == 128,
+        "{}",
+        triangles.len()
+    );
 }

@@ -8,15 +8,31 @@ use glam::{Affine3A, Vec2, Vec3, Vec4};
 use crate::dag::Cooked;
 
 fn vertices(source: Mesh, params: &MeshParams) -> Vec<Vertex> {
-    Cooked::new(source, params).corners(Tolerance::FULL).into_iter().flat_map(|(_, corners)| corners).collect()
+    Cooked::new(source, params)
+        .corners(Tolerance::FULL)
+        .into_iter()
+        .flat_map(|(_, corners)| corners)
+        .collect()
 }
 
 #[test]
 fn a_mesh_with_a_vertex_for_every_corner_cooks_to_the_same_bytes_as_an_indexed_one() {
     let indexed = shapes::boulder(12);
-    let corners = |values: &[[f32; 3]]| indexed.indices.iter().map(|&vertex| values[vertex as usize]).collect();
-    let loose = Mesh { normals: corners(&indexed.normals), ..shapes::flat_shaded(&indexed) };
-    assert!(bake(loose, &MeshParams::default()).unwrap() == bake(indexed, &MeshParams::default()).unwrap());
+    let corners = |values: &[[f32; 3]]| {
+        indexed
+            .indices
+            .iter()
+            .map(|&vertex| values[vertex as usize])
+            .collect()
+    };
+    let loose = Mesh {
+        normals: corners(&indexed.normals),
+        ..shapes::flat_shaded(&indexed)
+    };
+    assert!(
+        bake(loose, &MeshParams::default()).unwrap()
+            == bake(indexed, &MeshParams::default()).unwrap()
+    );
 }
 
 #[test]
@@ -25,56 +41,127 @@ fn positions_and_normals_are_as_precise_as_the_settings_say() {
         let mut params = MeshParams::default();
         (params.settings.position_bits, params.settings.normal_bits) = (position_bits, normal_bits);
         let cooked = vertices(shapes::sphere(10), &params);
-        let off_sphere = cooked.iter().map(|vertex| (vertex.position.length() - 1.0).abs()).fold(0.0, f32::max);
+        let off_sphere = cooked
+            .iter()
+            .map(|vertex| (vertex.position.length() - 1.0).abs())
+            .fold(0.0, f32::max);
         let step = 2.0 / (1 << position_bits) as f32;
-        assert!((step / 10.0..step / 2.0).contains(&off_sphere), "{off_sphere} with {position_bits} bits");
-        let tilt =
-            cooked.iter().map(|vertex| vertex.normal.cross(vertex.position).length().to_degrees()).fold(0.0, f32::max);
-        assert!((degrees / 4.0..degrees).contains(&tilt), "{tilt} degrees with {normal_bits} bits");
+        assert!(
+            (step / 10.0..step / 2.0).contains(&off_sphere),
+            "{off_sphere} with {position_bits} bits"
+        );
+        let tilt = cooked
+            .iter()
+            .map(|vertex| vertex.normal.cross(vertex.position).length().to_degrees())
+            .fold(0.0, f32::max);
+        assert!(
+            (degrees / 4.0..degrees).contains(&tilt),
+            "{tilt} degrees with {normal_bits} bits"
+        );
     }
 }
 
 #[test]
 fn missing_normals_are_smooth_on_curves_and_hard_at_creases() {
-    let bare = |mesh| Mesh { normals: Vec::new(), ..mesh };
+    let bare = |mesh| Mesh {
+        normals: Vec::new(),
+        ..mesh
+    };
     let mut params = MeshParams::default();
     assert!(
-        vertices(bare(shapes::sphere(10)), &params).iter().all(|vertex| vertex.normal.dot(vertex.position) > 0.9995)
+        vertices(bare(shapes::sphere(10)), &params)
+            .iter()
+            .all(|vertex| vertex.normal.dot(vertex.position) > 0.9995)
     );
-    assert!(vertices(bare(shapes::cube()), &params).iter().all(|vertex| vertex.normal.abs().max_element() == 1.0));
+    assert!(
+        vertices(bare(shapes::cube()), &params)
+            .iter()
+            .all(|vertex| vertex.normal.abs().max_element() == 1.0)
+    );
     params.settings.crease_degrees = 120.0;
-    assert!(vertices(bare(shapes::cube()), &params).iter().all(|vertex| vertex.normal.abs().max_element() < 0.9));
+    assert!(
+        vertices(bare(shapes::cube()), &params)
+            .iter()
+            .all(|vertex| vertex.normal.abs().max_element() < 0.9)
+    );
 }
 
 #[test]
 fn generated_tangents_follow_u_and_their_bitangents_point_up_the_image() {
-    let params = MeshParams { tangent_uv_set: Some(0), ..MeshParams::default() };
-    assert!(vertices(shapes::square(), &params).iter().all(|vertex| vertex.tangent == Vec4::new(1.0, 0.0, 0.0, 1.0)));
+    let params = MeshParams {
+        tangent_uv_set: Some(0),
+        ..MeshParams::default()
+    };
+    assert!(
+        vertices(shapes::square(), &params)
+            .iter()
+            .all(|vertex| vertex.tangent == Vec4::new(1.0, 0.0, 0.0, 1.0))
+    );
     let mut mirrored = shapes::square();
-    mirrored.uvs[0].iter_mut().for_each(|uv| uv[0] = 1.0 - uv[0]);
-    assert!(vertices(mirrored, &params).iter().all(|vertex| vertex.tangent == Vec4::new(-1.0, 0.0, 0.0, -1.0)));
+    mirrored.uvs[0]
+        .iter_mut()
+        .for_each(|uv| uv[0] = 1.0 - uv[0]);
+    assert!(
+        vertices(mirrored, &params)
+            .iter()
+            .all(|vertex| vertex.tangent == Vec4::new(-1.0, 0.0, 0.0, -1.0))
+    );
 }
 
 #[test]
 fn given_attributes_survive() {
     let mut source = shapes::square();
-    source.uvs[1] = source.positions.iter().map(|&[x, y, _]| [x * 900.25, y * -3.5]).collect();
+    source.uvs[1] = source
+        .positions
+        .iter()
+        .map(|&[x, y, _]| [x * 900.25, y * -3.5])
+        .collect();
     source.colors = vec![[0.2, 0.01, 1.0, 0.6]; 4];
     source.tangents = vec![[0.0, 1.0, 0.0, -1.0]; 4];
-    for vertex in vertices(source, &MeshParams { tangent_uv_set: Some(0), ..MeshParams::default() }) {
-        assert_eq!(vertex.uvs[1], vertex.position.truncate() * Vec2::new(900.25, -3.5));
+    for vertex in vertices(
+        source,
+        &MeshParams {
+            tangent_uv_set: Some(0),
+            ..MeshParams::default()
+        },
+    ) {
+        assert_eq!(
+            vertex.uvs[1],
+            vertex.position.truncate() * Vec2::new(900.25, -3.5)
+        );
         assert_eq!(vertex.tangent, Vec4::new(0.0, 1.0, 0.0, -1.0));
-        assert!(vertex.color.abs_diff_eq(Vec4::new(0.2, 0.01, 1.0, 0.6), 0.002));
+        assert!(
+            vertex
+                .color
+                .abs_diff_eq(Vec4::new(0.2, 0.01, 1.0, 0.6), 0.002)
+        );
     }
 }
 
 #[test]
 fn extreme_sizes_cook_or_are_refused() {
-    let scaled = |scale: f32| shapes::moved(shapes::boulder(8), Affine3A::from_scale(Vec3::splat(scale)));
+    let scaled =
+        |scale: f32| shapes::moved(shapes::boulder(8), Affine3A::from_scale(Vec3::splat(scale)));
     for scale in [1e-12, 1e12] {
-        assert_eq!(Cooked::new(scaled(scale), &MeshParams::default()).mesh.triangles(), 768);
+        assert_eq!(
+            Cooked::new(scaled(scale), &MeshParams::default())
+                .mesh
+                .triangles(),
+            768
+        );
     }
-    let point = Mesh { positions: vec![[5.0; 3]; 386], ..scaled(1.0) };
-    assert_eq!(Cooked::new(point, &MeshParams::default()).mesh.triangles(), 0);
-    assert!(bake(scaled(1e18), &MeshParams::default()).unwrap_err().to_string().contains("lies past"));
+    let point = Mesh {
+        positions: vec![[5.0; 3]; 386],
+        ..scaled(1.0)
+    };
+    assert_eq!(
+        Cooked::new(point, &MeshParams::default()).mesh.triangles(),
+        0
+    );
+    assert!(
+        bake(scaled(1e18), &MeshParams::default())
+            .unwrap_err()
+            .to_string()
+            .contains("lies past")
+    );
 }

@@ -14,28 +14,44 @@ use crate::dag::Cooked;
 fn wire(sides: u32, segments: u32, path: impl Fn(f32) -> Vec3) -> Mesh {
     shapes::sheet(sides, segments, |uv| {
         let along = (path(uv.y + 0.001) - path(uv.y)).normalize();
-        path(uv.y) + Quat::from_axis_angle(along, uv.x % 1.0 * -TAU) * Vec3::Z.reject_from(along).normalize() * 0.012
+        path(uv.y)
+            + Quat::from_axis_angle(along, uv.x % 1.0 * -TAU)
+                * Vec3::Z.reject_from(along).normalize()
+                * 0.012
     })
 }
 
 fn fence(sides: u32) -> Vec<Mesh> {
-    let upright = |index: u32| wire(sides, 12, move |along| Vec3::new(index as f32 * 0.25, along * 10.0, 0.0));
-    let level = |index: u32| wire(sides, 12, move |along| Vec3::new(along * 10.0, index as f32 * 0.25, 0.03));
+    let upright = |index: u32| {
+        wire(sides, 12, move |along| {
+            Vec3::new(index as f32 * 0.25, along * 10.0, 0.0)
+        })
+    };
+    let level = |index: u32| {
+        wire(sides, 12, move |along| {
+            Vec3::new(along * 10.0, index as f32 * 0.25, 0.03)
+        })
+    };
     (0..41).map(upright).chain((0..41).map(level)).collect()
 }
 
 fn cables() -> Vec<Mesh> {
     let sag = |along: f32| 4.0 * along * (along - 1.0);
     (0..20)
-        .map(|index| wire(8, 48, move |along| Vec3::new(along * 20.0, index as f32 * 0.4 + sag(along), 0.0)))
+        .map(|index| {
+            wire(8, 48, move |along| {
+                Vec3::new(along * 20.0, index as f32 * 0.4 + sag(along), 0.0)
+            })
+        })
         .collect()
 }
 
 /// One connected lattice of square bars, 2 cm thick and 30 cm apart.
 fn lattice() -> Mesh {
     let edge = |index: i32| (index / 2) as f32 * 0.3 + (index % 2) as f32 * 0.02;
-    let is_solid =
-        |x: i32, y: i32, z: i32| z == 0 && (0..41).contains(&x) && (0..41).contains(&y) && (x % 2 == 0 || y % 2 == 0);
+    let is_solid = |x: i32, y: i32, z: i32| {
+        z == 0 && (0..41).contains(&x) && (0..41).contains(&y) && (x % 2 == 0 || y % 2 == 0)
+    };
     let mut faces = Vec::new();
     for cell in (0..41 * 41).map(|index| glam::IVec3::new(index % 41, index / 41, 0)) {
         for (axis, far) in (0..3).flat_map(|axis| [(axis, 0), (axis, 1)]) {
@@ -44,7 +60,10 @@ fn lattice() -> Mesh {
             if is_solid(cell.x, cell.y, 0) && !is_solid(next.x, next.y, next.z) {
                 faces.push(shapes::sheet(1, 1, |uv| {
                     let [across, along] = if far == 1 { [uv.y, uv.x] } else { [uv.x, uv.y] };
-                    (cell + out * far + right * across as i32 + up * along as i32).to_array().map(edge).into()
+                    (cell + out * far + right * across as i32 + up * along as i32)
+                        .to_array()
+                        .map(edge)
+                        .into()
                 }));
             }
         }
@@ -55,7 +74,9 @@ fn lattice() -> Mesh {
 /// The area of the triangles in front of Z = -1 that is seen along `direction`, were none to hide another.
 fn coverage(triangles: &[Triangle], direction: Vec3) -> f32 {
     let in_front = triangles.iter().filter(|corners| corners[0].z > -1.0);
-    in_front.map(|&[a, b, c]| (b - a).cross(c - a).dot(direction).abs() / 4.0).sum()
+    in_front
+        .map(|&[a, b, c]| (b - a).cross(c - a).dot(direction).abs() / 4.0)
+        .sum()
 }
 
 #[test]
@@ -63,8 +84,14 @@ fn thin_things_cover_as_much_at_every_level() {
     let wall = shapes::sheet(8, 8, |uv| Vec3::new(uv.x * 40.0, uv.y * -40.0, -2.0));
     for (name, source) in [
         ("a fence", shapes::joined(fence(6))),
-        ("a flat-shaded fence of square bars", shapes::flat_shaded(&shapes::joined(fence(4)))),
-        ("a fence before a wall", shapes::joined(fence(6).into_iter().chain([wall]))),
+        (
+            "a flat-shaded fence of square bars",
+            shapes::flat_shaded(&shapes::joined(fence(4))),
+        ),
+        (
+            "a fence before a wall",
+            shapes::joined(fence(6).into_iter().chain([wall])),
+        ),
         ("cables", shapes::joined(cables())),
         ("a lattice", lattice()),
     ] {
@@ -74,10 +101,18 @@ fn thin_things_cover_as_much_at_every_level() {
             let cut = cooked.cut(Tolerance::uniform(error));
             for direction in [Vec3::Z, Vec3::new(0.6, 0.0, 0.8), Vec3::new(0.0, 0.6, 0.8)] {
                 let share = coverage(&cut, direction) / coverage(&full, direction);
-                assert!((0.85..1.25).contains(&share), "{name}: {share} at {error}, with {} triangles", cut.len());
+                assert!(
+                    (0.85..1.25).contains(&share),
+                    "{name}: {share} at {error}, with {} triangles",
+                    cut.len()
+                );
             }
         }
         let coarse = cooked.cut(Tolerance::uniform(1.0)).len();
-        assert!(coarse * 2 < full.len() && cooked.mesh.root_triangles() <= 512, "{name}: {coarse} of {}", full.len());
+        assert!(
+            coarse * 2 < full.len() && cooked.mesh.root_triangles() <= 512,
+            "{name}: {coarse} of {}",
+            full.len()
+        );
     }
 }

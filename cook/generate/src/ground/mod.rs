@@ -75,5 +75,6 @@ pub fn ground(kind: Ground, seed: u64, side: u32) -> GroundImages {
 fn height_range(canvas: &Canvas) -> [f32; 2] {
     let mut heights: Vec<f32> = canvas.texels.iter().map(|texel| texel.height).collect();
     let outliers = heights.len() / OUTLIERS;
-    [outliers, heights.len() - 1 - outliers].map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1)
+    [outliers, heights.len() - 1 - outliers]
+        .map(|rank| *heights.select_nth_unstable_by(rank, f32::total_cmp).1)
 }

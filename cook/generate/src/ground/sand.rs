@@ -16,20 +16,36 @@ const PALE: Vec3 = vec3(0.49, 0.395, 0.275);
 const DARK: Vec3 = vec3(0.385, 0.295, 0.2);
 
 /// Whole waves across and down the square. Where one gives way to another, crests fork and end.
-const WAVES: [Vec2; 4] = [Vec2::new(3.0, 22.0), Vec2::new(6.0, 24.0), Vec2::new(0.0, 25.0), Vec2::new(5.0, 19.0)];
+const WAVES: [Vec2; 4] = [
+    Vec2::new(3.0, 22.0),
+    Vec2::new(6.0, 24.0),
+    Vec2::new(0.0, 25.0),
+    Vec2::new(5.0, 19.0),
+];
 
 pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     let mut canvas = Canvas::from_fn(side, |point| {
-        let ripple = ripple(noise.layer(0), point) * (0.8 + 0.35 * noise.layer(1).gradient(point, [5, 5]));
-        let (swell, grain) =
-            (noise.layer(2).fractal(point, [5, 5], 5, 0.45), noise.layer(3).fractal(point, [130, 130], 3, 1.0));
+        let ripple =
+            ripple(noise.layer(0), point) * (0.8 + 0.35 * noise.layer(1).gradient(point, [5, 5]));
+        let (swell, grain) = (
+            noise.layer(2).fractal(point, [5, 5], 5, 0.45),
+            noise.layer(3).fractal(point, [130, 130], 3, 1.0),
+        );
         // Heavy dark grains gather in the troughs.
         let pale = 0.55 + 0.13 * ripple + 0.17 * noise.layer(4).fractal(point, [7, 7], 4, 0.7);
-        Texel::solid(DARK.lerp(PALE, pale) * (1.0 + 0.06 * grain), 0.0045 * ripple + 0.007 * swell + 0.000_35 * grain)
+        Texel::solid(
+            DARK.lerp(PALE, pale) * (1.0 + 0.06 * grain),
+            0.0045 * ripple + 0.007 * swell + 0.000_35 * grain,
+        )
     });
     let colors = [vec3(0.27, 0.2, 0.14), vec3(0.55, 0.47, 0.36)];
-    Pebbles { count: 700, radius: [0.003, 0.012], colors }.scatter(&mut canvas, METRES, random);
+    Pebbles {
+        count: 700,
+        radius: [0.003, 0.012],
+        colors,
+    }
+    .scatter(&mut canvas, METRES, random);
     canvas
 }
 
@@ -42,5 +58,6 @@ fn ripple(noise: Noise, point: Vec2) -> f32 {
     };
     let sum: Vec2 = WAVES.iter().zip(10..).map(wave).sum();
     let Vec2 { x: cosine, y: sine } = sum.normalize_or_zero();
-    (sine + 0.45 * sine * cosine + 0.12 * (sine * sine - cosine * cosine)) * smoothstep(-0.05, 0.22, sum.length())
+    (sine + 0.45 * sine * cosine + 0.12 * (sine * sine - cosine * cosine))
+        * smoothstep(-0.05, 0.22, sum.length())
 }

@@ -22,12 +22,21 @@ impl Branching {
     }
 
     /// Continues the limb that starts with `joints` until it and its branches have reached all the `tips`.
-    pub(super) fn grow(&self, wood: &mut Mesh, mut joints: Vec<Joint>, mut tips: &mut [Vec3], random: &mut Random) {
+    pub(super) fn grow(
+        &self,
+        wood: &mut Mesh,
+        mut joints: Vec<Joint>,
+        mut tips: &mut [Vec3],
+        random: &mut Random,
+    ) {
         loop {
             let (from, radius) = (joints[joints.len() - 1], self.radius(tips.len()));
             let middle = tips.iter().sum::<Vec3>() / tips.len() as f32;
             if tips.len() == 1 {
-                joints.push(Joint { at: middle, radius: radius * 0.4 });
+                joints.push(Joint {
+                    at: middle,
+                    radius: radius * 0.4,
+                });
                 return limb(wood, &joints);
             }
             let way = (middle - from.at) * random.between(0.3, 0.45);
@@ -37,18 +46,32 @@ impl Branching {
             let fork = from.at + way + stray();
             if way.length() > self.straight {
                 let radius = radius.midpoint(from.radius.min(radius * 1.2));
-                joints.push(Joint { at: from.at.midpoint(fork) + stray() * 0.6, radius });
+                joints.push(Joint {
+                    at: from.at.midpoint(fork) + stray() * 0.6,
+                    radius,
+                });
             }
             joints.push(Joint { at: fork, radius });
 
             // The tips part along the line to the one that lies farthest aside. The larger share keeps the limb.
             let aside = |tip: &Vec3| (*tip - middle) - (*tip - middle).project_onto(way) * 0.7;
-            let widest = tips.iter().map(aside).max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+            let widest = tips
+                .iter()
+                .map(aside)
+                .max_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
             let widest = widest.expect("there are tips");
             tips.sort_by(|a, b| b.dot(widest).total_cmp(&a.dot(widest)));
             let share = ((tips.len() as f32 * random.between(0.28, 0.5)) as usize).max(1);
             let (branch, rest) = tips.split_at_mut(share);
-            self.grow(wood, vec![Joint { at: fork, radius: self.radius(share) }], branch, random);
+            self.grow(
+                wood,
+                vec![Joint {
+                    at: fork,
+                    radius: self.radius(share),
+                }],
+                branch,
+                random,
+            );
             tips = rest;
         }
     }

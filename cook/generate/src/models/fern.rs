@@ -17,22 +17,40 @@ const GREENS: [Vec3; 2] = [vec3(0.085, 0.155, 0.045), vec3(0.145, 0.21, 0.06)];
 const WIDTH: f32 = 0.32;
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (fronds, size, arch) = (random.count(17, 25), random.between(0.92, 1.04), random.between(1.25, 1.75));
+    let (fronds, size, arch) = (
+        random.count(17, 25),
+        random.between(0.92, 1.04),
+        random.between(1.25, 1.75),
+    );
     let (turn, tint) = (random.angle(), crown::tint(random));
     let mut mesh = Mesh::default();
     for frond in 0..fronds {
         // Older fronds lie lower, and some have withered.
         let age = frond as f32 / fronds as f32;
         let level = heading(turn + frond as f32 * GOLDEN_ANGLE + random.signed(0.3));
-        let (length, start) = (size * random.between(0.78, 1.08), 1.48.lerp(0.8, age) + random.signed(0.08));
-        let (bend, roll, sway) = (arch * random.between(0.8, 1.25), random.signed(0.5), random.signed(0.35));
+        let (length, start) = (
+            size * random.between(0.78, 1.08),
+            1.48.lerp(0.8, age) + random.signed(0.08),
+        );
+        let (bend, roll, sway) = (
+            arch * random.between(0.8, 1.25),
+            random.signed(0.5),
+            random.signed(0.35),
+        );
         let withered = age > 0.75 && random.chance(0.3);
-        let color = tint * if withered { vec3(1.0, 0.5, 0.5) } else { Vec3::splat(random.between(0.8, 1.0)) };
+        let color = tint
+            * if withered {
+                vec3(1.0, 0.5, 0.5)
+            } else {
+                Vec3::splat(random.between(0.8, 1.0))
+            };
         let (mut at, mut vertices) = (level * 0.04 - Vec3::Y * 0.04, Vec::new());
         for row in 0..=SEGMENTS {
             let (t, aside) = (row as f32 / SEGMENTS as f32, level.cross(Vec3::Y));
             let way = (raised(level, start - bend * t * t.sqrt()) + aside * sway * t).normalize();
-            let right = (aside + aside.cross(way) * roll * t).reject_from_normalized(way).normalize();
+            let right = (aside + aside.cross(way) * roll * t)
+                .reject_from_normalized(way)
+                .normalize();
             let (facing, reach) = (right.cross(way), (outline(t) * 1.15 + 0.14).min(1.0));
             vertices.extend([-reach, 0.0, reach].map(|x| Vertex {
                 position: at + (right * x - facing * x.abs() * 0.22) * length * WIDTH * 0.5,
@@ -44,7 +62,14 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
         }
         mesh.sheet(3, vertices);
     }
-    vec![Part { name: "fronds", mesh, material: Material::Foliage { color: image(), transmission: 0.3 } }]
+    vec![Part {
+        name: "fronds",
+        mesh,
+        material: Material::Foliage {
+            color: image(),
+            transmission: 0.3,
+        },
+    }]
 }
 
 /// A frond's width `t` of the way up it, as a share of the greatest.
@@ -59,7 +84,10 @@ fn image() -> Vec<u8> {
     for i in 0..PINNAE * 2 {
         let t = 0.15 + 0.82 * libm::powf(i as f32 / (PINNAE * 2) as f32, 0.9);
         let (base, side) = (Vec2::new(0.5, 1.0 - t), [1.0, -1.0][i % 2]);
-        let way = turned(Vec2::X * side, -side * (0.06 + 0.16 * t + random.signed(0.02)));
+        let way = turned(
+            Vec2::X * side,
+            -side * (0.06 + 0.16 * t + random.signed(0.02)),
+        );
         let length = 0.48 * outline(t) * random.between(0.9, 1.0);
         let color = GREENS[0].lerp(GREENS[1], t * 0.7 + random.unit() * 0.3);
         let width = (0.043 - 0.018 * t) / length;
@@ -72,7 +100,20 @@ fn image() -> Vec<u8> {
             height: random.unit(),
         });
     }
-    let foot = Nib { at: Vec2::new(0.5, 0.985), radius: 0.012, color: vec3(0.09, 0.075, 0.025), height: 2.0 };
-    canvas.stroke(foot, Nib { at: Vec2::new(0.5, 0.015), radius: 0.004, color: GREENS[1], ..foot });
+    let foot = Nib {
+        at: Vec2::new(0.5, 0.985),
+        radius: 0.012,
+        color: vec3(0.09, 0.075, 0.025),
+        height: 2.0,
+    };
+    canvas.stroke(
+        foot,
+        Nib {
+            at: Vec2::new(0.5, 0.015),
+            radius: 0.004,
+            color: GREENS[1],
+            ..foot
+        },
+    );
     png::color(&canvas, |texel| texel.opacity)
 }

@@ -17,11 +17,18 @@ pub(super) struct Joint {
 /// Adds an open tube through two joints or more. A thicker one has more sides.
 pub(super) fn limb(wood: &mut Mesh, joints: &[Joint]) {
     let sides = (2.6 + joints[0].radius * 22.0).clamp(3.0, 10.0) as usize;
-    let repeats = (joints[0].radius * TAU * 0.8 / bark::METRES).round().max(1.0);
-    let mut across = (joints[1].at - joints[0].at).normalize().any_orthonormal_vector();
+    let repeats = (joints[0].radius * TAU * 0.8 / bark::METRES)
+        .round()
+        .max(1.0);
+    let mut across = (joints[1].at - joints[0].at)
+        .normalize()
+        .any_orthonormal_vector();
     let (mut vertices, mut length) = (Vec::new(), 0.0);
     for (i, joint) in joints.iter().enumerate() {
-        let (last, next) = (joints[i.saturating_sub(1)].at, joints[(i + 1).min(joints.len() - 1)].at);
+        let (last, next) = (
+            joints[i.saturating_sub(1)].at,
+            joints[(i + 1).min(joints.len() - 1)].at,
+        );
         let axis = (next - last).normalize();
         // Carrying the frame along keeps the tube from twisting.
         across = across.reject_from_normalized(axis).normalize();
@@ -33,7 +40,12 @@ pub(super) fn limb(wood: &mut Mesh, joints: &[Joint]) {
             let turn = Vec2::from_angle((side % sides) as f32 / sides as f32 * TAU);
             let normal = across * turn.x + axis.cross(across) * turn.y;
             let uv = Vec2::new(side as f32 / sides as f32 * repeats, -length / bark::METRES);
-            Vertex { position: joint.at + normal * joint.radius, normal, uv, color }
+            Vertex {
+                position: joint.at + normal * joint.radius,
+                normal,
+                uv,
+                color,
+            }
         }));
     }
     wood.sheet(sides + 1, vertices);

@@ -37,7 +37,14 @@ pub enum Model {
 
 impl Model {
     /// Every kind.
-    pub const ALL: [Self; 6] = [Self::Rock, Self::Pine, Self::Oak, Self::Bush, Self::Fern, Self::Grass];
+    pub const ALL: [Self; 6] = [
+        Self::Rock,
+        Self::Pine,
+        Self::Oak,
+        Self::Bush,
+        Self::Fern,
+        Self::Grass,
+    ];
 
     /// In lower case.
     pub fn name(self) -> &'static str {

@@ -14,7 +14,11 @@ const BOUGHS: usize = 25;
 const TIPS_A_BOUGH: usize = 5;
 const SPRAYS_A_TIP: usize = 15;
 
-const BRANCHING: Branching = Branching { twig_radius: 0.02, crookedness: 0.22, straight: 1.1 };
+const BRANCHING: Branching = Branching {
+    twig_radius: 0.02,
+    crookedness: 0.22,
+    straight: 1.1,
+};
 const LEAVES: sprays::Broadleaf = sprays::Broadleaf {
     length: 0.14,
     width: 0.6,
@@ -23,17 +27,35 @@ const LEAVES: sprays::Broadleaf = sprays::Broadleaf {
 };
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (height, spread, fork) = (random.between(10.2, 11.8), random.between(3.3, 4.3), random.between(1.7, 2.8));
-    let (lean, turn, tint) = (heading(random.angle()) * random.between(0.1, 0.9), random.angle(), crown::tint(random));
+    let (height, spread, fork) = (
+        random.between(10.2, 11.8),
+        random.between(3.3, 4.3),
+        random.between(1.7, 2.8),
+    );
+    let (lean, turn, tint) = (
+        heading(random.angle()) * random.between(0.1, 0.9),
+        random.angle(),
+        crown::tint(random),
+    );
     let middle = lean + Vec3::Y * height * 0.5;
     let (mut tips, mut sprays) = (Vec::new(), Vec::new());
     for bough in 0..BOUGHS {
         // They spiral down a dome from its top.
         let rise = libm::asinf(0.99 - 1.3 * bough as f32 / BOUGHS as f32);
-        let out = raised(heading(turn + bough as f32 * GOLDEN_ANGLE + random.signed(0.35)), rise);
-        let reach = if bough == 0 { 1.0 } else { random.between(0.7, 1.12) };
+        let out = raised(
+            heading(turn + bough as f32 * GOLDEN_ANGLE + random.signed(0.35)),
+            rise,
+        );
+        let reach = if bough == 0 {
+            1.0
+        } else {
+            random.between(0.7, 1.12)
+        };
         let centre = middle + out * vec3(spread, height * 0.5 - 1.2, spread) * reach;
-        let (size, tint) = (random.between(0.8, 1.3), tint * crown::tint(random).lerp(Vec3::ONE, 0.4));
+        let (size, tint) = (
+            random.between(0.8, 1.3),
+            tint * crown::tint(random).lerp(Vec3::ONE, 0.4),
+        );
         for _ in 0..TIPS_A_BOUGH {
             let tip = centre + random.direction() * vec3(1.0, 0.55, 1.0) * size;
             tips.push(tip);
@@ -41,19 +63,32 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
                 let way = (random.direction() * vec3(1.0, 0.6, 1.0) + out * 0.35).normalize();
                 let base = tip + random.direction() * 0.4 - way * 0.1;
                 let facing = Vec3::Y * 0.6 + out * 0.6 + random.direction() * 0.8;
-                sprays.push(Spray { base, stem: way * random.between(0.8, 1.2), facing, width: 0.95, tint });
+                sprays.push(Spray {
+                    base,
+                    stem: way * random.between(0.8, 1.2),
+                    facing,
+                    width: 0.95,
+                    tint,
+                });
             }
         }
     }
     let girth = BRANCHING.radius(tips.len());
-    let trunk =
-        [(-0.4, 1.75), (0.1, 1.4), (0.55, 1.12), (fork * 0.6, 1.03), (fork, 1.03)].map(|(y, flare): (f32, f32)| {
-            Joint {
-                at: Vec3::Y * y + (lean * 0.15 + heading(random.angle()) * 0.04) * y.max(0.0),
-                radius: girth * flare,
-            }
-        });
+    let trunk = [
+        (-0.4, 1.75),
+        (0.1, 1.4),
+        (0.55, 1.12),
+        (fork * 0.6, 1.03),
+        (fork, 1.03),
+    ]
+    .map(|(y, flare): (f32, f32)| Joint {
+        at: Vec3::Y * y + (lean * 0.15 + heading(random.angle()) * 0.04) * y.max(0.0),
+        radius: girth * flare,
+    });
     let mut wood = Mesh::default();
     BRANCHING.grow(&mut wood, trunk.into(), &mut tips, random);
-    vec![bark::part(wood, vec3(0.19, 0.15, 0.11), [16, 3]), crown::part(&sprays, LEAVES.image())]
+    vec![
+        bark::part(wood, vec3(0.19, 0.15, 0.11), [16, 3]),
+        crown::part(&sprays, LEAVES.image()),
+    ]
 }

@@ -31,7 +31,10 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
     let (noise, mut mesh) = (Noise::new(random), Mesh::default());
     for block in blocks(random) {
         let mut triangles = Vec::new();
-        block.faces.iter().for_each(|face| triangulate(face, &mut triangles));
+        block
+            .faces
+            .iter()
+            .for_each(|face| triangulate(face, &mut triangles));
         for corner in triangles.iter_mut().flat_map(|(corners, _)| corners) {
             *corner += noise.solid(*corner * 2.2) * 0.05 + noise.solid(*corner * 6.0 + 9.0) * 0.016;
         }
@@ -39,8 +42,15 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
     }
     settle(&mut mesh, noise);
     let stone = ground::rock::paint(&mut Random::new("boulder", 0), 512);
-    let (color, normal) = (png::color(&stone, |_| 1.0), Some(png::normals(&stone, ground::rock::METRES * 1.5)));
-    vec![Part { name: "stone", mesh, material: Material::Solid { color, normal } }]
+    let (color, normal) = (
+        png::color(&stone, |_| 1.0),
+        Some(png::normals(&stone, ground::rock::METRES * 1.5)),
+    );
+    vec![Part {
+        name: "stone",
+        mesh,
+        material: Material::Solid { color, normal },
+    }]
 }
 
 fn blocks(random: &mut Random) -> Vec<Polytope> {
@@ -54,19 +64,27 @@ fn blocks(random: &mut Random) -> Vec<Polytope> {
     core.cut(Vec3::NEG_Y, half.y * 0.75);
 
     // Joints run nearly alike through one rock. What they part has shrunk and slipped, which leaves steps.
-    let (joint, mut blocks) = (raised(heading(random.signed(0.8)), random.between(0.0, 1.1)), Vec::new());
+    let (joint, mut blocks) = (
+        raised(heading(random.signed(0.8)), random.between(0.0, 1.1)),
+        Vec::new(),
+    );
     for side in [1.0, -1.0, 1.0].into_iter().take(random.count(2, 3)) {
         let normal = (joint * side + random.direction() * 0.35).normalize();
         let (distance, mut slab) = (core.reach(normal) * random.between(0.35, 0.6), core.clone());
         slab.cut(-normal, 0.07 - distance);
         core.cut(normal, distance);
         for _ in 0..3 {
-            let normal = (random.direction() + Vec3::Y * 0.7).reject_from_normalized(normal).normalize();
+            let normal = (random.direction() + Vec3::Y * 0.7)
+                .reject_from_normalized(normal)
+                .normalize();
             let (front, back) = (slab.reach(normal), slab.reach(-normal));
             slab.cut(normal, front - (front + back) * random.between(0.08, 0.22));
         }
         let (scale, foot) = (random.between(0.8, 0.95), normal * distance - Vec3::Y * 0.2);
-        slab.faces.iter_mut().flat_map(|face| &mut face.corners).for_each(|at| *at = foot.lerp(*at, scale));
+        slab.faces
+            .iter_mut()
+            .flat_map(|face| &mut face.corners)
+            .for_each(|at| *at = foot.lerp(*at, scale));
         blocks.push(slab);
     }
     blocks.push(core);
@@ -83,9 +101,12 @@ fn blocks(random: &mut Random) -> Vec<Polytope> {
 fn triangulate(face: &Face, triangles: &mut Vec<Triangle>) {
     let mut corners = face.corners.clone();
     while corners.len() >= 3 {
-        let ear = |i: usize| [corners.len() - 1, 0, 1].map(|step| corners[(i + step) % corners.len()]);
+        let ear =
+            |i: usize| [corners.len() - 1, 0, 1].map(|step| corners[(i + step) % corners.len()]);
         let base = |i: &usize| ear(*i)[0].distance(ear(*i)[2]);
-        let best = (0..corners.len()).min_by(|a, b| base(a).total_cmp(&base(b))).expect("there are corners");
+        let best = (0..corners.len())
+            .min_by(|a, b| base(a).total_cmp(&base(b)))
+            .expect("there are corners");
         refine(ear(best), face.normal, triangles);
         corners.remove(best);
     }
@@ -95,7 +116,10 @@ fn triangulate(face: &Face, triangles: &mut Vec<Triangle>) {
 fn refine([a, b, c]: [Vec3; 3], normal: Vec3, triangles: &mut Vec<Triangle>) {
     let length = |[a, b, _]: &[Vec3; 3]| a.distance(*b);
     let turns = [[a, b, c], [b, c, a], [c, a, b]];
-    let [a, b, c] = turns.into_iter().max_by(|a, b| length(a).total_cmp(&length(b))).expect("there are three");
+    let [a, b, c] = turns
+        .into_iter()
+        .max_by(|a, b| length(a).total_cmp(&length(b)))
+        .expect("there are three");
     if a.distance(b) <= LONGEST_EDGE {
         return triangles.push(([a, b, c], normal));
     }
@@ -108,20 +132,37 @@ fn shade(mesh: &mut Mesh, triangles: &[Triangle], shift: Vec2) {
     let bits = |point: Vec3| point.to_array().map(f32::to_bits);
     let mut around: HashMap<_, Vec<(Vec3, Vec3)>> = HashMap::new();
     for &([a, b, c], face) in triangles {
-        [a, b, c].into_iter().for_each(|at| around.entry(bits(at)).or_default().push((face, (b - a).cross(c - a))));
+        [a, b, c].into_iter().for_each(|at| {
+            around
+                .entry(bits(at))
+                .or_default()
+                .push((face, (b - a).cross(c - a)))
+        });
     }
     let mut numbers = HashMap::new();
     for &(corners, face) in triangles {
         let axis = face.abs().max_position();
         mesh.triangles.push(corners.map(|position| {
-            let alike = around[&bits(position)].iter().filter(|(other, _)| other.dot(face) > CREASE);
-            let normal = alike.map(|(_, area)| *area).sum::<Vec3>().normalize_or(face);
-            *numbers.entry((bits(position), bits(normal), axis)).or_insert_with(|| {
-                let Vec3 { x, y, z } = position / TEXTURE_METRES;
-                let uv = [Vec2::new(z, -y), Vec2::new(x, z), Vec2::new(x, -y)][axis] + shift;
-                mesh.vertices.push(Vertex { position, normal, uv, color: Vec3::ONE });
-                mesh.vertices.len() as u32 - 1
-            })
+            let alike = around[&bits(position)]
+                .iter()
+                .filter(|(other, _)| other.dot(face) > CREASE);
+            let normal = alike
+                .map(|(_, area)| *area)
+                .sum::<Vec3>()
+                .normalize_or(face);
+            *numbers
+                .entry((bits(position), bits(normal), axis))
+                .or_insert_with(|| {
+                    let Vec3 { x, y, z } = position / TEXTURE_METRES;
+                    let uv = [Vec2::new(z, -y), Vec2::new(x, z), Vec2::new(x, -y)][axis] + shift;
+                    mesh.vertices.push(Vertex {
+                        position,
+                        normal,
+                        uv,
+                        color: Vec3::ONE,
+                    });
+                    mesh.vertices.len() as u32 - 1
+                })
         }));
     }
 }
@@ -129,12 +170,19 @@ fn shade(mesh: &mut Mesh, triangles: &[Triangle], shift: Vec2) {
 /// Gives it its size, sinks it in the ground, and stains it: in patches, and with earth at its foot.
 fn settle(mesh: &mut Mesh, noise: Noise) {
     let positions = || mesh.vertices.iter().map(|vertex| vertex.position);
-    let (low, high) = (positions().fold(Vec3::MAX, Vec3::min), positions().fold(Vec3::MIN, Vec3::max));
+    let (low, high) = (
+        positions().fold(Vec3::MAX, Vec3::min),
+        positions().fold(Vec3::MIN, Vec3::max),
+    );
     let (size, origin) = (high - low, low + (high - low) * vec3(0.5, BURIED, 0.5));
-    for Vertex { position, color, .. } in &mut mesh.vertices {
+    for Vertex {
+        position, color, ..
+    } in &mut mesh.vertices
+    {
         *position = (*position - origin) * LENGTH / size.x.max(size.z);
         let patch = noise.solid(*position * 2.8 + 20.0);
-        let stain = Vec3::ONE.lerp(vec3(0.88, 0.82, 0.7), smoothstep(-0.2, 0.6, patch.x)) * (0.93 + 0.14 * patch.y);
+        let stain = Vec3::ONE.lerp(vec3(0.88, 0.82, 0.7), smoothstep(-0.2, 0.6, patch.x))
+            * (0.93 + 0.14 * patch.y);
         *color = stain * vec3(0.66, 0.6, 0.52).lerp(Vec3::ONE, smoothstep(-0.05, 0.3, position.y));
     }
 }

@@ -35,7 +35,13 @@ fn fits(point: Vec2, margin: f32) -> bool {
 
 /// How far a line goes from `from` until it is `margin` from an edge.
 fn room(from: Vec2, way: Vec2, margin: f32) -> f32 {
-    let axis = |from: f32, way: f32| if way > 0.0 { (1.0 - margin - from) / way } else { (from - margin) / way.abs() };
+    let axis = |from: f32, way: f32| {
+        if way > 0.0 {
+            (1.0 - margin - from) / way
+        } else {
+            (from - margin) / way.abs()
+        }
+    };
     axis(from.x, way.x).min(axis(from.y, way.y)).max(0.0)
 }
 
@@ -43,21 +49,48 @@ fn room(from: Vec2, way: Vec2, margin: f32) -> f32 {
 fn shoots(count: usize, spread: f32, margin: f32, random: &mut Random) -> Vec<[Vec2; 2]> {
     let tip = Vec2::splat(1.0 - margin);
     let shoot = |i: usize| {
-        let from = BASE.lerp(tip, 0.07 + 0.83 * (i as f32 + random.unit() * 0.6) / count as f32);
-        let way = turned(DIAGONAL, [spread, -spread][i % 2] * random.between(0.8, 1.1));
-        [from, from + way * room(from, way, margin) * random.between(0.8, 1.0)]
+        let from = BASE.lerp(
+            tip,
+            0.07 + 0.83 * (i as f32 + random.unit() * 0.6) / count as f32,
+        );
+        let way = turned(
+            DIAGONAL,
+            [spread, -spread][i % 2] * random.between(0.8, 1.1),
+        );
+        [
+            from,
+            from + way * room(from, way, margin) * random.between(0.8, 1.0),
+        ]
     };
     (0..count).map(shoot).chain([[BASE, tip]]).collect()
 }
 
 fn twig(canvas: &mut Canvas, [from, to]: [Vec2; 2], height: f32) {
-    let nib = Nib { at: from, radius: 0.0015 + 0.004 * from.distance(to), color: TWIG, height };
-    canvas.stroke(nib, Nib { at: to, radius: 0.0015, ..nib });
+    let nib = Nib {
+        at: from,
+        radius: 0.0015 + 0.004 * from.distance(to),
+        color: TWIG,
+        height,
+    };
+    canvas.stroke(
+        nib,
+        Nib {
+            at: to,
+            radius: 0.0015,
+            ..nib
+        },
+    );
 }
 
 /// Paints `more` until enough is covered, and returns the PNG file.
 fn fill(mut canvas: Canvas, mut more: impl FnMut(&mut Canvas)) -> Vec<u8> {
-    let covered = |canvas: &Canvas| canvas.texels.iter().filter(|texel| texel.opacity > 0.5).count();
+    let covered = |canvas: &Canvas| {
+        canvas
+            .texels
+            .iter()
+            .filter(|texel| texel.opacity > 0.5)
+            .count()
+    };
     while covered(&canvas) * 100 < SIDE * SIDE * COVERED_PERCENT {
         (0..6).for_each(|_| more(&mut canvas));
     }
@@ -81,19 +114,35 @@ impl Broadleaf {
         // Rosettes ring the card with gaps between them, which hides its straight edges in the coarser mips too.
         let rosettes = ROSETTES.map(|place| Vec2::from(place) + (random.place() - 0.5) * 0.04);
         for end in rosettes {
-            twig(&mut canvas, [Vec2::splat(end.min_element() * 0.75), end], 0.1);
+            twig(
+                &mut canvas,
+                [Vec2::splat(end.min_element() * 0.75), end],
+                0.1,
+            );
         }
         twig(&mut canvas, [BASE, Vec2::splat(0.7)], 0.1);
         let mut leaves = 0;
         fill(canvas, |canvas| {
             leaves += 1;
             let (rosette, way) = (leaves % rosettes.len(), Vec2::from_angle(random.angle()));
-            let (base, height) = (rosettes[rosette] + way * random.between(0.0, 0.06), random.unit());
-            let tip = base + turned(way, random.signed(0.6)) * self.length * random.between(0.7, 1.1);
-            let color = random.blend(self.colors) * (0.62 + 0.4 * height + 0.1 * (rosette % 3) as f32);
+            let (base, height) = (
+                rosettes[rosette] + way * random.between(0.0, 0.06),
+                random.unit(),
+            );
+            let tip =
+                base + turned(way, random.signed(0.6)) * self.length * random.between(0.7, 1.1);
+            let color =
+                random.blend(self.colors) * (0.62 + 0.4 * height + 0.1 * (rosette % 3) as f32);
             let width = self.width * random.between(0.7, 1.1);
             if fits(tip, 0.012) && fits(base.midpoint(tip), self.length * 0.35) {
-                canvas.leaf(&Leaf { base, tip, width, lobes: self.lobes, color, height });
+                canvas.leaf(&Leaf {
+                    base,
+                    tip,
+                    width,
+                    lobes: self.lobes,
+                    color,
+                    height,
+                });
             }
         })
     }
@@ -104,25 +153,59 @@ pub(super) fn needles(colors: [Vec3; 2]) -> Vec<u8> {
     let random = &mut Random::new("needles", 0);
     let mut canvas = Canvas::clear(SIDE, colors[0].midpoint(colors[1]));
     let shoots = shoots(12, 0.8, 0.04, random);
-    shoots.iter().for_each(|&shoot| needled_twig(&mut canvas, shoot, colors, random));
+    shoots
+        .iter()
+        .for_each(|&shoot| needled_twig(&mut canvas, shoot, colors, random));
     fill(canvas, |canvas| {
-        let ([from, to], along) = (shoots[random.count(0, shoots.len() - 1)], random.between(0.1, 0.88));
-        let (fork, way) = (from.lerp(to, along), turned((to - from).normalize(), [0.6, -0.6][random.count(0, 1)]));
+        let ([from, to], along) = (
+            shoots[random.count(0, shoots.len() - 1)],
+            random.between(0.1, 0.88),
+        );
+        let (fork, way) = (
+            from.lerp(to, along),
+            turned((to - from).normalize(), [0.6, -0.6][random.count(0, 1)]),
+        );
         let length = (random.between(0.14, 0.24) * (1.2 - along)).min(room(fork, way, 0.035));
         needled_twig(canvas, [fork, fork + way * length], colors, random);
     })
 }
 
-fn needled_twig(canvas: &mut Canvas, [from, to]: [Vec2; 2], [old, young]: [Vec3; 2], random: &mut Random) {
-    let (height, tone, count) = (random.unit(), random.between(0.75, 1.2), (from.distance(to) * 400.0) as usize);
+fn needled_twig(
+    canvas: &mut Canvas,
+    [from, to]: [Vec2; 2],
+    [old, young]: [Vec3; 2],
+    random: &mut Random,
+) {
+    let (height, tone, count) = (
+        random.unit(),
+        random.between(0.75, 1.2),
+        (from.distance(to) * 400.0) as usize,
+    );
     twig(canvas, [from, to], height);
     for i in 0..count {
         let along = i as f32 / count as f32;
-        let (at, color) = (from.lerp(to, along), old.lerp(young, along * along) * tone * random.between(0.8, 1.2));
-        let tip = at + turned((to - from).normalize(), random.signed(1.1)) * random.between(0.028, 0.044);
-        let nib = Nib { at, radius: 0.0034, color: color * 0.75, height: height + random.signed(0.05) };
+        let (at, color) = (
+            from.lerp(to, along),
+            old.lerp(young, along * along) * tone * random.between(0.8, 1.2),
+        );
+        let tip =
+            at + turned((to - from).normalize(), random.signed(1.1)) * random.between(0.028, 0.044);
+        let nib = Nib {
+            at,
+            radius: 0.0034,
+            color: color * 0.75,
+            height: height + random.signed(0.05),
+        };
         if fits(tip, 0.008) {
-            canvas.stroke(nib, Nib { at: tip, radius: 0.0018, color: color * 1.15, ..nib });
+            canvas.stroke(
+                nib,
+                Nib {
+                    at: tip,
+                    radius: 0.0018,
+                    color: color * 1.15,
+                    ..nib
+                },
+            );
         }
     }
 }

@@ -23,14 +23,23 @@ fn every_kind_has_its_pinned_bytes_at_any_worker_count() {
         "ground-grass 10ed3d81c3310f06",
     ];
     for workers in [1, 3] {
-        let hashes = rayon::ThreadPoolBuilder::new().num_threads(workers).build().unwrap().install(|| {
-            let models = Model::ALL.map(|kind| format!("{} {}", kind.name(), hash(&model(kind, 1))));
-            let grounds = Ground::ALL.map(|kind| {
-                let images = ground(kind, 1, 256);
-                format!("ground-{} {}", kind.name(), hash(&[images.color, images.normal].concat()))
+        let hashes = rayon::ThreadPoolBuilder::new()
+            .num_threads(workers)
+            .build()
+            .unwrap()
+            .install(|| {
+                let models =
+                    Model::ALL.map(|kind| format!("{} {}", kind.name(), hash(&model(kind, 1))));
+                let grounds = Ground::ALL.map(|kind| {
+                    let images = ground(kind, 1, 256);
+                    format!(
+                        "ground-{} {}",
+                        kind.name(),
+                        hash(&[images.color, images.normal].concat())
+                    )
+                });
+                [&models[..], &grounds].concat()
             });
-            [&models[..], &grounds].concat()
-        });
         assert_eq!(hashes, pinned, "with {workers} workers");
     }
 }

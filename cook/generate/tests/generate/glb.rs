@@ -13,8 +13,14 @@ impl Glb {
     pub(crate) fn read(file: &[u8]) -> Self {
         let word = |at: usize| u32::from_le_bytes(file[at..at + 4].try_into().unwrap()) as usize;
         let end = 20 + word(12);
-        assert_eq!((&file[..4], word(8), end % 4, word(end)), (&b"glTF"[..], file.len(), 0, file.len() - end - 8));
-        Self { document: serde_json::from_slice(&file[20..end]).unwrap(), binary: file[end + 8..].into() }
+        assert_eq!(
+            (&file[..4], word(8), end % 4, word(end)),
+            (&b"glTF"[..], file.len(), 0, file.len() - end - 8)
+        );
+        Self {
+            document: serde_json::from_slice(&file[20..end]).unwrap(),
+            binary: file[end + 8..].into(),
+        }
     }
 
     pub(crate) fn item(&self, list: &str, index: &Value) -> &Value {
@@ -24,7 +30,8 @@ impl Glb {
     /// The bytes of an accessor or an image.
     pub(crate) fn bytes(&self, list: &str, index: &Value) -> &[u8] {
         let view = self.item("bufferViews", &self.item(list, index)["bufferView"]);
-        let [offset, length] = ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
+        let [offset, length] =
+            ["byteOffset", "byteLength"].map(|key| view[key].as_u64().unwrap() as usize);
         &self.binary[offset..offset + length]
     }
 
@@ -41,7 +48,9 @@ impl Glb {
         let corners = |primitive: &Value| {
             let values: Vec<Vec3> = self.values(&primitive["attributes"][attribute]);
             let triangles: Vec<[u32; 3]> = self.values(&primitive["indices"]);
-            triangles.into_iter().map(move |triangle| triangle.map(|index| values[index as usize]))
+            triangles
+                .into_iter()
+                .map(move |triangle| triangle.map(|index| values[index as usize]))
         };
         self.primitives().iter().flat_map(corners).collect()
     }

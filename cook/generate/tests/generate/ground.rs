@@ -21,7 +21,9 @@ fn at(image: &RgbaImage, x: u32, y: u32, channel: usize) -> f64 {
 }
 
 fn field(value: impl Fn(u32, u32) -> f64) -> Vec<f64> {
-    (0..SIDE * SIDE).map(|i| value(i % SIDE, i / SIDE)).collect()
+    (0..SIDE * SIDE)
+        .map(|i| value(i % SIDE, i / SIDE))
+        .collect()
 }
 
 fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
@@ -41,10 +43,21 @@ fn the_seams_are_like_the_interior() {
     for (kind, [color, normal]) in &*GROUNDS {
         for (image, channel) in [(color, 1), (color, 3), (normal, 0), (normal, 1)] {
             for across in [true, false] {
-                let value = |line, i| if across { at(image, line, i, channel) } else { at(image, i, line, channel) };
-                let step = |line: u32| mean((0..SIDE).map(|i| (value(line, i) - value(line + 1, i)).abs()));
+                let value = |line, i| {
+                    if across {
+                        at(image, line, i, channel)
+                    } else {
+                        at(image, i, line, channel)
+                    }
+                };
+                let step = |line: u32| {
+                    mean((0..SIDE).map(|i| (value(line, i) - value(line + 1, i)).abs()))
+                };
                 let (seam, most) = (step(SIDE - 1), (0..SIDE - 1).map(step).fold(0.0, f64::max));
-                assert!(seam <= most * 1.05, "{kind:?}, channel {channel}: {seam} against {most}");
+                assert!(
+                    seam <= most * 1.05,
+                    "{kind:?}, channel {channel}: {seam} against {most}"
+                );
             }
         }
     }
@@ -54,21 +67,35 @@ fn the_seams_are_like_the_interior() {
 fn normals_lean_away_from_higher_ground_with_green_up_the_image() {
     for (kind, [color, normal]) in &*GROUNDS {
         for (channel, [right, down]) in [(0, [1, 0]), (1, [0, SIDE - 1])] {
-            let fall =
-                field(|x, y| at(color, x + SIDE - right, y + SIDE - down, 3) - at(color, x + right, y + down, 3));
-            let slope = field(|x, y| (at(normal, x, y, channel) - 127.5) / (at(normal, x, y, 2) - 127.5));
-            assert!(correlation(&fall, &slope) > 0.95, "{kind:?}, channel {channel}");
+            let fall = field(|x, y| {
+                at(color, x + SIDE - right, y + SIDE - down, 3) - at(color, x + right, y + down, 3)
+            });
+            let slope =
+                field(|x, y| (at(normal, x, y, channel) - 127.5) / (at(normal, x, y, 2) - 127.5));
+            assert!(
+                correlation(&fall, &slope) > 0.95,
+                "{kind:?}, channel {channel}"
+            );
         }
     }
 }
 
 #[test]
 fn heights_span_alpha_and_albedos_are_plausible() {
-    for ((kind, [color, _]), plausible) in GROUNDS.iter().zip([0.33..0.45, 0.2..0.3, 0.1..0.15, 0.08..0.15]) {
+    for ((kind, [color, _]), plausible) in
+        GROUNDS
+            .iter()
+            .zip([0.33..0.45, 0.2..0.3, 0.1..0.15, 0.08..0.15])
+    {
         let mut heights = field(|x, y| at(color, x, y, 3));
         heights.sort_by(f64::total_cmp);
-        assert!(heights[heights.len() * 99 / 100] - heights[heights.len() / 100] > 140.0, "{kind:?}");
-        let green = mean(field(|x, y| ((at(color, x, y, 1) / 255.0 + 0.055) / 1.055).powf(2.4)).into_iter());
+        assert!(
+            heights[heights.len() * 99 / 100] - heights[heights.len() / 100] > 140.0,
+            "{kind:?}"
+        );
+        let green = mean(
+            field(|x, y| ((at(color, x, y, 1) / 255.0 + 0.055) / 1.055).powf(2.4)).into_iter(),
+        );
         assert!(plausible.contains(&green), "{kind:?}: {green}");
     }
 }
@@ -76,7 +103,8 @@ fn heights_span_alpha_and_albedos_are_plausible() {
 #[test]
 fn seeds_give_unrelated_heights() {
     for (kind, [color, _]) in &*GROUNDS {
-        let [a, b] = [color, &images(*kind, 8, SIDE)[0]].map(|image| field(|x, y| at(image, x, y, 3)));
+        let [a, b] =
+            [color, &images(*kind, 8, SIDE)[0]].map(|image| field(|x, y| at(image, x, y, 3)));
         assert!(correlation(&a, &b).abs() < 0.4, "{kind:?}");
     }
 }
@@ -84,6 +112,9 @@ fn seeds_give_unrelated_heights() {
 #[test]
 fn any_side_is_drawn_and_one_out_of_range_is_clamped() {
     for (asked, given) in [(0, 16), (100, 100), (515, 515)] {
-        assert_eq!(images(Ground::Soil, 0, asked).map(|image| image.dimensions()), [(given, given); 2]);
+        assert_eq!(
+            images(Ground::Soil, 0, asked).map(|image| image.dimensions()),
+            [(given, given); 2]
+        );
     }
 }

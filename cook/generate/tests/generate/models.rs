@@ -11,12 +11,17 @@ use crate::glb::Glb;
 const SEEDS: [u64; 4] = [0, 1, 2, u64::MAX];
 
 static MODELS: LazyLock<Vec<(Model, u64, Glb)>> = LazyLock::new(|| {
-    Model::ALL.into_iter().flat_map(|kind| SEEDS.map(|seed| (kind, seed, Glb::read(&model(kind, seed))))).collect()
+    Model::ALL
+        .into_iter()
+        .flat_map(|kind| SEEDS.map(|seed| (kind, seed, Glb::read(&model(kind, seed)))))
+        .collect()
 });
 
 fn bounds(glb: &Glb) -> (Vec3, Vec3) {
     let corners = glb.triangles("POSITION").into_iter().flatten();
-    corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| (low.min(at), high.max(at)))
+    corners.fold((Vec3::MAX, Vec3::MIN), |(low, high), at| {
+        (low.min(at), high.max(at))
+    })
 }
 
 #[test]
@@ -34,10 +39,15 @@ fn models_have_their_size_and_budget_and_stand_at_the_origin() {
         let (size, middle) = (high - low, low.midpoint(high));
         let about = format!("{kind:?} {seed}: {low} to {high}, {count} triangles");
         assert!(
-            height.contains(&high.y) && width.contains(&size.x.max(size.z)) && triangles.contains(&count),
+            height.contains(&high.y)
+                && width.contains(&size.x.max(size.z))
+                && triangles.contains(&count),
             "{about}"
         );
-        assert!(low.y < -0.01 && low.y > -0.6 && low.y > -0.26 * high.y, "{about}");
+        assert!(
+            low.y < -0.01 && low.y > -0.6 && low.y > -0.26 * high.y,
+            "{about}"
+        );
         assert!(middle.with_y(0.0).length() < size.x * 0.25, "{about}");
     }
 }
@@ -47,7 +57,11 @@ fn seeds_give_different_shapes() {
     for same_kind in MODELS.chunks(SEEDS.len()) {
         for pair in same_kind.windows(2) {
             let [(low, high), (other_low, other_high)] = [0, 1].map(|i| bounds(&pair[i].2));
-            assert!(low.distance(other_low) + high.distance(other_high) > 0.02 * high.y, "{:?}", pair[0].0);
+            assert!(
+                low.distance(other_low) + high.distance(other_high) > 0.02 * high.y,
+                "{:?}",
+                pair[0].0
+            );
         }
     }
 }
@@ -59,10 +73,18 @@ fn triangles_have_area_and_unit_normals_on_their_front() {
         for (&[a, b, c], normals) in positions.iter().zip(glb.triangles("NORMAL")) {
             let front = (b - a).cross(c - a);
             assert!(front.length() > 1e-7, "{kind:?} {seed}: {a} {b} {c}");
-            assert!(normals.iter().all(|normal| (normal.length() - 1.0).abs() < 1e-4), "{kind:?} {seed}");
+            assert!(
+                normals
+                    .iter()
+                    .all(|normal| (normal.length() - 1.0).abs() < 1e-4),
+                "{kind:?} {seed}"
+            );
             backwards += usize::from(front.dot(normals.iter().sum()) < 0.0);
         }
-        assert!(backwards * 100 <= positions.len(), "{kind:?} {seed}: {backwards}");
+        assert!(
+            backwards * 100 <= positions.len(),
+            "{kind:?} {seed}: {backwards}"
+        );
     }
 }
 
@@ -73,10 +95,17 @@ fn rocks_are_closed_and_wound_outwards() {
         for [a, b, c] in glb.triangles("POSITION") {
             volume += a.dot(b.cross(c)) / 6.0;
             for edge in [[a, b], [b, c], [c, a]] {
-                *edges.entry(edge.map(|end| end.to_array().map(f32::to_bits))).or_insert(0) += 1;
+                *edges
+                    .entry(edge.map(|end| end.to_array().map(f32::to_bits)))
+                    .or_insert(0) += 1;
             }
         }
-        assert!(edges.iter().all(|(&[a, b], &count)| count == 1 && edges.contains_key(&[b, a])), "seed {seed}");
+        assert!(
+            edges
+                .iter()
+                .all(|(&[a, b], &count)| count == 1 && edges.contains_key(&[b, a])),
+            "seed {seed}"
+        );
         assert!((0.25..2.0).contains(&volume), "seed {seed}: {volume}");
     }
 }
@@ -84,26 +113,64 @@ fn rocks_are_closed_and_wound_outwards() {
 #[test]
 fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
     const TRANSMISSION: &str = "KHR_materials_diffuse_transmission";
-    for (kind, _, glb) in MODELS.iter().filter(|(kind, seed, _)| *kind != Model::Rock && *seed == 0) {
-        assert!(glb.primitives().len() <= 2 && glb.document["nodes"].as_array().unwrap().len() == 1);
+    for (kind, _, glb) in MODELS
+        .iter()
+        .filter(|(kind, seed, _)| *kind != Model::Rock && *seed == 0)
+    {
+        assert!(
+            glb.primitives().len() <= 2 && glb.document["nodes"].as_array().unwrap().len() == 1
+        );
         let leaves = glb.item("materials", &glb.primitives().last().unwrap()["material"]);
-        assert!(leaves["doubleSided"] == true && leaves["alphaMode"] == "MASK", "{kind:?}");
+        assert!(
+            leaves["doubleSided"] == true && leaves["alphaMode"] == "MASK",
+            "{kind:?}"
+        );
         assert!(leaves["extensions"][TRANSMISSION]["diffuseTransmissionFactor"].is_number());
-        assert!(glb.document["extensionsUsed"].as_array().unwrap().contains(&TRANSMISSION.into()));
+        assert!(
+            glb.document["extensionsUsed"]
+                .as_array()
+                .unwrap()
+                .contains(&TRANSMISSION.into())
+        );
         if matches!(kind, Model::Pine | Model::Oak | Model::Bush) {
-            let texture = glb.item("textures", &leaves["pbrMetallicRoughness"]["baseColorTexture"]["index"]);
-            let image = image::load_from_memory(glb.bytes("images", &texture["source"])).unwrap().into_rgba8();
-            assert!(image.pixels().filter(|pixel| pixel[3] >= 128).count() * 2 > image.pixels().len(), "{kind:?}");
+            let texture = glb.item(
+                "textures",
+                &leaves["pbrMetallicRoughness"]["baseColorTexture"]["index"],
+            );
+            let image = image::load_from_memory(glb.bytes("images", &texture["source"]))
+                .unwrap()
+                .into_rgba8();
+            assert!(
+                image.pixels().filter(|pixel| pixel[3] >= 128).count() * 2 > image.pixels().len(),
+                "{kind:?}"
+            );
         }
     }
 }
 
 #[test]
 fn a_pines_impostor_has_its_bounds_and_shows_a_green_cone() {
-    let (far, near) = (Glb::read(&cookhouse_generate::impostor(Model::Pine, 1)), Glb::read(&model(Model::Pine, 1)));
-    assert!(bounds(&far).0.abs_diff_eq(bounds(&near).0, 1e-4) && bounds(&far).1.abs_diff_eq(bounds(&near).1, 1e-4));
+    let (far, near) = (
+        Glb::read(&cookhouse_generate::impostor(Model::Pine, 1)),
+        Glb::read(&model(Model::Pine, 1)),
+    );
+    assert!(
+        bounds(&far).0.abs_diff_eq(bounds(&near).0, 1e-4)
+            && bounds(&far).1.abs_diff_eq(bounds(&near).1, 1e-4)
+    );
     assert_eq!(far.triangles("POSITION").len(), 10);
-    let image = image::load_from_memory(far.bytes("images", &0.into())).unwrap().into_rgba8();
-    let green = |y: u32| (0..128).filter(|&x| image[(x, y)][3] >= 128 && image[(x, y)][1] > image[(x, y)][0]).count();
-    assert!(green(1) == 0 && green(90) > 50 && green(90) > 2 * green(24), "{} {}", green(24), green(90));
+    let image = image::load_from_memory(far.bytes("images", &0.into()))
+        .unwrap()
+        .into_rgba8();
+    let green = |y: u32| {
+        (0..128)
+            .filter(|&x| image[(x, y)][3] >= 128 && image[(x, y)][1] > image[(x, y)][0])
+            .count()
+    };
+    assert!(
+        green(1) == 0 && green(90) > 50 && green(90) > 2 * green(24),
+        "{} {}",
+        green(24),
+        green(90)
+    );
 }

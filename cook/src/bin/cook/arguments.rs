@@ -141,14 +141,25 @@ impl Build {
         (options.dry_run, options.verify_determinism) = (self.dry_run, self.verify_determinism);
         (options.depfile, options.trace, options.report) = (self.depfile, self.trace, self.report);
         // An empty address is none, so that a script can pass a variable that may be unset.
-        options.remote = self.remote.filter(|address| !address.is_empty()).map(RemoteOptions::new);
+        options.remote = self
+            .remote
+            .filter(|address| !address.is_empty())
+            .map(RemoteOptions::new);
         if let Some(remote) = &mut options.remote {
-            (remote.read_only, remote.timeout) = (self.remote_read_only, self.remote_timeout.unwrap_or(remote.timeout));
+            (remote.read_only, remote.timeout) = (
+                self.remote_read_only,
+                self.remote_timeout.unwrap_or(remote.timeout),
+            );
         }
-        options.executor = self.executor.filter(|address| !address.is_empty()).map(ExecutorOptions::new);
+        options.executor = self
+            .executor
+            .filter(|address| !address.is_empty())
+            .map(ExecutorOptions::new);
         if let Some(executor) = &mut options.executor {
-            (executor.properties, executor.timeout) =
-                (self.executor_property, self.executor_timeout.unwrap_or(executor.timeout));
+            (executor.properties, executor.timeout) = (
+                self.executor_property,
+                self.executor_timeout.unwrap_or(executor.timeout),
+            );
         }
         options
     }
@@ -271,11 +282,21 @@ impl Export {
     pub(crate) fn is_mesh(&self) -> bool {
         let is_mesh = path_ending_in(&["glb", "obj"])(&self.output.to_string_lossy()).is_ok();
         if path_ending_in(&["exr", "r16", "raw", "r32"])(&self.output.to_string_lossy()).is_ok() {
-            clap::Error::raw(clap::error::ErrorKind::MissingRequiredArgument, "this kind of file needs --field\n")
-                .exit();
+            clap::Error::raw(
+                clap::error::ErrorKind::MissingRequiredArgument,
+                "this kind of file needs --field\n",
+            )
+            .exit();
         }
-        let for_meshes = self.error.is_some() || self.triangles.is_some() || self.clip.is_some() || self.time.is_some();
-        if if is_mesh { self.texture.is_some() } else { for_meshes } {
+        let for_meshes = self.error.is_some()
+            || self.triangles.is_some()
+            || self.clip.is_some()
+            || self.time.is_some();
+        if if is_mesh {
+            self.texture.is_some()
+        } else {
+            for_meshes
+        } {
             let why = "--texture is for an image, and --error, --triangles, --clip and --time are for a mesh\n";
             clap::Error::raw(clap::error::ErrorKind::ArgumentConflict, why).exit();
         }
@@ -287,22 +308,40 @@ impl Export {
 fn with_unit(text: &str, factor: impl Fn(&str) -> Option<f64>) -> Option<f64> {
     let number = text.trim_end_matches(char::is_alphabetic);
     Some(
-        numbers(number).map(|[number]| number).filter(|&number| number >= 0.0)?
+        numbers(number)
+            .map(|[number]| number)
+            .filter(|&number| number >= 0.0)?
             * factor(&text[number.len()..].to_ascii_lowercase())?,
     )
 }
 
 fn size(text: &str) -> Result<u64, &'static str> {
     let factor = |unit: &str| {
-        let prefix = unit.strip_suffix("ib").or(unit.strip_suffix('b')).unwrap_or(unit);
-        ["", "k", "m", "g", "t"].iter().position(|own| *own == prefix).map(|power| 1024f64.powi(power as i32))
+        let prefix = unit
+            .strip_suffix("ib")
+            .or(unit.strip_suffix('b'))
+            .unwrap_or(unit);
+        ["", "k", "m", "g", "t"]
+            .iter()
+            .position(|own| *own == prefix)
+            .map(|power| 1024f64.powi(power as i32))
     };
-    with_unit(text, factor).map(|bytes| bytes as u64).ok_or("expected bytes, or a size such as 500M or 20G")
+    with_unit(text, factor)
+        .map(|bytes| bytes as u64)
+        .ok_or("expected bytes, or a size such as 500M or 20G")
 }
 
 fn duration(text: &str) -> Result<Duration, &'static str> {
-    let units = [("s", 1.0), ("m", 60.0), ("h", 3600.0), ("d", 86_400.0), ("w", 604_800.0)];
-    let seconds = with_unit(text, |unit| units.iter().find(|own| own.0 == unit).map(|own| own.1));
+    let units = [
+        ("s", 1.0),
+        ("m", 60.0),
+        ("h", 3600.0),
+        ("d", 86_400.0),
+        ("w", 604_800.0),
+    ];
+    let seconds = with_unit(text, |unit| {
+        units.iter().find(|own| own.0 == unit).map(|own| own.1)
+    });
     seconds
         .filter(|&seconds| seconds < 1e10)
         .map(Duration::from_secs_f64)
@@ -310,15 +349,22 @@ fn duration(text: &str) -> Result<Duration, &'static str> {
 }
 
 fn property(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.into(), value.into())).ok_or("expected NAME=VALUE")
+    text.split_once('=')
+        .map(|(name, value)| (name.into(), value.into()))
+        .ok_or("expected NAME=VALUE")
 }
 
 fn seconds(text: &str) -> Result<f64, &'static str> {
-    numbers(text).map(|[seconds]| seconds).ok_or("expected a number")
+    numbers(text)
+        .map(|[seconds]| seconds)
+        .ok_or("expected a number")
 }
 
 fn error(text: &str) -> Result<f64, &'static str> {
-    numbers(text).map(|[error]| error).filter(|&error| error >= 0.0).ok_or("expected a number, 0 or more")
+    numbers(text)
+        .map(|[error]| error)
+        .filter(|&error| error >= 0.0)
+        .ok_or("expected a number, 0 or more")
 }
 
 fn point(text: &str) -> Result<[f64; 3], &'static str> {

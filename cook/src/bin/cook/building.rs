@@ -23,18 +23,31 @@ pub(crate) enum Mode {
 
 /// The bar draws only when stderr is a terminal.
 fn progress_bar() -> Result<ProgressBar> {
-    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}")?.progress_chars("=> ");
+    let style = ProgressStyle::with_template("{elapsed:>4} [{bar:30}] {pos}/{len} {wide_msg}")?
+        .progress_chars("=> ");
     Ok(ProgressBar::new(0).with_style(style))
 }
 
 fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -> Result<()> {
-    report.warnings.iter().for_each(|warning| tell("warning", warning));
-    report.failed.iter().for_each(|failure| tell("error", failure));
-    let (mut out, output) = (stdout().lock(), printable(&options.output.display().to_string()));
+    report
+        .warnings
+        .iter()
+        .for_each(|warning| tell("warning", warning));
+    report
+        .failed
+        .iter()
+        .for_each(|failure| tell("error", failure));
+    let (mut out, output) = (
+        stdout().lock(),
+        printable(&options.output.display().to_string()),
+    );
     if json {
         // A reader of `watch` takes one report a line.
-        let text =
-            if mode == Mode::Watch { serde_json::to_string(report) } else { serde_json::to_string_pretty(report) };
+        let text = if mode == Mode::Watch {
+            serde_json::to_string(report)
+        } else {
+            serde_json::to_string_pretty(report)
+        };
         writeln!(out, "{}", text?)?;
     } else if options.dry_run {
         for pending in &report.pending {
@@ -45,12 +58,29 @@ fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -
                 .filter(|_| mode == Mode::Explain)
                 .try_for_each(|reason| writeln!(out, "  {}", printable(reason)))?;
         }
-        writeln!(out, "{output}: {} to cook, {} cached", report.pending.len(), report.cached)?;
+        writeln!(
+            out,
+            "{output}: {} to cook, {} cached",
+            report.pending.len(),
+            report.cached
+        )?;
     } else if report.failed.is_empty() {
-        let of_them = |count: usize, how: &str| if count > 0 { format!(" ({count} {how})") } else { String::new() };
-        let (executed, downloaded) =
-            (of_them(report.executed, "by the executor"), of_them(report.downloaded, "from the remote"));
-        writeln!(out, "{output}: {} cooked{executed}, {} cached{downloaded}", report.cooked, report.cached)?;
+        let of_them = |count: usize, how: &str| {
+            if count > 0 {
+                format!(" ({count} {how})")
+            } else {
+                String::new()
+            }
+        };
+        let (executed, downloaded) = (
+            of_them(report.executed, "by the executor"),
+            of_them(report.downloaded, "from the remote"),
+        );
+        writeln!(
+            out,
+            "{output}: {} cooked{executed}, {} cached{downloaded}",
+            report.cooked, report.cached
+        )?;
     }
     Ok(())
 }
@@ -61,7 +91,14 @@ pub(crate) fn run(arguments: Build, mode: Mode) -> Result<ExitCode> {
 }
 
 /// Cooks into a manifest in the cache, and runs the player that lies beside this program, or else on the path.
-pub(crate) fn play(Play { inputs, cache, settings, player }: Play) -> Result<ExitCode> {
+pub(crate) fn play(
+    Play {
+        inputs,
+        cache,
+        settings,
+        player,
+    }: Play,
+) -> Result<ExitCode> {
     let manifest = PlayManifest::reserve(&cache, &inputs, &settings)?;
     let mut options = BuildOptions::new(inputs, manifest.path.clone(), cache);
     options.settings = settings;
@@ -69,11 +106,27 @@ pub(crate) fn play(Play { inputs, cache, settings, player }: Play) -> Result<Exi
     if built != ExitCode::SUCCESS {
         return Ok(built);
     }
-    let beside = std::env::current_exe()?.with_file_name(format!("player{}", std::env::consts::EXE_SUFFIX));
-    let program = if beside.exists() { beside } else { "player".into() };
-    let ended = Command::new(&program).arg(&manifest.path).args(player).status();
-    let ended = ended.with_context(|| format!("cannot start `{}`; install it beside `cook`", program.display()))?;
-    Ok(ended.code().map_or(ExitCode::FAILURE, |code| ExitCode::from(code.min(255) as u8)))
+    let beside =
+        std::env::current_exe()?.with_file_name(format!("player{}", std::env::consts::EXE_SUFFIX));
+    let program = if beside.exists() {
+        beside
+    } else {
+        "player".into()
+    };
+    let ended = Command::new(&program)
+        .arg(&manifest.path)
+        .args(player)
+        .status();
+    let ended = ended.with_context(|| {
+        format!(
+            "cannot start `{}`; install it beside `cook`",
+            program.display()
+        )
+    })?;
+    Ok(ended.code().map_or(
+        ExitCode::FAILURE,
+        |code| ExitCode::from(code.min(255) as u8),
+    ))
 }
 
 fn run_with(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCode> {
@@ -105,7 +158,11 @@ fn run_with(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCod
         cookhouse_cook::watch(&options, show, |report| {
             bar.finish_and_clear();
             printed = print(report, &options, mode, json);
-            if printed.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
+            if printed.is_ok() {
+                ControlFlow::Continue(())
+            } else {
+                ControlFlow::Break(())
+            }
         })?;
         return printed.map(|()| ExitCode::SUCCESS);
     }

@@ -10,7 +10,12 @@ use cookhouse_outputs::Guard;
 fn pages(command: &clap::Command) -> Vec<(String, Man)> {
     let name = command.get_display_name().unwrap_or(command.get_name());
     let mut all = vec![(name.to_owned(), Man::new(command.clone()))];
-    all.extend(command.get_subcommands().filter(|below| !below.is_hide_set()).flat_map(pages));
+    all.extend(
+        command
+            .get_subcommands()
+            .filter(|below| !below.is_hide_set())
+            .flat_map(pages),
+    );
     all
 }
 

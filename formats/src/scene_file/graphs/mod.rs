@@ -41,8 +41,16 @@ struct Checker<'a> {
 }
 
 /// With its name.
-pub(super) fn graph(table: &Spanned<GraphTable>, lines: &Lines) -> Result<(String, Graph<Reference>), TextError> {
-    let GraphTable { name, surface, nodes, cutoff } = table.get_ref();
+pub(super) fn graph(
+    table: &Spanned<GraphTable>,
+    lines: &Lines,
+) -> Result<(String, Graph<Reference>), TextError> {
+    let GraphTable {
+        name,
+        surface,
+        nodes,
+        cutoff,
+    } = table.get_ref();
     let check = || {
         let cutoff = cutoff.map(|own| own.0 as f32);
         if nodes.len() > MOST_NODES {
@@ -50,26 +58,56 @@ pub(super) fn graph(table: &Spanned<GraphTable>, lines: &Lines) -> Result<(Strin
         } else if cutoff.is_some_and(|own| !(0.0..=1.0).contains(&own)) {
             return Err("`cutoff` is from 0 to 1".into());
         }
-        let (mut checker, mut outputs) =
-            (Checker { nodes, lines, steps: Vec::new(), done: HashMap::new(), waiting: Vec::new() }, BTreeMap::new());
+        let (mut checker, mut outputs) = (
+            Checker {
+                nodes,
+                lines,
+                steps: Vec::new(),
+                done: HashMap::new(),
+                waiting: Vec::new(),
+            },
+            BTreeMap::new(),
+        );
         for (&output, input) in surface {
             let (key, width) = output.form();
-            let fitted = checker.input(input.get_ref()).and_then(|value| fit(value, width));
-            outputs.insert(output, fitted.map_err(|fault| fault.of(format!("`surface.{key}`"), input.span()))?);
+            let fitted = checker
+                .input(input.get_ref())
+                .and_then(|value| fit(value, width));
+            outputs.insert(
+                output,
+                fitted.map_err(|fault| fault.of(format!("`surface.{key}`"), input.span()))?,
+            );
         }
         // What no output needs is checked too, and then left out.
         let needed = checker.steps.len();
-        nodes.keys().try_for_each(|name| checker.named(name.get_ref()).map(drop))?;
+        nodes
+            .keys()
+            .try_for_each(|name| checker.named(name.get_ref()).map(drop))?;
         checker.steps.truncate(needed);
-        Ok((name.clone(), Graph { steps: checker.steps, outputs, cutoff }))
+        Ok((
+            name.clone(),
+            Graph {
+                steps: checker.steps,
+                outputs,
+                cutoff,
+            },
+        ))
     };
-    check()
-        .map_err(|Fault(why, span)| lines.error(&span.unwrap_or(table.span()), format!("in the graph `{name}`, {why}")))
+    check().map_err(|Fault(why, span)| {
+        lines.error(
+            &span.unwrap_or(table.span()),
+            format!("in the graph `{name}`, {why}"),
+        )
+    })
 }
 
 impl Fault {
     fn of(self, owner: String, span: Range<usize>) -> Self {
-        if self.1.is_some() { self } else { Self(format!("{owner}: {}", self.0), Some(span)) }
+        if self.1.is_some() {
+            self
+        } else {
+            Self(format!("{owner}: {}", self.0), Some(span))
+        }
     }
 }
 
@@ -78,9 +116,10 @@ fn fit((step, own): Value, width: usize) -> Result<usize, Fault> {
     let pick = &"xyzw"[..width];
     match own {
         _ if own == width || own == 1 => Ok(step),
-        _ if own > width => {
-            Err(format!("it takes {width} of its {own} numbers; pick them, as in `NAME.{pick}`").into())
-        }
+        _ if own > width => Err(format!(
+            "it takes {width} of its {own} numbers; pick them, as in `NAME.{pick}`"
+        )
+        .into()),
         _ => Err(format!("it takes {width} numbers, and is given {own}").into()),
     }
 }
@@ -90,7 +129,9 @@ impl<'a> Checker<'a> {
         let known = self.steps.iter().position(|own| *own == step);
         self.steps.extend(known.is_none().then_some(step));
         let too_many = || format!("a graph has {MOST_STEPS} steps at most").into();
-        (self.steps.len() <= MOST_STEPS).then(|| (known.unwrap_or(self.steps.len() - 1), width)).ok_or_else(too_many)
+        (self.steps.len() <= MOST_STEPS)
+            .then(|| (known.unwrap_or(self.steps.len() - 1), width))
+            .ok_or_else(too_many)
     }
 
     fn number(&mut self, number: f64) -> Result<Value, Fault> {
@@ -101,7 +142,10 @@ impl<'a> Checker<'a> {
         if !(1..=4).contains(&lanes.len()) {
             return Err(format!("a value has 1 to 4 numbers, and this one {}", lanes.len()).into());
         }
-        self.add(Step::Lanes(std::array::from_fn(|lane| lanes[lane.min(lanes.len() - 1)])), lanes.len())
+        self.add(
+            Step::Lanes(std::array::from_fn(|lane| lanes[lane.min(lanes.len() - 1)])),
+            lanes.len(),
+        )
     }
 
     fn input(&mut self, input: &'a Input) -> Result<Value, Fault> {
@@ -109,20 +153,28 @@ impl<'a> Checker<'a> {
             Input::Number(number) => self.number(number.0),
             Input::List(parts) => {
                 let parts = self.inputs(parts.iter().take(5))?;
-                self.lanes(&Vec::from_iter(
-                    parts.into_iter().flat_map(|(step, width)| (0..width as u8).map(move |lane| (step, lane))),
-                ))
+                self.lanes(&Vec::from_iter(parts.into_iter().flat_map(
+                    |(step, width)| (0..width as u8).map(move |lane| (step, lane)),
+                )))
             }
             Input::Name(text) => {
-                let Some((name, picks)) = text.split_once('.') else { return self.named(text) };
+                let Some((name, picks)) = text.split_once('.') else {
+                    return self.named(text);
+                };
                 let (step, width) = self.named(name)?;
                 let lane = |pick| {
-                    ["xyzw", "rgba"].iter().find_map(|all| all[..width].find(pick)).map(|lane| (step, lane as u8))
+                    ["xyzw", "rgba"]
+                        .iter()
+                        .find_map(|all| all[..width].find(pick))
+                        .map(|lane| (step, lane as u8))
                 };
                 let lanes: Option<Vec<_>> = picks.chars().map(lane).collect();
-                self.lanes(
-                    &lanes.ok_or_else(|| format!("`{name}` has only `{}`, and not `{picks}`", &"xyzw"[..width]))?,
-                )
+                self.lanes(&lanes.ok_or_else(|| {
+                    format!(
+                        "`{name}` has only `{}`, and not `{picks}`",
+                        &"xyzw"[..width]
+                    )
+                })?)
             }
         }
     }
@@ -134,18 +186,27 @@ impl<'a> Checker<'a> {
     fn named(&mut self, name: &'a str) -> Result<Value, Fault> {
         let given = GIVEN.into_iter().find(|own| own.0 == name);
         let Some((key, node)) = self.nodes.get_key_value(name) else {
-            let names = self.nodes.keys().map(|own| own.get_ref().as_str()).chain(GIVEN.map(|own| own.0));
+            let names = self
+                .nodes
+                .keys()
+                .map(|own| own.get_ref().as_str())
+                .chain(GIVEN.map(|own| own.0));
             let (name, width) = given.ok_or_else(|| unknown("node", name, names))?;
             return self.add(Step::Given(name), width);
         };
-        let value = match (self.done.get(name), self.waiting.iter().position(|own| *own == name)) {
+        let value = match (
+            self.done.get(name),
+            self.waiting.iter().position(|own| *own == name),
+        ) {
             (Some(&value), _) => return Ok(value),
             _ if given.is_some() || name.contains('.') => {
                 Err("a node's name has no `.`, and is not one that every graph is given".into())
             }
-            (_, Some(start)) => {
-                Err(format!("it depends on itself: `{}`, `{name}`", self.waiting[start..].join("`, `")).into())
-            }
+            (_, Some(start)) => Err(format!(
+                "it depends on itself: `{}`, `{name}`",
+                self.waiting[start..].join("`, `")
+            )
+            .into()),
             _ => {
                 self.waiting.push(name);
                 self.node(node).inspect(|_| _ = self.waiting.pop())
@@ -160,9 +221,14 @@ impl<'a> Checker<'a> {
     fn call(&mut self, function: &'static str, values: &[Value]) -> Result<Value, Fault> {
         let width = values.iter().map(|value| value.1).max().unwrap_or(1);
         if let Some((_, own)) = values.iter().find(|value| ![1, width].contains(&value.1)) {
-            return Err(format!("it cannot join a value of {own} numbers with one of {width}").into());
+            return Err(
+                format!("it cannot join a value of {own} numbers with one of {width}").into(),
+            );
         }
-        self.add(Step::Call(function, values.iter().map(|value| value.0).collect()), width)
+        self.add(
+            Step::Call(function, values.iter().map(|value| value.0).collect()),
+            width,
+        )
     }
 
     fn exactly(&mut self, count: usize, inputs: &'a [Input]) -> Result<Vec<Value>, Fault> {
@@ -174,24 +240,47 @@ impl<'a> Checker<'a> {
     }
 
     fn of_all(&mut self, function: &'static str, inputs: &'a [Input]) -> Result<Value, Fault> {
-        let [first, rest @ ..] = &self.inputs(inputs)?[..] else { return Err("it has no input".into()) };
-        rest.iter().try_fold(*first, |all, &next| self.call(function, &[all, next]))
+        let [first, rest @ ..] = &self.inputs(inputs)?[..] else {
+            return Err("it has no input".into());
+        };
+        rest.iter()
+            .try_fold(*first, |all, &next| self.call(function, &[all, next]))
     }
 
     /// The same value, with zeros in the lanes past its own.
     fn padded(&mut self, (step, width): Value) -> Result<usize, Fault> {
-        let (mask, _) = self.add(Step::Constant(std::array::from_fn(|lane| f32::from(lane < width))), 4)?;
+        let (mask, _) = self.add(
+            Step::Constant(std::array::from_fn(|lane| f32::from(lane < width))),
+            4,
+        )?;
         Ok(self.add(Step::Call("keep", vec![step, mask]), 4)?.0)
     }
 
     fn dot(&mut self, a: Value, b: Value) -> Result<Value, Fault> {
-        let product = self.call("multiply", &[a, b]).and_then(|product| self.padded(product))?;
+        let product = self
+            .call("multiply", &[a, b])
+            .and_then(|product| self.padded(product))?;
         self.add(Step::Call("sum", vec![product]), 1)
     }
 
-    fn texture(&mut self, map: &Spanned<String>, is_mask: bool, at: &'a Option<Input>) -> Result<Value, Fault> {
-        let at = fit(if let Some(at) = at { self.input(at) } else { self.named("uv") }?, 2)?;
-        self.add(Step::Texture(Reference::of(map, self.lines), is_mask, at), if is_mask { 1 } else { 4 })
+    fn texture(
+        &mut self,
+        map: &Spanned<String>,
+        is_mask: bool,
+        at: &'a Option<Input>,
+    ) -> Result<Value, Fault> {
+        let at = fit(
+            if let Some(at) = at {
+                self.input(at)
+            } else {
+                self.named("uv")
+            }?,
+            2,
+        )?;
+        self.add(
+            Step::Texture(Reference::of(map, self.lines), is_mask, at),
+            if is_mask { 1 } else { 4 },
+        )
     }
 
     fn node(&mut self, node: &'a Node) -> Result<Value, Fault> {
@@ -214,14 +303,23 @@ impl<'a> Checker<'a> {
             Node::Sin(input) => ("sin", self.inputs([input])?),
             Node::Cos(input) => ("cos", self.inputs([input])?),
             Node::Saturate(input) => ("saturate", self.inputs([input])?),
-            Node::Dot(inputs) => return self.exactly(2, inputs).and_then(|both| self.dot(both[0], both[1])),
+            Node::Dot(inputs) => {
+                return self
+                    .exactly(2, inputs)
+                    .and_then(|both| self.dot(both[0], both[1]));
+            }
             Node::Cross(inputs) => (
                 "cross",
-                self.exactly(2, inputs)?.into_iter().map(|own| Ok((fit(own, 3)?, 3))).collect::<Result<_, Fault>>()?,
+                self.exactly(2, inputs)?
+                    .into_iter()
+                    .map(|own| Ok((fit(own, 3)?, 3)))
+                    .collect::<Result<_, Fault>>()?,
             ),
             Node::Length(input) | Node::Normalize(input) => {
                 let value = self.input(input)?;
-                let length = self.dot(value, value).and_then(|squared| self.call("sqrt", &[squared]))?;
+                let length = self
+                    .dot(value, value)
+                    .and_then(|squared| self.call("sqrt", &[squared]))?;
                 return if matches!(node, Node::Length(_)) {
                     Ok(length)
                 } else {
@@ -231,11 +329,25 @@ impl<'a> Checker<'a> {
             Node::Texture { map, at } => return self.texture(map, false, at),
             Node::Mask { map, at } => return self.texture(map, true, at),
             Node::Noise { at, octaves, gain } => {
-                let (at, octaves, gain) = (self.input(at)?, octaves.unwrap_or(1), gain.map_or(0.5, |own| own.0));
-                if at.1 > 3 || !(1..=MOST_OCTAVES).contains(&octaves) || !(0.0..=1.0).contains(&gain) {
+                let (at, octaves, gain) = (
+                    self.input(at)?,
+                    octaves.unwrap_or(1),
+                    gain.map_or(0.5, |own| own.0),
+                );
+                if at.1 > 3
+                    || !(1..=MOST_OCTAVES).contains(&octaves)
+                    || !(0.0..=1.0).contains(&gain)
+                {
                     return Err("noise is `at` up to 3 numbers, with 1 to 8 `octaves` and a `gain` from 0 to 1".into());
                 }
-                ("noise", vec![(self.padded(at)?, 1), self.number(octaves.into())?, self.number(gain)?])
+                (
+                    "noise",
+                    vec![
+                        (self.padded(at)?, 1),
+                        self.number(octaves.into())?,
+                        self.number(gain)?,
+                    ],
+                )
             }
             Node::Ramp { at, stops } => return self.ramp(at, stops),
         };
@@ -243,13 +355,26 @@ impl<'a> Checker<'a> {
     }
 
     /// Each stop is mixed in over its way from the one before.
-    fn ramp(&mut self, at: &'a Input, stops: &'a [(super::schema::Number, Input)]) -> Result<Value, Fault> {
+    fn ramp(
+        &mut self,
+        at: &'a Input,
+        stops: &'a [(super::schema::Number, Input)],
+    ) -> Result<Value, Fault> {
         if stops.len() < 2 || !stops.is_sorted_by(|a, b| a.0.0 <= b.0.0) {
-            return Err("a ramp has two or more `stops`, each a place and a value, in order".into());
+            return Err(
+                "a ramp has two or more `stops`, each a place and a value, in order".into(),
+            );
         }
-        let (at, mut value) = ((self.input(at).and_then(|at| fit(at, 1))?, 1), self.input(&stops[0].1)?);
+        let (at, mut value) = (
+            (self.input(at).and_then(|at| fit(at, 1))?, 1),
+            self.input(&stops[0].1)?,
+        );
         for [before, stop] in stops.array_windows() {
-            let (from, to, own) = (self.number(before.0.0)?, self.number(stop.0.0)?, self.input(&stop.1)?);
+            let (from, to, own) = (
+                self.number(before.0.0)?,
+                self.number(stop.0.0)?,
+                self.input(&stop.1)?,
+            );
             let share = self.call("share", &[from, to, at])?;
             value = self.call("mix", &[value, own, share])?;
         }

@@ -19,7 +19,10 @@ pub(in crate::scene_file) struct GraphTable {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "expected a node's name, a finite number, or a list of them")]
+#[serde(
+    untagged,
+    expecting = "expected a node's name, a finite number, or a list of them"
+)]
 pub(super) enum Input {
     Name(String),
     Number(Number),
@@ -51,8 +54,21 @@ pub(super) enum Node {
     Saturate(Input),
     Length(Input),
     Normalize(Input),
-    Texture { map: Spanned<String>, at: Option<Input> },
-    Mask { map: Spanned<String>, at: Option<Input> },
-    Noise { at: Input, octaves: Option<u8>, gain: Option<Number> },
-    Ramp { at: Input, stops: Vec<(Number, Input)> },
+    Texture {
+        map: Spanned<String>,
+        at: Option<Input>,
+    },
+    Mask {
+        map: Spanned<String>,
+        at: Option<Input>,
+    },
+    Noise {
+        at: Input,
+        octaves: Option<u8>,
+        gain: Option<Number>,
+    },
+    Ramp {
+        at: Input,
+        stops: Vec<(Number, Input)>,
+    },
 }

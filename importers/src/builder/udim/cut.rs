@@ -28,17 +28,27 @@ pub(super) struct Cutter<'a> {
 
 impl<'a> Cutter<'a> {
     pub(super) fn new(mesh: &'a mut Mesh) -> Self {
-        Self { mesh, crossings: Vec::new(), triangles: 0 }
+        Self {
+            mesh,
+            crossings: Vec::new(),
+            triangles: 0,
+        }
     }
 
     /// The triangles that lie in each tile.
-    pub(super) fn cut(&mut self, triangles: &[Triangle], mapping: Mapping) -> Result<BTreeMap<Tile, Vec<Triangle>>> {
+    pub(super) fn cut(
+        &mut self,
+        triangles: &[Triangle],
+        mapping: Mapping,
+    ) -> Result<BTreeMap<Tile, Vec<Triangle>>> {
         let mut tiles: BTreeMap<Tile, Vec<Triangle>> = BTreeMap::new();
         for triangle in triangles {
             for (column, strip) in self.slice(triangle.to_vec(), mapping, 0) {
                 for (row, polygon) in self.slice(strip, mapping, 1) {
                     limits::TRIANGLES.add(&mut self.triangles, polygon.len() - 2)?;
-                    let fan = polygon[1..].array_windows().map(|&[b, c]| [polygon[0], b, c]);
+                    let fan = polygon[1..]
+                        .array_windows()
+                        .map(|&[b, c]| [polygon[0], b, c]);
                     tiles.entry(Tile { row, column }).or_default().extend(fan);
                 }
             }
@@ -47,7 +57,12 @@ impl<'a> Cutter<'a> {
     }
 
     /// The pieces of a convex polygon in each column or row.
-    fn slice(&mut self, mut polygon: Vec<u32>, mapping: Mapping, axis: usize) -> Vec<(u32, Vec<u32>)> {
+    fn slice(
+        &mut self,
+        mut polygon: Vec<u32>,
+        mapping: Mapping,
+        axis: usize,
+    ) -> Vec<(u32, Vec<u32>)> {
         let (first, last) = mapping.span(self.mesh, &polygon, axis).into_inner();
         let mut pieces = Vec::new();
         for cell in first..last {
@@ -61,7 +76,13 @@ impl<'a> Cutter<'a> {
     }
 
     /// What lies below a border, and what lies above it.
-    fn split(&mut self, polygon: &[u32], mapping: Mapping, axis: usize, border: f32) -> [Vec<u32>; 2] {
+    fn split(
+        &mut self,
+        polygon: &[u32],
+        mapping: Mapping,
+        axis: usize,
+        border: f32,
+    ) -> [Vec<u32>; 2] {
         let mut below = Vec::new();
         let mut above = Vec::new();
         for (index, &vertex) in polygon.iter().enumerate() {
@@ -76,9 +97,17 @@ impl<'a> Cutter<'a> {
             }
             // An edge is always measured upwards, so that both of its triangles get the very same point.
             let crossing = if snapped(place) < border && border < snapped(next_place) {
-                Crossing { from: vertex, to: next, share: (border - place) / (next_place - place) }
+                Crossing {
+                    from: vertex,
+                    to: next,
+                    share: (border - place) / (next_place - place),
+                }
             } else if snapped(next_place) < border && border < snapped(place) {
-                Crossing { from: next, to: vertex, share: (border - next_place) / (place - next_place) }
+                Crossing {
+                    from: next,
+                    to: vertex,
+                    share: (border - next_place) / (place - next_place),
+                }
             } else {
                 continue;
             };
@@ -109,9 +138,16 @@ impl<'a> Cutter<'a> {
             }
         }
         let first_added = (self.mesh.positions.len() - self.crossings.len()) as u32;
-        for shape in deformation.morphs.iter_mut().flat_map(|morph| &mut morph.shapes) {
-            let mut moves: BTreeMap<u32, [Vec3; 2]> =
-                shape.offsets.iter().map(|offset| (offset.vertex, [offset.position, offset.normal])).collect();
+        for shape in deformation
+            .morphs
+            .iter_mut()
+            .flat_map(|morph| &mut morph.shapes)
+        {
+            let mut moves: BTreeMap<u32, [Vec3; 2]> = shape
+                .offsets
+                .iter()
+                .map(|offset| (offset.vertex, [offset.position, offset.normal]))
+                .collect();
             for (vertex, crossing) in (first_added..).zip(&self.crossings) {
                 let ends = [crossing.from, crossing.to].map(|end| moves.get(&end).copied());
                 if ends == [None, None] {
@@ -121,7 +157,11 @@ impl<'a> Cutter<'a> {
                 let position = from[0].lerp(to[0], crossing.share);
                 let normal = from[1].lerp(to[1], crossing.share);
                 moves.insert(vertex, [position, normal]);
-                shape.offsets.push(Offset { vertex, position, normal });
+                shape.offsets.push(Offset {
+                    vertex,
+                    position,
+                    normal,
+                });
             }
         }
     }
@@ -149,7 +189,12 @@ impl Crossing {
                 *weights.entry(influence.joint).or_default() += influence.weight * share;
             }
         }
-        deformation.push_vertex(weights.into_iter().map(|(joint, weight)| Influence { joint, weight }), 0);
+        deformation.push_vertex(
+            weights
+                .into_iter()
+                .map(|(joint, weight)| Influence { joint, weight }),
+            0,
+        );
         let shares = &mut deformation.dual_quaternion;
         if !shares.is_empty() {
             shares.push(self.blend(shares[self.from as usize], shares[self.to as usize]));

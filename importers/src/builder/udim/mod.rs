@@ -60,18 +60,28 @@ impl Builder {
         }
         let mut split = BTreeMap::new();
         for (id, materials) in materials_by_part(&self.model) {
-            let mappings: Vec<_> = materials.iter().map(|worn| mappings_of(&self.model, worn, &sets)).collect();
+            let mappings: Vec<_> = materials
+                .iter()
+                .map(|worn| mappings_of(&self.model, worn, &sets))
+                .collect();
             if mappings.iter().any(|of_part| !of_part.is_empty()) {
                 split.insert(id, self.split_mesh(id, &mappings)?);
             }
         }
         let mut copies = BTreeMap::new();
         for node in 0..self.model.nodes.len() {
-            let Some(mut used) = self.model.nodes[node].mesh.take() else { continue };
+            let Some(mut used) = self.model.nodes[node].mesh.take() else {
+                continue;
+            };
             if let Some(parts) = split.get(&MeshId::of(&used)) {
                 for list in used.variants.values_mut().chain([&mut used.materials]) {
-                    limits::PLACED_PARTS.add(&mut self.placed_parts, parts.len().saturating_sub(list.len()))?;
-                    let tiled = |part: &TilePart| self.tile_material(list[part.source], part, &sets, &mut copies);
+                    limits::PLACED_PARTS.add(
+                        &mut self.placed_parts,
+                        parts.len().saturating_sub(list.len()),
+                    )?;
+                    let tiled = |part: &TilePart| {
+                        self.tile_material(list[part.source], part, &sets, &mut copies)
+                    };
                     *list = parts.iter().map(tiled).collect();
                 }
             }
@@ -85,7 +95,9 @@ impl Builder {
         let mut sets = Sets::new();
         let mut candidates = Sets::new();
         for (index, image) in (0..).zip(&self.model.images) {
-            let ImageSource::File(reference) = &image.source else { continue };
+            let ImageSource::File(reference) = &image.source else {
+                continue;
+            };
             if let Some(template) = Template::stated(reference) {
                 sets.insert(index, template);
             } else if let Some(template) = Template::implied(reference) {
@@ -99,9 +111,13 @@ impl Builder {
             let image = &self.model.images[index as usize];
             let template = &candidates[&index];
             let references = reached.iter().map(|&tile| template.reference(tile));
-            let is_sibling = |reference: &String| image.source != ImageSource::File(reference.clone());
+            let is_sibling =
+                |reference: &String| image.source != ImageSource::File(reference.clone());
             let siblings: Vec<String> = references.filter(is_sibling).collect();
-            let found = siblings.iter().filter(|reference| files.has_tile(reference)).count();
+            let found = siblings
+                .iter()
+                .filter(|reference| files.has_tile(reference))
+                .count();
             // A texture that repeats reaches many tiles, of which few have a file by chance.
             let missing = siblings.len() - found;
             if found > 0 && missing * 2 <= reached.len() {
@@ -132,7 +148,13 @@ impl Builder {
         let mut cutter = Cutter::new(mesh);
         let mut all_pieces = Vec::new();
         for (source, triangles) in sources.into_iter().enumerate() {
-            let mut pieces = vec![(TilePart { source, tiles: Vec::new() }, triangles)];
+            let mut pieces = vec![(
+                TilePart {
+                    source,
+                    tiles: Vec::new(),
+                },
+                triangles,
+            )];
             for &mapping in &mappings[source] {
                 for (part, triangles) in std::mem::take(&mut pieces) {
                     for (tile, in_tile) in cutter.cut(&triangles, mapping)? {
@@ -147,8 +169,15 @@ impl Builder {
         if let Some(deformation) = deformation {
             cutter.extend_deformation(deformation);
         }
-        mesh.parts = all_pieces.iter().map(|(_, triangles)| triangles.len() as u32).collect();
-        mesh.indices = all_pieces.iter().flat_map(|(_, triangles)| triangles.as_flattened()).copied().collect();
+        mesh.parts = all_pieces
+            .iter()
+            .map(|(_, triangles)| triangles.len() as u32)
+            .collect();
+        mesh.indices = all_pieces
+            .iter()
+            .flat_map(|(_, triangles)| triangles.as_flattened())
+            .copied()
+            .collect();
         let added_triangles = mesh.indices.len().saturating_sub(old_indices) / 3;
         let added_vertices = mesh.positions.len() - old_vertices;
         self.claim_geometry(added_triangles, added_vertices)?;
@@ -166,9 +195,15 @@ impl Builder {
         let mut copy = self.model.materials[material as usize].clone();
         let mut tiles = Vec::new();
         for texture in copy.textures.values_mut() {
-            let Some(template) = sets.get(&texture.texture) else { continue };
-            let found = part.tiles.iter().find(|(mapping, _)| *mapping == Mapping::of(texture));
-            let &(_, tile) = found.expect("the part was cut by the mapping of every set that it wears");
+            let Some(template) = sets.get(&texture.texture) else {
+                continue;
+            };
+            let found = part
+                .tiles
+                .iter()
+                .find(|(mapping, _)| *mapping == Mapping::of(texture));
+            let &(_, tile) =
+                found.expect("the part was cut by the mapping of every set that it wears");
             texture.texture = self.image_file(template.reference(tile));
             texture.transform = tile.to_image() * texture.transform;
             texture.sampler.wrap = [Wrap::Clamp; 2];
@@ -177,7 +212,9 @@ impl Builder {
         if tiles.is_empty() {
             return material;
         }
-        *copies.entry((material, tiles)).or_insert_with(|| push(&mut self.model.materials, copy))
+        *copies
+            .entry((material, tiles))
+            .or_insert_with(|| push(&mut self.model.materials, copy))
     }
 }
 
@@ -185,7 +222,9 @@ impl Builder {
 fn materials_by_part(model: &Model) -> BTreeMap<MeshId, Vec<BTreeSet<u32>>> {
     let mut meshes = BTreeMap::new();
     for used in model.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
-        let parts = meshes.entry(MeshId::of(used)).or_insert_with(|| vec![BTreeSet::new(); used.materials.len()]);
+        let parts = meshes
+            .entry(MeshId::of(used))
+            .or_insert_with(|| vec![BTreeSet::new(); used.materials.len()]);
         for list in used.material_lists() {
             for (worn, &material) in parts.iter_mut().zip(list) {
                 worn.insert(material);
@@ -198,7 +237,10 @@ fn materials_by_part(model: &Model) -> BTreeMap<MeshId, Vec<BTreeSet<u32>>> {
 /// The distinct mappings under which these materials read a set.
 fn mappings_of(model: &Model, materials: &BTreeSet<u32>, sets: &Sets) -> Vec<Mapping> {
     let mut mappings = Vec::new();
-    for texture in materials.iter().flat_map(|&material| model.materials[material as usize].textures.values()) {
+    for texture in materials
+        .iter()
+        .flat_map(|&material| model.materials[material as usize].textures.values())
+    {
         if sets.contains_key(&texture.texture) && !mappings.contains(&Mapping::of(texture)) {
             mappings.push(Mapping::of(texture));
         }
@@ -208,7 +250,9 @@ fn mappings_of(model: &Model, materials: &BTreeSet<u32>, sets: &Sets) -> Vec<Map
 
 fn triangles_by_part(mesh: &Mesh) -> impl Iterator<Item = &[Triangle]> {
     let mut rest = mesh.indices.as_chunks().0;
-    mesh.parts.iter().map_while(move |&count| rest.split_off(..count as usize))
+    mesh.parts
+        .iter()
+        .map_while(move |&count| rest.split_off(..count as usize))
 }
 
 /// For each of `images` that is in use, the tiles that the boxes around its triangles touch.
@@ -217,10 +261,17 @@ fn tiles_reached(model: &Model, images: &Sets) -> BTreeMap<u32, BTreeSet<Tile>> 
     for (id, materials) in materials_by_part(model) {
         let mesh = id.mesh(model);
         for (triangles, worn) in triangles_by_part(mesh).zip(&materials) {
-            let textures = worn.iter().flat_map(|&material| model.materials[material as usize].textures.values());
+            let textures = worn
+                .iter()
+                .flat_map(|&material| model.materials[material as usize].textures.values());
             for texture in textures.filter(|texture| images.contains_key(&texture.texture)) {
-                let span = |triangle: &Triangle, axis| Mapping::of(texture).span(mesh, triangle, axis).into_inner();
-                let boxes: BTreeSet<_> = triangles.iter().map(|corners| [span(corners, 0), span(corners, 1)]).collect();
+                let span = |triangle: &Triangle, axis| {
+                    Mapping::of(texture).span(mesh, triangle, axis).into_inner()
+                };
+                let boxes: BTreeSet<_> = triangles
+                    .iter()
+                    .map(|corners| [span(corners, 0), span(corners, 1)])
+                    .collect();
                 let tiles = reached.entry(texture.texture).or_default();
                 for [(left, right), (bottom, top)] in boxes {
                     for row in bottom..=top {
@@ -236,10 +287,20 @@ fn tiles_reached(model: &Model, images: &Sets) -> BTreeMap<u32, BTreeSet<Tile>> 
 /// Drops the materials and the images that tiles have replaced.
 fn drop_unused(model: &mut Model) {
     let uses = model.nodes.iter_mut().filter_map(|node| node.mesh.as_mut());
-    let worn = uses.flat_map(|used| used.materials.iter_mut().chain(used.variants.values_mut().flatten()));
+    let worn = uses.flat_map(|used| {
+        used.materials
+            .iter_mut()
+            .chain(used.variants.values_mut().flatten())
+    });
     keep_named(&mut model.materials, worn);
-    let textures = model.materials.iter_mut().flat_map(|material| material.textures.values_mut());
-    keep_named(&mut model.images, textures.map(|texture| &mut texture.texture));
+    let textures = model
+        .materials
+        .iter_mut()
+        .flat_map(|material| material.textures.values_mut());
+    keep_named(
+        &mut model.images,
+        textures.map(|texture| &mut texture.texture),
+    );
 }
 
 /// Keeps the items that `indices` name, and renumbers those.
@@ -247,6 +308,8 @@ fn keep_named<'a, T: Clone>(items: &mut Vec<T>, indices: impl Iterator<Item = &'
     let old = std::mem::take(items);
     let mut moved = BTreeMap::new();
     for index in indices {
-        *index = *moved.entry(*index).or_insert_with(|| push(items, old[*index as usize].clone()));
+        *index = *moved
+            .entry(*index)
+            .or_insert_with(|| push(items, old[*index as usize].clone()));
     }
 }

@@ -55,15 +55,21 @@ impl Template {
     /// The reference itself, if it has a token.
     pub(super) fn stated(reference: &str) -> Option<Self> {
         let tokens = Tile { row: 0, column: 0 }.tokens();
-        tokens.iter().any(|(token, _)| reference.contains(token)).then(|| Self(reference.to_owned()))
+        tokens
+            .iter()
+            .any(|(token, _)| reference.contains(token))
+            .then(|| Self(reference.to_owned()))
     }
 
     /// The set that `reference` would belong to, if its file is named like a tile.
     pub(super) fn implied(reference: &str) -> Option<Self> {
         let (folder, name) = paths::split(reference);
         let numbers = FIRST_NUMBER..FIRST_NUMBER + GRID[0] * GRID[1];
-        let is_tile_number = |digits: &&str| digits.len() == 4 && digits.parse().is_ok_and(|n| numbers.contains(&n));
-        let number = name.rsplit(|letter: char| !letter.is_ascii_digit()).find(is_tile_number);
+        let is_tile_number =
+            |digits: &&str| digits.len() == 4 && digits.parse().is_ok_and(|n| numbers.contains(&n));
+        let number = name
+            .rsplit(|letter: char| !letter.is_ascii_digit())
+            .find(is_tile_number);
         let (written, token) = match number {
             Some(digits) => (digits, "<UDIM>"),
             None if name.contains("u1_v1") => ("u1_v1", "<UVTILE>"),
@@ -75,7 +81,11 @@ impl Template {
 
     /// The reference to one tile's file.
     pub(super) fn reference(&self, tile: Tile) -> String {
-        tile.tokens().iter().fold(self.0.clone(), |reference, (token, text)| reference.replace(token, text))
+        tile.tokens()
+            .iter()
+            .fold(self.0.clone(), |reference, (token, text)| {
+                reference.replace(token, text)
+            })
     }
 }
 
@@ -88,12 +98,18 @@ pub(super) struct Mapping {
 
 impl Mapping {
     pub(super) fn of(texture: &TextureUse) -> Self {
-        Self { uv_set: texture.uv_set, transform: texture.transform }
+        Self {
+            uv_set: texture.uv_set,
+            transform: texture.transform,
+        }
     }
 
     /// A vertex's place in columns and rows.
     pub(super) fn place(self, mesh: &Mesh, vertex: u32) -> Vec2 {
-        let uv = mesh.uvs[usize::from(self.uv_set)].get(vertex as usize).copied().unwrap_or_default();
+        let uv = mesh.uvs[usize::from(self.uv_set)]
+            .get(vertex as usize)
+            .copied()
+            .unwrap_or_default();
         let place = self.transform.transform_point2(uv.into());
         Vec2::new(place.x, 1.0 - place.y)
     }
@@ -117,5 +133,9 @@ impl Mapping {
 
 /// A column or a row, moved onto a border that it nearly touches.
 pub(super) fn snapped(place: f32) -> f32 {
-    if (place - place.round()).abs() <= BORDER_TOLERANCE { place.round() } else { place }
+    if (place - place.round()).abs() <= BORDER_TOLERANCE {
+        place.round()
+    } else {
+        place
+    }
 }

@@ -31,28 +31,52 @@ fn frame([left, right]: [i16; 2]) -> Frame {
 impl Library {
     pub(super) fn new(sounds: Vec<(Sound, Artefact)>, waits: bool) -> Self {
         let (sender, receiver) = channel();
-        Self { whole: vec![None; sounds.len()], sounds, waits, faults: (sender, receiver.into()) }
+        Self {
+            whole: vec![None; sounds.len()],
+            sounds,
+            waits,
+            faults: (sender, receiver.into()),
+        }
     }
 
     pub(super) fn take_faults(&mut self) -> Vec<FileError> {
-        self.faults.1.get_mut().map_or(Vec::new(), |faults| faults.try_iter().collect())
+        self.faults
+            .1
+            .get_mut()
+            .map_or(Vec::new(), |faults| faults.try_iter().collect())
     }
 
     /// With its frames a second. It ends where it is damaged.
     pub(super) fn signal(&mut self, index: usize, repeats: bool) -> (Signal, f64) {
         let ((sound, bytes), faults) = (self.sounds[index].clone(), self.faults.0.clone());
-        let (rate, count, is_long) = (f64::from(sound.rate), sound.chunks(), sound.seconds() > LONG);
-        let read =
-            move |chunk| sound.read(&bytes, chunk).map_err(|cause| faults.send(cause.in_file(bytes.path()))).ok();
+        let (rate, count, is_long) = (
+            f64::from(sound.rate),
+            sound.chunks(),
+            sound.seconds() > LONG,
+        );
+        let read = move |chunk| {
+            sound
+                .read(&bytes, chunk)
+                .map_err(|cause| faults.send(cause.in_file(bytes.path())))
+                .ok()
+        };
         if !is_long {
             let whole = self.whole[index]
                 .get_or_insert_with(|| Arc::new((0..count).map_while(read).flatten().collect()))
                 .clone();
-            let mut places = (0..whole.len()).cycle().take(if repeats { usize::MAX } else { whole.len() });
-            return (Box::new(move || places.next().map(|at| frame(whole[at]))), rate);
+            let mut places =
+                (0..whole.len())
+                    .cycle()
+                    .take(if repeats { usize::MAX } else { whole.len() });
+            return (
+                Box::new(move || places.next().map(|at| frame(whole[at]))),
+                rate,
+            );
         }
         let ((sender, chunks), waits) = (sync_channel::<Frames>(AHEAD), self.waits);
-        let order = (0..count).cycle().take(if repeats { usize::MAX } else { count });
+        let order = (0..count)
+            .cycle()
+            .take(if repeats { usize::MAX } else { count });
         // Without a thread the sender is dropped, and the signal ends.
         _ = std::thread::Builder::new()
             .name("sound".into())
@@ -60,7 +84,11 @@ impl Library {
         let mut left = Frames::new().into_iter();
         let next = move || {
             if left.len() == 0 {
-                left = match if waits { chunks.recv().map_err(Into::into) } else { chunks.try_recv() } {
+                left = match if waits {
+                    chunks.recv().map_err(Into::into)
+                } else {
+                    chunks.try_recv()
+                } {
                     Ok(chunk) => chunk.into_iter(),
                     Err(TryRecvError::Empty) => return Some(Frame::ZERO),
                     Err(TryRecvError::Disconnected) => return None,

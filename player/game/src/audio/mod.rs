@@ -119,42 +119,85 @@ pub(crate) struct Mixer {
 
 /// It falls as one over the distance, and fades to nothing at its range as lights do.
 fn loudness(source: &Source, place: DVec3, ear: &Viewpoint) -> f32 {
-    let distance = if source.spatial { place.distance(ear.position) as f32 } else { 0.0 };
-    source.volume * source.near / distance.max(source.near) * (1.0 - (distance / source.range).powi(4)).max(0.0)
+    let distance = if source.spatial {
+        place.distance(ear.position) as f32
+    } else {
+        0.0
+    };
+    source.volume * source.near / distance.max(source.near)
+        * (1.0 - (distance / source.range).powi(4)).max(0.0)
 }
 
 /// A place as the listener has it. Only its direction counts.
 fn bearing(place: DVec3, ear: &Viewpoint) -> [f32; 3] {
-    ((ear.rotation.inverse() * (place - ear.position)).normalize_or(DVec3::NEG_Z) * 10.0).as_vec3().into()
+    ((ear.rotation.inverse() * (place - ear.position)).normalize_or(DVec3::NEG_Z) * 10.0)
+        .as_vec3()
+        .into()
 }
 
 fn broken(cause: impl std::fmt::Display) -> GameError {
     GameError::Device(format!("there is no sound: {cause}"))
 }
 
-fn tracks<B: Backend>(manager: &mut AudioManager<B>) -> Result<(ListenerHandle, Vec<TrackHandle>), GameError> {
-    let listener = manager.add_listener([0.0f32; 3], [0.0f32, 0.0, 0.0, 1.0]).map_err(broken)?;
+fn tracks<B: Backend>(
+    manager: &mut AudioManager<B>,
+) -> Result<(ListenerHandle, Vec<TrackHandle>), GameError> {
+    let listener = manager
+        .add_listener([0.0f32; 3], [0.0f32, 0.0, 0.0, 1.0])
+        .map_err(broken)?;
     // Even an instant change of volume takes one block, so a muted bus must start silent.
-    let bus = |_| manager.add_sub_track(TrackBuilder::new().volume(Decibels::SILENCE)).map_err(broken);
+    let bus = |_| {
+        manager
+            .add_sub_track(TrackBuilder::new().volume(Decibels::SILENCE))
+            .map_err(broken)
+    };
     Ok((listener, BUSES.iter().map(bus).collect::<Result<_, _>>()?))
 }
 
 impl Mixer {
-    pub(crate) fn open(output: Output, names: Vec<String>, sounds: Vec<(Sound, Artefact)>) -> Result<Self, GameError> {
+    pub(crate) fn open(
+        output: Output,
+        names: Vec<String>,
+        sounds: Vec<(Sound, Artefact)>,
+    ) -> Result<Self, GameError> {
         let ((listener, buses), manager) = if output == Output::Device {
-            let mut manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default()).map_err(broken)?;
-            (tracks(&mut manager)?, Manager::Device { _plays: manager.into() })
+            let mut manager = AudioManager::<DefaultBackend>::new(AudioManagerSettings::default())
+                .map_err(broken)?;
+            (
+                tracks(&mut manager)?,
+                Manager::Device {
+                    _plays: manager.into(),
+                },
+            )
         } else {
             let Ok(mut manager) = AudioManager::<Offline>::new(AudioManagerSettings::default());
             (tracks(&mut manager)?, Manager::Offline(manager.into()))
         };
-        let (library, (volumes, lasting, passing, wind, samples, owed)) =
-            (Library::new(sounds, output != Output::Device), Default::default());
-        Ok(Self { manager, listener, buses, volumes, names, library, lasting, passing, wind, samples, owed })
+        let (library, (volumes, lasting, passing, wind, samples, owed)) = (
+            Library::new(sounds, output != Output::Device),
+            Default::default(),
+        );
+        Ok(Self {
+            manager,
+            listener,
+            buses,
+            volumes,
+            names,
+            library,
+            lasting,
+            passing,
+            wind,
+            samples,
+            owed,
+        })
     }
 
     pub(crate) fn output(&self) -> Output {
-        if matches!(self.manager, Manager::Offline(_)) { Output::Offline } else { Output::Device }
+        if matches!(self.manager, Manager::Offline(_)) {
+            Output::Offline
+        } else {
+            Output::Device
+        }
     }
 
     pub(crate) fn take_faults(&mut self) -> Vec<FileError> {
@@ -169,36 +212,66 @@ impl Mixer {
         bus: Bus,
         bearing: Option<[f32; 3]>,
     ) -> Option<Playing> {
-        let (voice, bus) = (Voice::new(signal, rate, gain), &mut self.buses[BUSES.iter().position(|&own| own == bus)?]);
+        let (voice, bus) = (
+            Voice::new(signal, rate, gain),
+            &mut self.buses[BUSES.iter().position(|&own| own == bus)?],
+        );
         let knobs = voice.knobs.clone();
-        let Some(bearing) = bearing else { return bus.play(voice).ok().map(|()| Playing { knobs, track: None }) };
-        let builder =
-            SpatialTrackBuilder::new().attenuation_function(None).spatialization_strength(0.9).sound_capacity(1);
+        let Some(bearing) = bearing else {
+            return bus
+                .play(voice)
+                .ok()
+                .map(|()| Playing { knobs, track: None });
+        };
+        let builder = SpatialTrackBuilder::new()
+            .attenuation_function(None)
+            .spatialization_strength(0.9)
+            .sound_capacity(1);
         let mut track = bus
             .add_spatial_sub_track(
                 &self.listener,
                 bearing,
-                builder.sub_track_capacity(1).persist_until_sounds_finish(true),
+                builder
+                    .sub_track_capacity(1)
+                    .persist_until_sounds_finish(true),
             )
             .ok()?;
-        track.play(voice).ok().map(|()| Playing { knobs, track: Some(track) })
+        track.play(voice).ok().map(|()| Playing {
+            knobs,
+            track: Some(track),
+        })
     }
 
-    fn play(&mut self, source: &Source, place: DVec3, gain: f32, ear: &Viewpoint) -> Option<Playing> {
+    fn play(
+        &mut self,
+        source: &Source,
+        place: DVec3,
+        gain: f32,
+        ear: &Viewpoint,
+    ) -> Option<Playing> {
         let index = self
             .names
             .iter()
             .position(|name| *name == source.sound)
             .filter(|_| self.lasting.len() + self.passing.len() < MOST_VOICES)?;
         let signal = self.library.signal(index, source.repeat);
-        self.start(signal, gain, source.bus, source.spatial.then(|| bearing(place, ear)))
+        self.start(
+            signal,
+            gain,
+            source.bus,
+            source.spatial.then(|| bearing(place, ear)),
+        )
     }
 
     /// The sounds that repeat and get a voice: the music, and then the loudest of those in range.
     fn loudest_repeating(&self, scape: &Soundscape, ear: &Viewpoint) -> BTreeSet<Owner> {
         let mut ranked = Vec::new();
         for (&owner, (source, place)) in &scape.lasting {
-            let mut rank = if matches!(owner, Owner::Music(_)) { f32::INFINITY } else { loudness(source, *place, ear) };
+            let mut rank = if matches!(owner, Owner::Music(_)) {
+                f32::INFINITY
+            } else {
+                loudness(source, *place, ear)
+            };
             if self.lasting.contains_key(&owner) {
                 rank *= HYSTERESIS;
             }
@@ -207,51 +280,100 @@ impl Mixer {
             }
         }
         ranked.sort_by(|a, b| b.0.total_cmp(&a.0));
-        ranked.into_iter().take(MAX_REPEATING).map(|(_, owner)| owner).collect()
+        ranked
+            .into_iter()
+            .take(MAX_REPEATING)
+            .map(|(_, owner)| owner)
+            .collect()
     }
 
     /// Plays what there is to hear from `ear`. Offline, it then mixes `seconds` of that.
-    pub(crate) fn hear(&mut self, scape: Soundscape, ear: &Viewpoint, volumes: &AudioSettings, seconds: f64) {
+    pub(crate) fn hear(
+        &mut self,
+        scape: Soundscape,
+        ear: &Viewpoint,
+        volumes: &AudioSettings,
+        seconds: f64,
+    ) {
         let before = self.volumes.replace(volumes.clone());
         if before.as_ref() != Some(volumes) {
             let tween = if before.is_some() {
                 Tween::default()
             } else {
-                Tween { duration: Default::default(), ..Tween::default() }
+                Tween {
+                    duration: Default::default(),
+                    ..Tween::default()
+                }
             };
-            for (bus, volume) in
-                self.buses.iter_mut().zip([volumes.effects, volumes.music, volumes.ambience, volumes.interface])
-            {
-                bus.set_volume(Decibels((20.0 * (volume * volumes.master).log10()).max(Decibels::SILENCE.0)), tween);
+            for (bus, volume) in self.buses.iter_mut().zip([
+                volumes.effects,
+                volumes.music,
+                volumes.ambience,
+                volumes.interface,
+            ]) {
+                bus.set_volume(
+                    Decibels((20.0 * (volume * volumes.master).log10()).max(Decibels::SILENCE.0)),
+                    tween,
+                );
             }
         }
         let repeating = self.loudest_repeating(&scape, ear);
         let is_heard = |owner: &Owner| {
-            scape.lasting.get(owner).is_some_and(|(source, _)| !source.repeat || repeating.contains(owner))
+            scape
+                .lasting
+                .get(owner)
+                .is_some_and(|(source, _)| !source.repeat || repeating.contains(owner))
         };
-        for (owner, Playing { knobs, .. }) in self.lasting.extract_if(.., |owner, _| !is_heard(owner)) {
-            knobs.fade.set(if matches!(owner, Owner::Music(_)) { scape.fade } else { 0.0 });
+        for (owner, Playing { knobs, .. }) in
+            self.lasting.extract_if(.., |owner, _| !is_heard(owner))
+        {
+            knobs.fade.set(if matches!(owner, Owner::Music(_)) {
+                scape.fade
+            } else {
+                0.0
+            });
             knobs.stops.store(true, Relaxed);
         }
         for (&owner, (source, place)) in scape.lasting.iter().filter(|(owner, _)| is_heard(owner)) {
             if !self.lasting.contains_key(&owner) {
-                let fade = if matches!(owner, Owner::Music(_)) { scape.fade } else { 0.0 };
-                let started =
-                    self.play(source, *place, if fade > 0.0 { 0.0 } else { loudness(source, *place, ear) }, ear);
-                self.lasting.extend(started.inspect(|own| own.knobs.fade.set(fade)).map(|playing| (owner, playing)));
+                let fade = if matches!(owner, Owner::Music(_)) {
+                    scape.fade
+                } else {
+                    0.0
+                };
+                let started = self.play(
+                    source,
+                    *place,
+                    if fade > 0.0 {
+                        0.0
+                    } else {
+                        loudness(source, *place, ear)
+                    },
+                    ear,
+                );
+                self.lasting.extend(
+                    started
+                        .inspect(|own| own.knobs.fade.set(fade))
+                        .map(|playing| (owner, playing)),
+                );
             }
         }
-        self.passing.retain(|(playing, ..)| !playing.knobs.has_ended.load(Relaxed));
+        self.passing
+            .retain(|(playing, ..)| !playing.knobs.has_ended.load(Relaxed));
         for cue in scape.cues {
             match cue {
                 Cue::Play(source, place) => {
                     let started = self.play(&source, place, loudness(&source, place, ear), ear);
-                    self.passing.extend(started.map(|playing| (playing, source, place)));
+                    self.passing
+                        .extend(started.map(|playing| (playing, source, place)));
                 }
                 Cue::Thunder(Strike { offset, seed, .. }) => {
                     let place = ear.position + DVec3::new(offset.x.into(), 800.0, offset.y.into());
                     self.start(
-                        (weather::thunder(seed, offset.length()), weather::RATE.into()),
+                        (
+                            weather::thunder(seed, offset.length()),
+                            weather::RATE.into(),
+                        ),
                         1.0,
                         Bus::Ambience,
                         Some(bearing(place, ear)),
@@ -259,19 +381,31 @@ impl Mixer {
                 }
             }
         }
-        let lasting =
-            self.lasting.iter_mut().map(|(owner, playing)| (playing, &scape.lasting[owner].0, scape.lasting[owner].1));
-        for (playing, source, place) in
-            lasting.chain(self.passing.iter_mut().map(|(playing, source, place)| (playing, &*source, *place)))
-        {
+        let lasting = self
+            .lasting
+            .iter_mut()
+            .map(|(owner, playing)| (playing, &scape.lasting[owner].0, scape.lasting[owner].1));
+        for (playing, source, place) in lasting.chain(
+            self.passing
+                .iter_mut()
+                .map(|(playing, source, place)| (playing, &*source, *place)),
+        ) {
             playing.knobs.gain.set(loudness(source, place, ear));
-            playing.track.iter_mut().for_each(|track| track.set_position(bearing(place, ear), Tween::default()));
+            playing
+                .track
+                .iter_mut()
+                .for_each(|track| track.set_position(bearing(place, ear), Tween::default()));
         }
         if let Some((volume, speed)) = scape.wind {
             if self.wind.is_none() {
                 let dial = Arc::new(Dial::default());
                 self.wind = self
-                    .start((weather::wind(dial.clone()), weather::RATE.into()), 0.0, Bus::Ambience, None)
+                    .start(
+                        (weather::wind(dial.clone()), weather::RATE.into()),
+                        0.0,
+                        Bus::Ambience,
+                        None,
+                    )
                     .map(|own| (own, dial));
             }
             if let Some((Playing { knobs, .. }, dial)) = &self.wind {

@@ -52,21 +52,37 @@ impl Voice {
     pub(super) fn new(signal: Signal, rate: f64, gain: f32) -> Self {
         let knobs = Arc::new(Knobs::default());
         knobs.gain.set(gain);
-        Self { signal, rate, window: [Frame::ZERO; 4], share: 3.0, past_end: 0, gain, knobs }
+        Self {
+            signal,
+            rate,
+            window: [Frame::ZERO; 4],
+            share: 3.0,
+            past_end: 0,
+            gain,
+            knobs,
+        }
     }
 }
 
 impl Sound for Voice {
     fn process(&mut self, out: &mut [Frame], dt: f64, _: &Info) {
         let stops = self.knobs.stops.load(Relaxed);
-        let (goal, most) =
-            (if stops { 0.0 } else { self.knobs.gain.get() }, dt as f32 / self.knobs.fade.get().max(0.03));
+        let (goal, most) = (
+            if stops { 0.0 } else { self.knobs.gain.get() },
+            dt as f32 / self.knobs.fade.get().max(0.03),
+        );
         for frame in out {
             while self.share >= 1.0 {
-                let next = if self.past_end == 0 { (self.signal)() } else { None };
+                let next = if self.past_end == 0 {
+                    (self.signal)()
+                } else {
+                    None
+                };
                 self.window.rotate_left(1);
-                (self.window[3], self.past_end) =
-                    (next.unwrap_or(Frame::ZERO), self.past_end.saturating_add(next.is_none().into()));
+                (self.window[3], self.past_end) = (
+                    next.unwrap_or(Frame::ZERO),
+                    self.past_end.saturating_add(next.is_none().into()),
+                );
                 self.share -= 1.0;
             }
             let [a, b, c, d] = self.window;
@@ -74,7 +90,9 @@ impl Sound for Voice {
             *frame = interpolate_frame(a, b, c, d, self.share as f32) * self.gain;
             self.share += self.rate * dt;
         }
-        self.knobs.has_ended.store(self.past_end > 3 || stops && self.gain == 0.0, Relaxed);
+        self.knobs
+            .has_ended
+            .store(self.past_end > 3 || stops && self.gain == 0.0, Relaxed);
     }
 
     fn finished(&self) -> bool {

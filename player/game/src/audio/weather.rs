@@ -49,17 +49,22 @@ impl Filter {
 
 /// A rush that follows the wind's `speed` and its gusts, and now and then a whistle that falls.
 pub(super) fn wind(speed: Arc<Dial>) -> Signal {
-    let (mut noise, mut rush, mut pipe) = (Noise::new(1), [Filter::default(); 2], Filter::default());
+    let (mut noise, mut rush, mut pipe) =
+        (Noise::new(1), [Filter::default(); 2], Filter::default());
     let (mut time, mut force) = (0.0f64, 0.0f32);
     // The whistle's age, which is negative until it starts, its seconds, its first pitch and its side.
     let (mut age, mut seconds, mut pitch, mut side) = (-1.5f32, 2.5, 1400.0, 0.3);
     Box::new(move || {
         (time, age) = (time + f64::from(RATE.recip()), age + RATE.recip());
         force += (speed.get() / (speed.get() + 8.0) - force) / RATE;
-        let gust =
-            force * (1.0 + (0.3 * (0.53 * time).sin() + 0.2 * (1.31 * time).sin() + 0.08 * (3.7 * time).sin()) as f32);
-        let [left, right] =
-            rush.each_mut().map(|own| own.run(noise.next(), 140.0 + 700.0 * gust, 0.9).low * 1.3 * gust);
+        let gust = force
+            * (1.0
+                + (0.3 * (0.53 * time).sin()
+                    + 0.2 * (1.31 * time).sin()
+                    + 0.08 * (3.7 * time).sin()) as f32);
+        let [left, right] = rush
+            .each_mut()
+            .map(|own| own.run(noise.next(), 140.0 + 700.0 * gust, 0.9).low * 1.3 * gust);
         if age > seconds {
             (age, seconds, pitch, side) = (
                 -noise.between(2.0, 7.0),
@@ -69,27 +74,43 @@ pub(super) fn wind(speed: Arc<Dial>) -> Signal {
             );
         }
         let through = (age / seconds).max(0.0);
-        let whistle = pipe.run(noise.next(), pitch * (1.0 - 0.45 * through), 90.0).band
+        let whistle = pipe
+            .run(noise.next(), pitch * (1.0 - 0.45 * through), 90.0)
+            .band
             * 0.06
             * gust
             * (1.0 - (TAU * through).cos());
-        Some(Frame::new(left + whistle * (1.0 - side), right + whistle * side))
+        Some(Frame::new(
+            left + whistle * (1.0 - side),
+            right + whistle * side,
+        ))
     })
 }
 
 /// A crack and a long roll, both duller and softer from further away.
 pub(super) fn thunder(seed: u32, metres: f32) -> Signal {
-    let (mut noise, mut filters, mut swell, mut time) =
-        (Noise::new(seed), [Filter::default(); 2], Filter::default(), 0.0f32);
+    let (mut noise, mut filters, mut swell, mut time) = (
+        Noise::new(seed),
+        [Filter::default(); 2],
+        Filter::default(),
+        0.0f32,
+    );
     let (near, seconds) = ((1200.0 / metres).min(1.0), noise.between(5.0, 8.0));
     Box::new(move || {
         time += RATE.recip();
         let crack = near * (-time / 0.25).exp();
-        let roll = (1.0 - (-time / (0.02 + 0.4 * (1.0 - near))).exp()) * (1.0 - time / seconds).powi(2);
-        let level = roll * (0.55 + 45.0 * swell.run(noise.next(), 4.0, 0.8).low.abs()) * (0.35 + 0.65 * near);
-        let dull = filters[0].run(noise.next(), 130.0 + 1800.0 * crack, 0.8).low;
+        let roll =
+            (1.0 - (-time / (0.02 + 0.4 * (1.0 - near))).exp()) * (1.0 - time / seconds).powi(2);
+        let level = roll
+            * (0.55 + 45.0 * swell.run(noise.next(), 4.0, 0.8).low.abs())
+            * (0.35 + 0.65 * near);
+        let dull = filters[0]
+            .run(noise.next(), 130.0 + 1800.0 * crack, 0.8)
+            .low;
         (time < seconds).then(|| {
-            Frame::from_mono((4.0 * level * filters[1].run(dull, 110.0 + 2200.0 * crack, 1.0).low).tanh() * 0.8)
+            Frame::from_mono(
+                (4.0 * level * filters[1].run(dull, 110.0 + 2200.0 * crack, 1.0).low).tanh() * 0.8,
+            )
         })
     })
 }

@@ -27,10 +27,16 @@ impl Game {
                 .map(|own| (own / HELD).trunc().clamp(-1.0, 1.0))
         };
         let before = levels(self);
-        self.devices.set(control, if value.is_finite() { value } else { 0.0 });
+        self.devices
+            .set(control, if value.is_finite() { value } else { 0.0 });
         let (now, is_replayed) = (levels(self), self.steps_to_replay().is_some());
-        let [right, up, accepts] =
-            [0, 1, 2].map(|own| if now[own] == before[own] || is_replayed { 0.0 } else { now[own] });
+        let [right, up, accepts] = [0, 1, 2].map(|own| {
+            if now[own] == before[own] || is_replayed {
+                0.0
+            } else {
+                now[own]
+            }
+        });
         let interface = &mut self.stage_mut().interface;
         interface.refresh(None, settings);
         let steered = [Vec2::X * right, Vec2::NEG_Y * up]
@@ -64,17 +70,24 @@ impl Game {
 
     /// The steps that a recording has yet to give, while it has any.
     pub fn steps_to_replay(&self) -> Option<u64> {
-        self.replay.as_ref().map(Replay::left).filter(|&left| left > 0)
+        self.replay
+            .as_ref()
+            .map(Replay::left)
+            .filter(|&left| left > 0)
     }
 
     /// The seconds that must pass for it to give the last of those.
     pub fn seconds_to_replay(&self, settings: &PlayerSettings) -> Option<f64> {
-        self.steps_to_replay().map(|steps| steps as f64 / f64::from(settings.physics.steps_per_second) - self.owed)
+        self.steps_to_replay()
+            .map(|steps| steps as f64 / f64::from(settings.physics.steps_per_second) - self.owed)
     }
 
     /// Starts to record what each step is told.
     pub fn record(&mut self, settings: &PlayerSettings) {
-        self.recorder = Some(Recorder::new(self.steps(), settings.physics.steps_per_second));
+        self.recorder = Some(Recorder::new(
+            self.steps(),
+            settings.physics.steps_per_second,
+        ));
     }
 
     /// What it has recorded, as [`Self::replay`] reads it.
@@ -84,21 +97,30 @@ impl Game {
 
     pub(super) fn next_turn(&mut self, settings: &PlayerSettings) -> Turn {
         let seconds = 1.0 / f64::from(settings.physics.steps_per_second);
-        let mut actions =
-            self.devices.take(&settings.input, seconds as f32, (self.owed / seconds - 1e-6).ceil().max(1.0) as f32);
+        let mut actions = self.devices.take(
+            &settings.input,
+            seconds as f32,
+            (self.owed / seconds - 1e-6).ceil().max(1.0) as f32,
+        );
         let mut turn = match self.replay.as_mut().filter(|replay| replay.left() > 0) {
             Some(replay) => replay.next(),
             None => {
                 actions.retain(|name, value| self.stage().action(name) != *value);
                 let commands = std::mem::take(&mut self.commands);
                 let chosen = commands.iter().filter_map(|own| {
-                    if let Command::Set(key, value) = own { Some((key.clone(), value.clone())) } else { None }
+                    if let Command::Set(key, value) = own {
+                        Some((key.clone(), value.clone()))
+                    } else {
+                        None
+                    }
                 });
                 self.prefer(chosen.collect());
                 Turn { actions, commands }
             }
         };
-        let own = std::mem::take(&mut self.own_commands).into_iter().filter(|own| !turn.commands.contains(own));
+        let own = std::mem::take(&mut self.own_commands)
+            .into_iter()
+            .filter(|own| !turn.commands.contains(own));
         turn.commands.splice(..0, own.collect::<Vec<_>>());
         turn
     }

@@ -78,12 +78,22 @@ pub struct Game {
 impl Game {
     /// For a world that has just been made from `pack`.
     pub fn new(pack: &Pack, world: &mut World) -> Result<Self, GameError> {
-        let rules = pack.manifest().scene.game.as_deref().cloned().unwrap_or_default();
+        let rules = pack
+            .manifest()
+            .scene
+            .game
+            .as_deref()
+            .cloned()
+            .unwrap_or_default();
         let mut actions = default_actions();
         actions.extend(rules.actions);
         let mut stage = Box::new(Stage::new(pack, world, actions.keys().cloned().collect())?);
         stage.cameras.step(world, &stage.physics, 0.0);
-        stage.cameras.rigs.values_mut().for_each(|rig| rig.state.pivot = None);
+        stage
+            .cameras
+            .rigs
+            .values_mut()
+            .for_each(|rig| rig.state.pivot = None);
         stage.clear_view(world);
         Ok(Self {
             stage: Some(stage),
@@ -112,18 +122,34 @@ impl Game {
 
     /// Takes the place of the game of an earlier cook of the same scene. The player and the cameras stay where they
     /// are, and so do the user's bindings and the sound's way out. All else starts again.
-    pub fn take_over(&mut self, mut old: Self, old_world: &World, world: &mut World) -> Result<(), GameError> {
+    pub fn take_over(
+        &mut self,
+        mut old: Self,
+        old_world: &World,
+        world: &mut World,
+    ) -> Result<(), GameError> {
         if let Some((before, now)) = old.stage().player().zip(self.stage().player()) {
-            let (turn, place) = (Body::split(&old_world.to_world(before)).0, old_world.to_world(before).translation);
+            let (turn, place) = (
+                Body::split(&old_world.to_world(before)).0,
+                old_world.to_world(before).translation,
+            );
             let stretch = DAffine3::from_mat3(Body::split(&world.to_world(now)).1);
-            self.stage_mut().teleport(now, DAffine3::from_rotation_translation(turn, place) * stretch, world)?;
+            self.stage_mut().teleport(
+                now,
+                DAffine3::from_rotation_translation(turn, place) * stretch,
+                world,
+            )?;
         }
         let stage = self.stage_mut();
         for (&node, rig) in &mut stage.cameras.rigs {
-            let before = old.stage().names.get(stage.names.of(node)).and_then(|own| old.stage().cameras.rigs.get(&own));
-            before
-                .into_iter()
-                .for_each(|before| (rig.state.yaw, rig.state.pitch) = (before.state.yaw, before.state.pitch));
+            let before = old
+                .stage()
+                .names
+                .get(stage.names.of(node))
+                .and_then(|own| old.stage().cameras.rigs.get(&own));
+            before.into_iter().for_each(|before| {
+                (rig.state.yaw, rig.state.pitch) = (before.state.yaw, before.state.pitch)
+            });
         }
         let known = old
             .preferences
@@ -131,9 +157,15 @@ impl Game {
             .flat_map(|own| own.actions.clone())
             .filter(|(name, _)| self.devices.actions.contains_key(name));
         self.devices.actions.extend(known.collect::<Vec<_>>());
-        (self.folders, self.preferences, self.slots) =
-            (old.folders.take(), old.preferences.take(), std::mem::take(&mut old.slots));
-        old.mixer.take().map(|mixer| mixer.output()).map_or(Ok(()), |output| self.listen(output))
+        (self.folders, self.preferences, self.slots) = (
+            old.folders.take(),
+            old.preferences.take(),
+            std::mem::take(&mut old.slots),
+        );
+        old.mixer
+            .take()
+            .map(|mixer| mixer.output())
+            .map_or(Ok(()), |output| self.listen(output))
     }
 
     fn stage(&self) -> &Stage {
@@ -141,7 +173,9 @@ impl Game {
     }
 
     fn stage_mut(&mut self) -> &mut Stage {
-        self.stage.as_deref_mut().expect("scripts have given it back")
+        self.stage
+            .as_deref_mut()
+            .expect("scripts have given it back")
     }
 
     /// Its simulation.
@@ -156,7 +190,12 @@ impl Game {
 
     /// The node of the entity that scripts know by this name, while it is in the game.
     pub fn entity(&self, name: &str) -> Option<NodeId> {
-        self.stage().names.get(name).filter(|node| self.stage().entities.get(node).is_none_or(|own| !own.is_absent))
+        self.stage().names.get(name).filter(|node| {
+            self.stage()
+                .entities
+                .get(node)
+                .is_none_or(|own| !own.is_absent)
+        })
     }
 
     /// The steps that it has taken.
@@ -187,7 +226,11 @@ impl Game {
             .take_faults()
             .into_iter()
             .chain(self.mixer.iter_mut().flat_map(Mixer::take_faults));
-        files.map(|fault| fault.to_string()).chain(self.scripts.faults.drain(..)).chain(self.faults.drain(..)).collect()
+        files
+            .map(|fault| fault.to_string())
+            .chain(self.scripts.faults.drain(..))
+            .chain(self.faults.drain(..))
+            .collect()
     }
 
     /// An element's place in pixels and its text, if it shows, as of the last [`Self::draw`].
@@ -207,18 +250,32 @@ impl Game {
 
     /// Lets time pass. It takes each fixed step that begins within that, and leaves the world showing the moment
     /// between the last two. A quarter of a second is the most that one call catches up on.
-    pub fn advance(&mut self, seconds: f64, world: &mut World, settings: &mut PlayerSettings) -> Result<(), GameError> {
+    pub fn advance(
+        &mut self,
+        seconds: f64,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), GameError> {
         self.report = Report::default();
         self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
         // Sums of frame times pass the step that they make up by a rounding error.
         while self.owed > 1e-9 && !self.has_quit {
             let (is_replayed, turn) = (self.steps_to_replay().is_some(), self.next_turn(settings));
-            self.recorder.iter_mut().for_each(|recorder| recorder.note(&turn));
+            self.recorder
+                .iter_mut()
+                .for_each(|recorder| recorder.note(&turn));
             self.step(turn, world, settings)?;
             self.owed -= self.step_seconds;
             self.serve(is_replayed, world, settings);
         }
-        world.show_between(self.share(), if self.is_paused() { 0.0 } else { self.step_seconds });
+        world.show_between(
+            self.share(),
+            if self.is_paused() {
+                0.0
+            } else {
+                self.step_seconds
+            },
+        );
         Ok(())
     }
 
@@ -227,17 +284,29 @@ impl Game {
         (1.0 + self.owed / self.step_seconds).clamp(0.0, 1.0)
     }
 
-    fn step(&mut self, turn: Turn, world: &mut World, settings: &mut PlayerSettings) -> Result<(), GameError> {
+    fn step(
+        &mut self,
+        turn: Turn,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> Result<(), GameError> {
         world.begin_step();
         self.stage_mut().physics.follow_static_nodes(world)?;
         self.keep_trail(&turn, world, settings)?;
-        let (was_paused, stage) = (self.is_paused(), self.stage.as_deref_mut().expect("scripts have given it back"));
+        let (was_paused, stage) = (
+            self.is_paused(),
+            self.stage
+                .as_deref_mut()
+                .expect("scripts have given it back"),
+        );
         let progress = &mut stage.progress;
         progress.actions[1] = progress.actions[0].clone();
         progress.actions[0].extend(turn.actions);
         progress.actions[0].retain(|_, value| *value != 0.0);
-        (progress.steps, progress.has_begun) =
-            (progress.steps + 1, progress.has_begun || !progress.actions[0].is_empty());
+        (progress.steps, progress.has_begun) = (
+            progress.steps + 1,
+            progress.has_begun || !progress.actions[0].is_empty(),
+        );
         let menu = stage.interface.find(MENU).ok();
         if let Some(menu) = menu.filter(|_| stage.pressed("menu")) {
             stage.interface.show(menu, !stage.interface.shows(menu));
@@ -247,7 +316,9 @@ impl Game {
                 Command::Set(key, value) => _ = settings.set(&key, &value),
                 Command::Press(name) => {
                     match name.as_str() {
-                        "resume" => menu.into_iter().for_each(|menu| stage.interface.show(menu, false)),
+                        "resume" => menu
+                            .into_iter()
+                            .for_each(|menu| stage.interface.show(menu, false)),
                         "save" => stage.requests.push(Request::Save(QUICK.into())),
                         "load" => stage.requests.push(Request::Load(QUICK.into())),
                         "quit" => stage.requests.push(Request::Quit),
@@ -261,7 +332,9 @@ impl Game {
 
         // The step that ends a pause is still one, so the key that ends it does nothing else.
         self.step_seconds = 1.0 / f64::from(settings.physics.steps_per_second);
-        let Some(seconds) = (!was_paused && stage.interface.modal().is_none()).then_some(self.step_seconds) else {
+        let Some(seconds) =
+            (!was_paused && stage.interface.modal().is_none()).then_some(self.step_seconds)
+        else {
             stage.cameras.hold();
             self.run_scripts(None, world, settings);
             return Ok(());
@@ -269,7 +342,9 @@ impl Game {
         let told = stage.progress.events.len();
         stage.pass_time(seconds, world, settings);
         stage.physics.follow_static_nodes(world)?;
-        self.report.events.extend_from_slice(&stage.progress.events[told..]);
+        self.report
+            .events
+            .extend_from_slice(&stage.progress.events[told..]);
         self.report.weather.extend(world.climate.events());
         stage.steer(world, seconds);
         // Scripts' rays meet the ground that is there, and what they move has its own by the time that it falls.
@@ -277,7 +352,10 @@ impl Game {
         if self.run_scripts(Some(seconds), world, settings) {
             self.stream(world, settings)?;
         }
-        let stage = self.stage.as_deref_mut().expect("scripts have given it back");
+        let stage = self
+            .stage
+            .as_deref_mut()
+            .expect("scripts have given it back");
         stage.simulate(seconds, world, settings)?;
         self.report.events.extend_from_slice(&stage.progress.events);
         stage.cameras.step(world, &stage.physics, seconds);
@@ -293,14 +371,25 @@ impl Game {
     }
 
     /// Returns whether there are any.
-    fn run_scripts(&mut self, seconds: Option<f64>, world: &mut World, settings: &mut PlayerSettings) -> bool {
+    fn run_scripts(
+        &mut self,
+        seconds: Option<f64>,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) -> bool {
         let events = std::mem::take(&mut self.stage_mut().progress.events);
         if self.scripts.is_empty() {
             return false;
         }
-        let (stage, mut lent) = self.stage.take().zip(self.spare.take()).expect("scripts have given them back");
+        let (stage, mut lent) = self
+            .stage
+            .take()
+            .zip(self.spare.take())
+            .expect("scripts have given them back");
         std::mem::swap(world, &mut lent);
-        let mut lent = self.scripts.run(Lent::new(stage, lent, settings.clone()), &events, seconds);
+        let mut lent = self
+            .scripts
+            .run(Lent::new(stage, lent, settings.clone()), &events, seconds);
         std::mem::swap(world, &mut lent.world);
         (self.stage, self.spare, *settings) = (Some(lent.stage), Some(lent.world), lent.settings);
         true
@@ -312,15 +401,31 @@ impl Game {
     }
 
     /// Gives the world the quads of the labels and the interface, for a picture of `size` from `view`.
-    pub fn draw(&mut self, size: [u32; 2], view: &Viewpoint, world: &mut World, settings: &mut PlayerSettings) {
+    pub fn draw(
+        &mut self,
+        size: [u32; 2],
+        view: &Viewpoint,
+        world: &mut World,
+        settings: &mut PlayerSettings,
+    ) {
         let (stage, mut quads) = (self.stage_mut(), Vec::new());
-        let shown = stage.entities.iter().filter(|(node, _)| !world.is_hidden(**node));
-        let mut labels: Vec<_> =
-            shown.filter_map(|(&node, entity)| Some((entity.label.as_ref()?, world.to_world(node)))).collect();
+        let shown = stage
+            .entities
+            .iter()
+            .filter(|(node, _)| !world.is_hidden(**node));
+        let mut labels: Vec<_> = shown
+            .filter_map(|(&node, entity)| Some((entity.label.as_ref()?, world.to_world(node))))
+            .collect();
         labels.sort_by(|a, b| {
-            b.1.translation.distance(view.position).total_cmp(&a.1.translation.distance(view.position))
+            b.1.translation
+                .distance(view.position)
+                .total_cmp(&a.1.translation.distance(view.position))
         });
-        labels.iter().for_each(|(label, to_world)| stage.interface.draw_label(label, to_world, view, &mut quads));
+        labels.iter().for_each(|(label, to_world)| {
+            stage
+                .interface
+                .draw_label(label, to_world, view, &mut quads)
+        });
         stage.interface.refresh(Some(size), settings);
         stage.interface.draw(&mut quads);
         world.quads = quads;
@@ -328,13 +433,26 @@ impl Game {
 
     /// Starts the mixer. Until then the game is silent.
     pub fn listen(&mut self, output: Output) -> Result<(), GameError> {
-        self.mixer = Some(Mixer::open(output, self.stage().sound_names.clone(), self.sounds.clone())?);
+        self.mixer = Some(Mixer::open(
+            output,
+            self.stage().sound_names.clone(),
+            self.sounds.clone(),
+        )?);
         Ok(())
     }
 
     /// Plays what is heard from `ear`, after `seconds` have passed. Call it after each [`Self::advance`].
-    pub fn hear(&mut self, seconds: f64, ear: &Viewpoint, world: &World, settings: &PlayerSettings) {
-        let stage = self.stage.as_deref_mut().expect("scripts have given it back");
+    pub fn hear(
+        &mut self,
+        seconds: f64,
+        ear: &Viewpoint,
+        world: &World,
+        settings: &PlayerSettings,
+    ) {
+        let stage = self
+            .stage
+            .as_deref_mut()
+            .expect("scripts have given it back");
         match &mut self.mixer {
             Some(mixer) => mixer.hear(
                 stage.soundscape(world, settings, ear),
@@ -348,6 +466,8 @@ impl Game {
 
     /// What has been mixed offline since the last call: left and right in turn, at [`OFFLINE_RATE`](crate::OFFLINE_RATE).
     pub fn take_samples(&mut self) -> Vec<f32> {
-        self.mixer.as_mut().map_or(Vec::new(), |mixer| std::mem::take(&mut mixer.samples))
+        self.mixer
+            .as_mut()
+            .map_or(Vec::new(), |mixer| std::mem::take(&mut mixer.samples))
     }
 }

@@ -5,7 +5,12 @@ use cookhouse_formats::game::Preferences;
 /// The text of a file that holds `wanted`. It is `old` with only the changed settings' lines touched, unless those
 /// are written in some other way than one to a line.
 pub(super) fn updated(old: &str, wanted: &Preferences) -> String {
-    let Some(before) = Preferences::parse(old).ok().filter(|_| !old.trim().is_empty()) else { return wanted.text() };
+    let Some(before) = Preferences::parse(old)
+        .ok()
+        .filter(|_| !old.trim().is_empty())
+    else {
+        return wanted.text();
+    };
     let mut lines: Vec<String> = old.lines().map(String::from).collect();
     for (key, value) in &wanted.settings {
         if before.settings.get(key) != Some(value) {
@@ -14,7 +19,11 @@ pub(super) fn updated(old: &str, wanted: &Preferences) -> String {
     }
     let ending = if old.contains("\r\n") { "\r\n" } else { "\n" };
     let edited = lines.join(ending) + ending;
-    if Preferences::parse(&edited).is_ok_and(|read| read == *wanted) { edited } else { wanted.text() }
+    if Preferences::parse(&edited).is_ok_and(|read| read == *wanted) {
+        edited
+    } else {
+        wanted.text()
+    }
 }
 
 fn set(lines: &mut Vec<String>, key: &str, value: &str) {
@@ -31,8 +40,14 @@ fn set(lines: &mut Vec<String>, key: &str, value: &str) {
         }
     }
     let is_header = |line: &String| line.trim_start().starts_with('[');
-    match lines.iter().position(|line| line.trim_start().starts_with("[player]")) {
+    match lines
+        .iter()
+        .position(|line| line.trim_start().starts_with("[player]"))
+    {
         Some(header) => lines.insert(header + 1, format!("{key} = {value}")),
-        None => lines.insert(lines.iter().position(is_header).unwrap_or(lines.len()), format!("{dotted} = {value}")),
+        None => lines.insert(
+            lines.iter().position(is_header).unwrap_or(lines.len()),
+            format!("{dotted} = {value}"),
+        ),
     }
 }

@@ -34,10 +34,16 @@ impl SlotBudget {
     }
 
     pub(super) fn admit_save(&mut self, slot: &str, bytes: usize) -> Result<(), String> {
-        let others = self.slots.iter().filter(|(name, _)| *name != slot).map(|(_, &bytes)| bytes);
+        let others = self
+            .slots
+            .iter()
+            .filter(|(name, _)| *name != slot)
+            .map(|(_, &bytes)| bytes);
         if others.clone().count() >= MAX_SLOTS || others.sum::<usize>() + bytes > MAX_SLOT_BYTES {
             let limit = format!("{MAX_SLOTS} slots and {} MiB", MAX_SLOT_BYTES >> 20);
-            return Err(format!("`{slot}` is not saved: the scripts of one run can fill {limit} at most"));
+            return Err(format!(
+                "`{slot}` is not saved: the scripts of one run can fill {limit} at most"
+            ));
         }
         self.slots.insert(slot.into(), bytes);
         Ok(())
@@ -50,6 +56,8 @@ impl SlotBudget {
         }
         let is_first = !std::mem::replace(&mut self.is_refusing, true);
         let limit = format!("{BURST_LOADS} times at once, and then once in {STEPS_PER_LOAD} steps");
-        Admission::Refused(is_first.then(|| format!("a script's `load` is ignored: scripts can load {limit}")))
+        Admission::Refused(
+            is_first.then(|| format!("a script's `load` is ignored: scripts can load {limit}")),
+        )
     }
 }

@@ -50,13 +50,23 @@ pub(crate) struct Devices {
 
 impl Devices {
     pub(crate) fn new(actions: Actions) -> Self {
-        Self { actions, held: BTreeMap::new(), tapped: BTreeMap::new(), moved: BTreeMap::new() }
+        Self {
+            actions,
+            held: BTreeMap::new(),
+            tapped: BTreeMap::new(),
+            moved: BTreeMap::new(),
+        }
     }
 
     pub(crate) fn set(&mut self, control: Control, value: f32) {
         if control.is_relative() {
             *self.moved.entry(control).or_default() += value;
-        } else if self.held.insert(control, value).is_none_or(|before| before == 0.0) && value.abs() == 1.0 {
+        } else if self
+            .held
+            .insert(control, value)
+            .is_none_or(|before| before == 0.0)
+            && value.abs() == 1.0
+        {
             self.tapped.insert(control, value);
         }
     }
@@ -66,32 +76,67 @@ impl Devices {
     }
 
     fn sum(&self, action: &str, value: impl Fn(Control) -> f32) -> f32 {
-        self.actions.get(action).into_iter().flatten().map(|&Binding { control, factor }| factor * value(control)).sum()
+        self.actions
+            .get(action)
+            .into_iter()
+            .flatten()
+            .map(|&Binding { control, factor }| factor * value(control))
+            .sum()
     }
 
     /// An action as the controls stand at this moment, without the mouse's movement.
     pub(crate) fn now(&self, action: &str) -> f32 {
-        self.sum(action, |control| self.held.get(&control).copied().unwrap_or(0.0)).clamp(-1.0, 1.0)
+        self.sum(action, |control| {
+            self.held.get(&control).copied().unwrap_or(0.0)
+        })
+        .clamp(-1.0, 1.0)
     }
 
     /// Every action for a step of `seconds`, which is one of `steps` that share the mouse's movement. A key pair and
     /// a stick are both from -1 to 1; the mouse adds its speed, which has no limit.
-    pub(crate) fn take(&mut self, settings: &InputSettings, seconds: f32, steps: f32) -> BTreeMap<String, f32> {
+    pub(crate) fn take(
+        &mut self,
+        settings: &InputSettings,
+        seconds: f32,
+        steps: f32,
+    ) -> BTreeMap<String, f32> {
         let level = |control: Control| {
-            let value = self.tapped.get(&control).or(self.held.get(&control)).copied().unwrap_or(0.0);
-            ((value.abs() - settings.dead_zone).max(0.0) / (1.0 - settings.dead_zone)).copysign(value)
+            let value = self
+                .tapped
+                .get(&control)
+                .or(self.held.get(&control))
+                .copied()
+                .unwrap_or(0.0);
+            ((value.abs() - settings.dead_zone).max(0.0) / (1.0 - settings.dead_zone))
+                .copysign(value)
         };
         let speed = |control: Control| {
-            let full = if control.name() == "mouse.wheel" { WHEEL_SPEED } else { MOUSE_SPEED / settings.sensitivity };
-            self.moved.get(&control).map_or(0.0, |moved| moved / steps / seconds / full)
+            let full = if control.name() == "mouse.wheel" {
+                WHEEL_SPEED
+            } else {
+                MOUSE_SPEED / settings.sensitivity
+            };
+            self.moved
+                .get(&control)
+                .map_or(0.0, |moved| moved / steps / seconds / full)
         };
         let value = |name: &String| {
-            let value = (self.sum(name, level).clamp(-1.0, 1.0) + self.sum(name, speed)).clamp(-1e6, 1e6);
-            (name.clone(), if name == "look_y" && settings.invert_y { -value } else { value } + 0.0)
+            let value =
+                (self.sum(name, level).clamp(-1.0, 1.0) + self.sum(name, speed)).clamp(-1e6, 1e6);
+            (
+                name.clone(),
+                if name == "look_y" && settings.invert_y {
+                    -value
+                } else {
+                    value
+                } + 0.0,
+            )
         };
         let all = self.actions.keys().map(value).collect();
         self.tapped.clear();
-        self.moved.values_mut().for_each(|moved| *moved *= 1.0 - 1.0 / steps);
+        self.moved
+            .values_mut()
+            .for_each(|moved| *moved *= 1.0 - 1.0 / steps);
         all
     }
 }

@@ -37,43 +37,68 @@ pub struct Pads(Gilrs);
 /// What an event does to the controls. A pad that is pulled out lets go of them all.
 fn changes(event: EventType) -> Vec<(Control, f32)> {
     let names: Vec<(&str, f32)> = match event {
-        EventType::ButtonChanged(button, value, _) => {
-            BUTTONS.iter().filter(|own| own.0 == button).map(|own| (own.1, value)).collect()
-        }
-        EventType::AxisChanged(axis, value, _) => {
-            AXES.iter().filter(|own| own.0 == axis).map(|own| (own.1, value)).collect()
-        }
-        EventType::Disconnected => {
-            BUTTONS.map(|own| own.1).into_iter().chain(AXES.map(|own| own.1)).map(|name| (name, 0.0)).collect()
-        }
+        EventType::ButtonChanged(button, value, _) => BUTTONS
+            .iter()
+            .filter(|own| own.0 == button)
+            .map(|own| (own.1, value))
+            .collect(),
+        EventType::AxisChanged(axis, value, _) => AXES
+            .iter()
+            .filter(|own| own.0 == axis)
+            .map(|own| (own.1, value))
+            .collect(),
+        EventType::Disconnected => BUTTONS
+            .map(|own| own.1)
+            .into_iter()
+            .chain(AXES.map(|own| own.1))
+            .map(|name| (name, 0.0))
+            .collect(),
         _ => Vec::new(),
     };
-    names.into_iter().map(|(name, value)| (Control::named(name).expect("each is a control"), value)).collect()
+    names
+        .into_iter()
+        .map(|(name, value)| (Control::named(name).expect("each is a control"), value))
+        .collect()
 }
 
 impl Pads {
     /// `mappings` is a file in the form of SDL's `gamecontrollerdb.txt`, or empty for the built-in ones alone.
     pub fn open(mappings: &str) -> Result<Self, GameError> {
-        let read =
-            (!mappings.is_empty()).then(|| crate::files::read_text(mappings.as_ref())).transpose()?.unwrap_or_default();
+        let read = (!mappings.is_empty())
+            .then(|| crate::files::read_text(mappings.as_ref()))
+            .transpose()?
+            .unwrap_or_default();
         let is_mapping = |line: &str| {
-            line.split(',').count() > 2 && line.split(',').next().is_some_and(|id| id.len() == 32 || id == "xinput")
+            line.split(',').count() > 2
+                && line
+                    .split(',')
+                    .next()
+                    .is_some_and(|id| id.len() == 32 || id == "xinput")
         };
-        if let Some(line) =
-            read.lines().map(str::trim).position(|line| !line.is_empty() && !line.starts_with('#') && !is_mapping(line))
+        if let Some(line) = read
+            .lines()
+            .map(str::trim)
+            .position(|line| !line.is_empty() && !line.starts_with('#') && !is_mapping(line))
         {
             return Err(GameError::in_file(
                 mappings.as_ref(),
-                format!("line {}: expected a pad's GUID, its name and its mapping", line + 1),
+                format!(
+                    "line {}: expected a pad's GUID, its name and its mapping",
+                    line + 1
+                ),
             ));
         }
         let built = GilrsBuilder::new().add_mappings(&read).build();
-        built.map(Self).map_err(|cause| GameError::Device(format!("pads cannot be read: {cause}")))
+        built
+            .map(Self)
+            .map_err(|cause| GameError::Device(format!("pads cannot be read: {cause}")))
     }
 
     /// What has changed since the last call, in order.
     pub fn poll(&mut self) -> Vec<(Control, f32)> {
-        std::iter::from_fn(|| self.0.next_event()).flat_map(|own| changes(own.event)).collect()
+        std::iter::from_fn(|| self.0.next_event())
+            .flat_map(|own| changes(own.event))
+            .collect()
     }
 }
 

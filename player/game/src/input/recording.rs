@@ -19,7 +19,12 @@ pub(crate) struct Recorder {
 impl Recorder {
     /// `step` is the game's next.
     pub(crate) fn new(step: u64, steps_per_second: u32) -> Self {
-        Self { text: format!("{HEAD} {VERSION}\n{step} !set physics.steps_per_second {steps_per_second}\n"), step }
+        Self {
+            text: format!(
+                "{HEAD} {VERSION}\n{step} !set physics.steps_per_second {steps_per_second}\n"
+            ),
+            step,
+        }
     }
 
     pub(crate) fn note(&mut self, Turn { actions, commands }: &Turn) {
@@ -27,7 +32,11 @@ impl Recorder {
             Command::Press(name) => format!("!press {name}"),
             Command::Set(key, value) => format!("!set {key} {value}"),
         });
-        for line in actions.iter().map(|(name, value)| format!("{name} {value}")).chain(commands) {
+        for line in actions
+            .iter()
+            .map(|(name, value)| format!("{name} {value}"))
+            .chain(commands)
+        {
             writeln!(self.text, "{} {line}", self.step).expect("a string takes any text");
         }
         self.step += 1;
@@ -46,8 +55,18 @@ pub(crate) struct Replay {
 
 /// A comment starts with a word.
 fn without_comment(line: &str) -> &str {
-    let starts_word = |&at: &usize| line[..at].chars().next_back().is_none_or(char::is_whitespace);
-    line[..line.match_indices('#').map(|own| own.0).find(starts_word).unwrap_or(line.len())].trim()
+    let starts_word = |&at: &usize| {
+        line[..at]
+            .chars()
+            .next_back()
+            .is_none_or(char::is_whitespace)
+    };
+    line[..line
+        .match_indices('#')
+        .map(|own| own.0)
+        .find(starts_word)
+        .unwrap_or(line.len())]
+        .trim()
 }
 
 impl Replay {
@@ -55,18 +74,38 @@ impl Replay {
     pub(crate) fn parse(text: &str, actions: &Actions, step: u64) -> Result<Self, String> {
         let lines = (1..).zip(text.lines().map(without_comment));
         let mut lines = lines.filter(|(_, line)| !line.is_empty());
-        match lines.next().and_then(|(_, line)| line.strip_prefix(HEAD)?.trim().parse().ok()) {
+        match lines
+            .next()
+            .and_then(|(_, line)| line.strip_prefix(HEAD)?.trim().parse().ok())
+        {
             Some(VERSION) => {}
-            Some(version) => return Err(format!("it is version {version}, and this release reads version {VERSION}")),
-            None => return Err(format!("it is no recording: the first line is not `{HEAD} {VERSION}`")),
+            Some(version) => {
+                return Err(format!(
+                    "it is version {version}, and this release reads version {VERSION}"
+                ));
+            }
+            None => {
+                return Err(format!(
+                    "it is no recording: the first line is not `{HEAD} {VERSION}`"
+                ));
+            }
         }
-        let mut replay = Self { turns: VecDeque::new(), step, end: 0 };
+        let mut replay = Self {
+            turns: VecDeque::new(),
+            step,
+            end: 0,
+        };
         let mut has_ended = false;
         for (number, line) in lines {
-            if std::mem::replace(&mut has_ended, line.split_whitespace().nth(1) == Some("!end")) {
+            if std::mem::replace(
+                &mut has_ended,
+                line.split_whitespace().nth(1) == Some("!end"),
+            ) {
                 return Err(format!("line {number}: it comes after `!end`"));
             }
-            replay.add(line, actions).map_err(|why| format!("line {number}: {why}"))?;
+            replay
+                .add(line, actions)
+                .map_err(|why| format!("line {number}: {why}"))?;
         }
         replay.turns.retain(|&(own, _)| own >= step);
         Ok(replay)
@@ -90,15 +129,26 @@ impl Replay {
             ["!end"] => {}
             ["!press", name] => turn.commands.push(Command::Press(name.into())),
             ["!set", key, ref value @ ..] => {
-                PlayerSettings::default().set(key, &value.join(" ")).map_err(|why| why.to_string())?;
-                turn.commands.push(Command::Set(key.into(), value.join(" ")));
+                PlayerSettings::default()
+                    .set(key, &value.join(" "))
+                    .map_err(|why| why.to_string())?;
+                turn.commands
+                    .push(Command::Set(key.into(), value.join(" ")));
             }
             [name, value] if actions.contains_key(name) => {
                 let value = value.parse().ok().filter(|value: &f32| value.abs() <= 1e6);
-                turn.actions.insert(name.into(), value.ok_or("an action's value is a number within ±1,000,000")?);
+                turn.actions.insert(
+                    name.into(),
+                    value.ok_or("an action's value is a number within ±1,000,000")?,
+                );
             }
             [name, _] => return Err(unknown("action", name, actions.keys().map(String::as_str))),
-            _ => return Err("expected an action and its value, `!press NAME`, `!set KEY VALUE` or `!end`".into()),
+            _ => {
+                return Err(
+                    "expected an action and its value, `!press NAME`, `!set KEY VALUE` or `!end`"
+                        .into(),
+                );
+            }
         }
         Ok(())
     }
@@ -110,6 +160,9 @@ impl Replay {
 
     pub(crate) fn next(&mut self) -> Turn {
         self.step += 1;
-        self.turns.pop_front_if(|own| own.0 < self.step).map(|(_, turn)| turn).unwrap_or_default()
+        self.turns
+            .pop_front_if(|own| own.0 < self.step)
+            .map(|(_, turn)| turn)
+            .unwrap_or_default()
     }
 }

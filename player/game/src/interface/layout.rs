@@ -34,7 +34,11 @@ impl Area {
 
 impl Interface {
     pub(super) fn padding(&self, index: usize) -> Vec2 {
-        let usual = if self.is_control(index) { CONTROL_PADDING } else { Vec2::ZERO };
+        let usual = if self.is_control(index) {
+            CONTROL_PADDING
+        } else {
+            Vec2::ZERO
+        };
         self.nodes[index].element.padding.map_or(usual, Vec2::splat)
     }
 
@@ -48,14 +52,38 @@ impl Interface {
             _ => AlignItems::STRETCH,
         };
         Style {
-            display: if element.hidden { Display::None } else { Display::Flex },
-            flex_direction: if element.row { FlexDirection::Row } else { FlexDirection::Column },
+            display: if element.hidden {
+                Display::None
+            } else {
+                Display::Flex
+            },
+            flex_direction: if element.row {
+                FlexDirection::Row
+            } else {
+                FlexDirection::Column
+            },
             align_items: align,
-            size: Size { width: element.width.map_or(auto(), length), height: element.height.map_or(auto(), length) },
+            size: Size {
+                width: element.width.map_or(auto(), length),
+                height: element.height.map_or(auto(), length),
+            },
             flex_grow: element.grow,
-            padding: Rect { left: across, right: across, top: up, bottom: up },
-            margin: Rect { left: margin, right: margin, top: margin, bottom: margin },
-            gap: Size { width: length(element.gap), height: length(element.gap) },
+            padding: Rect {
+                left: across,
+                right: across,
+                top: up,
+                bottom: up,
+            },
+            margin: Rect {
+                left: margin,
+                right: margin,
+                top: margin,
+                bottom: margin,
+            },
+            gap: Size {
+                width: length(element.gap),
+                height: length(element.gap),
+            },
             ..Style::default()
         }
     }
@@ -66,10 +94,14 @@ impl Interface {
         tree.disable_rounding();
         for (index, node) in self.nodes.iter().enumerate() {
             ids.push(tree.new_leaf_with_context(self.style(index), index)?);
-            node.parent.map(|parent| tree.add_child(ids[parent], ids[index])).transpose()?;
+            node.parent
+                .map(|parent| tree.add_child(ids[parent], ids[index]))
+                .transpose()?;
         }
         let measure = |index: usize, known: Size<Option<f32>>, room: Size<AvailableSpace>| {
-            let Some(((_, font), em)) = self.font_of(index) else { return Size::ZERO };
+            let Some(((_, font), em)) = self.font_of(index) else {
+                return Size::ZERO;
+            };
             let room = match room.width {
                 AvailableSpace::Definite(room) => room,
                 AvailableSpace::MinContent => 0.0,
@@ -77,23 +109,41 @@ impl Interface {
             };
             let caption = self.nodes[index].caption();
             let size = text::size(font, &text::lines(font, &caption, room / em)) * em;
-            Size { width: known.width.unwrap_or(size.x), height: known.height.unwrap_or(size.y) }
+            Size {
+                width: known.width.unwrap_or(size.x),
+                height: known.height.unwrap_or(size.y),
+            }
         };
         for root in (0..ids.len()).filter(|&index| self.nodes[index].parent.is_none()) {
-            let room = Size { width: AvailableSpace::Definite(width), height: AvailableSpace::Definite(HEIGHT) };
+            let room = Size {
+                width: AvailableSpace::Definite(width),
+                height: AvailableSpace::Definite(HEIGHT),
+            };
             tree.compute_layout_with_measure(ids[root], room, |inputs, _, index, style| {
                 let index = index.map_or(0, |index| *index);
-                taffy::compute_leaf_layout(inputs, style, |_, _| 0.0, |known, room| measure(index, known, room))
+                taffy::compute_leaf_layout(
+                    inputs,
+                    style,
+                    |_, _| 0.0,
+                    |known, room| measure(index, known, room),
+                )
             })?;
         }
         for (index, id) in ids.into_iter().enumerate() {
             let (layout, node) = (tree.layout(id)?, &self.nodes[index]);
-            let (size, anchor) =
-                (Vec2::new(layout.size.width, layout.size.height), node.element.anchor.unwrap_or(Anchor::Center) as u8);
+            let (size, anchor) = (
+                Vec2::new(layout.size.width, layout.size.height),
+                node.element.anchor.unwrap_or(Anchor::Center) as u8,
+            );
             let slack = Vec2::new(width, HEIGHT) - size - 2.0 * node.element.margin;
             let corner = match node.parent {
-                Some(parent) => self.nodes[parent].area.corner + Vec2::new(layout.location.x, layout.location.y),
-                None => slack * Vec2::new((anchor % 3).into(), (anchor / 3).into()) / 2.0 + node.element.margin,
+                Some(parent) => {
+                    self.nodes[parent].area.corner + Vec2::new(layout.location.x, layout.location.y)
+                }
+                None => {
+                    slack * Vec2::new((anchor % 3).into(), (anchor / 3).into()) / 2.0
+                        + node.element.margin
+                }
             };
             self.nodes[index].area = Area { corner, size };
         }

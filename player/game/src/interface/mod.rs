@@ -44,8 +44,14 @@ struct Node {
 
 impl Node {
     fn caption(&self) -> Cow<'_, str> {
-        let text = self.notice.as_deref().or(self.element.text.as_deref()).unwrap_or_default();
-        self.choice.as_ref().map_or(text.into(), |choice| format!("{text}: {choice}").into())
+        let text = self
+            .notice
+            .as_deref()
+            .or(self.element.text.as_deref())
+            .unwrap_or_default();
+        self.choice
+            .as_ref()
+            .map_or(text.into(), |choice| format!("{text}: {choice}").into())
     }
 }
 
@@ -73,17 +79,48 @@ pub(crate) struct Interface {
 impl Interface {
     /// A game that is played gets the usual menu, unless it has its own.
     pub(crate) fn new(game: &Game, fonts: Vec<(String, Font)>, is_played: bool) -> Self {
-        let usual = (is_played && game.elements.iter().all(|own| own.name != MENU)).then(Element::menu);
-        let (mut nodes, mut pristine) = (Vec::<Node>::new(), BTreeMap::<String, (usize, Changes)>::new());
-        for mut element in game.elements.iter().cloned().chain(usual.into_iter().flatten()) {
-            if element.name == "menu.title" && nodes.len() >= game.elements.len() && !game.name.is_empty() {
+        let usual =
+            (is_played && game.elements.iter().all(|own| own.name != MENU)).then(Element::menu);
+        let (mut nodes, mut pristine) = (
+            Vec::<Node>::new(),
+            BTreeMap::<String, (usize, Changes)>::new(),
+        );
+        for mut element in game
+            .elements
+            .iter()
+            .cloned()
+            .chain(usual.into_iter().flatten())
+        {
+            if element.name == "menu.title"
+                && nodes.len() >= game.elements.len()
+                && !game.name.is_empty()
+            {
                 element.text = Some(game.name.clone());
             }
-            let parent = element.parent.as_ref().and_then(|name| pristine.get(name)).map(|own| own.0);
-            let theme = element.theme.over(parent.map_or(&game.theme, |parent| &nodes[parent].theme));
-            let changes = Changes { hidden: element.hidden, text: element.text.clone() };
-            pristine.extend((!element.name.is_empty()).then(|| (element.name.clone(), (nodes.len(), changes))));
-            nodes.push(Node { element, parent, theme, area: Area::default(), choice: None, share: None, notice: None });
+            let parent = element
+                .parent
+                .as_ref()
+                .and_then(|name| pristine.get(name))
+                .map(|own| own.0);
+            let theme = element
+                .theme
+                .over(parent.map_or(&game.theme, |parent| &nodes[parent].theme));
+            let changes = Changes {
+                hidden: element.hidden,
+                text: element.text.clone(),
+            };
+            pristine.extend(
+                (!element.name.is_empty()).then(|| (element.name.clone(), (nodes.len(), changes))),
+            );
+            nodes.push(Node {
+                element,
+                parent,
+                theme,
+                area: Area::default(),
+                choice: None,
+                share: None,
+                notice: None,
+            });
         }
         let theme = game.theme.clone();
         Self {
@@ -111,7 +148,8 @@ impl Interface {
     }
 
     pub(crate) fn shows(&self, index: usize) -> bool {
-        self.upwards(index).all(|own| !self.nodes[own].element.hidden)
+        self.upwards(index)
+            .all(|own| !self.nodes[own].element.hidden)
     }
 
     fn is_control(&self, index: usize) -> bool {
@@ -125,7 +163,10 @@ impl Interface {
 
     /// In pixels.
     pub(crate) fn area(&self, index: usize) -> Area {
-        Area { corner: self.nodes[index].area.corner * self.scale, size: self.nodes[index].area.size * self.scale }
+        Area {
+            corner: self.nodes[index].area.corner * self.scale,
+            size: self.nodes[index].area.size * self.scale,
+        }
     }
 
     /// What the control that has the focus says.
@@ -159,7 +200,11 @@ impl Interface {
 
     /// Of all the elements' texts together.
     pub(crate) fn text_bytes(&self) -> usize {
-        self.nodes.iter().filter_map(|node| node.element.text.as_ref()).map(String::len).sum()
+        self.nodes
+            .iter()
+            .filter_map(|node| node.element.text.as_ref())
+            .map(String::len)
+            .sum()
     }
 
     pub(crate) fn notify(&mut self, notice: Option<&str>) {
@@ -175,23 +220,39 @@ impl Interface {
             hidden: self.nodes[index].element.hidden,
             text: self.nodes[index].element.text.clone(),
         };
-        let changed = self.pristine.iter().filter(|(_, (index, first))| now(*index) != *first);
-        changed.map(|(name, &(index, _))| (name.clone(), now(index))).collect()
+        let changed = self
+            .pristine
+            .iter()
+            .filter(|(_, (index, first))| now(*index) != *first);
+        changed
+            .map(|(name, &(index, _))| (name.clone(), now(index)))
+            .collect()
     }
 
     pub(crate) fn restore(&mut self, changes: &BTreeMap<String, Changes>) {
         for (name, (index, first)) in &self.pristine {
-            let (Changes { hidden, text }, element) =
-                (changes.get(name).unwrap_or(first), &mut self.nodes[*index].element);
-            (element.hidden, element.text) =
-                (*hidden, first.text.as_ref().and(text.as_ref()).or(first.text.as_ref()).cloned());
+            let (Changes { hidden, text }, element) = (
+                changes.get(name).unwrap_or(first),
+                &mut self.nodes[*index].element,
+            );
+            (element.hidden, element.text) = (
+                *hidden,
+                first
+                    .text
+                    .as_ref()
+                    .and(text.as_ref())
+                    .or(first.text.as_ref())
+                    .cloned(),
+            );
         }
         self.is_stale = true;
         self.mend_focus();
     }
 
     fn font(&self, name: Option<&String>) -> Option<(u32, &Font)> {
-        let index = name.and_then(|name| self.fonts.iter().position(|own| own.0 == *name)).unwrap_or(0);
+        let index = name
+            .and_then(|name| self.fonts.iter().position(|own| own.0 == *name))
+            .unwrap_or(0);
         Some((index as u32, &self.fonts.get(index)?.1))
     }
 
@@ -210,14 +271,19 @@ impl Interface {
         let bound: Vec<usize> = (0..self.nodes.len())
             .filter(|&index| self.nodes[index].element.setting.is_some() && self.shows(index))
             .collect();
-        for field in (!bound.is_empty()).then(|| settings.fields()).into_iter().flatten() {
+        for field in (!bound.is_empty())
+            .then(|| settings.fields())
+            .into_iter()
+            .flatten()
+        {
             for &index in &bound {
                 let node = &mut self.nodes[index];
                 let (choice, share) = match &field.value {
                     _ if node.element.setting.as_deref() != Some(field.key) => continue,
-                    Value::Number(value, range) => {
-                        (None, Some((**value - range.start()) / (range.end() - range.start())))
-                    }
+                    Value::Number(value, range) => (
+                        None,
+                        Some((**value - range.start()) / (range.end() - range.start())),
+                    ),
                     Value::Flag(flag) => (Some(if **flag { "on" } else { "off" }.to_owned()), None),
                     other => (Some(other.to_string()), None),
                 };
@@ -225,8 +291,9 @@ impl Interface {
                 (node.choice, node.share) = (choice, share);
             }
         }
-        let (scale, width) =
-            size.map_or((self.scale, self.width), |[x, y]| (y as f32 / HEIGHT, x as f32 * HEIGHT / y as f32));
+        let (scale, width) = size.map_or((self.scale, self.width), |[x, y]| {
+            (y as f32 / HEIGHT, x as f32 * HEIGHT / y as f32)
+        });
         if std::mem::take(&mut self.is_stale) || (scale, width) != (self.scale, self.width) {
             (self.scale, self.width) = (scale, width);
             self.lay_out(width).expect("every node is in the tree");
@@ -236,11 +303,28 @@ impl Interface {
 
     /// Adds the quads of the elements that show, parents first.
     pub(crate) fn draw(&self, quads: &mut Vec<Quad>) {
-        for (index, node) in self.nodes.iter().enumerate().filter(|&(index, _)| self.shows(index)) {
-            let (area, Theme { color, fill, accent, radius, .. }) = (self.area(index), &node.theme);
+        for (index, node) in self
+            .nodes
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| self.shows(index))
+        {
+            let (
+                area,
+                Theme {
+                    color,
+                    fill,
+                    accent,
+                    radius,
+                    ..
+                },
+            ) = (self.area(index), &node.theme);
             let (is_focused, is_control) = (self.focus == Some(index), self.is_control(index));
             let mut paint = |color: [f32; 4], size: Vec2| {
-                let (corner, sides) = (area.corner.extend(0.0).as_dvec3(), [Vec3::X * size.x, Vec3::Y * size.y]);
+                let (corner, sides) = (
+                    area.corner.extend(0.0).as_dvec3(),
+                    [Vec3::X * size.x, Vec3::Y * size.y],
+                );
                 let fill = Fill::Rounded(radius.unwrap_or(RADIUS) * self.scale);
                 quads.extend((size.min_element() > 0.0).then_some(Quad {
                     in_world: false,
@@ -251,23 +335,41 @@ impl Interface {
                 }));
             };
             let (fill, accent @ [r, g, b, a]) = (fill.unwrap_or(FILL), accent.unwrap_or(ACCENT));
-            node.element.background.into_iter().for_each(|color| paint(color, area.size));
+            node.element
+                .background
+                .into_iter()
+                .for_each(|color| paint(color, area.size));
             match node.share {
                 Some(share) => {
-                    paint(if is_focused { [r, g, b, 0.4 * a] } else { fill }, area.size);
-                    paint(if is_focused { accent } else { [r, g, b, 0.35 * a] }, area.size * Vec2::new(share, 1.0));
+                    paint(
+                        if is_focused { [r, g, b, 0.4 * a] } else { fill },
+                        area.size,
+                    );
+                    paint(
+                        if is_focused {
+                            accent
+                        } else {
+                            [r, g, b, 0.35 * a]
+                        },
+                        area.size * Vec2::new(share, 1.0),
+                    );
                 }
                 None if is_control => paint(if is_focused { accent } else { fill }, area.size),
                 None => {}
             }
-            let Some((font, em)) = self.font_of(index) else { continue };
+            let Some((font, em)) = self.font_of(index) else {
+                continue;
+            };
             let across = match node.element.align {
                 Align::Center => 0.5,
                 Align::End => 1.0,
                 Align::Stretch if is_control => 0.5,
                 _ => 0.0,
             };
-            let (room, caption) = (node.area.size.x - 2.0 * self.padding(index).x, node.caption());
+            let (room, caption) = (
+                node.area.size.x - 2.0 * self.padding(index).x,
+                node.caption(),
+            );
             let point = (node.area.middle() + Vec2::X * room * (across - 0.5)) * self.scale;
             let pen = Pen {
                 font,
@@ -275,17 +377,37 @@ impl Interface {
                 axes: [Vec3::X, Vec3::Y].map(|axis| axis * em * self.scale),
                 color: color.unwrap_or(COLOR),
             };
-            pen.write(&text::lines(font.1, &caption, room / em), point.extend(0.0).as_dvec3(), across, quads);
+            pen.write(
+                &text::lines(font.1, &caption, room / em),
+                point.extend(0.0).as_dvec3(),
+                across,
+                quads,
+            );
         }
     }
 
     /// Adds the quads of a label at a node.
-    pub(crate) fn draw_label(&self, label: &Label, to_world: &DAffine3, view: &Viewpoint, quads: &mut Vec<Quad>) {
-        let fade = (4.0 - 4.0 * to_world.translation.distance(view.position) as f32 / label.range).min(1.0);
-        let Some(font) = self.font(label.font.as_ref().or(self.theme.font.as_ref())).filter(|_| fade > 0.0) else {
+    pub(crate) fn draw_label(
+        &self,
+        label: &Label,
+        to_world: &DAffine3,
+        view: &Viewpoint,
+        quads: &mut Vec<Quad>,
+    ) {
+        let fade = (4.0 - 4.0 * to_world.translation.distance(view.position) as f32 / label.range)
+            .min(1.0);
+        let Some(font) = self
+            .font(label.font.as_ref().or(self.theme.font.as_ref()))
+            .filter(|_| fade > 0.0)
+        else {
             return;
         };
-        let turn = if label.billboard { view.rotation } else { Body::split(to_world).0 }.as_quat();
+        let turn = if label.billboard {
+            view.rotation
+        } else {
+            Body::split(to_world).0
+        }
+        .as_quat();
         let [r, g, b, a] = label.color.or(self.theme.color).unwrap_or(COLOR);
         let pen = Pen {
             font,
@@ -293,6 +415,11 @@ impl Interface {
             axes: [Vec3::X, Vec3::NEG_Y].map(|axis| turn * axis * label.size),
             color: [r, g, b, a * fade],
         };
-        pen.write(&text::lines(font.1, &label.text, f32::MAX), to_world.translation, 0.5, quads);
+        pen.write(
+            &text::lines(font.1, &label.text, f32::MAX),
+            to_world.translation,
+            0.5,
+            quads,
+        );
     }
 }

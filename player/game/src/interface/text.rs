@@ -23,8 +23,15 @@ pub(super) fn lines<'a>(font: &Font, text: &'a str, width: f32) -> Vec<&'a str> 
 
 /// The ems that those take, word by word as they were broken.
 pub(super) fn size(font: &Font, lines: &[&str]) -> Vec2 {
-    let width = |line: &&str| line.split_inclusive(' ').map(|word| font.line_of(word).1).sum();
-    Vec2::new(lines.iter().map(width).fold(0.0, f32::max), lines.len() as f32 * font.line)
+    let width = |line: &&str| {
+        line.split_inclusive(' ')
+            .map(|word| font.line_of(word).1)
+            .sum()
+    };
+    Vec2::new(
+        lines.iter().map(width).fold(0.0, f32::max),
+        lines.len() as f32 * font.line,
+    )
 }
 
 /// Where and how text is written.
@@ -40,15 +47,37 @@ pub(super) struct Pen<'a> {
 impl Pen<'_> {
     /// `point` lies halfway down the lines, and a share `across` of each one's width from its start.
     pub(super) fn write(&self, lines: &[&str], point: DVec3, across: f32, quads: &mut Vec<Quad>) {
-        let Self { font: (index, font), in_world, axes: [right, down], color } = *self;
+        let Self {
+            font: (index, font),
+            in_world,
+            axes: [right, down],
+            color,
+        } = *self;
         for (row, line) in lines.iter().enumerate() {
-            let ((glyphs, width), baseline) =
-                (font.line_of(line), (row as f32 - lines.len() as f32 / 2.0) * font.line + font.ascent);
-            for (start, glyph) in glyphs.into_iter().filter(|(_, glyph)| !glyph.size.contains(&0)) {
-                let corner = right * (start - across * width + glyph.corner[0]) + down * (baseline + glyph.corner[1]);
-                let sides = [0, 1].map(|axis| [right, down][axis] * f32::from(glyph.size[axis]) / Font::EM);
-                let fill = Fill::Glyph { font: index, first: glyph.first, size: glyph.size };
-                quads.push(Quad { in_world, corner: point + corner.as_dvec3(), sides, color, fill });
+            let ((glyphs, width), baseline) = (
+                font.line_of(line),
+                (row as f32 - lines.len() as f32 / 2.0) * font.line + font.ascent,
+            );
+            for (start, glyph) in glyphs
+                .into_iter()
+                .filter(|(_, glyph)| !glyph.size.contains(&0))
+            {
+                let corner = right * (start - across * width + glyph.corner[0])
+                    + down * (baseline + glyph.corner[1]);
+                let sides =
+                    [0, 1].map(|axis| [right, down][axis] * f32::from(glyph.size[axis]) / Font::EM);
+                let fill = Fill::Glyph {
+                    font: index,
+                    first: glyph.first,
+                    size: glyph.size,
+                };
+                quads.push(Quad {
+                    in_world,
+                    corner: point + corner.as_dvec3(),
+                    sides,
+                    color,
+                    fill,
+                });
             }
         }
     }

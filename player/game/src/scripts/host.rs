@@ -39,13 +39,20 @@ pub(crate) struct Lent {
 
 impl Lent {
     pub(crate) fn new(stage: Box<Stage>, world: Box<World>, settings: PlayerSettings) -> Self {
-        Self { stage, world, settings, operations: 0, lines: 0 }
+        Self {
+            stage,
+            world,
+            settings,
+            operations: 0,
+            lines: 0,
+        }
     }
 
     fn node(&mut self, name: &str) -> Answer<NodeId> {
         let found = self.stage.names.find(name);
         if found.is_err() {
-            self.operations += self.stage.names.suggestions().len() as u64 * name.len().min(100) as u64;
+            self.operations +=
+                self.stage.names.suggestions().len() as u64 * name.len().min(100) as u64;
         }
         Ok(found?)
     }
@@ -59,7 +66,8 @@ impl Lent {
 
     fn charge_branch(&mut self, node: NodeId) {
         let nodes = self.world.subtree(node).len() as u64;
-        self.operations += nodes * (MOVED_NODE_OPERATIONS + self.stage.physics.joints.len() as u64 / 16);
+        self.operations +=
+            nodes * (MOVED_NODE_OPERATIONS + self.stage.physics.joints.len() as u64 / 16);
     }
 
     fn element(&mut self, name: &str) -> Answer<usize> {
@@ -72,14 +80,23 @@ impl Lent {
 
     fn gait(&mut self, name: &str) -> Answer<&mut Gait> {
         let node = self.node(name)?;
-        let walker = self.stage.physics.walkers.get_mut(&node).ok_or_else(|| lacks(name, "controller"))?;
+        let walker = self
+            .stage
+            .physics
+            .walkers
+            .get_mut(&node)
+            .ok_or_else(|| lacks(name, "controller"))?;
         Ok(&mut walker.gait)
     }
 
     /// With the times that it has been started.
     fn audio(&mut self, name: &str) -> Answer<&mut (Source, u32)> {
         let node = self.node(name)?;
-        let audio = self.stage.entities.get_mut(&node).and_then(|entity| entity.audio.as_mut());
+        let audio = self
+            .stage
+            .entities
+            .get_mut(&node)
+            .and_then(|entity| entity.audio.as_mut());
         Ok(audio.ok_or_else(|| lacks(name, "`audio`"))?)
     }
 
@@ -88,10 +105,17 @@ impl Lent {
         let text = value.to_string();
         if text.len() > SHORT_TEXT_BYTES.max(old_bytes) {
             self.operations += (self.stage.entities.len() + self.stage.interface.len()) as u64 / 8;
-            let labels = self.stage.entities.values().filter_map(|entity| entity.label.as_ref());
-            let shown = self.stage.interface.text_bytes() + labels.map(|label| label.text.len()).sum::<usize>();
+            let labels = self
+                .stage
+                .entities
+                .values()
+                .filter_map(|entity| entity.label.as_ref());
+            let shown = self.stage.interface.text_bytes()
+                + labels.map(|label| label.text.len()).sum::<usize>();
             if shown - old_bytes + text.len() > MAX_SHOWN_BYTES {
-                return Err("the texts of all labels and elements together would be over 1 MiB".into());
+                return Err(
+                    "the texts of all labels and elements together would be over 1 MiB".into(),
+                );
             }
         }
         Ok(text)
@@ -105,8 +129,12 @@ fn lacks(name: &str, what: &str) -> String {
 /// The slot of a saved game is a file's name.
 fn slot_name(name: &str) -> Result<String, &'static str> {
     let is_plain = (1..=64).contains(&name.len())
-        && name.chars().all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
-    is_plain.then(|| name.into()).ok_or("a slot's name is up to 64 letters, digits, `-` and `_`")
+        && name
+            .chars()
+            .all(|letter| letter.is_ascii_alphanumeric() || "-_".contains(letter));
+    is_plain
+        .then(|| name.into())
+        .ok_or("a slot's name is up to 64 letters, digits, `-` and `_`")
 }
 
 impl Host for Lent {
@@ -147,17 +175,24 @@ impl Host for Lent {
             Value::Flag(flag) => Dynamic::from(**flag),
             Value::Count(count, _) => i64::from(**count).into(),
             Value::Color(color) => list(Vec3::from(**color).into()),
-            Value::Number(..) | Value::NumberOrAuto(Some(_), _) => field.value.to_string().parse::<f64>()?.into(),
+            Value::Number(..) | Value::NumberOrAuto(Some(_), _) => {
+                field.value.to_string().parse::<f64>()?.into()
+            }
             other => other.to_string().into(),
         })
     }
 
     fn set_setting(&mut self, key: &str, value: Dynamic) -> Answer<()> {
         self.operations += 2 * SETTING_OPERATIONS;
-        if ["input.", "window.", "physics.steps_per_second"].iter().any(|prefix| key.starts_with(prefix)) {
+        if ["input.", "window.", "physics.steps_per_second"]
+            .iter()
+            .any(|prefix| key.starts_with(prefix))
+        {
             return Err(format!("`{key}` is not for scripts to set").into());
         }
-        let changed = self.stage.change(key, &value.to_string(), &mut self.settings);
+        let changed = self
+            .stage
+            .change(key, &value.to_string(), &mut self.settings);
         if changed.is_err() {
             self.operations += SETTING_OPERATIONS * key.len().min(100) as u64;
         }
@@ -166,14 +201,20 @@ impl Host for Lent {
 
     fn weather(&mut self) -> Answer<Dynamic> {
         self.operations += SETTING_OPERATIONS;
-        Ok(rhai::serde::to_dynamic(self.world.climate.outdoors(&self.settings).weather)?)
+        Ok(rhai::serde::to_dynamic(
+            self.world.climate.outdoors(&self.settings).weather,
+        )?)
     }
 
     fn ground(&mut self, x: Dynamic, z: Dynamic) -> Answer<Dynamic> {
         self.operations += RAY_OPERATIONS;
         let place = DVec2::new(number(&x)?, number(&z)?);
-        let Some(surface) = self.world.surface() else { return Ok(Dynamic::UNIT) };
-        Ok(surface.sample(place)?.map_or(Dynamic::UNIT, |sample| f64::from(sample.height).into()))
+        let Some(surface) = self.world.surface() else {
+            return Ok(Dynamic::UNIT);
+        };
+        Ok(surface
+            .sample(place)?
+            .map_or(Dynamic::UNIT, |sample| f64::from(sample.height).into()))
     }
 
     fn ray(&mut self, from: Dynamic, to: Dynamic) -> Answer<Dynamic> {
@@ -193,7 +234,13 @@ impl Host for Lent {
         self.stage.cast([&from, &to], radius, None)
     }
 
-    fn sweep_past(&mut self, from: Dynamic, to: Dynamic, radius: Dynamic, entity: &str) -> Answer<Dynamic> {
+    fn sweep_past(
+        &mut self,
+        from: Dynamic,
+        to: Dynamic,
+        radius: Dynamic,
+        entity: &str,
+    ) -> Answer<Dynamic> {
         let radius = number(&radius)?;
         self.operations += sweep_operations(radius);
         let entity = self.node(entity)?;
@@ -238,7 +285,12 @@ impl Host for Lent {
     }
 
     fn exists(&mut self, name: &str) -> Answer<bool> {
-        let is_present = |node: NodeId| self.stage.entities.get(&node).is_none_or(|entity| !entity.is_absent);
+        let is_present = |node: NodeId| {
+            self.stage
+                .entities
+                .get(&node)
+                .is_none_or(|entity| !entity.is_absent)
+        };
         Ok(self.stage.names.get(name).is_some_and(is_present))
     }
 
@@ -249,22 +301,42 @@ impl Host for Lent {
 
     fn facing(&mut self, name: &str) -> Answer<Dynamic> {
         let node = self.node(name)?;
-        Ok(list(self.world.to_world(node).transform_vector3(self.world.front_of(node)).normalize_or_zero()))
+        Ok(list(
+            self.world
+                .to_world(node)
+                .transform_vector3(self.world.front_of(node))
+                .normalize_or_zero(),
+        ))
     }
 
     fn set_position(&mut self, name: &str, place: Dynamic) -> Answer<()> {
         let node = self.branch(name)?;
-        let to_world = DAffine3 { translation: vector(&place)?, ..self.world.to_world(node) };
+        let to_world = DAffine3 {
+            translation: vector(&place)?,
+            ..self.world.to_world(node)
+        };
         Ok(self.stage.teleport(node, to_world, &mut self.world)?)
     }
 
     fn set_rotation(&mut self, name: &str, degrees: Dynamic) -> Answer<()> {
         let node = self.branch(name)?;
         let angles = vector(&degrees)?.map(f64::to_radians);
-        let rotation = DMat3::from_quat(DQuat::from_euler(EulerRot::YXZ, angles.y, angles.x, angles.z));
+        let rotation = DMat3::from_quat(DQuat::from_euler(
+            EulerRot::YXZ,
+            angles.y,
+            angles.x,
+            angles.z,
+        ));
         let before = self.world.to_world(node);
         let (_, stretch) = Body::split(&before);
-        Ok(self.stage.teleport(node, DAffine3 { matrix3: rotation * stretch, ..before }, &mut self.world)?)
+        Ok(self.stage.teleport(
+            node,
+            DAffine3 {
+                matrix3: rotation * stretch,
+                ..before
+            },
+            &mut self.world,
+        )?)
     }
 
     fn velocity(&mut self, name: &str) -> Answer<Dynamic> {
@@ -272,7 +344,10 @@ impl Host for Lent {
         let physics = &self.stage.physics;
         Ok(list(match physics.index_of(node) {
             Some(index) => physics.state(index)?.velocity.as_dvec3(),
-            None => physics.walkers.get(&node).map_or(DVec3::ZERO, |walker| walker.gait.velocity),
+            None => physics
+                .walkers
+                .get(&node)
+                .map_or(DVec3::ZERO, |walker| walker.gait.velocity),
         }))
     }
 
@@ -285,22 +360,30 @@ impl Host for Lent {
     fn impulse(&mut self, name: &str, impulse: Dynamic) -> Answer<()> {
         let impulse = vector(&impulse)?;
         self.node(name)?;
-        self.stage.throw(name, |velocity, mass| velocity + impulse / mass)
+        self.stage
+            .throw(name, |velocity, mass| velocity + impulse / mass)
     }
 
     fn set_visible(&mut self, name: &str, shows: bool) -> Answer<()> {
         let node = self.branch(name)?;
         let entity = self.stage.track(node, &self.world)?;
         entity.is_hidden = !shows;
-        self.world.set_hidden(node, entity.is_hidden || entity.is_absent);
+        self.world
+            .set_hidden(node, entity.is_hidden || entity.is_absent);
         Ok(())
     }
 
     fn create(&mut self, recipe: &str, place: Dynamic) -> Answer<Dynamic> {
         let entities = self.stage.entities.len() as u64;
         let spawned = self.stage.spawn(recipe, vector(&place)?, &mut self.world);
-        self.operations += if spawned.is_ok() { entities / 8 } else { entities * recipe.len().min(100) as u64 };
-        let Some(node) = spawned? else { return Ok(Dynamic::UNIT) };
+        self.operations += if spawned.is_ok() {
+            entities / 8
+        } else {
+            entities * recipe.len().min(100) as u64
+        };
+        let Some(node) = spawned? else {
+            return Ok(Dynamic::UNIT);
+        };
         self.charge_branch(node);
         Ok(self.stage.names.of(node).into())
     }
@@ -327,7 +410,11 @@ impl Host for Lent {
 
     fn state(&mut self, name: &str) -> Answer<String> {
         let node = self.node(name)?;
-        Ok(self.world.state_of(node).ok_or_else(|| lacks(name, "animator"))?.to_owned())
+        Ok(self
+            .world
+            .state_of(node)
+            .ok_or_else(|| lacks(name, "animator"))?
+            .to_owned())
     }
 
     fn fire(&mut self, name: &str, trigger: &str) -> Answer<()> {
@@ -335,13 +422,21 @@ impl Host for Lent {
         if trigger.len() > SHORT_TEXT_BYTES {
             return Err(format!("a trigger's name has {SHORT_TEXT_BYTES} bytes at most").into());
         }
-        if self.world.fire(node, trigger) { Ok(()) } else { Err(lacks(name, "animator").into()) }
+        if self.world.fire(node, trigger) {
+            Ok(())
+        } else {
+            Err(lacks(name, "animator").into())
+        }
     }
 
     fn set_parameter(&mut self, name: &str, parameter: &str, value: Dynamic) -> Answer<()> {
         let node = self.node(name)?;
         let is_known = self.world.set_parameter(node, parameter, number(&value)?);
-        if is_known { Ok(()) } else { Err(lacks(name, &format!("parameter `{parameter}`")).into()) }
+        if is_known {
+            Ok(())
+        } else {
+            Err(lacks(name, &format!("parameter `{parameter}`")).into())
+        }
     }
 
     fn set_motor(&mut self, name: &str, speed: Dynamic) -> Answer<()> {
@@ -356,10 +451,19 @@ impl Host for Lent {
 
     fn set_label(&mut self, name: &str, text: Dynamic) -> Answer<()> {
         let node = self.node(name)?;
-        let label = self.stage.entities.get(&node).and_then(|entity| entity.label.as_ref());
+        let label = self
+            .stage
+            .entities
+            .get(&node)
+            .and_then(|entity| entity.label.as_ref());
         let old_bytes = label.ok_or_else(|| lacks(name, "label"))?.text.len();
         let text = self.shown_text(&text, old_bytes)?;
-        if let Some(label) = self.stage.entities.get_mut(&node).and_then(|entity| entity.label.as_mut()) {
+        if let Some(label) = self
+            .stage
+            .entities
+            .get_mut(&node)
+            .and_then(|entity| entity.label.as_mut())
+        {
             label.text = text;
         }
         Ok(())
@@ -420,7 +524,11 @@ impl Host for Lent {
     }
 
     fn music(&mut self, sound: &str, fade: Dynamic) -> Answer<()> {
-        let tune = if sound.is_empty() { None } else { Some(self.stage.known_sound(sound)?) };
+        let tune = if sound.is_empty() {
+            None
+        } else {
+            Some(self.stage.known_sound(sound)?)
+        };
         self.stage.progress.fade = number(&fade)?.clamp(0.0, 60.0) as f32;
         if self.stage.progress.music != tune {
             self.stage.tunes = self.stage.tunes.wrapping_add(1);
@@ -443,7 +551,11 @@ impl Host for Lent {
 
     fn set_text(&mut self, element: &str, text: Dynamic) -> Answer<()> {
         let index = self.element(element)?;
-        let old = self.stage.interface.text(index).ok_or_else(|| format!("the element `{element}` has no `text`"))?;
+        let old = self
+            .stage
+            .interface
+            .text(index)
+            .ok_or_else(|| format!("the element `{element}` has no `text`"))?;
         let old_bytes = old.len();
         let text = self.shown_text(&text, old_bytes)?;
         self.stage.interface.set_text(index, text);

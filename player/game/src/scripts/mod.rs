@@ -56,7 +56,9 @@ impl Script {
     }
 
     fn kept_bytes(&self) -> u64 {
-        self.program.as_ref().map_or(0, |program| program.kept_bytes(&self.progress.state))
+        self.program
+            .as_ref()
+            .map_or(0, |program| program.kept_bytes(&self.progress.state))
     }
 
     fn save(&self, progress: &Progress) -> Result<Section, String> {
@@ -70,29 +72,54 @@ impl Script {
             stopped_as: (state.status == Status::Stopped).then(|| self.text_hash.clone()),
             debt: (state.debt > 0).then_some(state.debt),
         };
-        Ok(Section { version: self.version, data: serde_json::to_value(kept).expect("it is plain data") })
+        Ok(Section {
+            version: self.version,
+            data: serde_json::to_value(kept).expect("it is plain data"),
+        })
     }
 
     fn load(&self, sandbox: &mut Sandbox, section: Section) -> Result<Progress, String> {
-        let data = section.migrated(self.version, |version, data| self.migrate(sandbox, version, data))?;
+        let data = section.migrated(self.version, |version, data| {
+            self.migrate(sandbox, version, data)
+        })?;
         let kept: Kept = serde_json::from_value(data).map_err(|why| why.to_string())?;
         let mut state = state::from_json(&kept.state)?;
         state.debt = kept.debt.unwrap_or(0);
         if kept.stopped_as.as_ref() == Some(&self.text_hash) {
             state.status = Status::Stopped;
         }
-        Ok(Progress { state, has_started: kept.has_started })
+        Ok(Progress {
+            state,
+            has_started: kept.has_started,
+        })
     }
 
     /// Takes a section's data from `version` to the next.
-    fn migrate(&self, sandbox: &mut Sandbox, version: u32, mut data: Value) -> Result<Value, String> {
-        let Some(mut program) = self.program.clone().filter(|program| program.has(EntryPoint::Migrate)) else {
-            return Err(format!("it is version {version}, and the script has no `fn migrate(version)`"));
+    fn migrate(
+        &self,
+        sandbox: &mut Sandbox,
+        version: u32,
+        mut data: Value,
+    ) -> Result<Value, String> {
+        let Some(mut program) = self
+            .program
+            .clone()
+            .filter(|program| program.has(EntryPoint::Migrate))
+        else {
+            return Err(format!(
+                "it is version {version}, and the script has no `fn migrate(version)`"
+            ));
         };
         let this = data.get_mut("state").ok_or("it has no state")?;
         let mut state = state::from_json(this)?;
-        let call = Call { entry_point: EntryPoint::Migrate, argument: Some(i64::from(version).into()) };
-        if let Some(fault) = sandbox.run(&mut program, &mut state, &[call], MAX_KEPT_BYTES).first() {
+        let call = Call {
+            entry_point: EntryPoint::Migrate,
+            argument: Some(i64::from(version).into()),
+        };
+        if let Some(fault) = sandbox
+            .run(&mut program, &mut state, &[call], MAX_KEPT_BYTES)
+            .first()
+        {
             return Err(format!("{}: {fault}", self.name));
         }
         *this = state::to_json(state.this())?;
@@ -116,8 +143,13 @@ impl Scripts {
         let mut scripts = Self::default();
         let mut room = MAX_KEPT_BYTES;
         for source in sources {
-            let compiled = scripts.sandbox.get_or_insert_default().compile(&source.text, room);
-            let faults = compiled.as_ref().map_or_else(std::slice::from_ref, Program::warnings);
+            let compiled = scripts
+                .sandbox
+                .get_or_insert_default()
+                .compile(&source.text, room);
+            let faults = compiled
+                .as_ref()
+                .map_or_else(std::slice::from_ref, Program::warnings);
             for fault in faults {
                 scripts.report(format!("{}: {fault}", source.name));
             }
@@ -146,14 +178,25 @@ impl Scripts {
 
     /// Tells each script of `events`, and then of a step's seconds unless the game is paused.
     pub(crate) fn run(&mut self, game: Lent, events: &[Event], seconds: Option<f64>) -> Lent {
-        let Some(sandbox) = &mut self.sandbox else { return game };
-        let mut calls = vec![Call { entry_point: EntryPoint::Start, argument: None }];
+        let Some(sandbox) = &mut self.sandbox else {
+            return game;
+        };
+        let mut calls = vec![Call {
+            entry_point: EntryPoint::Start,
+            argument: None,
+        }];
         for event in events {
             let event = rhai::serde::to_dynamic(event).expect("it is plain data");
-            calls.push(Call { entry_point: EntryPoint::Event, argument: Some(event) });
+            calls.push(Call {
+                entry_point: EntryPoint::Event,
+                argument: Some(event),
+            });
         }
         if let Some(seconds) = seconds {
-            calls.push(Call { entry_point: EntryPoint::Step, argument: Some(seconds.into()) });
+            calls.push(Call {
+                entry_point: EntryPoint::Step,
+                argument: Some(seconds.into()),
+            });
         }
 
         sandbox.replace_host(Some(Box::new(game)));
@@ -162,10 +205,16 @@ impl Scripts {
         for script in &mut self.all {
             let others = kept - script.kept_bytes();
             let has_started = std::mem::replace(&mut script.progress.has_started, true);
-            let Some(program) = &mut script.program else { continue };
+            let Some(program) = &mut script.program else {
+                continue;
+            };
             let calls = if has_started { &calls[1..] } else { &calls[..] };
-            for fault in sandbox.run(program, &mut script.progress.state, calls, MAX_KEPT_BYTES.saturating_sub(others))
-            {
+            for fault in sandbox.run(
+                program,
+                &mut script.progress.state,
+                calls,
+                MAX_KEPT_BYTES.saturating_sub(others),
+            ) {
                 faults.push(format!("{}: {fault}", script.name));
             }
             kept = others + script.kept_bytes();
@@ -178,11 +227,17 @@ impl Scripts {
     }
 
     pub(crate) fn progress(&self) -> Vec<Progress> {
-        self.all.iter().map(|script| script.progress.clone()).collect()
+        self.all
+            .iter()
+            .map(|script| script.progress.clone())
+            .collect()
     }
 
     pub(crate) fn restore(&mut self, progress: Vec<Progress>) {
-        self.all.iter_mut().zip(progress).for_each(|(script, progress)| script.progress = progress);
+        self.all
+            .iter_mut()
+            .zip(progress)
+            .for_each(|(script, progress)| script.progress = progress);
     }
 
     /// A script that does not compile has none, so that what it saved before is kept.
@@ -190,7 +245,9 @@ impl Scripts {
         let mut sections = Sections::new();
         for (script, progress) in self.all.iter().zip(progress) {
             if script.program.is_some() {
-                let section = script.save(progress).map_err(|why| format!("{}: {why}", script.name))?;
+                let section = script
+                    .save(progress)
+                    .map_err(|why| format!("{}: {why}", script.name))?;
                 sections.insert(script.section(), section);
             }
         }
@@ -199,12 +256,21 @@ impl Scripts {
 
     /// Takes their sections out of `sections`, through each one's `migrate` for every version that it is behind.
     pub(crate) fn take(&mut self, sections: &mut Sections) -> Result<Vec<Progress>, String> {
-        let Some(sandbox) = &mut self.sandbox else { return Ok(Vec::new()) };
+        let Some(sandbox) = &mut self.sandbox else {
+            return Ok(Vec::new());
+        };
         let mut all = Vec::new();
         for script in &self.all {
             let name = script.section();
-            let section = if script.program.is_some() { sections.remove(&name) } else { None };
-            let progress = section.map_or_else(|| Ok(Progress::default()), |section| script.load(sandbox, section));
+            let section = if script.program.is_some() {
+                sections.remove(&name)
+            } else {
+                None
+            };
+            let progress = section.map_or_else(
+                || Ok(Progress::default()),
+                |section| script.load(sandbox, section),
+            );
             all.push(progress.map_err(|why| format!("section `{name}`: {why}"))?);
         }
         Ok(all)

@@ -22,19 +22,41 @@ pub(super) fn from_json(this: &Value) -> Result<State, String> {
 fn convert(value: &Dynamic, depth: usize) -> Result<Value, (String, String)> {
     let refuse = |why: String| Err((String::new(), why));
     let within = |step: &dyn Fn() -> String, value: &Dynamic| {
-        convert(value, depth + 1).map_err(|(path, why)| (if depth < 4 { step() + &path } else { String::new() }, why))
+        convert(value, depth + 1).map_err(|(path, why)| {
+            (
+                if depth < 4 {
+                    step() + &path
+                } else {
+                    String::new()
+                },
+                why,
+            )
+        })
     };
     if depth > DEEPEST {
         refuse(format!("lists and maps lie more than {DEEPEST} deep"))
     } else if let Some(list) = value.read_lock::<Array>() {
-        list.iter().enumerate().map(|(index, own)| within(&|| format!("[{index}]"), own)).collect()
+        list.iter()
+            .enumerate()
+            .map(|(index, own)| within(&|| format!("[{index}]"), own))
+            .collect()
     } else if let Some(map) = value.read_lock::<Map>() {
-        map.iter().map(|(key, own)| Ok((key.to_string(), within(&|| format!(".{key}"), own)?))).collect()
+        map.iter()
+            .map(|(key, own)| Ok((key.to_string(), within(&|| format!(".{key}"), own)?)))
+            .collect()
     } else if value.as_float().is_ok_and(|number| !number.is_finite()) {
         refuse("it is not finite".into())
-    } else if value.is_unit() || value.is_bool() || value.is_int() || value.is_float() || value.is_string() {
+    } else if value.is_unit()
+        || value.is_bool()
+        || value.is_int()
+        || value.is_float()
+        || value.is_string()
+    {
         rhai::serde::from_dynamic(&value.flatten_clone()).or_else(|why| refuse(why.to_string()))
     } else {
-        refuse(format!("it is a `{}`, and no number, text, list or map", value.type_name()))
+        refuse(format!(
+            "it is a `{}`, and no number, text, list or map",
+            value.type_name()
+        ))
     }
 }

@@ -6,7 +6,9 @@ use rhai::{Dynamic, Map};
 
 /// A whole number will do.
 pub(super) fn number(value: &Dynamic) -> Result<f64, Failure> {
-    let number = value.as_float().or_else(|_| value.as_int().map(|whole| whole as f64));
+    let number = value
+        .as_float()
+        .or_else(|_| value.as_int().map(|whole| whole as f64));
     Ok(number
         .ok()
         .filter(|number| number.abs() < 1e30)

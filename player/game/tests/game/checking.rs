@@ -10,11 +10,18 @@ fn cook(folder: &Folder, scenes: &[&str]) -> BuildReport {
         let name = format!("{index}.scene.toml");
         inputs.push(folder.write(&name, scene).path(&name));
     }
-    build(&BuildOptions::new(inputs, folder.path("a.pack"), folder.path("cache")), |_| {}).unwrap()
+    build(
+        &BuildOptions::new(inputs, folder.path("a.pack"), folder.path("cache")),
+        |_| {},
+    )
+    .unwrap()
 }
 
 fn cook_script(folder: &Folder, script: &str) -> BuildReport {
-    cook(folder.write("a.rhai", script), &["script = [{ source = 'a.rhai' }]"])
+    cook(
+        folder.write("a.rhai", script),
+        &["script = [{ source = 'a.rhai' }]"],
+    )
 }
 
 #[test]
@@ -32,12 +39,27 @@ fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() 
             "line 2: no function is named `helpre`; the nearest is `helper`",
         ),
         ("fn step(s) { [1].psuh(2); }", "the nearest is `push`"),
-        ("fn step(s) { [1].map(|x| `${sqr(x)}`); }", "the nearest is `sqrt`"),
-        ("fn step(s) { loop { break tiem(); } }", "the nearest is `time`"),
-        ("fn step(s) { Fn(\"quti\").call(); }", "the nearest is `quit`"),
-        ("fn step(s) { ray([0, 0, 0]); }", "`ray` takes 2 or 3 arguments, and is given 1"),
+        (
+            "fn step(s) { [1].map(|x| `${sqr(x)}`); }",
+            "the nearest is `sqrt`",
+        ),
+        (
+            "fn step(s) { loop { break tiem(); } }",
+            "the nearest is `time`",
+        ),
+        (
+            "fn step(s) { Fn(\"quti\").call(); }",
+            "the nearest is `quit`",
+        ),
+        (
+            "fn step(s) { ray([0, 0, 0]); }",
+            "`ray` takes 2 or 3 arguments, and is given 1",
+        ),
         ("let count = 0;", "keep state in `this`"),
-        ("const A = position(\"hero\");", "line 1: the game can be reached only from"),
+        (
+            "const A = position(\"hero\");",
+            "line 1: the game can be reached only from",
+        ),
         ("loop {}", "operations"),
         ("import \"b\" as b;", "a.rhai: line 1: "),
         ("fn start() { eval(\"1\"); }", "a.rhai: line 1: "),
@@ -46,7 +68,11 @@ fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() 
     ] {
         let folder = Folder::default();
         let failed = cook_script(&folder, script).failed;
-        assert!(failed.len() == 1 && failed[0].contains(fault), "{:.60}: {failed:?}", script);
+        assert!(
+            failed.len() == 1 && failed[0].contains(fault),
+            "{:.60}: {failed:?}",
+            script
+        );
         assert!(!folder.path("a.pack").exists());
     }
 }
@@ -54,25 +80,51 @@ fn a_script_that_cannot_run_fails_the_cook_with_its_line_and_the_nearest_name() 
 #[test]
 fn constants_that_double_on_every_line_fail_the_cook_and_not_the_machine() {
     for (first, doubled) in [("\"ab\"", "C# + C#"), ("[1]", "[C#, C#]")] {
-        let lines = (0..60).map(|line| format!("const C{} = {};\n", line + 1, doubled.replace('#', &line.to_string())));
-        let failed =
-            cook_script(&Folder::default(), &format!("const C0 = {first};\n{}", String::from_iter(lines))).failed;
-        assert!(failed.len() == 1 && failed[0].contains("too large"), "{failed:?}");
+        let lines = (0..60).map(|line| {
+            format!(
+                "const C{} = {};\n",
+                line + 1,
+                doubled.replace('#', &line.to_string())
+            )
+        });
+        let failed = cook_script(
+            &Folder::default(),
+            &format!("const C0 = {first};\n{}", String::from_iter(lines)),
+        )
+        .failed;
+        assert!(
+            failed.len() == 1 && failed[0].contains("too large"),
+            "{failed:?}"
+        );
     }
 }
 
 #[test]
 fn a_slip_that_would_do_nothing_is_a_warning() {
     for (script, warning) in [
-        ("\nfn stpe(s) {}", "a.rhai: line 2: `stpe` is never called; the nearest that the game calls is `step`"),
+        (
+            "\nfn stpe(s) {}",
+            "a.rhai: line 2: `stpe` is never called; the nearest that the game calls is `step`",
+        ),
         ("fn Start() {}", "the game calls is `start`"),
         ("fn on_event(event) {}", "the game calls is `event`"),
         ("fn step() {}", "`fn step(seconds)`"),
-        ("const GOAL = 3;\nfn start() { print(GAOL); }", "line 2: no variable or constant is named `GAOL`"),
+        (
+            "const GOAL = 3;\nfn start() { print(GAOL); }",
+            "line 2: no variable or constant is named `GAOL`",
+        ),
     ] {
         let report = cook_script(&Folder::default(), script);
-        assert!(report.failed.is_empty() && report.warnings.len() == 1, "{script}: {:?}", report.warnings);
-        assert!(report.warnings[0].contains(warning), "{script}: {:?}", report.warnings);
+        assert!(
+            report.failed.is_empty() && report.warnings.len() == 1,
+            "{script}: {:?}",
+            report.warnings
+        );
+        assert!(
+            report.warnings[0].contains(warning),
+            "{script}: {:?}",
+            report.warnings
+        );
     }
 }
 
@@ -102,23 +154,39 @@ fn every_way_to_call_a_function_that_exists_cooks_without_a_word() {
 fn a_character_that_its_font_lacks_is_a_warning() {
     let folder = Folder::default();
     folder.write("squares.ttf", fonts::squares());
-    folder.write("a.rhai", "// ü\nfn start() { print(\"ö\");\n set_text(\"a\", \"\\u4e2d\\n\"); }");
-    let scene =
-        "font = [{ source = 'squares.ttf' }]\nscript = [{ source = 'a.rhai' }]\nui = [{ name = 'a', text = 'Café' }]";
+    folder.write(
+        "a.rhai",
+        "// ü\nfn start() { print(\"ö\");\n set_text(\"a\", \"\\u4e2d\\n\"); }",
+    );
+    let scene = "font = [{ source = 'squares.ttf' }]\nscript = [{ source = 'a.rhai' }]\nui = [{ name = 'a', text = 'Café' }]";
     let warnings = cook(&folder, &[scene]).warnings;
     assert_eq!(warnings.len(), 2, "{warnings:?}");
-    assert!(warnings[0].ends_with("0.scene.toml: the font `squares` lacks `é` (U+00E9)"), "{warnings:?}");
-    assert!(warnings[1].ends_with("a.rhai: line 3: the font `squares` lacks `中` (U+4E2D)"), "{warnings:?}");
+    assert!(
+        warnings[0].ends_with("0.scene.toml: the font `squares` lacks `é` (U+00E9)"),
+        "{warnings:?}"
+    );
+    assert!(
+        warnings[1].ends_with("a.rhai: line 3: the font `squares` lacks `中` (U+4E2D)"),
+        "{warnings:?}"
+    );
 }
 
 #[test]
 fn a_font_has_the_characters_of_every_scene_and_those_that_scripts_escape() {
     let folder = Folder::default();
     folder.write("a.rhai", r#"fn start() { set_text("b", "\u0416"); }"#);
-    let scenes =
-        ["ui = [{ name = 'a', text = 'A' }]", "ui = [{ name = 'b', text = 'Ł' }]\nscript = [{ source = 'a.rhai' }]"];
+    let scenes = [
+        "ui = [{ name = 'a', text = 'A' }]",
+        "ui = [{ name = 'b', text = 'Ł' }]\nscript = [{ source = 'a.rhai' }]",
+    ];
     let report = cook(&folder, &scenes);
     assert_eq!([report.failed, report.warnings], [[""; 0]; 2]);
-    let fonts = Pack::open(&folder.path("a.pack"), |_, _| unreachable!()).unwrap().fonts().unwrap();
-    assert_eq!(['Ł', 'Ж'].map(|character| fonts[0].glyph(character).character), ['Ł', 'Ж']);
+    let fonts = Pack::open(&folder.path("a.pack"), |_, _| unreachable!())
+        .unwrap()
+        .fonts()
+        .unwrap();
+    assert_eq!(
+        ['Ł', 'Ж'].map(|character| fonts[0].glyph(character).character),
+        ['Ł', 'Ж']
+    );
 }

@@ -13,7 +13,10 @@ pub(crate) fn without_checksum(mut saved: Value) -> String {
 
 fn rich() -> Arena {
     let folder = kit();
-    folder.write("a.rhai", "fn start() { this.coins = 250; } fn step(s) { print(this.coins); }");
+    folder.write(
+        "a.rhai",
+        "fn start() { this.coins = 250; } fn step(s) { print(this.coins); }",
+    );
     let mut arena = Arena::new(&folder, &[&models(&[FLOOR])]);
     arena.run(0.05);
     arena
@@ -28,7 +31,9 @@ fn a_saved_game_with_any_one_bit_flipped_is_refused() {
         let mut bytes = saved.clone().into_bytes();
         bytes[bit / 8] ^= 1 << (bit % 8);
         // What is no longer UTF-8 is refused when its file is read.
-        let Ok(damaged) = String::from_utf8(bytes) else { continue };
+        let Ok(damaged) = String::from_utf8(bytes) else {
+            continue;
+        };
         assert!(arena.resume(&damaged).is_err(), "bit {bit} of {saved}");
     }
     let relabelled = saved.replacen(r#""version":2"#, r#""version":1"#, 1);
@@ -41,7 +46,11 @@ fn one_from_before_checksums_loads_and_so_does_one_with_another_line_ending() {
     let mut arena = rich();
     let saved = arena.saved();
     let edited = without_checksum(serde_json::from_str(&saved.replace(":250", ":650")).unwrap());
-    for (text, coins) in [(saved.replace('\n', "\r\n"), "250"), (saved.replace('\n', ""), "250"), (edited, "650")] {
+    for (text, coins) in [
+        (saved.replace('\n', "\r\n"), "250"),
+        (saved.replace('\n', ""), "250"),
+        (edited, "650"),
+    ] {
         arena.resume(&text).unwrap();
         arena.run(1.0 / 60.0);
         assert_eq!(arena.lines.last().unwrap(), coins);

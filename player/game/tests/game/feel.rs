@@ -19,14 +19,24 @@ fn the_dead_zone_the_sensitivity_and_the_inversion_shape_an_action() {
         let mut arena = Arena::new(&folder, &[&format!("player.input.{setting}")]);
         arena.set(control, value);
         arena.run(1.0 / 60.0);
-        assert!((arena.lines[0].parse::<f32>().unwrap() - wanted).abs() < 1e-4, "{setting}: {:?}", arena.lines);
+        assert!(
+            (arena.lines[0].parse::<f32>().unwrap() - wanted).abs() < 1e-4,
+            "{setting}: {:?}",
+            arena.lines
+        );
     }
 }
 
 #[test]
 fn a_wrong_line_of_pad_mappings_is_named() {
     let folder = kit();
-    folder.write("pads.txt", format!("# Mine\n{:032},Pad,a:b0\nPad,a:b0\n", 3));
-    let refusal = Pads::open(folder.path("pads.txt").to_str().unwrap()).err().unwrap().to_string();
+    folder.write(
+        "pads.txt",
+        format!("# Mine\n{:032},Pad,a:b0\nPad,a:b0\n", 3),
+    );
+    let refusal = Pads::open(folder.path("pads.txt").to_str().unwrap())
+        .err()
+        .unwrap()
+        .to_string();
     assert!(refusal.contains("pads.txt: line 3"), "{refusal}");
 }

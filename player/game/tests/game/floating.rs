@@ -7,13 +7,22 @@ use glam::Vec3Swizzles;
 use crate::yard::Yard;
 
 /// A raft of 4 by 4 metres and 1 high, dropped onto a sea at a height of 3. Calls `each` after every frame.
-fn raft(keys: &str, settings: &str, (seconds, frames): (f64, u32), mut each: impl FnMut(&Yard)) -> Yard {
+fn raft(
+    keys: &str,
+    settings: &str,
+    (seconds, frames): (f64, u32),
+    mut each: impl FnMut(&Yard),
+) -> Yard {
     let model = format!(
         "name = 'raft', source = 'cube.glb', body = 'dynamic', position = [0, 5, 0], scale = [2, 0.5, 2], {keys}"
     );
-    let (mut yard, mut all) =
-        (Yard::among(&Folder::default(), &[&model], "ocean.level = 3"), PlayerSettings::default());
-    settings.split_whitespace().for_each(|own| all.assign(own).unwrap());
+    let (mut yard, mut all) = (
+        Yard::among(&Folder::default(), &[&model], "ocean.level = 3"),
+        PlayerSettings::default(),
+    );
+    settings
+        .split_whitespace()
+        .for_each(|own| all.assign(own).unwrap());
     for _ in 0..frames {
         yard.world.advance(seconds / f64::from(frames));
         yard.world.catch_up(&mut all);
@@ -26,27 +35,53 @@ fn raft(keys: &str, settings: &str, (seconds, frames): (f64, u32), mut each: imp
 fn a_box_displaces_its_own_weight_and_sinks_if_it_cannot() {
     let draught = |keys: &str, density: f64| {
         let settings = format!("wind_sea.speed=0 swell.strength=0 ocean.density={density}");
-        3.5 - raft(keys, &settings, (15.0, 300), |_| {}).position("raft").y
+        3.5 - raft(keys, &settings, (15.0, 300), |_| {})
+            .position("raft")
+            .y
     };
-    for (mass, density) in [(1000.0, 1025.0), (8000.0, 1025.0), (14_000.0, 1025.0), (14_000.0, 2000.0)] {
-        let got = draught(&format!("mass = {mass}, cook.collision.shape = 'box'"), density);
-        assert!((got - mass / (density * 16.0)).abs() < 0.003, "{mass} kg draws {got} m");
+    for (mass, density) in [
+        (1000.0, 1025.0),
+        (8000.0, 1025.0),
+        (14_000.0, 1025.0),
+        (14_000.0, 2000.0),
+    ] {
+        let got = draught(
+            &format!("mass = {mass}, cook.collision.shape = 'box'"),
+            density,
+        );
+        assert!(
+            (got - mass / (density * 16.0)).abs() < 0.003,
+            "{mass} kg draws {got} m"
+        );
     }
-    assert!((draught("mass = 8000", 1025.0) - 8000.0 / (1025.0 * 16.0)).abs() < 0.003, "as a hull");
+    assert!(
+        (draught("mass = 8000", 1025.0) - 8000.0 / (1025.0 * 16.0)).abs() < 0.003,
+        "as a hull"
+    );
     assert!(draught("mass = 18000", 1025.0) > 10.0);
 }
 
 #[test]
 fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
     for surface in ["gerstner", "spectral"] {
-        let (settings, mut heights) =
-            (format!("ocean.surface={surface} wind_sea.speed=0 swell.strength=0.6"), Vec::new());
+        let (settings, mut heights) = (
+            format!("ocean.surface={surface} wind_sea.speed=0 swell.strength=0.6"),
+            Vec::new(),
+        );
         let first = raft("mass = 8200", &settings, (30.0, 300), |yard| {
             let position = yard.position("raft");
             heights.push((position.y, yard.world.sea().unwrap().height(position.xz())));
         });
-        assert!(heights[60..].iter().all(|(own, water)| (own - water).abs() < 0.2), "{heights:?}");
-        assert!(heights[60..].iter().any(|own| own.0 > 3.5) && heights[60..].iter().any(|own| own.0 < 2.5));
+        assert!(
+            heights[60..]
+                .iter()
+                .all(|(own, water)| (own - water).abs() < 0.2),
+            "{heights:?}"
+        );
+        assert!(
+            heights[60..].iter().any(|own| own.0 > 3.5)
+                && heights[60..].iter().any(|own| own.0 < 2.5)
+        );
         let second = raft("mass = 8200", &settings, (30.0, 450), |_| {});
         assert!(first.position("raft").distance(second.position("raft")) < 0.01);
     }
@@ -55,9 +90,13 @@ fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
 #[test]
 fn nothing_floats_in_an_interior_but_a_boat_carries_its_own() {
     let rise = |interior: &str| {
-        let model = "name = 'a', source = 'cube.glb', body = 'dynamic', mass = 2000, position = [0, -9, 0]";
-        let mut yard =
-            Yard::among(&Folder::default(), &[model], &format!("ocean = {{}}\ninterior = [{{ {interior} }}]"));
+        let model =
+            "name = 'a', source = 'cube.glb', body = 'dynamic', mass = 2000, position = [0, -9, 0]";
+        let mut yard = Yard::among(
+            &Folder::default(),
+            &[model],
+            &format!("ocean = {{}}\ninterior = [{{ {interior} }}]"),
+        );
         yard.world.catch_up(&mut PlayerSettings::default());
         yard.run(0.5, 30).position("a").y + 9.0
     };

@@ -31,28 +31,65 @@ fn elements_are_laid_out_by_their_content_and_their_room_at_any_size() {
     arena.draw([1280, 720]);
     assert_eq!(
         [area(&arena, "box"), area(&arena, "d"), area(&arena, "e")],
-        [[10.0, 10.0, 340.0, 210.0], [30.0, 90.0, 220.0, 50.0], [250.0, 90.0, 80.0, 50.0]]
+        [
+            [10.0, 10.0, 340.0, 210.0],
+            [30.0, 90.0, 220.0, 50.0],
+            [250.0, 90.0, 80.0, 50.0]
+        ]
     );
     let [x, y, width, height] = area(&arena, "note");
-    assert!((x + width, y + height) == (1280.0, 720.0) && (60.0..75.0).contains(&height), "{height}");
-    let glyphs = || arena.world.quads.iter().filter(|quad| matches!(quad.fill, Fill::Glyph { .. }));
-    assert_eq!(Vec::from_iter(glyphs().take(4).map(|quad| quad.color[1])), [0.0, 0.0, 1.0, 0.0]);
+    assert!(
+        (x + width, y + height) == (1280.0, 720.0) && (60.0..75.0).contains(&height),
+        "{height}"
+    );
+    let glyphs = || {
+        arena
+            .world
+            .quads
+            .iter()
+            .filter(|quad| matches!(quad.fill, Fill::Glyph { .. }))
+    };
+    assert_eq!(
+        Vec::from_iter(glyphs().take(4).map(|quad| quad.color[1])),
+        [0.0, 0.0, 1.0, 0.0]
+    );
     assert!(glyphs().skip(6).all(|quad| quad.color == [1.0; 4]
         && quad.corner.x > 1120.0
         && quad.corner.x + f64::from(quad.sides[0].x) < 1285.0));
     arena.draw([400, 360]);
-    assert_eq!((area(&arena, "e"), area(&arena, "note")[0]), ([125.0, 45.0, 40.0, 25.0], 325.0));
+    assert_eq!(
+        (area(&arena, "e"), area(&arena, "note")[0]),
+        ([125.0, 45.0, 40.0, 25.0], 325.0)
+    );
 }
 
 #[test]
 fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
     let mut arena = Arena::new(&kit(), &[GRID]);
     arena.draw([1280, 720]);
-    let moves = ["key.right", "pad.right", "key.right", "key.down", "key.left", "pad.left_y", "key.up", "key.down"];
-    assert_eq!(moves.map(|control| (arena.tap(control), arena.focus().unwrap().to_owned()).1).concat(), "bccedbvb");
+    let moves = [
+        "key.right",
+        "pad.right",
+        "key.right",
+        "key.down",
+        "key.left",
+        "pad.left_y",
+        "key.up",
+        "key.down",
+    ];
+    assert_eq!(
+        moves
+            .map(|control| (arena.tap(control), arena.focus().unwrap().to_owned()).1)
+            .concat(),
+        "bccedbvb"
+    );
     arena.tap("pad.south");
     let mut click = |path: &[(f32, f32, bool)]| {
-        path.iter().for_each(|&(x, y, is_down)| arena.game.point(Vec2::new(x, y), is_down, &mut arena.settings));
+        path.iter().for_each(|&(x, y, is_down)| {
+            arena
+                .game
+                .point(Vec2::new(x, y), is_down, &mut arena.settings)
+        });
         arena.run(0.05);
     };
     click(&[
@@ -63,11 +100,17 @@ fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
         (900.0, 100.0, true),
         (0.0, 0.0, false),
     ]);
-    click(&[(300.0, 170.0, true), (105.0, 400.0, true), (105.0, 400.0, false)]);
+    click(&[
+        (300.0, 170.0, true),
+        (105.0, 400.0, true),
+        (105.0, 400.0, false),
+    ]);
     assert_eq!(
         arena.events,
-        ["b", "e"]
-            .map(|name| serde_json::from_value::<Event>(serde_json::json!({ "kind": "press", "name": name })).unwrap())
+        ["b", "e"].map(|name| serde_json::from_value::<Event>(
+            serde_json::json!({ "kind": "press", "name": name })
+        )
+        .unwrap())
     );
     assert_eq!(arena.settings.audio.master, 0.25);
 }
@@ -83,26 +126,53 @@ fn the_menu_pauses_the_game_and_the_key_that_ends_it_does_not_jump() {
     arena.tap("key.space");
     arena.run(0.2);
     assert!(!arena.is_paused() && arena.at("hero").y < 0.01);
-    ["pad.start", "key.up", "key.enter"].into_iter().for_each(|control| arena.tap(control));
+    ["pad.start", "key.up", "key.enter"]
+        .into_iter()
+        .for_each(|control| arena.tap(control));
     assert!(arena.has_quit());
 }
 
 #[test]
 fn mistakes_in_a_game_s_tables_are_refused_with_their_line() {
     for (line, cause) in [
-        ("ui = [{ parent = 'later' }, { name = 'later' }]", "no earlier element"),
-        ("ui = [{ text = 'a', setting = 'audio.mastre' }]", "`audio.master`"),
+        (
+            "ui = [{ parent = 'later' }, { name = 'later' }]",
+            "no earlier element",
+        ),
+        (
+            "ui = [{ text = 'a', setting = 'audio.mastre' }]",
+            "`audio.master`",
+        ),
         ("ui = [{ background = [1, 2, 0] }]", "from 0 to 1"),
         ("input.jump = 'key.spcae'", "`key.space`"),
-        ("node = [{ audio.sound = 'none' }]", "no sound is named `none`"),
-        ("camera = [{ rig.anchor = 'nobody' }]", "no entry is named `nobody`"),
-        ("model = [{ source = 'ball.glb', controller.height = 0.5 }]", "twice its `radius`"),
-        ("model = [{ source = 'ball.glb', spares = 3 }]", "has a `name`"),
+        (
+            "node = [{ audio.sound = 'none' }]",
+            "no sound is named `none`",
+        ),
+        (
+            "camera = [{ rig.anchor = 'nobody' }]",
+            "no entry is named `nobody`",
+        ),
+        (
+            "model = [{ source = 'ball.glb', controller.height = 0.5 }]",
+            "twice its `radius`",
+        ),
+        (
+            "model = [{ source = 'ball.glb', spares = 3 }]",
+            "has a `name`",
+        ),
         ("game.name = '../up'", "`name`"),
         ("script = [{ source = 'none.rhai' }]", "there is no file"),
     ] {
         let failed = cook(&kit(), &[line]).concat();
-        assert!(failed.contains("a.scene.toml: line 1") && failed.contains(cause), "{failed}");
+        assert!(
+            failed.contains("a.scene.toml: line 1") && failed.contains(cause),
+            "{failed}"
+        );
     }
-    assert!(cook(&kit(), &["font = [{ source = 'ball.glb' }]"]).concat().contains("ball.glb: cannot read the font"));
+    assert!(
+        cook(&kit(), &["font = [{ source = 'ball.glb' }]"])
+            .concat()
+            .contains("ball.glb: cannot read the font")
+    );
 }

@@ -22,7 +22,12 @@ fn a_thrown_body_follows_the_parabola_of_its_step() {
 
 #[test]
 fn the_frame_rate_changes_nothing_and_a_pause_holds_everything() {
-    let tumbling = || Yard::new(&[FLOOR, &format!("{CRATE}, position = [0, 2, 0], rotation = [20, 0, 35]")]);
+    let tumbling = || {
+        Yard::new(&[
+            FLOOR,
+            &format!("{CRATE}, position = [0, 2, 0], rotation = [20, 0, 35]"),
+        ])
+    };
     let [slow, fast] = [14, 288].map(|frames| tumbling().run(2.0, frames).position("crate"));
     assert!(slow == fast && slow.x != 0.0, "{slow}, {fast}");
     let mut paused = tumbling();
@@ -33,9 +38,24 @@ fn the_frame_rate_changes_nothing_and_a_pause_holds_everything() {
 #[test]
 fn a_body_rests_on_a_mesh_and_keeps_its_scale_under_a_moved_parent() {
     let parent = "name = 'frame', source = 'cube.glb', position = [4, 1, 0], rotation = [0, 90, 0], scale = 3";
-    let mut yard = Yard::new(&[FLOOR, parent, &format!("{CRATE}, parent = 'frame', position = [1, 1, 0]")]);
-    assert!(yard.run(3.0, 180).position("crate").abs_diff_eq(DVec3::new(4.0, 1.5, -3.0), 0.01));
-    assert_near(yard.world.to_world(yard.world.find("crate").unwrap()).matrix3.determinant(), 1.5f64.powi(3), 1e-6);
+    let mut yard = Yard::new(&[
+        FLOOR,
+        parent,
+        &format!("{CRATE}, parent = 'frame', position = [1, 1, 0]"),
+    ]);
+    assert!(
+        yard.run(3.0, 180)
+            .position("crate")
+            .abs_diff_eq(DVec3::new(4.0, 1.5, -3.0), 0.01)
+    );
+    assert_near(
+        yard.world
+            .to_world(yard.world.find("crate").unwrap())
+            .matrix3
+            .determinant(),
+        1.5f64.powi(3),
+        1e-6,
+    );
 }
 
 #[test]
@@ -44,7 +64,11 @@ fn friction_stops_a_slide_where_coulomb_says() {
         &format!("{FLOOR}, friction = 0.8"),
         &format!("{CRATE}, position = [0, 0.5, 0], velocity = [5, 0, 0], friction = 0.2"),
     ]);
-    assert_near(yard.run(3.0, 180).position("crate").x, 25.0 / (2.0 * 0.4 * 9.81), 0.03);
+    assert_near(
+        yard.run(3.0, 180).position("crate").x,
+        25.0 / (2.0 * 0.4 * 9.81),
+        0.03,
+    );
 }
 
 #[test]
@@ -64,6 +88,9 @@ fn a_collision_conserves_momentum_and_returns_the_restitution() {
 
 #[test]
 fn a_fast_body_does_not_pass_through_a_mesh() {
-    let mut yard = Yard::new(&[FLOOR, &format!("{CRATE}, position = [0, 5, 0], velocity = [0, -400, 0]")]);
+    let mut yard = Yard::new(&[
+        FLOOR,
+        &format!("{CRATE}, position = [0, 5, 0], velocity = [0, -400, 0]"),
+    ]);
     assert_near(yard.run(1.0, 60).position("crate").y, 0.5, 0.05);
 }

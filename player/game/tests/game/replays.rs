@@ -61,7 +61,10 @@ fn record(folder: &Folder) -> String {
         arena.advance([0.007, 0.016, 0.047][frame as usize % 3]);
     }
     folder.write("a.input", arena.recording().unwrap());
-    assert!(arena.take_faults().is_empty() && arena.world.state_of(arena.entity("dummy").unwrap()) == Some("limp"));
+    assert!(
+        arena.take_faults().is_empty()
+            && arena.world.state_of(arena.entity("dummy").unwrap()) == Some("limp")
+    );
     arena.saved()
 }
 
@@ -69,7 +72,11 @@ fn record(folder: &Folder) -> String {
 fn replay(arena: &mut Arena, folder: &Folder, rate: f64, end: u64) {
     arena.replay(&folder.path("a.input")).unwrap();
     while arena.steps() < end {
-        arena.advance(rate.recip().min((end - arena.steps() - 1) as f64 / 60.0).max(1e-3));
+        arena.advance(
+            rate.recip()
+                .min((end - arena.steps() - 1) as f64 / 60.0)
+                .max(1e-3),
+        );
     }
     assert_eq!(arena.steps(), end);
 }
@@ -82,13 +89,22 @@ fn json(saved: &str) -> Value {
 fn a_replayed_walk_ends_in_the_same_state_at_any_frame_rate_and_thread_count() {
     let folder = busy();
     let wanted = record(&folder);
-    let end = json(&wanted)["sections"]["progress"]["data"]["steps"].as_u64().unwrap();
-    assert!(end > 800 && json(&wanted)["sections"]["script a.rhai"]["data"]["state"]["hits"].as_u64() > Some(30));
+    let end = json(&wanted)["sections"]["progress"]["data"]["steps"]
+        .as_u64()
+        .unwrap();
+    assert!(
+        end > 800
+            && json(&wanted)["sections"]["script a.rhai"]["data"]["state"]["hits"].as_u64()
+                > Some(30)
+    );
     for (rate, threads) in [(144.0, 1), (23.0, 4), (5.0, 2)] {
         let mut arena = Arena::open(&folder);
         arena.set_threads(threads);
         replay(&mut arena, &folder, rate, end);
-        assert!(arena.saved() == wanted, "{rate} frames a second on {threads} threads");
+        assert!(
+            arena.saved() == wanted,
+            "{rate} frames a second on {threads} threads"
+        );
     }
 }
 
@@ -96,7 +112,9 @@ fn a_replayed_walk_ends_in_the_same_state_at_any_frame_rate_and_thread_count() {
 fn to_save_load_and_continue_equals_never_stopping() {
     let folder = busy();
     let wanted = record(&folder);
-    let end = json(&wanted)["sections"]["progress"]["data"]["steps"].as_u64().unwrap();
+    let end = json(&wanted)["sections"]["progress"]["data"]["steps"]
+        .as_u64()
+        .unwrap();
     let mut used = Arena::open(&folder);
     replay(&mut used, &folder, 60.0, 777);
     // With the heap and the ragdoll moving, and on either side of the simulation's beginning again.
@@ -104,7 +122,10 @@ fn to_save_load_and_continue_equals_never_stopping() {
         let mut first = Arena::open(&folder);
         replay(&mut first, &folder, 60.0, stop);
         let half = first.saved();
-        for arena in [&mut Arena::open(&folder), &mut used].into_iter().take(if stop == 300 { 2 } else { 1 }) {
+        for arena in [&mut Arena::open(&folder), &mut used]
+            .into_iter()
+            .take(if stop == 300 { 2 } else { 1 })
+        {
             arena.resume(&half).unwrap();
             assert!(arena.saved() == half, "loaded at {stop}");
             replay(arena, &folder, 60.0, end);
@@ -116,15 +137,24 @@ fn to_save_load_and_continue_equals_never_stopping() {
 #[test]
 fn drawing_lies_between_the_steps() {
     let ball = "{ name = 'ball', source = 'ball.glb', position = [5, 9, 0], body = 'dynamic', velocity = [6, 0, 0] }";
-    let mut arena =
-        Arena::new(&kit(), &[&models(&[FLOOR, HERO, ball]), FOLLOW, "player.physics.steps_per_second = 20"]);
+    let mut arena = Arena::new(
+        &kit(),
+        &[
+            &models(&[FLOOR, HERO, ball]),
+            FOLLOW,
+            "player.physics.steps_per_second = 20",
+        ],
+    );
     arena.set("key.w", 1.0);
     arena.run(0.25);
     for frame in 1..=60 {
         let before = arena.eye().position;
         arena.advance(1.0 / 144.0);
         let time = 0.25 + f64::from(frame) / 144.0;
-        assert!((arena.at("ball").x - 5.0 - 6.0 * time).abs() < 1e-4 && (arena.world.time() - time).abs() < 1e-9);
+        assert!(
+            (arena.at("ball").x - 5.0 - 6.0 * time).abs() < 1e-4
+                && (arena.world.time() - time).abs() < 1e-9
+        );
         assert!(
             (before.z - arena.eye().position.z - 1.5 / 144.0).abs() < 1e-5
                 && (arena.eye().position.z - arena.at("hero").z - 4.0).abs() < 1e-5
@@ -134,10 +164,13 @@ fn drawing_lies_between_the_steps() {
 
 #[test]
 fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
-    let (folder, spares) =
-        (kit(), |count: u32| format!("{{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = {count} }}"));
+    let (folder, spares) = (kit(), |count: u32| {
+        format!("{{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = {count} }}")
+    });
     let block = |name: &str, x: u32| {
-        format!("{{ name = '{name}', source = 'block.glb', position = [{x}, 4, 9], body = 'dynamic' }}")
+        format!(
+            "{{ name = '{name}', source = 'block.glb', position = [{x}, 4, 9], body = 'dynamic' }}"
+        )
     };
     folder.write(
         "a.rhai",
@@ -147,34 +180,70 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
     let scripts = "script = [{ source = 'a.rhai' }, { source = 'b.rhai' }]";
     let mut old = Arena::new(
         &folder,
-        &[&models(&[FLOOR, HERO, &block("kept", 0), &block("gone", 5), &spares(3)]), FOLLOW, scripts],
+        &[
+            &models(&[
+                FLOOR,
+                HERO,
+                &block("kept", 0),
+                &block("gone", 5),
+                &spares(3),
+            ]),
+            FOLLOW,
+            scripts,
+        ],
     );
     old.set("key.w", 1.0);
     old.run(2.0);
     let saved = old.saved();
 
-    let migrate =
-        r#"fn migrate(version) { if version == 1 { this = #{ cents: this.coins * 100 }; } else { this.cents += 5; } }"#;
-    folder.write("a.rhai", format!("{migrate} fn step(seconds) {{ print(this.cents); }}"));
-    let all = models(&[&block("new", 20), &spares(2), &block("kept", 40), HERO, FLOOR]);
-    let mut new = Arena::new(&folder, &[&all, FOLLOW, "script = [{ source = 'a.rhai', version = 3 }]"]);
+    let migrate = r#"fn migrate(version) { if version == 1 { this = #{ cents: this.coins * 100 }; } else { this.cents += 5; } }"#;
+    folder.write(
+        "a.rhai",
+        format!("{migrate} fn step(seconds) {{ print(this.cents); }}"),
+    );
+    let all = models(&[
+        &block("new", 20),
+        &spares(2),
+        &block("kept", 40),
+        HERO,
+        FLOOR,
+    ]);
+    let mut new = Arena::new(
+        &folder,
+        &[
+            &all,
+            FOLLOW,
+            "script = [{ source = 'a.rhai', version = 3 }]",
+        ],
+    );
     new.resume(&saved).unwrap();
     assert!(
-        ["hero", "kept", "ball.2"].iter().all(|name| new.at(name) == old.at(name))
+        ["hero", "kept", "ball.2"]
+            .iter()
+            .all(|name| new.at(name) == old.at(name))
             && new.at("ball.1") == old.at("ball.3")
     );
     assert!(new.at("new").y == 4.0 && new.take_faults().concat().contains("`gone`"));
     new.run(1.0 / 60.0);
     assert_eq!(new.lines, ["305"]);
     let newer = new.saved();
-    assert_eq!(json(&newer)["sections"]["script b.rhai"]["data"]["state"]["kept"], 7);
+    assert_eq!(
+        json(&newer)["sections"]["script b.rhai"]["data"]["state"]["kept"],
+        7
+    );
 
     let before = old.saved();
     for (text, cause) in [
         (newer.as_str(), "section `script a.rhai`: it is version 3"),
         (&saved[..saved.len() / 2], "no whole saved game"),
-        (&saved.replacen("\"version\":2", "\"version\":3", 1), "version 3"),
-        (&without_checksum(json(&saved.replace("\"steps\":", "\"steps\":-"))), "section `progress`"),
+        (
+            &saved.replacen("\"version\":2", "\"version\":3", 1),
+            "version 3",
+        ),
+        (
+            &without_checksum(json(&saved.replace("\"steps\":", "\"steps\":-"))),
+            "section `progress`",
+        ),
     ] {
         let why = old.resume(text).unwrap_err();
         assert!(why.contains(cause) && old.saved() == before, "{why}");
@@ -184,49 +253,82 @@ fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
 #[test]
 fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
     let (folder, keep) = (kit(), |arena: &mut Arena, folder: &Folder| {
-        arena.game.keep_in(UserFolders::within(&folder.path("user")), &mut arena.settings)
+        arena.game.keep_in(
+            UserFolders::within(&folder.path("user")),
+            &mut arena.settings,
+        )
     });
     folder.write("user/settings.toml", "input.move_y = ['key.i', '-key.k']");
     let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
     keep(&mut arena, &folder).unwrap();
     arena.set("key.i", 1.0);
     arena.run(1.0);
-    ["key.escape", "key.down", "key.enter", "key.down", "key.left", "key.left", "key.escape"]
-        .into_iter()
-        .for_each(|key| (arena.tap(key), arena.run(0.05)).1);
+    [
+        "key.escape",
+        "key.down",
+        "key.enter",
+        "key.down",
+        "key.left",
+        "key.left",
+        "key.escape",
+    ]
+    .into_iter()
+    .for_each(|key| (arena.tap(key), arena.run(0.05)).1);
     let place = json(&String::from_utf8(folder.read("user/saves/quick.save")).unwrap());
-    assert!(arena.at("hero").z < -1.4 && place["sections"]["entities"]["data"]["hero"]["controller"].is_object());
+    assert!(
+        arena.at("hero").z < -1.4
+            && place["sections"]["entities"]["data"]["hero"]["controller"].is_object()
+    );
 
     let mut next = Arena::open(&folder);
     keep(&mut next, &folder).unwrap();
     assert_eq!(next.settings.audio.master, 0.9);
-    ["key.escape", "key.down", "key.right", "key.enter"].into_iter().for_each(|key| next.tap(key));
+    ["key.escape", "key.down", "key.right", "key.enter"]
+        .into_iter()
+        .for_each(|key| next.tap(key));
     next.run(0.05);
     assert!(next.at("hero").z < -1.4 && !next.is_paused());
 
     folder.write("user/settings.toml", "player.audio.master = 7");
     let mut last = Arena::open(&folder);
-    assert!(keep(&mut last, &folder).unwrap_err().to_string().contains("settings.toml: line 1"));
+    assert!(
+        keep(&mut last, &folder)
+            .unwrap_err()
+            .to_string()
+            .contains("settings.toml: line 1")
+    );
     last.prefer(vec![("audio.music".into(), "0".into())]);
-    assert_eq!(folder.read("user/settings.toml"), b"player.audio.master = 7");
+    assert_eq!(
+        folder.read("user/settings.toml"),
+        b"player.audio.master = 7"
+    );
 }
 
 #[test]
 fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
     let folder = kit();
     let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
-    folder.write("a.input", "\u{feff}cookhouse input 1\r\n\r\n# Ahead.\r\n0\tmove_y  1 # now\r\n120 !end");
+    folder.write(
+        "a.input",
+        "\u{feff}cookhouse input 1\r\n\r\n# Ahead.\r\n0\tmove_y  1 # now\r\n120 !end",
+    );
     arena.replay(&folder.path("a.input")).unwrap();
     assert_eq!(arena.steps_to_replay(), Some(120));
     for (text, cause) in [
         ("0 move_y 1", "no recording"),
         ("cookhouse input 1\n5 jump 1\n3 jump 0", "line 3"),
-        ("cookhouse input 1\n5 !end\n9 jump 0", "line 3: it comes after"),
+        (
+            "cookhouse input 1\n5 !end\n9 jump 0",
+            "line 3: it comes after",
+        ),
         ("cookhouse input 1\n5 jump#2 1", "`jump#2`"),
         ("cookhouse input 1\n5 jmup 1", "`jump`"),
     ] {
         folder.write("a.input", text);
-        let why = arena.replay(&folder.path("a.input")).unwrap_err().to_string();
+        let why = arena
+            .replay(&folder.path("a.input"))
+            .unwrap_err()
+            .to_string();
         assert!(why.contains("a.input") && why.contains(cause), "{why}");
     }
 }
@@ -234,15 +336,30 @@ fn a_recording_as_people_write_it_is_read_and_a_wrong_one_names_its_line() {
 #[test]
 fn slots_reach_the_disk_once_a_replay_has_ended_and_an_empty_one_that_it_loads_is_a_fault() {
     let folder = kit();
-    let script =
-        r#"fn start() { this.n = 0; } fn step(s) { this.n += 1; if this.n % 5 == 0 { save(`at${this.n}`); } }"#;
-    folder.write("a.rhai", script).write("a.input", "cookhouse input 1\n1 !press load\n5 !end");
+    let script = r#"fn start() { this.n = 0; } fn step(s) { this.n += 1; if this.n % 5 == 0 { save(`at${this.n}`); } }"#;
+    folder
+        .write("a.rhai", script)
+        .write("a.input", "cookhouse input 1\n1 !press load\n5 !end");
     let mut arena = Arena::new(&folder, &[&models(&[FLOOR, HERO]), FOLLOW]);
-    arena.game.keep_in(UserFolders::within(&folder.path("user")), &mut arena.settings).unwrap();
+    arena
+        .game
+        .keep_in(
+            UserFolders::within(&folder.path("user")),
+            &mut arena.settings,
+        )
+        .unwrap();
     arena.replay(&folder.path("a.input")).unwrap();
     arena.run(0.2);
-    assert_eq!(["at5", "at10"].map(|slot| folder.path(&format!("user/saves/{slot}.save")).exists()), [false, true]);
-    assert!(arena.take_faults().concat().contains("`quick`, which is empty"));
+    assert_eq!(
+        ["at5", "at10"].map(|slot| folder.path(&format!("user/saves/{slot}.save")).exists()),
+        [false, true]
+    );
+    assert!(
+        arena
+            .take_faults()
+            .concat()
+            .contains("`quick`, which is empty")
+    );
 }
 
 #[test]
@@ -260,8 +377,20 @@ fn a_choice_in_the_menu_leaves_the_user_s_comments_and_order() {
         ),
     ] {
         folder.write("user/settings.toml", before);
-        arena.game.keep_in(UserFolders::within(&folder.path("user")), &mut arena.settings).unwrap();
-        arena.prefer(vec![("audio.music".into(), "0".into()), ("audio.master".into(), "0.9".into())]);
-        assert_eq!(String::from_utf8(folder.read("user/settings.toml")).unwrap(), after);
+        arena
+            .game
+            .keep_in(
+                UserFolders::within(&folder.path("user")),
+                &mut arena.settings,
+            )
+            .unwrap();
+        arena.prefer(vec![
+            ("audio.music".into(), "0".into()),
+            ("audio.master".into(), "0.9".into()),
+        ]);
+        assert_eq!(
+            String::from_utf8(folder.read("user/settings.toml")).unwrap(),
+            after
+        );
     }
 }

@@ -6,8 +6,17 @@ use crate::arena::{Arena, FLOOR, HERO, kit, models};
 
 fn filming(cameras: &str, others: &[&str], script: &str) -> Arena {
     let folder = kit();
-    folder.write("a.rhai", format!("fn step(seconds) {{ if pressed(\"use\") {{ {script} }} }}"));
-    Arena::new(&folder, &[&models(&[&[FLOOR, HERO], others].concat()), &format!("camera = [{cameras}]")])
+    folder.write(
+        "a.rhai",
+        format!("fn step(seconds) {{ if pressed(\"use\") {{ {script} }} }}"),
+    );
+    Arena::new(
+        &folder,
+        &[
+            &models(&[&[FLOOR, HERO], others].concat()),
+            &format!("camera = [{cameras}]"),
+        ],
+    )
 }
 
 #[test]
@@ -20,7 +29,10 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
     follow.set("key.w", 1.0);
     follow.run(3.0);
     // It lags by its speed times its response.
-    assert!((follow.eye().position - follow.at("hero")).distance(DVec3::new(0.5, 1.5, 4.0 + 1.5 * 0.2)) < 0.02);
+    assert!(
+        (follow.eye().position - follow.at("hero")).distance(DVec3::new(0.5, 1.5, 4.0 + 1.5 * 0.2))
+            < 0.02
+    );
     let hero = follow.entity("hero").unwrap();
     assert!(!follow.world.is_hidden(hero));
     follow.set("mouse.wheel", 40.0);
@@ -30,7 +42,11 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
             && follow.world.is_hidden(hero)
     );
 
-    let mut orbit = filming("{ position = [3, 9, 0], rig = { arm = 5, pitch = -30, turn = 110 } }", &[], "");
+    let mut orbit = filming(
+        "{ position = [3, 9, 0], rig = { arm = 5, pitch = -30, turn = 110 } }",
+        &[],
+        "",
+    );
     // 1,100 pixels are a second of a stick, however they are shared among frames.
     for pixels in [700.0, 200.0] {
         orbit.set("mouse.x", pixels);
@@ -39,7 +55,11 @@ fn one_rig_follows_orbits_and_looks_from_the_eyes() {
     let way = DVec3::new(30f64.to_radians().cos(), -0.5, 0.0);
     assert!(
         orbit.eye().forward().distance(way) < 1e-4
-            && orbit.eye().position.distance(DVec3::new(3.0, 9.0, 0.0) - way * 5.0) < 1e-3
+            && orbit
+                .eye()
+                .position
+                .distance(DVec3::new(3.0, 9.0, 0.0) - way * 5.0)
+                < 1e-3
     );
 }
 
@@ -55,7 +75,11 @@ fn the_probe_keeps_the_eye_in_front_of_a_wall_and_the_arm_grows_back_slowly() {
     assert!((arena.eye().position.z - 1.75).abs() < 0.01);
     arena.tap("key.e");
     arena.run(0.5 - 1.0 / 60.0);
-    assert!((arena.eye().position.z - (6.0 - 4.25 / std::f64::consts::E)).abs() < 0.02, "{}", arena.eye().position);
+    assert!(
+        (arena.eye().position.z - (6.0 - 4.25 / std::f64::consts::E)).abs() < 0.02,
+        "{}",
+        arena.eye().position
+    );
 }
 
 #[test]
@@ -76,7 +100,13 @@ fn a_rail_passes_its_points_and_a_blend_eases_onto_it() {
     arena.run(0.5);
     // The last point stands in for the one after it.
     assert!(arena.eye().position.distance(DVec3::new(10.25, 7.25, 9.0)) < 1e-6);
-    assert!(arena.eye().forward().distance((arena.at("hero") - arena.eye().position).normalize()) < 1e-6);
+    assert!(
+        arena
+            .eye()
+            .forward()
+            .distance((arena.at("hero") - arena.eye().position).normalize())
+            < 1e-6
+    );
 }
 
 #[test]
@@ -85,9 +115,18 @@ fn a_shake_dies_away() {
     arena.tap("key.e");
     let mut most = |frames: u32| {
         (0..frames)
-            .map(|_| (arena.run(1.0 / 60.0), arena.eye().forward().angle_between(DVec3::NEG_Z)).1)
+            .map(|_| {
+                (
+                    arena.run(1.0 / 60.0),
+                    arena.eye().forward().angle_between(DVec3::NEG_Z),
+                )
+                    .1
+            })
             .fold(0.0, f64::max)
     };
     let (first, later, _, last) = (most(42), most(42), most(100), most(10));
-    assert!(first > 0.03 && (later / first * 2f64.exp() - 1.0).abs() < 0.5 && last < 1e-6, "{first} {later} {last}");
+    assert!(
+        first > 0.03 && (later / first * 2f64.exp() - 1.0).abs() < 0.5 && last < 1e-6,
+        "{first} {later} {last}"
+    );
 }

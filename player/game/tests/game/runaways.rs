@@ -10,18 +10,29 @@ fn playing(script: &str, steps: u32) -> Arena {
     let folder = kit();
     folder.write("a.rhai", script);
     let ball = "{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = 12, cook.collision.shape = 'sphere' }";
-    let mut arena = Arena::new(&folder, &[&models(&[FLOOR, ball]), "ui = [{ name = 'log', text = '' }]"]);
+    let mut arena = Arena::new(
+        &folder,
+        &[
+            &models(&[FLOOR, ball]),
+            "ui = [{ name = 'log', text = '' }]",
+        ],
+    );
     arena.run(f64::from(steps) / 60.0);
     arena
 }
 
 /// Takes steps without a game until something goes wrong, and returns that.
 fn first_fault(sandbox: &mut Sandbox, body: &str, steps: u32) -> String {
-    let script = format!("fn list(length) {{ let a = []; a.pad(length, 1); a }} fn step(s) {{ {body} }}");
+    let script =
+        format!("fn list(length) {{ let a = []; a.pad(length, 1); a }} fn step(s) {{ {body} }}");
     let mut program = sandbox.compile(&script, MAX_KEPT_BYTES).unwrap();
     let mut state = State::default();
-    let step = [Call { entry_point: EntryPoint::Step, argument: Some(Dynamic::UNIT) }];
-    let mut faults = (0..steps).flat_map(|_| sandbox.run(&mut program, &mut state, &step, MAX_KEPT_BYTES));
+    let step = [Call {
+        entry_point: EntryPoint::Step,
+        argument: Some(Dynamic::UNIT),
+    }];
+    let mut faults =
+        (0..steps).flat_map(|_| sandbox.run(&mut program, &mut state, &step, MAX_KEPT_BYTES));
     faults.next().map_or(String::new(), |fault| fault.cause)
 }
 
@@ -30,7 +41,10 @@ fn assert_stopped(cause: &str, bodies: &[&str]) {
     let mut sandbox = Sandbox::default();
     for body in bodies {
         let fault = first_fault(&mut sandbox, body, 200);
-        assert!(fault.contains(cause) && fault.contains("it is stopped"), "{body}: {fault}");
+        assert!(
+            fault.contains(cause) && fault.contains("it is stopped"),
+            "{body}: {fault}"
+        );
     }
 }
 
@@ -78,7 +92,10 @@ fn a_value_is_refused_before_it_is_made() {
 
 #[test]
 fn state_that_grows_step_by_step_is_stopped() {
-    assert_stopped("too large", &["this.k = this.k ?? []; this.k.push(list(900000))"]);
+    assert_stopped(
+        "too large",
+        &["this.k = this.k ?? []; this.k.push(list(900000))"],
+    );
     assert_stopped(
         "deep",
         &[
@@ -99,11 +116,27 @@ fn a_closure_that_is_kept_in_its_own_variable_is_freed_and_one_in_this_lives_on(
     let mut program = sandbox.compile(script, MAX_KEPT_BYTES).unwrap();
     let mut state = State::default();
     let witness = rhai::ImmutableString::from("a text that is too long for the engine to intern");
-    let call = |entry_point, argument| [Call { entry_point, argument }];
-    assert_eq!(sandbox.run(&mut program, &mut state, &call(EntryPoint::Start, None), MAX_KEPT_BYTES), []);
+    let call = |entry_point, argument| {
+        [Call {
+            entry_point,
+            argument,
+        }]
+    };
+    assert_eq!(
+        sandbox.run(
+            &mut program,
+            &mut state,
+            &call(EntryPoint::Start, None),
+            MAX_KEPT_BYTES
+        ),
+        []
+    );
     for _ in 0..3 {
         let step = call(EntryPoint::Step, Some(witness.clone().into()));
-        assert_eq!(sandbox.run(&mut program, &mut state, &step, MAX_KEPT_BYTES), []);
+        assert_eq!(
+            sandbox.run(&mut program, &mut state, &step, MAX_KEPT_BYTES),
+            []
+        );
     }
     assert_eq!(witness.strong_count(), 1);
     assert_eq!(state.this().as_map_ref().unwrap()["last"].as_int(), Ok(3));
@@ -111,14 +144,26 @@ fn a_closure_that_is_kept_in_its_own_variable_is_freed_and_one_in_this_lives_on(
 
 #[test]
 fn the_deepest_expression_at_every_level_of_calls_fits_a_small_stack() {
-    let script = format!("fn step(s) {{ {}step(s){} }}", "[".repeat(18), "]".repeat(18));
+    let script = format!(
+        "fn step(s) {{ {}step(s){} }}",
+        "[".repeat(18),
+        "]".repeat(18)
+    );
     let run = move || {
         let mut sandbox = Sandbox::default();
         let mut program = sandbox.compile(&script, MAX_KEPT_BYTES).unwrap();
-        let step = [Call { entry_point: EntryPoint::Step, argument: Some(Dynamic::UNIT) }];
+        let step = [Call {
+            entry_point: EntryPoint::Step,
+            argument: Some(Dynamic::UNIT),
+        }];
         sandbox.run(&mut program, &mut State::default(), &step, MAX_KEPT_BYTES)
     };
-    let faults = std::thread::Builder::new().stack_size(256 << 10).spawn(run).unwrap().join().unwrap();
+    let faults = std::thread::Builder::new()
+        .stack_size(256 << 10)
+        .spawn(run)
+        .unwrap()
+        .join()
+        .unwrap();
     assert!(faults[0].cause.contains("overflow"), "{faults:?}");
 }
 
@@ -127,10 +172,22 @@ fn heavy_scripts_that_fitted_rhai_s_own_limits_are_not_stopped() {
     let mut sandbox = Sandbox::default();
     for (body, steps) in [
         ("let sum = 0; for i in 0..30000 { sum += i * 2 }", 15),
-        ("if this.grid == () { this.grid = list(90000) } for i in 0..10000 { this.grid[i] += 1 }", 15),
-        (r#"let text = ""; for i in 0..20000 { text = text + "ab" }"#, 1),
-        ("let grid = list(4096); let first = |all| all[0]; for i in 0..5000 { first.call(grid) }", 1),
-        ("let seen = []; for i in 0..1500 { if !seen.contains(i) { seen.push(i) } }", 1),
+        (
+            "if this.grid == () { this.grid = list(90000) } for i in 0..10000 { this.grid[i] += 1 }",
+            15,
+        ),
+        (
+            r#"let text = ""; for i in 0..20000 { text = text + "ab" }"#,
+            1,
+        ),
+        (
+            "let grid = list(4096); let first = |all| all[0]; for i in 0..5000 { first.call(grid) }",
+            1,
+        ),
+        (
+            "let seen = []; for i in 0..1500 { if !seen.contains(i) { seen.push(i) } }",
+            1,
+        ),
     ] {
         assert_eq!(first_fault(&mut sandbox, body, steps), "", "{body}");
     }
@@ -178,13 +235,21 @@ fn a_metered_script_computes_what_plain_rhai_does() {
     let mut wanted = Dynamic::from(Map::new());
     let options = CallFnOptions::new().bind_this_ptr(&mut wanted);
     let tree = plain.compile(script).unwrap();
-    plain.call_fn_with_options::<()>(options, &mut Scope::new(), &tree, "start", ()).unwrap();
+    plain
+        .call_fn_with_options::<()>(options, &mut Scope::new(), &tree, "start", ())
+        .unwrap();
 
     let mut sandbox = Sandbox::default();
     let mut program = sandbox.compile(script, MAX_KEPT_BYTES).unwrap();
     let mut state = State::default();
-    let start = [Call { entry_point: EntryPoint::Start, argument: None }];
-    assert_eq!(sandbox.run(&mut program, &mut state, &start, MAX_KEPT_BYTES), []);
+    let start = [Call {
+        entry_point: EntryPoint::Start,
+        argument: None,
+    }];
+    assert_eq!(
+        sandbox.run(&mut program, &mut state, &start, MAX_KEPT_BYTES),
+        []
+    );
     assert_eq!(format!("{:?}", state.this()), format!("{wanted:?}"));
 }
 
@@ -196,38 +261,80 @@ fn a_script_is_stopped_in_the_same_step_whether_or_not_the_game_was_saved_and_lo
     let mut straight = playing(script, 12);
     assert!(straight.take_faults().concat().contains("operations"));
     let end: Value = serde_json::from_str(&straight.saved()).unwrap();
-    let steps = end["sections"]["script a.rhai"]["data"]["state"]["steps"].as_u64().unwrap();
+    let steps = end["sections"]["script a.rhai"]["data"]["state"]["steps"]
+        .as_u64()
+        .unwrap();
     assert!((5..10).contains(&steps), "{steps}");
 
     let mut half: Value = serde_json::from_str(&playing(script, 4).saved()).unwrap();
     half["trail"] = Value::Null;
     let mut loaded = playing(script, 0);
-    loaded.resume(&crate::damage::without_checksum(half)).unwrap();
+    loaded
+        .resume(&crate::damage::without_checksum(half))
+        .unwrap();
     loaded.run(8.0 / 60.0);
-    assert_eq!(serde_json::from_str::<Value>(&loaded.saved()).unwrap()["sections"], end["sections"]);
+    assert_eq!(
+        serde_json::from_str::<Value>(&loaded.saved()).unwrap()["sections"],
+        end["sections"]
+    );
 }
 
 #[test]
 fn state_that_was_discarded_fails_the_save_and_so_replaces_no_good_one() {
-    let Arena { game, mut world, mut settings, .. } = playing("fn step(s) { loop { this.a = [this.a] } }", 3);
-    let Err(why) = game.saved(&mut world, &mut settings) else { panic!("it was saved") };
-    assert!(why.to_string().contains("a.rhai: `this` cannot be saved"), "{why}");
+    let Arena {
+        game,
+        mut world,
+        mut settings,
+        ..
+    } = playing("fn step(s) { loop { this.a = [this.a] } }", 3);
+    let Err(why) = game.saved(&mut world, &mut settings) else {
+        panic!("it was saved")
+    };
+    assert!(
+        why.to_string().contains("a.rhai: `this` cannot be saved"),
+        "{why}"
+    );
 }
 
 #[test]
 fn what_scripts_ask_of_the_game_is_bounded() {
     for (body, steps, fault) in [
-        (r#"let t = ""; t.pad(2000000, 'x'); set_text("log", t);"#, 1, "over 1 MiB"),
+        (
+            r#"let t = ""; t.pad(2000000, 'x'); set_text("log", t);"#,
+            1,
+            "over 1 MiB",
+        ),
         (r#"for i in 0..500 { save(`slot${i}`); }"#, 1, "operations"),
-        (r#"for i in 0..9 { save(`slot${this.n}`); this.n += 1; }"#, 112, "1000 slots"),
-        (r#"if time() < 0.02 { save("a"); } else { load("a"); }"#, 40, "`load` is ignored"),
-        (r#"let t = ""; t.pad(2000000, 'x'); loop { print(t); }"#, 1, "operations"),
+        (
+            r#"for i in 0..9 { save(`slot${this.n}`); this.n += 1; }"#,
+            112,
+            "1000 slots",
+        ),
+        (
+            r#"if time() < 0.02 { save("a"); } else { load("a"); }"#,
+            40,
+            "`load` is ignored",
+        ),
+        (
+            r#"let t = ""; t.pad(2000000, 'x'); loop { print(t); }"#,
+            1,
+            "operations",
+        ),
     ] {
-        let faults = playing(&format!("fn start() {{ this.n = 0; }} fn step(s) {{ {body} }}"), steps).take_faults();
-        assert!(faults.first().is_some_and(|first| first.contains(fault)), "{body}: {faults:?}");
+        let faults = playing(
+            &format!("fn start() {{ this.n = 0; }} fn step(s) {{ {body} }}"),
+            steps,
+        )
+        .take_faults();
+        assert!(
+            faults.first().is_some_and(|first| first.contains(fault)),
+            "{body}: {faults:?}"
+        );
     }
     let mut talkative = playing(r#"fn start() { for i in 0..300 { print(i); } quit(); }"#, 1);
-    assert!(talkative.lines.len() == 256 && talkative.has_quit() && talkative.take_faults().is_empty());
+    assert!(
+        talkative.lines.len() == 256 && talkative.has_quit() && talkative.take_faults().is_empty()
+    );
 }
 
 #[test]

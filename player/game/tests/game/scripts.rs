@@ -21,8 +21,13 @@ fn every_setting_of_the_scene_can_be_read_and_written_back() {
         .fields()
         .into_iter()
         .map(|field| field.key)
-        .filter(|key| !["input.", "window.", "physics.steps"].iter().any(|own| key.starts_with(own)));
-    let copy = String::from_iter(keys.map(|key| format!("set_setting(\"{key}\", setting(\"{key}\"));\n")));
+        .filter(|key| {
+            !["input.", "window.", "physics.steps"]
+                .iter()
+                .any(|own| key.starts_with(own))
+        });
+    let copy =
+        String::from_iter(keys.map(|key| format!("set_setting(\"{key}\", setting(\"{key}\"));\n")));
     let mut arena = running(&format!(
         "fn start() {{ {copy} set_setting(\"wind.speed\", 13); print(weather().wind_speed); print(setting(\"clock.time\")); }}"
     ));
@@ -54,7 +59,13 @@ fn they_spawn_push_ask_rays_and_direct_the_camera() {
     let mut arena = running(script);
     assert_eq!(
         (arena.take_faults(), &arena.lines[..]),
-        (vec![], &[r#"["ball.1", "ball.2", (), true]"#.to_owned(), r#"["ball.1", 20.0, ()]"#.into()][..])
+        (
+            vec![],
+            &[
+                r#"["ball.1", "ball.2", (), true]"#.to_owned(),
+                r#"["ball.1", 20.0, ()]"#.into()
+            ][..]
+        )
     );
     assert!((arena.at("ball.1").x - 7.0).abs() < 1e-4 && arena.entity("ball.2").is_none());
     assert!(arena.world.is_hidden(arena.world.find("ball.2").unwrap()));
@@ -68,32 +79,64 @@ fn an_error_names_its_line_once_and_the_game_goes_on() {
             "fn inner() {\n position(\"hreo\") }\nfn step(s) {\n inner(); }",
             "a.rhai: line 2: no entity is named `hreo`; the nearest is `hero`",
         ),
-        ("\n\nfn step(s) { loop {} }", "a.rhai: line 3: it took over 10000000 operations"),
+        (
+            "\n\nfn step(s) { loop {} }",
+            "a.rhai: line 3: it took over 10000000 operations",
+        ),
         ("fn step(s) { try { loop {} } catch { } }", "operations"),
         ("fn step(s) { step(s) }", "a.rhai: line 1: "),
-        ("fn step(s) { let a = \"a\"; loop { a += a; } }", "too large"),
+        (
+            "fn step(s) { let a = \"a\"; loop { a += a; } }",
+            "too large",
+        ),
         ("fn step() {}", "`fn step(seconds)`"),
-        ("fn start() { set_position(\"hero\", [0.0 / 0.0, 0, 0]); }", "finite"),
+        (
+            "fn start() { set_position(\"hero\", [0.0 / 0.0, 0, 0]); }",
+            "finite",
+        ),
         ("fn start() { sleep(100); }", "cannot sleep"),
         ("fn start() { save(\"../out\"); }", "a slot's name"),
-        ("fn start() { set_setting(\"input.pad_mappings\", \"a.txt\"); }", "not for scripts"),
+        (
+            "fn start() { set_setting(\"input.pad_mappings\", \"a.txt\"); }",
+            "not for scripts",
+        ),
     ] {
         let mut arena = running(script);
         let faults = arena.take_faults();
-        assert!(faults.len() == 1 && faults[0].contains(fault) && arena.steps() == 30, "{script}: {faults:?}");
+        assert!(
+            faults.len() == 1 && faults[0].contains(fault) && arena.steps() == 30,
+            "{script}: {faults:?}"
+        );
     }
 }
 
 #[test]
 fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
     for (script, cause) in [
-        ("fn start() { this.best = [0, 1.0 / 0.0]; }", "a.rhai: `this.best[1]` cannot be saved: it is not finite"),
-        ("fn start() { this.a = #{ b: 'x' }; }", "`this.a.b` cannot be saved: it is a `char`"),
+        (
+            "fn start() { this.best = [0, 1.0 / 0.0]; }",
+            "a.rhai: `this.best[1]` cannot be saved: it is not finite",
+        ),
+        (
+            "fn start() { this.a = #{ b: 'x' }; }",
+            "`this.a.b` cannot be saved: it is a `char`",
+        ),
         ("fn start() { this.f = || 1; }", "`this.f`"),
-        ("fn step(s) { this.last = [[[this.last]]]; }", "more than 64 deep"),
+        (
+            "fn step(s) { this.last = [[[this.last]]]; }",
+            "more than 64 deep",
+        ),
     ] {
-        let Arena { game, mut world, mut settings, .. } = running(script);
-        let why = game.saved(&mut world, &mut settings).unwrap_err().to_string();
+        let Arena {
+            game,
+            mut world,
+            mut settings,
+            ..
+        } = running(script);
+        let why = game
+            .saved(&mut world, &mut settings)
+            .unwrap_err()
+            .to_string();
         assert!(why.contains(cause), "{why}");
     }
     let mut deepest = running("fn step(s) { this.last = [[this.last]]; }");
@@ -103,7 +146,10 @@ fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
 
 #[test]
 fn a_stopped_script_runs_again_in_a_saved_game_once_it_is_edited() {
-    let (saved, mut mended) = (running("fn step(s) { loop {} }").saved(), running("fn step(s) { print(1); }"));
+    let (saved, mut mended) = (
+        running("fn step(s) { loop {} }").saved(),
+        running("fn step(s) { print(1); }"),
+    );
     mended.resume(&saved).unwrap();
     mended.lines.clear();
     mended.run(1.0 / 60.0);

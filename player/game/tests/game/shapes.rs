@@ -14,7 +14,10 @@ fn rays(center: DVec3, spread: f64) -> impl Iterator<Item = (DVec3, DVec3)> {
     let mut random = Random(1);
     (0..300).map(move |_| {
         let from = random.point().as_dvec3().normalize() * 10.0;
-        (center + from, (random.point().as_dvec3() * spread - from).normalize())
+        (
+            center + from,
+            (random.point().as_dvec3() * spread - from).normalize(),
+        )
     })
 }
 
@@ -29,8 +32,11 @@ fn placed(mesh: Mesh, scale: [f32; 3]) -> Vec<Triangle> {
 
 #[test]
 fn rays_agree_with_brute_force_under_any_scale() {
-    let sources =
-        [("rock", shapes::boulder(24), "mesh"), ("cube", shapes::cube(), "convex"), ("cube", shapes::cube(), "box")];
+    let sources = [
+        ("rock", shapes::boulder(24), "mesh"),
+        ("cube", shapes::cube(), "convex"),
+        ("cube", shapes::cube(), "box"),
+    ];
     for (name, mesh, shape) in sources {
         for scale in [[1.0; 3], [1.5; 3], [-2.0, 0.5, 1.0]] {
             let yard = Yard::new(&[&format!(
@@ -39,7 +45,10 @@ fn rays_agree_with_brute_force_under_any_scale() {
             )]);
             let (triangles, mut hits) = (placed(mesh.clone(), scale), 0);
             for (from, direction) in rays(DVec3::new(3.0, 4.0, 5.0), 2.0) {
-                let (got, wanted) = (yard.ray(from, direction), measure::ray(from, direction, &triangles));
+                let (got, wanted) = (
+                    yard.ray(from, direction),
+                    measure::ray(from, direction, &triangles),
+                );
                 assert!(
                     (got.unwrap_or(0.0) - wanted.unwrap_or(0.0)).abs() < 2e-3,
                     "{shape} {scale:?}: {got:?}, {wanted:?}"
@@ -53,7 +62,10 @@ fn rays_agree_with_brute_force_under_any_scale() {
 
 #[test]
 fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
-    let source = measure::triangles(&shapes::moved(shapes::boulder(24), Affine3A::from_scale(Vec3::splat(3.0))));
+    let source = measure::triangles(&shapes::moved(
+        shapes::boulder(24),
+        Affine3A::from_scale(Vec3::splat(3.0)),
+    ));
     let counts = [0.0, 0.12, 0.4].map(|tolerance: f32| {
         let yard = Yard::new(&[&format!(
             "source = 'rock.glb', body = 'static', scale = 3, cook.collision.tolerance = {tolerance}"
@@ -64,53 +76,90 @@ fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
         }
         yard.info.triangles
     });
-    assert!(counts[0] == 6912 && counts[1] < counts[0] && counts[2] < counts[1], "{counts:?}");
+    assert!(
+        counts[0] == 6912 && counts[1] < counts[0] && counts[2] < counts[1],
+        "{counts:?}"
+    );
 }
 
 #[test]
 fn a_hull_wraps_the_model_closely() {
-    let (yard, source) = (Yard::new(&["source = 'ball.glb', body = 'dynamic'"]), shapes::sphere(8));
-    rays(DVec3::ZERO, 0.0)
-        .for_each(|(from, direction)| assert!((8.999..9.05).contains(&yard.ray(from, direction).unwrap())));
-    assert_near(yard.info.volume, measure::volume(&measure::triangles(&source)), 0.05);
+    let (yard, source) = (
+        Yard::new(&["source = 'ball.glb', body = 'dynamic'"]),
+        shapes::sphere(8),
+    );
+    rays(DVec3::ZERO, 0.0).for_each(|(from, direction)| {
+        assert!((8.999..9.05).contains(&yard.ray(from, direction).unwrap()))
+    });
+    assert_near(
+        yard.info.volume,
+        measure::volume(&measure::triangles(&source)),
+        0.05,
+    );
 }
 
 #[test]
 fn spheres_and_capsules_have_their_own_geometry() {
-    let sphere = Yard::new(&["source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'"]);
-    rays(DVec3::ZERO, 0.0)
-        .for_each(|(from, direction)| assert_near(sphere.ray(from, direction).unwrap(), 10.0 - 3f64.sqrt(), 1e-4));
+    let sphere =
+        Yard::new(&["source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'"]);
+    rays(DVec3::ZERO, 0.0).for_each(|(from, direction)| {
+        assert_near(
+            sphere.ray(from, direction).unwrap(),
+            10.0 - 3f64.sqrt(),
+            1e-4,
+        )
+    });
     // Along X, around a box of 6 by 2 by 2.
-    let capsule =
-        Yard::new(&["source = 'cube.glb', body = 'static', scale = [3, 1, 1], cook.collision.shape = 'capsule'"]);
+    let capsule = Yard::new(&[
+        "source = 'cube.glb', body = 'static', scale = [3, 1, 1], cook.collision.shape = 'capsule'",
+    ]);
     for (from, direction) in rays(DVec3::ZERO, 0.5) {
         let hit = from + direction * capsule.ray(from, direction).unwrap();
-        assert_near(hit.distance(DVec3::X * hit.x.clamp(-3.0, 3.0)), 2f64.sqrt(), 1e-3);
+        assert_near(
+            hit.distance(DVec3::X * hit.x.clamp(-3.0, 3.0)),
+            2f64.sqrt(),
+            1e-3,
+        );
     }
 }
 
 #[test]
 fn a_compound_keeps_a_cup_hollow_and_its_walls_whole() {
-    let cup =
-        |shape: &str| format!("name = 'cup', source = 'cup.glb', body = 'dynamic', cook.collision.shape = '{shape}'");
+    let cup = |shape: &str| {
+        format!(
+            "name = 'cup', source = 'cup.glb', body = 'dynamic', cook.collision.shape = '{shape}'"
+        )
+    };
     let pea = "name = 'pea', source = 'ball.glb', body = 'dynamic', position = [0.1, 2, 0], scale = 0.125";
-    let [mut hollow, mut filled] = ["compound", "convex"].map(|shape| Yard::new(&[&cup(shape), FLOOR, pea]));
+    let [mut hollow, mut filled] =
+        ["compound", "convex"].map(|shape| Yard::new(&[&cup(shape), FLOOR, pea]));
     assert!((4..=32).contains(&hollow.info.pieces));
     for (_, direction) in rays(DVec3::ZERO, 0.0) {
         let across = direction.with_y(0.0).normalize();
         let height = DVec3::Y * (0.6 + 0.35 * direction.y);
-        assert!((0.75..0.86).contains(&hollow.ray(height, across).unwrap()), "the wall's inside");
-        assert!((0.99..1.02).contains(&hollow.ray(height + 2.0 * across, -across).unwrap()), "the wall's outside");
+        assert!(
+            (0.75..0.86).contains(&hollow.ray(height, across).unwrap()),
+            "the wall's inside"
+        );
+        assert!(
+            (0.99..1.02).contains(&hollow.ray(height + 2.0 * across, -across).unwrap()),
+            "the wall's outside"
+        );
     }
     let rests = [&mut hollow, &mut filled].map(|yard| yard.run(3.0, 180).position("pea").y - 0.125);
-    assert!((rests[0] - 0.15).abs() < 0.03 && (rests[1] - 1.0).abs() < 0.02, "{rests:?}");
+    assert!(
+        (rests[0] - 0.15).abs() < 0.03 && (rests[1] - 1.0).abs() < 0.02,
+        "{rests:?}"
+    );
 }
 
 #[test]
 fn a_decomposition_obeys_its_limit_and_leaves_a_convex_model_whole() {
     let pieces = |name: &str| {
         let keys = "body = 'static', cook.collision = { shape = 'compound', max_pieces = 5 }";
-        Yard::new(&[&format!("source = '{name}.glb', {keys}")]).info.pieces
+        Yard::new(&[&format!("source = '{name}.glb', {keys}")])
+            .info
+            .pieces
     };
     assert_eq!(["cup", "ball", "cube"].map(pieces), [5, 1, 1]);
 }
@@ -119,12 +168,20 @@ fn a_decomposition_obeys_its_limit_and_leaves_a_convex_model_whole() {
 fn authored_pieces_replace_the_drawn_mesh() {
     let mut arch = Glb::of(&shapes::cube(), &[matte([1.0; 3])], &[]);
     let piece = |name: &str, x: f32| json!({ "name": name, "mesh": 0, "translation": [x, 0, 0] });
-    arch.document["nodes"] =
-        json!([piece("arch", 0.0), piece("UCX_arch_00", -4.0), piece("UBX_arch_00", 4.0), piece("USP_arch", 9.0)]);
+    arch.document["nodes"] = json!([
+        piece("arch", 0.0),
+        piece("UCX_arch_00", -4.0),
+        piece("UBX_arch_00", 4.0),
+        piece("USP_arch", 9.0)
+    ]);
     arch.document["scenes"][0]["nodes"] = json!([0, 1, 2, 3]);
-    let yard =
-        Yard::in_folder(Folder::default().write("arch.glb", arch.bytes()), &["source = 'arch.glb', body = 'static'"]);
-    let tops = [0.0, -4.0, 4.0, 9.0]
-        .map(|x| yard.ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y).map(|depth| (1e3 * (10.0 - depth)).round()));
+    let yard = Yard::in_folder(
+        Folder::default().write("arch.glb", arch.bytes()),
+        &["source = 'arch.glb', body = 'static'"],
+    );
+    let tops = [0.0, -4.0, 4.0, 9.0].map(|x| {
+        yard.ray(DVec3::new(x, 10.0, 0.0), DVec3::NEG_Y)
+            .map(|depth| (1e3 * (10.0 - depth)).round())
+    });
     assert_eq!(tops, [None, Some(1000.0), Some(1000.0), Some(1732.0)]);
 }

@@ -9,7 +9,8 @@ use cookhouse_world::World;
 use glam::DVec3;
 
 /// Its top is at a height of 0.
-pub(crate) const FLOOR: &str = "source = 'cube.glb', body = 'static', position = [0, -1, 0], scale = [50, 1, 50]";
+pub(crate) const FLOOR: &str =
+    "source = 'cube.glb', body = 'static', position = [0, -1, 0], scale = [50, 1, 50]";
 
 pub(crate) struct Yard {
     pub(crate) physics: Physics,
@@ -40,31 +41,59 @@ impl Yard {
             ("rock", shapes::boulder(24)),
             ("cup", shapes::cup()),
         ];
-        props
-            .iter()
-            .for_each(|(name, mesh)| _ = folder.write(&format!("{name}.glb"), glb(mesh, &[matte([1.0; 3])], &[])));
-        folder.write("a.scene.toml", format!("model = [{{ {} }}]\n{rest}", models.join(" }, { ")));
-        let options = BuildOptions::new(vec![folder.path("a.scene.toml")], folder.path("a.pack"), folder.path("cache"));
+        props.iter().for_each(|(name, mesh)| {
+            _ = folder.write(&format!("{name}.glb"), glb(mesh, &[matte([1.0; 3])], &[]))
+        });
+        folder.write(
+            "a.scene.toml",
+            format!("model = [{{ {} }}]\n{rest}", models.join(" }, { ")),
+        );
+        let options = BuildOptions::new(
+            vec![folder.path("a.scene.toml")],
+            folder.path("a.pack"),
+            folder.path("cache"),
+        );
         assert_eq!(build(&options, |_| {}).unwrap().failed, [""; 0]);
         let pack = open_pack(&options.output).unwrap();
-        let bounds = pack.meshes().unwrap().iter().map(|(mesh, _)| mesh.bounds).collect();
-        let (world, info) = (World::new(pack.manifest().scene.clone(), bounds), pack.shape(0).unwrap().0.info);
-        Self { physics: Physics::new(&pack, &world).unwrap(), world, settings: PhysicsSettings::default(), info }
+        let bounds = pack
+            .meshes()
+            .unwrap()
+            .iter()
+            .map(|(mesh, _)| mesh.bounds)
+            .collect();
+        let (world, info) = (
+            World::new(pack.manifest().scene.clone(), bounds),
+            pack.shape(0).unwrap().0.info,
+        );
+        Self {
+            physics: Physics::new(&pack, &world).unwrap(),
+            world,
+            settings: PhysicsSettings::default(),
+            info,
+        }
     }
 
     /// Lets `seconds` pass in `frames` frames.
     pub(crate) fn run(&mut self, seconds: f64, frames: u32) -> &mut Self {
-        (0..frames)
-            .for_each(|_| self.physics.advance(seconds / f64::from(frames), &self.settings, &mut self.world).unwrap());
+        (0..frames).for_each(|_| {
+            self.physics
+                .advance(seconds / f64::from(frames), &self.settings, &mut self.world)
+                .unwrap()
+        });
         self
     }
 
     pub(crate) fn position(&self, name: &str) -> DVec3 {
-        self.world.to_world(self.world.find(name).unwrap()).translation
+        self.world
+            .to_world(self.world.find(name).unwrap())
+            .translation
     }
 
     /// The metres to the first body along a unit vector.
     pub(crate) fn ray(&self, from: DVec3, direction: DVec3) -> Option<f64> {
-        self.physics.cast_ray(from, from + direction * 40.0).unwrap().map(|hit| hit.distance)
+        self.physics
+            .cast_ray(from, from + direction * 40.0)
+            .unwrap()
+            .map(|hit| hit.distance)
     }
 }

@@ -14,7 +14,12 @@ use crate::view::Sight;
 use crate::{Gpu, RenderError};
 
 const AERIAL_SIDE: u32 = 32;
-const AERIAL_SLICING: Slicing = Slicing { near: 150.0, far: 50_000.0, slices: 29.0, tail: 3.0 };
+const AERIAL_SLICING: Slicing = Slicing {
+    near: 150.0,
+    far: 50_000.0,
+    slices: 29.0,
+    tail: 3.0,
+};
 
 /// The metres within which fog shows the clouds' shadows, if the settings leave that open.
 const LONGEST_FOG: f64 = 11_600.0;
@@ -72,7 +77,8 @@ fn volumes_in(world: &World, sight: &Sight) -> Vec<Volume> {
     for (fog, to_world) in world.fogs() {
         let bounds = around((fog, to_world));
         let to_box = (to_world * DAffine3::from_scale(fog.size.as_dvec3() / 2.0)).inverse();
-        let to_box = DMat4::from(to_box * DAffine3::from_translation(sight.viewpoint.position)).as_mat4();
+        let to_box =
+            DMat4::from(to_box * DAffine3::from_translation(sight.viewpoint.position)).as_mat4();
         if sight.contains(&bounds) && to_box.is_finite() {
             let volume = Volume {
                 to_box: [0, 1, 2].map(|row| to_box.row(row)),
@@ -93,22 +99,45 @@ impl Air {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         Ok(Self {
             slicings: [(); 2].map(|()| gpu.uniform("slicing", &AERIAL_SLICING)),
-            volumes: gpu.array::<Volume>("fog volumes", world.fogs().count(), wgpu::BufferUsages::empty())?,
+            volumes: gpu.array::<Volume>(
+                "fog volumes",
+                world.fogs().count(),
+                wgpu::BufferUsages::empty(),
+            )?,
             fog: None,
         })
     }
 
-    pub(crate) fn update(&mut self, gpu: &Gpu, moment: &Moment, sight: &Sight, settings: &PlayerSettings) {
+    pub(crate) fn update(
+        &mut self,
+        gpu: &Gpu,
+        moment: &Moment,
+        sight: &Sight,
+        settings: &PlayerSettings,
+    ) {
         let (world, weather, own) = (moment.world, moment.outdoors.weather, &settings.fog);
         self.fog = (weather.fog_density > 0.0 || world.fogs().next().is_some()).then(|| {
             let volumes = volumes_in(world, sight);
             gpu.write(&self.volumes, 0, &volumes);
             let everywhere = (weather.fog_density > 0.0).then(|| world.first_bounds());
-            let scene = world.fogs().map(around).chain(everywhere).reduce(Bounds::join).unwrap_or(world.first_bounds());
-            let has_rays = moment.daylight.is_some() && weather.coverage > 0.0 && weather.fog_density > 0.0;
+            let scene = world
+                .fogs()
+                .map(around)
+                .chain(everywhere)
+                .reduce(Bounds::join)
+                .unwrap_or(world.first_bounds());
+            let has_rays =
+                moment.daylight.is_some() && weather.coverage > 0.0 && weather.fog_density > 0.0;
             // In steps, so that the slices move only now and then.
-            let reach = (((moment.eye.distance(scene.center()) + scene.radius()).log2() * 2.0).ceil() / 2.0).exp2();
-            let far = own.distance.unwrap_or(if has_rays { LONGEST_FOG } else { reach.clamp(4.0, LONGEST_FOG) } as f32);
+            let reach = (((moment.eye.distance(scene.center()) + scene.radius()).log2() * 2.0)
+                .ceil()
+                / 2.0)
+                .exp2();
+            let far = own.distance.unwrap_or(if has_rays {
+                LONGEST_FOG
+            } else {
+                reach.clamp(4.0, LONGEST_FOG)
+            } as f32);
             let slicing = Slicing {
                 near: (far / 8.0).min(5.0),
                 far,
@@ -133,14 +162,38 @@ impl Air {
     }
 
     /// Adds the passes that fill the tables, and lets `lit` read the last. `atmosphere` is what its shaders bind.
-    pub(crate) fn fill<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>, atmosphere: Option<Vec<Bindable<'a>>>) {
+    pub(crate) fn fill<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        lit: &mut Lit<'a>,
+        atmosphere: Option<Vec<Bindable<'a>>>,
+    ) {
         if let Some(bindings) = atmosphere {
-            let kernel = Kernel { name: "aerial", shader: AERIAL, size: [AERIAL_SIDE; 2], bindings };
-            kernel.add(graph, lit, (AERIAL_SLICING, &self.slicings[0]), AERIAL_SLICING);
+            let kernel = Kernel {
+                name: "aerial",
+                shader: AERIAL,
+                size: [AERIAL_SIDE; 2],
+                bindings,
+            };
+            kernel.add(
+                graph,
+                lit,
+                (AERIAL_SLICING, &self.slicings[0]),
+                AERIAL_SLICING,
+            );
         }
         if let Some((fog, rows)) = self.fog {
-            let (size, bindings) = (graph.froxels(rows), vec![("volumes", self.volumes.as_entire_binding())]);
-            Kernel { name: "fog", shader: FOG, size, bindings }.add(graph, lit, (fog.slicing, &self.slicings[1]), fog);
+            let (size, bindings) = (
+                graph.froxels(rows),
+                vec![("volumes", self.volumes.as_entire_binding())],
+            );
+            Kernel {
+                name: "fog",
+                shader: FOG,
+                size,
+                bindings,
+            }
+            .add(graph, lit, (fog.slicing, &self.slicings[1]), fog);
         }
     }
 }
@@ -162,14 +215,31 @@ impl<'a> Kernel<'a> {
         (slicing, uniform): (Slicing, &'a wgpu::Buffer),
         parameters: impl bytemuck::Pod,
     ) -> Handle {
-        let (Self { name, shader, size, bindings }, before) = (self, lit.clone());
+        let (
+            Self {
+                name,
+                shader,
+                size,
+                bindings,
+            },
+            before,
+        ) = (self, lit.clone());
         let layers = array_layers((slicing.slices + slicing.tail) as u32 + 2);
-        let table =
-            graph.shaped(name, TargetShape { layers, storage: true, ..TargetShape::new(RADIANCE_FORMAT, size) });
+        let table = graph.shaped(
+            name,
+            TargetShape {
+                layers,
+                storage: true,
+                ..TargetShape::new(RADIANCE_FORMAT, size)
+            },
+        );
         graph.pass(name, &lit.reads(), &[table], move |context, encoder| {
             let parameters = context.parameters(bytemuck::bytes_of(&parameters));
             let mut offered = [bindings, before.offered(context)].concat();
-            offered.extend([("parameters", parameters.as_entire_binding()), context.bindable(("filled", table))]);
+            offered.extend([
+                ("parameters", parameters.as_entire_binding()),
+                context.bindable(("filled", table)),
+            ]);
             context.dispatch_variant(
                 &mut encoder.begin_compute_pass(&Default::default()),
                 (shader, &shader.own(&before.switches), "fill"),
@@ -180,8 +250,10 @@ impl<'a> Kernel<'a> {
         // The first that is offered under a name is taken.
         lit.textures.retain(|own| own.0 != "air_table");
         lit.textures.push(("air_table", table));
-        lit.bindings.insert(0, ("air_slicing", uniform.as_entire_binding()));
-        lit.switches.extend((!lit.switches.contains(&"AIR")).then_some("AIR"));
+        lit.bindings
+            .insert(0, ("air_slicing", uniform.as_entire_binding()));
+        lit.switches
+            .extend((!lit.switches.contains(&"AIR")).then_some("AIR"));
         table
     }
 }

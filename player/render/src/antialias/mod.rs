@@ -13,7 +13,16 @@ use crate::screen::ScreenPass;
 use crate::view::Sight;
 
 /// Direct3D's pattern of eight samples, in sixteenths of a pixel. Its mean is the pixel's middle.
-const PATTERN: [[i8; 2]; 8] = [[1, -3], [-1, 3], [5, 1], [-3, -5], [-5, 5], [-7, -1], [3, 7], [7, -7]];
+const PATTERN: [[i8; 2]; 8] = [
+    [1, -3],
+    [-1, 3],
+    [5, 1],
+    [-3, -5],
+    [-5, 5],
+    [-7, -1],
+    [3, 7],
+    [7, -7],
+];
 
 /// The weight that the history keeps in motion, which is that of about 16 frames.
 const MEMORY: f32 = 10.0;
@@ -33,12 +42,20 @@ fn cells(settings: &RenderSettings) -> u32 {
 
 /// How many times finer than the drawn pixels textures are sampled, as upscaling resolves the picture's.
 pub(crate) fn sharpness(settings: &RenderSettings) -> f32 {
-    if settings.antialiasing == Antialiasing::Taa { settings.scale.recip().max(1.0) } else { 1.0 }
+    if settings.antialiasing == Antialiasing::Taa {
+        settings.scale.recip().max(1.0)
+    } else {
+        1.0
+    }
 }
 
 /// The frames that make a finished picture.
 pub(crate) fn samples(settings: &RenderSettings) -> u32 {
-    if settings.antialiasing == Antialiasing::Taa { PATTERN.len() as u32 * cells(settings).pow(2) } else { 1 }
+    if settings.antialiasing == Antialiasing::Taa {
+        PATTERN.len() as u32 * cells(settings).pow(2)
+    } else {
+        1
+    }
 }
 
 /// What is known of the frames so far.
@@ -63,15 +80,22 @@ impl History {
         settings: &RenderSettings,
     ) -> (Sight, Vec2, u32) {
         let (last, cells) = (self.last.replace(now).unwrap_or(now), cells(settings));
-        (self.frames, self.rescale, self.parameters) = (self.frames.wrapping_add(1), now.1 / last.1, None);
+        (self.frames, self.rescale, self.parameters) =
+            (self.frames.wrapping_add(1), now.1 / last.1, None);
         if settings.antialiasing != Antialiasing::Taa {
             return (last.0, Vec2::ZERO, 0);
         }
-        let memory =
-            still.map_or(MEMORY * settings.scale.powi(2).max(0.4), |sample| if sample == 0 { 0.0 } else { 1e4 });
-        self.parameters = Some(Temporal { memory, rescale: self.rescale, still: still.is_some().into() });
+        let memory = still.map_or(MEMORY * settings.scale.powi(2).max(0.4), |sample| {
+            if sample == 0 { 0.0 } else { 1e4 }
+        });
+        self.parameters = Some(Temporal {
+            memory,
+            rescale: self.rescale,
+            still: still.is_some().into(),
+        });
         let sample = still.unwrap_or(self.frames) % samples(settings);
-        let within = Vec2::from(PATTERN[(sample / cells.pow(2)) as usize].map(f32::from)) / 16.0 + 0.5;
+        let within =
+            Vec2::from(PATTERN[(sample / cells.pow(2)) as usize].map(f32::from)) / 16.0 + 0.5;
         let cell = UVec2::new(sample % cells, sample / cells % cells).as_vec2();
         (last.0, (cell + within) / cells as f32 - 0.5, sample + 1)
     }
@@ -91,20 +115,30 @@ impl History {
                 return (radiance, None);
             }
             let resampled = texture("resampled", RADIANCE_FORMAT);
-            resampler(UVec2::from(size).as_vec2()).textures([("source", radiance)]).add(
-                graph,
-                "resample",
-                &[resampled],
-            );
+            resampler(UVec2::from(size).as_vec2())
+                .textures([("source", radiance)])
+                .add(graph, "resample", &[resampled]);
             return (resampled, None);
         };
-        let mut sides = [["history 0", "notes 0"], ["history 1", "notes 1"]]
-            .map(|[light, notes]| [texture(light, RADIANCE_FORMAT), texture(notes, TextureFormat::Rgba16Float)]);
+        let mut sides =
+            [["history 0", "notes 0"], ["history 1", "notes 1"]].map(|[light, notes]| {
+                [
+                    texture(light, RADIANCE_FORMAT),
+                    texture(notes, TextureFormat::Rgba16Float),
+                ]
+            });
         sides.rotate_left(self.frames as usize % 2);
         let [[history, notes], written] = sides;
-        let pass = ScreenPass::new(TAA, Vec::new()).view(view).parameters(parameters).textures(gbuffer.textures());
-        pass.textures([("radiance", radiance), ("history", history), ("history_notes", notes)])
-            .add(graph, "taa", &written);
+        let pass = ScreenPass::new(TAA, Vec::new())
+            .view(view)
+            .parameters(parameters)
+            .textures(gbuffer.textures());
+        pass.textures([
+            ("radiance", radiance),
+            ("history", history),
+            ("history_notes", notes),
+        ])
+        .add(graph, "taa", &written);
         (written[0], Some(written[1]))
     }
 }
@@ -115,17 +149,27 @@ pub(crate) fn resampler<'a>(size: Vec2) -> ScreenPass<'a> {
 }
 
 /// Fills each mip of a texture from the one before.
-pub(crate) fn fill_mips(context: &PassContext, encoder: &mut wgpu::CommandEncoder, texture: &wgpu::TextureView) {
+pub(crate) fn fill_mips(
+    context: &PassContext,
+    encoder: &mut wgpu::CommandEncoder,
+    texture: &wgpu::TextureView,
+) {
     let whole = UVec2::new(texture.texture().width(), texture.texture().height());
     for level in 1..texture.texture().mip_level_count() {
         let (from, to) = (slice(texture, level - 1, 0), slice(texture, level, 0));
         let pass = resampler((whole >> level).max(UVec2::ONE).as_vec2());
-        pass.bindings([("source", wgpu::BindingResource::TextureView(&from))]).draw(context, encoder, &[&to]);
+        pass.bindings([("source", wgpu::BindingResource::TextureView(&from))])
+            .draw(context, encoder, &[&to]);
     }
 }
 
 /// Adds a pass that draws `first` into `target`, and then fills its mips.
-pub(crate) fn fill_with_mips<'a>(graph: &mut Graph<'a>, name: &'static str, first: ScreenPass<'a>, target: Handle) {
+pub(crate) fn fill_with_mips<'a>(
+    graph: &mut Graph<'a>,
+    name: &'static str,
+    first: ScreenPass<'a>,
+    target: Handle,
+) {
     graph.pass(name, &first.reads(), &[target], move |context, encoder| {
         first.draw(context, encoder, &[&slice(context.view(target), 0, 0)]);
         fill_mips(context, encoder, context.view(target));
@@ -133,10 +177,19 @@ pub(crate) fn fill_with_mips<'a>(graph: &mut Graph<'a>, name: &'static str, firs
 }
 
 /// Adds a pass that copies a picture of the scene's size into a texture with every mip.
-pub(crate) fn blurred_copy(graph: &mut Graph, [pass, texture]: [&'static str; 2], source: Handle) -> Handle {
+pub(crate) fn blurred_copy(
+    graph: &mut Graph,
+    [pass, texture]: [&'static str; 2],
+    source: Handle,
+) -> Handle {
     let shape = TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(u32::MAX);
     let copy = graph.shaped(texture, shape);
-    fill_with_mips(graph, pass, resampler(shape.mip_size(0)).textures([("source", source)]), copy);
+    fill_with_mips(
+        graph,
+        pass,
+        resampler(shape.mip_size(0)).textures([("source", source)]),
+        copy,
+    );
     copy
 }
 
@@ -152,5 +205,7 @@ pub(crate) fn smoothed<'a>(
     }
     let jagged = graph.shaped("jagged", TargetShape::new(TextureFormat::Rgba8Unorm, size));
     draw(graph, jagged);
-    ScreenPass::new(FXAA, Vec::new()).textures([("picture", jagged)]).add(graph, "fxaa", &[picture]);
+    ScreenPass::new(FXAA, Vec::new())
+        .textures([("picture", jagged)])
+        .add(graph, "fxaa", &[picture]);
 }

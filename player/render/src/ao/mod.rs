@@ -21,13 +21,18 @@ pub(crate) struct Half {
 }
 
 fn half_texture(graph: &mut Graph, name: &'static str, format: TextureFormat) -> Handle {
-    graph.shaped(name, TargetShape::new(format, graph.size.map(|side| side.div_ceil(2))))
+    graph.shaped(
+        name,
+        TargetShape::new(format, graph.size.map(|side| side.div_ceil(2))),
+    )
 }
 
 pub(crate) fn halve(graph: &mut Graph, gbuffer: GBuffer) -> Half {
     let geometry = half_texture(graph, "half geometry", TextureFormat::Rg32Uint);
     let glow = half_texture(graph, "half glow", TextureFormat::Rgba16Float);
-    ScreenPass::new(HALVE, Vec::new()).textures(gbuffer.textures()).add(graph, "halve", &[geometry, glow]);
+    ScreenPass::new(HALVE, Vec::new())
+        .textures(gbuffer.textures())
+        .add(graph, "halve", &[geometry, glow]);
     Half { geometry, glow }
 }
 
@@ -42,19 +47,29 @@ pub(crate) fn visibility<'a>(
     if settings.method == OcclusionMethod::None || settings.intensity == 0.0 {
         return None;
     }
-    let radius = settings.radius.unwrap_or((world.first_bounds().radius() / 2.0).min(LARGEST_AUTO_RADIUS) as f32);
+    let radius = settings
+        .radius
+        .unwrap_or((world.first_bounds().radius() / 2.0).min(LARGEST_AUTO_RADIUS) as f32);
     let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
-    let (smooth, geometry) = (graph.texture("visibility", TextureFormat::R8Unorm), ("half_geometry", half.geometry));
+    let (smooth, geometry) = (
+        graph.texture("visibility", TextureFormat::R8Unorm),
+        ("half_geometry", half.geometry),
+    );
     let method = switches([
         ("SSAO", settings.method == OcclusionMethod::Ssao),
         ("HBAO", settings.method == OcclusionMethod::Hbao),
     ]);
-    ScreenPass::new(AO_SEARCH, method).view(view).textures([geometry]).parameters(radius).add(graph, "ao", &[noisy]);
-    let upsample = ScreenPass::new(AO_UPSAMPLE, Vec::new()).view(view).parameters(settings.intensity);
-    upsample.textures([geometry, ("half_visibility", noisy)]).textures(gbuffer.textures()).add(
-        graph,
-        "ao upsample",
-        &[smooth],
-    );
+    ScreenPass::new(AO_SEARCH, method)
+        .view(view)
+        .textures([geometry])
+        .parameters(radius)
+        .add(graph, "ao", &[noisy]);
+    let upsample = ScreenPass::new(AO_UPSAMPLE, Vec::new())
+        .view(view)
+        .parameters(settings.intensity);
+    upsample
+        .textures([geometry, ("half_visibility", noisy)])
+        .textures(gbuffer.textures())
+        .add(graph, "ao upsample", &[smooth]);
     Some(smooth)
 }

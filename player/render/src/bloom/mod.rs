@@ -32,24 +32,47 @@ pub(crate) fn spread<'a>(
     if settings.intensity == 0.0 {
         return None;
     }
-    let (size, threshold, gain) = (size.map(|side| side.div_ceil(2)), settings.threshold, settings.glow);
+    let (size, threshold, gain) = (
+        size.map(|side| side.div_ceil(2)),
+        settings.threshold,
+        settings.glow,
+    );
     let mips = (size[1] / LAST_HEIGHT).max(1).ilog2() + 1;
-    let shape = TargetShape { mips, ..TargetShape::new(RADIANCE_FORMAT, size) };
+    let shape = TargetShape {
+        mips,
+        ..TargetShape::new(RADIANCE_FORMAT, size)
+    };
     let (pyramid, glow) = (graph.shaped("bloom", shape), (gain > 0.0).then_some(glow));
     let reads: Vec<_> = [radiance].into_iter().chain(glow).collect();
     graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
-        let levels: Vec<_> = (0..mips).map(|level| slice(context.view(pyramid), level, 0)).collect();
+        let levels: Vec<_> = (0..mips)
+            .map(|level| slice(context.view(pyramid), level, 0))
+            .collect();
         let step = |on, source, to: usize| {
             let pass = ScreenPass::new(BLOOM, on).bindings([("source", TextureView(source))]);
-            pass.parameters(Bloom { size: shape.mip_size(to as u32), threshold, glow: gain })
+            pass.parameters(Bloom {
+                size: shape.mip_size(to as u32),
+                threshold,
+                glow: gain,
+            })
         };
-        let first = step(switches([("FIRST", true), ("GLOW", glow.is_some())]), context.view(radiance), 0);
-        first.textures(glow.map(|glow| ("half_glow", glow))).draw(context, encoder, &[&levels[0]]);
+        let first = step(
+            switches([("FIRST", true), ("GLOW", glow.is_some())]),
+            context.view(radiance),
+            0,
+        );
+        first
+            .textures(glow.map(|glow| ("half_glow", glow)))
+            .draw(context, encoder, &[&levels[0]]);
         for to in 1..levels.len() {
             step(Vec::new(), &levels[to - 1], to).draw(context, encoder, &[&levels[to]]);
         }
         for to in (0..levels.len() - 1).rev() {
-            step(vec!["UP"], &levels[to + 1], to).blending(ADDING).draw(context, encoder, &[&levels[to]]);
+            step(vec!["UP"], &levels[to + 1], to).blending(ADDING).draw(
+                context,
+                encoder,
+                &[&levels[to]],
+            );
         }
     });
     Some((pyramid, settings.intensity / mips as f32))

@@ -62,14 +62,27 @@ shared_struct! {
 
 impl Clouds {
     /// `unit` is the sky's.
-    pub(crate) fn new(moment: &Moment, daylight: &Daylight, unit: f32, settings: &PlayerSettings) -> Self {
-        let (outdoors, weather, own) = (&moment.outdoors, moment.outdoors.weather, &settings.clouds);
-        let start = (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(settings.weather.seed)).fract() * 24_000.0;
+    pub(crate) fn new(
+        moment: &Moment,
+        daylight: &Daylight,
+        unit: f32,
+        settings: &PlayerSettings,
+    ) -> Self {
+        let (outdoors, weather, own) =
+            (&moment.outdoors, moment.outdoors.weather, &settings.clouds);
+        let start = (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(settings.weather.seed))
+            .fract()
+            * 24_000.0;
         let place = |at: DVec2, height: f64| {
-            let at = (at + start - outdoors.cloud_drift + PERIOD / 2.0).rem_euclid(DVec2::splat(PERIOD)) - PERIOD / 2.0;
+            let at = (at + start - outdoors.cloud_drift + PERIOD / 2.0)
+                .rem_euclid(DVec2::splat(PERIOD))
+                - PERIOD / 2.0;
             Vec3::new(at.x as f32, height as f32, at.y as f32)
         };
-        let ground_eye = place(moment.eye.xz(), moment.eye.y - f64::from(weather.cloud_height));
+        let ground_eye = place(
+            moment.eye.xz(),
+            moment.eye.y - f64::from(weather.cloud_height),
+        );
         let on_dome = place(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
         let (heavens, share) = (outdoors.heavens, weather.coverage.clamp(2e-4, 0.9995));
         let (to_body, lux) = match heavens.to_sun.y > LAST_GLOW {
@@ -77,9 +90,15 @@ impl Clouds {
             false => (heavens.to_moon, heavens.moon_lux),
         };
         let closure = ((weather.coverage - 0.55) / 0.45).clamp(0.0, 1.0);
-        let (offset, flash_seed) = outdoors.flash.map_or((Vec2::X, 0), |(strike, _)| (strike.offset, strike.seed));
+        let (offset, flash_seed) = outdoors
+            .flash
+            .map_or((Vec2::X, 0), |(strike, _)| (strike.offset, strike.seed));
         Self {
-            eye: if own.mode == CloudMode::Dome { on_dome } else { ground_eye },
+            eye: if own.mode == CloudMode::Dome {
+                on_dome
+            } else {
+                ground_eye
+            },
             thickness: weather.cloud_thickness,
             ground_eye,
             // The logistic curve stands in for the normal distribution's, and the rest is fitted to what is drawn.
@@ -95,7 +114,11 @@ impl Clouds {
             cirrus: weather.cirrus,
             contrails: own.contrails,
             seconds: moment.seconds(),
-            streak: Vec2::from_angle(own.wind_direction.unwrap_or(settings.wind.direction).to_radians()),
+            streak: Vec2::from_angle(
+                own.wind_direction
+                    .unwrap_or(settings.wind.direction)
+                    .to_radians(),
+            ),
             steps: own.quality.pick([40, 72, 144]),
             light_steps: own.quality.pick([3, 4, 6]),
         }
@@ -103,8 +126,19 @@ impl Clouds {
 
     /// At the lowest quality, and without lightning.
     pub(crate) fn for_lighting(&self) -> Self {
-        let seconds = if self.contrails > 0 { self.seconds } else { 0.0 };
-        Self { flash: Vec3::X, flash_seed: 0, seconds, steps: 32, light_steps: 3, ..*self }
+        let seconds = if self.contrails > 0 {
+            self.seconds
+        } else {
+            0.0
+        };
+        Self {
+            flash: Vec3::X,
+            flash_seed: 0,
+            seconds,
+            steps: 32,
+            light_steps: 3,
+            ..*self
+        }
     }
 }
 
@@ -137,7 +171,11 @@ impl CloudTextures {
             min_filter: wgpu::FilterMode::Linear,
             ..Default::default()
         });
-        Self { map: gpu.upload_built_in(MAP), noise: gpu.upload_built_in_volume(NOISE), sampler }
+        Self {
+            map: gpu.upload_built_in(MAP),
+            noise: gpu.upload_built_in_volume(NOISE),
+            sampler,
+        }
     }
 
     pub(crate) fn bindings(&self) -> [Bindable<'_>; 3] {
@@ -150,10 +188,19 @@ impl CloudTextures {
 }
 
 /// Adds the pass that draws the shadows' map, and lets `lit` read it.
-pub(crate) fn cast_shadows<'a>(graph: &mut Graph<'a>, sky: &'a Sky, lit: &mut Lit<'a>, settings: &PlayerSettings) {
+pub(crate) fn cast_shadows<'a>(
+    graph: &mut Graph<'a>,
+    sky: &'a Sky,
+    lit: &mut Lit<'a>,
+    settings: &PlayerSettings,
+) {
     if sky.state.has("LOW_CLOUDS") && settings.clouds.shadows {
-        let map = graph.shaped("cloud shadows", TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]));
-        sky.pass(CLOUD_SHADOWS, lit.handle).add(graph, "cloud shadows", &[map]);
+        let map = graph.shaped(
+            "cloud shadows",
+            TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]),
+        );
+        sky.pass(CLOUD_SHADOWS, lit.handle)
+            .add(graph, "cloud shadows", &[map]);
         lit.switches.push("CLOUD_SHADOWS");
         lit.textures.push(("cloud_shadows", map));
     }
@@ -167,18 +214,39 @@ pub(crate) fn draw<'a>(
     settings: &PlayerSettings,
 ) -> Option<Handle> {
     sky.state.has("CLOUDS").then(|| {
-        let size = graph.size.map(|side| if settings.clouds.quarter_size { side.div_ceil(2) } else { side });
+        let size = graph.size.map(|side| {
+            if settings.clouds.quarter_size {
+                side.div_ceil(2)
+            } else {
+                side
+            }
+        });
         let picture = graph.shaped("clouds", TargetShape::new(RADIANCE_FORMAT, size));
         let zoom = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
-        let pass = sky.pass(CLOUD_PICTURE, lit.handle).bindings(lit.bindings.clone()).parameters(zoom);
-        pass.textures([("gbuffer_depth", depth)]).add(graph, "clouds", &[picture]);
+        let pass = sky
+            .pass(CLOUD_PICTURE, lit.handle)
+            .bindings(lit.bindings.clone())
+            .parameters(zoom);
+        pass.textures([("gbuffer_depth", depth)])
+            .add(graph, "clouds", &[picture]);
         picture
     })
 }
 
 /// Adds the pass that veils the surfaces in `radiance` by the clouds before them.
-pub(crate) fn draw_in_front<'a>(graph: &mut Graph<'a>, sky: &'a Sky, lit: &Lit<'a>, [depth, radiance]: [Handle; 2]) {
-    let pass = ScreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&lit.switches)).bindings(sky.bindings());
-    let pass = pass.bindings(lit.bindings.clone()).textures(lit.textures.clone()).textures([("gbuffer_depth", depth)]);
-    pass.after(lit.handle).blending(VEILING).add(graph, "clouds in front", &[radiance]);
+pub(crate) fn draw_in_front<'a>(
+    graph: &mut Graph<'a>,
+    sky: &'a Sky,
+    lit: &Lit<'a>,
+    [depth, radiance]: [Handle; 2],
+) {
+    let pass =
+        ScreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&lit.switches)).bindings(sky.bindings());
+    let pass = pass
+        .bindings(lit.bindings.clone())
+        .textures(lit.textures.clone())
+        .textures([("gbuffer_depth", depth)]);
+    pass.after(lit.handle)
+        .blending(VEILING)
+        .add(graph, "clouds in front", &[radiance]);
 }

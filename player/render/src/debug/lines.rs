@@ -20,24 +20,58 @@ shared_struct! {
 pub(crate) struct Lines(Option<(wgpu::Buffer, [u32; 2])>);
 
 impl Lines {
-    pub(crate) fn upload(gpu: &Gpu, [lines, bones]: [&[Line]; 2], eye: DVec3) -> Result<Self, RenderError> {
-        let both = |&Line { ends, color }: &Line| ends.map(|end| LineEnd { position: (end - eye).as_vec3(), color });
+    pub(crate) fn upload(
+        gpu: &Gpu,
+        [lines, bones]: [&[Line]; 2],
+        eye: DVec3,
+    ) -> Result<Self, RenderError> {
+        let both = |&Line { ends, color }: &Line| {
+            ends.map(|end| LineEnd {
+                position: (end - eye).as_vec3(),
+                color,
+            })
+        };
         let ends: Vec<LineEnd> = lines.iter().chain(bones).flat_map(both).collect();
-        let buffer = (!ends.is_empty()).then(|| gpu.table("ends of lines", &ends)).transpose()?;
-        Ok(Self(buffer.map(|buffer| (buffer, [2 * lines.len() as u32, ends.len() as u32]))))
+        let buffer = (!ends.is_empty())
+            .then(|| gpu.table("ends of lines", &ends))
+            .transpose()?;
+        Ok(Self(buffer.map(|buffer| {
+            (buffer, [2 * lines.len() as u32, ends.len() as u32])
+        })))
     }
 
-    pub(crate) fn draw<'a>(self, graph: &mut Graph<'a>, view: &'a wgpu::Buffer, gbuffer: GBuffer, target: Handle) {
-        let Some((ends, [plain, all])) = self.0 else { return };
-        graph.pass("lines", &[gbuffer.depth, target], &[target], move |context, encoder| {
-            let depth = context.bindable(("gbuffer_depth", gbuffer.depth));
-            let offered = [("view", view.as_entire_binding()), ("ends", ends.as_entire_binding()), depth];
-            let mut pass = begin_render(encoder, &[context.view(target)], None, false);
-            let pipeline = context.gpu.render_pipeline(LINES, &[], &super::line_state(context.view(target)));
-            pipeline.set(context.gpu, &mut pass, &offered);
-            pass.draw(0..plain, 0..1);
-            pass.draw(plain..all, 1..2);
-            context.count_draw();
-        });
+    pub(crate) fn draw<'a>(
+        self,
+        graph: &mut Graph<'a>,
+        view: &'a wgpu::Buffer,
+        gbuffer: GBuffer,
+        target: Handle,
+    ) {
+        let Some((ends, [plain, all])) = self.0 else {
+            return;
+        };
+        graph.pass(
+            "lines",
+            &[gbuffer.depth, target],
+            &[target],
+            move |context, encoder| {
+                let depth = context.bindable(("gbuffer_depth", gbuffer.depth));
+                let offered = [
+                    ("view", view.as_entire_binding()),
+                    ("ends", ends.as_entire_binding()),
+                    depth,
+                ];
+                let mut pass = begin_render(encoder, &[context.view(target)], None, false);
+                let pipeline = context.gpu.render_pipeline(
+                    LINES,
+                    &[],
+                    &super::line_state(context.view(target)),
+                );
+                pipeline.set(context.gpu, &mut pass, &offered);
+                pass.draw(0..plain, 0..1);
+                pass.draw(plain..all, 1..2);
+                context.count_draw();
+            },
+        );
     }
 }

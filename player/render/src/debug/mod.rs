@@ -28,30 +28,59 @@ pub(crate) fn draw<'a>(
     settings: &PlayerSettings,
 ) {
     if settings.debug.view == DebugView::Overdraw {
-        let textures = vec![("overdraw", gbuffer::count_overdraw(graph, &draws, materials, gbuffer, &settings.render))];
-        ScreenPass::new(OVERDRAW, Vec::new()).textures(textures).add(graph, "debug view", &[target]);
+        let textures = vec![(
+            "overdraw",
+            gbuffer::count_overdraw(graph, &draws, materials, gbuffer, &settings.render),
+        )];
+        ScreenPass::new(OVERDRAW, Vec::new())
+            .textures(textures)
+            .add(graph, "debug view", &[target]);
     } else if hides_light(settings.debug.view) {
         let pass = ScreenPass::new(DEBUG_VIEW, Vec::new()).textures(gbuffer.textures());
-        pass.bindings(draws.bindings.clone()).add(graph, "debug view", &[target]);
+        pass.bindings(draws.bindings.clone())
+            .add(graph, "debug view", &[target]);
     }
     let lines = switches([
         ("WIREFRAME", settings.debug.wireframe),
-        ("BORDERS", settings.debug.patch_borders || settings.debug.wireframe),
+        (
+            "BORDERS",
+            settings.debug.patch_borders || settings.debug.wireframe,
+        ),
     ]);
     let wireframe = settings.debug.wireframe;
     if !lines.is_empty() {
-        graph.pass("wireframe", &[draws.handle, gbuffer.depth, target], &[target], move |context, encoder| {
-            let state = RasterState { depth: Some((DEPTH_FORMAT, false)), ..line_state(context.view(target)) };
-            let mut pass = begin_render(encoder, &[context.view(target)], Some(context.view(gbuffer.depth)), false);
-            if wireframe {
-                context.gpu.render_pipeline(WIREFRAME, &[], &state).set(context.gpu, &mut pass, &draws.bindings);
-                draws.geometry.lists.draw_edges(context, &mut pass);
-            }
-            if let Some(terrain) = &draws.geometry.terrain {
-                let state = RasterState { primitive: Default::default(), ..state };
-                terrain.draw_lines((context, &mut pass), (&lines, &state), &draws.bindings);
-            }
-        });
+        graph.pass(
+            "wireframe",
+            &[draws.handle, gbuffer.depth, target],
+            &[target],
+            move |context, encoder| {
+                let state = RasterState {
+                    depth: Some((DEPTH_FORMAT, false)),
+                    ..line_state(context.view(target))
+                };
+                let mut pass = begin_render(
+                    encoder,
+                    &[context.view(target)],
+                    Some(context.view(gbuffer.depth)),
+                    false,
+                );
+                if wireframe {
+                    context.gpu.render_pipeline(WIREFRAME, &[], &state).set(
+                        context.gpu,
+                        &mut pass,
+                        &draws.bindings,
+                    );
+                    draws.geometry.lists.draw_edges(context, &mut pass);
+                }
+                if let Some(terrain) = &draws.geometry.terrain {
+                    let state = RasterState {
+                        primitive: Default::default(),
+                        ..state
+                    };
+                    terrain.draw_lines((context, &mut pass), (&lines, &state), &draws.bindings);
+                }
+            },
+        );
     }
 }
 
@@ -60,7 +89,10 @@ fn line_state(target: &wgpu::TextureView) -> RasterState {
     RasterState {
         targets: vec![target.texture().format()],
         blend: Some(wgpu::BlendState::ALPHA_BLENDING),
-        primitive: wgpu::PrimitiveState { topology: wgpu::PrimitiveTopology::LineList, ..Default::default() },
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::LineList,
+            ..Default::default()
+        },
         ..Default::default()
     }
 }

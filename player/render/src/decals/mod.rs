@@ -23,7 +23,9 @@ shared_struct! {
 
 /// From the cube from -1 to 1 to where a box is now, unless it is hidden or has no volume.
 pub(crate) fn place_of(world: &World, room: Room) -> Option<DAffine3> {
-    let node = world.node_at(room.node).filter(|&node| !world.is_hidden(node))?;
+    let node = world
+        .node_at(room.node)
+        .filter(|&node| !world.is_hidden(node))?;
     Some(world.to_world(node) * room.from_cube()).filter(|own| own.inverse().is_finite())
 }
 
@@ -32,7 +34,12 @@ pub(crate) struct Decals(wgpu::Buffer);
 impl Decals {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Option<Self>, RenderError> {
         let count = world.scene().boxes.decals.len();
-        (count > 0).then(|| gpu.array::<Decal>("decals", count, wgpu::BufferUsages::empty()).map(Self)).transpose()
+        (count > 0)
+            .then(|| {
+                gpu.array::<Decal>("decals", count, wgpu::BufferUsages::empty())
+                    .map(Self)
+            })
+            .transpose()
     }
 
     /// Uploads those that are in view, and returns a sphere around each.
@@ -45,7 +52,9 @@ impl Decals {
                 color: own.color,
                 facing: to_box.matrix3.row(2).normalize().as_vec3(),
                 least_cosine: own.angle.cos(),
-                finish: [own.roughness, own.metallic].map(|own| own.unwrap_or(-1.0)).into(),
+                finish: [own.roughness, own.metallic]
+                    .map(|own| own.unwrap_or(-1.0))
+                    .into(),
                 glow: own.glow,
                 image: own.map,
             };
@@ -59,7 +68,11 @@ impl Decals {
     pub(crate) fn paint<'a>(&'a self, lit: &mut Lit<'a>, materials: &'a Materials) {
         lit.switches.push("DECALS");
         lit.bindings.push(("decals", self.0.as_entire_binding()));
-        lit.bindings
-            .extend(materials.images.iter().map(|own| ("decal_images", wgpu::BindingResource::TextureView(own))));
+        lit.bindings.extend(
+            materials
+                .images
+                .iter()
+                .map(|own| ("decal_images", wgpu::BindingResource::TextureView(own))),
+        );
     }
 }

@@ -31,15 +31,45 @@ shared_struct! {
 impl Film {
     /// Absent if it would change nothing.
     pub(crate) fn of(settings: &PlayerSettings, time: f64) -> Option<Self> {
-        let FilmSettings { grain, sharpen, temperature, tint, contrast, saturation, shadows, highlights, .. } =
-            settings.film;
-        let (&LensSettings { vignette, aberration, .. }, usual) = (&settings.lens, FilmSettings::default());
+        let FilmSettings {
+            grain,
+            sharpen,
+            temperature,
+            tint,
+            contrast,
+            saturation,
+            shadows,
+            highlights,
+            ..
+        } = settings.film;
+        let (
+            &LensSettings {
+                vignette,
+                aberration,
+                ..
+            },
+            usual,
+        ) = (&settings.lens, FilmSettings::default());
         let dimness = |kelvin: f32| (RADIATION / (WAVELENGTHS * kelvin)).exp() - 1.0;
-        let gains = dimness(temperature) / dimness(usual.temperature) * Vec3::new(1.0, (-tint).exp2(), 1.0);
-        let (balance, frame) = (gains / luminance(gains), (time * GRAIN_RATE).rem_euclid(65_536.0) as i32);
+        let gains =
+            dimness(temperature) / dimness(usual.temperature) * Vec3::new(1.0, (-tint).exp2(), 1.0);
+        let (balance, frame) = (
+            gains / luminance(gains),
+            (time * GRAIN_RATE).rem_euclid(65_536.0) as i32,
+        );
         let (shadows, highlights) = (shadows.into(), highlights.into());
-        let film =
-            Self { balance, contrast, shadows, saturation, highlights, vignette, aberration, sharpen, grain, frame };
+        let film = Self {
+            balance,
+            contrast,
+            shadows,
+            saturation,
+            highlights,
+            vignette,
+            aberration,
+            sharpen,
+            grain,
+            frame,
+        };
         (settings.film != usual || vignette > 0.0 || aberration > 0.0).then_some(film)
     }
 }

@@ -52,9 +52,15 @@ impl<'a> Forward<'a> {
     pub(crate) fn draw_opaque(&mut self, graph: &mut Graph<'a>, settings: &RenderSettings) {
         skin::soak(graph, self);
         if settings.antialiasing == Antialiasing::Msaa {
-            let shape = |format| TargetShape { samples: MSAA_SAMPLES, ..TargetShape::new(format, graph.size) };
+            let shape = |format| TargetShape {
+                samples: MSAA_SAMPLES,
+                ..TargetShape::new(format, graph.size)
+            };
             let [color, depth] = [RADIANCE_FORMAT, DEPTH_FORMAT].map(shape);
-            (self.samples, self.depth) = (Some(graph.shaped("samples", color)), graph.shaped("sample depths", depth));
+            (self.samples, self.depth) = (
+                Some(graph.shaped("samples", color)),
+                graph.shaped("sample depths", depth),
+            );
         }
         if settings.path == RenderPath::Forward {
             self.clone().pass(graph, "forward", vec![Purpose::Opaque]);
@@ -65,17 +71,27 @@ impl<'a> Forward<'a> {
 
     /// Adds those for glass and blended materials.
     pub(crate) fn draw_transparent(mut self, graph: &mut Graph<'a>, settings: &RenderSettings) {
-        let mut purposes = vec![Purpose::Transmission, Purpose::Blend(Face::Back), Purpose::Blend(Face::Front)];
+        let mut purposes = vec![
+            Purpose::Transmission,
+            Purpose::Blend(Face::Back),
+            Purpose::Blend(Face::Front),
+        ];
         purposes.retain(|&purpose| self.materials.any(&self.draws, purpose));
         if purposes.is_empty() {
             return;
         }
-        self.lit.switches.retain(|switch| !OPAQUE_ONLY.contains(switch));
+        self.lit
+            .switches
+            .retain(|switch| !OPAQUE_ONLY.contains(switch));
         let behind = self.materials.any_transmits();
-        let behind = behind.then(|| blurred_copy(graph, ["refraction pyramid", "behind"], self.radiance));
-        self.lit.textures.extend(behind.map(|behind| ("behind", behind)));
-        let is_orderless =
-            |own: &mut Purpose| settings.transparency == Transparency::Moments && *own != Purpose::Transmission;
+        let behind =
+            behind.then(|| blurred_copy(graph, ["refraction pyramid", "behind"], self.radiance));
+        self.lit
+            .textures
+            .extend(behind.map(|behind| ("behind", behind)));
+        let is_orderless = |own: &mut Purpose| {
+            settings.transparency == Transparency::Moments && *own != Purpose::Transmission
+        };
         let orderless: Vec<_> = purposes.extract_if(.., is_orderless).collect();
         if !purposes.is_empty() {
             self.clone().pass(graph, "transparent", purposes);
@@ -87,23 +103,56 @@ impl<'a> Forward<'a> {
 
     pub(crate) fn draw_aside(&self, graph: &mut Graph<'a>, aside: Aside) {
         let (
-            Self { draws, materials, lit, plain_depth, .. },
-            Aside { name, purposes, targets, blend, switch, uniform },
+            Self {
+                draws,
+                materials,
+                lit,
+                plain_depth,
+                ..
+            },
+            Aside {
+                name,
+                purposes,
+                targets,
+                blend,
+                switch,
+                uniform,
+            },
         ) = (self.clone(), aside);
         let reads = [lit.reads(), vec![draws.handle, plain_depth]].concat();
         graph.pass(name, &reads, &targets.clone(), move |context, encoder| {
-            let (own, targets) =
-                (context.parameters(&uniform.1), Vec::from_iter(targets.iter().map(|&own| context.view(own))));
-            let offered =
-                [draws.bindings.clone(), lit.offered(context), vec![(uniform.0, own.as_entire_binding())]].concat();
-            let formats = targets.iter().map(|target| target.texture().format()).collect();
-            let state =
-                RasterState { targets: formats, blend, depth: Some((DEPTH_FORMAT, false)), ..Default::default() };
+            let (own, targets) = (
+                context.parameters(&uniform.1),
+                Vec::from_iter(targets.iter().map(|&own| context.view(own))),
+            );
+            let offered = [
+                draws.bindings.clone(),
+                lit.offered(context),
+                vec![(uniform.0, own.as_entire_binding())],
+            ]
+            .concat();
+            let formats = targets
+                .iter()
+                .map(|target| target.texture().format())
+                .collect();
+            let state = RasterState {
+                targets: formats,
+                blend,
+                depth: Some((DEPTH_FORMAT, false)),
+                ..Default::default()
+            };
             let switches: Vec<_> = lit.switches.iter().copied().chain(switch).collect();
-            let looks =
-                purposes.into_iter().map(|purpose| Look { purpose, switches: switches.clone(), state: state.clone() });
-            let mut pass =
-                begin_render_clearing(encoder, (&targets, true), (Some(context.view(plain_depth)), false), None);
+            let looks = purposes.into_iter().map(|purpose| Look {
+                purpose,
+                switches: switches.clone(),
+                state: state.clone(),
+            });
+            let mut pass = begin_render_clearing(
+                encoder,
+                (&targets, true),
+                (Some(context.view(plain_depth)), false),
+                None,
+            );
             materials.draw(
                 (context, &mut pass),
                 (&draws, draws.selection.stages),
@@ -114,49 +163,93 @@ impl<'a> Forward<'a> {
     }
 
     fn pass(self, graph: &mut Graph<'a>, name: &'static str, purposes: Vec<Purpose>) {
-        let (Self { draws, materials, lit, radiance, depth, samples, .. }, is_first) =
-            (self, purposes == [Purpose::Opaque]);
+        let (
+            Self {
+                draws,
+                materials,
+                lit,
+                radiance,
+                depth,
+                samples,
+                ..
+            },
+            is_first,
+        ) = (self, purposes == [Purpose::Opaque]);
         let (color, clears_depth) = (samples.unwrap_or(radiance), is_first && samples.is_some());
         let mut reads = [lit.reads(), vec![draws.handle]].concat();
-        reads.extend((!is_first).then_some(color).into_iter().chain((!clears_depth).then_some(depth)));
-        graph.pass(name, &reads, &[color, radiance, depth], move |context, encoder| {
-            let offered = [draws.bindings.clone(), lit.offered(context)].concat();
-            let fits = |switch: &&str| !(context.gpu.is_reduced() && CROWDED_OUT.contains(switch));
-            let state = |writes_depth, blend| RasterState {
-                targets: vec![RADIANCE_FORMAT],
-                blend,
-                depth: Some((DEPTH_FORMAT, writes_depth)),
-                multisample: wgpu::MultisampleState {
-                    count: samples.map_or(1, |_| MSAA_SAMPLES),
+        reads.extend(
+            (!is_first)
+                .then_some(color)
+                .into_iter()
+                .chain((!clears_depth).then_some(depth)),
+        );
+        graph.pass(
+            name,
+            &reads,
+            &[color, radiance, depth],
+            move |context, encoder| {
+                let offered = [draws.bindings.clone(), lit.offered(context)].concat();
+                let fits =
+                    |switch: &&str| !(context.gpu.is_reduced() && CROWDED_OUT.contains(switch));
+                let state = |writes_depth, blend| RasterState {
+                    targets: vec![RADIANCE_FORMAT],
+                    blend,
+                    depth: Some((DEPTH_FORMAT, writes_depth)),
+                    multisample: wgpu::MultisampleState {
+                        count: samples.map_or(1, |_| MSAA_SAMPLES),
+                        ..Default::default()
+                    },
                     ..Default::default()
-                },
-                ..Default::default()
-            };
-            let look = |purpose| {
-                let state = match purpose {
-                    Purpose::Blend(_) => state(false, Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING)),
-                    _ => state(clears_depth || purpose == Purpose::Transmission, None),
                 };
-                Look {
-                    purpose,
-                    switches: lit.switches.iter().copied().filter(fits).chain(samples.map(|_| "SAMPLES")).collect(),
-                    state,
-                }
-            };
-            let (depth, resolved) = (Some(context.view(depth)), samples.map(|_| context.view(radiance)));
-            let mut pass =
-                begin_render_clearing(encoder, (&[context.view(color)], is_first), (depth, clears_depth), resolved);
-            let looks: Vec<_> = purposes.into_iter().map(look).collect();
-            materials.draw((context, &mut pass), (&draws, draws.selection.stages), &looks, &offered);
-            if is_first {
-                context.gpu.render_pipeline(BACKDROP, &BACKDROP.own(&lit.switches), &state(false, None)).set(
-                    context.gpu,
-                    &mut pass,
+                let look = |purpose| {
+                    let state = match purpose {
+                        Purpose::Blend(_) => {
+                            state(false, Some(BlendState::PREMULTIPLIED_ALPHA_BLENDING))
+                        }
+                        _ => state(clears_depth || purpose == Purpose::Transmission, None),
+                    };
+                    Look {
+                        purpose,
+                        switches: lit
+                            .switches
+                            .iter()
+                            .copied()
+                            .filter(fits)
+                            .chain(samples.map(|_| "SAMPLES"))
+                            .collect(),
+                        state,
+                    }
+                };
+                let (depth, resolved) = (
+                    Some(context.view(depth)),
+                    samples.map(|_| context.view(radiance)),
+                );
+                let mut pass = begin_render_clearing(
+                    encoder,
+                    (&[context.view(color)], is_first),
+                    (depth, clears_depth),
+                    resolved,
+                );
+                let looks: Vec<_> = purposes.into_iter().map(look).collect();
+                materials.draw(
+                    (context, &mut pass),
+                    (&draws, draws.selection.stages),
+                    &looks,
                     &offered,
                 );
-                pass.draw(0..3, 0..1);
-                context.count_draw();
-            }
-        });
+                if is_first {
+                    context
+                        .gpu
+                        .render_pipeline(
+                            BACKDROP,
+                            &BACKDROP.own(&lit.switches),
+                            &state(false, None),
+                        )
+                        .set(context.gpu, &mut pass, &offered);
+                    pass.draw(0..3, 0..1);
+                    context.count_draw();
+                }
+            },
+        );
     }
 }

@@ -111,14 +111,27 @@ impl Renderer {
 
     /// Submits one frame. It waits neither for the GPU nor for the disk.
     pub fn render(&mut self, frame: &Frame) -> Result<(), RenderError> {
-        self.take(frame, Take { still: None, face: None, volumes: Effort::Some })?;
+        self.take(
+            frame,
+            Take {
+                still: None,
+                face: None,
+                volumes: Effort::Some,
+            },
+        )?;
         self.take_faces(frame, None).map(drop)
     }
 
     /// What recent frames drew.
     pub fn stats(&self) -> FrameStats {
-        let (totals, last) = (self.geometry.feedback.totals, self.profiler.profile.frames.back());
-        let (pages, mips) = (self.geometry.residency.stream.usage(), self.materials.textures.stream.usage());
+        let (totals, last) = (
+            self.geometry.feedback.totals,
+            self.profiler.profile.frames.back(),
+        );
+        let (pages, mips) = (
+            self.geometry.residency.stream.usage(),
+            self.materials.textures.stream.usage(),
+        );
         let terrain = self.geometry.terrain.as_ref().map(Terrain::stats);
         FrameStats {
             terrain,
@@ -139,7 +152,11 @@ impl Renderer {
             uploaded_bytes: self.uploaded_bytes,
             streaming: pages.busy || mips.busy || terrain.is_some_and(|own| own.streaming),
             uber_draws: self.materials.uber_draws(),
-            passes: last.iter().flat_map(|frame| &frame.passes).map(|pass| pass.name).collect(),
+            passes: last
+                .iter()
+                .flat_map(|frame| &frame.passes)
+                .map(|pass| pass.name)
+                .collect(),
         }
     }
 
@@ -150,7 +167,9 @@ impl Renderer {
 
     /// The same, after waiting for the GPU's times.
     pub fn finished_profile(&mut self) -> Result<&Profile, RenderError> {
-        self.profiler.finish(&self.gpu).map(|()| &self.profiler.profile)
+        self.profiler
+            .finish(&self.gpu)
+            .map(|()| &self.profiler.profile)
     }
 
     /// Adds the caller's work from `began` until now to the next frame's profile.
@@ -161,7 +180,12 @@ impl Renderer {
     /// The pages and mips found damaged since the last call. Their parents are drawn in their place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = self.geometry.residency.stream.take_faults();
-        faults.extend(self.geometry.terrain.iter_mut().flat_map(Terrain::take_faults));
+        faults.extend(
+            self.geometry
+                .terrain
+                .iter_mut()
+                .flat_map(Terrain::take_faults),
+        );
         faults.extend(self.materials.textures.stream.take_faults());
         faults
     }
@@ -171,15 +195,29 @@ impl Renderer {
     pub fn read_radiance(&self) -> Result<Option<Vec<[f32; 4]>>, RenderError> {
         let nits = |texel: [f16; 4]| {
             let [r, g, b, coverage] = texel.map(f16::to_f32);
-            [r / self.exposure, g / self.exposure, b / self.exposure, coverage]
+            [
+                r / self.exposure,
+                g / self.exposure,
+                b / self.exposure,
+                coverage,
+            ]
         };
-        let read = |texture| Ok(self.gpu.read_texture(texture)?.into_iter().map(nits).collect());
+        let read = |texture| {
+            Ok(self
+                .gpu
+                .read_texture(texture)?
+                .into_iter()
+                .map(nits)
+                .collect())
+        };
         self.transients.get(self.radiance).map(read).transpose()
     }
 
     /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.
     pub fn read_surfaces(&self) -> Result<Vec<Option<PixelSurface>>, RenderError> {
-        self.sight.map_or(Ok(Vec::new()), |sight| pixels::read(&self.gpu, &self.transients, &sight))
+        self.sight.map_or(Ok(Vec::new()), |sight| {
+            pixels::read(&self.gpu, &self.transients, &sight)
+        })
     }
 
     /// The clusters that the last frame drew, in drawing order. This waits for the GPU.

@@ -12,45 +12,91 @@ use crate::{Frame, RenderError, antialias, ao, bloom, debug, gbuffer, tone};
 
 impl Renderer {
     pub(super) fn take(&mut self, frame: &Frame, take: Take) -> Result<(), RenderError> {
-        let Frame { world, viewpoint, target, keep_radiance, .. } = *frame;
-        let (settings, size) =
-            (&frame.effective_settings(&self.gpu), [target.texture().width(), target.texture().height()]);
+        let Frame {
+            world,
+            viewpoint,
+            target,
+            keep_radiance,
+            ..
+        } = *frame;
+        let (settings, size) = (
+            &frame.effective_settings(&self.gpu),
+            [target.texture().width(), target.texture().height()],
+        );
         let (began, drawn_size) = self.prepare(frame, settings, size, take)?;
-        let (gpu, view, geometry, materials, lighting) =
-            (&self.gpu, &self.view, &self.geometry, &self.materials, &self.lighting);
+        let (gpu, view, geometry, materials, lighting) = (
+            &self.gpu,
+            &self.view,
+            &self.geometry,
+            &self.materials,
+            &self.lighting,
+        );
 
         let mut graph = Graph::new(drawn_size);
         let (picture, lists) = (graph.import(target), graph.external());
-        geometry.terrain.iter().for_each(|terrain| terrain.blend_pages(&mut graph, lists));
+        geometry
+            .terrain
+            .iter()
+            .for_each(|terrain| terrain.blend_pages(&mut graph, lists));
         geometry.skin(&mut graph, lists);
-        lighting.shadows.draw(&mut graph, geometry, materials, lists);
+        lighting
+            .shadows
+            .draw(&mut graph, geometry, materials, lists);
         let mut lit = lighting.prepare(&mut graph, (gpu, view), lists, settings);
         self.elements.prepare(&mut graph, &mut lit, settings);
-        self.volumes.iter().filter(|_| settings.probes.enabled).for_each(|volumes| volumes.light(&mut graph, &mut lit));
-        self.reflections.iter().for_each(|probes| probes.light(&mut lit));
-        self.decals.iter().for_each(|decals| decals.paint(&mut lit, materials));
+        self.volumes
+            .iter()
+            .filter(|_| settings.probes.enabled)
+            .for_each(|volumes| volumes.light(&mut graph, &mut lit));
+        self.reflections
+            .iter()
+            .for_each(|probes| probes.light(&mut lit));
+        self.decals
+            .iter()
+            .for_each(|decals| decals.paint(&mut lit, materials));
         let draws = geometry.draws(lists, &geometry.selection, view);
         let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, settings);
-        geometry.terrain.iter().for_each(|terrain| terrain.find_pages(&mut graph, &draws, gbuffer));
+        geometry
+            .terrain
+            .iter()
+            .for_each(|terrain| terrain.find_pages(&mut graph, &draws, gbuffer));
         let half = ao::halve(&mut graph, gbuffer);
         let visibility = ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao);
         visibility
             .into_iter()
             .filter(|_| !settings.gi.screen)
             .for_each(|own| lit.add("AO", ("ambient_visibility", own)));
-        let traced = Traced { view, gbuffer, history: self.history, still: take.still };
+        let traced = Traced {
+            view,
+            gbuffer,
+            history: self.history,
+            still: take.still,
+        };
         let last_light = traced.trace(&mut graph, &mut lit, world, settings);
-        self.elements.draw_sky(&mut graph, (view, gbuffer.depth), &mut lit, settings);
+        self.elements
+            .draw_sky(&mut graph, (view, gbuffer.depth), &mut lit, settings);
         let radiance = graph.texture("radiance", RADIANCE_FORMAT);
         if settings.render.path == RenderPath::Deferred {
             lit.shade(&mut graph, gbuffer, radiance);
         }
         let depth = gbuffer.depth;
-        let mut forward =
-            Forward { draws: draws.clone(), materials, lit, radiance, depth, samples: None, plain_depth: depth };
+        let mut forward = Forward {
+            draws: draws.clone(),
+            materials,
+            lit,
+            radiance,
+            depth,
+            samples: None,
+            plain_depth: depth,
+        };
         forward.draw_opaque(&mut graph, &settings.render);
-        last_light.into_iter().for_each(|last| traced.keep(&mut graph, radiance, last));
-        self.elements.ocean.iter().for_each(|ocean| ocean.draw(&mut graph, &mut forward, gbuffer, settings));
+        last_light
+            .into_iter()
+            .for_each(|last| traced.keep(&mut graph, radiance, last));
+        self.elements
+            .ocean
+            .iter()
+            .for_each(|ocean| ocean.draw(&mut graph, &mut forward, gbuffer, settings));
         let (lit, radiance) = (forward.lit.clone(), forward.radiance);
         forward.draw_transparent(&mut graph, &settings.render);
         self.elements.veil(&mut graph, &lit, [depth, radiance]);
@@ -61,32 +107,69 @@ impl Renderer {
             return gpu.check();
         }
 
-        let (radiance, notes) = self.history.resolve(&mut graph, view, (radiance, gbuffer), size);
-        let radiance = self.elements.draw_particles(&mut graph, &lit, [depth, radiance], notes.map(|_| size));
-        let image = Image { view, gbuffer, size };
-        let radiance = lens::focus(&mut graph, (image, radiance), viewpoint.camera.projection, &settings.lens);
+        let (radiance, notes) = self
+            .history
+            .resolve(&mut graph, view, (radiance, gbuffer), size);
+        let radiance =
+            self.elements
+                .draw_particles(&mut graph, &lit, [depth, radiance], notes.map(|_| size));
+        let image = Image {
+            view,
+            gbuffer,
+            size,
+        };
+        let radiance = lens::focus(
+            &mut graph,
+            (image, radiance),
+            viewpoint.camera.projection,
+            &settings.lens,
+        );
         let radiance = self.shutter.blur(&mut graph, (image, radiance));
         self.eye.meter(&mut graph, (radiance, gbuffer), lists);
         let bloom = bloom::spread(&mut graph, (radiance, size), half.glow, &settings.bloom);
         let flare = lens::flare(&mut graph, (radiance, size), settings.lens.flare);
-        antialias::smoothed(&mut graph, (picture, size), &settings.render, |graph, target| {
-            self.print.map(graph, (radiance, [bloom, flare]), target, &settings.tone);
-            if geometry.has_outlines() {
-                tone::outline(graph, gbuffer, notes, (target, size));
-            }
-        });
+        antialias::smoothed(
+            &mut graph,
+            (picture, size),
+            &settings.render,
+            |graph, target| {
+                self.print
+                    .map(graph, (radiance, [bloom, flare]), target, &settings.tone);
+                if geometry.has_outlines() {
+                    tone::outline(graph, gbuffer, notes, (target, size));
+                }
+            },
+        );
         debug::draw(&mut graph, draws, materials, gbuffer, picture, settings);
-        let bones = if settings.debug.skeleton { world.skeleton_lines() } else { Vec::new() };
-        debug::Lines::upload(gpu, [&world.lines, &bones], viewpoint.position)?.draw(&mut graph, view, gbuffer, picture);
+        let bones = if settings.debug.skeleton {
+            world.skeleton_lines()
+        } else {
+            Vec::new()
+        };
+        debug::Lines::upload(gpu, [&world.lines, &bones], viewpoint.position)?
+            .draw(&mut graph, view, gbuffer, picture);
         self.interface.draw(&mut graph, view, gbuffer, picture);
 
         // The next frame reads what selection leaves: its requests and its depth pyramid. A caller may read the depth.
-        let outputs: Vec<_> =
-            [picture, lists, depth].into_iter().chain(keep_radiance.then_some(radiance)).chain(last_light).collect();
+        let outputs: Vec<_> = [picture, lists, depth]
+            .into_iter()
+            .chain(keep_radiance.then_some(radiance))
+            .chain(last_light)
+            .collect();
         self.radiance = graph.name(radiance);
-        let mut encoder = graph.record(&self.gpu, &mut self.profiler, &mut self.transients, &outputs)?;
-        self.geometry.feedback.send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
-        self.geometry.terrain.iter_mut().for_each(|terrain| terrain.send(&mut encoder));
+        let mut encoder = graph.record(
+            &self.gpu,
+            &mut self.profiler,
+            &mut self.transients,
+            &outputs,
+        )?;
+        self.geometry
+            .feedback
+            .send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
+        self.geometry
+            .terrain
+            .iter_mut()
+            .for_each(|terrain| terrain.send(&mut encoder));
         self.eye.send(&mut encoder, self.exposure);
         self.profiler.scope("record", began);
         self.profiler.submit(&self.gpu, encoder);

@@ -23,34 +23,70 @@ impl Renderer {
     /// For a picture of `size`. Returns when it ended, and the size to draw at.
     pub(super) fn prepare(
         &mut self,
-        &Frame { world, viewpoint, .. }: &Frame,
+        &Frame {
+            world, viewpoint, ..
+        }: &Frame,
         settings: &PlayerSettings,
         size: [u32; 2],
-        Take { still, face, volumes }: Take,
+        Take {
+            still,
+            face,
+            volumes,
+        }: Take,
     ) -> Result<(Instant, [u32; 2]), RenderError> {
         let (began, gpu) = (Instant::now(), &self.gpu.clone());
-        gpu.device().poll(wgpu::PollType::Poll).map_err(|cause| RenderError::Device(cause.to_string()))?;
+        gpu.device()
+            .poll(wgpu::PollType::Poll)
+            .map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.profiler.collect();
         self.materials.follow(gpu, settings)?;
         // The scale changes the pixels and not the lens.
-        let drawn_size = size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
-        let steady = Sight { size: drawn_size, ..Sight::new(world, viewpoint, size) };
+        let drawn_size =
+            size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
+        let steady = Sight {
+            size: drawn_size,
+            ..Sight::new(world, viewpoint, size)
+        };
         self.scene_changed |= self.geometry.follow(gpu, world, &steady, settings)?;
         let zoom = UVec2::from(drawn_size).as_vec2() / UVec2::from(size).as_vec2();
         let moment = self.meter(world, (&steady, zoom), still, settings);
-        let (last, jitter, sample) = self.history.begin((steady, self.exposure), still, &settings.render);
+        let (last, jitter, sample) =
+            self.history
+                .begin((steady, self.exposure), still, &settings.render);
         let sight = *self.sight.insert(steady.shifted(jitter));
         let mut view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
-        let density = (-viewpoint.position.y as f32 / settings.haze.height).min(20.0).exp() / settings.haze.distance;
-        view.haze = Vec2::new(if settings.haze.distance > 0.0 { density } else { 0.0 }, settings.haze.height.recip());
+        let density = (-viewpoint.position.y as f32 / settings.haze.height)
+            .min(20.0)
+            .exp()
+            / settings.haze.distance;
+        view.haze = Vec2::new(
+            if settings.haze.distance > 0.0 {
+                density
+            } else {
+                0.0
+            },
+            settings.haze.height.recip(),
+        );
         view.winds = self.geometry.winds.unwrap_or_default();
         (view.contact, view.seconds) = (settings.shadow.contact, moment.seconds());
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
-        gpu.write(&self.view, 0, &[view.among_frames(&sight, &last, jitter, sample)]);
-        self.interface.update(gpu, &world.quads, viewpoint.position, size)?;
-        self.reflections = ReflectionProbes::follow(self.reflections.take(), gpu, world, &settings.reflections)?;
-        let probes = self.reflections.as_mut().map(|own| own.update(gpu, (world, &sight), face, self.exposure));
-        let decals = self.decals.as_ref().map(|own| own.update(gpu, world, &sight));
+        gpu.write(
+            &self.view,
+            0,
+            &[view.among_frames(&sight, &last, jitter, sample)],
+        );
+        self.interface
+            .update(gpu, &world.quads, viewpoint.position, size)?;
+        self.reflections =
+            ReflectionProbes::follow(self.reflections.take(), gpu, world, &settings.reflections)?;
+        let probes = self
+            .reflections
+            .as_mut()
+            .map(|own| own.update(gpu, (world, &sight), face, self.exposure));
+        let decals = self
+            .decals
+            .as_ref()
+            .map(|own| own.update(gpu, world, &sight));
         self.lighting.update(
             gpu,
             &moment,
@@ -61,21 +97,32 @@ impl Renderer {
         if let Some(own) = self.volumes.as_mut().filter(|_| settings.probes.enabled) {
             own.update(gpu, (&moment, &self.lighting), volumes, settings)?;
         }
-        self.elements.update(gpu, (&moment, &sight), &mut self.lighting.shadows, settings)?;
+        self.elements
+            .update(gpu, (&moment, &sight), &mut self.lighting.shadows, settings)?;
 
         let began = self.profiler.scope("update", began);
 
         // A probe is taken with the detail that the camera has brought in.
         if face.is_none() {
-            self.shutter.open((world.time(), viewpoint, size, settings.lens.shutter), still.is_some());
+            self.shutter.open(
+                (world.time(), viewpoint, size, settings.lens.shutter),
+                still.is_some(),
+            );
             self.print.load_film(gpu, Film::of(settings, world.time()));
             self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
             self.scene_changed |= self.geometry.aim_terrain(gpu, steady, still, settings)?;
         }
         let began = self.profiler.scope("stream", began);
 
-        let changed = std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
-        self.lighting.shadows.aim(gpu, &mut self.geometry, viewpoint.position, changed, settings)?;
+        let changed =
+            std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
+        self.lighting.shadows.aim(
+            gpu,
+            &mut self.geometry,
+            viewpoint.position,
+            changed,
+            settings,
+        )?;
         self.geometry.aim(gpu, world, sight, settings)?;
         Ok((self.profiler.scope("cull", began), drawn_size))
     }
@@ -91,26 +138,50 @@ impl Renderer {
         let (eye, sea) = (sight.viewpoint.position, world.sea_under(settings));
         let waterline = Waterline::new(world, sea.as_ref(), sight);
         let (outdoors, own) = (world.climate.outdoors(settings), &settings.exposure);
-        let daylight = (settings.sky.model != SkyModel::None).then(|| Daylight::new(&outdoors, settings, eye.y));
+        let daylight = (settings.sky.model != SkyModel::None)
+            .then(|| Daylight::new(&outdoors, settings, eye.y));
         let lux = self.lighting.meter(world, daylight.as_ref());
-        let left = sea.iter().find(|_| waterline.is_over_eye()).map_or(1.0, |sea| dimming(sea, eye, &settings.ocean));
-        let metered =
-            self.eye.exposure(world.time(), still, own).unwrap_or_else(|| exposure::incident(lux * left, own));
+        let left = sea
+            .iter()
+            .find(|_| waterline.is_over_eye())
+            .map_or(1.0, |sea| dimming(sea, eye, &settings.ocean));
+        let metered = self
+            .eye
+            .exposure(world.time(), still, own)
+            .unwrap_or_else(|| exposure::incident(lux * left, own));
         self.exposure = metered * daylight.map_or(1.0, |_| exposure::dusk(lux, own));
-        let purkinje = settings.tone.purkinje.unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
-        self.print.adapt(purkinje, self.eye.level(lux), self.exposure);
+        let purkinje = settings
+            .tone
+            .purkinje
+            .unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
+        self.print
+            .adapt(purkinje, self.eye.level(lux), self.exposure);
         let (exposure, is_still) = (self.exposure, still.is_some());
-        Moment { world, eye, outdoors, daylight, sea, waterline, metered_lux: lux, exposure, zoom, is_still }
+        Moment {
+            world,
+            eye,
+            outdoors,
+            daylight,
+            sea,
+            waterline,
+            metered_lux: lux,
+            exposure,
+            zoom,
+            is_still,
+        }
     }
 
     /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.
     pub(super) fn take_wishes(&mut self) -> bool {
-        self.geometry.feedback.take(&self.geometry.lists).is_some_and(|wishes| {
-            let stream = &mut self.geometry.residency.stream;
-            stream.want(&wishes.pages[..stream.page_count()]);
-            self.materials.want(&wishes.pixels_per_unit);
-            wishes.error_moved
-        })
+        self.geometry
+            .feedback
+            .take(&self.geometry.lists)
+            .is_some_and(|wishes| {
+                let stream = &mut self.geometry.residency.stream;
+                stream.want(&wishes.pages[..stream.page_count()]);
+                self.materials.want(&wishes.pixels_per_unit);
+                wishes.error_moved
+            })
     }
 
     /// Uploads what has arrived from the disk. Returns whether anything has changed.

@@ -16,19 +16,37 @@ const MAX_SETTLING_FRAMES: u32 = 64;
 impl Renderer {
     /// Draws `frame` again and again, waiting for the GPU and the disk, until the picture is final.
     pub fn render_settled(&mut self, frame: &Frame) -> Result<(), RenderError> {
-        let frame = &Frame { waits_for_shaders: true, ..*frame };
+        let frame = &Frame {
+            waits_for_shaders: true,
+            ..*frame
+        };
         // Frames that are still in flight could leave no room for this one's feedback.
         self.wait_for_readbacks()?;
         // The first frame that changes nothing has still culled against the depth of one that did.
         let mut calm = false;
         // The lights ask for their pages again.
         self.scene_changed = true;
-        let sample = |number, volumes| Take { still: Some(number), face: None, volumes };
+        let sample = |number, volumes| Take {
+            still: Some(number),
+            face: None,
+            volumes,
+        };
         for round in 0..MAX_SETTLING_FRAMES {
-            self.take(frame, sample(0, if round == 0 { Effort::All } else { Effort::None }))?;
+            self.take(
+                frame,
+                sample(
+                    0,
+                    if round == 0 {
+                        Effort::All
+                    } else {
+                        Effort::None
+                    },
+                ),
+            )?;
             self.wait_for_readbacks()?;
-            let has_moved =
-                self.take_wishes() | self.eye.collect() | self.geometry.terrain.as_mut().is_some_and(Terrain::collect);
+            let has_moved = self.take_wishes()
+                | self.eye.collect()
+                | self.geometry.terrain.as_mut().is_some_and(Terrain::collect);
             self.geometry.residency.stream.finish();
             self.materials.textures.stream.finish();
             let changed = self.upload()? || has_moved;
@@ -38,9 +56,16 @@ impl Renderer {
             calm = !changed;
         }
         let settings = frame.effective_settings(&self.gpu);
-        let [bounces, least] = if traced::is_on(&settings) { traced::STILL_FRAMES } else { [0, 1] };
+        let [bounces, least] = if traced::is_on(&settings) {
+            traced::STILL_FRAMES
+        } else {
+            [0, 1]
+        };
         let again = bounces.max(self.take_faces(frame, Some(0))?.into());
-        for number in (0..again).map(|_| 0).chain(1..antialias::samples(&settings.render).max(least)) {
+        for number in (0..again)
+            .map(|_| 0)
+            .chain(1..antialias::samples(&settings.render).max(least))
+        {
             self.take(frame, sample(number, Effort::None))?;
             self.wait_for_readbacks()?;
         }
@@ -48,34 +73,75 @@ impl Renderer {
     }
 
     fn wait_for_readbacks(&self) -> Result<(), RenderError> {
-        self.geometry.terrain.iter().try_for_each(|terrain| terrain.wait(&self.gpu))?;
-        self.geometry.feedback.readbacks.wait(&self.gpu).and(self.eye.readbacks.wait(&self.gpu))
+        self.geometry
+            .terrain
+            .iter()
+            .try_for_each(|terrain| terrain.wait(&self.gpu))?;
+        self.geometry
+            .feedback
+            .readbacks
+            .wait(&self.gpu)
+            .and(self.eye.readbacks.wait(&self.gpu))
     }
 
     /// Takes the reflection probes' faces that are due, which for a `still` picture all are. Returns whether there
     /// were any. What the next frame and the caller read of the last frame is put aside meanwhile.
-    pub(super) fn take_faces(&mut self, frame: &Frame, still: Option<u32>) -> Result<bool, RenderError> {
-        let Some(probes) = self.reflections.as_mut().filter(|_| !frame.settings.debug.freeze_culling) else {
+    pub(super) fn take_faces(
+        &mut self,
+        frame: &Frame,
+        still: Option<u32>,
+    ) -> Result<bool, RenderError> {
+        let Some(probes) = self
+            .reflections
+            .as_mut()
+            .filter(|_| !frame.settings.debug.freeze_culling)
+        else {
             return Ok(false);
         };
-        let (began, faces) =
-            (Instant::now(), probes.due(frame.world.time(), still.is_some(), &frame.settings.reflections));
+        let (began, faces) = (
+            Instant::now(),
+            probes.due(
+                frame.world.time(),
+                still.is_some(),
+                &frame.settings.reflections,
+            ),
+        );
         if faces.is_empty() {
             return Ok(false);
         }
         // Only its size is used.
-        let target =
-            &self.gpu.target("face", wgpu::TextureFormat::R8Unorm, [probes.side; 2])?.create_view(&Default::default());
-        let (settings, kept) = (&Face::settings(frame.settings.clone()), (self.history, self.sight, self.exposure));
-        let mut spare = self.spare.take().unwrap_or_else(|| (Transients::default(), Profiler::new(&self.gpu)));
+        let target = &self
+            .gpu
+            .target("face", wgpu::TextureFormat::R8Unorm, [probes.side; 2])?
+            .create_view(&Default::default());
+        let (settings, kept) = (
+            &Face::settings(frame.settings.clone()),
+            (self.history, self.sight, self.exposure),
+        );
+        let mut spare = self
+            .spare
+            .take()
+            .unwrap_or_else(|| (Transients::default(), Profiler::new(&self.gpu)));
         let mut trade = |own: &mut Self| {
             std::mem::swap(&mut own.transients, &mut spare.0);
             std::mem::swap(&mut own.profiler, &mut spare.1);
         };
         trade(self);
         let taken = faces.into_iter().try_for_each(|face| {
-            let frame = Frame { viewpoint: face.viewpoint(frame.world), settings, target, ..*frame };
-            self.take(&frame, Take { still: still.map(|_| 1), face: Some(face), volumes: Effort::None })
+            let frame = Frame {
+                viewpoint: face.viewpoint(frame.world),
+                settings,
+                target,
+                ..*frame
+            };
+            self.take(
+                &frame,
+                Take {
+                    still: still.map(|_| 1),
+                    face: Some(face),
+                    volumes: Effort::None,
+                },
+            )
         });
         trade(self);
         (self.spare, (self.history, self.sight, self.exposure)) = (Some(spare), kept);

@@ -36,7 +36,11 @@ pub(crate) struct GBuffer {
 impl GBuffer {
     /// Every texture, by its name in WGSL.
     pub(crate) fn textures(&self) -> Vec<(&'static str, Handle)> {
-        let colors = TARGETS.iter().map(|&(name, _)| name).zip(self.colors).take(self.count);
+        let colors = TARGETS
+            .iter()
+            .map(|&(name, _)| name)
+            .zip(self.colors)
+            .take(self.count);
         colors.chain([("gbuffer_depth", self.depth)]).collect()
     }
 }
@@ -63,24 +67,59 @@ impl<'a> Raster<'a> {
         selected: (&Draws<'a>, &'a [Stage]),
         materials: &'a Materials,
     ) {
-        let (Self { purpose, switches, offered, colors, depth, writes_depth, over_ground }, draws, stages) =
-            (self, selected.0.clone(), selected.1);
+        let (
+            Self {
+                purpose,
+                switches,
+                offered,
+                colors,
+                depth,
+                writes_depth,
+                over_ground,
+            },
+            draws,
+            stages,
+        ) = (self, selected.0.clone(), selected.1);
         let clears = stages != [Stage::Late];
         let clears_depth = clears && writes_depth && !over_ground;
-        let kept = colors.iter().filter(|_| !clears).chain((!clears_depth).then_some(&depth));
+        let kept = colors
+            .iter()
+            .filter(|_| !clears)
+            .chain((!clears_depth).then_some(&depth));
         let reads: Vec<Handle> = kept.copied().chain([draws.handle]).collect();
-        graph.pass(name, &reads, &[colors.as_slice(), &[depth]].concat(), move |context, encoder| {
-            let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
-            let state = RasterState {
-                targets: colors.iter().map(|color| color.texture().format()).collect(),
-                blend: (purpose == Purpose::Coverage).then_some(ADDING),
-                depth: Some((DEPTH_FORMAT, writes_depth)),
-                ..Default::default()
-            };
-            let mut pass =
-                begin_render_clearing(encoder, (&colors, clears), (Some(context.view(depth)), clears_depth), None);
-            materials.draw((context, &mut pass), (&draws, stages), &[Look { purpose, switches, state }], &offered);
-        });
+        graph.pass(
+            name,
+            &reads,
+            &[colors.as_slice(), &[depth]].concat(),
+            move |context, encoder| {
+                let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
+                let state = RasterState {
+                    targets: colors
+                        .iter()
+                        .map(|color| color.texture().format())
+                        .collect(),
+                    blend: (purpose == Purpose::Coverage).then_some(ADDING),
+                    depth: Some((DEPTH_FORMAT, writes_depth)),
+                    ..Default::default()
+                };
+                let mut pass = begin_render_clearing(
+                    encoder,
+                    (&colors, clears),
+                    (Some(context.view(depth)), clears_depth),
+                    None,
+                );
+                materials.draw(
+                    (context, &mut pass),
+                    (&draws, stages),
+                    &[Look {
+                        purpose,
+                        switches,
+                        state,
+                    }],
+                    &offered,
+                );
+            },
+        );
     }
 
     fn coverage(draws: &Draws<'a>, colors: Vec<Handle>, depth: Handle, writes_depth: bool) -> Self {
@@ -105,12 +144,32 @@ pub(crate) fn draw<'a>(
     lit: &Lit<'a>,
     settings: &PlayerSettings,
 ) -> GBuffer {
-    let (is_forward, reflects) = (settings.render.path == RenderPath::Forward, settings.reflections.screen);
-    let (thin, colors) = (is_forward && !reflects, TARGETS.map(|(name, format)| graph.texture(name, format)));
-    let (depth, count) =
-        (graph.texture("gbuffer_depth", DEPTH_FORMAT), if thin { THIN_TARGETS } else { TARGETS.len() });
-    let (&Draws { handle, geometry, selection, .. }, prepass) = (draws, settings.render.depth_prepass && !is_forward);
-    let own = switches([("THIN", thin), ("MOTION", needs_motion(settings)), ("REFLECTIONS", reflects)]);
+    let (is_forward, reflects) = (
+        settings.render.path == RenderPath::Forward,
+        settings.reflections.screen,
+    );
+    let (thin, colors) = (
+        is_forward && !reflects,
+        TARGETS.map(|(name, format)| graph.texture(name, format)),
+    );
+    let (depth, count) = (
+        graph.texture("gbuffer_depth", DEPTH_FORMAT),
+        if thin { THIN_TARGETS } else { TARGETS.len() },
+    );
+    let (
+        &Draws {
+            handle,
+            geometry,
+            selection,
+            ..
+        },
+        prepass,
+    ) = (draws, settings.render.depth_prepass && !is_forward);
+    let own = switches([
+        ("THIN", thin),
+        ("MOTION", needs_motion(settings)),
+        ("REFLECTIONS", reflects),
+    ]);
     let surfaces = Raster {
         purpose: Purpose::Surface,
         switches: [own, GBUFFER.own(&lit.switches)].concat(),
@@ -124,29 +183,51 @@ pub(crate) fn draw<'a>(
     for stages in selection.stages.chunks(1) {
         let late = usize::from(stages == [Stage::Late]);
         let (names, raster) = match (prepass, is_forward) {
-            (true, _) => (["depth prepass", "depth prepass late"], Raster::coverage(draws, Vec::new(), depth, true)),
+            (true, _) => (
+                ["depth prepass", "depth prepass late"],
+                Raster::coverage(draws, Vec::new(), depth, true),
+            ),
             (_, true) => (["prepass", "prepass late"], surfaces.clone()),
             _ => (["gbuffer", "gbuffer late"], surfaces.clone()),
         };
-        graph.pass(["select", "select late"][late], &[handle], &[handle], move |context, encoder| {
-            geometry.select(context, encoder, selection, stages[0]);
+        graph.pass(
+            ["select", "select late"][late],
+            &[handle],
+            &[handle],
+            move |context, encoder| {
+                geometry.select(context, encoder, selection, stages[0]);
+            },
+        );
+        ground = ground.or_else(|| {
+            geometry
+                .terrain
+                .as_ref()
+                .map(|terrain| (terrain, terrain.draw_depth(graph, draws, depth)))
         });
-        ground = ground
-            .or_else(|| geometry.terrain.as_ref().map(|terrain| (terrain, terrain.draw_depth(graph, draws, depth))));
-        Raster { over_ground: ground.is_some(), ..raster }.add(graph, names[late], (draws, stages), materials);
+        Raster {
+            over_ground: ground.is_some(),
+            ..raster
+        }
+        .add(graph, names[late], (draws, stages), materials);
         geometry.build_pyramid(graph, stages[0], depth, handle);
     }
     if prepass {
-        surfaces.clone().add(graph, "gbuffer", (draws, selection.stages), materials);
+        surfaces
+            .clone()
+            .add(graph, "gbuffer", (draws, selection.stages), materials);
     }
     if let Some((terrain, own)) = ground {
-        terrain.fill(&surfaces.switches, [own, depth]).bindings(surfaces.offered).after(handle).add(
-            graph,
-            "terrain surface",
-            &surfaces.colors,
-        );
+        terrain
+            .fill(&surfaces.switches, [own, depth])
+            .bindings(surfaces.offered)
+            .after(handle)
+            .add(graph, "terrain surface", &surfaces.colors);
     }
-    GBuffer { colors, count, depth }
+    GBuffer {
+        colors,
+        count,
+        depth,
+    }
 }
 
 /// Adds a pass that repeats the G-buffer's draws, and counts how often they shade each pixel.
@@ -158,8 +239,17 @@ pub(crate) fn count_overdraw<'a>(
     settings: &RenderSettings,
 ) -> Handle {
     let counts = graph.texture("overdraw", TextureFormat::R16Float);
-    let depth = if settings.depth_prepass { gbuffer.depth } else { graph.texture("overdraw_depth", DEPTH_FORMAT) };
+    let depth = if settings.depth_prepass {
+        gbuffer.depth
+    } else {
+        graph.texture("overdraw_depth", DEPTH_FORMAT)
+    };
     let raster = Raster::coverage(draws, vec![counts], depth, !settings.depth_prepass);
-    raster.add(graph, "overdraw", (draws, draws.selection.stages), materials);
+    raster.add(
+        graph,
+        "overdraw",
+        (draws, draws.selection.stages),
+        materials,
+    );
     counts
 }

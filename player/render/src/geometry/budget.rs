@@ -30,18 +30,24 @@ impl Budget {
             return;
         }
         let stepped_from = self.stepped_from.take();
-        self.stuck_at.take_if(|stuck| !(*stuck / CHANGE..=*stuck * CHANGE).contains(&load));
+        self.stuck_at
+            .take_if(|stuck| !(*stuck / CHANGE..=*stuck * CHANGE).contains(&load));
         if let Some((floor, load_then)) = stepped_from.filter(|_| load > 1.0) {
             (self.floor, self.stuck_at) = (floor, Some(load_then));
         } else if load > 1.0 {
             // Triangles fall about as the error rises.
-            self.floor = (error_px.max(*RAISED_ERROR.start()) * load / AIMED_LOAD).min(*RAISED_ERROR.end());
+            self.floor =
+                (error_px.max(*RAISED_ERROR.start()) * load / AIMED_LOAD).min(*RAISED_ERROR.end());
         } else if error_px > self.floor {
             self.floor = 0.0;
         } else if load < RELAXED_LOAD && self.floor > 0.0 && self.stuck_at.is_none() {
             self.stepped_from = Some((self.floor, load));
             let lowered = self.floor * (load / AIMED_LOAD).sqrt().max(0.7);
-            self.floor = if RAISED_ERROR.contains(&lowered) { lowered } else { 0.0 };
+            self.floor = if RAISED_ERROR.contains(&lowered) {
+                lowered
+            } else {
+                0.0
+            };
         }
     }
 }
@@ -55,22 +61,34 @@ mod tests {
         let mut frames = Vec::new();
         for frame in 0..120usize {
             let error_px = budget.floor.max(1.0);
-            frames.push((at_one_pixel / step.powf(error_px.log(step).floor()), error_px, budget.floor));
-            frames.get(frame.wrapping_sub(2)).inspect(|&&(load, error_px, floor)| budget.report(load, error_px, floor));
+            frames.push((
+                at_one_pixel / step.powf(error_px.log(step).floor()),
+                error_px,
+                budget.floor,
+            ));
+            frames
+                .get(frame.wrapping_sub(2))
+                .inspect(|&&(load, error_px, floor)| budget.report(load, error_px, floor));
         }
         frames.into_iter().map(|frame| frame.0).collect()
     }
 
     #[test]
     fn a_still_view_comes_to_rest_near_the_finest_level_that_fits_and_an_easier_one_is_let_go() {
-        for (at_one_pixel, step) in (0..40).flat_map(|at| [2.0, 4.0].map(|step| (1.05 * 1.2f32.powi(at), step))) {
+        for (at_one_pixel, step) in
+            (0..40).flat_map(|at| [2.0, 4.0].map(|step| (1.05 * 1.2f32.powi(at), step)))
+        {
             let mut budget = Budget::default();
             let rest = &loads(&mut budget, at_one_pixel, step)[80..];
             assert!(
-                rest.iter().all(|&load| load == rest[0] && load <= 1.0 && load * step > 1.0),
+                rest.iter()
+                    .all(|&load| load == rest[0] && load <= 1.0 && load * step > 1.0),
                 "{at_one_pixel}: {rest:?}"
             );
-            assert_eq!((loads(&mut budget, 0.1, 1.01)[119], budget.floor), (0.1, 0.0));
+            assert_eq!(
+                (loads(&mut budget, 0.1, 1.01)[119], budget.floor),
+                (0.1, 0.0)
+            );
         }
     }
 }

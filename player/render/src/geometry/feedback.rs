@@ -28,27 +28,52 @@ pub(crate) struct Feedback {
 
 impl Feedback {
     pub(super) fn new(gpu: &Gpu, pages: usize, materials: usize) -> Result<Self, RenderError> {
-        let requests = gpu.array::<u32>("pages", pages + materials.max(1) * 2, wgpu::BufferUsages::empty())?;
+        let requests = gpu.array::<u32>(
+            "pages",
+            pages + materials.max(1) * 2,
+            wgpu::BufferUsages::empty(),
+        )?;
         let readbacks = Readbacks::new(gpu, size_of::<Totals>() as u64 + requests.size());
-        Ok(Self { requests, pages, readbacks, budget: Budget::default(), totals: Totals::default() })
+        Ok(Self {
+            requests,
+            pages,
+            readbacks,
+            budget: Budget::default(),
+            totals: Totals::default(),
+        })
     }
 
     /// Records the copy of this frame's feedback, after its passes.
-    pub(crate) fn send(&mut self, encoder: &mut wgpu::CommandEncoder, lists: &Lists, error_px: f32) {
-        self.readbacks.send(encoder, &[&lists.totals, &self.requests], (error_px, self.budget.floor));
+    pub(crate) fn send(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        lists: &Lists,
+        error_px: f32,
+    ) {
+        self.readbacks.send(
+            encoder,
+            &[&lists.totals, &self.requests],
+            (error_px, self.budget.floor),
+        );
         encoder.clear_buffer(&self.requests, 0, None);
     }
 
     /// The newest wishes, if any have arrived.
     pub(crate) fn take(&mut self, lists: &Lists) -> Option<Wishes> {
-        let (words, (error_px, floor_then)) = std::iter::from_fn(|| self.readbacks.take::<u32>()).last()?;
+        let (words, (error_px, floor_then)) =
+            std::iter::from_fn(|| self.readbacks.take::<u32>()).last()?;
         let (totals, requests) = words.split_at(size_of::<Totals>() / 4);
         let (pages, materials) = requests.split_at(self.pages);
         self.totals = bytemuck::cast_slice(totals)[0];
 
         let before = self.budget.floor;
-        self.budget.report(lists.load(&self.totals) as f32, error_px, floor_then);
+        self.budget
+            .report(lists.load(&self.totals) as f32, error_px, floor_then);
         let pixels_per_unit = bytemuck::cast_slice(materials).to_vec();
-        Some(Wishes { pages: pages.to_vec(), pixels_per_unit, error_moved: self.budget.floor != before })
+        Some(Wishes {
+            pages: pages.to_vec(),
+            pixels_per_unit,
+            error_moved: self.budget.floor != before,
+        })
     }
 }

@@ -53,8 +53,12 @@ fn cloth_weights(cloth: Cloth, [least, most]: [Vec3; 2]) -> (Vec4, bool) {
     match cloth.weights {
         ClothWeights::Channel(channel) => (Vec4::AXES[usize::from(channel.min(3))], true),
         ClothWeights::Pinned(side) => {
-            let [far, fastened] = [Vec3::min, Vec3::max].map(|end| end(least * side, most * side).element_sum());
-            ((-side).extend(fastened) / (fastened - far).max(1e-20), false)
+            let [far, fastened] =
+                [Vec3::min, Vec3::max].map(|end| end(least * side, most * side).element_sum());
+            (
+                (-side).extend(fastened) / (fastened - far).max(1e-20),
+                false,
+            )
         }
         _ => (Vec4::ZERO, false),
     }
@@ -66,28 +70,56 @@ impl InstanceRow {
     }
 
     /// With its box in the world. `mesh_bounds` has each mesh's. A posed one has a seat, and its box in the bind pose.
-    fn new(world: &World, index: u32, mesh_bounds: &[[Vec3; 2]], seat: Option<(Seat, [Vec3; 2])>) -> (Self, Bounds) {
+    fn new(
+        world: &World,
+        index: u32,
+        mesh_bounds: &[[Vec3; 2]],
+        seat: Option<(Seat, [Vec3; 2])>,
+    ) -> (Self, Bounds) {
         let ((used, placed), prop) = (world.instance(index), world.prop(index));
         if prop.is_some() && *placed == DAffine3::ZERO || world.hides(index) {
-            return (Self { mesh: used.mesh, posed: ABSENT, ..Self::default() }, Bounds::EMPTY);
+            return (
+                Self {
+                    mesh: used.mesh,
+                    posed: ABSENT,
+                    ..Self::default()
+                },
+                Bounds::EMPTY,
+            );
         }
         let posed = seat.and(world.posed(index));
         // Single precision may put a skinned vertex this little outside its box.
-        let half =
-            posed.map(|posed| ((posed.bounds.max - posed.bounds.min) / 2.0 + 1e-5 * posed.bounds.radius()).as_vec3());
+        let half = posed.map(|posed| {
+            ((posed.bounds.max - posed.bounds.min) / 2.0 + 1e-5 * posed.bounds.radius()).as_vec3()
+        });
         let to_world = posed.map_or(placed, |posed| &posed.frame);
         let [least, most] = half.map_or(mesh_bounds[used.mesh as usize], |half| [-half, half]);
         let up = to_world.matrix3.row(1).as_vec3().normalize_or_zero();
-        let height = (least * up).max(most * up).element_sum().max(1e-6) + half.map_or(0.0, |half| half.y);
-        let (sway, cloth_reach) = used.cloth.map_or((used.marks.sway * height, 0.0), |cloth| (0.0, cloth.reach));
-        let per_metre =
-            || DVec3::from_array([0, 1, 2].map(|axis| to_world.matrix3.inverse().row(axis).length())).as_vec3();
-        let blown =
-            used.cloth.map(|_| per_metre() * cloth_reach).filter(|own| own.is_finite()).unwrap_or(Vec3::splat(sway));
-        let cloth = used.cloth.map(|cloth| cloth_weights(cloth, seat.map_or([least, most], |(_, bound)| bound)));
+        let height =
+            (least * up).max(most * up).element_sum().max(1e-6) + half.map_or(0.0, |half| half.y);
+        let (sway, cloth_reach) = used
+            .cloth
+            .map_or((used.marks.sway * height, 0.0), |cloth| (0.0, cloth.reach));
+        let per_metre = || {
+            DVec3::from_array([0, 1, 2].map(|axis| to_world.matrix3.inverse().row(axis).length()))
+                .as_vec3()
+        };
+        let blown = used
+            .cloth
+            .map(|_| per_metre() * cloth_reach)
+            .filter(|own| own.is_finite())
+            .unwrap_or(Vec3::splat(sway));
+        let cloth = used
+            .cloth
+            .map(|cloth| cloth_weights(cloth, seat.map_or([least, most], |(_, bound)| bound)));
         let lod_center = used.lod.map_or(Vec3::ZERO, |range| range.center);
-        let in_frame = |frame: DAffine3| (frame.inverse() * *placed).transform_point3(lod_center.as_dvec3()).as_vec3();
-        let (linear, (position_high, position_low)) = (to_world.matrix3.as_mat3(), split(to_world.translation));
+        let in_frame = |frame: DAffine3| {
+            (frame.inverse() * *placed)
+                .transform_point3(lod_center.as_dvec3())
+                .as_vec3()
+        };
+        let (linear, (position_high, position_low)) =
+            (to_world.matrix3.as_mat3(), split(to_world.translation));
         let tint = prop.map_or(used.tint.into(), |(tint, _)| tint);
         let swell = half.unwrap_or_default() + blown;
         let marks = u32::from(used.marks.receives_shadows)
@@ -96,7 +128,8 @@ impl InstanceRow {
         let flag = |flag: u32, is_set: bool| if is_set { flag } else { 0 };
         let row = Self {
             x_axis: linear.x_axis,
-            scale: (posed.map_or_else(|| max_scale(&to_world.matrix3), stretch) as f32).max(f32::MIN_POSITIVE),
+            scale: (posed.map_or_else(|| max_scale(&to_world.matrix3), stretch) as f32)
+                .max(f32::MIN_POSITIVE),
             y_axis: linear.y_axis,
             mesh: seat.map_or(used.mesh, |(seat, _)| seat.mesh),
             z_axis: linear.z_axis,
@@ -136,11 +169,19 @@ pub(super) struct Instances {
 }
 
 impl Instances {
-    pub(super) fn new(gpu: &Gpu, world: &World, meshes: &[(Mesh, Artefact)]) -> Result<Self, RenderError> {
-        let mesh_bounds: Vec<_> =
-            meshes.iter().map(|(mesh, _)| mesh.hierarchy.first().map_or(mesh.bounds, |top| top.bounds)).collect();
-        let (rows, bounds): (Vec<_>, _) =
-            (0..).zip(world.instances()).map(|(index, _)| InstanceRow::new(world, index, &mesh_bounds, None)).unzip();
+    pub(super) fn new(
+        gpu: &Gpu,
+        world: &World,
+        meshes: &[(Mesh, Artefact)],
+    ) -> Result<Self, RenderError> {
+        let mesh_bounds: Vec<_> = meshes
+            .iter()
+            .map(|(mesh, _)| mesh.hierarchy.first().map_or(mesh.bounds, |top| top.bounds))
+            .collect();
+        let (rows, bounds): (Vec<_>, _) = (0..)
+            .zip(world.instances())
+            .map(|(index, _)| InstanceRow::new(world, index, &mesh_bounds, None))
+            .unzip();
         Ok(Self {
             table: gpu.table("instances", &rows)?,
             last_table: gpu.table("instances", &rows)?,
@@ -155,7 +196,9 @@ impl Instances {
 
     /// Those that have moved since the last call.
     pub(super) fn moved_in(&mut self, world: &World) -> Vec<u32> {
-        world.moved_since(std::mem::replace(&mut self.revision, world.revision())).collect()
+        world
+            .moved_since(std::mem::replace(&mut self.revision, world.revision()))
+            .collect()
     }
 
     /// Updates some instances, which are in order.
@@ -163,15 +206,23 @@ impl Instances {
         let before = std::mem::replace(&mut self.moved, moved.to_vec());
         gpu.write_some(&self.last_table, &before, |index| self.rows[index as usize]);
         for &index in moved {
-            let bound = world.posed(index).map(|posed| skinning.meshes[posed.mesh as usize].bounds);
-            let (row, bounds) = InstanceRow::new(world, index, &self.mesh_bounds, skinning.seat(index).zip(bound));
+            let bound = world
+                .posed(index)
+                .map(|posed| skinning.meshes[posed.mesh as usize].bounds);
+            let (row, bounds) = InstanceRow::new(
+                world,
+                index,
+                &self.mesh_bounds,
+                skinning.seat(index).zip(bound),
+            );
             // Its last row is empty, or in another space than its skinned vertices.
-            let is_new = self.bounds[index as usize] == Bounds::EMPTY && world.prop(index).is_none();
+            let is_new =
+                self.bounds[index as usize] == Bounds::EMPTY && world.prop(index).is_none();
             if is_new || row.posed != ABSENT && self.rows[index as usize].posed == ABSENT {
                 gpu.write(&self.last_table, index, &[row]);
             }
-            self.outlined =
-                self.outlined + row.outlines() - std::mem::replace(&mut self.rows[index as usize], row).outlines();
+            self.outlined = self.outlined + row.outlines()
+                - std::mem::replace(&mut self.rows[index as usize], row).outlines();
             self.bounds[index as usize] = bounds;
         }
         gpu.write_some(&self.table, moved, |index| self.rows[index as usize]);
@@ -180,10 +231,17 @@ impl Instances {
 
 #[test]
 fn a_tint_keeps_three_digits_and_a_swell_never_shrinks() {
-    for value in (0..200).map(|step| 1e-6 * 1.17f32.powi(step)).chain([0.0, 1.0]) {
+    for value in (0..200)
+        .map(|step| 1e-6 * 1.17f32.powi(step))
+        .chain([0.0, 1.0])
+    {
         let word = pack_tint_and_swell(value, value);
         let tint = f32::from_bits((word >> 13) << 12);
         let swell = f32::from_bits((word & 0x1fff) << 18);
-        assert!((tint - value).abs() <= value / 4096.0 && (value..=value * 33.0 / 32.0).contains(&swell), "{value}");
+        assert!(
+            (tint - value).abs() <= value / 4096.0
+                && (value..=value * 33.0 / 32.0).contains(&swell),
+            "{value}"
+        );
     }
 }

@@ -16,7 +16,10 @@ pub(super) const WORKGROUP: u32 = 64;
 const MAX_WORKGROUPS: u32 = 65_535;
 
 const _: () = {
-    assert!(limits::PARTS.fits::<Item>() && limits::PARTS.max_rows <= (MAX_WORKGROUPS * WORKGROUP) as u64);
+    assert!(
+        limits::PARTS.fits::<Item>()
+            && limits::PARTS.max_rows <= (MAX_WORKGROUPS * WORKGROUP) as u64
+    );
     assert!(limits::MATERIALS.fits::<[DrawIndexedIndirectArgs; 2]>());
 };
 
@@ -85,19 +88,33 @@ pub(crate) struct Lists {
 }
 
 impl Lists {
-    pub(super) fn new(gpu: &Gpu, chunks: &Chunks, instances: usize, max_triangles: u32) -> Result<Self, RenderError> {
+    pub(super) fn new(
+        gpu: &Gpu,
+        chunks: &Chunks,
+        instances: usize,
+        max_triangles: u32,
+    ) -> Result<Self, RenderError> {
         let items = chunks.items.len();
-        let batches = chunks.items.chunk_by(|a, b| a.material == b.material).count();
+        let batches = chunks
+            .items
+            .chunk_by(|a, b| a.material == b.material)
+            .count();
         let worst = chunks.worst_case;
         if items as u64 > limits::PARTS.max_rows {
             let limits::Table { rows, max_rows, .. } = limits::PARTS;
-            return Err(RenderError::Limit(format!("the scene has {items} {rows}; the limit is {max_rows}")));
+            return Err(RenderError::Limit(format!(
+                "the scene has {items} {rows}; the limit is {max_rows}"
+            )));
         }
         // A view that wants more than a buffer holds overflows, and is then drawn coarser.
-        let triangle_room = u64::from(max_triangles).min(gpu.storage_limit() / size_of::<[u32; 3]>() as u64);
+        let triangle_room =
+            u64::from(max_triangles).min(gpu.storage_limit() / size_of::<[u32; 3]>() as u64);
         let list_room = (triangle_room / u64::from(TRIANGLES_PER_CLUSTER)).max(1024);
         let room = Amounts {
-            entries: worst.entries.min(list_room.max(items as u64 * 2)).min((MAX_WORKGROUPS * WORKGROUP).into()),
+            entries: worst
+                .entries
+                .min(list_room.max(items as u64 * 2))
+                .min((MAX_WORKGROUPS * WORKGROUP).into()),
             clusters: worst.clusters.min(list_room),
             triangles: worst.triangles.min(triangle_room),
         };
@@ -105,8 +122,12 @@ impl Lists {
         let blocks = room.entries.div_ceil(WORKGROUP.into()).max(1) as usize;
         let work = || -> Result<_, RenderError> {
             // The count and the yields take the first row.
-            let entries = gpu.array::<[u32; 4]>("hierarchy entries", 1 + blocks * WORKGROUP as usize, plain)?;
-            Ok(WorkList { entries, dispatch: gpu.array::<[u32; 4]>("dispatches", 1, indirect)? })
+            let entries =
+                gpu.array::<[u32; 4]>("hierarchy entries", 1 + blocks * WORKGROUP as usize, plain)?;
+            Ok(WorkList {
+                entries,
+                dispatch: gpu.array::<[u32; 4]>("dispatches", 1, indirect)?,
+            })
         };
         Ok(Self {
             max_triangles,
@@ -116,13 +137,26 @@ impl Lists {
             totals: gpu.array::<Totals>("totals", 1, plain)?,
             dispatches: gpu.array::<[u32; 4]>("dispatches", 3, indirect)?,
             drawn: gpu.array::<DrawnCluster>("drawn clusters", room.clusters as usize, plain)?,
-            indices: gpu.array::<[u32; 3]>("drawn triangles", room.triangles as usize, BufferUsages::INDEX)?,
+            indices: gpu.array::<[u32; 3]>(
+                "drawn triangles",
+                room.triangles as usize,
+                BufferUsages::INDEX,
+            )?,
             draws: gpu.array::<DrawIndexedIndirectArgs>("draws", batches * 2, indirect)?,
             root_draws: gpu.array::<DrawIndirectArgs>("draws", batches, indirect)?,
             scratch: [
-                ("ordered", gpu.array::<Item>("instance parts", items, plain)?),
-                ("overflows", gpu.array::<u32>("instances", instances, plain)?),
-                ("sums", gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize, plain)?),
+                (
+                    "ordered",
+                    gpu.array::<Item>("instance parts", items, plain)?,
+                ),
+                (
+                    "overflows",
+                    gpu.array::<u32>("instances", instances, plain)?,
+                ),
+                (
+                    "sums",
+                    gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize, plain)?,
+                ),
                 ("block_sums", gpu.array::<[u32; 2]>("sums", blocks, plain)?),
             ],
         })
@@ -137,14 +171,27 @@ impl Lists {
             ("draws", &self.draws),
             ("root_draws", &self.root_draws),
         ];
-        named.into_iter().chain(self.scratch.iter().map(|(name, buffer)| (*name, buffer)))
+        named
+            .into_iter()
+            .chain(self.scratch.iter().map(|(name, buffer)| (*name, buffer)))
     }
 
     /// How full the fullest list was. Above 1, something found no room.
     pub(super) fn load(&self, totals: &Totals) -> f64 {
-        let Amounts { entries, clusters, triangles } = self.room;
-        let lists = [(totals.entries, entries), (totals.clusters, clusters), (totals.triangles, triangles)];
-        lists.into_iter().map(|(wanted, room)| f64::from(wanted) / room.max(1) as f64).fold(0.0, f64::max)
+        let Amounts {
+            entries,
+            clusters,
+            triangles,
+        } = self.room;
+        let lists = [
+            (totals.entries, entries),
+            (totals.clusters, clusters),
+            (totals.triangles, triangles),
+        ];
+        lists
+            .into_iter()
+            .map(|(wanted, room)| f64::from(wanted) / room.max(1) as f64)
+            .fold(0.0, f64::max)
     }
 
     pub(super) fn read_drawn(&self, gpu: &Gpu) -> Result<Vec<DrawnCluster>, RenderError> {
@@ -166,11 +213,21 @@ impl Lists {
         stage: Stage,
         (batch, batches): (usize, usize),
     ) {
-        let row = if stage == Stage::Late { batches + batch } else { batch };
-        pass.draw_indexed_indirect(&self.draws, (row * size_of::<DrawIndexedIndirectArgs>()) as u64);
+        let row = if stage == Stage::Late {
+            batches + batch
+        } else {
+            batch
+        };
+        pass.draw_indexed_indirect(
+            &self.draws,
+            (row * size_of::<DrawIndexedIndirectArgs>()) as u64,
+        );
         context.count_draw();
         if self.can_overflow && stage != Stage::Early {
-            pass.draw_indirect(&self.root_draws, (batch * size_of::<DrawIndirectArgs>()) as u64);
+            pass.draw_indirect(
+                &self.root_draws,
+                (batch * size_of::<DrawIndirectArgs>()) as u64,
+            );
             context.count_draw();
         }
     }

@@ -86,7 +86,8 @@ impl Geometry {
         settings: &PlayerSettings,
     ) -> Result<Self, RenderError> {
         let skinning = Skinning::new(gpu, world, meshes.len())?;
-        let residency = Residency::new(gpu, &meshes, &skinning.meshes, settings.stream.geometry_mb)?;
+        let residency =
+            Residency::new(gpu, &meshes, &skinning.meshes, settings.stream.geometry_mb)?;
         let instances = Instances::new(gpu, world, &meshes)?;
         let chunks = Chunks::new(world, (&meshes, &skinning.meshes), &instances.bounds);
         Ok(Self {
@@ -97,14 +98,20 @@ impl Geometry {
             history: None,
             frozen: None,
             selection: Selection::new(gpu, chunks.len())?,
-            follows_camera: world.surface().is_some() || world.instances().any(|(used, _)| used.lod.is_some()),
+            follows_camera: world.surface().is_some()
+                || world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
             winds: world
                 .instances()
                 .any(|(used, _)| used.marks.sway > 0.0 || used.cloth.is_some())
                 .then(|| [wind::now(world, settings); 2]),
-            lists: Lists::new(gpu, &chunks, instances.bounds.len(), settings.lod.max_triangles)?,
+            lists: Lists::new(
+                gpu,
+                &chunks,
+                instances.bounds.len(),
+                settings.lod.max_triangles,
+            )?,
             feedback: Feedback::new(gpu, residency.page_count(), world.scene().materials.len())?,
             error_px: 0.0,
             meshes,
@@ -123,12 +130,18 @@ impl Geometry {
         shown: &Sight,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
-        let (mut moved, sight) = (self.instances.moved_in(world), self.frozen.unwrap_or(*shown));
+        let (mut moved, sight) = (
+            self.instances.moved_in(world),
+            self.frozen.unwrap_or(*shown),
+        );
         let error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         self.skinning.follow(
             gpu,
             world,
-            (&sight, sight.tolerance(error_px, error_px - settings.lod.error_px)),
+            (
+                &sight,
+                sight.tolerance(error_px, error_px - settings.lod.error_px),
+            ),
             &mut moved,
         )?;
         moved.sort_unstable();
@@ -136,12 +149,24 @@ impl Geometry {
         self.instances.follow(gpu, world, &moved, &self.skinning);
         self.chunks.follow(&moved, &self.instances.bounds);
         if self.lists.max_triangles != settings.lod.max_triangles {
-            self.lists = Lists::new(gpu, &self.chunks, self.instances.bounds.len(), settings.lod.max_triangles)?;
+            self.lists = Lists::new(
+                gpu,
+                &self.chunks,
+                self.instances.bounds.len(),
+                settings.lod.max_triangles,
+            )?;
         }
         if self.residency.budget_mb != settings.stream.geometry_mb {
-            self.residency = Residency::new(gpu, &self.meshes, &self.skinning.meshes, settings.stream.geometry_mb)?;
+            self.residency = Residency::new(
+                gpu,
+                &self.meshes,
+                &self.skinning.meshes,
+                settings.stream.geometry_mb,
+            )?;
         }
-        self.winds = self.winds.map(|[last, _]| [wind::now(world, settings), last]);
+        self.winds = self
+            .winds
+            .map(|[last, _]| [wind::now(world, settings), last]);
         Ok(!moved.is_empty() || self.winds.is_some_and(|[now, last]| now != last))
     }
 
@@ -153,23 +178,47 @@ impl Geometry {
         shown: Sight,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        self.frozen = settings.debug.freeze_culling.then(|| self.frozen.unwrap_or(shown));
-        let elsewhere = self.frozen.filter(|frozen| (frozen.viewpoint, frozen.size) != (shown.viewpoint, shown.size));
+        self.frozen = settings
+            .debug
+            .freeze_culling
+            .then(|| self.frozen.unwrap_or(shown));
+        let elsewhere = self
+            .frozen
+            .filter(|frozen| (frozen.viewpoint, frozen.size) != (shown.viewpoint, shown.size));
         // The pyramid knows only the middle of each pixel.
-        let occlusion = settings.culling.occlusion && settings.render.antialiasing != Antialiasing::Msaa;
+        let occlusion =
+            settings.culling.occlusion && settings.render.antialiasing != Antialiasing::Msaa;
         let sight = elsewhere.unwrap_or(shown);
         let pixels = if occlusion { sight.size } else { [1; 2] };
         if self.pyramid.pixels != pixels {
             (self.pyramid, self.history) = (Pyramid::new(gpu, pixels)?, None);
         }
-        let hidden = if settings.culling.occluders { self.occluders.draw(world, &sight) } else { None };
-        self.selection.submit(gpu, self.chunks.submit(&sight, &self.instances.bounds, hidden, settings));
+        let hidden = if settings.culling.occluders {
+            self.occluders.draw(world, &sight)
+        } else {
+            None
+        };
+        self.selection.submit(
+            gpu,
+            self.chunks
+                .submit(&sight, &self.instances.bounds, hidden, settings),
+        );
 
         self.stamp = self.stamp % u32::MAX + 1;
         self.error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         let tolerance = sight.tolerance(self.error_px, self.error_px - settings.lod.error_px);
-        gpu.write(&self.selection.view, 0, &[View::new(&sight, tolerance, 1.0, DebugView::Lit)]);
-        self.write_phases(gpu, &self.selection, &sight, Viewer::Camera(self.history.filter(|_| occlusion)), settings);
+        gpu.write(
+            &self.selection.view,
+            0,
+            &[View::new(&sight, tolerance, 1.0, DebugView::Lit)],
+        );
+        self.write_phases(
+            gpu,
+            &self.selection,
+            &sight,
+            Viewer::Camera(self.history.filter(|_| occlusion)),
+            settings,
+        );
         // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that it has.
         self.selection.stages = &[Stage::Sole];
         if occlusion && elsewhere.is_none() {
@@ -203,7 +252,15 @@ impl Geometry {
         settings: &PlayerSettings,
     ) {
         self.stamp = self.stamp % u32::MAX + 1;
-        selection.submit(gpu, self.chunks.submit(sight, &self.instances.bounds, None::<fn(&Bounds) -> bool>, settings));
+        selection.submit(
+            gpu,
+            self.chunks.submit(
+                sight,
+                &self.instances.bounds,
+                None::<fn(&Bounds) -> bool>,
+                settings,
+            ),
+        );
         let mut view = View::new(sight, sight.tolerance(error, 0.0), 1.0, DebugView::Lit);
         view.winds = self.winds.unwrap_or_default();
         gpu.write(&selection.view, 0, &[view]);
@@ -218,8 +275,13 @@ impl Geometry {
         still: Option<u32>,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
-        let sight = self.frozen.filter(|_| settings.debug.freeze_culling).unwrap_or(shown);
-        self.terrain.as_mut().map_or(Ok(false), |terrain| terrain.aim(gpu, sight, still, settings))
+        let sight = self
+            .frozen
+            .filter(|_| settings.debug.freeze_culling)
+            .unwrap_or(shown);
+        self.terrain.as_mut().map_or(Ok(false), |terrain| {
+            terrain.aim(gpu, sight, still, settings)
+        })
     }
 
     pub(crate) fn has_outlines(&self) -> bool {
@@ -242,7 +304,10 @@ impl Geometry {
             ("requests", &self.feedback.requests),
             ("pyramid", &self.pyramid.buffer),
         ];
-        let all = buffers.into_iter().chain(self.lists.buffers()).chain(more.iter().copied());
+        let all = buffers
+            .into_iter()
+            .chain(self.lists.buffers())
+            .chain(more.iter().copied());
         all.map(|(name, buffer)| (name, buffer.as_entire_binding()))
             .chain(self.terrain.iter().flat_map(Terrain::bindings))
             .collect()
@@ -251,11 +316,21 @@ impl Geometry {
     /// The clusters of the last frame, in drawing order. This waits for the GPU.
     pub(crate) fn selected_clusters(&self, gpu: &Gpu) -> Result<Vec<SelectedCluster>, RenderError> {
         let first_pages = &self.tables.first_groups;
-        let selected = self.lists.read_drawn(gpu)?.into_iter().map(|drawn| SelectedCluster {
-            instance: drawn.instance,
-            group: GroupId(drawn.page() - first_pages[first_pages.partition_point(|&first| first <= drawn.page()) - 1]),
-            cluster: self.residency.cluster_at(PageId(drawn.page()), drawn.header),
-        });
+        let selected = self
+            .lists
+            .read_drawn(gpu)?
+            .into_iter()
+            .map(|drawn| SelectedCluster {
+                instance: drawn.instance,
+                group: GroupId(
+                    drawn.page()
+                        - first_pages
+                            [first_pages.partition_point(|&first| first <= drawn.page()) - 1],
+                ),
+                cluster: self
+                    .residency
+                    .cluster_at(PageId(drawn.page()), drawn.header),
+            });
         Ok(selected.collect())
     }
 }

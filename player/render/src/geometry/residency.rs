@@ -20,17 +20,35 @@ pub(crate) struct Residency {
 }
 
 /// The table of each part's root triangles, from the first loads of a stream and those of the whole meshes' levels.
-fn root_triangles(meshes: &[(Mesh, Artefact)], whole: &[WholeMesh], loads: &[Change]) -> Vec<[u32; 2]> {
+fn root_triangles(
+    meshes: &[(Mesh, Artefact)],
+    whole: &[WholeMesh],
+    loads: &[Change],
+) -> Vec<[u32; 2]> {
     let (mut parts, mut loads) = (Vec::new(), loads.iter());
-    let roots =
-        |mesh: &Mesh| mesh.groups.iter().take_while(|group| group.is_root()).map(|root| root.clusters).collect();
-    let levels =
-        whole.iter().flat_map(|mesh| mesh.levels.iter().map(|level| (mesh.parts, vec![level.parts.len() as u32])));
-    for (count, roots) in meshes.iter().map(|(mesh, _)| (mesh.parts, roots(mesh))).chain(levels) {
+    let roots = |mesh: &Mesh| {
+        mesh.groups
+            .iter()
+            .take_while(|group| group.is_root())
+            .map(|root| root.clusters)
+            .collect()
+    };
+    let levels = whole.iter().flat_map(|mesh| {
+        mesh.levels
+            .iter()
+            .map(|level| (mesh.parts, vec![level.parts.len() as u32]))
+    });
+    for (count, roots) in meshes
+        .iter()
+        .map(|(mesh, _)| (mesh.parts, roots(mesh)))
+        .chain(levels)
+    {
         let first_part = parts.len();
         parts.resize(first_part + count as usize, Vec::new());
         for (clusters, load) in roots.into_iter().zip(&mut loads) {
-            let Change::Load { address, words, .. } = load else { continue };
+            let Change::Load { address, words, .. } = load else {
+                continue;
+            };
             for (part, header, triangle) in layout::triangles(words, clusters) {
                 parts[first_part + part as usize].push([address + header, triangle]);
             }
@@ -41,7 +59,11 @@ fn root_triangles(meshes: &[(Mesh, Artefact)], whole: &[WholeMesh], loads: &[Cha
         end += rows.len() as u32;
         [end - rows.len() as u32, rows.len() as u32]
     };
-    parts.iter().map(range).chain(parts.iter().flatten().copied()).collect()
+    parts
+        .iter()
+        .map(range)
+        .chain(parts.iter().flatten().copied())
+        .collect()
 }
 
 impl Residency {
@@ -53,11 +75,17 @@ impl Residency {
         budget_mb: f32,
     ) -> Result<Self, RenderError> {
         let levels = || whole.iter().flat_map(|mesh| &mesh.levels);
-        let room = gpu.storage_limit().saturating_sub(levels().map(|level| 4 * level.words.len() as u64).sum());
+        let room = gpu
+            .storage_limit()
+            .saturating_sub(levels().map(|level| 4 * level.words.len() as u64).sum());
         let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), room)?;
         let (mut changes, mut end) = (stream.take_changes(), stream.pool_bytes() as usize / 4);
         for (page, level) in (stream.page_count() as u32..).zip(levels()) {
-            changes.push(Change::Load { page: PageId(page), address: end as u32, words: level.words.clone() });
+            changes.push(Change::Load {
+                page: PageId(page),
+                address: end as u32,
+                words: level.words.clone(),
+            });
             end += level.words.len();
         }
         let addresses = vec![ABSENT; stream.page_count() + levels().count()];
@@ -88,7 +116,11 @@ impl Residency {
         let mut changed = Vec::new();
         for change in changes {
             let (PageId(page), address) = match change {
-                Change::Load { page, address, words } => {
+                Change::Load {
+                    page,
+                    address,
+                    words,
+                } => {
                     gpu.write(&self.pool, address, &words);
                     (page, address)
                 }
@@ -98,7 +130,9 @@ impl Residency {
             changed.push(page);
         }
         changed.sort_unstable();
-        gpu.write_some(&self.page_addresses, &changed, |page| self.addresses[page as usize]);
+        gpu.write_some(&self.page_addresses, &changed, |page| {
+            self.addresses[page as usize]
+        });
         !changed.is_empty()
     }
 

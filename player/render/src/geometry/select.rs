@@ -20,7 +20,11 @@ const SLOT_ROW: usize = 4096;
 
 /// How many slots a dispatch over `chunks` reads.
 fn padded_slots(chunks: usize) -> usize {
-    if chunks > SLOT_ROW { chunks.next_multiple_of(SLOT_ROW) } else { chunks }
+    if chunks > SLOT_ROW {
+        chunks.next_multiple_of(SLOT_ROW)
+    } else {
+        chunks
+    }
 }
 
 shared_struct! {
@@ -84,10 +88,21 @@ impl Selection {
     }
 
     pub(super) fn submit(&mut self, gpu: &Gpu, mut submission: Submission) {
-        submission.slots.resize(padded_slots(submission.slots.len()), Slot::default());
+        submission
+            .slots
+            .resize(padded_slots(submission.slots.len()), Slot::default());
         gpu.write(&self.slots, 0, &submission.slots);
         gpu.write(&self.batches, 0, &submission.batches);
-        gpu.write(&self.start, 0, &[submission.positions.div_ceil(WORKGROUP), 1, 1, submission.positions]);
+        gpu.write(
+            &self.start,
+            0,
+            &[
+                submission.positions.div_ceil(WORKGROUP),
+                1,
+                1,
+                submission.positions,
+            ],
+        );
         self.submission = submission;
     }
 }
@@ -129,7 +144,8 @@ impl Geometry {
         };
         for (late, seen) in [(0, history), (1, Some(*sight))] {
             let phase = Phase {
-                pyramid_from_relative: seen.map_or(Mat4::IDENTITY, |seen| seen.clip_from_around(eye)),
+                pyramid_from_relative: seen
+                    .map_or(Mat4::IDENTITY, |seen| seen.clip_from_around(eye)),
                 pyramid_size: seen.map_or([0; 2], |seen| seen.size),
                 pixel_least: pixel_least as f32,
                 pixel_per_metre: pixel_per_metre as f32,
@@ -154,8 +170,18 @@ impl Geometry {
     }
 
     /// What the passes that draw a selection from `view` need.
-    pub(crate) fn draws<'a>(&'a self, handle: Handle, selection: &'a Selection, view: &'a wgpu::Buffer) -> Draws<'a> {
-        Draws { handle, bindings: self.bindings(&[("view", view)]), geometry: self, selection }
+    pub(crate) fn draws<'a>(
+        &'a self,
+        handle: Handle,
+        selection: &'a Selection,
+        view: &'a wgpu::Buffer,
+    ) -> Draws<'a> {
+        Draws {
+            handle,
+            bindings: self.bindings(&[("view", view)]),
+            geometry: self,
+            selection,
+        }
     }
 
     /// Selects one stage's clusters.
@@ -166,10 +192,15 @@ impl Geometry {
         own: &Selection,
         stage: Stage,
     ) {
-        let (late, lists, depth) = (stage == Stage::Late, &self.lists, self.tables.depth as usize);
+        let (late, lists, depth) = (
+            stage == Stage::Late,
+            &self.lists,
+            self.tables.depth as usize,
+        );
         // The work lists change places every round, and the late stage starts where the early one ended.
         let turn = move |round: usize| {
-            let [this, next] = [0, 1].map(|ahead| &lists.work[(usize::from(late) * depth + round + ahead) % 2]);
+            let [this, next] =
+                [0, 1].map(|ahead| &lists.work[(usize::from(late) * depth + round + ahead) % 2]);
             let offered = self.bindings(&[
                 ("view", &own.view),
                 ("slots", &own.slots),
@@ -188,34 +219,72 @@ impl Geometry {
         }
         let mut pass = encoder.begin_compute_pass(&Default::default());
         let mut run = |shader, offered: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
-            kernels.iter().for_each(|&(name, over)| context.dispatch(&mut pass, (shader, name), offered, over));
+            kernels.iter().for_each(|&(name, over)| {
+                context.dispatch(&mut pass, (shader, name), offered, over)
+            });
         };
         let (once, submission) = (Workgroups::Grid(1, 1), &own.submission);
         if !late {
-            self.terrain.iter().for_each(|terrain| run(TERRAIN_SELECT, &turn(0).0, &terrain.kernels()));
+            self.terrain
+                .iter()
+                .for_each(|terrain| run(TERRAIN_SELECT, &turn(0).0, &terrain.kernels()));
             let slots = submission.slots.len();
-            let grid = Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
+            let grid =
+                Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
             run(TRAVERSE, &turn(0).0, &[("open_items", grid)]);
         }
         for (offered, entries) in (0..depth).map(turn) {
-            run(TRAVERSE, &offered, &[("test_nodes", entries), ("sum_nodes", once), ("write_nodes", entries)]);
+            run(
+                TRAVERSE,
+                &offered,
+                &[
+                    ("test_nodes", entries),
+                    ("sum_nodes", once),
+                    ("write_nodes", entries),
+                ],
+            );
         }
         let (offered, entries) = turn(depth);
-        let [clusters, positions] = [0, 16].map(|offset| Workgroups::Indirect(&lists.dispatches, offset));
+        let [clusters, positions] =
+            [0, 16].map(|offset| Workgroups::Indirect(&lists.dispatches, offset));
         let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
-        run(SELECT, &offered, &[("test_clusters", entries), ("sum_clusters", once), ("write_clusters", entries)]);
-        run(SELECT, &offered, &[("write_indices", clusters), ("write_draws", batches)]);
+        run(
+            SELECT,
+            &offered,
+            &[
+                ("test_clusters", entries),
+                ("sum_clusters", once),
+                ("write_clusters", entries),
+            ],
+        );
+        run(
+            SELECT,
+            &offered,
+            &[("write_indices", clusters), ("write_draws", batches)],
+        );
         if lists.can_overflow && stage != Stage::Early {
-            run(SELECT, &offered, &[("mark_overflows", positions), ("keep_overflows", positions)]);
+            run(
+                SELECT,
+                &offered,
+                &[("mark_overflows", positions), ("keep_overflows", positions)],
+            );
         }
     }
 
     /// Adds the pass that turns the depth after `stage` into the pyramid, if anything will read it.
-    pub(crate) fn build_pyramid<'a>(&'a self, graph: &mut Graph<'a>, stage: Stage, depth: Handle, handle: Handle) {
+    pub(crate) fn build_pyramid<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        stage: Stage,
+        depth: Handle,
+        handle: Handle,
+    ) {
         match stage {
             Stage::Sole => {}
             Stage::Early => self.pyramid.build(graph, "depth pyramid", depth, handle),
-            Stage::Late => self.pyramid.build(graph, "depth pyramid late", depth, handle),
+            Stage::Late => self
+                .pyramid
+                .build(graph, "depth pyramid late", depth, handle),
         }
     }
 }

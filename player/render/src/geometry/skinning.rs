@@ -78,9 +78,18 @@ const _: () = {
 impl Joint {
     fn new(matrix: &DAffine3, is_dual: bool) -> Self {
         let rows = Mat4::from(matrix.as_affine3a()).transpose();
-        let parts = is_dual.then(|| matrix.to_scale_rotation_translation()).filter(|parts| parts.1.is_finite());
-        let (scale, rotation) = parts.map_or_else(Default::default, |own| (own.0.as_vec3(), own.1.as_quat().into()));
-        Self { rows: [rows.x_axis, rows.y_axis, rows.z_axis], rotation, scale, _end: 0 }
+        let parts = is_dual
+            .then(|| matrix.to_scale_rotation_translation())
+            .filter(|parts| parts.1.is_finite());
+        let (scale, rotation) = parts.map_or_else(Default::default, |own| {
+            (own.0.as_vec3(), own.1.as_quat().into())
+        });
+        Self {
+            rows: [rows.x_axis, rows.y_axis, rows.z_axis],
+            rotation,
+            scale,
+            _end: 0,
+        }
     }
 }
 
@@ -127,13 +136,22 @@ pub(super) struct Skinning {
 
 /// How much a posed mesh is stretched, at most.
 pub(super) fn stretch(posed: &Posed) -> f64 {
-    posed.joints.iter().map(|joint| max_scale(&joint.matrix3)).fold(0.0, f64::max)
+    posed
+        .joints
+        .iter()
+        .map(|joint| max_scale(&joint.matrix3))
+        .fold(0.0, f64::max)
 }
 
 /// Each vertex's morph offsets.
 fn offsets_by_vertex(mesh: &Deformable) -> Vec<Vec<Offset>> {
     let mut all = vec![Vec::new(); mesh.surface.positions.len()];
-    for (shape, own) in (0..).zip(mesh.deformation.morphs.iter().flat_map(|morph| &morph.shapes)) {
+    for (shape, own) in (0..).zip(
+        mesh.deformation
+            .morphs
+            .iter()
+            .flat_map(|morph| &morph.shapes),
+    ) {
         for offset in &own.offsets {
             all[offset.vertex as usize].push(Offset {
                 position: offset.position,
@@ -150,20 +168,35 @@ impl Skinning {
     /// The levels follow `streamed` other meshes in their table.
     pub(super) fn new(gpu: &Gpu, world: &World, streamed: usize) -> Result<Self, RenderError> {
         let meshes: Vec<_> = world.deformables().iter().map(WholeMesh::new).collect();
-        let (mut bound, mut pulls, mut offsets) = (Vec::new(), Vec::<Influence>::new(), Vec::<Offset>::new());
+        let (mut bound, mut pulls, mut offsets) =
+            (Vec::new(), Vec::<Influence>::new(), Vec::<Offset>::new());
         let (mut firsts, mut levels) = (Vec::new(), streamed);
         for (source, whole) in world.deformables().iter().zip(&meshes) {
             firsts.push((levels as u32, bound.len() as u32));
             levels += whole.levels.len();
-            let (Deformable { surface, deformation, .. }, morphed) = (source, offsets_by_vertex(source));
+            let (
+                Deformable {
+                    surface,
+                    deformation,
+                    ..
+                },
+                morphed,
+            ) = (source, offsets_by_vertex(source));
             for vertex in whole.order.iter().map(|&vertex| vertex as usize) {
                 let before = [pulls.len(), offsets.len()];
                 pulls.extend(deformation.influences_of(vertex));
-                pulls.extend((pulls.len() == before[0]).then_some(Influence { joint: 0, weight: 1.0 }));
+                pulls.extend((pulls.len() == before[0]).then_some(Influence {
+                    joint: 0,
+                    weight: 1.0,
+                }));
                 offsets.extend(&morphed[vertex]);
                 bound.push(Bound {
                     position: surface.positions[vertex],
-                    dual_quaternion: deformation.dual_quaternion.get(vertex).copied().unwrap_or(0.0),
+                    dual_quaternion: deformation
+                        .dual_quaternion
+                        .get(vertex)
+                        .copied()
+                        .unwrap_or(0.0),
                     normal: surface.normals.get(vertex).copied().unwrap_or_default(),
                     _gap: 0,
                     tangent: surface.tangents.get(vertex).copied().unwrap_or_default(),
@@ -196,10 +229,20 @@ impl Skinning {
 
     /// The level of each posed instance that shows. Where the levels that `tolerance` allows have more than `room`
     /// vertices together, it is doubled until they fit.
-    fn choose_levels(&self, world: &World, sight: &Sight, tolerance: Tolerance, room: u64) -> Vec<usize> {
+    fn choose_levels(
+        &self,
+        world: &World,
+        sight: &Sight,
+        tolerance: Tolerance,
+        room: u64,
+    ) -> Vec<usize> {
         let mut wanted = Vec::new();
-        for (_, posed) in world.all_posed().filter(|&(instance, _)| !world.hides(instance)) {
-            let allowed = (tolerance.metres + tolerance.per_metre * sight.distance(&posed.bounds)) / stretch(posed);
+        for (_, posed) in world
+            .all_posed()
+            .filter(|&(instance, _)| !world.hides(instance))
+        {
+            let allowed = (tolerance.metres + tolerance.per_metre * sight.distance(&posed.bounds))
+                / stretch(posed);
             wanted.push((&self.meshes[posed.mesh as usize].levels, allowed));
         }
         let mut chosen = Vec::new();
@@ -207,7 +250,10 @@ impl Skinning {
             chosen.clear();
             let mut vertices = 0;
             for (levels, allowed) in &mut wanted {
-                let level = levels.iter().rposition(|level| f64::from(level.error) <= *allowed).unwrap_or(0);
+                let level = levels
+                    .iter()
+                    .rposition(|level| f64::from(level.error) <= *allowed)
+                    .unwrap_or(0);
                 chosen.push(level);
                 vertices += u64::from(levels[level].vertices);
                 *allowed = (*allowed * 2.0).max(1e-9);
@@ -229,44 +275,84 @@ impl Skinning {
         moved: &mut Vec<u32>,
     ) -> Result<(), RenderError> {
         let (mut now, mut jobs, mut slots) = (Poses::default(), Vec::new(), 0u32);
-        let has_moved = moved.iter().any(|&instance| world.posed(instance).is_some());
+        let has_moved = moved
+            .iter()
+            .any(|&instance| world.posed(instance).is_some());
         let unseated = moved.len();
-        let chosen = self.choose_levels(world, sight, tolerance, gpu.storage_limit() / size_of::<Skinned>() as u64);
-        for ((instance, posed), level) in world.all_posed().filter(|&(instance, _)| !world.hides(instance)).zip(chosen)
+        let chosen = self.choose_levels(
+            world,
+            sight,
+            tolerance,
+            gpu.storage_limit() / size_of::<Skinned>() as u64,
+        );
+        for ((instance, posed), level) in world
+            .all_posed()
+            .filter(|&(instance, _)| !world.hides(instance))
+            .zip(chosen)
         {
-            let (levels, (first_level, first_vertex)) =
-                (&self.meshes[posed.mesh as usize].levels, self.firsts[posed.mesh as usize]);
-            let seat = Seat { mesh: first_level + level as u32, first_slot: slots };
+            let (levels, (first_level, first_vertex)) = (
+                &self.meshes[posed.mesh as usize].levels,
+                self.firsts[posed.mesh as usize],
+            );
+            let seat = Seat {
+                mesh: first_level + level as u32,
+                first_slot: slots,
+            };
             moved.extend((self.seat(instance) != Some(seat)).then_some(instance));
 
             let starts = [now.joints.len() as u32, now.shares.len() as u32];
-            let is_dual = !world.deformables()[posed.mesh as usize].deformation.dual_quaternion.is_empty();
-            now.joints.extend(posed.joints.iter().map(|joint| Joint::new(joint, is_dual)));
+            let is_dual = !world.deformables()[posed.mesh as usize]
+                .deformation
+                .dual_quaternion
+                .is_empty();
+            now.joints
+                .extend(posed.joints.iter().map(|joint| Joint::new(joint, is_dual)));
             now.shares.extend(&posed.shares);
             now.starts.insert(instance, (starts, seat));
-            jobs.push(Job { joints: [starts[0]; 2], shares: [starts[1]; 2], first_vertex, first_slot: slots });
+            jobs.push(Job {
+                joints: [starts[0]; 2],
+                shares: [starts[1]; 2],
+                first_vertex,
+                first_slot: slots,
+            });
             slots = slots.saturating_add(levels[level].vertices);
         }
         (self.inputs, self.work) = (None, Work::default());
-        if !std::mem::replace(&mut self.shows_motion, has_moved) && !has_moved && moved.len() == unseated {
+        if !std::mem::replace(&mut self.shows_motion, has_moved)
+            && !has_moved
+            && moved.len() == unseated
+        {
             return Ok(());
         }
 
         // The last frame's poses follow this one's. What had none then has not moved.
         for (job, instance) in jobs.iter_mut().zip(now.starts.keys()) {
             if let Some(([joints, shares], _)) = self.poses.starts.get(instance) {
-                (job.joints[1], job.shares[1]) = (now.joints.len() as u32 + joints, now.shares.len() as u32 + shares);
+                (job.joints[1], job.shares[1]) = (
+                    now.joints.len() as u32 + joints,
+                    now.shares.len() as u32 + shares,
+                );
             }
         }
-        self.work = Work { meshes: jobs.len() as u32, vertices: slots };
-        jobs.push(Job { first_slot: slots, ..Job::default() });
+        self.work = Work {
+            meshes: jobs.len() as u32,
+            vertices: slots,
+        };
+        jobs.push(Job {
+            first_slot: slots,
+            ..Job::default()
+        });
         let last = std::mem::replace(&mut self.poses, now);
         if self.skinned.size() < u64::from(slots) * size_of::<Skinned>() as u64 {
-            self.skinned = Self::room(gpu, slots as usize * 5 / 4).or_else(|_| Self::room(gpu, slots as usize))?;
+            self.skinned = Self::room(gpu, slots as usize * 5 / 4)
+                .or_else(|_| Self::room(gpu, slots as usize))?;
         }
         self.inputs = Some([
             gpu.table("joints", &[&self.poses.joints[..], &last.joints].concat())?,
-            gpu.table("morph shares", &[&self.poses.shares[..], &last.shares].concat())?,
+            gpu.table(
+                "morph shares",
+                &[&self.poses.shares[..], &last.shares].concat(),
+            )?,
             gpu.table("meshes to skin", &jobs)?,
         ]);
         Ok(())
@@ -274,19 +360,33 @@ impl Skinning {
 
     /// Adds the pass, for whatever reads `handle` next.
     pub(super) fn skin<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
-        let Some([joints, shares, jobs]) = self.inputs.as_ref().filter(|_| self.work.vertices > 0) else { return };
+        let Some([joints, shares, jobs]) = self.inputs.as_ref().filter(|_| self.work.vertices > 0)
+        else {
+            return;
+        };
         graph.pass("skinning", &[handle], &[handle], move |context, encoder| {
-            let sources = [("bound", &self.bound), ("pulls", &self.pulls), ("offsets", &self.offsets)];
+            let sources = [
+                ("bound", &self.bound),
+                ("pulls", &self.pulls),
+                ("offsets", &self.offsets),
+            ];
             let all = sources.into_iter().chain([
                 ("joints", joints),
                 ("shares", shares),
                 ("jobs", jobs),
                 ("skinned", &self.skinned),
             ]);
-            let offered: Vec<_> = all.map(|(name, buffer)| (name, buffer.as_entire_binding())).collect();
+            let offered: Vec<_> = all
+                .map(|(name, buffer)| (name, buffer.as_entire_binding()))
+                .collect();
             let groups = self.work.vertices.div_ceil(WORKGROUP);
             let grid = Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
-            context.dispatch(&mut encoder.begin_compute_pass(&Default::default()), (SKIN, "skin"), &offered, grid);
+            context.dispatch(
+                &mut encoder.begin_compute_pass(&Default::default()),
+                (SKIN, "skin"),
+                &offered,
+                grid,
+            );
         });
     }
 }

@@ -48,19 +48,46 @@ shared_struct! {
     }
 }
 
-const _: () = assert!(limits::HIERARCHY_NODES.fits::<Node>() && limits::HIERARCHY_NODES.fits::<Mesh>());
+const _: () =
+    assert!(limits::HIERARCHY_NODES.fits::<Node>() && limits::HIERARCHY_NODES.fits::<Mesh>());
 
 impl Node {
     fn new(node: &HierarchyNode, first: u32, members: u32, first_cluster: u32) -> Self {
-        let (HierarchyNode { center, radius, error, part_mask, .. }, _end) = (*node, 0);
-        let ((box_center, box_reach), members) = (center_and_reach(node.bounds), u32::MAX >> (u32::BITS - members));
-        Self { center, radius, box_center, error, box_reach, part_mask, first, members, first_cluster, _end }
+        let (
+            HierarchyNode {
+                center,
+                radius,
+                error,
+                part_mask,
+                ..
+            },
+            _end,
+        ) = (*node, 0);
+        let ((box_center, box_reach), members) = (
+            center_and_reach(node.bounds),
+            u32::MAX >> (u32::BITS - members),
+        );
+        Self {
+            center,
+            radius,
+            box_center,
+            error,
+            box_reach,
+            part_mask,
+            first,
+            members,
+            first_cluster,
+            _end,
+        }
     }
 }
 
 impl Mesh {
     fn new(format: &format::VertexFormat, top: u32, first_group: u32, first_part: u32) -> Self {
-        let VertexLayout { words: vertex_words, offsets: attribute_offsets } = VertexLayout::of(format);
+        let VertexLayout {
+            words: vertex_words,
+            offsets: attribute_offsets,
+        } = VertexLayout::of(format);
         Self {
             origin: format.origin,
             step: format.step,
@@ -82,12 +109,26 @@ const FAN: usize = 16;
 /// no boxes, and serve only to share its clusters out among threads. Returns how many ranks lie below the top.
 fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32 {
     let node = |first, members: usize, first_cluster, part_mask| {
-        let members = u32::MAX.checked_shr(u32::BITS - members as u32).unwrap_or(0);
-        Node { error: f32::MAX, part_mask, first, members, first_cluster, ..Node::default() }
+        let members = u32::MAX
+            .checked_shr(u32::BITS - members as u32)
+            .unwrap_or(0);
+        Node {
+            error: f32::MAX,
+            part_mask,
+            first,
+            members,
+            first_cluster,
+            ..Node::default()
+        }
     };
-    let leaves = level.parts.chunks(LEAF_CLUSTERS as usize).zip((0..).step_by(LEAF_CLUSTERS as usize));
+    let leaves = level
+        .parts
+        .chunks(LEAF_CLUSTERS as usize)
+        .zip((0..).step_by(LEAF_CLUSTERS as usize));
     let mask = |parts: &[u32]| parts.iter().fold(0, |mask, part| mask | 1 << (part % 32));
-    let mut rank: Vec<_> = leaves.map(|(parts, first)| node(group, parts.len(), first, mask(parts))).collect();
+    let mut rank: Vec<_> = leaves
+        .map(|(parts, first)| node(group, parts.len(), first, mask(parts)))
+        .collect();
     rank.resize(rank.len().max(1), node(group, 0, 0, 0));
     // The top has one child.
     let (mut depth, mut children) = (0, usize::MAX);
@@ -96,7 +137,11 @@ fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32
         nodes.extend(&rank);
         (depth, children) = (depth + 1, rank.len());
         let mask = |own: &[Node]| own.iter().fold(0, |mask, child| mask | child.part_mask);
-        rank = rank.chunks(FAN).zip(firsts).map(|(own, first)| node(first, own.len(), ABSENT, mask(own))).collect();
+        rank = rank
+            .chunks(FAN)
+            .zip(firsts)
+            .map(|(own, first)| node(first, own.len(), ABSENT, mask(own)))
+            .collect();
     }
     nodes.extend(rank);
     depth
@@ -118,12 +163,19 @@ impl MeshTables {
         cooked: &[(format::Mesh, Artefact)],
         whole: &[WholeMesh],
     ) -> Result<Self, RenderError> {
-        let (mut meshes, mut groups, mut nodes, mut parts) = (Vec::new(), Vec::new(), Vec::new(), 0);
+        let (mut meshes, mut groups, mut nodes, mut parts) =
+            (Vec::new(), Vec::new(), Vec::new(), 0);
         for (mesh, _) in cooked {
             let (top, first_group) = (nodes.len() as u32, groups.len() as u32);
             meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
             parts += mesh.parts;
-            let group = |&format::Group { center, radius, error, level, .. }| Group {
+            let group = |&format::Group {
+                             center,
+                             radius,
+                             error,
+                             level,
+                             ..
+                         }| Group {
                 center,
                 radius,
                 error,
@@ -131,22 +183,41 @@ impl MeshTables {
                 _end: [0; 2],
             };
             groups.extend(mesh.groups.iter().map(group));
-            nodes.extend(mesh.hierarchy.first().map(|first| Node::new(first, top + 1, 1, ABSENT)));
+            nodes.extend(
+                mesh.hierarchy
+                    .first()
+                    .map(|first| Node::new(first, top + 1, 1, ABSENT)),
+            );
             nodes.extend(mesh.hierarchy.iter().map(|node| match node.children {
                 0 => {
-                    let clusters = (mesh.groups[node.first as usize].clusters - node.first_cluster).min(LEAF_CLUSTERS);
+                    let clusters = (mesh.groups[node.first as usize].clusters - node.first_cluster)
+                        .min(LEAF_CLUSTERS);
                     Node::new(node, first_group + node.first, clusters, node.first_cluster)
                 }
                 children => Node::new(node, top + 1 + node.first, children, ABSENT),
             }));
         }
-        let mut depth = cooked.iter().map(|(mesh, _)| mesh.hierarchy_depth()).max().unwrap_or(0);
-        for (mesh, (level, own)) in
-            whole.iter().flat_map(|mesh| (0..).zip(&mesh.levels).map(move |level| (mesh, level)))
+        let mut depth = cooked
+            .iter()
+            .map(|(mesh, _)| mesh.hierarchy_depth())
+            .max()
+            .unwrap_or(0);
+        for (mesh, (level, own)) in whole
+            .iter()
+            .flat_map(|mesh| (0..).zip(&mesh.levels).map(move |level| (mesh, level)))
         {
             depth = depth.max(whole_hierarchy(own, groups.len() as u32, &mut nodes));
-            meshes.push(Mesh::new(&mesh.format, nodes.len() as u32 - 1, groups.len() as u32, parts));
-            groups.push(Group { error: f32::MAX, level, ..Group::default() });
+            meshes.push(Mesh::new(
+                &mesh.format,
+                nodes.len() as u32 - 1,
+                groups.len() as u32,
+                parts,
+            ));
+            groups.push(Group {
+                error: f32::MAX,
+                level,
+                ..Group::default()
+            });
             parts += mesh.parts;
         }
         Ok(Self {

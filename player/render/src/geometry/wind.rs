@@ -12,6 +12,12 @@ const PERIOD: f64 = 20.0 * std::f64::consts::PI;
 
 pub(super) fn now(world: &World, settings: &PlayerSettings) -> Vec4 {
     let wind = world.climate.outdoors(settings).wind.xz();
-    let time = if wind.length() == 0.0 { 0.0 } else { world.time().rem_euclid(PERIOD) as f32 };
-    (wind / (wind.length() + HALF_SPEED)).extend(time).extend(0.0)
+    let time = if wind.length() == 0.0 {
+        0.0
+    } else {
+        world.time().rem_euclid(PERIOD) as f32
+    };
+    (wind / (wind.length() + HALF_SPEED))
+        .extend(time)
+        .extend(0.0)
 }

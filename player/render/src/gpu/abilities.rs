@@ -5,7 +5,8 @@ use std::fmt;
 use super::Gpu;
 use crate::RenderError;
 
-const FEATURES: wgpu::Features = wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
+const FEATURES: wgpu::Features =
+    wgpu::Features::TEXTURE_COMPRESSION_BC.union(wgpu::Features::INDIRECT_FIRST_INSTANCE);
 const TIMESTAMPS: wgpu::Features =
     wgpu::Features::TIMESTAMP_QUERY.union(wgpu::Features::TIMESTAMP_QUERY_INSIDE_ENCODERS);
 const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
@@ -22,30 +23,52 @@ pub(super) struct Abilities {
 
 impl Abilities {
     fn of(adapter: &wgpu::Adapter) -> Self {
-        Self { info: adapter.get_info(), features: adapter.features(), limits: adapter.limits() }
+        Self {
+            info: adapter.get_info(),
+            features: adapter.features(),
+            limits: adapter.limits(),
+        }
     }
 
     pub(super) fn of_device(adapter: &wgpu::Adapter, device: &wgpu::Device) -> Self {
-        Self { features: device.features(), limits: device.limits(), ..Self::of(adapter) }
+        Self {
+            features: device.features(),
+            limits: device.limits(),
+            ..Self::of(adapter)
+        }
     }
 
     /// Without these nothing can be drawn.
     fn lacks(&self) -> Vec<&'static str> {
         let needs = [
-            ("BC textures", self.features.contains(wgpu::Features::TEXTURE_COMPRESSION_BC)),
-            ("indirect first instances", self.features.contains(wgpu::Features::INDIRECT_FIRST_INSTANCE)),
+            (
+                "BC textures",
+                self.features
+                    .contains(wgpu::Features::TEXTURE_COMPRESSION_BC),
+            ),
+            (
+                "indirect first instances",
+                self.features
+                    .contains(wgpu::Features::INDIRECT_FIRST_INSTANCE),
+            ),
             (
                 "16 storage buffers a stage",
                 self.limits.max_storage_buffers_per_shader_stage >= STORAGE_BUFFERS_PER_STAGE,
             ),
         ];
-        needs.into_iter().filter_map(|(need, is_met)| (!is_met).then_some(need)).collect()
+        needs
+            .into_iter()
+            .filter_map(|(need, is_met)| (!is_met).then_some(need))
+            .collect()
     }
 
     pub(super) fn check(&self) -> Result<Tier, RenderError> {
         match self.lacks().join(", and ") {
             lacks if lacks.is_empty() => Ok(self.tier()),
-            lacks => Err(RenderError::NoAdapter(format!("{}: it lacks {lacks}", self.info.name))),
+            lacks => Err(RenderError::NoAdapter(format!(
+                "{}: it lacks {lacks}",
+                self.info.name
+            ))),
         }
     }
 
@@ -109,13 +132,26 @@ pub struct AdapterReport {
 
 impl fmt::Display for AdapterReport {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let wgpu::AdapterInfo { name, backend, device_type, driver_info, .. } = &self.info;
+        let wgpu::AdapterInfo {
+            name,
+            backend,
+            device_type,
+            driver_info,
+            ..
+        } = &self.info;
         write!(f, "{name}: {backend}, {device_type:?}, {driver_info}")?;
         if !self.lacks.is_empty() {
-            return write!(f, "\n  cannot be used: it lacks {}", self.lacks.join(", and "));
+            return write!(
+                f,
+                "\n  cannot be used: it lacks {}",
+                self.lacks.join(", and ")
+            );
         }
-        let mut missing =
-            self.leaves_out.iter().chain((!self.has_timestamps).then_some(&"the times of passes")).peekable();
+        let mut missing = self
+            .leaves_out
+            .iter()
+            .chain((!self.has_timestamps).then_some(&"the times of passes"))
+            .peekable();
         if missing.peek().is_none() {
             return write!(f, "\n  lacks nothing");
         }
@@ -126,7 +162,8 @@ impl fmt::Display for AdapterReport {
 impl Gpu {
     /// Every adapter, under every graphics API. It is an error if there is none.
     pub fn adapters() -> Result<Vec<AdapterReport>, RenderError> {
-        let instance = wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
+        let instance =
+            wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
         let report = |own: Abilities| AdapterReport {
             lacks: own.lacks(),
             leaves_out: own.tier().leaves_out(),
@@ -135,14 +172,25 @@ impl Gpu {
         };
         let all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
         let all = Vec::from_iter(all.iter().map(Abilities::of).map(report));
-        if all.is_empty() { Err(RenderError::NoAdapter("none was found".into())) } else { Ok(all) }
+        if all.is_empty() {
+            Err(RenderError::NoAdapter("none was found".into()))
+        } else {
+            Ok(all)
+        }
     }
 
     /// What to ask of an adapter for [`Self::from_device`]. A caller may add features of its own.
-    pub fn device_descriptor(adapter: &wgpu::Adapter) -> Result<wgpu::DeviceDescriptor<'static>, RenderError> {
+    pub fn device_descriptor(
+        adapter: &wgpu::Adapter,
+    ) -> Result<wgpu::DeviceDescriptor<'static>, RenderError> {
         Abilities::of(adapter).check()?;
-        let required_features = FEATURES | (adapter.features() & (TIMESTAMPS | wgpu::Features::FLOAT32_BLENDABLE));
-        Ok(wgpu::DeviceDescriptor { required_features, required_limits: adapter.limits(), ..Default::default() })
+        let required_features =
+            FEATURES | (adapter.features() & (TIMESTAMPS | wgpu::Features::FLOAT32_BLENDABLE));
+        Ok(wgpu::DeviceDescriptor {
+            required_features,
+            required_limits: adapter.limits(),
+            ..Default::default()
+        })
     }
 
     /// Whether it binds too few textures for every feature, as GL does.

@@ -24,7 +24,12 @@ impl<K, V> Default for Cache<K, V> {
 
 impl<K: Eq + Hash, V> Cache<K, V> {
     fn entry(&self, key: K) -> Arc<OnceLock<Arc<V>>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone()
+        self.0
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(key)
+            .or_default()
+            .clone()
     }
 
     fn get(&self, key: K, create: impl FnOnce() -> V) -> Arc<V> {
@@ -91,22 +96,30 @@ impl Gpu {
         switches: &[&'static str],
         entry_point: &'static str,
     ) -> Arc<ComputePipeline> {
-        self.pipelines.compute.get(((shader.path, switches.to_vec(), None), entry_point), || {
-            let (composed, module) = &*self.module(shader, switches, &None);
-            let pipeline = self.device.create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                label: Some(entry_point),
-                layout: None,
-                module,
-                entry_point: Some(entry_point),
-                // Kernels write workgroup memory before they read it.
-                compilation_options: wgpu::PipelineCompilationOptions {
-                    zero_initialize_workgroup_memory: false,
-                    constants: &[],
-                },
-                cache: None,
-            });
-            ComputePipeline { pipeline, bindings: composed.bindings(&[entry_point]) }
-        })
+        self.pipelines.compute.get(
+            ((shader.path, switches.to_vec(), None), entry_point),
+            || {
+                let (composed, module) = &*self.module(shader, switches, &None);
+                let pipeline =
+                    self.device
+                        .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
+                            label: Some(entry_point),
+                            layout: None,
+                            module,
+                            entry_point: Some(entry_point),
+                            // Kernels write workgroup memory before they read it.
+                            compilation_options: wgpu::PipelineCompilationOptions {
+                                zero_initialize_workgroup_memory: false,
+                                constants: &[],
+                            },
+                            cache: None,
+                        });
+                ComputePipeline {
+                    pipeline,
+                    bindings: composed.bindings(&[entry_point]),
+                }
+            },
+        )
     }
 
     /// Whether [`Self::graph_pipeline`] would return at once.
@@ -116,7 +129,14 @@ impl Gpu {
         (switches, graph): (&[&'static str], &GraphText),
         state: &RasterState,
     ) -> bool {
-        self.pipelines.render.entry(((shader.path, switches.to_vec(), graph.clone()), state.clone())).get().is_some()
+        self.pipelines
+            .render
+            .entry((
+                (shader.path, switches.to_vec(), graph.clone()),
+                state.clone(),
+            ))
+            .get()
+            .is_some()
     }
 
     /// The shader's entry points are `vertex` and `fragment`, and it has no vertex buffers. Without the first,
@@ -137,43 +157,68 @@ impl Gpu {
         (switches, graph): (&[&'static str], &GraphText),
         state: &RasterState,
     ) -> Arc<RenderPipeline> {
-        self.pipelines.render.get(((shader.path, switches.to_vec(), graph.clone()), state.clone()), || {
-            let (composed, module) = &*self.module(shader, switches, graph);
-            let has_vertex = composed.module.entry_points.iter().any(|entry| entry.name == "vertex");
-            let screen = (!has_vertex).then(|| self.module(SCREEN, &[], &None));
-            let target = |&format| {
-                Some(wgpu::ColorTargetState { format, blend: state.blend, write_mask: wgpu::ColorWrites::ALL })
-            };
-            let targets: Vec<_> = state.targets.iter().map(target).collect();
-            let pipeline = self.device.create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                label: Some(shader.path),
-                layout: None,
-                vertex: wgpu::VertexState {
-                    module: screen.as_ref().map_or(module, |screen| &screen.1),
-                    entry_point: Some("vertex"),
-                    compilation_options: Default::default(),
-                    buffers: &[],
-                },
-                primitive: state.primitive,
-                depth_stencil: state.depth.map(|(format, write)| wgpu::DepthStencilState {
-                    format,
-                    depth_write_enabled: Some(write),
-                    depth_compare: Some(if write { CompareFunction::Greater } else { CompareFunction::GreaterEqual }),
-                    stencil: Default::default(),
-                    bias: Default::default(),
-                }),
-                multisample: state.multisample,
-                fragment: Some(wgpu::FragmentState {
-                    module,
-                    entry_point: Some("fragment"),
-                    compilation_options: Default::default(),
-                    targets: &targets,
-                }),
-                multiview_mask: None,
-                cache: None,
-            });
-            RenderPipeline { pipeline, bindings: composed.bindings(&["vertex", "fragment"]) }
-        })
+        self.pipelines.render.get(
+            (
+                (shader.path, switches.to_vec(), graph.clone()),
+                state.clone(),
+            ),
+            || {
+                let (composed, module) = &*self.module(shader, switches, graph);
+                let has_vertex = composed
+                    .module
+                    .entry_points
+                    .iter()
+                    .any(|entry| entry.name == "vertex");
+                let screen = (!has_vertex).then(|| self.module(SCREEN, &[], &None));
+                let target = |&format| {
+                    Some(wgpu::ColorTargetState {
+                        format,
+                        blend: state.blend,
+                        write_mask: wgpu::ColorWrites::ALL,
+                    })
+                };
+                let targets: Vec<_> = state.targets.iter().map(target).collect();
+                let pipeline =
+                    self.device
+                        .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
+                            label: Some(shader.path),
+                            layout: None,
+                            vertex: wgpu::VertexState {
+                                module: screen.as_ref().map_or(module, |screen| &screen.1),
+                                entry_point: Some("vertex"),
+                                compilation_options: Default::default(),
+                                buffers: &[],
+                            },
+                            primitive: state.primitive,
+                            depth_stencil: state.depth.map(|(format, write)| {
+                                wgpu::DepthStencilState {
+                                    format,
+                                    depth_write_enabled: Some(write),
+                                    depth_compare: Some(if write {
+                                        CompareFunction::Greater
+                                    } else {
+                                        CompareFunction::GreaterEqual
+                                    }),
+                                    stencil: Default::default(),
+                                    bias: Default::default(),
+                                }
+                            }),
+                            multisample: state.multisample,
+                            fragment: Some(wgpu::FragmentState {
+                                module,
+                                entry_point: Some("fragment"),
+                                compilation_options: Default::default(),
+                                targets: &targets,
+                            }),
+                            multiview_mask: None,
+                            cache: None,
+                        });
+                RenderPipeline {
+                    pipeline,
+                    bindings: composed.bindings(&["vertex", "fragment"]),
+                }
+            },
+        )
     }
 
     fn bind(
@@ -185,11 +230,23 @@ impl Gpu {
     ) -> wgpu::BindGroup {
         let entry = |wanted: &Binding| {
             let found = offered.iter().find(|(name, _)| *name == wanted.name);
-            let (_, resource) = found.unwrap_or_else(|| panic!("the pass does not offer `{}`", wanted.name));
-            wgpu::BindGroupEntry { binding: wanted.binding, resource: resource.clone() }
+            let (_, resource) =
+                found.unwrap_or_else(|| panic!("the pass does not offer `{}`", wanted.name));
+            wgpu::BindGroupEntry {
+                binding: wanted.binding,
+                resource: resource.clone(),
+            }
         };
-        let entries: Vec<_> = bindings.iter().filter(|wanted| wanted.group == group).map(entry).collect();
-        self.device.create_bind_group(&wgpu::BindGroupDescriptor { label: None, layout, entries: &entries })
+        let entries: Vec<_> = bindings
+            .iter()
+            .filter(|wanted| wanted.group == group)
+            .map(entry)
+            .collect();
+        self.device.create_bind_group(&wgpu::BindGroupDescriptor {
+            label: None,
+            layout,
+            entries: &entries,
+        })
     }
 }
 
@@ -197,7 +254,16 @@ impl ComputePipeline {
     /// Sets the pipeline and its one bind group.
     pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, offered: &[Bindable]) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &gpu.bind(&self.pipeline.get_bind_group_layout(0), &self.bindings, 0, offered), &[]);
+        pass.set_bind_group(
+            0,
+            &gpu.bind(
+                &self.pipeline.get_bind_group_layout(0),
+                &self.bindings,
+                0,
+                offered,
+            ),
+            &[],
+        );
     }
 }
 
@@ -208,7 +274,12 @@ impl RenderPipeline {
 
     /// A bind group, which serves this pipeline alone.
     pub(crate) fn bind(&self, gpu: &Gpu, group: u32, offered: &[Bindable]) -> wgpu::BindGroup {
-        gpu.bind(&self.pipeline.get_bind_group_layout(group), &self.bindings, group, offered)
+        gpu.bind(
+            &self.pipeline.get_bind_group_layout(group),
+            &self.bindings,
+            group,
+            offered,
+        )
     }
 
     /// Sets the pipeline and its first bind group.
@@ -237,12 +308,21 @@ pub(crate) fn begin_render_clearing<'e>(
 ) -> wgpu::RenderPass<'e> {
     fn operations<V: Default>(clear: bool) -> wgpu::Operations<V> {
         wgpu::Operations {
-            load: if clear { wgpu::LoadOp::Clear(V::default()) } else { wgpu::LoadOp::Load },
+            load: if clear {
+                wgpu::LoadOp::Clear(V::default())
+            } else {
+                wgpu::LoadOp::Load
+            },
             store: wgpu::StoreOp::Store,
         }
     }
     let color = |&view| {
-        Some(wgpu::RenderPassColorAttachment { view, depth_slice: None, resolve_target, ops: operations(clear) })
+        Some(wgpu::RenderPassColorAttachment {
+            view,
+            depth_slice: None,
+            resolve_target,
+            ops: operations(clear),
+        })
     };
     let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
         view,

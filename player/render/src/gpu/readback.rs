@@ -15,9 +15,16 @@ struct Readback {
 impl Readback {
     fn new(gpu: &Gpu, bytes: u64) -> Self {
         let usage = wgpu::BufferUsages::COPY_DST | wgpu::BufferUsages::MAP_READ;
-        let descriptor =
-            wgpu::BufferDescriptor { label: Some("readback"), size: bytes, usage, mapped_at_creation: false };
-        Self { buffer: gpu.device.create_buffer(&descriptor), mapped: Arc::default() }
+        let descriptor = wgpu::BufferDescriptor {
+            label: Some("readback"),
+            size: bytes,
+            usage,
+            mapped_at_creation: false,
+        };
+        Self {
+            buffer: gpu.device.create_buffer(&descriptor),
+            mapped: Arc::default(),
+        }
     }
 
     /// Asks for the buffer as it is once `encoder`'s commands have run.
@@ -57,12 +64,22 @@ pub(crate) struct Readbacks<N> {
 
 impl<N> Readbacks<N> {
     pub(crate) fn new(gpu: &Gpu, bytes: u64) -> Self {
-        Self { sent: VecDeque::new(), spare: (0..IN_FLIGHT).map(|_| Readback::new(gpu, bytes)).collect() }
+        Self {
+            sent: VecDeque::new(),
+            spare: (0..IN_FLIGHT).map(|_| Readback::new(gpu, bytes)).collect(),
+        }
     }
 
     /// Records a copy of `sources`, end to end.
-    pub(crate) fn send(&mut self, encoder: &mut wgpu::CommandEncoder, sources: &[&wgpu::Buffer], note: N) {
-        let Some(readback) = self.spare.pop() else { return };
+    pub(crate) fn send(
+        &mut self,
+        encoder: &mut wgpu::CommandEncoder,
+        sources: &[&wgpu::Buffer],
+        note: N,
+    ) {
+        let Some(readback) = self.spare.pop() else {
+            return;
+        };
         let mut offset = 0;
         for source in sources {
             encoder.copy_buffer_to_buffer(source, 0, &readback.buffer, offset, None);
@@ -74,7 +91,9 @@ impl<N> Readbacks<N> {
 
     /// Waits for all that has been sent.
     pub(crate) fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
-        self.sent.iter().try_for_each(|(readback, _)| readback.wait(gpu))
+        self.sent
+            .iter()
+            .try_for_each(|(readback, _)| readback.wait(gpu))
     }
 
     /// The oldest copy, if it has arrived.
@@ -98,26 +117,47 @@ impl Gpu {
         readback.request(&encoder);
         self.queue.submit([encoder.finish()]);
         readback.wait(self)?;
-        readback.take().ok_or_else(|| RenderError::Device("a buffer could not be read back".into()))
+        readback
+            .take()
+            .ok_or_else(|| RenderError::Device("a buffer could not be read back".into()))
     }
 
     /// A buffer's content. This waits for the GPU.
-    pub(crate) fn read_buffer<T: bytemuck::Pod>(&self, buffer: &wgpu::Buffer) -> Result<Vec<T>, RenderError> {
-        self.read(buffer.size(), |encoder, into| encoder.copy_buffer_to_buffer(buffer, 0, into, 0, None))
+    pub(crate) fn read_buffer<T: bytemuck::Pod>(
+        &self,
+        buffer: &wgpu::Buffer,
+    ) -> Result<Vec<T>, RenderError> {
+        self.read(buffer.size(), |encoder, into| {
+            encoder.copy_buffer_to_buffer(buffer, 0, into, 0, None)
+        })
     }
 
     /// An uncompressed texture's texels, row after row; `T` is one texel. This waits for the GPU.
-    pub fn read_texture<T: bytemuck::Pod>(&self, texture: &wgpu::Texture) -> Result<Vec<T>, RenderError> {
+    pub fn read_texture<T: bytemuck::Pod>(
+        &self,
+        texture: &wgpu::Texture,
+    ) -> Result<Vec<T>, RenderError> {
         let texel = size_of::<T>() as u32;
         let stride = (texture.width() * texel).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
-        let padded: Vec<T> = self.read(u64::from(stride) * u64::from(texture.height()), |encoder, buffer| {
-            let layout = wgpu::TexelCopyBufferLayout { offset: 0, bytes_per_row: Some(stride), rows_per_image: None };
-            encoder.copy_texture_to_buffer(
-                texture.as_image_copy(),
-                wgpu::TexelCopyBufferInfo { buffer, layout },
-                texture.size(),
-            );
-        })?;
-        Ok(padded.chunks((stride / texel) as usize).flat_map(|row| &row[..texture.width() as usize]).copied().collect())
+        let padded: Vec<T> = self.read(
+            u64::from(stride) * u64::from(texture.height()),
+            |encoder, buffer| {
+                let layout = wgpu::TexelCopyBufferLayout {
+                    offset: 0,
+                    bytes_per_row: Some(stride),
+                    rows_per_image: None,
+                };
+                encoder.copy_texture_to_buffer(
+                    texture.as_image_copy(),
+                    wgpu::TexelCopyBufferInfo { buffer, layout },
+                    texture.size(),
+                );
+            },
+        )?;
+        Ok(padded
+            .chunks((stride / texel) as usize)
+            .flat_map(|row| &row[..texture.width() as usize])
+            .copied()
+            .collect())
     }
 }

@@ -40,7 +40,10 @@ impl Interface {
             bytes.extend(font.fields);
         }
         Ok(Self {
-            fields: gpu.table("words of fonts", &bytemuck::pod_collect_to_vec::<u8, u32>(&bytes))?,
+            fields: gpu.table(
+                "words of fonts",
+                &bytemuck::pod_collect_to_vec::<u8, u32>(&bytes),
+            )?,
             firsts,
             quads: None,
         })
@@ -55,27 +58,54 @@ impl Interface {
         size: [u32; 2],
     ) -> Result<(), RenderError> {
         let to_clip = (Vec2::new(2.0, -2.0) / UVec2::from(size).as_vec2()).extend(0.0);
-        let row = |&world::Quad { in_world, corner, mut sides, color, fill }: &world::Quad| {
+        let row = |&world::Quad {
+                       in_world,
+                       corner,
+                       mut sides,
+                       color,
+                       fill,
+                   }: &world::Quad| {
             let mut corner = if in_world { corner - eye } else { corner }.as_vec3();
             let (radius, first, size) = match fill {
-                Fill::Glyph { font, first, size } => {
-                    (0.0, self.firsts.get(font as usize)? + first, Vec2::from(size.map(f32::from)))
-                }
+                Fill::Glyph { font, first, size } => (
+                    0.0,
+                    self.firsts.get(font as usize)? + first,
+                    Vec2::from(size.map(f32::from)),
+                ),
                 Fill::Rounded(radius) => {
                     // In the world, a pixel is taken to be a millimetre.
                     let pixel = if in_world { 1e-3 } else { 1.0 };
                     let margins = sides.map(|side| side.normalize_or_zero() * pixel);
-                    (corner, sides) =
-                        (corner - margins[0] - margins[1], [0, 1].map(|side| sides[side] + 2.0 * margins[side]));
-                    (radius / pixel, u32::MAX, Vec2::from(sides.map(Vec3::length)) / pixel)
+                    (corner, sides) = (
+                        corner - margins[0] - margins[1],
+                        [0, 1].map(|side| sides[side] + 2.0 * margins[side]),
+                    );
+                    (
+                        radius / pixel,
+                        u32::MAX,
+                        Vec2::from(sides.map(Vec3::length)) / pixel,
+                    )
                 }
                 _ => return None,
             };
             if !in_world {
-                (corner, sides) = (corner * to_clip + Vec3::new(-1.0, 1.0, 0.5), sides.map(|side| side * to_clip));
+                (corner, sides) = (
+                    corner * to_clip + Vec3::new(-1.0, 1.0, 0.5),
+                    sides.map(|side| side * to_clip),
+                );
             }
             let ([right, down], in_world) = (sides, in_world.into());
-            Some(Quad { corner, radius, right, in_world, down, first, color: color.into(), size, _end: [0; 2] })
+            Some(Quad {
+                corner,
+                radius,
+                right,
+                in_world,
+                down,
+                first,
+                color: color.into(),
+                size,
+                _end: [0; 2],
+            })
         };
         let rows: Vec<Quad> = quads.iter().filter_map(row).collect();
         self.quads = (!rows.is_empty())
@@ -84,18 +114,43 @@ impl Interface {
         Ok(())
     }
 
-    pub(crate) fn draw<'a>(&'a self, graph: &mut Graph<'a>, view: &'a wgpu::Buffer, gbuffer: GBuffer, target: Handle) {
-        let Some((quads, count)) = &self.quads else { return };
-        graph.pass("interface", &[gbuffer.depth, target], &[target], move |context, encoder| {
-            let buffers = [("view", view), ("quads", quads), ("fields", &self.fields)];
-            let buffers = buffers.into_iter().map(|(name, buffer)| (name, buffer.as_entire_binding()));
-            let offered: Vec<_> = buffers.chain([context.bindable(("gbuffer_depth", gbuffer.depth))]).collect();
-            let targets = vec![context.view(target).texture().format()];
-            let state = RasterState { targets, blend: Some(wgpu::BlendState::ALPHA_BLENDING), ..Default::default() };
-            let mut pass = begin_render(encoder, &[context.view(target)], None, false);
-            context.gpu.render_pipeline(QUADS, &[], &state).set(context.gpu, &mut pass, &offered);
-            pass.draw(0..6 * count, 0..1);
-            context.count_draw();
-        });
+    pub(crate) fn draw<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        view: &'a wgpu::Buffer,
+        gbuffer: GBuffer,
+        target: Handle,
+    ) {
+        let Some((quads, count)) = &self.quads else {
+            return;
+        };
+        graph.pass(
+            "interface",
+            &[gbuffer.depth, target],
+            &[target],
+            move |context, encoder| {
+                let buffers = [("view", view), ("quads", quads), ("fields", &self.fields)];
+                let buffers = buffers
+                    .into_iter()
+                    .map(|(name, buffer)| (name, buffer.as_entire_binding()));
+                let offered: Vec<_> = buffers
+                    .chain([context.bindable(("gbuffer_depth", gbuffer.depth))])
+                    .collect();
+                let targets = vec![context.view(target).texture().format()];
+                let state = RasterState {
+                    targets,
+                    blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+                    ..Default::default()
+                };
+                let mut pass = begin_render(encoder, &[context.view(target)], None, false);
+                context.gpu.render_pipeline(QUADS, &[], &state).set(
+                    context.gpu,
+                    &mut pass,
+                    &offered,
+                );
+                pass.draw(0..6 * count, 0..1);
+                context.count_draw();
+            },
+        );
     }
 }

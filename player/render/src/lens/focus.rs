@@ -27,14 +27,25 @@ shared_struct! {
 /// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
 pub(crate) fn focus<'a>(
     graph: &mut Graph<'a>,
-    (Image { view, gbuffer, size }, radiance): (Image<'a>, Handle),
+    (
+        Image {
+            view,
+            gbuffer,
+            size,
+        },
+        radiance,
+    ): (Image<'a>, Handle),
     projection: Projection,
     settings: &LensSettings,
 ) -> Handle {
-    let (Projection::Perspective { fov_y }, true) = (projection, settings.aperture > 0.0) else { return radiance };
+    let (Projection::Perspective { fov_y }, true) = (projection, settings.aperture > 0.0) else {
+        return radiance;
+    };
     let (sensor, height) = (settings.sensor / 1000.0, size[1] as f32);
-    let (focal_length, largest) =
-        (sensor / 2.0 / (fov_y / 2.0).tan(), (settings.max_blur * height / 2.0).min(LARGEST_RADIUS));
+    let (focal_length, largest) = (
+        sensor / 2.0 / (fov_y / 2.0).tan(),
+        (settings.max_blur * height / 2.0).min(LARGEST_RADIUS),
+    );
     let lens = Lens {
         size: UVec2::from(size).as_vec2(),
         power: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,
@@ -45,14 +56,31 @@ pub(crate) fn focus<'a>(
         // A polygon's corners lie beyond its circle.
         tile: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
     };
-    let pass = |shader| ScreenPass::new(shader, Vec::new()).view(view).parameters(lens).textures(gbuffer.textures());
+    let pass = |shader| {
+        ScreenPass::new(shader, Vec::new())
+            .view(view)
+            .parameters(lens)
+            .textures(gbuffer.textures())
+    };
     let [half, front, under] =
         ["half picture", "blur in front", "blur under"].map(|name| texture(graph, name, size, 2));
-    pass(LENS_HALVE).textures([("radiance", radiance)]).add(graph, "blur circles", &[half]);
+    pass(LENS_HALVE)
+        .textures([("radiance", radiance)])
+        .add(graph, "blur circles", &[half]);
     let halved = (half, size.map(|side| side.div_ceil(2)));
-    let tiles = tiles(graph, ["bokeh tiles", "widest circles"], halved, lens.tile, vec!["CIRCLES"]);
-    pass(BOKEH).textures([("source", half), ("tiles", tiles)]).add(graph, "bokeh", &[front, under]);
+    let tiles = tiles(
+        graph,
+        ["bokeh tiles", "widest circles"],
+        halved,
+        lens.tile,
+        vec!["CIRCLES"],
+    );
+    pass(BOKEH)
+        .textures([("source", half), ("tiles", tiles)])
+        .add(graph, "bokeh", &[front, under]);
     let focused = texture(graph, "focused", size, 1);
-    pass(FOCUS).textures([("radiance", radiance), ("front", front), ("under", under)]).add(graph, "focus", &[focused]);
+    pass(FOCUS)
+        .textures([("radiance", radiance), ("front", front), ("under", under)])
+        .add(graph, "focus", &[focused]);
     focused
 }

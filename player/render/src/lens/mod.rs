@@ -26,7 +26,10 @@ pub(crate) struct Image<'a> {
 }
 
 fn texture(graph: &mut Graph, name: &'static str, size: [u32; 2], divisor: u32) -> Handle {
-    graph.shaped(name, TargetShape::new(RADIANCE_FORMAT, size.map(|side| side.div_ceil(divisor))))
+    graph.shaped(
+        name,
+        TargetShape::new(RADIANCE_FORMAT, size.map(|side| side.div_ceil(divisor))),
+    )
 }
 
 /// Adds a pass that finds the longest vector in each tile of `source` and its neighbours.
@@ -39,8 +42,13 @@ fn tiles(
 ) -> Handle {
     let [around, own] = [name, own].map(|name| texture(graph, name, size, side));
     graph.pass(name, &[source], &[own, around], move |context, encoder| {
-        for (on, parameters, [from, to]) in [(on, [side, 0], [source, own]), (Vec::new(), [1, 1], [own, around])] {
-            let pass = ScreenPass::new(LENS_TILES, on).parameters(parameters).textures([("source", from)]);
+        for (on, parameters, [from, to]) in [
+            (on, [side, 0], [source, own]),
+            (Vec::new(), [1, 1], [own, around]),
+        ] {
+            let pass = ScreenPass::new(LENS_TILES, on)
+                .parameters(parameters)
+                .textures([("source", from)]);
             pass.draw(context, encoder, &[context.view(to)]);
         }
     });

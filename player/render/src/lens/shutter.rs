@@ -23,7 +23,10 @@ pub(crate) struct Shutter {
 
 impl Shutter {
     pub(crate) fn open(&mut self, now @ (time, .., seconds): Exposure, is_still: bool) {
-        let passed = self.last_time.replace(time).map_or(0.0, |before| (time - before) as f32);
+        let passed = self
+            .last_time
+            .replace(time)
+            .map_or(0.0, |before| (time - before) as f32);
         self.measured = match self.measured {
             _ if seconds == 0.0 => None,
             _ if passed > 0.0 && !is_still => Some((now, Some(seconds / passed))),
@@ -35,23 +38,48 @@ impl Shutter {
     pub(crate) fn blur<'a>(
         &self,
         graph: &mut Graph<'a>,
-        (Image { view, gbuffer, size }, radiance): (Image<'a>, Handle),
+        (
+            Image {
+                view,
+                gbuffer,
+                size,
+            },
+            radiance,
+        ): (Image<'a>, Handle),
     ) -> Handle {
-        let Some((_, frames)) = self.measured else { return radiance };
+        let Some((_, frames)) = self.measured else {
+            return radiance;
+        };
         let side = ((LONGEST.0 * size[1] as f32) as u32).clamp(1, LONGEST.1);
-        let [velocities, blurred] = ["velocities", "streaked"].map(|name| texture(graph, name, size, 1));
+        let [velocities, blurred] =
+            ["velocities", "streaked"].map(|name| texture(graph, name, size, 1));
         if let Some(frames) = frames {
-            let pass =
-                ScreenPass::new(VELOCITY, Vec::new()).parameters([size[0] as f32, size[1] as f32, frames, side as f32]);
-            pass.view(view).textures(gbuffer.textures()).add(graph, "velocities", &[velocities]);
+            let pass = ScreenPass::new(VELOCITY, Vec::new()).parameters([
+                size[0] as f32,
+                size[1] as f32,
+                frames,
+                side as f32,
+            ]);
+            pass.view(view)
+                .textures(gbuffer.textures())
+                .add(graph, "velocities", &[velocities]);
         }
-        let tiles = tiles(graph, ["motion tiles", "fastest"], (velocities, size), side, Vec::new());
-        let pass = ScreenPass::new(STREAKS, Vec::new()).view(view).parameters(side);
-        pass.textures([("radiance", radiance), ("velocities", velocities), ("tiles", tiles)]).add(
+        let tiles = tiles(
             graph,
-            "motion blur",
-            &[blurred],
+            ["motion tiles", "fastest"],
+            (velocities, size),
+            side,
+            Vec::new(),
         );
+        let pass = ScreenPass::new(STREAKS, Vec::new())
+            .view(view)
+            .parameters(side);
+        pass.textures([
+            ("radiance", radiance),
+            ("velocities", velocities),
+            ("tiles", tiles),
+        ])
+        .add(graph, "motion blur", &[blurred]);
         blurred
     }
 }

@@ -32,7 +32,13 @@ shared_struct! {
 impl Environment {
     /// For a map with this many mips, which is its own background.
     pub(crate) fn of(scale: Vec3, mips: u32) -> Self {
-        Self { scale, last_mip: (mips - 1) as f32, backdrop_mip: 0.0, backdrop_scale: 1.0, _end: [0; 2] }
+        Self {
+            scale,
+            last_mip: (mips - 1) as f32,
+            backdrop_mip: 0.0,
+            backdrop_scale: 1.0,
+            _end: [0; 2],
+        }
     }
 }
 
@@ -50,20 +56,29 @@ pub(super) struct EnvironmentLight {
 fn load_map(gpu: &Gpu, source: &dyn Source) -> Result<([wgpu::TextureView; 2], Vec3), FormatError> {
     let texture = Texture::open(source)?;
     if texture.shape.faces != 6 || texture.shape.format != TextureFormat::Rgb9e5 {
-        return Err(FormatError::Damaged("the environment is not a prefiltered cube map".into()));
+        return Err(FormatError::Damaged(
+            "the environment is not a prefiltered cube map".into(),
+        ));
     }
     let diffuse = texture.read_mip(source, texture.mips.len() as u32 - 1)?;
     let texels = diffuse.as_chunks().0;
-    let sum: Vec3 = texels.iter().map(|&texel| unpack_rgb9e5(u32::from_le_bytes(texel))).sum();
+    let sum: Vec3 = texels
+        .iter()
+        .map(|&texel| unpack_rgb9e5(u32::from_le_bytes(texel)))
+        .sum();
     let map = gpu.upload(&texture, source)?;
-    let sheen = texture.read_companion(source)?.map(|bytes| gpu.upload(&Texture::open(&&bytes[..])?, &&bytes[..]));
+    let sheen = texture
+        .read_companion(source)?
+        .map(|bytes| gpu.upload(&Texture::open(&&bytes[..])?, &&bytes[..]));
     // A map that was cooked without one lends its diffuse light.
     let diffuse = wgpu::TextureViewDescriptor {
         dimension: Some(wgpu::TextureViewDimension::Cube),
         base_mip_level: texture.mips.len() as u32 - 1,
         ..Default::default()
     };
-    let sheen = sheen.transpose()?.unwrap_or_else(|| map.texture().create_view(&diffuse));
+    let sheen = sheen
+        .transpose()?
+        .unwrap_or_else(|| map.texture().create_view(&diffuse));
     Ok(([map, sheen], sum / texels.len() as f32))
 }
 
@@ -74,9 +89,15 @@ impl EnvironmentLight {
         let ((maps, mean), scale) = match *environment {
             scene::Environment::Map { texture, scale } => {
                 let bytes = pack.texture(texture)?.1;
-                (load_map(gpu, &bytes).map_err(|cause| cause.in_file(bytes.path()))?, scale.into())
+                (
+                    load_map(gpu, &bytes).map_err(|cause| cause.in_file(bytes.path()))?,
+                    scale.into(),
+                )
             }
-            scene::Environment::Studio => (load_map(gpu, &STUDIO).expect("built-in textures are valid"), Vec3::ONE),
+            scene::Environment::Studio => (
+                load_map(gpu, &STUDIO).expect("built-in textures are valid"),
+                Vec3::ONE,
+            ),
             scene::Environment::Uniform(color) => (white(), color.into()),
             _ => (white(), Vec3::ZERO),
         };
@@ -96,7 +117,10 @@ impl EnvironmentLight {
     pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
         [
             ("environment", self.uniform.as_entire_binding()),
-            ("environment_map", BindingResource::TextureView(&self.maps[0])),
+            (
+                "environment_map",
+                BindingResource::TextureView(&self.maps[0]),
+            ),
             ("sheen_cube", BindingResource::TextureView(&self.maps[1])),
             ("brdf_table", BindingResource::TextureView(&self.brdf_table)),
             ("clamped_sampler", BindingResource::Sampler(&self.sampler)),

@@ -24,7 +24,11 @@ const DAY_AND_NIGHT_LUX: [f32; 2] = [10_000.0, 0.2];
 
 /// The factor from nits to stored values, in which 1 is the display's white, for a scene with this light on it.
 pub(crate) fn incident(lux: f32, settings: &ExposureSettings) -> f32 {
-    let ev100 = settings.ev100.unwrap_or(if lux > 0.0 { (lux / LUX_AT_EV_ZERO).log2() } else { 0.0 });
+    let ev100 = settings.ev100.unwrap_or(if lux > 0.0 {
+        (lux / LUX_AT_EV_ZERO).log2()
+    } else {
+        0.0
+    });
     1.0 / (WHITE_AT_EV_ZERO * (ev100 - settings.compensation).clamp(-30.0, 40.0).exp2())
 }
 
@@ -32,29 +36,57 @@ pub(crate) fn incident(lux: f32, settings: &ExposureSettings) -> f32 {
 pub(crate) fn dusk(lux: f32, settings: &ExposureSettings) -> f32 {
     let [day, night] = DAY_AND_NIGHT_LUX;
     let darkness = ((day / lux).log2() / (day / night).log2()).clamp(0.0, 1.4);
-    if settings.ev100.is_some() { 1.0 } else { (-settings.night_stops * darkness).exp2() }
+    if settings.ev100.is_some() {
+        1.0
+    } else {
+        (-settings.night_stops * darkness).exp2()
+    }
 }
 
 /// The lux on a surface that faces the light. The meter ignores the camera, so the picture
 /// does not pump as it moves. Under a sky it stands outside, so that lit windows glow at night.
 pub(super) fn meter(world: &World, environment_nits: f32, is_outside: bool) -> f32 {
-    let (bounds, interiors) = (world.first_bounds(), world.interiors().filter(|_| !is_outside));
-    let ambient_nits = interiors.map(|(own, _)| luminance(own.ambient)).fold(environment_nits, f32::max);
+    let (bounds, interiors) = (
+        world.first_bounds(),
+        world.interiors().filter(|_| !is_outside),
+    );
+    let ambient_nits = interiors
+        .map(|(own, _)| luminance(own.ambient))
+        .fold(environment_nits, f32::max);
     let (mut distant, mut brightest_lamp) = (PI * ambient_nits, 0.0f32);
-    for (light, to_world) in world.lights().filter(|(light, _)| !(is_outside && light.scope == Scope::Interior)) {
-        let intensity =
-            luminance(light.color.into()) * light.intensity * Placed::new((light, to_world)).area().unwrap_or(1.0);
+    for (light, to_world) in world
+        .lights()
+        .filter(|(light, _)| !(is_outside && light.scope == Scope::Interior))
+    {
+        let intensity = luminance(light.color.into())
+            * light.intensity
+            * Placed::new((light, to_world)).area().unwrap_or(1.0);
         if light.kind == LightKind::Directional {
             distant += intensity;
             continue;
         }
         // A lamp among the meshes lights what is some way off: a quarter of its range, or of the
         // scene's radius. Lamps light different places, so the brightest one counts.
-        let outside = to_world.translation.distance(to_world.translation.clamp(bounds.min, bounds.max)) as f32;
-        let distance = outside.max(light.range.unwrap_or(USUAL_RANGE).min(bounds.radius() as f32) / 4.0);
+        let outside = to_world
+            .translation
+            .distance(to_world.translation.clamp(bounds.min, bounds.max))
+            as f32;
+        let distance = outside.max(
+            light
+                .range
+                .unwrap_or(USUAL_RANGE)
+                .min(bounds.radius() as f32)
+                / 4.0,
+        );
         brightest_lamp = brightest_lamp.max(intensity / (distance * distance));
     }
     // Particles count as they are born, so that the exposure does not flicker with them.
-    let carried = world.particles().iter().filter_map(|own| own.emitter.light.filter(|light| light.count > 0));
-    distant + carried.map(|light| light.intensity / (light.range / 4.0).powi(2)).fold(brightest_lamp, f32::max)
+    let carried = world
+        .particles()
+        .iter()
+        .filter_map(|own| own.emitter.light.filter(|light| light.count > 0));
+    distant
+        + carried
+            .map(|light| light.intensity / (light.range / 4.0).powi(2))
+            .fold(brightest_lamp, f32::max)
 }

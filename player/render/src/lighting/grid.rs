@@ -37,12 +37,18 @@ impl Sphere {
     /// Around the cube from -1 to 1 in this place, and some metres more.
     pub(crate) fn around(to_world: DAffine3, margin: f64) -> Self {
         let bounds = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], &to_world);
-        Self { center: bounds.center(), radius: bounds.radius() + margin }
+        Self {
+            center: bounds.center(),
+            radius: bounds.radius() + margin,
+        }
     }
 
     pub(crate) fn is_in(&self, sight: &Sight) -> bool {
         self.radius.is_infinite()
-            || sight.contains(&Bounds { min: self.center - self.radius, max: self.center + self.radius })
+            || sight.contains(&Bounds {
+                min: self.center - self.radius,
+                max: self.center + self.radius,
+            })
     }
 }
 
@@ -56,12 +62,18 @@ pub(super) struct Froxels {
 impl Froxels {
     /// With room for this many lights, interiors, reflection probes and decals.
     pub(super) fn new(gpu: &Gpu, counts: [usize; 4]) -> Result<Self, RenderError> {
-        let (words, plain) =
-            (counts.iter().map(|count| count.div_ceil(32)).sum::<usize>(), wgpu::BufferUsages::empty());
+        let (words, plain) = (
+            counts.iter().map(|count| count.div_ceil(32)).sum::<usize>(),
+            wgpu::BufferUsages::empty(),
+        );
         Ok(Self {
             grid: gpu.uniform("grid", &[Vec4::ZERO; 2]),
             spheres: gpu.array::<Vec4>("lights, interiors and decals", words * 32, plain)?,
-            bits: gpu.array::<[u32; CELLS]>("groups of 32 lights, interiors or decals", words, plain)?,
+            bits: gpu.array::<[u32; CELLS]>(
+                "groups of 32 lights, interiors or decals",
+                words,
+                plain,
+            )?,
             words: 0,
         })
     }
@@ -71,11 +83,18 @@ impl Froxels {
         let (eye, forward) = (sight.viewpoint.position, sight.viewpoint.forward());
         let (mut rows, mut near, mut far) = (Vec::new(), f64::MAX, f64::MIN);
         let [light_words, room_words, probe_words, words] = kinds.map(|spheres| {
-            rows.extend(spheres.iter().map(|own| (own.center - eye).extend(own.radius.min(1e29)).as_vec4()));
+            rows.extend(
+                spheres
+                    .iter()
+                    .map(|own| (own.center - eye).extend(own.radius.min(1e29)).as_vec4()),
+            );
             rows.resize(rows.len().next_multiple_of(32), Vec4::NEG_W);
             for sphere in spheres.iter().filter(|sphere| sphere.radius.is_finite()) {
                 let depth = (sphere.center - eye).dot(forward);
-                (near, far) = (near.min(depth - sphere.radius), far.max(depth + sphere.radius));
+                (near, far) = (
+                    near.min(depth - sphere.radius),
+                    far.max(depth + sphere.radius),
+                );
             }
             rows.len() as u32 / 32
         });
@@ -87,16 +106,33 @@ impl Froxels {
         gpu.write(
             &self.grid,
             0,
-            &[Grid { near: near as f32, step: step as f32, density, light_words, room_words, probe_words, words }],
+            &[Grid {
+                near: near as f32,
+                step: step as f32,
+                density,
+                light_words,
+                room_words,
+                probe_words,
+                words,
+            }],
         );
         gpu.write(&self.spheres, 0, &rows);
     }
 
-    pub(super) fn fill<'a>(&'a self, graph: &mut Graph<'a>, view: &'a wgpu::Buffer, handle: Handle) {
+    pub(super) fn fill<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        view: &'a wgpu::Buffer,
+        handle: Handle,
+    ) {
         if self.words > 0 {
             graph.pass("froxels", &[handle], &[handle], move |context, encoder| {
-                let buffers =
-                    [("view", view), ("grid", &self.grid), ("spheres", &self.spheres), ("froxel_bits", &self.bits)];
+                let buffers = [
+                    ("view", view),
+                    ("grid", &self.grid),
+                    ("spheres", &self.spheres),
+                    ("froxel_bits", &self.bits),
+                ];
                 let (offered, over) = (
                     buffers.map(|(name, own)| (name, own.as_entire_binding())),
                     Workgroups::Grid(CELLS as u32 / 64, self.words),
@@ -112,6 +148,9 @@ impl Froxels {
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 2] {
-        [("grid", self.grid.as_entire_binding()), ("froxels", self.bits.as_entire_binding())]
+        [
+            ("grid", self.grid.as_entire_binding()),
+            ("froxels", self.bits.as_entire_binding()),
+        ]
     }
 }

@@ -16,7 +16,9 @@ shared_struct! {
 
 impl Ground {
     pub(super) fn new(world: &World, eye: DVec3, settings: &GroundSettings) -> Self {
-        let height = settings.height.map_or(world.first_bounds().min.y, f64::from);
+        let height = settings
+            .height
+            .map_or(world.first_bounds().min.y, f64::from);
         Self {
             center: (DVec3::Y * height - eye).as_vec3(),
             dome_radius: settings.dome_radius,

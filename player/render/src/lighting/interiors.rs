@@ -20,7 +20,11 @@ shared_struct! {
 
 impl Room {
     pub(super) fn new((to_box, building): (DAffine3, u32), eye: DVec3) -> Self {
-        Self { to_box: rows_around(to_box, eye), building, _end: [0; 3] }
+        Self {
+            to_box: rows_around(to_box, eye),
+            building,
+            _end: [0; 3],
+        }
     }
 }
 
@@ -42,16 +46,31 @@ pub(super) struct Interiors {
 
 impl Interiors {
     pub(super) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
-        let building = |ambient, color| Building { ambient, color, ..Default::default() };
-        let (mut buildings, mut named, mut boxes) = (vec![building(Vec3::ZERO, Vec3::ONE)], HashMap::new(), Vec::new());
+        let building = |ambient, color| Building {
+            ambient,
+            color,
+            ..Default::default()
+        };
+        let (mut buildings, mut named, mut boxes) = (
+            vec![building(Vec3::ZERO, Vec3::ONE)],
+            HashMap::new(),
+            Vec::new(),
+        );
         for (interior, _) in world.interiors() {
             let next = buildings.len() as u32;
-            let number = interior.building.as_ref().map_or(next, |name| *named.entry(name).or_insert(next));
+            let number = interior
+                .building
+                .as_ref()
+                .map_or(next, |name| *named.entry(name).or_insert(next));
             buildings.extend((number == next).then(|| building(interior.ambient, interior.color)));
             boxes.push((DAffine3::IDENTITY, number));
         }
         let rooms = gpu.array::<Room>("interiors", boxes.len(), wgpu::BufferUsages::empty())?;
-        Ok(Self { boxes, rooms, buildings: gpu.table("buildings", &buildings)? })
+        Ok(Self {
+            boxes,
+            rooms,
+            buildings: gpu.table("buildings", &buildings)?,
+        })
     }
 
     /// Uploads the boxes that are in view, and returns a sphere around each.
@@ -59,12 +78,16 @@ impl Interiors {
         let (mut rooms, mut spheres) = (Vec::new(), Vec::new());
         for ((interior, to_world), (to_box, building)) in world.interiors().zip(&mut self.boxes) {
             let [min, max] = interior.bounds.map(|corner| corner.as_dvec3());
-            *to_box =
-                (to_world * DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale((max - min) / 2.0))
-                    .inverse();
+            *to_box = (to_world
+                * DAffine3::from_translation(min.midpoint(max))
+                * DAffine3::from_scale((max - min) / 2.0))
+            .inverse();
             let bounds = Bounds::placed(interior.bounds, &to_world);
             // `STAND_OFF` lets a surface reach a box from a little way off.
-            let sphere = Sphere { center: bounds.center(), radius: bounds.radius() + 0.05 };
+            let sphere = Sphere {
+                center: bounds.center(),
+                radius: bounds.radius() + 0.05,
+            };
             if sphere.is_in(sight) && to_box.is_finite() {
                 rooms.push(Room::new((*to_box, *building), sight.viewpoint.position));
                 spheres.push(sphere);
@@ -82,6 +105,9 @@ impl Interiors {
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 2] {
-        [("rooms", self.rooms.as_entire_binding()), ("buildings", self.buildings.as_entire_binding())]
+        [
+            ("rooms", self.rooms.as_entire_binding()),
+            ("buildings", self.buildings.as_entire_binding()),
+        ]
     }
 }

@@ -49,7 +49,9 @@ impl Placed {
     pub(crate) fn new((light, to_world): (scene::Light, DAffine3)) -> Self {
         let [x, y] = [to_world.matrix3.x_axis, to_world.matrix3.y_axis];
         let axes = match light.kind {
-            LightKind::Rect { size } => [x * f64::from(size[0] / 2.0), y * f64::from(size[1] / 2.0)],
+            LightKind::Rect { size } => {
+                [x * f64::from(size[0] / 2.0), y * f64::from(size[1] / 2.0)]
+            }
             _ => [x, y].map(DVec3::normalize_or_zero),
         };
         Self {
@@ -63,7 +65,10 @@ impl Placed {
 
     /// With the sky's clouds in its way.
     pub(crate) fn clouded(self) -> Self {
-        Self { is_clouded: true, ..self }
+        Self {
+            is_clouded: true,
+            ..self
+        }
     }
 
     pub(crate) fn is_sun(&self) -> bool {
@@ -78,19 +83,35 @@ impl Placed {
 
     /// Around all that it lights.
     pub(crate) fn sphere(&self) -> Sphere {
-        let range = self.light.range.filter(|_| !self.is_sun()).map_or(f64::INFINITY, f64::from);
+        let range = self
+            .light
+            .range
+            .filter(|_| !self.is_sun())
+            .map_or(f64::INFINITY, f64::from);
         match self.light.kind {
             // The sphere through a narrow cone's tip and rim.
             LightKind::Spot { outer, .. } if outer.cos() > 0.5 && range.is_finite() => {
                 let radius = range / 2.0 / f64::from(outer.cos());
-                Sphere { center: self.position + self.direction * radius, radius }
+                Sphere {
+                    center: self.position + self.direction * radius,
+                    radius,
+                }
             }
-            _ => Sphere { center: self.position, radius: range },
+            _ => Sphere {
+                center: self.position,
+                radius: range,
+            },
         }
     }
 
     /// `profiles` has each profile's start and its number of half planes.
-    pub(super) fn row(&self, eye: DVec3, interiors: &Interiors, maps: Range<u32>, profiles: &[[u32; 2]]) -> Light {
+    pub(super) fn row(
+        &self,
+        eye: DVec3,
+        interiors: &Interiors,
+        maps: Range<u32>,
+        profiles: &[[u32; 2]],
+    ) -> Light {
         let light = self.light;
         let (cone_scale, cone_offset) = match light.kind {
             LightKind::Spot { inner, outer } => {
@@ -101,7 +122,11 @@ impl Placed {
             LightKind::Rect { .. } => (1e6, 0.0),
             _ => (0.0, 1.0),
         };
-        let home = || interiors.building_at(self.position).filter(|_| !self.is_sun());
+        let home = || {
+            interiors
+                .building_at(self.position)
+                .filter(|_| !self.is_sun())
+        };
         Light {
             position: (self.position - eye).as_vec3(),
             inverse_range: light.range.map_or(0.0, f32::recip),
@@ -113,7 +138,9 @@ impl Placed {
             radius: if self.is_sun() {
                 light.radius.unwrap_or(SUN_RADIUS).tan()
             } else {
-                light.radius.unwrap_or(self.area().map_or(BULB_RADIUS, |area| (area / PI).sqrt()))
+                light
+                    .radius
+                    .unwrap_or(self.area().map_or(BULB_RADIUS, |area| (area / PI).sqrt()))
             },
             scope: match light.scope {
                 Scope::Exterior => [0; 2],
@@ -122,7 +149,9 @@ impl Placed {
             },
             first_map: maps.start,
             maps: maps.len() as u32,
-            profile: light.profile.map_or([0; 2], |index| profiles[index as usize]),
+            profile: light
+                .profile
+                .map_or([0; 2], |index| profiles[index as usize]),
             x_axis: self.axes[0].as_vec3(),
             rectangle: self.area().is_some().into(),
             y_axis: self.axes[1].as_vec3(),

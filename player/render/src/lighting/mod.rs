@@ -75,25 +75,42 @@ pub(crate) struct Lighting {
 impl Lighting {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
         let carried: usize = world.particles().iter().map(Particles::most_lights).sum();
-        let (lights, interiors) = (world.lights().count() + carried + SKY_LIGHTS, Interiors::new(gpu, world)?);
+        let (lights, interiors) = (
+            world.lights().count() + carried + SKY_LIGHTS,
+            Interiors::new(gpu, world)?,
+        );
         let (mut profiles, mut profile_places) = (Vec::<f32>::new(), Vec::new());
         for Profile { shares } in &world.scene().profiles {
-            profile_places.push([profiles.len(), shares.len() / Profile::ANGLES].map(|number| number as u32));
+            profile_places
+                .push([profiles.len(), shares.len() / Profile::ANGLES].map(|number| number as u32));
             profiles.extend(shares);
         }
         let boxes = &world.scene().boxes;
-        let has_rectangles = world.lights().any(|light| Placed::new(light).area().is_some());
+        let has_rectangles = world
+            .lights()
+            .any(|light| Placed::new(light).area().is_some());
         Ok(Self {
             shadows: Shadows::new(gpu, world)?,
             environment: EnvironmentLight::load(gpu, pack)?,
             lights: gpu.array::<lights::Light>("lights", lights, wgpu::BufferUsages::empty())?,
-            kinds: switches([("RECTANGLES", has_rectangles), ("PROFILES", !profiles.is_empty())]),
+            kinds: switches([
+                ("RECTANGLES", has_rectangles),
+                ("PROFILES", !profiles.is_empty()),
+            ]),
             profiles: gpu.table("values in profiles", &profiles)?,
             has_lights: false,
             profile_places,
             ltc_table: gpu.upload_built_in(LTC_TABLE),
             skin_table: gpu.upload_built_in(SKIN_TABLE),
-            froxels: Froxels::new(gpu, [lights, interiors.boxes.len(), boxes.reflections.len(), boxes.decals.len()])?,
+            froxels: Froxels::new(
+                gpu,
+                [
+                    lights,
+                    interiors.boxes.len(),
+                    boxes.reflections.len(),
+                    boxes.decals.len(),
+                ],
+            )?,
             interiors,
             ground: gpu.uniform("ground", &Ground::default()),
         })
@@ -111,33 +128,62 @@ impl Lighting {
     ) -> Result<(), RenderError> {
         let (world, mut lights) = (moment.world, moment.lights());
         lights.extend(world.lights().map(Placed::new));
-        self.has_lights = !lights.is_empty() || world.particles().iter().any(|own| own.most_lights() > 0);
+        self.has_lights =
+            !lights.is_empty() || world.particles().iter().any(|own| own.most_lights() > 0);
         self.shadows.make_room(gpu, &lights, &settings.shadow)?;
         let rooms = self.interiors.update(gpu, world, sight);
         for (mut light, position) in world.particles().iter().flat_map(Particles::lights) {
-            light.scope = self.interiors.building_at(position).map_or(Scope::Exterior, |_| Scope::Interior);
+            light.scope = self
+                .interiors
+                .building_at(position)
+                .map_or(Scope::Exterior, |_| Scope::Interior);
             lights.push(Placed::new((light, DAffine3::from_translation(position))));
         }
         lights.retain(|light| light.sphere().is_in(sight));
         let maps = self.shadows.place(gpu, world, sight, &lights, settings);
-        let rows = lights
-            .iter()
-            .zip(maps)
-            .map(|(light, maps)| light.row(sight.viewpoint.position, &self.interiors, maps, &self.profile_places));
+        let rows = lights.iter().zip(maps).map(|(light, maps)| {
+            light.row(
+                sight.viewpoint.position,
+                &self.interiors,
+                maps,
+                &self.profile_places,
+            )
+        });
         gpu.write(&self.lights, 0, &rows.collect::<Vec<_>>());
-        gpu.write(&self.ground, 0, &[Ground::new(world, sight.viewpoint.position, &settings.ground)]);
+        gpu.write(
+            &self.ground,
+            0,
+            &[Ground::new(
+                world,
+                sight.viewpoint.position,
+                &settings.ground,
+            )],
+        );
         self.froxels.update(
             gpu,
             sight,
-            [&lights.iter().map(Placed::sphere).collect::<Vec<_>>(), &rooms, probes, decals],
+            [
+                &lights.iter().map(Placed::sphere).collect::<Vec<_>>(),
+                &rooms,
+                probes,
+                decals,
+            ],
         );
         Ok(())
     }
 
     /// The rows of some lights, in view or not. Each that casts shadows counts as having one map.
-    pub(crate) fn rows_of(&self, lights: &[Placed], eye: DVec3, settings: &PlayerSettings) -> Vec<Light> {
+    pub(crate) fn rows_of(
+        &self,
+        lights: &[Placed],
+        eye: DVec3,
+        settings: &PlayerSettings,
+    ) -> Vec<Light> {
         let maps = |light| 0..u32::from(settings.shadow.enabled && casts(light));
-        lights.iter().map(|light| light.row(eye, &self.interiors, maps(light), &self.profile_places)).collect()
+        lights
+            .iter()
+            .map(|light| light.row(eye, &self.interiors, maps(light), &self.profile_places))
+            .collect()
     }
 
     /// Those of the interiors, likewise.
@@ -152,7 +198,11 @@ impl Lighting {
 
     /// The light on the scene in lux, under its environment or else this sky.
     pub(crate) fn meter(&self, world: &World, sky: Option<&Daylight>) -> f32 {
-        exposure::meter(world, sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI), sky.is_some())
+        exposure::meter(
+            world,
+            sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI),
+            sky.is_some(),
+        )
     }
 
     /// Adds the pass that fills the grid, which counts as writing `handle`.
@@ -164,20 +214,53 @@ impl Lighting {
         settings: &PlayerSettings,
     ) -> Lit<'a> {
         self.froxels.fill(graph, view, handle);
-        let mut bindings = vec![("view", view.as_entire_binding()), ("lights", self.lights.as_entire_binding())];
-        bindings.extend(self.environment.bindings().into_iter().chain(self.shadows.bindings()));
-        bindings.extend(self.froxels.bindings().into_iter().chain(self.interiors.bindings()));
+        let mut bindings = vec![
+            ("view", view.as_entire_binding()),
+            ("lights", self.lights.as_entire_binding()),
+        ];
+        bindings.extend(
+            self.environment
+                .bindings()
+                .into_iter()
+                .chain(self.shadows.bindings()),
+        );
+        bindings.extend(
+            self.froxels
+                .bindings()
+                .into_iter()
+                .chain(self.interiors.bindings()),
+        );
         bindings.push(("ground", self.ground.as_entire_binding()));
         bindings.push(("profiles", self.profiles.as_entire_binding()));
-        bindings.push(("ltc_table", wgpu::BindingResource::TextureView(&self.ltc_table)));
-        bindings.push(("skin_table", wgpu::BindingResource::TextureView(&self.skin_table)));
+        bindings.push((
+            "ltc_table",
+            wgpu::BindingResource::TextureView(&self.ltc_table),
+        ));
+        bindings.push((
+            "skin_table",
+            wgpu::BindingResource::TextureView(&self.skin_table),
+        ));
         let switches = switches([
             ("LIGHTS", self.has_lights),
-            ("GROUND", settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows),
+            (
+                "GROUND",
+                settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows,
+            ),
             ("INTERIORS", !self.interiors.boxes.is_empty()),
         ]);
-        let switches = [&self.kinds[..], &switches, &self.shadows.switches(&settings.shadow)].concat();
-        Lit { gpu, switches, bindings, textures: Vec::new(), handle }
+        let switches = [
+            &self.kinds[..],
+            &switches,
+            &self.shadows.switches(&settings.shadow),
+        ]
+        .concat();
+        Lit {
+            gpu,
+            switches,
+            bindings,
+            textures: Vec::new(),
+            handle,
+        }
     }
 }
 
@@ -190,18 +273,40 @@ impl<'a> Lit<'a> {
 
     /// What a pass that uses it depends on.
     pub(crate) fn reads(&self) -> Vec<Handle> {
-        self.textures.iter().map(|own| own.1).chain([self.handle]).collect()
+        self.textures
+            .iter()
+            .map(|own| own.1)
+            .chain([self.handle])
+            .collect()
     }
 
     /// All that it binds, within such a pass.
     pub(crate) fn offered<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
-        self.bindings.iter().cloned().chain(self.textures.iter().map(|&texture| context.bindable(texture))).collect()
+        self.bindings
+            .iter()
+            .cloned()
+            .chain(
+                self.textures
+                    .iter()
+                    .map(|&texture| context.bindable(texture)),
+            )
+            .collect()
     }
 
     /// Adds the pass that lights the G-buffer and fills the background.
     pub(crate) fn shade(&self, graph: &mut Graph<'a>, gbuffer: GBuffer, radiance: Handle) {
-        let Self { switches, bindings, textures, handle, .. } = self.clone();
-        let pass = ScreenPass::new(LIGHTING, LIGHTING.own(&switches)).textures(gbuffer.textures()).textures(textures);
-        pass.bindings(bindings).after(handle).add(graph, "lighting", &[radiance]);
+        let Self {
+            switches,
+            bindings,
+            textures,
+            handle,
+            ..
+        } = self.clone();
+        let pass = ScreenPass::new(LIGHTING, LIGHTING.own(&switches))
+            .textures(gbuffer.textures())
+            .textures(textures);
+        pass.bindings(bindings)
+            .after(handle)
+            .add(graph, "lighting", &[radiance]);
     }
 }

@@ -23,7 +23,12 @@ pub(super) struct Compiler {
 
 impl Compiler {
     pub(super) fn new() -> Self {
-        Self { mode: ShaderVariants::Wait, looks: Mutex::default(), thread: Mutex::default(), stopped: Arc::default() }
+        Self {
+            mode: ShaderVariants::Wait,
+            looks: Mutex::default(),
+            thread: Mutex::default(),
+            stopped: Arc::default(),
+        }
     }
 
     /// Every variant of a look. The first call starts on all of them, rather than on each when it is first seen.
@@ -35,9 +40,12 @@ impl Compiler {
     ) -> Arc<[Variant]> {
         let start = || {
             let mut seen = HashSet::new();
-            let each =
-                materials.filter(|material| look.purpose.takes(material.0)).map(|material| look.variant(gpu, material));
-            let all: Arc<[Variant]> = each.filter(|variant| seen.insert(variant.clone())).collect();
+            let each = materials
+                .filter(|material| look.purpose.takes(material.0))
+                .map(|material| look.variant(gpu, material));
+            let all: Arc<[Variant]> = each
+                .filter(|variant| seen.insert(variant.clone()))
+                .collect();
             match self.mode {
                 ShaderVariants::Background if all.len() > 1 => self.queue(gpu.clone(), all.clone()),
                 ShaderVariants::Wait => all.iter().for_each(|variant| drop(variant.pipeline(gpu))),
@@ -45,7 +53,12 @@ impl Compiler {
             }
             all
         };
-        self.looks.lock().unwrap_or_else(PoisonError::into_inner).entry(look.clone()).or_insert_with(start).clone()
+        self.looks
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .entry(look.clone())
+            .or_insert_with(start)
+            .clone()
     }
 
     fn queue(&self, gpu: Gpu, variants: Arc<[Variant]>) {
@@ -53,14 +66,17 @@ impl Compiler {
         let (before, stopped) = (thread.take(), self.stopped.clone());
         *thread = Some(std::thread::spawn(move || {
             before.map(JoinHandle::join);
-            let wanted = variants.iter().take_while(|_| !stopped.load(Ordering::Relaxed));
+            let wanted = variants
+                .iter()
+                .take_while(|_| !stopped.load(Ordering::Relaxed));
             wanted.for_each(|variant| drop(variant.pipeline(&gpu)));
         }));
     }
 
     /// Whether a material is drawn with its own variant now.
     pub(super) fn draws_with(&self, gpu: &Gpu, own: &Variant) -> bool {
-        self.mode == ShaderVariants::Wait || (self.mode == ShaderVariants::Background && own.is_ready(gpu))
+        self.mode == ShaderVariants::Wait
+            || (self.mode == ShaderVariants::Background && own.is_ready(gpu))
     }
 
     /// Takes a new mode, and returns whether it is another.
@@ -77,6 +93,10 @@ impl Drop for Compiler {
     /// A driver that is still compiling as the process ends may crash.
     fn drop(&mut self) {
         self.stopped.store(true, Ordering::Relaxed);
-        self.thread.get_mut().unwrap_or_else(PoisonError::into_inner).take().map(JoinHandle::join);
+        self.thread
+            .get_mut()
+            .unwrap_or_else(PoisonError::into_inner)
+            .take()
+            .map(JoinHandle::join);
     }
 }

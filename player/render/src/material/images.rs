@@ -7,7 +7,12 @@ use crate::{Gpu, RenderError};
 
 /// Absent if the scene has no such images. They are always resident.
 pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Option<wgpu::TextureView>, RenderError> {
-    let images = pack.manifest().scene.images.iter().map(|&index| pack.texture(index));
+    let images = pack
+        .manifest()
+        .scene
+        .images
+        .iter()
+        .map(|&index| pack.texture(index));
     let images = images.collect::<Result<Vec<_>, _>>()?;
     if images.len() > gpu.device().limits().max_texture_array_layers as usize {
         return Err(RenderError::Limit(format!(
@@ -15,6 +20,9 @@ pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Option<wgpu::TextureView>, 
             images.len()
         )));
     }
-    let upload = |_| gpu.upload_array(&images).map_err(|cause: FormatError| cause.in_file(pack.path()).into());
+    let upload = |_| {
+        gpu.upload_array(&images)
+            .map_err(|cause: FormatError| cause.in_file(pack.path()).into())
+    };
     images.first().map(upload).transpose()
 }

@@ -64,16 +64,30 @@ pub(crate) struct Materials {
 impl Materials {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, budget_mb: f32) -> Result<Self, RenderError> {
         let (mut materials, mut sources, mut places) = (Vec::new(), Vec::new(), HashMap::new());
-        let mut samplers = HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
-        let graphs = Vec::from_iter(pack.manifest().scene.graphs.iter().map(|text| Arc::<str>::from(text.as_str())));
-        if let Some(why) = graphs.iter().find_map(|graph| GBUFFER.compose_with(&["TEXTURED", "GRAPH"], graph).err()) {
-            return Err(FormatError::Damaged(format!("a material's graph does not compile: {why}"))
-                .in_file(pack.path())
-                .into());
+        let mut samplers =
+            HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
+        let graphs = Vec::from_iter(
+            pack.manifest()
+                .scene
+                .graphs
+                .iter()
+                .map(|text| Arc::<str>::from(text.as_str())),
+        );
+        if let Some(why) = graphs
+            .iter()
+            .find_map(|graph| GBUFFER.compose_with(&["TEXTURED", "GRAPH"], graph).err())
+        {
+            return Err(FormatError::Damaged(format!(
+                "a material's graph does not compile: {why}"
+            ))
+            .in_file(pack.path())
+            .into());
         }
         for mut source in pack.manifest().scene.materials.iter().cloned() {
             for used in source.textures.values_mut() {
-                samplers.entry(used.sampler).or_insert_with(|| gpu.sampler(used.sampler, true));
+                samplers
+                    .entry(used.sampler)
+                    .or_insert_with(|| gpu.sampler(used.sampler, true));
                 if let Entry::Vacant(place) = places.entry(used.texture) {
                     let (texture, bytes) = pack.texture(used.texture)?;
                     if texture.shape.faces != 1 {
@@ -88,7 +102,10 @@ impl Materials {
             }
             materials.push(Prepared {
                 uniform: gpu.uniform("material", &Material::of(&source)),
-                graph: source.finish.graph.map(|index| graphs[index as usize].clone()),
+                graph: source
+                    .finish
+                    .graph
+                    .map(|index| graphs[index as usize].clone()),
                 source,
                 bound: Default::default(),
             });
@@ -107,15 +124,25 @@ impl Materials {
     }
 
     /// Starts a frame, and follows changes to the settings.
-    pub(crate) fn follow(&mut self, gpu: &Gpu, settings: &PlayerSettings) -> Result<(), RenderError> {
+    pub(crate) fn follow(
+        &mut self,
+        gpu: &Gpu,
+        settings: &PlayerSettings,
+    ) -> Result<(), RenderError> {
         let (budget_mb, mode) = (settings.stream.texture_mb, settings.render.variants);
         let rebudgeted = self.textures.budget_mb != budget_mb;
         if rebudgeted {
             self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
         }
-        let mode = if gpu.is_gl() && mode == ShaderVariants::Background { ShaderVariants::Wait } else { mode };
+        let mode = if gpu.is_gl() && mode == ShaderVariants::Background {
+            ShaderVariants::Wait
+        } else {
+            mode
+        };
         if self.compiler.follow(mode) || rebudgeted {
-            self.materials.iter_mut().for_each(|material| material.bound = Default::default());
+            self.materials
+                .iter_mut()
+                .for_each(|material| material.bound = Default::default());
         }
         (self.uber_draws, self.sharpness) = (0.into(), sharpness(&settings.render));
         Ok(())
@@ -130,8 +157,12 @@ impl Materials {
         let mut wishes = vec![0.0f32; self.textures.sources.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
             for used in material.source.textures.values() {
-                let (wish, tiling) = (&mut wishes[used.texture as usize], stretches(used.transform.matrix2).0);
-                *wish = wish.max(pixels[usize::from(used.uv_set == 1)] * self.sharpness / tiling.max(1e-6));
+                let (wish, tiling) = (
+                    &mut wishes[used.texture as usize],
+                    stretches(used.transform.matrix2).0,
+                );
+                *wish = wish
+                    .max(pixels[usize::from(used.uv_set == 1)] * self.sharpness / tiling.max(1e-6));
             }
         }
         self.textures.stream.want(&wishes);
@@ -140,8 +171,13 @@ impl Materials {
     /// Uploads the stream's changes, and returns whether there were any.
     pub(crate) fn apply(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
         let changed = self.textures.apply(gpu)?;
-        let is_new = |used: &scene::TextureUse| changed.binary_search(&(used.texture as usize)).is_ok();
-        for material in self.materials.iter_mut().filter(|material| material.source.textures.values().any(is_new)) {
+        let is_new =
+            |used: &scene::TextureUse| changed.binary_search(&(used.texture as usize)).is_ok();
+        for material in self
+            .materials
+            .iter_mut()
+            .filter(|material| material.source.textures.values().any(is_new))
+        {
             material.bound = Default::default();
         }
         Ok(!changed.is_empty())
@@ -149,11 +185,18 @@ impl Materials {
 
     /// Whether a pass of this purpose would draw any of a selection.
     pub(crate) fn any(&self, draws: &Draws, purpose: Purpose) -> bool {
-        draws.selection.submission.materials.iter().any(|&own| purpose.takes(&self.materials[own as usize].source))
+        draws
+            .selection
+            .submission
+            .materials
+            .iter()
+            .any(|&own| purpose.takes(&self.materials[own as usize].source))
     }
 
     pub(crate) fn any_transmits(&self) -> bool {
-        self.materials.iter().any(|material| Purpose::Transmission.takes(&material.source))
+        self.materials
+            .iter()
+            .any(|material| Purpose::Transmission.takes(&material.source))
     }
 
     /// Draws what some stages have selected: material by material, and each in those of `looks` that take it.
@@ -166,28 +209,61 @@ impl Materials {
     ) {
         let (gpu, lists) = (context.gpu, &draws.geometry.lists);
         let (batches, mut shared) = (&draws.selection.submission.materials, HashMap::new());
-        if let Some(terrain) = draws.geometry.terrain.as_ref().filter(|_| stages != [Stage::Late]) {
-            looks.iter().for_each(|look| terrain.draw((context, pass), look, offered));
+        if let Some(terrain) = draws
+            .geometry
+            .terrain
+            .as_ref()
+            .filter(|_| stages != [Stage::Late])
+        {
+            looks
+                .iter()
+                .for_each(|look| terrain.draw((context, pass), look, offered));
         }
-        let sources = || self.materials.iter().map(|material| (&material.source, &material.graph));
-        let looks: Vec<_> = looks.iter().map(|look| (look, self.compiler.variants(gpu, look, sources()))).collect();
+        let sources = || {
+            self.materials
+                .iter()
+                .map(|material| (&material.source, &material.graph))
+        };
+        let looks: Vec<_> = looks
+            .iter()
+            .map(|look| (look, self.compiler.variants(gpu, look, sources())))
+            .collect();
         lists.set_indices(pass);
         for (batch, &material) in batches.iter().enumerate() {
             let material = &self.materials[material as usize];
-            for (look, variants) in looks.iter().filter(|(look, _)| look.purpose.takes(&material.source)) {
-                let mut bound = material.bound.lock().unwrap_or_else(PoisonError::into_inner);
+            for (look, variants) in looks
+                .iter()
+                .filter(|(look, _)| look.purpose.takes(&material.source))
+            {
+                let mut bound = material
+                    .bound
+                    .lock()
+                    .unwrap_or_else(PoisonError::into_inner);
                 let bind = || self.bind(gpu, material, look, variants);
                 let bound = bound.entry((*look).clone()).or_insert_with(bind);
-                if bound.awaited.as_ref().is_some_and(|own| self.compiler.draws_with(gpu, own)) {
+                if bound
+                    .awaited
+                    .as_ref()
+                    .is_some_and(|own| self.compiler.draws_with(gpu, own))
+                {
                     *bound = bind();
                 }
-                let Bound { pipeline, group, awaited } = &*bound;
-                self.uber_draws.fetch_add(awaited.is_some().into(), Ordering::Relaxed);
-                let shared = shared.entry(Arc::as_ptr(pipeline)).or_insert_with(|| pipeline.bind(gpu, 0, offered));
+                let Bound {
+                    pipeline,
+                    group,
+                    awaited,
+                } = &*bound;
+                self.uber_draws
+                    .fetch_add(awaited.is_some().into(), Ordering::Relaxed);
+                let shared = shared
+                    .entry(Arc::as_ptr(pipeline))
+                    .or_insert_with(|| pipeline.bind(gpu, 0, offered));
                 pass.set_pipeline(&pipeline.pipeline);
                 pass.set_bind_group(0, &*shared, &[]);
                 pass.set_bind_group(1, group.as_ref(), &[]);
-                stages.iter().for_each(|&stage| lists.draw_batch(context, pass, stage, (batch, batches.len())));
+                stages.iter().for_each(|&stage| {
+                    lists.draw_batch(context, pass, stage, (batch, batches.len()))
+                });
             }
         }
     }
@@ -195,28 +271,51 @@ impl Materials {
     fn bind(
         &self,
         gpu: &Gpu,
-        Prepared { source, graph, uniform, .. }: &Prepared,
+        Prepared {
+            source,
+            graph,
+            uniform,
+            ..
+        }: &Prepared,
         look: &Look,
         variants: &[Variant],
     ) -> Bound {
         let map = |slot| {
-            let view = source.textures.get(&slot).and_then(|used| self.textures.view(used.texture as usize));
+            let view = source
+                .textures
+                .get(&slot)
+                .and_then(|used| self.textures.view(used.texture as usize));
             BindingResource::TextureView(view.unwrap_or(&self.white))
         };
         let filter = |sampler: Sampler| BindingResource::Sampler(&self.samplers[&sampler]);
-        let mut offered =
-            vec![("material", uniform.as_entire_binding()), ("layer_sampler", filter(Sampler::default()))];
+        let mut offered = vec![
+            ("material", uniform.as_entire_binding()),
+            ("layer_sampler", filter(Sampler::default())),
+        ];
         for (slot, name, sampler) in SLOTS {
-            let own = source.textures.get(&slot).map(|used| used.sampler).unwrap_or_default();
+            let own = source
+                .textures
+                .get(&slot)
+                .map(|used| used.sampler)
+                .unwrap_or_default();
             offered.extend([(name, map(slot)), (sampler, filter(own))]);
         }
         offered.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
-        offered.push(("scene_images", BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images))));
+        offered.push((
+            "scene_images",
+            BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images)),
+        ));
         let own = look.variant(gpu, (source, graph));
-        let drawn = if self.compiler.draws_with(gpu, &own) { own.clone() } else { own.clone().widened(variants) };
+        let drawn = if self.compiler.draws_with(gpu, &own) {
+            own.clone()
+        } else {
+            own.clone().widened(variants)
+        };
         let pipeline = drawn.pipeline(gpu);
         Bound {
-            group: pipeline.has_group(1).then(|| pipeline.bind(gpu, 1, &offered)),
+            group: pipeline
+                .has_group(1)
+                .then(|| pipeline.bind(gpu, 1, &offered)),
             pipeline,
             awaited: (drawn != own).then_some(own),
         }

@@ -69,7 +69,9 @@ impl Overlay {
             color: source.color,
             corner: source.corner,
             scale: source.size.recip(),
-            finish: [source.roughness, source.metallic].map(|own| own.unwrap_or(-1.0)).into(),
+            finish: [source.roughness, source.metallic]
+                .map(|own| own.unwrap_or(-1.0))
+                .into(),
             images: [source.map, source.mask].map(|own| own.map_or(-1, |index| index as i32)),
             repeat: source.repeat.into(),
             uv_set: source.uv_set.into(),
@@ -129,11 +131,31 @@ shared_struct! {
 
 impl Material {
     pub(super) fn of(source: &scene::Material) -> Self {
-        let scene::Material { volume, clearcoat, sheen, anisotropy, iridescence, .. } = *source;
-        let scene::Finish { subsurface, hair, relief, .. } = source.finish;
-        let names: Vec<Slot> = SLOTS.iter().map(|own| own.0).chain(LAYER_SLOTS.iter().map(|own| own.0)).collect();
+        let scene::Material {
+            volume,
+            clearcoat,
+            sheen,
+            anisotropy,
+            iridescence,
+            ..
+        } = *source;
+        let scene::Finish {
+            subsurface,
+            hair,
+            relief,
+            ..
+        } = source.finish;
+        let names: Vec<Slot> = SLOTS
+            .iter()
+            .map(|own| own.0)
+            .chain(LAYER_SLOTS.iter().map(|own| own.0))
+            .collect();
         let code = |wrap| u32::from(wrap == Wrap::Clamp) + 2 * u32::from(wrap == Wrap::Mirror);
-        let absorption = |metres: f32| volume.attenuation_color.map(|share| -share.max(1e-6).ln() / metres.max(1e-9));
+        let absorption = |metres: f32| {
+            volume
+                .attenuation_color
+                .map(|share| -share.max(1e-6).ln() / metres.max(1e-9))
+        };
         let slot = |used: &scene::TextureUse| TextureSlot {
             columns: used.transform.matrix2.to_cols_array(),
             offset: used.transform.translation,
@@ -148,7 +170,13 @@ impl Material {
             specular: source.specular,
             normal_scale: source.normal_scale,
             occlusion_strength: source.occlusion_strength,
-            slots: std::array::from_fn(|at| source.textures.get(&names[at]).map(slot).unwrap_or_default()),
+            slots: std::array::from_fn(|at| {
+                source
+                    .textures
+                    .get(&names[at])
+                    .map(slot)
+                    .unwrap_or_default()
+            }),
             alpha_cutoff: match source.alpha {
                 AlphaMode::Opaque => f32::MIN,
                 AlphaMode::Mask(cutoff) => cutoff,
@@ -158,10 +186,17 @@ impl Material {
             unlit: source.unlit.into(),
             layered: (!layer_switches(source).is_empty()).into(),
             specular_color: source.specular_color.into(),
-            ior: if source.ior == 0.0 { MIRROR_IOR } else { source.ior },
+            ior: if source.ior == 0.0 {
+                MIRROR_IOR
+            } else {
+                source.ior
+            },
             sheen: sheen.color.into(),
             sheen_roughness: sheen.roughness,
-            absorption: volume.attenuation_distance.map_or([0.0; 3], absorption).into(),
+            absorption: volume
+                .attenuation_distance
+                .map_or([0.0; 3], absorption)
+                .into(),
             transmission: source.transmission,
             thickness: volume.thickness,
             coat: clearcoat.strength,
@@ -179,16 +214,22 @@ impl Material {
             hair_tilt: hair.map_or(0.0, |own| own.tilt),
             hair_variation: hair.map_or(0.0, |own| own.variation),
             hair_strands: hair.map_or(0.0, |own| own.strands),
-            hair_identity: hair.and_then(|own| own.identity).map_or(-1, |image| image as i32),
+            hair_identity: hair
+                .and_then(|own| own.identity)
+                .map_or(-1, |image| image as i32),
             relief_map: relief.map_or(0, |own| own.map),
             relief_depth: relief.map_or(0.0, |own| own.depth),
             blends: (source.alpha == AlphaMode::Blend).into(),
-            scattering_color: source.scattering_color.map_or(Vec4::ZERO, |color| Vec3::from(color).extend(1.0)),
+            scattering_color: source
+                .scattering_color
+                .map_or(Vec4::ZERO, |color| Vec3::from(color).extend(1.0)),
             flat_shaded: source.flat_shaded.into(),
             ignores_vertex_colors: source.ignores_vertex_colors.into(),
             _end: [0; 2],
             overlay_count: source.overlays.len() as u32,
-            overlays: std::array::from_fn(|at| source.overlays.get(at).map(Overlay::of).unwrap_or_default()),
+            overlays: std::array::from_fn(|at| {
+                source.overlays.get(at).map(Overlay::of).unwrap_or_default()
+            }),
         }
     }
 }

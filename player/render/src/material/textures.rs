@@ -21,9 +21,18 @@ pub(crate) struct Textures {
 }
 
 impl Textures {
-    pub(super) fn new(gpu: &Gpu, sources: Arc<[(Texture, Artefact)]>, budget_mb: f32) -> Result<Self, RenderError> {
+    pub(super) fn new(
+        gpu: &Gpu,
+        sources: Arc<[(Texture, Artefact)]>,
+        budget_mb: f32,
+    ) -> Result<Self, RenderError> {
         let stream = TextureStream::new(sources.clone(), mebibytes(budget_mb))?;
-        let mut textures = Self { stream, budget_mb, views: vec![None; sources.len()], sources };
+        let mut textures = Self {
+            stream,
+            budget_mb,
+            views: vec![None; sources.len()],
+            sources,
+        };
         textures.apply(gpu).map(|_| textures)
     }
 
@@ -40,12 +49,15 @@ impl Textures {
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         for (&index, change) in &changes {
             let (source, bytes) = &self.sources[index];
-            let new = gpu.texture_for(source, change.first_level).map_err(|cause| cause.in_file(bytes.path()))?;
+            let new = gpu
+                .texture_for(source, change.first_level)
+                .map_err(|cause| cause.in_file(bytes.path()))?;
             for level in 0..new.mip_level_count() {
                 if let Some(bytes) = change.arrived.get(&(change.first_level + level)) {
                     gpu.write_mip(&new, level, bytes);
                 } else if let Some(old) = self.view(index).map(wgpu::TextureView::texture) {
-                    let (from, size) = mip(old, level + old.mip_level_count() - new.mip_level_count());
+                    let (from, size) =
+                        mip(old, level + old.mip_level_count() - new.mip_level_count());
                     encoder.copy_texture_to_texture(from, mip(&new, level).0, size);
                 }
             }

@@ -12,8 +12,17 @@ use crate::gpu::{GraphText, RasterState, RenderPipeline};
 use crate::screen::switches;
 
 /// The effects whose textures a crowded adapter cannot bind beside those of every layer.
-const CROWDING: [&str; 9] =
-    ["MOMENTS", "TINTED", "CONTACT", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS", "SUBSURFACE", "ORDERLESS"];
+const CROWDING: [&str; 9] = [
+    "MOMENTS",
+    "TINTED",
+    "CONTACT",
+    "PROBES",
+    "REFLECTIONS",
+    "BOUNCE",
+    "DECALS",
+    "SUBSURFACE",
+    "ORDERLESS",
+];
 
 fn scatters(material: &Material) -> bool {
     material.finish.subsurface.max_element() > 0.0
@@ -22,7 +31,8 @@ fn scatters(material: &Material) -> bool {
 /// The features that do not fit the G-buffer.
 pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
     let has = |slot| material.textures.contains_key(&slot);
-    let tinted = material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
+    let tinted =
+        material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
     let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
     let mut on = switches([
         ("SPECULAR", tinted || material.ior != 1.5),
@@ -31,7 +41,10 @@ pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
         ("ANISOTROPY", material.anisotropy.strength > 0.0),
         ("FILM", material.iridescence.strength > 0.0),
         ("TRANSMISSION", material.transmission > 0.0),
-        ("DIFFUSE_TRANSMISSION", material.scattering > 0.0 && has_far_side),
+        (
+            "DIFFUSE_TRANSMISSION",
+            material.scattering > 0.0 && has_far_side,
+        ),
         ("SUBSURFACE", scatters(material)),
         ("HAIR", material.finish.hair.is_some()),
     ]);
@@ -76,9 +89,13 @@ impl Purpose {
     pub(super) fn takes(self, material: &Material) -> bool {
         match self {
             Self::Transmission => material.transmission > 0.0,
-            Self::Blend(side) => material.alpha == AlphaMode::Blend && (side == Face::Front || material.double_sided),
+            Self::Blend(side) => {
+                material.alpha == AlphaMode::Blend && (side == Face::Front || material.double_sided)
+            }
             // A pane lets light straight through, and a solid bends it away.
-            Self::Shadow { tinted } => material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted),
+            Self::Shadow { tinted } => {
+                material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted)
+            }
             Self::Tint => is_see_through(material),
             Self::Absorbance => material.alpha == AlphaMode::Blend,
             Self::Soaking => material.transmission == 0.0 && scatters(material),
@@ -117,7 +134,16 @@ impl Variant {
     /// The uber-shader: with every feature of `all`. What a material lacks, its parameters make neutral.
     pub(super) fn widened(self, all: &[Self]) -> Self {
         let is_used = |switch: &&str| all.iter().any(|other| other.switches.contains(switch));
-        Self { switches: self.shader.switches.iter().copied().filter(is_used).collect(), ..self }
+        Self {
+            switches: self
+                .shader
+                .switches
+                .iter()
+                .copied()
+                .filter(is_used)
+                .collect(),
+            ..self
+        }
     }
 }
 
@@ -130,16 +156,30 @@ impl Look {
             _ => FORWARD,
         };
         let blends = matches!(self.purpose, Purpose::Blend(_));
-        let (cutout, overlaid) =
-            (material.alpha != AlphaMode::Opaque && !blends, !material.overlays.is_empty() && !covers);
-        let (has_relief, has_hair) = (material.finish.relief.is_some(), material.finish.hair.is_some());
+        let (cutout, overlaid) = (
+            material.alpha != AlphaMode::Opaque && !blends,
+            !material.overlays.is_empty() && !covers,
+        );
+        let (has_relief, has_hair) = (
+            material.finish.relief.is_some(),
+            material.finish.hair.is_some(),
+        );
         // Anisotropy needs the tangents that come with textures, and the others their coordinates.
-        let is_mapped = material.anisotropy.strength > 0.0 || overlaid || has_relief || has_hair || graph.is_some();
+        let is_mapped = material.anisotropy.strength > 0.0
+            || overlaid
+            || has_relief
+            || has_hair
+            || graph.is_some();
         let textured = (!material.textures.is_empty() || is_mapped) && (!covers || cutout);
         let mut on = switches([
             ("TEXTURED", textured),
             ("OVERLAYS", overlaid),
-            ("RELIEF", has_relief && textured && !matches!(self.purpose, Purpose::Shadow { .. } | Purpose::Tint)),
+            (
+                "RELIEF",
+                has_relief
+                    && textured
+                    && !matches!(self.purpose, Purpose::Shadow { .. } | Purpose::Tint),
+            ),
             ("GRAPH", graph.is_some() && textured),
             ("CUTOUT", cutout),
             ("COVERAGE", covers),
@@ -147,7 +187,8 @@ impl Look {
             ("TINTING", self.purpose == Purpose::Tint),
         ]);
         on.extend(self.switches.iter().chain(&layer_switches(material)));
-        let is_crowded = gpu.is_crowded() && shader == FORWARD && on.iter().any(|own| CROWDING.contains(own));
+        let is_crowded =
+            gpu.is_crowded() && shader == FORWARD && on.iter().any(|own| CROWDING.contains(own));
         let is_on = |switch: &&str| match *switch {
             _ if !on.contains(switch) => false,
             "LAYER_MAPS" => !gpu.is_reduced() && !is_crowded,
@@ -162,6 +203,11 @@ impl Look {
             _ => (blends || !material.double_sided).then_some(Face::Back),
         };
         let graph = graph.clone().filter(|_| textured);
-        Variant { shader, graph, switches: shader.switches.iter().copied().filter(is_on).collect(), state }
+        Variant {
+            shader,
+            graph,
+            switches: shader.switches.iter().copied().filter(is_on).collect(),
+            state,
+        }
     }
 }

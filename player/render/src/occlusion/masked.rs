@@ -83,7 +83,10 @@ impl MaskedDepth {
     pub(super) fn clear(&mut self, pixels: UVec2) {
         self.pixels = pixels;
         self.tiles.clear();
-        self.tiles.resize(((pixels + TILE - 1) / TILE).element_product() as usize, Tile::default());
+        self.tiles.resize(
+            ((pixels + TILE - 1) / TILE).element_product() as usize,
+            Tile::default(),
+        );
     }
 
     /// From clip space to pixels, whose centres are whole numbers, and depth. Y runs up.
@@ -94,9 +97,15 @@ impl MaskedDepth {
 
     /// The tiles that a rectangle of pixels touches, with their first pixels.
     fn touched(&self, least: DVec2, most: DVec2) -> impl Iterator<Item = (usize, DVec2)> + use<> {
-        let [first, last] = [least, most].map(|corner| corner.as_uvec2().min(self.pixels - 1) / TILE);
+        let [first, last] =
+            [least, most].map(|corner| corner.as_uvec2().min(self.pixels - 1) / TILE);
         let width = self.pixels.x.div_ceil(TILE);
-        let tile = move |x: u32, y: u32| ((y * width + x) as usize, (UVec2::new(x, y) * TILE).as_dvec2());
+        let tile = move |x: u32, y: u32| {
+            (
+                (y * width + x) as usize,
+                (UVec2::new(x, y) * TILE).as_dvec2(),
+            )
+        };
         (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| tile(x, y)))
     }
 
@@ -105,7 +114,8 @@ impl MaskedDepth {
         let (mut kept, mut count) = ([DVec3::ZERO; 4], 0);
         for [from, to] in [[0, 1], [1, 2], [2, 0]].map(|ends| ends.map(|end| corners[end])) {
             let (before, after) = (from.w - from.z, to.w - to.z);
-            let crossing = ((before >= 0.0) != (after >= 0.0)).then(|| from.lerp(to, before / (before - after)));
+            let crossing = ((before >= 0.0) != (after >= 0.0))
+                .then(|| from.lerp(to, before / (before - after)));
             for point in (before >= 0.0).then_some(from).into_iter().chain(crossing) {
                 (kept[count], count) = (self.project(point), count + 1);
             }
@@ -118,9 +128,11 @@ impl MaskedDepth {
         if !(normal.z > 0.0 && normal.is_finite()) {
             return;
         }
-        let (least, most, depth_slope) = (a.min(b).min(c), a.max(b).max(c), -normal.xy() / normal.z);
+        let (least, most, depth_slope) =
+            (a.min(b).min(c), a.max(b).max(c), -normal.xy() / normal.z);
         let to_farthest = depth_slope.min(DVec2::ZERO).element_sum() * f64::from(TILE - 1);
-        let edges = [(a, b), (b, c), (c, a)].map(|(from, to)| (from.xy(), (to - from).xy().perp().normalize()));
+        let edges = [(a, b), (b, c), (c, a)]
+            .map(|(from, to)| (from.xy(), (to - from).xy().perp().normalize()));
         for (index, corner) in self.touched(least.xy(), most.xy()) {
             let within = |all, &(from, inward): &(DVec2, DVec2)| match all {
                 0 => 0,
@@ -139,11 +151,14 @@ impl MaskedDepth {
             return false;
         }
         let points = corners.map(|corner| self.project(corner));
-        let (least, most) =
-            (points.into_iter().fold(DVec3::MAX, DVec3::min), points.into_iter().fold(DVec3::MIN, DVec3::max));
+        let (least, most) = (
+            points.into_iter().fold(DVec3::MAX, DVec3::min),
+            points.into_iter().fold(DVec3::MIN, DVec3::max),
+        );
         let nearest = (most.z * (1.0 + DEPTH_MARGIN)) as f32;
         // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a mesh.
-        self.touched(least.xy() - 1.0, most.xy() + 1.0).all(|(index, _)| self.tiles[index].reference > nearest)
+        self.touched(least.xy() - 1.0, most.xy() + 1.0)
+            .all(|(index, _)| self.tiles[index].reference > nearest)
     }
 }
 
@@ -155,24 +170,36 @@ mod tests {
 
     #[test]
     fn no_tile_claims_more_than_a_plain_depth_buffer_has_and_most_claim_something() {
-        let (mut random, mut buffer, pixels) = (Random(3), MaskedDepth::default(), UVec2::new(61, 35));
+        let (mut random, mut buffer, pixels) =
+            (Random(3), MaskedDepth::default(), UVec2::new(61, 35));
         let mut claims = 0;
         for _ in 0..50 {
             buffer.clear(pixels);
-            let mut corner = || (random.point().as_dvec3() * DVec3::new(2.0, 2.0, 0.4) + DVec3::Z / 2.0).extend(1.0);
-            let triangles: Vec<[DVec4; 3]> = (0..40).map(|_| [corner(), corner(), corner()]).collect();
+            let mut corner = || {
+                (random.point().as_dvec3() * DVec3::new(2.0, 2.0, 0.4) + DVec3::Z / 2.0).extend(1.0)
+            };
+            let triangles: Vec<[DVec4; 3]> =
+                (0..40).map(|_| [corner(), corner(), corner()]).collect();
             triangles.iter().for_each(|&corners| buffer.draw(corners));
-            for pixel in (0..pixels.element_product()).map(|at| UVec2::new(at % pixels.x, at / pixels.x).as_dvec2()) {
+            for pixel in (0..pixels.element_product())
+                .map(|at| UVec2::new(at % pixels.x, at / pixels.x).as_dvec2())
+            {
                 let depth = |corners: &[DVec4; 3]| {
                     let [a, b, c] = corners.map(|corner| buffer.project(corner));
-                    let weights =
-                        DVec3::from([(b, c), (c, a), (a, b)].map(|(p, q)| (p.xy() - pixel).perp_dot(q.xy() - pixel)));
+                    let weights = DVec3::from(
+                        [(b, c), (c, a), (a, b)]
+                            .map(|(p, q)| (p.xy() - pixel).perp_dot(q.xy() - pixel)),
+                    );
                     (weights.min_element() > -0.02)
                         .then(|| weights.dot(DVec3::new(a.z, b.z, c.z)) / weights.element_sum())
                 };
                 let nearest = triangles.iter().filter_map(depth).fold(0.0, f64::max);
-                let claimed = buffer.tiles[buffer.touched(pixel, pixel).next().unwrap().0].reference;
-                assert!(f64::from(claimed) <= nearest + 1e-5, "{claimed} over {nearest} at {pixel}");
+                let claimed =
+                    buffer.tiles[buffer.touched(pixel, pixel).next().unwrap().0].reference;
+                assert!(
+                    f64::from(claimed) <= nearest + 1e-5,
+                    "{claimed} over {nearest} at {pixel}"
+                );
                 claims += u32::from(claimed > 0.0);
             }
         }

@@ -36,25 +36,57 @@ impl Pyramid {
             starts[shift as usize] = texels;
             texels += size(shift).iter().product::<u32>();
         }
-        let buffer = gpu.array::<f32>("depths", MAX_LEVELS + texels as usize, wgpu::BufferUsages::empty())?;
+        let buffer = gpu.array::<f32>(
+            "depths",
+            MAX_LEVELS + texels as usize,
+            wgpu::BufferUsages::empty(),
+        )?;
         gpu.write(&buffer, 0, &starts);
-        let storey = |shift| (gpu.uniform("storey", &Storey { pixels, shift, _end: 0 }), size(shift + 2));
-        Ok(Self { pixels, buffer, storeys: (0..top).step_by(2).map(storey).collect() })
+        let storey = |shift| {
+            (
+                gpu.uniform(
+                    "storey",
+                    &Storey {
+                        pixels,
+                        shift,
+                        _end: 0,
+                    },
+                ),
+                size(shift + 2),
+            )
+        };
+        Ok(Self {
+            pixels,
+            buffer,
+            storeys: (0..top).step_by(2).map(storey).collect(),
+        })
     }
 
     /// Adds the pass that builds it from `depth`, for whatever reads `handle` next.
-    pub(crate) fn build<'a>(&'a self, graph: &mut Graph<'a>, name: &'static str, depth: Handle, handle: Handle) {
-        graph.pass(name, &[depth, handle], &[handle], move |context, encoder| {
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            for (storey, [width, height]) in &self.storeys {
-                let offered = [
-                    ("storey", storey.as_entire_binding()),
-                    ("pyramid", self.buffer.as_entire_binding()),
-                    context.bindable(("depth", depth)),
-                ];
-                let workgroups = Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
-                context.dispatch(&mut pass, (PYRAMID, "build"), &offered, workgroups);
-            }
-        });
+    pub(crate) fn build<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        name: &'static str,
+        depth: Handle,
+        handle: Handle,
+    ) {
+        graph.pass(
+            name,
+            &[depth, handle],
+            &[handle],
+            move |context, encoder| {
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                for (storey, [width, height]) in &self.storeys {
+                    let offered = [
+                        ("storey", storey.as_entire_binding()),
+                        ("pyramid", self.buffer.as_entire_binding()),
+                        context.bindable(("depth", depth)),
+                    ];
+                    let workgroups =
+                        Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
+                    context.dispatch(&mut pass, (PYRAMID, "build"), &offered, workgroups);
+                }
+            },
+        );
     }
 }

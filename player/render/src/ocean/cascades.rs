@@ -58,7 +58,11 @@ shared_struct! {
 
 /// The share of the sea that foam covers, by Monahan and Ó Muircheartaigh (1980). None forms in a light breeze.
 pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
-    (3.84e-6 * waves.wind().powf(3.41) * ((waves.wind() - 4.0) / 2.0).clamp(0.0, 1.0) * settings.foam).min(0.6)
+    (3.84e-6
+        * waves.wind().powf(3.41)
+        * ((waves.wind() - 4.0) / 2.0).clamp(0.0, 1.0)
+        * settings.foam)
+        .min(0.6)
 }
 
 /// The compression at which each cascade breaks. By Rice's formula, it is passed as often as that cover needs. Waves
@@ -88,10 +92,18 @@ pub(super) struct Cascades {
 }
 
 impl Cascades {
-    pub(super) fn new(gpu: &Gpu, waves: &Waves, surface: OceanSurface) -> Result<Self, RenderError> {
-        let (texels, is_spectral) = ((waves.side * waves.side) as usize, surface == OceanSurface::Spectral);
-        let array =
-            |name, bytes: usize| Ok::<_, RenderError>((name, gpu.array::<u8>(name, bytes, BufferUsages::empty())?));
+    pub(super) fn new(
+        gpu: &Gpu,
+        waves: &Waves,
+        surface: OceanSurface,
+    ) -> Result<Self, RenderError> {
+        let (texels, is_spectral) = (
+            (waves.side * waves.side) as usize,
+            surface == OceanSurface::Spectral,
+        );
+        let array = |name, bytes: usize| {
+            Ok::<_, RenderError>((name, gpu.array::<u8>(name, bytes, BufferUsages::empty())?))
+        };
         let transformed = if is_spectral { 3 * texels * 16 } else { 16 };
         let buffers = vec![
             ("spectrum", gpu.uniform("spectrum", &Spectrum::default())),
@@ -104,9 +116,13 @@ impl Cascades {
         ];
         Ok(Self {
             is_spectral,
-            maps: [(); 2].map(|()| gpu.array_with_mips("sea", waves.side, LAYERS, waves.side.ilog2() - 1)),
+            maps: [(); 2]
+                .map(|()| gpu.array_with_mips("sea", waves.side, LAYERS, waves.side.ilog2() - 1)),
             buffers,
-            fields: [array("field", 3 * texels * 16)?.1, array("spare", transformed)?.1],
+            fields: [
+                array("field", 3 * texels * 16)?.1,
+                array("spare", transformed)?.1,
+            ],
             trochoids: 0,
             held: None,
             steps: Vec::new(),
@@ -116,12 +132,28 @@ impl Cascades {
     }
 
     fn buffer(&self, name: &str) -> &wgpu::Buffer {
-        &self.buffers.iter().find(|own| own.0 == name).expect("it is one of those above").1
+        &self
+            .buffers
+            .iter()
+            .find(|own| own.0 == name)
+            .expect("it is one of those above")
+            .1
     }
 
     fn write_spectrum(&mut self, gpu: &Gpu, waves: &Waves, seed: u32) {
-        let all = if self.is_spectral { &[] } else { waves.summed() };
-        let row = |&cookhouse_world::Wave { turns, amplitude, phase, harmonic, cascade, .. }| Trochoid {
+        let all = if self.is_spectral {
+            &[]
+        } else {
+            waves.summed()
+        };
+        let row = |&cookhouse_world::Wave {
+                       turns,
+                       amplitude,
+                       phase,
+                       harmonic,
+                       cascade,
+                       ..
+                   }| Trochoid {
             turns,
             amplitude,
             phase,
@@ -134,11 +166,16 @@ impl Cascades {
             seed,
             cycle: Waves::LOOP as f32,
             corrections: waves.corrections,
-            starts: [0, 1, 2, 3].map(|cascade| all.partition_point(|wave| wave.cascade < cascade) as u32),
+            starts: [0, 1, 2, 3]
+                .map(|cascade| all.partition_point(|wave| wave.cascade < cascade) as u32),
         };
         gpu.write(self.buffer("spectrum"), 0, &[spectrum]);
         gpu.write(self.buffer("table"), 0, &waves.table);
-        gpu.write(self.buffer("trochoids"), 0, &all.iter().map(row).collect::<Vec<_>>());
+        gpu.write(
+            self.buffer("trochoids"),
+            0,
+            &all.iter().map(row).collect::<Vec<_>>(),
+        );
         self.trochoids = all.len() as u32;
     }
 
@@ -152,7 +189,11 @@ impl Cascades {
         has_caustics: bool,
     ) {
         let (cover, half_life) = (whitecaps(&sea.waves, settings), settings.foam_half_life);
-        let now = (sea.time, sea.waves.clone(), (thresholds(&sea.waves, cover), half_life));
+        let now = (
+            sea.time,
+            sea.waves.clone(),
+            (thresholds(&sea.waves, cover), half_life),
+        );
         let had_caustics = std::mem::replace(&mut self.has_caustics, has_caustics);
         self.steps.clear();
         if self.held.as_ref() == Some(&now) && had_caustics == has_caustics {
@@ -163,17 +204,34 @@ impl Cascades {
         if self.is_new {
             self.write_spectrum(gpu, &sea.waves, settings.seed);
         }
-        let goes_on =
-            |seconds: &f64| (0.0..=8.0 * f64::from(half_life)).contains(seconds) && !(is_still && *seconds == 0.0);
+        let goes_on = |seconds: &f64| {
+            (0.0..=8.0 * f64::from(half_life)).contains(seconds) && !(is_still && *seconds == 0.0)
+        };
         let since = last.map(|last| sea.time - last.0).filter(goes_on);
         let span = since.unwrap_or(PAST * f64::from(half_life));
         let is_fine = cover > 0.0 && (is_still || since.is_none());
-        let count = if is_fine { (span / STEP).ceil().clamp(1.0, MOST_STEPS) } else { 1.0 };
+        let count = if is_fine {
+            (span / STEP).ceil().clamp(1.0, MOST_STEPS)
+        } else {
+            1.0
+        };
         let seconds = (span / count) as f32;
         self.steps.extend((0..count as u32).map(|index| {
-            let lasts = if index == 0 && since.is_none() { 0.0 } else { (-seconds / half_life).exp2() };
-            let step = Step { thresholds: now.2.0, lasts, grows: 1.0 - (-seconds / WHITENING).exp(), _end: [0; 3] };
-            (Waves::clock(sea.time - span * (1.0 - f64::from(index + 1) / count)), step)
+            let lasts = if index == 0 && since.is_none() {
+                0.0
+            } else {
+                (-seconds / half_life).exp2()
+            };
+            let step = Step {
+                thresholds: now.2.0,
+                lasts,
+                grows: 1.0 - (-seconds / WHITENING).exp(),
+                _end: [0; 3],
+            };
+            (
+                Waves::clock(sea.time - span * (1.0 - f64::from(index + 1) / count)),
+                step,
+            )
         }));
         self.maps.swap(0, 1);
     }
@@ -181,17 +239,29 @@ impl Cascades {
     pub(super) fn bindings(&self) -> [Bindable<'_>; 3] {
         let last = &self.maps[usize::from(!self.steps.is_empty())];
         [
-            ("sea_maps", wgpu::BindingResource::TextureView(&self.maps[0])),
+            (
+                "sea_maps",
+                wgpu::BindingResource::TextureView(&self.maps[0]),
+            ),
             ("last_maps", wgpu::BindingResource::TextureView(last)),
             ("trochoids", self.buffer("trochoids").as_entire_binding()),
         ]
     }
 
     /// Adds the pass that takes the steps, if there are any. It counts as writing `handle`.
-    pub(super) fn advance<'a>(&'a self, graph: &mut Graph<'a>, state: &'a wgpu::Buffer, handle: Handle) {
+    pub(super) fn advance<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        state: &'a wgpu::Buffer,
+        handle: Handle,
+    ) {
         if !self.steps.is_empty() {
             graph.pass("waves", &[handle], &[handle], move |context, encoder| {
-                self.step(context, &mut encoder.begin_compute_pass(&Default::default()), state);
+                self.step(
+                    context,
+                    &mut encoder.begin_compute_pass(&Default::default()),
+                    state,
+                );
                 let texture = self.maps[0].texture();
                 let side = texture.width();
                 for level in 0..texture.mip_level_count() {
@@ -201,7 +271,14 @@ impl Cascades {
                         rows_per_image: Some(2 * side),
                     };
                     let (source, (place, size)) = (self.buffer("sheet"), mip(texture, level));
-                    encoder.copy_buffer_to_texture(wgpu::TexelCopyBufferInfo { buffer: source, layout }, place, size);
+                    encoder.copy_buffer_to_texture(
+                        wgpu::TexelCopyBufferInfo {
+                            buffer: source,
+                            layout,
+                        },
+                        place,
+                        size,
+                    );
                 }
             });
         }
@@ -209,29 +286,67 @@ impl Cascades {
 
     fn step(&self, context: &PassContext, pass: &mut wgpu::ComputePass, state: &wgpu::Buffer) {
         let texture = self.maps[0].texture();
-        let (side, own) = (texture.width(), self.buffers.iter().map(|(name, buffer)| (*name, buffer)));
-        let all: Vec<_> = own.chain([("sea", state), ("field", &self.fields[0])]).collect();
+        let (side, own) = (
+            texture.width(),
+            self.buffers.iter().map(|(name, buffer)| (*name, buffer)),
+        );
+        let all: Vec<_> = own
+            .chain([("sea", state), ("field", &self.fields[0])])
+            .collect();
         let run = |pass: &mut wgpu::ComputePass, kernel, value: &[u8], side: u32, squares: u32| {
             let value = context.parameters(value);
-            let buffers = all.iter().copied().chain([("parameters", &value), ("mip", &value)]);
-            let offered: Vec<_> = buffers.map(|(name, buffer)| (name, buffer.as_entire_binding())).collect();
-            context.dispatch(pass, kernel, &offered, Workgroups::Grid(side.div_ceil(8), (side * squares).div_ceil(8)));
+            let buffers = all
+                .iter()
+                .copied()
+                .chain([("parameters", &value), ("mip", &value)]);
+            let offered: Vec<_> = buffers
+                .map(|(name, buffer)| (name, buffer.as_entire_binding()))
+                .collect();
+            context.dispatch(
+                pass,
+                kernel,
+                &offered,
+                Workgroups::Grid(side.div_ceil(8), (side * squares).div_ceil(8)),
+            );
         };
         if self.is_spectral && self.is_new {
             run(pass, (SEA_SPECTRUM, "sow"), &[], side, 3);
         }
         for (clock, step) in &self.steps {
-            run(pass, (SEA_SPECTRUM, if self.is_spectral { "evolve" } else { "sum" }), &clock.to_ne_bytes(), side, 3);
+            run(
+                pass,
+                (
+                    SEA_SPECTRUM,
+                    if self.is_spectral { "evolve" } else { "sum" },
+                ),
+                &clock.to_ne_bytes(),
+                side,
+                3,
+            );
             if self.is_spectral {
                 fft::transform(context, pass, &self.fields);
             }
-            run(pass, (SEA_MAPS, "derive"), bytemuck::bytes_of(step), side, 3);
+            run(
+                pass,
+                (SEA_MAPS, "derive"),
+                bytemuck::bytes_of(step),
+                side,
+                3,
+            );
         }
         if self.has_caustics {
-            ["scatter", "gather"].into_iter().for_each(|kernel| run(pass, (SEA_MAPS, kernel), &[], side, 1));
+            ["scatter", "gather"]
+                .into_iter()
+                .for_each(|kernel| run(pass, (SEA_MAPS, kernel), &[], side, 1));
         }
         for level in 1..texture.mip_level_count() {
-            run(pass, (SEA_MAPS, "halve"), &level.to_ne_bytes(), side >> level, LAYERS);
+            run(
+                pass,
+                (SEA_MAPS, "halve"),
+                &level.to_ne_bytes(),
+                side >> level,
+                LAYERS,
+            );
         }
     }
 }

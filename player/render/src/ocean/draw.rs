@@ -22,36 +22,69 @@ impl Ocean {
     fn draw_grid<'a>(&'a self, graph: &mut Graph<'a>, lit: &Lit<'a>, moves: bool) -> Handle {
         let hits = graph.texture("sea hits", wgpu::TextureFormat::Rgba32Uint);
         let (depth, moved) = (graph.texture("sea depth", DEPTH_FORMAT), graph.external());
-        let (Projection { columns, rows, .. }, mut offered) = (self.projection, lit.bindings.clone());
-        offered.extend([("rows", self.grid[0].as_entire_binding()), ("moved", self.grid[1].as_entire_binding())]);
-        let (on, shared) = (switches([("GERSTNER", !self.cascades.is_spectral), ("MOTION", moves)]), offered.clone());
-        graph.pass("sea vertices", &[lit.handle], &[moved], move |context, encoder| {
-            let parameters = context.parameters(bytemuck::bytes_of(&self.projection));
-            context.dispatch_variant(
-                &mut encoder.begin_compute_pass(&Default::default()),
-                (SEA_VERTICES, &on, "displace"),
-                &[&shared[..], &[("parameters", parameters.as_entire_binding())]].concat(),
-                Workgroups::Grid(columns.div_ceil(64), rows),
-            );
-        });
-        graph.pass("sea grid", &[moved], &[hits, depth], move |context, encoder| {
-            let state = RasterState {
-                targets: vec![context.view(hits).texture().format()],
-                primitive: wgpu::PrimitiveState {
-                    topology: wgpu::PrimitiveTopology::TriangleStrip,
+        let (Projection { columns, rows, .. }, mut offered) =
+            (self.projection, lit.bindings.clone());
+        offered.extend([
+            ("rows", self.grid[0].as_entire_binding()),
+            ("moved", self.grid[1].as_entire_binding()),
+        ]);
+        let (on, shared) = (
+            switches([("GERSTNER", !self.cascades.is_spectral), ("MOTION", moves)]),
+            offered.clone(),
+        );
+        graph.pass(
+            "sea vertices",
+            &[lit.handle],
+            &[moved],
+            move |context, encoder| {
+                let parameters = context.parameters(bytemuck::bytes_of(&self.projection));
+                context.dispatch_variant(
+                    &mut encoder.begin_compute_pass(&Default::default()),
+                    (SEA_VERTICES, &on, "displace"),
+                    &[
+                        &shared[..],
+                        &[("parameters", parameters.as_entire_binding())],
+                    ]
+                    .concat(),
+                    Workgroups::Grid(columns.div_ceil(64), rows),
+                );
+            },
+        );
+        graph.pass(
+            "sea grid",
+            &[moved],
+            &[hits, depth],
+            move |context, encoder| {
+                let state = RasterState {
+                    targets: vec![context.view(hits).texture().format()],
+                    primitive: wgpu::PrimitiveState {
+                        topology: wgpu::PrimitiveTopology::TriangleStrip,
+                        ..Default::default()
+                    },
+                    depth: Some((DEPTH_FORMAT, true)),
                     ..Default::default()
-                },
-                depth: Some((DEPTH_FORMAT, true)),
-                ..Default::default()
-            };
-            let parameters = context.parameters(&columns.to_ne_bytes());
-            let offered = [&offered[..], &[("parameters", parameters.as_entire_binding())]].concat();
-            let mut pass = begin_render(encoder, &[context.view(hits)], Some(context.view(depth)), true);
-            let pipeline = context.gpu.render_pipeline(SEA_GRID, &switches([("MOTION", moves)]), &state);
-            pipeline.set(context.gpu, &mut pass, &offered);
-            pass.draw(0..2 * columns, 0..rows.saturating_sub(1));
-            context.count_draw();
-        });
+                };
+                let parameters = context.parameters(&columns.to_ne_bytes());
+                let offered = [
+                    &offered[..],
+                    &[("parameters", parameters.as_entire_binding())],
+                ]
+                .concat();
+                let mut pass = begin_render(
+                    encoder,
+                    &[context.view(hits)],
+                    Some(context.view(depth)),
+                    true,
+                );
+                let pipeline =
+                    context
+                        .gpu
+                        .render_pipeline(SEA_GRID, &switches([("MOTION", moves)]), &state);
+                pipeline.set(context.gpu, &mut pass, &offered);
+                pass.draw(0..2 * columns, 0..rows.saturating_sub(1));
+                context.count_draw();
+            },
+        );
         hits
     }
 
@@ -70,65 +103,128 @@ impl Ocean {
         let merged = lit.clone();
         if self.waterline != Waterline::Below {
             let mut wet = forward.lit.clone();
-            let kernel =
-                Kernel { name: "water", shader: SEA_MEDIUM, size: graph.froxels(FROXEL_ROWS), bindings: Vec::new() };
-            let table = kernel.add(graph, &mut wet, (self.slicing.0, &self.slicing.1), self.slicing.0);
+            let kernel = Kernel {
+                name: "water",
+                shader: SEA_MEDIUM,
+                size: graph.froxels(FROXEL_ROWS),
+                bindings: Vec::new(),
+            };
+            let table = kernel.add(
+                graph,
+                &mut wet,
+                (self.slicing.0, &self.slicing.1),
+                self.slicing.0,
+            );
             lit.textures.push(("water_table", table));
-            lit.bindings.push(("water_slicing", self.slicing.1.as_entire_binding()));
-            lit.switches
-                .extend(["UNDER"].into_iter().chain((!lit.switches.contains(&"SEA_MAPS")).then_some("SEA_MAPS")));
+            lit.bindings
+                .push(("water_slicing", self.slicing.1.as_entire_binding()));
+            lit.switches.extend(
+                ["UNDER"]
+                    .into_iter()
+                    .chain((!lit.switches.contains(&"SEA_MAPS")).then_some("SEA_MAPS")),
+            );
             if self.waterline.is_over_eye() {
                 forward.lit = wet;
             }
         }
-        lit.textures.extend([("opaque", forward.radiance), ("gbuffer_depth", gbuffer.depth)]);
+        lit.textures.extend([
+            ("opaque", forward.radiance),
+            ("gbuffer_depth", gbuffer.depth),
+        ]);
         forward.radiance = graph.texture("with sea", RADIANCE_FORMAT);
         self.shade(graph, lit, forward);
         merge(graph, merged, gbuffer, !hides_light(settings.debug.view));
     }
 
     fn shade<'a>(&'a self, graph: &mut Graph<'a>, mut lit: Lit<'a>, forward: &Forward) {
-        let (radiance, samples) = (forward.radiance, forward.samples.map(|samples| [samples, forward.depth]));
+        let (radiance, samples) = (
+            forward.radiance,
+            forward.samples.map(|samples| [samples, forward.depth]),
+        );
         let kept = samples.iter().flatten().copied();
-        let (reads, writes) = (lit.reads().into_iter().chain(kept.clone()), kept.chain([radiance]));
+        let (reads, writes) = (
+            lit.reads().into_iter().chain(kept.clone()),
+            kept.chain([radiance]),
+        );
         lit.switches.extend(samples.map(|_| "SAMPLES"));
-        graph.pass("sea", &reads.collect::<Vec<_>>(), &writes.collect::<Vec<_>>(), move |context, encoder| {
-            let state = RasterState {
-                targets: vec![RADIANCE_FORMAT],
-                // Water around the eye covers every sample, whatever its depth.
-                depth: samples.map(|_| (DEPTH_FORMAT, self.waterline == Waterline::Below)),
-                multisample: wgpu::MultisampleState {
-                    count: samples.map_or(1, |_| MSAA_SAMPLES),
+        graph.pass(
+            "sea",
+            &reads.collect::<Vec<_>>(),
+            &writes.collect::<Vec<_>>(),
+            move |context, encoder| {
+                let state = RasterState {
+                    targets: vec![RADIANCE_FORMAT],
+                    // Water around the eye covers every sample, whatever its depth.
+                    depth: samples.map(|_| (DEPTH_FORMAT, self.waterline == Waterline::Below)),
+                    multisample: wgpu::MultisampleState {
+                        count: samples.map_or(1, |_| MSAA_SAMPLES),
+                        ..Default::default()
+                    },
                     ..Default::default()
-                },
-                ..Default::default()
-            };
-            let parameters = context.parameters(&u32::from(self.waterline == Waterline::Above).to_ne_bytes());
-            let offered = [lit.offered(context), vec![("parameters", parameters.as_entire_binding())]].concat();
-            let (color, depth) = (samples.map_or(radiance, |own| own[0]), samples.map(|own| context.view(own[1])));
-            let resolved = samples.map(|_| context.view(radiance));
-            let mut pass = begin_render_clearing(encoder, (&[context.view(color)], false), (depth, false), resolved);
-            let pipeline = context.gpu.render_pipeline(SEA_SHADE, &SEA_SHADE.own(&lit.switches), &state);
-            pipeline.set(context.gpu, &mut pass, &offered);
-            pass.draw(0..3, 0..1);
-            context.count_draw();
-        });
+                };
+                let parameters = context
+                    .parameters(&u32::from(self.waterline == Waterline::Above).to_ne_bytes());
+                let offered = [
+                    lit.offered(context),
+                    vec![("parameters", parameters.as_entire_binding())],
+                ]
+                .concat();
+                let (color, depth) = (
+                    samples.map_or(radiance, |own| own[0]),
+                    samples.map(|own| context.view(own[1])),
+                );
+                let resolved = samples.map(|_| context.view(radiance));
+                let mut pass = begin_render_clearing(
+                    encoder,
+                    (&[context.view(color)], false),
+                    (depth, false),
+                    resolved,
+                );
+                let pipeline =
+                    context
+                        .gpu
+                        .render_pipeline(SEA_SHADE, &SEA_SHADE.own(&lit.switches), &state);
+                pipeline.set(context.gpu, &mut pass, &offered);
+                pass.draw(0..3, 0..1);
+                context.count_draw();
+            },
+        );
     }
 }
 
 fn merge<'a>(graph: &mut Graph<'a>, mut lit: Lit<'a>, gbuffer: GBuffer, is_thin: bool) {
-    let colors: Vec<_> = gbuffer.textures().iter().take(if is_thin { 2 } else { 4 }).map(|own| own.1).collect();
+    let colors: Vec<_> = gbuffer
+        .textures()
+        .iter()
+        .take(if is_thin { 2 } else { 4 })
+        .map(|own| own.1)
+        .collect();
     let writes = [&colors[..], &[gbuffer.depth]].concat();
     lit.switches.extend(is_thin.then_some("THIN"));
     lit.textures.retain(|own| own.0 == "sea_hits");
-    graph.pass("sea depth", &[lit.reads(), writes.clone()].concat(), &writes, move |context, encoder| {
-        let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
-        let targets = colors.iter().map(|color| color.texture().format()).collect();
-        let state = RasterState { targets, depth: Some((DEPTH_FORMAT, true)), ..Default::default() };
-        let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
-        let pipeline = context.gpu.render_pipeline(SEA_MERGE, &SEA_MERGE.own(&lit.switches), &state);
-        pipeline.set(context.gpu, &mut pass, &lit.offered(context));
-        pass.draw(0..3, 0..1);
-        context.count_draw();
-    });
+    graph.pass(
+        "sea depth",
+        &[lit.reads(), writes.clone()].concat(),
+        &writes,
+        move |context, encoder| {
+            let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
+            let targets = colors
+                .iter()
+                .map(|color| color.texture().format())
+                .collect();
+            let state = RasterState {
+                targets,
+                depth: Some((DEPTH_FORMAT, true)),
+                ..Default::default()
+            };
+            let mut pass = begin_render(encoder, &colors, Some(context.view(gbuffer.depth)), false);
+            let pipeline =
+                context
+                    .gpu
+                    .render_pipeline(SEA_MERGE, &SEA_MERGE.own(&lit.switches), &state);
+            pipeline.set(context.gpu, &mut pass, &lit.offered(context));
+            pass.draw(0..3, 0..1);
+            context.count_draw();
+        },
+    );
 }

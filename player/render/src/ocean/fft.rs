@@ -5,11 +5,20 @@ use cookhouse_shaders::SEA_FFT;
 use crate::graph::{PassContext, Workgroups};
 
 /// Transforms the three squares in `field`, by way of `spare`.
-pub(super) fn transform(context: &PassContext, pass: &mut wgpu::ComputePass, [field, spare]: &[wgpu::Buffer; 2]) {
+pub(super) fn transform(
+    context: &PassContext,
+    pass: &mut wgpu::ComputePass,
+    [field, spare]: &[wgpu::Buffer; 2],
+) {
     let ways = [[field, spare], [spare, field]].into_iter().cycle();
-    for (kernel, [source, result]) in ["rows_early", "rows_late", "columns_early", "columns_late"].into_iter().zip(ways)
+    for (kernel, [source, result]) in ["rows_early", "rows_late", "columns_early", "columns_late"]
+        .into_iter()
+        .zip(ways)
     {
-        let offered = [("source", source.as_entire_binding()), ("result", result.as_entire_binding())];
+        let offered = [
+            ("source", source.as_entire_binding()),
+            ("result", result.as_entire_binding()),
+        ];
         context.dispatch(pass, (SEA_FFT, kernel), &offered, Workgroups::Grid(64, 3));
     }
 }
@@ -18,28 +27,53 @@ pub(super) fn transform(context: &PassContext, pass: &mut wgpu::ComputePass, [fi
 fn the_fast_transform_is_the_direct_one() {
     use glam::{DVec2, Vec4};
 
-    let (gpu, mut random) = (crate::Gpu::headless().unwrap(), cookhouse_fixtures::noise::Random(9));
-    let input: Vec<Vec4> = (0..3 << 16).map(|_| random.point().extend(random.between(-1.0, 1.0))).collect();
+    let (gpu, mut random) = (
+        crate::Gpu::headless().unwrap(),
+        cookhouse_fixtures::noise::Random(9),
+    );
+    let input: Vec<Vec4> = (0..3 << 16)
+        .map(|_| random.point().extend(random.between(-1.0, 1.0)))
+        .collect();
     let buffers = [(); 2].map(|()| gpu.table("field", &input).unwrap());
     let mut graph = crate::graph::Graph::default();
     let handle = graph.external();
     graph.pass("", &[], &[handle], |context, encoder| {
-        transform(context, &mut encoder.begin_compute_pass(&Default::default()), &buffers);
+        transform(
+            context,
+            &mut encoder.begin_compute_pass(&Default::default()),
+            &buffers,
+        );
     });
-    let encoder = graph.record(&gpu, &mut crate::profile::Profiler::new(&gpu), &mut Default::default(), &[handle]);
+    let encoder = graph.record(
+        &gpu,
+        &mut crate::profile::Profiler::new(&gpu),
+        &mut Default::default(),
+        &[handle],
+    );
     gpu.queue().submit([encoder.unwrap().finish()]);
     let output: Vec<Vec4> = gpu.read_buffer(&buffers[0]).unwrap();
-    let turns: Vec<_> =
-        (0..256).map(|step| DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / 256.0)).collect();
+    let turns: Vec<_> = (0..256)
+        .map(|step| DVec2::from_angle(std::f64::consts::TAU * f64::from(step) / 256.0))
+        .collect();
     for at in (0..output.len()).step_by(761) {
         let term = |(from, value): (usize, &Vec4)| {
-            let (turn, [a, b, c, d]) =
-                (turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256], value.as_dvec4().into());
+            let (turn, [a, b, c, d]) = (
+                turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256],
+                value.as_dvec4().into(),
+            );
             let [first, second] = [DVec2::new(a, b), DVec2::new(c, d)].map(|own| turn.rotate(own));
             first.extend(second.x).extend(second.y)
         };
-        let wanted: glam::DVec4 = input[at >> 16 << 16..][..1 << 16].iter().enumerate().map(term).sum();
+        let wanted: glam::DVec4 = input[at >> 16 << 16..][..1 << 16]
+            .iter()
+            .enumerate()
+            .map(term)
+            .sum();
         // Sums are about 150 in size.
-        assert!(output[at].as_dvec4().abs_diff_eq(wanted, 0.2), "{} for {wanted} at {at}", output[at]);
+        assert!(
+            output[at].as_dvec4().abs_diff_eq(wanted, 0.2),
+            "{} for {wanted} at {at}",
+            output[at]
+        );
     }
 }

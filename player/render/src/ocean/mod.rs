@@ -60,7 +60,10 @@ pub(crate) struct Ocean {
 
 impl Ocean {
     fn new(gpu: &Gpu, sea: &Sea, surface: OceanSurface) -> Result<Self, RenderError> {
-        let bed = sea.bed.as_ref().map(|bed| gpu.upload_halves(bed.size().as_uvec2().into(), &bed.texels));
+        let bed = sea
+            .bed
+            .as_ref()
+            .map(|bed| gpu.upload_halves(bed.size().as_uvec2().into(), &bed.texels));
         Ok(Self {
             state: gpu.uniform("sea", &state::Sea::default()),
             cascades: Cascades::new(gpu, &sea.waves, surface)?,
@@ -68,10 +71,16 @@ impl Ocean {
             foam: gpu.upload_built_in(FOAM),
             sampler: gpu.sampler(Sampler::default(), false),
             grid: [(); 2].map(|()| gpu.buffer("sea grid", 32, BufferUsages::STORAGE)),
-            projection: Projection { clocks: [Waves::clock(sea.time); 2], ..Projection::default() },
+            projection: Projection {
+                clocks: [Waves::clock(sea.time); 2],
+                ..Projection::default()
+            },
             turns: sea.turns as f32,
             waterline: Waterline::Below,
-            slicing: (Slicing::default(), gpu.uniform("slicing", &Slicing::default())),
+            slicing: (
+                Slicing::default(),
+                gpu.uniform("slicing", &Slicing::default()),
+            ),
             wets: false,
             is_reduced: gpu.is_reduced(),
         })
@@ -84,21 +93,50 @@ impl Ocean {
         (moment, sight): (&Moment, &Sight),
         settings: &PlayerSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let (Some(sea), own) = (&moment.sea, &settings.ocean) else { return Ok(None) };
-        let fits = |last: &Self| last.cascades.is_spectral == (own.surface == OceanSurface::Spectral);
-        let mut ocean = last.filter(fits).map_or_else(|| Self::new(gpu, sea, own.surface), Ok)?;
+        let (Some(sea), own) = (&moment.sea, &settings.ocean) else {
+            return Ok(None);
+        };
+        let fits =
+            |last: &Self| last.cascades.is_spectral == (own.surface == OceanSurface::Spectral);
+        let mut ocean = last
+            .filter(fits)
+            .map_or_else(|| Self::new(gpu, sea, own.surface), Ok)?;
         let (world, reach) = (moment.world, f64::from(sea.reach()));
         let is_empty = world.instances().next().is_none() && world.surface().is_none();
-        (ocean.waterline, ocean.wets) = (moment.waterline, !is_empty && world.bounds().min.y < sea.level + reach);
-        let has_caustics = own.caustics > 0.0 && (ocean.wets || moment.waterline != Waterline::Below);
-        ocean.cascades.update(gpu, sea, own, moment.is_still, has_caustics);
+        (ocean.waterline, ocean.wets) = (
+            moment.waterline,
+            !is_empty && world.bounds().min.y < sea.level + reach,
+        );
+        let has_caustics =
+            own.caustics > 0.0 && (ocean.wets || moment.waterline != Waterline::Below);
+        ocean
+            .cascades
+            .update(gpu, sea, own, moment.is_still, has_caustics);
         gpu.write(&ocean.state, 0, &[state::Sea::new(sea, moment.eye, own)]);
 
-        let Grid { ahead, columns, rows } =
-            Grid::new(sight, Slab { level: sea.level - moment.eye.y, reach }, own.grid_px.into());
-        for (buffer, count) in ocean.grid.iter_mut().zip([rows.len(), 2 * rows.len() * columns as usize]) {
+        let Grid {
+            ahead,
+            columns,
+            rows,
+        } = Grid::new(
+            sight,
+            Slab {
+                level: sea.level - moment.eye.y,
+                reach,
+            },
+            own.grid_px.into(),
+        );
+        for (buffer, count) in ocean
+            .grid
+            .iter_mut()
+            .zip([rows.len(), 2 * rows.len() * columns as usize])
+        {
             if buffer.size() < 16 * count as u64 {
-                *buffer = gpu.array::<Vec4>("vertices of the sea", count + count / 4, BufferUsages::empty())?;
+                *buffer = gpu.array::<Vec4>(
+                    "vertices of the sea",
+                    count + count / 4,
+                    BufferUsages::empty(),
+                )?;
             }
         }
         gpu.write(&ocean.grid[0], 0, &rows);
@@ -112,7 +150,12 @@ impl Ocean {
         };
         // The clearest channel passes a thousandth of its light so far.
         let far = 7.0 / state::absorption(own).min_element();
-        ocean.slicing.0 = Slicing { near: 4.0, far, slices: 46.0, tail: 0.0 };
+        ocean.slicing.0 = Slicing {
+            near: 4.0,
+            far,
+            slices: 46.0,
+            tail: 0.0,
+        };
         gpu.write(&ocean.slicing.1, 0, &[ocean.slicing.0]);
         Ok(Some(ocean))
     }
@@ -127,6 +170,9 @@ impl Ocean {
             ("foam_map", TextureView(&self.foam)),
             ("sea_sampler", wgpu::BindingResource::Sampler(&self.sampler)),
         ]);
-        lit.switches.extend(switches([("SEA", self.wets), ("SEA_MAPS", self.wets && !self.is_reduced)]));
+        lit.switches.extend(switches([
+            ("SEA", self.wets),
+            ("SEA_MAPS", self.wets && !self.is_reduced),
+        ]));
     }
 }

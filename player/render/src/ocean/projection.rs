@@ -32,13 +32,23 @@ pub(super) struct Grid {
 
 /// The corners of the part of the view that lies in the slab, relative to the eye.
 fn outline(sight: &Sight, slab: Slab) -> Vec<DVec3> {
-    let (from_clip, horizon) = (sight.clip_from_relative.inverse(), (slab.level.abs() * 2e4).max(2e5));
+    let (from_clip, horizon) = (
+        sight.clip_from_relative.inverse(),
+        (slab.level.abs() * 2e4).max(2e5),
+    );
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|corner| {
-        let [near, further] =
-            [1.0, 0.5].map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
+        let [near, further] = [1.0, 0.5]
+            .map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
         let is_endless = sight.viewpoint.camera.far.is_none() && sight.pixel().1 > 0.0;
         let far = || from_clip.project_point3((DVec2::from(corner) * 1.01).extend(0.0));
-        [near, if is_endless { near + (further - near).normalize() * horizon } else { far() }]
+        [
+            near,
+            if is_endless {
+                near + (further - near).normalize() * horizon
+            } else {
+                far()
+            },
+        ]
     });
     let edges = (0..4).flat_map(|at| {
         let [own, next] = [corners[at], corners[(at + 1) % 4]];
@@ -55,21 +65,39 @@ fn outline(sight: &Sight, slab: Slab) -> Vec<DVec3> {
 
 /// The least and the greatest X of the points' hull at a Y within it.
 fn span(points: &[DVec2], y: f64) -> [f64; 2] {
-    let pairs = points.iter().flat_map(|a| points.iter().map(move |b| (a, b))).filter(|(a, b)| a.y <= y && y <= b.y);
+    let pairs = points
+        .iter()
+        .flat_map(|a| points.iter().map(move |b| (a, b)))
+        .filter(|(a, b)| a.y <= y && y <= b.y);
     let crossings = pairs.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y).max(1e-30));
-    crossings.fold([f64::MAX, f64::MIN], |[least, most], x| [least.min(x), most.max(x)])
+    crossings.fold([f64::MAX, f64::MIN], |[least, most], x| {
+        [least.min(x), most.max(x)]
+    })
 }
 
 impl Grid {
     /// With cells of about so many pixels. It has no rows if the view misses the sea.
     pub(super) fn new(sight: &Sight, slab: Slab, pixels: f64) -> Self {
-        let (forward, up) = (sight.viewpoint.forward(), sight.viewpoint.rotation * DVec3::Y);
-        let ahead = if forward.xz().length() > 0.05 { forward } else { up * -forward.y }.xz().normalize_or(DVec2::X);
+        let (forward, up) = (
+            sight.viewpoint.forward(),
+            sight.viewpoint.rotation * DVec3::Y,
+        );
+        let ahead = if forward.xz().length() > 0.05 {
+            forward
+        } else {
+            up * -forward.y
+        }
+        .xz()
+        .normalize_or(DVec2::X);
         let points: Vec<_> = outline(sight, slab)
             .iter()
             .map(|own| DVec2::new(own.xz().dot(ahead.perp()), own.xz().dot(ahead)))
             .collect();
-        let Some(ends) = points.iter().map(|own| [own.y; 2]).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]) else {
+        let Some(ends) = points
+            .iter()
+            .map(|own| [own.y; 2])
+            .reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])])
+        else {
             return Self::default();
         };
         let ((metres, growth), margin) = (sight.pixel(), 0.7 * slab.reach);
@@ -77,38 +105,80 @@ impl Grid {
         let height = slab.level.abs().max(slab.reach).max(0.1);
         let step = |along: f64| {
             let distance = along.hypot(height);
-            let depth = (along * forward.xz().dot(ahead) + slab.level * forward.y).max(0.7 * distance);
-            let even = pixels * (growth * depth * depth / height + metres / forward.y.abs().max(0.25));
+            let depth =
+                (along * forward.xz().dot(ahead) + slab.level * forward.y).max(0.7 * distance);
+            let even =
+                pixels * (growth * depth * depth / height + metres / forward.y.abs().max(0.25));
             let width = pixels * (growth * distance + metres);
             let in_relief = LONGEST_CELL * width * (4.0 * width / (pixels * slab.reach)).max(1.0);
-            even.min(in_relief).min(0.5 * distance + width).max(if height > slab.level.abs() { width } else { 0.0 })
+            even.min(in_relief)
+                .min(0.5 * distance + width)
+                .max(if height > slab.level.abs() {
+                    width
+                } else {
+                    0.0
+                })
         };
         let columns = (1.1 * f64::from(sight.size[0]) / pixels) as u32 + 2;
         let next = |&along: &f64| (along < ends[1] + margin).then(|| along + step(along));
-        let places: Vec<_> = std::iter::successors(Some(ends[0] - margin), next).take(MOST_ROWS + 1).collect();
+        let places: Vec<_> = std::iter::successors(Some(ends[0] - margin), next)
+            .take(MOST_ROWS + 1)
+            .collect();
         if places.len() > MOST_ROWS || places.len() * columns as usize > MOST_VERTICES {
             return Self::new(sight, slab, pixels * 1.3);
         }
         let row = |along: f64| {
             let reach = margin + step(along);
-            let spans = [-reach, 0.0, reach].map(|by| span(&points, (along + by).clamp(ends[0], ends[1])));
-            let corners = points.iter().filter(|own| (own.y - along).abs() < reach).map(|own| [own.x; 2]);
-            let [left, right] =
-                spans.into_iter().chain(corners).fold(spans[0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+            let spans =
+                [-reach, 0.0, reach].map(|by| span(&points, (along + by).clamp(ends[0], ends[1])));
+            let corners = points
+                .iter()
+                .filter(|own| (own.y - along).abs() < reach)
+                .map(|own| [own.x; 2]);
+            let [left, right] = spans
+                .into_iter()
+                .chain(corners)
+                .fold(spans[0], |a, b| [a[0].min(b[0]), a[1].max(b[1])]);
             let width = (right - left + 2.0 * margin) / f64::from(columns - 1);
-            Vec4::from([along, left - margin, right + margin, 0.75 * width.max(step(along))].map(|own| own as f32))
+            Vec4::from(
+                [
+                    along,
+                    left - margin,
+                    right + margin,
+                    0.75 * width.max(step(along)),
+                ]
+                .map(|own| own as f32),
+            )
         };
-        Self { ahead, columns, rows: places.into_iter().map(row).collect() }
+        Self {
+            ahead,
+            columns,
+            rows: places.into_iter().map(row).collect(),
+        }
     }
 }
 
 #[test]
 fn cells_are_even_in_pixels_and_only_finer_near_the_horizon() {
-    let viewpoint = cookhouse_world::Viewpoint::looking_at(DVec3::Y * 50.0, DVec3::new(200.0, 0.0, 70.0), 0.8);
-    let bounds = cookhouse_world::Bounds { min: DVec3::ZERO, max: DVec3::ONE };
-    let sight =
-        Sight { viewpoint, size: [1600, 900], clip_from_relative: viewpoint.clip_from_relative(16.0 / 9.0, bounds) };
-    let grid = Grid::new(&sight, Slab { level: -50.0, reach: 0.5 }, 6.0);
+    let viewpoint =
+        cookhouse_world::Viewpoint::looking_at(DVec3::Y * 50.0, DVec3::new(200.0, 0.0, 70.0), 0.8);
+    let bounds = cookhouse_world::Bounds {
+        min: DVec3::ZERO,
+        max: DVec3::ONE,
+    };
+    let sight = Sight {
+        viewpoint,
+        size: [1600, 900],
+        clip_from_relative: viewpoint.clip_from_relative(16.0 / 9.0, bounds),
+    };
+    let grid = Grid::new(
+        &sight,
+        Slab {
+            level: -50.0,
+            reach: 0.5,
+        },
+        6.0,
+    );
     let pixel = |along: f32, across: f32| {
         let place = grid.ahead * f64::from(along) + grid.ahead.perp() * f64::from(across);
         let clip = sight.project(DVec3::new(place.x, 0.0, place.y));

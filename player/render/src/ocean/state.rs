@@ -51,7 +51,9 @@ impl Sea {
         let (waves, bed, ripples) = (&sea.waves, sea.bed.as_deref(), sea.waves.ripple_variance());
         let variance = |octave: usize| {
             let share = NEVER_RESOLVED.powf(1.0 - (octave as f32 / 4.0).min(1.0));
-            (waves.slope_variance(SHORTEST * (octave as f32).exp2()) + ripples * share).extend(0.0).extend(0.0)
+            (waves.slope_variance(SHORTEST * (octave as f32).exp2()) + ripples * share)
+                .extend(0.0)
+                .extend(0.0)
         };
         Self {
             origin: (eye.xz() - (eye.xz() / Waves::REPEAT).round() * Waves::REPEAT).as_vec2(),
@@ -69,7 +71,9 @@ impl Sea {
             heading: waves.heading,
             bed_eye: bed.map_or(Vec2::ZERO, |bed| (eye.xz() - bed.center).as_vec2()),
             bed_half: bed.map_or(Vec2::splat(-1e6), |bed| bed.grid.corners()[1].as_vec2()),
-            bed_scale: bed.map_or(Vec2::ZERO, |bed| (bed.size().as_vec2() * bed.grid.cell as f32).recip()),
+            bed_scale: bed.map_or(Vec2::ZERO, |bed| {
+                (bed.size().as_vec2() * bed.grid.cell as f32).recip()
+            }),
             depth: waves.depth(),
             choppiness: waves.choppiness(),
             surf_height: sea.surf_height(),

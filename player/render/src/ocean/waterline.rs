@@ -21,15 +21,27 @@ pub(crate) enum Waterline {
 impl Waterline {
     pub(crate) fn new(world: &World, sea: Option<&Sea>, sight: &Sight) -> Self {
         let eye = sight.viewpoint.position;
-        let Some(sea) = sea.filter(|_| !world.is_indoors(eye, None)) else { return Self::Below };
-        let lens = sight.clip_from_relative.inverse().project_point3(DVec3::ONE).length();
+        let Some(sea) = sea.filter(|_| !world.is_indoors(eye, None)) else {
+            return Self::Below;
+        };
+        let lens = sight
+            .clip_from_relative
+            .inverse()
+            .project_point3(DVec3::ONE)
+            .length();
         let is_near = (eye.y - sea.level).abs() < f64::from(sea.reach()) + lens;
-        let sunk = if is_near { sea.height(eye.xz()) } else { sea.level } - eye.y;
+        let sunk = if is_near {
+            sea.height(eye.xz())
+        } else {
+            sea.level
+        } - eye.y;
         // The grid and the query may differ by so much.
         match lens + 0.2 * f64::from(sea.reach()) {
             doubt if sunk > doubt => Self::Above,
             doubt if sunk < -doubt => Self::Below,
-            _ => Self::Across { is_over_eye: sunk > 0.0 },
+            _ => Self::Across {
+                is_over_eye: sunk > 0.0,
+            },
         }
     }
 
@@ -41,5 +53,6 @@ impl Waterline {
 /// The share of the light above that a meter reads at the eye. It sets in over the first metre.
 pub(crate) fn dimming(sea: &Sea, eye: DVec3, settings: &OceanSettings) -> f32 {
     let sunk = ((sea.level - eye.y) as f32).max(0.0);
-    (luminance((-Vec3::from(settings.absorption) * sunk).exp()) * (1.0 - 0.3 * sunk.min(1.0))).max(1e-3)
+    (luminance((-Vec3::from(settings.absorption) * sunk).exp()) * (1.0 - 0.3 * sunk.min(1.0)))
+        .max(1e-3)
 }

@@ -97,18 +97,38 @@ impl Emitter {
         let (modules, ends) = modules::pack(emitter, source.origin);
         let key = |index: u32| {
             let (color, size) = source.over_life(index as f32 / (LIFE_KEYS - 1) as f32);
-            LifeKey { color, size, _end: [0; 3] }
+            LifeKey {
+                color,
+                size,
+                _end: [0; 3],
+            }
         };
         let (capacity, seed) = (emitter.capacity, emitter.seed);
-        let (glow, soft, stretch, wisps) = (emitter.glow, emitter.soft, emitter.stretch, emitter.wisps);
+        let (glow, soft, stretch, wisps) =
+            (emitter.glow, emitter.soft, emitter.stretch, emitter.wisps);
         Ok(Self {
             places: gpu.array::<Particle>("particles", capacity as usize, plain)?,
             modules: gpu.table("modules", &modules)?,
-            life: gpu.table("keys over a life", &(0..LIFE_KEYS).map(key).collect::<Vec<_>>())?,
+            life: gpu.table(
+                "keys over a life",
+                &(0..LIFE_KEYS).map(key).collect::<Vec<_>>(),
+            )?,
             steps: gpu.array::<Step>("steps of particles", source.most_steps(), plain)?,
             terrain: gpu.table("heights under particles", &source.terrain)?,
-            replay: Replay { capacity, seed, ends, ..Replay::default() },
-            look: Look { capacity, glow, soft, stretch, wisps, ..Look::default() },
+            replay: Replay {
+                capacity,
+                seed,
+                ends,
+                ..Replay::default()
+            },
+            look: Look {
+                capacity,
+                glow,
+                soft,
+                stretch,
+                wisps,
+                ..Look::default()
+            },
             steps_taken: 0,
             due: 0,
             distance: 0.0,
@@ -117,43 +137,112 @@ impl Emitter {
 
     /// Uploads the particles, or the steps that they have yet to take.
     pub(crate) fn update(&mut self, gpu: &Gpu, source: &Particles, moment: &Moment) {
-        let behind = source.steps_taken - std::mem::replace(&mut self.steps_taken, source.steps_taken);
-        let new = source.steps.range(source.steps.len().saturating_sub(behind as usize)..);
+        let behind =
+            source.steps_taken - std::mem::replace(&mut self.steps_taken, source.steps_taken);
+        let new = source
+            .steps
+            .range(source.steps.len().saturating_sub(behind as usize)..);
         if source.emitter.backend == ParticleBackend::Compute {
-            let row = |&ParticleStep { serial, place, born, placement, moved, wind, time, .. }: &ParticleStep| {
+            let row = |&ParticleStep {
+                           serial,
+                           place,
+                           born,
+                           placement,
+                           moved,
+                           wind,
+                           time,
+                           ..
+                       }: &ParticleStep| {
                 let placement = [0, 1, 2].map(|row| Mat4::from(placement).row(row));
-                Step { placement, moved, time, wind, serial, place, born, _end: [0; 2] }
+                Step {
+                    placement,
+                    moved,
+                    time,
+                    wind,
+                    serial,
+                    place,
+                    born,
+                    _end: [0; 2],
+                }
             };
             self.due = new.len() as u32;
             gpu.write(&self.steps, 0, &new.map(row).collect::<Vec<_>>());
         } else if behind > 0 {
-            let row = |&cookhouse_world::Particle { position, age, velocity, lifetime, color, size, .. }: &_| {
-                Particle { position, age, velocity, lifetime, color, size }
+            let row = |&cookhouse_world::Particle {
+                           position,
+                           age,
+                           velocity,
+                           lifetime,
+                           color,
+                           size,
+                           ..
+                       }: &_| {
+                Particle {
+                    position,
+                    age,
+                    velocity,
+                    lifetime,
+                    color,
+                    size,
+                }
             };
-            gpu.write(&self.places, 0, &source.particles.iter().map(row).collect::<Vec<_>>());
+            gpu.write(
+                &self.places,
+                0,
+                &source.particles.iter().map(row).collect::<Vec<_>>(),
+            );
         }
         let oldest = source.steps.back().map_or(0, |last| last.place + last.born);
         let origin = (source.origin - moment.eye).as_vec3();
-        self.look = Look { origin, lead: source.lead, zoom: moment.zoom, oldest, ..self.look };
-        self.distance = moment.world.to_world(source.node).translation.distance(moment.eye);
+        self.look = Look {
+            origin,
+            lead: source.lead,
+            zoom: moment.zoom,
+            oldest,
+            ..self.look
+        };
+        self.distance = moment
+            .world
+            .to_world(source.node)
+            .translation
+            .distance(moment.eye);
     }
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
-        let all = [&self.places, &self.modules, &self.life, &self.steps, &self.terrain];
+        let all = [
+            &self.places,
+            &self.modules,
+            &self.life,
+            &self.steps,
+            &self.terrain,
+        ];
         let names = ["places", "modules", "life", "steps", "terrain_heights"];
-        names.into_iter().zip(all.map(wgpu::Buffer::as_entire_binding)).collect()
+        names
+            .into_iter()
+            .zip(all.map(wgpu::Buffer::as_entire_binding))
+            .collect()
     }
 
     /// The runs of steps that this frame replays.
     pub(crate) fn replays(&self) -> impl Iterator<Item = Range<u32>> {
-        (0..self.due).step_by(STEPS_AT_ONCE as usize).map(|first| first..self.due.min(first + STEPS_AT_ONCE))
+        (0..self.due)
+            .step_by(STEPS_AT_ONCE as usize)
+            .map(|first| first..self.due.min(first + STEPS_AT_ONCE))
     }
 
     pub(crate) fn replay(&self, context: &PassContext, pass: &mut wgpu::ComputePass) {
         for steps in self.replays() {
-            let replay = Replay { first_step: steps.start, end_step: steps.end, ..self.replay };
+            let replay = Replay {
+                first_step: steps.start,
+                end_step: steps.end,
+                ..self.replay
+            };
             let parameters = context.parameters(bytemuck::bytes_of(&replay));
-            let offered = [self.bindings(), vec![("parameters", parameters.as_entire_binding())]].concat();
+            let offered = [
+                self.bindings(),
+                vec![("parameters", parameters.as_entire_binding())],
+            ]
+            .concat();
             let over = Workgroups::Grid(replay.capacity.div_ceil(64), 1);
             context.dispatch(pass, (PARTICLE_SIMULATE, "replay"), &offered, over);
         }

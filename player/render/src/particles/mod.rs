@@ -26,7 +26,9 @@ pub(crate) struct Cards<'a> {
 /// A copy of the radiance, of the picture's `size`, for cards that must stay out of TAA's history.
 pub(crate) fn copy(graph: &mut Graph, radiance: Handle, size: [u32; 2]) -> Handle {
     let copy = graph.shaped("with particles", TargetShape::new(RADIANCE_FORMAT, size));
-    resampler(UVec2::from(size).as_vec2()).textures([("source", radiance)]).add(graph, "particle copy", &[copy]);
+    resampler(UVec2::from(size).as_vec2())
+        .textures([("source", radiance)])
+        .add(graph, "particle copy", &[copy]);
     copy
 }
 
@@ -40,12 +42,32 @@ pub(crate) fn draw<'a>(
     let (reads, lit) = ([lit.reads(), vec![depth, radiance]].concat(), lit.clone());
     graph.pass(name, &reads, &[radiance], move |context, encoder| {
         let mut pass = begin_render(encoder, &[context.view(radiance)], None, false);
-        for Cards { shader, count, bindings, parameters, blend } in all {
+        for Cards {
+            shader,
+            count,
+            bindings,
+            parameters,
+            blend,
+        } in all
+        {
             let parameters = context.parameters(&parameters);
-            let own = vec![("parameters", parameters.as_entire_binding()), context.bindable(("gbuffer_depth", depth))];
-            let state = RasterState { targets: vec![RADIANCE_FORMAT], blend: Some(blend), ..Default::default() };
-            let pipeline = context.gpu.render_pipeline(shader, &shader.own(&lit.switches), &state);
-            pipeline.set(context.gpu, &mut pass, &[own, bindings, lit.offered(context)].concat());
+            let own = vec![
+                ("parameters", parameters.as_entire_binding()),
+                context.bindable(("gbuffer_depth", depth)),
+            ];
+            let state = RasterState {
+                targets: vec![RADIANCE_FORMAT],
+                blend: Some(blend),
+                ..Default::default()
+            };
+            let pipeline = context
+                .gpu
+                .render_pipeline(shader, &shader.own(&lit.switches), &state);
+            pipeline.set(
+                context.gpu,
+                &mut pass,
+                &[own, bindings, lit.offered(context)].concat(),
+            );
             pass.draw(0..6 * count, 0..1);
             context.count_draw();
         }

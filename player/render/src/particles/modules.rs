@@ -33,7 +33,12 @@ enum Kind {
 }
 
 fn module(kind: Kind, first: impl Into<Vec3>, second: impl Into<Vec3>) -> Option<Module> {
-    Some(Module { kind: kind as u32, first: first.into(), second: second.into(), ..Module::default() })
+    Some(Module {
+        kind: kind as u32,
+        first: first.into(),
+        second: second.into(),
+        ..Module::default()
+    })
 }
 
 fn initialiser(own: &Initialise) -> Option<Module> {
@@ -41,7 +46,11 @@ fn initialiser(own: &Initialise) -> Option<Module> {
     match *own {
         Initialise::Sphere(radius) => module(Kind::InSphere, [radius; 3], none),
         Initialise::Box(size) => module(Kind::InBox, size, none),
-        Initialise::Velocity { direction, spread, speed } => {
+        Initialise::Velocity {
+            direction,
+            spread,
+            speed,
+        } => {
             let limits = ends(speed.ends()).with_z(spread.to_radians().cos());
             module(Kind::Velocity, Vec3::from(direction).normalize(), limits)
         }
@@ -63,17 +72,27 @@ fn force(own: &Update) -> Option<Module> {
 }
 
 fn collider(own: &Update, origin: DVec3) -> Option<Module> {
-    let (local, surface) = (|place: [f64; 3]| (DVec3::from(place) - origin).as_vec3(), own.bounce()?);
+    let (local, surface) = (
+        |place: [f64; 3]| (DVec3::from(place) - origin).as_vec3(),
+        own.bounce()?,
+    );
     let shape = match *own {
-        Update::Plane { point, normal, .. } => module(Kind::Plane, local(point), Vec3::from(normal).normalize()),
-        Update::Sphere { center, radius, .. } => module(Kind::Sphere, local(center), [radius; 3]),
-        Update::Box { min, max, .. } => {
-            module(Kind::Box, local(min).midpoint(local(max)), (local(max) - local(min)) / 2.0)
+        Update::Plane { point, normal, .. } => {
+            module(Kind::Plane, local(point), Vec3::from(normal).normalize())
         }
+        Update::Sphere { center, radius, .. } => module(Kind::Sphere, local(center), [radius; 3]),
+        Update::Box { min, max, .. } => module(
+            Kind::Box,
+            local(min).midpoint(local(max)),
+            (local(max) - local(min)) / 2.0,
+        ),
         Update::Terrain { reach, .. } => module(Kind::Terrain, Vec3::ZERO, [reach; 3]),
         _ => None,
     };
-    Some(Module { response: Vec3::new(surface.bounce, surface.friction, surface.kill.into()), ..shape? })
+    Some(Module {
+        response: Vec3::new(surface.bounce, surface.friction, surface.kill.into()),
+        ..shape?
+    })
 }
 
 /// The initialisers, the forces and the colliders, and where each of those three ends.
@@ -81,7 +100,11 @@ pub(super) fn pack(emitter: &Emitter, origin: DVec3) -> (Vec<Module>, UVec3) {
     let lists: [Vec<_>; 3] = [
         emitter.initialise.iter().filter_map(initialiser).collect(),
         emitter.update.iter().filter_map(force).collect(),
-        emitter.update.iter().filter_map(|own| collider(own, origin)).collect(),
+        emitter
+            .update
+            .iter()
+            .filter_map(|own| collider(own, origin))
+            .collect(),
     ];
     let ends = [1, 2, 3].map(|count| lists[..count].iter().map(|list| list.len() as u32).sum());
     (lists.concat(), ends.into())

@@ -58,16 +58,24 @@ impl Profile {
     /// The last frame, with each duration replaced by its median over the last `frames` frames.
     pub fn median(&self, frames: usize) -> FrameProfile {
         let median = |of: &dyn Fn(&FrameProfile) -> Option<Span>| {
-            let mut spans: Vec<Span> = self.frames.iter().rev().take(frames).filter_map(of).collect();
+            let mut spans: Vec<Span> = self
+                .frames
+                .iter()
+                .rev()
+                .take(frames)
+                .filter_map(of)
+                .collect();
             spans.sort_by(|a, b| a.ms.total_cmp(&b.ms));
             spans.get(spans.len().saturating_sub(1) / 2).copied()
         };
         let mut last = self.frames.back().cloned().unwrap_or_default();
         for (name, span) in &mut last.scopes {
-            *span = median(&|frame| Some(frame.scopes.iter().find(|own| own.0 == *name)?.1)).unwrap_or(*span);
+            *span = median(&|frame| Some(frame.scopes.iter().find(|own| own.0 == *name)?.1))
+                .unwrap_or(*span);
         }
         for PassProfile { name, cpu, gpu, .. } in &mut last.passes {
-            let of = |frame: &FrameProfile| frame.passes.iter().find(|own| own.name == *name).cloned();
+            let of =
+                |frame: &FrameProfile| frame.passes.iter().find(|own| own.name == *name).cloned();
             *cpu = median(&|frame| Some(of(frame)?.cpu)).unwrap_or(*cpu);
             *gpu = median(&|frame| of(frame)?.gpu);
         }
@@ -82,10 +90,20 @@ impl FrameProfile {
         let mut rows = vec![["pass", "GPU ms", "CPU ms", "draws", "dispatches"].map(String::from)];
         for pass in &self.passes {
             let gpu = pass.gpu.map_or("-".into(), ms);
-            rows.push([pass.name.into(), gpu, ms(pass.cpu), pass.draws.to_string(), pass.dispatches.to_string()]);
+            rows.push([
+                pass.name.into(),
+                gpu,
+                ms(pass.cpu),
+                pass.draws.to_string(),
+                pass.dispatches.to_string(),
+            ]);
         }
         rows.push(["scope", "", "CPU ms", "", ""].map(String::from));
-        rows.extend(self.scopes.iter().map(|&(name, span)| [name, "", &ms(span), "", ""].map(String::from)));
+        rows.extend(
+            self.scopes
+                .iter()
+                .map(|&(name, span)| [name, "", &ms(span), "", ""].map(String::from)),
+        );
         rows
     }
 }
@@ -93,8 +111,14 @@ impl FrameProfile {
 impl fmt::Display for Profile {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         writeln!(f, "Medians of the last {} frames", self.frames.len())?;
-        self.median(Self::FRAMES).table().iter().try_for_each(|[name, gpu, cpu, draws, dispatches]| {
-            writeln!(f, "{}", format!("{name:<20}{gpu:>10}{cpu:>10}{draws:>8}{dispatches:>12}").trim_end())
-        })
+        self.median(Self::FRAMES).table().iter().try_for_each(
+            |[name, gpu, cpu, draws, dispatches]| {
+                writeln!(
+                    f,
+                    "{}",
+                    format!("{name:<20}{gpu:>10}{cpu:>10}{draws:>8}{dispatches:>12}").trim_end()
+                )
+            },
+        )
     }
 }

@@ -29,8 +29,11 @@ pub(crate) struct Profiler {
 impl Profiler {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         let bytes = u64::from(MAX_TIMESTAMPS * wgpu::QUERY_SIZE);
-        let descriptor =
-            wgpu::QuerySetDescriptor { label: None, ty: wgpu::QueryType::Timestamp, count: MAX_TIMESTAMPS };
+        let descriptor = wgpu::QuerySetDescriptor {
+            label: None,
+            ty: wgpu::QueryType::Timestamp,
+            count: MAX_TIMESTAMPS,
+        };
         let timestamps = gpu.has_timestamps().then(|| Timestamps {
             queries: gpu.device().create_query_set(&descriptor),
             resolved: gpu.buffer("timestamps", bytes, wgpu::BufferUsages::QUERY_RESOLVE),
@@ -47,7 +50,10 @@ impl Profiler {
     }
 
     fn since(&self, began: Instant) -> Span {
-        Span { start_ms: (began - self.epoch).as_secs_f64() * 1e3, ms: began.elapsed().as_secs_f64() * 1e3 }
+        Span {
+            start_ms: (began - self.epoch).as_secs_f64() * 1e3,
+            ms: began.elapsed().as_secs_f64() * 1e3,
+        }
     }
 
     /// Notes work that has run from `began` until now, and returns now. Work of one name adds up within a frame.
@@ -68,18 +74,40 @@ impl Profiler {
         record: impl FnOnce(&mut wgpu::CommandEncoder) -> (u32, u32),
     ) {
         let (began, index) = (Instant::now(), self.current.passes.len() as u32);
-        let queries = self.timestamps.as_ref().map(|timestamps| &timestamps.queries);
-        queries.filter(|_| index == 0).inspect(|queries| encoder.write_timestamp(queries, 0));
+        let queries = self
+            .timestamps
+            .as_ref()
+            .map(|timestamps| &timestamps.queries);
+        queries
+            .filter(|_| index == 0)
+            .inspect(|queries| encoder.write_timestamp(queries, 0));
         let (draws, dispatches) = record(encoder);
         queries.inspect(|queries| encoder.write_timestamp(queries, index + 1));
-        self.current.passes.push(PassProfile { name, cpu: self.since(began), gpu: None, draws, dispatches });
+        self.current.passes.push(PassProfile {
+            name,
+            cpu: self.since(began),
+            gpu: None,
+            draws,
+            dispatches,
+        });
     }
 
     /// Submits the frame, and starts the next.
     pub(crate) fn submit(&mut self, gpu: &Gpu, mut encoder: wgpu::CommandEncoder) {
         let began = Instant::now();
-        if let Some(Timestamps { queries, resolved, readbacks, .. }) = &mut self.timestamps {
-            encoder.resolve_query_set(queries, 0..self.current.passes.len() as u32 + 1, resolved, 0);
+        if let Some(Timestamps {
+            queries,
+            resolved,
+            readbacks,
+            ..
+        }) = &mut self.timestamps
+        {
+            encoder.resolve_query_set(
+                queries,
+                0..self.current.passes.len() as u32 + 1,
+                resolved,
+                0,
+            );
             readbacks.send(&mut encoder, &[resolved], self.number);
         }
         gpu.queue().submit([encoder.finish()]);
@@ -87,28 +115,50 @@ impl Profiler {
         if self.profile.frames.len() == Profile::FRAMES {
             self.profile.frames.pop_front();
         }
-        self.profile.frames.push_back(std::mem::take(&mut self.current));
+        self.profile
+            .frames
+            .push_back(std::mem::take(&mut self.current));
         self.number += 1;
     }
 
     /// Fills in the GPU's times of the frames that have reported.
     pub(crate) fn collect(&mut self) {
-        let Some(Timestamps { readbacks, ms_per_tick, .. }) = &mut self.timestamps else { return };
+        let Some(Timestamps {
+            readbacks,
+            ms_per_tick,
+            ..
+        }) = &mut self.timestamps
+        else {
+            return;
+        };
         while let Some((ticks, number)) = readbacks.take::<u64>() {
-            let Some(frame) = self.profile.frames.iter_mut().nth_back((self.number - 1 - number) as usize) else {
+            let Some(frame) = self
+                .profile
+                .frames
+                .iter_mut()
+                .nth_back((self.number - 1 - number) as usize)
+            else {
                 continue;
             };
-            let submitted = frame.scopes.last().map_or(0.0, |(_, span)| span.start_ms + span.ms);
+            let submitted = frame
+                .scopes
+                .last()
+                .map_or(0.0, |(_, span)| span.start_ms + span.ms);
             let between = |from: u64, to: u64| to.saturating_sub(from) as f64 * *ms_per_tick;
             for (pass, &[start, end]) in frame.passes.iter_mut().zip(ticks.array_windows()) {
-                pass.gpu = Some(Span { start_ms: submitted + between(ticks[0], start), ms: between(start, end) });
+                pass.gpu = Some(Span {
+                    start_ms: submitted + between(ticks[0], start),
+                    ms: between(start, end),
+                });
             }
         }
     }
 
     /// Waits until every submitted frame has reported.
     pub(crate) fn finish(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
-        self.timestamps.iter().try_for_each(|timestamps| timestamps.readbacks.wait(gpu))?;
+        self.timestamps
+            .iter()
+            .try_for_each(|timestamps| timestamps.readbacks.wait(gpu))?;
         self.collect();
         Ok(())
     }

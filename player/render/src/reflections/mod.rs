@@ -43,18 +43,30 @@ impl Face {
 
     pub(crate) fn viewpoint(self, world: &World) -> Viewpoint {
         let room = world.scene().boxes.reflections[self.probe()].room;
-        let eye = world.node_at(room.node).map_or(DVec3::ZERO, |node| world.to_world(node).translation);
+        let eye = world
+            .node_at(room.node)
+            .map_or(DVec3::ZERO, |node| world.to_world(node).translation);
         let along = DVec3::AXES[self.0 % 6 / 2] * if self.0.is_multiple_of(2) { 1.0 } else { -1.0 };
         let mut viewpoint = Viewpoint::looking_at(eye, eye + along, FACE_RADIANS);
         let near = 1e-3 * room.bounds[0].distance(room.bounds[1]);
-        viewpoint.camera = Camera::new(Projection::Perspective { fov_y: FACE_RADIANS }, near.min(0.05), None);
+        viewpoint.camera = Camera::new(
+            Projection::Perspective {
+                fov_y: FACE_RADIANS,
+            },
+            near.min(0.05),
+            None,
+        );
         viewpoint
     }
 
     /// Without what needs earlier frames, or is for inspecting.
     pub(crate) fn settings(mut settings: PlayerSettings) -> PlayerSettings {
         (settings.render.scale, settings.render.antialiasing) = (1.0, Antialiasing::None);
-        (settings.reflections.screen, settings.gi.screen, settings.lens.shutter) = (false, false, 0.0);
+        (
+            settings.reflections.screen,
+            settings.gi.screen,
+            settings.lens.shutter,
+        ) = (false, false, 0.0);
         (settings.culling.occlusion, settings.debug) = (false, Default::default());
         settings
     }
@@ -82,17 +94,29 @@ impl ReflectionProbes {
         world: &World,
         settings: &ReflectionSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let (count, side) = (world.scene().boxes.reflections.len(), settings.probe_size.next_power_of_two());
+        let (count, side) = (
+            world.scene().boxes.reflections.len(),
+            settings.probe_size.next_power_of_two(),
+        );
         if count == 0 || !settings.probes || last.as_ref().is_some_and(|own| own.side == side) {
             return Ok(last.filter(|_| settings.probes));
         }
         let one = TargetShape::new(RADIANCE_FORMAT, [2 * side; 2]);
-        let view = |shape| gpu.target_of("reflection probes", shape).map(|own| own.create_view(&Default::default()));
+        let view = |shape| {
+            gpu.target_of("reflection probes", shape)
+                .map(|own| own.create_view(&Default::default()))
+        };
         Ok(Some(Self {
             side,
-            table: gpu.uniform("reflection probes", &[ReflectionProbe::default(); Boxes::MOST_REFLECTIONS]),
+            table: gpu.uniform(
+                "reflection probes",
+                &[ReflectionProbe::default(); Boxes::MOST_REFLECTIONS],
+            ),
             raw: view(one.with_mips(u32::MAX))?,
-            maps: view(TargetShape { layers: array_layers(count as u32), ..one.with_mips(MIPS) })?,
+            maps: view(TargetShape {
+                layers: array_layers(count as u32),
+                ..one.with_mips(MIPS)
+            })?,
             exposures: vec![None; count],
             raw_exposure: 1.0,
             next: (0, 0.0),
@@ -100,7 +124,12 @@ impl ReflectionProbes {
     }
 
     /// The faces to take after this frame: all the first time or if `anew`, and else one while they are stale.
-    pub(crate) fn due(&mut self, time: f64, anew: bool, settings: &ReflectionSettings) -> Vec<Face> {
+    pub(crate) fn due(
+        &mut self,
+        time: f64,
+        anew: bool,
+        settings: &ReflectionSettings,
+    ) -> Vec<Face> {
         let all = 6 * self.exposures.len();
         if anew || self.exposures.contains(&None) {
             self.next = (0, time);
@@ -108,7 +137,8 @@ impl ReflectionProbes {
             return (0..all).map(Face).collect();
         }
         let (face, began) = self.next;
-        if face == 0 && (settings.refresh == 0.0 || (time - began).abs() < settings.refresh.into()) {
+        if face == 0 && (settings.refresh == 0.0 || (time - began).abs() < settings.refresh.into())
+        {
             return Vec::new();
         }
         self.next = ((face + 1) % all, if face == 0 { time } else { began });
@@ -124,11 +154,21 @@ impl ReflectionProbes {
         exposure: f32,
     ) -> Vec<Sphere> {
         let (eye, mut shown) = (sight.viewpoint.position, Vec::new());
-        for (index, (own, taken)) in world.scene().boxes.reflections.iter().zip(&self.exposures).enumerate() {
-            let Some((to_world, exposure)) = place_of(world, own.room).zip(taken.filter(|_| face.is_none())) else {
+        for (index, (own, taken)) in world
+            .scene()
+            .boxes
+            .reflections
+            .iter()
+            .zip(&self.exposures)
+            .enumerate()
+        {
+            let Some((to_world, exposure)) =
+                place_of(world, own.room).zip(taken.filter(|_| face.is_none()))
+            else {
                 continue;
             };
-            let half = DVec3::from([0, 1, 2].map(|axis| to_world.matrix3.col(axis).length())).as_vec3();
+            let half =
+                DVec3::from([0, 1, 2].map(|axis| to_world.matrix3.col(axis).length())).as_vec3();
             let row = ReflectionProbe {
                 to_box: rows_around(to_world.inverse(), eye),
                 origin: (Face(6 * index).viewpoint(world).position - eye).as_vec3(),
@@ -136,11 +176,18 @@ impl ReflectionProbes {
                 fade: half / own.blend,
                 layer: index as u32,
             };
-            shown.push((half.element_product(), row, Sphere::around(to_world, 2.0 * f64::from(own.blend) + 0.05)));
+            shown.push((
+                half.element_product(),
+                row,
+                Sphere::around(to_world, 2.0 * f64::from(own.blend) + 0.05),
+            ));
         }
         shown.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let (rows, spheres): (Vec<_>, _) =
-            shown.into_iter().filter(|own| own.2.is_in(sight)).map(|own| (own.1, own.2)).unzip();
+        let (rows, spheres): (Vec<_>, _) = shown
+            .into_iter()
+            .filter(|own| own.2.is_in(sight))
+            .map(|own| (own.1, own.2))
+            .unzip();
         gpu.write(&self.table, 0, &rows);
         match face {
             Some(face) if face.0 % 6 == 0 => self.raw_exposure = exposure,
@@ -152,8 +199,10 @@ impl ReflectionProbes {
 
     pub(crate) fn light<'a>(&'a self, lit: &mut Lit<'a>) {
         lit.switches.push("PROBES");
-        lit.bindings
-            .extend([("reflection_probes", self.table.as_entire_binding()), ("probe_maps", TextureView(&self.maps))]);
+        lit.bindings.extend([
+            ("reflection_probes", self.table.as_entire_binding()),
+            ("probe_maps", TextureView(&self.maps)),
+        ]);
     }
 
     /// Adds the pass that keeps `radiance` as a face, and after a probe's last makes its map. It counts as writing `handle`.
@@ -164,22 +213,34 @@ impl ReflectionProbes {
         face: Face,
         (radiance, exposure): (Handle, f32),
     ) {
-        graph.pass("reflection probe", &[radiance, handle], &[handle], move |context, encoder| {
-            let pass = ScreenPass::new(PROBE_FACE, Vec::new()).view(view).textures([("radiance", radiance)]).over();
-            pass.parameters([2.0 * self.side as f32, self.raw_exposure / exposure]).draw(
-                context,
-                encoder,
-                &[&slice(&self.raw, 0, 0)],
-            );
-            if face.0 % 6 == 5 {
-                fill_mips(context, encoder, &self.raw);
-                for mip in 0..MIPS {
-                    let lobe = [((2 * self.side) >> mip) as f32, 1.0 - (1.0 - mip as f32 / (MIPS - 1) as f32).sqrt()];
-                    let pass =
-                        ScreenPass::new(PROBE_PREFILTER, Vec::new()).bindings([("source", TextureView(&self.raw))]);
-                    pass.parameters(lobe).draw(context, encoder, &[&slice(&self.maps, mip, face.probe() as u32)]);
+        graph.pass(
+            "reflection probe",
+            &[radiance, handle],
+            &[handle],
+            move |context, encoder| {
+                let pass = ScreenPass::new(PROBE_FACE, Vec::new())
+                    .view(view)
+                    .textures([("radiance", radiance)])
+                    .over();
+                pass.parameters([2.0 * self.side as f32, self.raw_exposure / exposure])
+                    .draw(context, encoder, &[&slice(&self.raw, 0, 0)]);
+                if face.0 % 6 == 5 {
+                    fill_mips(context, encoder, &self.raw);
+                    for mip in 0..MIPS {
+                        let lobe = [
+                            ((2 * self.side) >> mip) as f32,
+                            1.0 - (1.0 - mip as f32 / (MIPS - 1) as f32).sqrt(),
+                        ];
+                        let pass = ScreenPass::new(PROBE_PREFILTER, Vec::new())
+                            .bindings([("source", TextureView(&self.raw))]);
+                        pass.parameters(lobe).draw(
+                            context,
+                            encoder,
+                            &[&slice(&self.maps, mip, face.probe() as u32)],
+                        );
+                    }
                 }
-            }
-        });
+            },
+        );
     }
 }

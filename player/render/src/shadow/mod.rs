@@ -12,7 +12,9 @@ use wgpu::BindingResource;
 
 use crate::gbuffer::DEPTH_FORMAT;
 use crate::geometry::{Geometry, Selection, Stage};
-use crate::gpu::{Bindable, RasterState, TargetShape, array_layers, begin_render, begin_render_clearing, slice};
+use crate::gpu::{
+    Bindable, RasterState, TargetShape, array_layers, begin_render, begin_render_clearing, slice,
+};
 use crate::graph::{Graph, Handle};
 use crate::lighting::Placed;
 use crate::material::{Look, Materials, Purpose, is_see_through};
@@ -36,8 +38,14 @@ const REDRAWS: u32 = 4;
 
 /// Takes from the light what each caster takes of what the others have left.
 const TAKING: wgpu::BlendState = {
-    let take = wgpu::BlendComponent { dst_factor: wgpu::BlendFactor::OneMinusSrc, ..wgpu::BlendComponent::REPLACE };
-    wgpu::BlendState { color: take, alpha: take }
+    let take = wgpu::BlendComponent {
+        dst_factor: wgpu::BlendFactor::OneMinusSrc,
+        ..wgpu::BlendComponent::REPLACE
+    };
+    wgpu::BlendState {
+        color: take,
+        alpha: take,
+    }
 };
 
 shared_struct! {
@@ -79,19 +87,39 @@ struct Maps {
 }
 
 impl Maps {
-    fn new(gpu: &Gpu, side: u32, count: u32, [moments, tints]: [bool; 2]) -> Result<Self, RenderError> {
+    fn new(
+        gpu: &Gpu,
+        side: u32,
+        count: u32,
+        [moments, tints]: [bool; 2],
+    ) -> Result<Self, RenderError> {
         let shape = TargetShape {
             layers: array_layers(count),
             ..TargetShape::new(DEPTH_FORMAT, [if count == 0 { 1 } else { side }; 2])
         };
-        let array =
-            wgpu::TextureViewDescriptor { dimension: Some(wgpu::TextureViewDimension::D2Array), ..Default::default() };
+        let array = wgpu::TextureViewDescriptor {
+            dimension: Some(wgpu::TextureViewDimension::D2Array),
+            ..Default::default()
+        };
         let view = gpu.target_of("shadow maps", shape)?.create_view(&array);
         let moments = moments.then(|| Moments::new(gpu, shape)).transpose()?;
-        let tints =
-            tints.then(|| gpu.target_of("tints", TargetShape { format: wgpu::TextureFormat::Rgba8Unorm, ..shape }));
+        let tints = tints.then(|| {
+            gpu.target_of(
+                "tints",
+                TargetShape {
+                    format: wgpu::TextureFormat::Rgba8Unorm,
+                    ..shape
+                },
+            )
+        });
         let tints = tints.transpose()?.map(|own| own.create_view(&array));
-        Ok(Self { side, view, layers: (0..count).map(|_| Layer::default()).collect(), moments, tints })
+        Ok(Self {
+            side,
+            view,
+            layers: (0..count).map(|_| Layer::default()).collect(),
+            moments,
+            tints,
+        })
     }
 }
 
@@ -117,9 +145,16 @@ impl Shadows {
             ..Default::default()
         });
         let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS, wgpu::BufferUsages::empty())?;
-        let (none, may_tint) =
-            (|| Maps::new(gpu, 1, 0, [false; 2]), world.scene().materials.iter().any(is_see_through));
-        Ok(Self { maps: [none()?, none()?, none()?], table, sampler, may_tint })
+        let (none, may_tint) = (
+            || Maps::new(gpu, 1, 0, [false; 2]),
+            world.scene().materials.iter().any(is_see_through),
+        );
+        Ok(Self {
+            maps: [none()?, none()?, none()?],
+            table,
+            sampler,
+            may_tint,
+        })
     }
 
     /// Those that shading needs for them.
@@ -132,7 +167,11 @@ impl Shadows {
             ("MOMENTS", moments.is_some()),
             ("TINTED", tints.is_some()),
         ]);
-        if self.maps[..2].iter().any(|maps| !maps.layers.is_empty()) { on } else { Vec::new() }
+        if self.maps[..2].iter().any(|maps| !maps.layers.is_empty()) {
+            on
+        } else {
+            Vec::new()
+        }
     }
 
     /// Sizes the arrays for all of the scene's lights.
@@ -142,17 +181,34 @@ impl Shadows {
         lights: &[Placed],
         settings: &ShadowSettings,
     ) -> Result<(), RenderError> {
-        let (suns, lamps): (Vec<_>, Vec<_>) =
-            lights.iter().filter(|light| settings.enabled && casts(light)).partition(|light| light.is_sun());
-        let faces: usize = lamps.into_iter().map(|lamp| views::lamp_faces(lamp).1.len()).sum();
+        let (suns, lamps): (Vec<_>, Vec<_>) = lights
+            .iter()
+            .filter(|light| settings.enabled && casts(light))
+            .partition(|light| light.is_sun());
+        let faces: usize = lamps
+            .into_iter()
+            .map(|lamp| views::lamp_faces(lamp).1.len())
+            .sum();
         let wanted = [
-            (settings.lamp_resolution, settings.lamp_maps.min(faces as u32)),
-            (settings.resolution, MAX_SUNS.min(suns.len() as u32) * settings.cascades),
+            (
+                settings.lamp_resolution,
+                settings.lamp_maps.min(faces as u32),
+            ),
+            (
+                settings.resolution,
+                MAX_SUNS.min(suns.len() as u32) * settings.cascades,
+            ),
         ];
-        let extras = [settings.filter == ShadowFilter::Moments, settings.translucent && self.may_tint];
+        let extras = [
+            settings.filter == ShadowFilter::Moments,
+            settings.translucent && self.may_tint,
+        ];
         for (maps, (side, count)) in self.maps.iter_mut().zip(wanted) {
-            if (maps.side, maps.layers.len(), [maps.moments.is_some(), maps.tints.is_some()])
-                != (side, count as usize, extras)
+            if (
+                maps.side,
+                maps.layers.len(),
+                [maps.moments.is_some(), maps.tints.is_some()],
+            ) != (side, count as usize, extras)
             {
                 *maps = Maps::new(gpu, side, count, extras)?;
             }
@@ -169,18 +225,33 @@ impl Shadows {
         lights: &[Placed],
         settings: &PlayerSettings,
     ) -> Vec<Range<u32>> {
-        let (eye, mut rows, mut ranges) = (camera.viewpoint.position, Vec::new(), vec![0..0; lights.len()]);
+        let (eye, mut rows, mut ranges) = (
+            camera.viewpoint.position,
+            Vec::new(),
+            vec![0..0; lights.len()],
+        );
         for (maps, is_sun) in self.maps.iter_mut().zip([false, true]) {
             let views = |light| match is_sun {
                 true => views::cascades(world, camera, light, settings),
                 false => views::lamp_views(world, camera, light, maps.side),
             };
-            let mut own: Vec<usize> =
-                (0..lights.len()).filter(|&at| lights[at].is_sun() == is_sun && casts(&lights[at])).collect();
-            let distance = |at: usize| if is_sun { 0.0 } else { lights[at].position.distance(eye) };
+            let mut own: Vec<usize> = (0..lights.len())
+                .filter(|&at| lights[at].is_sun() == is_sun && casts(&lights[at]))
+                .collect();
+            let distance = |at: usize| {
+                if is_sun {
+                    0.0
+                } else {
+                    lights[at].position.distance(eye)
+                }
+            };
             own.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
             let (mut room, mut chosen) = (maps.layers.len(), Vec::new());
-            for (at, views) in own.into_iter().take(room).map(|at| (at, views(&lights[at]))) {
+            for (at, views) in own
+                .into_iter()
+                .take(room)
+                .map(|at| (at, views(&lights[at])))
+            {
                 if views.len() <= room {
                     room -= views.len();
                     chosen.push((at, views));
@@ -193,15 +264,20 @@ impl Shadows {
             for (at, views) in chosen {
                 ranges[at] = rows.len() as u32..(rows.len() + views.len()) as u32;
                 for (view, (layer, own)) in views.into_iter().zip(&mut free) {
-                    let (lens, (metres, growth)) = (view.sight.viewpoint.camera, view.sight.pixel());
+                    let (lens, (metres, growth)) =
+                        (view.sight.viewpoint.camera, view.sight.pixel());
                     own.wanted = Some(view);
                     rows.push(ShadowMap {
                         clip_from_relative: view.sight.clip_from_around(eye),
                         texel: (metres + growth) as f32,
                         reach: view.reach as f32,
-                        depth_scale: lens
-                            .far
-                            .map_or(0.0, |far| if is_sun { far } else { lens.near / (far - lens.near) }),
+                        depth_scale: lens.far.map_or(0.0, |far| {
+                            if is_sun {
+                                far
+                            } else {
+                                lens.near / (far - lens.near)
+                            }
+                        }),
                         layer,
                         error_px: settings.lod.error_px,
                         _after_error: 0,
@@ -226,7 +302,9 @@ impl Shadows {
             *maps = Maps::new(gpu, SHELTER_SIDE, camera.is_some().into(), [false; 2])?;
         }
         Ok(camera.map_or(Mat4::IDENTITY, |camera| {
-            let view = maps.layers[0].wanted.insert(views::overhead(world, camera, SHELTER_SIDE));
+            let view = maps.layers[0]
+                .wanted
+                .insert(views::overhead(world, camera, SHELTER_SIDE));
             view.sight.clip_from_around(camera.viewpoint.position)
         }))
     }
@@ -242,7 +320,9 @@ impl Shadows {
     ) -> Result<(), RenderError> {
         let has_moments = settings.shadow.filter == ShadowFilter::Moments;
         for layer in self.maps.iter_mut().flat_map(|maps| &mut maps.layers) {
-            let error = layer.wanted.map_or(0.0, |view| view.coarseness * settings.lod.error_px);
+            let error = layer
+                .wanted
+                .map_or(0.0, |view| view.coarseness * settings.lod.error_px);
             let content = layer.wanted.map(|view| {
                 (
                     view.sight.viewpoint,
@@ -256,7 +336,10 @@ impl Shadows {
             }
             layer.is_due = layer.redraws > 0 && layer.wanted.is_some();
             if let Some(view) = layer.wanted.filter(|_| layer.is_due) {
-                let mut selection = layer.selection.take().map_or_else(|| geometry.new_selection(gpu), Ok)?;
+                let mut selection = layer
+                    .selection
+                    .take()
+                    .map_or_else(|| geometry.new_selection(gpu), Ok)?;
                 geometry.aim_light(gpu, &mut selection, (&view.sight, error), eye, settings);
                 (layer.selection, layer.redraws) = (Some(selection), layer.redraws - 1);
             }
@@ -272,30 +355,56 @@ impl Shadows {
         materials: &'a Materials,
         handle: Handle,
     ) {
-        let layers =
-            self.maps.iter().flat_map(|maps| (0..).zip(&maps.layers).map(move |(index, layer)| (maps, index, layer)));
+        let layers = self.maps.iter().flat_map(|maps| {
+            (0..)
+                .zip(&maps.layers)
+                .map(move |(index, layer)| (maps, index, layer))
+        });
         let due: Vec<_> = layers
             .filter(|own| own.2.is_due)
-            .filter_map(|(maps, index, layer)| Some((maps, index, layer.selection.as_ref()?, layer.wanted?)))
+            .filter_map(|(maps, index, layer)| {
+                Some((maps, index, layer.selection.as_ref()?, layer.wanted?))
+            })
             .collect();
         if due.is_empty() {
             return;
         }
         graph.pass("shadows", &[handle], &[handle], move |context, encoder| {
-            let state = RasterState { depth: Some((DEPTH_FORMAT, true)), ..Default::default() };
+            let state = RasterState {
+                depth: Some((DEPTH_FORMAT, true)),
+                ..Default::default()
+            };
             let targets = vec![wgpu::TextureFormat::Rgba8Unorm];
-            let tinting =
-                RasterState { targets, blend: Some(TAKING), depth: Some((DEPTH_FORMAT, false)), ..Default::default() };
+            let tinting = RasterState {
+                targets,
+                blend: Some(TAKING),
+                depth: Some((DEPTH_FORMAT, false)),
+                ..Default::default()
+            };
             for (maps, index, selection, view) in due {
                 geometry.select(context, encoder, selection, Stage::Sole);
-                let (draws, target) = (geometry.draws(handle, selection, &selection.view), slice(&maps.view, 0, index));
+                let (draws, target) = (
+                    geometry.draws(handle, selection, &selection.view),
+                    slice(&maps.view, 0, index),
+                );
                 let draw = |mut pass: wgpu::RenderPass, purpose, state: &RasterState| {
-                    let looks = [Look { purpose, switches: Vec::new(), state: state.clone() }];
-                    materials.draw((context, &mut pass), (&draws, selection.stages), &looks, &draws.bindings);
+                    let looks = [Look {
+                        purpose,
+                        switches: Vec::new(),
+                        state: state.clone(),
+                    }];
+                    materials.draw(
+                        (context, &mut pass),
+                        (&draws, selection.stages),
+                        &looks,
+                        &draws.bindings,
+                    );
                 };
                 draw(
                     begin_render(encoder, &[], Some(&target), true),
-                    Purpose::Shadow { tinted: maps.tints.is_some() },
+                    Purpose::Shadow {
+                        tinted: maps.tints.is_some(),
+                    },
                     &state,
                 );
                 if let Some(tints) = &maps.tints {
@@ -308,23 +417,42 @@ impl Shadows {
                     draw(pass, Purpose::Tint, &tinting);
                 }
                 if let Some(moments) = &maps.moments {
-                    moments.derive((context, encoder), (&target, index), (view.window, view.reach > 0.0));
+                    moments.derive(
+                        (context, encoder),
+                        (&target, index),
+                        (view.window, view.reach > 0.0),
+                    );
                 }
             }
         });
     }
 
     pub(crate) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
-        let extras = self.maps.iter().zip([["lamp_moments", "lamp_tints"], ["sun_moments", "sun_tints"]]);
+        let extras = self
+            .maps
+            .iter()
+            .zip([["lamp_moments", "lamp_tints"], ["sun_moments", "sun_tints"]]);
         let extras = extras.flat_map(|(maps, names)| {
-            let views = [maps.moments.as_ref().map(|own| &own.view), maps.tints.as_ref()];
-            names.into_iter().zip(views).filter_map(|(name, view)| Some((name, BindingResource::TextureView(view?))))
+            let views = [
+                maps.moments.as_ref().map(|own| &own.view),
+                maps.tints.as_ref(),
+            ];
+            names
+                .into_iter()
+                .zip(views)
+                .filter_map(|(name, view)| Some((name, BindingResource::TextureView(view?))))
         });
         extras.chain([
             ("shadow_maps", self.table.as_entire_binding()),
-            ("lamp_maps", BindingResource::TextureView(&self.maps[0].view)),
+            (
+                "lamp_maps",
+                BindingResource::TextureView(&self.maps[0].view),
+            ),
             ("sun_maps", BindingResource::TextureView(&self.maps[1].view)),
-            ("shelter_map", BindingResource::TextureView(&self.maps[2].view)),
+            (
+                "shelter_map",
+                BindingResource::TextureView(&self.maps[2].view),
+            ),
             ("shadow_sampler", BindingResource::Sampler(&self.sampler)),
         ])
     }

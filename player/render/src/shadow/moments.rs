@@ -25,9 +25,21 @@ pub(super) struct Moments {
 
 impl Moments {
     pub(super) fn new(gpu: &Gpu, maps: TargetShape) -> Result<Self, RenderError> {
-        let one = TargetShape::new(wgpu::TextureFormat::Rgba32Float, maps.size.map(|side| side.div_ceil(2)));
-        let view = |shape| gpu.target_of("moments", shape).map(|own| own.create_view(&Default::default()));
-        Ok(Self { view: view(TargetShape { layers: maps.layers, ..one })?, across: view(one)? })
+        let one = TargetShape::new(
+            wgpu::TextureFormat::Rgba32Float,
+            maps.size.map(|side| side.div_ceil(2)),
+        );
+        let view = |shape| {
+            gpu.target_of("moments", shape)
+                .map(|own| own.create_view(&Default::default()))
+        };
+        Ok(Self {
+            view: view(TargetShape {
+                layers: maps.layers,
+                ..one
+            })?,
+            across: view(one)?,
+        })
     }
 
     /// Derives a layer from the map that has just been drawn.
@@ -37,9 +49,17 @@ impl Moments {
         (map, layer): (&wgpu::TextureView, u32),
         (window, is_sun): (Vec2, bool),
     ) {
-        let step = |on, source| ScreenPass::new(SHADOW_MOMENTS, on).bindings([("source", TextureView(source))]);
-        let warp = Warp { window, is_sun: is_sun.into(), _end: 0 };
-        step(Vec::new(), map).parameters(warp).draw(context, encoder, &[&self.across]);
+        let step = |on, source| {
+            ScreenPass::new(SHADOW_MOMENTS, on).bindings([("source", TextureView(source))])
+        };
+        let warp = Warp {
+            window,
+            is_sun: is_sun.into(),
+            _end: 0,
+        };
+        step(Vec::new(), map)
+            .parameters(warp)
+            .draw(context, encoder, &[&self.across]);
         step(vec!["DOWN"], &self.across).draw(context, encoder, &[&slice(&self.view, 0, layer)]);
     }
 }

@@ -11,8 +11,27 @@ pub(crate) fn soak<'a>(graph: &mut Graph<'a>, forward: &mut Forward<'a>) {
     if forward.lit.gpu.is_reduced() || !forward.materials.any(&forward.draws, Purpose::Soaking) {
         return;
     }
-    let (light, purposes) = (graph.texture("light on skin", RADIANCE_FORMAT), vec![Purpose::Soaking]);
+    let (light, purposes) = (
+        graph.texture("light on skin", RADIANCE_FORMAT),
+        vec![Purpose::Soaking],
+    );
     let (switch, uniform) = (Some("SOAKING"), Default::default());
-    forward.draw_aside(graph, Aside { name: "skin", purposes, targets: vec![light], blend: None, switch, uniform });
-    forward.lit.add("SCATTERED", ("soaked_light", blurred_copy(graph, ["scatter pyramid", "soaked light"], light)));
+    forward.draw_aside(
+        graph,
+        Aside {
+            name: "skin",
+            purposes,
+            targets: vec![light],
+            blend: None,
+            switch,
+            uniform,
+        },
+    );
+    forward.lit.add(
+        "SCATTERED",
+        (
+            "soaked_light",
+            blurred_copy(graph, ["scatter pyramid", "soaked light"], light),
+        ),
+    );
 }

@@ -18,8 +18,14 @@ use crate::screen::{ScreenPass, switches};
 use crate::{Gpu, RenderError};
 
 /// As in `sky/panorama.wgsl`.
-const PANORAMA: TargetShape =
-    TargetShape { format: RADIANCE_FORMAT, size: [384, 192], layers: 1, mips: 6, samples: 1, storage: false };
+const PANORAMA: TargetShape = TargetShape {
+    format: RADIANCE_FORMAT,
+    size: [384, 192],
+    layers: 1,
+    mips: 6,
+    samples: 1,
+    storage: false,
+};
 
 /// The side and the mips of the cube map for GGX, and of that for sheen.
 const CUBES: [(u32, u32); 2] = [(128, 5), (8, 3)];
@@ -70,7 +76,16 @@ pub(super) struct ImageLight {
 
 impl ImageLight {
     pub(super) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
-        let atlas = || table(gpu, "sky light", [6 * CUBES[0].0, levels().map(|level| level.2.len() as u32).sum()]);
+        let atlas = || {
+            table(
+                gpu,
+                "sky light",
+                [
+                    6 * CUBES[0].0,
+                    levels().map(|level| level.2.len() as u32).sum(),
+                ],
+            )
+        };
         let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: wgpu::AddressMode::Repeat,
             mag_filter: wgpu::FilterMode::Linear,
@@ -81,7 +96,9 @@ impl ImageLight {
         Ok(Self {
             frozen: Uniforms::new(gpu),
             table: table(gpu, "frozen sky table", TABLE_SIZE)?,
-            panorama: gpu.target_of("panorama", PANORAMA)?.create_view(&Default::default()),
+            panorama: gpu
+                .target_of("panorama", PANORAMA)?
+                .create_view(&Default::default()),
             sampler,
             atlases: [atlas()?, atlas()?, atlas()?],
             blend: atlas()?,
@@ -94,12 +111,27 @@ impl ImageLight {
 
     /// Plans this frame's work. The first frame, and a still picture, bake the whole at once.
     pub(super) fn update(&mut self, gpu: &Gpu, state: &State, is_still: bool, frames: u32) {
-        gpu.write(&self.environment, 0, &[Environment::of(Vec3::splat(state.sky.unit), CUBES[0].1)]);
-        let (state, frames) = (state.for_lighting(), if is_still || self.bake.is_none() { 1 } else { frames.max(1) });
+        gpu.write(
+            &self.environment,
+            0,
+            &[Environment::of(Vec3::splat(state.sky.unit), CUBES[0].1)],
+        );
+        let (state, frames) = (
+            state.for_lighting(),
+            if is_still || self.bake.is_none() {
+                1
+            } else {
+                frames.max(1)
+            },
+        );
         let goes_on = |bake: &Bake| bake.state == state || (bake.steps.end < STEPS && !is_still);
         let mut bake = self.bake.take().filter(goes_on).unwrap_or_else(|| {
             self.frozen.write(gpu, &state);
-            Bake { state, steps: 0..0, frame: 0 }
+            Bake {
+                state,
+                steps: 0..0,
+                frame: 0,
+            }
         });
         bake.frame = (bake.frame + 1).min(frames);
         bake.steps = bake.steps.end..(STEPS * bake.frame / frames).max(bake.steps.end);
@@ -107,25 +139,45 @@ impl ImageLight {
             self.atlases.rotate_left(1);
             self.fade.0 = 0.0;
         }
-        self.fade = ((self.fade.0 + 1.0001 / frames as f32).min(1.0), self.fade.0 < 1.0);
+        self.fade = (
+            (self.fade.0 + 1.0001 / frames as f32).min(1.0),
+            self.fade.0 < 1.0,
+        );
         self.bake = Some(bake);
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 3] {
         let [map, sheen] = self.cubes.each_ref().map(TextureView);
-        [("environment", self.environment.as_entire_binding()), ("environment_map", map), ("sheen_cube", sheen)]
+        [
+            ("environment", self.environment.as_entire_binding()),
+            ("environment_map", map),
+            ("sheen_cube", sheen),
+        ]
     }
 
     /// Adds the passes for this frame's work, which count as writing `handle`.
-    pub(super) fn bake<'a>(&'a self, graph: &mut Graph<'a>, mut offered: Vec<Bindable<'a>>, handle: Handle) {
+    pub(super) fn bake<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        mut offered: Vec<Bindable<'a>>,
+        handle: Handle,
+    ) {
         if let Some(bake) = self.bake.as_ref().filter(|bake| !bake.steps.is_empty()) {
-            offered.extend(self.frozen.bindings().chain([("sky_table", TextureView(&self.table))]));
+            offered.extend(
+                self.frozen
+                    .bindings()
+                    .chain([("sky_table", TextureView(&self.table))]),
+            );
             graph.pass("sky bake", &[handle], &[handle], move |context, encoder| {
-                bake.steps.clone().for_each(|step| self.take_step((context, encoder), bake, step, &offered));
+                bake.steps
+                    .clone()
+                    .for_each(|step| self.take_step((context, encoder), bake, step, &offered));
             });
         }
         if self.fade.1 {
-            graph.pass("sky fade", &[handle], &[handle], |context, encoder| self.publish(context, encoder));
+            graph.pass("sky fade", &[handle], &[handle], |context, encoder| {
+                self.publish(context, encoder)
+            });
         }
     }
 
@@ -136,49 +188,99 @@ impl ImageLight {
         step: u32,
         offered: &[Bindable],
     ) {
-        let pass =
-            |shader: Shader| ScreenPass::new(shader, shader.own(&bake.state.switches)).bindings(offered.to_vec());
-        let (mip_of, band) = (|mip| slice(&self.panorama, mip, 0), PANORAMA.size[1] / BANDS);
+        let pass = |shader: Shader| {
+            ScreenPass::new(shader, shader.own(&bake.state.switches)).bindings(offered.to_vec())
+        };
+        let (mip_of, band) = (
+            |mip| slice(&self.panorama, mip, 0),
+            PANORAMA.size[1] / BANDS,
+        );
         if step == 0 {
             pass(SKY_TABLE).draw(context, encoder, &[&self.table]);
         } else if step <= BANDS {
-            pass(SKY_CAPTURE).within(0..PANORAMA.size[0], (step - 1) * band..step * band).draw(
-                context,
-                encoder,
-                &[&mip_of(0)],
-            );
+            pass(SKY_CAPTURE)
+                .within(0..PANORAMA.size[0], (step - 1) * band..step * band)
+                .draw(context, encoder, &[&mip_of(0)]);
         } else if step == BANDS + 1 {
             fill_mips(context, encoder, &self.panorama);
         }
         // A bake that ends in this frame is already the newer one.
-        let (atlas, last) = (&self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }], CUBES[0].1 - 1);
-        for (cube, mip, rows) in levels().filter(|own| step == if own.0 == 0 { BANDS + 2 + own.1 } else { STEPS - 1 }) {
+        let (atlas, last) = (
+            &self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }],
+            CUBES[0].1 - 1,
+        );
+        for (cube, mip, rows) in levels().filter(|own| {
+            step == if own.0 == 0 {
+                BANDS + 2 + own.1
+            } else {
+                STEPS - 1
+            }
+        }) {
             let roughness = match cube {
                 0 if mip == last => 0.0,
                 0 => 1.0 - (1.0 - mip as f32 / last as f32).sqrt(),
                 _ => (mip + 1) as f32 / 3.0,
             };
-            let lobe = Lobe { top: rows.start as f32, side: rows.len() as f32, roughness };
-            let pass = ScreenPass::new(SKY_PREFILTER, switches([("SUMMED", cube == 1 || mip == last)]));
-            let pass = pass
-                .bindings([("panorama", TextureView(&self.panorama)), ("panorama_sampler", Sampler(&self.sampler))]);
-            pass.parameters(lobe).within(0..6 * rows.len() as u32, rows).draw(context, encoder, &[atlas]);
+            let lobe = Lobe {
+                top: rows.start as f32,
+                side: rows.len() as f32,
+                roughness,
+            };
+            let pass = ScreenPass::new(
+                SKY_PREFILTER,
+                switches([("SUMMED", cube == 1 || mip == last)]),
+            );
+            let pass = pass.bindings([
+                ("panorama", TextureView(&self.panorama)),
+                ("panorama_sampler", Sampler(&self.sampler)),
+            ]);
+            pass.parameters(lobe)
+                .within(0..6 * rows.len() as u32, rows)
+                .draw(context, encoder, &[atlas]);
         }
     }
 
     /// Blends the two finished bakes into the cube maps.
     fn publish(&self, context: &PassContext, encoder: &mut wgpu::CommandEncoder) {
-        let both = [("older", TextureView(&self.atlases[0])), ("newer", TextureView(&self.atlases[1]))];
-        let fade = ScreenPass::new(SKY_FADE, Vec::new()).parameters(self.fade.0).bindings(both);
+        let both = [
+            ("older", TextureView(&self.atlases[0])),
+            ("newer", TextureView(&self.atlases[1])),
+        ];
+        let fade = ScreenPass::new(SKY_FADE, Vec::new())
+            .parameters(self.fade.0)
+            .bindings(both);
         fade.draw(context, encoder, &[&self.blend]);
-        for ((cube, mip_level, rows), face) in levels().flat_map(|level| (0..6).map(move |face| (level.clone(), face)))
+        for ((cube, mip_level, rows), face) in
+            levels().flat_map(|level| (0..6).map(move |face| (level.clone(), face)))
         {
             let side = rows.len() as u32;
-            let (from, to) = (self.blend.texture().as_image_copy(), self.cubes[cube].texture().as_image_copy());
+            let (from, to) = (
+                self.blend.texture().as_image_copy(),
+                self.cubes[cube].texture().as_image_copy(),
+            );
             encoder.copy_texture_to_texture(
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: face * side, y: rows.start, z: 0 }, ..from },
-                wgpu::TexelCopyTextureInfo { origin: wgpu::Origin3d { x: 0, y: 0, z: face }, mip_level, ..to },
-                wgpu::Extent3d { width: side, height: side, depth_or_array_layers: 1 },
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d {
+                        x: face * side,
+                        y: rows.start,
+                        z: 0,
+                    },
+                    ..from
+                },
+                wgpu::TexelCopyTextureInfo {
+                    origin: wgpu::Origin3d {
+                        x: 0,
+                        y: 0,
+                        z: face,
+                    },
+                    mip_level,
+                    ..to
+                },
+                wgpu::Extent3d {
+                    width: side,
+                    height: side,
+                    depth_or_array_layers: 1,
+                },
             );
         }
     }

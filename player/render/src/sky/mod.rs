@@ -29,7 +29,9 @@ const MULTIPLE_SIZE: [u32; 2] = [48, 16];
 const TABLE_SIZE: [u32; 2] = [192, 128];
 
 fn table(gpu: &Gpu, label: &str, size: [u32; 2]) -> Result<wgpu::TextureView, RenderError> {
-    Ok(gpu.target_of(label, TargetShape::new(RADIANCE_FORMAT, size))?.create_view(&Default::default()))
+    Ok(gpu
+        .target_of(label, TargetShape::new(RADIANCE_FORMAT, size))?
+        .create_view(&Default::default()))
 }
 
 pub(crate) struct Sky {
@@ -71,31 +73,50 @@ impl Sky {
                 due: [true; 2],
             },
         };
-        let differs =
-            |same: fn(&State, &State) -> bool| own.drawn.as_ref().is_none_or(|drawn| !same(drawn, &own.state));
+        let differs = |same: fn(&State, &State) -> bool| {
+            own.drawn
+                .as_ref()
+                .is_none_or(|drawn| !same(drawn, &own.state))
+        };
         own.due = [
             differs(|a, b| (a.sky.haze, a.sky.land_albedo) == (b.sky.haze, b.sky.land_albedo)),
-            differs(|a, b| bytemuck::bytes_of(&a.sky) == bytemuck::bytes_of(&b.sky) && a.switches == b.switches),
+            differs(|a, b| {
+                bytemuck::bytes_of(&a.sky) == bytemuck::bytes_of(&b.sky) && a.switches == b.switches
+            }),
         ];
         own.drawn = Some(own.state.clone());
         own.uniforms.write(gpu, &own.state);
-        own.image_light.update(gpu, &own.state, moment.is_still, settings.sky.bake_frames);
+        own.image_light
+            .update(gpu, &own.state, moment.is_still, settings.sky.bake_frames);
         Ok(own)
     }
 
     /// What every state of the sky shares.
     fn textures(&self) -> impl Iterator<Item = Bindable<'_>> {
-        let views = [("depth_table", &self.depths), ("multiple_table", &self.multiple), ("moon_map", &self.moon)];
-        views.into_iter().map(|(name, view)| (name, TextureView(view))).chain(self.clouds.bindings())
+        let views = [
+            ("depth_table", &self.depths),
+            ("multiple_table", &self.multiple),
+            ("moon_map", &self.moon),
+        ];
+        views
+            .into_iter()
+            .map(|(name, view)| (name, TextureView(view)))
+            .chain(self.clouds.bindings())
     }
 
     pub(crate) fn bindings(&self) -> Vec<Bindable<'_>> {
-        self.uniforms.bindings().chain(self.textures()).chain([("sky_table", TextureView(&self.table))]).collect()
+        self.uniforms
+            .bindings()
+            .chain(self.textures())
+            .chain([("sky_table", TextureView(&self.table))])
+            .collect()
     }
 
     /// A shader of the sky or the clouds, with all that it reads. `handle` stands for the tables.
     pub(crate) fn pass(&self, shader: Shader, handle: Handle) -> ScreenPass<'_> {
-        ScreenPass::new(shader, shader.own(&self.state.switches)).bindings(self.bindings()).after(handle)
+        ScreenPass::new(shader, shader.own(&self.state.switches))
+            .bindings(self.bindings())
+            .after(handle)
     }
 
     /// What takes the place of the scene's environment.
@@ -107,7 +128,10 @@ impl Sky {
     /// count as writing `handle`.
     pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
         let air = vec![(SKY_DEPTHS, &self.depths), (SKY_MULTIPLE, &self.multiple)];
-        let passes = [("air tables", air), ("sky table", vec![(SKY_TABLE, &self.table)])];
+        let passes = [
+            ("air tables", air),
+            ("sky table", vec![(SKY_TABLE, &self.table)]),
+        ];
         for ((name, tables), _) in passes.into_iter().zip(self.due).filter(|own| own.1) {
             graph.pass(name, &[handle], &[handle], move |context, encoder| {
                 for (shader, table) in tables {
@@ -115,7 +139,8 @@ impl Sky {
                 }
             });
         }
-        self.image_light.bake(graph, self.textures().collect(), handle);
+        self.image_light
+            .bake(graph, self.textures().collect(), handle);
     }
 
     /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else everywhere.
@@ -129,9 +154,13 @@ impl Sky {
         let picture = graph.texture("sky", RADIANCE_FORMAT);
         let mut switches = SKY_PICTURE.own(&self.state.switches);
         switches.extend(depth.is_none().then_some("EVERYWHERE"));
-        let pass = ScreenPass::new(SKY_PICTURE, switches).bindings(self.bindings()).after(handle).view(view);
+        let pass = ScreenPass::new(SKY_PICTURE, switches)
+            .bindings(self.bindings())
+            .after(handle)
+            .view(view);
         let pass = pass.textures(clouds.map(|clouds| ("cloud_picture", clouds)));
-        pass.textures(depth.map(|depth| ("gbuffer_depth", depth))).add(graph, "sky", &[picture]);
+        pass.textures(depth.map(|depth| ("gbuffer_depth", depth)))
+            .add(graph, "sky", &[picture]);
         picture
     }
 }

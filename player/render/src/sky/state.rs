@@ -85,23 +85,40 @@ pub(crate) struct State {
 
 impl PartialEq for State {
     fn eq(&self, other: &Self) -> bool {
-        (bytes_of(&self.sky), bytes_of(&self.space), bytes_of(&self.clouds), &self.switches)
-            == (bytes_of(&other.sky), bytes_of(&other.space), bytes_of(&other.clouds), &other.switches)
+        (
+            bytes_of(&self.sky),
+            bytes_of(&self.space),
+            bytes_of(&self.clouds),
+            &self.switches,
+        ) == (
+            bytes_of(&other.sky),
+            bytes_of(&other.space),
+            bytes_of(&other.clouds),
+            &other.switches,
+        )
     }
 }
 
 impl Sky {
     fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let (heavens, weather, own) = (moment.outdoors.heavens, moment.outdoors.weather, &settings.sky);
+        let (heavens, weather, own) = (
+            moment.outdoors.heavens,
+            moment.outdoors.weather,
+            &settings.sky,
+        );
         let unit = (luminance(daylight.diffuse) / PI).max(1e-6);
         let below = Daylight::new(&moment.outdoors, settings, 0.0);
         let kilometres = |height: f32| (height + own.altitude) / 1000.0;
         let [zenith, horizon] = [own.zenith, own.horizon].map(Vec3::from);
-        let gradient =
-            luminance(daylight.clear_diffuse) / PI / luminance(zenith.lerp(horizon, HORIZON_SHARE)).max(1e-3);
+        let gradient = luminance(daylight.clear_diffuse)
+            / PI
+            / luminance(zenith.lerp(horizon, HORIZON_SHARE)).max(1e-3);
         let land_albedo = Vec3::from(own.ground).lerp(Vec3::splat(SNOWY_LAND), weather.snow_cover);
         Self {
-            bodies: [heavens.to_sun.extend(Heavens::SUN_LUX / unit), heavens.to_moon.extend(heavens.moon_lux / unit)],
+            bodies: [
+                heavens.to_sun.extend(Heavens::SUN_LUX / unit),
+                heavens.to_moon.extend(heavens.moon_lux / unit),
+            ],
             land: land_albedo * below.on_ground() / (PI * unit),
             unit,
             land_albedo,
@@ -114,7 +131,11 @@ impl Sky {
             deck_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
             ecliptic_pole: heavens.ecliptic_pole,
             aerial: own.aerial,
-            night_glows: Vec3::new(settings.stars.airglow, settings.stars.zodiacal, settings.stars.starlight),
+            night_glows: Vec3::new(
+                settings.stars.airglow,
+                settings.stars.zodiacal,
+                settings.stars.starlight,
+            ),
             _end: 0,
         }
     }
@@ -122,19 +143,40 @@ impl Sky {
 
 impl Space {
     fn new(moment: &Moment, unit: f32, settings: &PlayerSettings) -> Self {
-        let (heavens, PlayerSettings { stars, nebula, aurora, moon, .. }) = (moment.outdoors.heavens, settings);
+        let (
+            heavens,
+            PlayerSettings {
+                stars,
+                nebula,
+                aurora,
+                moon,
+                ..
+            },
+        ) = (moment.outdoors.heavens, settings);
         // Civil twilight lasts until the sun is 6 degrees down.
         let dusk = (heavens.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
         let night = dusk * dusk * (3.0 - 2.0 * dusk);
         let radii = Vec2::new(settings.sky.sun_size, moon.size) * Heavens::DISC_RADIUS;
-        let faces = Vec2::new(Heavens::SUN_LUX, heavens.moon_lux / heavens.moon_share.max(1e-9)) / (PI * radii * radii);
+        let faces = Vec2::new(
+            Heavens::SUN_LUX,
+            heavens.moon_lux / heavens.moon_share.max(1e-9),
+        ) / (PI * radii * radii);
         let limits = [settings.sky.sun_limit, moon.face_limit];
-        let limits = limits.map(|limit| if limit > 0.0 { limit / moment.exposure } else { f32::MAX });
+        let limits = limits.map(|limit| {
+            if limit > 0.0 {
+                limit / moment.exposure
+            } else {
+                f32::MAX
+            }
+        });
         let turn = Mat3A::from(heavens.galactic_from_world);
-        let gas = |color: [f32; 3]| Vec3::from(color).extend(0.0) * (NEBULA * nebula.intensity * night / unit);
+        let gas = |color: [f32; 3]| {
+            Vec3::from(color).extend(0.0) * (NEBULA * nebula.intensity * night / unit)
+        };
         let curtain = |color: [f32; 3]| Vec3::from(color) * (AURORA * aurora.intensity / unit);
         Self {
-            galactic_from_world: [turn.x_axis, turn.y_axis, turn.z_axis].map(|axis| axis.extend(0.0)),
+            galactic_from_world: [turn.x_axis, turn.y_axis, turn.z_axis]
+                .map(|axis| axis.extend(0.0)),
             nebula_colors: [nebula.outer_color, nebula.middle_color, nebula.core_color].map(gas),
             aurora_base: curtain(aurora.base_color),
             aurora_height: aurora.height,
@@ -161,20 +203,40 @@ impl Space {
 
 impl State {
     pub(super) fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let (sky, weather) = (Sky::new(moment, daylight, settings), moment.outdoors.weather);
-        let (is_dark, has_clouds) = (moment.outdoors.heavens.to_sun.y < 0.0, settings.clouds.mode != CloudMode::None);
+        let (sky, weather) = (
+            Sky::new(moment, daylight, settings),
+            moment.outdoors.weather,
+        );
+        let (is_dark, has_clouds) = (
+            moment.outdoors.heavens.to_sun.y < 0.0,
+            settings.clouds.mode != CloudMode::None,
+        );
         let switches = switches([
             ("SKYBOX", settings.sky.model == SkyModel::Skybox),
             ("STARS", is_dark),
             ("NEBULA", is_dark && settings.nebula.intensity > 0.0),
             ("AURORA", is_dark && settings.aurora.intensity > 0.0),
-            ("CLOUDS", has_clouds && (weather.coverage > 0.0 || weather.cirrus > 0.0 || settings.clouds.contrails > 0)),
+            (
+                "CLOUDS",
+                has_clouds
+                    && (weather.coverage > 0.0
+                        || weather.cirrus > 0.0
+                        || settings.clouds.contrails > 0),
+            ),
             ("LOW_CLOUDS", weather.coverage > 0.0),
             ("DOME", settings.clouds.mode == CloudMode::Dome),
-            ("BOLT", weather.lightning > 0.0 || moment.outdoors.flash.is_some()),
+            (
+                "BOLT",
+                weather.lightning > 0.0 || moment.outdoors.flash.is_some(),
+            ),
         ]);
         let clouds = Clouds::new(moment, daylight, sky.unit, settings);
-        Self { sky, space: Space::new(moment, sky.unit, settings), clouds, switches }
+        Self {
+            sky,
+            space: Space::new(moment, sky.unit, settings),
+            clouds,
+            switches,
+        }
     }
 
     pub(crate) fn has(&self, switch: &str) -> bool {
@@ -183,9 +245,25 @@ impl State {
 
     /// Without what the image light does not show, so that it is baked again only when it could differ.
     pub(super) fn for_lighting(&self) -> Self {
-        let seconds = if self.has("AURORA") { self.space.seconds } else { 0.0 };
-        let clouds = if self.has("CLOUDS") { self.clouds.for_lighting() } else { Clouds::default() };
-        Self { space: Space { seconds, faces: Vec2::ZERO, ..self.space }, clouds, ..self.clone() }
+        let seconds = if self.has("AURORA") {
+            self.space.seconds
+        } else {
+            0.0
+        };
+        let clouds = if self.has("CLOUDS") {
+            self.clouds.for_lighting()
+        } else {
+            Clouds::default()
+        };
+        Self {
+            space: Space {
+                seconds,
+                faces: Vec2::ZERO,
+                ..self.space
+            },
+            clouds,
+            ..self.clone()
+        }
     }
 }
 
@@ -194,16 +272,28 @@ pub(super) struct Uniforms([wgpu::Buffer; 3]);
 
 impl Uniforms {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let (sky, space) = (gpu.uniform("sky", &Sky::default()), gpu.uniform("space", &Space::default()));
+        let (sky, space) = (
+            gpu.uniform("sky", &Sky::default()),
+            gpu.uniform("space", &Space::default()),
+        );
         Self([sky, space, gpu.uniform("clouds", &Clouds::default())])
     }
 
     pub(super) fn write(&self, gpu: &Gpu, state: &State) {
-        let all = [bytes_of(&state.sky), bytes_of(&state.space), bytes_of(&state.clouds)];
-        self.0.iter().zip(all).for_each(|(buffer, bytes)| gpu.write(buffer, 0, bytes));
+        let all = [
+            bytes_of(&state.sky),
+            bytes_of(&state.space),
+            bytes_of(&state.clouds),
+        ];
+        self.0
+            .iter()
+            .zip(all)
+            .for_each(|(buffer, bytes)| gpu.write(buffer, 0, bytes));
     }
 
     pub(super) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
-        ["sky", "space", "cloudscape"].into_iter().zip(self.0.iter().map(wgpu::Buffer::as_entire_binding))
+        ["sky", "space", "cloudscape"]
+            .into_iter()
+            .zip(self.0.iter().map(wgpu::Buffer::as_entire_binding))
     }
 }

@@ -2,7 +2,8 @@
 
 use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, each_of};
 use cookhouse_shaders::{
-    Shader, TERRAIN_DEPTH, TERRAIN_FEEDBACK, TERRAIN_FORWARD, TERRAIN_GBUFFER, TERRAIN_LINES, TERRAIN_PAGE,
+    Shader, TERRAIN_DEPTH, TERRAIN_FEEDBACK, TERRAIN_FORWARD, TERRAIN_GBUFFER, TERRAIN_LINES,
+    TERRAIN_PAGE,
 };
 use glam::IVec2;
 use wgpu::BufferUsages;
@@ -49,16 +50,27 @@ pub(super) struct Patches {
 /// A grid with one more cell on every side, which folds down into the skirts.
 fn grid_indices() -> Vec<u16> {
     let (last, side) = (PATCH_CELLS + 1, PATCH_CELLS + 3);
-    let cells = each_of([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
+    let cells =
+        each_of([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
     cells
-        .flat_map(|cell| [0, side, side + 1, 0, side + 1, 1].map(|corner| (cell.y * side + cell.x + corner) as u16))
+        .flat_map(|cell| {
+            [0, side, side + 1, 0, side + 1, 1]
+                .map(|corner| (cell.y * side + cell.x + corner) as u16)
+        })
         .collect()
 }
 
 impl Patches {
     pub(super) fn new(gpu: &Gpu, window: u32) -> Result<Self, RenderError> {
-        let (workgroups, plain) = ((LEVELS * window * window * 16).div_ceil(WORKGROUP), BufferUsages::empty());
-        let indices = gpu.buffer("patch indices", u64::from(TRIANGLES) * 6, BufferUsages::INDEX);
+        let (workgroups, plain) = (
+            (LEVELS * window * window * 16).div_ceil(WORKGROUP),
+            BufferUsages::empty(),
+        );
+        let indices = gpu.buffer(
+            "patch indices",
+            u64::from(TRIANGLES) * 6,
+            BufferUsages::INDEX,
+        );
         gpu.write(&indices, 0, &grid_indices());
         let list = || gpu.array::<DrawnPatch>("patches", (workgroups * WORKGROUP) as usize, plain);
         Ok(Self {
@@ -87,11 +99,14 @@ type Target<'a, 'e> = (&'a PassContext<'a>, &'a mut wgpu::RenderPass<'e>);
 impl Terrain {
     /// Of `terrain/select.wgsl`, in order.
     pub(crate) fn kernels(&self) -> [(&'static str, Workgroups<'static>); 2] {
-        ["test_patches", "write_patches"].map(|name| (name, Workgroups::Grid(self.stores.patches.workgroups, 1)))
+        ["test_patches", "write_patches"]
+            .map(|name| (name, Workgroups::Grid(self.stores.patches.workgroups, 1)))
     }
 
     fn switches(&self, shader: Shader, on: &[&str]) -> Vec<&'static str> {
-        let is_on = |&switch: &&str| on.contains(&switch) || (switch == "CACHED" && self.stores.pages.side > 0);
+        let is_on = |&switch: &&str| {
+            on.contains(&switch) || (switch == "CACHED" && self.stores.pages.side > 0)
+        };
         shader.switches.iter().copied().filter(is_on).collect()
     }
 
@@ -101,39 +116,75 @@ impl Terrain {
         let (shader, switches) = match look.purpose {
             Purpose::Coverage if look.state.targets.is_empty() => return,
             Purpose::Coverage | Purpose::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
-            Purpose::Opaque => (TERRAIN_FORWARD, self.switches(TERRAIN_FORWARD, &look.switches)),
+            Purpose::Opaque => (
+                TERRAIN_FORWARD,
+                self.switches(TERRAIN_FORWARD, &look.switches),
+            ),
             _ => return,
         };
         let mut state = look.state.clone();
-        state.primitive.cull_mode = (!matches!(look.purpose, Purpose::Shadow { .. })).then_some(wgpu::Face::Back);
+        state.primitive.cull_mode =
+            (!matches!(look.purpose, Purpose::Shadow { .. })).then_some(wgpu::Face::Back);
         self.draw_with(target, shader, (&switches, &state), offered);
     }
 
     /// Adds the pass that clears `depth` and draws the selected patches into it. Returns what [`Self::fill`] reads.
-    pub(crate) fn draw_depth<'a>(&'a self, graph: &mut Graph<'a>, draws: &Draws<'a>, depth: Handle) -> Handle {
-        let (own, bindings) = (graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint), draws.bindings.clone());
-        graph.pass("terrain", &[draws.handle], &[own, depth], move |context, encoder| {
-            let mut state = RasterState {
-                targets: vec![wgpu::TextureFormat::Rg32Uint],
-                depth: Some((DEPTH_FORMAT, true)),
-                ..Default::default()
-            };
-            state.primitive.cull_mode = Some(wgpu::Face::Back);
-            let mut pass = begin_render(encoder, &[context.view(own)], Some(context.view(depth)), true);
-            self.draw_with((context, &mut pass), TERRAIN_DEPTH, (&[], &state), &bindings);
-        });
+    pub(crate) fn draw_depth<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        draws: &Draws<'a>,
+        depth: Handle,
+    ) -> Handle {
+        let (own, bindings) = (
+            graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint),
+            draws.bindings.clone(),
+        );
+        graph.pass(
+            "terrain",
+            &[draws.handle],
+            &[own, depth],
+            move |context, encoder| {
+                let mut state = RasterState {
+                    targets: vec![wgpu::TextureFormat::Rg32Uint],
+                    depth: Some((DEPTH_FORMAT, true)),
+                    ..Default::default()
+                };
+                state.primitive.cull_mode = Some(wgpu::Face::Back);
+                let mut pass = begin_render(
+                    encoder,
+                    &[context.view(own)],
+                    Some(context.view(depth)),
+                    true,
+                );
+                self.draw_with(
+                    (context, &mut pass),
+                    TERRAIN_DEPTH,
+                    (&[], &state),
+                    &bindings,
+                );
+            },
+        );
         own
     }
 
     /// The pass that fills the G-buffer where no mesh has covered the ground. It reads both depths.
-    pub(crate) fn fill<'a>(&self, switches: &[&str], [ground, depth]: [Handle; 2]) -> ScreenPass<'a> {
+    pub(crate) fn fill<'a>(
+        &self,
+        switches: &[&str],
+        [ground, depth]: [Handle; 2],
+    ) -> ScreenPass<'a> {
         ScreenPass::new(TERRAIN_GBUFFER, self.switches(TERRAIN_GBUFFER, switches))
             .textures([("ground_depth", ground), ("gbuffer_depth", depth)])
             .over()
     }
 
     /// Draws the edges of their triangles, or their borders, over the picture.
-    pub(crate) fn draw_lines(&self, target: Target, variant: (&[&'static str], &RasterState), offered: &[Bindable]) {
+    pub(crate) fn draw_lines(
+        &self,
+        target: Target,
+        variant: (&[&'static str], &RasterState),
+        offered: &[Bindable],
+    ) {
         self.draw_with(target, TERRAIN_LINES, variant, offered);
     }
 
@@ -144,8 +195,14 @@ impl Terrain {
         (switches, state): (&[&'static str], &RasterState),
         offered: &[Bindable],
     ) {
-        context.gpu.render_pipeline(shader, switches, state).set(context.gpu, pass, offered);
-        pass.set_index_buffer(self.stores.patches.indices.slice(..), wgpu::IndexFormat::Uint16);
+        context
+            .gpu
+            .render_pipeline(shader, switches, state)
+            .set(context.gpu, pass, offered);
+        pass.set_index_buffer(
+            self.stores.patches.indices.slice(..),
+            wgpu::IndexFormat::Uint16,
+        );
         pass.draw_indexed_indirect(&self.stores.patches.draw, 0);
         context.count_draw();
     }
@@ -154,40 +211,72 @@ impl Terrain {
     pub(crate) fn blend_pages<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
         let pages = &self.stores.pages;
         if pages.jobs > 0 {
-            graph.pass("terrain pages", &[handle], &[handle], move |context, encoder| {
-                let state = RasterState {
-                    targets: pages.atlases.iter().map(|own| own.texture().format()).collect(),
-                    ..Default::default()
-                };
-                let mut pass = begin_render(encoder, &pages.atlases.each_ref(), None, false);
-                context.gpu.render_pipeline(TERRAIN_PAGE, &[], &state).set(
-                    context.gpu,
-                    &mut pass,
-                    &self.bindings().collect::<Vec<_>>(),
-                );
-                pass.draw(0..6, 0..pages.jobs);
-                context.count_draw();
-            });
+            graph.pass(
+                "terrain pages",
+                &[handle],
+                &[handle],
+                move |context, encoder| {
+                    let state = RasterState {
+                        targets: pages
+                            .atlases
+                            .iter()
+                            .map(|own| own.texture().format())
+                            .collect(),
+                        ..Default::default()
+                    };
+                    let mut pass = begin_render(encoder, &pages.atlases.each_ref(), None, false);
+                    context.gpu.render_pipeline(TERRAIN_PAGE, &[], &state).set(
+                        context.gpu,
+                        &mut pass,
+                        &self.bindings().collect::<Vec<_>>(),
+                    );
+                    pass.draw(0..6, 0..pages.jobs);
+                    context.count_draw();
+                },
+            );
         }
     }
 
     /// Adds the pass that notes which pages the G-buffer's pixels want.
-    pub(crate) fn find_pages<'a>(&'a self, graph: &mut Graph<'a>, draws: &Draws<'a>, gbuffer: GBuffer) {
+    pub(crate) fn find_pages<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        draws: &Draws<'a>,
+        gbuffer: GBuffer,
+    ) {
         if !self.stores.pages.is_paged() {
             return;
         }
-        let (bindings, [columns, rows]) = (draws.bindings.clone(), graph.size.map(|side| side.div_ceil(FEEDBACK_SIDE)));
-        let reads: Vec<_> = gbuffer.textures().into_iter().map(|own| own.1).chain([draws.handle]).collect();
-        graph.pass("terrain feedback", &reads, &[draws.handle], move |context, encoder| {
-            encoder.clear_buffer(&self.stores.pages.requests, 0, None);
-            let offered: Vec<_> = gbuffer
-                .textures()
-                .into_iter()
-                .map(|own| context.bindable(own))
-                .chain(bindings.iter().cloned())
-                .collect();
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            context.dispatch(&mut pass, (TERRAIN_FEEDBACK, "request_pages"), &offered, Workgroups::Grid(columns, rows));
-        });
+        let (bindings, [columns, rows]) = (
+            draws.bindings.clone(),
+            graph.size.map(|side| side.div_ceil(FEEDBACK_SIDE)),
+        );
+        let reads: Vec<_> = gbuffer
+            .textures()
+            .into_iter()
+            .map(|own| own.1)
+            .chain([draws.handle])
+            .collect();
+        graph.pass(
+            "terrain feedback",
+            &reads,
+            &[draws.handle],
+            move |context, encoder| {
+                encoder.clear_buffer(&self.stores.pages.requests, 0, None);
+                let offered: Vec<_> = gbuffer
+                    .textures()
+                    .into_iter()
+                    .map(|own| context.bindable(own))
+                    .chain(bindings.iter().cloned())
+                    .collect();
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                context.dispatch(
+                    &mut pass,
+                    (TERRAIN_FEEDBACK, "request_pages"),
+                    &offered,
+                    Workgroups::Grid(columns, rows),
+                );
+            },
+        );
     }
 }

@@ -37,17 +37,33 @@ pub(super) struct Layers {
 }
 
 impl Layers {
-    pub(super) fn load(gpu: &Gpu, pack: &Pack, layers: &[terrain::Layer]) -> Result<Self, RenderError> {
+    pub(super) fn load(
+        gpu: &Gpu,
+        pack: &Pack,
+        layers: &[terrain::Layer],
+    ) -> Result<Self, RenderError> {
         let (mut maps, mut normals) = (Vec::new(), Vec::new());
         let place = |list: &mut Vec<u32>, texture: Option<u32>| {
             list.extend(texture.filter(|own| !list.contains(own)));
-            list.iter().position(|&own| Some(own) == texture).map_or(-1, |index| index as i32)
+            list.iter()
+                .position(|&own| Some(own) == texture)
+                .map_or(-1, |index| index as i32)
         };
         let row = |layer: &terrain::Layer| {
-            let (band_color, band_frequency) =
-                layer.strata.map_or((layer.color, 0.0), |own| (own.color, own.thickness.recip()));
-            let (map, normal) = (place(&mut maps, layer.map), place(&mut normals, layer.normal));
-            let terrain::Layer { color, roughness, variation, size, .. } = *layer;
+            let (band_color, band_frequency) = layer
+                .strata
+                .map_or((layer.color, 0.0), |own| (own.color, own.thickness.recip()));
+            let (map, normal) = (
+                place(&mut maps, layer.map),
+                place(&mut normals, layer.normal),
+            );
+            let terrain::Layer {
+                color,
+                roughness,
+                variation,
+                size,
+                ..
+            } = *layer;
             (
                 Layer {
                     color,
@@ -64,19 +80,40 @@ impl Layers {
             )
         };
         let rows: Vec<_> = layers.iter().map(row).collect();
-        let open = |list: Vec<u32>| list.into_iter().map(|index| pack.texture(index)).collect::<Result<Vec<_>, _>>();
+        let open = |list: Vec<u32>| {
+            list.into_iter()
+                .map(|index| pack.texture(index))
+                .collect::<Result<Vec<_>, _>>()
+        };
         let (maps, normals) = (open(maps)?, open(normals)?);
         let arrays = || {
             let way_back = |(map, bytes): &(Texture, Artefact)| {
-                let table =
-                    map.read_companion(bytes)?.ok_or(FormatError::Damaged("a layer's map lacks its table".into()))?;
+                let table = map
+                    .read_companion(bytes)?
+                    .ok_or(FormatError::Damaged("a layer's map lacks its table".into()))?;
                 Ok((Texture::open(&table)?, table))
             };
-            let tables = maps.iter().map(way_back).collect::<Result<Vec<_>, FormatError>>()?;
+            let tables = maps
+                .iter()
+                .map(way_back)
+                .collect::<Result<Vec<_>, FormatError>>()?;
             let unused = || Ok(gpu.array_of("unused", wgpu::TextureFormat::R8Unorm, 1, 1));
-            let [maps, normals] =
-                [&maps, &normals].map(|own| if own.is_empty() { unused() } else { gpu.upload_array(own) });
-            Ok([maps?, if tables.is_empty() { unused() } else { gpu.upload_array(&tables) }?, normals?])
+            let [maps, normals] = [&maps, &normals].map(|own| {
+                if own.is_empty() {
+                    unused()
+                } else {
+                    gpu.upload_array(own)
+                }
+            });
+            Ok([
+                maps?,
+                if tables.is_empty() {
+                    unused()
+                } else {
+                    gpu.upload_array(&tables)
+                }?,
+                normals?,
+            ])
         };
         Ok(Self {
             table: gpu.array::<Layer>("layers", rows.len(), wgpu::BufferUsages::empty())?,
@@ -90,9 +127,17 @@ impl Layers {
     pub(super) fn place(&self, gpu: &Gpu, anchor: DVec3) {
         let placed = |&(row, size): &(Layer, f64)| {
             let whole = (anchor / size).floor();
-            Layer { fraction: (anchor / size - whole).as_vec3(), repeats: whole.as_i64vec3().as_ivec3(), ..row }
+            Layer {
+                fraction: (anchor / size - whole).as_vec3(),
+                repeats: whole.as_i64vec3().as_ivec3(),
+                ..row
+            }
         };
-        gpu.write(&self.table, 0, &self.rows.iter().map(placed).collect::<Vec<_>>());
+        gpu.write(
+            &self.table,
+            0,
+            &self.rows.iter().map(placed).collect::<Vec<_>>(),
+        );
     }
 
     pub(super) fn bindings(&self) -> [Bindable<'_>; 5] {
@@ -101,7 +146,10 @@ impl Layers {
             ("ground_maps", TextureView(&self.arrays[0])),
             ("ground_tables", TextureView(&self.arrays[1])),
             ("ground_normals", TextureView(&self.arrays[2])),
-            ("ground_sampler", wgpu::BindingResource::Sampler(&self.sampler)),
+            (
+                "ground_sampler",
+                wgpu::BindingResource::Sampler(&self.sampler),
+            ),
         ]
     }
 }

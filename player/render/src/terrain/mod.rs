@@ -87,8 +87,15 @@ struct Stores {
 }
 
 impl Stores {
-    fn new(gpu: &Gpu, surface: &Arc<Surface>, settings: &TerrainSettings) -> Result<Self, RenderError> {
-        let (patches, pages) = (Patches::new(gpu, settings.window)?, Pages::new(gpu, &surface.grid, settings)?);
+    fn new(
+        gpu: &Gpu,
+        surface: &Arc<Surface>,
+        settings: &TerrainSettings,
+    ) -> Result<Self, RenderError> {
+        let (patches, pages) = (
+            Patches::new(gpu, settings.window)?,
+            Pages::new(gpu, &surface.grid, settings)?,
+        );
         let readbacks = Readbacks::new(gpu, patches.draw.size() + pages.requests.size());
         Ok(Self {
             settings: settings.clone(),
@@ -117,11 +124,14 @@ impl Terrain {
         world: &World,
         settings: &PlayerSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let Some((surface, terrain)) = world.surface().cloned().zip(world.scene().terrain.as_ref()) else {
+        let Some((surface, terrain)) = world.surface().cloned().zip(world.scene().terrain.as_ref())
+        else {
             return Ok(None);
         };
-        let (layers, stores) =
-            (Layers::load(gpu, pack, &terrain.layers)?, Stores::new(gpu, &surface, &settings.terrain)?);
+        let (layers, stores) = (
+            Layers::load(gpu, pack, &terrain.layers)?,
+            Stores::new(gpu, &surface, &settings.terrain)?,
+        );
         Ok(Some(Self {
             surface,
             uniform: gpu.uniform("landscape", &Landscape::default()),
@@ -150,16 +160,32 @@ impl Terrain {
         if still.is_none_or(|sample| sample == 0) {
             self.collect();
         }
-        let (grid, eye, Stores { tiles, pages, .. }) = (self.surface.grid, sight.viewpoint.position, &mut self.stores);
+        let (grid, eye, Stores { tiles, pages, .. }) = (
+            self.surface.grid,
+            sight.viewpoint.position,
+            &mut self.stores,
+        );
         let (located, [first, last]) = (grid.locate(eye.xz()), grid.span(0));
         let changed = tiles.follow(gpu, located, still.is_some());
         let anchor = located.floor().as_ivec2().clamp(first, last);
         let place = grid.position(anchor.as_dvec2()).extend(eye.y).xzy();
-        pages.follow(gpu, tiles, (&sight, anchor), if still.is_some() { None } else { Some(own.pages_per_frame) });
+        pages.follow(
+            gpu,
+            tiles,
+            (&sight, anchor),
+            if still.is_some() {
+                None
+            } else {
+                Some(own.pages_per_frame)
+            },
+        );
         self.layers.place(gpu, place);
 
-        let ((anchor_high, anchor_low), tolerance) = (split(place), sight.tolerance(settings.lod.error_px, 0.0));
-        let tolerance = DVec2::new(tolerance.metres, tolerance.per_metre).as_vec2().max(Vec2::ZERO);
+        let ((anchor_high, anchor_low), tolerance) =
+            (split(place), sight.tolerance(settings.lod.error_px, 0.0));
+        let tolerance = DVec2::new(tolerance.metres, tolerance.per_metre)
+            .as_vec2()
+            .max(Vec2::ZERO);
         let windows = &tiles.stream.windows;
         let landscape = Landscape {
             anchor_high,
@@ -173,7 +199,10 @@ impl Terrain {
             tolerance,
             noise_origin: place.xz().rem_euclid(DVec2::splat(NOISE_PERIOD)).as_vec2(),
             layers: self.surface.layers as u32,
-            whole_level: windows.iter().take_while(|window| !window.holds_all()).count() as f32,
+            whole_level: windows
+                .iter()
+                .take_while(|window| !window.holds_all())
+                .count() as f32,
             stochastic: own.stochastic.into(),
             frustum: settings.culling.frustum.into(),
             page_levels: pages.levels(),
@@ -189,8 +218,17 @@ impl Terrain {
 
     /// Asks for what this frame has drawn and wanted.
     pub(crate) fn send(&mut self, encoder: &mut wgpu::CommandEncoder) {
-        let Stores { readbacks, patches, pages, .. } = &mut self.stores;
-        readbacks.send(encoder, &[&patches.draw, &pages.requests], pages.firsts.clone());
+        let Stores {
+            readbacks,
+            patches,
+            pages,
+            ..
+        } = &mut self.stores;
+        readbacks.send(
+            encoder,
+            &[&patches.draw, &pages.requests],
+            pages.firsts.clone(),
+        );
     }
 
     /// Takes the answers that have arrived. Returns whether other pages are wanted now.
@@ -212,22 +250,38 @@ impl Terrain {
     }
 
     fn stored(&self) -> impl Iterator<Item = Bindable<'_>> {
-        let Stores { tiles, patches, pages, .. } = &self.stores;
-        tiles.bindings().into_iter().chain(patches.bindings()).chain(pages.bindings())
+        let Stores {
+            tiles,
+            patches,
+            pages,
+            ..
+        } = &self.stores;
+        tiles
+            .bindings()
+            .into_iter()
+            .chain(patches.bindings())
+            .chain(pages.bindings())
     }
 
     pub(crate) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
-        self.stored().chain(self.layers.bindings()).chain([("landscape", self.uniform.as_entire_binding())])
+        self.stored()
+            .chain(self.layers.bindings())
+            .chain([("landscape", self.uniform.as_entire_binding())])
     }
 
     pub(crate) fn stats(&self) -> TerrainStats {
         let (grid, Stores { tiles, pages, .. }) = (self.surface.grid, &self.stores);
-        let nodes = |level| (grid.squares(level, PATCH_CELLS)[1] + 1).as_u64vec2().element_product();
+        let nodes = |level| {
+            (grid.squares(level, PATCH_CELLS)[1] + 1)
+                .as_u64vec2()
+                .element_product()
+        };
         let bytes = |(_, resource): Bindable| match resource {
             wgpu::BindingResource::Buffer(own) => own.buffer.size(),
-            wgpu::BindingResource::TextureView(view) => {
-                view.texture().format().theoretical_memory_footprint(view.texture().size())
-            }
+            wgpu::BindingResource::TextureView(view) => view
+                .texture()
+                .format()
+                .theoretical_memory_footprint(view.texture().size()),
             _ => 0,
         };
         TerrainStats {

@@ -47,7 +47,10 @@ struct PageId {
 
 impl PageId {
     fn new(level: u32, at: I64Vec2) -> Self {
-        Self { level: Reverse(level), at: at.into() }
+        Self {
+            level: Reverse(level),
+            at: at.into(),
+        }
     }
 }
 
@@ -76,13 +79,27 @@ pub(super) struct Pages {
 }
 
 impl Pages {
-    pub(super) fn new(gpu: &Gpu, grid: &Grid, settings: &TerrainSettings) -> Result<Self, RenderError> {
-        let side = if settings.cache == TerrainCache::None { 0 } else { settings.cache_pages.isqrt() };
+    pub(super) fn new(
+        gpu: &Gpu,
+        grid: &Grid,
+        settings: &TerrainSettings,
+    ) -> Result<Self, RenderError> {
+        let side = if settings.cache == TerrainCache::None {
+            0
+        } else {
+            settings.cache_pages.isqrt()
+        };
         let shift = (grid.cell * f64::from(TILE_CELLS) / PAGE / FINEST_TEXEL)
             .log2()
             .round()
             .clamp(0.0, MAX_LEVELS as f64 - f64::from(LEVELS)) as u32;
-        let entries = || gpu.array::<u32>("pages", MAX_LEVELS * settings.window.pow(2) as usize, BufferUsages::empty());
+        let entries = || {
+            gpu.array::<u32>(
+                "pages",
+                MAX_LEVELS * settings.window.pow(2) as usize,
+                BufferUsages::empty(),
+            )
+        };
         let atlas = |format| {
             gpu.target("terrain pages", format, [(side * SLOT).max(1); 2])
                 .map(|own| own.create_view(&Default::default()))
@@ -100,10 +117,17 @@ impl Pages {
             frame: 0,
             wanted: 0,
             jobs: 0,
-            atlases: [atlas(TextureFormat::Rgba8UnormSrgb)?, atlas(TextureFormat::Rgba8Unorm)?],
+            atlases: [
+                atlas(TextureFormat::Rgba8UnormSrgb)?,
+                atlas(TextureFormat::Rgba8Unorm)?,
+            ],
             requests: entries()?,
             table: entries()?,
-            job_table: gpu.array::<PageJob>("pages", (side * side) as usize, BufferUsages::empty())?,
+            job_table: gpu.array::<PageJob>(
+                "pages",
+                (side * side) as usize,
+                BufferUsages::empty(),
+            )?,
         })
     }
 
@@ -133,7 +157,13 @@ impl Pages {
         (self.cells(0) / PAGE) as f32
     }
 
-    fn tile_of(&self, PageId { level: Reverse(level), at }: PageId) -> TileId {
+    fn tile_of(
+        &self,
+        PageId {
+            level: Reverse(level),
+            at,
+        }: PageId,
+    ) -> TileId {
         TileId {
             level: level.saturating_sub(self.shift),
             at: (I64Vec2::from(at) >> self.shift.saturating_sub(level)).as_ivec2(),
@@ -142,34 +172,55 @@ impl Pages {
 
     /// Where the anchor lies in each level's window, in pages.
     pub(super) fn windows(&self, anchor: IVec2) -> [Vec4; MAX_LEVELS] {
-        let place =
-            |level: usize, first: &I64Vec2| (anchor.as_dvec2() / self.cells(level as u32) - first.as_dvec2()).as_vec2();
+        let place = |level: usize, first: &I64Vec2| {
+            (anchor.as_dvec2() / self.cells(level as u32) - first.as_dvec2()).as_vec2()
+        };
         std::array::from_fn(|level| {
-            self.firsts.get(level).map_or(Vec2::ZERO, |first| place(level, first)).extend(0.0).extend(0.0)
+            self.firsts
+                .get(level)
+                .map_or(Vec2::ZERO, |first| place(level, first))
+                .extend(0.0)
+                .extend(0.0)
         })
     }
 
     /// Every page of windows that start at `firsts`, in the table's order.
     fn entries<'a>(&self, firsts: &'a [I64Vec2]) -> impl Iterator<Item = PageId> + use<'a> {
         let square = each_of([IVec2::ZERO, IVec2::splat(self.window - 1)]);
-        (0..)
-            .zip(firsts)
-            .flat_map(move |(level, first)| square.clone().map(move |own| PageId::new(level, first + own.as_i64vec2())))
+        (0..).zip(firsts).flat_map(move |(level, first)| {
+            square
+                .clone()
+                .map(move |own| PageId::new(level, first + own.as_i64vec2()))
+        })
     }
 
     /// Takes what a frame's pixels have asked for. Returns whether that is something else than before.
     pub(super) fn take_requests(&mut self, requests: &[u32], firsts: &[I64Vec2]) -> bool {
-        let asked = self.entries(firsts).zip(requests).filter(|own| *own.1 != 0).map(|own| own.0);
+        let asked = self
+            .entries(firsts)
+            .zip(requests)
+            .filter(|own| *own.1 != 0)
+            .map(|own| own.0);
         // Each pixel blends towards the next coarser level.
-        let with_parent = |page: PageId| [page, PageId::new(page.level.0 + 1, I64Vec2::from(page.at) >> 1)];
-        let requested = asked.flat_map(with_parent).filter(|page| page.level.0 < self.levels()).collect();
+        let with_parent = |page: PageId| {
+            [
+                page,
+                PageId::new(page.level.0 + 1, I64Vec2::from(page.at) >> 1),
+            ]
+        };
+        let requested = asked
+            .flat_map(with_parent)
+            .filter(|page| page.level.0 < self.levels())
+            .collect();
         std::mem::replace(&mut self.requested, requested) != self.requested
     }
 
     /// The pages in a frustum that are no finer than it could use. Hidden ones count too, so these are the coarser.
     fn foreseen(&self, tiles: &Tiles, sight: &Sight) -> impl Iterator<Item = PageId> {
         self.entries(&self.firsts).filter(move |&page| {
-            let (Some((_, heights)), cells) = (tiles.find(self.tile_of(page)), self.cells(page.level.0)) else {
+            let (Some((_, heights)), cells) =
+                (tiles.find(self.tile_of(page)), self.cells(page.level.0))
+            else {
                 return false;
             };
             let corner = |end: usize| {
@@ -178,50 +229,92 @@ impl Pages {
                     .extend(heights[end].into())
                     .xzy()
             };
-            let (bounds, (metres, growth)) = (Bounds { min: corner(0), max: corner(1) }, sight.pixel());
+            let (bounds, (metres, growth)) = (
+                Bounds {
+                    min: corner(0),
+                    max: corner(1),
+                },
+                sight.pixel(),
+            );
 
             let pixel = metres + growth * sight.distance(&bounds);
-            (1.5 * pixel..8.0 * pixel).contains(&(cells * self.grid.cell / PAGE)) && sight.contains(&bounds)
+            (1.5 * pixel..8.0 * pixel).contains(&(cells * self.grid.cell / PAGE))
+                && sight.contains(&bounds)
         })
     }
 
     /// As many pages around the viewer at every level as the atlas holds.
     fn composite(&self, eye: DVec2) -> Vec<PageId> {
-        let side = (self.side * self.side / self.levels()).isqrt().min(self.window as u32) as i32;
+        let side = (self.side * self.side / self.levels())
+            .isqrt()
+            .min(self.window as u32) as i32;
         let around = |level: u32| {
-            let first = (eye / self.cells(level) - f64::from(side) / 2.0).round().as_i64vec2();
-            each_of([IVec2::ZERO, IVec2::splat(side - 1)]).map(move |own| PageId::new(level, first + own.as_i64vec2()))
+            let first = (eye / self.cells(level) - f64::from(side) / 2.0)
+                .round()
+                .as_i64vec2();
+            each_of([IVec2::ZERO, IVec2::splat(side - 1)])
+                .map(move |own| PageId::new(level, first + own.as_i64vec2()))
         };
         (0..self.levels()).rev().flat_map(around).collect()
     }
 
     /// Decides what is resident, and lists the new pages: at most `budget`, or all that a still picture needs.
-    pub(super) fn follow(&mut self, gpu: &Gpu, tiles: &Tiles, (sight, anchor): (&Sight, IVec2), budget: Option<u32>) {
+    pub(super) fn follow(
+        &mut self,
+        gpu: &Gpu,
+        tiles: &Tiles,
+        (sight, anchor): (&Sight, IVec2),
+        budget: Option<u32>,
+    ) {
         if self.side == 0 {
             return;
         }
-        let (eye, half) = (self.grid.locate(sight.viewpoint.position.xz()), f64::from(self.window) / 2.0);
+        let (eye, half) = (
+            self.grid.locate(sight.viewpoint.position.xz()),
+            f64::from(self.window) / 2.0,
+        );
         self.firsts = (0..self.levels())
-            .map(|level| (eye / self.cells(level) - half).clamp_length_max(1e15).round().as_i64vec2())
+            .map(|level| {
+                (eye / self.cells(level) - half)
+                    .clamp_length_max(1e15)
+                    .round()
+                    .as_i64vec2()
+            })
             .collect();
-        let mut wanted =
-            if self.is_paged() { Vec::from_iter(self.requested.iter().copied()) } else { self.composite(eye) };
+        let mut wanted = if self.is_paged() {
+            Vec::from_iter(self.requested.iter().copied())
+        } else {
+            self.composite(eye)
+        };
         if let Some(last) = self
             .last
             .replace(sight.viewpoint)
             .filter(|last| self.is_paged() && budget.is_some() && *last != sight.viewpoint)
         {
-            wanted.extend(self.foreseen(tiles, &ahead(sight, &last)).collect::<BTreeSet<_>>());
+            wanted.extend(
+                self.foreseen(tiles, &ahead(sight, &last))
+                    .collect::<BTreeSet<_>>(),
+            );
         }
         let mut seen = HashSet::new();
         wanted.retain(|&page| {
-            seen.insert(page) && (self.resident.contains_key(&page) || tiles.find(self.tile_of(page)).is_some())
+            seen.insert(page)
+                && (self.resident.contains_key(&page) || tiles.find(self.tile_of(page)).is_some())
         });
         wanted.truncate((self.side * self.side) as usize);
         (self.wanted, self.frame) = (wanted.len() as u32, self.frame + 1);
-        wanted.retain(|page| self.resident.get_mut(page).map(|own| own.1 = self.frame).is_none());
+        wanted.retain(|page| {
+            self.resident
+                .get_mut(page)
+                .map(|own| own.1 = self.frame)
+                .is_none()
+        });
         // A page of a tile that is still fading in would show it early.
-        wanted.retain(|&page| tiles.find(self.tile_of(page)).is_some_and(|own| own.0 == 1.0));
+        wanted.retain(|&page| {
+            tiles
+                .find(self.tile_of(page))
+                .is_some_and(|own| own.0 == 1.0)
+        });
         let jobs: Vec<_> = wanted
             .into_iter()
             .take(budget.map_or(usize::MAX, |most| most as usize))
@@ -231,17 +324,30 @@ impl Pages {
         gpu.write(&self.job_table, 0, &jobs);
         // A still picture does not depend on what earlier frames have left.
         let entry = |page| {
-            self.resident.get(&page).filter(|own| budget.is_some() || own.1 == self.frame).map_or(0, |own| own.0 + 1)
+            self.resident
+                .get(&page)
+                .filter(|own| budget.is_some() || own.1 == self.frame)
+                .map_or(0, |own| own.0 + 1)
         };
-        gpu.write(&self.table, 0, &self.entries(&self.firsts).map(entry).collect::<Vec<u32>>());
+        gpu.write(
+            &self.table,
+            0,
+            &self.entries(&self.firsts).map(entry).collect::<Vec<u32>>(),
+        );
     }
 
     /// Gives a page a free slot, or that of the page that has been unwanted longest.
     fn admit(&mut self, page: PageId, anchor: IVec2) -> PageJob {
         let is_full = self.count() == self.side * self.side;
-        let oldest =
-            self.resident.iter().filter(|_| is_full).min_by_key(|(_, (slot, frame))| (frame, slot)).map(|own| *own.0);
-        let slot = oldest.and_then(|oldest| self.resident.remove(&oldest)).map_or(self.count(), |own| own.0);
+        let oldest = self
+            .resident
+            .iter()
+            .filter(|_| is_full)
+            .min_by_key(|(_, (slot, frame))| (frame, slot))
+            .map(|own| *own.0);
+        let slot = oldest
+            .and_then(|oldest| self.resident.remove(&oldest))
+            .map_or(self.count(), |own| own.0);
         self.resident.insert(page, (slot, self.frame));
         let (cells, tile) = (self.cells(page.level.0), self.tile_of(page));
         PageJob {

@@ -23,7 +23,11 @@ shared_struct! {
     }
 }
 
-const EMPTY: Slot = Slot { at: IVec2::ZERO, fade: -1.0, _end: 0 };
+const EMPTY: Slot = Slot {
+    at: IVec2::ZERO,
+    fade: -1.0,
+    _end: 0,
+};
 
 /// A tile as the GPU takes it.
 pub(super) struct Texels {
@@ -42,13 +46,21 @@ impl Texels {
     fn of(surface: &Surface, id: TileId, tile: &Tile) -> Self {
         let area = Tile::SIDE * Tile::SIDE;
         let group = |planes: &[u8]| {
-            (0..area).map(|at| [0, 1, 2, 3].map(|plane| planes.get(plane * area + at).copied().unwrap_or(0))).collect()
+            (0..area)
+                .map(|at| {
+                    [0, 1, 2, 3].map(|plane| planes.get(plane * area + at).copied().unwrap_or(0))
+                })
+                .collect()
         };
         Self {
             patches: tile.patches,
             heights: Tile::samples().map(|at| tile.height(at)).collect(),
             slopes: Tile::samples()
-                .map(|at| tile.slope(&surface.grid, id, at).to_array().map(|rise| f16::from_f32(rise.clamp(-6e4, 6e4))))
+                .map(|at| {
+                    tile.slope(&surface.grid, id, at)
+                        .to_array()
+                        .map(|rise| f16::from_f32(rise.clamp(-6e4, 6e4)))
+                })
                 .collect(),
             shares: tile.planes.chunks(4 * area).map(group).collect(),
         }
@@ -69,14 +81,22 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub(super) fn new(gpu: &Gpu, surface: &Arc<Surface>, side: u32) -> Result<Self, RenderError> {
-        let (count, texels, layers) =
-            ((LEVELS * side * side) as usize, side * Tile::SIDE as u32, LEVELS * groups(surface));
+        let (count, texels, layers) = (
+            (LEVELS * side * side) as usize,
+            side * Tile::SIDE as u32,
+            LEVELS * groups(surface),
+        );
         let (windows, surface) = (
-            (0..LEVELS).map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS))).collect(),
+            (0..LEVELS)
+                .map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS)))
+                .collect(),
             surface.clone(),
         );
         let read = move |level: usize, at| {
-            let id = TileId { level: level as u32, at };
+            let id = TileId {
+                level: level as u32,
+                at,
+            };
             surface.tile(id).map(|tile| Texels::of(&surface, id, &tile))
         };
         Ok(Self {
@@ -92,7 +112,8 @@ impl Tiles {
     }
 
     fn index(&self, TileId { level, at }: TileId) -> usize {
-        level as usize * self.slots.len() / LEVELS as usize + self.stream.windows[level as usize].slot(at)
+        level as usize * self.slots.len() / LEVELS as usize
+            + self.stream.windows[level as usize].slot(at)
     }
 
     /// A resident tile's fade, and its least and greatest height.
@@ -108,21 +129,37 @@ impl Tiles {
     /// Moves the windows to a viewer at `sample`. Returns whether anything has changed.
     pub(super) fn follow(&mut self, gpu: &Gpu, sample: DVec2, waits: bool) -> bool {
         let (area, top) = (self.slots.len() / LEVELS as usize, LEVELS as usize - 1);
-        self.stream.follow(|level| sample / f64::from(TILE_CELLS << level));
+        self.stream
+            .follow(|level| sample / f64::from(TILE_CELLS << level));
         // Nothing can stand in for the coarsest level, so the first frame waits for it.
         let is_first = self.slots[top * area..].iter().all(|own| own.0.fade < 0.0);
-        self.stream.poll(if waits { 0 } else { top + usize::from(!is_first) });
+        self.stream.poll(if waits {
+            0
+        } else {
+            top + usize::from(!is_first)
+        });
         let mut changed = false;
         // From fine to coarse, so that each starts in the frame after its parent has ended.
         for (index, level) in (0..self.slots.len()).map(|index| (index, (index / area) as u32)) {
             let Slot { at, fade, .. } = self.slots[index].0;
             let is_due = || {
                 level == LEVELS - 1
-                    || self.find(TileId { level: level + 1, at: at >> 1 }).is_some_and(|own| own.0 == 1.0)
+                    || self
+                        .find(TileId {
+                            level: level + 1,
+                            at: at >> 1,
+                        })
+                        .is_some_and(|own| own.0 == 1.0)
             };
             if (0.0..1.0).contains(&fade) && (waits || is_due()) {
-                (self.slots[index].0.fade, changed) =
-                    (if waits { 1.0 } else { (fade + 1.0 / FADE_FRAMES).min(1.0) }, true);
+                (self.slots[index].0.fade, changed) = (
+                    if waits {
+                        1.0
+                    } else {
+                        (fade + 1.0 / FADE_FRAMES).min(1.0)
+                    },
+                    true,
+                );
             }
         }
         for Arrival { window, slot, tile } in self.stream.take_arrivals() {
@@ -131,25 +168,56 @@ impl Tiles {
                 let heights = texels
                     .patches
                     .iter()
-                    .fold([f32::MAX, f32::MIN], |all, own| [all[0].min(own.heights[0]), all[1].max(own.heights[1])]);
-                self.slots[window * area + slot] =
-                    (Slot { at, fade: f32::from(waits || window == top), _end: 0 }, heights);
-                self.upload(gpu, TileId { level: window as u32, at }, &texels);
+                    .fold([f32::MAX, f32::MIN], |all, own| {
+                        [all[0].min(own.heights[0]), all[1].max(own.heights[1])]
+                    });
+                self.slots[window * area + slot] = (
+                    Slot {
+                        at,
+                        fade: f32::from(waits || window == top),
+                        _end: 0,
+                    },
+                    heights,
+                );
+                self.upload(
+                    gpu,
+                    TileId {
+                        level: window as u32,
+                        at,
+                    },
+                    &texels,
+                );
             }
         }
         if changed {
-            gpu.write(&self.slot_table, 0, &self.slots.iter().map(|own| own.0).collect::<Vec<_>>());
+            gpu.write(
+                &self.slot_table,
+                0,
+                &self.slots.iter().map(|own| own.0).collect::<Vec<_>>(),
+            );
         }
         changed
     }
 
     fn upload(&self, gpu: &Gpu, id: TileId, texels: &Texels) {
-        let corner = id.at.rem_euclid(IVec2::splat(self.stream.windows[0].side)).as_uvec2() * Tile::SIDE as u32;
+        let corner = id
+            .at
+            .rem_euclid(IVec2::splat(self.stream.windows[0].side))
+            .as_uvec2()
+            * Tile::SIDE as u32;
         gpu.write(&self.patch_table, self.index(id) as u32, &[texels.patches]);
-        gpu.write_square(&self.heights, corner.extend(id.level).into(), &texels.heights);
+        gpu.write_square(
+            &self.heights,
+            corner.extend(id.level).into(),
+            &texels.heights,
+        );
         gpu.write_square(&self.slopes, corner.extend(id.level).into(), &texels.slopes);
         for (group, shares) in (0..).zip(&texels.shares) {
-            gpu.write_square(&self.shares, corner.extend(group * LEVELS + id.level).into(), shares);
+            gpu.write_square(
+                &self.shares,
+                corner.extend(group * LEVELS + id.level).into(),
+                shares,
+            );
         }
     }
 
@@ -160,7 +228,10 @@ impl Tiles {
             ("tile_heights", TextureView(&self.heights)),
             ("tile_slopes", TextureView(&self.slopes)),
             ("tile_shares", TextureView(&self.shares)),
-            ("tile_sampler", wgpu::BindingResource::Sampler(&self.sampler)),
+            (
+                "tile_sampler",
+                wgpu::BindingResource::Sampler(&self.sampler),
+            ),
         ]
     }
 }

@@ -40,12 +40,32 @@ pub(crate) struct Print {
 
 impl Print {
     pub(crate) fn new(gpu: &Gpu, grade: Option<&Grade>) -> Result<Self, RenderError> {
-        let colors: Vec<_> = grade.iter().flat_map(|grade| &grade.colors).map(|color| color.extend(0.0)).collect();
-        let grade = grade.map(|&Grade { side, domain: [least, most], .. }| {
-            let grade_scale = (side - 1) as f32 / (most - least);
-            Tone { grade_scale, grade_offset: -least * grade_scale, grade_side: side, ..Tone::default() }
-        });
-        Ok(Self { grade_table: gpu.table("colours in the grade", &colors)?, grade, dusk: (0.0, 1.0), film: None })
+        let colors: Vec<_> = grade
+            .iter()
+            .flat_map(|grade| &grade.colors)
+            .map(|color| color.extend(0.0))
+            .collect();
+        let grade = grade.map(
+            |&Grade {
+                 side,
+                 domain: [least, most],
+                 ..
+             }| {
+                let grade_scale = (side - 1) as f32 / (most - least);
+                Tone {
+                    grade_scale,
+                    grade_offset: -least * grade_scale,
+                    grade_side: side,
+                    ..Tone::default()
+                }
+            },
+        );
+        Ok(Self {
+            grade_table: gpu.table("colours in the grade", &colors)?,
+            grade,
+            dusk: (0.0, 1.0),
+            film: None,
+        })
     }
 
     /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see everything.
@@ -56,7 +76,10 @@ impl Print {
 
     pub(crate) fn load_film(&mut self, gpu: &Gpu, film: Option<Film>) {
         self.film = film.map(|film| {
-            let buffer = self.film.take().unwrap_or_else(|| gpu.uniform("film", &film));
+            let buffer = self
+                .film
+                .take()
+                .unwrap_or_else(|| gpu.uniform("film", &film));
             gpu.write(&buffer, 0, &[film]);
             buffer
         });
@@ -90,7 +113,11 @@ impl Print {
         };
         let pass = ScreenPass::new(TONE, on).parameters(parameters);
         let pass = pass.bindings([("grade_table", self.grade_table.as_entire_binding())]);
-        let pass = pass.bindings(self.film.iter().map(|film| ("film", film.as_entire_binding())));
+        let pass = pass.bindings(
+            self.film
+                .iter()
+                .map(|film| ("film", film.as_entire_binding())),
+        );
         pass.textures([("radiance", radiance)])
             .textures(flare.map(|own| ("flare", own.0)))
             .textures(bloom.map(|own| ("bloom", own.0)))
@@ -99,9 +126,17 @@ impl Print {
 }
 
 /// `notes` are TAA's, which have a mask without jitter.
-pub(crate) fn outline(graph: &mut Graph, gbuffer: GBuffer, notes: Option<Handle>, (target, size): (Handle, [u32; 2])) {
-    let pass =
-        ScreenPass::new(OUTLINE, switches([("SMOOTHED", notes.is_some())])).parameters(size.map(|side| side as f32));
-    let pass = pass.textures(gbuffer.textures()).textures(notes.map(|notes| ("history_notes", notes)));
-    pass.blending(wgpu::BlendState::ALPHA_BLENDING).add(graph, "outline", &[target]);
+pub(crate) fn outline(
+    graph: &mut Graph,
+    gbuffer: GBuffer,
+    notes: Option<Handle>,
+    (target, size): (Handle, [u32; 2]),
+) {
+    let pass = ScreenPass::new(OUTLINE, switches([("SMOOTHED", notes.is_some())]))
+        .parameters(size.map(|side| side as f32));
+    let pass = pass
+        .textures(gbuffer.textures())
+        .textures(notes.map(|notes| ("history_notes", notes)));
+    pass.blending(wgpu::BlendState::ALPHA_BLENDING)
+        .add(graph, "outline", &[target]);
 }

@@ -60,7 +60,16 @@ const REFLECTIONS: Kind = Kind {
     memory: 10.0,
     spacings: &[1.0, 2.0, 4.0],
     passes: ["ssr", "ssr accumulate", "ssr denoise"],
-    textures: ["ssr rays", "ssr 0", "ssr 1", "ssr notes 0", "ssr notes 1", "ssr blur 0", "ssr blur 1", "ssr"],
+    textures: [
+        "ssr rays",
+        "ssr 0",
+        "ssr 1",
+        "ssr notes 0",
+        "ssr notes 1",
+        "ssr blur 0",
+        "ssr blur 1",
+        "ssr",
+    ],
 };
 
 const BOUNCE: Kind = Kind {
@@ -68,7 +77,16 @@ const BOUNCE: Kind = Kind {
     memory: 20.0,
     spacings: &[1.0, 2.0, 1.0],
     passes: ["ssgi", "ssgi accumulate", "ssgi denoise"],
-    textures: ["ssgi rays", "ssgi 0", "ssgi 1", "ssgi notes 0", "ssgi notes 1", "ssgi blur 0", "ssgi blur 1", "ssgi"],
+    textures: [
+        "ssgi rays",
+        "ssgi 0",
+        "ssgi 1",
+        "ssgi notes 0",
+        "ssgi notes 1",
+        "ssgi blur 0",
+        "ssgi blur 1",
+        "ssgi",
+    ],
 };
 
 /// Whether any rays are gathered over frames.
@@ -98,9 +116,15 @@ impl<'a> Traced<'a> {
         if settings.shadow.contact > 0.0 {
             lit.add("CONTACT", nearest);
         }
-        let last = graph.shaped("last light", TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4));
+        let last = graph.shaped(
+            "last light",
+            TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4),
+        );
         let size = world.first_bounds().radius();
-        let radius = settings.gi.radius.unwrap_or(size.min(LARGEST_AUTO_RADIUS) as f32);
+        let radius = settings
+            .gi
+            .radius
+            .unwrap_or(size.min(LARGEST_AUTO_RADIUS) as f32);
         let rays = Rays {
             count: 1,
             frame: self.still.unwrap_or(self.history.frames % 4096),
@@ -108,25 +132,45 @@ impl<'a> Traced<'a> {
             thickness: radius / 8.0,
             max_roughness: settings.reflections.max_roughness,
             rescale: self.history.rescale,
-            is_open: (!lit.switches.iter().any(|own| ["VOLUMES", "PROBES"].contains(own))).into(),
+            is_open: (!lit
+                .switches
+                .iter()
+                .any(|own| ["VOLUMES", "PROBES"].contains(own)))
+            .into(),
         };
         let (bindings, handle) = (lit.bindings.clone(), lit.handle);
         let mut send = |kind: &Kind, rays| {
-            let pass = ScreenPass::new(SCREEN_RAYS, switches([("DIFFUSE", kind.step > 1)])).parameters(rays);
+            let pass = ScreenPass::new(SCREEN_RAYS, switches([("DIFFUSE", kind.step > 1)]))
+                .parameters(rays);
             self.gather(
                 graph,
                 kind,
-                pass.bindings(bindings.clone()).textures([nearest, ("last_light", last)]).after(handle),
+                pass.bindings(bindings.clone())
+                    .textures([nearest, ("last_light", last)])
+                    .after(handle),
             )
         };
         if settings.gi.screen {
             lit.add(
                 "BOUNCE",
-                ("screen_bounce", send(&BOUNCE, Rays { count: settings.gi.rays, reach: radius, ..rays })),
+                (
+                    "screen_bounce",
+                    send(
+                        &BOUNCE,
+                        Rays {
+                            count: settings.gi.rays,
+                            reach: radius,
+                            ..rays
+                        },
+                    ),
+                ),
             );
         }
         if settings.reflections.screen {
-            lit.add("REFLECTIONS", ("screen_reflections", send(&REFLECTIONS, rays)));
+            lit.add(
+                "REFLECTIONS",
+                ("screen_reflections", send(&REFLECTIONS, rays)),
+            );
         }
         is_on(settings).then_some(last)
     }
@@ -134,19 +178,28 @@ impl<'a> Traced<'a> {
     fn nearest_depths(&self, graph: &mut Graph<'a>) -> Handle {
         // Every level has exactly half the size of the one below.
         let size = graph.size.map(|side| side.next_multiple_of(1 << LEVELS));
-        let shape = TargetShape { mips: LEVELS, ..TargetShape::new(wgpu::TextureFormat::R32Float, size) };
+        let shape = TargetShape {
+            mips: LEVELS,
+            ..TargetShape::new(wgpu::TextureFormat::R32Float, size)
+        };
         let (pyramid, depth) = (graph.shaped("nearest depths", shape), self.gbuffer.depth);
-        graph.pass("nearest depths", &[depth], &[pyramid], move |context, encoder| {
-            let mut from = context.view(depth).clone();
-            for level in 0..LEVELS {
-                let (pass, to) = (
-                    ScreenPass::new(NEAREST, switches([("FIRST", level == 0)])),
-                    slice(context.view(pyramid), level, 0),
-                );
-                pass.bindings([("source", TextureView(&from))]).draw(context, encoder, &[&to]);
-                from = to;
-            }
-        });
+        graph.pass(
+            "nearest depths",
+            &[depth],
+            &[pyramid],
+            move |context, encoder| {
+                let mut from = context.view(depth).clone();
+                for level in 0..LEVELS {
+                    let (pass, to) = (
+                        ScreenPass::new(NEAREST, switches([("FIRST", level == 0)])),
+                        slice(context.view(pyramid), level, 0),
+                    );
+                    pass.bindings([("source", TextureView(&from))])
+                        .draw(context, encoder, &[&to]);
+                    from = to;
+                }
+            },
+        );
         pyramid
     }
 
@@ -155,39 +208,62 @@ impl<'a> Traced<'a> {
         let (view, surfaces, step) = (self.view, self.gbuffer.textures(), kind.step);
         let shape = TargetShape::new(RADIANCE_FORMAT, graph.size.map(|side| side.div_ceil(step)));
         let [own @ .., result] = kind.textures;
-        let [noisy, even, odd, even_notes, odd_notes, blurs @ ..] = own.map(|name| graph.shaped(name, shape));
-        rays.textures(surfaces.clone()).add(graph, kind.passes[0], &[noisy]);
+        let [noisy, even, odd, even_notes, odd_notes, blurs @ ..] =
+            own.map(|name| graph.shaped(name, shape));
+        rays.textures(surfaces.clone())
+            .add(graph, kind.passes[0], &[noisy]);
 
         let mut sides = [[even, even_notes], [odd, odd_notes]];
         sides.rotate_left(self.history.frames as usize % 2);
         let ([history, notes], written) = (sides[0], sides[1]);
-        let memory = self.still.map_or(kind.memory, |sample| if sample == 0 { 0.0 } else { 1e4 });
-        let parameters =
-            Accumulate { step: step as f32, memory, rescale: self.history.rescale, still: self.still.is_some().into() };
-        let pass = ScreenPass::new(ACCUMULATE, Vec::new()).view(view).parameters(parameters).textures(surfaces.clone());
-        pass.textures([("source", noisy), ("history", history), ("history_notes", notes)]).add(
-            graph,
-            kind.passes[1],
-            &written,
-        );
+        let memory = self
+            .still
+            .map_or(kind.memory, |sample| if sample == 0 { 0.0 } else { 1e4 });
+        let parameters = Accumulate {
+            step: step as f32,
+            memory,
+            rescale: self.history.rescale,
+            still: self.still.is_some().into(),
+        };
+        let pass = ScreenPass::new(ACCUMULATE, Vec::new())
+            .view(view)
+            .parameters(parameters)
+            .textures(surfaces.clone());
+        pass.textures([
+            ("source", noisy),
+            ("history", history),
+            ("history_notes", notes),
+        ])
+        .add(graph, kind.passes[1], &written);
 
         let (result, spacings) = (graph.texture(result, RADIANCE_FORMAT), kind.spacings);
-        let reads: Vec<_> = surfaces.iter().map(|own| own.1).chain([written[0]]).collect();
-        graph.pass(kind.passes[2], &reads, &[blurs[0], blurs[1], result], move |context, encoder| {
-            let mut source = written[0];
-            for (index, &spacing) in spacings.iter().enumerate() {
-                let (target, target_step) =
-                    if index + 1 == spacings.len() { (result, 1) } else { (blurs[index % 2], step) };
-                let pass = ScreenPass::new(DENOISE, switches([("DIFFUSE", step > 1)]))
-                    .parameters([target_step as f32, spacing]);
-                pass.view(view).textures(surfaces.clone()).textures([("source", source)]).draw(
-                    context,
-                    encoder,
-                    &[context.view(target)],
-                );
-                source = target;
-            }
-        });
+        let reads: Vec<_> = surfaces
+            .iter()
+            .map(|own| own.1)
+            .chain([written[0]])
+            .collect();
+        graph.pass(
+            kind.passes[2],
+            &reads,
+            &[blurs[0], blurs[1], result],
+            move |context, encoder| {
+                let mut source = written[0];
+                for (index, &spacing) in spacings.iter().enumerate() {
+                    let (target, target_step) = if index + 1 == spacings.len() {
+                        (result, 1)
+                    } else {
+                        (blurs[index % 2], step)
+                    };
+                    let pass = ScreenPass::new(DENOISE, switches([("DIFFUSE", step > 1)]))
+                        .parameters([target_step as f32, spacing]);
+                    pass.view(view)
+                        .textures(surfaces.clone())
+                        .textures([("source", source)])
+                        .draw(context, encoder, &[context.view(target)]);
+                    source = target;
+                }
+            },
+        );
         result
     }
 

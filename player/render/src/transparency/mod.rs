@@ -20,23 +20,70 @@ shared_struct! {
 
 /// Adds the passes that lay the blended materials of these purposes over the picture.
 pub(crate) fn blend<'a>(graph: &mut Graph<'a>, mut forward: Forward<'a>, purposes: Vec<Purpose>) {
-    let ([whole, four], bias) = match forward.lit.gpu.device().features().contains(Features::FLOAT32_BLENDABLE) {
+    let ([whole, four], bias) = match forward
+        .lit
+        .gpu
+        .device()
+        .features()
+        .contains(Features::FLOAT32_BLENDABLE)
+    {
         true => ([TextureFormat::R32Float, TextureFormat::Rgba32Float], 2e-6),
         false => ([TextureFormat::R16Float, TextureFormat::Rgba16Float], 2e-3),
     };
-    let [near, far] = forward.draws.selection.submission.see_through_depths.map(|depth| depth.log2() as f32);
+    let [near, far] = forward
+        .draws
+        .selection
+        .submission
+        .see_through_depths
+        .map(|depth| depth.log2() as f32);
     let window = Vec2::new(2.0, -near - far) / (far - near).max(1e-3);
-    let (blend, uniform) =
-        (Some(ADDING), ("layering", bytemuck::bytes_of(&Layering { window, bias, _end: 0 }).to_vec()));
-    let (absorbances, moments) = (graph.texture("absorbances", whole), graph.texture("absorbed moments", four));
+    let (blend, uniform) = (
+        Some(ADDING),
+        (
+            "layering",
+            bytemuck::bytes_of(&Layering {
+                window,
+                bias,
+                _end: 0,
+            })
+            .to_vec(),
+        ),
+    );
+    let (absorbances, moments) = (
+        graph.texture("absorbances", whole),
+        graph.texture("absorbed moments", four),
+    );
     let (targets, absorbing) = (vec![absorbances, moments], vec![Purpose::Absorbance]);
-    let first = Aside { name: "moments", purposes: absorbing, targets, blend, switch: None, uniform: uniform.clone() };
+    let first = Aside {
+        name: "moments",
+        purposes: absorbing,
+        targets,
+        blend,
+        switch: None,
+        uniform: uniform.clone(),
+    };
     forward.draw_aside(graph, first);
 
     let sum = graph.texture("blended", RADIANCE_FORMAT);
-    forward.lit.textures.extend([("absorbances", absorbances), ("absorbed_moments", moments)]);
+    forward
+        .lit
+        .textures
+        .extend([("absorbances", absorbances), ("absorbed_moments", moments)]);
     let switch = Some("ORDERLESS");
-    forward.draw_aside(graph, Aside { name: "blended", purposes, targets: vec![sum], blend, switch, uniform });
-    let composite = ScreenPass::new(COMPOSITE, Vec::new()).textures([("absorbances", absorbances), ("source", sum)]);
-    composite.blending(BlendState::PREMULTIPLIED_ALPHA_BLENDING).add(graph, "composite", &[forward.radiance]);
+    forward.draw_aside(
+        graph,
+        Aside {
+            name: "blended",
+            purposes,
+            targets: vec![sum],
+            blend,
+            switch,
+            uniform,
+        },
+    );
+    let composite = ScreenPass::new(COMPOSITE, Vec::new())
+        .textures([("absorbances", absorbances), ("source", sum)]);
+    composite
+        .blending(BlendState::PREMULTIPLIED_ALPHA_BLENDING)
+        .add(graph, "composite", &[forward.radiance]);
 }

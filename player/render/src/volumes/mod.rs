@@ -83,28 +83,33 @@ pub(crate) enum Effort {
 
 /// Each volume that is shown, with its first probe and its place.
 fn placed(world: &World) -> Vec<(ProbeVolume, u32, DAffine3)> {
-    let firsts = world
-        .scene()
-        .boxes
-        .volumes
-        .iter()
-        .scan(0, |next, own| Some((*own, std::mem::replace(next, *next + own.probes() as u32))));
-    firsts.filter_map(|(own, first)| Some((own, first, place_of(world, own.room)?))).collect()
+    let firsts = world.scene().boxes.volumes.iter().scan(0, |next, own| {
+        Some((*own, std::mem::replace(next, *next + own.probes() as u32)))
+    });
+    firsts
+        .filter_map(|(own, first)| Some((own, first, place_of(world, own.room)?)))
+        .collect()
 }
 
 fn regions(placed: &[(ProbeVolume, u32, DAffine3)]) -> Vec<Bounds> {
     let region = |(_, _, to_world): &(_, _, DAffine3)| {
         let own = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], to_world);
         let reach = LEAST_REACH.max(2.0 * own.radius());
-        Bounds { min: own.min - reach, max: own.max + reach }
+        Bounds {
+            min: own.min - reach,
+            max: own.max + reach,
+        }
     };
     placed.iter().map(region).collect()
 }
 
 /// The quaternion of a round. Those of successive rounds are spread evenly over all rotations (Shoemake, 1992).
 fn rotation(round: u32) -> Vec4 {
-    let [share, first, second] =
-        (DVec3::new(0.819_172_513, 0.671_043_607, 0.549_700_478) * f64::from(round + 1)).fract().as_vec3().into();
+    let [share, first, second] = (DVec3::new(0.819_172_513, 0.671_043_607, 0.549_700_478)
+        * f64::from(round + 1))
+    .fract()
+    .as_vec3()
+    .into();
     let [low, high] = [(first, 1.0 - share), (second, share)]
         .map(|(turn, share): (f32, f32)| Vec2::from_angle(turn * TAU) * share.sqrt());
     (low, high).into()
@@ -136,8 +141,16 @@ pub(crate) struct ProbeVolumes {
 
 impl ProbeVolumes {
     pub(crate) fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
-        let (count, plain) =
-            (world.scene().boxes.volumes.iter().map(ProbeVolume::probes).sum::<u64>(), BufferUsages::empty());
+        let (count, plain) = (
+            world
+                .scene()
+                .boxes
+                .volumes
+                .iter()
+                .map(ProbeVolume::probes)
+                .sum::<u64>(),
+            BufferUsages::empty(),
+        );
         if count == 0 {
             return Ok(None);
         }
@@ -164,14 +177,24 @@ impl ProbeVolumes {
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let (&Moment { world, eye, .. }, placed) = (moment, placed(moment.world));
-        let mut volumes =
-            Volumes { anchor: (self.bodies.anchor - eye).as_vec3(), count: placed.len() as u32, ..Volumes::default() };
-        for (row, &(ProbeVolume { counts, .. }, first, to_world)) in volumes.list.iter_mut().zip(&placed) {
+        let mut volumes = Volumes {
+            anchor: (self.bodies.anchor - eye).as_vec3(),
+            count: placed.len() as u32,
+            ..Volumes::default()
+        };
+        for (row, &(ProbeVolume { counts, .. }, first, to_world)) in
+            volumes.list.iter_mut().zip(&placed)
+        {
             let half = counts.as_dvec3().recip();
-            let from_cells = to_world * DAffine3::from_translation(half - 1.0) * DAffine3::from_scale(2.0 * half);
-            let sides = DVec3::from([0, 1, 2].map(|axis| from_cells.matrix3.col(axis).length())).as_vec3();
-            let (to_cells, from_cells) =
-                (rows_around(from_cells.inverse(), eye), rows(DAffine3::from_translation(-eye) * from_cells));
+            let from_cells = to_world
+                * DAffine3::from_translation(half - 1.0)
+                * DAffine3::from_scale(2.0 * half);
+            let sides =
+                DVec3::from([0, 1, 2].map(|axis| from_cells.matrix3.col(axis).length())).as_vec3();
+            let (to_cells, from_cells) = (
+                rows_around(from_cells.inverse(), eye),
+                rows(DAffine3::from_translation(-eye) * from_cells),
+            );
             *row = Volume {
                 to_cells,
                 from_cells,
@@ -190,13 +213,24 @@ impl ProbeVolumes {
 
         let regions = regions(&placed);
         let gap = |Sphere { center, .. }| {
-            regions.iter().map(|own| center.distance(center.clamp(own.min, own.max))).fold(f64::MAX, f64::min)
+            regions
+                .iter()
+                .map(|own| center.distance(center.clamp(own.min, own.max)))
+                .fold(f64::MAX, f64::min)
         };
         let mut lights = moment.lights();
-        lights.extend(world.lights().map(Placed::new).filter(|light| gap(light.sphere()) <= light.sphere().radius));
+        lights.extend(
+            world
+                .lights()
+                .map(Placed::new)
+                .filter(|light| gap(light.sphere()) <= light.sphere().radius),
+        );
         if lights.len() > MOST_LIGHTS {
             let away = |light: &Placed| {
-                placed.iter().map(|own| own.2.translation.distance(light.position)).fold(f64::MAX, f64::min)
+                placed
+                    .iter()
+                    .map(|own| own.2.translation.distance(light.position))
+                    .fold(f64::MAX, f64::min)
             };
             lights.sort_by_cached_key(|light| (!light.is_sun(), away(light).to_bits()));
             lights.truncate(MOST_LIGHTS);
@@ -207,7 +241,10 @@ impl ProbeVolumes {
         gpu.write(&self.rooms, 0, &rooms);
         self.bodies.follow(gpu, world, regions)?;
 
-        let (own, [lit_by, rooms]) = (&settings.probes, [lights.len(), rooms.len()].map(|count| count as u32));
+        let (own, [lit_by, rooms]) = (
+            &settings.probes,
+            [lights.len(), rooms.len()].map(|count| count as u32),
+        );
         let usual = Turn {
             rays: own.rays,
             bounce: own.bounce,
@@ -217,36 +254,68 @@ impl ProbeVolumes {
             ..Turn::default()
         };
         if lights.len() != self.steady.0.len()
-            || lights.iter().zip(&self.steady.0).any(|(now, before)| differs(now, before))
+            || lights
+                .iter()
+                .zip(&self.steady.0)
+                .any(|(now, before)| differs(now, before))
         {
             self.steady = (lights, 0);
         }
-        self.plan(&Vec::from_iter(placed.iter().map(|own| own.0.probes() as u32)), usual, effort, own);
+        self.plan(
+            &Vec::from_iter(placed.iter().map(|own| own.0.probes() as u32)),
+            usual,
+            effort,
+            own,
+        );
         Ok(())
     }
 
     /// `counts` has each volume's probes.
     fn plan(&mut self, counts: &[u32], usual: Turn, effort: Effort, settings: &ProbeSettings) {
-        let (all, is_first) = (counts.iter().sum::<u32>(), self.round == 0 && self.next == (0, 0));
-        let rounds =
-            if effort == Effort::All { Some(settings.settle) } else { is_first.then_some(settings.settle.div_ceil(4)) };
+        let (all, is_first) = (
+            counts.iter().sum::<u32>(),
+            self.round == 0 && self.next == (0, 0),
+        );
+        let rounds = if effort == Effort::All {
+            Some(settings.settle)
+        } else {
+            is_first.then_some(settings.settle.div_ceil(4))
+        };
         if rounds.is_some() {
             (self.next, self.round, self.turns.1) = ((0, 0), 0, true);
-        } else if counts.get(self.next.0).is_none_or(|&count| self.next.1 >= count) {
+        } else if counts
+            .get(self.next.0)
+            .is_none_or(|&count| self.next.1 >= count)
+        {
             self.next = (0, 0);
         }
         let mut left = rounds.map_or(settings.per_frame.min(all), |rounds| rounds * all);
         while left > 0 {
             let (volume, first) = self.next;
-            let probes = left.min(counts[volume] - first).min(MOST_RAYS / settings.rays);
+            let probes = left
+                .min(counts[volume] - first)
+                .min(MOST_RAYS / settings.rays);
             // While settling, the first half of the rounds carry light on, and the rest are averaged.
-            let hysteresis = match rounds.map(|rounds| self.round.saturating_sub(rounds / 2) as f32) {
+            let hysteresis = match rounds.map(|rounds| self.round.saturating_sub(rounds / 2) as f32)
+            {
                 Some(gathered) => gathered / (gathered + 1.0),
-                None => settings.hysteresis.min(1.0 - 8.0 / (self.steady.1 as f32 + 12.0)),
+                None => settings
+                    .hysteresis
+                    .min(1.0 - 8.0 / (self.steady.1 as f32 + 12.0)),
             };
-            let (rotation, seed) =
-                (rotation(self.round), self.round.wrapping_mul(65_537) ^ ((volume as u32) << 28) ^ first);
-            self.turns.0.push(Turn { rotation, volume: volume as u32, first, probes, hysteresis, seed, ..usual });
+            let (rotation, seed) = (
+                rotation(self.round),
+                self.round.wrapping_mul(65_537) ^ ((volume as u32) << 28) ^ first,
+            );
+            self.turns.0.push(Turn {
+                rotation,
+                volume: volume as u32,
+                first,
+                probes,
+                hysteresis,
+                seed,
+                ..usual
+            });
             left -= probes;
             self.next = if first + probes < counts[volume] {
                 (volume, first + probes)
@@ -254,7 +323,8 @@ impl ProbeVolumes {
                 ((volume + 1) % counts.len(), 0)
             };
             if self.next == (0, 0) {
-                (self.round, self.steady.1) = (self.round % (1 << 30) + 1, self.steady.1.saturating_add(1));
+                (self.round, self.steady.1) =
+                    (self.round % (1 << 30) + 1, self.steady.1.saturating_add(1));
             }
         }
     }
@@ -262,31 +332,62 @@ impl ProbeVolumes {
     /// Adds the pass for this frame's turns, and hands the probes to `lit`.
     pub(crate) fn light<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>) {
         lit.switches.push("VOLUMES");
-        lit.bindings
-            .extend([("volumes", self.volumes.as_entire_binding()), ("probes", self.probes.as_entire_binding())]);
+        lit.bindings.extend([
+            ("volumes", self.volumes.as_entire_binding()),
+            ("probes", self.probes.as_entire_binding()),
+        ]);
         if self.turns.0.is_empty() {
             return;
         }
         let lit = lit.clone();
-        graph.pass("probe volumes", &lit.reads(), &[lit.handle], move |context, encoder| {
-            if self.turns.1 {
-                encoder.clear_buffer(&self.probes, 0, None);
-            }
-            let own = [("lights", &self.lights), ("rooms", &self.rooms), ("rays", &self.rays)];
-            let own = own.into_iter().map(|(name, buffer)| (name, buffer.as_entire_binding()));
-            let shared: Vec<_> = own.chain(self.bodies.bindings()).chain(lit.offered(context)).collect();
-            let (mut pass, on) = (encoder.begin_compute_pass(&Default::default()), VOLUME_TRACE.own(&lit.switches));
-            for turn in &self.turns.0 {
-                let parameters = context.parameters(bytemuck::bytes_of(turn));
-                let offered = [&shared[..], &[("parameters", parameters.as_entire_binding())]].concat();
-                let [rays, places, blends] =
-                    [(turn.probes * turn.rays).div_ceil(64), turn.probes.div_ceil(64), turn.probes]
-                        .map(|count| Workgroups::Grid(count, 1));
-                context.dispatch_variant(&mut pass, (VOLUME_TRACE, &on, "send_rays"), &offered, rays);
-                context.dispatch(&mut pass, (VOLUME_BLEND, "place_probes"), &offered, places);
-                context.dispatch(&mut pass, (VOLUME_BLEND, "blend_rays"), &offered, blends);
-            }
-        });
+        graph.pass(
+            "probe volumes",
+            &lit.reads(),
+            &[lit.handle],
+            move |context, encoder| {
+                if self.turns.1 {
+                    encoder.clear_buffer(&self.probes, 0, None);
+                }
+                let own = [
+                    ("lights", &self.lights),
+                    ("rooms", &self.rooms),
+                    ("rays", &self.rays),
+                ];
+                let own = own
+                    .into_iter()
+                    .map(|(name, buffer)| (name, buffer.as_entire_binding()));
+                let shared: Vec<_> = own
+                    .chain(self.bodies.bindings())
+                    .chain(lit.offered(context))
+                    .collect();
+                let (mut pass, on) = (
+                    encoder.begin_compute_pass(&Default::default()),
+                    VOLUME_TRACE.own(&lit.switches),
+                );
+                for turn in &self.turns.0 {
+                    let parameters = context.parameters(bytemuck::bytes_of(turn));
+                    let offered = [
+                        &shared[..],
+                        &[("parameters", parameters.as_entire_binding())],
+                    ]
+                    .concat();
+                    let [rays, places, blends] = [
+                        (turn.probes * turn.rays).div_ceil(64),
+                        turn.probes.div_ceil(64),
+                        turn.probes,
+                    ]
+                    .map(|count| Workgroups::Grid(count, 1));
+                    context.dispatch_variant(
+                        &mut pass,
+                        (VOLUME_TRACE, &on, "send_rays"),
+                        &offered,
+                        rays,
+                    );
+                    context.dispatch(&mut pass, (VOLUME_BLEND, "place_probes"), &offered, places);
+                    context.dispatch(&mut pass, (VOLUME_BLEND, "blend_rays"), &offered, blends);
+                }
+            },
+        );
     }
 }
 
@@ -294,5 +395,12 @@ impl ProbeVolumes {
 fn probes_and_rays_have_their_shaders_sizes() {
     let composed = VOLUME_TRACE.compose(&[]).unwrap();
     let sizes = ["Probe", "Ray", "Branch"].map(|name| composed.layout(name).unwrap().0);
-    assert_eq!(sizes, [size_of::<Probe>(), size_of::<Ray>(), size_of::<cookhouse_formats::proxy::Branch>()]);
+    assert_eq!(
+        sizes,
+        [
+            size_of::<Probe>(),
+            size_of::<Ray>(),
+            size_of::<cookhouse_formats::proxy::Branch>()
+        ]
+    );
 }

@@ -18,12 +18,19 @@ pub(super) fn proxy(world: &World, regions: &[Bounds], anchor: DVec3) -> Result<
     let (Some(surface), Some(terrain)) = (world.surface(), &world.scene().terrain) else {
         return Ok(Proxy::of(Vec::new()));
     };
-    let widest = regions.iter().map(|own| (own.max - own.min).xz().max_element()).fold(0.0, f64::max);
+    let widest = regions
+        .iter()
+        .map(|own| (own.max - own.min).xz().max_element())
+        .fold(0.0, f64::max);
     // Its corners are samples of the terrain.
     let cell = (widest / CELLS / surface.grid.cell).ceil().max(1.0) * surface.grid.cell;
-    let origin = surface.grid.samples.map_or(DVec2::ZERO, |_| surface.grid.corners()[0]);
+    let origin = surface
+        .grid
+        .samples
+        .map_or(DVec2::ZERO, |_| surface.grid.corners()[0]);
     let cells = regions.iter().flat_map(|own| {
-        let [least, most] = [own.min, own.max].map(|corner| ((corner.xz() - origin) / cell).floor().as_i64vec2());
+        let [least, most] =
+            [own.min, own.max].map(|corner| ((corner.xz() - origin) / cell).floor().as_i64vec2());
         (least.y..=most.y).flat_map(move |row| (least.x..=most.x).map(move |column| (column, row)))
     });
     let mut facets = Vec::new();
@@ -31,11 +38,12 @@ pub(super) fn proxy(world: &World, regions: &[Bounds], anchor: DVec3) -> Result<
         let mut corners = Vec::new();
         for (x, z) in [(0, 0), (0, 1), (1, 1), (1, 0)] {
             let at = origin + DVec2::new((column + x) as f64, (row + z) as f64) * cell;
-            corners.extend(
-                surface
-                    .sample(at)?
-                    .map(|own| ((DVec3::new(at.x, own.height.into(), at.y) - anchor).as_vec3(), own.weights)),
-            );
+            corners.extend(surface.sample(at)?.map(|own| {
+                (
+                    (DVec3::new(at.x, own.height.into(), at.y) - anchor).as_vec3(),
+                    own.weights,
+                )
+            }));
         }
         if let [(a, weights), (b, _), (c, _), (d, _)] = &corners[..] {
             let colors = terrain
@@ -43,8 +51,15 @@ pub(super) fn proxy(world: &World, regions: &[Bounds], anchor: DVec3) -> Result<
                 .iter()
                 .zip(weights)
                 .map(|(own, weight)| own.color * weight * own.map.map_or(1.0, |_| MAPPED));
-            let color = (colors.sum::<Vec3>() * 255.0).extend(255.0).to_array().map(|code| code as u8);
-            facets.extend([[*a, *b, *c], [*a, *c, *d]].map(|corners| Facet { corners, part: 0, color }));
+            let color = (colors.sum::<Vec3>() * 255.0)
+                .extend(255.0)
+                .to_array()
+                .map(|code| code as u8);
+            facets.extend([[*a, *b, *c], [*a, *c, *d]].map(|corners| Facet {
+                corners,
+                part: 0,
+                color,
+            }));
         }
     }
     Ok(Proxy::of(facets))

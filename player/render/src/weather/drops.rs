@@ -54,7 +54,11 @@ impl Drops {
         moment: &Moment,
         (kind, share, capacity): (Kind, f32, u32),
     ) -> Result<Option<Self>, RenderError> {
-        let (count, eye, time) = ((share.min(1.0) * capacity as f32) as u32, moment.eye, moment.world.time());
+        let (count, eye, time) = (
+            (share.min(1.0) * capacity as f32) as u32,
+            moment.eye,
+            moment.world.time(),
+        );
         if count == 0 {
             return Ok(None);
         }
@@ -69,7 +73,9 @@ impl Drops {
                 time,
             })
         };
-        let last = last.filter(|last| last.capacity == capacity).map_or_else(new, Ok)?;
+        let last = last
+            .filter(|last| last.capacity == capacity)
+            .map_or_else(new, Ok)?;
         // The box, the terminal speed, the flutter and the rest.
         let (size, speed, flutter, rest) = match kind {
             Kind::Rain => (Vec3::new(24.0, 16.0, 24.0), 8.0, 0.0, 0.12),
@@ -86,29 +92,51 @@ impl Drops {
             step: (time - last.time).clamp(0.0, LONGEST_STEP) as f32,
             rest,
             seconds: moment.seconds(),
-            first_new: if shift.length() > size.length().into() { 0 } else { last.count },
+            first_new: if shift.length() > size.length().into() {
+                0
+            } else {
+                last.count
+            },
             is_snow: (kind == Kind::Snow).into(),
             zoom: moment.zoom,
             _end: [0; 2],
         };
         gpu.write(&last.uniform, 0, &[fall]);
-        Ok(Some(Self { count, eye, time, ..last }))
+        Ok(Some(Self {
+            count,
+            eye,
+            time,
+            ..last
+        }))
     }
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
-        vec![("drops", self.drops.as_entire_binding()), ("fall", self.uniform.as_entire_binding())]
+        vec![
+            ("drops", self.drops.as_entire_binding()),
+            ("fall", self.uniform.as_entire_binding()),
+        ]
     }
 
     /// Adds the pass that moves them, which counts as writing `handle`.
-    pub(super) fn fall<'a>(&'a self, graph: &mut Graph<'a>, shelter: Vec<Bindable<'a>>, handle: Handle) {
-        graph.pass("drops fall", &[handle], &[handle], move |context, encoder| {
-            context.dispatch_variant(
-                &mut encoder.begin_compute_pass(&Default::default()),
-                (DROP_FALL, &["SHELTER"], "advance"),
-                &[self.bindings(), shelter].concat(),
-                Workgroups::Grid(self.count.div_ceil(64), 1),
-            );
-        });
+    pub(super) fn fall<'a>(
+        &'a self,
+        graph: &mut Graph<'a>,
+        shelter: Vec<Bindable<'a>>,
+        handle: Handle,
+    ) {
+        graph.pass(
+            "drops fall",
+            &[handle],
+            &[handle],
+            move |context, encoder| {
+                context.dispatch_variant(
+                    &mut encoder.begin_compute_pass(&Default::default()),
+                    (DROP_FALL, &["SHELTER"], "advance"),
+                    &[self.bindings(), shelter].concat(),
+                    Workgroups::Grid(self.count.div_ceil(64), 1),
+                );
+            },
+        );
     }
 
     pub(super) fn cards(&self) -> Cards<'_> {

@@ -37,7 +37,11 @@ pub(crate) struct Precipitation {
 
 impl Precipitation {
     pub(crate) fn new(gpu: &Gpu) -> Self {
-        Self { uniform: gpu.uniform("exposed", &Exposed::default()), lies: false, drops: [None, None] }
+        Self {
+            uniform: gpu.uniform("exposed", &Exposed::default()),
+            lies: false,
+            drops: [None, None],
+        }
     }
 
     fn needs_shelter(&self) -> bool {
@@ -55,15 +59,29 @@ impl Precipitation {
         self.lies = weather.wetness > 0.0 || weather.snow_cover > 0.0;
         // Nothing falls above the lower half of the clouds.
         let risen = (moment.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
-        let below = if moment.daylight.is_some() && weather.coverage > 0.0 { 1.0 - risen.clamp(0.0, 1.0) } else { 1.0 };
-        let below = if moment.waterline.is_over_eye() { 0.0 } else { below };
-        let wanted =
-            [(Kind::Rain, weather.rain * below, own.max_drops), (Kind::Snow, weather.snow * below, own.max_flakes)];
+        let below = if moment.daylight.is_some() && weather.coverage > 0.0 {
+            1.0 - risen.clamp(0.0, 1.0)
+        } else {
+            1.0
+        };
+        let below = if moment.waterline.is_over_eye() {
+            0.0
+        } else {
+            below
+        };
+        let wanted = [
+            (Kind::Rain, weather.rain * below, own.max_drops),
+            (Kind::Snow, weather.snow * below, own.max_flakes),
+        ];
         for (drops, wanted) in self.drops.iter_mut().zip(wanted) {
             *drops = Drops::update(drops.take(), gpu, moment, wanted)?;
         }
         let exposed = Exposed {
-            shelter_from_relative: shadows.place_shelter(gpu, moment.world, self.needs_shelter().then_some(sight))?,
+            shelter_from_relative: shadows.place_shelter(
+                gpu,
+                moment.world,
+                self.needs_shelter().then_some(sight),
+            )?,
             eye: moment.eye.rem_euclid(DVec3::splat(PERIOD)).as_vec3(),
             wetness: weather.wetness,
             snow_cover: weather.snow_cover,
@@ -75,9 +93,14 @@ impl Precipitation {
 
     /// Lets `lit` wet and whiten surfaces, and adds the passes that move the drops.
     pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>) {
-        lit.bindings.push(("exposed", self.uniform.as_entire_binding()));
-        lit.switches.extend(["WET", "SHELTER"].into_iter().filter(|_| self.lies));
-        self.drops.iter().flatten().for_each(|drops| drops.fall(graph, lit.bindings.clone(), lit.handle));
+        lit.bindings
+            .push(("exposed", self.uniform.as_entire_binding()));
+        lit.switches
+            .extend(["WET", "SHELTER"].into_iter().filter(|_| self.lies));
+        self.drops
+            .iter()
+            .flatten()
+            .for_each(|drops| drops.fall(graph, lit.bindings.clone(), lit.handle));
     }
 
     pub(crate) fn cards(&self) -> Vec<Cards<'_>> {

@@ -39,11 +39,29 @@ pub(crate) struct GameOptions {
 fn wav(samples: &[f32]) -> Result<Vec<u8>> {
     let bytes = u32::try_from(36 + 2 * samples.len())?;
     let words = |all: &[u32]| Vec::from_iter(all.iter().flat_map(|word| word.to_le_bytes()));
-    let format = words(&[16, 1 | 2 << 16, OFFLINE_RATE, 4 * OFFLINE_RATE, 4 | 16 << 16]);
-    let head = [&b"RIFF"[..], &words(&[bytes]), b"WAVEfmt ", &format, b"data", &words(&[bytes - 36])].concat();
+    let format = words(&[
+        16,
+        1 | 2 << 16,
+        OFFLINE_RATE,
+        4 * OFFLINE_RATE,
+        4 | 16 << 16,
+    ]);
+    let head = [
+        &b"RIFF"[..],
+        &words(&[bytes]),
+        b"WAVEfmt ",
+        &format,
+        b"data",
+        &words(&[bytes - 36]),
+    ]
+    .concat();
     Ok(head
         .into_iter()
-        .chain(samples.iter().flat_map(|sample| ((sample * 32_768.0).round() as i16).to_le_bytes()))
+        .chain(
+            samples
+                .iter()
+                .flat_map(|sample| ((sample * 32_768.0).round() as i16).to_le_bytes()),
+        )
         .collect())
 }
 
@@ -56,7 +74,14 @@ impl GameOptions {
             None if is_headless => None,
             None => match game.filter(|game| !game.name.is_empty()) {
                 Some(game) => UserFolders::of(&game.name),
-                None => UserFolders::of(&player.pack().path().file_stem().unwrap_or_default().to_string_lossy()),
+                None => UserFolders::of(
+                    &player
+                        .pack()
+                        .path()
+                        .file_stem()
+                        .unwrap_or_default()
+                        .to_string_lossy(),
+                ),
             },
         }
     }
@@ -68,13 +93,22 @@ impl GameOptions {
             && let Ok(entries) = folders.saves.read_dir()
         {
             let files = entries.flatten().map(|entry| entry.path());
-            saves.extend(files.filter(|path| path.extension().is_some_and(|extension| extension == "save")));
+            saves.extend(files.filter(|path| {
+                path.extension()
+                    .is_some_and(|extension| extension == "save")
+            }));
         }
         let pad_mappings = PathBuf::from(&player.settings.input.pad_mappings);
         [
-            Role { inputs: saves, output: self.save.as_deref() },
+            Role {
+                inputs: saves,
+                output: self.save.as_deref(),
+            },
             // A run may end before its recording does, so a new one never takes its place.
-            Role { inputs: self.replay.iter().cloned().chain([pad_mappings]).collect(), output: None },
+            Role {
+                inputs: self.replay.iter().cloned().chain([pad_mappings]).collect(),
+                output: None,
+            },
             Role::output(&self.record),
             Role::output(&self.wav),
         ]
@@ -85,36 +119,59 @@ impl GameOptions {
         let pack = player.pack().path().to_owned();
         let folders = self.user_folders(player, is_headless);
         let Some((game, _, settings)) = player.game_mut() else {
-            ensure!(*self == Self::default(), "{}: the scene has no game, which those options are for", pack.display());
+            ensure!(
+                *self == Self::default(),
+                "{}: the scene has no game, which those options are for",
+                pack.display()
+            );
             return Ok(());
         };
-        let output = self.wav.as_ref().map(|_| Output::Offline).or((!is_headless).then_some(Output::Device));
-        let faults = [folders.map(|folders| game.keep_in(folders, settings)), output.map(|output| game.listen(output))];
+        let output = self
+            .wav
+            .as_ref()
+            .map(|_| Output::Offline)
+            .or((!is_headless).then_some(Output::Device));
+        let faults = [
+            folders.map(|folders| game.keep_in(folders, settings)),
+            output.map(|output| game.listen(output)),
+        ];
         faults
             .into_iter()
             .flatten()
             .filter_map(Result::err)
             .for_each(|why| eprintln!("warning: {}", printable(&why.to_string())));
-        self.threads.into_iter().for_each(|threads| game.set_threads(threads));
+        self.threads
+            .into_iter()
+            .for_each(|threads| game.set_threads(threads));
         Ok(())
     }
 
     /// Once the settings are all there.
     pub(crate) fn start(&self, player: &mut Player) -> Result<()> {
-        let Some((game, world, settings)) = player.game_mut() else { return Ok(()) };
-        self.load.iter().try_for_each(|path| game.load(path, world, settings))?;
+        let Some((game, world, settings)) = player.game_mut() else {
+            return Ok(());
+        };
+        self.load
+            .iter()
+            .try_for_each(|path| game.load(path, world, settings))?;
         self.replay.iter().try_for_each(|path| game.replay(path))?;
         self.record.iter().for_each(|_| game.record(settings));
         Ok(())
     }
 
     pub(crate) fn close(&self, player: &mut Player) -> Result<()> {
-        let Some((game, world, settings)) = player.game_mut() else { return Ok(()) };
+        let Some((game, world, settings)) = player.game_mut() else {
+            return Ok(());
+        };
         self.record
             .iter()
             .zip(game.recording())
             .try_for_each(|(path, text)| write_atomically(path, text.as_bytes()))?;
-        self.save.iter().try_for_each(|path| game.save(path, world, settings))?;
-        self.wav.iter().try_for_each(|path| Ok(write_atomically(path, &wav(&game.take_samples())?)?))
+        self.save
+            .iter()
+            .try_for_each(|path| game.save(path, world, settings))?;
+        self.wav
+            .iter()
+            .try_for_each(|path| Ok(write_atomically(path, &wav(&game.take_samples())?)?))
     }
 }

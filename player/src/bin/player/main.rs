@@ -15,7 +15,8 @@ use cookhouse_formats::game::unknown;
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_formats::text::{numbers, path_ending_in, printable};
 use cookhouse_player::{
-    Backend, CameraChoice, Gpu, Pace, Player, WindowOptions, chrome_trace, run_paced, run_window_then,
+    Backend, CameraChoice, Gpu, Pace, Player, WindowOptions, chrome_trace, run_paced,
+    run_window_then,
 };
 
 /// Plays a pack that `cook` built.
@@ -38,7 +39,11 @@ struct Arguments {
     #[arg(long)]
     headless: bool,
     /// The graphics API
-    #[arg(long, value_name = "auto|vulkan|metal|d3d12|gl", default_value = "auto")]
+    #[arg(
+        long,
+        value_name = "auto|vulkan|metal|d3d12|gl",
+        default_value = "auto"
+    )]
     backend: Backend,
     /// The picture's size in pixels
     #[arg(long, value_name = "WxH", default_value = "1280x720", value_parser = size)]
@@ -86,15 +91,26 @@ struct Arguments {
 
 fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let side = |text: &str| text.parse().ok().filter(|&side| side > 0);
-    let sides = text.split_once(['x', 'X']).and_then(|(width, height)| Some([side(width)?, side(height)?]));
+    let sides = text
+        .split_once(['x', 'X'])
+        .and_then(|(width, height)| Some([side(width)?, side(height)?]));
     sides.ok_or("expected a width and a height, such as 1280x720")
 }
 
 fn camera(text: &str) -> Result<CameraChoice, &'static str> {
-    match numbers::<6>(text).map(|all| (glam::DVec3::from_slice(&all), glam::DVec3::from_slice(&all[3..]))) {
+    match numbers::<6>(text).map(|all| {
+        (
+            glam::DVec3::from_slice(&all),
+            glam::DVec3::from_slice(&all[3..]),
+        )
+    }) {
         Some((eye, target)) if eye == target => Err("the eye and the target are the same point"),
         Some((eye, target)) => Ok(CameraChoice::LookAt { eye, target }),
-        None if text.contains(',') && text.split(',').all(|word| word.trim().parse::<f64>().is_ok()) => {
+        None if text.contains(',')
+            && text
+                .split(',')
+                .all(|word| word.trim().parse::<f64>().is_ok()) =>
+        {
             Err("expected a camera's name, or six finite numbers")
         }
         None => Ok(CameraChoice::Named(text.to_owned())),
@@ -102,8 +118,13 @@ fn camera(text: &str) -> Result<CameraChoice, &'static str> {
 }
 
 fn field_of_view(text: &str) -> Result<f32, &'static str> {
-    let degrees = text.parse().ok().filter(|degrees: &f32| (0.01..=179.0).contains(degrees));
-    degrees.map(f32::to_radians).ok_or("expected degrees from 0.01 to 179")
+    let degrees = text
+        .parse()
+        .ok()
+        .filter(|degrees: &f32| (0.01..=179.0).contains(degrees));
+    degrees
+        .map(f32::to_radians)
+        .ok_or("expected degrees from 0.01 to 179")
 }
 
 fn main() -> ExitCode {
@@ -119,13 +140,27 @@ fn main() -> ExitCode {
 /// Warns of a clip that the settings pick and no model plays.
 fn check_clips(player: &Player) {
     let own = &player.settings.animation;
-    let lists = player.world().clip_lists().filter(|list| own.model.is_empty() || list.model == own.model);
-    let names: Vec<&str> = lists.flat_map(|list| list.clips).map(|(name, _)| name).collect();
-    for clip in
-        [&own.clip, &own.blend_clip].into_iter().filter(|clip| !clip.is_empty() && find_clip(&names, clip).is_none())
+    let lists = player
+        .world()
+        .clip_lists()
+        .filter(|list| own.model.is_empty() || list.model == own.model);
+    let names: Vec<&str> = lists
+        .flat_map(|list| list.clips)
+        .map(|(name, _)| name)
+        .collect();
+    for clip in [&own.clip, &own.blend_clip]
+        .into_iter()
+        .filter(|clip| !clip.is_empty() && find_clip(&names, clip).is_none())
     {
-        let within = if own.model.is_empty() { String::new() } else { format!("in a model named `{}`, ", own.model) };
-        eprintln!("warning: {}", printable(&[within, unknown("clip", clip, names.iter().copied())].concat()));
+        let within = if own.model.is_empty() {
+            String::new()
+        } else {
+            format!("in a model named `{}`, ", own.model)
+        };
+        eprintln!(
+            "warning: {}",
+            printable(&[within, unknown("clip", clip, names.iter().copied())].concat())
+        );
     }
 }
 
@@ -133,28 +168,42 @@ fn check_clips(player: &Player) {
 fn describe(arguments: &Arguments) -> Result<()> {
     let mut text = Vec::new();
     match arguments.completions {
-        Some(shell) => clap_complete::generate(shell, &mut Arguments::command(), "player", &mut text),
+        Some(shell) => {
+            clap_complete::generate(shell, &mut Arguments::command(), "player", &mut text)
+        }
         None if arguments.man => clap_mangen::Man::new(Arguments::command()).render(&mut text)?,
-        None => Gpu::adapters()?.iter().try_for_each(|adapter| writeln!(text, "{adapter}"))?,
+        None => Gpu::adapters()?
+            .iter()
+            .try_for_each(|adapter| writeln!(text, "{adapter}"))?,
     }
     Ok(std::io::stdout().write_all(&text)?)
 }
 
 fn run(arguments: &Arguments) -> Result<()> {
-    let Some(pack) = &arguments.pack else { return describe(arguments) };
+    let Some(pack) = &arguments.pack else {
+        return describe(arguments);
+    };
     let open = |gpu: &Gpu| {
         if !gpu.leaves_out().is_empty() {
-            eprintln!("warning: this adapter leaves out {}", gpu.leaves_out().join(", and "));
+            eprintln!(
+                "warning: this adapter leaves out {}",
+                gpu.leaves_out().join(", and ")
+            );
         }
         let mut player = Player::open(gpu, pack, &arguments.settings)?;
         outputs::check(arguments, &player)?;
         #[cfg(feature = "game")]
         arguments.game.open(&mut player, arguments.headless)?;
         if let Some(path) = &arguments.restore {
-            let restored = std::fs::read_to_string(path).map_err(Into::into).and_then(|json| player.restore(&json));
+            let restored = std::fs::read_to_string(path)
+                .map_err(Into::into)
+                .and_then(|json| player.restore(&json));
             restored.with_context(|| path.display().to_string())?;
         }
-        arguments.settings.iter().try_for_each(|assignment| player.settings.assign(assignment))?;
+        arguments
+            .settings
+            .iter()
+            .try_for_each(|assignment| player.settings.assign(assignment))?;
         #[cfg(feature = "game")]
         arguments.game.start(&mut player)?;
         check_clips(&player);
@@ -173,19 +222,29 @@ fn run(arguments: &Arguments) -> Result<()> {
         let mut player = open(&Gpu::headless_on(arguments.backend)?)?;
         let mut pace = Pace::default();
         (pace.frames, pace.draw_every) = (arguments.frames, arguments.draw_every.unwrap_or(1));
-        pace.seconds = arguments.frame_rate.map_or(pace.seconds, |rate| 1.0 / f64::from(rate));
+        pace.seconds = arguments
+            .frame_rate
+            .map_or(pace.seconds, |rate| 1.0 / f64::from(rate));
         let (screenshot, stats) = run_paced(&mut player, arguments.size, pace)?;
         close(&mut player)?;
-        player.take_warnings().iter().for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        player
+            .take_warnings()
+            .iter()
+            .for_each(|warning| eprintln!("warning: {}", printable(warning)));
         if player.stats().overflowed {
             eprintln!("warning: even the coarsest levels exceed lod.max_triangles");
         }
-        if stats.texture_bytes_peak as f64 > f64::from(player.settings.stream.texture_mb) * 1_048_576.0 {
-            eprintln!("warning: the mips that cannot stream exceed stream.texture_mb; powers of two stream best");
+        if stats.texture_bytes_peak as f64
+            > f64::from(player.settings.stream.texture_mb) * 1_048_576.0
+        {
+            eprintln!(
+                "warning: the mips that cannot stream exceed stream.texture_mb; powers of two stream best"
+            );
         }
         (Some(screenshot), stats)
     } else {
-        let mut options = WindowOptions::new(format!("Cookhouse: {}", pack.display()), arguments.size);
+        let mut options =
+            WindowOptions::new(format!("Cookhouse: {}", pack.display()), arguments.size);
         (options.frames, options.backend) = (arguments.frames, arguments.backend);
         options.screenshot = arguments.screenshot.is_some();
         run_window_then(&options, open, close)?

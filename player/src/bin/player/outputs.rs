@@ -17,19 +17,29 @@ pub(crate) struct Role<'a> {
 
 impl<'a> Role<'a> {
     pub(crate) fn output(path: &'a Option<PathBuf>) -> Self {
-        Self { inputs: Vec::new(), output: path.as_deref() }
+        Self {
+            inputs: Vec::new(),
+            output: path.as_deref(),
+        }
     }
 }
 
 pub(crate) fn check(arguments: &Arguments, player: &Player) -> Result<()> {
     let roles = [
-        Role { inputs: Vec::from_iter(arguments.restore.clone()), output: arguments.snapshot.as_deref() },
+        Role {
+            inputs: Vec::from_iter(arguments.restore.clone()),
+            output: arguments.snapshot.as_deref(),
+        },
         Role::output(&arguments.screenshot),
         Role::output(&arguments.stats),
         Role::output(&arguments.trace),
     ];
     #[cfg(feature = "game")]
-    let roles = Vec::from_iter(roles.into_iter().chain(arguments.game.roles(player, arguments.headless)));
+    let roles = Vec::from_iter(
+        roles
+            .into_iter()
+            .chain(arguments.game.roles(player, arguments.headless)),
+    );
 
     let mut guard = Guard::of_pack(player.pack());
     for (index, role) in roles.iter().enumerate() {

@@ -44,7 +44,11 @@ impl Scene<'_> {
 
     fn shift(&mut self, in_world: DVec3) {
         let shift = self.above.inverse().transform_vector3(in_world);
-        self.place.translation += if shift.is_finite() { shift } else { DVec3::ZERO };
+        self.place.translation += if shift.is_finite() {
+            shift
+        } else {
+            DVec3::ZERO
+        };
     }
 }
 
@@ -93,10 +97,18 @@ impl Actor {
         parameters.extend(character.parameters.clone());
         let mut eased = parameters.clone();
         eased.entry(SPEED.into()).or_default();
-        let inputs = Inputs { parameters, eased, scale: to_world.y_axis.length().max(1e-9), ..Inputs::default() };
+        let inputs = Inputs {
+            parameters,
+            eased,
+            scale: to_world.y_axis.length().max(1e-9),
+            ..Inputs::default()
+        };
         Self {
             machine: Machine::new(cast, &inputs, (state, character.phase)),
-            route: Route { speed: inputs.value(SPEED), ..Route::default() },
+            route: Route {
+                speed: inputs.value(SPEED),
+                ..Route::default()
+            },
             inputs,
             feet: Feet::default(),
             springs: Springs::default(),
@@ -120,17 +132,34 @@ impl Actor {
             && self.route.next < character.route.len().max(1)
             && self.next_cue <= character.cues.len()
             && self.fallen.iter().all(|&(bone, _)| bone < bones)
-            && self.history.bones.iter().all(|own| [0, bones].contains(&own.len()))
+            && self
+                .history
+                .bones
+                .iter()
+                .all(|own| [0, bones].contains(&own.len()))
     }
 
     /// Lets time pass, adds the events that are sent in it, and returns the pose.
-    pub(super) fn act(&mut self, scene: &mut Scene, seconds: f64, events: &mut Vec<String>) -> Posture {
+    pub(super) fn act(
+        &mut self,
+        scene: &mut Scene,
+        seconds: f64,
+        events: &mut Vec<String>,
+    ) -> Posture {
         self.inputs.scale = scene.to_world().y_axis.length().max(1e-9);
         let start = scene.to_world().translation;
-        let before = self.above.replace(scene.above).filter(|before| *before != scene.above);
-        if let Some(moved) = before.map(|before| scene.above * before.inverse()).filter(DAffine3::is_finite) {
+        let before = self
+            .above
+            .replace(scene.above)
+            .filter(|before| *before != scene.above);
+        if let Some(moved) = before
+            .map(|before| scene.above * before.inverse())
+            .filter(DAffine3::is_finite)
+        {
             self.feet.ride(&moved);
-            self.last = self.last.map(|(place, feet)| (moved.transform_point3(place), feet));
+            self.last = self
+                .last
+                .map(|(place, feet)| (moved.transform_point3(place), feet));
         }
         if self.last.is_none() && !self.inputs.is_carried {
             self.keep_to_ground(scene, 0.0);
@@ -138,13 +167,23 @@ impl Actor {
         let steps = (seconds / LONGEST_STEP).ceil().min(MOST_STEPS);
         (0..steps as u32).for_each(|_| self.step(scene, seconds / steps, events));
 
-        let (here, is_down) =
-            (scene.to_world().translation, self.machine.contacts(&scene.part.cast).map(|share| share > 0.5));
-        let (there, was_down) = self.last.replace((here, is_down)).unwrap_or((start, is_down));
+        let (here, is_down) = (
+            scene.to_world().translation,
+            self.machine
+                .contacts(&scene.part.cast)
+                .map(|share| share > 0.5),
+        );
+        let (there, was_down) = self
+            .last
+            .replace((here, is_down))
+            .unwrap_or((start, is_down));
         if seconds > 0.0 {
             self.inputs.measured_speed = here.xz().distance(there.xz()) / seconds;
         }
-        for foot in [0, 1].into_iter().filter(|&foot| is_down[foot] && !was_down[foot]) {
+        for foot in [0, 1]
+            .into_iter()
+            .filter(|&foot| is_down[foot] && !was_down[foot])
+        {
             events.push(FOOTSTEPS[foot].into());
             self.inputs.triggers.insert(FOOTSTEPS[foot].into());
         }
@@ -152,8 +191,9 @@ impl Actor {
     }
 
     fn step(&mut self, scene: &mut Scene, seconds: f64, events: &mut Vec<String>) {
-        for cue in
-            scene.part.character.cues[self.next_cue..].iter().take_while(|cue| cue.at < self.time + seconds - 1e-9)
+        for cue in scene.part.character.cues[self.next_cue..]
+            .iter()
+            .take_while(|cue| cue.at < self.time + seconds - 1e-9)
         {
             self.inputs.parameters.extend(cue.set.clone());
             self.inputs.triggers.extend(cue.fire.iter().cloned());
@@ -162,31 +202,50 @@ impl Actor {
         self.time += seconds;
         if !scene.part.character.route.is_empty() {
             let heading = self.machine.heading(&scene.part.cast);
-            let heading =
-                (scene.place.rotation * (scene.place.scale * heading)).xz().normalize_or_zero() * heading.length();
-            let (place, moving_at) = ((scene.place.translation.xz(), heading), self.inputs.measured_speed);
-            let (yaw, reached) =
-                self.route.steer(&scene.part.character.route, place, moving_at.max(self.route.speed), seconds);
+            let heading = (scene.place.rotation * (scene.place.scale * heading))
+                .xz()
+                .normalize_or_zero()
+                * heading.length();
+            let (place, moving_at) = (
+                (scene.place.translation.xz(), heading),
+                self.inputs.measured_speed,
+            );
+            let (yaw, reached) = self.route.steer(
+                &scene.part.character.route,
+                place,
+                moving_at.max(self.route.speed),
+                seconds,
+            );
             if self.machine.is_limp(&scene.part.cast) {
                 self.route.speed = 0.0;
             }
             scene.place.rotation = (DQuat::from_rotation_y(yaw) * scene.place.rotation).normalize();
-            self.inputs.triggers.extend(reached.into_iter().flat_map(|waypoint| waypoint.fire.clone()));
-            self.inputs.parameters.insert(SPEED.into(), self.route.speed);
+            self.inputs.triggers.extend(
+                reached
+                    .into_iter()
+                    .flat_map(|waypoint| waypoint.fire.clone()),
+            );
+            self.inputs
+                .parameters
+                .insert(SPEED.into(), self.route.speed);
             self.inputs.eased.insert(SPEED.into(), self.route.speed);
         }
 
         self.inputs.ease(seconds);
         self.machine.decide(&scene.part.cast, &self.inputs);
         let first = events.len();
-        let gone = self.machine.advance(&scene.part.cast, &self.inputs, seconds, events);
+        let gone = self
+            .machine
+            .advance(&scene.part.cast, &self.inputs, seconds, events);
         self.inputs.triggers = events[first..].iter().cloned().collect();
         if self.inputs.is_carried {
-            self.drive = (gone.shift != DVec3::ZERO).then(|| scene.to_world().transform_vector3(gone.shift) / seconds);
+            self.drive = (gone.shift != DVec3::ZERO)
+                .then(|| scene.to_world().transform_vector3(gone.shift) / seconds);
             return;
         }
         scene.place.translation += scene.place.rotation * (scene.place.scale * gone.shift);
-        scene.place.rotation *= DQuat::from_rotation_y(gone.yaw * (scene.place.scale.x * scene.place.scale.z).signum());
+        scene.place.rotation *=
+            DQuat::from_rotation_y(gone.yaw * (scene.place.scale.x * scene.place.scale.z).signum());
         self.keep_to_ground(scene, seconds);
     }
 
@@ -194,11 +253,18 @@ impl Actor {
     /// below, it keeps its height.
     fn keep_to_ground(&mut self, scene: &mut Scene, seconds: f64) {
         let leg = scene.part.cast.leg() * self.inputs.scale;
-        let sole = scene.to_world().transform_point3(DVec3::Y * scene.part.cast.repertoire.skeleton.floor);
-        let ground = scene.floor.below(sole + DVec3::Y * leg, leg + DEEPEST).map(|found| sole.with_y(found.height));
+        let sole = scene
+            .to_world()
+            .transform_point3(DVec3::Y * scene.part.cast.repertoire.skeleton.floor);
+        let ground = scene
+            .floor
+            .below(sole + DVec3::Y * leg, leg + DEEPEST)
+            .map(|found| sole.with_y(found.height));
         self.inputs.is_grounded = ground.is_some_and(|ground| sole.y - ground.y <= leg / 2.0);
         let last = std::mem::replace(&mut self.ground, ground);
-        let Some(ground) = ground.filter(|_| scene.part.cast.travels || self.machine.is_limp(&scene.part.cast)) else {
+        let Some(ground) =
+            ground.filter(|_| scene.part.cast.travels || self.machine.is_limp(&scene.part.cast))
+        else {
             return;
         };
         let gap = ground.y - sole.y;
@@ -225,12 +291,22 @@ impl Actor {
             self.inputs.ragdoll_rests = false;
             return;
         };
-        if let Some((_, hips)) = self.fallen.iter().find(|(bone, _)| skeleton.bone(Role::Hips) == Some(*bone)) {
+        if let Some((_, hips)) = self
+            .fallen
+            .iter()
+            .find(|(bone, _)| skeleton.bone(Role::Hips) == Some(*bone))
+        {
             let shift = (hips.translation - scene.to_world().translation).with_y(0.0);
-            scene.shift(if shift.length() > 1e-6 { shift } else { DVec3::ZERO });
+            scene.shift(if shift.length() > 1e-6 {
+                shift
+            } else {
+                DVec3::ZERO
+            });
         }
         for &(bone, to_world) in &self.fallen {
-            let local = Local::of(&((scene.to_world() * posture.above(skeleton, bone)).inverse() * to_world));
+            let local = Local::of(
+                &((scene.to_world() * posture.above(skeleton, bone)).inverse() * to_world),
+            );
             if local.is_finite() {
                 posture.locals[bone] = local;
             }
@@ -242,15 +318,36 @@ impl Actor {
         let (cast, to_world, floor) = (&*scene.part.cast, scene.to_world(), scene.floor);
         let (skeleton, upright) = (&cast.repertoire.skeleton, self.machine.upright(cast));
         let mut posture = self.machine.posture(cast);
-        match cast.legs.filter(|_| cast.animator.feet != FeetMode::None && upright > 0.0) {
+        match cast
+            .legs
+            .filter(|_| cast.animator.feet != FeetMode::None && upright > 0.0)
+        {
             Some(legs) => {
-                let locks = cast.animator.feet == FeetMode::Lock && !self.machine.treads(cast) && upright > 1.0 - 1e-9;
+                let locks = cast.animator.feet == FeetMode::Lock
+                    && !self.machine.treads(cast)
+                    && upright > 1.0 - 1e-9;
                 let (contacts, mut planted) = (self.machine.contacts(cast), posture.clone());
-                self.feet.plant(&mut planted, &Stance { skeleton, legs, to_world, floor, contacts, locks, seconds });
+                self.feet.plant(
+                    &mut planted,
+                    &Stance {
+                        skeleton,
+                        legs,
+                        to_world,
+                        floor,
+                        contacts,
+                        locks,
+                        seconds,
+                    },
+                );
                 posture.blend(&planted, |_| upright);
             }
-            None if cast.legs.is_none() && cast.travels && cast.animator.feet != FeetMode::None && upright > 0.0 => {
-                self.feet.lean(&mut posture, skeleton, &to_world, floor, seconds);
+            None if cast.legs.is_none()
+                && cast.travels
+                && cast.animator.feet != FeetMode::None
+                && upright > 0.0 =>
+            {
+                self.feet
+                    .lean(&mut posture, skeleton, &to_world, floor, seconds);
             }
             None => self.feet = Feet::default(),
         }
@@ -266,7 +363,13 @@ impl Actor {
             }
             self.history.bones[0] = bones;
         }
-        self.springs.swing((&cast.strands, skeleton), &mut posture, &to_world, scene.air, seconds);
+        self.springs.swing(
+            (&cast.strands, skeleton),
+            &mut posture,
+            &to_world,
+            scene.air,
+            seconds,
+        );
         posture
     }
 }

@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use cookhouse_formats::animation::{Animator, Clip, Leg, Posture, Role, Skeleton, Travel, find_clip};
+use cookhouse_formats::animation::{
+    Animator, Clip, Leg, Posture, Role, Skeleton, Travel, find_clip,
+};
 
 use super::playback::Space;
 use super::springs::Strand;
@@ -26,7 +28,11 @@ impl Repertoire {
 
     pub(super) fn fits(&self, posture: &Posture) -> bool {
         posture.locals.len() == self.rest.locals.len()
-            && posture.weights.iter().map(Vec::len).eq(self.rest.weights.iter().map(Vec::len))
+            && posture
+                .weights
+                .iter()
+                .map(Vec::len)
+                .eq(self.rest.weights.iter().map(Vec::len))
     }
 
     /// The rest pose, with what a clip drives at a time on its source's timeline.
@@ -58,8 +64,10 @@ pub(super) struct Cast {
 
 /// Whether its head is more above its hips than beside them.
 fn is_upright(skeleton: &Skeleton) -> bool {
-    let [hips, head] = [Role::Hips, Role::Head].map(|role| skeleton.bone(role).map(|bone| skeleton.place(bone)));
-    hips.zip(head).is_none_or(|(hips, head)| (head - hips).normalize_or_zero().y > 0.7)
+    let [hips, head] =
+        [Role::Hips, Role::Head].map(|role| skeleton.bone(role).map(|bone| skeleton.place(bone)));
+    hips.zip(head)
+        .is_none_or(|(hips, head)| (head - hips).normalize_or_zero().y > 0.7)
 }
 
 impl Cast {
@@ -67,23 +75,46 @@ impl Cast {
         let (names, skeleton) = (repertoire.names(), &repertoire.skeleton);
         let mut animator = animator.bind(&names, skeleton).animator;
         // A route sets the speed, so a walk with root motion keeps to that too.
-        let walks =
-            animator.states.iter_mut().filter(|state| has_route && state.repeat && state.motion == Travel::Root);
+        let walks = animator
+            .states
+            .iter_mut()
+            .filter(|state| has_route && state.repeat && state.motion == Travel::Root);
         walks.for_each(|state| state.motion = Travel::Stride);
-        let travels = animator.states.iter().any(|state| state.motion != Travel::None);
-        let clip = |name: &str| find_clip(&names, name).expect("binding leaves only names that resolve");
+        let travels = animator
+            .states
+            .iter()
+            .any(|state| state.motion != Travel::None);
+        let clip =
+            |name: &str| find_clip(&names, name).expect("binding leaves only names that resolve");
         let state = |name: &String| animator.states.iter().position(|state| state.name == *name);
         let ways = animator.transitions.iter();
-        let ways = ways.map(|way| (way.from.iter().filter_map(state).collect(), state(&way.to).unwrap_or(0)));
-        let mask = |bones: &[String]| skeleton.below(bones.iter().filter_map(|name| skeleton.find(name)));
+        let ways = ways.map(|way| {
+            (
+                way.from.iter().filter_map(state).collect(),
+                state(&way.to).unwrap_or(0),
+            )
+        });
+        let mask =
+            |bones: &[String]| skeleton.below(bones.iter().filter_map(|name| skeleton.find(name)));
         let events = animator.events.iter().map(|event| {
             let clip = clip(&event.clip);
-            (clip, (event.at / repertoire.clips[clip].seconds().max(1e-9)).min(1.0 - 1e-9))
+            (
+                clip,
+                (event.at / repertoire.clips[clip].seconds().max(1e-9)).min(1.0 - 1e-9),
+            )
         });
         Self {
-            spaces: animator.states.iter().map(|state| Space::new(state, &repertoire)).collect(),
+            spaces: animator
+                .states
+                .iter()
+                .map(|state| Space::new(state, &repertoire))
+                .collect(),
             ways: ways.collect(),
-            layers: animator.layers.iter().map(|layer| (clip(&layer.clip), mask(&layer.mask))).collect(),
+            layers: animator
+                .layers
+                .iter()
+                .map(|layer| (clip(&layer.clip), mask(&layer.mask)))
+                .collect(),
             events: events.collect(),
             strands: Strand::all(skeleton, &animator.springs),
             legs: Leg::both(skeleton).filter(|_| is_upright(skeleton)),
@@ -94,9 +125,19 @@ impl Cast {
     }
 
     /// The events that a clip passes from one phase up to another, in the order that it passes them.
-    pub(super) fn passed(&self, clip: usize, [from, to]: [f64; 2], repeats: bool) -> impl Iterator<Item = &str> {
-        let own = self.events.iter().zip(&self.animator.events).filter(|((own, _), _)| *own == clip);
-        let next = own.map(|(&(_, at), event)| (if repeats { at + (from - at).ceil() } else { at }, event));
+    pub(super) fn passed(
+        &self,
+        clip: usize,
+        [from, to]: [f64; 2],
+        repeats: bool,
+    ) -> impl Iterator<Item = &str> {
+        let own = self
+            .events
+            .iter()
+            .zip(&self.animator.events)
+            .filter(|((own, _), _)| *own == clip);
+        let next = own
+            .map(|(&(_, at), event)| (if repeats { at + (from - at).ceil() } else { at }, event));
         let mut passed: Vec<_> = next.filter(|(at, _)| (from..to).contains(at)).collect();
         passed.sort_by(|a, b| a.0.total_cmp(&b.0));
         passed.into_iter().map(|(_, event)| event.name.as_str())
@@ -104,6 +145,7 @@ impl Cast {
 
     /// The length of a leg in the model's units, or what stands in for it.
     pub(super) fn leg(&self) -> f64 {
-        self.legs.map_or(self.repertoire.skeleton.size / 3.0, |[left, _]| left.length)
+        self.legs
+            .map_or(self.repertoire.skeleton.size / 3.0, |[left, _]| left.length)
     }
 }

@@ -32,11 +32,18 @@ impl Floor<'_> {
     /// The terrain has collision only near the viewer, so its heights stand in where the ray finds nothing.
     /// Those may lie above `from`.
     pub(super) fn below(&self, from: DVec3, depth: f64) -> Option<Foothold> {
-        self.footing.and_then(|footing| footing.below(from, depth, self.own)).or_else(|| {
-            let sample = self.terrain?.sample(from.xz()).ok()??;
-            let normal = DVec3::new(-f64::from(sample.slope.x), 1.0, -f64::from(sample.slope.y)).normalize();
-            let found = Foothold { height: sample.height.into(), normal };
-            (found.height >= from.y - depth).then_some(found)
-        })
+        self.footing
+            .and_then(|footing| footing.below(from, depth, self.own))
+            .or_else(|| {
+                let sample = self.terrain?.sample(from.xz()).ok()??;
+                let normal =
+                    DVec3::new(-f64::from(sample.slope.x), 1.0, -f64::from(sample.slope.y))
+                        .normalize();
+                let found = Foothold {
+                    height: sample.height.into(),
+                    normal,
+                };
+                (found.height >= from.y - depth).then_some(found)
+            })
     }
 }

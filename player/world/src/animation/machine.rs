@@ -34,7 +34,10 @@ pub(super) struct Inputs {
 
 impl Inputs {
     pub(super) fn value(&self, name: &str) -> f64 {
-        self.parameters.get(name).copied().unwrap_or(self.measured_speed)
+        self.parameters
+            .get(name)
+            .copied()
+            .unwrap_or(self.measured_speed)
     }
 
     fn eased(&self, name: &str) -> f64 {
@@ -43,9 +46,17 @@ impl Inputs {
 
     pub(super) fn ease(&mut self, seconds: f64) {
         for (name, eased) in &mut self.eased {
-            let wanted = self.parameters.get(name).copied().unwrap_or(self.measured_speed);
+            let wanted = self
+                .parameters
+                .get(name)
+                .copied()
+                .unwrap_or(self.measured_speed);
             let left = (*eased - wanted) * (-seconds / EASING).exp();
-            *eased = if left.abs() < 1e-4 { wanted } else { wanted + left };
+            *eased = if left.abs() < 1e-4 {
+                wanted
+            } else {
+                wanted + left
+            };
         }
     }
 }
@@ -65,7 +76,11 @@ struct Playing {
 }
 
 fn ease(seconds: f64, fade: f64) -> f64 {
-    let t = if seconds >= fade { 1.0 } else { (seconds / fade).max(0.0) };
+    let t = if seconds >= fade {
+        1.0
+    } else {
+        (seconds / fade).max(0.0)
+    };
     t * t * (3.0 - 2.0 * t)
 }
 
@@ -81,7 +96,11 @@ pub(super) struct Machine {
 
 impl Machine {
     pub(super) fn new(cast: &Cast, inputs: &Inputs, (state, phase): (usize, f64)) -> Self {
-        let mut machine = Self { playing: Vec::new(), layers: vec![None; cast.layers.len()], entered: 0 };
+        let mut machine = Self {
+            playing: Vec::new(),
+            layers: vec![None; cast.layers.len()],
+            entered: 0,
+        };
         if let Some(first) = cast.animator.states.get(state) {
             machine.enter(cast, inputs, state, 0.0);
             let own = &mut machine.playing[0];
@@ -100,7 +119,9 @@ impl Machine {
             cast.animator.states.get(own.state).is_some_and(plays)
                 && own.held.iter().all(|held| cast.repertoire.fits(held))
         };
-        self.playing.iter().all(fits) && self.playing.len() <= MOST_FADING && self.layers.len() == cast.layers.len()
+        self.playing.iter().all(fits)
+            && self.playing.len() <= MOST_FADING
+            && self.layers.len() == cast.layers.len()
     }
 
     pub(super) fn state(&self) -> Option<usize> {
@@ -108,16 +129,26 @@ impl Machine {
     }
 
     pub(super) fn is_limp(&self, cast: &Cast) -> bool {
-        self.state().is_some_and(|state| cast.animator.states[state].ragdoll)
+        self.state()
+            .is_some_and(|state| cast.animator.states[state].ragdoll)
     }
 
     /// Those that play clips, each with its share of the pose.
     fn shares<'a>(&'a self, cast: &'a Cast) -> impl Iterator<Item = (&'a Playing, f64)> {
-        let all = self.playing.iter().enumerate().rev().scan(1.0, |left, (index, own)| {
-            let share = if index == 0 { *left } else { *left * self.weight(cast, own) };
-            *left -= share;
-            Some((own, share))
-        });
+        let all = self
+            .playing
+            .iter()
+            .enumerate()
+            .rev()
+            .scan(1.0, |left, (index, own)| {
+                let share = if index == 0 {
+                    *left
+                } else {
+                    *left * self.weight(cast, own)
+                };
+                *left -= share;
+                Some((own, share))
+            });
         all.filter(|(own, share)| *share > 0.0 && !cast.animator.states[own.state].ragdoll)
     }
 
@@ -132,19 +163,40 @@ impl Machine {
     /// A state that walks falls into step with one that walked before it.
     fn enter(&mut self, cast: &Cast, inputs: &Inputs, state: usize, fade: f64) {
         let (space, repertoire) = (&cast.spaces[state], &*cast.repertoire);
-        let mix = space.mix(repertoire, inputs.eased(&cast.animator.states[state].by), inputs.scale);
-        let before = self.playing.last().filter(|_| !self.is_limp(cast) && !cast.animator.states[state].ragdoll);
-        let stride = before.and_then(|own| cast.spaces[own.state].stride(repertoire, own.mix, own.clock));
-        let clock = stride.and_then(|stride| space.clock_in_stride(repertoire, mix, stride)).unwrap_or_default();
+        let mix = space.mix(
+            repertoire,
+            inputs.eased(&cast.animator.states[state].by),
+            inputs.scale,
+        );
+        let before = self
+            .playing
+            .last()
+            .filter(|_| !self.is_limp(cast) && !cast.animator.states[state].ragdoll);
+        let stride =
+            before.and_then(|own| cast.spaces[own.state].stride(repertoire, own.mix, own.clock));
+        let clock = stride
+            .and_then(|stride| space.clock_in_stride(repertoire, mix, stride))
+            .unwrap_or_default();
         if self.playing.len() == MOST_FADING {
             self.playing.remove(0);
         }
-        self.playing.push(Playing { state, mix, clock, rounds: 0.0, seconds: 0.0, fade, held: None });
+        self.playing.push(Playing {
+            state,
+            mix,
+            clock,
+            rounds: 0.0,
+            seconds: 0.0,
+            fade,
+            held: None,
+        });
         self.entered = self.entered.wrapping_add(1);
     }
 
     fn holds(&self, cast: &Cast, inputs: &Inputs, when: &[Condition]) -> bool {
-        let (seconds, rounds) = self.playing.last().map_or((0.0, 0.0), |own| (own.seconds, own.rounds));
+        let (seconds, rounds) = self
+            .playing
+            .last()
+            .map_or((0.0, 0.0), |own| (own.seconds, own.rounds));
         when.iter().all(|condition| match condition {
             Condition::Above(name, value) => inputs.value(name) > *value,
             Condition::Below(name, value) => inputs.value(name) < *value,
@@ -161,35 +213,63 @@ impl Machine {
     /// Takes the first transition that holds, and starts the layers whose conditions do.
     pub(super) fn decide(&mut self, cast: &Cast, inputs: &Inputs) {
         for (index, layer) in cast.animator.layers.iter().enumerate() {
-            if self.layers[index].is_none() && !self.is_limp(cast) && self.holds(cast, inputs, &layer.when) {
+            if self.layers[index].is_none()
+                && !self.is_limp(cast)
+                && self.holds(cast, inputs, &layer.when)
+            {
                 self.layers[index] = Some(0.0);
             }
         }
         let Some(state) = self.state() else { return };
-        let leaves = |(from, to): &(Vec<usize>, usize)| from.contains(&state) || from.is_empty() && *to != state;
+        let leaves = |(from, to): &(Vec<usize>, usize)| {
+            from.contains(&state) || from.is_empty() && *to != state
+        };
         let mut ways = cast.ways.iter().zip(&cast.animator.transitions);
-        if let Some((&(_, to), way)) = ways.find(|(ends, way)| leaves(ends) && self.holds(cast, inputs, &way.when)) {
+        if let Some((&(_, to), way)) =
+            ways.find(|(ends, way)| leaves(ends) && self.holds(cast, inputs, &way.when))
+        {
             self.enter(cast, inputs, to, way.fade);
         }
     }
 
     /// Runs the clocks on, adds the events that they pass, and returns how far that takes the character.
-    pub(super) fn advance(&mut self, cast: &Cast, inputs: &Inputs, seconds: f64, events: &mut Vec<String>) -> Step {
+    pub(super) fn advance(
+        &mut self,
+        cast: &Cast,
+        inputs: &Inputs,
+        seconds: f64,
+        events: &mut Vec<String>,
+    ) -> Step {
         let is_driven = inputs.parameters.contains_key(SPEED) && !inputs.is_carried;
-        let speed = if is_driven { inputs.eased(SPEED) } else { inputs.measured_speed } / inputs.scale;
+        let speed = if is_driven {
+            inputs.eased(SPEED)
+        } else {
+            inputs.measured_speed
+        } / inputs.scale;
         let repertoire = &*cast.repertoire;
         let (mut step, present) = (Step::default(), self.playing.len().saturating_sub(1));
         for index in 0..self.playing.len() {
             let own = &mut self.playing[index];
-            let (space, state, mut gone) = (&cast.spaces[own.state], &cast.animator.states[own.state], Step::default());
+            let (space, state, mut gone) = (
+                &cast.spaces[own.state],
+                &cast.animator.states[own.state],
+                Step::default(),
+            );
             own.seconds += seconds;
             if !state.ragdoll {
                 own.mix = space.mix(repertoire, inputs.eased(&state.by), inputs.scale);
-                let clocks = [own.clock, space.advance(repertoire, own.mix, own.clock, seconds, speed)];
-                let [(clip, from), (_, to)] = clocks.map(|clock| space.leader(repertoire, own.mix, clock));
+                let clocks = [
+                    own.clock,
+                    space.advance(repertoire, own.mix, own.clock, seconds, speed),
+                ];
+                let [(clip, from), (_, to)] =
+                    clocks.map(|clock| space.leader(repertoire, own.mix, clock));
                 (own.clock, own.rounds) = (clocks[1], own.rounds + (to - from).abs());
                 if index == present {
-                    events.extend(cast.passed(clip, [from, to], state.repeat).map(String::from));
+                    events.extend(
+                        cast.passed(clip, [from, to], state.repeat)
+                            .map(String::from),
+                    );
                 }
                 match space.motion {
                     Travel::Root => gone = space.root_motion(repertoire, own.mix, clocks),
@@ -199,16 +279,32 @@ impl Machine {
                     _ => {}
                 }
             }
-            let (before, weight) = (step, if index == 0 { 1.0 } else { self.weight(cast, &self.playing[index]) });
+            let (before, weight) = (
+                step,
+                if index == 0 {
+                    1.0
+                } else {
+                    self.weight(cast, &self.playing[index])
+                },
+            );
             step.add(before, -weight);
             step.add(gone, weight);
         }
-        let covers = self.playing.iter().rposition(|own| self.weight(cast, own) >= 1.0);
+        let covers = self
+            .playing
+            .iter()
+            .rposition(|own| self.weight(cast, own) >= 1.0);
         self.playing.drain(..covers.unwrap_or(0));
 
         for (played, &(clip, _)) in self.layers.iter_mut().zip(&cast.layers) {
-            let (Some(before), length) = (*played, repertoire.clips[clip].seconds().max(1e-9)) else { continue };
-            events.extend(cast.passed(clip, [before / length, (before + seconds) / length], false).map(String::from));
+            let (Some(before), length) = (*played, repertoire.clips[clip].seconds().max(1e-9))
+            else {
+                continue;
+            };
+            events.extend(
+                cast.passed(clip, [before / length, (before + seconds) / length], false)
+                    .map(String::from),
+            );
             *played = Some(before + seconds).filter(|&played| played < length);
         }
         step
@@ -235,11 +331,20 @@ impl Machine {
             };
             Some((posture, self.weight(cast, own)))
         });
-        let mut posture = postures.next().map_or_else(|| repertoire.rest.clone(), |(first, _)| first);
+        let mut posture = postures
+            .next()
+            .map_or_else(|| repertoire.rest.clone(), |(first, _)| first);
         postures.for_each(|(next, weight)| posture.blend(&next, |_| weight));
 
-        for ((played, (clip, mask)), layer) in self.layers.iter().zip(&cast.layers).zip(&cast.animator.layers) {
-            let (Some(played), own) = (*played, &repertoire.clips[*clip]) else { continue };
+        for ((played, (clip, mask)), layer) in self
+            .layers
+            .iter()
+            .zip(&cast.layers)
+            .zip(&cast.animator.layers)
+        {
+            let (Some(played), own) = (*played, &repertoire.clips[*clip]) else {
+                continue;
+            };
             let fade = layer.fade.min(own.seconds() / 2.0);
             let weight = ease(played, fade).min(ease(own.seconds() - played, fade));
             let over = repertoire.sample(*clip, f64::from(own.start) + played);
@@ -253,12 +358,17 @@ impl Machine {
         let contact = |own: &Playing, foot| {
             f64::from(cast.spaces[own.state].is_planted(&cast.repertoire, own.mix, own.clock, foot))
         };
-        [0, 1].map(|foot| self.shares(cast).map(|(own, share)| share * contact(own, foot)).sum())
+        [0, 1].map(|foot| {
+            self.shares(cast)
+                .map(|(own, share)| share * contact(own, foot))
+                .sum()
+        })
     }
 
     /// Whether any of the pose walks on the spot.
     pub(super) fn treads(&self, cast: &Cast) -> bool {
-        self.shares(cast).any(|(own, _)| cast.spaces[own.state].treads(&cast.repertoire, own.mix))
+        self.shares(cast)
+            .any(|(own, _)| cast.spaces[own.state].treads(&cast.repertoire, own.mix))
     }
 
     /// The share of the pose that clips make, rather than a ragdoll.
@@ -268,7 +378,11 @@ impl Machine {
 
     /// The way that it walks in the model's space, times the share of the pose that moves the character.
     pub(super) fn heading(&self, cast: &Cast) -> DVec3 {
-        let moving = self.shares(cast).filter(|(own, _)| cast.spaces[own.state].motion != Travel::None);
-        moving.map(|(own, share)| cast.spaces[own.state].heading(&cast.repertoire, own.mix) * share).sum()
+        let moving = self
+            .shares(cast)
+            .filter(|(own, _)| cast.spaces[own.state].motion != Travel::None);
+        moving
+            .map(|(own, share)| cast.spaces[own.state].heading(&cast.repertoire, own.mix) * share)
+            .sum()
     }
 }

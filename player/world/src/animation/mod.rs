@@ -64,29 +64,64 @@ impl World {
     /// the pose that it was saved in.
     pub fn with_animation(mut self, pack: &Pack) -> Result<Self, FileError> {
         let meshes: Arc<[_]> = pack.deformables()?.into();
-        let mut all = Animation { boxes: meshes.iter().map(JointBoxes::of).collect(), meshes, ..Animation::default() };
+        let mut all = Animation {
+            boxes: meshes.iter().map(JointBoxes::of).collect(),
+            meshes,
+            ..Animation::default()
+        };
         let (mut repertoires, mut casts) = (BTreeMap::<_, Arc<Repertoire>>::new(), BTreeMap::new());
-        for (rig, skeleton) in self.scene.rigs.iter().filter_map(|rig| Some((rig, rig.skeleton?))) {
+        for (rig, skeleton) in self
+            .scene
+            .rigs
+            .iter()
+            .filter_map(|rig| Some((rig, rig.skeleton?)))
+        {
             let key = (skeleton, rig.clips.start, rig.clips.end);
             if let Entry::Vacant(entry) = repertoires.entry(key) {
                 let skeleton = self.scene.skeletons[skeleton as usize].clone();
-                let names = rig.clips.clone().map(|clip| pack.manifest().clips[clip as usize].name.clone()).collect();
-                let clips =
-                    rig.clips.clone().map(|clip| pack.clip(clip).map(Arc::<Clip>::new)).collect::<Result<_, _>>()?;
-                entry.insert(Arc::new(Repertoire { rest: skeleton.rest(), skeleton, names, clips }));
+                let names = rig
+                    .clips
+                    .clone()
+                    .map(|clip| pack.manifest().clips[clip as usize].name.clone())
+                    .collect();
+                let clips = rig
+                    .clips
+                    .clone()
+                    .map(|clip| pack.clip(clip).map(Arc::<Clip>::new))
+                    .collect::<Result<_, _>>()?;
+                entry.insert(Arc::new(Repertoire {
+                    rest: skeleton.rest(),
+                    skeleton,
+                    names,
+                    clips,
+                }));
             }
             let repertoire = repertoires[&key].clone();
             let actor = rig.character.as_deref().map(|character| {
-                let (animator, has_route) =
-                    (&self.scene.animators[character.animator as usize], !character.route.is_empty());
+                let (animator, has_route) = (
+                    &self.scene.animators[character.animator as usize],
+                    !character.route.is_empty(),
+                );
                 let bind = || Arc::new(Cast::new(repertoire.clone(), animator, has_route));
-                let cast = casts.entry((key, character.animator, has_route)).or_insert_with(bind);
-                all.characters.insert(NodeId(character.node), all.players.len());
-                let part = Part { cast: cast.clone(), character: character.clone() };
+                let cast = casts
+                    .entry((key, character.animator, has_route))
+                    .or_insert_with(bind);
+                all.characters
+                    .insert(NodeId(character.node), all.players.len());
+                let part = Part {
+                    cast: cast.clone(),
+                    character: character.clone(),
+                };
                 let actor = Actor::new(&part, 0, &self.to_world(NodeId(character.node)));
                 (part, actor)
             });
-            all.players.push(Placed { first: rig.nodes.start, repertoire, actor, preview: None, shown: None });
+            all.players.push(Placed {
+                first: rig.nodes.start,
+                repertoire,
+                actor,
+                preview: None,
+                shown: None,
+            });
         }
         self.animation = all;
         Ok(self)
@@ -98,26 +133,36 @@ impl World {
     }
 
     fn placed_as(&self, placed: &Placed) -> &str {
-        self.node(NodeId(placed.first)).parent.map_or("", |parent| &self.node(NodeId(parent)).name)
+        self.node(NodeId(placed.first))
+            .parent
+            .map_or("", |parent| &self.node(NodeId(parent)).name)
     }
 
     /// Lets time pass for characters, and poses them and any model whose clip the settings pick. Call it after the
     /// physics, which is their `footing`; without one they find only the terrain. With no seconds it only follows
     /// a change in the settings.
-    pub fn animate(&mut self, seconds: f64, settings: &PlayerSettings, footing: Option<&dyn Footing>) {
+    pub fn animate(
+        &mut self,
+        seconds: f64,
+        settings: &PlayerSettings,
+        footing: Option<&dyn Footing>,
+    ) {
         if seconds <= 0.0 && self.animation.under.as_ref() == Some(&settings.animation) {
             return;
         }
         let picked = &settings.animation;
         let seconds = seconds.max(0.0) * f64::from(picked.rate);
-        let air =
-            Air { wind: self.climate.outdoors(settings).wind.as_dvec3(), gravity: settings.physics.gravity.into() };
+        let air = Air {
+            wind: self.climate.outdoors(settings).wind.as_dvec3(),
+            gravity: settings.physics.gravity.into(),
+        };
         let (mut players, mut events) = (std::mem::take(&mut self.animation.players), Vec::new());
         for placed in &mut players {
-            let is_picked =
-                !picked.clip.is_empty() && (picked.model.is_empty() || picked.model == self.placed_as(placed));
-            let previewed =
-                is_picked.then(|| preview::preview(&placed.repertoire, picked, &mut placed.preview, seconds));
+            let is_picked = !picked.clip.is_empty()
+                && (picked.model.is_empty() || picked.model == self.placed_as(placed));
+            let previewed = is_picked.then(|| {
+                preview::preview(&placed.repertoire, picked, &mut placed.preview, seconds)
+            });
             let (posture, moved) = match (previewed.flatten(), &mut placed.actor) {
                 // One that is hidden waits, unless a controller walks it.
                 (None, Some((part, actor)))
@@ -129,7 +174,11 @@ impl World {
                 (posture, _) => (posture, None),
             };
             if posture != placed.shown || moved.is_some() {
-                self.set_posture(placed.first, posture.as_ref().unwrap_or(&placed.repertoire.rest), moved);
+                self.set_posture(
+                    placed.first,
+                    posture.as_ref().unwrap_or(&placed.repertoire.rest),
+                    moved,
+                );
                 placed.shown = posture;
             }
         }
@@ -145,12 +194,30 @@ impl World {
         events: &mut Vec<AnimationEvent>,
     ) -> (Option<Posture>, Option<(NodeId, Local)>) {
         let node = NodeId(part.character.node);
-        let (place, floor) =
-            (Local::from(self.node(node).transform), Floor { footing, terrain: self.surface.as_deref(), own: node });
-        let (mut scene, mut names) = (Scene { part, above: self.parent_to_world(node), place, floor, air }, Vec::new());
+        let (place, floor) = (
+            Local::from(self.node(node).transform),
+            Floor {
+                footing,
+                terrain: self.surface.as_deref(),
+                own: node,
+            },
+        );
+        let (mut scene, mut names) = (
+            Scene {
+                part,
+                above: self.parent_to_world(node),
+                place,
+                floor,
+                air,
+            },
+            Vec::new(),
+        );
         let posture = actor.act(&mut scene, seconds, &mut names);
         events.extend(names.into_iter().map(|name| AnimationEvent { node, name }));
-        (Some(posture), (scene.place != place).then_some((node, scene.place)))
+        (
+            Some(posture),
+            (scene.place != place).then_some((node, scene.place)),
+        )
     }
 
     fn set_posture(&mut self, first: u32, posture: &Posture, moved: Option<(NodeId, Local)>) {
@@ -160,12 +227,17 @@ impl World {
             .for_each(|node| self.note_start(NodeId(node)));
         let mut tops = Vec::new();
         let nodes = (first..).zip(&mut self.scene.nodes[first as usize..]);
-        for ((id, node), (local, weights)) in nodes.zip(posture.locals.iter().zip(&posture.weights)) {
+        for ((id, node), (local, weights)) in nodes.zip(posture.locals.iter().zip(&posture.weights))
+        {
             node.transform = (*local).into();
             if let Some(deform) = node.mesh.as_mut().and_then(|used| used.deform.as_mut()) {
                 deform.weights.clone_from(weights);
             }
-            tops.extend(node.parent.is_none_or(|parent| parent < first).then_some(NodeId(id)));
+            tops.extend(
+                node.parent
+                    .is_none_or(|parent| parent < first)
+                    .then_some(NodeId(id)),
+            );
         }
         if let Some((node, place)) = moved {
             (self.scene.nodes[node.0 as usize].transform, tops) = (place.into(), vec![node]);

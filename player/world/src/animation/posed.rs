@@ -30,7 +30,10 @@ impl World {
 
     /// Every instance that has one, in order.
     pub fn all_posed(&self) -> impl Iterator<Item = (u32, &Posed)> {
-        self.animation.posed.iter().map(|(&instance, posed)| (instance, posed))
+        self.animation
+            .posed
+            .iter()
+            .map(|(&instance, posed)| (instance, posed))
     }
 
     /// Brings an instance's pose up to date with its nodes. `moves` starts one that has none.
@@ -46,20 +49,33 @@ impl World {
 
     fn pose_of(&self, node: NodeId) -> Option<Posed> {
         let deform = self.node(node).mesh.as_ref()?.deform.as_ref()?;
-        let (mesh, boxes) =
-            (self.animation.meshes.get(deform.mesh as usize)?, &self.animation.boxes[deform.mesh as usize]);
-        let skin =
-            deform.skin.zip(Rig::holding(&self.scene.rigs, node.0)).filter(|_| !mesh.deformation.influences.is_empty());
+        let (mesh, boxes) = (
+            self.animation.meshes.get(deform.mesh as usize)?,
+            &self.animation.boxes[deform.mesh as usize],
+        );
+        let skin = deform
+            .skin
+            .zip(Rig::holding(&self.scene.rigs, node.0))
+            .filter(|_| !mesh.deformation.influences.is_empty());
         let mut joints = skin.map_or(vec![self.to_world(node)], |(skin, rig)| {
             self.scene.skins[skin as usize].matrices(&self.to_world[rig.nodes.start as usize..])
         });
         let shares = mesh.deformation.shares(&deform.weights);
         let [min, max] = boxes.posed(&joints, &shares);
-        let handedness: f64 = joints.iter().map(|joint| joint.matrix3.determinant().signum()).sum();
+        let handedness: f64 = joints
+            .iter()
+            .map(|joint| joint.matrix3.determinant().signum())
+            .sum();
         let mirror = DVec3::new(if handedness < 0.0 { -1.0 } else { 1.0 }, 1.0, 1.0);
         let frame = DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale(mirror);
         let back = frame.inverse();
         joints.iter_mut().for_each(|joint| *joint = back * *joint);
-        frame.is_finite().then_some(Posed { mesh: deform.mesh, frame, joints, shares, bounds: Bounds { min, max } })
+        frame.is_finite().then_some(Posed {
+            mesh: deform.mesh,
+            frame,
+            joints,
+            shares,
+            bounds: Bounds { min, max },
+        })
     }
 }

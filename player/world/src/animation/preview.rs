@@ -21,18 +21,34 @@ pub(super) fn preview(
     clock: &mut Option<Clock>,
     seconds: f64,
 ) -> Option<Posture> {
-    let (first, second) = (repertoire.find(&settings.clip)?, repertoire.find(&settings.blend_clip));
+    let (first, second) = (
+        repertoire.find(&settings.clip)?,
+        repertoire.find(&settings.blend_clip),
+    );
     let second = second.filter(|_| !settings.blend_clip.is_empty());
     if let (Some(time), None) = (settings.time, second) {
         return Some(repertoire.sample(first, time.into()));
     }
-    let clips = [(first, Some(0.0))].into_iter().chain(second.map(|second| (second, Some(1.0))));
-    let (space, clip) = (Space::of(clips.collect(), true, repertoire), &repertoire.clips[first]);
+    let clips = [(first, Some(0.0))]
+        .into_iter()
+        .chain(second.map(|second| (second, Some(1.0))));
+    let (space, clip) = (
+        Space::of(clips.collect(), true, repertoire),
+        &repertoire.clips[first],
+    );
     let at = |phase: f64| space.clock_at(repertoire, space.mix(repertoire, 0.0, 1.0), phase);
     let mix = space.mix(repertoire, settings.blend.into(), 1.0);
     let now = match settings.time {
-        Some(time) => at((f64::from(time - clip.start) / clip.seconds().max(1e-9)).clamp(0.0, 1.0 - 1e-9)),
-        None => space.advance(repertoire, mix, clock.unwrap_or_else(|| at(0.0)), seconds, 0.0),
+        Some(time) => {
+            at((f64::from(time - clip.start) / clip.seconds().max(1e-9)).clamp(0.0, 1.0 - 1e-9))
+        }
+        None => space.advance(
+            repertoire,
+            mix,
+            clock.unwrap_or_else(|| at(0.0)),
+            seconds,
+            0.0,
+        ),
     };
     Some(space.posture(repertoire, mix, *clock.insert(now)))
 }
@@ -42,7 +58,12 @@ impl World {
     pub fn skeleton_lines(&self) -> Vec<Line> {
         let mut lines = Vec::new();
         for rig in &self.scene.rigs {
-            let Some(skeleton) = rig.skeleton.map(|index| &self.scene.skeletons[index as usize]) else { continue };
+            let Some(skeleton) = rig
+                .skeleton
+                .map(|index| &self.scene.skeletons[index as usize])
+            else {
+                continue;
+            };
             let node = |bone: usize| NodeId(rig.nodes.start + bone as u32);
             let mut colors = vec![OTHER; skeleton.bones.len()];
             for (role, &bone) in &skeleton.roles {
@@ -57,9 +78,15 @@ impl World {
                 let size = 0.004 * skeleton.size * self.parent_to_world(node(0)).y_axis.length();
                 let place = self.to_world(node(bone)).translation;
                 let cross = DVec3::AXES.map(|axis| [place - axis * size, place + axis * size]);
-                lines.extend(cross.map(|ends| Line { ends, color: colors[bone] }));
+                lines.extend(cross.map(|ends| Line {
+                    ends,
+                    color: colors[bone],
+                }));
                 if let Some(parent) = skeleton.parent(bone) {
-                    lines.push(Line { ends: [self.to_world(node(parent)).translation, place], color: colors[parent] });
+                    lines.push(Line {
+                        ends: [self.to_world(node(parent)).translation, place],
+                        color: colors[parent],
+                    });
                 }
             }
         }

@@ -34,17 +34,24 @@ impl Route {
         let (mut wanted, mut yaw, mut reached) = (0.0, 0.0, None);
         if self.waits > 0.0 {
             self.waits -= seconds;
-        } else if way.length() <= NEAR.max(moving_at * if stops { seconds } else { 1.0 / TURNING }) {
+        } else if way.length() <= NEAR.max(moving_at * if stops { seconds } else { 1.0 / TURNING })
+        {
             (self.next, reached) = ((self.next + 1) % waypoints.len(), Some(goal));
             self.waits = if is_only { f64::MAX } else { goal.wait };
             wanted = if stops { 0.0 } else { self.speed };
         } else {
             // X and Z, seen from above, turn the other way from angles about Y.
-            let angle = heading.try_normalize().map_or(0.0, |heading| -heading.angle_to(way));
+            let angle = heading
+                .try_normalize()
+                .map_or(0.0, |heading| -heading.angle_to(way));
             yaw = angle.clamp(-TURNING * seconds, TURNING * seconds) * heading.length().min(1.0);
             // Slow enough for its turning circle to pass through the waypoint, and to stop there.
             let circling = TURNING * way.length() / (2.0 * angle.abs().min(1.5).sin()).max(1e-6);
-            let braking = if stops { (1.6 * ACCELERATION * way.length()).sqrt() } else { f64::INFINITY };
+            let braking = if stops {
+                (1.6 * ACCELERATION * way.length()).sqrt()
+            } else {
+                f64::INFINITY
+            };
             wanted = goal.speed.min(circling).min(braking);
         }
         self.speed += (wanted - self.speed).clamp(-ACCELERATION * seconds, ACCELERATION * seconds);

@@ -31,20 +31,37 @@ impl Strand {
         let count = skeleton.bones.len();
         let (mut own, mut children) = (vec![None; count], vec![(DVec3::ZERO, 0.0); count]);
         for spring in springs {
-            skeleton.find(&spring.bone).into_iter().for_each(|bone| own[bone] = Some(spring));
+            skeleton
+                .find(&spring.bone)
+                .into_iter()
+                .for_each(|bone| own[bone] = Some(spring));
         }
         for (bone, parent) in (0..count).filter_map(|bone| Some((bone, skeleton.parent(bone)?))) {
-            children[parent] = (children[parent].0 + skeleton.bones[bone].rest.translation, children[parent].1 + 1.0);
+            children[parent] = (
+                children[parent].0 + skeleton.bones[bone].rest.translation,
+                children[parent].1 + 1.0,
+            );
             own[bone] = own[bone].or(own[parent]);
         }
         let (mut strands, mut nearest) = (Vec::new(), vec![None; count]);
         for (index, bone) in skeleton.bones.iter().enumerate() {
             nearest[index] = skeleton.parent(index).and_then(|parent| nearest[parent]);
-            let across = bone.flesh.or(bone.reach).map(|[least, most]| (least + most).as_dvec3());
-            let mut tips = [Some(children[index].0 / children[index].1), across].into_iter().flatten();
-            let tip = tips.find(|&tip| bone.bind.transform_vector3(tip).length() > 1e-4 * skeleton.size);
+            let across = bone
+                .flesh
+                .or(bone.reach)
+                .map(|[least, most]| (least + most).as_dvec3());
+            let mut tips = [Some(children[index].0 / children[index].1), across]
+                .into_iter()
+                .flatten();
+            let tip =
+                tips.find(|&tip| bone.bind.transform_vector3(tip).length() > 1e-4 * skeleton.size);
             if let Some((spring, tip)) = own[index].zip(tip) {
-                strands.push(Self { bone: index, parent: nearest[index], tip, spring: spring.clone() });
+                strands.push(Self {
+                    bone: index,
+                    parent: nearest[index],
+                    tip,
+                    spring: spring.clone(),
+                });
                 nearest[index] = Some(strands.len() - 1);
             }
         }
@@ -107,10 +124,15 @@ impl Springs {
             [bone.translation, bone.transform_point3(strand.tip)]
         };
         let now: Vec<_> = strands.iter().map(ends).collect();
-        let has_jumped = |(last, now): (&[DVec3; 2], &[DVec3; 2])| last[0].distance(now[0]) > JUMP * seconds.max(STEP);
+        let has_jumped = |(last, now): (&[DVec3; 2], &[DVec3; 2])| {
+            last[0].distance(now[0]) > JUMP * seconds.max(STEP)
+        };
         if self.animated.is_empty() || self.animated.iter().zip(&now).any(has_jumped) {
-            let at_rest =
-                |&[_, tip]: &[DVec3; 2]| Particle { places: [tip; 2], goal: tip, turns: [DQuat::IDENTITY; 2] };
+            let at_rest = |&[_, tip]: &[DVec3; 2]| Particle {
+                places: [tip; 2],
+                goal: tip,
+                turns: [DQuat::IDENTITY; 2],
+            };
             (self.particles, self.animated) = (now.iter().map(at_rest).collect(), now.clone());
         }
         self.owed += seconds.min(LONGEST);
@@ -119,7 +141,14 @@ impl Springs {
             self.step(strands, &now, 1.0 - self.owed / seconds.max(1e-9), air);
         }
         self.animated = now;
-        for (strand, Particle { turns: [now, before], .. }) in strands.iter().zip(&self.particles) {
+        for (
+            strand,
+            Particle {
+                turns: [now, before],
+                ..
+            },
+        ) in strands.iter().zip(&self.particles)
+        {
             let above = to_world.matrix3 * posture.above(skeleton, strand.bone).matrix3;
             posture.locals[strand.bone].turn(&above, before.slerp(*now, self.owed / STEP));
         }
@@ -131,23 +160,46 @@ impl Springs {
         // For each strand, what its swing and those above it do to the animated world.
         let mut carried: Vec<DAffine3> = Vec::with_capacity(strands.len());
         for (index, (strand, particle)) in strands.iter().zip(&mut self.particles).enumerate() {
-            let above = strand.parent.map_or(DAffine3::IDENTITY, |parent| carried[parent]);
-            let [base, goal] =
-                [0, 1].map(|end| above.transform_point3(self.animated[index][end].lerp(now[index][end], along)));
-            let (Spring { frequency, damping, gravity, drag, limit, .. }, [place, before]) =
-                (&strand.spring, particle.places);
-            let (stiffness, friction) = ((TAU * frequency).powi(2), 2.0 * damping * TAU * frequency);
+            let above = strand
+                .parent
+                .map_or(DAffine3::IDENTITY, |parent| carried[parent]);
+            let [base, goal] = [0, 1].map(|end| {
+                above.transform_point3(self.animated[index][end].lerp(now[index][end], along))
+            });
+            let (
+                Spring {
+                    frequency,
+                    damping,
+                    gravity,
+                    drag,
+                    limit,
+                    ..
+                },
+                [place, before],
+            ) = (&strand.spring, particle.places);
+            let (stiffness, friction) =
+                ((TAU * frequency).powi(2), 2.0 * damping * TAU * frequency);
             let pull = stiffness * (particle.goal - place) - DVec3::Y * gravity * air.gravity
                 + friction * (goal - particle.goal) / STEP
                 + drag * air.at(base, self.steps as f64 * STEP);
             // Friction and drag are implicit, so that no setting makes it blow up.
-            let free = place + (place - before + pull * STEP * STEP) / (1.0 + (friction + drag) * STEP);
+            let free =
+                place + (place - before + pull * STEP * STEP) / (1.0 + (friction + drag) * STEP);
 
-            let ways = (goal - base).try_normalize().zip((free - base).try_normalize());
-            let swing = ways.map_or(DQuat::IDENTITY, |(from, to)| DQuat::from_rotation_arc(from, to));
-            let turn = DQuat::from_scaled_axis(swing.to_scaled_axis().clamp_length_max(limit.to_radians()));
-            *particle =
-                Particle { places: [base + turn * (goal - base), place], goal, turns: [turn, particle.turns[0]] };
+            let ways = (goal - base)
+                .try_normalize()
+                .zip((free - base).try_normalize());
+            let swing = ways.map_or(DQuat::IDENTITY, |(from, to)| {
+                DQuat::from_rotation_arc(from, to)
+            });
+            let turn = DQuat::from_scaled_axis(
+                swing.to_scaled_axis().clamp_length_max(limit.to_radians()),
+            );
+            *particle = Particle {
+                places: [base + turn * (goal - base), place],
+                goal,
+                turns: [turn, particle.turns[0]],
+            };
             carried.push(DAffine3::from_rotation_translation(turn, base - turn * base) * above);
         }
     }

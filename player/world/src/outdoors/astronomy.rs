@@ -46,9 +46,14 @@ impl Heavens {
 
     pub(super) fn new(days: f64, clock: &ClockSettings, moon: &MoonSettings) -> Self {
         let ecliptic = DMat3::from_rotation_x(OBLIQUITY);
-        let on_ecliptic = |longitude: f64| ecliptic * DVec3::new(longitude.cos(), longitude.sin(), 0.0);
+        let on_ecliptic =
+            |longitude: f64| ecliptic * DVec3::new(longitude.cos(), longitude.sin(), 0.0);
         let longitude = TAU * (days - 0.5) / YEAR_DAYS;
-        let cycles = if moon.cycle_days > 0.0 { days / f64::from(moon.cycle_days.max(1e-3)) } else { 0.0 };
+        let cycles = if moon.cycle_days > 0.0 {
+            days / f64::from(moon.cycle_days.max(1e-3))
+        } else {
+            0.0
+        };
         let elongation = TAU * (f64::from(moon.phase as u8) / 8.0 + cycles).fract();
         let sun = on_ecliptic(longitude);
 
@@ -56,7 +61,11 @@ impl Heavens {
         let sidereal = sun.y.atan2(sun.x) + TAU * (days.fract() - 0.5);
         let (sin, cos) = f64::from(clock.latitude).to_radians().sin_cos();
         let compass = DMat3::from_rotation_y(-f64::from(clock.north).to_radians());
-        let horizon = DMat3::from_cols(DVec3::new(0.0, cos, sin), DVec3::X, DVec3::new(0.0, sin, -cos));
+        let horizon = DMat3::from_cols(
+            DVec3::new(0.0, cos, sin),
+            DVec3::X,
+            DVec3::new(0.0, sin, -cos),
+        );
         let to_world = compass * horizon * DMat3::from_rotation_z(-sidereal);
 
         let [middle, pole] = GALAXY.map(|angles| {
@@ -69,11 +78,14 @@ impl Heavens {
         Self {
             to_sun: (to_world * sun).as_vec3(),
             to_moon: (to_world * on_ecliptic(longitude + elongation)).as_vec3(),
-            moon_lux: (FULL_MOON_LUX * moon_share * (-SELF_SHADING * phase_angle).exp()) as f32 * moon.brightness,
+            moon_lux: (FULL_MOON_LUX * moon_share * (-SELF_SHADING * phase_angle).exp()) as f32
+                * moon.brightness,
             moon_share: moon_share as f32,
             ecliptic_pole: (to_world * ecliptic.z_axis).as_vec3(),
             poleward: (compass * DVec3::NEG_Z * sin.signum()).as_vec3(),
-            galactic_from_world: (to_world * DMat3::from_cols(across.cross(pole), across, pole)).transpose().as_mat3(),
+            galactic_from_world: (to_world * DMat3::from_cols(across.cross(pole), across, pole))
+                .transpose()
+                .as_mat3(),
         }
     }
 }

@@ -70,7 +70,8 @@ fn transmittance(height: f32, sine: f32, haze: f32) -> Vec3 {
     let horizon = -(height * (PLANET + radius)).sqrt() / radius;
     let shown = (0.5 + (sine - horizon) / (2.0 * Heavens::DISC_RADIUS)).clamp(0.0, 1.0);
     let along = radius * sine.max(horizon);
-    let length = (along * along + (AIR_TOP - height).max(0.0) * (radius + PLANET + AIR_TOP)).sqrt() - along;
+    let length =
+        (along * along + (AIR_TOP - height).max(0.0) * (radius + PLANET + AIR_TOP)).sqrt() - along;
     let depth = |step: u32| {
         let share = (step as f32 + 0.5) / STEPS as f32;
         let way = length * share * share;
@@ -86,7 +87,9 @@ fn transmittance(height: f32, sine: f32, haze: f32) -> Vec3 {
 
 fn diffuse_share(to_body: Vec3) -> f32 {
     let degrees = to_body.y.clamp(-1.0, 1.0).asin().to_degrees();
-    let after = DIFFUSE.partition_point(|own| own.0 < degrees).clamp(1, DIFFUSE.len() - 1);
+    let after = DIFFUSE
+        .partition_point(|own| own.0 < degrees)
+        .clamp(1, DIFFUSE.len() - 1);
     let [(from, low), (to, high)] = [DIFFUSE[after - 1], DIFFUSE[after]];
     10f32.powf(low + (high - low) * (degrees - from) / (to - from))
 }
@@ -97,26 +100,59 @@ impl Daylight {
 
     /// At a height in the world, in metres.
     pub fn new(outdoors: &Outdoors, settings: &PlayerSettings, height: f64) -> Self {
-        let (Outdoors { heavens, weather, .. }, stars) = (outdoors, &settings.stars);
+        let (
+            Outdoors {
+                heavens, weather, ..
+            },
+            stars,
+        ) = (outdoors, &settings.stars);
         let kilometres = |height: f32| ((height + settings.sky.altitude) / 1000.0).max(0.0);
-        let bodies = [(heavens.to_sun, Heavens::SUN_LUX), (heavens.to_moon, heavens.moon_lux)];
-        let direct_at = |height| bodies.map(|(to, lux)| lux * transmittance(kilometres(height), to.y, weather.haze));
+        let bodies = [
+            (heavens.to_sun, Heavens::SUN_LUX),
+            (heavens.to_moon, heavens.moon_lux),
+        ];
+        let direct_at = |height| {
+            bodies.map(|(to, lux)| lux * transmittance(kilometres(height), to.y, weather.haze))
+        };
         let direct = direct_at(height as f32);
         let key = usize::from(direct[0] == Vec3::ZERO);
 
-        let night = [stars.airglow, stars.zodiacal, stars.starlight, settings.aurora.intensity];
-        let night: f32 = night.iter().zip(NIGHT_LUX).map(|(share, lux)| share * lux).sum();
-        let clear_diffuse = BLUE * bodies.iter().map(|&(to, lux)| lux * diffuse_share(to)).sum::<f32>() + night;
+        let night = [
+            stars.airglow,
+            stars.zodiacal,
+            stars.starlight,
+            settings.aurora.intensity,
+        ];
+        let night: f32 = night
+            .iter()
+            .zip(NIGHT_LUX)
+            .map(|(share, lux)| share * lux)
+            .sum();
+        let clear_diffuse = BLUE
+            * bodies
+                .iter()
+                .map(|&(to, lux)| lux * diffuse_share(to))
+                .sum::<f32>()
+            + night;
 
         // The more of the sky that clouds cover, the more of their layer's thickness they fill.
         let filled = 0.2 + 0.5 * weather.coverage * weather.coverage;
-        let cloud_depth = Self::CLOUD_EXTINCTION * weather.cloud_density * weather.cloud_thickness * filled;
-        let above = 1.0 - ((height as f32 - weather.cloud_height) / weather.cloud_thickness).clamp(0.0, 1.0);
+        let cloud_depth =
+            Self::CLOUD_EXTINCTION * weather.cloud_density * weather.cloud_thickness * filled;
+        let above = 1.0
+            - ((height as f32 - weather.cloud_height) / weather.cloud_thickness).clamp(0.0, 1.0);
         let hidden = weather.coverage * (1.0 - (-cloud_depth).exp());
-        let on_top = direct_at(weather.cloud_height + weather.cloud_thickness).into_iter().zip(bodies);
-        let on_top = clear_diffuse + on_top.map(|(lux, (to, _))| lux * to.y.max(0.0)).sum::<Vec3>();
+        let on_top = direct_at(weather.cloud_height + weather.cloud_thickness)
+            .into_iter()
+            .zip(bodies);
+        let on_top = clear_diffuse
+            + on_top
+                .map(|(lux, (to, _))| lux * to.y.max(0.0))
+                .sum::<Vec3>();
         // The two-stream solution for droplets with a mean cosine of 0.85.
-        let through = on_top * hidden / (1.0 + 0.1125 * cloud_depth) * Vec3::from(settings.clouds.tint) * WATER;
+        let through = on_top * hidden / (1.0 + 0.1125 * cloud_depth)
+            * Vec3::from(settings.clouds.tint)
+            * WATER;
         Self {
             to_light: bodies[key].0,
             radius: Heavens::DISC_RADIUS * [settings.sky.sun_size, settings.moon.size][key],
@@ -139,9 +175,13 @@ impl Daylight {
     pub fn metered(&self) -> f32 {
         // Much of what is seen faces away from the light. While that is low, the sky is far brighter than the ground.
         let low = 1.0 + 1.5 * (-(self.sun_sine / 0.17).powi(2)).exp();
-        let reading = |diffuse: Vec3, shade: f32| luminance(diffuse + 0.3 * shade * self.direct) * low;
-        let clear =
-            reading(self.clear_diffuse + 0.7 * self.direct * self.to_light.y.max(0.0) * (1.0 - self.cloud_shade), 1.0);
+        let reading =
+            |diffuse: Vec3, shade: f32| luminance(diffuse + 0.3 * shade * self.direct) * low;
+        let clear = reading(
+            self.clear_diffuse
+                + 0.7 * self.direct * self.to_light.y.max(0.0) * (1.0 - self.cloud_shade),
+            1.0,
+        );
         (clear * reading(self.diffuse, self.cloud_shade)).sqrt()
     }
 }

@@ -46,8 +46,18 @@ impl Strike {
     /// The first stroke, and two weaker ones down the same channel.
     fn brightness(&self, time: f64) -> f32 {
         let (age, mut draws) = ((time - self.time) as f32, Draws::new(self.seed, 0));
-        let strokes = [(0.0, 1.0), (draws.between([0.08, 0.16]), 0.6), (draws.between([0.2, 0.35]), 0.8)];
-        let fading = |(start, peak): (f32, f32)| if age < start { 0.0 } else { peak * ((start - age) / 0.05).exp() };
+        let strokes = [
+            (0.0, 1.0),
+            (draws.between([0.08, 0.16]), 0.6),
+            (draws.between([0.2, 0.35]), 0.8),
+        ];
+        let fading = |(start, peak): (f32, f32)| {
+            if age < start {
+                0.0
+            } else {
+                peak * ((start - age) / 0.05).exp()
+            }
+        };
         strokes.map(fading).into_iter().fold(0.0, f32::max)
     }
 }
@@ -65,21 +75,36 @@ impl Storm {
     pub(super) fn advance(&mut self, time: Range<f64>, rate: f32, seed: u32) {
         self.events.clear();
         // After a leap in time, what was long ago is neither seen nor heard.
-        for slot in (time.start.max(time.end - 60.0) / SLOT).ceil() as u64..(time.end / SLOT).ceil() as u64 {
+        for slot in
+            (time.start.max(time.end - 60.0) / SLOT).ceil() as u64..(time.end / SLOT).ceil() as u64
+        {
             let mut draws = Draws::new(seed, slot as u32);
             if draws.next() < rate * SLOT as f32 / 60.0 {
                 let offset = Vec2::from_angle(TAU * draws.next()) * draws.between(DISTANCES);
-                let strike = Strike { time: slot as f64 * SLOT, offset, seed: (draws.next() * 65_536.0) as u32 };
+                let strike = Strike {
+                    time: slot as f64 * SLOT,
+                    offset,
+                    seed: (draws.next() * 65_536.0) as u32,
+                };
                 self.events.push(WeatherEvent::Lightning(strike));
                 self.unheard.push(strike);
             }
         }
-        let has_arrived = |own: &mut Strike| own.time + f64::from(own.offset.length()) / SPEED_OF_SOUND <= time.end;
-        self.events.extend(self.unheard.extract_if(.., has_arrived).map(WeatherEvent::Thunder));
+        let has_arrived = |own: &mut Strike| {
+            own.time + f64::from(own.offset.length()) / SPEED_OF_SOUND <= time.end
+        };
+        self.events.extend(
+            self.unheard
+                .extract_if(.., has_arrived)
+                .map(WeatherEvent::Thunder),
+        );
     }
 
     pub(super) fn flash(&self, time: f64) -> Option<(Strike, f32)> {
-        let last = self.unheard.last().filter(|strike| ((time - strike.time) as f32) < FLASH_SECONDS)?;
+        let last = self
+            .unheard
+            .last()
+            .filter(|strike| ((time - strike.time) as f32) < FLASH_SECONDS)?;
         Some((*last, last.brightness(time)))
     }
 }

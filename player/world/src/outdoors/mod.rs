@@ -51,7 +51,9 @@ impl<T> Default for Driven<T> {
 
 impl<T: Copy + PartialEq> Driven<T> {
     fn as_set(&self, now: T) -> T {
-        self.values.filter(|[_, last]| *last == now).map_or(now, |[set, _]| set)
+        self.values
+            .filter(|[_, last]| *last == now)
+            .map_or(now, |[set, _]| set)
     }
 
     fn note(&mut self, is_driven: bool, before: T, after: T) {
@@ -83,7 +85,11 @@ fn along(degrees: f32, length: f32) -> Vec2 {
 impl Climate {
     fn days(&self, clock: &ClockSettings) -> f64 {
         let is_untouched = day_and_time(self.days) == (clock.day, clock.time);
-        if is_untouched { self.days } else { f64::from(clock.day) + f64::from(clock.time) }
+        if is_untouched {
+            self.days
+        } else {
+            f64::from(clock.day) + f64::from(clock.time)
+        }
     }
 
     /// Goes on to `time`, and writes the clock's time and the cycle's weather into the settings.
@@ -94,19 +100,28 @@ impl Climate {
             self.days = (self.days(clock) + seconds / f64::from(clock.day_length)) % 1e6;
             (clock.day, clock.time) = day_and_time(self.days);
         }
-        self.clock.note(clock.auto_advance, before.0, (clock.day, clock.time));
+        self.clock
+            .note(clock.auto_advance, before.0, (clock.day, clock.time));
         self.forecast.advance(seconds, &mut settings.weather);
-        self.kind.note(settings.weather.auto_cycle, before.1, settings.weather.kind);
+        self.kind
+            .note(settings.weather.auto_cycle, before.1, settings.weather.kind);
         let (weather, clouds) = (self.forecast.weather(settings), &settings.clouds);
         let speed = clouds.wind_speed.unwrap_or(WIND_ALOFT * weather.wind_speed);
-        self.cloud_drift += along(clouds.wind_direction.unwrap_or(settings.wind.direction), speed).as_dvec2() * seconds;
-        self.storm.advance(self.seconds..time, weather.lightning, settings.weather.seed);
+        self.cloud_drift += along(
+            clouds.wind_direction.unwrap_or(settings.wind.direction),
+            speed,
+        )
+        .as_dvec2()
+            * seconds;
+        self.storm
+            .advance(self.seconds..time, weather.lightning, settings.weather.seed);
         self.seconds = time;
     }
 
     /// The settings with a running clock and a cycling weather put back to where they were last set.
     pub fn as_set(&self, mut settings: PlayerSettings) -> PlayerSettings {
-        (settings.clock.day, settings.clock.time) = self.clock.as_set((settings.clock.day, settings.clock.time));
+        (settings.clock.day, settings.clock.time) =
+            self.clock.as_set((settings.clock.day, settings.clock.time));
         settings.weather.kind = self.kind.as_set(settings.weather.kind);
         settings
     }

@@ -83,27 +83,47 @@ pub(super) struct Forecast {
 
 impl Spell {
     fn weather(&self, settings: &WeatherSettings) -> Weather {
-        let goal = Weather::of(WeatherKind::Clear).towards(Weather::of(self.kind), settings.intensity);
+        let goal =
+            Weather::of(WeatherKind::Clear).towards(Weather::of(self.kind), settings.intensity);
         let share = self.seconds as f32 / settings.transition;
-        self.from.filter(|_| share < 1.0).map_or(goal, |from| from.towards(goal, share * share * (3.0 - 2.0 * share)))
+        self.from.filter(|_| share < 1.0).map_or(goal, |from| {
+            from.towards(goal, share * share * (3.0 - 2.0 * share))
+        })
     }
 }
 
 impl Forecast {
     /// The spell that is under way, or a new one from there if the settings ask for other weather.
     fn spell(&self, settings: &WeatherSettings) -> Spell {
-        let next = || Spell { kind: settings.kind, from: self.spell.map(|own| own.weather(settings)), seconds: 0.0 };
-        self.spell.filter(|own| own.kind == settings.kind).unwrap_or_else(next)
+        let next = || Spell {
+            kind: settings.kind,
+            from: self.spell.map(|own| own.weather(settings)),
+            seconds: 0.0,
+        };
+        self.spell
+            .filter(|own| own.kind == settings.kind)
+            .unwrap_or_else(next)
     }
 
     pub(super) fn advance(&mut self, mut seconds: f64, settings: &mut WeatherSettings) {
         while seconds > 0.0 {
             let spell = self.spell(settings);
-            let lasts = f64::from(settings.hold.max(1.0) + spell.from.map_or(0.0, |_| settings.transition));
-            let left = if settings.auto_cycle { (lasts - spell.seconds).max(0.0) } else { f64::INFINITY };
-            self.spell = Some(Spell { seconds: spell.seconds + seconds.min(left), ..spell });
+            let lasts =
+                f64::from(settings.hold.max(1.0) + spell.from.map_or(0.0, |_| settings.transition));
+            let left = if settings.auto_cycle {
+                (lasts - spell.seconds).max(0.0)
+            } else {
+                f64::INFINITY
+            };
+            self.spell = Some(Spell {
+                seconds: spell.seconds + seconds.min(left),
+                ..spell
+            });
             if seconds >= left {
-                let (next, draw) = (neighbours(spell.kind), Draws::new(!settings.seed, self.changes).next());
+                let (next, draw) = (
+                    neighbours(spell.kind),
+                    Draws::new(!settings.seed, self.changes).next(),
+                );
                 settings.kind = next[(draw * next.len() as f32) as usize];
                 self.changes = self.changes.wrapping_add(1);
             }
@@ -112,9 +132,16 @@ impl Forecast {
     }
 
     pub(super) fn weather(&self, settings: &PlayerSettings) -> Weather {
-        let weather = self.spell(&settings.weather).weather(&settings.weather).under(settings);
+        let weather = self
+            .spell(&settings.weather)
+            .weather(&settings.weather)
+            .under(settings);
         if settings.clouds.mode == CloudMode::None {
-            Weather { coverage: 0.0, cirrus: 0.0, ..weather }
+            Weather {
+                coverage: 0.0,
+                cirrus: 0.0,
+                ..weather
+            }
         } else {
             weather
         }

@@ -98,7 +98,11 @@ impl Particles {
         // Spare places would cost time, and the lights would ride on empty ones.
         let mut emitter = emitter.clone();
         emitter.capacity = emitter.capacity.min(emitter.most_alive() as u32).max(1);
-        let kept = if emitter.backend == ParticleBackend::Cpu { emitter.capacity } else { Self::lights_of(&emitter) };
+        let kept = if emitter.backend == ParticleBackend::Cpu {
+            emitter.capacity
+        } else {
+            Self::lights_of(&emitter)
+        };
         Self {
             node,
             origin,
@@ -114,7 +118,9 @@ impl Particles {
     }
 
     fn lights_of(emitter: &Emitter) -> u32 {
-        emitter.light.map_or(0, |light| light.count.min(emitter.capacity))
+        emitter
+            .light
+            .map_or(0, |light| light.count.min(emitter.capacity))
     }
 
     /// The most lights that it has at once.
@@ -131,17 +137,40 @@ impl Particles {
     fn survey(&mut self, surface: Option<&Surface>, reach: f32) {
         let side = Self::TERRAIN_SIDE;
         let height = |index: usize| {
-            let share = DVec2::new((index % side) as f64, (index / side) as f64) / (side - 1) as f64;
-            let ground = surface?.sample(self.origin.xz() + (share * 2.0 - 1.0) * f64::from(reach)).ok()??;
+            let share =
+                DVec2::new((index % side) as f64, (index / side) as f64) / (side - 1) as f64;
+            let ground = surface?
+                .sample(self.origin.xz() + (share * 2.0 - 1.0) * f64::from(reach))
+                .ok()??;
             Some((f64::from(ground.height) - self.origin.y) as f32)
         };
-        self.terrain = (0..side * side).map(|index| height(index).unwrap_or(-1e9)).collect();
+        self.terrain = (0..side * side)
+            .map(|index| height(index).unwrap_or(-1e9))
+            .collect();
     }
 
     /// Takes the steps up to the world's `time`, at which the node is at `to_world`.
-    pub(crate) fn advance_to(&mut self, time: f64, to_world: DAffine3, wind: Vec3, surface: Option<&Surface>) {
-        let reach = |module: &Update| if let Update::Terrain { reach, .. } = *module { Some(reach) } else { None };
-        if let Some(reach) = self.emitter.update.iter().find_map(reach).filter(|_| self.terrain.is_empty()) {
+    pub(crate) fn advance_to(
+        &mut self,
+        time: f64,
+        to_world: DAffine3,
+        wind: Vec3,
+        surface: Option<&Surface>,
+    ) {
+        let reach = |module: &Update| {
+            if let Update::Terrain { reach, .. } = *module {
+                Some(reach)
+            } else {
+                None
+            }
+        };
+        if let Some(reach) = self
+            .emitter
+            .update
+            .iter()
+            .find_map(reach)
+            .filter(|_| self.terrain.is_empty())
+        {
             self.survey(surface, reach);
         }
         let rate = f64::from(Self::STEP).recip().round();
@@ -150,12 +179,20 @@ impl Particles {
         let last = (run * rate + 1e-4) as u64;
         let window = self.most_steps() as u64;
         let goal = DAffine3::from_translation(-self.origin) * to_world;
-        let goal = Affine3A::from_mat3_translation(goal.matrix3.as_mat3(), goal.translation.as_vec3());
-        let from = self.steps.back().map_or(goal.translation, |step| step.placement.translation);
+        let goal =
+            Affine3A::from_mat3_translation(goal.matrix3.as_mat3(), goal.translation.as_vec3());
+        let from = self
+            .steps
+            .back()
+            .map_or(goal.translation, |step| step.placement.translation);
         let moved = (goal.translation - from) / last.saturating_sub(self.steps_taken).max(1) as f32;
         for step in self.steps_taken.max(last.saturating_sub(window))..last {
             let made = |step: u64| -> u64 {
-                self.emitter.spawn.iter().map(|own| (own.count_by(step as f64 / rate) + 1e-6) as u64).sum()
+                self.emitter
+                    .spawn
+                    .iter()
+                    .map(|own| (own.count_by(step as f64 / rate) + 1e-6) as u64)
+                    .sum()
             };
             let (end, capacity) = (made(step + 1), u64::from(self.emitter.capacity));
             let first = made(step).max(end.saturating_sub(capacity));
@@ -163,47 +200,84 @@ impl Particles {
                 serial: first as u32,
                 place: (first % capacity) as u32,
                 born: (end - first) as u32,
-                placement: Affine3A { translation: goal.translation - moved * (last - 1 - step) as f32, ..goal },
+                placement: Affine3A {
+                    translation: goal.translation - moved * (last - 1 - step) as f32,
+                    ..goal
+                },
                 moved: moved.into(),
                 wind,
                 time: (step as f64 / rate % 3600.0) as f32,
             };
-            let course = motion::Course { emitter: &self.emitter, origin: self.origin, terrain: &self.terrain, step };
-            (0..).zip(&mut self.particles).for_each(|(index, own)| course.advance(own, index * self.stride));
+            let course = motion::Course {
+                emitter: &self.emitter,
+                origin: self.origin,
+                terrain: &self.terrain,
+                step,
+            };
+            (0..)
+                .zip(&mut self.particles)
+                .for_each(|(index, own)| course.advance(own, index * self.stride));
             self.steps.push_back(step);
         }
-        self.steps.drain(..self.steps.len().saturating_sub(window as usize));
-        (self.steps_taken, self.lead) = (last.max(self.steps_taken), (run - last as f64 / rate).max(0.0) as f32);
+        self.steps
+            .drain(..self.steps.len().saturating_sub(window as usize));
+        (self.steps_taken, self.lead) = (
+            last.max(self.steps_taken),
+            (run - last as f64 / rate).max(0.0) as f32,
+        );
     }
 
     /// Goes on from where it is, though the world's clock has been set to `time`.
     pub(crate) fn resume_at(&mut self, time: f64) {
-        self.ahead =
-            self.steps_taken as f64 / f64::from(Self::STEP).recip().round() - f64::from(self.emitter.prewarm) - time;
+        self.ahead = self.steps_taken as f64 / f64::from(Self::STEP).recip().round()
+            - f64::from(self.emitter.prewarm)
+            - time;
     }
 
     /// What multiplies a particle's colour and opacity, and its size, at this share of its life.
     pub fn over_life(&self, share: f32) -> (Vec4, f32) {
-        self.emitter.update.iter().fold((self.emitter.tint.extend(1.0), 1.0), |(color, size), module| match module {
-            Update::ColorOverLife(keys) => {
-                (color * along_keys(&keys.iter().map(|&key| key.into()).collect::<Vec<_>>(), share), size)
-            }
-            Update::SizeOverLife(keys) => {
-                (color, size * along_keys(&keys.iter().map(|&key| Vec4::splat(key)).collect::<Vec<_>>(), share).x)
-            }
-            _ => (color, size),
-        })
+        self.emitter.update.iter().fold(
+            (self.emitter.tint.extend(1.0), 1.0),
+            |(color, size), module| match module {
+                Update::ColorOverLife(keys) => (
+                    color
+                        * along_keys(
+                            &keys.iter().map(|&key| key.into()).collect::<Vec<_>>(),
+                            share,
+                        ),
+                    size,
+                ),
+                Update::SizeOverLife(keys) => (
+                    color,
+                    size * along_keys(
+                        &keys.iter().map(|&key| Vec4::splat(key)).collect::<Vec<_>>(),
+                        share,
+                    )
+                    .x,
+                ),
+                _ => (color, size),
+            },
+        )
     }
 
     /// The lights that its particles carry now, and where in the world.
     pub fn lights(&self) -> impl Iterator<Item = (Light, DVec3)> {
         let count = self.most_lights();
-        let carriers = self.particles.iter().step_by((self.particles.len() / count.max(1)).max(1)).take(count);
+        let carriers = self
+            .particles
+            .iter()
+            .step_by((self.particles.len() / count.max(1)).max(1))
+            .take(count);
         carriers.filter(|own| own.is_alive()).filter_map(|own| {
-            let (carried, (color, _)) = (self.emitter.light?, self.over_life(own.age / own.lifetime));
+            let (carried, (color, _)) =
+                (self.emitter.light?, self.over_life(own.age / own.lifetime));
             let mut light = Light::new(LightKind::Point, carried.intensity * color.w);
-            (light.color, light.range) = ((own.color * color.truncate()).into(), Some(carried.range));
-            Some((light, self.origin + (own.position + own.velocity * self.lead).as_dvec3()))
+            (light.color, light.range) =
+                ((own.color * color.truncate()).into(), Some(carried.range));
+            Some((
+                light,
+                self.origin + (own.position + own.velocity * self.lead).as_dvec3(),
+            ))
         })
     }
 }

@@ -19,7 +19,9 @@ pub(super) struct Course<'a> {
 
 /// A unit vector, evenly among those whose cosine to the unit vector `axis` is at least `least`.
 fn in_cone(draws: &mut Draws, axis: Vec3, least: f32) -> Vec3 {
-    let across = axis.cross(if axis.x.abs() > 0.7 { Vec3::Y } else { Vec3::X }).normalize();
+    let across = axis
+        .cross(if axis.x.abs() > 0.7 { Vec3::Y } else { Vec3::X })
+        .normalize();
     let cosine = draws.between([least, 1.0]);
     let around = Vec2::from_angle(TAU * draws.next()) * (1.0 - cosine * cosine).max(0.0).sqrt();
     axis * cosine + across * around.x + axis.cross(across) * around.y
@@ -38,26 +40,46 @@ impl Course<'_> {
         }
         if particle.is_alive() {
             self.push(particle, share * Particles::STEP);
-            self.emitter.update.iter().for_each(|module| self.collide(particle, module));
+            self.emitter
+                .update
+                .iter()
+                .for_each(|module| self.collide(particle, module));
         }
     }
 
     fn born(&self, serial: u32) -> Particle {
         let draws = &mut Draws::new(self.emitter.seed, serial);
-        let mut new = Particle { lifetime: 1.0, color: Vec3::ONE, size: 0.1, ..Particle::default() };
+        let mut new = Particle {
+            lifetime: 1.0,
+            color: Vec3::ONE,
+            size: 0.1,
+            ..Particle::default()
+        };
         for module in &self.emitter.initialise {
             match *module {
                 Initialise::Sphere(radius) => {
                     new.position += in_cone(draws, Vec3::Y, -1.0) * radius * draws.next().cbrt()
                 }
-                Initialise::Box(size) => new.position += Vec3::from(size.map(|side| side * (draws.next() - 0.5))),
-                Initialise::Velocity { direction, spread, speed } => {
-                    let heading = in_cone(draws, Vec3::from(direction).normalize(), spread.to_radians().cos());
+                Initialise::Box(size) => {
+                    new.position += Vec3::from(size.map(|side| side * (draws.next() - 0.5)))
+                }
+                Initialise::Velocity {
+                    direction,
+                    spread,
+                    speed,
+                } => {
+                    let heading = in_cone(
+                        draws,
+                        Vec3::from(direction).normalize(),
+                        spread.to_radians().cos(),
+                    );
                     new.velocity += heading * draws.between(speed.ends());
                 }
                 Initialise::Lifetime(seconds) => new.lifetime = draws.between(seconds.ends()),
                 Initialise::Size(metres) => new.size = draws.between(metres.ends()),
-                Initialise::Color([from, to]) => new.color = Vec3::from(from).lerp(to.into(), draws.next()),
+                Initialise::Color([from, to]) => {
+                    new.color = Vec3::from(from).lerp(to.into(), draws.next())
+                }
                 _ => {}
             }
         }
@@ -76,8 +98,12 @@ impl Course<'_> {
             match *module {
                 Update::Gravity(pull) => velocity += Vec3::from(pull) * seconds,
                 Update::Drag(rate) => velocity *= (-rate * seconds).exp(),
-                Update::Wind(rate) => velocity = self.step.wind.lerp(velocity, (-rate * seconds).exp()),
-                Update::Curl { speed, size } => flow += curl(particle.position / size + 0.2 * self.step.time) * speed,
+                Update::Wind(rate) => {
+                    velocity = self.step.wind.lerp(velocity, (-rate * seconds).exp())
+                }
+                Update::Curl { speed, size } => {
+                    flow += curl(particle.position / size + 0.2 * self.step.time) * speed
+                }
                 _ => {}
             }
         }
@@ -89,7 +115,11 @@ impl Course<'_> {
     fn contact(&self, point: Vec3, module: &Update) -> Option<(Vec3, f32)> {
         let local = |place: [f64; 3]| (DVec3::from(place) - self.origin).as_vec3();
         match *module {
-            Update::Plane { point: within, normal, .. } => {
+            Update::Plane {
+                point: within,
+                normal,
+                ..
+            } => {
                 let normal = Vec3::from(normal).normalize();
                 Some((normal, (local(within) - point).dot(normal)))
             }
@@ -101,30 +131,44 @@ impl Course<'_> {
                 let offset = point - local(min).midpoint(local(max));
                 let depths = (local(max) - local(min)) / 2.0 - offset.abs();
                 let axis = depths.min_position();
-                Some((Vec3::AXES[axis] * if offset[axis] < 0.0 { -1.0 } else { 1.0 }, depths[axis]))
+                Some((
+                    Vec3::AXES[axis] * if offset[axis] < 0.0 { -1.0 } else { 1.0 },
+                    depths[axis],
+                ))
             }
             Update::Terrain { reach, .. } if point.xz().abs().max_element() < reach => {
-                let (side, cell) = (Particles::TERRAIN_SIDE, 2.0 * reach / (Particles::TERRAIN_SIDE - 1) as f32);
+                let (side, cell) = (
+                    Particles::TERRAIN_SIDE,
+                    2.0 * reach / (Particles::TERRAIN_SIDE - 1) as f32,
+                );
                 let at = ((point.xz() + reach) / cell).min(Vec2::splat(side as f32 - 1.001));
-                let [a, b, c, d] =
-                    [0, 1, side, side + 1].map(|step| self.terrain[at.y as usize * side + at.x as usize + step]);
+                let [a, b, c, d] = [0, 1, side, side + 1]
+                    .map(|step| self.terrain[at.y as usize * side + at.x as usize + step]);
                 let (within, twist) = (at.fract(), a - b - c + d);
                 let slope = Vec2::new(b - a, c - a) + twist * within.yx();
                 let normal = Vec3::new(-slope.x, cell, -slope.y).normalize();
-                Some((normal, (a + slope.x * within.x + (c - a) * within.y - point.y) * normal.y))
+                Some((
+                    normal,
+                    (a + slope.x * within.x + (c - a) * within.y - point.y) * normal.y,
+                ))
             }
             _ => None,
         }
     }
 
     fn collide(&self, particle: &mut Particle, module: &Update) {
-        let contact = self.contact(particle.position, module).filter(|contact| contact.1 > 0.0);
-        let Some(((normal, depth), surface)) = contact.zip(module.bounce()) else { return };
+        let contact = self
+            .contact(particle.position, module)
+            .filter(|contact| contact.1 > 0.0);
+        let Some(((normal, depth), surface)) = contact.zip(module.bounce()) else {
+            return;
+        };
         let inwards = particle.velocity.dot(normal);
         particle.position += normal * depth;
         if inwards < 0.0 {
             let along = particle.velocity - normal * inwards;
-            particle.velocity = along * (1.0 - surface.friction) - normal * inwards * surface.bounce;
+            particle.velocity =
+                along * (1.0 - surface.friction) - normal * inwards * surface.bounce;
         }
         if surface.kill {
             particle.lifetime = 0.0;

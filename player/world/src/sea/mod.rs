@@ -20,8 +20,9 @@ use waves::Conditions;
 const ROUNDS: u32 = 5;
 
 /// Unit vectors by the first 12 bits of a phase.
-static CIRCLE: LazyLock<[Vec2; 4096]> =
-    LazyLock::new(|| std::array::from_fn(|step| Vec2::from_angle(TAU * (step as f32 + 0.5) / 4096.0)));
+static CIRCLE: LazyLock<[Vec2; 4096]> = LazyLock::new(|| {
+    std::array::from_fn(|step| Vec2::from_angle(TAU * (step as f32 + 0.5) / 4096.0))
+});
 
 /// The sea at one moment.
 #[derive(Clone, Debug)]
@@ -70,26 +71,45 @@ impl Sea {
 
     fn motion(&self, rest: DVec2, time: f64, size: f32) -> Motion {
         const STEP: f32 = 0.05;
-        let (turns, waves) = ((self.turns + (time - self.time) / f64::from(self.waves.period)) as f32, &self.waves);
+        let (turns, waves) = (
+            (self.turns + (time - self.time) / f64::from(self.waves.period)) as f32,
+            &self.waves,
+        );
         let shoal = self.shoal(rest, turns);
-        let mut sum = Motion { offset: shoal.lift, ..Motion::default() };
+        let mut sum = Motion {
+            offset: shoal.lift,
+            ..Motion::default()
+        };
         if shoal.lift != Vec3::ZERO {
-            let (reach, lift) = (STEP.max(size / 2.0), |step: Vec2| self.shoal(rest + step.as_dvec2(), turns).lift);
-            sum.changes = Vec2::AXES.map(|axis| (lift(axis * reach) - lift(-axis * reach)) / (2.0 * reach));
-            let rising = (self.shoal(rest, turns + STEP / waves.period).lift.y - shoal.lift.y) / STEP;
+            let (reach, lift) = (STEP.max(size / 2.0), |step: Vec2| {
+                self.shoal(rest + step.as_dvec2(), turns).lift
+            });
+            sum.changes =
+                Vec2::AXES.map(|axis| (lift(axis * reach) - lift(-axis * reach)) / (2.0 * reach));
+            let rising =
+                (self.shoal(rest, turns + STEP / waves.period).lift.y - shoal.lift.y) / STEP;
             sum.velocity = Vec3::new(shoal.flow.x, rising, shoal.flow.y);
         }
         // Phases have 2³² to a turn, so they wrap by themselves.
-        let tiles = Waves::TEXELS.map(|texel| f64::from((32.0 / texel).round()) / (32.0 * f64::from(waves.side)));
+        let tiles = Waves::TEXELS
+            .map(|texel| f64::from((32.0 / texel).round()) / (32.0 * f64::from(waves.side)));
         let places = tiles.map(|own| ((rest * own).fract_gl() * 4_294_967_296.0).as_uvec2());
         let (clock, circle) = (Waves::clock(time), &*CIRCLE);
         for wave in waves.summed() {
             let (cascade, (direction, count)) = (wave.cascade as usize, wave.polar);
-            let amplitude = wave.amplitude * shoal.gains[cascade] * (1.25 - 1.25 * count * size).clamp(0.0, 1.0);
-            let (along, timed) =
-                (wave.index.as_uvec2().wrapping_mul(places[cascade]), wave.harmonic.wrapping_mul(clock));
-            let Vec2 { x: cos, y: sin } =
-                circle[(wave.phase.wrapping_add(along.x).wrapping_add(along.y).wrapping_sub(timed) >> 20) as usize];
+            let amplitude = wave.amplitude
+                * shoal.gains[cascade]
+                * (1.25 - 1.25 * count * size).clamp(0.0, 1.0);
+            let (along, timed) = (
+                wave.index.as_uvec2().wrapping_mul(places[cascade]),
+                wave.harmonic.wrapping_mul(clock),
+            );
+            let Vec2 { x: cos, y: sin } = circle[(wave
+                .phase
+                .wrapping_add(along.x)
+                .wrapping_add(along.y)
+                .wrapping_sub(timed)
+                >> 20) as usize];
             let flat = Vec3::new(direction.x, 0.0, direction.y) * waves.choppiness();
             let change = (flat * cos + Vec3::Y * sin) * (-TAU * amplitude);
             sum.offset += (Vec3::Y * cos - flat * sin) * amplitude;
@@ -110,13 +130,20 @@ impl Sea {
             }
             // Newton's step along the miss, kept short where the surface is about to fold.
             let along = miss.normalize();
-            let stretch = 1.0 + (motion.changes[0] * along.x + motion.changes[1] * along.y).xz().dot(along);
+            let stretch = 1.0
+                + (motion.changes[0] * along.x + motion.changes[1] * along.y)
+                    .xz()
+                    .dot(along);
             rest += (miss / stretch.max(0.6)).as_dvec2();
             motion = self.motion(rest, time, size);
         }
         let normal = (Vec3::Z + motion.changes[1]).cross(Vec3::X + motion.changes[0]);
         let normal = normal.with_y(normal.y.max(0.1)).normalize();
-        SeaSample { height: self.level + f64::from(motion.offset.y), normal, velocity: motion.velocity }
+        SeaSample {
+            height: self.level + f64::from(motion.offset.y),
+            normal,
+            velocity: motion.velocity,
+        }
     }
 
     /// The surface's height at an X and a Z, now.
@@ -139,15 +166,27 @@ impl World {
 
     /// The sea now, under these settings.
     pub fn sea_under(&self, settings: &PlayerSettings) -> Option<Sea> {
-        let ocean = self.scene.ocean.filter(|_| settings.ocean.surface != OceanSurface::None)?;
-        let (conditions, last) =
-            (Conditions::new(settings, self.climate.outdoors(settings).weather.wind_speed), self.sea.as_ref());
+        let ocean = self
+            .scene
+            .ocean
+            .filter(|_| settings.ocean.surface != OceanSurface::None)?;
+        let (conditions, last) = (
+            Conditions::new(settings, self.climate.outdoors(settings).weather.wind_speed),
+            self.sea.as_ref(),
+        );
         let kept = last.filter(|last| last.waves.conditions == conditions);
         let waves = kept.map_or_else(|| Waves::new(conditions).into(), |last| last.waves.clone());
         let (since, turns) = last.map_or((0.0, 0.0), |last| (last.time, last.turns));
         let turns = (turns + (self.time() - since) / f64::from(waves.period)).rem_euclid(Sea::SET);
         let (bed, density) = (self.bed.clone(), settings.ocean.density);
-        Some(Sea { level: ocean.level, density, waves, bed, time: self.time(), turns })
+        Some(Sea {
+            level: ocean.level,
+            density,
+            waves,
+            bed,
+            time: self.time(),
+            turns,
+        })
     }
 }
 

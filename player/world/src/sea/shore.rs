@@ -39,7 +39,9 @@ fn ramp(from: f32, to: f32, value: f32) -> f32 {
 fn shoaling(depth: f32, deep_length: f32) -> f32 {
     let deep = TAU * depth.max(0.01) / deep_length;
     let relative = (deep / deep.tanh().sqrt()).min(10.0);
-    ((1.0 + 2.0 * relative / (2.0 * relative).sinh()) * relative.tanh()).sqrt().recip()
+    ((1.0 + 2.0 * relative / (2.0 * relative).sinh()) * relative.tanh())
+        .sqrt()
+        .recip()
 }
 
 impl Sea {
@@ -55,22 +57,54 @@ impl Sea {
     fn sound(&self, position: DVec2) -> (Sounding, f32) {
         let open = self.waves.depth();
         let Some(bed) = &self.bed else {
-            return (Sounding { depth: open, seconds: Bed::LONGEST_TRAVEL, shoreward: Vec2::ZERO }, 0.0);
+            return (
+                Sounding {
+                    depth: open,
+                    seconds: Bed::LONGEST_TRAVEL,
+                    shoreward: Vec2::ZERO,
+                },
+                0.0,
+            );
         };
-        let (own, outside) = (bed.at(position), ((position - bed.center).abs() - bed.grid.corners()[1]).max_element());
+        let (own, outside) = (
+            bed.at(position),
+            ((position - bed.center).abs() - bed.grid.corners()[1]).max_element(),
+        );
         let away = (outside as f32 / MARGIN).clamp(0.0, 1.0);
-        (Sounding { depth: own.depth.min(open) + (open - own.depth.min(open)) * away * away, ..own }, 1.0 - away)
+        (
+            Sounding {
+                depth: own.depth.min(open) + (open - own.depth.min(open)) * away * away,
+                ..own
+            },
+            1.0 - away,
+        )
     }
 
     /// At the place where some water rests, after this many waves.
     pub(super) fn shoal(&self, position: DVec2, turns: f32) -> Shoal {
-        let ((Sounding { depth, seconds, shoreward }, presence), waves) = (self.sound(position), &self.waves);
-        let (depth, place) =
-            (depth.max(0.0), self.bed.as_ref().map_or(Vec2::ZERO, |bed| (position - bed.center).as_vec2()));
+        let (
+            (
+                Sounding {
+                    depth,
+                    seconds,
+                    shoreward,
+                },
+                presence,
+            ),
+            waves,
+        ) = (self.sound(position), &self.waves);
+        let (depth, place) = (
+            depth.max(0.0),
+            self.bed
+                .as_ref()
+                .map_or(Vec2::ZERO, |bed| (position - bed.center).as_vec2()),
+        );
         let deep_length = GRAVITY * waves.period * waves.period / TAU;
         let reach = (5.0 * self.surf_height()).min(0.2 * deep_length) + 0.01;
-        let share =
-            ramp(reach, 0.45 * reach, depth) * ramp(90.0, 60.0, seconds) * ramp(-20.0, -8.0, seconds) * presence;
+        let share = ramp(reach, 0.45 * reach, depth)
+            * ramp(90.0, 60.0, seconds)
+            * ramp(-20.0, -8.0, seconds)
+            * presence;
 
         let wobble = 0.1 * (place.x / 31.0 + 1.3 * (place.y / 47.0).sin()).sin()
             + 0.07 * (place.y / 19.0).sin()
@@ -81,23 +115,36 @@ impl Sea {
         let group = 0.76
             + 0.14 * (set + place.x / 83.0 + place.y / 61.0).sin()
             + 0.1 * (3.0 * set + place.x / 13.0 - place.y / 17.0).sin();
-        let exposure = (0.3 + 0.7 * ramp(-0.6, 0.5, shoreward.dot(waves.heading))) * (0.4 + 0.6 * shoreward.length());
+        let exposure = (0.3 + 0.7 * ramp(-0.6, 0.5, shoreward.dot(waves.heading)))
+            * (0.4 + 0.6 * shoreward.length());
         let offered = self.surf_height() * exposure * group * share;
         let (wanted, limit) = (offered * shoaling(depth, deep_length), SURF_INDEX * depth);
-        let (height, steep) = (wanted.min(limit).max(SWASH * offered), ramp(0.25, 0.95, wanted / limit.max(1e-3)));
+        let (height, steep) = (
+            wanted.min(limit).max(SWASH * offered),
+            ramp(0.25, 0.95, wanted / limit.max(1e-3)),
+        );
 
         let (age, face) = (phase.rem_euclid(1.0), 0.5 - 0.43 * steep);
-        let round = ramp(0.0, 1.0, (1.0 - age / (1.0 - face)).max((age - 1.0 + face) / face));
+        let round = ramp(
+            0.0,
+            1.0,
+            (1.0 - age / (1.0 - face)).max((age - 1.0 + face) / face),
+        );
         let peaked = round + (round * round - round) * steep;
-        let (rise, lean) =
-            (height * (peaked - 0.5 + 0.129 * steep), shoreward * (0.7 * height * steep * peaked * peaked));
+        let (rise, lean) = (
+            height * (peaked - 0.5 + 0.129 * steep),
+            shoreward * (0.7 * height * steep * peaked * peaked),
+        );
 
         let (mut room, mut gains) = ((BREAKING_INDEX * depth - height).max(0.0), [0.0; 3]);
         let sheltered = 1.0 - presence * ramp(0.0, -3.0, seconds);
         for cascade in (0..3).rev() {
             let own = waves.heights[cascade];
-            let kept = (1.0 - (share * own / (waves.significant_height() + 1e-9)).powi(2)).max(0.0).sqrt();
-            gains[cascade] = (room / (HIGHEST * own + 1e-9)).min(kept * if cascade < 2 { sheltered } else { 1.0 });
+            let kept = (1.0 - (share * own / (waves.significant_height() + 1e-9)).powi(2))
+                .max(0.0)
+                .sqrt();
+            gains[cascade] = (room / (HIGHEST * own + 1e-9))
+                .min(kept * if cascade < 2 { sheltered } else { 1.0 });
             room = (room - gains[cascade] * HIGHEST * own).max(0.0);
         }
         Shoal {

@@ -52,20 +52,30 @@ impl Train {
 
     /// The height's variance for each unit of wavenumber.
     pub(super) fn density(&self, wavenumber: f32, depth: f32) -> f32 {
-        let (own, peak, group) = (frequency(wavenumber, depth), self.peak(), group_share(wavenumber * depth));
+        let (own, peak, group) = (
+            frequency(wavenumber, depth),
+            self.peak(),
+            group_share(wavenumber * depth),
+        );
         let (ratio, width) = (own / peak, if own < peak { 0.07 } else { 0.09 });
         let jonswap = 0.076 * self.age().powf(-0.22) * GRAVITY * GRAVITY / own.powi(5)
             * (-1.25 / ratio.powi(4)).exp()
             * PEAK_ENHANCEMENT.powf((-0.5 * ((ratio - 1.0) / width).powi(2)).exp());
         let kitaigorodskii = (wavenumber * depth).tanh().powi(2) / (2.0 * group);
-        let left = self.arrives.map_or(1.0, |share| share * share * (-(ratio / 2.0).powi(4)).exp() / LONG_SHARE);
+        let left = self.arrives.map_or(1.0, |share| {
+            share * share * (-(ratio / 2.0).powi(4)).exp() / LONG_SHARE
+        });
         jonswap * kitaigorodskii * left * group * own / wavenumber
     }
 
     /// The `s` of the spread, which is the half angle's cosine to the power of `2s`.
     pub(super) fn exponent(&self, wavenumber: f32, depth: f32) -> f32 {
         let at_peak = 2.0 / (self.spread * self.spread) - 1.0;
-        (at_peak * (frequency(wavenumber, depth) / self.peak()).max(1.0).powf(-1.6)).max(at_peak.min(WIDEST))
+        (at_peak
+            * (frequency(wavenumber, depth) / self.peak())
+                .max(1.0)
+                .powf(-1.6))
+        .max(at_peak.min(WIDEST))
     }
 }
 

@@ -31,7 +31,16 @@ pub(super) struct Conditions {
 }
 
 impl Conditions {
-    pub(super) fn new(PlayerSettings { ocean, wind_sea, swell, wind, .. }: &PlayerSettings, wind_speed: f32) -> Self {
+    pub(super) fn new(
+        PlayerSettings {
+            ocean,
+            wind_sea,
+            swell,
+            wind,
+            ..
+        }: &PlayerSettings,
+        wind_speed: f32,
+    ) -> Self {
         let train = |wind: f32, degrees: f32, fetch: f32, spread: f32, arrives| Train {
             wind: wind.min(40.0),
             fetch: fetch * 1000.0,
@@ -39,11 +48,20 @@ impl Conditions {
             spread: spread.to_radians(),
             arrives,
         };
-        let (speed, direction) = (wind_sea.speed.unwrap_or(wind_speed), wind_sea.direction.unwrap_or(wind.direction));
+        let (speed, direction) = (
+            wind_sea.speed.unwrap_or(wind_speed),
+            wind_sea.direction.unwrap_or(wind.direction),
+        );
         Self {
             trains: [
                 train(speed, direction, wind_sea.fetch, wind_sea.spread, None),
-                train(swell.speed, swell.direction, swell.fetch, swell.spread, Some(swell.strength)),
+                train(
+                    swell.speed,
+                    swell.direction,
+                    swell.fetch,
+                    swell.spread,
+                    Some(swell.strength),
+                ),
             ],
             depth: ocean.depth,
             choppiness: ocean.choppiness,
@@ -113,7 +131,10 @@ impl Waves {
             let wavenumber = Self::wavenumber(row);
             let [first, second] = trains.map(|train| {
                 let exponent = train.exponent(wavenumber, depth);
-                [train.density(wavenumber, depth) / wavenumber * spread_scale(exponent), exponent]
+                [
+                    train.density(wavenumber, depth) / wavenumber * spread_scale(exponent),
+                    exponent,
+                ]
             });
             Vec4::new(first[0], first[1], second[0], second[1])
         };
@@ -129,16 +150,31 @@ impl Waves {
             summed: OnceLock::new(),
         };
         let total = |band: usize, power: i32| {
-            [0, 1].map(|train| own.integral(train, [BANDS[band], BANDS[band + 1]], |k, _| k.powi(power))).iter().sum()
+            [0, 1]
+                .map(|train| {
+                    own.integral(train, [BANDS[band], BANDS[band + 1]], |k, _| k.powi(power))
+                })
+                .iter()
+                .sum()
         };
-        (own.heights, own.slopes) =
-            ([0, 1, 2].map(|band| 4.0 * f32::sqrt(total(band, 0))), [0, 1, 2].map(|band| f32::sqrt(total(band, 2))));
-        let shares = Vec2::from([0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[3]], |_, _| 1.0) + 1e-12));
-        own.period = (shares.dot(trains.map(|train| TAU / train.peak()).into()) / shares.element_sum()).max(0.5);
-        own.heading = (trains[0].heading * shares.x + trains[1].heading * shares.y).normalize_or(Vec2::X);
+        (own.heights, own.slopes) = (
+            [0, 1, 2].map(|band| 4.0 * f32::sqrt(total(band, 0))),
+            [0, 1, 2].map(|band| f32::sqrt(total(band, 2))),
+        );
+        let shares = Vec2::from(
+            [0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[3]], |_, _| 1.0) + 1e-12),
+        );
+        own.period = (shares.dot(trains.map(|train| TAU / train.peak()).into())
+            / shares.element_sum())
+        .max(0.5);
+        own.heading =
+            (trains[0].heading * shares.x + trains[1].heading * shares.y).normalize_or(Vec2::X);
         if conditions.is_spectral {
-            let wanted = Vec2::from([0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[1]], |_, _| 1.0)));
-            own.corrections = (wanted + 1e-9) / (own.lattice(0).map(|own| own.1).sum::<Vec2>() + 1e-9);
+            let wanted = Vec2::from(
+                [0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[1]], |_, _| 1.0)),
+            );
+            own.corrections =
+                (wanted + 1e-9) / (own.lattice(0).map(|own| own.1).sum::<Vec2>() + 1e-9);
         }
         own
     }
@@ -148,15 +184,25 @@ impl Waves {
     }
 
     /// Of a train's variance between two wavelengths, times a function of the wavenumber and the spread's exponent.
-    fn integral(&self, train: usize, [longest, shortest]: [f32; 2], factor: impl Fn(f32, f32) -> f32) -> f32 {
+    fn integral(
+        &self,
+        train: usize,
+        [longest, shortest]: [f32; 2],
+        factor: impl Fn(f32, f32) -> f32,
+    ) -> f32 {
         let step = (BANDS[0] / BANDS[3]).ln() / (Self::ROWS - 1) as f32;
         let [first, last] = [longest, shortest].map(|length| (BANDS[0] / length).ln() / step);
         let part = |row: usize| {
-            let (k, [density, exponent]) = (Self::wavenumber(row), [0, 1].map(|own| self.table[row][2 * train + own]));
+            let (k, [density, exponent]) = (
+                Self::wavenumber(row),
+                [0, 1].map(|own| self.table[row][2 * train + own]),
+            );
             let within = (last.min(row as f32 + 0.5) - first.max(row as f32 - 0.5)).max(0.0);
             density / spread_scale(exponent) * k * k * step * within * factor(k, exponent)
         };
-        (first.round() as usize..=(last.round() as usize).min(Self::ROWS - 1)).map(part).sum()
+        (first.round() as usize..=(last.round() as usize).min(Self::ROWS - 1))
+            .map(part)
+            .sum()
     }
 
     /// The wavenumbers at which the cascades start and end.
@@ -181,12 +227,21 @@ impl Waves {
 
     /// The variance of the slopes of waves shorter than this, along the wind and across it.
     pub fn slope_variance(&self, wavelength: f32) -> Vec2 {
-        let [wind, band] = [self.headings()[0], Vec2::new(wavelength.max(BANDS[3]), BANDS[3])];
+        let [wind, band] = [
+            self.headings()[0],
+            Vec2::new(wavelength.max(BANDS[3]), BANDS[3]),
+        ];
         let of_train = |train: usize| {
             let aligned = 2.0 * self.headings()[train].dot(wind).powi(2) - 1.0;
             // The mean cosine of twice the angle from the heading.
-            let lean = |exponent: f32| aligned * exponent * (exponent - 1.0) / ((exponent + 1.0) * (exponent + 2.0));
-            [1.0, -1.0].map(|sign| self.integral(train, band.into(), |k, own| k * k * (0.5 + 0.5 * sign * lean(own))))
+            let lean = |exponent: f32| {
+                aligned * exponent * (exponent - 1.0) / ((exponent + 1.0) * (exponent + 2.0))
+            };
+            [1.0, -1.0].map(|sign| {
+                self.integral(train, band.into(), |k, own| {
+                    k * k * (0.5 + 0.5 * sign * lean(own))
+                })
+            })
         };
         Vec2::from(of_train(0)) + Vec2::from(of_train(1))
     }
@@ -195,16 +250,26 @@ impl Waves {
     pub fn ripple_variance(&self) -> Vec2 {
         let across = 0.003 * (0.1 + self.wind() / 2.0).min(1.0) + 0.00192 * self.wind();
         let measured = Vec2::new((0.00316 * self.wind()).max(across), across);
-        (measured - self.slope_variance(BANDS[0])).max(measured / 20.0).max(Vec2::splat(1e-4))
+        (measured - self.slope_variance(BANDS[0]))
+            .max(measured / 20.0)
+            .max(Vec2::splat(1e-4))
     }
 
     /// Each train's variance in a unit square around a wave vector. `ocean/spectrum.wgsl` repeats it.
     fn density(&self, vector: Vec2) -> Vec2 {
         let (direction, wavenumber) = vector.normalize_and_length();
-        let at = (wavenumber / Self::TABLE_SPAN[0]).ln() / (BANDS[0] / BANDS[3]).ln() * (Self::ROWS - 1) as f32;
+        let at = (wavenumber / Self::TABLE_SPAN[0]).ln() / (BANDS[0] / BANDS[3]).ln()
+            * (Self::ROWS - 1) as f32;
         let row = (at as usize).min(Self::ROWS - 2);
-        let (own, [wind, swell]) = (self.table[row].lerp(self.table[row + 1], at - row as f32), self.headings());
-        let spread = |heading: Vec2, exponent: f32| (0.5 + 0.5 * direction.dot(heading)).max(1e-9).powf(exponent);
+        let (own, [wind, swell]) = (
+            self.table[row].lerp(self.table[row + 1], at - row as f32),
+            self.headings(),
+        );
+        let spread = |heading: Vec2, exponent: f32| {
+            (0.5 + 0.5 * direction.dot(heading))
+                .max(1e-9)
+                .powf(exponent)
+        };
         Vec2::new(own.x * spread(wind, own.y), own.z * spread(swell, own.w))
     }
 
@@ -214,8 +279,10 @@ impl Waves {
 
     fn wave(&self, cascade: usize, index: IVec2, variance: f32) -> Wave {
         let (turns, texel) = (index.as_vec2() / self.tile(cascade), index.as_uvec2() & 255);
-        let periods = frequency(TAU * turns.length(), self.conditions.depth) / TAU * Self::LOOP as f32;
-        let key = hash(self.conditions.seed).wrapping_add((cascade as u32) << 16 | texel.y << 8 | texel.x);
+        let periods =
+            frequency(TAU * turns.length(), self.conditions.depth) / TAU * Self::LOOP as f32;
+        let key = hash(self.conditions.seed)
+            .wrapping_add((cascade as u32) << 16 | texel.y << 8 | texel.x);
         let (amplitude, harmonic) = ((2.0 * variance).sqrt(), periods.round() as u32);
         Wave {
             turns,
@@ -232,16 +299,31 @@ impl Waves {
     fn trochoids(&self) -> Vec<Wave> {
         let mut all: Vec<Wave> = Vec::new();
         for (cascade, train) in (0..3).flat_map(|cascade| [(cascade, 0), (cascade, 1)]) {
-            let (longest, own) = (BANDS[cascade].min(LONGEST_TROCHOID), &self.conditions.trains[train]);
-            let length = |rung: f32| longest * (BANDS[cascade + 1] / longest).powf(rung / TROCHOIDS[train] as f32);
+            let (longest, own) = (
+                BANDS[cascade].min(LONGEST_TROCHOID),
+                &self.conditions.trains[train],
+            );
+            let length = |rung: f32| {
+                longest * (BANDS[cascade + 1] / longest).powf(rung / TROCHOIDS[train] as f32)
+            };
             for rung in (0..TROCHOIDS[train]).map(|rung| rung as f32) {
-                let start = if rung == 0.0 { BANDS[cascade] } else { length(rung) };
+                let start = if rung == 0.0 {
+                    BANDS[cascade]
+                } else {
+                    length(rung)
+                };
                 let variance = self.integral(train, [start, length(rung + 1.0)], |_, _| 1.0);
                 // An even fan with the spread's deviation, in the order of the golden ratio.
                 let fan = (12f32.sqrt() * own.spread * (1.0 + 0.5 * cascade as f32)).min(TAU);
-                let direction = Vec2::from_angle(fan * ((0.618_034 * rung + 0.5).fract() - 0.5)).rotate(own.heading);
-                let index = (direction * self.tile(cascade) / length(rung + 0.5)).round().as_ivec2();
-                match all.iter_mut().find(|wave| (wave.cascade, wave.index) == (cascade as u32, index)) {
+                let direction = Vec2::from_angle(fan * ((0.618_034 * rung + 0.5).fract() - 0.5))
+                    .rotate(own.heading);
+                let index = (direction * self.tile(cascade) / length(rung + 0.5))
+                    .round()
+                    .as_ivec2();
+                match all
+                    .iter_mut()
+                    .find(|wave| (wave.cascade, wave.index) == (cascade as u32, index))
+                {
                     Some(twin) => twin.amplitude = twin.amplitude.hypot((2.0 * variance).sqrt()),
                     None => all.push(self.wave(cascade, index, variance)),
                 }
@@ -255,22 +337,42 @@ impl Waves {
     /// A cascade's waves of up to 48 turns along its tile, with each train's variance in them.
     fn lattice(&self, cascade: usize) -> impl Iterator<Item = (IVec2, Vec2)> {
         let (bands, step) = (Self::bands(), TAU / self.tile(cascade));
-        let scale = step * step * if cascade == 0 { self.corrections } else { Vec2::ONE };
+        let scale = step
+            * step
+            * if cascade == 0 {
+                self.corrections
+            } else {
+                Vec2::ONE
+            };
         each_of([-48, 48].map(IVec2::splat))
-            .filter(move |index| (bands[cascade]..bands[cascade + 1]).contains(&(index.as_vec2() * step).length()))
+            .filter(move |index| {
+                (bands[cascade]..bands[cascade + 1]).contains(&(index.as_vec2() * step).length())
+            })
             .map(move |index| (index, self.density(index.as_vec2() * step) * scale))
     }
 
     fn strongest(&self) -> Vec<Wave> {
-        let of_cascade = |cascade| self.lattice(cascade).map(move |(index, own)| (own.element_sum(), cascade, index));
+        let of_cascade = |cascade| {
+            self.lattice(cascade)
+                .map(move |(index, own)| (own.element_sum(), cascade, index))
+        };
         let mut all: Vec<_> = (0..3).flat_map(of_cascade).collect();
         all.select_nth_unstable_by(STRONGEST, |a, b| b.0.total_cmp(&a.0));
-        all.into_iter().take(STRONGEST).map(|(variance, cascade, index)| self.wave(cascade, index, variance)).collect()
+        all.into_iter()
+            .take(STRONGEST)
+            .map(|(variance, cascade, index)| self.wave(cascade, index, variance))
+            .collect()
     }
 
     /// All waves of the Gerstner surface, or the strongest of the spectral one.
     pub fn summed(&self) -> &[Wave] {
-        self.summed.get_or_init(|| if self.conditions.is_spectral { self.strongest() } else { self.trochoids() })
+        self.summed.get_or_init(|| {
+            if self.conditions.is_spectral {
+                self.strongest()
+            } else {
+                self.trochoids()
+            }
+        })
     }
 
     /// The metres of water that they travel in.

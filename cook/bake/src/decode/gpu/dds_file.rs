@@ -1,6 +1,8 @@
 //! DirectDraw Surface files.
 
-use dds::header::{AlphaMode, Dx9PixelFormat, Header, MaskPixelFormat, ParseOptions, PixelFormatFlags};
+use dds::header::{
+    AlphaMode, Dx9PixelFormat, Header, MaskPixelFormat, ParseOptions, PixelFormatFlags,
+};
 use dds::{DataLayout, DataRegion, Format};
 use image::DynamicImage;
 
@@ -11,8 +13,11 @@ use crate::decode::{cut_off, unreadable};
 /// The header, and the surfaces after it.
 fn open(bytes: &[u8]) -> Result<(Header, &[u8]), BakeError> {
     let mut data = bytes;
-    let header =
-        Header::read(&mut data, &ParseOptions::new_permissive(Some(bytes.len() as u64))).map_err(unreadable)?;
+    let header = Header::read(
+        &mut data,
+        &ParseOptions::new_permissive(Some(bytes.len() as u64)),
+    )
+    .map_err(unreadable)?;
     if header.array_size() > 1 || header.depth().is_some_and(|depth| depth > 1) {
         return Err(unreadable(NOT_FLAT));
     }
@@ -39,7 +44,12 @@ pub(in crate::decode) fn decode(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeE
     // Each face is followed by its own mips.
     let stride = match faces {
         1 => 0,
-        _ => DataLayout::from_header_with(&header, encoding.format.into()).map_err(unreadable)?.data_len() / 6,
+        _ => {
+            DataLayout::from_header_with(&header, encoding.format.into())
+                .map_err(unreadable)?
+                .data_len()
+                / 6
+        }
     };
     let face = |index: usize| {
         let surface = data.get(index * stride as usize..).ok_or_else(cut_off)?;
@@ -55,11 +65,17 @@ fn encoding(header: &Header) -> Result<Encoding, BakeError> {
         return Ok(encoding);
     }
     let format = Format::from_header(header).map_err(unreadable)?;
-    let library_divides =
-        matches!(format, Format::BC2_UNORM_PREMULTIPLIED_ALPHA | Format::BC3_UNORM_PREMULTIPLIED_ALPHA);
+    let library_divides = matches!(
+        format,
+        Format::BC2_UNORM_PREMULTIPLIED_ALPHA | Format::BC3_UNORM_PREMULTIPLIED_ALPHA
+    );
     Ok(Encoding {
         format,
-        swizzle: if header.alpha_mode() == AlphaMode::Opaque { OPAQUE } else { AS_STORED },
+        swizzle: if header.alpha_mode() == AlphaMode::Opaque {
+            OPAQUE
+        } else {
+            AS_STORED
+        },
         premultiplied: header.alpha_mode() == AlphaMode::Premultiplied && !library_divides,
     })
 }

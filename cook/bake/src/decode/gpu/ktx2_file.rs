@@ -19,7 +19,11 @@ pub(in crate::decode) fn size(bytes: &[u8]) -> Result<(u32, u32), BakeError> {
     if header.layer_count > 1 || header.pixel_depth > 1 {
         return Err(unreadable(NOT_FLAT));
     }
-    stacked_size(header.pixel_width, header.pixel_height.max(1), header.face_count)
+    stacked_size(
+        header.pixel_width,
+        header.pixel_height.max(1),
+        header.face_count,
+    )
 }
 
 pub(in crate::decode) fn decode(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeError> {
@@ -29,10 +33,13 @@ pub(in crate::decode) fn decode(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeE
         Some(format) => match encoding(format) {
             Some(encoding) => stored_faces(&file, encoding)?,
             // The transcoder also reads ASTC.
-            None => basis_faces(&file).map_err(|_| unreadable(format!("{format:?} is not read")))?,
+            None => {
+                basis_faces(&file).map_err(|_| unreadable(format!("{format:?} is not read")))?
+            }
         },
     };
-    let rows_run_up = metadata(&file, "KTXorientation").is_some_and(|axes| axes.get(1) == Some(&b'u'));
+    let rows_run_up =
+        metadata(&file, "KTXorientation").is_some_and(|axes| axes.get(1) == Some(&b'u'));
     if rows_run_up {
         faces.iter_mut().for_each(|face| *face = face.flipv());
     }
@@ -40,14 +47,24 @@ pub(in crate::decode) fn decode(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeE
 }
 
 fn metadata<'a>(file: &'a Reader, wanted: &str) -> Option<&'a [u8]> {
-    file.key_value_data().find(|(key, _)| *key == wanted).map(|(_, value)| value)
+    file.key_value_data()
+        .find(|(key, _)| *key == wanted)
+        .map(|(_, value)| value)
 }
 
 /// Decodes one face as `encoding` and the file's metadata say.
-fn decode_face(file: &Reader, mut encoding: Encoding, data: &[u8]) -> Result<DynamicImage, BakeError> {
+fn decode_face(
+    file: &Reader,
+    mut encoding: Encoding,
+    data: &[u8],
+) -> Result<DynamicImage, BakeError> {
     let header = file.header();
     if let Some(swizzle) = metadata(file, "KTXswizzle").and_then(<[u8]>::first_chunk::<4>) {
-        let stored = if header.format == Some(ktx2::Format::R8G8_SRGB) { AS_STORED } else { encoding.swizzle };
+        let stored = if header.format == Some(ktx2::Format::R8G8_SRGB) {
+            AS_STORED
+        } else {
+            encoding.swizzle
+        };
         encoding.swizzle = compose(stored, *swizzle);
     }
     encoding.premultiplied = file.is_alpha_premultiplied() == Some(true);
@@ -55,23 +72,39 @@ fn decode_face(file: &Reader, mut encoding: Encoding, data: &[u8]) -> Result<Dyn
 }
 
 fn compose(first: Swizzle, second: Swizzle) -> Swizzle {
-    second.map(|source| AS_STORED.iter().position(|&channel| channel == source).map_or(source, |index| first[index]))
+    second.map(|source| {
+        AS_STORED
+            .iter()
+            .position(|&channel| channel == source)
+            .map_or(source, |index| first[index])
+    })
 }
 
 fn stored_faces(file: &Reader, encoding: Encoding) -> Result<Vec<DynamicImage>, BakeError> {
     let header = file.header();
     let size = Size::new(header.pixel_width, header.pixel_height.max(1));
-    let face_bytes = PixelInfo::from(encoding.format).surface_bytes(size).ok_or_else(cut_off)?;
+    let face_bytes = PixelInfo::from(encoding.format)
+        .surface_bytes(size)
+        .ok_or_else(cut_off)?;
     let level_bytes = face_bytes * u64::from(header.face_count);
     let stored = file.levels().next().map_or(&[][..], |level| level.data);
     let level = match header.supercompression_scheme {
         None => Cow::Borrowed(stored),
         Some(SupercompressionScheme::Zstandard) => unzstd(stored, level_bytes)?.into(),
-        Some(SupercompressionScheme::ZLIB) => read_up_to(ZlibDecoder::new(stored), level_bytes)?.into(),
-        Some(scheme) => return Err(unreadable(format!("{scheme:?} supercompression is not read"))),
+        Some(SupercompressionScheme::ZLIB) => {
+            read_up_to(ZlibDecoder::new(stored), level_bytes)?.into()
+        }
+        Some(scheme) => {
+            return Err(unreadable(format!(
+                "{scheme:?} supercompression is not read"
+            )));
+        }
     };
     let faces = level.get(..level_bytes as usize).ok_or_else(cut_off)?;
-    faces.chunks(face_bytes as usize).map(|face| decode_face(file, encoding, face)).collect()
+    faces
+        .chunks(face_bytes as usize)
+        .map(|face| decode_face(file, encoding, face))
+        .collect()
 }
 
 fn basis_faces(file: &Reader) -> Result<Vec<DynamicImage>, BakeError> {
@@ -82,7 +115,9 @@ fn basis_faces(file: &Reader) -> Result<Vec<DynamicImage>, BakeError> {
         false => (TargetFormat::RgbaHalf, dds::Format::R16G16B16A16_FLOAT),
     };
     let face = |index| {
-        let data = transcoder.transcode_image(0, 0, index, target, DecodeFlags::NONE).map_err(damaged)?;
+        let data = transcoder
+            .transcode_image(0, 0, index, target, DecodeFlags::NONE)
+            .map_err(damaged)?;
         decode_face(file, Encoding::new(format, AS_STORED), &data)
     };
     (0..file.header().face_count).map(face).collect()

@@ -29,7 +29,11 @@ struct Encoding {
 
 impl Encoding {
     fn new(format: Format, swizzle: Swizzle) -> Self {
-        Self { format, swizzle, premultiplied: false }
+        Self {
+            format,
+            swizzle,
+            premultiplied: false,
+        }
     }
 
     /// Decodes the surface at the start of `data`, at the precision that it is stored in.
@@ -37,15 +41,20 @@ impl Encoding {
         let size = Size::new(width, height);
         let image = match self.format.precision() {
             Precision::U8 => {
-                let samples = self.samples::<u8>(data, size, ColorFormat::RGBA_U8, |value| (value + 0.5) as u8)?;
+                let samples = self.samples::<u8>(data, size, ColorFormat::RGBA_U8, |value| {
+                    (value + 0.5) as u8
+                })?;
                 ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba8)
             }
             Precision::U16 => {
-                let samples = self.samples::<u16>(data, size, ColorFormat::RGBA_U16, |value| (value + 0.5) as u16)?;
+                let samples = self.samples::<u16>(data, size, ColorFormat::RGBA_U16, |value| {
+                    (value + 0.5) as u16
+                })?;
                 ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba16)
             }
             Precision::F32 => {
-                let samples = self.samples::<f32>(data, size, ColorFormat::RGBA_F32, |value| value)?;
+                let samples =
+                    self.samples::<f32>(data, size, ColorFormat::RGBA_F32, |value| value)?;
                 ImageBuffer::from_raw(width, height, samples).map(DynamicImage::ImageRgba32F)
             }
         };
@@ -61,10 +70,13 @@ impl Encoding {
     ) -> Result<Vec<T>, BakeError> {
         let (zero, one) = (T::DEFAULT_MIN_VALUE, T::DEFAULT_MAX_VALUE);
         let mut pixels = vec![[zero; 4]; size.pixels() as usize];
-        let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut pixels), size, color).expect("the sizes agree");
-        dds::decode(&mut data, view, self.format, &DecodeOptions::default()).map_err(|cause| match cause {
-            DecodingError::Io(_) => cut_off(),
-            other => unreadable(other),
+        let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut pixels), size, color)
+            .expect("the sizes agree");
+        dds::decode(&mut data, view, self.format, &DecodeOptions::default()).map_err(|cause| {
+            match cause {
+                DecodingError::Io(_) => cut_off(),
+                other => unreadable(other),
+            }
         })?;
         for pixel in &mut pixels {
             *pixel = self.swizzle.map(|source| match source {
@@ -89,7 +101,9 @@ impl Encoding {
 /// The size of all the faces, one below the other.
 fn stacked_size(width: u32, height: u32, faces: u32) -> Result<(u32, u32), BakeError> {
     if faces != 1 && (faces != 6 || width != height) {
-        return Err(unreadable(format!("a cube map has 6 square faces, and this has {faces} of {width}x{height}")));
+        return Err(unreadable(format!(
+            "a cube map has 6 square faces, and this has {faces} of {width}x{height}"
+        )));
     }
     Ok((width, height.saturating_mul(faces)))
 }

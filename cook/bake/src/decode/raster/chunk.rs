@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::io::Cursor;
 
 use tiff::decoder::{Decoder, DecodingResult, Limits};
-use tiff::tags::{CompressionMethod, PhotometricInterpretation, Predictor, SampleFormat, Tag, Type};
+use tiff::tags::{
+    CompressionMethod, PhotometricInterpretation, Predictor, SampleFormat, Tag, Type,
+};
 
 use crate::BakeError;
 use crate::decode::{cut_off, unreadable, unzstd};
@@ -21,27 +23,46 @@ pub(in crate::decode) struct Codec {
 }
 
 impl Codec {
-    pub(in crate::decode) fn decode(&self, data: &[u8], width: u32, rows: u32) -> Result<DecodingResult, BakeError> {
+    pub(in crate::decode) fn decode(
+        &self,
+        data: &[u8],
+        width: u32,
+        rows: u32,
+    ) -> Result<DecodingResult, BakeError> {
         let is_whole_bytes = matches!(self.bits, 8 | 16 | 32 | 64);
         let is_packed = matches!(self.bits, 1 | 2 | 4) && self.format == SampleFormat::Uint;
         let is_float = self.format == SampleFormat::IEEEFP;
         if !(is_whole_bytes || is_packed) || (is_float && self.bits == 8) {
-            return Err(unreadable(format!("samples of {} bits are not read", self.bits)));
+            return Err(unreadable(format!(
+                "samples of {} bits are not read",
+                self.bits
+            )));
         }
         let (data, compression) = match self.compression {
             // The `tiff` crate would link a second Zstandard library.
             CompressionMethod::ZSTD => {
-                let row_bytes = (u64::from(width) * u64::from(self.samples * self.bits)).div_ceil(8);
-                (Cow::Owned(unzstd(data, row_bytes * u64::from(rows))?), CompressionMethod::None)
+                let row_bytes =
+                    (u64::from(width) * u64::from(self.samples * self.bits)).div_ceil(8);
+                (
+                    Cow::Owned(unzstd(data, row_bytes * u64::from(rows))?),
+                    CompressionMethod::None,
+                )
             }
             other => (Cow::Borrowed(data), other),
         };
         let file = self.single_strip_file(&data, compression, width, rows)?;
         let decoder = Decoder::new(Cursor::new(file)).map_err(unreadable)?;
-        decoder.with_limits(Limits::unlimited()).read_image().map_err(|cause| match cause {
-            tiff::TiffError::IoError(cause) if cause.kind() == std::io::ErrorKind::UnexpectedEof => cut_off(),
-            other => unreadable(other),
-        })
+        decoder
+            .with_limits(Limits::unlimited())
+            .read_image()
+            .map_err(|cause| match cause {
+                tiff::TiffError::IoError(cause)
+                    if cause.kind() == std::io::ErrorKind::UnexpectedEof =>
+                {
+                    cut_off()
+                }
+                other => unreadable(other),
+            })
     }
 
     /// A TIFF file whose only strip is `data`.
@@ -55,21 +76,33 @@ impl Codec {
         const ENTRIES: usize = 10;
         const DIRECTORY_START: u32 = 8;
         const DATA_START: u32 = DIRECTORY_START + 2 + 12 * ENTRIES as u32 + 4;
-        let length = u32::try_from(data.len()).map_err(|_| unreadable("a strip of over 4 GiB is not read"))?;
+        let length = u32::try_from(data.len())
+            .map_err(|_| unreadable("a strip of over 4 GiB is not read"))?;
         let entries: [(Tag, u32); ENTRIES] = [
             (Tag::ImageWidth, width),
             (Tag::ImageLength, rows),
             (Tag::BitsPerSample, self.bits),
             (Tag::Compression, compression.to_u16().into()),
-            (Tag::PhotometricInterpretation, PhotometricInterpretation::BlackIsZero.to_u16().into()),
+            (
+                Tag::PhotometricInterpretation,
+                PhotometricInterpretation::BlackIsZero.to_u16().into(),
+            ),
             (Tag::StripOffsets, DATA_START),
             (Tag::SamplesPerPixel, self.samples),
             (Tag::StripByteCounts, length),
             (Tag::Predictor, self.predictor.to_u16().into()),
             (Tag::SampleFormat, self.format.to_u16().into()),
         ];
-        let short = if self.big_endian { u16::to_be_bytes } else { u16::to_le_bytes };
-        let long = if self.big_endian { u32::to_be_bytes } else { u32::to_le_bytes };
+        let short = if self.big_endian {
+            u16::to_be_bytes
+        } else {
+            u16::to_le_bytes
+        };
+        let long = if self.big_endian {
+            u32::to_be_bytes
+        } else {
+            u32::to_le_bytes
+        };
         let mut file = Vec::with_capacity(DATA_START as usize + data.len());
         file.extend(if self.big_endian { b"MM\0*" } else { b"II*\0" });
         file.extend(long(DIRECTORY_START));

@@ -53,7 +53,11 @@ impl YCbCr {
         let luma = scaled(0);
         let blue = luma + scaled(1) * chroma_range * (2.0 - 2.0 * blue_weight);
         let red = luma + scaled(2) * chroma_range * (2.0 - 2.0 * red_weight);
-        Vec3::new(red, (luma - red_weight * red - blue_weight * blue) / green_weight, blue)
+        Vec3::new(
+            red,
+            (luma - red_weight * red - blue_weight * blue) / green_weight,
+            blue,
+        )
     }
 }
 
@@ -76,7 +80,9 @@ impl ColorModel {
             Self::Cmyk => (1.0 - first_three()) * (1.0 - unit(codes[3])),
             Self::InverseCmyk => first_three() * unit(codes[3]),
             Self::YCbCr(space) => space.to_rgb(codes),
-            Self::Palette(colors) => return Vec4::from(colors[codes[0] as usize].map(f32::from)) / 255.0,
+            Self::Palette(colors) => {
+                return Vec4::from(colors[codes[0] as usize].map(f32::from)) / 255.0;
+            }
         };
         color.extend(1.0)
     }
@@ -95,9 +101,16 @@ impl Alpha {
 
 impl Raster {
     /// The picture, in 8 bits, 16 bits or floats: whichever keeps its precision.
-    pub(in crate::decode) fn to_image(&self, model: &ColorModel, alpha: Alpha) -> Result<DynamicImage, BakeError> {
+    pub(in crate::decode) fn to_image(
+        &self,
+        model: &ColorModel,
+        alpha: Alpha,
+    ) -> Result<DynamicImage, BakeError> {
         if self.bands < model.bands() + usize::from(alpha != Alpha::None) {
-            return Err(unreadable(format!("its colours need more than its {} channels", self.bands)));
+            return Err(unreadable(format!(
+                "its colours need more than its {} channels",
+                self.bands
+            )));
         }
         if let ColorModel::Palette(colors) = model
             && (self.format != SampleFormat::Uint || colors.len() as f64 <= self.code_range()[1])
@@ -129,24 +142,27 @@ impl Raster {
         let [lowest, highest] = self.code_range().map(|code| code as f32);
         let unit = |code: f32| (code - lowest) / (highest - lowest);
         let mut pixels = vec![[T::default(); 4]; width * self.size.1 as usize];
-        pixels.par_chunks_mut(width).enumerate().for_each(|(y, row)| {
-            let mut planes = vec![0.0; width * bands];
-            for (band, plane) in planes.chunks_mut(width).enumerate() {
-                self.read_row(band, y, 0.0, plane);
-            }
-            let mut codes = vec![0.0; bands];
-            for (x, pixel) in row.iter_mut().enumerate() {
-                for (band, code) in codes.iter_mut().enumerate() {
-                    *code = planes[band * width + x];
+        pixels
+            .par_chunks_mut(width)
+            .enumerate()
+            .for_each(|(y, row)| {
+                let mut planes = vec![0.0; width * bands];
+                for (band, plane) in planes.chunks_mut(width).enumerate() {
+                    self.read_row(band, y, 0.0, plane);
                 }
-                let mut color = model.to_rgba(&codes, unit);
-                if alpha != Alpha::None {
-                    let opacity = unit(codes[bands - 1]);
-                    color = alpha.straighten(color.truncate(), opacity).extend(opacity);
+                let mut codes = vec![0.0; bands];
+                for (x, pixel) in row.iter_mut().enumerate() {
+                    for (band, code) in codes.iter_mut().enumerate() {
+                        *code = planes[band * width + x];
+                    }
+                    let mut color = model.to_rgba(&codes, unit);
+                    if alpha != Alpha::None {
+                        let opacity = unit(codes[bands - 1]);
+                        color = alpha.straighten(color.truncate(), opacity).extend(opacity);
+                    }
+                    *pixel = color.to_array().map(&store);
                 }
-                *pixel = color.to_array().map(&store);
-            }
-        });
+            });
         pixels.into_flattened()
     }
 }

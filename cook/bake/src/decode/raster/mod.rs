@@ -50,7 +50,11 @@ impl Raster {
         let (chunk_width, chunk_height) = (self.chunk_size.0 as usize, self.chunk_size.1 as usize);
         let chunks_across = row.len().div_ceil(chunk_width);
         let chunks_down = (self.size.1 as usize).div_ceil(chunk_height);
-        let plane = if self.layout == Layout::Planar { band } else { 0 };
+        let plane = if self.layout == Layout::Planar {
+            band
+        } else {
+            0
+        };
         let chunks = &self.chunks[(plane * chunks_down + y / chunk_height) * chunks_across..];
         for (chunk, run) in chunks.iter().zip(row.chunks_mut(chunk_width)) {
             let Some(chunk) = chunk else {
@@ -69,11 +73,17 @@ impl Raster {
         // Rows of packed samples start on a byte.
         let per_byte = (8 / self.bits as usize).max(1);
         match self.layout {
-            Layout::Interleaved => y * (width * self.bands).next_multiple_of(per_byte) + x * self.bands + band,
+            Layout::Interleaved => {
+                y * (width * self.bands).next_multiple_of(per_byte) + x * self.bands + band
+            }
             Layout::Planar => y * width.next_multiple_of(per_byte) + x,
             Layout::Subsampled { across, down } => {
                 let unit = y / down * width.div_ceil(across) + x / across;
-                let within = if band == 0 { y % down * across + x % across } else { across * down + band - 1 };
+                let within = if band == 0 {
+                    y % down * across + x % across
+                } else {
+                    across * down + band - 1
+                };
                 unit * (across * down + 2) + within
             }
         }

@@ -46,7 +46,11 @@ macro_rules! for_pipes {
 
 #[inline(always)]
 fn fields<const FIELDS: usize>(rows: [&Row<FIELDS>; 3], length: usize) -> [[&[f32]; FIELDS]; 3] {
-    [rows[0].fields(length), rows[1].fields(length), rows[2].fields(length)]
+    [
+        rows[0].fields(length),
+        rows[1].fields(length),
+        rows[2].fields(length),
+    ]
 }
 
 #[inline(always)]
@@ -55,17 +59,29 @@ fn depth<V: Lanes>(stock: &[&[f32]], x: usize, bulk: V) -> V {
 }
 
 /// Updates the fluxes out of each cell, and finds how loose its ground is.
-pub(super) struct MakeOffer<'a>(pub [&'a Fixed; 3], pub [&'a Stock; 3], pub &'a mut Offer, pub &'a Rates);
+pub(super) struct MakeOffer<'a>(
+    pub [&'a Fixed; 3],
+    pub [&'a Stock; 3],
+    pub &'a mut Offer,
+    pub &'a Rates,
+);
 
 impl Kernel for MakeOffer<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let (length, rates, all) = (self.2.length(), *self.3, V::splat);
-        let (fixed, stock, offer) = (fields(self.0, length), fields(self.1, length), self.2.fields_mut(length));
+        let (fixed, stock, offer) = (
+            fields(self.0, length),
+            fields(self.1, length),
+            self.2.fields_mut(length),
+        );
         let (zero, one, trace, bulk) = (all(0.0), all(1.0), all(TRACE), all(rates.bulk));
         let mut x = 1;
         while x + V::COUNT < length {
-            let (height, rise) = (V::load(fixed[1][fixed::HEIGHT], x), V::load(stock[1][stock::RISE], x));
+            let (height, rise) = (
+                V::load(fixed[1][fixed::HEIGHT], x),
+                V::load(stock[1][stock::RISE], x),
+            );
             let held = depth(&stock[1], x, bulk);
             let (mut slopes, mut steepest, mut squares) = ([zero; 8], trace, zero);
             for_pipes!(pipe => {
@@ -80,7 +96,10 @@ impl Kernel for MakeOffer<'_> {
             });
 
             // Pipes narrow as they turn from the steepest, which gathers sheets of water into streams.
-            let (bore, per_steepest) = ((held * all(BORE_PER_DEPTH)).min(all(WIDEST_BORE)), one / steepest);
+            let (bore, per_steepest) = (
+                (held * all(BORE_PER_DEPTH)).min(all(WIDEST_BORE)),
+                one / steepest,
+            );
             let (mut fluxes, mut total) = ([zero; 8], zero);
             for_pipes!(pipe => {
                 let push = bore * slopes[pipe] * (slopes[pipe].abs() * per_steepest).min(one);
@@ -98,9 +117,12 @@ impl Kernel for MakeOffer<'_> {
             // A limit on each pipe's own slope would make eight-sided heaps.
             let gradient = (squares * all(0.5)).sqrt().max(steepest);
             let sliding = (gradient - all(rates.talus)).max(zero) / gradient * all(rates.sliding);
-            let stream = (V::load(stock[1][stock::WATER], x) * all(1.0 / RAIN)).sqrt() * gradient.min(one);
+            let stream =
+                (V::load(stock[1][stock::WATER], x) * all(1.0 / RAIN)).sqrt() * gradient.min(one);
             let caving = (stream * all(rates.cutting) * all(CAVING)).min(all(FASTEST_CAVING));
-            height.if_above(all(WALL / 2.0), zero, sliding + caving + all(rates.creep)).store(offer[offer::SLIP], x);
+            height
+                .if_above(all(WALL / 2.0), zero, sliding + caving + all(rates.creep))
+                .store(offer[offer::SLIP], x);
             rise.store(offer[offer::RISE], x);
             x += V::COUNT;
         }
@@ -109,19 +131,38 @@ impl Kernel for MakeOffer<'_> {
 
 /// Moves water and soil as offered, cuts or settles, and rains. Both ends of a pipe compute the same amounts, so
 /// soil is conserved.
-pub(super) struct Trade<'a>(pub [&'a Fixed; 3], pub [&'a Offer; 3], pub &'a mut Stock, pub &'a Rates);
+pub(super) struct Trade<'a>(
+    pub [&'a Fixed; 3],
+    pub [&'a Offer; 3],
+    pub &'a mut Stock,
+    pub &'a Rates,
+);
 
 impl Kernel for Trade<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
         let (length, rates, all) = (self.2.length(), *self.3, V::splat);
-        let (fixed, offer, stock) = (fields(self.0, length), fields(self.1, length), self.2.fields_mut(length));
+        let (fixed, offer, stock) = (
+            fields(self.0, length),
+            fields(self.1, length),
+            self.2.fields_mut(length),
+        );
         let (zero, one, trace, bulk) = (all(0.0), all(1.0), all(TRACE), all(rates.bulk));
         let mut x = 1;
         while x + V::COUNT < length {
-            let (height, rise) = (V::load(fixed[1][fixed::HEIGHT], x), V::load(offer[1][offer::RISE], x));
+            let (height, rise) = (
+                V::load(fixed[1][fixed::HEIGHT], x),
+                V::load(offer[1][offer::RISE], x),
+            );
             let slip = V::load(offer[1][offer::SLIP], x);
-            let [mut outflow, mut inflow, mut arriving, mut descent, mut steepest, mut slid] = [zero; 6];
+            let [
+                mut outflow,
+                mut inflow,
+                mut arriving,
+                mut descent,
+                mut steepest,
+                mut slid,
+            ] = [zero; 6];
             for_pipes!(pipe => {
                 let (row, column, nearness) = PIPES[pipe];
                 let (other, there) = (&offer[row], x + column - 1);
@@ -138,23 +179,33 @@ impl Kernel for Trade<'_> {
             });
             let leaving = outflow * V::load(offer[1][offer::LOAD], x);
             let drained = (outflow - leaving * bulk).max(zero);
-            let water = (V::load(stock[stock::WATER], x) - drained + (inflow - arriving * bulk)).max(zero);
+            let water =
+                (V::load(stock[stock::WATER], x) - drained + (inflow - arriving * bulk)).max(zero);
             let sediment = (V::load(stock[stock::SEDIMENT], x) - leaving).max(zero) + arriving;
 
             // Stream power cuts while there is room for more load, but never down to the lowest neighbour.
-            let (discharge, slope) = (drained * all(1.0 / RAIN), (descent / outflow.max(trace)).max(zero).min(one));
+            let (discharge, slope) = (
+                drained * all(1.0 / RAIN),
+                (descent / outflow.max(trace)).max(zero).min(one),
+            );
             let capacity = discharge * slope * all(rates.capacity);
             let strength = (discharge.sqrt().min(all(STRONGEST)) - all(ONSET)).max(zero);
             let power = strength * slope * V::load(fixed[1][fixed::SOFTNESS], x);
-            let cut = (power * all(rates.cutting) / capacity.max(trace)).min(one) * (capacity - sediment).max(zero);
-            let lifted = cut.min(steepest * all(0.5)) - (sediment - capacity).max(zero) * all(rates.settling);
+            let cut = (power * all(rates.cutting) / capacity.max(trace)).min(one)
+                * (capacity - sediment).max(zero);
+            let lifted = cut.min(steepest * all(0.5))
+                - (sediment - capacity).max(zero) * all(rates.settling);
 
             let (rise, sediment) = (rise - (lifted + slid), sediment + lifted);
             let rain = height.if_above(all(WALL / 2.0), zero, all(rates.rain));
             rise.store(stock[stock::RISE], x);
             (water.min(all(DEEPEST)) * all(rates.staying) + rain).store(stock[stock::WATER], x);
-            sediment.if_above(trace, sediment, zero).store(stock[stock::SEDIMENT], x);
-            V::load(stock[stock::LOWEST], x).min(rise).store(stock[stock::LOWEST], x);
+            sediment
+                .if_above(trace, sediment, zero)
+                .store(stock[stock::SEDIMENT], x);
+            V::load(stock[stock::LOWEST], x)
+                .min(rise)
+                .store(stock[stock::LOWEST], x);
             (V::load(stock[stock::FLOW], x) + discharge).store(stock[stock::FLOW], x);
             x += V::COUNT;
         }
@@ -172,16 +223,37 @@ mod tests {
     #[test]
     fn narrow_vectors_give_the_values_of_the_widest() {
         fn run(kernel: impl Kernel, widest: bool) {
-            if widest { run_widest(kernel) } else { kernel.run::<glam::Vec4>() }
+            if widest {
+                run_widest(kernel)
+            } else {
+                kernel.run::<glam::Vec4>()
+            }
         }
-        let (settings, heights) = (Erosion::default(), (0..27).map(|x| (x * x % 97) as f32 * 0.1).collect::<Vec<_>>());
+        let (settings, heights) = (
+            Erosion::default(),
+            (0..27)
+                .map(|x| (x * x % 97) as f32 * 0.1)
+                .collect::<Vec<_>>(),
+        );
         let fixed = fixed_rows(&heights, [27, 1], &settings);
-        let (fixed, no_stock, no_offer) = ([&fixed[0], &fixed[1], &fixed[2]], Stock::new(27), Offer::new(27));
+        let (fixed, no_stock, no_offer) = (
+            [&fixed[0], &fixed[1], &fixed[2]],
+            Stock::new(27),
+            Offer::new(27),
+        );
         let [narrow, widest] = [false, true].map(|widest| {
             let (mut stock, mut offer) = (Stock::new(27), Offer::new(27));
-            for rates in (0..settings.iterations).map(|iteration| Rates::new(&settings, 1.0, iteration)) {
-                run(MakeOffer(fixed, [&no_stock, &stock, &no_stock], &mut offer, &rates), widest);
-                run(Trade(fixed, [&no_offer, &offer, &no_offer], &mut stock, &rates), widest);
+            for rates in
+                (0..settings.iterations).map(|iteration| Rates::new(&settings, 1.0, iteration))
+            {
+                run(
+                    MakeOffer(fixed, [&no_stock, &stock, &no_stock], &mut offer, &rates),
+                    widest,
+                );
+                run(
+                    Trade(fixed, [&no_offer, &offer, &no_offer], &mut stock, &rates),
+                    widest,
+                );
             }
             stock.fields(stock.length()).concat()
         });

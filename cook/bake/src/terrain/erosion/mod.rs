@@ -19,7 +19,8 @@ use rows::{Fixed, Offer, Stock, WALL, fixed, offer, stock};
 pub use softness::softness;
 
 /// The peak memory of [`erode`], its argument and result included. Each row and column adds a few cells of border.
-pub const BYTES_PER_CELL: u64 = ((fixed::FIELDS + stock::FIELDS + offer::FIELDS + 1) * size_of::<f32>()) as u64;
+pub const BYTES_PER_CELL: u64 =
+    ((fixed::FIELDS + stock::FIELDS + offer::FIELDS + 1) * size_of::<f32>()) as u64;
 
 /// In metres. Finer cells count as this, so that slopes cannot overflow.
 const FINEST_CELL: f32 = 1e-4;
@@ -44,7 +45,8 @@ fn fixed_rows(heights: &[f32], [columns, rows]: [usize; 2], settings: &Erosion) 
         let fields = row.fields_mut(row.length());
         fields[fixed::HEIGHT].fill(WALL);
         if (1..=rows).contains(&y) {
-            fields[fixed::HEIGHT][1..=columns].copy_from_slice(&heights[(y - 1) * columns..][..columns]);
+            fields[fixed::HEIGHT][1..=columns]
+                .copy_from_slice(&heights[(y - 1) * columns..][..columns]);
             for (x, cell) in fields[fixed::SOFTNESS][1..=columns].iter_mut().enumerate() {
                 *cell = softness(x, y - 1, settings);
             }
@@ -65,21 +67,43 @@ pub fn erode(heights: Vec<f32>, size: [usize; 2], cell_size: f32, settings: &Ero
     assert_eq!(cells, columns * rows, "the heights must fill the grid");
     let zeros = || vec![0.0; cells];
     if settings.iterations == 0 || cells == 0 {
-        return Eroded { height: heights, flow: zeros(), deposit: zeros(), wear: zeros() };
+        return Eroded {
+            height: heights,
+            flow: zeros(),
+            deposit: zeros(),
+            wear: zeros(),
+        };
     }
 
     let fixed = fixed_rows(&heights, size, settings);
-    let mut stock: Vec<_> = (0..rows + 2).into_par_iter().map(|_| Stock::new(columns)).collect();
-    let mut offers: Vec<_> = (0..rows + 2).into_par_iter().map(|_| Offer::new(columns)).collect();
+    let mut stock: Vec<_> = (0..rows + 2)
+        .into_par_iter()
+        .map(|_| Stock::new(columns))
+        .collect();
+    let mut offers: Vec<_> = (0..rows + 2)
+        .into_par_iter()
+        .map(|_| Offer::new(columns))
+        .collect();
     for iteration in 0..settings.iterations {
-        sweep::iterate(&fixed, &mut stock, &mut offers, &Rates::new(settings, cell_size, iteration));
+        sweep::iterate(
+            &fixed,
+            &mut stock,
+            &mut offers,
+            &Rates::new(settings, cell_size, iteration),
+        );
     }
     drop((fixed, offers));
 
-    let mut eroded = Eroded { height: heights, flow: zeros(), deposit: zeros(), wear: zeros() };
+    let mut eroded = Eroded {
+        height: heights,
+        flow: zeros(),
+        deposit: zeros(),
+        wear: zeros(),
+    };
     for (y, row) in stock[1..=rows].iter().enumerate() {
-        let [rise, sediment, lowest, flow] = [stock::RISE, stock::SEDIMENT, stock::LOWEST, stock::FLOW]
-            .map(|field| &row.fields(row.length())[field][1..]);
+        let [rise, sediment, lowest, flow] =
+            [stock::RISE, stock::SEDIMENT, stock::LOWEST, stock::FLOW]
+                .map(|field| &row.fields(row.length())[field][1..]);
         for (x, cell) in (y * columns..).take(columns).enumerate() {
             // What is still afloat settles where it is.
             let rise = rise[x] + sediment[x];

@@ -52,7 +52,10 @@ impl<const FIELDS: usize> Row<FIELDS> {
     /// All zeros.
     pub(super) fn new(columns: usize) -> Self {
         let length = columns.next_multiple_of(WIDEST) + 2;
-        Self { values: vec![0.0; Self::pitch(length) * FIELDS], length }
+        Self {
+            values: vec![0.0; Self::pitch(length) * FIELDS],
+            length,
+        }
     }
 
     /// The distance between fields: an odd number of cache lines, so that a cell's fields fall in different sets.

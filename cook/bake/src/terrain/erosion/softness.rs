@@ -4,11 +4,16 @@ use cookhouse_formats::terrain::Erosion;
 
 /// The weight of each octave, and a step along a row in its lattice. The first is white noise, since a lattice
 /// nearly as fine as the grid would beat against it. The others are turned off its axes.
-const OCTAVES: [(f32, [f32; 2]); 3] = [(0.35, [1.0, 0.0]), (0.6, [0.105, 0.17]), (0.5, [0.07, -0.033])];
+const OCTAVES: [(f32, [f32; 2]); 3] = [
+    (0.35, [1.0, 0.0]),
+    (0.6, [0.105, 0.17]),
+    (0.5, [0.07, -0.033]),
+];
 
 /// From -1 to 1 for each point of a lattice.
 fn random(x: i32, y: i32, seed: u32) -> f32 {
-    let mut bits = (x as u32).wrapping_mul(0x9e37_79b1) ^ (y as u32).wrapping_mul(0x85eb_ca77) ^ seed;
+    let mut bits =
+        (x as u32).wrapping_mul(0x9e37_79b1) ^ (y as u32).wrapping_mul(0x85eb_ca77) ^ seed;
     bits = (bits ^ bits >> 16).wrapping_mul(0x7feb_352d);
     bits = (bits ^ bits >> 15).wrapping_mul(0x846c_a68b);
     (bits >> 8) as f32 / (1 << 23) as f32 - 1.0
@@ -17,7 +22,13 @@ fn random(x: i32, y: i32, seed: u32) -> f32 {
 fn value_noise(x: f32, y: f32, seed: u32) -> f32 {
     let (left, top) = (x.floor(), y.floor());
     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
-    let along = |row: i32| mix(random(left as i32, row, seed), random(left as i32 + 1, row, seed), x - left);
+    let along = |row: i32| {
+        mix(
+            random(left as i32, row, seed),
+            random(left as i32 + 1, row, seed),
+            x - left,
+        )
+    };
     mix(along(top as i32), along(top as i32 + 1), y - top)
 }
 

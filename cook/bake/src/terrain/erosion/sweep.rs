@@ -28,34 +28,53 @@ fn split(band: &mut [Offer]) -> ([&Offer; 2], &mut [Offer]) {
 
 /// The first and last row of each slice are walls.
 pub(super) fn iterate(fixed: &[Fixed], stock: &mut [Stock], offers: &mut [Offer], rates: &Rates) {
-    let [top, offers @ .., bottom] = offers else { return };
-    offers.par_chunks_mut(BAND).enumerate().for_each(|(band, offers)| {
-        for row in (0..offers.len()).step_by((offers.len() - 1).max(1)) {
-            let y = 1 + band * BAND + row;
-            run_widest(MakeOffer(around(fixed, y), around(stock, y), &mut offers[row], rates));
-        }
-    });
+    let [top, offers @ .., bottom] = offers else {
+        return;
+    };
+    offers
+        .par_chunks_mut(BAND)
+        .enumerate()
+        .for_each(|(band, offers)| {
+            for row in (0..offers.len()).step_by((offers.len() - 1).max(1)) {
+                let y = 1 + band * BAND + row;
+                run_widest(MakeOffer(
+                    around(fixed, y),
+                    around(stock, y),
+                    &mut offers[row],
+                    rates,
+                ));
+            }
+        });
 
     let stock = &mut stock[1..=offers.len()];
     let (edges, inner): (Vec<_>, Vec<_>) = offers.chunks_mut(BAND).map(split).unzip();
-    stock.par_chunks_mut(BAND).zip(inner).enumerate().for_each(|(band, (stock, inner))| {
-        let [first, last] = edges[band];
-        let before = band.checked_sub(1).map_or(&*top, |band| edges[band][1]);
-        let after = edges.get(band + 1).map_or(&*bottom, |edges| edges[0]);
-        let (mut inner, rows) = (inner.iter_mut(), stock.len());
-        let mut window = [before, before, first];
-        for row in 0..rows {
-            let y = 1 + band * BAND + row;
-            let next = match inner.next() {
-                Some(offer) => {
-                    run_widest(MakeOffer(around(fixed, y + 1), around(stock, row + 1), offer, rates));
-                    &*offer
-                }
-                None if row + 1 < rows => last,
-                None => after,
-            };
-            window = [window[1], window[2], next];
-            run_widest(Trade(around(fixed, y), window, &mut stock[row], rates));
-        }
-    });
+    stock
+        .par_chunks_mut(BAND)
+        .zip(inner)
+        .enumerate()
+        .for_each(|(band, (stock, inner))| {
+            let [first, last] = edges[band];
+            let before = band.checked_sub(1).map_or(&*top, |band| edges[band][1]);
+            let after = edges.get(band + 1).map_or(&*bottom, |edges| edges[0]);
+            let (mut inner, rows) = (inner.iter_mut(), stock.len());
+            let mut window = [before, before, first];
+            for row in 0..rows {
+                let y = 1 + band * BAND + row;
+                let next = match inner.next() {
+                    Some(offer) => {
+                        run_widest(MakeOffer(
+                            around(fixed, y + 1),
+                            around(stock, row + 1),
+                            offer,
+                            rates,
+                        ));
+                        &*offer
+                    }
+                    None if row + 1 < rows => last,
+                    None => after,
+                };
+                window = [window[1], window[2], next];
+                run_widest(Trade(around(fixed, y), window, &mut stock[row], rates));
+            }
+        });
 }
