@@ -34,7 +34,8 @@ fn clear(folder: &Path) {
 
 /// Runs `batch` on the database, unless it stays busy or cannot be created.
 fn with_database<T>(store: &Store, batch: impl Fn(&sled::Db) -> sled::Result<T>) -> Option<T> {
-    let (folder, start) = (store.own(FOLDER), Instant::now());
+    let folder = store.own(FOLDER);
+    let start = Instant::now();
     fs::create_dir_all(folder.parent()?).ok()?;
     let lock = File::options()
         .append(true)
@@ -80,8 +81,9 @@ pub(crate) fn save(store: &Store, key: Key, record: &[u8]) {
 
 pub(crate) fn remove(store: &Store, keys: &[Key]) {
     with_database(store, |database| {
-        keys.iter()
-            .try_for_each(|key| database.remove(key.0.0).map(drop))?;
+        for key in keys.iter() {
+            database.remove(key.0.0).map(drop)?;
+        }
         database.flush()
     });
 }

@@ -90,11 +90,11 @@ fn any_damage_to_an_object_or_a_result_is_a_miss_until_it_is_stored_again() {
 fn a_result_under_another_keys_name_is_a_miss() {
     let folder = tempfile::tempdir().unwrap();
     let store = Store::new(folder.path());
-    ["a", "b"].iter().for_each(|name| {
+    for name in ["a", "b"].iter() {
         store
             .put(Kind::Result, key(name).0, name.as_bytes())
             .unwrap()
-    });
+    }
     let both = files(folder.path());
     fs::copy(&both[0], &both[1]).unwrap();
     assert_eq!(
@@ -126,10 +126,8 @@ fn a_failed_write_leaves_the_old_file_and_nothing_else() {
 #[test]
 fn the_index_remembers_settled_files_alone_and_is_disposable() {
     let folder = tempfile::tempdir().unwrap();
-    let (store, path) = (
-        Store::new(folder.path().join("cache")),
-        folder.path().join("source"),
-    );
+    let store = Store::new(folder.path().join("cache"));
+    let path = folder.path().join("source");
     let run = || {
         let hashes = KnownHashes::load(&store, key("scope"));
         let known = hashes.remembered(&path);
@@ -149,9 +147,9 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
     std::thread::sleep(Duration::from_millis(2100));
     assert_eq!([run(), run()], [false, true]);
 
-    files(store.root())
-        .iter()
-        .for_each(|file| fs::write(file, "damage").unwrap());
+    for file in files(store.root()).iter() {
+        fs::write(file, "damage").unwrap();
+    }
     assert_eq!([run(), run()], [false, true]);
 
     // The same size, inode and modification time: only the change time tells.
@@ -172,7 +170,8 @@ fn the_index_remembers_settled_files_alone_and_is_disposable() {
 fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
     let folder = tempfile::tempdir().unwrap();
     // This program is the one file that is certain to have settled.
-    let (store, path) = (Store::new(folder.path()), std::env::current_exe().unwrap());
+    let store = Store::new(folder.path());
+    let path = std::env::current_exe().unwrap();
     std::thread::sleep(Duration::from_millis(2100));
     let wanted = Digest::of(&fs::read(&path).unwrap());
     for round in 0..60usize {
@@ -196,7 +195,8 @@ fn a_flipped_bit_anywhere_in_the_index_never_gives_a_wrong_hash() {
 #[test]
 fn a_collector_sees_what_a_lease_holds_until_it_ends() {
     let folder = tempfile::tempdir().unwrap();
-    let (store, object) = (Store::new(folder.path()), Digest::of(b"object"));
+    let store = Store::new(folder.path());
+    let object = Digest::of(b"object");
     let lease = store.lease();
     lease.hold(object);
     assert_eq!(store.pause().unwrap().held, [object].into());

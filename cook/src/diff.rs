@@ -55,11 +55,9 @@ fn numbered<'a>(names: impl Iterator<Item = &'a str>) -> Vec<String> {
 
 /// Everything in a pack by kind and name. Indices become names, so that one insertion is one difference.
 fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, FileError> {
-    let (manifest, summary, mut all) = (
-        pack.manifest(),
-        json!(crate::inspect(pack)?),
-        BTreeMap::new(),
-    );
+    let manifest = pack.manifest();
+    let summary = json!(crate::inspect(pack)?);
+    let mut all = BTreeMap::new();
     let mut assets = |kind, list: &[Asset], key: &str| {
         let names = numbered(list.iter().map(|asset| asset.name.as_str()));
         for (index, (name, asset)) in names.iter().zip(list).enumerate() {
@@ -72,14 +70,10 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
         }
         names
     };
-    let (meshes, textures) = (
-        assets("mesh", &manifest.meshes, "meshes"),
-        assets("texture", &manifest.textures, "textures"),
-    );
-    let (shapes, deformables) = (
-        assets("shape", &manifest.shapes, "shapes"),
-        assets("deformable mesh", &manifest.deformables, ""),
-    );
+    let meshes = assets("mesh", &manifest.meshes, "meshes");
+    let textures = assets("texture", &manifest.textures, "textures");
+    let shapes = assets("shape", &manifest.shapes, "shapes");
+    let deformables = assets("deformable mesh", &manifest.deformables, "");
     assets("clip", &manifest.clips, "clips");
     assets("sound", &manifest.sounds, "sounds");
     assets("font", &manifest.fonts, "fonts");
@@ -96,11 +90,13 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     let nodes = numbered(scene.nodes.iter().map(|node: &Node| node.name.as_str()));
     for (name, material) in materials.iter().zip(&scene.materials) {
         let mut fields = json!(material);
-        fields["textures"]
+        for used in fields["textures"]
             .as_object_mut()
             .into_iter()
             .flat_map(|slots| slots.values_mut())
-            .for_each(|used| rename(used, "/texture", &textures));
+        {
+            rename(used, "/texture", &textures);
+        }
         all.insert(("material", name.clone()), fields);
     }
     for (name, node) in nodes.iter().zip(&scene.nodes) {
@@ -116,10 +112,9 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
             ("/body/shape", &shapes),
             ("/occluder/Mesh", &meshes),
         ];
-        links
-            .into_iter()
-            .chain(more)
-            .for_each(|(pointer, names)| rename(&mut fields, pointer, names));
+        for (pointer, names) in links.into_iter().chain(more) {
+            rename(&mut fields, pointer, names);
+        }
         all.insert(("node", name.clone()), fields);
     }
     let mut environment = json!({ "light": scene.environment });
@@ -145,9 +140,9 @@ fn contents(pack: &Pack) -> Result<BTreeMap<(&'static str, String), Value>, File
     );
     for character in scene.rigs.iter().filter_map(|rig| rig.character.as_ref()) {
         let mut fields = json!(character);
-        [("/node", &nodes), ("/animator", &animators)]
-            .iter()
-            .for_each(|(pointer, names)| rename(&mut fields, pointer, names));
+        for (pointer, names) in [("/node", &nodes), ("/animator", &animators)].iter() {
+            rename(&mut fields, pointer, names);
+        }
         all.insert(
             ("character", nodes[character.node as usize].clone()),
             fields,
@@ -202,7 +197,8 @@ fn differing(path: &str, old: &Value, new: &Value, fields: &mut BTreeMap<String,
 
 /// Compares two `.pack` or `.cooked` files, from their headers.
 pub fn diff(old: &Pack, new: &Pack) -> Result<PackDiff, FileError> {
-    let (mut was, mut differences) = (contents(old)?, Vec::new());
+    let mut was = contents(old)?;
+    let mut differences = Vec::new();
     for (key, is) in contents(new)? {
         let mut fields = BTreeMap::new();
         let change = was
@@ -259,14 +255,12 @@ impl fmt::Display for PackDiff {
                 writeln!(f, "  {}", printable(&format!("{field}: {old} -> {new}")))
             })?;
         }
-        let (
-            count,
-            Self {
-                new_bytes,
-                dropped_bytes,
-                ..
-            },
-        ) = (self.differences.len(), self);
+        let count = self.differences.len();
+        let Self {
+            new_bytes,
+            dropped_bytes,
+            ..
+        } = self;
         writeln!(
             f,
             "{count} differences; {new_bytes} bytes of artefacts are new, and {dropped_bytes} are dropped"

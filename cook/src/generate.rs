@@ -53,10 +53,8 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
             (16..=4096).contains(&side),
             "a ground texture is from 16 to 4,096 pixels a side"
         );
-        let (path, mut normal_name) = (
-            ends_in("png")?,
-            output.file_stem().unwrap_or_default().to_owned(),
-        );
+        let path = ends_in("png")?;
+        let mut normal_name = output.file_stem().unwrap_or_default().to_owned();
         normal_name.push("_normal.png");
         let normal_path = output.with_file_name(normal_name);
         guard.claim_unnamed(&normal_path, NORMALS_MARK)?;

@@ -222,11 +222,9 @@ pub fn inspect(pack: &Pack) -> Result<PackSummary, FileError> {
             gait,
             ..
         } = pack.clip(index)?;
-        let (name, tracks, travel) = (
-            asset.name.clone(),
-            tracks.len(),
-            gait.travel(1.0).translation.length() as f32,
-        );
+        let name = asset.name.clone();
+        let tracks = tracks.len();
+        let travel = gait.travel(1.0).translation.length() as f32;
         Ok(ClipSummary {
             name,
             start,
@@ -337,10 +335,9 @@ impl fmt::Display for PackSummary {
         if !self.skins.is_empty() {
             writeln!(f, "joints in each skin {:?}", self.skins)?;
         }
-        self.roles
-            .iter()
-            .filter(|roles| !roles.is_empty())
-            .try_for_each(|roles| writeln!(f, "roles of bones {roles:?}"))?;
+        for roles in self.roles.iter().filter(|roles| !roles.is_empty()) {
+            writeln!(f, "roles of bones {roles:?}")?;
+        }
         if !self.variants.is_empty() {
             writeln!(f, "material variants {:?}", self.variants)?;
         }

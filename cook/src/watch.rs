@@ -51,11 +51,13 @@ pub fn watch(
     let mut last = build(options, &mut progress)?;
     // What the sources looked like before the last build began; unknown for those that it has discovered.
     let mut before = None;
-    let (mut flow, mut broke) = (built(&last), None);
+    let mut flow = built(&last);
+    let mut broke = None;
     while flow.is_continue() {
         // A save takes several writes, so the sources must look the same twice.
         let (seen, gone) = loop {
-            let (start, now) = (Instant::now(), look(&last.observations));
+            let start = Instant::now();
+            let now = look(&last.observations);
             std::thread::sleep(SHORTEST_PAUSE.max(start.elapsed() * IDLE_SHARE));
             let gone = last.failed.is_empty() && !options.dry_run && !options.output.exists();
             let due = broke.is_some_and(|when: Instant| when.elapsed() > RETRY_PAUSE);

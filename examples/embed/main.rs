@@ -28,10 +28,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     });
 
     let gpu = Gpu::from_device(adapter, device, queue)?;
-    let (mut player, view) = (
-        Player::open(&gpu, &path, &[])?,
-        picture.create_view(&Default::default()),
-    );
+    let mut player = Player::open(&gpu, &path, &[])?;
+    let view = picture.create_view(&Default::default());
     for _ in 0..10 {
         player.advance(1.0 / 60.0)?;
         // This submits a frame and does not wait. The program's own passes can follow on the same queue.

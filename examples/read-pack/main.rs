@@ -25,7 +25,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         let top = vertices
             .map(|row| mesh.format.vertex(row).position.y)
             .fold(f32::MIN, f32::max);
-        let (name, count) = (&asset.name, clusters.len());
+        let name = &asset.name;
+        let count = clusters.len();
         println!(
             "mesh {name:?}: within 1 cm, {triangles} triangles in {count} clusters, up to y = {top:.2}"
         );
@@ -33,7 +34,8 @@ fn main() -> Result<(), Box<dyn Error>> {
     for (index, asset) in (0..).zip(&pack.manifest().textures) {
         // These blocks go to a GPU as they are.
         let (texture, bytes) = pack.texture(index)?;
-        let (shape, blocks) = (texture.shape, texture.read_mip(&bytes, 0)?.len());
+        let shape = texture.shape;
+        let blocks = texture.read_mip(&bytes, 0)?.len();
         println!(
             "texture {:?}: {}x{} {}, {blocks} bytes",
             asset.name,

@@ -146,7 +146,9 @@ impl Kind {
         let body_bytes: usize = parts.iter().map(Vec::len).sum();
         let mut bytes = self.head(header, body_bytes as u64);
         bytes.reserve_exact(body_bytes);
-        parts.into_iter().for_each(|part| bytes.extend(part));
+        for part in parts {
+            bytes.extend(part);
+        }
         bytes
     }
 

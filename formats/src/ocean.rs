@@ -121,10 +121,8 @@ impl Bed {
             .locate(position - self.center)
             .clamp(DVec2::ZERO, (size - 1).as_dvec2());
         let corner = point.as_ivec2().min(size - 2);
-        let (part, first) = (
-            (point - corner.as_dvec2()).as_vec2(),
-            corner.y * size.x + corner.x,
-        );
+        let part = (point - corner.as_dvec2()).as_vec2();
+        let first = corner.y * size.x + corner.x;
         let texel = |index: i32| Vec4::from(self.texels[index as usize].map(f16::to_f32));
         let row = |start: i32| texel(start).lerp(texel(start + 1), part.x);
         let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), part.y).into();

@@ -50,7 +50,8 @@ impl Branch {
 
     /// A tree with a leaf for each of these boxes, by the binned surface area heuristic (Wald, 2007).
     pub fn tree(boxes: &[[Vec3; 2]]) -> Vec<Self> {
-        let (mut items, mut tree) = (Vec::from_iter(0..boxes.len() as u32), Vec::new());
+        let mut items = Vec::from_iter(0..boxes.len() as u32);
+        let mut tree = Vec::new();
         if !items.is_empty() {
             grow(&mut tree, &mut items, boxes, 0);
         }
@@ -59,13 +60,11 @@ impl Branch {
 }
 
 fn grow(tree: &mut Vec<Branch>, items: &mut [u32], boxes: &[Corners], depth: u32) {
-    let (at, [min, max]) = (
-        tree.len(),
-        items
-            .iter()
-            .map(|&item| boxes[item as usize])
-            .fold(EMPTY, join),
-    );
+    let at = tree.len();
+    let [min, max] = items
+        .iter()
+        .map(|&item| boxes[item as usize])
+        .fold(EMPTY, join);
     tree.push(Branch {
         min,
         skip: 0,
@@ -81,9 +80,9 @@ fn grow(tree: &mut Vec<Branch>, items: &mut [u32], boxes: &[Corners], depth: u32
             .filter(|_| depth < DEEPEST)
             .and_then(|items| split(items, boxes));
         let halves = items.split_at_mut(middle.unwrap_or(items.len() / 2));
-        <[_; 2]>::from(halves)
-            .into_iter()
-            .for_each(|half| grow(tree, half, boxes, depth + 1));
+        for half in <[_; 2]>::from(halves) {
+            grow(tree, half, boxes, depth + 1);
+        }
     }
     tree[at].skip = tree.len() as u32;
 }
@@ -116,7 +115,8 @@ fn split(items: &mut [u32], boxes: &[Corners]) -> Option<usize> {
             )
         };
         for plane in 1..BINS {
-            let (below, above) = (side(0..plane), side(plane..BINS));
+            let below = side(0..plane);
+            let above = side(plane..BINS);
             if below.0 > 0 && above.0 > 0 && best.is_none_or(|(cost, ..)| below.1 + above.1 < cost)
             {
                 best = Some((below.1 + above.1, axis, plane, below.0));

@@ -106,7 +106,8 @@ impl TextureShape {
 
     /// The bytes of a mip, with all its faces.
     pub fn mip_bytes(&self, level: u32) -> u64 {
-        let ((width, height), (side, bytes)) = (self.mip_size(level), self.format.block());
+        let (width, height) = self.mip_size(level);
+        let (side, bytes) = self.format.block();
         u64::from(width.div_ceil(side))
             * u64::from(height.div_ceil(side))
             * u64::from(bytes * self.faces)

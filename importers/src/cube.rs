@@ -74,7 +74,8 @@ pub fn import_grade(bytes: &[u8]) -> Result<Grade, ImportError> {
             ),
         }
     }
-    let (found, wanted) = (grade.colors.len(), grade.side.pow(3) as usize);
+    let found = grade.colors.len();
+    let wanted = grade.side.pow(3) as usize;
     ensure!(grade.side > 0, "there is no `LUT_3D_SIZE`");
     ensure!(
         found == wanted,

@@ -89,7 +89,8 @@ fn records_end(bytes: &[u8]) -> Option<usize> {
 
 /// Whether ASCII FBX has blocks, and ends outside all of them.
 fn braces_close(text: &[u8]) -> bool {
-    let (mut depth, mut any) = (0i64, false);
+    let mut depth = 0i64;
+    let mut any = false;
     let mut rest = text.iter();
     while let Some(byte) = rest.next() {
         match byte {

@@ -82,7 +82,8 @@ pub fn import_profile(bytes: &[u8]) -> std::result::Result<(Profile, f32), Impor
         header[5] == 1.0,
         "only photometric type C is read, and this is type A or B"
     );
-    let (angles, mut planes) = (take(header[3])?, take(header[4])?);
+    let angles = take(header[3])?;
+    let mut planes = take(header[4])?;
     let mut candela = take(header[3] * header[4])?;
     let has_more = words.next().is_some_and(|word| word.parse::<f32>().is_ok());
     ensure!(

@@ -130,9 +130,11 @@ impl FrameTimes {
         player: &mut Player,
         size: Option<[u32; 2]>,
     ) -> Result<(Option<Screenshot>, RunStats)> {
-        let (profile, timed) = (player.finished_profile()?.clone(), player.stats());
+        let profile = player.finished_profile()?.clone();
+        let timed = player.stats();
         let screenshot = size.map(|size| player.screenshot(size)).transpose()?;
-        let (frame, median) = (player.stats(), profile.median(Profile::FRAMES));
+        let frame = player.stats();
+        let median = profile.median(Profile::FRAMES);
         let pass = |PassProfile {
                         name,
                         cpu,
@@ -246,15 +248,14 @@ fn run(
         .gpu()
         .target("picture", PICTURE_FORMAT, size)?
         .create_view(&Default::default());
-    let (mut times, mut is_last) = (FrameTimes::default(), pace.frames == Some(0));
+    let mut times = FrameTimes::default();
+    let mut is_last = pace.frames == Some(0);
     for frame in 1u64.. {
         if is_last {
             break;
         }
-        let (start, left) = (
-            Instant::now(),
-            left_to_replay(player).filter(|_| pace.frames.is_none()),
-        );
+        let start = Instant::now();
+        let left = left_to_replay(player).filter(|_| pace.frames.is_none());
         player.advance(left.map_or(pace.seconds, |left| left.min(pace.seconds)))?;
         between(player);
         is_last = player.has_quit()

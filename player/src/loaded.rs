@@ -27,9 +27,9 @@ pub(crate) fn settings_of(pack: &Pack, overrides: &[String]) -> Result<PlayerSet
         .iter()
         .try_for_each(|(key, value)| all.set(key, value));
     stored.with_context(|| pack.path().display().to_string())?;
-    overrides
-        .iter()
-        .try_for_each(|assignment| all.assign(assignment))?;
+    for assignment in overrides.iter() {
+        all.assign(assignment)?;
+    }
     Ok(all)
 }
 
@@ -59,8 +59,8 @@ impl Loaded {
     /// Brings in what belongs around the viewer.
     pub(crate) fn follow(&mut self, viewer: glam::DVec3, waits: bool) {
         self.world.follow(viewer);
-        self.props
-            .iter_mut()
-            .for_each(|props| props.follow(&mut self.world, viewer, waits));
+        for props in self.props.iter_mut() {
+            props.follow(&mut self.world, viewer, waits);
+        }
     }
 }

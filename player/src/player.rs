@@ -41,7 +41,8 @@ pub struct Player {
 impl Player {
     /// Opens a `.pack` or `.cooked` file. Each of `settings` is a `KEY=VALUE` that overrides the scene's.
     pub fn open(gpu: &Gpu, path: &Path, settings: &[String]) -> Result<Self> {
-        let (opened, mut follower) = (Instant::now(), Follower::new(path, settings));
+        let opened = Instant::now();
+        let mut follower = Follower::new(path, settings);
         let pack = cookhouse_stream::open_pack(path)?;
         follower.stored = settings_of(&pack, settings)?;
         #[cfg_attr(not(feature = "game"), expect(unused_mut))]
@@ -66,7 +67,8 @@ impl Player {
     /// whether a new pack has just been swapped in. The camera, the time, the weather and the user's settings carry
     /// over, and bodies and characters start again. After an error the old pack plays on, until the file changes once more.
     pub fn follow_pack(&mut self, size: [u32; 2]) -> Result<bool> {
-        let (fov_y, time) = (self.fov_y, self.loaded.world.time());
+        let fov_y = self.fov_y;
+        let time = self.loaded.world.time();
         let showing = || Showing {
             gpu: self.gpu.clone(),
             settings: self.settings.clone(),
@@ -85,7 +87,9 @@ impl Player {
         #[cfg(feature = "game")]
         self.simulation.follow(&self.loaded.world, &mut loaded)?;
         self.camera = std::mem::take(&mut self.camera).within(&loaded.world);
-        (self.settings, self.follower.stored, self.loaded) = (settings, stored, loaded);
+        self.settings = settings;
+        self.follower.stored = stored;
+        self.loaded = loaded;
         self.animate(0.0);
         Ok(true)
     }
@@ -219,15 +223,15 @@ impl Player {
     /// Brings the world up to date for a picture, and returns where that is taken from.
     fn prepare(&mut self, size: [u32; 2], waits: bool) -> Result<Viewpoint> {
         self.animate(0.0);
-        let (viewpoint, began) = (self.viewpoint(size)?, Instant::now());
+        let viewpoint = self.viewpoint(size)?;
+        let began = Instant::now();
         self.loaded.follow(viewpoint.position, waits);
         if self.loaded.props.is_some() {
             self.loaded.renderer.note_scope("props", began);
         }
-        #[cfg(feature = "game")]
-        self.game_mut()
-            .into_iter()
-            .for_each(|(game, world, settings)| game.draw(size, &viewpoint, world, settings));
+        if let Some((game, world, settings)) = self.game_mut() {
+            game.draw(size, &viewpoint, world, settings);
+        }
         Ok(viewpoint)
     }
 
@@ -311,9 +315,9 @@ impl Player {
 
     /// Writes those to the standard error, and what scripts have printed in the last [`Self::advance`] to the output.
     pub(crate) fn speak(&mut self) {
-        self.take_warnings()
-            .iter()
-            .for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        for warning in self.take_warnings().iter() {
+            eprintln!("warning: {}", printable(warning));
+        }
         #[cfg(feature = "game")]
         for line in self
             .game()

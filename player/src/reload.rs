@@ -45,7 +45,9 @@ pub(crate) fn carried_over(
     old: &PlayerSettings,
     new: &PlayerSettings,
 ) -> Result<PlayerSettings> {
-    let (mut settings, mut old, mut new) = (current.clone(), old.clone(), new.clone());
+    let mut settings = current.clone();
+    let mut old = old.clone();
+    let mut new = new.clone();
     for (was, is) in old.fields().iter().zip(new.fields()) {
         if was.value.to_string() != is.value.to_string() {
             settings.set(is.key, &is.value.to_string())?;
@@ -57,7 +59,8 @@ pub(crate) fn carried_over(
 impl Follower {
     /// Call it before opening the pack, so that no change goes unseen.
     pub(crate) fn new(path: &Path, overrides: &[String]) -> Self {
-        let (stored, overrides) = (PlayerSettings::default(), overrides.to_vec());
+        let stored = PlayerSettings::default();
+        let overrides = overrides.to_vec();
         Self {
             path: path.to_owned(),
             overrides,
@@ -81,12 +84,10 @@ impl Follower {
         let now = stamp(&self.path);
         if self.loading.is_none() && now.is_some() && now != self.stamp {
             self.stamp = now;
-            let (path, overrides, old, showing) = (
-                self.path.clone(),
-                self.overrides.clone(),
-                self.stored.clone(),
-                showing(),
-            );
+            let path = self.path.clone();
+            let overrides = self.overrides.clone();
+            let old = self.stored.clone();
+            let showing = showing();
             self.loading = Some(
                 std::thread::Builder::new()
                     .spawn(move || load(&path, &overrides, &old, showing))?,

@@ -72,7 +72,8 @@ impl Player {
 
     /// Moves the bodies of a scene that has no game.
     pub(crate) fn advance_bodies(&mut self, seconds: f64) -> Result<()> {
-        let (viewer, began) = (self.viewpoint([16, 9])?.position, Instant::now());
+        let viewer = self.viewpoint([16, 9])?.position;
+        let began = Instant::now();
         let Simulation::Bodies(physics) = &mut self.simulation else {
             return Ok(());
         };
@@ -107,10 +108,11 @@ impl Player {
             .renderer
             .note_scope("collision", Instant::now() - streaming);
 
-        let (ear, began) = (self.viewpoint([16, 9])?, Instant::now());
-        self.game_mut()
-            .into_iter()
-            .for_each(|(game, world, settings)| game.hear(seconds, &ear, world, settings));
+        let ear = self.viewpoint([16, 9])?;
+        let began = Instant::now();
+        if let Some((game, world, settings)) = self.game_mut() {
+            game.hear(seconds, &ear, world, settings);
+        }
         self.loaded.renderer.note_scope("sound", began);
         self.show_colliders().map(|()| true)
     }

@@ -135,12 +135,14 @@ impl Player {
                 );
                 let mut viewpoint =
                     Viewpoint::looking_at(DVec3::Z, DVec3::ZERO, Viewpoint::DEFAULT_FOV_Y);
-                (viewpoint.position, viewpoint.rotation, viewpoint.camera) =
-                    (position, rotation, lens);
+                viewpoint.position = position;
+                viewpoint.rotation = rotation;
+                viewpoint.camera = lens;
                 CameraChoice::Fixed(viewpoint)
             }
         };
-        (self.settings, self.fov_y) = (settings, fov_y);
+        self.settings = settings;
+        self.fov_y = fov_y;
         Ok(())
     }
 }

@@ -109,10 +109,8 @@ impl Composed {
                 .any(|&i| !self.info.get_entry_point(i)[*handle].is_empty())
         });
         used.filter_map(|(_, global)| {
-            let (name, slot) = (
-                plain(global.name.as_ref()?).to_owned(),
-                global.binding.as_ref()?,
-            );
+            let name = plain(global.name.as_ref()?).to_owned();
+            let slot = global.binding.as_ref()?;
             Some(Binding {
                 name,
                 group: slot.group,

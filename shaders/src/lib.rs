@@ -36,7 +36,8 @@ impl Shader {
                 .map(|(_, s)| *s)
                 .collect()
         };
-        let (count, all) = (self.switches.len(), (1u64 << self.switches.len()) - 1);
+        let count = self.switches.len();
+        let all = (1u64 << self.switches.len()) - 1;
         let few = (0..count).map(|index| 1 << index).chain([0]);
         std::collections::BTreeSet::from_iter(few.flat_map(|bits| [bits, all ^ bits]))
             .into_iter()

@@ -49,7 +49,8 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 #[test]
 fn the_catalogue_names_every_entry_file_and_every_switch() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl");
-    let (mut entry_files, mut switches) = (BTreeSet::new(), BTreeSet::new());
+    let mut entry_files = BTreeSet::new();
+    let mut switches = BTreeSet::new();
     for folder in root.read_dir().unwrap() {
         for file in folder.unwrap().path().read_dir().unwrap() {
             let path = file.unwrap().path();

@@ -104,10 +104,8 @@ fn is_passing(fault: &Fault) -> bool {
 impl Executor {
     /// Fails only if the options cannot be understood. Nothing is sent yet.
     pub fn open(options: &ExecutorOptions) -> io::Result<Self> {
-        let (runtime, url) = (
-            runtime()?,
-            address(&options.address, "executor", AUTHORIZATION)?,
-        );
+        let runtime = runtime()?;
+        let url = address(&options.address, "executor", AUTHORIZATION)?;
         let endpoint =
             |scheme: &str| Endpoint::from_shared(format!("{scheme}://{}", url.authority()));
         let endpoint = match url.scheme() {
@@ -198,7 +196,8 @@ impl Executor {
     /// Sets after the first are extensions. A server that refuses one by name is asked for the first alone,
     /// so the program itself must check that a worker has them.
     pub fn run(&self, command: &str, input: Vec<u8>, instruction_sets: &[&str]) -> Option<Vec<u8>> {
-        let (input, mut waits) = (Blob::new(input), BACKOFF.into_iter());
+        let input = Blob::new(input);
+        let mut waits = BACKOFF.into_iter();
         while self.is_usable() {
             let sets = self
                 .knows_no_extensions
@@ -345,13 +344,11 @@ impl Executor {
             action_digest: Some(action),
             ..Default::default()
         };
-        let (mut updates, mut name) = (
-            client
-                .execute(self.connection.request(request))
-                .await?
-                .into_inner(),
-            None,
-        );
+        let mut updates = client
+            .execute(self.connection.request(request))
+            .await?
+            .into_inner();
+        let mut name = None;
         loop {
             // A server may end the stream early, and expects to be asked again.
             let Some(update) = updates.message().await? else {

@@ -164,17 +164,16 @@ impl Shared {
         name: Digest,
         most: u64,
     ) -> Result<Option<Vec<u8>>, Fault> {
-        let (files, place, patience) = (
-            self.files()?,
-            Path::from(kind.place(name)),
-            self.options.timeout,
-        );
+        let files = self.files()?;
+        let place = Path::from(kind.place(name));
+        let patience = self.options.timeout;
         let Some(answer) = within(patience, 0, async { found(files.get(&place).await) }).await?
         else {
             return Ok(None);
         };
-        let (size, mut chunks, mut file) =
-            (answer.meta.size.min(most), answer.into_stream(), Vec::new());
+        let size = answer.meta.size.min(most);
+        let mut chunks = answer.into_stream();
+        let mut file = Vec::new();
         let receive = async {
             while file.len() as u64 <= most
                 && let Some(chunk) = within(patience, 0, chunks.try_next()).await?
@@ -199,7 +198,8 @@ impl Shared {
         object: Option<Digest>,
         replace: bool,
     ) -> Result<(), Fault> {
-        let (files, patience) = (self.files()?, self.options.timeout);
+        let files = self.files()?;
+        let patience = self.options.timeout;
         for (kind, name) in object
             .map(|object| (Kind::Object, object))
             .into_iter()
@@ -232,10 +232,8 @@ impl Remote {
     /// Fails only if the location cannot be understood. Nothing is sent yet.
     pub fn open(options: &RemoteOptions) -> io::Result<Self> {
         let runtime = runtime()?;
-        let (files, (unreadable, unwritable, damaged)) = (
-            runtime.block_on(async { connect(options) })?,
-            Default::default(),
-        );
+        let files = runtime.block_on(async { connect(options) })?;
+        let (unreadable, unwritable, damaged) = Default::default();
         let shared = Shared {
             options: options.clone(),
             files,
@@ -282,7 +280,8 @@ impl Remote {
         else {
             return;
         };
-        let (shared, from) = (self.shared.clone(), from.clone());
+        let shared = self.shared.clone();
+        let from = from.clone();
         let upload = async move {
             let _turn = shared.turns.acquire().await;
             if shared

@@ -95,10 +95,8 @@ impl Connection {
             let uuid = [0..4, 4..6, 6..8, 8..10, 10..16]
                 .map(|part| hex(&random[part]))
                 .join("-");
-            let (name, size) = (
-                self.resource(&format!("uploads/{uuid}/blobs"), &digest),
-                bytes.len(),
-            );
+            let name = self.resource(&format!("uploads/{uuid}/blobs"), &digest);
+            let size = bytes.len();
             let chunks = (0..size.max(1))
                 .step_by(CHUNK_BYTES)
                 .map(move |start| WriteRequest {

@@ -48,8 +48,11 @@ pub fn bake(file: Vec<u8>) -> Result<Vec<u8>, BakeError> {
         .make_audio_decoder(parameters, &Default::default())
         .map_err(fault)?;
 
-    let (id, promised) = (track.id, track.num_frames);
-    let (mut samples, mut packet_samples, mut shape) = (Vec::<i16>::new(), Vec::<f32>::new(), None);
+    let id = track.id;
+    let promised = track.num_frames;
+    let mut samples = Vec::<i16>::new();
+    let mut packet_samples = Vec::<f32>::new();
+    let mut shape = None;
     while let Some(packet) = format
         .next_packet()
         .map_err(|cause| fault(format!("it is cut off or damaged ({cause})")))?

@@ -154,16 +154,16 @@ impl Canvas {
                 height: from.height.lerp(to.height, t),
             }
         };
-        (0..steps).for_each(|step| self.stroke(nib(step), nib(step + 1)));
+        for step in 0..steps {
+            self.stroke(nib(step), nib(step + 1));
+        }
     }
 
     pub(crate) fn leaf(&mut self, leaf: &Leaf) {
         let (axis, length) = (leaf.tip - leaf.base).normalize_and_length();
         self.lay([leaf.base, leaf.tip], length * leaf.width * 0.6, |point| {
-            let (t, aside) = (
-                (point - leaf.base).dot(axis) / length,
-                (point - leaf.base).perp_dot(axis) / length,
-            );
+            let t = (point - leaf.base).dot(axis) / length;
+            let aside = (point - leaf.base).perp_dot(axis) / length;
             let lobe = ((t * leaf.lobes + 0.25 * aside.signum()).abs().fract() * 2.0 - 1.0).abs();
             let notch = if leaf.lobes > 0.0 {
                 1.1 - 0.45 * lobe * lobe
@@ -187,7 +187,8 @@ impl Canvas {
         if factor == 1 {
             return self;
         }
-        let (side, weight) = (self.side / factor, 1.0 / (factor * factor) as f32);
+        let side = self.side / factor;
+        let weight = 1.0 / (factor * factor) as f32;
         let mean = |i: usize| {
             let corner = (i / side * self.side + i % side) * factor;
             let square =

@@ -130,13 +130,11 @@ impl Glb {
             "TEXCOORD_0": self.attribute(vertices.iter().map(|vertex| vertex.uv.to_array())),
             "COLOR_0": self.attribute(vertices.iter().map(|vertex| vertex.color.min(Vec3::ONE).to_array())),
         });
-        let (view, count) = (
-            self.view(
-                cast_slice(triangles),
-                json!({ "target": ELEMENT_ARRAY_BUFFER }),
-            ),
-            triangles.len() * 3,
+        let view = self.view(
+            cast_slice(triangles),
+            json!({ "target": ELEMENT_ARRAY_BUFFER }),
         );
+        let count = triangles.len() * 3;
         let indices = json!({ "bufferView": view, "componentType": UNSIGNED_INT, "type": "SCALAR", "count": count });
         json!({ "attributes": attributes, "indices": self.push("accessors", indices), "material": self.material(part) })
     }

@@ -53,15 +53,12 @@ impl Noise {
     pub(crate) fn gradient(self, point: Vec2, [across, down]: [i32; 2]) -> f32 {
         // Each field has a lattice of its own, so that their zeros do not line up.
         let [shift_x, shift_y, ..] = signed(self.0);
-        let ((x, u), (y, v)) = (
-            split(point.x * across as f32 + shift_x),
-            split(point.y * down as f32 + shift_y),
-        );
-        let (left, top) = (x.rem_euclid(across), y.rem_euclid(down));
-        let (right, bottom) = (
-            if left + 1 == across { 0 } else { left + 1 },
-            if top + 1 == down { 0 } else { top + 1 },
-        );
+        let (x, u) = split(point.x * across as f32 + shift_x);
+        let (y, v) = split(point.y * down as f32 + shift_y);
+        let left = x.rem_euclid(across);
+        let top = y.rem_euclid(down);
+        let right = if left + 1 == across { 0 } else { left + 1 };
+        let bottom = if top + 1 == down { 0 } else { top + 1 };
         let corner = |x: i32, y: i32, u: f32, v: f32| {
             let [a, b, ..] = signed(self.bits(x, y));
             a * u + b * v
@@ -80,7 +77,8 @@ impl Noise {
         octaves: u32,
         gain: f32,
     ) -> f32 {
-        let (mut sum, mut strength) = (0.0, 1.0);
+        let mut sum = 0.0;
+        let mut strength = 1.0;
         for octave in 0..octaves {
             sum += self
                 .layer(octave)
@@ -98,7 +96,8 @@ impl Noise {
 
     /// Cellular noise (Worley, 1996).
     pub(crate) fn cell(self, point: Vec2, [across, down]: [i32; 2]) -> Cell {
-        let ((x, u), (y, v)) = (split(point.x * across as f32), split(point.y * down as f32));
+        let (x, u) = split(point.x * across as f32);
+        let (y, v) = split(point.y * down as f32);
         let [mut first, mut second] = [(f32::MAX, Vec2::ZERO, 0); 2];
         for step in (0..9).map(|i| IVec2::new(i % 3 - 1, i / 3 - 1)) {
             let bits = self.bits(
@@ -124,7 +123,8 @@ impl Noise {
 
     /// Three channels of value noise in space, from -1 to 1, with features of size 1. It does not repeat.
     pub(crate) fn solid(self, point: Vec3) -> Vec3 {
-        let (cell, within) = (point.floor().as_ivec3(), (point - point.floor()).map(fade));
+        let cell = point.floor().as_ivec3();
+        let within = (point - point.floor()).map(fade);
         let corner = |i: i32| {
             let step = IVec3::new(i & 1, i >> 1 & 1, i >> 2);
             let [x, y, z] = (cell + step).to_array();

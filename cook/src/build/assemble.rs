@@ -105,10 +105,8 @@ pub(super) fn assemble(
                 .map(|entry| entry.animator.clone()),
         );
         for (placement, (entry, &model)) in job.file.models.iter().zip(&job.models).enumerate() {
-            let (node, body) = (
-                first + entry.node,
-                all.body(Owner::Placement { scene, placement }, &plan.models[model]),
-            );
+            let node = first + entry.node;
+            let body = all.body(Owner::Placement { scene, placement }, &plan.models[model]);
             if let Some((terrain, scatter)) = all.manifest.scene.terrain.as_mut().zip(entry.scatter)
             {
                 terrain.scatters[scatter]
@@ -123,10 +121,9 @@ pub(super) fn assemble(
             own.body = own.body.or(body);
             let scale = max_scale(&to_world[entry.node as usize].matrix3) as f32;
             let nodes = all.place((&models[model], &plan.models[model]), Some(node));
-            nodes
-                .iter_mut()
-                .zip(&models[model].to_model)
-                .for_each(|(node, at)| dress(node, at, entry, scale));
+            for (node, at) in nodes.iter_mut().zip(&models[model].to_model) {
+                dress(node, at, entry, scale);
+            }
             if !entry.hidden.is_empty() || !entry.cloth.is_empty() {
                 tailor(nodes, &models[model], entry);
             }
@@ -143,7 +140,9 @@ pub(super) fn assemble(
         boxes.join(&job.file.boxes, first, |map| {
             place_image((scene, map, false), cooked, &mut all.textures, images)
         });
-        job.game.iter().for_each(|game| all.add_game(game, first));
+        for game in job.game.iter() {
+            all.add_game(game, first);
+        }
         let scene = &mut all.manifest.scene;
         scene
             .settings
@@ -196,8 +195,9 @@ pub(super) fn assemble(
         artefact: cooked.artefacts[request],
     });
     manifest.textures = all.textures.list.into_iter().chain(loose).collect();
-    (manifest.meshes, manifest.deformables, manifest.shapes) =
-        (all.meshes.list, all.deformables.list, all.shapes.list);
+    manifest.meshes = all.meshes.list;
+    manifest.deformables = all.deformables.list;
+    manifest.shapes = all.shapes.list;
 
     let mut swatches = Swatches::default();
     let mut warnings = emission::add_lights(&mut manifest, &all.shining, (&mut swatches, tiers))?;
@@ -244,7 +244,8 @@ fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32
             .take()
             .filter(|used| used.is_finest())
             .map(|used| Occluder::Mesh(used.mesh));
-        (node.light, node.camera) = (None, None);
+        node.light = None;
+        node.camera = None;
     }
     let Some(used) = &mut node.mesh else { return };
     let scale = scale.max(f32::MIN_POSITIVE);
@@ -257,7 +258,8 @@ fn dress(node: &mut Node, to_model: &DAffine3, placement: &Placement, scale: f32
         .distances
         .map(|range| LodRange::around(DVec3::ZERO, to_model, range).narrowed(own))
         .or(own);
-    (used.tint, used.marks) = (placement.tint, placement.marks);
+    used.tint = placement.tint;
+    used.marks = placement.marks;
 }
 
 /// Hides meshes, and makes cloth of others. A name stands for its nodes and those below them.
@@ -276,10 +278,8 @@ fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
             .cloth
             .iter()
             .find(|cloth| cloth.0.as_ref() == Some(&own.name));
-        let (hidden, mut cloth) = (
-            hidden || placement.hidden.contains(&own.name),
-            named.map(|cloth| cloth.1).or(cloth),
-        );
+        let hidden = hidden || placement.hidden.contains(&own.name);
+        let mut cloth = named.map(|cloth| cloth.1).or(cloth);
         said.push((hidden, cloth));
         if let Some(ClothWeights::Pinned(side)) = cloth.as_mut().map(|cloth| &mut cloth.weights) {
             *side = (to_model.matrix3.transpose() * side.as_dvec3())
@@ -287,7 +287,9 @@ fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
                 .as_vec3();
         }
         node.mesh.take_if(|_| hidden);
-        node.mesh.iter_mut().for_each(|used| used.cloth = cloth);
+        for used in node.mesh.iter_mut() {
+            used.cloth = cloth;
+        }
     }
 }
 
@@ -295,7 +297,9 @@ fn tailor(nodes: &mut [Node], model: &Adopted, placement: &Placement) {
 fn prop(model: &Adopted, placement: &Placement) -> Vec<(MeshUse, DAffine3)> {
     let mesh = |(node, &to_model): (&Node, _)| {
         let mut used = node.mesh.clone().filter(MeshUse::is_finest)?;
-        (used.marks, used.lod, used.deform) = (placement.marks, None, None);
+        used.marks = placement.marks;
+        used.lod = None;
+        used.deform = None;
         Some((used, to_model))
     };
     model
@@ -332,7 +336,8 @@ impl<'a> Assembler<'a> {
         (model, job): (&Adopted, &'a ModelJob),
         parent: Option<u32>,
     ) -> &mut [Node] {
-        let (nodes, emission) = (self.append(&model.nodes, parent), &job.settings.emission);
+        let nodes = self.append(&model.nodes, parent);
+        let emission = &job.settings.emission;
         self.shining.extend(
             nodes
                 .clone()
@@ -405,7 +410,8 @@ impl<'a> Assembler<'a> {
                     self.cooked.artefacts[request.as_ref()?],
                 ))
             };
-            (layer.map, layer.normal) = (add(map, "map"), add(normal, "normal"));
+            layer.map = add(map, "map");
+            layer.normal = add(normal, "normal");
         }
         self.manifest.terrain = job.assemble(
             &mut terrain,
@@ -498,10 +504,8 @@ impl<'a> Assembler<'a> {
         }
         let CookedModel { record, keys, .. } = model;
         let artefact = |key: &Key| self.cooked.artefacts[&Request::Keyed(*key)];
-        let (first_material, first_skin) = (
-            self.manifest.scene.materials.len() as u32,
-            self.manifest.scene.skins.len() as u32,
-        );
+        let first_material = self.manifest.scene.materials.len() as u32;
+        let first_skin = self.manifest.scene.skins.len() as u32;
         let mut nodes = record.nodes.clone();
         for used in nodes.iter_mut().filter_map(|node| node.mesh.as_mut()) {
             let own = used.mesh as usize;
@@ -511,11 +515,14 @@ impl<'a> Assembler<'a> {
             if let Some(variant) = used.variants.get(&job.settings.material.variant) {
                 used.materials.clone_from(variant);
             }
-            used.variants
+            for material in used
+                .variants
                 .values_mut()
                 .flatten()
                 .chain(&mut used.materials)
-                .for_each(|material| *material += first_material);
+            {
+                *material += first_material;
+            }
             if let Some(deform) = &mut used.deform {
                 let own = deform.mesh as usize;
                 deform.mesh = self.deformables.add(

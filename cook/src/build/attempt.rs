@@ -31,10 +31,8 @@ impl Attempt {
         context: &Context,
         progress: &mut dyn FnMut(Progress),
     ) -> Result<Self> {
-        let (mut report, mut rules) = (
-            BuildReport::default(),
-            Rules::new(&options.settings, context.witness)?,
-        );
+        let mut report = BuildReport::default();
+        let mut rules = Rules::new(&options.settings, context.witness)?;
         let plan = Plan::new(&options.inputs, &mut rules, &mut report);
         let mut scheduler = Scheduler::new(
             options.jobs,
@@ -84,7 +82,8 @@ impl Attempt {
         progress: &mut dyn FnMut(Progress),
     ) -> Result<()> {
         let folder = tempfile::tempdir()?;
-        let (store, mut other) = (Store::new(folder.path()), options.clone());
+        let store = Store::new(folder.path());
+        let mut other = options.clone();
         other.jobs = Some(
             options
                 .jobs

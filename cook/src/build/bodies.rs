@@ -126,10 +126,8 @@ impl Planner<'_> {
         to_world: &DAffine3,
         hidden: Arc<[String]>,
     ) -> Result<()> {
-        let (shape, dynamic) = (
-            self.plan.models[model].settings.collision.shape,
-            body.motion == Motion::Dynamic,
-        );
+        let shape = self.plan.models[model].settings.collision.shape;
+        let dynamic = body.motion == Motion::Dynamic;
         if shape == CollisionShape::None {
             return Ok(());
         }
@@ -171,10 +169,8 @@ impl Planner<'_> {
     /// `None` if the model has no triangles or has failed, each of which is reported already, or if all of it is hidden.
     fn job(&mut self, variant: &Variant, stretch: DMat3, enlargement: f32) -> Option<ShapeJob> {
         let model = variant.model;
-        let (cooked, settings) = (
-            self.cooked.models.get(&model)?,
-            &self.plan.models[model].settings.collision,
-        );
+        let cooked = self.cooked.models.get(&model)?;
+        let settings = &self.plan.models[model].settings.collision;
         let record = &cooked.record;
         let kind = match settings.shape {
             CollisionShape::Auto if !record.colliders.is_empty() => ShapeKind::Compound,
@@ -203,8 +199,10 @@ impl Planner<'_> {
         }
         let hidden = hidden_nodes(record, &variant.hidden);
         placed.retain(|&(node, ..)| !hidden[node as usize]);
-        let (to_model, mut numbers) = (world_transforms(&record.nodes), BTreeMap::new());
-        let (mut meshes, mut parts) = (Vec::new(), Vec::new());
+        let to_model = world_transforms(&record.nodes);
+        let mut numbers = BTreeMap::new();
+        let mut meshes = Vec::new();
+        let mut parts = Vec::new();
         for (node, mesh, authored) in placed {
             let Some(&artefact) = self
                 .cooked

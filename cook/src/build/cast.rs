@@ -41,7 +41,8 @@ pub(super) struct Cast {
 }
 
 pub(super) fn plan(plan: &Plan, cooked: &Cooked, report: &mut BuildReport) -> Cast {
-    let (mut cast, mut dressed) = (Cast::default(), HashSet::new());
+    let mut cast = Cast::default();
+    let mut dressed = HashSet::new();
     for (scene, job) in plan.scenes.iter().enumerate() {
         for (entry, &index) in job.file.models.iter().zip(&job.models) {
             let Some(model) = cooked.models.get(&index) else {
@@ -144,11 +145,9 @@ impl Cast {
         animator: usize,
         index: usize,
     ) -> Result<(Clips, Vec<String>)> {
-        let (entry, model, error) = (
-            &job.file.animators[animator],
-            &cooked.models[&index],
-            plan.models[index].settings.animation.error,
-        );
+        let entry = &job.file.animators[animator];
+        let model = &cooked.models[&index];
+        let error = plan.models[index].settings.animation.error;
         let rigging = |index: usize| {
             let own = cooked.models[&index]
                 .keys
@@ -162,7 +161,8 @@ impl Cast {
                 )
             })
         };
-        let (target, mut clips) = (rigging(index)?, Vec::new());
+        let target = rigging(index)?;
+        let mut clips = Vec::new();
         for (row, &(lender, rig)) in entry.clips.iter().zip(&job.lenders[animator]) {
             // What has failed is reported already.
             if [lender]
@@ -173,15 +173,11 @@ impl Cast {
                 return Ok(Default::default());
             }
             for (name, at) in taken(row, &cooked.models[&lender])? {
-                let (source, rig, target) = (
-                    rigging(lender)?,
-                    rig.map(rigging).transpose()?,
-                    target.clone(),
-                );
-                let (key, own) = (
-                    cooked.models[&lender].keys.clips[at],
-                    &cooked.models[&lender].record.clips[at].0,
-                );
+                let source = rigging(lender)?;
+                let rig = rig.map(rigging).transpose()?;
+                let target = target.clone();
+                let key = cooked.models[&lender].keys.clips[at];
+                let own = &cooked.models[&lender].record.clips[at].0;
                 let label = format!(
                     "{}: clip `{own}` of {}",
                     plan.models[index].path.display(),

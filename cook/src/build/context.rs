@@ -87,10 +87,12 @@ impl<'a> Context<'a> {
             return self.bake_here(label, memory, load, finish);
         };
         piece(label.clone(), Stage::Execute, memory, move || {
-            let (watch, (derivation, task)) = (Stopwatch::start(), load()?);
+            let watch = Stopwatch::start();
+            let (derivation, task) = load()?;
             if let Some(bytes) = executor.run("work", task.encode(), &task.instruction_sets()) {
                 if ArtefactRef::new(ContentHash([0; 32]), &bytes).is_ok() {
-                    let (made, seconds) = (Made::Artefact(&bytes), watch.stop());
+                    let made = Made::Artefact(&bytes);
+                    let seconds = watch.stop();
                     return finish(
                         self.tiers
                             .keep(derivation, made, seconds, Origin::Executed)?,
@@ -116,8 +118,10 @@ impl<'a> Context<'a> {
         finish: impl FnOnce(Done) -> Result<T> + Send + 'a,
     ) -> Piece<'a, T> {
         piece(label, Stage::Bake, memory, move || {
-            let (watch, (derivation, task)) = (Stopwatch::start(), load()?);
-            let (bytes, seconds) = (task.run()?, watch.stop());
+            let watch = Stopwatch::start();
+            let (derivation, task) = load()?;
+            let bytes = task.run()?;
+            let seconds = watch.stop();
             finish(
                 self.tiers
                     .keep(derivation, Made::Artefact(&bytes), seconds, Origin::Cooked)?,

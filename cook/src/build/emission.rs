@@ -36,7 +36,8 @@ pub(super) fn add_lights(
     nodes: &[(u32, &EmissionSettings)],
     (swatches, tiers): (&mut Swatches, &Tiers),
 ) -> Result<Vec<String>> {
-    let (mut fitted, mut warnings) = (HashMap::new(), Vec::new());
+    let mut fitted = HashMap::new();
+    let mut warnings = Vec::new();
     for &(node, settings) in nodes {
         let Some(used) = manifest.scene.nodes[node as usize].mesh.clone() else {
             continue;
@@ -101,7 +102,8 @@ fn light(
         LightKind::Rect { size: size.into() },
         nits.max_element(),
     ));
-    (light.color, light.range) = ((nits / nits.max_element()).into(), settings.range);
+    light.color = (nits / nits.max_element()).into();
+    light.range = settings.range;
     light.shadows = settings.shadows.then_some(true);
     node
 }
@@ -113,10 +115,8 @@ fn glowing(
     swatches: &mut Swatches,
     tiers: &Tiers,
 ) -> Result<Vec<([Vec3; 3], Vec3)>> {
-    let (mesh, mut faces) = (
-        tiers.bytes(&manifest.meshes[used.mesh as usize].artefact)?,
-        Vec::new(),
-    );
+    let mesh = tiers.bytes(&manifest.meshes[used.mesh as usize].artefact)?;
+    let mut faces = Vec::new();
     for (part, corners) in coarse_triangles(&mesh, 1e-4, MOST_TRIANGLES)? {
         let material = &manifest.scene.materials[used.materials[part as usize] as usize];
         let mut add = |[a, b, c]: [Vertex; 3], share: Vec3| {

@@ -55,8 +55,9 @@ impl MediumJob {
             .0
             .as_ref()
             .map_or("the default font".into(), |path| path.display().to_string());
-        let (request, own, Self(path, medium)) =
-            (Request::Medium(self.clone()), label.clone(), self);
+        let request = Request::Medium(self.clone());
+        let own = label.clone();
+        let Self(path, medium) = self;
         let finish = move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
         let default = || Digest(ContentHash::of(font::DEFAULT).0);
         piece(label.clone(), context.lookup(), 0, move || {
@@ -127,11 +128,9 @@ impl GameJob {
             let text = rules
                 .read_text(&find(source)?)
                 .with_context(|| format!("line {}: {}", source.line, source.path))?;
-            (script.name, script.version, script.text) = (
-                source.path.clone(),
-                *version,
-                text.trim_start_matches('\u{feff}').into(),
-            );
+            script.name = source.path.clone();
+            script.version = *version;
+            script.text = text.trim_start_matches('\u{feff}').into();
             game.scripts.push(script);
         }
         let mut sandbox = None;

@@ -128,7 +128,9 @@ pub(super) fn cook(
         new_steps,
         cooked,
     };
-    (0..plan.models.len()).for_each(|index| graph.request_model(index));
+    for index in 0..plan.models.len() {
+        graph.request_model(index);
+    }
     for (index, scene) in plan.scenes.iter().enumerate() {
         for ((name, is_mask), path) in &scene.layers {
             let request = graph.request_layer(
@@ -160,11 +162,11 @@ pub(super) fn cook(
     graph.list_waiting_textures();
     // Only now is it known which of a folder's images belong to its models.
     graph.request_loose_images();
-    plan.terrain.iter().for_each(|job| {
+    for job in plan.terrain.iter() {
         _ = graph
             .report
             .note(job.check_props(plan, &graph.cooked, context.tiers))
-    });
+    }
     graph
         .report
         .note(super::capacity::check_placements(plan, &graph.cooked));
@@ -185,22 +187,26 @@ pub(super) fn cook(
             .into_iter()
             .map(|model| (shape_label(&plan.models[model]), Cause::Waits)),
     );
-    shapes.into_iter().for_each(|job| graph.request_shape(job));
+    for job in shapes {
+        graph.request_shape(job);
+    }
     let cast = cast::plan(plan, &graph.cooked, graph.report);
     graph.cooked.borrowed = cast.borrowed;
     graph
         .cooked
         .pending
         .extend(cast.unknown.into_iter().map(|label| (label, Cause::Waits)));
-    cast.jobs
-        .into_iter()
-        .for_each(|job| graph.request_retarget(job));
+    for job in cast.jobs {
+        graph.request_retarget(job);
+    }
     if plan
         .scenes
         .iter()
         .any(|scene| !scene.file.boxes.volumes.is_empty())
     {
-        (0..plan.models.len()).for_each(|model| graph.request_proxies(model));
+        for model in 0..plan.models.len() {
+            graph.request_proxies(model);
+        }
     }
     graph.run(scheduler);
     graph.cooked
@@ -244,7 +250,8 @@ impl<'a> Graph<'a, '_> {
     }
 
     fn request_model(&mut self, index: usize) {
-        let (job, context) = (&self.plan.models[index], self.context);
+        let job = &self.plan.models[index];
+        let context = self.context;
         let label = move || job.path.display().to_string();
         self.new_steps
             .push(piece(label(), context.lookup(), 0, move || {
@@ -278,7 +285,8 @@ impl<'a> Graph<'a, '_> {
         }: Imported,
         known: bool,
     ) {
-        let (job @ ModelJob { path, .. }, context) = (&self.plan.models[index], self.context);
+        let job @ ModelJob { path, .. } = &self.plan.models[index];
+        let context = self.context;
         let label = path.display().to_string();
         if context.dry_run && done.origin == Origin::Cooked {
             self.cooked.pending.push((
@@ -293,7 +301,8 @@ impl<'a> Graph<'a, '_> {
             self.cooked.steps.push(Finished::new(label, &done, list));
         }
         for (key, what, work) in work {
-            let (request, label) = (Request::Keyed(key), format!("{}: {what}", path.display()));
+            let request = Request::Keyed(key);
+            let label = format!("{}: {what}", path.display());
             match work {
                 _ if !self.requested.insert(request.clone()) => {}
                 Work::Done(done) => self.add(Outcome::Made(request, label, done.into(), None)),
@@ -301,7 +310,8 @@ impl<'a> Graph<'a, '_> {
                     self.add(Outcome::Pending(label, Cause::Missing(derivation)))
                 }
                 Work::ToBake(derivation, task) => {
-                    let (memory, own) = (task.memory(), label.clone());
+                    let memory = task.memory();
+                    let own = label.clone();
                     let finish =
                         move |done: Done| Ok(Outcome::Made(request, own, done.into(), None));
                     self.new_steps.push(context.bake(
@@ -404,11 +414,9 @@ impl<'a> Graph<'a, '_> {
             params,
         }: ShapeJob,
     ) {
-        let (request, context, job) = (
-            Request::Keyed(derivation.key()),
-            self.context,
-            &self.plan.models[model],
-        );
+        let request = Request::Keyed(derivation.key());
+        let context = self.context;
+        let job = &self.plan.models[model];
         if !self.requested.insert(request.clone()) {
             return;
         }
@@ -452,11 +460,9 @@ impl<'a> Graph<'a, '_> {
             error,
         }: RetargetJob,
     ) {
-        let (request, tiers, own) = (
-            Request::Keyed(derivation.key()),
-            self.context.tiers,
-            label.clone(),
-        );
+        let request = Request::Keyed(derivation.key());
+        let tiers = self.context.tiers;
+        let own = label.clone();
         if self.requested.insert(request.clone()) {
             let load = move || {
                 Ok(Task::Retarget(
@@ -488,11 +494,9 @@ impl<'a> Graph<'a, '_> {
             };
             let derivation =
                 Derivation::new(proxy::RECIPE, &()).with("mesh", Some(Digest(mesh.hash.0)));
-            let (request, tiers, own) = (
-                Request::Keyed(derivation.key()),
-                self.context.tiers,
-                label.clone(),
-            );
+            let request = Request::Keyed(derivation.key());
+            let tiers = self.context.tiers;
+            let own = label.clone();
             if self
                 .cooked
                 .proxies

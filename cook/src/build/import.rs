@@ -174,7 +174,8 @@ impl Context<'_> {
 
     /// The key comes from the very bytes that are imported, whatever was looked up.
     pub(super) fn import(&self, job: &ModelJob) -> Result<Imported> {
-        let (watch, (content, bytes)) = (Stopwatch::start(), self.witness.read(&job.path)?);
+        let watch = Stopwatch::start();
+        let (content, bytes) = self.witness.read(&job.path)?;
         let mut recorder = Recorder {
             witness: self.witness,
             job,
@@ -226,7 +227,8 @@ impl Context<'_> {
                 ))
             })
         };
-        let (mut derivation, mut list) = (own_derivation(job, content), None);
+        let mut derivation = own_derivation(job, content);
+        let mut list = None;
         let mut found = entry(&derivation)?;
         if let (Entry::Reads(reads), done) = &found {
             for read in reads {
@@ -241,7 +243,8 @@ impl Context<'_> {
                 };
                 derivation = derivation.with(read.reference(), answer);
             }
-            (list, found) = (Some(done.key), entry(&derivation)?);
+            list = Some(done.key);
+            found = entry(&derivation)?;
         }
         match found {
             (Entry::Whole(record), done) => Some((*record, done, list)),
@@ -257,8 +260,10 @@ impl Context<'_> {
         record: &'r Record,
         mut model: Option<Model>,
     ) -> Option<(Keys, WorkList)> {
-        let (mut keys, mut derivations, mut sources, mut seen) =
-            (Keys::default(), Vec::new(), Vec::new(), HashSet::new());
+        let mut keys = Keys::default();
+        let mut derivations = Vec::new();
+        let mut sources = Vec::new();
+        let mut seen = HashSet::new();
         let mut add = |derivation: Derivation, label: String, source: Take<'r>| {
             let key = derivation.key();
             if seen.insert(key) {
@@ -310,10 +315,8 @@ impl Context<'_> {
         }
         keys.skeleton = record.skeleton(&job.settings.animation.bones);
         for (index, (name, content)) in record.clips.iter().enumerate() {
-            let (rigging, error) = (
-                keys.skeleton.as_ref()?.0.clone(),
-                job.settings.animation.error,
-            );
+            let rigging = keys.skeleton.as_ref()?.0.clone();
+            let error = job.settings.animation.error;
             let derivation = of(clip::RECIPE, &format_args!("error: {error:?}"), content)
                 .with("skeleton", Some(rigging.digest));
             let source = move |model: &mut Model| {

@@ -75,10 +75,8 @@ const RETRIES: usize = 3;
 /// cache; an error means bad options, or that a file that was asked for could not be written.
 pub fn build(options: &BuildOptions, mut progress: impl FnMut(Progress)) -> Result<BuildReport> {
     options.check_report_names()?;
-    let (kind, store) = (
-        output::Kind::of(&options.output)?,
-        Store::new(&options.cache),
-    );
+    let kind = output::Kind::of(&options.output)?;
+    let store = Store::new(&options.cache);
     let scope = Journal::scope(&options.inputs, &options.output)?;
     let (mut hashes, last) = rayon::join(
         || KnownHashes::load(&store, scope),
@@ -191,7 +189,8 @@ fn cook(
         written,
     ) = until_whole(options, kind, store, &context, progress)?;
     let count = |origin| steps.iter().filter(|step| step.origin == origin).count();
-    (report.executed, report.downloaded) = (count(Origin::Executed), count(Origin::Downloaded));
+    report.executed = count(Origin::Executed);
+    report.downloaded = count(Origin::Downloaded);
     (report.cooked, report.cached) = (
         count(Origin::Cooked) + report.executed,
         count(Origin::Cached) + report.downloaded,
@@ -218,7 +217,8 @@ fn cook(
             .filter(|_| kind == output::Kind::Cooked)
             .map(|artefact| artefact.hash)
             .collect();
-        let (observations, warnings) = (report.observations.clone(), report.warnings.clone());
+        let observations = report.observations.clone();
+        let warnings = report.warnings.clone();
         let fingerprint = shortcut::fingerprint(options, &witness.hashes);
         let shortcut = fingerprint.map(|fingerprint| Shortcut {
             fingerprint,
@@ -243,15 +243,13 @@ fn cook(
     ];
     report.warnings.extend(troubles.into_iter().flatten());
 
-    options
-        .trace
-        .iter()
-        .try_for_each(|path| reports::write_trace(path, &spans, start))?;
+    for path in options.trace.iter() {
+        reports::write_trace(path, &spans, start)?;
+    }
     let pack = written.map(|_| options.output.as_path());
-    options
-        .report
-        .iter()
-        .try_for_each(|path| reports::write_page(path, pack, &steps, &report, start.elapsed()))?;
+    for path in options.report.iter() {
+        reports::write_page(path, pack, &steps, &report, start.elapsed())?;
+    }
     Ok(report)
 }
 
@@ -263,8 +261,9 @@ fn until_whole(
     context: &Context,
     progress: &mut dyn FnMut(Progress),
 ) -> Result<(Attempt, Option<ContentHash>)> {
-    let (mut retries, mut origins, mut spans) =
-        (0..RETRIES, std::collections::HashMap::new(), Vec::new());
+    let mut retries = 0..RETRIES;
+    let mut origins = std::collections::HashMap::new();
+    let mut spans = Vec::new();
     loop {
         let lost = context.tiers.losses();
         let mut attempt = Attempt::run(options, context, progress)?;

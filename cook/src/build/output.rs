@@ -44,10 +44,9 @@ pub(super) fn write(
         match (kind, tiers.unwritable()) {
             (Kind::Pack, _) => {
                 put(&pack_head(manifest))?;
-                manifest
-                    .artefacts()
-                    .iter()
-                    .try_for_each(|artefact| put(&tiers.bytes(artefact)?))?;
+                for artefact in manifest.artefacts().iter() {
+                    put(&tiers.bytes(artefact)?)?;
+                }
             }
             (Kind::Cooked, None) => put(&cooked_file(manifest, &cache_as_seen_from(path, store)?))?,
             (Kind::Cooked, Some(why)) => {

@@ -78,7 +78,8 @@ impl Plan {
 
     /// Inputs that cannot be read go into the report's failures.
     pub(super) fn new(paths: &[PathBuf], rules: &mut Rules, report: &mut BuildReport) -> Self {
-        let (mut plan, witness) = (Self::default(), rules.witness);
+        let mut plan = Self::default();
+        let witness = rules.witness;
         report.note(rules.admit(paths));
         let files = paths
             .iter()
@@ -100,7 +101,9 @@ impl Plan {
                 .collect(),
         );
         let ocean = plan.ocean();
-        plan.terrain.iter_mut().for_each(|job| job.ocean = ocean);
+        for job in plan.terrain.iter_mut() {
+            job.ocean = ocean;
+        }
         let placed: HashSet<PathBuf> = plan
             .models
             .iter()
@@ -163,7 +166,8 @@ impl Plan {
         rules: &mut Rules,
         report: &mut BuildReport,
     ) -> Result<()> {
-        let (file, witness) = (SceneFile::parse(&rules.read_text(path)?)?, rules.witness);
+        let file = SceneFile::parse(&rules.read_text(path)?)?;
+        let witness = rules.witness;
         let place = |source: &Reference| format!("{}: line {}", path.display(), source.line);
         let find = |source: &Reference| {
             witness
@@ -259,7 +263,9 @@ impl Plan {
             )
         };
         let within = |source: &Reference| format!("line {}: {}", source.line, source.path);
-        let (mut profiles, mut profile_uses, mut known) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut profiles = Vec::new();
+        let mut profile_uses = Vec::new();
+        let mut known = HashMap::new();
         for ProfileUse { source, .. } in &file.profiles {
             let index = *known.entry(&source.path).or_insert(profiles.len());
             if index == profiles.len() {
@@ -303,10 +309,8 @@ impl Plan {
                         found(own.paint.as_ref())?,
                     ])
                 });
-                let (scene, files) = (
-                    (self.scenes.len(), path.to_owned()),
-                    heightmap.zip(images.collect()),
-                );
+                let scene = (self.scenes.len(), path.to_owned());
+                let files = heightmap.zip(images.collect());
                 self.terrain = files.map(|(heightmap, images)| TerrainJob {
                     scene,
                     entry,

@@ -155,12 +155,12 @@ impl<'a> Rules<'a> {
     /// The settings that `layers` give, under the command line's.
     pub(super) fn settings(&self, layers: &[(String, String)]) -> Result<CookSettings> {
         let mut settings = CookSettings::default();
-        layers
-            .iter()
-            .try_for_each(|(key, value)| settings.set(key, value))?;
-        self.command_line
-            .iter()
-            .try_for_each(|assignment| settings.assign(assignment))?;
+        for (key, value) in layers.iter() {
+            settings.set(key, value)?;
+        }
+        for assignment in self.command_line.iter() {
+            settings.assign(assignment)?;
+        }
         Ok(settings)
     }
 

@@ -110,7 +110,8 @@ impl<'p> Scheduler<'p> {
         let mut waiting = [BTreeMap::new(), BTreeMap::new()];
         let mut running: BTreeMap<usize, (String, Stage, u64)> = BTreeMap::new();
         let (sender, results) = mpsc::channel();
-        let (mut arrivals, mut serial) = (first, 0);
+        let mut arrivals = first;
+        let mut serial = 0;
         let mut run = |scopes: [&rayon::Scope<'a>; 2]| loop {
             for step in arrivals.drain(..) {
                 serial += 1;
@@ -144,7 +145,8 @@ impl<'p> Scheduler<'p> {
                     room[lane] -= 1;
                     let sender = sender.clone();
                     scopes[lane].spawn(move |_| {
-                        let (start, result) = (Instant::now(), catch_unwind(AssertUnwindSafe(run)));
+                        let start = Instant::now();
+                        let result = catch_unwind(AssertUnwindSafe(run));
                         // The receiver is gone only while a panic from another step unwinds.
                         sender
                             .send((
@@ -194,7 +196,8 @@ mod tests {
 
     #[test]
     fn steps_start_largest_first_and_stay_within_the_budget() {
-        let (in_use, started) = (&AtomicU64::new(0), &Mutex::new(Vec::new()));
+        let in_use = &AtomicU64::new(0);
+        let started = &Mutex::new(Vec::new());
         let step = |memory: u64| Step {
             label: String::new(),
             stage: Stage::Bake,

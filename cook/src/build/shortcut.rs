@@ -22,10 +22,8 @@ pub(super) fn fingerprint(options: &BuildOptions, hashes: &KnownHashes) -> Optio
         strict,
         ..
     } = options;
-    let (program, tools) = (
-        hashes.digest(&std::env::current_exe().ok()?).ok()?,
-        cookhouse_bake::texture::recipe().tools,
-    );
+    let program = hashes.digest(&std::env::current_exe().ok()?).ok()?;
+    let tools = cookhouse_bake::texture::recipe().tools;
     let places = (
         std::env::current_dir().ok()?,
         options.cache.canonicalize().ok()?,

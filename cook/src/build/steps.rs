@@ -49,11 +49,9 @@ impl Finished {
         }: &Done,
         list: Option<Key>,
     ) -> Self {
-        let (recipe, seconds, artefact) = (
-            stored.derivation.recipe.clone(),
-            stored.seconds,
-            stored.artefact,
-        );
+        let recipe = stored.derivation.recipe.clone();
+        let seconds = stored.seconds;
+        let artefact = stored.artefact;
         Self {
             label,
             recipe,
@@ -94,12 +92,12 @@ pub(super) fn explain(
     store: &Store,
 ) -> Vec<PendingStep> {
     let mut earlier: HashMap<String, Vec<Key>> = HashMap::new();
-    last.into_iter().flat_map(Journal::used).for_each(|used| {
+    for used in last.into_iter().flat_map(Journal::used) {
         earlier
             .entry(used.label.clone())
             .or_default()
             .push(used.key())
-    });
+    }
     let derivation_of =
         |key: &Key| Some(Stored::decode(&store.get(Kind::Result, key.0)?)?.derivation);
     let explain = |(step, cause): (String, Cause)| {

@@ -48,7 +48,9 @@ mod tests {
             start: at(seconds),
             ..Stopwatch::start()
         };
-        let (outer, middle, inner) = (start(0), start(1), start(3));
+        let outer = start(0);
+        let middle = start(1);
+        let inner = start(3);
         let own = [
             inner.stop_at(at(7)),
             middle.stop_at(at(8)),

@@ -91,15 +91,13 @@ impl TerrainJob {
 
     /// The step, and the files that it reads.
     fn step(&self, part: Part) -> (Step, Vec<&PathBuf>) {
-        let (
-            Terrain {
-                layers,
-                roads,
-                scatters,
-                ..
-            },
-            erosion,
-        ) = (&self.entry.terrain, self.entry.erosion);
+        let Terrain {
+            layers,
+            roads,
+            scatters,
+            ..
+        } = &self.entry.terrain;
+        let erosion = self.entry.erosion;
         if let (
             Part::Bed,
             Some(OceanEntry {
@@ -197,7 +195,8 @@ impl TerrainJob {
         part: Part,
         source: Option<ArtefactRef>,
     ) -> Piece<'a, Outcome> {
-        let ((step, files), label) = (self.step(part), self.label(part));
+        let (step, files) = self.step(part);
+        let label = self.label(part);
         let start = source
             .iter()
             .fold(Derivation::new(step.recipe(), &step), |own, source| {

@@ -93,7 +93,9 @@ impl<'a> Tiers<'a> {
     }
 
     fn hold(&self, object: Digest) {
-        self.lease.iter().for_each(|lease| lease.hold(object));
+        for lease in self.lease.iter() {
+            lease.hold(object);
+        }
     }
 
     fn has_object(&self, store: &Store, object: Digest) -> bool {

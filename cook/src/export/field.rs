@@ -29,10 +29,8 @@ pub struct FieldReport {
 }
 
 fn heights(surface: &Surface, size: UVec2) -> Result<Vec<f32>> {
-    let (mut values, last) = (
-        vec![0.0; size.as_usizevec2().element_product()],
-        surface.grid.squares(0, TILE_CELLS)[1],
-    );
+    let mut values = vec![0.0; size.as_usizevec2().element_product()];
+    let last = surface.grid.squares(0, TILE_CELLS)[1];
     for row in 0..=last.y {
         let places: Vec<_> = each_of([glam::IVec2::new(0, row), last.with_y(row)]).collect();
         let tiles = places
@@ -42,9 +40,9 @@ fn heights(surface: &Surface, size: UVec2) -> Result<Vec<f32>> {
         for (at, tile) in places.into_iter().zip(tiles) {
             let samples =
                 Tile::samples().map(|own| ((at * TILE_CELLS + own).as_uvec2(), tile.height(own)));
-            samples
-                .filter(|own| own.0.cmplt(size).all())
-                .for_each(|(at, height)| values[(at.y * size.x + at.x) as usize] = height);
+            for (at, height) in samples.filter(|own| own.0.cmplt(size).all()) {
+                values[(at.y * size.x + at.x) as usize] = height;
+            }
         }
     }
     Ok(values)

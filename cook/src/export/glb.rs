@@ -23,7 +23,8 @@ struct Arrays<'a> {
 impl<'a> Arrays<'a> {
     fn add(&mut self, bytes: &'a [u8], component: u32, width: usize) -> usize {
         let kind = ["SCALAR", "VEC2", "VEC3", "VEC4"][width - 1];
-        let (view, count) = (self.views.len(), bytes.len() / 4 / width);
+        let view = self.views.len();
+        let count = bytes.len() / 4 / width;
         self.views
             .push(json!({ "buffer": 0, "byteOffset": self.length, "byteLength": bytes.len() }));
         self.accessors.push(

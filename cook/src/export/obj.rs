@@ -8,7 +8,8 @@ use super::surfaces::Surface;
 
 pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()> {
     writeln!(out, "# {OUTPUT_MARK}")?;
-    let (mut first, mut first_uv) = (1, 1);
+    let mut first = 1;
+    let mut first_uv = 1;
     for (index, surface) in surfaces.iter().enumerate() {
         // A name is one word: anything else in it could be read as a statement.
         let name = surface
@@ -16,18 +17,15 @@ pub(super) fn write(surfaces: &[Surface], out: &mut dyn Write) -> io::Result<()>
             .name
             .replace(|c: char| !c.is_alphanumeric(), "_");
         writeln!(out, "g {name}_{index}")?;
-        surface
-            .positions
-            .iter()
-            .try_for_each(|p| writeln!(out, "v {} {} {}", p.x, p.y, p.z))?;
-        surface
-            .normals
-            .iter()
-            .try_for_each(|n| writeln!(out, "vn {} {} {}", n.x, n.y, n.z))?;
-        surface
-            .uvs
-            .iter()
-            .try_for_each(|uv| writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y))?;
+        for p in surface.positions.iter() {
+            writeln!(out, "v {} {} {}", p.x, p.y, p.z)?;
+        }
+        for n in surface.normals.iter() {
+            writeln!(out, "vn {} {} {}", n.x, n.y, n.z)?;
+        }
+        for uv in surface.uvs.iter() {
+            writeln!(out, "vt {} {}", uv.x, 1.0 - uv.y)?;
+        }
         for triangle in &surface.triangles {
             write!(out, "f")?;
             for corner in triangle.map(|corner| corner as usize) {

@@ -30,7 +30,8 @@ pub(super) fn nodes(pack: &Pack, moment: &Moment) -> Result<Option<Vec<Node>>> {
     if *moment == Moment::default() {
         return Ok(None);
     }
-    let (mut nodes, mut clips) = (manifest.scene.nodes.clone(), HashMap::new());
+    let mut nodes = manifest.scene.nodes.clone();
+    let mut clips = HashMap::new();
     for rig in &manifest.scene.rigs {
         let own: Vec<&str> = names()
             .take(rig.clips.end as usize)

@@ -104,7 +104,8 @@ impl<'a> Instances<'a> {
         mesh: &Deformable,
         tolerance: Tolerance,
     ) -> (animation::Surface, f64) {
-        let (mut shape, mut joints) = (mesh.surface.clone(), self.joints(node, used));
+        let mut shape = mesh.surface.clone();
+        let mut joints = self.joints(node, used);
         shape.deform(
             &mesh.deformation,
             used.deform.as_ref().map_or(&[], |deform| &deform.weights),
@@ -145,7 +146,8 @@ impl<'a> Instances<'a> {
             return Tolerance::FULL;
         }
         // Positive floats sort as their bits do, so this bisection is exact.
-        let (mut low, mut high) = (0, f64::MAX.to_bits());
+        let mut low = 0;
+        let mut high = f64::MAX.to_bits();
         while low < high {
             let middle = low.midpoint(high);
             if self.triangles(Tolerance::uniform(f64::from_bits(middle))) <= most {
@@ -202,12 +204,14 @@ impl<'a> Instances<'a> {
     }
 
     fn cut(&self, node: usize, used: &MeshUse, tolerance: Tolerance) -> Result<Piece, FileError> {
-        let ((mesh, bytes), to_world) = (&self.meshes[used.mesh as usize], self.to_world[node]);
+        let (mesh, bytes) = &self.meshes[used.mesh as usize];
+        let to_world = self.to_world[node];
         let clusters = mesh
             .cut(bytes, tolerance.refines(to_world))
             .map_err(|cause| cause.in_file(bytes.path()))?;
         // Clusters repeat the vertices on their borders; the export joins them again.
-        let (mut piece, mut joined) = (Piece::default(), HashMap::new());
+        let mut piece = Piece::default();
+        let mut joined = HashMap::new();
         for cluster in &clusters {
             let join = |row| {
                 *joined.entry(row).or_insert_with(|| {

@@ -107,7 +107,8 @@ fn aliases(format: TextureFormat) -> Result<(DxgiFormat, Format, dds::Format)> {
 }
 
 fn dds(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
-    let (faces, is_cubemap) = (shape.faces as usize, shape.faces == 6);
+    let faces = shape.faces as usize;
+    let is_cubemap = shape.faces == 6;
     let mut file = Dds::new_dxgi(NewDxgiParams {
         width: shape.width,
         height: shape.height,
@@ -136,10 +137,8 @@ fn ktx2(shape: TextureShape, mips: &[Vec<u8>]) -> Result<Vec<u8>> {
     let format = aliases(shape.format)?.1;
     let (basic, type_size) = dfd::Basic::from_format(format)?;
     let block = dfd::Block::Basic(basic).to_vec();
-    let (descriptor_at, descriptor_bytes) = (
-        Header::LENGTH + LevelIndex::LENGTH * mips.len(),
-        4 + block.len() as u32,
-    );
+    let descriptor_at = Header::LENGTH + LevelIndex::LENGTH * mips.len();
+    let descriptor_bytes = 4 + block.len() as u32;
     let writer = format!("KTXwriter\0{OUTPUT_MARK}\0");
     let mut key_values = [&(writer.len() as u32).to_le_bytes(), writer.as_bytes()].concat();
     key_values.resize(key_values.len().next_multiple_of(4), 0);

@@ -87,7 +87,8 @@ impl Journal {
         used: &[Used],
         shortcut: Option<&Shortcut>,
     ) -> std::io::Result<Self> {
-        let (output, cache) = (output.canonicalize()?, store.root().canonicalize()?);
+        let output = output.canonicalize()?;
+        let cache = store.root().canonicalize()?;
         Ok(Self {
             version: VERSION,
             output_from_cache: crate::way(&cache, &output).to_str().map(str::to_owned),

@@ -68,10 +68,8 @@ fn table(title: &str, rows: &[Row]) -> String {
             row.name, row.detail
         )
     };
-    let (span, rows) = (
-        1 + usize::from(has_pictures),
-        rows.iter().map(row).collect::<String>(),
-    );
+    let span = 1 + usize::from(has_pictures);
+    let rows = rows.iter().map(row).collect::<String>();
     format!(
         "<h2>{title}</h2>\n<table>\n<tr><th colspan={span}><th class=bytes>Size<th class=seconds>Time to cook\n{rows}</table>\n"
     )
@@ -82,7 +80,8 @@ fn portraits(
     pack: &Pack,
     wanted: &[ContentHash],
 ) -> Result<HashMap<ContentHash, (Vec<u8>, String)>> {
-    let (manifest, meshes) = (pack.manifest(), pack.meshes()?);
+    let manifest = pack.manifest();
+    let meshes = pack.meshes()?;
     let meshes = manifest
         .meshes
         .par_iter()
@@ -126,10 +125,8 @@ pub(crate) fn write_page(
     took: Duration,
 ) -> Result<()> {
     let bytes = |step: &Finished| step.artefact.map_or(0, |artefact| artefact.bytes);
-    let (mut largest, mut slowest): (Vec<_>, Vec<_>) = (
-        steps.iter().filter(|step| bytes(step) > 0).collect(),
-        steps.iter().collect(),
-    );
+    let mut largest: Vec<_> = steps.iter().filter(|step| bytes(step) > 0).collect();
+    let mut slowest: Vec<_> = steps.iter().collect();
     largest.sort_by(|a, b| bytes(b).cmp(&bytes(a)).then_with(|| a.label.cmp(&b.label)));
     slowest.sort_by(|a, b| b.seconds.total_cmp(&a.seconds));
     let wanted: Vec<_> = largest.iter().take(ROWS).map(|step| step.output).collect();
@@ -163,9 +160,9 @@ pub(crate) fn write_page(
         }
     };
     let mut recipes: BTreeMap<&str, Vec<&Finished>> = BTreeMap::new();
-    steps
-        .iter()
-        .for_each(|step| recipes.entry(&step.recipe).or_default().push(step));
+    for step in steps.iter() {
+        recipes.entry(&step.recipe).or_default().push(step);
+    }
     let total = |(recipe, own): (&str, Vec<&Finished>)| Row {
         name: escaped(recipe),
         detail: format!(
@@ -192,7 +189,9 @@ pub(crate) fn write_page(
     let title = escaped(&pack.map_or("No output was written".into(), |pack| {
         pack.display().to_string()
     }));
-    let (cooked, cached, seconds) = (report.cooked, report.cached, took.as_secs_f32());
+    let cooked = report.cooked;
+    let cached = report.cached;
+    let seconds = took.as_secs_f32();
     let parts = [
         format!(
             "<!doctype html>\n<html lang=en>\n<meta charset=utf-8>\n<title>{title}</title>\n<style>\n{}</style>\n",

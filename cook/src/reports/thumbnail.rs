@@ -57,11 +57,9 @@ pub(super) fn of_mesh((mesh, bytes): &(Mesh, Artefact)) -> Result<Vec<u8>> {
         triangles.extend(cluster.triangles.iter().map(|corners| corners.map(place)));
     }
     let corners = || triangles.iter().flatten().map(|corner| corner.xy());
-    let (least, most, side) = (
-        corners().fold(Vec2::MAX, Vec2::min),
-        corners().fold(Vec2::MIN, Vec2::max),
-        SIDE * SAMPLES,
-    );
+    let least = corners().fold(Vec2::MAX, Vec2::min);
+    let most = corners().fold(Vec2::MIN, Vec2::max);
+    let side = SIDE * SAMPLES;
     let scale = side as f32 * 0.94 / (most - least).max_element();
 
     let mut samples = vec![(f32::MIN, None); (side * side) as usize];
@@ -82,10 +80,8 @@ pub(super) fn of_mesh((mesh, bytes): &(Mesh, Artefact)) -> Result<Vec<u8>> {
             let weights = Vec3::from(
                 [(q, r), (r, p), (p, q)].map(|(from, to)| (from - at).perp_dot(to - at)),
             ) / (q - p).perp_dot(r - p);
-            let (depth, sample) = (
-                weights.dot(Vec3::new(a.z, b.z, c.z)),
-                &mut samples[(y * side + x) as usize],
-            );
+            let depth = weights.dot(Vec3::new(a.z, b.z, c.z));
+            let sample = &mut samples[(y * side + x) as usize];
             if weights.cmpge(Vec3::splat(-1e-4)).all() && depth > sample.0 {
                 *sample = (depth, Some(light));
             }
@@ -102,10 +98,8 @@ pub(super) fn of_mesh((mesh, bytes): &(Mesh, Artefact)) -> Result<Vec<u8>> {
         ]
         .map(|value| (value * 255.0) as u8)
     };
-    let (pixels, mut file) = (
-        (0..SIDE * SIDE).flat_map(pixel).collect::<Vec<_>>(),
-        Vec::new(),
-    );
+    let pixels = (0..SIDE * SIDE).flat_map(pixel).collect::<Vec<_>>();
+    let mut file = Vec::new();
     PngEncoder::new(&mut file).write_image(&pixels, SIDE, SIDE, image::ExtendedColorType::La8)?;
     Ok(file)
 }

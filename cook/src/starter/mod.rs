@@ -41,7 +41,8 @@ pub fn new_project(folder: &Path) -> Result<PathBuf> {
     for (name, text) in texts {
         write_file(&folder.join(name), |out| out.write_all(text.as_bytes()))?;
     }
-    ART.into_iter()
-        .try_for_each(|(kind, name)| generate(kind, 1, 256, &folder.join(name)).map(drop))?;
+    for (kind, name) in ART {
+        generate(kind, 1, 256, &folder.join(name)).map(drop)?;
+    }
     Ok(folder.join(SCENE))
 }

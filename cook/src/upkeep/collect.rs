@@ -80,10 +80,8 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
             .map(|own| (Kind::Result, own.0.name)),
     );
 
-    let (times, mut entries) = (
-        catalogue.last_uses(),
-        catalogue.entries().collect::<Vec<_>>(),
-    );
+    let times = catalogue.last_uses();
+    let mut entries = catalogue.entries().collect::<Vec<_>>();
     // A result goes just before its object, as neither is of use alone; and journals go after what they name.
     let objects: std::collections::HashMap<_, _> = catalogue
         .results
@@ -106,7 +104,8 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
         bytes: entries.iter().map(|entry| entry.bytes).sum(),
         ..Collected::default()
     };
-    let (mut scopes, mut orphans) = (Vec::new(), HashSet::new());
+    let mut scopes = Vec::new();
+    let mut orphans = HashSet::new();
     for entry in entries {
         let is_old = times[&(entry.kind, entry.name)]
             .elapsed()
@@ -116,9 +115,9 @@ fn run(store: &Store, options: &CollectOptions) -> std::io::Result<Collected> {
         if spared.contains(&(entry.kind, entry.name)) {
             done.spared_bytes += entry.bytes;
         } else if is_old || is_orphan || options.max_bytes.is_some_and(|most| done.bytes > most) {
-            pause
-                .iter()
-                .try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
+            for pause in pause.iter() {
+                store.remove(pause, entry.kind, entry.name)?;
+            }
             scopes.extend((entry.kind == Kind::Journal).then_some(Key(entry.name)));
             orphans.extend(
                 objects

@@ -116,10 +116,8 @@ fn steps(catalogue: &Catalogue) -> impl Iterator<Item = (&Entry, &Stored)> {
 
 /// Each of [`steps`].
 fn listing(catalogue: &Catalogue) -> Vec<Listed> {
-    let (times, mut builds) = (
-        catalogue.last_uses(),
-        catalogue.builds.iter().collect::<Vec<_>>(),
-    );
+    let times = catalogue.last_uses();
+    let mut builds = catalogue.builds.iter().collect::<Vec<_>>();
     builds.sort_by_key(|build| build.entry.modified);
     let labels: HashMap<Digest, &String> = builds
         .iter()
@@ -145,10 +143,11 @@ fn listing(catalogue: &Catalogue) -> Vec<Listed> {
 /// Counts what a cache holds.
 pub fn stats(cache: &Path) -> Result<CacheStats> {
     let catalogue = catalogue(cache)?;
-    let (live, mut sizes) = (catalogue.live(), BTreeMap::<String, Vec<u64>>::new());
-    listing(&catalogue)
-        .into_iter()
-        .for_each(|step| sizes.entry(step.recipe).or_default().push(step.bytes));
+    let live = catalogue.live();
+    let mut sizes = BTreeMap::<String, Vec<u64>>::new();
+    for step in listing(&catalogue) {
+        sizes.entry(step.recipe).or_default().push(step.bytes);
+    }
     let totals = |wanted: &dyn Fn(&Entry) -> bool| {
         catalogue
             .entries()
@@ -159,10 +158,8 @@ pub fn stats(cache: &Path) -> Result<CacheStats> {
     let [objects, results] =
         [Kind::Object, Kind::Result].map(|kind| totals(&|entry| entry.kind == kind));
     let journals = totals(&|entry| matches!(entry.kind, Kind::Journal | Kind::Root));
-    let (live, recipes) = (
-        totals(&|entry| live.contains(&(entry.kind, entry.name))),
-        sizes.into_iter(),
-    );
+    let live = totals(&|entry| live.contains(&(entry.kind, entry.name)));
+    let recipes = sizes.into_iter();
     let recipes = recipes
         .map(|(recipe, sizes)| (recipe, sizes.into_iter().collect()))
         .collect();
@@ -189,8 +186,10 @@ pub fn list(cache: &Path) -> Result<Vec<Listed>> {
 
 /// The steps whose key or artefact's hash starts with `name`, or whose file `name` leads to.
 pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
-    let (catalogue, hash) = (catalogue(cache)?, name.to_ascii_lowercase());
-    let (mut users, mut readers) = (HashMap::<_, Vec<_>>::new(), HashMap::<_, Vec<_>>::new());
+    let catalogue = catalogue(cache)?;
+    let hash = name.to_ascii_lowercase();
+    let mut users = HashMap::<_, Vec<_>>::new();
+    let mut readers = HashMap::<_, Vec<_>>::new();
     let mut wanted = WantedFile::new(name)?;
     let mut of_file = HashSet::new();
     for (build, used) in catalogue
@@ -209,12 +208,12 @@ pub fn show(cache: &Path, name: &str) -> Result<Vec<Shown>> {
         }
     }
     for (entry, stored) in steps(&catalogue) {
-        stored.derivation.inputs.iter().for_each(|input| {
+        for input in stored.derivation.inputs.iter() {
             readers
                 .entry(&input.content)
                 .or_default()
                 .push(entry.name.to_string())
-        });
+        }
     }
     let shown = |((entry, stored), listed): ((&Entry, &Stored), Listed)| {
         let users = users.remove(&entry.name).unwrap_or_default();
@@ -283,10 +282,8 @@ impl fmt::Display for Listed {
         let age = SystemTime::now()
             .duration_since(UNIX_EPOCH + Duration::from_secs(self.last_used))
             .unwrap_or_default();
-        let (size, age) = (
-            HumanBytes(self.bytes).to_string(),
-            format!("{:#} ago", HumanDuration(age)),
-        );
+        let size = HumanBytes(self.bytes).to_string();
+        let age = format!("{:#} ago", HumanDuration(age));
         let line = format!(
             "{} {:<15} {size:>11} {age:>8}  {}",
             &self.key[..SHORT_HASH],
@@ -344,8 +341,9 @@ impl fmt::Display for Shown {
             )
         }));
         rows.extend(readers.iter().map(|key| ("read by", key.clone())));
-        rows.iter()
-            .try_for_each(|(name, value)| writeln!(f, "{name:<9} {}", printable(value)))?;
+        for (name, value) in rows.iter() {
+            writeln!(f, "{name:<9} {}", printable(value))?;
+        }
         writeln!(f)
     }
 }

@@ -50,11 +50,12 @@ fn run(store: &Store, repair: bool) -> std::io::Result<Verified> {
     };
     let faults: Vec<&&Entry> = entries.par_iter().filter(is_damaged).collect();
     let pause = repair.then(|| store.pause()).transpose()?;
-    let (mut damaged, text) = (Vec::new(), |path: PathBuf| path.display().to_string());
+    let mut damaged = Vec::new();
+    let text = |path: PathBuf| path.display().to_string();
     for entry in faults {
-        pause
-            .iter()
-            .try_for_each(|pause| store.remove(pause, entry.kind, entry.name))?;
+        for pause in pause.iter() {
+            store.remove(pause, entry.kind, entry.name)?;
+        }
         damaged.push(Damage {
             path: text(store.path(entry.kind, entry.name)),
             cause: "it does not match its hash",

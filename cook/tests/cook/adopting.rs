@@ -96,10 +96,8 @@ fn holds(schema: &Value, value: &Value) -> bool {
         .map(Vec::len)
         .or(value.as_object().map(|own| own.len()))
         .unwrap_or(0) as u64;
-    let (entries, items) = (
-        || value.as_object().into_iter().flatten(),
-        || value.as_array().into_iter().flatten(),
-    );
+    let entries = || value.as_object().into_iter().flatten();
+    let items = || value.as_array().into_iter().flatten();
     let rule = |(name, rule): (&String, &Value)| match (name.as_str(), rule.as_str()) {
         ("type", Some("object")) => value.is_object(),
         ("type", Some("array")) => value.is_array(),

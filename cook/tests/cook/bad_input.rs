@@ -69,9 +69,9 @@ fn each_is_named_with_its_cause_and_the_rest_of_the_folder_is_cooked() {
         ("large.tga", tga(20_000), "not enough memory"),
     ];
     let folder = art();
-    files
-        .iter()
-        .for_each(|(name, bytes, _)| _ = folder.write(&format!("art/{name}"), bytes));
+    for (name, bytes, _) in files.iter() {
+        _ = folder.write(&format!("art/{name}"), bytes);
+    }
     let mut capped = folder.command("sh", "-c");
     capped.args([
         "ulimit -v 2000000 && exec \"$0\" build art -o out.pack --jobs 2",

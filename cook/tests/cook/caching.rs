@@ -209,12 +209,16 @@ fn losing_or_damaging_the_index_and_the_journal_cooks_nothing() {
         .concat()
     };
     assert!(own().len() >= 3);
-    own()
+    for file in own()
         .iter()
         .filter(|file| file.metadata().unwrap().len() > 0)
-        .for_each(|file| flip_a_bit(file));
+    {
+        flip_a_bit(file);
+    }
     assert_eq!(steps_run(&folder, "art"), 0);
-    own().iter().for_each(|file| fs::remove_file(file).unwrap());
+    for file in own().iter() {
+        fs::remove_file(file).unwrap();
+    }
     assert_eq!(steps_run(&folder, "art"), 0);
 }
 
@@ -257,7 +261,8 @@ fn a_file_that_is_edited_during_a_build_does_not_poison_the_cache() {
 fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
     let spoilers: [fn(&std::path::Path); 2] = [|file| fs::remove_file(file).unwrap(), flip_a_bit];
     for spoil in spoilers {
-        let (folder, mut spoilt) = (art(), false);
+        let folder = art();
+        let mut spoilt = false;
         let options = BuildOptions::new(
             vec![folder.path("art")],
             folder.path("warm.pack"),
@@ -267,7 +272,9 @@ fn objects_that_vanish_or_rot_during_a_build_are_cooked_again() {
             let objects = files(&folder, ".cookhouse/v1/objects");
             if !spoilt && !objects.is_empty() {
                 spoilt = true;
-                objects.iter().for_each(|file| spoil(file));
+                for file in objects.iter() {
+                    spoil(file);
+                }
             }
         });
         assert!(

@@ -171,10 +171,8 @@ fn a_hidden_node_s_triangles_are_left_out() {
         cape: Some([0.5; 3]),
         ..Figure::default()
     };
-    let (bare, hidden) = (
-        count(Figure::default(), ""),
-        count(caped, ", hide = ['Cape']"),
-    );
+    let bare = count(Figure::default(), "");
+    let hidden = count(caped, ", hide = ['Cape']");
     assert!(
         hidden == bare && count(caped, "") > bare,
         "{hidden} for {bare}"

@@ -12,7 +12,8 @@ use crate::support::{cold_pack, cook, files, rocks, wait_until};
 
 /// A heavy mesh, texture, shape and environment, and the light steps around them.
 fn heavy_art() -> Folder {
-    let (folder, mut material) = (Folder::default(), plain([1.0; 3], 0.0, 1.0));
+    let folder = Folder::default();
+    let mut material = plain([1.0; 3], 0.0, 1.0);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     folder.write(
         "ring.glb",
@@ -30,7 +31,8 @@ fn heavy_art() -> Folder {
 
 #[test]
 fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
-    let (folder, server) = (heavy_art(), Server::buildbox());
+    let folder = heavy_art();
+    let server = Server::buildbox();
     let arguments = format!("a.scene.toml --executor grpc://127.0.0.1:{}", server.port);
     let done = report(&mut building(&folder, "a", &arguments));
     assert!(
@@ -52,12 +54,10 @@ fn heavy_steps_run_on_the_server_and_the_pack_is_the_local_one() {
 
 #[test]
 fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning() {
-    let (folder, server, silent, [absent]) = (
-        rocks(3),
-        Server::buildbox(),
-        Server::buildbox(),
-        free_ports(),
-    );
+    let folder = rocks(3);
+    let server = Server::buildbox();
+    let silent = Server::buildbox();
+    let [absent] = free_ports();
     let wanted = cold_pack(&folder, "rocks");
     silent.signal("STOP");
     for (name, port, options) in [
@@ -80,7 +80,8 @@ fn an_executor_that_is_absent_silent_or_without_such_workers_costs_one_warning()
 
 #[test]
 fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
-    let (folder, server) = (rocks(24), Server::buildbox());
+    let folder = rocks(24);
+    let server = Server::buildbox();
     let mut command = building(
         &folder,
         "a",

@@ -85,9 +85,9 @@ fn each_step_that_would_run_says_why() {
         .into_iter()
         .find(|file| file.ends_with(&object))
         .unwrap();
-    [file, folder.path("a.pack")]
-        .iter()
-        .for_each(|file| std::fs::remove_file(file).unwrap());
+    for file in [file, folder.path("a.pack")].iter() {
+        std::fs::remove_file(file).unwrap();
+    }
     assert_eq!(
         explain_and_build(&folder, settings),
         ["art/new.png: it is unchanged, but its result was collected or damaged"]
@@ -96,7 +96,8 @@ fn each_step_that_would_run_says_why() {
 
 #[test]
 fn a_side_file_is_named_and_a_shape_waits_for_its_mesh() {
-    let (folder, arguments) = (Folder::default(), "a.obj --set collision.shape=mesh");
+    let folder = Folder::default();
+    let arguments = "a.obj --set collision.shape=mesh";
     let model =
         |top: u32| format!("mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 {top} 0\nusemtl paint\nf 1 2 3\n");
     explain_and_build(folder.write("a.obj", model(1)), arguments);

@@ -82,7 +82,8 @@ fn follows_its_sources(folder: &Folder, run: impl Fn() -> (bool, Vec<u8>)) {
         // The tools tell changes apart by their times.
         std::thread::sleep(std::time::Duration::from_millis(30));
         change();
-        let ((ran, pack), again) = (run(), run().0);
+        let (ran, pack) = run();
+        let again = run().0;
         assert!(
             ran && !again && pack == cold_pack(folder, "art"),
             "{what}: {ran}, then {again}"

@@ -79,10 +79,8 @@ fn a_second_machine_cooks_nothing_through_s3_and_a_wrong_key_stays_out_of_the_lo
         )
         .unwrap();
     };
-    let (endpoint, folder) = (
-        [("AWS_ENDPOINT", format!("http://127.0.0.1:{}", server.port))],
-        art(),
-    );
+    let endpoint = [("AWS_ENDPOINT", format!("http://127.0.0.1:{}", server.port))];
+    let folder = art();
     let probe = || building(&folder, "probe", "art/color.png --remote s3://cache/probe");
     wait_until("the bucket takes uploads", || {
         report(probe().envs(endpoint.clone()))["warnings"] == json!([])
@@ -131,7 +129,8 @@ fn a_warm_cache_fills_a_new_remote_unless_that_is_read_only() {
 
 #[test]
 fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
-    let (folder, mut machine) = (art(), 0..);
+    let folder = art();
+    let mut machine = 0..;
     let mut fresh = || {
         let name = machine.next().unwrap().to_string();
         (
@@ -142,13 +141,13 @@ fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
     let wanted = fresh().1;
     for (kind, evicts) in [("objects", false), ("results", false), ("objects", true)] {
         let all = files(&folder, &format!("shared/v1/{kind}"));
-        all.iter().for_each(|file| {
+        for file in all.iter() {
             if evicts {
                 std::fs::remove_file(file).unwrap()
             } else {
                 flip_a_bit(file)
             }
-        });
+        }
         let (report, pack) = fresh();
         assert!(
             pack == wanted && report["cooked"].as_u64() >= Some(5),
@@ -163,8 +162,10 @@ fn a_damaged_or_evicted_file_on_the_remote_is_cooked_again_and_replaced() {
 
 #[test]
 fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_credential() {
-    let (folder, server, silent, [absent]) =
-        (art(), Server::nginx(), Server::nginx(), free_ports());
+    let folder = art();
+    let server = Server::nginx();
+    let silent = Server::nginx();
+    let [absent] = free_ports();
     let wanted = cold_pack(&folder, "art");
     silent.signal("STOP");
     for (name, port, token, words) in [
@@ -204,7 +205,8 @@ fn a_remote_that_is_absent_silent_or_refusing_costs_one_warning_and_shows_no_cre
 
 #[test]
 fn a_server_that_stops_mid_cook_still_gives_the_right_pack() {
-    let (folder, server) = (rocks(16), Server::nginx());
+    let folder = rocks(16);
+    let server = Server::nginx();
     let mut command = building(
         &folder,
         "a",

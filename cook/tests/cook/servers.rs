@@ -74,7 +74,8 @@ impl Server {
 
     /// WebDAV over `files/`. It wants a bearer token, and echoes a wrong one. `/frozen` refuses uploads.
     pub(crate) fn nginx() -> Self {
-        let (folder, [port]) = (Folder::default(), free_ports());
+        let folder = Folder::default();
+        let [port] = free_ports();
         let temporary = ["client_body", "proxy", "fastcgi", "uwsgi", "scgi"]
             .map(|kind| format!("{kind}_temp_path {kind};"))
             .concat();
@@ -103,7 +104,8 @@ impl Server {
 
     /// An executor that runs its actions in sandboxes on this machine.
     pub(crate) fn buildbox() -> Self {
-        let (folder, [port]) = (Folder::default(), free_ports());
+        let folder = Folder::default();
+        let [port] = free_ports();
         let arguments =
             format!("--bind=127.0.0.1:{port} --jobs=2 --reserved=1M --log-level=warning");
         let mut command = folder.command(downloaded("buildbox-casd").to_str().unwrap(), &arguments);
@@ -120,7 +122,8 @@ impl Server {
     /// S3, whose buckets appear on the first upload. `None` where micromamba was not there to install it.
     pub(crate) fn seaweedfs() -> Option<Self> {
         let weed = Some(downloaded("weed")).filter(|weed| weed.exists())?;
-        let (folder, ports) = (Folder::default(), free_ports::<8>());
+        let folder = Folder::default();
+        let ports = free_ports::<8>();
         let names = ["s3", "master", "volume", "filer"]
             .iter()
             .flat_map(|part| [format!("-{part}.port"), format!("-{part}.port.grpc")]);

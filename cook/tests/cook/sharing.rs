@@ -108,7 +108,8 @@ fn a_read_only_cache_serves_its_hits_and_the_rest_is_cooked_beside_it() {
             &mut command
         })
     };
-    let (pack, manifest) = (run("build art -o b.pack"), run("build art -o b.cooked"));
+    let pack = run("build art -o b.pack");
+    let manifest = run("build art -o b.cooked");
     chmod("-R u+w .cookhouse");
     pack.assert_ends(0, &["warning: cannot write to the cache"]);
     assert!(

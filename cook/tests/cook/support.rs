@@ -61,12 +61,12 @@ pub(crate) fn wait_until(what: &str, mut holds: impl FnMut() -> bool) {
 /// `rocks/`, with models that are each heavy enough for an executor. Each takes two steps.
 pub(crate) fn rocks(count: u32) -> Folder {
     let folder = Folder::default();
-    (0..count).for_each(|at| {
+    for at in 0..count {
         _ = folder.write(
             &format!("rocks/{at}.glb"),
             glb(&shapes::boulder(24 + at), &[json!({})], &[]),
         )
-    });
+    }
     folder
 }
 

@@ -147,7 +147,8 @@ fn an_edit_cooks_only_the_steps_that_it_bears_on_and_gives_a_cold_cooks_bytes() 
 #[test]
 fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() {
     for kind in ["size = [96, 96]", "runtime = true"] {
-        let (folder, mut pack) = (Folder::default(), Vec::new());
+        let folder = Folder::default();
+        let mut pack = Vec::new();
         let text = format!(
             "ocean = {{ level = 12, bed_size = 64 }}\n[terrain]\n{kind}\ngenerator.amplitude = 30"
         );
@@ -161,10 +162,8 @@ fn the_seas_bed_follows_its_level_and_its_terrain_whether_stored_or_generated() 
             );
             assert!(std::mem::replace(&mut pack, folder.read("out.pack")) != pack);
             assert!(pack == cold_pack(&folder, "a.scene.toml --jobs 3"));
-            let (opened, at) = (
-                open_pack(&folder.path("out.pack")).unwrap(),
-                DVec2::new(7.0, -20.0),
-            );
+            let opened = open_pack(&folder.path("out.pack")).unwrap();
+            let at = DVec2::new(7.0, -20.0);
             let ground = opened
                 .surface()
                 .unwrap()

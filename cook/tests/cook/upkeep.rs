@@ -92,11 +92,11 @@ fn verify_finds_each_damaged_file_and_repair_removes_just_those() {
     cook(&folder, "cache verify").success();
     let damaged = ["results", "objects", "journals"]
         .map(|kind| files(&folder, &format!(".cookhouse/v1/{kind}")).remove(0));
-    damaged.iter().for_each(|file| flip_a_bit(file));
-    let (found, before) = (
-        cook(&folder, "cache verify"),
-        files(&folder, ".cookhouse/v1").len(),
-    );
+    for file in damaged.iter() {
+        flip_a_bit(file);
+    }
+    let found = cook(&folder, "cache verify");
+    let before = files(&folder, ".cookhouse/v1").len();
     assert!(
         found.status == Some(1)
             && found.out.contains("3 damaged")

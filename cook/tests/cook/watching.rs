@@ -22,10 +22,8 @@ fn each_save_is_cooked_and_a_broken_one_leaves_the_last_output() {
             .spawn()
             .unwrap(),
     );
-    let (lines, (sender, reports)) = (
-        BufReader::new(watcher.0.stdout.take().unwrap()).lines(),
-        mpsc::channel(),
-    );
+    let lines = BufReader::new(watcher.0.stdout.take().unwrap()).lines();
+    let (sender, reports) = mpsc::channel();
     std::thread::spawn(move || {
         lines
             .map_while(Result::ok)

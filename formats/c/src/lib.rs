@@ -178,10 +178,8 @@ pub unsafe extern "C" fn cookhouse_read_cut(
         );
         let (name, vertices, indices, clusters) = cut;
         for cluster in read.map_err(|why| why.in_file(bytes.path()))? {
-            let (first, corners) = (
-                u32::try_from(vertices.len())?,
-                cluster.triangles.as_flattened(),
-            );
+            let first = u32::try_from(vertices.len())?;
+            let corners = cluster.triangles.as_flattened();
             clusters.push(CookhouseCluster {
                 first_index: indices.len(),
                 index_count: corners.len(),
@@ -249,11 +247,10 @@ pub unsafe extern "C" fn cookhouse_read_mip(
             .read_mip(&bytes, level)
             .map_err(|why| why.in_file(bytes.path()))?;
         *mip = ([text(name), text(header.shape.format.name())], blocks);
-        let ([name, format], (width, height)) = (
-            mip.0.each_ref().map(|own| own.as_ptr()),
-            header.shape.mip_size(level),
-        );
-        let (faces, levels) = (header.shape.faces, header.mips.len() as u32);
+        let [name, format] = mip.0.each_ref().map(|own| own.as_ptr());
+        let (width, height) = header.shape.mip_size(level);
+        let faces = header.shape.faces;
+        let levels = header.mips.len() as u32;
         Ok(CookhouseMip {
             name,
             format,

@@ -20,7 +20,8 @@ fn the_header_is_what_the_source_gives() {
         usize_is_size_t: true,
         ..Default::default()
     };
-    let (builder, mut header) = (cbindgen::Builder::new().with_config(config), Vec::new());
+    let builder = cbindgen::Builder::new().with_config(config);
+    let mut header = Vec::new();
     builder
         .with_src(in_repository("formats/c/src/lib.rs"))
         .generate()
@@ -63,7 +64,8 @@ fn a_ball_and_an_image_come_back_and_what_is_missing_is_named() {
             ],
             [1, 1]
         );
-        let (mut cut, mut mip) = (MaybeUninit::uninit(), MaybeUninit::uninit());
+        let mut cut = MaybeUninit::uninit();
+        let mut mip = MaybeUninit::uninit();
         for (metres, triangles) in [(-1.0, 4800..=4800), (0.05, 20..=2400)] {
             assert!(cookhouse_read_cut(
                 pack.as_deref_mut(),
@@ -72,10 +74,8 @@ fn a_ball_and_an_image_come_back_and_what_is_missing_is_named() {
                 cut.as_mut_ptr()
             ));
             let cut = cut.assume_init_ref();
-            let (vertices, clusters) = (
-                from_raw_parts(cut.vertices, cut.vertex_count),
-                from_raw_parts(cut.clusters, cut.cluster_count),
-            );
+            let vertices = from_raw_parts(cut.vertices, cut.vertex_count);
+            let clusters = from_raw_parts(cut.clusters, cut.cluster_count);
             let radius = |index: &u32| {
                 vertices[*index as usize]
                     .position

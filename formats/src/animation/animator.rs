@@ -299,9 +299,9 @@ impl Animator {
                 (0.0..=60.0).contains(&fade),
                 "`fade` is from 0 to 60 seconds",
             )?;
-            when.iter()
-                .filter_map(Condition::parameter)
-                .try_for_each(|name| self.check_parameter(name))?;
+            for name in when.iter().filter_map(Condition::parameter) {
+                self.check_parameter(name)?;
+            }
         }
         need(
             events.iter().all(|event| (0.0..=1e6).contains(&event.at)),
@@ -376,7 +376,8 @@ impl Animator {
 
     /// Leaves out each row that names a clip or a bone that the rig lacks, and the transitions of such states.
     pub fn bind(&self, clips: &[&str], skeleton: &Skeleton) -> Binding {
-        let (mut own, mut pruned) = (self.clone(), Vec::new());
+        let mut own = self.clone();
+        let mut pruned = Vec::new();
         let mut keep = |what: String, lacks: Option<String>| {
             lacks
                 .map(|why| pruned.push(format!("{what} is left out: {why}")))
@@ -395,7 +396,8 @@ impl Animator {
                 .then(|| unknown("bone", name, bones()))
         };
         own.states.retain_mut(|state| {
-            let (what, blends) = (format!("state `{}`", state.name), !state.blend.is_empty());
+            let what = format!("state `{}`", state.name);
+            let blends = !state.blend.is_empty();
             state
                 .blend
                 .retain(|entry| keep(format!("an entry of {what}"), clip(&entry.clip)));

@@ -68,7 +68,9 @@ impl Character {
                 .iter()
                 .chain(self.cues.iter().flat_map(|cue| &cue.set))
         };
-        values().try_for_each(|(name, _)| animator.check_parameter(name))?;
+        for (name, _) in values() {
+            animator.check_parameter(name)?;
+        }
         let is_sound = |own: &Waypoint| own.to.as_vec2().is_finite() && own.wait >= 0.0;
         let faults = [
             (

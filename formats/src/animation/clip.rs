@@ -133,7 +133,8 @@ impl Track {
     pub(super) fn sample_into(&self, time: f64, value: &mut Vec<f64>) {
         // Compared in the keys' precision, so that a step at 0.1 s has happened at 0.1 s.
         let passed = self.times.partition_point(|&key| key <= time as f32);
-        let (from, to) = (passed.saturating_sub(1), passed.min(self.times.len() - 1));
+        let from = passed.saturating_sub(1);
+        let to = passed.min(self.times.len() - 1);
         let span = f64::from(self.times[to]) - f64::from(self.times[from]);
         let t = if from == to {
             0.0
@@ -163,8 +164,8 @@ impl Track {
             (Interpolation::Linear, _) => blend(&[(from, 1.0 - t), (to, t)]),
             (Interpolation::Cubic, _) => {
                 let ease = t * t * (3.0 - 2.0 * t);
-                let (leaving, arriving) =
-                    (span * t * (1.0 - t) * (1.0 - t), span * t * t * (t - 1.0));
+                let leaving = span * t * (1.0 - t) * (1.0 - t);
+                let arriving = span * t * t * (t - 1.0);
                 blend(&[
                     (3 * from + 1, 1.0 - ease),
                     (3 * from + 2, leaving),
@@ -219,10 +220,8 @@ impl Clip {
     /// A clip that runs from its first key to its last.
     pub fn new(tracks: Vec<Track>) -> Self {
         let times = || tracks.iter().flat_map(|track| track.times.iter().copied());
-        let (start, end) = (
-            times().reduce(f32::min).unwrap_or(0.0),
-            times().reduce(f32::max).unwrap_or(0.0),
-        );
+        let start = times().reduce(f32::min).unwrap_or(0.0);
+        let end = times().reduce(f32::max).unwrap_or(0.0);
         Self {
             start,
             end,
@@ -244,12 +243,10 @@ impl Clip {
 
     /// The artefact. It loses nothing.
     pub fn write(&self) -> Vec<u8> {
-        let (
-            (times, stream),
-            &Self {
-                start, end, error, ..
-            },
-        ) = (packing::pack(&self.tracks), self);
+        let (times, stream) = packing::pack(&self.tracks);
+        let &Self {
+            start, end, error, ..
+        } = self;
         KIND.write(
             &Header {
                 start,

@@ -51,12 +51,15 @@ impl Surface {
         let mut mirrored = Vec::with_capacity(self.positions.len());
         for (vertex, position) in self.positions.iter_mut().enumerate() {
             let matrix = matrix_of(vertex);
-            let (m, sign) = (matrix.matrix3, matrix.matrix3.determinant().signum());
+            let m = matrix.matrix3;
+            let sign = matrix.matrix3.determinant().signum();
             mirrored.push(sign < 0.0);
             *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
             if let Some(normal) = self.normals.get_mut(vertex) {
                 // The cofactors are the inverse transpose times the determinant, and exist at a scale of zero.
-                let (x, y, z) = (m.x_axis, m.y_axis, m.z_axis);
+                let x = m.x_axis;
+                let y = m.y_axis;
+                let z = m.z_axis;
                 let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
                 *normal = (cofactors * normal.as_dvec3() * sign)
                     .normalize_or_zero()
@@ -67,10 +70,13 @@ impl Surface {
                 *tangent = direction.as_vec3().extend(tangent.w * sign as f32);
             }
         }
-        self.triangles
+        for t in self
+            .triangles
             .iter_mut()
             .filter(|corners| mirrored[corners[0] as usize])
-            .for_each(|t| t.swap(1, 2));
+        {
+            t.swap(1, 2);
+        }
     }
 }
 

@@ -68,7 +68,9 @@ impl Morph {
         };
         let t = (weight - from.0) / (to.0 - from.0);
         for (shape, share) in [(from.1, 1.0 - t), (to.1, t)] {
-            shape.into_iter().for_each(|shape| shares[shape] = share);
+            if let Some(shape) = shape {
+                shares[shape] = share;
+            }
         }
         shares
     }
@@ -110,8 +112,9 @@ impl Deformation {
             .iter()
             .map(|influence| f64::from(influence.weight))
             .sum();
-        own.iter_mut()
-            .for_each(|influence| influence.weight = (f64::from(influence.weight) / total) as f32);
+        for influence in own.iter_mut() {
+            influence.weight = (f64::from(influence.weight) / total) as f32;
+        }
         self.influence_ends.push(self.influences.len() as u32);
     }
 
@@ -251,7 +254,10 @@ fn blend_matrices(pulls: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
 /// blended on its own, and applies first.
 fn blend_dual_quaternions(pulls: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
     let zero = DQuat::from_array([0.0; 4]);
-    let (mut real, mut dual, mut scale, mut first) = (zero, zero, DVec3::ZERO, None);
+    let mut real = zero;
+    let mut dual = zero;
+    let mut scale = DVec3::ZERO;
+    let mut first = None;
     for (matrix, weight) in pulls {
         let (own_scale, rotation, translation) = matrix.to_scale_rotation_translation();
         let rotation = rotation * weight.copysign(first.get_or_insert(rotation).dot(rotation));

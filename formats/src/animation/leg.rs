@@ -45,19 +45,13 @@ impl Leg {
 
     fn of(skeleton: &Skeleton, side: Side) -> Option<Self> {
         let bone = |limb| skeleton.bone(Role::Limb(side, limb));
-        let (hip, knee, ankle) = (
-            bone(Limb::UpperLeg)?,
-            bone(Limb::LowerLeg)?,
-            bone(Limb::Foot)?,
-        );
-        let ([top, middle, end], forward) = (
-            [hip, knee, ankle].map(|bone| skeleton.place(bone)),
-            skeleton.facing() * DVec3::Z,
-        );
-        let (length, down) = (
-            top.distance(middle) + middle.distance(end),
-            (end - top).try_normalize()?,
-        );
+        let hip = bone(Limb::UpperLeg)?;
+        let knee = bone(Limb::LowerLeg)?;
+        let ankle = bone(Limb::Foot)?;
+        let [top, middle, end] = [hip, knee, ankle].map(|bone| skeleton.place(bone));
+        let forward = skeleton.facing() * DVec3::Z;
+        let length = top.distance(middle) + middle.distance(end);
+        let down = (end - top).try_normalize()?;
         let out = (middle - top).reject_from_normalized(down);
         let ahead = out.dot(forward);
         let tells = (ahead > STRAIGHT * length || ahead < -4.0 * STRAIGHT * length)
@@ -100,7 +94,8 @@ impl Leg {
     pub fn reach(&self, skeleton: &Skeleton, posture: &mut Posture, goal: DVec3, foot: DQuat) {
         let [hip, knee, ankle] =
             [self.hip, self.knee, self.ankle].map(|bone| posture.place(skeleton, bone));
-        let (thigh, shin) = (knee - hip, ankle - knee);
+        let thigh = knee - hip;
+        let shin = ankle - knee;
         let (Some(down), Some(aim)) = ((ankle - hip).try_normalize(), (goal - hip).try_normalize())
         else {
             return;
@@ -118,11 +113,9 @@ impl Leg {
         };
 
         // The law of cosines.
-        let (upper, lower, swing) = (
-            thigh.length(),
-            shin.length(),
-            DQuat::from_rotation_arc(down, aim),
-        );
+        let upper = thigh.length();
+        let lower = shin.length();
+        let swing = DQuat::from_rotation_arc(down, aim);
         let span = goal
             .distance(hip)
             .min(upper + lower)

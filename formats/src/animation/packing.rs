@@ -27,10 +27,12 @@ pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
         };
         bits.put(kind, 2);
         bits.put(track.interpolation as u32, 2);
-        [track.node, track.times.len() as u32]
+        for &n in [track.node, track.times.len() as u32]
             .iter()
             .chain(run.iter().flatten())
-            .for_each(|&n| bits.put_rice(n, 5));
+        {
+            bits.put_rice(n, 5);
+        }
         put_changes(
             &mut bits,
             track
@@ -38,10 +40,8 @@ pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
                 .iter()
                 .map(|time| times.partition_point(|own| own < time) as i32),
         );
-        let (grid, row) = (
-            grid_of(&track.values),
-            track.values.len() / track.times.len(),
-        );
+        let grid = grid_of(&track.values);
+        let row = track.values.len() / track.times.len();
         bits.put(grid, 8);
         for lane in (0..row).map(|lane| track.values.iter().skip(lane).step_by(row)) {
             match grid {
@@ -55,18 +55,21 @@ pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
 
 /// `None` if the stream is not one that [`pack`] wrote.
 pub(super) fn unpack(times: &[f32], stream: &[u8]) -> Option<Vec<Track>> {
-    let (mut bits, mut tracks) = (BitReader::new(stream), Vec::new());
+    let mut bits = BitReader::new(stream);
+    let mut tracks = Vec::new();
     // Every number takes a bit, so no stream can ask for more memory than its size allows.
     let mut room = stream.len() * 8;
     for _ in 0..bits.get(32) {
-        let (kind, interpolation) = (bits.get(2), bits.get(2) as usize);
+        let kind = bits.get(2);
+        let interpolation = bits.get(2) as usize;
         let interpolation = *[
             Interpolation::Step,
             Interpolation::Linear,
             Interpolation::Cubic,
         ]
         .get(interpolation)?;
-        let (node, keys) = (bits.get_rice(5), bits.get_rice(5) as usize);
+        let node = bits.get_rice(5);
+        let keys = bits.get_rice(5) as usize;
         let property = match kind {
             0 => Property::Translation,
             1 => Property::Rotation,
@@ -81,7 +84,8 @@ pub(super) fn unpack(times: &[f32], stream: &[u8]) -> Option<Vec<Track>> {
         let own = changes(&mut bits, keys)
             .map(|at| times.get(at as usize).copied())
             .collect::<Option<_>>()?;
-        let (grid, mut values) = (bits.get(8), vec![0.0; keys * row]);
+        let grid = bits.get(8);
+        let mut values = vec![0.0; keys * row];
         for lane in 0..row {
             let lane = values.iter_mut().skip(lane).step_by(row);
             match grid {
@@ -136,12 +140,15 @@ fn put_changes(bits: &mut BitWriter, numbers: impl Iterator<Item = i32>) {
             .max(1)
             .ilog2();
         bits.put(parameter, 5);
-        run.iter().for_each(|&code| bits.put_rice(code, parameter));
+        for &code in run.iter() {
+            bits.put_rice(code, parameter);
+        }
     }
 }
 
 fn changes(bits: &mut BitReader, count: usize) -> impl Iterator<Item = i32> {
-    let (mut parameter, mut number) = (0, 0i32);
+    let mut parameter = 0;
+    let mut number = 0i32;
     (0..count).map(move |index| {
         parameter = if index < 2 { bits.get(5) } else { parameter };
         let code = bits.get_rice(parameter);

@@ -92,9 +92,9 @@ impl Pose for [Node] {
                     let weights = deforms
                         .flat_map(|deform| &mut deform.weights)
                         .skip(first as usize);
-                    weights
-                        .zip(value)
-                        .for_each(|(weight, value)| *weight = value as f32);
+                    for (weight, value) in weights.zip(value) {
+                        *weight = value as f32;
+                    }
                     continue;
                 }
             }

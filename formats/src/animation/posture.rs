@@ -129,9 +129,9 @@ impl Posture {
                     let weights = self.weights[track.node as usize]
                         .iter_mut()
                         .skip(first as usize);
-                    weights
-                        .zip(&value)
-                        .for_each(|(weight, &value)| *weight = value as f32);
+                    for (weight, &value) in weights.zip(&value) {
+                        *weight = value as f32;
+                    }
                 }
             }
         }
@@ -143,10 +143,8 @@ impl Posture {
             let share = share(bone);
             if share > 0.0 {
                 self.locals[bone] = self.locals[bone].towards(&other.locals[bone], share);
-                let (weights, share) = (
-                    self.weights[bone].iter_mut().zip(&other.weights[bone]),
-                    share as f32,
-                );
+                let weights = self.weights[bone].iter_mut().zip(&other.weights[bone]);
+                let share = share as f32;
                 weights.for_each(|(own, other)| *own = *own * (1.0 - share) + other * share);
             }
         }

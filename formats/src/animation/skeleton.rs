@@ -95,9 +95,12 @@ impl Skeleton {
     /// For each bone, whether it is one of `tops` or below one.
     pub fn below(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut below = vec![false; self.bones.len()];
-        tops.into_iter().for_each(|top| below[top] = true);
-        (0..below.len())
-            .for_each(|bone| below[bone] |= self.parent(bone).is_some_and(|parent| below[parent]));
+        for top in tops {
+            below[top] = true;
+        }
+        for bone in 0..below.len() {
+            below[bone] |= self.parent(bone).is_some_and(|parent| below[parent]);
+        }
         below
     }
 

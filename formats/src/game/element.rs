@@ -46,9 +46,9 @@ impl Theme {
     }
 
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
-        self.font
-            .iter()
-            .try_for_each(|font| Names::among("font", font, names.fonts))?;
+        for font in self.font.iter() {
+            Names::among("font", font, names.fonts)?;
+        }
         need(
             self.size
                 .iter()

@@ -209,8 +209,9 @@ impl Entity {
             font, size, range, ..
         }) = &self.label
         {
-            font.iter()
-                .try_for_each(|font| Names::among("font", font, names.fonts))?;
+            for font in font.iter() {
+                Names::among("font", font, names.fonts)?;
+            }
             need(
                 [size, range].iter().all(|own| (1e-3..=1e6).contains(*own)),
                 "a label's `size` and `range` are from 0.001 to 1,000,000",

@@ -81,14 +81,16 @@ impl Font {
 
     /// Each glyph of a line with the ems from the line's start, and the line's width.
     pub fn line_of(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
-        let (mut pen, mut last) = (0.0, '\0');
+        let mut pen = 0.0;
+        let mut last = '\0';
         let place = |character: char| {
             let pair = [std::mem::replace(&mut last, character), character];
             let kerning = self
                 .kerning
                 .binary_search_by_key(&pair, |own| own.0)
                 .map_or(0.0, |at| self.kerning[at].1);
-            let (start, glyph) = (pen + kerning, self.glyph(character));
+            let start = pen + kerning;
+            let glyph = self.glyph(character);
             pen = start + glyph.advance;
             (start, glyph)
         };

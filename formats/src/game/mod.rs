@@ -145,13 +145,13 @@ impl Game {
                     .all(|own| (own.node as usize) < names.nodes.len()),
             "an entity has no node",
         )?;
-        self.entities
-            .iter()
-            .try_for_each(|entity| entity.check(names))?;
+        for entity in self.entities.iter() {
+            entity.check(names)?;
+        }
         let motion = |node: usize| names.nodes[node].body.map(|body| body.motion);
-        self.constraints
-            .iter()
-            .try_for_each(|constraint| constraint.check(names, &motion))?;
+        for constraint in self.constraints.iter() {
+            constraint.check(names, &motion)?;
+        }
         (0..self.elements.len())
             .try_for_each(|index| self.elements[index].check(&self.elements[..index], names))
     }

@@ -62,10 +62,9 @@ impl Default for CameraRig {
 
 impl CameraRig {
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
-        self.anchor
-            .iter()
-            .chain(&self.aim)
-            .try_for_each(|name| names.node(name).map(drop))?;
+        for name in self.anchor.iter().chain(&self.aim) {
+            names.node(name).map(drop)?;
+        }
         need(
             self.rail.is_empty() || self.anchor.is_none(),
             "a rig has an `anchor` or a `rail`, not both",
@@ -105,10 +104,8 @@ impl CameraRig {
     /// Where the anchor is on the rail after some seconds, if there is one.
     pub fn on_rail(&self, seconds: f64) -> Option<DVec3> {
         let last = self.rail.len().checked_sub(1).filter(|&last| last > 0)? as isize;
-        let (is_closed, share) = (
-            self.rail[0] == self.rail[last as usize],
-            seconds / self.seconds,
-        );
+        let is_closed = self.rail[0] == self.rail[last as usize];
+        let share = seconds / self.seconds;
         let along = last as f64
             * if is_closed {
                 share.rem_euclid(1.0)

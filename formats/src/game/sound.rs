@@ -62,9 +62,9 @@ impl Sound {
                         .max(1)
                         .ilog2();
                     bits.put(parameter, 5);
-                    block
-                        .iter()
-                        .for_each(|&code| bits.put_rice(code, parameter));
+                    for &code in block.iter() {
+                        bits.put_rice(code, parameter);
+                    }
                 }
             }
             bits.finish()

@@ -62,7 +62,8 @@ pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Pr
         predictors: Vec::new(),
     };
     let mut gates: Vec<Gate> = Vec::with_capacity(triangles.len() + 2);
-    let (mut left, mut seed) = (triangles.len(), 0);
+    let mut left = triangles.len();
+    let mut seed = 0;
     while left > 0 {
         let Some(gate @ Gate(a, b, _)) = gates.pop() else {
             while std::mem::replace(&mut done[seed], true) {

@@ -14,10 +14,8 @@ const NEGLIGIBLE: f32 = 0.05;
 /// The least and the most that `matrix` stretches a vector: its singular values.
 pub fn stretches(matrix: Mat2) -> (f32, f32) {
     let [a, b, c, d] = matrix.to_cols_array();
-    let (turning, mirroring) = (
-        Vec2::new(a + d, b - c).length() / 2.0,
-        Vec2::new(a - d, b + c).length() / 2.0,
-    );
+    let turning = Vec2::new(a + d, b - c).length() / 2.0;
+    let mirroring = Vec2::new(a - d, b + c).length() / 2.0;
     ((turning - mirroring).abs(), turning + mirroring)
 }
 
@@ -33,8 +31,10 @@ pub struct Density {
 impl Density {
     /// Of one set of coordinates on a triangle.
     pub fn of_triangle([a, b, c]: [&Vertex; 3], set: usize) -> Self {
-        let (first, second) = (b.position - a.position, c.position - a.position);
-        let (length, area) = (first.length(), first.cross(second).length());
+        let first = b.position - a.position;
+        let second = c.position - a.position;
+        let length = first.length();
+        let area = first.cross(second).length();
         // The edges within the triangle's plane, with the first along X and of length 1.
         let edges = Mat2::from_cols(
             Vec2::X,
@@ -59,7 +59,8 @@ impl Density {
     /// The largest that matters among `parts`, over their whole area.
     pub fn of_all(mut parts: Vec<Self>) -> Self {
         parts.sort_by(|a, b| b.metres_per_unit.total_cmp(&a.metres_per_unit));
-        let (area, mut passed) = (parts.iter().map(|part| part.area).sum::<f32>(), 0.0);
+        let area = parts.iter().map(|part| part.area).sum::<f32>();
+        let mut passed = 0.0;
         let largest = parts.iter().find(|part| {
             passed += part.area;
             passed > area * NEGLIGIBLE

@@ -42,19 +42,22 @@ impl Mesh {
     /// The most nodes on the way from the top of the hierarchy to a leaf.
     pub fn hierarchy_depth(&self) -> u32 {
         // Nodes are stored rank after rank, so each rank ends where the children of the one before do.
-        let (mut rank, mut depth) = (0..self.hierarchy.len().min(1), 0);
+        let mut rank = 0..self.hierarchy.len().min(1);
+        let mut depth = 0;
         while !rank.is_empty() {
             let children: usize = self.hierarchy[rank.clone()]
                 .iter()
                 .map(|node| node.children as usize)
                 .sum();
-            (rank, depth) = (rank.end..rank.end + children, depth + 1);
+            rank = rank.end..rank.end + children;
+            depth = depth + 1;
         }
         depth
     }
 
     pub(super) fn check_hierarchy(&self) -> Result<(), FormatError> {
-        let (mut reached, mut clusters) = (self.hierarchy.len().min(1), 0);
+        let mut reached = self.hierarchy.len().min(1);
+        let mut clusters = 0;
         for (index, node) in self.hierarchy.iter().enumerate() {
             let finite = node.center.is_finite() && node.radius.is_finite();
             require(

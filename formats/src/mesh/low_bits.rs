@@ -62,7 +62,9 @@ pub(super) fn encode(values: &mut [i32], out: &mut BitWriter) {
         }
         out.put_rice((values.len() - next) as u32, GAP_K);
     }
-    values.iter_mut().for_each(|value| *value >>= shift);
+    for value in values.iter_mut() {
+        *value >>= shift;
+    }
 }
 
 /// Returns the lane's shift. Each of `low_bits`, which are zero, gets what is added to its vertex after shifting.

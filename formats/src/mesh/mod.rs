@@ -125,7 +125,8 @@ impl Mesh {
         hierarchy: Vec<HierarchyNode>,
         pages: Vec<Vec<u8>>,
     ) -> Vec<u8> {
-        let (chunks, body) = (Chunk::table(&pages), Body::default());
+        let chunks = Chunk::table(&pages);
+        let body = Body::default();
         KIND.write(
             &Self {
                 format,

@@ -84,10 +84,9 @@ pub(super) fn decode(
             } else {
                 decode_lane(&predictors, &mut input, &mut values);
             }
-            lanes
-                .chunks_exact_mut(width)
-                .zip(&values)
-                .for_each(|(row, &value)| row[lane] = value);
+            for (row, &value) in lanes.chunks_exact_mut(width).zip(&values) {
+                row[lane] = value;
+            }
         }
         clusters.push(Cluster {
             part,
@@ -169,11 +168,10 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
             .map(|i| bit_length(residual(i, rule)))
             .sum::<u32>()
     };
-    let (midpoint_bits, parallelogram_bits) = (cost(false), cost(true));
-    let (rule, bits) = (
-        parallelogram_bits < midpoint_bits,
-        parallelogram_bits.min(midpoint_bits),
-    );
+    let midpoint_bits = cost(false);
+    let parallelogram_bits = cost(true);
+    let rule = parallelogram_bits < midpoint_bits;
+    let bits = parallelogram_bits.min(midpoint_bits);
     // The mean bit length, unlike the mean, is not thrown by a few jumps across a seam.
     let k = if bits == 0 {
         EXACT
@@ -183,7 +181,9 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     out.put(u32::from(rule), 1);
     out.put(k, 5);
     if k != EXACT {
-        (1..values.len()).for_each(|i| out.put_rice(residual(i, rule), k));
+        for i in 1..values.len() {
+            out.put_rice(residual(i, rule), k);
+        }
     }
 }
 
@@ -191,7 +191,8 @@ fn decode_lane(predictors: &Predictors, input: &mut BitReader, values: &mut Vec<
     values.clear();
     let first_bits = input.get(6).min(32);
     values.push(unzigzag(input.get(first_bits)));
-    let (rule, k) = (input.get(1) == 1, input.get(5));
+    let rule = input.get(1) == 1;
+    let k = input.get(5);
     for &gate in &predictors[1..] {
         let residual = if k == EXACT {
             0

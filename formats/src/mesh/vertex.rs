@@ -91,10 +91,9 @@ impl VertexFormat {
         let mut lanes = row[3..].iter_mut();
         // Rounds halves away from zero without a call into the C library.
         let mut push = |values: &[f32]| {
-            values
-                .iter()
-                .zip(&mut lanes)
-                .for_each(|(value, lane)| *lane = (value + 0.5f32.copysign(*value)) as i32);
+            for (value, lane) in values.iter().zip(&mut lanes) {
+                *lane = (value + 0.5f32.copysign(*value)) as i32;
+            }
         };
         push(&(octahedral(vertex.normal) * self.normal_range()).to_array());
         for uv in &vertex.uvs[..usize::from(self.uv_sets)] {

@@ -166,8 +166,11 @@ impl<I> Boxes<I> {
             angle,
         } in &other.decals
         {
-            let (color, roughness, metallic, glow, angle) =
-                (*color, *roughness, *metallic, *glow, *angle);
+            let color = *color;
+            let roughness = *roughness;
+            let metallic = *metallic;
+            let glow = *glow;
+            let angle = *angle;
             self.decals.push(Decal {
                 room: moved(*room),
                 map: name(map),

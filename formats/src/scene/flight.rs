@@ -37,10 +37,8 @@ impl Flight {
     pub fn at(&self, time: f64) -> Transform {
         let count = self.points.len();
         let along = (time / self.seconds).rem_euclid(1.0) * count as f64;
-        let ([a, b, c, d], t) = (
-            [count - 1, 0, 1, 2].map(|i| self.points[(along as usize + i) % count]),
-            along.fract(),
-        );
+        let [a, b, c, d] = [count - 1, 0, 1, 2].map(|i| self.points[(along as usize + i) % count]);
+        let t = along.fract();
         let (point, heading) = catmull_rom([a, b, c, d], t);
         Transform::looking(point, heading)
     }
@@ -51,11 +49,9 @@ pub(crate) fn catmull_rom<V>([a, b, c, d]: [V; 4], t: f64) -> (V, V)
 where
     V: Copy + Add<Output = V> + Sub<Output = V> + Mul<f64, Output = V>,
 {
-    let (slope, bend, twist) = (
-        (c - a) * 0.5,
-        a - b * 2.5 + c * 2.0 - d * 0.5,
-        (d - a) * 0.5 + (b - c) * 1.5,
-    );
+    let slope = (c - a) * 0.5;
+    let bend = a - b * 2.5 + c * 2.0 - d * 0.5;
+    let twist = (d - a) * 0.5 + (b - c) * 1.5;
     (
         b + (slope + (bend + twist * t) * t) * t,
         slope + (bend * 2.0 + twist * 3.0 * t) * t,

@@ -45,10 +45,8 @@ impl<I> Overlay<I> {
             uv_set,
             ..
         } = *self;
-        let (map, mask) = (
-            self.map.as_ref().map(|own| name(own, false)),
-            self.mask.as_ref().map(|own| name(own, true)),
-        );
+        let map = self.map.as_ref().map(|own| name(own, false));
+        let mask = self.mask.as_ref().map(|own| name(own, true));
         Overlay {
             map,
             mask,

@@ -139,10 +139,8 @@ impl Animators {
                             name,
                             cook,
                         }| {
-            let (source, rig) = (
-                Reference::of(&source, lines),
-                rig.map(|rig| Reference::of(&rig, lines)),
-            );
+            let source = Reference::of(&source, lines);
+            let rig = rig.map(|rig| Reference::of(&rig, lines));
             let cook_settings = settings::<CookSettings>(cook.unwrap_or_default(), lines)?;
             Ok(BorrowedClips {
                 source,

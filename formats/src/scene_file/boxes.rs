@@ -23,10 +23,8 @@ pub(super) fn corners(min: Triple, max: Triple) -> Result<[Vec3; 2], &'static st
 }
 
 pub(super) fn volume(mut table: ProbeVolumeEntry) -> Result<Entry, &'static str> {
-    let (bounds, mut entry) = (
-        corners(table.min, table.max)?,
-        entry(table.take_place(), None)?,
-    );
+    let bounds = corners(table.min, table.max)?;
+    let mut entry = entry(table.take_place(), None)?;
     let size = DVec3::from(table.max.0) - DVec3::from(table.min.0);
     let spacing = table
         .spacing
@@ -43,10 +41,8 @@ pub(super) fn volume(mut table: ProbeVolumeEntry) -> Result<Entry, &'static str>
 }
 
 pub(super) fn reflection(mut table: ReflectionProbeEntry) -> Result<Entry, &'static str> {
-    let (bounds, mut entry) = (
-        corners(table.min, table.max)?,
-        entry(table.take_place(), None)?,
-    );
+    let bounds = corners(table.min, table.max)?;
+    let mut entry = entry(table.take_place(), None)?;
     if !(bounds[0].cmplt(Vec3::ZERO) & bounds[1].cmpgt(Vec3::ZERO)).all() {
         return Err(
             "`min` and `max` are relative to the probe's `position`, and lie on either side of it",

@@ -17,13 +17,15 @@ use crate::toml_file::{Lines, TextError, settings};
 
 pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     let reference = |path: &Spanned<String>| Reference::of(path, lines);
-    let (mut entries, mut scattered) = (Vec::new(), 0);
+    let mut entries = Vec::new();
+    let mut scattered = 0;
     collect(file.node, lines, &mut entries, node)?;
     let mut animators = Animators::default();
-    file.animator
-        .into_iter()
-        .try_for_each(|table| animators.declare(table, lines))?;
-    let (mut graphs, mut graph_names) = (Vec::new(), BTreeMap::new());
+    for table in file.animator {
+        animators.declare(table, lines)?;
+    }
+    let mut graphs = Vec::new();
+    let mut graph_names = BTreeMap::new();
     for table in &file.graph {
         let (name, graph) = graphs::graph(table, lines)?;
         if graph_names.insert(name, graphs.len() as u32).is_some() {
@@ -32,7 +34,8 @@ pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
         graphs.push(graph);
     }
     for table in file.model {
-        let (span, mut table) = (table.span(), table.into_inner());
+        let span = table.span();
+        let mut table = table.into_inner();
         for finish in table.materials.iter_mut().flatten() {
             let Some(name) = &finish.graph else { continue };
             let missing = || {
@@ -233,10 +236,8 @@ pub(super) fn color(color: Option<Triple>) -> Result<[f32; 3], &'static str> {
 }
 
 fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
-    let (place, trigger) = (
-        table.take_place(),
-        table.trigger.map(|sides| sides.0.into()),
-    );
+    let place = table.take_place();
+    let trigger = table.trigger.map(|sides| sides.0.into());
     let entity = Entity {
         audio: table.audio,
         trigger,
@@ -266,7 +267,8 @@ fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
         entity,
         ..entry(place, None)?
     };
-    (entry.node.transform, entry.node.flight) = (flight.at(0.0), Some(Box::new(flight)));
+    entry.node.transform = flight.at(0.0);
+    entry.node.flight = Some(Box::new(flight));
     Ok(entry)
 }
 
@@ -282,10 +284,8 @@ fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
             fov_y: fov.map_or(45.0, |fov| fov.0).to_radians() as f32,
         },
     };
-    let (near, far) = (
-        table.near.map_or(0.05, |near| near.0 as f32),
-        table.far.map(|far| far.0 as f32),
-    );
+    let near = table.near.map_or(0.05, |near| near.0 as f32);
+    let far = table.far.map(|far| far.0 as f32);
     let camera = Camera {
         projection,
         near,
@@ -307,6 +307,7 @@ fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
         place,
         table.target.map(|target| DVec3::from(target.0) - eye),
     )?;
-    (entry.node.camera, entry.entity.rig) = (Some(camera), table.rig);
+    entry.node.camera = Some(camera);
+    entry.entity.rig = table.rig;
     Ok(entry)
 }

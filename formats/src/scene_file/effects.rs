@@ -26,7 +26,8 @@ pub(super) fn fog(mut table: FogEntry) -> Result<Entry, &'static str> {
 }
 
 pub(super) fn emitter(mut table: EmitterEntry) -> Result<Entry, &'static str> {
-    let (mut entry, usual) = (entry(table.take_place(), None)?, Emitter::default());
+    let mut entry = entry(table.take_place(), None)?;
+    let usual = Emitter::default();
     let mut emitter = Emitter {
         spawn: table.spawn,
         initialise: table.initialise.unwrap_or_default(),

@@ -42,10 +42,8 @@ pub(super) fn light(mut table: LightEntry, lines: &Lines) -> Result<Entry, &'sta
         LightShape::Directional => LightKind::Directional,
         LightShape::Point => LightKind::Point,
         LightShape::Spot => {
-            let (inner, outer) = (
-                table.inner_angle.map_or(0.0, |a| a.0),
-                table.outer_angle.map_or(45.0, |a| a.0),
-            );
+            let inner = table.inner_angle.map_or(0.0, |a| a.0);
+            let outer = table.outer_angle.map_or(45.0, |a| a.0);
             if !(0.0 <= inner && inner <= outer && outer <= 90.0) {
                 return Err("a spot light needs 0 <= inner_angle <= outer_angle <= 90");
             }
@@ -71,11 +69,9 @@ pub(super) fn light(mut table: LightEntry, lines: &Lines) -> Result<Entry, &'sta
         table.take_place(),
         table.direction.map(|direction| direction.0.into()),
     )?;
-    let (color, intensity, scope) = (
-        color(table.color)?,
-        amount(intensity)?,
-        table.scope.unwrap_or_default(),
-    );
+    let color = color(table.color)?;
+    let intensity = amount(intensity)?;
+    let scope = table.scope.unwrap_or_default();
     entry.node.light = Some(Light {
         kind,
         color,

@@ -143,10 +143,8 @@ pub(super) fn link(
             }
             for (copy, &(transform, tint)) in copies.iter().enumerate() {
                 // Steps of the golden ratio spread the phases of any number of copies evenly.
-                let (node, lead) = (
-                    scene.nodes.len() as u32,
-                    (copy as f64 * 0.618_033_988_749_895).fract(),
-                );
+                let node = scene.nodes.len() as u32;
+                let lead = (copy as f64 * 0.618_033_988_749_895).fract();
                 let name = entity
                     .recipe
                     .as_ref()

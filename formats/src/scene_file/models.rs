@@ -19,7 +19,8 @@ use crate::toml_file::Lines;
 const MAX_SCATTERED: u64 = 1_000_000;
 
 pub(super) fn plain(source: &Spanned<String>, lines: &Lines) -> Placement {
-    let (source, cook_settings) = (Reference::of(source, lines), Vec::new());
+    let source = Reference::of(source, lines);
+    let cook_settings = Vec::new();
     Placement {
         node: 0,
         source,
@@ -53,7 +54,8 @@ pub(super) fn model(
     {
         return Err("`cook.collision` needs a `body`");
     }
-    let (tint, coarser) = (color(table.tint)?, table.lods.take().unwrap_or_default());
+    let tint = color(table.tint)?;
+    let coarser = table.lods.take().unwrap_or_default();
     let swaps = coarser.iter().map(|level| level.distance.0 as f32);
     let swaps: Vec<f32> = [0.0]
         .into_iter()
@@ -136,10 +138,8 @@ pub(super) fn model(
     if table.controller.is_some() && table.body.is_some() {
         return Err("a model has a `controller` or a `body`, not both");
     }
-    let (place, trigger) = (
-        table.take_place(),
-        table.trigger.map(|sides| sides.0.into()),
-    );
+    let place = table.take_place();
+    let trigger = table.trigger.map(|sides| sides.0.into());
     let entity = Entity {
         controller: table.controller,
         audio: table.audio,
@@ -183,7 +183,8 @@ fn overlay(table: &OverlayTable, lines: &Lines) -> Result<Overlay<Reference>, &'
     let shares = shares([table.opacity, table.roughness, table.metallic])?;
     let [corner, size] = [(table.corner, 0.0), (table.size, 1.0)]
         .map(|(pair, plain)| DVec2::from(pair.map_or([plain; 2], |pair| pair.0)).as_vec2());
-    let ([opacity, roughness, metallic], uv_set) = (shares, table.uv_set.unwrap_or(0));
+    let [opacity, roughness, metallic] = shares;
+    let uv_set = table.uv_set.unwrap_or(0);
     match [&table.map, &table.mask].map(|path| path.as_ref().map(|path| Reference::of(path, lines)))
     {
         [None, None] => Err("an overlay needs a `map` or a `mask`"),
@@ -274,12 +275,10 @@ fn body(table: &ModelEntry) -> Result<Option<Body>, &'static str> {
             })
             .transpose()
     };
-    let (plain, velocity) = (
-        Body::default(),
-        table
-            .velocity
-            .map_or(DVec3::ZERO, |velocity| velocity.0.into()),
-    );
+    let plain = Body::default();
+    let velocity = table
+        .velocity
+        .map_or(DVec3::ZERO, |velocity| velocity.0.into());
     within(
         Some(Number(velocity.length())),
         0.0..=500.0,

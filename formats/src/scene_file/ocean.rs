@@ -28,14 +28,10 @@ pub(super) struct OceanTable {
 
 impl OceanTable {
     pub(super) fn entry(&self) -> Result<OceanEntry, &'static str> {
-        let (level, bed_center) = (
-            self.level.map_or(0.0, |own| own.0),
-            self.bed_center.map_or([0.0; 2], |own| own.0),
-        );
-        let (bed_size, bed_cells) = (
-            self.bed_size.map(|own| own.0),
-            self.bed_cells.unwrap_or(1024),
-        );
+        let level = self.level.map_or(0.0, |own| own.0);
+        let bed_center = self.bed_center.map_or([0.0; 2], |own| own.0);
+        let bed_size = self.bed_size.map(|own| own.0);
+        let bed_cells = self.bed_cells.unwrap_or(1024);
         if !(16..=Bed::MOST_CELLS).contains(&bed_cells) {
             return Err("`bed_cells` is from 16 to 4,096");
         }

@@ -176,10 +176,8 @@ impl TerrainTable {
                 return Err("`raw_size` is two whole numbers");
             }
             (Some(path), _) => {
-                let (range, raw_size) = (
-                    self.height_range.map(|range| range.0),
-                    self.raw_size.map(|size| samples(size.0.into())),
-                );
+                let range = self.height_range.map(|range| range.0);
+                let raw_size = self.raw_size.map(|size| samples(size.0.into()));
                 HeightSource::Map {
                     source: Reference::of(path, lines),
                     cell,
@@ -229,17 +227,17 @@ impl TerrainTable {
         if table.normal.is_some() && table.map.is_none() {
             return Err("a layer's `normal` goes with a `map`");
         }
-        let (rule, strata, plain) = (table.rule, table.strata, Layer::default());
+        let rule = table.rule;
+        let strata = table.strata;
+        let plain = Layer::default();
         let color = if table.map.is_none() && table.color.is_none() {
             plain.color
         } else {
             color(table.color)?.into()
         };
-        let (roughness, size, variation) = (
-            table.roughness.unwrap_or(plain.roughness),
-            table.size.unwrap_or(plain.size),
-            table.variation.unwrap_or(0.0),
-        );
+        let roughness = table.roughness.unwrap_or(plain.roughness);
+        let size = table.size.unwrap_or(plain.size);
+        let variation = table.variation.unwrap_or(0.0);
         let layer = Layer {
             name: table.name.clone(),
             color,
@@ -319,7 +317,9 @@ pub(super) fn add(
     table: Spanned<TerrainTable>,
     lines: &Lines,
 ) -> Result<(), TextError> {
-    let (span, mut table, node) = (table.span(), table.into_inner(), scene.nodes.len() as u32);
+    let span = table.span();
+    let mut table = table.into_inner();
+    let node = scene.nodes.len() as u32;
     let (heights, source) = table
         .heights(lines)
         .map_err(|why| lines.error(&span, why))?;
@@ -348,7 +348,8 @@ pub(super) fn add(
                 .or_insert(0)
         }));
     }
-    let (mut layers, mut images) = (Vec::new(), Vec::new());
+    let mut layers = Vec::new();
+    let mut images = Vec::new();
     for own in &table.layer {
         layers.push(
             table
@@ -363,9 +364,8 @@ pub(super) fn add(
         images.push(LayerImages { map, normal, paint });
     }
     let named = |name: &Spanned<String>| {
-        let (text, names) = (name.get_ref(), || {
-            layers.iter().map(|layer| layer.name.as_str())
-        });
+        let text = name.get_ref();
+        let names = || layers.iter().map(|layer| layer.name.as_str());
         let hint = || {
             nearest(text, names().filter(|name| !name.is_empty()))
                 .map_or(String::new(), |own| format!("; the nearest is `{own}`"))
@@ -380,7 +380,8 @@ pub(super) fn add(
             )
         })
     };
-    let (mut roads, mut scatters) = (Vec::new(), Vec::new());
+    let mut roads = Vec::new();
+    let mut scatters = Vec::new();
     for own in &table.road {
         let RoadTable {
             points,
@@ -402,7 +403,8 @@ pub(super) fn add(
         );
     }
     for (index, own) in table.scatter.iter().enumerate() {
-        let (rule, span) = (own.get_ref(), own.span());
+        let rule = own.get_ref();
+        let span = own.span();
         let on: Vec<u32> = rule.layers.iter().map(named).collect::<Result<_, _>>()?;
         for (level, sources) in [&rule.sources]
             .into_iter()
@@ -436,10 +438,8 @@ pub(super) fn add(
         scatters,
     };
     terrain.check().map_err(|why| lines.error(&span, why))?;
-    let (erosion, keeps_fields) = (
-        table.erosion.map(Spanned::into_inner),
-        table.keep_fields.unwrap_or(true),
-    );
+    let erosion = table.erosion.map(Spanned::into_inner);
+    let keeps_fields = table.keep_fields.unwrap_or(true);
     scene
         .nodes
         .push(Node::new("terrain", None, Transform::default()));

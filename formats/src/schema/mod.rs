@@ -116,7 +116,8 @@ fn of_settings<S: Settings>() -> Table {
     };
     let ends =
         |range: std::ops::RangeInclusive<f32>| [range.start(), range.end()].map(f32::to_string);
-    let (mut usual, mut sections) = (S::default(), std::collections::BTreeMap::<_, Table>::new());
+    let mut usual = S::default();
+    let mut sections = std::collections::BTreeMap::<_, Table>::new();
     let fields = usual.fields().into_iter().map(|field| {
         let meaning = format!("{} The default is `{}`.", field.doc.trim(), field.value);
         let mut own = match field.value {

@@ -123,7 +123,9 @@ pub trait Settings: Default {
     fn reference() -> String {
         let mut table = String::from("| key | default | takes | meaning |\n|---|---|---|---|\n");
         for field in Self::default().fields() {
-            let (key, value, takes) = (field.key, field.value.to_string(), field.value.accepts());
+            let key = field.key;
+            let value = field.value.to_string();
+            let takes = field.value.accepts();
             let value = if value.is_empty() {
                 "empty".into()
             } else {

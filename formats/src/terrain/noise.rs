@@ -15,7 +15,8 @@ pub(super) fn hash(seed: u64, x: i64, y: i64) -> u64 {
 /// Perlin's noise (2002), from about -1 to 1, with features of size 1.
 pub(super) fn gradient(seed: u64, point: DVec2) -> f32 {
     let floor = |value: f64| value as i64 - i64::from((value as i64 as f64) > value);
-    let (x, y) = (floor(point.x), floor(point.y));
+    let x = floor(point.x);
+    let y = floor(point.y);
     let within = (point - DVec2::new(x as f64, y as f64)).as_vec2();
     let corner = |dx: i64, dy: i64| {
         let bits = hash(seed, x.wrapping_add(dx), y.wrapping_add(dy));

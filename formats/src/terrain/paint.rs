@@ -187,10 +187,9 @@ impl Layer {
             thickness: 1.0,
             color: Vec3::ZERO,
         });
-        [color, self.color]
-            .iter()
-            .flat_map(Vec3::to_array)
-            .try_for_each(|value| within(value, 0.0..=100.0, "a colour is from 0 to 100"))?;
+        for value in [color, self.color].iter().flat_map(Vec3::to_array) {
+            within(value, 0.0..=100.0, "a colour is from 0 to 100")?;
+        }
         [thickness, self.size].into_iter().try_for_each(|value| {
             within(
                 value,

@@ -108,13 +108,11 @@ impl Relief {
 
     /// The height at an X and a Z, without what samples `spacing` metres apart would alias.
     pub fn height(&self, position: DVec2, spacing: f64) -> f32 {
-        let (point, noise) = (
-            position / f64::from(self.wavelength),
-            Noise {
-                seed: self.seed,
-                spacing: spacing / f64::from(self.wavelength),
-            },
-        );
+        let point = position / f64::from(self.wavelength);
+        let noise = Noise {
+            seed: self.seed,
+            spacing: spacing / f64::from(self.wavelength),
+        };
         let mut share = match self.kind {
             Landform::Fbm => 0.5 + 0.42 * noise.fractal(0, point, 1.0, self.octaves),
             Landform::Ridged => self.ridged(noise, point),
@@ -167,10 +165,8 @@ impl Relief {
         let bend = (ahead - middle) * 100.0;
         let away = (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
         let floor = 0.008 + 0.05 * smoothstep(-0.35, 0.45, along(5, 0.8, point.y));
-        let (width, rough) = (
-            0.06 + 2.6 * floor,
-            noise.fractal(6, point, 7.0, self.octaves.saturating_sub(3)),
-        );
+        let width = 0.06 + 2.6 * floor;
+        let rough = noise.fractal(6, point, 7.0, self.octaves.saturating_sub(3));
         let gorge = (away - floor) / width;
         let gorge = gorge + rough * 0.3 * smoothstep(-0.3, 0.5, gorge);
         let side = noise.fractal(7, point, 1.3, 3).abs() * 3.2 + rough * 0.22 + away * 0.5 - 0.05;

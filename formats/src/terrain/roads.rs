@@ -105,13 +105,11 @@ impl Roads {
     /// `ground` gives the height without them.
     pub fn lay(roads: &[Road], ground: impl Fn(DVec2) -> f32) -> Self {
         let lay = |road: &Road| {
-            let (curve, mut laid) = (
-                road.curve(),
-                Laid {
-                    road: road.clone(),
-                    squares: HashMap::new(),
-                },
-            );
+            let curve = road.curve();
+            let mut laid = Laid {
+                road: road.clone(),
+                squares: HashMap::new(),
+            };
             let rough: Vec<f32> = curve
                 .iter()
                 .map(|&point| if road.level { ground(point) } else { 0.0 })
@@ -165,7 +163,9 @@ impl Roads {
             let overlap = (distance + reach / 2.0).min(road.width / 2.0)
                 - (distance - reach / 2.0).max(-road.width / 2.0);
             let share = (overlap / reach).clamp(0.0, 1.0);
-            weights.iter_mut().for_each(|weight| *weight *= 1.0 - share);
+            for weight in weights.iter_mut() {
+                *weight *= 1.0 - share;
+            }
             weights[road.layer as usize] += share;
         }
     }

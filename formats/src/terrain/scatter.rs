@@ -128,10 +128,8 @@ impl Scatter {
     /// Which chunk of its table has a region within that.
     pub fn chunk_of(&self, grid: &Grid, region: IVec2) -> usize {
         let [first, last] = self.span(grid);
-        let (own, columns) = (
-            (region - first).as_usizevec2(),
-            (last.x - first.x) as usize + 1,
-        );
+        let own = (region - first).as_usizevec2();
+        let columns = (last.x - first.x) as usize + 1;
         own.y * columns + own.x
     }
 

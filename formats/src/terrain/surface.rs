@@ -105,11 +105,9 @@ impl Surface {
         layers: usize,
         roads: &[Road],
     ) -> Self {
-        let (grid, heights, roads) = (
-            table.grid,
-            table.heights,
-            Arc::new(Roads::lay(roads, |_| 0.0)),
-        );
+        let grid = table.grid;
+        let heights = table.heights;
+        let roads = Arc::new(Roads::lay(roads, |_| 0.0));
         Self {
             grid,
             heights,
@@ -159,7 +157,8 @@ impl Surface {
         if let Some((_, tile)) = recent().iter().find(|own| own.0 == at) {
             return Ok(tile.clone());
         }
-        let (tile, mut recent) = (Arc::new(self.tile(TileId { level: 0, at })?), recent());
+        let tile = Arc::new(self.tile(TileId { level: 0, at })?);
+        let mut recent = recent();
         recent.truncate(RECENT_TILES - 1);
         recent.push_front((at, tile.clone()));
         Ok(tile)
@@ -180,15 +179,14 @@ impl Surface {
 
     /// The cell at an X and a Z, the place within it, the height, and the rise across a cell.
     fn locate(&self, position: DVec2) -> Result<Option<(IVec2, Vec2, f32, Vec2)>, FileError> {
-        let (at, [first, last]) = (self.grid.locate(position), self.grid.span(0));
+        let at = self.grid.locate(position);
+        let [first, last] = self.grid.span(0);
         if !(at.cmpge(first.as_dvec2() - 1e-6) & at.cmple(last.as_dvec2() + 1e-6)).all() {
             return Ok(None);
         }
         let cell = at.floor().as_ivec2().clamp(first, last - 1);
-        let (corners, part) = (
-            self.finest([cell, cell + 1])?,
-            (at - cell.as_dvec2()).as_vec2(),
-        );
+        let corners = self.finest([cell, cell + 1])?;
+        let part = (at - cell.as_dvec2()).as_vec2();
         let rise = match part.x >= part.y {
             true => Vec2::new(corners[1] - corners[0], corners[3] - corners[1]),
             false => Vec2::new(corners[3] - corners[2], corners[2] - corners[0]),
@@ -206,15 +204,14 @@ impl Surface {
         let Some((cell, part, height, rise)) = self.locate(position)? else {
             return Ok(None);
         };
-        let (slope, nearest) = (rise / self.grid.cell as f32, cell + part.round().as_ivec2());
+        let slope = rise / self.grid.cell as f32;
+        let nearest = cell + part.round().as_ivec2();
         let mut weights = vec![0.0; self.layers];
         if let Origin::Generated(generator) = &self.origin {
             generator.weights(0, nearest, height, slope, &mut weights);
         } else {
-            let (tile, own) = (
-                self.finest_tile(cell / TILE_CELLS)?,
-                (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2(),
-            );
+            let tile = self.finest_tile(cell / TILE_CELLS)?;
+            let own = (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2();
             let planes = tile.planes.chunks(Tile::SIDE * Tile::SIDE).skip(1);
             weights = planes
                 .map(|plane| f32::from(plane[own.y * Tile::SIDE + own.x]) / 255.0)
@@ -234,16 +231,15 @@ impl Surface {
 
     /// The scale and the offset that centre a heightfield of a collision tile's samples on its origin.
     pub fn collision_layout(&self) -> [[f32; 3]; 2] {
-        let (cell, corner) = (
-            self.grid.cell as f32,
-            (self.grid.cell * f64::from(self.collision_cells()) / -2.0) as f32,
-        );
+        let cell = self.grid.cell as f32;
+        let corner = (self.grid.cell * f64::from(self.collision_cells()) / -2.0) as f32;
         [[cell, 1.0, cell], [corner, 0.0, corner]]
     }
 
     /// One of the grid's squares of [`Self::collision_cells`].
     pub fn collision_tile(&self, at: IVec2) -> Result<CollisionTile, FileError> {
-        let (cells, last) = (self.collision_cells(), self.grid.span(0)[1]);
+        let cells = self.collision_cells();
+        let last = self.grid.span(0)[1];
         let ends = [at * cells, at * cells + cells];
         let heights = self.finest(ends)?;
         let [least, most] = heights
@@ -251,10 +247,8 @@ impl Surface {
             .fold([f32::MAX, f32::MIN], |[least, most], &own| {
                 [least.min(own), most.max(own)]
             });
-        let (middle, level) = (
-            self.grid.position((ends[0] + cells / 2).as_dvec2()),
-            least.midpoint(most),
-        );
+        let middle = self.grid.position((ends[0] + cells / 2).as_dvec2());
+        let level = least.midpoint(most);
         let lowered = each_of(ends).zip(heights).map(|(sample, height)| {
             if sample.cmple(last).all() {
                 height - level

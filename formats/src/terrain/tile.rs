@@ -66,7 +66,8 @@ impl Tile {
         id @ TileId { level, at }: TileId,
         layers: usize,
     ) -> Self {
-        let (first, [least, most]) = (at * TILE_CELLS, grid.span(level));
+        let first = at * TILE_CELLS;
+        let [least, most] = grid.span(level);
         let around = each_of([first - 1, first + TILE_CELLS + 1])
             .map(|sample| land.height(level, sample.clamp(least, most)));
         let mut tile = Self {
@@ -74,7 +75,8 @@ impl Tile {
             heights: around.collect(),
             planes: vec![0; Self::SIDE * Self::SIDE * (layers + 1)],
         };
-        let (stride, mut weights) = (L::OCCLUSION_STRIDE, vec![0.0; layers]);
+        let stride = L::OCCLUSION_STRIDE;
+        let mut weights = vec![0.0; layers];
         let seen = |own: IVec2| {
             sky_share(
                 grid,
@@ -84,14 +86,13 @@ impl Tile {
                 tile.height(own * stride),
             )
         };
-        let (sky, side): (Vec<f32>, _) = (
-            each_of([IVec2::ZERO, IVec2::splat(TILE_CELLS / stride)])
-                .map(seen)
-                .collect(),
-            TILE_CELLS / stride + 1,
-        );
+        let sky: Vec<f32> = each_of([IVec2::ZERO, IVec2::splat(TILE_CELLS / stride)])
+            .map(seen)
+            .collect();
+        let side = TILE_CELLS / stride + 1;
         for (index, own) in Self::samples().enumerate() {
-            let (low, part) = (own / stride, (own % stride).as_vec2() / stride as f32);
+            let low = own / stride;
+            let part = (own % stride).as_vec2() / stride as f32;
             let at = |x: i32, y: i32| sky[(y.min(side - 1) * side + x.min(side - 1)) as usize];
             let row = |y| at(low.x, y) * (1.0 - part.x) + at(low.x + 1, y) * part.x;
             let slope = tile.slope(grid, id, own);
@@ -117,10 +118,8 @@ impl Tile {
                     errors: Vec2::ZERO,
                 },
                 |patch, own| {
-                    let (height, coarse) = (
-                        tile.height(own),
-                        (tile.height(own & !1) + tile.height((own + 1) & !1)) / 2.0,
-                    );
+                    let height = tile.height(own);
+                    let coarse = (tile.height(own & !1) + tile.height((own + 1) & !1)) / 2.0;
                     let is_probed = level > 0
                         && own % PROBE_STRIDE == IVec2::splat(PROBE_STRIDE / 2)
                         && (first + own).cmple(most).all();
@@ -160,9 +159,11 @@ impl Tile {
     /// The rise for each metre along X and along Z, at one of its samples.
     pub fn slope(&self, grid: &Grid, id: TileId, at: IVec2) -> Vec2 {
         let [least, most] = grid.span(id.level).map(|end| end - id.at * TILE_CELLS);
-        let (at, cell) = (at.min(most), (grid.cell * f64::from(1 << id.level)) as f32);
+        let at = at.min(most);
+        let cell = (grid.cell * f64::from(1 << id.level)) as f32;
         let rise = |step: IVec2| {
-            let (before, after) = ((at - step).max(least), (at + step).min(most));
+            let before = (at - step).max(least);
+            let after = (at + step).min(most);
             (self.height(after) - self.height(before))
                 / (cell * (after - before).element_sum() as f32)
         };
@@ -204,10 +205,8 @@ fn sky_share(grid: &Grid, land: &impl Land, level: u32, sample: IVec2, height: f
     let directions = each_of([IVec2::NEG_ONE, IVec2::ONE]).filter(|&step| step != IVec2::ZERO);
     let open = |direction: IVec2| {
         let rise = |power: u32| {
-            let (own, reach) = (
-                power.saturating_sub(3).clamp(level, LEVELS - 1),
-                1 << power.max(level),
-            );
+            let own = power.saturating_sub(3).clamp(level, LEVELS - 1);
+            let reach = 1 << power.max(level);
             let [least, most] = grid.span(own);
             let there = (((sample << level) + direction * reach + (1 << own) / 2) >> own)
                 .clamp(least, most);

@@ -9,7 +9,8 @@ use crate::samples::FORMAT;
 
 #[test]
 fn a_vertex_comes_back_within_half_a_step_of_each_grid() {
-    let (mut random, mut row) = (Random(2), vec![0; FORMAT.lanes()]);
+    let mut random = Random(2);
+    let mut row = vec![0; FORMAT.lanes()];
     for sign in [1.0, -1.0].repeat(2000) {
         let given = Vertex {
             position: random.point(),

@@ -57,7 +57,8 @@ fn a_pack_round_trips_and_holds_equal_artefacts_once() {
 #[test]
 fn a_cooked_file_finds_its_artefacts_in_the_cache_and_names_one_that_is_lost_or_swapped() {
     let folder = tempfile::tempdir().unwrap();
-    let (path, cache) = (folder.path().join("a.cooked"), folder.path().join("cache"));
+    let path = folder.path().join("a.cooked");
+    let cache = folder.path().join("cache");
     fs::create_dir(&cache).unwrap();
     fs::write(&path, cooked_file(&manifest(), "cache")).unwrap();
     let [_, texture] = [samples::mesh(), samples::texture()].map(|bytes| {

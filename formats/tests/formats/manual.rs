@@ -17,7 +17,8 @@ fn code_in(text: &str) -> impl Iterator<Item = &str> {
 
 /// The cells of each row of the tables that have this heading.
 fn rows<'a>(page: &'a str, heading: &str) -> Vec<Vec<&'a str>> {
-    let (mut rows, mut lines) = (Vec::new(), page.lines());
+    let mut rows = Vec::new();
+    let mut lines = page.lines();
     while lines.any(|line| line == heading) {
         let table = lines
             .by_ref()

@@ -59,10 +59,8 @@ fn an_even_grid_costs_under_two_bytes_a_triangle() {
     let cell = |i: u8| {
         [[0, 1, 10], [0, 10, 9]].map(|triangle| triangle.map(|corner| corner + i / 8 * 9 + i % 8))
     };
-    let (lanes, triangles) = (
-        (0..81).flat_map(row).collect(),
-        (0..64).flat_map(cell).collect(),
-    );
+    let lanes = (0..81).flat_map(row).collect();
+    let triangles = (0..64).flat_map(cell).collect();
     let page = encode_page(
         &[Cluster {
             part: 0,
@@ -78,7 +76,8 @@ fn an_even_grid_costs_under_two_bytes_a_triangle() {
 
 #[test]
 fn a_corrupt_page_under_a_valid_checksum_is_an_error_or_is_safe_to_draw() {
-    let (mut random, mut refused) = (Random(11), 0);
+    let mut random = Random(11);
+    let mut refused = 0;
     for _ in 0..1000 {
         let clusters = any_page(&mut random);
         let mut page = encode_page(&clusters, &FORMAT);
@@ -153,16 +152,15 @@ fn no_vector_stretches_past_the_scale_bound() {
 fn a_few_precise_vertices_cost_only_their_own_bits() {
     let mut random = Random(3);
     let mut cluster = soup(&mut random, 100, 128);
-    cluster
-        .lanes
-        .chunks_exact_mut(FORMAT.lanes())
-        .for_each(|row| row[..3].fill_with(|| random.below(256) as i32));
+    for row in cluster.lanes.chunks_exact_mut(FORMAT.lanes()) {
+        row[..3].fill_with(|| random.below(256) as i32);
+    }
     let coarse = encode_page(std::slice::from_ref(&cluster), &FORMAT).len();
 
     for (vertex, row) in cluster.lanes.chunks_exact_mut(FORMAT.lanes()).enumerate() {
-        row[..3]
-            .iter_mut()
-            .for_each(|lane| *lane = *lane << 12 | if vertex < 4 { 0xabd } else { 0 });
+        for lane in row[..3].iter_mut() {
+            *lane = *lane << 12 | if vertex < 4 { 0xabd } else { 0 };
+        }
     }
     let clusters = [cluster];
     let page = encode_page(&clusters, &FORMAT);

@@ -118,9 +118,9 @@ fn scattered_copies_fill_their_box_evenly_and_follow_their_seed() {
     );
     for (column, least, most) in [(0, -4.0, 4.0), (2, -1.0, 1.0), (3, 2.0, 3.0), (4, 0.0, 1.0)] {
         let mut quarters = [0u32; 4];
-        copies.iter().for_each(|copy| {
+        for copy in copies.iter() {
             quarters[((copy[column] - least) / (most - least) * 4.0).floor() as isize as usize] += 1
-        });
+        }
         assert!(
             quarters.iter().all(|count| count.abs_diff(1000) < 100),
             "column {column}: {quarters:?}"

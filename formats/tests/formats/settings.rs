@@ -12,9 +12,9 @@ fn each_kind_of_value_is_read_from_text() {
         "debug.wireframe=true",
         "debug.view=levels",
     ];
-    all.into_iter()
-        .chain(["exposure.ev100=-3"])
-        .for_each(|assignment| settings.assign(assignment).unwrap());
+    for assignment in all.into_iter().chain(["exposure.ev100=-3"]) {
+        settings.assign(assignment).unwrap();
+    }
     assert_eq!(
         (settings.lod.error_px, settings.lod.max_triangles),
         (2.5, 5000)
@@ -53,10 +53,9 @@ fn a_refused_setting_says_what_would_do_and_changes_nothing() {
 
 fn assert_defaults_are_allowed<S: Settings + PartialEq + std::fmt::Debug>() {
     let mut settings = S::default();
-    S::default()
-        .fields()
-        .iter()
-        .for_each(|field| settings.set(field.key, &field.value.to_string()).unwrap());
+    for field in S::default().fields().iter() {
+        settings.set(field.key, &field.value.to_string()).unwrap();
+    }
     assert_eq!(settings, S::default());
 }
 

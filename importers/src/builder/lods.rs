@@ -63,10 +63,9 @@ impl Builder {
     fn lod_members(&self, groups: &[LodGroup]) -> Vec<Option<(usize, usize)>> {
         let mut members = vec![None; self.model.nodes.len()];
         for (group, levels) in groups.iter().enumerate() {
-            levels
-                .iter()
-                .enumerate()
-                .for_each(|(level, &(node, _))| members[node as usize] = Some((group, level)));
+            for (level, &(node, _)) in levels.iter().enumerate() {
+                members[node as usize] = Some((group, level));
+            }
         }
         for index in 0..members.len() {
             members[index] = self
@@ -113,8 +112,8 @@ impl Builder {
         groups.extend(self.named_lod_groups(&stated));
         let members = self.lod_members(&groups);
 
-        let (mut boxes, mut mesh_boxes) =
-            (vec![[DVec3::MAX, DVec3::MIN]; groups.len()], HashMap::new());
+        let mut boxes = vec![[DVec3::MAX, DVec3::MIN]; groups.len()];
+        let mut mesh_boxes = HashMap::new();
         for ((node, member), (_, to_model)) in
             self.model.nodes.iter().zip(&members).zip(&self.places)
         {
@@ -148,7 +147,8 @@ impl Builder {
             self.model.nodes.iter_mut().zip(members).zip(&self.places)
         {
             if let Some((used, (group, level))) = node.mesh.as_mut().zip(member) {
-                let ([least, most], swaps) = (boxes[group], &swaps[group]);
+                let [least, most] = boxes[group];
+                let swaps = &swaps[group];
                 used.lod = Some(LodRange::around(
                     least.midpoint(most),
                     to_model,

@@ -137,7 +137,8 @@ impl Builder {
             return Ok(MeshUse::new(push(&mut self.model.meshes, mesh), Vec::new()));
         }
         ranges::check_morphs(&deformation, mesh.positions.len())?;
-        let (mut used, mut deform) = (MeshUse::new(0, Vec::new()), Deform::default());
+        let mut used = MeshUse::new(0, Vec::new());
+        let mut deform = Deform::default();
         deform.weights = vec![0.0; deformation.morphs.len()];
         deform.mesh = push(&mut self.model.deformables, (mesh, deformation));
         used.deform = Some(deform);

@@ -65,7 +65,8 @@ pub(super) fn mend_material(m: &mut Material) {
     for value in m.scattering_color.iter_mut().flatten() {
         *value = finite_or(*value, 1.0).clamp(0.0, 1.0);
     }
-    let (coat, film) = (&mut m.clearcoat, &mut m.iridescence);
+    let coat = &mut m.clearcoat;
+    let film = &mut m.iridescence;
     let strengths = [
         &mut m.transmission,
         &mut m.scattering,
@@ -133,10 +134,9 @@ fn all_finite(values: &[f32]) -> bool {
 fn mend<const N: usize>(elements: &mut [[f32; N]], fill: f32) -> bool {
     let broken = !all_finite(elements.as_flattened());
     if broken {
-        elements
-            .iter_mut()
-            .filter(|element| !all_finite(*element))
-            .for_each(|element| *element = [fill; N]);
+        for element in elements.iter_mut().filter(|element| !all_finite(*element)) {
+            *element = [fill; N];
+        }
     }
     broken
 }

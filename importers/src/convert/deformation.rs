@@ -50,7 +50,8 @@ pub(super) fn read(
     sources: &[u32],
     builder: &mut Builder,
 ) -> Result<Deformation> {
-    let (mut deformation, count) = (Deformation::default(), mesh.vertex_position.values.len());
+    let mut deformation = Deformation::default();
+    let count = mesh.vertex_position.values.len();
     if mesh.skin_deformers.len() > 1 {
         builder.warn("of several skins on one mesh, only the first is imported");
     }

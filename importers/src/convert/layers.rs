@@ -30,7 +30,8 @@ pub(super) fn set(
     source: &ufbx::Material,
     textures: &mut Textures,
 ) -> Result<()> {
-    let (pbr, is_mtl) = (&source.pbr, source.shader_type == ShaderType::WavefrontMtl);
+    let pbr = &source.pbr;
+    let is_mtl = source.shader_type == ShaderType::WavefrontMtl;
     m.ior = scalar(&pbr.specular_ior)
         .filter(|&ior| ior >= 1.0)
         .unwrap_or(m.ior);
@@ -71,18 +72,16 @@ pub(super) fn set(
             scalar(&pbr.specular_rotation).unwrap_or(0.0) * std::f32::consts::TAU;
     }
     // OpenPBR gives its film a weight and micrometres; the older shaders give nanometres alone.
-    let (weight, thickness) = (
-        scalar(&pbr.thin_film_factor),
-        scalar(&pbr.thin_film_thickness).unwrap_or(0.0),
-    );
+    let weight = scalar(&pbr.thin_film_factor);
+    let thickness = scalar(&pbr.thin_film_thickness).unwrap_or(0.0);
     if thickness > 0.0 && weight != Some(0.0) {
         let nanometres = if source.shader_type == ShaderType::OpenpbrMaterial {
             thickness * 1000.0
         } else {
             thickness
         };
-        (m.iridescence.strength, m.iridescence.thickness) =
-            (weight.unwrap_or(1.0), [nanometres; 2]);
+        m.iridescence.strength = weight.unwrap_or(1.0);
+        m.iridescence.thickness = [nanometres; 2];
         m.iridescence.ior = scalar(&pbr.thin_film_ior).unwrap_or(m.iridescence.ior);
     }
     Ok(())

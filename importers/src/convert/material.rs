@@ -179,7 +179,8 @@ fn set_finish(
     library: &Library,
     textures: &mut Textures,
 ) -> Result<()> {
-    let (pbr, fbx) = (&source.pbr, &source.fbx);
+    let pbr = &source.pbr;
+    let fbx = &source.fbx;
     if is_classic(source) {
         let strength =
             mean(&fbx.specular_color).unwrap_or(0.0) * scalar(&fbx.specular_factor).unwrap_or(1.0);
@@ -242,7 +243,8 @@ fn set_normals(
     library: &Library,
     textures: &mut Textures,
 ) -> Result<()> {
-    let (pbr, fbx) = (&source.pbr, &source.fbx);
+    let pbr = &source.pbr;
+    let fbx = &source.fbx;
     // For MTL, ufbx offers the bump map as the PBR normal map, though it often holds heights.
     let pbr_normals = (source.shader_type != ShaderType::WavefrontMtl).then_some(&pbr.normal_map);
     let bump_holds_normals =
@@ -284,7 +286,8 @@ fn set_opacity(
     source: &ufbx::Material,
     textures: &mut Textures,
 ) -> Result<()> {
-    let (pbr, fbx) = (&source.pbr, &source.fbx);
+    let pbr = &source.pbr;
+    let fbx = &source.fbx;
     let property = |name| {
         source
             .element

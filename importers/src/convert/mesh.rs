@@ -45,7 +45,8 @@ pub(super) fn convert(
     }
     builder.claim_geometry(source.num_triangles, 0)?;
     limits::POLYGON_CORNERS.check(source.max_face_triangles as u64 + 2)?;
-    let (positions, count) = (&source.vertex_position, source.vertex_position.values.len());
+    let positions = &source.vertex_position;
+    let count = source.vertex_position.values.len();
     ensure!(
         positions.indices.len() == source.num_indices
             && positions.indices.iter().all(|&at| (at as usize) < count),
@@ -66,7 +67,8 @@ pub(super) fn convert(
     welder.mesh.name = name.to_owned();
     limits::reserve(&mut welder.mesh.indices, source.num_triangles * 3)?;
     // ufbx's scratch space for one polygon, and the vertex of each of the polygon's corners.
-    let (mut corners, mut vertices) = (vec![0; source.max_face_triangles * 3], Vec::new());
+    let mut corners = vec![0; source.max_face_triangles * 3];
+    let mut vertices = Vec::new();
     let mut slots = Vec::new();
     for part in &source.material_parts {
         let mut triangles = 0;

@@ -181,7 +181,8 @@ impl<'a> Walk<'a> {
         let Some(source) = node.mesh.as_deref() else {
             return Ok(None);
         };
-        let (id, owner) = (source.element.typed_id, owner(node));
+        let id = source.element.typed_id;
+        let owner = owner(node);
         // An editor hides every level of a group but the one that it shows.
         let is_level = owner
             .parent
@@ -212,9 +213,9 @@ impl<'a> Walk<'a> {
             .deform
             .iter_mut()
             .flat_map(|deform| &mut deform.weights);
-        weights
-            .zip(deformation::channels(source))
-            .for_each(|(weight, channel)| *weight = channel.weight as f32);
+        for (weight, channel) in weights.zip(deformation::channels(source)) {
+            *weight = channel.weight as f32;
+        }
         for &slot in &converted.slots {
             let lists = [&node.materials, &owner.materials, &source.materials];
             used.materials

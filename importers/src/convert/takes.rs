@@ -71,7 +71,8 @@ fn bake(
     let mut tracks = Vec::new();
     let mut add =
         |node: u32, property: Property, keys: &mut dyn Iterator<Item = (f64, [f64; 4])>| {
-            let (mut times, mut values) = (Vec::new(), Vec::new());
+            let mut times = Vec::new();
+            let mut values = Vec::new();
             for (time, value) in keys {
                 times.push(time as f32);
                 values.extend(
@@ -133,9 +134,11 @@ fn bake(
         }
     }
     let mut clip = Clip::new(tracks);
-    let (start, end) = (take.time_begin as f32, take.time_end as f32);
+    let start = take.time_begin as f32;
+    let end = take.time_end as f32;
     if start < end && (end - start).is_finite() {
-        (clip.start, clip.end) = (start, end);
+        clip.start = start;
+        clip.end = end;
     }
     Ok(clip)
 }

@@ -143,10 +143,8 @@ impl<'a> Sparse<'a> {
                 size,
             )
         };
-        let (places, values) = (
-            elements(&sparse.indices, component.size())?,
-            elements(&sparse.values, size)?,
-        );
+        let places = elements(&sparse.indices, component.size())?;
+        let values = elements(&sparse.values, size)?;
         if let Some(place) = places
             .iter()
             .map(|bytes| component.bits(bytes))
@@ -208,10 +206,8 @@ impl<'a> Accessor<'a> {
         source: &'a DracoAttribute,
         widths: RangeInclusive<usize>,
     ) -> Result<Self> {
-        let (accessor, width) = (
-            item(&buffers.document.accessors, index, "accessor")?,
-            source.width,
-        );
+        let accessor = item(&buffers.document.accessors, index, "accessor")?;
+        let width = source.width;
         ensure!(
             widths.contains(&width),
             "Draco gives {width} components, but their use needs {}",

@@ -12,7 +12,8 @@ use crate::limits;
 
 /// A view's bytes, in words so that they are aligned, padded to a whole one.
 pub(super) fn meshopt(view: &Meshopt, data: &[u8]) -> Result<Vec<u32>> {
-    let (count, stride) = (view.count, view.byte_stride);
+    let count = view.count;
+    let stride = view.byte_stride;
     // The library asserts these conditions, where it reports other faults.
     let (decode, suits): (unsafe extern "C" fn(_, _, _, _, _) -> _, _) = match view.mode.as_str() {
         "ATTRIBUTES" => (
@@ -98,10 +99,8 @@ pub(super) fn draco(data: &[u8]) -> Result<DracoMesh> {
     })?;
     let attribute = |index| {
         let source = mesh.attribute(index);
-        let (width, whole) = (
-            source.num_components().into(),
-            source.data_type() != DataType::Float32,
-        );
+        let width = source.num_components().into();
+        let whole = source.data_type() != DataType::Float32;
         let values = source.read_f32s(mesh.num_points(), width);
         (
             source.unique_id() as usize,

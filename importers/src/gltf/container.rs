@@ -49,7 +49,8 @@ fn chunks(bytes: &[u8]) -> Result<(&[u8], Option<&[u8]>)> {
     );
 
     let mut rest = bytes.get(HEADER_BYTES..length).unwrap_or_default();
-    let (mut json, mut binary) = (None, None);
+    let mut json = None;
+    let mut binary = None;
     while let Some((header, body)) = rest.split_at_checked(8) {
         let size = word(header, 0).unwrap_or_default();
         let Some((chunk, after)) = body.split_at_checked(size) else {

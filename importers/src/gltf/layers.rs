@@ -36,11 +36,10 @@ pub(super) fn read<'a>(source: &'a MaterialExtensions, material: &mut Material) 
         .as_ref()
         .and_then(|info| info.scale)
         .unwrap_or(1.0);
-    (m.sheen.color, m.sheen.roughness) = (sheen.sheen_color_factor, sheen.sheen_roughness_factor);
-    (m.anisotropy.strength, m.anisotropy.rotation) = (
-        anisotropy.anisotropy_strength,
-        anisotropy.anisotropy_rotation,
-    );
+    m.sheen.color = sheen.sheen_color_factor;
+    m.sheen.roughness = sheen.sheen_roughness_factor;
+    m.anisotropy.strength = anisotropy.anisotropy_strength;
+    m.anisotropy.rotation = anisotropy.anisotropy_rotation;
     let film = &mut m.iridescence;
     film.strength = iridescence.iridescence_factor;
     film.ior = iridescence.iridescence_ior.unwrap_or(film.ior);
@@ -149,7 +148,8 @@ pub(super) fn read_glossy<'a>(
     let smoothest = 1.0 - source.glossiness_factor.unwrap_or(1.0);
     material.base_color = source.diffuse_factor.unwrap_or([1.0; 4]);
     material.specular_color = source.specular_factor.unwrap_or([1.0; 3]);
-    (material.metallic, material.ior) = (0.0, 0.0);
+    material.metallic = 0.0;
+    material.ior = 0.0;
     (material.min_roughness, material.roughness) = if packed.is_some() {
         (smoothest, 1.0)
     } else {

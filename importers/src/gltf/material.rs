@@ -91,7 +91,8 @@ impl Materials {
         buffers: &Buffers,
         builder: &mut Builder,
     ) -> Result<Material> {
-        let (pbr, extensions) = (&source.pbr_metallic_roughness, &source.extensions);
+        let pbr = &source.pbr_metallic_roughness;
+        let extensions = &source.extensions;
         let mut material = Material::default();
         material.name = source.name.clone();
         material.base_color = pbr.base_color_factor.unwrap_or([1.0; 4]);

@@ -257,9 +257,9 @@ impl Part<'_> {
             );
         }
         if run.first > 0 {
-            out[start..]
-                .iter_mut()
-                .for_each(|index| *index += run.first as u32);
+            for index in out[start..].iter_mut() {
+                *index += run.first as u32;
+            }
         }
         if self.topology == Topology::List {
             out.truncate(out.len() - out.len() % 3);

@@ -81,7 +81,8 @@ fn check_hierarchy(nodes: &[schema::Node], parents: &[Option<usize>]) -> Result<
     let roots: Vec<usize> = (0..nodes.len())
         .filter(|&node| parents[node].is_none())
         .collect();
-    let (mut reached, mut pending) = (vec![false; nodes.len()], roots.clone());
+    let mut reached = vec![false; nodes.len()];
+    let mut pending = roots.clone();
     while let Some(node) = pending.pop() {
         reached[node] = true;
         pending.extend(&nodes[node].children);
@@ -144,11 +145,13 @@ impl Walk<'_, '_> {
         };
         let mut morphs = 0;
         if let Some(deform) = &mut used.deform {
-            deform
+            for (weight, own) in deform
                 .weights
                 .iter_mut()
                 .zip(source.weights.iter().flatten())
-                .for_each(|(weight, own)| *weight = *own);
+            {
+                *weight = *own;
+            }
             morphs = deform.weights.len();
         }
 
@@ -219,9 +222,9 @@ impl Walk<'_, '_> {
             .deform
             .iter_mut()
             .flat_map(|deform| &mut deform.weights);
-        weights
-            .zip(&source.weights)
-            .for_each(|(weight, default)| *weight = *default);
+        for (weight, default) in weights.zip(&source.weights) {
+            *weight = *default;
+        }
         self.materials
             .dress(&mut used, &parts, self.buffers, self.builder)?;
         Ok(Some((used, needed)))
@@ -282,11 +285,9 @@ impl Walk<'_, '_> {
             "the instance attributes differ in length"
         );
         let instance = |at: usize| {
-            let (translation, rotation, scale) = (
-                widen(&translations, at),
-                widen(&rotations, at),
-                widen(&scales, at),
-            );
+            let translation = widen(&translations, at);
+            let rotation = widen(&rotations, at);
+            let scale = widen(&scales, at);
             trs(translation, rotation, scale)
         };
         Ok(Some((0..count).map(instance).collect()))

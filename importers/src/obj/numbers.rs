@@ -37,7 +37,8 @@ pub(super) fn replace_commas(
             let Some(comma) = number.iter().position(|&byte| byte == b',') else {
                 continue;
             };
-            let (whole, fraction) = (&number[..comma], &number[comma + 1..]);
+            let whole = &number[..comma];
+            let fraction = &number[comma + 1..];
             if parse(&[whole, b".", fraction].concat()).is_none() {
                 continue;
             }

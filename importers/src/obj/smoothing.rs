@@ -67,13 +67,17 @@ fn smooth(mesh: &ufbx::Mesh, mut faces: Vec<(u64, ufbx::Face)>) -> Vec<[f32; 3]>
                 .array_windows()
                 .map(|&[a, b]| (a - outline[0]).cross(b - outline[0]))
                 .sum();
-            corners(face).for_each(|(_, vertex)| sums[vertex] += area);
+            for (_, vertex) in corners(face) {
+                sums[vertex] += area;
+            }
         }
         let members = || group.iter().flat_map(|&(_, face)| corners(face));
-        members().for_each(|(corner, vertex)| {
+        for (corner, vertex) in members() {
             normals[corner] = sums[vertex].normalize_or_zero().as_vec3().into()
-        });
-        members().for_each(|(_, vertex)| sums[vertex] = DVec3::ZERO);
+        }
+        for (_, vertex) in members() {
+            sums[vertex] = DVec3::ZERO;
+        }
     }
     normals
 }

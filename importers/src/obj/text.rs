@@ -60,7 +60,8 @@ pub(super) fn statements(mut text: &[u8]) -> impl Iterator<Item = Statement<'_>>
         if text.is_empty() {
             return None;
         }
-        let (line, mut end) = (lines + 1, 0);
+        let line = lines + 1;
+        let mut end = 0;
         loop {
             lines += 1;
             end += text[end..]

@@ -12,10 +12,8 @@ use crate::support::{
 #[test]
 fn ascii_and_binary_give_the_same_model() {
     let file = Fbx::rich();
-    let (ascii, binary) = (
-        import(Format::Fbx, &file.ascii(), &[]).unwrap(),
-        file.import().unwrap(),
-    );
+    let ascii = import(Format::Fbx, &file.ascii(), &[]).unwrap();
+    let binary = file.import().unwrap();
     assert_eq!(format!("{ascii:#?}"), format!("{binary:#?}"));
     assert_eq!(binary.warnings, [""; 0]);
 }
@@ -226,10 +224,8 @@ fn cameras_and_lights_face_minus_z_and_measure_in_metres() {
             .abs_diff_eq(DVec3::NEG_Y, 1e-6)
     );
 
-    let (camera, light) = (
-        model.nodes[eye].camera.unwrap(),
-        model.nodes[lamp].light.unwrap(),
-    );
+    let camera = model.nodes[eye].camera.unwrap();
+    let light = model.nodes[lamp].light.unwrap();
     assert_eq!(
         camera.projection,
         Projection::Perspective {
@@ -260,10 +256,8 @@ fn a_pbr_shader_keeps_its_layers() {
         ("Maya|coat", &[0.5]),
         ("Maya|coatRoughness", &[0.125]),
     ];
-    let (mesh, paint) = (
-        file.square(&[]),
-        file.shaded("paint", "ARNOLD_SHADER_ID", &values),
-    );
+    let mesh = file.square(&[]);
+    let paint = file.shaded("paint", "ARNOLD_SHADER_ID", &values);
     file.node("panel", 0, &[], &[mesh, paint]);
     let m = &file.import().unwrap().materials[0];
     assert_eq!(

@@ -151,9 +151,9 @@ impl Fbx {
     ) -> i64 {
         let id = self.object("Model", name, "Mesh", &[properties(list)]);
         self.connect(id, parent);
-        contents
-            .iter()
-            .for_each(|&content| self.connect(content, id));
+        for &content in contents.iter() {
+            self.connect(content, id);
+        }
         id
     }
 
@@ -414,9 +414,9 @@ impl Fbx {
 
     pub(crate) fn binary(&self) -> Vec<u8> {
         let mut writer = Writer::new(Cursor::new(Vec::new()), FbxVersion::V7_4).unwrap();
-        self.records()
-            .iter()
-            .for_each(|record| record.write_binary(&mut writer));
+        for record in self.records().iter() {
+            record.write_binary(&mut writer);
+        }
         writer.finalize(&FbxFooter::default()).unwrap().into_inner()
     }
 
@@ -454,9 +454,9 @@ impl Record {
             }
             .unwrap();
         }
-        self.children
-            .iter()
-            .for_each(|child| child.write_binary(writer));
+        for child in self.children.iter() {
+            child.write_binary(writer);
+        }
         writer.close_node().unwrap();
     }
 

@@ -90,10 +90,8 @@ fn strips_and_fans_keep_their_winding() {
 #[test]
 fn primitives_become_parts_that_share_vertices_and_fill_missing_attributes() {
     let mut file = Gltf::square();
-    let (colors, tangents) = (
-        file.accessor(&[[0.5f32; 4]; 4], F32, "VEC4"),
-        file.accessor(&[[1f32; 4]; 4], F32, "VEC4"),
-    );
+    let colors = file.accessor(&[[0.5f32; 4]; 4], F32, "VEC4");
+    let tangents = file.accessor(&[[1f32; 4]; 4], F32, "VEC4");
     let attributes = json!({"POSITION": 0, "COLOR_0": colors, "TANGENT": tangents});
     file.push(
         "/meshes/0/primitives",

@@ -76,10 +76,11 @@ pub(crate) fn draco_square() -> Gltf {
         mesh.add_attribute(attribute);
     }
     mesh.set_num_faces(2);
-    (0..)
-        .zip([[0u32, 1, 2], [0, 2, 3]])
-        .for_each(|(face, corners)| mesh.set_face(FaceIndex(face), corners.map(Into::into)));
-    let (mut encoder, mut data) = (MeshEncoder::new(), EncoderBuffer::new());
+    for (face, corners) in (0..).zip([[0u32, 1, 2], [0, 2, 3]]) {
+        mesh.set_face(FaceIndex(face), corners.map(Into::into));
+    }
+    let mut encoder = MeshEncoder::new();
+    let mut data = EncoderBuffer::new();
     encoder.set_mesh(mesh);
     encoder.encode(&EncoderOptions::new(), &mut data).unwrap();
 

@@ -56,7 +56,8 @@ impl Gltf {
         file.json["accessors"][uvs]["normalized"] = json!(true);
         file.primitive()["attributes"]["TEXCOORD_0"] = json!(uvs);
         file.primitive()["material"] = json!(0);
-        let (places, values) = (file.view(&[2u16]), file.view(&[[2.0f32, 2.0, 1.0]]));
+        let places = file.view(&[2u16]);
+        let values = file.view(&[[2.0f32, 2.0, 1.0]]);
         file.json["accessors"][0]["sparse"] = json!({
             "count": 1, "indices": {"bufferView": places, "componentType": U16}, "values": {"bufferView": values},
         });
@@ -201,7 +202,8 @@ impl Gltf {
         let mut json = self.json.to_string().into_bytes();
         json.resize(json.len().next_multiple_of(4), b' ');
         let word = |value: usize| (value as u32).to_le_bytes();
-        let (total, binary) = (28 + json.len() + self.binary.len(), &self.binary[..]);
+        let total = 28 + json.len() + self.binary.len();
+        let binary = &self.binary[..];
         [
             b"glTF",
             &word(2)[..],

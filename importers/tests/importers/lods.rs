@@ -23,10 +23,8 @@ fn an_fbx_lod_group_swaps_at_its_thresholds_in_metres() {
         ("Thresholds|Level0", &[500.0]),
         ("Thresholds|Level1", &[2000.0]),
     ]);
-    let (attribute, mesh) = (
-        file.object("NodeAttribute", "", "LodGroup", &[thresholds]),
-        file.square(&[]),
-    );
+    let attribute = file.object("NodeAttribute", "", "LodGroup", &[thresholds]);
+    let mesh = file.square(&[]);
     let group = file.node("tree", 0, &[], &[attribute]);
     for (name, visible) in [("near", 1.0), ("middle", 0.0), ("far", 0.0)] {
         file.node(name, group, &[("Visibility", &[visible])], &[mesh]);

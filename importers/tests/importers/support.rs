@@ -121,10 +121,8 @@ pub(crate) fn triangles(model: &Model) -> Vec<[DVec3; 3]> {
 pub(crate) fn assert_carried(model: &Model, time: f64, bound: [f32; 3], expected: [f32; 3]) {
     let mut nodes = model.nodes.clone();
     nodes.pose(&model.clips[0].1, time);
-    let (to_world, holder) = (
-        world_transforms(&nodes),
-        nodes.iter().position(|node| node.mesh.is_some()).unwrap(),
-    );
+    let to_world = world_transforms(&nodes);
+    let holder = nodes.iter().position(|node| node.mesh.is_some()).unwrap();
     let mut surface = Surface {
         positions: vec![bound.into()],
         ..Surface::default()

@@ -40,10 +40,8 @@ impl BodyState {
         let body = jolt.body(id).map_err(refused)?;
         let [velocity, spin] =
             [body.linear_velocity(), body.angular_velocity()].map(|own| from_jolt(own).as_vec3());
-        let (position, rotation) = (
-            frame + from_jolt(body.position()),
-            Quat::from_array(body.rotation().into()),
-        );
+        let position = frame + from_jolt(body.position());
+        let rotation = Quat::from_array(body.rotation().into());
         Ok(Self {
             position,
             rotation,
@@ -164,7 +162,9 @@ pub(crate) fn load(pack: &Pack, index: u32) -> Result<(Arc<Shape>, ShapeInfo), F
 
 /// One for each of the world's bodies, none of which is in a simulation yet.
 pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsError> {
-    let (mut restored, mut scaled, mut links) = (HashMap::new(), HashMap::new(), Vec::new());
+    let mut restored = HashMap::new();
+    let mut scaled = HashMap::new();
+    let mut links = Vec::new();
     for (node, body) in world.bodies() {
         let (shape, info): &_ = match restored.entry(body.shape) {
             Entry::Occupied(known) => known.into_mut(),
@@ -188,10 +188,8 @@ pub(crate) fn links(pack: &Pack, world: &World) -> Result<Vec<Link>, PhysicsErro
             }
         };
         let to_world = world.to_world(node);
-        let (stretch, origin) = (
-            Body::split(&to_world).1,
-            info.origin * f64::from(body.shape_scale),
-        );
+        let stretch = Body::split(&to_world).1;
+        let origin = info.origin * f64::from(body.shape_scale);
         links.push(Link {
             node,
             motion: body.motion,

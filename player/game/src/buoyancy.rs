@@ -37,15 +37,11 @@ impl Water<'_> {
         id: BodyId,
         &Link { node, volume, .. }: &Link,
     ) -> Result<(), PhysicsError> {
-        let (gravity, body, size) = (
-            jolt.gravity(),
-            jolt.body(id).map_err(refused)?,
-            volume.cbrt(),
-        );
-        let (position, lightness) = (
-            self.frame + from_jolt(body.position()),
-            self.sea.density * volume / body.mass().unwrap_or(1.0),
-        );
+        let gravity = jolt.gravity();
+        let body = jolt.body(id).map_err(refused)?;
+        let size = volume.cbrt();
+        let position = self.frame + from_jolt(body.position());
+        let lightness = self.sea.density * volume / body.mass().unwrap_or(1.0);
         let is_clear = position.y - SLENDEREST * f64::from(size)
             > self.sea.level + f64::from(self.sea.reach());
         // What has sunk may rest on the bed. An interior is dry, but a boat is not within its own hold.
@@ -60,10 +56,8 @@ impl Water<'_> {
         let sunk = ((surface.height - position.y) as f32 - size).max(0.0);
         let flow = (surface.velocity * (-4.0 * sunk / self.sea.waves.period.powi(2)).exp())
             .clamp_length_max(50.0);
-        let (speed, spin) = (
-            from_jolt(body.linear_velocity()),
-            from_jolt(body.angular_velocity()),
-        );
+        let speed = from_jolt(body.linear_velocity());
+        let spin = from_jolt(body.angular_velocity());
         let most = DVec3::splat(MAX_POSITION.into());
         let water = BuoyancySettings::default()
             .surface(

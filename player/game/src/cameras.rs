@@ -73,7 +73,8 @@ impl Rig {
 
     /// Follows the actions `look_x`, `look_y` and `zoom`.
     pub(crate) fn steer(&mut self, [right, up, zoom]: [f64; 3], seconds: f64) {
-        let (state, turn) = (&mut self.state, self.rule.turn * seconds);
+        let state = &mut self.state;
+        let turn = self.rule.turn * seconds;
         state.yaw = (state.yaw - right * turn) % 360.0;
         if up != 0.0 {
             state.pitch = (state.pitch + up * turn).clamp(-STEEPEST, STEEPEST);
@@ -87,16 +88,15 @@ impl Rig {
 
     /// From the camera's space to the world's, after some seconds. An obstacle shortens the arm at once.
     fn swing(&mut self, world: &World, physics: &Physics, seconds: f64) -> DAffine3 {
-        let (rule, state) = (&self.rule, &mut self.state);
+        let rule = &self.rule;
+        let state = &mut self.state;
         let anchor = self
             .anchor
             .map(|node| world.to_world(node).translation)
             .or_else(|| rule.on_rail(state.seconds));
         let heading = DQuat::from_rotation_y(state.yaw.to_radians());
-        let (anchor, turn) = (
-            anchor.unwrap_or(self.home),
-            heading * DQuat::from_rotation_x(state.pitch.to_radians()),
-        );
+        let anchor = anchor.unwrap_or(self.home);
+        let turn = heading * DQuat::from_rotation_x(state.pitch.to_radians());
         let share = if rule.response > 0.0 && state.pivot.is_some() {
             1.0 - libm::exp(-seconds / rule.response)
         } else {
@@ -114,7 +114,8 @@ impl Rig {
                 1.0
             },
         ) + DVec3::Y * rule.offset.y;
-        let (aside, back) = (heading * rule.offset.with_y(0.0), turn * DVec3::Z);
+        let aside = heading * rule.offset.with_y(0.0);
+        let back = turn * DVec3::Z;
 
         state.length += (state.arm - state.length) * share;
         let way = aside + back * state.length;
@@ -147,10 +148,8 @@ pub(crate) struct Pose {
 
 impl Pose {
     fn towards(self, other: Self, share: f64) -> Self {
-        let (position, rotation) = (
-            self.position.lerp(other.position, share),
-            self.rotation.slerp(other.rotation, share),
-        );
+        let position = self.position.lerp(other.position, share);
+        let rotation = self.rotation.slerp(other.rotation, share);
         Self {
             position,
             rotation,
@@ -250,11 +249,10 @@ impl Cameras {
                 world.set_transform(node, Transform::Matrix(local));
             }
         }
-        let (direction, own) = (
-            &mut self.direction,
-            self.active
-                .map(|node| (world.to_world(node), world.node(node).camera)),
-        );
+        let direction = &mut self.direction;
+        let own = self
+            .active
+            .map(|node| (world.to_world(node), world.node(node).camera));
         let place = direction
             .fixed
             .or(own.map(|(to_world, _)| (to_world.translation, Body::split(&to_world).0)));
@@ -323,7 +321,8 @@ impl Cameras {
         if let Projection::Perspective { fov_y } = &mut view.camera.projection {
             *fov_y = fov;
         }
-        (view.position, view.rotation) = (position, rotation.normalize());
+        view.position = position;
+        view.rotation = rotation.normalize();
         Some(view)
     }
 }

@@ -62,13 +62,11 @@ pub(crate) struct Names {
 
 impl Names {
     pub(crate) fn new(world: &World) -> Self {
-        let (mut counts, mut names) = (
-            HashMap::<&str, u32>::new(),
-            Self {
-                keys: Vec::new(),
-                nodes: HashMap::new(),
-            },
-        );
+        let mut counts = HashMap::<&str, u32>::new();
+        let mut names = Self {
+            keys: Vec::new(),
+            nodes: HashMap::new(),
+        };
         for (id, node) in world.nodes() {
             let count = counts.entry(&node.name).or_default();
             let mut next = || {
@@ -116,10 +114,8 @@ impl Stage {
     /// Makes entities of the nodes that have components, dynamic bodies or animators, and puts spares aside.
     pub(crate) fn gather(&mut self, world: &mut World) -> Result<(), PhysicsError> {
         for own in world.scene().game.iter().flat_map(|game| &game.entities) {
-            let (audio, trigger) = (
-                own.audio.clone().map(|source| (source, 0)),
-                own.trigger.map(|sides| (sides, BTreeSet::new())),
-            );
+            let audio = own.audio.clone().map(|source| (source, 0));
+            let trigger = own.trigger.map(|sides| (sides, BTreeSet::new()));
             let entity = Entity {
                 audio,
                 trigger,
@@ -215,11 +211,14 @@ impl Stage {
         world.set_transform(node, Transform::Matrix(local));
         if is_far {
             world.snap(node);
-            self.cameras
+            for rig in self
+                .cameras
                 .rigs
                 .values_mut()
                 .filter(|rig| rig.anchor == Some(node))
-                .for_each(|rig| rig.state.pivot = None);
+            {
+                rig.state.pivot = None;
+            }
         }
         self.physics.follow_static_nodes(world)?;
         for part in world.subtree(node) {
@@ -316,19 +315,18 @@ impl Stage {
     /// Its body must be out of the simulation. A component that the record lacks stays as it is.
     fn apply(&mut self, node: NodeId, record: &Record, world: &mut World) {
         let entity = self.entities.entry(node).or_default();
-        (entity.is_absent, entity.is_hidden) = (record.absent, record.hidden);
+        entity.is_absent = record.absent;
+        entity.is_hidden = record.hidden;
         world.set_hidden(node, record.absent || record.hidden);
         if record.transform.affine().is_finite() && world.node(node).transform != record.transform {
             world.set_transform(node, record.transform);
         }
         if let Some(index) = self.physics.index_of(node) {
             let link = &mut self.physics.links[index];
-            (link.state, link.is_absent) = (
-                record
-                    .body
-                    .unwrap_or_else(|| link.resting_at(&world.to_world(node))),
-                record.absent,
-            );
+            link.state = record
+                .body
+                .unwrap_or_else(|| link.resting_at(&world.to_world(node)));
+            link.is_absent = record.absent;
         }
         self.physics
             .walkers
@@ -336,13 +334,12 @@ impl Stage {
             .and_modify(|walker| walker.gait = record.controller.clone().unwrap_or_default());
         world.recall_character(node, record.animator.as_ref());
         if let Some(((source, _), (playing, volume))) = entity.audio.as_mut().zip(record.audio) {
-            (source.playing, source.volume) = (playing, volume.clamp(0.0, 10.0));
+            source.playing = playing;
+            source.volume = volume.clamp(0.0, 10.0);
         }
-        entity
-            .label
-            .iter_mut()
-            .zip(&record.label)
-            .for_each(|(label, text)| label.text.clone_from(text));
+        for (label, text) in entity.label.iter_mut().zip(&record.label) {
+            label.text.clone_from(text);
+        }
         if let Some((_, within)) = &mut entity.trigger {
             *within = record
                 .trigger
@@ -393,9 +390,9 @@ impl Stage {
                 None => lost.push(name.clone()),
             }
         }
-        placed
-            .keys()
-            .try_for_each(|&node| self.track(node, world).map(drop))?;
+        for &node in placed.keys() {
+            self.track(node, world).map(drop)?;
+        }
         for node in self.entities.keys().copied().collect::<Vec<_>>() {
             let pristine = self.entities[&node]
                 .pristine

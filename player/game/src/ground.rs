@@ -70,12 +70,11 @@ impl Ground {
     }
 
     fn shape(&self, at: IVec2) -> Result<(DVec3, Shape), FileError> {
-        let (cells, grid) = (self.surface.collision_cells(), self.surface.grid);
+        let cells = self.surface.collision_cells();
+        let grid = self.surface.grid;
         let Some((table, bytes)) = &self.cooked else {
-            let (CollisionTile { origin, heights }, [scale, offset]) = (
-                self.surface.collision_tile(at)?,
-                self.surface.collision_layout(),
-            );
+            let CollisionTile { origin, heights } = self.surface.collision_tile(at)?;
+            let [scale, offset] = self.surface.collision_layout();
             let settings = HeightFieldSettings::default()
                 .bits_per_sample(16)
                 .scale(scale.into())
@@ -111,13 +110,15 @@ impl Ground {
         (point, radius): (DVec3, f64),
         most: i32,
     ) -> impl Iterator<Item = [i32; 2]> + use<> {
-        let (cells, grid) = (self.surface.collision_cells(), self.surface.grid);
+        let cells = self.surface.collision_cells();
+        let grid = self.surface.grid;
         let tile = |offset: f64| {
             (grid.locate(point.xz() + offset) / f64::from(cells))
                 .floor()
                 .as_ivec2()
         };
-        let ([first, last], middle) = (grid.squares(0, cells), tile(0.0));
+        let [first, last] = grid.squares(0, cells);
+        let middle = tile(0.0);
         let [least, greatest] = [-most, most].map(|step| middle.saturating_add(IVec2::splat(step)));
         each_of([
             tile(-radius).max(least).max(first),
@@ -173,9 +174,8 @@ impl Ground {
 
     /// The simulation is a new one. The tiles keep their shapes.
     pub(crate) fn forget_bodies(&mut self) {
-        self.resident
-            .values_mut()
-            .flatten()
-            .for_each(|tile| tile.id = None);
+        for tile in self.resident.values_mut().flatten() {
+            tile.id = None;
+        }
     }
 }

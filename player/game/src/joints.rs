@@ -60,10 +60,8 @@ impl Joint {
                     .map_or(Some(None), |name| link(name).map(Some))?,
                 link(&rule.body)?,
             );
-            let (own, turn) = (
-                world.to_world(links[ends.1].node).translation,
-                DQuat::from_rotation_arc(DVec3::X, rule.axis.normalize()),
-            );
+            let own = world.to_world(links[ends.1].node).translation;
+            let turn = DQuat::from_rotation_arc(DVec3::X, rule.axis.normalize());
             let first = rule.point.unwrap_or(own);
             let second = if rule.kind == ConstraintKind::Distance {
                 rule.end.unwrap_or(own)

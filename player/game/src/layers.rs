@@ -22,9 +22,9 @@ impl Layers {
         let [people, anchors] = [BroadPhaseLayer::MOVING, BroadPhaseLayer::NON_MOVING]
             .map(|own| all.add_object_layer(own));
         let tangible = [SOLID[0], SOLID[1], people];
-        tangible
-            .into_iter()
-            .for_each(|other| _ = all.enable_collision(people, other));
+        for other in tangible {
+            _ = all.enable_collision(people, other);
+        }
         (
             all,
             Self {

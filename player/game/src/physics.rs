@@ -88,21 +88,18 @@ impl Physics {
     ///
     /// Jolt trusts the bytes of a shape. Damage is caught, but a pack from an attacker is as dangerous as a program.
     pub fn new(pack: &Pack, world: &World) -> Result<Self, PhysicsError> {
-        let (links, ground, props) = (
-            bodies::links(pack, world)?,
-            Ground::new(pack, world)?,
-            Props::new(pack, world)?,
-        );
-        let (joints, walkers, (collisions, layers)) =
-            (Joint::all(world, &links), Walker::all(world), Layers::new());
+        let links = bodies::links(pack, world)?;
+        let ground = Ground::new(pack, world)?;
+        let props = Props::new(pack, world)?;
+        let joints = Joint::all(world, &links);
+        let walkers = Walker::all(world);
+        let (collisions, layers) = Layers::new();
         let dynamic = links
             .iter()
             .filter(|link| link.motion == Motion::Dynamic)
             .count() as u32;
-        let (ragdolls, others) = (
-            world.ragdoll_count() as u32,
-            (joints.len() + walkers.len()) as u32,
-        );
+        let ragdolls = world.ragdoll_count() as u32;
+        let others = (joints.len() + walkers.len()) as u32;
         let contacts = (dynamic + ragdolls * RAGDOLL_BODIES).saturating_mul(CONTACTS_PER_BODY);
         let contacts = contacts.clamp(10_240, WorldSettings::MAX_CONTACT_CONSTRAINTS);
         let tiles = ground
@@ -119,11 +116,10 @@ impl Physics {
             )
             // Jolt's 2 cm shows as props sunk into the floor.
             .penetration_slop(0.002);
-        let (jolt, follows) = (
-            PhysicsWorld::new(with_room(&settings, contacts)).map_err(refused)?,
-            world.surface().is_some(),
-        );
-        let ((live, ragdolls, frame, owed), terrain) = (Default::default(), world.terrain_node());
+        let jolt = PhysicsWorld::new(with_room(&settings, contacts)).map_err(refused)?;
+        let follows = world.surface().is_some();
+        let (live, ragdolls, frame, owed) = Default::default();
+        let terrain = world.terrain_node();
         let mut physics = Self {
             jolt,
             settings,
@@ -175,7 +171,9 @@ impl Physics {
     }
 
     fn enter_all(&mut self) -> Result<(), PhysicsError> {
-        (0..self.links.len()).try_for_each(|index| self.enter(index))?;
+        for index in 0..self.links.len() {
+            self.enter(index)?;
+        }
         self.rebuild_broad_phase();
         Ok(())
     }
@@ -250,10 +248,9 @@ impl Physics {
         let Some(id) = self.links[index].id.take() else {
             return Ok(());
         };
-        self.joints
-            .iter_mut()
-            .filter(|joint| joint.holds(index))
-            .try_for_each(|joint| joint.leave(&mut self.jolt))?;
+        for joint in self.joints.iter_mut().filter(|joint| joint.holds(index)) {
+            joint.leave(&mut self.jolt)?;
+        }
         self.live.remove(&id);
         self.jolt.remove_body(id).map_err(refused)
     }
@@ -281,7 +278,9 @@ impl Physics {
         let settings = with_room(&self.settings, contacts).gravity([0.0, -gravity, 0.0].into());
         self.jolt = PhysicsWorld::new(settings).map_err(refused)?;
         self.contacts = contacts;
-        (self.frame, self.live, self.ragdolls) = (frame, HashMap::new(), BTreeMap::new());
+        self.frame = frame;
+        self.live = HashMap::new();
+        self.ragdolls = BTreeMap::new();
         self.ground.iter_mut().for_each(Ground::forget_bodies);
         self.props.forget_bodies();
         self.joints.iter_mut().for_each(Joint::forget);

@@ -56,10 +56,8 @@ impl Solid {
         let (shape, origin) =
             self.shapes[self.scatter.model_at(prop.place.into(), self.shapes.len())].as_ref()?;
         let (to_world, _) = self.scatter.placed(region, prop);
-        let (place, (turn, stretch)) = (
-            to_world.transform_point3(*origin) - frame,
-            Body::split(&to_world),
-        );
+        let place = to_world.transform_point3(*origin) - frame;
+        let (turn, stretch) = Body::split(&to_world);
         let shape = Shape::new_scaled(shape, [stretch.x_axis.x as f32; 3].into()).ok()?;
         let settings = BodySettings::new_static()
             .position(to_jolt(place))
@@ -128,9 +126,9 @@ impl Props {
 
     /// The simulation is a new one.
     pub(crate) fn forget_bodies(&mut self) {
-        self.solids
-            .iter_mut()
-            .for_each(|solid| solid.resident.clear());
+        for solid in self.solids.iter_mut() {
+            solid.resident.clear();
+        }
     }
 
     /// Keeps the regions within some distance of each point. Past the limit, the first points win.
@@ -144,10 +142,8 @@ impl Props {
             return Ok(());
         };
         for solid in &mut self.solids {
-            let ([first, last], side) = (
-                solid.scatter.span(&surface.grid),
-                solid.scatter.region_side(),
-            );
+            let [first, last] = solid.scatter.span(&surface.grid);
+            let side = solid.scatter.region_side();
             let around = |&(point, radius): &(DVec3, f64)| {
                 let region = |offset: f64| ((point.xz() + offset) / side).floor().as_ivec2();
                 let [least, most] = [-MOST_AROUND, MOST_AROUND]

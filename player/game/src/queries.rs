@@ -100,7 +100,8 @@ impl Physics {
         radius: f64,
         filter: &QueryFilter,
     ) -> Result<Option<RayHit>, PhysicsError> {
-        let (start, way) = (to_jolt(from - self.frame), to_jolt(to - from));
+        let start = to_jolt(from - self.frame);
+        let way = to_jolt(to - from);
         let hit = if radius == 0.0 {
             self.jolt
                 .cast_ray(&RayCast::new(start, way), filter)
@@ -134,10 +135,8 @@ impl Physics {
         if !self.reaches(to_world.translation) {
             return Ok(BTreeSet::new());
         }
-        let (shape, layers) = (
-            Shape::new_box_with_convex_radius(to_jolt(half), 0.0).map_err(refused)?,
-            [ObjectLayer::MOVING, self.layers.people],
-        );
+        let shape = Shape::new_box_with_convex_radius(to_jolt(half), 0.0).map_err(refused)?;
+        let layers = [ObjectLayer::MOVING, self.layers.people];
         let query = CollideShape::new(
             &shape,
             to_jolt(to_world.translation - self.frame),

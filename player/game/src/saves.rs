@@ -205,8 +205,9 @@ impl Snapshot {
 
     /// Takes its own out of `all`.
     pub(crate) fn take(all: &mut Sections) -> Result<Self, String> {
-        let (progress, world, entities) =
-            (Kept::take(all)?, Surroundings::take(all)?, Kept::take(all)?);
+        let progress = Kept::take(all)?;
+        let world = Surroundings::take(all)?;
+        let entities = Kept::take(all)?;
         world
             .settings
             .iter()
@@ -275,13 +276,12 @@ impl Stage {
         settings: &mut PlayerSettings,
     ) -> Result<Vec<String>, PhysicsError> {
         world.begin_step();
-        std::mem::take(&mut self.changed)
-            .iter()
-            .for_each(|(key, before)| _ = settings.set(key, before));
-        own.world
-            .settings
-            .iter()
-            .for_each(|(key, value)| _ = self.change(key, value, settings));
+        for (key, before) in std::mem::take(&mut self.changed).iter() {
+            _ = settings.set(key, before);
+        }
+        for (key, value) in own.world.settings.iter() {
+            _ = self.change(key, value, settings);
+        }
         world.recall(&own.world.clock, settings);
         self.physics.stop()?;
         let lost = self.restore_entities(&own.entities, world)?;
@@ -313,16 +313,12 @@ impl Stage {
             .as_ref()
             .and_then(|name| self.names.get(name))
             .filter(|&node| world.node(node).camera.is_some());
-        (self.cameras.active, self.cameras.direction) = (
-            active.or(self.cameras.active),
-            own.cameras.direction.clone(),
-        );
+        self.cameras.active = active.or(self.cameras.active);
+        self.cameras.direction = own.cameras.direction.clone();
         for (&node, rig) in &mut self.cameras.rigs {
-            own.cameras
-                .rigs
-                .get(self.names.of(node))
-                .into_iter()
-                .for_each(|state| rig.state = state.clone());
+            if let Some(state) = own.cameras.rigs.get(self.names.of(node)) {
+                rig.state = state.clone();
+            }
         }
         self.cameras.cut();
         self.cameras.show(world.time());

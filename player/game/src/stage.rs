@@ -105,11 +105,9 @@ impl Stage {
         world: &mut World,
         action_names: Vec<String>,
     ) -> Result<Self, GameError> {
-        let (physics, cameras, manifest) = (
-            Physics::new(pack, world)?,
-            Cameras::new(world),
-            pack.manifest(),
-        );
+        let physics = Physics::new(pack, world)?;
+        let cameras = Cameras::new(world);
+        let manifest = pack.manifest();
         let fonts = manifest
             .fonts
             .iter()
@@ -168,9 +166,9 @@ impl Stage {
     ) -> Result<(), String> {
         let before = settings.get(key);
         settings.set(key, value).map_err(|why| why.to_string())?;
-        before
-            .into_iter()
-            .for_each(|before| _ = self.changed.entry(key.into()).or_insert(before));
+        if let Some(before) = before {
+            _ = self.changed.entry(key.into()).or_insert(before);
+        }
         Ok(())
     }
 
@@ -222,7 +220,8 @@ impl Stage {
             .unwrap_or_else(|| own.with_y(0.0).normalize_or(DVec3::NEG_Z));
         let push = DVec2::new(self.action("move_x").into(), self.action("move_y").into())
             .clamp_length_max(1.0);
-        let (run, jumps) = (self.action("run").clamp(0.0, 1.0), self.pressed("jump"));
+        let run = self.action("run").clamp(0.0, 1.0);
+        let jumps = self.pressed("jump");
         for walker in self
             .physics
             .walkers
@@ -305,10 +304,8 @@ impl Stage {
         }
         world.animate(seconds, settings, Some(&self.physics));
 
-        let (name, events) = (
-            |node: NodeId| self.names.of(node).to_owned(),
-            &mut self.progress.events,
-        );
+        let name = |node: NodeId| self.names.of(node).to_owned();
+        let events = &mut self.progress.events;
         events.extend(met.into_iter().map(|([a, b], speed)| Event::Contact {
             entity: name(a),
             other: name(b),
@@ -385,7 +382,9 @@ impl Stage {
         });
         let music = self.progress.music.iter().map(|name| {
             let mut source = Source::default();
-            (source.sound, source.bus, source.spatial) = (name.clone(), Bus::Music, false);
+            source.sound = name.clone();
+            source.bus = Bus::Music;
+            source.spatial = false;
             (Owner::Music(self.tunes), (source, DVec3::ZERO))
         });
         let volume = world.scene().game.as_ref().map_or(0.0, |game| game.wind);

@@ -77,27 +77,24 @@ impl Walker {
 
     /// The simulation is a new one.
     pub(crate) fn forget(&mut self) {
-        (self.id, self.inner) = (None, None);
+        self.id = None;
+        self.inner = None;
     }
 
     /// Sets the velocity for a step. `water` is how far above its feet the sea stands.
     fn accelerate(&mut self, wish: DVec3, water: Option<f64>, gravity: f64, seconds: f64) {
-        let (
-            Gait {
-                velocity,
-                jumps,
-                is_grounded,
-                ..
-            },
-            rule,
-        ) = (&mut self.gait, &self.rule);
+        let Gait {
+            velocity,
+            jumps,
+            is_grounded,
+            ..
+        } = &mut self.gait;
+        let rule = &self.rule;
         let depth = water
             .map(|water| water - AFLOAT.0 * f64::from(rule.height))
             .filter(|&depth| depth > 0.0);
-        let (wish, grip) = (
-            wish * depth.map_or(1.0, |_| AFLOAT.1),
-            if *is_grounded { GRIP.0 } else { GRIP.1 },
-        );
+        let wish = wish * depth.map_or(1.0, |_| AFLOAT.1);
+        let grip = if *is_grounded { GRIP.0 } else { GRIP.1 };
         let rise = match depth {
             Some(depth) => {
                 velocity.y + ((4.0 * depth).min(2.0) - velocity.y) * (8.0 * seconds).min(1.0)
@@ -215,10 +212,8 @@ impl Physics {
 
         let under = from_jolt(self.jolt.character(id).map_err(refused)?.ground_velocity())
             * f64::from(walker.gait.is_grounded);
-        let (velocity, step) = (
-            (walker.gait.velocity + under).clamp_length_max(400.0),
-            f64::from(walker.rule.step),
-        );
+        let velocity = (walker.gait.velocity + under).clamp_length_max(400.0);
+        let step = f64::from(walker.rule.step);
         self.jolt
             .character_mut(id)
             .and_then(|mut own| own.set_linear_velocity(to_jolt(velocity)))
@@ -228,10 +223,8 @@ impl Physics {
         } else {
             step.max(0.1)
         };
-        let (filter, before) = (
-            QueryFilter::new().object_layers(&self.layers.tangible),
-            self.jolt.character(id).map_err(refused)?,
-        );
+        let filter = QueryFilter::new().object_layers(&self.layers.tangible);
+        let before = self.jolt.character(id).map_err(refused)?;
         let (before, floor) = (before.save_state(), from_jolt(before.ground_position()).y);
         // A capsule's round foot can get onto a ledge that is well above its step. Then it goes again, without one.
         let highest = floor
@@ -265,7 +258,8 @@ impl Physics {
         }
 
         let own = self.jolt.character(id).map_err(refused)?;
-        let (end, gait) = (self.frame + from_jolt(own.position()), &mut walker.gait);
+        let end = self.frame + from_jolt(own.position());
+        let gait = &mut walker.gait;
         let moved = (end - start) / seconds - under;
         gait.is_grounded = own.ground_state() == GroundState::OnGround
             && (gait.velocity.y <= 0.0 || moved.y < gait.velocity.y / 2.0);
@@ -281,10 +275,8 @@ impl Physics {
             gait.is_grounded,
         );
 
-        let (mut local, inwards) = (
-            Local::from(world.node(node).transform),
-            world.parent_to_world(node).inverse(),
-        );
+        let mut local = Local::from(world.node(node).transform);
+        let inwards = world.parent_to_world(node).inverse();
         let front = world
             .to_world(node)
             .transform_vector3(world.front_of(node))

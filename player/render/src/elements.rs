@@ -121,7 +121,8 @@ impl Elements {
         shadows: &mut Shadows,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let (last, weather) = (self.sky.take(), moment.outdoors.weather);
+        let last = self.sky.take();
+        let weather = moment.outdoors.weather;
         if let Some(daylight) = &moment.daylight {
             self.sky = Some(Sky::update(last, gpu, (moment, daylight), settings)?);
             gpu.write(&self.shade, 0, &[CloudShade::new(moment, daylight)]);
@@ -131,10 +132,9 @@ impl Elements {
             && moment.world.bounds().max.y.max(moment.eye.y) > weather.cloud_height.into();
         self.air.update(gpu, moment, sight, settings);
         self.ocean = Ocean::update(self.ocean.take(), gpu, (moment, sight), settings)?;
-        self.emitters
-            .iter_mut()
-            .zip(moment.world.particles())
-            .for_each(|(own, source)| own.update(gpu, source, moment));
+        for (own, source) in self.emitters.iter_mut().zip(moment.world.particles()) {
+            own.update(gpu, source, moment);
+        }
         self.precipitation
             .update(gpu, (moment, sight), shadows, settings)
     }
@@ -161,9 +161,9 @@ impl Elements {
             lit,
             self.sky.as_ref().filter(|_| has_aerial).map(Sky::bindings),
         );
-        self.ocean
-            .iter()
-            .for_each(|ocean| ocean.prepare(graph, lit));
+        for ocean in self.ocean.iter() {
+            ocean.prepare(graph, lit);
+        }
         self.precipitation.prepare(graph, lit);
         if self
             .emitters
@@ -176,9 +176,9 @@ impl Elements {
                 &[lit.handle],
                 |context, encoder| {
                     let mut pass = encoder.begin_compute_pass(&Default::default());
-                    self.emitters
-                        .iter()
-                        .for_each(|own| own.replay(context, &mut pass));
+                    for own in self.emitters.iter() {
+                        own.replay(context, &mut pass);
+                    }
                 },
             );
         }
@@ -236,9 +236,9 @@ impl Elements {
         let target = history
             .filter(|_| !passes.is_empty())
             .map_or(radiance, |size| particles::copy(graph, radiance, size));
-        passes
-            .into_iter()
-            .for_each(|pass| particles::draw(graph, pass, lit, [depth, target]));
+        for pass in passes {
+            particles::draw(graph, pass, lit, [depth, target]);
+        }
         target
     }
 }

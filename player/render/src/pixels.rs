@@ -28,7 +28,8 @@ pub(crate) fn read(
     else {
         return Ok(Vec::new());
     };
-    let (from_clip, size) = (sight.clip_from_relative.inverse(), UVec2::from(sight.size));
+    let from_clip = sight.clip_from_relative.inverse();
+    let size = UVec2::from(sight.size);
     let surface = |(index, (depth, tags)): (u32, (f32, [f16; 4]))| {
         let pixel = UVec2::new(index % size.x, index / size.x).as_dvec2() + 0.5;
         let clip =

@@ -46,14 +46,13 @@ impl<'a> Frame<'a> {
     /// The settings, less those that others or the adapter rule out.
     pub(crate) fn effective_settings(&self, gpu: &Gpu) -> PlayerSettings {
         let mut settings = self.settings.clone();
-        let (render, hidden) = (
-            &mut settings.render,
-            debug::hides_light(settings.debug.view),
-        );
+        let render = &mut settings.render;
+        let hidden = debug::hides_light(settings.debug.view);
         // Views and lines work on the G-buffer, pixel for pixel.
         let has_lines = settings.debug.skeleton || !self.world.lines.is_empty();
         if hidden || settings.debug.wireframe || settings.debug.patch_borders || has_lines {
-            (render.scale, render.antialiasing) = (1.0, Antialiasing::None);
+            render.scale = 1.0;
+            render.antialiasing = Antialiasing::None;
         }
         if hidden {
             render.path = RenderPath::Deferred;
@@ -64,14 +63,13 @@ impl<'a> Frame<'a> {
             render.variants = ShaderVariants::Wait;
         }
         if gpu.is_reduced() {
-            (settings.shadow.filter, settings.render.transparency) =
-                (ShadowFilter::Pcf, Transparency::Sorted);
-            (settings.shadow.translucent, settings.shadow.contact) = (false, 0.0);
-            (
-                settings.reflections.probes,
-                settings.reflections.screen,
-                settings.gi.screen,
-            ) = (false, false, false);
+            settings.shadow.filter = ShadowFilter::Pcf;
+            settings.render.transparency = Transparency::Sorted;
+            settings.shadow.translucent = false;
+            settings.shadow.contact = 0.0;
+            settings.reflections.probes = false;
+            settings.reflections.screen = false;
+            settings.gi.screen = false;
         }
         if !settings.shadow.enabled {
             settings.shadow.contact = 0.0;

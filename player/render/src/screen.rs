@@ -156,10 +156,8 @@ impl<'a> ScreenPass<'a> {
         encoder: &mut wgpu::CommandEncoder,
         targets: &[&wgpu::TextureView],
     ) {
-        let (gpu, parameters) = (
-            context.gpu,
-            self.parameters.map(|value| context.parameters(&value)),
-        );
+        let gpu = context.gpu;
+        let parameters = self.parameters.map(|value| context.parameters(&value));
         let formats = targets
             .iter()
             .map(|target| target.texture().format())

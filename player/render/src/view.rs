@@ -98,10 +98,8 @@ impl Sight {
     /// Hartmann, 2001).
     pub(crate) fn contains(&self, bounds: &Bounds) -> bool {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_relative.row(row));
-        let (center, reach) = (
-            (bounds.center() - self.viewpoint.position).extend(1.0),
-            (bounds.max - bounds.min) / 2.0,
-        );
+        let center = (bounds.center() - self.viewpoint.position).extend(1.0);
+        let reach = (bounds.max - bounds.min) / 2.0;
         let inside = |plane: DVec4| plane.dot(center) + plane.truncate().abs().dot(reach) >= 0.0;
         [w + x, w - x, w + y, w - y, w - z, z]
             .into_iter()
@@ -147,7 +145,8 @@ impl Sight {
         if error_px == 0.0 {
             return Tolerance::FULL;
         }
-        let ((metres, growth), near) = (self.pixel(), f64::from(self.viewpoint.camera.near));
+        let (metres, growth) = self.pixel();
+        let near = f64::from(self.viewpoint.camera.near);
         let metres = metres * f64::from(error_px) + growth * near * f64::from(raised_px);
         Tolerance {
             metres,

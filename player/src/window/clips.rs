@@ -58,7 +58,8 @@ pub(super) fn show(ui: &mut Ui, world: &World, settings: &mut PlayerSettings) {
 
         ui.label("time");
         ui.horizontal(|ui| {
-            let (mut plays, mut time) = (own.time.is_none(), own.time.unwrap_or(start));
+            let mut plays = own.time.is_none();
+            let mut time = own.time.unwrap_or(start);
             let is_toggled = ui.checkbox(&mut plays, "play").changed();
             if ui
                 .add(Slider::new(&mut time, start..=end).suffix(" s"))

@@ -67,9 +67,9 @@ impl Devices {
                 let PhysicalKey::Code(code) = event.physical_key else {
                     return;
                 };
-                key(code).into_iter().for_each(|control| {
+                if let Some(control) = key(code) {
                     game.set_control(control, event.state.is_pressed().into(), settings)
-                });
+                }
             }
             WindowEvent::CursorMoved { position, .. } if !self.is_captured => {
                 self.pointer = Vec2::new(position.x as f32, position.y as f32);
@@ -113,9 +113,9 @@ impl Devices {
     /// The mouse itself has moved, right and down.
     pub(super) fn look(&mut self, player: &mut Player, (x, y): (f64, f64)) {
         if self.is_captured {
-            [("mouse.x", x), ("mouse.y", -y)]
-                .into_iter()
-                .for_each(|(name, pixels)| set(player, name, pixels as f32));
+            for (name, pixels) in [("mouse.x", x), ("mouse.y", -y)] {
+                set(player, name, pixels as f32);
+            }
         }
     }
 

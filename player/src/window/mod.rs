@@ -206,7 +206,8 @@ impl Playing {
         config.present_mode = wgpu::PresentMode::AutoVsync;
         surface.configure(gpu.device(), &config);
 
-        let (player, overlay) = (open(&gpu)?, Overlay::new(&gpu, &window, config.format));
+        let player = open(&gpu)?;
+        let overlay = Overlay::new(&gpu, &window, config.format);
         window.request_redraw();
         Ok(Self {
             window,
@@ -241,11 +242,9 @@ impl Playing {
         {
             self.shows_tools ^= true;
             self.player.camera = CameraChoice::Scene;
-            #[cfg(feature = "game")]
-            self.player
-                .game_mut()
-                .into_iter()
-                .for_each(|(game, ..)| game.release_controls());
+            if let Some((game, ..)) = self.player.game_mut() {
+                game.release_controls();
+            }
         }
         self.overlay.handle(&self.window, event);
         #[cfg(feature = "game")]
@@ -259,7 +258,9 @@ impl Playing {
         let own = &mut self.player.settings.window;
         if self.screen != *own {
             let monitor = screen::apply(&self.window, own).filter(|_| own.monitor.is_empty());
-            monitor.iter().for_each(|name| own.monitor.clone_from(name));
+            for name in monitor.iter() {
+                own.monitor.clone_from(name);
+            }
             self.screen = own.clone();
             #[cfg(feature = "game")]
             if let Some(((game, ..), name)) = self.player.game_mut().zip(monitor) {
@@ -310,10 +311,8 @@ impl Playing {
                 .map_or(0.0, |last| (start - last).as_secs_f64()),
         )?;
         self.quit |= self.player.has_quit();
-        let (viewpoint, has_panel) = (
-            self.player.viewpoint(size)?,
-            self.shows_tools || !self.is_game(),
-        );
+        let viewpoint = self.player.viewpoint(size)?;
+        let has_panel = self.shows_tools || !self.is_game();
         let interface = self.overlay.run(&self.window, |ui| {
             if has_panel {
                 panel::show(ui.ctx(), &mut self.player, viewpoint, &self.times);

@@ -12,10 +12,8 @@ pub(super) struct Overlay {
 
 impl Overlay {
     pub(super) fn new(gpu: &Gpu, window: &Window, format: wgpu::TextureFormat) -> Self {
-        let (scale, theme) = (
-            Some(window.scale_factor() as f32),
-            Some(winit::window::Theme::Dark),
-        );
+        let scale = Some(window.scale_factor() as f32);
+        let theme = Some(winit::window::Theme::Dark);
         Self {
             input: egui_winit::State::new(
                 egui::Context::default(),
@@ -54,11 +52,12 @@ impl Overlay {
         target: &wgpu::TextureView,
         mut output: egui::FullOutput,
     ) {
-        let (device, queue) = (gpu.device(), gpu.queue());
+        let device = gpu.device();
+        let queue = gpu.queue();
         for (id, deltas) in output.textures_delta.set.drain() {
-            deltas
-                .iter()
-                .for_each(|delta| self.painter.update_texture(device, queue, id, delta));
+            for delta in deltas.iter() {
+                self.painter.update_texture(device, queue, id, delta);
+            }
         }
         let size_in_pixels = [target.texture().width(), target.texture().height()];
         let screen = egui_wgpu::ScreenDescriptor {
@@ -80,10 +79,8 @@ impl Overlay {
             &screen,
         );
         queue.submit(uploads.into_iter().chain([encoder.finish()]));
-        output
-            .textures_delta
-            .free
-            .drain()
-            .for_each(|id| self.painter.free_texture(&id));
+        for id in output.textures_delta.free.drain() {
+            self.painter.free_texture(&id);
+        }
     }
 }

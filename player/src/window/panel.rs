@@ -44,7 +44,9 @@ pub(super) fn show(
                                 .collect();
                         ui.collapsing(section, |ui| {
                             Grid::new(section).show(ui, |ui| {
-                                own.into_iter().for_each(|field| setting(ui, field))
+                                for field in own {
+                                    setting(ui, field);
+                                }
                             })
                         });
                     }
@@ -62,7 +64,9 @@ fn section_of(field: &Field) -> &'static str {
 fn profiler(ui: &mut Ui, player: &Player) {
     Grid::new("profiler").striped(true).show(ui, |ui| {
         for row in player.profile().median(RECENT_FRAMES).table() {
-            row.into_iter().for_each(|cell| drop(ui.monospace(cell)));
+            for cell in row {
+                drop(ui.monospace(cell));
+            }
             ui.end_row();
         }
     });

@@ -10,10 +10,9 @@ pub(super) fn apply(window: &Window, settings: &WindowSettings) -> Option<String
         .find(|monitor| monitor.name().as_ref() == Some(&settings.monitor));
     if settings.mode == WindowMode::Windowed {
         window.set_fullscreen(None);
-        named
-            .filter(|own| window.current_monitor().as_ref() != Some(own))
-            .into_iter()
-            .for_each(|own| window.set_outer_position(own.position()));
+        if let Some(own) = named.filter(|own| window.current_monitor().as_ref() != Some(own)) {
+            window.set_outer_position(own.position());
+        }
         return None;
     }
     let monitor = named.or_else(|| window.current_monitor());

@@ -55,9 +55,11 @@ impl GeometryStream {
         budget: u64,
         limit: u64,
     ) -> Result<Self, StreamError> {
-        let (mut units, mut places) = (Units::default(), Vec::new());
+        let mut units = Units::default();
+        let mut places = Vec::new();
         for (index, (mesh, _)) in meshes.iter().enumerate() {
-            let (layout, first) = (VertexLayout::of(&mesh.format), units.len());
+            let layout = VertexLayout::of(&mesh.format);
+            let first = units.len();
             for group in mesh.group_ids() {
                 let bytes = u64::from(layout.page_words(&mesh.groups[group.index()])) * 4;
                 units.push(
@@ -69,13 +71,15 @@ impl GeometryStream {
                 places.push((index, group));
             }
         }
-        let ((roots, all), limit) = (units.bytes(), limit.min(u64::from(u32::MAX) * 4));
+        let (roots, all) = units.bytes();
+        let limit = limit.min(u64::from(u32::MAX) * 4);
         if roots > limit {
             return Err(StreamError::RootsTooLarge(roots >> 20));
         }
         let pool_words = budget.clamp(roots, all).min(limit) / 4;
         let read = move |page: usize| {
-            let ((mesh, bytes), group) = (&meshes[places[page].0], places[page].1);
+            let (mesh, bytes) = &meshes[places[page].0];
+            let group = places[page].1;
             let clusters = mesh
                 .read_page(bytes, group)
                 .map_err(|cause| cause.in_file(bytes.path()))?;

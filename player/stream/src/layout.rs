@@ -70,10 +70,8 @@ pub fn triangles(page: &[u32], clusters: u32) -> impl Iterator<Item = (u32, u32,
 }
 
 pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
-    let (format, mut words) = (
-        &mesh.format,
-        vec![0; clusters.len() * HEADER_WORDS as usize],
-    );
+    let format = &mesh.format;
+    let mut words = vec![0; clusters.len() * HEADER_WORDS as usize];
     for (cluster, header) in clusters.iter().zip((0..).step_by(HEADER_WORDS as usize)) {
         let rows = || cluster.lanes.chunks_exact(format.lanes());
         let vertices: Vec<Vertex> = rows().map(|row| format.vertex(row)).collect();
@@ -105,10 +103,8 @@ pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
                     .min(of_source.map_or(f32::MAX, |sets| sets[set])),
             );
         }
-        let (data, source) = (
-            (words.len() - header) as u32,
-            cluster.source.map_or(ABSENT, |group| group.0),
-        );
+        let data = (words.len() - header) as u32;
+        let source = cluster.source.map_or(ABSENT, |group| group.0);
         let fields = [center, reach]
             .into_iter()
             .flat_map(|vector| vector.to_array().map(f32::to_bits));
@@ -119,10 +115,12 @@ pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
             source,
             cone(triangles()),
         ]);
-        words[header..]
+        for (word, field) in words[header..]
             .iter_mut()
             .zip(fields.chain(metres.map(f32::to_bits)))
-            .for_each(|(word, field)| *word = field);
+        {
+            *word = field;
+        }
 
         words.extend(
             cluster
@@ -130,9 +128,9 @@ pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
                 .iter()
                 .map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])),
         );
-        rows()
-            .zip(&vertices)
-            .for_each(|(row, vertex)| push_vertex(row, vertex, format, &mut words));
+        for (row, vertex) in rows().zip(&vertices) {
+            push_vertex(row, vertex, format, &mut words);
+        }
     }
     words
 }

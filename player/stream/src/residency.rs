@@ -187,10 +187,9 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
 
     pub(crate) fn want(&mut self, urgencies: &[u32]) {
         self.clock += 1;
-        self.units
-            .iter_mut()
-            .zip(urgencies)
-            .for_each(|(unit, &urgency)| unit.urgency = urgency);
+        for (unit, &urgency) in self.units.iter_mut().zip(urgencies) {
+            unit.urgency = urgency;
+        }
         self.missing.clear();
         // Children come after their parents, so one pass backwards hands urgency all the way up.
         for index in (0..self.units.len()).rev() {
@@ -283,7 +282,8 @@ impl<T: Send + 'static, R: Room> Residency<T, R> {
 
     /// Finds a range for a unit, evicting units that are less urgent if need be.
     fn make_room(&mut self, index: usize, victims: &mut Option<Victims>) -> Option<u32> {
-        let (bytes, urgency) = (self.units[index].bytes, self.units[index].urgency);
+        let bytes = self.units[index].bytes;
+        let urgency = self.units[index].urgency;
         loop {
             if let Some(address) = self.room.take(bytes) {
                 return Some(address);

@@ -59,10 +59,8 @@ pub struct TextureStream {
 /// The first mip of the root. A GPU texture starts with whole blocks, so no mip off that grid can stream.
 fn root_level(texture: &Texture) -> u32 {
     let streams = |&level: &u32| {
-        let ((width, height), next) = (
-            texture.shape.mip_size(level),
-            texture.shape.mip_size(level + 1),
-        );
+        let (width, height) = texture.shape.mip_size(level);
+        let next = texture.shape.mip_size(level + 1);
         width.max(height) > ROOT_SIDE
             && [next.0, next.1]
                 .iter()
@@ -77,9 +75,11 @@ impl TextureStream {
     /// Reads the roots, which stay resident. All mips take `budget` bytes at most, or what the roots
     /// need if that is more.
     pub fn new(textures: Arc<[(Texture, Artefact)]>, budget: u64) -> Result<Self, StreamError> {
-        let (mut table, mut units) = (Units::default(), Vec::new());
+        let mut table = Units::default();
+        let mut units = Vec::new();
         for (index, (texture, _)) in textures.iter().enumerate() {
-            let (root, shape) = (root_level(texture), texture.shape);
+            let root = root_level(texture);
+            let shape = texture.shape;
             for level in (0..=root).rev() {
                 let levels = level..if level == root {
                     texture.mips.len() as u32
@@ -98,7 +98,8 @@ impl TextureStream {
                 });
             }
         }
-        let (roots, places) = (table.bytes().0, units.clone());
+        let roots = table.bytes().0;
+        let places = units.clone();
         let read = move |unit: usize| {
             let (texture, bytes) = &textures[places[unit].texture];
             let mips = places[unit]
@@ -136,7 +137,8 @@ impl TextureStream {
             .collect();
         wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
         // Only what fits is asked for, so a mip that is too large neither evicts nor holds up smaller ones.
-        let (mut urgencies, mut left) = (vec![0; self.units.len()], Budget(self.spare_bytes));
+        let mut urgencies = vec![0; self.units.len()];
+        let mut left = Budget(self.spare_bytes);
         for (urgency, unit) in wishes {
             let has_parent = urgencies[unit - 1] > 0 || self.units[unit - 1].read_above == 0.0;
             if has_parent && left.take(self.units[unit].bytes).is_some() {

@@ -92,7 +92,8 @@ fn patches(parts: &[u32], mut triangles: &[[u32; 3]]) -> Vec<Patch> {
 impl WholeMesh {
     /// Lays out a mesh that has been checked, as one from a pack has.
     pub fn new(mesh: &Deformable) -> Self {
-        let (positions, mut left) = (&mesh.surface.positions, &mesh.surface.triangles[..]);
+        let positions = &mesh.surface.positions;
+        let mut left = &mesh.surface.triangles[..];
         let sizes = [(0.0, &mesh.parts)]
             .into_iter()
             .chain(mesh.levels.iter().map(|level| (level.error, &level.parts)));
@@ -108,8 +109,9 @@ impl WholeMesh {
         };
         let levels: Vec<_> = sizes.map(cut).collect();
 
-        let (mut order, mut places, mut counts) =
-            (Vec::new(), vec![ABSENT; positions.len()], Vec::new());
+        let mut order = Vec::new();
+        let mut places = vec![ABSENT; positions.len()];
+        let mut counts = Vec::new();
         for (_, patches) in levels.iter().rev() {
             for &vertex in patches.iter().flat_map(|patch| &patch.vertices) {
                 if places[vertex as usize] == ABSENT {
@@ -121,16 +123,15 @@ impl WholeMesh {
         }
         let bounds = [Vec3::min, Vec3::max]
             .map(|end| positions.iter().copied().reduce(end).unwrap_or_default());
-        let (origin, extent) = (bounds[0], (bounds[1] - bounds[0]).max_element().max(1e-20));
+        let origin = bounds[0];
+        let extent = (bounds[1] - bounds[0]).max_element().max(1e-20);
         let uv_sets = if mesh.second_uvs.is_empty() {
             u8::from(!mesh.uvs.is_empty())
         } else {
             2
         };
-        let (step, colors) = (
-            extent / (1 << (MAX_POSITION_BITS - 1)) as f32,
-            !mesh.colors.is_empty(),
-        );
+        let step = extent / (1 << (MAX_POSITION_BITS - 1)) as f32;
+        let colors = !mesh.colors.is_empty();
         let format = VertexFormat {
             origin,
             step,
@@ -195,10 +196,9 @@ fn page(mesh: &Deformable, format: &VertexFormat, patches: &[Patch], places: &[u
             .into_iter()
             .chain(fields)
             .chain(metres.map(f32::to_bits));
-        words[header..]
-            .iter_mut()
-            .zip(fields)
-            .for_each(|(word, field)| *word = field);
+        for (word, field) in words[header..].iter_mut().zip(fields) {
+            *word = field;
+        }
 
         words.extend(
             patch

@@ -103,10 +103,8 @@ impl<T: Send + 'static> Windows<T> {
                     .as_ivec2();
             }
             for at in each_of([window.first, window.first + window.side - 1]) {
-                let (slot, exists) = (
-                    window.slot(at),
-                    at.clamp(window.span[0], window.span[1]) == at,
-                );
+                let slot = window.slot(at);
+                let exists = at.clamp(window.span[0], window.span[1]) == at;
                 if window.slots[slot].is_none_or(|own| own.0 != at) {
                     let left = window.slots[slot].replace((
                         at,

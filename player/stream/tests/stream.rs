@@ -15,7 +15,8 @@ static ROCK: LazyLock<Vec<u8>> =
 
 /// The rock in a pack, with a bit flipped in one page.
 fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
-    let (mut manifest, mut bytes) = (Manifest::default(), ROCK.clone());
+    let mut manifest = Manifest::default();
+    let mut bytes = ROCK.clone();
     let artefact = ArtefactRef::new(ContentHash::of(&bytes), &bytes).unwrap();
     manifest.meshes.push(Asset {
         name: "rock".into(),
@@ -43,10 +44,8 @@ struct Pool {
 impl Pool {
     fn new(budget: u64, damaged: Option<usize>) -> Self {
         let meshes = meshes(damaged);
-        let (mesh, stream) = (
-            meshes[0].0.clone(),
-            GeometryStream::new(meshes, budget, u64::MAX).unwrap(),
-        );
+        let mesh = meshes[0].0.clone();
+        let stream = GeometryStream::new(meshes, budget, u64::MAX).unwrap();
         let mut pool = Self {
             stream,
             mesh,
@@ -97,10 +96,8 @@ impl Pool {
                 .keys()
                 .any(|&page| std::ptr::eq(group, &self.mesh.groups[page as usize]))
         };
-        let (format, clusters) = (
-            self.mesh.format,
-            self.mesh.cut(&ROCK.as_slice(), resident).unwrap(),
-        );
+        let format = self.mesh.format;
+        let clusters = self.mesh.cut(&ROCK.as_slice(), resident).unwrap();
         let corner = |cluster: &Cluster, index: u8| {
             format.position(&cluster.lanes[usize::from(index) * format.lanes()..])
         };
@@ -139,7 +136,8 @@ fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
 
 #[test]
 fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
-    let (mut pool, mut random) = (Pool::new(200_000, None), Random(9));
+    let mut pool = Pool::new(200_000, None);
+    let mut random = Random(9);
     let mut changes = 0;
     for round in 0..200 {
         let wishes: Vec<u32> = pool

@@ -15,7 +15,8 @@ fn the_starter_project_shows_lit_ground_and_models_under_a_sky() {
     cookhouse_cook::new_project(&folder.path("new")).unwrap();
     let mut player = play_file(&folder, "new/main.scene.toml");
     let shot = player.screenshot([48, 27]).unwrap();
-    let (sky, ground) = (shot.picture[47], shot.picture[48 * 26 + 4]);
+    let sky = shot.picture[47];
+    let ground = shot.picture[48 * 26 + 4];
     assert!(
         (0.3..0.8).contains(&coverage(&shot)) && sky[2] > 120 && ground[1] > ground[2].max(30),
         "{sky:?} {ground:?}"
@@ -59,9 +60,9 @@ fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is
     });
     let mut theirs = Player::open(&gpu, &folder.path("a.pack"), &[]).unwrap();
     theirs.settings = ours.settings.clone();
-    [&mut ours, &mut theirs]
-        .into_iter()
-        .for_each(|player| _ = player.screenshot(SIZE).unwrap());
+    for player in [&mut ours, &mut theirs] {
+        _ = player.screenshot(SIZE).unwrap();
+    }
     theirs
         .render(&target.create_view(&Default::default()))
         .unwrap();
@@ -78,10 +79,8 @@ fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is
 #[test]
 fn the_program_lists_its_adapters_and_describes_every_option() {
     let said = |options| Run::of(&mut Folder::default().command(PLAYER, options)).success();
-    let (adapters, used) = (
-        Gpu::adapters().unwrap(),
-        Gpu::headless().unwrap().adapter().get_info(),
-    );
+    let adapters = Gpu::adapters().unwrap();
+    let used = Gpu::headless().unwrap().adapter().get_info();
     assert!(
         adapters
             .iter()
@@ -94,11 +93,9 @@ fn the_program_lists_its_adapters_and_describes_every_option() {
     );
     assert!(said("--adapters").contains(&used.name));
 
-    let (help, completions, page) = (
-        said("--help"),
-        said("--completions bash"),
-        said("--man").replace("\\-", "-"),
-    );
+    let help = said("--help");
+    let completions = said("--completions bash");
+    let page = said("--man").replace("\\-", "-");
     let options = Vec::from_iter(
         help.split_whitespace()
             .filter(|word| word.starts_with("--")),

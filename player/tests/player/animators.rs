@@ -95,7 +95,8 @@ fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
         solo.place()
     );
 
-    let (mut carried, mut steps) = (Solo::new("", &[], &[&states]), 0);
+    let mut carried = Solo::new("", &[], &[&states]);
+    let mut steps = 0;
     for frame in 1..=420 {
         let place = DVec3::Z * 3.6 * f64::from(frame) / 60.0;
         carried.player.world_mut().set_transform(
@@ -122,7 +123,9 @@ fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
             &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
         );
         let start = solo.at("hips");
-        (0..frames).for_each(|_| solo.advance(3.0 * seconds(WALK) / f64::from(frames)));
+        for _ in 0..frames {
+            solo.advance(3.0 * seconds(WALK) / f64::from(frames));
+        }
         assert!(
             solo.place().distance(DVec3::X * 3.0 * stride) < 1e-3,
             "{frames}: {}",
@@ -161,12 +164,13 @@ fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
             "feet = 'none'",
         ],
     );
-    let (mut run, mut wave) = (playing("Run"), playing("Wave"));
+    let mut run = playing("Run");
+    let mut wave = playing("Wave");
     solo.fire("hi");
     let mut gaps = |seconds: f64| {
-        [&mut solo, &mut run, &mut wave]
-            .into_iter()
-            .for_each(|own| own.advance(seconds));
+        for own in [&mut solo, &mut run, &mut wave] {
+            own.advance(seconds);
+        }
         [
             gap(&solo.joints(), &run.joints()),
             gap(&solo.joints(), &wave.joints()),
@@ -189,11 +193,12 @@ fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
             "feet = 'none'",
         ],
     );
-    let (mut walk, mut wave) = (playing("Walk"), playing("Wave"));
+    let mut walk = playing("Walk");
+    let mut wave = playing("Wave");
     solo.fire("hi");
-    [&mut solo, &mut walk, &mut wave]
-        .into_iter()
-        .for_each(|own| own.run(0.9));
+    for own in [&mut solo, &mut walk, &mut wave] {
+        own.run(0.9);
+    }
     let in_chest = |own: &Solo| {
         own.frame("chest")
             .inverse()
@@ -208,9 +213,9 @@ fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
             .iter()
             .all(|bone| solo.at(bone) == walk.at(bone))
     );
-    [&mut solo, &mut walk]
-        .into_iter()
-        .for_each(|own| own.run(f64::from(WAVE) - 0.85));
+    for own in [&mut solo, &mut walk] {
+        own.run(f64::from(WAVE) - 0.85);
+    }
     assert_eq!(solo.joints(), walk.joints());
 }
 
@@ -328,7 +333,9 @@ fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
 
 #[test]
 fn the_settings_pick_scrub_blend_and_slow_clips() {
-    let (mut solo, mut run, mut walk) = (playing("Walk"), playing("Run"), playing("Walk"));
+    let mut solo = playing("Walk");
+    let mut run = playing("Run");
+    let mut walk = playing("Walk");
     run.advance(0.3);
     let mut under = |settings: &str, seconds: f64| {
         set(&mut solo.player, settings);

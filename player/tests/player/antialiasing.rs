@@ -82,7 +82,8 @@ fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
     let mut player = stage();
     choose(&mut player, "taa", "1");
     player.screenshot(SIZE).unwrap();
-    let (mover, mut running) = (player.world().find("mover").unwrap(), Vec::new());
+    let mover = player.world().find("mover").unwrap();
+    let mut running = Vec::new();
     for frame in 1..=12 {
         player.world_mut().set_transform(
             mover,

@@ -53,7 +53,8 @@ fn channels(haze: f64, own: impl Fn(Air) -> f64) -> Vec3 {
 }
 
 fn any_direction(random: &mut Random) -> DVec3 {
-    let (height, angle) = (random.between(-1.0, 1.0), random.between(0.0, 2.0 * PI));
+    let height = random.between(-1.0, 1.0);
+    let angle = random.between(0.0, 2.0 * PI);
     (Vec3::new(angle.cos(), 0.0, angle.sin()) * (1.0 - height * height).sqrt())
         .with_y(height)
         .as_dvec3()
@@ -75,10 +76,8 @@ impl Air {
     /// What molecules scatter, what aerosols scatter, and all that is taken.
     fn at(&self, point: DVec3) -> [f64; 3] {
         let height = point.length() - PLANET;
-        let (rayleigh, mie) = (
-            self.rayleigh * (-height / 8.0).exp(),
-            self.haze / 1.2 * (-height / 1.2).exp(),
-        );
+        let rayleigh = self.rayleigh * (-height / 8.0).exp();
+        let mie = self.haze / 1.2 * (-height / 1.2).exp();
         [
             rayleigh,
             0.9 * mie,
@@ -109,7 +108,8 @@ impl Air {
             })[2]
                 + self.ozone;
             let stride = -f64::from(random.between(1e-9, 1.0)).ln() / most;
-            (point, way) = (point + ray * stride, way - stride);
+            point = point + ray * stride;
+            way = way - stride;
             if way <= 0.0 || f64::from(random.between(0.0, 1.0)) * most < self.at(point)[2] {
                 return (way > 0.0).then_some(point);
             }
@@ -118,15 +118,19 @@ impl Air {
 
     /// One path's estimate of the radiance for each lux. Its first stretch ends in black after `limit`.
     fn trace(&self, mut ray: DVec3, mut limit: f64, sun: DVec3, random: &mut Random) -> f64 {
-        let (mut point, mut weight, mut sum) = (START, 1.0, 0.0);
+        let mut point = START;
+        let mut weight = 1.0;
+        let mut sum = 0.0;
         while weight > 1e-4 {
-            let ((way, is_land), next) = (way_out(point, ray), any_direction(random));
+            let (way, is_land) = way_out(point, ray);
+            let next = any_direction(random);
             let met = self.collide(point, ray, way.min(limit), random);
             let [to_sun, to_next] = if let Some(met) = met {
                 point = met;
                 let [rayleigh, mie, all] = self.at(met);
                 [sun, next].map(|to| {
-                    let (cosine, lobes) = (ray.dot(to), 1.0 + ray.dot(to).powi(2));
+                    let cosine = ray.dot(to);
+                    let lobes = 1.0 + ray.dot(to).powi(2);
                     lobes
                         * (rayleigh * 0.75
                             + mie * 1.5 * 0.36 / 2.64 / (1.64 - 1.6 * cosine).powf(1.5))
@@ -142,7 +146,9 @@ impl Air {
             if !is_night && self.collide(point, sun, way, random).is_none() {
                 sum += weight * to_sun / f64::from(4.0 * PI);
             }
-            (ray, weight, limit) = (next, weight * to_next, f64::MAX);
+            ray = next;
+            weight = weight * to_next;
+            limit = f64::MAX;
         }
         sum
     }

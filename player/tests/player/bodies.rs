@@ -44,11 +44,11 @@ fn the_collider_view_outlines_each_body_in_the_colour_of_its_state() {
     let mut player = crate_and_floor();
     let mut heights = |seconds: u32, shown: bool| {
         player.settings.debug.colliders = shown;
-        (0..=seconds * 4).for_each(|quarter| {
+        for quarter in 0..=seconds * 4 {
             player
                 .advance(if quarter > 0 { 0.25 } else { 0.0 })
                 .unwrap()
-        });
+        }
         let shot = player.screenshot([SIDE; 2]).unwrap();
         // The highest pixel in which red, green and blue are the brightest.
         [0, 1, 2].map(|channel| {

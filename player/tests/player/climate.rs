@@ -43,7 +43,9 @@ fn the_clock_takes_its_day_length_at_any_frame_rate_and_goes_on_from_where_it_is
     assert_eq!(player.settings.clock.time, 0.9);
     // Each step is less than the setting's own rounding.
     set(&mut player, "clock.auto_advance=true");
-    (0..4320).for_each(|_| player.advance(0.002).unwrap());
+    for _ in 0..4320 {
+        player.advance(0.002).unwrap();
+    }
     assert_near(player.settings.clock.time, 0.9001, 1e-6);
     set(&mut player, "clock.time=0.75 clock.day_length=100");
     player.advance(150.0).unwrap();
@@ -118,7 +120,9 @@ fn the_cycle_changes_on_time_reaches_every_kind_and_follows_its_seed() {
             "weather.auto_cycle=true weather.hold=6 weather.transition=2 {settings}"
         ));
         let next = |_| {
-            (0..steps).for_each(|_| player.advance(8.0 / f64::from(steps)).unwrap());
+            for _ in 0..steps {
+                player.advance(8.0 / f64::from(steps)).unwrap();
+            }
             player.settings.weather.kind
         };
         (0..200).map(next).collect::<Vec<WeatherKind>>()
@@ -132,7 +136,8 @@ fn the_cycle_changes_on_time_reaches_every_kind_and_follows_its_seed() {
 #[test]
 fn each_strike_is_followed_by_thunder_at_the_speed_of_sound() {
     let mut player = with("weather.kind=storm weather.lightning=30");
-    let (mut seen, mut heard) = (Vec::new(), Vec::new());
+    let mut seen = Vec::new();
+    let mut heard = Vec::new();
     for step in 0..6400 {
         player.settings.weather.lightning = Some(if step < 6000 { 30.0 } else { 0.0 });
         player.advance(0.1).unwrap();
@@ -167,9 +172,13 @@ fn each_strike_is_followed_by_thunder_at_the_speed_of_sound() {
 #[test]
 fn a_snapshot_of_a_running_clock_and_cycle_plays_the_same_again() {
     let mut first = with("clock.auto_advance=true weather.auto_cycle=true weather.hold=7");
-    (0..9).for_each(|_| first.advance(10.0).unwrap());
+    for _ in 0..9 {
+        first.advance(10.0).unwrap();
+    }
     let mut again = with("");
     again.restore(&first.snapshot().unwrap()).unwrap();
-    (0..9).for_each(|_| again.advance(10.0).unwrap());
+    for _ in 0..9 {
+        again.advance(10.0).unwrap();
+    }
     assert_eq!(first.outdoors(), again.outdoors());
 }

@@ -82,7 +82,8 @@ fn a_volume_drifts_through_the_world_with_the_wind_and_a_dome_stays_with_the_cam
 fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
     let mut player = play(&white_wall(), &[LAND, CLOUDY]);
     let own = Daylight::new(&player.outdoors(), &player.settings, 0.0);
-    let (mut in_sun, mut in_shade) = (Vec::new(), Vec::new());
+    let mut in_sun = Vec::new();
+    let mut in_shade = Vec::new();
     for step in 0..14 {
         let eye = EYE.with_x(f64::from(step) * 700.0);
         let hidden = opacities(&mut player, eye, own.to_light, 4.0);

@@ -57,9 +57,9 @@ fn a_headless_run_writes_the_picture_the_radiance_and_the_statistics() {
         100.0,
         1e-3,
     );
-    radiance
-        .iter()
-        .for_each(|pixel| assert_near(pixel[0], 500.0, 0.01));
+    for pixel in radiance.iter() {
+        assert_near(pixel[0], 500.0, 0.01);
+    }
 
     let stats: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
     assert_eq!([&stats["frames"], &stats["triangles_drawn"]], [3, 2]);

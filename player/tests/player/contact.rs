@@ -14,10 +14,8 @@ const LAMP: &str = "kind = 'point', position = [-20, 0, 20], intensity = 10000";
 /// Along the wall's middle row, where no caster hides it: X, and the share of the light that `settings` leave.
 /// Each caster is a square from X = -0.8 to -0.4, or a block, at some height.
 fn shares(light: &str, casters: &[(Value, f32)], settings: &str) -> Vec<(f32, Vec3)> {
-    let (folder, mut models) = (
-        white_wall(),
-        String::from("model = [{ source = 'model.glb' }"),
-    );
+    let folder = white_wall();
+    let mut models = String::from("model = [{ source = 'model.glb' }");
     for (index, (material, height)) in casters.iter().enumerate() {
         let (mesh, depth) = if *height == 0.0 {
             (shapes::cube(), 0.4)
@@ -135,10 +133,8 @@ fn translucent_casters_multiply_the_light_by_what_each_lets_through() {
         veil["alphaMode"],
         veil["pbrMetallicRoughness"]["baseColorFactor"][3],
     ) = ("BLEND".into(), 0.4.into());
-    let (tint, casters) = (
-        Vec3::new(0.9, 0.5, 0.1) * 0.96,
-        [(glass, 0.6), (veil, 0.61)],
-    );
+    let tint = Vec3::new(0.9, 0.5, 0.1) * 0.96;
+    let casters = [(glass, 0.6), (veil, 0.61)];
     assert_shadow(&shares(SUN, &casters[..1], ""), [-0.2, 0.2], tint);
     assert_shadow(
         &shares(SUN, &casters, "render.path=forward"),

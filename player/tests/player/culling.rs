@@ -41,12 +41,12 @@ const SWITCHES: [&str; 4] = [
 
 /// Turns on only these kinds of culling.
 fn only(player: &mut Player, on: &[&str]) {
-    SWITCHES.iter().for_each(|key| {
+    for key in SWITCHES.iter() {
         player
             .settings
             .set(key, &on.contains(key).to_string())
             .unwrap()
-    });
+    }
 }
 
 #[test]
@@ -73,7 +73,8 @@ fn each_kind_of_culling_saves_triangles_and_changes_no_pixel() {
 
 #[test]
 fn the_first_frame_after_a_camera_cut_is_that_without_culling() {
-    let (mut player, mut random) = (yard(&[]), Random(8));
+    let mut player = yard(&[]);
+    let mut random = Random(8);
     let eyes: Vec<DVec3> = (0..10)
         .map(|_| random.point().as_dvec3() * DVec3::new(22.0, 5.0, 22.0))
         .chain([BEHIND_THE_WALL])
@@ -198,10 +199,8 @@ fn frozen_culling_keeps_its_selection_wherever_the_camera_goes() {
         clusters.sort();
         (shot, clusters)
     };
-    let (first, elsewhere) = (
-        selected(&mut player, DVec3::new(-12.0, 1.0, 4.0)),
-        DVec3::new(9.0, 9.0, -9.0),
-    );
+    let first = selected(&mut player, DVec3::new(-12.0, 1.0, 4.0));
+    let elsewhere = DVec3::new(9.0, 9.0, -9.0);
     let frozen = selected(&mut player, elsewhere);
     player.settings.debug.freeze_culling = false;
     let thawed = selected(&mut player, elsewhere);
@@ -211,7 +210,8 @@ fn frozen_culling_keeps_its_selection_wherever_the_camera_goes() {
 
 /// Four squares, listed from the farthest. With `materials`, each has its own.
 fn layers(materials: bool) -> Player {
-    let (folder, mut models) = (Folder::default(), Vec::new());
+    let folder = Folder::default();
+    let mut models = Vec::new();
     for layer in 0..4 {
         let grey = if materials { layer as f32 / 4.0 } else { 0.0 };
         folder.write(
@@ -234,18 +234,18 @@ fn layers(materials: bool) -> Player {
 
 #[test]
 fn front_to_back_order_or_a_prepass_shades_each_pixel_once() {
-    let (once, four_times) = ([0, 0, 255], [255, 255, 0]);
+    let once = [0, 0, 255];
+    let four_times = [255, 255, 0];
     for mut player in [false, true].map(layers) {
-        (player.camera, player.settings.debug.view) = (CameraChoice::Scene, DebugView::Overdraw);
+        player.camera = CameraChoice::Scene;
+        player.settings.debug.view = DebugView::Overdraw;
         for (sorted, prepass, wanted) in [
             (false, false, four_times),
             (true, false, once),
             (false, true, once),
         ] {
-            (
-                player.settings.render.front_to_back,
-                player.settings.render.depth_prepass,
-            ) = (sorted, prepass);
+            player.settings.render.front_to_back = sorted;
+            player.settings.render.depth_prepass = prepass;
             let picture = player.screenshot([SIDE; 2]).unwrap().picture;
             assert_eq!(
                 [&picture[picture.len() / 2][..3], &picture[0][..3]],

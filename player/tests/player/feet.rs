@@ -78,7 +78,10 @@ fn standing_across_a_slope_each_sole_lies_on_it() {
 /// The furthest that a toe moves while it is locked, the share of the time for which one is, and the least height
 /// of one above the slope.
 fn slide(solo: &mut Solo, degrees: f64) -> [f64; 3] {
-    let (mut pins, mut furthest, mut locked, mut lowest) = ([None; 2], 0.0f64, 0, f64::MAX);
+    let mut pins = [None; 2];
+    let mut furthest = 0.0f64;
+    let mut locked = 0;
+    let mut lowest = f64::MAX;
     for _ in 0..240 {
         solo.advance(1.0 / 60.0);
         for ((pin, is_locked), toe) in pins
@@ -89,10 +92,8 @@ fn slide(solo: &mut Solo, degrees: f64) -> [f64; 3] {
             let toe = solo.at(toe);
             *pin = is_locked.then_some(pin.unwrap_or(toe));
             furthest = furthest.max(pin.map_or(0.0, |pin| pin.xz().distance(toe.xz())));
-            (locked, lowest) = (
-                locked + u32::from(is_locked),
-                lowest.min(toe.y - toe.z * degrees.to_radians().tan()),
-            );
+            locked = locked + u32::from(is_locked);
+            lowest = lowest.min(toe.y - toe.z * degrees.to_radians().tan());
         }
     }
     [furthest, f64::from(locked) / 480.0, lowest]
@@ -136,7 +137,8 @@ fn a_foot_that_is_carried_too_far_lets_go_and_comes_back() {
         &["states = [{ name = 'idle', clip = 'Idle' }]"],
     );
     solo.run(0.1);
-    let (toe, mut place) = (solo.at("left_toe"), DAffine3::IDENTITY);
+    let toe = solo.at("left_toe");
+    let mut place = DAffine3::IDENTITY;
     let mut shift = |solo: &mut Solo, metres: f64, seconds: f64| {
         place.translation.x += metres;
         solo.player
@@ -179,10 +181,8 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
 fn a_rider_s_feet_stay_on_what_carries_it_and_a_walker_within_a_solid_keeps_its_floor() {
     let cart = "{ source = 'block.glb', name = 'cart', position = [0, 5, 0] }";
     let mut solo = Solo::new("parent = 'cart'", &[cart], &[&format!("states = [{MOVE}]")]);
-    let (cart, start) = (
-        solo.player.world().find("cart").unwrap(),
-        solo.at("left_toe") - solo.place(),
-    );
+    let cart = solo.player.world().find("cart").unwrap();
+    let start = solo.at("left_toe") - solo.place();
     for frame in 0..60 {
         let place = DAffine3::from_translation(DVec3::new(0.05, 0.0, 0.0) * f64::from(frame));
         solo.player

@@ -69,9 +69,9 @@ fn aberration_moves_red_out_and_blue_in_and_sharpening_overshoots_an_edge() {
         0.015,
     );
     let sharpened = row("film.sharpen=0.5");
-    [(47, 0.4), (48, 0.35), (49, 0.85), (50, 0.8)]
-        .into_iter()
-        .for_each(|(at, wanted)| assert_near(sharpened[at].y, wanted, 0.02));
+    for (at, wanted) in [(47, 0.4), (48, 0.35), (49, 0.85), (50, 0.8)] {
+        assert_near(sharpened[at].y, wanted, 0.02);
+    }
 }
 
 #[test]
@@ -88,10 +88,10 @@ fn grain_has_its_deviation_at_middle_grey_and_keeps_the_mean() {
 fn the_grade_follows_its_formulas() {
     let planck =
         |kelvin: f32| 1.0 / ((14_388e3 / (Vec3::new(612.0, 549.0, 464.0) * kelvin)).exp() - 1.0);
-    let (warm, grey) = (planck(4000.0) / planck(6500.0), |color: Vec3| {
-        Vec3::splat(color.dot(Vec3::new(0.2126, 0.7152, 0.0722)))
-    });
-    let (warm, pink) = (warm / grey(warm) * 0.4, Vec3::new(0.5, 0.25, 0.5));
+    let warm = planck(4000.0) / planck(6500.0);
+    let grey = |color: Vec3| Vec3::splat(color.dot(Vec3::new(0.2126, 0.7152, 0.0722)));
+    let warm = warm / grey(warm) * 0.4;
+    let pink = Vec3::new(0.5, 0.25, 0.5);
     for (color, settings, wanted) in [
         (Vec3::splat(0.36), "film.contrast=2", Vec3::splat(0.72)),
         (pink, "film.saturation=0", grey(pink)),

@@ -19,10 +19,8 @@ fn finished(finish: &str) -> String {
 
 #[test]
 fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
-    let (folder, spot) = (
-        white_wall(),
-        "light = [{ kind = 'spot', position = [0, 0, 2], outer_angle = 2.5, inner_angle = 2, intensity = 100 }]",
-    );
+    let folder = white_wall();
+    let spot = "light = [{ kind = 'spot', position = [0, 0, 2], outer_angle = 2.5, inner_angle = 2, intensity = 100 }]";
     let sums = |shot: &Screenshot| {
         samples(shot).fold([Vec3::ZERO; 2], |[all, way], (point, own)| {
             [all + own, way + own * point.length()]
@@ -56,15 +54,14 @@ fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
 
 #[test]
 fn a_ball_of_skin_vanishes_in_a_furnace_and_red_wraps_furthest_past_its_terminator() {
-    let (folder, skin) = (
-        with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]),
-        finished("subsurface = [0.4, 0.1, 0]"),
-    );
-    samples(&shoot(
+    let folder = with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]);
+    let skin = finished("subsurface = [0.4, 0.1, 0]");
+    for (_, got) in samples(&shoot(
         &folder,
         &[FRONT, &skin, "environment.intensity = 1"],
-    ))
-    .for_each(|(_, got)| assert_color(got, [1.0; 3], 0.01));
+    )) {
+        assert_color(got, [1.0; 3], 0.01);
+    }
     // The sun is behind it, so the screen has no light to spread. All that shows has been pre-integrated.
     let behind = shoot(
         &folder,
@@ -105,12 +102,11 @@ fn hair(folder: &Folder, table: &str, [above, right]: [f32; 2]) -> Screenshot {
 fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_one_on_the_other_side()
  {
     let card = |color| with_model(&shapes::square(), &[plain(color, 0.0, 0.3)], &[]);
-    let (black, red) = (card([0.0; 3]), card([0.5, 0.0, 0.0]));
+    let black = card([0.0; 3]);
+    let red = card([0.5, 0.0, 0.0]);
     // The light is towards the root, by twice the tilt.
-    let (peak, above) = (
-        0.25 * 0.0465 / (0.09 * (2.0 * PI).sqrt()),
-        (10f32.to_radians()).asin().to_degrees(),
-    );
+    let peak = 0.25 * 0.0465 / (0.09 * (2.0 * PI).sqrt());
+    let above = (10f32.to_radians()).asin().to_degrees();
     let nits = |folder, table, from| middle(&hair(folder, table, from));
     assert_near(
         nits(&black, "tilt = 5, variation = 0", [above, 0.0]).x,
@@ -153,10 +149,8 @@ fn each_strand_has_a_shade_of_its_own_by_its_count_or_by_its_map() {
         ),
     );
     let counted = hair(&folder, "strands = 5", [60.0, 0.0]);
-    let (row, last) = (
-        &counted.radiance[..SIDE as usize],
-        &counted.radiance[(SIDE * (SIDE - 1)) as usize..],
-    );
+    let row = &counted.radiance[..SIDE as usize];
+    let last = &counted.radiance[(SIDE * (SIDE - 1)) as usize..];
     assert!(
         row.chunk_by(|a, b| (a[0] / b[0] - 1.0).abs() < 0.003)
             .map(<[_]>::len)

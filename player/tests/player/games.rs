@@ -68,7 +68,8 @@ fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp
         .screenshot([360; 2])
         .unwrap()
     };
-    let (small, large) = (bar(100), bar(600));
+    let small = bar(100);
+    let large = bar(600);
     let soft = large.picture[180 * 360..][..360]
         .iter()
         .filter(|pixel| (12..243).contains(&pixel[0]))
@@ -96,10 +97,8 @@ fn a_label_stands_in_the_world_behind_what_is_nearer_and_a_spare_is_not_drawn() 
         .screenshot([200; 2])
         .unwrap()
     };
-    let (whole, half) = (
-        shown("name = 'spare', spares = 2"),
-        shown("position = [1, 0, 2]"),
-    );
+    let whole = shown("name = 'spare', spares = 2");
+    let half = shown("position = [1, 0, 2]");
     let (all, [left, right, top, bottom]) = ink(&whole, 0);
     assert!(
         coverage(&whole) == 0.0
@@ -177,7 +176,8 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
     let whole = run("--replay a.input --save whole.save --wav a.wav --record b.input");
     whole.assert_ends(0, &["a.rhai: line 2", "nothing"]);
     assert_eq!(whole.success(), "hello\n");
-    let (sound, place) = (folder.read("a.wav"), hero(&folder, "whole.save"));
+    let sound = folder.read("a.wav");
+    let place = hero(&folder, "whole.save");
     assert!(
         sound.len() == 44 + 2 * 48_000 * 4
             && sound[44..].chunks(2).any(|sample| sample[1] == 20)
@@ -197,10 +197,8 @@ fn a_kill_during_a_save_leaves_the_last_one_whole() {
     let folder = small_game(
         "fn start() { this.bulk = []; this.bulk.pad(90000, 1.5); } fn step(seconds) { save(`auto`); }",
     );
-    let (path, headless) = (
-        folder.path("user/saves/auto.save"),
-        "a.pack --headless --size 16x16 --draw-every 9999999",
-    );
+    let path = folder.path("user/saves/auto.save");
+    let headless = "a.pack --headless --size 16x16 --draw-every 9999999";
     for round in 0..4 {
         let running = Running(
             folder
@@ -215,7 +213,8 @@ fn a_kill_during_a_save_leaves_the_last_one_whole() {
             std::fs::read_dir(folder.path("user/saves"))
                 .map_or(0, |all| all.count().saturating_sub(1))
         };
-        let (left_over, began) = (parts(), std::time::Instant::now());
+        let left_over = parts();
+        let began = std::time::Instant::now();
         while !path.exists() || parts() <= left_over {
             assert!(
                 began.elapsed().as_secs() < 120,
@@ -290,7 +289,9 @@ fn the_example_s_tower_stands_until_it_is_hit_and_can_be_built_again() {
         .replay(&folder.path("a.input"))
         .unwrap();
     let mut score_after = |steps| {
-        (0..steps).for_each(|_| player.advance(1.0 / 60.0).unwrap());
+        for _ in 0..steps {
+            player.advance(1.0 / 60.0).unwrap();
+        }
         player.screenshot([16; 2]).unwrap();
         assert_eq!(player.take_warnings(), [""; 0]);
         player
@@ -302,7 +303,9 @@ fn the_example_s_tower_stands_until_it_is_hit_and_can_be_built_again() {
             .unwrap()
             .to_owned()
     };
-    let (standing, hit, again) = (score_after(110), score_after(180), score_after(60));
+    let standing = score_after(110);
+    let hit = score_after(180);
+    let again = score_after(60);
     assert_eq!([standing, again], ["Bricks: 10   Throws: 0"; 2]);
     assert!(!hit.contains("10") && hit.ends_with("Throws: 1"), "{hit}");
 }

@@ -18,12 +18,10 @@ fn the_demo_looks_as_it_should() {
         bloom,
         ..
     } = PlayerSettings::default();
-    (
-        player.settings.render,
-        player.settings.shadow,
-        player.settings.ao,
-        player.settings.bloom,
-    ) = (render, shadow, ao, bloom);
+    player.settings.render = render;
+    player.settings.shadow = shadow;
+    player.settings.ao = ao;
+    player.settings.bloom = bloom;
     for (name, view) in [
         ("demo", DebugView::Lit),
         ("demo-normals", DebugView::Normals),

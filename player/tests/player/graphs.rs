@@ -81,10 +81,8 @@ fn every_node_gives_on_the_gpu_what_it_gives_on_the_cpu_on_both_paths() {
         for (p, got) in samples(&player.screenshot([SIDE; 2]).unwrap())
             .filter(|own| own.0.x != 0.0 && own.0.y != 0.0)
         {
-            let (scaled, turn) = (
-                p * 2.1,
-                Mat3::from_cols_array(&[2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0]),
-            );
+            let scaled = p * 2.1;
+            let turn = Mat3::from_cols_array(&[2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0]);
             let clouds =
                 (value_noise(scaled) + 0.25 * value_noise(turn * scaled * 0.7 + 17.3)) / 1.25;
             let share = |from: f32, to: f32, at: f32| ((at - from) / (to - from)).clamp(0.0, 1.0);

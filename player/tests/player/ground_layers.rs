@@ -93,7 +93,8 @@ fn of_two_layers_of_equal_weight_the_higher_shows_even_past_the_fourth() {
         ),
         4.0,
     );
-    let (low, high) = (picture[128 * 64 + 32], picture[128 * 64 + 96]);
+    let low = picture[128 * 64 + 32];
+    let high = picture[128 * 64 + 96];
     assert!(
         high[0] > 240 && high[2] < 70 && low[2] > 240 && low[0] < 30 && high[1] + low[1] < 4,
         "{high:?} {low:?}"
@@ -169,10 +170,8 @@ fn the_virtual_texture_and_the_composite_match_the_direct_blend() {
     for (cache, pages) in [("paged", 4..60), ("composite", 150..401)] {
         let (picture, count) = shown(cache);
         // They are filtered otherwise, so a cache that was never read would match exactly.
-        let (near, far) = (
-            differing(&direct, &picture, 0),
-            differing(&direct, &picture, 12),
-        );
+        let near = differing(&direct, &picture, 0);
+        let far = differing(&direct, &picture, 12);
         assert!(
             pages.contains(&count) && near > direct.len() / 2 && far < direct.len() / 50,
             "{cache}: {count} pages, {near} and {far} pixels"

@@ -45,7 +45,8 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
     let camera = "camera = [{ position = [-4, 0, 4], target = [0, 0, 0], height = 2 }]";
     let eye = Vec3::new(-1.0, 0.0, 1.0).normalize();
     for roughness in [0.25f32, 0.5, 0.9] {
-        let (squared, lost) = (roughness.powi(4), lost_square_on(roughness));
+        let squared = roughness.powi(4);
+        let lost = lost_square_on(roughness);
         let stretch = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
         let ggx = |light: Vec3| {
             let distribution = squared
@@ -53,7 +54,8 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
             distribution * 0.5 / (light.z * stretch(eye.z) + eye.z * stretch(light.z)) + lost / PI
         };
         let folder = with_model(&shapes::square(), &[plain([1.0; 3], 1.0, roughness)], &[]);
-        let (mut off, mut all) = (0.0, 0.0);
+        let mut off = 0.0;
+        let mut all = 0.0;
         for (point, radiance) in samples(&shoot(&folder, &[camera, MODEL, lamp]))
             .step_by(7)
             .filter(|own| own.0.x.abs() < 0.68)
@@ -63,7 +65,8 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
                 Vec3::new(2.0, 0.0, 2.0),
                 ggx,
             );
-            (off, all) = (off + (radiance.x - wanted).abs(), all + wanted);
+            off = off + (radiance.x - wanted).abs();
+            all = all + wanted;
         }
         assert!(off < 0.15 * all, "at {roughness}: off by {}", off / all);
     }

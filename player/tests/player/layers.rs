@@ -36,8 +36,9 @@ fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
         &[layered(plain([1.0; 3], 0.3, 0.5), layers)],
         &[],
     );
-    samples(&shoot(&folder, &[FRONT, MODEL, FURNACE]))
-        .for_each(|(_, radiance)| assert_color(radiance, [1.0; 3], 0.01));
+    for (_, radiance) in samples(&shoot(&folder, &[FRONT, MODEL, FURNACE])) {
+        assert_color(radiance, [1.0; 3], 0.01);
+    }
 }
 
 #[test]

@@ -83,12 +83,12 @@ fn the_blur_circle_follows_the_thin_lens_formula_and_keeps_the_light() {
         )
         .screenshot([SIDE; 2])
         .unwrap();
-        pixels(&shot).for_each(|(at, own)| {
+        for (at, own) in pixels(&shot) {
             assert!(
                 (own - if at.length() < 1.0 { 1000.0 } else { 0.0 }).abs() < 2.0,
                 "{own} at {at}"
             )
-        });
+        }
     }
 }
 
@@ -148,7 +148,8 @@ fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light()
         6000.0,
         &["player.lens.flare = 0.02", "player.tone.curve = 'linear'"],
     );
-    let (node, scale) = (player.world().find("spark").unwrap(), DVec3::splat(0.012));
+    let node = player.world().find("spark").unwrap();
+    let scale = DVec3::splat(0.012);
     player.world_mut().set_transform(
         node,
         Transform::Trs {

@@ -94,7 +94,9 @@ fn a_white_ball_of_any_finish_vanishes_in_a_furnace() {
             &[],
         );
         let shot = shoot(&folder, &[FRONT, MODEL, "environment.color = [30, 20, 10]"]);
-        samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [30.0, 20.0, 10.0], 0.01));
+        for (_, radiance) in samples(&shot) {
+            assert_color(radiance, [30.0, 20.0, 10.0], 0.01);
+        }
     }
 }
 
@@ -153,7 +155,8 @@ pub(crate) fn code(nits: f32, settings: &str) -> u8 {
 #[test]
 fn exposure_follows_ev100_and_the_curve_rolls_highlights_off() {
     // At EV100 10, white is 1.2 × 1024 nits. In sRGB a half is code 188 and a quarter is 137.
-    let (white, linear) = (1228.8, "tone.curve = 'linear'\nexposure.ev100 = 10");
+    let white = 1228.8;
+    let linear = "tone.curve = 'linear'\nexposure.ev100 = 10";
     assert!(code(white / 2.0, linear).abs_diff(188) <= 1);
     assert!(
         code(

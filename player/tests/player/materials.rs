@@ -68,7 +68,9 @@ fn a_distant_chequer_averages_to_half_its_light() {
         &textured(matte([1.0; 3]), BASE_COLOR, image),
         &[FRONT, MODEL, FURNACE],
     );
-    samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [0.5; 3], 0.03));
+    for (_, radiance) in samples(&shot) {
+        assert_color(radiance, [0.5; 3], 0.03);
+    }
 }
 
 #[test]
@@ -263,7 +265,9 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
         &with_model(&square, &[material], &[green_third]),
         &[FRONT, MODEL, "environment.intensity = 1"],
     );
-    samples(&shot).for_each(|(_, radiance)| assert_color(radiance, [0.0, 1.0, 0.0], 0.02));
+    for (_, radiance) in samples(&shot) {
+        assert_color(radiance, [0.0, 1.0, 0.0], 0.02);
+    }
 }
 
 #[test]

@@ -41,10 +41,12 @@ fn a_fitted_panel_gives_the_light_of_the_same_authored_rectangle() {
             "model = [{{ source = 'model.glb' }}, {{ source = 'panel.glb', cook.emission.lights = true, {place} }}]"
         );
         let got = shoot(&folder, &[FRONT, &models]);
-        samples(&got)
+        for (got, wanted) in samples(&got)
             .zip(samples(&wanted))
             .filter(|own| own.0.0.x < 0.5)
-            .for_each(|(got, wanted)| assert_color(got.1, wanted.1, 0.025));
+        {
+            assert_color(got.1, wanted.1, 0.025);
+        }
     }
     assert!(samples(&wanted).all(|own| own.1.x > 0.1));
 }

@@ -98,10 +98,8 @@ fn particles_start_evenly_within_their_shape_and_cone_in_the_nodes_space() {
     let share = |all: &[Particle], within: &dyn Fn(&Particle) -> bool| {
         all.iter().filter(|own| within(own)).count() as f32 / 4000.0
     };
-    let (ball, cone) = (
-        all("sphere = 2"),
-        all("velocity = { direction = [1, 0, 0], spread = 60, speed = 1 }"),
-    );
+    let ball = all("sphere = 2");
+    let cone = all("velocity = { direction = [1, 0, 0], spread = 60, speed = 1 }");
     assert_eq!(share(&ball, &|own| own.position.length() < 2.001), 1.0);
     assert_near(
         share(&ball, &|own| own.position.length() < 1.5),

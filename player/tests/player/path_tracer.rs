@@ -29,10 +29,8 @@ pub(crate) fn glowing(albedo: [f32; 3], color: [f32; 3], nits: f32) -> Value {
 /// The sides of a box at -X, +X, -Y, +Y, -Z and +Z, which face in or out.
 pub(crate) fn cuboid(center: Vec3, half: Vec3, inwards: bool, albedo: f32) -> Vec<Quad> {
     let side = |index: usize| {
-        let ([normal, u, v], sign) = (
-            [0, 1, 2].map(|turn| Vec3::AXES[(index / 2 + turn) % 3] * half),
-            index as f32 % 2.0 * 2.0 - 1.0,
-        );
+        let [normal, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(index / 2 + turn) % 3] * half);
+        let sign = index as f32 % 2.0 * 2.0 - 1.0;
         Quad {
             center: center + normal * sign,
             sides: [u * if inwards { -sign } else { sign }, v],
@@ -89,9 +87,12 @@ fn nearest(quads: &[Quad], from: Vec3, ray: Vec3) -> Option<(f32, &Quad)> {
 
 /// The nits that come back along a ray: straight from the lamps, and after more bounces. What glows is left out.
 pub(crate) fn radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u32) -> [Vec3; 2] {
-    let (mut random, mut sums) = (Random(7), [Vec3::ZERO; 2]);
+    let mut random = Random(7);
+    let mut sums = [Vec3::ZERO; 2];
     for _ in 0..paths {
-        let (mut point, mut ray, mut carried) = (eye, view, Vec3::ONE);
+        let mut point = eye;
+        let mut ray = view;
+        let mut carried = Vec3::ONE;
         for bounce in 0..12 {
             let Some((way, quad)) =
                 nearest(quads, point, ray).filter(|hit| hit.1.normal().dot(ray) < 0.0)
@@ -99,7 +100,8 @@ pub(crate) fn radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u32) -> [Ve
                 break;
             };
             let normal = quad.normal();
-            (point, carried) = (point + ray * way, carried * quad.albedo);
+            point = point + ray * way;
+            carried = carried * quad.albedo;
             for lamp in quads.iter().filter(|own| own.nits > 0.0) {
                 let on_lamp = lamp.center
                     + lamp
@@ -115,7 +117,8 @@ pub(crate) fn radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u32) -> [Ve
                         carried * lamp.nits * seen.max(0.0) * normal.dot(to_lamp).max(0.0) / PI;
                 }
             }
-            let (height, turn) = (random.between(-1.0, 1.0), random.between(0.0, TAU));
+            let height = random.between(-1.0, 1.0);
+            let turn = random.between(0.0, TAU);
             ray = (normal
                 + (glam::Vec2::from_angle(turn) * (1.0 - height * height).sqrt()).extend(height))
             .normalize_or(normal);

@@ -117,7 +117,8 @@ fn rain_falls_at_its_terminal_speed_and_goes_with_the_wind() {
         player.advance(seconds).unwrap();
         player.screenshot([SIDE; 2]).unwrap().radiance
     };
-    let (first, later) = (picture(0.0), picture(0.125));
+    let first = picture(0.0);
+    let later = picture(0.125);
     let overlap = |shift: &usize| {
         first
             .iter()
@@ -158,9 +159,9 @@ fn water_darkens_and_snow_whitens_open_ground_but_neither_lies_under_a_roof_nor_
         assert_color(covered, [0.3; 3], 0.02);
         let [open, covered, wall] = seen("weather.wetness=0 weather.snow_cover=1");
         assert_color(open, [0.86, 0.88, 0.91], 0.02);
-        [covered, wall]
-            .into_iter()
-            .for_each(|own| assert_color(own, [0.3; 3], 0.02));
+        for own in [covered, wall] {
+            assert_color(own, [0.3; 3], 0.02);
+        }
     }
 }
 

@@ -35,10 +35,8 @@ fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
     ];
     // Three passes for occlusion, lighting, TAA, a bloom of two levels, and the tone curve.
     let wanted = [&wanted[..], &[(1, 0); 5], &[(3, 0), (1, 0)]].concat();
-    let (passes, timed) = (
-        stats["passes"].as_array().unwrap(),
-        player.gpu().has_timestamps(),
-    );
+    let passes = stats["passes"].as_array().unwrap();
+    let timed = player.gpu().has_timestamps();
     assert_eq!(passes.len(), wanted.len());
     for (pass, (draws, dispatches)) in passes.iter().zip(wanted.iter().copied()) {
         assert_eq!(

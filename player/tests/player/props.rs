@@ -34,10 +34,8 @@ fn props_stand_on_the_surface_by_their_rule_and_come_and_go_with_the_viewer() {
         scatter = [{ sources = ['model.glb'], spacing = 2, distance = 40, density = 0.5, layers = ['low'], where = { slope = [0, 30], fade = 0.01 } }]";
     for size in ["size = [512, 256]", "runtime = true"] {
         let mut player = hills(&cube(), "", &format!("{size}\n{rules}"));
-        let (slots, first) = (
-            player.world().instances().count(),
-            props_around(&mut player, DVec2::ZERO),
-        );
+        let slots = player.world().instances().count();
+        let first = props_around(&mut player, DVec2::ZERO);
         for place in &first {
             let ground = player
                 .world()
@@ -107,7 +105,8 @@ fn a_coarser_level_stands_in_the_same_places_and_props_end_at_their_distance() {
             .all(|same| same.len() == 2)
     );
     look_down(&mut player, DVec3::Y * 2.0, 80.0);
-    let (shot, mut seen) = (player.screenshot([SIDE; 2]).unwrap(), [0; 2]);
+    let shot = player.screenshot([SIDE; 2]).unwrap();
+    let mut seen = [0; 2];
     for ((point, _), pixel) in samples(&shot).zip(&shot.picture).filter(|own| own.1[0] > 0) {
         let is_far = pixel[1] == 0;
         assert!(
@@ -129,7 +128,8 @@ fn wind_bends_a_mesh_downwind_within_its_bounds_even_from_outside_the_view() {
         &[FRONT, model],
     );
     let mut reach = |speed: f32, direction: f32| {
-        (player.settings.wind.speed, player.settings.wind.direction) = (Some(speed), direction);
+        player.settings.wind.speed = Some(speed);
+        player.settings.wind.direction = direction;
         player.advance(0.77).unwrap();
         let shot = player.screenshot([SIDE; 2]).unwrap();
         shot.radiance[..SIDE as usize]
@@ -172,7 +172,8 @@ fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
         &lines,
     );
     player.settings.set("render.antialiasing", "taa").unwrap();
-    let (start, mut running) = (player.screenshot(SIZE).unwrap().picture, Vec::new());
+    let start = player.screenshot(SIZE).unwrap().picture;
+    let mut running = Vec::new();
     for _ in 0..10 {
         player.advance(0.04).unwrap();
         running = next_frame(&mut player);
@@ -191,7 +192,8 @@ fn props_take_the_scales_the_tints_and_the_lean_of_their_scatter() {
     let scatter = "scatter = [{ sources = ['model.glb'], spacing = 3, scale = [0.5, 2], tint = [1, 0, 0], other_tint = [0, 0, 1], align = 1 }]";
     let mut player = hills(&cube(), "", &format!("size = [64, 64]\n{scatter}"));
     props_around(&mut player, DVec2::ZERO);
-    let (world, mut seen) = (player.world(), Vec::new());
+    let world = player.world();
+    let mut seen = Vec::new();
     for (index, (_, at)) in (0..)
         .zip(world.instances())
         .filter(|(_, own)| *own.1 != DAffine3::ZERO)
@@ -204,7 +206,8 @@ fn props_take_the_scales_the_tints_and_the_lean_of_their_scatter() {
             .unwrap()
             .slope
             .as_dvec2();
-        let (up, tint) = (at.matrix3.y_axis, world.prop(index).unwrap().0);
+        let up = at.matrix3.y_axis;
+        let tint = world.prop(index).unwrap().0;
         assert!(
             up.angle_between(DVec3::new(-slope.x, 1.0, -slope.y)) < 0.03
                 && (0.5..=2.0).contains(&up.length())

@@ -27,7 +27,8 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
     ] {
         let mut solo = tripping(keys, &[&slope(5.0)]);
         solo.run(0.5);
-        let (standing, mut fastest) = (solo.joints(), 0.0f64);
+        let standing = solo.joints();
+        let mut fastest = 0.0f64;
         for _ in 0..30 {
             let before = solo.joints();
             solo.run(1.0 / 60.0);

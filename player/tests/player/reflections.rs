@@ -41,10 +41,8 @@ fn showroom(floor: Value, line: &str) -> Player {
 fn assert_mirrored(player: &mut Player, along: Vec3, share: impl Fn(Vec3) -> f32) {
     let mut seen = 0;
     for (ray, _, got) in rays(player, EYE.as_dvec3(), along, 30.0) {
-        let (image, foot) = (
-            EYE + ray * (-1.0 - EYE.z) / ray.z,
-            EYE - ray * EYE.y / ray.y,
-        );
+        let image = EYE + ray * (-1.0 - EYE.z) / ray.z;
+        let foot = EYE - ray * EYE.y / ray.y;
         let off = (image - Vec3::new(0.0, -0.7, -1.0)).abs().max_element() - 0.5;
         if ray.y < 0.0 && foot.z > -1.0 && off.abs() > 0.11 {
             seen += u32::from(off < 0.0);

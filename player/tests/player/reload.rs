@@ -25,8 +25,8 @@ fn follow(player: &mut Player) -> anyhow::Result<()> {
 fn playing() -> (Folder, Player) {
     let folder = rock();
     let mut player = play(&folder, &["model = [{ source = 'model.glb' }]", CAMERAS]);
-    (player.camera, player.settings.debug.view) =
-        (CameraChoice::Named("close".into()), DebugView::Albedo);
+    player.camera = CameraChoice::Named("close".into());
+    player.settings.debug.view = DebugView::Albedo;
     player.screenshot(SIZE).unwrap();
     (folder, player)
 }
@@ -43,7 +43,8 @@ fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_se
             "player.lod.error_px = 0.5",
         ],
     );
-    (fresh.camera, fresh.settings.debug.view) = (player.camera.clone(), DebugView::Albedo);
+    fresh.camera = player.camera.clone();
+    fresh.settings.debug.view = DebugView::Albedo;
     follow(&mut player).unwrap();
     assert_eq!(player.settings, fresh.settings);
     assert_eq!(

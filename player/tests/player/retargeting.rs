@@ -40,21 +40,19 @@ fn limbs(solo: &Solo) -> Vec<DVec3> {
 #[test]
 fn onto_the_same_rig_it_changes_nothing() {
     for clip in ["Run", "March"] {
-        let (mut own, mut other) = (
-            playing(clip),
-            borrowing(
-                Figure {
-                    has_clips: false,
-                    ..Figure::default()
-                },
-                clip,
-                FROM_FIGURE,
-            ),
+        let mut own = playing(clip);
+        let mut other = borrowing(
+            Figure {
+                has_clips: false,
+                ..Figure::default()
+            },
+            clip,
+            FROM_FIGURE,
         );
         for _ in 0..9 {
-            [&mut own, &mut other]
-                .into_iter()
-                .for_each(|solo| solo.advance(0.113));
+            for solo in [&mut own, &mut other] {
+                solo.advance(0.113);
+            }
             assert!(
                 gap(&own.joints(), &other.joints()) < 5e-4,
                 "{}",
@@ -67,22 +65,21 @@ fn onto_the_same_rig_it_changes_nothing() {
 #[test]
 fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_and_legs() {
     for (legs, clip) in [(1.0, "Run"), (1.0, "Wave"), (0.7, "Walk")] {
-        let (mut own, mut other) = (
-            playing(clip),
-            borrowing(
-                Figure {
-                    legs,
-                    ..foreigner()
-                },
-                clip,
-                FROM_FIGURE,
-            ),
+        let mut own = playing(clip);
+        let mut other = borrowing(
+            Figure {
+                legs,
+                ..foreigner()
+            },
+            clip,
+            FROM_FIGURE,
         );
         for _ in 0..9 {
-            [&mut own, &mut other]
-                .into_iter()
-                .for_each(|solo| solo.advance(0.113));
-            let (own, other) = (limbs(&own), limbs(&other));
+            for solo in [&mut own, &mut other] {
+                solo.advance(0.113);
+            }
+            let own = limbs(&own);
+            let other = limbs(&other);
             // Shorter legs over the same feet must bend otherwise, to keep their soles on the ground.
             let kept: &[usize] = if legs == 1.0 {
                 &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
@@ -106,7 +103,8 @@ fn shorter_legs_take_shorter_strides_on_the_ground() {
         &[],
         &animator,
     );
-    let (mut lowest, mut steps) = (f64::MAX, 0);
+    let mut lowest = f64::MAX;
+    let mut steps = 0;
     for _ in 0..660 {
         solo.advance(1.0 / 60.0);
         lowest = lowest.min(solo.at("left_toe").y);

@@ -32,10 +32,8 @@ fn reef(settings: &str) -> (Folder, Player) {
 #[test]
 fn every_setting_changes_the_picture() {
     let (_folder, mut player) = reef("");
-    let (usual, before) = (
-        player.settings.clone(),
-        player.screenshot(SIZE).unwrap().picture,
-    );
+    let usual = player.settings.clone();
+    let before = player.screenshot(SIZE).unwrap().picture;
     let mut is_idle = |change: &&str| {
         player.settings = usual.clone();
         set(&mut player, change);

@@ -31,7 +31,8 @@ fn gpu_cut(player: &Player) -> Cut {
 /// The clusters, and their triangles, by brute force over every page.
 fn cpu_cut(player: &Player, tolerance: Tolerance) -> (Cut, usize) {
     let (mesh, bytes) = player.pack().meshes().unwrap().remove(0);
-    let (mut cut, mut triangles) = (Cut::new(), 0);
+    let mut cut = Cut::new();
+    let mut triangles = 0;
     for (instance, (_, &to_world)) in (0..).zip(player.world().instances()) {
         let refines = |id: GroupId| tolerance.refines(to_world)(&mesh.groups[id.index()]);
         for group in mesh.group_ids().filter(|&id| refines(id)) {
@@ -49,7 +50,8 @@ fn cpu_cut(player: &Player, tolerance: Tolerance) -> (Cut, usize) {
 #[test]
 fn the_gpu_selects_the_same_clusters_as_the_cpu_cut() {
     let mut player = play(&rock(), &[THREE_ROCKS, NO_CULLING]);
-    let (mut random, mut sizes) = (Random(6), HashSet::new());
+    let mut random = Random(6);
+    let mut sizes = HashSet::new();
     for _ in 0..24 {
         let eye = random.point().as_dvec3() * f64::from(random.between(0.5, 4.0).exp2());
         player.settings.lod.error_px = random.between(0.3, 6.0);
@@ -92,10 +94,8 @@ fn at_one_pixel_of_error_the_picture_is_that_of_full_detail() {
         )
     });
     // What has moved by a pixel lies between the least and the most of the nine around it at full detail.
-    let (width, pixels) = (
-        SIZE[0] as usize,
-        SIZE[0] as usize + 1..full.picture.len() - SIZE[0] as usize - 1,
-    );
+    let width = SIZE[0] as usize;
+    let pixels = SIZE[0] as usize + 1..full.picture.len() - SIZE[0] as usize - 1;
     let strays = |shot: &Screenshot, value: fn(&Screenshot, usize) -> f32, slack: f32| {
         let around =
             |at: usize| (0..9).map(move |next| at + next / 3 * width + next % 3 - width - 1);

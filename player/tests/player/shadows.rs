@@ -129,11 +129,11 @@ fn shadows_do_not_swim_as_the_camera_slides_and_a_still_one_draws_no_maps() {
             .gpu()
             .target("", wgpu::TextureFormat::Rgba8Unorm, [SIDE; 2])
             .unwrap();
-        (0..6).for_each(|_| {
+        for _ in 0..6 {
             player
                 .render(&target.create_view(&Default::default()))
                 .unwrap()
-        });
+        }
         assert!(!player.stats().passes.contains(&"shadows"));
         shot.radiance
     });
@@ -192,10 +192,8 @@ fn the_ground_shows_the_environment_as_seen_from_its_capture_point_and_catches_t
         "player.render.path = 'forward'",
     ] {
         for (point, radiance) in samples(&shot(play(&folder, &[&lines[..], &[path]].concat()))) {
-            let (sky, outside) = (
-                Vec3::new(point.x, -0.5, -point.y).normalize() + 1.0,
-                point.abs().max_element() - 0.4,
-            );
+            let sky = Vec3::new(point.x, -0.5, -point.y).normalize() + 1.0;
+            let outside = point.abs().max_element() - 0.4;
             let wanted = sky * Vec3::new(1.0, if outside < 0.0 { 0.5 } else { 1.0 }, 1.0);
             assert!(
                 outside.abs() < 0.08 || radiance.abs_diff_eq(wanted, 0.02),

@@ -24,10 +24,8 @@ fn band() -> Vec<u8> {
     let mesh = shapes::sheet(JOINTS as u32, 4, |uv| {
         Vec3::new(1.6 * uv.x - 0.8, 0.15 - 0.3 * uv.y, 0.0)
     });
-    let (mut file, count) = (
-        Glb::of(&mesh, &[matte([0.8; 3])], &[]),
-        mesh.positions.len(),
-    );
+    let mut file = Glb::of(&mesh, &[matte([0.8; 3])], &[]);
+    let count = mesh.positions.len();
     let nearest =
         |point: &[f32; 3]| (((point[0] + 0.8) * 100.0) as u16).clamp(3, JOINTS as u16 - 3);
     for (set, weights) in [[0.1, 0.2, 0.3, 0.2], [0.1, 0.1, 0.0, 0.0]]
@@ -54,10 +52,8 @@ fn band() -> Vec<u8> {
         .iter()
         .flat_map(|point| [0.0, point[1] * (0.8 - point[0]), 0.1])
         .collect();
-    let (swell, tilt) = (
-        file.floats(&swell, "VEC3", count),
-        file.floats(&[0.0, 0.5, 0.0].repeat(count), "VEC3", count),
-    );
+    let swell = file.floats(&swell, "VEC3", count);
+    let tilt = file.floats(&[0.0, 0.5, 0.0].repeat(count), "VEC3", count);
     let inverse = |joint: usize| {
         Mat4::from_translation(Vec3::X * (0.8 - joint as f32 / 100.0)).to_cols_array()
     };
@@ -279,10 +275,8 @@ fn no_posed_vertex_leaves_its_bounds() {
         let world = player.world();
         assert_eq!(world.all_posed().count(), 3);
         for (instance, posed) in world.all_posed() {
-            let (mesh, used) = (
-                &world.deformables()[posed.mesh as usize],
-                world.instance(instance).0,
-            );
+            let mesh = &world.deformables()[posed.mesh as usize];
+            let used = world.instance(instance).0;
             let mut surface = mesh.surface.clone();
             surface.deform(
                 &mesh.deformation,
@@ -295,10 +289,8 @@ fn no_posed_vertex_leaves_its_bounds() {
                     .iter()
                     .map(|point| posed.frame.transform_point3(point.as_dvec3()))
             };
-            let (least, most) = (
-                points().fold(DVec3::MAX, DVec3::min),
-                points().fold(DVec3::MIN, DVec3::max),
-            );
+            let least = points().fold(DVec3::MAX, DVec3::min);
+            let most = points().fold(DVec3::MIN, DVec3::max);
             assert!(
                 (posed.bounds.min.cmple(least + 1e-5) & posed.bounds.max.cmpge(most - 1e-5)).all()
             );
@@ -344,7 +336,8 @@ fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
     let before = toe(&player);
     player.advance(1.0 / 60.0).unwrap();
     next_frame(&mut player);
-    let (now, surfaces) = (toe(&player), player.read_surfaces().unwrap());
+    let now = toe(&player);
+    let surfaces = player.read_surfaces().unwrap();
     let nearest = surfaces.iter().flatten().min_by(|a, b| {
         a.position
             .distance(now)
@@ -412,7 +405,9 @@ fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
             covered,
         )
     };
-    let (near, far, full) = (from(3.0, ""), from(12.0, ""), from(12.0, "lod.error_px=0"));
+    let near = from(3.0, "");
+    let far = from(12.0, "");
+    let full = from(12.0, "lod.error_px=0");
     assert!(full.0 as usize <= 2 * player.world().deformables()[0].surface.positions.len());
     assert!(
         far.0 < near.0 && near.0 < full.0 && far.1 < full.1 / 4,
@@ -520,7 +515,8 @@ fn wind_moves_cloth_by_its_weights_and_within_its_reach() {
                 .iter()
                 .all(|point| point.z.abs() < 1e-3)
         );
-        let (blown, later) = (shown("wind.speed=30"), shown(""));
+        let blown = shown("wind.speed=30");
+        let later = shown("");
         assert!(
             blown
                 .iter()

@@ -77,7 +77,8 @@ fn yard(settings: &str) -> (Folder, Player) {
 #[test]
 fn every_setting_changes_the_picture() {
     let (_folder, mut player) = yard("");
-    let (usual, mut idle) = (player.settings.clone(), Vec::new());
+    let usual = player.settings.clone();
+    let mut idle = Vec::new();
     for (first, changes) in CHANGES {
         let mut picture = |change: &str| {
             player.settings = usual.clone();

@@ -40,9 +40,9 @@ fn a_snapshot_reproduces_the_frame_and_a_bad_one_is_refused_by_name() {
 #[test]
 fn medium_is_the_default_and_a_scenes_other_keys_refine_its_preset() {
     let mut settings = PlayerSettings::default();
-    ["low", "high", "medium"]
-        .iter()
-        .for_each(|name| settings.set("quality.preset", name).unwrap());
+    for name in ["low", "high", "medium"].iter() {
+        settings.set("quality.preset", name).unwrap();
+    }
     assert_eq!(settings, PlayerSettings::default());
     let player = play(
         &rock(),

@@ -25,17 +25,17 @@ fn springs_agree_at_30_and_144_frames_a_second() {
             spring,
         );
         let sixth = |_| {
-            (0..rate / 6).for_each(|_| solo.advance(1.0 / f64::from(rate)));
+            for _ in 0..rate / 6 {
+                solo.advance(1.0 / f64::from(rate));
+            }
             solo.at("Cape3") - solo.at("Cape1")
         };
         (0..18).map(sixth).collect::<Vec<_>>()
     };
     let loose = "bone = 'Cape1', frequency = 1";
-    let (slow, fast, stiff) = (
-        tips(30, loose),
-        tips(144, loose),
-        tips(30, "bone = 'Cape1', limit = 0"),
-    );
+    let slow = tips(30, loose);
+    let fast = tips(144, loose);
+    let stiff = tips(30, "bone = 'Cape1', limit = 0");
     let gap = crate::troupe::gap;
     assert!(
         gap(&slow, &fast) < 0.01 && gap(&slow, &stiff) > 0.1,

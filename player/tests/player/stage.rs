@@ -101,13 +101,11 @@ pub(crate) fn shoot(folder: &Folder, lines: &[&str]) -> Screenshot {
 
 /// Points the camera at the origin.
 pub(crate) fn aim(player: &mut Player, eye: DVec3) {
-    (player.camera, player.fov_y) = (
-        CameraChoice::LookAt {
-            eye,
-            target: DVec3::ZERO,
-        },
-        Some(FOV),
-    );
+    player.camera = CameraChoice::LookAt {
+        eye,
+        target: DVec3::ZERO,
+    };
+    player.fov_y = Some(FOV);
 }
 
 pub(crate) fn look_from(player: &mut Player, eye: DVec3) -> Screenshot {
@@ -118,9 +116,9 @@ pub(crate) fn look_from(player: &mut Player, eye: DVec3) -> Screenshot {
 /// Changes settings, given as `KEY=VALUE` with spaces between them.
 #[track_caller]
 pub(crate) fn set(player: &mut Player, assignments: &str) {
-    assignments
-        .split_whitespace()
-        .for_each(|assignment| player.settings.assign(assignment).unwrap());
+    for assignment in assignments.split_whitespace() {
+        player.settings.assign(assignment).unwrap();
+    }
 }
 
 /// A square picture from `eye` along a direction, over this many degrees.
@@ -140,10 +138,8 @@ pub(crate) fn rays(
     along: Vec3,
     degrees: f32,
 ) -> Vec<(Vec3, f32, Vec3)> {
-    let (shot, half) = (
-        gaze(player, eye, along, degrees),
-        (degrees.to_radians() / 2.0).tan(),
-    );
+    let shot = gaze(player, eye, along, degrees);
+    let half = (degrees.to_radians() / 2.0).tan();
     let turn = player.viewpoint(shot.size).unwrap().rotation.as_quat();
     let ray = |(point, radiance): (Vec3, Vec3)| {
         let (ray, length) = (point * half - Vec3::Z).normalize_and_length();

@@ -43,7 +43,8 @@ fn holes(picture: &[[u8; 4]]) -> usize {
 fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_upload_budget() {
     let mut player = play(&rock(), &[MODEL, "player.stream.upload_mb = 0.0625"]);
     look_from(&mut player, DVec3::Z * 200.0);
-    let (far, read) = (player.stats().triangles_drawn, player.pack().bytes_read());
+    let far = player.stats().triangles_drawn;
+    let read = player.pack().bytes_read();
     assert!(
         far < 500 && read < player.pack().manifest().meshes[0].artefact.bytes / 10,
         "{far}, {read} bytes"
@@ -65,7 +66,8 @@ fn tight_budgets_cost_detail_and_never_a_hole() {
         let mut player = cave(&[budget]);
         for eye in DVec3::AXES {
             assert_eq!(coverage(&look_from(&mut player, eye * 0.6)), 1.0);
-            let (stats, settings) = (player.stats(), &player.settings);
+            let stats = player.stats();
+            let settings = &player.settings;
             assert!(stats.geometry_bytes_peak as f32 <= settings.stream.geometry_mb * 1_048_576.0);
             assert!(
                 (100..=settings.lod.max_triangles.min(6000)).contains(&stats.triangles_drawn),
@@ -95,10 +97,8 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
         ],
     );
     look_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
-    let (meshes, selected) = (
-        player.pack().meshes().unwrap(),
-        player.selected_clusters().unwrap(),
-    );
+    let meshes = player.pack().meshes().unwrap();
+    let selected = player.selected_clusters().unwrap();
     let of_rock = |own: &&SelectedCluster| {
         meshes[player.world().instance(own.instance).0.mesh as usize]
             .0
@@ -111,10 +111,8 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
 
 #[test]
 fn no_frame_has_a_hole_while_pages_come_and_go() {
-    let (mut player, mut random) = (
-        cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]),
-        Random(2),
-    );
+    let mut player = cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]);
+    let mut random = Random(2);
     let mut uploaded = 0;
     // Until the pool has been filled twice over.
     for frame in 0.. {
@@ -198,10 +196,8 @@ fn the_residency_view_is_red_in_the_first_frame_and_green_once_settled() {
                 .count()
         })
     };
-    let ([red, green], [left, done]) = (
-        tally(next_frame(&mut player)),
-        tally(player.screenshot(SIZE).unwrap().picture),
-    );
+    let [red, green] = tally(next_frame(&mut player));
+    let [left, done] = tally(player.screenshot(SIZE).unwrap().picture);
     assert!(
         red > 3000 && done > 3000 && [green, left] == [0; 2],
         "{red}, {green}, {left}, {done}"
@@ -210,7 +206,8 @@ fn the_residency_view_is_red_in_the_first_frame_and_green_once_settled() {
 
 /// A square with 512 by 512 pixels of noise, repeated `tiling` times.
 fn poster(tiling: f32) -> Folder {
-    let (mut material, mut random) = (matte([1.0; 3]), Random(1));
+    let mut material = matte([1.0; 3]);
+    let mut random = Random(1);
     let transform = json!({ "KHR_texture_transform": { "scale": [tiling, tiling] } });
     material["pbrMetallicRoughness"]["baseColorTexture"] =
         json!({ "index": 0, "extensions": transform });
@@ -240,10 +237,8 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
             (DVec3::Z * 0.3, 512),
         ];
         let pictures = views.map(|(eye, side)| {
-            let (picture, bytes) = (
-                look_from(&mut player, eye).picture,
-                player.stats().texture_bytes,
-            );
+            let picture = look_from(&mut player, eye).picture;
+            let bytes = player.stats().texture_bytes;
             assert!(
                 eye.x != 0.0
                     || bytes

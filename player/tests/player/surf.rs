@@ -110,10 +110,8 @@ fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
     let mut edges = Vec::new();
     for _ in 0..6 {
         player.advance(1.6).unwrap();
-        let (points, sea) = (
-            drawn(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340),
-            player.sea().unwrap(),
-        );
+        let points = drawn(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340);
+        let sea = player.sea().unwrap();
         let wet: Vec<_> = points
             .iter()
             .filter(|point| point.y > point.x * SLOPE + 0.01)
@@ -212,7 +210,8 @@ fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_hal
                 &mut player,
                 &format!("wind_sea.speed={wind} swell.strength=0"),
             );
-            let (got, wanted) = (cover(&mut player), 3.84e-6 * wind.powf(3.41));
+            let got = cover(&mut player);
+            let wanted = 3.84e-6 * wind.powf(3.41);
             assert!(
                 (0.5..2.0).contains(&(got / wanted)),
                 "{surface}: {got} for {wanted} at {wind} m/s"

@@ -66,16 +66,15 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
         player.advance(0.0).unwrap();
         // Haze tells each pixel's distance, by Beer's law.
         let clear = player.screenshot([SIDE; 2]).unwrap();
-        (player.settings.haze.distance, player.settings.haze.height) = (10.0, 1e5);
+        player.settings.haze.distance = 10.0;
+        player.settings.haze.height = 1e5;
         for ((point, hazy), (_, clear)) in samples(&player.screenshot([SIDE; 2]).unwrap())
             .zip(samples(&clear))
             .step_by(7)
         {
             let offset = DVec2::new(point.x.into(), (-point.y).into()) * 7.0;
-            let (depth, distance) = (
-                eye.y - height(&player, middle + offset),
-                -10.0 * ((1.0 - hazy.x) / (1.0 - clear.x)).ln(),
-            );
+            let depth = eye.y - height(&player, middle + offset);
+            let distance = -10.0 * ((1.0 - hazy.x) / (1.0 - clear.x)).ln();
             assert!(
                 (f64::from(distance) - depth.hypot(offset.length())).abs() < 0.03,
                 "{terrain}: {distance} for {depth} at {offset}"
@@ -116,8 +115,10 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
         assert_eq!(coverage(&shot), 1.0, "at {error_px} pixels");
         (player.stats().terrain.unwrap().patches, shot.picture)
     };
-    let (mut fine, mut coarse) = (14.0f32, 60.0);
-    let (first, last) = (at(coarse), at(fine));
+    let mut fine = 14.0f32;
+    let mut coarse = 60.0;
+    let first = at(coarse);
+    let last = at(fine);
     assert!(last.0 > first.0 && differing(&first.1, &last.1, 2) > 1000);
     // Closes in on an error at which more patches are drawn.
     for _ in 0..14 {
@@ -128,7 +129,8 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
             &mut coarse
         } = middle;
     }
-    let (before, after) = (at(coarse), at(fine));
+    let before = at(coarse);
+    let after = at(fine);
     assert!(
         after.0 > before.0 && differing(&before.1, &after.1, 1) < 5,
         "{}",
@@ -136,7 +138,8 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
     );
     // The new patches are the yellow ones.
     let mut yellow = |error_px| {
-        (player.settings.debug.view, player.settings.lod.error_px) = (DebugView::Morph, error_px);
+        player.settings.debug.view = DebugView::Morph;
+        player.settings.lod.error_px = error_px;
         player
             .screenshot(SIZE)
             .unwrap()
@@ -193,7 +196,8 @@ fn the_skyline_stays_within_the_error_in_pixels() {
             .collect();
         (tops, player.stats().terrain.unwrap())
     };
-    let ((exact, all), (rough, few)) = (skyline(0.0), skyline(2.0));
+    let (exact, all) = skyline(0.0);
+    let (rough, few) = skyline(2.0);
     assert!(
         exact.iter().zip(&rough).all(|(a, b)| a.abs_diff(*b) <= 3) && few.patches * 2 < all.patches,
         "{few:?} {all:?}"
@@ -336,7 +340,9 @@ fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
             eye: DVec3::new(x, 110.0, 9.0),
             target: DVec3::ZERO,
         };
-        (0..seconds * 4).for_each(|_| player.advance(0.25).unwrap());
+        for _ in 0..seconds * 4 {
+            player.advance(0.25).unwrap();
+        }
         assert!((25..=70).contains(&player.physics().unwrap().ground_tiles()));
         player
             .world()
@@ -378,10 +384,8 @@ fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
         eye: DVec3::Y * 900.0,
         target: DVec3::Z * -300.0,
     };
-    let (first, coarsest) = (
-        next_frame(&mut player),
-        player.stats().terrain.unwrap().tiles,
-    );
+    let first = next_frame(&mut player);
+    let coarsest = player.stats().terrain.unwrap().tiles;
     let mut frames = std::iter::repeat_with(|| {
         (
             next_frame(&mut player),
@@ -456,7 +460,8 @@ fn a_valleys_floor_gets_the_share_of_the_sky_that_it_sees_through_haze_that_thin
     // It sees 0.71 of the sky, and the sides pass on a little of the rest.
     let clear = middle(&player.screenshot([SIDE; 2]).unwrap()).x;
     assert_near(clear, 0.2 * 0.707 / (1.0 - 0.2 * 0.293), 0.08);
-    (player.settings.haze.distance, player.settings.haze.height) = (8.0, 10.0);
+    player.settings.haze.distance = 8.0;
+    player.settings.haze.height = 10.0;
     let through = (1.0 - middle(&player.screenshot([SIDE; 2]).unwrap()).x) / (1.0 - clear);
     assert_near(-through.ln(), 10.0 / 8.0 * (1.0 - (-2f32).exp()), 0.02);
 }

@@ -16,7 +16,8 @@ const SHEETS: [(Vec3, f32, [f32; 2]); 3] = [
 ];
 
 fn blended(order: &[usize], settings: &str) -> Screenshot {
-    let (folder, mut models) = (Folder::default(), String::new());
+    let folder = Folder::default();
+    let mut models = String::new();
     for &index in order {
         let (color, opacity, [level, slope]) = SHEETS[index];
         let mut material = glowing([0.0; 3], color.into(), 1.0);

@@ -91,7 +91,9 @@ impl Solo {
 
     /// In frames of 1/60 s.
     pub(crate) fn run(&mut self, seconds: f64) {
-        (0..(seconds * 60.0).round() as u32).for_each(|_| self.advance(1.0 / 60.0));
+        for _ in 0..(seconds * 60.0).round() as u32 {
+            self.advance(1.0 / 60.0);
+        }
     }
 
     pub(crate) fn frame(&self, bone: &str) -> DAffine3 {

@@ -55,8 +55,8 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
         &[MODEL, LIGHTS, "player.render.variants = 'never'"],
     );
     for path in [RenderPath::Forward, RenderPath::Deferred] {
-        (player.settings.render.path, player.settings.render.variants) =
-            (path, ShaderVariants::Never);
+        player.settings.render.path = path;
+        player.settings.render.variants = ShaderVariants::Never;
         let uber = look_from(&mut player, DVec3::Z * 3.0).picture;
         assert!(player.stats().uber_draws >= 5);
         player.settings.render.variants = ShaderVariants::Background;
@@ -149,8 +149,8 @@ fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
     );
     let mut player = play(&folder, &[FINISHED, LIGHTS]);
     let own = look_from(&mut player, DVec3::Z * 5.0).picture;
-    (player.settings.render.path, player.settings.render.variants) =
-        (RenderPath::Forward, ShaderVariants::Never);
+    player.settings.render.path = RenderPath::Forward;
+    player.settings.render.variants = ShaderVariants::Never;
     assert!(differing(&own, &look_from(&mut player, DVec3::Z * 5.0).picture, 3) < 20);
     #[cfg(target_os = "linux")]
     {

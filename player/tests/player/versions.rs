@@ -44,10 +44,11 @@ fn replay(folder: &Folder, options: &str) {
 
 /// A set's sources, and what this release makes of them.
 fn made_again(set: &str) -> Folder {
-    let (folder, mut painted) = (Folder::default(), matte([1.0; 3]));
-    WRITTEN.iter().for_each(|name| {
+    let folder = Folder::default();
+    let mut painted = matte([1.0; 3]);
+    for name in WRITTEN.iter() {
         _ = folder.write(name, std::fs::read(in_repository(set).join(name)).unwrap())
-    });
+    }
     painted["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
     let block = shapes::in_tiny_charts(&shapes::cube());
     folder
@@ -74,10 +75,8 @@ fn open(folder: &Folder) -> Pack {
 
 /// The version of each kind of artefact, of the pack, of the save and its sections, and of the snapshot.
 fn versions(folder: &Folder) -> BTreeSet<String> {
-    let (bytes, artefacts) = (
-        folder.read("sample.pack"),
-        open(folder).manifest().artefacts(),
-    );
+    let bytes = folder.read("sample.pack");
+    let artefacts = open(folder).manifest().artefacts();
     let starts = artefacts.iter().rev().scan(bytes.len(), |end, own| {
         Some(*end - own.bytes as usize).inspect(|at| *end = *at)
     });
@@ -117,8 +116,8 @@ fn assert_whole(folder: &Folder) {
         .map(|index| pack.clip(index).unwrap())
         .collect();
     assert!(clips.len() >= 2);
-    let ((texture, bytes), (sound, samples)) =
-        (pack.texture(0).unwrap(), pack.sounds().unwrap().remove(0));
+    let (texture, bytes) = pack.texture(0).unwrap();
+    let (sound, samples) = pack.sounds().unwrap().remove(0);
     assert_eq!(
         [
             texture.read_mip(&bytes, 0).unwrap().len(),
@@ -172,9 +171,9 @@ fn every_stored_version_opens_whole_and_the_newest_are_today_s() {
         let folder = made_again(set);
         let today = versions(&folder);
         assert_whole(&folder);
-        MADE.iter().for_each(|name| {
+        for name in MADE.iter() {
             _ = folder.write(name, kept(&format!("{set}/{name}"), &folder.read(name)))
-        });
+        }
         assert_whole(&folder);
         if Some(set) == sets.last() {
             assert_eq!(

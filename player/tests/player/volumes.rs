@@ -13,7 +13,8 @@ const VOLUME: &str = "probe_volume = [{ min = [-1, -1, -1], max = [1, 1, 1], spa
 
 #[test]
 fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
-    let (folder, albedo) = (Folder::default(), Vec3::new(0.7, 0.5, 0.2));
+    let folder = Folder::default();
+    let albedo = Vec3::new(0.7, 0.5, 0.2);
     let walls = Vec::from_iter(
         cuboid(Vec3::ZERO, Vec3::ONE, true, 0.0)
             .into_iter()
@@ -40,8 +41,9 @@ fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
         ("probes.enabled=false", 3.0 + 100.0 * albedo),
     ] {
         set(&mut player, settings);
-        samples(&gaze(&mut player, DVec3::Z * 0.5, Vec3::NEG_ONE, 90.0))
-            .for_each(|(_, got)| assert_color(got, wanted, 0.02));
+        for (_, got) in samples(&gaze(&mut player, DVec3::Z * 0.5, Vec3::NEG_ONE, 90.0)) {
+            assert_color(got, wanted, 0.02);
+        }
     }
 }
 
@@ -146,7 +148,8 @@ fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
 
 #[test]
 fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
-    let (folder, mut quads) = (Folder::default(), cuboid(Vec3::ZERO, Vec3::ONE, true, 0.7));
+    let folder = Folder::default();
+    let mut quads = cuboid(Vec3::ZERO, Vec3::ONE, true, 0.7);
     (quads[0].albedo, quads[1].albedo) = (Vec3::new(0.65, 0.06, 0.05), Vec3::new(0.12, 0.5, 0.1));
     quads[5] = Quad {
         center: Vec3::Y * 0.99,
@@ -171,7 +174,8 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
             "player.shadow.enabled = true",
         ],
     );
-    let (eye, mut bounced) = (Vec3::Z * 3.0, Vec::new());
+    let eye = Vec3::Z * 3.0;
+    let mut bounced = Vec::new();
     for settings in ["probes.enabled=true", "probes.enabled=false"] {
         set(&mut player, settings);
         bounced.push(rays(&mut player, eye.as_dvec3(), Vec3::NEG_Z, 50.0));
@@ -193,10 +197,8 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
                 .to_bits()
         };
         let at = (0..bounced[0].len()).max_by_key(nearness).unwrap();
-        let (got, [_, wanted]) = (
-            bounced[0][at].2 - bounced[1][at].2,
-            radiance(&quads, eye, bounced[0][at].0, 6000),
-        );
+        let got = bounced[0][at].2 - bounced[1][at].2;
+        let [_, wanted] = radiance(&quads, eye, bounced[0][at].0, 6000);
         assert!(
             (got / wanted - 1.0).abs().max_element() < 0.15,
             "at {point:?}: {got} for {wanted}"
@@ -244,7 +246,9 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
 
 #[test]
 fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
-    let (folder, center, half) = (Folder::default(), Vec3::Y * 1.25, Vec3::new(2.0, 1.25, 2.0));
+    let folder = Folder::default();
+    let center = Vec3::Y * 1.25;
+    let half = Vec3::new(2.0, 1.25, 2.0);
     let walls = [
         cuboid(center, half, true, 0.6),
         cuboid(center, half + 0.1, false, 0.6),
@@ -268,9 +272,7 @@ fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
         ))
         .map(|own| own.1.y),
     );
-    let (mean, most) = (
-        seen.iter().sum::<f32>() / seen.len() as f32,
-        seen.iter().copied().fold(0.0, f32::max),
-    );
+    let mean = seen.iter().sum::<f32>() / seen.len() as f32;
+    let most = seen.iter().copied().fold(0.0, f32::max);
     assert!(mean < 0.0005 && most < 0.02, "{mean} and {most}");
 }

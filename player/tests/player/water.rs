@@ -175,10 +175,8 @@ fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() 
             &mut player,
             &format!("ocean.color=0,0,0 wind_sea.speed={wind} wind_sea.direction={degrees}"),
         );
-        let (variances, heading) = (
-            Vec2::new(0.00316 * wind, 0.003 + 0.00192 * wind),
-            Vec2::from_angle(degrees.to_radians()),
-        );
+        let variances = Vec2::new(0.00316 * wind, 0.003 + 0.00192 * wind);
+        let heading = Vec2::from_angle(degrees.to_radians());
         let all = rays(&mut player, DVec3::Y * 2e4, Vec3::NEG_Y, 70.0);
         let nits = |ray: Vec3| {
             let facet = (Vec3::Y - ray).normalize();
@@ -230,7 +228,8 @@ fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
         wet * 10.0 / PI * (1.0 - reflected(1.0)) * (-0.1f32 * 5.0).exp(),
         0.02,
     );
-    let ([dappled, contrast], [_, off]) = (bed("wind_sea.speed=4"), bed("ocean.caustics=0"));
+    let [dappled, contrast] = bed("wind_sea.speed=4");
+    let [_, off] = bed("ocean.caustics=0");
     assert_near(dappled, level, 0.03);
     assert!(
         still < 1e-3 && off < 1e-3 && contrast > 0.3 * level,

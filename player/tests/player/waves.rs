@@ -48,11 +48,10 @@ pub(crate) fn deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> f
 
 /// The integral of JONSWAP over frequency, with Thompson and Vincent's fit of the factor for depth.
 fn variance(wind: f64, kilometres: f64, depth: f64) -> f64 {
-    let (g, fetch) = (9.81, kilometres * 1000.0);
-    let (alpha, peak) = (
-        0.076 * (wind * wind / (fetch * g)).powf(0.22),
-        22.0 * (g * g / (wind * fetch)).cbrt(),
-    );
+    let g = 9.81;
+    let fetch = kilometres * 1000.0;
+    let alpha = 0.076 * (wind * wind / (fetch * g)).powf(0.22);
+    let peak = 22.0 * (g * g / (wind * fetch)).cbrt();
     let density = |omega: f64| {
         let width = if omega <= peak { 0.07 } else { 0.09 };
         let shallow = (omega * (depth / g).sqrt()).min(2.0);
@@ -157,7 +156,8 @@ fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
         // Of the spectral surface it knows only the strongest waves.
         for (surface, share) in SURFACES.into_iter().zip([0.05, 0.002]) {
             set(&mut player, surface);
-            let (points, sea) = (drawn(&mut player, middle, 24.0, 240), player.sea().unwrap());
+            let points = drawn(&mut player, middle, 24.0, 240);
+            let sea = player.sea().unwrap();
             let miss = mean(
                 points
                     .iter()
@@ -224,14 +224,16 @@ fn motion_vectors_follow_the_water_and_the_camera() {
             player.camera = CameraChoice::Fixed(viewpoint);
             next_frame(&mut player);
         }
-        let (sea, bounds) = (player.sea().unwrap(), player.world().bounds());
+        let sea = player.sea().unwrap();
+        let bounds = player.world().bounds();
         let pixel = |from: Viewpoint, point: DVec3| {
             from.clip_from_relative(1.5, bounds)
                 .project_point3(point - from.position)
                 .xy()
                 * DVec2::new(96.0, -64.0)
         };
-        let (mut misses, mut ways) = (Vec::new(), Vec::new());
+        let mut misses = Vec::new();
+        let mut ways = Vec::new();
         for own in player
             .read_surfaces()
             .unwrap()

@@ -92,8 +92,10 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             .spawn()
             .unwrap(),
     );
-    let (front, left, background, panel) =
-        ([128, 128, 255], [0, 128, 128], [31, 32, 36], [27, 27, 27]);
+    let front = [128, 128, 255];
+    let left = [0, 128, 128];
+    let background = [31, 32, 36];
+    let panel = [27, 27, 27];
 
     desktop.expect("mousemove 700 150", 500, [255, 0, 0]);
     desktop.expect(
@@ -194,7 +196,9 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
     );
     let home = ["XDG_CONFIG_HOME", "XDG_DATA_HOME"].map(|name| (name, desktop.folder.path(name)));
     let mut player = Running(command.envs(home).spawn().unwrap());
-    let (sky, floor, ahead) = ([31, 32, 36], [188; 3], [128, 255, 128]);
+    let sky = [31, 32, 36];
+    let floor = [188; 3];
+    let ahead = [128, 255, 128];
 
     desktop.expect("mousemove 700 150", 900, sky);
     desktop.expect(

@@ -21,10 +21,8 @@ impl Bounds {
     /// The box around one that has these least and greatest corners in the space of `to_world`.
     pub fn placed(corners: [Vec3; 2], to_world: &DAffine3) -> Self {
         let [min, max] = corners.map(|corner| corner.as_dvec3());
-        let (center, reach) = (
-            to_world.transform_point3(min.midpoint(max)),
-            to_world.matrix3.abs() * (max - min) / 2.0,
-        );
+        let center = to_world.transform_point3(min.midpoint(max));
+        let reach = to_world.matrix3.abs() * (max - min) / 2.0;
         Self {
             min: center - reach,
             max: center + reach,

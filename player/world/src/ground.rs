@@ -23,11 +23,9 @@ impl World {
         );
         self.moved_at
             .resize(self.instances.len() + self.props.slots.len(), 0);
-        (self.surface, self.bounds, self.first_bounds) = (
-            Some(Arc::new(surface)),
-            Default::default(),
-            Default::default(),
-        );
+        self.surface = Some(Arc::new(surface));
+        self.bounds = Default::default();
+        self.first_bounds = Default::default();
         self.first_bounds();
         self
     }
@@ -56,10 +54,10 @@ impl World {
     }
 
     pub(crate) fn ground_bounds(&self) -> Option<Bounds> {
-        let (surface, lifted) = (self.surface.as_ref()?, |flat: DVec2, y: f64| {
-            DVec3::new(flat.x, y, flat.y)
-        });
-        let ([least, most], reach) = (surface.grid.corners(), 4.0 * coarsest_tile(surface));
+        let surface = self.surface.as_ref()?;
+        let lifted = |flat: DVec2, y: f64| DVec3::new(flat.x, y, flat.y);
+        let [least, most] = surface.grid.corners();
+        let reach = 4.0 * coarsest_tile(surface);
         let center = self.focus.clamp(least, most);
         let top = f64::from(surface.heights[1])
             + if self.props.slots.is_empty() {
@@ -75,10 +73,8 @@ impl World {
 
     /// What the default camera frames: the [`Self::first_bounds`], or the middle of a terrain too large to be seen whole.
     pub fn subject(&self) -> Bounds {
-        let (all, tile) = (
-            self.first_bounds(),
-            self.surface.as_deref().map_or(f64::INFINITY, coarsest_tile),
-        );
+        let all = self.first_bounds();
+        let tile = self.surface.as_deref().map_or(f64::INFINITY, coarsest_tile);
         if (all.max - all.min).xz().max_element() <= 1.01 * tile {
             return all;
         }

@@ -48,7 +48,8 @@ impl Props {
                 first..props.meshes.len() as u32
             };
             let models: Vec<Range<u32>> = scatter.models.iter().map(&mut add).collect();
-            let (mut region, mut starts) = (Vec::new(), vec![0]);
+            let mut region = Vec::new();
+            let mut starts = vec![0];
             for place in 0..Scatter::PLACES {
                 region.extend(models[scatter.model_at(place, models.len())].clone());
                 starts.push(region.len());
@@ -93,7 +94,8 @@ impl Props {
         props: &[Prop],
     ) -> Vec<usize> {
         let Layout { first, starts, .. } = &self.layouts[index];
-        let (count, mut changed) = (starts[Scatter::PLACES as usize], Vec::new());
+        let count = starts[Scatter::PLACES as usize];
+        let mut changed = Vec::new();
         let first = first + square * count;
         for (at, slot) in (first..).zip(&mut self.slots[first..first + count]) {
             changed.extend(
@@ -105,10 +107,12 @@ impl Props {
             .iter()
             .filter(|prop| u32::from(prop.place) < Scatter::PLACES)
         {
-            let ((to_world, tint), place) = (scatter.placed(region, prop), usize::from(prop.place));
+            let (to_world, tint) = scatter.placed(region, prop);
+            let place = usize::from(prop.place);
             for at in first + starts[place]..first + starts[place + 1] {
                 let slot = &mut self.slots[at];
-                (slot.to_world, slot.tint) = (to_world * self.meshes[slot.mesh as usize].1, tint);
+                slot.to_world = to_world * self.meshes[slot.mesh as usize].1;
+                slot.tint = tint;
                 changed.push(at);
             }
         }

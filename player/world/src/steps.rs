@@ -34,7 +34,8 @@ fn between(start: Transform, end: Transform, share: f64) -> Transform {
     let Transform::Matrix(end) = end else {
         return Local::from(start).towards(&end.into(), share).into();
     };
-    let (start, (turn, stretch)) = (start.affine(), Body::split(&end));
+    let start = start.affine();
+    let (turn, stretch) = Body::split(&end);
     let turn = DMat3::from_quat(Body::split(&start).0.slerp(turn, share));
     Transform::Matrix(DAffine3::from_mat3_translation(
         turn * stretch,
@@ -53,9 +54,9 @@ impl World {
 
     /// Sets nodes that are in order, without noting it.
     fn show(&mut self, places: &[(NodeId, Transform)]) {
-        places
-            .iter()
-            .for_each(|&(node, place)| self.scene.nodes[node.0 as usize].transform = place);
+        for &(node, place) in places.iter() {
+            self.scene.nodes[node.0 as usize].transform = place;
+        }
         let is_listed = |node: u32| {
             places
                 .binary_search_by_key(&NodeId(node), |own| own.0)
@@ -86,9 +87,9 @@ impl World {
 
     /// Says that a node has been put somewhere else in this step, and was never on the way there.
     pub fn snap(&mut self, node: NodeId) {
-        self.trail.starts.iter_mut().for_each(|starts| {
+        for starts in self.trail.starts.iter_mut() {
             _ = starts.insert(node, self.scene.nodes[node.0 as usize].transform)
-        });
+        }
     }
 
     /// Shows the nodes and the time a `share` of the way through the last step, which took `seconds`. A node that a
@@ -135,10 +136,14 @@ impl World {
     /// Puts those back. `settings` are the ones that went with them.
     pub fn recall(&mut self, memory: &Memory, settings: &PlayerSettings) {
         self.show_last_step();
-        (self.time, self.lead, self.climate) = (memory.time, memory.lead, memory.climate.clone());
+        self.time = memory.time;
+        self.lead = memory.lead;
+        self.climate = memory.climate.clone();
         self.advance(0.0);
         self.sea = self.sea_under(settings);
-        self.sea.iter_mut().for_each(|sea| sea.turns = memory.turns);
+        for sea in self.sea.iter_mut() {
+            sea.turns = memory.turns;
+        }
         self.restart_particles();
     }
 }

@@ -81,7 +81,8 @@ impl Viewpoint {
     /// From the world's axes around the eye to clip space. Depth is 1 at the near plane and 0 at the
     /// far one. An orthographic camera cannot reach infinity, so without a far plane it ends past `scene`.
     pub fn clip_from_relative(&self, aspect: f64, scene: Bounds) -> DMat4 {
-        let (near, far) = (f64::from(self.camera.near), self.camera.far.map(f64::from));
+        let near = f64::from(self.camera.near);
+        let far = self.camera.far.map(f64::from);
         let projection = match (self.camera.projection, far) {
             (Projection::Perspective { fov_y }, None) => {
                 DMat4::perspective_infinite_reverse_rh(fov_y.into(), aspect, near)
@@ -94,7 +95,8 @@ impl Viewpoint {
                     .dot(self.forward())
                     .max(near)
                     + 2.0 * scene.radius();
-                let (x, y) = (f64::from(height) / 2.0 * aspect, f64::from(height) / 2.0);
+                let x = f64::from(height) / 2.0 * aspect;
+                let y = f64::from(height) / 2.0;
                 DMat4::orthographic_rh(-x, x, -y, y, far.unwrap_or(past_the_scene), near)
             }
         };

@@ -146,9 +146,9 @@ impl World {
 
     /// After the clock has been set: the particles go on from where they are.
     pub(crate) fn restart_particles(&mut self) {
-        self.particles
-            .iter_mut()
-            .for_each(|own| own.resume_at(self.time));
+        for own in self.particles.iter_mut() {
+            own.resume_at(self.time);
+        }
     }
 
     /// Every node. A parent comes before its children.
@@ -294,10 +294,12 @@ impl World {
             }
             pending.extend(self.children_of(node));
         }
-        (first..end).for_each(|instance| self.repose(instance, true));
-        carried
-            .into_iter()
-            .for_each(|instance| self.repose(instance, false));
+        for instance in first..end {
+            self.repose(instance, true);
+        }
+        for instance in carried {
+            self.repose(instance, false);
+        }
     }
 
     fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {

@@ -10,11 +10,12 @@ use glam::{DVec2, DVec3, Vec3};
 
 /// The scene file's nodes. Each model is a box from -1 to 1.
 fn world(text: &str) -> World {
-    let (file, mut scene) = (SceneFile::parse(text).unwrap(), Scene::default());
+    let file = SceneFile::parse(text).unwrap();
+    let mut scene = Scene::default();
     scene.nodes = file.nodes;
-    file.models.iter().for_each(|model| {
+    for model in file.models.iter() {
         scene.nodes[model.node as usize].mesh = Some(MeshUse::new(0, Vec::new()))
-    });
+    }
     World::new(scene, vec![[Vec3::NEG_ONE, Vec3::ONE]])
 }
 
@@ -73,10 +74,11 @@ fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
         "node = [{ name = 'cart' }]
         model = [{ source = 'box', name = 'loose' }, { source = 'box', parent = 'cart' }, { source = 'box', parent = 'cart' }]",
     );
-    let (cart, revision) = (world.find("cart").unwrap(), world.revision());
-    [1.0, 2.0]
-        .into_iter()
-        .for_each(|x| world.set_transform(cart, Transform::at(DVec3::X * x)));
+    let cart = world.find("cart").unwrap();
+    let revision = world.revision();
+    for x in [1.0, 2.0] {
+        world.set_transform(cart, Transform::at(DVec3::X * x));
+    }
     let places: Vec<f64> = world
         .moved_since(revision)
         .map(|moved| world.instance(moved).1.translation.x)
@@ -133,7 +135,8 @@ fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
         .main_camera()
     };
     // The mirrored node looks along +Z, upside down.
-    let (perspective, orthographic) = (camera("fov = 90").unwrap(), camera("height = 4").unwrap());
+    let perspective = camera("fov = 90").unwrap();
+    let orthographic = camera("height = 4").unwrap();
     assert_at(
         project(perspective, 2.0, DVec3::new(4.0, -2.0, 2.0)),
         [1.0, 1.0, 1.0],

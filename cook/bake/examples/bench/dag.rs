@@ -56,7 +56,8 @@ fn our_cut(pack: &Path, most: usize) -> Result<Vec<Triangle>> {
 }
 
 fn peer_cut(mesh: &Mesh, peer: &ClodMesh, most: usize) -> Vec<Triangle> {
-    let (mut errors, mut clusters) = (Vec::new(), Vec::<Cluster>::new());
+    let mut errors = Vec::new();
+    let mut clusters = Vec::<Cluster>::new();
     clod_build(clod_default_config(128), peer, |group, members| {
         let own = |refined: i32| usize::try_from(refined).map_or(0.0, |finer| errors[finer]);
         clusters.extend(members.iter().map(|member| {
@@ -111,10 +112,8 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
         .display()
         .to_string();
     for (name, mesh) in meshes {
-        let (folder, positions) = (
-            Folder::default(),
-            VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0)?,
-        );
+        let folder = Folder::default();
+        let positions = VertexDataAdapter::new(bytemuck::cast_slice(&mesh.positions), 12, 0)?;
         folder.write("a.glb", glb(mesh, &[plain([1.0; 3], 0.0, 1.0)], &[]));
         let peer_mesh = ClodMesh {
             vertex_attributes: mesh.normals.as_flattened(),
@@ -139,11 +138,10 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
             });
             Ok(())
         };
-        let ([ours, peer, ratio], source) = (race(ours, peer)?, measure::triangles(mesh));
-        let (triangles, uvs) = (
-            source.len(),
-            if mesh.uvs[0].is_empty() { "no" } else { "yes" },
-        );
+        let [ours, peer, ratio] = race(ours, peer)?;
+        let source = measure::triangles(mesh);
+        let triangles = source.len();
+        let uvs = if mesh.uvs[0].is_empty() { "no" } else { "yes" };
         let cuts = [
             our_cut(&folder.path("a.pack"), triangles / REDUCTION)?,
             peer_cut(mesh, &peer_mesh, triangles / REDUCTION),

@@ -48,8 +48,11 @@ pub(crate) fn table(meshes: &[(String, Mesh)]) -> Result<()> {
                 Ok(unsafe { oxijolt::Shape::restore_binary_state(&state) }.map(drop)?)
             };
             let [restore, build, ratio] = race(restore, || Ok(build().map(drop)?))?;
-            let (info, [restore, build]) = (open()?.info, [restore * 1e3, build * 1e3]);
-            let (kind, count, bytes) = (kind.name(), info.triangles + info.pieces, bytes.len());
+            let info = open()?.info;
+            let [restore, build] = [restore * 1e3, build * 1e3];
+            let kind = kind.name();
+            let count = info.triangles + info.pieces;
+            let bytes = bytes.len();
             println!(
                 "| {name} | {kind} | {count} | {bytes} | {restore:.3} ms | {build:.1} ms | {ratio:.0} |"
             );

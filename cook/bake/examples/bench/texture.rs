@@ -44,10 +44,8 @@ fn decibels(plain: &[(u32, Vec<u8>)], coded: &[(u32, Vec<u8>)]) -> f64 {
                     .chunks_exact(16)
                     .enumerate()
                     .flat_map(move |(index, block)| {
-                        let (mut got, first) = (
-                            [0; 64],
-                            index / (width / 4) * 4 * width + index % (width / 4) * 4,
-                        );
+                        let mut got = [0; 64];
+                        let first = index / (width / 4) * 4 * width + index % (width / 4) * 4;
                         bcdec_rs::bc7(block, &mut got, 16);
                         (0..64).filter(|at| at % 4 < 3).map(move |at| {
                             (got[at], pixels[(first + at / 16 * width) * 4 + at % 16])

@@ -16,9 +16,9 @@ fn grow(all: &mut Box3, point: Vec3) {
 
 fn box_of(mesh: &Mesh) -> Box3 {
     let mut all = None;
-    mesh.positions
-        .iter()
-        .for_each(|&point| grow(&mut all, point.into()));
+    for &point in mesh.positions.iter() {
+        grow(&mut all, point.into());
+    }
     all
 }
 
@@ -27,16 +27,20 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
     if model.skins.is_empty() && model.clips.is_empty() {
         return None;
     }
-    let (rest, mut skeleton) = (world_transforms(&model.nodes), Skeleton::default());
+    let rest = world_transforms(&model.nodes);
+    let mut skeleton = Skeleton::default();
     for (node, bind) in model.nodes.iter().zip(binds(model, &rest)) {
         let mut bone = Bone::default();
-        (bone.name, bone.parent, bone.rest, bone.bind) =
-            (node.name.clone(), node.parent, node.transform.into(), bind);
+        bone.name = node.name.clone();
+        bone.parent = node.parent;
+        bone.rest = node.transform.into();
+        bone.bind = bind;
         skeleton.bones.push(bone);
     }
     let boxes: Vec<Box3> = model.meshes.iter().map(box_of).collect();
-    let (mut whole, mut lowest_skin, mut seen) =
-        (None, f64::INFINITY, std::collections::HashSet::new());
+    let mut whole = None;
+    let mut lowest_skin = f64::INFINITY;
+    let mut seen = std::collections::HashSet::new();
     for (index, used) in model
         .nodes
         .iter()
@@ -76,8 +80,9 @@ pub fn skeleton(model: &Model) -> Option<Skeleton> {
         }
     }
     if whole.is_none() {
-        rest.iter()
-            .for_each(|bone| grow(&mut whole, bone.translation.as_vec3()));
+        for bone in rest.iter() {
+            grow(&mut whole, bone.translation.as_vec3());
+        }
     }
     let [least, most] = whole.unwrap_or_default();
     skeleton.size = least.as_dvec3().distance(most.as_dvec3());
@@ -139,14 +144,12 @@ fn add_skin(bones: &mut [Bone], mesh: &Mesh, moves: &Deformation, skin: &Skin) -
             .chain(pulls.is_empty().then_some(0))
         {
             let (node, to_bone) = &skin.joints[joint as usize];
-            let (bone, point) = (
-                &mut bones[*node as usize],
-                to_bone.transform_point3(Vec3::from(point).as_dvec3()),
-            );
+            let bone = &mut bones[*node as usize];
+            let point = to_bone.transform_point3(Vec3::from(point).as_dvec3());
             let swell = to_bone.matrix3.abs() * swell[vertex].as_dvec3();
-            [point - swell, point + swell]
-                .iter()
-                .for_each(|end| grow(&mut bone.reach, end.as_vec3()));
+            for end in [point - swell, point + swell].iter() {
+                grow(&mut bone.reach, end.as_vec3());
+            }
             if joint == hardest {
                 grow(&mut bone.flesh, point.as_vec3());
                 lowest = lowest.min(bone.bind.transform_point3(point).y);
@@ -183,11 +186,13 @@ fn binds(model: &Model, rest: &[DAffine3]) -> Vec<DAffine3> {
         };
         // The top one carries the most others. A foot's control, which may be listed first, can be turned any way.
         let mut carried = vec![0; rest.len()];
-        joints().for_each(|(node, _)| carried[node] = 1);
+        for (node, _) in joints() {
+            carried[node] = 1;
+        }
         for (node, own) in model.nodes.iter().enumerate().rev() {
-            own.parent
-                .into_iter()
-                .for_each(|parent| carried[parent as usize] += carried[node]);
+            if let Some(parent) = own.parent {
+                carried[parent as usize] += carried[node];
+            }
         }
         let top = joints().min_by_key(|&(node, _)| (std::cmp::Reverse(carried[node]), node));
         let Some(top) = top.map(|(node, to_bone)| rest[node] * to_bone) else {

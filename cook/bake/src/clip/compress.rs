@@ -25,10 +25,8 @@ pub(super) fn compress(source: &Clip, skeleton: &Skeleton, error: f64) -> Clip {
     }
     let mut seen = HashSet::new();
     let wins = |track: &&Track| {
-        let (node, is_weights) = (
-            track.node as usize,
-            matches!(track.property, Property::Weights { .. }),
-        );
+        let node = track.node as usize;
+        let is_weights = matches!(track.property, Property::Weights { .. });
         node < skeleton.bones.len()
             && (is_weights || seen.insert((node, std::mem::discriminant(&track.property))))
     };
@@ -85,7 +83,8 @@ fn weights(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
         .iter()
         .map(|bone| bone.rest.scale.abs().max_element())
         .collect();
-    let (mut count, mut morphing) = (vec![0.0f64; bones.len()], 0.0f64);
+    let mut count = vec![0.0f64; bones.len()];
+    let mut morphing = 0.0f64;
     for track in tracks {
         let node = track.node as usize;
         let values = || {
@@ -110,7 +109,8 @@ fn weights(tracks: &[&Track], skeleton: &Skeleton) -> Vec<f64> {
         }
         count[node] += 1.0;
     }
-    let (mut above_scale, mut above) = (vec![1.0; bones.len()], count.clone());
+    let mut above_scale = vec![1.0; bones.len()];
+    let mut above = count.clone();
     for (bone, parent) in (0..bones.len()).filter_map(|bone| Some((bone, skeleton.parent(bone)?))) {
         above_scale[bone] = above_scale[parent] * own_scale[parent];
         above[bone] += above[parent];
@@ -167,7 +167,8 @@ fn distance(a: impl IntoIterator<Item = f64>, b: impl IntoIterator<Item = f64>) 
 
 /// Whether it only holds its bone where it rests.
 fn is_idle(track: &Track, skeleton: &Skeleton, tolerance: f64) -> bool {
-    let (rest, value) = (skeleton.bones[track.node as usize].rest, track.sample(0.0));
+    let rest = skeleton.bones[track.node as usize].rest;
+    let value = track.sample(0.0);
     let off = match track.property {
         Property::Translation => distance(value, rest.translation.to_array()),
         Property::Scale => distance(value, rest.scale.to_array()),
@@ -182,11 +183,9 @@ fn is_idle(track: &Track, skeleton: &Skeleton, tolerance: f64) -> bool {
 
 /// The track on a grid of a power of two, with only the keys that keep it within `tolerance` of its values.
 fn reduce(track: &Track, tolerance: f64) -> Track {
-    let (row, keys, is_cubic) = (
-        track.row(),
-        track.times.len(),
-        track.interpolation == Interpolation::Cubic,
-    );
+    let row = track.row();
+    let keys = track.times.len();
+    let is_cubic = track.interpolation == Interpolation::Cubic;
     let is_turn = track.property == Property::Rotation && !is_cubic;
     let mut exact: Vec<f64> = track.values.iter().map(|&value| value.into()).collect();
     let mut last = DVec4::W;
@@ -217,14 +216,12 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
         [&exact, &rounded].map(|all| move |key: usize| &all[key * row..][..row]);
     let miss = |from: usize, to: usize, key: usize| {
         let [start, end, now] = [from, to, key].map(|key| f64::from(track.times[key]));
-        let (t, wanted) = (
-            if end > start {
-                (now - start) / (end - start)
-            } else {
-                0.0
-            },
-            exact_at(key).iter().copied(),
-        );
+        let t = if end > start {
+            (now - start) / (end - start)
+        } else {
+            0.0
+        };
+        let wanted = exact_at(key).iter().copied();
         if !is_turn {
             return distance(
                 wanted,
@@ -241,7 +238,9 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
     kept[0] = true;
     match track.interpolation {
         Interpolation::Step => {
-            (1..keys).for_each(|key| kept[key] = rounded_at(key) != rounded_at(key - 1))
+            for key in 1..keys {
+                kept[key] = rounded_at(key) != rounded_at(key - 1);
+            }
         }
         Interpolation::Linear if (0..keys).any(|key| miss(0, 0, key) > tolerance) => {
             // Douglas and Peucker's method. Long spans part near their middle, which bounds the work.
@@ -260,7 +259,8 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
         }
         _ => {}
     }
-    let (mut reduced, kept) = (track.clone(), || (0..keys).filter(|&key| kept[key]));
+    let mut reduced = track.clone();
+    let kept = || (0..keys).filter(|&key| kept[key]);
     reduced.times = kept().map(|key| track.times[key]).collect();
     reduced.values = kept()
         .flat_map(rounded_at)
@@ -275,21 +275,20 @@ fn reduce(track: &Track, tolerance: f64) -> Track {
 
 /// The farthest that two clips take any skin apart, unless that is above `limit`.
 fn deviation(a: &Clip, b: &Clip, skeleton: &Skeleton, moments: &[f64], limit: f64) -> Option<f64> {
-    let (mut postures, mut worst) = ([skeleton.rest(), skeleton.rest()], 0.0f64);
+    let mut postures = [skeleton.rest(), skeleton.rest()];
+    let mut worst = 0.0f64;
     for &time in moments {
-        postures
-            .iter_mut()
-            .zip([a, b])
-            .for_each(|(posture, clip)| posture.sample(clip, time));
+        for (posture, clip) in postures.iter_mut().zip([a, b]) {
+            posture.sample(clip, time);
+        }
         let [first, second] = postures
             .each_ref()
             .map(|posture| posture.all_to_model(skeleton));
-        let (mut moved, mut morphed) = (0.0f64, 0.0f32);
+        let mut moved = 0.0f64;
+        let mut morphed = 0.0f32;
         for (index, bone) in skeleton.bones.iter().enumerate() {
-            let (turn, shift) = (
-                first[index].matrix3 - second[index].matrix3,
-                first[index].translation - second[index].translation,
-            );
+            let turn = first[index].matrix3 - second[index].matrix3;
+            let shift = first[index].translation - second[index].translation;
             let points = bone
                 .reach
                 .into_iter()

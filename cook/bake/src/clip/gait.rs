@@ -22,7 +22,8 @@ const SLIDE: (f64, f64) = (0.6, 0.5);
 const STANDING: f64 = 0.15;
 
 pub(super) fn of(clip: &Clip, skeleton: &Skeleton) -> Gait {
-    let (mut gait, legs) = (Gait::default(), Leg::both(skeleton));
+    let mut gait = Gait::default();
+    let legs = Leg::both(skeleton);
     let phases = super::phases(
         clip,
         MOST_SAMPLES.min(4_000_000 / skeleton.bones.len().max(1)),
@@ -43,10 +44,9 @@ pub(super) fn of(clip: &Clip, skeleton: &Skeleton) -> Gait {
         &postures,
         legs.map_or(skeleton.size / 3.0, |legs| legs[0].length),
     );
-    postures
-        .iter_mut()
-        .zip(&phases)
-        .for_each(|(posture, &phase)| gait.hold_in_place(skeleton, posture, phase));
+    for (posture, &phase) in postures.iter_mut().zip(&phases) {
+        gait.hold_in_place(skeleton, posture, phase);
+    }
     let mut velocity = gait.travel(1.0).translation / clip.seconds();
     if let Some(pushed) =
         legs.and_then(|legs| add_contacts(&mut gait, clip.seconds(), skeleton, &legs, &postures))
@@ -59,7 +59,8 @@ pub(super) fn of(clip: &Clip, skeleton: &Skeleton) -> Gait {
         .try_normalize()
         .filter(|way| way.dot(forward) < 0.97)
         .unwrap_or(forward);
-    (gait.speed, gait.heading) = (velocity.length() as f32, libm::atan2(way.x, way.z) as f32);
+    gait.speed = velocity.length() as f32;
+    gait.heading = libm::atan2(way.x, way.z) as f32;
     let is_finite = gait.speed.is_finite()
         && gait.heading.is_finite()
         && gait.path.iter().all(|step| step.is_finite());
@@ -78,7 +79,8 @@ fn add_path(gait: &mut Gait, clip: &Clip, skeleton: &Skeleton, postures: &[Postu
     let Some(hips) = skeleton.bone(Role::Hips).or(moving.iter().copied().min()) else {
         return;
     };
-    let (first, last) = (&postures[0], &postures[postures.len() - 1]);
+    let first = &postures[0];
+    let last = &postures[postures.len() - 1];
     let ground = |posture: &Posture, bone| posture.place(skeleton, bone).with_y(0.0);
     let since = |posture: &Posture, bone| {
         posture.turn_of(skeleton, bone) * first.turn_of(skeleton, bone).inverse()
@@ -101,7 +103,9 @@ fn add_path(gait: &mut Gait, clip: &Clip, skeleton: &Skeleton, postures: &[Postu
         return;
     };
 
-    let (start, end, yaws) = (ground(first, root), ground(last, root), yaws(root));
+    let start = ground(first, root);
+    let end = ground(last, root);
+    let yaws = yaws(root);
     let phase = |at: usize| at as f64 / (postures.len() - 1) as f64;
     let line = |at| start.lerp(end, phase(at));
     let only_sways = root == hips
@@ -161,7 +165,8 @@ fn add_contacts(
         ankle: DVec3,
         toe: DVec3,
     }
-    let (steps, length) = (postures.len() - 1, legs[0].length);
+    let steps = postures.len() - 1;
+    let length = legs[0].length;
     let feet = legs.map(|leg| {
         let places: Vec<_> = postures
             .iter()

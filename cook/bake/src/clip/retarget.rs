@@ -34,7 +34,8 @@ fn plain(name: &str) -> &str {
 
 /// The same tracks on the bones of the same names.
 pub(super) fn by_name(clip: &Clip, source: &Skeleton, target: &Skeleton) -> Clip {
-    let (names, mut clip) = (names(target), clip.clone());
+    let names = names(target);
+    let mut clip = clip.clone();
     clip.tracks.retain_mut(|track| {
         let own = source
             .bones
@@ -47,7 +48,8 @@ pub(super) fn by_name(clip: &Clip, source: &Skeleton, target: &Skeleton) -> Clip
 
 /// Whether the clip's bones are the target's, in name, in length and, where a skin tells it, in bind pose.
 fn is_same_rig(clip: &Clip, source: &Skeleton, target: &Skeleton) -> bool {
-    let (names, near) = (names(target), 1e-4 * target.size);
+    let names = names(target);
+    let near = 1e-4 * target.size;
     let is_bound = source.bones.iter().any(|bone| bone.flesh.is_some());
     let mut shifts = vec![false; source.bones.len()];
     let mut moved = source
@@ -150,10 +152,8 @@ pub(super) fn retarget(
         .into_iter()
         .map(|phase| clip.time_at(phase))
         .collect();
-    let (mut from, mut values) = (
-        source.rest(),
-        vec![[const { Vec::new() }; 4]; target.bones.len()],
-    );
+    let mut from = source.rest();
+    let mut values = vec![[const { Vec::new() }; 4]; target.bones.len()];
     for &time in &times {
         from.sample(clip, time);
         let to = map.pose(&from);
@@ -249,10 +249,8 @@ fn chain(skeleton: &Skeleton, top: Role, bottom: Role) -> Option<Vec<(usize, f64
 
 impl<'a> Map<'a> {
     fn new(source: &'a Skeleton, target: &'a Skeleton) -> Self {
-        let (facing, legs) = (
-            target.facing() * source.facing().inverse(),
-            Leg::both(source).zip(Leg::both(target)),
-        );
+        let facing = target.facing() * source.facing().inverse();
+        let legs = Leg::both(source).zip(Leg::both(target));
         let ratio = legs.map_or(target.size / source.size.max(1e-30), |(from, to)| {
             to[0].length / from[0].length
         });
@@ -283,7 +281,8 @@ impl<'a> Map<'a> {
                 let next = theirs
                     .partition_point(|own| own.1 < along)
                     .clamp(1, theirs.len() - 1);
-                let (from, to) = (theirs[next - 1], theirs[next]);
+                let from = theirs[next - 1];
+                let to = theirs[next];
                 follows[bone].get_or_insert(Follow::Between(
                     from.0,
                     to.0,
@@ -292,12 +291,11 @@ impl<'a> Map<'a> {
             }
         }
         let mut carries: Vec<bool> = follows.iter().map(Option::is_some).collect();
-        (0..carries.len()).rev().for_each(|bone| {
-            target
-                .parent(bone)
-                .into_iter()
-                .for_each(|parent| carries[parent] |= carries[bone])
-        });
+        for bone in (0..carries.len()).rev() {
+            if let Some(parent) = target.parent(bone) {
+                carries[parent] |= carries[bone];
+            }
+        }
         let theirs = names(source);
         for (name, bone) in names(target)
             .into_iter()
@@ -341,7 +339,9 @@ impl<'a> Map<'a> {
     }
 
     fn pose(&self, from: &Posture) -> Posture {
-        let (source, target, mut to) = (self.source, self.target, self.bound[1].clone());
+        let source = self.source;
+        let target = self.target;
+        let mut to = self.bound[1].clone();
         for (bone, follow) in self
             .follows
             .iter()
@@ -354,7 +354,8 @@ impl<'a> Map<'a> {
                     self.turn(from, first).slerp(self.turn(from, second), share)
                 }
                 Follow::Name(own) => {
-                    let (above, was) = (source.parent(own), self.bound[0].locals[own]);
+                    let above = source.parent(own);
+                    let was = self.bound[0].locals[own];
                     let shift = self.bound[0].above(source, own).matrix3
                         * (from.locals[own].translation - was.translation);
                     let shift = self.bound[1].above(target, bone).matrix3.inverse()
@@ -370,9 +371,9 @@ impl<'a> Map<'a> {
             };
             to.set_turn(target, bone, turn);
         }
-        self.morphs.iter().for_each(|&[theirs, ours]| {
+        for &[theirs, ours] in self.morphs.iter() {
             to.weights[ours.0][ours.1] = from.weights[theirs.0][theirs.1]
-        });
+        }
         if let Some(hips) = source.bone(Role::Hips).zip(target.bone(Role::Hips)) {
             match &self.legs {
                 Some(legs) => self.stand(from, &mut to, hips, legs),
@@ -395,7 +396,8 @@ impl<'a> Map<'a> {
         hips: (usize, usize),
         (theirs, ours): &([Leg; 2], [Leg; 2]),
     ) {
-        let (source, target) = (self.source, self.target);
+        let source = self.source;
+        let target = self.target;
         let between_ankles = |own: &Skeleton, legs: &[Leg; 2]| {
             own.place(legs[0].ankle).midpoint(own.place(legs[1].ankle))
         };
@@ -410,7 +412,8 @@ impl<'a> Map<'a> {
         let shift = carry(between_hips(from, source, theirs)) - between_hips(to, target, ours);
         to.set_place(target, hips.1, to.place(target, hips.1) + shift);
 
-        let (left, trunk) = (target.facing() * DVec3::X, self.turn(from, hips.0));
+        let left = target.facing() * DVec3::X;
+        let trunk = self.turn(from, hips.0);
         let upright = (((trunk * DVec3::Y).y - 0.5) / 0.3).clamp(0.0, 1.0);
         for side in 0..Side::BOTH.len() {
             let (theirs, ours, foot) = (

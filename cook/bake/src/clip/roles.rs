@@ -155,7 +155,8 @@ fn meaning(name: &str) -> Option<(Option<Side>, Meaning)> {
 
 /// Gives bones their roles. `given` is the setting `animation.bones`, and wins. Returns what is wrong in it.
 pub fn find_roles(skeleton: &mut Skeleton, nodes: &[Node], given: &str) -> Vec<String> {
-    let (mut roles, mut faults) = (BTreeMap::new(), Vec::new());
+    let mut roles = BTreeMap::new();
+    let mut faults = Vec::new();
     for pair in given
         .split(',')
         .map(str::trim)
@@ -232,10 +233,11 @@ pub fn find_roles(skeleton: &mut Skeleton, nodes: &[Node], given: &str) -> Vec<S
                 .copied(),
         ),
     ];
-    trunk.into_iter().for_each(|(role, bone)| {
-        bone.into_iter()
-            .for_each(|bone| _ = roles.entry(role).or_insert(bone))
-    });
+    for (role, bone) in trunk {
+        if let Some(bone) = bone {
+            _ = roles.entry(role).or_insert(bone);
+        }
+    }
     skeleton.roles = roles
         .into_iter()
         .map(|(role, bone)| (role, bone as u32))

@@ -79,7 +79,8 @@ pub(super) fn decode(bytes: &[u8], (width, height): (u32, u32)) -> Result<Dynami
         .non_parallel()
         .from_buffered(Cursor::new(bytes))
         .map_err(unreadable)?;
-    let (layer, shown) = (&image.layer_data, image.attributes.display_window.position);
+    let layer = &image.layer_data;
+    let shown = image.attributes.display_window.position;
     let channels = pick(&layer.channel_data.list)?;
     let stored = |pixel: u32, shown: i32, start: i32, length: usize| {
         usize::try_from(i64::from(pixel) + i64::from(shown) - i64::from(start))

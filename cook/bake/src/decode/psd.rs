@@ -161,11 +161,9 @@ fn resource(mut resources: Reader<'_>, wanted: usize) -> Option<Reader<'_>> {
 }
 
 fn palette(mut mode_data: Reader, resources: Reader) -> Result<Vec<[u8; 4]>, BakeError> {
-    let (red, green, blue) = (
-        mode_data.take(256)?,
-        mode_data.take(256)?,
-        mode_data.take(256)?,
-    );
+    let red = mode_data.take(256)?;
+    let green = mode_data.take(256)?;
+    let blue = mode_data.take(256)?;
     let clear =
         resource(resources, TRANSPARENT_INDEX_RESOURCE).and_then(|mut index| index.number(2).ok());
     let color = |index: usize| {

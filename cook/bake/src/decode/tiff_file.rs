@@ -59,9 +59,9 @@ pub(super) fn elevations(bytes: &[u8]) -> Result<Option<Elevations>, BakeError> 
         .for_each(|(y, row)| {
             // GDAL leaves out the tiles that hold only the no-data value, or only 0 if there is none.
             raster.read_row(0, y, no_data.unwrap_or(0.0), row);
-            row.iter_mut()
-                .filter(|code| Some(**code) == no_data)
-                .for_each(|code| *code = f32::NAN);
+            for code in row.iter_mut().filter(|code| Some(**code) == no_data) {
+                *code = f32::NAN;
+            }
         });
     let code_range = raster.code_range();
     Ok(Some(Elevations {
@@ -306,9 +306,9 @@ impl<'a> Tiff<'a> {
             }
             let mut data = with_jpeg_tables(&jpeg_tables, stored);
             if lowest_bit_first {
-                data.to_mut()
-                    .iter_mut()
-                    .for_each(|byte| *byte = byte.reverse_bits());
+                for byte in data.to_mut().iter_mut() {
+                    *byte = byte.reverse_bits();
+                }
             }
             let top = (index / chunks_across % chunks_down) as u32 * chunk_height;
             let rows = chunk_height.min(height - top);

@@ -60,11 +60,11 @@ impl Outline {
             .chain(points.map(|point| Vec2::from(point) * self.scale))
             .collect();
         for step in 1..=STEPS {
-            let (mut own, t) = (controls.clone(), f32::from(step) / f32::from(STEPS));
-            (0..N)
-                .rev()
-                .flat_map(|last| 0..=last)
-                .for_each(|at| own[at] = own[at] * (1.0 - t) + own[at + 1] * t);
+            let mut own = controls.clone();
+            let t = f32::from(step) / f32::from(STEPS);
+            for at in (0..N).rev().flat_map(|last| 0..=last) {
+                own[at] = own[at] * (1.0 - t) + own[at + 1] * t;
+            }
             self.draw(own[0]);
         }
     }

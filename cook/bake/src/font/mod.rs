@@ -120,10 +120,8 @@ pub fn bake(file: &[u8], characters: &str) -> Result<Vec<u8>, BakeError> {
 
     let mut font = Font::default();
     for (&(character, id), (corner, size, texels)) in known.iter().zip(fields) {
-        let (advance, first) = (
-            f32::from(face.glyph_hor_advance(id).unwrap_or(0)) / em,
-            font.fields.len() as u32,
-        );
+        let advance = f32::from(face.glyph_hor_advance(id).unwrap_or(0)) / em;
+        let first = font.fields.len() as u32;
         font.glyphs.push(Glyph {
             character,
             advance,
@@ -136,9 +134,8 @@ pub fn bake(file: &[u8], characters: &str) -> Result<Vec<u8>, BakeError> {
     if font.fields.is_empty() {
         return Err(fault("it has no outlines".into()));
     }
-    let (lookups, kerned) = (pair_lookups(&face), || {
-        known[1..].iter().filter(|own| own.0 < KERNED)
-    });
+    let lookups = pair_lookups(&face);
+    let kerned = || known[1..].iter().filter(|own| own.0 < KERNED);
     for (left, right) in kerned().flat_map(|left| kerned().map(move |right| (left, right))) {
         let units = kerning(&face, &lookups, [left.1, right.1]);
         font.kerning
@@ -146,6 +143,7 @@ pub fn bake(file: &[u8], characters: &str) -> Result<Vec<u8>, BakeError> {
     }
     let [ascent, descent, gap] =
         [face.ascender(), face.descender(), face.line_gap()].map(|units| f32::from(units) / em);
-    (font.ascent, font.line) = (ascent + gap / 2.0, ascent - descent + gap);
+    font.ascent = ascent + gap / 2.0;
+    font.line = ascent - descent + gap;
     Ok(font.write())
 }

@@ -60,10 +60,8 @@ fn albedo(cos_view: f32, roughness: f32) -> Vec2 {
 /// The integral of `sheen_lobe` in `shaders/wgsl/shading/brdf.wgsl`, over one side of the plane of incidence.
 fn sheen(cos_view: f32, roughness: f32) -> f32 {
     const STEPS: u32 = 48;
-    let (view, power) = (
-        Vec3::new((1.0 - cos_view * cos_view).sqrt(), 0.0, cos_view),
-        1.0 / (roughness * roughness).max(0.01),
-    );
+    let view = Vec3::new((1.0 - cos_view * cos_view).sqrt(), 0.0, cos_view);
+    let power = 1.0 / (roughness * roughness).max(0.01);
     let term = |cell: u32| {
         let [cos_light, turn] =
             [cell % STEPS, cell / STEPS].map(|step| (step as f32 + 0.5) / STEPS as f32);

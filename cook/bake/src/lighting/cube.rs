@@ -21,7 +21,8 @@ pub(super) struct Cube {
 
 /// Blends the four pixels around a point. Neither coordinate is negative.
 pub(super) fn bilinear(x: f32, y: f32, pixel: impl Fn(usize, usize) -> Vec3) -> Vec3 {
-    let (column, row) = (x as usize, y as usize);
+    let column = x as usize;
+    let row = y as usize;
     let along = |row| pixel(column, row).lerp(pixel(column + 1, row), x - column as f32);
     along(row).lerp(along(row + 1), y - row as f32)
 }

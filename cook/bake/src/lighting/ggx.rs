@@ -13,10 +13,8 @@ pub(super) fn distribution(cos_half: f32, alpha: f32) -> f32 {
 /// `count` microfacet normals on a Hammersley set, with density `distribution × cosine`.
 pub(super) fn half_vectors(count: u32, alpha: f32) -> impl Iterator<Item = Vec3> {
     (0..count).map(move |i| {
-        let (u, turn) = (
-            (i as f32 + 0.5) / count as f32,
-            i.reverse_bits() as f32 / 4_294_967_296.0,
-        );
+        let u = (i as f32 + 0.5) / count as f32;
+        let turn = i.reverse_bits() as f32 / 4_294_967_296.0;
         let cos_squared = (1.0 - u) / (1.0 + (alpha * alpha - 1.0) * u);
         let sin = (1.0 - cos_squared).max(0.0).sqrt();
         Vec3::new(

@@ -56,7 +56,8 @@ pub fn ltc_table() -> Vec<u8> {
 
 /// A compass search over two widths and a skew.
 fn descend(mut best: Vec3, cost: impl Fn(Vec3) -> f64) -> Vec3 {
-    let (mut least, mut step) = (cost(best), 0.2);
+    let mut least = cost(best);
+    let mut step = 0.2;
     for _ in 0..60 {
         let sizes = Vec3::new(best.x, best.y, best.x) * step;
         let tries = Vec3::AXES
@@ -108,10 +109,8 @@ impl Lobe {
 
     /// Its value, and the density of [`Self::directions`].
     fn at(&self, light: Vec3) -> (f32, f32) {
-        let (half, squared) = (
-            (self.view + light).normalize_or(Vec3::Z),
-            self.alpha * self.alpha,
-        );
+        let half = (self.view + light).normalize_or(Vec3::Z);
+        let squared = self.alpha * self.alpha;
         let spread = half.truncate().length_squared() + half.z * half.z * squared;
         let distribution = squared / (PI * spread * spread);
         let stretch = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
@@ -135,9 +134,11 @@ impl Lobe {
 
     /// The integral of the squared difference, from samples of both.
     fn misfit(&self, shape: Vec3, cosines: &[Vec3]) -> f64 {
-        let (matrix, inverse) = (self.matrix(shape), self.matrix(shape).inverse());
+        let matrix = self.matrix(shape);
+        let inverse = self.matrix(shape).inverse();
         let term = |light: Vec3| {
-            let (original, (value, density)) = (inverse * light, self.at(light));
+            let original = inverse * light;
+            let (value, density) = self.at(light);
             let squared = original.length_squared();
             let fitted = original.z.max(0.0) / (PI * shape.x * shape.y * squared * squared);
             let difference = f64::from(value / self.albedo - fitted);

@@ -65,7 +65,8 @@ fn nits(image: DynamicImage) -> Vec<f32> {
 }
 
 fn from_panorama(image: DynamicImage) -> Cube {
-    let (width, height) = (image.width() as usize, image.height() as usize);
+    let width = image.width() as usize;
+    let height = image.height() as usize;
     let pixels = nits(image);
     let pixel = |x: usize, y: usize| {
         Vec3::from_slice(&pixels[(y.min(height - 1) * width + x % width) * 3..])

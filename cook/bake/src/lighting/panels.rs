@@ -47,10 +47,8 @@ pub fn fit_panels(triangles: &[([Vec3; 3], Vec3)], most: usize) -> Vec<Panel> {
             .collect();
     }
     let need = |(panel, side): &(Panel, Vec<Glowing>)| {
-        let (whole, covered) = (
-            panel.size.element_product(),
-            side.iter().map(|own| area(own.0).length()).sum::<f32>(),
-        );
+        let whole = panel.size.element_product();
+        let covered = side.iter().map(|own| area(own.0).length()).sum::<f32>();
         if covered < LEAST_FILL * whole {
             panel.nits.element_sum() * whole * panel.size.length()
         } else {
@@ -101,7 +99,8 @@ fn pieces(triangles: Vec<Glowing>) -> impl Iterator<Item = Vec<Glowing>> {
         }
         at
     }
-    let (mut parents, mut owners) = (Vec::from_iter(0..triangles.len()), HashMap::new());
+    let mut parents = Vec::from_iter(0..triangles.len());
+    let mut owners = HashMap::new();
     for (index, corner) in triangles
         .iter()
         .enumerate()
@@ -114,10 +113,9 @@ fn pieces(triangles: Vec<Glowing>) -> impl Iterator<Item = Vec<Glowing>> {
         parents[own] = other;
     }
     let mut pieces = BTreeMap::<_, Vec<_>>::new();
-    triangles
-        .into_iter()
-        .enumerate()
-        .for_each(|(at, own)| pieces.entry(root(&mut parents, at)).or_default().push(own));
+    for (at, own) in triangles.into_iter().enumerate() {
+        pieces.entry(root(&mut parents, at)).or_default().push(own);
+    }
     pieces.into_values()
 }
 
@@ -164,10 +162,8 @@ fn fit(side: &[Glowing]) -> Option<Panel> {
             hull.iter()
                 .map(|point| Vec2::new(point.dot(along), point.dot(along.perp())))
         };
-        let (least, most) = (
-            turned().fold(Vec2::MAX, Vec2::min),
-            turned().fold(Vec2::MIN, Vec2::max),
-        );
+        let least = turned().fold(Vec2::MAX, Vec2::min);
+        let most = turned().fold(Vec2::MIN, Vec2::max);
         (along, least.midpoint(most), most - least)
     };
     let edges = hull

@@ -37,7 +37,8 @@ pub(super) fn prefilter(radiance: Cube) -> Vec<u8> {
     let small = &pyramid[(pyramid[0].side / EXHAUSTIVE_SIDE).ilog2() as usize];
     let mip = |level: usize| {
         let roughness = 1.0 - (1.0 - level as f32 / last as f32).sqrt();
-        let (side, alpha) = (pyramid[level].side, roughness * roughness);
+        let side = pyramid[level].side;
+        let alpha = roughness * roughness;
 
         match level {
             0 => pack(&pyramid[0]),
@@ -123,7 +124,8 @@ fn importance_sampled(pyramid: &[Cube], side: usize, alpha: f32) -> Cube {
     Cube::sampled(side, 1, |normal| {
         let (x, y) = normal.any_orthonormal_pair();
         weighted_mean(samples.iter().map(|&(light, level)| {
-            let (direction, fine) = (x * light.x + y * light.y + normal * light.z, level as usize);
+            let direction = x * light.x + y * light.y + normal * light.z;
+            let fine = level as usize;
             (
                 pyramid[fine]
                     .sample(direction)

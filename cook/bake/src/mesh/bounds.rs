@@ -9,7 +9,8 @@ pub(super) const MARGIN: f32 = 1.0001;
 /// A sphere around `spheres`, of which there is at least one. Each is a centre and a radius.
 pub(super) fn enclose(spheres: &[Vec4]) -> Vec4 {
     assert!(!spheres.is_empty());
-    let (stride, first) = (size_of::<Vec4>(), spheres.as_ptr().cast::<f32>());
+    let stride = size_of::<Vec4>();
+    let first = spheres.as_ptr().cast::<f32>();
     // SAFETY: a `Vec4` is four packed floats, so centres and radii both lie at this stride within
     // `spheres`, which is not empty.
     let bounds = unsafe {

@@ -46,9 +46,9 @@ fn motion(mesh: &Deformable, size: f32) -> Vec<Vec3> {
             .iter()
             .flat_map(|morph| &morph.shapes),
     ) {
-        shape.offsets.iter().for_each(|offset| {
+        for offset in shape.offsets.iter() {
             motion[offset.vertex as usize] += direction(number) * offset.position.length()
-        });
+        }
     }
     motion
 }
@@ -147,9 +147,9 @@ pub(super) fn add_levels(
         let mut triangles = indices.as_chunks::<3>().0.to_vec();
         triangles.sort_by_key(|triangle| parts[triangle[0] as usize]);
         let mut counts = vec![0; mesh.parts.len()];
-        triangles
-            .iter()
-            .for_each(|triangle| counts[parts[triangle[0] as usize] as usize] += 1);
+        for triangle in triangles.iter() {
+            counts[parts[triangle[0] as usize] as usize] += 1;
+        }
         error = accumulate(error, added).max(released);
         job.indices = indices;
         mesh.levels.push(Level {

@@ -11,7 +11,8 @@ use super::pieces;
 /// coordinates and the tangent's handedness. Normals are left to the error metric, or a flat-shaded
 /// mesh could never simplify.
 fn chart_key<'a>(patch: &'a Patch, vertex: u32) -> (u32, &'a [i32], Option<i32>) {
-    let (format, row) = (&patch.mesh.format, patch.row(vertex));
+    let format = &patch.mesh.format;
+    let row = patch.row(vertex);
     let uv_end = 5 + 2 * usize::from(format.uv_sets);
     (
         patch.part(vertex),
@@ -54,10 +55,11 @@ pub(super) fn chart_of(charts: &[u32], triangle: [u32; 3]) -> u32 {
 /// vertex. Returns how far, at most, that slides the texture.
 pub(super) fn mend(patch: &mut Patch, charts: &[u32], after: &mut [u32]) -> f32 {
     let mut members: HashMap<u32, Vec<u32>> = HashMap::new();
-    (0..)
-        .zip(charts)
-        .for_each(|(vertex, &chart)| members.entry(chart).or_default().push(vertex));
-    let (mut mended, mut slide) = (HashMap::new(), 0.0f32);
+    for (vertex, &chart) in (0..).zip(charts) {
+        members.entry(chart).or_default().push(vertex);
+    }
+    let mut mended = HashMap::new();
+    let mut slide = 0.0f32;
     for triangle in after.as_chunks_mut::<3>().0 {
         let chart = chart_of(charts, *triangle);
         for stray in triangle

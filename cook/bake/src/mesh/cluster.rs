@@ -79,10 +79,9 @@ pub(super) fn cluster_patch(patch: &Patch, mut triangles: Vec<[u32; 3]>) -> Vec<
     for (part, count) in parts.into_iter().filter(|&(_, count)| count > 0) {
         let indices = rest.split_off(..count).unwrap_or_default().as_flattened();
         for mut cluster in build_clusters(part, indices, &positions) {
-            cluster
-                .vertices
-                .iter_mut()
-                .for_each(|vertex| *vertex = number(*vertex));
+            for vertex in cluster.vertices.iter_mut() {
+                *vertex = number(*vertex);
+            }
             if !hubs.is_empty() {
                 cluster.merge_repeats();
             }

@@ -137,7 +137,8 @@ impl<'a> Corners<'a> {
     }
 
     pub(super) fn vertex(&self, corner: usize) -> Vertex {
-        let (source, index) = (self.source, self.source.indices[corner] as usize);
+        let source = self.source;
+        let index = self.source.indices[corner] as usize;
         let given_tangent = source
             .tangents
             .get(index)

@@ -46,7 +46,9 @@ pub(super) fn build(
     mut pending: Vec<Cluster>,
     preserve_area: bool,
 ) -> Vec<Group> {
-    let (mut done, mut owners, mut level) = (Vec::new(), Owners::default(), 0);
+    let mut done = Vec::new();
+    let mut owners = Owners::default();
+    let mut level = 0;
     let mut group_triangles = GROUP_TRIANGLES;
     // Guards up to this size end in every group, which states that error for it.
     let mut released = 0.0f32;

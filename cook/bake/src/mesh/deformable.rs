@@ -76,7 +76,8 @@ pub fn bake_deformable(source: &Mesh, deformation: &Deformation, params: &MeshPa
 
 /// Keeps one of the wedges that are the same source vertex, in the same part, with the same generated values.
 fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indices: &mut [u32]) {
-    let (mut known, mut numbers) = (HashMap::new(), Vec::with_capacity(wedges.len()));
+    let mut known = HashMap::new();
+    let mut numbers = Vec::with_capacity(wedges.len());
     wedges.retain(|&Wedge { corner, part }| {
         let Vertex {
             normal, tangent, ..
@@ -91,7 +92,7 @@ fn merge_wedges(source: &Mesh, corners: &Corners, wedges: &mut Vec<Wedge>, indic
         );
         numbers.last() == Some(&next)
     });
-    indices
-        .iter_mut()
-        .for_each(|index| *index = numbers[*index as usize]);
+    for index in indices.iter_mut() {
+        *index = numbers[*index as usize];
+    }
 }

@@ -9,7 +9,8 @@ use super::charts::chart_of;
 use super::patch::Patch;
 
 fn distance(point: Vec3, [a, b, c]: [Vec3; 3]) -> f32 {
-    let (edges, normal) = ([(a, b), (b, c), (c, a)], (b - a).cross(c - a));
+    let edges = [(a, b), (b, c), (c, a)];
+    let normal = (b - a).cross(c - a);
     if edges
         .iter()
         .all(|&(from, to)| (to - from).cross(point - from).dot(normal) > 0.0)
@@ -39,12 +40,11 @@ pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u3
             patch.part(triangle[0])
         }
     };
-    let (mut areas, mut kept) = (vec![0.0; charts.len()], HashMap::<u32, Vec<_>>::new());
-    before
-        .as_chunks::<3>()
-        .0
-        .iter()
-        .for_each(|triangle| areas[charts[triangle[0] as usize] as usize] += patch.area(triangle));
+    let mut areas = vec![0.0; charts.len()];
+    let mut kept = HashMap::<u32, Vec<_>>::new();
+    for triangle in before.as_chunks::<3>().0.iter() {
+        areas[charts[triangle[0] as usize] as usize] += patch.area(triangle);
+    }
     for &triangle in after.as_chunks::<3>().0 {
         let corners @ [a, b, c] = patch.corners(triangle);
         kept.entry(look(triangle))
@@ -53,10 +53,8 @@ pub(super) fn measure(patch: &Patch, charts: &[u32], before: &[u32], after: &[u3
     }
     let mut farthest = 0.0;
     for &triangle in before.as_chunks::<3>().0 {
-        let (middle, mut nearest) = (
-            patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0,
-            areas[charts[triangle[0] as usize] as usize].sqrt(),
-        );
+        let middle = patch.corners(triangle).into_iter().sum::<Vec3>() / 3.0;
+        let mut nearest = areas[charts[triangle[0] as usize] as usize].sqrt();
         // Only the farthest counts, so the search ends as soon as this cannot be it.
         for &(corners, least, most) in kept.get(&look(triangle)).into_iter().flatten() {
             if nearest <= farthest {

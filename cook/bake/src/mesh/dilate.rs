@@ -84,7 +84,8 @@ pub(super) fn restore_area(
             .filter(|&site| !locks.holds(site))
         {
             let (sum, count) = outward.entry(site).or_default();
-            (*sum, *count) = (*sum + direction, *count + 1.0);
+            *sum = *sum + direction;
+            *count = *count + 1.0;
         }
     }
     // The mitre moves both edges of a corner by one unit.
@@ -96,7 +97,8 @@ pub(super) fn restore_area(
         .map(|vertex| outward.get(&patch.site(vertex)).map_or(Vec3::ZERO, mitre))
         .collect();
     let moved = |vertex: u32, by: f32| position(vertex) + mitres[vertex as usize] * by;
-    let (mut by, mut too_far) = (0.0, error * REACH);
+    let mut by = 0.0;
+    let mut too_far = error * REACH;
     for _ in 0..12 {
         let middle = f32::midpoint(by, too_far);
         *(if area(after, |vertex| moved(vertex, middle)) <= wanted {

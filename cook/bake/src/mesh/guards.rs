@@ -127,7 +127,7 @@ impl Guards {
                 let hold = (most - least)
                     .max_element()
                     .min(topology.pieces[piece].size);
-                border.iter().for_each(|&point| {
+                for &point in border.iter() {
                     guards.add(
                         point,
                         Guard {
@@ -136,7 +136,7 @@ impl Guards {
                             ..Guard::default()
                         },
                     )
-                });
+                }
             }
         }
         for &point in &contacts.shared {

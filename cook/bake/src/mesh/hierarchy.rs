@@ -76,7 +76,8 @@ fn divide(leaves: &mut [Leaf]) -> Vec<&mut [Leaf]> {
 
 fn halve(leaves: &mut [Leaf]) -> (&mut [Leaf], &mut [Leaf]) {
     let [least, most] = join_boxes(leaves.iter().map(|(node, _)| [node.center; 2]));
-    let (axis, middle) = (Vec3::max_position(most - least), leaves.len() / 2);
+    let axis = Vec3::max_position(most - least);
+    let middle = leaves.len() / 2;
     leaves.sort_by(|a, b| {
         a.1.cmp(&b.1)
             .then(a.0.center[axis].total_cmp(&b.0.center[axis]))

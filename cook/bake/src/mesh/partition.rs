@@ -74,9 +74,9 @@ fn partition_region(
         .map(|&vertex| mesh.sites[vertex as usize])
         .collect();
     let mut positions = vec![[0.0; 3]; renumber(&mut sites).len()];
-    vertices()
-        .zip(&sites)
-        .for_each(|(&vertex, &site)| positions[site as usize] = mesh.grid_position(vertex));
+    for (&vertex, &site) in vertices().zip(&sites) {
+        positions[site as usize] = mesh.grid_position(vertex);
+    }
 
     let mut assignment = vec![0; clusters.len()];
     let count = meshopt::partition_clusters_with_positions(

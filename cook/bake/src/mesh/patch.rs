@@ -155,7 +155,8 @@ impl<'a> Patch<'a> {
 pub(super) fn renumber(references: &mut [u32]) -> Vec<u32> {
     // An open hash table that is at most half full. A slot is a value's new number plus one.
     let bits = (references.len().max(1) * 2).next_power_of_two().ilog2();
-    let (mut slots, mut values) = (vec![0u32; 1 << bits], Vec::new());
+    let mut slots = vec![0u32; 1 << bits];
+    let mut values = Vec::new();
     for reference in references {
         let mut at = (reference.wrapping_mul(0x9e37_79b1) >> (32 - bits)) as usize;
         while slots[at] != 0 && values[slots[at] as usize - 1] != *reference {

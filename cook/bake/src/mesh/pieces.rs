@@ -47,23 +47,21 @@ pub(super) fn open_edges(patch: &Patch, indices: &[u32]) -> u32 {
 /// Leaves out whole pieces, those with the least area for their triangles first, until half the triangles are
 /// left. Closed pieces stay closed. Its error is left to be measured.
 pub(super) fn drop_least(patch: &Patch, indices: &[u32], locks: &[u8]) -> Reduced {
-    let (pieces, triangles) = (
-        joined(patch, indices, |vertex| patch.site(vertex)),
-        indices.as_chunks::<3>().0,
-    );
+    let pieces = joined(patch, indices, |vertex| patch.site(vertex));
+    let triangles = indices.as_chunks::<3>().0;
     let mut sizes: BTreeMap<u32, (f32, usize)> = BTreeMap::new();
     for triangle in triangles {
         let (area, count) = sizes.entry(pieces[triangle[0] as usize]).or_default();
-        (*area, *count) = (*area + patch.area(triangle), *count + 1);
+        *area = *area + patch.area(triangle);
+        *count = *count + 1;
     }
-    pieces
-        .iter()
-        .zip(locks)
-        .filter(|(_, lock)| **lock != 0)
-        .for_each(|(piece, _)| _ = sizes.remove(piece));
+    for (piece, _) in pieces.iter().zip(locks).filter(|(_, lock)| **lock != 0) {
+        _ = sizes.remove(piece);
+    }
     let mut free: Vec<_> = sizes.into_iter().collect();
     free.sort_by(|(_, a), (_, b)| (a.0 / a.1 as f32).total_cmp(&(b.0 / b.1 as f32)));
-    let (mut dropped, mut left) = (vec![false; pieces.len()], triangles.len());
+    let mut dropped = vec![false; pieces.len()];
+    let mut left = triangles.len();
     for (piece, (_, count)) in free {
         if left > triangles.len() / 2 && count < left {
             (dropped[piece as usize], left) = (true, left - count);

@@ -173,9 +173,9 @@ impl Precision {
     fn refine(&mut self, point: u32, step: f32) {
         if step < self.grid.base_step() {
             let most = self.grid.shift_for(step);
-            self.shifts[point as usize]
-                .iter_mut()
-                .for_each(|shift| *shift = most.min(*shift));
+            for shift in self.shifts[point as usize].iter_mut() {
+                *shift = most.min(*shift);
+            }
         }
     }
 
@@ -208,9 +208,9 @@ impl Precision {
                 } else {
                     invisible.max(thickness / STEPS_ACROSS_VISIBLE)
                 };
-                triangle
-                    .into_iter()
-                    .for_each(|point| self.refine(point, step));
+                for point in triangle {
+                    self.refine(point, step);
+                }
                 self.keep_level(triangle, [a, b, c], invisible);
             }
         }
@@ -229,9 +229,9 @@ impl Precision {
                 .dot(normal)
                 <= 0.0
             {
-                triangle
-                    .into_iter()
-                    .for_each(|point| self.refine(point, thickness / STEPS_ACROSS_SLIVER));
+                for point in triangle {
+                    self.refine(point, thickness / STEPS_ACROSS_SLIVER);
+                }
             }
         }
     }

@@ -90,7 +90,8 @@ impl<'a> Job<'a> {
         let options = SimplifyOptions::ErrorAbsolute
             | SimplifyOptions::ErrorClamped
             | SimplifyOptions::Permissive;
-        let (mut result, mut error) = (vec![0; self.indices.len()], 0.0);
+        let mut result = vec![0; self.indices.len()];
+        let mut error = 0.0;
         // SAFETY: the result has room for every index, the indices lie within the patch, and the
         // flags and attribute rows cover each of its vertices.
         let kept = unsafe {
@@ -119,7 +120,8 @@ impl<'a> Job<'a> {
     /// Merges vertices by grid cell, which joins separate pieces and closes handles.
     pub(super) fn cluster_vertices(&self, locks: &[u8]) -> Reduced {
         assert!(locks.len() == self.positions.len());
-        let (mut result, mut error) = (vec![0; self.indices.len()], 0.0);
+        let mut result = vec![0; self.indices.len()];
+        let mut error = 0.0;
         // SAFETY: the result has room for every index, the indices lie within the patch, and the
         // locks cover each of its vertices.
         let kept = unsafe {
@@ -143,7 +145,8 @@ impl<'a> Job<'a> {
 
 /// The weight that makes a slide of the texture cost as much as moving the surface that far.
 fn uv_weight(positions: &[[f32; 3]], indices: &[u32], uv: impl Fn(usize) -> Vec2) -> f32 {
-    let (mut surface, mut texture) = (0.0, 0.0);
+    let mut surface = 0.0;
+    let mut texture = 0.0;
     for triangle in indices.as_chunks::<3>().0 {
         let [a, b] = [triangle[0] as usize, triangle[1] as usize];
         surface += Vec3::from(positions[a]).distance(positions[b].into());

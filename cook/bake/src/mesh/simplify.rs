@@ -135,9 +135,9 @@ pub(super) fn simplify(
                 }
             }
         }
-        layerings
-            .iter_mut()
-            .for_each(|(vertex, _)| *vertex = patch.vertices[*vertex as usize]);
+        for (vertex, _) in layerings.iter_mut() {
+            *vertex = patch.vertices[*vertex as usize];
+        }
         return Some(Simplified {
             area: patch.area(&after) / area,
             clusters: cluster_patch(&patch, after.as_chunks().0.to_vec()),
@@ -162,7 +162,9 @@ fn reduce(
     coverage: Option<&Coverage>,
 ) -> Option<Reduced> {
     let mut protected = locks.to_vec();
-    charts::seams(patch).for_each(|vertex| protected[vertex as usize] |= PROTECT);
+    for vertex in charts::seams(patch) {
+        protected[vertex as usize] |= PROTECT;
+    }
     let exact = job.collapse_edges(&protected);
     let loses_strands = coverage
         .is_some_and(|before| before.kept_by(&Coverage::of(patch, &exact.0)) < SUSPECT_AREA);

@@ -130,9 +130,9 @@ impl Coverage {
 fn unit_offsets(patch: &Patch, locks: &Locks, indices: &[u32]) -> (Vec<u32>, Vec<Vec3>) {
     let mut leaders = vec![0; patch.vertices.len()];
     for wedges in patch.by_site().chunk_by(|a, b| a.0 == b.0) {
-        wedges
-            .iter()
-            .for_each(|&(_, vertex)| leaders[vertex as usize] = wedges[0].1);
+        for &(_, vertex) in wedges.iter() {
+            leaders[vertex as usize] = wedges[0].1;
+        }
     }
     let mut curvatures = vec![Curvature::default(); leaders.len()];
     for &triangle in indices.as_chunks::<3>().0 {

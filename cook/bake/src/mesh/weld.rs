@@ -109,9 +109,9 @@ pub(super) fn weld(
             ..firsts
                 .get(vertex + 1)
                 .map_or(order.len(), |&next| next as usize)];
-        equal
-            .iter()
-            .for_each(|&(_, wedge)| welded[wedge as usize].store(vertex as u32, Relaxed));
+        for &(_, wedge) in equal.iter() {
+            welded[wedge as usize].store(vertex as u32, Relaxed);
+        }
         let (_, part, lanes) = identity(equal[0].1);
         row.copy_from_slice(lanes);
         part
@@ -127,9 +127,8 @@ pub(super) fn weld(
         .par_chunks_mut(STRETCH)
         .enumerate()
         .for_each(|(stretch, sites)| {
-            let (first, opens) = (stretch * STRETCH, |vertex: &usize| {
-                starts_site(firsts[*vertex] as usize)
-            });
+            let first = stretch * STRETCH;
+            let opens = |vertex: &usize| starts_site(firsts[*vertex] as usize);
             let mut site = (0..=first).rfind(opens).unwrap_or(0);
             for (own, vertex) in sites.iter_mut().zip(first..) {
                 site = Some(vertex).filter(opens).unwrap_or(site);

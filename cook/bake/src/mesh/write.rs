@@ -51,10 +51,9 @@ fn metres_per_unit(mesh: &Vertices, built: &[Group]) -> Vec<[f32; 2]> {
         .filter(|cluster| cluster.source.is_none());
     let mut parts = vec![[Vec::new(), Vec::new()]; mesh.part_count as usize];
     for (part, sets) in source.map(of_cluster).collect::<Vec<_>>() {
-        parts[part as usize]
-            .iter_mut()
-            .zip(sets)
-            .for_each(|(all, own)| all.push(own));
+        for (all, own) in parts[part as usize].iter_mut().zip(sets) {
+            all.push(own);
+        }
     }
     parts
         .into_iter()
@@ -68,15 +67,17 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
     let mut order: Vec<(usize, Group)> = built.into_iter().enumerate().rev().collect();
     order.sort_by(|a, b| b.1.error.total_cmp(&a.1.error));
     let mut ids = vec![GroupId(0); order.len()];
-    (0..)
-        .zip(&order)
-        .for_each(|(id, (built_as, _))| ids[*built_as] = GroupId(id));
+    for (id, (built_as, _)) in (0..).zip(&order) {
+        ids[*built_as] = GroupId(id);
+    }
 
     let mut parents: Vec<Vec<GroupId>> = vec![Vec::new(); order.len()];
     let mut groups = Vec::with_capacity(order.len());
-    let (mut parent_table, mut leaves) = (Vec::new(), Vec::new());
+    let mut parent_table = Vec::new();
+    let mut leaves = Vec::new();
     for (built_as, group) in &order {
-        let (id, clusters) = (ids[*built_as], &group.clusters);
+        let id = ids[*built_as];
+        let clusters = &group.clusters;
         for child in clusters.iter().filter_map(|cluster| cluster.source) {
             parents[ids[child as usize].index()].push(id);
         }
@@ -119,10 +120,9 @@ pub(super) fn write(mesh: &Vertices, built: Vec<Group>) -> Vec<u8> {
     let page = |(_, group): (usize, Group)| {
         let clusters = group.clusters.into_iter().map(|cluster| {
             let mut lanes = Vec::with_capacity(cluster.vertices.len() * mesh.format.lanes());
-            cluster
-                .vertices
-                .iter()
-                .for_each(|&vertex| lanes.extend_from_slice(mesh.row(vertex)));
+            for &vertex in cluster.vertices.iter() {
+                lanes.extend_from_slice(mesh.row(vertex));
+            }
             let source = cluster.source.map(|built_as| ids[built_as as usize]);
             format::Cluster {
                 part: cluster.part,

@@ -47,10 +47,8 @@ impl Solid {
 
     fn hull_if_sound(points: &[DVec3], most: usize) -> Result<Self, BakeError> {
         let [low, high] = bounds(points);
-        let (center, step) = (
-            low.midpoint(high),
-            (high - low).max_element().max(LEAST_REACH) / GRID as f64,
-        );
+        let center = low.midpoint(high);
+        let step = (high - low).max_element().max(LEAST_REACH) / GRID as f64;
         let snapped: Vec<_> = points
             .iter()
             .map(|&point| ((point - low) / step).round().as_i64vec3())

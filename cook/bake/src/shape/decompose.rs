@@ -119,13 +119,12 @@ impl Piece {
             .or_else(|| hull_with(&[I64Vec3::ZERO, I64Vec3::X, I64Vec3::Y, I64Vec3::Z]))
             .expect("a tetrahedron is not flat");
         let air_in_row = |first: I64Vec3| {
-            let (mut from, mut to) = (first.x, around[1].x);
+            let mut from = first.x;
+            let mut to = around[1].x;
             for face in &hull.faces {
                 // A centre is on or below the face when `slope * x <= room`.
-                let (slope, room) = (
-                    face.normal.x * FINE,
-                    face.normal.dot(face.anchor - first.with_x(0) * FINE),
-                );
+                let slope = face.normal.x * FINE;
+                let room = face.normal.dot(face.anchor - first.with_x(0) * FINE);
                 match slope.signum() {
                     _ if slope * from <= room && slope * to <= room => {}
                     1 => to = room.div_euclid(slope),
@@ -151,7 +150,8 @@ impl Piece {
         let [low, high] = self.around;
         let size = high - low + 1;
         let try_plane = |(axis, first): (usize, i64)| {
-            let (mut below, mut above) = (self.around, self.around);
+            let mut below = self.around;
+            let mut above = self.around;
             (below[1][axis], above[0][axis]) = (first - 1, first);
             let sides = [below, above].map(|block| Self::within(voxels, block));
             let [a, b] = sides
@@ -246,7 +246,8 @@ fn merge(voxels: &Voxels, pieces: Vec<Piece>, most: usize, harmless: i64) -> Vec
 
 /// The corners of the solid's part within a block, in metres: the clipped triangles', and the block's own.
 fn outline(voxels: &Voxels, triangles: &[[DVec3; 3]], [first, last]: Block) -> Vec<DVec3> {
-    let (low, high) = (first.as_dvec3(), (last + 1).as_dvec3());
+    let low = first.as_dvec3();
+    let high = (last + 1).as_dvec3();
     let touches = |triangle: &&[DVec3; 3]| {
         let [least, most] = bounds(*triangle);
         least.cmplt(high).all() && most.cmpgt(low).all()

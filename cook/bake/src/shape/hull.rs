@@ -69,7 +69,8 @@ impl Hull {
                      corners: [a, b, c], ..
                  }| [(a, b), (b, c), (c, a)],
             );
-            let (edges, kept): (BTreeSet<_>, _) = (edges.collect(), faces.len());
+            let edges: BTreeSet<_> = edges.collect();
+            let kept = faces.len();
             let horizon = edges
                 .iter()
                 .filter(|&&(from, to)| !edges.contains(&(to, from)));

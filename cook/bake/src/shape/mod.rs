@@ -69,7 +69,8 @@ pub fn bake(
     params: &ShapeParams,
 ) -> Result<Vec<u8>, BakeError> {
     let cutter = Cutter::new(meshes, parts, params)?;
-    let (origin, all) = (cutter.origin, || cutter.cut(parts));
+    let origin = cutter.origin;
+    let all = || cutter.cut(parts);
     let mut info = ShapeInfo::new(params.kind, origin, 0);
     let solids = match params.kind {
         ShapeKind::Mesh => return save(&mesh(&all()?, &mut info)?, info),
@@ -160,7 +161,8 @@ fn authored(part: &Part, points: &[DVec3]) -> Result<Solid, BakeError> {
 
 /// Jolt's shapes lie within this of their origin along each axis, and so does their centre of mass.
 fn check_size(size: DVec3) -> Result<(), BakeError> {
-    let (longest, most) = (size.max_element(), 2.0 * f64::from(MAX_SHAPE_EXTENT));
+    let longest = size.max_element();
+    let most = 2.0 * f64::from(MAX_SHAPE_EXTENT);
     if longest < most {
         Ok(())
     } else {

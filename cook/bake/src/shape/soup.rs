@@ -99,7 +99,8 @@ impl<'a> Cutter<'a> {
     }
 
     pub(super) fn cut(&self, parts: &[Part]) -> Result<Soup, BakeError> {
-        let (mut soup, mut known) = (Soup::default(), HashMap::new());
+        let mut soup = Soup::default();
+        let mut known = HashMap::new();
         for part in parts {
             let (mesh, bytes) = &self.meshes[part.mesh];
             let order = if part.to_body.matrix3.determinant() < 0.0 {

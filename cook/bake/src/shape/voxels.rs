@@ -116,7 +116,8 @@ impl Voxels {
     /// Of the `length` cells along X from `first`: how many are solid, and the X of the first and the last.
     pub(super) fn row(&self, first: I64Vec3, length: i64) -> (i64, Option<[i64; 2]>) {
         let counts = &self.solid_before[self.index(first)..][..=length as usize];
-        let (before, after) = (counts[0], counts[length as usize]);
+        let before = counts[0];
+        let after = counts[length as usize];
         let ends = [before + 1, after]
             .map(|count| first.x + counts.partition_point(|&so_far| so_far < count) as i64 - 1);
         ((after - before).into(), (after > before).then_some(ends))
@@ -128,7 +129,8 @@ pub(super) fn slice(polygon: &[DVec3], axis: usize, low: f64, high: f64) -> Vec<
     let keep = |polygon: &[DVec3], depth: &dyn Fn(DVec3) -> f64| {
         let mut kept = Vec::with_capacity(polygon.len() + 1);
         for (&from, &to) in polygon.iter().zip(polygon.iter().cycle().skip(1)) {
-            let (start, end) = (depth(from), depth(to));
+            let start = depth(from);
+            let end = depth(to);
             kept.extend((start >= 0.0).then_some(from));
             kept.extend((start * end < 0.0).then(|| from.lerp(to, start / (start - end))));
         }

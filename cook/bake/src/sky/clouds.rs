@@ -38,7 +38,8 @@ pub fn cloud_noise() -> Vec<u8> {
     let texels = both(NOISE_SIDE.pow(3), |texel| {
         let point =
             Vec3::from([0, 1, 2].map(|axis| (texel / NOISE_SIDE.pow(axis) % NOISE_SIDE) as f32));
-        let (point, lattice) = (point / NOISE_SIDE as f32, |seed| Lattice { seed, cells: 4 });
+        let point = point / NOISE_SIDE as f32;
+        let lattice = |seed| Lattice { seed, cells: 4 };
         let shape =
             lattice(1).octaves(Lattice::billow, point, 3, 0.5) + 0.4 * lattice(2).gradient(point);
         (shape, lattice(3).octaves(Lattice::billow, point, 3, 0.55))

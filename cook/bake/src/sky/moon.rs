@@ -64,7 +64,8 @@ fn sea_share(point: Vec3) -> f32 {
 /// disc's mean. Green is the height, over a range of 1/50 of the radius.
 pub fn moon() -> Vec<u8> {
     let crater = |index: u64| {
-        let (draw, age) = (random(2 * index), random(2 * index + 1));
+        let draw = random(2 * index);
+        let age = random(2 * index + 1);
         let center = place(libm::asinf(2.0 * draw.x - 1.0), (draw.y - 0.5) * PI);
         // The number that are wider than some width falls with its square. Lava has drowned most in the seas.
         (age.x > 0.9 * sea_share(center)).then(|| (center, 0.012 / (draw.z + 0.015).sqrt(), age.y))
@@ -80,15 +81,12 @@ pub fn moon() -> Vec<u8> {
         place(-y, x)
     };
     let texel = |texel: usize| {
-        let (point, mottle) = (point_of(texel), Lattice { seed: 8, cells: 8 });
-        let (sea, rough) = (
-            sea_share(point),
-            mottle.octaves(Lattice::gradient, point / 2.0, 5, 0.7),
-        );
-        let (mut albedo, mut height) = (
-            1.0 - 0.47 * sea + 0.09 * rough,
-            0.0007 * rough * (1.0 - sea) - 0.001 * sea,
-        );
+        let point = point_of(texel);
+        let mottle = Lattice { seed: 8, cells: 8 };
+        let sea = sea_share(point);
+        let rough = mottle.octaves(Lattice::gradient, point / 2.0, 5, 0.7);
+        let mut albedo = 1.0 - 0.47 * sea + 0.09 * rough;
+        let mut height = 0.0007 * rough * (1.0 - sea) - 0.001 * sea;
         for &(center, radius, youth) in &craters {
             let across = point.distance(center) / radius;
             if across < 2.0 {
@@ -102,7 +100,8 @@ pub fn moon() -> Vec<u8> {
             }
         }
         for (center, radius) in rayed {
-            let (offset, rays) = (point - center, Lattice { seed: 9, cells: 16 });
+            let offset = point - center;
+            let rays = Lattice { seed: 9, cells: 16 };
             let streak = rays.gradient(offset.normalize_or_zero() / 2.0).max(0.0);
             let fade = |reach: f32| libm::expf(-offset.length() / (reach * radius));
             albedo += 0.5 * streak * fade(14.0) + 0.4 * fade(2.5);

@@ -30,7 +30,8 @@ impl Lattice {
         let point = point * self.cells as f32 + self.at(IVec3::ZERO);
         let corner = |index: i32| {
             let cell = point.floor().as_ivec3() + IVec3::new(index & 1, index >> 1 & 1, index >> 2);
-            let (offset, near) = (point - cell.as_vec3(), 1.0 - (point - cell.as_vec3()).abs());
+            let offset = point - cell.as_vec3();
+            let near = 1.0 - (point - cell.as_vec3()).abs();
             let fade = near * near * near * (near * (near * 6.0 - 15.0) + 10.0);
             (self.at(cell) - 0.5).dot(offset) * fade.element_product()
         };

@@ -55,7 +55,8 @@ impl BedParams {
 fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f32>, BakeError> {
     const BLOCK: i32 = 16;
     const DEEP: f32 = 1000.0;
-    let (last, [least, most]) = (grid.span(0)[1], surface.grid.corners());
+    let last = grid.span(0)[1];
+    let [least, most] = surface.grid.corners();
     let samples = |block: IVec2| each_of([block * BLOCK, (block * BLOCK + BLOCK - 1).min(last)]);
     let depth = |sample: IVec2| {
         let position = params.center + grid.position(sample.as_dvec2());
@@ -73,9 +74,9 @@ fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f3
         .collect();
     let mut plane = Plane::from_fn((last + 1).as_uvec2(), |_| 0.0);
     for (block, values) in blocks.into_iter().zip(found) {
-        samples(block)
-            .zip(values?)
-            .for_each(|(sample, value)| plane.set(sample, value));
+        for (sample, value) in samples(block).zip(values?) {
+            plane.set(sample, value);
+        }
     }
     Ok(plane)
 }
@@ -83,10 +84,8 @@ fn depths(surface: &Surface, grid: &Grid, params: &BedParams) -> Result<Plane<f3
 pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, BakeError> {
     let grid = params.grid(&surface.grid);
     let depths = depths(surface, &grid, params)?;
-    let (seconds, reach) = (
-        shoreline::travel_times(&depths, grid.cell as f32),
-        (SMOOTHING / grid.cell).ceil() as i32,
-    );
+    let seconds = shoreline::travel_times(&depths, grid.cell as f32);
+    let reach = (SMOOTHING / grid.cell).ceil() as i32;
     let heading = |axis: usize| {
         Plane::from_fn(depths.size, |at| {
             -seconds.slope(at).normalize_or_zero()[axis]
@@ -95,7 +94,8 @@ pub(super) fn bake(surface: &Surface, params: &BedParams) -> Result<Vec<u8>, Bak
     let [smooth, x, z] =
         [&seconds, &heading(0), &heading(1)].map(|plane| plane.blurred(reach).blurred(reach));
     let sounding = |at: IVec2| {
-        let (sharp, shoreward) = (seconds.at(at), Vec2::new(x.at(at), z.at(at)));
+        let sharp = seconds.at(at);
+        let shoreward = Vec2::new(x.at(at), z.at(at));
         Sounding {
             depth: depths.at(at),
             seconds: sharp + (smooth.at(at) - sharp) * (sharp / SMOOTH_AFTER).clamp(0.0, 1.0),

@@ -24,7 +24,8 @@ fn raw(
         .checked_mul(bytes as u64)
         != Some(file.len() as u64)
     {
-        let (length, UVec2 { x, y }) = (file.len(), size);
+        let length = file.len();
+        let UVec2 { x, y } = size;
         return Err(refused(format!(
             "its {length} bytes are not {x} by {y} samples of {bytes} bytes; `raw_size` gives its columns and rows"
         )));
@@ -67,13 +68,13 @@ pub(super) fn image(file: &[u8]) -> Result<(Plane<f32>, f64), BakeError> {
         code_range: [lowest, highest],
         ..
     } = decode_elevations(file)?;
-    codes.iter_mut().for_each(|code| {
+    for code in codes.iter_mut() {
         *code = if code.is_nan() {
             0.0
         } else {
             *code - lowest as f32
         }
-    });
+    }
     Ok((
         Plane {
             size: size.into(),

@@ -193,13 +193,11 @@ impl Step {
 }
 
 fn fields(cell: f64, heights: Plane<f32>, erosion: &Option<Erosion>) -> Vec<u8> {
-    let (grid, range) = (
-        Grid {
-            cell,
-            samples: Some(heights.size),
-        },
-        heights.range(),
-    );
+    let grid = Grid {
+        cell,
+        samples: Some(heights.size),
+    };
+    let range = heights.range();
     let planes = match erosion {
         None => vec![heights.values],
         Some(settings) => {
@@ -243,7 +241,8 @@ fn table(
 /// Its origin, and then the state that Jolt saves.
 fn heightfield(surface: &Surface, at: IVec2) -> Result<Vec<u8>, BakeError> {
     let CollisionTile { origin, heights } = surface.collision_tile(at).map_err(refused)?;
-    let (cells, [scale, offset]) = (surface.collision_cells(), surface.collision_layout());
+    let cells = surface.collision_cells();
+    let [scale, offset] = surface.collision_layout();
     let settings = oxijolt::HeightFieldSettings::default()
         .bits_per_sample(16)
         .scale(scale.into())

@@ -50,7 +50,8 @@ impl<T: Copy + Send + Sync + Into<f32>> Plane<T> {
     }
 
     pub(super) fn bilinear(&self, point: DVec2) -> f32 {
-        let (corner, part) = (point.floor().as_ivec2(), (point - point.floor()).as_vec2());
+        let corner = point.floor().as_ivec2();
+        let part = (point - point.floor()).as_vec2();
         let row =
             |start: IVec2| self.at(start) * (1.0 - part.x) + self.at(start + IVec2::X) * part.x;
         row(corner) * (1.0 - part.y) + row(corner + IVec2::Y) * part.y

@@ -29,10 +29,9 @@ impl Land for Pyramid {
     }
 
     fn weights(&self, level: u32, sample: IVec2, _: f32, _: Vec2, weights: &mut [f32]) {
-        weights
-            .iter_mut()
-            .zip(&self.0[level as usize].weights)
-            .for_each(|(weight, plane)| *weight = plane.at(sample) / 255.0);
+        for (weight, plane) in weights.iter_mut().zip(&self.0[level as usize].weights) {
+            *weight = plane.at(sample) / 255.0;
+        }
     }
 }
 
@@ -57,7 +56,8 @@ fn weights(
     masks: &[Option<(Plane<f32>, f64)>],
     (layers, roads): (&[(Rule, bool)], &Roads),
 ) -> Vec<Plane<u8>> {
-    let (size, last) = (heights.size, heights.size.as_ivec2() - 1);
+    let size = heights.size;
+    let last = heights.size.as_ivec2() - 1;
     let mut mixed = vec![0u8; heights.values.len() * layers.len()];
     mixed
         .par_chunks_mut(size.x as usize * layers.len())
@@ -68,10 +68,8 @@ fn weights(
                 .map(|x| IVec2::new(x, y as i32))
                 .zip(row.chunks_mut(layers.len()))
             {
-                let (position, steepness) = (
-                    grid.position(at.as_dvec2()),
-                    heights.slope(at).length() / grid.cell as f32,
-                );
+                let position = grid.position(at.as_dvec2());
+                let steepness = heights.slope(at).length() / grid.cell as f32;
                 let ranks =
                     std::array::from_fn(|index| ranks.get(index).map_or(0.0, |field| field.at(at)));
                 let painted = |layer: usize| {
@@ -93,10 +91,9 @@ fn weights(
                     layers[layer].0.share(&site) * painted(layer)
                 });
                 roads.cover(position, grid.cell, &mut weights);
-                codes
-                    .iter_mut()
-                    .zip(&weights)
-                    .for_each(|(code, weight)| *code = (weight * 255.0 + 0.5) as u8);
+                for (code, weight) in codes.iter_mut().zip(&weights) {
+                    *code = (weight * 255.0 + 0.5) as u8;
+                }
             }
         });
     (0..layers.len())
@@ -147,17 +144,16 @@ pub(super) fn bake(
     roads: &[Road],
 ) -> Result<Vec<u8>, BakeError> {
     let table = Table::open(&fields).map_err(refused)?;
-    let (grid, size) = (table.grid, table.grid.samples.unwrap_or_default());
+    let grid = table.grid;
+    let size = table.grid.samples.unwrap_or_default();
     let field = |index| {
         table
             .read(&fields, index)
             .map(|values| Plane::<f32> { size, values })
             .map_err(refused)
     };
-    let (ground, needs_ranks) = (
-        field(0)?,
-        layers.iter().any(|layer| layer.0.needs_erosion()),
-    );
+    let ground = field(0)?;
+    let needs_ranks = layers.iter().any(|layer| layer.0.needs_erosion());
     let ranks = (1..4)
         .filter(|_| needs_ranks)
         .map(|index| field(index).map(ranked))
@@ -183,10 +179,8 @@ pub(super) fn bake(
     let heights = Plane::from_fn(size, |at| {
         roads.level(grid.position(at.as_dvec2()), ground.at(at))
     });
-    let (range, weights) = (
-        heights.range(),
-        weights(&grid, &heights, &ranks, &masks, (layers, &roads)),
-    );
+    let range = heights.range();
+    let weights = weights(&grid, &heights, &ranks, &masks, (layers, &roads));
     drop((fields, ground, ranks, masks));
 
     let halved = |level: &Level| {
@@ -208,10 +202,9 @@ pub(super) fn bake(
     let tile = |id: TileId| {
         let mut tile = Tile::build(&grid, &pyramid, id, layers.len());
         let places = each_of([id.at * 4, id.at * 4 + 3]);
-        tile.patches
-            .iter_mut()
-            .zip(places)
-            .for_each(|(patch, at)| patch.errors = errors[id.level as usize].get(at));
+        for (patch, at) in tile.patches.iter_mut().zip(places) {
+            patch.errors = errors[id.level as usize].get(at);
+        }
         tile.write()
     };
     Ok(Table::write(

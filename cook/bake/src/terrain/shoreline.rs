@@ -14,10 +14,8 @@ const CORNERS: [IVec2; 4] = [IVec2::ZERO, IVec2::X, IVec2::ONE, IVec2::Y];
 
 /// The water that joins the border, or all water if none does. The rest lies in ponds, where no surf arrives.
 fn open_sea(depths: &Plane<f32>) -> Plane<bool> {
-    let (last, mut open) = (
-        depths.size.as_ivec2() - 1,
-        Plane::from_fn(depths.size, |_| false),
-    );
+    let last = depths.size.as_ivec2() - 1;
+    let mut open = Plane::from_fn(depths.size, |_| false);
     let is_border = |at: &IVec2| (at.cmpeq(IVec2::ZERO) | at.cmpeq(last)).any();
     let mut pending: Vec<_> = each_of([IVec2::ZERO, last]).filter(is_border).collect();
     while let Some(at) = pending.pop() {
@@ -56,12 +54,11 @@ fn distance_to([from, to]: [Vec2; 2], point: Vec2) -> f32 {
 
 /// The seconds that a long wave takes to the shoreline, or negative from it. `cell` is in metres.
 pub(super) fn travel_times(depths: &Plane<f32>, cell: f32) -> Plane<f32> {
-    let (open, mut times) = (
-        open_sea(depths),
-        Plane::from_fn(depths.size, |_| Bed::LONGEST_TRAVEL),
-    );
+    let open = open_sea(depths);
+    let mut times = Plane::from_fn(depths.size, |_| Bed::LONGEST_TRAVEL);
     let pace = |at: IVec2| cell / Bed::wave_speed(if open.get(at) { depths.at(at) } else { 0.0 });
-    let (mut front, mut known) = (BinaryHeap::new(), Plane::from_fn(depths.size, |_| false));
+    let mut front = BinaryHeap::new();
+    let mut known = Plane::from_fn(depths.size, |_| false);
     // Floats that are not negative sort as their bits do.
     let entry = |time: f32, at: IVec2| Reverse((time.to_bits(), at.to_array()));
     for at in each_of([IVec2::ZERO, depths.size.as_ivec2() - 2]) {
@@ -93,7 +90,8 @@ pub(super) fn travel_times(depths: &Plane<f32>, cell: f32) -> Plane<f32> {
             };
             let [a, b] =
                 [IVec2::X, IVec2::Y].map(|step| settled(next + step).min(settled(next - step)));
-            let (gap, pace) = ((a - b).abs(), pace(next));
+            let gap = (a - b).abs();
+            let pace = pace(next);
             let time = if gap < pace {
                 (a + b + (2.0 * pace * pace - gap * gap).sqrt()) / 2.0
             } else {

@@ -92,7 +92,8 @@ pub(super) fn spread_color(levels: &mut [Codes]) {
         let [fine, coarse] = &mut levels[level - 1..=level] else {
             continue;
         };
-        let ((width, height), (columns, rows)) = (fine.size, coarse.size);
+        let (width, height) = fine.size;
+        let (columns, rows) = coarse.size;
         fine.pixels
             .par_chunks_mut(width as usize)
             .enumerate()

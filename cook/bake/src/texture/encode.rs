@@ -17,7 +17,8 @@ const BAND: u32 = 16;
 /// Each level's blocks, row after row.
 pub(super) fn codes(levels: &[Codes], format: TextureFormat, preset: Preset) -> Vec<Vec<u8>> {
     let encode = |level: &Codes| {
-        let (size, pixels) = (level.size, level.pixels.as_slice());
+        let size = level.size;
+        let pixels = level.pixels.as_slice();
         let settings = bc7_settings(level.usage == Usage::Color { alpha: true }, preset);
         if let (Some(deep), TextureFormat::Bc4 | TextureFormat::Bc5) = (&level.deep, format) {
             return in_bands(size, deep, |s| deep_blocks(format, s));
@@ -93,7 +94,8 @@ fn deep_blocks(format: TextureFormat, surface: &RgbaSurface) -> Vec<u8> {
 }
 
 fn cluster_fit(format: texpresso::Format, surface: &RgbaSurface) -> Vec<u8> {
-    let (width, height) = (surface.width as usize, surface.height as usize);
+    let width = surface.width as usize;
+    let height = surface.height as usize;
     let params = texpresso::Params {
         weights: texpresso::COLOUR_WEIGHTS_UNIFORM,
         ..Default::default()
@@ -112,16 +114,14 @@ fn in_bands<T: Pod + Sync, const N: usize>(
     let pixel_bytes = N * size_of::<T>();
     let band = |index: u32| {
         let top = index * BAND;
-        let (width, height) = (
-            columns.next_multiple_of(4),
-            (rows - top).min(BAND).next_multiple_of(4),
-        );
+        let width = columns.next_multiple_of(4);
+        let height = (rows - top).min(BAND).next_multiple_of(4);
         let mut data = Vec::with_capacity((width * height) as usize * pixel_bytes);
         for y in top..top + height {
             let row = &pixels[y.min(rows - 1) as usize * columns as usize..];
-            (0..width).for_each(|x| {
+            for x in 0..width {
                 data.extend_from_slice(&bytes_of(&row[x.min(columns - 1) as usize])[..pixel_bytes])
-            });
+            }
         }
         compress(&Surface {
             data: &data,

@@ -62,9 +62,9 @@ fn colour_and_height(image: DynamicImage) -> Linear {
         image.into_rgba16().pixels().map(texel).collect()
     };
     if pixels.iter().all(|pixel| pixel.w == 1.0) {
-        pixels
-            .iter_mut()
-            .for_each(|pixel| pixel.w = luminance(pixel.truncate()).sqrt());
+        for pixel in pixels.iter_mut() {
+            pixel.w = luminance(pixel.truncate()).sqrt();
+        }
     }
     Linear { size, pixels }
 }
@@ -74,12 +74,10 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
     if level.size != (side, side) {
         level = resample(&level, (side, side), Enlarge::Lanczos);
     }
-    let (count, steps): (_, Vec<f32>) = (
-        level.pixels.len(),
-        (0..=4096)
-            .map(|step| quantile((step as f32 + 0.5) / 4097.0))
-            .collect(),
-    );
+    let count = level.pixels.len();
+    let steps: Vec<f32> = (0..=4096)
+        .map(|step| quantile((step as f32 + 0.5) / 4097.0))
+        .collect();
     let sorted = [0, 1, 2, 3].map(|channel| {
         let mut order: Vec<(f32, usize)> = level
             .pixels
@@ -92,9 +90,9 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
         for equal in order.chunk_by(|a, b| a.0 == b.0) {
             let own = &steps[first * 4096 / count..=(first + equal.len()) * 4096 / count];
             let gaussian = 0.5 + SPREAD * own.iter().sum::<f32>() / own.len() as f32;
-            equal
-                .iter()
-                .for_each(|&(_, at)| level.pixels[at][channel] = gaussian);
+            for &(_, at) in equal.iter() {
+                level.pixels[at][channel] = gaussian;
+            }
             first += equal.len();
         }
         order.into_iter().map(|own| own.0).collect::<Vec<_>>()
@@ -113,7 +111,9 @@ pub(super) fn bake(image: DynamicImage, side: u32, preset: Preset) -> Vec<u8> {
             .sum();
         (sum / level.pixels.len() as f64).as_vec4()
     };
-    let (whole, mut mips, mut table) = (variance(&level), Vec::new(), Vec::new());
+    let whole = variance(&level);
+    let mut mips = Vec::new();
+    let mut table = Vec::new();
     for mip in 0..shape.full_chain() {
         let lost = (1.0 - variance(&level) / (whole + 1e-12)).max(Vec4::ZERO) * SPREAD * SPREAD;
         for (column, channel) in

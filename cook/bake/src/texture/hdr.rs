@@ -31,14 +31,15 @@ impl Rows for Light {
             }
         };
         let row = &self.pixels.as_chunks().0[y * out.len()..];
-        out.iter_mut()
-            .zip(row)
-            .for_each(|(out, &[r, g, b])| *out = Vec4::new(clean(r), clean(g), clean(b), 1.0));
+        for (out, &[r, g, b]) in out.iter_mut().zip(row) {
+            *out = Vec4::new(clean(r), clean(g), clean(b), 1.0);
+        }
     }
 }
 
 pub(super) fn bake(image: DynamicImage, params: &TextureParams) -> (TextureShape, Vec<Vec<u8>>) {
-    let (size, is_linear) = ((image.width(), image.height()), holds_floats(&image));
+    let size = (image.width(), image.height());
+    let is_linear = holds_floats(&image);
     let mut source = Light {
         size,
         pixels: image.into_rgb32f().into_raw(),

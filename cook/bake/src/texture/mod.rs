@@ -193,7 +193,8 @@ impl TextureParams {
             _ => TextureFormat::Bc7Srgb,
         };
         // GPUs want the largest mip in whole blocks. Stretching keeps texture coordinates valid.
-        let (block, longest) = (format.block().0, width.max(height));
+        let block = format.block().0;
+        let longest = width.max(height);
         let most = longest.min(self.max_size / block * block);
         let [width, height] =
             [width, height].map(|side| (side * most).div_ceil(longest).next_multiple_of(block));
@@ -258,10 +259,9 @@ fn bake_cube(faces: Vec<DynamicImage>, mut params: TextureParams) -> Baked {
     let mut cube = faces.next().expect("a cube has faces");
     for face in faces {
         cube.shape.faces += 1;
-        cube.mips
-            .iter_mut()
-            .zip(face.mips)
-            .for_each(|(mip, more)| mip.extend(more));
+        for (mip, more) in cube.mips.iter_mut().zip(face.mips) {
+            mip.extend(more);
+        }
     }
     cube
 }

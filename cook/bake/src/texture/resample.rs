@@ -88,10 +88,8 @@ fn taps(from: u32, to: u32, filter: Enlarge) -> Vec<Taps> {
 }
 
 pub(super) fn resample(source: &dyn Rows, size: Size, filter: Enlarge) -> Linear {
-    let (across, down) = (
-        taps(source.size().0, size.0, filter),
-        taps(source.size().1, size.1, filter),
-    );
+    let across = taps(source.size().0, size.0, filter);
+    let down = taps(source.size().1, size.1, filter);
     let width = across.len();
     let mut pixels = vec![Vec4::ZERO; width * down.len()];
     pixels
@@ -123,9 +121,9 @@ pub(super) fn resample(source: &dyn Rows, size: Size, filter: Enlarge) -> Linear
                     .skip(taps.first - top)
                     .zip(&taps.weights)
                 {
-                    out.iter_mut()
-                        .zip(row)
-                        .for_each(|(out, &pixel)| *out += pixel * weight);
+                    for (out, &pixel) in out.iter_mut().zip(row) {
+                        *out += pixel * weight;
+                    }
                 }
             }
         });

@@ -100,9 +100,9 @@ fn normals_as_codes(image: DynamicImage) -> DynamicImage {
         .sum::<f64>()
         / (2.0 * f64::from(normals.width()) * f64::from(normals.height()));
     if mean_x_and_y < 0.25 && normals.iter().any(|&value| value < 0.0) {
-        normals
-            .iter_mut()
-            .for_each(|value| *value = *value * 0.5 + 0.5);
+        for value in normals.iter_mut() {
+            *value = *value * 0.5 + 0.5;
+        }
     }
     normals.into()
 }

@@ -57,9 +57,8 @@ fn waves_head_for_a_cones_shoreline_and_take_the_time_of_shallow_water() {
             for metres in [-30.0f64, 8.0, 60.0, 140.0] {
                 let own = bed.at(outwards * (60.7 + metres));
                 // The integral of one over the speed, which is even in the first 0.64 m of depth.
-                let (even, root) = (metres.min(12.8), |metres: f64| {
-                    (metres * 20.0 / 9.81).sqrt()
-                });
+                let even = metres.min(12.8);
+                let root = |metres: f64| (metres * 20.0 / 9.81).sqrt();
                 assert_near(
                     own.seconds,
                     even / (9.81f64 * 0.64).sqrt() + 2.0 * (root(metres.max(12.8)) - root(12.8)),

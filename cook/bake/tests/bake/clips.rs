@@ -32,7 +32,8 @@ fn opened(bytes: Vec<u8>) -> Clip {
 
 /// Every vertex, skinned by brute force.
 fn skin(model: &Model, clip: &Clip, time: f64) -> Vec<Vec3> {
-    let (mut nodes, (mesh, deformation)) = (model.nodes.clone(), &model.deformables[0]);
+    let mut nodes = model.nodes.clone();
+    let (mesh, deformation) = &model.deformables[0];
     nodes.pose(clip, time);
     let joints = model.skins[0].matrices(&world_transforms(&nodes));
     let vertex = |(index, &point): (usize, &[f32; 3])| {
@@ -56,7 +57,8 @@ fn compression_keeps_the_skin_within_the_stated_error_and_looser_takes_less_room
         ..Figure::default()
     });
     for name in ["Run", "March", "Wave"] {
-        let (source, mut sizes) = (source(&model, name), Vec::new());
+        let source = source(&model, name);
+        let mut sizes = Vec::new();
         for allowed in [0.0, 0.0003, 0.01] {
             let bytes = clip::bake(source, &skeleton, Some(allowed));
             sizes.push(bytes.len());
@@ -153,7 +155,8 @@ fn bones_get_the_same_roles_in_each_style_of_naming() {
         ),
     ];
     for (pattern, own) in styles {
-        let (mut skeleton, mut nodes) = (clip::skeleton(&model).unwrap(), model.nodes.clone());
+        let mut skeleton = clip::skeleton(&model).unwrap();
+        let mut nodes = model.nodes.clone();
         for (bone, node) in skeleton.bones.iter_mut().zip(&mut nodes) {
             for (side, (word, own)) in ["Left", "Right"]
                 .into_iter()
@@ -183,17 +186,18 @@ fn bones_get_the_same_roles_in_each_style_of_naming() {
 
 #[test]
 fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
-    let ((model, rig), (_, target)) = (
-        rigged(Figure::default()),
-        rigged(Figure {
-            droop: 0.7,
-            is_foreign: true,
-            ..Figure::default()
-        }),
-    );
-    let (run, mut bare) = (source(&model, "Run"), model.clone());
+    let (model, rig) = rigged(Figure::default());
+    let (_, target) = rigged(Figure {
+        droop: 0.7,
+        is_foreign: true,
+        ..Figure::default()
+    });
+    let run = source(&model, "Run");
+    let mut bare = model.clone();
     bare.nodes.pose(run, 0.2);
-    bare.nodes.iter_mut().for_each(|node| node.mesh = None);
+    for node in bare.nodes.iter_mut() {
+        node.mesh = None;
+    }
     bare.skins.clear();
     let mut saved = clip::skeleton(&bare).unwrap();
     clip::find_roles(&mut saved, &bare.nodes, "");
@@ -207,19 +211,16 @@ fn a_clip_s_rig_stands_in_for_a_file_that_was_not_saved_in_its_bind_pose() {
 fn a_control_that_is_listed_first_and_saved_turned_does_not_tip_the_bind_pose() {
     let (mut model, wanted) = rigged(Figure::default());
     let turned = DAffine3::from_rotation_x(1.3);
-    model
-        .nodes
-        .iter_mut()
-        .flat_map(|node| &mut node.parent)
-        .for_each(|parent| *parent += 1);
+    for parent in model.nodes.iter_mut().flat_map(|node| &mut node.parent) {
+        *parent += 1;
+    }
     model.nodes.insert(
         0,
         Node::new("LeftFootCtrl", None, Transform::Matrix(turned)),
     );
-    model.skins[0]
-        .joints
-        .iter_mut()
-        .for_each(|joint| joint.0 += 1);
+    for joint in model.skins[0].joints.iter_mut() {
+        joint.0 += 1;
+    }
     model.skins[0]
         .joints
         .push((0, DAffine3::from_translation(DVec3::X)));

@@ -32,10 +32,8 @@ impl Cooked {
 
     /// Each triangle of a cut, with its part.
     pub(crate) fn corners(&self, tolerance: Tolerance) -> Vec<(u32, [Vertex; 3])> {
-        let (format, clusters) = (
-            self.mesh.format,
-            self.clusters(tolerance.refines(DAffine3::IDENTITY)),
-        );
+        let format = self.mesh.format;
+        let clusters = self.clusters(tolerance.refines(DAffine3::IDENTITY));
         let vertex = |cluster: &Cluster, index: u8| {
             format.vertex(&cluster.lanes[usize::from(index) * format.lanes()..])
         };
@@ -264,7 +262,8 @@ fn each_node_of_the_hierarchy_covers_all_that_is_below_it() {
 #[test]
 fn every_mesh_keeps_its_triangles_and_reaches_a_small_root() {
     for (name, source, cooked) in CLOSED.iter() {
-        let (given, full) = (measure::triangles(source), cooked.cut(Tolerance::FULL));
+        let given = measure::triangles(source);
+        let full = cooked.cut(Tolerance::FULL);
         assert_eq!(
             (full.len(), cooked.mesh.triangles()),
             (given.len(), given.len() as u64),

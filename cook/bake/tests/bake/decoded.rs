@@ -10,9 +10,9 @@ pub(crate) const TRANSLUCENT: Usage = Usage::Color { alpha: true };
 /// `settings` are the words of `--set`, without `texture.`.
 pub(crate) fn params(usage: Usage, settings: &str) -> TextureParams {
     let mut all = CookSettings::default();
-    settings
-        .split_whitespace()
-        .for_each(|word| all.assign(&format!("texture.{word}")).unwrap());
+    for word in settings.split_whitespace() {
+        all.assign(&format!("texture.{word}")).unwrap();
+    }
     TextureParams::new(usage, all.texture.alpha_cutoff, &all.texture)
 }
 
@@ -24,12 +24,11 @@ fn mips<T>(
 ) -> (TextureShape, Vec<Vec<T>>) {
     let bytes = bake(file, params).unwrap();
     let texture = Texture::open(&bytes.as_slice()).unwrap();
-    let (shape, (side, size)) = (texture.shape, texture.shape.format.block());
+    let shape = texture.shape;
+    let (side, size) = texture.shape.format.block();
     let decode = |level| {
-        let (blocks, (width, height)) = (
-            texture.read_mip(&bytes.as_slice(), level).unwrap(),
-            shape.mip_size(level),
-        );
+        let blocks = texture.read_mip(&bytes.as_slice(), level).unwrap();
+        let (width, height) = shape.mip_size(level);
         let pixel = |(x, y): (u32, u32)| {
             let block = &blocks[((y / side * width.div_ceil(side) + x / side) * size) as usize..]
                 [..size as usize];

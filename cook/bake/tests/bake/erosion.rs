@@ -150,7 +150,8 @@ fn soil_is_conserved_and_the_masks_account_for_it() {
             && eroded.deposit.iter().any(|&deposit| deposit > 2.0)
     );
     for (cell, before) in before.iter().enumerate() {
-        let (wear, deposit) = (eroded.wear[cell], eroded.deposit[cell]);
+        let wear = eroded.wear[cell];
+        let deposit = eroded.deposit[cell];
         assert!(
             wear >= 0.0
                 && deposit >= 0.0
@@ -175,7 +176,8 @@ fn altitude_makes_no_difference() {
 fn a_tower_slumps_to_the_talus_angle_in_every_direction() {
     for degrees in [30.0, 45.0] {
         let mut dry = settings(|s| (s.rain, s.creep, s.sliding) = (0.0, 0.0, 1.0));
-        (dry.iterations, dry.talus_degrees) = (1500, degrees);
+        dry.iterations = 1500;
+        dry.talus_degrees = degrees;
         let tower = map([51, 51], |at| {
             if at.abs().max_element() < 5.0 {
                 150.0
@@ -258,10 +260,8 @@ fn a_cone_is_gullied_alike_along_and_between_the_grids_axes() {
         &Erosion::default(),
     )
     .wear;
-    let (radii, angles) = (
-        map(size, Vec2::length),
-        map(size, |at| at.y.atan2(at.x) + TAU),
-    );
+    let radii = map(size, Vec2::length);
+    let angles = map(size, |at| at.y.atan2(at.x) + TAU);
     // Axes, diagonals and the directions between, each with its mirror images.
     let mut sectors = [(); 3].map(|()| Vec::new());
     for cell in (0..wear.len()).filter(|&cell| (20.0..45.0).contains(&radii[cell])) {
@@ -297,12 +297,13 @@ fn each_setting_changes_the_result() {
 
 #[test]
 fn settings_at_the_ends_of_their_ranges_stay_stable() {
-    let (mut random, before) = (Random(7), hills([32, 32], 1.0));
+    let mut random = Random(7);
+    let before = hills([32, 32], 1.0);
     for _ in 0..60 {
         let mut extreme = settings(|s| s.iterations = [1, 8, 60, 200][random.below(4)]);
-        RANGES
-            .iter()
-            .for_each(|(_, field, range)| *field(&mut extreme) = range[random.below(2)]);
+        for (_, field, range) in RANGES.iter() {
+            *field(&mut extreme) = range[random.below(2)];
+        }
         assert_eq!(extreme.check(), Ok(()));
         let eroded = erode(before.clone(), [32, 32], 1.0, &extreme);
         assert!(

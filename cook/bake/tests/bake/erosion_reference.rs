@@ -25,10 +25,8 @@ fn pipes(
     [columns, rows]: [usize; 2],
 ) -> impl Iterator<Item = (usize, usize, f32)> {
     (0..8).filter_map(move |pipe| {
-        let (x, y) = (
-            x.wrapping_add_signed(STEPS[pipe][0]),
-            y.wrapping_add_signed(STEPS[pipe][1]),
-        );
+        let x = x.wrapping_add_signed(STEPS[pipe][0]);
+        let y = y.wrapping_add_signed(STEPS[pipe][1]);
         (x < columns && y < rows).then(|| (pipe, y * columns + x, [1.0, FRAC_1_SQRT_2][pipe % 2]))
     })
 }
@@ -39,7 +37,9 @@ pub(crate) fn erode(
     cell_size: f32,
     settings: &Erosion,
 ) -> Eroded {
-    let ([columns, rows], cells, per_metre) = (size, heights.len(), 1.0 / cell_size);
+    let [columns, rows] = size;
+    let cells = heights.len();
+    let per_metre = 1.0 / cell_size;
     let grid = || (0..rows).flat_map(|y| (0..columns).map(move |x| (x, y, y * columns + x)));
     let soft: Vec<_> = grid().map(|(x, y, _)| softness(x, y, settings)).collect();
     let [
@@ -53,22 +53,21 @@ pub(crate) fn erode(
         mut slip,
     ] = [(); 8].map(|()| vec![0.0f32; cells]);
     let mut fluxes = vec![[0.0f32; 8]; cells];
-    let (talus, pace) = (
-        libm::tanf(settings.talus_degrees.to_radians()),
-        (1.5 / cell_size).min(1.0).sqrt(),
-    );
+    let talus = libm::tanf(settings.talus_degrees.to_radians());
+    let pace = (1.5 / cell_size).min(1.0).sqrt();
 
     for iteration in 0..settings.iterations {
         let left = (settings.iterations - 1 - iteration) as f32 / settings.iterations as f32;
         let carrying = (left / 0.1).min(1.0);
-        let (bulk, cutting) = (
-            1.0 - 0.9 * carrying,
-            0.0045 * settings.cutting * pace * (0.5 + left),
-        );
+        let bulk = 1.0 - 0.9 * carrying;
+        let cutting = 0.0045 * settings.cutting * pace * (0.5 + left);
 
         let depth = |cell: usize| water[cell] + sediment[cell] * bulk;
         for (x, y, cell) in grid() {
-            let (held, mut slopes, mut steepest, mut squares) = (depth(cell), [0.0; 8], TRACE, 0.0);
+            let held = depth(cell);
+            let mut slopes = [0.0; 8];
+            let mut steepest = TRACE;
+            let mut squares = 0.0;
             for (pipe, other, nearness) in pipes(x, y, size) {
                 let above = (rise[cell] + held) - (rise[other] + depth(other));
                 let slope = ((heights[cell] - heights[other]) * per_metre + above) * nearness;
@@ -76,7 +75,8 @@ pub(crate) fn erode(
                 steepest = steepest.max(slope);
                 squares += slope.max(0.0) * slope.max(0.0);
             }
-            let (bore, mut total) = ((held * 30.0).min(0.16), 0.0f32);
+            let bore = (held * 30.0).min(0.16);
+            let mut total = 0.0f32;
             for (flux, slope) in fluxes[cell].iter_mut().zip(slopes) {
                 let pushed = *flux * 0.7 + bore * slope * (slope.abs() * (1.0 / steepest)).min(1.0);
                 *flux = if pushed > TRACE { pushed } else { 0.0 };
@@ -106,7 +106,8 @@ pub(crate) fn erode(
                 let slope = ((heights[cell] - heights[other]) * per_metre
                     + (rise[cell] - rise[other]))
                     * nearness;
-                let (out, back) = (fluxes[cell][pipe], fluxes[other][(pipe + 4) % 8]);
+                let out = fluxes[cell][pipe];
+                let back = fluxes[other][(pipe + 4) % 8];
                 outflow += out;
                 inflow += back;
                 arriving += back * load[other];
@@ -119,10 +120,8 @@ pub(crate) fn erode(
             let wet = (water[cell] - drained + (inflow - arriving * bulk)).max(0.0);
             let afloat = (sediment[cell] - leaving).max(0.0) + arriving;
 
-            let (discharge, slope) = (
-                drained * (1.0 / RAIN),
-                (descent / outflow.max(TRACE)).clamp(0.0, 1.0),
-            );
+            let discharge = drained * (1.0 / RAIN);
+            let slope = (descent / outflow.max(TRACE)).clamp(0.0, 1.0);
             let capacity = discharge * slope * (0.045 * settings.capacity * carrying);
             let lifted = if afloat < capacity {
                 let power = (discharge.sqrt().min(45.0) - 1.5).max(0.0) * slope * soft[cell];

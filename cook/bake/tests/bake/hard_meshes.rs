@@ -102,13 +102,11 @@ fn degenerate_meshes_reach_a_small_root() {
         indices,
         ..Source::default()
     };
-    let (rock, reversed) = (
-        shapes::boulder(16),
-        Source {
-            indices: shapes::boulder(16).indices.into_iter().rev().collect(),
-            ..shapes::boulder(16)
-        },
-    );
+    let rock = shapes::boulder(16);
+    let reversed = Source {
+        indices: shapes::boulder(16).indices.into_iter().rev().collect(),
+        ..shapes::boulder(16)
+    };
     for (name, source) in [
         (
             "a soup",
@@ -159,7 +157,8 @@ fn a_border_between_materials_strays_no_further_than_the_error_says() {
             triangle.map(|vertex| floor.positions[vertex as usize].into()),
         ))
     });
-    (floor.indices, floor.parts) = (triangles.into_flattened(), vec![256; 2]);
+    floor.indices = triangles.into_flattened();
+    floor.parts = vec![256; 2];
     for source in [
         floor.clone(),
         Source {
@@ -181,9 +180,8 @@ fn a_border_between_materials_strays_no_further_than_the_error_says() {
 
 #[test]
 fn a_house_full_of_tangled_furniture_keeps_its_thin_walls_in_its_root() {
-    let (mut random, slab) = (Random(7), |size: Vec3, at: Vec3| {
-        shapes::warped_cube(1, move |corner| corner * size + at)
-    });
+    let mut random = Random(7);
+    let slab = |size: Vec3, at: Vec3| shapes::warped_cube(1, move |corner| corner * size + at);
     let walls = Vec3::AXES
         .into_iter()
         .flat_map(|axis| [axis, -axis])

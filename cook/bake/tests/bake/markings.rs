@@ -97,7 +97,7 @@ fn markings_on_a_mesh_that_deforms_stay_above_it() {
     let (lines, samples) = lines();
     let source = as_parts(&[road(), lines]);
     let mut skin = Deformation::default();
-    source.positions.iter().for_each(|_| {
+    for _ in source.positions.iter() {
         skin.push_vertex(
             [Influence {
                 joint: 0,
@@ -106,7 +106,7 @@ fn markings_on_a_mesh_that_deforms_stay_above_it() {
             .into_iter(),
             0,
         )
-    });
+    }
     let mesh =
         Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice())
             .unwrap();

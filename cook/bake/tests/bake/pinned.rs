@@ -47,14 +47,12 @@ fn the_mesh_recipe_makes_the_pinned_bytes() {
 
 #[test]
 fn the_deformable_recipe_makes_the_pinned_bytes() {
-    let (source, mut skin) = (
-        Mesh {
-            normals: Vec::new(),
-            ..shapes::torus(6)
-        },
-        Deformation::default(),
-    );
-    source.positions.iter().for_each(|point| {
+    let source = Mesh {
+        normals: Vec::new(),
+        ..shapes::torus(6)
+    };
+    let mut skin = Deformation::default();
+    for point in source.positions.iter() {
         skin.push_vertex(
             [Influence {
                 joint: 1,
@@ -63,7 +61,7 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
             .into_iter(),
             0,
         )
-    });
+    }
     let artefact = mesh::bake_deformable(
         &source,
         &skin,
@@ -80,14 +78,12 @@ fn the_deformable_recipe_makes_the_pinned_bytes() {
 
 #[test]
 fn the_clip_recipe_makes_the_pinned_bytes() {
-    let ((model, own), (_, other)) = (
-        rigged(Figure::default()),
-        rigged(Figure {
-            legs: 0.8,
-            droop: 0.7,
-            ..Figure::default()
-        }),
-    );
+    let (model, own) = rigged(Figure::default());
+    let (_, other) = rigged(Figure {
+        legs: 0.8,
+        droop: 0.7,
+        ..Figure::default()
+    });
     let both = |(_, source): &(String, _)| {
         [
             clip::bake(source, &own, None),

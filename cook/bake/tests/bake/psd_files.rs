@@ -91,8 +91,9 @@ impl Psd {
             .flat_map(|plane| plane.chunks(plane.len() / 2))
             .map(packed)
             .collect();
-        rows.iter()
-            .for_each(|row| file.extend(&section(wide / 2, row)[..wide / 2]));
+        for row in rows.iter() {
+            file.extend(&section(wide / 2, row)[..wide / 2]);
+        }
         [file, rows.concat()].concat()
     }
 }
@@ -135,9 +136,9 @@ fn the_merged_image_is_the_same_raw_or_run_length_encoded_at_8_or_16_bits_in_psd
             ..card()
         };
         if variant & 4 != 0 {
-            file.planes.iter_mut().for_each(|plane| {
+            for plane in file.planes.iter_mut() {
                 *plane = plane.iter().flat_map(|&code| [code, code ^ 1]).collect()
-            });
+            }
         }
         let wanted = [
             [200, 40, 1, 255],

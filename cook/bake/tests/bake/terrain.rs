@@ -78,7 +78,8 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
     };
     let surface = surface("", None, height);
     for id in surface.grid.tiles().filter(|id| id.level <= 4) {
-        let (tile, step) = (surface.tile(id).unwrap(), 1 << id.level);
+        let tile = surface.tile(id).unwrap();
+        let step = 1 << id.level;
         for (patch, corner) in tile
             .patches
             .iter()
@@ -87,7 +88,8 @@ fn each_patchs_bounds_hold_its_samples_and_its_error_holds_the_finest_surface() 
             let finest = each_of([corner * step, (corner + 16) * step - 1])
                 .filter(|at| (at + id.at * 64 * step).max_element() < 256);
             let off = |at: IVec2| {
-                let (low, part) = (at / step, (at % step).as_vec2() / step as f32);
+                let low = at / step;
+                let part = (at % step).as_vec2() / step as f32;
                 let [a, b, c] = [
                     low,
                     low + if part.x >= part.y { IVec2::X } else { IVec2::Y },

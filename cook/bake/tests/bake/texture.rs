@@ -116,12 +116,12 @@ fn each_role_gets_its_format_a_full_chain_and_its_channels() {
 #[test]
 fn colour_mips_average_light_and_mask_mips_average_codes() {
     let file = checks([0, 0, 0, 255], [255; 4]);
-    cook(&file, OPAQUE).1[1..]
-        .iter()
-        .for_each(|mip| assert_all_near(mip, &[188, 188, 188, 255]));
-    cook(&file, Usage::Mask(Channel::Red)).1[1..]
-        .iter()
-        .for_each(|mip| assert_all_near(mip, &[128]));
+    for mip in cook(&file, OPAQUE).1[1..].iter() {
+        assert_all_near(mip, &[188, 188, 188, 255]);
+    }
+    for mip in cook(&file, Usage::Mask(Channel::Red)).1[1..].iter() {
+        assert_all_near(mip, &[128]);
+    }
 }
 
 #[test]
@@ -267,10 +267,9 @@ fn hdr_mips_keep_light_far_above_white() {
         let (shape, mips) = cook_light(&file, params(Usage::ColorOrHdr { alpha: true }, settings));
         assert_eq!((shape.format, mips.len()), (format, 6));
         assert_near(mips[0][0][0], 900.0, 3.0 * share);
-        mips[1..]
-            .concat()
-            .iter()
-            .for_each(|pixel| assert_near(pixel[1], 151.5, share));
+        for pixel in mips[1..].concat().iter() {
+            assert_near(pixel[1], 151.5, share);
+        }
     }
 }
 

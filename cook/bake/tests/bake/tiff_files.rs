@@ -125,7 +125,8 @@ fn planar_color(x: u32, y: u32) -> [u8; 4] {
 fn planar_tiles_file() -> Vec<u8> {
     let tile = |index: u32| {
         let sample = |at: u32| {
-            let (x, y) = (index % 2 * 16 + at % 16, index / 2 % 2 * 16 + at / 16);
+            let x = index % 2 * 16 + at % 16;
+            let y = index / 2 % 2 * 16 + at / 16;
             if x < 20 && y < 18 {
                 planar_color(x, y)[index as usize / 4]
             } else {

@@ -71,7 +71,7 @@ fn a_rock_that_is_split_into_meshes_of_many_scraps_stays_closed() {
 fn a_mesh_that_deforms_keeps_its_border() {
     let source = tile(0, 32, 32);
     let mut skin = Deformation::default();
-    source.positions.iter().for_each(|_| {
+    for _ in source.positions.iter() {
         skin.push_vertex(
             [Influence {
                 joint: 0,
@@ -80,7 +80,7 @@ fn a_mesh_that_deforms_keeps_its_border() {
             .into_iter(),
             0,
         )
-    });
+    }
     let mesh =
         Deformable::open(&bake_deformable(&source, &skin, &MeshParams::default()).as_slice())
             .unwrap();

@@ -39,7 +39,8 @@ fn a_mesh_with_a_vertex_for_every_corner_cooks_to_the_same_bytes_as_an_indexed_o
 fn positions_and_normals_are_as_precise_as_the_settings_say() {
     for (position_bits, normal_bits, degrees) in [(16, 10, 0.25), (10, 7, 2.0)] {
         let mut params = MeshParams::default();
-        (params.settings.position_bits, params.settings.normal_bits) = (position_bits, normal_bits);
+        params.settings.position_bits = position_bits;
+        params.settings.normal_bits = normal_bits;
         let cooked = vertices(shapes::sphere(10), &params);
         let off_sphere = cooked
             .iter()
@@ -98,9 +99,9 @@ fn generated_tangents_follow_u_and_their_bitangents_point_up_the_image() {
             .all(|vertex| vertex.tangent == Vec4::new(1.0, 0.0, 0.0, 1.0))
     );
     let mut mirrored = shapes::square();
-    mirrored.uvs[0]
-        .iter_mut()
-        .for_each(|uv| uv[0] = 1.0 - uv[0]);
+    for uv in mirrored.uvs[0].iter_mut() {
+        uv[0] = 1.0 - uv[0];
+    }
     assert!(
         vertices(mirrored, &params)
             .iter()

@@ -21,13 +21,15 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
     let thatch = |point: Vec2| THATCH * (1.0 + 0.5 * noise.layer(1).gradient(point, [90, 90]));
     let mut canvas = Canvas::from_fn(side, |point| Texel::solid(thatch(point), floor(point)));
     for _ in 0..6500 {
-        let (middle, vigour) = (random.place(), random.between(0.55, 1.25));
+        let middle = random.place();
+        let vigour = random.between(0.55, 1.25);
         let parched = smoothstep(
             -1.1,
             1.1,
             noise.layer(2).fractal(middle, [7, 7], 3, 0.7) + random.signed(0.5),
         );
-        let (lean, height) = (noise.warp(middle, [6, 6], 2), floor(middle));
+        let lean = noise.warp(middle, [6, 6], 2);
+        let height = floor(middle);
         for _ in 0..10 {
             let green = LUSH.lerp(PARCHED, parched) * random.between(0.75, 1.3);
             let color = if random.chance(0.02 + 0.1 * parched) {
@@ -56,11 +58,9 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
         }
     }
     for _ in 0..260 {
-        let (base, turn, size) = (
-            random.place(),
-            random.angle(),
-            random.between(0.015, 0.03) / METRES,
-        );
+        let base = random.place();
+        let turn = random.angle();
+        let size = random.between(0.015, 0.03) / METRES;
         for leaf in 0..3 {
             let tip = base + Vec2::from_angle(turn + leaf as f32 * 2.1) * size;
             let color = CLOVER * random.between(0.8, 1.3);

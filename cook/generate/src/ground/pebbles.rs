@@ -28,7 +28,9 @@ impl Pebbles {
                     .between(1.0 / (greatest * greatest), 1.0 / (least * least))
                     .sqrt();
             let color = random.blend(self.colors) * random.between(0.7, 1.2);
-            let (floor, turn, reach) = (canvas.height_at(middle), random.angle(), radius / metres);
+            let floor = canvas.height_at(middle);
+            let turn = random.angle();
+            let reach = radius / metres;
             let sides: [Vec2; 7] = std::array::from_fn(|side| {
                 Vec2::from_angle(turn + side as f32 * 0.9 + random.signed(0.3))
                     / random.between(0.55, 1.0)

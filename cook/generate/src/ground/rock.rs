@@ -24,7 +24,9 @@ pub(crate) fn paint(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     Canvas::from_fn(side, |point| {
         let mut bent = point + noise.warp(point, [11, 11], 4) * 0.006;
-        let (mut height, mut tone, mut brown) = (0.0, 1.0, 0.5);
+        let mut height = 0.0;
+        let mut tone = 1.0;
+        let mut brown = 0.5;
         let broken = noise.layer(0).fractal(point, [9, 9], 2, 0.6);
         for ((cells, relief, width), layer) in SCALES.into_iter().zip(10..) {
             let cell = noise.layer(layer).cell(bent, cells);
@@ -41,10 +43,8 @@ pub(crate) fn paint(random: &mut Random, side: usize) -> Canvas {
         let beds = noise
             .layer(1)
             .fractal(point + Vec2::Y * height * 0.1, [3, 30], 3, 0.7);
-        let (grain, streaks) = (
-            noise.layer(2).fractal(point, [40, 48], 5, 0.75),
-            noise.layer(3).fractal(point, [26, 4], 2, 0.6),
-        );
+        let grain = noise.layer(2).fractal(point, [40, 48], 5, 0.75);
+        let streaks = noise.layer(3).fractal(point, [26, 4], 2, 0.6);
         let color = GREY.lerp(BROWN, brown + 0.4 * broken + 0.25 * beds)
             * (1.0 + 0.12 * grain + 0.07 * beds + 0.08 * streaks);
         Texel::solid(color * tone, height + 0.007 * beds + 0.005 * grain)

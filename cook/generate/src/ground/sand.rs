@@ -28,10 +28,8 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
     let mut canvas = Canvas::from_fn(side, |point| {
         let ripple =
             ripple(noise.layer(0), point) * (0.8 + 0.35 * noise.layer(1).gradient(point, [5, 5]));
-        let (swell, grain) = (
-            noise.layer(2).fractal(point, [5, 5], 5, 0.45),
-            noise.layer(3).fractal(point, [130, 130], 3, 1.0),
-        );
+        let swell = noise.layer(2).fractal(point, [5, 5], 5, 0.45);
+        let grain = noise.layer(3).fractal(point, [130, 130], 3, 1.0);
         // Heavy dark grains gather in the troughs.
         let pale = 0.55 + 0.13 * ripple + 0.17 * noise.layer(4).fractal(point, [7, 7], 4, 0.7);
         Texel::solid(

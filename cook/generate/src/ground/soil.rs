@@ -18,10 +18,8 @@ const LITTER: [Vec3; 2] = [vec3(0.075, 0.045, 0.025), vec3(0.24, 0.16, 0.08)];
 pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
     let noise = Noise::new(random);
     let mut canvas = Canvas::from_fn(side, |point| {
-        let (lumps, grain) = (
-            noise.layer(0).fractal(point, [7, 7], 5, 0.58),
-            noise.layer(1).fractal(point, [110, 110], 3, 0.8),
-        );
+        let lumps = noise.layer(0).fractal(point, [7, 7], 5, 0.58);
+        let grain = noise.layer(1).fractal(point, [110, 110], 3, 0.8);
         let clod = noise
             .layer(2)
             .cell(point + noise.warp(point, [50, 50], 1) * 0.005, [64, 64]);
@@ -46,11 +44,9 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
     }
     .scatter(&mut canvas, METRES, random);
     for piece in 0..900 {
-        let (at, way, color) = (
-            random.place(),
-            Vec2::from_angle(random.angle()) / METRES,
-            random.blend(LITTER),
-        );
+        let at = random.place();
+        let way = Vec2::from_angle(random.angle()) / METRES;
+        let color = random.blend(LITTER);
         let height = canvas.height_at(at) + 0.005;
         if piece % 5 == 0 {
             let tip = at + way * random.between(0.03, 0.07);
@@ -68,15 +64,13 @@ pub(super) fn paint(random: &mut Random, side: usize) -> Canvas {
             } else {
                 (0.07, 0.0012)
             };
-            let (from, way) = (
-                Nib {
-                    at,
-                    radius: radius / METRES,
-                    color,
-                    height,
-                },
-                way * length * random.between(0.5, 1.0),
-            );
+            let from = Nib {
+                at,
+                radius: radius / METRES,
+                color,
+                height,
+            };
+            let way = way * length * random.between(0.5, 1.0);
             canvas.blade(
                 from,
                 at + turned(way, random.signed(0.4)) * 0.5,

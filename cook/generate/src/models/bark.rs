@@ -17,10 +17,8 @@ pub(super) fn part(wood: Mesh, color: Vec3, plates: [i32; 2]) -> Part {
     let noise = Noise::new(&mut Random::new("bark", 0));
     let canvas = Canvas::from_fn(256, |point| {
         let plate = noise.cell(point + noise.warp(point, [8, 10], 3) * 0.014, plates);
-        let (ridge, grain) = (
-            smoothstep(-0.05, 0.28, plate.margin),
-            noise.layer(0).fractal(point, [44, 18], 3, 0.8),
-        );
+        let ridge = smoothstep(-0.05, 0.28, plate.margin);
+        let grain = noise.layer(0).fractal(point, [44, 18], 3, 0.8);
         let lichen = smoothstep(0.1, 0.9, noise.layer(1).fractal(point, [5, 4], 4, 0.7)) * ridge;
         let color = color.lerp(Vec3::new(0.17, 0.18, 0.14), lichen * 0.5);
         Texel::solid(

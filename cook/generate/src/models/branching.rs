@@ -30,7 +30,8 @@ impl Branching {
         random: &mut Random,
     ) {
         loop {
-            let (from, radius) = (joints[joints.len() - 1], self.radius(tips.len()));
+            let from = joints[joints.len() - 1];
+            let radius = self.radius(tips.len());
             let middle = tips.iter().sum::<Vec3>() / tips.len() as f32;
             if tips.len() == 1 {
                 joints.push(Joint {

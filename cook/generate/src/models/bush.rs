@@ -27,9 +27,12 @@ const LEAVES: sprays::Broadleaf = sprays::Broadleaf {
 };
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (height, spread) = (random.between(0.85, 1.02), random.between(0.52, 0.78));
-    let (turn, tint) = (random.angle(), crown::tint(random));
-    let (mut wood, mut sprays) = (Mesh::default(), Vec::new());
+    let height = random.between(0.85, 1.02);
+    let spread = random.between(0.52, 0.78);
+    let turn = random.angle();
+    let tint = crown::tint(random);
+    let mut wood = Mesh::default();
+    let mut sprays = Vec::new();
     for stem in 0..STEMS {
         let level = heading(turn + stem as f32 * GOLDEN_ANGLE + random.signed(0.4));
         let out = raised(level, libm::asinf(0.99 - 0.72 * stem as f32 / STEMS as f32));

@@ -47,15 +47,14 @@ pub(super) fn part(sprays: &[Spray], image: Vec<u8>) -> Part {
             .iter()
             .step_by(3)
             .fold((0.0, Vec3::ZERO), |(crowd, away), &other| {
-                let (offset, nearness) = (
-                    point - other,
-                    1.0 / (point.distance_squared(other) + softening),
-                );
+                let offset = point - other;
+                let nearness = 1.0 / (point.distance_squared(other) + softening);
                 let solid_angle = offset * nearness * nearness.sqrt();
                 (crowd + nearness - 0.7 * solid_angle.y, away + solid_angle)
             })
     };
-    let (mut mesh, mut crowds) = (Mesh::default(), Vec::new());
+    let mut mesh = Mesh::default();
+    let mut crowds = Vec::new();
     for (spray, &middle) in sprays.iter().zip(&middles) {
         let (axis, length) = spray.stem.normalize_and_length();
         let outward = (crowding(middle).1.normalize_or_zero() + Vec3::Y * 0.45).normalize();
@@ -65,10 +64,8 @@ pub(super) fn part(sprays: &[Spray], image: Vec<u8>) -> Part {
             .normalize_or(axis.any_orthonormal_vector());
         // The player turns a back face's normal round, so the front has to be the side that is seen from outside.
         let facing = facing * facing.dot(outward).signum();
-        let (wing, fold) = (
-            axis.cross(facing) * length * spray.width * 0.5,
-            middle - facing * length * FOLD,
-        );
+        let wing = axis.cross(facing) * length * spray.width * 0.5;
+        let fold = middle - facing * length * FOLD;
         let corners = [
             (spray.base, Vec2::ZERO),
             (fold + wing, Vec2::X),

@@ -17,26 +17,21 @@ const GREENS: [Vec3; 2] = [vec3(0.085, 0.155, 0.045), vec3(0.145, 0.21, 0.06)];
 const WIDTH: f32 = 0.32;
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (fronds, size, arch) = (
-        random.count(17, 25),
-        random.between(0.92, 1.04),
-        random.between(1.25, 1.75),
-    );
-    let (turn, tint) = (random.angle(), crown::tint(random));
+    let fronds = random.count(17, 25);
+    let size = random.between(0.92, 1.04);
+    let arch = random.between(1.25, 1.75);
+    let turn = random.angle();
+    let tint = crown::tint(random);
     let mut mesh = Mesh::default();
     for frond in 0..fronds {
         // Older fronds lie lower, and some have withered.
         let age = frond as f32 / fronds as f32;
         let level = heading(turn + frond as f32 * GOLDEN_ANGLE + random.signed(0.3));
-        let (length, start) = (
-            size * random.between(0.78, 1.08),
-            1.48.lerp(0.8, age) + random.signed(0.08),
-        );
-        let (bend, roll, sway) = (
-            arch * random.between(0.8, 1.25),
-            random.signed(0.5),
-            random.signed(0.35),
-        );
+        let length = size * random.between(0.78, 1.08);
+        let start = 1.48.lerp(0.8, age) + random.signed(0.08);
+        let bend = arch * random.between(0.8, 1.25);
+        let roll = random.signed(0.5);
+        let sway = random.signed(0.35);
         let withered = age > 0.75 && random.chance(0.3);
         let color = tint
             * if withered {
@@ -44,14 +39,17 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
             } else {
                 Vec3::splat(random.between(0.8, 1.0))
             };
-        let (mut at, mut vertices) = (level * 0.04 - Vec3::Y * 0.04, Vec::new());
+        let mut at = level * 0.04 - Vec3::Y * 0.04;
+        let mut vertices = Vec::new();
         for row in 0..=SEGMENTS {
-            let (t, aside) = (row as f32 / SEGMENTS as f32, level.cross(Vec3::Y));
+            let t = row as f32 / SEGMENTS as f32;
+            let aside = level.cross(Vec3::Y);
             let way = (raised(level, start - bend * t * t.sqrt()) + aside * sway * t).normalize();
             let right = (aside + aside.cross(way) * roll * t)
                 .reject_from_normalized(way)
                 .normalize();
-            let (facing, reach) = (right.cross(way), (outline(t) * 1.15 + 0.14).min(1.0));
+            let facing = right.cross(way);
+            let reach = (outline(t) * 1.15 + 0.14).min(1.0);
             vertices.extend([-reach, 0.0, reach].map(|x| Vertex {
                 position: at + (right * x - facing * x.abs() * 0.22) * length * WIDTH * 0.5,
                 normal: (facing + right * x * 0.25 + Vec3::Y * 0.5).normalize(),
@@ -83,7 +81,8 @@ fn image() -> Vec<u8> {
     let mut canvas = Canvas::clear(512, GREENS[0].midpoint(GREENS[1]));
     for i in 0..PINNAE * 2 {
         let t = 0.15 + 0.82 * libm::powf(i as f32 / (PINNAE * 2) as f32, 0.9);
-        let (base, side) = (Vec2::new(0.5, 1.0 - t), [1.0, -1.0][i % 2]);
+        let base = Vec2::new(0.5, 1.0 - t);
+        let side = [1.0, -1.0][i % 2];
         let way = turned(
             Vec2::X * side,
             -side * (0.06 + 0.16 * t + random.signed(0.02)),

@@ -17,24 +17,18 @@ const STRAW: Vec3 = vec3(0.32, 0.28, 0.12);
 const FOOT: f32 = 0.9;
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (height, turn, tint) = (
-        random.between(0.44, 0.52),
-        random.angle(),
-        crown::tint(random).lerp(Vec3::ONE, 0.5),
-    );
+    let height = random.between(0.44, 0.52);
+    let turn = random.angle();
+    let tint = crown::tint(random).lerp(Vec3::ONE, 0.5);
     let mut mesh = Mesh::default();
     for tuft in 0..TUFTS {
         let out = ((tuft as f32 + 0.5) / TUFTS as f32).sqrt();
         let radial = heading(turn + tuft as f32 * GOLDEN_ANGLE + random.signed(0.4));
         let level = (heading(random.angle()) + radial * 0.4).normalize();
-        let (right, length) = (
-            level.cross(Vec3::Y),
-            height * random.between(0.62, 1.1) * (1.0 - 0.2 * out * out),
-        );
-        let (rise, color) = (
-            random.between(1.05, 1.45),
-            tint * crown::tint(random).lerp(Vec3::ONE, 0.3),
-        );
+        let right = level.cross(Vec3::Y);
+        let length = height * random.between(0.62, 1.1) * (1.0 - 0.2 * out * out);
+        let rise = random.between(1.05, 1.45);
+        let color = tint * crown::tint(random).lerp(Vec3::ONE, 0.3);
         let root = radial * out * 0.46 - level * 0.06 - Vec3::Y * 0.03;
         let knee = root + raised(level, rise) * length * 0.5;
         let top = knee + raised(level, rise - random.between(0.2, 0.55)) * length * 0.5;
@@ -70,7 +64,8 @@ fn image() -> Vec<u8> {
     let random = &mut Random::new("tuft", 0);
     let mut canvas = Canvas::clear(512, GREENS[0].midpoint(GREENS[1]));
     for blade in 0..95 {
-        let (x, seeding) = (random.signed(FOOT * 0.47), blade < 3);
+        let x = random.signed(FOOT * 0.47);
+        let seeding = blade < 3;
         let reach = if seeding {
             random.between(0.85, 0.96)
         } else {

@@ -64,10 +64,8 @@ fn draw(canvas: &mut Canvas, part: &Part, project: impl Fn(Vec3) -> Vec3) {
 }
 
 pub(super) fn of(parts: &[Part]) -> Part {
-    let (mut canvas, mut mesh) = (
-        Canvas::clear(SIDE * SAMPLES, Vec3::new(0.04, 0.07, 0.02)),
-        Mesh::default(),
-    );
+    let mut canvas = Canvas::clear(SIDE * SAMPLES, Vec3::new(0.04, 0.07, 0.02));
+    let mut mesh = Mesh::default();
     let points = || {
         parts
             .iter()
@@ -78,10 +76,8 @@ pub(super) fn of(parts: &[Part]) -> Part {
     let middle = Vec3::Y * points().map(|point| point.y).sum::<f32>() / points().count() as f32;
     for (index, view) in VIEWS.into_iter().enumerate() {
         let seen = || points().map(|point| view.transpose() * point);
-        let (least, most) = (
-            seen().fold(Vec3::MAX, Vec3::min),
-            seen().fold(Vec3::MIN, Vec3::max),
-        );
+        let least = seen().fold(Vec3::MAX, Vec3::min);
+        let most = seen().fold(Vec3::MIN, Vec3::max);
         let quarter = Vec2::new((index % 2) as f32, (index / 2) as f32);
         let place = |share: Vec2| {
             (quarter + MARGIN + Vec2::new(share.x, 1.0 - share.y) * (1.0 - 2.0 * MARGIN)) / 2.0
@@ -90,9 +86,9 @@ pub(super) fn of(parts: &[Part]) -> Part {
             let share = (view.transpose() * point - least) / (most - least);
             place(share.xy()).extend(share.z)
         };
-        parts
-            .iter()
-            .for_each(|part| draw(&mut canvas, part, project));
+        for part in parts.iter() {
+            draw(&mut canvas, part, project);
+        }
         // Each face has normals of its own, which bulge as a crown does. The level card is not seen from below.
         for facing in [1.0, -1.0].into_iter().take(if index == 2 { 1 } else { 2 }) {
             let corner = |share: Vec2| Vertex {
@@ -112,15 +108,13 @@ pub(super) fn of(parts: &[Part]) -> Part {
         }
     }
     // Clear samples have the canvas's own colour, which would tint the edges.
-    canvas
-        .texels
-        .iter_mut()
-        .for_each(|texel| texel.color *= texel.opacity + 1e-3);
+    for texel in canvas.texels.iter_mut() {
+        texel.color *= texel.opacity + 1e-3;
+    }
     let mut atlas = canvas.shrunk(SAMPLES);
-    atlas
-        .texels
-        .iter_mut()
-        .for_each(|texel| texel.color /= texel.opacity + 1e-3);
+    for texel in atlas.texels.iter_mut() {
+        texel.color /= texel.opacity + 1e-3;
+    }
     Part {
         name: "impostor",
         mesh,

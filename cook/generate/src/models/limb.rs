@@ -23,12 +23,11 @@ pub(super) fn limb(wood: &mut Mesh, joints: &[Joint]) {
     let mut across = (joints[1].at - joints[0].at)
         .normalize()
         .any_orthonormal_vector();
-    let (mut vertices, mut length) = (Vec::new(), 0.0);
+    let mut vertices = Vec::new();
+    let mut length = 0.0;
     for (i, joint) in joints.iter().enumerate() {
-        let (last, next) = (
-            joints[i.saturating_sub(1)].at,
-            joints[(i + 1).min(joints.len() - 1)].at,
-        );
+        let last = joints[i.saturating_sub(1)].at;
+        let next = joints[(i + 1).min(joints.len() - 1)].at;
         let axis = (next - last).normalize();
         // Carrying the frame along keeps the tube from twisting.
         across = across.reject_from_normalized(axis).normalize();

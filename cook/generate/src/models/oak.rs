@@ -27,18 +27,15 @@ const LEAVES: sprays::Broadleaf = sprays::Broadleaf {
 };
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (height, spread, fork) = (
-        random.between(10.2, 11.8),
-        random.between(3.3, 4.3),
-        random.between(1.7, 2.8),
-    );
-    let (lean, turn, tint) = (
-        heading(random.angle()) * random.between(0.1, 0.9),
-        random.angle(),
-        crown::tint(random),
-    );
+    let height = random.between(10.2, 11.8);
+    let spread = random.between(3.3, 4.3);
+    let fork = random.between(1.7, 2.8);
+    let lean = heading(random.angle()) * random.between(0.1, 0.9);
+    let turn = random.angle();
+    let tint = crown::tint(random);
     let middle = lean + Vec3::Y * height * 0.5;
-    let (mut tips, mut sprays) = (Vec::new(), Vec::new());
+    let mut tips = Vec::new();
+    let mut sprays = Vec::new();
     for bough in 0..BOUGHS {
         // They spiral down a dome from its top.
         let rise = libm::asinf(0.99 - 1.3 * bough as f32 / BOUGHS as f32);
@@ -52,10 +49,8 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
             random.between(0.7, 1.12)
         };
         let centre = middle + out * vec3(spread, height * 0.5 - 1.2, spread) * reach;
-        let (size, tint) = (
-            random.between(0.8, 1.3),
-            tint * crown::tint(random).lerp(Vec3::ONE, 0.4),
-        );
+        let size = random.between(0.8, 1.3);
+        let tint = tint * crown::tint(random).lerp(Vec3::ONE, 0.4);
         for _ in 0..TIPS_A_BOUGH {
             let tip = centre + random.direction() * vec3(1.0, 0.55, 1.0) * size;
             tips.push(tip);

@@ -18,18 +18,16 @@ const NEEDLES: [Vec3; 2] = [vec3(0.078, 0.122, 0.05), vec3(0.14, 0.185, 0.064)];
 const SPACING: f32 = 0.38;
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (height, spread, bare) = (
-        random.between(12.8, 15.0),
-        random.between(2.7, 3.7),
-        random.between(0.11, 0.3),
-    );
-    let (sag, tint) = (random.between(0.15, 0.5), crown::tint(random));
-    let (lean, bow) = (
-        heading(random.angle()) * random.between(0.0, 0.45),
-        heading(random.angle()) * 0.5,
-    );
+    let height = random.between(12.8, 15.0);
+    let spread = random.between(2.7, 3.7);
+    let bare = random.between(0.11, 0.3);
+    let sag = random.between(0.15, 0.5);
+    let tint = crown::tint(random);
+    let lean = heading(random.angle()) * random.between(0.0, 0.45);
+    let bow = heading(random.angle()) * 0.5;
     let axis = |t: f32| Vec3::Y * height * t + lean * t + bow * t * (1.0 - t);
-    let (mut wood, mut sprays) = (Mesh::default(), Vec::new());
+    let mut wood = Mesh::default();
+    let mut sprays = Vec::new();
     let joint = |t: f32| Joint {
         at: axis(t),
         radius: 0.22 * (1.0 - t) + (0.04 - t).max(0.0) * 2.2,
@@ -62,7 +60,8 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
             * (0.72 + up * 2.2).min(1.0)
             * random.between(0.85, 1.1)
             + 0.22;
-        let (boughs, turn) = (random.count(5, 6), random.angle());
+        let boughs = random.count(5, 6);
+        let turn = random.angle();
         for i in 0..boughs {
             let bough = Bough {
                 root: axis(bare.lerp(0.95, up) + random.signed(0.011)),
@@ -118,10 +117,8 @@ impl Bough {
                 }),
             );
         }
-        let (aside, size) = (
-            self.level.cross(Vec3::Y),
-            (0.3 + 0.55 * self.length).min(1.3),
-        );
+        let aside = self.level.cross(Vec3::Y);
+        let size = (0.3 + 0.55 * self.length).min(1.3);
         let mut add = |base: Vec3, way: Vec3, facing: Vec3, scale: f32| {
             let stem = (way + random.direction() * 0.2).normalize()
                 * size
@@ -145,7 +142,8 @@ impl Bough {
         let steps = (self.length * end / SPACING) as usize + 1;
         for step in 0..steps {
             let t = end * (step as f32 + 0.6) / steps as f32;
-            let (base, along) = (self.at(t), self.level + Vec3::Y * self.slope);
+            let base = self.at(t);
+            let along = self.level + Vec3::Y * self.slope;
             for side in [aside, -aside] {
                 add(
                     base,

@@ -21,10 +21,8 @@ impl Polytope {
     /// A box round the origin.
     pub(super) fn cuboid(half: Vec3) -> Self {
         let face = |i: usize| {
-            let (normal, right) = (
-                Vec3::AXES[i % 3] * [1.0, -1.0][i / 3],
-                Vec3::AXES[(i + 1) % 3],
-            );
+            let normal = Vec3::AXES[i % 3] * [1.0, -1.0][i / 3];
+            let right = Vec3::AXES[(i + 1) % 3];
             let up = normal.cross(right);
             Face {
                 normal,
@@ -68,7 +66,8 @@ impl Polytope {
         // The new face's edges, each from where an old face comes back in to where it had left.
         let mut edges = Vec::new();
         for face in &mut self.faces {
-            let (old, mut edge) = (std::mem::take(&mut face.corners), [None; 2]);
+            let old = std::mem::take(&mut face.corners);
+            let mut edge = [None; 2];
             for (&from, &to) in old.iter().zip(old.iter().cycle().skip(1)) {
                 match (beyond(from) < 0.0, beyond(to) < 0.0) {
                     (true, true) => face.corners.push(from),

@@ -28,13 +28,13 @@ const TEXTURE_METRES: f32 = 2.6;
 type Triangle = ([Vec3; 3], Vec3);
 
 pub(super) fn parts(random: &mut Random) -> Vec<Part> {
-    let (noise, mut mesh) = (Noise::new(random), Mesh::default());
+    let noise = Noise::new(random);
+    let mut mesh = Mesh::default();
     for block in blocks(random) {
         let mut triangles = Vec::new();
-        block
-            .faces
-            .iter()
-            .for_each(|face| triangulate(face, &mut triangles));
+        for face in block.faces.iter() {
+            triangulate(face, &mut triangles);
+        }
         for corner in triangles.iter_mut().flat_map(|(corners, _)| corners) {
             *corner += noise.solid(*corner * 2.2) * 0.05 + noise.solid(*corner * 6.0 + 9.0) * 0.016;
         }
@@ -42,10 +42,8 @@ pub(super) fn parts(random: &mut Random) -> Vec<Part> {
     }
     settle(&mut mesh, noise);
     let stone = ground::rock::paint(&mut Random::new("boulder", 0), 512);
-    let (color, normal) = (
-        png::color(&stone, |_| 1.0),
-        Some(png::normals(&stone, ground::rock::METRES * 1.5)),
-    );
+    let color = png::color(&stone, |_| 1.0);
+    let normal = Some(png::normals(&stone, ground::rock::METRES * 1.5));
     vec![Part {
         name: "stone",
         mesh,
@@ -64,27 +62,27 @@ fn blocks(random: &mut Random) -> Vec<Polytope> {
     core.cut(Vec3::NEG_Y, half.y * 0.75);
 
     // Joints run nearly alike through one rock. What they part has shrunk and slipped, which leaves steps.
-    let (joint, mut blocks) = (
-        raised(heading(random.signed(0.8)), random.between(0.0, 1.1)),
-        Vec::new(),
-    );
+    let joint = raised(heading(random.signed(0.8)), random.between(0.0, 1.1));
+    let mut blocks = Vec::new();
     for side in [1.0, -1.0, 1.0].into_iter().take(random.count(2, 3)) {
         let normal = (joint * side + random.direction() * 0.35).normalize();
-        let (distance, mut slab) = (core.reach(normal) * random.between(0.35, 0.6), core.clone());
+        let distance = core.reach(normal) * random.between(0.35, 0.6);
+        let mut slab = core.clone();
         slab.cut(-normal, 0.07 - distance);
         core.cut(normal, distance);
         for _ in 0..3 {
             let normal = (random.direction() + Vec3::Y * 0.7)
                 .reject_from_normalized(normal)
                 .normalize();
-            let (front, back) = (slab.reach(normal), slab.reach(-normal));
+            let front = slab.reach(normal);
+            let back = slab.reach(-normal);
             slab.cut(normal, front - (front + back) * random.between(0.08, 0.22));
         }
-        let (scale, foot) = (random.between(0.8, 0.95), normal * distance - Vec3::Y * 0.2);
-        slab.faces
-            .iter_mut()
-            .flat_map(|face| &mut face.corners)
-            .for_each(|at| *at = foot.lerp(*at, scale));
+        let scale = random.between(0.8, 0.95);
+        let foot = normal * distance - Vec3::Y * 0.2;
+        for at in slab.faces.iter_mut().flat_map(|face| &mut face.corners) {
+            *at = foot.lerp(*at, scale);
+        }
         blocks.push(slab);
     }
     blocks.push(core);
@@ -132,12 +130,12 @@ fn shade(mesh: &mut Mesh, triangles: &[Triangle], shift: Vec2) {
     let bits = |point: Vec3| point.to_array().map(f32::to_bits);
     let mut around: HashMap<_, Vec<(Vec3, Vec3)>> = HashMap::new();
     for &([a, b, c], face) in triangles {
-        [a, b, c].into_iter().for_each(|at| {
+        for at in [a, b, c] {
             around
                 .entry(bits(at))
                 .or_default()
                 .push((face, (b - a).cross(c - a)))
-        });
+        }
     }
     let mut numbers = HashMap::new();
     for &(corners, face) in triangles {
@@ -170,11 +168,10 @@ fn shade(mesh: &mut Mesh, triangles: &[Triangle], shift: Vec2) {
 /// Gives it its size, sinks it in the ground, and stains it: in patches, and with earth at its foot.
 fn settle(mesh: &mut Mesh, noise: Noise) {
     let positions = || mesh.vertices.iter().map(|vertex| vertex.position);
-    let (low, high) = (
-        positions().fold(Vec3::MAX, Vec3::min),
-        positions().fold(Vec3::MIN, Vec3::max),
-    );
-    let (size, origin) = (high - low, low + (high - low) * vec3(0.5, BURIED, 0.5));
+    let low = positions().fold(Vec3::MAX, Vec3::min);
+    let high = positions().fold(Vec3::MIN, Vec3::max);
+    let size = high - low;
+    let origin = low + (high - low) * vec3(0.5, BURIED, 0.5);
     for Vertex {
         position, color, ..
     } in &mut mesh.vertices

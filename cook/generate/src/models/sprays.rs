@@ -92,7 +92,9 @@ fn fill(mut canvas: Canvas, mut more: impl FnMut(&mut Canvas)) -> Vec<u8> {
             .count()
     };
     while covered(&canvas) * 100 < SIDE * SIDE * COVERED_PERCENT {
-        (0..6).for_each(|_| more(&mut canvas));
+        for _ in 0..6 {
+            more(&mut canvas);
+        }
     }
     png::color(&canvas, |texel| texel.opacity)
 }
@@ -124,11 +126,10 @@ impl Broadleaf {
         let mut leaves = 0;
         fill(canvas, |canvas| {
             leaves += 1;
-            let (rosette, way) = (leaves % rosettes.len(), Vec2::from_angle(random.angle()));
-            let (base, height) = (
-                rosettes[rosette] + way * random.between(0.0, 0.06),
-                random.unit(),
-            );
+            let rosette = leaves % rosettes.len();
+            let way = Vec2::from_angle(random.angle());
+            let base = rosettes[rosette] + way * random.between(0.0, 0.06);
+            let height = random.unit();
             let tip =
                 base + turned(way, random.signed(0.6)) * self.length * random.between(0.7, 1.1);
             let color =
@@ -153,18 +154,14 @@ pub(super) fn needles(colors: [Vec3; 2]) -> Vec<u8> {
     let random = &mut Random::new("needles", 0);
     let mut canvas = Canvas::clear(SIDE, colors[0].midpoint(colors[1]));
     let shoots = shoots(12, 0.8, 0.04, random);
-    shoots
-        .iter()
-        .for_each(|&shoot| needled_twig(&mut canvas, shoot, colors, random));
+    for &shoot in shoots.iter() {
+        needled_twig(&mut canvas, shoot, colors, random);
+    }
     fill(canvas, |canvas| {
-        let ([from, to], along) = (
-            shoots[random.count(0, shoots.len() - 1)],
-            random.between(0.1, 0.88),
-        );
-        let (fork, way) = (
-            from.lerp(to, along),
-            turned((to - from).normalize(), [0.6, -0.6][random.count(0, 1)]),
-        );
+        let [from, to] = shoots[random.count(0, shoots.len() - 1)];
+        let along = random.between(0.1, 0.88);
+        let fork = from.lerp(to, along);
+        let way = turned((to - from).normalize(), [0.6, -0.6][random.count(0, 1)]);
         let length = (random.between(0.14, 0.24) * (1.2 - along)).min(room(fork, way, 0.035));
         needled_twig(canvas, [fork, fork + way * length], colors, random);
     })
@@ -176,18 +173,14 @@ fn needled_twig(
     [old, young]: [Vec3; 2],
     random: &mut Random,
 ) {
-    let (height, tone, count) = (
-        random.unit(),
-        random.between(0.75, 1.2),
-        (from.distance(to) * 400.0) as usize,
-    );
+    let height = random.unit();
+    let tone = random.between(0.75, 1.2);
+    let count = (from.distance(to) * 400.0) as usize;
     twig(canvas, [from, to], height);
     for i in 0..count {
         let along = i as f32 / count as f32;
-        let (at, color) = (
-            from.lerp(to, along),
-            old.lerp(young, along * along) * tone * random.between(0.8, 1.2),
-        );
+        let at = from.lerp(to, along);
+        let color = old.lerp(young, along * along) * tone * random.between(0.8, 1.2);
         let tip =
             at + turned((to - from).normalize(), random.signed(1.1)) * random.between(0.028, 0.044);
         let nib = Nib {

@@ -53,7 +53,8 @@ fn the_seams_are_like_the_interior() {
                 let step = |line: u32| {
                     mean((0..SIDE).map(|i| (value(line, i) - value(line + 1, i)).abs()))
                 };
-                let (seam, most) = (step(SIDE - 1), (0..SIDE - 1).map(step).fold(0.0, f64::max));
+                let seam = step(SIDE - 1);
+                let most = (0..SIDE - 1).map(step).fold(0.0, f64::max);
                 assert!(
                     seam <= most * 1.05,
                     "{kind:?}, channel {channel}: {seam} against {most}"

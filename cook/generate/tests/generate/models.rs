@@ -35,8 +35,10 @@ fn models_have_their_size_and_budget_and_stand_at_the_origin() {
             Model::Fern => (0.55..0.85, 1.1..2.0, 300..3000),
             _ => (0.33..0.52, 1.0..1.6, 100..400),
         };
-        let ((low, high), count) = (bounds(glb), glb.triangles("POSITION").len());
-        let (size, middle) = (high - low, low.midpoint(high));
+        let (low, high) = bounds(glb);
+        let count = glb.triangles("POSITION").len();
+        let size = high - low;
+        let middle = low.midpoint(high);
         let about = format!("{kind:?} {seed}: {low} to {high}, {count} triangles");
         assert!(
             height.contains(&high.y)
@@ -69,7 +71,8 @@ fn seeds_give_different_shapes() {
 #[test]
 fn triangles_have_area_and_unit_normals_on_their_front() {
     for (kind, seed, glb) in &*MODELS {
-        let (positions, mut backwards) = (glb.triangles("POSITION"), 0);
+        let positions = glb.triangles("POSITION");
+        let mut backwards = 0;
         for (&[a, b, c], normals) in positions.iter().zip(glb.triangles("NORMAL")) {
             let front = (b - a).cross(c - a);
             assert!(front.length() > 1e-7, "{kind:?} {seed}: {a} {b} {c}");
@@ -91,7 +94,8 @@ fn triangles_have_area_and_unit_normals_on_their_front() {
 #[test]
 fn rocks_are_closed_and_wound_outwards() {
     for (_, seed, glb) in MODELS.iter().filter(|(kind, ..)| *kind == Model::Rock) {
-        let (mut edges, mut volume) = (HashMap::new(), 0.0);
+        let mut edges = HashMap::new();
+        let mut volume = 0.0;
         for [a, b, c] in glb.triangles("POSITION") {
             volume += a.dot(b.cross(c)) / 6.0;
             for edge in [[a, b], [b, c], [c, a]] {
@@ -150,10 +154,8 @@ fn leaves_are_translucent_cut_outs_and_a_crowns_show_in_the_last_mip() {
 
 #[test]
 fn a_pines_impostor_has_its_bounds_and_shows_a_green_cone() {
-    let (far, near) = (
-        Glb::read(&cookhouse_generate::impostor(Model::Pine, 1)),
-        Glb::read(&model(Model::Pine, 1)),
-    );
+    let far = Glb::read(&cookhouse_generate::impostor(Model::Pine, 1));
+    let near = Glb::read(&model(Model::Pine, 1));
     assert!(
         bounds(&far).0.abs_diff_eq(bounds(&near).0, 1e-4)
             && bounds(&far).1.abs_diff_eq(bounds(&near).1, 1e-4)

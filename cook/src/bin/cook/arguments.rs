@@ -137,9 +137,14 @@ pub(crate) struct Build {
 impl Build {
     pub(crate) fn options(self) -> BuildOptions {
         let mut options = BuildOptions::new(self.inputs, self.output, self.cache);
-        (options.jobs, options.settings, options.strict) = (self.jobs, self.settings, self.strict);
-        (options.dry_run, options.verify_determinism) = (self.dry_run, self.verify_determinism);
-        (options.depfile, options.trace, options.report) = (self.depfile, self.trace, self.report);
+        options.jobs = self.jobs;
+        options.settings = self.settings;
+        options.strict = self.strict;
+        options.dry_run = self.dry_run;
+        options.verify_determinism = self.verify_determinism;
+        options.depfile = self.depfile;
+        options.trace = self.trace;
+        options.report = self.report;
         // An empty address is none, so that a script can pass a variable that may be unset.
         options.remote = self
             .remote

@@ -29,18 +29,14 @@ fn progress_bar() -> Result<ProgressBar> {
 }
 
 fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -> Result<()> {
-    report
-        .warnings
-        .iter()
-        .for_each(|warning| tell("warning", warning));
-    report
-        .failed
-        .iter()
-        .for_each(|failure| tell("error", failure));
-    let (mut out, output) = (
-        stdout().lock(),
-        printable(&options.output.display().to_string()),
-    );
+    for warning in report.warnings.iter() {
+        tell("warning", warning);
+    }
+    for failure in report.failed.iter() {
+        tell("error", failure);
+    }
+    let mut out = stdout().lock();
+    let output = printable(&options.output.display().to_string());
     if json {
         // A reader of `watch` takes one report a line.
         let text = if mode == Mode::Watch {
@@ -52,11 +48,9 @@ fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -
     } else if options.dry_run {
         for pending in &report.pending {
             writeln!(out, "{}", printable(&pending.step))?;
-            pending
-                .reasons
-                .iter()
-                .filter(|_| mode == Mode::Explain)
-                .try_for_each(|reason| writeln!(out, "  {}", printable(reason)))?;
+            for reason in pending.reasons.iter().filter(|_| mode == Mode::Explain) {
+                writeln!(out, "  {}", printable(reason))?;
+            }
         }
         writeln!(
             out,
@@ -72,10 +66,8 @@ fn print(report: &BuildReport, options: &BuildOptions, mode: Mode, json: bool) -
                 String::new()
             }
         };
-        let (executed, downloaded) = (
-            of_them(report.executed, "by the executor"),
-            of_them(report.downloaded, "from the remote"),
-        );
+        let executed = of_them(report.executed, "by the executor");
+        let downloaded = of_them(report.downloaded, "from the remote");
         writeln!(
             out,
             "{output}: {} cooked{executed}, {} cached{downloaded}",
@@ -131,7 +123,9 @@ pub(crate) fn play(
 
 fn run_with(mut options: BuildOptions, mode: Mode, json: bool) -> Result<ExitCode> {
     if mode == Mode::Explain {
-        (options.dry_run, options.trace, options.report) = (true, None, None);
+        options.dry_run = true;
+        options.trace = None;
+        options.report = None;
     }
     // A panic on a worker is reported as its step's failure, with the file's name.
     let usual = std::panic::take_hook();

@@ -143,7 +143,9 @@ fn cache(
             dry_run,
         } => {
             let mut options = upkeep::CollectOptions::default();
-            (options.max_bytes, options.max_age, options.dry_run) = (max_size, max_age, dry_run);
+            options.max_bytes = max_size;
+            options.max_age = max_age;
+            options.dry_run = dry_run;
             upkeep::collect(&cache, &options).and_then(|done| print(json, &done, [&done]))
         }
     }
@@ -157,9 +159,9 @@ fn generate(
         size,
     }: &Generate,
 ) -> Result<ExitCode> {
-    cookhouse_cook::generate(kind, *seed, *size, output)?
-        .iter()
-        .try_for_each(|path| writeln!(stdout(), "{}", path.display()))?;
+    for path in cookhouse_cook::generate(kind, *seed, *size, output)?.iter() {
+        writeln!(stdout(), "{}", path.display())?;
+    }
     Ok(ExitCode::SUCCESS)
 }
 
@@ -192,13 +194,11 @@ fn export_mesh(arguments: &Export) -> Result<ExitCode> {
         (None, Some(error), None) => Detail::Within(Tolerance::uniform(error)),
         (None, None, _) => Detail::Within(Tolerance::FULL),
     };
-    let (pack, moment) = (
-        open_pack(&arguments.pack)?,
-        Moment {
-            clip: arguments.clip.clone(),
-            time: arguments.time,
-        },
-    );
+    let pack = open_pack(&arguments.pack)?;
+    let moment = Moment {
+        clip: arguments.clip.clone(),
+        time: arguments.time,
+    };
     let triangles =
         cookhouse_cook::export_posed_mesh(&pack, &arguments.output, detail, &moment)?.triangles;
     if pack.manifest().scene.terrain.is_some() {

@@ -58,16 +58,14 @@ pub(super) fn graph(
         } else if cutoff.is_some_and(|own| !(0.0..=1.0).contains(&own)) {
             return Err("`cutoff` is from 0 to 1".into());
         }
-        let (mut checker, mut outputs) = (
-            Checker {
-                nodes,
-                lines,
-                steps: Vec::new(),
-                done: HashMap::new(),
-                waiting: Vec::new(),
-            },
-            BTreeMap::new(),
-        );
+        let mut checker = Checker {
+            nodes,
+            lines,
+            steps: Vec::new(),
+            done: HashMap::new(),
+            waiting: Vec::new(),
+        };
+        let mut outputs = BTreeMap::new();
         for (&output, input) in surface {
             let (key, width) = output.form();
             let fitted = checker
@@ -80,9 +78,9 @@ pub(super) fn graph(
         }
         // What no output needs is checked too, and then left out.
         let needed = checker.steps.len();
-        nodes
-            .keys()
-            .try_for_each(|name| checker.named(name.get_ref()).map(drop))?;
+        for name in nodes.keys() {
+            checker.named(name.get_ref()).map(drop)?;
+        }
         checker.steps.truncate(needed);
         Ok((
             name.clone(),
@@ -329,11 +327,9 @@ impl<'a> Checker<'a> {
             Node::Texture { map, at } => return self.texture(map, false, at),
             Node::Mask { map, at } => return self.texture(map, true, at),
             Node::Noise { at, octaves, gain } => {
-                let (at, octaves, gain) = (
-                    self.input(at)?,
-                    octaves.unwrap_or(1),
-                    gain.map_or(0.5, |own| own.0),
-                );
+                let at = self.input(at)?;
+                let octaves = octaves.unwrap_or(1);
+                let gain = gain.map_or(0.5, |own| own.0);
                 if at.1 > 3
                     || !(1..=MOST_OCTAVES).contains(&octaves)
                     || !(0.0..=1.0).contains(&gain)
@@ -365,16 +361,12 @@ impl<'a> Checker<'a> {
                 "a ramp has two or more `stops`, each a place and a value, in order".into(),
             );
         }
-        let (at, mut value) = (
-            (self.input(at).and_then(|at| fit(at, 1))?, 1),
-            self.input(&stops[0].1)?,
-        );
+        let at = (self.input(at).and_then(|at| fit(at, 1))?, 1);
+        let mut value = self.input(&stops[0].1)?;
         for [before, stop] in stops.array_windows() {
-            let (from, to, own) = (
-                self.number(before.0.0)?,
-                self.number(stop.0.0)?,
-                self.input(&stop.1)?,
-            );
+            let from = self.number(before.0.0)?;
+            let to = self.number(stop.0.0)?;
+            let own = self.input(&stop.1)?;
             let share = self.call("share", &[from, to, at])?;
             value = self.call("mix", &[value, own, share])?;
         }

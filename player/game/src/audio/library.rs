@@ -48,12 +48,11 @@ impl Library {
 
     /// With its frames a second. It ends where it is damaged.
     pub(super) fn signal(&mut self, index: usize, repeats: bool) -> (Signal, f64) {
-        let ((sound, bytes), faults) = (self.sounds[index].clone(), self.faults.0.clone());
-        let (rate, count, is_long) = (
-            f64::from(sound.rate),
-            sound.chunks(),
-            sound.seconds() > LONG,
-        );
+        let (sound, bytes) = self.sounds[index].clone();
+        let faults = self.faults.0.clone();
+        let rate = f64::from(sound.rate);
+        let count = sound.chunks();
+        let is_long = sound.seconds() > LONG;
         let read = move |chunk| {
             sound
                 .read(&bytes, chunk)
@@ -73,7 +72,8 @@ impl Library {
                 rate,
             );
         }
-        let ((sender, chunks), waits) = (sync_channel::<Frames>(AHEAD), self.waits);
+        let (sender, chunks) = sync_channel::<Frames>(AHEAD);
+        let waits = self.waits;
         let order = (0..count)
             .cycle()
             .take(if repeats { usize::MAX } else { count });

@@ -173,10 +173,8 @@ impl Mixer {
             let Ok(mut manager) = AudioManager::<Offline>::new(AudioManagerSettings::default());
             (tracks(&mut manager)?, Manager::Offline(manager.into()))
         };
-        let (library, (volumes, lasting, passing, wind, samples, owed)) = (
-            Library::new(sounds, output != Output::Device),
-            Default::default(),
-        );
+        let library = Library::new(sounds, output != Output::Device);
+        let (volumes, lasting, passing, wind, samples, owed) = Default::default();
         Ok(Self {
             manager,
             listener,
@@ -212,10 +210,8 @@ impl Mixer {
         bus: Bus,
         bearing: Option<[f32; 3]>,
     ) -> Option<Playing> {
-        let (voice, bus) = (
-            Voice::new(signal, rate, gain),
-            &mut self.buses[BUSES.iter().position(|&own| own == bus)?],
-        );
+        let voice = Voice::new(signal, rate, gain);
+        let bus = &mut self.buses[BUSES.iter().position(|&own| own == bus)?];
         let knobs = voice.knobs.clone();
         let Some(bearing) = bearing else {
             return bus
@@ -391,10 +387,9 @@ impl Mixer {
                 .map(|(playing, source, place)| (playing, &*source, *place)),
         ) {
             playing.knobs.gain.set(loudness(source, place, ear));
-            playing
-                .track
-                .iter_mut()
-                .for_each(|track| track.set_position(bearing(place, ear), Tween::default()));
+            for track in playing.track.iter_mut() {
+                track.set_position(bearing(place, ear), Tween::default());
+            }
         }
         if let Some((volume, speed)) = scape.wind {
             if self.wind.is_none() {
@@ -409,16 +404,17 @@ impl Mixer {
                     .map(|own| (own, dial));
             }
             if let Some((Playing { knobs, .. }, dial)) = &self.wind {
-                [(&knobs.gain, volume), (&knobs.fade, 0.7), (&**dial, speed)]
-                    .into_iter()
-                    .for_each(|(dial, value)| dial.set(value));
+                for (dial, value) in [(&knobs.gain, volume), (&knobs.fade, 0.7), (&**dial, speed)] {
+                    dial.set(value);
+                }
             }
         }
         if let Manager::Offline(manager) = &mut self.manager
             && let Offline(Some(renderer)) = manager.backend_mut()
         {
             self.owed += seconds * f64::from(OFFLINE_RATE);
-            let (start, frames) = (self.samples.len(), self.owed.round().max(0.0));
+            let start = self.samples.len();
+            let frames = self.owed.round().max(0.0);
             self.owed -= frames;
             self.samples.resize(start + 2 * frames as usize, 0.0);
             renderer.on_start_processing();

@@ -67,10 +67,8 @@ impl Voice {
 impl Sound for Voice {
     fn process(&mut self, out: &mut [Frame], dt: f64, _: &Info) {
         let stops = self.knobs.stops.load(Relaxed);
-        let (goal, most) = (
-            if stops { 0.0 } else { self.knobs.gain.get() },
-            dt as f32 / self.knobs.fade.get().max(0.03),
-        );
+        let goal = if stops { 0.0 } else { self.knobs.gain.get() };
+        let most = dt as f32 / self.knobs.fade.get().max(0.03);
         for frame in out {
             while self.share >= 1.0 {
                 let next = if self.past_end == 0 {

@@ -49,13 +49,19 @@ impl Filter {
 
 /// A rush that follows the wind's `speed` and its gusts, and now and then a whistle that falls.
 pub(super) fn wind(speed: Arc<Dial>) -> Signal {
-    let (mut noise, mut rush, mut pipe) =
-        (Noise::new(1), [Filter::default(); 2], Filter::default());
-    let (mut time, mut force) = (0.0f64, 0.0f32);
+    let mut noise = Noise::new(1);
+    let mut rush = [Filter::default(); 2];
+    let mut pipe = Filter::default();
+    let mut time = 0.0f64;
+    let mut force = 0.0f32;
     // The whistle's age, which is negative until it starts, its seconds, its first pitch and its side.
-    let (mut age, mut seconds, mut pitch, mut side) = (-1.5f32, 2.5, 1400.0, 0.3);
+    let mut age = -1.5f32;
+    let mut seconds = 2.5;
+    let mut pitch = 1400.0;
+    let mut side = 0.3;
     Box::new(move || {
-        (time, age) = (time + f64::from(RATE.recip()), age + RATE.recip());
+        time = time + f64::from(RATE.recip());
+        age = age + RATE.recip();
         force += (speed.get() / (speed.get() + 8.0) - force) / RATE;
         let gust = force
             * (1.0
@@ -66,12 +72,10 @@ pub(super) fn wind(speed: Arc<Dial>) -> Signal {
             .each_mut()
             .map(|own| own.run(noise.next(), 140.0 + 700.0 * gust, 0.9).low * 1.3 * gust);
         if age > seconds {
-            (age, seconds, pitch, side) = (
-                -noise.between(2.0, 7.0),
-                noise.between(1.8, 3.5),
-                noise.between(900.0, 1900.0),
-                noise.between(0.15, 0.85),
-            );
+            age = -noise.between(2.0, 7.0);
+            seconds = noise.between(1.8, 3.5);
+            pitch = noise.between(900.0, 1900.0);
+            side = noise.between(0.15, 0.85);
         }
         let through = (age / seconds).max(0.0);
         let whistle = pipe
@@ -89,13 +93,12 @@ pub(super) fn wind(speed: Arc<Dial>) -> Signal {
 
 /// A crack and a long roll, both duller and softer from further away.
 pub(super) fn thunder(seed: u32, metres: f32) -> Signal {
-    let (mut noise, mut filters, mut swell, mut time) = (
-        Noise::new(seed),
-        [Filter::default(); 2],
-        Filter::default(),
-        0.0f32,
-    );
-    let (near, seconds) = ((1200.0 / metres).min(1.0), noise.between(5.0, 8.0));
+    let mut noise = Noise::new(seed);
+    let mut filters = [Filter::default(); 2];
+    let mut swell = Filter::default();
+    let mut time = 0.0f32;
+    let near = (1200.0 / metres).min(1.0);
+    let seconds = noise.between(5.0, 8.0);
     Box::new(move || {
         time += RATE.recip();
         let crack = near * (-time / 0.25).exp();

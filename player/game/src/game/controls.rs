@@ -29,7 +29,8 @@ impl Game {
         let before = levels(self);
         self.devices
             .set(control, if value.is_finite() { value } else { 0.0 });
-        let (now, is_replayed) = (levels(self), self.steps_to_replay().is_some());
+        let now = levels(self);
+        let is_replayed = self.steps_to_replay().is_some();
         let [right, up, accepts] = [0, 1, 2].map(|own| {
             if now[own] == before[own] || is_replayed {
                 0.0

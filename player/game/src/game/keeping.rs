@@ -52,10 +52,13 @@ impl Game {
             physics.stop()?;
             physics.begin_again(physics.frame, settings.physics.gravity)?;
         }
-        self.checkpoint
+        for own in self
+            .checkpoint
             .iter_mut()
             .filter(|_| *turn != Turn::default())
-            .for_each(|own| own.turns.push((steps, turn.clone())));
+        {
+            own.turns.push((steps, turn.clone()));
+        }
         Ok(())
     }
 
@@ -164,11 +167,9 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) -> Result<(), GameError> {
-        let ((start, _), report, chosen) = (
-            self.read(from)?,
-            self.report.clone(),
-            (settings.audio.clone(), settings.window.clone()),
-        );
+        let (start, _) = self.read(from)?;
+        let report = self.report.clone();
+        let chosen = (settings.audio.clone(), settings.window.clone());
         let first = start.stage.progress.steps;
         self.go_to(start, world, settings)?;
         let mut turns = turns.into_iter().peekable();
@@ -197,10 +198,8 @@ impl Game {
     ) -> Result<(), GameError> {
         let File { sections, trail } = File::parse(text).map_err(GameError::Save)?;
         let (goal, orphans) = self.read(sections.clone())?;
-        let (end, tune) = (
-            goal.stage.progress.steps,
-            (self.stage().progress.music.clone(), self.stage().tunes),
-        );
+        let end = goal.stage.progress.steps;
+        let tune = (self.stage().progress.music.clone(), self.stage().tunes);
         self.orphans = orphans;
         let has_come = trail.is_some_and(|trail| self.retrace(trail, end, world, settings).is_ok());
         if !has_come || self.present(world, settings).ok() != Some(sections) {

@@ -89,11 +89,9 @@ impl Game {
         actions.extend(rules.actions);
         let mut stage = Box::new(Stage::new(pack, world, actions.keys().cloned().collect())?);
         stage.cameras.step(world, &stage.physics, 0.0);
-        stage
-            .cameras
-            .rigs
-            .values_mut()
-            .for_each(|rig| rig.state.pivot = None);
+        for rig in stage.cameras.rigs.values_mut() {
+            rig.state.pivot = None;
+        }
         stage.clear_view(world);
         Ok(Self {
             stage: Some(stage),
@@ -129,10 +127,8 @@ impl Game {
         world: &mut World,
     ) -> Result<(), GameError> {
         if let Some((before, now)) = old.stage().player().zip(self.stage().player()) {
-            let (turn, place) = (
-                Body::split(&old_world.to_world(before)).0,
-                old_world.to_world(before).translation,
-            );
+            let turn = Body::split(&old_world.to_world(before)).0;
+            let place = old_world.to_world(before).translation;
             let stretch = DAffine3::from_mat3(Body::split(&world.to_world(now)).1);
             self.stage_mut().teleport(
                 now,
@@ -147,9 +143,9 @@ impl Game {
                 .names
                 .get(stage.names.of(node))
                 .and_then(|own| old.stage().cameras.rigs.get(&own));
-            before.into_iter().for_each(|before| {
+            if let Some(before) = before {
                 (rig.state.yaw, rig.state.pitch) = (before.state.yaw, before.state.pitch)
-            });
+            }
         }
         let known = old
             .preferences
@@ -157,11 +153,9 @@ impl Game {
             .flat_map(|own| own.actions.clone())
             .filter(|(name, _)| self.devices.actions.contains_key(name));
         self.devices.actions.extend(known.collect::<Vec<_>>());
-        (self.folders, self.preferences, self.slots) = (
-            old.folders.take(),
-            old.preferences.take(),
-            std::mem::take(&mut old.slots),
-        );
+        self.folders = old.folders.take();
+        self.preferences = old.preferences.take();
+        self.slots = std::mem::take(&mut old.slots);
         old.mixer
             .take()
             .map(|mixer| mixer.output())
@@ -260,10 +254,11 @@ impl Game {
         self.owed += seconds.clamp(0.0, LONGEST_ADVANCE);
         // Sums of frame times pass the step that they make up by a rounding error.
         while self.owed > 1e-9 && !self.has_quit {
-            let (is_replayed, turn) = (self.steps_to_replay().is_some(), self.next_turn(settings));
-            self.recorder
-                .iter_mut()
-                .for_each(|recorder| recorder.note(&turn));
+            let is_replayed = self.steps_to_replay().is_some();
+            let turn = self.next_turn(settings);
+            for recorder in self.recorder.iter_mut() {
+                recorder.note(&turn);
+            }
             self.step(turn, world, settings)?;
             self.owed -= self.step_seconds;
             self.serve(is_replayed, world, settings);
@@ -293,12 +288,11 @@ impl Game {
         world.begin_step();
         self.stage_mut().physics.follow_static_nodes(world)?;
         self.keep_trail(&turn, world, settings)?;
-        let (was_paused, stage) = (
-            self.is_paused(),
-            self.stage
-                .as_deref_mut()
-                .expect("scripts have given it back"),
-        );
+        let was_paused = self.is_paused();
+        let stage = self
+            .stage
+            .as_deref_mut()
+            .expect("scripts have given it back");
         let progress = &mut stage.progress;
         progress.actions[1] = progress.actions[0].clone();
         progress.actions[0].extend(turn.actions);
@@ -391,7 +385,9 @@ impl Game {
             .scripts
             .run(Lent::new(stage, lent, settings.clone()), &events, seconds);
         std::mem::swap(world, &mut lent.world);
-        (self.stage, self.spare, *settings) = (Some(lent.stage), Some(lent.world), lent.settings);
+        self.stage = Some(lent.stage);
+        self.spare = Some(lent.world);
+        *settings = lent.settings;
         true
     }
 
@@ -408,7 +404,8 @@ impl Game {
         world: &mut World,
         settings: &mut PlayerSettings,
     ) {
-        let (stage, mut quads) = (self.stage_mut(), Vec::new());
+        let stage = self.stage_mut();
+        let mut quads = Vec::new();
         let shown = stage
             .entities
             .iter()
@@ -421,11 +418,11 @@ impl Game {
                 .distance(view.position)
                 .total_cmp(&a.1.translation.distance(view.position))
         });
-        labels.iter().for_each(|(label, to_world)| {
+        for (label, to_world) in labels.iter() {
             stage
                 .interface
                 .draw_label(label, to_world, view, &mut quads)
-        });
+        }
         stage.interface.refresh(Some(size), settings);
         stage.interface.draw(&mut quads);
         world.quads = quads;

@@ -134,9 +134,9 @@ impl Devices {
         };
         let all = self.actions.keys().map(value).collect();
         self.tapped.clear();
-        self.moved
-            .values_mut()
-            .for_each(|moved| *moved *= 1.0 - 1.0 / steps);
+        for moved in self.moved.values_mut() {
+            *moved *= 1.0 - 1.0 / steps;
+        }
         all
     }
 }

@@ -48,11 +48,10 @@ impl Interface {
         let here = self.nodes[from].area;
         let cost = |index: usize| {
             let area = self.nodes[index].area;
-            let (offset, reach) = (area.middle() - here.middle(), (area.size + here.size) / 2.0);
-            let (ahead, aside) = (
-                offset.dot(way),
-                (offset.abs() - reach).dot(way.perp().abs()).max(0.0),
-            );
+            let offset = area.middle() - here.middle();
+            let reach = (area.size + here.size) / 2.0;
+            let ahead = offset.dot(way);
+            let aside = (offset.abs() - reach).dot(way.perp().abs()).max(0.0);
             let cost = (ahead - reach.dot(way.abs()).copysign(ahead)
                 + ASIDE * aside
                 + 0.1 * offset.dot(way.perp()).abs())
@@ -88,10 +87,8 @@ impl Interface {
         is_down: bool,
         settings: &mut PlayerSettings,
     ) -> Option<Command> {
-        let (point, was_down) = (
-            pixel / self.scale,
-            std::mem::replace(&mut self.is_pointer_down, is_down),
-        );
+        let point = pixel / self.scale;
+        let was_down = std::mem::replace(&mut self.is_pointer_down, is_down);
         let is_dragged = |index: &usize| is_down && was_down && self.nodes[*index].share.is_some();
         let under = self
             .controls()
@@ -128,7 +125,8 @@ impl Interface {
             .value
         {
             Value::Number(value, range) => {
-                let (least, span) = (*range.start(), range.end() - range.start());
+                let least = *range.start();
+                let span = range.end() - range.start();
                 let share = if let Nudge::To(share) = nudge {
                     share
                 } else {

@@ -43,8 +43,11 @@ impl Interface {
     }
 
     fn style(&self, index: usize) -> Style {
-        let (element, Vec2 { x, y }) = (&self.nodes[index].element, self.padding(index));
-        let (across, up, margin) = (length(x), length(y), length(element.margin));
+        let element = &self.nodes[index].element;
+        let Vec2 { x, y } = self.padding(index);
+        let across = length(x);
+        let up = length(y);
+        let margin = length(element.margin);
         let align = match element.align {
             Align::Start => AlignItems::FLEX_START,
             Align::Center => AlignItems::CENTER,
@@ -90,7 +93,8 @@ impl Interface {
 
     /// Gives every element its area, for a picture of this width.
     pub(super) fn lay_out(&mut self, width: f32) -> Result<(), taffy::TaffyError> {
-        let (mut tree, mut ids) = (TaffyTree::<usize>::new(), Vec::new());
+        let mut tree = TaffyTree::<usize>::new();
+        let mut ids = Vec::new();
         tree.disable_rounding();
         for (index, node) in self.nodes.iter().enumerate() {
             ids.push(tree.new_leaf_with_context(self.style(index), index)?);
@@ -130,11 +134,10 @@ impl Interface {
             })?;
         }
         for (index, id) in ids.into_iter().enumerate() {
-            let (layout, node) = (tree.layout(id)?, &self.nodes[index]);
-            let (size, anchor) = (
-                Vec2::new(layout.size.width, layout.size.height),
-                node.element.anchor.unwrap_or(Anchor::Center) as u8,
-            );
+            let layout = tree.layout(id)?;
+            let node = &self.nodes[index];
+            let size = Vec2::new(layout.size.width, layout.size.height);
+            let anchor = node.element.anchor.unwrap_or(Anchor::Center) as u8;
             let slack = Vec2::new(width, HEIGHT) - size - 2.0 * node.element.margin;
             let corner = match node.parent {
                 Some(parent) => {

@@ -81,10 +81,8 @@ impl Interface {
     pub(crate) fn new(game: &Game, fonts: Vec<(String, Font)>, is_played: bool) -> Self {
         let usual =
             (is_played && game.elements.iter().all(|own| own.name != MENU)).then(Element::menu);
-        let (mut nodes, mut pristine) = (
-            Vec::<Node>::new(),
-            BTreeMap::<String, (usize, Changes)>::new(),
-        );
+        let mut nodes = Vec::<Node>::new();
+        let mut pristine = BTreeMap::<String, (usize, Changes)>::new();
         for mut element in game
             .elements
             .iter()
@@ -231,19 +229,15 @@ impl Interface {
 
     pub(crate) fn restore(&mut self, changes: &BTreeMap<String, Changes>) {
         for (name, (index, first)) in &self.pristine {
-            let (Changes { hidden, text }, element) = (
-                changes.get(name).unwrap_or(first),
-                &mut self.nodes[*index].element,
-            );
-            (element.hidden, element.text) = (
-                *hidden,
-                first
-                    .text
-                    .as_ref()
-                    .and(text.as_ref())
-                    .or(first.text.as_ref())
-                    .cloned(),
-            );
+            let Changes { hidden, text } = changes.get(name).unwrap_or(first);
+            let element = &mut self.nodes[*index].element;
+            element.hidden = *hidden;
+            element.text = first
+                .text
+                .as_ref()
+                .and(text.as_ref())
+                .or(first.text.as_ref())
+                .cloned();
         }
         self.is_stale = true;
         self.mend_focus();
@@ -288,14 +282,16 @@ impl Interface {
                     other => (Some(other.to_string()), None),
                 };
                 self.is_stale |= node.choice != choice;
-                (node.choice, node.share) = (choice, share);
+                node.choice = choice;
+                node.share = share;
             }
         }
         let (scale, width) = size.map_or((self.scale, self.width), |[x, y]| {
             (y as f32 / HEIGHT, x as f32 * HEIGHT / y as f32)
         });
         if std::mem::take(&mut self.is_stale) || (scale, width) != (self.scale, self.width) {
-            (self.scale, self.width) = (scale, width);
+            self.scale = scale;
+            self.width = width;
             self.lay_out(width).expect("every node is in the tree");
             self.mend_focus();
         }
@@ -309,22 +305,19 @@ impl Interface {
             .enumerate()
             .filter(|&(index, _)| self.shows(index))
         {
-            let (
-                area,
-                Theme {
-                    color,
-                    fill,
-                    accent,
-                    radius,
-                    ..
-                },
-            ) = (self.area(index), &node.theme);
-            let (is_focused, is_control) = (self.focus == Some(index), self.is_control(index));
+            let area = self.area(index);
+            let Theme {
+                color,
+                fill,
+                accent,
+                radius,
+                ..
+            } = &node.theme;
+            let is_focused = self.focus == Some(index);
+            let is_control = self.is_control(index);
             let mut paint = |color: [f32; 4], size: Vec2| {
-                let (corner, sides) = (
-                    area.corner.extend(0.0).as_dvec3(),
-                    [Vec3::X * size.x, Vec3::Y * size.y],
-                );
+                let corner = area.corner.extend(0.0).as_dvec3();
+                let sides = [Vec3::X * size.x, Vec3::Y * size.y];
                 let fill = Fill::Rounded(radius.unwrap_or(RADIUS) * self.scale);
                 quads.extend((size.min_element() > 0.0).then_some(Quad {
                     in_world: false,
@@ -334,11 +327,11 @@ impl Interface {
                     fill,
                 }));
             };
-            let (fill, accent @ [r, g, b, a]) = (fill.unwrap_or(FILL), accent.unwrap_or(ACCENT));
-            node.element
-                .background
-                .into_iter()
-                .for_each(|color| paint(color, area.size));
+            let fill = fill.unwrap_or(FILL);
+            let accent @ [r, g, b, a] = accent.unwrap_or(ACCENT);
+            if let Some(color) = node.element.background {
+                paint(color, area.size);
+            }
             match node.share {
                 Some(share) => {
                     paint(
@@ -366,10 +359,8 @@ impl Interface {
                 Align::Stretch if is_control => 0.5,
                 _ => 0.0,
             };
-            let (room, caption) = (
-                node.area.size.x - 2.0 * self.padding(index).x,
-                node.caption(),
-            );
+            let room = node.area.size.x - 2.0 * self.padding(index).x;
+            let caption = node.caption();
             let point = (node.area.middle() + Vec2::X * room * (across - 0.5)) * self.scale;
             let pen = Pen {
                 font,

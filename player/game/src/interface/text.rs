@@ -8,13 +8,17 @@ use glam::{DVec3, Vec2, Vec3};
 pub(super) fn lines<'a>(font: &Font, text: &'a str, width: f32) -> Vec<&'a str> {
     let mut all = Vec::new();
     for paragraph in text.lines() {
-        let (mut start, mut end, mut pen) = (0, 0, 0.0);
+        let mut start = 0;
+        let mut end = 0;
+        let mut pen = 0.0;
         for word in paragraph.split_inclusive(' ') {
             if end > start && pen + font.line_of(word.trim_end()).1 > width + 1e-3 {
                 all.push(paragraph[start..end].trim_end());
-                (start, pen) = (end, 0.0);
+                start = end;
+                pen = 0.0;
             }
-            (end, pen) = (end + word.len(), pen + font.line_of(word).1);
+            end = end + word.len();
+            pen = pen + font.line_of(word).1;
         }
         all.push(&paragraph[start..]);
     }
@@ -54,10 +58,8 @@ impl Pen<'_> {
             color,
         } = *self;
         for (row, line) in lines.iter().enumerate() {
-            let ((glyphs, width), baseline) = (
-                font.line_of(line),
-                (row as f32 - lines.len() as f32 / 2.0) * font.line + font.ascent,
-            );
+            let (glyphs, width) = font.line_of(line);
+            let baseline = (row as f32 - lines.len() as f32 / 2.0) * font.line + font.ascent;
             for (start, glyph) in glyphs
                 .into_iter()
                 .filter(|(_, glyph)| !glyph.size.contains(&0))

@@ -35,10 +35,8 @@ pub(super) struct Part {
 
 /// The middle of the box around the skin that a bone owns, and its half edges, the longest first.
 fn flesh(skeleton: &Skeleton, bone: usize) -> Option<(DVec3, [DVec3; 3])> {
-    let ([least, most], bind) = (
-        skeleton.bones[bone].flesh?.map(|corner| corner.as_dvec3()),
-        skeleton.bones[bone].bind,
-    );
+    let [least, most] = skeleton.bones[bone].flesh?.map(|corner| corner.as_dvec3());
+    let bind = skeleton.bones[bone].bind;
     let mut edges = DVec3::AXES.map(|axis| bind.transform_vector3(axis * (most - least) / 2.0));
     edges.sort_by(|a, b| b.length().total_cmp(&a.length()));
     Some((bind.transform_point3(least.midpoint(most)), edges))
@@ -46,10 +44,16 @@ fn flesh(skeleton: &Skeleton, bone: usize) -> Option<(DVec3, [DVec3; 3])> {
 
 /// Absent unless the skeleton has every role that this needs.
 pub(super) fn figure(skeleton: &Skeleton) -> Option<Vec<Part>> {
-    let (legs, facing) = (Leg::both(skeleton)?, skeleton.facing());
-    let (left, forward, leg) = (facing * DVec3::X, facing * DVec3::Z, legs[0].length);
+    let legs = Leg::both(skeleton)?;
+    let facing = skeleton.facing();
+    let left = facing * DVec3::X;
+    let forward = facing * DVec3::Z;
+    let leg = legs[0].length;
     let [hips, chest, head] = [Role::Hips, Role::Chest, Role::Head].map(|role| skeleton.bone(role));
-    let (hips, chest, head, place) = (hips?, chest?, head?, |bone: usize| skeleton.place(bone));
+    let hips = hips?;
+    let chest = chest?;
+    let head = head?;
+    let place = |bone: usize| skeleton.place(bone);
 
     // The trunk and the head fill their skin's boxes.
     let block =
@@ -121,10 +125,8 @@ pub(super) fn figure(skeleton: &Skeleton) -> Option<Vec<Part>> {
     // A limb runs from joint to joint, and on `beyond` the last, as thick as its skin.
     let limb = |[bone, next]: [usize; 2], beyond: Option<f64>, share, parent| {
         let span = [place(bone), place(next)];
-        let (along, length) = (
-            (span[1] - span[0]).normalize_or(DVec3::NEG_Y),
-            span[0].distance(span[1]).max(0.05 * leg),
-        );
+        let along = (span[1] - span[0]).normalize_or(DVec3::NEG_Y);
+        let length = span[0].distance(span[1]).max(0.05 * leg);
         let across = |edges: [DVec3; 3]| {
             edges
                 .map(|edge| edge.reject_from_normalized(along).length())
@@ -152,7 +154,9 @@ pub(super) fn figure(skeleton: &Skeleton) -> Option<Vec<Part>> {
     for ((side, out), own) in Side::BOTH.into_iter().zip([left, -left]).zip(legs) {
         let [upper, lower, hand] = [Limb::UpperArm, Limb::LowerArm, Limb::Hand]
             .map(|limb| skeleton.bone(Role::Limb(side, limb)));
-        let (upper, lower, hand) = (upper?, lower?, hand?);
+        let upper = upper?;
+        let lower = lower?;
+        let hand = hand?;
         let neutral = (out * 0.75 + forward * 0.35 - DVec3::Y * 0.55).normalize();
         parts.push(limb(
             [upper, lower],

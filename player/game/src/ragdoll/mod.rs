@@ -90,11 +90,10 @@ fn joint(
             RagdollJoint::SwingTwist(ball.max_friction_torque(friction))
         }
         Joint::Hinge { axis, most } => {
-            let (upper, lower) = (turned(0, way(above)), turned(1, way(own)));
-            let (bound, plane) = (
-                turned(0, axis) * maps[0].matrix3.determinant().signum(),
-                upper.cross(lower),
-            );
+            let upper = turned(0, way(above));
+            let lower = turned(1, way(own));
+            let bound = turned(0, axis) * maps[0].matrix3.determinant().signum();
+            let plane = upper.cross(lower);
             // Clips twist limbs, so one that is well bent tells its axis better than the bind pose does.
             let axis = if plane.length() > 0.3 && plane.dot(bound) > -0.1 {
                 plane.normalize()
@@ -136,7 +135,8 @@ impl Ragdoll {
                 })
                 .collect()
         };
-        let (now, before) = (maps(fall.bones), maps(fall.before));
+        let now = maps(fall.bones);
+        let before = maps(fall.before);
         let scale = now[0].matrix3.determinant().abs().cbrt();
         if !(1e-2..1e2).contains(&(leg.length * scale))
             || !now.iter().chain(&before).all(DAffine3::is_finite)
@@ -145,17 +145,15 @@ impl Ragdoll {
         }
         let weight = (USUAL.1 * (leg.length * scale / USUAL.0).powi(3)).clamp(1.0, 1e6);
 
-        let (mut shapes, mut settings, mut bones) = (Vec::new(), Vec::new(), Vec::new());
+        let mut shapes = Vec::new();
+        let mut settings = Vec::new();
+        let mut bones = Vec::new();
         for (index, part) in parts.iter().enumerate() {
             let [from, to] = part.ends.map(|end| now[index].transform_point3(end));
-            let (middle, turn) = (
-                from.midpoint(to),
-                DQuat::from_rotation_arc(DVec3::Y, (to - from).normalize_or(DVec3::Y)),
-            );
-            let (half, radius) = (
-                (from.distance(to) / 2.0).max(1e-3),
-                (part.radius * scale).max(1e-3),
-            );
+            let middle = from.midpoint(to);
+            let turn = DQuat::from_rotation_arc(DVec3::Y, (to - from).normalize_or(DVec3::Y));
+            let half = (from.distance(to) / 2.0).max(1e-3);
+            let radius = (part.radius * scale).max(1e-3);
             shapes.push(Shape::new_capsule(half as f32, radius as f32).map_err(refused)?);
             let moved =
                 middle - before[index].transform_point3(part.ends[0].midpoint(part.ends[1]));

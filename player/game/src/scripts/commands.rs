@@ -33,9 +33,11 @@ impl Stage {
     }
 
     pub(super) fn play(&mut self, name: &str, options: &Map) -> Result<(), Failure> {
-        let (mut source, mut place) = (Source::default(), DVec3::ZERO);
-        (source.sound, source.repeat, source.spatial) =
-            (self.known_sound(name)?, false, options.contains_key("at"));
+        let mut source = Source::default();
+        let mut place = DVec3::ZERO;
+        source.sound = self.known_sound(name)?;
+        source.repeat = false;
+        source.spatial = options.contains_key("at");
         for (key, value) in options {
             match key.as_str() {
                 "at" => place = vector(value)?,
@@ -132,10 +134,8 @@ impl Stage {
             .as_mut()
             .filter(|_| is_driven(joint.rule.kind))
             .ok_or("it is no hinge or slider with a `motor`")?;
-        (motor.speed, motor.target) = (
-            speed.clamp(-fastest, fastest) as f32,
-            target.map(|to| to.clamp(-furthest, furthest) as f32),
-        );
+        motor.speed = speed.clamp(-fastest, fastest) as f32;
+        motor.target = target.map(|to| to.clamp(-furthest, furthest) as f32);
         Ok(joint.drive(&mut self.physics.jolt)?)
     }
 
@@ -155,11 +155,11 @@ impl Stage {
             let node =
                 Some(self.names.find(&name)?).filter(|&node| world.node(node).camera.is_some());
             self.cameras.active = Some(node.ok_or_else(|| format!("`{name}` is no camera"))?);
-            (self.cameras.direction.fixed, self.cameras.direction.fov) = (None, None);
-            self.cameras
-                .rig()
-                .into_iter()
-                .for_each(|rig| rig.state.seconds = 0.0);
+            self.cameras.direction.fixed = None;
+            self.cameras.direction.fov = None;
+            if let Some(rig) = self.cameras.rig() {
+                rig.state.seconds = 0.0;
+            }
         }
         let direction = &mut self.cameras.direction;
         match (changes.get("position"), changes.get("target")) {

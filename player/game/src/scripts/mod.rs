@@ -234,10 +234,9 @@ impl Scripts {
     }
 
     pub(crate) fn restore(&mut self, progress: Vec<Progress>) {
-        self.all
-            .iter_mut()
-            .zip(progress)
-            .for_each(|(script, progress)| script.progress = progress);
+        for (script, progress) in self.all.iter_mut().zip(progress) {
+            script.progress = progress;
+        }
     }
 
     /// A script that does not compile has none, so that what it saved before is kept.

@@ -31,7 +31,8 @@ pub(crate) fn models(all: &[&str]) -> String {
 
 /// A folder with `block.glb` and `ball.glb`, both from -1 to 1, and `figure.glb`.
 pub(crate) fn kit() -> Folder {
-    let (folder, grey) = (Folder::default(), [matte([0.5; 3])]);
+    let folder = Folder::default();
+    let grey = [matte([0.5; 3])];
     folder
         .write("block.glb", glb(&shapes::cube(), &grey, &[]))
         .write("ball.glb", glb(&shapes::sphere(4), &grey, &[]));
@@ -105,15 +106,11 @@ impl Arena {
             World::new(pack.manifest().scene.clone(), bounds),
             World::with_surface,
         );
-        let (mut world, mut settings) = (
-            world.with_animation(&pack).unwrap(),
-            PlayerSettings::default(),
-        );
-        pack.manifest()
-            .scene
-            .settings
-            .iter()
-            .for_each(|(key, value)| settings.set(key, value).unwrap());
+        let mut world = world.with_animation(&pack).unwrap();
+        let mut settings = PlayerSettings::default();
+        for (key, value) in pack.manifest().scene.settings.iter() {
+            settings.set(key, value).unwrap();
+        }
         world.catch_up(&mut settings);
         Self {
             game: Game::new(&pack, &mut world).unwrap(),
@@ -136,7 +133,9 @@ impl Arena {
 
     /// In frames of 1/60 s.
     pub(crate) fn run(&mut self, seconds: f64) {
-        (0..(seconds * 60.0).round() as u32).for_each(|_| self.advance(1.0 / 60.0));
+        for _ in 0..(seconds * 60.0).round() as u32 {
+            self.advance(1.0 / 60.0);
+        }
     }
 
     pub(crate) fn set(&mut self, control: &str, value: f32) {
@@ -146,9 +145,9 @@ impl Arena {
 
     /// Down and up again within a frame, which then passes.
     pub(crate) fn tap(&mut self, control: &str) {
-        [1.0, 0.0]
-            .into_iter()
-            .for_each(|value| self.set(control, value));
+        for value in [1.0, 0.0] {
+            self.set(control, value);
+        }
         self.run(1.0 / 60.0);
     }
 

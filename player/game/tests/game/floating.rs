@@ -16,13 +16,11 @@ fn raft(
     let model = format!(
         "name = 'raft', source = 'cube.glb', body = 'dynamic', position = [0, 5, 0], scale = [2, 0.5, 2], {keys}"
     );
-    let (mut yard, mut all) = (
-        Yard::among(&Folder::default(), &[&model], "ocean.level = 3"),
-        PlayerSettings::default(),
-    );
-    settings
-        .split_whitespace()
-        .for_each(|own| all.assign(own).unwrap());
+    let mut yard = Yard::among(&Folder::default(), &[&model], "ocean.level = 3");
+    let mut all = PlayerSettings::default();
+    for own in settings.split_whitespace() {
+        all.assign(own).unwrap();
+    }
     for _ in 0..frames {
         yard.world.advance(seconds / f64::from(frames));
         yard.world.catch_up(&mut all);
@@ -64,10 +62,8 @@ fn a_box_displaces_its_own_weight_and_sinks_if_it_cannot() {
 #[test]
 fn it_rides_a_swell_on_either_surface_whatever_the_frame_rate() {
     for surface in ["gerstner", "spectral"] {
-        let (settings, mut heights) = (
-            format!("ocean.surface={surface} wind_sea.speed=0 swell.strength=0.6"),
-            Vec::new(),
-        );
+        let settings = format!("ocean.surface={surface} wind_sea.speed=0 swell.strength=0.6");
+        let mut heights = Vec::new();
         let first = raft("mass = 8200", &settings, (30.0, 300), |yard| {
             let position = yard.position("raft");
             heights.push((position.y, yard.world.sea().unwrap().height(position.xz())));

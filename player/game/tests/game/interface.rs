@@ -85,11 +85,11 @@ fn the_focus_goes_to_what_lies_that_way_by_keys_pads_and_the_pointer() {
     );
     arena.tap("pad.south");
     let mut click = |path: &[(f32, f32, bool)]| {
-        path.iter().for_each(|&(x, y, is_down)| {
+        for &(x, y, is_down) in path.iter() {
             arena
                 .game
                 .point(Vec2::new(x, y), is_down, &mut arena.settings)
-        });
+        }
         arena.run(0.05);
     };
     click(&[
@@ -126,9 +126,9 @@ fn the_menu_pauses_the_game_and_the_key_that_ends_it_does_not_jump() {
     arena.tap("key.space");
     arena.run(0.2);
     assert!(!arena.is_paused() && arena.at("hero").y < 0.01);
-    ["pad.start", "key.up", "key.enter"]
-        .into_iter()
-        .for_each(|control| arena.tap(control));
+    for control in ["pad.start", "key.up", "key.enter"] {
+        arena.tap(control);
+    }
     assert!(arena.has_quit());
 }
 

@@ -33,19 +33,15 @@ fn turn(arena: &Arena) -> DQuat {
 
 #[test]
 fn a_pendulum_has_its_period_on_a_hinge_a_rod_and_a_ball_joint() {
-    let (start, free) = (
-        DQuat::from_rotation_z(0.1) * DVec3::NEG_Y * 2.0,
-        "turn = [[-180, 180], [-180, 180], [-180, 180]]",
-    );
+    let start = DQuat::from_rotation_z(0.1) * DVec3::NEG_Y * 2.0;
+    let free = "turn = [[-180, 180], [-180, 180], [-180, 180]]";
     for kind in [
         "kind = 'hinge', axis = [0, 0, 1]",
         "kind = 'distance'",
         &format!("kind = 'six_degree', {free}"),
     ] {
-        let (mut arena, mut crossings) = (
-            joined(start, &format!("{kind}, point = [0, 0, 0]")),
-            Vec::new(),
-        );
+        let mut arena = joined(start, &format!("{kind}, point = [0, 0, 0]"));
+        let mut crossings = Vec::new();
         // It passes the moment at which the simulation begins again.
         for frame in 0..900 {
             let before = arena.at("bob").x;
@@ -149,7 +145,8 @@ fn joined_bodies_fall_as_one_and_a_script_restarts_a_motor_that_sleeps() {
         ],
     );
     arena.run(1.0);
-    let (a, b) = (arena.at("bob"), arena.at("other"));
+    let a = arena.at("bob");
+    let b = arena.at("other");
     assert!(
         (a.distance(b) - 1.0).abs() < 0.01 && (a.midpoint(b).z - 2.0).abs() < 0.01,
         "{a} {b}"

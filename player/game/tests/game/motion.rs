@@ -12,7 +12,8 @@ const BALL: &str = "source = 'ball.glb', body = 'dynamic', cook.collision.shape 
 fn a_thrown_body_follows_the_parabola_of_its_step() {
     for (steps, gravity) in [(60, 9.81), (240, 1.62)] {
         let mut yard = Yard::new(&[&format!("{CRATE}, velocity = [2, 0, 0]")]);
-        (yard.settings.steps_per_second, yard.settings.gravity) = (steps, gravity);
+        yard.settings.steps_per_second = steps;
+        yard.settings.gravity = gravity;
         // Semi-implicit Euler falls further than g t² / 2, by one part in the number of steps.
         let fall = f64::from(gravity) / 2.0 * (1.0 + 1.0 / f64::from(steps));
         let at = yard.run(1.0, 30).position("crate");

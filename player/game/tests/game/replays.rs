@@ -164,9 +164,10 @@ fn drawing_lies_between_the_steps() {
 
 #[test]
 fn an_old_section_migrates_and_entities_are_found_by_name_in_a_changed_scene() {
-    let (folder, spares) = (kit(), |count: u32| {
+    let folder = kit();
+    let spares = |count: u32| {
         format!("{{ name = 'ball', source = 'ball.glb', body = 'dynamic', spares = {count} }}")
-    });
+    };
     let block = |name: &str, x: u32| {
         format!(
             "{{ name = '{name}', source = 'block.glb', position = [{x}, 4, 9], body = 'dynamic' }}"
@@ -263,7 +264,7 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
     keep(&mut arena, &folder).unwrap();
     arena.set("key.i", 1.0);
     arena.run(1.0);
-    [
+    for key in [
         "key.escape",
         "key.down",
         "key.enter",
@@ -271,9 +272,9 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
         "key.left",
         "key.left",
         "key.escape",
-    ]
-    .into_iter()
-    .for_each(|key| (arena.tap(key), arena.run(0.05)).1);
+    ] {
+        (arena.tap(key), arena.run(0.05)).1;
+    }
     let place = json(&String::from_utf8(folder.read("user/saves/quick.save")).unwrap());
     assert!(
         arena.at("hero").z < -1.4
@@ -283,9 +284,9 @@ fn the_menu_saves_and_loads_and_the_user_s_choices_last() {
     let mut next = Arena::open(&folder);
     keep(&mut next, &folder).unwrap();
     assert_eq!(next.settings.audio.master, 0.9);
-    ["key.escape", "key.down", "key.right", "key.enter"]
-        .into_iter()
-        .for_each(|key| next.tap(key));
+    for key in ["key.escape", "key.down", "key.right", "key.enter"] {
+        next.tap(key);
+    }
     next.run(0.05);
     assert!(next.at("hero").z < -1.4 && !next.is_paused());
 

@@ -146,10 +146,8 @@ fn state_that_would_not_come_back_as_it_is_is_refused_by_its_key() {
 
 #[test]
 fn a_stopped_script_runs_again_in_a_saved_game_once_it_is_edited() {
-    let (saved, mut mended) = (
-        running("fn step(s) { loop {} }").saved(),
-        running("fn step(s) { print(1); }"),
-    );
+    let saved = running("fn step(s) { loop {} }").saved();
+    let mut mended = running("fn step(s) { print(1); }");
     mended.resume(&saved).unwrap();
     mended.lines.clear();
     mended.run(1.0 / 60.0);

@@ -43,12 +43,11 @@ fn rays_agree_with_brute_force_under_any_scale() {
                 "source = '{name}.glb', body = 'static', position = [3, 4, 5], rotation = [0, 30, 0], scale = {scale:?}, \
                 cook.collision = {{ shape = '{shape}', tolerance = 0 }}"
             )]);
-            let (triangles, mut hits) = (placed(mesh.clone(), scale), 0);
+            let triangles = placed(mesh.clone(), scale);
+            let mut hits = 0;
             for (from, direction) in rays(DVec3::new(3.0, 4.0, 5.0), 2.0) {
-                let (got, wanted) = (
-                    yard.ray(from, direction),
-                    measure::ray(from, direction, &triangles),
-                );
+                let got = yard.ray(from, direction);
+                let wanted = measure::ray(from, direction, &triangles);
                 assert!(
                     (got.unwrap_or(0.0) - wanted.unwrap_or(0.0)).abs() < 2e-3,
                     "{shape} {scale:?}: {got:?}, {wanted:?}"
@@ -84,13 +83,11 @@ fn a_mesh_collider_stays_within_its_tolerance_and_is_coarser_for_it() {
 
 #[test]
 fn a_hull_wraps_the_model_closely() {
-    let (yard, source) = (
-        Yard::new(&["source = 'ball.glb', body = 'dynamic'"]),
-        shapes::sphere(8),
-    );
-    rays(DVec3::ZERO, 0.0).for_each(|(from, direction)| {
+    let yard = Yard::new(&["source = 'ball.glb', body = 'dynamic'"]);
+    let source = shapes::sphere(8);
+    for (from, direction) in rays(DVec3::ZERO, 0.0) {
         assert!((8.999..9.05).contains(&yard.ray(from, direction).unwrap()))
-    });
+    }
     assert_near(
         yard.info.volume,
         measure::volume(&measure::triangles(&source)),
@@ -102,13 +99,13 @@ fn a_hull_wraps_the_model_closely() {
 fn spheres_and_capsules_have_their_own_geometry() {
     let sphere =
         Yard::new(&["source = 'cube.glb', body = 'static', cook.collision.shape = 'sphere'"]);
-    rays(DVec3::ZERO, 0.0).for_each(|(from, direction)| {
+    for (from, direction) in rays(DVec3::ZERO, 0.0) {
         assert_near(
             sphere.ray(from, direction).unwrap(),
             10.0 - 3f64.sqrt(),
             1e-4,
         )
-    });
+    }
     // Along X, around a box of 6 by 2 by 2.
     let capsule = Yard::new(&[
         "source = 'cube.glb', body = 'static', scale = [3, 1, 1], cook.collision.shape = 'capsule'",

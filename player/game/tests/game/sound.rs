@@ -60,7 +60,8 @@ fn a_source_on_the_left_is_louder_on_the_left_and_fades_with_distance() {
         arena.run(0.7);
         next(&mut arena, 1.0).map(|side| at(&side, 440.0))
     };
-    let ([left, right], turned) = (from("[999996, 0, 0]", 0), from("[999996, 0, 0]", 180));
+    let [left, right] = from("[999996, 0, 0]", 0);
+    let turned = from("[999996, 0, 0]", 180);
     assert!(
         left > 4.0 * right && (turned[1] - left).abs() < 1e-3 && (0.2..=0.25).contains(&left),
         "{left} {right} {turned:?}"
@@ -168,7 +169,8 @@ fn the_wind_begins_at_the_first_input_and_has_whistles_that_fall() {
         arena.tap("key.w");
         next(&mut arena, 4.0)[0].clone()
     };
-    let (breeze, gale) = (wind(2), wind(20));
+    let breeze = wind(2);
+    let gale = wind(20);
     assert!(
         level(&breeze) > 0.002 && level(&gale) > 3.0 * level(&breeze) && level(&gale) < 0.3,
         "{} {}",
@@ -220,7 +222,8 @@ fn thunder_is_heard_when_its_sound_arrives() {
 
 #[test]
 fn a_bus_s_setting_scales_only_that_bus_and_a_muted_one_is_silent_from_the_first_sample() {
-    let (folder, buses) = (kit(), ["effects", "ambience", "interface"]);
+    let folder = kit();
+    let buses = ["effects", "ambience", "interface"];
     folder.write("a.wav", tone(500, 48_000, 1.0));
     for bus in buses {
         let node =

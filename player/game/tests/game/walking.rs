@@ -18,9 +18,9 @@ fn walking(others: &[&str], more: &str) -> Arena {
 fn it_walks_and_runs_where_the_camera_looks_and_jumps_to_its_height() {
     let mut arena = walking(&[], "");
     let mut velocity = |controls: &[(&str, f32)]| {
-        controls
-            .iter()
-            .for_each(|&(control, value)| arena.set(control, value));
+        for &(control, value) in controls.iter() {
+            arena.set(control, value);
+        }
         arena.run(0.6);
         arena.set("key.right", 0.0);
         arena.run(0.5);
@@ -132,7 +132,8 @@ fn it_pushes_what_is_light_and_not_what_is_heavy_and_drives_its_animator() {
                 .count(),
         )
     };
-    let (light, heavy) = (pushed(10), pushed(2000));
+    let light = pushed(10);
+    let heavy = pushed(2000);
     assert!(
         light.0 > 2.0 && light.1 >= 3 && heavy.0 < 0.01 && heavy.1 == 0,
         "{light:?} {heavy:?}"
@@ -205,10 +206,11 @@ fn it_never_falls_through_a_region_however_fast_or_far_it_goes() {
             HILLS,
         ],
     );
-    ["key.w", "key.left_shift"]
-        .into_iter()
-        .for_each(|key| arena.set(key, 1.0));
-    let (mut most_tiles, mut origins) = (0, vec![DVec3::ZERO]);
+    for key in ["key.w", "key.left_shift"] {
+        arena.set(key, 1.0);
+    }
+    let mut most_tiles = 0;
+    let mut origins = vec![DVec3::ZERO];
     for frame in 0..2000 {
         arena.set("key.e", f32::from(frame == 1200));
         arena.run(1.0 / 60.0);
@@ -248,9 +250,9 @@ fn it_runs_over_hills_and_the_seams_of_their_tiles_without_a_stumble() {
             HILLS,
         ],
     );
-    ["key.w", "key.left_shift"]
-        .into_iter()
-        .for_each(|key| arena.set(key, 1.0));
+    for key in ["key.w", "key.left_shift"] {
+        arena.set(key, 1.0);
+    }
     arena.run(1.0);
     for frame in 0..6000 {
         let before = arena.at("hero");

@@ -41,9 +41,9 @@ impl Yard {
             ("rock", shapes::boulder(24)),
             ("cup", shapes::cup()),
         ];
-        props.iter().for_each(|(name, mesh)| {
+        for (name, mesh) in props.iter() {
             _ = folder.write(&format!("{name}.glb"), glb(mesh, &[matte([1.0; 3])], &[]))
-        });
+        }
         folder.write(
             "a.scene.toml",
             format!("model = [{{ {} }}]\n{rest}", models.join(" }, { ")),
@@ -61,10 +61,8 @@ impl Yard {
             .iter()
             .map(|(mesh, _)| mesh.bounds)
             .collect();
-        let (world, info) = (
-            World::new(pack.manifest().scene.clone(), bounds),
-            pack.shape(0).unwrap().0.info,
-        );
+        let world = World::new(pack.manifest().scene.clone(), bounds);
+        let info = pack.shape(0).unwrap().0.info;
         Self {
             physics: Physics::new(&pack, &world).unwrap(),
             world,
@@ -75,11 +73,11 @@ impl Yard {
 
     /// Lets `seconds` pass in `frames` frames.
     pub(crate) fn run(&mut self, seconds: f64, frames: u32) -> &mut Self {
-        (0..frames).for_each(|_| {
+        for _ in 0..frames {
             self.physics
                 .advance(seconds / f64::from(frames), &self.settings, &mut self.world)
                 .unwrap()
-        });
+        }
         self
     }
 

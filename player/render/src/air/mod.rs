@@ -115,7 +115,9 @@ impl Air {
         sight: &Sight,
         settings: &PlayerSettings,
     ) {
-        let (world, weather, own) = (moment.world, moment.outdoors.weather, &settings.fog);
+        let world = moment.world;
+        let weather = moment.outdoors.weather;
+        let own = &settings.fog;
         self.fog = (weather.fog_density > 0.0 || world.fogs().next().is_some()).then(|| {
             let volumes = volumes_in(world, sight);
             gpu.write(&self.volumes, 0, &volumes);
@@ -183,10 +185,8 @@ impl Air {
             );
         }
         if let Some((fog, rows)) = self.fog {
-            let (size, bindings) = (
-                graph.froxels(rows),
-                vec![("volumes", self.volumes.as_entire_binding())],
-            );
+            let size = graph.froxels(rows);
+            let bindings = vec![("volumes", self.volumes.as_entire_binding())];
             Kernel {
                 name: "fog",
                 shader: FOG,
@@ -215,15 +215,13 @@ impl<'a> Kernel<'a> {
         (slicing, uniform): (Slicing, &'a wgpu::Buffer),
         parameters: impl bytemuck::Pod,
     ) -> Handle {
-        let (
-            Self {
-                name,
-                shader,
-                size,
-                bindings,
-            },
-            before,
-        ) = (self, lit.clone());
+        let Self {
+            name,
+            shader,
+            size,
+            bindings,
+        } = self;
+        let before = lit.clone();
         let layers = array_layers((slicing.slices + slicing.tail) as u32 + 2);
         let table = graph.shaped(
             name,

@@ -79,9 +79,11 @@ impl History {
         still: Option<u32>,
         settings: &RenderSettings,
     ) -> (Sight, Vec2, u32) {
-        let (last, cells) = (self.last.replace(now).unwrap_or(now), cells(settings));
-        (self.frames, self.rescale, self.parameters) =
-            (self.frames.wrapping_add(1), now.1 / last.1, None);
+        let last = self.last.replace(now).unwrap_or(now);
+        let cells = cells(settings);
+        self.frames = self.frames.wrapping_add(1);
+        self.rescale = now.1 / last.1;
+        self.parameters = None;
         if settings.antialiasing != Antialiasing::Taa {
             return (last.0, Vec2::ZERO, 0);
         }
@@ -156,7 +158,8 @@ pub(crate) fn fill_mips(
 ) {
     let whole = UVec2::new(texture.texture().width(), texture.texture().height());
     for level in 1..texture.texture().mip_level_count() {
-        let (from, to) = (slice(texture, level - 1, 0), slice(texture, level, 0));
+        let from = slice(texture, level - 1, 0);
+        let to = slice(texture, level, 0);
         let pass = resampler((whole >> level).max(UVec2::ONE).as_vec2());
         pass.bindings([("source", wgpu::BindingResource::TextureView(&from))])
             .draw(context, encoder, &[&to]);

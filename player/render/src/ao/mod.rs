@@ -51,10 +51,8 @@ pub(crate) fn visibility<'a>(
         .radius
         .unwrap_or((world.first_bounds().radius() / 2.0).min(LARGEST_AUTO_RADIUS) as f32);
     let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
-    let (smooth, geometry) = (
-        graph.texture("visibility", TextureFormat::R8Unorm),
-        ("half_geometry", half.geometry),
-    );
+    let smooth = graph.texture("visibility", TextureFormat::R8Unorm);
+    let geometry = ("half_geometry", half.geometry);
     let method = switches([
         ("SSAO", settings.method == OcclusionMethod::Ssao),
         ("HBAO", settings.method == OcclusionMethod::Hbao),

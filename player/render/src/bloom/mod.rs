@@ -32,17 +32,16 @@ pub(crate) fn spread<'a>(
     if settings.intensity == 0.0 {
         return None;
     }
-    let (size, threshold, gain) = (
-        size.map(|side| side.div_ceil(2)),
-        settings.threshold,
-        settings.glow,
-    );
+    let size = size.map(|side| side.div_ceil(2));
+    let threshold = settings.threshold;
+    let gain = settings.glow;
     let mips = (size[1] / LAST_HEIGHT).max(1).ilog2() + 1;
     let shape = TargetShape {
         mips,
         ..TargetShape::new(RADIANCE_FORMAT, size)
     };
-    let (pyramid, glow) = (graph.shaped("bloom", shape), (gain > 0.0).then_some(glow));
+    let pyramid = graph.shaped("bloom", shape);
+    let glow = (gain > 0.0).then_some(glow);
     let reads: Vec<_> = [radiance].into_iter().chain(glow).collect();
     graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
         let levels: Vec<_> = (0..mips)

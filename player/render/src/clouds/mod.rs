@@ -68,8 +68,9 @@ impl Clouds {
         unit: f32,
         settings: &PlayerSettings,
     ) -> Self {
-        let (outdoors, weather, own) =
-            (&moment.outdoors, moment.outdoors.weather, &settings.clouds);
+        let outdoors = &moment.outdoors;
+        let weather = moment.outdoors.weather;
+        let own = &settings.clouds;
         let start = (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(settings.weather.seed))
             .fract()
             * 24_000.0;
@@ -84,7 +85,8 @@ impl Clouds {
             moment.eye.y - f64::from(weather.cloud_height),
         );
         let on_dome = place(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
-        let (heavens, share) = (outdoors.heavens, weather.coverage.clamp(2e-4, 0.9995));
+        let heavens = outdoors.heavens;
+        let share = weather.coverage.clamp(2e-4, 0.9995);
         let (to_body, lux) = match heavens.to_sun.y > LAST_GLOW {
             true => (heavens.to_sun, Heavens::SUN_LUX),
             false => (heavens.to_moon, heavens.moon_lux),

@@ -46,7 +46,8 @@ impl Decals {
     pub(crate) fn update(&self, gpu: &Gpu, world: &World, sight: &Sight) -> Vec<Sphere> {
         let placed = world.scene().boxes.decals.iter().filter_map(|own| {
             let to_world = place_of(world, own.room)?;
-            let (sphere, to_box) = (Sphere::around(to_world, 0.0), to_world.inverse());
+            let sphere = Sphere::around(to_world, 0.0);
+            let to_box = to_world.inverse();
             let row = || Decal {
                 to_box: rows_around(to_box, sight.viewpoint.position),
                 color: own.color,

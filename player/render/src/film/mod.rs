@@ -42,22 +42,19 @@ impl Film {
             highlights,
             ..
         } = settings.film;
-        let (
-            &LensSettings {
-                vignette,
-                aberration,
-                ..
-            },
-            usual,
-        ) = (&settings.lens, FilmSettings::default());
+        let &LensSettings {
+            vignette,
+            aberration,
+            ..
+        } = &settings.lens;
+        let usual = FilmSettings::default();
         let dimness = |kelvin: f32| (RADIATION / (WAVELENGTHS * kelvin)).exp() - 1.0;
         let gains =
             dimness(temperature) / dimness(usual.temperature) * Vec3::new(1.0, (-tint).exp2(), 1.0);
-        let (balance, frame) = (
-            gains / luminance(gains),
-            (time * GRAIN_RATE).rem_euclid(65_536.0) as i32,
-        );
-        let (shadows, highlights) = (shadows.into(), highlights.into());
+        let balance = gains / luminance(gains);
+        let frame = (time * GRAIN_RATE).rem_euclid(65_536.0) as i32;
+        let shadows = shadows.into();
+        let highlights = highlights.into();
         let film = Self {
             balance,
             contrast,

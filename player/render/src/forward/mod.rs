@@ -57,10 +57,8 @@ impl<'a> Forward<'a> {
                 ..TargetShape::new(format, graph.size)
             };
             let [color, depth] = [RADIANCE_FORMAT, DEPTH_FORMAT].map(shape);
-            (self.samples, self.depth) = (
-                Some(graph.shaped("samples", color)),
-                graph.shaped("sample depths", depth),
-            );
+            self.samples = Some(graph.shaped("samples", color));
+            self.depth = graph.shaped("sample depths", depth);
         }
         if settings.path == RenderPath::Forward {
             self.clone().pass(graph, "forward", vec![Purpose::Opaque]);
@@ -102,23 +100,21 @@ impl<'a> Forward<'a> {
     }
 
     pub(crate) fn draw_aside(&self, graph: &mut Graph<'a>, aside: Aside) {
-        let (
-            Self {
-                draws,
-                materials,
-                lit,
-                plain_depth,
-                ..
-            },
-            Aside {
-                name,
-                purposes,
-                targets,
-                blend,
-                switch,
-                uniform,
-            },
-        ) = (self.clone(), aside);
+        let Self {
+            draws,
+            materials,
+            lit,
+            plain_depth,
+            ..
+        } = self.clone();
+        let Aside {
+            name,
+            purposes,
+            targets,
+            blend,
+            switch,
+            uniform,
+        } = aside;
         let reads = [lit.reads(), vec![draws.handle, plain_depth]].concat();
         graph.pass(name, &reads, &targets.clone(), move |context, encoder| {
             let (own, targets) = (
@@ -163,19 +159,18 @@ impl<'a> Forward<'a> {
     }
 
     fn pass(self, graph: &mut Graph<'a>, name: &'static str, purposes: Vec<Purpose>) {
-        let (
-            Self {
-                draws,
-                materials,
-                lit,
-                radiance,
-                depth,
-                samples,
-                ..
-            },
-            is_first,
-        ) = (self, purposes == [Purpose::Opaque]);
-        let (color, clears_depth) = (samples.unwrap_or(radiance), is_first && samples.is_some());
+        let Self {
+            draws,
+            materials,
+            lit,
+            radiance,
+            depth,
+            samples,
+            ..
+        } = self;
+        let is_first = purposes == [Purpose::Opaque];
+        let color = samples.unwrap_or(radiance);
+        let clears_depth = is_first && samples.is_some();
         let mut reads = [lit.reads(), vec![draws.handle]].concat();
         reads.extend(
             (!is_first)
@@ -220,10 +215,8 @@ impl<'a> Forward<'a> {
                         state,
                     }
                 };
-                let (depth, resolved) = (
-                    Some(context.view(depth)),
-                    samples.map(|_| context.view(radiance)),
-                );
+                let depth = Some(context.view(depth));
+                let resolved = samples.map(|_| context.view(radiance));
                 let mut pass = begin_render_clearing(
                     encoder,
                     (&[context.view(color)], is_first),

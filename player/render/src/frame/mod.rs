@@ -124,14 +124,10 @@ impl Renderer {
 
     /// What recent frames drew.
     pub fn stats(&self) -> FrameStats {
-        let (totals, last) = (
-            self.geometry.feedback.totals,
-            self.profiler.profile.frames.back(),
-        );
-        let (pages, mips) = (
-            self.geometry.residency.stream.usage(),
-            self.materials.textures.stream.usage(),
-        );
+        let totals = self.geometry.feedback.totals;
+        let last = self.profiler.profile.frames.back();
+        let pages = self.geometry.residency.stream.usage();
+        let mips = self.materials.textures.stream.usage();
         let terrain = self.geometry.terrain.as_ref().map(Terrain::stats);
         FrameStats {
             terrain,

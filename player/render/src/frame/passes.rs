@@ -19,53 +19,46 @@ impl Renderer {
             keep_radiance,
             ..
         } = *frame;
-        let (settings, size) = (
-            &frame.effective_settings(&self.gpu),
-            [target.texture().width(), target.texture().height()],
-        );
+        let settings = &frame.effective_settings(&self.gpu);
+        let size = [target.texture().width(), target.texture().height()];
         let (began, drawn_size) = self.prepare(frame, settings, size, take)?;
-        let (gpu, view, geometry, materials, lighting) = (
-            &self.gpu,
-            &self.view,
-            &self.geometry,
-            &self.materials,
-            &self.lighting,
-        );
+        let gpu = &self.gpu;
+        let view = &self.view;
+        let geometry = &self.geometry;
+        let materials = &self.materials;
+        let lighting = &self.lighting;
 
         let mut graph = Graph::new(drawn_size);
-        let (picture, lists) = (graph.import(target), graph.external());
-        geometry
-            .terrain
-            .iter()
-            .for_each(|terrain| terrain.blend_pages(&mut graph, lists));
+        let picture = graph.import(target);
+        let lists = graph.external();
+        for terrain in geometry.terrain.iter() {
+            terrain.blend_pages(&mut graph, lists);
+        }
         geometry.skin(&mut graph, lists);
         lighting
             .shadows
             .draw(&mut graph, geometry, materials, lists);
         let mut lit = lighting.prepare(&mut graph, (gpu, view), lists, settings);
         self.elements.prepare(&mut graph, &mut lit, settings);
-        self.volumes
-            .iter()
-            .filter(|_| settings.probes.enabled)
-            .for_each(|volumes| volumes.light(&mut graph, &mut lit));
-        self.reflections
-            .iter()
-            .for_each(|probes| probes.light(&mut lit));
-        self.decals
-            .iter()
-            .for_each(|decals| decals.paint(&mut lit, materials));
+        for volumes in self.volumes.iter().filter(|_| settings.probes.enabled) {
+            volumes.light(&mut graph, &mut lit);
+        }
+        for probes in self.reflections.iter() {
+            probes.light(&mut lit);
+        }
+        for decals in self.decals.iter() {
+            decals.paint(&mut lit, materials);
+        }
         let draws = geometry.draws(lists, &geometry.selection, view);
         let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, settings);
-        geometry
-            .terrain
-            .iter()
-            .for_each(|terrain| terrain.find_pages(&mut graph, &draws, gbuffer));
+        for terrain in geometry.terrain.iter() {
+            terrain.find_pages(&mut graph, &draws, gbuffer);
+        }
         let half = ao::halve(&mut graph, gbuffer);
         let visibility = ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao);
-        visibility
-            .into_iter()
-            .filter(|_| !settings.gi.screen)
-            .for_each(|own| lit.add("AO", ("ambient_visibility", own)));
+        for own in visibility.into_iter().filter(|_| !settings.gi.screen) {
+            lit.add("AO", ("ambient_visibility", own));
+        }
         let traced = Traced {
             view,
             gbuffer,
@@ -90,14 +83,14 @@ impl Renderer {
             plain_depth: depth,
         };
         forward.draw_opaque(&mut graph, &settings.render);
-        last_light
-            .into_iter()
-            .for_each(|last| traced.keep(&mut graph, radiance, last));
-        self.elements
-            .ocean
-            .iter()
-            .for_each(|ocean| ocean.draw(&mut graph, &mut forward, gbuffer, settings));
-        let (lit, radiance) = (forward.lit.clone(), forward.radiance);
+        if let Some(last) = last_light {
+            traced.keep(&mut graph, radiance, last);
+        }
+        for ocean in self.elements.ocean.iter() {
+            ocean.draw(&mut graph, &mut forward, gbuffer, settings);
+        }
+        let lit = forward.lit.clone();
+        let radiance = forward.radiance;
         forward.draw_transparent(&mut graph, &settings.render);
         self.elements.veil(&mut graph, &lit, [depth, radiance]);
         if let Some((probes, face)) = self.reflections.as_ref().zip(take.face) {
@@ -166,10 +159,9 @@ impl Renderer {
         self.geometry
             .feedback
             .send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
-        self.geometry
-            .terrain
-            .iter_mut()
-            .for_each(|terrain| terrain.send(&mut encoder));
+        for terrain in self.geometry.terrain.iter_mut() {
+            terrain.send(&mut encoder);
+        }
         self.eye.send(&mut encoder, self.exposure);
         self.profiler.scope("record", began);
         self.profiler.submit(&self.gpu, encoder);

@@ -34,7 +34,8 @@ impl Renderer {
             volumes,
         }: Take,
     ) -> Result<(Instant, [u32; 2]), RenderError> {
-        let (began, gpu) = (Instant::now(), &self.gpu.clone());
+        let began = Instant::now();
+        let gpu = &self.gpu.clone();
         gpu.device()
             .poll(wgpu::PollType::Poll)
             .map_err(|cause| RenderError::Device(cause.to_string()))?;
@@ -68,7 +69,8 @@ impl Renderer {
             settings.haze.height.recip(),
         );
         view.winds = self.geometry.winds.unwrap_or_default();
-        (view.contact, view.seconds) = (settings.shadow.contact, moment.seconds());
+        view.contact = settings.shadow.contact;
+        view.seconds = moment.seconds();
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(
             &self.view,
@@ -135,9 +137,11 @@ impl Renderer {
         still: Option<u32>,
         settings: &PlayerSettings,
     ) -> Moment<'w> {
-        let (eye, sea) = (sight.viewpoint.position, world.sea_under(settings));
+        let eye = sight.viewpoint.position;
+        let sea = world.sea_under(settings);
         let waterline = Waterline::new(world, sea.as_ref(), sight);
-        let (outdoors, own) = (world.climate.outdoors(settings), &settings.exposure);
+        let outdoors = world.climate.outdoors(settings);
+        let own = &settings.exposure;
         let daylight = (settings.sky.model != SkyModel::None)
             .then(|| Daylight::new(&outdoors, settings, eye.y));
         let lux = self.lighting.meter(world, daylight.as_ref());
@@ -156,7 +160,8 @@ impl Renderer {
             .unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
         self.print
             .adapt(purkinje, self.eye.level(lux), self.exposure);
-        let (exposure, is_still) = (self.exposure, still.is_some());
+        let exposure = self.exposure;
+        let is_still = still.is_some();
         Moment {
             world,
             eye,

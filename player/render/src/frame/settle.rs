@@ -73,10 +73,9 @@ impl Renderer {
     }
 
     fn wait_for_readbacks(&self) -> Result<(), RenderError> {
-        self.geometry
-            .terrain
-            .iter()
-            .try_for_each(|terrain| terrain.wait(&self.gpu))?;
+        for terrain in self.geometry.terrain.iter() {
+            terrain.wait(&self.gpu)?;
+        }
         self.geometry
             .feedback
             .readbacks
@@ -98,13 +97,11 @@ impl Renderer {
         else {
             return Ok(false);
         };
-        let (began, faces) = (
-            Instant::now(),
-            probes.due(
-                frame.world.time(),
-                still.is_some(),
-                &frame.settings.reflections,
-            ),
+        let began = Instant::now();
+        let faces = probes.due(
+            frame.world.time(),
+            still.is_some(),
+            &frame.settings.reflections,
         );
         if faces.is_empty() {
             return Ok(false);
@@ -114,10 +111,8 @@ impl Renderer {
             .gpu
             .target("face", wgpu::TextureFormat::R8Unorm, [probes.side; 2])?
             .create_view(&Default::default());
-        let (settings, kept) = (
-            &Face::settings(frame.settings.clone()),
-            (self.history, self.sight, self.exposure),
-        );
+        let settings = &Face::settings(frame.settings.clone());
+        let kept = (self.history, self.sight, self.exposure);
         let mut spare = self
             .spare
             .take()

@@ -67,19 +67,17 @@ impl<'a> Raster<'a> {
         selected: (&Draws<'a>, &'a [Stage]),
         materials: &'a Materials,
     ) {
-        let (
-            Self {
-                purpose,
-                switches,
-                offered,
-                colors,
-                depth,
-                writes_depth,
-                over_ground,
-            },
-            draws,
-            stages,
-        ) = (self, selected.0.clone(), selected.1);
+        let Self {
+            purpose,
+            switches,
+            offered,
+            colors,
+            depth,
+            writes_depth,
+            over_ground,
+        } = self;
+        let draws = selected.0.clone();
+        let stages = selected.1;
         let clears = stages != [Stage::Late];
         let clears_depth = clears && writes_depth && !over_ground;
         let kept = colors
@@ -144,27 +142,19 @@ pub(crate) fn draw<'a>(
     lit: &Lit<'a>,
     settings: &PlayerSettings,
 ) -> GBuffer {
-    let (is_forward, reflects) = (
-        settings.render.path == RenderPath::Forward,
-        settings.reflections.screen,
-    );
-    let (thin, colors) = (
-        is_forward && !reflects,
-        TARGETS.map(|(name, format)| graph.texture(name, format)),
-    );
-    let (depth, count) = (
-        graph.texture("gbuffer_depth", DEPTH_FORMAT),
-        if thin { THIN_TARGETS } else { TARGETS.len() },
-    );
-    let (
-        &Draws {
-            handle,
-            geometry,
-            selection,
-            ..
-        },
-        prepass,
-    ) = (draws, settings.render.depth_prepass && !is_forward);
+    let is_forward = settings.render.path == RenderPath::Forward;
+    let reflects = settings.reflections.screen;
+    let thin = is_forward && !reflects;
+    let colors = TARGETS.map(|(name, format)| graph.texture(name, format));
+    let depth = graph.texture("gbuffer_depth", DEPTH_FORMAT);
+    let count = if thin { THIN_TARGETS } else { TARGETS.len() };
+    let &Draws {
+        handle,
+        geometry,
+        selection,
+        ..
+    } = draws;
+    let prepass = settings.render.depth_prepass && !is_forward;
     let own = switches([
         ("THIN", thin),
         ("MOTION", needs_motion(settings)),

@@ -33,7 +33,8 @@ impl Budget {
         self.stuck_at
             .take_if(|stuck| !(*stuck / CHANGE..=*stuck * CHANGE).contains(&load));
         if let Some((floor, load_then)) = stepped_from.filter(|_| load > 1.0) {
-            (self.floor, self.stuck_at) = (floor, Some(load_then));
+            self.floor = floor;
+            self.stuck_at = Some(load_then);
         } else if load > 1.0 {
             // Triangles fall about as the error rises.
             self.floor =

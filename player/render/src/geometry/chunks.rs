@@ -106,16 +106,14 @@ fn enclose(items: &[Item], bounds: &[Bounds]) -> Bounds {
 /// Orders items so that each run of [`CHUNK`] is a leaf of a k-d tree.
 fn arrange(items: &mut [Item], bounds: &[Bounds]) {
     if items.len() > CHUNK {
-        let (all, middle) = (
-            enclose(items, bounds),
-            (items.len() / 2).next_multiple_of(CHUNK),
-        );
+        let all = enclose(items, bounds);
+        let middle = (items.len() / 2).next_multiple_of(CHUNK);
         let axis = (all.max - all.min).max_position();
         let along = |item: &Item| bounds[item.instance as usize].center()[axis];
         items.select_nth_unstable_by(middle, |a, b| along(a).total_cmp(&along(b)));
-        items
-            .chunks_mut(middle)
-            .for_each(|half| arrange(half, bounds));
+        for half in items.chunks_mut(middle) {
+            arrange(half, bounds);
+        }
     }
 }
 
@@ -148,7 +146,8 @@ impl Chunks {
             });
             posed.fold(saved[used.mesh as usize], U64Vec4::max)
         };
-        let (mut items, mut worst_case) = (Vec::new(), Amounts::default());
+        let mut items = Vec::new();
+        let mut worst_case = Amounts::default();
         for (instance, (used, _)) in (0..)
             .zip(world.instances())
             .filter(|(_, (used, _))| size(used).x > 0)
@@ -164,7 +163,8 @@ impl Chunks {
             }));
         }
         items.sort_by_key(|item| item.material);
-        let (mut chunks, mut by_instance) = (Vec::new(), Vec::new());
+        let mut chunks = Vec::new();
+        let mut by_instance = Vec::new();
         let is_prop = |item: &Item| world.prop(item.instance).is_some();
         for batch in items.chunk_by_mut(|a, b| a.material == b.material && is_prop(a) == is_prop(b))
         {
@@ -178,7 +178,8 @@ impl Chunks {
                 let roots = own
                     .iter()
                     .map(|item| size(world.instance(item.instance).0).z as u32);
-                let (items, root_triangles) = (first..by_instance.len(), roots.max().unwrap_or(0));
+                let items = first..by_instance.len();
+                let root_triangles = roots.max().unwrap_or(0);
                 chunks.push(Chunk {
                     items,
                     bounds: Bounds::EMPTY,
@@ -187,9 +188,9 @@ impl Chunks {
                 });
             }
         }
-        chunks
-            .iter_mut()
-            .for_each(|chunk| chunk.fit(&items, bounds));
+        for chunk in chunks.iter_mut() {
+            chunk.fit(&items, bounds);
+        }
         by_instance.sort_unstable();
         Self {
             items,
@@ -273,11 +274,12 @@ impl Chunks {
             ),
         };
         let order = |a: (bool, f64), b: (bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
-        batches
-            .iter_mut()
-            .for_each(|batch| batch.sort_by(|a, b| order(rank(a), rank(b))));
+        for batch in batches.iter_mut() {
+            batch.sort_by(|a, b| order(rank(a), rank(b)));
+        }
         batches.sort_by(|a, b| order(rank(&a[0]), rank(&b[0])));
-        let (mut all, eye) = (Submission::default(), sight.viewpoint);
+        let mut all = Submission::default();
+        let eye = sight.viewpoint;
         let through = batches
             .iter()
             .flat_map(|batch| batch.iter())

@@ -76,7 +76,8 @@ impl InstanceRow {
         mesh_bounds: &[[Vec3; 2]],
         seat: Option<(Seat, [Vec3; 2])>,
     ) -> (Self, Bounds) {
-        let ((used, placed), prop) = (world.instance(index), world.prop(index));
+        let (used, placed) = world.instance(index);
+        let prop = world.prop(index);
         if prop.is_some() && *placed == DAffine3::ZERO || world.hides(index) {
             return (
                 Self {
@@ -118,8 +119,8 @@ impl InstanceRow {
                 .transform_point3(lod_center.as_dvec3())
                 .as_vec3()
         };
-        let (linear, (position_high, position_low)) =
-            (to_world.matrix3.as_mat3(), split(to_world.translation));
+        let linear = to_world.matrix3.as_mat3();
+        let (position_high, position_low) = split(to_world.translation);
         let tint = prop.map_or(used.tint.into(), |(tint, _)| tint);
         let swell = half.unwrap_or_default() + blown;
         let marks = u32::from(used.marks.receives_shadows)

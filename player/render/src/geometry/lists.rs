@@ -118,7 +118,8 @@ impl Lists {
             clusters: worst.clusters.min(list_room),
             triangles: worst.triangles.min(triangle_room),
         };
-        let (plain, indirect) = (BufferUsages::empty(), BufferUsages::INDIRECT);
+        let plain = BufferUsages::empty();
+        let indirect = BufferUsages::INDIRECT;
         let blocks = room.entries.div_ceil(WORKGROUP.into()).max(1) as usize;
         let work = || -> Result<_, RenderError> {
             // The count and the yields take the first row.

@@ -130,10 +130,8 @@ impl Geometry {
         shown: &Sight,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
-        let (mut moved, sight) = (
-            self.instances.moved_in(world),
-            self.frozen.unwrap_or(*shown),
-        );
+        let mut moved = self.instances.moved_in(world);
+        let sight = self.frozen.unwrap_or(*shown);
         let error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         self.skinning.follow(
             gpu,
@@ -191,7 +189,8 @@ impl Geometry {
         let sight = elsewhere.unwrap_or(shown);
         let pixels = if occlusion { sight.size } else { [1; 2] };
         if self.pyramid.pixels != pixels {
-            (self.pyramid, self.history) = (Pyramid::new(gpu, pixels)?, None);
+            self.pyramid = Pyramid::new(gpu, pixels)?;
+            self.history = None;
         }
         let hidden = if settings.culling.occluders {
             self.occluders.draw(world, &sight)
@@ -222,7 +221,8 @@ impl Geometry {
         // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that it has.
         self.selection.stages = &[Stage::Sole];
         if occlusion && elsewhere.is_none() {
-            (self.selection.stages, self.history) = (&[Stage::Early, Stage::Late], Some(sight));
+            self.selection.stages = &[Stage::Early, Stage::Late];
+            self.history = Some(sight);
         }
         Ok(())
     }

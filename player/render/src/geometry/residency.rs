@@ -25,7 +25,8 @@ fn root_triangles(
     whole: &[WholeMesh],
     loads: &[Change],
 ) -> Vec<[u32; 2]> {
-    let (mut parts, mut loads) = (Vec::new(), loads.iter());
+    let mut parts = Vec::new();
+    let mut loads = loads.iter();
     let roots = |mesh: &Mesh| {
         mesh.groups
             .iter()
@@ -79,7 +80,8 @@ impl Residency {
             .storage_limit()
             .saturating_sub(levels().map(|level| 4 * level.words.len() as u64).sum());
         let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), room)?;
-        let (mut changes, mut end) = (stream.take_changes(), stream.pool_bytes() as usize / 4);
+        let mut changes = stream.take_changes();
+        let mut end = stream.pool_bytes() as usize / 4;
         for (page, level) in (stream.page_count() as u32..).zip(levels()) {
             changes.push(Change::Load {
                 page: PageId(page),

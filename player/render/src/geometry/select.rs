@@ -136,7 +136,8 @@ impl Geometry {
         viewer: Viewer,
         settings: &PlayerSettings,
     ) {
-        let ((pixel_least, pixel_per_metre), room) = (sight.least_pixel(), self.lists.room);
+        let (pixel_least, pixel_per_metre) = sight.least_pixel();
+        let room = self.lists.room;
         let eye = sight.viewpoint.position;
         let (history, camera, shadow) = match viewer {
             Viewer::Camera(history) => (history, eye, false),
@@ -192,11 +193,9 @@ impl Geometry {
         own: &Selection,
         stage: Stage,
     ) {
-        let (late, lists, depth) = (
-            stage == Stage::Late,
-            &self.lists,
-            self.tables.depth as usize,
-        );
+        let late = stage == Stage::Late;
+        let lists = &self.lists;
+        let depth = self.tables.depth as usize;
         // The work lists change places every round, and the late stage starts where the early one ended.
         let turn = move |round: usize| {
             let [this, next] =
@@ -219,15 +218,16 @@ impl Geometry {
         }
         let mut pass = encoder.begin_compute_pass(&Default::default());
         let mut run = |shader, offered: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
-            kernels.iter().for_each(|&(name, over)| {
+            for &(name, over) in kernels.iter() {
                 context.dispatch(&mut pass, (shader, name), offered, over)
-            });
+            }
         };
-        let (once, submission) = (Workgroups::Grid(1, 1), &own.submission);
+        let once = Workgroups::Grid(1, 1);
+        let submission = &own.submission;
         if !late {
-            self.terrain
-                .iter()
-                .for_each(|terrain| run(TERRAIN_SELECT, &turn(0).0, &terrain.kernels()));
+            for terrain in self.terrain.iter() {
+                run(TERRAIN_SELECT, &turn(0).0, &terrain.kernels());
+            }
             let slots = submission.slots.len();
             let grid =
                 Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);

@@ -168,20 +168,20 @@ impl Skinning {
     /// The levels follow `streamed` other meshes in their table.
     pub(super) fn new(gpu: &Gpu, world: &World, streamed: usize) -> Result<Self, RenderError> {
         let meshes: Vec<_> = world.deformables().iter().map(WholeMesh::new).collect();
-        let (mut bound, mut pulls, mut offsets) =
-            (Vec::new(), Vec::<Influence>::new(), Vec::<Offset>::new());
-        let (mut firsts, mut levels) = (Vec::new(), streamed);
+        let mut bound = Vec::new();
+        let mut pulls = Vec::<Influence>::new();
+        let mut offsets = Vec::<Offset>::new();
+        let mut firsts = Vec::new();
+        let mut levels = streamed;
         for (source, whole) in world.deformables().iter().zip(&meshes) {
             firsts.push((levels as u32, bound.len() as u32));
             levels += whole.levels.len();
-            let (
-                Deformable {
-                    surface,
-                    deformation,
-                    ..
-                },
-                morphed,
-            ) = (source, offsets_by_vertex(source));
+            let Deformable {
+                surface,
+                deformation,
+                ..
+            } = source;
+            let morphed = offsets_by_vertex(source);
             for vertex in whole.order.iter().map(|&vertex| vertex as usize) {
                 let before = [pulls.len(), offsets.len()];
                 pulls.extend(deformation.influences_of(vertex));
@@ -274,7 +274,9 @@ impl Skinning {
         (sight, tolerance): (&Sight, Tolerance),
         moved: &mut Vec<u32>,
     ) -> Result<(), RenderError> {
-        let (mut now, mut jobs, mut slots) = (Poses::default(), Vec::new(), 0u32);
+        let mut now = Poses::default();
+        let mut jobs = Vec::new();
+        let mut slots = 0u32;
         let has_moved = moved
             .iter()
             .any(|&instance| world.posed(instance).is_some());
@@ -290,10 +292,8 @@ impl Skinning {
             .filter(|&(instance, _)| !world.hides(instance))
             .zip(chosen)
         {
-            let (levels, (first_level, first_vertex)) = (
-                &self.meshes[posed.mesh as usize].levels,
-                self.firsts[posed.mesh as usize],
-            );
+            let levels = &self.meshes[posed.mesh as usize].levels;
+            let (first_level, first_vertex) = self.firsts[posed.mesh as usize];
             let seat = Seat {
                 mesh: first_level + level as u32,
                 first_slot: slots,
@@ -317,7 +317,8 @@ impl Skinning {
             });
             slots = slots.saturating_add(levels[level].vertices);
         }
-        (self.inputs, self.work) = (None, Work::default());
+        self.inputs = None;
+        self.work = Work::default();
         if !std::mem::replace(&mut self.shows_motion, has_moved)
             && !has_moved
             && moved.len() == unseated

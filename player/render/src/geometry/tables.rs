@@ -53,20 +53,16 @@ const _: () =
 
 impl Node {
     fn new(node: &HierarchyNode, first: u32, members: u32, first_cluster: u32) -> Self {
-        let (
-            HierarchyNode {
-                center,
-                radius,
-                error,
-                part_mask,
-                ..
-            },
-            _end,
-        ) = (*node, 0);
-        let ((box_center, box_reach), members) = (
-            center_and_reach(node.bounds),
-            u32::MAX >> (u32::BITS - members),
-        );
+        let HierarchyNode {
+            center,
+            radius,
+            error,
+            part_mask,
+            ..
+        } = *node;
+        let _end = 0;
+        let (box_center, box_reach) = center_and_reach(node.bounds);
+        let members = u32::MAX >> (u32::BITS - members);
         Self {
             center,
             radius,
@@ -131,11 +127,13 @@ fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32
         .collect();
     rank.resize(rank.len().max(1), node(group, 0, 0, 0));
     // The top has one child.
-    let (mut depth, mut children) = (0, usize::MAX);
+    let mut depth = 0;
+    let mut children = usize::MAX;
     while children > 1 {
         let firsts = (nodes.len() as u32..).step_by(FAN);
         nodes.extend(&rank);
-        (depth, children) = (depth + 1, rank.len());
+        depth = depth + 1;
+        children = rank.len();
         let mask = |own: &[Node]| own.iter().fold(0, |mask, child| mask | child.part_mask);
         rank = rank
             .chunks(FAN)
@@ -163,10 +161,13 @@ impl MeshTables {
         cooked: &[(format::Mesh, Artefact)],
         whole: &[WholeMesh],
     ) -> Result<Self, RenderError> {
-        let (mut meshes, mut groups, mut nodes, mut parts) =
-            (Vec::new(), Vec::new(), Vec::new(), 0);
+        let mut meshes = Vec::new();
+        let mut groups = Vec::new();
+        let mut nodes = Vec::new();
+        let mut parts = 0;
         for (mesh, _) in cooked {
-            let (top, first_group) = (nodes.len() as u32, groups.len() as u32);
+            let top = nodes.len() as u32;
+            let first_group = groups.len() as u32;
             meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
             parts += mesh.parts;
             let group = |&format::Group {

@@ -164,7 +164,8 @@ impl Gpu {
         count: usize,
         usage: BufferUsages,
     ) -> Result<wgpu::Buffer, RenderError> {
-        let (row, limit) = (size_of::<T>() as u64, self.storage_limit());
+        let row = size_of::<T>() as u64;
+        let limit = self.storage_limit();
         if count as u64 > limit / row {
             return Err(RenderError::Limit(format!(
                 "the scene needs {count} {label}; this GPU holds {}",

@@ -292,10 +292,8 @@ impl Gpu {
                 )));
             }
         };
-        let ((width, height), mips) = (
-            shape.mip_size(first_level),
-            texture.mips.len() as u32 - first_level,
-        );
+        let (width, height) = shape.mip_size(first_level);
+        let mips = texture.mips.len() as u32 - first_level;
         let usage = TextureUsages::COPY_DST | TextureUsages::COPY_SRC;
         Ok(self.texture(
             "cooked",

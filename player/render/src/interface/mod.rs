@@ -34,7 +34,8 @@ pub(crate) struct Interface {
 
 impl Interface {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack) -> Result<Self, RenderError> {
-        let (mut bytes, mut firsts) = (Vec::new(), Vec::new());
+        let mut bytes = Vec::new();
+        let mut firsts = Vec::new();
         for font in pack.fonts()? {
             firsts.push(bytes.len() as u32);
             bytes.extend(font.fields);
@@ -76,10 +77,8 @@ impl Interface {
                     // In the world, a pixel is taken to be a millimetre.
                     let pixel = if in_world { 1e-3 } else { 1.0 };
                     let margins = sides.map(|side| side.normalize_or_zero() * pixel);
-                    (corner, sides) = (
-                        corner - margins[0] - margins[1],
-                        [0, 1].map(|side| sides[side] + 2.0 * margins[side]),
-                    );
+                    corner = corner - margins[0] - margins[1];
+                    sides = [0, 1].map(|side| sides[side] + 2.0 * margins[side]);
                     (
                         radius / pixel,
                         u32::MAX,
@@ -89,12 +88,11 @@ impl Interface {
                 _ => return None,
             };
             if !in_world {
-                (corner, sides) = (
-                    corner * to_clip + Vec3::new(-1.0, 1.0, 0.5),
-                    sides.map(|side| side * to_clip),
-                );
+                corner = corner * to_clip + Vec3::new(-1.0, 1.0, 0.5);
+                sides = sides.map(|side| side * to_clip);
             }
-            let ([right, down], in_world) = (sides, in_world.into());
+            let [right, down] = sides;
+            let in_world = in_world.into();
             Some(Quad {
                 corner,
                 radius,

@@ -19,10 +19,8 @@ pub(crate) fn flare(
         return None;
     }
     let shape = TargetShape::new(RADIANCE_FORMAT, size.map(|side| side.div_ceil(4))).with_mips(5);
-    let (bright, ghosts) = (
-        graph.shaped("bright", shape),
-        texture(graph, "ghosts", size, 4),
-    );
+    let bright = graph.shaped("bright", shape);
+    let ghosts = texture(graph, "ghosts", size, 4);
     let step = |on, source| {
         ScreenPass::new(FLARE, on)
             .parameters(shape.mip_size(0))

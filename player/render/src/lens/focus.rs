@@ -41,11 +41,10 @@ pub(crate) fn focus<'a>(
     let (Projection::Perspective { fov_y }, true) = (projection, settings.aperture > 0.0) else {
         return radiance;
     };
-    let (sensor, height) = (settings.sensor / 1000.0, size[1] as f32);
-    let (focal_length, largest) = (
-        sensor / 2.0 / (fov_y / 2.0).tan(),
-        (settings.max_blur * height / 2.0).min(LARGEST_RADIUS),
-    );
+    let sensor = settings.sensor / 1000.0;
+    let height = size[1] as f32;
+    let focal_length = sensor / 2.0 / (fov_y / 2.0).tan();
+    let largest = (settings.max_blur * height / 2.0).min(LARGEST_RADIUS);
     let lens = Lens {
         size: UVec2::from(size).as_vec2(),
         power: focal_length / settings.aperture / 2.0 * focal_length / sensor * height,

@@ -103,7 +103,8 @@ impl EnvironmentLight {
         };
         let mut uniform = Environment::of(scale, maps[0].texture().mip_level_count());
         if *environment == scene::Environment::Studio {
-            (uniform.backdrop_mip, uniform.backdrop_scale) = (uniform.last_mip, STUDIO_BACKDROP);
+            uniform.backdrop_mip = uniform.last_mip;
+            uniform.backdrop_scale = STUDIO_BACKDROP;
         }
         Ok(Self {
             mean_nits: luminance(mean * scale),

@@ -46,14 +46,13 @@ pub(crate) fn dusk(lux: f32, settings: &ExposureSettings) -> f32 {
 /// The lux on a surface that faces the light. The meter ignores the camera, so the picture
 /// does not pump as it moves. Under a sky it stands outside, so that lit windows glow at night.
 pub(super) fn meter(world: &World, environment_nits: f32, is_outside: bool) -> f32 {
-    let (bounds, interiors) = (
-        world.first_bounds(),
-        world.interiors().filter(|_| !is_outside),
-    );
+    let bounds = world.first_bounds();
+    let interiors = world.interiors().filter(|_| !is_outside);
     let ambient_nits = interiors
         .map(|(own, _)| luminance(own.ambient))
         .fold(environment_nits, f32::max);
-    let (mut distant, mut brightest_lamp) = (PI * ambient_nits, 0.0f32);
+    let mut distant = PI * ambient_nits;
+    let mut brightest_lamp = 0.0f32;
     for (light, to_world) in world
         .lights()
         .filter(|(light, _)| !(is_outside && light.scope == Scope::Interior))

@@ -62,10 +62,8 @@ pub(super) struct Froxels {
 impl Froxels {
     /// With room for this many lights, interiors, reflection probes and decals.
     pub(super) fn new(gpu: &Gpu, counts: [usize; 4]) -> Result<Self, RenderError> {
-        let (words, plain) = (
-            counts.iter().map(|count| count.div_ceil(32)).sum::<usize>(),
-            wgpu::BufferUsages::empty(),
-        );
+        let words = counts.iter().map(|count| count.div_ceil(32)).sum::<usize>();
+        let plain = wgpu::BufferUsages::empty();
         Ok(Self {
             grid: gpu.uniform("grid", &[Vec4::ZERO; 2]),
             spheres: gpu.array::<Vec4>("lights, interiors and decals", words * 32, plain)?,
@@ -80,8 +78,11 @@ impl Froxels {
 
     /// Fits the slices to the depths that the spheres span, and uploads those.
     pub(super) fn update(&mut self, gpu: &Gpu, sight: &Sight, kinds: [&[Sphere]; 4]) {
-        let (eye, forward) = (sight.viewpoint.position, sight.viewpoint.forward());
-        let (mut rows, mut near, mut far) = (Vec::new(), f64::MAX, f64::MIN);
+        let eye = sight.viewpoint.position;
+        let forward = sight.viewpoint.forward();
+        let mut rows = Vec::new();
+        let mut near = f64::MAX;
+        let mut far = f64::MIN;
         let [light_words, room_words, probe_words, words] = kinds.map(|spheres| {
             rows.extend(
                 spheres
@@ -91,10 +92,8 @@ impl Froxels {
             rows.resize(rows.len().next_multiple_of(32), Vec4::NEG_W);
             for sphere in spheres.iter().filter(|sphere| sphere.radius.is_finite()) {
                 let depth = (sphere.center - eye).dot(forward);
-                (near, far) = (
-                    near.min(depth - sphere.radius),
-                    far.max(depth + sphere.radius),
-                );
+                near = near.min(depth - sphere.radius);
+                far = far.max(depth + sphere.radius);
             }
             rows.len() as u32 / 32
         });
@@ -133,10 +132,8 @@ impl Froxels {
                     ("spheres", &self.spheres),
                     ("froxel_bits", &self.bits),
                 ];
-                let (offered, over) = (
-                    buffers.map(|(name, own)| (name, own.as_entire_binding())),
-                    Workgroups::Grid(CELLS as u32 / 64, self.words),
-                );
+                let offered = buffers.map(|(name, own)| (name, own.as_entire_binding()));
+                let over = Workgroups::Grid(CELLS as u32 / 64, self.words);
                 context.dispatch(
                     &mut encoder.begin_compute_pass(&Default::default()),
                     (FROXELS, "mark_spheres"),

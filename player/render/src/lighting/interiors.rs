@@ -51,11 +51,9 @@ impl Interiors {
             color,
             ..Default::default()
         };
-        let (mut buildings, mut named, mut boxes) = (
-            vec![building(Vec3::ZERO, Vec3::ONE)],
-            HashMap::new(),
-            Vec::new(),
-        );
+        let mut buildings = vec![building(Vec3::ZERO, Vec3::ONE)];
+        let mut named = HashMap::new();
+        let mut boxes = Vec::new();
         for (interior, _) in world.interiors() {
             let next = buildings.len() as u32;
             let number = interior
@@ -75,7 +73,8 @@ impl Interiors {
 
     /// Uploads the boxes that are in view, and returns a sphere around each.
     pub(super) fn update(&mut self, gpu: &Gpu, world: &World, sight: &Sight) -> Vec<Sphere> {
-        let (mut rooms, mut spheres) = (Vec::new(), Vec::new());
+        let mut rooms = Vec::new();
+        let mut spheres = Vec::new();
         for ((interior, to_world), (to_box, building)) in world.interiors().zip(&mut self.boxes) {
             let [min, max] = interior.bounds.map(|corner| corner.as_dvec3());
             *to_box = (to_world

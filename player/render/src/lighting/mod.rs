@@ -75,11 +75,10 @@ pub(crate) struct Lighting {
 impl Lighting {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
         let carried: usize = world.particles().iter().map(Particles::most_lights).sum();
-        let (lights, interiors) = (
-            world.lights().count() + carried + SKY_LIGHTS,
-            Interiors::new(gpu, world)?,
-        );
-        let (mut profiles, mut profile_places) = (Vec::<f32>::new(), Vec::new());
+        let lights = world.lights().count() + carried + SKY_LIGHTS;
+        let interiors = Interiors::new(gpu, world)?;
+        let mut profiles = Vec::<f32>::new();
+        let mut profile_places = Vec::new();
         for Profile { shares } in &world.scene().profiles {
             profile_places
                 .push([profiles.len(), shares.len() / Profile::ANGLES].map(|number| number as u32));
@@ -126,7 +125,8 @@ impl Lighting {
         [probes, decals]: [&[Sphere]; 2],
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let (world, mut lights) = (moment.world, moment.lights());
+        let world = moment.world;
+        let mut lights = moment.lights();
         lights.extend(world.lights().map(Placed::new));
         self.has_lights =
             !lights.is_empty() || world.particles().iter().any(|own| own.most_lights() > 0);

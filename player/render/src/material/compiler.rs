@@ -63,7 +63,8 @@ impl Compiler {
 
     fn queue(&self, gpu: Gpu, variants: Arc<[Variant]>) {
         let mut thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner);
-        let (before, stopped) = (thread.take(), self.stopped.clone());
+        let before = thread.take();
+        let stopped = self.stopped.clone();
         *thread = Some(std::thread::spawn(move || {
             before.map(JoinHandle::join);
             let wanted = variants

@@ -63,7 +63,9 @@ pub(crate) struct Materials {
 
 impl Materials {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, budget_mb: f32) -> Result<Self, RenderError> {
-        let (mut materials, mut sources, mut places) = (Vec::new(), Vec::new(), HashMap::new());
+        let mut materials = Vec::new();
+        let mut sources = Vec::new();
+        let mut places = HashMap::new();
         let mut samplers =
             HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
         let graphs = Vec::from_iter(
@@ -129,7 +131,8 @@ impl Materials {
         gpu: &Gpu,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let (budget_mb, mode) = (settings.stream.texture_mb, settings.render.variants);
+        let budget_mb = settings.stream.texture_mb;
+        let mode = settings.render.variants;
         let rebudgeted = self.textures.budget_mb != budget_mb;
         if rebudgeted {
             self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
@@ -140,11 +143,12 @@ impl Materials {
             mode
         };
         if self.compiler.follow(mode) || rebudgeted {
-            self.materials
-                .iter_mut()
-                .for_each(|material| material.bound = Default::default());
+            for material in self.materials.iter_mut() {
+                material.bound = Default::default();
+            }
         }
-        (self.uber_draws, self.sharpness) = (0.into(), sharpness(&settings.render));
+        self.uber_draws = 0.into();
+        self.sharpness = sharpness(&settings.render);
         Ok(())
     }
 
@@ -157,10 +161,8 @@ impl Materials {
         let mut wishes = vec![0.0f32; self.textures.sources.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
             for used in material.source.textures.values() {
-                let (wish, tiling) = (
-                    &mut wishes[used.texture as usize],
-                    stretches(used.transform.matrix2).0,
-                );
+                let wish = &mut wishes[used.texture as usize];
+                let tiling = stretches(used.transform.matrix2).0;
                 *wish = wish
                     .max(pixels[usize::from(used.uv_set == 1)] * self.sharpness / tiling.max(1e-6));
             }
@@ -207,17 +209,19 @@ impl Materials {
         looks: &[Look],
         offered: &[Bindable],
     ) {
-        let (gpu, lists) = (context.gpu, &draws.geometry.lists);
-        let (batches, mut shared) = (&draws.selection.submission.materials, HashMap::new());
+        let gpu = context.gpu;
+        let lists = &draws.geometry.lists;
+        let batches = &draws.selection.submission.materials;
+        let mut shared = HashMap::new();
         if let Some(terrain) = draws
             .geometry
             .terrain
             .as_ref()
             .filter(|_| stages != [Stage::Late])
         {
-            looks
-                .iter()
-                .for_each(|look| terrain.draw((context, pass), look, offered));
+            for look in looks.iter() {
+                terrain.draw((context, pass), look, offered);
+            }
         }
         let sources = || {
             self.materials
@@ -261,9 +265,9 @@ impl Materials {
                 pass.set_pipeline(&pipeline.pipeline);
                 pass.set_bind_group(0, &*shared, &[]);
                 pass.set_bind_group(1, group.as_ref(), &[]);
-                stages.iter().for_each(|&stage| {
+                for &stage in stages.iter() {
                     lists.draw_batch(context, pass, stage, (batch, batches.len()))
-                });
+                }
             }
         }
     }

@@ -156,14 +156,10 @@ impl Look {
             _ => FORWARD,
         };
         let blends = matches!(self.purpose, Purpose::Blend(_));
-        let (cutout, overlaid) = (
-            material.alpha != AlphaMode::Opaque && !blends,
-            !material.overlays.is_empty() && !covers,
-        );
-        let (has_relief, has_hair) = (
-            material.finish.relief.is_some(),
-            material.finish.hair.is_some(),
-        );
+        let cutout = material.alpha != AlphaMode::Opaque && !blends;
+        let overlaid = !material.overlays.is_empty() && !covers;
+        let has_relief = material.finish.relief.is_some();
+        let has_hair = material.finish.hair.is_some();
         // Anisotropy needs the tangents that come with textures, and the others their coordinates.
         let is_mapped = material.anisotropy.strength > 0.0
             || overlaid

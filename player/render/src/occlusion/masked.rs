@@ -34,7 +34,8 @@ impl Tile {
         } else {
             // A working layer that is closer to the reference than to the newcomer would only hold it back.
             if self.mask == 0 || depth - self.working > self.working - self.reference {
-                (self.mask, self.working) = (0, depth);
+                self.mask = 0;
+                self.working = depth;
             }
             (self.mask, self.working) = (self.mask | covered, self.working.min(depth));
             if self.mask | outside == u64::MAX {
@@ -111,16 +112,20 @@ impl MaskedDepth {
 
     /// Draws a triangle in clip space, if its front is to the eye.
     pub(super) fn draw(&mut self, corners: [DVec4; 3]) {
-        let (mut kept, mut count) = ([DVec3::ZERO; 4], 0);
+        let mut kept = [DVec3::ZERO; 4];
+        let mut count = 0;
         for [from, to] in [[0, 1], [1, 2], [2, 0]].map(|ends| ends.map(|end| corners[end])) {
-            let (before, after) = (from.w - from.z, to.w - to.z);
+            let before = from.w - from.z;
+            let after = to.w - to.z;
             let crossing = ((before >= 0.0) != (after >= 0.0))
                 .then(|| from.lerp(to, before / (before - after)));
             for point in (before >= 0.0).then_some(from).into_iter().chain(crossing) {
                 (kept[count], count) = (self.project(point), count + 1);
             }
         }
-        (2..count).for_each(|last| self.fill([kept[0], kept[last - 1], kept[last]]));
+        for last in 2..count {
+            self.fill([kept[0], kept[last - 1], kept[last]]);
+        }
     }
 
     fn fill(&mut self, [a, b, c]: [DVec3; 3]) {
@@ -128,8 +133,9 @@ impl MaskedDepth {
         if !(normal.z > 0.0 && normal.is_finite()) {
             return;
         }
-        let (least, most, depth_slope) =
-            (a.min(b).min(c), a.max(b).max(c), -normal.xy() / normal.z);
+        let least = a.min(b).min(c);
+        let most = a.max(b).max(c);
+        let depth_slope = -normal.xy() / normal.z;
         let to_farthest = depth_slope.min(DVec2::ZERO).element_sum() * f64::from(TILE - 1);
         let edges = [(a, b), (b, c), (c, a)]
             .map(|(from, to)| (from.xy(), (to - from).xy().perp().normalize()));
@@ -151,10 +157,8 @@ impl MaskedDepth {
             return false;
         }
         let points = corners.map(|corner| self.project(corner));
-        let (least, most) = (
-            points.into_iter().fold(DVec3::MAX, DVec3::min),
-            points.into_iter().fold(DVec3::MIN, DVec3::max),
-        );
+        let least = points.into_iter().fold(DVec3::MAX, DVec3::min);
+        let most = points.into_iter().fold(DVec3::MIN, DVec3::max);
         let nearest = (most.z * (1.0 + DEPTH_MARGIN)) as f32;
         // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a mesh.
         self.touched(least.xy() - 1.0, most.xy() + 1.0)
@@ -170,8 +174,9 @@ mod tests {
 
     #[test]
     fn no_tile_claims_more_than_a_plain_depth_buffer_has_and_most_claim_something() {
-        let (mut random, mut buffer, pixels) =
-            (Random(3), MaskedDepth::default(), UVec2::new(61, 35));
+        let mut random = Random(3);
+        let mut buffer = MaskedDepth::default();
+        let pixels = UVec2::new(61, 35);
         let mut claims = 0;
         for _ in 0..50 {
             buffer.clear(pixels);
@@ -180,7 +185,9 @@ mod tests {
             };
             let triangles: Vec<[DVec4; 3]> =
                 (0..40).map(|_| [corner(), corner(), corner()]).collect();
-            triangles.iter().for_each(|&corners| buffer.draw(corners));
+            for &corners in triangles.iter() {
+                buffer.draw(corners);
+            }
             for pixel in (0..pixels.element_product())
                 .map(|at| UVec2::new(at % pixels.x, at / pixels.x).as_dvec2())
             {

@@ -101,7 +101,8 @@ impl Occluders {
         world: &World,
         sight: &Sight,
     ) -> Option<impl Fn(&Bounds) -> bool + use<'_>> {
-        let (sight, mut seen) = (*sight, Vec::new());
+        let sight = *sight;
+        let mut seen = Vec::new();
         for (occluder, to_world) in world.occluders() {
             let (corners, triangles) = &self.shapes[&mesh_of(occluder)];
             let bounds = Bounds::placed(*corners, &to_world);
@@ -118,10 +119,8 @@ impl Occluders {
         self.depth.clear(sight.size.into());
         for (_, mut to_world, triangles) in seen {
             to_world.translation -= sight.viewpoint.position;
-            let (to_clip, mirrors) = (
-                sight.clip_from_relative * DMat4::from(to_world),
-                to_world.matrix3.determinant() < 0.0,
-            );
+            let to_clip = sight.clip_from_relative * DMat4::from(to_world);
+            let mirrors = to_world.matrix3.determinant() < 0.0;
             for &[a, b, c] in triangles {
                 self.depth.draw(
                     if mirrors { [a, c, b] } else { [a, b, c] }

@@ -31,7 +31,8 @@ impl Pyramid {
         let size = |shift: u32| pixels.map(|side| side.div_ceil(1 << shift));
         // The level that `geometry/cull.wgsl` picks for a box that fills the picture.
         let top = (pixels[0].max(pixels[1]) / 3).max(1).ilog2() + 1;
-        let (mut starts, mut texels) = ([0; MAX_LEVELS], 0);
+        let mut starts = [0; MAX_LEVELS];
+        let mut texels = 0;
         for shift in 1..=top.next_multiple_of(2) {
             starts[shift as usize] = texels;
             texels += size(shift).iter().product::<u32>();

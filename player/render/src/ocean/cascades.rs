@@ -97,10 +97,8 @@ impl Cascades {
         waves: &Waves,
         surface: OceanSurface,
     ) -> Result<Self, RenderError> {
-        let (texels, is_spectral) = (
-            (waves.side * waves.side) as usize,
-            surface == OceanSurface::Spectral,
-        );
+        let texels = (waves.side * waves.side) as usize;
+        let is_spectral = surface == OceanSurface::Spectral;
         let array = |name, bytes: usize| {
             Ok::<_, RenderError>((name, gpu.array::<u8>(name, bytes, BufferUsages::empty())?))
         };
@@ -188,7 +186,8 @@ impl Cascades {
         is_still: bool,
         has_caustics: bool,
     ) {
-        let (cover, half_life) = (whitecaps(&sea.waves, settings), settings.foam_half_life);
+        let cover = whitecaps(&sea.waves, settings);
+        let half_life = settings.foam_half_life;
         let now = (
             sea.time,
             sea.waves.clone(),
@@ -270,7 +269,8 @@ impl Cascades {
                         bytes_per_row: Some(side * 8),
                         rows_per_image: Some(2 * side),
                     };
-                    let (source, (place, size)) = (self.buffer("sheet"), mip(texture, level));
+                    let source = self.buffer("sheet");
+                    let (place, size) = mip(texture, level);
                     encoder.copy_buffer_to_texture(
                         wgpu::TexelCopyBufferInfo {
                             buffer: source,
@@ -286,10 +286,8 @@ impl Cascades {
 
     fn step(&self, context: &PassContext, pass: &mut wgpu::ComputePass, state: &wgpu::Buffer) {
         let texture = self.maps[0].texture();
-        let (side, own) = (
-            texture.width(),
-            self.buffers.iter().map(|(name, buffer)| (*name, buffer)),
-        );
+        let side = texture.width();
+        let own = self.buffers.iter().map(|(name, buffer)| (*name, buffer));
         let all: Vec<_> = own
             .chain([("sea", state), ("field", &self.fields[0])])
             .collect();
@@ -335,9 +333,9 @@ impl Cascades {
             );
         }
         if self.has_caustics {
-            ["scatter", "gather"]
-                .into_iter()
-                .for_each(|kernel| run(pass, (SEA_MAPS, kernel), &[], side, 1));
+            for kernel in ["scatter", "gather"] {
+                run(pass, (SEA_MAPS, kernel), &[], side, 1);
+            }
         }
         for level in 1..texture.mip_level_count() {
             run(

@@ -21,17 +21,16 @@ impl Ocean {
     /// Adds the passes that draw the grid. Returns what each pixel sees of it.
     fn draw_grid<'a>(&'a self, graph: &mut Graph<'a>, lit: &Lit<'a>, moves: bool) -> Handle {
         let hits = graph.texture("sea hits", wgpu::TextureFormat::Rgba32Uint);
-        let (depth, moved) = (graph.texture("sea depth", DEPTH_FORMAT), graph.external());
-        let (Projection { columns, rows, .. }, mut offered) =
-            (self.projection, lit.bindings.clone());
+        let depth = graph.texture("sea depth", DEPTH_FORMAT);
+        let moved = graph.external();
+        let Projection { columns, rows, .. } = self.projection;
+        let mut offered = lit.bindings.clone();
         offered.extend([
             ("rows", self.grid[0].as_entire_binding()),
             ("moved", self.grid[1].as_entire_binding()),
         ]);
-        let (on, shared) = (
-            switches([("GERSTNER", !self.cascades.is_spectral), ("MOTION", moves)]),
-            offered.clone(),
-        );
+        let on = switches([("GERSTNER", !self.cascades.is_spectral), ("MOTION", moves)]);
+        let shared = offered.clone();
         graph.pass(
             "sea vertices",
             &[lit.handle],
@@ -137,15 +136,11 @@ impl Ocean {
     }
 
     fn shade<'a>(&'a self, graph: &mut Graph<'a>, mut lit: Lit<'a>, forward: &Forward) {
-        let (radiance, samples) = (
-            forward.radiance,
-            forward.samples.map(|samples| [samples, forward.depth]),
-        );
+        let radiance = forward.radiance;
+        let samples = forward.samples.map(|samples| [samples, forward.depth]);
         let kept = samples.iter().flatten().copied();
-        let (reads, writes) = (
-            lit.reads().into_iter().chain(kept.clone()),
-            kept.chain([radiance]),
-        );
+        let reads = lit.reads().into_iter().chain(kept.clone());
+        let writes = kept.chain([radiance]);
         lit.switches.extend(samples.map(|_| "SAMPLES"));
         graph.pass(
             "sea",
@@ -169,10 +164,8 @@ impl Ocean {
                     vec![("parameters", parameters.as_entire_binding())],
                 ]
                 .concat();
-                let (color, depth) = (
-                    samples.map_or(radiance, |own| own[0]),
-                    samples.map(|own| context.view(own[1])),
-                );
+                let color = samples.map_or(radiance, |own| own[0]);
+                let depth = samples.map(|own| context.view(own[1]));
                 let resolved = samples.map(|_| context.view(radiance));
                 let mut pass = begin_render_clearing(
                     encoder,

@@ -27,10 +27,8 @@ pub(super) fn transform(
 fn the_fast_transform_is_the_direct_one() {
     use glam::{DVec2, Vec4};
 
-    let (gpu, mut random) = (
-        crate::Gpu::headless().unwrap(),
-        cookhouse_fixtures::noise::Random(9),
-    );
+    let gpu = crate::Gpu::headless().unwrap();
+    let mut random = cookhouse_fixtures::noise::Random(9);
     let input: Vec<Vec4> = (0..3 << 16)
         .map(|_| random.point().extend(random.between(-1.0, 1.0)))
         .collect();
@@ -57,10 +55,8 @@ fn the_fast_transform_is_the_direct_one() {
         .collect();
     for at in (0..output.len()).step_by(761) {
         let term = |(from, value): (usize, &Vec4)| {
-            let (turn, [a, b, c, d]) = (
-                turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256],
-                value.as_dvec4().into(),
-            );
+            let turn = turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256];
+            let [a, b, c, d] = value.as_dvec4().into();
             let [first, second] = [DVec2::new(a, b), DVec2::new(c, d)].map(|own| turn.rotate(own));
             first.extend(second.x).extend(second.y)
         };

@@ -101,12 +101,11 @@ impl Ocean {
         let mut ocean = last
             .filter(fits)
             .map_or_else(|| Self::new(gpu, sea, own.surface), Ok)?;
-        let (world, reach) = (moment.world, f64::from(sea.reach()));
+        let world = moment.world;
+        let reach = f64::from(sea.reach());
         let is_empty = world.instances().next().is_none() && world.surface().is_none();
-        (ocean.waterline, ocean.wets) = (
-            moment.waterline,
-            !is_empty && world.bounds().min.y < sea.level + reach,
-        );
+        ocean.waterline = moment.waterline;
+        ocean.wets = !is_empty && world.bounds().min.y < sea.level + reach;
         let has_caustics =
             own.caustics > 0.0 && (ocean.wets || moment.waterline != Waterline::Below);
         ocean

@@ -32,10 +32,8 @@ pub(super) struct Grid {
 
 /// The corners of the part of the view that lies in the slab, relative to the eye.
 fn outline(sight: &Sight, slab: Slab) -> Vec<DVec3> {
-    let (from_clip, horizon) = (
-        sight.clip_from_relative.inverse(),
-        (slab.level.abs() * 2e4).max(2e5),
-    );
+    let from_clip = sight.clip_from_relative.inverse();
+    let horizon = (slab.level.abs() * 2e4).max(2e5);
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|corner| {
         let [near, further] = [1.0, 0.5]
             .map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
@@ -78,10 +76,8 @@ fn span(points: &[DVec2], y: f64) -> [f64; 2] {
 impl Grid {
     /// With cells of about so many pixels. It has no rows if the view misses the sea.
     pub(super) fn new(sight: &Sight, slab: Slab, pixels: f64) -> Self {
-        let (forward, up) = (
-            sight.viewpoint.forward(),
-            sight.viewpoint.rotation * DVec3::Y,
-        );
+        let forward = sight.viewpoint.forward();
+        let up = sight.viewpoint.rotation * DVec3::Y;
         let ahead = if forward.xz().length() > 0.05 {
             forward
         } else {
@@ -100,7 +96,8 @@ impl Grid {
         else {
             return Self::default();
         };
-        let ((metres, growth), margin) = (sight.pixel(), 0.7 * slab.reach);
+        let (metres, growth) = sight.pixel();
+        let margin = 0.7 * slab.reach;
         // An eye among the waves counts as one a little above them.
         let height = slab.level.abs().max(slab.reach).max(0.1);
         let step = |along: f64| {

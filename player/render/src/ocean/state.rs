@@ -48,7 +48,9 @@ pub(super) fn absorption(settings: &OceanSettings) -> Vec3 {
 
 impl Sea {
     pub(super) fn new(sea: &cookhouse_world::Sea, eye: DVec3, settings: &OceanSettings) -> Self {
-        let (waves, bed, ripples) = (&sea.waves, sea.bed.as_deref(), sea.waves.ripple_variance());
+        let waves = &sea.waves;
+        let bed = sea.bed.as_deref();
+        let ripples = sea.waves.ripple_variance();
         let variance = |octave: usize| {
             let share = NEVER_RESOLVED.powf(1.0 - (octave as f32 / 4.0).min(1.0));
             (waves.slope_variance(SHORTEST * (octave as f32).exp2()) + ripples * share)

@@ -93,7 +93,8 @@ pub(crate) struct Emitter {
 
 impl Emitter {
     pub(crate) fn new(gpu: &Gpu, source: &Particles) -> Result<Self, RenderError> {
-        let (emitter, plain) = (&source.emitter, wgpu::BufferUsages::empty());
+        let emitter = &source.emitter;
+        let plain = wgpu::BufferUsages::empty();
         let (modules, ends) = modules::pack(emitter, source.origin);
         let key = |index: u32| {
             let (color, size) = source.over_life(index as f32 / (LIFE_KEYS - 1) as f32);
@@ -103,9 +104,12 @@ impl Emitter {
                 _end: [0; 3],
             }
         };
-        let (capacity, seed) = (emitter.capacity, emitter.seed);
-        let (glow, soft, stretch, wisps) =
-            (emitter.glow, emitter.soft, emitter.stretch, emitter.wisps);
+        let capacity = emitter.capacity;
+        let seed = emitter.seed;
+        let glow = emitter.glow;
+        let soft = emitter.soft;
+        let stretch = emitter.stretch;
+        let wisps = emitter.wisps;
         Ok(Self {
             places: gpu.array::<Particle>("particles", capacity as usize, plain)?,
             modules: gpu.table("modules", &modules)?,

@@ -39,7 +39,8 @@ pub(crate) fn draw<'a>(
     lit: &Lit<'a>,
     [depth, radiance]: [Handle; 2],
 ) {
-    let (reads, lit) = ([lit.reads(), vec![depth, radiance]].concat(), lit.clone());
+    let reads = [lit.reads(), vec![depth, radiance]].concat();
+    let lit = lit.clone();
     graph.pass(name, &reads, &[radiance], move |context, encoder| {
         let mut pass = begin_render(encoder, &[context.view(radiance)], None, false);
         for Cards {

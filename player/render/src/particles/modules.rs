@@ -42,7 +42,8 @@ fn module(kind: Kind, first: impl Into<Vec3>, second: impl Into<Vec3>) -> Option
 }
 
 fn initialiser(own: &Initialise) -> Option<Module> {
-    let (none, ends) = (Vec3::ZERO, |ends: [f32; 2]| Vec2::from(ends).extend(0.0));
+    let none = Vec3::ZERO;
+    let ends = |ends: [f32; 2]| Vec2::from(ends).extend(0.0);
     match *own {
         Initialise::Sphere(radius) => module(Kind::InSphere, [radius; 3], none),
         Initialise::Box(size) => module(Kind::InBox, size, none),
@@ -72,10 +73,8 @@ fn force(own: &Update) -> Option<Module> {
 }
 
 fn collider(own: &Update, origin: DVec3) -> Option<Module> {
-    let (local, surface) = (
-        |place: [f64; 3]| (DVec3::from(place) - origin).as_vec3(),
-        own.bounce()?,
-    );
+    let local = |place: [f64; 3]| (DVec3::from(place) - origin).as_vec3();
+    let surface = own.bounce()?;
     let shape = match *own {
         Update::Plane { point, normal, .. } => {
             module(Kind::Plane, local(point), Vec3::from(normal).normalize())

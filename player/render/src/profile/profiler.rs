@@ -73,7 +73,8 @@ impl Profiler {
         encoder: &mut wgpu::CommandEncoder,
         record: impl FnOnce(&mut wgpu::CommandEncoder) -> (u32, u32),
     ) {
-        let (began, index) = (Instant::now(), self.current.passes.len() as u32);
+        let began = Instant::now();
+        let index = self.current.passes.len() as u32;
         let queries = self
             .timestamps
             .as_ref()
@@ -156,9 +157,9 @@ impl Profiler {
 
     /// Waits until every submitted frame has reported.
     pub(crate) fn finish(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
-        self.timestamps
-            .iter()
-            .try_for_each(|timestamps| timestamps.readbacks.wait(gpu))?;
+        for timestamps in self.timestamps.iter() {
+            timestamps.readbacks.wait(gpu)?;
+        }
         self.collect();
         Ok(())
     }

@@ -61,13 +61,13 @@ impl Face {
 
     /// Without what needs earlier frames, or is for inspecting.
     pub(crate) fn settings(mut settings: PlayerSettings) -> PlayerSettings {
-        (settings.render.scale, settings.render.antialiasing) = (1.0, Antialiasing::None);
-        (
-            settings.reflections.screen,
-            settings.gi.screen,
-            settings.lens.shutter,
-        ) = (false, false, 0.0);
-        (settings.culling.occlusion, settings.debug) = (false, Default::default());
+        settings.render.scale = 1.0;
+        settings.render.antialiasing = Antialiasing::None;
+        settings.reflections.screen = false;
+        settings.gi.screen = false;
+        settings.lens.shutter = 0.0;
+        settings.culling.occlusion = false;
+        settings.debug = Default::default();
         settings
     }
 }
@@ -94,10 +94,8 @@ impl ReflectionProbes {
         world: &World,
         settings: &ReflectionSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let (count, side) = (
-            world.scene().boxes.reflections.len(),
-            settings.probe_size.next_power_of_two(),
-        );
+        let count = world.scene().boxes.reflections.len();
+        let side = settings.probe_size.next_power_of_two();
         if count == 0 || !settings.probes || last.as_ref().is_some_and(|own| own.side == side) {
             return Ok(last.filter(|_| settings.probes));
         }
@@ -153,7 +151,8 @@ impl ReflectionProbes {
         face: Option<Face>,
         exposure: f32,
     ) -> Vec<Sphere> {
-        let (eye, mut shown) = (sight.viewpoint.position, Vec::new());
+        let eye = sight.viewpoint.position;
+        let mut shown = Vec::new();
         for (index, (own, taken)) in world
             .scene()
             .boxes

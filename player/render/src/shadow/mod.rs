@@ -145,10 +145,8 @@ impl Shadows {
             ..Default::default()
         });
         let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS, wgpu::BufferUsages::empty())?;
-        let (none, may_tint) = (
-            || Maps::new(gpu, 1, 0, [false; 2]),
-            world.scene().materials.iter().any(is_see_through),
-        );
+        let none = || Maps::new(gpu, 1, 0, [false; 2]);
+        let may_tint = world.scene().materials.iter().any(is_see_through);
         Ok(Self {
             maps: [none()?, none()?, none()?],
             table,
@@ -225,11 +223,9 @@ impl Shadows {
         lights: &[Placed],
         settings: &PlayerSettings,
     ) -> Vec<Range<u32>> {
-        let (eye, mut rows, mut ranges) = (
-            camera.viewpoint.position,
-            Vec::new(),
-            vec![0..0; lights.len()],
-        );
+        let eye = camera.viewpoint.position;
+        let mut rows = Vec::new();
+        let mut ranges = vec![0..0; lights.len()];
         for (maps, is_sun) in self.maps.iter_mut().zip([false, true]) {
             let views = |light| match is_sun {
                 true => views::cascades(world, camera, light, settings),
@@ -246,7 +242,8 @@ impl Shadows {
                 }
             };
             own.sort_by(|&a, &b| distance(a).total_cmp(&distance(b)));
-            let (mut room, mut chosen) = (maps.layers.len(), Vec::new());
+            let mut room = maps.layers.len();
+            let mut chosen = Vec::new();
             for (at, views) in own
                 .into_iter()
                 .take(room)
@@ -259,13 +256,15 @@ impl Shadows {
             }
             // In the scene's order, so that a light keeps its layers as the camera moves.
             chosen.sort_by_key(|own| own.0);
-            maps.layers.iter_mut().for_each(|layer| layer.wanted = None);
+            for layer in maps.layers.iter_mut() {
+                layer.wanted = None;
+            }
             let mut free = (0..).zip(&mut maps.layers);
             for (at, views) in chosen {
                 ranges[at] = rows.len() as u32..(rows.len() + views.len()) as u32;
                 for (view, (layer, own)) in views.into_iter().zip(&mut free) {
-                    let (lens, (metres, growth)) =
-                        (view.sight.viewpoint.camera, view.sight.pixel());
+                    let lens = view.sight.viewpoint.camera;
+                    let (metres, growth) = view.sight.pixel();
                     own.wanted = Some(view);
                     rows.push(ShadowMap {
                         clip_from_relative: view.sight.clip_from_around(eye),
@@ -332,7 +331,8 @@ impl Shadows {
                 )
             });
             if changed || content != std::mem::replace(&mut layer.content, content) {
-                (layer.redraws, layer.content) = (REDRAWS, content);
+                layer.redraws = REDRAWS;
+                layer.content = content;
             }
             layer.is_due = layer.redraws > 0 && layer.wanted.is_some();
             if let Some(view) = layer.wanted.filter(|_| layer.is_due) {
@@ -383,10 +383,8 @@ impl Shadows {
             };
             for (maps, index, selection, view) in due {
                 geometry.select(context, encoder, selection, Stage::Sole);
-                let (draws, target) = (
-                    geometry.draws(handle, selection, &selection.view),
-                    slice(&maps.view, 0, index),
-                );
+                let draws = geometry.draws(handle, selection, &selection.view);
+                let target = slice(&maps.view, 0, index);
                 let draw = |mut pass: wgpu::RenderPass, purpose, state: &RasterState| {
                     let looks = [Look {
                         purpose,

@@ -47,7 +47,9 @@ fn sight(
     side: u32,
 ) -> Sight {
     let mut viewpoint = camera.viewpoint;
-    (viewpoint.position, viewpoint.rotation, viewpoint.camera) = (position, rotation, lens);
+    viewpoint.position = position;
+    viewpoint.rotation = rotation;
+    viewpoint.camera = lens;
     Sight::new(world, viewpoint, [side; 2])
 }
 
@@ -60,21 +62,15 @@ pub(super) fn cascades(
     all: &PlayerSettings,
 ) -> Vec<LightView> {
     // Shadows on the ground reach beyond the meshes.
-    let (settings, radii) = (
-        &all.shadow,
-        if all.ground.catch_shadows { 4.0 } else { 1.0 },
-    );
-    let (scene, eye, rotation) = (
-        world.bounds(),
-        camera.viewpoint.position,
-        looking(sun.direction),
-    );
+    let settings = &all.shadow;
+    let radii = if all.ground.catch_shadows { 4.0 } else { 1.0 };
+    let scene = world.bounds();
+    let eye = camera.viewpoint.position;
+    let rotation = looking(sun.direction);
     // In steps, so that the maps change size only now and then.
     let whole = ((eye.distance(scene.center()) + radii * scene.radius()).log2() * 2.0).ceil() / 2.0;
-    let (distance, side) = (
-        whole.exp2().min(settings.distance.into()),
-        f64::from(settings.resolution),
-    );
+    let distance = whole.exp2().min(settings.distance.into());
+    let side = f64::from(settings.resolution);
     let (pixel, growth) = camera.pixel();
     let corner =
         |depth: f64| UVec2::from(camera.size).as_dvec2().length() / 2.0 * (pixel + growth * depth);
@@ -91,10 +87,8 @@ pub(super) fn cascades(
         let texel = 2.0 * corner(reach).hypot(reach - middle) / (side - 2.0 * MARGIN);
         let center = rotation.inverse() * (eye + camera.viewpoint.forward() * middle);
         // It runs through the whole scene, as anything towards the light may cast.
-        let (depth, top) = (
-            2.02 * scene.radius(),
-            (rotation.inverse() * scene.center()).z + 1.01 * scene.radius(),
-        );
+        let depth = 2.02 * scene.radius();
+        let top = (rotation.inverse() * scene.center()).z + 1.01 * scene.radius();
         let position = rotation * ((center / texel).round() * texel).with_z(top);
         let lens = Camera::new(
             Projection::Orthographic {
@@ -127,7 +121,8 @@ pub(super) fn cascades(
 
 /// Down through the whole scene, around the camera. It moves by whole texels, and only now and then.
 pub(super) fn overhead(world: &World, camera: &Sight, side: u32) -> LightView {
-    let (scene, step) = (world.bounds(), 32.0 * SHELTER_TEXEL);
+    let scene = world.bounds();
+    let step = 32.0 * SHELTER_TEXEL;
     let position = ((camera.viewpoint.position / step).round() * step).with_y(scene.max.y + 1.0);
     let projection = Projection::Orthographic {
         height: (SHELTER_TEXEL * f64::from(side)) as f32,

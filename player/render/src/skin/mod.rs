@@ -11,11 +11,10 @@ pub(crate) fn soak<'a>(graph: &mut Graph<'a>, forward: &mut Forward<'a>) {
     if forward.lit.gpu.is_reduced() || !forward.materials.any(&forward.draws, Purpose::Soaking) {
         return;
     }
-    let (light, purposes) = (
-        graph.texture("light on skin", RADIANCE_FORMAT),
-        vec![Purpose::Soaking],
-    );
-    let (switch, uniform) = (Some("SOAKING"), Default::default());
+    let light = graph.texture("light on skin", RADIANCE_FORMAT);
+    let purposes = vec![Purpose::Soaking];
+    let switch = Some("SOAKING");
+    let uniform = Default::default();
     forward.draw_aside(
         graph,
         Aside {

@@ -116,14 +116,12 @@ impl ImageLight {
             0,
             &[Environment::of(Vec3::splat(state.sky.unit), CUBES[0].1)],
         );
-        let (state, frames) = (
-            state.for_lighting(),
-            if is_still || self.bake.is_none() {
-                1
-            } else {
-                frames.max(1)
-            },
-        );
+        let state = state.for_lighting();
+        let frames = if is_still || self.bake.is_none() {
+            1
+        } else {
+            frames.max(1)
+        };
         let goes_on = |bake: &Bake| bake.state == state || (bake.steps.end < STEPS && !is_still);
         let mut bake = self.bake.take().filter(goes_on).unwrap_or_else(|| {
             self.frozen.write(gpu, &state);
@@ -169,9 +167,9 @@ impl ImageLight {
                     .chain([("sky_table", TextureView(&self.table))]),
             );
             graph.pass("sky bake", &[handle], &[handle], move |context, encoder| {
-                bake.steps
-                    .clone()
-                    .for_each(|step| self.take_step((context, encoder), bake, step, &offered));
+                for step in bake.steps.clone() {
+                    self.take_step((context, encoder), bake, step, &offered);
+                }
             });
         }
         if self.fade.1 {
@@ -191,10 +189,8 @@ impl ImageLight {
         let pass = |shader: Shader| {
             ScreenPass::new(shader, shader.own(&bake.state.switches)).bindings(offered.to_vec())
         };
-        let (mip_of, band) = (
-            |mip| slice(&self.panorama, mip, 0),
-            PANORAMA.size[1] / BANDS,
-        );
+        let mip_of = |mip| slice(&self.panorama, mip, 0);
+        let band = PANORAMA.size[1] / BANDS;
         if step == 0 {
             pass(SKY_TABLE).draw(context, encoder, &[&self.table]);
         } else if step <= BANDS {
@@ -205,10 +201,8 @@ impl ImageLight {
             fill_mips(context, encoder, &self.panorama);
         }
         // A bake that ends in this frame is already the newer one.
-        let (atlas, last) = (
-            &self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }],
-            CUBES[0].1 - 1,
-        );
+        let atlas = &self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }];
+        let last = CUBES[0].1 - 1;
         for (cube, mip, rows) in levels().filter(|own| {
             step == if own.0 == 0 {
                 BANDS + 2 + own.1
@@ -254,10 +248,8 @@ impl ImageLight {
             levels().flat_map(|level| (0..6).map(move |face| (level.clone(), face)))
         {
             let side = rows.len() as u32;
-            let (from, to) = (
-                self.blend.texture().as_image_copy(),
-                self.cubes[cube].texture().as_image_copy(),
-            );
+            let from = self.blend.texture().as_image_copy();
+            let to = self.cubes[cube].texture().as_image_copy();
             encoder.copy_texture_to_texture(
                 wgpu::TexelCopyTextureInfo {
                     origin: wgpu::Origin3d {

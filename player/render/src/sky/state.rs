@@ -101,11 +101,9 @@ impl PartialEq for State {
 
 impl Sky {
     fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let (heavens, weather, own) = (
-            moment.outdoors.heavens,
-            moment.outdoors.weather,
-            &settings.sky,
-        );
+        let heavens = moment.outdoors.heavens;
+        let weather = moment.outdoors.weather;
+        let own = &settings.sky;
         let unit = (luminance(daylight.diffuse) / PI).max(1e-6);
         let below = Daylight::new(&moment.outdoors, settings, 0.0);
         let kilometres = |height: f32| (height + own.altitude) / 1000.0;
@@ -143,16 +141,14 @@ impl Sky {
 
 impl Space {
     fn new(moment: &Moment, unit: f32, settings: &PlayerSettings) -> Self {
-        let (
-            heavens,
-            PlayerSettings {
-                stars,
-                nebula,
-                aurora,
-                moon,
-                ..
-            },
-        ) = (moment.outdoors.heavens, settings);
+        let heavens = moment.outdoors.heavens;
+        let PlayerSettings {
+            stars,
+            nebula,
+            aurora,
+            moon,
+            ..
+        } = settings;
         // Civil twilight lasts until the sun is 6 degrees down.
         let dusk = (heavens.to_sun.y / -6f32.to_radians().sin()).clamp(0.0, 1.0);
         let night = dusk * dusk * (3.0 - 2.0 * dusk);
@@ -203,14 +199,10 @@ impl Space {
 
 impl State {
     pub(super) fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let (sky, weather) = (
-            Sky::new(moment, daylight, settings),
-            moment.outdoors.weather,
-        );
-        let (is_dark, has_clouds) = (
-            moment.outdoors.heavens.to_sun.y < 0.0,
-            settings.clouds.mode != CloudMode::None,
-        );
+        let sky = Sky::new(moment, daylight, settings);
+        let weather = moment.outdoors.weather;
+        let is_dark = moment.outdoors.heavens.to_sun.y < 0.0;
+        let has_clouds = settings.clouds.mode != CloudMode::None;
         let switches = switches([
             ("SKYBOX", settings.sky.model == SkyModel::Skybox),
             ("STARS", is_dark),
@@ -272,10 +264,8 @@ pub(super) struct Uniforms([wgpu::Buffer; 3]);
 
 impl Uniforms {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let (sky, space) = (
-            gpu.uniform("sky", &Sky::default()),
-            gpu.uniform("space", &Space::default()),
-        );
+        let sky = gpu.uniform("sky", &Sky::default());
+        let space = gpu.uniform("space", &Space::default());
         Self([sky, space, gpu.uniform("clouds", &Clouds::default())])
     }
 
@@ -285,10 +275,9 @@ impl Uniforms {
             bytes_of(&state.space),
             bytes_of(&state.clouds),
         ];
-        self.0
-            .iter()
-            .zip(all)
-            .for_each(|(buffer, bytes)| gpu.write(buffer, 0, bytes));
+        for (buffer, bytes) in self.0.iter().zip(all) {
+            gpu.write(buffer, 0, bytes);
+        }
     }
 
     pub(super) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {

@@ -49,7 +49,8 @@ pub(super) struct Patches {
 
 /// A grid with one more cell on every side, which folds down into the skirts.
 fn grid_indices() -> Vec<u16> {
-    let (last, side) = (PATCH_CELLS + 1, PATCH_CELLS + 3);
+    let last = PATCH_CELLS + 1;
+    let side = PATCH_CELLS + 3;
     let cells =
         each_of([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
     cells
@@ -62,10 +63,8 @@ fn grid_indices() -> Vec<u16> {
 
 impl Patches {
     pub(super) fn new(gpu: &Gpu, window: u32) -> Result<Self, RenderError> {
-        let (workgroups, plain) = (
-            (LEVELS * window * window * 16).div_ceil(WORKGROUP),
-            BufferUsages::empty(),
-        );
+        let workgroups = (LEVELS * window * window * 16).div_ceil(WORKGROUP);
+        let plain = BufferUsages::empty();
         let indices = gpu.buffer(
             "patch indices",
             u64::from(TRIANGLES) * 6,
@@ -135,10 +134,8 @@ impl Terrain {
         draws: &Draws<'a>,
         depth: Handle,
     ) -> Handle {
-        let (own, bindings) = (
-            graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint),
-            draws.bindings.clone(),
-        );
+        let own = graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint);
+        let bindings = draws.bindings.clone();
         graph.pass(
             "terrain",
             &[draws.handle],
@@ -247,10 +244,8 @@ impl Terrain {
         if !self.stores.pages.is_paged() {
             return;
         }
-        let (bindings, [columns, rows]) = (
-            draws.bindings.clone(),
-            graph.size.map(|side| side.div_ceil(FEEDBACK_SIDE)),
-        );
+        let bindings = draws.bindings.clone();
+        let [columns, rows] = graph.size.map(|side| side.div_ceil(FEEDBACK_SIDE));
         let reads: Vec<_> = gbuffer
             .textures()
             .into_iter()

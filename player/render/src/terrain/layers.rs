@@ -42,7 +42,8 @@ impl Layers {
         pack: &Pack,
         layers: &[terrain::Layer],
     ) -> Result<Self, RenderError> {
-        let (mut maps, mut normals) = (Vec::new(), Vec::new());
+        let mut maps = Vec::new();
+        let mut normals = Vec::new();
         let place = |list: &mut Vec<u32>, texture: Option<u32>| {
             list.extend(texture.filter(|own| !list.contains(own)));
             list.iter()
@@ -53,10 +54,8 @@ impl Layers {
             let (band_color, band_frequency) = layer
                 .strata
                 .map_or((layer.color, 0.0), |own| (own.color, own.thickness.recip()));
-            let (map, normal) = (
-                place(&mut maps, layer.map),
-                place(&mut normals, layer.normal),
-            );
+            let map = place(&mut maps, layer.map);
+            let normal = place(&mut normals, layer.normal);
             let terrain::Layer {
                 color,
                 roughness,
@@ -85,7 +84,8 @@ impl Layers {
                 .map(|index| pack.texture(index))
                 .collect::<Result<Vec<_>, _>>()
         };
-        let (maps, normals) = (open(maps)?, open(normals)?);
+        let maps = open(maps)?;
+        let normals = open(normals)?;
         let arrays = || {
             let way_back = |(map, bytes): &(Texture, Artefact)| {
                 let table = map

@@ -92,10 +92,8 @@ impl Stores {
         surface: &Arc<Surface>,
         settings: &TerrainSettings,
     ) -> Result<Self, RenderError> {
-        let (patches, pages) = (
-            Patches::new(gpu, settings.window)?,
-            Pages::new(gpu, &surface.grid, settings)?,
-        );
+        let patches = Patches::new(gpu, settings.window)?;
+        let pages = Pages::new(gpu, &surface.grid, settings)?;
         let readbacks = Readbacks::new(gpu, patches.draw.size() + pages.requests.size());
         Ok(Self {
             settings: settings.clone(),
@@ -128,10 +126,8 @@ impl Terrain {
         else {
             return Ok(None);
         };
-        let (layers, stores) = (
-            Layers::load(gpu, pack, &terrain.layers)?,
-            Stores::new(gpu, &surface, &settings.terrain)?,
-        );
+        let layers = Layers::load(gpu, pack, &terrain.layers)?;
+        let stores = Stores::new(gpu, &surface, &settings.terrain)?;
         Ok(Some(Self {
             surface,
             uniform: gpu.uniform("landscape", &Landscape::default()),
@@ -150,7 +146,8 @@ impl Terrain {
         still: Option<u32>,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
-        let (own, old) = (&settings.terrain, &self.stores.settings);
+        let own = &settings.terrain;
+        let old = &self.stores.settings;
         if (own.window, own.cache, own.cache_pages, own.stochastic)
             != (old.window, old.cache, old.cache_pages, old.stochastic)
         {
@@ -160,12 +157,11 @@ impl Terrain {
         if still.is_none_or(|sample| sample == 0) {
             self.collect();
         }
-        let (grid, eye, Stores { tiles, pages, .. }) = (
-            self.surface.grid,
-            sight.viewpoint.position,
-            &mut self.stores,
-        );
-        let (located, [first, last]) = (grid.locate(eye.xz()), grid.span(0));
+        let grid = self.surface.grid;
+        let eye = sight.viewpoint.position;
+        let Stores { tiles, pages, .. } = &mut self.stores;
+        let located = grid.locate(eye.xz());
+        let [first, last] = grid.span(0);
         let changed = tiles.follow(gpu, located, still.is_some());
         let anchor = located.floor().as_ivec2().clamp(first, last);
         let place = grid.position(anchor.as_dvec2()).extend(eye.y).xzy();
@@ -181,8 +177,8 @@ impl Terrain {
         );
         self.layers.place(gpu, place);
 
-        let ((anchor_high, anchor_low), tolerance) =
-            (split(place), sight.tolerance(settings.lod.error_px, 0.0));
+        let (anchor_high, anchor_low) = split(place);
+        let tolerance = sight.tolerance(settings.lod.error_px, 0.0);
         let tolerance = DVec2::new(tolerance.metres, tolerance.per_metre)
             .as_vec2()
             .max(Vec2::ZERO);
@@ -270,7 +266,8 @@ impl Terrain {
     }
 
     pub(crate) fn stats(&self) -> TerrainStats {
-        let (grid, Stores { tiles, pages, .. }) = (self.surface.grid, &self.stores);
+        let grid = self.surface.grid;
+        let Stores { tiles, pages, .. } = &self.stores;
         let nodes = |level| {
             (grid.squares(level, PATCH_CELLS)[1] + 1)
                 .as_u64vec2()

@@ -229,13 +229,11 @@ impl Pages {
                     .extend(heights[end].into())
                     .xzy()
             };
-            let (bounds, (metres, growth)) = (
-                Bounds {
-                    min: corner(0),
-                    max: corner(1),
-                },
-                sight.pixel(),
-            );
+            let bounds = Bounds {
+                min: corner(0),
+                max: corner(1),
+            };
+            let (metres, growth) = sight.pixel();
 
             let pixel = metres + growth * sight.distance(&bounds);
             (1.5 * pixel..8.0 * pixel).contains(&(cells * self.grid.cell / PAGE))
@@ -269,10 +267,8 @@ impl Pages {
         if self.side == 0 {
             return;
         }
-        let (eye, half) = (
-            self.grid.locate(sight.viewpoint.position.xz()),
-            f64::from(self.window) / 2.0,
-        );
+        let eye = self.grid.locate(sight.viewpoint.position.xz());
+        let half = f64::from(self.window) / 2.0;
         self.firsts = (0..self.levels())
             .map(|level| {
                 (eye / self.cells(level) - half)
@@ -349,7 +345,8 @@ impl Pages {
             .and_then(|oldest| self.resident.remove(&oldest))
             .map_or(self.count(), |own| own.0);
         self.resident.insert(page, (slot, self.frame));
-        let (cells, tile) = (self.cells(page.level.0), self.tile_of(page));
+        let cells = self.cells(page.level.0);
+        let tile = self.tile_of(page);
         PageJob {
             corner: (I64Vec2::from(page.at).as_dvec2() * cells - anchor.as_dvec2()).as_vec2(),
             slot: UVec2::new(slot % self.side, slot / self.side),

@@ -13,10 +13,8 @@ const CUT_ANGLE: f64 = 0.3;
 
 /// The view if it goes on moving and turning as it has since the last frame's.
 pub(super) fn ahead(now: &Sight, last: &Viewpoint) -> Sight {
-    let (mut viewpoint, turn) = (
-        now.viewpoint,
-        now.viewpoint.rotation * last.rotation.inverse(),
-    );
+    let mut viewpoint = now.viewpoint;
+    let turn = now.viewpoint.rotation * last.rotation.inverse();
     let turn = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
     let turn = if turn.length() < CUT_ANGLE {
         DQuat::from_scaled_axis((turn * FRAMES_AHEAD).clamp_length_max(1.0))

@@ -81,17 +81,13 @@ pub(super) struct Tiles {
 
 impl Tiles {
     pub(super) fn new(gpu: &Gpu, surface: &Arc<Surface>, side: u32) -> Result<Self, RenderError> {
-        let (count, texels, layers) = (
-            (LEVELS * side * side) as usize,
-            side * Tile::SIDE as u32,
-            LEVELS * groups(surface),
-        );
-        let (windows, surface) = (
-            (0..LEVELS)
-                .map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS)))
-                .collect(),
-            surface.clone(),
-        );
+        let count = (LEVELS * side * side) as usize;
+        let texels = side * Tile::SIDE as u32;
+        let layers = LEVELS * groups(surface);
+        let windows = (0..LEVELS)
+            .map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS)))
+            .collect();
+        let surface = surface.clone();
         let read = move |level: usize, at| {
             let id = TileId {
                 level: level as u32,
@@ -128,7 +124,8 @@ impl Tiles {
 
     /// Moves the windows to a viewer at `sample`. Returns whether anything has changed.
     pub(super) fn follow(&mut self, gpu: &Gpu, sample: DVec2, waits: bool) -> bool {
-        let (area, top) = (self.slots.len() / LEVELS as usize, LEVELS as usize - 1);
+        let area = self.slots.len() / LEVELS as usize;
+        let top = LEVELS as usize - 1;
         self.stream
             .follow(|level| sample / f64::from(TILE_CELLS << level));
         // Nothing can stand in for the coarsest level, so the first frame waits for it.

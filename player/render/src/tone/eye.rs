@@ -71,10 +71,8 @@ impl Eye {
             Metering::Spot => Some(0.08),
             _ => None,
         };
-        let (low, high) = (
-            settings.dark_tail / 100.0,
-            1.0 - settings.bright_tail / 100.0,
-        );
+        let low = settings.dark_tail / 100.0;
+        let high = 1.0 - settings.bright_tail / 100.0;
         self.meter = reach
             .filter(|_| settings.ev100.is_none())
             .map(|reach| Meter { reach, low, high });

@@ -138,7 +138,8 @@ impl<'a> Traced<'a> {
                 .any(|own| ["VOLUMES", "PROBES"].contains(own)))
             .into(),
         };
-        let (bindings, handle) = (lit.bindings.clone(), lit.handle);
+        let bindings = lit.bindings.clone();
+        let handle = lit.handle;
         let mut send = |kind: &Kind, rays| {
             let pass = ScreenPass::new(SCREEN_RAYS, switches([("DIFFUSE", kind.step > 1)]))
                 .parameters(rays);
@@ -182,7 +183,8 @@ impl<'a> Traced<'a> {
             mips: LEVELS,
             ..TargetShape::new(wgpu::TextureFormat::R32Float, size)
         };
-        let (pyramid, depth) = (graph.shaped("nearest depths", shape), self.gbuffer.depth);
+        let pyramid = graph.shaped("nearest depths", shape);
+        let depth = self.gbuffer.depth;
         graph.pass(
             "nearest depths",
             &[depth],
@@ -190,10 +192,8 @@ impl<'a> Traced<'a> {
             move |context, encoder| {
                 let mut from = context.view(depth).clone();
                 for level in 0..LEVELS {
-                    let (pass, to) = (
-                        ScreenPass::new(NEAREST, switches([("FIRST", level == 0)])),
-                        slice(context.view(pyramid), level, 0),
-                    );
+                    let pass = ScreenPass::new(NEAREST, switches([("FIRST", level == 0)]));
+                    let to = slice(context.view(pyramid), level, 0);
                     pass.bindings([("source", TextureView(&from))])
                         .draw(context, encoder, &[&to]);
                     from = to;
@@ -205,7 +205,9 @@ impl<'a> Traced<'a> {
 
     /// Adds the passes that send `rays`, gather them over frames and blur them.
     fn gather(&self, graph: &mut Graph<'a>, kind: &Kind, rays: ScreenPass<'a>) -> Handle {
-        let (view, surfaces, step) = (self.view, self.gbuffer.textures(), kind.step);
+        let view = self.view;
+        let surfaces = self.gbuffer.textures();
+        let step = kind.step;
         let shape = TargetShape::new(RADIANCE_FORMAT, graph.size.map(|side| side.div_ceil(step)));
         let [own @ .., result] = kind.textures;
         let [noisy, even, odd, even_notes, odd_notes, blurs @ ..] =
@@ -215,7 +217,8 @@ impl<'a> Traced<'a> {
 
         let mut sides = [[even, even_notes], [odd, odd_notes]];
         sides.rotate_left(self.history.frames as usize % 2);
-        let ([history, notes], written) = (sides[0], sides[1]);
+        let [history, notes] = sides[0];
+        let written = sides[1];
         let memory = self
             .still
             .map_or(kind.memory, |sample| if sample == 0 { 0.0 } else { 1e4 });
@@ -236,7 +239,8 @@ impl<'a> Traced<'a> {
         ])
         .add(graph, kind.passes[1], &written);
 
-        let (result, spacings) = (graph.texture(result, RADIANCE_FORMAT), kind.spacings);
+        let result = graph.texture(result, RADIANCE_FORMAT);
+        let spacings = kind.spacings;
         let reads: Vec<_> = surfaces
             .iter()
             .map(|own| own.1)

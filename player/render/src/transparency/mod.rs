@@ -37,23 +37,20 @@ pub(crate) fn blend<'a>(graph: &mut Graph<'a>, mut forward: Forward<'a>, purpose
         .see_through_depths
         .map(|depth| depth.log2() as f32);
     let window = Vec2::new(2.0, -near - far) / (far - near).max(1e-3);
-    let (blend, uniform) = (
-        Some(ADDING),
-        (
-            "layering",
-            bytemuck::bytes_of(&Layering {
-                window,
-                bias,
-                _end: 0,
-            })
-            .to_vec(),
-        ),
+    let blend = Some(ADDING);
+    let uniform = (
+        "layering",
+        bytemuck::bytes_of(&Layering {
+            window,
+            bias,
+            _end: 0,
+        })
+        .to_vec(),
     );
-    let (absorbances, moments) = (
-        graph.texture("absorbances", whole),
-        graph.texture("absorbed moments", four),
-    );
-    let (targets, absorbing) = (vec![absorbances, moments], vec![Purpose::Absorbance]);
+    let absorbances = graph.texture("absorbances", whole);
+    let moments = graph.texture("absorbed moments", four);
+    let targets = vec![absorbances, moments];
+    let absorbing = vec![Purpose::Absorbance];
     let first = Aside {
         name: "moments",
         purposes: absorbing,

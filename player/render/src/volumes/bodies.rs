@@ -87,10 +87,8 @@ impl Bodies {
         world: &World,
         regions: &[Bounds],
     ) -> Result<Self, RenderError> {
-        let (anchor, mut proxies) = (
-            regions.first().map_or(DVec3::ZERO, Bounds::center),
-            pack.proxies()?,
-        );
+        let anchor = regions.first().map_or(DVec3::ZERO, Bounds::center);
+        let mut proxies = pack.proxies()?;
         let parts = Vec::from_iter(
             proxies
                 .iter()
@@ -107,7 +105,8 @@ impl Bodies {
             );
         }
         proxies.push(terrain::proxy(world, regions, anchor)?);
-        let (mut trees, mut facets) = (Vec::new(), Vec::new());
+        let mut trees = Vec::new();
+        let mut facets = Vec::new();
         let place = |proxy: Proxy| {
             let [first_branch, branches, first_facet] =
                 [trees.len(), proxy.tree.len(), facets.len()].map(|own| own as u32);

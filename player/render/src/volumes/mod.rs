@@ -141,16 +141,14 @@ pub(crate) struct ProbeVolumes {
 
 impl ProbeVolumes {
     pub(crate) fn new(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Option<Self>, RenderError> {
-        let (count, plain) = (
-            world
-                .scene()
-                .boxes
-                .volumes
-                .iter()
-                .map(ProbeVolume::probes)
-                .sum::<u64>(),
-            BufferUsages::empty(),
-        );
+        let count = world
+            .scene()
+            .boxes
+            .volumes
+            .iter()
+            .map(ProbeVolume::probes)
+            .sum::<u64>();
+        let plain = BufferUsages::empty();
         if count == 0 {
             return Ok(None);
         }
@@ -176,7 +174,8 @@ impl ProbeVolumes {
         effort: Effort,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let (&Moment { world, eye, .. }, placed) = (moment, placed(moment.world));
+        let &Moment { world, eye, .. } = moment;
+        let placed = placed(moment.world);
         let mut volumes = Volumes {
             anchor: (self.bodies.anchor - eye).as_vec3(),
             count: placed.len() as u32,
@@ -191,10 +190,8 @@ impl ProbeVolumes {
                 * DAffine3::from_scale(2.0 * half);
             let sides =
                 DVec3::from([0, 1, 2].map(|axis| from_cells.matrix3.col(axis).length())).as_vec3();
-            let (to_cells, from_cells) = (
-                rows_around(from_cells.inverse(), eye),
-                rows(DAffine3::from_translation(-eye) * from_cells),
-            );
+            let to_cells = rows_around(from_cells.inverse(), eye);
+            let from_cells = rows(DAffine3::from_translation(-eye) * from_cells);
             *row = Volume {
                 to_cells,
                 from_cells,
@@ -241,10 +238,8 @@ impl ProbeVolumes {
         gpu.write(&self.rooms, 0, &rooms);
         self.bodies.follow(gpu, world, regions)?;
 
-        let (own, [lit_by, rooms]) = (
-            &settings.probes,
-            [lights.len(), rooms.len()].map(|count| count as u32),
-        );
+        let own = &settings.probes;
+        let [lit_by, rooms] = [lights.len(), rooms.len()].map(|count| count as u32);
         let usual = Turn {
             rays: own.rays,
             bounce: own.bounce,
@@ -272,17 +267,17 @@ impl ProbeVolumes {
 
     /// `counts` has each volume's probes.
     fn plan(&mut self, counts: &[u32], usual: Turn, effort: Effort, settings: &ProbeSettings) {
-        let (all, is_first) = (
-            counts.iter().sum::<u32>(),
-            self.round == 0 && self.next == (0, 0),
-        );
+        let all = counts.iter().sum::<u32>();
+        let is_first = self.round == 0 && self.next == (0, 0);
         let rounds = if effort == Effort::All {
             Some(settings.settle)
         } else {
             is_first.then_some(settings.settle.div_ceil(4))
         };
         if rounds.is_some() {
-            (self.next, self.round, self.turns.1) = ((0, 0), 0, true);
+            self.next = (0, 0);
+            self.round = 0;
+            self.turns.1 = true;
         } else if counts
             .get(self.next.0)
             .is_none_or(|&count| self.next.1 >= count)
@@ -303,10 +298,8 @@ impl ProbeVolumes {
                     .hysteresis
                     .min(1.0 - 8.0 / (self.steady.1 as f32 + 12.0)),
             };
-            let (rotation, seed) = (
-                rotation(self.round),
-                self.round.wrapping_mul(65_537) ^ ((volume as u32) << 28) ^ first,
-            );
+            let rotation = rotation(self.round);
+            let seed = self.round.wrapping_mul(65_537) ^ ((volume as u32) << 28) ^ first;
             self.turns.0.push(Turn {
                 rotation,
                 volume: volume as u32,
@@ -360,10 +353,8 @@ impl ProbeVolumes {
                     .chain(self.bodies.bindings())
                     .chain(lit.offered(context))
                     .collect();
-                let (mut pass, on) = (
-                    encoder.begin_compute_pass(&Default::default()),
-                    VOLUME_TRACE.own(&lit.switches),
-                );
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                let on = VOLUME_TRACE.own(&lit.switches);
                 for turn in &self.turns.0 {
                     let parameters = context.parameters(bytemuck::bytes_of(turn));
                     let offered = [

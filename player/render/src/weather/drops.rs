@@ -54,11 +54,9 @@ impl Drops {
         moment: &Moment,
         (kind, share, capacity): (Kind, f32, u32),
     ) -> Result<Option<Self>, RenderError> {
-        let (count, eye, time) = (
-            (share.min(1.0) * capacity as f32) as u32,
-            moment.eye,
-            moment.world.time(),
-        );
+        let count = (share.min(1.0) * capacity as f32) as u32;
+        let eye = moment.eye;
+        let time = moment.world.time();
         if count == 0 {
             return Ok(None);
         }

@@ -55,7 +55,8 @@ impl Precipitation {
         shadows: &mut Shadows,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let (weather, own) = (moment.outdoors.weather, &settings.weather);
+        let weather = moment.outdoors.weather;
+        let own = &settings.weather;
         self.lies = weather.wetness > 0.0 || weather.snow_cover > 0.0;
         // Nothing falls above the lower half of the clouds.
         let risen = (moment.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
@@ -97,10 +98,9 @@ impl Precipitation {
             .push(("exposed", self.uniform.as_entire_binding()));
         lit.switches
             .extend(["WET", "SHELTER"].into_iter().filter(|_| self.lies));
-        self.drops
-            .iter()
-            .flatten()
-            .for_each(|drops| drops.fall(graph, lit.bindings.clone(), lit.handle));
+        for drops in self.drops.iter().flatten() {
+            drops.fall(graph, lit.bindings.clone(), lit.handle);
+        }
     }
 
     pub(crate) fn cards(&self) -> Vec<Cards<'_>> {

@@ -135,14 +135,12 @@ impl GameOptions {
             folders.map(|folders| game.keep_in(folders, settings)),
             output.map(|output| game.listen(output)),
         ];
-        faults
-            .into_iter()
-            .flatten()
-            .filter_map(Result::err)
-            .for_each(|why| eprintln!("warning: {}", printable(&why.to_string())));
-        self.threads
-            .into_iter()
-            .for_each(|threads| game.set_threads(threads));
+        for why in faults.into_iter().flatten().filter_map(Result::err) {
+            eprintln!("warning: {}", printable(&why.to_string()));
+        }
+        if let Some(threads) = self.threads {
+            game.set_threads(threads);
+        }
         Ok(())
     }
 
@@ -151,11 +149,15 @@ impl GameOptions {
         let Some((game, world, settings)) = player.game_mut() else {
             return Ok(());
         };
-        self.load
-            .iter()
-            .try_for_each(|path| game.load(path, world, settings))?;
-        self.replay.iter().try_for_each(|path| game.replay(path))?;
-        self.record.iter().for_each(|_| game.record(settings));
+        for path in self.load.iter() {
+            game.load(path, world, settings)?;
+        }
+        for path in self.replay.iter() {
+            game.replay(path)?;
+        }
+        for _ in self.record.iter() {
+            game.record(settings);
+        }
         Ok(())
     }
 
@@ -163,13 +165,12 @@ impl GameOptions {
         let Some((game, world, settings)) = player.game_mut() else {
             return Ok(());
         };
-        self.record
-            .iter()
-            .zip(game.recording())
-            .try_for_each(|(path, text)| write_atomically(path, text.as_bytes()))?;
-        self.save
-            .iter()
-            .try_for_each(|path| game.save(path, world, settings))?;
+        for (path, text) in self.record.iter().zip(game.recording()) {
+            write_atomically(path, text.as_bytes())?;
+        }
+        for path in self.save.iter() {
+            game.save(path, world, settings)?;
+        }
         self.wav
             .iter()
             .try_for_each(|path| Ok(write_atomically(path, &wav(&game.take_samples())?)?))

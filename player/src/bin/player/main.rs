@@ -200,10 +200,9 @@ fn run(arguments: &Arguments) -> Result<()> {
                 .and_then(|json| player.restore(&json));
             restored.with_context(|| path.display().to_string())?;
         }
-        arguments
-            .settings
-            .iter()
-            .try_for_each(|assignment| player.settings.assign(assignment))?;
+        for assignment in arguments.settings.iter() {
+            player.settings.assign(assignment)?;
+        }
         #[cfg(feature = "game")]
         arguments.game.start(&mut player)?;
         check_clips(&player);
@@ -221,16 +220,16 @@ fn run(arguments: &Arguments) -> Result<()> {
     let (screenshot, stats) = if arguments.headless {
         let mut player = open(&Gpu::headless_on(arguments.backend)?)?;
         let mut pace = Pace::default();
-        (pace.frames, pace.draw_every) = (arguments.frames, arguments.draw_every.unwrap_or(1));
+        pace.frames = arguments.frames;
+        pace.draw_every = arguments.draw_every.unwrap_or(1);
         pace.seconds = arguments
             .frame_rate
             .map_or(pace.seconds, |rate| 1.0 / f64::from(rate));
         let (screenshot, stats) = run_paced(&mut player, arguments.size, pace)?;
         close(&mut player)?;
-        player
-            .take_warnings()
-            .iter()
-            .for_each(|warning| eprintln!("warning: {}", printable(warning)));
+        for warning in player.take_warnings().iter() {
+            eprintln!("warning: {}", printable(warning));
+        }
         if player.stats().overflowed {
             eprintln!("warning: even the coarsest levels exceed lod.max_triangles");
         }
@@ -245,7 +244,8 @@ fn run(arguments: &Arguments) -> Result<()> {
     } else {
         let mut options =
             WindowOptions::new(format!("Cookhouse: {}", pack.display()), arguments.size);
-        (options.frames, options.backend) = (arguments.frames, arguments.backend);
+        options.frames = arguments.frames;
+        options.backend = arguments.backend;
         options.screenshot = arguments.screenshot.is_some();
         run_window_then(&options, open, close)?
     };

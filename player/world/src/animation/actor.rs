@@ -165,14 +165,15 @@ impl Actor {
             self.keep_to_ground(scene, 0.0);
         }
         let steps = (seconds / LONGEST_STEP).ceil().min(MOST_STEPS);
-        (0..steps as u32).for_each(|_| self.step(scene, seconds / steps, events));
+        for _ in 0..steps as u32 {
+            self.step(scene, seconds / steps, events);
+        }
 
-        let (here, is_down) = (
-            scene.to_world().translation,
-            self.machine
-                .contacts(&scene.part.cast)
-                .map(|share| share > 0.5),
-        );
+        let here = scene.to_world().translation;
+        let is_down = self
+            .machine
+            .contacts(&scene.part.cast)
+            .map(|share| share > 0.5);
         let (there, was_down) = self
             .last
             .replace((here, is_down))
@@ -206,10 +207,8 @@ impl Actor {
                 .xz()
                 .normalize_or_zero()
                 * heading.length();
-            let (place, moving_at) = (
-                (scene.place.translation.xz(), heading),
-                self.inputs.measured_speed,
-            );
+            let place = (scene.place.translation.xz(), heading);
+            let moving_at = self.inputs.measured_speed;
             let (yaw, reached) = self.route.steer(
                 &scene.part.character.route,
                 place,
@@ -315,8 +314,11 @@ impl Actor {
 
     fn pose(&mut self, scene: &mut Scene, seconds: f64) -> Posture {
         self.lie(scene);
-        let (cast, to_world, floor) = (&*scene.part.cast, scene.to_world(), scene.floor);
-        let (skeleton, upright) = (&cast.repertoire.skeleton, self.machine.upright(cast));
+        let cast = &*scene.part.cast;
+        let to_world = scene.to_world();
+        let floor = scene.floor;
+        let skeleton = &cast.repertoire.skeleton;
+        let upright = self.machine.upright(cast);
         let mut posture = self.machine.posture(cast);
         match cast
             .legs
@@ -326,7 +328,8 @@ impl Actor {
                 let locks = cast.animator.feet == FeetMode::Lock
                     && !self.machine.treads(cast)
                     && upright > 1.0 - 1e-9;
-                let (contacts, mut planted) = (self.machine.contacts(cast), posture.clone());
+                let contacts = self.machine.contacts(cast);
+                let mut planted = posture.clone();
                 self.feet.plant(
                     &mut planted,
                     &Stance {
@@ -356,7 +359,9 @@ impl Actor {
         }
         if cast.animator.states.iter().any(|state| state.ragdoll) {
             let mut bones = posture.all_to_model(skeleton);
-            bones.iter_mut().for_each(|bone| *bone = to_world * *bone);
+            for bone in bones.iter_mut() {
+                *bone = to_world * *bone;
+            }
             if seconds > 0.0 {
                 self.history.bones.swap(0, 1);
                 self.history.seconds = seconds;

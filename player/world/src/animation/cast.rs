@@ -72,7 +72,8 @@ fn is_upright(skeleton: &Skeleton) -> bool {
 
 impl Cast {
     pub(super) fn new(repertoire: Arc<Repertoire>, animator: &Animator, has_route: bool) -> Self {
-        let (names, skeleton) = (repertoire.names(), &repertoire.skeleton);
+        let names = repertoire.names();
+        let skeleton = &repertoire.skeleton;
         let mut animator = animator.bind(&names, skeleton).animator;
         // A route sets the speed, so a walk with root motion keeps to that too.
         let walks = animator

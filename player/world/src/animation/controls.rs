@@ -120,7 +120,8 @@ impl World {
         let Some((_, actor)) = self.actor_mut(character) else {
             return;
         };
-        (actor.inputs.is_carried, actor.inputs.is_grounded) = (true, is_grounded);
+        actor.inputs.is_carried = true;
+        actor.inputs.is_grounded = is_grounded;
         actor.inputs.parameters.insert(SPEED.into(), speed);
     }
 
@@ -184,12 +185,10 @@ impl World {
             let (cast, actor) = self
                 .actor(node)
                 .filter(|_| self.is_limp(node) && self.is_acting(node))?;
-            let ([bones, before], seconds) =
-                (&actor.history.bones, actor.history.seconds.max(1e-6));
-            let (skeleton, before) = (
-                &cast.repertoire.skeleton,
-                if before.is_empty() { bones } else { before },
-            );
+            let [bones, before] = &actor.history.bones;
+            let seconds = actor.history.seconds.max(1e-6);
+            let skeleton = &cast.repertoire.skeleton;
+            let before = if before.is_empty() { bones } else { before };
             (!bones.is_empty()).then_some(Fall {
                 node,
                 serial: actor.machine.entered,
@@ -212,7 +211,8 @@ impl World {
         if let Some((cast, actor)) = self.actor_mut(character) {
             bones.retain(|&(bone, _)| bone < cast.repertoire.skeleton.bones.len());
             bones.sort_by_key(|&(bone, _)| bone);
-            (actor.fallen, actor.inputs.ragdoll_rests) = (bones, rests);
+            actor.fallen = bones;
+            actor.inputs.ragdoll_rests = rests;
         }
     }
 }

@@ -100,14 +100,17 @@ impl Foot {
         };
         self.offset = offset.clamp_length_max(TOO_FAR * stance.leg());
         if self.offset != offset {
-            (self.pin, self.is_returning) = (None, true);
+            self.pin = None;
+            self.is_returning = true;
         }
     }
 
     /// Where the ankle goes in the world, and how far the ground lifts it. The lower of heel and toe ends as far
     /// above the ground as the clip has it above its floor, and never below.
     fn place(&mut self, leg: &Leg, foot: DAffine3, is_down: bool, stance: &Stance) -> (DVec3, f64) {
-        let (ankle, level, search) = (foot.translation, stance.level(), SEARCH * stance.leg());
+        let ankle = foot.translation;
+        let level = stance.level();
+        let search = SEARCH * stance.leg();
         let find = |point: DVec3| {
             stance
                 .floor
@@ -133,17 +136,16 @@ impl Foot {
         let tilted = |point: DVec3| ankle + tilt * foot.transform_vector3(point);
         self.lock(tilted(leg.toe), is_down, stance);
 
-        let (mut lift, mut normals) = (None::<f64>, DVec3::ZERO);
+        let mut lift = None::<f64>;
+        let mut normals = DVec3::ZERO;
         for point in leg.sole {
             let Some(found) = find(tilted(point) + self.offset) else {
                 continue;
             };
             let own =
                 found.height + (foot.transform_point3(point).y - level).max(0.0) - tilted(point).y;
-            (lift, normals) = (
-                Some(lift.map_or(own, |lift| lift.max(own))),
-                normals + found.normal,
-            );
+            lift = Some(lift.map_or(own, |lift| lift.max(own)));
+            normals = normals + found.normal;
         }
         let mut ground = (ankle + self.offset).with_y(level + lift.unwrap_or(0.0));
         if let Some((_, last)) = self.last {
@@ -198,10 +200,8 @@ impl Feet {
         floor: Floor,
         seconds: f64,
     ) {
-        let (foot, reach) = (
-            &mut self.feet[0],
-            skeleton.size * to_world.y_axis.length() / 3.0,
-        );
+        let foot = &mut self.feet[0];
+        let reach = skeleton.size * to_world.y_axis.length() / 3.0;
         let found = floor.below(to_world.translation + DVec3::Y * reach, 2.0 * reach);
         let flat = DQuat::from_rotation_arc(DVec3::Y, found.map_or(DVec3::Y, |found| found.normal));
         foot.tilt = foot.tilt.slerp(
@@ -262,7 +262,8 @@ impl Feet {
                 - legs[side].clearance / legs[0].length;
             placed[side].1 * contacts[side].max(1.0 - height / NEAR).min(1.0)
         };
-        let (wanted, share) = (bears(0).min(bears(1)), approach(stance.seconds, SETTLE));
+        let wanted = bears(0).min(bears(1));
+        let share = approach(stance.seconds, SETTLE);
         let settled = *self.raised.insert(
             self.raised
                 .map_or(wanted, |last| last + (wanted - last) * share),
@@ -271,7 +272,8 @@ impl Feet {
         for side in [0, 1].into_iter().filter(|&side| contacts[side] > 0.5) {
             let [hip, knee] = [legs[side].hip, legs[side].knee]
                 .map(|bone| to_world.transform_point3(posture.place(skeleton, bone)));
-            let (ankle, goal) = (animated[side].translation, placed[side].0);
+            let ankle = animated[side].translation;
+            let goal = placed[side].0;
             let reach =
                 (STRETCH * (hip.distance(knee) + knee.distance(ankle))).max(hip.distance(ankle));
             let needed =
@@ -297,8 +299,9 @@ impl Feet {
         let hips = skeleton
             .bone(Role::Hips)
             .map(|hips| (hips, posture.place(skeleton, hips) + shift));
-        hips.into_iter()
-            .for_each(|(hips, place)| posture.set_place(skeleton, hips, place));
+        if let Some((hips, place)) = hips {
+            posture.set_place(skeleton, hips, place);
+        }
         for side in [0, 1] {
             // A foot that hangs from the root has not come along, and the shin is measured to it.
             posture.set_place(

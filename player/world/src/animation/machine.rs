@@ -162,7 +162,8 @@ impl Machine {
 
     /// A state that walks falls into step with one that walked before it.
     fn enter(&mut self, cast: &Cast, inputs: &Inputs, state: usize, fade: f64) {
-        let (space, repertoire) = (&cast.spaces[state], &*cast.repertoire);
+        let space = &cast.spaces[state];
+        let repertoire = &*cast.repertoire;
         let mix = space.mix(
             repertoire,
             inputs.eased(&cast.animator.states[state].by),
@@ -247,14 +248,13 @@ impl Machine {
             inputs.measured_speed
         } / inputs.scale;
         let repertoire = &*cast.repertoire;
-        let (mut step, present) = (Step::default(), self.playing.len().saturating_sub(1));
+        let mut step = Step::default();
+        let present = self.playing.len().saturating_sub(1);
         for index in 0..self.playing.len() {
             let own = &mut self.playing[index];
-            let (space, state, mut gone) = (
-                &cast.spaces[own.state],
-                &cast.animator.states[own.state],
-                Step::default(),
-            );
+            let space = &cast.spaces[own.state];
+            let state = &cast.animator.states[own.state];
+            let mut gone = Step::default();
             own.seconds += seconds;
             if !state.ragdoll {
                 own.mix = space.mix(repertoire, inputs.eased(&state.by), inputs.scale);
@@ -279,14 +279,12 @@ impl Machine {
                     _ => {}
                 }
             }
-            let (before, weight) = (
-                step,
-                if index == 0 {
-                    1.0
-                } else {
-                    self.weight(cast, &self.playing[index])
-                },
-            );
+            let before = step;
+            let weight = if index == 0 {
+                1.0
+            } else {
+                self.weight(cast, &self.playing[index])
+            };
             step.add(before, -weight);
             step.add(gone, weight);
         }

@@ -68,13 +68,11 @@ impl World {
                 );
                 (actor, None)
             });
-        let (first, pose) = (
-            placed.first,
-            placed
-                .shown
-                .clone()
-                .unwrap_or_else(|| placed.repertoire.rest.clone()),
-        );
+        let first = placed.first;
+        let pose = placed
+            .shown
+            .clone()
+            .unwrap_or_else(|| placed.repertoire.rest.clone());
         self.set_posture(first, &pose, None);
     }
 }

@@ -69,7 +69,8 @@ impl World {
             meshes,
             ..Animation::default()
         };
-        let (mut repertoires, mut casts) = (BTreeMap::<_, Arc<Repertoire>>::new(), BTreeMap::new());
+        let mut repertoires = BTreeMap::<_, Arc<Repertoire>>::new();
+        let mut casts = BTreeMap::new();
         for (rig, skeleton) in self
             .scene
             .rigs
@@ -98,10 +99,8 @@ impl World {
             }
             let repertoire = repertoires[&key].clone();
             let actor = rig.character.as_deref().map(|character| {
-                let (animator, has_route) = (
-                    &self.scene.animators[character.animator as usize],
-                    !character.route.is_empty(),
-                );
+                let animator = &self.scene.animators[character.animator as usize];
+                let has_route = !character.route.is_empty();
                 let bind = || Arc::new(Cast::new(repertoire.clone(), animator, has_route));
                 let cast = casts
                     .entry((key, character.animator, has_route))
@@ -156,7 +155,8 @@ impl World {
             wind: self.climate.outdoors(settings).wind.as_dvec3(),
             gravity: settings.physics.gravity.into(),
         };
-        let (mut players, mut events) = (std::mem::take(&mut self.animation.players), Vec::new());
+        let mut players = std::mem::take(&mut self.animation.players);
+        let mut events = Vec::new();
         for placed in &mut players {
             let is_picked = !picked.clip.is_empty()
                 && (picked.model.is_empty() || picked.model == self.placed_as(placed));
@@ -182,7 +182,8 @@ impl World {
                 placed.shown = posture;
             }
         }
-        (self.animation.players, self.animation.events) = (players, events);
+        self.animation.players = players;
+        self.animation.events = events;
         self.animation.under = Some(picked.clone());
     }
 
@@ -194,24 +195,20 @@ impl World {
         events: &mut Vec<AnimationEvent>,
     ) -> (Option<Posture>, Option<(NodeId, Local)>) {
         let node = NodeId(part.character.node);
-        let (place, floor) = (
-            Local::from(self.node(node).transform),
-            Floor {
-                footing,
-                terrain: self.surface.as_deref(),
-                own: node,
-            },
-        );
-        let (mut scene, mut names) = (
-            Scene {
-                part,
-                above: self.parent_to_world(node),
-                place,
-                floor,
-                air,
-            },
-            Vec::new(),
-        );
+        let place = Local::from(self.node(node).transform);
+        let floor = Floor {
+            footing,
+            terrain: self.surface.as_deref(),
+            own: node,
+        };
+        let mut scene = Scene {
+            part,
+            above: self.parent_to_world(node),
+            place,
+            floor,
+            air,
+        };
+        let mut names = Vec::new();
         let posture = actor.act(&mut scene, seconds, &mut names);
         events.extend(names.into_iter().map(|name| AnimationEvent { node, name }));
         (
@@ -222,9 +219,11 @@ impl World {
 
     fn set_posture(&mut self, first: u32, posture: &Posture, moved: Option<(NodeId, Local)>) {
         self.first_bounds();
-        (first..first + posture.locals.len() as u32)
-            .chain(moved.map(|(node, _)| node.0))
-            .for_each(|node| self.note_start(NodeId(node)));
+        for node in
+            (first..first + posture.locals.len() as u32).chain(moved.map(|(node, _)| node.0))
+        {
+            self.note_start(NodeId(node));
+        }
         let mut tops = Vec::new();
         let nodes = (first..).zip(&mut self.scene.nodes[first as usize..]);
         for ((id, node), (local, weights)) in nodes.zip(posture.locals.iter().zip(&posture.weights))

@@ -123,7 +123,8 @@ impl Space {
         match (below, above) {
             (Some((low, from)), Some((high, to))) => {
                 let share = (value - from) / (to - from);
-                let (low, high) = ((low, 1.0 - share), (high, share));
+                let low = (low, 1.0 - share);
+                let high = (high, share);
                 Mix(if share > 0.5 {
                     [high, low]
                 } else {
@@ -218,7 +219,9 @@ impl Space {
         speed: f64,
     ) -> Clock {
         // What a cycle takes and covers are blended, rather than the speeds: it is the feet's places that blend.
-        let (mut shares, mut period, mut distance) = (0.0, 0.0, 0.0);
+        let mut shares = 0.0;
+        let mut period = 0.0;
+        let mut distance = 0.0;
         for (entry, share) in mix.shares() {
             let Entry {
                 clip,
@@ -229,7 +232,8 @@ impl Space {
                 continue;
             };
             let own = share * repertoire.clips[clip].seconds() / cycles;
-            (shares, period) = (shares + share, period + own);
+            shares = shares + share;
+            period = period + own;
             distance += own * f64::from(repertoire.clips[clip].gait.speed);
         }
         let natural = if shares > 0.0 {
@@ -290,10 +294,8 @@ impl Space {
 
     pub(super) fn posture(&self, repertoire: &Repertoire, mix: Mix, clock: Clock) -> Posture {
         let sample = |entry: usize| {
-            let (clip, phase) = (
-                self.entries[entry].clip,
-                self.phase(repertoire, entry, clock),
-            );
+            let clip = self.entries[entry].clip;
+            let phase = self.phase(repertoire, entry, clock);
             let mut posture = repertoire.sample(clip, repertoire.clips[clip].time_at(phase));
             if self.motion != Travel::None {
                 repertoire.clips[clip].gait.hold_in_place(

@@ -49,10 +49,8 @@ impl World {
 
     fn pose_of(&self, node: NodeId) -> Option<Posed> {
         let deform = self.node(node).mesh.as_ref()?.deform.as_ref()?;
-        let (mesh, boxes) = (
-            self.animation.meshes.get(deform.mesh as usize)?,
-            &self.animation.boxes[deform.mesh as usize],
-        );
+        let mesh = self.animation.meshes.get(deform.mesh as usize)?;
+        let boxes = &self.animation.boxes[deform.mesh as usize];
         let skin = deform
             .skin
             .zip(Rig::holding(&self.scene.rigs, node.0))
@@ -69,7 +67,9 @@ impl World {
         let mirror = DVec3::new(if handedness < 0.0 { -1.0 } else { 1.0 }, 1.0, 1.0);
         let frame = DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale(mirror);
         let back = frame.inverse();
-        joints.iter_mut().for_each(|joint| *joint = back * *joint);
+        for joint in joints.iter_mut() {
+            *joint = back * *joint;
+        }
         frame.is_finite().then_some(Posed {
             mesh: deform.mesh,
             frame,

@@ -21,10 +21,8 @@ pub(super) fn preview(
     clock: &mut Option<Clock>,
     seconds: f64,
 ) -> Option<Posture> {
-    let (first, second) = (
-        repertoire.find(&settings.clip)?,
-        repertoire.find(&settings.blend_clip),
-    );
+    let first = repertoire.find(&settings.clip)?;
+    let second = repertoire.find(&settings.blend_clip);
     let second = second.filter(|_| !settings.blend_clip.is_empty());
     if let (Some(time), None) = (settings.time, second) {
         return Some(repertoire.sample(first, time.into()));
@@ -32,10 +30,8 @@ pub(super) fn preview(
     let clips = [(first, Some(0.0))]
         .into_iter()
         .chain(second.map(|second| (second, Some(1.0))));
-    let (space, clip) = (
-        Space::of(clips.collect(), true, repertoire),
-        &repertoire.clips[first],
-    );
+    let space = Space::of(clips.collect(), true, repertoire);
+    let clip = &repertoire.clips[first];
     let at = |phase: f64| space.clock_at(repertoire, space.mix(repertoire, 0.0, 1.0), phase);
     let mix = space.mix(repertoire, settings.blend.into(), 1.0);
     let now = match settings.time {

@@ -29,14 +29,19 @@ impl Route {
         moving_at: f64,
         seconds: f64,
     ) -> (f64, Option<&'a Waypoint>) {
-        let (goal, is_only) = (&waypoints[self.next], waypoints.len() == 1);
-        let (way, stops) = (goal.to - here, goal.wait > 0.0 || is_only);
-        let (mut wanted, mut yaw, mut reached) = (0.0, 0.0, None);
+        let goal = &waypoints[self.next];
+        let is_only = waypoints.len() == 1;
+        let way = goal.to - here;
+        let stops = goal.wait > 0.0 || is_only;
+        let mut wanted = 0.0;
+        let mut yaw = 0.0;
+        let mut reached = None;
         if self.waits > 0.0 {
             self.waits -= seconds;
         } else if way.length() <= NEAR.max(moving_at * if stops { seconds } else { 1.0 / TURNING })
         {
-            (self.next, reached) = ((self.next + 1) % waypoints.len(), Some(goal));
+            self.next = (self.next + 1) % waypoints.len();
+            reached = Some(goal);
             self.waits = if is_only { f64::MAX } else { goal.wait };
             wanted = if stops { 0.0 } else { self.speed };
         } else {

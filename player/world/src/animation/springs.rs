@@ -29,12 +29,12 @@ impl Strand {
     /// nearest bone above it applies.
     pub(super) fn all(skeleton: &Skeleton, springs: &[Spring]) -> Vec<Self> {
         let count = skeleton.bones.len();
-        let (mut own, mut children) = (vec![None; count], vec![(DVec3::ZERO, 0.0); count]);
+        let mut own = vec![None; count];
+        let mut children = vec![(DVec3::ZERO, 0.0); count];
         for spring in springs {
-            skeleton
-                .find(&spring.bone)
-                .into_iter()
-                .for_each(|bone| own[bone] = Some(spring));
+            if let Some(bone) = skeleton.find(&spring.bone) {
+                own[bone] = Some(spring);
+            }
         }
         for (bone, parent) in (0..count).filter_map(|bone| Some((bone, skeleton.parent(bone)?))) {
             children[parent] = (
@@ -43,7 +43,8 @@ impl Strand {
             );
             own[bone] = own[bone].or(own[parent]);
         }
-        let (mut strands, mut nearest) = (Vec::new(), vec![None; count]);
+        let mut strands = Vec::new();
+        let mut nearest = vec![None; count];
         for (index, bone) in skeleton.bones.iter().enumerate() {
             nearest[index] = skeleton.parent(index).and_then(|parent| nearest[parent]);
             let across = bone
@@ -133,7 +134,8 @@ impl Springs {
                 goal: tip,
                 turns: [DQuat::IDENTITY; 2],
             };
-            (self.particles, self.animated) = (now.iter().map(at_rest).collect(), now.clone());
+            self.particles = now.iter().map(at_rest).collect();
+            self.animated = now.clone();
         }
         self.owed += seconds.min(LONGEST);
         while self.owed >= STEP * (1.0 - 1e-9) {
@@ -166,19 +168,17 @@ impl Springs {
             let [base, goal] = [0, 1].map(|end| {
                 above.transform_point3(self.animated[index][end].lerp(now[index][end], along))
             });
-            let (
-                Spring {
-                    frequency,
-                    damping,
-                    gravity,
-                    drag,
-                    limit,
-                    ..
-                },
-                [place, before],
-            ) = (&strand.spring, particle.places);
-            let (stiffness, friction) =
-                ((TAU * frequency).powi(2), 2.0 * damping * TAU * frequency);
+            let Spring {
+                frequency,
+                damping,
+                gravity,
+                drag,
+                limit,
+                ..
+            } = &strand.spring;
+            let [place, before] = particle.places;
+            let stiffness = (TAU * frequency).powi(2);
+            let friction = 2.0 * damping * TAU * frequency;
             let pull = stiffness * (particle.goal - place) - DVec3::Y * gravity * air.gravity
                 + friction * (goal - particle.goal) / STEP
                 + drag * air.at(base, self.steps as f64 * STEP);

@@ -100,12 +100,10 @@ impl Daylight {
 
     /// At a height in the world, in metres.
     pub fn new(outdoors: &Outdoors, settings: &PlayerSettings, height: f64) -> Self {
-        let (
-            Outdoors {
-                heavens, weather, ..
-            },
-            stars,
-        ) = (outdoors, &settings.stars);
+        let Outdoors {
+            heavens, weather, ..
+        } = outdoors;
+        let stars = &settings.stars;
         let kilometres = |height: f32| ((height + settings.sky.altitude) / 1000.0).max(0.0);
         let bodies = [
             (heavens.to_sun, Heavens::SUN_LUX),

@@ -45,7 +45,8 @@ pub enum WeatherEvent {
 impl Strike {
     /// The first stroke, and two weaker ones down the same channel.
     fn brightness(&self, time: f64) -> f32 {
-        let (age, mut draws) = ((time - self.time) as f32, Draws::new(self.seed, 0));
+        let age = (time - self.time) as f32;
+        let mut draws = Draws::new(self.seed, 0);
         let strokes = [
             (0.0, 1.0),
             (draws.between([0.08, 0.16]), 0.6),

@@ -94,7 +94,8 @@ impl Climate {
 
     /// Goes on to `time`, and writes the clock's time and the cycle's weather into the settings.
     pub(crate) fn advance_to(&mut self, time: f64, settings: &mut PlayerSettings) {
-        let (seconds, clock) = ((time - self.seconds).max(0.0), &mut settings.clock);
+        let seconds = (time - self.seconds).max(0.0);
+        let clock = &mut settings.clock;
         let before = ((clock.day, clock.time), settings.weather.kind);
         if clock.auto_advance {
             self.days = (self.days(clock) + seconds / f64::from(clock.day_length)) % 1e6;
@@ -105,7 +106,8 @@ impl Climate {
         self.forecast.advance(seconds, &mut settings.weather);
         self.kind
             .note(settings.weather.auto_cycle, before.1, settings.weather.kind);
-        let (weather, clouds) = (self.forecast.weather(settings), &settings.clouds);
+        let weather = self.forecast.weather(settings);
+        let clouds = &settings.clouds;
         let speed = clouds.wind_speed.unwrap_or(WIND_ALOFT * weather.wind_speed);
         self.cloud_drift += along(
             clouds.wind_direction.unwrap_or(settings.wind.direction),

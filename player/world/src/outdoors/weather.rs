@@ -120,10 +120,8 @@ impl Forecast {
                 ..spell
             });
             if seconds >= left {
-                let (next, draw) = (
-                    neighbours(spell.kind),
-                    Draws::new(!settings.seed, self.changes).next(),
-                );
+                let next = neighbours(spell.kind);
+                let draw = Draws::new(!settings.seed, self.changes).next();
                 settings.kind = next[(draw * next.len() as f32) as usize];
                 self.changes = self.changes.wrapping_add(1);
             }

@@ -6,11 +6,10 @@ use crate::random::hash;
 
 /// A flow without divergence, with eddies of size 1 and a speed of about 1.
 pub(super) fn curl(point: Vec3) -> Vec3 {
-    let (first, within) = (point.floor().as_ivec3(), point - point.floor());
-    let (fade, slope) = (
-        within * within * (3.0 - 2.0 * within),
-        6.0 * within * (1.0 - within),
-    );
+    let first = point.floor().as_ivec3();
+    let within = point - point.floor();
+    let fade = within * within * (3.0 - 2.0 * within);
+    let slope = 6.0 * within * (1.0 - within);
     let corner = |index: i32| {
         let side = IVec3::new(index & 1, index >> 1 & 1, index >> 2);
         let cell = first.wrapping_add(side).as_uvec3();
@@ -36,7 +35,8 @@ mod tests {
 
     #[test]
     fn the_flow_has_no_divergence_and_about_unit_speed() {
-        let (mut draws, mut speeds) = (Draws::new(1, 1), 0.0);
+        let mut draws = Draws::new(1, 1);
+        let mut speeds = 0.0;
         for _ in 0..500 {
             // Within a cell, as the flow's slope steps between cells.
             let point = Vec3::from(

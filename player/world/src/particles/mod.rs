@@ -194,7 +194,8 @@ impl Particles {
                     .map(|own| (own.count_by(step as f64 / rate) + 1e-6) as u64)
                     .sum()
             };
-            let (end, capacity) = (made(step + 1), u64::from(self.emitter.capacity));
+            let end = made(step + 1);
+            let capacity = u64::from(self.emitter.capacity);
             let first = made(step).max(end.saturating_sub(capacity));
             let step = ParticleStep {
                 serial: first as u32,
@@ -214,17 +215,15 @@ impl Particles {
                 terrain: &self.terrain,
                 step,
             };
-            (0..)
-                .zip(&mut self.particles)
-                .for_each(|(index, own)| course.advance(own, index * self.stride));
+            for (index, own) in (0..).zip(&mut self.particles) {
+                course.advance(own, index * self.stride);
+            }
             self.steps.push_back(step);
         }
         self.steps
             .drain(..self.steps.len().saturating_sub(window as usize));
-        (self.steps_taken, self.lead) = (
-            last.max(self.steps_taken),
-            (run - last as f64 / rate).max(0.0) as f32,
-        );
+        self.steps_taken = last.max(self.steps_taken);
+        self.lead = (run - last as f64 / rate).max(0.0) as f32;
     }
 
     /// Goes on from where it is, though the world's clock has been set to `time`.
@@ -269,11 +268,11 @@ impl Particles {
             .step_by((self.particles.len() / count.max(1)).max(1))
             .take(count);
         carriers.filter(|own| own.is_alive()).filter_map(|own| {
-            let (carried, (color, _)) =
-                (self.emitter.light?, self.over_life(own.age / own.lifetime));
+            let carried = self.emitter.light?;
+            let (color, _) = self.over_life(own.age / own.lifetime);
             let mut light = Light::new(LightKind::Point, carried.intensity * color.w);
-            (light.color, light.range) =
-                ((own.color * color.truncate()).into(), Some(carried.range));
+            light.color = (own.color * color.truncate()).into();
+            light.range = Some(carried.range);
             Some((
                 light,
                 self.origin + (own.position + own.velocity * self.lead).as_dvec3(),

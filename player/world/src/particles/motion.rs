@@ -29,7 +29,8 @@ fn in_cone(draws: &mut Draws, axis: Vec3, least: f32) -> Vec3 {
 
 impl Course<'_> {
     pub(super) fn advance(&self, particle: &mut Particle, place: u32) {
-        let (capacity, step) = (self.emitter.capacity, &self.step);
+        let capacity = self.emitter.capacity;
+        let step = &self.step;
         let order = (place + capacity - step.place) % capacity;
         let mut share = 1.0;
         if order < step.born {
@@ -40,10 +41,9 @@ impl Course<'_> {
         }
         if particle.is_alive() {
             self.push(particle, share * Particles::STEP);
-            self.emitter
-                .update
-                .iter()
-                .for_each(|module| self.collide(particle, module));
+            for module in self.emitter.update.iter() {
+                self.collide(particle, module);
+            }
         }
     }
 
@@ -93,7 +93,8 @@ impl Course<'_> {
 
     /// Applies the forces, and moves it by the trapezoid rule.
     fn push(&self, particle: &mut Particle, seconds: f32) {
-        let (mut velocity, mut flow) = (particle.velocity, Vec3::ZERO);
+        let mut velocity = particle.velocity;
+        let mut flow = Vec3::ZERO;
         for module in &self.emitter.update {
             match *module {
                 Update::Gravity(pull) => velocity += Vec3::from(pull) * seconds,
@@ -137,14 +138,13 @@ impl Course<'_> {
                 ))
             }
             Update::Terrain { reach, .. } if point.xz().abs().max_element() < reach => {
-                let (side, cell) = (
-                    Particles::TERRAIN_SIDE,
-                    2.0 * reach / (Particles::TERRAIN_SIDE - 1) as f32,
-                );
+                let side = Particles::TERRAIN_SIDE;
+                let cell = 2.0 * reach / (Particles::TERRAIN_SIDE - 1) as f32;
                 let at = ((point.xz() + reach) / cell).min(Vec2::splat(side as f32 - 1.001));
                 let [a, b, c, d] = [0, 1, side, side + 1]
                     .map(|step| self.terrain[at.y as usize * side + at.x as usize + step]);
-                let (within, twist) = (at.fract(), a - b - c + d);
+                let within = at.fract();
+                let twist = a - b - c + d;
                 let slope = Vec2::new(b - a, c - a) + twist * within.yx();
                 let normal = Vec3::new(-slope.x, cell, -slope.y).normalize();
                 Some((

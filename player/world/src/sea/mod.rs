@@ -71,19 +71,16 @@ impl Sea {
 
     fn motion(&self, rest: DVec2, time: f64, size: f32) -> Motion {
         const STEP: f32 = 0.05;
-        let (turns, waves) = (
-            (self.turns + (time - self.time) / f64::from(self.waves.period)) as f32,
-            &self.waves,
-        );
+        let turns = (self.turns + (time - self.time) / f64::from(self.waves.period)) as f32;
+        let waves = &self.waves;
         let shoal = self.shoal(rest, turns);
         let mut sum = Motion {
             offset: shoal.lift,
             ..Motion::default()
         };
         if shoal.lift != Vec3::ZERO {
-            let (reach, lift) = (STEP.max(size / 2.0), |step: Vec2| {
-                self.shoal(rest + step.as_dvec2(), turns).lift
-            });
+            let reach = STEP.max(size / 2.0);
+            let lift = |step: Vec2| self.shoal(rest + step.as_dvec2(), turns).lift;
             sum.changes =
                 Vec2::AXES.map(|axis| (lift(axis * reach) - lift(-axis * reach)) / (2.0 * reach));
             let rising =
@@ -94,16 +91,16 @@ impl Sea {
         let tiles = Waves::TEXELS
             .map(|texel| f64::from((32.0 / texel).round()) / (32.0 * f64::from(waves.side)));
         let places = tiles.map(|own| ((rest * own).fract_gl() * 4_294_967_296.0).as_uvec2());
-        let (clock, circle) = (Waves::clock(time), &*CIRCLE);
+        let clock = Waves::clock(time);
+        let circle = &*CIRCLE;
         for wave in waves.summed() {
-            let (cascade, (direction, count)) = (wave.cascade as usize, wave.polar);
+            let cascade = wave.cascade as usize;
+            let (direction, count) = wave.polar;
             let amplitude = wave.amplitude
                 * shoal.gains[cascade]
                 * (1.25 - 1.25 * count * size).clamp(0.0, 1.0);
-            let (along, timed) = (
-                wave.index.as_uvec2().wrapping_mul(places[cascade]),
-                wave.harmonic.wrapping_mul(clock),
-            );
+            let along = wave.index.as_uvec2().wrapping_mul(places[cascade]);
+            let timed = wave.harmonic.wrapping_mul(clock);
             let Vec2 { x: cos, y: sin } = circle[(wave
                 .phase
                 .wrapping_add(along.x)
@@ -122,7 +119,8 @@ impl Sea {
     /// The surface at an X and a Z, at a time near [`Self::time`], as something of `size` metres feels it: shorter
     /// waves are left out. Of the spectral surface it knows only [`Waves::summed`].
     pub fn sample(&self, position: DVec2, time: f64, size: f32) -> SeaSample {
-        let (mut rest, mut motion) = (position, self.motion(position, time, size));
+        let mut rest = position;
+        let mut motion = self.motion(position, time, size);
         for _ in 0..ROUNDS {
             let miss = (position - rest).as_vec2() - motion.offset.xz();
             if miss.length() < 1e-3 + size / 20.0 {
@@ -170,15 +168,15 @@ impl World {
             .scene
             .ocean
             .filter(|_| settings.ocean.surface != OceanSurface::None)?;
-        let (conditions, last) = (
-            Conditions::new(settings, self.climate.outdoors(settings).weather.wind_speed),
-            self.sea.as_ref(),
-        );
+        let conditions =
+            Conditions::new(settings, self.climate.outdoors(settings).weather.wind_speed);
+        let last = self.sea.as_ref();
         let kept = last.filter(|last| last.waves.conditions == conditions);
         let waves = kept.map_or_else(|| Waves::new(conditions).into(), |last| last.waves.clone());
         let (since, turns) = last.map_or((0.0, 0.0), |last| (last.time, last.turns));
         let turns = (turns + (self.time() - since) / f64::from(waves.period)).rem_euclid(Sea::SET);
-        let (bed, density) = (self.bed.clone(), settings.ocean.density);
+        let bed = self.bed.clone();
+        let density = settings.ocean.density;
         Some(Sea {
             level: ocean.level,
             density,

@@ -66,10 +66,8 @@ impl Sea {
                 0.0,
             );
         };
-        let (own, outside) = (
-            bed.at(position),
-            ((position - bed.center).abs() - bed.grid.corners()[1]).max_element(),
-        );
+        let own = bed.at(position);
+        let outside = ((position - bed.center).abs() - bed.grid.corners()[1]).max_element();
         let away = (outside as f32 / MARGIN).clamp(0.0, 1.0);
         (
             Sounding {
@@ -83,22 +81,19 @@ impl Sea {
     /// At the place where some water rests, after this many waves.
     pub(super) fn shoal(&self, position: DVec2, turns: f32) -> Shoal {
         let (
-            (
-                Sounding {
-                    depth,
-                    seconds,
-                    shoreward,
-                },
-                presence,
-            ),
-            waves,
-        ) = (self.sound(position), &self.waves);
-        let (depth, place) = (
-            depth.max(0.0),
-            self.bed
-                .as_ref()
-                .map_or(Vec2::ZERO, |bed| (position - bed.center).as_vec2()),
-        );
+            Sounding {
+                depth,
+                seconds,
+                shoreward,
+            },
+            presence,
+        ) = self.sound(position);
+        let waves = &self.waves;
+        let depth = depth.max(0.0);
+        let place = self
+            .bed
+            .as_ref()
+            .map_or(Vec2::ZERO, |bed| (position - bed.center).as_vec2());
         let deep_length = GRAVITY * waves.period * waves.period / TAU;
         let reach = (5.0 * self.surf_height()).min(0.2 * deep_length) + 0.01;
         let share = ramp(reach, 0.45 * reach, depth)
@@ -118,25 +113,24 @@ impl Sea {
         let exposure = (0.3 + 0.7 * ramp(-0.6, 0.5, shoreward.dot(waves.heading)))
             * (0.4 + 0.6 * shoreward.length());
         let offered = self.surf_height() * exposure * group * share;
-        let (wanted, limit) = (offered * shoaling(depth, deep_length), SURF_INDEX * depth);
-        let (height, steep) = (
-            wanted.min(limit).max(SWASH * offered),
-            ramp(0.25, 0.95, wanted / limit.max(1e-3)),
-        );
+        let wanted = offered * shoaling(depth, deep_length);
+        let limit = SURF_INDEX * depth;
+        let height = wanted.min(limit).max(SWASH * offered);
+        let steep = ramp(0.25, 0.95, wanted / limit.max(1e-3));
 
-        let (age, face) = (phase.rem_euclid(1.0), 0.5 - 0.43 * steep);
+        let age = phase.rem_euclid(1.0);
+        let face = 0.5 - 0.43 * steep;
         let round = ramp(
             0.0,
             1.0,
             (1.0 - age / (1.0 - face)).max((age - 1.0 + face) / face),
         );
         let peaked = round + (round * round - round) * steep;
-        let (rise, lean) = (
-            height * (peaked - 0.5 + 0.129 * steep),
-            shoreward * (0.7 * height * steep * peaked * peaked),
-        );
+        let rise = height * (peaked - 0.5 + 0.129 * steep);
+        let lean = shoreward * (0.7 * height * steep * peaked * peaked);
 
-        let (mut room, mut gains) = ((BREAKING_INDEX * depth - height).max(0.0), [0.0; 3]);
+        let mut room = (BREAKING_INDEX * depth - height).max(0.0);
+        let mut gains = [0.0; 3];
         let sheltered = 1.0 - presence * ramp(0.0, -3.0, seconds);
         for cascade in (0..3).rev() {
             let own = waves.heights[cascade];

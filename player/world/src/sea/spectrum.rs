@@ -52,12 +52,11 @@ impl Train {
 
     /// The height's variance for each unit of wavenumber.
     pub(super) fn density(&self, wavenumber: f32, depth: f32) -> f32 {
-        let (own, peak, group) = (
-            frequency(wavenumber, depth),
-            self.peak(),
-            group_share(wavenumber * depth),
-        );
-        let (ratio, width) = (own / peak, if own < peak { 0.07 } else { 0.09 });
+        let own = frequency(wavenumber, depth);
+        let peak = self.peak();
+        let group = group_share(wavenumber * depth);
+        let ratio = own / peak;
+        let width = if own < peak { 0.07 } else { 0.09 };
         let jonswap = 0.076 * self.age().powf(-0.22) * GRAVITY * GRAVITY / own.powi(5)
             * (-1.25 / ratio.powi(4)).exp()
             * PEAK_ENHANCEMENT.powf((-0.5 * ((ratio - 1.0) / width).powi(2)).exp());

@@ -48,10 +48,8 @@ impl Conditions {
             spread: spread.to_radians(),
             arrives,
         };
-        let (speed, direction) = (
-            wind_sea.speed.unwrap_or(wind_speed),
-            wind_sea.direction.unwrap_or(wind.direction),
-        );
+        let speed = wind_sea.speed.unwrap_or(wind_speed);
+        let direction = wind_sea.direction.unwrap_or(wind.direction);
         Self {
             trains: [
                 train(speed, direction, wind_sea.fetch, wind_sea.spread, None),
@@ -157,10 +155,9 @@ impl Waves {
                 .iter()
                 .sum()
         };
-        (own.heights, own.slopes) = (
-            [0, 1, 2].map(|band| 4.0 * f32::sqrt(total(band, 0))),
-            [0, 1, 2].map(|band| f32::sqrt(total(band, 2))),
-        );
+        let heights = [0, 1, 2].map(|band| 4.0 * f32::sqrt(total(band, 0)));
+        own.slopes = [0, 1, 2].map(|band| f32::sqrt(total(band, 2)));
+        own.heights = heights;
         let shares = Vec2::from(
             [0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[3]], |_, _| 1.0) + 1e-12),
         );
@@ -193,10 +190,8 @@ impl Waves {
         let step = (BANDS[0] / BANDS[3]).ln() / (Self::ROWS - 1) as f32;
         let [first, last] = [longest, shortest].map(|length| (BANDS[0] / length).ln() / step);
         let part = |row: usize| {
-            let (k, [density, exponent]) = (
-                Self::wavenumber(row),
-                [0, 1].map(|own| self.table[row][2 * train + own]),
-            );
+            let k = Self::wavenumber(row);
+            let [density, exponent] = [0, 1].map(|own| self.table[row][2 * train + own]);
             let within = (last.min(row as f32 + 0.5) - first.max(row as f32 - 0.5)).max(0.0);
             density / spread_scale(exponent) * k * k * step * within * factor(k, exponent)
         };
@@ -261,10 +256,8 @@ impl Waves {
         let at = (wavenumber / Self::TABLE_SPAN[0]).ln() / (BANDS[0] / BANDS[3]).ln()
             * (Self::ROWS - 1) as f32;
         let row = (at as usize).min(Self::ROWS - 2);
-        let (own, [wind, swell]) = (
-            self.table[row].lerp(self.table[row + 1], at - row as f32),
-            self.headings(),
-        );
+        let own = self.table[row].lerp(self.table[row + 1], at - row as f32);
+        let [wind, swell] = self.headings();
         let spread = |heading: Vec2, exponent: f32| {
             (0.5 + 0.5 * direction.dot(heading))
                 .max(1e-9)
@@ -278,12 +271,14 @@ impl Waves {
     }
 
     fn wave(&self, cascade: usize, index: IVec2, variance: f32) -> Wave {
-        let (turns, texel) = (index.as_vec2() / self.tile(cascade), index.as_uvec2() & 255);
+        let turns = index.as_vec2() / self.tile(cascade);
+        let texel = index.as_uvec2() & 255;
         let periods =
             frequency(TAU * turns.length(), self.conditions.depth) / TAU * Self::LOOP as f32;
         let key = hash(self.conditions.seed)
             .wrapping_add((cascade as u32) << 16 | texel.y << 8 | texel.x);
-        let (amplitude, harmonic) = ((2.0 * variance).sqrt(), periods.round() as u32);
+        let amplitude = (2.0 * variance).sqrt();
+        let harmonic = periods.round() as u32;
         Wave {
             turns,
             amplitude,
@@ -299,10 +294,8 @@ impl Waves {
     fn trochoids(&self) -> Vec<Wave> {
         let mut all: Vec<Wave> = Vec::new();
         for (cascade, train) in (0..3).flat_map(|cascade| [(cascade, 0), (cascade, 1)]) {
-            let (longest, own) = (
-                BANDS[cascade].min(LONGEST_TROCHOID),
-                &self.conditions.trains[train],
-            );
+            let longest = BANDS[cascade].min(LONGEST_TROCHOID);
+            let own = &self.conditions.trains[train];
             let length = |rung: f32| {
                 longest * (BANDS[cascade + 1] / longest).powf(rung / TROCHOIDS[train] as f32)
             };
@@ -336,7 +329,8 @@ impl Waves {
 
     /// A cascade's waves of up to 48 turns along its tile, with each train's variance in them.
     fn lattice(&self, cascade: usize) -> impl Iterator<Item = (IVec2, Vec2)> {
-        let (bands, step) = (Self::bands(), TAU / self.tile(cascade));
+        let bands = Self::bands();
+        let step = TAU / self.tile(cascade);
         let scale = step
             * step
             * if cascade == 0 {

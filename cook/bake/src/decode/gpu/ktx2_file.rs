@@ -41,7 +41,9 @@ pub(in crate::decode) fn decode(bytes: &[u8]) -> Result<Vec<DynamicImage>, BakeE
     let rows_run_up =
         metadata(&file, "KTXorientation").is_some_and(|axes| axes.get(1) == Some(&b'u'));
     if rows_run_up {
-        faces.iter_mut().for_each(|face| *face = face.flipv());
+        for face in faces.iter_mut() {
+            *face = face.flipv();
+        }
     }
     Ok(faces)
 }

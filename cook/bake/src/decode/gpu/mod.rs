@@ -68,7 +68,8 @@ impl Encoding {
         color: ColorFormat,
         round: fn(f32) -> T,
     ) -> Result<Vec<T>, BakeError> {
-        let (zero, one) = (T::DEFAULT_MIN_VALUE, T::DEFAULT_MAX_VALUE);
+        let zero = T::DEFAULT_MIN_VALUE;
+        let one = T::DEFAULT_MAX_VALUE;
         let mut pixels = vec![[zero; 4]; size.pixels() as usize];
         let view = ImageViewMut::new(bytemuck::cast_slice_mut(&mut pixels), size, color)
             .expect("the sizes agree");

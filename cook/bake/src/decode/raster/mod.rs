@@ -47,7 +47,8 @@ impl Raster {
 
     /// One row of one band, as the numbers that are stored. Absent chunks read as `absent`.
     pub(super) fn read_row(&self, band: usize, y: usize, absent: f32, row: &mut [f32]) {
-        let (chunk_width, chunk_height) = (self.chunk_size.0 as usize, self.chunk_size.1 as usize);
+        let chunk_width = self.chunk_size.0 as usize;
+        let chunk_height = self.chunk_size.1 as usize;
         let chunks_across = row.len().div_ceil(chunk_width);
         let chunks_down = (self.size.1 as usize).div_ceil(chunk_height);
         let plane = if self.layout == Layout::Planar {

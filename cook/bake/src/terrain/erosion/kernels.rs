@@ -69,21 +69,24 @@ pub(super) struct MakeOffer<'a>(
 impl Kernel for MakeOffer<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let (length, rates, all) = (self.2.length(), *self.3, V::splat);
-        let (fixed, stock, offer) = (
-            fields(self.0, length),
-            fields(self.1, length),
-            self.2.fields_mut(length),
-        );
-        let (zero, one, trace, bulk) = (all(0.0), all(1.0), all(TRACE), all(rates.bulk));
+        let length = self.2.length();
+        let rates = *self.3;
+        let all = V::splat;
+        let fixed = fields(self.0, length);
+        let stock = fields(self.1, length);
+        let offer = self.2.fields_mut(length);
+        let zero = all(0.0);
+        let one = all(1.0);
+        let trace = all(TRACE);
+        let bulk = all(rates.bulk);
         let mut x = 1;
         while x + V::COUNT < length {
-            let (height, rise) = (
-                V::load(fixed[1][fixed::HEIGHT], x),
-                V::load(stock[1][stock::RISE], x),
-            );
+            let height = V::load(fixed[1][fixed::HEIGHT], x);
+            let rise = V::load(stock[1][stock::RISE], x);
             let held = depth(&stock[1], x, bulk);
-            let (mut slopes, mut steepest, mut squares) = ([zero; 8], trace, zero);
+            let mut slopes = [zero; 8];
+            let mut steepest = trace;
+            let mut squares = zero;
             for_pipes!(pipe => {
                 let (row, column, nearness) = PIPES[pipe];
                 let there = x + column - 1;
@@ -96,11 +99,10 @@ impl Kernel for MakeOffer<'_> {
             });
 
             // Pipes narrow as they turn from the steepest, which gathers sheets of water into streams.
-            let (bore, per_steepest) = (
-                (held * all(BORE_PER_DEPTH)).min(all(WIDEST_BORE)),
-                one / steepest,
-            );
-            let (mut fluxes, mut total) = ([zero; 8], zero);
+            let bore = (held * all(BORE_PER_DEPTH)).min(all(WIDEST_BORE));
+            let per_steepest = one / steepest;
+            let mut fluxes = [zero; 8];
+            let mut total = zero;
             for_pipes!(pipe => {
                 let push = bore * slopes[pipe] * (slopes[pipe].abs() * per_steepest).min(one);
                 let flux = V::load(offer[offer::FLUX + pipe], x) * all(INERTIA) + push;
@@ -141,19 +143,20 @@ pub(super) struct Trade<'a>(
 impl Kernel for Trade<'_> {
     #[inline(always)]
     fn run<V: Lanes>(self) {
-        let (length, rates, all) = (self.2.length(), *self.3, V::splat);
-        let (fixed, offer, stock) = (
-            fields(self.0, length),
-            fields(self.1, length),
-            self.2.fields_mut(length),
-        );
-        let (zero, one, trace, bulk) = (all(0.0), all(1.0), all(TRACE), all(rates.bulk));
+        let length = self.2.length();
+        let rates = *self.3;
+        let all = V::splat;
+        let fixed = fields(self.0, length);
+        let offer = fields(self.1, length);
+        let stock = self.2.fields_mut(length);
+        let zero = all(0.0);
+        let one = all(1.0);
+        let trace = all(TRACE);
+        let bulk = all(rates.bulk);
         let mut x = 1;
         while x + V::COUNT < length {
-            let (height, rise) = (
-                V::load(fixed[1][fixed::HEIGHT], x),
-                V::load(offer[1][offer::RISE], x),
-            );
+            let height = V::load(fixed[1][fixed::HEIGHT], x);
+            let rise = V::load(offer[1][offer::RISE], x);
             let slip = V::load(offer[1][offer::SLIP], x);
             let [
                 mut outflow,
@@ -184,10 +187,8 @@ impl Kernel for Trade<'_> {
             let sediment = (V::load(stock[stock::SEDIMENT], x) - leaving).max(zero) + arriving;
 
             // Stream power cuts while there is room for more load, but never down to the lowest neighbour.
-            let (discharge, slope) = (
-                drained * all(1.0 / RAIN),
-                (descent / outflow.max(trace)).max(zero).min(one),
-            );
+            let discharge = drained * all(1.0 / RAIN);
+            let slope = (descent / outflow.max(trace)).max(zero).min(one);
             let capacity = discharge * slope * all(rates.capacity);
             let strength = (discharge.sqrt().min(all(STRONGEST)) - all(ONSET)).max(zero);
             let power = strength * slope * V::load(fixed[1][fixed::SOFTNESS], x);
@@ -196,7 +197,8 @@ impl Kernel for Trade<'_> {
             let lifted = cut.min(steepest * all(0.5))
                 - (sediment - capacity).max(zero) * all(rates.settling);
 
-            let (rise, sediment) = (rise - (lifted + slid), sediment + lifted);
+            let rise = rise - (lifted + slid);
+            let sediment = sediment + lifted;
             let rain = height.if_above(all(WALL / 2.0), zero, all(rates.rain));
             rise.store(stock[stock::RISE], x);
             (water.min(all(DEEPEST)) * all(rates.staying) + rain).store(stock[stock::WATER], x);
@@ -229,20 +231,17 @@ mod tests {
                 kernel.run::<glam::Vec4>()
             }
         }
-        let (settings, heights) = (
-            Erosion::default(),
-            (0..27)
-                .map(|x| (x * x % 97) as f32 * 0.1)
-                .collect::<Vec<_>>(),
-        );
+        let settings = Erosion::default();
+        let heights = (0..27)
+            .map(|x| (x * x % 97) as f32 * 0.1)
+            .collect::<Vec<_>>();
         let fixed = fixed_rows(&heights, [27, 1], &settings);
-        let (fixed, no_stock, no_offer) = (
-            [&fixed[0], &fixed[1], &fixed[2]],
-            Stock::new(27),
-            Offer::new(27),
-        );
+        let fixed = [&fixed[0], &fixed[1], &fixed[2]];
+        let no_stock = Stock::new(27);
+        let no_offer = Offer::new(27);
         let [narrow, widest] = [false, true].map(|widest| {
-            let (mut stock, mut offer) = (Stock::new(27), Offer::new(27));
+            let mut stock = Stock::new(27);
+            let mut offer = Offer::new(27);
             for rates in
                 (0..settings.iterations).map(|iteration| Rates::new(&settings, 1.0, iteration))
             {

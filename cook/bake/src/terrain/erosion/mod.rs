@@ -63,7 +63,9 @@ fn fixed_rows(heights: &[f32], [columns, rows]: [usize; 2], settings: &Erosion) 
 ///
 /// If `heights` is not of that size.
 pub fn erode(heights: Vec<f32>, size: [usize; 2], cell_size: f32, settings: &Erosion) -> Eroded {
-    let ([columns, rows], cells, cell_size) = (size, heights.len(), cell_size.max(FINEST_CELL));
+    let [columns, rows] = size;
+    let cells = heights.len();
+    let cell_size = cell_size.max(FINEST_CELL);
     assert_eq!(cells, columns * rows, "the heights must fill the grid");
     let zeros = || vec![0.0; cells];
     if settings.iterations == 0 || cells == 0 {

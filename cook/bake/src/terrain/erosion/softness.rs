@@ -20,7 +20,8 @@ fn random(x: i32, y: i32, seed: u32) -> f32 {
 }
 
 fn value_noise(x: f32, y: f32, seed: u32) -> f32 {
-    let (left, top) = (x.floor(), y.floor());
+    let left = x.floor();
+    let top = y.floor();
     let mix = |a: f32, b: f32, share: f32| a + (b - a) * share;
     let along = |row: i32| {
         mix(
@@ -34,7 +35,10 @@ fn value_noise(x: f32, y: f32, seed: u32) -> f32 {
 
 /// The factor on the rate of cutting at a cell: positive, and 1 on average.
 pub fn softness(column: usize, row: usize, settings: &Erosion) -> f32 {
-    let (x, y, mut seed, mut noise) = (column as f32, row as f32, settings.seed, 0.0);
+    let x = column as f32;
+    let y = row as f32;
+    let mut seed = settings.seed;
+    let mut noise = 0.0;
     for (weight, [u, v]) in OCTAVES {
         seed = seed.wrapping_add(1).wrapping_mul(0xc2b2_ae3d);
         noise += weight * value_noise(x * u - y * v, x * v + y * u, seed);

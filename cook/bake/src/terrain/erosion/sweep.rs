@@ -56,7 +56,8 @@ pub(super) fn iterate(fixed: &[Fixed], stock: &mut [Stock], offers: &mut [Offer]
             let [first, last] = edges[band];
             let before = band.checked_sub(1).map_or(&*top, |band| edges[band][1]);
             let after = edges.get(band + 1).map_or(&*bottom, |edges| edges[0]);
-            let (mut inner, rows) = (inner.iter_mut(), stock.len());
+            let mut inner = inner.iter_mut();
+            let rows = stock.len();
             let mut window = [before, before, first];
             for row in 0..rows {
                 let y = 1 + band * BAND + row;
