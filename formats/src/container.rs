@@ -208,3 +208,8 @@ pub(crate) mod pod_table {
         Ok(bytemuck::pod_collect_to_vec(bytes))
     }
 }
+
+/// For `skip_serializing_if`: a field at its default takes no bytes.
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
+}

@@ -11,8 +11,8 @@ fn fit<T, const N: usize, E: Error>(all: Vec<T>) -> Result<[T; N], E> {
         .map_err(|all: Vec<T>| E::custom(format!("expected {N} numbers, found {}", all.len())))
 }
 
-/// Exactly `N` numbers. It asks for a tuple, which tells the JSON Schema the length.
-pub(crate) fn exactly<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
+/// Exactly `N` numbers.
+pub fn exactly<'de, D: Deserializer<'de>, T: Deserialize<'de>, const N: usize>(
     from: D,
 ) -> Result<[T; N], D::Error> {
     struct Whole<T, const N: usize>(PhantomData<T>);

@@ -15,7 +15,6 @@ pub const GRAVITY: f32 = 9.81;
 /// A scene's sea. The player's settings give it its waves and its colour.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Ocean {
     /// The height of still water, in metres.
     pub level: f64,

@@ -7,8 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::{Deserialize, Serialize};
 
 use super::{Condition, Leg, Skeleton};
-use crate::game::unknown;
 use crate::lists::one_or_more;
+use crate::text::unknown;
 
 /// The parameter that every animator has: metres a second over the ground.
 pub const SPEED: &str = "speed";
@@ -196,7 +196,6 @@ pub enum Feet {
 /// The tables that any number of models can share. It starts in its first state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub struct Animator {
     pub name: String,

@@ -44,7 +44,6 @@ pub struct Cue {
 /// A placed model that an animator moves.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Character {
     /// The node that its rig hangs under, and that it moves when it walks.
     pub node: u32,

@@ -1,5 +1,6 @@
 //! Clips: keyed values for nodes, interpolated as glTF 2.0 defines.
 
+use cookhouse_math::curve::cubic_ease_f64;
 use glam::{DQuat, DVec4, Vec4};
 use serde::{Deserialize, Serialize};
 
@@ -163,7 +164,7 @@ impl Track {
             }
             (Interpolation::Linear, _) => blend(&[(from, 1.0 - t), (to, t)]),
             (Interpolation::Cubic, _) => {
-                let ease = t * t * (3.0 - 2.0 * t);
+                let ease = cubic_ease_f64(t);
                 let leaving = span * t * (1.0 - t) * (1.0 - t);
                 let arriving = span * t * t * (t - 1.0);
                 blend(&[

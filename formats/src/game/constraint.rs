@@ -87,7 +87,8 @@ fn along_x() -> DVec3 {
 }
 
 impl Constraint {
-    pub(crate) fn check(&self, names: Names, motion: Motions) -> Result<(), String> {
+    /// Says what is wrong with the constraint.
+    pub fn check(&self, names: Names, motion: Motions) -> Result<(), String> {
         use ConstraintKind::*;
         need(
             motion(names.node(&self.body)?) == Some(Motion::Dynamic),

@@ -2,9 +2,9 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Names, need, unknown};
+use super::{Names, need};
 use crate::lists::paint;
-use crate::settings::{PlayerSettings, Settings, Value};
+use crate::text::unknown;
 
 /// The most elements, and the most that lie one within another.
 const MOST: usize = 2000;
@@ -134,18 +134,71 @@ pub struct Element {
 }
 
 impl Element {
-    /// The menu of a game that has no element named `menu`.
+    /// Returns the pause menu for a game that has no element named `menu`.
     pub fn menu() -> Vec<Self> {
-        #[derive(Deserialize)]
-        struct File {
-            ui: Vec<Element>,
-        }
-        toml::from_str::<File>(include_str!("menu.toml"))
-            .expect("the menu is valid")
-            .ui
+        let text = |parent: &str, text: &str| Self {
+            parent: Some(parent.into()),
+            text: Some(text.into()),
+            ..Self::default()
+        };
+        let button = |parent, caption, event: &str| Self {
+            press: Some(event.into()),
+            ..text(parent, caption)
+        };
+        let control = |caption, key: &str| Self {
+            setting: Some(key.into()),
+            ..text("menu", caption)
+        };
+        let centered = |name: &str, caption, size| Self {
+            name: name.into(),
+            align: Align::Center,
+            theme: Theme {
+                size: Some(size),
+                ..Theme::default()
+            },
+            ..text("menu", caption)
+        };
+        vec![
+            Self {
+                name: "menu".into(),
+                hidden: true,
+                pauses: true,
+                width: Some(380.0),
+                padding: Some(22.0),
+                gap: 8.0,
+                background: Some([0.05, 0.07, 0.09, 0.88]),
+                ..Self::default()
+            },
+            Self {
+                padding: Some(6.0),
+                ..centered("menu.title", "Paused", 36.0)
+            },
+            button("menu", "Resume", "resume"),
+            Self {
+                name: "menu.saves".into(),
+                parent: Some("menu".into()),
+                row: true,
+                gap: 8.0,
+                ..Self::default()
+            },
+            Self {
+                grow: 1.0,
+                ..button("menu.saves", "Save", "save")
+            },
+            Self {
+                grow: 1.0,
+                ..button("menu.saves", "Load", "load")
+            },
+            control("Volume", "audio.master"),
+            control("Music", "audio.music"),
+            control("Window", "window.mode"),
+            button("menu", "Quit", "quit"),
+            centered("menu.status", "", 16.0),
+        ]
     }
 
-    pub(crate) fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
+    /// Says what is wrong with the element, given the elements before it.
+    pub fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
         need(
             earlier.len() < MOST,
             "an interface has 2,000 elements at most",
@@ -186,19 +239,7 @@ impl Element {
             "`press` is one word",
         )?;
         if let Some(key) = &self.setting {
-            let mut settings = PlayerSettings::default();
-            let fields = settings.fields();
-            let field = fields
-                .iter()
-                .find(|field| field.key == key)
-                .ok_or_else(|| unknown("setting", key, fields.iter().map(|own| own.key)))?;
-            need(
-                matches!(
-                    field.value,
-                    Value::Number(..) | Value::Flag(_) | Value::Choice(_)
-                ),
-                "an element's `setting` is a number, a flag or a choice",
-            )?;
+            (names.check_setting)(key)?;
             need(
                 self.text.is_some(),
                 "an element with a `setting` needs a `text`",

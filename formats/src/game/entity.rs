@@ -134,7 +134,6 @@ impl Default for Label {
 /// A node's components.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 #[allow(missing_docs)]
 pub struct Entity {
     pub node: u32,
@@ -150,7 +149,8 @@ pub struct Entity {
 }
 
 impl Entity {
-    pub(crate) fn check(&self, names: Names) -> Result<(), String> {
+    /// Says what is wrong with the components.
+    pub fn check(&self, names: Names) -> Result<(), String> {
         if let Some(Controller {
             height,
             radius,

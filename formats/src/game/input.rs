@@ -6,6 +6,9 @@ use std::sync::LazyLock;
 
 use serde::{Deserialize, Serialize};
 
+use crate::lists::one_or_more;
+use crate::text::unknown;
+
 /// The name of every control. Keys are named by their place on a US keyboard.
 static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
     let keys = "space enter escape tab backspace delete insert home end page_up page_down left right up down left_shift \
@@ -42,7 +45,7 @@ impl Control {
         names()
             .find(|&own| own == name)
             .map(Self)
-            .ok_or_else(|| super::unknown("control", name, names()))
+            .ok_or_else(|| unknown("control", name, names()))
     }
 
     /// What it is named.
@@ -136,3 +139,7 @@ pub fn default_actions() -> Actions {
     rows.map(|(name, all)| (name.to_owned(), bindings(all)))
         .into()
 }
+
+/// One action's bindings as people write them: a single binding, or a list.
+#[derive(Deserialize)]
+pub struct Bindings(#[serde(deserialize_with = "one_or_more")] pub Vec<Binding>);

@@ -7,7 +7,6 @@ mod element;
 mod entity;
 mod font;
 mod input;
-mod preferences;
 mod rig;
 mod sound;
 
@@ -15,16 +14,14 @@ pub use constraint::{Constraint, ConstraintKind, Motor};
 pub use element::{Align, Anchor, Element, Theme};
 pub use entity::{Bus, Controller, Entity, Label, Source};
 pub use font::{Font, Glyph};
-pub use input::{Actions, Binding, Control, default_actions};
-pub(crate) use preferences::Bindings;
-pub use preferences::Preferences;
+pub use input::{Actions, Binding, Bindings, Control, default_actions};
 pub use rig::CameraRig;
 pub use sound::Sound;
 
 use serde::{Deserialize, Serialize};
 
 use crate::scene::{Motion, Node};
-use crate::text::nearest;
+use crate::text::unknown;
 
 /// A script's text.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -42,7 +39,6 @@ pub struct Script {
 /// Everything that a scene declares for the game layer.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Game {
     /// Names the folder of its saved games and settings.
     pub name: String,
@@ -66,13 +62,6 @@ fn need(holds: bool, otherwise: &str) -> Result<(), String> {
     if holds { Ok(()) } else { Err(otherwise.into()) }
 }
 
-/// Says that nothing of a kind has a name, and what it may stand for.
-pub fn unknown<'a>(what: &str, name: &str, names: impl IntoIterator<Item = &'a str>) -> String {
-    let hint = nearest(name, names.into_iter().filter(|name| !name.is_empty()));
-    format!("no {what} is named `{name}`")
-        + &hint.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
-}
-
 /// The names that a game's tables may use.
 #[derive(Clone, Copy)]
 #[allow(missing_docs)]
@@ -80,6 +69,8 @@ pub struct Names<'a> {
     pub nodes: &'a [Node],
     pub sounds: &'a [&'a str],
     pub fonts: &'a [&'a str],
+    /// Says why an element cannot control the player setting with this key.
+    pub check_setting: fn(&str) -> Result<(), String>,
 }
 
 impl Names<'_> {
@@ -123,7 +114,7 @@ impl Game {
     }
 
     /// Says what is wrong with its own values.
-    pub(crate) fn check_head(&self, names: Names) -> Result<(), String> {
+    pub fn check_head(&self, names: Names) -> Result<(), String> {
         let is_plain = |letter: char| letter.is_alphanumeric() || " -_'".contains(letter);
         need(
             self.name.len() <= 100 && self.name.chars().all(is_plain),
@@ -158,4 +149,4 @@ impl Game {
 }
 
 /// How the body at a node moves, if it has one.
-type Motions<'a> = &'a dyn Fn(usize) -> Option<Motion>;
+pub type Motions<'a> = &'a dyn Fn(usize) -> Option<Motion>;

@@ -1,5 +1,6 @@
 //! Camera rigs: an anchor, an arm and an aim.
 
+use cookhouse_math::curve::catmull_rom;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
@@ -101,30 +102,29 @@ impl CameraRig {
         )
     }
 
-    /// Where the anchor is on the rail after some seconds, if there is one.
+    /// Returns the anchor's position after `seconds` on the rail, if the rig has a rail.
     pub fn on_rail(&self, seconds: f64) -> Option<DVec3> {
-        let last = self.rail.len().checked_sub(1).filter(|&last| last > 0)? as isize;
+        if self.rail.len() < 2 {
+            return None;
+        }
+        let last = self.rail.len() as isize - 1;
         let is_closed = self.rail[0] == self.rail[last as usize];
-        let share = seconds / self.seconds;
-        let along = last as f64
-            * if is_closed {
-                share.rem_euclid(1.0)
-            } else {
-                share.clamp(0.0, 1.0)
-            };
-        let point = |at: isize| {
-            self.rail[if is_closed {
-                at.rem_euclid(last)
-            } else {
-                at.clamp(0, last)
-            } as usize]
+        let laps = seconds / self.seconds;
+        let fraction = if is_closed {
+            laps.rem_euclid(1.0)
+        } else {
+            laps.clamp(0.0, 1.0)
         };
-        Some(
-            crate::scene::catmull_rom(
-                [-1, 0, 1, 2].map(|step| point(along as isize + step)),
-                along.fract(),
-            )
-            .0,
-        )
+        let progress = last as f64 * fraction;
+        let control_points = [-1, 0, 1, 2].map(|offset| {
+            let index = progress as isize + offset;
+            let index = if is_closed {
+                index.rem_euclid(last)
+            } else {
+                index.clamp(0, last)
+            };
+            self.rail[index as usize]
+        });
+        Some(catmull_rom(control_points, progress.fract()).position)
     }
 }

@@ -4,13 +4,13 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Guess, Sources};
+use super::{Guess, Scene, Sources};
 use crate::animation::{Animator, Rig, Skeleton};
 use crate::container::header_checksum;
 use crate::error::require;
 use crate::game::Names;
 use crate::ocean::Ocean;
-use crate::scene::{Deform, Environment, MeshUse, Occluder, Overlay, Scene};
+use crate::scene::{Deform, Environment, MeshUse, Occluder, Overlay};
 use crate::terrain::{Heights, Terrain};
 use crate::{Checksum, ContentHash, FormatError};
 
@@ -110,6 +110,8 @@ impl Manifest {
             nodes: &self.scene.nodes,
             sounds: &sounds,
             fonts: &fonts,
+            // Packs do not know the settings, so the cook alone checks those names.
+            check_setting: |_| Ok(()),
         };
         self.scene
             .game

@@ -6,11 +6,13 @@
 mod guess;
 mod manifest;
 mod read;
+mod scene;
 mod sources;
 
 pub use guess::Guess;
 pub use manifest::{ArtefactRef, Asset, Manifest};
 pub use read::{Artefact, Pack};
+pub use scene::Scene;
 pub use sources::Sources;
 
 use std::borrow::Cow;

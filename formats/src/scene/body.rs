@@ -18,7 +18,6 @@ pub enum Motion {
 /// A rigid body at a node.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Body {
     /// Whether it moves.
     pub motion: Motion,

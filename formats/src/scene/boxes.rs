@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// A box in a node's space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Room {
     /// Index into the nodes.
     pub node: u32,
@@ -23,7 +22,6 @@ impl Room {
 
 /// A grid of probes that gather the light which bounces within a box. Each stands in the middle of its cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ProbeVolume {
     /// What it lights.
     pub room: Room,
@@ -43,7 +41,6 @@ impl ProbeVolume {
 
 /// A picture in all directions from a node, which is taken to lie on the sides of a box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct ReflectionProbe {
     /// It holds the node's origin.
     pub room: Room,
@@ -53,7 +50,6 @@ pub struct ReflectionProbe {
 
 /// An image that is projected through a box, along its node's -Z. `I` names it, as for a [`super::Overlay`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Decal<I = u32> {
     /// The image spans its X and Y.
     pub room: Room,

@@ -15,7 +15,6 @@ pub enum ClothWeights {
 
 /// A flag, a cape or a sail.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Cloth {
     /// The most metres that any wind moves a free vertex.
     pub reach: f32,

@@ -209,7 +209,6 @@ pub struct ParticleLight {
 /// A source of particles.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Emitter {
     /// When they are born.
     pub spawn: Vec<Spawn>,

@@ -5,7 +5,6 @@ use serde::{Deserialize, Serialize};
 
 /// Cards or shells that are lit as strands. `I` names an image, as for a [`super::Overlay`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Hair<I = u32> {
     /// The way from root to tip in the first set of texture coordinates, in radians from U towards V.
     pub direction: f32,
@@ -21,7 +20,6 @@ pub struct Hair<I = u32> {
 
 /// Hollows that parallax occlusion mapping shows in a flat surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Relief<I = u32> {
     /// A mask that lies as the base colour's map does. Where it is 1, so is the surface.
     pub map: I,
@@ -31,7 +29,6 @@ pub struct Relief<I = u32> {
 
 /// Each is off by default.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Finish<I = u32> {
     /// The mean metres between where red, green and blue light enter and where they leave.
     pub subsurface: Vec3,

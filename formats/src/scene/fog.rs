@@ -18,7 +18,6 @@ pub enum FogShape {
 /// Fog around a node's origin, which adds to any other.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct FogVolume {
     /// Its outline.
     pub shape: FogShape,

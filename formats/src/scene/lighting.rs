@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 /// A box of space that the environment does not reach.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Interior {
     /// The least and the greatest corner, in the node's space.
     pub bounds: [Vec3; 2],
@@ -35,7 +34,6 @@ pub enum Scope {
 /// How a mesh takes part in shadows, outlines and wind.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Marks {
     /// It is drawn into shadow maps.
     pub casts_shadows: bool,
@@ -46,7 +44,7 @@ pub struct Marks {
     /// It is drawn with an outline.
     pub outlined: bool,
     /// The share of its height by which the strongest wind moves its top, from 0 to 1.
-    #[serde(skip_serializing_if = "super::is_default")]
+    #[serde(skip_serializing_if = "crate::container::is_default")]
     pub sway: f32,
 }
 
@@ -101,4 +99,24 @@ impl Grade {
             && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok()
             && !self.colors.is_empty()
     }
+}
+
+/// Light that arrives from infinitely far away.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub enum Environment {
+    /// Darkness.
+    #[default]
+    None,
+    /// The player's built-in studio.
+    Studio,
+    /// The same radiance from every direction, in nits.
+    Uniform([f32; 3]),
+    /// A prefiltered cube map.
+    Map {
+        /// Index into the pack's textures.
+        texture: u32,
+        /// Multiplies the map, whose unit is the nit.
+        scale: [f32; 3],
+    },
 }

@@ -5,7 +5,8 @@ use std::collections::BTreeMap;
 use glam::{Affine2, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{Anisotropy, Clearcoat, Finish, Iridescence, Overlay, Sheen, Volume, is_default};
+use super::{Anisotropy, Clearcoat, Finish, Iridescence, Overlay, Sheen, Volume};
+use crate::container::is_default;
 
 /// A surface. Each texture multiplies its factor; colours are linear.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -5,14 +5,12 @@ use std::collections::BTreeMap;
 use glam::{BVec3, DAffine3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{
-    Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, is_default,
-};
+use super::{Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope};
+use crate::container::is_default;
 
 /// A place in the scene, relative to its parent.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Node {
     /// Need not be unique, and may be empty.
     #[serde(skip_serializing_if = "is_default")]
@@ -227,7 +225,6 @@ pub enum Projection {
 
 /// A camera. Its distances are metres in the world, whatever its node's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Camera {
     /// The lens.
     pub projection: Projection,
@@ -302,7 +299,6 @@ pub enum LightKind {
 
 /// A light, in the units of `KHR_lights_punctual`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Light {
     /// The shape.
     pub kind: LightKind,

@@ -3,9 +3,8 @@
 use glam::{Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
-/// A layer or a decal. `I` names an image: in a pack, by its place in [`super::Scene::images`].
+/// A layer or a decal. `I` names an image: in a pack, by its place in [`crate::pack::Scene::images`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Overlay<I = u32> {
     /// Colour and opacity.
     pub map: Option<I>,

@@ -2,7 +2,6 @@
 
 mod erosion;
 mod grid;
-mod noise;
 mod paint;
 mod relief;
 mod roads;
@@ -38,7 +37,6 @@ pub enum Heights {
 
 /// A scene's terrain. It lies in the world's own space, centred on the origin.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Terrain {
     /// The node that stands for it, as in a ray's hit.
     pub node: u32,
@@ -127,9 +125,4 @@ fn within<T: PartialOrd>(
     why: &'static str,
 ) -> Result<(), &'static str> {
     range.contains(&value).then_some(()).ok_or(why)
-}
-
-fn smoothstep(from: f32, to: f32, value: f32) -> f32 {
-    let t = ((value - from) / (to - from)).clamp(0.0, 1.0);
-    t * t * (3.0 - 2.0 * t)
 }

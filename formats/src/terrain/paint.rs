@@ -1,10 +1,11 @@
 //! Layers, and the rules that say where they lie.
 
+use cookhouse_math::curve::smoothstep;
+use cookhouse_math::noise::BandLimitedNoise;
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::noise::Noise;
-use super::{smoothstep, within};
+use super::within;
 use crate::lists::{pair, triple};
 
 /// What a rule may ask of a place.
@@ -108,11 +109,11 @@ impl Rule {
             share *= range.map_or(1.0, |range| inside(range, rank, 0.05, [0.0, 1.0]));
         }
         if let Some([size, cover]) = self.patches.filter(|_| share > 0.0) {
-            let noise = Noise {
+            let noise = BandLimitedNoise {
                 seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
                 spacing: site.spacing,
             };
-            let value = noise.fractal(0, site.position, f64::from(size).recip(), 5);
+            let value = noise.fbm(0, site.position, f64::from(size).recip(), 5);
             // Patches that are too small to see leave their mean.
             let seen = smoothstep(0.5, 0.2, site.spacing as f32 / size);
             share *= cover
@@ -142,7 +143,6 @@ pub struct Strata {
 /// One of the ground's materials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Layer {
     /// What roads and scatters call it.
     pub name: String,

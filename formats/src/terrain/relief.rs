@@ -1,10 +1,11 @@
 //! Generators of heights.
 
+use cookhouse_math::curve::smoothstep;
+use cookhouse_math::noise::BandLimitedNoise;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::noise::Noise;
-use super::{smoothstep, within};
+use super::within;
 
 /// A kind of landscape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -109,21 +110,21 @@ impl Relief {
     /// The height at an X and a Z, without what samples `spacing` metres apart would alias.
     pub fn height(&self, position: DVec2, spacing: f64) -> f32 {
         let point = position / f64::from(self.wavelength);
-        let noise = Noise {
+        let noise = BandLimitedNoise {
             seed: self.seed,
             spacing: spacing / f64::from(self.wavelength),
         };
         let mut share = match self.kind {
-            Landform::Fbm => 0.5 + 0.42 * noise.fractal(0, point, 1.0, self.octaves),
+            Landform::Fbm => 0.5 + 0.42 * noise.fbm(0, point, 1.0, self.octaves),
             Landform::Ridged => self.ridged(noise, point),
             Landform::Canyon => self.canyon(noise, point),
         };
         if let Some(radius) = self.island.map(f64::from) {
-            let coast = Noise {
+            let coast = BandLimitedNoise {
                 spacing: spacing / radius,
                 ..noise
             }
-            .fractal(1, position / radius, 1.7, 4);
+            .fbm(1, position / radius, 1.7, 4);
             let inland = smoothstep(
                 1.0,
                 0.0,
@@ -134,45 +135,46 @@ impl Relief {
         self.base + self.amplitude * share.clamp(-0.5, 1.5)
     }
 
-    fn ridged(&self, noise: Noise, point: DVec2) -> f32 {
-        let warped = point
-            + DVec2::from([2, 3].map(|salt| f64::from(noise.fractal(salt, point, 2.0, 2)) * 0.12));
-        let add = |(sum, gain, weight): (f32, f32, f32), (value, share): (f32, f32)| {
-            let crest = (1.0 - value.abs()) * (1.0 - value.abs());
-            // An octave that fades leaves its mean. Detail gathers on the crests.
-            (
-                sum + (crest - 0.55) * share * gain * weight,
-                gain * 0.48,
-                weight * (crest * 1.6).clamp(0.2, 1.0),
-            )
-        };
-        0.5 + 0.62
-            * noise
-                .octaves(0, warped, 1.0, self.octaves)
-                .fold((0.0, 1.0, 1.0), add)
-                .0
+    /// Musgrave's ridged multifractal, over a domain that is warped a little.
+    fn ridged(&self, noise: BandLimitedNoise, point: DVec2) -> f32 {
+        const MEAN_CREST: f32 = 0.55;
+        let warp = |salt| f64::from(noise.fbm(salt, point, 2.0, 2)) * 0.12;
+        let warped = point + DVec2::new(warp(2), warp(3));
+        let mut sum = 0.0;
+        let mut gain = 1.0;
+        let mut detail = 1.0;
+        for octave in noise.octaves(0, warped, 1.0, self.octaves) {
+            let ridge = 1.0 - octave.value.abs();
+            let crest = ridge * ridge;
+            // An octave that fades out leaves its mean.
+            sum += (crest - MEAN_CREST) * octave.weight * gain * detail;
+            gain *= 0.48;
+            // Finer octaves gather on the crests of coarser ones.
+            detail *= (crest * 1.6).clamp(0.2, 1.0);
+        }
+        0.5 + 0.62 * sum
     }
 
-    fn canyon(&self, noise: Noise, point: DVec2) -> f32 {
+    fn canyon(&self, noise: BandLimitedNoise, point: DVec2) -> f32 {
         let along = |salt, frequency, z: f64| {
-            Noise {
+            BandLimitedNoise {
                 spacing: 0.0,
                 ..noise
             }
-            .fractal(salt, DVec2::new(0.0, z), frequency, 2)
+            .fbm(salt, DVec2::new(0.0, z), frequency, 2)
         };
         let [middle, ahead] = [0.0, 0.01].map(|step| 0.3 * along(4, 0.9, point.y + step));
         let bend = (ahead - middle) * 100.0;
         let away = (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
         let floor = 0.008 + 0.05 * smoothstep(-0.35, 0.45, along(5, 0.8, point.y));
         let width = 0.06 + 2.6 * floor;
-        let rough = noise.fractal(6, point, 7.0, self.octaves.saturating_sub(3));
+        let rough = noise.fbm(6, point, 7.0, self.octaves.saturating_sub(3));
         let gorge = (away - floor) / width;
         let gorge = gorge + rough * 0.3 * smoothstep(-0.3, 0.5, gorge);
-        let side = noise.fractal(7, point, 1.3, 3).abs() * 3.2 + rough * 0.22 + away * 0.5 - 0.05;
-        let mesa = noise.fractal(8, point, 0.9, 3) * 3.5 - 0.8 + rough * 0.3;
-        let swell = 0.07 * noise.fractal(10, point, 2.5, 3) * smoothstep(0.5, 3.0, gorge);
-        let dunes = noise.fractal(9, point, 24.0, self.octaves.saturating_sub(5));
+        let side = noise.fbm(7, point, 1.3, 3).abs() * 3.2 + rough * 0.22 + away * 0.5 - 0.05;
+        let mesa = noise.fbm(8, point, 0.9, 3) * 3.5 - 0.8 + rough * 0.3;
+        let swell = 0.07 * noise.fbm(10, point, 2.5, 3) * smoothstep(0.5, 3.0, gorge);
+        let dunes = noise.fbm(9, point, 24.0, self.octaves.saturating_sub(5));
         wall(gorge.min(side))
             + 0.4 * wall(mesa.min(gorge - 1.5).min(side - 1.2))
             + 0.009 * dunes

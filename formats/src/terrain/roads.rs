@@ -2,10 +2,11 @@
 
 use std::collections::HashMap;
 
+use cookhouse_math::curve::{catmull_rom, smoothstep};
 use glam::{DVec2, I64Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::{smoothstep, within};
+use super::within;
 
 /// The steps before and after a point over which a road's height is averaged.
 const SMOOTHING: usize = 6;
@@ -15,7 +16,6 @@ const BANK: f32 = 1.2;
 
 /// A Catmull-Rom curve over the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[non_exhaustive]
 pub struct Road {
     /// The X and Z that it passes through.
     pub points: Vec<DVec2>,
@@ -56,7 +56,7 @@ impl Road {
             let [a, b, c, d] = [0, 1, 2, 3].map(|ahead| point(index + ahead));
             let steps = (b.distance(c) / self.step()).ceil().max(1.0);
             (0..steps as u32)
-                .map(move |step| crate::scene::catmull_rom([a, b, c, d], f64::from(step) / steps).0)
+                .map(move |step| catmull_rom([a, b, c, d], f64::from(step) / steps).position)
         };
         (0..self.points.len() - 1)
             .flat_map(span)

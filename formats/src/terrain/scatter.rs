@@ -2,10 +2,10 @@
 //! props whenever and wherever it is worked out, and never more than it has places.
 
 use bytemuck::{Pod, Zeroable};
+use cookhouse_math::hash::lattice_hash64;
 use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::noise::hash;
 use super::{Grid, Rule, Site, Surface, within};
 use crate::FileError;
 use crate::scene::MeshUse;
@@ -31,7 +31,6 @@ pub struct Prop {
 /// One kind of prop, and where it stands.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[non_exhaustive]
 pub struct Scatter {
     /// The models that it picks among: each one's meshes, and where they are in it.
     pub models: Vec<Vec<(MeshUse, DAffine3)>>,
@@ -140,7 +139,7 @@ impl Scatter {
 
     /// Which of `count` models a place has. It is the same in every region, so that each has the same needs.
     pub fn model_at(&self, place: u32, count: usize) -> usize {
-        (hash(self.seed, place.into(), 0) % count as u64) as usize
+        (lattice_hash64(self.seed, place.into(), 0) % count as u64) as usize
     }
 
     /// A place's X and Z, and four numbers from 0 to 1.
@@ -149,8 +148,9 @@ impl Scatter {
             + glam::I64Vec2::new((place % SIDE).into(), (place / SIDE).into());
         let numbers = |salt: u64| {
             [0, 16, 32, 48].map(|shift| {
-                f64::from((hash(self.seed ^ salt << 56, square.x, square.y) >> shift) as u16)
-                    / 65_536.0
+                f64::from(
+                    (lattice_hash64(self.seed ^ salt << 56, square.x, square.y) >> shift) as u16,
+                ) / 65_536.0
             })
         };
         let [x, z, ..] = numbers(1);

@@ -187,7 +187,7 @@ impl Tile {
             Self::SIDE * Self::SIDE * (layers + 1),
         ];
         require(
-            bytes.len() == sizes.iter().sum(),
+            bytes.len() == sizes.iter().sum::<usize>(),
             "a tile has the wrong size",
         )?;
         let (patches, rest) = bytes.split_at(sizes[0]);

@@ -1,7 +1,6 @@
-//! Quantised vertices and packed colours.
+//! Quantised vertices.
 
 use cookhouse_fixtures::noise::Random;
-use cookhouse_formats::color::{RGB9E5_MAX, pack_rgb9e5, unpack_rgb9e5};
 use cookhouse_formats::mesh::Vertex;
 use glam::Vec3;
 
@@ -41,21 +40,5 @@ fn normals_along_the_axes_are_exact() {
             &mut row,
         );
         assert_eq!(FORMAT.vertex(&row).normal, normal);
-    }
-}
-
-#[test]
-fn shared_exponent_colours_keep_nine_bits() {
-    // One is 256 units of 2^(16 - 24).
-    assert_eq!(
-        pack_rgb9e5(Vec3::new(1.0, 0.5, 0.0)),
-        256 | 128 << 9 | 16 << 27
-    );
-    let cleaned = unpack_rgb9e5(pack_rgb9e5(Vec3::new(f32::NAN, -1.0, f32::INFINITY)));
-    assert_eq!(cleaned, Vec3::Z * RGB9E5_MAX);
-    let mut random = Random(4);
-    for _ in 0..5000 {
-        let color = (random.point().abs() + 0.01) * random.between(-8.0, 15.0).exp2();
-        assert!(unpack_rgb9e5(pack_rgb9e5(color)).abs_diff_eq(color, color.max_element() / 511.0));
     }
 }

@@ -1,9 +1,7 @@
-//! Gates for the cooked formats, scene files and settings.
+//! Tests of the cooked formats, and of the names in the manual.
 
 mod encodings;
 mod files;
 mod manual;
 mod pages;
 mod samples;
-mod scene_file;
-mod settings;

@@ -1,0 +1,52 @@
+//! The `[ocean]` table.
+
+use cookhouse_formats::ocean::{Bed, Ocean};
+use serde::Deserialize;
+
+use super::schema::{Number, Pair};
+
+/// The `[ocean]` table. The cooker fills in the bed of `ocean`, if there is a terrain.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct OceanEntry {
+    /// What goes into the scene.
+    pub ocean: Ocean,
+    /// The side of the square that the bed covers, in metres. If absent, it is the terrain's.
+    pub bed_size: Option<f64>,
+    /// The most cells along that side.
+    pub bed_cells: u32,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+pub(super) struct OceanTable {
+    level: Option<Number>,
+    bed_center: Option<Pair>,
+    bed_size: Option<Number>,
+    bed_cells: Option<u32>,
+}
+
+impl OceanTable {
+    pub(super) fn entry(&self) -> Result<OceanEntry, &'static str> {
+        let level = self.level.map_or(0.0, |own| own.0);
+        let bed_center = self.bed_center.map_or([0.0; 2], |own| own.0);
+        let bed_size = self.bed_size.map(|own| own.0);
+        let bed_cells = self.bed_cells.unwrap_or(1024);
+        if !(16..=Bed::MOST_CELLS).contains(&bed_cells) {
+            return Err("`bed_cells` is from 16 to 4,096");
+        }
+        if bed_size.is_some_and(|size| !(1.0..=900.0 * f64::from(bed_cells)).contains(&size)) {
+            return Err("`bed_size` is 1 metre at least, and 900 for each of `bed_cells` at most");
+        }
+        let ocean = Ocean {
+            level,
+            bed: None,
+            bed_center: bed_center.into(),
+        };
+        ocean.check().map(|()| OceanEntry {
+            ocean,
+            bed_size,
+            bed_cells,
+        })
+    }
+}

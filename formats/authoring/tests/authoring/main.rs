@@ -1,0 +1,3 @@
+//! Tests of scene files and project files.
+
+mod scene_file;

@@ -1,0 +1,140 @@
+//! What scene files and project files share: versions, settings tables, and errors that name a line.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+
+use cookhouse_formats::text::nearest;
+use serde::de::DeserializeOwned;
+use toml::Spanned;
+
+use crate::Settings;
+
+/// The largest scene or project file, in bytes: about two million placements.
+pub const MAX_TEXT_BYTES: usize = 256 << 20;
+
+/// A fault in a scene file or a project file. The caller adds the file's name.
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
+#[error("line {line}: {message}")]
+pub struct TextError {
+    /// From 1.
+    pub line: usize,
+    /// What is wrong.
+    pub message: String,
+}
+
+/// Turns byte offsets into line numbers.
+pub struct Lines(Vec<usize>);
+
+impl Lines {
+    /// Finds the line ends in `text`.
+    pub fn of(text: &str) -> Self {
+        Self(text.match_indices('\n').map(|(at, _)| at).collect())
+    }
+
+    /// Returns the number, from 1, of the line on which `span` starts.
+    pub fn line(&self, span: &Range<usize>) -> usize {
+        self.0.partition_point(|&end| end < span.start) + 1
+    }
+
+    /// Makes an error for the line on which `span` starts.
+    pub fn error(&self, span: &Range<usize>, message: impl ToString) -> TextError {
+        TextError {
+            line: self.line(span),
+            message: message.to_string(),
+        }
+    }
+}
+
+/// Reads a file of the kind called `what`, whose `version` is at most `newest`.
+pub fn parse<T: DeserializeOwned>(
+    text: &str,
+    lines: &Lines,
+    what: &str,
+    newest: u32,
+) -> Result<T, TextError> {
+    if text.len() > MAX_TEXT_BYTES {
+        return Err(lines.error(
+            &(0..0),
+            format!("a {what} file holds {} MiB at most", MAX_TEXT_BYTES >> 20),
+        ));
+    }
+    let explain = |error: toml::de::Error| {
+        lines.error(&error.span().unwrap_or(0..0), suggest(error.message()))
+    };
+    let document = toml::de::DeTable::parse(text).map_err(explain)?;
+    // A newer file may have keys that this release lacks, so its version is the first complaint.
+    if let Some(version) = document.get_ref().get("version") {
+        let number = version
+            .get_ref()
+            .as_integer()
+            .and_then(|number| number.as_str().parse().ok());
+        if !number.is_some_and(|number| (1..=newest).contains(&number)) {
+            return Err(lines.error(
+                &version.span(),
+                format!("this release reads {what} versions up to {newest}"),
+            ));
+        }
+    }
+    T::deserialize(toml::Deserializer::from(document)).map_err(explain)
+}
+
+/// Rewrites serde's "unknown field `x`, expected one of `a`, `b`" to name the nearest valid word.
+fn suggest(message: &str) -> String {
+    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")]
+        .into_iter()
+        .find_map(|(start, what)| {
+            let (word, expected) = message.strip_prefix(start)?.rsplit_once("`, expected ")?;
+            let nearest = nearest(word, expected.split('`').skip(1).step_by(2))?;
+            Some(format!(
+                "unknown {what} `{word}`; the nearest is `{nearest}`"
+            ))
+        });
+    // The TOML reader has its own words for the keys of an enum's variant.
+    let in_variant = || {
+        let (words, keys) = message
+            .strip_prefix("unexpected keys in table: ")?
+            .rsplit_once(", available keys: ")?;
+        let word = words.split(", ").next()?;
+        Some(format!(
+            "unknown key `{word}`; the nearest is `{}`",
+            nearest(word, keys.split(", "))?
+        ))
+    };
+    let not_one = || {
+        message
+            .starts_with("wanted exactly 1 element")
+            .then(|| "expected a table with one key".into())
+    };
+    unknown
+        .or_else(in_variant)
+        .or_else(not_one)
+        .unwrap_or_else(|| message.to_owned())
+}
+
+/// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.
+pub type SettingsTable = BTreeMap<String, BTreeMap<String, Spanned<toml::Value>>>;
+
+/// A table's keys and values as `--set` takes them, each checked against `S`.
+pub fn settings<S: Settings>(
+    table: SettingsTable,
+    lines: &Lines,
+) -> Result<Vec<(String, String)>, TextError> {
+    let mut probe = S::default();
+    let mut pairs = Vec::new();
+    for (section, values) in table {
+        for (name, value) in values {
+            let key = format!("{section}.{name}");
+            let text = value
+                .get_ref()
+                .as_str()
+                .map_or_else(|| value.get_ref().to_string(), str::to_owned);
+            probe
+                .set(&key, &text)
+                .map_err(|why| lines.error(&value.span(), why))?;
+            pairs.push((key, text));
+        }
+    }
+    // A table has no order, so its other keys refine its preset.
+    pairs.sort_by_key(|(key, _)| key != crate::PRESET_KEY);
+    Ok(pairs)
+}

@@ -1,0 +1,3 @@
+//! Tests of the settings.
+
+mod settings;
