@@ -3,3 +3,6 @@
 pub mod graph;
 pub mod project_file;
 pub mod scene_file;
+pub mod schema;
+mod settings_schema;
+mod spanned;

@@ -4,11 +4,13 @@
 
 use cookhouse_settings::CookSettings;
 use cookhouse_settings::toml_file::{self, Lines, SettingsTable, TextError};
+use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
-use toml::Spanned;
 
 use crate::scene_file::Reference;
+use crate::settings_schema::CookSettingsSchema;
+use crate::spanned::Spanned;
 
 /// What a project file is called.
 pub const NAME: &str = "cookhouse.toml";
@@ -28,27 +30,30 @@ pub struct ProjectFile {
     pub extra_folders: Vec<Reference>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct File {
     #[serde(rename = "version")]
+    #[schemars(with = "u32", range(min = 1, max = VERSION))]
     _version: IgnoredAny,
     project: ProjectEntry,
+    #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
     asset: Vec<AssetEntry>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct ProjectEntry {
     extra_folders: Vec<Spanned<String>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct AssetEntry {
     path: Spanned<String>,
     #[serde(default)]
+    #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
 }
 

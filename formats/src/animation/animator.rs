@@ -18,6 +18,7 @@ const MAX_ROWS: usize = 1000;
 
 /// One clip of a blend space.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BlendEntry {
@@ -29,6 +30,7 @@ pub struct BlendEntry {
 
 /// What moves a character while it is in a state.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Travel {
@@ -43,6 +45,7 @@ pub enum Travel {
 
 /// A clip, a blend space or a ragdoll.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct State {
@@ -100,16 +103,19 @@ fn default_fade() -> f64 {
 
 /// A way from some states to another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Transition {
     /// Any other state, if there is none.
     #[serde(default, deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub from: Vec<String>,
     /// The state that it enters.
     pub to: String,
     /// All must hold.
     #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub when: Vec<Condition>,
     /// In seconds.
     #[serde(default = "default_fade")]
@@ -118,6 +124,7 @@ pub struct Transition {
 
 /// A clip that overrides some bones once, and lets go of them as it ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Layer {
@@ -125,9 +132,11 @@ pub struct Layer {
     pub clip: String,
     /// Bones or roles. It takes these, and those below them.
     #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub mask: Vec<String>,
     /// It starts when all hold.
     #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub when: Vec<Condition>,
     /// The seconds in which it comes and goes.
     #[serde(default = "default_fade")]
@@ -136,6 +145,7 @@ pub struct Layer {
 
 /// A name that is sent whenever a clip passes a moment.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ClipEvent {
@@ -149,6 +159,7 @@ pub struct ClipEvent {
 
 /// A bone that trails behind its animation, with all that is below it.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spring {
@@ -181,6 +192,7 @@ impl Default for Spring {
 
 /// What is done for the feet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Feet {

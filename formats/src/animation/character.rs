@@ -10,11 +10,13 @@ use crate::lists::one_or_more;
 
 /// A place on a route.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Waypoint {
     /// X and Z, in the space that the model's `position` is in.
     #[serde(deserialize_with = "crate::lists::point")]
+    #[cfg_attr(feature = "schema", schemars(with = "[f64; 2]"))]
     pub to: DVec2,
     /// The metres a second on the way there.
     pub speed: f64,
@@ -23,11 +25,13 @@ pub struct Waypoint {
     pub wait: f64,
     /// The triggers that its arrival fires.
     #[serde(default, deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub fire: Vec<String>,
 }
 
 /// Something that happens at a time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Cue {
@@ -38,6 +42,7 @@ pub struct Cue {
     pub set: BTreeMap<String, f64>,
     /// Triggers.
     #[serde(default, deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub fire: Vec<String>,
 }
 

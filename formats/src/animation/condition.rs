@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// Written as text, such as `speed > 0.1`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Condition {

@@ -9,6 +9,7 @@ use crate::scene::Motion;
 
 /// What a constraint leaves free.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ConstraintKind {
@@ -26,6 +27,7 @@ pub enum ConstraintKind {
 
 /// Drives a hinge in degrees, a slider in metres, or a six-degree constraint in both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Motor {
@@ -45,6 +47,7 @@ pub struct Motor {
 
 /// Joins a body to another, or to the world. Points and axes are in the world, as the scene starts.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Constraint {
@@ -59,12 +62,15 @@ pub struct Constraint {
     pub to: Option<String>,
     /// Where they are joined; the body's `position` if absent.
     #[serde(default, deserialize_with = "maybe_place")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[f64; 3]>"))]
     pub point: Option<DVec3>,
     /// Where a distance constraint holds the body, at its other end from `point`; the body's `position` if absent.
     #[serde(default, deserialize_with = "maybe_place")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<[f64; 3]>"))]
     pub end: Option<DVec3>,
     /// A hinge's or a slider's, and the first of a six-degree constraint's.
     #[serde(default = "along_x", deserialize_with = "place")]
+    #[cfg_attr(feature = "schema", schemars(with = "[f64; 3]"))]
     pub axis: DVec3,
     /// The least and the most of a hinge's degrees, a slider's metres, or a distance.
     #[serde(default, deserialize_with = "pair")]

@@ -12,6 +12,7 @@ const DEEPEST: usize = 32;
 
 /// How elements look. Whatever is absent is inherited.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Theme {
@@ -21,12 +22,15 @@ pub struct Theme {
     pub size: Option<f32>,
     /// Of text.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub color: Option<[f32; 4]>,
     /// Of buttons and sliders.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub fill: Option<[f32; 4]>,
     /// Of the one that has the focus.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub accent: Option<[f32; 4]>,
     /// Of corners.
     pub radius: Option<f32>,
@@ -61,6 +65,7 @@ impl Theme {
 
 /// Where an element without a parent lies in the picture.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[allow(missing_docs)]
 pub enum Anchor {
@@ -78,6 +83,7 @@ pub enum Anchor {
 
 /// Where children lie across their parent, and lines across their text.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -91,6 +97,7 @@ pub enum Align {
 
 /// A box, a text, a button or a setting's control.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Element {
@@ -124,6 +131,7 @@ pub struct Element {
     pub gap: f32,
     /// Behind it.
     #[serde(deserialize_with = "paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub background: Option<[f32; 4]>,
     /// Until a script shows it.
     pub hidden: bool,

@@ -7,6 +7,7 @@ use super::{CameraRig, Names, need};
 
 /// Walks over the ground as an upright capsule. Its lengths are in metres, whatever the node's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Controller {
@@ -48,6 +49,7 @@ impl Default for Controller {
 
 /// A channel of the mixer, whose volume is the setting `audio.` and its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 #[allow(missing_docs)]
@@ -61,6 +63,7 @@ pub enum Bus {
 
 /// A sound that a node makes.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Source {
@@ -100,6 +103,7 @@ impl Default for Source {
 
 /// Text that stands in the world, centred on its node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Label {
@@ -111,6 +115,7 @@ pub struct Label {
     pub size: f32,
     /// sRGB from 0 to 1, and opacity.
     #[serde(deserialize_with = "crate::lists::paint")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub color: Option<[f32; 4]>,
     /// Whether it turns to the camera. If not, it is read from the node's +Z.
     pub billboard: bool,

@@ -142,4 +142,9 @@ pub fn default_actions() -> Actions {
 
 /// One action's bindings as people write them: a single binding, or a list.
 #[derive(Deserialize)]
-pub struct Bindings(#[serde(deserialize_with = "one_or_more")] pub Vec<Binding>);
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+pub struct Bindings(
+    #[serde(deserialize_with = "one_or_more")]
+    #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
+    pub Vec<Binding>,
+);

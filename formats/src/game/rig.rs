@@ -9,6 +9,7 @@ use crate::lists::{place, places};
 
 /// Moves a camera. It follows if its anchor moves, orbits if that stands still, and is first person with no arm.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CameraRig {
@@ -16,11 +17,13 @@ pub struct CameraRig {
     pub anchor: Option<String>,
     /// Or the points of a Catmull-Rom spline that the anchor runs along, in the world.
     #[serde(deserialize_with = "places")]
+    #[cfg_attr(feature = "schema", schemars(with = "Vec<[f64; 3]>"))]
     pub rail: Vec<DVec3>,
     /// What the rail takes from end to end. A rail that ends where it starts is run round and round.
     pub seconds: f64,
     /// From the anchor to the arm's pivot: to the right, up and back, as the arm's yaw has it.
     #[serde(deserialize_with = "place")]
+    #[cfg_attr(feature = "schema", schemars(with = "[f64; 3]"))]
     pub offset: DVec3,
     /// The metres from the pivot back to the eye.
     pub arm: f64,

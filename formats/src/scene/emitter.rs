@@ -7,6 +7,7 @@ use crate::lists::{exactly, rows, sides, two_colors};
 
 /// Where an emitter's particles are moved. Both give the same particles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ParticleBackend {
@@ -47,6 +48,7 @@ impl Spread {
 
 /// Says when particles are born. Several add up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Spawn {
@@ -67,13 +69,18 @@ pub enum Spawn {
 
 /// Sets up a new particle, in the node's space. Places and velocities add up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Initialise {
     /// Anywhere in a ball of this radius.
     Sphere(f32),
     /// Anywhere in a box of this size.
-    Box(#[serde(deserialize_with = "sides")] [f32; 3]),
+    Box(
+        #[serde(deserialize_with = "sides")]
+        #[cfg_attr(feature = "schema", schemars(with = "crate::lists::Sides"))]
+        [f32; 3],
+    ),
     /// Moving in any direction within a cone.
     Velocity {
         /// The cone's axis.
@@ -90,7 +97,11 @@ pub enum Initialise {
     /// Its width in metres; 0.1 without this.
     Size(Spread),
     /// Anywhere between two linear colours; white without this.
-    Color(#[serde(deserialize_with = "two_colors")] [[f32; 3]; 2]),
+    Color(
+        #[serde(deserialize_with = "two_colors")]
+        #[cfg_attr(feature = "schema", schemars(with = "crate::lists::TwoColors"))]
+        [[f32; 3]; 2],
+    ),
 }
 
 /// What a collider does to a particle.
@@ -110,6 +121,7 @@ macro_rules! updates {
         /// Changes each particle in each step, in the world's space. Forces act in order, then it moves, and then
         /// colliders act in order.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+        #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(rename_all = "snake_case", deny_unknown_fields)]
         #[non_exhaustive]
         pub enum Update {
@@ -195,6 +207,7 @@ updates! {
 
 /// Point lights that some of the particles carry. Each has its particle's colour, and fades with its opacity.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ParticleLight {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 
 /// How water and gravity wear a terrain. `docs/erosion.md` gives the method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Erosion {

@@ -25,6 +25,7 @@ pub struct Site {
 
 /// Where something lies: within every range that is given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Rule {
@@ -131,12 +132,14 @@ impl Rule {
 
 /// Bands of another colour, by height.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Strata {
     /// Of the thickest bands, in metres.
     pub thickness: f32,
     /// Takes the place of the layer's colour in them.
     #[serde(deserialize_with = "triple")]
+    #[cfg_attr(feature = "schema", schemars(with = "[f32; 3]"))]
     pub color: Vec3,
 }
 

@@ -11,23 +11,26 @@ use cookhouse_formats::text::nearest;
 use cookhouse_settings::CookSettings;
 use cookhouse_settings::toml_file::{Lines, SettingsTable, TextError, settings};
 use glam::DVec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::Reference;
 use super::schema::{ModelEntry, Number, Triple};
+use crate::settings_schema::CookSettingsSchema;
+use crate::spanned::Spanned;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ClipsTable {
     source: Spanned<String>,
     rig: Option<Spanned<String>>,
     clip: Option<String>,
     name: Option<String>,
+    #[schemars(with = "Option<CookSettingsSchema>")]
     cook: Option<SettingsTable>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AnimatorTable {
     name: String,
@@ -41,7 +44,7 @@ pub(super) struct AnimatorTable {
     feet: Feet,
 }
 
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 enum ColorChannel {
     Red,
@@ -50,7 +53,7 @@ enum ColorChannel {
     Alpha,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ClothTable {
     node: Option<String>,

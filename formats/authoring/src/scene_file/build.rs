@@ -9,12 +9,12 @@ use cookhouse_formats::text::unknown;
 use cookhouse_settings::toml_file::{Lines, TextError, settings};
 use cookhouse_settings::{CookSettings, PlayerSettings};
 use glam::{DQuat, DVec3, EulerRot};
-use toml::Spanned;
 
 use super::animators::Animators;
 use super::link::{Entry, link};
 use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
 use super::{EnvironmentEntry, Reference, SceneFile, boxes, effects, game, graphs, lights, models};
+use crate::spanned::Spanned;
 
 pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
     let reference = |path: &Spanned<String>| Reference::of(path, lines);

@@ -5,13 +5,14 @@ use std::ops::RangeInclusive;
 use cookhouse_formats::scene::{Finish, Hair, Relief};
 use cookhouse_settings::toml_file::Lines;
 use glam::DVec3;
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::Reference;
 use super::schema::{Number, Triple};
+use crate::spanned::Spanned;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FinishTable {
     name: Option<String>,
@@ -24,7 +25,7 @@ pub(super) struct FinishTable {
     pub(super) graph_index: Option<u32>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct HairTable {
     direction: Option<Number>,
@@ -34,7 +35,7 @@ struct HairTable {
     identity: Option<Spanned<String>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReliefTable {
     map: Spanned<String>,

@@ -7,16 +7,17 @@ use std::path::Path;
 use cookhouse_formats::game::{Bindings, Constraint, Element, Entity, Game, Names, Theme};
 use cookhouse_formats::scene::Transform;
 use cookhouse_settings::toml_file::{Lines, TextError};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::link::Entry;
 use super::{Reference, SceneFile};
+use crate::spanned::Spanned;
 
 /// The most copies that an entry keeps to be spawned.
 const MOST_SPARES: u32 = 10_000;
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct GameTable {
     name: String,
@@ -24,14 +25,14 @@ pub(super) struct GameTable {
     theme: Theme,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SoundTable {
     source: Spanned<String>,
     name: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FontTable {
     source: Spanned<String>,
@@ -40,7 +41,7 @@ pub(super) struct FontTable {
     characters: String,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScriptTable {
     source: Spanned<String>,

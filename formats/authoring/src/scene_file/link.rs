@@ -7,9 +7,9 @@ use cookhouse_formats::game::Entity;
 use cookhouse_formats::scene::{Boxes, Motion, Node, Transform};
 use cookhouse_formats::text::nearest;
 use cookhouse_settings::toml_file::{Lines, TextError};
-use toml::Spanned;
 
 use super::{Placement, ProfileUse, Reference, SceneFile};
+use crate::spanned::Spanned;
 
 /// A node whose parent is still a name.
 pub(super) struct Entry {

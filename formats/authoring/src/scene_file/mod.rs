@@ -27,9 +27,9 @@ use std::sync::Arc;
 use cookhouse_formats::animation::Character;
 use cookhouse_formats::scene::{Body, Boxes, Cloth, Finish, Marks, Node, Overlay};
 use cookhouse_settings::toml_file::{self, Lines, TextError};
-use toml::Spanned;
 
 use crate::graph::Graph;
+use crate::spanned::Spanned;
 
 /// The newest scene file version that this release reads. A file without `version` is version 1.
 pub const VERSION: u32 = 1;

@@ -7,13 +7,13 @@ use cookhouse_formats::game::Entity;
 use cookhouse_formats::scene::{Body, Marks, Motion, Occluder, Overlay, Transform};
 use cookhouse_settings::toml_file::Lines;
 use glam::{DQuat, DVec2, DVec3, Vec3};
-use toml::Spanned;
 
 use super::build::{color, entry};
 use super::finishes::finish;
 use super::link::Entry;
 use super::schema::{ModelEntry, Number, OccluderEntry, OverlayTable, ScatterTable};
 use super::{Placement, Reference, animators};
+use crate::spanned::Spanned;
 
 /// The most models that the `scatter` tables of one file place, counting each level of detail.
 const MAX_SCATTERED: u64 = 1_000_000;

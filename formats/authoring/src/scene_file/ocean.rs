@@ -1,6 +1,7 @@
 //! The `[ocean]` table.
 
 use cookhouse_formats::ocean::{Bed, Ocean};
+use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::schema::{Number, Pair};
@@ -17,7 +18,7 @@ pub struct OceanEntry {
     pub bed_cells: u32,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OceanTable {
     level: Option<Number>,

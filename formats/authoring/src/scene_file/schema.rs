@@ -10,17 +10,21 @@ use cookhouse_formats::scene::{
     FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update,
 };
 use cookhouse_settings::toml_file::SettingsTable;
+use schemars::JsonSchema;
 use serde::de::{Error, IgnoredAny};
 use serde::{Deserialize, Deserializer};
-use toml::Spanned;
 
+use super::VERSION;
 use super::animators::{AnimatorTable, ClothTable};
 use super::finishes::FinishTable;
 use super::game::{FontTable, GameTable, ScriptTable, SoundTable};
 use super::graphs::GraphTable;
+use crate::settings_schema::{CookSettingsSchema, PlayerSettingsSchema};
+use crate::spanned::Spanned;
 
 /// A number that is finite, as a single-precision float too.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, JsonSchema)]
+#[schemars(transparent)]
 pub(super) struct Number(pub(super) f64);
 
 impl<'de> Deserialize<'de> for Number {
@@ -39,16 +43,16 @@ fn numbers<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<[f64; N
 }
 
 /// Exactly three numbers.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(super) struct Triple(#[serde(deserialize_with = "numbers")] pub(super) [f64; 3]);
 
 /// Exactly two numbers.
-#[derive(Clone, Copy, Deserialize)]
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
 #[serde(transparent)]
 pub(super) struct Pair(#[serde(deserialize_with = "numbers")] pub(super) [f64; 2]);
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(untagged, expecting = "expected a finite number, or a list of 3")]
 pub(super) enum Scale {
     Uniform(Number),
@@ -67,16 +71,18 @@ pub(super) struct Place {
 /// Declares an entry with the keys of [`Place`] and its own. Serde's `flatten` would lose the
 /// spans, and cannot refuse unknown keys.
 macro_rules! entry {
-    ($name:ident { $($field:ident: $type:ty,)* }) => {
-        #[derive(Deserialize)]
+    ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* }) => {
+        #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
         pub(super) struct $name {
             name: Option<String>,
             parent: Option<Spanned<String>>,
             position: Option<Triple>,
+            /// Three angles in degrees, or a quaternion of four numbers.
+            #[schemars(length(min = 3, max = 4))]
             rotation: Option<Vec<Number>>,
             scale: Option<Scale>,
-            $(pub(super) $field: $type,)*
+            $($(#[$meta])* pub(super) $field: $type,)*
         }
 
         impl $name {
@@ -113,6 +119,7 @@ entry!(ModelEntry {
     friction: Option<Number>,
     restitution: Option<Number>,
     velocity: Option<Triple>,
+    #[schemars(with = "Option<CookSettingsSchema>")]
     cook: Option<SettingsTable>,
     lods: Option<Vec<LodTable>>,
     scatter: Option<ScatterTable>,
@@ -194,7 +201,7 @@ entry!(DecalEntry {
     angle: Option<Number>,
 });
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OverlayTable {
     pub(super) map: Option<Spanned<String>>,
@@ -209,14 +216,14 @@ pub(super) struct OverlayTable {
     pub(super) uv_set: Option<u8>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct LodTable {
     pub(super) source: Spanned<String>,
     pub(super) distance: Number,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScatterTable {
     pub(super) count: u32,
@@ -253,7 +260,7 @@ entry!(CameraEntry {
     rig: Option<CameraRig>,
 });
 
-#[derive(Clone, Copy, PartialEq, Deserialize)]
+#[derive(Clone, Copy, PartialEq, Deserialize, JsonSchema)]
 #[serde(rename_all = "lowercase")]
 pub(super) enum LightShape {
     Directional,
@@ -262,13 +269,13 @@ pub(super) enum LightShape {
     Rect,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct GradeTable {
     pub(super) lut: Spanned<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct EnvironmentTable {
     pub(super) map: Option<Spanned<String>>,
@@ -276,10 +283,11 @@ pub(super) struct EnvironmentTable {
     pub(super) intensity: Option<Number>,
 }
 
-#[derive(Default, Deserialize)]
+#[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct File {
     #[serde(rename = "version")]
+    #[schemars(with = "u32", range(min = 1, max = VERSION))]
     _version: IgnoredAny,
     pub(super) node: Vec<Spanned<NodeEntry>>,
     pub(super) model: Vec<Spanned<ModelEntry>>,
@@ -305,6 +313,8 @@ pub(crate) struct File {
     pub(super) constraint: Vec<Spanned<Constraint>>,
     pub(super) ui: Vec<Spanned<Element>>,
     pub(super) input: BTreeMap<Spanned<String>, Bindings>,
+    #[schemars(with = "CookSettingsSchema")]
     pub(super) cook: SettingsTable,
+    #[schemars(with = "PlayerSettingsSchema")]
     pub(super) player: SettingsTable,
 }

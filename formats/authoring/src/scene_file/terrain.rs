@@ -9,13 +9,14 @@ use cookhouse_formats::terrain::{
 use cookhouse_formats::text::nearest;
 use cookhouse_settings::toml_file::{Lines, TextError};
 use glam::{DVec2, UVec2, Vec3};
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use super::build::color;
 use super::models::plain;
 use super::schema::{Number, Pair, Triple};
 use super::{Placement, Reference, SceneFile};
+use crate::spanned::Spanned;
 
 /// What the cook makes a stored terrain's heights from.
 #[derive(Clone, Debug, PartialEq)]
@@ -67,7 +68,7 @@ pub struct TerrainEntry {
     pub images: Vec<LayerImages>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TerrainTable {
     heightmap: Option<Spanned<String>>,
@@ -90,7 +91,7 @@ pub(super) struct TerrainTable {
     scatter: Vec<Spanned<ScatterTable>>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LayerTable {
     #[serde(default)]
@@ -107,7 +108,7 @@ struct LayerTable {
     rule: Rule,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RoadTable {
     points: Vec<Pair>,
@@ -116,7 +117,7 @@ struct RoadTable {
     level: Option<bool>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ScatterTable {
     sources: Vec<Spanned<String>>,
@@ -142,7 +143,7 @@ struct ScatterTable {
     lods: Vec<LevelTable>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LevelTable {
     sources: Vec<Spanned<String>>,

@@ -10,10 +10,10 @@ use std::ops::Range;
 use cookhouse_formats::text::unknown;
 use cookhouse_settings::toml_file::{Lines, TextError};
 use schema::{Input, Node};
-use toml::Spanned;
 
 use super::Reference;
 use crate::graph::{GIVEN, Graph, Step};
+use crate::spanned::Spanned;
 
 const MOST_NODES: usize = 256;
 const MOST_STEPS: usize = 2048;

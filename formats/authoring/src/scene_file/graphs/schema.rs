@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 
+use schemars::JsonSchema;
 use serde::Deserialize;
-use toml::Spanned;
 
 use crate::graph::Output;
 use crate::scene_file::schema::Number;
+use crate::spanned::Spanned;
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(in crate::scene_file) struct GraphTable {
     pub(super) name: String,
@@ -18,7 +19,7 @@ pub(in crate::scene_file) struct GraphTable {
     pub(super) cutoff: Option<Number>,
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(
     untagged,
     expecting = "expected a node's name, a finite number, or a list of them"
@@ -29,7 +30,7 @@ pub(super) enum Input {
     List(Vec<Input>),
 }
 
-#[derive(Deserialize)]
+#[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Node {
     Value(Input),
