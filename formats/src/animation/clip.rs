@@ -206,9 +206,6 @@ pub struct Clip {
 struct Header {
     start: f32,
     end: f32,
-    /// Version 1 has these, in place of `times` and `stream`.
-    #[serde(skip_serializing)]
-    tracks: Option<Vec<Track>>,
     #[serde(with = "pod_table")]
     times: Vec<f32>,
     #[serde(with = "serde_bytes")]
@@ -252,7 +249,6 @@ impl Clip {
             &Header {
                 start,
                 end,
-                tracks: None,
                 times,
                 stream,
                 error,
@@ -264,67 +260,20 @@ impl Clip {
 
     /// Reads and checks a clip.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
-        let (
-            Header {
-                start,
-                end,
-                tracks,
-                times,
-                stream,
-                error,
-                gait,
-            },
-            _,
-        ) = KIND.open(source)?;
-        let tracks = tracks.or_else(|| packing::unpack(&times, &stream));
-        let tracks =
-            tracks.ok_or_else(|| FormatError::Damaged("a clip's tracks do not decode".into()))?;
-        tracks
-            .iter()
-            .try_for_each(Track::check)
-            .map_err(|why| FormatError::Damaged(why.into()))?;
+        let (header, _): (Header, _) = KIND.open(source)?;
+        let tracks = packing::unpack(&header.times, &header.stream)
+            .ok_or_else(|| FormatError::Damaged("a clip's tracks do not decode".into()))?;
+        let has_valid_times = header.start <= header.end && (header.end - header.start).is_finite();
         require(
-            start <= end && (end - start).is_finite() && gait.is_sound(),
+            has_valid_times && header.gait.is_sound(),
             "a clip's times or gait are impossible",
         )?;
         Ok(Self {
-            start,
-            end,
+            start: header.start,
+            end: header.end,
             tracks,
-            error,
-            gait,
+            error: header.error,
+            gait: header.gait,
         })
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_clip_of_the_first_version_opens_whole() {
-        #[derive(Serialize)]
-        struct First {
-            start: f32,
-            end: f32,
-            tracks: Vec<Track>,
-        }
-        let track = Track::new(
-            3,
-            Property::Scale,
-            Interpolation::Step,
-            vec![0.5],
-            vec![1.0, 2.0, 3.0],
-        )
-        .unwrap();
-        let bytes = Kind { version: 1, ..KIND }.write(
-            &First {
-                start: 0.5,
-                end: 0.5,
-                tracks: vec![track.clone()],
-            },
-            Vec::new(),
-        );
-        assert_eq!(Clip::open(&bytes).unwrap(), Clip::new(vec![track]));
     }
 }
