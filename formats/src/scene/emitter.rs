@@ -20,6 +20,7 @@ pub enum ParticleBackend {
 
 /// One number, or the ends of a range from which each particle draws its own.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
     untagged,
     expecting = "expected a number, or a list of the least and the most"
