@@ -7,20 +7,20 @@ const ESCAPE: u32 = 20;
 pub(crate) struct BitWriter {
     bytes: Vec<u8>,
     pending: u64,
-    count: u32,
+    pending_bits: u32,
 }
 
 impl BitWriter {
     /// Appends `value`, which fits `bits` (32 at most).
     #[inline]
     pub(crate) fn put(&mut self, value: u32, bits: u32) {
-        self.pending |= u64::from(value) << self.count;
-        self.count += bits;
-        if self.count >= 32 {
+        self.pending |= u64::from(value) << self.pending_bits;
+        self.pending_bits += bits;
+        if self.pending_bits >= 32 {
             self.bytes
                 .extend_from_slice(&(self.pending as u32).to_le_bytes());
             self.pending >>= 32;
-            self.count -= 32;
+            self.pending_bits -= 32;
         }
     }
 
@@ -37,9 +37,20 @@ impl BitWriter {
         }
     }
 
+    /// Appends the Rice parameter that suits the mean of `codes`, and then each code.
+    pub(crate) fn put_rice_block(&mut self, codes: &[u32]) {
+        let sum: u64 = codes.iter().map(|&code| u64::from(code)).sum();
+        let parameter = (sum / codes.len() as u64).max(1).ilog2();
+        self.put(parameter, RICE_PARAMETER_BITS);
+        for &code in codes {
+            self.put_rice(code, parameter);
+        }
+    }
+
     pub(crate) fn finish(mut self) -> Vec<u8> {
-        self.bytes
-            .extend_from_slice(&self.pending.to_le_bytes()[..self.count.div_ceil(8) as usize]);
+        self.bytes.extend_from_slice(
+            &self.pending.to_le_bytes()[..self.pending_bits.div_ceil(8) as usize],
+        );
         self.bytes.shrink_to_fit();
         self.bytes
     }
@@ -56,7 +67,7 @@ impl<'a> BitReader<'a> {
         Self { bytes, position: 0 }
     }
 
-    /// At least the next 57 bits.
+    /// Returns at least the next 57 bits, without consuming them.
     #[inline]
     fn peek(&self) -> u64 {
         let rest = self.bytes.get(self.position / 8..).unwrap_or_default();
@@ -91,3 +102,18 @@ impl<'a> BitReader<'a> {
         self.position.div_ceil(8) == self.bytes.len()
     }
 }
+
+/// Maps 0, -1, 1, -2, … to 0, 1, 2, 3, …, so that small magnitudes get short codes.
+#[inline]
+pub(crate) fn zigzag(value: i32) -> u32 {
+    (value << 1 ^ value >> 31) as u32
+}
+
+/// The inverse of [`zigzag`].
+#[inline]
+pub(crate) fn unzigzag(code: u32) -> i32 {
+    (code >> 1) as i32 ^ -((code & 1) as i32)
+}
+
+/// The width of a stored Rice parameter.
+pub(crate) const RICE_PARAMETER_BITS: u32 = 5;

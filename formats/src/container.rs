@@ -98,7 +98,7 @@ impl Chunk {
     /// Describes `parts` laid end to end.
     pub(crate) fn table(parts: &[Vec<u8>]) -> Vec<Self> {
         let mut end = 0;
-        let place = |part: &Vec<u8>| {
+        let next_chunk = |part: &Vec<u8>| {
             let chunk = Self {
                 offset: end,
                 bytes: part.len() as u64,
@@ -107,7 +107,7 @@ impl Chunk {
             end += chunk.bytes;
             chunk
         };
-        parts.iter().map(place).collect()
+        parts.iter().map(next_chunk).collect()
     }
 }
 

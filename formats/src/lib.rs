@@ -4,6 +4,8 @@
 
 pub mod animation;
 mod bits;
+mod bvh;
+mod check;
 pub mod container;
 mod error;
 pub mod game;

@@ -50,19 +50,21 @@ impl Table {
     }
 }
 
-/// Each mesh of each placed model, and of each place that a terrain's props can take.
+/// A row for each mesh of each placed model, and of each place that a terrain's props can take.
 pub const INSTANCES: Table = Table::new("placed meshes", 128);
 
-/// Each material of each of those. One dispatch of 65,535 workgroups of 64 covers them.
+/// A row for each material of each placed mesh. One dispatch of 65,535 workgroups of 64 covers
+/// them.
 pub const PARTS: Table = Table {
     max_rows: 65_535 * 64,
     ..Table::new("materials on placed meshes", 16)
 };
 
-/// Each has two indirect draws.
+/// A row for each material, which has two indirect draws.
 pub const MATERIALS: Table = Table::new("materials", 40);
 
-/// Each has a bit in each of 3,072 froxels. One dispatch of 65,535 rows of 32 covers them.
+/// Lights, interiors and decals, each of which has a bit in each of 3,072 froxels. One dispatch of
+/// 65,535 rows of 32 covers them.
 pub const FROXEL_ENTRIES: Table = Table {
     max_rows: 65_535 * 32,
     ..Table::new("lights, interiors and decals", 384)
@@ -80,37 +82,37 @@ pub const ARRAY_IMAGES: Table = Table {
 /// The roots of all meshes and every level of those that deform, which never leave the pool.
 pub const RESIDENT_GEOMETRY: Table = Table::new("bytes of geometry that cannot stream", 1);
 
-/// The triangles of those, and a row for each of their parts.
+/// The triangles of the resident geometry, and a row for each of its parts.
 pub const RESIDENT_TRIANGLES: Table = Table::new("triangles that cannot stream", 8);
 
 /// The nodes of all meshes' hierarchies. Each group and each mesh has at least one, and a smaller row.
 pub const HIERARCHY_NODES: Table = Table::new("nodes in its meshes' hierarchies", 64);
 
-/// Of the meshes that deform, each counted once.
+/// The vertices of the meshes that deform, with each mesh counted once.
 pub const BOUND_VERTICES: Table = Table::new("vertices in meshes that deform", 64);
 
-/// Likewise.
+/// The skin weights of the meshes that deform, with each mesh counted once.
 pub const SKIN_WEIGHTS: Table = Table::new("skin weights", 8);
 
-/// Likewise.
+/// The morph deltas of the meshes that deform, with each mesh counted once.
 pub const MORPH_OFFSETS: Table = Table::new("vertices in morphs", 32);
 
-/// Of each placed mesh that deforms, at its coarsest level.
+/// The vertices of each placed mesh that deforms, at its coarsest level.
 pub const POSED_VERTICES: Table = Table::new("vertices to pose at once", 32);
 
-/// Of each placed mesh that deforms, in this frame and in the last.
+/// The joints of each placed mesh that deforms, in this frame and in the last.
 pub const POSED_JOINTS: Table = Table::new("joints to pose at once", 2 * 80);
 
 /// The proxies that probe volumes trace. Each triangle has two boxes of 32 bytes in a tree.
 pub const PROXY_TRIANGLES: Table = Table::new("triangles for probe volumes to trace", 64);
 
-/// Those of them that the player makes of the terrain, for each volume.
+/// The proxy triangles that the player makes of the terrain for each probe volume.
 pub const TERRAIN_PROXY_TRIANGLES: u64 = 2 * 98 * 98;
 
 /// The distance fields of all fonts.
 pub const FONT_BYTES: Table = Table::new("bytes of fonts", 1);
 
-/// With a comma before each three digits.
+/// Formats a number with commas between its thousands.
 fn grouped(number: u64) -> String {
     match number / 1000 {
         0 => number.to_string(),

@@ -5,11 +5,12 @@ use half::f16;
 use serde::{Deserialize, Serialize};
 
 use crate::FormatError;
+use crate::check::ensure;
 use crate::container::Source;
 use crate::error::require;
 use crate::terrain::{Grid, Table};
 
-/// What waves fall at, in metres a second squared.
+/// The gravity that waves feel, in metres a second squared.
 pub const GRAVITY: f32 = 9.81;
 
 /// A scene's sea. The player's settings give it its waves and its colour.
@@ -27,32 +28,33 @@ pub struct Ocean {
 impl Ocean {
     /// Says what is wrong with its numbers.
     pub fn check(&self) -> Result<(), &'static str> {
-        let is_sound =
-            self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all();
-        is_sound
-            .then_some(())
-            .ok_or("`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000")
+        ensure(
+            self.level.abs() <= 1e5 && self.bed_center.abs().cmple(DVec2::splat(1e8)).all(),
+            "`level` is within 100,000 metres of 0, and `bed_center` within 100,000,000",
+        )
     }
 }
 
 /// What the bed is like at a point.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[deprecated(note = "Sounding -> SeabedSample")]
 pub struct Sounding {
     /// The metres of still water. It is negative on land.
     pub depth: f32,
     /// The time that a long wave takes from here to the shoreline. It is negative behind that.
     pub seconds: f32,
-    /// Where it heads, along X and Z. It is shorter than 1 where waves part or meet.
+    /// The direction of that wave, along X and Z. It is shorter than 1 where waves part or meet.
     pub shoreward: Vec2,
 }
 
 /// A grid of [`Sounding`]s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[deprecated(note = "Bed -> Seabed")]
 pub struct Bed {
-    /// Where they lie, around `center`.
+    /// Where the samples lie, around `center`.
     pub grid: Grid,
-    /// An X and a Z.
+    /// The X and Z of the grid's middle.
     pub center: DVec2,
     /// Row after row: the depth, the seconds and the heading.
     pub texels: Vec<[f16; 4]>,
@@ -60,12 +62,15 @@ pub struct Bed {
 
 impl Bed {
     /// The most cells along a side.
+    #[deprecated(note = "MOST_CELLS -> MAX_CELLS")]
     pub const MOST_CELLS: u32 = 4096;
 
     /// Waves are traced this many seconds from the shoreline, both ways.
+    #[deprecated(note = "LONGEST_TRAVEL -> MAX_TRAVEL_SECONDS")]
     pub const LONGEST_TRAVEL: f32 = 100.0;
 
-    /// A long wave's speed in metres a second. The swash keeps the least, and the open sea the greatest.
+    /// Returns a long wave's speed in metres a second. The depth is clamped, so that waves keep
+    /// moving in the swash and do not speed up in the open sea.
     pub fn wave_speed(depth: f32) -> f32 {
         (GRAVITY * depth.clamp(0.64, 15.0)).sqrt()
     }
@@ -76,18 +81,18 @@ impl Bed {
         heights: [f32; 2],
         soundings: impl Iterator<Item = Sounding>,
     ) -> Vec<u8> {
-        let texel = |Sounding {
-                         depth,
-                         seconds,
-                         shoreward,
-                     }| {
-            [depth.clamp(-6e4, 6e4), seconds, shoreward.x, shoreward.y].map(f16::from_f32)
+        let encode = |sample: Sounding| {
+            let depth = sample.depth.clamp(-6e4, 6e4);
+            [
+                depth,
+                sample.seconds,
+                sample.shoreward.x,
+                sample.shoreward.y,
+            ]
+            .map(f16::from_f32)
         };
-        Table::write(
-            grid,
-            heights,
-            vec![bytemuck::cast_slice(&soundings.map(texel).collect::<Vec<_>>()).into()],
-        )
+        let texels: Vec<[f16; 4]> = soundings.map(encode).collect();
+        Table::write(grid, heights, vec![bytemuck::cast_slice(&texels).into()])
     }
 
     /// Reads and checks it.
@@ -97,14 +102,15 @@ impl Bed {
             center,
             texels: table.read(source, 0)?,
         };
-        let is_whole = bed.size().max_element() <= Self::MOST_CELLS as i32 + 1
+        let is_valid = bed.size().max_element() <= Self::MOST_CELLS as i32 + 1
             && bed.texels.len() == bed.size().element_product() as usize
             && bed
                 .texels
                 .as_flattened()
                 .iter()
                 .all(|value| value.is_finite());
-        require(is_whole, "the sea's bed does not fill its grid").map(|()| bed)
+        require(is_valid, "the sea's bed does not fill its grid")?;
+        Ok(bed)
     }
 
     /// Its columns and rows.
@@ -120,11 +126,11 @@ impl Bed {
             .locate(position - self.center)
             .clamp(DVec2::ZERO, (size - 1).as_dvec2());
         let corner = point.as_ivec2().min(size - 2);
-        let part = (point - corner.as_dvec2()).as_vec2();
+        let fraction = (point - corner.as_dvec2()).as_vec2();
         let first = corner.y * size.x + corner.x;
         let texel = |index: i32| Vec4::from(self.texels[index as usize].map(f16::to_f32));
-        let row = |start: i32| texel(start).lerp(texel(start + 1), part.x);
-        let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), part.y).into();
+        let row = |start: i32| texel(start).lerp(texel(start + 1), fraction.x);
+        let [depth, seconds, x, z] = row(first).lerp(row(first + size.x), fraction.y).into();
         Sounding {
             depth,
             seconds,

@@ -34,11 +34,11 @@ pub fn numbers<const N: usize>(text: &str) -> Option<[f64; N]> {
 /// steer the terminal.
 pub fn printable(text: &str) -> String {
     text.chars()
-        .map(|c| {
-            if c.is_control() {
-                c.escape_default().to_string()
+        .map(|character| {
+            if character.is_control() {
+                character.escape_default().to_string()
             } else {
-                c.to_string()
+                character.to_string()
             }
         })
         .collect()
@@ -50,14 +50,18 @@ pub fn path_ending_in(
 ) -> impl Fn(&str) -> Result<std::path::PathBuf, String> + Clone {
     move |text| {
         let path = std::path::PathBuf::from(text);
-        let known = path.extension().is_some_and(|own| {
-            extensions
-                .iter()
-                .any(|known| own.eq_ignore_ascii_case(known))
-        });
-        known
-            .then_some(path)
-            .ok_or_else(|| format!("the name must end in .{}", extensions.join(" or .")))
+        let extension = path.extension().unwrap_or_default();
+        if extensions
+            .iter()
+            .any(|known| extension.eq_ignore_ascii_case(known))
+        {
+            Ok(path)
+        } else {
+            Err(format!(
+                "the name must end in .{}",
+                extensions.join(" or .")
+            ))
+        }
     }
 }
 

@@ -100,6 +100,7 @@ impl TextureShape {
     }
 
     /// The number of mips down to one pixel.
+    #[deprecated(note = "full_chain -> max_mip_count")]
     pub fn full_chain(&self) -> u32 {
         self.width.max(self.height).max(1).ilog2() + 1
     }
@@ -126,7 +127,7 @@ pub struct TextureGuess {
 }
 
 impl TextureGuess {
-    /// From its fields.
+    /// Records that `setting` was taken to be `value`, and why.
     pub fn new(setting: &str, value: &str, reason: &str) -> Self {
         Self {
             setting: setting.into(),
@@ -226,10 +227,10 @@ impl Texture {
             (1..=shape.full_chain() as usize).contains(&texture.mips.len()),
             "the number of mips is impossible",
         )?;
-        let sized = (0..)
+        let sizes_match = (0..)
             .zip(&texture.mips)
             .all(|(level, mip)| mip.bytes == shape.mip_bytes(level));
-        require(sized, "a mip has the wrong size")?;
+        require(sizes_match, "a mip has the wrong size")?;
         Ok(Self { body, ..texture })
     }
 

@@ -34,6 +34,7 @@ pub enum Output {
 
 impl Output {
     /// Its name, and how many numbers it takes.
+    #[deprecated(note = "form -> name_and_width")]
     pub fn form(self) -> (&'static str, usize) {
         match self {
             Self::BaseColor => ("base_color", 3),
@@ -57,8 +58,8 @@ impl Output {
     }
 }
 
-/// What every graph is given, and how many numbers each has.
-pub const GIVEN: [(&str, usize); 11] = [
+/// The inputs that every graph can read, each with its number of lanes.
+pub const BUILTIN_INPUTS: [(&str, usize); 11] = [
     ("uv", 2),
     ("second_uv", 2),
     ("time", 1),
@@ -72,13 +73,14 @@ pub const GIVEN: [(&str, usize); 11] = [
     ("emissive", 3),
 ];
 
-/// A step names earlier ones by their places. A single number stands in all four lanes, and lanes past a value's
-/// own hold nothing of use. `I` names an image.
+/// One operation of a graph. It names earlier steps by their indices. A scalar fills all four
+/// lanes, and the lanes beyond a vector's width hold nothing of use. `I` identifies an image.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Step<I> {
-    /// Numbers.
+    /// A constant.
     Constant([f32; 4]),
-    /// One of [`GIVEN`].
+    /// One of [`BUILTIN_INPUTS`].
+    #[deprecated(note = "Given -> Builtin")]
     Given(&'static str),
     /// For each lane: a step, and one of its lanes.
     Lanes([(usize, u8); 4]),
@@ -88,20 +90,20 @@ pub enum Step<I> {
     Texture(I, bool, usize),
 }
 
-/// A graph in which nothing is unused, nothing stands twice, and nothing has a name.
+/// A flattened graph, in which every step is used and no step occurs twice.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Graph<I> {
-    /// In the order in which the outputs need them.
+    /// The steps, in the order in which the outputs need them.
     pub steps: Vec<Step<I>>,
-    /// The step of each that it sets.
+    /// The index of the step that gives each output.
     pub outputs: BTreeMap<Output, usize>,
-    /// Its opacity cuts the surface out below this, and does not blend it.
+    /// If given, the surface is cut out where its opacity is below this, and is not blended.
     pub cutoff: Option<f32>,
 }
 
 impl<I> Graph<I> {
-    /// Each, and whether it is a mask.
+    /// Returns each image that the graph samples, and whether it is a mask.
     pub fn images(&self) -> impl Iterator<Item = (&I, bool)> {
         self.steps.iter().filter_map(|step| {
             if let Step::Texture(image, is_mask, _) = step {

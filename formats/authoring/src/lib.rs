@@ -2,6 +2,7 @@
 
 pub mod graph;
 pub mod project_file;
+mod reference;
 pub mod scene_file;
 pub mod schema;
 mod settings_schema;

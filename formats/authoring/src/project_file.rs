@@ -8,7 +8,7 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 
-use crate::scene_file::Reference;
+use crate::reference::Reference;
 use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
 
@@ -22,7 +22,7 @@ pub const VERSION: u32 = 1;
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct ProjectFile {
-    /// For every asset.
+    /// The settings for every asset.
     pub settings: Vec<(String, String)>,
     /// Each `[[asset]]`: a path or a glob below the file's folder, and the settings for what it matches.
     pub assets: Vec<(Reference, Vec<(String, String)>)>,
@@ -36,21 +36,21 @@ pub(crate) struct File {
     #[serde(rename = "version")]
     #[schemars(with = "u32", range(min = 1, max = VERSION))]
     _version: IgnoredAny,
-    project: ProjectEntry,
+    project: ProjectTable,
     #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
-    asset: Vec<AssetEntry>,
+    asset: Vec<AssetTable>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
-struct ProjectEntry {
+struct ProjectTable {
     extra_folders: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
-struct AssetEntry {
+struct AssetTable {
     path: Spanned<String>,
     #[serde(default)]
     #[schemars(with = "CookSettingsSchema")]
@@ -63,21 +63,17 @@ impl ProjectFile {
         let lines = Lines::of(text);
         let file: File = toml_file::parse(text, &lines, "project", VERSION)?;
         let settings = |table| toml_file::settings::<CookSettings>(table, &lines);
-        let asset =
-            |entry: AssetEntry| Ok((Reference::of(&entry.path, &lines), settings(entry.cook)?));
-        Ok(Self {
+        let mut project = Self {
             settings: settings(file.cook)?,
-            assets: file
-                .asset
-                .into_iter()
-                .map(asset)
-                .collect::<Result<_, _>>()?,
-            extra_folders: file
-                .project
-                .extra_folders
-                .iter()
-                .map(|path| Reference::of(path, &lines))
-                .collect(),
-        })
+            ..Self::default()
+        };
+        for asset in file.asset {
+            let pattern = Reference::new(&asset.path, &lines);
+            project.assets.push((pattern, settings(asset.cook)?));
+        }
+        for folder in &file.project.extra_folders {
+            project.extra_folders.push(Reference::new(folder, &lines));
+        }
+        Ok(project)
     }
 }

@@ -3,6 +3,7 @@
 use std::borrow::{Borrow, Cow};
 use std::ops::Range;
 
+use cookhouse_settings::toml_file::{Lines, TextError};
 use schemars::{JsonSchema, Schema, SchemaGenerator};
 use serde::Deserialize;
 
@@ -15,6 +16,15 @@ impl<T> Spanned<T> {
     /// Returns the value's byte range in the file.
     pub(crate) fn span(&self) -> Range<usize> {
         self.0.span()
+    }
+
+    /// Runs `check` on the value, and gives its error the value's line.
+    pub(crate) fn check<R, E: ToString>(
+        &self,
+        lines: &Lines,
+        check: impl FnOnce(&T) -> Result<R, E>,
+    ) -> Result<R, TextError> {
+        check(self.get_ref()).map_err(|why| lines.error(&self.span(), why))
     }
 
     pub(crate) fn get_ref(&self) -> &T {

@@ -52,63 +52,63 @@ typedef struct CookhouseCluster {
    */
   size_t index_count;
   /**
-   * Which of a node's materials it wears.
+   * The index among a node's materials of the one that it is drawn with.
    */
   uint32_t part;
 } CookhouseCluster;
 
 /**
- * A mesh at one level of detail. It holds until the pack's next `cookhouse_read_cut`, or until that is closed.
+ * A mesh at one level of detail. It stays valid until the pack's next `cookhouse_read_cut`, or until that is closed.
  */
 typedef struct CookhouseCut {
   /**
-   * In UTF-8.
+   * The mesh's name, in UTF-8.
    */
   const char *name;
   /**
-   * Cluster after cluster.
+   * The vertices, cluster after cluster.
    */
   const struct CookhouseVertex *vertices;
   /**
-   * Their number.
+   * The length of that array.
    */
   size_t vertex_count;
   /**
-   * Into all of those.
+   * Indices into `vertices`.
    */
   const uint32_t *indices;
   /**
-   * Their number.
+   * The length of that array.
    */
   size_t index_count;
   /**
-   * They meet without cracks.
+   * The clusters, which meet without cracks.
    */
   const struct CookhouseCluster *clusters;
   /**
-   * Their number.
+   * The length of that array.
    */
   size_t cluster_count;
 } CookhouseCut;
 
 /**
- * One mip of a texture. It holds until the pack's next `cookhouse_read_mip`, or until that is closed.
+ * One mip of a texture. It stays valid until the pack's next `cookhouse_read_mip`, or until that is closed.
  */
 typedef struct CookhouseMip {
   /**
-   * The texture's, in UTF-8.
+   * The texture's name, in UTF-8.
    */
   const char *name;
   /**
-   * As `cook inspect` names it.
+   * The format, as `cook inspect` names it.
    */
   const char *format;
   /**
-   * In pixels.
+   * The width in pixels.
    */
   uint32_t width;
   /**
-   * Likewise.
+   * The height in pixels.
    */
   uint32_t height;
   /**
@@ -124,7 +124,7 @@ typedef struct CookhouseMip {
    */
   const uint8_t *bytes;
   /**
-   * Their number.
+   * The length of that array.
    */
   size_t byte_count;
 } CookhouseMip;
@@ -134,7 +134,7 @@ extern "C" {
 #endif // __cplusplus
 
 /**
- * Why this thread's last call has failed. It holds until its next failure.
+ * Why this thread's last call has failed. It stays valid until its next failure.
  */
 const char *cookhouse_error(void);
 
@@ -152,12 +152,12 @@ struct CookhousePack *cookhouse_open(const char *path);
 void cookhouse_close(struct CookhousePack *pack);
 
 /**
- * Its number of meshes.
+ * Returns the number of meshes.
  */
 uint32_t cookhouse_mesh_count(const struct CookhousePack *pack);
 
 /**
- * Its number of textures.
+ * Returns the number of textures.
  */
 uint32_t cookhouse_texture_count(const struct CookhousePack *pack);
 

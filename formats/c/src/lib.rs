@@ -5,25 +5,36 @@ use std::error::Error;
 use std::ffi::{CStr, CString, c_char};
 use std::path::Path;
 
-use cookhouse_formats::mesh::{Mesh, Tolerance};
+use cookhouse_formats::mesh::{Cluster, Mesh, Tolerance, VertexFormat};
 use cookhouse_formats::pack::{Artefact, Pack};
 
 thread_local! {
-    static ERROR: RefCell<CString> = RefCell::default();
+    static LAST_ERROR: RefCell<CString> = RefCell::default();
 }
 
 /// An open pack. One thread at a time may use it.
 pub struct CookhousePack {
     pack: Pack,
     meshes: Vec<(Mesh, Artefact)>,
-    /// What the last reads have lent to the caller.
-    cut: (
-        CString,
-        Vec<CookhouseVertex>,
-        Vec<u32>,
-        Vec<CookhouseCluster>,
-    ),
-    mip: ([CString; 2], Vec<u8>),
+    /// The memory that the last `cookhouse_read_cut` gave pointers into.
+    cut: CutStorage,
+    /// The memory that the last `cookhouse_read_mip` gave pointers into.
+    mip: MipStorage,
+}
+
+#[derive(Default)]
+struct CutStorage {
+    name: CString,
+    vertices: Vec<CookhouseVertex>,
+    indices: Vec<u32>,
+    clusters: Vec<CookhouseCluster>,
+}
+
+#[derive(Default)]
+struct MipStorage {
+    name: CString,
+    format: CString,
+    bytes: Vec<u8>,
 }
 
 /// A vertex. What its mesh lacks has a default.
@@ -48,39 +59,39 @@ pub struct CookhouseCluster {
     pub first_index: usize,
     /// Three for each triangle, anticlockwise.
     pub index_count: usize,
-    /// Which of a node's materials it wears.
+    /// The index among a node's materials of the one that it is drawn with.
     pub part: u32,
 }
 
-/// A mesh at one level of detail. It holds until the pack's next `cookhouse_read_cut`, or until that is closed.
+/// A mesh at one level of detail. It stays valid until the pack's next `cookhouse_read_cut`, or until that is closed.
 #[repr(C)]
 pub struct CookhouseCut {
-    /// In UTF-8.
+    /// The mesh's name, in UTF-8.
     pub name: *const c_char,
-    /// Cluster after cluster.
+    /// The vertices, cluster after cluster.
     pub vertices: *const CookhouseVertex,
-    /// Their number.
+    /// The length of that array.
     pub vertex_count: usize,
-    /// Into all of those.
+    /// Indices into `vertices`.
     pub indices: *const u32,
-    /// Their number.
+    /// The length of that array.
     pub index_count: usize,
-    /// They meet without cracks.
+    /// The clusters, which meet without cracks.
     pub clusters: *const CookhouseCluster,
-    /// Their number.
+    /// The length of that array.
     pub cluster_count: usize,
 }
 
-/// One mip of a texture. It holds until the pack's next `cookhouse_read_mip`, or until that is closed.
+/// One mip of a texture. It stays valid until the pack's next `cookhouse_read_mip`, or until that is closed.
 #[repr(C)]
 pub struct CookhouseMip {
-    /// The texture's, in UTF-8.
+    /// The texture's name, in UTF-8.
     pub name: *const c_char,
-    /// As `cook inspect` names it.
+    /// The format, as `cook inspect` names it.
     pub format: *const c_char,
-    /// In pixels.
+    /// The width in pixels.
     pub width: u32,
-    /// Likewise.
+    /// The height in pixels.
     pub height: u32,
     /// 1, or 6 for a cube.
     pub faces: u32,
@@ -88,23 +99,25 @@ pub struct CookhouseMip {
     pub levels: u32,
     /// Rows of blocks, face after face.
     pub bytes: *const u8,
-    /// Their number.
+    /// The length of that array.
     pub byte_count: usize,
 }
 
-fn text(text: &str) -> CString {
+fn c_string(text: &str) -> CString {
     CString::new(text.replace('\0', " ")).unwrap_or_default()
 }
 
 /// Runs `work`, and keeps its error for `cookhouse_error`.
-fn noting<T>(work: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Option<T> {
-    work().map_err(|why| ERROR.set(text(&why.to_string()))).ok()
+fn record_error<T>(work: impl FnOnce() -> Result<T, Box<dyn Error>>) -> Option<T> {
+    work()
+        .map_err(|why| LAST_ERROR.set(c_string(&why.to_string())))
+        .ok()
 }
 
-/// Why this thread's last call has failed. It holds until its next failure.
+/// Why this thread's last call has failed. It stays valid until its next failure.
 #[unsafe(no_mangle)]
 pub extern "C" fn cookhouse_error() -> *const c_char {
-    ERROR.with_borrow(|why| why.as_ptr())
+    LAST_ERROR.with_borrow(|why| why.as_ptr())
 }
 
 /// Opens a `.pack` or a `.cooked` file, or returns null.
@@ -113,11 +126,12 @@ pub extern "C" fn cookhouse_error() -> *const c_char {
 /// `path` is UTF-8 that ends in a zero.
 #[unsafe(no_mangle)]
 pub unsafe extern "C" fn cookhouse_open(path: *const c_char) -> Option<Box<CookhousePack>> {
-    noting(|| {
+    record_error(|| {
+        if path.is_null() {
+            return Err("the path is null".into());
+        }
         // SAFETY: the caller promises a string.
-        let path = (!path.is_null())
-            .then(|| unsafe { CStr::from_ptr(path) })
-            .ok_or("the path is null")?;
+        let path = unsafe { CStr::from_ptr(path) };
         let pack = Pack::open(Path::new(path.to_str()?), cookhouse_cache::object_path)?;
         Ok(Box::new(CookhousePack {
             meshes: pack.meshes()?,
@@ -134,16 +148,16 @@ pub extern "C" fn cookhouse_close(pack: Option<Box<CookhousePack>>) {
     drop(pack);
 }
 
-/// Its number of meshes.
+/// Returns the number of meshes.
 #[unsafe(no_mangle)]
 pub extern "C" fn cookhouse_mesh_count(pack: Option<&CookhousePack>) -> u32 {
-    pack.map_or(0, |own| own.meshes.len() as u32)
+    pack.map_or(0, |open| open.meshes.len() as u32)
 }
 
-/// Its number of textures.
+/// Returns the number of textures.
 #[unsafe(no_mangle)]
 pub extern "C" fn cookhouse_texture_count(pack: Option<&CookhousePack>) -> u32 {
-    pack.map_or(0, |own| own.pack.manifest().textures.len() as u32)
+    pack.map_or(0, |open| open.pack.manifest().textures.len() as u32)
 }
 
 /// Reads and verifies the coarsest cut of a mesh that is within `metres` of its source, or with a negative number
@@ -158,60 +172,8 @@ pub unsafe extern "C" fn cookhouse_read_cut(
     metres: f64,
     out: *mut CookhouseCut,
 ) -> bool {
-    let cut = noting(|| {
-        let CookhousePack {
-            pack, meshes, cut, ..
-        } = pack
-            .filter(|_| !out.is_null())
-            .ok_or("an argument is null")?;
-        let missing = || format!("{}: there is no mesh {mesh}", pack.path().display());
-        let (header, bytes) = meshes.get(mesh as usize).ok_or_else(missing)?;
-        let read = header.cut(
-            bytes,
-            Tolerance::uniform(metres).refines(Default::default()),
-        );
-        *cut = (
-            text(&pack.manifest().meshes[mesh as usize].name),
-            Vec::new(),
-            Vec::new(),
-            Vec::new(),
-        );
-        let (name, vertices, indices, clusters) = cut;
-        for cluster in read.map_err(|why| why.in_file(bytes.path()))? {
-            let first = u32::try_from(vertices.len())?;
-            let corners = cluster.triangles.as_flattened();
-            clusters.push(CookhouseCluster {
-                first_index: indices.len(),
-                index_count: corners.len(),
-                part: cluster.part,
-            });
-            indices.extend(corners.iter().map(|&corner| first + u32::from(corner)));
-            vertices.extend(
-                cluster
-                    .lanes
-                    .chunks(header.format.lanes())
-                    .map(|row| header.format.vertex(row))
-                    .map(|own| CookhouseVertex {
-                        position: own.position.into(),
-                        normal: own.normal.into(),
-                        tangent: own.tangent.into(),
-                        uvs: own.uvs.map(Into::into),
-                        color: own.color.into(),
-                    }),
-            );
-        }
-        Ok(CookhouseCut {
-            name: name.as_ptr(),
-            vertices: vertices.as_ptr(),
-            vertex_count: vertices.len(),
-            indices: indices.as_ptr(),
-            index_count: indices.len(),
-            clusters: clusters.as_ptr(),
-            cluster_count: clusters.len(),
-        })
-    });
-    // SAFETY: it is not null, and the caller promises the rest.
-    cut.map(|cut| unsafe { out.write(cut) }).is_some()
+    // SAFETY: the caller promises that `out` can be written to.
+    unsafe { fill(pack, out, |pack| pack.read_cut(mesh, metres)) }
 }
 
 /// Reads and verifies a mip, of which level 0 is the largest. Returns whether it has filled `out`.
@@ -225,43 +187,112 @@ pub unsafe extern "C" fn cookhouse_read_mip(
     level: u32,
     out: *mut CookhouseMip,
 ) -> bool {
-    let mip = noting(|| {
-        let CookhousePack { pack, mip, .. } = pack
-            .filter(|_| !out.is_null())
-            .ok_or("an argument is null")?;
-        let missing = || {
-            format!(
-                "{}: there is no mip {level} of a texture {texture}",
-                pack.path().display()
-            )
+    // SAFETY: the caller promises that `out` can be written to.
+    unsafe { fill(pack, out, |pack| pack.read_mip(texture, level)) }
+}
+
+/// Writes the result of `read` to `out`, and returns whether there was one.
+///
+/// # Safety
+/// `out` is null or can be written to.
+unsafe fn fill<T>(
+    pack: Option<&mut CookhousePack>,
+    out: *mut T,
+    read: impl FnOnce(&mut CookhousePack) -> Result<T, Box<dyn Error>>,
+) -> bool {
+    let result = record_error(|| match pack {
+        Some(pack) if !out.is_null() => read(pack),
+        _ => Err("an argument is null".into()),
+    });
+    let Some(value) = result else {
+        return false;
+    };
+    // SAFETY: `out` is not null, and the caller promises the rest.
+    unsafe { out.write(value) };
+    true
+}
+
+impl CookhousePack {
+    fn read_cut(&mut self, index: u32, metres: f64) -> Result<CookhouseCut, Box<dyn Error>> {
+        let Some((mesh, bytes)) = self.meshes.get(index as usize) else {
+            let path = self.pack.path().display();
+            return Err(format!("{path}: there is no mesh {index}").into());
         };
-        let name = &pack
-            .manifest()
-            .textures
-            .get(texture as usize)
-            .ok_or_else(missing)?
-            .name;
-        let (header, bytes) = pack.texture(texture)?;
-        header.mips.get(level as usize).ok_or_else(missing)?;
-        let blocks = header
+        let refines = Tolerance::uniform(metres).refines(Default::default());
+        let clusters = mesh
+            .cut(bytes, refines)
+            .map_err(|why| why.in_file(bytes.path()))?;
+        self.cut = CutStorage {
+            name: c_string(&self.pack.manifest().meshes[index as usize].name),
+            ..CutStorage::default()
+        };
+        for cluster in &clusters {
+            self.cut.push(cluster, &mesh.format)?;
+        }
+        Ok(CookhouseCut {
+            name: self.cut.name.as_ptr(),
+            vertices: self.cut.vertices.as_ptr(),
+            vertex_count: self.cut.vertices.len(),
+            indices: self.cut.indices.as_ptr(),
+            index_count: self.cut.indices.len(),
+            clusters: self.cut.clusters.as_ptr(),
+            cluster_count: self.cut.clusters.len(),
+        })
+    }
+
+    fn read_mip(&mut self, index: u32, level: u32) -> Result<CookhouseMip, Box<dyn Error>> {
+        let path = self.pack.path().display();
+        let missing = || format!("{path}: there is no mip {level} of a texture {index}");
+        let textures = &self.pack.manifest().textures;
+        let asset = textures.get(index as usize).ok_or_else(missing)?;
+        let (texture, bytes) = self.pack.texture(index)?;
+        if level as usize >= texture.mips.len() {
+            return Err(missing().into());
+        }
+        let blocks = texture
             .read_mip(&bytes, level)
             .map_err(|why| why.in_file(bytes.path()))?;
-        *mip = ([text(name), text(header.shape.format.name())], blocks);
-        let [name, format] = mip.0.each_ref().map(|own| own.as_ptr());
-        let (width, height) = header.shape.mip_size(level);
-        let faces = header.shape.faces;
-        let levels = header.mips.len() as u32;
+        self.mip = MipStorage {
+            name: c_string(&asset.name),
+            format: c_string(texture.shape.format.name()),
+            bytes: blocks,
+        };
+        let (width, height) = texture.shape.mip_size(level);
         Ok(CookhouseMip {
-            name,
-            format,
+            name: self.mip.name.as_ptr(),
+            format: self.mip.format.as_ptr(),
             width,
             height,
-            faces,
-            levels,
-            bytes: mip.1.as_ptr(),
-            byte_count: mip.1.len(),
+            faces: texture.shape.faces,
+            levels: texture.mips.len() as u32,
+            bytes: self.mip.bytes.as_ptr(),
+            byte_count: self.mip.bytes.len(),
         })
-    });
-    // SAFETY: it is not null, and the caller promises the rest.
-    mip.map(|mip| unsafe { out.write(mip) }).is_some()
+    }
+}
+
+impl CutStorage {
+    fn push(&mut self, cluster: &Cluster, format: &VertexFormat) -> Result<(), Box<dyn Error>> {
+        let first_vertex = u32::try_from(self.vertices.len())?;
+        let corners = cluster.triangles.as_flattened();
+        self.clusters.push(CookhouseCluster {
+            first_index: self.indices.len(),
+            index_count: corners.len(),
+            part: cluster.part,
+        });
+        for &corner in corners {
+            self.indices.push(first_vertex + u32::from(corner));
+        }
+        for row in cluster.lanes.chunks(format.lanes()) {
+            let vertex = format.vertex(row);
+            self.vertices.push(CookhouseVertex {
+                position: vertex.position.into(),
+                normal: vertex.normal.into(),
+                tangent: vertex.tangent.into(),
+                uvs: vertex.uvs.map(Into::into),
+                color: vertex.color.into(),
+            });
+        }
+        Ok(())
+    }
 }

@@ -45,8 +45,9 @@ fn a_ball_and_an_image_come_back_and_what_is_missing_is_named() {
         folder.path("cache"),
     );
     assert!(build(&options, |_| {}).unwrap().failed.is_empty());
-    let [path, wrong] = ["a.cooked", "art/a.png"]
-        .map(|name| CString::new(folder.path(name).to_str().unwrap()).unwrap());
+    let c_path = |name| CString::new(folder.path(name).to_str().unwrap()).unwrap();
+    let path = c_path("a.cooked");
+    let wrong = c_path("art/a.png");
     // SAFETY: the strings end in zeros, and each result is read before the next call of its kind.
     unsafe {
         let error = || {
@@ -76,21 +77,24 @@ fn a_ball_and_an_image_come_back_and_what_is_missing_is_named() {
             let cut = cut.assume_init_ref();
             let vertices = from_raw_parts(cut.vertices, cut.vertex_count);
             let clusters = from_raw_parts(cut.clusters, cut.cluster_count);
-            let radius = |index: &u32| {
+            let radius_squared = |index: &u32| {
                 vertices[*index as usize]
                     .position
                     .iter()
-                    .map(|own| own * own)
+                    .map(|coordinate| coordinate * coordinate)
                     .sum::<f32>()
             };
             assert!(
                 from_raw_parts(cut.indices, cut.index_count)
                     .iter()
-                    .all(|index| (radius(index) - 1.0).abs() < 1e-3)
+                    .all(|index| (radius_squared(index) - 1.0).abs() < 1e-3)
             );
             assert!(triangles.contains(&(cut.index_count / 3)));
             assert_eq!(
-                clusters.iter().map(|own| own.index_count).sum::<usize>(),
+                clusters
+                    .iter()
+                    .map(|cluster| cluster.index_count)
+                    .sum::<usize>(),
                 cut.index_count
             );
         }

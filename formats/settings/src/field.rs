@@ -47,14 +47,14 @@ impl Value<'_> {
         match self {
             Self::Flag(value) => **value = text.parse().ok()?,
             Self::Number(value, range) => {
-                **value = text.parse().ok().filter(|n| range.contains(n))?
+                **value = text.parse().ok().filter(|number| range.contains(number))?
             }
             Self::NumberOrAuto(value, _) if text == "auto" => **value = None,
             Self::NumberOrAuto(value, range) => {
-                **value = Some(text.parse().ok().filter(|n| range.contains(n))?)
+                **value = Some(text.parse().ok().filter(|number| range.contains(number))?)
             }
             Self::Count(value, range) => {
-                **value = text.parse().ok().filter(|n| range.contains(n))?
+                **value = text.parse().ok().filter(|number| range.contains(number))?
             }
             Self::Choice(value) => value.choose(text)?,
             Self::Color(value) => {
@@ -63,8 +63,12 @@ impl Value<'_> {
                     .and_then(|rest| rest.strip_suffix(']'))
                     .unwrap_or(text)
                     .trim();
-                let channel =
-                    |text: &str| text.trim().parse().ok().filter(|n| (0.0..=1.0).contains(n));
+                let channel = |text: &str| {
+                    text.trim()
+                        .parse()
+                        .ok()
+                        .filter(|number| (0.0..=1.0).contains(number))
+                };
                 let channels = list
                     .strip_suffix(',')
                     .unwrap_or(list)

@@ -1,4 +1,4 @@
-//! A user's own settings and bindings for one game, as `settings.toml` holds them.
+//! A user's settings and bindings for one game, as `settings.toml` holds them.
 
 use std::collections::BTreeMap;
 
@@ -39,27 +39,24 @@ impl Preferences {
             .collect();
         Ok(Self {
             settings,
-            actions: input.into_iter().map(|(name, own)| (name, own.0)).collect(),
+            actions: input
+                .into_iter()
+                .map(|(name, Bindings(bindings))| (name, bindings))
+                .collect(),
         })
     }
 
-    /// The file's text.
+    /// Returns the text of a `settings.toml` that holds these preferences.
     pub fn text(&self) -> String {
-        let settings = self
-            .settings
-            .iter()
-            .map(|(key, value)| format!("{key} = {}\n", toml::Value::from(value.as_str())));
-        let bindings = |all: &Vec<Binding>| {
-            toml::Value::from(Vec::from_iter(all.iter().map(Binding::to_string)))
-        };
-        let actions: toml::Table = self
-            .actions
-            .iter()
-            .map(|(name, all)| (name.clone(), bindings(all)))
-            .collect();
-        format!(
-            "version = {VERSION}\n\n[player]\n{}\n[input]\n{actions}",
-            String::from_iter(settings)
-        )
+        let mut settings = String::new();
+        for (key, value) in &self.settings {
+            settings += &format!("{key} = {}\n", toml::Value::from(value.as_str()));
+        }
+        let mut actions = toml::Table::new();
+        for (name, bindings) in &self.actions {
+            let texts: Vec<String> = bindings.iter().map(Binding::to_string).collect();
+            actions.insert(name.clone(), texts.into());
+        }
+        format!("version = {VERSION}\n\n[player]\n{settings}\n[input]\n{actions}")
     }
 }

@@ -34,7 +34,7 @@ pub enum SettingError {
 /// The key that sets several others at once.
 pub const PRESET_KEY: &str = "quality.preset";
 
-/// Its values.
+/// The values that [`PRESET_KEY`] takes.
 pub const PRESET_NAMES: [&str; 3] = ["low", "medium", "high"];
 
 /// A set of settings.

@@ -1,4 +1,4 @@
-//! What scene files and project files share: versions, settings tables, and errors that name a line.
+//! What all of our TOML files share: versions, settings tables, and errors that name a line.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -49,13 +49,13 @@ impl Lines {
 pub fn parse<T: DeserializeOwned>(
     text: &str,
     lines: &Lines,
-    what: &str,
+    kind: &str,
     newest: u32,
 ) -> Result<T, TextError> {
     if text.len() > MAX_TEXT_BYTES {
         return Err(lines.error(
             &(0..0),
-            format!("a {what} file holds {} MiB at most", MAX_TEXT_BYTES >> 20),
+            format!("a {kind} file holds {} MiB at most", MAX_TEXT_BYTES >> 20),
         ));
     }
     let explain = |error: toml::de::Error| {
@@ -71,44 +71,41 @@ pub fn parse<T: DeserializeOwned>(
         if !number.is_some_and(|number| (1..=newest).contains(&number)) {
             return Err(lines.error(
                 &version.span(),
-                format!("this release reads {what} versions up to {newest}"),
+                format!("this release reads {kind} versions up to {newest}"),
             ));
         }
     }
     T::deserialize(toml::Deserializer::from(document)).map_err(explain)
 }
 
-/// Rewrites serde's "unknown field `x`, expected one of `a`, `b`" to name the nearest valid word.
+/// Rewrites the messages of serde and the TOML reader, so that they name the nearest valid word.
 fn suggest(message: &str) -> String {
-    let unknown = [("unknown field `", "key"), ("unknown variant `", "value")]
-        .into_iter()
-        .find_map(|(start, what)| {
-            let (word, expected) = message.strip_prefix(start)?.rsplit_once("`, expected ")?;
-            let nearest = nearest(word, expected.split('`').skip(1).step_by(2))?;
-            Some(format!(
-                "unknown {what} `{word}`; the nearest is `{nearest}`"
-            ))
-        });
-    // The TOML reader has its own words for the keys of an enum's variant.
-    let in_variant = || {
-        let (words, keys) = message
-            .strip_prefix("unexpected keys in table: ")?
-            .rsplit_once(", available keys: ")?;
-        let word = words.split(", ").next()?;
-        Some(format!(
-            "unknown key `{word}`; the nearest is `{}`",
-            nearest(word, keys.split(", "))?
-        ))
-    };
-    let not_one = || {
-        message
-            .starts_with("wanted exactly 1 element")
-            .then(|| "expected a table with one key".into())
-    };
-    unknown
-        .or_else(in_variant)
-        .or_else(not_one)
+    if message.starts_with("wanted exactly 1 element") {
+        return "expected a table with one key".into();
+    }
+    suggest_for_serde(message, "unknown field `", "key")
+        .or_else(|| suggest_for_serde(message, "unknown variant `", "value"))
+        .or_else(|| suggest_for_variant_key(message))
         .unwrap_or_else(|| message.to_owned())
+}
+
+/// Handles serde's "unknown field `x`, expected one of `a`, `b`".
+fn suggest_for_serde(message: &str, prefix: &str, noun: &str) -> Option<String> {
+    let (word, expected) = message.strip_prefix(prefix)?.rsplit_once("`, expected ")?;
+    let quoted_words = expected.split('`').skip(1).step_by(2);
+    let nearest = nearest(word, quoted_words)?;
+    Some(format!(
+        "unknown {noun} `{word}`; the nearest is `{nearest}`"
+    ))
+}
+
+/// Handles the TOML reader's message for an unknown key within an enum's variant.
+fn suggest_for_variant_key(message: &str) -> Option<String> {
+    let rest = message.strip_prefix("unexpected keys in table: ")?;
+    let (words, keys) = rest.rsplit_once(", available keys: ")?;
+    let word = words.split(", ").next()?;
+    let nearest = nearest(word, keys.split(", "))?;
+    Some(format!("unknown key `{word}`; the nearest is `{nearest}`"))
 }
 
 /// Settings by section and name, so that `lod.error_px = 2` is an ordinary dotted key.
@@ -119,7 +116,7 @@ pub fn settings<S: Settings>(
     table: SettingsTable,
     lines: &Lines,
 ) -> Result<Vec<(String, String)>, TextError> {
-    let mut probe = S::default();
+    let mut scratch = S::default();
     let mut pairs = Vec::new();
     for (section, values) in table {
         for (name, value) in values {
@@ -128,13 +125,13 @@ pub fn settings<S: Settings>(
                 .get_ref()
                 .as_str()
                 .map_or_else(|| value.get_ref().to_string(), str::to_owned);
-            probe
+            scratch
                 .set(&key, &text)
                 .map_err(|why| lines.error(&value.span(), why))?;
             pairs.push((key, text));
         }
     }
-    // A table has no order, so its other keys refine its preset.
+    // A table has no order. The preset goes first, so that the other keys refine it.
     pairs.sort_by_key(|(key, _)| key != crate::PRESET_KEY);
     Ok(pairs)
 }

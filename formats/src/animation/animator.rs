@@ -1,12 +1,13 @@
-//! What a scene says of how a model moves: tables that name clips and bones, and their binding to one rig.
+//! Animation state machines, whose tables refer to clips and bones by name.
 //!
-//! `docs/animation.md` is the reference. Scene files and packs hold these very types.
+//! `docs/animation.md` is the reference. Scene files and packs hold these same types.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Condition, Leg, Skeleton};
+use super::Condition;
+use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::one_or_more;
 use crate::text::unknown;
 
@@ -33,13 +34,14 @@ pub struct BlendEntry {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[deprecated(note = "Travel -> RootMotion")]
 pub enum Travel {
     /// Nothing: the clip plays as it was made.
     #[default]
     None,
-    /// The clip's root.
+    /// The clip's root motion moves the character.
     Root,
-    /// Its speed, which the clip's rate follows.
+    /// The character moves at its speed, and the clip's rate adapts to that.
     Stride,
 }
 
@@ -51,15 +53,15 @@ pub enum Travel {
 pub struct State {
     /// Unique in its animator.
     pub name: String,
-    /// The one clip that it plays.
+    /// The clip that the state plays, if it plays a single one.
     pub clip: Option<String>,
-    /// Or the clips that it blends.
+    /// The clips of its blend space, if it is one.
     pub blend: Vec<BlendEntry>,
     /// The parameter that blends them.
     pub by: String,
-    /// Or it falls.
+    /// Whether physics takes over the body in this state.
     pub ragdoll: bool,
-    /// If not, it holds its last pose.
+    /// Whether the clip loops. If not, the state holds its last pose.
     pub repeat: bool,
     /// Multiplies the rate of its clock.
     pub rate: f64,
@@ -69,16 +71,15 @@ pub struct State {
 
 impl Default for State {
     fn default() -> Self {
-        let (name, clip, blend, motion) = Default::default();
         Self {
-            name,
-            clip,
-            blend,
+            name: String::new(),
+            clip: None,
+            blend: Vec::new(),
             by: SPEED.into(),
             ragdoll: false,
             repeat: true,
             rate: 1.0,
-            motion,
+            motion: Travel::None,
         }
     }
 }
@@ -101,23 +102,23 @@ fn default_fade() -> f64 {
     0.2
 }
 
-/// A way from some states to another.
+/// A crossfade from some states to another.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Transition {
-    /// Any other state, if there is none.
+    /// The states that it leaves. If the list is empty, it leaves any other state.
     #[serde(default, deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub from: Vec<String>,
     /// The state that it enters.
     pub to: String,
-    /// All must hold.
+    /// The conditions, all of which must hold.
     #[serde(deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub when: Vec<Condition>,
-    /// In seconds.
+    /// The length of the crossfade, in seconds.
     #[serde(default = "default_fade")]
     pub fade: f64,
 }
@@ -130,15 +131,15 @@ pub struct Transition {
 pub struct Layer {
     /// The clip.
     pub clip: String,
-    /// Bones or roles. It takes these, and those below them.
+    /// The bones or roles that the layer overrides, each with its descendants.
     #[serde(deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub mask: Vec<String>,
-    /// It starts when all hold.
+    /// The layer starts when all of these conditions hold.
     #[serde(deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub when: Vec<Condition>,
-    /// The seconds in which it comes and goes.
+    /// The seconds in which the layer fades in and out.
     #[serde(default = "default_fade")]
     pub fade: f64,
 }
@@ -165,7 +166,7 @@ pub struct ClipEvent {
 pub struct Spring {
     /// A bone or a role.
     pub bone: String,
-    /// The swings a second with which each bone returns to its animated direction.
+    /// The frequency in hertz with which each bone returns to its animated direction.
     pub frequency: f64,
     /// The damping ratio: 1 returns without overshooting.
     pub damping: f64,
@@ -190,31 +191,54 @@ impl Default for Spring {
     }
 }
 
-/// What is done for the feet.
+impl Spring {
+    fn check(&self) -> Result<(), &'static str> {
+        ensure(!self.bone.is_empty(), "a spring needs a `bone`")?;
+        ensure_within(
+            self.frequency,
+            0.0..=10.0,
+            "a spring's `frequency` is from 0 to 10",
+        )?;
+        ensure_all_within(
+            &[self.damping, self.gravity],
+            0.0..=2.0,
+            "`damping` and `gravity` are from 0 to 2",
+        )?;
+        ensure_within(self.drag, 0.0..=50.0, "a spring's `drag` is from 0 to 50")?;
+        ensure_within(
+            self.limit,
+            0.0..=180.0,
+            "a spring's `limit` is from 0 to 180 degrees",
+        )
+    }
+}
+
+/// How inverse kinematics adjusts the feet.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[deprecated(note = "Feet -> FootIk")]
 pub enum Feet {
-    /// Nothing.
+    /// The feet follow the clip.
     None,
-    /// They stand on the ground.
+    /// The feet are placed on the ground.
     Plant,
-    /// They also stay where they are put down.
+    /// The feet are placed on the ground, and do not slide while they are planted.
     #[default]
     Lock,
 }
 
-/// The tables that any number of models can share. It starts in its first state.
+/// A state machine that any number of models can share. It starts in its first state.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 #[allow(missing_docs)]
 pub struct Animator {
     pub name: String,
-    /// With their first values.
+    /// Each parameter's name and initial value.
     pub parameters: BTreeMap<String, f64>,
     pub states: Vec<State>,
-    /// The first that holds is taken.
+    /// The first transition whose conditions hold is taken.
     pub transitions: Vec<Transition>,
     pub layers: Vec<Layer>,
     pub events: Vec<ClipEvent>,
@@ -222,28 +246,8 @@ pub struct Animator {
     pub feet: Feet,
 }
 
-/// The place of a clip among `names`. A name need not give what Blender and FBX put before a `|`.
-pub fn find_clip(names: &[&str], name: &str) -> Option<usize> {
-    let short = || {
-        names
-            .iter()
-            .position(|own| own.rsplit_once('|').is_some_and(|(_, own)| own == name))
-    };
-    names.iter().position(|&own| own == name).or_else(short)
-}
-
-/// The rows of an animator that one rig can play.
-#[derive(Clone, Debug, Default, PartialEq)]
-#[non_exhaustive]
-pub struct Binding {
-    /// The animator without the rest. Its names all resolve.
-    pub animator: Animator,
-    /// What was left out, and why.
-    pub pruned: Vec<String>,
-}
-
 impl Animator {
-    /// One that repeats one clip as it was made.
+    /// Returns an animator that repeats one clip unchanged.
     pub fn looping(clip: &str) -> Self {
         let state = State {
             name: clip.into(),
@@ -259,108 +263,89 @@ impl Animator {
 
     /// Says what is wrong with tables that no rig could play.
     pub fn check(&self) -> Result<(), String> {
-        let Self {
-            parameters,
-            states,
-            transitions,
-            layers,
-            events,
-            springs,
-            ..
-        } = self;
-        let rows = [
-            parameters.len(),
-            states.len(),
-            transitions.len(),
-            layers.len(),
-            events.len(),
-            springs.len(),
+        let table_sizes = [
+            self.parameters.len(),
+            self.states.len(),
+            self.transitions.len(),
+            self.layers.len(),
+            self.events.len(),
+            self.springs.len(),
         ];
-        let blends = states.iter().map(|state| state.blend.len());
-        need(
-            rows.into_iter().chain(blends).all(|rows| rows <= MAX_ROWS),
+        let blend_sizes = self.states.iter().map(|state| state.blend.len());
+        ensure(
+            table_sizes
+                .into_iter()
+                .chain(blend_sizes)
+                .all(|size| size <= MAX_ROWS),
             "a table has 1,000 rows at most",
         )?;
-        need(
-            parameters.values().all(|value| value.abs() <= 1e6),
+        ensure(
+            self.parameters.values().all(|value| value.abs() <= 1e6),
             "a parameter is within ±1,000,000",
         )?;
-        let names: BTreeSet<&str> = states.iter().map(|state| state.name.as_str()).collect();
-        need(
-            names.len() == states.len() && !names.contains(""),
+        self.check_states()?;
+        for transition in &self.transitions {
+            self.check_trigger(&transition.when, transition.fade)?;
+        }
+        for layer in &self.layers {
+            self.check_trigger(&layer.when, layer.fade)?;
+        }
+        for event in &self.events {
+            ensure_within(
+                event.at,
+                0.0..=1e6,
+                "an event's `at` is from 0 to 1,000,000",
+            )?;
+        }
+        for spring in &self.springs {
+            spring.check()?;
+        }
+        Ok(())
+    }
+
+    /// Checks each state, and each name of a state in the transitions.
+    fn check_states(&self) -> Result<(), String> {
+        let names: BTreeSet<&str> = self
+            .states
+            .iter()
+            .map(|state| state.name.as_str())
+            .collect();
+        ensure(
+            names.len() == self.states.len() && !names.contains(""),
             "each state needs a `name` of its own",
         )?;
-        for state in states {
+        for state in &self.states {
             self.check_state(state)
                 .map_err(|why| format!("state `{}`: {why}", state.name))?;
         }
-        for name in transitions
-            .iter()
-            .flat_map(|own| own.from.iter().chain([&own.to]))
-        {
-            names
-                .contains(name.as_str())
-                .then_some(())
-                .ok_or_else(|| unknown("state", name, names.iter().copied()))?;
-        }
-        let rules = transitions.iter().map(|own| (&own.when, own.fade));
-        for (when, fade) in rules.chain(layers.iter().map(|own| (&own.when, own.fade))) {
-            need(!when.is_empty(), "`when` needs a condition")?;
-            need(
-                (0.0..=60.0).contains(&fade),
-                "`fade` is from 0 to 60 seconds",
-            )?;
-            for name in when.iter().filter_map(Condition::parameter) {
-                self.check_parameter(name)?;
+        for transition in &self.transitions {
+            for name in transition.from.iter().chain([&transition.to]) {
+                if !names.contains(name.as_str()) {
+                    return Err(unknown("state", name, names));
+                }
             }
         }
-        need(
-            events.iter().all(|event| (0.0..=1e6).contains(&event.at)),
-            "an event's `at` is from 0 to 1,000,000",
-        )?;
-        springs.iter().try_for_each(
-            |&Spring {
-                 ref bone,
-                 frequency,
-                 damping,
-                 gravity,
-                 drag,
-                 limit,
-             }| {
-                need(!bone.is_empty(), "a spring needs a `bone`")?;
-                need(
-                    (0.0..=10.0).contains(&frequency),
-                    "a spring's `frequency` is from 0 to 10",
-                )?;
-                need(
-                    [damping, gravity]
-                        .iter()
-                        .all(|own| (0.0..=2.0).contains(own)),
-                    "`damping` and `gravity` are from 0 to 2",
-                )?;
-                need(
-                    (0.0..=50.0).contains(&drag),
-                    "a spring's `drag` is from 0 to 50",
-                )?;
-                need(
-                    (0.0..=180.0).contains(&limit),
-                    "a spring's `limit` is from 0 to 180 degrees",
-                )
-            },
-        )
+        Ok(())
+    }
+
+    /// Checks what starts a transition or a layer.
+    fn check_trigger(&self, conditions: &[Condition], fade: f64) -> Result<(), String> {
+        ensure(!conditions.is_empty(), "`when` needs a condition")?;
+        ensure_within(fade, 0.0..=60.0, "`fade` is from 0 to 60 seconds")?;
+        conditions
+            .iter()
+            .filter_map(Condition::parameter)
+            .try_for_each(|name| self.check_parameter(name))
     }
 
     fn check_state(&self, state: &State) -> Result<(), String> {
         let kinds = [state.clip.is_some(), !state.blend.is_empty(), state.ragdoll];
-        need(
+        ensure(
             kinds.iter().filter(|&&given| given).count() == 1,
             "it has one of `clip`, `blend` and `ragdoll`",
         )?;
-        need(
-            (0.0..=100.0).contains(&state.rate),
-            "`rate` is from 0 to 100",
-        )?;
-        need(
+        ensure_within(state.rate, 0.0..=100.0, "`rate` is from 0 to 100")?;
+        ensure(
             state
                 .blend
                 .iter()
@@ -369,85 +354,19 @@ impl Animator {
             "`at` is not finite",
         )?;
         let placed = state.by == SPEED || state.blend.iter().all(|entry| entry.at.is_some());
-        need(
+        ensure(
             placed,
             "each clip needs an `at`, unless they are blended by `speed`",
         )?;
         self.check_parameter(&state.by)
     }
 
-    /// Says so if it has no parameter of this name.
+    /// Fails unless the animator has a parameter of this name.
     pub fn check_parameter(&self, name: &str) -> Result<(), String> {
-        let known = || self.parameters.keys().map(String::as_str).chain([SPEED]);
-        known()
-            .any(|own| own == name)
-            .then_some(())
-            .ok_or_else(|| unknown("parameter", name, known()))
-    }
-
-    /// Leaves out each row that names a clip or a bone that the rig lacks, and the transitions of such states.
-    pub fn bind(&self, clips: &[&str], skeleton: &Skeleton) -> Binding {
-        let mut own = self.clone();
-        let mut pruned = Vec::new();
-        let mut keep = |what: String, lacks: Option<String>| {
-            lacks
-                .map(|why| pruned.push(format!("{what} is left out: {why}")))
-                .is_none()
-        };
-        let clip = |name: &str| {
-            find_clip(clips, name)
-                .is_none()
-                .then(|| unknown("clip", name, clips.iter().copied()))
-        };
-        let bones = || skeleton.bones.iter().map(|bone| bone.name.as_str());
-        let bone = |name: &str| {
-            skeleton
-                .find(name)
-                .is_none()
-                .then(|| unknown("bone", name, bones()))
-        };
-        own.states.retain_mut(|state| {
-            let what = format!("state `{}`", state.name);
-            let blends = !state.blend.is_empty();
-            state
-                .blend
-                .retain(|entry| keep(format!("an entry of {what}"), clip(&entry.clip)));
-            let limp = Leg::both(skeleton).is_some() && skeleton.missing_for_ragdoll().is_none();
-            let why = match &state.clip {
-                Some(name) => clip(name),
-                None if blends => state.blend.is_empty().then(|| "it has no clip left".into()),
-                None => (!limp).then(|| match skeleton.missing_for_ragdoll() {
-                    Some(role) => {
-                        format!("no bone is known as `{role}`; name one in `animation.bones`")
-                    }
-                    None => "the legs have no length".into(),
-                }),
-            };
-            keep(what, why)
-        });
-        let is_kept = |name: &String| own.states.iter().any(|state| state.name == *name);
-        own.transitions.retain_mut(|transition| {
-            let from_any = transition.from.is_empty();
-            transition.from.retain(is_kept);
-            is_kept(&transition.to) && (from_any || !transition.from.is_empty())
-        });
-        own.layers.retain(|layer| {
-            keep(
-                "a layer".into(),
-                clip(&layer.clip).or_else(|| layer.mask.iter().find_map(|name| bone(name))),
-            )
-        });
-        own.events
-            .retain(|event| keep(format!("event `{}`", event.name), clip(&event.clip)));
-        own.springs
-            .retain(|spring| keep("a spring".into(), bone(&spring.bone)));
-        Binding {
-            animator: own,
-            pruned,
+        if name == SPEED || self.parameters.contains_key(name) {
+            return Ok(());
         }
+        let known = self.parameters.keys().map(String::as_str).chain([SPEED]);
+        Err(unknown("parameter", name, known))
     }
-}
-
-fn need(holds: bool, otherwise: &str) -> Result<(), String> {
-    if holds { Ok(()) } else { Err(otherwise.into()) }
 }

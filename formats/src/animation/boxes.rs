@@ -5,8 +5,8 @@ use glam::{DAffine3, DVec3, Vec3};
 use super::Deformable;
 use crate::scene::corners;
 
-/// The vertices that each joint of a mesh pulls. A blend of matrices keeps a vertex among the places that its
-/// joints would each take it to, so the box around the joints' boxes holds every vertex.
+/// A box around the vertices that each joint influences. Linear blend skinning keeps a vertex
+/// within the convex hull of where its joints would each put it, so the posed boxes bound the mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JointBoxes {
     /// In the mesh's space, by joint. A mesh without a skin has one.
@@ -17,65 +17,60 @@ pub struct JointBoxes {
 }
 
 impl JointBoxes {
-    /// Measures a mesh.
-    pub fn of(
-        Deformable {
-            surface,
-            deformation,
-            ..
-        }: &Deformable,
-    ) -> Self {
+    /// Measures the boxes of a mesh.
+    pub fn of(mesh: &Deformable) -> Self {
+        let deformation = &mesh.deformation;
         let mut boxes = vec![None; deformation.joints().max(1)];
-        for (vertex, &point) in surface.positions.iter().enumerate() {
-            let pulls = deformation.influences_of(vertex);
-            for joint in pulls
-                .iter()
-                .map(|pull| pull.joint as usize)
-                .chain(pulls.is_empty().then_some(0))
-            {
-                let [least, most]: [Vec3; 2] = boxes[joint].unwrap_or([point; 2]);
-                boxes[joint] = Some([least.min(point), most.max(point)]);
+        for (vertex, &position) in mesh.surface.positions.iter().enumerate() {
+            let mut include = |joint: usize| {
+                let [min, max]: [Vec3; 2] = boxes[joint].unwrap_or([position; 2]);
+                boxes[joint] = Some([min.min(position), max.max(position)]);
+            };
+            let influences = deformation.influences_of(vertex);
+            if influences.is_empty() {
+                include(0);
+            }
+            for influence in influences {
+                include(influence.joint as usize);
             }
         }
-        let shapes = deformation.morphs.iter().flat_map(|morph| &morph.shapes);
-        let offsets = shapes.map(|shape| {
-            shape
-                .offsets
-                .iter()
-                .fold(Vec3::ZERO, |most, own| most.max(own.position.abs()))
-        });
+        let mut offsets = Vec::new();
+        for shape in deformation.morphs.iter().flat_map(|morph| &morph.shapes) {
+            let extents = shape.offsets.iter().map(|offset| offset.position.abs());
+            offsets.push(extents.fold(Vec3::ZERO, Vec3::max));
+        }
         Self {
             boxes,
-            offsets: offsets.collect(),
+            offsets,
             has_dual_quaternions: !deformation.dual_quaternion.is_empty(),
         }
     }
 
-    /// The least and greatest corner around the mesh, given each joint's matrix and each shape's
-    /// [share](super::Deformation::shares).
-    pub fn posed(&self, joints: &[DAffine3], shares: &[f32]) -> [DVec3; 2] {
-        let swell: Vec3 = self
+    /// Returns the minimum and maximum corner of the posed mesh, given each joint's matrix and each
+    /// morph shape's weight.
+    pub fn posed(&self, joints: &[DAffine3], shape_weights: &[f32]) -> [DVec3; 2] {
+        let morph_margin: Vec3 = self
             .offsets
             .iter()
-            .zip(shares)
-            .map(|(offset, share)| offset * share.abs())
+            .zip(shape_weights)
+            .map(|(offset, weight)| offset * weight.abs())
             .sum();
-        let mut all = [DVec3::INFINITY, DVec3::NEG_INFINITY];
-        for (own, joint) in self.boxes.iter().zip(joints) {
-            for corner in own
-                .iter()
-                .flat_map(|&[least, most]| corners([least - swell, most + swell]))
-            {
+        let mut min = DVec3::INFINITY;
+        let mut max = DVec3::NEG_INFINITY;
+        for (bounds, joint) in self.boxes.iter().zip(joints) {
+            let Some([low, high]) = *bounds else { continue };
+            for corner in corners([low - morph_margin, high + morph_margin]) {
                 let corner = joint.transform_point3(corner);
-                all = [all[0].min(corner), all[1].max(corner)];
+                min = min.min(corner);
+                max = max.max(corner);
             }
         }
-        // Dual quaternions take a vertex along an arc of at most half a turn between those places.
-        let bulge = if self.has_dual_quaternions {
-            all[0].distance(all[1]) / 2.0
+        // Dual quaternions move a vertex along an arc of at most half a turn between those positions.
+        let arc_margin = if self.has_dual_quaternions {
+            min.distance(max) / 2.0
         } else {
             0.0
         };
-        [all[0] - bulge, all[1] + bulge]
+        [min - arc_margin, max + arc_margin]
     }
 }

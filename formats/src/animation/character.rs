@@ -6,6 +6,7 @@ use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
 use super::Animator;
+use crate::check::{ensure, ensure_within};
 use crate::lists::one_or_more;
 
 /// A place on a route.
@@ -40,7 +41,7 @@ pub struct Cue {
     /// Parameters, and their new values.
     #[serde(default)]
     pub set: BTreeMap<String, f64>,
-    /// Triggers.
+    /// The triggers that the cue fires.
     #[serde(default, deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub fire: Vec<String>,
@@ -56,50 +57,46 @@ pub struct Character {
     pub animator: u32,
     /// Where its first state's clock starts, from 0 to 1.
     pub phase: f64,
-    /// First values, in place of the animator's.
+    /// Initial values that override the animator's.
     pub parameters: BTreeMap<String, f64>,
-    /// After the last, it goes to the first again.
+    /// The waypoints that it walks through, in a loop.
     pub route: Vec<Waypoint>,
-    /// In the order of their times.
+    /// The cues, in the order of their times.
     pub cues: Vec<Cue>,
 }
 
 impl Character {
-    /// Says what is wrong with it, under its animator.
+    /// Says what is wrong with the character, given its animator.
     pub fn check(&self, animator: &Animator) -> Result<(), String> {
-        let values = || {
+        let assignments = || {
             self.parameters
                 .iter()
                 .chain(self.cues.iter().flat_map(|cue| &cue.set))
         };
-        for (name, _) in values() {
+        for (name, _) in assignments() {
             animator.check_parameter(name)?;
         }
-        let is_sound = |own: &Waypoint| own.to.as_vec2().is_finite() && own.wait >= 0.0;
-        let faults = [
-            (
-                values().all(|(_, value)| value.abs() <= 1e6),
-                "a parameter is within ±1,000,000",
-            ),
-            ((0.0..=1.0).contains(&self.phase), "`phase` is from 0 to 1"),
-            (
-                self.route.iter().all(is_sound),
+        ensure(
+            assignments().all(|(_, value)| value.abs() <= 1e6),
+            "a parameter is within ±1,000,000",
+        )?;
+        ensure_within(self.phase, 0.0..=1.0, "`phase` is from 0 to 1")?;
+        for waypoint in &self.route {
+            ensure(
+                waypoint.to.as_vec2().is_finite() && waypoint.wait >= 0.0,
                 "a waypoint's `to` is finite, and its `wait` is not negative",
-            ),
-            (
-                self.route
-                    .iter()
-                    .all(|own| (0.01..=100.0).contains(&own.speed)),
+            )?;
+        }
+        for waypoint in &self.route {
+            ensure_within(
+                waypoint.speed,
+                0.01..=100.0,
                 "a waypoint's `speed` is from 0.01 to 100",
-            ),
-            (
-                self.cues.iter().all(|cue| cue.at >= 0.0),
-                "a cue's `at` cannot be negative",
-            ),
-        ];
-        faults
-            .into_iter()
-            .find(|(holds, _)| !holds)
-            .map_or(Ok(()), |(_, why)| Err(why.into()))
+            )?;
+        }
+        for cue in &self.cues {
+            ensure(cue.at >= 0.0, "a cue's `at` cannot be negative")?;
+        }
+        Ok(())
     }
 }

@@ -46,36 +46,36 @@ impl Surface {
         }
     }
 
-    /// Moves each vertex by its own matrix. What is mirrored still faces outwards.
+    /// Transforms each vertex by the matrix for its index. Mirrored triangles are rewound, so that
+    /// they still face outwards.
+    #[deprecated(note = "carry -> transform_vertices")]
     pub fn carry(&mut self, matrix_of: impl Fn(usize) -> DAffine3) {
         let mut mirrored = Vec::with_capacity(self.positions.len());
         for (vertex, position) in self.positions.iter_mut().enumerate() {
             let matrix = matrix_of(vertex);
-            let m = matrix.matrix3;
+            let linear = matrix.matrix3;
             let sign = matrix.matrix3.determinant().signum();
             mirrored.push(sign < 0.0);
             *position = matrix.transform_point3(position.as_dvec3()).as_vec3();
             if let Some(normal) = self.normals.get_mut(vertex) {
                 // The cofactors are the inverse transpose times the determinant, and exist at a scale of zero.
-                let x = m.x_axis;
-                let y = m.y_axis;
-                let z = m.z_axis;
+                let x = linear.x_axis;
+                let y = linear.y_axis;
+                let z = linear.z_axis;
                 let cofactors = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
                 *normal = (cofactors * normal.as_dvec3() * sign)
                     .normalize_or_zero()
                     .as_vec3();
             }
             if let Some(tangent) = self.tangents.get_mut(vertex) {
-                let direction = (m * tangent.truncate().as_dvec3()).normalize_or_zero();
+                let direction = (linear * tangent.truncate().as_dvec3()).normalize_or_zero();
                 *tangent = direction.as_vec3().extend(tangent.w * sign as f32);
             }
         }
-        for t in self
-            .triangles
-            .iter_mut()
-            .filter(|corners| mirrored[corners[0] as usize])
-        {
-            t.swap(1, 2);
+        for triangle in &mut self.triangles {
+            if mirrored[triangle[0] as usize] {
+                triangle.swap(1, 2);
+            }
         }
     }
 }
@@ -116,17 +116,20 @@ pub struct Deformable {
 impl Deformable {
     /// The coarsest level within `error`: its range of the triangles, and the size of each of its parts.
     pub fn level_within(&self, error: f64) -> (Range<usize>, &[u32]) {
-        let within = self
+        let mut parts = &self.parts;
+        let mut start = 0;
+        for level in self
             .levels
             .iter()
-            .take_while(|level| f64::from(level.error) <= error);
-        within.fold(
-            (0..count(&self.parts), &self.parts[..]),
-            |(finer, _), Level { parts, .. }| (finer.end..finer.end + count(parts), parts),
-        )
+            .take_while(|level| f64::from(level.error) <= error)
+        {
+            start += triangle_count(parts);
+            parts = &level.parts;
+        }
+        (start..start + triangle_count(parts), parts)
     }
 
-    /// The artefact.
+    /// Encodes the mesh as an artefact.
     pub fn write(&self) -> Vec<u8> {
         KIND.write(self, Vec::new())
     }
@@ -140,38 +143,44 @@ impl Deformable {
             tangents,
             triangles,
         } = &mesh.surface;
-        let optional = [
+        let optional_lengths = [
             tangents.len(),
             mesh.uvs.len(),
             mesh.second_uvs.len(),
             mesh.colors.len(),
         ];
-        let whole = normals.len() == positions.len()
-            && optional.iter().all(|&n| n == 0 || n == positions.len());
+        let lengths_match = normals.len() == positions.len()
+            && optional_lengths
+                .iter()
+                .all(|&length| length == 0 || length == positions.len());
         require(
-            whole && mesh.deformation.fits(positions.len()),
+            lengths_match && mesh.deformation.fits(positions.len()),
             "the mesh's attributes differ in length",
         )?;
-        let known = triangles
+        let indices_are_valid = triangles
             .as_flattened()
             .iter()
             .all(|&vertex| (vertex as usize) < positions.len());
-        require(known, "a triangle names a vertex that does not exist")?;
-        let coarser = mesh
+        require(
+            indices_are_valid,
+            "a triangle names a vertex that does not exist",
+        )?;
+        let coarse_triangles = mesh
             .levels
             .iter()
-            .map(|level| count(&level.parts))
+            .map(|level| triangle_count(&level.parts))
             .sum::<usize>();
-        let alike = mesh
+        let part_counts_match = mesh
             .levels
             .iter()
             .all(|level| level.parts.len() == mesh.parts.len());
-        let counted = alike && count(&mesh.parts) + coarser == triangles.len();
-        require(counted, "the parts do not add up to the triangles")?;
+        let totals_match =
+            part_counts_match && triangle_count(&mesh.parts) + coarse_triangles == triangles.len();
+        require(totals_match, "the parts do not add up to the triangles")?;
         Ok(mesh)
     }
 }
 
-fn count(parts: &[u32]) -> usize {
+fn triangle_count(parts: &[u32]) -> usize {
     parts.iter().map(|&part| part as usize).sum()
 }

@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::container::pod_table;
 
-/// A joint's pull on a vertex.
+/// A joint's weight on a vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Influence {
@@ -19,6 +19,7 @@ pub struct Influence {
 /// What a morph shape adds to one vertex.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
+#[deprecated(note = "Offset -> MorphDelta")]
 pub struct Offset {
     /// The vertex.
     pub vertex: u32,
@@ -38,6 +39,24 @@ pub struct MorphShape {
     pub offsets: Vec<Offset>,
 }
 
+impl MorphShape {
+    /// Returns the shape for new vertices. `copies` are sorted pairs of an old and a new vertex.
+    fn remapped(&self, copies: &[(u32, u32)]) -> Self {
+        let mut offsets = Vec::new();
+        for offset in &self.offsets {
+            let first = copies.partition_point(|&(old, _)| old < offset.vertex);
+            let matches = copies[first..]
+                .iter()
+                .take_while(|&&(old, _)| old == offset.vertex);
+            offsets.extend(matches.map(|&(_, vertex)| Offset { vertex, ..*offset }));
+        }
+        Self {
+            at: self.at,
+            offsets,
+        }
+    }
+}
+
 /// A morph target, or blend shape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Morph {
@@ -48,31 +67,34 @@ pub struct Morph {
 }
 
 impl Morph {
-    /// The share of each shape in the morph at `weight`. The outermost lines extend.
-    fn shares(&self, weight: f32) -> Vec<f32> {
-        let mut shares = vec![0.0; self.shapes.len()];
-        let stops = self
+    /// Returns the weight of each shape when the morph has `weight`. Beyond the outermost shapes it
+    /// extrapolates.
+    fn shape_weights(&self, weight: f32) -> Vec<f32> {
+        let mut shape_weights = vec![0.0; self.shapes.len()];
+        // The stop at weight 0 is the mesh itself, and has no shape.
+        let mut stops: Vec<(f32, Option<usize>)> = self
             .shapes
             .iter()
             .enumerate()
-            .map(|(index, shape)| (shape.at, Some(index)));
-        let mut stops: Vec<_> = stops.chain([(0.0, None)]).collect();
+            .map(|(index, shape)| (shape.at, Some(index)))
+            .collect();
+        stops.push((0.0, None));
         stops.sort_by(|a, b| a.0.total_cmp(&b.0));
         stops.dedup_by_key(|stop| stop.0);
-        let lines = || stops.array_windows();
-        let Some([from, to]) = lines()
-            .find(|[_, to]| weight <= to.0)
-            .or(lines().next_back())
-        else {
-            return shares;
-        };
-        let t = (weight - from.0) / (to.0 - from.0);
-        for (shape, share) in [(from.1, 1.0 - t), (to.1, t)] {
-            if let Some(shape) = shape {
-                shares[shape] = share;
+        let segment = stops
+            .array_windows()
+            .find(|[_, (end, _)]| weight <= *end)
+            .or(stops.last_chunk());
+        if let Some(&[(start, start_shape), (end, end_shape)]) = segment {
+            let t = (weight - start) / (end - start);
+            if let Some(shape) = start_shape {
+                shape_weights[shape] = 1.0 - t;
+            }
+            if let Some(shape) = end_shape {
+                shape_weights[shape] = t;
             }
         }
-        shares
+        shape_weights
     }
 }
 
@@ -95,24 +117,29 @@ pub struct Deformation {
 }
 
 impl Deformation {
-    /// Gives the next vertex its influences, scaled to add up to 1. With none, it follows `otherwise`.
-    pub fn push_vertex(&mut self, influences: impl Iterator<Item = Influence>, otherwise: u32) {
+    /// Appends a vertex's influences, normalised to add up to 1. A vertex without any follows
+    /// `fallback_joint`.
+    pub fn push_vertex(
+        &mut self,
+        influences: impl Iterator<Item = Influence>,
+        fallback_joint: u32,
+    ) {
         let start = self.influences.len();
         self.influences.extend(
             influences.filter(|influence| influence.weight > 0.0 && influence.weight.is_finite()),
         );
         if self.influences.len() == start {
             self.influences.push(Influence {
-                joint: otherwise,
+                joint: fallback_joint,
                 weight: 1.0,
             });
         }
-        let own = &mut self.influences[start..];
-        let total: f64 = own
+        let added = &mut self.influences[start..];
+        let total: f64 = added
             .iter()
             .map(|influence| f64::from(influence.weight))
             .sum();
-        for influence in own.iter_mut() {
+        for influence in added {
             influence.weight = (f64::from(influence.weight) / total) as f32;
         }
         self.influence_ends.push(self.influences.len() as u32);
@@ -129,7 +156,8 @@ impl Deformation {
         &self.influences[start as usize..end as usize]
     }
 
-    /// The joints that a skin must have to drive the mesh.
+    /// Returns how many joints a skin needs to drive the mesh.
+    #[deprecated(note = "joints -> joint_count")]
     pub fn joints(&self) -> usize {
         self.influences
             .iter()
@@ -140,40 +168,31 @@ impl Deformation {
 
     /// The same deformation for new vertices, each a copy of the one that `sources` names.
     pub fn for_vertices(&self, sources: &[u32]) -> Self {
-        let mut new = Self::default();
-        for &source in sources.iter().filter(|_| !self.influence_ends.is_empty()) {
-            new.influences.extend(self.influences_of(source as usize));
-            new.influence_ends.push(new.influences.len() as u32);
-            new.dual_quaternion
-                .extend(self.dual_quaternion.get(source as usize));
+        let mut result = Self::default();
+        if !self.influence_ends.is_empty() {
+            for &source in sources {
+                result
+                    .influences
+                    .extend(self.influences_of(source as usize));
+                result.influence_ends.push(result.influences.len() as u32);
+                if let Some(&blend) = self.dual_quaternion.get(source as usize) {
+                    result.dual_quaternion.push(blend);
+                }
+            }
         }
         let mut copies: Vec<(u32, u32)> = sources.iter().copied().zip(0..).collect();
         copies.sort_unstable();
-        let copy = |offset: &Offset| {
-            let (offset, first) = (
-                *offset,
-                copies.partition_point(|copy| copy.0 < offset.vertex),
-            );
-            let own = copies[first..]
-                .iter()
-                .take_while(move |copy| copy.0 == offset.vertex);
-            own.map(move |copy| Offset {
-                vertex: copy.1,
-                ..offset
-            })
-        };
-        let shape = |old: &MorphShape| MorphShape {
-            at: old.at,
-            offsets: old.offsets.iter().flat_map(copy).collect(),
-        };
-        let morph = |old: &Morph| Morph {
-            name: old.name.clone(),
-            shapes: old.shapes.iter().map(shape).collect(),
-        };
-        Self {
-            morphs: self.morphs.iter().map(morph).collect(),
-            ..new
+        for morph in &self.morphs {
+            result.morphs.push(Morph {
+                name: morph.name.clone(),
+                shapes: morph
+                    .shapes
+                    .iter()
+                    .map(|shape| shape.remapped(&copies))
+                    .collect(),
+            });
         }
+        result
     }
 
     /// Whether it suits a mesh of `vertices` vertices.
@@ -191,13 +210,15 @@ impl Deformation {
             && offsets.all(|offset| (offset.vertex as usize) < vertices)
     }
 
-    /// How much of each shape, morph after morph, these weights ask for. A morph without one has none.
+    /// Converts the morphs' weights to those of their shapes, morph after morph. A missing weight
+    /// counts as 0.
+    #[deprecated(note = "shares -> shape_weights")]
     pub fn shares(&self, weights: &[f32]) -> Vec<f32> {
         let weights = weights.iter().copied().chain(std::iter::repeat(0.0));
         self.morphs
             .iter()
             .zip(weights)
-            .flat_map(|(morph, weight)| morph.shares(weight))
+            .flat_map(|(morph, weight)| morph.shape_weights(weight))
             .collect()
     }
 
@@ -208,41 +229,44 @@ impl Deformation {
             .iter()
             .flat_map(|morph| &morph.shapes)
             .zip(self.shares(weights));
-        for (shape, share) in shapes.filter(|&(_, share)| share != 0.0) {
+        for (shape, weight) in shapes.filter(|&(_, weight)| weight != 0.0) {
             for offset in &shape.offsets {
-                positions[offset.vertex as usize] += offset.position * share;
+                positions[offset.vertex as usize] += offset.position * weight;
                 if let Some(normal) = normals
                     .get_mut(offset.vertex as usize)
                     .filter(|normal| **normal != Vec3::ZERO)
                 {
-                    *normal += offset.normal * share;
+                    *normal += offset.normal * weight;
                 }
             }
         }
     }
 
-    /// Where the joints carry a vertex.
+    /// Returns the matrix that skins a vertex.
     pub(super) fn skin_matrix(&self, vertex: usize, joints: &[DAffine3]) -> DAffine3 {
         let influences = self.influences_of(vertex).iter();
-        let pulls = influences.map(|influence| {
+        let weighted_joints = influences.map(|influence| {
             (
                 joints[influence.joint as usize],
                 f64::from(influence.weight),
             )
         });
-        let share = f64::from(self.dual_quaternion.get(vertex).copied().unwrap_or(0.0));
-        let dual = (share > 0.0)
-            .then(|| blend_dual_quaternions(pulls.clone()))
-            .filter(DAffine3::is_finite);
-        let linear = blend_matrices(pulls);
-        dual.map_or(linear, |dual| {
-            blend_matrices([(linear, 1.0 - share), (dual, share)].into_iter())
-        })
+        let dual_weight = f64::from(self.dual_quaternion.get(vertex).copied().unwrap_or(0.0));
+        let linear = blend_matrices(weighted_joints.clone());
+        if dual_weight > 0.0 {
+            let dual = blend_dual_quaternions(weighted_joints);
+            if dual.is_finite() {
+                return blend_matrices(
+                    [(linear, 1.0 - dual_weight), (dual, dual_weight)].into_iter(),
+                );
+            }
+        }
+        linear
     }
 }
 
-fn blend_matrices(pulls: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
-    pulls.fold(DAffine3::from_mat3(DMat3::ZERO), |sum, (matrix, weight)| {
+fn blend_matrices(weighted_joints: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
+    weighted_joints.fold(DAffine3::from_mat3(DMat3::ZERO), |sum, (matrix, weight)| {
         DAffine3 {
             matrix3: sum.matrix3 + matrix.matrix3 * weight,
             translation: sum.translation + matrix.translation * weight,
@@ -252,18 +276,18 @@ fn blend_matrices(pulls: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
 
 /// Kavan and others, "Geometric Skinning with Approximate Dual Quaternion Blending" (2008). Scale is
 /// blended on its own, and applies first.
-fn blend_dual_quaternions(pulls: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
+fn blend_dual_quaternions(weighted_joints: impl Iterator<Item = (DAffine3, f64)>) -> DAffine3 {
     let zero = DQuat::from_array([0.0; 4]);
     let mut real = zero;
     let mut dual = zero;
     let mut scale = DVec3::ZERO;
     let mut first = None;
-    for (matrix, weight) in pulls {
-        let (own_scale, rotation, translation) = matrix.to_scale_rotation_translation();
+    for (matrix, weight) in weighted_joints {
+        let (joint_scale, rotation, translation) = matrix.to_scale_rotation_translation();
         let rotation = rotation * weight.copysign(first.get_or_insert(rotation).dot(rotation));
         real += rotation;
         dual += DQuat::from_vec4((translation / 2.0).extend(0.0)) * rotation;
-        scale += own_scale * weight;
+        scale += joint_scale * weight;
     }
     let translation = (dual * real.conjugate()).xyz() * 2.0 / real.length_squared();
     DAffine3::from_scale_rotation_translation(scale, real.normalize(), translation)

@@ -15,10 +15,12 @@ pub struct Gait {
     #[serde(with = "pod_table")]
     pub path: Vec<Vec3>,
     /// The topmost bones that the path carries along.
+    #[serde(rename = "carried")]
+    #[deprecated(note = "carried -> root_bones")]
     pub carried: Vec<u32>,
     /// The median speed of a planted toe against the root, in the model's units a second.
     pub speed: f32,
-    /// The way that it walks, in radians about Y from +Z.
+    /// The direction of the walk, in radians about Y from +Z.
     pub heading: f32,
     /// For each foot, the phases between which it is planted. The last may end past 1, in the next round.
     pub contacts: [Vec<[f32; 2]>; 2],
@@ -27,38 +29,38 @@ pub struct Gait {
 }
 
 impl Gait {
-    /// Where the root has gone by a phase, which may lie in a later round.
+    /// Returns the root's motion from the start to `phase`, which may lie in a later cycle.
+    #[deprecated(note = "travel -> root_motion")]
     pub fn travel(&self, phase: f64) -> DAffine3 {
         let Some(last) = self.path.len().checked_sub(1).filter(|&last| last > 0) else {
             return DAffine3::IDENTITY;
         };
-        let at = |phase: f64| {
-            let along = phase.clamp(0.0, 1.0) * last as f64;
-            let before = (along as usize).min(last - 1);
+        let within_cycle = |phase: f64| {
+            let sample = phase.clamp(0.0, 1.0) * last as f64;
+            let before = (sample as usize).min(last - 1);
             let step = self.path[before]
                 .as_dvec3()
-                .lerp(self.path[before + 1].as_dvec3(), along - before as f64);
+                .lerp(self.path[before + 1].as_dvec3(), sample - before as f64);
             DAffine3::from_rotation_translation(DQuat::from_rotation_y(step.y), step.with_y(0.0))
         };
-        let rounds = (phase.ceil() - 1.0).max(0.0);
-        (0..rounds as u32).fold(at(phase - rounds), |rest, _| at(1.0) * rest)
+        let whole_cycles = (phase.ceil() - 1.0).max(0.0);
+        (0..whole_cycles as u32).fold(within_cycle(phase - whole_cycles), |motion, _| {
+            within_cycle(1.0) * motion
+        })
     }
 
-    /// Takes the root's travel by a phase out of a posture.
+    /// Takes the root motion up to `phase` out of a pose.
+    #[deprecated(note = "hold_in_place -> remove_root_motion")]
     pub fn hold_in_place(&self, skeleton: &Skeleton, posture: &mut Posture, phase: f64) {
-        let back = self.travel(phase).inverse();
-        for bone in self
-            .carried
-            .iter()
-            .map(|&bone| bone as usize)
-            .filter(|&bone| bone < skeleton.bones.len())
-        {
-            posture.set_place(
-                skeleton,
-                bone,
-                back.transform_point3(posture.place(skeleton, bone)),
-            );
-            posture.turn(skeleton, bone, DQuat::from_mat3(&back.matrix3));
+        let inverse_motion = self.travel(phase).inverse();
+        let rotation = DQuat::from_mat3(&inverse_motion.matrix3);
+        for &bone in &self.carried {
+            let bone = bone as usize;
+            if bone < skeleton.bones.len() {
+                let position = inverse_motion.transform_point3(posture.place(skeleton, bone));
+                posture.set_place(skeleton, bone, position);
+                posture.turn(skeleton, bone, rotation);
+            }
         }
     }
 
@@ -67,21 +69,24 @@ impl Gait {
         self.contact_depth(foot, phase) >= 0.0
     }
 
-    /// How far a phase lies within one of a foot's contacts, or less than 0 by how far it is from the nearest.
+    /// Returns the phase's distance from the nearest end of one of a foot's contacts. It is positive
+    /// within a contact and negative outside.
     pub fn contact_depth(&self, foot: usize, phase: f64) -> f64 {
-        let depth = |[from, to]: [f64; 2], phase: f64| {
-            if to - from >= 1.0 {
-                0.5
-            } else {
-                (phase - from).min(to - phase)
+        let mut deepest = -0.5_f64;
+        for contact in &self.contacts[foot] {
+            let [start, end] = contact.map(f64::from);
+            for cycle in [-1.0, 0.0, 1.0] {
+                let phase = phase + cycle;
+                let is_always_planted = end - start >= 1.0;
+                let depth = if is_always_planted {
+                    0.5
+                } else {
+                    (phase - start).min(end - phase)
+                };
+                deepest = deepest.max(depth);
             }
-        };
-        let depths =
-            |own: &[f32; 2]| [-1.0, 0.0, 1.0].map(|round| depth(own.map(f64::from), phase + round));
-        self.contacts[foot]
-            .iter()
-            .flat_map(depths)
-            .fold(-0.5, f64::max)
+        }
+        deepest
     }
 
     /// The phase at which the left foot is halfway through its first contact.
@@ -91,7 +96,7 @@ impl Gait {
             .map_or(0.0, |&[from, to]| f64::from(from.midpoint(to)).fract())
     }
 
-    pub(super) fn is_sound(&self) -> bool {
+    pub(super) fn is_valid(&self) -> bool {
         self.path.iter().all(|step| step.is_finite())
             && self
                 .contacts

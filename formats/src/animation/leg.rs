@@ -5,12 +5,13 @@ use glam::{DQuat, DVec3};
 use super::{Limb, Posture, Role, Side, Skeleton};
 use crate::scene::corners;
 
-/// A knee that is bound less than this share of the leg's length off the line from hip to ankle says nothing of
-/// how it bends. One that points backwards must be four times as far, as straight legs often lean so a little.
-const STRAIGHT: f64 = 0.02;
+/// A knee that lies closer than this fraction of the leg's length to the line from hip to ankle
+/// does not show which way it bends. A backward knee must be four times as far, since straight legs
+/// often lean back a little.
+const STRAIGHT_KNEE_TOLERANCE: f64 = 0.02;
 
 /// Without a toe, the ball of the foot lies this share of the way from the ankle to the front of its skin.
-const BALL: f64 = 0.7;
+const BALL_OF_FOOT: f64 = 0.7;
 
 /// The bones of one leg, and its measures in the model's units.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -35,7 +36,7 @@ pub struct Leg {
 }
 
 impl Leg {
-    /// The left and the right one, if the skeleton has both.
+    /// Returns the left and the right leg, if the skeleton has both.
     pub fn both(skeleton: &Skeleton) -> Option<[Self; 2]> {
         Some([
             Self::of(skeleton, Side::Left)?,
@@ -48,15 +49,17 @@ impl Leg {
         let hip = bone(Limb::UpperLeg)?;
         let knee = bone(Limb::LowerLeg)?;
         let ankle = bone(Limb::Foot)?;
-        let [top, middle, end] = [hip, knee, ankle].map(|bone| skeleton.place(bone));
+        let [hip_position, knee_position, ankle_position] =
+            [hip, knee, ankle].map(|bone| skeleton.place(bone));
         let forward = skeleton.facing() * DVec3::Z;
-        let length = top.distance(middle) + middle.distance(end);
-        let down = (end - top).try_normalize()?;
-        let out = (middle - top).reject_from_normalized(down);
-        let ahead = out.dot(forward);
-        let tells = (ahead > STRAIGHT * length || ahead < -4.0 * STRAIGHT * length)
-            && ahead.abs() > 0.7 * out.length();
-        let hinge = (if tells { out } else { forward })
+        let length = hip_position.distance(knee_position) + knee_position.distance(ankle_position);
+        let down = (ankle_position - hip_position).try_normalize()?;
+        let knee_offset = (knee_position - hip_position).reject_from_normalized(down);
+        let knee_forward = knee_offset.dot(forward);
+        let shows_bend = (knee_forward > STRAIGHT_KNEE_TOLERANCE * length
+            || knee_forward < -4.0 * STRAIGHT_KNEE_TOLERANCE * length)
+            && knee_forward.abs() > 0.7 * knee_offset.length();
+        let hinge = (if shows_bend { knee_offset } else { forward })
             .cross(down)
             .try_normalize()?;
 
@@ -70,68 +73,79 @@ impl Leg {
             .map(|corner| corner.dot(forward))
             .reduce(f64::max)
             .unwrap_or(0.25 * length);
-        let toe = bone(Limb::Toe)
-            .map_or(end.with_y(skeleton.floor) + forward * BALL * front, |toe| {
-                skeleton.place(toe)
-            });
-        let in_foot = |point| foot.bind.inverse().transform_point3(point);
-        let sole = [end, toe].map(|point| in_foot(point.with_y(skeleton.floor)));
+        let toe = bone(Limb::Toe).map_or(
+            ankle_position.with_y(skeleton.floor) + forward * BALL_OF_FOOT * front,
+            |toe| skeleton.place(toe),
+        );
+        let to_foot_space = |point| foot.bind.inverse().transform_point3(point);
+        let sole = [ankle_position, toe].map(|point| to_foot_space(point.with_y(skeleton.floor)));
         let leg = Self {
             hip,
             knee,
             ankle,
             length,
-            clearance: end.y - skeleton.floor,
-            toe: in_foot(toe),
+            clearance: ankle_position.y - skeleton.floor,
+            toe: to_foot_space(toe),
             sole,
             hinge,
         };
-        (leg.toe.is_finite() && top != middle && middle != end).then_some(leg)
+        let has_length = hip_position != knee_position && knee_position != ankle_position;
+        (leg.toe.is_finite() && has_length).then_some(leg)
     }
 
-    /// Bends the leg so that the ankle comes to `goal`, or as near as it reaches, and gives the foot this turn
-    /// from its bind pose. The knee stays on the side that it is on; a straight one bends as it was bound.
+    /// Solves two-bone IK: brings the ankle as near to `goal` as it reaches, and rotates the foot
+    /// by `foot` from its bind pose. A bent knee stays on its side, and a straight one bends as it
+    /// was bound.
+    #[deprecated(note = "reach -> solve_ik")]
     pub fn reach(&self, skeleton: &Skeleton, posture: &mut Posture, goal: DVec3, foot: DQuat) {
         let [hip, knee, ankle] =
             [self.hip, self.knee, self.ankle].map(|bone| posture.place(skeleton, bone));
         let thigh = knee - hip;
         let shin = ankle - knee;
-        let (Some(down), Some(aim)) = ((ankle - hip).try_normalize(), (goal - hip).try_normalize())
+        let Some(down) = (ankle - hip).try_normalize() else {
+            return;
+        };
+        let Some(goal_direction) = (goal - hip).try_normalize() else {
+            return;
+        };
+        let bind_pole = down
+            .cross(posture.turn_of(skeleton, self.hip) * self.hinge)
+            .normalize_or_zero();
+        let knee_offset = thigh.reject_from_normalized(down);
+        let confidence =
+            (knee_offset.dot(bind_pole) / (STRAIGHT_KNEE_TOLERANCE * self.length)).clamp(0.0, 1.0);
+        let Some(pole) = bind_pole
+            .lerp(knee_offset.normalize_or_zero(), confidence)
+            .try_normalize()
         else {
             return;
         };
-        let bound = down
-            .cross(posture.turn_of(skeleton, self.hip) * self.hinge)
-            .normalize_or_zero();
-        let out = thigh.reject_from_normalized(down);
-        let sure = (out.dot(bound) / (STRAIGHT * self.length)).clamp(0.0, 1.0);
-        let (Some(pole), Some(along)) = (
-            bound.lerp(out.normalize_or_zero(), sure).try_normalize(),
-            thigh.try_normalize(),
-        ) else {
+        let Some(thigh_direction) = thigh.try_normalize() else {
             return;
         };
 
         // The law of cosines.
-        let upper = thigh.length();
-        let lower = shin.length();
-        let swing = DQuat::from_rotation_arc(down, aim);
-        let span = goal
+        let thigh_length = thigh.length();
+        let shin_length = shin.length();
+        let swing = DQuat::from_rotation_arc(down, goal_direction);
+        let distance = goal
             .distance(hip)
-            .min(upper + lower)
-            .max((upper - lower).abs() + 1e-6 * upper);
-        let cosine =
-            ((upper * upper + span * span - lower * lower) / (2.0 * upper * span)).clamp(-1.0, 1.0);
-        let bent = aim * cosine + swing * pole * (1.0 - cosine * cosine).sqrt();
-        let turn = DQuat::from_rotation_arc(swing * along, bent) * swing;
-        posture.turn(skeleton, self.hip, turn);
-        if let Some((from, to)) = (turn * shin)
+            .min(thigh_length + shin_length)
+            .max((thigh_length - shin_length).abs() + 1e-6 * thigh_length);
+        let cosine = ((thigh_length * thigh_length + distance * distance
+            - shin_length * shin_length)
+            / (2.0 * thigh_length * distance))
+            .clamp(-1.0, 1.0);
+        let bent_thigh = goal_direction * cosine + swing * pole * (1.0 - cosine * cosine).sqrt();
+        let thigh_rotation = DQuat::from_rotation_arc(swing * thigh_direction, bent_thigh) * swing;
+        posture.turn(skeleton, self.hip, thigh_rotation);
+        if let Some((from, to)) = (thigh_rotation * shin)
             .try_normalize()
-            .zip((aim * span - bent * upper).try_normalize())
+            .zip((goal_direction * distance - bent_thigh * thigh_length).try_normalize())
         {
             posture.turn(skeleton, self.knee, DQuat::from_rotation_arc(from, to));
         }
-        posture.set_place(skeleton, self.ankle, hip + aim * span);
+        posture.set_place(skeleton, self.ankle, hip + goal_direction * distance);
         posture.set_turn(skeleton, self.ankle, foot);
     }
 }

@@ -4,6 +4,7 @@
 //! the start of that run, so every placement of a model shares them.
 
 mod animator;
+mod binding;
 mod boxes;
 mod character;
 mod clip;
@@ -12,25 +13,29 @@ mod deformable;
 mod deformation;
 mod gait;
 mod leg;
+mod local;
 mod packing;
 mod pose;
 mod posture;
 mod roles;
 mod skeleton;
+mod track;
 
 pub use animator::{
-    Animator, Binding, BlendEntry, ClipEvent, Feet, Layer, SPEED, Spring, State, Transition,
-    Travel, find_clip,
+    Animator, BlendEntry, ClipEvent, Feet, Layer, SPEED, Spring, State, Transition, Travel,
 };
+pub use binding::{Binding, find_clip};
 pub use boxes::JointBoxes;
 pub use character::{Character, Cue, Waypoint};
-pub use clip::{Clip, Interpolation, Property, Track};
+pub use clip::Clip;
 pub use condition::Condition;
 pub use deformable::{Deformable, Level, Surface};
 pub use deformation::{Deformation, Influence, Morph, MorphShape, Offset};
 pub use gait::Gait;
 pub use leg::Leg;
+pub use local::Local;
 pub use pose::{Pose, Rig, Skin};
-pub use posture::{Local, Posture};
+pub use posture::Posture;
 pub use roles::{Finger, Limb, Role, Side};
 pub use skeleton::{Bone, BoneMorph, Skeleton};
+pub use track::{Interpolation, Property, Track};

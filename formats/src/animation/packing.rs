@@ -2,13 +2,24 @@
 //! bits they take. `docs/formats.md` gives the layout.
 
 use super::{Interpolation, Property, Track};
-use crate::bits::{BitReader, BitWriter};
+use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};
 
 /// In place of a grid's exponent, for values that are stored as floats.
 const FLOATS: u32 = 0;
 
-/// Every distinct time of a key, rising, and the stream.
+/// The Rice parameter of nodes, morphs and counts.
+const INDEX_RICE_K: u32 = 5;
+
+/// The interpolations, in the order of their codes.
+const INTERPOLATIONS: [Interpolation; 3] = [
+    Interpolation::Step,
+    Interpolation::Linear,
+    Interpolation::Cubic,
+];
+
+/// Returns the sorted table of all distinct key times, and the stream, which indexes that table.
 pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
+    // Adding zero turns -0 into +0.
     let mut times: Vec<f32> = tracks
         .iter()
         .flat_map(|track| &track.times)
@@ -19,87 +30,97 @@ pub(super) fn pack(tracks: &[Track]) -> (Vec<f32>, Vec<u8>) {
     let mut bits = BitWriter::default();
     bits.put(tracks.len() as u32, 32);
     for track in tracks {
-        let (kind, run) = match track.property {
-            Property::Translation => (0, None),
-            Property::Rotation => (1, None),
-            Property::Scale => (2, None),
-            Property::Weights { first, count } => (3, Some([first, count])),
-        };
-        bits.put(kind, 2);
-        bits.put(track.interpolation as u32, 2);
-        for &n in [track.node, track.times.len() as u32]
-            .iter()
-            .chain(run.iter().flatten())
-        {
-            bits.put_rice(n, 5);
-        }
-        put_changes(
-            &mut bits,
-            track
-                .times
-                .iter()
-                .map(|time| times.partition_point(|own| own < time) as i32),
-        );
-        let grid = grid_of(&track.values);
-        let row = track.values.len() / track.times.len();
-        bits.put(grid, 8);
-        for lane in (0..row).map(|lane| track.values.iter().skip(lane).step_by(row)) {
-            match grid {
-                FLOATS => lane.for_each(|value| bits.put(value.to_bits(), 32)),
-                _ => put_changes(&mut bits, lane.map(|value| (value / step_of(grid)) as i32)),
-            }
-        }
+        put_track(&mut bits, track, &times);
     }
     (times, bits.finish())
 }
 
-/// `None` if the stream is not one that [`pack`] wrote.
+fn put_track(bits: &mut BitWriter, track: &Track, times: &[f32]) {
+    let property_code = match track.property {
+        Property::Translation => 0,
+        Property::Rotation => 1,
+        Property::Scale => 2,
+        Property::Weights { .. } => 3,
+    };
+    bits.put(property_code, 2);
+    bits.put(track.interpolation as u32, 2);
+    bits.put_rice(track.node, INDEX_RICE_K);
+    bits.put_rice(track.times.len() as u32, INDEX_RICE_K);
+    if let Property::Weights { first, count } = track.property {
+        bits.put_rice(first, INDEX_RICE_K);
+        bits.put_rice(count, INDEX_RICE_K);
+    }
+    let time_index = |time| times.partition_point(|known| known < time) as i32;
+    put_deltas(bits, track.times.iter().map(time_index));
+
+    let grid = grid_of(&track.values);
+    bits.put(grid, 8);
+    let lanes = track.values.len() / track.times.len();
+    for lane in 0..lanes {
+        let values = track.values.iter().skip(lane).step_by(lanes);
+        if grid == FLOATS {
+            for value in values {
+                bits.put(value.to_bits(), 32);
+            }
+        } else {
+            put_deltas(bits, values.map(|value| (value / step_of(grid)) as i32));
+        }
+    }
+}
+
+/// Decodes the tracks, or returns `None` if the stream is not one that [`pack`] wrote.
 pub(super) fn unpack(times: &[f32], stream: &[u8]) -> Option<Vec<Track>> {
     let mut bits = BitReader::new(stream);
     let mut tracks = Vec::new();
     // Every number takes a bit, so no stream can ask for more memory than its size allows.
-    let mut room = stream.len() * 8;
+    let mut numbers_left = stream.len() * 8;
     for _ in 0..bits.get(32) {
-        let kind = bits.get(2);
-        let interpolation = bits.get(2) as usize;
-        let interpolation = *[
-            Interpolation::Step,
-            Interpolation::Linear,
-            Interpolation::Cubic,
-        ]
-        .get(interpolation)?;
-        let node = bits.get_rice(5);
-        let keys = bits.get_rice(5) as usize;
-        let property = match kind {
-            0 => Property::Translation,
-            1 => Property::Rotation,
-            2 => Property::Scale,
-            _ => Property::Weights {
-                first: bits.get_rice(5),
-                count: bits.get_rice(5),
-            },
-        };
-        let row = property.width() * interpolation.values_in_key();
-        room = room.checked_sub(keys.checked_mul(row + 1).filter(|&numbers| numbers > 0)?)?;
-        let own = changes(&mut bits, keys)
-            .map(|at| times.get(at as usize).copied())
-            .collect::<Option<_>>()?;
-        let grid = bits.get(8);
-        let mut values = vec![0.0; keys * row];
-        for lane in 0..row {
-            let lane = values.iter_mut().skip(lane).step_by(row);
-            match grid {
-                FLOATS => lane.for_each(|value| *value = f32::from_bits(bits.get(32))),
-                _ => lane
-                    .zip(changes(&mut bits, keys))
-                    .for_each(|(value, n)| *value = n as f32 * step_of(grid)),
-            }
-        }
-        tracks.push(Track::new(node, property, interpolation, own, values).ok()?);
+        tracks.push(get_track(&mut bits, times, &mut numbers_left)?);
     }
     bits.is_at_end().then_some(tracks)
 }
 
+fn get_track(bits: &mut BitReader, times: &[f32], numbers_left: &mut usize) -> Option<Track> {
+    let property_code = bits.get(2);
+    let interpolation = *INTERPOLATIONS.get(bits.get(2) as usize)?;
+    let node = bits.get_rice(INDEX_RICE_K);
+    let keys = bits.get_rice(INDEX_RICE_K) as usize;
+    let property = match property_code {
+        0 => Property::Translation,
+        1 => Property::Rotation,
+        2 => Property::Scale,
+        _ => Property::Weights {
+            first: bits.get_rice(INDEX_RICE_K),
+            count: bits.get_rice(INDEX_RICE_K),
+        },
+    };
+    if keys == 0 {
+        return None;
+    }
+    let lanes = property.width() * interpolation.values_in_key();
+    *numbers_left = numbers_left.checked_sub(keys.checked_mul(lanes + 1)?)?;
+    let key_times = get_deltas(bits, keys)
+        .map(|index| times.get(index as usize).copied())
+        .collect::<Option<_>>()?;
+
+    let grid = bits.get(8);
+    let mut values = vec![0.0; keys * lanes];
+    for lane in 0..lanes {
+        let lane_values = values.iter_mut().skip(lane).step_by(lanes);
+        if grid == FLOATS {
+            for value in lane_values {
+                *value = f32::from_bits(bits.get(32));
+            }
+        } else {
+            for (value, steps) in lane_values.zip(get_deltas(bits, keys)) {
+                *value = steps as f32 * step_of(grid);
+            }
+        }
+    }
+    Track::new(node, property, interpolation, key_times, values).ok()
+}
+
+/// Returns the power of two that has the biased exponent `grid`.
 fn step_of(grid: u32) -> f32 {
     f32::from_bits(grid << 23)
 }
@@ -125,34 +146,30 @@ fn grid_of(values: &[f32]) -> u32 {
     }
 }
 
-/// The first number, and then how each differs from the one before, in the Rice code that suits their mean.
-fn put_changes(bits: &mut BitWriter, numbers: impl Iterator<Item = i32>) {
-    let zigzag = |last: &mut i32, number: i32| {
-        let change = number.wrapping_sub(std::mem::replace(last, number));
-        Some((change << 1 ^ change >> 31) as u32)
-    };
-    let codes: Vec<u32> = numbers.scan(0, zigzag).collect();
-    for run in [&codes[..1], &codes[1..]]
-        .into_iter()
-        .filter(|run| !run.is_empty())
-    {
-        let parameter = (run.iter().map(|&code| u64::from(code)).sum::<u64>() / run.len() as u64)
-            .max(1)
-            .ilog2();
-        bits.put(parameter, 5);
-        for &code in run.iter() {
-            bits.put_rice(code, parameter);
-        }
+/// Writes the first number as one Rice block, and the differences between the rest as another.
+fn put_deltas(bits: &mut BitWriter, numbers: impl Iterator<Item = i32>) {
+    let mut previous = 0;
+    let mut codes = Vec::new();
+    for number in numbers {
+        codes.push(zigzag(number.wrapping_sub(previous)));
+        previous = number;
+    }
+    bits.put_rice_block(&codes[..1]);
+    if codes.len() > 1 {
+        bits.put_rice_block(&codes[1..]);
     }
 }
 
-fn changes(bits: &mut BitReader, count: usize) -> impl Iterator<Item = i32> {
+/// Reads `count` numbers that [`put_deltas`] wrote.
+fn get_deltas(bits: &mut BitReader, count: usize) -> impl Iterator<Item = i32> {
     let mut parameter = 0;
     let mut number = 0i32;
     (0..count).map(move |index| {
-        parameter = if index < 2 { bits.get(5) } else { parameter };
-        let code = bits.get_rice(parameter);
-        number = number.wrapping_add((code >> 1) as i32 ^ -((code & 1) as i32));
+        let starts_block = index < 2;
+        if starts_block {
+            parameter = bits.get(RICE_PARAMETER_BITS);
+        }
+        number = number.wrapping_add(unzigzag(bits.get_rice(parameter)));
         number
     })
 }

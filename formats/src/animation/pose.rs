@@ -5,7 +5,7 @@ use std::ops::Range;
 use glam::{DAffine3, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::clip::rotation;
+use super::track::unit_quaternion;
 use super::{Character, Clip, Property};
 use crate::scene::{Node, Transform};
 
@@ -26,7 +26,7 @@ pub struct Rig {
 }
 
 impl Rig {
-    /// A rig.
+    /// Makes a rig that has no skeleton and no character.
     pub fn new(nodes: Range<u32>, clips: Range<u32>) -> Self {
         Self {
             nodes,
@@ -36,7 +36,8 @@ impl Rig {
         }
     }
 
-    /// The one of `rigs` that holds `node`.
+    /// Returns the rig that `node` belongs to.
+    #[deprecated(note = "holding -> containing")]
     pub fn holding(rigs: &[Self], node: u32) -> Option<&Self> {
         rigs.get(rigs.partition_point(|rig| rig.nodes.end <= node))
             .filter(|rig| rig.nodes.contains(&node))
@@ -75,7 +76,7 @@ impl Pose for [Node] {
                 continue;
             };
             let value = track.sample(time);
-            let (mut scale, mut turn, mut translation) = match node.transform {
+            let (mut scale, mut rotation, mut translation) = match node.transform {
                 Transform::Trs {
                     translation,
                     rotation,
@@ -85,22 +86,23 @@ impl Pose for [Node] {
             };
             match track.property {
                 Property::Translation => translation = DVec3::from_slice(&value),
-                Property::Rotation => turn = rotation(&value),
+                Property::Rotation => rotation = unit_quaternion(&value),
                 Property::Scale => scale = DVec3::from_slice(&value),
                 Property::Weights { first, .. } => {
-                    let deforms = node.mesh.iter_mut().filter_map(|used| used.deform.as_mut());
-                    let weights = deforms
-                        .flat_map(|deform| &mut deform.weights)
-                        .skip(first as usize);
-                    for (weight, value) in weights.zip(value) {
-                        *weight = value as f32;
+                    if let Some(mesh) = &mut node.mesh
+                        && let Some(deform) = &mut mesh.deform
+                    {
+                        let weights = deform.weights.iter_mut().skip(first as usize);
+                        for (weight, value) in weights.zip(value) {
+                            *weight = value as f32;
+                        }
                     }
                     continue;
                 }
             }
             node.transform = Transform::Trs {
                 translation,
-                rotation: turn,
+                rotation,
                 scale,
             };
         }

@@ -1,114 +1,18 @@
 //! A skeleton's bones at one moment, in a form that blends and that can be adjusted bone by bone.
 
-use glam::{DAffine3, DMat3, DQuat, DVec3};
+use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
-use super::clip::rotation;
-use super::{Clip, Property, Skeleton};
-use crate::scene::Transform;
-
-/// A bone in its parent's space: scaled, then rotated, then moved.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[allow(missing_docs)]
-pub struct Local {
-    pub translation: DVec3,
-    pub rotation: DQuat,
-    pub scale: DVec3,
-}
-
-impl Default for Local {
-    fn default() -> Self {
-        Self {
-            translation: DVec3::ZERO,
-            rotation: DQuat::IDENTITY,
-            scale: DVec3::ONE,
-        }
-    }
-}
-
-impl From<Transform> for Local {
-    fn from(transform: Transform) -> Self {
-        match transform {
-            Transform::Trs {
-                translation,
-                rotation,
-                scale,
-            } => Self {
-                translation,
-                rotation,
-                scale,
-            },
-            Transform::Matrix(matrix) => Self::of(&matrix),
-        }
-    }
-}
-
-impl From<Local> for Transform {
-    fn from(
-        Local {
-            translation,
-            rotation,
-            scale,
-        }: Local,
-    ) -> Self {
-        Self::Trs {
-            translation,
-            rotation,
-            scale,
-        }
-    }
-}
-
-impl Local {
-    /// A matrix without its shear.
-    pub fn of(matrix: &DAffine3) -> Self {
-        let (scale, turn, translation) = matrix.to_scale_rotation_translation();
-        Self {
-            translation,
-            rotation: rotation(&turn.to_array()),
-            scale,
-        }
-    }
-
-    /// As a matrix.
-    pub fn affine(&self) -> DAffine3 {
-        DAffine3::from_scale_rotation_translation(self.scale, self.rotation, self.translation)
-    }
-
-    /// Whether all its numbers are.
-    pub fn is_finite(&self) -> bool {
-        self.translation.is_finite() && self.rotation.is_finite() && self.scale.is_finite()
-    }
-
-    /// A `share` of the way to `other`.
-    pub fn towards(&self, other: &Self, share: f64) -> Self {
-        if self == other || share >= 1.0 {
-            return *other;
-        }
-        Self {
-            translation: self.translation.lerp(other.translation, share),
-            rotation: self.rotation.slerp(other.rotation, share),
-            scale: self.scale.lerp(other.scale, share),
-        }
-    }
-
-    /// Turns it about its own origin by a rotation in the space that its parent maps to by `above`.
-    pub fn turn(&mut self, above: &DMat3, turn: DQuat) {
-        let axis =
-            (above.inverse() * turn.xyz()).normalize_or_zero() * above.determinant().signum();
-        self.rotation = rotation(
-            &(DQuat::from_vec4((axis * turn.xyz().length()).extend(turn.w)) * self.rotation)
-                .to_array(),
-        );
-    }
-}
+use super::track::unit_quaternion;
+use super::{Bone, Clip, Local, Property, Skeleton};
 
 /// Every bone of one [`Skeleton`], and the weights of their morphs.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Posture -> SkeletonPose")]
 pub struct Posture {
-    /// One for each bone.
+    /// Each bone's transform relative to its parent.
     pub locals: Vec<Local>,
-    /// For each bone, one for each morph.
+    /// For each bone, the weights of its mesh's morphs.
     pub weights: Vec<Vec<f32>>,
 }
 
@@ -123,7 +27,7 @@ impl Posture {
             track.sample_into(time, &mut value);
             match track.property {
                 Property::Translation => local.translation = DVec3::from_slice(&value),
-                Property::Rotation => local.rotation = rotation(&value),
+                Property::Rotation => local.rotation = unit_quaternion(&value),
                 Property::Scale => local.scale = DVec3::from_slice(&value),
                 Property::Weights { first, .. } => {
                     let weights = self.weights[track.node as usize]
@@ -137,30 +41,31 @@ impl Posture {
         }
     }
 
-    /// Takes each bone its `share` of the way to `other`.
-    pub fn blend(&mut self, other: &Self, share: impl Fn(usize) -> f64) {
+    /// Blends each bone towards `other`, by the weight that `weight_of` gives for its index.
+    pub fn blend(&mut self, other: &Self, weight_of: impl Fn(usize) -> f64) {
         for bone in 0..self.locals.len() {
-            let share = share(bone);
-            if share > 0.0 {
-                self.locals[bone] = self.locals[bone].towards(&other.locals[bone], share);
-                let weights = self.weights[bone].iter_mut().zip(&other.weights[bone]);
-                let share = share as f32;
-                weights.for_each(|(own, other)| *own = *own * (1.0 - share) + other * share);
+            let weight = weight_of(bone);
+            if weight > 0.0 {
+                self.locals[bone] = self.locals[bone].towards(&other.locals[bone], weight);
+                let weight = weight as f32;
+                for (morph, target) in self.weights[bone].iter_mut().zip(&other.weights[bone]) {
+                    *morph = *morph * (1.0 - weight) + target * weight;
+                }
             }
         }
     }
 
-    /// From each bone's space to the model's.
+    /// Returns the matrix from each bone's space to the model's.
     pub fn all_to_model(&self, skeleton: &Skeleton) -> Vec<DAffine3> {
-        let mut all: Vec<DAffine3> = Vec::with_capacity(self.locals.len());
+        let mut matrices: Vec<DAffine3> = Vec::with_capacity(self.locals.len());
         for (bone, local) in self.locals.iter().enumerate() {
-            all.push(
-                skeleton
-                    .parent(bone)
-                    .map_or(local.affine(), |parent| all[parent] * local.affine()),
-            );
+            let matrix = match skeleton.parent(bone) {
+                Some(parent) => matrices[parent] * local.affine(),
+                None => local.affine(),
+            };
+            matrices.push(matrix);
         }
-        all
+        matrices
     }
 
     /// From a bone's space to the model's.
@@ -169,48 +74,89 @@ impl Posture {
     }
 
     /// From the space of a bone's parent to the model's.
+    #[deprecated(note = "above -> parent_to_model")]
     pub fn above(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
         skeleton
             .upwards(bone)
             .skip(1)
-            .fold(DAffine3::IDENTITY, |below, at| {
-                self.locals[at].affine() * below
+            .fold(DAffine3::IDENTITY, |matrix, ancestor| {
+                self.locals[ancestor].affine() * matrix
             })
     }
 
     /// Where a bone is in the model.
+    #[deprecated(note = "place -> position")]
     pub fn place(&self, skeleton: &Skeleton, bone: usize) -> DVec3 {
         self.to_model(skeleton, bone).translation
     }
 
     /// How a bone has turned from the bind pose, in the model's space. Unlike its own rotation, this does not
     /// depend on which way the rig points its axes.
+    #[deprecated(note = "turn_of -> rotation_from_bind")]
     pub fn turn_of(&self, skeleton: &Skeleton, bone: usize) -> DQuat {
-        let turned =
+        let delta =
             self.to_model(skeleton, bone).matrix3 * skeleton.bones[bone].bind.matrix3.inverse();
-        Local::of(&DAffine3::from_mat3(turned)).rotation
+        Local::of(&DAffine3::from_mat3(delta)).rotation
     }
 
     /// Turns a bone about its origin, by a rotation in the model's space.
-    pub fn turn(&mut self, skeleton: &Skeleton, bone: usize, turn: DQuat) {
-        let above = self.above(skeleton, bone).matrix3;
-        self.locals[bone].turn(&above, turn);
+    #[deprecated(note = "turn -> rotate")]
+    pub fn turn(&mut self, skeleton: &Skeleton, bone: usize, rotation: DQuat) {
+        let parent_matrix = self.above(skeleton, bone).matrix3;
+        self.locals[bone].turn(&parent_matrix, rotation);
     }
 
-    /// Turns a bone so that this is its [`Self::turn_of`].
-    pub fn set_turn(&mut self, skeleton: &Skeleton, bone: usize, turn: DQuat) {
+    /// Sets a bone's rotation from the bind pose, in the model's space.
+    #[deprecated(note = "set_turn -> set_rotation_from_bind")]
+    pub fn set_turn(&mut self, skeleton: &Skeleton, bone: usize, rotation: DQuat) {
         self.turn(
             skeleton,
             bone,
-            turn * self.turn_of(skeleton, bone).inverse(),
+            rotation * self.turn_of(skeleton, bone).inverse(),
         );
     }
 
     /// Moves a bone to a place in the model, unless a bone above it is scaled to nothing.
-    pub fn set_place(&mut self, skeleton: &Skeleton, bone: usize, place: DVec3) {
-        let local = self.above(skeleton, bone).inverse().transform_point3(place);
+    #[deprecated(note = "set_place -> set_position")]
+    pub fn set_place(&mut self, skeleton: &Skeleton, bone: usize, position: DVec3) {
+        let local = self
+            .above(skeleton, bone)
+            .inverse()
+            .transform_point3(position);
         if local.is_finite() {
             self.locals[bone].translation = local;
+        }
+    }
+}
+
+impl Skeleton {
+    /// The pose that the file was saved in.
+    #[deprecated(note = "rest -> rest_pose")]
+    pub fn rest(&self) -> Posture {
+        Posture {
+            locals: self.bones.iter().map(|bone| bone.rest).collect(),
+            weights: self
+                .bones
+                .iter()
+                .map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect())
+                .collect(),
+        }
+    }
+
+    /// Returns the pose that the skin was bound in.
+    #[deprecated(note = "bound -> bind_pose")]
+    pub fn bound(&self) -> Posture {
+        let bind_local = |bone: &Bone| {
+            let parent_bind = match bone.parent {
+                Some(parent) => self.bones[parent as usize].bind,
+                None => DAffine3::IDENTITY,
+            };
+            let local = Local::of(&(parent_bind.inverse() * bone.bind));
+            if local.is_finite() { local } else { bone.rest }
+        };
+        Posture {
+            locals: self.bones.iter().map(bind_local).collect(),
+            ..self.rest()
         }
     }
 }

@@ -31,7 +31,7 @@ pub enum Limb {
     Toe,
 }
 
-/// Each has up to three segments.
+/// A finger, which has up to three segments.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 #[allow(missing_docs)]
 pub enum Finger {
@@ -60,26 +60,21 @@ pub enum Role {
 }
 
 impl Role {
-    /// Every role. One that hangs from another comes after it.
+    /// Returns every role, with parents before their children.
     pub fn all() -> impl Iterator<Item = Self> {
         use {Finger::*, Limb::*};
-        let limbs = [
-            Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toe,
-        ];
-        let of_side = move |side| {
-            let segments =
-                move |finger| (0..3).map(move |segment| Self::Finger(side, finger, segment));
-            let fingers = [Thumb, Index, Middle, Ring, Little]
-                .into_iter()
-                .flat_map(segments);
-            limbs
-                .into_iter()
-                .map(move |limb| Self::Limb(side, limb))
-                .chain(fingers)
-        };
-        [Self::Hips, Self::Chest, Self::Head]
-            .into_iter()
-            .chain(Side::BOTH.into_iter().flat_map(of_side))
+        let mut roles = vec![Self::Hips, Self::Chest, Self::Head];
+        for side in Side::BOTH {
+            for limb in [
+                Shoulder, UpperArm, LowerArm, Hand, UpperLeg, LowerLeg, Foot, Toe,
+            ] {
+                roles.push(Self::Limb(side, limb));
+            }
+            for finger in [Thumb, Index, Middle, Ring, Little] {
+                roles.extend((0..3).map(|segment| Self::Finger(side, finger, segment)));
+            }
+        }
+        roles.into_iter()
     }
 
     /// The role of this name.

@@ -5,16 +5,18 @@ use std::collections::BTreeMap;
 use glam::{DAffine3, DMat3, DQuat, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Limb, Local, Posture, Role, Side};
+use super::{Limb, Local, Role, Side};
 
 /// One morph of a node's mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoneMorph {
     /// From the source.
     pub name: String,
-    /// Where no clip drives it.
+    /// The weight when no clip drives it.
     pub weight: f32,
     /// The most metres that a vertex moves for a unit of weight.
+    #[serde(rename = "reach")]
+    #[deprecated(note = "reach -> max_displacement")]
     pub reach: f32,
 }
 
@@ -23,19 +25,24 @@ pub struct BoneMorph {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Bone {
-    /// The node's.
+    /// The node's name.
     pub name: String,
-    /// An earlier bone.
+    /// The index of its parent, which is an earlier bone.
     pub parent: Option<u32>,
     /// Where no clip drives it: the pose that the file was saved in.
     pub rest: Local,
     /// From the bone to the model, in the pose that the skin was bound in.
     pub bind: DAffine3,
-    /// In the bone's space, the box around its own mesh and every vertex that it pulls.
+    /// The box, in the bone's space, around its mesh and every vertex that it influences.
+    #[serde(rename = "reach")]
+    #[deprecated(note = "reach -> influence_bounds")]
     pub reach: Option<[Vec3; 2]>,
-    /// The same around the skin that it pulls harder than any other bone does.
+    /// The box, in the bone's space, around the vertices that it influences more than any other
+    /// bone does.
+    #[serde(rename = "flesh")]
+    #[deprecated(note = "flesh -> dominant_bounds")]
     pub flesh: Option<[Vec3; 2]>,
-    /// Those of its mesh.
+    /// The morphs of the node's mesh.
     pub morphs: Vec<BoneMorph>,
 }
 
@@ -44,7 +51,7 @@ pub struct Bone {
 #[serde(default)]
 #[non_exhaustive]
 pub struct Skeleton {
-    /// In the order of the nodes.
+    /// The bones, in the order of the nodes.
     pub bones: Vec<Bone>,
     /// The height of the lowest skin in the bind pose, which is taken to stand on the ground.
     pub floor: f64,
@@ -74,25 +81,27 @@ impl Skeleton {
     }
 
     /// A bone, its parent, and so on up.
+    #[deprecated(note = "upwards -> self_and_ancestors")]
     pub fn upwards(&self, bone: usize) -> impl Iterator<Item = usize> + Clone {
-        std::iter::successors(Some(bone), |&at| self.parent(at))
+        std::iter::successors(Some(bone), |&bone| self.parent(bone))
     }
 
-    /// The bones below `top`, down to `bottom`; none if that is not below it.
+    /// Returns the chain from a child of `top` down to `bottom`. It is empty unless `bottom` descends
+    /// from `top`.
     pub fn path(&self, top: usize, bottom: usize) -> Vec<usize> {
-        let mut path: Vec<usize> = self.upwards(bottom).take_while(|&at| at > top).collect();
+        let mut path: Vec<usize> = self
+            .upwards(bottom)
+            .take_while(|&bone| bone > top)
+            .collect();
         path.reverse();
-        if path
+        let reaches_top = path
             .first()
-            .is_some_and(|&first| self.parent(first) == Some(top))
-        {
-            path
-        } else {
-            Vec::new()
-        }
+            .is_some_and(|&first| self.parent(first) == Some(top));
+        if reaches_top { path } else { Vec::new() }
     }
 
     /// For each bone, whether it is one of `tops` or below one.
+    #[deprecated(note = "below -> subtree_mask")]
     pub fn below(&self, tops: impl IntoIterator<Item = usize>) -> Vec<bool> {
         let mut below = vec![false; self.bones.len()];
         for top in tops {
@@ -105,11 +114,13 @@ impl Skeleton {
     }
 
     /// Where a bone is in the bind pose.
+    #[deprecated(note = "place -> bind_position")]
     pub fn place(&self, bone: usize) -> DVec3 {
         self.bones[bone].bind.translation
     }
 
-    /// The turn about Y from facing +Z to the way that the bind pose faces, which its hip joints tell.
+    /// Returns the rotation about Y from +Z to the direction that the bind pose faces, judged by
+    /// its hip joints.
     pub fn facing(&self) -> DQuat {
         let [left, right] = Side::BOTH.map(|side| self.bone(Role::Limb(side, Limb::UpperLeg)));
         let across = left
@@ -137,36 +148,8 @@ impl Skeleton {
             .find(|role| !self.roles.contains_key(role))
     }
 
-    /// The pose that the file was saved in.
-    pub fn rest(&self) -> Posture {
-        Posture {
-            locals: self.bones.iter().map(|bone| bone.rest).collect(),
-            weights: self
-                .bones
-                .iter()
-                .map(|bone| bone.morphs.iter().map(|morph| morph.weight).collect())
-                .collect(),
-        }
-    }
-
-    /// The pose that the skin was bound in.
-    pub fn bound(&self) -> Posture {
-        let local = |bone: &Bone| {
-            let above = bone.parent.map_or(DAffine3::IDENTITY, |parent| {
-                self.bones[parent as usize].bind
-            });
-            Some(Local::of(&(above.inverse() * bone.bind)))
-                .filter(Local::is_finite)
-                .unwrap_or(bone.rest)
-        };
-        Posture {
-            locals: self.bones.iter().map(local).collect(),
-            ..self.rest()
-        }
-    }
-
     /// Whether every index in it is in range.
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         (0..)
             .zip(&self.bones)
             .all(|(index, bone)| bone.parent.is_none_or(|parent| parent < index))

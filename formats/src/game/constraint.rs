@@ -3,19 +3,20 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Motions, Names, need};
+use super::{Motions, Names};
+use crate::check::{ensure, ensure_within};
 use crate::lists::{exactly, maybe_place, pair, place, rows};
 use crate::scene::Motion;
 
-/// What a constraint leaves free.
+/// The kind of a joint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum ConstraintKind {
-    /// Nothing.
+    /// The bodies cannot move against each other.
     Fixed,
-    /// All but the distance between two points.
+    /// Only the distance between two points is held.
     Distance,
     /// Turning about its axis.
     Hinge,
@@ -31,14 +32,14 @@ pub enum ConstraintKind {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Motor {
-    /// What a hinge or a slider moves by in a second.
+    /// The degrees or metres a second that a hinge or a slider is driven at.
     pub speed: f32,
-    /// Or where a stiff spring holds it.
+    /// In place of a speed, the position at which a stiff spring holds the joint.
     pub target: Option<f32>,
     /// A six-degree constraint's metres a second along each axis that has `travel`.
     #[serde(deserialize_with = "exactly")]
     pub linear: [f32; 3],
-    /// Its degrees a second about each that has `turn`.
+    /// A six-degree constraint's degrees a second about each axis that has `turn`.
     #[serde(deserialize_with = "exactly")]
     pub angular: [f32; 3],
     /// The most newtons, or newton metres; unbounded if absent.
@@ -51,14 +52,14 @@ pub struct Motor {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Constraint {
-    /// By which scripts drive its motor.
+    /// The name by which scripts drive its motor.
     #[serde(default)]
     pub name: String,
-    /// What it leaves free.
+    /// The kind of joint.
     pub kind: ConstraintKind,
-    /// A dynamic body's entry.
+    /// The name of an entry with a dynamic body.
     pub body: String,
-    /// Another body's; the world if absent.
+    /// The name of the other body's entry. If absent, the body is joined to the world.
     pub to: Option<String>,
     /// Where they are joined; the body's `position` if absent.
     #[serde(default, deserialize_with = "maybe_place")]
@@ -68,17 +69,17 @@ pub struct Constraint {
     #[serde(default, deserialize_with = "maybe_place")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<[f64; 3]>"))]
     pub end: Option<DVec3>,
-    /// A hinge's or a slider's, and the first of a six-degree constraint's.
+    /// The axis of a hinge or a slider, or the first axis of a six-degree constraint.
     #[serde(default = "along_x", deserialize_with = "place")]
     #[cfg_attr(feature = "schema", schemars(with = "[f64; 3]"))]
     pub axis: DVec3,
-    /// The least and the most of a hinge's degrees, a slider's metres, or a distance.
+    /// The minimum and maximum of a hinge's degrees, a slider's metres, or a distance.
     #[serde(default, deserialize_with = "pair")]
     pub limits: Option<[f32; 2]>,
-    /// The same along each axis of a six-degree constraint. All are fixed if there are none.
+    /// The range in metres along each axis of a six-degree constraint. If empty, all are fixed.
     #[serde(default, deserialize_with = "rows")]
     pub travel: Vec<[f32; 2]>,
-    /// The same about each, in degrees.
+    /// The range in degrees about each axis of a six-degree constraint.
     #[serde(default, deserialize_with = "rows")]
     pub turn: Vec<[f32; 2]>,
     /// The newtons, or newton metres, that resist a hinge or a slider.
@@ -96,117 +97,128 @@ impl Constraint {
     /// Says what is wrong with the constraint.
     pub fn check(&self, names: Names, motion: Motions) -> Result<(), String> {
         use ConstraintKind::*;
-        need(
+        ensure(
             motion(names.node(&self.body)?) == Some(Motion::Dynamic),
             "a constraint's `body` is a dynamic body",
         )?;
         if let Some(to) = &self.to {
-            need(
+            ensure(
                 motion(names.node(to)?).is_some() && *to != self.body,
                 "a constraint's `to` is another body",
             )?;
         }
-        let is = |kinds: &[ConstraintKind]| kinds.contains(&self.kind);
         let mut points = self.point.iter().chain(&self.end);
-        need(
+        ensure(
             points.all(|point| point.as_vec3().is_finite()) && self.axis.try_normalize().is_some(),
             "a point is not finite, or the `axis` has no length",
         )?;
-        need(
-            self.end.is_none() || is(&[Distance]),
+        ensure(
+            self.end.is_none() || self.kind == Distance,
             "only a distance constraint has an `end`",
         )?;
-        need(
-            self.point.is_some() || !is(&[Distance]),
+        ensure(
+            self.point.is_some() || self.kind != Distance,
             "a distance constraint needs a `point`",
         )?;
-        need(
-            self.limits.is_none() || is(&[Distance, Hinge, Slider]),
+        ensure(
+            self.limits.is_none() || matches!(self.kind, Distance | Hinge | Slider),
             "this kind of constraint has no `limits`",
         )?;
-        need(
-            self.friction == 0.0 || is(&[Hinge, Slider]),
+        ensure(
+            self.friction == 0.0 || matches!(self.kind, Hinge | Slider),
             "only a hinge or a slider has `friction`",
         )?;
-        need(
-            (0.0..=1e6).contains(&self.friction),
+        ensure_within(
+            self.friction,
+            0.0..=1e6,
             "`friction` is from 0 to 1,000,000",
         )?;
-        let spans = |[least, most]: [f32; 2], reach: f32| {
-            [-reach, least, 0.0, most, reach].is_sorted() && least < most
-        };
+        self.check_limits()?;
+        if let Some(motor) = self.motor {
+            self.check_motor(motor)?;
+        }
+        Ok(())
+    }
+
+    fn check_limits(&self) -> Result<(), &'static str> {
+        use ConstraintKind::*;
         match (self.kind, self.limits) {
-            (Distance, Some([least, most])) => need(
-                [0.0, least, most, 1000.0].is_sorted(),
+            (Distance, Some([min, max])) => ensure(
+                [0.0, min, max, 1000.0].is_sorted(),
                 "a distance's `limits` rise from 0 to 1,000",
             )?,
-            (Hinge, Some(limits)) => need(
-                spans(limits, 180.0),
+            (Hinge, Some(limits)) => ensure(
+                spans_zero(limits, 180.0),
                 "a hinge's `limits` lie on either side of 0, within ±180",
             )?,
-            (_, Some(limits)) => need(
-                spans(limits, 1000.0),
+            (_, Some(limits)) => ensure(
+                spans_zero(limits, 1000.0),
                 "a slider's `limits` lie on either side of 0, within ±1,000",
             )?,
             _ => {}
         }
-        for (ranges, reach) in [(&self.travel, 1000.0), (&self.turn, 180.0)] {
-            need(
-                ranges.is_empty() || is(&[SixDegree]),
+        for (ranges, limit) in [(&self.travel, 1000.0), (&self.turn, 180.0)] {
+            ensure(
+                ranges.is_empty() || self.kind == SixDegree,
                 "only a six-degree constraint has `travel` and `turn`",
             )?;
-            let is_sound = [0, 3].contains(&ranges.len())
+            let is_valid = [0, 3].contains(&ranges.len())
                 && ranges
                     .iter()
-                    .all(|&own| own == [0.0; 2] || spans(own, reach));
-            need(
-                is_sound,
+                    .all(|&range| range == [0.0; 2] || spans_zero(range, limit));
+            ensure(
+                is_valid,
                 "`travel` and `turn` are 3 ranges that hold 0, within ±1,000 metres and ±180 degrees",
             )?;
         }
-        let Some(Motor {
+        Ok(())
+    }
+
+    fn check_motor(&self, motor: Motor) -> Result<(), &'static str> {
+        use ConstraintKind::*;
+        let Motor {
             speed,
             target,
             linear,
             angular,
             force,
-        }) = self.motor
-        else {
-            return Ok(());
-        };
-        need(
-            is(&[Hinge, Slider, SixDegree]),
+        } = motor;
+        ensure(
+            matches!(self.kind, Hinge | Slider | SixDegree),
             "this kind of constraint has no `motor`",
         )?;
-        let suits = if is(&[SixDegree]) {
+        let keys_suit_kind = if self.kind == SixDegree {
             speed == 0.0 && target.is_none()
         } else {
-            [linear, angular] == [[0.0; 3]; 2]
+            linear == [0.0; 3] && angular == [0.0; 3]
         };
-        need(
-            suits,
+        ensure(
+            keys_suit_kind,
             "a six-degree motor has `linear` and `angular`, and any other has `speed` or `target`",
         )?;
-        let (fastest, furthest) = if is(&[Slider]) {
+        let (max_speed, max_target) = if self.kind == Slider {
             (250.0, 1000.0)
         } else {
             (1500.0, 180.0)
         };
-        need(
-            [speed]
-                .iter()
-                .chain(&angular)
-                .all(|own| own.abs() <= fastest)
-                && linear.iter().all(|own| own.abs() <= 250.0),
+        ensure(
+            speed.abs() <= max_speed
+                && angular.iter().all(|rate| rate.abs() <= max_speed)
+                && linear.iter().all(|rate| rate.abs() <= 250.0),
             "a motor moves at 250 metres or 1,500 degrees a second at most",
         )?;
-        need(
-            target.is_none_or(|target| target.abs() <= furthest && speed == 0.0),
+        ensure(
+            target.is_none_or(|target| target.abs() <= max_target && speed == 0.0),
             "a motor's `target` is within ±180 degrees or ±1,000 metres, and stands in place of `speed`",
         )?;
-        need(
+        ensure(
             force.is_none_or(|force| (0.0..=1e9).contains(&force)),
             "a motor's `force` is from 0 to 1,000,000,000",
         )
     }
+}
+
+/// Whether a range is not empty, holds 0, and stays within `limit` of 0.
+fn spans_zero([min, max]: [f32; 2], limit: f32) -> bool {
+    [-limit, min, 0.0, max, limit].is_sorted() && min < max
 }

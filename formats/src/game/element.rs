@@ -2,13 +2,16 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Names, need};
+use super::Names;
+use crate::check::{ensure, ensure_all_within};
 use crate::lists::paint;
 use crate::text::unknown;
 
-/// The most elements, and the most that lie one within another.
-const MOST: usize = 2000;
-const DEEPEST: usize = 32;
+/// The most elements in an interface.
+const MAX_ELEMENTS: usize = 2000;
+
+/// The most elements that lie one within another.
+const MAX_DEPTH: usize = 32;
 
 /// How elements look. Whatever is absent is inherited.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -18,26 +21,27 @@ const DEEPEST: usize = 32;
 pub struct Theme {
     /// The name of a `[[font]]`.
     pub font: Option<String>,
-    /// The em.
+    /// The font's size, which is one em.
     pub size: Option<f32>,
-    /// Of text.
+    /// The colour of text.
     #[serde(deserialize_with = "paint")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub color: Option<[f32; 4]>,
-    /// Of buttons and sliders.
+    /// The colour of buttons and sliders.
     #[serde(deserialize_with = "paint")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub fill: Option<[f32; 4]>,
-    /// Of the one that has the focus.
+    /// The colour of the control that has the focus.
     #[serde(deserialize_with = "paint")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub accent: Option<[f32; 4]>,
-    /// Of corners.
+    /// The radius of corners.
     pub radius: Option<f32>,
 }
 
 impl Theme {
-    /// This, with the gaps filled from `parent`.
+    /// Returns this theme, with what it leaves out taken from `parent`.
+    #[deprecated(note = "over -> inheriting")]
     pub fn over(&self, parent: &Self) -> Self {
         Self {
             font: self.font.clone().or_else(|| parent.font.clone()),
@@ -50,16 +54,16 @@ impl Theme {
     }
 
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
-        for font in self.font.iter() {
-            Names::among("font", font, names.fonts)?;
+        if let Some(font) = &self.font {
+            names.check_font(font)?;
         }
-        need(
-            self.size
-                .iter()
-                .chain(&self.radius)
-                .all(|own| (0.0..=1000.0).contains(own)),
+        let lengths = [self.size.unwrap_or(0.0), self.radius.unwrap_or(0.0)];
+        ensure_all_within(
+            &lengths,
+            0.0..=1000.0,
             "`size` and `radius` are from 0 to 1,000",
-        )
+        )?;
+        Ok(())
     }
 }
 
@@ -101,43 +105,43 @@ pub enum Align {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Element {
-    /// Unique, unless it is empty.
+    /// The element's name, which is unique unless it is empty.
     pub name: String,
-    /// An earlier element.
+    /// The name of an earlier element.
     pub parent: Option<String>,
-    /// It wraps at spaces. An element with text has no children.
+    /// The caption, which wraps at spaces. An element with text has no children.
     pub text: Option<String>,
-    /// Makes it a button that sends this.
+    /// Makes the element a button that sends this event.
     pub press: Option<String>,
     /// Makes it the control of a player setting: a slider for a number, or a button that goes through the choices.
     pub setting: Option<String>,
-    /// Only without a parent.
+    /// Where an element without a parent lies in the picture.
     pub anchor: Option<Anchor>,
     /// Whether its children lie side by side, or one below another.
     pub row: bool,
-    /// Where they lie across that.
+    /// How its children are aligned across their row or column.
     pub align: Align,
-    /// That of its content, if absent.
+    /// If absent, the element is as wide as its content.
     pub width: Option<f32>,
-    /// The same.
+    /// If absent, the element is as high as its content.
     pub height: Option<f32>,
     /// Its share of the room that its parent has left.
     pub grow: f32,
-    /// Within its edges.
+    /// The space within its edges.
     pub padding: Option<f32>,
-    /// Around them.
+    /// The space around its edges.
     pub margin: f32,
-    /// Between its children.
+    /// The space between its children.
     pub gap: f32,
-    /// Behind it.
+    /// The colour behind it.
     #[serde(deserialize_with = "paint")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub background: Option<[f32; 4]>,
-    /// Until a script shows it.
+    /// Whether it is hidden until a script shows it.
     pub hidden: bool,
     /// Whether the game stands still while it shows.
     pub pauses: bool,
-    /// For it and all within it.
+    /// The theme for the element and its descendants.
     pub theme: Theme,
 }
 
@@ -207,48 +211,49 @@ impl Element {
 
     /// Says what is wrong with the element, given the elements before it.
     pub fn check(&self, earlier: &[Self], names: Names) -> Result<(), String> {
-        need(
-            earlier.len() < MOST,
+        ensure(
+            earlier.len() < MAX_ELEMENTS,
             "an interface has 2,000 elements at most",
         )?;
-        need(
-            self.name.is_empty() || earlier.iter().all(|own| own.name != self.name),
+        ensure(
+            self.name.is_empty() || earlier.iter().all(|element| element.name != self.name),
             "another element has this `name`",
         )?;
         let find = |name: &String| {
             earlier
                 .iter()
-                .find(|own| own.name == *name && !name.is_empty())
+                .find(|element| element.name == *name && !name.is_empty())
         };
         if let Some(name) = &self.parent {
             let parent = find(name).ok_or_else(|| {
                 unknown(
                     "earlier element",
                     name,
-                    earlier.iter().map(|own| own.name.as_str()),
+                    earlier.iter().map(|element| element.name.as_str()),
                 )
             })?;
-            need(
+            ensure(
                 parent.text.is_none() && self.anchor.is_none(),
                 "a parent has no `text`, and a child no `anchor`",
             )?;
             let depth =
-                std::iter::successors(Some(parent), |own| find(own.parent.as_ref()?)).count();
-            need(depth < DEEPEST, "elements lie 32 deep at most")?;
+                std::iter::successors(Some(parent), |element| find(element.parent.as_ref()?))
+                    .count();
+            ensure(depth < MAX_DEPTH, "elements lie 32 deep at most")?;
         }
-        need(
+        ensure(
             self.press.is_none() || self.setting.is_none(),
             "an element has `press` or `setting`, not both",
         )?;
-        need(
+        ensure(
             self.press
                 .as_ref()
-                .is_none_or(|own| !own.is_empty() && !own.contains(char::is_whitespace)),
+                .is_none_or(|event| !event.is_empty() && !event.contains(char::is_whitespace)),
             "`press` is one word",
         )?;
         if let Some(key) = &self.setting {
             (names.check_setting)(key)?;
-            need(
+            ensure(
                 self.text.is_some(),
                 "an element with a `setting` needs a `text`",
             )?;
@@ -257,8 +262,8 @@ impl Element {
             .into_iter()
             .flatten()
             .chain([self.grow, self.margin, self.gap]);
-        need(
-            lengths.all(|own| (0.0..=10_000.0).contains(&own)),
+        ensure(
+            lengths.all(|length| (0.0..=10_000.0).contains(&length)),
             "an element's lengths are from 0 to 10,000",
         )?;
         self.theme.check(names)

@@ -3,23 +3,26 @@
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{CameraRig, Names, need};
+use super::{CameraRig, Names};
+use crate::check::{ensure, ensure_all_within, ensure_within};
 
-/// Walks over the ground as an upright capsule. Its lengths are in metres, whatever the node's scale.
+/// A character controller, which walks over the ground as an upright capsule. Its lengths are in
+/// metres, whatever the node's scale.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[deprecated(note = "Controller -> CharacterController")]
 pub struct Controller {
     /// Whether the input moves it. If not, scripts do.
     pub player: bool,
-    /// The capsule's.
+    /// The capsule's height.
     pub height: f32,
-    /// The capsule's.
+    /// The capsule's radius.
     pub radius: f32,
-    /// In metres a second.
+    /// The walking speed, in metres a second.
     pub walk: f32,
-    /// The same, while the action `run` is held.
+    /// The speed while the action `run` is held.
     pub run: f32,
     /// The height of a jump.
     pub jump: f32,
@@ -47,6 +50,40 @@ impl Default for Controller {
     }
 }
 
+impl Controller {
+    fn check(&self) -> Result<(), &'static str> {
+        ensure_within(
+            self.radius,
+            0.01..=10.0,
+            "a controller's `radius` is from 0.01 to 10",
+        )?;
+        ensure(
+            self.height > 2.0 * self.radius && self.height <= 100.0,
+            "a controller's `height` is above twice its `radius`, and 100 at most",
+        )?;
+        ensure_all_within(
+            &[self.walk, self.run, self.jump],
+            0.0..=100.0,
+            "`walk`, `run` and `jump` are from 0 to 100",
+        )?;
+        ensure_within(
+            self.step,
+            0.0..=self.height,
+            "a controller's `step` is from 0 to its `height`",
+        )?;
+        ensure_within(
+            self.slope,
+            1.0..=89.0,
+            "a controller's `slope` is from 1 to 89 degrees",
+        )?;
+        ensure_within(
+            self.strength,
+            0.0..=1e6,
+            "a controller's `strength` is from 0 to 1,000,000",
+        )
+    }
+}
+
 /// A channel of the mixer, whose volume is the setting `audio.` and its name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -66,6 +103,7 @@ pub enum Bus {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[deprecated(note = "Source -> AudioSource")]
 pub struct Source {
     /// The name of a `[[sound]]`.
     pub sound: String,
@@ -87,10 +125,9 @@ pub struct Source {
 
 impl Default for Source {
     fn default() -> Self {
-        let (sound, bus) = Default::default();
         Self {
-            sound,
-            bus,
+            sound: String::new(),
+            bus: Bus::Effects,
             volume: 1.0,
             repeat: true,
             playing: true,
@@ -107,7 +144,7 @@ impl Default for Source {
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Label {
-    /// Lines are centred.
+    /// The text, whose lines are centred.
     pub text: String,
     /// The name of a `[[font]]`; the theme's if absent.
     pub font: Option<String>,
@@ -147,87 +184,48 @@ pub struct Entity {
     /// The sides of a box around the node, in its space, that reports what enters and leaves.
     pub trigger: Option<DVec3>,
     pub label: Option<Label>,
-    /// Only at a camera.
+    /// Moves the node, which must be a camera.
     pub rig: Option<CameraRig>,
-    /// The entry that it is a spare copy of. It is not in the game until it is spawned.
+    /// The prefab that the node is a spare copy of. It is not in the game until it is spawned.
+    #[serde(rename = "recipe")]
+    #[deprecated(note = "recipe -> prefab")]
     pub recipe: Option<String>,
 }
 
 impl Entity {
     /// Says what is wrong with the components.
     pub fn check(&self, names: Names) -> Result<(), String> {
-        if let Some(Controller {
-            height,
-            radius,
-            walk,
-            run,
-            jump,
-            step,
-            slope,
-            strength,
-            ..
-        }) = self.controller
-        {
-            need(
-                (0.01..=10.0).contains(&radius),
-                "a controller's `radius` is from 0.01 to 10",
-            )?;
-            need(
-                height > 2.0 * radius && height <= 100.0,
-                "a controller's `height` is above twice its `radius`, and 100 at most",
-            )?;
-            need(
-                [walk, run, jump]
-                    .iter()
-                    .all(|own| (0.0..=100.0).contains(own)),
-                "`walk`, `run` and `jump` are from 0 to 100",
-            )?;
-            need(
-                (0.0..=height).contains(&step),
-                "a controller's `step` is from 0 to its `height`",
-            )?;
-            need(
-                (1.0..=89.0).contains(&slope),
-                "a controller's `slope` is from 1 to 89 degrees",
-            )?;
-            need(
-                (0.0..=1e6).contains(&strength),
-                "a controller's `strength` is from 0 to 1,000,000",
-            )?;
+        if let Some(controller) = &self.controller {
+            controller.check()?;
         }
-        if let Some(Source {
-            sound,
-            volume,
-            near,
-            range,
-            ..
-        }) = &self.audio
-        {
-            Names::among("sound", sound, names.sounds)?;
-            need((0.0..=10.0).contains(volume), "`volume` is from 0 to 10")?;
-            need(
-                0.0 < *near && near < range && range.is_finite(),
+        if let Some(audio) = &self.audio {
+            names.check_sound(&audio.sound)?;
+            ensure_within(audio.volume, 0.0..=10.0, "`volume` is from 0 to 10")?;
+            ensure(
+                0.0 < audio.near && audio.near < audio.range && audio.range.is_finite(),
                 "`near` is above 0, and `range` above that",
             )?;
         }
-        if let Some(Label {
-            font, size, range, ..
-        }) = &self.label
-        {
-            for font in font.iter() {
-                Names::among("font", font, names.fonts)?;
+        if let Some(label) = &self.label {
+            if let Some(font) = &label.font {
+                names.check_font(font)?;
             }
-            need(
-                [size, range].iter().all(|own| (1e-3..=1e6).contains(*own)),
+            ensure_all_within(
+                &[label.size, label.range],
+                1e-3..=1e6,
                 "a label's `size` and `range` are from 0.001 to 1,000,000",
             )?;
         }
-        let is_sound =
-            |sides: DVec3| sides.cmpge(DVec3::splat(0.01)).all() && sides.max_element() <= 2000.0;
-        need(
-            self.trigger.is_none_or(is_sound),
-            "a trigger's sides are from 0.01 to 2,000",
-        )?;
-        self.rig.iter().try_for_each(|rig| rig.check(names))
+        if let Some(sides) = self.trigger {
+            ensure_all_within(
+                &sides.to_array(),
+                0.01..=2000.0,
+                "a trigger's sides are from 0.01 to 2,000",
+            )?;
+        }
+        if let Some(rig) = &self.rig {
+            rig.check(names)?;
+        }
+        Ok(())
     }
 }

@@ -15,9 +15,9 @@ const KIND: Kind = Kind {
 /// One character. Lengths are in ems, with Y down from the baseline.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Glyph {
-    /// What it shows. `\0` has the mark for any that the font lacks.
+    /// The character. The glyph of `\0` stands in for any that the font lacks.
     pub character: char,
-    /// To the next one.
+    /// How far the pen moves on after it.
     pub advance: f32,
     /// The top left corner of its field.
     pub corner: [f32; 2],
@@ -36,7 +36,7 @@ pub struct Font {
     pub ascent: f32,
     /// The ems from line to line.
     pub line: f32,
-    /// By character.
+    /// The glyphs, sorted by character.
     pub glyphs: Vec<Glyph>,
     /// Pairs of characters in order, with the ems that are added between them.
     pub kerning: Vec<([char; 2], f32)>,
@@ -52,7 +52,7 @@ impl Font {
     /// The texels that a field reaches to either side of the outline.
     pub const SPREAD: f32 = 6.0;
 
-    /// The artefact.
+    /// Encodes the font as an artefact.
     pub fn write(&self) -> Vec<u8> {
         KIND.write(self, Vec::new())
     }
@@ -60,8 +60,8 @@ impl Font {
     /// Reads and checks a font.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (font, _): (Self, _) = KIND.open(source)?;
-        let fits = |own: &Glyph| {
-            own.first as usize + usize::from(own.size[0]) * usize::from(own.size[1])
+        let fits = |glyph: &Glyph| {
+            glyph.first as usize + usize::from(glyph.size[0]) * usize::from(glyph.size[1])
                 <= font.fields.len()
         };
         require(
@@ -73,33 +73,30 @@ impl Font {
 
     /// A character's glyph, or the mark for one that it lacks.
     pub fn glyph(&self, character: char) -> &Glyph {
-        &self.glyphs[self
+        let index = self
             .glyphs
-            .binary_search_by_key(&character, |glyph| glyph.character)
-            .unwrap_or(0)]
+            .binary_search_by_key(&character, |glyph| glyph.character);
+        &self.glyphs[index.unwrap_or(0)]
     }
 
-    /// Each glyph of a line with the ems from the line's start, and the line's width.
+    /// Lays out one line. Returns each glyph with its offset, and the line's width, both in ems.
+    #[deprecated(note = "line_of -> layout_line")]
     pub fn line_of(&self, text: &str) -> (Vec<(f32, &Glyph)>, f32) {
+        let mut placed = Vec::new();
         let mut pen = 0.0;
-        let mut last = '\0';
-        let place = |character: char| {
-            let pair = [std::mem::replace(&mut last, character), character];
-            let kerning = self
+        let mut previous = '\0';
+        for character in text.chars().filter(|character| !character.is_control()) {
+            if let Ok(index) = self
                 .kerning
-                .binary_search_by_key(&pair, |own| own.0)
-                .map_or(0.0, |at| self.kerning[at].1);
-            let start = pen + kerning;
+                .binary_search_by_key(&[previous, character], |&(pair, _)| pair)
+            {
+                pen += self.kerning[index].1;
+            }
             let glyph = self.glyph(character);
-            pen = start + glyph.advance;
-            (start, glyph)
-        };
-        (
-            text.chars()
-                .filter(|character| !character.is_control())
-                .map(place)
-                .collect(),
-            pen,
-        )
+            placed.push((pen, glyph));
+            pen += glyph.advance;
+            previous = character;
+        }
+        (placed, pen)
     }
 }

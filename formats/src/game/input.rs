@@ -16,22 +16,21 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
         backquote backslash left_bracket right_bracket";
     let pad = "south east north west left_bumper right_bumper left_trigger right_trigger select start left_stick \
         right_stick up down left right left_x left_y right_x right_y";
-    let plain = ('a'..='z')
-        .chain('0'..='9')
-        .map(String::from)
-        .chain((1..=12).map(|number| format!("f{number}")));
-    let named = [
+    let mut names = Vec::new();
+    names.extend(
+        ('a'..='z')
+            .chain('0'..='9')
+            .map(|symbol| format!("key.{symbol}")),
+    );
+    names.extend((1..=12).map(|number| format!("key.f{number}")));
+    for (device, controls) in [
         ("key", keys),
         ("mouse", "left right middle x y wheel"),
         ("pad", pad),
-    ];
-    let named = named
-        .into_iter()
-        .flat_map(|(device, all)| all.split(' ').map(move |name| format!("{device}.{name}")));
-    plain
-        .map(|name| format!("key.{name}"))
-        .chain(named)
-        .collect()
+    ] {
+        names.extend(controls.split(' ').map(|name| format!("{device}.{name}")));
+    }
+    names
 });
 
 /// A key, a button or an axis.
@@ -39,11 +38,11 @@ static NAMES: LazyLock<Vec<String>> = LazyLock::new(|| {
 pub struct Control(&'static str);
 
 impl Control {
-    /// Such as `key.w`, `mouse.left` or `pad.left_x`.
+    /// Finds a control by its name, such as `key.w`, `mouse.left` or `pad.left_x`.
     pub fn named(name: &str) -> Result<Self, String> {
         let names = || NAMES.iter().map(String::as_str);
         names()
-            .find(|&own| own == name)
+            .find(|&known| known == name)
             .map(Self)
             .ok_or_else(|| unknown("control", name, names()))
     }
@@ -131,12 +130,12 @@ pub fn default_actions() -> Actions {
         ),
         ("accept", "key.enter, key.space, pad.south"),
     ];
-    let bindings = |all: &str| {
-        all.split(',')
-            .map(|own| own.to_owned().try_into().expect("they are valid"))
+    let bindings = |list: &str| {
+        list.split(',')
+            .map(|text| text.to_owned().try_into().expect("they are valid"))
             .collect()
     };
-    rows.map(|(name, all)| (name.to_owned(), bindings(all)))
+    rows.map(|(name, list)| (name.to_owned(), bindings(list)))
         .into()
 }
 

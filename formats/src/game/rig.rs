@@ -4,7 +4,8 @@ use cookhouse_math::curve::catmull_rom;
 use glam::DVec3;
 use serde::{Deserialize, Serialize};
 
-use super::{Names, need};
+use super::Names;
+use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::{place, places};
 
 /// Moves a camera. It follows if its anchor moves, orbits if that stands still, and is first person with no arm.
@@ -15,11 +16,11 @@ use crate::lists::{place, places};
 pub struct CameraRig {
     /// The entry that it hangs from. Without one or a rail, that is the camera's own `position`.
     pub anchor: Option<String>,
-    /// Or the points of a Catmull-Rom spline that the anchor runs along, in the world.
+    /// In place of an anchor, the points of a Catmull-Rom spline to run along, in the world.
     #[serde(deserialize_with = "places")]
     #[cfg_attr(feature = "schema", schemars(with = "Vec<[f64; 3]>"))]
     pub rail: Vec<DVec3>,
-    /// What the rail takes from end to end. A rail that ends where it starts is run round and round.
+    /// The time from one end of the rail to the other. A rail that ends where it starts is a loop.
     pub seconds: f64,
     /// From the anchor to the arm's pivot: to the right, up and back, as the arm's yaw has it.
     #[serde(deserialize_with = "place")]
@@ -27,7 +28,7 @@ pub struct CameraRig {
     pub offset: DVec3,
     /// The metres from the pivot back to the eye.
     pub arm: f64,
-    /// The shortest and the longest that the action `zoom` makes it.
+    /// The shortest and the longest arm that the action `zoom` can choose.
     #[serde(deserialize_with = "crate::lists::pair")]
     pub zoom: Option<[f32; 2]>,
     /// Degrees to the left of looking along -Z.
@@ -46,20 +47,19 @@ pub struct CameraRig {
 
 impl Default for CameraRig {
     fn default() -> Self {
-        let (anchor, rail, offset, zoom, aim) = Default::default();
         Self {
-            anchor,
-            rail,
+            anchor: None,
+            rail: Vec::new(),
             seconds: 10.0,
-            offset,
+            offset: DVec3::ZERO,
             arm: 0.0,
-            zoom,
+            zoom: None,
             yaw: 0.0,
             pitch: 0.0,
             turn: 150.0,
             response: 0.0,
             probe: 0.2,
-            aim,
+            aim: None,
         }
     }
 }
@@ -67,42 +67,42 @@ impl Default for CameraRig {
 impl CameraRig {
     pub(super) fn check(&self, names: Names) -> Result<(), String> {
         for name in self.anchor.iter().chain(&self.aim) {
-            names.node(name).map(drop)?;
+            names.node(name)?;
         }
-        need(
+        ensure(
             self.rail.is_empty() || self.anchor.is_none(),
             "a rig has an `anchor` or a `rail`, not both",
         )?;
-        need(
+        ensure(
             self.rail.len() != 1 && self.rail.iter().all(|point| point.as_vec3().is_finite()),
             "a `rail` has at least 2 finite points",
         )?;
-        need(
-            (0.01..=1e6).contains(&self.seconds),
+        ensure_within(
+            self.seconds,
+            0.01..=1e6,
             "a rig's `seconds` is from 0.01 to 1,000,000",
         )?;
-        let lengths = [self.arm, self.offset.length()]
-            .into_iter()
-            .chain(self.zoom.into_iter().flatten().map(f64::from));
-        need(
-            lengths.into_iter().all(|own| (0.0..=1000.0).contains(&own)),
+        let [min_zoom, max_zoom] = self.zoom.unwrap_or_default().map(f64::from);
+        ensure_all_within(
+            &[self.arm, self.offset.length(), min_zoom, max_zoom],
+            0.0..=1000.0,
             "`arm`, `offset` and `zoom` are from 0 to 1,000 metres",
         )?;
-        need(
-            self.zoom.is_none_or(|[least, most]| least <= most),
+        ensure(
+            min_zoom <= max_zoom,
             "`zoom` is the shortest and then the longest arm",
         )?;
-        need(
+        ensure(
             self.yaw.abs() <= 360.0 && self.pitch.abs() <= 89.0,
             "`yaw` is within ±360, and `pitch` within ±89",
         )?;
-        need(self.turn.abs() <= 3600.0, "`turn` is within ±3,600")?;
-        need(
-            [self.response, self.probe]
-                .iter()
-                .all(|own| (0.0..=10.0).contains(own)),
+        ensure(self.turn.abs() <= 3600.0, "`turn` is within ±3,600")?;
+        ensure_all_within(
+            &[self.response, self.probe],
+            0.0..=10.0,
             "`response` and `probe` are from 0 to 10",
-        )
+        )?;
+        Ok(())
     }
 
     /// Returns the anchor's position after `seconds` on the rail, if the rig has a rail.

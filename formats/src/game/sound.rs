@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use crate::FormatError;
-use crate::bits::{BitReader, BitWriter};
+use crate::bits::{BitReader, BitWriter, RICE_PARAMETER_BITS, unzigzag, zigzag};
 use crate::container::{Body, Chunk, Kind, Source, pod_table};
 use crate::error::require;
 
@@ -14,7 +14,7 @@ const KIND: Kind = Kind {
 };
 
 /// The samples that share a Rice parameter.
-const BLOCK: usize = 256;
+const BLOCK_SAMPLES: usize = 256;
 
 /// A sound's header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -22,9 +22,9 @@ const BLOCK: usize = 256;
 pub struct Sound {
     /// Frames a second.
     pub rate: u32,
-    /// 1 or 2.
+    /// The number of channels, 1 or 2.
     pub channels: u8,
-    /// At least 1.
+    /// The number of frames, which is at least 1.
     pub frames: u64,
     #[serde(with = "pod_table")]
     chunks: Vec<Chunk>,
@@ -37,41 +37,33 @@ fn predict([last, before]: [i32; 2]) -> i32 {
     2 * last - before
 }
 
+/// Encodes a chunk of interleaved samples, one channel after the other.
+fn encode_chunk(samples: &[i16], channels: usize) -> Vec<u8> {
+    let mut bits = BitWriter::default();
+    for channel in 0..channels {
+        let mut history = [0; 2];
+        let mut codes = Vec::new();
+        for &sample in samples.iter().skip(channel).step_by(channels) {
+            codes.push(zigzag(i32::from(sample) - predict(history)));
+            history = [sample.into(), history[0]];
+        }
+        for block in codes.chunks(BLOCK_SAMPLES) {
+            bits.put_rice_block(block);
+        }
+    }
+    bits.finish()
+}
+
 impl Sound {
     /// The frames in each chunk but the last.
+    #[deprecated(note = "CHUNK -> CHUNK_FRAMES")]
     pub const CHUNK: usize = 16_384;
 
     /// The artefact for interleaved samples.
     pub fn write(rate: u32, channels: u8, samples: &[i16]) -> Vec<u8> {
-        let encode = |own: &[i16]| {
-            let mut bits = BitWriter::default();
-            for channel in 0..usize::from(channels) {
-                let residual = |past: &mut [i32; 2], &sample: &i16| {
-                    let residual = i32::from(sample)
-                        - predict(std::mem::replace(past, [sample.into(), past[0]]));
-                    Some((residual << 1 ^ residual >> 31) as u32)
-                };
-                let codes: Vec<u32> = own
-                    .iter()
-                    .skip(channel)
-                    .step_by(channels.into())
-                    .scan([0; 2], residual)
-                    .collect();
-                for block in codes.chunks(BLOCK) {
-                    let parameter = (block.iter().sum::<u32>() / block.len() as u32)
-                        .max(1)
-                        .ilog2();
-                    bits.put(parameter, 5);
-                    for &code in block.iter() {
-                        bits.put_rice(code, parameter);
-                    }
-                }
-            }
-            bits.finish()
-        };
         let chunks: Vec<_> = samples
             .chunks(Self::CHUNK * usize::from(channels))
-            .map(encode)
+            .map(|chunk| encode_chunk(chunk, channels.into()))
             .collect();
         let frames = (samples.len() / usize::from(channels)) as u64;
         KIND.write(
@@ -89,21 +81,22 @@ impl Sound {
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (sound, body): (Self, _) = KIND.open(source)?;
-        let is_whole = sound.frames > 0
+        let is_valid = sound.frames > 0
             && sound.frames.div_ceil(Self::CHUNK as u64) == sound.chunks.len() as u64;
         require(
-            is_whole && sound.rate > 0 && (1..=2).contains(&sound.channels),
+            is_valid && sound.rate > 0 && (1..=2).contains(&sound.channels),
             "a sound's size is impossible",
         )?;
         Ok(Self { body, ..sound })
     }
 
-    /// Its length.
+    /// Returns the sound's duration.
     pub fn seconds(&self) -> f64 {
         self.frames as f64 / f64::from(self.rate)
     }
 
-    /// How many it has.
+    /// Returns the number of chunks.
+    #[deprecated(note = "chunks -> chunk_count")]
     pub fn chunks(&self) -> usize {
         self.chunks.len()
     }
@@ -117,15 +110,14 @@ impl Sound {
         let mut frames = vec![[0; 2]; Self::CHUNK.min(self.frames as usize - index * Self::CHUNK)];
         let mut bits = BitReader::new(&bytes);
         for channel in 0..usize::from(self.channels) {
-            let mut past = [0; 2];
-            for block in frames.chunks_mut(BLOCK) {
-                let parameter = bits.get(5);
+            let mut history = [0; 2];
+            for block in frames.chunks_mut(BLOCK_SAMPLES) {
+                let parameter = bits.get(RICE_PARAMETER_BITS);
                 for frame in block {
                     let code = bits.get_rice(parameter);
-                    let sample = predict(past)
-                        .wrapping_add((code >> 1) as i32 ^ -((code & 1) as i32))
-                        as i16;
-                    past = [sample.into(), past[0]];
+                    let sample = predict(history).wrapping_add(unzigzag(code)) as i16;
+                    history = [sample.into(), history[0]];
+                    // The first channel fills both sides, so that a mono sound plays on both.
                     frame[channel..].fill(sample);
                 }
             }

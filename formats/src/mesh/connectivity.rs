@@ -4,13 +4,24 @@
 //! triangle's third vertex is either the next new one or an index. The walk also tells the vertex
 //! coder which three vertices predict each new one.
 
-use super::page::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
+use super::cluster::{MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES};
 use crate::bits::{BitReader, BitWriter};
 use crate::{FormatError, error::require};
 
-/// An edge from `.0` to `.1` of a coded triangle whose third vertex is `.2`.
+/// An open edge of a triangle that has been coded.
 #[derive(Clone, Copy)]
-pub(super) struct Gate(pub(super) u8, pub(super) u8, pub(super) u8);
+pub(super) struct Gate {
+    pub(super) from: u8,
+    pub(super) to: u8,
+    /// The triangle's third vertex.
+    pub(super) opposite: u8,
+}
+
+impl Gate {
+    fn new(from: u8, to: u8, opposite: u8) -> Self {
+        Self { from, to, opposite }
+    }
+}
 
 /// For each vertex in coded order, the gate across which it was met, if any.
 pub(super) type Predictors = Vec<Option<Gate>>;
@@ -49,12 +60,13 @@ impl Encoder<'_> {
 pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Predictors) {
     // The corners at each vertex, as linked lists.
     let corners = triangles.as_flattened();
-    let mut first = [NONE; MAX_CLUSTER_VERTICES];
-    let mut next = [NONE; MAX_CLUSTER_TRIANGLES * 3];
+    let mut first_corner = [NONE; MAX_CLUSTER_VERTICES];
+    let mut next_corner = [NONE; MAX_CLUSTER_TRIANGLES * 3];
     for (corner, &vertex) in corners.iter().enumerate() {
-        next[corner] = std::mem::replace(&mut first[usize::from(vertex)], corner as u16);
+        next_corner[corner] =
+            std::mem::replace(&mut first_corner[usize::from(vertex)], corner as u16);
     }
-    let mut done = [false; MAX_CLUSTER_TRIANGLES];
+    let mut is_coded = [false; MAX_CLUSTER_TRIANGLES];
     let mut encoder = Encoder {
         out,
         coded: [NONE; _],
@@ -62,29 +74,32 @@ pub(super) fn encode(triangles: &[[u8; 3]], out: &mut BitWriter) -> (Vec<u8>, Pr
         predictors: Vec::new(),
     };
     let mut gates: Vec<Gate> = Vec::with_capacity(triangles.len() + 2);
-    let mut left = triangles.len();
+    let mut remaining = triangles.len();
     let mut seed = 0;
-    while left > 0 {
-        let Some(gate @ Gate(a, b, _)) = gates.pop() else {
-            while std::mem::replace(&mut done[seed], true) {
+    while remaining > 0 {
+        let Some(gate @ Gate { from: a, to: b, .. }) = gates.pop() else {
+            while std::mem::replace(&mut is_coded[seed], true) {
                 seed += 1;
             }
             let [a, b, c] = triangles[seed].map(|vertex| encoder.vertex(vertex, None));
-            gates.extend([Gate(a, b, c), Gate(b, c, a), Gate(c, a, b)]);
-            left -= 1;
+            gates.extend([Gate::new(a, b, c), Gate::new(b, c, a), Gate::new(c, a, b)]);
+            remaining -= 1;
             continue;
         };
-        let (from, to) = (encoder.order[usize::from(b)], encoder.order[usize::from(a)]);
+        // The triangle beyond the gate runs along the same edge in the other direction.
+        let from = encoder.order[usize::from(b)];
+        let to = encoder.order[usize::from(a)];
         let link = |corner: u16| (corner != NONE).then_some(usize::from(corner));
-        let beyond =
-            std::iter::successors(link(first[usize::from(from)]), |&corner| link(next[corner]))
-                .find(|&corner| !done[corner / 3] && triangles[corner / 3][(corner + 1) % 3] == to);
+        let beyond = std::iter::successors(link(first_corner[usize::from(from)]), |&corner| {
+            link(next_corner[corner])
+        })
+        .find(|&corner| !is_coded[corner / 3] && triangles[corner / 3][(corner + 1) % 3] == to);
         encoder.out.put(u32::from(beyond.is_some()), 1);
         if let Some(corner) = beyond {
-            done[corner / 3] = true;
+            is_coded[corner / 3] = true;
             let c = encoder.vertex(triangles[corner / 3][(corner + 2) % 3], Some(gate));
-            gates.extend([Gate(a, c, b), Gate(c, b, a)]);
-            left -= 1;
+            gates.extend([Gate::new(a, c, b), Gate::new(c, b, a)]);
+            remaining -= 1;
         }
     }
     (encoder.order, encoder.predictors)
@@ -120,12 +135,12 @@ pub(super) fn decode(
                     vertex(input, None)?,
                 ];
                 triangles.push([a, b, c]);
-                gates.extend([Gate(a, b, c), Gate(b, c, a), Gate(c, a, b)]);
+                gates.extend([Gate::new(a, b, c), Gate::new(b, c, a), Gate::new(c, a, b)]);
             }
-            Some(gate @ Gate(a, b, _)) if input.get(1) == 1 => {
+            Some(gate @ Gate { from: a, to: b, .. }) if input.get(1) == 1 => {
                 let c = vertex(input, Some(gate))?;
                 triangles.push([b, a, c]);
-                gates.extend([Gate(a, c, b), Gate(c, b, a)]);
+                gates.extend([Gate::new(a, c, b), Gate::new(c, b, a)]);
             }
             Some(_) => {}
         }

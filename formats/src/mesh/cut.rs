@@ -60,13 +60,24 @@ pub fn max_scale(matrix: &DMat3) -> f64 {
 }
 
 impl Mesh {
+    /// The triangles at full detail.
+    pub fn triangles(&self) -> u64 {
+        self.triangles_in_cut(|_| true)
+    }
+
+    /// The triangles at the coarsest level.
+    pub fn root_triangles(&self) -> u64 {
+        self.triangles_in_cut(Group::is_root)
+    }
+
     /// The triangles in the cut that `refines` picks, counted without reading a page.
     pub fn triangles_in_cut(&self, refines: impl Fn(&Group) -> bool) -> u64 {
-        let gained = |group: &Group| u64::from(group.triangles - group.simplified_triangles);
+        let added_triangles =
+            |group: &Group| u64::from(group.triangles - group.simplified_triangles);
         self.groups
             .iter()
             .filter(|group| refines(group))
-            .map(gained)
+            .map(added_triangles)
             .sum()
     }
 
@@ -82,7 +93,7 @@ impl Mesh {
             let page = self.read_page(source, id)?;
             clusters.extend(
                 page.into_iter()
-                    .filter(|c| c.source.is_none_or(|finer| !refined[finer.index()])),
+                    .filter(|cluster| cluster.source.is_none_or(|finer| !refined[finer.index()])),
             );
         }
         Ok(clusters)

@@ -9,14 +9,15 @@ use crate::texture::MAX_SIDE;
 pub const ANISOTROPY: u16 = 8;
 
 /// The share of a surface's area that may go with too small a mip. Slivers would otherwise ask for the largest.
-const NEGLIGIBLE: f32 = 0.05;
+const NEGLIGIBLE_AREA: f32 = 0.05;
 
-/// The least and the most that `matrix` stretches a vector: its singular values.
+/// Returns the smaller and the larger singular value of `matrix`.
+#[deprecated(note = "stretches -> singular_values")]
 pub fn stretches(matrix: Mat2) -> (f32, f32) {
     let [a, b, c, d] = matrix.to_cols_array();
-    let turning = Vec2::new(a + d, b - c).length() / 2.0;
-    let mirroring = Vec2::new(a - d, b + c).length() / 2.0;
-    ((turning - mirroring).abs(), turning + mirroring)
+    let rotation = Vec2::new(a + d, b - c).length() / 2.0;
+    let reflection = Vec2::new(a - d, b + c).length() / 2.0;
+    ((rotation - reflection).abs(), rotation + reflection)
 }
 
 /// How large a unit of texture coordinates lies on some area, as the choice of mip sees it.
@@ -29,41 +30,42 @@ pub struct Density {
 }
 
 impl Density {
-    /// Of one set of coordinates on a triangle.
-    pub fn of_triangle([a, b, c]: [&Vertex; 3], set: usize) -> Self {
+    /// Measures one set of texture coordinates on a triangle.
+    pub fn of_triangle(corners: [&Vertex; 3], set: usize) -> Self {
+        let [a, b, c] = corners;
         let first = b.position - a.position;
         let second = c.position - a.position;
         let length = first.length();
-        let area = first.cross(second).length();
-        // The edges within the triangle's plane, with the first along X and of length 1.
+        let double_area = first.cross(second).length();
+        // These are the edges within the triangle's plane, with the first along X and of length 1.
         let edges = Mat2::from_cols(
             Vec2::X,
-            Vec2::new(first.dot(second), area) / (length * length),
+            Vec2::new(first.dot(second), double_area) / (length * length),
         );
         if !edges.determinant().is_normal() {
             return Self::default();
         }
-        let (least, most) = stretches(
-            Mat2::from_cols(b.uvs[set] - a.uvs[set], c.uvs[set] - a.uvs[set]) * edges.inverse(),
-        );
+        let uv_edges = Mat2::from_cols(b.uvs[set] - a.uvs[set], c.uvs[set] - a.uvs[set]);
+        let (minor, major) = stretches(uv_edges * edges.inverse());
         // Constant coordinates, as on a palette, read the largest mip.
+        let footprint = minor
+            .max(major / f32::from(ANISOTROPY))
+            .max(1.0 / MAX_SIDE as f32);
         Self {
-            metres_per_unit: length
-                / least
-                    .max(most / f32::from(ANISOTROPY))
-                    .max(1.0 / MAX_SIDE as f32),
-            area: area / 2.0,
+            metres_per_unit: length / footprint,
+            area: double_area / 2.0,
         }
     }
 
-    /// The largest that matters among `parts`, over their whole area.
+    /// Combines the densities of `parts`: the largest that covers more than a negligible area, with
+    /// their total area.
     pub fn of_all(mut parts: Vec<Self>) -> Self {
         parts.sort_by(|a, b| b.metres_per_unit.total_cmp(&a.metres_per_unit));
         let area = parts.iter().map(|part| part.area).sum::<f32>();
-        let mut passed = 0.0;
+        let mut area_so_far = 0.0;
         let largest = parts.iter().find(|part| {
-            passed += part.area;
-            passed > area * NEGLIGIBLE
+            area_so_far += part.area;
+            area_so_far > area * NEGLIGIBLE_AREA
         });
         Self {
             metres_per_unit: largest.map_or(0.0, |part| part.metres_per_unit),

@@ -17,11 +17,14 @@ const GAP_BITS: u32 = 5;
 
 /// The shift that saves most bits, and the number of bits below it that any value uses.
 fn choose_shift(values: &[i32]) -> (u32, u32) {
-    let mut with_zeros = [0; MAX_SHIFT as usize + 1];
+    let mut counts_by_trailing_zeros = [0; MAX_SHIFT as usize + 1];
     for value in values {
-        with_zeros[value.trailing_zeros().min(MAX_SHIFT) as usize] += 1;
+        counts_by_trailing_zeros[value.trailing_zeros().min(MAX_SHIFT) as usize] += 1;
     }
-    let common = with_zeros.iter().position(|&count| count > 0).unwrap_or(0) as u32;
+    let common_zeros = counts_by_trailing_zeros
+        .iter()
+        .position(|&count| count > 0)
+        .unwrap_or(0) as u32;
     let mut best_width = 0;
     let mut best_saving = 0;
     let mut exceptions = 0;
@@ -29,10 +32,14 @@ fn choose_shift(values: &[i32]) -> (u32, u32) {
         .iter()
         .max()
         .zip(values.iter().min())
-        .map_or(0, |(most, least)| most.abs_diff(*least));
-    let widest = range.max(1).ilog2().min(MAX_SHIFT).saturating_sub(common);
-    for width in 1..=widest {
-        exceptions += with_zeros[(common + width - 1) as usize];
+        .map_or(0, |(max, min)| max.abs_diff(*min));
+    let max_width = range
+        .max(1)
+        .ilog2()
+        .min(MAX_SHIFT)
+        .saturating_sub(common_zeros);
+    for width in 1..=max_width {
+        exceptions += counts_by_trailing_zeros[(common_zeros + width - 1) as usize];
         let saving = (values.len() as u32 * width).saturating_sub(exceptions * (width + GAP_BITS));
         // Values that are alike cost next to nothing anyway, so the shift must leave most of them whole.
         if saving > best_saving && exceptions as usize * 2 <= values.len() {
@@ -40,7 +47,7 @@ fn choose_shift(values: &[i32]) -> (u32, u32) {
             best_saving = saving;
         }
     }
-    (common + best_width, best_width)
+    (common_zeros + best_width, best_width)
 }
 
 /// Writes the low bits of `values`, and shifts them out.

@@ -5,38 +5,25 @@
 //! are Rice-coded.
 
 use super::connectivity::{self, Gate, Predictors};
-use super::{GroupId, MAX_POSITION_BITS, VertexFormat, low_bits};
-use crate::bits::{BitReader, BitWriter};
+use super::{
+    Cluster, GroupId, MAX_CLUSTER_TRIANGLES, MAX_CLUSTER_VERTICES, MAX_POSITION_BITS, VertexFormat,
+    low_bits,
+};
+use crate::bits::{BitReader, BitWriter, unzigzag, zigzag};
 use crate::{FormatError, error::require};
-
-/// The most triangles in a cluster.
-pub const MAX_CLUSTER_TRIANGLES: usize = 128;
-
-/// The most vertices in a cluster: a local index is one byte.
-pub const MAX_CLUSTER_VERTICES: usize = 256;
 
 /// In place of a Rice parameter: every residual of the lane is zero.
 const EXACT: u32 = 31;
 
-/// A small patch of triangles of one part.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Cluster {
-    /// The part, which picks the material.
-    pub part: u32,
-    /// The group that was simplified into this cluster; none for source triangles.
-    pub source: Option<GroupId>,
-    /// The vertices, as rows of [`VertexFormat::lanes`] integers.
-    pub lanes: Vec<i32>,
-    /// Rows in `lanes`, wound anticlockwise.
-    pub triangles: Vec<[u8; 3]>,
-}
+/// A vertex's first lanes are its position.
+const POSITION_LANES: usize = 3;
 
 /// Compresses a group's clusters.
 ///
 /// # Panics
 /// If a cluster is empty or over the limits, or names a vertex that it lacks.
 pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
-    let width = format.lanes();
+    let lane_count = format.lanes();
     let mut out = BitWriter::default();
     let mut values = Vec::new();
     for cluster in clusters {
@@ -48,14 +35,14 @@ pub fn encode_page(clusters: &[Cluster], format: &VertexFormat) -> Vec<u8> {
         out.put(cluster.source.map_or(0, |group| group.0 + 1), 32);
         out.put(cluster.triangles.len() as u32 - 1, 7);
         let (order, predictors) = connectivity::encode(&cluster.triangles, &mut out);
-        for lane in 0..width {
+        for lane in 0..lane_count {
             values.clear();
             values.extend(
                 order
                     .iter()
-                    .map(|&vertex| cluster.lanes[usize::from(vertex) * width + lane]),
+                    .map(|&vertex| cluster.lanes[usize::from(vertex) * lane_count + lane]),
             );
-            if lane < 3 && format.shifted {
+            if lane < POSITION_LANES && format.shifted {
                 low_bits::encode(&mut values, &mut out);
             }
             encode_lane(&values, &predictors, &mut out);
@@ -69,7 +56,7 @@ pub(super) fn decode(
     format: &VertexFormat,
     count: u32,
 ) -> Result<Vec<Cluster>, FormatError> {
-    let width = format.lanes();
+    let lane_count = format.lanes();
     let mut input = BitReader::new(bytes);
     let mut clusters = Vec::new();
     let mut values = Vec::new();
@@ -77,14 +64,14 @@ pub(super) fn decode(
         let part = input.get_rice(0);
         let source = input.get(32).checked_sub(1).map(GroupId);
         let (triangles, predictors) = connectivity::decode(input.get(7) as usize + 1, &mut input)?;
-        let mut lanes = vec![0; predictors.len() * width];
-        for lane in 0..width {
-            if lane < 3 {
+        let mut lanes = vec![0; predictors.len() * lane_count];
+        for lane in 0..lane_count {
+            if lane < POSITION_LANES {
                 decode_position_lane(format, &predictors, &mut input, &mut values)?;
             } else {
                 decode_lane(&predictors, &mut input, &mut values);
             }
-            for (row, &value) in lanes.chunks_exact_mut(width).zip(&values) {
+            for (row, &value) in lanes.chunks_exact_mut(lane_count).zip(&values) {
                 row[lane] = value;
             }
         }
@@ -132,23 +119,15 @@ fn decode_position_lane(
 /// The guess for the vertex after `known`. Arithmetic wraps, so every input round-trips.
 #[inline]
 fn predict(known: &[i32], gate: Option<Gate>, parallelogram: bool) -> i32 {
-    let Some(Gate(a, b, opposite)) = gate else {
+    let Some(Gate { from, to, opposite }) = gate else {
         return known.last().copied().unwrap_or(0);
     };
-    let sum = known[usize::from(a)].wrapping_add(known[usize::from(b)]);
+    let sum = known[usize::from(from)].wrapping_add(known[usize::from(to)]);
     if parallelogram {
         sum.wrapping_sub(known[usize::from(opposite)])
     } else {
         sum >> 1
     }
-}
-
-fn zigzag(value: i32) -> u32 {
-    (value << 1 ^ value >> 31) as u32
-}
-
-fn unzigzag(code: u32) -> i32 {
-    (code >> 1) as i32 ^ -((code & 1) as i32)
 }
 
 fn bit_length(value: u32) -> u32 {
@@ -161,16 +140,17 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     out.put(bit_length(first), 6);
     out.put(first, bit_length(first));
 
-    let residual =
-        |i: usize, rule| zigzag(values[i].wrapping_sub(predict(&values[..i], predictors[i], rule)));
-    let cost = |rule| {
+    let residual = |i: usize, use_parallelogram| {
+        zigzag(values[i].wrapping_sub(predict(&values[..i], predictors[i], use_parallelogram)))
+    };
+    let cost = |use_parallelogram| {
         (1..values.len())
-            .map(|i| bit_length(residual(i, rule)))
+            .map(|i| bit_length(residual(i, use_parallelogram)))
             .sum::<u32>()
     };
     let midpoint_bits = cost(false);
     let parallelogram_bits = cost(true);
-    let rule = parallelogram_bits < midpoint_bits;
+    let use_parallelogram = parallelogram_bits < midpoint_bits;
     let bits = parallelogram_bits.min(midpoint_bits);
     // The mean bit length, unlike the mean, is not thrown by a few jumps across a seam.
     let k = if bits == 0 {
@@ -178,11 +158,11 @@ fn encode_lane(values: &[i32], predictors: &Predictors, out: &mut BitWriter) {
     } else {
         (bits / (values.len() as u32 - 1)).min(EXACT - 1)
     };
-    out.put(u32::from(rule), 1);
+    out.put(u32::from(use_parallelogram), 1);
     out.put(k, 5);
     if k != EXACT {
         for i in 1..values.len() {
-            out.put_rice(residual(i, rule), k);
+            out.put_rice(residual(i, use_parallelogram), k);
         }
     }
 }
@@ -191,7 +171,7 @@ fn decode_lane(predictors: &Predictors, input: &mut BitReader, values: &mut Vec<
     values.clear();
     let first_bits = input.get(6).min(32);
     values.push(unzigzag(input.get(first_bits)));
-    let rule = input.get(1) == 1;
+    let use_parallelogram = input.get(1) == 1;
     let k = input.get(5);
     for &gate in &predictors[1..] {
         let residual = if k == EXACT {
@@ -199,6 +179,6 @@ fn decode_lane(predictors: &Predictors, input: &mut BitReader, values: &mut Vec<
         } else {
             unzigzag(input.get_rice(k))
         };
-        values.push(predict(values, gate, rule).wrapping_add(residual));
+        values.push(predict(values, gate, use_parallelogram).wrapping_add(residual));
     }
 }

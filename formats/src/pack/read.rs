@@ -2,12 +2,12 @@
 
 use std::collections::HashMap;
 use std::fs::File;
-use std::io::{Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::atomic::Ordering;
+use std::sync::{Arc, Mutex};
 
-use super::{ArtefactRef, Header, KIND, Manifest};
+use super::header::{Header, KIND};
+use super::{Artefact, ArtefactRef, Manifest};
 use crate::animation::{Clip, Deformable};
 use crate::container::{Source, header_checksum};
 use crate::error::require;
@@ -23,65 +23,9 @@ use crate::{ContentHash, FileError, FormatError};
 /// An open `.pack` or `.cooked` file.
 pub struct Pack {
     manifest: Manifest,
-    whole: Artefact,
-    places: HashMap<ContentHash, Artefact>,
+    pack_file: Artefact,
+    artefacts: HashMap<ContentHash, Artefact>,
     points_into_cache: bool,
-}
-
-/// One artefact's bytes on disk. Clones are cheap, and any thread may read.
-#[derive(Clone)]
-pub struct Artefact {
-    path: Arc<Path>,
-    /// A pack stays open, so one that is replaced meanwhile is still read whole. Objects in a cache
-    /// never change and may be too many to keep open.
-    file: Option<Arc<Mutex<File>>>,
-    offset: u64,
-    size: u64,
-    bytes_read: Arc<AtomicU64>,
-}
-
-impl Artefact {
-    /// One that is a file of its own, as in a cache.
-    pub fn in_file(path: &Path, size: u64) -> Self {
-        Self {
-            path: path.into(),
-            file: None,
-            offset: 0,
-            size,
-            bytes_read: Arc::default(),
-        }
-    }
-
-    /// The file that holds the bytes.
-    pub fn path(&self) -> &Path {
-        &self.path
-    }
-}
-
-impl Source for Artefact {
-    fn size(&self) -> u64 {
-        self.size
-    }
-
-    fn fill(&self, offset: u64, buffer: &mut [u8]) -> Result<(), FormatError> {
-        self.bytes_read
-            .fetch_add(buffer.len() as u64, Ordering::Relaxed);
-        let mut read = |mut file: &File| {
-            file.seek(SeekFrom::Start(self.offset + offset))?;
-            file.read_exact(buffer)
-        };
-        let result = match &self.file {
-            Some(file) => read(&file.lock().unwrap_or_else(PoisonError::into_inner)),
-            None => File::open(&self.path).and_then(|file| read(&file)),
-        };
-        result.map_err(|cause| match cause.kind() {
-            std::io::ErrorKind::UnexpectedEof => FormatError::CutOff,
-            std::io::ErrorKind::NotFound => {
-                FormatError::Damaged("the cache has lost this object; cook again".into())
-            }
-            _ => cause.into(),
-        })
-    }
 }
 
 impl Pack {
@@ -102,59 +46,59 @@ impl Pack {
         let file = File::open(path)?;
         let size = file.metadata()?.len();
         let file = Some(Arc::new(Mutex::new(file)));
-        let whole = Artefact {
+        let pack_file = Artefact {
             path: path.into(),
             file,
             offset: 0,
             size,
             bytes_read: Arc::default(),
         };
-        let (header, body): (Header, _) = KIND.open(&whole)?;
+        let (header, body): (Header, _) = KIND.open(&pack_file)?;
         let manifest = header.manifest.into_owned();
         manifest.check()?;
 
         // The cache's path starts from the file's own folder, not from that of a link to it.
-        let real = if header.cache.is_some() && path.is_symlink() {
+        let resolved = if header.cache.is_some() && path.is_symlink() {
             path.canonicalize()?
         } else {
             path.to_owned()
         };
         let cache = header
             .cache
-            .map(|cache| real.parent().unwrap_or(&real).join(cache));
+            .map(|cache| resolved.parent().unwrap_or(&resolved).join(cache));
         let mut end = body.0;
-        let mut places = HashMap::new();
+        let mut artefacts = HashMap::new();
         for ArtefactRef { hash, bytes, .. } in manifest.artefacts() {
-            let place = Artefact {
+            let artefact = Artefact {
                 size: bytes,
-                ..whole.clone()
+                ..pack_file.clone()
             };
-            let place = match &cache {
+            let artefact = match &cache {
                 Some(cache) => Artefact {
                     path: object_path(cache, &hash.0).into(),
                     file: None,
-                    ..place
+                    ..artefact
                 },
                 None => {
                     let offset = end;
                     end = end.saturating_add(bytes);
-                    Artefact { offset, ..place }
+                    Artefact { offset, ..artefact }
                 }
             };
-            places.insert(hash, place);
+            artefacts.insert(hash, artefact);
         }
         require(end == size, "the artefacts do not fill the pack")?;
         Ok(Self {
             manifest,
-            whole,
-            places,
+            pack_file,
+            artefacts,
             points_into_cache: cache.is_some(),
         })
     }
 
     /// The path that the pack was opened by.
     pub fn path(&self) -> &Path {
-        self.whole.path()
+        self.pack_file.path()
     }
 
     /// Whether this is a `.cooked` file.
@@ -164,8 +108,11 @@ impl Pack {
 
     /// The pack's own file, and each object that it names in a cache.
     pub fn files(&self) -> impl Iterator<Item = &Path> {
-        let objects = self.places.values().filter(|place| place.file.is_none());
-        std::iter::once(&self.whole)
+        let objects = self
+            .artefacts
+            .values()
+            .filter(|artefact| artefact.file.is_none());
+        std::iter::once(&self.pack_file)
             .chain(objects)
             .map(Artefact::path)
     }
@@ -177,36 +124,32 @@ impl Pack {
 
     /// The bytes read so far, through the pack and all of its artefacts.
     pub fn bytes_read(&self) -> u64 {
-        self.whole.bytes_read.load(Ordering::Relaxed)
+        self.pack_file.bytes_read.load(Ordering::Relaxed)
     }
 
     /// Every mesh's header, with the bytes to read its pages from.
     pub fn meshes(&self) -> Result<Vec<(Mesh, Artefact)>, FileError> {
-        let meshes = self
-            .manifest
-            .meshes
-            .iter()
-            .map(|asset| self.header(&asset.artefact, Mesh::open));
-        let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
-        let props = self
-            .manifest
-            .scene
-            .terrain
-            .iter()
-            .flat_map(|terrain| terrain.props());
-        let mut uses = self
-            .manifest
-            .scene
+        let mut meshes = Vec::new();
+        for asset in &self.manifest.meshes {
+            meshes.push(self.open_artefact(&asset.artefact, Mesh::open)?);
+        }
+        let scene = &self.manifest.scene;
+        let mut instances: Vec<_> = scene
             .nodes
             .iter()
             .filter_map(|node| node.mesh.as_ref())
-            .chain(props);
-        let dressed = uses.all(|used| {
-            used.material_lists()
-                .all(|list| list.len() == meshes[used.mesh as usize].0.parts as usize)
-        });
-        require(dressed, "a node's materials do not match its mesh's parts")
-            .map_err(|e| e.in_file(self.path()))?;
+            .collect();
+        if let Some(terrain) = &scene.terrain {
+            instances.extend(terrain.props());
+        }
+        for instance in instances {
+            let (mesh, _) = &meshes[instance.mesh as usize];
+            let fits = instance
+                .material_lists()
+                .all(|list| list.len() == mesh.parts as usize);
+            require(fits, "a node's materials do not match its mesh's parts")
+                .map_err(|cause| cause.in_file(self.path()))?;
+        }
         Ok(meshes)
     }
 
@@ -215,7 +158,7 @@ impl Pack {
     /// # Panics
     /// If the manifest has no such texture.
     pub fn texture(&self, index: u32) -> Result<(Texture, Artefact), FileError> {
-        self.header(
+        self.open_artefact(
             &self.manifest.textures[index as usize].artefact,
             Texture::open,
         )
@@ -223,32 +166,29 @@ impl Pack {
 
     /// Every deformable mesh, checked against the materials and skins that nodes give it.
     pub fn deformables(&self) -> Result<Vec<Deformable>, FileError> {
-        let meshes = self
-            .manifest
-            .deformables
+        let mut meshes = Vec::new();
+        for asset in &self.manifest.deformables {
+            let (mesh, _) = self.open_artefact(&asset.artefact, Deformable::open)?;
+            meshes.push(mesh);
+        }
+        let joint_counts: Vec<usize> = meshes
             .iter()
-            .map(|asset| Ok(self.header(&asset.artefact, Deformable::open)?.0));
-        let meshes = meshes.collect::<Result<Vec<_>, _>>()?;
-        let needs: Vec<_> = meshes
-            .iter()
-            .map(|mesh| (mesh.parts.len(), mesh.deformation.joints()))
+            .map(|mesh| mesh.deformation.joints())
             .collect();
         let scene = &self.manifest.scene;
-        let suited = scene
-            .nodes
-            .iter()
-            .filter_map(|node| node.mesh.as_ref())
-            .all(|used| {
-                used.deform.as_ref().is_none_or(|deform| {
-                    let (parts, joints) = needs[deform.mesh as usize];
-                    let given = deform
-                        .skin
-                        .map_or(0, |skin| scene.skins[skin as usize].joints.len());
-                    parts == used.materials.len() && joints <= given
-                })
-            });
-        require(suited, "a node's materials or skin do not match its mesh")
-            .map_err(|e| e.in_file(self.path()))?;
+        for instance in scene.nodes.iter().filter_map(|node| node.mesh.as_ref()) {
+            let Some(deform) = &instance.deform else {
+                continue;
+            };
+            let index = deform.mesh as usize;
+            let skin_joints = deform
+                .skin
+                .map_or(0, |skin| scene.skins[skin as usize].joints.len());
+            let fits = meshes[index].parts.len() == instance.materials.len()
+                && joint_counts[index] <= skin_joints;
+            require(fits, "a node's materials or skin do not match its mesh")
+                .map_err(|cause| cause.in_file(self.path()))?;
+        }
         Ok(meshes)
     }
 
@@ -258,7 +198,7 @@ impl Pack {
     /// If the manifest has no such clip.
     pub fn clip(&self, index: u32) -> Result<Clip, FileError> {
         Ok(self
-            .header(&self.manifest.clips[index as usize].artefact, Clip::open)?
+            .open_artefact(&self.manifest.clips[index as usize].artefact, Clip::open)?
             .0)
     }
 
@@ -267,7 +207,7 @@ impl Pack {
     /// # Panics
     /// If the manifest has no such shape.
     pub fn shape(&self, index: u32) -> Result<(Shape, Artefact), FileError> {
-        self.header(&self.manifest.shapes[index as usize].artefact, Shape::open)
+        self.open_artefact(&self.manifest.shapes[index as usize].artefact, Shape::open)
     }
 
     /// Every mesh's proxy, if the scene has probe volumes.
@@ -275,7 +215,7 @@ impl Pack {
         self.manifest
             .proxies
             .iter()
-            .map(|asset| Ok(self.header(&asset.artefact, Proxy::open)?.0))
+            .map(|asset| Ok(self.open_artefact(&asset.artefact, Proxy::open)?.0))
             .collect()
     }
 
@@ -284,7 +224,7 @@ impl Pack {
         self.manifest
             .sounds
             .iter()
-            .map(|asset| self.header(&asset.artefact, Sound::open))
+            .map(|asset| self.open_artefact(&asset.artefact, Sound::open))
             .collect()
     }
 
@@ -293,7 +233,7 @@ impl Pack {
         self.manifest
             .fonts
             .iter()
-            .map(|asset| Ok(self.header(&asset.artefact, Font::open)?.0))
+            .map(|asset| Ok(self.open_artefact(&asset.artefact, Font::open)?.0))
             .collect()
     }
 
@@ -302,7 +242,7 @@ impl Pack {
     /// # Panics
     /// If the manifest has no such table.
     pub fn terrain_table(&self, index: u32) -> Result<(Table, Artefact), FileError> {
-        self.header(&self.manifest.terrain[index as usize].artefact, Table::open)
+        self.open_artefact(&self.manifest.terrain[index as usize].artefact, Table::open)
     }
 
     /// The terrain's surface, if the scene has one.
@@ -325,16 +265,12 @@ impl Pack {
                 )
             }
         };
-        let meshes = |index: usize| {
-            terrain.scatters[index]
-                .models
-                .iter()
-                .map(Vec::len)
-                .sum::<usize>() as f64
-                / terrain.scatters[index].models.len() as f64
+        let meshes_per_model = |index: usize| {
+            let models = &terrain.scatters[index].models;
+            models.iter().map(Vec::len).sum::<usize>() as f64 / models.len() as f64
         };
         terrain
-            .check_props(&surface.grid, meshes)
+            .check_props(&surface.grid, meshes_per_model)
             .map_err(|why| FormatError::Damaged(why.into()).in_file(self.path()))?;
         Ok(Some(surface))
     }
@@ -355,21 +291,22 @@ impl Pack {
             .map_err(|cause| cause.in_file(bytes.path()))
     }
 
-    fn header<H>(
+    /// Opens an artefact with `open`, once its header is known to be the one that the manifest names.
+    fn open_artefact<H>(
         &self,
         reference: &ArtefactRef,
         open: fn(&dyn Source) -> Result<H, FormatError>,
     ) -> Result<(H, Artefact), FileError> {
-        let place = &self.places[&reference.hash];
+        let artefact = &self.artefacts[&reference.hash];
         let read = || {
             require(
-                header_checksum(place)? == reference.header,
+                header_checksum(artefact)? == reference.header,
                 "this is not the artefact that the manifest names",
             )?;
-            open(place)
+            open(artefact)
         };
         read()
-            .map(|header| (header, place.clone()))
-            .map_err(|cause| cause.in_file(place.path()))
+            .map(|header| (header, artefact.clone()))
+            .map_err(|cause| cause.in_file(artefact.path()))
     }
 }

@@ -53,17 +53,18 @@ impl Default for Body {
 impl Body {
     /// Splits a node's place in the world into a rotation, which is the body's, and the scale, mirroring
     /// and shear that come before it, which are cooked into the shape.
+    #[deprecated(note = "split -> split_rotation")]
     pub fn split(to_world: &DAffine3) -> (DQuat, DMat3) {
-        let m = to_world.matrix3;
-        let x = m.x_axis.normalize_or(DVec3::X);
-        let y = m
+        let linear = to_world.matrix3;
+        let x = linear.x_axis.normalize_or(DVec3::X);
+        let y = linear
             .y_axis
             .reject_from_normalized(x)
             .normalize_or(x.any_orthonormal_vector());
         let rotation = DMat3::from_cols(x, y, x.cross(y));
         (
             DQuat::from_mat3(&rotation).normalize(),
-            rotation.transpose() * m,
+            rotation.transpose() * linear,
         )
     }
 }

@@ -3,12 +3,15 @@
 use glam::{DAffine3, UVec3, Vec3, Vec4};
 use serde::{Deserialize, Serialize};
 
+use crate::check::ensure;
+
 /// A box in a node's space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Room -> NodeBox")]
 pub struct Room {
     /// Index into the nodes.
     pub node: u32,
-    /// The least and the greatest corner.
+    /// The minimum and the maximum corner.
     pub bounds: [Vec3; 2],
 }
 
@@ -23,26 +26,31 @@ impl Room {
 /// A grid of probes that gather the light which bounces within a box. Each stands in the middle of its cell.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProbeVolume {
-    /// What it lights.
+    /// The box that it lights.
+    #[serde(rename = "room")]
+    #[deprecated(note = "room -> extent")]
     pub room: Room,
     /// The probes along each axis, from 2.
     pub counts: UVec3,
 }
 
 impl ProbeVolume {
-    /// Its probes.
+    /// Returns the number of probes.
+    #[deprecated(note = "probes -> probe_count")]
     pub fn probes(&self) -> u64 {
         self.counts
             .to_array()
             .into_iter()
-            .fold(1, |all, count| all.saturating_mul(count.into()))
+            .fold(1, |product, count| product.saturating_mul(count.into()))
     }
 }
 
 /// A picture in all directions from a node, which is taken to lie on the sides of a box.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReflectionProbe {
-    /// It holds the node's origin.
+    /// The box, which contains the node's origin.
+    #[serde(rename = "room")]
+    #[deprecated(note = "room -> extent")]
     pub room: Room,
     /// The metres outside the box over which it fades.
     pub blend: f32,
@@ -51,15 +59,17 @@ pub struct ReflectionProbe {
 /// An image that is projected through a box, along its node's -Z. `I` names it, as for a [`super::Overlay`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decal<I = u32> {
-    /// The image spans its X and Y.
+    /// The box, whose X and Y the image spans.
+    #[serde(rename = "room")]
+    #[deprecated(note = "room -> extent")]
     pub room: Room,
     /// Colour and opacity.
     pub map: I,
     /// Linear colour and opacity, which multiply the map.
     pub color: Vec4,
-    /// If absent, what is under it shows.
+    /// If absent, the surface keeps its roughness.
     pub roughness: Option<f32>,
-    /// Likewise.
+    /// If absent, the surface keeps its metalness.
     pub metallic: Option<f32>,
     /// The nits that it gives off where its colour is white.
     pub glow: f32,
@@ -67,15 +77,15 @@ pub struct Decal<I = u32> {
     pub angle: f32,
 }
 
-/// All such boxes of a scene.
+/// A scene's probe volumes, reflection probes and decals.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Boxes<I = u32> {
-    /// Where they overlap, the first counts.
+    /// Where probe volumes overlap, the first counts.
     pub volumes: Vec<ProbeVolume>,
-    /// Where they overlap, the smallest counts.
+    /// Where reflection probes overlap, the smallest counts.
     pub reflections: Vec<ReflectionProbe>,
-    /// The last lies on top.
+    /// Later decals lie over earlier ones.
     pub decals: Vec<Decal<I>>,
 }
 
@@ -91,90 +101,91 @@ impl<I> Default for Boxes<I> {
 
 impl Boxes {
     /// The most volumes in a scene.
+    #[deprecated(note = "MOST_VOLUMES -> MAX_VOLUMES")]
     pub const MOST_VOLUMES: usize = 16;
     /// The most probes in all of them.
+    #[deprecated(note = "MOST_PROBES -> MAX_PROBES")]
     pub const MOST_PROBES: u64 = 32_768;
     /// The most reflection probes.
+    #[deprecated(note = "MOST_REFLECTIONS -> MAX_REFLECTION_PROBES")]
     pub const MOST_REFLECTIONS: usize = 8;
 
-    pub(crate) fn is_whole(&self, nodes: usize, images: usize) -> bool {
-        let rooms = self
-            .volumes
+    pub(crate) fn is_valid(&self, node_count: usize, image_count: usize) -> bool {
+        let box_is_valid = |room: Room| {
+            let [min, max] = room.bounds;
+            (room.node as usize) < node_count && min.cmplt(max).all()
+        };
+        self.volumes
             .iter()
-            .map(|own| own.room)
-            .chain(self.reflections.iter().map(|own| own.room));
-        let is_box = |Room {
-                          node,
-                          bounds: [min, max],
-                      }| (node as usize) < nodes && min.cmplt(max).all();
-        rooms
-            .chain(self.decals.iter().map(|own| own.room))
-            .all(is_box)
-            && self.volumes.iter().all(|own| own.counts.min_element() >= 2)
-            && self.decals.iter().all(|own| (own.map as usize) < images)
+            .all(|volume| box_is_valid(volume.room) && volume.counts.min_element() >= 2)
+            && self
+                .reflections
+                .iter()
+                .all(|probe| box_is_valid(probe.room))
+            && self
+                .decals
+                .iter()
+                .all(|decal| box_is_valid(decal.room) && (decal.map as usize) < image_count)
             && self.check().is_ok()
     }
 }
 
 impl<I> Boxes<I> {
-    /// Says which limit they are past.
+    /// Fails if there are more volumes or probes than a scene may have.
     pub fn check(&self) -> Result<(), &'static str> {
-        if self.volumes.len() > Boxes::MOST_VOLUMES {
-            Err("a scene has 16 probe volumes at most")
-        } else if self
+        ensure(
+            self.volumes.len() <= Boxes::MOST_VOLUMES,
+            "a scene has 16 probe volumes at most",
+        )?;
+        let probe_count = self
             .volumes
             .iter()
             .map(ProbeVolume::probes)
-            .fold(0, u64::saturating_add)
-            > Boxes::MOST_PROBES
-        {
-            Err("a scene's probe volumes have 32,768 probes at most; raise `spacing`")
-        } else if self.reflections.len() > Boxes::MOST_REFLECTIONS {
-            Err("a scene has 8 reflection probes at most")
-        } else {
-            Ok(())
-        }
+            .fold(0, u64::saturating_add);
+        ensure(
+            probe_count <= Boxes::MOST_PROBES,
+            "a scene's probe volumes have 32,768 probes at most; raise `spacing`",
+        )?;
+        ensure(
+            self.reflections.len() <= Boxes::MOST_REFLECTIONS,
+            "a scene has 8 reflection probes at most",
+        )
     }
 
-    /// Adds those of a list of nodes that starts at `first`, with each image under the name that `name` gives it.
-    pub fn join<J>(&mut self, other: &Boxes<J>, first: u32, mut name: impl FnMut(&J) -> I) {
-        let moved = |room: Room| Room {
-            node: first + room.node,
+    /// Appends the boxes of `other`, whose nodes start at `first_node`. `map_image` converts the
+    /// decals' images.
+    #[deprecated(note = "join -> append")]
+    pub fn join<J>(
+        &mut self,
+        other: &Boxes<J>,
+        first_node: u32,
+        mut map_image: impl FnMut(&J) -> I,
+    ) {
+        let renumber = |room: Room| Room {
+            node: first_node + room.node,
             ..room
         };
-        self.volumes
-            .extend(other.volumes.iter().map(|own| ProbeVolume {
-                room: moved(own.room),
-                ..*own
-            }));
-        self.reflections
-            .extend(other.reflections.iter().map(|own| ReflectionProbe {
-                room: moved(own.room),
-                ..*own
-            }));
-        for Decal {
-            room,
-            map,
-            color,
-            roughness,
-            metallic,
-            glow,
-            angle,
-        } in &other.decals
-        {
-            let color = *color;
-            let roughness = *roughness;
-            let metallic = *metallic;
-            let glow = *glow;
-            let angle = *angle;
+        for volume in &other.volumes {
+            self.volumes.push(ProbeVolume {
+                room: renumber(volume.room),
+                ..*volume
+            });
+        }
+        for probe in &other.reflections {
+            self.reflections.push(ReflectionProbe {
+                room: renumber(probe.room),
+                ..*probe
+            });
+        }
+        for decal in &other.decals {
             self.decals.push(Decal {
-                room: moved(*room),
-                map: name(map),
-                color,
-                roughness,
-                metallic,
-                glow,
-                angle,
+                room: renumber(decal.room),
+                map: map_image(&decal.map),
+                color: decal.color,
+                roughness: decal.roughness,
+                metallic: decal.metallic,
+                glow: decal.glow,
+                angle: decal.angle,
             });
         }
     }

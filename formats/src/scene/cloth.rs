@@ -18,6 +18,6 @@ pub enum ClothWeights {
 pub struct Cloth {
     /// The most metres that any wind moves a free vertex.
     pub reach: f32,
-    /// Which are free.
+    /// Which vertices are free to move.
     pub weights: ClothWeights,
 }

@@ -20,6 +20,7 @@ pub struct Hair<I = u32> {
 
 /// Hollows that parallax occlusion mapping shows in a flat surface.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Relief -> ParallaxMap")]
 pub struct Relief<I = u32> {
     /// A mask that lies as the base colour's map does. Where it is 1, so is the surface.
     pub map: I,
@@ -27,14 +28,15 @@ pub struct Relief<I = u32> {
     pub depth: f32,
 }
 
-/// Each is off by default.
+/// What a scene adds to a model's material. Each part is off by default.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Finish -> MaterialOverrides")]
 pub struct Finish<I = u32> {
     /// The mean metres between where red, green and blue light enter and where they leave.
     pub subsurface: Vec3,
-    /// Takes the place of the usual reflection.
+    /// Shades the surface as hair, in place of the usual reflection.
     pub hair: Option<Hair<I>>,
-    /// Shifts the texture coordinates.
+    /// Shifts the texture coordinates by parallax occlusion mapping.
     pub relief: Option<Relief<I>>,
     /// Index into the graphs of the scene, or of its file.
     pub graph: Option<u32>,
@@ -52,34 +54,26 @@ impl<I> Default for Finish<I> {
 }
 
 impl<I> Finish<I> {
-    /// Its masks.
+    /// Returns the masks of the hair and the relief.
     pub fn images(&self) -> impl Iterator<Item = &I> {
-        self.hair
-            .iter()
-            .filter_map(|own| own.identity.as_ref())
-            .chain(self.relief.iter().map(|own| &own.map))
+        let strand_mask = self.hair.as_ref().and_then(|hair| hair.identity.as_ref());
+        let height_map = self.relief.as_ref().map(|relief| &relief.map);
+        [strand_mask, height_map].into_iter().flatten()
     }
 
-    /// With each under the name that `name` gives it.
-    pub fn renamed<J>(&self, mut name: impl FnMut(&I) -> J) -> Finish<J> {
-        let hair = self.hair.as_ref().map(
-            |own @ &Hair {
-                 direction,
-                 tilt,
-                 variation,
-                 strands,
-                 ..
-             }| Hair {
-                direction,
-                tilt,
-                variation,
-                strands,
-                identity: own.identity.as_ref().map(&mut name),
-            },
-        );
-        let relief = self.relief.as_ref().map(|own| Relief {
-            map: name(&own.map),
-            depth: own.depth,
+    /// Returns a copy whose images are converted by `map_image`.
+    #[deprecated(note = "renamed -> map_images")]
+    pub fn renamed<J>(&self, mut map_image: impl FnMut(&I) -> J) -> Finish<J> {
+        let hair = self.hair.as_ref().map(|hair| Hair {
+            direction: hair.direction,
+            tilt: hair.tilt,
+            variation: hair.variation,
+            strands: hair.strands,
+            identity: hair.identity.as_ref().map(&mut map_image),
+        });
+        let relief = self.relief.as_ref().map(|relief| Relief {
+            map: map_image(&relief.map),
+            depth: relief.depth,
         });
         Finish {
             subsurface: self.subsurface,

@@ -8,6 +8,7 @@ use super::Transform;
 
 /// A closed Catmull-Rom spline that a node follows, with its -Z along the way and no roll.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Flight -> FlightPath")]
 pub struct Flight {
     /// The points that it passes at even times, in its parent's space.
     pub points: Vec<DVec3>,

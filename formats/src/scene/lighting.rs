@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Interior {
-    /// The least and the greatest corner, in the node's space.
+    /// The minimum and the maximum corner, in the node's space.
     pub bounds: [Vec3; 2],
     /// The radiance from every direction, in nits.
     pub ambient: Vec3,
@@ -22,19 +22,21 @@ pub struct Interior {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
+#[deprecated(note = "Scope -> LightScope")]
 pub enum Scope {
-    /// All.
+    /// The light reaches everywhere.
     #[default]
     Both,
-    /// The building that it stands in; every building if it stands in none.
+    /// It reaches the building that it stands in, or every building if it stands in none.
     Interior,
-    /// All but the buildings.
+    /// It reaches everything but the buildings' interiors.
     Exterior,
 }
 
 /// How a mesh takes part in shadows, outlines and wind.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
+#[deprecated(note = "Marks -> MeshFlags")]
 pub struct Marks {
     /// It is drawn into shadow maps.
     pub casts_shadows: bool,
@@ -68,6 +70,7 @@ impl Default for Marks {
 
 /// A lamp's intensity in each direction, as shares of its peak.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Profile -> IesProfile")]
 pub struct Profile {
     /// Half planes at equal steps around the lamp's axis, from its +X towards its +Y. Each has
     /// [`Self::ANGLES`] values, from along the axis to against it.
@@ -78,13 +81,14 @@ impl Profile {
     /// One for each half degree.
     pub const ANGLES: usize = 361;
 
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         !self.shares.is_empty() && self.shares.len().is_multiple_of(Self::ANGLES)
     }
 }
 
 /// A table from the picture's sRGB colours to others.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[deprecated(note = "Grade -> ColorLut")]
 pub struct Grade {
     /// The points along each axis, from 2.
     pub side: u32,
@@ -95,7 +99,7 @@ pub struct Grade {
 }
 
 impl Grade {
-    pub(crate) fn is_whole(&self) -> bool {
+    pub(crate) fn is_valid(&self) -> bool {
         self.side >= 2
             && self.side.checked_pow(3) == u32::try_from(self.colors.len()).ok()
             && !self.colors.is_empty()

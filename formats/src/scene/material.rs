@@ -13,7 +13,7 @@ use crate::container::is_default;
 #[serde(default)]
 #[non_exhaustive]
 pub struct Material {
-    /// Need not be unique, and may be empty.
+    /// The name, which need not be unique and may be empty.
     pub name: String,
     /// Albedo of a dielectric or reflectance of a metal, and opacity.
     pub base_color: [f32; 4],
@@ -31,7 +31,7 @@ pub struct Material {
     pub ior: f32,
     /// The share of the unreflected light that passes through, from 0 to 1.
     pub transmission: f32,
-    /// What that light passes through.
+    /// The medium that transmitted light passes through.
     #[serde(skip_serializing_if = "is_default")]
     pub volume: Volume,
     /// A varnish.
@@ -58,10 +58,11 @@ pub struct Material {
     /// Skin, hair and relief.
     #[serde(skip_serializing_if = "is_default")]
     pub finish: Finish,
-    /// Lights in the scene stand for its emission, which therefore lights nothing by other ways.
+    /// Whether lights in the scene stand for its emission, which then lights nothing by other
+    /// means.
     #[serde(skip_serializing_if = "is_default")]
     pub has_lights: bool,
-    /// What its textures come to from afar, if probe volumes need to know.
+    /// The mean values of its textures, if probe volumes need them.
     #[serde(skip_serializing_if = "is_default")]
     pub means: Option<MeanTexels>,
     /// The base colour is shown as it is, whatever the light.
@@ -137,7 +138,7 @@ impl Material {
         let mapped = slots
             .iter()
             .find_map(|slot| self.textures.get(slot))
-            .map(|used| used.uv_set);
+            .map(|texture| texture.uv_set);
         mapped.or((self.anisotropy.strength > 0.0).then_some(0))
     }
 }

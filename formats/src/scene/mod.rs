@@ -15,14 +15,13 @@ mod lighting;
 mod material;
 mod node;
 mod overlay;
+mod particle_modules;
 mod visibility;
 
 pub use body::{Body, Motion};
 pub use boxes::{Boxes, Decal, ProbeVolume, ReflectionProbe, Room};
 pub use cloth::{Cloth, ClothWeights};
-pub use emitter::{
-    Bounce, Emitter, Initialise, ParticleBackend, ParticleLight, Spawn, Spread, Update,
-};
+pub use emitter::{Emitter, ParticleBackend, ParticleLight};
 pub use finish::{Finish, Hair, Relief};
 pub use flight::Flight;
 pub use fog::{FogShape, FogVolume};
@@ -34,4 +33,5 @@ pub use node::{
     world_transforms,
 };
 pub use overlay::Overlay;
+pub use particle_modules::{Bounce, Initialise, Spawn, Spread, Update};
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};

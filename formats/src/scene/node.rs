@@ -12,7 +12,7 @@ use crate::container::is_default;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Node {
-    /// Need not be unique, and may be empty.
+    /// The name, which need not be unique and may be empty.
     #[serde(skip_serializing_if = "is_default")]
     pub name: String,
     /// Index of an earlier node.
@@ -76,9 +76,10 @@ pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
 }
 
 /// The eight corners of a box, from its least and its greatest.
-pub fn corners([least, most]: [Vec3; 2]) -> [DVec3; 8] {
+#[deprecated(note = "corners -> box_corners")]
+pub fn corners([min, max]: [Vec3; 2]) -> [DVec3; 8] {
     std::array::from_fn(|i| {
-        Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), most, least).as_dvec3()
+        Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), max, min).as_dvec3()
     })
 }
 
@@ -115,6 +116,7 @@ impl Transform {
     }
 
     /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
+    #[deprecated(note = "looking -> looking_to")]
     pub fn looking(eye: DVec3, direction: DVec3) -> Self {
         let forward = direction.normalize_or(DVec3::NEG_Z);
         let up = if forward.y.abs() > 1.0 - 1e-9 {
@@ -143,9 +145,10 @@ impl Transform {
     }
 }
 
-/// A mesh and the materials that it wears at one node.
+/// A mesh and the materials that it uses at one node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[deprecated(note = "MeshUse -> MeshInstance")]
 pub struct MeshUse {
     /// Index into the meshes. For a mesh that deforms, this is its default pose.
     pub mesh: u32,
@@ -153,7 +156,7 @@ pub struct MeshUse {
     pub materials: Vec<u32>,
     /// Multiplies the base colour; linear.
     pub tint: [f32; 3],
-    /// The other sets of materials that it can wear, by name.
+    /// The other sets of materials that it can use, by name.
     #[serde(default, skip_serializing_if = "is_default")]
     pub variants: BTreeMap<String, Vec<u32>>,
     /// What takes the mesh's place in any other pose.
@@ -178,7 +181,7 @@ pub struct Deform {
     pub mesh: u32,
     /// Index into the skins. The joints alone then place the mesh, and not its node.
     pub skin: Option<u32>,
-    /// One for each morph.
+    /// The weight of each morph.
     pub weights: Vec<f32>,
 }
 
@@ -202,7 +205,7 @@ impl MeshUse {
         self.lod.is_none_or(|range| range.contains(0.0))
     }
 
-    /// The materials that it wears, then those of each variant.
+    /// The materials that it uses, then those of each variant.
     pub fn material_lists(&self) -> impl Iterator<Item = &Vec<u32>> {
         std::iter::once(&self.materials).chain(self.variants.values())
     }

@@ -12,9 +12,9 @@ pub struct Overlay<I = u32> {
     pub mask: Option<I>,
     /// Linear colour and opacity, which multiply the map.
     pub color: Vec4,
-    /// If absent, what is under it shows.
+    /// If absent, the surface keeps its roughness.
     pub roughness: Option<f32>,
-    /// Likewise.
+    /// If absent, the surface keeps its metalness.
     pub metallic: Option<f32>,
     /// The texture coordinates of the map's top left corner.
     pub corner: Vec2,
@@ -28,12 +28,15 @@ pub struct Overlay<I = u32> {
 
 impl Overlay {
     /// The most on one material.
+    #[deprecated(note = "MOST -> MAX_PER_MATERIAL")]
     pub const MOST: usize = 8;
 }
 
 impl<I> Overlay<I> {
-    /// With each image under the name that `name` gives it. That is also told whether the image is a mask.
-    pub fn renamed<J>(&self, mut name: impl FnMut(&I, bool) -> J) -> Overlay<J> {
+    /// Returns a copy whose images are converted by `map_image`, which also learns whether the
+    /// image is a mask.
+    #[deprecated(note = "renamed -> map_images")]
+    pub fn renamed<J>(&self, mut map_image: impl FnMut(&I, bool) -> J) -> Overlay<J> {
         let Self {
             color,
             roughness,
@@ -44,8 +47,8 @@ impl<I> Overlay<I> {
             uv_set,
             ..
         } = *self;
-        let map = self.map.as_ref().map(|own| name(own, false));
-        let mask = self.mask.as_ref().map(|own| name(own, true));
+        let map = self.map.as_ref().map(|image| map_image(image, false));
+        let mask = self.mask.as_ref().map(|image| map_image(image, true));
         Overlay {
             map,
             mask,

@@ -18,16 +18,18 @@ pub struct LodRange {
 }
 
 impl LodRange {
-    /// The range of a mesh at `to_space`, measured from the point `center` of that space.
-    pub fn around(center: DVec3, to_space: &DAffine3, [near, far]: [f32; 2]) -> Self {
+    /// Returns the range of a mesh that lies at `to_space`, measured from the point `center` of that
+    /// space. `distances` are the near and the far one.
+    pub fn around(center: DVec3, to_space: &DAffine3, distances: [f32; 2]) -> Self {
+        let [near, far] = distances;
+        let center = to_space.inverse().transform_point3(center).as_vec3();
         // A mesh that is scaled to nothing has no such point, and shows nothing either way.
-        let center = Some(to_space.inverse().transform_point3(center).as_vec3())
-            .filter(|center| center.is_finite());
-        Self {
-            center: center.unwrap_or_default(),
-            near,
-            far,
-        }
+        let center = if center.is_finite() {
+            center
+        } else {
+            Vec3::ZERO
+        };
+        Self { center, near, far }
     }
 
     /// The distances that both this and an `inner` range allow, from this one's centre.

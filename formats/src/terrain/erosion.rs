@@ -2,6 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
+use crate::check::{ensure, ensure_within};
+
 /// How water and gravity wear a terrain. `docs/erosion.md` gives the method.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -54,50 +56,50 @@ impl Default for Erosion {
 impl Erosion {
     /// Names the first value that is out of its range.
     pub fn check(&self) -> Result<(), &'static str> {
-        let rules = [
-            (
-                self.iterations <= 10_000,
-                "erosion's `iterations` must be from 0 to 10000",
-            ),
-            (
-                (0.0..=4.0).contains(&self.rain),
-                "erosion's `rain` must be from 0 to 4",
-            ),
-            (
-                (0.0..=0.5).contains(&self.evaporation),
-                "erosion's `evaporation` must be from 0 to 0.5",
-            ),
-            (
-                (0.0..=4.0).contains(&self.cutting),
-                "erosion's `cutting` must be from 0 to 4",
-            ),
-            (
-                (0.0..=4.0).contains(&self.capacity),
-                "erosion's `capacity` must be from 0 to 4",
-            ),
-            (
-                (0.05..=0.5).contains(&self.settling),
-                "erosion's `settling` must be from 0.05 to 0.5",
-            ),
-            (
-                (5.0..=85.0).contains(&self.talus_degrees),
-                "erosion's `talus_degrees` must be from 5 to 85",
-            ),
-            (
-                (0.0..=1.0).contains(&self.sliding),
-                "erosion's `sliding` must be from 0 to 1",
-            ),
-            (
-                (0.0..=10.0).contains(&self.creep),
-                "erosion's `creep` must be from 0 to 10",
-            ),
-            (
-                (0.0..=1.0).contains(&self.variation),
-                "erosion's `variation` must be from 0 to 1",
-            ),
-        ];
-        rules
-            .into_iter()
-            .try_for_each(|(holds, rule)| if holds { Ok(()) } else { Err(rule) })
+        ensure(
+            self.iterations <= 10_000,
+            "erosion's `iterations` must be from 0 to 10000",
+        )?;
+        ensure_within(self.rain, 0.0..=4.0, "erosion's `rain` must be from 0 to 4")?;
+        ensure_within(
+            self.evaporation,
+            0.0..=0.5,
+            "erosion's `evaporation` must be from 0 to 0.5",
+        )?;
+        ensure_within(
+            self.cutting,
+            0.0..=4.0,
+            "erosion's `cutting` must be from 0 to 4",
+        )?;
+        ensure_within(
+            self.capacity,
+            0.0..=4.0,
+            "erosion's `capacity` must be from 0 to 4",
+        )?;
+        ensure_within(
+            self.settling,
+            0.05..=0.5,
+            "erosion's `settling` must be from 0.05 to 0.5",
+        )?;
+        ensure_within(
+            self.talus_degrees,
+            5.0..=85.0,
+            "erosion's `talus_degrees` must be from 5 to 85",
+        )?;
+        ensure_within(
+            self.sliding,
+            0.0..=1.0,
+            "erosion's `sliding` must be from 0 to 1",
+        )?;
+        ensure_within(
+            self.creep,
+            0.0..=10.0,
+            "erosion's `creep` must be from 0 to 10",
+        )?;
+        ensure_within(
+            self.variation,
+            0.0..=1.0,
+            "erosion's `variation` must be from 0 to 1",
+        )
     }
 }

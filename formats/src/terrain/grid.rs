@@ -3,7 +3,7 @@
 use glam::{DVec2, IVec2, UVec2};
 use serde::{Deserialize, Serialize};
 
-use super::within;
+use crate::check::{ensure_all_within, ensure_within};
 
 /// The levels of every terrain's pyramid. Each has cells twice as wide as the one before.
 pub const LEVELS: u32 = 7;
@@ -20,7 +20,7 @@ const ENDLESS_REACH: i32 = 1 << 29;
 pub struct TileId {
     /// 0 is the finest.
     pub level: u32,
-    /// Along X and Z.
+    /// The tile's column and row, along X and Z.
     pub at: IVec2,
 }
 
@@ -29,39 +29,42 @@ pub struct TileId {
 pub struct Grid {
     /// The metres between samples.
     pub cell: f64,
-    /// Along X and Z, centred on the origin. If absent there is no end, and sample 0 is at the origin.
+    /// The number of samples along X and Z, centred on the origin. If absent the grid is endless,
+    /// and sample 0 is at the origin.
     pub samples: Option<UVec2>,
 }
 
 impl Grid {
-    /// Says what is wrong with it.
+    /// Says which value is invalid, if any is.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(
+        ensure_within(
             self.cell,
             0.01..=900.0,
             "`cell_size` is from 0.01 to 900 metres",
         )?;
-        let mut sides = self.samples.iter().flat_map(|samples| samples.to_array());
-        sides.try_for_each(|side| {
-            within(
-                side,
+        if let Some(samples) = self.samples {
+            ensure_all_within(
+                &samples.to_array(),
                 2..=ENDLESS_REACH as u32,
                 "a terrain is from 1 to 500,000,000 cells along each side",
-            )
-        })
+            )?;
+        }
+        Ok(())
     }
 
     /// The first and the last sample of a level. A coarse level's last may lie beyond the edge, and stands for it.
+    #[deprecated(note = "span -> sample_range")]
     pub fn span(&self, level: u32) -> [IVec2; 2] {
-        let ends = self
-            .samples
-            .map_or([-ENDLESS_REACH, ENDLESS_REACH].map(IVec2::splat), |own| {
-                [IVec2::ZERO, own.as_ivec2() - 1]
-            });
-        [ends[0] >> level, (ends[1] + ((1 << level) - 1)) >> level]
+        let [first, last] = match self.samples {
+            Some(samples) => [IVec2::ZERO, samples.as_ivec2() - 1],
+            None => [IVec2::splat(-ENDLESS_REACH), IVec2::splat(ENDLESS_REACH)],
+        };
+        let round_up = (1 << level) - 1;
+        [first >> level, (last + round_up) >> level]
     }
 
-    /// The first and the last of the squares of `cells` that cover a level.
+    /// Returns the first and the last of the square blocks, `cells` wide, that cover a level.
+    #[deprecated(note = "squares -> block_range")]
     pub fn squares(&self, level: u32, cells: i32) -> [IVec2; 2] {
         let [first, last] = self.span(level);
         [first, last - 1].map(|sample| sample.div_euclid(IVec2::splat(cells)))
@@ -99,13 +102,14 @@ impl Grid {
             .map_or(DVec2::ZERO, |samples| (samples.as_dvec2() - 1.0) / 2.0)
     }
 
-    /// The least and the greatest X and Z.
+    /// The minimum and the maximum X and Z.
     pub fn corners(&self) -> [DVec2; 2] {
         self.span(0).map(|sample| self.position(sample.as_dvec2()))
     }
 }
 
 /// Each point from the first to the last, row after row.
+#[deprecated(note = "each_of -> points_in_rect")]
 pub fn each_of([first, last]: [IVec2; 2]) -> impl Iterator<Item = IVec2> + Clone {
     (first.y..=last.y).flat_map(move |y| (first.x..=last.x).map(move |x| IVec2::new(x, y)))
 }

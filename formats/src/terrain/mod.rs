@@ -23,6 +23,8 @@ pub use tile::{Land, Patch, Tile};
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
+use crate::check::ensure_within;
+
 /// The most layers. Each costs a byte for every sample.
 pub const MAX_LAYERS: usize = 127;
 
@@ -48,9 +50,9 @@ pub struct Terrain {
     pub heightfields: Option<u32>,
     /// A table of what erosion left: height, flow, deposit and wear.
     pub fields: Option<u32>,
-    /// There is at least one.
+    /// The ground's materials, of which there is at least one.
     pub layers: Vec<Layer>,
-    /// Later ones lie over earlier ones.
+    /// The roads. Later ones lie over earlier ones.
     pub roads: Vec<Road>,
     /// What stands on it.
     pub scatters: Vec<Scatter>,
@@ -61,7 +63,7 @@ impl Terrain {
     pub fn props(&self) -> impl Iterator<Item = &crate::scene::MeshUse> {
         self.scatters
             .iter()
-            .flat_map(|scatter| scatter.models.iter().flatten().map(|(used, _)| used))
+            .flat_map(|scatter| scatter.models.iter().flatten().map(|(mesh, _)| mesh))
     }
 
     /// Fails if too many props would be resident on `grid`. `meshes` gives the mean number in a scatter's models.
@@ -70,16 +72,15 @@ impl Terrain {
         grid: &Grid,
         meshes: impl Fn(usize) -> f64,
     ) -> Result<(), &'static str> {
-        let slots = |(index, own): (usize, &Scatter)| {
-            f64::from(own.window(grid)).powi(2)
-                * f64::from(Scatter::PLACES)
-                * meshes(index).max(1.0)
-        };
-        let why = "the scatters keep more than 1,000,000 meshes in place at once; lower a `distance`, raise a `spacing`, or join a model's meshes";
-        within(
-            self.scatters.iter().enumerate().map(slots).sum(),
+        let mut resident = 0.0;
+        for (index, scatter) in self.scatters.iter().enumerate() {
+            let regions = f64::from(scatter.window(grid)).powi(2);
+            resident += regions * f64::from(Scatter::PLACES) * meshes(index).max(1.0);
+        }
+        ensure_within(
+            resident,
             0.0..=1e6,
-            why,
+            "the scatters keep more than 1,000,000 meshes in place at once; lower a `distance`, raise a `spacing`, or join a model's meshes",
         )
     }
 
@@ -89,14 +90,15 @@ impl Terrain {
             return Err("a terrain has from 1 to 127 layers");
         }
         if let Heights::Generated(grid, relief) = self.heights {
-            grid.check().and(relief.check())?;
+            grid.check()?;
+            relief.check()?;
         }
-        let named = self
+        let layer_indices = self
             .scatters
             .iter()
             .flat_map(|scatter| &scatter.layers)
             .chain(self.roads.iter().map(|road| &road.layer));
-        if named
+        if layer_indices
             .max()
             .is_some_and(|&last| last as usize >= self.layers.len())
         {
@@ -116,13 +118,4 @@ impl Terrain {
         self.roads.iter().try_for_each(Road::check)?;
         self.scatters.iter().try_for_each(Scatter::check)
     }
-}
-
-/// Fails with `why` unless `value` lies in `range`, as no NaN does.
-fn within<T: PartialOrd>(
-    value: T,
-    range: std::ops::RangeInclusive<T>,
-    why: &'static str,
-) -> Result<(), &'static str> {
-    range.contains(&value).then_some(()).ok_or(why)
 }

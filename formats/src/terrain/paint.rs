@@ -5,10 +5,16 @@ use cookhouse_math::noise::BandLimitedNoise;
 use glam::{DVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::within;
+use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::{pair, triple};
 
-/// What a rule may ask of a place.
+// Half of the width over which each kind of range fades out, where a rule's `fade` is 1.
+const HEIGHT_FADE: f32 = 2.0;
+const SLOPE_FADE: f32 = 5.0;
+const RANK_FADE: f32 = 0.05;
+const PATCH_FADE: f32 = 0.08;
+
+/// The properties of a point on the terrain that a rule can test.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Site {
     /// X and Z.
@@ -28,20 +34,21 @@ pub struct Site {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[deprecated(note = "Rule -> PlacementRule")]
 pub struct Rule {
-    /// In degrees.
+    /// The range of slopes, in degrees.
     #[serde(deserialize_with = "pair")]
     pub slope: Option<[f32; 2]>,
-    /// In metres.
+    /// The range of heights, in metres.
     #[serde(deserialize_with = "pair")]
     pub height: Option<[f32; 2]>,
-    /// See [`Site::ranks`].
+    /// The range of erosion's water flow, as the share of the map that has less.
     #[serde(deserialize_with = "pair")]
     pub flow: Option<[f32; 2]>,
-    /// Likewise.
+    /// The range of deposited sediment, as the share of the map that has less.
     #[serde(deserialize_with = "pair")]
     pub deposit: Option<[f32; 2]>,
-    /// Likewise.
+    /// The range of worn ground, as the share of the map that has less.
     #[serde(deserialize_with = "pair")]
     pub wear: Option<[f32; 2]>,
     /// Patches of this size in metres, which cover about this share of the ground.
@@ -60,73 +67,83 @@ impl Rule {
     }
 
     pub(super) fn check(&self) -> Result<(), &'static str> {
-        let ranges = [
-            (self.slope, 0.0, 90.0),
-            (self.height, -1e9, 1e9),
-            (self.flow, 0.0, 1.0),
-            (self.deposit, 0.0, 1.0),
-            (self.wear, 0.0, 1.0),
-        ];
-        if !ranges.into_iter().all(|(range, least, most)| {
-            range.is_none_or(|[low, high]| [least, low, high, most].is_sorted())
-        }) {
-            return Err(
-                "a range in `where` is a least and a greatest value; slopes are from 0 to 90, and ranks from 0 to 1",
-            );
+        let is_within = |range: Option<[f32; 2]>, min: f32, max: f32| {
+            range.is_none_or(|[low, high]| [min, low, high, max].is_sorted())
+        };
+        ensure(
+            is_within(self.slope, 0.0, 90.0)
+                && is_within(self.height, -1e9, 1e9)
+                && self
+                    .rank_ranges()
+                    .into_iter()
+                    .all(|range| is_within(range, 0.0, 1.0)),
+            "a range in `where` is a least and a greatest value; slopes are from 0 to 90, and ranks from 0 to 1",
+        )?;
+        if let Some([size, coverage]) = self.patches {
+            ensure(
+                (0.1..=1e7).contains(&size) && (0.0..=1.0).contains(&coverage),
+                "`patches` is a size of 0.1 metres or more, and a share from 0 to 1",
+            )?;
         }
-        let [size, share] = self.patches.unwrap_or([1.0; 2]);
-        let why = "`patches` is a size of 0.1 metres or more, and a share from 0 to 1";
-        within(size, 0.1..=1e7, why).and(within(share, 0.0..=1.0, why))?;
-        within(
+        ensure_within(
             self.fade.unwrap_or(1.0),
             0.001..=1000.0,
             "`fade` is from 0.001 to 1,000",
         )
     }
 
-    /// How far a place meets it, from 0 to 1.
+    /// Returns the ranges that go with [`Site::ranks`].
+    fn rank_ranges(&self) -> [Option<[f32; 2]>; 3] {
+        [self.flow, self.deposit, self.wear]
+    }
+
+    /// Returns how well a site meets the rule, from 0 to 1.
+    #[deprecated(note = "share -> weight_at")]
     pub fn share(&self, site: &Site) -> f32 {
-        let fade = self.fade.unwrap_or(1.0);
-        // An end at the limit of what can occur does not fade.
-        let inside = |[low, high]: [f32; 2], value: f32, reach: f32, [least, most]: [f32; 2]| {
-            let rise = |end: f32| smoothstep(end - reach * fade, end + reach * fade, value);
-            (if low > least { rise(low) } else { 1.0 }) - if high < most { rise(high) } else { 0.0 }
-        };
-        let mut share = self.height.map_or(1.0, |range| {
-            inside(range, site.height, 2.0, [f32::MIN, f32::MAX])
-        });
-        share *= self.slope.map_or(1.0, |range| {
-            inside(
-                range,
-                libm::atanf(site.steepness).to_degrees(),
-                5.0,
-                [0.0, 90.0],
-            )
-        });
-        for (range, rank) in [self.flow, self.deposit, self.wear]
-            .into_iter()
-            .zip(site.ranks)
+        let mut weight = 1.0;
+        if let Some(range) = self.height {
+            weight *= self.band(range, site.height, HEIGHT_FADE, [f32::MIN, f32::MAX]);
+        }
+        if let Some(range) = self.slope {
+            let degrees = libm::atanf(site.steepness).to_degrees();
+            weight *= self.band(range, degrees, SLOPE_FADE, [0.0, 90.0]);
+        }
+        for (range, rank) in self.rank_ranges().into_iter().zip(site.ranks) {
+            if let Some(range) = range {
+                weight *= self.band(range, rank, RANK_FADE, [0.0, 1.0]);
+            }
+        }
+        if weight > 0.0
+            && let Some([size, coverage]) = self.patches
         {
-            share *= range.map_or(1.0, |range| inside(range, rank, 0.05, [0.0, 1.0]));
+            weight *= self.patch_weight(site, size, coverage);
         }
-        if let Some([size, cover]) = self.patches.filter(|_| share > 0.0) {
-            let noise = BandLimitedNoise {
-                seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
-                spacing: site.spacing,
-            };
-            let value = noise.fbm(0, site.position, f64::from(size).recip(), 5);
-            // Patches that are too small to see leave their mean.
-            let seen = smoothstep(0.5, 0.2, site.spacing as f32 / size);
-            share *= cover
-                + (inside(
-                    [0.0, cover],
-                    smoothstep(-0.95, 0.95, value),
-                    0.08,
-                    [0.0, 1.0],
-                ) - cover)
-                    * seen;
-        }
-        share
+        weight
+    }
+
+    /// Returns 1 within `range` and 0 outside it, with soft edges. An edge at the limit of `domain`,
+    /// which is all that can occur, does not fade.
+    fn band(&self, range: [f32; 2], value: f32, half_width: f32, domain: [f32; 2]) -> f32 {
+        let [low, high] = range;
+        let [min, max] = domain;
+        let half_width = half_width * self.fade.unwrap_or(1.0);
+        let step_at = |edge: f32| smoothstep(edge - half_width, edge + half_width, value);
+        let entered = if low > min { step_at(low) } else { 1.0 };
+        let left = if high < max { step_at(high) } else { 0.0 };
+        entered - left
+    }
+
+    fn patch_weight(&self, site: &Site, size: f32, coverage: f32) -> f32 {
+        let noise = BandLimitedNoise {
+            seed: u64::from(size.to_bits()) ^ u64::from(self.seed.unwrap_or(0)) << 32,
+            spacing: site.spacing,
+        };
+        let value = noise.fbm(0, site.position, f64::from(size).recip(), 5);
+        let rank = smoothstep(-0.95, 0.95, value);
+        let in_patch = self.band([0.0, coverage], rank, PATCH_FADE, [0.0, 1.0]);
+        // Patches that are too small for the samples leave their mean.
+        let resolved = smoothstep(0.5, 0.2, site.spacing as f32 / size);
+        coverage + (in_patch - coverage) * resolved
     }
 }
 
@@ -153,11 +170,12 @@ pub struct Layer {
     pub color: Vec3,
     /// From 0 to 1.
     pub roughness: f32,
-    /// Among the pack's textures: colour and height, made Gaussian. Its companion has the way back.
+    /// The index of a texture with colour and height, whose histogram is made Gaussian for
+    /// stochastic tiling. Its companion holds the inverse table.
     pub map: Option<u32>,
-    /// Among the pack's textures.
+    /// The index of its normal map among the pack's textures.
     pub normal: Option<u32>,
-    /// The metres that they cover.
+    /// The metres that one repeat of the maps covers.
     pub size: f32,
     /// How much its colour drifts over tens of metres, from 0 to 1.
     pub variation: f32,
@@ -184,44 +202,40 @@ impl Default for Layer {
 }
 
 impl Layer {
-    /// Says what is wrong with it.
+    /// Says which value is invalid, if any is.
     pub fn check(&self) -> Result<(), &'static str> {
-        let Strata { thickness, color } = self.strata.unwrap_or(Strata {
+        let strata = self.strata.unwrap_or(Strata {
             thickness: 1.0,
             color: Vec3::ZERO,
         });
-        for value in [color, self.color].iter().flat_map(Vec3::to_array) {
-            within(value, 0.0..=100.0, "a colour is from 0 to 100")?;
+        for color in [strata.color, self.color] {
+            ensure_all_within(&color.to_array(), 0.0..=100.0, "a colour is from 0 to 100")?;
         }
-        [thickness, self.size].into_iter().try_for_each(|value| {
-            within(
-                value,
-                0.05..=1e5,
-                "`size` and `thickness` are from 0.05 to 100,000 metres",
-            )
-        })?;
-        [self.roughness, self.variation]
-            .into_iter()
-            .try_for_each(|value| {
-                within(
-                    value,
-                    0.0..=1.0,
-                    "`roughness` and `variation` are from 0 to 1",
-                )
-            })?;
+        ensure_all_within(
+            &[strata.thickness, self.size],
+            0.05..=1e5,
+            "`size` and `thickness` are from 0.05 to 100,000 metres",
+        )?;
+        ensure_all_within(
+            &[self.roughness, self.variation],
+            0.0..=1.0,
+            "`roughness` and `variation` are from 0 to 1",
+        )?;
         self.rule.check()
     }
 }
 
-/// Each layer's weight, which add up to 1. `share` says how far a layer covers those before it.
-pub fn paint(weights: &mut [f32], share: impl Fn(usize) -> f32) {
-    let mut left = 1.0;
+/// Fills in the layers' weights, which add up to 1. `coverage` says how far a layer hides those
+/// before it.
+#[deprecated(note = "paint -> layer_weights")]
+pub fn paint(weights: &mut [f32], coverage: impl Fn(usize) -> f32) {
+    let mut uncovered = 1.0;
     for (index, weight) in weights.iter_mut().enumerate().rev() {
-        *weight = if index == 0 || left == 0.0 {
-            left
+        *weight = if index == 0 || uncovered == 0.0 {
+            uncovered
         } else {
-            left * share(index)
+            uncovered * coverage(index)
         };
-        left -= *weight;
+        uncovered -= *weight;
     }
 }

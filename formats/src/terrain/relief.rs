@@ -5,7 +5,7 @@ use cookhouse_math::noise::BandLimitedNoise;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-use super::within;
+use crate::check::ensure_within;
 
 /// A kind of landscape.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -22,15 +22,16 @@ pub enum Landform {
     Canyon,
 }
 
-/// A generator.
+/// The parameters of a procedural landscape.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
+#[deprecated(note = "Relief -> HeightGenerator")]
 pub struct Relief {
     /// The landscape.
     pub kind: Landform,
-    /// Picks one of them.
+    /// Picks one landscape of that kind.
     pub seed: u64,
     /// The height of the lowest ground, roughly, in metres.
     pub base: f32,
@@ -59,7 +60,7 @@ impl Default for Relief {
 }
 
 /// A canyon's wall, as shares of its width and its height: talus and cliffs in turn.
-const WALL: [[f32; 2]; 9] = [
+const WALL_PROFILE: [[f32; 2]; 9] = [
     [0.0, 0.0],
     [0.1, 0.015],
     [0.26, 0.13],
@@ -71,42 +72,45 @@ const WALL: [[f32; 2]; 9] = [
     [1.0, 1.0],
 ];
 
-fn wall(across: f32) -> f32 {
-    let Some(&[low, high]) = WALL.array_windows().find(|[_, high]| across < high[0]) else {
+fn wall_height(across: f32) -> f32 {
+    let Some(&[low, high]) = WALL_PROFILE
+        .array_windows()
+        .find(|[_, high]| across < high[0])
+    else {
         return 1.0;
     };
     low[1] + (high[1] - low[1]) * (across - low[0]).max(0.0) / (high[0] - low[0])
 }
 
 impl Relief {
-    /// Says what is wrong with it.
+    /// Says which value is invalid, if any is.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(
+        ensure_within(
             self.base,
             -1e5..=1e5,
             "`base` is within 100,000 metres of 0",
         )?;
-        within(
+        ensure_within(
             self.amplitude,
             0.0..=1e5,
             "`amplitude` is from 0 to 100,000 metres",
         )?;
-        within(
+        ensure_within(
             self.wavelength,
             0.1..=1e7,
             "`wavelength` is from 0.1 to 10,000,000 metres",
         )?;
-        within(
+        ensure_within(
             self.island.unwrap_or(1.0),
             0.1..=1e7,
             "`island` is from 0.1 to 10,000,000 metres",
         )?;
-        within(self.octaves, 1..=16, "`octaves` is from 1 to 16")
+        ensure_within(self.octaves, 1..=16, "`octaves` is from 1 to 16")
     }
 
-    /// No height lies outside these.
+    /// Returns bounds that no height lies outside.
     pub fn range(&self) -> [f32; 2] {
-        [-0.5, 1.5].map(|share| self.base + share * self.amplitude)
+        [-0.5, 1.5].map(|level| self.base + level * self.amplitude)
     }
 
     /// The height at an X and a Z, without what samples `spacing` metres apart would alias.
@@ -116,7 +120,7 @@ impl Relief {
             seed: self.seed,
             spacing: spacing / f64::from(self.wavelength),
         };
-        let mut share = match self.kind {
+        let mut level = match self.kind {
             Landform::Fbm => 0.5 + 0.42 * noise.fbm(0, point, 1.0, self.octaves),
             Landform::Ridged => self.ridged(noise, point),
             Landform::Canyon => self.canyon(noise, point),
@@ -132,9 +136,9 @@ impl Relief {
                 0.0,
                 (position.length() / radius) as f32 * (1.0 + 0.3 * coast),
             );
-            share = inland * (0.15 + 0.85 * share * (0.35 + 0.65 * inland));
+            level = inland * (0.15 + 0.85 * level * (0.35 + 0.65 * inland));
         }
-        self.base + self.amplitude * share.clamp(-0.5, 1.5)
+        self.base + self.amplitude * level.clamp(-0.5, 1.5)
     }
 
     /// Musgrave's ridged multifractal, over a domain that is warped a little.
@@ -157,28 +161,35 @@ impl Relief {
         0.5 + 0.62 * sum
     }
 
+    /// `gorge`, `side_canyon` and `mesa` each say how far across its wall the point lies, from 0 at
+    /// the foot to 1 at the rim. The first argument of each noise is a salt.
     fn canyon(&self, noise: BandLimitedNoise, point: DVec2) -> f32 {
-        let along = |salt, frequency, z: f64| {
+        let noise_along_z = |salt, frequency, z: f64| {
             BandLimitedNoise {
                 spacing: 0.0,
                 ..noise
             }
             .fbm(salt, DVec2::new(0.0, z), frequency, 2)
         };
-        let [middle, ahead] = [0.0, 0.01].map(|step| 0.3 * along(4, 0.9, point.y + step));
+        let river_x = |step| 0.3 * noise_along_z(4, 0.9, point.y + step);
+        let middle = river_x(0.0);
+        let ahead = river_x(0.01);
         let bend = (ahead - middle) * 100.0;
-        let away = (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
-        let floor = 0.008 + 0.05 * smoothstep(-0.35, 0.45, along(5, 0.8, point.y));
-        let width = 0.06 + 2.6 * floor;
-        let rough = noise.fbm(6, point, 7.0, self.octaves.saturating_sub(3));
-        let gorge = (away - floor) / width;
-        let gorge = gorge + rough * 0.3 * smoothstep(-0.3, 0.5, gorge);
-        let side = noise.fbm(7, point, 1.3, 3).abs() * 3.2 + rough * 0.22 + away * 0.5 - 0.05;
-        let mesa = noise.fbm(8, point, 0.9, 3) * 3.5 - 0.8 + rough * 0.3;
+        let distance_from_river =
+            (point.x - f64::from(middle)).abs() as f32 / (1.0 + bend * bend).sqrt();
+        let floor_width = 0.008 + 0.05 * smoothstep(-0.35, 0.45, noise_along_z(5, 0.8, point.y));
+        let wall_width = 0.06 + 2.6 * floor_width;
+        let roughness = noise.fbm(6, point, 7.0, self.octaves.saturating_sub(3));
+        let gorge = (distance_from_river - floor_width) / wall_width;
+        let gorge = gorge + roughness * 0.3 * smoothstep(-0.3, 0.5, gorge);
+        let side_canyon =
+            noise.fbm(7, point, 1.3, 3).abs() * 3.2 + roughness * 0.22 + distance_from_river * 0.5
+                - 0.05;
+        let mesa = noise.fbm(8, point, 0.9, 3) * 3.5 - 0.8 + roughness * 0.3;
         let swell = 0.07 * noise.fbm(10, point, 2.5, 3) * smoothstep(0.5, 3.0, gorge);
         let dunes = noise.fbm(9, point, 24.0, self.octaves.saturating_sub(5));
-        wall(gorge.min(side))
-            + 0.4 * wall(mesa.min(gorge - 1.5).min(side - 1.2))
+        wall_height(gorge.min(side_canyon))
+            + 0.4 * wall_height(mesa.min(gorge - 1.5).min(side_canyon - 1.2))
             + 0.009 * dunes
             + swell
     }

@@ -6,13 +6,13 @@ use cookhouse_math::curve::{catmull_rom, smoothstep};
 use glam::{DVec2, I64Vec2};
 use serde::{Deserialize, Serialize};
 
-use super::within;
+use crate::check::ensure_within;
 
 /// The steps before and after a point over which a road's height is averaged.
-const SMOOTHING: usize = 6;
+const SMOOTHING_RADIUS: usize = 6;
 
 /// A road's bank is this many of its widths wide.
-const BANK: f32 = 1.2;
+const BANK_WIDTHS: f32 = 1.2;
 
 /// A Catmull-Rom curve over the ground.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,7 @@ pub struct Road {
 }
 
 impl Road {
-    /// Says what is wrong with it.
+    /// Says which value is invalid, if any is.
     pub fn check(&self) -> Result<(), &'static str> {
         if self.points.len() < 2
             || !self
@@ -38,7 +38,7 @@ impl Road {
         {
             return Err("a road needs at least 2 points, within 1,000,000 km of the origin");
         }
-        within(
+        ensure_within(
             self.width,
             0.1..=1000.0,
             "a road's `width` is from 0.1 to 1,000 metres",
@@ -50,129 +50,166 @@ impl Road {
         f64::from(self.width) / 2.0
     }
 
+    /// Returns points along the spline, about [`Self::step`] apart.
     fn curve(&self) -> Vec<DVec2> {
-        let point = |index: usize| self.points[index.saturating_sub(1).min(self.points.len() - 1)];
-        let span = |index: usize| {
-            let [a, b, c, d] = [0, 1, 2, 3].map(|ahead| point(index + ahead));
-            let steps = (b.distance(c) / self.step()).ceil().max(1.0);
-            (0..steps as u32)
-                .map(move |step| catmull_rom([a, b, c, d], f64::from(step) / steps).position)
-        };
-        (0..self.points.len() - 1)
-            .flat_map(span)
-            .chain(self.points.last().copied())
-            .collect()
+        let last = self.points.len() - 1;
+        let mut curve = Vec::new();
+        for index in 0..last {
+            let control_points = [
+                index.saturating_sub(1),
+                index,
+                index + 1,
+                (index + 2).min(last),
+            ]
+            .map(|index| self.points[index]);
+            let length = self.points[index].distance(self.points[index + 1]);
+            let steps = (length / self.step()).ceil().max(1.0);
+            for step in 0..steps as u32 {
+                curve.push(catmull_rom(control_points, f64::from(step) / steps).position);
+            }
+        }
+        curve.push(self.points[last]);
+        curve
     }
 }
 
-/// A straight piece, with its height at each end.
-type Piece = [(DVec2, f32); 2];
+/// A point on a road's centre line.
+#[derive(Clone, Copy)]
+struct Station {
+    position: DVec2,
+    height: f32,
+}
 
-struct Laid {
+/// The point of a road's centre line that is nearest to some position.
+#[derive(Clone, Copy)]
+struct Nearest<'a> {
+    road: &'a Road,
+    distance: f32,
+    height: f32,
+}
+
+/// A road as straight segments in a spatial hash.
+struct IndexedRoad {
     road: Road,
-    /// The pieces that reach into each square of [`Laid::side`].
-    squares: HashMap<I64Vec2, Vec<Piece>>,
+    /// The side of a cell in metres, which is how far the road's bank reaches from its centre line.
+    cell_size: f64,
+    /// The segments that reach into each cell.
+    cells: HashMap<I64Vec2, Vec<[Station; 2]>>,
 }
 
-impl Laid {
-    fn side(&self) -> f64 {
-        f64::from(self.road.width * (0.5 + BANK))
-    }
-
-    /// The distance to its middle, and its height there, if it is near.
-    fn nearest(&self, position: DVec2) -> Option<(f32, f32)> {
-        let onto = |&[(start, low), (end, high)]: &Piece| {
-            let along = ((position - start).dot(end - start)
-                / start.distance_squared(end).max(1e-12))
-            .clamp(0.0, 1.0);
-            (
-                position.distance(start.lerp(end, along)) as f32,
-                low + (high - low) * along as f32,
-            )
-        };
-        self.squares
-            .get(&(position / self.side()).floor().as_i64vec2())?
+impl IndexedRoad {
+    fn new(road: &Road, ground: &impl Fn(DVec2) -> f32) -> Self {
+        let curve = road.curve();
+        let heights: Vec<f32> = curve
             .iter()
-            .map(onto)
-            .min_by(|a, b| a.0.total_cmp(&b.0))
-    }
-}
-
-/// Roads, laid over some ground.
-pub struct Roads(Vec<Laid>);
-
-impl Roads {
-    /// `ground` gives the height without them.
-    pub fn lay(roads: &[Road], ground: impl Fn(DVec2) -> f32) -> Self {
-        let lay = |road: &Road| {
-            let curve = road.curve();
-            let mut laid = Laid {
-                road: road.clone(),
-                squares: HashMap::new(),
-            };
-            let rough: Vec<f32> = curve
-                .iter()
-                .map(|&point| if road.level { ground(point) } else { 0.0 })
-                .collect();
-            let mean = |at: usize| {
-                let reach = SMOOTHING.min(at).min(curve.len() - 1 - at);
-                (
-                    curve[at],
-                    rough[at - reach..=at + reach].iter().sum::<f32>() / (2 * reach + 1) as f32,
-                )
-            };
-            let side = laid.side();
-            for piece in (1..curve.len()).map(|end| [mean(end - 1), mean(end)]) {
-                let corners = [
-                    piece[0].0.min(piece[1].0) - side,
-                    piece[0].0.max(piece[1].0) + side,
-                ];
-                let [first, last] = corners.map(|corner| (corner / side).floor().as_i64vec2());
-                for square in (first.y..=last.y)
-                    .flat_map(|y| (first.x..=last.x).map(move |x| I64Vec2::new(x, y)))
-                {
-                    laid.squares.entry(square).or_default().push(piece);
+            .map(|&point| if road.level { ground(point) } else { 0.0 })
+            .collect();
+        let station = |index: usize| {
+            let radius = SMOOTHING_RADIUS.min(index).min(curve.len() - 1 - index);
+            let window = &heights[index - radius..=index + radius];
+            Station {
+                position: curve[index],
+                height: window.iter().sum::<f32>() / window.len() as f32,
+            }
+        };
+        let cell_size = f64::from(road.width * (0.5 + BANK_WIDTHS));
+        let mut cells: HashMap<_, Vec<_>> = HashMap::new();
+        for index in 1..curve.len() {
+            let start = station(index - 1);
+            let end = station(index);
+            let first = cell_at(start.position.min(end.position) - cell_size, cell_size);
+            let last = cell_at(start.position.max(end.position) + cell_size, cell_size);
+            for y in first.y..=last.y {
+                for x in first.x..=last.x {
+                    cells
+                        .entry(I64Vec2::new(x, y))
+                        .or_default()
+                        .push([start, end]);
                 }
             }
-            laid
+        }
+        Self {
+            road: road.clone(),
+            cell_size,
+            cells,
+        }
+    }
+
+    /// Returns `None` if the road is too far from `position` to matter.
+    fn nearest(&self, position: DVec2) -> Option<Nearest<'_>> {
+        let project = |&[start, end]: &[Station; 2]| {
+            let direction = end.position - start.position;
+            let length_squared = direction.length_squared().max(1e-12);
+            let t = ((position - start.position).dot(direction) / length_squared).clamp(0.0, 1.0);
+            Nearest {
+                road: &self.road,
+                distance: position.distance(start.position.lerp(end.position, t)) as f32,
+                height: start.height + (end.height - start.height) * t as f32,
+            }
         };
-        Self(roads.iter().map(lay).collect())
+        let segments = self.cells.get(&cell_at(position, self.cell_size))?;
+        segments
+            .iter()
+            .map(project)
+            .min_by(|a, b| a.distance.total_cmp(&b.distance))
     }
+}
 
-    fn near(&self, position: DVec2) -> impl Iterator<Item = (&Road, f32, f32)> {
-        self.0.iter().filter_map(move |laid| {
-            laid.nearest(position)
-                .map(|(distance, height)| (&laid.road, distance, height))
-        })
-    }
+fn cell_at(position: DVec2, cell_size: f64) -> I64Vec2 {
+    (position / cell_size).floor().as_i64vec2()
+}
 
-    /// The ground's height once they have been cut into it.
-    pub fn level(&self, position: DVec2, ground: f32) -> f32 {
-        self.near(position).filter(|own| own.0.level).fold(
-            ground,
-            |ground, (road, distance, height)| {
-                ground + (height - ground) * smoothstep(0.5 + BANK, 0.5, distance / road.width)
-            },
+/// A terrain's roads, ready for queries by position.
+pub struct Roads(Vec<IndexedRoad>);
+
+impl Roads {
+    /// Lays roads over the ground. `ground` gives its height without them.
+    pub fn lay(roads: &[Road], ground: impl Fn(DVec2) -> f32) -> Self {
+        Self(
+            roads
+                .iter()
+                .map(|road| IndexedRoad::new(road, &ground))
+                .collect(),
         )
+    }
+
+    fn near(&self, position: DVec2) -> impl Iterator<Item = Nearest<'_>> {
+        self.0.iter().filter_map(move |road| road.nearest(position))
+    }
+
+    /// Returns the ground's height once the roads have been cut into it.
+    pub fn level(&self, position: DVec2, mut ground: f32) -> f32 {
+        for Nearest {
+            road,
+            distance,
+            height,
+        } in self.near(position)
+        {
+            if road.level {
+                ground +=
+                    (height - ground) * smoothstep(0.5 + BANK_WIDTHS, 0.5, distance / road.width);
+            }
+        }
+        ground
     }
 
     /// Overrides the weights of a sample by the share of it that each covers.
     pub fn cover(&self, position: DVec2, spacing: f64, weights: &mut [f32]) {
-        for (road, distance, _) in self.near(position) {
-            let reach = (spacing as f32).max(road.width * 0.3);
-            let overlap = (distance + reach / 2.0).min(road.width / 2.0)
-                - (distance - reach / 2.0).max(-road.width / 2.0);
-            let share = (overlap / reach).clamp(0.0, 1.0);
+        for Nearest { road, distance, .. } in self.near(position) {
+            let footprint = (spacing as f32).max(road.width * 0.3);
+            let overlap = (distance + footprint / 2.0).min(road.width / 2.0)
+                - (distance - footprint / 2.0).max(-road.width / 2.0);
+            let coverage = (overlap / footprint).clamp(0.0, 1.0);
             for weight in weights.iter_mut() {
-                *weight *= 1.0 - share;
+                *weight *= 1.0 - coverage;
             }
-            weights[road.layer as usize] += share;
+            weights[road.layer as usize] += coverage;
         }
     }
 
-    /// Whether a point is on one, or within `margin` of its widths beside it.
-    pub(super) fn hold(&self, position: DVec2, margin: f32) -> bool {
+    /// Whether a point is on a road, or within `margin` of its widths beside it.
+    pub(super) fn contains(&self, position: DVec2, margin: f32) -> bool {
         self.near(position)
-            .any(|(road, distance, _)| distance < road.width * (0.5 + margin))
+            .any(|Nearest { road, distance, .. }| distance < road.width * (0.5 + margin))
     }
 }

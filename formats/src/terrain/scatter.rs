@@ -6,25 +6,26 @@ use cookhouse_math::hash::lattice_hash64;
 use glam::{DAffine3, DQuat, DVec2, DVec3, IVec2, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Grid, Rule, Site, Surface, within};
+use super::{Grid, Rule, Site, Surface};
 use crate::FileError;
+use crate::check::{ensure_all_within, ensure_within};
 use crate::scene::MeshUse;
 
 /// The places along a region.
-const SIDE: u32 = 16;
+const REGION_PLACES: u32 = 16;
 
 /// Props keep this many of a road's widths from its edge.
-const VERGE: f32 = 0.25;
+const ROAD_MARGIN: f32 = 0.25;
 
 /// A place that has a prop. The rest follows from a hash of where it is.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Prop {
-    /// The ground's.
+    /// The ground's height at the prop.
     pub height: f32,
     /// The X and Z of the ground's normal, times 127.
     pub normal: [i8; 2],
-    /// Within its region, below [`Scatter::PLACES`].
+    /// The index of its place within the region, below [`Scatter::PLACES`].
     pub place: u16,
 }
 
@@ -37,7 +38,8 @@ pub struct Scatter {
     /// If they are solid: for each model, its shape among the pack's, unless it has none.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub shapes: Vec<Option<u32>>,
-    /// Or the radius of an upright post that stands for each, at a scale of 1.
+    /// In place of shapes, the radius of an upright post that collides for each prop, at a scale of
+    /// 1.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub trunk: Option<f32>,
     /// A table with each region's props. Without it they are worked out while playing.
@@ -46,7 +48,8 @@ pub struct Scatter {
     pub spacing: f32,
     /// Props are resident and drawn within this many metres of the viewer.
     pub distance: f32,
-    /// From this many metres on. A nearer level of detail is another scatter with the same places.
+    /// Props are drawn from this many metres on. A nearer level of detail is another scatter with
+    /// the same places.
     pub near: f32,
     /// Whether props shrink away towards `distance`, as they do unless a coarser level takes over.
     pub shrinks: bool,
@@ -58,7 +61,7 @@ pub struct Scatter {
     pub layers: Vec<u32>,
     /// Picks an arrangement.
     pub seed: u64,
-    /// The least and the greatest factor.
+    /// The minimum and the maximum factor.
     pub scale: [f32; 2],
     /// Each one's tint lies between these.
     pub tints: [Vec3; 2],
@@ -68,16 +71,16 @@ pub struct Scatter {
 
 impl Scatter {
     /// The places in a region.
-    pub const PLACES: u32 = SIDE * SIDE;
+    pub const PLACES: u32 = REGION_PLACES * REGION_PLACES;
 
-    /// Says what is wrong with it.
+    /// Says which value is invalid, if any is.
     pub fn check(&self) -> Result<(), &'static str> {
-        within(
+        ensure_within(
             self.spacing,
             0.05..=1e4,
             "`spacing` is from 0.05 to 10,000 metres",
         )?;
-        within(
+        ensure_within(
             self.distance,
             1.0..=1e6,
             "`distance` is from 1 to 1,000,000 metres",
@@ -85,13 +88,13 @@ impl Scatter {
         if !(0.0..self.distance).contains(&self.near) {
             return Err("the distances of `lods` must rise, and be less than `distance`");
         }
-        [self.density, self.align]
-            .into_iter()
-            .try_for_each(|share| {
-                within(share, 0.0..=1.0, "`density` and `align` are from 0 to 1")
-            })?;
+        ensure_all_within(
+            &[self.density, self.align],
+            0.0..=1.0,
+            "`density` and `align` are from 0 to 1",
+        )?;
         if ![1e-6, self.scale[0], self.scale[1], 1e6].is_sorted() {
-            return Err("`scale` is the least and the greatest factor, both above 0");
+            return Err("`scale` is the minimum and the maximum factor, both above 0");
         }
         if self.rule.needs_erosion() {
             return Err(
@@ -103,10 +106,11 @@ impl Scatter {
 
     /// The side of a region, in metres. Region 0 starts at the origin.
     pub fn region_side(&self) -> f64 {
-        f64::from(self.spacing) * f64::from(SIDE)
+        f64::from(self.spacing) * f64::from(REGION_PLACES)
     }
 
     /// The regions along the square that is resident.
+    #[deprecated(note = "window -> resident_regions")]
     pub fn window(&self, grid: &Grid) -> u32 {
         let [first, last] = self.span(grid);
         ((2.0 * f64::from(self.distance) / self.region_side()).ceil() as u32)
@@ -115,6 +119,7 @@ impl Scatter {
     }
 
     /// The first and the last region on a grid.
+    #[deprecated(note = "span -> region_range")]
     pub fn span(&self, grid: &Grid) -> [IVec2; 2] {
         grid.corners().map(|corner| {
             (corner / self.region_side())
@@ -124,12 +129,12 @@ impl Scatter {
         })
     }
 
-    /// Which chunk of its table has a region within that.
+    /// Returns the index of the table's chunk that holds a region.
     pub fn chunk_of(&self, grid: &Grid, region: IVec2) -> usize {
         let [first, last] = self.span(grid);
-        let own = (region - first).as_usizevec2();
+        let offset = (region - first).as_usizevec2();
         let columns = (last.x - first.x) as usize + 1;
-        own.y * columns + own.x
+        offset.y * columns + offset.x
     }
 
     /// Whether its props collide.
@@ -142,30 +147,33 @@ impl Scatter {
         (lattice_hash64(self.seed, place.into(), 0) % count as u64) as usize
     }
 
-    /// A place's X and Z, and four numbers from 0 to 1.
-    fn draw(&self, region: IVec2, place: u32) -> (DVec2, [f64; 4]) {
-        let square = region.as_i64vec2() * i64::from(SIDE)
-            + glam::I64Vec2::new((place % SIDE).into(), (place / SIDE).into());
+    /// Returns a place's jittered X and Z, and four random numbers from 0 to 1.
+    fn random_at(&self, region: IVec2, place: u32) -> (DVec2, [f64; 4]) {
+        let cell = region.as_i64vec2() * i64::from(REGION_PLACES)
+            + glam::I64Vec2::new(
+                (place % REGION_PLACES).into(),
+                (place / REGION_PLACES).into(),
+            );
         let numbers = |salt: u64| {
             [0, 16, 32, 48].map(|shift| {
-                f64::from(
-                    (lattice_hash64(self.seed ^ salt << 56, square.x, square.y) >> shift) as u16,
-                ) / 65_536.0
+                f64::from((lattice_hash64(self.seed ^ salt << 56, cell.x, cell.y) >> shift) as u16)
+                    / 65_536.0
             })
         };
         let [x, z, ..] = numbers(1);
         (
-            (square.as_dvec2() + DVec2::new(x, z)) * f64::from(self.spacing),
+            (cell.as_dvec2() + DVec2::new(x, z)) * f64::from(self.spacing),
             numbers(2),
         )
     }
 
     /// A region's props, in the order of their places.
+    #[deprecated(note = "region -> props_in_region")]
     pub fn region(&self, surface: &Surface, region: IVec2) -> Result<Vec<Prop>, FileError> {
         let mut props = Vec::new();
         for place in 0..Self::PLACES {
-            let (position, [chance, ..]) = self.draw(region, place);
-            if chance >= self.density.into() || surface.roads.hold(position, VERGE) {
+            let (position, [chance, ..]) = self.random_at(region, place);
+            if chance >= self.density.into() || surface.roads.contains(position, ROAD_MARGIN) {
                 continue;
             }
             let Some(ground) = surface.sample(position)? else {
@@ -187,7 +195,7 @@ impl Scatter {
                 let normal = -ground.slope * 127.0 / (1.0 + ground.slope.length_squared()).sqrt();
                 props.push(Prop {
                     height: ground.height,
-                    normal: normal.round().to_array().map(|own| own as i8),
+                    normal: normal.round().to_array().map(|component| component as i8),
                     place: place as u16,
                 });
             }
@@ -196,8 +204,9 @@ impl Scatter {
     }
 
     /// From a prop's model to the world, and its tint.
+    #[deprecated(note = "placed -> transform_and_tint")]
     pub fn placed(&self, region: IVec2, prop: &Prop) -> (DAffine3, Vec3) {
-        let (position, [_, turn, size, shade]) = self.draw(region, prop.place.into());
+        let (position, [_, yaw, size, tint_blend]) = self.random_at(region, prop.place.into());
         let lean = DVec2::from(prop.normal.map(f64::from)) / 127.0 * f64::from(self.align);
         let up = DVec3::new(
             lean.x,
@@ -206,14 +215,14 @@ impl Scatter {
         )
         .normalize();
         let rotation = DQuat::from_rotation_arc(DVec3::Y, up)
-            * DQuat::from_rotation_y(turn * std::f64::consts::TAU);
+            * DQuat::from_rotation_y(yaw * std::f64::consts::TAU);
         // Small ones are the more common.
         let scale =
             f64::from(self.scale[0]) + f64::from(self.scale[1] - self.scale[0]) * size * size;
         let translation = DVec3::new(position.x, prop.height.into(), position.y);
         (
             DAffine3::from_scale_rotation_translation(DVec3::splat(scale), rotation, translation),
-            self.tints[0].lerp(self.tints[1], shade as f32),
+            self.tints[0].lerp(self.tints[1], tint_blend as f32),
         )
     }
 }

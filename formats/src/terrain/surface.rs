@@ -26,7 +26,7 @@ struct Generator {
 }
 
 impl Generator {
-    fn place(&self, level: u32, sample: IVec2) -> (DVec2, f64) {
+    fn position_and_spacing(&self, level: u32, sample: IVec2) -> (DVec2, f64) {
         (
             self.grid
                 .position((sample << level).min(self.grid.span(0)[1]).as_dvec2()),
@@ -39,13 +39,13 @@ impl Land for Generator {
     const OCCLUSION_STRIDE: i32 = 4;
 
     fn height(&self, level: u32, sample: IVec2) -> f32 {
-        let (position, spacing) = self.place(level, sample);
+        let (position, spacing) = self.position_and_spacing(level, sample);
         self.roads
             .level(position, self.relief.height(position, spacing))
     }
 
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]) {
-        let (position, spacing) = self.place(level, sample);
+        let (position, spacing) = self.position_and_spacing(level, sample);
         let site = Site {
             position,
             spacing,
@@ -58,8 +58,22 @@ impl Land for Generator {
     }
 }
 
-enum Origin {
-    Stored(Table, Box<dyn Source + Send + Sync>, PathBuf),
+/// Where a position falls on the finest grid.
+struct CellHit {
+    cell: IVec2,
+    /// The position within the cell, from 0 to 1.
+    fraction: Vec2,
+    height: f32,
+    /// The rise of the triangle there across one cell, along X and Z.
+    rise: Vec2,
+}
+
+enum HeightSource {
+    Stored {
+        table: Table,
+        bytes: Box<dyn Source + Send + Sync>,
+        path: PathBuf,
+    },
     Generated(Generator),
 }
 
@@ -67,7 +81,8 @@ enum Origin {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Sample {
-    /// On the triangles that are drawn and collided with. Each cell's diagonal runs from its least corner.
+    /// The height of the triangles that are drawn and collided with. Each cell's diagonal starts at
+    /// its minimum corner.
     pub height: f32,
     /// That triangle's rise for each metre along X and along Z.
     pub slope: Vec2,
@@ -84,6 +99,7 @@ pub struct CollisionTile {
 }
 
 /// A terrain's heights and weights. Any thread may ask.
+#[deprecated(note = "Surface -> TerrainSurface")]
 pub struct Surface {
     /// Where its samples lie.
     pub grid: Grid,
@@ -92,7 +108,7 @@ pub struct Surface {
     /// How many weights a sample has.
     pub layers: usize,
     pub(super) roads: Arc<Roads>,
-    origin: Origin,
+    source: HeightSource,
     recent: Mutex<VecDeque<(IVec2, Arc<Tile>)>>,
 }
 
@@ -113,7 +129,11 @@ impl Surface {
             heights,
             layers,
             roads,
-            origin: Origin::Stored(table, Box::new(bytes), path),
+            source: HeightSource::Stored {
+                table,
+                bytes: Box::new(bytes),
+                path,
+            },
             recent: Mutex::default(),
         }
     }
@@ -123,7 +143,7 @@ impl Surface {
         let roads = Arc::new(Roads::lay(roads, |position| {
             relief.height(position, grid.cell)
         }));
-        let origin = Origin::Generated(Generator {
+        let source = HeightSource::Generated(Generator {
             grid,
             relief,
             layers: layers.into(),
@@ -134,16 +154,18 @@ impl Surface {
             heights: relief.range(),
             layers: layers.len(),
             roads,
-            origin,
+            source,
             recent: Mutex::default(),
         }
     }
 
     /// Reads or makes one of the grid's tiles.
     pub fn tile(&self, id: TileId) -> Result<Tile, FileError> {
-        match &self.origin {
-            Origin::Generated(generator) => Ok(Tile::build(&self.grid, generator, id, self.layers)),
-            Origin::Stored(table, bytes, path) => {
+        match &self.source {
+            HeightSource::Generated(generator) => {
+                Ok(Tile::build(&self.grid, generator, id, self.layers))
+            }
+            HeightSource::Stored { table, bytes, path } => {
                 let tile = table
                     .read(&**bytes, self.grid.place_of(id))
                     .and_then(|bytes| Tile::read(&bytes, self.layers));
@@ -154,7 +176,7 @@ impl Surface {
 
     fn finest_tile(&self, at: IVec2) -> Result<Arc<Tile>, FileError> {
         let recent = || self.recent.lock().unwrap_or_else(PoisonError::into_inner);
-        if let Some((_, tile)) = recent().iter().find(|own| own.0 == at) {
+        if let Some((_, tile)) = recent().iter().find(|(tile_at, _)| *tile_at == at) {
             return Ok(tile.clone());
         }
         let tile = Arc::new(self.tile(TileId { level: 0, at })?);
@@ -165,8 +187,8 @@ impl Surface {
     }
 
     /// The heights of the finest samples from the first to the last, which lie in one tile.
-    fn finest(&self, ends: [IVec2; 2]) -> Result<Vec<f32>, FileError> {
-        if let Origin::Generated(generator) = &self.origin {
+    fn finest_heights(&self, ends: [IVec2; 2]) -> Result<Vec<f32>, FileError> {
+        if let HeightSource::Generated(generator) = &self.source {
             return Ok(each_of(ends)
                 .map(|sample| generator.height(0, sample))
                 .collect());
@@ -177,44 +199,56 @@ impl Surface {
             .collect())
     }
 
-    /// The cell at an X and a Z, the place within it, the height, and the rise across a cell.
-    fn locate(&self, position: DVec2) -> Result<Option<(IVec2, Vec2, f32, Vec2)>, FileError> {
+    /// Finds the cell at an X and a Z, or returns `None` beyond the edge.
+    fn locate(&self, position: DVec2) -> Result<Option<CellHit>, FileError> {
         let at = self.grid.locate(position);
         let [first, last] = self.grid.span(0);
         if !(at.cmpge(first.as_dvec2() - 1e-6) & at.cmple(last.as_dvec2() + 1e-6)).all() {
             return Ok(None);
         }
         let cell = at.floor().as_ivec2().clamp(first, last - 1);
-        let corners = self.finest([cell, cell + 1])?;
-        let part = (at - cell.as_dvec2()).as_vec2();
-        let rise = match part.x >= part.y {
-            true => Vec2::new(corners[1] - corners[0], corners[3] - corners[1]),
-            false => Vec2::new(corners[3] - corners[2], corners[2] - corners[0]),
+        let corners = self.finest_heights([cell, cell + 1])?;
+        let fraction = (at - cell.as_dvec2()).as_vec2();
+        let rise = if fraction.x >= fraction.y {
+            Vec2::new(corners[1] - corners[0], corners[3] - corners[1])
+        } else {
+            Vec2::new(corners[3] - corners[2], corners[2] - corners[0])
         };
-        Ok(Some((cell, part, corners[0] + rise.dot(part), rise)))
+        Ok(Some(CellHit {
+            cell,
+            fraction,
+            height: corners[0] + rise.dot(fraction),
+            rise,
+        }))
     }
 
     /// The height at an X and a Z; `None` beyond its edge.
     pub fn height(&self, position: DVec2) -> Result<Option<f32>, FileError> {
-        Ok(self.locate(position)?.map(|(_, _, height, _)| height))
+        Ok(self.locate(position)?.map(|hit| hit.height))
     }
 
     /// The surface at an X and a Z; `None` beyond its edge.
     pub fn sample(&self, position: DVec2) -> Result<Option<Sample>, FileError> {
-        let Some((cell, part, height, rise)) = self.locate(position)? else {
+        let Some(CellHit {
+            cell,
+            fraction,
+            height,
+            rise,
+        }) = self.locate(position)?
+        else {
             return Ok(None);
         };
         let slope = rise / self.grid.cell as f32;
-        let nearest = cell + part.round().as_ivec2();
+        let nearest = cell + fraction.round().as_ivec2();
         let mut weights = vec![0.0; self.layers];
-        if let Origin::Generated(generator) = &self.origin {
+        if let HeightSource::Generated(generator) = &self.source {
             generator.weights(0, nearest, height, slope, &mut weights);
         } else {
             let tile = self.finest_tile(cell / TILE_CELLS)?;
-            let own = (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2();
+            let local = (nearest - cell / TILE_CELLS * TILE_CELLS).as_usizevec2();
             let planes = tile.planes.chunks(Tile::SIDE * Tile::SIDE).skip(1);
             weights = planes
-                .map(|plane| f32::from(plane[own.y * Tile::SIDE + own.x]) / 255.0)
+                .map(|plane| f32::from(plane[local.y * Tile::SIDE + local.x]) / 255.0)
                 .collect();
         }
         Ok(Some(Sample {
@@ -241,23 +275,23 @@ impl Surface {
         let cells = self.collision_cells();
         let last = self.grid.span(0)[1];
         let ends = [at * cells, at * cells + cells];
-        let heights = self.finest(ends)?;
-        let [least, most] = heights
+        let heights = self.finest_heights(ends)?;
+        let [min, max] = heights
             .iter()
-            .fold([f32::MAX, f32::MIN], |[least, most], &own| {
-                [least.min(own), most.max(own)]
+            .fold([f32::MAX, f32::MIN], |[min, max], &height| {
+                [min.min(height), max.max(height)]
             });
         let middle = self.grid.position((ends[0] + cells / 2).as_dvec2());
-        let level = least.midpoint(most);
+        let base_height = min.midpoint(max);
         let lowered = each_of(ends).zip(heights).map(|(sample, height)| {
             if sample.cmple(last).all() {
-                height - level
+                height - base_height
             } else {
                 f32::MAX
             }
         });
         Ok(CollisionTile {
-            origin: DVec3::new(middle.x, level.into(), middle.y),
+            origin: DVec3::new(middle.x, base_height.into(), middle.y),
             heights: lowered.collect(),
         })
     }

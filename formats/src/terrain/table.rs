@@ -16,10 +16,11 @@ const KIND: Kind = Kind {
 /// A terrain artefact's header. `docs/formats.md` says what the chunks of each kind hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
+#[deprecated(note = "Table -> TerrainTable")]
 pub struct Table {
-    /// It has an end.
+    /// The grid, which is finite.
     pub grid: Grid,
-    /// The least and the greatest height.
+    /// The minimum and the maximum height.
     pub heights: [f32; 2],
     /// The chunks.
     #[serde(with = "pod_table")]
@@ -45,10 +46,10 @@ impl Table {
     /// Reads and checks the header.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (table, body): (Self, _) = KIND.open(source)?;
-        let is_sound = table.grid.samples.is_some()
+        let is_valid = table.grid.samples.is_some()
             && table.grid.check().is_ok()
             && [f32::MIN, table.heights[0], table.heights[1], f32::MAX].is_sorted();
-        require(is_sound, "the terrain's size is impossible")?;
+        require(is_valid, "the terrain's size is impossible")?;
         Ok(Self { body, ..table })
     }
 

@@ -17,14 +17,15 @@ const HORIZON_STEPS: [u32; 4] = [2, 4, 6, 8];
 const PROBE_STRIDE: i32 = 4;
 
 /// What tiles are made from.
+#[deprecated(note = "Land -> TileSource")]
 pub trait Land: Sync {
     /// The cells between the samples at which occlusion is worked out; it divides a tile.
     const OCCLUSION_STRIDE: i32;
 
-    /// A sample of a level, within the grid's span.
+    /// Returns the height of a sample of a level, which lies within the grid.
     fn height(&self, level: u32, sample: IVec2) -> f32;
 
-    /// Each layer's weight there.
+    /// Fills in each layer's weight at a sample.
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]);
 }
 
@@ -32,7 +33,7 @@ pub trait Land: Sync {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Patch {
-    /// The least and the greatest of its own heights.
+    /// The minimum and the maximum of its own heights.
     pub heights: [f32; 2],
     /// How far the finest level strays from its triangles, in metres: across the surface, and up or down.
     pub errors: Vec2,
@@ -48,7 +49,7 @@ impl Patch {
 /// A square of samples that loads on its own.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tile {
-    /// Row after row.
+    /// Its 4 by 4 patches, row after row.
     pub patches: [Patch; 16],
     heights: Vec<f32>,
     /// A plane of [`Self::SIDE`] squared bytes for the share of the sky that is seen, then one for each layer's weight.
@@ -59,91 +60,106 @@ impl Tile {
     /// The samples along a side. Neighbours share those on their edge.
     pub const SIDE: usize = TILE_CELLS as usize + 1;
 
-    /// Its errors are estimates: from what the next coarser level would lose, and from the finest at a few places.
-    pub fn build<L: Land>(
-        grid: &Grid,
-        land: &L,
-        id @ TileId { level, at }: TileId,
-        layers: usize,
-    ) -> Self {
-        let first = at * TILE_CELLS;
-        let [least, most] = grid.span(level);
-        let around = each_of([first - 1, first + TILE_CELLS + 1])
-            .map(|sample| land.height(level, sample.clamp(least, most)));
+    const PLANE_BYTES: usize = Self::SIDE * Self::SIDE;
+
+    /// Samples a tile from `land`, with weights for `layers` layers.
+    pub fn build<L: Land>(grid: &Grid, land: &L, id: TileId, layers: usize) -> Self {
+        let first = id.at * TILE_CELLS;
+        let [min, max] = grid.span(id.level);
+        let heights = each_of([first - 1, first + TILE_CELLS + 1])
+            .map(|sample| land.height(id.level, sample.clamp(min, max)))
+            .collect();
         let mut tile = Self {
             patches: Default::default(),
-            heights: around.collect(),
-            planes: vec![0; Self::SIDE * Self::SIDE * (layers + 1)],
+            heights,
+            planes: vec![0; Self::PLANE_BYTES * (layers + 1)],
         };
-        let stride = L::OCCLUSION_STRIDE;
-        let mut weights = vec![0.0; layers];
-        let seen = |own: IVec2| {
-            sky_share(
-                grid,
-                land,
-                level,
-                (first + own * stride).min(most),
-                tile.height(own * stride),
-            )
-        };
-        let sky: Vec<f32> = each_of([IVec2::ZERO, IVec2::splat(TILE_CELLS / stride)])
-            .map(seen)
-            .collect();
-        let side = TILE_CELLS / stride + 1;
-        for (index, own) in Self::samples().enumerate() {
-            let low = own / stride;
-            let part = (own % stride).as_vec2() / stride as f32;
-            let at = |x: i32, y: i32| sky[(y.min(side - 1) * side + x.min(side - 1)) as usize];
-            let row = |y| at(low.x, y) * (1.0 - part.x) + at(low.x + 1, y) * part.x;
-            let slope = tile.slope(grid, id, own);
-            land.weights(
-                level,
-                (first + own).min(most),
-                tile.height(own),
-                slope,
-                &mut weights,
-            );
-            let shares = [row(low.y) * (1.0 - part.y) + row(low.y + 1) * part.y]
-                .into_iter()
-                .chain(weights.iter().copied());
-            for (plane, share) in tile.planes.chunks_mut(Self::SIDE * Self::SIDE).zip(shares) {
-                plane[index] = (share * 255.0 + 0.5) as u8;
-            }
-        }
+        tile.fill_sky_visibility(grid, land, id);
+        tile.fill_weights(grid, land, id, layers);
         tile.patches = std::array::from_fn(|index| {
             let corner = IVec2::new(index as i32 % 4, index as i32 / 4) * PATCH_CELLS;
-            each_of([corner, corner + PATCH_CELLS]).fold(
-                Patch {
-                    heights: [f32::MAX, f32::MIN],
-                    errors: Vec2::ZERO,
-                },
-                |patch, own| {
-                    let height = tile.height(own);
-                    let coarse = (tile.height(own & !1) + tile.height((own + 1) & !1)) / 2.0;
-                    let is_probed = level > 0
-                        && own % PROBE_STRIDE == IVec2::splat(PROBE_STRIDE / 2)
-                        && (first + own).cmple(most).all();
-                    let finest = if is_probed {
-                        land.height(0, ((first + own) << level).min(grid.span(0)[1]))
-                    } else {
-                        height
-                    };
-                    let rise = (0.6 * (height - coarse).abs()).max(2.0 * (height - finest).abs());
-                    let errors = if level == 0 {
-                        Vec2::ZERO
-                    } else {
-                        patch
-                            .errors
-                            .max(Patch::errors_of(rise, tile.slope(grid, id, own)))
-                    };
-                    Patch {
-                        heights: [patch.heights[0].min(height), patch.heights[1].max(height)],
-                        errors,
-                    }
-                },
-            )
+            tile.measure_patch(grid, land, id, corner)
         });
         tile
+    }
+
+    /// Fills the first plane, by interpolating the sky's visibility from a coarser lattice.
+    fn fill_sky_visibility<L: Land>(&mut self, grid: &Grid, land: &L, id: TileId) {
+        let first = id.at * TILE_CELLS;
+        let [_, max] = grid.span(id.level);
+        let stride = L::OCCLUSION_STRIDE;
+        let last = TILE_CELLS / stride;
+        let mut lattice = Vec::new();
+        for point in each_of([IVec2::ZERO, IVec2::splat(last)]) {
+            let local = point * stride;
+            let sample = (first + local).min(max);
+            lattice.push(sky_visibility(
+                grid,
+                land,
+                id.level,
+                sample,
+                self.height(local),
+            ));
+        }
+        let lattice_at =
+            |x: i32, y: i32| lattice[(y.min(last) * (last + 1) + x.min(last)) as usize];
+        for (index, local) in Self::samples().enumerate() {
+            let cell = local / stride;
+            let fraction = (local % stride).as_vec2() / stride as f32;
+            let row = |y| {
+                lattice_at(cell.x, y) * (1.0 - fraction.x) + lattice_at(cell.x + 1, y) * fraction.x
+            };
+            self.planes[index] =
+                to_unorm8(row(cell.y) * (1.0 - fraction.y) + row(cell.y + 1) * fraction.y);
+        }
+    }
+
+    /// Fills the planes after the first with the layers' weights.
+    fn fill_weights(&mut self, grid: &Grid, land: &impl Land, id: TileId, layers: usize) {
+        let first = id.at * TILE_CELLS;
+        let [_, max] = grid.span(id.level);
+        let mut weights = vec![0.0; layers];
+        for (index, local) in Self::samples().enumerate() {
+            let sample = (first + local).min(max);
+            let slope = self.slope(grid, id, local);
+            land.weights(id.level, sample, self.height(local), slope, &mut weights);
+            for (layer, &weight) in weights.iter().enumerate() {
+                self.planes[(layer + 1) * Self::PLANE_BYTES + index] = to_unorm8(weight);
+            }
+        }
+    }
+
+    /// Measures the patch that starts at `corner`. Its errors are estimates: from what the next coarser
+    /// level would lose, and from the finest level at a few samples.
+    fn measure_patch(&self, grid: &Grid, land: &impl Land, id: TileId, corner: IVec2) -> Patch {
+        let [_, max] = grid.span(id.level);
+        let [_, finest_max] = grid.span(0);
+        let mut min_height = f32::MAX;
+        let mut max_height = f32::MIN;
+        let mut errors = Vec2::ZERO;
+        for local in each_of([corner, corner + PATCH_CELLS]) {
+            let height = self.height(local);
+            min_height = min_height.min(height);
+            max_height = max_height.max(height);
+            if id.level == 0 {
+                continue;
+            }
+            let sample = id.at * TILE_CELLS + local;
+            let coarser = (self.height(local & !1) + self.height((local + 1) & !1)) / 2.0;
+            let is_probed =
+                local % PROBE_STRIDE == IVec2::splat(PROBE_STRIDE / 2) && sample.cmple(max).all();
+            let finest = if is_probed {
+                land.height(0, (sample << id.level).min(finest_max))
+            } else {
+                height
+            };
+            let rise = (0.6 * (height - coarser).abs()).max(2.0 * (height - finest).abs());
+            errors = errors.max(Patch::errors_of(rise, self.slope(grid, id, local)));
+        }
+        Patch {
+            heights: [min_height, max_height],
+            errors,
+        }
     }
 
     /// Each sample's place in a tile, row after row.
@@ -158,19 +174,19 @@ impl Tile {
 
     /// The rise for each metre along X and along Z, at one of its samples.
     pub fn slope(&self, grid: &Grid, id: TileId, at: IVec2) -> Vec2 {
-        let [least, most] = grid.span(id.level).map(|end| end - id.at * TILE_CELLS);
-        let at = at.min(most);
+        let [min, max] = grid.span(id.level).map(|end| end - id.at * TILE_CELLS);
+        let at = at.min(max);
         let cell = (grid.cell * f64::from(1 << id.level)) as f32;
         let rise = |step: IVec2| {
-            let before = (at - step).max(least);
-            let after = (at + step).min(most);
+            let before = (at - step).max(min);
+            let after = (at + step).min(max);
             (self.height(after) - self.height(before))
                 / (cell * (after - before).element_sum() as f32)
         };
         Vec2::new(rise(IVec2::X), rise(IVec2::Y))
     }
 
-    /// Its chunk.
+    /// Encodes the tile as a chunk.
     pub fn write(&self) -> Vec<u8> {
         [
             cast_slice(&self.patches),
@@ -181,17 +197,15 @@ impl Tile {
     }
 
     pub(super) fn read(bytes: &[u8], layers: usize) -> Result<Self, FormatError> {
-        let sizes = [
-            size_of::<[Patch; 16]>(),
-            APRON_SIDE * APRON_SIDE * 4,
-            Self::SIDE * Self::SIDE * (layers + 1),
-        ];
+        let patch_bytes = size_of::<[Patch; 16]>();
+        let height_bytes = APRON_SIDE * APRON_SIDE * size_of::<f32>();
+        let plane_bytes = Self::PLANE_BYTES * (layers + 1);
         require(
-            bytes.len() == sizes.iter().sum::<usize>(),
+            bytes.len() == patch_bytes + height_bytes + plane_bytes,
             "a tile has the wrong size",
         )?;
-        let (patches, rest) = bytes.split_at(sizes[0]);
-        let (heights, planes) = rest.split_at(sizes[1]);
+        let (patches, rest) = bytes.split_at(patch_bytes);
+        let (heights, planes) = rest.split_at(height_bytes);
         Ok(Self {
             patches: bytemuck::pod_read_unaligned(patches),
             heights: pod_collect_to_vec(heights),
@@ -201,20 +215,25 @@ impl Tile {
 }
 
 /// The share of the sky's light on level ground that the horizons in eight directions let through.
-fn sky_share(grid: &Grid, land: &impl Land, level: u32, sample: IVec2, height: f32) -> f32 {
+fn sky_visibility(grid: &Grid, land: &impl Land, level: u32, sample: IVec2, height: f32) -> f32 {
     let directions = each_of([IVec2::NEG_ONE, IVec2::ONE]).filter(|&step| step != IVec2::ZERO);
-    let open = |direction: IVec2| {
+    let visibility = |direction: IVec2| {
         let rise = |power: u32| {
-            let own = power.saturating_sub(3).clamp(level, LEVELS - 1);
-            let reach = 1 << power.max(level);
-            let [least, most] = grid.span(own);
-            let there = (((sample << level) + direction * reach + (1 << own) / 2) >> own)
-                .clamp(least, most);
-            (land.height(own, there) - height)
-                / (direction.as_vec2().length() * reach as f32 * grid.cell as f32)
+            let coarse_level = power.saturating_sub(3).clamp(level, LEVELS - 1);
+            let distance = 1 << power.max(level);
+            let [min, max] = grid.span(coarse_level);
+            let target = (((sample << level) + direction * distance + (1 << coarse_level) / 2)
+                >> coarse_level)
+                .clamp(min, max);
+            (land.height(coarse_level, target) - height)
+                / (direction.as_vec2().length() * distance as f32 * grid.cell as f32)
         };
         let horizon = HORIZON_STEPS.into_iter().map(rise).fold(0.0, f32::max);
         1.0 / (1.0 + horizon * horizon)
     };
-    directions.map(open).sum::<f32>() / 8.0
+    directions.map(visibility).sum::<f32>() / 8.0
+}
+
+fn to_unorm8(value: f32) -> u8 {
+    (value * 255.0 + 0.5) as u8
 }

@@ -120,14 +120,21 @@ fn another_format_and_a_newer_version_are_told_apart_from_damage() {
 #[test]
 fn a_manifest_with_a_dangling_index_is_refused() {
     let faults: [fn(&mut Manifest); 7] = [
-        |all| all.scene.nodes[1].parent = Some(1),
-        |all| all.scene.nodes[0].transform = Transform::at(DVec3::NAN),
-        |all| all.scene.nodes[1].mesh.as_mut().unwrap().mesh = 1,
-        |all| all.scene.nodes[1].mesh.as_mut().unwrap().materials.push(0),
-        |all| all.scene.materials.clear(),
-        |all| all.textures.truncate(1),
-        |all| {
-            all.scene.environment = Environment::Map {
+        |manifest| manifest.scene.nodes[1].parent = Some(1),
+        |manifest| manifest.scene.nodes[0].transform = Transform::at(DVec3::NAN),
+        |manifest| manifest.scene.nodes[1].mesh.as_mut().unwrap().mesh = 1,
+        |manifest| {
+            manifest.scene.nodes[1]
+                .mesh
+                .as_mut()
+                .unwrap()
+                .materials
+                .push(0)
+        },
+        |manifest| manifest.scene.materials.clear(),
+        |manifest| manifest.textures.truncate(1),
+        |manifest| {
+            manifest.scene.environment = Environment::Map {
                 texture: 2,
                 scale: [1.0; 3],
             }
@@ -145,7 +152,7 @@ fn a_manifest_with_a_dangling_index_is_refused() {
 
 #[test]
 fn a_texture_whose_mips_do_not_fit_its_shape_is_refused() {
-    for shape in [
+    for (width, height, faces) in [
         (16, 4, 1),
         (10, 4, 1),
         (0, 4, 1),
@@ -153,9 +160,9 @@ fn a_texture_whose_mips_do_not_fit_its_shape_is_refused() {
         (12, 4, 6),
     ] {
         let shape = TextureShape {
-            width: shape.0,
-            height: shape.1,
-            faces: shape.2,
+            width,
+            height,
+            faces,
             ..SHAPE
         };
         assert!(

@@ -93,8 +93,8 @@ fn targets(page: &str) -> Vec<String> {
 
 #[test]
 fn the_manual_names_only_gates_settings_and_files_that_exist() {
-    let [features, settings] =
-        ["docs/features.md", "docs/settings.md"].map(|path| read(&in_repository(path)));
+    let features = read(&in_repository("docs/features.md"));
+    let settings = read(&in_repository("docs/settings.md"));
     let suites = rows(&features, "| Suite | Folder |");
     let folders = suites
         .iter()

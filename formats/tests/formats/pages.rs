@@ -14,13 +14,17 @@ fn read(bytes: &[u8]) -> Result<Vec<Cluster>, FormatError> {
 /// What the codec keeps: each triangle's vertices and their winding, in no order.
 fn content(cluster: &Cluster) -> (u32, Vec<[&[i32]; 3]>) {
     let row = |vertex: u8| &cluster.lanes[usize::from(vertex) * FORMAT.lanes()..][..FORMAT.lanes()];
-    let least_turn = |&[a, b, c]: &[u8; 3]| {
+    let canonical_rotation = |&[a, b, c]: &[u8; 3]| {
         [[a, b, c], [b, c, a], [c, a, b]]
-            .map(|t| t.map(row))
+            .map(|triangle| triangle.map(row))
             .into_iter()
             .min()
     };
-    let mut triangles: Vec<_> = cluster.triangles.iter().filter_map(least_turn).collect();
+    let mut triangles: Vec<_> = cluster
+        .triangles
+        .iter()
+        .filter_map(canonical_rotation)
+        .collect();
     triangles.sort();
     (cluster.part, triangles)
 }
@@ -95,7 +99,7 @@ fn a_corrupt_page_under_a_valid_checksum_is_an_error_or_is_safe_to_draw() {
                         triangles
                             .as_flattened()
                             .iter()
-                            .all(|&v| usize::from(v) < lanes.len() / FORMAT.lanes())
+                            .all(|&vertex| usize::from(vertex) < lanes.len() / FORMAT.lanes())
                     );
                 }
             }
@@ -114,7 +118,7 @@ fn a_group_is_refined_exactly_when_its_error_exceeds_the_tolerance() {
             .cut(&bytes.as_slice(), &refines)
             .unwrap()
             .iter()
-            .map(|c| c.triangles.len())
+            .map(|cluster| cluster.triangles.len())
             .sum();
         assert_eq!(drawn as u64, mesh.triangles_in_cut(refines));
         drawn

@@ -3,7 +3,8 @@
 use cookhouse_fixtures::noise::Random;
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::mesh::{
-    Cluster, Group, GroupId, HierarchyNode, Mesh, ROOT_ERROR, VertexFormat, encode_page,
+    Cluster, Group, GroupId, HierarchyNode, Mesh, MeshContents, ROOT_ERROR, VertexFormat,
+    encode_page,
 };
 use cookhouse_formats::pack::{ArtefactRef, Asset, Manifest};
 use cookhouse_formats::scene::{
@@ -30,14 +31,9 @@ pub(crate) const FORMAT: VertexFormat = VertexFormat {
 pub(crate) fn soup(random: &mut Random, vertices: usize, triangles: usize) -> Cluster {
     let bits = random.below(33) as u32;
     let lane = |lane| {
-        (random.bits()
-            & ((1
-                << if lane % FORMAT.lanes() < 3 {
-                    bits.min(21)
-                } else {
-                    bits
-                })
-                - 1)) as i32
+        let is_position = lane % FORMAT.lanes() < 3;
+        let width = if is_position { bits.min(21) } else { bits };
+        (random.bits() & ((1 << width) - 1)) as i32
     };
     let lanes = (0..vertices * FORMAT.lanes()).map(lane).collect();
     let triangles = (0..triangles)
@@ -55,7 +51,7 @@ pub(crate) fn soup(random: &mut Random, vertices: usize, triangles: usize) -> Cl
 pub(crate) fn root(clusters: &[Cluster]) -> Group {
     let used = |cluster: &Cluster| {
         (0..=255)
-            .filter(|v| cluster.triangles.as_flattened().contains(v))
+            .filter(|vertex| cluster.triangles.as_flattened().contains(vertex))
             .count() as u32
     };
     Group {
@@ -86,15 +82,16 @@ fn hierarchy(groups: u32) -> Vec<HierarchyNode> {
 
 /// A mesh of one group, whose page is `page`.
 pub(crate) fn one_page(group: Group, page: Vec<u8>) -> Vec<u8> {
-    Mesh::write(
-        FORMAT,
-        [Vec3::NEG_ONE, Vec3::ONE],
-        (100, Vec::new()),
-        vec![group],
-        Vec::new(),
-        hierarchy(1),
-        vec![page],
-    )
+    Mesh::write(MeshContents {
+        format: FORMAT,
+        bounds: [Vec3::NEG_ONE, Vec3::ONE],
+        parts: 100,
+        metres_per_unit: Vec::new(),
+        groups: vec![group],
+        parent_table: Vec::new(),
+        hierarchy: hierarchy(1),
+        pages: vec![page],
+    })
 }
 
 /// A mesh whose root of 3 triangles stands for a group of 6, with an error of 0.5.
@@ -124,15 +121,16 @@ pub(crate) fn mesh() -> Vec<u8> {
         .iter()
         .map(|page| encode_page(page, &FORMAT))
         .collect();
-    Mesh::write(
-        FORMAT,
-        [Vec3::NEG_ONE, Vec3::ONE],
-        (1, Vec::new()),
+    Mesh::write(MeshContents {
+        format: FORMAT,
+        bounds: [Vec3::NEG_ONE, Vec3::ONE],
+        parts: 1,
+        metres_per_unit: Vec::new(),
         groups,
-        vec![GroupId(0)],
-        hierarchy(2),
+        parent_table: vec![GroupId(0)],
+        hierarchy: hierarchy(2),
         pages,
-    )
+    })
 }
 
 pub(crate) const SHAPE: TextureShape = TextureShape {

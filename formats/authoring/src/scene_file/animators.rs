@@ -1,21 +1,19 @@
 //! `[[animator]]`, and the keys of a `[[model]]` that make it move.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
 
 use cookhouse_formats::animation::{
     Animator, Character, ClipEvent, Feet, Layer, Spring, State, Transition, Travel,
 };
-use cookhouse_formats::scene::{Cloth, ClothWeights};
-use cookhouse_formats::text::nearest;
+use cookhouse_formats::text::unknown;
 use cookhouse_settings::CookSettings;
-use cookhouse_settings::toml_file::{Lines, SettingsTable, TextError, settings};
-use glam::DVec3;
+use cookhouse_settings::toml_file::{self, Lines, SettingsTable, TextError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::Reference;
-use super::schema::{ModelEntry, Number, Triple};
+use super::tables::ModelTable;
+use super::values::number_or;
+use crate::reference::Reference;
 use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
 
@@ -44,35 +42,18 @@ pub(super) struct AnimatorTable {
     feet: Feet,
 }
 
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(rename_all = "lowercase")]
-enum ColorChannel {
-    Red,
-    Green,
-    Blue,
-    Alpha,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-pub(super) struct ClothTable {
-    node: Option<String>,
-    reach: Number,
-    weights: Option<ColorChannel>,
-    pin: Option<Triple>,
-}
-
 /// Clips that an animator takes from another file.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[deprecated(note = "BorrowedClips -> ImportedClips")]
 pub struct BorrowedClips {
     /// The file that has them.
     pub source: Reference,
     /// A model with the skeleton that they were made on, if the source is not bound in it.
     pub rig: Option<Reference>,
-    /// Only this one is taken.
+    /// If given, only the clip of this name is imported.
     pub clip: Option<String>,
-    /// Only one is taken, the first unless `clip` says which, and it gets this name.
+    /// If given, one clip is imported under this name: `clip`, or else the first.
     pub name: Option<String>,
     /// Valid keys and values for [`CookSettings`], for those files.
     pub cook_settings: Vec<(String, String)>,
@@ -82,159 +63,139 @@ pub struct BorrowedClips {
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct AnimatorEntry {
-    /// Its tables.
+    /// The state machine.
     pub animator: Animator,
-    /// They come before a model's own.
+    /// Clips from other files. They take precedence over a model's clips.
     pub clips: Vec<BorrowedClips>,
 }
 
 /// The animators of one file so far.
 #[derive(Default)]
 pub(super) struct Animators {
-    pub(super) list: Vec<AnimatorEntry>,
-    named: BTreeMap<String, u32>,
+    pub(super) entries: Vec<AnimatorEntry>,
+    by_name: BTreeMap<String, u32>,
     by_clip: BTreeMap<String, u32>,
 }
 
 impl Animators {
+    /// Checks and adds an `[[animator]]`.
     pub(super) fn declare(
         &mut self,
         table: Spanned<AnimatorTable>,
         lines: &Lines,
     ) -> Result<(), TextError> {
         let span = table.span();
-        let AnimatorTable {
-            name,
-            clips,
-            parameters,
-            states,
-            transitions,
-            layers,
-            events,
-            springs,
-            feet,
-        } = table.into_inner();
-        if name.is_empty()
-            || self
-                .named
-                .insert(name.clone(), self.list.len() as u32)
-                .is_some()
-        {
+        let table = table.into_inner();
+        let index = self.entries.len() as u32;
+        if table.name.is_empty() || self.by_name.insert(table.name.clone(), index).is_some() {
             return Err(lines.error(&span, "each animator needs a `name` of its own"));
         }
         let animator = Animator {
-            name,
-            parameters,
-            states,
-            transitions,
-            layers,
-            events,
-            springs,
-            feet,
+            name: table.name,
+            parameters: table.parameters,
+            states: table.states,
+            transitions: table.transitions,
+            layers: table.layers,
+            events: table.events,
+            springs: table.springs,
+            feet: table.feet,
         };
-        animator
-            .check()
-            .map_err(|why| lines.error(&span, format!("animator `{}`: {why}", animator.name)))?;
-        let borrowed = |ClipsTable {
-                            source,
-                            rig,
-                            clip,
-                            name,
-                            cook,
-                        }| {
-            let source = Reference::of(&source, lines);
-            let rig = rig.map(|rig| Reference::of(&rig, lines));
-            let cook_settings = settings::<CookSettings>(cook.unwrap_or_default(), lines)?;
-            Ok(BorrowedClips {
-                source,
-                rig,
-                clip,
-                name,
-                cook_settings,
-            })
-        };
-        self.list.push(AnimatorEntry {
-            animator,
-            clips: clips.into_iter().map(borrowed).collect::<Result<_, _>>()?,
-        });
+        if let Err(why) = animator.check() {
+            return Err(lines.error(&span, format!("animator `{}`: {why}", animator.name)));
+        }
+        let mut clips = Vec::new();
+        for import in table.clips {
+            let cook_table = import.cook.unwrap_or_default();
+            clips.push(BorrowedClips {
+                source: Reference::new(&import.source, lines),
+                rig: Reference::optional(&import.rig, lines),
+                clip: import.clip,
+                name: import.name,
+                cook_settings: toml_file::settings::<CookSettings>(cook_table, lines)?,
+            });
+        }
+        self.entries.push(AnimatorEntry { animator, clips });
         Ok(())
     }
 
-    /// The model's character, whose node is still to be given, and whether it moves that node.
-    pub(super) fn character(
-        &mut self,
-        table: &mut ModelEntry,
-    ) -> Result<Option<(Arc<Character>, bool)>, String> {
-        let directed = table.route.is_some() || table.cues.is_some() || table.parameters.is_some();
-        let animator = match (&table.animator, &table.clip) {
-            (Some(_), Some(_)) => return Err("a model has `clip` or `animator`, not both".into()),
-            (None, _) if directed => {
-                return Err("`route`, `cues` and `parameters` need an `animator`".into());
+    /// Whether the animator at `index` moves the node of the model that it animates.
+    pub(super) fn moves_node(&self, index: u32) -> bool {
+        let states = &self.entries[index as usize].animator.states;
+        states
+            .iter()
+            .any(|state| state.ragdoll || state.motion != Travel::None)
+    }
+
+    /// Returns the index of a model's animator. Models that loop the same `clip` share one.
+    fn resolve(&mut self, table: &ModelTable) -> Result<Option<u32>, String> {
+        let needs_animator =
+            table.route.is_some() || table.cues.is_some() || table.parameters.is_some();
+        match (&table.animator, &table.clip) {
+            (Some(_), Some(_)) => Err("a model has `clip` or `animator`, not both".into()),
+            (None, _) if needs_animator => {
+                Err("`route`, `cues` and `parameters` need an `animator`".into())
             }
             (None, None) if table.phase.is_some() => {
-                return Err("`phase` needs a `clip` or an `animator`".into());
+                Err("`phase` needs a `clip` or an `animator`".into())
             }
-            (None, None) => return Ok(None),
-            (None, Some(clip)) if clip.is_empty() => return Err("`clip` is empty".into()),
-            (None, Some(clip)) => *self.by_clip.entry(clip.clone()).or_insert_with(|| {
-                self.list.push(AnimatorEntry {
-                    animator: Animator::looping(clip),
-                    clips: Vec::new(),
+            (None, None) => Ok(None),
+            (None, Some(clip)) if clip.is_empty() => Err("`clip` is empty".into()),
+            (None, Some(clip)) => {
+                let index = self.by_clip.entry(clip.clone()).or_insert_with(|| {
+                    self.entries.push(AnimatorEntry {
+                        animator: Animator::looping(clip),
+                        clips: Vec::new(),
+                    });
+                    self.entries.len() as u32 - 1
                 });
-                self.list.len() as u32 - 1
-            }),
-            (Some(name), None) => *self.named.get(name).ok_or_else(|| {
-                let hint = nearest(name, self.named.keys().map(String::as_str));
-                format!("no animator is named `{name}`")
-                    + &hint.map_or(String::new(), |own| format!("; the nearest is `{own}`"))
-            })?,
+                Ok(Some(*index))
+            }
+            (Some(name), None) => match self.by_name.get(name) {
+                Some(&index) => Ok(Some(index)),
+                None => Err(unknown(
+                    "animator",
+                    name,
+                    self.by_name.keys().map(String::as_str),
+                )),
+            },
+        }
+    }
+
+    /// Takes a model's character out of its table, if it is animated. The cook fills in the node.
+    pub(super) fn character(
+        &mut self,
+        table: &mut ModelTable,
+    ) -> Result<Option<Character>, String> {
+        let Some(index) = self.resolve(table)? else {
+            return Ok(None);
         };
         let mut character = Character {
             node: 0,
-            animator,
-            phase: table.phase.map_or(0.0, |phase| phase.0),
+            animator: index,
+            phase: number_or(table.phase, 0.0),
             parameters: table.parameters.take().unwrap_or_default(),
             route: table.route.take().unwrap_or_default(),
             cues: table.cues.take().unwrap_or_default(),
         };
-        let states = &self.list[animator as usize].animator.states;
-        character.check(&self.list[animator as usize].animator)?;
+        let animator = &self.entries[index as usize].animator;
+        character.check(animator)?;
         character.cues.sort_by(|a, b| a.at.total_cmp(&b.at));
-        let travels = states
+
+        let has_route = !character.route.is_empty();
+        let can_walk = animator
+            .states
             .iter()
-            .any(|state| state.ragdoll || state.motion != Travel::None);
-        if !character.route.is_empty() && states.iter().all(|state| state.motion == Travel::None) {
+            .any(|state| state.motion != Travel::None);
+        if has_route && !can_walk {
             Err("a `route` needs a state whose `motion` is `stride` or `root`".into())
-        } else if table.controller.is_some() && !character.route.is_empty() {
+        } else if has_route && table.controller.is_some() {
             Err("a model has a `controller` or a `route`, not both".into())
         } else if table.lods.is_some() {
             Err("an animated model cannot have `lods`; its levels of detail are cooked".into())
-        } else if travels && table.body.is_some() {
+        } else if self.moves_node(index) && table.body.is_some() {
             Err("a model whose animator moves it cannot have a `body`".into())
         } else {
-            Ok(Some((character.into(), travels)))
+            Ok(Some(character))
         }
     }
-}
-
-/// With the name of the node whose meshes it is for. A pin's direction is still in the model's space.
-pub(super) fn cloth(table: &ClothTable) -> Result<(Option<String>, Cloth), &'static str> {
-    let weights = match (table.weights, table.pin) {
-        (Some(channel), None) => ClothWeights::Channel(channel as u8),
-        (None, Some(pin)) => ClothWeights::Pinned(
-            DVec3::from(pin.0)
-                .try_normalize()
-                .ok_or("`pin` has no length")?
-                .as_vec3(),
-        ),
-        _ => return Err("a cloth has one of `weights` and `pin`"),
-    };
-    let reach = Some(table.reach.0 as f32).filter(|reach| (0.001..=100.0).contains(reach));
-    Ok((
-        table.node.clone(),
-        Cloth {
-            reach: reach.ok_or("a cloth's `reach` is from 0.001 to 100 metres")?,
-            weights,
-        },
-    ))
 }

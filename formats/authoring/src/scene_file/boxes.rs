@@ -1,34 +1,22 @@
-//! The entries that are boxes of light or of paint: `[[probe_volume]]`, `[[reflection_probe]]` and `[[decal]]`.
+//! The tables that declare boxes: `[[probe_volume]]`, `[[reflection_probe]]` and `[[decal]]`.
 
 use cookhouse_formats::scene::{Decal, ProbeVolume, ReflectionProbe, Room};
 use cookhouse_settings::toml_file::Lines;
-use glam::{DVec3, UVec3, Vec3};
+use glam::{UVec3, Vec3};
 
-use super::Reference;
-use super::build::{amount, color, entry};
-use super::link::Entry;
-use super::models::shares;
-use super::schema::{DecalEntry, Number, ProbeVolumeEntry, ReflectionProbeEntry, Triple};
+use super::entry::Entry;
+use super::tables::{DecalTable, ProbeVolumeTable, ReflectionProbeTable};
+use super::values::{Triple, box_bounds, color_or_white, material_factor, non_negative, number_or};
+use crate::reference::Reference;
 
 /// Without a `spacing`, a volume's longest side has this many probes.
-const USUAL_PROBES: f64 = 8.0;
+const DEFAULT_PROBES_PER_SIDE: f64 = 8.0;
 
-pub(super) fn corners(min: Triple, max: Triple) -> Result<[Vec3; 2], &'static str> {
-    let bounds = [min, max].map(|corner| DVec3::from(corner.0).as_vec3());
-    if bounds[0].cmplt(bounds[1]).all() {
-        Ok(bounds)
-    } else {
-        Err("`min` must be below `max` on every axis")
-    }
-}
-
-pub(super) fn volume(mut table: ProbeVolumeEntry) -> Result<Entry, &'static str> {
-    let bounds = corners(table.min, table.max)?;
-    let mut entry = entry(table.take_place(), None)?;
-    let size = DVec3::from(table.max.0) - DVec3::from(table.min.0);
-    let spacing = table
-        .spacing
-        .map_or(size.max_element() / USUAL_PROBES, |spacing| spacing.0);
+pub(super) fn probe_volume(mut table: ProbeVolumeTable) -> Result<Entry, &'static str> {
+    let bounds = box_bounds(table.min, table.max)?;
+    let mut entry = Entry::new(table.take_common_keys(), None)?;
+    let size = table.max.vector() - table.min.vector();
+    let spacing = number_or(table.spacing, size.max_element() / DEFAULT_PROBES_PER_SIDE);
     if spacing <= 0.0 {
         return Err("`spacing` must be above 0");
     }
@@ -40,16 +28,18 @@ pub(super) fn volume(mut table: ProbeVolumeEntry) -> Result<Entry, &'static str>
     Ok(entry)
 }
 
-pub(super) fn reflection(mut table: ReflectionProbeEntry) -> Result<Entry, &'static str> {
-    let bounds = corners(table.min, table.max)?;
-    let mut entry = entry(table.take_place(), None)?;
+pub(super) fn reflection_probe(mut table: ReflectionProbeTable) -> Result<Entry, &'static str> {
+    let bounds = box_bounds(table.min, table.max)?;
+    let mut entry = Entry::new(table.take_common_keys(), None)?;
     if !(bounds[0].cmplt(Vec3::ZERO) & bounds[1].cmpgt(Vec3::ZERO)).all() {
         return Err(
             "`min` and `max` are relative to the probe's `position`, and lie on either side of it",
         );
     }
-    let blend = Some(table.blend.map_or(0.2, |blend| blend.0 as f32)).filter(|&blend| blend > 0.0);
-    let blend = blend.ok_or("`blend` must be above 0")?;
+    let blend = number_or(table.blend, 0.2) as f32;
+    if blend <= 0.0 {
+        return Err("`blend` must be above 0");
+    }
     entry.boxes.reflections.push(ReflectionProbe {
         room: Room { node: 0, bounds },
         blend,
@@ -57,29 +47,31 @@ pub(super) fn reflection(mut table: ReflectionProbeEntry) -> Result<Entry, &'sta
     Ok(entry)
 }
 
-pub(super) fn decal(mut table: DecalEntry, lines: &Lines) -> Result<Entry, &'static str> {
-    let half = DVec3::from(table.size.0).as_vec3() / 2.0;
-    let angle = table.angle.map_or(75.0, |angle| angle.0 as f32);
-    if half.min_element() <= 0.0 {
+pub(super) fn decal(mut table: DecalTable, lines: &Lines) -> Result<Entry, &'static str> {
+    let half_size = table.size.vector().as_vec3() / 2.0;
+    let angle = number_or(table.angle, 75.0) as f32;
+    if half_size.min_element() <= 0.0 {
         return Err("`size` is a width, a height and a depth, all above 0");
     } else if !(1.0..=180.0).contains(&angle) {
         return Err("`angle` is from 1 to 180 degrees");
     }
-    let mut entry = entry(
-        table.take_place(),
-        table.direction.map(|direction| direction.0.into()),
+    let mut entry = Entry::new(
+        table.take_common_keys(),
+        table.direction.map(Triple::vector),
     )?;
-    let [opacity, roughness, metallic] = shares([table.opacity, table.roughness, table.metallic])?;
+    let opacity = material_factor(table.opacity)?;
+    let roughness = material_factor(table.roughness)?;
+    let metallic = material_factor(table.metallic)?;
     entry.boxes.decals.push(Decal {
         room: Room {
             node: 0,
-            bounds: [-half, half],
+            bounds: [-half_size, half_size],
         },
-        map: Reference::of(&table.map, lines),
-        color: Vec3::from(color(table.color)?).extend(opacity.unwrap_or(1.0)),
+        map: Reference::new(&table.map, lines),
+        color: Vec3::from(color_or_white(table.color)?).extend(opacity.unwrap_or(1.0)),
         roughness,
         metallic,
-        glow: amount(table.glow.unwrap_or(Number(0.0)))?,
+        glow: non_negative(number_or(table.glow, 0.0))?,
         angle: angle.to_radians(),
     });
     Ok(entry)

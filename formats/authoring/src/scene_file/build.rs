@@ -1,314 +1,192 @@
-//! From a scene file's entries to nodes, with each value checked.
+//! Converts the tables of a scene file to a [`SceneFile`], and checks each value on the way.
 
 use std::collections::BTreeMap;
-use std::ops::Range;
+use std::mem::take;
 
-use cookhouse_formats::game::Entity;
-use cookhouse_formats::scene::{Camera, Flight, Node, Projection, Transform};
 use cookhouse_formats::text::unknown;
-use cookhouse_settings::toml_file::{Lines, TextError, settings};
+use cookhouse_settings::toml_file::{self, Lines, TextError};
 use cookhouse_settings::{CookSettings, PlayerSettings};
-use glam::{DQuat, DVec3, EulerRot};
 
 use super::animators::Animators;
-use super::link::{Entry, link};
-use super::schema::{CameraEntry, File, NodeEntry, Number, Place, Scale, Triple};
-use super::{EnvironmentEntry, Reference, SceneFile, boxes, effects, game, graphs, lights, models};
+use super::checked::{EnvironmentEntry, SceneFile};
+use super::entry::Entry;
+use super::file::{File, VERSION};
+use super::game::GameTables;
+use super::graphs::GraphTable;
+use super::link::link;
+use super::tables::{EnvironmentTable, ModelTable};
+use super::values::{color_or_white, non_negative, number_or};
+use super::{boxes, effects, game, graphs, lights, models, nodes, terrain};
+use crate::graph::Graph;
+use crate::reference::Reference;
 use crate::spanned::Spanned;
 
-pub(super) fn build(file: File, lines: &Lines) -> Result<SceneFile, TextError> {
-    let reference = |path: &Spanned<String>| Reference::of(path, lines);
-    let mut entries = Vec::new();
-    let mut scattered = 0;
-    collect(file.node, lines, &mut entries, node)?;
-    let mut animators = Animators::default();
-    for table in file.animator {
-        animators.declare(table, lines)?;
+impl SceneFile {
+    /// Parses and checks a scene file's text.
+    pub fn parse(text: &str) -> Result<Self, TextError> {
+        let lines = Lines::of(text);
+        let file = toml_file::parse(text, &lines, "scene", VERSION)?;
+        build(file, &lines)
     }
-    let mut graphs = Vec::new();
-    let mut graph_names = BTreeMap::new();
-    for table in &file.graph {
-        let (name, graph) = graphs::graph(table, lines)?;
-        if graph_names.insert(name, graphs.len() as u32).is_some() {
-            return Err(lines.error(&table.span(), "an earlier graph has this name"));
-        }
-        graphs.push(graph);
-    }
-    for table in file.model {
-        let span = table.span();
-        let mut table = table.into_inner();
-        for finish in table.materials.iter_mut().flatten() {
-            let Some(name) = &finish.graph else { continue };
-            let missing = || {
-                lines.error(
-                    &name.span(),
-                    unknown(
-                        "graph",
-                        name.get_ref(),
-                        graph_names.keys().map(String::as_str),
-                    ),
-                )
-            };
-            finish.graph_index = Some(*graph_names.get(name.get_ref()).ok_or_else(missing)?);
-        }
-        let cook_settings = settings::<CookSettings>(table.cook.take().unwrap_or_default(), lines)?;
-        let (character, travels) = animators
-            .character(&mut table)
-            .map_err(|why| lines.error(&span, why))?
-            .unzip();
-        let mut entry = placed(
-            models::model(table, cook_settings, &mut scattered, lines),
-            span,
-            lines,
-        )?;
-        (entry.models[0].character, entry.travels) = (character, travels == Some(true));
-        entries.push(entry);
-    }
-    collect(file.occluder, lines, &mut entries, |table| {
-        models::occluder(table, lines)
-    })?;
-    collect(file.light, lines, &mut entries, |table| {
-        lights::light(table, lines)
-    })?;
-    collect(file.interior, lines, &mut entries, lights::interior)?;
-    collect(file.probe_volume, lines, &mut entries, boxes::volume)?;
-    collect(
-        file.reflection_probe,
-        lines,
-        &mut entries,
-        boxes::reflection,
-    )?;
-    collect(file.decal, lines, &mut entries, |table| {
-        boxes::decal(table, lines)
-    })?;
-    collect(file.fog, lines, &mut entries, effects::fog)?;
-    collect(file.emitter, lines, &mut entries, effects::emitter)?;
-    collect(file.camera, lines, &mut entries, camera)?;
-    entries.sort_by_key(|entry| entry.span.start);
+}
 
-    let mut entities = Vec::new();
+fn build(mut file: File, lines: &Lines) -> Result<SceneFile, TextError> {
+    let mut builder = Builder::new(lines);
+    builder.add_entries(&mut file)?;
+    let cook_settings = toml_file::settings::<CookSettings>(file.cook, lines)?;
+    let player_settings = toml_file::settings::<PlayerSettings>(file.player, lines)?;
+    let linked = link(builder.entries, lines)?;
     let mut scene = SceneFile {
-        cook_settings: settings::<CookSettings>(file.cook, lines)?,
-        player_settings: settings::<PlayerSettings>(file.player, lines)?,
-        animators: animators.list,
-        graphs,
-        grade: file.grade.map(|table| reference(&table.lut)),
-        ..link(entries, &mut entities, lines)?
+        nodes: linked.nodes,
+        models: linked.models,
+        profiles: linked.profiles,
+        boxes: linked.boxes,
+        animators: builder.animators.entries,
+        graphs: builder.graphs,
+        grade: file.grade.map(|table| Reference::new(&table.lut, lines)),
+        cook_settings,
+        player_settings,
+        ..SceneFile::default()
     };
-    let File {
-        game,
-        sound: sounds,
-        font: fonts,
-        script: scripts,
-        constraint: constraints,
-        ui: elements,
-        input,
-        ..
-    } = file;
-    let tables = game::Tables {
-        game,
-        sounds,
-        fonts,
-        scripts,
-        constraints,
-        elements,
-        input,
+
+    let game_tables = GameTables {
+        game: file.game,
+        sounds: file.sound,
+        fonts: file.font,
+        scripts: file.script,
+        constraints: file.constraint,
+        elements: file.ui,
+        input: file.input,
+        entities: linked.entities,
     };
-    scene.game = game::game(tables, entities, &scene, lines)?;
-    file.terrain
-        .map(|table| super::terrain::add(&mut scene, table, lines))
-        .transpose()?;
-    let ocean = file.ocean.map(|table| {
-        table
-            .get_ref()
-            .entry()
-            .map_err(|why| lines.error(&table.span(), why))
-    });
-    scene.ocean = ocean.transpose()?;
+    scene.game = game::game(game_tables, &scene.nodes, &scene.models, lines)?;
+    if let Some(table) = file.terrain {
+        let entry = terrain::terrain(table, &mut scene.nodes, &mut scene.models, lines)?;
+        scene.terrain = Some(entry);
+    }
+    if let Some(table) = file.ocean {
+        scene.ocean = Some(table.check(lines, |table| table.entry())?);
+    }
     if let Some(table) = file.environment {
-        let fault = |why| lines.error(&table.span(), why);
-        let table = table.get_ref();
-        let intensity = amount(table.intensity.unwrap_or(Number(1.0))).map_err(fault)?;
-        let scale = color(table.color)
-            .map_err(fault)?
-            .map(|channel| channel * intensity);
-        scene.environment = Some(EnvironmentEntry {
-            map: table.map.as_ref().map(reference),
-            scale,
-        });
+        scene.environment = Some(table.check(lines, |table| environment(table, lines))?);
     }
     Ok(scene)
 }
 
-fn collect<T>(
-    tables: Vec<Spanned<T>>,
-    lines: &Lines,
-    entries: &mut Vec<Entry>,
-    convert: impl Fn(T) -> Result<Entry, &'static str>,
-) -> Result<(), TextError> {
-    for table in tables {
-        let span = table.span();
-        entries.push(placed(convert(table.into_inner()), span, lines)?);
-    }
-    Ok(())
-}
-
-/// Gives an entry, or its fault, its place in the file.
-fn placed(
-    entry: Result<Entry, &'static str>,
-    span: Range<usize>,
-    lines: &Lines,
-) -> Result<Entry, TextError> {
-    let entry = entry.map_err(|why| lines.error(&span, why))?;
-    Ok(Entry { span, ..entry })
-}
-
-/// `facing` points the node's -Z, in place of a rotation.
-pub(super) fn entry(place: Place, facing: Option<DVec3>) -> Result<Entry, &'static str> {
-    let translation = place
-        .position
-        .map_or(DVec3::ZERO, |position| position.0.into());
-    let rotation = match (place.rotation.as_deref(), facing) {
-        (Some(_), Some(_)) => {
-            return Err("`rotation` cannot be given together with `direction` or `target`");
-        }
-        (None, Some(facing)) if facing.try_normalize().is_none() => {
-            return Err("the direction has no length");
-        }
-        (None, Some(facing)) => {
-            DQuat::from_mat3(&Transform::looking(translation, facing).affine().matrix3)
-        }
-        (None, None) => DQuat::IDENTITY,
-        (Some(&[x, y, z]), None) => DQuat::from_euler(
-            EulerRot::YXZ,
-            y.0.to_radians(),
-            x.0.to_radians(),
-            z.0.to_radians(),
-        ),
-        (Some(&[x, y, z, w]), None) => {
-            let unit = glam::DVec4::new(x.0, y.0, z.0, w.0).try_normalize();
-            DQuat::from_vec4(unit.ok_or("the quaternion has no length")?)
-        }
-        (Some(_), None) => {
-            return Err("`rotation` is 3 angles in degrees, or a quaternion of 4 numbers");
-        }
-    };
-    let scale = match place.scale {
-        None => DVec3::ONE,
-        Some(Scale::Uniform(scale)) => DVec3::splat(scale.0),
-        Some(Scale::Axes(scale)) => scale.0.into(),
-    };
-    let node = Node::new(
-        place.name.unwrap_or_default(),
-        None,
-        Transform::Trs {
-            translation,
-            rotation,
-            scale,
-        },
-    );
-    let (models, copies, entity, boxes) = Default::default();
-    Ok(Entry {
-        span: 0..0,
-        node,
-        parent: place.parent,
-        models,
-        copies,
-        profile: None,
-        travels: false,
-        entity,
-        boxes,
+fn environment(table: &EnvironmentTable, lines: &Lines) -> Result<EnvironmentEntry, &'static str> {
+    let intensity = non_negative(number_or(table.intensity, 1.0))?;
+    let color = color_or_white(table.color)?;
+    Ok(EnvironmentEntry {
+        map: Reference::optional(&table.map, lines),
+        scale: color.map(|channel| channel * intensity),
     })
 }
 
-pub(super) fn amount(number: Number) -> Result<f32, &'static str> {
-    if number.0 >= 0.0 {
-        Ok(number.0 as f32)
-    } else {
-        Err("an intensity or a colour cannot be negative")
+/// Gathers the entries that make nodes, with the animators and graphs that models name.
+struct Builder<'a> {
+    lines: &'a Lines,
+    entries: Vec<Entry>,
+    animators: Animators,
+    graphs: Vec<Graph<Reference>>,
+    graph_indices: BTreeMap<String, u32>,
+    /// How many models the `scatter` tables have placed so far.
+    scattered_count: u64,
+}
+
+impl<'a> Builder<'a> {
+    fn new(lines: &'a Lines) -> Self {
+        Self {
+            lines,
+            entries: Vec::new(),
+            animators: Animators::default(),
+            graphs: Vec::new(),
+            graph_indices: BTreeMap::new(),
+            scattered_count: 0,
+        }
     }
-}
 
-pub(super) fn color(color: Option<Triple>) -> Result<[f32; 3], &'static str> {
-    let [r, g, b] = color
-        .map_or([1.0; 3], |color| color.0)
-        .map(|channel| amount(Number(channel)));
-    Ok([r?, g?, b?])
-}
-
-fn node(mut table: NodeEntry) -> Result<Entry, &'static str> {
-    let place = table.take_place();
-    let trigger = table.trigger.map(|sides| sides.0.into());
-    let entity = Entity {
-        audio: table.audio,
-        trigger,
-        label: table.label,
-        ..Entity::default()
-    };
-    let flight = match (table.path, table.seconds) {
-        (None, None) => {
-            return Ok(Entry {
-                entity,
-                ..entry(place, None)?
-            });
+    /// Takes those tables out of `file`, and leaves their entries in the order of the text.
+    fn add_entries(&mut self, file: &mut File) -> Result<(), TextError> {
+        let lines = self.lines;
+        self.add_all(&mut file.node, nodes::node)?;
+        for table in take(&mut file.animator) {
+            self.animators.declare(table, lines)?;
         }
-        _ if place.position.is_some() || place.rotation.is_some() || place.scale.is_some() => {
-            return Err(
-                "a node with a `path` has no `position`, `rotation` or `scale`; give them to its children",
-            );
+        for table in &file.graph {
+            self.add_graph(table)?;
         }
-        (Some(path), Some(Number(seconds))) => Flight {
-            points: path.into_iter().map(|point| point.0.into()).collect(),
-            seconds,
-        },
-        _ => return Err("`path` and `seconds` go together"),
-    };
-    flight.check()?;
-    let mut entry = Entry {
-        entity,
-        ..entry(place, None)?
-    };
-    entry.node.transform = flight.at(0.0);
-    entry.node.flight = Some(Box::new(flight));
-    Ok(entry)
-}
-
-fn camera(mut table: CameraEntry) -> Result<Entry, &'static str> {
-    let projection = match (table.fov, table.height) {
-        (Some(_), Some(_)) => {
-            return Err("a camera has `fov` (perspective) or `height` (orthographic), not both");
+        for table in take(&mut file.model) {
+            self.add_model(table)?;
         }
-        (_, Some(height)) => Projection::Orthographic {
-            height: height.0 as f32,
-        },
-        (fov, None) => Projection::Perspective {
-            fov_y: fov.map_or(45.0, |fov| fov.0).to_radians() as f32,
-        },
-    };
-    let near = table.near.map_or(0.05, |near| near.0 as f32);
-    let far = table.far.map(|far| far.0 as f32);
-    let camera = Camera {
-        projection,
-        near,
-        far,
-        main: table.main.unwrap_or(false),
-        guided: table.guided.unwrap_or(false),
-    };
-    camera.check()?;
-    if table.rig.is_some() && (camera.guided || table.target.is_some()) {
-        return Err(
-            "a camera with a `rig` is not `guided`, and has no `target`; give the rig an `aim`, or `yaw` and `pitch`",
-        );
+        self.add_all(&mut file.occluder, |table| models::occluder(table, lines))?;
+        self.add_all(&mut file.light, |table| lights::light(table, lines))?;
+        self.add_all(&mut file.interior, lights::interior)?;
+        self.add_all(&mut file.probe_volume, boxes::probe_volume)?;
+        self.add_all(&mut file.reflection_probe, boxes::reflection_probe)?;
+        self.add_all(&mut file.decal, |table| boxes::decal(table, lines))?;
+        self.add_all(&mut file.fog, effects::fog)?;
+        self.add_all(&mut file.emitter, effects::emitter)?;
+        self.add_all(&mut file.camera, nodes::camera)?;
+        self.entries.sort_by_key(|entry| entry.span.start);
+        Ok(())
     }
-    let place = table.take_place();
-    let eye = place
-        .position
-        .map_or(DVec3::ZERO, |position| position.0.into());
-    let mut entry = entry(
-        place,
-        table.target.map(|target| DVec3::from(target.0) - eye),
-    )?;
-    entry.node.camera = Some(camera);
-    entry.entity.rig = table.rig;
-    Ok(entry)
+
+    fn add_all<T>(
+        &mut self,
+        tables: &mut Vec<Spanned<T>>,
+        convert: impl Fn(T) -> Result<Entry, &'static str>,
+    ) -> Result<(), TextError> {
+        for table in tables.drain(..) {
+            let span = table.span();
+            let entry = convert(table.into_inner()).map_err(|why| self.lines.error(&span, why))?;
+            self.entries.push(Entry { span, ..entry });
+        }
+        Ok(())
+    }
+
+    fn add_graph(&mut self, table: &Spanned<GraphTable>) -> Result<(), TextError> {
+        let graph = graphs::graph(table, self.lines)?;
+        let name = table.get_ref().name.clone();
+        let index = self.graphs.len() as u32;
+        if self.graph_indices.insert(name, index).is_some() {
+            return Err(self
+                .lines
+                .error(&table.span(), "an earlier graph has this name"));
+        }
+        self.graphs.push(graph);
+        Ok(())
+    }
+
+    fn graph_index(&self, name: &str) -> Result<u32, String> {
+        let known = self.graph_indices.keys().map(String::as_str);
+        self.graph_indices
+            .get(name)
+            .copied()
+            .ok_or_else(|| unknown("graph", name, known))
+    }
+
+    fn add_model(&mut self, table: Spanned<ModelTable>) -> Result<(), TextError> {
+        let lines = self.lines;
+        let span = table.span();
+        let mut table = table.into_inner();
+        for material in table.materials.iter_mut().flatten() {
+            if let Some(name) = &material.graph {
+                material.graph_index = Some(name.check(lines, |name| self.graph_index(name))?);
+            }
+        }
+        let cook_table = table.cook.take().unwrap_or_default();
+        let cook_settings = toml_file::settings::<CookSettings>(cook_table, lines)?;
+        let character = self
+            .animators
+            .character(&mut table)
+            .map_err(|why| lines.error(&span, why))?;
+        let mut entry = models::model(table, cook_settings, &mut self.scattered_count, lines)
+            .map_err(|why| lines.error(&span, why))?;
+        if let Some(character) = character {
+            entry.is_moved_by_animator = self.animators.moves_node(character.animator);
+            entry.models[0].character = Some(character.into());
+        }
+        self.entries.push(Entry { span, ..entry });
+        Ok(())
+    }
 }

@@ -1,23 +1,19 @@
-//! The entries for what hangs in the air: `[[fog]]` and `[[emitter]]`.
+//! The `[[fog]]` and `[[emitter]]` tables.
 
 use cookhouse_formats::scene::{Emitter, FogVolume};
-use glam::DVec3;
 
-use super::build::{color, entry};
-use super::link::Entry;
-use super::schema::{EmitterEntry, FogEntry, Scale};
+use super::entry::Entry;
+use super::tables::{EmitterTable, FogTable};
+use super::values::color_or_white;
 
-pub(super) fn fog(mut table: FogEntry) -> Result<Entry, &'static str> {
-    let mut entry = entry(table.take_place(), None)?;
-    let size = match table.size {
-        Scale::Uniform(size) => DVec3::splat(size.0),
-        Scale::Axes(size) => size.0.into(),
-    };
+pub(super) fn fog(mut table: FogTable) -> Result<Entry, &'static str> {
+    let mut entry = Entry::new(table.take_common_keys(), None)?;
+
     let fog = FogVolume {
         shape: table.shape.unwrap_or_default(),
-        size: size.as_vec3(),
+        size: table.size.vector().as_vec3(),
         density: table.density.0 as f32,
-        color: color(table.color)?.into(),
+        color: color_or_white(table.color)?.into(),
         softness: table.softness.map_or(0.0, |softness| softness.0 as f32),
     };
     fog.check()?;
@@ -25,22 +21,22 @@ pub(super) fn fog(mut table: FogEntry) -> Result<Entry, &'static str> {
     Ok(entry)
 }
 
-pub(super) fn emitter(mut table: EmitterEntry) -> Result<Entry, &'static str> {
-    let mut entry = entry(table.take_place(), None)?;
-    let usual = Emitter::default();
+pub(super) fn emitter(mut table: EmitterTable) -> Result<Entry, &'static str> {
+    let mut entry = Entry::new(table.take_common_keys(), None)?;
+    let defaults = Emitter::default();
     let mut emitter = Emitter {
         spawn: table.spawn,
         initialise: table.initialise.unwrap_or_default(),
         update: table.update.unwrap_or_default(),
-        backend: table.backend.unwrap_or(usual.backend),
-        capacity: usual.capacity,
-        seed: table.seed.unwrap_or(usual.seed),
-        prewarm: table.prewarm.unwrap_or(usual.prewarm),
-        tint: color(table.tint)?.into(),
-        glow: table.glow.unwrap_or(usual.glow),
-        soft: table.soft.unwrap_or(usual.soft),
-        stretch: table.stretch.unwrap_or(usual.stretch),
-        wisps: table.wisps.unwrap_or(usual.wisps),
+        backend: table.backend.unwrap_or(defaults.backend),
+        capacity: defaults.capacity,
+        seed: table.seed.unwrap_or(defaults.seed),
+        prewarm: table.prewarm.unwrap_or(defaults.prewarm),
+        tint: color_or_white(table.tint)?.into(),
+        glow: table.glow.unwrap_or(defaults.glow),
+        soft: table.soft.unwrap_or(defaults.soft),
+        stretch: table.stretch.unwrap_or(defaults.stretch),
+        wisps: table.wisps.unwrap_or(defaults.wisps),
         light: table.light,
     };
     emitter.capacity = table

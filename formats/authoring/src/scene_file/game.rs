@@ -1,21 +1,18 @@
-//! The tables of the game layer, and the keys that give an entry its components.
+//! The tables of the game layer.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
 use cookhouse_formats::game::{Bindings, Constraint, Element, Entity, Game, Names, Theme};
-use cookhouse_formats::scene::Transform;
+use cookhouse_formats::scene::Node;
 use cookhouse_settings::toml_file::{Lines, TextError};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::link::Entry;
-use super::{Reference, SceneFile};
+use super::placement::Placement;
+use crate::reference::Reference;
 use crate::spanned::Spanned;
-
-/// The most copies that an entry keeps to be spawned.
-const MOST_SPARES: u32 = 10_000;
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
@@ -52,17 +49,29 @@ pub(super) struct ScriptTable {
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct GameEntry {
-    /// Without its scripts.
+    /// The game, without its scripts, which the cook reads from their files.
     pub game: Game,
-    /// Each with its name.
+    /// Each sound's name and file.
     pub sounds: Vec<(String, Reference)>,
-    /// Each with its name, and the characters that it has besides the usual ones.
-    pub fonts: Vec<(String, Reference, String)>,
-    /// Each with its version.
+    /// The fonts, of which the first is the default.
+    pub fonts: Vec<FontEntry>,
+    /// Each script's file and the version of the state that it saves.
     pub scripts: Vec<(Reference, u32)>,
 }
 
-pub(super) struct Tables {
+/// A checked `[[font]]`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct FontEntry {
+    /// The name by which themes and labels choose it.
+    pub name: String,
+    /// The font file.
+    pub source: Reference,
+    /// The characters to cook besides the usual ones.
+    pub characters: String,
+}
+
+/// Every table of a file that speaks to the game layer.
+pub(super) struct GameTables {
     pub(super) game: Option<Spanned<GameTable>>,
     pub(super) sounds: Vec<SoundTable>,
     pub(super) fonts: Vec<FontTable>,
@@ -70,132 +79,124 @@ pub(super) struct Tables {
     pub(super) constraints: Vec<Spanned<Constraint>>,
     pub(super) elements: Vec<Spanned<Element>>,
     pub(super) input: BTreeMap<Spanned<String>, Bindings>,
+    /// The nodes' components, each with the byte range of its table.
+    pub(super) entities: Vec<(Entity, Range<usize>)>,
 }
 
-/// Makes an entry a recipe, which stands nowhere itself and keeps copies to be spawned.
-pub(super) fn keep_spares(entry: &mut Entry, count: u32) -> Result<(), &'static str> {
-    if entry.node.name.is_empty() || !entry.copies.is_empty() || !(1..=MOST_SPARES).contains(&count)
-    {
-        return Err("`spares` is from 1 to 10,000, for a model that has a `name` and no `scatter`");
+impl GameTables {
+    fn is_empty(&self) -> bool {
+        self.game.is_none()
+            && self.sounds.is_empty()
+            && self.fonts.is_empty()
+            && self.scripts.is_empty()
+            && self.constraints.is_empty()
+            && self.elements.is_empty()
+            && self.input.is_empty()
+            && self.entities.is_empty()
     }
-    entry.entity.recipe = Some(entry.node.name.clone());
-    entry.copies = vec![(Transform::default(), entry.models[0].tint); count as usize];
-    Ok(())
 }
 
-/// Absent if the file says nothing to the game layer. `entities` are those of the scene's nodes, with their spans.
+/// Checks the game's tables. Returns `None` if the file has none.
 pub(super) fn game(
-    Tables {
-        game,
-        sounds,
-        fonts,
-        scripts,
-        constraints,
-        elements,
-        input,
-    }: Tables,
-    entities: Vec<(Entity, Range<usize>)>,
-    scene: &SceneFile,
+    tables: GameTables,
+    nodes: &[Node],
+    models: &[Placement],
     lines: &Lines,
 ) -> Result<Option<GameEntry>, TextError> {
-    let rows = [
-        sounds.len(),
-        fonts.len(),
-        scripts.len(),
-        constraints.len(),
-        elements.len(),
-        input.len(),
-        entities.len(),
-    ];
-    if game.is_none() && rows == [0; 7] {
+    if tables.is_empty() {
         return Ok(None);
     }
-    let mut seen = BTreeSet::new();
-    let mut named = |what: &'static str, source: &Spanned<String>, name: Option<String>| {
-        let stem = || {
-            Path::new(&source.get_ref().replace('\\', "/"))
-                .file_stem()
-                .unwrap_or_default()
-                .to_string_lossy()
-                .into()
-        };
-        let name: String = name.unwrap_or_else(stem);
-        let twice = || lines.error(&source.span(), format!("another {what} is named `{name}`"));
-        seen.insert((what, name.clone()))
-            .then(|| (name.clone(), Reference::of(source, lines)))
-            .ok_or_else(twice)
-    };
-    let sounds: Vec<_> = sounds
-        .into_iter()
-        .map(|own| named("sound", &own.source, own.name))
-        .collect::<Result<_, _>>()?;
-    let fonts = fonts.into_iter().map(|own| {
-        named("font", &own.source, own.name).map(|(name, source)| (name, source, own.characters))
-    });
-    let fonts: Vec<_> = fonts.collect::<Result<_, _>>()?;
-    let script = |own: ScriptTable| {
-        let (_, source) = named("script", &own.source, Some(own.source.get_ref().clone()))?;
-        Ok((
-            source,
-            own.version.map_or(1, |version| version.get().into()),
-        ))
-    };
-    let scripts = scripts.into_iter().map(script).collect::<Result<_, _>>()?;
-
-    let sound_names: Vec<&str> = sounds.iter().map(|own| own.0.as_str()).collect();
-    let font_names: Vec<&str> = fonts.iter().map(|own| own.0.as_str()).collect();
+    let mut entry = referenced_files(&tables, lines)?;
+    let sound_names: Vec<&str> = entry.sounds.iter().map(|(name, _)| name.as_str()).collect();
+    let font_names: Vec<&str> = entry.fonts.iter().map(|font| font.name.as_str()).collect();
     let names = Names {
-        nodes: &scene.nodes,
+        nodes,
         sounds: &sound_names,
         fonts: &font_names,
         check_setting: cookhouse_settings::check_controllable,
     };
-    let (span, GameTable { name, wind, theme }) =
-        game.map_or_else(Default::default, |own| (own.span(), own.into_inner()));
-    let mut game = Game {
-        name,
-        wind,
-        theme,
-        ..Game::default()
-    };
-    game.check_head(names)
-        .map_err(|why| lines.error(&span, why))?;
-    for (entity, span) in entities {
+
+    let game = &mut entry.game;
+    if let Some(table) = tables.game {
+        let span = table.span();
+        let table = table.into_inner();
+        game.name = table.name;
+        game.wind = table.wind;
+        game.theme = table.theme;
+        game.check_head(names)
+            .map_err(|why| lines.error(&span, why))?;
+    }
+    for (entity, span) in tables.entities {
         entity.check(names).map_err(|why| lines.error(&span, why))?;
         game.entities.push(entity);
     }
-    let motions: BTreeMap<_, _> = scene
-        .models
+    let motions: BTreeMap<_, _> = models
         .iter()
-        .filter_map(|own| Some((own.node as usize, own.body?.motion)))
+        .filter_map(|model| Some((model.node as usize, model.body?.motion)))
         .collect();
-    for own in constraints {
-        own.get_ref()
-            .check(names, &|node| motions.get(&node).copied())
-            .map_err(|why| lines.error(&own.span(), why))?;
-        game.constraints.push(own.into_inner());
+    let motion_at = |node| motions.get(&node).copied();
+    for table in tables.constraints {
+        table.check(lines, |constraint| constraint.check(names, &motion_at))?;
+        game.constraints.push(table.into_inner());
     }
-    for own in elements {
-        own.get_ref()
-            .check(&game.elements, names)
-            .map_err(|why| lines.error(&own.span(), why))?;
-        game.elements.push(own.into_inner());
+    for table in tables.elements {
+        table.check(lines, |element| element.check(&game.elements, names))?;
+        game.elements.push(table.into_inner());
     }
-    for (name, Bindings(bindings)) in input {
-        if name.get_ref().is_empty()
-            || !name
-                .get_ref()
-                .chars()
-                .all(|letter| letter.is_alphanumeric() || letter == '_')
-        {
-            return Err(lines.error(&name.span(), "an action's name is letters, digits and `_`"));
-        }
+    for (name, Bindings(bindings)) in tables.input {
+        name.check(lines, |name| check_action_name(name))?;
         game.actions.insert(name.into_inner(), bindings);
     }
-    Ok(Some(GameEntry {
-        game,
-        sounds,
-        fonts,
-        scripts,
-    }))
+    Ok(Some(entry))
+}
+
+fn check_action_name(name: &str) -> Result<(), &'static str> {
+    let is_allowed = |letter: char| letter.is_alphanumeric() || letter == '_';
+    if name.is_empty() || !name.chars().all(is_allowed) {
+        return Err("an action's name is letters, digits and `_`");
+    }
+    Ok(())
+}
+
+/// Returns an entry with only the sounds, fonts and scripts. No two of a kind may share a name.
+fn referenced_files(tables: &GameTables, lines: &Lines) -> Result<GameEntry, TextError> {
+    let mut seen = BTreeSet::new();
+    let mut register = |kind: &'static str, name: &str, source: &Spanned<String>| {
+        if seen.insert((kind, name.to_owned())) {
+            Ok(Reference::new(source, lines))
+        } else {
+            Err(lines.error(&source.span(), format!("another {kind} is named `{name}`")))
+        }
+    };
+    let mut entry = GameEntry::default();
+    for sound in &tables.sounds {
+        let name = name_or_stem(&sound.name, sound.source.get_ref());
+        let source = register("sound", &name, &sound.source)?;
+        entry.sounds.push((name, source));
+    }
+    for font in &tables.fonts {
+        let name = name_or_stem(&font.name, font.source.get_ref());
+        let source = register("font", &name, &font.source)?;
+        entry.fonts.push(FontEntry {
+            name,
+            source,
+            characters: font.characters.clone(),
+        });
+    }
+    for script in &tables.scripts {
+        let source = register("script", script.source.get_ref(), &script.source)?;
+        let version = script.version.map_or(1, |version| version.get().into());
+        entry.scripts.push((source, version));
+    }
+    Ok(entry)
+}
+
+/// Returns the name that is written, or else the file's name without its extension.
+fn name_or_stem(name: &Option<String>, path: &str) -> String {
+    if let Some(name) = name {
+        return name.clone();
+    }
+    let path = path.replace('\\', "/");
+    let stem = Path::new(&path).file_stem().unwrap_or_default();
+    stem.to_string_lossy().into_owned()
 }

@@ -4,45 +4,43 @@ use std::collections::HashMap;
 use std::ops::Range;
 
 use cookhouse_formats::game::Entity;
-use cookhouse_formats::scene::{Boxes, Motion, Node, Transform};
+use cookhouse_formats::scene::{Boxes, Motion, Node};
 use cookhouse_formats::text::nearest;
 use cookhouse_settings::toml_file::{Lines, TextError};
 
-use super::{Placement, ProfileUse, Reference, SceneFile};
+use super::entry::Entry;
+use super::placement::{Placement, ProfileUse};
+use crate::reference::Reference;
 use crate::spanned::Spanned;
 
-/// A node whose parent is still a name.
-pub(super) struct Entry {
-    pub(super) span: Range<usize>,
-    pub(super) node: Node,
-    pub(super) parent: Option<Spanned<String>>,
-    /// The levels of its model, finest first.
+/// Steps of the golden ratio spread the phases of any number of copies evenly.
+const PHASE_STEP: f64 = 0.618_033_988_749_895;
+
+/// The nodes of a scene file, parents first, and what they carry.
+#[derive(Default)]
+pub(super) struct Linked {
+    pub(super) nodes: Vec<Node>,
     pub(super) models: Vec<Placement>,
-    /// If there are any, the model stands at each of these, with its tint, and not at the node itself.
-    pub(super) copies: Vec<(Transform, [f32; 3])>,
-    pub(super) profile: Option<ProfileUse>,
-    /// Whether its animator moves its node.
-    pub(super) travels: bool,
-    /// Its components, or those of each of its copies.
-    pub(super) entity: Entity,
-    /// The one that it is, if any, at node 0.
+    pub(super) profiles: Vec<ProfileUse>,
     pub(super) boxes: Boxes<Reference>,
+    /// The nodes' game components, each with the byte range of its table.
+    pub(super) entities: Vec<(Entity, Range<usize>)>,
 }
 
-/// Each entry's parent, as an index into `entries`.
+/// Returns each entry's parent, as an index into `entries`.
 fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextError> {
     // `None` marks a name that several entries share.
-    let mut named: HashMap<&str, Option<usize>> = HashMap::new();
+    let mut indices_by_name: HashMap<&str, Option<usize>> = HashMap::new();
     let names = || entries.iter().map(|entry| entry.node.name.as_str());
     for (index, name) in names().enumerate().filter(|(_, name)| !name.is_empty()) {
-        named
+        indices_by_name
             .entry(name)
-            .and_modify(|only| *only = None)
+            .and_modify(|index_of_name| *index_of_name = None)
             .or_insert(Some(index));
     }
     let resolve = |parent: &Spanned<String>| {
         let name = parent.get_ref();
-        let why = match named.get(name.as_str()) {
+        let why = match indices_by_name.get(name.as_str()) {
             Some(&Some(index)) => return Ok(index),
             Some(None) => format!("several entries are named `{name}`, so it cannot be a parent"),
             None => match nearest(name, names().filter(|name| !name.is_empty())) {
@@ -58,107 +56,106 @@ fn parents(entries: &[Entry], lines: &Lines) -> Result<Vec<Option<usize>>, TextE
         .collect()
 }
 
-/// Orders the entries as in the file, except that a parent moves before its first child. Adds those that have
-/// components to `entities`.
-pub(super) fn link(
-    mut entries: Vec<Entry>,
-    entities: &mut Vec<(Entity, Range<usize>)>,
-    lines: &Lines,
-) -> Result<SceneFile, TextError> {
+/// Orders the entries as in the file, except that a parent moves before its first child.
+pub(super) fn link(mut entries: Vec<Entry>, lines: &Lines) -> Result<Linked, TextError> {
     let parents = parents(&entries, lines)?;
-    let mut placed: Vec<Option<u32>> = vec![None; entries.len()];
-    let mut scene = SceneFile::default();
-    let mut carried = vec![false; entries.len()];
-    for start in 0..entries.len() {
-        let unplaced = std::iter::successors(Some(start), |&at| parents[at])
-            .take_while(|&at| placed[at].is_none());
-        let chain: Vec<usize> = unplaced.take(entries.len() + 1).collect();
-        if let Some(&within) = chain.get(entries.len()) {
-            let entry = &entries[within];
-            return Err(lines.error(
-                &entry.span,
-                format!("`{}` is its own ancestor", entry.node.name),
-            ));
+    let count = entries.len();
+    let mut node_indices: Vec<Option<u32>> = vec![None; count];
+    let mut is_moving = vec![false; count];
+    let mut linked = Linked::default();
+    for start in 0..count {
+        let ancestors = std::iter::successors(Some(start), |&index| parents[index]);
+        let unlinked: Vec<usize> = ancestors
+            .take_while(|&index| node_indices[index].is_none())
+            .take(count + 1)
+            .collect();
+        // A chain with more links than there are entries has run into a cycle.
+        if let Some(&index) = unlinked.get(count) {
+            let entry = &entries[index];
+            let message = format!("`{}` is its own ancestor", entry.node.name);
+            return Err(lines.error(&entry.span, message));
         }
-        for &at in chain.iter().rev() {
-            let Entry {
-                span,
-                node,
-                models,
-                copies,
-                profile,
-                travels,
-                entity,
-                boxes,
-                ..
-            } = &mut entries[at];
-            let motion = models
-                .first()
-                .and_then(|model| model.body)
-                .map(|body| body.motion);
-            let under_moving = parents[at].is_some_and(|parent| carried[parent]);
-            if under_moving && (motion.is_some() || entity.controller.is_some()) {
-                return Err(lines.error(
-                    span,
-                    "a body or a controller cannot have a dynamic body, a character or a `path` among its parents",
-                ));
+        for &index in unlinked.iter().rev() {
+            let entry = &mut entries[index];
+            let has_moving_parent = parents[index].is_some_and(|parent| is_moving[parent]);
+            is_moving[index] = check_motion(entry, has_moving_parent)
+                .map_err(|why| lines.error(&entry.span, why))?;
+            entry.node.parent = parents[index].and_then(|parent| node_indices[parent]);
+            node_indices[index] = Some(linked.add(entry));
+            linked
+                .boxes
+                .check()
+                .map_err(|why| lines.error(&entry.span, why))?;
+        }
+    }
+    Ok(linked)
+}
+
+/// Returns whether the entry's node can move. Physics cannot place a node under one that does.
+fn check_motion(entry: &Entry, has_moving_parent: bool) -> Result<bool, &'static str> {
+    let body = entry.models.first().and_then(|model| model.body);
+    let has_controller = entry.entity.controller.is_some();
+    if has_moving_parent && (body.is_some() || has_controller) {
+        return Err(
+            "a body or a controller cannot have a dynamic body, a character or a `path` among its parents",
+        );
+    }
+    let is_dynamic = body.is_some_and(|body| body.motion == Motion::Dynamic);
+    Ok(has_moving_parent
+        || is_dynamic
+        || entry.node.flight.is_some()
+        || entry.is_moved_by_animator
+        || has_controller)
+}
+
+impl Linked {
+    /// Moves the entry's node and what it carries into the lists, and returns the node's index.
+    fn add(&mut self, entry: &mut Entry) -> u32 {
+        let node = self.nodes.len() as u32;
+        self.nodes.push(std::mem::take(&mut entry.node));
+        if let Some(profile) = entry.profile.take() {
+            self.profiles.push(ProfileUse { node, ..profile });
+        }
+        self.boxes.join(&entry.boxes, node, Reference::clone);
+        if entry.copies.is_empty() {
+            self.add_entity(entry, node);
+            for model in entry.models.drain(..) {
+                self.models.push(Placement { node, ..model });
             }
-            carried[at] = under_moving
-                || motion == Some(Motion::Dynamic)
-                || node.flight.is_some()
-                || *travels
-                || entity.controller.is_some();
-            let mut equip = |node: u32| {
-                entities.extend((*entity != Entity::default()).then(|| {
-                    (
-                        Entity {
-                            node,
-                            ..entity.clone()
-                        },
-                        span.clone(),
-                    )
-                }));
+        } else {
+            self.add_copies(entry, node);
+        }
+        node
+    }
+
+    fn add_copies(&mut self, entry: &Entry, parent: u32) {
+        for (index, copy) in entry.copies.iter().enumerate() {
+            let node = self.nodes.len() as u32;
+            let name = match &entry.entity.recipe {
+                Some(prefab) => format!("{prefab}.{}", index + 1),
+                None => String::new(),
             };
-            let own = scene.nodes.len() as u32;
-            placed[at] = Some(own);
-            scene.nodes.push(Node {
-                parent: parents[at].and_then(|parent| placed[parent]),
-                ..std::mem::take(node)
-            });
-            scene
-                .profiles
-                .extend(profile.take().map(|profile| ProfileUse {
-                    node: own,
-                    ..profile
-                }));
-            scene.boxes.join(boxes, own, Reference::clone);
-            scene.boxes.check().map_err(|why| lines.error(span, why))?;
-            if copies.is_empty() {
-                equip(own);
-                scene.models.extend(
-                    models
-                        .drain(..)
-                        .map(|model| Placement { node: own, ..model }),
-                );
-            }
-            for (copy, &(transform, tint)) in copies.iter().enumerate() {
-                // Steps of the golden ratio spread the phases of any number of copies evenly.
-                let node = scene.nodes.len() as u32;
-                let lead = (copy as f64 * 0.618_033_988_749_895).fract();
-                let name = entity
-                    .recipe
-                    .as_ref()
-                    .map_or(String::new(), |recipe| format!("{recipe}.{}", copy + 1));
-                scene.nodes.push(Node::new(name, Some(own), transform));
-                equip(node);
-                scene.models.extend(models.iter().map(|model| Placement {
+            self.nodes
+                .push(Node::new(name, Some(parent), copy.transform));
+            self.add_entity(entry, node);
+            for model in &entry.models {
+                self.models.push(Placement {
                     node,
-                    tint,
-                    lead,
+                    tint: copy.tint,
+                    lead: (index as f64 * PHASE_STEP).fract(),
                     ..model.clone()
-                }));
+                });
             }
         }
     }
-    Ok(scene)
+
+    fn add_entity(&mut self, entry: &Entry, node: u32) {
+        if entry.entity != Entity::default() {
+            let entity = Entity {
+                node,
+                ..entry.entity.clone()
+            };
+            self.entities.push((entity, entry.span.clone()));
+        }
+    }
 }

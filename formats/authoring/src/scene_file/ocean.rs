@@ -4,7 +4,7 @@ use cookhouse_formats::ocean::{Bed, Ocean};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::schema::{Number, Pair};
+use super::values::{Number, Pair, number_or};
 
 /// The `[ocean]` table. The cooker fills in the bed of `ocean`, if there is a terrain.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -29,9 +29,9 @@ pub(super) struct OceanTable {
 
 impl OceanTable {
     pub(super) fn entry(&self) -> Result<OceanEntry, &'static str> {
-        let level = self.level.map_or(0.0, |own| own.0);
-        let bed_center = self.bed_center.map_or([0.0; 2], |own| own.0);
-        let bed_size = self.bed_size.map(|own| own.0);
+        let level = number_or(self.level, 0.0);
+        let bed_center = self.bed_center.map_or([0.0; 2], |center| center.0);
+        let bed_size = self.bed_size.map(|size| size.0);
         let bed_cells = self.bed_cells.unwrap_or(1024);
         if !(16..=Bed::MOST_CELLS).contains(&bed_cells) {
             return Err("`bed_cells` is from 16 to 4,096");
@@ -44,7 +44,8 @@ impl OceanTable {
             bed: None,
             bed_center: bed_center.into(),
         };
-        ocean.check().map(|()| OceanEntry {
+        ocean.check()?;
+        Ok(OceanEntry {
             ocean,
             bed_size,
             bed_cells,

@@ -6,16 +6,15 @@ use cookhouse_formats::scene::{Body, Marks, Node, Transform};
 use cookhouse_formats::terrain::{
     Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Scatter, Strata, Terrain,
 };
-use cookhouse_formats::text::nearest;
+use cookhouse_formats::text::unknown;
 use cookhouse_settings::toml_file::{Lines, TextError};
 use glam::{DVec2, UVec2, Vec3};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-use super::build::color;
-use super::models::plain;
-use super::schema::{Number, Pair, Triple};
-use super::{Placement, Reference, SceneFile};
+use super::placement::Placement;
+use super::values::{Number, Pair, Triple, color_or_white, sway};
+use crate::reference::Reference;
 use crate::spanned::Spanned;
 
 /// What the cook makes a stored terrain's heights from.
@@ -58,13 +57,13 @@ pub struct TerrainEntry {
     pub line: usize,
     /// What goes into the scene.
     pub terrain: Terrain,
-    /// Absent if the heights are generated while playing.
+    /// What the heights are made from. It is absent if they are generated while playing.
     pub source: Option<HeightSource>,
-    /// How they are eroded.
+    /// How the heights are eroded.
     pub erosion: Option<Erosion>,
     /// Whether the pack keeps what erosion left, for export.
     pub keeps_fields: bool,
-    /// For each layer.
+    /// The images of each layer.
     pub images: Vec<LayerImages>,
 }
 
@@ -151,7 +150,7 @@ struct LevelTable {
 }
 
 impl TerrainTable {
-    /// Where its heights come from: one of the two.
+    /// Returns the terrain's heights, and what the cook makes them from if they are stored.
     fn heights(&self, lines: &Lines) -> Result<(Heights, Option<HeightSource>), &'static str> {
         let samples = |sides: DVec2| sides.round().max(DVec2::ZERO).as_uvec2();
         let cell = self.cell_size.map_or(1.0, |cell| cell.0);
@@ -180,7 +179,7 @@ impl TerrainTable {
                 let range = self.height_range.map(|range| range.0);
                 let raw_size = self.raw_size.map(|size| samples(size.0.into()));
                 HeightSource::Map {
-                    source: Reference::of(path, lines),
+                    source: Reference::new(path, lines),
                     cell,
                     range,
                     raw_size,
@@ -207,14 +206,14 @@ impl TerrainTable {
         Ok((Heights::Stored(0), Some(source)))
     }
 
-    fn layer(&self, table: &LayerTable, before: &[Layer]) -> Result<Layer, &'static str> {
-        if before.len() >= MAX_LAYERS {
+    fn layer(&self, table: &LayerTable, earlier: &[Layer]) -> Result<Layer, &'static str> {
+        if earlier.len() >= MAX_LAYERS {
             return Err("a terrain has 127 layers at most");
         }
-        if !table.name.is_empty() && before.iter().any(|own| own.name == table.name) {
+        if !table.name.is_empty() && earlier.iter().any(|layer| layer.name == table.name) {
             return Err("another layer has this name");
         }
-        if before.is_empty() && (table.rule != Rule::default() || table.paint.is_some()) {
+        if earlier.is_empty() && (table.rule != Rule::default() || table.paint.is_some()) {
             return Err(
                 "the first layer lies under all others, so it has no `where` and no `paint`",
             );
@@ -230,14 +229,14 @@ impl TerrainTable {
         }
         let rule = table.rule;
         let strata = table.strata;
-        let plain = Layer::default();
+        let defaults = Layer::default();
         let color = if table.map.is_none() && table.color.is_none() {
-            plain.color
+            defaults.color
         } else {
-            color(table.color)?.into()
+            color_or_white(table.color)?.into()
         };
-        let roughness = table.roughness.unwrap_or(plain.roughness);
-        let size = table.size.unwrap_or(plain.size);
+        let roughness = table.roughness.unwrap_or(defaults.roughness);
+        let size = table.size.unwrap_or(defaults.size);
         let variation = table.variation.unwrap_or(0.0);
         let layer = Layer {
             name: table.name.clone(),
@@ -247,14 +246,15 @@ impl TerrainTable {
             variation,
             strata,
             rule,
-            ..plain
+            ..defaults
         };
-        layer.check().map(|()| layer)
+        layer.check()?;
+        Ok(layer)
     }
 }
 
 impl ScatterTable {
-    /// One of its levels of detail, from 0.
+    /// Converts one level of detail, where 0 is the finest. `index` counts the scatter tables.
     fn scatter(
         &self,
         index: usize,
@@ -263,7 +263,7 @@ impl ScatterTable {
     ) -> Result<(Scatter, Marks), &'static str> {
         let marks = Marks {
             casts_shadows: self.cast_shadows.unwrap_or(true),
-            sway: super::models::sway(self.sway)?,
+            sway: sway(self.sway)?,
             ..Marks::default()
         };
         let scatter = Scatter {
@@ -276,7 +276,7 @@ impl ScatterTable {
                 }),
             near: level
                 .checked_sub(1)
-                .map_or(0.0, |own| self.lods[own].distance),
+                .map_or(0.0, |finer| self.lods[finer].distance),
             shrinks: level == self.lods.len(),
             density: self.density.unwrap_or(1.0),
             rule: self.rule,
@@ -285,9 +285,13 @@ impl ScatterTable {
             scale: self
                 .scale
                 .map_or([1.0; 2], |scale| scale.0.map(|end| end as f32)),
-            tints: [color(self.tint)?, color(self.other_tint.or(self.tint))?].map(Vec3::from),
+            tints: [
+                color_or_white(self.tint)?,
+                color_or_white(self.other_tint.or(self.tint))?,
+            ]
+            .map(Vec3::from),
             align: self.align.unwrap_or(0.0),
-            trunk: self.trunk.filter(|_| level == 0),
+            trunk: if level == 0 { self.trunk } else { None },
             ..Scatter::default()
         };
         if self
@@ -296,142 +300,69 @@ impl ScatterTable {
         {
             return Err("`trunk` is a radius from 0.01 to 10, in place of `solid`");
         }
-        if self.lods.iter().any(|own| own.distance <= 0.0) {
+        if self.lods.iter().any(|lod| lod.distance <= 0.0) {
             return Err("the distances of `lods` must be above 0");
         }
         if self.sources.is_empty()
             || self
                 .lods
                 .iter()
-                .any(|own| own.sources.len() != self.sources.len())
+                .any(|lod| lod.sources.len() != self.sources.len())
         {
             Err("a scatter needs `sources`, and each of its `lods` as many")
         } else {
-            scatter.check().map(|()| (scatter, marks))
+            scatter.check()?;
+            Ok((scatter, marks))
         }
     }
 }
 
-/// Adds the terrain, its node and the models that it scatters.
-pub(super) fn add(
-    scene: &mut SceneFile,
+/// Converts the `[terrain]` table. Adds its node to `nodes`, and the models that it scatters to
+/// `models`.
+pub(super) fn terrain(
     table: Spanned<TerrainTable>,
+    nodes: &mut Vec<Node>,
+    models: &mut Vec<Placement>,
     lines: &Lines,
-) -> Result<(), TextError> {
+) -> Result<TerrainEntry, TextError> {
+    let (heights, source) = table.check(lines, |table| table.heights(lines))?;
     let span = table.span();
     let mut table = table.into_inner();
-    let node = scene.nodes.len() as u32;
-    let (heights, source) = table
-        .heights(lines)
-        .map_err(|why| lines.error(&span, why))?;
-    table.generator.iter().try_for_each(|own| {
-        own.get_ref()
-            .check()
-            .map_err(|why| lines.error(&own.span(), why))
-    })?;
-    table.erosion.iter().try_for_each(|own| {
-        own.get_ref()
-            .check()
-            .map_err(|why| lines.error(&own.span(), why))
-    })?;
-    // Patches of one size would otherwise all lie in the same places.
-    let mut sizes = HashMap::new();
-    let rules = table
-        .layer
-        .iter_mut()
-        .map(|own| &mut own.get_mut().rule)
-        .chain(table.scatter.iter_mut().map(|own| &mut own.get_mut().rule));
-    for rule in rules {
-        rule.seed = rule.seed.or(rule.patches.map(|[size, _]| {
-            *sizes
-                .entry(size.to_bits())
-                .and_modify(|count| *count += 1)
-                .or_insert(0)
-        }));
+    if let Some(generator) = &table.generator {
+        generator.check(lines, Relief::check)?;
     }
+    if let Some(erosion) = &table.erosion {
+        erosion.check(lines, Erosion::check)?;
+    }
+    assign_patch_seeds(&mut table);
+
     let mut layers = Vec::new();
     let mut images = Vec::new();
-    for own in &table.layer {
-        layers.push(
-            table
-                .layer(own.get_ref(), &layers)
-                .map_err(|why| lines.error(&own.span(), why))?,
-        );
-        let LayerTable {
-            map, normal, paint, ..
-        } = own.get_ref();
-        let [map, normal, paint] =
-            [map, normal, paint].map(|path| path.as_ref().map(|path| Reference::of(path, lines)));
-        images.push(LayerImages { map, normal, paint });
+    for layer in &table.layer {
+        layers.push(layer.check(lines, |layer| table.layer(layer, &layers))?);
+        let layer = layer.get_ref();
+        images.push(LayerImages {
+            map: Reference::optional(&layer.map, lines),
+            normal: Reference::optional(&layer.normal, lines),
+            paint: Reference::optional(&layer.paint, lines),
+        });
     }
-    let named = |name: &Spanned<String>| {
-        let text = name.get_ref();
-        let names = || layers.iter().map(|layer| layer.name.as_str());
-        let hint = || {
-            nearest(text, names().filter(|name| !name.is_empty()))
-                .map_or(String::new(), |own| format!("; the nearest is `{own}`"))
-        };
-        let found = names()
-            .position(|own| own == text)
-            .map(|index| index as u32);
-        found.ok_or_else(|| {
-            lines.error(
-                &name.span(),
-                format!("no layer is named `{text}`{}", hint()),
-            )
-        })
-    };
-    let mut roads = Vec::new();
-    let mut scatters = Vec::new();
-    for own in &table.road {
-        let RoadTable {
-            points,
-            width,
-            layer,
-            level,
-        } = own.get_ref();
-        let points = points.iter().map(|point| point.0.into()).collect();
-        let road = Road {
-            points,
-            width: *width,
-            layer: named(layer)?,
-            level: level.unwrap_or(true),
-        };
-        roads.push(
-            road.check()
-                .map(|()| road)
-                .map_err(|why| lines.error(&own.span(), why))?,
-        );
+    let roads = table
+        .road
+        .iter()
+        .map(|table| road(table, &layers, lines))
+        .collect::<Result<_, _>>()?;
+    let node = nodes.len() as u32;
+    let scatters = scatters(&table.scatter, node, &layers, models, lines)?;
+    if layers.is_empty() {
+        layers.push(Layer::default());
+        images.push(LayerImages::default());
     }
-    for (index, own) in table.scatter.iter().enumerate() {
-        let rule = own.get_ref();
-        let span = own.span();
-        let on: Vec<u32> = rule.layers.iter().map(named).collect::<Result<_, _>>()?;
-        for (level, sources) in [&rule.sources]
-            .into_iter()
-            .chain(rule.lods.iter().map(|own| &own.sources))
-            .enumerate()
-        {
-            let (scatter, marks) = rule
-                .scatter(index, level, on.clone())
-                .map_err(|why| lines.error(&span, why))?;
-            scene.models.extend(sources.iter().map(|source| Placement {
-                node,
-                marks,
-                scatter: Some(scatters.len()),
-                body: (rule.solid && level == 0).then(Body::default),
-                ..plain(source, lines)
-            }));
-            scatters.push(scatter);
-        }
-    }
-    layers.extend(layers.is_empty().then(Layer::default));
-    images.resize(layers.len(), LayerImages::default());
-    let collides = table.collision.unwrap_or(true);
+
     let terrain = Terrain {
         node,
         heights,
-        collides,
+        collides: table.collision.unwrap_or(true),
         heightfields: None,
         fields: None,
         layers,
@@ -439,18 +370,99 @@ pub(super) fn add(
         scatters,
     };
     terrain.check().map_err(|why| lines.error(&span, why))?;
-    let erosion = table.erosion.map(Spanned::into_inner);
-    let keeps_fields = table.keep_fields.unwrap_or(true);
-    scene
-        .nodes
-        .push(Node::new("terrain", None, Transform::default()));
-    scene.terrain = Some(TerrainEntry {
+    nodes.push(Node::new("terrain", None, Transform::default()));
+    Ok(TerrainEntry {
         line: lines.line(&span),
         terrain,
         source,
-        erosion,
-        keeps_fields,
+        erosion: table.erosion.map(Spanned::into_inner),
+        keeps_fields: table.keep_fields.unwrap_or(true),
         images,
-    });
-    Ok(())
+    })
+}
+
+/// Numbers the rules whose patches have the same size, which would otherwise lie in the same places.
+fn assign_patch_seeds(table: &mut TerrainTable) {
+    let layer_rules = table
+        .layer
+        .iter_mut()
+        .map(|layer| &mut layer.get_mut().rule);
+    let scatter_rules = table
+        .scatter
+        .iter_mut()
+        .map(|scatter| &mut scatter.get_mut().rule);
+    let mut counts_by_size = HashMap::new();
+    for rule in layer_rules.chain(scatter_rules) {
+        if let Some([size, _]) = rule.patches {
+            let count = counts_by_size.entry(size.to_bits()).or_insert(0);
+            rule.seed = rule.seed.or(Some(*count));
+            *count += 1;
+        }
+    }
+}
+
+fn layer_index(name: &Spanned<String>, layers: &[Layer], lines: &Lines) -> Result<u32, TextError> {
+    name.check(lines, |name| {
+        match layers.iter().position(|layer| layer.name == *name) {
+            Some(index) => Ok(index as u32),
+            None => Err(unknown(
+                "layer",
+                name,
+                layers.iter().map(|layer| layer.name.as_str()),
+            )),
+        }
+    })
+}
+
+fn road(table: &Spanned<RoadTable>, layers: &[Layer], lines: &Lines) -> Result<Road, TextError> {
+    let keys = table.get_ref();
+    let road = Road {
+        points: keys.points.iter().map(|point| point.0.into()).collect(),
+        width: keys.width,
+        layer: layer_index(&keys.layer, layers, lines)?,
+        level: keys.level.unwrap_or(true),
+    };
+    road.check()
+        .map_err(|why| lines.error(&table.span(), why))?;
+    Ok(road)
+}
+
+/// Returns a scatter for each level of detail of each table, and adds their models to `models`.
+fn scatters(
+    tables: &[Spanned<ScatterTable>],
+    node: u32,
+    layers: &[Layer],
+    models: &mut Vec<Placement>,
+    lines: &Lines,
+) -> Result<Vec<Scatter>, TextError> {
+    let mut scatters = Vec::new();
+    for (index, table) in tables.iter().enumerate() {
+        let keys = table.get_ref();
+        let layer_indices: Vec<u32> = keys
+            .layers
+            .iter()
+            .map(|name| layer_index(name, layers, lines))
+            .collect::<Result<_, _>>()?;
+        for level in 0..=keys.lods.len() {
+            let (scatter, marks) = table.check(lines, |keys| {
+                keys.scatter(index, level, layer_indices.clone())
+            })?;
+            let sources = if level == 0 {
+                &keys.sources
+            } else {
+                &keys.lods[level - 1].sources
+            };
+            for source in sources {
+                models.push(Placement {
+                    node,
+                    marks,
+                    scatter: Some(scatters.len()),
+                    body: (keys.solid && level == 0).then(Body::default),
+                    ..Placement::new(Reference::new(source, lines))
+                });
+            }
+            scatters.push(scatter);
+        }
+    }
+    Ok(scatters)
 }

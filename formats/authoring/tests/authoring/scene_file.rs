@@ -98,12 +98,12 @@ fn scattered_copies_fill_their_box_evenly_and_follow_their_seed() {
         .unwrap();
         let placed = world_transforms(&scene.nodes);
         let row = |model: &cookhouse_authoring::scene_file::Placement| {
-            let own = placed[model.node as usize];
+            let to_world = placed[model.node as usize];
             [
-                own.translation.x,
-                own.translation.y,
-                own.translation.z,
-                own.y_axis.length(),
+                to_world.translation.x,
+                to_world.translation.y,
+                to_world.translation.z,
+                to_world.y_axis.length(),
                 model.tint[0].into(),
             ]
         };
@@ -116,10 +116,10 @@ fn scattered_copies_fill_their_box_evenly_and_follow_their_seed() {
             && copies != places(2)
             && copies.iter().all(|copy| copy[1] == 5.0)
     );
-    for (column, least, most) in [(0, -4.0, 4.0), (2, -1.0, 1.0), (3, 2.0, 3.0), (4, 0.0, 1.0)] {
+    for (column, min, max) in [(0, -4.0, 4.0), (2, -1.0, 1.0), (3, 2.0, 3.0), (4, 0.0, 1.0)] {
         let mut quarters = [0u32; 4];
-        for copy in copies.iter() {
-            quarters[((copy[column] - least) / (most - least) * 4.0).floor() as isize as usize] += 1
+        for copy in &copies {
+            quarters[((copy[column] - min) / (max - min) * 4.0).floor() as isize as usize] += 1
         }
         assert!(
             quarters.iter().all(|count| count.abs_diff(1000) < 100),

@@ -6,13 +6,14 @@ use cookhouse_settings::{CookSettings, DebugView, PlayerSettings, Settings};
 #[test]
 fn each_kind_of_value_is_read_from_text() {
     let mut settings = PlayerSettings::default();
-    let all = [
+    let assignments = [
         "lod.error_px = 2.5",
         "lod.max_triangles=5000",
         "debug.wireframe=true",
         "debug.view=levels",
+        "exposure.ev100=-3",
     ];
-    for assignment in all.into_iter().chain(["exposure.ev100=-3"]) {
+    for assignment in assignments {
         settings.assign(assignment).unwrap();
     }
     assert_eq!(
@@ -53,7 +54,7 @@ fn a_refused_setting_says_what_would_do_and_changes_nothing() {
 
 fn assert_defaults_are_allowed<S: Settings + PartialEq + std::fmt::Debug>() {
     let mut settings = S::default();
-    for field in S::default().fields().iter() {
+    for field in S::default().fields() {
         settings.set(field.key, &field.value.to_string()).unwrap();
     }
     assert_eq!(settings, S::default());

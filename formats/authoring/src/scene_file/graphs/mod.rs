@@ -1,33 +1,47 @@
 //! Checks a `[[graph]]`'s names, types and order, and turns it into steps.
 
-mod schema;
+mod tables;
 
-pub(super) use schema::GraphTable;
+pub(super) use tables::GraphTable;
 
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
 
 use cookhouse_formats::text::unknown;
 use cookhouse_settings::toml_file::{Lines, TextError};
-use schema::{Input, Node};
 
-use super::Reference;
-use crate::graph::{GIVEN, Graph, Step};
+use self::tables::{Input, Node};
+use super::values::Number;
+use crate::graph::{BUILTIN_INPUTS, Graph, Step};
+use crate::reference::Reference;
 use crate::spanned::Spanned;
 
-const MOST_NODES: usize = 256;
-const MOST_STEPS: usize = 2048;
-const MOST_OCTAVES: u8 = 8;
+const MAX_NODES: usize = 256;
+const MAX_STEPS: usize = 2048;
+const MAX_OCTAVES: u8 = 8;
 
-/// A step's place, and how many numbers it makes.
-type Value = (usize, usize);
+/// The result of a step.
+#[derive(Clone, Copy)]
+struct Value {
+    /// The step's index.
+    step: usize,
+    /// How many of its four lanes are in use.
+    width: usize,
+}
 
-/// A fault, and where it lies once a node has claimed it.
-struct Fault(String, Option<Range<usize>>);
+/// An error in a graph.
+struct Fault {
+    message: String,
+    /// The byte range of the innermost node or output that has the error, once it is known.
+    span: Option<Range<usize>>,
+}
 
 impl<T: Into<String>> From<T> for Fault {
     fn from(why: T) -> Self {
-        Self(why.into(), None)
+        Self {
+            message: why.into(),
+            span: None,
+        }
     }
 }
 
@@ -35,101 +49,102 @@ struct Checker<'a> {
     nodes: &'a BTreeMap<Spanned<String>, Node>,
     lines: &'a Lines,
     steps: Vec<Step<Reference>>,
-    done: HashMap<&'a str, Value>,
-    /// The nodes that wait for the one in hand.
-    waiting: Vec<&'a str>,
+    checked: HashMap<&'a str, Value>,
+    /// The nodes whose inputs are being checked, outermost first. A repeat among them is a cycle.
+    in_progress: Vec<&'a str>,
 }
 
-/// With its name.
+/// Checks a `[[graph]]` and flattens it to a list of steps.
 pub(super) fn graph(
     table: &Spanned<GraphTable>,
     lines: &Lines,
-) -> Result<(String, Graph<Reference>), TextError> {
-    let GraphTable {
-        name,
-        surface,
-        nodes,
-        cutoff,
-    } = table.get_ref();
-    let check = || {
-        let cutoff = cutoff.map(|own| own.0 as f32);
-        if nodes.len() > MOST_NODES {
-            return Err(format!("a graph has {MOST_NODES} nodes at most").into());
-        } else if cutoff.is_some_and(|own| !(0.0..=1.0).contains(&own)) {
-            return Err("`cutoff` is from 0 to 1".into());
-        }
-        let mut checker = Checker {
-            nodes,
-            lines,
-            steps: Vec::new(),
-            done: HashMap::new(),
-            waiting: Vec::new(),
-        };
-        let mut outputs = BTreeMap::new();
-        for (&output, input) in surface {
-            let (key, width) = output.form();
-            let fitted = checker
-                .input(input.get_ref())
-                .and_then(|value| fit(value, width));
-            outputs.insert(
-                output,
-                fitted.map_err(|fault| fault.of(format!("`surface.{key}`"), input.span()))?,
-            );
-        }
-        // What no output needs is checked too, and then left out.
-        let needed = checker.steps.len();
-        for name in nodes.keys() {
-            checker.named(name.get_ref()).map(drop)?;
-        }
-        checker.steps.truncate(needed);
-        Ok((
-            name.clone(),
-            Graph {
-                steps: checker.steps,
-                outputs,
-                cutoff,
-            },
-        ))
+) -> Result<Graph<Reference>, TextError> {
+    flatten(table.get_ref(), lines).map_err(|fault| {
+        let message = format!("in the graph `{}`, {}", table.get_ref().name, fault.message);
+        lines.error(&fault.span.unwrap_or(table.span()), message)
+    })
+}
+
+fn flatten(table: &GraphTable, lines: &Lines) -> Result<Graph<Reference>, Fault> {
+    let cutoff = table.cutoff.map(|cutoff| cutoff.0 as f32);
+    if table.nodes.len() > MAX_NODES {
+        return Err(format!("a graph has {MAX_NODES} nodes at most").into());
+    }
+    if cutoff.is_some_and(|cutoff| !(0.0..=1.0).contains(&cutoff)) {
+        return Err("`cutoff` is from 0 to 1".into());
+    }
+    let mut checker = Checker {
+        nodes: &table.nodes,
+        lines,
+        steps: Vec::new(),
+        checked: HashMap::new(),
+        in_progress: Vec::new(),
     };
-    check().map_err(|Fault(why, span)| {
-        lines.error(
-            &span.unwrap_or(table.span()),
-            format!("in the graph `{name}`, {why}"),
-        )
+    let mut outputs = BTreeMap::new();
+    for (&output, input) in &table.surface {
+        let (key, width) = output.form();
+        let value = checker
+            .input(input.get_ref())
+            .and_then(|value| fit(value, width))
+            .map_err(|fault| fault.within(format!("`surface.{key}`"), input.span()))?;
+        outputs.insert(output, value.step);
+    }
+    // Nodes that no output needs are checked too, and then left out.
+    let needed_steps = checker.steps.len();
+    for name in table.nodes.keys() {
+        checker.named(name.get_ref())?;
+    }
+    checker.steps.truncate(needed_steps);
+    Ok(Graph {
+        steps: checker.steps,
+        outputs,
+        cutoff,
     })
 }
 
 impl Fault {
-    fn of(self, owner: String, span: Range<usize>) -> Self {
-        if self.1.is_some() {
-            self
-        } else {
-            Self(format!("{owner}: {}", self.0), Some(span))
+    /// Blames `owner` for the error, unless a node further in already has the blame.
+    fn within(self, owner: String, span: Range<usize>) -> Self {
+        if self.span.is_some() {
+            return self;
+        }
+        Self {
+            message: format!("{owner}: {}", self.message),
+            span: Some(span),
         }
     }
 }
 
-/// A single number fits anywhere.
-fn fit((step, own): Value, width: usize) -> Result<usize, Fault> {
-    let pick = &"xyzw"[..width];
-    match own {
-        _ if own == width || own == 1 => Ok(step),
-        _ if own > width => Err(format!(
-            "it takes {width} of its {own} numbers; pick them, as in `NAME.{pick}`"
+/// Uses `value` where `width` numbers are expected. A scalar fits any width.
+fn fit(value: Value, width: usize) -> Result<Value, Fault> {
+    let given = value.width;
+    if given == width || given == 1 {
+        Ok(Value { width, ..value })
+    } else if given > width {
+        let swizzle = &"xyzw"[..width];
+        Err(
+            format!("it takes {width} of its {given} numbers; pick them, as in `NAME.{swizzle}`")
+                .into(),
         )
-        .into()),
-        _ => Err(format!("it takes {width} numbers, and is given {own}").into()),
+    } else {
+        Err(format!("it takes {width} numbers, and is given {given}").into())
     }
 }
 
 impl<'a> Checker<'a> {
+    /// Adds a step, unless an equal one is there already.
     fn add(&mut self, step: Step<Reference>, width: usize) -> Result<Value, Fault> {
-        let known = self.steps.iter().position(|own| *own == step);
-        self.steps.extend(known.is_none().then_some(step));
-        let too_many = || format!("a graph has {MOST_STEPS} steps at most").into();
-        (self.steps.len() <= MOST_STEPS)
-            .then(|| (known.unwrap_or(self.steps.len() - 1), width))
-            .ok_or_else(too_many)
+        if let Some(index) = self.steps.iter().position(|known| *known == step) {
+            return Ok(Value { step: index, width });
+        }
+        if self.steps.len() == MAX_STEPS {
+            return Err(format!("a graph has {MAX_STEPS} steps at most").into());
+        }
+        self.steps.push(step);
+        Ok(Value {
+            step: self.steps.len() - 1,
+            width,
+        })
     }
 
     fn number(&mut self, number: f64) -> Result<Value, Fault> {
@@ -150,83 +165,85 @@ impl<'a> Checker<'a> {
         match input {
             Input::Number(number) => self.number(number.0),
             Input::List(parts) => {
-                let parts = self.inputs(parts.iter().take(5))?;
-                self.lanes(&Vec::from_iter(parts.into_iter().flat_map(
-                    |(step, width)| (0..width as u8).map(move |lane| (step, lane)),
-                )))
+                let mut lanes = Vec::new();
+                // Five parts are enough to tell that a list is too long.
+                for part in self.inputs(parts.iter().take(5))? {
+                    lanes.extend((0..part.width as u8).map(|lane| (part.step, lane)));
+                }
+                self.lanes(&lanes)
             }
-            Input::Name(text) => {
-                let Some((name, picks)) = text.split_once('.') else {
-                    return self.named(text);
-                };
-                let (step, width) = self.named(name)?;
-                let lane = |pick| {
-                    ["xyzw", "rgba"]
-                        .iter()
-                        .find_map(|all| all[..width].find(pick))
-                        .map(|lane| (step, lane as u8))
-                };
-                let lanes: Option<Vec<_>> = picks.chars().map(lane).collect();
-                self.lanes(&lanes.ok_or_else(|| {
-                    format!(
-                        "`{name}` has only `{}`, and not `{picks}`",
-                        &"xyzw"[..width]
-                    )
-                })?)
-            }
+            Input::Name(text) => match text.split_once('.') {
+                Some((name, letters)) => self.swizzle(name, letters),
+                None => self.named(text),
+            },
         }
+    }
+
+    fn swizzle(&mut self, name: &'a str, letters: &str) -> Result<Value, Fault> {
+        let value = self.named(name)?;
+        let axes = &"xyzw"[..value.width];
+        let channels = &"rgba"[..value.width];
+        let mut lanes = Vec::new();
+        for letter in letters.chars() {
+            let Some(lane) = axes.find(letter).or(channels.find(letter)) else {
+                return Err(format!("`{name}` has only `{axes}`, and not `{letters}`").into());
+            };
+            lanes.push((value.step, lane as u8));
+        }
+        self.lanes(&lanes)
     }
 
     fn inputs(&mut self, inputs: impl IntoIterator<Item = &'a Input>) -> Result<Vec<Value>, Fault> {
         inputs.into_iter().map(|input| self.input(input)).collect()
     }
 
+    /// Returns the value of a node or of a built-in input.
     fn named(&mut self, name: &'a str) -> Result<Value, Fault> {
-        let given = GIVEN.into_iter().find(|own| own.0 == name);
+        let builtin = BUILTIN_INPUTS
+            .into_iter()
+            .find(|&(builtin, _)| builtin == name);
         let Some((key, node)) = self.nodes.get_key_value(name) else {
-            let names = self
-                .nodes
-                .keys()
-                .map(|own| own.get_ref().as_str())
-                .chain(GIVEN.map(|own| own.0));
-            let (name, width) = given.ok_or_else(|| unknown("node", name, names))?;
+            let node_names = self.nodes.keys().map(|key| key.get_ref().as_str());
+            let known = node_names.chain(BUILTIN_INPUTS.map(|(name, _)| name));
+            let (name, width) = builtin.ok_or_else(|| unknown("node", name, known))?;
             return self.add(Step::Given(name), width);
         };
-        let value = match (
-            self.done.get(name),
-            self.waiting.iter().position(|own| *own == name),
-        ) {
-            (Some(&value), _) => return Ok(value),
-            _ if given.is_some() || name.contains('.') => {
-                Err("a node's name has no `.`, and is not one that every graph is given".into())
-            }
-            (_, Some(start)) => Err(format!(
-                "it depends on itself: `{}`, `{name}`",
-                self.waiting[start..].join("`, `")
-            )
-            .into()),
-            _ => {
-                self.waiting.push(name);
-                self.node(node).inspect(|_| _ = self.waiting.pop())
-            }
-        };
-        let value = value.map_err(|fault: Fault| fault.of(format!("node `{name}`"), key.span()))?;
-        self.done.insert(name, value);
+        if let Some(&value) = self.checked.get(name) {
+            return Ok(value);
+        }
+        let blame = |fault: Fault| fault.within(format!("node `{name}`"), key.span());
+        if builtin.is_some() || name.contains('.') {
+            return Err(blame(
+                "a node's name has no `.`, and is not one that every graph is given".into(),
+            ));
+        }
+        if let Some(start) = self.in_progress.iter().position(|&outer| outer == name) {
+            let cycle = self.in_progress[start..].join("`, `");
+            return Err(blame(
+                format!("it depends on itself: `{cycle}`, `{name}`").into(),
+            ));
+        }
+        self.in_progress.push(name);
+        let value = self.node(node).map_err(blame)?;
+        self.in_progress.pop();
+        self.checked.insert(name, value);
         Ok(value)
     }
 
-    /// A function that works on each lane by itself.
+    /// Calls a function that works on each lane by itself.
     fn call(&mut self, function: &'static str, values: &[Value]) -> Result<Value, Fault> {
-        let width = values.iter().map(|value| value.1).max().unwrap_or(1);
-        if let Some((_, own)) = values.iter().find(|value| ![1, width].contains(&value.1)) {
+        let width = values.iter().map(|value| value.width).max().unwrap_or(1);
+        if let Some(misfit) = values
+            .iter()
+            .find(|value| value.width != 1 && value.width != width)
+        {
+            let given = misfit.width;
             return Err(
-                format!("it cannot join a value of {own} numbers with one of {width}").into(),
+                format!("it cannot join a value of {given} numbers with one of {width}").into(),
             );
         }
-        self.add(
-            Step::Call(function, values.iter().map(|value| value.0).collect()),
-            width,
-        )
+        let arguments = values.iter().map(|value| value.step).collect();
+        self.add(Step::Call(function, arguments), width)
     }
 
     fn exactly(&mut self, count: usize, inputs: &'a [Input]) -> Result<Vec<Value>, Fault> {
@@ -237,21 +254,21 @@ impl<'a> Checker<'a> {
         }
     }
 
-    fn of_all(&mut self, function: &'static str, inputs: &'a [Input]) -> Result<Value, Fault> {
+    fn reduce(&mut self, function: &'static str, inputs: &'a [Input]) -> Result<Value, Fault> {
         let [first, rest @ ..] = &self.inputs(inputs)?[..] else {
             return Err("it has no input".into());
         };
         rest.iter()
-            .try_fold(*first, |all, &next| self.call(function, &[all, next]))
+            .try_fold(*first, |result, &next| self.call(function, &[result, next]))
     }
 
-    /// The same value, with zeros in the lanes past its own.
-    fn padded(&mut self, (step, width): Value) -> Result<usize, Fault> {
-        let (mask, _) = self.add(
-            Step::Constant(std::array::from_fn(|lane| f32::from(lane < width))),
-            4,
-        )?;
-        Ok(self.add(Step::Call("keep", vec![step, mask]), 4)?.0)
+    /// Returns the step of `value` with zeros in its unused lanes.
+    fn padded(&mut self, value: Value) -> Result<usize, Fault> {
+        let is_used = std::array::from_fn(|lane| f32::from(lane < value.width));
+        let mask = self.add(Step::Constant(is_used), 4)?;
+        Ok(self
+            .add(Step::Call("keep", vec![value.step, mask.step]), 4)?
+            .step)
     }
 
     fn dot(&mut self, a: Value, b: Value) -> Result<Value, Fault> {
@@ -267,27 +284,23 @@ impl<'a> Checker<'a> {
         is_mask: bool,
         at: &'a Option<Input>,
     ) -> Result<Value, Fault> {
-        let at = fit(
-            if let Some(at) = at {
-                self.input(at)
-            } else {
-                self.named("uv")
-            }?,
-            2,
-        )?;
-        self.add(
-            Step::Texture(Reference::of(map, self.lines), is_mask, at),
-            if is_mask { 1 } else { 4 },
-        )
+        let uv = match at {
+            Some(at) => self.input(at)?,
+            None => self.named("uv")?,
+        };
+        let uv = fit(uv, 2)?;
+        let image = Reference::new(map, self.lines);
+        let width = if is_mask { 1 } else { 4 };
+        self.add(Step::Texture(image, is_mask, uv.step), width)
     }
 
     fn node(&mut self, node: &'a Node) -> Result<Value, Fault> {
         let (function, values) = match node {
             Node::Value(input) => return self.input(input),
-            Node::Add(inputs) => return self.of_all("add", inputs),
-            Node::Multiply(inputs) => return self.of_all("multiply", inputs),
-            Node::Min(inputs) => return self.of_all("min", inputs),
-            Node::Max(inputs) => return self.of_all("max", inputs),
+            Node::Add(inputs) => return self.reduce("add", inputs),
+            Node::Multiply(inputs) => return self.reduce("multiply", inputs),
+            Node::Min(inputs) => return self.reduce("min", inputs),
+            Node::Max(inputs) => return self.reduce("max", inputs),
             Node::Subtract(inputs) => ("subtract", self.exactly(2, inputs)?),
             Node::Divide(inputs) => ("divide", self.exactly(2, inputs)?),
             Node::Power(inputs) => ("power", self.exactly(2, inputs)?),
@@ -302,74 +315,76 @@ impl<'a> Checker<'a> {
             Node::Cos(input) => ("cos", self.inputs([input])?),
             Node::Saturate(input) => ("saturate", self.inputs([input])?),
             Node::Dot(inputs) => {
-                return self
-                    .exactly(2, inputs)
-                    .and_then(|both| self.dot(both[0], both[1]));
+                let pair = self.exactly(2, inputs)?;
+                return self.dot(pair[0], pair[1]);
             }
-            Node::Cross(inputs) => (
-                "cross",
-                self.exactly(2, inputs)?
-                    .into_iter()
-                    .map(|own| Ok((fit(own, 3)?, 3)))
-                    .collect::<Result<_, Fault>>()?,
-            ),
-            Node::Length(input) | Node::Normalize(input) => {
-                let value = self.input(input)?;
-                let length = self
-                    .dot(value, value)
-                    .and_then(|squared| self.call("sqrt", &[squared]))?;
-                return if matches!(node, Node::Length(_)) {
-                    Ok(length)
-                } else {
-                    self.call("divide", &[value, length])
-                };
+            Node::Cross(inputs) => {
+                let pair = self.exactly(2, inputs)?;
+                ("cross", vec![fit(pair[0], 3)?, fit(pair[1], 3)?])
+            }
+            Node::Length(input) => {
+                let vector = self.input(input)?;
+                return self.length(vector);
+            }
+            Node::Normalize(input) => {
+                let vector = self.input(input)?;
+                ("divide", vec![vector, self.length(vector)?])
             }
             Node::Texture { map, at } => return self.texture(map, false, at),
             Node::Mask { map, at } => return self.texture(map, true, at),
-            Node::Noise { at, octaves, gain } => {
-                let at = self.input(at)?;
-                let octaves = octaves.unwrap_or(1);
-                let gain = gain.map_or(0.5, |own| own.0);
-                if at.1 > 3
-                    || !(1..=MOST_OCTAVES).contains(&octaves)
-                    || !(0.0..=1.0).contains(&gain)
-                {
-                    return Err("noise is `at` up to 3 numbers, with 1 to 8 `octaves` and a `gain` from 0 to 1".into());
-                }
-                (
-                    "noise",
-                    vec![
-                        (self.padded(at)?, 1),
-                        self.number(octaves.into())?,
-                        self.number(gain)?,
-                    ],
-                )
-            }
+            Node::Noise { at, octaves, gain } => return self.noise(at, *octaves, *gain),
             Node::Ramp { at, stops } => return self.ramp(at, stops),
         };
         self.call(function, &values)
     }
 
-    /// Each stop is mixed in over its way from the one before.
-    fn ramp(
-        &mut self,
-        at: &'a Input,
-        stops: &'a [(super::schema::Number, Input)],
-    ) -> Result<Value, Fault> {
-        if stops.len() < 2 || !stops.is_sorted_by(|a, b| a.0.0 <= b.0.0) {
+    /// Interpolates between stops, by mixing in each one over the interval that leads up to it.
+    fn ramp(&mut self, at: &'a Input, stops: &'a [(Number, Input)]) -> Result<Value, Fault> {
+        if stops.len() < 2 || !stops.is_sorted_by_key(|(position, _)| position.0) {
             return Err(
                 "a ramp has two or more `stops`, each a place and a value, in order".into(),
             );
         }
-        let at = (self.input(at).and_then(|at| fit(at, 1))?, 1);
+        let position = fit(self.input(at)?, 1)?;
         let mut value = self.input(&stops[0].1)?;
-        for [before, stop] in stops.array_windows() {
-            let from = self.number(before.0.0)?;
-            let to = self.number(stop.0.0)?;
-            let own = self.input(&stop.1)?;
-            let share = self.call("share", &[from, to, at])?;
-            value = self.call("mix", &[value, own, share])?;
+        for [(start, _), (end, input)] in stops.array_windows() {
+            let start = self.number(start.0)?;
+            let end = self.number(end.0)?;
+            let stop_value = self.input(input)?;
+            let weight = self.call("share", &[start, end, position])?;
+            value = self.call("mix", &[value, stop_value, weight])?;
         }
         Ok(value)
+    }
+
+    fn length(&mut self, vector: Value) -> Result<Value, Fault> {
+        let squared = self.dot(vector, vector)?;
+        self.call("sqrt", &[squared])
+    }
+
+    fn noise(
+        &mut self,
+        at: &'a Input,
+        octaves: Option<u8>,
+        gain: Option<Number>,
+    ) -> Result<Value, Fault> {
+        let position = self.input(at)?;
+        let octaves = octaves.unwrap_or(1);
+        let gain = gain.map_or(0.5, |gain| gain.0);
+        if position.width > 3
+            || !(1..=MAX_OCTAVES).contains(&octaves)
+            || !(0.0..=1.0).contains(&gain)
+        {
+            return Err(
+                "noise is `at` up to 3 numbers, with 1 to 8 `octaves` and a `gain` from 0 to 1"
+                    .into(),
+            );
+        }
+        let arguments = vec![
+            self.padded(position)?,
+            self.number(octaves.into())?.step,
+            self.number(gain)?.step,
+        ];
+        self.add(Step::Call("noise", arguments), 1)
     }
 }

@@ -1,76 +1,26 @@
-//! The keys of a scene file, as written.
+//! The keys of the tables that make nodes, as written.
 
 use std::collections::BTreeMap;
 
 use cookhouse_formats::animation::{Cue, Waypoint};
-use cookhouse_formats::game::{
-    Bindings, CameraRig, Constraint, Controller, Element, Label, Source,
-};
+use cookhouse_formats::game::{CameraRig, Controller, Label, Source};
 use cookhouse_formats::scene::{
     FogShape, Initialise, Motion, ParticleBackend, ParticleLight, Scope, Spawn, Update,
 };
 use cookhouse_settings::toml_file::SettingsTable;
 use schemars::JsonSchema;
-use serde::de::{Error, IgnoredAny};
-use serde::{Deserialize, Deserializer};
+use serde::Deserialize;
 
-use super::VERSION;
-use super::animators::{AnimatorTable, ClothTable};
+use super::cloth::ClothTable;
+use super::entry::CommonKeys;
 use super::finishes::FinishTable;
-use super::game::{FontTable, GameTable, ScriptTable, SoundTable};
-use super::graphs::GraphTable;
-use crate::settings_schema::{CookSettingsSchema, PlayerSettingsSchema};
+use super::values::{Number, Pair, Scale, Triple};
+use crate::settings_schema::CookSettingsSchema;
 use crate::spanned::Spanned;
 
-/// A number that is finite, as a single-precision float too.
-#[derive(Clone, Copy, JsonSchema)]
-#[schemars(transparent)]
-pub(super) struct Number(pub(super) f64);
-
-impl<'de> Deserialize<'de> for Number {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = f64::deserialize(deserializer)?;
-        if (number as f32).is_finite() {
-            Ok(Self(number))
-        } else {
-            Err(D::Error::custom("the number is not finite"))
-        }
-    }
-}
-
-fn numbers<'de, D: Deserializer<'de>, const N: usize>(from: D) -> Result<[f64; N], D::Error> {
-    cookhouse_formats::lists::exactly(from).map(|all: [Number; N]| all.map(|own| own.0))
-}
-
-/// Exactly three numbers.
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub(super) struct Triple(#[serde(deserialize_with = "numbers")] pub(super) [f64; 3]);
-
-/// Exactly two numbers.
-#[derive(Clone, Copy, Deserialize, JsonSchema)]
-#[serde(transparent)]
-pub(super) struct Pair(#[serde(deserialize_with = "numbers")] pub(super) [f64; 2]);
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(untagged, expecting = "expected a finite number, or a list of 3")]
-pub(super) enum Scale {
-    Uniform(Number),
-    Axes(Triple),
-}
-
-/// The keys that every entry has.
-pub(super) struct Place {
-    pub(super) name: Option<String>,
-    pub(super) parent: Option<Spanned<String>>,
-    pub(super) position: Option<Triple>,
-    pub(super) rotation: Option<Vec<Number>>,
-    pub(super) scale: Option<Scale>,
-}
-
-/// Declares an entry with the keys of [`Place`] and its own. Serde's `flatten` would lose the
+/// Declares an entry with the keys of [`CommonKeys`] and its own. Serde's `flatten` would lose the
 /// spans, and cannot refuse unknown keys.
-macro_rules! entry {
+macro_rules! entry_table {
     ($name:ident { $($(#[$meta:meta])* $field:ident: $type:ty,)* }) => {
         #[derive(Deserialize, JsonSchema)]
         #[serde(deny_unknown_fields)]
@@ -86,8 +36,8 @@ macro_rules! entry {
         }
 
         impl $name {
-            pub(super) fn take_place(&mut self) -> Place {
-                Place {
+            pub(super) fn take_common_keys(&mut self) -> CommonKeys {
+                CommonKeys {
                     name: self.name.take(),
                     parent: self.parent.take(),
                     position: self.position.take(),
@@ -99,7 +49,7 @@ macro_rules! entry {
     };
 }
 
-entry!(NodeEntry {
+entry_table!(NodeTable {
     path: Option<Vec<Triple>>,
     seconds: Option<Number>,
     audio: Option<Source>,
@@ -107,11 +57,11 @@ entry!(NodeEntry {
     label: Option<Label>,
 });
 
-entry!(OccluderEntry {
+entry_table!(OccluderTable {
     source: Option<Spanned<String>>,
 });
 
-entry!(ModelEntry {
+entry_table!(ModelTable {
     source: Spanned<String>,
     tint: Option<Triple>,
     body: Option<Motion>,
@@ -145,7 +95,7 @@ entry!(ModelEntry {
     label: Option<Label>,
 });
 
-entry!(FogEntry {
+entry_table!(FogTable {
     shape: Option<FogShape>,
     size: Scale,
     density: Number,
@@ -153,7 +103,7 @@ entry!(FogEntry {
     softness: Option<Number>,
 });
 
-entry!(EmitterEntry {
+entry_table!(EmitterTable {
     spawn: Vec<Spawn>,
     initialise: Option<Vec<Initialise>>,
     update: Option<Vec<Update>>,
@@ -169,7 +119,7 @@ entry!(EmitterEntry {
     light: Option<ParticleLight>,
 });
 
-entry!(InteriorEntry {
+entry_table!(InteriorTable {
     min: Triple,
     max: Triple,
     ambient: Option<Triple>,
@@ -177,19 +127,19 @@ entry!(InteriorEntry {
     building: Option<String>,
 });
 
-entry!(ProbeVolumeEntry {
+entry_table!(ProbeVolumeTable {
     min: Triple,
     max: Triple,
     spacing: Option<Number>,
 });
 
-entry!(ReflectionProbeEntry {
+entry_table!(ReflectionProbeTable {
     min: Triple,
     max: Triple,
     blend: Option<Number>,
 });
 
-entry!(DecalEntry {
+entry_table!(DecalTable {
     map: Spanned<String>,
     size: Triple,
     direction: Option<Triple>,
@@ -234,7 +184,7 @@ pub(super) struct ScatterTable {
     pub(super) tint: Option<Triple>,
 }
 
-entry!(LightEntry {
+entry_table!(LightTable {
     kind: LightShape,
     intensity: Option<Number>,
     size: Option<Vec<Number>>,
@@ -249,7 +199,7 @@ entry!(LightEntry {
     radius: Option<Number>,
 });
 
-entry!(CameraEntry {
+entry_table!(CameraTable {
     target: Option<Triple>,
     fov: Option<Number>,
     height: Option<Number>,
@@ -281,40 +231,4 @@ pub(super) struct EnvironmentTable {
     pub(super) map: Option<Spanned<String>>,
     pub(super) color: Option<Triple>,
     pub(super) intensity: Option<Number>,
-}
-
-#[derive(Default, Deserialize, JsonSchema)]
-#[serde(default, deny_unknown_fields)]
-pub(crate) struct File {
-    #[serde(rename = "version")]
-    #[schemars(with = "u32", range(min = 1, max = VERSION))]
-    _version: IgnoredAny,
-    pub(super) node: Vec<Spanned<NodeEntry>>,
-    pub(super) model: Vec<Spanned<ModelEntry>>,
-    pub(super) animator: Vec<Spanned<AnimatorTable>>,
-    pub(super) light: Vec<Spanned<LightEntry>>,
-    pub(super) camera: Vec<Spanned<CameraEntry>>,
-    pub(super) occluder: Vec<Spanned<OccluderEntry>>,
-    pub(super) interior: Vec<Spanned<InteriorEntry>>,
-    pub(super) probe_volume: Vec<Spanned<ProbeVolumeEntry>>,
-    pub(super) reflection_probe: Vec<Spanned<ReflectionProbeEntry>>,
-    pub(super) decal: Vec<Spanned<DecalEntry>>,
-    pub(super) graph: Vec<Spanned<GraphTable>>,
-    pub(super) fog: Vec<Spanned<FogEntry>>,
-    pub(super) emitter: Vec<Spanned<EmitterEntry>>,
-    pub(super) environment: Option<Spanned<EnvironmentTable>>,
-    pub(super) grade: Option<GradeTable>,
-    pub(super) terrain: Option<Spanned<super::terrain::TerrainTable>>,
-    pub(super) ocean: Option<Spanned<super::ocean::OceanTable>>,
-    pub(super) game: Option<Spanned<GameTable>>,
-    pub(super) sound: Vec<SoundTable>,
-    pub(super) font: Vec<FontTable>,
-    pub(super) script: Vec<ScriptTable>,
-    pub(super) constraint: Vec<Spanned<Constraint>>,
-    pub(super) ui: Vec<Spanned<Element>>,
-    pub(super) input: BTreeMap<Spanned<String>, Bindings>,
-    #[schemars(with = "CookSettingsSchema")]
-    pub(super) cook: SettingsTable,
-    #[schemars(with = "PlayerSettingsSchema")]
-    pub(super) player: SettingsTable,
 }

@@ -6,19 +6,20 @@ use schemars::JsonSchema;
 use serde::Deserialize;
 
 use crate::graph::Output;
-use crate::scene_file::schema::Number;
+use crate::scene_file::values::Number;
 use crate::spanned::Spanned;
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(in crate::scene_file) struct GraphTable {
-    pub(super) name: String,
+    pub(in crate::scene_file) name: String,
     pub(super) surface: BTreeMap<Output, Spanned<Input>>,
     #[serde(default)]
     pub(super) nodes: BTreeMap<Spanned<String>, Node>,
     pub(super) cutoff: Option<Number>,
 }
 
+/// A node's name with an optional swizzle, a number, or a list whose parts form a vector.
 #[derive(Deserialize, JsonSchema)]
 #[serde(
     untagged,
@@ -30,6 +31,7 @@ pub(super) enum Input {
     List(Vec<Input>),
 }
 
+/// An operation and its inputs.
 #[derive(Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 pub(super) enum Node {

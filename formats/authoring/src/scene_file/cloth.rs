@@ -1,0 +1,43 @@
+//! A model's `cloth` tables.
+
+use cookhouse_formats::scene::{Cloth, ClothWeights};
+use schemars::JsonSchema;
+use serde::Deserialize;
+
+use super::values::{Number, Triple};
+
+#[derive(Clone, Copy, Deserialize, JsonSchema)]
+#[serde(rename_all = "lowercase")]
+enum ColorChannel {
+    Red,
+    Green,
+    Blue,
+    Alpha,
+}
+
+#[derive(Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub(super) struct ClothTable {
+    node: Option<String>,
+    reach: Number,
+    weights: Option<ColorChannel>,
+    pin: Option<Triple>,
+}
+
+/// Returns the name of the node that the cloth applies to, and the cloth. A pin's direction is
+/// still in the model's space.
+pub(super) fn cloth(table: &ClothTable) -> Result<(Option<String>, Cloth), &'static str> {
+    let weights = match (table.weights, table.pin) {
+        (Some(channel), None) => ClothWeights::Channel(channel as u8),
+        (None, Some(pin)) => {
+            let direction = pin.vector().try_normalize().ok_or("`pin` has no length")?;
+            ClothWeights::Pinned(direction.as_vec3())
+        }
+        _ => return Err("a cloth has one of `weights` and `pin`"),
+    };
+    let reach = table.reach.0 as f32;
+    if !(0.001..=100.0).contains(&reach) {
+        return Err("a cloth's `reach` is from 0.001 to 100 metres");
+    }
+    Ok((table.node.clone(), Cloth { reach, weights }))
+}

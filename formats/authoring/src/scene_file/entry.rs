@@ -1,0 +1,106 @@
+//! What every table that makes a node has in common: a name, a parent and a transform.
+
+use std::ops::Range;
+
+use cookhouse_formats::game::Entity;
+use cookhouse_formats::scene::{Boxes, Node, Transform};
+use glam::{DQuat, DVec3, DVec4, EulerRot};
+
+use super::placement::{Placement, ProfileUse};
+use super::values::{Number, Scale, Triple};
+use crate::reference::Reference;
+use crate::spanned::Spanned;
+
+/// The keys that every entry has.
+pub(super) struct CommonKeys {
+    pub(super) name: Option<String>,
+    pub(super) parent: Option<Spanned<String>>,
+    pub(super) position: Option<Triple>,
+    pub(super) rotation: Option<Vec<Number>>,
+    pub(super) scale: Option<Scale>,
+}
+
+impl CommonKeys {
+    pub(super) fn translation(&self) -> DVec3 {
+        self.position.map_or(DVec3::ZERO, Triple::vector)
+    }
+
+    fn orientation(&self, facing: Option<DVec3>) -> Result<DQuat, &'static str> {
+        match (self.rotation.as_deref(), facing) {
+            (None, None) => Ok(DQuat::IDENTITY),
+            (Some(_), Some(_)) => {
+                Err("`rotation` cannot be given together with `direction` or `target`")
+            }
+            (None, Some(facing)) => {
+                facing
+                    .try_normalize()
+                    .ok_or("the direction has no length")?;
+                let transform = Transform::looking(self.translation(), facing);
+                Ok(DQuat::from_mat3(&transform.affine().matrix3))
+            }
+            (Some(&[pitch, yaw, roll]), None) => Ok(DQuat::from_euler(
+                EulerRot::YXZ,
+                yaw.0.to_radians(),
+                pitch.0.to_radians(),
+                roll.0.to_radians(),
+            )),
+            (Some(&[x, y, z, w]), None) => {
+                let unit = DVec4::new(x.0, y.0, z.0, w.0).try_normalize();
+                Ok(DQuat::from_vec4(
+                    unit.ok_or("the quaternion has no length")?,
+                ))
+            }
+            (Some(_), None) => {
+                Err("`rotation` is 3 angles in degrees, or a quaternion of 4 numbers")
+            }
+        }
+    }
+}
+
+/// One scattered or spare copy of a model.
+#[derive(Clone, Copy)]
+pub(super) struct ModelCopy {
+    pub(super) transform: Transform,
+    pub(super) tint: [f32; 3],
+}
+
+/// A node and what it carries, while its parent is still a name.
+pub(super) struct Entry {
+    /// The byte range of its table in the file.
+    pub(super) span: Range<usize>,
+    pub(super) node: Node,
+    pub(super) parent: Option<Spanned<String>>,
+    /// The levels of detail of its model, finest first.
+    pub(super) models: Vec<Placement>,
+    /// If there are any, the model stands at each of these and not at the node itself.
+    pub(super) copies: Vec<ModelCopy>,
+    pub(super) profile: Option<ProfileUse>,
+    /// Whether its animator moves the node.
+    pub(super) is_moved_by_animator: bool,
+    /// The game components of the node, or of each copy.
+    pub(super) entity: Entity,
+    /// The probe volume, reflection probe or decal that the entry declares, at node 0.
+    pub(super) boxes: Boxes<Reference>,
+}
+
+impl Entry {
+    /// Makes an entry that carries nothing. `facing` points the node's -Z, in place of a rotation.
+    pub(super) fn new(keys: CommonKeys, facing: Option<DVec3>) -> Result<Self, &'static str> {
+        let transform = Transform::Trs {
+            translation: keys.translation(),
+            rotation: keys.orientation(facing)?,
+            scale: keys.scale.as_ref().map_or(DVec3::ONE, Scale::vector),
+        };
+        Ok(Self {
+            span: 0..0,
+            node: Node::new(keys.name.unwrap_or_default(), None, transform),
+            parent: keys.parent,
+            models: Vec::new(),
+            copies: Vec::new(),
+            profile: None,
+            is_moved_by_animator: false,
+            entity: Entity::default(),
+            boxes: Boxes::default(),
+        })
+    }
+}

@@ -1,0 +1,85 @@
+//! The files that a scene places at its nodes.
+
+use std::sync::Arc;
+
+use cookhouse_formats::animation::Character;
+use cookhouse_formats::scene::{Body, Cloth, Finish, Marks, Overlay};
+
+use crate::reference::Reference;
+
+/// A model file at a node: a `[[model]]`, one of its copies or coarser levels, or an `[[occluder]]`.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Placement {
+    /// The index in the scene file's nodes that the model's own nodes hang under.
+    pub node: u32,
+    /// The model file.
+    pub source: Reference,
+    /// Multiplies the base colour of everything in the model.
+    pub tint: [f32; 3],
+    /// Its rigid body. The cooker fills in the shape.
+    pub body: Option<Body>,
+    /// Valid keys and values for [`cookhouse_settings::CookSettings`], for this placement alone.
+    pub cook_settings: Vec<(String, String)>,
+    /// If it is one of several levels of detail: the distances from the node between which it is drawn.
+    #[deprecated(note = "distances -> lod_distances")]
+    pub distances: Option<[f32; 2]>,
+    /// Its meshes are not drawn, and only hide what is behind them.
+    pub occludes: bool,
+    /// The shadow, outline and wind options of each of its meshes.
+    pub marks: Marks,
+    /// If it is a prop: the terrain's scatter that places it, in place of its node.
+    pub scatter: Option<usize>,
+    /// Painted over each of its materials.
+    pub overlays: Arc<[Overlay<Reference>]>,
+    /// Material overrides. Each applies to the materials of its name, or to all others if it has
+    /// none.
+    pub finishes: Arc<[(Option<String>, Finish<Reference>)]>,
+    /// The names of its nodes whose meshes are not drawn.
+    pub hidden: Arc<[String]>,
+    /// Cloth options. Each applies to the node of its name, or to the whole model if it has none. A
+    /// pin's direction is in the model's space.
+    pub cloth: Arc<[(Option<String>, Cloth)]>,
+    /// The character that animates it. The cook fills in the node and adds the phase offset.
+    pub character: Option<Arc<Character>>,
+    /// An offset from 0 to 1 for the animation's phase, which differs among scattered copies.
+    #[deprecated(note = "lead -> phase_offset")]
+    pub lead: f64,
+}
+
+impl Placement {
+    /// Places `source` at node 0, with every option at its default.
+    pub(super) fn new(source: Reference) -> Self {
+        Self {
+            node: 0,
+            source,
+            tint: [1.0; 3],
+            body: None,
+            cook_settings: Vec::new(),
+            distances: None,
+            occludes: false,
+            marks: Marks::default(),
+            scatter: None,
+            overlays: Arc::default(),
+            finishes: Arc::default(),
+            hidden: Arc::default(),
+            cloth: Arc::default(),
+            character: None,
+            lead: 0.0,
+        }
+    }
+}
+
+/// An IES file that shapes a light.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+#[deprecated(note = "ProfileUse -> IesReference")]
+pub struct ProfileUse {
+    /// The light's index in the scene file's nodes.
+    pub node: u32,
+    /// The file.
+    pub source: Reference,
+    /// The light has no intensity of its own, and takes the file's.
+    #[deprecated(note = "lends_intensity -> uses_file_intensity")]
+    pub lends_intensity: bool,
+}
