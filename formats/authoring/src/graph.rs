@@ -5,7 +5,9 @@ use std::collections::BTreeMap;
 use schemars::JsonSchema;
 use serde::Deserialize;
 
-/// What a graph can set.
+/// The material inputs that a graph can set. `normal` is in tangent space, and `bump` is a height in
+/// metres whose slopes bend the normal.
+// With a doc comment on a variant, schemars would let `surface` take any key.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
@@ -18,9 +20,7 @@ pub enum Output {
     Specular,
     Occlusion,
     Emissive,
-    /// In tangent space.
     Normal,
-    /// A height in metres, whose slopes bend the normal.
     Bump,
     Scattering,
     Transmission,
