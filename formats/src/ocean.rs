@@ -19,7 +19,7 @@ pub const GRAVITY: f32 = 9.81;
 pub struct Ocean {
     /// The height of still water, in metres.
     pub level: f64,
-    /// Its [`Bed`], by its index in the manifest's `terrain`.
+    /// Its [`Seabed`], by its index in the manifest's `terrain`.
     pub bed: Option<u32>,
     /// The X and Z of the bed's middle.
     pub bed_center: DVec2,
@@ -47,7 +47,7 @@ pub struct Sounding {
     pub shoreward: Vec2,
 }
 
-/// A grid of [`Sounding`]s.
+/// A grid of [`SeabedSample`]s.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 #[deprecated(note = "Bed -> Seabed")]

@@ -12,7 +12,6 @@ use crate::check::{ensure, ensure_all_within, ensure_within};
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-#[deprecated(note = "Controller -> CharacterController")]
 pub struct Controller {
     /// Whether the input moves it. If not, scripts do.
     pub player: bool,
@@ -103,7 +102,6 @@ pub enum Bus {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-#[deprecated(note = "Source -> AudioSource")]
 pub struct Source {
     /// The name of a `[[sound]]`.
     pub sound: String,

@@ -60,7 +60,7 @@ pub struct Manifest {
     pub clips: Vec<Asset>,
     /// See [`crate::shape::Shape`].
     pub shapes: Vec<Asset>,
-    /// See [`crate::terrain::Table`].
+    /// See [`crate::terrain::TerrainChunkTable`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub terrain: Vec<Asset>,
     /// See [`crate::proxy::Proxy`]. There is one for each mesh if the scene has probe volumes.

@@ -7,7 +7,6 @@ use crate::check::ensure;
 
 /// A box in a node's space.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Room -> NodeBox")]
 pub struct Room {
     /// Index into the nodes.
     pub node: u32,
@@ -27,8 +26,6 @@ impl Room {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ProbeVolume {
     /// The box that it lights.
-    #[serde(rename = "room")]
-    #[deprecated(note = "room -> extent")]
     pub room: Room,
     /// The probes along each axis, from 2.
     pub counts: UVec3,
@@ -49,8 +46,6 @@ impl ProbeVolume {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ReflectionProbe {
     /// The box, which contains the node's origin.
-    #[serde(rename = "room")]
-    #[deprecated(note = "room -> extent")]
     pub room: Room,
     /// The metres outside the box over which it fades.
     pub blend: f32,
@@ -60,8 +55,6 @@ pub struct ReflectionProbe {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Decal<I = u32> {
     /// The box, whose X and Y the image spans.
-    #[serde(rename = "room")]
-    #[deprecated(note = "room -> extent")]
     pub room: Room,
     /// Colour and opacity.
     pub map: I,

@@ -30,7 +30,6 @@ pub struct Relief<I = u32> {
 
 /// What a scene adds to a model's material. Each part is off by default.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-#[deprecated(note = "Finish -> MaterialOverrides")]
 pub struct Finish<I = u32> {
     /// The mean metres between where red, green and blue light enter and where they leave.
     pub subsurface: Vec3,

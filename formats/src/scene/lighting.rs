@@ -36,7 +36,6 @@ pub enum Scope {
 /// How a mesh takes part in shadows, outlines and wind.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
-#[deprecated(note = "Marks -> MeshFlags")]
 pub struct Marks {
     /// It is drawn into shadow maps.
     pub casts_shadows: bool,

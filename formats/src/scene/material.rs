@@ -52,7 +52,7 @@ pub struct Material {
     /// The colour of that light. Without one it takes the surface's own.
     #[serde(skip_serializing_if = "is_default")]
     pub scattering_color: Option<[f32; 3]>,
-    /// Painted over it, in order. There are at most [`Overlay::MOST`].
+    /// Painted over it, in order. There are at most [`Overlay::MAX_PER_MATERIAL`].
     #[serde(skip_serializing_if = "is_default")]
     pub overlays: Vec<Overlay>,
     /// Skin, hair and relief.

@@ -148,7 +148,6 @@ impl Transform {
 /// A mesh and the materials that it uses at one node.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[deprecated(note = "MeshUse -> MeshInstance")]
 pub struct MeshUse {
     /// Index into the meshes. For a mesh that deforms, this is its default pose.
     pub mesh: u32,

@@ -31,7 +31,7 @@ pub const MAX_LAYERS: usize = 127;
 /// Where the heights come from.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Heights {
-    /// A [`Table`] of [`Tile`]s, by its index in the manifest's `terrain`.
+    /// A [`TerrainChunkTable`] of [`Tile`]s, by its index in the manifest's `terrain`.
     Stored(u32),
     /// A generator, evaluated while playing.
     Generated(Grid, Relief),

@@ -34,7 +34,6 @@ pub struct Site {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
-#[deprecated(note = "Rule -> PlacementRule")]
 pub struct Rule {
     /// The range of slopes, in degrees.
     #[serde(deserialize_with = "pair")]

@@ -94,7 +94,7 @@ impl Scatter {
             "`density` and `align` are from 0 to 1",
         )?;
         if ![1e-6, self.scale[0], self.scale[1], 1e6].is_sorted() {
-            return Err("`scale` is the minimum and the maximum factor, both above 0");
+            return Err("`scale` is the least and the greatest factor, both above 0");
         }
         if self.rule.needs_erosion() {
             return Err(

@@ -16,7 +16,7 @@ const KIND: Kind = Kind {
 /// A terrain artefact's header. `docs/formats.md` says what the chunks of each kind hold.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
-#[deprecated(note = "Table -> TerrainTable")]
+#[deprecated(note = "Table -> TerrainChunkTable")]
 pub struct Table {
     /// The grid, which is finite.
     pub grid: Grid,

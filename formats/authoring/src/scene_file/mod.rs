@@ -21,6 +21,7 @@ mod models;
 mod nodes;
 mod ocean;
 mod placement;
+mod props;
 mod tables;
 mod terrain;
 mod values;

@@ -2,18 +2,18 @@
 
 use std::collections::HashMap;
 
-use cookhouse_formats::scene::{Body, Marks, Node, Transform};
+use cookhouse_formats::scene::{Node, Transform};
 use cookhouse_formats::terrain::{
-    Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Scatter, Strata, Terrain,
+    Erosion, Grid, Heights, Layer, MAX_LAYERS, Relief, Road, Rule, Strata, Terrain,
 };
-use cookhouse_formats::text::unknown;
 use cookhouse_settings::toml_file::{Lines, TextError};
-use glam::{DVec2, UVec2, Vec3};
+use glam::{DVec2, UVec2};
 use schemars::JsonSchema;
 use serde::Deserialize;
 
 use super::placement::Placement;
-use super::values::{Number, Pair, Triple, color_or_white, sway};
+use super::props::{PropsTable, layer_index, scatters};
+use super::values::{Number, Pair, Triple, color_or_white};
 use crate::reference::Reference;
 use crate::spanned::Spanned;
 
@@ -87,7 +87,7 @@ pub(super) struct TerrainTable {
     #[serde(default)]
     road: Vec<Spanned<RoadTable>>,
     #[serde(default)]
-    scatter: Vec<Spanned<ScatterTable>>,
+    scatter: Vec<Spanned<PropsTable>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
@@ -114,39 +114,6 @@ struct RoadTable {
     width: f32,
     layer: Spanned<String>,
     level: Option<bool>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct ScatterTable {
-    sources: Vec<Spanned<String>>,
-    spacing: f32,
-    distance: Option<f32>,
-    density: Option<f32>,
-    #[serde(default, rename = "where")]
-    rule: Rule,
-    #[serde(default)]
-    layers: Vec<Spanned<String>>,
-    #[serde(default)]
-    seed: u64,
-    scale: Option<Pair>,
-    tint: Option<Triple>,
-    other_tint: Option<Triple>,
-    align: Option<f32>,
-    sway: Option<f32>,
-    cast_shadows: Option<bool>,
-    #[serde(default)]
-    solid: bool,
-    trunk: Option<f32>,
-    #[serde(default)]
-    lods: Vec<LevelTable>,
-}
-
-#[derive(Deserialize, JsonSchema)]
-#[serde(deny_unknown_fields)]
-struct LevelTable {
-    sources: Vec<Spanned<String>>,
-    distance: f32,
 }
 
 impl TerrainTable {
@@ -253,70 +220,6 @@ impl TerrainTable {
     }
 }
 
-impl ScatterTable {
-    /// Converts one level of detail, where 0 is the finest. `index` counts the scatter tables.
-    fn scatter(
-        &self,
-        index: usize,
-        level: usize,
-        layers: Vec<u32>,
-    ) -> Result<(Scatter, Marks), &'static str> {
-        let marks = Marks {
-            casts_shadows: self.cast_shadows.unwrap_or(true),
-            sway: sway(self.sway)?,
-            ..Marks::default()
-        };
-        let scatter = Scatter {
-            spacing: self.spacing,
-            distance: self
-                .lods
-                .get(level)
-                .map_or(self.distance.unwrap_or(100.0 * self.spacing), |next| {
-                    next.distance
-                }),
-            near: level
-                .checked_sub(1)
-                .map_or(0.0, |finer| self.lods[finer].distance),
-            shrinks: level == self.lods.len(),
-            density: self.density.unwrap_or(1.0),
-            rule: self.rule,
-            layers,
-            seed: self.seed ^ (index as u64) << 40,
-            scale: self
-                .scale
-                .map_or([1.0; 2], |scale| scale.0.map(|end| end as f32)),
-            tints: [
-                color_or_white(self.tint)?,
-                color_or_white(self.other_tint.or(self.tint))?,
-            ]
-            .map(Vec3::from),
-            align: self.align.unwrap_or(0.0),
-            trunk: if level == 0 { self.trunk } else { None },
-            ..Scatter::default()
-        };
-        if self
-            .trunk
-            .is_some_and(|radius| self.solid || !(0.01..=10.0).contains(&radius))
-        {
-            return Err("`trunk` is a radius from 0.01 to 10, in place of `solid`");
-        }
-        if self.lods.iter().any(|lod| lod.distance <= 0.0) {
-            return Err("the distances of `lods` must be above 0");
-        }
-        if self.sources.is_empty()
-            || self
-                .lods
-                .iter()
-                .any(|lod| lod.sources.len() != self.sources.len())
-        {
-            Err("a scatter needs `sources`, and each of its `lods` as many")
-        } else {
-            scatter.check()?;
-            Ok((scatter, marks))
-        }
-    }
-}
-
 /// Converts the `[terrain]` table. Adds its node to `nodes`, and the models that it scatters to
 /// `models`.
 pub(super) fn terrain(
@@ -401,19 +304,6 @@ fn assign_patch_seeds(table: &mut TerrainTable) {
     }
 }
 
-fn layer_index(name: &Spanned<String>, layers: &[Layer], lines: &Lines) -> Result<u32, TextError> {
-    name.check(lines, |name| {
-        match layers.iter().position(|layer| layer.name == *name) {
-            Some(index) => Ok(index as u32),
-            None => Err(unknown(
-                "layer",
-                name,
-                layers.iter().map(|layer| layer.name.as_str()),
-            )),
-        }
-    })
-}
-
 fn road(table: &Spanned<RoadTable>, layers: &[Layer], lines: &Lines) -> Result<Road, TextError> {
     let keys = table.get_ref();
     let road = Road {
@@ -425,44 +315,4 @@ fn road(table: &Spanned<RoadTable>, layers: &[Layer], lines: &Lines) -> Result<R
     road.check()
         .map_err(|why| lines.error(&table.span(), why))?;
     Ok(road)
-}
-
-/// Returns a scatter for each level of detail of each table, and adds their models to `models`.
-fn scatters(
-    tables: &[Spanned<ScatterTable>],
-    node: u32,
-    layers: &[Layer],
-    models: &mut Vec<Placement>,
-    lines: &Lines,
-) -> Result<Vec<Scatter>, TextError> {
-    let mut scatters = Vec::new();
-    for (index, table) in tables.iter().enumerate() {
-        let keys = table.get_ref();
-        let layer_indices: Vec<u32> = keys
-            .layers
-            .iter()
-            .map(|name| layer_index(name, layers, lines))
-            .collect::<Result<_, _>>()?;
-        for level in 0..=keys.lods.len() {
-            let (scatter, marks) = table.check(lines, |keys| {
-                keys.scatter(index, level, layer_indices.clone())
-            })?;
-            let sources = if level == 0 {
-                &keys.sources
-            } else {
-                &keys.lods[level - 1].sources
-            };
-            for source in sources {
-                models.push(Placement {
-                    node,
-                    marks,
-                    scatter: Some(scatters.len()),
-                    body: (keys.solid && level == 0).then(Body::default),
-                    ..Placement::new(Reference::new(source, lines))
-                });
-            }
-            scatters.push(scatter);
-        }
-    }
-    Ok(scatters)
 }

@@ -71,7 +71,7 @@ fn the_reference_page_is_current() {
     let page = format!(
         "# Settings\n\n\
          `--set KEY=VALUE` sets one, and overrides a [scene file](scenes.md)'s `[cook]` or `[player]` table. The\n\
-         player's panel changes its own live. This page is generated from `formats/src/settings`.\n\n\
+         player's panel changes its own live. This page is generated from `formats/settings/src`.\n\n\
          ## cook\n\n{}\n## player\n\n{}",
         CookSettings::reference(),
         PlayerSettings::reference()
