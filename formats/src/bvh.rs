@@ -14,7 +14,7 @@ const MAX_SAH_DEPTH: u32 = 40;
 #[repr(C)]
 #[deprecated(note = "Branch -> BvhNode")]
 pub struct Branch {
-    /// The least corner.
+    /// The minimum corner of the bounding box.
     pub min: Vec3,
     /// The index of the first node after its descendants, where a ray that misses it goes on.
     pub skip: u32,

@@ -7,11 +7,11 @@ pub const BASELINE_BUFFER_MB: u32 = 128;
 /// One of the renderer's tables.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Table {
-    /// What its rows are, in the plural.
+    /// The plural noun that messages use for the table's rows.
     pub rows: &'static str,
-    /// The most bytes that a row takes in any one buffer.
+    /// The maximum size of a row in any one buffer, in bytes.
     pub row_bytes: u64,
-    /// What no GPU exceeds, however large its buffers are.
+    /// The limit on rows that applies however large the GPU's buffers are.
     pub max_rows: u64,
 }
 

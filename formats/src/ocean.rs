@@ -19,7 +19,7 @@ pub const GRAVITY: f32 = 9.81;
 pub struct Ocean {
     /// The height of still water, in metres.
     pub level: f64,
-    /// Its [`Seabed`], by its index in the manifest's `terrain`.
+    /// The index of the ocean's [`Seabed`] in the manifest's `terrain`.
     pub bed: Option<u32>,
     /// The X and Z of the bed's middle.
     pub bed_center: DVec2,
@@ -56,12 +56,12 @@ pub struct Bed {
     pub grid: Grid,
     /// The X and Z of the grid's middle.
     pub center: DVec2,
-    /// Row after row: the depth, the seconds and the heading.
+    /// The texels, row after row. Each holds the depth, the seconds and the heading.
     pub texels: Vec<[f16; 4]>,
 }
 
 impl Bed {
-    /// The most cells along a side.
+    /// The maximum number of cells along a side.
     #[deprecated(note = "MOST_CELLS -> MAX_CELLS")]
     pub const MOST_CELLS: u32 = 4096;
 
@@ -113,7 +113,7 @@ impl Bed {
         Ok(bed)
     }
 
-    /// Its columns and rows.
+    /// Returns the number of columns and rows.
     pub fn size(&self) -> IVec2 {
         self.grid.span(0)[1] + 1
     }

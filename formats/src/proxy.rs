@@ -63,12 +63,16 @@ impl Proxy {
     /// Reads and checks it. Every walk through its tree ends.
     pub fn open(source: &dyn Source) -> Result<Self, FormatError> {
         let (proxy, _): (Self, _) = KIND.open(source)?;
-        let is_valid = |(index, node): (usize, &Branch)| {
+        let is_valid = |index: usize, node: &Branch| {
             (index + 1..=proxy.tree.len()).contains(&(node.skip as usize))
                 && (node.item == Branch::INNER || (node.item as usize) < proxy.facets.len())
         };
         require(
-            proxy.tree.iter().enumerate().all(is_valid),
+            proxy
+                .tree
+                .iter()
+                .enumerate()
+                .all(|(index, node)| is_valid(index, node)),
             "a proxy's tree names what it does not have",
         )?;
         Ok(proxy)

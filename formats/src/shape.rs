@@ -80,7 +80,7 @@ impl ShapeInfo {
 /// A cooked shape's header.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Shape {
-    /// What it is.
+    /// The kind of shape.
     pub info: ShapeInfo,
     state: Chunk,
     #[serde(skip)]

@@ -141,14 +141,14 @@ impl TextureGuess {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Texture {
-    /// Format and size.
+    /// The texture's format and size.
     pub shape: TextureShape,
     /// The mips, largest first.
     pub mips: Vec<Chunk>,
     /// A whole texture artefact that goes with this one: an environment's map for sheen.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     companion: Option<Chunk>,
-    /// What was guessed about its image.
+    /// The guesses that the cook made about the image.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub guesses: Vec<TextureGuess>,
     #[serde(skip)]

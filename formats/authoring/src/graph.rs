@@ -33,7 +33,7 @@ pub enum Output {
 }
 
 impl Output {
-    /// Its name, and how many numbers it takes.
+    /// Returns the output's name, and how many numbers it takes.
     #[deprecated(note = "form -> name_and_width")]
     pub fn form(self) -> (&'static str, usize) {
         match self {
@@ -82,7 +82,7 @@ pub enum Step<I> {
     /// One of [`BUILTIN_INPUTS`].
     #[deprecated(note = "Given -> Builtin")]
     Given(&'static str),
-    /// For each lane: a step, and one of its lanes.
+    /// A swizzle. Each lane names a step and one of that step's lanes.
     Lanes([(usize, u8); 4]),
     /// The function of this name in `shaders/wgsl/graph/nodes.wgsl`.
     Call(&'static str, Vec<usize>),

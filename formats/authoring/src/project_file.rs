@@ -33,25 +33,32 @@ pub struct ProjectFile {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(crate) struct File {
+    /// The version of the file's format. The default is 1.
     #[serde(rename = "version")]
     #[schemars(with = "u32", range(min = 1, max = VERSION))]
     _version: IgnoredAny,
+    /// Options for the project as a whole.
     project: ProjectTable,
+    /// Cook settings that apply to every asset.
     #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,
+    /// Cook settings for particular assets.
     asset: Vec<AssetTable>,
 }
 
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 struct ProjectTable {
+    /// Folders outside the project from which its models may also read files.
     extra_folders: Vec<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct AssetTable {
+    /// A path or a glob below the project file's folder.
     path: Spanned<String>,
+    /// Cook settings for the assets that `path` matches.
     #[serde(default)]
     #[schemars(with = "CookSettingsSchema")]
     cook: SettingsTable,

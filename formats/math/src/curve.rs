@@ -29,7 +29,7 @@ pub fn quintic_ease(t: f32) -> f32 {
 /// A point on a spline.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SplinePoint<V> {
-    /// Where the spline is.
+    /// The position on the spline.
     pub position: V,
     /// The derivative of the position by the spline's parameter.
     pub tangent: V,

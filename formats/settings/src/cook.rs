@@ -3,7 +3,8 @@
 choice! {
     /// What an image means, which decides how it is filtered and compressed.
     TextureRole {
-        /// From the material slot. An image on its own is colour, or HDR if it holds floats.
+        /// The role comes from the material slot. A standalone image is colour, or HDR if it holds
+        /// floats.
         Auto = "auto",
         /// sRGB colour and alpha, as BC7.
         Color = "color",
@@ -19,7 +20,7 @@ choice! {
 choice! {
     /// How texels are stored.
     Compression {
-        /// BC7, BC5, BC4 or BC6H, by role.
+        /// The image's role chooses between BC7, BC5, BC4 and BC6H.
         Auto = "auto",
         /// Colour as BC1, or as BC3 if it has alpha; other roles as with `Auto`.
         Bc1 = "bc1",
@@ -33,23 +34,23 @@ choice! {
 choice! {
     /// Which way the green of a normal map points.
     NormalConvention {
-        /// From the image's name and its slopes.
+        /// The convention is guessed from the image's name and its slopes.
         Auto = "auto",
-        /// Up the image, as in glTF and Blender.
+        /// Green points up the image, as in glTF and Blender.
         OpenGl = "opengl",
-        /// Down the image, as in Unreal Engine and 3ds Max.
+        /// Green points down the image, as in Unreal Engine and 3ds Max.
         DirectX = "directx",
     }
 }
 
 choice! {
-    /// Whether an image keeps its very texels and size.
+    /// Whether an image keeps its texels and size unchanged.
     Texels {
         /// Exact for pixel art, palettes, and images that are tiny or sampled without filtering.
         Auto = "auto",
-        /// Uncompressed, at its own size.
+        /// The image is stored uncompressed, at its original size.
         Exact = "exact",
-        /// As its format says, like any photograph.
+        /// The image is stored as `texture.format` says.
         Compressed = "compressed",
     }
 }
@@ -57,13 +58,13 @@ choice! {
 choice! {
     /// What the image in a bump slot of FBX or MTL holds.
     BumpMap {
-        /// Normals if it has their colours, and else heights.
+        /// The image's pixels decide, and its name only breaks a tie.
         Auto = "auto",
-        /// Tangent-space normals.
+        /// The image holds tangent-space normals.
         Normals = "normals",
-        /// Heights, as brightness.
+        /// The image's brightness is a height.
         Heights = "heights",
-        /// Nothing: the surface stays smooth.
+        /// The image is ignored, and the surface stays smooth.
         Ignore = "ignore",
     }
 }
@@ -71,11 +72,11 @@ choice! {
 choice! {
     /// How long the encoder searches.
     Preset {
-        /// For iteration.
+        /// The quickest encoding, for iterating on content.
         Fast = "fast",
-        /// Close to the best, at a fraction of its time.
+        /// An encoding that is close to the best, in a fraction of the time.
         Default = "default",
-        /// For shipping.
+        /// The slowest and best encoding, for shipping.
         Best = "best",
     }
 }
@@ -83,9 +84,9 @@ choice! {
 choice! {
     /// What a material's opacity does.
     AlphaUse {
-        /// What a glTF file says. In FBX and MTL it is guessed from the images.
+        /// A glTF file states the mode. For FBX and MTL it is guessed from the images.
         Auto = "auto",
-        /// Nothing.
+        /// Opacity is ignored.
         Opaque = "opaque",
         /// The surface is cut away where its opacity is low.
         Cutout = "cutout",
@@ -99,9 +100,9 @@ choice! {
     OpacityChannel {
         /// Alpha if the image is the colour map or has a translucent texel, and else red.
         Auto = "auto",
-        /// Alpha.
+        /// The alpha channel.
         Alpha = "alpha",
-        /// Red, or grey.
+        /// The red channel, or the only channel of a grey image.
         Red = "red",
     }
 }
@@ -109,11 +110,12 @@ choice! {
 choice! {
     /// Which faces of a material are drawn.
     Sides {
-        /// What the file says. In FBX and MTL, both faces wherever an image gives the opacity.
+        /// The file decides. For FBX and MTL, both faces are drawn wherever an image gives the
+        /// opacity.
         Auto = "auto",
-        /// The front.
+        /// Only front faces are drawn.
         One = "one",
-        /// The front and the back.
+        /// Front and back faces are drawn.
         Two = "two",
     }
 }
@@ -121,11 +123,11 @@ choice! {
 choice! {
     /// What vertex colours do to a material.
     VertexColors {
-        /// They tint it, unless it is from FBX or MTL and has a colour map.
+        /// Vertex colours tint the material, unless it is from FBX or MTL and has a colour map.
         Auto = "auto",
-        /// They multiply its colour and its opacity.
+        /// Vertex colours multiply the material's colour and opacity.
         Tint = "tint",
-        /// Nothing.
+        /// Vertex colours are ignored.
         Ignore = "ignore",
     }
 }
@@ -135,9 +137,9 @@ choice! {
     Shading {
         /// Flat where a glTF primitive has no normals, and else smooth.
         Auto = "auto",
-        /// That of each triangle's plane.
+        /// Each triangle is lit with the normal of its plane.
         Flat = "flat",
-        /// Those of the vertices, which are generated where the source has none.
+        /// The vertex normals are used, and generated where the source has none.
         Smooth = "smooth",
     }
 }
@@ -169,100 +171,125 @@ settings! {
     CookSettings {
         /// How meshes are cooked.
         mesh: MeshSettings {
-            /// The position grid is finer than a mesh's longest side over 2 to this power, and finer still
-            /// where small detail needs it. Each bit costs about half a byte a triangle.
+            /// Sets the precision of vertex positions. They snap to a grid that is finer than the
+            /// mesh's longest side divided by 2 to this power, and finer still where small detail
+            /// needs it. Each extra bit costs about half a byte per triangle.
             position_bits: u32 = 16 => Count(8..=19);
-            /// Bits in each of a normal's two coordinates. 10 is within a quarter of a degree;
-            /// mirror finishes want 12.
+            /// Sets the number of bits in each of a normal's two coordinates. 10 bits are accurate
+            /// to a quarter of a degree, and mirror finishes need 12.
             normal_bits: u32 = 10 => Count(6..=15);
-            /// Where a source has no normals, edges sharper than this stay hard. 0 is flat shading.
+            /// When the source has no normals, edges that are sharper than this angle, in degrees,
+            /// stay hard. 0 gives flat shading.
             crease_degrees: f32 = 60.0 => Number(0.0..=180.0);
-            /// Where simplifying drops or narrows leaves, blades or wires, the rest grow to keep the area.
+            /// Keeps foliage from thinning out in the distance. When simplification drops or
+            /// narrows leaves, blades or wires, the remaining ones grow to cover the same area.
             preserve_area: bool = true => Flag;
         }
         /// How materials are cooked.
         material: MaterialSettings {
-            /// The glTF material variant that a model wears. Empty for its default materials.
+            /// Names the glTF material variant to cook. Leave it empty to use the model's default
+            /// materials.
             variant: String = String::new() => Text;
-            /// What opacity does. glTF says so itself; in FBX and MTL, `auto` looks at the images. `cutout` and
-            /// `blend` apply to the materials that have a colour map or an opacity map.
+            /// Chooses whether opacity is ignored, cuts the surface out, or blends it. `auto`
+            /// follows a glTF file, and guesses from the images for FBX and MTL. `cutout` and
+            /// `blend` apply only to materials that have a colour map or an opacity map.
             alpha: AlphaUse = AlphaUse::Auto => Choice;
-            /// The channel of an FBX or MTL opacity map. `auto` is `alpha` if the image is also the colour map or
-            /// has a translucent texel, and else `red`.
+            /// Chooses the channel of an FBX or MTL opacity map that holds the opacity. `auto` uses
+            /// `alpha` if the image is also the colour map or has a translucent texel, and `red`
+            /// otherwise.
             opacity_channel: OpacityChannel = OpacityChannel::Auto => Choice;
-            /// Whether back faces are drawn. `auto` follows the file, but is `two` where an image gives an FBX or
-            /// MTL material its opacity.
+            /// Chooses whether back faces are drawn. `auto` follows the file, except that an FBX or
+            /// MTL material whose opacity comes from an image is two-sided.
             sides: Sides = Sides::Auto => Choice;
-            /// `auto` is `ignore` for an FBX or MTL material with a colour map, and else `tint`.
+            /// Chooses whether vertex colours multiply the material's colour and opacity. `auto`
+            /// ignores them for an FBX or MTL material that has a colour map, and applies them
+            /// otherwise.
             vertex_colors: VertexColors = VertexColors::Auto => Choice;
-            /// `auto` is `flat` where a glTF primitive has no normals. `smooth` uses the vertices' normals, and
-            /// generates those that are missing.
+            /// Chooses between flat and smooth shading. `smooth` uses the vertex normals and
+            /// generates any that are missing. `auto` is `flat` for a glTF primitive without
+            /// normals, and `smooth` otherwise.
             shading: Shading = Shading::Auto => Choice;
-            /// Whether an image named like `skin.1001.png` stands for a UDIM set, where the texture coordinates
-            /// reach another tile that has a file. A name with `<UDIM>` in it always does.
+            /// Treats an image with a name like `skin.1001.png` as part of a UDIM set, if the
+            /// texture coordinates reach another tile that has a file. A name that contains
+            /// `<UDIM>` is always treated as a set.
             udim: bool = true => Flag;
         }
         /// How emissive meshes light the scene.
         emission: EmissionSettings {
-            /// Fits a rectangular light to each flat side of what glows.
+            /// Makes emissive meshes light the scene, by fitting a rectangular light to each flat
+            /// side that glows.
             lights: bool = false => Flag;
-            /// Those lights' range in metres. `auto` is unbounded.
+            /// Sets the range of the lights that are fitted to emissive meshes, in metres. `auto`
+            /// gives them unlimited range.
             range: Option<f32> = None => NumberOrAuto(0.001..=100_000.0);
-            /// Whether they cast shadows.
+            /// Makes the lights that are fitted to emissive meshes cast shadows.
             shadows: bool = false => Flag;
         }
         /// How images are cooked.
         texture: TextureSettings {
-            /// The role of an image that is cooked on its own; `auto` is `hdr` if it holds floats,
-            /// else `color`. A material's images take theirs from their slots, but an emission map
-            /// obeys `color` and `hdr`.
+            /// Says what a standalone image holds, which decides how it is filtered and compressed.
+            /// `auto` is `hdr` for a floating-point image and `color` for any other. A material's
+            /// images take their roles from their slots, but an emission map obeys `color` and
+            /// `hdr`.
             role: TextureRole = TextureRole::Auto => Choice;
-            /// Mips keep the share of texels whose opacity reaches this. `auto` takes a material's
-            /// own cutoff, and 0 turns it off.
+            /// Keeps cut-outs from thinning in the distance: every mip keeps the same fraction of
+            /// texels whose opacity reaches this value. `auto` uses the material's cutoff, and 0
+            /// turns the correction off.
             alpha_cutoff: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-            /// `auto` is BC7, BC5, BC4 or BC6H by role. `bc1` halves the size of colour, and is BC3
-            /// where there is alpha.
+            /// Chooses the block compression. `auto` picks BC7, BC5, BC4 or BC6H to suit the
+            /// image's role. `bc1` halves the size of colour textures, and falls back to BC3 for
+            /// those with alpha.
             format: Compression = Compression::Auto => Choice;
-            /// `exact` keeps an image's very texels and size, and `compressed` leaves it to `texture.format`. `auto` is
-            /// `exact` for pixel art, palettes, and images that are tiny or sampled without filtering.
+            /// Chooses whether an image may be altered. `exact` keeps its texels and size
+            /// unchanged, and `compressed` stores it as `texture.format` says. `auto` is `exact`
+            /// for pixel art, palettes, and images that are tiny or sampled without filtering.
             texels: Texels = Texels::Auto => Choice;
-            /// Whether the green of a normal map points up the image, as in `opengl`, or down, as in `directx`. `auto`
-            /// tells by the image's name and by its slopes.
+            /// Says whether the green channel of a normal map points up the image (`opengl`) or
+            /// down it (`directx`). `auto` decides from the image's name and its slopes.
             normal_convention: NormalConvention = NormalConvention::Auto => Choice;
-            /// What the image in a bump slot of FBX or MTL holds, where neither its name nor its exporter says so.
-            /// `auto` is `normals` if it has their colours, and else `heights`, from which normals are made.
+            /// Says whether the image in an FBX or MTL bump slot holds normals or heights. Heights
+            /// are converted to a normal map. `auto` decides from the image's pixels, and uses its
+            /// name only to break a tie.
             bump: BumpMap = BumpMap::Auto => Choice;
-            /// Trades cooking time for quality in BC7 and BC6H. BC1 and BC3 have only a `best`.
+            /// Trades cooking time for quality when compressing to BC7 and BC6H. For BC1 and BC3,
+            /// only `best` makes a difference.
             preset: Preset = Preset::Default => Choice;
-            /// Larger images are scaled down to this many pixels along their longer side.
+            /// Sets the maximum length of an image's longer side, in pixels. Larger images are
+            /// scaled down.
             max_size: u32 = 16_384 => Count(4..=16_384);
-            /// The side of each image in the scene's array of masks, layers and decals, and of the terrain's
-            /// maps. It is rounded up to a power of two, and the first scene file that has any decides.
+            /// Sets the width and height, in pixels, of the terrain's maps and of each image in the
+            /// scene's array of masks, layers and decals. It is rounded up to a power of two. The
+            /// first scene file that has such images decides the value.
             array_size: u32 = 1024 => Count(4..=4096);
         }
         /// How clips are cooked.
         animation: ClipSettings {
-            /// The most metres by which compressing a clip may move the skin. `auto` is 1/10,000 of the model's
-            /// size, and 0 loses nothing.
+            /// Sets how far clip compression may move the skin, in metres. Larger values make
+            /// smaller clips, and 0 is lossless. `auto` is 1/10,000 of the model's size.
             error: Option<f32> = None => NumberOrAuto(0.0..=10.0);
-            /// Roles for bones whose names do not tell them, such as `left_foot=Bone.014, head=Skull`.
+            /// Assigns roles to bones that cannot be recognised by their names. An example is
+            /// `left_foot=Bone.014, head=Skull`.
             bones: String = String::new() => Text;
         }
         /// What is cooked for physics.
         collision: CollisionSettings {
-            /// `auto` cooks nothing without a body. With one it takes the model's authored pieces,
-            /// or else `mesh` for a static body and `convex` for a dynamic one.
+            /// Chooses the collision shape to cook. `auto` cooks none for a model without a body.
+            /// For a model with a body it uses the authored collision pieces, or else `mesh` if the
+            /// body is static and `convex` if it is dynamic.
             shape: CollisionShape = CollisionShape::Auto => Choice;
-            /// How far the triangles that a shape is made from may stray from the source, in
-            /// metres. `auto` is 1/500 of the model's size, from 1 mm to 2 cm.
+            /// Sets how far the triangles that a collision shape is built from may deviate from the
+            /// source, in metres. Larger values give simpler shapes. `auto` is 1/500 of the model's
+            /// size, kept between 1 mm and 2 cm.
             tolerance: Option<f32> = None => NumberOrAuto(0.0..=100.0);
-            /// The most hulls in a convex decomposition.
+            /// Sets the maximum number of hulls in a convex decomposition. More hulls follow a
+            /// concave model more closely.
             max_pieces: u32 = 32 => Count(1..=256);
         }
         /// What the pack must fit.
         limits: LimitSettings {
-            /// The largest storage buffer of the GPUs that it is for. The cook refuses a pack that needs a larger one.
-            /// Every adapter has the default, and most cards have 2,047. The largest value of any model counts.
+            /// Gives the size of the largest storage buffer on the target GPUs, in MiB, and the
+            /// cook refuses a pack that needs more. Every adapter supports the default, and most
+            /// cards support 2,047. If models set different values, the largest applies.
             buffer_mb: u32 = cookhouse_formats::limits::BASELINE_BUFFER_MB => Count(1..=4096);
         }
     }

@@ -1,13 +1,13 @@
 //! The player's settings.
 
 choice! {
-    /// How the window lies on its monitor.
+    /// Whether the player runs in a window or in full screen.
     WindowMode {
-        /// In a frame.
+        /// An ordinary window with a frame.
         Windowed = "windowed",
-        /// Over all of it.
+        /// A frameless window that covers the monitor.
         Borderless = "borderless",
-        /// Alone on it, in its largest video mode.
+        /// Exclusive full screen, in the monitor's largest video mode.
         Exclusive = "exclusive",
     }
 }
@@ -31,7 +31,7 @@ choice! {
         Overdraw = "overdraw",
         /// The lit scene, tinted by the sun's cascade.
         Cascades = "cascades",
-        /// Yellow where terrain is still on its way from its parent's surface to its own.
+        /// Yellow marks terrain that is still morphing from the coarser level.
         Morph = "morph",
     }
 }
@@ -53,9 +53,9 @@ choice! {
 choice! {
     /// Where opaque surfaces are lit.
     RenderPath {
-        /// In one pass over the G-buffer.
+        /// Surfaces are lit in one pass over the G-buffer.
         Deferred = "deferred",
-        /// As they are drawn.
+        /// Surfaces are lit as they are drawn.
         Forward = "forward",
     }
 }
@@ -63,9 +63,9 @@ choice! {
 choice! {
     /// How blended surfaces are laid over each other.
     Transparency {
-        /// From far to near, by material and by instance.
+        /// Surfaces are drawn from far to near, by material and by instance.
         Sorted = "sorted",
-        /// In any order, each dimmed by what the moments of the depth put in front of it.
+        /// Surfaces are drawn in any order, with moment-based order-independent transparency.
         Moments = "moments",
     }
 }
@@ -73,25 +73,25 @@ choice! {
 choice! {
     /// How edges are smoothed.
     Antialiasing {
-        /// Not at all.
+        /// Edges are not smoothed.
         None = "none",
-        /// By blending along the edges in the finished picture.
+        /// FXAA blends along the edges in the finished picture.
         Fxaa = "fxaa",
-        /// By gathering samples over frames.
+        /// TAA accumulates samples over several frames.
         Taa = "taa",
-        /// With four samples of coverage in each pixel.
+        /// MSAA takes four coverage samples in each pixel.
         Msaa = "msaa",
     }
 }
 
 choice! {
-    /// When each material gets a shader with only its own features.
+    /// When each material gets a shader with only the features that it uses.
     ShaderVariants {
-        /// Once a thread has compiled it. An uber-shader draws until then.
+        /// A thread compiles the variant, and an uber-shader draws until it is ready.
         Background = "background",
-        /// Before its first frame.
+        /// The variant is compiled before the material's first frame.
         Wait = "wait",
-        /// Never.
+        /// The uber-shader draws every material.
         Never = "never",
     }
 }
@@ -99,11 +99,11 @@ choice! {
 choice! {
     /// How shadows' edges are softened.
     ShadowFilter {
-        /// Evenly, over a few texels.
+        /// Edges are softened evenly, over a few texels.
         Pcf = "pcf",
-        /// By the light's size and the caster's distance.
+        /// Edges widen with the light's size and the distance from the caster.
         Pcss = "pcss",
-        /// By blurring four moments of the depth.
+        /// Four moments of the depth are stored and blurred.
         Moments = "moments",
     }
 }
@@ -111,13 +111,13 @@ choice! {
 choice! {
     /// How ambient occlusion is estimated.
     OcclusionMethod {
-        /// Not at all.
+        /// There is no ambient occlusion.
         None = "none",
-        /// From points in a hemisphere.
+        /// SSAO tests points in a hemisphere.
         Ssao = "ssao",
-        /// From horizons.
+        /// HBAO searches for horizons.
         Hbao = "hbao",
-        /// From cosine-weighted sectors in a bitmask.
+        /// GTAO marks cosine-weighted sectors in a visibility bitmask.
         Gtao = "gtao",
     }
 }
@@ -125,11 +125,12 @@ choice! {
 choice! {
     /// Where the blend of the terrain's layers is kept.
     TerrainCache {
-        /// Nowhere: each pixel blends them.
+        /// Nothing is cached, and each pixel blends the layers.
         None = "none",
-        /// In a composite around the viewer at every scale, whichever way it looks.
+        /// The blend is cached around the viewer at every scale, whichever way the camera looks.
         Composite = "composite",
-        /// In the pages of a virtual texture that the view needs, or soon will.
+        /// The blend is cached in those pages of a virtual texture that the view needs, or soon
+        /// will.
         Paged = "paged",
     }
 }
@@ -171,231 +172,281 @@ settings! {
     PlayerSettings with PRESETS {
         /// Level of detail.
         lod: LodSettings {
-            /// How far the drawn surface may stray from the source, in pixels. Halving it roughly
-            /// doubles the triangles. 0 draws every triangle that fits the budget.
+            /// Sets how far the drawn surface may deviate from the source mesh, in pixels. Halving
+            /// it roughly doubles the number of triangles. 0 draws every triangle that fits the
+            /// budget.
             error_px: f32 = 1.0 => Number(0.0..=1000.0);
-            /// The most triangles of meshes in a frame, each of which takes 12 bytes of GPU memory. A view that
-            /// wants more is drawn coarser.
+            /// Sets the maximum number of mesh triangles in a frame. Each takes 12 bytes of GPU
+            /// memory. A view that needs more is drawn at a coarser level of detail.
             max_triangles: u32 = 8_000_000 => Count(1024..=11_000_000);
         }
-        /// What is left undrawn. The picture is the same whatever is on.
+        /// Culling, which skips work without changing the picture.
         culling: CullingSettings {
-            /// Skips what lies outside the view.
+            /// Skips geometry that lies outside the view.
             frustum: bool = true => Flag;
-            /// Skips clusters that face away altogether.
+            /// Skips clusters whose triangles all face away from the camera.
             cone: bool = true => Flag;
-            /// Skips what a depth pyramid shows to be hidden.
+            /// Skips geometry that a depth pyramid shows to be hidden behind other surfaces.
             occlusion: bool = true => Flag;
-            /// Skips instances behind the scene's authored occluders.
+            /// Skips instances that are hidden behind the scene's authored occluders.
             occluders: bool = true => Flag;
         }
         /// How surfaces are drawn.
         render: RenderSettings {
-            /// Where opaque surfaces are lit. Layered and see-through materials always take `forward`, and
-            /// so does MSAA.
+            /// Chooses between deferred and forward lighting for opaque surfaces. Layered and
+            /// see-through materials always use `forward`, and so does everything when MSAA is on.
             path: RenderPath = RenderPath::Deferred => Choice;
-            /// The size that is drawn, over the picture's. Above 1 it supersamples; below, TAA upscales.
+            /// Sets the rendering resolution as a multiple of the output resolution. Values above 1
+            /// supersample. Values below 1 are faster, and TAA upscales the result.
             scale: f32 = 1.0 => Number(0.25..=4.0);
-            /// `taa` gathers samples over frames, and also smooths the noise of `pcss`. `msaa` takes four.
+            /// Chooses how edges are smoothed. `taa` accumulates samples over several frames, which
+            /// also smooths the noise of `pcss` shadows. `msaa` takes four samples in each pixel,
+            /// and `fxaa` blends along the edges of the finished picture.
             antialiasing: Antialiasing = Antialiasing::Taa => Choice;
-            /// `moments` blends surfaces that cross or interleave, at the price of drawing them twice.
+            /// Chooses how blended surfaces are combined. `sorted` draws them from far to near.
+            /// `moments` also handles surfaces that cross or interleave, at the cost of drawing
+            /// them twice.
             transparency: Transparency = Transparency::Sorted => Choice;
             /// Draws near materials and instances first, so that fewer hidden pixels are shaded.
             front_to_back: bool = true => Flag;
-            /// Draws depth alone first. Each pixel is then shaded once, and each triangle drawn twice.
-            /// Of faces that lie in one plane, another may show.
+            /// Draws depth in a separate pass first, so that each pixel is shaded only once but
+            /// each triangle is drawn twice. Where faces lie in the same plane, a different one may
+            /// show.
             depth_prepass: bool = false => Flag;
-            /// With `background` an uber-shader draws each material until its own is compiled, and with `never`
-            /// for good. Headless runs, screenshots and GL take `background` as `wait`.
+            /// Chooses when materials get specialised shaders. `background` draws with an
+            /// uber-shader until they are compiled, `wait` compiles them before drawing, and
+            /// `never` always uses the uber-shader. Headless runs, screenshots and GL treat
+            /// `background` as `wait`.
             variants: ShaderVariants = ShaderVariants::Background => Choice;
         }
         /// Shadows.
         shadow: ShadowSettings {
-            /// Whether any light casts shadows.
+            /// Turns shadows on or off for all lights.
             enabled: bool = true => Flag;
-            /// The maps for each directional light. Each reaches four times as far as the one before.
+            /// Sets the number of shadow cascades for each directional light. Each cascade reaches
+            /// four times as far as the one before, so more cascades give sharper shadows near the
+            /// camera.
             cascades: u32 = 3 => Count(1..=4);
-            /// The side of each of them, in texels.
+            /// Sets the width and height of each shadow cascade, in texels. Larger maps give
+            /// sharper shadows and use more memory.
             resolution: u32 = 2048 => Count(128..=8192);
-            /// The metres from the eye at which they end. In a smaller scene they end sooner.
+            /// Sets the distance from the camera at which the shadow cascades end, in metres. In a
+            /// smaller scene they end sooner.
             distance: f32 = 250.0 => Number(0.1..=100_000.0);
-            /// The side of a lamp's maps, in texels.
+            /// Sets the width and height of each shadow map of a local light, in texels. Larger
+            /// maps give sharper shadows and use more memory.
             lamp_resolution: u32 = 512 => Count(128..=4096);
-            /// The maps for lamps, nearest first. A point light or a spot wider than 60 degrees takes six.
+            /// Sets the number of shadow maps that local lights share, and the nearest lights get
+            /// them first. A point light, or a spot light wider than 60 degrees, needs six.
             lamp_maps: u32 = 48 => Count(0..=252);
-            /// `pcss` widens a shadow's edge with the distance from its caster. `moments` blurs the maps
-            /// once, and is smooth without noise.
+            /// Chooses how shadow edges are softened. `pcf` softens them evenly, and `pcss` widens
+            /// them with the distance from the caster. `moments` blurs the maps once, which is
+            /// smooth and free of noise.
             filter: ShadowFilter = ShadowFilter::Pcf => Choice;
-            /// Glass and blended materials tint and dim the light that passes them.
+            /// Lets glass and blended materials tint and dim the light that passes through them.
             translucent: bool = true => Flag;
-            /// The metres over which what is on screen shadows the key light, and each lamp without a map. 0 is off.
+            /// Sets the length of screen-space contact shadows, in metres. They apply to the key
+            /// light and to each local light that has no shadow map. 0 turns them off.
             contact: f32 = 0.0 => Number(0.0..=100.0);
         }
         /// A level ground in the background, for a model to stand on.
         ground: GroundSettings {
-            /// Its height in metres. `auto` is the scene's lowest point.
+            /// Sets the height of the backdrop's ground plane, in metres. `auto` puts it at the
+            /// scene's lowest point.
             height: Option<f32> = None => NumberOrAuto(-100_000.0..=100_000.0);
-            /// Above 0, the environment is projected onto the ground and a dome of this radius around the origin.
+            /// Projects the environment onto the ground and onto a dome of this radius around the
+            /// origin, in metres. 0 turns the projection off.
             dome_radius: f32 = 0.0 => Number(0.0..=100_000.0);
-            /// How far above its ground the environment was photographed, in metres.
+            /// Says how far above its ground the environment was photographed, in metres.
             capture_height: f32 = 1.7 => Number(0.01..=1000.0);
-            /// The lights' shadows darken the background where they fall on the ground.
+            /// Makes the ground a shadow catcher, so that shadows that fall on it darken the
+            /// background.
             catch_shadows: bool = false => Flag;
         }
         /// The terrain.
         terrain: TerrainSettings {
-            /// The tiles along the square that each level keeps around the viewer. A level's detail reaches about
-            /// 32 of its cells for each.
+            /// Sets the width, in tiles, of the square that each terrain level keeps around the
+            /// viewer. Each tile extends a level's detail by about 32 of its cells, and uses more
+            /// memory.
             window: u32 = 16 => Count(4..=48);
-            /// `paged` is a virtual texture of the layers' blend, `composite` keeps it around the viewer whatever is
-            /// seen, and `none` blends them in every pixel.
+            /// Chooses where the blend of the terrain's layers is cached. `paged` keeps what the
+            /// view needs in a virtual texture, and `composite` keeps everything around the viewer.
+            /// `none` blends the layers again in every pixel.
             cache: TerrainCache = TerrainCache::Paged => Choice;
-            /// The pages in that cache, of 145 KiB each.
+            /// Sets the number of pages in the terrain's cache. Each takes 145 KiB.
             cache_pages: u32 = 784 => Count(64..=3600);
-            /// The pages that one frame blends.
+            /// Sets how many pages of the terrain's cache are blended in one frame. With more,
+            /// detail appears sooner and those frames take longer.
             pages_per_frame: u32 = 8 => Count(1..=1024);
-            /// Blends randomly offset copies of each layer's maps, so that they do not show as tiles.
+            /// Hides the tiling of terrain textures by blending randomly offset copies of each
+            /// layer's maps.
             stochastic: bool = true => Flag;
-            /// The metres around the viewer within which it has collision.
+            /// Sets the distance around the viewer within which the terrain has collision, in
+            /// metres.
             collision_distance: f32 = 200.0 => Number(1.0..=2000.0);
         }
         /// Air that fades what is far into the environment's light.
         haze: HazeSettings {
-            /// The metres of air at a height of 0 that let 37% through. 0 is no haze.
+            /// Sets the distance, in metres, over which haze at a height of 0 lets 37% of the light
+            /// through. Shorter distances give thicker haze, and 0 turns it off.
             distance: f32 = 0.0 => Number(0.0..=1_000_000.0);
-            /// The metres of height over which it thins to 37%.
+            /// Sets the height over which the haze thins to 37% of its density, in metres.
             height: f32 = 1200.0 => Number(1.0..=100_000.0);
         }
         /// Ambient occlusion.
         ao: AoSettings {
-            /// `gtao` lets light pass behind thin things; `hbao` and `ssao` take fewer samples.
+            /// Chooses the ambient occlusion method. `gtao` lets light pass behind thin objects,
+            /// while `hbao` and `ssao` take fewer samples.
             method: OcclusionMethod = OcclusionMethod::Gtao => Choice;
-            /// How far away things occlude, in metres. `auto` is half the scene's radius, and 1.5 at most.
+            /// Sets the distance within which objects occlude a surface, in metres. `auto` is half
+            /// the scene's radius, up to 1.5 m.
             radius: Option<f32> = None => NumberOrAuto(0.001..=100.0);
-            /// The power that visibility is raised to.
+            /// Sets the exponent that is applied to ambient visibility. Higher values make the
+            /// occlusion darker.
             intensity: f32 = 1.0 => Number(0.0..=8.0);
         }
         /// Streaming.
         stream: StreamSettings {
-            /// GPU memory for geometry pages, in MiB. When the view wants more, the pages that
-            /// matter least stay coarse.
+            /// Sets the GPU memory budget for geometry pages, in MiB. When the view needs more, the
+            /// least important geometry stays coarse.
             geometry_mb: f32 = 128.0 => Number(0.0625..=2047.0);
-            /// GPU memory for the materials' textures, in MiB. When the view wants more, the mips that
-            /// matter least stay out. Textures whose sides are not powers of two may exceed it.
+            /// Sets the GPU memory budget for material textures, in MiB. When the view needs more,
+            /// the least important mips are not loaded. Textures whose sides are not powers of two
+            /// may exceed the budget.
             texture_mb: f32 = 512.0 => Number(0.0..=8192.0);
-            /// The pages and mips that one frame uploads, in MiB. A larger one gets a frame to itself.
+            /// Limits the geometry pages and mips that are uploaded in one frame, in MiB. A page or
+            /// mip that is larger than this gets a frame to itself.
             upload_mb: f32 = 16.0 => Number(0.0..=1024.0);
         }
         /// Exposure.
         exposure: ExposureSettings {
-            /// Exposure value at ISO 100; 15 suits full sun. `auto` meters the light that falls on
-            /// the scene.
+            /// Sets the exposure value at ISO 100. Higher values darken the picture, and 15 suits
+            /// full sun. `auto` meters the scene as `exposure.metering` says.
             ev100: Option<f32> = None => NumberOrAuto(-16.0..=24.0);
-            /// What `auto` measures: the light on the scene, whatever the camera does, or a histogram of
-            /// the picture, whose mean becomes middle grey.
+            /// Chooses what automatic exposure measures. `incident` measures the light that falls
+            /// on the scene, wherever the camera looks. The other modes take a histogram of the
+            /// picture and expose its mean as middle grey.
             metering: Metering = Metering::Incident => Choice;
-            /// The percentage of the histogram that is ignored at its dark end.
+            /// Sets the percentage of the histogram's darkest pixels that automatic exposure
+            /// ignores.
             dark_tail: f32 = 10.0 => Number(0.0..=49.0);
-            /// The percentage that is ignored at its bright end.
+            /// Sets the percentage of the histogram's brightest pixels that automatic exposure
+            /// ignores.
             bright_tail: f32 = 5.0 => Number(0.0..=49.0);
-            /// The seconds in which the exposure covers half its way to the histogram's.
+            /// Sets the time in which the exposure moves halfway to the value that the histogram
+            /// asks for, in seconds.
             half_life: f32 = 0.3 => Number(0.0..=60.0);
-            /// Under a sky, the stops by which `auto` shows moonlight darker than daylight. Dusk takes a share of them.
+            /// Sets how many stops darker than daylight automatic exposure shows moonlight, in a
+            /// scene with a sky. Dusk is darkened by part of this amount.
             night_stops: f32 = 2.5 => Number(0.0..=8.0);
-            /// Stops added to the exposure; positive is brighter.
+            /// Adds this many stops to the exposure. Positive values brighten the picture.
             compensation: f32 = 0.0 => Number(-16.0..=16.0);
         }
         /// Light that spills from what is bright.
         bloom: BloomSettings {
-            /// The share of the light above the threshold that is spread. 0 switches bloom and glow off.
+            /// Sets the fraction of the light above the threshold that is spread as bloom. 0 turns
+            /// off both bloom and glow.
             intensity: f32 = 0.04 => Number(0.0..=1.0);
-            /// The exposed light at which it starts; 1 is white.
+            /// Sets the brightness after exposure at which bloom starts, where 1 is white.
             threshold: f32 = 1.0 => Number(0.0..=100.0);
-            /// How many times its light a glowing surface adds to that, whatever the threshold.
+            /// Adds this multiple of a glowing surface's light to the bloom, whatever the threshold
+            /// is.
             glow: f32 = 1.0 => Number(0.0..=100.0);
         }
         /// Tone mapping.
         tone: ToneSettings {
-            /// `neutral` is Khronos PBR Neutral, which keeps base colours true. `aces` has more contrast, `agx`
-            /// takes bright colours smoothly to white, and `linear` clips.
+            /// Chooses the tone curve. `neutral` is Khronos PBR Neutral, which keeps base colours
+            /// true. `aces` has more contrast, `agx` takes bright colours smoothly to white, and
+            /// `linear` clips them.
             curve: ToneCurve = ToneCurve::Neutral => Choice;
-            /// How much of the scene's `.cube` grade applies.
+            /// Sets how strongly the scene's `.cube` colour grade is applied.
             grade: f32 = 1.0 => Number(0.0..=1.0);
-            /// How far dim light loses its colour and turns blue, as it does for the eye's rods. `auto` is 0.6
-            /// under a sky, and otherwise 0.
+            /// Sets how much dim light loses its colour and turns blue, as it does in night vision.
+            /// `auto` is 0.6 in a scene with a sky, and 0 otherwise.
             purkinje: Option<f32> = None => NumberOrAuto(0.0..=1.0);
         }
         /// Rigid bodies.
         physics: PhysicsSettings {
-            /// Downward acceleration, in metres a second squared.
+            /// Sets the downward acceleration, in metres per second squared.
             gravity: f32 = 9.81 => Number(-100.0..=100.0);
-            /// The rate of the fixed step. Results do not depend on the frame rate.
+            /// Sets the rate of the fixed physics step. Higher rates are more accurate and take
+            /// more time. The results do not depend on the frame rate.
             steps_per_second: u32 = 60 => Count(15..=1000);
-            /// Holds every body where it is.
+            /// Pauses the simulation, so that every body stays where it is.
             paused: bool = false => Flag;
         }
         /// The volumes of a game's mixer, as factors of amplitude.
         audio: AudioSettings {
-            /// Of everything.
+            /// Sets the overall volume, as a factor of amplitude.
             master: f32 = 1.0 => Number(0.0..=1.0);
-            /// Of the bus `effects`.
+            /// Sets the volume of the `effects` bus, as a factor of amplitude.
             effects: f32 = 1.0 => Number(0.0..=1.0);
-            /// Of the bus `music`.
+            /// Sets the volume of the `music` bus, as a factor of amplitude.
             music: f32 = 0.7 => Number(0.0..=1.0);
-            /// Of the bus `ambience`, which has the wind and the thunder.
+            /// Sets the volume of the `ambience` bus, as a factor of amplitude. The wind and the
+            /// thunder play on this bus.
             ambience: f32 = 1.0 => Number(0.0..=1.0);
-            /// Of the bus `interface`.
+            /// Sets the volume of the `interface` bus, as a factor of amplitude.
             interface: f32 = 1.0 => Number(0.0..=1.0);
         }
         /// A game's keys, mouse and pads.
         input: InputSettings {
             /// Multiplies the mouse's movement.
             sensitivity: f32 = 1.0 => Number(0.1..=5.0);
-            /// Turns the action `look_y` round.
+            /// Inverts the action `look_y`, which looks up and down.
             invert_y: bool = false => Flag;
-            /// The share of a stick's travel that counts as none.
+            /// Sets the fraction of a gamepad stick's travel that is ignored around its centre.
             dead_zone: f32 = 0.15 => Number(0.0..=0.9);
-            /// A file of pad mappings, in the form of SDL's `gamecontrollerdb.txt`.
+            /// Names a file of gamepad mappings, in the format of SDL's `gamecontrollerdb.txt`.
             pad_mappings: String = String::new() => Text;
         }
         /// The window.
         window: WindowSettings {
-            /// `borderless` covers the monitor, and `exclusive` takes it over.
+            /// Chooses between a window and full screen. `borderless` covers the monitor with a
+            /// frameless window, and `exclusive` takes the monitor over in its largest video mode.
             mode: WindowMode = WindowMode::Windowed => Choice;
-            /// The monitor's name. If none has it, the one that the window is on serves.
+            /// Names the monitor to use. If no monitor has this name, the one that the window is on
+            /// is used.
             monitor: String = String::new() => Text;
         }
         /// Clips and characters.
         animation: AnimationSettings {
-            /// Multiplies the time that passes for them. 0 holds them still. Ragdolls follow `physics`.
+            /// Multiplies the playback speed of clips and characters, and 0 freezes them. Ragdolls
+            /// follow the `physics` settings instead.
             rate: f32 = 1.0 => Number(0.0..=4.0);
-            /// Every model that has a clip of this name repeats it, in place of its animator.
+            /// Names a clip to preview. Every model that has a clip of this name loops it instead
+            /// of running its animator.
             clip: String = String::new() => Text;
-            /// Only the models that are placed under this name do.
+            /// Limits `animation.clip` to the models that are placed under this name.
             model: String = String::new() => Text;
-            /// Holds that clip at this time on the source's timeline. `auto` plays it.
+            /// Freezes the previewed clip at this time on the source's timeline, in seconds. `auto`
+            /// lets it play.
             time: Option<f32> = None => NumberOrAuto(-1e6..=1e6);
-            /// A second clip, which plays in step with it.
+            /// Names a second clip, which plays in step with `animation.clip` and is blended with
+            /// it.
             blend_clip: String = String::new() => Text;
-            /// The second clip's share.
+            /// Sets the weight of `animation.blend_clip` in the blend.
             blend: f32 = 0.5 => Number(0.0..=1.0);
         }
         /// Views for inspecting content.
         debug: DebugSettings {
-            /// What the picture shows. `levels` runs from blue, the source's triangles, to red.
-            /// `residency` is red where detail is missing. `overdraw` runs from blue, shaded once, to red.
-            /// `cascades` tints the sun's light red, green, blue and yellow. `morph` is yellow where terrain is between levels.
+            /// Replaces the lit picture with a diagnostic view. `levels` runs from blue (source
+            /// triangles) to red, `overdraw` runs from blue (shaded once) to red, and `residency`
+            /// is red where detail is not loaded. `cascades` tints the sun's cascades red, green,
+            /// blue and yellow, and `morph` is yellow where terrain is between levels.
             view: DebugView = DebugView::Lit => Choice;
-            /// Draws the edges of the selected triangles over the picture.
+            /// Draws the edges of the rendered triangles over the picture.
             wireframe: bool = false => Flag;
             /// Draws the borders of the terrain's patches.
             patch_borders: bool = false => Flag;
-            /// Draws the edges of the collision shapes: blue if static, orange if moving, green if
-            /// asleep.
+            /// Draws the edges of the collision shapes. Static bodies are blue, moving ones are
+            /// orange, and sleeping ones are green.
             colliders: bool = false => Flag;
-            /// Draws the bones: blue on the left, red on the right, yellow in the trunk and white where they have no role.
+            /// Draws the bones of animated models. Left bones are blue, right ones are red, the
+            /// trunk is yellow, and bones without a role are white.
             skeleton: bool = false => Flag;
-            /// Culls and picks detail for the present view from now on, wherever the camera goes.
+            /// Freezes culling and level-of-detail selection at the current view, so that you can
+            /// move the camera and inspect the result.
             freeze_culling: bool = false => Flag;
         }
     } and {
@@ -433,7 +484,7 @@ settings! {
         ocean: super::OceanSettings,
         /// The waves of the present wind.
         wind_sea: super::WindSeaSettings,
-        /// The waves of a distant one.
+        /// The waves of a distant wind.
         swell: super::SwellSettings,
     }
 }

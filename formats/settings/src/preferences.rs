@@ -17,7 +17,7 @@ const VERSION: u32 = 1;
 pub struct Preferences {
     /// Valid keys and values for [`PlayerSettings`].
     pub settings: BTreeMap<String, String>,
-    /// Each replaces the game's action of its name.
+    /// The user's bindings. Each replaces the game's action of the same name.
     pub actions: Actions,
 }
 

@@ -16,7 +16,7 @@ pub const MAX_TEXT_BYTES: usize = 256 << 20;
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 #[error("line {line}: {message}")]
 pub struct TextError {
-    /// From 1.
+    /// The line number, counted from 1.
     pub line: usize,
     /// What is wrong.
     pub message: String,

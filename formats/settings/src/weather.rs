@@ -1,4 +1,4 @@
-//! The player's settings for the weather. Those that are `auto` follow it, and those that are set do not.
+//! The player's settings for the weather. A setting that is left at `auto` follows the weather.
 
 use super::Quality;
 
@@ -27,9 +27,9 @@ choice! {
     CloudMode {
         /// There are no clouds, low or high.
         None = "none",
-        /// On a dome that moves with the camera.
+        /// The clouds are drawn on a dome that moves with the camera.
         Dome = "dome",
-        /// As a volume in the world.
+        /// The clouds are drawn as a volume in the world.
         Volume = "volume",
     }
 }
@@ -37,88 +37,110 @@ choice! {
 sections! {
     /// The weather.
     weather: WeatherSettings {
-        /// It drives each setting of the sky, the wind, the clouds, the fog and its own that is `auto`.
+        /// Chooses the weather. It drives every sky, wind, cloud, fog and weather setting that is
+        /// left at `auto`.
         kind: WeatherKind = WeatherKind::Clear => Choice;
-        /// How far it departs from `clear`.
+        /// Blends between `clear` weather at 0 and the chosen kind at 1.
         intensity: f32 = 1.0 => Number(0.0..=1.0);
-        /// The seconds that a change of `kind` takes.
+        /// Sets how long a change of `weather.kind` takes, in seconds.
         transition: f32 = 20.0 => Number(0.0..=3600.0);
-        /// Wanders from each `kind` to a related one.
+        /// Makes the weather change by itself, from each kind to a related one.
         auto_cycle: bool = false => Flag;
-        /// The seconds for which each then lasts, after its transition.
+        /// Sets how long each kind of weather lasts after its transition when `weather.auto_cycle`
+        /// is on, in seconds.
         hold: f32 = 90.0 => Number(1.0..=86_400.0);
-        /// Picks that course, the clouds' shapes and the lightning.
+        /// Seeds the automatic weather cycle, the shapes of the clouds and the lightning.
         seed: u32 = 1 => Count(0..=1_000_000);
-        /// The share of `max_drops` that falls.
+        /// Sets how hard it rains, as a fraction of `weather.max_drops`. `auto` follows the
+        /// weather.
         rain: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// The share of `max_flakes` that falls.
+        /// Sets how hard it snows, as a fraction of `weather.max_flakes`. `auto` follows the
+        /// weather.
         snow: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// The most raindrops around the camera, of 16 bytes each.
+        /// Sets the maximum number of raindrops around the camera. Each takes 16 bytes.
         max_drops: u32 = 24_000 => Count(0..=1_000_000);
-        /// The most snowflakes.
+        /// Sets the maximum number of snowflakes around the camera.
         max_flakes: u32 = 32_000 => Count(0..=1_000_000);
-        /// How dark and glossy what lies under the open sky is.
+        /// Sets how wet surfaces under the open sky are, which makes them darker and glossier.
+        /// `auto` follows the weather.
         wetness: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// How much of it snow covers.
+        /// Sets how much snow covers surfaces under the open sky. `auto` follows the weather.
         snow_cover: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// Strikes in a minute.
+        /// Sets the number of lightning strikes per minute. `auto` follows the weather.
         lightning: Option<f32> = None => NumberOrAuto(0.0..=120.0);
     }
     /// The wind, which moves clouds, rain, particles and what has a `sway`.
     wind: WindSettings {
-        /// In metres a second. 10 bends things by half of their `sway`. `auto` is 4 in clear weather.
+        /// Sets the wind speed, in metres per second. At 10, models bend by half of their `sway`.
+        /// `auto` follows the weather, and is 4 when it is clear.
         speed: Option<f32> = None => NumberOrAuto(0.0..=100.0);
-        /// Where it blows to, in degrees from +X towards +Z.
+        /// Sets the direction that the wind blows towards, in degrees from +X towards +Z.
         direction: f32 = 0.0 => Number(-360.0..=360.0);
     }
     /// The clouds, which need a sky.
     clouds: CloudSettings {
-        /// A `volume` is anchored in the world, so that one can fly through it. A `dome` is flat and cheaper.
+        /// Chooses how the low clouds are drawn. A `volume` is anchored in the world, so the camera
+        /// can fly through it. A `dome` is flat and cheaper.
         mode: CloudMode = CloudMode::Volume => Choice;
-        /// The share of the sky, seen from straight below, that the low clouds cover.
+        /// Sets the fraction of the sky that the low clouds cover, as seen from straight below.
+        /// `auto` follows the weather.
         coverage: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// How opaque they are. At 1, light goes 25 m into them.
+        /// Sets how opaque the low clouds are. At 1, light travels about 25 m into them. `auto`
+        /// follows the weather.
         density: Option<f32> = None => NumberOrAuto(0.01..=4.0);
-        /// From smooth sheets at 0 to billows at 1.
+        /// Sets the shape of the low clouds, from smooth sheets at 0 to billows at 1. `auto`
+        /// follows the weather.
         fluffiness: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// Multiplies the light of every cloud.
+        /// Multiplies the light of every cloud by this colour.
         tint: [f32; 3] = [1.0; 3] => Color;
-        /// The height of their base, in metres.
+        /// Sets the height of the cloud base, in metres. `auto` follows the weather.
         height: Option<f32> = None => NumberOrAuto(0.0..=6000.0);
-        /// From their base to the highest tops, in metres.
+        /// Sets the distance from the cloud base to the highest tops, in metres. `auto` follows the
+        /// weather.
         thickness: Option<f32> = None => NumberOrAuto(100.0..=4000.0);
-        /// How fast they drift, in metres a second. `auto` is 2.5 times the wind's speed.
+        /// Sets how fast the clouds drift, in metres per second. `auto` is 2.5 times the wind
+        /// speed.
         wind_speed: Option<f32> = None => NumberOrAuto(0.0..=1000.0);
-        /// Where they drift to, in degrees. `auto` is the wind's direction.
+        /// Sets the direction that the clouds drift towards, in degrees. `auto` uses the wind
+        /// direction.
         wind_direction: Option<f32> = None => NumberOrAuto(-360.0..=360.0);
-        /// The steps along each ray of a `volume`, and towards the light.
+        /// Trades speed for quality in `volume` clouds, by setting the number of steps along each
+        /// view ray and towards the light.
         quality: Quality = Quality::Medium => Choice;
-        /// Draws them with a quarter of the pixels.
+        /// Draws the clouds with a quarter of the pixels, which is faster but softer.
         quarter_size: bool = true => Flag;
-        /// How much cirrus there is, 8 km up.
+        /// Sets the amount of cirrus, which lies 8 km up. `auto` follows the weather.
         cirrus: Option<f32> = None => NumberOrAuto(0.0..=1.0);
-        /// The trails of aircraft, 10 km up.
+        /// Sets the number of aircraft trails, which lie 10 km up.
         contrails: u32 = 0 => Count(0..=8);
-        /// Whether each low cloud casts its own shadow. If not, they dim the light evenly.
+        /// Makes the low clouds cast shadows in their shapes. When it is off, they dim the light
+        /// evenly.
         shadows: bool = true => Flag;
     }
     /// Fog that thins with height, and takes the scene's lights and shadows.
     fog: FogSettings {
-        /// The share of light that each metre takes, at `base` and below. One sees about 3 / `density` metres.
+        /// Sets the fraction of light that each metre of fog removes, at `fog.base` and below.
+        /// Visibility is about 3 / `density` metres. `auto` follows the weather.
         density: Option<f32> = None => NumberOrAuto(0.0..=10.0);
-        /// The height from which it thins, in metres.
+        /// Sets the height above which the fog starts to thin, in metres.
         base: f32 = 0.0 => Number(-100_000.0..=100_000.0);
-        /// The metres over which it thins to 37%.
+        /// Sets the height over which the fog thins to 37% of its density, in metres. `auto`
+        /// follows the weather.
         falloff: Option<f32> = None => NumberOrAuto(0.1..=100_000.0);
-        /// The share of that light that it scatters, where the rest is absorbed.
+        /// Sets the fog's albedo, which is the fraction of the removed light that is scattered
+        /// rather than absorbed.
         color: [f32; 3] = [0.95; 3] => Color;
-        /// How much all fog scatters forwards: the mean cosine of Henyey and Greenstein's phase function.
+        /// Sets how much all fog scatters light forwards, as the mean cosine of the
+        /// Henyey-Greenstein phase function. Higher values make fog brighter when you look towards
+        /// a light.
         anisotropy: f32 = 0.55 => Number(-0.9..=0.9);
-        /// Whether it fills the interiors too.
+        /// Lets the fog fill the scene's interiors too.
         indoors: bool = false => Flag;
-        /// The metres from the eye within which its slices are fine. `auto` reaches as far as there is fog.
+        /// Sets the distance from the camera within which the fog is sliced finely, in metres.
+        /// `auto` reaches as far as there is fog.
         distance: Option<f32> = None => NumberOrAuto(1.0..=50_000.0);
-        /// Froxels in 34, 68 or 135 rows, and 40, 64 or 96 slices.
+        /// Trades speed for detail in the fog. The three levels use a froxel grid with 34, 68 or
+        /// 135 rows, and 40, 64 or 96 slices.
         quality: Quality = Quality::Medium => Choice;
     }
 }

@@ -14,7 +14,7 @@ use crate::text::unknown;
 /// The parameter that every animator has: metres a second over the ground.
 pub const SPEED: &str = "speed";
 
-/// The most rows in each of an animator's tables.
+/// The maximum number of rows in each of an animator's tables.
 const MAX_ROWS: usize = 1000;
 
 /// One clip of a blend space.
@@ -23,9 +23,10 @@ const MAX_ROWS: usize = 1000;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct BlendEntry {
-    /// The clip.
+    /// The name of the clip.
     pub clip: String,
-    /// The parameter's value at which it plays alone; if absent, the speed that its feet imply.
+    /// The parameter value at which this clip plays alone. If absent, it is the speed that the
+    /// clip's feet imply.
     pub at: Option<f64>,
 }
 
@@ -36,7 +37,7 @@ pub struct BlendEntry {
 #[non_exhaustive]
 #[deprecated(note = "Travel -> RootMotion")]
 pub enum Travel {
-    /// Nothing: the clip plays as it was made.
+    /// Nothing moves the character, and the clip plays as it was made.
     #[default]
     None,
     /// The clip's root motion moves the character.
@@ -45,25 +46,25 @@ pub enum Travel {
     Stride,
 }
 
-/// A clip, a blend space or a ragdoll.
+/// A state of an animator, which plays a clip, a blend space or a ragdoll.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct State {
-    /// Unique in its animator.
+    /// The state's name, which is unique in its animator.
     pub name: String,
     /// The clip that the state plays, if it plays a single one.
     pub clip: Option<String>,
     /// The clips of its blend space, if it is one.
     pub blend: Vec<BlendEntry>,
-    /// The parameter that blends them.
+    /// The name of the parameter that blends the clips of the blend space.
     pub by: String,
     /// Whether physics takes over the body in this state.
     pub ragdoll: bool,
     /// Whether the clip loops. If not, the state holds its last pose.
     pub repeat: bool,
-    /// Multiplies the rate of its clock.
+    /// Multiplies the playback speed.
     pub rate: f64,
     /// What moves the character.
     pub motion: Travel,
@@ -85,7 +86,7 @@ impl Default for State {
 }
 
 impl State {
-    /// Its clips, each with its place in the blend space.
+    /// Returns the state's clips, each with its position in the blend space.
     pub fn entries(&self) -> impl Iterator<Item = (&str, Option<f64>)> {
         let blended = self
             .blend
@@ -108,11 +109,11 @@ fn default_fade() -> f64 {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Transition {
-    /// The states that it leaves. If the list is empty, it leaves any other state.
+    /// The states that the transition leaves. If the list is empty, it leaves any other state.
     #[serde(default, deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub from: Vec<String>,
-    /// The state that it enters.
+    /// The state that the transition enters.
     pub to: String,
     /// The conditions, all of which must hold.
     #[serde(deserialize_with = "one_or_more")]
@@ -123,13 +124,13 @@ pub struct Transition {
     pub fade: f64,
 }
 
-/// A clip that overrides some bones once, and lets go of them as it ends.
+/// A clip that plays once on some bones, on top of the current state, and fades out as it ends.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Layer {
-    /// The clip.
+    /// The name of the clip.
     pub clip: String,
     /// The bones or roles that the layer overrides, each with its descendants.
     #[serde(deserialize_with = "one_or_more")]
@@ -144,37 +145,37 @@ pub struct Layer {
     pub fade: f64,
 }
 
-/// A name that is sent whenever a clip passes a moment.
+/// An event that is sent whenever a clip passes a given time.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ClipEvent {
-    /// What is sent.
+    /// The name of the event.
     pub name: String,
-    /// The clip.
+    /// The name of the clip that sends it.
     pub clip: String,
-    /// Seconds from the clip's start.
+    /// The time of the event, in seconds from the clip's start.
     pub at: f64,
 }
 
-/// A bone that trails behind its animation, with all that is below it.
+/// A bone that trails behind its animation, together with its descendants.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Spring {
-    /// A bone or a role.
+    /// The name or the role of the bone.
     pub bone: String,
     /// The frequency in hertz with which each bone returns to its animated direction.
     pub frequency: f64,
     /// The damping ratio: 1 returns without overshooting.
     pub damping: f64,
-    /// The share of gravity that it feels.
+    /// The fraction of gravity that acts on the bones.
     pub gravity: f64,
-    /// How soon it takes on the air's speed, in 1/s.
+    /// The rate per second at which the bones take on the speed of the air.
     pub drag: f64,
-    /// The most degrees between a bone and its animated direction.
+    /// The maximum angle between a bone and its animated direction, in degrees.
     pub limit: f64,
 }
 

@@ -9,7 +9,7 @@ use crate::scene::corners;
 /// within the convex hull of where its joints would each put it, so the posed boxes bound the mesh.
 #[derive(Clone, Debug, PartialEq)]
 pub struct JointBoxes {
-    /// In the mesh's space, by joint. A mesh without a skin has one.
+    /// A box for each joint, in the mesh's space. A mesh without a skin has one box.
     boxes: Vec<Option<[Vec3; 2]>>,
     /// How far each morph's shapes move any vertex along each axis.
     offsets: Vec<Vec3>,

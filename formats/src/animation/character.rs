@@ -15,30 +15,30 @@ use crate::lists::one_or_more;
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Waypoint {
-    /// X and Z, in the space that the model's `position` is in.
+    /// The waypoint's X and Z, in the same space as the model's `position`.
     #[serde(deserialize_with = "crate::lists::point")]
     #[cfg_attr(feature = "schema", schemars(with = "[f64; 2]"))]
     pub to: DVec2,
-    /// The metres a second on the way there.
+    /// The speed on the way to the waypoint, in metres per second.
     pub speed: f64,
-    /// The seconds that it stands there.
+    /// How long the character waits at the waypoint, in seconds.
     #[serde(default)]
     pub wait: f64,
-    /// The triggers that its arrival fires.
+    /// The triggers that are fired when the character arrives.
     #[serde(default, deserialize_with = "one_or_more")]
     #[cfg_attr(feature = "schema", schemars(with = "crate::lists::OneOrMore"))]
     pub fire: Vec<String>,
 }
 
-/// Something that happens at a time.
+/// A timed change to a character's animator.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Cue {
-    /// Seconds from the start.
+    /// The time of the cue, in seconds from the start.
     pub at: f64,
-    /// Parameters, and their new values.
+    /// The parameters to set, with their new values.
     #[serde(default)]
     pub set: BTreeMap<String, f64>,
     /// The triggers that the cue fires.

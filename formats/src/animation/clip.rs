@@ -19,11 +19,11 @@ const KIND: Kind = Kind {
 pub struct Clip {
     /// When playback starts, in seconds on the source's timeline.
     pub start: f32,
-    /// When it ends.
+    /// The time at which the clip ends.
     pub end: f32,
     /// Where two tracks drive one property, the later wins.
     pub tracks: Vec<Track>,
-    /// The most metres by which its compression moves the skin.
+    /// The maximum distance by which compression moves the skin, in metres.
     #[serde(default)]
     pub error: f32,
     /// How it moves over the ground.

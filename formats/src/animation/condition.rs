@@ -4,30 +4,30 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// Written as text, such as `speed > 0.1`.
+/// A condition of a transition or a layer, written as text such as `speed > 0.1`.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(try_from = "String", into = "String")]
 #[non_exhaustive]
 pub enum Condition {
-    /// `NAME > NUMBER`, of a parameter.
+    /// `NAME > NUMBER` holds while the parameter is above the number.
     Above(String, f64),
-    /// `NAME < NUMBER`.
+    /// `NAME < NUMBER` holds while the parameter is below the number.
     Below(String, f64),
     /// `on NAME`: a cue, a program or a clip's event has fired it since the last frame.
     On(String),
-    /// `after SECONDS` in the present state.
+    /// `after SECONDS` holds once the current state has lasted that long.
     After(f64),
     /// `finished`: the state's clip has played once, or its ragdoll has come to rest.
     Finished,
     /// `grounded`: there is ground within half a leg below.
     Grounded,
-    /// `airborne`: there is not.
+    /// `airborne`: there is no ground within half a leg below.
     Airborne,
 }
 
 impl Condition {
-    /// The parameter that it reads.
+    /// Returns the name of the parameter that the condition reads.
     pub fn parameter(&self) -> Option<&str> {
         if let Self::Above(name, _) | Self::Below(name, _) = self {
             Some(name)

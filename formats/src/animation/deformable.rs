@@ -23,13 +23,13 @@ pub struct Surface {
     /// The vertices.
     #[serde(with = "pod_table")]
     pub positions: Vec<Vec3>,
-    /// Their normals.
+    /// The normal at each position.
     #[serde(with = "pod_table")]
     pub normals: Vec<Vec3>,
-    /// Their tangents, with the bitangent's sign in `w`.
+    /// The tangent at each position, with the bitangent's sign in `w`.
     #[serde(with = "pod_table")]
     pub tangents: Vec<Vec4>,
-    /// Wound anticlockwise.
+    /// The triangles, which are wound anticlockwise.
     #[serde(with = "pod_table")]
     pub triangles: Vec<[u32; 3]>,
 }
@@ -109,7 +109,7 @@ pub struct Deformable {
     pub parts: Vec<u32>,
     /// The coarser levels, by rising error.
     pub levels: Vec<Level>,
-    /// How it moves.
+    /// The skin and the morphs that deform the mesh.
     pub deformation: Deformation,
 }
 

@@ -60,7 +60,7 @@ impl MorphShape {
 /// A morph target, or blend shape.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Morph {
-    /// From the source; it may be empty.
+    /// The name from the source file, which may be empty.
     pub name: String,
     /// The morph runs in straight lines through these and, at weight 0, the mesh itself.
     pub shapes: Vec<MorphShape>,

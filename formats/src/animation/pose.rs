@@ -15,12 +15,12 @@ use crate::scene::{Node, Transform};
 pub struct Rig {
     /// The model's nodes. Rigs follow one another in the scene, and do not overlap.
     pub nodes: Range<u32>,
-    /// Its clips, as indices into the pack's.
+    /// The rig's clips, as indices into the pack's clips.
     pub clips: Range<u32>,
     /// Index into the scene's skeletons. Without one it keeps its saved pose.
     #[serde(default)]
     pub skeleton: Option<u32>,
-    /// What moves it, if anything does.
+    /// The character that animates the rig, if there is one.
     #[serde(default)]
     pub character: Option<Box<Character>>,
 }

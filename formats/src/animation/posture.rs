@@ -68,12 +68,12 @@ impl Posture {
         matrices
     }
 
-    /// From a bone's space to the model's.
+    /// Returns the transform from a bone's space to the model's.
     pub fn to_model(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
         self.above(skeleton, bone) * self.locals[bone].affine()
     }
 
-    /// From the space of a bone's parent to the model's.
+    /// Returns the transform from the space of a bone's parent to the model's.
     #[deprecated(note = "above -> parent_to_model")]
     pub fn above(&self, skeleton: &Skeleton, bone: usize) -> DAffine3 {
         skeleton
@@ -84,7 +84,7 @@ impl Posture {
             })
     }
 
-    /// Where a bone is in the model.
+    /// Returns a bone's position in the model's space.
     #[deprecated(note = "place -> position")]
     pub fn place(&self, skeleton: &Skeleton, bone: usize) -> DVec3 {
         self.to_model(skeleton, bone).translation

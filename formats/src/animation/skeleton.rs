@@ -10,11 +10,11 @@ use super::{Limb, Local, Role, Side};
 /// One morph of a node's mesh.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct BoneMorph {
-    /// From the source.
+    /// The name from the source file.
     pub name: String,
     /// The weight when no clip drives it.
     pub weight: f32,
-    /// The most metres that a vertex moves for a unit of weight.
+    /// The farthest that a vertex moves at a weight of 1, in metres.
     #[serde(rename = "reach")]
     #[deprecated(note = "reach -> max_displacement")]
     pub reach: f32,
@@ -29,9 +29,10 @@ pub struct Bone {
     pub name: String,
     /// The index of its parent, which is an earlier bone.
     pub parent: Option<u32>,
-    /// Where no clip drives it: the pose that the file was saved in.
+    /// The local transform when no clip drives the bone, which is the pose that the file was saved
+    /// in.
     pub rest: Local,
-    /// From the bone to the model, in the pose that the skin was bound in.
+    /// The transform from the bone to the model, in the pose that the skin was bound in.
     pub bind: DAffine3,
     /// The box, in the bone's space, around its mesh and every vertex that it influences.
     #[serde(rename = "reach")]
@@ -113,7 +114,7 @@ impl Skeleton {
         below
     }
 
-    /// Where a bone is in the bind pose.
+    /// Returns a bone's position in the bind pose.
     #[deprecated(note = "place -> bind_position")]
     pub fn place(&self, bone: usize) -> DVec3 {
         self.bones[bone].bind.translation

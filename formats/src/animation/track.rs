@@ -10,11 +10,11 @@ use crate::container::pod_table;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Property {
-    /// Three values.
+    /// The translation, with three values in each key.
     Translation,
     /// A quaternion: x, y, z, w.
     Rotation,
-    /// Three values.
+    /// The scale, with three values in each key.
     Scale,
     /// A run of the morph weights of the node's mesh.
     Weights {
@@ -40,9 +40,9 @@ impl Property {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Interpolation {
-    /// It holds each key until the next.
+    /// Each key's value is held until the next key.
     Step,
-    /// Along a line, or along the shorter arc for a rotation.
+    /// Values are interpolated linearly, and rotations along the shorter arc.
     Linear,
     /// A cubic Hermite spline. Each key is an incoming tangent, a value and an outgoing tangent.
     Cubic,
@@ -60,7 +60,7 @@ impl Interpolation {
 pub struct Track {
     /// The node's index, counted from the rig's first node.
     pub node: u32,
-    /// What it drives.
+    /// The property that the track animates.
     pub property: Property,
     /// How it moves between keys.
     pub interpolation: Interpolation,

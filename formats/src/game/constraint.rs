@@ -18,31 +18,34 @@ pub enum ConstraintKind {
     Fixed,
     /// Only the distance between two points is held.
     Distance,
-    /// Turning about its axis.
+    /// The body can turn about the axis.
     Hinge,
-    /// Moving along its axis.
+    /// The body can slide along the axis.
     Slider,
-    /// What its `travel` and `turn` allow.
+    /// The body can move and turn within the ranges in `travel` and `turn`.
     SixDegree,
 }
 
-/// Drives a hinge in degrees, a slider in metres, or a six-degree constraint in both.
+/// A motor that drives a joint. Hinges use degrees, sliders use metres, and six-degree constraints
+/// use both.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Motor {
-    /// The degrees or metres a second that a hinge or a slider is driven at.
+    /// The speed of a hinge in degrees per second, or of a slider in metres per second.
     pub speed: f32,
     /// In place of a speed, the position at which a stiff spring holds the joint.
     pub target: Option<f32>,
-    /// A six-degree constraint's metres a second along each axis that has `travel`.
+    /// The speed of a six-degree constraint along each axis that has `travel`, in metres per
+    /// second.
     #[serde(deserialize_with = "exactly")]
     pub linear: [f32; 3],
-    /// A six-degree constraint's degrees a second about each axis that has `turn`.
+    /// The speed of a six-degree constraint about each axis that has `turn`, in degrees per second.
     #[serde(deserialize_with = "exactly")]
     pub angular: [f32; 3],
-    /// The most newtons, or newton metres; unbounded if absent.
+    /// The motor's maximum force in newtons, or torque in newton metres. If absent, it is
+    /// unlimited.
     pub force: Option<f32>,
 }
 
@@ -61,11 +64,12 @@ pub struct Constraint {
     pub body: String,
     /// The name of the other body's entry. If absent, the body is joined to the world.
     pub to: Option<String>,
-    /// Where they are joined; the body's `position` if absent.
+    /// The point at which the bodies are joined. The default is the body's `position`.
     #[serde(default, deserialize_with = "maybe_place")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<[f64; 3]>"))]
     pub point: Option<DVec3>,
-    /// Where a distance constraint holds the body, at its other end from `point`; the body's `position` if absent.
+    /// The point at which a distance constraint holds the body, with `point` as its other end. The
+    /// default is the body's `position`.
     #[serde(default, deserialize_with = "maybe_place")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<[f64; 3]>"))]
     pub end: Option<DVec3>,
@@ -73,7 +77,8 @@ pub struct Constraint {
     #[serde(default = "along_x", deserialize_with = "place")]
     #[cfg_attr(feature = "schema", schemars(with = "[f64; 3]"))]
     pub axis: DVec3,
-    /// The minimum and maximum of a hinge's degrees, a slider's metres, or a distance.
+    /// The minimum and maximum of a hinge's angle in degrees, or of a slider's travel or a distance
+    /// in metres.
     #[serde(default, deserialize_with = "pair")]
     pub limits: Option<[f32; 2]>,
     /// The range in metres along each axis of a six-degree constraint. If empty, all are fixed.
@@ -82,10 +87,10 @@ pub struct Constraint {
     /// The range in degrees about each axis of a six-degree constraint.
     #[serde(default, deserialize_with = "rows")]
     pub turn: Vec<[f32; 2]>,
-    /// The newtons, or newton metres, that resist a hinge or a slider.
+    /// The friction of a slider in newtons, or of a hinge in newton metres.
     #[serde(default)]
     pub friction: f32,
-    /// What drives it.
+    /// The motor that drives the joint.
     pub motor: Option<Motor>,
 }
 

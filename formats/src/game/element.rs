@@ -7,10 +7,10 @@ use crate::check::{ensure, ensure_all_within};
 use crate::lists::paint;
 use crate::text::unknown;
 
-/// The most elements in an interface.
+/// The maximum number of elements in an interface.
 const MAX_ELEMENTS: usize = 2000;
 
-/// The most elements that lie one within another.
+/// The maximum depth to which elements are nested.
 const MAX_DEPTH: usize = 32;
 
 /// How elements look. Whatever is absent is inherited.
@@ -85,7 +85,7 @@ pub enum Anchor {
     BottomRight,
 }
 
-/// Where children lie across their parent, and lines across their text.
+/// How children are aligned across their parent's row or column, and how lines of text are aligned.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -107,39 +107,40 @@ pub enum Align {
 pub struct Element {
     /// The element's name, which is unique unless it is empty.
     pub name: String,
-    /// The name of an earlier element.
+    /// The name of the element that contains this one. It must come earlier in the file.
     pub parent: Option<String>,
     /// The caption, which wraps at spaces. An element with text has no children.
     pub text: Option<String>,
     /// Makes the element a button that sends this event.
     pub press: Option<String>,
-    /// Makes it the control of a player setting: a slider for a number, or a button that goes through the choices.
+    /// Makes the element control this player setting. A number gets a slider, and a choice gets a
+    /// button that cycles through its values.
     pub setting: Option<String>,
     /// Where an element without a parent lies in the picture.
     pub anchor: Option<Anchor>,
-    /// Whether its children lie side by side, or one below another.
+    /// Whether the children are laid out in a row instead of a column.
     pub row: bool,
     /// How its children are aligned across their row or column.
     pub align: Align,
-    /// If absent, the element is as wide as its content.
+    /// The element's width. If absent, it is as wide as its content.
     pub width: Option<f32>,
-    /// If absent, the element is as high as its content.
+    /// The element's height. If absent, it is as high as its content.
     pub height: Option<f32>,
-    /// Its share of the room that its parent has left.
+    /// The element's share of the free space in its parent.
     pub grow: f32,
-    /// The space within its edges.
+    /// The space between the element's edges and its content.
     pub padding: Option<f32>,
-    /// The space around its edges.
+    /// The space around the element.
     pub margin: f32,
-    /// The space between its children.
+    /// The space between the element's children.
     pub gap: f32,
-    /// The colour behind it.
+    /// The background colour.
     #[serde(deserialize_with = "paint")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub background: Option<[f32; 4]>,
-    /// Whether it is hidden until a script shows it.
+    /// Whether the element is hidden until a script shows it.
     pub hidden: bool,
-    /// Whether the game stands still while it shows.
+    /// Whether the game is paused while the element is shown.
     pub pauses: bool,
     /// The theme for the element and its descendants.
     pub theme: Theme,

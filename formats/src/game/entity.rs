@@ -13,7 +13,7 @@ use crate::check::{ensure, ensure_all_within, ensure_within};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Controller {
-    /// Whether the input moves it. If not, scripts do.
+    /// Whether the player's input moves the character. If not, scripts do.
     pub player: bool,
     /// The capsule's height.
     pub height: f32,
@@ -25,11 +25,11 @@ pub struct Controller {
     pub run: f32,
     /// The height of a jump.
     pub jump: f32,
-    /// The highest step that it walks up.
+    /// The height of the highest step that the character can walk up.
     pub step: f32,
-    /// The steepest slope that it walks up, in degrees.
+    /// The steepest slope that the character can walk up, in degrees.
     pub slope: f32,
-    /// The most newtons that it pushes bodies with.
+    /// The maximum force with which the character pushes bodies, in newtons.
     pub strength: f32,
 }
 
@@ -83,7 +83,7 @@ impl Controller {
     }
 }
 
-/// A channel of the mixer, whose volume is the setting `audio.` and its name.
+/// A channel of the mixer. Its volume is the `audio` setting of the same name.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
@@ -105,19 +105,20 @@ pub enum Bus {
 pub struct Source {
     /// The name of a `[[sound]]`.
     pub sound: String,
-    /// What it is mixed on.
+    /// The mixer bus that the sound plays on.
     pub bus: Bus,
-    /// Multiplies its amplitude.
+    /// Multiplies the sound's amplitude.
     pub volume: f32,
-    /// Whether it starts again as it ends.
+    /// Whether the sound loops.
     pub repeat: bool,
-    /// Whether it plays from the start, or waits for a script.
+    /// Whether the sound plays from the start. If not, it waits for a script.
     pub playing: bool,
-    /// Whether it is heard from the node's place, or the same everywhere.
+    /// Whether the sound comes from the node's position. If not, it is the same everywhere.
     pub spatial: bool,
-    /// The metres within which it has its full volume. Beyond them that falls with the distance.
+    /// The distance within which the sound has its full volume, in metres. Beyond it, the volume
+    /// falls off.
     pub near: f32,
-    /// The metres at which it has faded away.
+    /// The distance at which the sound has faded out, in metres.
     pub range: f32,
 }
 
@@ -144,17 +145,17 @@ impl Default for Source {
 pub struct Label {
     /// The text, whose lines are centred.
     pub text: String,
-    /// The name of a `[[font]]`; the theme's if absent.
+    /// The name of a `[[font]]`. The default is the theme's font.
     pub font: Option<String>,
-    /// The em, in metres.
+    /// The font size, as the height of one em in metres.
     pub size: f32,
-    /// sRGB from 0 to 1, and opacity.
+    /// The text's sRGB colour and optional opacity, each from 0 to 1.
     #[serde(deserialize_with = "crate::lists::paint")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<crate::lists::Rgba>"))]
     pub color: Option<[f32; 4]>,
-    /// Whether it turns to the camera. If not, it is read from the node's +Z.
+    /// Whether the label turns to face the camera. If not, it faces the node's +Z.
     pub billboard: bool,
-    /// The metres at which it has faded away.
+    /// The distance at which the label has faded out, in metres.
     pub range: f32,
 }
 

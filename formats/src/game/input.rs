@@ -47,7 +47,7 @@ impl Control {
             .ok_or_else(|| unknown("control", name, names()))
     }
 
-    /// What it is named.
+    /// Returns the control's name.
     pub fn name(self) -> &'static str {
         self.0
     }
@@ -58,7 +58,7 @@ impl Control {
     }
 }
 
-/// A control and what multiplies it, written as `key.w`, `-key.s` or `mouse.x * 0.5`.
+/// A control with an optional factor, written as `key.w`, `-key.s` or `mouse.x * 0.5`.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(try_from = "String", into = "String")]
 #[allow(missing_docs)]

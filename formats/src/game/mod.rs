@@ -29,7 +29,7 @@ use crate::check::{ensure, ensure_within};
 #[serde(default)]
 #[non_exhaustive]
 pub struct Script {
-    /// Its file, as the scene names it. Errors and saved games call it so.
+    /// The script's path as the scene file writes it. Errors and saved games use this name.
     pub name: String,
     /// The version of the state that the script saves.
     pub version: u32,
@@ -45,13 +45,13 @@ pub struct Game {
     pub name: String,
     /// The loudness of the synthesised wind, which is silent at 0.
     pub wind: f32,
-    /// What every element inherits.
+    /// The theme that every element inherits.
     pub theme: Theme,
     /// The nodes' components, in the order of their nodes.
     pub entities: Vec<Entity>,
     /// The joints between bodies.
     pub constraints: Vec<Constraint>,
-    /// Each replaces the default action of its name.
+    /// The game's bindings. Each replaces the default action of the same name.
     pub actions: Actions,
     /// The interface's elements, parents first.
     pub elements: Vec<Element>,

@@ -8,40 +8,47 @@ use super::Names;
 use crate::check::{ensure, ensure_all_within, ensure_within};
 use crate::lists::{place, places};
 
-/// Moves a camera. It follows if its anchor moves, orbits if that stands still, and is first person with no arm.
+/// A spring arm that moves a camera. It follows an anchor that moves, orbits one that stands still,
+/// and gives a first-person view if the arm has no length.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct CameraRig {
-    /// The entry that it hangs from. Without one or a rail, that is the camera's own `position`.
+    /// The name of the entry that the rig is attached to. Without an anchor or a rail, it stays at
+    /// the camera's `position`.
     pub anchor: Option<String>,
     /// In place of an anchor, the points of a Catmull-Rom spline to run along, in the world.
     #[serde(deserialize_with = "places")]
     #[cfg_attr(feature = "schema", schemars(with = "Vec<[f64; 3]>"))]
     pub rail: Vec<DVec3>,
-    /// The time from one end of the rail to the other. A rail that ends where it starts is a loop.
+    /// The time from one end of the rail to the other, in seconds. A rail that ends where it starts
+    /// is a loop.
     pub seconds: f64,
-    /// From the anchor to the arm's pivot: to the right, up and back, as the arm's yaw has it.
+    /// The offset from the anchor to the arm's pivot, as right, up and back. It turns with the
+    /// arm's yaw.
     #[serde(deserialize_with = "place")]
     #[cfg_attr(feature = "schema", schemars(with = "[f64; 3]"))]
     pub offset: DVec3,
-    /// The metres from the pivot back to the eye.
+    /// The length of the arm from the pivot back to the camera, in metres.
     pub arm: f64,
     /// The shortest and the longest arm that the action `zoom` can choose.
     #[serde(deserialize_with = "crate::lists::pair")]
     pub zoom: Option<[f32; 2]>,
-    /// Degrees to the left of looking along -Z.
+    /// The arm's yaw, in degrees to the left of looking along -Z.
     pub yaw: f64,
-    /// Degrees above the horizon.
+    /// The arm's pitch, in degrees above the horizon.
     pub pitch: f64,
-    /// The degrees a second that the actions `look_x` and `look_y` turn it by.
+    /// How fast the actions `look_x` and `look_y` turn the arm, in degrees per second.
     pub turn: f64,
-    /// The seconds by which the pivot lags, and in which the arm grows back.
+    /// The time by which the pivot lags behind the anchor, and in which a shortened arm grows back,
+    /// in seconds.
     pub response: f64,
-    /// The radius of the ball that shortens the arm where something is in its way; none at 0.
+    /// The radius of the sphere that shortens the arm when it hits an obstacle. 0 turns collision
+    /// off.
     pub probe: f64,
-    /// The entry that it looks at, at the pivot's height above that. Without one it looks along the arm.
+    /// The name of an entry to look at, raised by the pivot's height. If absent, the camera looks
+    /// along the arm.
     pub aim: Option<String>,
 }
 

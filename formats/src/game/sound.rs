@@ -20,7 +20,7 @@ const BLOCK_SAMPLES: usize = 256;
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Sound {
-    /// Frames a second.
+    /// The sample rate, in frames per second.
     pub rate: u32,
     /// The number of channels, 1 or 2.
     pub channels: u8,

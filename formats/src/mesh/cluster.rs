@@ -2,10 +2,10 @@
 
 use super::GroupId;
 
-/// The most triangles in a cluster.
+/// The maximum number of triangles in a cluster.
 pub const MAX_CLUSTER_TRIANGLES: usize = 128;
 
-/// The most vertices in a cluster: a local index is one byte.
+/// The maximum number of vertices in a cluster: a local index is one byte.
 pub const MAX_CLUSTER_VERTICES: usize = 256;
 
 /// A small patch of triangles of one part.

@@ -34,7 +34,7 @@ fn index_bits(known_vertices: usize) -> u32 {
 
 struct Encoder<'a> {
     out: &'a mut BitWriter,
-    /// From the caller's vertex numbers to coded ones.
+    /// Maps the caller's vertex numbers to the coded ones.
     coded: [u16; MAX_CLUSTER_VERTICES],
     order: Vec<u8>,
     predictors: Predictors,

@@ -23,9 +23,9 @@ pub fn stretches(matrix: Mat2) -> (f32, f32) {
 /// How large a unit of texture coordinates lies on some area, as the choice of mip sees it.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Density {
-    /// In the mesh's units.
+    /// The length that one unit of texture coordinates covers, in the mesh's units.
     pub metres_per_unit: f32,
-    /// The area.
+    /// The surface area that has this density.
     pub area: f32,
 }
 

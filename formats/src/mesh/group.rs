@@ -6,7 +6,7 @@ use glam::Vec3;
 /// The error of a root group, which nothing replaces.
 pub const ROOT_ERROR: f32 = f32::MAX;
 
-/// The most clusters in a group.
+/// The maximum number of clusters in a group.
 pub const MAX_GROUP_CLUSTERS: u32 = 256;
 
 /// A group's place in [`super::Mesh::groups`].
@@ -21,13 +21,13 @@ impl GroupId {
     }
 }
 
-/// What is known of a group without its page.
+/// The description of a cluster group, which is available before its page is loaded.
 #[derive(Clone, Copy, Debug, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Group {
     /// The centre of a sphere around the group's triangles and the spheres of all groups below it.
     pub center: Vec3,
-    /// That sphere's radius.
+    /// The radius of the bounding sphere.
     pub radius: f32,
     /// How far the group's simplification strays from the source, or [`ROOT_ERROR`].
     pub error: f32,

@@ -7,13 +7,13 @@ use super::Group;
 use crate::FormatError;
 use crate::error::require;
 
-/// The most children of a node.
+/// The maximum number of children of a node.
 pub const MAX_CHILDREN: u32 = 16;
 
-/// The most clusters in a leaf. A group with more has several leaves.
+/// The maximum number of clusters in a leaf. A group with more has several leaves.
 pub const LEAF_CLUSTERS: u32 = 32;
 
-/// The most nodes on the way from the top to a leaf.
+/// The maximum number of nodes on the way from the top to a leaf.
 const MAX_DEPTH: u32 = 16;
 
 /// A node of [`super::Mesh::hierarchy`]. Its sphere, error, box and parts cover those of every group below it.
@@ -22,7 +22,7 @@ const MAX_DEPTH: u32 = 16;
 pub struct HierarchyNode {
     /// The centre of the sphere that the error is projected from.
     pub center: Vec3,
-    /// That sphere's radius.
+    /// The radius of the bounding sphere.
     pub radius: f32,
     /// The largest error.
     pub error: f32,
@@ -38,7 +38,7 @@ pub struct HierarchyNode {
     pub first_cluster: u32,
 }
 
-/// The most nodes on the way from the top of the hierarchy to a leaf.
+/// The maximum number of nodes on the way from the top of the hierarchy to a leaf.
 pub(super) fn depth(nodes: &[HierarchyNode]) -> u32 {
     // Nodes are stored rank after rank, so each rank ends where the children of the one before do.
     let mut rank = 0..nodes.len().min(1);

@@ -13,11 +13,11 @@ pub const MAX_POSITION_BITS: u32 = 21;
 /// A vertex in floats. Attributes that its mesh lacks have their defaults.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Vertex {
-    /// In the mesh's space.
+    /// The position in the mesh's space.
     pub position: Vec3,
-    /// Unit length.
+    /// The normal, which has unit length.
     pub normal: Vec3,
-    /// Two sets.
+    /// The two sets of texture coordinates.
     pub uvs: [Vec2; 2],
     /// Unit length, with the bitangent's sign in `w`.
     pub tangent: Vec4,

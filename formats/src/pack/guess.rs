@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 /// Its texts go into packs, so they hold no absolute path.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct Guess {
-    /// What it is about, such as a texture's name or `tree.fbx: leaves`.
+    /// The subject of the guess, such as a texture's name or `tree.fbx: leaves`.
     pub subject: String,
     /// The key of the cook setting, such as `material.alpha`.
     pub setting: String,

@@ -14,7 +14,7 @@ use crate::{Checksum, ContentHash, FormatError};
 pub struct ArtefactRef {
     /// The hash of all its bytes, which is its name in the cache.
     pub hash: ContentHash,
-    /// Its size.
+    /// The artefact's size in bytes.
     pub bytes: u64,
     /// The checksum of its header, which holds the checksums of its chunks.
     pub header: Checksum,
@@ -34,7 +34,7 @@ impl ArtefactRef {
 /// An artefact and what people call it. Names stay out of artefacts, so equal content is shared.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Asset {
-    /// From the source; it need not be unique.
+    /// The name from the source file, which need not be unique.
     pub name: String,
     /// The bytes.
     pub artefact: ArtefactRef,
@@ -50,23 +50,23 @@ pub struct Manifest {
     /// What it was cooked from, if it says.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub sources: Option<Sources>,
-    /// See [`crate::mesh::Mesh`].
+    /// The pack's meshes, each a [`crate::mesh::Mesh`].
     pub meshes: Vec<Asset>,
-    /// See [`crate::texture::Texture`].
+    /// The pack's textures, each a [`crate::texture::Texture`].
     pub textures: Vec<Asset>,
-    /// See [`crate::animation::Deformable`].
+    /// The meshes that poses deform, each a [`crate::animation::Deformable`].
     pub deformables: Vec<Asset>,
-    /// See [`crate::animation::Clip`].
+    /// The animation clips, each a [`crate::animation::Clip`].
     pub clips: Vec<Asset>,
-    /// See [`crate::shape::Shape`].
+    /// The collision shapes, each a [`crate::shape::Shape`].
     pub shapes: Vec<Asset>,
-    /// See [`crate::terrain::TerrainChunkTable`].
+    /// The terrain's tables, each a [`crate::terrain::TerrainChunkTable`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub terrain: Vec<Asset>,
     /// See [`crate::proxy::Proxy`]. There is one for each mesh if the scene has probe volumes.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub proxies: Vec<Asset>,
-    /// See [`crate::game::Sound`].
+    /// The pack's sounds, each a [`crate::game::Sound`].
     #[serde(skip_serializing_if = "Vec::is_empty")]
     pub sounds: Vec<Asset>,
     /// See [`crate::game::Font`]. The first is the default.

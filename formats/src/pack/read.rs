@@ -228,7 +228,7 @@ impl Pack {
             .collect()
     }
 
-    /// Every font.
+    /// Reads every font in the pack.
     pub fn fonts(&self) -> Result<Vec<Font>, FileError> {
         self.manifest
             .fonts

@@ -48,7 +48,7 @@ pub struct Scene {
     /// The sea.
     #[serde(skip_serializing_if = "is_default")]
     pub ocean: Option<Ocean>,
-    /// What it says to the game layer.
+    /// The scene's game data, if it has any.
     #[serde(skip_serializing_if = "is_default")]
     pub game: Option<Box<Game>>,
     /// The colour grade.

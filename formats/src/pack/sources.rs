@@ -28,7 +28,7 @@ fn name_hash(path: &Path) -> u64 {
 }
 
 impl Sources {
-    /// From each file that a build has read, with the hash of its content.
+    /// Builds the list from each file that a build has read and the hash of its content.
     pub fn new<'a>(files: impl IntoIterator<Item = (&'a Path, ContentHash)>) -> Self {
         let mut sources = Self::default();
         for (path, content) in files {

@@ -9,10 +9,10 @@ use serde::{Deserialize, Serialize};
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum Motion {
-    /// It stays where it is placed.
+    /// The body stays where it is placed.
     #[default]
     Static,
-    /// It falls and is pushed, and carries its node along.
+    /// The body falls and can be pushed, and it carries its node along.
     Dynamic,
 }
 
@@ -20,19 +20,20 @@ pub enum Motion {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Body {
-    /// Whether it moves.
+    /// Whether the body is static or dynamic.
     pub motion: Motion,
     /// Index into the pack's shapes.
     pub shape: u32,
     /// Enlarges the shape, so that placements of similar size share one.
     pub shape_scale: f32,
-    /// Kilograms; if absent, the shape's volume in water.
+    /// The mass in kilograms. If absent, the body has the density of water.
     pub mass: Option<f32>,
-    /// Coulomb's coefficient. Two bodies meet at the geometric mean of theirs.
+    /// The coefficient of friction. A contact uses the geometric mean of the two bodies' values.
     pub friction: f32,
-    /// The share of its speed that a bounce returns. Two bodies meet at the greater of theirs.
+    /// The fraction of its speed that the body keeps in a bounce. A contact uses the greater of the
+    /// two bodies' values.
     pub restitution: f32,
-    /// At the start, in the world, in metres a second.
+    /// The initial velocity in world space, in metres per second.
     pub velocity: [f32; 3],
 }
 

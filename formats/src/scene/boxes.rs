@@ -15,7 +15,7 @@ pub struct Room {
 }
 
 impl Room {
-    /// From the cube from -1 to 1 into the node's space.
+    /// The transform from the cube between -1 and 1 into the node's space.
     pub fn from_cube(&self) -> DAffine3 {
         let [min, max] = self.bounds.map(|corner| corner.as_dvec3());
         DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale((max - min) / 2.0)
@@ -56,7 +56,7 @@ pub struct ReflectionProbe {
 pub struct Decal<I = u32> {
     /// The box, whose X and Y the image spans.
     pub room: Room,
-    /// Colour and opacity.
+    /// The image, with colour and opacity.
     pub map: I,
     /// Linear colour and opacity, which multiply the map.
     pub color: Vec4,
@@ -66,7 +66,7 @@ pub struct Decal<I = u32> {
     pub metallic: Option<f32>,
     /// The nits that it gives off where its colour is white.
     pub glow: f32,
-    /// It has faded out on surfaces that are turned this many radians from it.
+    /// The decal has faded out on surfaces that are turned away from it by this many radians.
     pub angle: f32,
 }
 
@@ -93,13 +93,13 @@ impl<I> Default for Boxes<I> {
 }
 
 impl Boxes {
-    /// The most volumes in a scene.
+    /// The maximum number of probe volumes in a scene.
     #[deprecated(note = "MOST_VOLUMES -> MAX_VOLUMES")]
     pub const MOST_VOLUMES: usize = 16;
-    /// The most probes in all of them.
+    /// The maximum number of probes in all of a scene's volumes.
     #[deprecated(note = "MOST_PROBES -> MAX_PROBES")]
     pub const MOST_PROBES: u64 = 32_768;
-    /// The most reflection probes.
+    /// The maximum number of reflection probes.
     #[deprecated(note = "MOST_REFLECTIONS -> MAX_REFLECTION_PROBES")]
     pub const MOST_REFLECTIONS: usize = 8;
 

@@ -7,16 +7,18 @@ use serde::{Deserialize, Serialize};
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum ClothWeights {
-    /// One channel of the vertex colours, from 0 for red to 3 for alpha. They then neither tint nor fade the mesh.
+    /// The weights are one channel of the vertex colours, from 0 for red to 3 for alpha. The vertex
+    /// colours then neither tint nor fade the mesh.
     Channel(u8),
-    /// They rise evenly across the mesh, from the side that this direction in its space points to.
+    /// The weights rise evenly across the mesh, from the side that this direction in the mesh's
+    /// space points to.
     Pinned(Vec3),
 }
 
 /// A flag, a cape or a sail.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Cloth {
-    /// The most metres that any wind moves a free vertex.
+    /// The farthest that any wind moves a free vertex, in metres.
     pub reach: f32,
     /// Which vertices are free to move.
     pub weights: ClothWeights,

@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 use super::particle_modules::{Initialise, MAX_CAPACITY, MAX_VALUE, Spawn, Update, all_within};
 use crate::check::{ensure, ensure_within};
 
-/// Where an emitter's particles are moved. Both give the same particles.
+/// Where an emitter's particles are simulated. Both backends give the same particles.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum ParticleBackend {
-    /// In a compute pass.
+    /// The particles are simulated on the GPU, in a compute pass.
     #[default]
     Compute,
-    /// In the world, where a program can read them.
+    /// The particles are simulated on the CPU, where a program can read them.
     Cpu,
 }
 
@@ -25,11 +25,11 @@ pub enum ParticleBackend {
 #[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct ParticleLight {
-    /// The most at once.
+    /// The maximum number of particles that carry a light at once.
     pub count: u32,
-    /// In candela.
+    /// The intensity of each light, in candela.
     pub intensity: f32,
-    /// In metres.
+    /// The range of each light, in metres.
     pub range: f32,
 }
 
@@ -45,23 +45,23 @@ pub struct Emitter {
     pub update: Vec<Update>,
     /// Where particles are simulated.
     pub backend: ParticleBackend,
-    /// The most particles at once. Beyond it, each new one replaces the oldest.
+    /// The maximum number of live particles. Beyond it, each new one replaces the oldest.
     pub capacity: u32,
-    /// Picks their random numbers.
+    /// Seeds the particles' random numbers.
     pub seed: u32,
-    /// The seconds for which it has run when the scene starts.
+    /// How long the emitter has already run when the scene starts, in seconds.
     pub prewarm: f32,
-    /// Multiplies their colour.
+    /// Multiplies the particles' colour.
     pub tint: Vec3,
-    /// Above 0, they add this many nits times their colour, and are neither lit nor hide anything.
+    /// Above 0, the particles are additive and unlit, and emit their colour times this many nits.
     pub glow: f32,
     /// Particles fade within this many metres in front of a surface.
     pub soft: f32,
     /// A particle is drawn as long as the distance that it covers in this many seconds.
     pub stretch: f32,
-    /// From round spots at 0 to ragged puffs at 1.
+    /// The shape of the particles, from round spots at 0 to ragged puffs at 1.
     pub wisps: f32,
-    /// The lights that they carry.
+    /// The lights that the particles carry.
     pub light: Option<ParticleLight>,
 }
 
@@ -86,7 +86,7 @@ impl Default for Emitter {
 }
 
 impl Emitter {
-    /// The most modules in each of its lists.
+    /// The maximum number of modules in each of an emitter's lists.
     pub const MAX_MODULES: usize = 16;
 
     /// The longest that a particle lives, in seconds.
@@ -99,7 +99,7 @@ impl Emitter {
         1.0
     }
 
-    /// The most particles that its modules can have alive at once.
+    /// Returns the maximum number of particles that the modules can have alive at once.
     #[deprecated(note = "most_alive -> max_alive")]
     pub fn most_alive(&self) -> f64 {
         let window = f64::from(self.lifetime()) + 0.02;
@@ -113,7 +113,7 @@ impl Emitter {
         self.spawn.iter().map(peak_count).sum()
     }
 
-    /// Says what is wrong with one that cannot run.
+    /// Says what is wrong with the emitter, if it cannot run.
     pub fn check(&self) -> Result<(), &'static str> {
         let longest = self
             .spawn

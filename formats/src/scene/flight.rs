@@ -10,9 +10,9 @@ use super::Transform;
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[deprecated(note = "Flight -> FlightPath")]
 pub struct Flight {
-    /// The points that it passes at even times, in its parent's space.
+    /// The points that the node passes at equal intervals, in its parent's space.
     pub points: Vec<DVec3>,
-    /// The time of one round.
+    /// The time of one lap, in seconds.
     pub seconds: f64,
 }
 

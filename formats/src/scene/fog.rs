@@ -3,16 +3,16 @@
 use glam::Vec3;
 use serde::{Deserialize, Serialize};
 
-/// The outline of a [`FogVolume`].
+/// The shape of a volume of fog.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
 #[non_exhaustive]
 pub enum FogShape {
-    /// A box.
+    /// The fog fills a box.
     #[default]
     Box,
-    /// The ellipsoid within that box.
+    /// The fog fills the ellipsoid that fits in the box.
     Sphere,
 }
 
@@ -20,20 +20,20 @@ pub enum FogShape {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct FogVolume {
-    /// Its outline.
+    /// The shape of the volume.
     pub shape: FogShape,
-    /// From side to side, in the node's space.
+    /// The full size of the volume, in the node's space.
     pub size: Vec3,
-    /// The share of light that each metre of the world takes.
+    /// The fraction of light that each metre of fog removes, measured in world space.
     pub density: f32,
-    /// The share of that light that is scattered.
+    /// The fraction of the removed light that is scattered.
     pub color: Vec3,
-    /// The share of the way from the outline to the middle over which the density rises.
+    /// The fraction of the distance from the edge to the centre over which the density rises.
     pub softness: f32,
 }
 
 impl FogVolume {
-    /// Says what is wrong with one that cannot be drawn.
+    /// Says what is wrong with the volume, if it cannot be drawn.
     pub fn check(&self) -> Result<(), &'static str> {
         let shares = self.color.extend(self.softness).to_array();
         if !(self.size.is_finite() && self.size.min_element() > 0.0) {

@@ -23,7 +23,7 @@ macro_rules! layers {
 layers! {
     /// A clear varnish over everything else.
     Clearcoat {
-        /// From 0 to 1.
+        /// The strength of the effect, from 0 to 1.
         strength: f32 = 0.0,
         /// Perceptual, from 0 to 1.
         roughness: f32 = 0.0,
@@ -39,23 +39,23 @@ layers! {
     }
     /// The medium behind a transmitting surface.
     Volume {
-        /// In the mesh's units; 0 is a thin wall.
+        /// The thickness in the mesh's units, where 0 is a thin wall.
         thickness: f32 = 0.0,
         /// The metres after which white light has become `attenuation_color`; no absorption if absent.
         attenuation_distance: Option<f32> = None,
-        /// Linear.
+        /// The attenuation colour, which is linear.
         attenuation_color: [f32; 3] = [1.0; 3],
     }
     /// Highlights stretched along a direction, as on brushed metal.
     Anisotropy {
-        /// From 0 to 1.
+        /// The strength of the effect, from 0 to 1.
         strength: f32 = 0.0,
         /// Radians from the tangent towards the bitangent.
         rotation: f32 = 0.0,
     }
     /// A thin film's interference colours.
     Iridescence {
-        /// From 0 to 1.
+        /// The strength of the effect, from 0 to 1.
         strength: f32 = 0.0,
         /// The film's index of refraction.
         ior: f32 = 1.3,

@@ -11,7 +11,7 @@ pub struct Interior {
     pub bounds: [Vec3; 2],
     /// The radiance from every direction, in nits.
     pub ambient: Vec3,
-    /// Multiplies all light within it.
+    /// Multiplies all light inside the box.
     pub color: Vec3,
     /// Boxes that name the same building share its lamps, and the first one's ambient and colour.
     pub building: Option<String>,
@@ -27,9 +27,9 @@ pub enum Scope {
     /// The light reaches everywhere.
     #[default]
     Both,
-    /// It reaches the building that it stands in, or every building if it stands in none.
+    /// The light reaches the building that it stands in, or every building if it stands in none.
     Interior,
-    /// It reaches everything but the buildings' interiors.
+    /// The light reaches everything except the interiors of buildings.
     Exterior,
 }
 
@@ -37,13 +37,13 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Marks {
-    /// It is drawn into shadow maps.
+    /// Whether the mesh is drawn into shadow maps.
     pub casts_shadows: bool,
-    /// Shadows fall on it.
+    /// Whether shadows fall on the mesh.
     pub receives_shadows: bool,
     /// Multiplies how far off its surface shadows are looked up, from 0 to [`Self::MAX_BIAS`].
     pub shadow_bias: f32,
-    /// It is drawn with an outline.
+    /// Whether the mesh is drawn with an outline.
     pub outlined: bool,
     /// The share of its height by which the strongest wind moves its top, from 0 to 1.
     #[serde(skip_serializing_if = "crate::container::is_default")]
@@ -77,7 +77,7 @@ pub struct Profile {
 }
 
 impl Profile {
-    /// One for each half degree.
+    /// The number of values in a half plane, which has one for each half degree.
     pub const ANGLES: usize = 361;
 
     pub(crate) fn is_valid(&self) -> bool {
@@ -89,7 +89,7 @@ impl Profile {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[deprecated(note = "Grade -> ColorLut")]
 pub struct Grade {
-    /// The points along each axis, from 2.
+    /// The number of points along each axis, which is at least 2.
     pub side: u32,
     /// The colours at the table's first and last corner.
     pub domain: [Vec3; 2],
@@ -109,7 +109,7 @@ impl Grade {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub enum Environment {
-    /// Darkness.
+    /// There is no environment light.
     #[default]
     None,
     /// The player's built-in studio.

@@ -37,10 +37,10 @@ pub struct Material {
     /// A varnish.
     #[serde(skip_serializing_if = "is_default")]
     pub clearcoat: Clearcoat,
-    /// Fibres.
+    /// The sheen of fibres, as on cloth.
     #[serde(skip_serializing_if = "is_default")]
     pub sheen: Sheen,
-    /// Stretched highlights.
+    /// The anisotropy, which stretches highlights.
     #[serde(skip_serializing_if = "is_default")]
     pub anisotropy: Anisotropy,
     /// A thin film.
@@ -73,7 +73,7 @@ pub struct Material {
     pub normal_scale: f32,
     /// How much of the occlusion map applies, from 0 to 1.
     pub occlusion_strength: f32,
-    /// What opacity does.
+    /// How the material's opacity is used.
     pub alpha: AlphaMode,
     /// Whether back faces are drawn.
     pub double_sided: bool,
@@ -139,7 +139,10 @@ impl Material {
             .iter()
             .find_map(|slot| self.textures.get(slot))
             .map(|texture| texture.uv_set);
-        mapped.or((self.anisotropy.strength > 0.0).then_some(0))
+        if mapped.is_none() && self.anisotropy.strength > 0.0 {
+            return Some(0);
+        }
+        mapped
     }
 }
 
@@ -148,14 +151,14 @@ impl Material {
 pub struct MeanTexels {
     /// Linear colour and opacity.
     pub base_color: Vec4,
-    /// Linear.
+    /// The emitted colour, which is linear.
     pub emissive: Vec3,
 }
 
 /// What a material's opacity does.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum AlphaMode {
-    /// Nothing.
+    /// Opacity is ignored.
     Opaque,
     /// The surface is cut away where opacity is below this value.
     Mask(f32),
@@ -171,39 +174,39 @@ pub enum Slot {
     BaseColor,
     /// Tangent-space normals, with green pointing up the image.
     Normal,
-    /// One channel.
+    /// The roughness, in one channel.
     Roughness,
-    /// One channel.
+    /// The metallic factor, in one channel.
     Metallic,
     /// One channel; it dims light from the environment.
     Occlusion,
-    /// sRGB colour.
+    /// The emitted colour, in sRGB.
     Emissive,
     /// One channel, for sources that keep opacity apart from colour.
     Opacity,
-    /// One channel.
+    /// The specular strength, in one channel.
     Specular,
-    /// sRGB colour.
+    /// The specular colour, in sRGB.
     SpecularColor,
-    /// One channel.
+    /// The transmission, in one channel.
     Transmission,
     /// One channel, for [`Volume::thickness`].
     Thickness,
-    /// One channel.
+    /// The clear coat's strength, in one channel.
     Clearcoat,
-    /// One channel.
+    /// The clear coat's roughness, in one channel.
     ClearcoatRoughness,
-    /// Tangent-space normals.
+    /// The clear coat's normals, in tangent space.
     ClearcoatNormal,
-    /// sRGB colour.
+    /// The sheen's colour, in sRGB.
     SheenColor,
-    /// One channel.
+    /// The sheen's roughness, in one channel.
     SheenRoughness,
     /// One channel, for [`Anisotropy::strength`].
     Anisotropy,
     /// A direction along the tangent and the bitangent, in red and green.
     AnisotropyDirection,
-    /// One channel.
+    /// The strength of iridescence, in one channel.
     Iridescence,
     /// One channel, which runs through [`Iridescence::thickness`].
     IridescenceThickness,
@@ -219,24 +222,25 @@ pub enum Slot {
 )]
 #[non_exhaustive]
 pub enum Channel {
-    /// Red, or grey.
+    /// The red channel, or the only channel of a grey image.
     #[default]
     Red,
-    /// Green.
+    /// The green channel.
     Green,
-    /// Blue.
+    /// The blue channel.
     Blue,
-    /// Alpha.
+    /// The alpha channel.
     Alpha,
     /// Alpha if any pixel is translucent, else red: opacity maps come both ways.
     Coverage,
-    /// One minus red: glossiness read as roughness.
+    /// One minus the red channel, which turns glossiness into roughness.
     InverseRed,
-    /// One minus alpha: likewise.
+    /// One minus the alpha channel, which turns glossiness into roughness.
     InverseAlpha,
     /// Red, green and blue: a base colour whose alpha is not opacity.
     Rgb,
-    /// In a slot of normals: the image's own if it holds any, and else those of its brightness as heights.
+    /// A bump map in a normal slot. It is used as it is if it holds normals, and otherwise its
+    /// brightness is read as heights.
     Bump,
 }
 
@@ -256,7 +260,7 @@ pub enum Wrap {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Sampler {
-    /// Along U and V.
+    /// The wrap modes along U and V.
     pub wrap: [Wrap; 2],
     /// Magnified pixels stay square.
     pub nearest: bool,
@@ -275,7 +279,7 @@ pub struct TextureUse {
     pub uv_set: u8,
     /// Applied to the coordinates before the lookup.
     pub transform: Affine2,
-    /// Wrapping and filtering.
+    /// How the texture is wrapped and filtered.
     pub sampler: Sampler,
 }
 

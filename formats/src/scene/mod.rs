@@ -16,6 +16,7 @@ mod material;
 mod node;
 mod overlay;
 mod particle_modules;
+mod transform;
 mod visibility;
 
 pub use body::{Body, Motion};
@@ -29,9 +30,9 @@ pub use layers::{Anisotropy, Clearcoat, Iridescence, Sheen, Volume};
 pub use lighting::{Environment, Grade, Interior, Marks, Profile, Scope};
 pub use material::{AlphaMode, Channel, Material, MeanTexels, Sampler, Slot, TextureUse, Wrap};
 pub use node::{
-    Camera, Deform, Light, LightKind, MeshUse, Node, Projection, Transform, corners,
-    world_transforms,
+    Camera, Deform, Light, LightKind, MeshUse, Node, Projection, corners, world_transforms,
 };
 pub use overlay::Overlay;
 pub use particle_modules::{Bounce, Initialise, Spawn, Spread, Update};
+pub use transform::Transform;
 pub use visibility::{LodRange, MAX_OCCLUDER_TRIANGLES, Occluder};

@@ -2,10 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use glam::{BVec3, DAffine3, DQuat, DVec3, Vec3};
+use glam::{BVec3, DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-use super::{Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope};
+use super::{
+    Body, Cloth, Emitter, Flight, FogVolume, Interior, LodRange, Marks, Occluder, Scope, Transform,
+};
 use crate::container::is_default;
 
 /// A place in the scene, relative to its parent.
@@ -18,7 +20,7 @@ pub struct Node {
     /// Index of an earlier node.
     #[serde(skip_serializing_if = "is_default")]
     pub parent: Option<u32>,
-    /// From this node's space to its parent's.
+    /// The transform from this node's space to its parent's.
     #[serde(skip_serializing_if = "is_default")]
     pub transform: Transform,
     /// The mesh drawn here.
@@ -75,74 +77,12 @@ pub fn world_transforms(nodes: &[Node]) -> Vec<DAffine3> {
     world
 }
 
-/// The eight corners of a box, from its least and its greatest.
+/// The eight corners of a box, from its minimum and maximum corners.
 #[deprecated(note = "corners -> box_corners")]
 pub fn corners([min, max]: [Vec3; 2]) -> [DVec3; 8] {
     std::array::from_fn(|i| {
         Vec3::select(BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0), max, min).as_dvec3()
     })
-}
-
-/// A local transform. Doubles keep millimetres far from the origin.
-#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Transform {
-    /// Scales, then rotates, then translates.
-    Trs {
-        /// Metres.
-        translation: DVec3,
-        /// A unit quaternion.
-        rotation: DQuat,
-        /// Negative values mirror.
-        scale: DVec3,
-    },
-    /// Any affine map, shear included.
-    Matrix(DAffine3),
-}
-
-impl Default for Transform {
-    fn default() -> Self {
-        Self::at(DVec3::ZERO)
-    }
-}
-
-impl Transform {
-    /// A translation alone.
-    pub fn at(translation: DVec3) -> Self {
-        Self::Trs {
-            translation,
-            rotation: DQuat::IDENTITY,
-            scale: DVec3::ONE,
-        }
-    }
-
-    /// A node at `eye` whose -Z points along `direction`, with its +Y as near to up as it can be.
-    #[deprecated(note = "looking -> looking_to")]
-    pub fn looking(eye: DVec3, direction: DVec3) -> Self {
-        let forward = direction.normalize_or(DVec3::NEG_Z);
-        let up = if forward.y.abs() > 1.0 - 1e-9 {
-            DVec3::Z * forward.y
-        } else {
-            DVec3::Y
-        };
-        let rotation = DQuat::look_to_rh(forward, up).inverse();
-        Self::Trs {
-            translation: eye,
-            rotation,
-            scale: DVec3::ONE,
-        }
-    }
-
-    /// The transform as a matrix.
-    pub fn affine(&self) -> DAffine3 {
-        match *self {
-            Self::Trs {
-                translation,
-                rotation,
-                scale,
-            } => DAffine3::from_scale_rotation_translation(scale, rotation, translation),
-            Self::Matrix(matrix) => matrix,
-        }
-    }
 }
 
 /// A mesh and the materials that it uses at one node.
@@ -218,7 +158,7 @@ pub enum Projection {
         /// Vertical field of view in radians, between 0 and π.
         fov_y: f32,
     },
-    /// Parallel rays.
+    /// An orthographic projection, whose rays are parallel.
     Orthographic {
         /// Metres from the bottom of the picture to the top.
         height: f32,
@@ -294,7 +234,7 @@ pub enum LightKind {
     },
     /// A rectangle in the node's XY plane, which shines to one side. The intensity is in nits.
     Rect {
-        /// Along X and Y, in the node's space.
+        /// The rectangle's size along X and Y, in the node's space.
         size: [f32; 2],
     },
 }

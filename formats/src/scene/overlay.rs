@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 /// A layer or a decal. `I` names an image: in a pack, by its place in [`crate::pack::Scene::images`].
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Overlay<I = u32> {
-    /// Colour and opacity.
+    /// The image, with colour and opacity.
     pub map: Option<I>,
     /// Opacity, over the model's untransformed coordinates.
     pub mask: Option<I>,
@@ -27,7 +27,7 @@ pub struct Overlay<I = u32> {
 }
 
 impl Overlay {
-    /// The most on one material.
+    /// The maximum number of overlays on one material.
     #[deprecated(note = "MOST -> MAX_PER_MATERIAL")]
     pub const MOST: usize = 8;
 }

@@ -6,16 +6,16 @@ use serde::{Deserialize, Serialize};
 use crate::check::{ensure, ensure_within};
 use crate::lists::{exactly, rows, sides, two_colors};
 
-/// The most particles of one emitter.
+/// The maximum number of particles in one emitter.
 pub(super) const MAX_CAPACITY: u32 = 1_000_000;
 
 /// The longest life, in seconds.
 const MAX_LIFETIME: f32 = 60.0;
 
-/// The most keys of a curve over a particle's life.
+/// The maximum number of keys in a curve over a particle's life.
 const MAX_KEYS: usize = 16;
 
-/// One number, or the ends of a range from which each particle draws its own.
+/// A single number, or a range from which each particle draws a random value.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(
@@ -23,14 +23,14 @@ const MAX_KEYS: usize = 16;
     expecting = "expected a number, or a list of the least and the most"
 )]
 pub enum Spread {
-    /// The same for all.
+    /// Every particle gets this value.
     Exactly(f32),
-    /// The least and the most.
+    /// Each particle gets a random value between this minimum and maximum.
     Between(#[serde(deserialize_with = "exactly")] [f32; 2]),
 }
 
 impl Spread {
-    /// The least and the most.
+    /// Returns the minimum and the maximum.
     pub fn ends(self) -> [f32; 2] {
         match self {
             Self::Exactly(value) => [value; 2],
@@ -44,57 +44,58 @@ impl Spread {
     }
 }
 
-/// Says when particles are born. Several add up.
+/// A module that says when particles are born. The births of several modules add up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Spawn {
-    /// So many in each second.
+    /// Spawns this many particles per second.
     Rate(f32),
-    /// Many at once.
+    /// Spawns many particles at once.
     Burst {
-        /// How many.
+        /// The number of particles in each burst.
         count: u32,
-        /// The seconds until the first burst.
+        /// The time until the first burst, in seconds.
         #[serde(default)]
         at: f32,
-        /// The seconds from each to the next, if there are more.
+        /// The time between bursts, in seconds. If absent, there is only one.
         #[serde(default)]
         every: Option<f32>,
     },
 }
 
-/// Sets up a new particle, in the node's space. Places and velocities add up.
+/// A module that sets up each new particle, in the node's space. Positions and velocities from
+/// several modules add up.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "snake_case", deny_unknown_fields)]
 #[non_exhaustive]
 pub enum Initialise {
-    /// Anywhere in a ball of this radius.
+    /// Starts the particle at a random point in a sphere of this radius.
     Sphere(f32),
-    /// Anywhere in a box of this size.
+    /// Starts the particle at a random point in a box of this size.
     Box(
         #[serde(deserialize_with = "sides")]
         #[cfg_attr(feature = "schema", schemars(with = "crate::lists::Sides"))]
         [f32; 3],
     ),
-    /// Moving in any direction within a cone.
+    /// Starts the particle moving in a random direction within a cone.
     Velocity {
         /// The cone's axis.
         #[serde(deserialize_with = "exactly")]
         direction: [f32; 3],
-        /// The degrees from the axis to its side.
+        /// The angle from the cone's axis to its side, in degrees.
         #[serde(default)]
         spread: f32,
-        /// In metres a second.
+        /// The initial speed, in metres per second.
         speed: Spread,
     },
-    /// In seconds; 1 without this.
+    /// Sets the particle's lifetime, in seconds. The default is 1.
     Lifetime(Spread),
-    /// Its width in metres; 0.1 without this.
+    /// Sets the particle's width, in metres. The default is 0.1.
     Size(Spread),
-    /// Anywhere between two linear colours; white without this.
+    /// Gives the particle a random colour between two linear colours. The default is white.
     Color(
         #[serde(deserialize_with = "two_colors")]
         #[cfg_attr(feature = "schema", schemars(with = "crate::lists::TwoColors"))]
@@ -105,19 +106,19 @@ pub enum Initialise {
 /// What a collider does to a particle.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Bounce {
-    /// The share of its speed into the surface that returns.
+    /// The fraction of the particle's speed into the surface that it keeps as it bounces.
     pub bounce: f32,
-    /// The share of its speed along the surface that is lost.
+    /// The fraction of the particle's speed along the surface that it loses.
     pub friction: f32,
-    /// It ends there.
+    /// Whether the particle dies when it hits.
     pub kill: bool,
 }
 
-/// Declares [`Update`]. Each collider has the keys of a [`Bounce`] beside its own.
+/// Declares [`Update`], and adds the keys of a [`Bounce`] to each collider.
 macro_rules! updates {
     ({ $($others:tt)+ } $($(#[$meta:meta])+ $collider:ident { $($fields:tt)* })+) => {
-        /// Changes each particle in each step, in the world's space. Forces act in order, then it moves, and then
-        /// colliders act in order.
+        /// A module that changes each particle in every step, in world space. The forces act in
+        /// order, then the particle moves, and then the colliders act in order.
         #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
         #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
         #[serde(rename_all = "snake_case", deny_unknown_fields)]
@@ -126,20 +127,21 @@ macro_rules! updates {
             $($others)+
             $($(#[$meta])+ $collider {
                 $($fields)*
-                /// See [`Bounce`].
+                /// The fraction of the particle's speed into the surface that it keeps as it
+                /// bounces.
                 #[serde(default)]
                 bounce: f32,
-                /// See [`Bounce`].
+                /// The fraction of the particle's speed along the surface that it loses.
                 #[serde(default)]
                 friction: f32,
-                /// See [`Bounce`].
+                /// Whether the particle dies when it hits.
                 #[serde(default)]
                 kill: bool,
             },)+
         }
 
         impl Update {
-            /// What it does to a particle, if it is a collider.
+            /// Returns what the module does to a particle that hits it, if it is a collider.
             pub fn bounce(&self) -> Option<Bounce> {
                 match *self {
                     $(Self::$collider { bounce, friction, kill, .. })|+ => Some(Bounce { bounce, friction, kill }),
@@ -152,53 +154,56 @@ macro_rules! updates {
 
 updates! {
     {
-        /// An acceleration, in metres a second squared.
+        /// Accelerates the particle, in metres per second squared.
         Gravity(#[serde(deserialize_with = "exactly")] [f32; 3]),
-        /// Its velocity fades at this rate, per second.
+        /// Slows the particle down at this rate per second.
         Drag(f32),
-        /// Its velocity nears the wind's at this rate.
+        /// Brings the particle's velocity towards the wind's at this rate per second.
         Wind(f32),
-        /// It is carried by a flow that has no sources or sinks.
+        /// Carries the particle along in swirling curl noise.
         Curl {
-            /// About the flow's speed, in metres a second.
+            /// The approximate speed of the flow, in metres per second.
             speed: f32,
             /// The width of an eddy, in metres.
             size: f32,
         },
-        /// Multiplies its size, with keys evenly spaced from birth to death.
+        /// Multiplies the particle's size by a curve, whose keys are evenly spaced from birth to
+        /// death.
         SizeOverLife(Vec<f32>),
-        /// Multiplies its colour and opacity in the same way.
+        /// Multiplies the particle's colour and opacity by a curve, whose keys are evenly spaced
+        /// from birth to death.
         ColorOverLife(#[serde(deserialize_with = "rows")] Vec<[f32; 4]>),
     }
-    /// Keeps it on one side of a plane.
+    /// Keeps the particle on one side of a plane.
     Plane {
         /// Any point in the plane.
         #[serde(deserialize_with = "exactly")]
         point: [f64; 3],
-        /// Towards that side.
+        /// The plane's normal, which points to the side that particles stay on.
         #[serde(deserialize_with = "exactly")]
         normal: [f32; 3],
     }
-    /// Keeps it out of a ball.
+    /// Keeps the particle out of a sphere.
     Sphere {
-        /// The ball's middle.
+        /// The centre of the sphere.
         #[serde(deserialize_with = "exactly")]
         center: [f64; 3],
-        /// In metres.
+        /// The radius of the sphere, in metres.
         radius: f32,
     }
-    /// Keeps it out of a box.
+    /// Keeps the particle out of a box.
     Box {
-        /// The least corner.
+        /// The box's minimum corner.
         #[serde(deserialize_with = "exactly")]
         min: [f64; 3],
-        /// The greatest.
+        /// The box's maximum corner.
         #[serde(deserialize_with = "exactly")]
         max: [f64; 3],
     }
-    /// Keeps it above the terrain.
+    /// Keeps the particle above the terrain.
     Terrain {
-        /// The metres from the emitter's first place within which the terrain is known.
+        /// The distance from the emitter's starting position within which particles collide, in
+        /// metres.
         reach: f32,
     }
 }
@@ -220,7 +225,7 @@ impl Spawn {
         }
     }
 
-    /// How many it has made by `time`, a fraction included.
+    /// Returns how many particles the module has spawned by `time`, including any fraction of one.
     pub fn count_by(&self, time: f64) -> f64 {
         match *self {
             Self::Rate(rate) => f64::from(rate) * time.max(0.0),

@@ -3,7 +3,7 @@
 use glam::{DAffine3, DVec3, Vec3};
 use serde::{Deserialize, Serialize};
 
-/// The most triangles in an occluder's mesh. The CPU rasterises them every frame.
+/// The maximum number of triangles in an occluder's mesh. The CPU rasterises them every frame.
 pub const MAX_OCCLUDER_TRIANGLES: u64 = 10_000;
 
 /// The distances at which one authored level of detail is drawn.

@@ -10,16 +10,18 @@ use crate::check::{ensure, ensure_within};
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Erosion {
-    /// Steps of the simulation, 0 to 10,000. Water moves at most a cell in each. 0 changes nothing.
+    /// The number of simulation steps, from 0 to 10,000. Water moves at most one cell in each, and
+    /// 0 changes nothing.
     pub iterations: u32,
-    /// A multiple of the usual rainfall, 0 to 4. With more, gullies start nearer the ridges. 0 leaves only
-    /// sliding and creep.
+    /// Multiplies the rainfall, from 0 to 4. With more rain, gullies start nearer the ridges. 0
+    /// leaves only sliding and creep.
     pub rain: f32,
     /// The share of the water that dries up in an iteration, 0 to 0.5. With more, streams are shorter.
     pub evaporation: f32,
-    /// A multiple of the usual rate at which streams cut, 0 to 4.
+    /// Multiplies the rate at which streams cut into the ground, from 0 to 4.
     pub cutting: f32,
-    /// A multiple of the sediment that a stream usually carries, 0 to 4. With less, fans are steeper and start higher.
+    /// Multiplies the sediment that a stream can carry, from 0 to 4. With less, fans are steeper
+    /// and start higher.
     pub capacity: f32,
     /// The share of the sediment above capacity that settles in an iteration, 0.05 to 0.5.
     pub settling: f32,
@@ -27,11 +29,12 @@ pub struct Erosion {
     pub talus_degrees: f32,
     /// How fast steeper ground slides, from 0 (never) to 1 (about as fast as is stable).
     pub sliding: f32,
-    /// A multiple of the usual creep of soil on every slope, 0 to 10. More rounds ridges and erases rills.
+    /// Multiplies the creep of soil on every slope, from 0 to 10. More creep rounds ridges and
+    /// erases rills.
     pub creep: f32,
     /// How much the ground's hardness varies from place to place, 0 to 1. At 0, a smooth slope stays smooth.
     pub variation: f32,
-    /// Chooses the pattern of hardness. Any value.
+    /// Seeds the pattern of hardness.
     pub seed: u32,
 }
 

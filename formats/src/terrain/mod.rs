@@ -25,7 +25,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::check::ensure_within;
 
-/// The most layers. Each costs a byte for every sample.
+/// The maximum number of layers. Each costs a byte for every sample.
 pub const MAX_LAYERS: usize = 127;
 
 /// Where the heights come from.
@@ -54,7 +54,7 @@ pub struct Terrain {
     pub layers: Vec<Layer>,
     /// The roads. Later ones lie over earlier ones.
     pub roads: Vec<Road>,
-    /// What stands on it.
+    /// The props that are scattered over the terrain.
     pub scatters: Vec<Scatter>,
 }
 

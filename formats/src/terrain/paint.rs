@@ -17,19 +17,20 @@ const PATCH_FADE: f32 = 0.08;
 /// The properties of a point on the terrain that a rule can test.
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Site {
-    /// X and Z.
+    /// The point's X and Z.
     pub position: DVec2,
-    /// The metres to the next place that is asked about.
+    /// The distance to the next point that is sampled, in metres.
     pub spacing: f64,
-    /// In metres.
+    /// The height, in metres.
     pub height: f32,
-    /// Rise over run.
+    /// The slope, as rise over run.
     pub steepness: f32,
     /// Erosion's flow, deposit and wear, each as the share of the map that has less.
     pub ranks: [f32; 3],
 }
 
-/// Where something lies: within every range that is given.
+/// The conditions that a point on the terrain must meet. It must lie within every range that is
+/// given.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
@@ -41,26 +42,29 @@ pub struct Rule {
     /// The range of heights, in metres.
     #[serde(deserialize_with = "pair")]
     pub height: Option<[f32; 2]>,
-    /// The range of erosion's water flow, as the share of the map that has less.
+    /// The range of erosion's water flow, as ranks from 0 to 1. `[0.95, 1]` is the wettest
+    /// twentieth of the map.
     #[serde(deserialize_with = "pair")]
     pub flow: Option<[f32; 2]>,
-    /// The range of deposited sediment, as the share of the map that has less.
+    /// The range of deposited sediment, as ranks from 0 (the least on the map) to 1 (the most).
     #[serde(deserialize_with = "pair")]
     pub deposit: Option<[f32; 2]>,
-    /// The range of worn ground, as the share of the map that has less.
+    /// The range of erosion's wear, as ranks from 0 (the least on the map) to 1 (the most).
     #[serde(deserialize_with = "pair")]
     pub wear: Option<[f32; 2]>,
-    /// Patches of this size in metres, which cover about this share of the ground.
+    /// Breaks the area into patches, as `[size, fraction]`. They are about that many metres wide
+    /// and cover about that fraction of the ground.
     #[serde(deserialize_with = "pair")]
     pub patches: Option<[f32; 2]>,
-    /// Picks their pattern.
+    /// Seeds the pattern of the patches. If absent, each rule gets a different one.
     pub seed: Option<u32>,
-    /// Multiplies how gradually it ends. 1 is over 10 degrees, 4 metres or 0.1 of a rank.
+    /// Multiplies the width of the rule's soft edges. At 1 they span 10 degrees, 4 metres or 0.1 of
+    /// a rank.
     pub fade: Option<f32>,
 }
 
 impl Rule {
-    /// Whether it asks about erosion.
+    /// Whether the rule tests any result of erosion.
     pub fn needs_erosion(&self) -> bool {
         self.flow.or(self.deposit).or(self.wear).is_some()
     }
@@ -151,9 +155,9 @@ impl Rule {
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
 pub struct Strata {
-    /// Of the thickest bands, in metres.
+    /// The thickness of the thickest bands, in metres.
     pub thickness: f32,
-    /// Takes the place of the layer's colour in them.
+    /// The colour of the bands, which replaces the layer's colour.
     #[serde(deserialize_with = "triple")]
     #[cfg_attr(feature = "schema", schemars(with = "[f32; 3]"))]
     pub color: Vec3,
@@ -163,11 +167,11 @@ pub struct Strata {
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct Layer {
-    /// What roads and scatters call it.
+    /// The name by which roads and scatters refer to the layer.
     pub name: String,
-    /// Linear; it multiplies the map.
+    /// A linear colour that multiplies the map.
     pub color: Vec3,
-    /// From 0 to 1.
+    /// The roughness, from 0 to 1.
     pub roughness: f32,
     /// The index of a texture with colour and height, whose histogram is made Gaussian for
     /// stochastic tiling. Its companion holds the inverse table.
@@ -178,9 +182,9 @@ pub struct Layer {
     pub size: f32,
     /// How much its colour drifts over tens of metres, from 0 to 1.
     pub variation: f32,
-    /// Its bands.
+    /// The layer's bands of another colour.
     pub strata: Option<Strata>,
-    /// Where it covers the layers before it.
+    /// The rule that says where the layer covers the ones before it.
     pub rule: Rule,
 }
 

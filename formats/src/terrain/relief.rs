@@ -29,19 +29,20 @@ pub enum Landform {
 #[non_exhaustive]
 #[deprecated(note = "Relief -> HeightGenerator")]
 pub struct Relief {
-    /// The landscape.
+    /// The kind of landscape.
     pub kind: Landform,
-    /// Picks one landscape of that kind.
+    /// Seeds the landscape. Each value gives a different one of the same kind.
     pub seed: u64,
     /// The height of the lowest ground, roughly, in metres.
     pub base: f32,
-    /// The metres from there to the peaks, or to the canyon's rim.
+    /// The height from `base` to the peaks or to the canyon's rim, in metres.
     pub amplitude: f32,
     /// The size of the largest features, in metres.
     pub wavelength: f32,
-    /// The scales of detail, from 1 to 16, each half the size of the last.
+    /// The number of octaves of detail, from 1 to 16. Each is half the size of the one before.
     pub octaves: u32,
-    /// The land sinks to `base` by about this many metres from the origin.
+    /// Makes an island, whose land sinks to `base` at about this distance from the origin, in
+    /// metres.
     pub island: Option<f32>,
 }
 

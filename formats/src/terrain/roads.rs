@@ -19,9 +19,9 @@ const BANK_WIDTHS: f32 = 1.2;
 pub struct Road {
     /// The X and Z that it passes through.
     pub points: Vec<DVec2>,
-    /// In metres.
+    /// The road's width, in metres.
     pub width: f32,
-    /// What it is made of.
+    /// The index of the layer that the road is made of.
     pub layer: u32,
     /// Whether it cuts and fills the ground.
     pub level: bool,

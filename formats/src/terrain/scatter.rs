@@ -55,15 +55,15 @@ pub struct Scatter {
     pub shrinks: bool,
     /// The share of the places that meet the rule that get a prop.
     pub density: f32,
-    /// Where they stand.
+    /// The rule that says where the props stand.
     pub rule: Rule,
-    /// They stand only on these layers, if there are any.
+    /// The layers that the props may stand on. If the list is empty, any layer will do.
     pub layers: Vec<u32>,
-    /// Picks an arrangement.
+    /// Seeds the arrangement of the props.
     pub seed: u64,
     /// The minimum and the maximum factor.
     pub scale: [f32; 2],
-    /// Each one's tint lies between these.
+    /// Each prop's tint lies between these two colours.
     pub tints: [Vec3; 2],
     /// 0 stands them upright, and 1 along the ground's normal.
     pub align: f32,
@@ -203,7 +203,7 @@ impl Scatter {
         Ok(props)
     }
 
-    /// From a prop's model to the world, and its tint.
+    /// Returns the transform from a prop's model to the world, and the prop's tint.
     #[deprecated(note = "placed -> transform_and_tint")]
     pub fn placed(&self, region: IVec2, prop: &Prop) -> (DAffine3, Vec3) {
         let (position, [_, yaw, size, tint_blend]) = self.random_at(region, prop.place.into());

@@ -84,7 +84,7 @@ pub struct Sample {
     /// The height of the triangles that are drawn and collided with. Each cell's diagonal starts at
     /// its minimum corner.
     pub height: f32,
-    /// That triangle's rise for each metre along X and along Z.
+    /// The rise of the triangle under the point, per metre along X and along Z.
     pub slope: Vec2,
     /// Each layer's weight at the nearest sample.
     pub weights: Vec<f32>,
@@ -92,9 +92,9 @@ pub struct Sample {
 
 /// A square of the finest heights for Jolt, around its own middle.
 pub struct CollisionTile {
-    /// Its middle in the world.
+    /// The centre, in world space.
     pub origin: DVec3,
-    /// Row after row, above the origin. `f32::MAX` is a hole, beyond the terrain's edge.
+    /// The heights above the origin, row after row. `f32::MAX` is a hole beyond the terrain's edge.
     pub heights: Vec<f32>,
 }
 
@@ -113,7 +113,7 @@ pub struct Surface {
 }
 
 impl Surface {
-    /// From a table of tiles with this many layers. Errors name `path`.
+    /// Builds the surface from a table of tiles with this many layers. Errors name `path`.
     pub fn stored(
         table: Table,
         bytes: impl Source + Send + Sync + 'static,
@@ -138,7 +138,7 @@ impl Surface {
         }
     }
 
-    /// From a generator, with nothing stored.
+    /// Builds the surface from a generator, with no stored tiles.
     pub fn generated(grid: Grid, relief: Relief, layers: &[Layer], roads: &[Road]) -> Self {
         let roads = Arc::new(Roads::lay(roads, |position| {
             relief.height(position, grid.cell)

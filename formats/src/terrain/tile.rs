@@ -29,7 +29,7 @@ pub trait Land: Sync {
     fn weights(&self, level: u32, sample: IVec2, height: f32, slope: Vec2, weights: &mut [f32]);
 }
 
-/// What selection knows of a patch.
+/// The data about a patch that level-of-detail selection needs.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Pod, Zeroable)]
 #[repr(C)]
 pub struct Patch {
@@ -49,7 +49,7 @@ impl Patch {
 /// A square of samples that loads on its own.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Tile {
-    /// Its 4 by 4 patches, row after row.
+    /// The tile's 4 by 4 patches, row after row.
     pub patches: [Patch; 16],
     heights: Vec<f32>,
     /// A plane of [`Self::SIDE`] squared bytes for the share of the sky that is seen, then one for each layer's weight.

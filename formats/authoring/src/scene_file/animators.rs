@@ -20,10 +20,15 @@ use crate::spanned::Spanned;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ClipsTable {
+    /// The file whose clips are retargeted to the model.
     source: Spanned<String>,
+    /// A model with the skeleton that the clips were made on, if `source` is not bound in it.
     rig: Option<Spanned<String>>,
+    /// Imports only the clip of this name.
     clip: Option<String>,
+    /// Imports one clip under this name. It is `clip`, or else the file's first.
     name: Option<String>,
+    /// Cook settings for these files.
     #[schemars(with = "Option<CookSettingsSchema>")]
     cook: Option<SettingsTable>,
 }
@@ -31,14 +36,23 @@ struct ClipsTable {
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct AnimatorTable {
+    /// The name by which models refer to the animator.
     name: String,
+    /// Clips from other files. They take precedence over a model's clips of the same names.
     clips: Vec<ClipsTable>,
+    /// Each parameter's name and initial value. `speed` always exists, in metres per second.
     parameters: BTreeMap<String, f64>,
+    /// The states of the machine, which starts in the first.
     states: Vec<State>,
+    /// The transitions between states. The first whose conditions hold is taken.
     transitions: Vec<Transition>,
+    /// Clips that play once on some bones, on top of the current state.
     layers: Vec<Layer>,
+    /// Events that are sent when a clip passes a given time.
     events: Vec<ClipEvent>,
+    /// Bones that trail behind their animation.
     springs: Vec<Spring>,
+    /// How inverse kinematics adjusts the feet. The default is `lock`.
     feet: Feet,
 }
 

@@ -32,7 +32,7 @@ pub struct SceneFile {
     pub terrain: Option<TerrainEntry>,
     /// The sea.
     pub ocean: Option<OceanEntry>,
-    /// What it says to the game layer.
+    /// The scene's game data, if it has any.
     pub game: Option<GameEntry>,
     /// A `.cube` file.
     pub grade: Option<Reference>,

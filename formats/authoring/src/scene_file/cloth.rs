@@ -18,9 +18,13 @@ enum ColorChannel {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ClothTable {
+    /// The name of the node in the model that is cloth.
     node: Option<String>,
+    /// The farthest that any wind moves a free vertex, in metres.
     reach: Number,
+    /// The channel of the vertex colours that says how free each vertex is.
     weights: Option<ColorChannel>,
+    /// In place of `weights`, a direction in the model's space that points to the pinned side.
     pin: Option<Triple>,
 }
 

@@ -13,10 +13,15 @@ use crate::spanned::Spanned;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FinishTable {
+    /// The name of the material to change. If absent, all the other materials are changed.
     name: Option<String>,
+    /// The mean distance that red, green and blue light scatter under the surface, in metres.
     subsurface: Option<Triple>,
+    /// Shades the material as hair.
     hair: Option<HairTable>,
+    /// Gives the surface depth from a height map.
     relief: Option<ReliefTable>,
+    /// The name of a `[[graph]]` to apply to the material.
     pub(super) graph: Option<Spanned<String>>,
     /// The index of `graph` among the file's graphs, once its name is resolved.
     #[serde(skip)]
@@ -26,17 +31,25 @@ pub(super) struct FinishTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct HairTable {
+    /// The direction from root to tip, in degrees from U towards V. The default is 90.
     direction: Option<Number>,
+    /// The tilt of the hair's scales in degrees, which separates the highlights. The default is 3.
     tilt: Option<Number>,
+    /// How much the shade and tilt vary between strands. The default is 0.4.
     variation: Option<Number>,
+    /// The number of strands across one unit of texture coordinates, if there is no `identity`. The
+    /// default is 64.
     strands: Option<Number>,
+    /// A mask that holds a different value for each strand.
     identity: Option<Spanned<String>>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct ReliefTable {
+    /// The height map.
     map: Spanned<String>,
+    /// The depth of the relief.
     depth: Number,
 }
 

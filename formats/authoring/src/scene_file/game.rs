@@ -17,23 +17,32 @@ use crate::spanned::Spanned;
 #[derive(Default, Deserialize, JsonSchema)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct GameTable {
+    /// The title of the menu, and the name of the game's folders.
     name: String,
+    /// The volume of the synthesised wind. If absent, it is silent.
     wind: f32,
+    /// The theme that every interface element inherits.
     theme: Theme,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct SoundTable {
+    /// The sound file.
     source: Spanned<String>,
+    /// The name by which the sound is played. The default is the file's name without its extension.
     name: Option<String>,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct FontTable {
+    /// The font file.
     source: Spanned<String>,
+    /// The name by which themes and labels choose the font. The default is the file's name without
+    /// its extension.
     name: Option<String>,
+    /// The characters to cook besides the usual ones.
     #[serde(default)]
     characters: String,
 }
@@ -41,11 +50,13 @@ pub(super) struct FontTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct ScriptTable {
+    /// The script file.
     source: Spanned<String>,
+    /// The version of the state that the script saves.
     version: Option<std::num::NonZeroU16>,
 }
 
-/// What a file says to the game layer, and the files that this names.
+/// A scene file's game data, and the files that it refers to.
 #[derive(Clone, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct GameEntry {
@@ -70,7 +81,7 @@ pub struct FontEntry {
     pub characters: String,
 }
 
-/// Every table of a file that speaks to the game layer.
+/// The tables of a scene file that describe the game.
 pub(super) struct GameTables {
     pub(super) game: Option<Spanned<GameTable>>,
     pub(super) sounds: Vec<SoundTable>,

@@ -15,10 +15,10 @@ use super::tables::{ModelTable, OccluderTable, OverlayTable, ScatterTable};
 use super::values::{Number, Triple, color_or_white, in_range, material_factor, number_or, sway};
 use crate::reference::Reference;
 
-/// The most models that the `scatter` tables of one file place, counting each level of detail.
+/// The maximum number of models that the `scatter` tables of one file place, counting each level of detail.
 const MAX_SCATTERED: u64 = 1_000_000;
 
-/// The most copies of a prefab that are kept ready to be spawned.
+/// The maximum number of copies of a prefab that are kept ready to be spawned.
 const MAX_SPARES: u32 = 10_000;
 
 /// Converts a `[[model]]`. `scattered_count` counts the file's scattered models so far.

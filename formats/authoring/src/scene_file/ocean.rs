@@ -14,16 +14,21 @@ pub struct OceanEntry {
     pub ocean: Ocean,
     /// The side of the square that the bed covers, in metres. If absent, it is the terrain's.
     pub bed_size: Option<f64>,
-    /// The most cells along that side.
+    /// The maximum number of cells along that side.
     pub bed_cells: u32,
 }
 
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct OceanTable {
+    /// The height of still water, in metres. The default is 0.
     level: Option<Number>,
+    /// The X and Z of the centre of the square in which the terrain affects the waves.
     bed_center: Option<Pair>,
+    /// The width of that square, in metres. The default is the terrain's size, or 4,096 for an
+    /// endless terrain.
     bed_size: Option<Number>,
+    /// The maximum number of seabed cells along each side, from 16 to 4,096. The default is 1,024.
     bed_cells: Option<u32>,
 }
 

@@ -17,14 +17,14 @@ pub struct Placement {
     pub source: Reference,
     /// Multiplies the base colour of everything in the model.
     pub tint: [f32; 3],
-    /// Its rigid body. The cooker fills in the shape.
+    /// The placement's rigid body. The cooker fills in the shape.
     pub body: Option<Body>,
     /// Valid keys and values for [`cookhouse_settings::CookSettings`], for this placement alone.
     pub cook_settings: Vec<(String, String)>,
     /// If it is one of several levels of detail: the distances from the node between which it is drawn.
     #[deprecated(note = "distances -> lod_distances")]
     pub distances: Option<[f32; 2]>,
-    /// Its meshes are not drawn, and only hide what is behind them.
+    /// Whether the meshes are occluders, which are not drawn and only hide what is behind them.
     pub occludes: bool,
     /// The shadow, outline and wind options of each of its meshes.
     pub marks: Marks,

@@ -16,25 +16,42 @@ use crate::spanned::Spanned;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct PropsTable {
+    /// The models from which each prop is picked.
     sources: Vec<Spanned<String>>,
+    /// The average distance between possible positions, in metres.
     spacing: f32,
+    /// The distance within which props are loaded, in metres. They shrink away towards it. The
+    /// default is 100 times `spacing`.
     distance: Option<f32>,
+    /// The fraction of the possible positions that get a prop.
     density: Option<f32>,
+    /// The conditions that the ground must meet. They cannot test erosion.
     #[serde(default, rename = "where")]
     pub(super) rule: Rule,
+    /// The names of the terrain layers that props may stand on. If empty, any layer will do.
     #[serde(default)]
     layers: Vec<Spanned<String>>,
+    /// Seeds the arrangement of the props.
     #[serde(default)]
     seed: u64,
+    /// The minimum and maximum factor by which the props' sizes vary.
     scale: Option<Pair>,
+    /// Each prop's tint lies between this colour and `other_tint`.
     tint: Option<Triple>,
+    /// Each prop's tint lies between `tint` and this colour.
     other_tint: Option<Triple>,
+    /// How far props lean with the ground, from upright at 0 to along its normal at 1.
     align: Option<f32>,
+    /// How far the strongest wind moves the top of a prop, as a fraction of its height.
     sway: Option<f32>,
+    /// Whether the props cast shadows.
     cast_shadows: Option<bool>,
+    /// Gives each prop the collision shape of its model.
     #[serde(default)]
     solid: bool,
+    /// Gives each prop an upright post of this radius as its collision shape.
     trunk: Option<f32>,
+    /// Coarser models that replace the props in the distance.
     #[serde(default)]
     lods: Vec<LevelTable>,
 }
@@ -42,7 +59,9 @@ pub(super) struct PropsTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LevelTable {
+    /// One coarser model for each of the scatter's `sources`.
     sources: Vec<Spanned<String>>,
+    /// The distance from which these models are drawn, in metres.
     distance: f32,
 }
 

@@ -70,22 +70,40 @@ pub struct TerrainEntry {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(super) struct TerrainTable {
+    /// An image, a GeoTIFF, or a raw `.r16`, `.raw` or `.r32` file of heights. Columns run along +X
+    /// and rows along +Z.
     heightmap: Option<Spanned<String>>,
+    /// The heights in metres of the lowest and highest sample value, or of the floats 0 and 1. If
+    /// absent, one step is a metre.
     height_range: Option<Pair>,
+    /// The columns and rows of a raw file that is not square.
     raw_size: Option<Pair>,
+    /// Whether a raw file's 16-bit samples are signed.
     raw_signed: Option<bool>,
+    /// A procedural landscape, in place of `heightmap`.
     generator: Option<Spanned<Relief>>,
+    /// The extent of the generated terrain along X and Z, in metres.
     size: Option<Pair>,
+    /// Makes the player evaluate the generator, so that nothing is stored. Without `size` the
+    /// terrain is endless. It cannot be eroded or painted.
     #[serde(default)]
     runtime: bool,
+    /// The distance between height samples, from 0.01 to 900 metres. The default is 1.
     cell_size: Option<Number>,
+    /// Set this to `false` to leave out the terrain's collision.
     collision: Option<bool>,
+    /// Erodes the heights while cooking.
     erosion: Option<Spanned<Erosion>>,
+    /// Set this to `false` to leave erosion's flow, deposit and wear out of the pack, which saves
+    /// 16 bytes a sample. Only `cook export` reads them.
     keep_fields: Option<bool>,
+    /// The materials of the ground. Each covers the ones before it where its rule holds.
     #[serde(default)]
     layer: Vec<Spanned<LayerTable>>,
+    /// The roads that cross the terrain.
     #[serde(default)]
     road: Vec<Spanned<RoadTable>>,
+    /// The props that are scattered over the terrain.
     #[serde(default)]
     scatter: Vec<Spanned<PropsTable>>,
 }
@@ -93,16 +111,26 @@ pub(super) struct TerrainTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct LayerTable {
+    /// The name by which roads and scatters refer to the layer.
     #[serde(default)]
     name: String,
+    /// A linear colour that multiplies the map.
     color: Option<Triple>,
+    /// The layer's roughness. The default is 0.9.
     roughness: Option<f32>,
+    /// A tiling colour image. Its alpha, or else its brightness, is its height.
     map: Option<Spanned<String>>,
+    /// A tiling normal map.
     normal: Option<Spanned<String>>,
+    /// The distance that one repeat of the images covers, in metres. The default is 4.
     size: Option<f32>,
+    /// How much the colour drifts over tens of metres, from 0 to 1.
     variation: Option<f32>,
+    /// Adds bands of another colour by height.
     strata: Option<Strata>,
+    /// An image over the whole terrain, whose first channel multiplies the rule.
     paint: Option<Spanned<String>>,
+    /// The conditions under which the layer covers the ground. All of them must hold.
     #[serde(default, rename = "where")]
     rule: Rule,
 }
@@ -110,9 +138,13 @@ struct LayerTable {
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 struct RoadTable {
+    /// The X and Z of the points that the road runs through.
     points: Vec<Pair>,
+    /// The road's width, in metres.
     width: f32,
+    /// The name of the layer that the road is made of.
     layer: Spanned<String>,
+    /// Whether the road levels the ground under it.
     level: Option<bool>,
 }
 

@@ -334,12 +334,18 @@ fn damaged_scene_and_project_files_never_panic() {
     let mut random = Random(1);
     let mut damaged =
         |text: &str| String::from_utf8_lossy(&random.damage(text.as_bytes())).into_owned();
-    let scenes = (0..2000)
-        .filter(|_| SceneFile::parse(&damaged(SCENE)).is_ok())
-        .count();
-    let projects = (0..2000)
-        .filter(|_| ProjectFile::parse(&damaged(project)).is_ok())
-        .count();
+    let mut scenes = 0;
+    for _ in 0..2000 {
+        if SceneFile::parse(&damaged(SCENE)).is_ok() {
+            scenes += 1;
+        }
+    }
+    let mut projects = 0;
+    for _ in 0..2000 {
+        if ProjectFile::parse(&damaged(project)).is_ok() {
+            projects += 1;
+        }
+    }
     assert!(
         [scenes, projects]
             .iter()

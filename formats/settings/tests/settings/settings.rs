@@ -70,8 +70,10 @@ fn every_default_is_a_value_that_its_key_accepts() {
 fn the_reference_page_is_current() {
     let page = format!(
         "# Settings\n\n\
-         `--set KEY=VALUE` sets one, and overrides a [scene file](scenes.md)'s `[cook]` or `[player]` table. The\n\
-         player's panel changes its own live. This page is generated from `formats/settings/src`.\n\n\
+         This page lists every setting of the cooker and of the player. You can write settings in the `[cook]` or\n\
+         `[player]` table of a [scene file](scenes.md), or pass `--set KEY=VALUE` on the command line, which overrides\n\
+         the file. The player's panel also lets you change player settings while it runs.\n\n\
+         The page is generated from the doc comments in `formats/settings/src`.\n\n\
          ## cook\n\n{}\n## player\n\n{}",
         CookSettings::reference(),
         PlayerSettings::reference()

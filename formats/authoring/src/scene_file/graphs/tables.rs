@@ -12,10 +12,15 @@ use crate::spanned::Spanned;
 #[derive(Deserialize, JsonSchema)]
 #[serde(deny_unknown_fields)]
 pub(in crate::scene_file) struct GraphTable {
+    /// The name by which a model's `materials` refer to the graph.
     pub(in crate::scene_file) name: String,
+    /// The material inputs that the graph sets.
     pub(super) surface: BTreeMap<Output, Spanned<Input>>,
+    /// The graph's operations, by name.
     #[serde(default)]
     pub(super) nodes: BTreeMap<Spanned<String>, Node>,
+    /// If given, the surface is cut out where its opacity is below this value, instead of being
+    /// blended.
     pub(super) cutoff: Option<Number>,
 }
 
