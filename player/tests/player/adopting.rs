@@ -6,7 +6,8 @@ use cookhouse_player::{Gpu, Player, wgpu};
 
 use crate::command_line::PLAYER;
 use crate::stage::{
-    FRONT, MODEL, SIZE, coverage, differing, next_frame, play, play_file, with_model,
+    FRONT_CAMERA, MODEL, SIZE, count_differing, coverage, folder_with_model, next_frame, play,
+    play_file,
 };
 
 #[test]
@@ -26,8 +27,11 @@ fn the_starter_project_shows_lit_ground_and_models_under_a_sky() {
 
 #[test]
 fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is_refused() {
-    let folder = with_model(&shapes::sphere(8), &[matte([0.8, 0.2, 0.1])], &[]);
-    let mut ours = play(&folder, &[FRONT, MODEL, "environment.intensity = 500"]);
+    let folder = folder_with_model(&shapes::sphere(8), &[matte([0.8, 0.2, 0.1])], &[]);
+    let mut ours = play(
+        &folder,
+        &[FRONT_CAMERA, MODEL, "environment.intensity = 500"],
+    );
     let adapter =
         pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
@@ -72,8 +76,8 @@ fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is
             .into_iter()
             .map(|[b, g, r, a]: [u8; 4]| [r, g, b, a]),
     );
-    assert_eq!(differing(&drawn, &next_frame(&mut ours), 1), 0);
-    assert!(differing(&drawn, &vec![drawn[0]; drawn.len()], 20) > 10_000);
+    assert_eq!(count_differing(&drawn, &next_frame(&mut ours), 1), 0);
+    assert!(count_differing(&drawn, &vec![drawn[0]; drawn.len()], 20) > 10_000);
 }
 
 #[test]

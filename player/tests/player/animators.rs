@@ -4,8 +4,8 @@ use cookhouse_fixtures::figure::{RUN, Stride, WALK, WAVE};
 use cookhouse_player::formats::scene::Transform;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::set;
-use crate::troupe::{MOVE, Solo, gap, playing};
+use crate::character::{CharacterScene, MOVE_STATE, max_distance, playing_clip};
+use crate::stage::apply_settings;
 
 const TOE: f64 = 0.025;
 
@@ -17,7 +17,7 @@ fn seconds(stride: Stride) -> f64 {
 fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently() {
     let state = "states = [{ name = 'go', by = 'pace', blend = [{ clip = 'Walk', at = 0 }, { clip = 'Run', at = 1 }] }]";
     for pace in [0.01, 0.5, 0.99] {
-        let mut solo = Solo::new(
+        let mut character = CharacterScene::new(
             "",
             &[],
             &[state, &format!("parameters.pace = {pace}"), "feet = 'none'"],
@@ -25,15 +25,16 @@ fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently
         // One clock, whose period is the blend of theirs. It starts where the heavier clip does.
         let period = seconds(WALK) + (seconds(RUN) - seconds(WALK)) * pace;
         let leader = if pace > 0.5 { RUN } else { WALK };
-        solo.advance(period * f64::from(leader.lands + leader.stance / 2.0));
+        character.advance(period * f64::from(leader.lands + leader.stance / 2.0));
         for _ in 0..3 {
             for (down, up) in [("left_toe", "right_toe"), ("right_toe", "left_toe")] {
                 assert!(
-                    solo.at(down).y < TOE + 0.012 && solo.at(up).y > TOE + 0.04,
+                    character.bone_position(down).y < TOE + 0.012
+                        && character.bone_position(up).y > TOE + 0.04,
                     "{pace}: {}",
-                    solo.at(down)
+                    character.bone_position(down)
                 );
-                solo.advance(period / 2.0);
+                character.advance(period / 2.0);
             }
         }
     }
@@ -50,19 +51,19 @@ fn strides_match_any_speed_and_any_size() {
         (2.2, 2.0),
     ] {
         let keys = format!("parameters.speed = {speed}, scale = {scale}");
-        let mut solo = Solo::new(
+        let mut character = CharacterScene::new(
             &keys,
             &[],
-            &[&format!("states = [{MOVE}]"), "feet = 'none'"],
+            &[&format!("states = [{MOVE_STATE}]"), "feet = 'none'"],
         );
         let mut speeds = Vec::new();
         for _ in 0..240 {
-            let before = solo.at("left_toe");
-            solo.advance(1.0 / 120.0);
-            let now = solo.at("left_toe");
+            let before = character.bone_position("left_toe");
+            character.advance(1.0 / 120.0);
+            let now = character.bone_position("left_toe");
             speeds.push((before.y.max(now.y), (now - before).z.abs() * 120.0));
         }
-        assert!((solo.place() - DVec3::Z * 2.0 * speed).length() < 1e-6);
+        assert!((character.position() - DVec3::Z * 2.0 * speed).length() < 1e-6);
         // The lowest fifth of the time is within the stance of any blend.
         speeds.sort_by(|a, b| a.0.total_cmp(&b.0));
         let mut slips: Vec<f64> = speeds[..48].iter().map(|own| own.1).collect();
@@ -77,25 +78,26 @@ fn strides_match_any_speed_and_any_size() {
 
 #[test]
 fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
-    let states = format!("states = [{MOVE}]");
-    let mut solo = Solo::new("", &[], &[&states]);
-    let standing = solo.joints();
+    let states = format!("states = [{MOVE_STATE}]");
+    let mut character = CharacterScene::new("", &[], &[&states]);
+    let standing = character.joint_positions();
     assert!(
-        solo.player
+        character
+            .player
             .world_mut()
-            .set_parameter(solo.node, "speed", 3.6)
+            .set_parameter(character.node, "speed", 3.6)
     );
-    solo.advance(1.0 / 144.0);
-    assert!(gap(&standing, &solo.joints()) < 0.08);
-    solo.run(2.0);
+    character.advance(1.0 / 144.0);
+    assert!(max_distance(&standing, &character.joint_positions()) < 0.08);
+    character.run_for(2.0);
     // It has lost the 0.15 s that it lags by.
     assert!(
-        (solo.place().z - 3.6 * 1.85).abs() < 0.08,
+        (character.position().z - 3.6 * 1.85).abs() < 0.08,
         "{}",
-        solo.place()
+        character.position()
     );
 
-    let mut carried = Solo::new("", &[], &[&states]);
+    let mut carried = CharacterScene::new("", &[], &[&states]);
     let mut steps = 0;
     for frame in 1..=420 {
         let place = DVec3::Z * 3.6 * f64::from(frame) / 60.0;
@@ -104,7 +106,7 @@ fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
             Transform::Matrix(DAffine3::from_translation(place)),
         );
         carried.advance(1.0 / 60.0);
-        assert!(carried.place().distance(place) < 1e-9);
+        assert!(carried.position().distance(place) < 1e-9);
         steps += carried.player.world().animation_events().len();
     }
     assert!(
@@ -117,22 +119,22 @@ fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
 fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
     let stride = f64::from(WALK.speed * WALK.seconds);
     for frames in [1, 7, 200] {
-        let mut solo = Solo::new(
+        let mut character = CharacterScene::new(
             "rotation = [0, 90, 0]",
             &[],
             &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
         );
-        let start = solo.at("hips");
+        let start = character.bone_position("hips");
         for _ in 0..frames {
-            solo.advance(3.0 * seconds(WALK) / f64::from(frames));
+            character.advance(3.0 * seconds(WALK) / f64::from(frames));
         }
         assert!(
-            solo.place().distance(DVec3::X * 3.0 * stride) < 1e-3,
+            character.position().distance(DVec3::X * 3.0 * stride) < 1e-3,
             "{frames}: {}",
-            solo.place()
+            character.position()
         );
         assert!(
-            (solo.at("hips") - start)
+            (character.bone_position("hips") - start)
                 .xz()
                 .distance(DVec2::X * 3.0 * stride)
                 < 2e-3
@@ -140,7 +142,7 @@ fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
     }
     // Each entry gives its own share: `Walk` is `March` in place.
     let blend = "blend = [{ clip = 'Walk', at = 0 }, { clip = 'March', at = 1 }]";
-    let mut solo = Solo::new(
+    let mut character = CharacterScene::new(
         "",
         &[],
         &[
@@ -148,14 +150,18 @@ fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
             "parameters.k = 0.25",
         ],
     );
-    solo.advance(4.0 * seconds(WALK));
-    assert!((solo.place().z - stride).abs() < 1e-3, "{}", solo.place());
+    character.advance(4.0 * seconds(WALK));
+    assert!(
+        (character.position().z - stride).abs() < 1e-3,
+        "{}",
+        character.position()
+    );
 }
 
 #[test]
 fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
     let states = "states = [{ name = 'run', clip = 'Run' }, { name = 'wave', clip = 'Wave' }]";
-    let mut solo = Solo::new(
+    let mut character = CharacterScene::new(
         "",
         &[],
         &[
@@ -164,16 +170,16 @@ fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
             "feet = 'none'",
         ],
     );
-    let mut run = playing("Run");
-    let mut wave = playing("Wave");
-    solo.fire("hi");
+    let mut run = playing_clip("Run");
+    let mut wave = playing_clip("Wave");
+    character.fire("hi");
     let mut gaps = |seconds: f64| {
-        for own in [&mut solo, &mut run, &mut wave] {
+        for own in [&mut character, &mut run, &mut wave] {
             own.advance(seconds);
         }
         [
-            gap(&solo.joints(), &run.joints()),
-            gap(&solo.joints(), &wave.joints()),
+            max_distance(&character.joint_positions(), &run.joint_positions()),
+            max_distance(&character.joint_positions(), &wave.joint_positions()),
         ]
     };
     assert!(gaps(0.01)[0] < 0.005);
@@ -184,7 +190,7 @@ fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
 #[test]
 fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
     let layer = "layers = [{ clip = 'Wave', mask = 'right_upper_arm', when = 'on hi' }]";
-    let mut solo = Solo::new(
+    let mut character = CharacterScene::new(
         "",
         &[],
         &[
@@ -193,36 +199,36 @@ fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
             "feet = 'none'",
         ],
     );
-    let mut walk = playing("Walk");
-    let mut wave = playing("Wave");
-    solo.fire("hi");
-    for own in [&mut solo, &mut walk, &mut wave] {
-        own.run(0.9);
+    let mut walk = playing_clip("Walk");
+    let mut wave = playing_clip("Wave");
+    character.fire("hi");
+    for own in [&mut character, &mut walk, &mut wave] {
+        own.run_for(0.9);
     }
-    let in_chest = |own: &Solo| {
-        own.frame("chest")
+    let in_chest = |own: &CharacterScene| {
+        own.bone_transform("chest")
             .inverse()
-            .transform_point3(own.at("right_hand"))
+            .transform_point3(own.bone_position("right_hand"))
     };
     assert!(
-        in_chest(&solo).distance(in_chest(&wave)) < 1e-3
-            && in_chest(&solo).distance(in_chest(&walk)) > 0.5
+        in_chest(&character).distance(in_chest(&wave)) < 1e-3
+            && in_chest(&character).distance(in_chest(&walk)) > 0.5
     );
     assert!(
         ["left_hand", "head", "right_foot"]
             .iter()
-            .all(|bone| solo.at(bone) == walk.at(bone))
+            .all(|bone| character.bone_position(bone) == walk.bone_position(bone))
     );
-    for own in [&mut solo, &mut walk] {
-        own.run(f64::from(WAVE) - 0.85);
+    for own in [&mut character, &mut walk] {
+        own.run_for(f64::from(WAVE) - 0.85);
     }
-    assert_eq!(solo.joints(), walk.joints());
+    assert_eq!(character.joint_positions(), walk.joint_positions());
 }
 
 #[test]
 fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
     let events = "events = [{ name = 'tick', clip = 'Walk', at = 0.51 }, { name = 'never', clip = 'Run', at = 0.1 }]";
-    let mut solo = Solo::new(
+    let mut character = CharacterScene::new(
         "",
         &[],
         &[
@@ -233,11 +239,13 @@ fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
     );
     let mut sent = Vec::new();
     for frame in 1..=120 {
-        solo.advance(1.0 / 40.0);
-        for event in solo.player.world().animation_events() {
-            assert_eq!(event.node, solo.node);
+        character.advance(1.0 / 40.0);
+        for event in character.player.world().animation_events() {
+            assert_eq!(event.node, character.node);
             sent.push((event.name.clone(), frame));
-            assert!(event.name != "step.right" || solo.at("right_toe").y < TOE + 0.03);
+            assert!(
+                event.name != "step.right" || character.bone_position("right_toe").y < TOE + 0.03
+            );
         }
     }
     let frames = |name: &str| {
@@ -261,16 +269,16 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
         "  { from = 'walk', to = 'run', when = 'grounded' }, { from = 'walk', to = 'idle', when = ['on tick', 'fear < 0.5'] }]",
         "events = [{ name = 'tick', clip = 'Walk', at = 0.5 }]",
     ];
-    let mut solo = Solo::new(
+    let mut character = CharacterScene::new(
         "cues = [{ at = 0.5, set.fear = 1 }, { at = 3.3, set.fear = 0 }]",
         &[],
         &tables,
     );
-    let mut changes = vec![(solo.state().to_owned(), 0.0)];
+    let mut changes = vec![(character.state().to_owned(), 0.0)];
     for frame in 0..300 {
-        solo.advance(1.0 / 60.0);
-        if changes.last().unwrap().0 != solo.state() {
-            changes.push((solo.state().to_owned(), f64::from(frame) / 60.0));
+        character.advance(1.0 / 60.0);
+        if changes.last().unwrap().0 != character.state() {
+            changes.push((character.state().to_owned(), f64::from(frame) / 60.0));
         }
     }
     let wanted = [
@@ -289,77 +297,77 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
         "{changes:?}"
     );
     assert!(
-        !solo
+        !character
             .player
             .world_mut()
-            .set_parameter(solo.node, "courage", 1.0)
+            .set_parameter(character.node, "courage", 1.0)
     );
 }
 
 #[test]
 fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
     let route = "route = [{ to = [4, 0], speed = 1.25, wait = 2 }, { to = [4, -30], speed = 3 }]";
-    let mut marcher = Solo::new(
+    let mut marcher = CharacterScene::new(
         route,
         &[],
         &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
     );
-    marcher.run(5.0);
+    marcher.run_for(5.0);
     assert!(
-        marcher.place().distance(DVec3::X * 4.0) < 0.08,
+        marcher.position().distance(DVec3::X * 4.0) < 0.08,
         "{}",
-        marcher.place()
+        marcher.position()
     );
-    let mut solo = Solo::new(route, &[], &[&format!("states = [{MOVE}]")]);
-    solo.run(2.0);
+    let mut character = CharacterScene::new(route, &[], &[&format!("states = [{MOVE_STATE}]")]);
+    character.run_for(2.0);
     assert!(
-        (solo.at("left_upper_leg") - solo.at("right_upper_leg"))
+        (character.bone_position("left_upper_leg") - character.bone_position("right_upper_leg"))
             .normalize()
             .z
             < -0.9
     );
-    solo.run(2.6);
-    let stood = solo.place();
-    solo.run(0.5);
+    character.run_for(2.6);
+    let stood = character.position();
+    character.run_for(0.5);
     assert!(
-        stood == solo.place() && stood.distance(DVec3::X * 4.0) < 0.08,
+        stood == character.position() && stood.distance(DVec3::X * 4.0) < 0.08,
         "{stood}"
     );
-    solo.run(3.0);
-    let before = solo.place();
-    solo.run(1.0);
-    assert!((solo.place() - before).distance(DVec3::NEG_Z * 3.0) < 0.1);
+    character.run_for(3.0);
+    let before = character.position();
+    character.run_for(1.0);
+    assert!((character.position() - before).distance(DVec3::NEG_Z * 3.0) < 0.1);
 }
 
 #[test]
 fn the_settings_pick_scrub_blend_and_slow_clips() {
-    let mut solo = playing("Walk");
-    let mut run = playing("Run");
-    let mut walk = playing("Walk");
+    let mut character = playing_clip("Walk");
+    let mut run = playing_clip("Run");
+    let mut walk = playing_clip("Walk");
     run.advance(0.3);
     let mut under = |settings: &str, seconds: f64| {
-        set(&mut solo.player, settings);
-        solo.advance(seconds);
-        solo.joints()
+        apply_settings(&mut character.player, settings);
+        character.advance(seconds);
+        character.joint_positions()
     };
     assert!(
-        gap(
+        max_distance(
             &under("animation.clip=Run animation.time=0.3", 0.1),
-            &run.joints()
+            &run.joint_positions()
         ) < 1e-6
     );
     assert!(
-        gap(
+        max_distance(
             &under("animation.blend_clip=Wave animation.blend=0", 0.0),
-            &run.joints()
+            &run.joint_positions()
         ) < 1e-6
     );
-    assert!(gap(&under("animation.blend=0.5", 0.0), &run.joints()) > 0.1);
+    assert!(max_distance(&under("animation.blend=0.5", 0.0), &run.joint_positions()) > 0.1);
     walk.advance(0.2);
     assert!(
-        gap(
+        max_distance(
             &under("animation.model=b animation.rate=0.25", 0.8),
-            &walk.joints()
+            &walk.joint_positions()
         ) < 1e-6
     );
 }

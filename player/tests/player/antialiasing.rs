@@ -7,21 +7,21 @@ use cookhouse_player::formats::scene::Transform;
 use cookhouse_player::formats::settings::Settings;
 use glam::DVec3;
 
-use crate::stage::{FRONT, SIZE, differing, next_frame, play, with_model};
+use crate::stage::{FRONT_CAMERA, SIZE, count_differing, folder_with_model, next_frame, play};
 
 /// A grey square at a slant, before a brighter sky and a bar.
 fn stage() -> Player {
     let models = "model = [{ source = 'model.glb', scale = [1.4, 0.1, 1], rotation = [0, 0, -8], position = [0, 0, -1], tint = [0.5, 0.5, 0.5] },
         { source = 'model.glb', scale = 0.5, rotation = [0, 0, 12], parent = 'mover' }]";
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         models,
         "node = [{ name = 'mover' }]",
         "environment.intensity = 1",
         "player.tone.curve = 'linear'",
     ];
     play(
-        &with_model(&shapes::square(), &[matte([0.3; 3])], &[]),
+        &folder_with_model(&shapes::square(), &[matte([0.3; 3])], &[]),
         &lines,
     )
 }
@@ -96,9 +96,9 @@ fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
     let share = error(&running, &still) / error(&player.screenshot(SIZE).unwrap().picture, &still);
     // The bar's two edges come out by three pixels a frame, and take a few frames to gather samples.
     assert!(
-        differing(&running, &still, 40) < 25 && share < 0.6,
+        count_differing(&running, &still, 40) < 25 && share < 0.6,
         "{} differ; {share}",
-        differing(&running, &still, 40)
+        count_differing(&running, &still, 40)
     );
 }
 
@@ -114,13 +114,13 @@ fn upscaling_samples_textures_for_the_pictures_pixels() {
             |x, _| if x & 2 == 0 { [255; 4] } else { [0, 0, 0, 255] },
         );
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         crate::stage::MODEL,
         "environment.intensity = 1",
         "player.render = { antialiasing = 'taa', scale = 0.25 }",
     ];
     let shot = play(
-        &with_model(&shapes::square(), &[striped], &[stripes]),
+        &folder_with_model(&shapes::square(), &[striped], &[stripes]),
         &lines,
     )
     .screenshot([64; 2])

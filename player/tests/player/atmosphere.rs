@@ -12,10 +12,11 @@ use glam::{DVec3, Vec3};
 
 use crate::lighting::white_wall;
 use crate::stage::{
-    MODEL, aim, assert_color, gaze, middle, next_frame, play, rays, set, with_model,
+    MODEL, aim_at_origin, apply_settings, assert_color, center_radiance, folder_with_model,
+    next_frame, play, rays_along, screenshot_along,
 };
 
-pub(crate) const CLEAR: &str = "player.sky.model = 'atmosphere'\nplayer.clouds.mode = 'none'";
+pub(crate) const CLEAR_SKY: &str = "player.sky.model = 'atmosphere'\nplayer.clouds.mode = 'none'";
 pub(crate) const FLOOR: &str =
     "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20 }]";
 pub(crate) const EYE: DVec3 = DVec3::new(0.0, 2.0, 0.0);
@@ -167,14 +168,14 @@ fn traced(haze: f64, ray: Vec3, limit: f64, sun: Vec3) -> Vec3 {
 
 /// The light on the [`FLOOR`], if that is white.
 pub(crate) fn lux_on_floor(player: &mut Player) -> Vec3 {
-    middle(&gaze(player, EYE, Vec3::NEG_Y, 10.0)) * PI
+    center_radiance(&screenshot_along(player, EYE, Vec3::NEG_Y, 10.0)) * PI
 }
 
 #[test]
 fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says() {
-    let mut player = play(&Folder::default(), &[CLEAR]);
+    let mut player = play(&Folder::default(), &[CLEAR_SKY]);
     for (time, haze) in [(0.5, 0.03), (0.7, 0.3), (0.74, 0.03)] {
-        set(
+        apply_settings(
             &mut player,
             &format!("clock.time={time} sky.haze={haze} sky.sun_limit=0 exposure.ev100=20"),
         );
@@ -183,7 +184,7 @@ fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says()
             air.passed(START, sun.as_dvec3(), way_out(START, sun.as_dvec3()).0)
         });
         assert_color(
-            rays(&mut player, EYE, sun, 0.6)
+            rays_along(&mut player, EYE, sun, 0.6)
                 .iter()
                 .map(|own| own.1 * own.2)
                 .sum(),
@@ -200,10 +201,10 @@ fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says()
 
 #[test]
 fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
-    let mut player = play(&Folder::default(), &[CLEAR]);
+    let mut player = play(&Folder::default(), &[CLEAR_SKY]);
     // The model takes later orders to be even, which holds least in thick haze and under a low sun.
     for (time, haze, share) in [(0.5, 0.03, 0.07), (0.65, 0.15, 0.18), (0.735, 0.03, 0.14)] {
-        set(&mut player, &format!("clock.time={time} sky.haze={haze}"));
+        apply_settings(&mut player, &format!("clock.time={time} sky.haze={haze}"));
         for ray in [
             [0.1, 1.0, -0.2],
             [-1.0, 0.3, 0.5],
@@ -212,7 +213,11 @@ fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
         ] {
             let ray = Vec3::from(ray).normalize();
             let wanted = traced(haze, ray, f64::MAX, player.outdoors().heavens.to_sun);
-            assert_color(middle(&gaze(&mut player, EYE, ray, 10.0)), wanted, share);
+            assert_color(
+                center_radiance(&screenshot_along(&mut player, EYE, ray, 10.0)),
+                wanted,
+                share,
+            );
         }
     }
 }
@@ -223,14 +228,14 @@ fn a_far_wall_is_dimmed_and_veiled_by_the_air_before_it() {
     let ray = Vec3::new(0.0, 0.05, -1.0).normalize();
     let seen = [0.0, 1.0].map(|albedo| {
         let mut player = play(
-            &with_model(&shapes::square(), &[matte([albedo; 3])], &[]),
-            &[wall, CLEAR],
+            &folder_with_model(&shapes::square(), &[matte([albedo; 3])], &[]),
+            &[wall, CLEAR_SKY],
         );
-        let through_air = middle(&gaze(&mut player, EYE, ray, 10.0));
-        set(&mut player, "sky.aerial=0");
+        let through_air = center_radiance(&screenshot_along(&mut player, EYE, ray, 10.0));
+        apply_settings(&mut player, "sky.aerial=0");
         (
             through_air,
-            middle(&gaze(&mut player, EYE, ray, 10.0)),
+            center_radiance(&screenshot_along(&mut player, EYE, ray, 10.0)),
             player.outdoors().heavens.to_sun,
         )
     });
@@ -242,7 +247,7 @@ fn a_far_wall_is_dimmed_and_veiled_by_the_air_before_it() {
 
 #[test]
 fn a_clear_noon_gives_100_000_lux_and_a_full_moon_a_quarter() {
-    let mut player = play(&white_wall(), &[FLOOR, CLEAR]);
+    let mut player = play(&white_wall(), &[FLOOR, CLEAR_SKY]);
     for (time, wanted) in [(0.5, 100_000.0), (0.0, 0.25)] {
         player.settings.clock.time = time;
         let lux = luminance(lux_on_floor(&mut player));
@@ -254,16 +259,16 @@ fn a_clear_noon_gives_100_000_lux_and_a_full_moon_a_quarter() {
 fn the_ground_gets_the_suns_light_and_that_of_the_sky_that_is_seen() {
     let mut player = play(
         &white_wall(),
-        &[FLOOR, CLEAR, "player.sky.sun_limit = 0.001"],
+        &[FLOOR, CLEAR_SKY, "player.sky.sun_limit = 0.001"],
     );
     for change in [
         "clock.time=0.72",
         "clock.time=0.76 moon.brightness=0",
         "sky.model=skybox",
     ] {
-        set(&mut player, change);
+        apply_settings(&mut player, change);
         let faces = [Vec3::Y, Vec3::X, Vec3::NEG_X, Vec3::Z, Vec3::NEG_Z]
-            .map(|to| rays(&mut player, EYE, to, 90.0));
+            .map(|to| rays_along(&mut player, EYE, to, 90.0));
         let seen: Vec3 = faces
             .iter()
             .flatten()
@@ -280,8 +285,8 @@ fn the_ground_gets_the_suns_light_and_that_of_the_sky_that_is_seen() {
 
 #[test]
 fn the_skybox_runs_between_its_two_colours_and_needs_no_aerial_perspective() {
-    let mut player = play(&Folder::default(), &[CLEAR]);
-    set(
+    let mut player = play(&Folder::default(), &[CLEAR_SKY]);
+    apply_settings(
         &mut player,
         "sky.model=skybox sky.zenith=0,0,1 sky.horizon=1,0,0 clock.time=0.5",
     );
@@ -290,7 +295,7 @@ fn the_skybox_runs_between_its_two_colours_and_needs_no_aerial_perspective() {
         (Vec3::new(0.0, 0.001, -1.0), Vec3::X),
     ] {
         assert_color(
-            middle(&gaze(&mut player, EYE, ray, 1.0)).normalize(),
+            center_radiance(&screenshot_along(&mut player, EYE, ray, 1.0)).normalize(),
             wanted,
             0.03,
         );
@@ -303,11 +308,11 @@ fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
     let ceiling = "model = [{ source = 'model.glb', rotation = [90, 0, 0], scale = 20 }]";
     let mut player = play(
         &white_wall(),
-        &[ceiling, CLEAR, "player.tone.curve = 'linear'"],
+        &[ceiling, CLEAR_SKY, "player.tone.curve = 'linear'"],
     );
-    aim(&mut player, DVec3::NEG_Y);
+    aim_at_origin(&mut player, DVec3::NEG_Y);
     for frames in [1, 8] {
-        set(
+        apply_settings(
             &mut player,
             &format!("sky.bake_frames={frames} sky.ground=0.1,0.1,0.1 exposure.ev100=14"),
         );
@@ -321,7 +326,7 @@ fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
                 / picture.len() as f32
         };
         let before = level(&mut player);
-        set(&mut player, "sky.ground=0.5,0.5,0.5");
+        apply_settings(&mut player, "sky.ground=0.5,0.5,0.5");
         let levels: Vec<f32> = (0..2 * frames + 2).map(|_| level(&mut player)).collect();
         player.screenshot([8; 2]).unwrap();
         let after = level(&mut player);
@@ -338,13 +343,16 @@ fn a_new_bake_shows_only_when_it_is_whole_and_fades_in_evenly() {
 
 #[test]
 fn a_daylit_shadow_keeps_its_colour_however_dark_it_is() {
-    let folder = with_model(&shapes::cube(), &[matte([0.2, 0.01, 0.01])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([0.2, 0.01, 0.01])], &[]);
     let room = "interior = [{ min = [-9, -9, -9], max = [9, 9, 9], ambient = [0.5, 0.5, 0.5] }]";
-    let mut player = play(&folder, &[MODEL, room, CLEAR, "player.exposure.ev100 = -3"]);
+    let mut player = play(
+        &folder,
+        &[MODEL, room, CLEAR_SKY, "player.exposure.ev100 = -3"],
+    );
     // The north face has none of the sun, and is as dim as if the moon lit it.
     let mut shown = |settings: &str| {
-        set(&mut player, settings);
-        let shot = gaze(&mut player, DVec3::NEG_Z * 3.0, Vec3::Z, 10.0);
+        apply_settings(&mut player, settings);
+        let shot = screenshot_along(&mut player, DVec3::NEG_Z * 3.0, Vec3::Z, 10.0);
         shot.picture[shot.picture.len() / 2]
     };
     let by_day = shown("tone.purkinje=1");

@@ -6,15 +6,15 @@ use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::shapes;
 use cookhouse_player::{Player, run_headless};
 
-use crate::stage::{FRONT, SIDE, coverage, play, samples, with_model};
+use crate::stage::{FRONT_CAMERA, SIDE, coverage, folder_with_model, play, samples};
 
 /// A crate of side 0.5 at the origin, over a floor whose top is at -0.75.
 fn crate_and_floor() -> Player {
     let models = "model = [{ source = 'model.glb', body = 'dynamic', scale = 0.25 },
         { source = 'model.glb', body = 'static', position = [0, -1.75, 0] }]";
     play(
-        &with_model(&shapes::cube(), &[matte([0.0; 3])], &[]),
-        &[FRONT, models],
+        &folder_with_model(&shapes::cube(), &[matte([0.0; 3])], &[]),
+        &[FRONT_CAMERA, models],
     )
 }
 

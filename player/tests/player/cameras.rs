@@ -9,15 +9,18 @@ use cookhouse_player::CameraChoice;
 use cookhouse_player::formats::scene::Transform;
 use glam::DVec3;
 
-use crate::stage::{FRONT, MODEL, SIDE, coverage, middle, play, play_file, shoot, with_model};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, SIDE, center_radiance, coverage, folder_with_model, play, play_file,
+    render_scene,
+};
 
 fn wall() -> Folder {
-    with_model(&shapes::square(), &[matte([1.0; 3])], &[])
+    folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[])
 }
 
 #[test]
 fn a_ball_covers_the_disc_that_its_projection_gives() {
-    let folder = with_model(&shapes::sphere(20), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::sphere(20), &[matte([1.0; 3])], &[]);
     let covered = |lens: &str| {
         let camera = format!("camera = [{{ position = [0, 0, 3], {lens} }}]");
         coverage(
@@ -36,7 +39,7 @@ fn nothing_is_seen_before_the_near_plane_or_past_the_far_one() {
     let folder = wall();
     for lens in ["fov = 10", "height = 1"] {
         let covered = ["near = 4.99, far = 5.01", "near = 5.01", "far = 4.99"].map(|planes| {
-            coverage(&shoot(
+            coverage(&render_scene(
                 &folder,
                 &[
                     &format!("camera = [{{ position = [0, 0, 5], {lens}, {planes} }}]"),
@@ -66,9 +69,12 @@ fn a_bare_model_of_any_size_is_framed_whole_and_lit() {
             shapes::cube(),
             glam::Affine3A::from_scale(glam::Vec3::splat(size)),
         );
-        let shot = play_file(&with_model(&cube, &[matte([0.5; 3])], &[]), "model.glb")
-            .screenshot([SIDE; 2])
-            .unwrap();
+        let shot = play_file(
+            &folder_with_model(&cube, &[matte([0.5; 3])], &[]),
+            "model.glb",
+        )
+        .screenshot([SIDE; 2])
+        .unwrap();
         assert!(
             (0.4..0.8).contains(&coverage(&shot))
                 && shot.radiance[..SIDE as usize]
@@ -81,7 +87,7 @@ fn a_bare_model_of_any_size_is_framed_whole_and_lit() {
 
 #[test]
 fn an_empty_scene_is_black() {
-    let shot = shoot(&Folder::default(), &[]);
+    let shot = render_scene(&Folder::default(), &[]);
     assert!(
         shot.radiance.iter().all(|texel| *texel == [0.0; 4])
             && shot.picture.iter().all(|p| p[..3] == [0; 3])
@@ -91,7 +97,7 @@ fn an_empty_scene_is_black() {
 #[test]
 fn moving_a_node_moves_its_meshes_and_lights_in_the_next_picture() {
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         "node = [{ name = 'cart', position = [9, 0, 0] }]",
         "model = [{ source = 'model.glb', parent = 'cart' }]",
         "light = [{ kind = 'point', intensity = 1, position = [0, 0, 1], parent = 'cart' }]",
@@ -103,7 +109,7 @@ fn moving_a_node_moves_its_meshes_and_lights_in_the_next_picture() {
         .world_mut()
         .set_transform(cart, Transform::at(DVec3::ZERO));
     assert_near(
-        middle(&player.screenshot([SIDE; 2]).unwrap()).x,
+        center_radiance(&player.screenshot([SIDE; 2]).unwrap()).x,
         1.0 / PI,
         0.01,
     );
@@ -111,7 +117,7 @@ fn moving_a_node_moves_its_meshes_and_lights_in_the_next_picture() {
 
 #[test]
 fn a_scene_ten_thousand_kilometres_out_looks_the_same() {
-    let folder = with_model(&shapes::boulder(10), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::boulder(10), &[matte([1.0; 3])], &[]);
     let [home, away] = [0.0, 1e7 + 0.3].map(|far| {
         let lines = [
             &format!("node = [{{ name = 'all', position = [{far}, {far}, {far}] }}]"),
@@ -119,7 +125,7 @@ fn a_scene_ten_thousand_kilometres_out_looks_the_same() {
             "light = [{ kind = 'point', intensity = 10, position = [1, 1, 2], parent = 'all' }]",
             "camera = [{ position = [0.1, 0.2, 3.3], parent = 'all' }]",
         ];
-        shoot(&folder, &lines).picture
+        render_scene(&folder, &lines).picture
     });
     assert!(
         home.iter()

@@ -7,11 +7,11 @@ use cookhouse_player::formats::settings::WeatherKind;
 use cookhouse_player::world::WeatherEvent;
 use glam::Vec3;
 
-use crate::stage::{play, set};
+use crate::stage::{apply_settings, play};
 
 fn with(settings: &str) -> Player {
     let mut player = play(&Folder::default(), &["node = [{}]"]);
-    set(&mut player, settings);
+    apply_settings(&mut player, settings);
     player
 }
 
@@ -42,12 +42,12 @@ fn the_clock_takes_its_day_length_at_any_frame_rate_and_goes_on_from_where_it_is
     player.advance(5000.0).unwrap();
     assert_eq!(player.settings.clock.time, 0.9);
     // Each step is less than the setting's own rounding.
-    set(&mut player, "clock.auto_advance=true");
+    apply_settings(&mut player, "clock.auto_advance=true");
     for _ in 0..4320 {
         player.advance(0.002).unwrap();
     }
     assert_near(player.settings.clock.time, 0.9001, 1e-6);
-    set(&mut player, "clock.time=0.75 clock.day_length=100");
+    apply_settings(&mut player, "clock.time=0.75 clock.day_length=100");
     player.advance(150.0).unwrap();
     assert_eq!(
         (player.settings.clock.day, player.settings.clock.time),
@@ -81,7 +81,7 @@ fn a_change_of_weather_takes_its_time_and_never_jumps_even_when_it_is_called_off
     player.advance(1.0).unwrap();
     let mut course = vec![];
     for (kind, steps) in [("storm", 50), ("clear", 100), ("storm", 100)] {
-        set(&mut player, &format!("weather.kind={kind}"));
+        apply_settings(&mut player, &format!("weather.kind={kind}"));
         for _ in 0..steps {
             player.advance(0.1).unwrap();
             course.push(player.outdoors().weather.rain);
@@ -98,7 +98,7 @@ fn a_change_of_weather_takes_its_time_and_never_jumps_even_when_it_is_called_off
 fn a_field_that_the_user_sets_is_left_alone_until_it_is_auto_again() {
     let mut player = with("clouds.coverage=0.2 wind.speed=1 weather.intensity=0.5");
     player.advance(1.0).unwrap();
-    set(&mut player, "weather.kind=storm");
+    apply_settings(&mut player, "weather.kind=storm");
     player.advance(60.0).unwrap();
     let outdoors = player.outdoors();
     assert_eq!(
@@ -109,7 +109,7 @@ fn a_field_that_the_user_sets_is_left_alone_until_it_is_auto_again() {
         ),
         (0.2, Vec3::X, 0.5)
     );
-    set(&mut player, "clouds.coverage=auto");
+    apply_settings(&mut player, "clouds.coverage=auto");
     assert_eq!(player.outdoors().weather.coverage, 0.5);
 }
 

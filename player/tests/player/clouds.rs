@@ -8,7 +8,9 @@ use glam::{DVec3, Vec3};
 
 use crate::atmosphere::{EYE, FLOOR, lux_on_floor};
 use crate::lighting::white_wall;
-use crate::stage::{differing, gaze, middle, play, rays, set};
+use crate::stage::{
+    apply_settings, center_radiance, count_differing, play, rays_along, screenshot_along,
+};
 
 const CLOUDY: &str =
     "player = { sky.model = 'atmosphere', weather.kind = 'cloudy', clouds.cirrus = 0 }";
@@ -18,13 +20,13 @@ const LAND: &str = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], sca
 fn opacities(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -> Vec<f32> {
     let kept = player.settings.clone();
     // In its blue channel the skybox is the same with clouds and without, and these add nothing.
-    set(
+    apply_settings(
         player,
         "sky.model=skybox sky.zenith=1,1,1 sky.horizon=1,1,1 clouds.tint=0,0,0 sky.sun_limit=0.001",
     );
-    let veiled = rays(player, eye, along, degrees);
-    set(player, "clouds.mode=none");
-    let clear = rays(player, eye, along, degrees);
+    let veiled = rays_along(player, eye, along, degrees);
+    apply_settings(player, "clouds.mode=none");
+    let clear = rays_along(player, eye, along, degrees);
     player.settings = kept;
     veiled
         .iter()
@@ -44,7 +46,7 @@ fn the_clouds_cover_their_share_of_the_sky() {
         .into_iter()
         .flat_map(|mode| [0.15, 0.5, 0.8, 1.0].map(|own| (mode, own)))
     {
-        set(
+        apply_settings(
             &mut player,
             &format!("clouds.mode={mode} clouds.coverage={coverage} clouds.height=6000"),
         );
@@ -63,17 +65,17 @@ fn the_clouds_cover_their_share_of_the_sky() {
 #[test]
 fn a_volume_drifts_through_the_world_with_the_wind_and_a_dome_stays_with_the_camera() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    set(&mut player, "clouds.wind_speed=50 clouds.wind_direction=90");
+    apply_settings(&mut player, "clouds.wind_speed=50 clouds.wind_direction=90");
     let from = |player: &mut Player, z: f64| {
-        gaze(player, EYE.with_z(z), Vec3::new(0.0, 1.0, -1.0), 60.0).picture
+        screenshot_along(player, EYE.with_z(z), Vec3::new(0.0, 1.0, -1.0), 60.0).picture
     };
     let first = from(&mut player, 0.0);
     player.advance(16.0).unwrap();
-    assert!(differing(&first, &from(&mut player, 0.0), 8) > 1000);
-    assert_eq!(differing(&first, &from(&mut player, 800.0), 8), 0);
-    set(&mut player, "clouds.mode=dome");
+    assert!(count_differing(&first, &from(&mut player, 0.0), 8) > 1000);
+    assert_eq!(count_differing(&first, &from(&mut player, 800.0), 8), 0);
+    apply_settings(&mut player, "clouds.mode=dome");
     assert_eq!(
-        differing(&from(&mut player, 0.0), &from(&mut player, 800.0), 1),
+        count_differing(&from(&mut player, 0.0), &from(&mut player, 800.0), 1),
         0
     );
 }
@@ -87,16 +89,16 @@ fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
     for step in 0..14 {
         let eye = EYE.with_x(f64::from(step) * 700.0);
         let hidden = opacities(&mut player, eye, own.to_light, 4.0);
-        let ground = middle(&gaze(
+        let ground = center_radiance(&screenshot_along(
             &mut player,
             eye.with_z(500.0),
             Vec3::new(0.0, -2.0, -500.0),
             0.01,
         ))
         .y;
-        set(&mut player, "fog.density=0.2");
-        let fog = middle(&gaze(&mut player, eye, own.to_light, 4.0)).y;
-        set(&mut player, "fog.density=auto");
+        apply_settings(&mut player, "fog.density=0.2");
+        let fog = center_radiance(&screenshot_along(&mut player, eye, own.to_light, 4.0)).y;
+        apply_settings(&mut player, "fog.density=auto");
         in_sun.extend(
             hidden
                 .iter()
@@ -123,7 +125,7 @@ fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
 #[test]
 fn a_closed_deck_passes_about_what_two_streams_do() {
     let mut player = play(&white_wall(), &[FLOOR, CLOUDY]);
-    set(
+    apply_settings(
         &mut player,
         "clock.time=0.5 weather.kind=overcast fog.density=0",
     );
@@ -140,12 +142,17 @@ fn a_closed_deck_passes_about_what_two_streams_do() {
 fn from_above_the_clouds_hide_the_ground_and_within_them_the_sky() {
     let red = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000, tint = [1, 0, 0] }]";
     let mut player = play(&white_wall(), &[red, CLOUDY]);
-    set(
+    apply_settings(
         &mut player,
         "clouds.coverage=1 clouds.height=1000 clouds.thickness=1000 clouds.density=4",
     );
     for (height, is_hidden) in [(900.0, false), (2500.0, true)] {
-        let seen = middle(&gaze(&mut player, DVec3::Y * height, Vec3::NEG_Y, 10.0));
+        let seen = center_radiance(&screenshot_along(
+            &mut player,
+            DVec3::Y * height,
+            Vec3::NEG_Y,
+            10.0,
+        ));
         assert_eq!(seen.z > 0.7 * seen.x, is_hidden, "{seen}");
     }
     for (height, hidden) in [(1300.0, 1.0), (2100.0, 0.0)] {
@@ -164,7 +171,7 @@ fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more
         ("contrails", [2.0, 8.0], 10_000.0),
     ] {
         let mut mean = |amount: f32, height: f64| {
-            set(
+            apply_settings(
                 &mut player,
                 &format!("clouds.coverage=0 clouds.cirrus=0 clouds.{key}={amount}"),
             );
@@ -191,11 +198,11 @@ fn above_a_deck_neither_its_rain_nor_the_fog_under_it_shows() {
         "fog.density=0.01 fog.falloff=80 weather.rain=1",
     ]
     .map(|settings| {
-        set(
+        apply_settings(
             &mut player,
             &format!("clouds.coverage=1 clouds.density=4 {settings}"),
         );
-        gaze(
+        screenshot_along(
             &mut player,
             DVec3::Y * 4000.0,
             Vec3::new(0.0, -1.0, -1.0),
@@ -203,5 +210,5 @@ fn above_a_deck_neither_its_rain_nor_the_fog_under_it_shows() {
         )
         .picture
     });
-    assert_eq!(differing(&plain, &wet, 2), 0);
+    assert_eq!(count_differing(&plain, &wet, 2), 0);
 }

@@ -5,12 +5,12 @@ use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, Run, shapes};
 use serde_json::Value;
 
-use crate::stage::{MODEL, play, with_model};
+use crate::stage::{MODEL, folder_with_model, play};
 
 pub(crate) const PLAYER: &str = env!("CARGO_BIN_EXE_player");
 
 fn wall() -> Folder {
-    let folder = with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = folder_with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
     play(
         &folder,
         &[

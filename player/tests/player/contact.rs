@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde_json::{Value, json};
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, SIDE, assert_color, play, samples, set};
+use crate::stage::{FRONT_CAMERA, SIDE, apply_settings, assert_color, play, samples};
 
 const SUN: &str = "kind = 'directional', direction = [1, 0, -1], intensity = 10";
 const LAMP: &str = "kind = 'point', position = [-20, 0, 20], intensity = 10000";
@@ -32,10 +32,14 @@ fn shares(light: &str, casters: &[(Value, f32)], settings: &str) -> Vec<(f32, Ve
     }
     let mut player = play(
         &folder,
-        &[FRONT, &(models + "]"), &format!("light = [{{ {light} }}]")],
+        &[
+            FRONT_CAMERA,
+            &(models + "]"),
+            &format!("light = [{{ {light} }}]"),
+        ],
     );
     let open = player.screenshot([SIDE; 2]).unwrap();
-    set(
+    apply_settings(
         &mut player,
         &format!("shadow.enabled=true shadow.resolution=1024 {settings}"),
     );

@@ -9,8 +9,8 @@ use cookhouse_player::{CameraChoice, Player};
 use glam::DVec3;
 
 use crate::stage::{
-    FRONT, MODEL, NO_CULLING, SIDE, SIZE, aim, coverage, differing, look_from, next_frame, play,
-    rock, with_model,
+    FRONT_CAMERA, MODEL, NO_CULLING, SIDE, SIZE, aim_at_origin, count_differing, coverage,
+    folder_with_model, next_frame, play, rock, screenshot_from,
 };
 
 /// Rocks around the origin, one of them mirrored and squashed, and two walls.
@@ -61,7 +61,10 @@ fn each_kind_of_culling_saves_triangles_and_changes_no_pixel() {
     for (switch, eye, share) in views {
         let [(whole, all), (culled, left)] = [&[], &SWITCHES[switch..=switch]].map(|on| {
             only(&mut player, on);
-            (look_from(&mut player, eye), player.stats().triangles_drawn)
+            (
+                screenshot_from(&mut player, eye),
+                player.stats().triangles_drawn,
+            )
         });
         assert!(
             culled == whole && f64::from(left) < f64::from(all) * share,
@@ -82,15 +85,15 @@ fn the_first_frame_after_a_camera_cut_is_that_without_culling() {
     only(&mut player, &[]);
     let pictures: Vec<_> = eyes
         .iter()
-        .map(|&eye| look_from(&mut player, eye).picture)
+        .map(|&eye| screenshot_from(&mut player, eye).picture)
         .collect();
     only(&mut player, &SWITCHES);
     for prepass in [false, true] {
         player.settings.render.depth_prepass = prepass;
         for view in (0..eyes.len()).flat_map(|view| [view, eyes.len() - 1]) {
-            aim(&mut player, eyes[view]);
+            aim_at_origin(&mut player, eyes[view]);
             assert_eq!(
-                differing(&next_frame(&mut player), &pictures[view], 0),
+                count_differing(&next_frame(&mut player), &pictures[view], 0),
                 0,
                 "from {}",
                 eyes[view]
@@ -115,7 +118,7 @@ fn an_orthographic_view_is_the_same_with_culling() {
 
 #[test]
 fn cones_cull_most_of_the_back_of_a_ball_however_it_is_stretched() {
-    let folder = with_model(&shapes::sphere(60), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::sphere(60), &[matte([1.0; 3])], &[]);
     for (scale, lens) in [
         ("1", "fov = 50"),
         ("[-1, 0.3, 1.5]", "fov = 50"),
@@ -151,9 +154,12 @@ fn cones_cull_most_of_the_back_of_a_ball_however_it_is_stretched() {
 fn a_double_sided_material_keeps_the_clusters_that_face_away() {
     let mut material = matte([1.0; 3]);
     material["doubleSided"] = true.into();
-    let folder = with_model(&shapes::sphere(30), &[material], &[]);
+    let folder = folder_with_model(&shapes::sphere(30), &[material], &[]);
     assert_eq!(
-        coverage(&look_from(&mut play(&folder, &[MODEL]), DVec3::Z * 0.1)),
+        coverage(&screenshot_from(
+            &mut play(&folder, &[MODEL]),
+            DVec3::Z * 0.1
+        )),
         1.0
     );
 }
@@ -161,7 +167,7 @@ fn a_double_sided_material_keeps_the_clusters_that_face_away() {
 #[test]
 fn occluders_cull_before_submission_and_what_they_uncover_shows_at_once() {
     let mut player = yard(&[]);
-    look_from(&mut player, BEHIND_THE_WALL);
+    screenshot_from(&mut player, BEHIND_THE_WALL);
     assert_eq!(player.stats().parts_submitted, 1);
     let wall = player.world().find("north").unwrap();
     player
@@ -170,12 +176,12 @@ fn occluders_cull_before_submission_and_what_they_uncover_shows_at_once() {
     let uncovered = next_frame(&mut player);
     assert!(player.stats().parts_submitted > 250);
     let settled = player.screenshot(SIZE).unwrap().picture;
-    assert!(differing(&uncovered, &settled, 60) < settled.len() / 10);
+    assert!(count_differing(&uncovered, &settled, 60) < settled.len() / 10);
 }
 
 #[test]
 fn chunks_behind_the_camera_are_not_submitted_and_draws_do_not_grow_with_instances() {
-    let folder = with_model(&shapes::cube(), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([1.0; 3])], &[]);
     let [few, many] = [100, 20_000].map(|count| {
         let field = |z: i32, count| format!("{{ source = 'model.glb', position = [0, -3, {z}], scatter = {{ count = {count}, size = [99, 0, 99] }} }}");
         let mut player = play(&folder, &[&format!("model = [{}, {}]", field(-50, count / 20), field(200, count)), "camera = [{}]"]);
@@ -194,7 +200,7 @@ fn chunks_behind_the_camera_are_not_submitted_and_draws_do_not_grow_with_instanc
 fn frozen_culling_keeps_its_selection_wherever_the_camera_goes() {
     let mut player = yard(&["player.debug.freeze_culling = true"]);
     let selected = |player: &mut Player, eye| {
-        let shot = look_from(player, eye);
+        let shot = screenshot_from(player, eye);
         let mut clusters = player.selected_clusters().unwrap();
         clusters.sort();
         (shot, clusters)
@@ -225,7 +231,7 @@ fn layers(materials: bool) -> Player {
     play(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             NO_CULLING,
             &format!("model = [{}]", models.join(", ")),
         ],
@@ -266,7 +272,7 @@ fn a_cut_out_hides_only_where_it_is_opaque() {
     let half = cookhouse_fixtures::images::png(16, 16, |x, _| {
         [255, 255, 255, if x < 8 { 255 } else { 0 }]
     });
-    let folder = with_model(&shapes::square(), &[leaf], &[half]);
+    let folder = folder_with_model(&shapes::square(), &[leaf], &[half]);
     folder.write("ball.glb", glb(&shapes::sphere(4), &[matte([1.0; 3])], &[]));
     let ball = |x: f32| format!("{{ source = 'ball.glb', position = [{x}, 0, -2], scale = 0.2 }}");
     for prepass in [false, true] {
@@ -278,7 +284,7 @@ fn a_cut_out_hides_only_where_it_is_opaque() {
         let mut player = play(
             &folder,
             &[
-                FRONT,
+                FRONT_CAMERA,
                 &models,
                 &format!("player.render.depth_prepass = {prepass}"),
             ],

@@ -4,7 +4,10 @@ use cookhouse_fixtures::images::png;
 use glam::{DVec3, Vec3};
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, MODEL, SIDE, assert_color, gaze, middle, play, samples, set};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, SIDE, apply_settings, assert_color, center_radiance, play, samples,
+    screenshot_along,
+};
 
 const LIGHT: [&str; 2] = ["environment.intensity = 1", "cook.texture.array_size = 64"];
 
@@ -29,9 +32,9 @@ fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_
         {{ map = 'white.png', size = [2, 0.4, 1], position = [0, 0.5, 0], color = [0, 0, 1], opacity = 0.5, glow = 2 }}]",
         misses.repeat(20)
     );
-    let mut player = play(&folder, &[FRONT, MODEL, &decals, LIGHT[0], LIGHT[1]]);
+    let mut player = play(&folder, &[FRONT_CAMERA, MODEL, &decals, LIGHT[0], LIGHT[1]]);
     for path in ["render.path=deferred", "render.path=forward"] {
-        set(&mut player, path);
+        apply_settings(&mut player, path);
         for (point, got) in
             samples(&player.screenshot([SIDE; 2]).unwrap()).filter(|own| own.0.y.abs() > 0.1)
         {
@@ -76,9 +79,14 @@ fn a_decal_makes_a_mirror_of_the_terrain() {
         ],
     );
     for path in ["render.path=deferred", "render.path=forward"] {
-        set(&mut player, path);
+        apply_settings(&mut player, path);
         assert_color(
-            middle(&gaze(&mut player, DVec3::Y * 3.0, Vec3::NEG_Y, 20.0)),
+            center_radiance(&screenshot_along(
+                &mut player,
+                DVec3::Y * 3.0,
+                Vec3::NEG_Y,
+                20.0,
+            )),
             [1.0, 0.5, 0.0],
             0.01,
         );

@@ -5,12 +5,12 @@ use cookhouse_fixtures::shapes;
 use glam::Vec3;
 
 use crate::path_tracer::glowing;
-use crate::post::linear;
-use crate::stage::{FRONT, SIDE, assert_color, play, set, with_model};
+use crate::post::srgb_to_linear;
+use crate::stage::{FRONT_CAMERA, SIDE, apply_settings, assert_color, folder_with_model, play};
 
 /// The linear picture of a background in this exposed colour. With `edge`, what lies right of X = 0.5 is twice as bright.
 fn picture(color: Vec3, edge: bool, settings: &str) -> Vec<Vec3> {
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::square(),
         &[glowing([0.0; 3], color.into(), 2.4)],
         &[],
@@ -23,12 +23,12 @@ fn picture(color: Vec3, edge: bool, settings: &str) -> Vec<Vec3> {
     let mut player = play(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             model,
             &format!("environment.color = {}", color * 1.2),
         ],
     );
-    set(
+    apply_settings(
         &mut player,
         &format!("exposure.ev100=0 tone.curve=linear {settings}"),
     );

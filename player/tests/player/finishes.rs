@@ -11,7 +11,10 @@ use glam::Vec3;
 use serde_json::json;
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, MODEL, SIDE, assert_color, middle, samples, shoot, with_model};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, SIDE, assert_color, center_radiance, folder_with_model, render_scene,
+    samples,
+};
 
 fn finished(finish: &str) -> String {
     format!("model = [{{ source = 'model.glb', materials = [{{ {finish} }}] }}]")
@@ -26,7 +29,7 @@ fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
             [all + own, way + own * point.length()]
         })
     };
-    let unscattered = shoot(&folder, &[FRONT, MODEL, spot]);
+    let unscattered = render_scene(&folder, &[FRONT_CAMERA, MODEL, spot]);
     let [before, _] = sums(&unscattered);
     // Each lit point's light leaves by Burley's profile: one part in four over a way, and three over thrice that.
     let convolved = |mean_way: f32| {
@@ -43,9 +46,14 @@ fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
         .sum::<f32>()
     };
     for path in ["", "player.render.path = 'forward'"] {
-        let [after, way] = sums(&shoot(
+        let [after, way] = sums(&render_scene(
             &folder,
-            &[FRONT, &finished("subsurface = [0.15, 0.08, 0]"), spot, path],
+            &[
+                FRONT_CAMERA,
+                &finished("subsurface = [0.15, 0.08, 0]"),
+                spot,
+                path,
+            ],
         ));
         assert_color(after, before, 0.03);
         assert_color(way / after, [0.15, 0.08, 0.0].map(convolved), 0.15);
@@ -54,19 +62,19 @@ fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
 
 #[test]
 fn a_ball_of_skin_vanishes_in_a_furnace_and_red_wraps_furthest_past_its_terminator() {
-    let folder = with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]);
     let skin = finished("subsurface = [0.4, 0.1, 0]");
-    for (_, got) in samples(&shoot(
+    for (_, got) in samples(&render_scene(
         &folder,
-        &[FRONT, &skin, "environment.intensity = 1"],
+        &[FRONT_CAMERA, &skin, "environment.intensity = 1"],
     )) {
         assert_color(got, [1.0; 3], 0.01);
     }
     // The sun is behind it, so the screen has no light to spread. All that shows has been pre-integrated.
-    let behind = shoot(
+    let behind = render_scene(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             &skin,
             "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 100 }]",
         ],
@@ -87,10 +95,10 @@ fn hair(folder: &Folder, table: &str, [above, right]: [f32; 2]) -> Screenshot {
         0.0,
     ) * Vec3::NEG_Z;
     let sun = format!("light = [{{ kind = 'directional', direction = {from}, intensity = 1 }}]");
-    shoot(
+    render_scene(
         folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             &finished(&format!("hair = {{ {table} }}")),
             &sun,
             "cook.texture.array_size = 64",
@@ -101,13 +109,13 @@ fn hair(folder: &Folder, table: &str, [above, right]: [f32; 2]) -> Screenshot {
 #[test]
 fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_one_on_the_other_side()
  {
-    let card = |color| with_model(&shapes::square(), &[plain(color, 0.0, 0.3)], &[]);
+    let card = |color| folder_with_model(&shapes::square(), &[plain(color, 0.0, 0.3)], &[]);
     let black = card([0.0; 3]);
     let red = card([0.5, 0.0, 0.0]);
     // The light is towards the root, by twice the tilt.
     let peak = 0.25 * 0.0465 / (0.09 * (2.0 * PI).sqrt());
     let above = (10f32.to_radians()).asin().to_degrees();
-    let nits = |folder, table, from| middle(&hair(folder, table, from));
+    let nits = |folder, table, from| center_radiance(&hair(folder, table, from));
     assert_near(
         nits(&black, "tilt = 5, variation = 0", [above, 0.0]).x,
         peak,
@@ -139,7 +147,7 @@ fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_on
 
 #[test]
 fn each_strand_has_a_shade_of_its_own_by_its_count_or_by_its_map() {
-    let folder = with_model(&shapes::square(), &[matte([0.4; 3])], &[]);
+    let folder = folder_with_model(&shapes::square(), &[matte([0.4; 3])], &[]);
     folder.write(
         "identity.png",
         png(
@@ -177,7 +185,7 @@ fn relief_shifts_a_hollows_floor_by_its_depth_times_the_tangent_and_its_rim_hide
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     let code = |x: u32| (((x as f32 + 0.5) / 256.0).powf(1.0 / 2.4) * 1.055 - 0.055) * 255.0;
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::square(),
         &[material],
         &[png(256, 4, |x, _| [code(x).round() as u8, 0, 0, 255])],
@@ -193,7 +201,7 @@ fn relief_shifts_a_hollows_floor_by_its_depth_times_the_tangent_and_its_rim_hide
     let camera = "camera = [{ position = [-4, 0, 4], target = [0, 0, 0], height = 1 }]";
     let model = finished("relief = { map = 'height.png', depth = 0.25 }");
     for path in ["", "player.render.path = 'forward'"] {
-        let shot = shoot(
+        let shot = render_scene(
             &folder,
             &[
                 camera,

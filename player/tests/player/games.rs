@@ -9,7 +9,7 @@ use cookhouse_fixtures::{Folder, Run, Running, shapes};
 use cookhouse_player::Screenshot;
 use serde_json::Value;
 
-use crate::stage::{FRONT, coverage, play, play_file, set};
+use crate::stage::{FRONT_CAMERA, apply_settings, coverage, play, play_file};
 
 const PLAYER: &str = env!("CARGO_BIN_EXE_player");
 
@@ -46,8 +46,8 @@ fn ink(shot: &Screenshot, channel: usize) -> (f32, [u32; 4]) {
 #[test]
 fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp_at_any_size() {
     let boxed = "ui = [{ anchor = 'top_left', margin = 40, width = 400, height = 200, background = [0.2, 0.8, 0.4], theme.radius = 80 }]";
-    let mut player = play(&with_block(), &[FRONT, boxed]);
-    set(&mut player, "exposure.ev100=-5 render.scale=0.5");
+    let mut player = play(&with_block(), &[FRONT_CAMERA, boxed]);
+    apply_settings(&mut player, "exposure.ev100=-5 render.scale=0.5");
     let shot = player.screenshot([180, 180]).unwrap();
     let area = 100.0 * 50.0 - (4.0 - std::f32::consts::PI) * 400.0;
     assert_eq!(
@@ -61,7 +61,7 @@ fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp
         play(
             &with_block(),
             &[
-                FRONT,
+                FRONT_CAMERA,
                 &format!("ui = [{{ text = 'I', theme = {{ size = {size}, color = [1, 0, 0] }} }}]"),
             ],
         )
@@ -89,7 +89,7 @@ fn a_label_stands_in_the_world_behind_what_is_nearer_and_a_spare_is_not_drawn() 
         play(
             &with_block(),
             &[
-                FRONT,
+                FRONT_CAMERA,
                 label,
                 &format!("model = [{{ source = 'block.glb', {model} }}]"),
             ],
@@ -118,7 +118,7 @@ fn a_label_that_is_no_billboard_narrows_as_its_node_turns() {
         );
         let node = format!("node = [{{ rotation = [0, 60, 0], {label} }}]");
         ink(
-            &play(&with_block(), &[FRONT, &node])
+            &play(&with_block(), &[FRONT_CAMERA, &node])
                 .screenshot([200; 2])
                 .unwrap(),
             0,
@@ -147,13 +147,13 @@ pub(crate) fn small_game(script: &str) -> Folder {
     folder
 }
 
-pub(crate) fn sections(folder: &Folder, file: &str) -> Value {
+pub(crate) fn save_sections(folder: &Folder, file: &str) -> Value {
     serde_json::from_slice::<Value>(&folder.read(file)).unwrap()["sections"].take()
 }
 
-pub(crate) fn hero(folder: &Folder, file: &str) -> Vec<f64> {
+pub(crate) fn hero_position(folder: &Folder, file: &str) -> Vec<f64> {
     serde_json::from_value(
-        sections(folder, file)["entities"]["data"]["hero"]["transform"]["Trs"]["translation"]
+        save_sections(folder, file)["entities"]["data"]["hero"]["transform"]["Trs"]["translation"]
             .take(),
     )
     .unwrap()
@@ -177,7 +177,7 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
     whole.assert_ends(0, &["a.rhai: line 2", "nothing"]);
     assert_eq!(whole.success(), "hello\n");
     let sound = folder.read("a.wav");
-    let place = hero(&folder, "whole.save");
+    let place = hero_position(&folder, "whole.save");
     assert!(
         sound.len() == 44 + 2 * 48_000 * 4
             && sound[44..].chunks(2).any(|sample| sample[1] == 20)
@@ -187,7 +187,7 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
     run("--replay b.input --frames 70 --save half.save").success();
     run("--load half.save --replay b.input --frame-rate 17 --threads 1 --save again.save")
         .success();
-    assert!(sections(&folder, "again.save") == sections(&folder, "whole.save"));
+    assert!(save_sections(&folder, "again.save") == save_sections(&folder, "whole.save"));
     run("--load a.input").assert_ends(1, &["a.input", "saved game"]);
 }
 
@@ -222,7 +222,7 @@ fn a_kill_during_a_save_leaves_the_last_one_whole() {
             );
         }
         drop(running);
-        assert!(hero(&folder, "user/saves/auto.save").len() == 3);
+        assert!(hero_position(&folder, "user/saves/auto.save").len() == 3);
     }
     Run::of(&mut folder.command(PLAYER, &format!("{headless} --load user/saves/auto.save")))
         .success();

@@ -4,7 +4,7 @@ use cookhouse_fixtures::expected::assert_golden;
 use cookhouse_fixtures::{Folder, demo};
 use cookhouse_player::formats::settings::{DebugView, PlayerSettings};
 
-use crate::stage::{play_file, set};
+use crate::stage::{apply_settings, play_file};
 
 #[test]
 fn the_demo_looks_as_it_should() {
@@ -38,11 +38,11 @@ fn the_cornell_box_and_the_showroom_look_as_they_should() {
     demo::generate(&folder.path("art"), 32).unwrap();
     for (name, size) in [("cornell", [96, 96]), ("showroom", [192, 108])] {
         let mut player = play_file(&folder, &format!("art/{name}.scene.toml"));
-        set(
+        apply_settings(
             &mut player,
             "render.antialiasing=taa shadow.enabled=true shadow.lamp_resolution=256 probes.settle=8",
         );
-        set(&mut player, "reflections.probe_size=32");
+        apply_settings(&mut player, "reflections.probe_size=32");
         assert_golden(name, size, &player.screenshot(size).unwrap().picture);
     }
 }

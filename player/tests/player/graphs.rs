@@ -7,7 +7,9 @@ use cookhouse_player::Player;
 use glam::{Mat3, Vec2, Vec3};
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, SIDE, assert_color, middle, play, samples, set};
+use crate::stage::{
+    FRONT_CAMERA, SIDE, apply_settings, assert_color, center_radiance, play, samples,
+};
 
 /// The wall, moved by 5 along X along with the camera, under a graph.
 fn under(surface: &str, nodes: &str, light: &str) -> Player {
@@ -77,7 +79,7 @@ fn every_node_gives_on_the_gpu_what_it_gives_on_the_cpu_on_both_paths() {
     let mut player = under("emissive = 'sum'", nodes, "");
     player.advance(0.7).unwrap();
     for path in ["render.path=deferred", "render.path=forward"] {
-        set(&mut player, path);
+        apply_settings(&mut player, path);
         for (p, got) in samples(&player.screenshot([SIDE; 2]).unwrap())
             .filter(|own| own.0.x != 0.0 && own.0.y != 0.0)
         {
@@ -140,7 +142,7 @@ fn textures_and_masks_drive_colour_and_opacity() {
 fn a_normal_a_bump_and_a_coat_change_the_light_as_their_formulas_say() {
     let sun = "light = [{ kind = 'directional', direction = [0, -1, -1], intensity = 3.14159265 }]";
     let nits = |surface, nodes, light| {
-        middle(&under(surface, nodes, light).screenshot([SIDE; 2]).unwrap())
+        center_radiance(&under(surface, nodes, light).screenshot([SIDE; 2]).unwrap())
     };
     assert_color(nits("normal = [0, 1, 1]", "", sun), [1.0; 3], 0.01);
     assert_color(
@@ -174,7 +176,7 @@ fn graphs_that_differ_only_in_names_order_and_unused_nodes_share_one_shader() {
     let player = play(
         &white_wall(),
         &[
-            FRONT,
+            FRONT_CAMERA,
             &format!("graph = [{}]", graphs.concat()),
             &format!("model = [{}]", models.concat()),
         ],

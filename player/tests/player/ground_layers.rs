@@ -7,8 +7,8 @@ use cookhouse_player::formats::settings::Settings;
 use cookhouse_player::{CameraChoice, Player};
 use glam::DVec3;
 
-use crate::stage::{SIZE, differing, next_frame, play};
-use crate::terrain::{SMALL, look_down};
+use crate::stage::{SIZE, count_differing, next_frame, play};
+use crate::terrain::{SMALL_TERRAIN, look_down};
 
 const ALBEDO: &str = "player.debug.view = 'albedo'\ncook.texture.array_size = 64";
 const FLAT: &str = "[terrain]\ngenerator.amplitude = 0\nsize = [64, 64]";
@@ -35,7 +35,7 @@ fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
     let mut player = play(
         &folder,
         &[
-            SMALL,
+            SMALL_TERRAIN,
             ALBEDO,
             FLAT,
             "layer = [{ map = 'spots.png', size = 2 }]",
@@ -57,7 +57,7 @@ fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
         share(&mixed, 220) + share(&mixed, 60) > 0.8
             && (share(&mixed, 220) - share(&tiled, 220)).abs() < 0.1
     );
-    let changed = |picture: &[[u8; 4]]| differing(picture, &picture[64 * 128..], 40);
+    let changed = |picture: &[[u8; 4]]| count_differing(picture, &picture[64 * 128..], 40);
     assert!(changed(&tiled) == 0 && changed(&mixed) > 2000);
     // From afar it is the mean of the light, and not the commoner tone.
     let light = |picture: &[[u8; 4]]| {
@@ -164,14 +164,14 @@ fn the_virtual_texture_and_the_composite_match_the_direct_blend() {
     };
     let (direct, none) = shown("none");
     assert!(
-        none == 0 && differing(&direct, &direct[40..], 12) > direct.len() / 2,
+        none == 0 && count_differing(&direct, &direct[40..], 12) > direct.len() / 2,
         "there is a pattern to match"
     );
     for (cache, pages) in [("paged", 4..60), ("composite", 150..401)] {
         let (picture, count) = shown(cache);
         // They are filtered otherwise, so a cache that was never read would match exactly.
-        let near = differing(&direct, &picture, 0);
-        let far = differing(&direct, &picture, 12);
+        let near = count_differing(&direct, &picture, 0);
+        let far = count_differing(&direct, &picture, 12);
         assert!(
             pages.contains(&count) && near > direct.len() / 2 && far < direct.len() / 50,
             "{cache}: {count} pages, {near} and {far} pixels"
@@ -207,11 +207,11 @@ fn gl_draws_the_same_terrain_as_vulkan() {
         &folder,
         "player.shadow.enabled = false\nplayer.render.antialiasing = 'none'",
     );
-    let [vulkan, gl] = crate::variants::on_both_apis(&folder);
+    let [vulkan, gl] = crate::variants::pictures_on_vulkan_and_gl(&folder);
     assert!(
-        differing(&vulkan, &gl, 6) < 90,
+        count_differing(&vulkan, &gl, 6) < 90,
         "{} pixels differ",
-        differing(&vulkan, &gl, 6)
+        count_differing(&vulkan, &gl, 6)
     );
 }
 
@@ -224,7 +224,7 @@ fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
     );
     let seen = |layer: &str| {
         let lines = [
-            SMALL,
+            SMALL_TERRAIN,
             ALBEDO,
             "camera = [{ position = [0, 200, 90], height = 60 }]",
             "[terrain]",
@@ -243,10 +243,14 @@ fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
             .count()
             > 100
     }));
-    assert!(differing(&banded, &banded[3..], 40) * 4 < differing(&banded, &banded[3 * 64..], 40));
+    assert!(
+        count_differing(&banded, &banded[3..], 40) * 4
+            < count_differing(&banded, &banded[3 * 64..], 40)
+    );
     let [even, drifting] =
         [0, 1].map(|variation| seen(&format!("layer = [{{ variation = {variation} }}]")));
     assert!(
-        differing(&even, &even[20..], 1) == 0 && differing(&drifting, &drifting[20..], 4) > 500
+        count_differing(&even, &even[20..], 1) == 0
+            && count_differing(&drifting, &drifting[20..], 4) > 500
     );
 }

@@ -6,8 +6,8 @@ use cookhouse_fixtures::glb::{matte, plain};
 use cookhouse_fixtures::shapes;
 use glam::Vec3;
 
-use crate::lighting::{lost_square_on, white_wall};
-use crate::stage::{FRONT, MODEL, samples, shoot, with_model};
+use crate::lighting::{ggx_energy_loss, white_wall};
+use crate::stage::{FRONT_CAMERA, MODEL, folder_with_model, render_scene, samples};
 
 /// The integral of `brdf` times the cosine over a rectangle of 1 nit that faces -X, from a point of the wall.
 fn integrated(point: Vec3, center: Vec3, brdf: impl Fn(Vec3) -> f32) -> f32 {
@@ -23,9 +23,9 @@ fn integrated(point: Vec3, center: Vec3, brdf: impl Fn(Vec3) -> f32) -> f32 {
 #[test]
 fn a_rectangle_that_cuts_through_a_matte_wall_lights_it_with_what_is_above_and_to_one_side() {
     let lamp = "light = [{ kind = 'rect', size = [2, 1], position = [0.5, 0, 0.3], direction = [-1, 0, 0], intensity = 1 }]";
-    let shot = shoot(
-        &with_model(&shapes::square(), &[matte([1.0; 3])], &[]),
-        &[FRONT, MODEL, lamp],
+    let shot = render_scene(
+        &folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[]),
+        &[FRONT_CAMERA, MODEL, lamp],
     );
     for (point, radiance) in samples(&shot)
         .step_by(7)
@@ -46,17 +46,17 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
     let eye = Vec3::new(-1.0, 0.0, 1.0).normalize();
     for roughness in [0.25f32, 0.5, 0.9] {
         let squared = roughness.powi(4);
-        let lost = lost_square_on(roughness);
+        let lost = ggx_energy_loss(roughness);
         let stretch = |cosine: f32| (cosine * cosine * (1.0 - squared) + squared).sqrt();
         let ggx = |light: Vec3| {
             let distribution = squared
                 / (PI * ((eye + light).normalize().z.powi(2) * (squared - 1.0) + 1.0).powi(2));
             distribution * 0.5 / (light.z * stretch(eye.z) + eye.z * stretch(light.z)) + lost / PI
         };
-        let folder = with_model(&shapes::square(), &[plain([1.0; 3], 1.0, roughness)], &[]);
+        let folder = folder_with_model(&shapes::square(), &[plain([1.0; 3], 1.0, roughness)], &[]);
         let mut off = 0.0;
         let mut all = 0.0;
-        for (point, radiance) in samples(&shoot(&folder, &[camera, MODEL, lamp]))
+        for (point, radiance) in samples(&render_scene(&folder, &[camera, MODEL, lamp]))
             .step_by(7)
             .filter(|own| own.0.x.abs() < 0.68)
         {
@@ -82,7 +82,7 @@ fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
         let lamp = format!(
             "light = [{{ kind = 'spot', ies = 'lamp.ies', position = [0, 0, 0.5], {intensity} }}]"
         );
-        for (point, radiance) in samples(&shoot(&folder, &[FRONT, MODEL, &lamp])) {
+        for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, &lamp])) {
             let [down, around] = [
                 point.length().atan2(0.5),
                 point.y.abs().atan2(point.x.abs()),
@@ -101,7 +101,7 @@ fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
 
 #[test]
 fn only_the_nearest_lamps_get_maps_when_there_are_too_few() {
-    let folder = with_model(&shapes::square(), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[]);
     let models = "model = [{ source = 'model.glb' }, { source = 'model.glb', position = [0, 0, 1], scale = 0.2 }]";
     let lamp = |z, color| {
         format!(
@@ -118,7 +118,7 @@ fn only_the_nearest_lamps_get_maps_when_there_are_too_few() {
         let settings = format!(
             "player.shadow = {{ enabled = true, lamp_resolution = 256, lamp_maps = {maps} }}"
         );
-        let shot = shoot(&folder, &[camera, models, &lamps, &settings]);
+        let shot = render_scene(&folder, &[camera, models, &lamps, &settings]);
         let (_, beside) = samples(&shot)
             .find(|own| own.0.distance(Vec3::X * 0.3) < 0.02)
             .unwrap();

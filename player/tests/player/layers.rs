@@ -9,13 +9,15 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::lighting::lost_square_on;
-use crate::stage::{FRONT, MODEL, assert_color, middle, samples, shoot, with_model};
+use crate::lighting::ggx_energy_loss;
+use crate::stage::{
+    FRONT_CAMERA, MODEL, assert_color, center_radiance, folder_with_model, render_scene, samples,
+};
 
 const FURNACE: &str = "environment.intensity = 1";
 
 fn square(material: Value, layers: Value) -> Folder {
-    with_model(
+    folder_with_model(
         &shapes::square(),
         &[layered(material, layers)],
         &[png(8, 8, |_, _| [128, 255, 255, 255])],
@@ -31,12 +33,12 @@ fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
         "transmission": { "transmissionFactor": 0.5 },
         "ior": { "ior": 1.8 },
     });
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::sphere(8),
         &[layered(plain([1.0; 3], 0.3, 0.5), layers)],
         &[],
     );
-    for (_, radiance) in samples(&shoot(&folder, &[FRONT, MODEL, FURNACE])) {
+    for (_, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
         assert_color(radiance, [1.0; 3], 0.01);
     }
 }
@@ -62,9 +64,9 @@ fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
         (json!({ "iridescence": film(0.5) }), 0.04, 0.15),
     ] {
         assert_near(
-            middle(&shoot(
+            center_radiance(&render_scene(
                 &square(plain([0.0; 3], 0.0, 0.0), layers),
-                &[FRONT, MODEL, FURNACE],
+                &[FRONT_CAMERA, MODEL, FURNACE],
             ))
             .y,
             green,
@@ -77,7 +79,13 @@ fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
 fn sheen_and_stretched_highlights_follow_their_distributions() {
     // The sun is 60 degrees off the normal towards +X, and gives 1 lux on the surface. The facets tilt by 30.
     let sun = "light = [{ kind = 'directional', direction = [-1.73205, 0, -1], intensity = 2 }]";
-    let nits = |material, layers| middle(&shoot(&square(material, layers), &[FRONT, MODEL, sun])).x;
+    let nits = |material, layers| {
+        center_radiance(&render_scene(
+            &square(material, layers),
+            &[FRONT_CAMERA, MODEL, sun],
+        ))
+        .x
+    };
     let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.5f32.sqrt() } });
     assert_near(
         nits(matte([0.0; 3]), sheen),
@@ -91,7 +99,7 @@ fn sheen_and_stretched_highlights_follow_their_distributions() {
             json!({ "anisotropy": { "anisotropyStrength": 0.5, "anisotropyRotation": rotation } });
         assert_near(
             nits(plain([1.0; 3], 1.0, 0.5), grain),
-            distribution * masking + lost_square_on(0.5) / PI,
+            distribution * masking + ggx_energy_loss(0.5) / PI,
             0.02,
         );
     }
@@ -116,7 +124,7 @@ fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
     // Behind a pane at 45 degrees, all to the right of the axis glows.
     let models = "model = [{ source = 'model.glb', rotation = [0, 45, 0] }, { source = 'lamp.glb', position = [1, 0, -3] }]";
     let shift = (PI / 4.0 - ((PI / 4.0).sin() / 1.5).asin()).sin();
-    for (point, radiance) in samples(&shoot(&folder, &[FRONT, models]))
+    for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, models]))
         .filter(|(point, _)| point.abs().max_element() < 0.6)
     {
         if (point.x - shift).abs() > 0.04 {
@@ -131,7 +139,7 @@ fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
 
 #[test]
 fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() {
-    let folder = with_model(&shapes::square(), &[glowing([1.0, 0.0, 0.0], 0.5)], &[]);
+    let folder = folder_with_model(&shapes::square(), &[glowing([1.0, 0.0, 0.0], 0.5)], &[]);
     folder.write(
         "green.glb",
         glb(&shapes::square(), &[glowing([0.0, 1.0, 0.0], 0.25)], &[]),
@@ -143,9 +151,14 @@ fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() 
         for method in ["none", "msaa"] {
             let method = format!("player.render.antialiasing = '{method}'");
             assert_color(
-                middle(&shoot(
+                center_radiance(&render_scene(
                     &folder,
-                    &[FRONT, &models, "environment.color = [0, 0, 1]", &method],
+                    &[
+                        FRONT_CAMERA,
+                        &models,
+                        "environment.color = [0, 0, 1]",
+                        &method,
+                    ],
                 )),
                 wanted,
                 0.02,
@@ -165,12 +178,16 @@ fn a_leaf_shares_its_light_between_its_faces_and_does_not_shadow_itself() {
             format!("light = [{{ kind = 'directional', direction = [0, 0, {z}], intensity = 1 }}]");
         let shadows = "player.shadow = { enabled = true, resolution = 256 }";
         assert_near(
-            middle(&shoot(&leaf, &[FRONT, MODEL, &sun, shadows])).x,
+            center_radiance(&render_scene(&leaf, &[FRONT_CAMERA, MODEL, &sun, shadows])).x,
             share / PI,
             0.01,
         );
     }
-    assert_near(middle(&shoot(&leaf, &[FRONT, MODEL, FURNACE])).x, 1.0, 0.01);
+    assert_near(
+        center_radiance(&render_scene(&leaf, &[FRONT_CAMERA, MODEL, FURNACE])).x,
+        1.0,
+        0.01,
+    );
 }
 
 #[test]
@@ -199,7 +216,7 @@ fn a_layers_map_repeats_clamps_or_mirrors_as_its_sampler_says() {
             .write("model.glb", file.bytes())
             .write("0.png", png(16, 16, |x, _| [255 * u8::from(x >= 8); 4]));
         assert_color(
-            middle(&shoot(&folder, &[FRONT, MODEL, FURNACE])),
+            center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])),
             [0.04 * coated; 3],
             0.05,
         );
@@ -216,7 +233,7 @@ fn sheen_takes_the_environments_light_from_around_its_horizon() {
         environment(256, |direction| Vec3::splat(direction.z.max(0.0))),
     );
     let [sky, furnace] = ["environment.map = 'sky.hdr'", FURNACE]
-        .map(|light| middle(&shoot(&folder, &[FRONT, MODEL, light])).x);
+        .map(|light| center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, light])).x);
     assert_near(sky / furnace, 4.0 / 7.0, 0.03);
 }
 
@@ -246,9 +263,9 @@ fn light_through_a_leaf_takes_the_colour_and_the_maps_of_its_transmission() {
         let mut layers = json!({ "diffuse_transmission": transmission });
         layers["diffuse_transmission"]["diffuseTransmissionFactor"] = json!(0.5);
         let map = png(8, 8, |_, _| [128, 255, 255, 51]);
-        let leaf = with_model(&shapes::square(), &[layered(red(), layers)], &[map]);
+        let leaf = folder_with_model(&shapes::square(), &[layered(red(), layers)], &[map]);
         assert_color(
-            middle(&shoot(&leaf, &[FRONT, MODEL, behind])),
+            center_radiance(&render_scene(&leaf, &[FRONT_CAMERA, MODEL, behind])),
             Vec3::from(color) * 0.5 / PI,
             0.02,
         );

@@ -7,14 +7,14 @@ use cookhouse_player::{Player, Screenshot};
 use glam::{DVec3, Vec2};
 
 use crate::path_tracer::glowing;
-use crate::post::linear;
-use crate::stage::{play, set, with_model};
+use crate::post::srgb_to_linear;
+use crate::stage::{apply_settings, folder_with_model, play};
 
 const SIDE: u32 = 200;
 
 /// A white square of 2 pixels a side, so many metres before a lens of 100 mm.
 fn spark(metres: f32, nits: f32, lines: &[&str]) -> Player {
-    let folder = with_model(&shapes::square(), &[glowing([0.0; 3], [1.0; 3], nits)], &[]);
+    let folder = folder_with_model(&shapes::square(), &[glowing([0.0; 3], [1.0; 3], nits)], &[]);
     let model = format!(
         "model = [{{ name = 'spark', source = 'model.glb', position = [0, 0, {}], scale = {} }}]",
         -metres,
@@ -164,7 +164,7 @@ fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light()
             pixels(&shot)
                 .zip(&shot.picture)
                 .filter(|own| own.0.1 == 0.0)
-                .map(|((at, _), own)| (at, linear(own[1]))),
+                .map(|((at, _), own)| (at, srgb_to_linear(own[1]))),
         )
     };
     let flared = light(&mut player);
@@ -179,7 +179,7 @@ fn ghosts_lie_on_the_line_through_the_middle_and_hold_their_share_of_the_light()
         "{}",
         middle / all
     );
-    set(&mut player, "exposure.ev100=13");
+    apply_settings(&mut player, "exposure.ev100=13");
     assert!(light(&mut player).iter().all(|own| own.1 == 0.0));
 }
 

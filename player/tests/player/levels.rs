@@ -4,7 +4,7 @@ use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
 use glam::DVec3;
 
-use crate::stage::{look_from, play};
+use crate::stage::{play, screenshot_from};
 
 #[test]
 fn exactly_one_authored_level_is_drawn_and_it_swaps_at_its_distance() {
@@ -31,7 +31,7 @@ fn exactly_one_authored_level_is_drawn_and_it_swaps_at_its_distance() {
         (25.01, 2),
         (90.0, 2),
     ] {
-        let picture = look_from(&mut player, DVec3::Z * distance).picture;
+        let picture = screenshot_from(&mut player, DVec3::Z * distance).picture;
         assert_eq!(
             (
                 picture[192 * 64 + 96][channel],

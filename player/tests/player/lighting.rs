@@ -7,28 +7,34 @@ use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, images, shapes};
 use glam::Vec3;
 
-use crate::stage::{FRONT, MODEL, assert_color, middle, samples, shoot, with_model};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, assert_color, center_radiance, folder_with_model, render_scene, samples,
+};
 
 pub(crate) fn white_wall() -> Folder {
-    with_model(&shapes::square(), &[matte([1.0; 3])], &[])
+    folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[])
 }
 
 #[test]
 fn a_matte_surface_under_the_sun_obeys_lamberts_law() {
-    let folder = with_model(&shapes::square(), &[matte([0.8, 0.5, 0.2])], &[]);
+    let folder = folder_with_model(&shapes::square(), &[matte([0.8, 0.5, 0.2])], &[]);
     for (direction, cosine) in [("0, 0, -1", 1.0), ("4, 0, -3", 0.6), ("0, 0, 1", 0.0)] {
         let sun = format!(
             "light = [{{ kind = 'directional', direction = [{direction}], intensity = 1e5 }}]"
         );
         let wanted = Vec3::new(0.8, 0.5, 0.2) / PI * 1e5 * cosine;
-        assert_color(middle(&shoot(&folder, &[FRONT, MODEL, &sun])), wanted, 0.01);
+        assert_color(
+            center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, &sun])),
+            wanted,
+            0.01,
+        );
     }
 }
 
 #[test]
 fn a_point_light_falls_off_with_the_square_of_distance_and_fades_to_its_range() {
     let lamp = "light = [{ kind = 'point', position = [0.2, 0.3, 0.5], intensity = 100, range = 1.2, color = [1, 0.5, 0] }]";
-    for (point, radiance) in samples(&shoot(&white_wall(), &[FRONT, MODEL, lamp])) {
+    for (point, radiance) in samples(&render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, lamp])) {
         let distance = point.distance(Vec3::new(0.2, 0.3, 0.5));
         let lux =
             100.0 * (0.5 / distance) / distance.powi(2) * (1.0 - (distance / 1.2).powi(4)).max(0.0);
@@ -43,7 +49,7 @@ fn a_point_light_falls_off_with_the_square_of_distance_and_fades_to_its_range() 
 fn a_spot_light_is_whole_within_its_inner_cone_and_dark_past_its_outer() {
     let spot = "light = [{ kind = 'spot', position = [0, 0, 1], intensity = 100, inner_angle = 20, outer_angle = 40 }]";
     let [inner, outer] = [20f32, 40.0].map(|degrees| degrees.to_radians().cos());
-    for (point, radiance) in samples(&shoot(&white_wall(), &[FRONT, MODEL, spot])) {
+    for (point, radiance) in samples(&render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, spot])) {
         let cosine = 1.0 / point.distance(Vec3::Z);
         let lux =
             100.0 * cosine.powi(3) * ((cosine - outer) / (inner - outer)).clamp(0.0, 1.0).powi(2);
@@ -52,7 +58,7 @@ fn a_spot_light_is_whole_within_its_inner_cone_and_dark_past_its_outer() {
 }
 
 /// The share of light from straight above that GGX's facets mask, by integrating over their tilts.
-pub(crate) fn lost_square_on(roughness: f32) -> f32 {
+pub(crate) fn ggx_energy_loss(roughness: f32) -> f32 {
     let squared = roughness.powi(4);
     let unmasked = |step: u32| {
         let share = (step as f32 + 0.5) / 4000.0;
@@ -66,7 +72,7 @@ pub(crate) fn lost_square_on(roughness: f32) -> f32 {
 fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
     let sun = "light = [{ kind = 'directional', intensity = 1000 }]";
     for (metallic, reflectance, roughness) in [(1.0, 1.0, 0.4), (1.0, 1.0, 0.8), (0.0, 0.04, 0.4)] {
-        let folder = with_model(
+        let folder = folder_with_model(
             &shapes::square(),
             &[plain([metallic; 3], metallic, roughness)],
             &[],
@@ -75,10 +81,10 @@ fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
         // A white metal also scatters all that one bounce loses.
         let wanted = 1000.0
             * (reflectance / (4.0 * f32::powi(roughness, 4))
-                + metallic * lost_square_on(roughness))
+                + metallic * ggx_energy_loss(roughness))
             / PI;
         assert_near(
-            middle(&shoot(&folder, &[FRONT, MODEL, sun])).x,
+            center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, sun])).x,
             wanted,
             0.01,
         );
@@ -88,12 +94,15 @@ fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
 #[test]
 fn a_white_ball_of_any_finish_vanishes_in_a_furnace() {
     for (metallic, roughness) in [(0.0, 0.1), (0.0, 1.0), (1.0, 0.1), (1.0, 0.5), (1.0, 1.0)] {
-        let folder = with_model(
+        let folder = folder_with_model(
             &shapes::sphere(8),
             &[plain([1.0; 3], metallic, roughness)],
             &[],
         );
-        let shot = shoot(&folder, &[FRONT, MODEL, "environment.color = [30, 20, 10]"]);
+        let shot = render_scene(
+            &folder,
+            &[FRONT_CAMERA, MODEL, "environment.color = [30, 20, 10]"],
+        );
         for (_, radiance) in samples(&shot) {
             assert_color(radiance, [30.0, 20.0, 10.0], 0.01);
         }
@@ -102,15 +111,15 @@ fn a_white_ball_of_any_finish_vanishes_in_a_furnace() {
 
 /// A sky whose red, green and blue rise along X, Y and Z.
 fn under_a_gradient(material: serde_json::Value) -> Vec<(Vec3, Vec3)> {
-    let folder = with_model(&shapes::sphere(16), &[material], &[]);
+    let folder = folder_with_model(&shapes::sphere(16), &[material], &[]);
     folder.write(
         "sky.hdr",
         images::environment(128, |direction| (direction + 1.0) * 50.0),
     );
-    let shot = shoot(
+    let shot = render_scene(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             MODEL,
             "player.lod.error_px = 0",
             "environment = { map = 'sky.hdr', intensity = 2 }",
@@ -149,7 +158,7 @@ fn a_mirror_ball_shows_the_sky_along_the_reflected_ray() {
 /// The picture's code for a uniform sky, without geometry.
 pub(crate) fn code(nits: f32, settings: &str) -> u8 {
     let sky = format!("environment.intensity = {nits}");
-    shoot(&Folder::default(), &[&sky, "[player]", settings]).picture[0][1]
+    render_scene(&Folder::default(), &[&sky, "[player]", settings]).picture[0][1]
 }
 
 #[test]

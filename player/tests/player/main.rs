@@ -6,6 +6,7 @@ mod antialiasing;
 mod atmosphere;
 mod bodies;
 mod cameras;
+mod character;
 mod climate;
 mod clouds;
 mod command_line;
@@ -60,7 +61,6 @@ mod streaming;
 mod surf;
 mod terrain;
 mod transparency;
-mod troupe;
 mod variants;
 #[cfg(feature = "game")]
 mod versions;

@@ -9,8 +9,11 @@ use cookhouse_fixtures::{Folder, Mesh, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::lighting::lost_square_on;
-use crate::stage::{FRONT, MODEL, assert_color, coverage, middle, samples, shoot, with_model};
+use crate::lighting::ggx_energy_loss;
+use crate::stage::{
+    FRONT_CAMERA, MODEL, assert_color, center_radiance, coverage, folder_with_model, render_scene,
+    samples,
+};
 
 /// Under it, a matte surface's radiance is its albedo.
 const FURNACE: &str = "environment.color = [1, 1, 1]";
@@ -20,7 +23,7 @@ fn textured(mut material: Value, path: &[&str], image: Vec<u8>) -> Folder {
     *path
         .iter()
         .fold(&mut material, |table, key| &mut table[key]) = json!({ "index": 0 });
-    with_model(&shapes::square(), &[material], &[image])
+    folder_with_model(&shapes::square(), &[material], &[image])
 }
 
 const BASE_COLOR: &[&str] = &["pbrMetallicRoughness", "baseColorTexture"];
@@ -35,9 +38,9 @@ fn a_colour_texture_is_upright_and_decoded_from_srgb() {
             255,
         ]
     });
-    let shot = shoot(
+    let shot = render_scene(
         &textured(matte([1.0; 3]), BASE_COLOR, image),
-        &[FRONT, MODEL, FURNACE],
+        &[FRONT_CAMERA, MODEL, FURNACE],
     );
     // Quadrants blend where they meet, and at the border, as the image repeats.
     let clear_of_edges = |point: Vec3| {
@@ -64,9 +67,9 @@ fn a_distant_chequer_averages_to_half_its_light() {
             [0, 0, 0, 255]
         }
     });
-    let shot = shoot(
+    let shot = render_scene(
         &textured(matte([1.0; 3]), BASE_COLOR, image),
-        &[FRONT, MODEL, FURNACE],
+        &[FRONT_CAMERA, MODEL, FURNACE],
     );
     for (_, radiance) in samples(&shot) {
         assert_color(radiance, [0.5; 3], 0.03);
@@ -80,11 +83,11 @@ fn the_factor_the_vertex_colour_and_the_tint_multiply() {
         ..shapes::square()
     };
     let tinted = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
-    let shot = shoot(
-        &with_model(&mesh, &[matte([0.8; 3])], &[]),
-        &[FRONT, tinted, FURNACE],
+    let shot = render_scene(
+        &folder_with_model(&mesh, &[matte([0.8; 3])], &[]),
+        &[FRONT_CAMERA, tinted, FURNACE],
     );
-    assert_color(middle(&shot), [0.4, 0.4, 0.2], 0.02);
+    assert_color(center_radiance(&shot), [0.4, 0.4, 0.2], 0.02);
 }
 
 #[test]
@@ -105,7 +108,7 @@ fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
         );
         let model = format!("model = [{{ source = 'model.glb', scale = [{mirror}, 1, 1] }}]");
         assert_color(
-            middle(&shoot(&folder, &[FRONT, &model, &lights])),
+            center_radiance(&render_scene(&folder, &[FRONT_CAMERA, &model, &lights])),
             [0.48, 0.6, 0.64],
             0.02,
         );
@@ -120,17 +123,17 @@ fn roughness_comes_from_green_and_metal_from_blue() {
         &path,
         png(8, 8, |_, _| [0, 102, 255, 255]),
     );
-    let shot = shoot(
+    let shot = render_scene(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             MODEL,
             "light = [{ kind = 'directional', intensity = 1000 }]",
         ],
     );
     assert_near(
-        middle(&shot).x,
-        1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + lost_square_on(0.4)) / PI,
+        center_radiance(&shot).x,
+        1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + ggx_energy_loss(0.4)) / PI,
         0.01,
     );
 }
@@ -143,7 +146,7 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
         png(8, 8, |_, _| [51, 255, 255, 255]),
     );
     assert_color(
-        middle(&shoot(&folder, &[FRONT, MODEL, FURNACE])),
+        center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])),
         [0.2; 3],
         0.02,
     );
@@ -155,7 +158,7 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
         png(8, 8, |_, _| [255, 255, 137, 255]),
     );
     assert_color(
-        middle(&shoot(&folder, &[FRONT, MODEL])),
+        center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL])),
         [1.0, 0.5, 0.25],
         0.02,
     );
@@ -165,11 +168,11 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
 fn an_unlit_material_shows_its_colour_under_any_light() {
     let mut flat = plain([0.5, 0.25, 0.0], 1.0, 0.2);
     flat["extensions"]["KHR_materials_unlit"] = json!({});
-    let folder = with_model(&shapes::square(), &[flat], &[]);
+    let folder = folder_with_model(&shapes::square(), &[flat], &[]);
     for light in ["", "environment.intensity = 5000"] {
-        let shot = shoot(
+        let shot = render_scene(
             &folder,
-            &[FRONT, MODEL, light, "player.tone.curve = 'linear'"],
+            &[FRONT_CAMERA, MODEL, light, "player.tone.curve = 'linear'"],
         );
         let got = shot.picture[shot.picture.len() / 2];
         assert!(
@@ -193,7 +196,7 @@ fn a_cut_out_keeps_what_is_above_its_cutoff() {
     for method in ["none", "msaa", "taa"] {
         let method = format!("player.render.antialiasing = '{method}'");
         assert_near(
-            coverage(&shoot(&folder, &[FRONT, MODEL, &method])),
+            coverage(&render_scene(&folder, &[FRONT_CAMERA, MODEL, &method])),
             0.25,
             0.1,
         );
@@ -203,22 +206,22 @@ fn a_cut_out_keeps_what_is_above_its_cutoff() {
 #[test]
 fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         "model = [{ source = 'model.glb', rotation = [0, 180, 0] }]",
         "light = [{ kind = 'directional', intensity = 3.14159 }]",
     ];
     let mut material = matte([1.0; 3]);
     assert_eq!(
-        coverage(&shoot(
-            &with_model(&shapes::square(), &[material.clone()], &[]),
+        coverage(&render_scene(
+            &folder_with_model(&shapes::square(), &[material.clone()], &[]),
             &lines
         )),
         0.0
     );
     material["doubleSided"] = true.into();
     assert_color(
-        middle(&shoot(
-            &with_model(&shapes::square(), &[material], &[]),
+        center_radiance(&render_scene(
+            &folder_with_model(&shapes::square(), &[material], &[]),
             &lines,
         )),
         [1.0; 3],
@@ -229,12 +232,12 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
 #[test]
 fn each_part_wears_its_own_material_at_a_coarse_level_too() {
     let ball = shapes::in_parts(shapes::sphere(40), |point| u32::from(point.x > 0.0));
-    let folder = with_model(
+    let folder = folder_with_model(
         &ball,
         &[matte([1.0, 0.0, 0.0]), matte([0.0, 1.0, 0.0])],
         &[],
     );
-    let shot = shoot(&folder, &[FRONT, MODEL, FURNACE]);
+    let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE]);
     for (point, radiance) in
         samples(&shot).filter(|(point, _)| point.length() < 0.9 && point.x.abs() > 0.1)
     {
@@ -261,9 +264,9 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
             [255, 0, 0, 255]
         }
     });
-    let shot = shoot(
-        &with_model(&square, &[material], &[green_third]),
-        &[FRONT, MODEL, "environment.intensity = 1"],
+    let shot = render_scene(
+        &folder_with_model(&square, &[material], &[green_third]),
+        &[FRONT_CAMERA, MODEL, "environment.intensity = 1"],
     );
     for (_, radiance) in samples(&shot) {
         assert_color(radiance, [0.0, 1.0, 0.0], 0.02);
@@ -282,13 +285,13 @@ fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
         parts: vec![4],
         ..Default::default()
     };
-    let folder = with_model(&roof, &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&roof, &[matte([1.0; 3])], &[]);
     let sun = "light = [{ kind = 'directional', direction = [-1, 0, -1], intensity = 1 }]";
     for path in [
         "player.render.path = 'deferred'",
         "player.render.path = 'forward'",
     ] {
-        let shot = shoot(&folder, &[FRONT, MODEL, sun, path]);
+        let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, sun, path]);
         for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() > 0.01) {
             let normal = Vec3::new(0.25 * point.x.signum(), 0.0, 1.0).normalize();
             assert_color(
@@ -304,14 +307,14 @@ fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
 fn ignored_vertex_colours_do_not_tint_but_the_placement_still_does() {
     let mut square = shapes::square();
     square.colors = vec![[1.0, 0.0, 0.0, 1.0]; square.positions.len()];
-    let folder = with_model(&square, &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&square, &[matte([1.0; 3])], &[]);
     let model = "model = [{ source = 'model.glb', tint = [1, 0.5, 1] }]";
     for (setting, color) in [("auto", [1.0, 0.0, 0.0]), ("ignore", [1.0, 0.5, 1.0])] {
         let setting = format!("cook.material.vertex_colors = '{setting}'");
         assert_color(
-            middle(&shoot(
+            center_radiance(&render_scene(
                 &folder,
-                &[FRONT, model, "environment.intensity = 1", &setting],
+                &[FRONT_CAMERA, model, "environment.intensity = 1", &setting],
             )),
             color,
             0.02,

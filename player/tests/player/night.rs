@@ -9,10 +9,11 @@ use cookhouse_player::Player;
 use cookhouse_player::formats::color::luminance;
 use glam::{DVec3, Vec3};
 
-use crate::atmosphere::{CLEAR, EYE, FLOOR, lux_on_floor};
+use crate::atmosphere::{CLEAR_SKY, EYE, FLOOR, lux_on_floor};
 use crate::lighting::white_wall;
 use crate::stage::{
-    FRONT, MODEL, SIDE, assert_color, differing, gaze, middle, play, rays, set, shoot, with_model,
+    FRONT_CAMERA, MODEL, SIDE, apply_settings, assert_color, center_radiance, count_differing,
+    folder_with_model, play, rays_along, render_scene, screenshot_along,
 };
 
 /// Above the air.
@@ -20,12 +21,12 @@ const ORBIT: DVec3 = DVec3::new(0.0, 90_000.0, 0.0);
 
 /// A night in which nothing shines.
 fn darkness() -> Player {
-    let mut player = play(&white_wall(), &[FLOOR, CLEAR]);
-    set(
+    let mut player = play(&white_wall(), &[FLOOR, CLEAR_SKY]);
+    apply_settings(
         &mut player,
         "clock.time=0 moon.brightness=0 exposure.ev100=-9 stars.brightness=0 stars.twinkle=0",
     );
-    set(
+    apply_settings(
         &mut player,
         "stars.milky_way=0 stars.shooting=0 stars.airglow=0 stars.zodiacal=0 stars.starlight=0",
     );
@@ -33,7 +34,7 @@ fn darkness() -> Player {
 }
 
 fn lux_within(player: &mut Player, along: Vec3, degrees: f32) -> f32 {
-    rays(player, ORBIT, along, degrees)
+    rays_along(player, ORBIT, along, degrees)
         .iter()
         .map(|(_, angle, nits)| angle * luminance(*nits))
         .sum()
@@ -42,13 +43,13 @@ fn lux_within(player: &mut Player, along: Vec3, degrees: f32) -> f32 {
 #[test]
 fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
     let mut player = darkness();
-    set(
+    apply_settings(
         &mut player,
         "moon.brightness=1 moon.face_limit=0 exposure.ev100=10",
     );
     let phases = "waxing_crescent first_quarter waxing_gibbous full waning_gibbous last_quarter waning_crescent";
     for (eighths, phase) in (1..).map(|eighths| eighths as f32).zip(phases.split(' ')) {
-        set(
+        apply_settings(
             &mut player,
             &format!(
                 "moon.phase={phase} clock.time={}",
@@ -56,7 +57,7 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
             ),
         );
         let heavens = player.outdoors().heavens;
-        let pixels = rays(&mut player, ORBIT, heavens.to_moon, 0.6);
+        let pixels = rays_along(&mut player, ORBIT, heavens.to_moon, 0.6);
         let brightest = pixels.iter().map(|own| own.2.y).fold(0.0, f32::max);
         let lit = || pixels.iter().filter(|own| own.2.y > 0.015 * brightest);
         let share = lit().map(|own| own.1).sum::<f32>() / (PI * 0.00465 * 0.00465);
@@ -81,12 +82,12 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
 #[test]
 fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
     let mut player = darkness();
-    set(
+    apply_settings(
         &mut player,
         "moon.brightness=1 moon.face_limit=0 exposure.ev100=10",
     );
     let moon = player.outdoors().heavens.to_moon;
-    let pixels = rays(&mut player, ORBIT, moon, 0.6);
+    let pixels = rays_along(&mut player, ORBIT, moon, 0.6);
     let [within, limb] = [0.0..0.85, 0.85..0.97].map(|ring| {
         let own = || {
             pixels
@@ -105,9 +106,9 @@ fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
 fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings() {
     let mut player = darkness();
     // At the pole, where the sun sinks by a degree in about two and a half days.
-    set(&mut player, "clock.latitude=90 exposure.ev100=-4");
+    apply_settings(&mut player, "clock.latitude=90 exposure.ev100=-4");
     let mut lux = |settings: &str| {
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         let brightness = std::mem::take(&mut player.settings.stars.brightness);
         let up = player.outdoors().heavens.galactic_from_world.transpose() * Vec3::Z;
         let without = lux_within(&mut player, up, 30.0);
@@ -126,13 +127,13 @@ fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings(
 #[test]
 fn the_stars_turn_about_the_pole_with_the_clock() {
     let mut player = darkness();
-    set(
+    apply_settings(
         &mut player,
         "clock.latitude=90 clock.day=270 stars.brightness=1",
     );
     let [first, later] = [0.0, 0.25].map(|time| {
         player.settings.clock.time = time;
-        let pixels = rays(&mut player, ORBIT, Vec3::Y, 20.0)
+        let pixels = rays_along(&mut player, ORBIT, Vec3::Y, 20.0)
             .into_iter()
             .filter(|own| own.0.y > 0.986);
         pixels
@@ -152,7 +153,7 @@ fn each_glow_of_the_night_lights_the_ground_and_together_they_give_a_thousandth_
     assert!(luminance(lux_on_floor(&mut player)) < 1e-6);
     let mut last = 0.0;
     for glow in ["airglow", "zodiacal", "starlight"] {
-        set(&mut player, &format!("stars.{glow}=1"));
+        apply_settings(&mut player, &format!("stars.{glow}=1"));
         let lux = luminance(lux_on_floor(&mut player));
         assert!(lux > last + 1e-4, "{glow}: {lux}");
         last = lux;
@@ -163,7 +164,7 @@ fn each_glow_of_the_night_lights_the_ground_and_together_they_give_a_thousandth_
 #[test]
 fn the_milky_way_lies_in_the_galaxys_plane() {
     let mut player = darkness();
-    set(
+    apply_settings(
         &mut player,
         "stars.milky_way=1 clock.day=270 clock.latitude=90",
     );
@@ -179,7 +180,7 @@ fn the_milky_way_lies_in_the_galaxys_plane() {
 #[test]
 fn a_shooting_star_shows_in_most_moments_at_the_highest_rate_and_in_none_at_0() {
     let mut player = darkness();
-    set(&mut player, "stars.brightness=1 stars.density=0");
+    apply_settings(&mut player, "stars.brightness=1 stars.density=0");
     for (rate, wanted) in [(0.0, 0..1), (240.0, 4..7)] {
         player.settings.stars.shooting = rate;
         let shows = |_: &u32| {
@@ -196,8 +197,8 @@ fn the_nebula_and_the_aurora_shine_in_their_own_colours_and_light_the_ground() {
     let aurora = "aurora.intensity=0.1 aurora.base_color=1,0,0 aurora.top_color=1,0,0";
     for (settings, hue) in [(nebula, Vec3::Z), (aurora, Vec3::X)] {
         let mut player = darkness();
-        set(&mut player, settings);
-        let seen: Vec3 = rays(&mut player, EYE, Vec3::new(0.0, 1.0, -1.0), 80.0)
+        apply_settings(&mut player, settings);
+        let seen: Vec3 = rays_along(&mut player, EYE, Vec3::new(0.0, 1.0, -1.0), 80.0)
             .iter()
             .map(|own| own.2)
             .sum();
@@ -209,13 +210,13 @@ fn the_nebula_and_the_aurora_shine_in_their_own_colours_and_light_the_ground() {
 #[test]
 fn the_aurora_hangs_towards_the_nearer_pole_and_its_top_rises_with_its_height() {
     let mut player = darkness();
-    set(
+    apply_settings(
         &mut player,
         "aurora.intensity=0.1 aurora.base_color=0,1,0 aurora.top_color=1,0,0",
     );
     let mut mean_rays = |settings: &str| {
-        set(&mut player, settings);
-        let pixels = rays(&mut player, EYE, Vec3::Y, 160.0);
+        apply_settings(&mut player, settings);
+        let pixels = rays_along(&mut player, EYE, Vec3::Y, 160.0);
         [0, 1].map(|channel| {
             pixels
                 .iter()
@@ -235,22 +236,28 @@ fn the_aurora_hangs_towards_the_nearer_pole_and_its_top_rises_with_its_height() 
 
 #[test]
 fn the_rods_take_over_only_where_both_the_pixel_and_the_scene_are_dim() {
-    let folder = with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = folder_with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
     // The lamp is far too near to count much for the meter, and the sun lights only the wall's back.
     let lamp = "light = [{ kind = 'point', position = [0, 0, 0.001], intensity = 1e-4 }]";
     let sun = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 1e4 }]";
     for (light, is_shifted) in [("", true), (lamp, false), (sun, false)] {
         let tone = "player = { tone = { purkinje = 1, curve = 'linear' }, exposure.ev100 = -9 }";
-        let shot = shoot(
+        let shot = render_scene(
             &folder,
-            &[FRONT, MODEL, light, "environment.intensity = 0.02", tone],
+            &[
+                FRONT_CAMERA,
+                MODEL,
+                light,
+                "environment.intensity = 0.02",
+                tone,
+            ],
         );
         let [red, _, blue, _] = shot.picture[(SIDE * SIDE / 2) as usize];
         assert_eq!(
             (blue > red, blue < 3),
             (is_shifted, !is_shifted),
             "{light}: {}",
-            middle(&shot)
+            center_radiance(&shot)
         );
     }
 }
@@ -262,22 +269,25 @@ fn under_a_sky_the_meter_ignores_the_light_of_interiors() {
     let [dark, lit] = ["", room].map(|room| {
         let mut player = play(
             &white_wall(),
-            &[FLOOR, room, CLEAR, "player.clock.time = 0"],
+            &[FLOOR, room, CLEAR_SKY, "player.clock.time = 0"],
         );
-        gaze(&mut player, EYE, Vec3::NEG_Z, 60.0).picture
+        screenshot_along(&mut player, EYE, Vec3::NEG_Z, 60.0).picture
     });
-    assert_eq!(differing(&dark, &lit, 1), 0);
+    assert_eq!(count_differing(&dark, &lit, 1), 0);
 }
 
 #[test]
 fn left_to_the_meter_a_moonlit_picture_is_darker_than_a_sunlit_one_by_its_stops() {
     let mut player = play(
         &Folder::default(),
-        &[CLEAR, "player.tone = { purkinje = 0, curve = 'linear' }"],
+        &[
+            CLEAR_SKY,
+            "player.tone = { purkinje = 0, curve = 'linear' }",
+        ],
     );
     let mut level = |settings: &str| {
-        set(&mut player, settings);
-        let shot = gaze(&mut player, EYE, Vec3::new(0.0, 0.1, -1.0), 5.0);
+        apply_settings(&mut player, settings);
+        let shot = screenshot_along(&mut player, EYE, Vec3::new(0.0, 0.1, -1.0), 5.0);
         shot.picture
             .iter()
             .map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2))

@@ -4,7 +4,7 @@ use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::shapes;
 use glam::Vec3;
 
-use crate::stage::{play, with_model};
+use crate::stage::{folder_with_model, play};
 
 /// Red from the sky and green from the sun, as shares of what an open wall gets: in a right-angled crease, and beside it.
 fn in_a_crease(settings: &str) -> [Vec3; 2] {
@@ -20,7 +20,7 @@ fn in_a_crease(settings: &str) -> [Vec3; 2] {
     ];
     // Nearly black, so that no light bounces.
     let shot = play(
-        &with_model(&shapes::square(), &[matte([0.031; 3])], &[]),
+        &folder_with_model(&shapes::square(), &[matte([0.031; 3])], &[]),
         &lines,
     )
     .screenshot([256, 256])

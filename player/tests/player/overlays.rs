@@ -5,11 +5,11 @@ use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::shapes;
 use glam::Vec3;
 
-use crate::stage::{FRONT, SIDE, assert_color, play, samples, with_model};
+use crate::stage::{FRONT_CAMERA, SIDE, assert_color, folder_with_model, play, samples};
 
 #[test]
 fn a_masked_layer_and_a_decal_cover_their_own_shares_of_one_placement() {
-    let folder = with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = folder_with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
     folder.write(
         "mask.png",
         png(6, 2, |x, _| {
@@ -30,7 +30,7 @@ fn a_masked_layer_and_a_decal_cover_their_own_shares_of_one_placement() {
         let mut player = play(
             &folder,
             &[
-                FRONT,
+                FRONT_CAMERA,
                 models,
                 "environment.intensity = 1",
                 "cook.texture.array_size = 20",

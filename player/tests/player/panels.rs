@@ -10,7 +10,9 @@ use serde_json::json;
 
 use crate::lighting::white_wall;
 use crate::path_tracer::glowing;
-use crate::stage::{FRONT, MODEL, assert_color, play, samples, shoot, with_model};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, assert_color, folder_with_model, play, render_scene, samples,
+};
 
 #[test]
 fn a_fitted_panel_gives_the_light_of_the_same_authored_rectangle() {
@@ -19,7 +21,7 @@ fn a_fitted_panel_gives_the_light_of_the_same_authored_rectangle() {
     let authored = format!(
         "light = [{{ kind = 'rect', size = [1, 0.5], intensity = 40, color = [1, 0.5, 0.25], {place} }}]"
     );
-    let wanted = shoot(&folder, &[FRONT, MODEL, &authored]);
+    let wanted = render_scene(&folder, &[FRONT_CAMERA, MODEL, &authored]);
     // The second is twice as wide, and its map is dark in one half.
     let mut mapped = glowing([0.0; 3], [1.0, 0.5, 0.25], 40.0);
     let plain = mapped.clone();
@@ -40,7 +42,7 @@ fn a_fitted_panel_gives_the_light_of_the_same_authored_rectangle() {
         let models = format!(
             "model = [{{ source = 'model.glb' }}, {{ source = 'panel.glb', cook.emission.lights = true, {place} }}]"
         );
-        let got = shoot(&folder, &[FRONT, &models]);
+        let got = render_scene(&folder, &[FRONT_CAMERA, &models]);
         for (got, wanted) in samples(&got)
             .zip(samples(&wanted))
             .filter(|own| own.0.0.x < 0.5)
@@ -58,7 +60,7 @@ fn a_glowing_box_or_ball_gives_off_all_its_light_from_six_sides() {
         (shapes::moved(shapes::cube(), turned), 24.0),
         (shapes::sphere(12), 4.0 * std::f32::consts::PI),
     ] {
-        let folder = with_model(
+        let folder = folder_with_model(
             &mesh,
             &[glowing([0.0; 3], [1.0; 3], 5.0), matte([1.0; 3])],
             &[],
@@ -106,7 +108,7 @@ fn a_ring_or_a_hundred_tiles_share_32_lights_that_lie_on_them_and_lose_nothing()
         (shapes::joined(tiles), 4.0),
     ] {
         let player = play(
-            &with_model(&mesh, &[glowing([0.0; 3], [1.0; 3], 5.0)], &[]),
+            &folder_with_model(&mesh, &[glowing([0.0; 3], [1.0; 3], 5.0)], &[]),
             &[MODEL, "cook.emission.lights = true"],
         );
         let power = Vec::from_iter(player.world().lights().map(|(light, to_world)| {

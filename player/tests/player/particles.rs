@@ -10,8 +10,10 @@ use cookhouse_player::world::Particle;
 use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, MODEL, SIDE, assert_color, middle, play, samples, shoot};
-use crate::terrain::{height, hills};
+use crate::stage::{
+    FRONT_CAMERA, MODEL, SIDE, assert_color, center_radiance, play, render_scene, samples,
+};
+use crate::terrain::{ground_height, hills};
 
 const ONE: &str = "spawn = [{ burst = { count = 1 } }]";
 
@@ -147,7 +149,8 @@ fn particles_come_to_rest_on_the_terrain() {
     player.advance(5.0).unwrap();
     assert_eq!(alive(&player).len(), 50);
     for own in alive(&player) {
-        let over = f64::from(own.position.y) + 30.0 - height(&player, own.position.xz().as_dvec2());
+        let over =
+            f64::from(own.position.y) + 30.0 - ground_height(&player, own.position.xz().as_dvec2());
         assert!(over.abs() < 0.15, "{over} m");
     }
 }
@@ -214,8 +217,12 @@ fn a_glowing_particle_adds_its_light_by_its_tint_its_keys_and_its_distance_from_
         let emitter = spot(&format!(
             "position = [0, 0, {clearance}], glow = 8, tint = [1, 1, 0], soft = 0.4, {keys}"
         ));
-        let shot = shoot(&white_wall(), &[FRONT, MODEL, &emitter]);
-        assert_color(middle(&shot), Vec3::new(4.0, 2.0, 0.0) * share, 0.03);
+        let shot = render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, &emitter]);
+        assert_color(
+            center_radiance(&shot),
+            Vec3::new(4.0, 2.0, 0.0) * share,
+            0.03,
+        );
         let covered =
             samples(&shot).filter(|own| own.1.x > 0.0).count() as f32 * 4.0 / (SIDE * SIDE) as f32;
         assert!(
@@ -230,11 +237,21 @@ fn smoke_hides_what_is_behind_it_and_is_lit_by_the_space_that_it_is_in() {
     let smoke = spot("position = [0, 0, 2], tint = [0.5, 0.25, 0]");
     let room = "interior = [{ min = [-1, -1, 1], max = [1, 1, 3], ambient = [2, 2, 2] }]";
     for (room, nits) in [("", 10.0), (room, 2.0)] {
-        let shot = shoot(
+        let shot = render_scene(
             &white_wall(),
-            &[FRONT, MODEL, &smoke, room, "environment.intensity = 10"],
+            &[
+                FRONT_CAMERA,
+                MODEL,
+                &smoke,
+                room,
+                "environment.intensity = 10",
+            ],
         );
-        assert_color(middle(&shot), Vec3::new(0.5, 0.25, 0.0) * nits, 0.02);
+        assert_color(
+            center_radiance(&shot),
+            Vec3::new(0.5, 0.25, 0.0) * nits,
+            0.02,
+        );
     }
 }
 
@@ -246,7 +263,7 @@ fn a_particles_light_shines_only_in_the_space_that_the_particle_is_in() {
             "emitter = [{{ {ONE}, backend = '{backend}', prewarm = 0.5, position = [{x}, 0, 0.5], tint = [1, 0, 0], \
              initialise = [{{ size = 0 }}], light = {{ count = 1, intensity = 2, range = 100 }} }}]"
         );
-        let shot = shoot(&white_wall(), &[FRONT, MODEL, room, &emitter]);
+        let shot = render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, room, &emitter]);
         for (point, got) in samples(&shot).filter(|own| own.0.x.abs() > 0.01) {
             let lux = 2.0 * 0.5 / point.distance(Vec3::new(x, 0.0, 0.5)).powi(3)
                 * f32::from(point.x * x > 0.0);
@@ -265,11 +282,15 @@ fn spare_capacity_takes_no_light_away() {
 
 #[test]
 fn a_glow_that_is_too_bright_to_store_keeps_its_hue() {
-    let shot = shoot(
+    let shot = render_scene(
         &Folder::default(),
-        &[FRONT, &spot("glow = 1e9, tint = [1, 0.5, 0.1]")],
+        &[FRONT_CAMERA, &spot("glow = 1e9, tint = [1, 0.5, 0.1]")],
     );
-    assert_color(middle(&shot) / middle(&shot).x, [1.0, 0.5, 0.1], 0.01);
+    assert_color(
+        center_radiance(&shot) / center_radiance(&shot).x,
+        [1.0, 0.5, 0.1],
+        0.01,
+    );
 }
 
 #[test]
@@ -279,7 +300,7 @@ fn a_streak_is_longer_by_its_way_in_the_seconds_of_its_stretch() {
         let emitter = format!(
             "emitter = [{{ {ONE}, prewarm = 0.1, glow = 1, stretch = {seconds}, {modules} }}]"
         );
-        let shot = shoot(&Folder::default(), &[FRONT, &emitter]);
+        let shot = render_scene(&Folder::default(), &[FRONT_CAMERA, &emitter]);
         samples(&shot)
             .filter(|own| own.0.y.abs() < 0.01 && own.1.x > 0.0)
             .count() as f32

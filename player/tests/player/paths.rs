@@ -10,7 +10,8 @@ use glam::{DVec3, Vec3};
 
 use crate::lighting::white_wall;
 use crate::stage::{
-    FRONT, MODEL, assert_color, differing, look_from, middle, play, samples, shoot, with_model,
+    FRONT_CAMERA, MODEL, assert_color, center_radiance, count_differing, folder_with_model, play,
+    render_scene, samples, screenshot_from,
 };
 
 const PATHS: [&str; 2] = [
@@ -34,11 +35,11 @@ fn hundreds_of_lights_add_up_even_within_one_froxel() {
     let place = |index| (random.point() * if index < 100 { 0.02 } else { 1.2 }).with_z(0.15);
     let places: Vec<Vec3> = (0..300).map(place).collect();
     // The second lens sees just the same of the wall.
-    for (path, camera) in PATHS
-        .into_iter()
-        .zip([FRONT, "camera = [{ position = [0, 0, 1], fov = 90 }]"])
-    {
-        for (point, radiance) in samples(&shoot(
+    for (path, camera) in PATHS.into_iter().zip([
+        FRONT_CAMERA,
+        "camera = [{ position = [0, 0, 1], fov = 90 }]",
+    ]) {
+        for (point, radiance) in samples(&render_scene(
             &white_wall(),
             &[camera, MODEL, &lamps(&places, 0.3), path],
         )) {
@@ -58,7 +59,7 @@ fn hundreds_of_lights_add_up_even_within_one_froxel() {
 #[test]
 fn both_paths_give_the_same_picture_with_shadows_and_occlusion() {
     let rock = shapes::in_parts(shapes::boulder(16), |point| u32::from(point.y > 0.0));
-    let folder = with_model(
+    let folder = folder_with_model(
         &rock,
         &[
             plain([0.8, 0.5, 0.2], 1.0, 0.6),
@@ -73,12 +74,12 @@ fn both_paths_give_the_same_picture_with_shadows_and_occlusion() {
         &folder,
         &[MODEL, lights, "environment.intensity = 1", effects],
     );
-    let deferred = look_from(&mut player, DVec3::Z * 3.0).picture;
+    let deferred = screenshot_from(&mut player, DVec3::Z * 3.0).picture;
     player.settings.render.path = RenderPath::Forward;
     assert_eq!(
-        differing(
+        count_differing(
             &deferred,
-            &look_from(&mut player, DVec3::Z * 3.0).picture,
+            &screenshot_from(&mut player, DVec3::Z * 3.0).picture,
             2
         ),
         0
@@ -99,10 +100,10 @@ fn each_lamp_and_each_ambient_light_stays_in_its_own_space() {
         "light = [{ kind = 'point', position = [-0.2, 0, 0.5], intensity = 1, color = [1, 0, 0], scope = 'exterior' },
         { kind = 'point', position = [-0.2, 0, 0.5], intensity = 1, color = [0, 1, 0], scope = 'interior' }]";
     for path in PATHS {
-        let shot = shoot(
+        let shot = render_scene(
             &white_wall(),
             &[
-                FRONT,
+                FRONT_CAMERA,
                 MODEL,
                 spaces,
                 lights,
@@ -126,12 +127,12 @@ fn each_lamp_and_each_ambient_light_stays_in_its_own_space() {
 fn the_two_faces_of_a_wall_without_thickness_fall_on_their_own_sides() {
     let mut sheet = matte([1.0; 3]);
     sheet["doubleSided"] = true.into();
-    let folder = with_model(&shapes::square(), &[sheet], &[]);
+    let folder = folder_with_model(&shapes::square(), &[sheet], &[]);
     let room = "interior = [{ min = [-2, -2, -9], max = [2, 2, 0], ambient = [3, 3, 3] }]";
     let behind = "camera = [{ position = [0, 0, -5], target = [0, 0, 0], height = 2 }]";
-    for (camera, nits) in [(FRONT, 1.0), (behind, 3.0)] {
+    for (camera, nits) in [(FRONT_CAMERA, 1.0), (behind, 3.0)] {
         assert_color(
-            middle(&shoot(
+            center_radiance(&render_scene(
                 &folder,
                 &[camera, MODEL, room, "environment.intensity = 1"],
             )),

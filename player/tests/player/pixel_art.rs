@@ -6,7 +6,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
 use serde_json::json;
 
-use crate::stage::{FRONT, MODEL, SIDE, samples, shoot};
+use crate::stage::{FRONT_CAMERA, MODEL, SIDE, render_scene, samples};
 
 /// The radiance of each pixel of an unlit cut-out that fills the picture.
 fn unfiltered(image: Vec<u8>) -> Vec<Vec3> {
@@ -21,7 +21,7 @@ fn unfiltered(image: Vec<u8>) -> Vec<Vec3> {
     folder
         .write("model.glb", model.bytes())
         .write("art.png", image);
-    samples(&shoot(&folder, &[FRONT, MODEL]))
+    samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL]))
         .map(|(_, radiance)| radiance)
         .collect()
 }

@@ -7,9 +7,11 @@ use cookhouse_player::formats::settings::Settings;
 use serde_json::json;
 
 use crate::lighting::code;
-use crate::stage::{FRONT, SIDE, SIZE, next_frame, play, samples, shoot, with_model};
+use crate::stage::{
+    FRONT_CAMERA, SIDE, SIZE, folder_with_model, next_frame, play, render_scene, samples,
+};
 
-pub(crate) fn linear(code: u8) -> f32 {
+pub(crate) fn srgb_to_linear(code: u8) -> f32 {
     let share = f32::from(code) / 255.0;
     if share < 0.04045 {
         share / 12.92
@@ -19,14 +21,14 @@ pub(crate) fn linear(code: u8) -> f32 {
 }
 
 fn card() -> Folder {
-    with_model(&shapes::square(), &[matte([0.25; 3])], &[])
+    folder_with_model(&shapes::square(), &[matte([0.25; 3])], &[])
 }
 
 #[test]
 fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
     // The card covers a quarter of the picture, and is two stops below the sky.
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         "model = [{ source = 'model.glb', scale = 0.5 }]",
         "environment.intensity = 700",
         "player.tone.curve = 'linear'",
@@ -51,7 +53,7 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
                 .unwrap();
         }
         assert_near(
-            linear(player.screenshot([64; 2]).unwrap().picture[32 * 65][1]),
+            srgb_to_linear(player.screenshot([64; 2]).unwrap().picture[32 * 65][1]),
             0.18 / f32::exp2(stops),
             0.07,
         );
@@ -61,7 +63,7 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
     next_frame(&mut player);
     player.advance(0.3).unwrap();
     assert_near(
-        linear(next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize][1]),
+        srgb_to_linear(next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize][1]),
         0.18 / f32::exp2(0.6),
         0.07,
     );
@@ -79,19 +81,19 @@ fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_co
         ),
     );
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         "model = [{ source = 'model.glb' }, { source = 'sign.glb', position = [1, 0, 1] }]",
         "light = [{ kind = 'directional', intensity = 100000, scope = 'exterior' }]",
         "interior = [{ min = [-9, -9, -9], max = [9, 9, 9], ambient = [0.03, 0.03, 0.03] }]",
         "player = { tone.curve = 'linear', exposure.metering = 'uniform' }",
     ];
-    let picture = shoot(&folder, &lines).picture;
-    assert_near(linear(picture[0][1]), 0.18, 0.07);
-    assert_near(linear(picture[SIDE as usize - 1][1]), 0.5, 0.02);
+    let picture = render_scene(&folder, &lines).picture;
+    assert_near(srgb_to_linear(picture[0][1]), 0.18, 0.07);
+    assert_near(srgb_to_linear(picture[SIDE as usize - 1][1]), 0.5, 0.02);
     // Without a sun, the incident meter reads the room's own light: a card of 25% shows as 0.25 / 1.2 × 2.5 / π.
     assert_near(
-        linear(
-            shoot(
+        srgb_to_linear(
+            render_scene(
                 &folder,
                 &[lines[0], lines[1], lines[3], "player.tone.curve = 'linear'"],
             )
@@ -106,13 +108,13 @@ fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_co
 fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
     let mut lamp = matte([0.0; 3]);
     lamp["emissiveFactor"] = json!([1, 1, 1]);
-    let folder = with_model(&shapes::square(), &[lamp], &[]);
+    let folder = folder_with_model(&shapes::square(), &[lamp], &[]);
     // At this exposure 1 nit is 0.4 of white. The square covers 256 pixels.
     for (threshold, glow, share) in [(0.0, 0.0, 0.5), (0.5, 0.0, 0.0), (0.5, 0.5, 0.25)] {
         let bloom =
             format!("bloom = {{ intensity = 0.5, threshold = {threshold}, glow = {glow} }}");
         let lines = [
-            FRONT,
+            FRONT_CAMERA,
             "model = [{ source = 'model.glb', scale = 0.125 }]",
             "[player]",
             "tone.curve = 'linear'",
@@ -120,7 +122,11 @@ fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
             &bloom,
         ];
         let shot = play(&folder, &lines).screenshot([128; 2]).unwrap();
-        let sum: f32 = shot.picture.iter().map(|pixel| linear(pixel[1])).sum();
+        let sum: f32 = shot
+            .picture
+            .iter()
+            .map(|pixel| srgb_to_linear(pixel[1]))
+            .sum();
         assert_near(sum, 256.0 * 0.4 * (1.0 + share), 0.02);
         assert_eq!(shot.picture[64 * 128 + 78][1] > 3, share > 0.0);
     }
@@ -129,7 +135,7 @@ fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
 #[test]
 fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
     let shown = |light: f32, curve| {
-        linear(code(
+        srgb_to_linear(code(
             light * 1228.8,
             &format!("exposure.ev100 = 10\ntone.curve = '{curve}'"),
         ))
@@ -149,10 +155,10 @@ fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
 fn an_outline_runs_along_the_marked_meshes_edge_alone_until_it_is_taken_away() {
     let models = "model = [{ source = 'model.glb', scale = 0.5, outline = true, name = 'card' }, { source = 'model.glb', scale = 0.8, position = [0, 0, -1] }]";
     for method in ["none", "taa"] {
-        let shot = shoot(
+        let shot = render_scene(
             &card(),
             &[
-                FRONT,
+                FRONT_CAMERA,
                 models,
                 &format!("player.render.antialiasing = '{method}'"),
             ],
@@ -165,7 +171,7 @@ fn an_outline_runs_along_the_marked_meshes_edge_alone_until_it_is_taken_away() {
             );
         }
     }
-    let mut player = play(&card(), &[FRONT, models]);
+    let mut player = play(&card(), &[FRONT_CAMERA, models]);
     let card = player.world().find("card").unwrap();
     player.world_mut().set_outlined(card, false);
     assert!(
@@ -188,7 +194,7 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
             .collect();
         let sky = format!(
             "environment.color = {:?}",
-            color.map(|code| linear(code) * 1.2)
+            color.map(|code| srgb_to_linear(code) * 1.2)
         );
         let player = format!(
             "player = {{ exposure.ev100 = 0, tone = {{ curve = 'linear', grade = {strength} }} }}"
@@ -197,7 +203,7 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
             "a.cube",
             format!("\u{feff}# Made here\r\nTITLE \"a # b\"\r\nLUT_3D_SIZE 2\r\n\r\n{rows}"),
         );
-        shoot(&folder, &["grade.lut = 'a.cube'", &sky, &player]).picture[0]
+        render_scene(&folder, &["grade.lut = 'a.cube'", &sky, &player]).picture[0]
     };
     let near = |got: [u8; 4], wanted: [u8; 3]| {
         assert!(
@@ -237,7 +243,7 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         "environment.intensity = 9",
         "player = { exposure.ev100 = 0, tone.curve = 'linear' }",
     ];
-    near(shoot(&folder, &lines).picture[0], [128, 128, 64]);
+    near(render_scene(&folder, &lines).picture[0], [128, 128, 64]);
 }
 
 #[test]
@@ -245,7 +251,7 @@ fn dither_keeps_a_shade_between_two_codes_in_the_mean() {
     let mut player = play(
         &card(),
         &[
-            FRONT,
+            FRONT_CAMERA,
             "environment.intensity = 0.2",
             "player.tone.curve = 'linear'",
         ],

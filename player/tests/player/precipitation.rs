@@ -9,7 +9,10 @@ use glam::{DVec3, Vec3};
 
 use crate::atmosphere::{EYE, FLOOR, lux_on_floor};
 use crate::lighting::white_wall;
-use crate::stage::{SIDE, assert_color, gaze, middle, play, rays, samples, set, with_model};
+use crate::stage::{
+    SIDE, apply_settings, assert_color, center_radiance, folder_with_model, play, rays_along,
+    samples, screenshot_along,
+};
 
 const LIGHT: &str = "environment.intensity = 1";
 
@@ -28,7 +31,7 @@ fn quarters(player: &mut Player) -> [f32; 4] {
 }
 
 fn black_cubes(others: &str, scene: &str) -> Player {
-    let folder = with_model(&shapes::cube(), &[matte([0.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([0.0; 3])], &[]);
     play(
         &folder,
         &[
@@ -48,7 +51,7 @@ fn drops_stop_at_a_roof_and_stay_out_of_an_interior() {
     for kind in ["rain", "snow"] {
         for (others, scene, dry) in [(roof, "", 2), ("", room, 3)] {
             let mut player = black_cubes(others, scene);
-            set(&mut player, &format!("weather.{kind}=1"));
+            apply_settings(&mut player, &format!("weather.{kind}=1"));
             for _ in 0..3 {
                 let seen = quarters(&mut player);
                 assert!(
@@ -67,7 +70,7 @@ fn drops_show_again_as_soon_as_their_roof_is_gone() {
         "{ name = 'roof', source = 'model.glb', position = [0, 9, 0], scale = [30, 0.1, 30] }",
         "",
     );
-    set(&mut player, "weather.snow=1");
+    apply_settings(&mut player, "weather.snow=1");
     assert_eq!(quarters(&mut player), [0.0; 4]);
     let roof = player.world().find("roof").unwrap();
     player
@@ -80,7 +83,7 @@ fn drops_show_again_as_soon_as_their_roof_is_gone() {
 fn as_many_fall_as_the_share_of_the_cap_wherever_the_camera_goes() {
     let mut player = black_cubes("", "");
     let mut all = |settings: &str| {
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         quarters(&mut player).iter().sum::<f32>()
     };
     let most = all("weather.rain=1 weather.max_drops=80000");
@@ -91,9 +94,9 @@ fn as_many_fall_as_the_share_of_the_cap_wherever_the_camera_goes() {
         0.15,
     );
     assert_eq!(all("weather.rain=0"), 0.0);
-    set(&mut player, "weather.snow=1 weather.max_flakes=100000");
+    apply_settings(&mut player, "weather.snow=1 weather.max_flakes=100000");
     let [near, moved, far] = [0.0, 13.0, 25.0].map(|x| {
-        rays(&mut player, DVec3::new(x, -x, 5.0), Vec3::NEG_Z, 40.0)
+        rays_along(&mut player, DVec3::new(x, -x, 5.0), Vec3::NEG_Z, 40.0)
             .iter()
             .map(|own| own.2.y)
             .sum::<f32>()
@@ -109,7 +112,7 @@ fn as_many_fall_as_the_share_of_the_cap_wherever_the_camera_goes() {
 #[test]
 fn rain_falls_at_its_terminal_speed_and_goes_with_the_wind() {
     let mut player = black_cubes("", "");
-    set(
+    apply_settings(
         &mut player,
         "weather.rain=1 weather.max_drops=1500 wind.speed=8",
     );
@@ -140,19 +143,21 @@ fn rain_falls_at_its_terminal_speed_and_goes_with_the_wind() {
 
 #[test]
 fn water_darkens_and_snow_whitens_open_ground_but_neither_lies_under_a_roof_nor_snow_on_a_wall() {
-    let folder = with_model(&shapes::cube(), &[matte([0.3; 3])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([0.3; 3])], &[]);
     let models = "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [20, 1, 20] },
         { source = 'model.glb', position = [10, 5, 0], scale = [3, 1, 3] }]";
     let mut player = play(&folder, &[models, LIGHT]);
     for path in ["deferred", "forward"] {
         let mut seen = |settings: &str| {
-            set(&mut player, &format!("render.path={path} {settings}"));
+            apply_settings(&mut player, &format!("render.path={path} {settings}"));
             let views = [
                 (EYE, Vec3::NEG_Y),
                 (EYE.with_x(10.0), Vec3::NEG_Y),
                 (EYE.with_y(5.0), Vec3::X),
             ];
-            views.map(|(eye, along)| middle(&gaze(&mut player, eye, along, 10.0)))
+            views.map(|(eye, along)| {
+                center_radiance(&screenshot_along(&mut player, eye, along, 10.0))
+            })
         };
         let [open, covered, _] = seen("weather.wetness=1 weather.snow_cover=0");
         assert_color(open, [0.3 * 0.5 / (1.0 - 0.45 * 0.3); 3], 0.02);
@@ -168,7 +173,7 @@ fn water_darkens_and_snow_whitens_open_ground_but_neither_lies_under_a_roof_nor_
 #[test]
 fn a_strike_lights_the_ground_and_its_bolt_stands_where_it_struck() {
     let mut player = play(&white_wall(), &[FLOOR, "player.sky.model = 'atmosphere'"]);
-    set(
+    apply_settings(
         &mut player,
         "weather.kind=storm clock.time=0 weather.rain=0 fog.density=0 weather.lightning=20",
     );
@@ -182,14 +187,14 @@ fn a_strike_lights_the_ground_and_its_bolt_stands_where_it_struck() {
     let (strike, _) = flash.take(2000).flatten().next().unwrap();
     assert!(lux_on_floor(&mut player).y > 2.0 * dark);
     let towards = Vec3::new(strike.offset.x, 250.0, strike.offset.y).normalize();
-    let pixels = rays(&mut player, EYE, towards, 60.0);
+    let pixels = rays_along(&mut player, EYE, towards, 60.0);
     let brightest = pixels
         .iter()
         .max_by(|a, b| a.2.y.total_cmp(&b.2.y))
         .unwrap();
     let aside = brightest.0.cross(towards).y * strike.offset.length();
     assert!(aside.abs() < 300.0, "{aside} m");
-    set(&mut player, "weather.lightning=0");
+    apply_settings(&mut player, "weather.lightning=0");
     player.advance(1.0).unwrap();
     assert_near(lux_on_floor(&mut player).y / dark, 1.0, 0.1);
 }

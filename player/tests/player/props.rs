@@ -6,11 +6,14 @@ use cookhouse_player::Player;
 use cookhouse_player::formats::settings::Settings;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::{FRONT, SIDE, SIZE, coverage, differing, next_frame, play, samples, with_model};
-use crate::terrain::{height, hills, look_down};
+use crate::stage::{
+    FRONT_CAMERA, SIDE, SIZE, count_differing, coverage, folder_with_model, next_frame, play,
+    samples,
+};
+use crate::terrain::{ground_height, hills, look_down};
 
 fn cube() -> Folder {
-    with_model(&shapes::cube(), &[matte([0.5; 3])], &[])
+    folder_with_model(&shapes::cube(), &[matte([0.5; 3])], &[])
 }
 
 /// Where the props stand once the viewer has settled over `at`, in order.
@@ -45,7 +48,7 @@ fn props_stand_on_the_surface_by_their_rule_and_come_and_go_with_the_viewer() {
                 .unwrap()
                 .unwrap();
             assert!(
-                place.y == height(&player, place.xz())
+                place.y == ground_height(&player, place.xz())
                     && ground.slope.length() < 0.58
                     && place.y < 6.9
                     && place.x.abs() > 3.0,
@@ -124,8 +127,8 @@ fn wind_bends_a_mesh_downwind_within_its_bounds_even_from_outside_the_view() {
     let model =
         "model = [{ source = 'model.glb', position = [-3.02, -1, 0], scale = 2, sway = 0.5 }]";
     let mut player = play(
-        &with_model(&shapes::square(), &[matte([0.5; 3])], &[]),
-        &[FRONT, model],
+        &folder_with_model(&shapes::square(), &[matte([0.5; 3])], &[]),
+        &[FRONT_CAMERA, model],
     );
     let mut reach = |speed: f32, direction: f32| {
         player.settings.wind.speed = Some(speed);
@@ -162,13 +165,13 @@ fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
             |x, _| if x & 1 == 0 { [255; 4] } else { [0, 0, 0, 255] },
         );
     let lines = [
-        FRONT,
+        FRONT_CAMERA,
         "model = [{ source = 'model.glb', position = [0, -2, 0], scale = 3, sway = 0.6 }]",
         "environment.intensity = 1",
         "player.wind.speed = 30",
     ];
     let mut player = play(
-        &with_model(&shapes::square(), &[striped], &[stripes]),
+        &folder_with_model(&shapes::square(), &[striped], &[stripes]),
         &lines,
     );
     player.settings.set("render.antialiasing", "taa").unwrap();
@@ -180,10 +183,10 @@ fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
     }
     let still = player.screenshot(SIZE).unwrap().picture;
     assert!(
-        differing(&running, &still, 30) * 10 < differing(&start, &still, 30),
+        count_differing(&running, &still, 30) * 10 < count_differing(&start, &still, 30),
         "{} {}",
-        differing(&running, &still, 30),
-        differing(&start, &still, 30)
+        count_differing(&running, &still, 30),
+        count_differing(&start, &still, 30)
     );
 }
 

@@ -8,13 +8,16 @@ use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
 use crate::path_tracer::glowing;
-use crate::stage::{SIZE, assert_color, gaze, middle, next_frame, play, rays, set, with_model};
+use crate::stage::{
+    SIZE, apply_settings, assert_color, center_radiance, folder_with_model, next_frame, play,
+    rays_along, screenshot_along,
+};
 
 const EYE: Vec3 = Vec3::new(0.3, 1.0, 3.0);
 
 /// A floor at Y = 0 under a blue sky, and a red square of 4 nits in the plane Z = -1, from Y = 0.2 to 1.2.
 fn showroom(floor: Value, line: &str) -> Player {
-    let folder: Folder = with_model(&shapes::square(), &[floor], &[]);
+    let folder: Folder = folder_with_model(&shapes::square(), &[floor], &[]);
     folder.write(
         "sign.glb",
         glb(
@@ -40,7 +43,7 @@ fn showroom(floor: Value, line: &str) -> Player {
 #[track_caller]
 fn assert_mirrored(player: &mut Player, along: Vec3, share: impl Fn(Vec3) -> f32) {
     let mut seen = 0;
-    for (ray, _, got) in rays(player, EYE.as_dvec3(), along, 30.0) {
+    for (ray, _, got) in rays_along(player, EYE.as_dvec3(), along, 30.0) {
         let image = EYE + ray * (-1.0 - EYE.z) / ray.z;
         let foot = EYE - ray * EYE.y / ray.y;
         let off = (image - Vec3::new(0.0, -0.7, -1.0)).abs().max_element() - 0.5;
@@ -63,7 +66,7 @@ fn a_mirror_floor_puts_a_reflection_where_geometry_says_on_both_paths_and_in_a_c
         "player.reflections.screen = true",
     );
     for path in ["render.path=deferred", "render.path=forward"] {
-        set(&mut player, path);
+        apply_settings(&mut player, path);
         assert_mirrored(&mut player, Vec3::new(-0.3, -0.85, -4.0), |_| 1.0);
     }
     let coated = layered(
@@ -83,7 +86,7 @@ fn a_rough_floor_spreads_the_reflection_without_noise_and_past_its_limit_shows_t
         "player.reflections.screen = true",
     );
     let row = |player: &mut Player| {
-        let shot = gaze(
+        let shot = screenshot_along(
             player,
             DVec3::new(0.0, 1.0, 3.0),
             Vec3::new(0.0, -1.0, -4.0),
@@ -100,7 +103,7 @@ fn a_rough_floor_spreads_the_reflection_without_noise_and_past_its_limit_shows_t
         spread[0] > 2.0 && blurred >= 3 && spread.is_sorted_by(|a, b| *b < a + 0.25),
         "{spread:?}"
     );
-    set(&mut player, "reflections.max_roughness=0.25");
+    apply_settings(&mut player, "reflections.max_roughness=0.25");
     assert!(row(&mut player).iter().all(|&red| red == 0.0));
 }
 
@@ -116,7 +119,7 @@ fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_tim
         "render.path=forward",
         "render.path=deferred reflections.screen=true",
     ] {
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         assert_mirrored(&mut player, down, |_| 1.0);
     }
     let sign = player.world().find("sign").unwrap();
@@ -135,7 +138,7 @@ fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_tim
 #[test]
 fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
     // One sees only the sky. The other stands within a glowing box, far above its own floor.
-    let folder = with_model(&shapes::square(), &[plain([1.0; 3], 1.0, 0.0)], &[]);
+    let folder = folder_with_model(&shapes::square(), &[plain([1.0; 3], 1.0, 0.0)], &[]);
     let mut shade = glowing([0.0; 3], [1.0, 0.0, 0.0], 1.0);
     shade["doubleSided"] = true.into();
     folder.write("shade.glb", glb(&shapes::cube(), &[shade], &[]));
@@ -154,7 +157,7 @@ fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
     );
     for (x, red) in [(0.5, 1.0), (1.5, 0.75), (2.5, 0.25), (3.5, 0.0)] {
         assert_color(
-            middle(&gaze(
+            center_radiance(&screenshot_along(
                 &mut player,
                 DVec3::new(x, 1.0, 1.0),
                 Vec3::new(0.0, -1.0, -1.0),
@@ -164,9 +167,14 @@ fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
             0.02,
         );
     }
-    set(&mut player, "reflections.probes=false");
+    apply_settings(&mut player, "reflections.probes=false");
     assert_color(
-        middle(&gaze(&mut player, DVec3::ONE, Vec3::NEG_ONE, 2.0)),
+        center_radiance(&screenshot_along(
+            &mut player,
+            DVec3::ONE,
+            Vec3::NEG_ONE,
+            2.0,
+        )),
         Vec3::Z,
         0.01,
     );
@@ -186,9 +194,11 @@ fn a_wall_on_screen_gives_the_floor_its_form_factor_of_light_and_takes_as_much_o
     let sign = player.world().find("sign").unwrap();
     player.world_mut().set_transform(sign, wall);
     for path in ["render.path=deferred", "render.path=forward"] {
-        set(&mut player, path);
+        apply_settings(&mut player, path);
         let eye = Vec3::new(0.0, 2.0, 2.0);
-        for (ray, _, got) in rays(&mut player, eye.as_dvec3(), Vec3::NEG_ONE.with_x(0.0), 40.0) {
+        for (ray, _, got) in
+            rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_ONE.with_x(0.0), 40.0)
+        {
             // The rays that reach the wall fill a segment of the unit disc.
             let foot = eye - ray * eye.y / ray.y;
             let cosine = (foot.z / 0.8).min(1.0);
@@ -240,7 +250,7 @@ fn with_every_effect_off_the_frame_has_only_its_plain_passes_and_each_adds_its_o
         ("render.transparency=moments film.grain=0.1", ""),
     ] {
         player.settings = defaults.clone();
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         player.advance(0.01).unwrap();
         next_frame(&mut player);
         let (own, more): (Vec<_>, Vec<_>) = player

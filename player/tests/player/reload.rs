@@ -4,7 +4,7 @@ use cookhouse_fixtures::Folder;
 use cookhouse_player::formats::settings::DebugView;
 use cookhouse_player::{CameraChoice, Player};
 
-use crate::stage::{SIZE, differing, next_frame, play, rock};
+use crate::stage::{SIZE, count_differing, next_frame, play, rock};
 
 const CAMERAS: &str =
     "camera = [{ position = [0, 0, 9] }, { name = 'close', position = [0, 0, 3] }]";
@@ -16,7 +16,7 @@ fn follow(player: &mut Player) -> anyhow::Result<()> {
         if player.follow_pack(SIZE)? {
             return Ok(());
         }
-        assert_eq!(differing(&next_frame(player), &before, 0), 0);
+        assert_eq!(count_differing(&next_frame(player), &before, 0), 0);
         std::thread::sleep(std::time::Duration::from_millis(10));
     }
     panic!("the player never noticed");
@@ -48,7 +48,7 @@ fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_se
     follow(&mut player).unwrap();
     assert_eq!(player.settings, fresh.settings);
     assert_eq!(
-        differing(
+        count_differing(
             &next_frame(&mut player),
             &fresh.screenshot(SIZE).unwrap().picture,
             0

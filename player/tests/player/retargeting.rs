@@ -3,13 +3,15 @@
 use cookhouse_fixtures::figure::Figure;
 use glam::DVec3;
 
-use crate::troupe::{MOVE, Solo, foreigner, gap, playing, wardrobe};
+use crate::character::{
+    CharacterScene, MOVE_STATE, character_assets, foreign_figure, max_distance, playing_clip,
+};
 
-fn borrowing(figure: Figure, clip: &str, clips: &str) -> Solo {
-    let folder = wardrobe();
+fn borrowing(figure: Figure, clip: &str, clips: &str) -> CharacterScene {
+    let folder = character_assets();
     folder.write("other.glb", figure.glb());
     let state = format!("states = [{{ name = 'only', clip = '{clip}' }}]");
-    Solo::of(
+    CharacterScene::of(
         folder,
         "source = 'other.glb'",
         &[],
@@ -19,7 +21,7 @@ fn borrowing(figure: Figure, clip: &str, clips: &str) -> Solo {
 
 const FROM_FIGURE: &str = "clips = [{ source = 'figure.glb' }]";
 
-fn limbs(solo: &Solo) -> Vec<DVec3> {
+fn limbs(character: &CharacterScene) -> Vec<DVec3> {
     let bones = [
         ["upper_arm", "lower_arm"],
         ["lower_arm", "hand"],
@@ -28,19 +30,21 @@ fn limbs(solo: &Solo) -> Vec<DVec3> {
         ["foot", "toe"],
     ];
     let along = |side, [from, to]: [&str; 2]| {
-        (solo.at(&format!("{side}_{to}")) - solo.at(&format!("{side}_{from}"))).normalize()
+        (character.bone_position(&format!("{side}_{to}"))
+            - character.bone_position(&format!("{side}_{from}")))
+        .normalize()
     };
     let all = ["left", "right"]
         .into_iter()
         .flat_map(|side| bones.map(|bone| along(side, bone)));
-    all.chain([(solo.at("head") - solo.at("hips")).normalize()])
+    all.chain([(character.bone_position("head") - character.bone_position("hips")).normalize()])
         .collect()
 }
 
 #[test]
 fn onto_the_same_rig_it_changes_nothing() {
     for clip in ["Run", "March"] {
-        let mut own = playing(clip);
+        let mut own = playing_clip(clip);
         let mut other = borrowing(
             Figure {
                 has_clips: false,
@@ -50,13 +54,13 @@ fn onto_the_same_rig_it_changes_nothing() {
             FROM_FIGURE,
         );
         for _ in 0..9 {
-            for solo in [&mut own, &mut other] {
-                solo.advance(0.113);
+            for character in [&mut own, &mut other] {
+                character.advance(0.113);
             }
             assert!(
-                gap(&own.joints(), &other.joints()) < 5e-4,
+                max_distance(&own.joint_positions(), &other.joint_positions()) < 5e-4,
                 "{}",
-                gap(&own.joints(), &other.joints())
+                max_distance(&own.joint_positions(), &other.joint_positions())
             );
         }
     }
@@ -65,7 +69,7 @@ fn onto_the_same_rig_it_changes_nothing() {
 #[test]
 fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_and_legs() {
     for (legs, clip) in [(1.0, "Run"), (1.0, "Wave"), (0.7, "Walk")] {
-        let mut own = playing(clip);
+        let mut own = playing_clip(clip);
         let mut other = borrowing(
             Figure {
                 legs,
@@ -75,8 +79,8 @@ fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_
             FROM_FIGURE,
         );
         for _ in 0..9 {
-            for solo in [&mut own, &mut other] {
-                solo.advance(0.113);
+            for character in [&mut own, &mut other] {
+                character.advance(0.113);
             }
             let own = limbs(&own);
             let other = limbs(&other);
@@ -97,8 +101,12 @@ fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_
 
 #[test]
 fn shorter_legs_take_shorter_strides_on_the_ground() {
-    let animator = [FROM_FIGURE, &format!("states = [{MOVE}]"), "feet = 'none'"];
-    let mut solo = Solo::new(
+    let animator = [
+        FROM_FIGURE,
+        &format!("states = [{MOVE_STATE}]"),
+        "feet = 'none'",
+    ];
+    let mut character = CharacterScene::new(
         "source = 'foreigner.glb', parameters.speed = 0.875",
         &[],
         &animator,
@@ -106,9 +114,9 @@ fn shorter_legs_take_shorter_strides_on_the_ground() {
     let mut lowest = f64::MAX;
     let mut steps = 0;
     for _ in 0..660 {
-        solo.advance(1.0 / 60.0);
-        lowest = lowest.min(solo.at("left_toe").y);
-        steps += solo.player.world().animation_events().len();
+        character.advance(1.0 / 60.0);
+        lowest = lowest.min(character.bone_position("left_toe").y);
+        steps += character.player.world().animation_events().len();
     }
     // At 0.7 of the speed, legs 0.7 as long keep the walk's own beat of 1.1 s.
     assert!(

@@ -8,7 +8,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::Player;
 use cookhouse_player::formats::settings::{PlayerSettings, Settings};
 
-use crate::stage::{SIZE, differing, play, set, with_model};
+use crate::stage::{SIZE, apply_settings, count_differing, folder_with_model, play};
 
 const CHANGES: &str = "ocean.surface=none ocean.depth=3 ocean.choppiness=0 ocean.seed=2 ocean.grid_px=30 ocean.foam=4 \
     ocean.foam_half_life=0.3 ocean.absorption=1,1,1 ocean.color=0.1,0,0 ocean.caustics=0 wind_sea.speed=5 \
@@ -19,7 +19,7 @@ const CHANGES: &str = "ocean.surface=none ocean.depth=3 ocean.choppiness=0 ocean
 const ELSEWHERE: &str = "ocean.density";
 
 fn reef(settings: &str) -> (Folder, Player) {
-    let folder = with_model(&shapes::cube(), &[plain([0.6, 0.5, 0.35], 0.0, 0.7)], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[plain([0.6, 0.5, 0.35], 0.0, 0.7)], &[]);
     let models = "model = [{ source = 'model.glb', position = [0, -4, -6], scale = [7, 1, 7] },
         { source = 'model.glb', position = [3, 0, -10], scale = [1, 3, 1], tint = [1, 0.2, 0.1] }]";
     let camera = "camera = [{ position = [0, 5, 3], target = [0, 1, -12], fov = 60 }]";
@@ -36,8 +36,8 @@ fn every_setting_changes_the_picture() {
     let before = player.screenshot(SIZE).unwrap().picture;
     let mut is_idle = |change: &&str| {
         player.settings = usual.clone();
-        set(&mut player, change);
-        differing(&before, &player.screenshot(SIZE).unwrap().picture, 2) < 20
+        apply_settings(&mut player, change);
+        count_differing(&before, &player.screenshot(SIZE).unwrap().picture, 2) < 20
     };
     assert_eq!(
         CHANGES
@@ -72,12 +72,12 @@ fn every_setting_changes_the_picture() {
 #[test]
 fn a_breezy_reef_looks_as_it_should_on_both_paths_and_on_gl() {
     let (folder, mut player) = reef("player.ocean.caustics = 0");
-    set(&mut player, "ocean.caustics=1");
+    apply_settings(&mut player, "ocean.caustics=1");
     let deferred = player.screenshot(SIZE).unwrap().picture;
     assert_golden("reef", SIZE, &deferred);
-    set(&mut player, "render.path=forward");
-    assert!(differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3) < 10);
-    set(&mut player, "ocean.surface=none");
+    apply_settings(&mut player, "render.path=forward");
+    assert!(count_differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3) < 10);
+    apply_settings(&mut player, "ocean.surface=none");
     player.screenshot(SIZE).unwrap();
     assert!(
         !player
@@ -88,11 +88,11 @@ fn a_breezy_reef_looks_as_it_should_on_both_paths_and_on_gl() {
     );
     #[cfg(target_os = "linux")]
     {
-        let [vulkan, gl] = crate::variants::on_both_apis(&folder);
+        let [vulkan, gl] = crate::variants::pictures_on_vulkan_and_gl(&folder);
         assert!(
-            differing(&vulkan, &gl, 8) < 100,
+            count_differing(&vulkan, &gl, 8) < 100,
             "{} pixels differ",
-            differing(&vulkan, &gl, 8)
+            count_differing(&vulkan, &gl, 8)
         );
     }
 }

@@ -10,7 +10,9 @@ use cookhouse_player::formats::settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
 use glam::DVec3;
 
-use crate::stage::{FOV, MODEL, NO_CULLING, SIZE, coverage, look_from, play, rock, with_model};
+use crate::stage::{
+    FOV, MODEL, NO_CULLING, SIZE, coverage, folder_with_model, play, rock, screenshot_from,
+};
 
 const THREE_ROCKS: &str = "model = [{ source = 'model.glb' },
     { source = 'model.glb', position = [4, 0, -3], rotation = [20, 50, 0], scale = [-1, 2, 0.5] },
@@ -55,7 +57,7 @@ fn the_gpu_selects_the_same_clusters_as_the_cpu_cut() {
     for _ in 0..24 {
         let eye = random.point().as_dvec3() * f64::from(random.between(0.5, 4.0).exp2());
         player.settings.lod.error_px = random.between(0.3, 6.0);
-        look_from(&mut player, eye);
+        screenshot_from(&mut player, eye);
         let pixel = 2.0 * (f64::from(FOV) / 2.0).tan() / f64::from(SIZE[1]);
         let (cut, triangles) = cpu_cut(
             &player,
@@ -89,7 +91,7 @@ fn at_one_pixel_of_error_the_picture_is_that_of_full_detail() {
     let [(full, all), (near, few), (rough, _)] = [0.0, 1.0, 16.0].map(|error_px| {
         player.settings.lod.error_px = error_px;
         (
-            look_from(&mut player, DVec3::new(1.0, 1.0, 5.0)),
+            screenshot_from(&mut player, DVec3::new(1.0, 1.0, 5.0)),
             player.stats().triangles_drawn,
         )
     });
@@ -124,7 +126,7 @@ fn the_level_view_is_blue_at_the_source_and_warms_with_distance() {
     let mut player = play(&rock(), &[MODEL, "player.debug.view = 'levels'"]);
     let [fine, coarse] = [0.0, 1000.0].map(|error_px| {
         player.settings.lod.error_px = error_px;
-        look_from(&mut player, DVec3::Z * 3.0).picture
+        screenshot_from(&mut player, DVec3::Z * 3.0).picture
             [(SIZE[0] * SIZE[1] / 2 + SIZE[0] / 2) as usize]
     });
     assert!(
@@ -141,7 +143,7 @@ fn the_cluster_view_has_one_colour_for_each_cluster() {
         "camera = [{ position = [0, 0, 1], height = 1 }]",
         "player.lod.error_px = 0",
     ];
-    let mut player = play(&with_model(&sheet, &[matte([1.0; 3])], &[]), &lines);
+    let mut player = play(&folder_with_model(&sheet, &[matte([1.0; 3])], &[]), &lines);
     player.settings.debug.view = DebugView::Clusters;
     let colors: HashSet<[u8; 4]> = player
         .screenshot([160; 2])
@@ -162,11 +164,11 @@ fn the_wireframe_draws_visible_edges_and_no_hidden_ones() {
     let models = "model = [{ source = 'model.glb', scale = 2 }, { source = 'model.glb', position = [0, 0, -1], scale = 0.5 }]";
     let lines = [
         models,
-        crate::stage::FRONT,
+        crate::stage::FRONT_CAMERA,
         "player.debug = { view = 'albedo', wireframe = true }",
     ];
     let mut player = play(
-        &with_model(&shapes::square(), &[matte([1.0; 3])], &[]),
+        &folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[]),
         &lines,
     );
     let picture = player.screenshot([64; 2]).unwrap().picture;
@@ -186,7 +188,7 @@ fn a_square_of_4_mm_in_a_mesh_of_4_km_is_drawn_at_its_size() {
             ((uv * 2.0 - 1.0) * glam::Vec2::new(half, -half)).extend(z)
         })
     };
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::joined([square(0.0021, 0.0), square(2000.0, 900.0)]),
         &[matte([0.5; 3])],
         &[],

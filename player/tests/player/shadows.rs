@@ -9,7 +9,7 @@ use cookhouse_player::{Player, Screenshot};
 use glam::Vec3;
 
 use crate::lighting::white_wall;
-use crate::stage::{FRONT, SIDE, middle, play, samples};
+use crate::stage::{FRONT_CAMERA, SIDE, center_radiance, play, samples};
 
 /// It falls on the wall at 45 degrees, and makes it 1 nit.
 const SUN: &str =
@@ -32,7 +32,7 @@ fn shot(mut player: Player) -> Screenshot {
 
 #[test]
 fn the_sun_casts_an_off_screen_squares_shadow_unless_a_flag_or_a_bias_says_otherwise() {
-    for (point, radiance) in samples(&shot(stage("", "", [FRONT, SUN, SMALL_MAPS]))) {
+    for (point, radiance) in samples(&shot(stage("", "", [FRONT_CAMERA, SUN, SMALL_MAPS]))) {
         let outside = point.abs().max_element() - 0.4;
         assert!(
             outside.abs() < 0.05 || (radiance.x - f32::from(outside > 0.0)).abs() < 0.01,
@@ -44,14 +44,14 @@ fn the_sun_casts_an_off_screen_squares_shadow_unless_a_flag_or_a_bias_says_other
         ("", "cast_shadows = false"),
     ] {
         assert_near(
-            middle(&shot(stage(wall, caster, [FRONT, SUN, SMALL_MAPS]))).x,
+            center_radiance(&shot(stage(wall, caster, [FRONT_CAMERA, SUN, SMALL_MAPS]))).x,
             1.0,
             0.01,
         );
     }
     // A bias lifts the lookup off the wall, which under a slanting sun moves the shadow.
     let start = |wall| {
-        samples(&shot(stage(wall, "", [FRONT, SUN, SMALL_MAPS])))
+        samples(&shot(stage(wall, "", [FRONT_CAMERA, SUN, SMALL_MAPS])))
             .find(|own| own.1.x < 0.5)
             .unwrap()
             .0
@@ -71,7 +71,7 @@ fn lamps_cast_a_shadow_that_grows_with_the_distance_behind_its_caster() {
             "light = [{{ {kind}, position = [-6, 0, 6], intensity = 100, shadows = true }}]"
         );
         let maps = "player.shadow = { enabled = true, lamp_resolution = 1024 }";
-        for (point, radiance) in samples(&shot(stage("", "", [FRONT, &lamp, maps]))) {
+        for (point, radiance) in samples(&shot(stage("", "", [FRONT_CAMERA, &lamp, maps]))) {
             let outside = point.abs().max_element() - 0.8;
             let lit = radiance.x / (600.0 / PI / point.distance(Vec3::new(-6.0, 0.0, 6.0)).powi(3));
             assert!(
@@ -93,7 +93,7 @@ fn a_soft_shadow_fades_as_the_suns_disc_comes_out_from_behind_the_edge() {
         (SUN, 0.4, 18f32.sqrt() * 2f32.to_radians().tan()),
         (spot, 0.8, 0.15),
     ] {
-        let shot = shot(stage("", "", [FRONT, light, soft]));
+        let shot = shot(stage("", "", [FRONT_CAMERA, light, soft]));
         for (point, radiance) in
             samples(&shot).filter(|(point, _)| point.x.abs() < 0.05 && point.y > 0.0)
         {
@@ -164,7 +164,7 @@ fn the_cascade_view_shows_each_reaching_four_times_as_far() {
         let mut player = stage("", "scatter = { count = 9, size = [0, 90, 0] }", lines);
         player.settings.debug.view = DebugView::Cascades;
         assert_eq!(
-            middle(&shot(player)).round(),
+            center_radiance(&shot(player)).round(),
             Vec3::AXES[channel],
             "at {depth}"
         );

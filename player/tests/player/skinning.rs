@@ -13,8 +13,10 @@ use cookhouse_player::{CameraChoice, Player, Screenshot};
 use glam::{DAffine3, DVec3, Mat4, Quat, Vec2, Vec3};
 use serde_json::json;
 
-use crate::stage::{FRONT, NO_CULLING, SIDE, SIZE, coverage, next_frame, play, set};
-use crate::troupe::wardrobe;
+use crate::character::character_assets;
+use crate::stage::{
+    FRONT_CAMERA, NO_CULLING, SIDE, SIZE, apply_settings, coverage, next_frame, play,
+};
 
 const JOINTS: usize = 160;
 
@@ -97,7 +99,7 @@ fn band() -> Vec<u8> {
 }
 
 const LIT: [&str; 4] = [
-    FRONT,
+    FRONT_CAMERA,
     "light = [{ kind = 'directional', direction = [0.5, -0.4, -1], intensity = 3 }]",
     "player = { lod.error_px = 0, shadow.enabled = true, exposure.ev100 = 0 }",
     "[[model]]\nsource = 'block.glb'\nposition = [0, 0, -2.2]\nscale = [2, 2, 1]",
@@ -149,7 +151,7 @@ fn beside_export(folder: &Folder, model: &str, clip: &str, time: f64) -> [usize;
     };
     let (wanted, places) = look(&mut scene("source = 'posed.glb'"));
     let mut player = scene(model);
-    set(
+    apply_settings(
         &mut player,
         &format!("animation.clip={clip} animation.time={time}"),
     );
@@ -169,7 +171,7 @@ fn beside_export(folder: &Folder, model: &str, clip: &str, time: f64) -> [usize;
 
 #[test]
 fn the_gpu_draws_and_shadows_the_pose_that_the_cooker_exports() {
-    let folder = wardrobe();
+    let folder = character_assets();
     folder.write("band.glb", band());
     for (model, clip, time) in [
         ("source = 'band.glb'", "curl", 0.8),
@@ -263,7 +265,7 @@ fn a_bone_that_a_program_turns_carries_its_skin_by_matrices_or_by_dual_quaternio
 
 #[test]
 fn no_posed_vertex_leaves_its_bounds() {
-    let folder = wardrobe();
+    let folder = character_assets();
     folder.write("band.glb", band());
     let models = [
         "model = [{ source = 'band.glb', clip = 'curl', position = [500, 2, 3], rotation = [20, 30, 40], scale = [1, -2, 3] },",
@@ -305,22 +307,22 @@ fn a_limb_is_drawn_where_the_saved_pose_is_out_of_view() {
         "camera = [{ position = [-0.45, 1.9, 5], height = 0.3 }]",
         "model = [{ source = 'figure.glb' }]",
     ];
-    let folder = wardrobe();
+    let folder = character_assets();
     let mut player = play(&folder, &scene);
     assert_eq!(coverage(&player.screenshot([SIDE; 2]).unwrap()), 0.0);
-    set(&mut player, "animation.clip=Wave animation.time=0");
+    apply_settings(&mut player, "animation.clip=Wave animation.time=0");
     assert!(coverage(&player.screenshot([SIDE; 2]).unwrap()) > 0.03);
 }
 
 #[test]
 fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
-    let folder = wardrobe();
+    let folder = character_assets();
     let scene = [
-        FRONT,
+        FRONT_CAMERA,
         "model = [{ source = 'figure.glb', position = [0, -0.9, 0], rotation = [0, 90, 0], clip = 'Run' }]",
     ];
     let mut player = play(&folder, &scene);
-    set(&mut player, "render.antialiasing=taa");
+    apply_settings(&mut player, "render.antialiasing=taa");
     let toe = |player: &Player| {
         let world = player.world();
         world
@@ -379,7 +381,7 @@ fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
     ];
     let mut player = play(&folder, &scene);
     let mut from = |distance: f64, settings: &str| {
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         player.camera = CameraChoice::LookAt {
             eye: DVec3::new(0.5, 1.0, distance),
             target: DVec3::new(0.5, 1.0, 0.0),
@@ -447,11 +449,11 @@ fn a_posed_mesh_of_any_size_is_drawn_whole() {
 
 #[test]
 fn the_skeleton_shows_through_the_skin() {
-    let folder = wardrobe();
+    let folder = character_assets();
     let mut player = play(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             "model = [{ source = 'figure.glb', position = [0, -0.9, 0] }]",
         ],
     );
@@ -464,7 +466,7 @@ fn the_skeleton_shows_through_the_skin() {
             .collect::<Vec<_>>()
     };
     assert!(blue(&mut player).is_empty());
-    set(&mut player, "debug.skeleton=true");
+    apply_settings(&mut player, "debug.skeleton=true");
     let columns = blue(&mut player);
     assert!(columns.len() > 40 && columns.iter().all(|&column| column > SIDE / 2));
 }
@@ -491,14 +493,14 @@ fn wind_moves_cloth_by_its_weights_and_within_its_reach() {
         let mut player = play(
             &folder,
             &[
-                FRONT,
+                FRONT_CAMERA,
                 &format!(
                     "model = [{{ source = 'sheet.glb', cloth = [{{ reach = 0.2, {weights} }}] }}]"
                 ),
             ],
         );
         let mut shown = |settings: &str| {
-            set(&mut player, settings);
+            apply_settings(&mut player, settings);
             player.advance(0.37).unwrap();
             player.screenshot([SIDE; 2]).unwrap();
             Vec::from_iter(

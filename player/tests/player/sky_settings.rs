@@ -10,7 +10,9 @@ use cookhouse_player::formats::settings::{PlayerSettings, Settings};
 use glam::Vec3;
 
 use crate::atmosphere::EYE;
-use crate::stage::{SIZE, differing, gaze, play, set, with_model};
+use crate::stage::{
+    SIZE, apply_settings, count_differing, folder_with_model, play, screenshot_along,
+};
 
 /// What is set first, and then changes of one setting each.
 const CHANGES: [(&str, &str); 8] = [
@@ -62,7 +64,7 @@ const ELSEWHERE: &str = "sky.bake_frames clock.auto_advance clock.day_length sta
     weather.auto_cycle weather.hold weather.lightning clouds.wind_speed fog.indoors";
 
 fn yard(settings: &str) -> (Folder, Player) {
-    let folder = with_model(&shapes::cube(), &[plain([0.4, 0.35, 0.3], 0.0, 0.7)], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[plain([0.4, 0.35, 0.3], 0.0, 0.7)], &[]);
     let models =
         "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [3000, 1, 3000] },
         { source = 'model.glb', position = [3, 2, -12], scale = [1, 2, 1], tint = [1, 0.2, 0.1] }]";
@@ -82,14 +84,14 @@ fn every_setting_changes_the_picture() {
     for (first, changes) in CHANGES {
         let mut picture = |change: &str| {
             player.settings = usual.clone();
-            set(&mut player, &format!("{first} {change}"));
-            gaze(&mut player, EYE, Vec3::new(0.0, 0.5, -1.0), 100.0).picture
+            apply_settings(&mut player, &format!("{first} {change}"));
+            screenshot_along(&mut player, EYE, Vec3::new(0.0, 0.5, -1.0), 100.0).picture
         };
         let before = picture("");
         idle.extend(
             changes
                 .split_whitespace()
-                .filter(|change| differing(&before, &picture(change), 1) == 0),
+                .filter(|change| count_differing(&before, &picture(change), 1) == 0),
         );
     }
     assert_eq!(idle, [""; 0]);
@@ -125,18 +127,18 @@ fn a_damp_evening_looks_as_it_should_on_both_paths_and_on_gl() {
     let (folder, mut player) = yard(EVERYTHING);
     let deferred = player.screenshot(SIZE).unwrap().picture;
     assert_golden("evening", SIZE, &deferred);
-    set(&mut player, "render.path=forward");
+    apply_settings(&mut player, "render.path=forward");
     assert_eq!(
-        differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3),
+        count_differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3),
         0
     );
     #[cfg(target_os = "linux")]
     {
-        let [vulkan, gl] = crate::variants::on_both_apis(&folder);
+        let [vulkan, gl] = crate::variants::pictures_on_vulkan_and_gl(&folder);
         assert!(
-            differing(&vulkan, &gl, 6) < 40,
+            count_differing(&vulkan, &gl, 6) < 40,
             "{} pixels differ",
-            differing(&vulkan, &gl, 6)
+            count_differing(&vulkan, &gl, 6)
         );
     }
 }

@@ -14,7 +14,7 @@ use serde_json::Value;
 pub(crate) const SIDE: u32 = 65;
 
 /// A camera on +Z that sees from -1 to 1 in X and Y.
-pub(crate) const FRONT: &str = "camera = [{ position = [0, 0, 5], height = 2 }]";
+pub(crate) const FRONT_CAMERA: &str = "camera = [{ position = [0, 0, 5], height = 2 }]";
 
 /// The model of [`with_model`], at the origin.
 pub(crate) const MODEL: &str = "model = [{ source = 'model.glb' }]";
@@ -39,7 +39,7 @@ const BARE: [(&str, &str); 5] = [
 static GPU: LazyLock<Gpu> = LazyLock::new(|| Gpu::headless().unwrap());
 
 /// A folder with `model.glb`, whose textures are `0.png`, `1.png` and so on.
-pub(crate) fn with_model(mesh: &Mesh, materials: &[Value], images: &[Vec<u8>]) -> Folder {
+pub(crate) fn folder_with_model(mesh: &Mesh, materials: &[Value], images: &[Vec<u8>]) -> Folder {
     let folder = Folder::default();
     let names: Vec<String> = (0..images.len())
         .map(|index| format!("{index}.png"))
@@ -62,7 +62,7 @@ pub(crate) fn with_model(mesh: &Mesh, materials: &[Value], images: &[Vec<u8>]) -
 pub(crate) fn rock() -> Folder {
     static ROCK: LazyLock<Mesh> =
         LazyLock::new(|| shapes::in_parts(shapes::boulder(60), |p| u32::from(p.y > 0.3)));
-    with_model(&ROCK, &[matte([0.7; 3]), matte([0.3; 3])], &[])
+    folder_with_model(&ROCK, &[matte([0.7; 3]), matte([0.3; 3])], &[])
 }
 
 /// Cooks `input` into `a.pack`, and opens that.
@@ -95,12 +95,12 @@ pub(crate) fn play(folder: &Folder, lines: &[&str]) -> Player {
 }
 
 #[track_caller]
-pub(crate) fn shoot(folder: &Folder, lines: &[&str]) -> Screenshot {
+pub(crate) fn render_scene(folder: &Folder, lines: &[&str]) -> Screenshot {
     play(folder, lines).screenshot([SIDE; 2]).unwrap()
 }
 
 /// Points the camera at the origin.
-pub(crate) fn aim(player: &mut Player, eye: DVec3) {
+pub(crate) fn aim_at_origin(player: &mut Player, eye: DVec3) {
     player.camera = CameraChoice::LookAt {
         eye,
         target: DVec3::ZERO,
@@ -108,21 +108,26 @@ pub(crate) fn aim(player: &mut Player, eye: DVec3) {
     player.fov_y = Some(FOV);
 }
 
-pub(crate) fn look_from(player: &mut Player, eye: DVec3) -> Screenshot {
-    aim(player, eye);
+pub(crate) fn screenshot_from(player: &mut Player, eye: DVec3) -> Screenshot {
+    aim_at_origin(player, eye);
     player.screenshot(SIZE).unwrap()
 }
 
 /// Changes settings, given as `KEY=VALUE` with spaces between them.
 #[track_caller]
-pub(crate) fn set(player: &mut Player, assignments: &str) {
+pub(crate) fn apply_settings(player: &mut Player, assignments: &str) {
     for assignment in assignments.split_whitespace() {
         player.settings.assign(assignment).unwrap();
     }
 }
 
 /// A square picture from `eye` along a direction, over this many degrees.
-pub(crate) fn gaze(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -> Screenshot {
+pub(crate) fn screenshot_along(
+    player: &mut Player,
+    eye: DVec3,
+    along: Vec3,
+    degrees: f32,
+) -> Screenshot {
     player.camera = CameraChoice::LookAt {
         eye,
         target: eye + along.as_dvec3(),
@@ -132,13 +137,13 @@ pub(crate) fn gaze(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -
 }
 
 /// For each pixel of such a picture: its ray, its solid angle, and its radiance.
-pub(crate) fn rays(
+pub(crate) fn rays_along(
     player: &mut Player,
     eye: DVec3,
     along: Vec3,
     degrees: f32,
 ) -> Vec<(Vec3, f32, Vec3)> {
-    let shot = gaze(player, eye, along, degrees);
+    let shot = screenshot_along(player, eye, along, degrees);
     let half = (degrees.to_radians() / 2.0).tan();
     let turn = player.viewpoint(shot.size).unwrap().rotation.as_quat();
     let ray = |(point, radiance): (Vec3, Vec3)| {
@@ -164,7 +169,7 @@ pub(crate) fn next_frame(player: &mut Player) -> Vec<[u8; 4]> {
 }
 
 /// The pixels in which some channel differs by more than `codes`.
-pub(crate) fn differing(a: &[[u8; 4]], b: &[[u8; 4]], codes: u8) -> usize {
+pub(crate) fn count_differing(a: &[[u8; 4]], b: &[[u8; 4]], codes: u8) -> usize {
     a.iter()
         .zip(b)
         .filter(|(a, b)| a.iter().zip(*b).any(|(a, b)| a.abs_diff(*b) > codes))
@@ -181,7 +186,7 @@ pub(crate) fn samples(shot: &Screenshot) -> impl Iterator<Item = (Vec3, Vec3)> {
 }
 
 /// The radiance on the axis.
-pub(crate) fn middle(shot: &Screenshot) -> Vec3 {
+pub(crate) fn center_radiance(shot: &Screenshot) -> Vec3 {
     Vec3::from_slice(&shot.radiance[shot.radiance.len() / 2])
 }
 

@@ -10,8 +10,8 @@ use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 
 use crate::stage::{
-    MODEL, NO_CULLING, SIZE, aim, coverage, differing, look_from, next_frame, play, rock,
-    with_model,
+    MODEL, NO_CULLING, SIZE, aim_at_origin, count_differing, coverage, folder_with_model,
+    next_frame, play, rock, screenshot_from,
 };
 
 /// A white rock in two parts, to be seen from within: any hole shows as background.
@@ -19,7 +19,7 @@ fn cave(lines: &[&str]) -> Player {
     let mut inside_out = shapes::boulder(60);
     inside_out.indices.reverse();
     let mesh = shapes::in_parts(inside_out, |point| u32::from(point.x > 0.1));
-    let folder = with_model(&mesh, &[matte([1.0; 3]), matte([0.9; 3])], &[]);
+    let folder = folder_with_model(&mesh, &[matte([1.0; 3]), matte([0.9; 3])], &[]);
     play(
         &folder,
         &[
@@ -42,7 +42,7 @@ fn holes(picture: &[[u8; 4]]) -> usize {
 #[test]
 fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_upload_budget() {
     let mut player = play(&rock(), &[MODEL, "player.stream.upload_mb = 0.0625"]);
-    look_from(&mut player, DVec3::Z * 200.0);
+    screenshot_from(&mut player, DVec3::Z * 200.0);
     let far = player.stats().triangles_drawn;
     let read = player.pack().bytes_read();
     assert!(
@@ -50,7 +50,7 @@ fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_u
         "{far}, {read} bytes"
     );
 
-    aim(&mut player, DVec3::Z * 2.0);
+    aim_at_origin(&mut player, DVec3::Z * 2.0);
     let mut frames = (0..5000).map(|_| {
         next_frame(&mut player);
         assert!(player.stats().uploaded_bytes <= 65_536);
@@ -65,7 +65,7 @@ fn tight_budgets_cost_detail_and_never_a_hole() {
     for budget in ["stream.geometry_mb = 0.125", "lod.max_triangles = 2000"] {
         let mut player = cave(&[budget]);
         for eye in DVec3::AXES {
-            assert_eq!(coverage(&look_from(&mut player, eye * 0.6)), 1.0);
+            assert_eq!(coverage(&screenshot_from(&mut player, eye * 0.6)), 1.0);
             let stats = player.stats();
             let settings = &player.settings;
             assert!(stats.geometry_bytes_peak as f32 <= settings.stream.geometry_mb * 1_048_576.0);
@@ -96,7 +96,7 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
             "player = { lod.error_px = 0.01, stream.geometry_mb = 0.25 }",
         ],
     );
-    look_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
+    screenshot_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
     let meshes = player.pack().meshes().unwrap();
     let selected = player.selected_clusters().unwrap();
     let of_rock = |own: &&SelectedCluster| {
@@ -120,7 +120,7 @@ fn no_frame_has_a_hole_while_pages_come_and_go() {
             break;
         }
         if frame % 10 == 0 {
-            aim(&mut player, random.point().normalize().as_dvec3() * 0.3);
+            aim_at_origin(&mut player, random.point().normalize().as_dvec3() * 0.3);
         }
         assert_eq!(holes(&next_frame(&mut player)), 0, "frame {frame}");
         assert!(frame < 5000, "only {uploaded} bytes arrive");
@@ -133,7 +133,7 @@ fn no_frame_has_a_hole_while_pages_come_and_go() {
 fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
     for (max_triangles, occlusion) in [(1024, true), (6000, true), (6000, false)] {
         let mut player = cave(&[&format!("culling.occlusion = {occlusion}")]);
-        look_from(&mut player, DVec3::Z * 0.5);
+        screenshot_from(&mut player, DVec3::Z * 0.5);
         player.settings.lod.max_triangles = max_triangles;
         // A frame's totals arrive in a later one.
         let mut overflowed = (0..100).map(|frame| {
@@ -146,7 +146,7 @@ fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
 
 #[test]
 fn more_roots_than_the_lists_hold_are_all_drawn() {
-    let folder = with_model(&shapes::cube(), &[matte([1.0; 3])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([1.0; 3])], &[]);
     let field = "model = [{ source = 'model.glb', scale = [-0.01, 0.01, 0.01], scatter = { count = 3000, size = [300, 200, 0] } }]";
     let [roomy, tight] = [100_000, 1024].map(|most| {
         let mut player = play(
@@ -158,7 +158,7 @@ fn more_roots_than_the_lists_hold_are_all_drawn() {
                 &format!("player.lod.max_triangles = {most}"),
             ],
         );
-        (look_from(&mut player, DVec3::Z * 3.0), player.stats())
+        (screenshot_from(&mut player, DVec3::Z * 3.0), player.stats())
     });
     assert!(
         tight.1.overflowed && !roomy.1.overflowed && tight.1.triangles_drawn == 36_000,
@@ -187,7 +187,7 @@ fn a_damaged_page_is_reported_and_drawn_coarser() {
 #[test]
 fn the_residency_view_is_red_in_the_first_frame_and_green_once_settled() {
     let mut player = play(&rock(), &[MODEL, "player.debug.view = 'residency'"]);
-    aim(&mut player, DVec3::Z * 3.0);
+    aim_at_origin(&mut player, DVec3::Z * 3.0);
     let tally = |picture: Vec<[u8; 4]>| {
         [0, 1].map(|most| {
             picture
@@ -214,7 +214,7 @@ fn poster(tiling: f32) -> Folder {
     let image = png(512, 512, |_, _| {
         [random.below(256) as u8, random.below(256) as u8, 0, 255]
     });
-    with_model(&shapes::square(), &[material], &[image])
+    folder_with_model(&shapes::square(), &[material], &[image])
 }
 
 /// The bytes of a BC7 chain from this side down.
@@ -237,7 +237,7 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
             (DVec3::Z * 0.3, 512),
         ];
         let pictures = views.map(|(eye, side)| {
-            let picture = look_from(&mut player, eye).picture;
+            let picture = screenshot_from(&mut player, eye).picture;
             let bytes = player.stats().texture_bytes;
             assert!(
                 eye.x != 0.0
@@ -254,7 +254,7 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
         // By now every mip is resident.
         for ((eye, _), picture) in views.into_iter().zip(pictures) {
             assert_eq!(
-                differing(&look_from(&mut player, eye).picture, &picture, 1),
+                count_differing(&screenshot_from(&mut player, eye).picture, &picture, 1),
                 0,
                 "from {eye}"
             );
@@ -280,7 +280,7 @@ fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
             &[models, &format!("player.stream.texture_mb = {budget}")],
         );
         player.settings.debug.view = DebugView::Albedo;
-        let pictures = [0.3, -0.3, 0.3].map(|z| look_from(&mut player, DVec3::Z * z).picture);
+        let pictures = [0.3, -0.3, 0.3].map(|z| screenshot_from(&mut player, DVec3::Z * z).picture);
         (pictures, player.stats().texture_bytes_peak)
     });
     assert!(
@@ -294,7 +294,7 @@ fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
 #[test]
 fn a_damaged_mip_is_reported_and_the_next_is_sampled() {
     let mut player = damaged(&poster(1.0), chain(512), &[]);
-    look_from(&mut player, DVec3::Z * 0.3);
+    screenshot_from(&mut player, DVec3::Z * 0.3);
     assert_eq!(
         (player.stats().texture_bytes, player.take_faults().len()),
         (chain(256), 1)
@@ -305,14 +305,14 @@ fn a_damaged_mip_is_reported_and_the_next_is_sampled() {
 fn a_distant_model_of_tiny_charts_asks_only_for_small_mips() {
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::in_tiny_charts(&shapes::boulder(24)),
         &[material],
         &[png(512, 512, images::clouds)],
     );
     let mut player = play(&folder, &[MODEL]);
     // It is 9 pixels across, and the image would wrap it about once.
-    look_from(&mut player, DVec3::Z * 30.0);
+    screenshot_from(&mut player, DVec3::Z * 30.0);
     assert!(
         player.stats().texture_bytes <= chain(64),
         "{}",

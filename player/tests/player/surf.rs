@@ -8,9 +8,9 @@ use cookhouse_player::Player;
 use cookhouse_player::world::Sea;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::set;
-use crate::terrain::{SMALL, look_down};
-use crate::waves::{SURFACES, drawn, mean, sea};
+use crate::stage::apply_settings;
+use crate::terrain::{SMALL_TERRAIN, look_down};
+use crate::waves::{SURFACES, calm_sea, drawn_points, mean};
 
 /// The beach rises along X by this, through the sea's level at 0.
 const SLOPE: f64 = 1.0 / 40.0;
@@ -20,8 +20,11 @@ pub(crate) fn beach(folder: &Folder) -> Player {
     let row = (-160..=160).flat_map(|x| ((f64::from(x) * 4.0 * SLOPE) as f32).to_le_bytes());
     folder.write("beach.r32", row.collect::<Vec<_>>().repeat(65));
     let terrain = "terrain = { heightmap = 'beach.r32', raw_size = [321, 65], cell_size = 4, layer = [{ color = [0.4, 0.4, 0.4] }] }";
-    let mut player = sea(folder, &[SMALL, terrain, "environment.intensity = 1"]);
-    set(&mut player, "swell.strength=0.45 swell.direction=0");
+    let mut player = calm_sea(
+        folder,
+        &[SMALL_TERRAIN, terrain, "environment.intensity = 1"],
+    );
+    apply_settings(&mut player, "swell.strength=0.45 swell.direction=0");
     player
 }
 
@@ -48,7 +51,7 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
         "ocean.surface=spectral",
         "ocean.surface=gerstner wind_sea.speed=15",
     ] {
-        set(&mut player, settings);
+        apply_settings(&mut player, settings);
         let sea = player.sea().unwrap();
         let height = f64::from(sea.surf_height());
         // The swash has its own height, in water shallower than this.
@@ -60,7 +63,7 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
         );
     }
     // By Green's law, a long wave's height goes as the fourth root of one over the depth.
-    set(
+    apply_settings(
         &mut player,
         "wind_sea.speed=0 swell.speed=16 swell.fetch=400 swell.strength=0.15",
     );
@@ -81,7 +84,7 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
 #[test]
 fn crests_slow_to_the_speed_of_shallow_water() {
     let mut player = beach(&Folder::default());
-    set(&mut player, "ocean.surface=gerstner");
+    apply_settings(&mut player, "ocean.surface=gerstner");
     let sea = player.sea().unwrap();
     for depth in [1.0, 2.5] {
         // Crests wind, so it is the mean along the beach of the tenths of a second that 16 m take.
@@ -106,11 +109,11 @@ fn crests_slow_to_the_speed_of_shallow_water() {
 #[test]
 fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
     let mut player = beach(&Folder::default());
-    set(&mut player, "ocean.surface=gerstner ocean.grid_px=1");
+    apply_settings(&mut player, "ocean.surface=gerstner ocean.grid_px=1");
     let mut edges = Vec::new();
     for _ in 0..6 {
         player.advance(1.6).unwrap();
-        let points = drawn(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340);
+        let points = drawn_points(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340);
         let sea = player.sea().unwrap();
         let wet: Vec<_> = points
             .iter()
@@ -165,10 +168,10 @@ fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
         0.1,
     );
 
-    set(&mut player, "ocean.absorption=1,1,1");
+    apply_settings(&mut player, "ocean.absorption=1,1,1");
     let mut white = |settings: &str, x: f64| {
         let [without, with] = ["ocean.foam=0", settings].map(|own| {
-            set(&mut player, own);
+            apply_settings(&mut player, own);
             mean(reds(&mut player, DVec2::new(x, 0.0), 60.0).into_iter())
         });
         with - without
@@ -197,8 +200,8 @@ fn cover(player: &mut Player) -> f64 {
 #[test]
 fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_half_life() {
     for surface in SURFACES {
-        let mut player = sea(&Folder::default(), &["environment.intensity = 1"]);
-        set(
+        let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
+        apply_settings(
             &mut player,
             &format!(
                 "{surface} ocean.foam=1 ocean.color=0,0,0 ocean.absorption=1,1,1 wind_sea.speed=3 swell.strength=0.5"
@@ -206,7 +209,7 @@ fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_hal
         );
         assert!(cover(&mut player).abs() < 1e-3);
         for wind in [12.0f64, 20.0] {
-            set(
+            apply_settings(
                 &mut player,
                 &format!("wind_sea.speed={wind} swell.strength=0"),
             );
@@ -218,7 +221,7 @@ fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_hal
             );
         }
         // The waves go, and their foam stays.
-        set(&mut player, "wind_sea.speed=0");
+        apply_settings(&mut player, "wind_sea.speed=0");
         player.advance(0.01).unwrap();
         let mut last = cover(&mut player);
         for half_lives in [1.0, 0.5, 2.0] {

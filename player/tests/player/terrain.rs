@@ -10,17 +10,18 @@ use cookhouse_player::{CameraChoice, Player};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
 use crate::stage::{
-    SIDE, SIZE, coverage, differing, middle, next_frame, play, samples, with_model,
+    SIDE, SIZE, center_radiance, count_differing, coverage, folder_with_model, next_frame, play,
+    samples,
 };
 
-pub(crate) const SMALL: &str = "player.terrain = { window = 4, cache = 'none' }";
+pub(crate) const SMALL_TERRAIN: &str = "player.terrain = { window = 4, cache = 'none' }";
 const HILLS: &str = "generator = { kind = 'ridged', amplitude = 12, wavelength = 40, octaves = 5 }";
 
 pub(crate) fn hills(folder: &Folder, before: &str, terrain: &str) -> Player {
     play(
         folder,
         &[
-            SMALL,
+            SMALL_TERRAIN,
             "environment.intensity = 1",
             before,
             "[terrain]",
@@ -30,7 +31,7 @@ pub(crate) fn hills(folder: &Folder, before: &str, terrain: &str) -> Player {
     )
 }
 
-pub(crate) fn height(player: &Player, at: DVec2) -> f64 {
+pub(crate) fn ground_height(player: &Player, at: DVec2) -> f64 {
     player
         .world()
         .surface()
@@ -61,7 +62,7 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
             "player.lod.error_px = 0",
             &format!("{terrain}\nlayer = [{{ color = [0, 0, 0] }}]"),
         );
-        let eye = DVec3::new(middle.x, height(&player, middle) + 7.0, middle.y);
+        let eye = DVec3::new(middle.x, ground_height(&player, middle) + 7.0, middle.y);
         look_down(&mut player, eye, 14.0);
         player.advance(0.0).unwrap();
         // Haze tells each pixel's distance, by Beer's law.
@@ -73,7 +74,7 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
             .step_by(7)
         {
             let offset = DVec2::new(point.x.into(), (-point.y).into()) * 7.0;
-            let depth = eye.y - height(&player, middle + offset);
+            let depth = eye.y - ground_height(&player, middle + offset);
             let distance = -10.0 * ((1.0 - hazy.x) / (1.0 - clear.x)).ln();
             assert!(
                 (f64::from(distance) - depth.hypot(offset.length())).abs() < 0.03,
@@ -119,7 +120,7 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
     let mut coarse = 60.0;
     let first = at(coarse);
     let last = at(fine);
-    assert!(last.0 > first.0 && differing(&first.1, &last.1, 2) > 1000);
+    assert!(last.0 > first.0 && count_differing(&first.1, &last.1, 2) > 1000);
     // Closes in on an error at which more patches are drawn.
     for _ in 0..14 {
         let middle = fine.midpoint(coarse);
@@ -132,9 +133,9 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
     let before = at(coarse);
     let after = at(fine);
     assert!(
-        after.0 > before.0 && differing(&before.1, &after.1, 1) < 5,
+        after.0 > before.0 && count_differing(&before.1, &after.1, 1) < 5,
         "{}",
-        differing(&before.1, &after.1, 1)
+        count_differing(&before.1, &after.1, 1)
     );
     // The new patches are the yellow ones.
     let mut yellow = |error_px| {
@@ -161,7 +162,7 @@ fn the_default_camera_sees_an_endless_terrain_and_no_skirt_stands_above_a_flat_o
         ) > 0.4
     );
     let lines = [
-        SMALL,
+        SMALL_TERRAIN,
         "player.lod.error_px = 0",
         "camera = [{ position = [3, 0.2, 3] }]",
         "terrain = { generator.amplitude = 0, size = [4096, 64], runtime = true }",
@@ -267,7 +268,7 @@ fn frames_that_never_wait_show_no_hole_and_reach_the_settled_picture() {
     });
     let last = frames.take(100_000).last().unwrap();
     assert_eq!(
-        differing(&last, &player.screenshot(SIZE).unwrap().picture, 1),
+        count_differing(&last, &player.screenshot(SIZE).unwrap().picture, 1),
         0
     );
 }
@@ -278,7 +279,7 @@ fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
     let mut player = play(
         &Folder::default(),
         &[
-            SMALL,
+            SMALL_TERRAIN,
             sun,
             "player.shadow = { enabled = true, resolution = 1024, distance = 60 }",
             "[terrain]",
@@ -293,7 +294,7 @@ fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
         for (point, radiance) in samples(&player.screenshot([SIDE; 2]).unwrap()) {
             let at = (point * Vec3::new(30.0, -30.0, 0.0)).xy().as_dvec2();
             let is_deep = (3..30).any(|step| {
-                height(&player, at + DVec2::X * f64::from(step)) - height(&player, at)
+                ground_height(&player, at + DVec2::X * f64::from(step)) - ground_height(&player, at)
                     > f64::from(step) / 3.0 + 1.8
             });
             counts[usize::from(!is_deep)] += usize::from(is_deep || radiance.x > 0.02);
@@ -312,7 +313,8 @@ fn a_guided_camera_turns_only_so_far_and_never_goes_under_the_ground() {
         player.steer(DVec2::new(0.5, 0.5), 0.3);
         let own = player.viewpoint(SIZE).unwrap();
         assert!(
-            own.position.y > height(&player, own.position.xz()) + 1.7 && own.forward().y > -0.9
+            own.position.y > ground_height(&player, own.position.xz()) + 1.7
+                && own.forward().y > -0.9
         );
     }
     let end = player.viewpoint(SIZE).unwrap();
@@ -325,12 +327,12 @@ fn a_guided_camera_turns_only_so_far_and_never_goes_under_the_ground() {
 #[cfg(feature = "game")]
 #[test]
 fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
-    let folder = with_model(&shapes::cube(), &[matte([0.5; 3])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([0.5; 3])], &[]);
     let model = "model = [{ source = 'model.glb', name = 'crate', body = 'dynamic', position = [100000, 104, 0] }]";
     let mut player = play(
         &folder,
         &[
-            SMALL,
+            SMALL_TERRAIN,
             model,
             "terrain = { runtime = true, generator = { base = 100, amplitude = 0 } }",
         ],
@@ -360,7 +362,7 @@ fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
 #[test]
 fn ground_that_is_too_steep_for_jolt_is_a_warning() {
     let lines = [
-        SMALL,
+        SMALL_TERRAIN,
         "terrain = { runtime = true, cell_size = 30, generator = { amplitude = 90000, wavelength = 3000 } }",
     ];
     let faults = play(&Folder::default(), &lines).take_faults();
@@ -375,7 +377,7 @@ fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
     let mut player = play(
         &Folder::default(),
         &[
-            SMALL,
+            SMALL_TERRAIN,
             "player.debug.view = 'normals'",
             "terrain = { runtime = true, generator = {}, collision = false }",
         ],
@@ -394,11 +396,11 @@ fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
     })
     .take(100_000);
     assert_eq!(
-        differing(&first, &frames.find(|own| own.1 > coarsest).unwrap().0, 1),
+        count_differing(&first, &frames.find(|own| own.1 > coarsest).unwrap().0, 1),
         0
     );
     assert!(
-        frames.any(|own| differing(&first, &own.0, 4) > 1000),
+        frames.any(|own| count_differing(&first, &own.0, 4) > 1000),
         "they do come into effect"
     );
 }
@@ -451,17 +453,17 @@ fn a_valleys_floor_gets_the_share_of_the_sky_that_it_sees_through_haze_that_thin
     let mut player = play(
         &folder,
         &[
-            SMALL,
+            SMALL_TERRAIN,
             "environment.intensity = 1",
             "terrain = { heightmap = 'v.r32', layer = [{ color = [0.2, 0.2, 0.2] }] }",
         ],
     );
     look_down(&mut player, DVec3::Y * 20.0, 0.1);
     // It sees 0.71 of the sky, and the sides pass on a little of the rest.
-    let clear = middle(&player.screenshot([SIDE; 2]).unwrap()).x;
+    let clear = center_radiance(&player.screenshot([SIDE; 2]).unwrap()).x;
     assert_near(clear, 0.2 * 0.707 / (1.0 - 0.2 * 0.293), 0.08);
     player.settings.haze.distance = 8.0;
     player.settings.haze.height = 10.0;
-    let through = (1.0 - middle(&player.screenshot([SIDE; 2]).unwrap()).x) / (1.0 - clear);
+    let through = (1.0 - center_radiance(&player.screenshot([SIDE; 2]).unwrap()).x) / (1.0 - clear);
     assert_near(-through.ln(), 10.0 / 8.0 * (1.0 - (-2f32).exp()), 0.02);
 }

@@ -6,7 +6,7 @@ use cookhouse_player::Screenshot;
 use glam::Vec3;
 
 use crate::path_tracer::glowing;
-use crate::stage::{FRONT, samples, shoot};
+use crate::stage::{FRONT_CAMERA, render_scene, samples};
 
 /// Sheets that cross each other: a colour, an opacity, and Z as a level and a slope along X.
 const SHEETS: [(Vec3, f32, [f32; 2]); 3] = [
@@ -35,10 +35,10 @@ fn blended(order: &[usize], settings: &str) -> Screenshot {
         folder.write(&format!("{index}.glb"), glb(&sheet, &[material], &[]));
         models += &format!("{{ source = '{index}.glb' }},");
     }
-    shoot(
+    render_scene(
         &folder,
         &[
-            FRONT,
+            FRONT_CAMERA,
             &format!("model = [{models}]"),
             "environment.intensity = 0.2",
             settings,

@@ -10,7 +10,9 @@ use glam::DVec3;
 use serde_json::json;
 
 use crate::command_line::PLAYER;
-use crate::stage::{MODEL, aim, differing, look_from, next_frame, play, with_model};
+use crate::stage::{
+    MODEL, aim_at_origin, count_differing, folder_with_model, next_frame, play, screenshot_from,
+};
 
 const LIGHTS: &str = "environment.intensity = 1
 light = [{ kind = 'directional', direction = [-1, -1, -1], intensity = 3 },
@@ -41,7 +43,7 @@ fn banded() -> Folder {
     let rock = shapes::in_parts(shapes::sphere(8), |point| {
         (point.y * 2.5 + 2.5).clamp(0.0, 4.0) as u32
     });
-    with_model(
+    folder_with_model(
         &rock,
         &materials,
         &[png(8, 8, |x, _| [255, 128, 0, if x < 4 { 255 } else { 0 }])],
@@ -57,13 +59,13 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
     for path in [RenderPath::Forward, RenderPath::Deferred] {
         player.settings.render.path = path;
         player.settings.render.variants = ShaderVariants::Never;
-        let uber = look_from(&mut player, DVec3::Z * 3.0).picture;
+        let uber = screenshot_from(&mut player, DVec3::Z * 3.0).picture;
         assert!(player.stats().uber_draws >= 5);
         player.settings.render.variants = ShaderVariants::Background;
-        aim(&mut player, DVec3::Z * 3.0);
+        aim_at_origin(&mut player, DVec3::Z * 3.0);
         let start = Instant::now();
         loop {
-            assert_eq!(differing(&uber, &next_frame(&mut player), 2), 0);
+            assert_eq!(count_differing(&uber, &next_frame(&mut player), 2), 0);
             if player.stats().uber_draws == 0 {
                 break;
             }
@@ -87,15 +89,15 @@ fn vulkan_and_gl_draw_the_same_picture() {
             "player.shadow = { resolution = 256, lamp_resolution = 128 }",
         ],
     );
-    let [vulkan, gl] = on_both_apis(&folder);
+    let [vulkan, gl] = pictures_on_vulkan_and_gl(&folder);
     assert!(
-        differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000,
+        count_differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000,
         "the rock is in the picture"
     );
     assert!(
-        differing(&vulkan, &gl, 4) < 10,
+        count_differing(&vulkan, &gl, 4) < 10,
         "{} pixels differ",
-        differing(&vulkan, &gl, 4)
+        count_differing(&vulkan, &gl, 4)
     );
     Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal"))
         .assert_ends(1, &["no usable"]);
@@ -103,7 +105,7 @@ fn vulkan_and_gl_draw_the_same_picture() {
 
 /// The pictures of `a.pack` on Vulkan and on GL.
 #[cfg(target_os = "linux")]
-pub(crate) fn on_both_apis(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
+pub(crate) fn pictures_on_vulkan_and_gl(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
     ["vulkan", "gl"].map(|api| {
         let arguments =
             format!("a.pack --headless --size 96x96 --backend {api} --screenshot {api}.png");
@@ -142,23 +144,29 @@ fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
         shapes::torus(16),
         glam::Affine3A::from_rotation_x(1.2) * glam::Affine3A::from_scale([0.7; 3].into()),
     );
-    let folder = with_model(
+    let folder = folder_with_model(
         &ring,
         &[plain([0.6; 3], 0.0, 0.4)],
         &[png(16, 16, |x, _| [16 * x as u8, 128, 0, 255])],
     );
     let mut player = play(&folder, &[FINISHED, LIGHTS]);
-    let own = look_from(&mut player, DVec3::Z * 5.0).picture;
+    let own = screenshot_from(&mut player, DVec3::Z * 5.0).picture;
     player.settings.render.path = RenderPath::Forward;
     player.settings.render.variants = ShaderVariants::Never;
-    assert!(differing(&own, &look_from(&mut player, DVec3::Z * 5.0).picture, 3) < 20);
+    assert!(
+        count_differing(
+            &own,
+            &screenshot_from(&mut player, DVec3::Z * 5.0).picture,
+            3
+        ) < 20
+    );
     #[cfg(target_os = "linux")]
     {
-        let [vulkan, gl] = on_both_apis(&folder);
+        let [vulkan, gl] = pictures_on_vulkan_and_gl(&folder);
         assert!(
-            differing(&vulkan, &gl, 12) < 60,
+            count_differing(&vulkan, &gl, 12) < 60,
             "{} pixels differ",
-            differing(&vulkan, &gl, 12)
+            count_differing(&vulkan, &gl, 12)
         );
     }
 }

@@ -13,8 +13,8 @@ use cookhouse_player::{Gpu, Player};
 use serde_json::Value;
 
 use crate::command_line::PLAYER;
-use crate::games::{hero, sections};
-use crate::stage::{middle, play_file};
+use crate::games::{hero_position, save_sections};
+use crate::stage::{center_radiance, play_file};
 
 /// What people write, and what the programs do.
 const WRITTEN: [&str; 5] = [
@@ -89,7 +89,10 @@ fn versions(folder: &Folder) -> BTreeSet<String> {
             serde_json::from_slice(&folder.read(name)).unwrap(),
         )
     });
-    let parts = sections(folder, "sample.save").as_object().unwrap().clone();
+    let parts = save_sections(folder, "sample.save")
+        .as_object()
+        .unwrap()
+        .clone();
     heads
         .chain(
             files
@@ -128,7 +131,10 @@ fn assert_whole(folder: &Folder) {
     assert!(!pack.proxies().unwrap().is_empty() && pack.fonts().unwrap().len() == 1);
 
     replay(folder, "--load sample.save --save end.save");
-    let (end, place) = (sections(folder, "end.save"), hero(folder, "end.save"));
+    let (end, place) = (
+        save_sections(folder, "end.save"),
+        hero_position(folder, "end.save"),
+    );
     assert!(
         (place[0] + 2.0).abs() < 0.05 && place[1].abs() < 0.05,
         "{place:?}"
@@ -156,7 +162,7 @@ fn assert_whole(folder: &Folder) {
         eye: [2.0, 1.0, 2.0].into(),
         target: [2.0, 1.0, 0.0].into(),
     };
-    assert!((middle(&player.screenshot([17; 2]).unwrap()).x / 700.0 - 1.0).abs() < 0.02);
+    assert!((center_radiance(&player.screenshot([17; 2]).unwrap()).x / 700.0 - 1.0).abs() < 0.02);
     assert_eq!(
         Preferences::parse(&text("settings.toml")).unwrap().actions["jump"].len(),
         2

@@ -7,7 +7,10 @@ use cookhouse_player::formats::scene::Transform;
 use glam::{DVec3, Vec3};
 
 use crate::path_tracer::{Quad, cuboid, models, radiance};
-use crate::stage::{assert_color, gaze, middle, next_frame, play, rays, samples, set};
+use crate::stage::{
+    apply_settings, assert_color, center_radiance, next_frame, play, rays_along, samples,
+    screenshot_along,
+};
 
 const VOLUME: &str = "probe_volume = [{ min = [-1, -1, -1], max = [1, 1, 1], spacing = 0.5 }]";
 
@@ -40,8 +43,13 @@ fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
         ("probes.bounce=1 probes.settle=1", 3.0 * (1.0 + albedo)),
         ("probes.enabled=false", 3.0 + 100.0 * albedo),
     ] {
-        set(&mut player, settings);
-        for (_, got) in samples(&gaze(&mut player, DVec3::Z * 0.5, Vec3::NEG_ONE, 90.0)) {
+        apply_settings(&mut player, settings);
+        for (_, got) in samples(&screenshot_along(
+            &mut player,
+            DVec3::Z * 0.5,
+            Vec3::NEG_ONE,
+            90.0,
+        )) {
             assert_color(got, wanted, 0.02);
         }
     }
@@ -73,7 +81,7 @@ fn two_rooms(folder: &Folder) -> Player {
 fn a_sealed_room_beside_a_lit_one_stays_dark() {
     let mut player = two_rooms(&Folder::default());
     let [lit, dark] = [-1.0, 1.0].map(|side| {
-        let shot = gaze(
+        let shot = screenshot_along(
             &mut player,
             DVec3::X * 1.9 * side,
             Vec3::NEG_X * side as f32,
@@ -93,9 +101,14 @@ fn a_sealed_room_beside_a_lit_one_stays_dark() {
 #[test]
 fn in_play_the_probes_follow_a_lamp_into_the_other_room() {
     let mut player = two_rooms(&Folder::default());
-    let settled = middle(&gaze(&mut player, DVec3::X * -1.0, Vec3::Z, 40.0));
+    let settled = center_radiance(&screenshot_along(
+        &mut player,
+        DVec3::X * -1.0,
+        Vec3::Z,
+        40.0,
+    ));
     let before = next_frame(&mut player);
-    gaze(&mut player, DVec3::X, Vec3::Z, 40.0);
+    screenshot_along(&mut player, DVec3::X, Vec3::Z, 40.0);
     let lamp = player.world().find("lamp").unwrap();
     player
         .world_mut()
@@ -116,13 +129,13 @@ fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
     let mut player = two_rooms(&Folder::default());
     // The root mean square of the change from frame to frame.
     let mut flicker = |settings: &str| {
-        set(
+        apply_settings(
             &mut player,
             &format!(
                 "probes.bounce=0 probes.rays=16 probes.hysteresis=0 probes.per_frame=256 {settings}"
             ),
         );
-        gaze(&mut player, DVec3::NEG_X, Vec3::Z, 90.0);
+        screenshot_along(&mut player, DVec3::NEG_X, Vec3::Z, 90.0);
         let frames = Vec::from_iter((0..24).map(|_| next_frame(&mut player)));
         let pairs = frames[8..]
             .windows(2)
@@ -177,8 +190,8 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
     let eye = Vec3::Z * 3.0;
     let mut bounced = Vec::new();
     for settings in ["probes.enabled=true", "probes.enabled=false"] {
-        set(&mut player, settings);
-        bounced.push(rays(&mut player, eye.as_dvec3(), Vec3::NEG_Z, 50.0));
+        apply_settings(&mut player, settings);
+        bounced.push(rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_Z, 50.0));
     }
     // The back wall, the ceiling and the floor beside each coloured wall, and those walls.
     for point in [
@@ -237,7 +250,7 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
             ],
         );
         assert_color(
-            middle(&gaze(&mut player, DVec3::Y, Vec3::Y, 5.0)),
+            center_radiance(&screenshot_along(&mut player, DVec3::Y, Vec3::Y, 5.0)),
             floor.albedo * 120.0,
             0.05,
         );
@@ -264,7 +277,7 @@ fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
         ],
     );
     let seen = Vec::from_iter(
-        samples(&gaze(
+        samples(&screenshot_along(
             &mut player,
             DVec3::new(0.0, 1.3, 1.8),
             Vec3::NEG_Z,

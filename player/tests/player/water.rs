@@ -11,8 +11,10 @@ use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec2, Vec3, Vec3Swizzles};
 use serde_json::json;
 
-use crate::stage::{assert_color, gaze, middle, rays, set, with_model};
-use crate::waves::{deviation, mean, sea};
+use crate::stage::{
+    apply_settings, assert_color, center_radiance, folder_with_model, rays_along, screenshot_along,
+};
+use crate::waves::{calm_sea, mean, standard_deviation};
 
 const INDEX: f32 = 1.333;
 const ABSORPTION: Vec3 = Vec3::new(0.42, 0.1, 0.075);
@@ -39,7 +41,7 @@ fn floor(depth: f32, scale: &str) -> String {
 fn lamp() -> Folder {
     let mut material = matte([0.0; 3]);
     material["emissiveFactor"] = json!([1, 1, 1]);
-    with_model(
+    folder_with_model(
         &shapes::square(),
         &[layered(
             material,
@@ -51,14 +53,14 @@ fn lamp() -> Folder {
 
 #[test]
 fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
-    let mut player = sea(&lamp(), &[&floor(3.0, "500")]);
+    let mut player = calm_sea(&lamp(), &[&floor(3.0, "500")]);
     for path in [
         "render.path=deferred",
         "render.path=forward",
         "render.antialiasing=msaa",
     ] {
-        set(&mut player, path);
-        for (ray, _, radiance) in rays(&mut player, EYE, Vec3::new(0.0, -1.0, -0.8), 50.0) {
+        apply_settings(&mut player, path);
+        for (ray, _, radiance) in rays_along(&mut player, EYE, Vec3::new(0.0, -1.0, -0.8), 50.0) {
             let inner = (1.0 - ray.xz().length_squared() / (INDEX * INDEX)).sqrt();
             assert_color(
                 radiance,
@@ -66,7 +68,8 @@ fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
                 0.015,
             );
         }
-        for (ray, _, radiance) in rays(&mut player, DVec3::NEG_Y, Vec3::new(0.0, -1.0, -0.8), 50.0)
+        for (ray, _, radiance) in
+            rays_along(&mut player, DVec3::NEG_Y, Vec3::new(0.0, -1.0, -0.8), 50.0)
         {
             assert_color(radiance, (ABSORPTION * 2.0 / ray.y).exp(), 0.005);
         }
@@ -77,13 +80,13 @@ fn water_absorbs_by_beer_and_lambert_along_the_refracted_ray_and_from_within() {
 fn what_lies_below_is_seen_where_snells_law_puts_it() {
     let stripe = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], position = [0, -1, 0], scale = 50, tint = [0, 0, 0] },
         { source = 'model.glb', rotation = [-90, 0, 0], position = [0, -0.99, -3], scale = [50, 0.1, 1] }]";
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::square(),
         &[layered(matte([1.0; 3]), json!({ "unlit": {} }))],
         &[],
     );
-    let seen = rays(
-        &mut sea(&folder, &[stripe]),
+    let seen = rays_along(
+        &mut calm_sea(&folder, &[stripe]),
         EYE,
         Vec3::new(0.0, -1.0, -1.0),
         50.0,
@@ -103,9 +106,9 @@ fn what_lies_below_is_seen_where_snells_law_puts_it() {
 
 #[test]
 fn from_below_the_sky_is_within_snells_window() {
-    let mut player = sea(&Folder::default(), &["environment.intensity = 1"]);
-    set(&mut player, "ocean.color=0,0,0");
-    for (ray, _, radiance) in rays(&mut player, DVec3::NEG_Y, Vec3::Y, 110.0) {
+    let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
+    apply_settings(&mut player, "ocean.color=0,0,0");
+    for (ray, _, radiance) in rays_along(&mut player, DVec3::NEG_Y, Vec3::Y, 110.0) {
         let outer = ray.xz().length() * INDEX;
         if (outer - 1.0).abs() > 0.08 {
             let passed = if outer < 1.0 {
@@ -122,8 +125,8 @@ fn from_below_the_sky_is_within_snells_window() {
 fn deep_water_returns_its_share_of_the_brightest_light_be_it_the_moon_or_a_clouded_sun() {
     let lights = "light = [{ kind = 'directional', direction = [1, -1, 0], intensity = 2, color = [1, 0, 0] },
         { kind = 'directional', direction = [0, -0.6, 0.8], intensity = 50 }]";
-    let got = middle(&gaze(
-        &mut sea(&Folder::default(), &[lights]),
+    let got = center_radiance(&screenshot_along(
+        &mut calm_sea(&Folder::default(), &[lights]),
         EYE,
         Vec3::NEG_Y,
         5.0,
@@ -134,11 +137,11 @@ fn deep_water_returns_its_share_of_the_brightest_light_be_it_the_moon_or_a_cloud
         0.01,
     );
 
-    let mut player = sea(&Folder::default(), &["player.sky.model = 'atmosphere'"]);
+    let mut player = calm_sea(&Folder::default(), &["player.sky.model = 'atmosphere'"]);
     let scattered = |player: &mut Player, settings: &str, degrees: f32| {
         let [dark, white] = ["0,0,0", "0.5,0.5,0.5"].map(|color| {
-            set(player, &format!("{settings} ocean.color={color}"));
-            rays(player, DVec3::Y * 1000.0, Vec3::NEG_Y, degrees)
+            apply_settings(player, &format!("{settings} ocean.color={color}"));
+            rays_along(player, DVec3::Y * 1000.0, Vec3::NEG_Y, degrees)
         });
         dark.iter()
             .zip(white)
@@ -162,22 +165,22 @@ fn deep_water_returns_its_share_of_the_brightest_light_be_it_the_moon_or_a_cloud
             "clock.time=0.5 clouds.mode=volume clouds.coverage=0.4 clouds.shadows={shadows}"
         );
         let all = scattered(&mut player, &settings, 110.0);
-        deviation(all.iter().copied()) / mean(all.into_iter())
+        standard_deviation(all.iter().copied()) / mean(all.into_iter())
     });
     assert!(single > 0.25 && even < 0.02, "{single} {even}");
 }
 
 #[test]
 fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() {
-    let mut player = sea(&Folder::default(), &[SUN]);
+    let mut player = calm_sea(&Folder::default(), &[SUN]);
     for (wind, degrees) in [(6.0, 0.0f32), (13.0, 60.0)] {
-        set(
+        apply_settings(
             &mut player,
             &format!("ocean.color=0,0,0 wind_sea.speed={wind} wind_sea.direction={degrees}"),
         );
         let variances = Vec2::new(0.00316 * wind, 0.003 + 0.00192 * wind);
         let heading = Vec2::from_angle(degrees.to_radians());
-        let all = rays(&mut player, DVec3::Y * 2e4, Vec3::NEG_Y, 70.0);
+        let all = rays_along(&mut player, DVec3::Y * 2e4, Vec3::NEG_Y, 70.0);
         let nits = |ray: Vec3| {
             let facet = (Vec3::Y - ray).normalize();
             let slope = Vec2::new(facet.xz().dot(heading), facet.xz().perp_dot(heading)) / facet.y;
@@ -197,7 +200,7 @@ fn glitter_from_afar_has_cox_and_munks_slopes_and_is_stretched_along_the_wind() 
 
 #[test]
 fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
-    let folder = with_model(
+    let folder = folder_with_model(
         &shapes::square(),
         &[layered(
             matte([0.5; 3]),
@@ -205,9 +208,9 @@ fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
         )],
         &[],
     );
-    let mut player = sea(&folder, &[&floor(4.0, "500"), SUN]);
+    let mut player = calm_sea(&folder, &[&floor(4.0, "500"), SUN]);
     let mut bed = |settings: &str| {
-        set(
+        apply_settings(
             &mut player,
             &format!("ocean.color=0,0,0 ocean.absorption=0.1,0,0 {settings}"),
         );
@@ -219,7 +222,10 @@ fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
             .iter()
             .map(|texel| f64::from(texel[0]))
             .collect();
-        [mean(all.iter().copied()), deviation(all.into_iter())]
+        [
+            mean(all.iter().copied()),
+            standard_deviation(all.into_iter()),
+        ]
     };
     let [level, still] = bed("");
     let wet = 0.5 * 0.5 / (1.0 - 0.45 * 0.5);
@@ -240,10 +246,11 @@ fn caustics_gather_the_light_on_the_bed_and_keep_its_sum() {
 #[test]
 fn the_water_around_the_eye_scatters_what_light_gets_there() {
     let roof = "model = [{ source = 'model.glb', position = [0, 3, 0], scale = [60, 0.1, 60] }]";
-    let folder = with_model(&shapes::cube(), &[matte([0.0; 3])], &[]);
-    let mut player = sea(&folder, &[roof, SUN]);
-    let glow =
-        |player: &mut Player, depth: f64| middle(&gaze(player, DVec3::Y * -depth, Vec3::X, 2.0));
+    let folder = folder_with_model(&shapes::cube(), &[matte([0.0; 3])], &[]);
+    let mut player = calm_sea(&folder, &[roof, SUN]);
+    let glow = |player: &mut Player, depth: f64| {
+        center_radiance(&screenshot_along(player, DVec3::Y * -depth, Vec3::X, 2.0))
+    };
     // Along a level ray all is alike, so the glow falls with depth as the light does.
     let [upper, lower] = [4.0, 9.0].map(|depth| glow(&mut player, depth));
     assert_color(lower / upper, (-ABSORPTION * 5.0).exp(), 0.02);
@@ -253,12 +260,12 @@ fn the_water_around_the_eye_scatters_what_light_gets_there() {
         0.15,
     );
     assert!(player.stats().passes.contains(&"water"));
-    set(&mut player, "shadow.enabled=true shadow.resolution=256");
+    apply_settings(&mut player, "shadow.enabled=true shadow.resolution=256");
     assert!(glow(&mut player, 4.0).z < 0.05 * upper.z);
-    gaze(&mut player, EYE, Vec3::X, 2.0);
+    screenshot_along(&mut player, EYE, Vec3::X, 2.0);
     assert!(!player.stats().passes.contains(&"water"));
 
-    let mut player = sea(
+    let mut player = calm_sea(
         &folder,
         &["light = [{ kind = 'point', position = [5, -9, 1], intensity = 100 }]"],
     );
@@ -268,9 +275,9 @@ fn the_water_around_the_eye_scatters_what_light_gets_there() {
 
 #[test]
 fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
-    let mut player = sea(&Folder::default(), &["environment.intensity = 1"]);
-    set(&mut player, "ocean.color=0,0,0");
-    for (ray, _, radiance) in rays(&mut player, DVec3::ZERO, Vec3::X, 60.0) {
+    let mut player = calm_sea(&Folder::default(), &["environment.intensity = 1"]);
+    apply_settings(&mut player, "ocean.color=0,0,0");
+    for (ray, _, radiance) in rays_along(&mut player, DVec3::ZERO, Vec3::X, 60.0) {
         // Water from above would mirror the sky.
         assert!(
             ray.y.abs() < 0.15 || (radiance.z - f32::from(ray.y > 0.0)).abs() < 0.005,
@@ -278,10 +285,10 @@ fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
         );
     }
     let hull = "interior = [{ min = [-9, -4, -9], max = [9, 1, 9], ambient = [0, 0, 0] }]";
-    let mut player = sea(&lamp(), &[&floor(3.0, "8"), hull]);
+    let mut player = calm_sea(&lamp(), &[&floor(3.0, "8"), hull]);
     for eye in [EYE, DVec3::NEG_Y] {
         assert_color(
-            middle(&gaze(&mut player, eye, Vec3::NEG_Y, 20.0)),
+            center_radiance(&screenshot_along(&mut player, eye, Vec3::NEG_Y, 20.0)),
             Vec3::ONE,
             0.002,
         );
@@ -290,16 +297,21 @@ fn a_lens_at_the_surface_is_half_in_the_water_and_an_interior_is_dry() {
 
 #[test]
 fn neither_fog_nor_haze_acts_under_water() {
-    let mut player = sea(&lamp(), &[&floor(9.0, "500")]);
-    set(&mut player, "fog.density=0.6 haze.distance=5");
+    let mut player = calm_sea(&lamp(), &[&floor(9.0, "500")]);
+    apply_settings(&mut player, "fog.density=0.6 haze.distance=5");
     assert_color(
-        middle(&gaze(&mut player, DVec3::NEG_Y, Vec3::NEG_Y, 20.0)),
+        center_radiance(&screenshot_along(
+            &mut player,
+            DVec3::NEG_Y,
+            Vec3::NEG_Y,
+            20.0,
+        )),
         (-ABSORPTION * 8.0).exp(),
         0.005,
     );
     let air = (-0.6 * 2.0 - 2.0 / 5.0f32).exp() * (1.0 - reflected(1.0));
     assert_color(
-        middle(&gaze(&mut player, EYE, Vec3::NEG_Y, 20.0)),
+        center_radiance(&screenshot_along(&mut player, EYE, Vec3::NEG_Y, 20.0)),
         (-ABSORPTION * 9.0).exp() * air,
         0.03,
     );

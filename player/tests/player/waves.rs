@@ -8,7 +8,7 @@ use cookhouse_player::world::{Viewpoint, Waves};
 use cookhouse_player::{CameraChoice, Player};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::{SIZE, next_frame, play, set};
+use crate::stage::{SIZE, apply_settings, next_frame, play};
 use crate::terrain::look_down;
 
 pub(crate) const SURFACES: [&str; 2] = ["ocean.surface=spectral", "ocean.surface=gerstner"];
@@ -18,14 +18,19 @@ pub(crate) const CALM: &str = "wind_sea.speed=0 swell.strength=0 ocean.foam=0";
 
 /// A calm sea at a height of 0, with whatever these lines add.
 #[track_caller]
-pub(crate) fn sea(folder: &Folder, lines: &[&str]) -> Player {
+pub(crate) fn calm_sea(folder: &Folder, lines: &[&str]) -> Player {
     let mut player = play(folder, &[&["ocean = {}"], lines].concat());
-    set(&mut player, CALM);
+    apply_settings(&mut player, CALM);
     player
 }
 
 /// The points that a square picture from straight above shows.
-pub(crate) fn drawn(player: &mut Player, middle: DVec2, side: f32, pixels: u32) -> Vec<DVec3> {
+pub(crate) fn drawn_points(
+    player: &mut Player,
+    middle: DVec2,
+    side: f32,
+    pixels: u32,
+) -> Vec<DVec3> {
     look_down(player, DVec3::new(middle.x, 30.0, middle.y), side);
     player.screenshot([pixels; 2]).unwrap();
     player
@@ -41,7 +46,7 @@ pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
     values.sum::<f64>() / count
 }
 
-pub(crate) fn deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
+pub(crate) fn standard_deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
     let middle = mean(values.clone());
     mean(values.map(|value| (value - middle).powi(2))).sqrt()
 }
@@ -71,7 +76,7 @@ fn variance(wind: f64, kilometres: f64, depth: f64) -> f64 {
 
 #[test]
 fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
-    let mut player = sea(&Folder::default(), &[]);
+    let mut player = calm_sea(&Folder::default(), &[]);
     let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
     for (settings, wanted, side) in [
         ("wind_sea.speed=20 wind_sea.fetch=300".into(), variance(20.0, 300.0, 200.0), 1170.0),
@@ -91,8 +96,8 @@ fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
         ),
     ] {
         for surface in SURFACES {
-            set(&mut player, &format!("{surface} {settings} ocean.grid_px=1"));
-            let height = 4.0 * deviation(drawn(&mut player, DVec2::ZERO, side, 512).iter().map(|point| point.y));
+            apply_settings(&mut player, &format!("{surface} {settings} ocean.grid_px=1"));
+            let height = 4.0 * standard_deviation(drawn_points(&mut player, DVec2::ZERO, side, 512).iter().map(|point| point.y));
             assert!(
                 (height / (4.0 * wanted.sqrt()) - 1.0).abs() < 0.05,
                 "{surface} {settings}: {height} for {}",
@@ -104,18 +109,18 @@ fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
 
 #[test]
 fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow_water() {
-    let mut player = sea(&Folder::default(), &[]);
-    set(
+    let mut player = calm_sea(&Folder::default(), &[]);
+    apply_settings(
         &mut player,
         "ocean.choppiness=0 ocean.grid_px=1 wind_sea.speed=9 wind_sea.spread=10 wind_sea.direction=180",
     );
-    set(&mut player, "swell.strength=0.3 swell.direction=90");
+    apply_settings(&mut player, "swell.strength=0.3 swell.direction=90");
     let tile = Waves::TEXELS[0] * 256.0;
     for (depth, [short, long]) in [(200.0, [24.0, 10.0]), (3.0, [40.0, 22.0])] {
         player.settings.ocean.depth = depth as f32;
-        let before = drawn(&mut player, DVec2::ZERO, tile, 512);
+        let before = drawn_points(&mut player, DVec2::ZERO, tile, 512);
         player.advance(1.0).unwrap();
-        let after = drawn(&mut player, DVec2::ZERO, tile, 512);
+        let after = drawn_points(&mut player, DVec2::ZERO, tile, 512);
         // Off the axes, along which the next cascade leaks into a window that is not its tile.
         for turns in [
             [-short, 4.0],
@@ -143,8 +148,8 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
 
 #[test]
 fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
-    let mut player = sea(&Folder::default(), &[]);
-    set(
+    let mut player = calm_sea(&Folder::default(), &[]);
+    apply_settings(
         &mut player,
         "wind_sea.speed=11 swell.strength=0.3 ocean.grid_px=1",
     );
@@ -155,8 +160,8 @@ fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
         player.advance(seconds).unwrap();
         // Of the spectral surface it knows only the strongest waves.
         for (surface, share) in SURFACES.into_iter().zip([0.05, 0.002]) {
-            set(&mut player, surface);
-            let points = drawn(&mut player, middle, 24.0, 240);
+            apply_settings(&mut player, surface);
+            let points = drawn_points(&mut player, middle, 24.0, 240);
             let sea = player.sea().unwrap();
             let miss = mean(
                 points
@@ -170,15 +175,15 @@ fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
                 "{surface}: {miss} m of {}",
                 sea.waves.significant_height()
             );
-            assert!(deviation(points.iter().map(|point| point.y)) > 0.2);
+            assert!(standard_deviation(points.iter().map(|point| point.y)) > 0.2);
         }
     }
 }
 
 #[test]
 fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
-    let mut player = sea(&Folder::default(), &[]);
-    set(&mut player, "wind_sea.speed=16");
+    let mut player = calm_sea(&Folder::default(), &[]);
+    apply_settings(&mut player, "wind_sea.speed=16");
     let views = [
         (9.0, 0.0, 0.0),
         (5.0, -0.5, 0.0),
@@ -208,14 +213,14 @@ fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
 
 #[test]
 fn motion_vectors_follow_the_water_and_the_camera() {
-    let mut player = sea(&Folder::default(), &[]);
+    let mut player = calm_sea(&Folder::default(), &[]);
     // The query knows every wave of such a swell.
-    set(
+    apply_settings(
         &mut player,
         "swell.strength=1 render.antialiasing=taa ocean.grid_px=1",
     );
     for surface in SURFACES {
-        set(&mut player, surface);
+        apply_settings(&mut player, surface);
         let [then, now] = [0.0, 0.03].map(|x| {
             Viewpoint::looking_at(DVec3::new(x, 9.0, 0.0), DVec3::new(0.0, 0.0, -8.0), 0.9)
         });

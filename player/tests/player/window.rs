@@ -8,7 +8,7 @@ use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::{Folder, Run, Running, shapes};
 
 use crate::command_line::PLAYER;
-use crate::stage::{MODEL, play, with_model};
+use crate::stage::{MODEL, folder_with_model, play};
 
 struct Desktop {
     folder: Folder,
@@ -76,7 +76,7 @@ impl Desktop {
 
 #[test]
 fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
-    let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
     play(
         &folder,
         &[
@@ -156,7 +156,7 @@ fn over_terrain_f_is_the_wireframe() {
         &[
             terrain,
             camera,
-            crate::terrain::SMALL,
+            crate::terrain::SMALL_TERRAIN,
             "player.debug.view = 'albedo'",
         ],
     );
@@ -223,7 +223,7 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
         image::image_dimensions(folder.path("last.png")).unwrap(),
         (600, 280)
     );
-    assert!(hero(folder, "XDG_DATA_HOME/cookhouse/Small/saves/quick.save")[2] < -1.0);
+    assert!(hero_position(folder, "XDG_DATA_HOME/cookhouse/Small/saves/quick.save")[2] < -1.0);
     assert!(
         String::from_utf8(folder.read("XDG_CONFIG_HOME/cookhouse/Small/settings.toml"))
             .unwrap()
@@ -234,12 +234,12 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
         "a.pack --headless --size 16x16 --draw-every 9999 --replay a.input --save again.save",
     ))
     .success();
-    assert!(sections(folder, "again.save") == sections(folder, "last.save"));
+    assert!(save_sections(folder, "again.save") == save_sections(folder, "last.save"));
 }
 
 #[test]
 fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
-    let folder = with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = folder_with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
     play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
     // A monitor that is away for now stays the user's choice.

@@ -10,11 +10,11 @@ use glam::{DAffine3, DVec3};
 use crate::stage::play;
 
 /// A state that blends by speed, and moves at that.
-pub(crate) const MOVE: &str = "{ name = 'move', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }, { clip = 'Run' }] }";
+pub(crate) const MOVE_STATE: &str = "{ name = 'move', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }, { clip = 'Run' }] }";
 
 /// A slab whose top passes through the origin, and rises towards +Z by some degrees.
 #[cfg(feature = "game")]
-pub(crate) fn slope(degrees: f64) -> String {
+pub(crate) fn sloped_ground(degrees: f64) -> String {
     let (sine, cosine) = degrees.to_radians().sin_cos();
     let place = format!(
         "position = [0, {}, {sine}], rotation = [{}, 0, 0]",
@@ -24,7 +24,7 @@ pub(crate) fn slope(degrees: f64) -> String {
 }
 
 /// A figure with other proportions, names and axes, in an A pose, with a cape and without clips.
-pub(crate) fn foreigner() -> Figure {
+pub(crate) fn foreign_figure() -> Figure {
     Figure {
         legs: 0.7,
         droop: 0.8,
@@ -36,27 +36,27 @@ pub(crate) fn foreigner() -> Figure {
 }
 
 /// A folder with `figure.glb`, `foreigner.glb` and `block.glb`, a cube from -1 to 1.
-pub(crate) fn wardrobe() -> Folder {
+pub(crate) fn character_assets() -> Folder {
     let folder = Folder::default();
     folder
         .write("figure.glb", Figure::default().glb())
-        .write("foreigner.glb", foreigner().glb());
+        .write("foreigner.glb", foreign_figure().glb());
     folder.write("block.glb", glb(&shapes::cube(), &[matte([0.5; 3])], &[]));
     folder
 }
 
 /// A scene of one character, `a`, under an animator of these lines.
-pub(crate) struct Solo {
+pub(crate) struct CharacterScene {
     pub(crate) player: Player,
     pub(crate) node: NodeId,
     _folder: Folder,
 }
 
-impl Solo {
+impl CharacterScene {
     /// `keys` are the character's. It is `figure.glb` unless they say otherwise. `others` are more models.
     #[track_caller]
     pub(crate) fn new(keys: &str, others: &[&str], animator: &[&str]) -> Self {
-        Self::of(wardrobe(), keys, others, animator)
+        Self::of(character_assets(), keys, others, animator)
     }
 
     #[track_caller]
@@ -90,23 +90,23 @@ impl Solo {
     }
 
     /// In frames of 1/60 s.
-    pub(crate) fn run(&mut self, seconds: f64) {
+    pub(crate) fn run_for(&mut self, seconds: f64) {
         for _ in 0..(seconds * 60.0).round() as u32 {
             self.advance(1.0 / 60.0);
         }
     }
 
-    pub(crate) fn frame(&self, bone: &str) -> DAffine3 {
+    pub(crate) fn bone_transform(&self, bone: &str) -> DAffine3 {
         self.player
             .world()
             .to_world(self.player.world().bone(self.node, bone).unwrap())
     }
 
-    pub(crate) fn at(&self, bone: &str) -> DVec3 {
-        self.frame(bone).translation
+    pub(crate) fn bone_position(&self, bone: &str) -> DVec3 {
+        self.bone_transform(bone).translation
     }
 
-    pub(crate) fn place(&self) -> DVec3 {
+    pub(crate) fn position(&self) -> DVec3 {
         self.player.world().to_world(self.node).translation
     }
 
@@ -119,7 +119,7 @@ impl Solo {
     }
 
     /// Where the joints of the trunk and the limbs are.
-    pub(crate) fn joints(&self) -> Vec<DVec3> {
+    pub(crate) fn joint_positions(&self) -> Vec<DVec3> {
         let limbs = [
             "upper_arm",
             "lower_arm",
@@ -134,14 +134,14 @@ impl Solo {
             .flat_map(|side| limbs.map(|limb| format!("{side}_{limb}")));
         limbs
             .chain(["hips", "chest", "head"].map(String::from))
-            .map(|bone| self.at(&bone))
+            .map(|bone| self.bone_position(&bone))
             .collect()
     }
 }
 
 /// A figure that repeats one clip as it was made.
-pub(crate) fn playing(clip: &str) -> Solo {
-    Solo::new(
+pub(crate) fn playing_clip(clip: &str) -> CharacterScene {
+    CharacterScene::new(
         "",
         &[],
         &[
@@ -152,7 +152,7 @@ pub(crate) fn playing(clip: &str) -> Solo {
 }
 
 /// The greatest distance between two lists' points.
-pub(crate) fn gap(a: &[DVec3], b: &[DVec3]) -> f64 {
+pub(crate) fn max_distance(a: &[DVec3], b: &[DVec3]) -> f64 {
     a.iter()
         .zip(b)
         .map(|(a, b)| a.distance(*b))
