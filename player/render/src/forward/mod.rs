@@ -10,7 +10,7 @@ use crate::geometry::Draws;
 use crate::gpu::{RasterState, TargetShape, begin_render_clearing};
 use crate::graph::{Graph, Handle};
 use crate::lighting::{Lit, RADIANCE_FORMAT};
-use crate::material::{Look, Materials, Purpose};
+use crate::material::{MaterialPass, Materials, Purpose};
 use crate::{skin, transparency};
 
 /// The count that every adapter has.
@@ -138,7 +138,7 @@ impl<'a> Forward<'a> {
                 ..Default::default()
             };
             let switches: Vec<_> = lit.switches.iter().copied().chain(switch).collect();
-            let looks = purposes.into_iter().map(|purpose| Look {
+            let looks = purposes.into_iter().map(|purpose| MaterialPass {
                 purpose,
                 switches: switches.clone(),
                 state: state.clone(),
@@ -203,7 +203,7 @@ impl<'a> Forward<'a> {
                         }
                         _ => state(clears_depth || purpose == Purpose::Transmission, None),
                     };
-                    Look {
+                    MaterialPass {
                         purpose,
                         switches: lit
                             .switches

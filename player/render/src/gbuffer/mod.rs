@@ -8,7 +8,7 @@ use crate::geometry::{Draws, Stage};
 use crate::gpu::{Bindable, RasterState, begin_render_clearing};
 use crate::graph::{Graph, Handle};
 use crate::lighting::Lit;
-use crate::material::{Look, Materials, Purpose};
+use crate::material::{MaterialPass, Materials, Purpose};
 use crate::request::needs_motion;
 use crate::screen::{ADDING, switches};
 
@@ -109,7 +109,7 @@ impl<'a> Raster<'a> {
                 materials.draw(
                     (context, &mut pass),
                     (&draws, stages),
-                    &[Look {
+                    &[MaterialPass {
                         purpose,
                         switches,
                         state,

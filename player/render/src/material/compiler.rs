@@ -8,14 +8,14 @@ use std::thread::JoinHandle;
 use cookhouse_formats::scene::Material;
 use cookhouse_formats::settings::ShaderVariants;
 
-use super::variant::{Look, Variant};
+use super::variant::{MaterialPass, Variant};
 use crate::Gpu;
 use crate::gpu::GraphText;
 
 pub(super) struct Compiler {
     pub(super) mode: ShaderVariants,
     /// The distinct variants of each look that has been drawn.
-    looks: Mutex<HashMap<Look, Arc<[Variant]>>>,
+    looks: Mutex<HashMap<MaterialPass, Arc<[Variant]>>>,
     /// Each thread waits for the one before, so the last stands for all.
     thread: Mutex<Option<JoinHandle<()>>>,
     stopped: Arc<AtomicBool>,
@@ -35,7 +35,7 @@ impl Compiler {
     pub(super) fn variants<'m>(
         &self,
         gpu: &Gpu,
-        look: &Look,
+        look: &MaterialPass,
         materials: impl Iterator<Item = (&'m Material, &'m GraphText)>,
     ) -> Arc<[Variant]> {
         let start = || {

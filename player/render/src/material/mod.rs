@@ -6,7 +6,7 @@ mod parameters;
 mod textures;
 mod variant;
 
-pub(crate) use variant::{Look, Purpose, is_see_through};
+pub(crate) use variant::{MaterialPass, Purpose, is_see_through};
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -44,7 +44,7 @@ struct Prepared {
     graph: GraphText,
     uniform: wgpu::Buffer,
     /// For each look, until one of its textures changes.
-    bound: Mutex<HashMap<Look, Bound>>,
+    bound: Mutex<HashMap<MaterialPass, Bound>>,
 }
 
 pub(crate) struct Materials {
@@ -201,12 +201,12 @@ impl Materials {
             .any(|material| Purpose::Transmission.takes(&material.source))
     }
 
-    /// Draws what some stages have selected: material by material, and each in those of `looks` that take it.
+    /// Draws what some stages have selected: material by material, and each in those of `material_passes` that take it.
     pub(crate) fn draw(
         &self,
         (context, pass): (&PassContext, &mut wgpu::RenderPass),
         (draws, stages): (&Draws, &[Stage]),
-        looks: &[Look],
+        material_passes: &[MaterialPass],
         offered: &[Bindable],
     ) {
         let gpu = context.gpu;
@@ -219,8 +219,8 @@ impl Materials {
             .as_ref()
             .filter(|_| stages != [Stage::Late])
         {
-            for look in looks.iter() {
-                terrain.draw((context, pass), look, offered);
+            for material_pass in material_passes.iter() {
+                terrain.draw((context, pass), material_pass, offered);
             }
         }
         let sources = || {
@@ -228,23 +228,28 @@ impl Materials {
                 .iter()
                 .map(|material| (&material.source, &material.graph))
         };
-        let looks: Vec<_> = looks
+        let material_passes: Vec<_> = material_passes
             .iter()
-            .map(|look| (look, self.compiler.variants(gpu, look, sources())))
+            .map(|material_pass| {
+                (
+                    material_pass,
+                    self.compiler.variants(gpu, material_pass, sources()),
+                )
+            })
             .collect();
         lists.set_indices(pass);
         for (batch, &material) in batches.iter().enumerate() {
             let material = &self.materials[material as usize];
-            for (look, variants) in looks
+            for (material_pass, variants) in material_passes
                 .iter()
-                .filter(|(look, _)| look.purpose.takes(&material.source))
+                .filter(|(material_pass, _)| material_pass.purpose.takes(&material.source))
             {
                 let mut bound = material
                     .bound
                     .lock()
                     .unwrap_or_else(PoisonError::into_inner);
-                let bind = || self.bind(gpu, material, look, variants);
-                let bound = bound.entry((*look).clone()).or_insert_with(bind);
+                let bind = || self.bind(gpu, material, material_pass, variants);
+                let bound = bound.entry((*material_pass).clone()).or_insert_with(bind);
                 if bound
                     .awaited
                     .as_ref()
@@ -281,7 +286,7 @@ impl Materials {
             uniform,
             ..
         }: &Prepared,
-        look: &Look,
+        material_pass: &MaterialPass,
         variants: &[Variant],
     ) -> Bound {
         let map = |slot| {
@@ -309,7 +314,7 @@ impl Materials {
             "scene_images",
             BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images)),
         ));
-        let own = look.variant(gpu, (source, graph));
+        let own = material_pass.variant(gpu, (source, graph));
         let drawn = if self.compiler.draws_with(gpu, &own) {
             own.clone()
         } else {

@@ -107,7 +107,7 @@ impl Purpose {
 
 /// All that a pass decides of a pipeline.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(crate) struct Look {
+pub(crate) struct MaterialPass {
     pub(crate) purpose: Purpose,
     pub(crate) switches: Vec<&'static str>,
     pub(crate) state: RasterState,
@@ -147,7 +147,7 @@ impl Variant {
     }
 }
 
-impl Look {
+impl MaterialPass {
     pub(super) fn variant(&self, gpu: &Gpu, (material, graph): (&Material, &GraphText)) -> Variant {
         let covers = matches!(self.purpose, Purpose::Coverage | Purpose::Shadow { .. });
         let shader = match self.purpose {

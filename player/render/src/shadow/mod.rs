@@ -17,7 +17,7 @@ use crate::gpu::{
 };
 use crate::graph::{Graph, Handle};
 use crate::lighting::Placed;
-use crate::material::{Look, Materials, Purpose, is_see_through};
+use crate::material::{MaterialPass, Materials, Purpose, is_see_through};
 use crate::screen::switches;
 use crate::view::Sight;
 use crate::{Gpu, RenderError};
@@ -386,7 +386,7 @@ impl Shadows {
                 let draws = geometry.draws(handle, selection, &selection.view);
                 let target = slice(&maps.view, 0, index);
                 let draw = |mut pass: wgpu::RenderPass, purpose, state: &RasterState| {
-                    let looks = [Look {
+                    let looks = [MaterialPass {
                         purpose,
                         switches: Vec::new(),
                         state: state.clone(),

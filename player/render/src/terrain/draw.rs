@@ -14,7 +14,7 @@ use crate::gbuffer::{DEPTH_FORMAT, GBuffer};
 use crate::geometry::Draws;
 use crate::gpu::{Bindable, RasterState, begin_render};
 use crate::graph::{Graph, Handle, PassContext, Workgroups};
-use crate::material::{Look, Purpose};
+use crate::material::{MaterialPass, Purpose};
 use crate::screen::ScreenPass;
 use crate::{Gpu, RenderError};
 
@@ -111,19 +111,19 @@ impl Terrain {
 
     /// Draws the selected patches along with the materials, if a pass of this look casts shadows, counts
     /// overdraw, or lights what is opaque.
-    pub(crate) fn draw(&self, target: Target, look: &Look, offered: &[Bindable]) {
-        let (shader, switches) = match look.purpose {
-            Purpose::Coverage if look.state.targets.is_empty() => return,
+    pub(crate) fn draw(&self, target: Target, material_pass: &MaterialPass, offered: &[Bindable]) {
+        let (shader, switches) = match material_pass.purpose {
+            Purpose::Coverage if material_pass.state.targets.is_empty() => return,
             Purpose::Coverage | Purpose::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
             Purpose::Opaque => (
                 TERRAIN_FORWARD,
-                self.switches(TERRAIN_FORWARD, &look.switches),
+                self.switches(TERRAIN_FORWARD, &material_pass.switches),
             ),
             _ => return,
         };
-        let mut state = look.state.clone();
+        let mut state = material_pass.state.clone();
         state.primitive.cull_mode =
-            (!matches!(look.purpose, Purpose::Shadow { .. })).then_some(wgpu::Face::Back);
+            (!matches!(material_pass.purpose, Purpose::Shadow { .. })).then_some(wgpu::Face::Back);
         self.draw_with(target, shader, (&switches, &state), offered);
     }
 
