@@ -7,13 +7,13 @@ use glam::{DVec3, Vec2, Vec3};
 
 use crate::air::Air;
 use crate::clouds::{self, CloudShade};
-use crate::graph::{Graph, Handle};
-use crate::lighting::{Lit, Placed};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::{ShadingInputs, WorldLight};
 use crate::ocean::{Ocean, Waterline};
 use crate::particles::{self, Emitter};
 use crate::shadow::Shadows;
 use crate::sky::Sky;
-use crate::view::Sight;
+use crate::view::RenderView;
 use crate::weather::Precipitation;
 use crate::{Gpu, RenderError};
 
@@ -21,7 +21,7 @@ use crate::{Gpu, RenderError};
 const FLASH: [f32; 2] = [5.0, 2500.0];
 
 /// The world as one frame finds it.
-pub(crate) struct Moment<'a> {
+pub(crate) struct FrameConditions<'a> {
     pub(crate) world: &'a World,
     pub(crate) eye: DVec3,
     pub(crate) outdoors: Outdoors,
@@ -38,7 +38,7 @@ pub(crate) struct Moment<'a> {
     pub(crate) is_still: bool,
 }
 
-impl Moment<'_> {
+impl FrameConditions<'_> {
     /// The time within the hour, for what moves in shaders.
     pub(crate) fn seconds(&self) -> f32 {
         self.world.time().rem_euclid(3600.0) as f32
@@ -51,12 +51,12 @@ impl Moment<'_> {
     }
 
     /// The sun or the moon, and the lightning for as long as a storm lasts.
-    pub(crate) fn lights(&self) -> Vec<Placed> {
+    pub(crate) fn lights(&self) -> Vec<WorldLight> {
         let distant = |towards: Vec3, lux: Vec3, change: &dyn Fn(&mut Light)| {
             let mut light = Light::new(LightKind::Directional, 1.0);
             light.color = lux.into();
             change(&mut light);
-            Placed::new((
+            WorldLight::new((
                 light,
                 Transform::looking(DVec3::ZERO, -towards.as_dvec3()).affine(),
             ))
@@ -84,7 +84,7 @@ impl Moment<'_> {
     }
 }
 
-pub(crate) struct Elements {
+pub(crate) struct EnvironmentEffects {
     /// Present while the settings ask for one.
     sky: Option<Sky>,
     shade: wgpu::Buffer,
@@ -97,7 +97,7 @@ pub(crate) struct Elements {
     emitters: Vec<Emitter>,
 }
 
-impl Elements {
+impl EnvironmentEffects {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         Ok(Self {
             sky: None,
@@ -117,54 +117,55 @@ impl Elements {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        (moment, sight): (&Moment, &Sight),
+        (conditions, render_view): (&FrameConditions, &RenderView),
         shadows: &mut Shadows,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let last = self.sky.take();
-        let weather = moment.outdoors.weather;
-        if let Some(daylight) = &moment.daylight {
-            self.sky = Some(Sky::update(last, gpu, (moment, daylight), settings)?);
-            gpu.write(&self.shade, 0, &[CloudShade::new(moment, daylight)]);
+        let weather = conditions.outdoors.weather;
+        if let Some(daylight) = &conditions.daylight {
+            self.sky = Some(Sky::update(last, gpu, (conditions, daylight), settings)?);
+            gpu.write(&self.shade, 0, &[CloudShade::new(conditions, daylight)]);
         }
         self.is_veiled = settings.clouds.mode == CloudMode::Volume
             && weather.coverage > 0.0
-            && moment.world.bounds().max.y.max(moment.eye.y) > weather.cloud_height.into();
-        self.air.update(gpu, moment, sight, settings);
-        self.ocean = Ocean::update(self.ocean.take(), gpu, (moment, sight), settings)?;
-        for (own, source) in self.emitters.iter_mut().zip(moment.world.particles()) {
-            own.update(gpu, source, moment);
+            && conditions.world.bounds().max.y.max(conditions.eye.y) > weather.cloud_height.into();
+        self.air.update(gpu, conditions, render_view, settings);
+        self.ocean = Ocean::update(self.ocean.take(), gpu, (conditions, render_view), settings)?;
+        for (own, source) in self.emitters.iter_mut().zip(conditions.world.particles()) {
+            own.update(gpu, source, conditions);
         }
         self.precipitation
-            .update(gpu, (moment, sight), shadows, settings)
+            .update(gpu, (conditions, render_view), shadows, settings)
     }
 
-    /// Adds the passes that come before any surface is lit, and hands their results to `lit`.
+    /// Adds the passes that come before any surface is lit, and hands their results to `shading`.
     pub(crate) fn prepare<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        lit: &mut Lit<'a>,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
         settings: &PlayerSettings,
     ) {
-        lit.bindings
+        shading
+            .bindings
             .push(("cloud_shade", self.shade.as_entire_binding()));
         if let Some(sky) = &self.sky {
-            sky.prepare(graph, lit.handle);
+            sky.prepare(graph, shading.shared_buffers);
             // The first that is offered under a name is taken.
-            lit.bindings.splice(..0, sky.environment());
-            lit.switches.push("SKY");
-            clouds::cast_shadows(graph, sky, lit, settings);
+            shading.bindings.splice(..0, sky.environment());
+            shading.switches.push("SKY");
+            clouds::cast_shadows(graph, sky, shading, settings);
         }
         let has_aerial = settings.sky.model == SkyModel::Atmosphere && settings.sky.aerial > 0.0;
         self.air.fill(
             graph,
-            lit,
+            shading,
             self.sky.as_ref().filter(|_| has_aerial).map(Sky::bindings),
         );
         for ocean in self.ocean.iter() {
-            ocean.prepare(graph, lit);
+            ocean.prepare(graph, shading);
         }
-        self.precipitation.prepare(graph, lit);
+        self.precipitation.prepare(graph, shading);
         if self
             .emitters
             .iter()
@@ -172,8 +173,8 @@ impl Elements {
         {
             graph.pass(
                 "particles move",
-                &[lit.handle],
-                &[lit.handle],
+                &[shading.shared_buffers],
+                &[shading.shared_buffers],
                 |context, encoder| {
                     let mut pass = encoder.begin_compute_pass(&Default::default());
                     for own in self.emitters.iter() {
@@ -184,21 +185,21 @@ impl Elements {
         }
     }
 
-    /// Adds the passes that draw the sky where `depth` shows it, for `lit` to fill the background with.
+    /// Adds the passes that draw the sky where `depth` shows it, for `shading` to fill the background with.
     pub(crate) fn draw_sky<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         (view, depth): (&'a wgpu::Buffer, Handle),
-        lit: &mut Lit<'a>,
+        shading: &mut ShadingInputs<'a>,
         settings: &PlayerSettings,
     ) {
         if let Some(sky) = &self.sky {
-            let clouds = clouds::draw(graph, sky, (lit, depth), settings);
+            let clouds = clouds::draw(graph, sky, (shading, depth), settings);
             // A pixel whose middle is covered may have samples that are not.
             let depth = (settings.render.antialiasing != Antialiasing::Msaa).then_some(depth);
-            lit.textures.push((
+            shading.textures.push((
                 "sky_picture",
-                sky.draw(graph, view, (clouds, depth), lit.handle),
+                sky.draw(graph, view, (clouds, depth), shading.shared_buffers),
             ));
         }
     }
@@ -206,20 +207,20 @@ impl Elements {
     /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be any.
     pub(crate) fn veil<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        lit: &Lit<'a>,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
         [depth, radiance]: [Handle; 2],
     ) {
         if let Some(sky) = self.sky.as_ref().filter(|_| self.is_veiled) {
-            clouds::draw_in_front(graph, sky, lit, [depth, radiance]);
+            clouds::draw_in_front(graph, sky, shading, [depth, radiance]);
         }
     }
 
     /// Returns `radiance` with the particles over it. If it is TAA's history, `history` is its size.
     pub(crate) fn draw_particles<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        lit: &Lit<'a>,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
         [depth, radiance]: [Handle; 2],
         history: Option<[u32; 2]>,
     ) -> Handle {
@@ -228,16 +229,16 @@ impl Elements {
         let mut passes = vec![
             (
                 "particles",
-                emitters.into_iter().map(Emitter::cards).collect(),
+                emitters.into_iter().map(Emitter::billboards).collect(),
             ),
-            ("drops", self.precipitation.cards()),
+            ("drops", self.precipitation.billboards()),
         ];
         passes.retain(|pass| !pass.1.is_empty());
         let target = history
             .filter(|_| !passes.is_empty())
             .map_or(radiance, |size| particles::copy(graph, radiance, size));
         for pass in passes {
-            particles::draw(graph, pass, lit, [depth, target]);
+            particles::draw(graph, pass, shading, [depth, target]);
         }
         target
     }

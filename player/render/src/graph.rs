@@ -63,10 +63,10 @@ impl PassContext<'_> {
         &self,
         pass: &mut wgpu::ComputePass,
         (shader, entry_point): (Shader, &'static str),
-        offered: &[Bindable],
+        resources: &[Bindable],
         workgroups: Workgroups,
     ) {
-        self.dispatch_variant(pass, (shader, &[], entry_point), offered, workgroups);
+        self.dispatch_variant(pass, (shader, &[], entry_point), resources, workgroups);
     }
 
     /// The same, with some switches on.
@@ -74,13 +74,13 @@ impl PassContext<'_> {
         &self,
         pass: &mut wgpu::ComputePass,
         (shader, switches, entry_point): (Shader, &[&'static str], &'static str),
-        offered: &[Bindable],
+        resources: &[Bindable],
         workgroups: Workgroups,
     ) {
         self.dispatches.update(|dispatches| dispatches + 1);
         self.gpu
             .compute_pipeline(shader, switches, entry_point)
-            .set(self.gpu, pass, offered);
+            .set(self.gpu, pass, resources);
         match workgroups {
             Workgroups::Grid(columns, rows) => pass.dispatch_workgroups(columns, rows, 1),
             Workgroups::Indirect(buffer, offset) => {
@@ -110,26 +110,26 @@ struct Pass<'a> {
 
 /// What the graph keeps from one frame to the next. A texture that both frames use keeps its content.
 #[derive(Default)]
-pub(crate) struct Transients {
+pub(crate) struct TransientPool {
     textures: HashMap<&'static str, (TargetShape, wgpu::TextureView)>,
     uniforms: Vec<wgpu::Buffer>,
 }
 
-impl Transients {
+impl TransientPool {
     pub(crate) fn get(&self, name: &str) -> Option<&wgpu::Texture> {
         self.textures.get(name).map(|(_, view)| view.texture())
     }
 }
 
 #[derive(Default)]
-pub(crate) struct Graph<'a> {
+pub(crate) struct FrameGraph<'a> {
     /// The size that the scene is drawn at.
     pub(crate) size: [u32; 2],
     resources: Vec<Resource>,
     passes: Vec<Pass<'a>>,
 }
 
-impl<'a> Graph<'a> {
+impl<'a> FrameGraph<'a> {
     pub(crate) fn new(size: [u32; 2]) -> Self {
         Self {
             size,
@@ -154,10 +154,10 @@ impl<'a> Graph<'a> {
 
     /// A texture of the scene's size. Its name is unique in the frame.
     pub(crate) fn texture(&mut self, name: &'static str, format: wgpu::TextureFormat) -> Handle {
-        self.shaped(name, TargetShape::new(format, self.size))
+        self.texture_with_shape(name, TargetShape::new(format, self.size))
     }
 
-    pub(crate) fn shaped(&mut self, name: &'static str, shape: TargetShape) -> Handle {
+    pub(crate) fn texture_with_shape(&mut self, name: &'static str, shape: TargetShape) -> Handle {
         self.add(Resource::Transient(name, shape))
     }
 
@@ -202,7 +202,7 @@ impl<'a> Graph<'a> {
             let is_needed = pass.writes.iter().any(|written| needed.contains(written));
             if is_needed {
                 // What it overwrites without reading, no earlier pass needs to produce.
-                needed.retain(|handle| !pass.writes.contains(handle));
+                needed.retain(|shared_buffers| !pass.writes.contains(shared_buffers));
                 needed.extend(&pass.reads);
             }
             is_needed
@@ -215,31 +215,33 @@ impl<'a> Graph<'a> {
         mut self,
         gpu: &Gpu,
         profiler: &mut Profiler,
-        transients: &mut Transients,
+        transients: &mut TransientPool,
         outputs: &[Handle],
     ) -> Result<wgpu::CommandEncoder, RenderError> {
         self.cull(outputs);
         let mut previous = std::mem::take(&mut transients.textures);
         let mut views = HashMap::new();
-        for &handle in self
+        for &shared_buffers in self
             .passes
             .iter()
             .flat_map(|pass| pass.reads.iter().chain(&pass.writes))
         {
-            let view = match self.resources[handle.0] {
-                _ if views.contains_key(&handle) => continue,
+            let view = match self.resources[shared_buffers.0] {
+                _ if views.contains_key(&shared_buffers) => continue,
                 Resource::External => continue,
                 Resource::Imported(ref view) => view.clone(),
                 Resource::Transient(name, shape) => {
                     let view = match previous.remove(name).filter(|kept| kept.0 == shape) {
                         Some((_, view)) => view,
-                        None => gpu.target_of(name, shape)?.create_view(&Default::default()),
+                        None => gpu
+                            .create_target(name, shape)?
+                            .create_view(&Default::default()),
                     };
                     transients.textures.insert(name, (shape, view.clone()));
                     view
                 }
             };
-            views.insert(handle, view);
+            views.insert(shared_buffers, view);
         }
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
         let uniforms = &RefCell::new([std::mem::take(&mut transients.uniforms), Vec::new()]);
@@ -269,7 +271,7 @@ mod tests {
 
     #[test]
     fn only_passes_that_an_output_depends_on_survive() {
-        let mut graph = Graph::default();
+        let mut graph = FrameGraph::default();
         let [depth, light, unused, picture] = [(); 4].map(|()| graph.external());
         graph.pass("depth", &[], &[depth], |_, _| {});
         graph.pass("light", &[depth], &[light], |_, _| {});

@@ -3,8 +3,8 @@
 use glam::{DVec2, DVec3, UVec2, Vec2};
 use half::f16;
 
-use crate::graph::Transients;
-use crate::view::Sight;
+use crate::graph::TransientPool;
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 
 /// The opaque surface, or the sea, that a pixel shows.
@@ -19,8 +19,8 @@ pub struct PixelSurface {
 
 pub(crate) fn read(
     gpu: &Gpu,
-    transients: &Transients,
-    sight: &Sight,
+    transients: &TransientPool,
+    render_view: &RenderView,
 ) -> Result<Vec<Option<PixelSurface>>, RenderError> {
     let Some((depths, tags)) = transients
         .get("gbuffer_depth")
@@ -28,15 +28,15 @@ pub(crate) fn read(
     else {
         return Ok(Vec::new());
     };
-    let from_clip = sight.clip_from_relative.inverse();
-    let size = UVec2::from(sight.size);
+    let from_clip = render_view.clip_from_relative.inverse();
+    let size = UVec2::from(render_view.size);
     let surface = |(index, (depth, tags)): (u32, (f32, [f16; 4]))| {
         let pixel = UVec2::new(index % size.x, index / size.x).as_dvec2() + 0.5;
         let clip =
             ((pixel / size.as_dvec2() * 2.0 - 1.0) * DVec2::new(1.0, -1.0)).extend(depth.into());
         let motion = Vec2::new(tags[0].into(), tags[1].into());
         (depth > 0.0).then(|| PixelSurface {
-            position: sight.viewpoint.position + from_clip.project_point3(clip),
+            position: render_view.viewpoint.position + from_clip.project_point3(clip),
             motion,
         })
     };

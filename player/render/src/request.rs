@@ -47,7 +47,7 @@ impl<'a> Frame<'a> {
     pub(crate) fn effective_settings(&self, gpu: &Gpu) -> PlayerSettings {
         let mut settings = self.settings.clone();
         let render = &mut settings.render;
-        let hidden = debug::hides_light(settings.debug.view);
+        let hidden = debug::replaces_lit_picture(settings.debug.view);
         // Views and lines work on the G-buffer, pixel for pixel.
         let has_lines = settings.debug.skeleton || !self.world.lines.is_empty();
         if hidden || settings.debug.wireframe || settings.debug.patch_borders || has_lines {

@@ -7,7 +7,7 @@ use cookhouse_shaders::Shader;
 use wgpu::BindingResource;
 
 use crate::gpu::{Bindable, RasterState, begin_render};
-use crate::graph::{Graph, Handle, PassContext};
+use crate::graph::{FrameGraph, Handle, PassContext};
 
 /// The switches that are on.
 pub(crate) fn switches<const N: usize>(all: [(&'static str, bool); N]) -> Vec<&'static str> {
@@ -17,7 +17,7 @@ pub(crate) fn switches<const N: usize>(all: [(&'static str, bool); N]) -> Vec<&'
 }
 
 /// Adds to what the target holds.
-pub(crate) const ADDING: wgpu::BlendState = {
+pub(crate) const ADDITIVE_BLEND: wgpu::BlendState = {
     let add = wgpu::BlendComponent {
         dst_factor: wgpu::BlendFactor::One,
         ..wgpu::BlendComponent::REPLACE
@@ -29,16 +29,16 @@ pub(crate) const ADDING: wgpu::BlendState = {
 };
 
 /// Lays light over what the target holds, by its opacity, and keeps the target's coverage.
-pub(crate) const VEILING: wgpu::BlendState = wgpu::BlendState {
+pub(crate) const OVER_KEEPING_ALPHA: wgpu::BlendState = wgpu::BlendState {
     color: wgpu::BlendComponent::OVER,
     alpha: wgpu::BlendComponent {
         src_factor: wgpu::BlendFactor::Zero,
-        ..ADDING.alpha
+        ..ADDITIVE_BLEND.alpha
     },
 };
 
 /// A shader and what it reads. It is also offered `clamped_sampler`.
-pub(crate) struct ScreenPass<'a> {
+pub(crate) struct FullscreenPass<'a> {
     shader: Shader,
     switches: Vec<&'static str>,
     textures: Vec<(&'static str, Handle)>,
@@ -52,7 +52,7 @@ pub(crate) struct ScreenPass<'a> {
     scissor: Option<[Range<u32>; 2]>,
 }
 
-impl<'a> ScreenPass<'a> {
+impl<'a> FullscreenPass<'a> {
     pub(crate) fn new(shader: Shader, switches: Vec<&'static str>) -> Self {
         let (textures, bindings, after) = Default::default();
         Self {
@@ -135,7 +135,7 @@ impl<'a> ScreenPass<'a> {
     }
 
     /// Adds it as a pass of its own.
-    pub(crate) fn add(self, graph: &mut Graph<'a>, name: &'static str, targets: &[Handle]) {
+    pub(crate) fn add(self, graph: &mut FrameGraph<'a>, name: &'static str, targets: &[Handle]) {
         let reads = [&self.reads()[..], if self.keeps { targets } else { &[] }].concat();
         let own = targets.to_vec();
         graph.pass(name, &reads, targets, move |context, encoder| {
@@ -167,24 +167,24 @@ impl<'a> ScreenPass<'a> {
             blend: self.blend,
             ..Default::default()
         };
-        let mut offered: Vec<_> = self
+        let mut resources: Vec<_> = self
             .textures
             .into_iter()
             .map(|texture| context.bindable(texture))
             .collect();
-        offered.extend(self.bindings.iter().cloned());
-        offered.extend(
+        resources.extend(self.bindings.iter().cloned());
+        resources.extend(
             parameters
                 .iter()
                 .map(|buffer| ("parameters", buffer.as_entire_binding())),
         );
-        offered.push((
+        resources.push((
             "clamped_sampler",
             BindingResource::Sampler(&gpu.clamped_sampler),
         ));
         let mut pass = begin_render(encoder, targets, None, !self.keeps);
         gpu.render_pipeline(self.shader, &self.switches, &state)
-            .set(gpu, &mut pass, &offered);
+            .set(gpu, &mut pass, &resources);
         if let Some([columns, rows]) = self.scissor {
             pass.set_scissor_rect(
                 columns.start,

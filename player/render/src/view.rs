@@ -41,7 +41,7 @@ pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
 }
 
 /// A map from the world, as the rows that a shader multiplies a point relative to `eye` by.
-pub(crate) fn rows_around(from_world: DAffine3, eye: DVec3) -> [Vec4; 3] {
+pub(crate) fn camera_relative_rows(from_world: DAffine3, eye: DVec3) -> [Vec4; 3] {
     rows(from_world * DAffine3::from_translation(eye))
 }
 
@@ -51,13 +51,13 @@ pub(crate) fn rows(map: DAffine3) -> [Vec4; 3] {
 
 /// A camera, and the picture that it takes.
 #[derive(Clone, Copy)]
-pub(crate) struct Sight {
+pub(crate) struct RenderView {
     pub(crate) viewpoint: Viewpoint,
     pub(crate) size: [u32; 2],
     pub(crate) clip_from_relative: DMat4,
 }
 
-impl Sight {
+impl RenderView {
     pub(crate) fn new(world: &World, viewpoint: Viewpoint, size: [u32; 2]) -> Self {
         // Only parallel rays need a far plane. The present bounds take a walk over every instance.
         let scene = if is_orthographic(&viewpoint) {
@@ -85,7 +85,7 @@ impl Sight {
     }
 
     /// Into its clip space, from the world's axes around another eye.
-    pub(crate) fn clip_from_around(&self, eye: DVec3) -> Mat4 {
+    pub(crate) fn clip_from_relative_to(&self, eye: DVec3) -> Mat4 {
         (self.clip_from_relative * DMat4::from_translation(eye - self.viewpoint.position)).as_mat4()
     }
 
@@ -164,12 +164,12 @@ impl View {
     /// For a frame that is gathered with others. `last` is the one before, without its jitter.
     pub(crate) fn among_frames(
         self,
-        sight: &Sight,
-        last: &Sight,
+        render_view: &RenderView,
+        last: &RenderView,
         jitter: Vec2,
         sample: u32,
     ) -> Self {
-        let last_clip_from_relative = last.clip_from_around(sight.viewpoint.position);
+        let last_clip_from_relative = last.clip_from_relative_to(render_view.viewpoint.position);
         Self {
             last_clip_from_relative,
             jitter,
@@ -179,23 +179,23 @@ impl View {
     }
 
     pub(crate) fn new(
-        sight: &Sight,
+        render_view: &RenderView,
         tolerance: Tolerance,
         exposure: f32,
         debug: DebugView,
     ) -> Self {
-        let (eye_high, eye_low) = split(sight.viewpoint.position);
+        let (eye_high, eye_low) = split(render_view.viewpoint.position);
         Self {
-            clip_from_relative: sight.clip_from_relative.as_mat4(),
-            relative_from_clip: sight.clip_from_relative.inverse().as_mat4(),
+            clip_from_relative: render_view.clip_from_relative.as_mat4(),
+            relative_from_clip: render_view.clip_from_relative.inverse().as_mat4(),
             eye_high,
             error_metres: tolerance.metres as f32,
             eye_low,
             error_per_metre: tolerance.per_metre as f32,
-            forward: sight.viewpoint.forward().as_vec3(),
+            forward: render_view.viewpoint.forward().as_vec3(),
             exposure,
-            size: UVec2::from(sight.size).as_vec2(),
-            orthographic: is_orthographic(&sight.viewpoint).into(),
+            size: UVec2::from(render_view.size).as_vec2(),
+            orthographic: is_orthographic(&render_view.viewpoint).into(),
             debug: match debug {
                 DebugView::Clusters => 1,
                 DebugView::Levels => 2,
@@ -206,8 +206,8 @@ impl View {
                 DebugView::Morph => 7,
                 _ => 0,
             },
-            pixel_metres: sight.pixel().0 as f32,
-            pixel_per_metre: sight.pixel().1 as f32,
+            pixel_metres: render_view.pixel().0 as f32,
+            pixel_per_metre: render_view.pixel().1 as f32,
             ..Self::default()
         }
     }

@@ -6,11 +6,11 @@ use cookhouse_shaders::{AERIAL, FOG, Shader};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DMat4, Vec3, Vec4};
 
-use crate::elements::Moment;
+use crate::elements::FrameConditions;
 use crate::gpu::{Bindable, TargetShape, array_layers};
-use crate::graph::{Graph, Handle, Workgroups};
-use crate::lighting::{Lit, RADIANCE_FORMAT};
-use crate::view::Sight;
+use crate::graph::{FrameGraph, Handle, Workgroups};
+use crate::lighting::{RADIANCE_FORMAT, ShadingInputs};
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 
 const AERIAL_SIDE: u32 = 32;
@@ -72,14 +72,15 @@ fn around((fog, to_world): (&FogVolume, DAffine3)) -> Bounds {
 }
 
 /// The local volumes that are in view, nearest first.
-fn volumes_in(world: &World, sight: &Sight) -> Vec<Volume> {
+fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
     let mut all = Vec::new();
     for (fog, to_world) in world.fogs() {
         let bounds = around((fog, to_world));
         let to_box = (to_world * DAffine3::from_scale(fog.size.as_dvec3() / 2.0)).inverse();
         let to_box =
-            DMat4::from(to_box * DAffine3::from_translation(sight.viewpoint.position)).as_mat4();
-        if sight.contains(&bounds) && to_box.is_finite() {
+            DMat4::from(to_box * DAffine3::from_translation(render_view.viewpoint.position))
+                .as_mat4();
+        if render_view.contains(&bounds) && to_box.is_finite() {
             let volume = Volume {
                 to_box: [0, 1, 2].map(|row| to_box.row(row)),
                 color: fog.color,
@@ -88,7 +89,7 @@ fn volumes_in(world: &World, sight: &Sight) -> Vec<Volume> {
                 is_ball: (fog.shape == FogShape::Sphere).into(),
                 _end: [0; 2],
             };
-            all.push((sight.distance(&bounds), volume));
+            all.push((render_view.distance(&bounds), volume));
         }
     }
     all.sort_by(|a, b| a.0.total_cmp(&b.0));
@@ -111,15 +112,15 @@ impl Air {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        moment: &Moment,
-        sight: &Sight,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
         settings: &PlayerSettings,
     ) {
-        let world = moment.world;
-        let weather = moment.outdoors.weather;
+        let world = conditions.world;
+        let weather = conditions.outdoors.weather;
         let own = &settings.fog;
         self.fog = (weather.fog_density > 0.0 || world.fogs().next().is_some()).then(|| {
-            let volumes = volumes_in(world, sight);
+            let volumes = volumes_in(world, render_view);
             gpu.write(&self.volumes, 0, &volumes);
             let everywhere = (weather.fog_density > 0.0).then(|| world.first_bounds());
             let scene = world
@@ -128,10 +129,11 @@ impl Air {
                 .chain(everywhere)
                 .reduce(Bounds::join)
                 .unwrap_or(world.first_bounds());
-            let has_rays =
-                moment.daylight.is_some() && weather.coverage > 0.0 && weather.fog_density > 0.0;
+            let has_rays = conditions.daylight.is_some()
+                && weather.coverage > 0.0
+                && weather.fog_density > 0.0;
             // In steps, so that the slices move only now and then.
-            let reach = (((moment.eye.distance(scene.center()) + scene.radius()).log2() * 2.0)
+            let reach = (((conditions.eye.distance(scene.center()) + scene.radius()).log2() * 2.0)
                 .ceil()
                 / 2.0)
                 .exp2();
@@ -151,7 +153,7 @@ impl Air {
                 slicing,
                 color: own.color.into(),
                 density: weather.fog_density,
-                base: (f64::from(own.base) - moment.eye.y) as f32,
+                base: (f64::from(own.base) - conditions.eye.y) as f32,
                 falloff: weather.fog_falloff,
                 anisotropy: own.anisotropy,
                 indoors: own.indoors.into(),
@@ -163,15 +165,15 @@ impl Air {
         });
     }
 
-    /// Adds the passes that fill the tables, and lets `lit` read the last. `atmosphere` is what its shaders bind.
+    /// Adds the passes that fill the tables, and lets `shading` read the last. `atmosphere` is what its shaders bind.
     pub(crate) fn fill<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        lit: &mut Lit<'a>,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
         atmosphere: Option<Vec<Bindable<'a>>>,
     ) {
         if let Some(bindings) = atmosphere {
-            let kernel = Kernel {
+            let kernel = FroxelPass {
                 name: "aerial",
                 shader: AERIAL,
                 size: [AERIAL_SIDE; 2],
@@ -179,7 +181,7 @@ impl Air {
             };
             kernel.add(
                 graph,
-                lit,
+                shading,
                 (AERIAL_SLICING, &self.slicings[0]),
                 AERIAL_SLICING,
             );
@@ -187,31 +189,31 @@ impl Air {
         if let Some((fog, rows)) = self.fog {
             let size = graph.froxels(rows);
             let bindings = vec![("volumes", self.volumes.as_entire_binding())];
-            Kernel {
+            FroxelPass {
                 name: "fog",
                 shader: FOG,
                 size,
                 bindings,
             }
-            .add(graph, lit, (fog.slicing, &self.slicings[1]), fog);
+            .add(graph, shading, (fog.slicing, &self.slicings[1]), fog);
         }
     }
 }
 
 /// A pass that fills a table, with a thread for each column.
-pub(crate) struct Kernel<'a> {
+pub(crate) struct FroxelPass<'a> {
     pub(crate) name: &'static str,
     pub(crate) shader: Shader,
     pub(crate) size: [u32; 2],
     pub(crate) bindings: Vec<Bindable<'a>>,
 }
 
-impl<'a> Kernel<'a> {
-    /// Returns the table, which `lit` now takes for its air.
+impl<'a> FroxelPass<'a> {
+    /// Returns the table, which `shading` now takes for its air.
     pub(crate) fn add(
         self,
-        graph: &mut Graph<'a>,
-        lit: &mut Lit<'a>,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
         (slicing, uniform): (Slicing, &'a wgpu::Buffer),
         parameters: impl bytemuck::Pod,
     ) -> Handle {
@@ -221,9 +223,9 @@ impl<'a> Kernel<'a> {
             size,
             bindings,
         } = self;
-        let before = lit.clone();
+        let before = shading.clone();
         let layers = array_layers((slicing.slices + slicing.tail) as u32 + 2);
-        let table = graph.shaped(
+        let table = graph.texture_with_shape(
             name,
             TargetShape {
                 layers,
@@ -231,27 +233,29 @@ impl<'a> Kernel<'a> {
                 ..TargetShape::new(RADIANCE_FORMAT, size)
             },
         );
-        graph.pass(name, &lit.reads(), &[table], move |context, encoder| {
+        graph.pass(name, &shading.reads(), &[table], move |context, encoder| {
             let parameters = context.parameters(bytemuck::bytes_of(&parameters));
-            let mut offered = [bindings, before.offered(context)].concat();
-            offered.extend([
+            let mut resources = [bindings, before.resources(context)].concat();
+            resources.extend([
                 ("parameters", parameters.as_entire_binding()),
                 context.bindable(("filled", table)),
             ]);
             context.dispatch_variant(
                 &mut encoder.begin_compute_pass(&Default::default()),
                 (shader, &shader.own(&before.switches), "fill"),
-                &offered,
+                &resources,
                 Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8)),
             );
         });
         // The first that is offered under a name is taken.
-        lit.textures.retain(|own| own.0 != "air_table");
-        lit.textures.push(("air_table", table));
-        lit.bindings
+        shading.textures.retain(|own| own.0 != "air_table");
+        shading.textures.push(("air_table", table));
+        shading
+            .bindings
             .insert(0, ("air_slicing", uniform.as_entire_binding()));
-        lit.switches
-            .extend((!lit.switches.contains(&"AIR")).then_some("AIR"));
+        shading
+            .switches
+            .extend((!shading.switches.contains(&"AIR")).then_some("AIR"));
         table
     }
 }

@@ -7,10 +7,10 @@ use wgpu::TextureFormat;
 
 use crate::gbuffer::GBuffer;
 use crate::gpu::{TargetShape, slice};
-use crate::graph::{Graph, Handle, PassContext};
+use crate::graph::{FrameGraph, Handle, PassContext};
 use crate::lighting::RADIANCE_FORMAT;
-use crate::screen::ScreenPass;
-use crate::view::Sight;
+use crate::screen::FullscreenPass;
+use crate::view::RenderView;
 
 /// Direct3D's pattern of eight samples, in sixteenths of a pixel. Its mean is the pixel's middle.
 const PATTERN: [[i8; 2]; 8] = [
@@ -60,25 +60,25 @@ pub(crate) fn samples(settings: &RenderSettings) -> u32 {
 
 /// What is known of the frames so far.
 #[derive(Clone, Copy, Default)]
-pub(crate) struct History {
+pub(crate) struct TemporalHistory {
     pub(crate) frames: u32,
     /// This frame's exposure over the last one's.
     pub(crate) rescale: f32,
     /// The last frame's view without its jitter, and its exposure.
-    last: Option<(Sight, f32)>,
+    last: Option<(RenderView, f32)>,
     /// Present if this frame is gathered.
     parameters: Option<Temporal>,
 }
 
-impl History {
+impl TemporalHistory {
     /// Starts a frame, which may be a numbered sample of a `still` picture. Returns the last frame's view; and if
     /// this one is gathered, its jitter and a number above 0 for its noise.
     pub(crate) fn begin(
         &mut self,
-        now: (Sight, f32),
+        now: (RenderView, f32),
         still: Option<u32>,
         settings: &RenderSettings,
-    ) -> (Sight, Vec2, u32) {
+    ) -> (RenderView, Vec2, u32) {
         let last = self.last.replace(now).unwrap_or(now);
         let cells = cells(settings);
         self.frames = self.frames.wrapping_add(1);
@@ -105,19 +105,20 @@ impl History {
     /// Returns the radiance at the picture's size, and TAA's notes if it ran.
     pub(crate) fn resolve<'a>(
         &self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
         (radiance, gbuffer): (Handle, GBuffer),
         size: [u32; 2],
     ) -> (Handle, Option<Handle>) {
         let is_whole = graph.size == size;
-        let mut texture = |name, format| graph.shaped(name, TargetShape::new(format, size));
+        let mut texture =
+            |name, format| graph.texture_with_shape(name, TargetShape::new(format, size));
         let Some(parameters) = self.parameters else {
             if is_whole {
                 return (radiance, None);
             }
             let resampled = texture("resampled", RADIANCE_FORMAT);
-            resampler(UVec2::from(size).as_vec2())
+            resample_pass(UVec2::from(size).as_vec2())
                 .textures([("source", radiance)])
                 .add(graph, "resample", &[resampled]);
             return (resampled, None);
@@ -131,7 +132,7 @@ impl History {
             });
         sides.rotate_left(self.frames as usize % 2);
         let [[history, notes], written] = sides;
-        let pass = ScreenPass::new(TAA, Vec::new())
+        let pass = FullscreenPass::new(TAA, Vec::new())
             .view(view)
             .parameters(parameters)
             .textures(gbuffer.textures());
@@ -146,12 +147,12 @@ impl History {
 }
 
 /// Copies `source` to a target of this size.
-pub(crate) fn resampler<'a>(size: Vec2) -> ScreenPass<'a> {
-    ScreenPass::new(RESAMPLE, Vec::new()).parameters(size)
+pub(crate) fn resample_pass<'a>(size: Vec2) -> FullscreenPass<'a> {
+    FullscreenPass::new(RESAMPLE, Vec::new()).parameters(size)
 }
 
 /// Fills each mip of a texture from the one before.
-pub(crate) fn fill_mips(
+pub(crate) fn generate_mips(
     context: &PassContext,
     encoder: &mut wgpu::CommandEncoder,
     texture: &wgpu::TextureView,
@@ -160,37 +161,37 @@ pub(crate) fn fill_mips(
     for level in 1..texture.texture().mip_level_count() {
         let from = slice(texture, level - 1, 0);
         let to = slice(texture, level, 0);
-        let pass = resampler((whole >> level).max(UVec2::ONE).as_vec2());
+        let pass = resample_pass((whole >> level).max(UVec2::ONE).as_vec2());
         pass.bindings([("source", wgpu::BindingResource::TextureView(&from))])
             .draw(context, encoder, &[&to]);
     }
 }
 
 /// Adds a pass that draws `first` into `target`, and then fills its mips.
-pub(crate) fn fill_with_mips<'a>(
-    graph: &mut Graph<'a>,
+pub(crate) fn draw_with_mips<'a>(
+    graph: &mut FrameGraph<'a>,
     name: &'static str,
-    first: ScreenPass<'a>,
+    first: FullscreenPass<'a>,
     target: Handle,
 ) {
     graph.pass(name, &first.reads(), &[target], move |context, encoder| {
         first.draw(context, encoder, &[&slice(context.view(target), 0, 0)]);
-        fill_mips(context, encoder, context.view(target));
+        generate_mips(context, encoder, context.view(target));
     });
 }
 
 /// Adds a pass that copies a picture of the scene's size into a texture with every mip.
-pub(crate) fn blurred_copy(
-    graph: &mut Graph,
+pub(crate) fn copy_with_mips(
+    graph: &mut FrameGraph,
     [pass, texture]: [&'static str; 2],
     source: Handle,
 ) -> Handle {
     let shape = TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(u32::MAX);
-    let copy = graph.shaped(texture, shape);
-    fill_with_mips(
+    let copy = graph.texture_with_shape(texture, shape);
+    draw_with_mips(
         graph,
         pass,
-        resampler(shape.mip_size(0)).textures([("source", source)]),
+        resample_pass(shape.mip_size(0)).textures([("source", source)]),
         copy,
     );
     copy
@@ -198,17 +199,18 @@ pub(crate) fn blurred_copy(
 
 /// Calls `draw` with the texture to draw the picture into, and adds FXAA after it if that is on.
 pub(crate) fn smoothed<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     (picture, size): (Handle, [u32; 2]),
     settings: &RenderSettings,
-    draw: impl FnOnce(&mut Graph<'a>, Handle),
+    draw: impl FnOnce(&mut FrameGraph<'a>, Handle),
 ) {
     if settings.antialiasing != Antialiasing::Fxaa {
         return draw(graph, picture);
     }
-    let jagged = graph.shaped("jagged", TargetShape::new(TextureFormat::Rgba8Unorm, size));
+    let jagged =
+        graph.texture_with_shape("jagged", TargetShape::new(TextureFormat::Rgba8Unorm, size));
     draw(graph, jagged);
-    ScreenPass::new(FXAA, Vec::new())
+    FullscreenPass::new(FXAA, Vec::new())
         .textures([("picture", jagged)])
         .add(graph, "fxaa", &[picture]);
 }

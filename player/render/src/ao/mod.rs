@@ -7,40 +7,40 @@ use wgpu::TextureFormat;
 
 use crate::gbuffer::GBuffer;
 use crate::gpu::TargetShape;
-use crate::graph::{Graph, Handle};
-use crate::screen::{ScreenPass, switches};
+use crate::graph::{FrameGraph, Handle};
+use crate::screen::{FullscreenPass, switches};
 
 /// In metres.
-const LARGEST_AUTO_RADIUS: f64 = 1.5;
+const MAX_AUTO_RADIUS: f64 = 1.5;
 
 /// The G-buffer at half size.
 #[derive(Clone, Copy)]
-pub(crate) struct Half {
+pub(crate) struct HalfResolution {
     geometry: Handle,
     pub(crate) glow: Handle,
 }
 
-fn half_texture(graph: &mut Graph, name: &'static str, format: TextureFormat) -> Handle {
-    graph.shaped(
+fn half_texture(graph: &mut FrameGraph, name: &'static str, format: TextureFormat) -> Handle {
+    graph.texture_with_shape(
         name,
         TargetShape::new(format, graph.size.map(|side| side.div_ceil(2))),
     )
 }
 
-pub(crate) fn halve(graph: &mut Graph, gbuffer: GBuffer) -> Half {
+pub(crate) fn halve(graph: &mut FrameGraph, gbuffer: GBuffer) -> HalfResolution {
     let geometry = half_texture(graph, "half geometry", TextureFormat::Rg32Uint);
     let glow = half_texture(graph, "half glow", TextureFormat::Rgba16Float);
-    ScreenPass::new(HALVE, Vec::new())
+    FullscreenPass::new(HALVE, Vec::new())
         .textures(gbuffer.textures())
         .add(graph, "halve", &[geometry, glow]);
-    Half { geometry, glow }
+    HalfResolution { geometry, glow }
 }
 
 /// The share of the sky that each pixel sees.
 pub(crate) fn visibility<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     view: &'a wgpu::Buffer,
-    (gbuffer, half): (GBuffer, Half),
+    (gbuffer, half): (GBuffer, HalfResolution),
     world: &World,
     settings: &AoSettings,
 ) -> Option<Handle> {
@@ -49,7 +49,7 @@ pub(crate) fn visibility<'a>(
     }
     let radius = settings
         .radius
-        .unwrap_or((world.first_bounds().radius() / 2.0).min(LARGEST_AUTO_RADIUS) as f32);
+        .unwrap_or((world.first_bounds().radius() / 2.0).min(MAX_AUTO_RADIUS) as f32);
     let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
     let smooth = graph.texture("visibility", TextureFormat::R8Unorm);
     let geometry = ("half_geometry", half.geometry);
@@ -57,12 +57,12 @@ pub(crate) fn visibility<'a>(
         ("SSAO", settings.method == OcclusionMethod::Ssao),
         ("HBAO", settings.method == OcclusionMethod::Hbao),
     ]);
-    ScreenPass::new(AO_SEARCH, method)
+    FullscreenPass::new(AO_SEARCH, method)
         .view(view)
         .textures([geometry])
         .parameters(radius)
         .add(graph, "ao", &[noisy]);
-    let upsample = ScreenPass::new(AO_UPSAMPLE, Vec::new())
+    let upsample = FullscreenPass::new(AO_UPSAMPLE, Vec::new())
         .view(view)
         .parameters(settings.intensity);
     upsample

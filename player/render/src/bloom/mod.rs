@@ -6,9 +6,9 @@ use glam::Vec2;
 use wgpu::BindingResource::TextureView;
 
 use crate::gpu::{TargetShape, slice};
-use crate::graph::{Graph, Handle};
+use crate::graph::{FrameGraph, Handle};
 use crate::lighting::RADIANCE_FORMAT;
-use crate::screen::{ADDING, ScreenPass, switches};
+use crate::screen::{ADDITIVE_BLEND, FullscreenPass, switches};
 
 /// The last level is about this many texels high, so that bloom covers the same share of any picture.
 const LAST_HEIGHT: u32 = 8;
@@ -23,7 +23,7 @@ shared_struct! {
 
 /// Returns the spread light, and the factor with which it is added to a picture of `size`.
 pub(crate) fn spread<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     (radiance, size): (Handle, [u32; 2]),
     glow: Handle,
 
@@ -40,7 +40,7 @@ pub(crate) fn spread<'a>(
         mips,
         ..TargetShape::new(RADIANCE_FORMAT, size)
     };
-    let pyramid = graph.shaped("bloom", shape);
+    let pyramid = graph.texture_with_shape("bloom", shape);
     let glow = (gain > 0.0).then_some(glow);
     let reads: Vec<_> = [radiance].into_iter().chain(glow).collect();
     graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
@@ -48,7 +48,7 @@ pub(crate) fn spread<'a>(
             .map(|level| slice(context.view(pyramid), level, 0))
             .collect();
         let step = |on, source, to: usize| {
-            let pass = ScreenPass::new(BLOOM, on).bindings([("source", TextureView(source))]);
+            let pass = FullscreenPass::new(BLOOM, on).bindings([("source", TextureView(source))]);
             pass.parameters(Bloom {
                 size: shape.mip_size(to as u32),
                 threshold,
@@ -67,11 +67,9 @@ pub(crate) fn spread<'a>(
             step(Vec::new(), &levels[to - 1], to).draw(context, encoder, &[&levels[to]]);
         }
         for to in (0..levels.len() - 1).rev() {
-            step(vec!["UP"], &levels[to + 1], to).blending(ADDING).draw(
-                context,
-                encoder,
-                &[&levels[to]],
-            );
+            step(vec!["UP"], &levels[to + 1], to)
+                .blending(ADDITIVE_BLEND)
+                .draw(context, encoder, &[&levels[to]]);
         }
     });
     Some((pyramid, settings.intensity / mips as f32))

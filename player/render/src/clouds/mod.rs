@@ -7,11 +7,11 @@ use glam::{DVec2, UVec2, Vec2, Vec3, Vec3Swizzles, Vec4};
 use wgpu::BindingResource::{Sampler, TextureView};
 
 use crate::Gpu;
-use crate::elements::Moment;
+use crate::elements::FrameConditions;
 use crate::gpu::{Bindable, TargetShape};
-use crate::graph::{Graph, Handle};
-use crate::lighting::{Lit, RADIANCE_FORMAT};
-use crate::screen::{ScreenPass, VEILING};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::{RADIANCE_FORMAT, ShadingInputs};
+use crate::screen::{FullscreenPass, OVER_KEEPING_ALPHA};
 use crate::sky::Sky;
 
 // The bake crate makes these, and its tests fail when they are out of date.
@@ -63,13 +63,13 @@ shared_struct! {
 impl Clouds {
     /// `unit` is the sky's.
     pub(crate) fn new(
-        moment: &Moment,
+        conditions: &FrameConditions,
         daylight: &Daylight,
         unit: f32,
         settings: &PlayerSettings,
     ) -> Self {
-        let outdoors = &moment.outdoors;
-        let weather = moment.outdoors.weather;
+        let outdoors = &conditions.outdoors;
+        let weather = conditions.outdoors.weather;
         let own = &settings.clouds;
         let start = (DVec2::new(0.754_877_7, 0.569_840_3) * f64::from(settings.weather.seed))
             .fract()
@@ -81,8 +81,8 @@ impl Clouds {
             Vec3::new(at.x as f32, height as f32, at.y as f32)
         };
         let ground_eye = place(
-            moment.eye.xz(),
-            moment.eye.y - f64::from(weather.cloud_height),
+            conditions.eye.xz(),
+            conditions.eye.y - f64::from(weather.cloud_height),
         );
         let on_dome = place(DVec2::ZERO, -f64::from(weather.cloud_height.max(100.0)));
         let heavens = outdoors.heavens;
@@ -110,12 +110,12 @@ impl Clouds {
             body: to_body.extend(lux / unit),
             to_caster: daylight.to_light,
             fluffiness: weather.fluffiness,
-            flash: offset.extend(moment.flash_lux() / unit),
+            flash: offset.extend(conditions.flash_lux() / unit),
             flash_seed,
             closure: closure * closure * (3.0 - 2.0 * closure),
             cirrus: weather.cirrus,
             contrails: own.contrails,
-            seconds: moment.seconds(),
+            seconds: conditions.seconds(),
             streak: Vec2::from_angle(
                 own.wind_direction
                     .unwrap_or(settings.wind.direction)
@@ -145,12 +145,12 @@ impl Clouds {
 }
 
 impl CloudShade {
-    pub(crate) fn new(moment: &Moment, daylight: &Daylight) -> Self {
-        let weather = moment.outdoors.weather;
+    pub(crate) fn new(conditions: &FrameConditions, daylight: &Daylight) -> Self {
+        let weather = conditions.outdoors.weather;
         Self {
             to_light: daylight.to_light,
             mean: 1.0 - weather.coverage * (1.0 - (-daylight.cloud_depth).exp()),
-            top: weather.cloud_height + 0.7 * weather.cloud_thickness - moment.eye.y as f32,
+            top: weather.cloud_height + 0.7 * weather.cloud_thickness - conditions.eye.y as f32,
             thickness: 0.7 * weather.cloud_thickness,
             _end: [0; 2],
         }
@@ -189,30 +189,30 @@ impl CloudTextures {
     }
 }
 
-/// Adds the pass that draws the shadows' map, and lets `lit` read it.
+/// Adds the pass that draws the shadows' map, and lets `shading` read it.
 pub(crate) fn cast_shadows<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     sky: &'a Sky,
-    lit: &mut Lit<'a>,
+    shading: &mut ShadingInputs<'a>,
     settings: &PlayerSettings,
 ) {
     if sky.state.has("LOW_CLOUDS") && settings.clouds.shadows {
-        let map = graph.shaped(
+        let map = graph.texture_with_shape(
             "cloud shadows",
             TargetShape::new(wgpu::TextureFormat::R16Float, [SHADOW_SIDE; 2]),
         );
-        sky.pass(CLOUD_SHADOWS, lit.handle)
+        sky.pass(CLOUD_SHADOWS, shading.shared_buffers)
             .add(graph, "cloud shadows", &[map]);
-        lit.switches.push("CLOUD_SHADOWS");
-        lit.textures.push(("cloud_shadows", map));
+        shading.switches.push("CLOUD_SHADOWS");
+        shading.textures.push(("cloud_shadows", map));
     }
 }
 
 /// Adds the pass that draws the clouds where `depth` shows the background.
 pub(crate) fn draw<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     sky: &'a Sky,
-    (lit, depth): (&Lit<'a>, Handle),
+    (shading, depth): (&ShadingInputs<'a>, Handle),
     settings: &PlayerSettings,
 ) -> Option<Handle> {
     sky.state.has("CLOUDS").then(|| {
@@ -223,11 +223,11 @@ pub(crate) fn draw<'a>(
                 side
             }
         });
-        let picture = graph.shaped("clouds", TargetShape::new(RADIANCE_FORMAT, size));
+        let picture = graph.texture_with_shape("clouds", TargetShape::new(RADIANCE_FORMAT, size));
         let zoom = UVec2::from(graph.size).as_vec2() / UVec2::from(size).as_vec2();
         let pass = sky
-            .pass(CLOUD_PICTURE, lit.handle)
-            .bindings(lit.bindings.clone())
+            .pass(CLOUD_PICTURE, shading.shared_buffers)
+            .bindings(shading.bindings.clone())
             .parameters(zoom);
         pass.textures([("gbuffer_depth", depth)])
             .add(graph, "clouds", &[picture]);
@@ -237,18 +237,18 @@ pub(crate) fn draw<'a>(
 
 /// Adds the pass that veils the surfaces in `radiance` by the clouds before them.
 pub(crate) fn draw_in_front<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     sky: &'a Sky,
-    lit: &Lit<'a>,
+    shading: &ShadingInputs<'a>,
     [depth, radiance]: [Handle; 2],
 ) {
-    let pass =
-        ScreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&lit.switches)).bindings(sky.bindings());
+    let pass = FullscreenPass::new(CLOUD_FRONT, CLOUD_FRONT.own(&shading.switches))
+        .bindings(sky.bindings());
     let pass = pass
-        .bindings(lit.bindings.clone())
-        .textures(lit.textures.clone())
+        .bindings(shading.bindings.clone())
+        .textures(shading.textures.clone())
         .textures([("gbuffer_depth", depth)]);
-    pass.after(lit.handle)
-        .blending(VEILING)
+    pass.after(shading.shared_buffers)
+        .blending(OVER_KEEPING_ALPHA)
         .add(graph, "clouds in front", &[radiance]);
 }

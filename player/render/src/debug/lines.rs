@@ -6,7 +6,7 @@ use glam::{DVec3, Vec3};
 
 use crate::gbuffer::GBuffer;
 use crate::gpu::begin_render;
-use crate::graph::{Graph, Handle};
+use crate::graph::{FrameGraph, Handle};
 use crate::{Gpu, RenderError};
 
 shared_struct! {
@@ -42,7 +42,7 @@ impl Lines {
 
     pub(crate) fn draw<'a>(
         self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
         gbuffer: GBuffer,
         target: Handle,
@@ -56,7 +56,7 @@ impl Lines {
             &[target],
             move |context, encoder| {
                 let depth = context.bindable(("gbuffer_depth", gbuffer.depth));
-                let offered = [
+                let resources = [
                     ("view", view.as_entire_binding()),
                     ("ends", ends.as_entire_binding()),
                     depth,
@@ -67,7 +67,7 @@ impl Lines {
                     &[],
                     &super::line_state(context.view(target)),
                 );
-                pipeline.set(context.gpu, &mut pass, &offered);
+                pipeline.set(context.gpu, &mut pass, &resources);
                 pass.draw(0..plain, 0..1);
                 pass.draw(plain..all, 1..2);
                 context.count_draw();

@@ -8,20 +8,20 @@ use cookhouse_formats::settings::{DebugView, PlayerSettings};
 use cookhouse_shaders::{DEBUG_VIEW, OVERDRAW, WIREFRAME};
 
 use crate::gbuffer::{self, DEPTH_FORMAT, GBuffer};
-use crate::geometry::Draws;
+use crate::geometry::DrawContext;
 use crate::gpu::{RasterState, begin_render};
-use crate::graph::{Graph, Handle};
+use crate::graph::{FrameGraph, Handle};
 use crate::material::Materials;
-use crate::screen::{ScreenPass, switches};
+use crate::screen::{FullscreenPass, switches};
 
 /// Whether a view takes the lit picture's place.
-pub(crate) fn hides_light(view: DebugView) -> bool {
+pub(crate) fn replaces_lit_picture(view: DebugView) -> bool {
     !matches!(view, DebugView::Lit | DebugView::Cascades)
 }
 
 pub(crate) fn draw<'a>(
-    graph: &mut Graph<'a>,
-    draws: Draws<'a>,
+    graph: &mut FrameGraph<'a>,
+    draws: DrawContext<'a>,
     materials: &'a Materials,
     gbuffer: GBuffer,
     target: Handle,
@@ -32,11 +32,11 @@ pub(crate) fn draw<'a>(
             "overdraw",
             gbuffer::count_overdraw(graph, &draws, materials, gbuffer, &settings.render),
         )];
-        ScreenPass::new(OVERDRAW, Vec::new())
+        FullscreenPass::new(OVERDRAW, Vec::new())
             .textures(textures)
             .add(graph, "debug view", &[target]);
-    } else if hides_light(settings.debug.view) {
-        let pass = ScreenPass::new(DEBUG_VIEW, Vec::new()).textures(gbuffer.textures());
+    } else if replaces_lit_picture(settings.debug.view) {
+        let pass = FullscreenPass::new(DEBUG_VIEW, Vec::new()).textures(gbuffer.textures());
         pass.bindings(draws.bindings.clone())
             .add(graph, "debug view", &[target]);
     }
@@ -51,7 +51,7 @@ pub(crate) fn draw<'a>(
     if !lines.is_empty() {
         graph.pass(
             "wireframe",
-            &[draws.handle, gbuffer.depth, target],
+            &[draws.shared_buffers, gbuffer.depth, target],
             &[target],
             move |context, encoder| {
                 let state = RasterState {

@@ -4,9 +4,9 @@ use cookhouse_formats::scene::Room;
 use cookhouse_world::World;
 use glam::{DAffine3, Vec2, Vec3, Vec4};
 
-use crate::lighting::{Lit, Sphere};
+use crate::lighting::{ShadingInputs, Sphere};
 use crate::material::Materials;
-use crate::view::{Sight, rows_around};
+use crate::view::{RenderView, camera_relative_rows};
 use crate::{Gpu, RenderError};
 
 shared_struct! {
@@ -22,7 +22,7 @@ shared_struct! {
 }
 
 /// From the cube from -1 to 1 to where a box is now, unless it is hidden or has no volume.
-pub(crate) fn place_of(world: &World, room: Room) -> Option<DAffine3> {
+pub(crate) fn box_to_world(world: &World, room: Room) -> Option<DAffine3> {
     let node = world
         .node_at(room.node)
         .filter(|&node| !world.is_hidden(node))?;
@@ -43,13 +43,13 @@ impl Decals {
     }
 
     /// Uploads those that are in view, and returns a sphere around each.
-    pub(crate) fn update(&self, gpu: &Gpu, world: &World, sight: &Sight) -> Vec<Sphere> {
+    pub(crate) fn update(&self, gpu: &Gpu, world: &World, render_view: &RenderView) -> Vec<Sphere> {
         let placed = world.scene().boxes.decals.iter().filter_map(|own| {
-            let to_world = place_of(world, own.room)?;
+            let to_world = box_to_world(world, own.room)?;
             let sphere = Sphere::around(to_world, 0.0);
             let to_box = to_world.inverse();
             let row = || Decal {
-                to_box: rows_around(to_box, sight.viewpoint.position),
+                to_box: camera_relative_rows(to_box, render_view.viewpoint.position),
                 color: own.color,
                 facing: to_box.matrix3.row(2).normalize().as_vec3(),
                 least_cosine: own.angle.cos(),
@@ -59,17 +59,19 @@ impl Decals {
                 glow: own.glow,
                 image: own.map,
             };
-            sphere.is_in(sight).then(|| (row(), sphere))
+            sphere.is_in(render_view).then(|| (row(), sphere))
         });
         let (rows, spheres): (Vec<_>, _) = placed.unzip();
         gpu.write(&self.0, 0, &rows);
         spheres
     }
 
-    pub(crate) fn paint<'a>(&'a self, lit: &mut Lit<'a>, materials: &'a Materials) {
-        lit.switches.push("DECALS");
-        lit.bindings.push(("decals", self.0.as_entire_binding()));
-        lit.bindings.extend(
+    pub(crate) fn paint<'a>(&'a self, shading: &mut ShadingInputs<'a>, materials: &'a Materials) {
+        shading.switches.push("DECALS");
+        shading
+            .bindings
+            .push(("decals", self.0.as_entire_binding()));
+        shading.bindings.extend(
             materials
                 .images
                 .iter()

@@ -14,31 +14,31 @@ use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_world::World;
 use half::f16;
 
-use crate::antialias::History;
+use crate::antialias::TemporalHistory;
 use crate::decals::Decals;
-use crate::elements::Elements;
+use crate::elements::EnvironmentEffects;
 use crate::geometry::{Geometry, SelectedCluster};
-use crate::graph::Transients;
+use crate::graph::TransientPool;
 use crate::interface::Interface;
-use crate::lens::Shutter;
+use crate::lens::MotionBlur;
 use crate::lighting::Lighting;
 use crate::material::Materials;
 use crate::profile::{Profile, Profiler};
 use crate::reflections::{Face, ReflectionProbes};
 use crate::terrain::Terrain;
-use crate::tone::{Eye, Print};
-use crate::view::{Sight, View};
-use crate::volumes::{Effort, ProbeVolumes};
+use crate::tone::{AutoExposure, ToneMapper};
+use crate::view::{RenderView, View};
+use crate::volumes::{ProbeVolumes, Refresh};
 use crate::{Frame, FrameStats, Gpu, PixelSurface, RenderError, pixels};
 
 /// What one run through the passes is for.
 #[derive(Clone, Copy)]
-struct Take {
+struct FrameJob {
     /// Its number among the samples of a still picture.
     still: Option<u32>,
     /// It is for a reflection probe, and not for the picture.
     face: Option<Face>,
-    volumes: Effort,
+    volumes: Refresh,
 }
 
 /// Draws one pack's scene.
@@ -48,25 +48,25 @@ pub struct Renderer {
     geometry: Geometry,
     materials: Materials,
     lighting: Lighting,
-    elements: Elements,
+    elements: EnvironmentEffects,
     volumes: Option<ProbeVolumes>,
     reflections: Option<ReflectionProbes>,
     decals: Option<Decals>,
-    history: History,
-    shutter: Shutter,
-    eye: Eye,
-    print: Print,
+    history: TemporalHistory,
+    shutter: MotionBlur,
+    eye: AutoExposure,
+    tone_mapper: ToneMapper,
     interface: Interface,
     /// Whether anything that casts shadows has changed since the last frame.
     scene_changed: bool,
-    transients: Transients,
+    transients: TransientPool,
     profiler: Profiler,
     /// The same two for reflection probes' pictures, once there have been any.
-    spare: Option<(Transients, Profiler)>,
+    spare: Option<(TransientPool, Profiler)>,
     /// Geometry and textures take turns at the upload allowance, so that neither starves.
     textures_first: bool,
     // These four describe the last frame.
-    sight: Option<Sight>,
+    render_view: Option<RenderView>,
     radiance: &'static str,
     exposure: f32,
     uploaded_bytes: u64,
@@ -87,20 +87,20 @@ impl Renderer {
             geometry: Geometry::new(gpu, pack, meshes, world, settings)?,
             materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
             lighting: Lighting::load(gpu, pack, world)?,
-            elements: Elements::new(gpu, world)?,
+            elements: EnvironmentEffects::new(gpu, world)?,
             volumes: ProbeVolumes::new(gpu, pack, world)?,
             reflections: None,
             decals: Decals::new(gpu, world)?,
-            history: History::default(),
-            shutter: Shutter::default(),
+            history: TemporalHistory::default(),
+            shutter: MotionBlur::default(),
             spare: None,
-            eye: Eye::new(gpu)?,
-            print: Print::new(gpu, world.scene().grade.as_ref())?,
+            eye: AutoExposure::new(gpu)?,
+            tone_mapper: ToneMapper::new(gpu, world.scene().grade.as_ref())?,
             interface: Interface::load(gpu, pack)?,
             scene_changed: true,
-            sight: None,
+            render_view: None,
             radiance: "",
-            transients: Transients::default(),
+            transients: TransientPool::default(),
             profiler: Profiler::new(gpu),
             textures_first: false,
             exposure: 1.0,
@@ -113,10 +113,10 @@ impl Renderer {
     pub fn render(&mut self, frame: &Frame) -> Result<(), RenderError> {
         self.take(
             frame,
-            Take {
+            FrameJob {
                 still: None,
                 face: None,
-                volumes: Effort::Some,
+                volumes: Refresh::Some,
             },
         )?;
         self.take_faces(frame, None).map(drop)
@@ -211,8 +211,8 @@ impl Renderer {
 
     /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.
     pub fn read_surfaces(&self) -> Result<Vec<Option<PixelSurface>>, RenderError> {
-        self.sight.map_or(Ok(Vec::new()), |sight| {
-            pixels::read(&self.gpu, &self.transients, &sight)
+        self.render_view.map_or(Ok(Vec::new()), |render_view| {
+            pixels::read(&self.gpu, &self.transients, &render_view)
         })
     }
 

@@ -2,16 +2,16 @@
 
 use cookhouse_formats::settings::RenderPath;
 
-use super::{Renderer, Take};
-use crate::forward::Forward;
-use crate::graph::Graph;
+use super::{FrameJob, Renderer};
+use crate::forward::ForwardRenderer;
+use crate::graph::FrameGraph;
 use crate::lens::{self, Image};
 use crate::lighting::RADIANCE_FORMAT;
-use crate::traced::Traced;
+use crate::traced::ScreenSpaceTracer;
 use crate::{Frame, RenderError, antialias, ao, bloom, debug, gbuffer, tone};
 
 impl Renderer {
-    pub(super) fn take(&mut self, frame: &Frame, take: Take) -> Result<(), RenderError> {
+    pub(super) fn take(&mut self, frame: &Frame, take: FrameJob) -> Result<(), RenderError> {
         let Frame {
             world,
             viewpoint,
@@ -28,7 +28,7 @@ impl Renderer {
         let materials = &self.materials;
         let lighting = &self.lighting;
 
-        let mut graph = Graph::new(drawn_size);
+        let mut graph = FrameGraph::new(drawn_size);
         let picture = graph.import(target);
         let lists = graph.external();
         for terrain in geometry.terrain.iter() {
@@ -38,49 +38,49 @@ impl Renderer {
         lighting
             .shadows
             .draw(&mut graph, geometry, materials, lists);
-        let mut lit = lighting.prepare(&mut graph, (gpu, view), lists, settings);
-        self.elements.prepare(&mut graph, &mut lit, settings);
+        let mut shading = lighting.prepare(&mut graph, (gpu, view), lists, settings);
+        self.elements.prepare(&mut graph, &mut shading, settings);
         for volumes in self.volumes.iter().filter(|_| settings.probes.enabled) {
-            volumes.light(&mut graph, &mut lit);
+            volumes.light(&mut graph, &mut shading);
         }
         for probes in self.reflections.iter() {
-            probes.light(&mut lit);
+            probes.light(&mut shading);
         }
         for decals in self.decals.iter() {
-            decals.paint(&mut lit, materials);
+            decals.paint(&mut shading, materials);
         }
         let draws = geometry.draws(lists, &geometry.selection, view);
-        let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &lit, settings);
+        let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &shading, settings);
         for terrain in geometry.terrain.iter() {
             terrain.find_pages(&mut graph, &draws, gbuffer);
         }
         let half = ao::halve(&mut graph, gbuffer);
         let visibility = ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao);
         for own in visibility.into_iter().filter(|_| !settings.gi.screen) {
-            lit.add("AO", ("ambient_visibility", own));
+            shading.add("AO", ("ambient_visibility", own));
         }
-        let traced = Traced {
+        let traced = ScreenSpaceTracer {
             view,
             gbuffer,
             history: self.history,
             still: take.still,
         };
-        let last_light = traced.trace(&mut graph, &mut lit, world, settings);
+        let last_light = traced.trace(&mut graph, &mut shading, world, settings);
         self.elements
-            .draw_sky(&mut graph, (view, gbuffer.depth), &mut lit, settings);
+            .draw_sky(&mut graph, (view, gbuffer.depth), &mut shading, settings);
         let radiance = graph.texture("radiance", RADIANCE_FORMAT);
         if settings.render.path == RenderPath::Deferred {
-            lit.shade(&mut graph, gbuffer, radiance);
+            shading.shade(&mut graph, gbuffer, radiance);
         }
         let depth = gbuffer.depth;
-        let mut forward = Forward {
+        let mut forward = ForwardRenderer {
             draws: draws.clone(),
             materials,
-            lit,
+            shading,
             radiance,
             depth,
             samples: None,
-            plain_depth: depth,
+            single_sample_depth: depth,
         };
         forward.draw_opaque(&mut graph, &settings.render);
         if let Some(last) = last_light {
@@ -89,10 +89,10 @@ impl Renderer {
         for ocean in self.elements.ocean.iter() {
             ocean.draw(&mut graph, &mut forward, gbuffer, settings);
         }
-        let lit = forward.lit.clone();
+        let shading = forward.shading.clone();
         let radiance = forward.radiance;
         forward.draw_transparent(&mut graph, &settings.render);
-        self.elements.veil(&mut graph, &lit, [depth, radiance]);
+        self.elements.veil(&mut graph, &shading, [depth, radiance]);
         if let Some((probes, face)) = self.reflections.as_ref().zip(take.face) {
             probes.keep(&mut graph, (view, lists), face, (radiance, self.exposure));
             let encoder = graph.record(gpu, &mut self.profiler, &mut self.transients, &[lists])?;
@@ -103,9 +103,12 @@ impl Renderer {
         let (radiance, notes) = self
             .history
             .resolve(&mut graph, view, (radiance, gbuffer), size);
-        let radiance =
-            self.elements
-                .draw_particles(&mut graph, &lit, [depth, radiance], notes.map(|_| size));
+        let radiance = self.elements.draw_particles(
+            &mut graph,
+            &shading,
+            [depth, radiance],
+            notes.map(|_| size),
+        );
         let image = Image {
             view,
             gbuffer,
@@ -126,7 +129,7 @@ impl Renderer {
             (picture, size),
             &settings.render,
             |graph, target| {
-                self.print
+                self.tone_mapper
                     .map(graph, (radiance, [bloom, flare]), target, &settings.tone);
                 if geometry.has_outlines() {
                     tone::outline(graph, gbuffer, notes, (target, size));

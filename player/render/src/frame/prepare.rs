@@ -8,13 +8,13 @@ use cookhouse_stream::Allowance;
 use cookhouse_world::{Daylight, World};
 use glam::{UVec2, Vec2};
 
-use super::{Renderer, Take};
-use crate::elements::Moment;
+use super::{FrameJob, Renderer};
+use crate::elements::FrameConditions;
 use crate::film::Film;
 use crate::lighting::exposure;
 use crate::ocean::{Waterline, dimming};
 use crate::reflections::ReflectionProbes;
-use crate::view::{Sight, View};
+use crate::view::{RenderView, View};
 use crate::{Frame, RenderError, antialias, mebibytes};
 
 const PURKINJE_UNDER_A_SKY: f32 = 0.6;
@@ -28,11 +28,11 @@ impl Renderer {
         }: &Frame,
         settings: &PlayerSettings,
         size: [u32; 2],
-        Take {
+        FrameJob {
             still,
             face,
             volumes,
-        }: Take,
+        }: FrameJob,
     ) -> Result<(Instant, [u32; 2]), RenderError> {
         let began = Instant::now();
         let gpu = &self.gpu.clone();
@@ -44,18 +44,23 @@ impl Renderer {
         // The scale changes the pixels and not the lens.
         let drawn_size =
             size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
-        let steady = Sight {
+        let steady = RenderView {
             size: drawn_size,
-            ..Sight::new(world, viewpoint, size)
+            ..RenderView::new(world, viewpoint, size)
         };
         self.scene_changed |= self.geometry.follow(gpu, world, &steady, settings)?;
         let zoom = UVec2::from(drawn_size).as_vec2() / UVec2::from(size).as_vec2();
-        let moment = self.meter(world, (&steady, zoom), still, settings);
+        let conditions = self.meter(world, (&steady, zoom), still, settings);
         let (last, jitter, sample) =
             self.history
                 .begin((steady, self.exposure), still, &settings.render);
-        let sight = *self.sight.insert(steady.shifted(jitter));
-        let mut view = View::new(&sight, Tolerance::FULL, self.exposure, settings.debug.view);
+        let render_view = *self.render_view.insert(steady.shifted(jitter));
+        let mut view = View::new(
+            &render_view,
+            Tolerance::FULL,
+            self.exposure,
+            settings.debug.view,
+        );
         let density = (-viewpoint.position.y as f32 / settings.haze.height)
             .min(20.0)
             .exp()
@@ -70,12 +75,12 @@ impl Renderer {
         );
         view.winds = self.geometry.winds.unwrap_or_default();
         view.contact = settings.shadow.contact;
-        view.seconds = moment.seconds();
+        view.seconds = conditions.seconds();
         view.mip_bias = -antialias::sharpness(&settings.render).log2();
         gpu.write(
             &self.view,
             0,
-            &[view.among_frames(&sight, &last, jitter, sample)],
+            &[view.among_frames(&render_view, &last, jitter, sample)],
         );
         self.interface
             .update(gpu, &world.quads, viewpoint.position, size)?;
@@ -84,23 +89,27 @@ impl Renderer {
         let probes = self
             .reflections
             .as_mut()
-            .map(|own| own.update(gpu, (world, &sight), face, self.exposure));
+            .map(|own| own.update(gpu, (world, &render_view), face, self.exposure));
         let decals = self
             .decals
             .as_ref()
-            .map(|own| own.update(gpu, world, &sight));
+            .map(|own| own.update(gpu, world, &render_view));
         self.lighting.update(
             gpu,
-            &moment,
-            &sight,
+            &conditions,
+            &render_view,
             [&probes.unwrap_or_default(), &decals.unwrap_or_default()],
             settings,
         )?;
         if let Some(own) = self.volumes.as_mut().filter(|_| settings.probes.enabled) {
-            own.update(gpu, (&moment, &self.lighting), volumes, settings)?;
+            own.update(gpu, (&conditions, &self.lighting), volumes, settings)?;
         }
-        self.elements
-            .update(gpu, (&moment, &sight), &mut self.lighting.shadows, settings)?;
+        self.elements.update(
+            gpu,
+            (&conditions, &render_view),
+            &mut self.lighting.shadows,
+            settings,
+        )?;
 
         let began = self.profiler.scope("update", began);
 
@@ -110,9 +119,10 @@ impl Renderer {
                 (world.time(), viewpoint, size, settings.lens.shutter),
                 still.is_some(),
             );
-            self.print.load_film(gpu, Film::of(settings, world.time()));
+            self.tone_mapper
+                .load_film(gpu, Film::of(settings, world.time()));
             self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
-            self.scene_changed |= self.geometry.aim_terrain(gpu, steady, still, settings)?;
+            self.scene_changed |= self.geometry.update_terrain(gpu, steady, still, settings)?;
         }
         let began = self.profiler.scope("stream", began);
 
@@ -125,7 +135,7 @@ impl Renderer {
             changed,
             settings,
         )?;
-        self.geometry.aim(gpu, world, sight, settings)?;
+        self.geometry.aim(gpu, world, render_view, settings)?;
         Ok((self.profiler.scope("cull", began), drawn_size))
     }
 
@@ -133,13 +143,13 @@ impl Renderer {
     fn meter<'w>(
         &mut self,
         world: &'w World,
-        (sight, zoom): (&Sight, Vec2),
+        (render_view, zoom): (&RenderView, Vec2),
         still: Option<u32>,
         settings: &PlayerSettings,
-    ) -> Moment<'w> {
-        let eye = sight.viewpoint.position;
+    ) -> FrameConditions<'w> {
+        let eye = render_view.viewpoint.position;
         let sea = world.sea_under(settings);
-        let waterline = Waterline::new(world, sea.as_ref(), sight);
+        let waterline = Waterline::new(world, sea.as_ref(), render_view);
         let outdoors = world.climate.outdoors(settings);
         let own = &settings.exposure;
         let daylight = (settings.sky.model != SkyModel::None)
@@ -147,7 +157,7 @@ impl Renderer {
         let lux = self.lighting.meter(world, daylight.as_ref());
         let left = sea
             .iter()
-            .find(|_| waterline.is_over_eye())
+            .find(|_| waterline.is_eye_submerged())
             .map_or(1.0, |sea| dimming(sea, eye, &settings.ocean));
         let metered = self
             .eye
@@ -158,11 +168,11 @@ impl Renderer {
             .tone
             .purkinje
             .unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
-        self.print
+        self.tone_mapper
             .adapt(purkinje, self.eye.level(lux), self.exposure);
         let exposure = self.exposure;
         let is_still = still.is_some();
-        Moment {
+        FrameConditions {
             world,
             eye,
             outdoors,

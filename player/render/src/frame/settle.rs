@@ -2,12 +2,12 @@
 
 use std::time::Instant;
 
-use super::{Renderer, Take};
-use crate::graph::Transients;
+use super::{FrameJob, Renderer};
+use crate::graph::TransientPool;
 use crate::profile::Profiler;
 use crate::reflections::Face;
 use crate::terrain::Terrain;
-use crate::volumes::Effort;
+use crate::volumes::Refresh;
 use crate::{Frame, RenderError, antialias, traced};
 
 /// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
@@ -26,7 +26,7 @@ impl Renderer {
         let mut calm = false;
         // The lights ask for their pages again.
         self.scene_changed = true;
-        let sample = |number, volumes| Take {
+        let sample = |number, volumes| FrameJob {
             still: Some(number),
             face: None,
             volumes,
@@ -37,9 +37,9 @@ impl Renderer {
                 sample(
                     0,
                     if round == 0 {
-                        Effort::All
+                        Refresh::All
                     } else {
-                        Effort::None
+                        Refresh::None
                     },
                 ),
             )?;
@@ -56,7 +56,7 @@ impl Renderer {
             calm = !changed;
         }
         let settings = frame.effective_settings(&self.gpu);
-        let [bounces, least] = if traced::is_on(&settings) {
+        let [bounces, min] = if traced::is_on(&settings) {
             traced::STILL_FRAMES
         } else {
             [0, 1]
@@ -64,9 +64,9 @@ impl Renderer {
         let again = bounces.max(self.take_faces(frame, Some(0))?.into());
         for number in (0..again)
             .map(|_| 0)
-            .chain(1..antialias::samples(&settings.render).max(least))
+            .chain(1..antialias::samples(&settings.render).max(min))
         {
-            self.take(frame, sample(number, Effort::None))?;
+            self.take(frame, sample(number, Refresh::None))?;
             self.wait_for_readbacks()?;
         }
         Ok(())
@@ -112,11 +112,11 @@ impl Renderer {
             .target("face", wgpu::TextureFormat::R8Unorm, [probes.side; 2])?
             .create_view(&Default::default());
         let settings = &Face::settings(frame.settings.clone());
-        let kept = (self.history, self.sight, self.exposure);
+        let kept = (self.history, self.render_view, self.exposure);
         let mut spare = self
             .spare
             .take()
-            .unwrap_or_else(|| (Transients::default(), Profiler::new(&self.gpu)));
+            .unwrap_or_else(|| (TransientPool::default(), Profiler::new(&self.gpu)));
         let mut trade = |own: &mut Self| {
             std::mem::swap(&mut own.transients, &mut spare.0);
             std::mem::swap(&mut own.profiler, &mut spare.1);
@@ -131,15 +131,15 @@ impl Renderer {
             };
             self.take(
                 &frame,
-                Take {
+                FrameJob {
                     still: still.map(|_| 1),
                     face: Some(face),
-                    volumes: Effort::None,
+                    volumes: Refresh::None,
                 },
             )
         });
         trade(self);
-        (self.spare, (self.history, self.sight, self.exposure)) = (Some(spare), kept);
+        (self.spare, (self.history, self.render_view, self.exposure)) = (Some(spare), kept);
         self.profiler.scope("reflection probes", began);
         taken.map(|()| true)
     }

@@ -4,13 +4,13 @@ use cookhouse_formats::settings::{PlayerSettings, RenderPath, RenderSettings};
 use cookhouse_shaders::GBUFFER;
 use wgpu::TextureFormat;
 
-use crate::geometry::{Draws, Stage};
+use crate::geometry::{CullPhase, DrawContext};
 use crate::gpu::{Bindable, RasterState, begin_render_clearing};
-use crate::graph::{Graph, Handle};
-use crate::lighting::Lit;
-use crate::material::{MaterialPass, Materials, Purpose};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::ShadingInputs;
+use crate::material::{MaterialPass, Materials, PassKind};
 use crate::request::needs_motion;
-use crate::screen::{ADDING, switches};
+use crate::screen::{ADDITIVE_BLEND, switches};
 
 pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
 
@@ -48,9 +48,9 @@ impl GBuffer {
 /// A pass that draws the selection of some stages.
 #[derive(Clone)]
 struct Raster<'a> {
-    purpose: Purpose,
+    kind: PassKind,
     switches: Vec<&'static str>,
-    offered: Vec<Bindable<'a>>,
+    resources: Vec<Bindable<'a>>,
     colors: Vec<Handle>,
     depth: Handle,
     /// If not, it draws onto depth that is there already.
@@ -62,15 +62,15 @@ struct Raster<'a> {
 impl<'a> Raster<'a> {
     fn add(
         self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         name: &'static str,
-        selected: (&Draws<'a>, &'a [Stage]),
+        selected: (&DrawContext<'a>, &'a [CullPhase]),
         materials: &'a Materials,
     ) {
         let Self {
-            purpose,
+            kind,
             switches,
-            offered,
+            resources,
             colors,
             depth,
             writes_depth,
@@ -78,13 +78,13 @@ impl<'a> Raster<'a> {
         } = self;
         let draws = selected.0.clone();
         let stages = selected.1;
-        let clears = stages != [Stage::Late];
+        let clears = stages != [CullPhase::Late];
         let clears_depth = clears && writes_depth && !over_ground;
         let kept = colors
             .iter()
             .filter(|_| !clears)
             .chain((!clears_depth).then_some(&depth));
-        let reads: Vec<Handle> = kept.copied().chain([draws.handle]).collect();
+        let reads: Vec<Handle> = kept.copied().chain([draws.shared_buffers]).collect();
         graph.pass(
             name,
             &reads,
@@ -96,7 +96,7 @@ impl<'a> Raster<'a> {
                         .iter()
                         .map(|color| color.texture().format())
                         .collect(),
-                    blend: (purpose == Purpose::Coverage).then_some(ADDING),
+                    blend: (kind == PassKind::Coverage).then_some(ADDITIVE_BLEND),
                     depth: Some((DEPTH_FORMAT, writes_depth)),
                     ..Default::default()
                 };
@@ -110,22 +110,27 @@ impl<'a> Raster<'a> {
                     (context, &mut pass),
                     (&draws, stages),
                     &[MaterialPass {
-                        purpose,
+                        kind,
                         switches,
                         state,
                     }],
-                    &offered,
+                    &resources,
                 );
             },
         );
     }
 
-    fn coverage(draws: &Draws<'a>, colors: Vec<Handle>, depth: Handle, writes_depth: bool) -> Self {
-        let offered = draws.bindings.clone();
+    fn coverage(
+        draws: &DrawContext<'a>,
+        colors: Vec<Handle>,
+        depth: Handle,
+        writes_depth: bool,
+    ) -> Self {
+        let resources = draws.bindings.clone();
         Self {
-            purpose: Purpose::Coverage,
+            kind: PassKind::Coverage,
             switches: Vec::new(),
-            offered,
+            resources,
             colors,
             depth,
             writes_depth,
@@ -136,10 +141,10 @@ impl<'a> Raster<'a> {
 
 /// Adds the passes that select and draw the geometry.
 pub(crate) fn draw<'a>(
-    graph: &mut Graph<'a>,
-    draws: &Draws<'a>,
+    graph: &mut FrameGraph<'a>,
+    draws: &DrawContext<'a>,
     materials: &'a Materials,
-    lit: &Lit<'a>,
+    shading: &ShadingInputs<'a>,
     settings: &PlayerSettings,
 ) -> GBuffer {
     let is_forward = settings.render.path == RenderPath::Forward;
@@ -148,8 +153,8 @@ pub(crate) fn draw<'a>(
     let colors = TARGETS.map(|(name, format)| graph.texture(name, format));
     let depth = graph.texture("gbuffer_depth", DEPTH_FORMAT);
     let count = if thin { THIN_TARGETS } else { TARGETS.len() };
-    let &Draws {
-        handle,
+    let &DrawContext {
+        shared_buffers,
         geometry,
         selection,
         ..
@@ -161,9 +166,9 @@ pub(crate) fn draw<'a>(
         ("REFLECTIONS", reflects),
     ]);
     let surfaces = Raster {
-        purpose: Purpose::Surface,
-        switches: [own, GBUFFER.own(&lit.switches)].concat(),
-        offered: [&draws.bindings[..], &lit.bindings].concat(),
+        kind: PassKind::Surface,
+        switches: [own, GBUFFER.own(&shading.switches)].concat(),
+        resources: [&draws.bindings[..], &shading.bindings].concat(),
         colors: colors[..count].into(),
         depth,
         writes_depth: !prepass,
@@ -171,7 +176,7 @@ pub(crate) fn draw<'a>(
     };
     let mut ground = None;
     for stages in selection.stages.chunks(1) {
-        let late = usize::from(stages == [Stage::Late]);
+        let late = usize::from(stages == [CullPhase::Late]);
         let (names, raster) = match (prepass, is_forward) {
             (true, _) => (
                 ["depth prepass", "depth prepass late"],
@@ -182,8 +187,8 @@ pub(crate) fn draw<'a>(
         };
         graph.pass(
             ["select", "select late"][late],
-            &[handle],
-            &[handle],
+            &[shared_buffers],
+            &[shared_buffers],
             move |context, encoder| {
                 geometry.select(context, encoder, selection, stages[0]);
             },
@@ -199,7 +204,7 @@ pub(crate) fn draw<'a>(
             ..raster
         }
         .add(graph, names[late], (draws, stages), materials);
-        geometry.build_pyramid(graph, stages[0], depth, handle);
+        geometry.build_pyramid(graph, stages[0], depth, shared_buffers);
     }
     if prepass {
         surfaces
@@ -209,8 +214,8 @@ pub(crate) fn draw<'a>(
     if let Some((terrain, own)) = ground {
         terrain
             .fill(&surfaces.switches, [own, depth])
-            .bindings(surfaces.offered)
-            .after(handle)
+            .bindings(surfaces.resources)
+            .after(shared_buffers)
             .add(graph, "terrain surface", &surfaces.colors);
     }
     GBuffer {
@@ -222,8 +227,8 @@ pub(crate) fn draw<'a>(
 
 /// Adds a pass that repeats the G-buffer's draws, and counts how often they shade each pixel.
 pub(crate) fn count_overdraw<'a>(
-    graph: &mut Graph<'a>,
-    draws: &Draws<'a>,
+    graph: &mut FrameGraph<'a>,
+    draws: &DrawContext<'a>,
     materials: &'a Materials,
     gbuffer: GBuffer,
     settings: &RenderSettings,

@@ -12,9 +12,9 @@ use cookhouse_stream::WholeMesh;
 use cookhouse_world::{Bounds, World};
 use glam::U64Vec4;
 
-use super::lists::Amounts;
-use crate::material::is_see_through;
-use crate::view::Sight;
+use super::lists::ListSizes;
+use crate::material::is_transparent;
+use crate::view::RenderView;
 
 /// A chunk is one workgroup's work.
 const CHUNK: usize = 64;
@@ -72,14 +72,14 @@ pub(crate) struct Submission {
     /// The items in all slots.
     pub(crate) positions: u32,
     /// The least and the greatest depth from the eye of what is seen through.
-    pub(crate) see_through_depths: [f64; 2],
+    pub(crate) transparent_depth_range: [f64; 2],
 }
 
 pub(super) struct Chunks {
     /// By material, and then by chunk.
     pub(super) items: Vec<Item>,
     /// The most that any view could select.
-    pub(super) worst_case: Amounts,
+    pub(super) worst_case: ListSizes,
     chunks: Vec<Chunk>,
     /// Each item's instance and chunk, sorted.
     by_instance: Vec<(u32, u32)>,
@@ -91,7 +91,7 @@ const FAR_FIRST: u32 = 2;
 fn flags(material: &Material, used: &MeshUse) -> u32 {
     // Wind turns triangles out of their cluster's cone.
     u32::from(!material.double_sided && used.marks.sway == 0.0 && used.cloth.is_none())
-        + u32::from(is_see_through(material)) * FAR_FIRST
+        + u32::from(is_transparent(material)) * FAR_FIRST
         + u32::from(used.marks.casts_shadows) * 4
 }
 
@@ -147,7 +147,7 @@ impl Chunks {
             posed.fold(saved[used.mesh as usize], U64Vec4::max)
         };
         let mut items = Vec::new();
-        let mut worst_case = Amounts::default();
+        let mut worst_case = ListSizes::default();
         for (instance, (used, _)) in (0..)
             .zip(world.instances())
             .filter(|(_, (used, _))| size(used).x > 0)
@@ -222,14 +222,14 @@ impl Chunks {
     /// Culls chunks by the frustum, and chunks and their instances by `hidden`, and orders the rest.
     pub(super) fn submit(
         &self,
-        sight: &Sight,
+        render_view: &RenderView,
         bounds: &[Bounds],
         hidden: Option<impl Fn(&Bounds) -> bool>,
         settings: &PlayerSettings,
     ) -> Submission {
         let members = |chunk: &Chunk| match &hidden {
             _ if chunk.present == 0
-                || (settings.culling.frustum && !sight.contains(&chunk.bounds)) =>
+                || (settings.culling.frustum && !render_view.contains(&chunk.bounds)) =>
             {
                 0
             }
@@ -249,7 +249,7 @@ impl Chunks {
             .map(|chunk| (chunk, members(chunk)))
             .filter(|&(_, members)| members != 0);
         let mut seen: Vec<_> = seen
-            .map(|(chunk, members)| (sight.distance(&chunk.bounds), chunk, members))
+            .map(|(chunk, members)| (render_view.distance(&chunk.bounds), chunk, members))
             .collect();
         let material = |chunk: &Chunk| self.items[chunk.items.start].material;
         let mut batches: Vec<_> = seen
@@ -270,7 +270,10 @@ impl Chunks {
             ),
             _ => (
                 true,
-                -chunk.bounds.center().distance(sight.viewpoint.position),
+                -chunk
+                    .bounds
+                    .center()
+                    .distance(render_view.viewpoint.position),
             ),
         };
         let order = |a: (bool, f64), b: (bool, f64)| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1));
@@ -279,7 +282,7 @@ impl Chunks {
         }
         batches.sort_by(|a, b| order(rank(&a[0]), rank(&b[0])));
         let mut all = Submission::default();
-        let eye = sight.viewpoint;
+        let eye = render_view.viewpoint;
         let through = batches
             .iter()
             .flat_map(|batch| batch.iter())
@@ -290,7 +293,7 @@ impl Chunks {
         let [near, far] = depths.fold([f64::MAX, 0.0], |[near, far], depth| {
             [near.min(depth), far.max(depth)]
         });
-        all.see_through_depths = [
+        all.transparent_depth_range = [
             near.max(eye.camera.near.into()).max(far * 1e-3),
             far.max(1e-6),
         ];

@@ -2,12 +2,12 @@
 //! wants, and how full its lists were.
 
 use super::budget::Budget;
-use super::lists::{Lists, Totals};
-use crate::gpu::Readbacks;
+use super::lists::{SelectionBuffers, Totals};
+use crate::gpu::ReadbackQueue;
 use crate::{Gpu, RenderError};
 
 /// What one frame asked for.
-pub(crate) struct Wishes {
+pub(crate) struct StreamingRequests {
     /// An urgency for each page.
     pub(crate) pages: Vec<u32>,
     /// For each material, the most pixels that a unit of each set of texture coordinates covers.
@@ -20,7 +20,7 @@ pub(crate) struct Feedback {
     pub(super) requests: wgpu::Buffer,
     pages: usize,
     /// With the error that each frame was drawn at, and the budget's floor then.
-    pub(crate) readbacks: Readbacks<(f32, f32)>,
+    pub(crate) readbacks: ReadbackQueue<(f32, f32)>,
     pub(super) budget: Budget,
     /// Of the latest frame that has reported.
     pub(crate) totals: Totals,
@@ -33,7 +33,7 @@ impl Feedback {
             pages + materials.max(1) * 2,
             wgpu::BufferUsages::empty(),
         )?;
-        let readbacks = Readbacks::new(gpu, size_of::<Totals>() as u64 + requests.size());
+        let readbacks = ReadbackQueue::new(gpu, size_of::<Totals>() as u64 + requests.size());
         Ok(Self {
             requests,
             pages,
@@ -47,7 +47,7 @@ impl Feedback {
     pub(crate) fn send(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
-        lists: &Lists,
+        lists: &SelectionBuffers,
         error_px: f32,
     ) {
         self.readbacks.send(
@@ -59,7 +59,7 @@ impl Feedback {
     }
 
     /// The newest wishes, if any have arrived.
-    pub(crate) fn take(&mut self, lists: &Lists) -> Option<Wishes> {
+    pub(crate) fn take(&mut self, lists: &SelectionBuffers) -> Option<StreamingRequests> {
         let (words, (error_px, floor_then)) =
             std::iter::from_fn(|| self.readbacks.take::<u32>()).last()?;
         let (totals, requests) = words.split_at(size_of::<Totals>() / 4);
@@ -70,7 +70,7 @@ impl Feedback {
         self.budget
             .report(lists.load(&self.totals) as f32, error_px, floor_then);
         let pixels_per_unit = bytemuck::cast_slice(materials).to_vec();
-        Some(Wishes {
+        Some(StreamingRequests {
             pages: pages.to_vec(),
             pixels_per_unit,
             error_moved: self.budget.floor != before,

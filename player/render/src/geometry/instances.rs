@@ -8,7 +8,7 @@ use cookhouse_stream::layout::ABSENT;
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
-use super::skinning::{Seat, Skinning, stretch};
+use super::skinning::{SkinnedLocation, Skinning, stretch};
 use crate::view::split;
 use crate::{Gpu, RenderError};
 
@@ -49,12 +49,12 @@ fn pack_tint_and_swell(tint: f32, swell: f32) -> u32 {
 
 /// What `geometry/placed.wgsl` multiplies a vertex by to find how free it is, and whether that is its colour.
 /// `extent` is the box around the vertices' positions in the pool.
-fn cloth_weights(cloth: Cloth, [least, most]: [Vec3; 2]) -> (Vec4, bool) {
+fn cloth_weights(cloth: Cloth, [min, max]: [Vec3; 2]) -> (Vec4, bool) {
     match cloth.weights {
         ClothWeights::Channel(channel) => (Vec4::AXES[usize::from(channel.min(3))], true),
         ClothWeights::Pinned(side) => {
             let [far, fastened] =
-                [Vec3::min, Vec3::max].map(|end| end(least * side, most * side).element_sum());
+                [Vec3::min, Vec3::max].map(|end| end(min * side, max * side).element_sum());
             (
                 (-side).extend(fastened) / (fastened - far).max(1e-20),
                 false,
@@ -74,7 +74,7 @@ impl InstanceRow {
         world: &World,
         index: u32,
         mesh_bounds: &[[Vec3; 2]],
-        seat: Option<(Seat, [Vec3; 2])>,
+        seat: Option<(SkinnedLocation, [Vec3; 2])>,
     ) -> (Self, Bounds) {
         let (used, placed) = world.instance(index);
         let prop = world.prop(index);
@@ -94,10 +94,10 @@ impl InstanceRow {
             ((posed.bounds.max - posed.bounds.min) / 2.0 + 1e-5 * posed.bounds.radius()).as_vec3()
         });
         let to_world = posed.map_or(placed, |posed| &posed.frame);
-        let [least, most] = half.map_or(mesh_bounds[used.mesh as usize], |half| [-half, half]);
+        let [min, max] = half.map_or(mesh_bounds[used.mesh as usize], |half| [-half, half]);
         let up = to_world.matrix3.row(1).as_vec3().normalize_or_zero();
         let height =
-            (least * up).max(most * up).element_sum().max(1e-6) + half.map_or(0.0, |half| half.y);
+            (min * up).max(max * up).element_sum().max(1e-6) + half.map_or(0.0, |half| half.y);
         let (sway, cloth_reach) = used
             .cloth
             .map_or((used.marks.sway * height, 0.0), |cloth| (0.0, cloth.reach));
@@ -112,7 +112,7 @@ impl InstanceRow {
             .unwrap_or(Vec3::splat(sway));
         let cloth = used
             .cloth
-            .map(|cloth| cloth_weights(cloth, seat.map_or([least, most], |(_, bound)| bound)));
+            .map(|cloth| cloth_weights(cloth, seat.map_or([min, max], |(_, bound)| bound)));
         let lod_center = used.lod.map_or(Vec3::ZERO, |range| range.center);
         let in_frame = |frame: DAffine3| {
             (frame.inverse() * *placed)
@@ -149,7 +149,7 @@ impl InstanceRow {
             tint_and_swell: [0, 1, 2].map(|axis| pack_tint_and_swell(tint[axis], swell[axis])),
             posed: seat.map_or(ABSENT, |(seat, _)| seat.first_slot),
         };
-        (row, Bounds::placed([least - blown, most + blown], to_world))
+        (row, Bounds::placed([min - blown, max + blown], to_world))
     }
 }
 
@@ -205,7 +205,7 @@ impl Instances {
     /// Updates some instances, which are in order.
     pub(super) fn follow(&mut self, gpu: &Gpu, world: &World, moved: &[u32], skinning: &Skinning) {
         let before = std::mem::replace(&mut self.moved, moved.to_vec());
-        gpu.write_some(&self.last_table, &before, |index| self.rows[index as usize]);
+        gpu.write_rows(&self.last_table, &before, |index| self.rows[index as usize]);
         for &index in moved {
             let bound = world
                 .posed(index)
@@ -226,7 +226,7 @@ impl Instances {
                 - std::mem::replace(&mut self.rows[index as usize], row).outlines();
             self.bounds[index as usize] = bounds;
         }
-        gpu.write_some(&self.table, moved, |index| self.rows[index as usize]);
+        gpu.write_rows(&self.table, moved, |index| self.rows[index as usize]);
     }
 }
 

@@ -4,7 +4,7 @@ use cookhouse_formats::limits;
 use wgpu::BufferUsages;
 use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
 
-use super::Stage;
+use super::CullPhase;
 use super::chunks::{Chunks, Item};
 use crate::graph::PassContext;
 use crate::{Gpu, RenderError};
@@ -59,7 +59,7 @@ impl DrawnCluster {
 
 /// A number for each kind of list.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Amounts {
+pub(super) struct ListSizes {
     pub(super) entries: u64,
     pub(super) clusters: u64,
     pub(super) triangles: u64,
@@ -71,9 +71,9 @@ pub(super) struct WorkList {
     pub(super) dispatch: wgpu::Buffer,
 }
 
-pub(crate) struct Lists {
+pub(crate) struct SelectionBuffers {
     pub(super) max_triangles: u32,
-    pub(super) room: Amounts,
+    pub(super) room: ListSizes,
     /// Whether some view could want more than there is room for.
     pub(super) can_overflow: bool,
     pub(super) work: [WorkList; 2],
@@ -87,7 +87,7 @@ pub(crate) struct Lists {
     scratch: [(&'static str, wgpu::Buffer); 4],
 }
 
-impl Lists {
+impl SelectionBuffers {
     pub(super) fn new(
         gpu: &Gpu,
         chunks: &Chunks,
@@ -110,7 +110,7 @@ impl Lists {
         let triangle_room =
             u64::from(max_triangles).min(gpu.storage_limit() / size_of::<[u32; 3]>() as u64);
         let list_room = (triangle_room / u64::from(TRIANGLES_PER_CLUSTER)).max(1024);
-        let room = Amounts {
+        let room = ListSizes {
             entries: worst
                 .entries
                 .min(list_room.max(items as u64 * 2))
@@ -179,7 +179,7 @@ impl Lists {
 
     /// How full the fullest list was. Above 1, something found no room.
     pub(super) fn load(&self, totals: &Totals) -> f64 {
-        let Amounts {
+        let ListSizes {
             entries,
             clusters,
             triangles,
@@ -201,7 +201,7 @@ impl Lists {
         Ok(drawn)
     }
 
-    /// Call once in a pass, before [`Lists::draw_batch`].
+    /// Call once in a pass, before [`SelectionBuffers::draw_batch`].
     pub(crate) fn set_indices(&self, pass: &mut wgpu::RenderPass) {
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
     }
@@ -211,10 +211,10 @@ impl Lists {
         &self,
         context: &PassContext,
         pass: &mut wgpu::RenderPass,
-        stage: Stage,
+        stage: CullPhase,
         (batch, batches): (usize, usize),
     ) {
-        let row = if stage == Stage::Late {
+        let row = if stage == CullPhase::Late {
             batches + batch
         } else {
             batch
@@ -224,7 +224,7 @@ impl Lists {
             (row * size_of::<DrawIndexedIndirectArgs>()) as u64,
         );
         context.count_draw();
-        if self.can_overflow && stage != Stage::Early {
+        if self.can_overflow && stage != CullPhase::Early {
             pass.draw_indirect(
                 &self.root_draws,
                 (batch * size_of::<DrawIndirectArgs>()) as u64,

@@ -11,7 +11,7 @@ mod skinning;
 mod tables;
 mod wind;
 
-pub(crate) use select::{Draws, Selection, Stage};
+pub(crate) use select::{CullPhase, DrawContext, Selection};
 
 use std::sync::Arc;
 
@@ -23,15 +23,15 @@ use cookhouse_world::{Bounds, World};
 use glam::{DVec3, Vec4};
 
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle};
-use crate::occlusion::{Occluders, Pyramid};
+use crate::graph::{FrameGraph, Handle};
+use crate::occlusion::{DepthPyramid, Occluders};
 use crate::terrain::Terrain;
-use crate::view::{Sight, View};
+use crate::view::{RenderView, View};
 use crate::{Gpu, RenderError};
 use chunks::Chunks;
 use feedback::Feedback;
 use instances::Instances;
-use lists::Lists;
+use lists::SelectionBuffers;
 use residency::Residency;
 use select::Viewer;
 use skinning::{Skinning, Work};
@@ -57,21 +57,21 @@ pub(crate) struct Geometry {
     chunks: Chunks,
     items: wgpu::Buffer,
     occluders: Occluders,
-    pyramid: Pyramid,
+    pyramid: DepthPyramid,
     /// The view whose depth the pyramid holds.
-    history: Option<Sight>,
-    frozen: Option<Sight>,
+    history: Option<RenderView>,
+    frozen: Option<RenderView>,
     /// The camera's, whose view is not the picture's while it is frozen.
     pub(crate) selection: Selection,
     /// Whether anything is chosen by its distance from the camera.
-    pub(crate) follows_camera: bool,
+    pub(crate) depends_on_camera: bool,
     stamp: u32,
     /// Now and in the last frame; absent if nothing sways.
     pub(crate) winds: Option<[Vec4; 2]>,
     /// It is selected and drawn along with the meshes.
     pub(crate) terrain: Option<Terrain>,
     pub(crate) residency: Residency,
-    pub(crate) lists: Lists,
+    pub(crate) lists: SelectionBuffers,
     pub(crate) feedback: Feedback,
     /// Of the current frame.
     pub(crate) error_px: f32,
@@ -94,11 +94,11 @@ impl Geometry {
             tables: MeshTables::new(gpu, &meshes, &skinning.meshes)?,
             items: gpu.table("instance parts", &chunks.items)?,
             occluders: Occluders::load(world, &meshes)?,
-            pyramid: Pyramid::new(gpu, [1; 2])?,
+            pyramid: DepthPyramid::new(gpu, [1; 2])?,
             history: None,
             frozen: None,
             selection: Selection::new(gpu, chunks.len())?,
-            follows_camera: world.surface().is_some()
+            depends_on_camera: world.surface().is_some()
                 || world.instances().any(|(used, _)| used.lod.is_some()),
             stamp: 0,
             terrain: Terrain::new(gpu, pack, world, settings)?,
@@ -106,7 +106,7 @@ impl Geometry {
                 .instances()
                 .any(|(used, _)| used.marks.sway > 0.0 || used.cloth.is_some())
                 .then(|| [wind::now(world, settings); 2]),
-            lists: Lists::new(
+            lists: SelectionBuffers::new(
                 gpu,
                 &chunks,
                 instances.bounds.len(),
@@ -127,18 +127,18 @@ impl Geometry {
         &mut self,
         gpu: &Gpu,
         world: &World,
-        shown: &Sight,
+        shown: &RenderView,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
         let mut moved = self.instances.moved_in(world);
-        let sight = self.frozen.unwrap_or(*shown);
+        let render_view = self.frozen.unwrap_or(*shown);
         let error_px = settings.lod.error_px.max(self.feedback.budget.floor);
         self.skinning.follow(
             gpu,
             world,
             (
-                &sight,
-                sight.tolerance(error_px, error_px - settings.lod.error_px),
+                &render_view,
+                render_view.tolerance(error_px, error_px - settings.lod.error_px),
             ),
             &mut moved,
         )?;
@@ -147,7 +147,7 @@ impl Geometry {
         self.instances.follow(gpu, world, &moved, &self.skinning);
         self.chunks.follow(&moved, &self.instances.bounds);
         if self.lists.max_triangles != settings.lod.max_triangles {
-            self.lists = Lists::new(
+            self.lists = SelectionBuffers::new(
                 gpu,
                 &self.chunks,
                 self.instances.bounds.len(),
@@ -173,7 +173,7 @@ impl Geometry {
         &mut self,
         gpu: &Gpu,
         world: &World,
-        shown: Sight,
+        shown: RenderView,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         self.frozen = settings
@@ -186,50 +186,50 @@ impl Geometry {
         // The pyramid knows only the middle of each pixel.
         let occlusion =
             settings.culling.occlusion && settings.render.antialiasing != Antialiasing::Msaa;
-        let sight = elsewhere.unwrap_or(shown);
-        let pixels = if occlusion { sight.size } else { [1; 2] };
+        let render_view = elsewhere.unwrap_or(shown);
+        let pixels = if occlusion { render_view.size } else { [1; 2] };
         if self.pyramid.pixels != pixels {
-            self.pyramid = Pyramid::new(gpu, pixels)?;
+            self.pyramid = DepthPyramid::new(gpu, pixels)?;
             self.history = None;
         }
         let hidden = if settings.culling.occluders {
-            self.occluders.draw(world, &sight)
+            self.occluders.draw(world, &render_view)
         } else {
             None
         };
         self.selection.submit(
             gpu,
             self.chunks
-                .submit(&sight, &self.instances.bounds, hidden, settings),
+                .submit(&render_view, &self.instances.bounds, hidden, settings),
         );
 
         self.stamp = self.stamp % u32::MAX + 1;
         self.error_px = settings.lod.error_px.max(self.feedback.budget.floor);
-        let tolerance = sight.tolerance(self.error_px, self.error_px - settings.lod.error_px);
+        let tolerance = render_view.tolerance(self.error_px, self.error_px - settings.lod.error_px);
         gpu.write(
             &self.selection.view,
             0,
-            &[View::new(&sight, tolerance, 1.0, DebugView::Lit)],
+            &[View::new(&render_view, tolerance, 1.0, DebugView::Lit)],
         );
-        self.write_phases(
+        self.write_phase_uniforms(
             gpu,
             &self.selection,
-            &sight,
+            &render_view,
             Viewer::Camera(self.history.filter(|_| occlusion)),
             settings,
         );
         // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that it has.
-        self.selection.stages = &[Stage::Sole];
+        self.selection.stages = &[CullPhase::Single];
         if occlusion && elsewhere.is_none() {
-            self.selection.stages = &[Stage::Early, Stage::Late];
-            self.history = Some(sight);
+            self.selection.stages = &[CullPhase::Early, CullPhase::Late];
+            self.history = Some(render_view);
         }
         Ok(())
     }
 
-    /// Adds the pass that skins what has been posed, for whatever reads `handle` next.
-    pub(crate) fn skin<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
-        self.skinning.skin(graph, handle);
+    /// Adds the pass that skins what has been posed, for whatever reads `shared_buffers` next.
+    pub(crate) fn skin<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
+        self.skinning.skin(graph, shared_buffers);
     }
 
     /// What that did in the last frame.
@@ -243,11 +243,11 @@ impl Geometry {
     }
 
     /// Aims a selection at the shadow casters that a light sees, to within `error` of its texels.
-    pub(crate) fn aim_light(
+    pub(crate) fn prepare_shadow_view(
         &mut self,
         gpu: &Gpu,
         selection: &mut Selection,
-        (sight, error): (&Sight, f32),
+        (render_view, error): (&RenderView, f32),
         camera: DVec3,
         settings: &PlayerSettings,
     ) {
@@ -255,32 +255,37 @@ impl Geometry {
         selection.submit(
             gpu,
             self.chunks.submit(
-                sight,
+                render_view,
                 &self.instances.bounds,
                 None::<fn(&Bounds) -> bool>,
                 settings,
             ),
         );
-        let mut view = View::new(sight, sight.tolerance(error, 0.0), 1.0, DebugView::Lit);
+        let mut view = View::new(
+            render_view,
+            render_view.tolerance(error, 0.0),
+            1.0,
+            DebugView::Lit,
+        );
         view.winds = self.winds.unwrap_or_default();
         gpu.write(&selection.view, 0, &[view]);
-        self.write_phases(gpu, selection, sight, Viewer::Light(camera), settings);
+        self.write_phase_uniforms(gpu, selection, render_view, Viewer::Light(camera), settings);
     }
 
     /// Moves the terrain's windows to the view that selects. Returns whether its surface has changed.
-    pub(crate) fn aim_terrain(
+    pub(crate) fn update_terrain(
         &mut self,
         gpu: &Gpu,
-        shown: Sight,
+        shown: RenderView,
         still: Option<u32>,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
-        let sight = self
+        let render_view = self
             .frozen
             .filter(|_| settings.debug.freeze_culling)
             .unwrap_or(shown);
         self.terrain.as_mut().map_or(Ok(false), |terrain| {
-            terrain.aim(gpu, sight, still, settings)
+            terrain.aim(gpu, render_view, still, settings)
         })
     }
 

@@ -132,7 +132,7 @@ impl Residency {
             changed.push(page);
         }
         changed.sort_unstable();
-        gpu.write_some(&self.page_addresses, &changed, |page| {
+        gpu.write_rows(&self.page_addresses, &changed, |page| {
             self.addresses[page as usize]
         });
         !changed.is_empty()

@@ -11,8 +11,8 @@ use super::Geometry;
 use super::chunks::{Batch, Slot, Submission};
 use super::lists::WORKGROUP;
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle, PassContext, Workgroups};
-use crate::view::{Sight, View};
+use crate::graph::{FrameGraph, Handle, PassContext, Workgroups};
+use crate::view::{RenderView, View};
 use crate::{Gpu, RenderError};
 
 /// `SLOT_ROW` in `geometry/traverse.wgsl`.
@@ -52,9 +52,9 @@ shared_struct! {
 
 /// A round of selecting and drawing.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Stage {
+pub(crate) enum CullPhase {
     /// The only one, when no depth pyramid is built.
-    Sole,
+    Single,
     /// What the last frame's depth does not hide.
     Early,
     /// Of the rest, what the early stage's depth does not hide.
@@ -70,7 +70,7 @@ pub(crate) struct Selection {
     /// The first work list's workgroups and length.
     start: wgpu::Buffer,
     pub(crate) submission: Submission,
-    pub(crate) stages: &'static [Stage],
+    pub(crate) stages: &'static [CullPhase],
 }
 
 impl Selection {
@@ -83,7 +83,7 @@ impl Selection {
             batches: gpu.array::<Batch>("materials", chunks, plain)?,
             start: gpu.array::<[u32; 4]>("dispatches", 1, plain)?,
             submission: Submission::default(),
-            stages: &[Stage::Sole],
+            stages: &[CullPhase::Single],
         })
     }
 
@@ -111,15 +111,15 @@ impl Selection {
 #[derive(Clone, Copy)]
 pub(super) enum Viewer {
     /// With the view whose depth the pyramid holds.
-    Camera(Option<Sight>),
+    Camera(Option<RenderView>),
     /// With the camera's position.
     Light(DVec3),
 }
 
 /// One view's selected geometry, for the passes that draw it.
 #[derive(Clone)]
-pub(crate) struct Draws<'a> {
-    pub(crate) handle: Handle,
+pub(crate) struct DrawContext<'a> {
+    pub(crate) shared_buffers: Handle,
     /// The view, the tables and the lists.
     pub(crate) bindings: Vec<Bindable<'a>>,
     pub(crate) geometry: &'a Geometry,
@@ -128,29 +128,29 @@ pub(crate) struct Draws<'a> {
 
 impl Geometry {
     /// Writes both stages' parameters.
-    pub(super) fn write_phases(
+    pub(super) fn write_phase_uniforms(
         &self,
         gpu: &Gpu,
         own: &Selection,
-        sight: &Sight,
+        render_view: &RenderView,
         viewer: Viewer,
         settings: &PlayerSettings,
     ) {
-        let (pixel_least, pixel_per_metre) = sight.least_pixel();
+        let (pixel_least, pixel_per_metre) = render_view.least_pixel();
         let room = self.lists.room;
-        let eye = sight.viewpoint.position;
+        let eye = render_view.viewpoint.position;
         let (history, camera, shadow) = match viewer {
             Viewer::Camera(history) => (history, eye, false),
             Viewer::Light(camera) => (None, camera, true),
         };
-        for (late, seen) in [(0, history), (1, Some(*sight))] {
+        for (late, seen) in [(0, history), (1, Some(*render_view))] {
             let phase = Phase {
                 pyramid_from_relative: seen
-                    .map_or(Mat4::IDENTITY, |seen| seen.clip_from_around(eye)),
+                    .map_or(Mat4::IDENTITY, |seen| seen.clip_from_relative_to(eye)),
                 pyramid_size: seen.map_or([0; 2], |seen| seen.size),
                 pixel_least: pixel_least as f32,
                 pixel_per_metre: pixel_per_metre as f32,
-                corner_cosine: sight.corner_cosine() as f32,
+                corner_cosine: render_view.corner_cosine() as f32,
                 late,
                 frustum: settings.culling.frustum.into(),
                 // A one-sided wall casts a shadow from both sides.
@@ -173,12 +173,12 @@ impl Geometry {
     /// What the passes that draw a selection from `view` need.
     pub(crate) fn draws<'a>(
         &'a self,
-        handle: Handle,
+        shared_buffers: Handle,
         selection: &'a Selection,
         view: &'a wgpu::Buffer,
-    ) -> Draws<'a> {
-        Draws {
-            handle,
+    ) -> DrawContext<'a> {
+        DrawContext {
+            shared_buffers,
             bindings: self.bindings(&[("view", view)]),
             geometry: self,
             selection,
@@ -191,16 +191,16 @@ impl Geometry {
         context: &PassContext,
         encoder: &mut wgpu::CommandEncoder,
         own: &Selection,
-        stage: Stage,
+        stage: CullPhase,
     ) {
-        let late = stage == Stage::Late;
+        let late = stage == CullPhase::Late;
         let lists = &self.lists;
         let depth = self.tables.depth as usize;
         // The work lists change places every round, and the late stage starts where the early one ended.
         let turn = move |round: usize| {
             let [this, next] =
                 [0, 1].map(|ahead| &lists.work[(usize::from(late) * depth + round + ahead) % 2]);
-            let offered = self.bindings(&[
+            let resources = self.bindings(&[
                 ("view", &own.view),
                 ("slots", &own.slots),
                 ("batches", &own.batches),
@@ -209,7 +209,7 @@ impl Geometry {
                 ("next_entries", &next.entries),
                 ("next_dispatch", &next.dispatch),
             ]);
-            (offered, Workgroups::Indirect(&this.dispatch, 0))
+            (resources, Workgroups::Indirect(&this.dispatch, 0))
         };
         if !late {
             encoder.copy_buffer_to_buffer(&own.start, 0, &lists.work[0].dispatch, 0, 12);
@@ -217,9 +217,9 @@ impl Geometry {
             encoder.clear_buffer(&lists.totals, 0, None);
         }
         let mut pass = encoder.begin_compute_pass(&Default::default());
-        let mut run = |shader, offered: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
+        let mut run = |shader, resources: &[Bindable], kernels: &[(&'static str, Workgroups)]| {
             for &(name, over) in kernels.iter() {
-                context.dispatch(&mut pass, (shader, name), offered, over)
+                context.dispatch(&mut pass, (shader, name), resources, over)
             }
         };
         let once = Workgroups::Grid(1, 1);
@@ -233,10 +233,10 @@ impl Geometry {
                 Workgroups::Grid(slots.min(SLOT_ROW) as u32, slots.div_ceil(SLOT_ROW) as u32);
             run(TRAVERSE, &turn(0).0, &[("open_items", grid)]);
         }
-        for (offered, entries) in (0..depth).map(turn) {
+        for (resources, entries) in (0..depth).map(turn) {
             run(
                 TRAVERSE,
-                &offered,
+                &resources,
                 &[
                     ("test_nodes", entries),
                     ("sum_nodes", once),
@@ -244,13 +244,13 @@ impl Geometry {
                 ],
             );
         }
-        let (offered, entries) = turn(depth);
+        let (resources, entries) = turn(depth);
         let [clusters, positions] =
             [0, 16].map(|offset| Workgroups::Indirect(&lists.dispatches, offset));
         let batches = Workgroups::Grid((submission.batches.len() as u32).div_ceil(WORKGROUP), 1);
         run(
             SELECT,
-            &offered,
+            &resources,
             &[
                 ("test_clusters", entries),
                 ("sum_clusters", once),
@@ -259,13 +259,13 @@ impl Geometry {
         );
         run(
             SELECT,
-            &offered,
+            &resources,
             &[("write_indices", clusters), ("write_draws", batches)],
         );
-        if lists.can_overflow && stage != Stage::Early {
+        if lists.can_overflow && stage != CullPhase::Early {
             run(
                 SELECT,
-                &offered,
+                &resources,
                 &[("mark_overflows", positions), ("keep_overflows", positions)],
             );
         }
@@ -274,17 +274,20 @@ impl Geometry {
     /// Adds the pass that turns the depth after `stage` into the pyramid, if anything will read it.
     pub(crate) fn build_pyramid<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        stage: Stage,
+        graph: &mut FrameGraph<'a>,
+        stage: CullPhase,
         depth: Handle,
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         match stage {
-            Stage::Sole => {}
-            Stage::Early => self.pyramid.build(graph, "depth pyramid", depth, handle),
-            Stage::Late => self
+            CullPhase::Single => {}
+            CullPhase::Early => self
                 .pyramid
-                .build(graph, "depth pyramid late", depth, handle),
+                .build(graph, "depth pyramid", depth, shared_buffers),
+            CullPhase::Late => {
+                self.pyramid
+                    .build(graph, "depth pyramid late", depth, shared_buffers)
+            }
         }
     }
 }

@@ -10,8 +10,8 @@ use cookhouse_stream::WholeMesh;
 use cookhouse_world::{Posed, World};
 use glam::{DAffine3, Mat4, Vec3, Vec4};
 
-use crate::graph::{Graph, Handle, Workgroups};
-use crate::view::Sight;
+use crate::graph::{FrameGraph, Handle, Workgroups};
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 
 /// Of the shader.
@@ -95,7 +95,7 @@ impl Joint {
 
 /// Where a posed instance is found by those who draw it.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Seat {
+pub(super) struct SkinnedLocation {
     /// Its level, in the table of meshes.
     pub(super) mesh: u32,
     /// Its first vertex among the skinned ones.
@@ -115,7 +115,7 @@ struct Poses {
     joints: Vec<Joint>,
     shares: Vec<f32>,
     /// By instance: where its joints and its shares start, and its seat.
-    starts: BTreeMap<u32, ([u32; 2], Seat)>,
+    starts: BTreeMap<u32, ([u32; 2], SkinnedLocation)>,
 }
 
 pub(super) struct Skinning {
@@ -223,7 +223,7 @@ impl Skinning {
         gpu.array::<Skinned>("skinned vertices", vertices, wgpu::BufferUsages::empty())
     }
 
-    pub(super) fn seat(&self, instance: u32) -> Option<Seat> {
+    pub(super) fn seat(&self, instance: u32) -> Option<SkinnedLocation> {
         self.poses.starts.get(&instance).map(|&(_, seat)| seat)
     }
 
@@ -232,7 +232,7 @@ impl Skinning {
     fn choose_levels(
         &self,
         world: &World,
-        sight: &Sight,
+        render_view: &RenderView,
         tolerance: Tolerance,
         room: u64,
     ) -> Vec<usize> {
@@ -241,7 +241,8 @@ impl Skinning {
             .all_posed()
             .filter(|&(instance, _)| !world.hides(instance))
         {
-            let allowed = (tolerance.metres + tolerance.per_metre * sight.distance(&posed.bounds))
+            let allowed = (tolerance.metres
+                + tolerance.per_metre * render_view.distance(&posed.bounds))
                 / stretch(posed);
             wanted.push((&self.meshes[posed.mesh as usize].levels, allowed));
         }
@@ -271,7 +272,7 @@ impl Skinning {
         &mut self,
         gpu: &Gpu,
         world: &World,
-        (sight, tolerance): (&Sight, Tolerance),
+        (render_view, tolerance): (&RenderView, Tolerance),
         moved: &mut Vec<u32>,
     ) -> Result<(), RenderError> {
         let mut now = Poses::default();
@@ -283,7 +284,7 @@ impl Skinning {
         let unseated = moved.len();
         let chosen = self.choose_levels(
             world,
-            sight,
+            render_view,
             tolerance,
             gpu.storage_limit() / size_of::<Skinned>() as u64,
         );
@@ -294,7 +295,7 @@ impl Skinning {
         {
             let levels = &self.meshes[posed.mesh as usize].levels;
             let (first_level, first_vertex) = self.firsts[posed.mesh as usize];
-            let seat = Seat {
+            let seat = SkinnedLocation {
                 mesh: first_level + level as u32,
                 first_slot: slots,
             };
@@ -359,35 +360,41 @@ impl Skinning {
         Ok(())
     }
 
-    /// Adds the pass, for whatever reads `handle` next.
-    pub(super) fn skin<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
+    /// Adds the pass, for whatever reads `shared_buffers` next.
+    pub(super) fn skin<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
         let Some([joints, shares, jobs]) = self.inputs.as_ref().filter(|_| self.work.vertices > 0)
         else {
             return;
         };
-        graph.pass("skinning", &[handle], &[handle], move |context, encoder| {
-            let sources = [
-                ("bound", &self.bound),
-                ("pulls", &self.pulls),
-                ("offsets", &self.offsets),
-            ];
-            let all = sources.into_iter().chain([
-                ("joints", joints),
-                ("shares", shares),
-                ("jobs", jobs),
-                ("skinned", &self.skinned),
-            ]);
-            let offered: Vec<_> = all
-                .map(|(name, buffer)| (name, buffer.as_entire_binding()))
-                .collect();
-            let groups = self.work.vertices.div_ceil(WORKGROUP);
-            let grid = Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
-            context.dispatch(
-                &mut encoder.begin_compute_pass(&Default::default()),
-                (SKIN, "skin"),
-                &offered,
-                grid,
-            );
-        });
+        graph.pass(
+            "skinning",
+            &[shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                let sources = [
+                    ("bound", &self.bound),
+                    ("pulls", &self.pulls),
+                    ("offsets", &self.offsets),
+                ];
+                let all = sources.into_iter().chain([
+                    ("joints", joints),
+                    ("shares", shares),
+                    ("jobs", jobs),
+                    ("skinned", &self.skinned),
+                ]);
+                let resources: Vec<_> = all
+                    .map(|(name, buffer)| (name, buffer.as_entire_binding()))
+                    .collect();
+                let groups = self.work.vertices.div_ceil(WORKGROUP);
+                let grid =
+                    Workgroups::Grid(groups.min(DISPATCH_ROW), groups.div_ceil(DISPATCH_ROW));
+                context.dispatch(
+                    &mut encoder.begin_compute_pass(&Default::default()),
+                    (SKIN, "skin"),
+                    &resources,
+                    grid,
+                );
+            },
+        );
     }
 }

@@ -13,15 +13,15 @@ const STORAGE_BUFFERS_PER_STAGE: u32 = 16;
 const TEXTURES_PER_STAGE: u32 = 32;
 
 /// What a material with every layer binds under every effect.
-const MOST_TEXTURES: u32 = 48;
+const MAX_TEXTURES_BOUND: u32 = 48;
 
-pub(super) struct Abilities {
+pub(super) struct Capabilities {
     info: wgpu::AdapterInfo,
     features: wgpu::Features,
     limits: wgpu::Limits,
 }
 
-impl Abilities {
+impl Capabilities {
     fn of(adapter: &wgpu::Adapter) -> Self {
         Self {
             info: adapter.get_info(),
@@ -92,8 +92,8 @@ impl Tier {
         self.textures < TEXTURES_PER_STAGE || self.is_gl
     }
 
-    fn is_crowded(self) -> bool {
-        self.textures < MOST_TEXTURES
+    fn is_short_of_texture_slots(self) -> bool {
+        self.textures < MAX_TEXTURES_BOUND
     }
 
     fn leaves_out(self) -> &'static [&'static str] {
@@ -108,7 +108,7 @@ impl Tier {
                 "single clouds' shadows and shelter from the weather on the forward path",
                 "caustics on surfaces, and the swash's wet sand",
             ]
-        } else if self.is_crowded() {
+        } else if self.is_short_of_texture_slots() {
             &["the textures of a material's layers, where probes or other effects need their room"]
         } else {
             &[]
@@ -164,14 +164,14 @@ impl Gpu {
     pub fn adapters() -> Result<Vec<AdapterReport>, RenderError> {
         let instance =
             wgpu::Instance::new(wgpu::InstanceDescriptor::new_without_display_handle_from_env());
-        let report = |own: Abilities| AdapterReport {
+        let report = |own: Capabilities| AdapterReport {
             lacks: own.lacks(),
             leaves_out: own.tier().leaves_out(),
             has_timestamps: own.features.contains(TIMESTAMPS),
             info: own.info,
         };
         let all = pollster::block_on(instance.enumerate_adapters(wgpu::Backends::all()));
-        let all = Vec::from_iter(all.iter().map(Abilities::of).map(report));
+        let all = Vec::from_iter(all.iter().map(Capabilities::of).map(report));
         if all.is_empty() {
             Err(RenderError::NoAdapter("none was found".into()))
         } else {
@@ -183,7 +183,7 @@ impl Gpu {
     pub fn device_descriptor(
         adapter: &wgpu::Adapter,
     ) -> Result<wgpu::DeviceDescriptor<'static>, RenderError> {
-        Abilities::of(adapter).check()?;
+        Capabilities::of(adapter).check()?;
         let required_features =
             FEATURES | (adapter.features() & (TIMESTAMPS | wgpu::Features::FLOAT32_BLENDABLE));
         Ok(wgpu::DeviceDescriptor {
@@ -199,8 +199,8 @@ impl Gpu {
     }
 
     /// Whether the effects' textures may leave too little room for those of a material's layers.
-    pub(crate) fn is_crowded(&self) -> bool {
-        self.tier.is_crowded()
+    pub(crate) fn is_short_of_texture_slots(&self) -> bool {
+        self.tier.is_short_of_texture_slots()
     }
 
     /// GL has one context, which only one thread at a time may use.

@@ -12,7 +12,7 @@ pub use pipelines::begin_render;
 pub(crate) use pipelines::{
     Bindable, GraphText, RasterState, RenderPipeline, begin_render_clearing,
 };
-pub(crate) use readback::Readbacks;
+pub(crate) use readback::ReadbackQueue;
 pub(crate) use textures::{TargetShape, array_layers, mip, slice};
 
 use std::sync::{Arc, OnceLock};
@@ -21,7 +21,7 @@ use bytemuck::Pod;
 use wgpu::BufferUsages;
 
 use crate::RenderError;
-use abilities::{Abilities, Tier};
+use abilities::{Capabilities, Tier};
 use pipelines::PipelineCache;
 
 /// A graphics device. Clones share it, and the pipelines compiled for it.
@@ -90,7 +90,7 @@ impl Gpu {
         device: wgpu::Device,
         queue: wgpu::Queue,
     ) -> Result<Self, RenderError> {
-        let tier = Abilities::of_device(&adapter, &device).check()?;
+        let tier = Capabilities::of_device(&adapter, &device).check()?;
         let clamped_sampler = device.create_sampler(&wgpu::SamplerDescriptor {
             mag_filter: wgpu::FilterMode::Linear,
             min_filter: wgpu::FilterMode::Linear,
@@ -197,7 +197,7 @@ impl Gpu {
     }
 
     /// Writes the rows at these sorted places. Each write has its price, so short gaps are written too.
-    pub(crate) fn write_some<T: Pod>(
+    pub(crate) fn write_rows<T: Pod>(
         &self,
         buffer: &wgpu::Buffer,
         places: &[u32],

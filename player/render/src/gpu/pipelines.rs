@@ -226,10 +226,10 @@ impl Gpu {
         layout: &wgpu::BindGroupLayout,
         bindings: &[Binding],
         group: u32,
-        offered: &[Bindable],
+        resources: &[Bindable],
     ) -> wgpu::BindGroup {
         let entry = |wanted: &Binding| {
-            let found = offered.iter().find(|(name, _)| *name == wanted.name);
+            let found = resources.iter().find(|(name, _)| *name == wanted.name);
             let (_, resource) =
                 found.unwrap_or_else(|| panic!("the pass does not offer `{}`", wanted.name));
             wgpu::BindGroupEntry {
@@ -252,7 +252,7 @@ impl Gpu {
 
 impl ComputePipeline {
     /// Sets the pipeline and its one bind group.
-    pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, offered: &[Bindable]) {
+    pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, resources: &[Bindable]) {
         pass.set_pipeline(&self.pipeline);
         pass.set_bind_group(
             0,
@@ -260,7 +260,7 @@ impl ComputePipeline {
                 &self.pipeline.get_bind_group_layout(0),
                 &self.bindings,
                 0,
-                offered,
+                resources,
             ),
             &[],
         );
@@ -273,19 +273,19 @@ impl RenderPipeline {
     }
 
     /// A bind group, which serves this pipeline alone.
-    pub(crate) fn bind(&self, gpu: &Gpu, group: u32, offered: &[Bindable]) -> wgpu::BindGroup {
+    pub(crate) fn bind(&self, gpu: &Gpu, group: u32, resources: &[Bindable]) -> wgpu::BindGroup {
         gpu.bind(
             &self.pipeline.get_bind_group_layout(group),
             &self.bindings,
             group,
-            offered,
+            resources,
         )
     }
 
     /// Sets the pipeline and its first bind group.
-    pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, offered: &[Bindable]) {
+    pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, resources: &[Bindable]) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind(gpu, 0, offered), &[]);
+        pass.set_bind_group(0, &self.bind(gpu, 0, resources), &[]);
     }
 }
 

@@ -57,12 +57,12 @@ impl Readback {
 const IN_FLIGHT: usize = 3;
 
 /// Readbacks that frames use in turn, each with a note of the frame's.
-pub(crate) struct Readbacks<N> {
+pub(crate) struct ReadbackQueue<N> {
     sent: VecDeque<(Readback, N)>,
     spare: Vec<Readback>,
 }
 
-impl<N> Readbacks<N> {
+impl<N> ReadbackQueue<N> {
     pub(crate) fn new(gpu: &Gpu, bytes: u64) -> Self {
         Self {
             sent: VecDeque::new(),

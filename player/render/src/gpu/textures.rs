@@ -80,9 +80,9 @@ impl TargetShape {
     }
 
     /// With so many, or as many as it can have.
-    pub(crate) fn with_mips(self, most: u32) -> Self {
+    pub(crate) fn with_mips(self, max: u32) -> Self {
         Self {
-            mips: most.min(self.size[0].max(self.size[1]).max(1).ilog2() + 1),
+            mips: max.min(self.size[0].max(self.size[1]).max(1).ilog2() + 1),
             ..self
         }
     }
@@ -124,10 +124,10 @@ impl Gpu {
         format: wgpu::TextureFormat,
         size: [u32; 2],
     ) -> Result<wgpu::Texture, RenderError> {
-        self.target_of(label, TargetShape::new(format, size))
+        self.create_target(label, TargetShape::new(format, size))
     }
 
-    pub(crate) fn target_of(
+    pub(crate) fn create_target(
         &self,
         label: &str,
         shape: TargetShape,
@@ -140,8 +140,8 @@ impl Gpu {
             samples,
             storage,
         } = shape;
-        let most = self.device.limits().max_texture_dimension_2d;
-        if !size.iter().all(|side| (1..=most).contains(side)) {
+        let max = self.device.limits().max_texture_dimension_2d;
+        if !size.iter().all(|side| (1..=max).contains(side)) {
             return Err(RenderError::Limit(format!(
                 "the picture is {width}x{height}; this GPU draws 1 to {most} pixels a side"
             )));
@@ -160,7 +160,7 @@ impl Gpu {
     }
 
     /// An empty array that the CPU writes.
-    pub(crate) fn array_of(
+    pub(crate) fn texture_array(
         &self,
         label: &str,
         format: wgpu::TextureFormat,
@@ -196,7 +196,7 @@ impl Gpu {
     }
 
     /// Uploads half floats, row after row.
-    pub(crate) fn upload_halves(
+    pub(crate) fn upload_rgba16f(
         &self,
         [width, height]: [u32; 2],
         texels: &[[half::f16; 4]],
@@ -214,7 +214,7 @@ impl Gpu {
     }
 
     /// An empty cube map that the GPU copies into.
-    pub(crate) fn cube_of(
+    pub(crate) fn cube_map(
         &self,
         label: &str,
         format: wgpu::TextureFormat,
@@ -265,7 +265,7 @@ impl Gpu {
     }
 
     /// An empty texture for a cooked one's mips from `first_level` on.
-    pub(crate) fn texture_for(
+    pub(crate) fn texture_for_mips(
         &self,
         texture: &Texture,
         first_level: u32,
@@ -326,7 +326,7 @@ impl Gpu {
         texture: &Texture,
         source: &dyn Source,
     ) -> Result<wgpu::TextureView, FormatError> {
-        let target = self.texture_for(texture, 0)?;
+        let target = self.texture_for_mips(texture, 0)?;
         for level in 0..target.mip_level_count() {
             self.write_mip(&target, level, &texture.read_mip(source, level)?);
         }
@@ -353,7 +353,7 @@ impl Gpu {
             ));
         }
         whole.shape.faces = array_layers(layers.len() as u32);
-        let target = self.texture_for(&whole, 0)?;
+        let target = self.texture_for_mips(&whole, 0)?;
         for level in 0..target.mip_level_count() {
             let mips = layers
                 .iter()

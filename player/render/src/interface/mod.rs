@@ -7,7 +7,7 @@ use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
 use crate::gbuffer::GBuffer;
 use crate::gpu::{RasterState, begin_render};
-use crate::graph::{Graph, Handle};
+use crate::graph::{FrameGraph, Handle};
 use crate::{Gpu, RenderError};
 
 shared_struct! {
@@ -114,7 +114,7 @@ impl Interface {
 
     pub(crate) fn draw<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
         gbuffer: GBuffer,
         target: Handle,
@@ -131,7 +131,7 @@ impl Interface {
                 let buffers = buffers
                     .into_iter()
                     .map(|(name, buffer)| (name, buffer.as_entire_binding()));
-                let offered: Vec<_> = buffers
+                let resources: Vec<_> = buffers
                     .chain([context.bindable(("gbuffer_depth", gbuffer.depth))])
                     .collect();
                 let targets = vec![context.view(target).texture().format()];
@@ -144,7 +144,7 @@ impl Interface {
                 context.gpu.render_pipeline(QUADS, &[], &state).set(
                     context.gpu,
                     &mut pass,
-                    &offered,
+                    &resources,
                 );
                 pass.draw(0..6 * count, 0..1);
                 context.count_draw();

@@ -6,8 +6,8 @@ use cookhouse_shaders::{BOKEH, FOCUS, LENS_HALVE};
 use glam::{UVec2, Vec2};
 
 use super::{Image, texture, tiles};
-use crate::graph::{Graph, Handle};
-use crate::screen::ScreenPass;
+use crate::graph::{FrameGraph, Handle};
+use crate::screen::FullscreenPass;
 
 /// In pixels. One thread reads a whole tile, which is as wide.
 const LARGEST_RADIUS: f32 = 200.0;
@@ -26,7 +26,7 @@ shared_struct! {
 
 /// Returns `radiance` as a thin lens shows it. Parallel rays have no depth of field.
 pub(crate) fn focus<'a>(
-    graph: &mut Graph<'a>,
+    graph: &mut FrameGraph<'a>,
     (
         Image {
             view,
@@ -56,7 +56,7 @@ pub(crate) fn focus<'a>(
         tile: (largest * if settings.blades < 3 { 0.5 } else { 0.8 }) as u32 + 2,
     };
     let pass = |shader| {
-        ScreenPass::new(shader, Vec::new())
+        FullscreenPass::new(shader, Vec::new())
             .view(view)
             .parameters(lens)
             .textures(gbuffer.textures())

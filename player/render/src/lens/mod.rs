@@ -6,15 +6,15 @@ mod shutter;
 
 pub(crate) use flare::flare;
 pub(crate) use focus::focus;
-pub(crate) use shutter::Shutter;
+pub(crate) use shutter::MotionBlur;
 
 use cookhouse_shaders::LENS_TILES;
 
 use crate::gbuffer::GBuffer;
 use crate::gpu::TargetShape;
-use crate::graph::{Graph, Handle};
+use crate::graph::{FrameGraph, Handle};
 use crate::lighting::RADIANCE_FORMAT;
-use crate::screen::ScreenPass;
+use crate::screen::FullscreenPass;
 
 /// What the lens works on, apart from the light.
 #[derive(Clone, Copy)]
@@ -25,8 +25,8 @@ pub(crate) struct Image<'a> {
     pub(crate) size: [u32; 2],
 }
 
-fn texture(graph: &mut Graph, name: &'static str, size: [u32; 2], divisor: u32) -> Handle {
-    graph.shaped(
+fn texture(graph: &mut FrameGraph, name: &'static str, size: [u32; 2], divisor: u32) -> Handle {
+    graph.texture_with_shape(
         name,
         TargetShape::new(RADIANCE_FORMAT, size.map(|side| side.div_ceil(divisor))),
     )
@@ -34,7 +34,7 @@ fn texture(graph: &mut Graph, name: &'static str, size: [u32; 2], divisor: u32) 
 
 /// Adds a pass that finds the longest vector in each tile of `source` and its neighbours.
 fn tiles(
-    graph: &mut Graph,
+    graph: &mut FrameGraph,
     [name, own]: [&'static str; 2],
     (source, size): (Handle, [u32; 2]),
     side: u32,
@@ -46,7 +46,7 @@ fn tiles(
             (on, [side, 0], [source, own]),
             (Vec::new(), [1, 1], [own, around]),
         ] {
-            let pass = ScreenPass::new(LENS_TILES, on)
+            let pass = FullscreenPass::new(LENS_TILES, on)
                 .parameters(parameters)
                 .textures([("source", from)]);
             pass.draw(context, encoder, &[context.view(to)]);

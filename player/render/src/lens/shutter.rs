@@ -4,8 +4,8 @@ use cookhouse_shaders::{STREAKS, VELOCITY};
 use cookhouse_world::Viewpoint;
 
 use super::{Image, texture, tiles};
-use crate::graph::{Graph, Handle};
-use crate::screen::ScreenPass;
+use crate::graph::{FrameGraph, Handle};
+use crate::screen::FullscreenPass;
 
 /// A streak is at most this share of the picture's height, and this many pixels, to either side.
 const LONGEST: (f32, u32) = (0.1, 128);
@@ -15,13 +15,13 @@ type Exposure = (f64, Viewpoint, [u32; 2], f32);
 
 /// Nothing moves between the samples of a still picture, so it takes the velocities of the frame that it shows.
 #[derive(Default)]
-pub(crate) struct Shutter {
+pub(crate) struct MotionBlur {
     last_time: Option<f64>,
     /// What the velocities are of, and in the frame that finds them, for how many frames the shutter is open.
     measured: Option<(Exposure, Option<f32>)>,
 }
 
-impl Shutter {
+impl MotionBlur {
     pub(crate) fn open(&mut self, now @ (time, .., seconds): Exposure, is_still: bool) {
         let passed = self
             .last_time
@@ -37,7 +37,7 @@ impl Shutter {
     /// Returns `radiance` with what moves drawn out.
     pub(crate) fn blur<'a>(
         &self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         (
             Image {
                 view,
@@ -54,7 +54,7 @@ impl Shutter {
         let [velocities, blurred] =
             ["velocities", "streaked"].map(|name| texture(graph, name, size, 1));
         if let Some(frames) = frames {
-            let pass = ScreenPass::new(VELOCITY, Vec::new()).parameters([
+            let pass = FullscreenPass::new(VELOCITY, Vec::new()).parameters([
                 size[0] as f32,
                 size[1] as f32,
                 frames,
@@ -71,7 +71,7 @@ impl Shutter {
             side,
             Vec::new(),
         );
-        let pass = ScreenPass::new(STREAKS, Vec::new())
+        let pass = FullscreenPass::new(STREAKS, Vec::new())
             .view(view)
             .parameters(side);
         pass.textures([

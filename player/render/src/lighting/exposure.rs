@@ -8,7 +8,7 @@ use cookhouse_formats::scene::{LightKind, Scope};
 use cookhouse_formats::settings::ExposureSettings;
 use cookhouse_world::World;
 
-use super::Placed;
+use super::WorldLight;
 
 /// The calibration of an incident meter with a flat sensor (ISO 2720), over ISO 100.
 const LUX_AT_EV_ZERO: f32 = 2.5;
@@ -59,7 +59,7 @@ pub(super) fn meter(world: &World, environment_nits: f32, is_outside: bool) -> f
     {
         let intensity = luminance(light.color.into())
             * light.intensity
-            * Placed::new((light, to_world)).area().unwrap_or(1.0);
+            * WorldLight::new((light, to_world)).area().unwrap_or(1.0);
         if light.kind == LightKind::Directional {
             distant += intensity;
             continue;

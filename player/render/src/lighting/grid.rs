@@ -6,8 +6,8 @@ use cookhouse_world::Bounds;
 use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle, Workgroups};
-use crate::view::Sight;
+use crate::graph::{FrameGraph, Handle, Workgroups};
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 
 const SLICES: usize = 24;
@@ -43,9 +43,9 @@ impl Sphere {
         }
     }
 
-    pub(crate) fn is_in(&self, sight: &Sight) -> bool {
+    pub(crate) fn is_in(&self, render_view: &RenderView) -> bool {
         self.radius.is_infinite()
-            || sight.contains(&Bounds {
+            || render_view.contains(&Bounds {
                 min: self.center - self.radius,
                 max: self.center + self.radius,
             })
@@ -77,9 +77,9 @@ impl Froxels {
     }
 
     /// Fits the slices to the depths that the spheres span, and uploads those.
-    pub(super) fn update(&mut self, gpu: &Gpu, sight: &Sight, kinds: [&[Sphere]; 4]) {
-        let eye = sight.viewpoint.position;
-        let forward = sight.viewpoint.forward();
+    pub(super) fn update(&mut self, gpu: &Gpu, render_view: &RenderView, kinds: [&[Sphere]; 4]) {
+        let eye = render_view.viewpoint.position;
+        let forward = render_view.viewpoint.forward();
         let mut rows = Vec::new();
         let mut near = f64::MAX;
         let mut far = f64::MIN;
@@ -97,7 +97,7 @@ impl Froxels {
             }
             rows.len() as u32 / 32
         });
-        let near = near.min(far).max(sight.viewpoint.camera.near.into());
+        let near = near.min(far).max(render_view.viewpoint.camera.near.into());
         let span = (far - near).max(1e-3);
         let step = near.max(span / 64.0);
         self.words = words;
@@ -120,27 +120,32 @@ impl Froxels {
 
     pub(super) fn fill<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         if self.words > 0 {
-            graph.pass("froxels", &[handle], &[handle], move |context, encoder| {
-                let buffers = [
-                    ("view", view),
-                    ("grid", &self.grid),
-                    ("spheres", &self.spheres),
-                    ("froxel_bits", &self.bits),
-                ];
-                let offered = buffers.map(|(name, own)| (name, own.as_entire_binding()));
-                let over = Workgroups::Grid(CELLS as u32 / 64, self.words);
-                context.dispatch(
-                    &mut encoder.begin_compute_pass(&Default::default()),
-                    (FROXELS, "mark_spheres"),
-                    &offered,
-                    over,
-                );
-            });
+            graph.pass(
+                "froxels",
+                &[shared_buffers],
+                &[shared_buffers],
+                move |context, encoder| {
+                    let buffers = [
+                        ("view", view),
+                        ("grid", &self.grid),
+                        ("spheres", &self.spheres),
+                        ("froxel_bits", &self.bits),
+                    ];
+                    let resources = buffers.map(|(name, own)| (name, own.as_entire_binding()));
+                    let over = Workgroups::Grid(CELLS as u32 / 64, self.words);
+                    context.dispatch(
+                        &mut encoder.begin_compute_pass(&Default::default()),
+                        (FROXELS, "mark_spheres"),
+                        &resources,
+                        over,
+                    );
+                },
+            );
         }
     }
 

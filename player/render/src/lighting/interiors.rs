@@ -7,7 +7,7 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::grid::Sphere;
 use crate::gpu::Bindable;
-use crate::view::{Sight, rows_around};
+use crate::view::{RenderView, camera_relative_rows};
 use crate::{Gpu, RenderError};
 
 shared_struct! {
@@ -21,7 +21,7 @@ shared_struct! {
 impl Room {
     pub(super) fn new((to_box, building): (DAffine3, u32), eye: DVec3) -> Self {
         Self {
-            to_box: rows_around(to_box, eye),
+            to_box: camera_relative_rows(to_box, eye),
             building,
             _end: [0; 3],
         }
@@ -72,7 +72,12 @@ impl Interiors {
     }
 
     /// Uploads the boxes that are in view, and returns a sphere around each.
-    pub(super) fn update(&mut self, gpu: &Gpu, world: &World, sight: &Sight) -> Vec<Sphere> {
+    pub(super) fn update(
+        &mut self,
+        gpu: &Gpu,
+        world: &World,
+        render_view: &RenderView,
+    ) -> Vec<Sphere> {
         let mut rooms = Vec::new();
         let mut spheres = Vec::new();
         for ((interior, to_world), (to_box, building)) in world.interiors().zip(&mut self.boxes) {
@@ -87,8 +92,11 @@ impl Interiors {
                 center: bounds.center(),
                 radius: bounds.radius() + 0.05,
             };
-            if sphere.is_in(sight) && to_box.is_finite() {
-                rooms.push(Room::new((*to_box, *building), sight.viewpoint.position));
+            if sphere.is_in(render_view) && to_box.is_finite() {
+                rooms.push(Room::new(
+                    (*to_box, *building),
+                    render_view.viewpoint.position,
+                ));
                 spheres.push(sphere);
             }
         }

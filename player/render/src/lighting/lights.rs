@@ -35,7 +35,7 @@ shared_struct! {
 }
 
 /// A light in the world.
-pub(crate) struct Placed {
+pub(crate) struct WorldLight {
     pub(crate) light: scene::Light,
     pub(crate) position: DVec3,
     /// Where it travels.
@@ -45,7 +45,7 @@ pub(crate) struct Placed {
     is_clouded: bool,
 }
 
-impl Placed {
+impl WorldLight {
     pub(crate) fn new((light, to_world): (scene::Light, DAffine3)) -> Self {
         let [x, y] = [to_world.matrix3.x_axis, to_world.matrix3.y_axis];
         let axes = match light.kind {

@@ -10,7 +10,7 @@ mod lights;
 pub(crate) use environment::Environment;
 pub(crate) use grid::Sphere;
 pub(crate) use interiors::Room;
-pub(crate) use lights::{Light, Placed};
+pub(crate) use lights::{Light, WorldLight};
 
 use std::f32::consts::PI;
 
@@ -21,13 +21,13 @@ use cookhouse_shaders::LIGHTING;
 use cookhouse_world::{Daylight, Particles, World};
 use glam::{DAffine3, DVec3};
 
-use crate::elements::Moment;
+use crate::elements::FrameConditions;
 use crate::gbuffer::GBuffer;
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle, PassContext};
-use crate::screen::{ScreenPass, switches};
+use crate::graph::{FrameGraph, Handle, PassContext};
+use crate::screen::{FullscreenPass, switches};
 use crate::shadow::{Shadows, casts};
-use crate::view::Sight;
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 use environment::EnvironmentLight;
 use grid::Froxels;
@@ -46,13 +46,13 @@ pub(crate) const RADIANCE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgb
 
 /// What a shader that lights surfaces needs.
 #[derive(Clone)]
-pub(crate) struct Lit<'a> {
+pub(crate) struct ShadingInputs<'a> {
     pub(crate) gpu: &'a Gpu,
     pub(crate) switches: Vec<&'static str>,
     pub(crate) bindings: Vec<Bindable<'a>>,
     pub(crate) textures: Vec<(&'static str, Handle)>,
     /// Stands for the grid, the shadow maps and the sky's tables.
-    pub(crate) handle: Handle,
+    pub(crate) shared_buffers: Handle,
 }
 
 pub(crate) struct Lighting {
@@ -87,7 +87,7 @@ impl Lighting {
         let boxes = &world.scene().boxes;
         let has_rectangles = world
             .lights()
-            .any(|light| Placed::new(light).area().is_some());
+            .any(|light| WorldLight::new(light).area().is_some());
         Ok(Self {
             shadows: Shadows::new(gpu, world)?,
             environment: EnvironmentLight::load(gpu, pack)?,
@@ -120,30 +120,35 @@ impl Lighting {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        moment: &Moment,
-        sight: &Sight,
+        conditions: &FrameConditions,
+        render_view: &RenderView,
         [probes, decals]: [&[Sphere]; 2],
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let world = moment.world;
-        let mut lights = moment.lights();
-        lights.extend(world.lights().map(Placed::new));
+        let world = conditions.world;
+        let mut lights = conditions.lights();
+        lights.extend(world.lights().map(WorldLight::new));
         self.has_lights =
             !lights.is_empty() || world.particles().iter().any(|own| own.most_lights() > 0);
         self.shadows.make_room(gpu, &lights, &settings.shadow)?;
-        let rooms = self.interiors.update(gpu, world, sight);
+        let rooms = self.interiors.update(gpu, world, render_view);
         for (mut light, position) in world.particles().iter().flat_map(Particles::lights) {
             light.scope = self
                 .interiors
                 .building_at(position)
                 .map_or(Scope::Exterior, |_| Scope::Interior);
-            lights.push(Placed::new((light, DAffine3::from_translation(position))));
+            lights.push(WorldLight::new((
+                light,
+                DAffine3::from_translation(position),
+            )));
         }
-        lights.retain(|light| light.sphere().is_in(sight));
-        let maps = self.shadows.place(gpu, world, sight, &lights, settings);
+        lights.retain(|light| light.sphere().is_in(render_view));
+        let maps = self
+            .shadows
+            .place(gpu, world, render_view, &lights, settings);
         let rows = lights.iter().zip(maps).map(|(light, maps)| {
             light.row(
-                sight.viewpoint.position,
+                render_view.viewpoint.position,
                 &self.interiors,
                 maps,
                 &self.profile_places,
@@ -155,15 +160,15 @@ impl Lighting {
             0,
             &[Ground::new(
                 world,
-                sight.viewpoint.position,
+                render_view.viewpoint.position,
                 &settings.ground,
             )],
         );
         self.froxels.update(
             gpu,
-            sight,
+            render_view,
             [
-                &lights.iter().map(Placed::sphere).collect::<Vec<_>>(),
+                &lights.iter().map(WorldLight::sphere).collect::<Vec<_>>(),
                 &rooms,
                 probes,
                 decals,
@@ -175,7 +180,7 @@ impl Lighting {
     /// The rows of some lights, in view or not. Each that casts shadows counts as having one map.
     pub(crate) fn rows_of(
         &self,
-        lights: &[Placed],
+        lights: &[WorldLight],
         eye: DVec3,
         settings: &PlayerSettings,
     ) -> Vec<Light> {
@@ -205,15 +210,15 @@ impl Lighting {
         )
     }
 
-    /// Adds the pass that fills the grid, which counts as writing `handle`.
+    /// Adds the pass that fills the grid, which counts as writing `shared_buffers`.
     pub(crate) fn prepare<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         (gpu, view): (&'a Gpu, &'a wgpu::Buffer),
-        handle: Handle,
+        shared_buffers: Handle,
         settings: &PlayerSettings,
-    ) -> Lit<'a> {
-        self.froxels.fill(graph, view, handle);
+    ) -> ShadingInputs<'a> {
+        self.froxels.fill(graph, view, shared_buffers);
         let mut bindings = vec![
             ("view", view.as_entire_binding()),
             ("lights", self.lights.as_entire_binding()),
@@ -254,17 +259,17 @@ impl Lighting {
             &self.shadows.switches(&settings.shadow),
         ]
         .concat();
-        Lit {
+        ShadingInputs {
             gpu,
             switches,
             bindings,
             textures: Vec::new(),
-            handle,
+            shared_buffers,
         }
     }
 }
 
-impl<'a> Lit<'a> {
+impl<'a> ShadingInputs<'a> {
     /// Switches on an effect that reads a texture.
     pub(crate) fn add(&mut self, switch: &'static str, texture: (&'static str, Handle)) {
         self.switches.push(switch);
@@ -276,12 +281,12 @@ impl<'a> Lit<'a> {
         self.textures
             .iter()
             .map(|own| own.1)
-            .chain([self.handle])
+            .chain([self.shared_buffers])
             .collect()
     }
 
     /// All that it binds, within such a pass.
-    pub(crate) fn offered<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
+    pub(crate) fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
         self.bindings
             .iter()
             .cloned()
@@ -294,19 +299,19 @@ impl<'a> Lit<'a> {
     }
 
     /// Adds the pass that lights the G-buffer and fills the background.
-    pub(crate) fn shade(&self, graph: &mut Graph<'a>, gbuffer: GBuffer, radiance: Handle) {
+    pub(crate) fn shade(&self, graph: &mut FrameGraph<'a>, gbuffer: GBuffer, radiance: Handle) {
         let Self {
             switches,
             bindings,
             textures,
-            handle,
+            shared_buffers,
             ..
         } = self.clone();
-        let pass = ScreenPass::new(LIGHTING, LIGHTING.own(&switches))
+        let pass = FullscreenPass::new(LIGHTING, LIGHTING.own(&switches))
             .textures(gbuffer.textures())
             .textures(textures);
         pass.bindings(bindings)
-            .after(handle)
+            .after(shared_buffers)
             .add(graph, "lighting", &[radiance]);
     }
 }

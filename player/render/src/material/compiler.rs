@@ -41,7 +41,7 @@ impl Compiler {
         let start = || {
             let mut seen = HashSet::new();
             let each = materials
-                .filter(|material| look.purpose.takes(material.0))
+                .filter(|material| look.kind.takes(material.0))
                 .map(|material| look.variant(gpu, material));
             let all: Arc<[Variant]> = each
                 .filter(|variant| seen.insert(variant.clone()))

@@ -6,7 +6,7 @@ mod parameters;
 mod textures;
 mod variant;
 
-pub(crate) use variant::{MaterialPass, Purpose, is_see_through};
+pub(crate) use variant::{MaterialPass, PassKind, is_transparent};
 
 use std::collections::hash_map::{Entry, HashMap};
 use std::sync::{Arc, Mutex, PoisonError};
@@ -21,7 +21,7 @@ use std::sync::atomic::{AtomicU32, Ordering};
 use wgpu::BindingResource;
 
 use crate::antialias::sharpness;
-use crate::geometry::{Draws, Stage};
+use crate::geometry::{CullPhase, DrawContext};
 use crate::gpu::{Bindable, GraphText, RenderPipeline};
 use crate::graph::PassContext;
 use crate::{Gpu, RenderError};
@@ -117,7 +117,7 @@ impl Materials {
             materials,
             samplers,
             white: gpu.white(1),
-            no_images: gpu.array_of("no images", wgpu::TextureFormat::Rgba8Unorm, 1, 1),
+            no_images: gpu.texture_array("no images", wgpu::TextureFormat::Rgba8Unorm, 1, 1),
             images: images::load(gpu, pack)?,
             compiler: Compiler::new(),
             uber_draws: 0.into(),
@@ -186,28 +186,28 @@ impl Materials {
     }
 
     /// Whether a pass of this purpose would draw any of a selection.
-    pub(crate) fn any(&self, draws: &Draws, purpose: Purpose) -> bool {
+    pub(crate) fn any(&self, draws: &DrawContext, kind: PassKind) -> bool {
         draws
             .selection
             .submission
             .materials
             .iter()
-            .any(|&own| purpose.takes(&self.materials[own as usize].source))
+            .any(|&own| kind.takes(&self.materials[own as usize].source))
     }
 
     pub(crate) fn any_transmits(&self) -> bool {
         self.materials
             .iter()
-            .any(|material| Purpose::Transmission.takes(&material.source))
+            .any(|material| PassKind::Transmission.takes(&material.source))
     }
 
     /// Draws what some stages have selected: material by material, and each in those of `material_passes` that take it.
     pub(crate) fn draw(
         &self,
         (context, pass): (&PassContext, &mut wgpu::RenderPass),
-        (draws, stages): (&Draws, &[Stage]),
+        (draws, stages): (&DrawContext, &[CullPhase]),
         material_passes: &[MaterialPass],
-        offered: &[Bindable],
+        resources: &[Bindable],
     ) {
         let gpu = context.gpu;
         let lists = &draws.geometry.lists;
@@ -217,10 +217,10 @@ impl Materials {
             .geometry
             .terrain
             .as_ref()
-            .filter(|_| stages != [Stage::Late])
+            .filter(|_| stages != [CullPhase::Late])
         {
             for material_pass in material_passes.iter() {
-                terrain.draw((context, pass), material_pass, offered);
+                terrain.draw((context, pass), material_pass, resources);
             }
         }
         let sources = || {
@@ -242,7 +242,7 @@ impl Materials {
             let material = &self.materials[material as usize];
             for (material_pass, variants) in material_passes
                 .iter()
-                .filter(|(material_pass, _)| material_pass.purpose.takes(&material.source))
+                .filter(|(material_pass, _)| material_pass.kind.takes(&material.source))
             {
                 let mut bound = material
                     .bound
@@ -266,7 +266,7 @@ impl Materials {
                     .fetch_add(awaited.is_some().into(), Ordering::Relaxed);
                 let shared = shared
                     .entry(Arc::as_ptr(pipeline))
-                    .or_insert_with(|| pipeline.bind(gpu, 0, offered));
+                    .or_insert_with(|| pipeline.bind(gpu, 0, resources));
                 pass.set_pipeline(&pipeline.pipeline);
                 pass.set_bind_group(0, &*shared, &[]);
                 pass.set_bind_group(1, group.as_ref(), &[]);
@@ -297,7 +297,7 @@ impl Materials {
             BindingResource::TextureView(view.unwrap_or(&self.white))
         };
         let filter = |sampler: Sampler| BindingResource::Sampler(&self.samplers[&sampler]);
-        let mut offered = vec![
+        let mut resources = vec![
             ("material", uniform.as_entire_binding()),
             ("layer_sampler", filter(Sampler::default())),
         ];
@@ -307,10 +307,10 @@ impl Materials {
                 .get(&slot)
                 .map(|used| used.sampler)
                 .unwrap_or_default();
-            offered.extend([(name, map(slot)), (sampler, filter(own))]);
+            resources.extend([(name, map(slot)), (sampler, filter(own))]);
         }
-        offered.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
-        offered.push((
+        resources.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
+        resources.push((
             "scene_images",
             BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images)),
         ));
@@ -324,7 +324,7 @@ impl Materials {
         Bound {
             group: pipeline
                 .has_group(1)
-                .then(|| pipeline.bind(gpu, 1, &offered)),
+                .then(|| pipeline.bind(gpu, 1, &resources)),
             pipeline,
             awaited: (drawn != own).then_some(own),
         }

@@ -50,7 +50,7 @@ impl Textures {
         for (&index, change) in &changes {
             let (source, bytes) = &self.sources[index];
             let new = gpu
-                .texture_for(source, change.first_level)
+                .texture_for_mips(source, change.first_level)
                 .map_err(|cause| cause.in_file(bytes.path()))?;
             for level in 0..new.mip_level_count() {
                 if let Some(bytes) = change.arrived.get(&(change.first_level + level)) {

@@ -55,13 +55,13 @@ pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
 }
 
 /// Whether what is behind it must be drawn first.
-pub(crate) fn is_see_through(material: &Material) -> bool {
+pub(crate) fn is_transparent(material: &Material) -> bool {
     material.transmission > 0.0 || material.alpha == AlphaMode::Blend
 }
 
 /// What a pass draws materials for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub(crate) enum Purpose {
+pub(crate) enum PassKind {
     Surface,
     /// Depth, or a count of fragments.
     Coverage,
@@ -75,7 +75,7 @@ pub(crate) enum Purpose {
     /// What a blended one absorbs on the way to the eye.
     Absorbance,
     /// The diffuse light on what scatters it below its surface.
-    Soaking,
+    SubsurfaceDiffuse,
     /// Lights everything opaque.
     Opaque,
     /// Lights what is opaque and does not fit the G-buffer.
@@ -85,7 +85,7 @@ pub(crate) enum Purpose {
     Blend(Face),
 }
 
-impl Purpose {
+impl PassKind {
     pub(super) fn takes(self, material: &Material) -> bool {
         match self {
             Self::Transmission => material.transmission > 0.0,
@@ -96,9 +96,9 @@ impl Purpose {
             Self::Shadow { tinted } => {
                 material.transmission == 0.0 || (material.volume.thickness > 0.0 && !tinted)
             }
-            Self::Tint => is_see_through(material),
+            Self::Tint => is_transparent(material),
             Self::Absorbance => material.alpha == AlphaMode::Blend,
-            Self::Soaking => material.transmission == 0.0 && scatters(material),
+            Self::SubsurfaceDiffuse => material.transmission == 0.0 && scatters(material),
             Self::Layered => material.transmission == 0.0 && !layer_switches(material).is_empty(),
             _ => material.transmission == 0.0,
         }
@@ -108,7 +108,7 @@ impl Purpose {
 /// All that a pass decides of a pipeline.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MaterialPass {
-    pub(crate) purpose: Purpose,
+    pub(crate) kind: PassKind,
     pub(crate) switches: Vec<&'static str>,
     pub(crate) state: RasterState,
 }
@@ -149,13 +149,13 @@ impl Variant {
 
 impl MaterialPass {
     pub(super) fn variant(&self, gpu: &Gpu, (material, graph): (&Material, &GraphText)) -> Variant {
-        let covers = matches!(self.purpose, Purpose::Coverage | Purpose::Shadow { .. });
-        let shader = match self.purpose {
-            Purpose::Tint | Purpose::Absorbance => ABSORB,
-            _ if covers || self.purpose == Purpose::Surface => GBUFFER,
+        let covers = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
+        let shader = match self.kind {
+            PassKind::Tint | PassKind::Absorbance => ABSORB,
+            _ if covers || self.kind == PassKind::Surface => GBUFFER,
             _ => FORWARD,
         };
-        let blends = matches!(self.purpose, Purpose::Blend(_));
+        let blends = matches!(self.kind, PassKind::Blend(_));
         let cutout = material.alpha != AlphaMode::Opaque && !blends;
         let overlaid = !material.overlays.is_empty() && !covers;
         let has_relief = material.finish.relief.is_some();
@@ -174,28 +174,29 @@ impl MaterialPass {
                 "RELIEF",
                 has_relief
                     && textured
-                    && !matches!(self.purpose, Purpose::Shadow { .. } | Purpose::Tint),
+                    && !matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint),
             ),
             ("GRAPH", graph.is_some() && textured),
             ("CUTOUT", cutout),
             ("COVERAGE", covers),
             ("BLEND", blends),
-            ("TINTING", self.purpose == Purpose::Tint),
+            ("TINTING", self.kind == PassKind::Tint),
         ]);
         on.extend(self.switches.iter().chain(&layer_switches(material)));
-        let is_crowded =
-            gpu.is_crowded() && shader == FORWARD && on.iter().any(|own| CROWDING.contains(own));
+        let is_short_of_texture_slots = gpu.is_short_of_texture_slots()
+            && shader == FORWARD
+            && on.iter().any(|own| CROWDING.contains(own));
         let is_on = |switch: &&str| match *switch {
             _ if !on.contains(switch) => false,
-            "LAYER_MAPS" => !gpu.is_reduced() && !is_crowded,
+            "LAYER_MAPS" => !gpu.is_reduced() && !is_short_of_texture_slots,
             "SUBSURFACE" => !gpu.is_reduced(),
             "SCATTERED" => scatters(material),
             _ => true,
         };
         let mut state = self.state.clone();
-        state.primitive.cull_mode = match self.purpose {
-            Purpose::Shadow { .. } | Purpose::Tint => None,
-            Purpose::Blend(Face::Back) => Some(Face::Front),
+        state.primitive.cull_mode = match self.kind {
+            PassKind::Shadow { .. } | PassKind::Tint => None,
+            PassKind::Blend(Face::Back) => Some(Face::Front),
             _ => (blends || !material.double_sided).then_some(Face::Back),
         };
         let graph = graph.clone().filter(|_| textured);

@@ -97,9 +97,8 @@ impl MaskedDepth {
     }
 
     /// The tiles that a rectangle of pixels touches, with their first pixels.
-    fn touched(&self, least: DVec2, most: DVec2) -> impl Iterator<Item = (usize, DVec2)> + use<> {
-        let [first, last] =
-            [least, most].map(|corner| corner.as_uvec2().min(self.pixels - 1) / TILE);
+    fn touched(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = (usize, DVec2)> + use<> {
+        let [first, last] = [min, max].map(|corner| corner.as_uvec2().min(self.pixels - 1) / TILE);
         let width = self.pixels.x.div_ceil(TILE);
         let tile = move |x: u32, y: u32| {
             (
@@ -133,20 +132,20 @@ impl MaskedDepth {
         if !(normal.z > 0.0 && normal.is_finite()) {
             return;
         }
-        let least = a.min(b).min(c);
-        let most = a.max(b).max(c);
+        let min = a.min(b).min(c);
+        let max = a.max(b).max(c);
         let depth_slope = -normal.xy() / normal.z;
         let to_farthest = depth_slope.min(DVec2::ZERO).element_sum() * f64::from(TILE - 1);
         let edges = [(a, b), (b, c), (c, a)]
             .map(|(from, to)| (from.xy(), (to - from).xy().perp().normalize()));
-        for (index, corner) in self.touched(least.xy(), most.xy()) {
+        for (index, corner) in self.touched(min.xy(), max.xy()) {
             let within = |all, &(from, inward): &(DVec2, DVec2)| match all {
                 0 => 0,
                 _ => all & inside(inward, inward.dot(corner - from) + EDGE_SLACK),
             };
             let last = self.pixels.as_dvec2() - 1.0 - corner;
             let outside = !(inside(DVec2::NEG_X, last.x) & inside(DVec2::NEG_Y, last.y));
-            let depth = (a.z + depth_slope.dot(corner - a.xy()) + to_farthest).max(least.z);
+            let depth = (a.z + depth_slope.dot(corner - a.xy()) + to_farthest).max(min.z);
             self.tiles[index].merge(edges.iter().fold(!outside, within), outside, depth as f32);
         }
     }
@@ -157,11 +156,11 @@ impl MaskedDepth {
             return false;
         }
         let points = corners.map(|corner| self.project(corner));
-        let least = points.into_iter().fold(DVec3::MAX, DVec3::min);
-        let most = points.into_iter().fold(DVec3::MIN, DVec3::max);
-        let nearest = (most.z * (1.0 + DEPTH_MARGIN)) as f32;
+        let min = points.into_iter().fold(DVec3::MAX, DVec3::min);
+        let max = points.into_iter().fold(DVec3::MIN, DVec3::max);
+        let nearest = (max.z * (1.0 + DEPTH_MARGIN)) as f32;
         // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a mesh.
-        self.touched(least.xy() - 1.0, most.xy() + 1.0)
+        self.touched(min.xy() - 1.0, max.xy() + 1.0)
             .all(|(index, _)| self.tiles[index].reference > nearest)
     }
 }

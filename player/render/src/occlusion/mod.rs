@@ -5,4 +5,4 @@ mod occluders;
 mod pyramid;
 
 pub(crate) use occluders::Occluders;
-pub(crate) use pyramid::Pyramid;
+pub(crate) use pyramid::DepthPyramid;

@@ -10,7 +10,7 @@ use glam::{DMat4, DVec3, Vec3};
 
 use super::masked::MaskedDepth;
 use crate::RenderError;
-use crate::view::Sight;
+use crate::view::RenderView;
 
 type Triangles = Vec<[DVec3; 3]>;
 
@@ -95,31 +95,31 @@ impl Occluders {
         })
     }
 
-    /// Draws those in `sight`, the nearest first. Returns the test of whether they hide a box, if there are any.
+    /// Draws those in `render_view`, the nearest first. Returns the test of whether they hide a box, if there are any.
     pub(crate) fn draw(
         &mut self,
         world: &World,
-        sight: &Sight,
+        render_view: &RenderView,
     ) -> Option<impl Fn(&Bounds) -> bool + use<'_>> {
-        let sight = *sight;
+        let render_view = *render_view;
         let mut seen = Vec::new();
         for (occluder, to_world) in world.occluders() {
             let (corners, triangles) = &self.shapes[&mesh_of(occluder)];
             let bounds = Bounds::placed(*corners, &to_world);
             seen.extend(
-                sight
+                render_view
                     .contains(&bounds)
-                    .then(|| (sight.distance(&bounds), to_world, triangles)),
+                    .then(|| (render_view.distance(&bounds), to_world, triangles)),
             );
         }
         if seen.is_empty() {
             return None;
         }
         seen.sort_by(|a, b| a.0.total_cmp(&b.0));
-        self.depth.clear(sight.size.into());
+        self.depth.clear(render_view.size.into());
         for (_, mut to_world, triangles) in seen {
-            to_world.translation -= sight.viewpoint.position;
-            let to_clip = sight.clip_from_relative * DMat4::from(to_world);
+            to_world.translation -= render_view.viewpoint.position;
+            let to_clip = render_view.clip_from_relative * DMat4::from(to_world);
             let mirrors = to_world.matrix3.determinant() < 0.0;
             for &[a, b, c] in triangles {
                 self.depth.draw(
@@ -130,7 +130,7 @@ impl Occluders {
         }
         let depth = &self.depth;
         Some(move |bounds: &Bounds| {
-            depth.hides(bounds.corners().map(|corner| sight.project(corner)))
+            depth.hides(bounds.corners().map(|corner| render_view.project(corner)))
         })
     }
 }

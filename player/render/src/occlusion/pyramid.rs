@@ -2,10 +2,10 @@
 
 use cookhouse_shaders::PYRAMID;
 
-use crate::graph::{Graph, Handle, Workgroups};
+use crate::graph::{FrameGraph, Handle, Workgroups};
 use crate::{Gpu, RenderError};
 
-/// The length of `Pyramid::starts` in WGSL.
+/// The length of `DepthPyramid::starts` in WGSL.
 const MAX_LEVELS: usize = 20;
 
 /// The side of a workgroup.
@@ -19,14 +19,14 @@ shared_struct! {
     }
 }
 
-pub(crate) struct Pyramid {
+pub(crate) struct DepthPyramid {
     pub(crate) pixels: [u32; 2],
     pub(crate) buffer: wgpu::Buffer,
     /// Each dispatch's parameters, and the size of the upper of its two levels.
     storeys: Vec<(wgpu::Buffer, [u32; 2])>,
 }
 
-impl Pyramid {
+impl DepthPyramid {
     pub(crate) fn new(gpu: &Gpu, pixels: [u32; 2]) -> Result<Self, RenderError> {
         let size = |shift: u32| pixels.map(|side| side.div_ceil(1 << shift));
         // The level that `geometry/cull.wgsl` picks for a box that fills the picture.
@@ -63,29 +63,29 @@ impl Pyramid {
         })
     }
 
-    /// Adds the pass that builds it from `depth`, for whatever reads `handle` next.
+    /// Adds the pass that builds it from `depth`, for whatever reads `shared_buffers` next.
     pub(crate) fn build<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         name: &'static str,
         depth: Handle,
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         graph.pass(
             name,
-            &[depth, handle],
-            &[handle],
+            &[depth, shared_buffers],
+            &[shared_buffers],
             move |context, encoder| {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 for (storey, [width, height]) in &self.storeys {
-                    let offered = [
+                    let resources = [
                         ("storey", storey.as_entire_binding()),
                         ("pyramid", self.buffer.as_entire_binding()),
                         context.bindable(("depth", depth)),
                     ];
                     let workgroups =
                         Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
-                    context.dispatch(&mut pass, (PYRAMID, "build"), &offered, workgroups);
+                    context.dispatch(&mut pass, (PYRAMID, "build"), &resources, workgroups);
                 }
             },
         );

@@ -10,18 +10,18 @@ use wgpu::BufferUsages;
 
 use super::fft;
 use crate::gpu::{Bindable, mip};
-use crate::graph::{Graph, Handle, PassContext, Workgroups};
+use crate::graph::{FrameGraph, Handle, PassContext, Workgroups};
 use crate::{Gpu, RenderError};
 
 /// As in `ocean/state.wgsl`.
 const LAYERS: u32 = 7;
 
-const MOST_TROCHOIDS: usize = 72;
+const MAX_TROCHOIDS: usize = 72;
 
 /// Foam without a past is given one of so many half lives, in steps of about so many seconds.
 const PAST: f64 = 3.0;
 const STEP: f64 = 0.3;
-const MOST_STEPS: f64 = 24.0;
+const MAX_STEPS: f64 = 24.0;
 
 /// The seconds in which a breaking crest turns the water white.
 const WHITENING: f32 = 0.15;
@@ -106,7 +106,7 @@ impl Cascades {
         let buffers = vec![
             ("spectrum", gpu.uniform("spectrum", &Spectrum::default())),
             array("table", Waves::ROWS * 16)?,
-            array("trochoids", MOST_TROCHOIDS * size_of::<Trochoid>())?,
+            array("trochoids", MAX_TROCHOIDS * size_of::<Trochoid>())?,
             array("amplitudes", transformed)?,
             array("foam", 3 * texels * 4)?,
             array("sheet", 2 * LAYERS as usize * texels * 8)?,
@@ -210,7 +210,7 @@ impl Cascades {
         let span = since.unwrap_or(PAST * f64::from(half_life));
         let is_fine = cover > 0.0 && (is_still || since.is_none());
         let count = if is_fine {
-            (span / STEP).ceil().clamp(1.0, MOST_STEPS)
+            (span / STEP).ceil().clamp(1.0, MAX_STEPS)
         } else {
             1.0
         };
@@ -247,40 +247,45 @@ impl Cascades {
         ]
     }
 
-    /// Adds the pass that takes the steps, if there are any. It counts as writing `handle`.
+    /// Adds the pass that takes the steps, if there are any. It counts as writing `shared_buffers`.
     pub(super) fn advance<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         state: &'a wgpu::Buffer,
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         if !self.steps.is_empty() {
-            graph.pass("waves", &[handle], &[handle], move |context, encoder| {
-                self.step(
-                    context,
-                    &mut encoder.begin_compute_pass(&Default::default()),
-                    state,
-                );
-                let texture = self.maps[0].texture();
-                let side = texture.width();
-                for level in 0..texture.mip_level_count() {
-                    let layout = wgpu::TexelCopyBufferLayout {
-                        offset: u64::from((2 * side - ((2 * side) >> level)) * side * 8),
-                        bytes_per_row: Some(side * 8),
-                        rows_per_image: Some(2 * side),
-                    };
-                    let source = self.buffer("sheet");
-                    let (place, size) = mip(texture, level);
-                    encoder.copy_buffer_to_texture(
-                        wgpu::TexelCopyBufferInfo {
-                            buffer: source,
-                            layout,
-                        },
-                        place,
-                        size,
+            graph.pass(
+                "waves",
+                &[shared_buffers],
+                &[shared_buffers],
+                move |context, encoder| {
+                    self.step(
+                        context,
+                        &mut encoder.begin_compute_pass(&Default::default()),
+                        state,
                     );
-                }
-            });
+                    let texture = self.maps[0].texture();
+                    let side = texture.width();
+                    for level in 0..texture.mip_level_count() {
+                        let layout = wgpu::TexelCopyBufferLayout {
+                            offset: u64::from((2 * side - ((2 * side) >> level)) * side * 8),
+                            bytes_per_row: Some(side * 8),
+                            rows_per_image: Some(2 * side),
+                        };
+                        let source = self.buffer("sheet");
+                        let (place, size) = mip(texture, level);
+                        encoder.copy_buffer_to_texture(
+                            wgpu::TexelCopyBufferInfo {
+                                buffer: source,
+                                layout,
+                            },
+                            place,
+                            size,
+                        );
+                    }
+                },
+            );
         }
     }
 
@@ -297,13 +302,13 @@ impl Cascades {
                 .iter()
                 .copied()
                 .chain([("parameters", &value), ("mip", &value)]);
-            let offered: Vec<_> = buffers
+            let resources: Vec<_> = buffers
                 .map(|(name, buffer)| (name, buffer.as_entire_binding()))
                 .collect();
             context.dispatch(
                 pass,
                 kernel,
-                &offered,
+                &resources,
                 Workgroups::Grid(side.div_ceil(8), (side * squares).div_ceil(8)),
             );
         };

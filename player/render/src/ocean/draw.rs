@@ -4,13 +4,13 @@ use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::{SEA_GRID, SEA_MEDIUM, SEA_MERGE, SEA_SHADE, SEA_VERTICES};
 
 use super::{Ocean, Projection, Waterline};
-use crate::air::Kernel;
-use crate::debug::hides_light;
-use crate::forward::{Forward, MSAA_SAMPLES};
+use crate::air::FroxelPass;
+use crate::debug::replaces_lit_picture;
+use crate::forward::{ForwardRenderer, MSAA_SAMPLES};
 use crate::gbuffer::{DEPTH_FORMAT, GBuffer};
 use crate::gpu::{RasterState, begin_render, begin_render_clearing};
-use crate::graph::{Graph, Handle, Workgroups};
-use crate::lighting::{Lit, RADIANCE_FORMAT};
+use crate::graph::{FrameGraph, Handle, Workgroups};
+use crate::lighting::{RADIANCE_FORMAT, ShadingInputs};
 use crate::request::needs_motion;
 use crate::screen::switches;
 
@@ -19,21 +19,26 @@ const FROXEL_ROWS: u32 = 90;
 
 impl Ocean {
     /// Adds the passes that draw the grid. Returns what each pixel sees of it.
-    fn draw_grid<'a>(&'a self, graph: &mut Graph<'a>, lit: &Lit<'a>, moves: bool) -> Handle {
+    fn draw_grid<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &ShadingInputs<'a>,
+        moves: bool,
+    ) -> Handle {
         let hits = graph.texture("sea hits", wgpu::TextureFormat::Rgba32Uint);
         let depth = graph.texture("sea depth", DEPTH_FORMAT);
         let moved = graph.external();
         let Projection { columns, rows, .. } = self.projection;
-        let mut offered = lit.bindings.clone();
-        offered.extend([
+        let mut resources = shading.bindings.clone();
+        resources.extend([
             ("rows", self.grid[0].as_entire_binding()),
             ("moved", self.grid[1].as_entire_binding()),
         ]);
         let on = switches([("GERSTNER", !self.cascades.is_spectral), ("MOTION", moves)]);
-        let shared = offered.clone();
+        let shared = resources.clone();
         graph.pass(
             "sea vertices",
-            &[lit.handle],
+            &[shading.shared_buffers],
             &[moved],
             move |context, encoder| {
                 let parameters = context.parameters(bytemuck::bytes_of(&self.projection));
@@ -64,8 +69,8 @@ impl Ocean {
                     ..Default::default()
                 };
                 let parameters = context.parameters(&columns.to_ne_bytes());
-                let offered = [
-                    &offered[..],
+                let resources = [
+                    &resources[..],
                     &[("parameters", parameters.as_entire_binding())],
                 ]
                 .concat();
@@ -79,7 +84,7 @@ impl Ocean {
                     context
                         .gpu
                         .render_pipeline(SEA_GRID, &switches([("MOTION", moves)]), &state);
-                pipeline.set(context.gpu, &mut pass, &offered);
+                pipeline.set(context.gpu, &mut pass, &resources);
                 pass.draw(0..2 * columns, 0..rows.saturating_sub(1));
                 context.count_draw();
             },
@@ -91,18 +96,18 @@ impl Ocean {
     /// on from their picture, in water if the eye is.
     pub(crate) fn draw<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        forward: &mut Forward<'a>,
+        graph: &mut FrameGraph<'a>,
+        forward: &mut ForwardRenderer<'a>,
         gbuffer: GBuffer,
         settings: &PlayerSettings,
     ) {
-        let mut lit = forward.lit.clone();
-        let hits = self.draw_grid(graph, &lit, needs_motion(settings));
-        lit.textures.push(("sea_hits", hits));
-        let merged = lit.clone();
+        let mut shading = forward.shading.clone();
+        let hits = self.draw_grid(graph, &shading, needs_motion(settings));
+        shading.textures.push(("sea_hits", hits));
+        let merged = shading.clone();
         if self.waterline != Waterline::Below {
-            let mut wet = forward.lit.clone();
-            let kernel = Kernel {
+            let mut wet = forward.shading.clone();
+            let kernel = FroxelPass {
                 name: "water",
                 shader: SEA_MEDIUM,
                 size: graph.froxels(FROXEL_ROWS),
@@ -114,34 +119,45 @@ impl Ocean {
                 (self.slicing.0, &self.slicing.1),
                 self.slicing.0,
             );
-            lit.textures.push(("water_table", table));
-            lit.bindings
+            shading.textures.push(("water_table", table));
+            shading
+                .bindings
                 .push(("water_slicing", self.slicing.1.as_entire_binding()));
-            lit.switches.extend(
+            shading.switches.extend(
                 ["UNDER"]
                     .into_iter()
-                    .chain((!lit.switches.contains(&"SEA_MAPS")).then_some("SEA_MAPS")),
+                    .chain((!shading.switches.contains(&"SEA_MAPS")).then_some("SEA_MAPS")),
             );
-            if self.waterline.is_over_eye() {
-                forward.lit = wet;
+            if self.waterline.is_eye_submerged() {
+                forward.shading = wet;
             }
         }
-        lit.textures.extend([
+        shading.textures.extend([
             ("opaque", forward.radiance),
             ("gbuffer_depth", gbuffer.depth),
         ]);
         forward.radiance = graph.texture("with sea", RADIANCE_FORMAT);
-        self.shade(graph, lit, forward);
-        merge(graph, merged, gbuffer, !hides_light(settings.debug.view));
+        self.shade(graph, shading, forward);
+        merge(
+            graph,
+            merged,
+            gbuffer,
+            !replaces_lit_picture(settings.debug.view),
+        );
     }
 
-    fn shade<'a>(&'a self, graph: &mut Graph<'a>, mut lit: Lit<'a>, forward: &Forward) {
+    fn shade<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        mut shading: ShadingInputs<'a>,
+        forward: &ForwardRenderer,
+    ) {
         let radiance = forward.radiance;
         let samples = forward.samples.map(|samples| [samples, forward.depth]);
         let kept = samples.iter().flatten().copied();
-        let reads = lit.reads().into_iter().chain(kept.clone());
+        let reads = shading.reads().into_iter().chain(kept.clone());
         let writes = kept.chain([radiance]);
-        lit.switches.extend(samples.map(|_| "SAMPLES"));
+        shading.switches.extend(samples.map(|_| "SAMPLES"));
         graph.pass(
             "sea",
             &reads.collect::<Vec<_>>(),
@@ -159,8 +175,8 @@ impl Ocean {
                 };
                 let parameters = context
                     .parameters(&u32::from(self.waterline == Waterline::Above).to_ne_bytes());
-                let offered = [
-                    lit.offered(context),
+                let resources = [
+                    shading.resources(context),
                     vec![("parameters", parameters.as_entire_binding())],
                 ]
                 .concat();
@@ -173,11 +189,12 @@ impl Ocean {
                     (depth, false),
                     resolved,
                 );
-                let pipeline =
-                    context
-                        .gpu
-                        .render_pipeline(SEA_SHADE, &SEA_SHADE.own(&lit.switches), &state);
-                pipeline.set(context.gpu, &mut pass, &offered);
+                let pipeline = context.gpu.render_pipeline(
+                    SEA_SHADE,
+                    &SEA_SHADE.own(&shading.switches),
+                    &state,
+                );
+                pipeline.set(context.gpu, &mut pass, &resources);
                 pass.draw(0..3, 0..1);
                 context.count_draw();
             },
@@ -185,7 +202,12 @@ impl Ocean {
     }
 }
 
-fn merge<'a>(graph: &mut Graph<'a>, mut lit: Lit<'a>, gbuffer: GBuffer, is_thin: bool) {
+fn merge<'a>(
+    graph: &mut FrameGraph<'a>,
+    mut shading: ShadingInputs<'a>,
+    gbuffer: GBuffer,
+    is_thin: bool,
+) {
     let colors: Vec<_> = gbuffer
         .textures()
         .iter()
@@ -193,11 +215,11 @@ fn merge<'a>(graph: &mut Graph<'a>, mut lit: Lit<'a>, gbuffer: GBuffer, is_thin:
         .map(|own| own.1)
         .collect();
     let writes = [&colors[..], &[gbuffer.depth]].concat();
-    lit.switches.extend(is_thin.then_some("THIN"));
-    lit.textures.retain(|own| own.0 == "sea_hits");
+    shading.switches.extend(is_thin.then_some("THIN"));
+    shading.textures.retain(|own| own.0 == "sea_hits");
     graph.pass(
         "sea depth",
-        &[lit.reads(), writes.clone()].concat(),
+        &[shading.reads(), writes.clone()].concat(),
         &writes,
         move |context, encoder| {
             let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
@@ -214,8 +236,8 @@ fn merge<'a>(graph: &mut Graph<'a>, mut lit: Lit<'a>, gbuffer: GBuffer, is_thin:
             let pipeline =
                 context
                     .gpu
-                    .render_pipeline(SEA_MERGE, &SEA_MERGE.own(&lit.switches), &state);
-            pipeline.set(context.gpu, &mut pass, &lit.offered(context));
+                    .render_pipeline(SEA_MERGE, &SEA_MERGE.own(&shading.switches), &state);
+            pipeline.set(context.gpu, &mut pass, &shading.resources(context));
             pass.draw(0..3, 0..1);
             context.count_draw();
         },

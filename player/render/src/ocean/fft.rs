@@ -15,11 +15,11 @@ pub(super) fn transform(
         .into_iter()
         .zip(ways)
     {
-        let offered = [
+        let resources = [
             ("source", source.as_entire_binding()),
             ("result", result.as_entire_binding()),
         ];
-        context.dispatch(pass, (SEA_FFT, kernel), &offered, Workgroups::Grid(64, 3));
+        context.dispatch(pass, (SEA_FFT, kernel), &resources, Workgroups::Grid(64, 3));
     }
 }
 
@@ -33,9 +33,9 @@ fn the_fast_transform_is_the_direct_one() {
         .map(|_| random.point().extend(random.between(-1.0, 1.0)))
         .collect();
     let buffers = [(); 2].map(|()| gpu.table("field", &input).unwrap());
-    let mut graph = crate::graph::Graph::default();
-    let handle = graph.external();
-    graph.pass("", &[], &[handle], |context, encoder| {
+    let mut graph = crate::graph::FrameGraph::default();
+    let shared_buffers = graph.external();
+    graph.pass("", &[], &[shared_buffers], |context, encoder| {
         transform(
             context,
             &mut encoder.begin_compute_pass(&Default::default()),
@@ -46,7 +46,7 @@ fn the_fast_transform_is_the_direct_one() {
         &gpu,
         &mut crate::profile::Profiler::new(&gpu),
         &mut Default::default(),
-        &[handle],
+        &[shared_buffers],
     );
     gpu.queue().submit([encoder.unwrap().finish()]);
     let output: Vec<Vec4> = gpu.read_buffer(&buffers[0]).unwrap();

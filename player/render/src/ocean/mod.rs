@@ -17,11 +17,11 @@ use wgpu::BindingResource::TextureView;
 use wgpu::BufferUsages;
 
 use crate::air::Slicing;
-use crate::elements::Moment;
-use crate::graph::Graph;
-use crate::lighting::Lit;
+use crate::elements::FrameConditions;
+use crate::graph::FrameGraph;
+use crate::lighting::ShadingInputs;
 use crate::screen::switches;
-use crate::view::Sight;
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 use cascades::Cascades;
 use projection::{Grid, Slab};
@@ -63,7 +63,7 @@ impl Ocean {
         let bed = sea
             .bed
             .as_ref()
-            .map(|bed| gpu.upload_halves(bed.size().as_uvec2().into(), &bed.texels));
+            .map(|bed| gpu.upload_rgba16f(bed.size().as_uvec2().into(), &bed.texels));
         Ok(Self {
             state: gpu.uniform("sea", &state::Sea::default()),
             cascades: Cascades::new(gpu, &sea.waves, surface)?,
@@ -90,10 +90,10 @@ impl Ocean {
     pub(crate) fn update(
         last: Option<Self>,
         gpu: &Gpu,
-        (moment, sight): (&Moment, &Sight),
+        (conditions, render_view): (&FrameConditions, &RenderView),
         settings: &PlayerSettings,
     ) -> Result<Option<Self>, RenderError> {
-        let (Some(sea), own) = (&moment.sea, &settings.ocean) else {
+        let (Some(sea), own) = (&conditions.sea, &settings.ocean) else {
             return Ok(None);
         };
         let fits =
@@ -101,26 +101,30 @@ impl Ocean {
         let mut ocean = last
             .filter(fits)
             .map_or_else(|| Self::new(gpu, sea, own.surface), Ok)?;
-        let world = moment.world;
+        let world = conditions.world;
         let reach = f64::from(sea.reach());
         let is_empty = world.instances().next().is_none() && world.surface().is_none();
-        ocean.waterline = moment.waterline;
+        ocean.waterline = conditions.waterline;
         ocean.wets = !is_empty && world.bounds().min.y < sea.level + reach;
         let has_caustics =
-            own.caustics > 0.0 && (ocean.wets || moment.waterline != Waterline::Below);
+            own.caustics > 0.0 && (ocean.wets || conditions.waterline != Waterline::Below);
         ocean
             .cascades
-            .update(gpu, sea, own, moment.is_still, has_caustics);
-        gpu.write(&ocean.state, 0, &[state::Sea::new(sea, moment.eye, own)]);
+            .update(gpu, sea, own, conditions.is_still, has_caustics);
+        gpu.write(
+            &ocean.state,
+            0,
+            &[state::Sea::new(sea, conditions.eye, own)],
+        );
 
         let Grid {
             ahead,
             columns,
             rows,
         } = Grid::new(
-            sight,
+            render_view,
             Slab {
-                level: sea.level - moment.eye.y,
+                level: sea.level - conditions.eye.y,
                 reach,
             },
             own.grid_px.into(),
@@ -159,17 +163,22 @@ impl Ocean {
         Ok(Some(ocean))
     }
 
-    /// Adds the pass that moves the waves, and lets `lit` darken, wet and dapple what they reach.
-    pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>) {
-        self.cascades.advance(graph, &self.state, lit.handle);
-        lit.bindings.extend(self.cascades.bindings());
-        lit.bindings.extend([
+    /// Adds the pass that moves the waves, and lets `shading` darken, wet and dapple what they reach.
+    pub(crate) fn prepare<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+    ) {
+        self.cascades
+            .advance(graph, &self.state, shading.shared_buffers);
+        shading.bindings.extend(self.cascades.bindings());
+        shading.bindings.extend([
             ("sea", self.state.as_entire_binding()),
             ("sea_bed", TextureView(&self.bed)),
             ("foam_map", TextureView(&self.foam)),
             ("sea_sampler", wgpu::BindingResource::Sampler(&self.sampler)),
         ]);
-        lit.switches.extend(switches([
+        shading.switches.extend(switches([
             ("SEA", self.wets),
             ("SEA_MAPS", self.wets && !self.is_reduced),
         ]));

@@ -3,11 +3,11 @@
 
 use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
 
-use crate::view::Sight;
+use crate::view::RenderView;
 
 /// The grid is made coarser until it has no more than these.
-const MOST_ROWS: usize = 4096;
-const MOST_VERTICES: usize = 2_000_000;
+const MAX_ROWS: usize = 4096;
+const MAX_VERTICES: usize = 2_000_000;
 
 /// Where waves stand in relief, a cell is at most this many times as long as it is wide.
 const LONGEST_CELL: f64 = 4.0;
@@ -31,13 +31,13 @@ pub(super) struct Grid {
 }
 
 /// The corners of the part of the view that lies in the slab, relative to the eye.
-fn outline(sight: &Sight, slab: Slab) -> Vec<DVec3> {
-    let from_clip = sight.clip_from_relative.inverse();
+fn outline(render_view: &RenderView, slab: Slab) -> Vec<DVec3> {
+    let from_clip = render_view.clip_from_relative.inverse();
     let horizon = (slab.level.abs() * 2e4).max(2e5);
     let corners = [[-1.0, -1.0], [1.0, -1.0], [1.0, 1.0], [-1.0, 1.0]].map(|corner| {
         let [near, further] = [1.0, 0.5]
             .map(|depth| from_clip.project_point3((DVec2::from(corner) * 1.01).extend(depth)));
-        let is_endless = sight.viewpoint.camera.far.is_none() && sight.pixel().1 > 0.0;
+        let is_endless = render_view.viewpoint.camera.far.is_none() && render_view.pixel().1 > 0.0;
         let far = || from_clip.project_point3((DVec2::from(corner) * 1.01).extend(0.0));
         [
             near,
@@ -68,16 +68,16 @@ fn span(points: &[DVec2], y: f64) -> [f64; 2] {
         .flat_map(|a| points.iter().map(move |b| (a, b)))
         .filter(|(a, b)| a.y <= y && y <= b.y);
     let crossings = pairs.map(|(a, b)| a.x + (b.x - a.x) * (y - a.y) / (b.y - a.y).max(1e-30));
-    crossings.fold([f64::MAX, f64::MIN], |[least, most], x| {
-        [least.min(x), most.max(x)]
+    crossings.fold([f64::MAX, f64::MIN], |[min, max], x| {
+        [min.min(x), max.max(x)]
     })
 }
 
 impl Grid {
     /// With cells of about so many pixels. It has no rows if the view misses the sea.
-    pub(super) fn new(sight: &Sight, slab: Slab, pixels: f64) -> Self {
-        let forward = sight.viewpoint.forward();
-        let up = sight.viewpoint.rotation * DVec3::Y;
+    pub(super) fn new(render_view: &RenderView, slab: Slab, pixels: f64) -> Self {
+        let forward = render_view.viewpoint.forward();
+        let up = render_view.viewpoint.rotation * DVec3::Y;
         let ahead = if forward.xz().length() > 0.05 {
             forward
         } else {
@@ -85,7 +85,7 @@ impl Grid {
         }
         .xz()
         .normalize_or(DVec2::X);
-        let points: Vec<_> = outline(sight, slab)
+        let points: Vec<_> = outline(render_view, slab)
             .iter()
             .map(|own| DVec2::new(own.xz().dot(ahead.perp()), own.xz().dot(ahead)))
             .collect();
@@ -96,7 +96,7 @@ impl Grid {
         else {
             return Self::default();
         };
-        let (metres, growth) = sight.pixel();
+        let (metres, growth) = render_view.pixel();
         let margin = 0.7 * slab.reach;
         // An eye among the waves counts as one a little above them.
         let height = slab.level.abs().max(slab.reach).max(0.1);
@@ -116,13 +116,13 @@ impl Grid {
                     0.0
                 })
         };
-        let columns = (1.1 * f64::from(sight.size[0]) / pixels) as u32 + 2;
+        let columns = (1.1 * f64::from(render_view.size[0]) / pixels) as u32 + 2;
         let next = |&along: &f64| (along < ends[1] + margin).then(|| along + step(along));
         let places: Vec<_> = std::iter::successors(Some(ends[0] - margin), next)
-            .take(MOST_ROWS + 1)
+            .take(MAX_ROWS + 1)
             .collect();
-        if places.len() > MOST_ROWS || places.len() * columns as usize > MOST_VERTICES {
-            return Self::new(sight, slab, pixels * 1.3);
+        if places.len() > MAX_ROWS || places.len() * columns as usize > MAX_VERTICES {
+            return Self::new(render_view, slab, pixels * 1.3);
         }
         let row = |along: f64| {
             let reach = margin + step(along);
@@ -163,13 +163,13 @@ fn cells_are_even_in_pixels_and_only_finer_near_the_horizon() {
         min: DVec3::ZERO,
         max: DVec3::ONE,
     };
-    let sight = Sight {
+    let render_view = RenderView {
         viewpoint,
         size: [1600, 900],
         clip_from_relative: viewpoint.clip_from_relative(16.0 / 9.0, bounds),
     };
     let grid = Grid::new(
-        &sight,
+        &render_view,
         Slab {
             level: -50.0,
             reach: 0.5,
@@ -178,7 +178,7 @@ fn cells_are_even_in_pixels_and_only_finer_near_the_horizon() {
     );
     let pixel = |along: f32, across: f32| {
         let place = grid.ahead * f64::from(along) + grid.ahead.perp() * f64::from(across);
-        let clip = sight.project(DVec3::new(place.x, 0.0, place.y));
+        let clip = render_view.project(DVec3::new(place.x, 0.0, place.y));
         DVec2::new(clip.x * 800.0, clip.y * 450.0) / clip.w
     };
     for [row, next] in grid.rows.array_windows().filter(|own| own[1].x < 1e4) {

@@ -5,7 +5,7 @@ use cookhouse_formats::settings::OceanSettings;
 use cookhouse_world::{Sea, World};
 use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use crate::view::Sight;
+use crate::view::RenderView;
 
 /// Where the surface lies in the picture.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -13,18 +13,18 @@ pub(crate) enum Waterline {
     /// The lens is dry.
     Below,
     /// It may cross the lens.
-    Across { is_over_eye: bool },
+    Across { is_eye_submerged: bool },
     /// The lens is under water.
     Above,
 }
 
 impl Waterline {
-    pub(crate) fn new(world: &World, sea: Option<&Sea>, sight: &Sight) -> Self {
-        let eye = sight.viewpoint.position;
+    pub(crate) fn new(world: &World, sea: Option<&Sea>, render_view: &RenderView) -> Self {
+        let eye = render_view.viewpoint.position;
         let Some(sea) = sea.filter(|_| !world.is_indoors(eye, None)) else {
             return Self::Below;
         };
-        let lens = sight
+        let lens = render_view
             .clip_from_relative
             .inverse()
             .project_point3(DVec3::ONE)
@@ -40,13 +40,19 @@ impl Waterline {
             doubt if sunk > doubt => Self::Above,
             doubt if sunk < -doubt => Self::Below,
             _ => Self::Across {
-                is_over_eye: sunk > 0.0,
+                is_eye_submerged: sunk > 0.0,
             },
         }
     }
 
-    pub(crate) fn is_over_eye(self) -> bool {
-        matches!(self, Self::Above | Self::Across { is_over_eye: true })
+    pub(crate) fn is_eye_submerged(self) -> bool {
+        matches!(
+            self,
+            Self::Above
+                | Self::Across {
+                    is_eye_submerged: true
+                }
+        )
     }
 }
 

@@ -7,8 +7,8 @@ use cookhouse_shaders::{PARTICLE_DRAW, PARTICLE_SIMULATE};
 use cookhouse_world::{ParticleStep, Particles};
 use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
 
-use super::{Cards, modules};
-use crate::elements::Moment;
+use super::{Billboards, modules};
+use crate::elements::FrameConditions;
 use crate::gpu::Bindable;
 use crate::graph::{PassContext, Workgroups};
 use crate::{Gpu, RenderError};
@@ -140,7 +140,7 @@ impl Emitter {
     }
 
     /// Uploads the particles, or the steps that they have yet to take.
-    pub(crate) fn update(&mut self, gpu: &Gpu, source: &Particles, moment: &Moment) {
+    pub(crate) fn update(&mut self, gpu: &Gpu, source: &Particles, conditions: &FrameConditions) {
         let behind =
             source.steps_taken - std::mem::replace(&mut self.steps_taken, source.steps_taken);
         let new = source
@@ -197,19 +197,19 @@ impl Emitter {
             );
         }
         let oldest = source.steps.back().map_or(0, |last| last.place + last.born);
-        let origin = (source.origin - moment.eye).as_vec3();
+        let origin = (source.origin - conditions.eye).as_vec3();
         self.look = Look {
             origin,
             lead: source.lead,
-            zoom: moment.zoom,
+            zoom: conditions.zoom,
             oldest,
             ..self.look
         };
-        self.distance = moment
+        self.distance = conditions
             .world
             .to_world(source.node)
             .translation
-            .distance(moment.eye);
+            .distance(conditions.eye);
     }
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
@@ -242,18 +242,18 @@ impl Emitter {
                 ..self.replay
             };
             let parameters = context.parameters(bytemuck::bytes_of(&replay));
-            let offered = [
+            let resources = [
                 self.bindings(),
                 vec![("parameters", parameters.as_entire_binding())],
             ]
             .concat();
             let over = Workgroups::Grid(replay.capacity.div_ceil(64), 1);
-            context.dispatch(pass, (PARTICLE_SIMULATE, "replay"), &offered, over);
+            context.dispatch(pass, (PARTICLE_SIMULATE, "replay"), &resources, over);
         }
     }
 
-    pub(crate) fn cards(&self) -> Cards<'_> {
-        Cards {
+    pub(crate) fn billboards(&self) -> Billboards<'_> {
+        Billboards {
             shader: PARTICLE_DRAW,
             count: self.look.capacity,
             bindings: self.bindings(),

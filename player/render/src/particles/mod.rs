@@ -8,13 +8,13 @@ pub(crate) use emitter::Emitter;
 use cookhouse_shaders::Shader;
 use glam::UVec2;
 
-use crate::antialias::resampler;
+use crate::antialias::resample_pass;
 use crate::gpu::{Bindable, RasterState, TargetShape, begin_render};
-use crate::graph::{Graph, Handle};
-use crate::lighting::{Lit, RADIANCE_FORMAT};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::{RADIANCE_FORMAT, ShadingInputs};
 
 /// One draw of cards. See `particles/billboard.wgsl`.
-pub(crate) struct Cards<'a> {
+pub(crate) struct Billboards<'a> {
     pub(crate) shader: Shader,
     pub(crate) count: u32,
     pub(crate) bindings: Vec<Bindable<'a>>,
@@ -24,9 +24,9 @@ pub(crate) struct Cards<'a> {
 }
 
 /// A copy of the radiance, of the picture's `size`, for cards that must stay out of TAA's history.
-pub(crate) fn copy(graph: &mut Graph, radiance: Handle, size: [u32; 2]) -> Handle {
-    let copy = graph.shaped("with particles", TargetShape::new(RADIANCE_FORMAT, size));
-    resampler(UVec2::from(size).as_vec2())
+pub(crate) fn copy(graph: &mut FrameGraph, radiance: Handle, size: [u32; 2]) -> Handle {
+    let copy = graph.texture_with_shape("with particles", TargetShape::new(RADIANCE_FORMAT, size));
+    resample_pass(UVec2::from(size).as_vec2())
         .textures([("source", radiance)])
         .add(graph, "particle copy", &[copy]);
     copy
@@ -34,16 +34,16 @@ pub(crate) fn copy(graph: &mut Graph, radiance: Handle, size: [u32; 2]) -> Handl
 
 /// Adds a pass that draws cards over `radiance`, in order.
 pub(crate) fn draw<'a>(
-    graph: &mut Graph<'a>,
-    (name, all): (&'static str, Vec<Cards<'a>>),
-    lit: &Lit<'a>,
+    graph: &mut FrameGraph<'a>,
+    (name, all): (&'static str, Vec<Billboards<'a>>),
+    shading: &ShadingInputs<'a>,
     [depth, radiance]: [Handle; 2],
 ) {
-    let reads = [lit.reads(), vec![depth, radiance]].concat();
-    let lit = lit.clone();
+    let reads = [shading.reads(), vec![depth, radiance]].concat();
+    let shading = shading.clone();
     graph.pass(name, &reads, &[radiance], move |context, encoder| {
         let mut pass = begin_render(encoder, &[context.view(radiance)], None, false);
-        for Cards {
+        for Billboards {
             shader,
             count,
             bindings,
@@ -61,13 +61,14 @@ pub(crate) fn draw<'a>(
                 blend: Some(blend),
                 ..Default::default()
             };
-            let pipeline = context
-                .gpu
-                .render_pipeline(shader, &shader.own(&lit.switches), &state);
+            let pipeline =
+                context
+                    .gpu
+                    .render_pipeline(shader, &shader.own(&shading.switches), &state);
             pipeline.set(
                 context.gpu,
                 &mut pass,
-                &[own, bindings, lit.offered(context)].concat(),
+                &[own, bindings, shading.resources(context)].concat(),
             );
             pass.draw(0..6 * count, 0..1);
             context.count_draw();

@@ -3,7 +3,7 @@
 use std::time::Instant;
 
 use super::{FrameProfile, PassProfile, Profile, Span};
-use crate::gpu::Readbacks;
+use crate::gpu::ReadbackQueue;
 use crate::{Gpu, RenderError};
 
 /// A frame has a timestamp before its first pass and one after each.
@@ -13,7 +13,7 @@ struct Timestamps {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
     /// With each frame's number.
-    readbacks: Readbacks<u64>,
+    readbacks: ReadbackQueue<u64>,
     ms_per_tick: f64,
 }
 
@@ -37,7 +37,7 @@ impl Profiler {
         let timestamps = gpu.has_timestamps().then(|| Timestamps {
             queries: gpu.device().create_query_set(&descriptor),
             resolved: gpu.buffer("timestamps", bytes, wgpu::BufferUsages::QUERY_RESOLVE),
-            readbacks: Readbacks::new(gpu, bytes),
+            readbacks: ReadbackQueue::new(gpu, bytes),
             ms_per_tick: f64::from(gpu.queue().get_timestamp_period()) * 1e-6,
         });
         Self {

@@ -7,13 +7,13 @@ use cookhouse_world::{Viewpoint, World};
 use glam::{DVec3, Vec3, Vec4};
 use wgpu::BindingResource::TextureView;
 
-use crate::antialias::fill_mips;
-use crate::decals::place_of;
+use crate::antialias::generate_mips;
+use crate::decals::box_to_world;
 use crate::gpu::{TargetShape, array_layers, slice};
-use crate::graph::{Graph, Handle};
-use crate::lighting::{Lit, RADIANCE_FORMAT, Sphere};
-use crate::screen::ScreenPass;
-use crate::view::{Sight, rows_around};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::{RADIANCE_FORMAT, ShadingInputs, Sphere};
+use crate::screen::FullscreenPass;
+use crate::view::{RenderView, camera_relative_rows};
 use crate::{Gpu, RenderError};
 
 /// One more than `LAST_PROBE_MIP` in `reflections/probes.wgsl`.
@@ -101,7 +101,7 @@ impl ReflectionProbes {
         }
         let one = TargetShape::new(RADIANCE_FORMAT, [2 * side; 2]);
         let view = |shape| {
-            gpu.target_of("reflection probes", shape)
+            gpu.create_target("reflection probes", shape)
                 .map(|own| own.create_view(&Default::default()))
         };
         Ok(Some(Self {
@@ -147,11 +147,11 @@ impl ReflectionProbes {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        (world, sight): (&World, &Sight),
+        (world, render_view): (&World, &RenderView),
         face: Option<Face>,
         exposure: f32,
     ) -> Vec<Sphere> {
-        let eye = sight.viewpoint.position;
+        let eye = render_view.viewpoint.position;
         let mut shown = Vec::new();
         for (index, (own, taken)) in world
             .scene()
@@ -162,14 +162,14 @@ impl ReflectionProbes {
             .enumerate()
         {
             let Some((to_world, exposure)) =
-                place_of(world, own.room).zip(taken.filter(|_| face.is_none()))
+                box_to_world(world, own.room).zip(taken.filter(|_| face.is_none()))
             else {
                 continue;
             };
             let half =
                 DVec3::from([0, 1, 2].map(|axis| to_world.matrix3.col(axis).length())).as_vec3();
             let row = ReflectionProbe {
-                to_box: rows_around(to_world.inverse(), eye),
+                to_box: camera_relative_rows(to_world.inverse(), eye),
                 origin: (Face(6 * index).viewpoint(world).position - eye).as_vec3(),
                 nits: exposure.recip(),
                 fade: half / own.blend,
@@ -184,7 +184,7 @@ impl ReflectionProbes {
         shown.sort_by(|a, b| a.0.total_cmp(&b.0));
         let (rows, spheres): (Vec<_>, _) = shown
             .into_iter()
-            .filter(|own| own.2.is_in(sight))
+            .filter(|own| own.2.is_in(render_view))
             .map(|own| (own.1, own.2))
             .unzip();
         gpu.write(&self.table, 0, &rows);
@@ -196,41 +196,41 @@ impl ReflectionProbes {
         spheres
     }
 
-    pub(crate) fn light<'a>(&'a self, lit: &mut Lit<'a>) {
-        lit.switches.push("PROBES");
-        lit.bindings.extend([
+    pub(crate) fn light<'a>(&'a self, shading: &mut ShadingInputs<'a>) {
+        shading.switches.push("PROBES");
+        shading.bindings.extend([
             ("reflection_probes", self.table.as_entire_binding()),
             ("probe_maps", TextureView(&self.maps)),
         ]);
     }
 
-    /// Adds the pass that keeps `radiance` as a face, and after a probe's last makes its map. It counts as writing `handle`.
+    /// Adds the pass that keeps `radiance` as a face, and after a probe's last makes its map. It counts as writing `shared_buffers`.
     pub(crate) fn keep<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        (view, handle): (&'a wgpu::Buffer, Handle),
+        graph: &mut FrameGraph<'a>,
+        (view, shared_buffers): (&'a wgpu::Buffer, Handle),
         face: Face,
         (radiance, exposure): (Handle, f32),
     ) {
         graph.pass(
             "reflection probe",
-            &[radiance, handle],
-            &[handle],
+            &[radiance, shared_buffers],
+            &[shared_buffers],
             move |context, encoder| {
-                let pass = ScreenPass::new(PROBE_FACE, Vec::new())
+                let pass = FullscreenPass::new(PROBE_FACE, Vec::new())
                     .view(view)
                     .textures([("radiance", radiance)])
                     .over();
                 pass.parameters([2.0 * self.side as f32, self.raw_exposure / exposure])
                     .draw(context, encoder, &[&slice(&self.raw, 0, 0)]);
                 if face.0 % 6 == 5 {
-                    fill_mips(context, encoder, &self.raw);
+                    generate_mips(context, encoder, &self.raw);
                     for mip in 0..MIPS {
                         let lobe = [
                             ((2 * self.side) >> mip) as f32,
                             1.0 - (1.0 - mip as f32 / (MIPS - 1) as f32).sqrt(),
                         ];
-                        let pass = ScreenPass::new(PROBE_PREFILTER, Vec::new())
+                        let pass = FullscreenPass::new(PROBE_PREFILTER, Vec::new())
                             .bindings([("source", TextureView(&self.raw))]);
                         pass.parameters(lobe).draw(
                             context,

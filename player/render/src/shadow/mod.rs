@@ -11,15 +11,15 @@ use glam::{DVec3, Mat4, Vec2};
 use wgpu::BindingResource;
 
 use crate::gbuffer::DEPTH_FORMAT;
-use crate::geometry::{Geometry, Selection, Stage};
+use crate::geometry::{CullPhase, Geometry, Selection};
 use crate::gpu::{
     Bindable, RasterState, TargetShape, array_layers, begin_render, begin_render_clearing, slice,
 };
-use crate::graph::{Graph, Handle};
-use crate::lighting::Placed;
-use crate::material::{MaterialPass, Materials, Purpose, is_see_through};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::WorldLight;
+use crate::material::{MaterialPass, Materials, PassKind, is_transparent};
 use crate::screen::switches;
-use crate::view::Sight;
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 use moments::Moments;
 use views::LightView;
@@ -37,7 +37,7 @@ const SHELTER_SIDE: u32 = 1024;
 const REDRAWS: u32 = 4;
 
 /// Takes from the light what each caster takes of what the others have left.
-const TAKING: wgpu::BlendState = {
+const ABSORPTION_BLEND: wgpu::BlendState = {
     let take = wgpu::BlendComponent {
         dst_factor: wgpu::BlendFactor::OneMinusSrc,
         ..wgpu::BlendComponent::REPLACE
@@ -101,10 +101,10 @@ impl Maps {
             dimension: Some(wgpu::TextureViewDimension::D2Array),
             ..Default::default()
         };
-        let view = gpu.target_of("shadow maps", shape)?.create_view(&array);
+        let view = gpu.create_target("shadow maps", shape)?.create_view(&array);
         let moments = moments.then(|| Moments::new(gpu, shape)).transpose()?;
         let tints = tints.then(|| {
-            gpu.target_of(
+            gpu.create_target(
                 "tints",
                 TargetShape {
                     format: wgpu::TextureFormat::Rgba8Unorm,
@@ -132,7 +132,7 @@ pub(crate) struct Shadows {
     may_tint: bool,
 }
 
-pub(crate) fn casts(light: &Placed) -> bool {
+pub(crate) fn casts(light: &WorldLight) -> bool {
     light.light.shadows.unwrap_or(light.is_sun())
 }
 
@@ -146,7 +146,7 @@ impl Shadows {
         });
         let table = gpu.array::<ShadowMap>("shadow maps", MAX_MAPS, wgpu::BufferUsages::empty())?;
         let none = || Maps::new(gpu, 1, 0, [false; 2]);
-        let may_tint = world.scene().materials.iter().any(is_see_through);
+        let may_tint = world.scene().materials.iter().any(is_transparent);
         Ok(Self {
             maps: [none()?, none()?, none()?],
             table,
@@ -176,7 +176,7 @@ impl Shadows {
     pub(crate) fn make_room(
         &mut self,
         gpu: &Gpu,
-        lights: &[Placed],
+        lights: &[WorldLight],
         settings: &ShadowSettings,
     ) -> Result<(), RenderError> {
         let (suns, lamps): (Vec<_>, Vec<_>) = lights
@@ -219,8 +219,8 @@ impl Shadows {
         &mut self,
         gpu: &Gpu,
         world: &World,
-        camera: &Sight,
-        lights: &[Placed],
+        camera: &RenderView,
+        lights: &[WorldLight],
         settings: &PlayerSettings,
     ) -> Vec<Range<u32>> {
         let eye = camera.viewpoint.position;
@@ -263,11 +263,11 @@ impl Shadows {
             for (at, views) in chosen {
                 ranges[at] = rows.len() as u32..(rows.len() + views.len()) as u32;
                 for (view, (layer, own)) in views.into_iter().zip(&mut free) {
-                    let lens = view.sight.viewpoint.camera;
-                    let (metres, growth) = view.sight.pixel();
+                    let lens = view.render_view.viewpoint.camera;
+                    let (metres, growth) = view.render_view.pixel();
                     own.wanted = Some(view);
                     rows.push(ShadowMap {
-                        clip_from_relative: view.sight.clip_from_around(eye),
+                        clip_from_relative: view.render_view.clip_from_relative_to(eye),
                         texel: (metres + growth) as f32,
                         reach: view.reach as f32,
                         depth_scale: lens.far.map_or(0.0, |far| {
@@ -294,7 +294,7 @@ impl Shadows {
         &mut self,
         gpu: &Gpu,
         world: &World,
-        camera: Option<&Sight>,
+        camera: Option<&RenderView>,
     ) -> Result<Mat4, RenderError> {
         let maps = &mut self.maps[2];
         if maps.layers.is_empty() == camera.is_some() {
@@ -304,7 +304,8 @@ impl Shadows {
             let view = maps.layers[0]
                 .wanted
                 .insert(views::overhead(world, camera, SHELTER_SIDE));
-            view.sight.clip_from_around(camera.viewpoint.position)
+            view.render_view
+                .clip_from_relative_to(camera.viewpoint.position)
         }))
     }
 
@@ -324,9 +325,9 @@ impl Shadows {
                 .map_or(0.0, |view| view.coarseness * settings.lod.error_px);
             let content = layer.wanted.map(|view| {
                 (
-                    view.sight.viewpoint,
+                    view.render_view.viewpoint,
                     error,
-                    geometry.follows_camera.then_some(eye),
+                    geometry.depends_on_camera.then_some(eye),
                     has_moments.then_some(view.window),
                 )
             });
@@ -340,20 +341,26 @@ impl Shadows {
                     .selection
                     .take()
                     .map_or_else(|| geometry.new_selection(gpu), Ok)?;
-                geometry.aim_light(gpu, &mut selection, (&view.sight, error), eye, settings);
+                geometry.prepare_shadow_view(
+                    gpu,
+                    &mut selection,
+                    (&view.render_view, error),
+                    eye,
+                    settings,
+                );
                 (layer.selection, layer.redraws) = (Some(selection), layer.redraws - 1);
             }
         }
         Ok(())
     }
 
-    /// Adds the pass that draws them. It takes its turn at the lists, which `handle` stands for.
+    /// Adds the pass that draws them. It takes its turn at the lists, which `shared_buffers` stands for.
     pub(crate) fn draw<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         geometry: &'a Geometry,
         materials: &'a Materials,
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         let layers = self.maps.iter().flat_map(|maps| {
             (0..)
@@ -369,60 +376,65 @@ impl Shadows {
         if due.is_empty() {
             return;
         }
-        graph.pass("shadows", &[handle], &[handle], move |context, encoder| {
-            let state = RasterState {
-                depth: Some((DEPTH_FORMAT, true)),
-                ..Default::default()
-            };
-            let targets = vec![wgpu::TextureFormat::Rgba8Unorm];
-            let tinting = RasterState {
-                targets,
-                blend: Some(TAKING),
-                depth: Some((DEPTH_FORMAT, false)),
-                ..Default::default()
-            };
-            for (maps, index, selection, view) in due {
-                geometry.select(context, encoder, selection, Stage::Sole);
-                let draws = geometry.draws(handle, selection, &selection.view);
-                let target = slice(&maps.view, 0, index);
-                let draw = |mut pass: wgpu::RenderPass, purpose, state: &RasterState| {
-                    let looks = [MaterialPass {
-                        purpose,
-                        switches: Vec::new(),
-                        state: state.clone(),
-                    }];
-                    materials.draw(
-                        (context, &mut pass),
-                        (&draws, selection.stages),
-                        &looks,
-                        &draws.bindings,
-                    );
+        graph.pass(
+            "shadows",
+            &[shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                let state = RasterState {
+                    depth: Some((DEPTH_FORMAT, true)),
+                    ..Default::default()
                 };
-                draw(
-                    begin_render(encoder, &[], Some(&target), true),
-                    Purpose::Shadow {
-                        tinted: maps.tints.is_some(),
-                    },
-                    &state,
-                );
-                if let Some(tints) = &maps.tints {
-                    let pass = begin_render_clearing(
-                        encoder,
-                        (&[&slice(tints, 0, index)], true),
-                        (Some(&target), false),
-                        None,
+                let targets = vec![wgpu::TextureFormat::Rgba8Unorm];
+                let tinting = RasterState {
+                    targets,
+                    blend: Some(ABSORPTION_BLEND),
+                    depth: Some((DEPTH_FORMAT, false)),
+                    ..Default::default()
+                };
+                for (maps, index, selection, view) in due {
+                    geometry.select(context, encoder, selection, CullPhase::Single);
+                    let draws = geometry.draws(shared_buffers, selection, &selection.view);
+                    let target = slice(&maps.view, 0, index);
+                    let draw = |mut pass: wgpu::RenderPass, kind, state: &RasterState| {
+                        let looks = [MaterialPass {
+                            kind,
+                            switches: Vec::new(),
+                            state: state.clone(),
+                        }];
+                        materials.draw(
+                            (context, &mut pass),
+                            (&draws, selection.stages),
+                            &looks,
+                            &draws.bindings,
+                        );
+                    };
+                    draw(
+                        begin_render(encoder, &[], Some(&target), true),
+                        PassKind::Shadow {
+                            tinted: maps.tints.is_some(),
+                        },
+                        &state,
                     );
-                    draw(pass, Purpose::Tint, &tinting);
+                    if let Some(tints) = &maps.tints {
+                        let pass = begin_render_clearing(
+                            encoder,
+                            (&[&slice(tints, 0, index)], true),
+                            (Some(&target), false),
+                            None,
+                        );
+                        draw(pass, PassKind::Tint, &tinting);
+                    }
+                    if let Some(moments) = &maps.moments {
+                        moments.derive(
+                            (context, encoder),
+                            (&target, index),
+                            (view.window, view.reach > 0.0),
+                        );
+                    }
                 }
-                if let Some(moments) = &maps.moments {
-                    moments.derive(
-                        (context, encoder),
-                        (&target, index),
-                        (view.window, view.reach > 0.0),
-                    );
-                }
-            }
-        });
+            },
+        );
     }
 
     pub(crate) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {

@@ -6,7 +6,7 @@ use wgpu::BindingResource::TextureView;
 
 use crate::gpu::{TargetShape, slice};
 use crate::graph::PassContext;
-use crate::screen::ScreenPass;
+use crate::screen::FullscreenPass;
 use crate::{Gpu, RenderError};
 
 shared_struct! {
@@ -30,7 +30,7 @@ impl Moments {
             maps.size.map(|side| side.div_ceil(2)),
         );
         let view = |shape| {
-            gpu.target_of("moments", shape)
+            gpu.create_target("moments", shape)
                 .map(|own| own.create_view(&Default::default()))
         };
         Ok(Self {
@@ -50,7 +50,7 @@ impl Moments {
         (window, is_sun): (Vec2, bool),
     ) {
         let step = |on, source| {
-            ScreenPass::new(SHADOW_MOMENTS, on).bindings([("source", TextureView(source))])
+            FullscreenPass::new(SHADOW_MOMENTS, on).bindings([("source", TextureView(source))])
         };
         let warp = Warp {
             window,

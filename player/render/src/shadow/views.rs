@@ -5,8 +5,8 @@ use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_world::World;
 use glam::{DQuat, DVec3, UVec2, Vec2};
 
-use crate::lighting::Placed;
-use crate::view::Sight;
+use crate::lighting::WorldLight;
+use crate::view::RenderView;
 
 /// Each cascade reaches this many times as far as the one before.
 const CASCADE_RATIO: f64 = 4.0;
@@ -26,7 +26,7 @@ const SHELTER_TEXEL: f64 = 0.1875;
 /// One map's view.
 #[derive(Clone, Copy)]
 pub(super) struct LightView {
-    pub(super) sight: Sight,
+    pub(super) render_view: RenderView,
     /// The depth from the eye at which a cascade ends.
     pub(super) reach: f64,
     /// The fewest texels that one of the camera's pixels covers in it, and at least 1.
@@ -39,26 +39,26 @@ fn looking(direction: DVec3) -> DQuat {
     DQuat::from_mat3(&Transform::looking(DVec3::ZERO, direction).affine().matrix3)
 }
 
-fn sight(
+fn render_view(
     world: &World,
-    camera: &Sight,
+    camera: &RenderView,
     (position, rotation): (DVec3, DQuat),
     lens: Camera,
     side: u32,
-) -> Sight {
+) -> RenderView {
     let mut viewpoint = camera.viewpoint;
     viewpoint.position = position;
     viewpoint.rotation = rotation;
     viewpoint.camera = lens;
-    Sight::new(world, viewpoint, [side; 2])
+    RenderView::new(world, viewpoint, [side; 2])
 }
 
 /// Each covers a sphere around its slice of the view, so it keeps its size as the camera turns; and it moves
 /// by whole texels. After Valient, "Stable Rendering of Cascaded Shadow Maps" (2008).
 pub(super) fn cascades(
     world: &World,
-    camera: &Sight,
-    sun: &Placed,
+    camera: &RenderView,
+    sun: &WorldLight,
     all: &PlayerSettings,
 ) -> Vec<LightView> {
     // Shadows on the ground reach beyond the meshes.
@@ -104,7 +104,7 @@ pub(super) fn cascades(
         let [near, far] = [(own + 2.0 * half).min(1.0), (own - 1.125 * half).max(0.0)];
         let window = Vec2::new(-2.0, (near + far) as f32) / (near - far).max(1e-9) as f32;
         LightView {
-            sight: sight(
+            render_view: render_view(
                 world,
                 camera,
                 (position, rotation),
@@ -120,7 +120,7 @@ pub(super) fn cascades(
 }
 
 /// Down through the whole scene, around the camera. It moves by whole texels, and only now and then.
-pub(super) fn overhead(world: &World, camera: &Sight, side: u32) -> LightView {
+pub(super) fn overhead(world: &World, camera: &RenderView, side: u32) -> LightView {
     let scene = world.bounds();
     let step = 32.0 * SHELTER_TEXEL;
     let position = ((camera.viewpoint.position / step).round() * step).with_y(scene.max.y + 1.0);
@@ -133,7 +133,7 @@ pub(super) fn overhead(world: &World, camera: &Sight, side: u32) -> LightView {
         Some((scene.max.y - scene.min.y) as f32 + 2.0),
     );
     LightView {
-        sight: sight(world, camera, (position, looking(DVec3::NEG_Y)), lens, side),
+        render_view: render_view(world, camera, (position, looking(DVec3::NEG_Y)), lens, side),
         reach: 0.0,
         coarseness: 1.0,
         window: Vec2::ZERO,
@@ -141,7 +141,7 @@ pub(super) fn overhead(world: &World, camera: &Sight, side: u32) -> LightView {
 }
 
 /// The tangent of half the angle that each of a lamp's maps must cover, and their directions.
-pub(super) fn lamp_faces(lamp: &Placed) -> (f64, Vec<DVec3>) {
+pub(super) fn lamp_faces(lamp: &WorldLight) -> (f64, Vec<DVec3>) {
     match lamp.light.kind {
         LightKind::Spot { outer, .. } if outer <= WIDEST_SPOT => {
             (outer.tan().max(1e-3).into(), vec![lamp.direction])
@@ -158,8 +158,8 @@ pub(super) fn lamp_faces(lamp: &Placed) -> (f64, Vec<DVec3>) {
 
 pub(super) fn lamp_views(
     world: &World,
-    camera: &Sight,
-    lamp: &Placed,
+    camera: &RenderView,
+    lamp: &WorldLight,
     side: u32,
 ) -> Vec<LightView> {
     let (slope, directions) = lamp_faces(lamp);
@@ -181,7 +181,7 @@ pub(super) fn lamp_views(
         offset,
     );
     let face = |direction| {
-        sight(
+        render_view(
             world,
             camera,
             (lamp.position, looking(direction)),
@@ -192,8 +192,8 @@ pub(super) fn lamp_views(
     directions
         .into_iter()
         .map(face)
-        .map(|sight| LightView {
-            sight,
+        .map(|render_view| LightView {
+            render_view,
             reach: 0.0,
             coarseness: 1.0,
             window,

@@ -8,13 +8,13 @@ use cookhouse_shaders::{SKY_CAPTURE, SKY_FADE, SKY_PREFILTER, SKY_TABLE, Shader}
 use glam::Vec3;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::state::{State, Uniforms};
+use super::state::{SkyState, Uniforms};
 use super::{TABLE_SIZE, table};
-use crate::antialias::fill_mips;
+use crate::antialias::generate_mips;
 use crate::gpu::{Bindable, TargetShape, slice};
-use crate::graph::{Graph, Handle, PassContext};
+use crate::graph::{FrameGraph, Handle, PassContext};
 use crate::lighting::{Environment, RADIANCE_FORMAT};
-use crate::screen::{ScreenPass, switches};
+use crate::screen::{FullscreenPass, switches};
 use crate::{Gpu, RenderError};
 
 /// As in `sky/panorama.wgsl`.
@@ -52,7 +52,7 @@ fn levels() -> impl Iterator<Item = (usize, u32, Range<u32>)> {
 }
 
 struct Bake {
-    state: State,
+    state: SkyState,
     /// The steps that this frame takes.
     steps: Range<u32>,
     frame: u32,
@@ -97,12 +97,12 @@ impl ImageLight {
             frozen: Uniforms::new(gpu),
             table: table(gpu, "frozen sky table", TABLE_SIZE)?,
             panorama: gpu
-                .target_of("panorama", PANORAMA)?
+                .create_target("panorama", PANORAMA)?
                 .create_view(&Default::default()),
             sampler,
             atlases: [atlas()?, atlas()?, atlas()?],
             blend: atlas()?,
-            cubes: CUBES.map(|(side, mips)| gpu.cube_of("sky light", RADIANCE_FORMAT, side, mips)),
+            cubes: CUBES.map(|(side, mips)| gpu.cube_map("sky light", RADIANCE_FORMAT, side, mips)),
             environment: gpu.uniform("environment", &Environment::default()),
             bake: None,
             fade: (0.0, false),
@@ -110,7 +110,7 @@ impl ImageLight {
     }
 
     /// Plans this frame's work. The first frame, and a still picture, bake the whole at once.
-    pub(super) fn update(&mut self, gpu: &Gpu, state: &State, is_still: bool, frames: u32) {
+    pub(super) fn update(&mut self, gpu: &Gpu, state: &SkyState, is_still: bool, frames: u32) {
         gpu.write(
             &self.environment,
             0,
@@ -153,29 +153,37 @@ impl ImageLight {
         ]
     }
 
-    /// Adds the passes for this frame's work, which count as writing `handle`.
+    /// Adds the passes for this frame's work, which count as writing `shared_buffers`.
     pub(super) fn bake<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        mut offered: Vec<Bindable<'a>>,
-        handle: Handle,
+        graph: &mut FrameGraph<'a>,
+        mut resources: Vec<Bindable<'a>>,
+        shared_buffers: Handle,
     ) {
         if let Some(bake) = self.bake.as_ref().filter(|bake| !bake.steps.is_empty()) {
-            offered.extend(
+            resources.extend(
                 self.frozen
                     .bindings()
                     .chain([("sky_table", TextureView(&self.table))]),
             );
-            graph.pass("sky bake", &[handle], &[handle], move |context, encoder| {
-                for step in bake.steps.clone() {
-                    self.take_step((context, encoder), bake, step, &offered);
-                }
-            });
+            graph.pass(
+                "sky bake",
+                &[shared_buffers],
+                &[shared_buffers],
+                move |context, encoder| {
+                    for step in bake.steps.clone() {
+                        self.take_step((context, encoder), bake, step, &resources);
+                    }
+                },
+            );
         }
         if self.fade.1 {
-            graph.pass("sky fade", &[handle], &[handle], |context, encoder| {
-                self.publish(context, encoder)
-            });
+            graph.pass(
+                "sky fade",
+                &[shared_buffers],
+                &[shared_buffers],
+                |context, encoder| self.publish(context, encoder),
+            );
         }
     }
 
@@ -184,10 +192,11 @@ impl ImageLight {
         (context, encoder): (&PassContext, &mut wgpu::CommandEncoder),
         bake: &Bake,
         step: u32,
-        offered: &[Bindable],
+        resources: &[Bindable],
     ) {
         let pass = |shader: Shader| {
-            ScreenPass::new(shader, shader.own(&bake.state.switches)).bindings(offered.to_vec())
+            FullscreenPass::new(shader, shader.own(&bake.state.switches))
+                .bindings(resources.to_vec())
         };
         let mip_of = |mip| slice(&self.panorama, mip, 0);
         let band = PANORAMA.size[1] / BANDS;
@@ -198,7 +207,7 @@ impl ImageLight {
                 .within(0..PANORAMA.size[0], (step - 1) * band..step * band)
                 .draw(context, encoder, &[&mip_of(0)]);
         } else if step == BANDS + 1 {
-            fill_mips(context, encoder, &self.panorama);
+            generate_mips(context, encoder, &self.panorama);
         }
         // A bake that ends in this frame is already the newer one.
         let atlas = &self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }];
@@ -220,7 +229,7 @@ impl ImageLight {
                 side: rows.len() as f32,
                 roughness,
             };
-            let pass = ScreenPass::new(
+            let pass = FullscreenPass::new(
                 SKY_PREFILTER,
                 switches([("SUMMED", cube == 1 || mip == last)]),
             );
@@ -240,7 +249,7 @@ impl ImageLight {
             ("older", TextureView(&self.atlases[0])),
             ("newer", TextureView(&self.atlases[1])),
         ];
-        let fade = ScreenPass::new(SKY_FADE, Vec::new())
+        let fade = FullscreenPass::new(SKY_FADE, Vec::new())
             .parameters(self.fade.0)
             .bindings(both);
         fade.draw(context, encoder, &[&self.blend]);

@@ -3,7 +3,7 @@
 mod image_light;
 mod state;
 
-pub(crate) use state::State;
+pub(crate) use state::SkyState;
 
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::{SKY_DEPTHS, SKY_MULTIPLE, SKY_PICTURE, SKY_TABLE, Shader};
@@ -11,11 +11,11 @@ use cookhouse_world::Daylight;
 use wgpu::BindingResource::TextureView;
 
 use crate::clouds::CloudTextures;
-use crate::elements::Moment;
+use crate::elements::FrameConditions;
 use crate::gpu::{Bindable, TargetShape};
-use crate::graph::{Graph, Handle};
+use crate::graph::{FrameGraph, Handle};
 use crate::lighting::RADIANCE_FORMAT;
-use crate::screen::ScreenPass;
+use crate::screen::FullscreenPass;
 use crate::{Gpu, RenderError};
 use image_light::ImageLight;
 use state::Uniforms;
@@ -30,12 +30,12 @@ const TABLE_SIZE: [u32; 2] = [192, 128];
 
 fn table(gpu: &Gpu, label: &str, size: [u32; 2]) -> Result<wgpu::TextureView, RenderError> {
     Ok(gpu
-        .target_of(label, TargetShape::new(RADIANCE_FORMAT, size))?
+        .create_target(label, TargetShape::new(RADIANCE_FORMAT, size))?
         .create_view(&Default::default()))
 }
 
 pub(crate) struct Sky {
-    pub(crate) state: State,
+    pub(crate) state: SkyState,
     uniforms: Uniforms,
     depths: wgpu::TextureView,
     multiple: wgpu::TextureView,
@@ -44,7 +44,7 @@ pub(crate) struct Sky {
     clouds: CloudTextures,
     image_light: ImageLight,
     /// The state that the tables hold.
-    drawn: Option<State>,
+    drawn: Option<SkyState>,
     /// Whether this frame draws the tables of the air, and that of the sky.
     due: [bool; 2],
 }
@@ -54,10 +54,10 @@ impl Sky {
     pub(crate) fn update(
         last: Option<Self>,
         gpu: &Gpu,
-        (moment, daylight): (&Moment, &Daylight),
+        (conditions, daylight): (&FrameConditions, &Daylight),
         settings: &PlayerSettings,
     ) -> Result<Self, RenderError> {
-        let state = State::new(moment, daylight, settings);
+        let state = SkyState::new(conditions, daylight, settings);
         let mut own = match last {
             Some(last) => Self { state, ..last },
             None => Self {
@@ -73,7 +73,7 @@ impl Sky {
                 due: [true; 2],
             },
         };
-        let differs = |same: fn(&State, &State) -> bool| {
+        let differs = |same: fn(&SkyState, &SkyState) -> bool| {
             own.drawn
                 .as_ref()
                 .is_none_or(|drawn| !same(drawn, &own.state))
@@ -86,8 +86,12 @@ impl Sky {
         ];
         own.drawn = Some(own.state.clone());
         own.uniforms.write(gpu, &own.state);
-        own.image_light
-            .update(gpu, &own.state, moment.is_still, settings.sky.bake_frames);
+        own.image_light.update(
+            gpu,
+            &own.state,
+            conditions.is_still,
+            settings.sky.bake_frames,
+        );
         Ok(own)
     }
 
@@ -112,11 +116,11 @@ impl Sky {
             .collect()
     }
 
-    /// A shader of the sky or the clouds, with all that it reads. `handle` stands for the tables.
-    pub(crate) fn pass(&self, shader: Shader, handle: Handle) -> ScreenPass<'_> {
-        ScreenPass::new(shader, shader.own(&self.state.switches))
+    /// A shader of the sky or the clouds, with all that it reads. `shared_buffers` stands for the tables.
+    pub(crate) fn pass(&self, shader: Shader, shared_buffers: Handle) -> FullscreenPass<'_> {
+        FullscreenPass::new(shader, shader.own(&self.state.switches))
             .bindings(self.bindings())
-            .after(handle)
+            .after(shared_buffers)
     }
 
     /// What takes the place of the scene's environment.
@@ -125,38 +129,44 @@ impl Sky {
     }
 
     /// Adds the passes that draw the tables that are out of date, and this frame's share of the image light. They
-    /// count as writing `handle`.
-    pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
+    /// count as writing `shared_buffers`.
+    pub(crate) fn prepare<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
         let air = vec![(SKY_DEPTHS, &self.depths), (SKY_MULTIPLE, &self.multiple)];
         let passes = [
             ("air tables", air),
             ("sky table", vec![(SKY_TABLE, &self.table)]),
         ];
         for ((name, tables), _) in passes.into_iter().zip(self.due).filter(|own| own.1) {
-            graph.pass(name, &[handle], &[handle], move |context, encoder| {
-                for (shader, table) in tables {
-                    self.pass(shader, handle).draw(context, encoder, &[table]);
-                }
-            });
+            graph.pass(
+                name,
+                &[shared_buffers],
+                &[shared_buffers],
+                move |context, encoder| {
+                    for (shader, table) in tables {
+                        self.pass(shader, shared_buffers)
+                            .draw(context, encoder, &[table]);
+                    }
+                },
+            );
         }
         self.image_light
-            .bake(graph, self.textures().collect(), handle);
+            .bake(graph, self.textures().collect(), shared_buffers);
     }
 
     /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else everywhere.
     pub(crate) fn draw<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
         (clouds, depth): (Option<Handle>, Option<Handle>),
-        handle: Handle,
+        shared_buffers: Handle,
     ) -> Handle {
         let picture = graph.texture("sky", RADIANCE_FORMAT);
         let mut switches = SKY_PICTURE.own(&self.state.switches);
         switches.extend(depth.is_none().then_some("EVERYWHERE"));
-        let pass = ScreenPass::new(SKY_PICTURE, switches)
+        let pass = FullscreenPass::new(SKY_PICTURE, switches)
             .bindings(self.bindings())
-            .after(handle)
+            .after(shared_buffers)
             .view(view);
         let pass = pass.textures(clouds.map(|clouds| ("cloud_picture", clouds)));
         pass.textures(depth.map(|depth| ("gbuffer_depth", depth)))

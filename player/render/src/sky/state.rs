@@ -10,7 +10,7 @@ use glam::{Mat3A, Vec2, Vec3, Vec4};
 
 use crate::Gpu;
 use crate::clouds::Clouds;
-use crate::elements::Moment;
+use crate::elements::FrameConditions;
 use crate::gpu::Bindable;
 use crate::screen::switches;
 
@@ -75,7 +75,7 @@ shared_struct! {
 }
 
 #[derive(Clone)]
-pub(crate) struct State {
+pub(crate) struct SkyState {
     pub(super) sky: Sky,
     space: Space,
     pub(crate) clouds: Clouds,
@@ -83,7 +83,7 @@ pub(crate) struct State {
     pub(crate) switches: Vec<&'static str>,
 }
 
-impl PartialEq for State {
+impl PartialEq for SkyState {
     fn eq(&self, other: &Self) -> bool {
         (
             bytes_of(&self.sky),
@@ -100,12 +100,12 @@ impl PartialEq for State {
 }
 
 impl Sky {
-    fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let heavens = moment.outdoors.heavens;
-        let weather = moment.outdoors.weather;
+    fn new(conditions: &FrameConditions, daylight: &Daylight, settings: &PlayerSettings) -> Self {
+        let heavens = conditions.outdoors.heavens;
+        let weather = conditions.outdoors.weather;
         let own = &settings.sky;
         let unit = (luminance(daylight.diffuse) / PI).max(1e-6);
-        let below = Daylight::new(&moment.outdoors, settings, 0.0);
+        let below = Daylight::new(&conditions.outdoors, settings, 0.0);
         let kilometres = |height: f32| (height + own.altitude) / 1000.0;
         let [zenith, horizon] = [own.zenith, own.horizon].map(Vec3::from);
         let gradient = luminance(daylight.clear_diffuse)
@@ -124,7 +124,7 @@ impl Sky {
             deck: below.deck / unit,
             deck_shade: below.cloud_shade,
             zenith: zenith * gradient / unit,
-            altitude: kilometres(moment.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
+            altitude: kilometres(conditions.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
             horizon: horizon * gradient / unit,
             deck_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
             ecliptic_pole: heavens.ecliptic_pole,
@@ -140,8 +140,8 @@ impl Sky {
 }
 
 impl Space {
-    fn new(moment: &Moment, unit: f32, settings: &PlayerSettings) -> Self {
-        let heavens = moment.outdoors.heavens;
+    fn new(conditions: &FrameConditions, unit: f32, settings: &PlayerSettings) -> Self {
+        let heavens = conditions.outdoors.heavens;
         let PlayerSettings {
             stars,
             nebula,
@@ -160,7 +160,7 @@ impl Space {
         let limits = [settings.sky.sun_limit, moon.face_limit];
         let limits = limits.map(|limit| {
             if limit > 0.0 {
-                limit / moment.exposure
+                limit / conditions.exposure
             } else {
                 f32::MAX
             }
@@ -179,7 +179,7 @@ impl Space {
             aurora_top: curtain(aurora.top_color),
             aurora_fragmentation: aurora.fragmentation,
             poleward: heavens.poleward,
-            seconds: moment.seconds(),
+            seconds: conditions.seconds(),
             radii,
             faces: faces.min(limits.into()) / unit,
             milky_way: MILKY_WAY * stars.milky_way * night / unit,
@@ -197,11 +197,15 @@ impl Space {
     }
 }
 
-impl State {
-    pub(super) fn new(moment: &Moment, daylight: &Daylight, settings: &PlayerSettings) -> Self {
-        let sky = Sky::new(moment, daylight, settings);
-        let weather = moment.outdoors.weather;
-        let is_dark = moment.outdoors.heavens.to_sun.y < 0.0;
+impl SkyState {
+    pub(super) fn new(
+        conditions: &FrameConditions,
+        daylight: &Daylight,
+        settings: &PlayerSettings,
+    ) -> Self {
+        let sky = Sky::new(conditions, daylight, settings);
+        let weather = conditions.outdoors.weather;
+        let is_dark = conditions.outdoors.heavens.to_sun.y < 0.0;
         let has_clouds = settings.clouds.mode != CloudMode::None;
         let switches = switches([
             ("SKYBOX", settings.sky.model == SkyModel::Skybox),
@@ -219,13 +223,13 @@ impl State {
             ("DOME", settings.clouds.mode == CloudMode::Dome),
             (
                 "BOLT",
-                weather.lightning > 0.0 || moment.outdoors.flash.is_some(),
+                weather.lightning > 0.0 || conditions.outdoors.flash.is_some(),
             ),
         ]);
-        let clouds = Clouds::new(moment, daylight, sky.unit, settings);
+        let clouds = Clouds::new(conditions, daylight, sky.unit, settings);
         Self {
             sky,
-            space: Space::new(moment, sky.unit, settings),
+            space: Space::new(conditions, sky.unit, settings),
             clouds,
             switches,
         }
@@ -259,7 +263,7 @@ impl State {
     }
 }
 
-/// A [`State`] on the GPU.
+/// A [`SkyState`] on the GPU.
 pub(super) struct Uniforms([wgpu::Buffer; 3]);
 
 impl Uniforms {
@@ -269,7 +273,7 @@ impl Uniforms {
         Self([sky, space, gpu.uniform("clouds", &Clouds::default())])
     }
 
-    pub(super) fn write(&self, gpu: &Gpu, state: &State) {
+    pub(super) fn write(&self, gpu: &Gpu, state: &SkyState) {
         let all = [
             bytes_of(&state.sky),
             bytes_of(&state.space),

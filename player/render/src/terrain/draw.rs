@@ -11,11 +11,11 @@ use wgpu::util::DrawIndexedIndirectArgs;
 
 use super::Terrain;
 use crate::gbuffer::{DEPTH_FORMAT, GBuffer};
-use crate::geometry::Draws;
+use crate::geometry::DrawContext;
 use crate::gpu::{Bindable, RasterState, begin_render};
-use crate::graph::{Graph, Handle, PassContext, Workgroups};
-use crate::material::{MaterialPass, Purpose};
-use crate::screen::ScreenPass;
+use crate::graph::{FrameGraph, Handle, PassContext, Workgroups};
+use crate::material::{MaterialPass, PassKind};
+use crate::screen::FullscreenPass;
 use crate::{Gpu, RenderError};
 
 /// In a patch and its four skirts.
@@ -111,11 +111,16 @@ impl Terrain {
 
     /// Draws the selected patches along with the materials, if a pass of this look casts shadows, counts
     /// overdraw, or lights what is opaque.
-    pub(crate) fn draw(&self, target: Target, material_pass: &MaterialPass, offered: &[Bindable]) {
-        let (shader, switches) = match material_pass.purpose {
-            Purpose::Coverage if material_pass.state.targets.is_empty() => return,
-            Purpose::Coverage | Purpose::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
-            Purpose::Opaque => (
+    pub(crate) fn draw(
+        &self,
+        target: Target,
+        material_pass: &MaterialPass,
+        resources: &[Bindable],
+    ) {
+        let (shader, switches) = match material_pass.kind {
+            PassKind::Coverage if material_pass.state.targets.is_empty() => return,
+            PassKind::Coverage | PassKind::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
+            PassKind::Opaque => (
                 TERRAIN_FORWARD,
                 self.switches(TERRAIN_FORWARD, &material_pass.switches),
             ),
@@ -123,22 +128,22 @@ impl Terrain {
         };
         let mut state = material_pass.state.clone();
         state.primitive.cull_mode =
-            (!matches!(material_pass.purpose, Purpose::Shadow { .. })).then_some(wgpu::Face::Back);
-        self.draw_with(target, shader, (&switches, &state), offered);
+            (!matches!(material_pass.kind, PassKind::Shadow { .. })).then_some(wgpu::Face::Back);
+        self.draw_with(target, shader, (&switches, &state), resources);
     }
 
     /// Adds the pass that clears `depth` and draws the selected patches into it. Returns what [`Self::fill`] reads.
     pub(crate) fn draw_depth<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        draws: &Draws<'a>,
+        graph: &mut FrameGraph<'a>,
+        draws: &DrawContext<'a>,
         depth: Handle,
     ) -> Handle {
         let own = graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint);
         let bindings = draws.bindings.clone();
         graph.pass(
             "terrain",
-            &[draws.handle],
+            &[draws.shared_buffers],
             &[own, depth],
             move |context, encoder| {
                 let mut state = RasterState {
@@ -169,8 +174,8 @@ impl Terrain {
         &self,
         switches: &[&str],
         [ground, depth]: [Handle; 2],
-    ) -> ScreenPass<'a> {
-        ScreenPass::new(TERRAIN_GBUFFER, self.switches(TERRAIN_GBUFFER, switches))
+    ) -> FullscreenPass<'a> {
+        FullscreenPass::new(TERRAIN_GBUFFER, self.switches(TERRAIN_GBUFFER, switches))
             .textures([("ground_depth", ground), ("gbuffer_depth", depth)])
             .over()
     }
@@ -180,9 +185,9 @@ impl Terrain {
         &self,
         target: Target,
         variant: (&[&'static str], &RasterState),
-        offered: &[Bindable],
+        resources: &[Bindable],
     ) {
-        self.draw_with(target, TERRAIN_LINES, variant, offered);
+        self.draw_with(target, TERRAIN_LINES, variant, resources);
     }
 
     fn draw_with(
@@ -190,12 +195,12 @@ impl Terrain {
         (context, pass): Target,
         shader: Shader,
         (switches, state): (&[&'static str], &RasterState),
-        offered: &[Bindable],
+        resources: &[Bindable],
     ) {
         context
             .gpu
             .render_pipeline(shader, switches, state)
-            .set(context.gpu, pass, offered);
+            .set(context.gpu, pass, resources);
         pass.set_index_buffer(
             self.stores.patches.indices.slice(..),
             wgpu::IndexFormat::Uint16,
@@ -204,14 +209,14 @@ impl Terrain {
         context.count_draw();
     }
 
-    /// Adds the pass that fills this frame's new pages, for whatever reads `handle` next.
-    pub(crate) fn blend_pages<'a>(&'a self, graph: &mut Graph<'a>, handle: Handle) {
+    /// Adds the pass that fills this frame's new pages, for whatever reads `shared_buffers` next.
+    pub(crate) fn blend_pages<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
         let pages = &self.stores.pages;
         if pages.jobs > 0 {
             graph.pass(
                 "terrain pages",
-                &[handle],
-                &[handle],
+                &[shared_buffers],
+                &[shared_buffers],
                 move |context, encoder| {
                     let state = RasterState {
                         targets: pages
@@ -237,8 +242,8 @@ impl Terrain {
     /// Adds the pass that notes which pages the G-buffer's pixels want.
     pub(crate) fn find_pages<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
-        draws: &Draws<'a>,
+        graph: &mut FrameGraph<'a>,
+        draws: &DrawContext<'a>,
         gbuffer: GBuffer,
     ) {
         if !self.stores.pages.is_paged() {
@@ -250,15 +255,15 @@ impl Terrain {
             .textures()
             .into_iter()
             .map(|own| own.1)
-            .chain([draws.handle])
+            .chain([draws.shared_buffers])
             .collect();
         graph.pass(
             "terrain feedback",
             &reads,
-            &[draws.handle],
+            &[draws.shared_buffers],
             move |context, encoder| {
                 encoder.clear_buffer(&self.stores.pages.requests, 0, None);
-                let offered: Vec<_> = gbuffer
+                let resources: Vec<_> = gbuffer
                     .textures()
                     .into_iter()
                     .map(|own| context.bindable(own))
@@ -268,7 +273,7 @@ impl Terrain {
                 context.dispatch(
                     &mut pass,
                     (TERRAIN_FEEDBACK, "request_pages"),
-                    &offered,
+                    &resources,
                     Workgroups::Grid(columns, rows),
                 );
             },

@@ -97,7 +97,7 @@ impl Layers {
                 .iter()
                 .map(way_back)
                 .collect::<Result<Vec<_>, FormatError>>()?;
-            let unused = || Ok(gpu.array_of("unused", wgpu::TextureFormat::R8Unorm, 1, 1));
+            let unused = || Ok(gpu.texture_array("unused", wgpu::TextureFormat::R8Unorm, 1, 1));
             let [maps, normals] = [&maps, &normals].map(|own| {
                 if own.is_empty() {
                     unused()

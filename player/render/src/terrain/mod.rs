@@ -18,8 +18,8 @@ use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, Surface};
 use cookhouse_world::World;
 use glam::{DVec2, IVec2, IVec4, Vec2, Vec3, Vec3Swizzles, Vec4};
 
-use crate::gpu::{Bindable, Readbacks};
-use crate::view::{Sight, split};
+use crate::gpu::{Bindable, ReadbackQueue};
+use crate::view::{RenderView, split};
 use crate::{Gpu, RenderError};
 use draw::Patches;
 use layers::Layers;
@@ -83,7 +83,7 @@ struct Stores {
     patches: Patches,
     pages: Pages,
     /// Each with the first page of each level's window.
-    readbacks: Readbacks<Vec<glam::I64Vec2>>,
+    readbacks: ReadbackQueue<Vec<glam::I64Vec2>>,
 }
 
 impl Stores {
@@ -94,7 +94,7 @@ impl Stores {
     ) -> Result<Self, RenderError> {
         let patches = Patches::new(gpu, settings.window)?;
         let pages = Pages::new(gpu, &surface.grid, settings)?;
-        let readbacks = Readbacks::new(gpu, patches.draw.size() + pages.requests.size());
+        let readbacks = ReadbackQueue::new(gpu, patches.draw.size() + pages.requests.size());
         Ok(Self {
             settings: settings.clone(),
             tiles: Tiles::new(gpu, surface, settings.window)?,
@@ -142,7 +142,7 @@ impl Terrain {
     pub(crate) fn aim(
         &mut self,
         gpu: &Gpu,
-        sight: Sight,
+        render_view: RenderView,
         still: Option<u32>,
         settings: &PlayerSettings,
     ) -> Result<bool, RenderError> {
@@ -158,7 +158,7 @@ impl Terrain {
             self.collect();
         }
         let grid = self.surface.grid;
-        let eye = sight.viewpoint.position;
+        let eye = render_view.viewpoint.position;
         let Stores { tiles, pages, .. } = &mut self.stores;
         let located = grid.locate(eye.xz());
         let [first, last] = grid.span(0);
@@ -168,7 +168,7 @@ impl Terrain {
         pages.follow(
             gpu,
             tiles,
-            (&sight, anchor),
+            (&render_view, anchor),
             if still.is_some() {
                 None
             } else {
@@ -178,7 +178,7 @@ impl Terrain {
         self.layers.place(gpu, place);
 
         let (anchor_high, anchor_low) = split(place);
-        let tolerance = sight.tolerance(settings.lod.error_px, 0.0);
+        let tolerance = render_view.tolerance(settings.lod.error_px, 0.0);
         let tolerance = DVec2::new(tolerance.metres, tolerance.per_metre)
             .as_vec2()
             .max(Vec2::ZERO);

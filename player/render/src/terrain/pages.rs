@@ -16,7 +16,7 @@ use wgpu::{BufferUsages, TextureFormat};
 use super::prediction::ahead;
 use super::tiles::Tiles;
 use crate::gpu::Bindable;
-use crate::view::Sight;
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 
 pub(super) const MAX_LEVELS: usize = 20;
@@ -216,7 +216,7 @@ impl Pages {
     }
 
     /// The pages in a frustum that are no finer than it could use. Hidden ones count too, so these are the coarser.
-    fn foreseen(&self, tiles: &Tiles, sight: &Sight) -> impl Iterator<Item = PageId> {
+    fn foreseen(&self, tiles: &Tiles, render_view: &RenderView) -> impl Iterator<Item = PageId> {
         self.entries(&self.firsts).filter(move |&page| {
             let (Some((_, heights)), cells) =
                 (tiles.find(self.tile_of(page)), self.cells(page.level.0))
@@ -233,11 +233,11 @@ impl Pages {
                 min: corner(0),
                 max: corner(1),
             };
-            let (metres, growth) = sight.pixel();
+            let (metres, growth) = render_view.pixel();
 
-            let pixel = metres + growth * sight.distance(&bounds);
+            let pixel = metres + growth * render_view.distance(&bounds);
             (1.5 * pixel..8.0 * pixel).contains(&(cells * self.grid.cell / PAGE))
-                && sight.contains(&bounds)
+                && render_view.contains(&bounds)
         })
     }
 
@@ -261,13 +261,13 @@ impl Pages {
         &mut self,
         gpu: &Gpu,
         tiles: &Tiles,
-        (sight, anchor): (&Sight, IVec2),
+        (render_view, anchor): (&RenderView, IVec2),
         budget: Option<u32>,
     ) {
         if self.side == 0 {
             return;
         }
-        let eye = self.grid.locate(sight.viewpoint.position.xz());
+        let eye = self.grid.locate(render_view.viewpoint.position.xz());
         let half = f64::from(self.window) / 2.0;
         self.firsts = (0..self.levels())
             .map(|level| {
@@ -284,11 +284,11 @@ impl Pages {
         };
         if let Some(last) = self
             .last
-            .replace(sight.viewpoint)
-            .filter(|last| self.is_paged() && budget.is_some() && *last != sight.viewpoint)
+            .replace(render_view.viewpoint)
+            .filter(|last| self.is_paged() && budget.is_some() && *last != render_view.viewpoint)
         {
             wanted.extend(
-                self.foreseen(tiles, &ahead(sight, &last))
+                self.foreseen(tiles, &ahead(render_view, &last))
                     .collect::<BTreeSet<_>>(),
             );
         }
@@ -313,7 +313,7 @@ impl Pages {
         });
         let jobs: Vec<_> = wanted
             .into_iter()
-            .take(budget.map_or(usize::MAX, |most| most as usize))
+            .take(budget.map_or(usize::MAX, |max| max as usize))
             .map(|page| self.admit(page, anchor))
             .collect();
         self.jobs = jobs.len() as u32;

@@ -3,7 +3,7 @@
 use cookhouse_world::Viewpoint;
 use glam::{DMat4, DQuat};
 
-use crate::view::Sight;
+use crate::view::RenderView;
 
 /// How many frames ahead it looks, which is enough for a page to be blended in time.
 const FRAMES_AHEAD: f64 = 20.0;
@@ -12,7 +12,7 @@ const FRAMES_AHEAD: f64 = 20.0;
 const CUT_ANGLE: f64 = 0.3;
 
 /// The view if it goes on moving and turning as it has since the last frame's.
-pub(super) fn ahead(now: &Sight, last: &Viewpoint) -> Sight {
+pub(super) fn ahead(now: &RenderView, last: &Viewpoint) -> RenderView {
     let mut viewpoint = now.viewpoint;
     let turn = now.viewpoint.rotation * last.rotation.inverse();
     let turn = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();
@@ -23,7 +23,7 @@ pub(super) fn ahead(now: &Sight, last: &Viewpoint) -> Sight {
     };
     viewpoint.position += (viewpoint.position - last.position) * FRAMES_AHEAD;
     viewpoint.rotation = turn * viewpoint.rotation;
-    Sight {
+    RenderView {
         viewpoint,
         clip_from_relative: now.clip_from_relative * DMat4::from_quat(turn.inverse()),
         ..*now

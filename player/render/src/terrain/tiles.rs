@@ -100,9 +100,9 @@ impl Tiles {
             slots: vec![(EMPTY, [0.0; 2]); count],
             slot_table: gpu.table("tiles", &vec![EMPTY; count])?,
             patch_table: gpu.array::<[Patch; 16]>("tiles", count, BufferUsages::empty())?,
-            heights: gpu.array_of("terrain heights", TextureFormat::R32Float, texels, LEVELS),
-            slopes: gpu.array_of("terrain slopes", TextureFormat::Rg16Float, texels, LEVELS),
-            shares: gpu.array_of("terrain weights", TextureFormat::Rgba8Unorm, texels, layers),
+            heights: gpu.texture_array("terrain heights", TextureFormat::R32Float, texels, LEVELS),
+            slopes: gpu.texture_array("terrain slopes", TextureFormat::Rg16Float, texels, LEVELS),
+            shares: gpu.texture_array("terrain weights", TextureFormat::Rgba8Unorm, texels, layers),
             sampler: gpu.clamped_sampler.clone(),
         })
     }

@@ -5,8 +5,8 @@ use cookhouse_formats::settings::{ExposureSettings, Metering};
 use cookhouse_shaders::HISTOGRAM;
 
 use crate::gbuffer::GBuffer;
-use crate::gpu::Readbacks;
-use crate::graph::{Graph, Handle, Workgroups};
+use crate::gpu::ReadbackQueue;
+use crate::graph::{FrameGraph, Handle, Workgroups};
 use crate::{Gpu, RenderError};
 
 const MIDDLE_GREY: f32 = 0.18;
@@ -22,21 +22,21 @@ shared_struct! {
     }
 }
 
-pub(crate) struct Eye {
+pub(crate) struct AutoExposure {
     reading: wgpu::Buffer,
     /// Each with its frame's exposure in stops.
-    pub(crate) readbacks: Readbacks<f32>,
+    pub(crate) readbacks: ReadbackQueue<f32>,
     meter: Option<Meter>,
     /// The exposure that makes the mean 1, by the last reading; and the present one, with its time. In stops.
     wanted: Option<f32>,
     adapted: Option<(f32, f64)>,
 }
 
-impl Eye {
+impl AutoExposure {
     pub(crate) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
         Ok(Self {
             reading: gpu.table("reading", &[0f32; 2])?,
-            readbacks: Readbacks::new(gpu, 8),
+            readbacks: ReadbackQueue::new(gpu, 8),
             meter: None,
             wanted: None,
             adapted: None,
@@ -100,35 +100,44 @@ impl Eye {
             })
     }
 
-    /// Adds the pass that meters the picture, which counts as writing `handle`.
+    /// Adds the pass that meters the picture, which counts as writing `shared_buffers`.
     pub(crate) fn meter<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         (radiance, gbuffer): (Handle, GBuffer),
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         let Some(meter) = self.meter else { return };
         let textures = [&gbuffer.textures()[..], &[("radiance", radiance)]].concat();
-        let reads: Vec<_> = textures.iter().map(|own| own.1).chain([handle]).collect();
-        graph.pass("histogram", &reads, &[handle], move |context, encoder| {
-            let parameters = context.parameters(bytemuck::bytes_of(&meter));
-            let mut offered = vec![
-                ("parameters", parameters.as_entire_binding()),
-                ("reading", self.reading.as_entire_binding()),
-            ];
-            offered.extend(
-                textures
-                    .into_iter()
-                    .map(|texture| context.bindable(texture)),
-            );
-            let mut pass = encoder.begin_compute_pass(&Default::default());
-            context.dispatch(
-                &mut pass,
-                (HISTOGRAM, "meter"),
-                &offered,
-                Workgroups::Grid(1, 1),
-            );
-        });
+        let reads: Vec<_> = textures
+            .iter()
+            .map(|own| own.1)
+            .chain([shared_buffers])
+            .collect();
+        graph.pass(
+            "histogram",
+            &reads,
+            &[shared_buffers],
+            move |context, encoder| {
+                let parameters = context.parameters(bytemuck::bytes_of(&meter));
+                let mut resources = vec![
+                    ("parameters", parameters.as_entire_binding()),
+                    ("reading", self.reading.as_entire_binding()),
+                ];
+                resources.extend(
+                    textures
+                        .into_iter()
+                        .map(|texture| context.bindable(texture)),
+                );
+                let mut pass = encoder.begin_compute_pass(&Default::default());
+                context.dispatch(
+                    &mut pass,
+                    (HISTOGRAM, "meter"),
+                    &resources,
+                    Workgroups::Grid(1, 1),
+                );
+            },
+        );
     }
 
     /// Asks for the reading of a frame at this exposure.

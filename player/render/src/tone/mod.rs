@@ -2,7 +2,7 @@
 
 mod eye;
 
-pub(crate) use eye::Eye;
+pub(crate) use eye::AutoExposure;
 
 use cookhouse_formats::scene::Grade;
 use cookhouse_formats::settings::{ToneCurve, ToneSettings};
@@ -11,8 +11,8 @@ use glam::Vec3;
 
 use crate::film::Film;
 use crate::gbuffer::GBuffer;
-use crate::graph::{Graph, Handle};
-use crate::screen::{ScreenPass, switches};
+use crate::graph::{FrameGraph, Handle};
+use crate::screen::{FullscreenPass, switches};
 use crate::{Gpu, RenderError};
 
 shared_struct! {
@@ -29,7 +29,7 @@ shared_struct! {
 }
 
 /// The tone curve, and the scene's grade after it.
-pub(crate) struct Print {
+pub(crate) struct ToneMapper {
     grade_table: wgpu::Buffer,
     grade: Option<Tone>,
     /// How far the rods may take over in this frame, and the nits that an exposed 1 stands for.
@@ -38,7 +38,7 @@ pub(crate) struct Print {
     film: Option<wgpu::Buffer>,
 }
 
-impl Print {
+impl ToneMapper {
     pub(crate) fn new(gpu: &Gpu, grade: Option<&Grade>) -> Result<Self, RenderError> {
         let colors: Vec<_> = grade
             .iter()
@@ -48,13 +48,13 @@ impl Print {
         let grade = grade.map(
             |&Grade {
                  side,
-                 domain: [least, most],
+                 domain: [min, max],
                  ..
              }| {
-                let grade_scale = (side - 1) as f32 / (most - least);
+                let grade_scale = (side - 1) as f32 / (max - min);
                 Tone {
                     grade_scale,
-                    grade_offset: -least * grade_scale,
+                    grade_offset: -min * grade_scale,
                     grade_side: side,
                     ..Tone::default()
                 }
@@ -88,7 +88,7 @@ impl Print {
     /// The bloom and the flare each have the factor with which they are added.
     pub(crate) fn map<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         (radiance, [bloom, flare]): (Handle, [Option<(Handle, f32)>; 2]),
         target: Handle,
         settings: &ToneSettings,
@@ -111,7 +111,7 @@ impl Print {
             nits: self.dusk.1,
             ..self.grade.unwrap_or_default()
         };
-        let pass = ScreenPass::new(TONE, on).parameters(parameters);
+        let pass = FullscreenPass::new(TONE, on).parameters(parameters);
         let pass = pass.bindings([("grade_table", self.grade_table.as_entire_binding())]);
         let pass = pass.bindings(
             self.film
@@ -127,12 +127,12 @@ impl Print {
 
 /// `notes` are TAA's, which have a mask without jitter.
 pub(crate) fn outline(
-    graph: &mut Graph,
+    graph: &mut FrameGraph,
     gbuffer: GBuffer,
     notes: Option<Handle>,
     (target, size): (Handle, [u32; 2]),
 ) {
-    let pass = ScreenPass::new(OUTLINE, switches([("SMOOTHED", notes.is_some())]))
+    let pass = FullscreenPass::new(OUTLINE, switches([("SMOOTHED", notes.is_some())]))
         .parameters(size.map(|side| side as f32));
     let pass = pass
         .textures(gbuffer.textures())

@@ -5,18 +5,18 @@ use cookhouse_shaders::{ACCUMULATE, DENOISE, KEEP_LIGHT, NEAREST, SCREEN_RAYS};
 use cookhouse_world::World;
 use wgpu::BindingResource::TextureView;
 
-use crate::antialias::{History, fill_with_mips};
+use crate::antialias::{TemporalHistory, draw_with_mips};
 use crate::gbuffer::GBuffer;
 use crate::gpu::{TargetShape, slice};
-use crate::graph::{Graph, Handle};
-use crate::lighting::{Lit, RADIANCE_FORMAT};
-use crate::screen::{ScreenPass, switches};
+use crate::graph::{FrameGraph, Handle};
+use crate::lighting::{RADIANCE_FORMAT, ShadingInputs};
+use crate::screen::{FullscreenPass, switches};
 
 /// One more than `TOP_LEVEL` in `traced/march.wgsl`.
 const LEVELS: u32 = 6;
 
 /// In metres.
-const LARGEST_AUTO_RADIUS: f64 = 4.0;
+const MAX_AUTO_RADIUS: f64 = 4.0;
 
 /// A still picture lets light bounce for this many frames, and then gathers at least this many.
 pub(crate) const STILL_FRAMES: [u32; 2] = [2, 8];
@@ -95,28 +95,28 @@ pub(crate) fn is_on(settings: &PlayerSettings) -> bool {
 }
 
 /// One frame's tracing.
-pub(crate) struct Traced<'a> {
+pub(crate) struct ScreenSpaceTracer<'a> {
     pub(crate) view: &'a wgpu::Buffer,
     pub(crate) gbuffer: GBuffer,
-    pub(crate) history: History,
+    pub(crate) history: TemporalHistory,
     pub(crate) still: Option<u32>,
 }
 
-impl<'a> Traced<'a> {
-    /// Adds the passes that the settings ask for, and hands their results to `lit`. Returns the texture that
+impl<'a> ScreenSpaceTracer<'a> {
+    /// Adds the passes that the settings ask for, and hands their results to `shading`. Returns the texture that
     /// [`Self::keep`] must fill for the next frame.
     pub(crate) fn trace(
         &self,
-        graph: &mut Graph<'a>,
-        lit: &mut Lit<'a>,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
         world: &World,
         settings: &PlayerSettings,
     ) -> Option<Handle> {
         let nearest = ("nearest_depths", self.nearest_depths(graph));
         if settings.shadow.contact > 0.0 {
-            lit.add("CONTACT", nearest);
+            shading.add("CONTACT", nearest);
         }
-        let last = graph.shaped(
+        let last = graph.texture_with_shape(
             "last light",
             TargetShape::new(RADIANCE_FORMAT, graph.size).with_mips(4),
         );
@@ -124,7 +124,7 @@ impl<'a> Traced<'a> {
         let radius = settings
             .gi
             .radius
-            .unwrap_or(size.min(LARGEST_AUTO_RADIUS) as f32);
+            .unwrap_or(size.min(MAX_AUTO_RADIUS) as f32);
         let rays = Rays {
             count: 1,
             frame: self.still.unwrap_or(self.history.frames % 4096),
@@ -132,27 +132,27 @@ impl<'a> Traced<'a> {
             thickness: radius / 8.0,
             max_roughness: settings.reflections.max_roughness,
             rescale: self.history.rescale,
-            is_open: (!lit
+            is_open: (!shading
                 .switches
                 .iter()
                 .any(|own| ["VOLUMES", "PROBES"].contains(own)))
             .into(),
         };
-        let bindings = lit.bindings.clone();
-        let handle = lit.handle;
+        let bindings = shading.bindings.clone();
+        let shared_buffers = shading.shared_buffers;
         let mut send = |kind: &Kind, rays| {
-            let pass = ScreenPass::new(SCREEN_RAYS, switches([("DIFFUSE", kind.step > 1)]))
+            let pass = FullscreenPass::new(SCREEN_RAYS, switches([("DIFFUSE", kind.step > 1)]))
                 .parameters(rays);
             self.gather(
                 graph,
                 kind,
                 pass.bindings(bindings.clone())
                     .textures([nearest, ("last_light", last)])
-                    .after(handle),
+                    .after(shared_buffers),
             )
         };
         if settings.gi.screen {
-            lit.add(
+            shading.add(
                 "BOUNCE",
                 (
                     "screen_bounce",
@@ -168,7 +168,7 @@ impl<'a> Traced<'a> {
             );
         }
         if settings.reflections.screen {
-            lit.add(
+            shading.add(
                 "REFLECTIONS",
                 ("screen_reflections", send(&REFLECTIONS, rays)),
             );
@@ -176,14 +176,14 @@ impl<'a> Traced<'a> {
         is_on(settings).then_some(last)
     }
 
-    fn nearest_depths(&self, graph: &mut Graph<'a>) -> Handle {
+    fn nearest_depths(&self, graph: &mut FrameGraph<'a>) -> Handle {
         // Every level has exactly half the size of the one below.
         let size = graph.size.map(|side| side.next_multiple_of(1 << LEVELS));
         let shape = TargetShape {
             mips: LEVELS,
             ..TargetShape::new(wgpu::TextureFormat::R32Float, size)
         };
-        let pyramid = graph.shaped("nearest depths", shape);
+        let pyramid = graph.texture_with_shape("nearest depths", shape);
         let depth = self.gbuffer.depth;
         graph.pass(
             "nearest depths",
@@ -192,7 +192,7 @@ impl<'a> Traced<'a> {
             move |context, encoder| {
                 let mut from = context.view(depth).clone();
                 for level in 0..LEVELS {
-                    let pass = ScreenPass::new(NEAREST, switches([("FIRST", level == 0)]));
+                    let pass = FullscreenPass::new(NEAREST, switches([("FIRST", level == 0)]));
                     let to = slice(context.view(pyramid), level, 0);
                     pass.bindings([("source", TextureView(&from))])
                         .draw(context, encoder, &[&to]);
@@ -204,14 +204,14 @@ impl<'a> Traced<'a> {
     }
 
     /// Adds the passes that send `rays`, gather them over frames and blur them.
-    fn gather(&self, graph: &mut Graph<'a>, kind: &Kind, rays: ScreenPass<'a>) -> Handle {
+    fn gather(&self, graph: &mut FrameGraph<'a>, kind: &Kind, rays: FullscreenPass<'a>) -> Handle {
         let view = self.view;
         let surfaces = self.gbuffer.textures();
         let step = kind.step;
         let shape = TargetShape::new(RADIANCE_FORMAT, graph.size.map(|side| side.div_ceil(step)));
         let [own @ .., result] = kind.textures;
         let [noisy, even, odd, even_notes, odd_notes, blurs @ ..] =
-            own.map(|name| graph.shaped(name, shape));
+            own.map(|name| graph.texture_with_shape(name, shape));
         rays.textures(surfaces.clone())
             .add(graph, kind.passes[0], &[noisy]);
 
@@ -228,7 +228,7 @@ impl<'a> Traced<'a> {
             rescale: self.history.rescale,
             still: self.still.is_some().into(),
         };
-        let pass = ScreenPass::new(ACCUMULATE, Vec::new())
+        let pass = FullscreenPass::new(ACCUMULATE, Vec::new())
             .view(view)
             .parameters(parameters)
             .textures(surfaces.clone());
@@ -258,7 +258,7 @@ impl<'a> Traced<'a> {
                     } else {
                         (blurs[index % 2], step)
                     };
-                    let pass = ScreenPass::new(DENOISE, switches([("DIFFUSE", step > 1)]))
+                    let pass = FullscreenPass::new(DENOISE, switches([("DIFFUSE", step > 1)]))
                         .parameters([target_step as f32, spacing]);
                     pass.view(view)
                         .textures(surfaces.clone())
@@ -272,10 +272,10 @@ impl<'a> Traced<'a> {
     }
 
     /// Adds the pass that keeps the opaque picture in `last`.
-    pub(crate) fn keep(&self, graph: &mut Graph<'a>, radiance: Handle, last: Handle) {
-        let pass = ScreenPass::new(KEEP_LIGHT, Vec::new())
+    pub(crate) fn keep(&self, graph: &mut FrameGraph<'a>, radiance: Handle, last: Handle) {
+        let pass = FullscreenPass::new(KEEP_LIGHT, Vec::new())
             .textures(self.gbuffer.textures())
             .textures([("radiance", radiance)]);
-        fill_with_mips(graph, "keep light", pass, last);
+        draw_with_mips(graph, "keep light", pass, last);
     }
 }

@@ -4,11 +4,11 @@ use cookhouse_shaders::COMPOSITE;
 use glam::Vec2;
 use wgpu::{BlendState, Features, TextureFormat};
 
-use crate::forward::{Aside, Forward};
-use crate::graph::Graph;
+use crate::forward::{ForwardRenderer, OffscreenPass};
+use crate::graph::FrameGraph;
 use crate::lighting::RADIANCE_FORMAT;
-use crate::material::Purpose;
-use crate::screen::{ADDING, ScreenPass};
+use crate::material::PassKind;
+use crate::screen::{ADDITIVE_BLEND, FullscreenPass};
 
 shared_struct! {
     struct Layering in FORWARD as layering_matches_its_shader {
@@ -19,9 +19,13 @@ shared_struct! {
 }
 
 /// Adds the passes that lay the blended materials of these purposes over the picture.
-pub(crate) fn blend<'a>(graph: &mut Graph<'a>, mut forward: Forward<'a>, purposes: Vec<Purpose>) {
+pub(crate) fn blend<'a>(
+    graph: &mut FrameGraph<'a>,
+    mut forward: ForwardRenderer<'a>,
+    kinds: Vec<PassKind>,
+) {
     let ([whole, four], bias) = match forward
-        .lit
+        .shading
         .gpu
         .device()
         .features()
@@ -34,10 +38,10 @@ pub(crate) fn blend<'a>(graph: &mut Graph<'a>, mut forward: Forward<'a>, purpose
         .draws
         .selection
         .submission
-        .see_through_depths
+        .transparent_depth_range
         .map(|depth| depth.log2() as f32);
     let window = Vec2::new(2.0, -near - far) / (far - near).max(1e-3);
-    let blend = Some(ADDING);
+    let blend = Some(ADDITIVE_BLEND);
     let uniform = (
         "layering",
         bytemuck::bytes_of(&Layering {
@@ -50,35 +54,35 @@ pub(crate) fn blend<'a>(graph: &mut Graph<'a>, mut forward: Forward<'a>, purpose
     let absorbances = graph.texture("absorbances", whole);
     let moments = graph.texture("absorbed moments", four);
     let targets = vec![absorbances, moments];
-    let absorbing = vec![Purpose::Absorbance];
-    let first = Aside {
+    let absorbing = vec![PassKind::Absorbance];
+    let first = OffscreenPass {
         name: "moments",
-        purposes: absorbing,
+        kinds: absorbing,
         targets,
         blend,
         switch: None,
         uniform: uniform.clone(),
     };
-    forward.draw_aside(graph, first);
+    forward.draw_offscreen(graph, first);
 
     let sum = graph.texture("blended", RADIANCE_FORMAT);
     forward
-        .lit
+        .shading
         .textures
         .extend([("absorbances", absorbances), ("absorbed_moments", moments)]);
     let switch = Some("ORDERLESS");
-    forward.draw_aside(
+    forward.draw_offscreen(
         graph,
-        Aside {
+        OffscreenPass {
             name: "blended",
-            purposes,
+            kinds,
             targets: vec![sum],
             blend,
             switch,
             uniform,
         },
     );
-    let composite = ScreenPass::new(COMPOSITE, Vec::new())
+    let composite = FullscreenPass::new(COMPOSITE, Vec::new())
         .textures([("absorbances", absorbances), ("source", sum)]);
     composite
         .blending(BlendState::PREMULTIPLIED_ALPHA_BLENDING)

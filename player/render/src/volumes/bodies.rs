@@ -11,11 +11,11 @@ use glam::{DAffine3, DVec3, Vec3, Vec4};
 
 use super::terrain;
 use crate::gpu::Bindable;
-use crate::view::{rows, rows_around};
+use crate::view::{camera_relative_rows, rows};
 use crate::{Gpu, RenderError};
 
 /// Past this many, the largest count.
-const MOST_BODIES: usize = 8192;
+const MAX_BODIES: usize = 8192;
 
 shared_struct! {
     struct Body in VOLUME_TRACE as body_matches_its_shader {
@@ -64,7 +64,7 @@ impl Paint {
     }
 }
 
-pub(super) struct Bodies {
+pub(super) struct RayScene {
     /// The origin of the space that rays are traced in.
     pub(super) anchor: DVec3,
     /// The boxes in the tree of instances.
@@ -80,7 +80,7 @@ pub(super) struct Bodies {
     revision: u64,
 }
 
-impl Bodies {
+impl RayScene {
     pub(super) fn new(
         gpu: &Gpu,
         pack: &Pack,
@@ -200,10 +200,10 @@ impl Bodies {
             opacity: 1.0,
             ..Paint::default()
         }];
-        for (&index, bounds) in near.into_iter().take(MOST_BODIES) {
+        for (&index, bounds) in near.into_iter().take(MAX_BODIES) {
             let (used, to_world) = world.instance(index);
             bodies.push(Body {
-                to_mesh: rows_around(to_world.inverse(), self.anchor),
+                to_mesh: camera_relative_rows(to_world.inverse(), self.anchor),
                 first_paint: paints.len() as u32,
                 casts: used.marks.casts_shadows.into(),
                 ..self.proxies[used.mesh as usize].0

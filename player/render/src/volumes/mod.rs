@@ -13,26 +13,26 @@ use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DVec3, UVec3, Vec2, Vec3, Vec4};
 use wgpu::BufferUsages;
 
-use crate::decals::place_of;
-use crate::elements::Moment;
-use crate::graph::{Graph, Workgroups};
-use crate::lighting::{Light, Lighting, Lit, Placed, Room, Sphere};
-use crate::view::{rows, rows_around};
+use crate::decals::box_to_world;
+use crate::elements::FrameConditions;
+use crate::graph::{FrameGraph, Workgroups};
+use crate::lighting::{Light, Lighting, Room, ShadingInputs, Sphere, WorldLight};
+use crate::view::{camera_relative_rows, rows};
 use crate::{Gpu, RenderError};
-use bodies::Bodies;
+use bodies::RayScene;
 
 /// The size of `Probe` and of `Ray` in `volumes/probes.wgsl`.
 type Probe = [Vec4; 135];
 type Ray = [Vec4; 2];
 
 /// In one dispatch.
-const MOST_RAYS: u32 = 1 << 16;
+const MAX_RAYS_PER_DISPATCH: u32 = 1 << 16;
 
 /// Of lights, and of interiors: the nearest count.
-const MOST_LIGHTS: usize = 256;
+const MAX_LIGHTS: usize = 256;
 
 /// Rays meet what lies within a volume's own diagonal of it, and within this many metres at least.
-const LEAST_REACH: f64 = 20.0;
+const MIN_RAY_REACH: f64 = 20.0;
 
 shared_struct! {
     struct Volume in VOLUME_TRACE as volume_matches_its_shader {
@@ -73,7 +73,7 @@ shared_struct! {
 
 /// How much a frame does for the probes.
 #[derive(Clone, Copy, PartialEq)]
-pub(crate) enum Effort {
+pub(crate) enum Refresh {
     None,
     /// Gives some their turn.
     Some,
@@ -87,14 +87,14 @@ fn placed(world: &World) -> Vec<(ProbeVolume, u32, DAffine3)> {
         Some((*own, std::mem::replace(next, *next + own.probes() as u32)))
     });
     firsts
-        .filter_map(|(own, first)| Some((own, first, place_of(world, own.room)?)))
+        .filter_map(|(own, first)| Some((own, first, box_to_world(world, own.room)?)))
         .collect()
 }
 
 fn regions(placed: &[(ProbeVolume, u32, DAffine3)]) -> Vec<Bounds> {
     let region = |(_, _, to_world): &(_, _, DAffine3)| {
         let own = Bounds::placed([Vec3::NEG_ONE, Vec3::ONE], to_world);
-        let reach = LEAST_REACH.max(2.0 * own.radius());
+        let reach = MIN_RAY_REACH.max(2.0 * own.radius());
         Bounds {
             min: own.min - reach,
             max: own.max + reach,
@@ -116,7 +116,7 @@ fn rotation(round: u32) -> Vec4 {
 }
 
 /// Whether a light has changed enough for the probes to hurry after it.
-fn differs(now: &Placed, before: &Placed) -> bool {
+fn differs(now: &WorldLight, before: &WorldLight) -> bool {
     let [power, then] = [now, before].map(|own| Vec3::from(own.light.color) * own.light.intensity);
     power.distance(then) > 0.05 * then.length()
         || now.direction.distance(before.direction) > 0.02
@@ -124,7 +124,7 @@ fn differs(now: &Placed, before: &Placed) -> bool {
 }
 
 pub(crate) struct ProbeVolumes {
-    bodies: Bodies,
+    bodies: RayScene,
     volumes: wgpu::Buffer,
     probes: wgpu::Buffer,
     rays: wgpu::Buffer,
@@ -136,7 +136,7 @@ pub(crate) struct ProbeVolumes {
     next: (usize, u32),
     round: u32,
     /// The lights when they last changed, and the rounds since.
-    steady: (Vec<Placed>, u32),
+    steady: (Vec<WorldLight>, u32),
 }
 
 impl ProbeVolumes {
@@ -153,12 +153,12 @@ impl ProbeVolumes {
             return Ok(None);
         }
         Ok(Some(Self {
-            bodies: Bodies::new(gpu, pack, world, &regions(&placed(world)))?,
+            bodies: RayScene::new(gpu, pack, world, &regions(&placed(world)))?,
             volumes: gpu.uniform("volumes", &Volumes::default()),
             probes: gpu.array::<Probe>("probes", count as usize, plain)?,
-            rays: gpu.array::<Ray>("rays", MOST_RAYS as usize, plain)?,
-            lights: gpu.array::<Light>("lights", MOST_LIGHTS, plain)?,
-            rooms: gpu.array::<Room>("interiors", MOST_LIGHTS, plain)?,
+            rays: gpu.array::<Ray>("rays", MAX_RAYS_PER_DISPATCH as usize, plain)?,
+            lights: gpu.array::<Light>("lights", MAX_LIGHTS, plain)?,
+            rooms: gpu.array::<Room>("interiors", MAX_LIGHTS, plain)?,
             turns: Default::default(),
             next: (0, 0),
             round: 0,
@@ -170,12 +170,12 @@ impl ProbeVolumes {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        (moment, lighting): (&Moment, &Lighting),
-        effort: Effort,
+        (conditions, lighting): (&FrameConditions, &Lighting),
+        refresh: Refresh,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let &Moment { world, eye, .. } = moment;
-        let placed = placed(moment.world);
+        let &FrameConditions { world, eye, .. } = conditions;
+        let placed = placed(conditions.world);
         let mut volumes = Volumes {
             anchor: (self.bodies.anchor - eye).as_vec3(),
             count: placed.len() as u32,
@@ -190,7 +190,7 @@ impl ProbeVolumes {
                 * DAffine3::from_scale(2.0 * half);
             let sides =
                 DVec3::from([0, 1, 2].map(|axis| from_cells.matrix3.col(axis).length())).as_vec3();
-            let to_cells = rows_around(from_cells.inverse(), eye);
+            let to_cells = camera_relative_rows(from_cells.inverse(), eye);
             let from_cells = rows(DAffine3::from_translation(-eye) * from_cells);
             *row = Volume {
                 to_cells,
@@ -204,7 +204,7 @@ impl ProbeVolumes {
         }
         gpu.write(&self.volumes, 0, &[volumes]);
         self.turns = Default::default();
-        if effort == Effort::None || placed.is_empty() {
+        if refresh == Refresh::None || placed.is_empty() {
             return Ok(());
         }
 
@@ -215,25 +215,25 @@ impl ProbeVolumes {
                 .map(|own| center.distance(center.clamp(own.min, own.max)))
                 .fold(f64::MAX, f64::min)
         };
-        let mut lights = moment.lights();
+        let mut lights = conditions.lights();
         lights.extend(
             world
                 .lights()
-                .map(Placed::new)
+                .map(WorldLight::new)
                 .filter(|light| gap(light.sphere()) <= light.sphere().radius),
         );
-        if lights.len() > MOST_LIGHTS {
-            let away = |light: &Placed| {
+        if lights.len() > MAX_LIGHTS {
+            let away = |light: &WorldLight| {
                 placed
                     .iter()
                     .map(|own| own.2.translation.distance(light.position))
                     .fold(f64::MAX, f64::min)
             };
             lights.sort_by_cached_key(|light| (!light.is_sun(), away(light).to_bits()));
-            lights.truncate(MOST_LIGHTS);
+            lights.truncate(MAX_LIGHTS);
         }
         let mut rooms = lighting.rooms(eye, |sphere| gap(sphere) <= sphere.radius);
-        rooms.truncate(MOST_LIGHTS);
+        rooms.truncate(MAX_LIGHTS);
         gpu.write(&self.lights, 0, &lighting.rows_of(&lights, eye, settings));
         gpu.write(&self.rooms, 0, &rooms);
         self.bodies.follow(gpu, world, regions)?;
@@ -259,17 +259,17 @@ impl ProbeVolumes {
         self.plan(
             &Vec::from_iter(placed.iter().map(|own| own.0.probes() as u32)),
             usual,
-            effort,
+            refresh,
             own,
         );
         Ok(())
     }
 
     /// `counts` has each volume's probes.
-    fn plan(&mut self, counts: &[u32], usual: Turn, effort: Effort, settings: &ProbeSettings) {
+    fn plan(&mut self, counts: &[u32], usual: Turn, refresh: Refresh, settings: &ProbeSettings) {
         let all = counts.iter().sum::<u32>();
         let is_first = self.round == 0 && self.next == (0, 0);
-        let rounds = if effort == Effort::All {
+        let rounds = if refresh == Refresh::All {
             Some(settings.settle)
         } else {
             is_first.then_some(settings.settle.div_ceil(4))
@@ -289,7 +289,7 @@ impl ProbeVolumes {
             let (volume, first) = self.next;
             let probes = left
                 .min(counts[volume] - first)
-                .min(MOST_RAYS / settings.rays);
+                .min(MAX_RAYS_PER_DISPATCH / settings.rays);
             // While settling, the first half of the rounds carry light on, and the rest are averaged.
             let hysteresis = match rounds.map(|rounds| self.round.saturating_sub(rounds / 2) as f32)
             {
@@ -322,21 +322,21 @@ impl ProbeVolumes {
         }
     }
 
-    /// Adds the pass for this frame's turns, and hands the probes to `lit`.
-    pub(crate) fn light<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>) {
-        lit.switches.push("VOLUMES");
-        lit.bindings.extend([
+    /// Adds the pass for this frame's turns, and hands the probes to `shading`.
+    pub(crate) fn light<'a>(&'a self, graph: &mut FrameGraph<'a>, shading: &mut ShadingInputs<'a>) {
+        shading.switches.push("VOLUMES");
+        shading.bindings.extend([
             ("volumes", self.volumes.as_entire_binding()),
             ("probes", self.probes.as_entire_binding()),
         ]);
         if self.turns.0.is_empty() {
             return;
         }
-        let lit = lit.clone();
+        let shading = shading.clone();
         graph.pass(
             "probe volumes",
-            &lit.reads(),
-            &[lit.handle],
+            &shading.reads(),
+            &[shading.shared_buffers],
             move |context, encoder| {
                 if self.turns.1 {
                     encoder.clear_buffer(&self.probes, 0, None);
@@ -351,13 +351,13 @@ impl ProbeVolumes {
                     .map(|(name, buffer)| (name, buffer.as_entire_binding()));
                 let shared: Vec<_> = own
                     .chain(self.bodies.bindings())
-                    .chain(lit.offered(context))
+                    .chain(shading.resources(context))
                     .collect();
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                let on = VOLUME_TRACE.own(&lit.switches);
+                let on = VOLUME_TRACE.own(&shading.switches);
                 for turn in &self.turns.0 {
                     let parameters = context.parameters(bytemuck::bytes_of(turn));
-                    let offered = [
+                    let resources = [
                         &shared[..],
                         &[("parameters", parameters.as_entire_binding())],
                     ]
@@ -371,11 +371,16 @@ impl ProbeVolumes {
                     context.dispatch_variant(
                         &mut pass,
                         (VOLUME_TRACE, &on, "send_rays"),
-                        &offered,
+                        &resources,
                         rays,
                     );
-                    context.dispatch(&mut pass, (VOLUME_BLEND, "place_probes"), &offered, places);
-                    context.dispatch(&mut pass, (VOLUME_BLEND, "blend_rays"), &offered, blends);
+                    context.dispatch(
+                        &mut pass,
+                        (VOLUME_BLEND, "place_probes"),
+                        &resources,
+                        places,
+                    );
+                    context.dispatch(&mut pass, (VOLUME_BLEND, "blend_rays"), &resources, blends);
                 }
             },
         );

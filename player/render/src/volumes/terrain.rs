@@ -29,9 +29,9 @@ pub(super) fn proxy(world: &World, regions: &[Bounds], anchor: DVec3) -> Result<
         .samples
         .map_or(DVec2::ZERO, |_| surface.grid.corners()[0]);
     let cells = regions.iter().flat_map(|own| {
-        let [least, most] =
+        let [min, max] =
             [own.min, own.max].map(|corner| ((corner.xz() - origin) / cell).floor().as_i64vec2());
-        (least.y..=most.y).flat_map(move |row| (least.x..=most.x).map(move |column| (column, row)))
+        (min.y..=max.y).flat_map(move |row| (min.x..=max.x).map(move |column| (column, row)))
     });
     let mut facets = Vec::new();
     for (column, row) in cells.collect::<BTreeSet<_>>() {

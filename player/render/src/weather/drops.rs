@@ -3,11 +3,11 @@
 use cookhouse_shaders::{DROP_DRAW, DROP_FALL};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use crate::elements::Moment;
+use crate::elements::FrameConditions;
 use crate::gpu::Bindable;
-use crate::graph::{Graph, Handle, Workgroups};
-use crate::particles::Cards;
-use crate::screen::VEILING;
+use crate::graph::{FrameGraph, Handle, Workgroups};
+use crate::particles::Billboards;
+use crate::screen::OVER_KEEPING_ALPHA;
 use crate::{Gpu, RenderError};
 
 /// A longer frame counts as this many seconds.
@@ -51,12 +51,12 @@ impl Drops {
     pub(super) fn update(
         last: Option<Self>,
         gpu: &Gpu,
-        moment: &Moment,
+        conditions: &FrameConditions,
         (kind, share, capacity): (Kind, f32, u32),
     ) -> Result<Option<Self>, RenderError> {
         let count = (share.min(1.0) * capacity as f32) as u32;
-        let eye = moment.eye;
-        let time = moment.world.time();
+        let eye = conditions.eye;
+        let time = conditions.world.time();
         if count == 0 {
             return Ok(None);
         }
@@ -84,19 +84,19 @@ impl Drops {
             size,
             count,
             // Near the ground the wind is half as strong.
-            velocity: 0.5 * moment.outdoors.wind - Vec3::Y * speed,
+            velocity: 0.5 * conditions.outdoors.wind - Vec3::Y * speed,
             flutter,
             shift: shift.as_vec3(),
             step: (time - last.time).clamp(0.0, LONGEST_STEP) as f32,
             rest,
-            seconds: moment.seconds(),
+            seconds: conditions.seconds(),
             first_new: if shift.length() > size.length().into() {
                 0
             } else {
                 last.count
             },
             is_snow: (kind == Kind::Snow).into(),
-            zoom: moment.zoom,
+            zoom: conditions.zoom,
             _end: [0; 2],
         };
         gpu.write(&last.uniform, 0, &[fall]);
@@ -115,17 +115,17 @@ impl Drops {
         ]
     }
 
-    /// Adds the pass that moves them, which counts as writing `handle`.
+    /// Adds the pass that moves them, which counts as writing `shared_buffers`.
     pub(super) fn fall<'a>(
         &'a self,
-        graph: &mut Graph<'a>,
+        graph: &mut FrameGraph<'a>,
         shelter: Vec<Bindable<'a>>,
-        handle: Handle,
+        shared_buffers: Handle,
     ) {
         graph.pass(
             "drops fall",
-            &[handle],
-            &[handle],
+            &[shared_buffers],
+            &[shared_buffers],
             move |context, encoder| {
                 context.dispatch_variant(
                     &mut encoder.begin_compute_pass(&Default::default()),
@@ -137,13 +137,13 @@ impl Drops {
         );
     }
 
-    pub(super) fn cards(&self) -> Cards<'_> {
-        Cards {
+    pub(super) fn billboards(&self) -> Billboards<'_> {
+        Billboards {
             shader: DROP_DRAW,
             count: self.count,
             bindings: self.bindings(),
             parameters: Vec::new(),
-            blend: VEILING,
+            blend: OVER_KEEPING_ALPHA,
         }
     }
 }

@@ -5,12 +5,12 @@ mod drops;
 use cookhouse_formats::settings::PlayerSettings;
 use glam::{DVec3, Mat4, Vec3};
 
-use crate::elements::Moment;
-use crate::graph::Graph;
-use crate::lighting::Lit;
-use crate::particles::Cards;
+use crate::elements::FrameConditions;
+use crate::graph::FrameGraph;
+use crate::lighting::ShadingInputs;
+use crate::particles::Billboards;
 use crate::shadow::Shadows;
-use crate::view::Sight;
+use crate::view::RenderView;
 use crate::{Gpu, RenderError};
 use drops::{Drops, Kind};
 
@@ -51,21 +51,22 @@ impl Precipitation {
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        (moment, sight): (&Moment, &Sight),
+        (conditions, render_view): (&FrameConditions, &RenderView),
         shadows: &mut Shadows,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
-        let weather = moment.outdoors.weather;
+        let weather = conditions.outdoors.weather;
         let own = &settings.weather;
         self.lies = weather.wetness > 0.0 || weather.snow_cover > 0.0;
         // Nothing falls above the lower half of the clouds.
-        let risen = (moment.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
-        let below = if moment.daylight.is_some() && weather.coverage > 0.0 {
+        let risen =
+            (conditions.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
+        let below = if conditions.daylight.is_some() && weather.coverage > 0.0 {
             1.0 - risen.clamp(0.0, 1.0)
         } else {
             1.0
         };
-        let below = if moment.waterline.is_over_eye() {
+        let below = if conditions.waterline.is_eye_submerged() {
             0.0
         } else {
             below
@@ -75,15 +76,15 @@ impl Precipitation {
             (Kind::Snow, weather.snow * below, own.max_flakes),
         ];
         for (drops, wanted) in self.drops.iter_mut().zip(wanted) {
-            *drops = Drops::update(drops.take(), gpu, moment, wanted)?;
+            *drops = Drops::update(drops.take(), gpu, conditions, wanted)?;
         }
         let exposed = Exposed {
             shelter_from_relative: shadows.place_shelter(
                 gpu,
-                moment.world,
-                self.needs_shelter().then_some(sight),
+                conditions.world,
+                self.needs_shelter().then_some(render_view),
             )?,
-            eye: moment.eye.rem_euclid(DVec3::splat(PERIOD)).as_vec3(),
+            eye: conditions.eye.rem_euclid(DVec3::splat(PERIOD)).as_vec3(),
             wetness: weather.wetness,
             snow_cover: weather.snow_cover,
             _end: [0; 3],
@@ -92,18 +93,24 @@ impl Precipitation {
         Ok(())
     }
 
-    /// Lets `lit` wet and whiten surfaces, and adds the passes that move the drops.
-    pub(crate) fn prepare<'a>(&'a self, graph: &mut Graph<'a>, lit: &mut Lit<'a>) {
-        lit.bindings
+    /// Lets `shading` wet and whiten surfaces, and adds the passes that move the drops.
+    pub(crate) fn prepare<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+    ) {
+        shading
+            .bindings
             .push(("exposed", self.uniform.as_entire_binding()));
-        lit.switches
+        shading
+            .switches
             .extend(["WET", "SHELTER"].into_iter().filter(|_| self.lies));
         for drops in self.drops.iter().flatten() {
-            drops.fall(graph, lit.bindings.clone(), lit.handle);
+            drops.fall(graph, shading.bindings.clone(), shading.shared_buffers);
         }
     }
 
-    pub(crate) fn cards(&self) -> Vec<Cards<'_>> {
-        self.drops.iter().flatten().map(Drops::cards).collect()
+    pub(crate) fn billboards(&self) -> Vec<Billboards<'_>> {
+        self.drops.iter().flatten().map(Drops::billboards).collect()
     }
 }
