@@ -1,11 +1,12 @@
-//! Every WGSL file.
+//! Every WGSL file: the modules that others import, and the shaders with their switches.
 
 use crate::Shader;
 
 macro_rules! modules {
     ($($path:literal,)+) => {
-        /// The files that others import, each after those that it imports itself.
-        pub(crate) const MODULES: &[(&str, &str)] = &[$(($path, include_str!(concat!("../wgsl/", $path)))),+];
+        /// The path and source of each importable module. A module comes after those it imports.
+        pub(crate) const MODULES: &[(&str, &str)] =
+            &[$(($path, include_str!(concat!("../wgsl/", $path)))),+];
     };
 }
 
@@ -13,8 +14,11 @@ macro_rules! shaders {
     ($($(#[$doc:meta])+ $name:ident = $path:literal $switches:expr;)+) => {
         $(
             $(#[$doc])+
-            pub const $name: Shader =
-                Shader { path: $path, switches: &$switches, source: include_str!(concat!("../wgsl/", $path)) };
+            pub const $name: Shader = Shader {
+                path: $path,
+                switches: &$switches,
+                source: include_str!(concat!("../wgsl/", $path)),
+            };
         )+
 
         /// Every shader, for the test that validates them all.
@@ -23,6 +27,7 @@ macro_rules! shaders {
 }
 
 modules! {
+    "common/math.wgsl",
     "common/color.wgsl",
     "common/octahedral.wgsl",
     "common/view.wgsl",
@@ -123,159 +128,173 @@ shaders! {
     PYRAMID = "occlusion/build.wgsl" [];
     /// Draws the selected clusters into the G-buffer.
     GBUFFER = "gbuffer/write.wgsl" [
-        "TEXTURED", "OVERLAYS", "RELIEF", "GRAPH", "CUTOUT", "COVERAGE", "THIN", "MOTION", "INTERIORS", "DECALS", "REFLECTIONS"
+        "TEXTURED", "OVERLAYS", "RELIEF", "GRAPH", "CUTOUT", "COVERAGE", "THIN", "MOTION",
+        "INTERIORS", "DECALS", "REFLECTIONS",
     ];
     /// Lights the G-buffer and fills the background.
     LIGHTING = "lighting/deferred.wgsl" [
-        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
-        "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE"
+        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
+        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED", "CONTACT",
+        "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE",
     ];
     /// Draws and lights the selected clusters.
     FORWARD = "lighting/forward.wgsl" [
-        "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT", "SHEEN", "ANISOTROPY", "FILM",
-        "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
-        "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS",
-        "RELIEF", "GRAPH", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED", "ORDERLESS", "DIFFUSE_TRANSMISSION"
+        "TEXTURED", "OVERLAYS", "CUTOUT", "BLEND", "SAMPLES", "LAYER_MAPS", "SPECULAR", "CLEARCOAT",
+        "SHEEN", "ANISOTROPY", "FILM", "TRANSMISSION", "LIGHTS", "RECTANGLES", "PROFILES",
+        "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER",
+        "SEA", "SEA_MAPS", "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS",
+        "BOUNCE", "DECALS", "RELIEF", "GRAPH", "HAIR", "SUBSURFACE", "SOAKING", "SCATTERED",
+        "ORDERLESS", "DIFFUSE_TRANSMISSION",
     ];
-    /// Draws what see-through materials take from the eye's light, or from a shadow map's.
-    ABSORB = "transparency/absorb.wgsl" ["TEXTURED", "RELIEF", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "TINTING"];
-    /// Lays the sum of the blended surfaces over the picture.
+    /// Draws the light that transparent materials absorb, for the camera or for a shadow map.
+    ABSORB = "transparency/absorb.wgsl" [
+        "TEXTURED", "RELIEF", "GRAPH", "LAYER_MAPS", "TRANSMISSION", "TINTING",
+    ];
+    /// Composites the order-independent transparent surfaces over the image.
     COMPOSITE = "transparency/composite.wgsl" [];
     /// Blurs a shadow map's moments.
     SHADOW_MOMENTS = "shadow/moments.wgsl" ["DOWN"];
     /// Traces and lights the rays of probe volumes.
     VOLUME_TRACE = "volumes/trace.wgsl" ["PROFILES", "SKY", "CLOUD_SHADOWS"];
-    /// Moves their probes, and blends the rays into them.
+    /// Relocates the probes of probe volumes, and blends the traced rays into them.
     VOLUME_BLEND = "volumes/blend.wgsl" [];
-    /// Puts a picture into a reflection probe.
+    /// Copies one rendered face into a reflection probe's octahedral map.
     PROBE_FACE = "reflections/face.wgsl" [];
-    /// Blurs that for one roughness.
+    /// Prefilters a reflection probe for one roughness.
     PROBE_PREFILTER = "reflections/prefilter.wgsl" [];
     /// Builds the pyramid of nearest depths.
     NEAREST = "traced/nearest.wgsl" ["FIRST"];
-    /// Traces reflections or bounced light through it.
+    /// Traces screen-space reflections or bounce light.
     SCREEN_RAYS = "traced/rays.wgsl" ["DIFFUSE"];
-    /// Gathers those over frames.
+    /// Accumulates the screen-space rays over frames.
     ACCUMULATE = "traced/accumulate.wgsl" [];
-    /// Blurs them along surfaces.
+    /// Denoises the screen-space rays with an edge-avoiding filter.
     DENOISE = "traced/denoise.wgsl" ["DIFFUSE"];
-    /// Keeps the picture that they will meet.
+    /// Saves the opaque image for the next frame's screen-space rays.
     KEEP_LIGHT = "traced/keep.wgsl" [];
-    /// Finds the longest blur around each tile.
+    /// Finds the largest motion or circle of confusion around each tile.
     LENS_TILES = "lens/tiles.wgsl" ["CIRCLES"];
-    /// Halves the picture, and finds its blur circles.
+    /// Halves the image for depth of field, and finds its circles of confusion.
     LENS_HALVE = "lens/halve.wgsl" [];
-    /// Spreads each texel over its circle.
+    /// Spreads each texel over its circle of confusion.
     BOKEH = "lens/bokeh.wgsl" [];
-    /// Joins that with what is sharp.
+    /// Composites the depth of field's blurred layers with the sharp image.
     FOCUS = "lens/focus.wgsl" [];
     /// Finds how far each pixel moves while the shutter is open.
     VELOCITY = "lens/velocity.wgsl" [];
-    /// Blurs the picture along those ways.
+    /// Applies motion blur.
     STREAKS = "lens/streaks.wgsl" [];
-    /// Makes ghosts and a halo of what is bright.
+    /// Makes the ghosts and the halo of lens flare.
     FLARE = "lens/flare.wgsl" ["FIRST"];
     /// Picks the terrain's patches, and writes their draw.
     TERRAIN_SELECT = "terrain/select.wgsl" [];
-    /// Draws their depth.
+    /// Draws the depth of the terrain's patches.
     TERRAIN_DEPTH = "terrain/depth.wgsl" ["COVERAGE"];
-    /// Fills the G-buffer where they are seen.
+    /// Fills the G-buffer where the terrain is visible.
     TERRAIN_GBUFFER = "terrain/gbuffer.wgsl" ["CACHED", "THIN", "MOTION", "INTERIORS", "DECALS"];
-    /// Draws and lights them.
+    /// Draws and lights the terrain's patches.
     TERRAIN_FORWARD = "terrain/forward.wgsl" [
-        "CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS",
-        "MOMENTS", "TINTED", "CONTACT", "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS"
+        "CACHED", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
+        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED", "CONTACT",
+        "VOLUMES", "PROBES", "REFLECTIONS", "BOUNCE", "DECALS",
     ];
-    /// Traces their triangles and borders.
+    /// Draws the edges of the terrain's triangles and patches.
     TERRAIN_LINES = "terrain/lines.wgsl" ["WIREFRAME", "BORDERS"];
-    /// Blends the terrain's layers into pages.
+    /// Blends the terrain's layers into pages of its virtual texture.
     TERRAIN_PAGE = "terrain/page.wgsl" [];
-    /// Notes the pages that pixels want.
+    /// Records which pages of the terrain's virtual texture are needed.
     TERRAIN_FEEDBACK = "terrain/feedback.wgsl" [];
     /// Fills the background.
     BACKDROP = "lighting/backdrop.wgsl" [
-        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO",
-        "SKY", "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED"
+        "GROUND", "LIGHTS", "RECTANGLES", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "AO", "SKY",
+        "CLOUD_SHADOWS", "AIR", "WET", "SHELTER", "SEA", "SEA_MAPS", "MOMENTS", "TINTED",
     ];
     /// Marks the lights, interiors, reflection probes and decals that reach each froxel.
     FROXELS = "lighting/froxels.wgsl" [];
     /// Fills the atmosphere's table of optical depths.
     SKY_DEPTHS = "sky/depths.wgsl" [];
-    /// Fills its table of multiple scattering.
+    /// Fills the atmosphere's table of multiple scattering.
     SKY_MULTIPLE = "sky/multiple.wgsl" [];
     /// Fills the table of the sky's radiance.
     SKY_TABLE = "sky/table.wgsl" ["SKYBOX"];
     /// Draws the sky in the background.
     SKY_PICTURE = "sky/picture.wgsl" ["EVERYWHERE", "STARS", "NEBULA", "AURORA", "CLOUDS", "BOLT"];
-    /// Draws it in every direction.
-    SKY_CAPTURE = "sky/capture.wgsl" ["STARS", "NEBULA", "AURORA", "CLOUDS", "LOW_CLOUDS", "DOME", "SKYBOX"];
-    /// Makes image light of that.
+    /// Draws the sky into a panorama.
+    SKY_CAPTURE = "sky/capture.wgsl" [
+        "STARS", "NEBULA", "AURORA", "CLOUDS", "LOW_CLOUDS", "DOME", "SKYBOX",
+    ];
+    /// Prefilters the sky's panorama into a cube map for image-based lighting.
     SKY_PREFILTER = "sky/prefilter.wgsl" ["SUMMED"];
-    /// Blends two bakes of it.
+    /// Cross-fades two bakes of the sky's image-based lighting.
     SKY_FADE = "sky/fade.wgsl" [];
     /// Draws the clouds of the background.
     CLOUD_PICTURE = "clouds/picture.wgsl" ["LOW_CLOUDS", "DOME", "SKYBOX"];
-    /// Draws those in front of surfaces.
+    /// Draws the clouds that lie in front of surfaces.
     CLOUD_FRONT = "clouds/front.wgsl" ["AIR"];
-    /// Draws their transmittance towards the sun or the moon.
+    /// Fills the map of the clouds' transmittance towards the sun or the moon.
     CLOUD_SHADOWS = "clouds/shadow_map.wgsl" [];
     /// Fills the air's froxels with aerial perspective.
     AERIAL = "air/aerial.wgsl" ["CLOUD_SHADOWS"];
-    /// Fills them with fog.
-    FOG = "air/fog.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
+    /// Fills the air's froxels with fog.
+    FOG = "air/fog.wgsl" [
+        "LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+    ];
     /// Fills the sea's cascades with their spectra, or with their trochoids.
     SEA_SPECTRUM = "ocean/spectrum.wgsl" [];
-    /// Transforms the spectra.
+    /// Transforms the sea's spectra into displacements.
     SEA_FFT = "ocean/fft.wgsl" [];
-    /// Derives the cascades' slopes, foam, caustics and mips.
+    /// Derives the slopes, foam, caustics and mips of the sea's cascades.
     SEA_MAPS = "ocean/maps.wgsl" [];
-    /// Moves the projected grid's vertices.
+    /// Displaces the vertices of the sea's projected grid.
     SEA_VERTICES = "ocean/vertices.wgsl" ["GERSTNER", "MOTION"];
-    /// Draws that grid.
+    /// Draws the sea's projected grid.
     SEA_GRID = "ocean/grid.wgsl" ["MOTION"];
     /// Fills the water's froxels.
     SEA_MEDIUM = "ocean/medium.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "SKY", "CLOUD_SHADOWS"];
-    /// Lays the sea over the opaque picture.
+    /// Shades the sea over the opaque image.
     SEA_SHADE = "ocean/shade.wgsl" [
-        "UNDER", "SAMPLES", "LIGHTS", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
-        "SEA", "SEA_MAPS"
+        "UNDER", "SAMPLES", "LIGHTS", "PROFILES", "SHADOWS", "PCSS", "INTERIORS", "SKY",
+        "CLOUD_SHADOWS", "AIR", "SEA", "SEA_MAPS",
     ];
-    /// Adds it to the G-buffer.
+    /// Adds the sea to the G-buffer.
     SEA_MERGE = "ocean/merge.wgsl" ["THIN", "INTERIORS"];
     /// Moves rain and snow.
     DROP_FALL = "weather/fall.wgsl" ["SHELTER"];
-    /// Draws them.
-    DROP_DRAW = "weather/draw.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
+    /// Draws rain and snow.
+    DROP_DRAW = "weather/draw.wgsl" [
+        "LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+    ];
     /// Moves an emitter's particles.
     PARTICLE_SIMULATE = "particles/simulate.wgsl" [];
-    /// Draws them.
-    PARTICLE_DRAW = "particles/draw.wgsl" ["LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR"];
-    /// The vertex stage of every shader that has none: a triangle over the whole target.
+    /// Draws an emitter's particles.
+    PARTICLE_DRAW = "particles/draw.wgsl" [
+        "LIGHTS", "PROFILES", "SHADOWS", "INTERIORS", "SKY", "CLOUD_SHADOWS", "AIR",
+    ];
+    /// Draws a triangle over the whole target, for every shader without a vertex stage.
     SCREEN = "common/screen.wgsl" [];
-    /// Halves the depth, the normals and the glow.
+    /// Halves the depth, the normals and the emission.
     HALVE = "ao/halve.wgsl" [];
     /// Estimates ambient occlusion at half size.
     AO_SEARCH = "ao/search.wgsl" ["SSAO", "HBAO"];
-    /// Smooths it and brings it to full size.
+    /// Smooths the ambient occlusion and brings it to full size.
     AO_UPSAMPLE = "ao/upsample.wgsl" [];
-    /// Gathers samples over frames, at the picture's size.
+    /// Applies temporal antialiasing and upscaling.
     TAA = "antialias/temporal.wgsl" [];
-    /// Smooths the edges in a finished picture.
+    /// Applies FXAA to the tone-mapped image.
     FXAA = "antialias/fxaa.wgsl" [];
     /// Copies a texture to another size.
     RESAMPLE = "antialias/resample.wgsl" [];
-    /// One step down or up the bloom pyramid.
+    /// Takes one step down or up the bloom pyramid.
     BLOOM = "bloom/bloom.wgsl" ["FIRST", "GLOW", "UP"];
-    /// Meters the picture.
+    /// Meters the image for automatic exposure.
     HISTOGRAM = "tone/histogram.wgsl" [];
     /// Outlines the marked meshes.
     OUTLINE = "tone/outline.wgsl" ["SMOOTHED"];
     /// Maps exposed light to display colour.
-    TONE = "tone/tone.wgsl" ["NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE", "FLARE", "FINISH"];
-    /// Shows the G-buffer in place of the lit picture.
+    TONE = "tone/tone.wgsl" [
+        "NEUTRAL", "ACES", "AGX", "BLOOM", "GRADE", "PURKINJE", "FLARE", "FINISH",
+    ];
+    /// Shows the G-buffer instead of the lit image.
     DEBUG_VIEW = "debug/view.wgsl" [];
     /// Colours each pixel by how often it was shaded.
     OVERDRAW = "debug/overdraw.wgsl" [];

@@ -8,6 +8,9 @@ use naga_oil::compose::{
 use crate::Shader;
 use crate::catalogue::MODULES;
 
+/// The comment in `graph/run.wgsl` that a material graph's statements replace.
+const GRAPH_PLACEHOLDER: &str = "// The graph goes here.";
+
 /// A shader that does not compile, with the compiler's report.
 #[derive(Debug, thiserror::Error)]
 #[error("{path}: {report}")]
@@ -20,7 +23,7 @@ pub struct ShaderError {
 pub struct Composed {
     /// The variant, with its imports resolved.
     pub module: naga::Module,
-    /// What validation learnt.
+    /// The validator's analysis of the module, which the backends need.
     pub info: ModuleInfo,
 }
 
@@ -29,47 +32,53 @@ pub struct Composed {
 pub struct Binding {
     /// The variable's name in WGSL.
     pub name: String,
-    /// Its `@group`.
+    /// The index in its `@group` attribute.
     pub group: u32,
-    /// Its `@binding`.
+    /// The index in its `@binding` attribute.
     pub binding: u32,
 }
 
-/// The name as written, without the suffix that composition adds to imported items.
-fn plain(name: &str) -> &str {
+/// Returns a name as it is written in WGSL, without the suffix that naga_oil adds to imports.
+fn undecorated(name: &str) -> &str {
     name.split_once("X_naga_oil")
-        .map_or(name, |(plain, _)| plain)
+        .map_or(name, |(written, _)| written)
+}
+
+/// Returns a composer that knows every importable module, or the compiler's report.
+fn composer_with_modules(graph: &str) -> Result<Composer, String> {
+    // The composed shader is validated as a whole. Validating each import would double the time.
+    let mut composer = Composer::non_validating();
+    for &(file_path, source) in MODULES {
+        let descriptor = ComposableModuleDescriptor {
+            source: &source.replace(GRAPH_PLACEHOLDER, graph),
+            file_path,
+            ..Default::default()
+        };
+        if let Err(error) = composer.add_composable_module(descriptor) {
+            return Err(error.emit_to_string(&composer));
+        }
+    }
+    Ok(composer)
 }
 
 impl Shader {
-    /// The variant in which exactly the switches in `on` are defined.
-    pub fn compose(&self, on: &[&str]) -> Result<Composed, ShaderError> {
-        self.compose_with(on, "")
+    /// Composes and validates the variant in which exactly these switches are defined.
+    pub fn compose(&self, switches: &[&str]) -> Result<Composed, ShaderError> {
+        self.compose_with(switches, "")
     }
 
-    /// The same, with the statements of a material's graph.
-    pub fn compose_with(&self, on: &[&str], graph: &str) -> Result<Composed, ShaderError> {
+    /// Does the same as [`Shader::compose`], with the WGSL statements of a material graph.
+    pub fn compose_with(&self, switches: &[&str], graph: &str) -> Result<Composed, ShaderError> {
         let fail = |report| ShaderError {
             path: self.path,
             report,
         };
-        if let Some(unknown) = on.iter().find(|switch| !self.switches.contains(switch)) {
+        if let Some(unknown) = switches.iter().find(|name| !self.switches.contains(name)) {
             return Err(fail(format!("there is no switch {unknown}")));
         }
-        // The whole is validated below; validating each import too would double the time.
-        let mut composer = Composer::non_validating();
-        for &(file_path, source) in MODULES {
-            let source = &source.replace("// The graph goes here.", graph);
-            let added = composer.add_composable_module(ComposableModuleDescriptor {
-                source,
-                file_path,
-                ..Default::default()
-            });
-            added
-                .map(drop)
-                .map_err(|error| fail(error.emit_to_string(&composer)))?;
-        }
-        let shader_defs = on
+
+        let mut composer = composer_with_modules(graph).map_err(fail)?;
+        let shader_defs = switches
             .iter()
             .map(|&switch| (switch.to_owned(), ShaderDefValue::Bool(true)))
             .collect();
@@ -82,60 +91,58 @@ impl Shader {
         let module = composer
             .make_naga_module(descriptor)
             .map_err(|error| fail(error.emit_to_string(&composer)))?;
-        let info = Validator::new(
-            ValidationFlags::all(),
-            Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32,
-        )
-        .validate(&module);
-        Ok(Composed {
-            info: info.map_err(|error| fail(format!("{:?}", error.as_inner())))?,
-            module,
-        })
+
+        let capabilities = Capabilities::default() | Capabilities::SHADER_FLOAT16_IN_FLOAT32;
+        let info = Validator::new(ValidationFlags::all(), capabilities)
+            .validate(&module)
+            .map_err(|error| fail(format!("{:?}", error.as_inner())))?;
+        Ok(Composed { module, info })
     }
 }
 
 impl Composed {
-    /// The resources that any of these entry points uses.
+    /// Returns the resources that any of these entry points uses.
     pub fn bindings(&self, entry_points: &[&str]) -> Vec<Binding> {
-        let entries = self.module.entry_points.iter().enumerate();
-        let chosen: Vec<usize> = entries
-            .filter(|(_, entry)| entry_points.contains(&&*entry.name))
-            .map(|(i, _)| i)
-            .collect();
-        let globals = self.module.global_variables.iter();
-        let used = globals.filter(|(handle, _)| {
-            chosen
-                .iter()
-                .any(|&i| !self.info.get_entry_point(i)[*handle].is_empty())
-        });
-        used.filter_map(|(_, global)| {
-            let name = plain(global.name.as_ref()?).to_owned();
-            let slot = global.binding.as_ref()?;
-            Some(Binding {
-                name,
-                group: slot.group,
-                binding: slot.binding,
-            })
-        })
-        .collect()
+        let mut entry_infos = Vec::new();
+        for (index, entry_point) in self.module.entry_points.iter().enumerate() {
+            if entry_points.contains(&entry_point.name.as_str()) {
+                entry_infos.push(self.info.get_entry_point(index));
+            }
+        }
+
+        let mut bindings = Vec::new();
+        for (handle, global) in self.module.global_variables.iter() {
+            let is_used = entry_infos.iter().any(|info| !info[handle].is_empty());
+            if is_used
+                && let Some(name) = &global.name
+                && let Some(slot) = &global.binding
+            {
+                bindings.push(Binding {
+                    name: undecorated(name).to_owned(),
+                    group: slot.group,
+                    binding: slot.binding,
+                });
+            }
+        }
+        bindings
     }
 
-    /// A struct's size, and the name and offset of each member, for checking Rust's twin of it.
+    /// Returns a struct's size, and the name and offset of each member, in bytes. Tests compare
+    /// these with the Rust struct that mirrors it.
     pub fn layout(&self, name: &str) -> Option<(usize, Vec<(&str, usize)>)> {
-        let (_, found) = self
+        let (_, named_type) = self
             .module
             .types
             .iter()
-            .find(|(_, ty)| ty.name.as_deref().map(plain) == Some(name))?;
-        let naga::TypeInner::Struct { members, span } = &found.inner else {
+            .find(|(_, ty)| ty.name.as_deref().map(undecorated) == Some(name))?;
+        let naga::TypeInner::Struct { members, span } = &named_type.inner else {
             return None;
         };
-        let members = members.iter().map(|member| {
-            (
-                member.name.as_deref().unwrap_or_default(),
-                member.offset as usize,
-            )
-        });
-        Some((*span as usize, members.collect()))
+        let mut offsets = Vec::new();
+        for member in members {
+            let member_name = member.name.as_deref().unwrap_or_default();
+            offsets.push((member_name, member.offset as usize));
+        }
+        Some((*span as usize, offsets))
     }
 }

@@ -3,6 +3,8 @@
 mod catalogue;
 mod compose;
 
+use std::collections::BTreeSet;
+
 pub use catalogue::*;
 pub use compose::{Binding, Composed, ShaderError};
 pub use naga;
@@ -18,7 +20,7 @@ pub struct Shader {
 }
 
 impl Shader {
-    /// Those of `switches` that it has.
+    /// Returns those of `switches` that this shader has.
     pub fn own(&self, switches: &[&'static str]) -> Vec<&'static str> {
         switches
             .iter()
@@ -27,20 +29,17 @@ impl Shader {
             .collect()
     }
 
-    /// Every subset of a few switches. Of many: none, all, each alone, and all but each.
+    /// Returns the extreme variants: no switch, every switch, each switch alone, and every switch
+    /// but one. With up to three switches, those are all the variants that there are.
     pub fn variants(&self) -> impl Iterator<Item = Vec<&'static str>> {
-        let chosen = |bits: u64| {
-            (0..)
-                .zip(self.switches)
-                .filter(|(i, _)| bits >> i & 1 == 1)
-                .map(|(_, s)| *s)
-                .collect()
-        };
-        let count = self.switches.len();
-        let all = (1u64 << self.switches.len()) - 1;
-        let few = (0..count).map(|index| 1 << index).chain([0]);
-        std::collections::BTreeSet::from_iter(few.flat_map(|bits| [bits, all ^ bits]))
-            .into_iter()
-            .map(chosen)
+        let all = self.switches.to_vec();
+        let mut variants = BTreeSet::from([Vec::new(), all.clone()]);
+        for (index, &switch) in all.iter().enumerate() {
+            let mut all_but_one = all.clone();
+            all_but_one.remove(index);
+            variants.insert(all_but_one);
+            variants.insert(vec![switch]);
+        }
+        variants.into_iter()
     }
 }

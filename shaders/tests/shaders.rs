@@ -1,9 +1,10 @@
-//! Every variant of every shader is valid, and translates for each graphics API, without a GPU.
+//! Checks without a GPU that the shaders' variants are valid, and translate for each graphics API.
 
 use std::collections::BTreeSet;
 use std::path::Path;
+use std::thread;
 
-use cookhouse_shaders::{ALL, Composed, GBUFFER, TONE};
+use cookhouse_shaders::{ALL, Composed, GBUFFER, Shader, TONE};
 use naga::back::{hlsl, msl, spv};
 
 fn translate(Composed { module, info }: &Composed) -> Result<(), Box<dyn std::error::Error>> {
@@ -14,34 +15,155 @@ fn translate(Composed { module, info }: &Composed) -> Result<(), Box<dyn std::er
         lang_version: (2, 4),
         ..Default::default()
     };
-    let (metal, translated) = msl::write_string(module, info, &options, &Default::default())?;
+    let (msl_source, translated) = msl::write_string(module, info, &options, &Default::default())?;
     for name in translated.entry_point_names {
-        assert!(metal.contains(&name?));
+        assert!(msl_source.contains(&name?));
     }
 
-    let mut direct = String::new();
-    let translated = hlsl::Writer::new(&mut direct, &Default::default(), &Default::default())
+    let mut hlsl_source = String::new();
+    let translated = hlsl::Writer::new(&mut hlsl_source, &Default::default(), &Default::default())
         .write(module, info, None)?;
     for name in translated.entry_point_names {
-        assert!(direct.contains(&name?));
+        assert!(hlsl_source.contains(&name?));
     }
     Ok(())
 }
 
+/// Returns a number whose bits look random, by the output function of SplitMix64.
+fn scramble(index: u64) -> u64 {
+    let mut bits = index.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    bits = (bits ^ (bits >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+    bits = (bits ^ (bits >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+    bits ^ (bits >> 31)
+}
+
+/// Some switches, each on or off. Bit n stands for a shader's switch n.
+#[derive(Clone, Copy)]
+struct Combination {
+    switches: u64,
+    enabled: u64,
+}
+
+impl Combination {
+    fn occurs_in(self, variant: u64) -> bool {
+        variant & self.switches == self.enabled
+    }
+}
+
+/// Returns the eight on-and-off combinations of every three of `count` switches.
+fn all_triples(count: usize) -> Vec<Combination> {
+    let mut triples = Vec::new();
+    for first in 0..count {
+        for second in 0..first {
+            for third in 0..second {
+                let switches = 1 << first | 1 << second | 1 << third;
+                for states in 0..8 {
+                    let enabled = (states & 1) << first
+                        | (states >> 1 & 1) << second
+                        | (states >> 2) << third;
+                    triples.push(Combination { switches, enabled });
+                }
+            }
+        }
+    }
+    triples
+}
+
+/// Builds a covering array greedily: a few variants that between them hold every combination of
+/// any three of `count` switches.
+///
+/// Covering pairs alone would be weak, because one switch can remove the code in which two others
+/// meet, as `COVERAGE` does in the G-buffer. With triples, each pair also occurs without that third.
+fn covering_array(count: usize) -> Vec<u64> {
+    const CANDIDATES: u64 = 32;
+    let mut missing = all_triples(count);
+    let mut variants = Vec::new();
+    while let Some(&wanted) = missing.first() {
+        // Every candidate holds one missing combination, so the loop always advances.
+        let first_seed = variants.len() as u64 * CANDIDATES;
+        let best = (first_seed..first_seed + CANDIDATES)
+            .map(|seed| scramble(seed) & !wanted.switches | wanted.enabled)
+            .max_by_key(|&variant| missing.iter().filter(|c| c.occurs_in(variant)).count())
+            .unwrap();
+        missing.retain(|combination| !combination.occurs_in(best));
+        variants.push(best);
+    }
+    variants
+}
+
+/// Returns the variants to validate. Every subset of a shader's switches must be valid, so none is
+/// ruled out, and whatever the renderer asks for is among the combinations that these cover.
+fn variants_to_validate(shader: &Shader) -> BTreeSet<Vec<&'static str>> {
+    let mut variants: BTreeSet<_> = shader.variants().collect();
+    for bits in covering_array(shader.switches.len()) {
+        let mut enabled = Vec::new();
+        for (index, &switch) in shader.switches.iter().enumerate() {
+            if bits >> index & 1 == 1 {
+                enabled.push(switch);
+            }
+        }
+        variants.insert(enabled);
+    }
+    variants
+}
+
+fn validate_and_translate(shader: &Shader, switches: &[&str]) {
+    let composed = shader
+        .compose(switches)
+        .unwrap_or_else(|error| panic!("{switches:?}: {error}"));
+    assert!(
+        !composed.module.entry_points.is_empty(),
+        "{} has no entry point",
+        shader.path
+    );
+    translate(&composed).unwrap_or_else(|error| panic!("{} {switches:?}: {error}", shader.path));
+}
+
 #[test]
 fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
+    let mut jobs = Vec::new();
     for shader in ALL {
-        for switches in shader.variants() {
-            let composed = shader
-                .compose(&switches)
-                .unwrap_or_else(|error| panic!("{switches:?}: {error}"));
-            assert!(
-                !composed.module.entry_points.is_empty(),
-                "{} has no entry point",
-                shader.path
-            );
-            translate(&composed)
-                .unwrap_or_else(|error| panic!("{} {switches:?}: {error}", shader.path));
+        for switches in variants_to_validate(shader) {
+            jobs.push((shader, switches));
+        }
+    }
+    println!("validating {} variants", jobs.len());
+
+    let threads = thread::available_parallelism().map_or(1, usize::from);
+    let jobs = &jobs;
+    thread::scope(|scope| {
+        for first in 0..threads {
+            scope.spawn(move || {
+                for (shader, switches) in jobs.iter().skip(first).step_by(threads) {
+                    validate_and_translate(shader, switches);
+                }
+            });
+        }
+    });
+}
+
+#[test]
+fn the_validated_variants_cover_every_pair_of_switches_with_any_third_on_and_off() {
+    for shader in ALL {
+        let variants = variants_to_validate(shader);
+        let switches = shader.switches;
+        for (index, first) in switches.iter().enumerate() {
+            for second in &switches[..index] {
+                // Where the third is one of the pair, this checks the pair alone.
+                for third in switches {
+                    let triple = BTreeSet::from([first, second, third]);
+                    let mut states = BTreeSet::new();
+                    for variant in &variants {
+                        states.insert([first, second, third].map(|name| variant.contains(name)));
+                    }
+                    assert_eq!(
+                        states.len(),
+                        1 << triple.len(),
+                        "{} {triple:?}",
+                        shader.path
+                    );
+                }
+            }
         }
     }
 }
@@ -50,35 +172,30 @@ fn every_variant_validates_and_translates_to_spirv_msl_and_hlsl() {
 fn the_catalogue_names_every_entry_file_and_every_switch() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("wgsl");
     let mut entry_files = BTreeSet::new();
-    let mut switches = BTreeSet::new();
+    let mut tested_switches = BTreeSet::new();
     for folder in root.read_dir().unwrap() {
         for file in folder.unwrap().path().read_dir().unwrap() {
             let path = file.unwrap().path();
             let text = std::fs::read_to_string(&path).unwrap();
-            switches.extend(
-                text.lines()
-                    .filter_map(|line| {
-                        line.strip_prefix("#ifdef ")
-                            .or(line.strip_prefix("#ifndef "))
-                    })
-                    .map(str::to_owned),
-            );
+            for line in text.lines() {
+                if let Some(("#ifdef" | "#ifndef", switch)) = line.split_once(' ') {
+                    tested_switches.insert(switch.to_owned());
+                }
+            }
             if !text.contains("#define_import_path") {
                 entry_files.insert(path);
             }
         }
     }
-    assert_eq!(
-        entry_files,
-        ALL.iter().map(|shader| root.join(shader.path)).collect()
-    );
-    assert_eq!(
-        switches,
-        ALL.iter()
-            .flat_map(|shader| shader.switches)
-            .map(|&switch| switch.to_owned())
-            .collect()
-    );
+
+    let listed_files = ALL.iter().map(|shader| root.join(shader.path)).collect();
+    assert_eq!(entry_files, listed_files);
+    let listed_switches = ALL
+        .iter()
+        .flat_map(|shader| shader.switches)
+        .map(|&switch| switch.to_owned())
+        .collect();
+    assert_eq!(tested_switches, listed_switches);
 }
 
 #[test]

@@ -1,31 +1,34 @@
-// Fills the air's table with fog, in front of any aerial perspective. After Wronski, "Volumetric Fog" (2014), and
-// Hillaire, "Physically Based and Unified Volumetric Rendering in Frostbite" (2015). A thread walks down each column.
-// Optical depths are integrated exactly, but for those of soft volumes, which are sampled finer than the light.
+// Fills the air's froxel table with fog, in front of any aerial perspective. It follows Wronski,
+// "Volumetric Fog" (2014), and Hillaire, "Physically Based and Unified Volumetric Rendering in
+// Frostbite" (2015). One thread integrates each column. Optical depths are exact, except in soft
+// volumes, where they are sampled more finely than the light.
 
-#import air::scatter::{ambient_outside, scattered_light}
-#import air::table::{DEEPEST, Slicing, air_between, ray_start, slices_end}
-#import clouds::shade::way_to_clouds
+#import air::scatter::{in_scattered_light, outdoor_ambient}
+#import air::table::{MAX_OPTICAL_DEPTH, Slicing, air_up_to, ray_start, slice_to_distance}
+#import clouds::shade::distance_to_clouds
 #import common::color::HALF_MAX
+#import common::math::{max_component, min_component}
 #import common::view::{view, view_ray}
 #import lighting::interiors::building_at
-#import shading::surface::Site
+#import shading::surface::ShadingPoint
 
 struct Fog {
     slicing: Slicing,
     color: vec3f,
-    // Per metre, up to `base` above the eye. From there it thins by e in each `falloff`.
+    // This is per metre, up to the height `base` above the eye. From there it thins by a factor of
+    // e in each `falloff` metres.
     density: f32,
     base: f32,
     falloff: f32,
     anisotropy: f32,
     indoors: u32,
-    // Of the light in each slice.
+    // The light is sampled this many times in each slice.
     samples: u32,
     volumes: u32,
 }
 
 struct Volume {
-    // A relative point times this lies from -1 to 1 if it is within the box.
+    // This maps a relative point to the box, whose inside runs from -1 to 1.
     to_box: mat3x4f,
     color: vec3f,
     density: f32,
@@ -37,40 +40,46 @@ struct Volume {
 @group(0) @binding(2) var filled: texture_storage_2d_array<rgba16float, write>;
 @group(0) @binding(3) var<storage> volumes: array<Volume>;
 
-// A column takes the nearest volumes that it meets, up to this many.
-const MOST_MET: u32 = 16u;
+// A column uses at most this many of the volumes that it crosses, the nearest first.
+const MAX_COLUMN_VOLUMES: u32 = 16u;
 
-// Of a soft volume's density, in each step.
+// A soft volume's density is sampled this many times in each step.
 const SOFT_SAMPLES: u32 = 6u;
 
-// The mean density between two heights over the eye.
+// Returns the mean density of the height fog between two heights above the eye.
 fn layer_density(heights: vec2f) -> f32 {
     let low = (min(heights.x, heights.y) - parameters.base) / parameters.falloff;
     let high = (max(heights.x, heights.y) - parameters.base) / parameters.falloff;
     let integral = min(high, 0.0) - min(low, 0.0) + exp(-max(low, 0.0)) - exp(-max(high, 0.0));
-    return parameters.density * select(integral / (high - low), exp(-max((low + high) / 2.0, 0.0)), high - low < 1e-2);
+    let at_middle = exp(-max((low + high) / 2.0, 0.0));
+    return parameters.density * select(integral / (high - low), at_middle, high - low < 1e-2);
 }
 
-// Where a ray enters a volume and leaves it.
-fn chord(volume: Volume, start: vec3f, ray: vec3f) -> vec2f {
+// Returns the distances at which a ray enters and leaves a volume.
+fn intersect_volume(volume: Volume, start: vec3f, ray: vec3f) -> vec2f {
     let origin = vec4f(start, 1.0) * volume.to_box;
-    let heading = vec4f(ray, 0.0) * volume.to_box;
+    let direction = vec4f(ray, 0.0) * volume.to_box;
     if volume.is_ball != 0u {
-        let middle = -dot(origin, heading) / dot(heading, heading);
-        let nearest = origin + heading * middle;
-        return middle + vec2f(-1.0, 1.0) * sqrt(max(1.0 - dot(nearest, nearest), 0.0) / dot(heading, heading));
+        let closest = -dot(origin, direction) / dot(direction, direction);
+        let closest_point = origin + direction * closest;
+        let half_chord = sqrt(
+            max(1.0 - dot(closest_point, closest_point), 0.0) / dot(direction, direction),
+        );
+        return closest + vec2f(-1.0, 1.0) * half_chord;
     }
-    let inverse = 1.0 / select(heading, vec3f(1e-20), abs(heading) < vec3f(1e-20));
+    let inverse = 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
     let enters = (-sign(inverse) - origin) * inverse;
     let leaves = (sign(inverse) - origin) * inverse;
-    return vec2f(max(enters.x, max(enters.y, enters.z)), min(leaves.x, min(leaves.y, leaves.z)));
+    return vec2f(max_component(enters), min_component(leaves));
 }
 
 fn volume_density(volume: Volume, position: vec3f) -> f32 {
-    let at = abs(vec4f(position, 1.0) * volume.to_box);
-    let within = 1.0 - select(at, vec3f(length(at), 0.0, 0.0), volume.is_ball != 0u);
-    let rise = smoothstep(vec3f(0.0), vec3f(max(volume.softness, 1e-6)), within);
-    return volume.density * select(1.0, rise.x * rise.y * rise.z, volume.softness > 0.0);
+    let from_center = abs(vec4f(position, 1.0) * volume.to_box);
+    let inside = 1.0
+        - select(from_center, vec3f(length(from_center), 0.0, 0.0), volume.is_ball != 0u);
+    let edge_fade = smoothstep(vec3f(0.0), vec3f(max(volume.softness, 1e-6)), inside);
+    return volume.density
+        * select(1.0, edge_fade.x * edge_fade.y * edge_fade.z, volume.softness > 0.0);
 }
 
 @compute @workgroup_size(8, 8)
@@ -82,49 +91,69 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     let pixel = (vec2f(id.xy) + 0.5) / vec2f(size) * view.size;
     let start = ray_start(pixel);
     let ray = view_ray(pixel);
-    // Each as its chord and its index.
-    var met: array<vec3f, MOST_MET>;
-    var count = 0u;
-    for (var index = 0u; index < parameters.volumes && count < MOST_MET; index++) {
-        met[count] = vec3f(chord(volumes[index], start, ray), f32(index));
-        count += u32(met[count].y > max(met[count].x, 0.0));
+    // For each volume that the ray crosses, this holds the entry, the exit and the volume's index.
+    var crossed: array<vec3f, MAX_COLUMN_VOLUMES>;
+    var crossed_count = 0u;
+    for (
+        var index = 0u;
+        index < parameters.volumes && crossed_count < MAX_COLUMN_VOLUMES;
+        index++
+    ) {
+        crossed[crossed_count] = vec3f(intersect_volume(volumes[index], start, ray), f32(index));
+        crossed_count += u32(crossed[crossed_count].y > max(crossed[crossed_count].x, 0.0));
     }
 
-    let outside = ambient_outside(ray, parameters.anisotropy);
+    let ambient = outdoor_ambient(ray, parameters.anisotropy);
     let slices = u32(parameters.slicing.slices + parameters.slicing.tail);
-    let to_clouds = way_to_clouds(ray);
+    let to_clouds = distance_to_clouds(ray);
+    // RGB is the scattered light, and alpha is the optical depth.
     var sum = vec4f(0.0);
     var before_clouds = vec4f(0.0);
-    var ends = vec2f(0.0);
+    var far = 0.0;
     for (var step = 1u; step <= slices * parameters.samples; step++) {
-        ends = vec2f(ends.y, slices_end(parameters.slicing, f32(step) / f32(parameters.samples)));
-        var site = Site(pixel, start + ray * (ends.x + ends.y) / 2.0, -ray, vec3f(0.0), 0u, 0u);
+        let near = far;
+        far = slice_to_distance(parameters.slicing, f32(step) / f32(parameters.samples));
+        var point = ShadingPoint(pixel, start + ray * (near + far) / 2.0, -ray, vec3f(0.0), 0u, 0u);
 #ifdef INTERIORS
-        site.building = building_at(pixel, site.position, site.normal);
+        point.building = building_at(pixel, point.position, point.normal);
 #endif
-        // The optical depths of scattering, and of all that is taken.
-        let layer = layer_density(start.y + ray.y * ends) * f32(site.building == 0u || parameters.indoors != 0u);
-        var depths = vec4f(parameters.color, 1.0) * (layer * (ends.y - ends.x));
-        for (var index = 0u; index < count; index++) {
-            let within = clamp(met[index].xy, ends.xx, ends.yy);
-            let volume = volumes[u32(met[index].z)];
-            let samples = select(1u, SOFT_SAMPLES, volume.softness > 0.0) * u32(within.y > within.x);
+        // RGB is the optical depth of scattering, and alpha is that of extinction.
+        let has_height_fog = point.building == 0u || parameters.indoors != 0u;
+        let height_density = layer_density(start.y + ray.y * vec2f(near, far))
+            * f32(has_height_fog);
+        let step_length = far - near;
+        var optical_depths = vec4f(parameters.color, 1.0) * (height_density * step_length);
+        for (var index = 0u; index < crossed_count; index++) {
+            let overlap = clamp(crossed[index].xy, vec2f(near), vec2f(far));
+            let volume = volumes[u32(crossed[index].z)];
+            let samples = select(1u, SOFT_SAMPLES, volume.softness > 0.0)
+                * u32(overlap.y > overlap.x);
             for (var sample = 0u; sample < samples; sample++) {
-                let stride = (within.y - within.x) / f32(samples);
-                let density = volume_density(volume, start + ray * (within.x + (f32(sample) + 0.5) * stride));
-                depths += vec4f(volume.color, 1.0) * (density * stride);
+                let stride = (overlap.y - overlap.x) / f32(samples);
+                let sample_distance = overlap.x + (f32(sample) + 0.5) * stride;
+                let density = volume_density(volume, start + ray * sample_distance);
+                optical_depths += vec4f(volume.color, 1.0) * (density * stride);
             }
         }
-        if depths.a > 0.0 && sum.a < DEEPEST {
-            let seen = exp(-sum.a) * select((1.0 - exp(-depths.a)) / depths.a, 1.0, depths.a < 1e-3);
-            let nits = scattered_light(site, outside, parameters.anisotropy, ends.y - ends.x);
-            sum += vec4f(nits * view.exposure * depths.rgb * seen, depths.a);
+        if optical_depths.a > 0.0 && sum.a < MAX_OPTICAL_DEPTH {
+            let mean_transmittance = select(
+                (1.0 - exp(-optical_depths.a)) / optical_depths.a,
+                1.0,
+                optical_depths.a < 1e-3,
+            );
+            let visibility = exp(-sum.a) * mean_transmittance;
+            let radiance = in_scattered_light(point, ambient, parameters.anisotropy, far - near);
+            sum += vec4f(
+                radiance * view.exposure * optical_depths.rgb * visibility,
+                optical_depths.a,
+            );
         }
-        before_clouds = mix(before_clouds, sum, saturate((to_clouds - ends.x) / (ends.y - ends.x)));
+        before_clouds = mix(before_clouds, sum, saturate((to_clouds - near) / step_length));
         if step % parameters.samples == 0u {
-            let air = air_between(pixel, ends.y);
-            let both = vec4f(sum.rgb + air.rgb * exp(-sum.a), sum.a - log(max(air.a, 1e-13)));
-            textureStore(filled, id.xy, step / parameters.samples - 1u, min(both, vec4f(HALF_MAX)));
+            let air = air_up_to(pixel, far);
+            let combined = vec4f(sum.rgb + air.rgb * exp(-sum.a), sum.a - log(max(air.a, 1e-13)));
+            let slice = step / parameters.samples - 1u;
+            textureStore(filled, id.xy, slice, min(combined, vec4f(HALF_MAX)));
         }
     }
     textureStore(filled, id.xy, slices, min(sum, vec4f(HALF_MAX)));

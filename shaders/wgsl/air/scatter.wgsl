@@ -3,67 +3,85 @@
 // The light that something small in the air scatters towards the eye: fog, a drop or a particle.
 
 #import air::phases::henyey_greenstein
-#import lighting::grid::{froxel_at, froxels, grid}
+#import common::math::UP
+#import lighting::grid::{froxel_address, froxels, grid}
 #import lighting::interiors::buildings
 #import shading::environment::{environment, sample_environment}
-#import shading::lights::{Light, incidence, lights}
-#import shading::surface::Site
-#import shadow::filtering::{cascade_at, compare, cube_face, shadow_maps, texel_of}
-
-const UP: vec3f = vec3f(0.0, 1.0, 0.0);
-
-// In nits, from the environment. What fills the air hides the dark ground from itself, so the sky counts for more.
-fn ambient_outside(ray: vec3f, anisotropy: f32) -> vec3f {
-    let even = mix(sample_environment(UP, environment.last_mip), sample_environment(-UP, environment.last_mip), 0.2);
-    let ahead = ray * sign(anisotropy);
-    return mix(even, sample_environment(vec3f(ahead.x, max(ahead.y, 0.0) + 0.5, ahead.z), environment.last_mip), abs(anisotropy));
+#import shading::lights::{Light, incident_light, lights}
+#import shading::surface::ShadingPoint
+#import shadow::filtering::{
+    cascade_at, cube_face, sample_shadow_compare, shadow_coordinates, shadow_maps,
 }
 
-fn in_shadow_map(light: Light, site: Site, to_light: vec3f) -> f32 {
+// Returns the light that is scattered from the environment, in nits. Fog hides the dark ground from
+// itself, so the sky counts for more.
+fn outdoor_ambient(ray: vec3f, anisotropy: f32) -> vec3f {
+    let above = sample_environment(UP, environment.last_mip);
+    let below = sample_environment(-UP, environment.last_mip);
+    let isotropic = mix(above, below, 0.2);
+    let ahead = ray * sign(anisotropy);
+    let lifted = vec3f(ahead.x, max(ahead.y, 0.0) + 0.5, ahead.z);
+    let forward = sample_environment(lifted, environment.last_mip);
+    return mix(isotropic, forward, abs(anisotropy));
+}
+
+// Looks up a light's shadow map with a single tap.
+fn hard_shadow(light: Light, point: ShadingPoint, to_light: vec3f) -> f32 {
     let is_sun = light.directional != 0u;
     var map = select(0u, cube_face(-to_light), light.maps == 6u);
     if is_sun {
-        map = cascade_at(light.first_map, light.maps, site);
+        map = cascade_at(light.first_map, light.maps, point);
     }
     if map == light.maps {
         return 1.0;
     }
-    let own = shadow_maps[light.first_map + map];
-    return compare(is_sun, own.layer, texel_of(own.clip_from_relative * vec4f(site.position, 1.0)));
+    let shadow_map = shadow_maps[light.first_map + map];
+    let coords = shadow_coordinates(shadow_map.clip_from_relative * vec4f(point.position, 1.0));
+    return sample_shadow_compare(is_sun, shadow_map.layer, coords);
 }
 
-// In nits, if it scatters all that it meets. The site stands for this many metres of its ray, over which a lamp's
-// peak is spread.
-fn scattered_light(site: Site, outside: vec3f, anisotropy: f32, metres: f32) -> vec3f {
-    var nits = outside;
+// Returns the radiance in nits of a medium with an albedo of 1. The point stands for `step_length`
+// metres of its ray, over which the peak near a light is spread.
+fn in_scattered_light(
+    point: ShadingPoint,
+    ambient: vec3f,
+    anisotropy: f32,
+    step_length: f32,
+) -> vec3f {
+    var radiance = ambient;
 #ifdef INTERIORS
-    nits = select(buildings[site.building].ambient, outside, site.building == 0u);
+    radiance = select(buildings[point.building].ambient, ambient, point.building == 0u);
 #endif
 #ifdef LIGHTS
-    let first = froxel_at(site.pixel, site.position);
+    let first_word = froxel_address(point.pixel, point.position);
     for (var word = 0u; word < grid.light_words; word++) {
-        for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
-            let light = lights[word * 32u + firstTrailingBit(left)];
-            let arriving = incidence(light, site);
-            var share = arriving.w;
-            let squared = dot(light.position - site.position, light.position - site.position);
+        for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
+            let light = lights[word * 32u + firstTrailingBit(pending)];
+            let incident = incident_light(light, point);
+            var attenuation = incident.attenuation;
+            let offset = light.position - point.position;
+            let distance_squared = dot(offset, offset);
+            let softening = 0.1 * step_length * step_length;
             if light.rectangle != 0u {
                 let area = 4.0 * length(cross(light.x_axis, light.y_axis));
-                share *= area * saturate(-dot(light.direction, arriving.xyz)) / (squared + 0.3 * area + 0.1 * metres * metres);
+                let projected_area = area * saturate(-dot(light.direction, incident.to_light));
+                attenuation *= projected_area / (distance_squared + 0.3 * area + softening);
             } else if light.directional == 0u {
-                share *= squared / (squared + light.radius * light.radius + 0.1 * metres * metres);
+                attenuation *= distance_squared
+                    / (distance_squared + light.radius * light.radius + softening);
             }
 #ifdef SHADOWS
-            if light.maps != 0u && share > 0.0 {
-                share *= in_shadow_map(light, site, arriving.xyz);
+            if light.maps != 0u && attenuation > 0.0 {
+                attenuation *= hard_shadow(light, point, incident.to_light);
             }
 #endif
-            nits += light.intensity * (share * henyey_greenstein(-dot(site.to_eye, arriving.xyz), anisotropy));
+            let phase = henyey_greenstein(-dot(point.to_eye, incident.to_light), anisotropy);
+            radiance += light.intensity * (attenuation * phase);
         }
     }
 #endif
 #ifdef INTERIORS
-    nits *= buildings[site.building].color;
+    radiance *= buildings[point.building].color;
 #endif
-    return nits;
+    return radiance;
 }

@@ -1,107 +1,166 @@
-// Temporal antialiasing and upscaling, after Karis, "High Quality Temporal Supersampling" (2014). The history has
-// the picture's size. Each of its pixels weighs this frame's samples by how near they fall.
+// Temporal antialiasing and upscaling, after Karis, "High Quality Temporal Supersampling" (2014).
+// The history has the picture's size. Each of its pixels weighs this frame's samples by how near
+// they fall.
 
-#import common::color::{luminance, rounded}
+#import common::color::{luminance, round_to_half}
+#import common::math::block_3x3_cell
 #import common::view::{background_motion, view}
 #import gbuffer::read::{load_depth, load_tags}
-#import gbuffer::tags::motion_of
+#import gbuffer::tags::unpack_motion
 #import shading::surface::OUTLINED
 
 struct Temporal {
-    // The most weight that the history keeps.
+    // The history's weight is limited to this.
     memory: f32,
-    // This frame's exposure over the last one's.
+    // This is this frame's exposure divided by the previous frame's.
     rescale: f32,
-    // Nothing has changed since the history began, so all of it holds.
+    // This is 1 if nothing has changed since the history began, so that all of it is valid.
     still: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Temporal;
 @group(0) @binding(2) var radiance: texture_2d<f32>;
 @group(0) @binding(3) var history: texture_2d<f32>;
-// The weight so far, the share of the pixel that is outlined, and its motion.
+// X is the accumulated weight, Y is the fraction of the pixel that is outlined, and ZW is its
+// motion.
 @group(0) @binding(4) var history_notes: texture_2d<f32>;
 @group(0) @binding(5) var clamped_sampler: sampler;
 
 struct Targets {
     @location(0) radiance: vec4f,
-    @location(1) notes: vec4f,
+    @location(1) metadata: vec4f,
 }
 
-// A Catmull-Rom filter from five bilinear taps, without its corners.
+fn history_tap(pixel: vec2f, size: vec2f) -> vec4f {
+    return textureSampleLevel(history, clamped_sampler, pixel / size, 0.0);
+}
+
+// Approximates a Catmull-Rom filter with five bilinear taps, leaving out its corners.
 fn sample_history(pixel: vec2f, size: vec2f) -> vec4f {
     let base = floor(pixel - 0.5) + 0.5;
     let t = pixel - base;
-    let before = -0.5 * t * (1.0 - t) * (1.0 - t);
-    let after = -0.5 * t * t * (1.0 - t);
-    let inner = 1.0 - before - after;
-    let middle = base + t * (0.5 + t * (2.0 - 1.5 * t)) / inner;
-    let weights = vec4f(before.x * inner.y, after.x * inner.y, before.y * inner.x, after.y * inner.x);
-    let arms = mat4x4f(
-        textureSampleLevel(history, clamped_sampler, vec2f(base.x - 1.0, middle.y) / size, 0.0),
-        textureSampleLevel(history, clamped_sampler, vec2f(base.x + 2.0, middle.y) / size, 0.0),
-        textureSampleLevel(history, clamped_sampler, vec2f(middle.x, base.y - 1.0) / size, 0.0),
-        textureSampleLevel(history, clamped_sampler, vec2f(middle.x, base.y + 2.0) / size, 0.0),
+    let weight_before = -0.5 * t * (1.0 - t) * (1.0 - t);
+    let weight_after = -0.5 * t * t * (1.0 - t);
+    let weight_inner = 1.0 - weight_before - weight_after;
+    let middle = base + t * (0.5 + t * (2.0 - 1.5 * t)) / weight_inner;
+    let weights = vec4f(
+        weight_before.x * weight_inner.y,
+        weight_after.x * weight_inner.y,
+        weight_before.y * weight_inner.x,
+        weight_after.y * weight_inner.x,
     );
-    let center = textureSampleLevel(history, clamped_sampler, middle / size, 0.0) * (inner.x * inner.y);
-    return (arms * weights + center) / (dot(weights, vec4f(1.0)) + inner.x * inner.y);
+    let arms = mat4x4f(
+        history_tap(vec2f(base.x - 1.0, middle.y), size),
+        history_tap(vec2f(base.x + 2.0, middle.y), size),
+        history_tap(vec2f(middle.x, base.y - 1.0), size),
+        history_tap(vec2f(middle.x, base.y + 2.0), size),
+    );
+    let center = history_tap(middle, size) * (weight_inner.x * weight_inner.y);
+    return (arms * weights + center) / (dot(weights, vec4f(1.0)) + weight_inner.x * weight_inner.y);
 }
 
-// In motion, bright samples count less, or each would flash. A still picture keeps its energy.
-fn damping(light: vec4f) -> f32 {
+// In motion, bright samples get less weight so that they do not flash. A still image keeps its
+// energy.
+fn luminance_weight(light: vec4f) -> f32 {
     return select(1.0 / (1.0 + 0.25 * luminance(light.rgb)), 1.0, parameters.still != 0u);
 }
 
-@fragment
-fn fragment(@builtin(position) at: vec4f) -> Targets {
-    let size = vec2f(textureDimensions(history));
-    let zoom = size / view.size;
-    let center = at.xy / zoom + view.jitter;
-    var sum = vec4f(0.0);
-    // Of the weights, the damped weights, and the weights of what is outlined.
-    var weights = vec3f(0.0);
-    var least = vec4f(1e9);
-    var most = vec4f(0.0);
-    var marked = vec2f(1.0, 0.0);
-    var nearest = vec3f(floor(center) + 0.5, 0.0);
+// What this frame's 3 by 3 samples around a pixel hold.
+struct Neighbourhood {
+    // This sum is weighted by both the filter and `luminance_weight`.
+    sum: vec4f,
+    filter_weight: f32,
+    damped_weight: f32,
+    outlined_weight: f32,
+    min_light: vec4f,
+    max_light: vec4f,
+    min_outlined: f32,
+    max_outlined: f32,
+    nearest_pixel: vec2f,
+    nearest_depth: f32,
+}
+
+// `center` is in the scene's pixels, and the history has `zoom` pixels for each of those.
+fn gather_neighbourhood(center: vec2f, zoom: vec2f) -> Neighbourhood {
+    var out: Neighbourhood;
+    out.min_light = vec4f(1e9);
+    out.min_outlined = 1.0;
+    out.nearest_pixel = floor(center) + 0.5;
     for (var tap = 0; tap < 9; tap++) {
-        let pixel = clamp(floor(center) + vec2f(f32(tap % 3), f32(tap / 3)) - 0.5, vec2f(0.5), view.size - 0.5);
+        let pixel = clamp(floor(center) + block_3x3_cell(tap) - 0.5, vec2f(0.5), view.size - 0.5);
         let light = textureLoad(radiance, vec2u(pixel), 0);
         let outlined = f32((load_tags(pixel).y & OUTLINED) != 0u);
-        let away = (pixel - center) * zoom;
-        // A Gaussian as wide as a pixel. Its floor fills the pixels of a new history that no sample is near.
-        let weight = exp(-5.0 * dot(away, away)) + 1e-3 * exp(-3.0 * dot(pixel - center, pixel - center));
-        sum += light * (weight * damping(light));
-        weights += vec3f(1.0, damping(light), outlined) * weight;
-        least = min(least, light);
-        most = max(most, light);
-        marked = vec2f(min(marked.x, outlined), max(marked.y, outlined));
+        let offset = pixel - center;
+        let zoomed = offset * zoom;
+        // The filter is a Gaussian as wide as a history pixel. A faint, wider one fills the pixels
+        // of a new history that no sample is near.
+        let weight = exp(-5.0 * dot(zoomed, zoomed)) + 1e-3 * exp(-3.0 * dot(offset, offset));
+        out.sum += light * (weight * luminance_weight(light));
+        out.filter_weight += weight;
+        out.damped_weight += luminance_weight(light) * weight;
+        out.outlined_weight += outlined * weight;
+        out.min_light = min(out.min_light, light);
+        out.max_light = max(out.max_light, light);
+        out.min_outlined = min(out.min_outlined, outlined);
+        out.max_outlined = max(out.max_outlined, outlined);
         let depth = load_depth(pixel);
-        if depth > nearest.z {
-            nearest = vec3f(pixel, depth);
+        if depth > out.nearest_depth {
+            out.nearest_pixel = pixel;
+            out.nearest_depth = depth;
         }
     }
+    return out;
+}
 
-    // An edge moves with its nearer side, and the background with the camera.
-    var motion = motion_of(load_tags(min(nearest.xy, view.size - 0.5)));
-    if nearest.z == 0.0 {
-        motion = background_motion(nearest.xy);
+struct HistorySample {
+    light: vec4f,
+    weight: f32,
+    outlined: f32,
+}
+
+// Fetches the history from where a pixel was, clamps it to the neighbourhood, and lowers its weight
+// where it is doubtful.
+fn reproject_history(pixel: vec2f, motion: vec2f, current: Neighbourhood) -> HistorySample {
+    let size = vec2f(textureDimensions(history));
+    let previous_pixel = pixel + motion * (size / view.size);
+    let unclamped = sample_history(previous_pixel, size) * vec4f(vec3f(parameters.rescale), 1.0);
+    let light = clamp(unclamped, current.min_light, current.max_light);
+    let metadata = textureSampleLevel(history_notes, clamped_sampler, previous_pixel / size, 0.0);
+
+    // History that moved differently belongs to another object, which has uncovered this pixel.
+    let motion_change = length(metadata.zw - motion) / (0.5 + 0.2 * length(motion));
+    let disocclusion_weight = saturate(2.0 - 2.0 * motion_change);
+    // History that had to be clamped far is trusted less.
+    let light_range = luminance(current.max_light.rgb - current.min_light.rgb) + 1e-3;
+    let clamp_distance = luminance(abs(unclamped.rgb - light.rgb)) / light_range;
+    let is_on_screen = all(previous_pixel == clamp(previous_pixel, vec2f(0.0), size));
+    let weight = metadata.x * disocclusion_weight * f32(is_on_screen) / (1.0 + clamp_distance);
+    let outlined = clamp(metadata.y, current.min_outlined, current.max_outlined);
+    return HistorySample(light, weight, outlined);
+}
+
+@fragment
+fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
+    let pixel = frag_coord.xy;
+    let zoom = vec2f(textureDimensions(history)) / view.size;
+    let current = gather_neighbourhood(pixel / zoom + view.jitter, zoom);
+
+    // An edge moves with its nearer side, and the background moves with the camera.
+    var motion = unpack_motion(load_tags(min(current.nearest_pixel, view.size - 0.5)));
+    if current.nearest_depth == 0.0 {
+        motion = background_motion(current.nearest_pixel);
     }
-    var past = textureLoad(history, vec2u(at.xy), 0);
-    var notes = textureLoad(history_notes, vec2u(at.xy), 0).xy;
+    let metadata = textureLoad(history_notes, vec2u(pixel), 0);
+    var past = HistorySample(textureLoad(history, vec2u(pixel), 0), metadata.x, metadata.y);
     if parameters.still == 0u {
-        let then = at.xy + motion * zoom;
-        let found = sample_history(then, size) * vec4f(vec3f(parameters.rescale), 1.0);
-        past = clamp(found, least, most);
-        let then_notes = textureSampleLevel(history_notes, clamped_sampler, then / size, 0.0);
-        // What moved otherwise was something else, which has uncovered this pixel.
-        let swerve = length(then_notes.zw - motion) / (0.5 + 0.2 * length(motion));
-        notes = then_notes.xy * vec2f(saturate(2.0 - 2.0 * swerve), 1.0);
-        // What had to be clamped far is trusted less.
-        let strayed = luminance(abs(found.rgb - past.rgb)) / (luminance(most.rgb - least.rgb) + 1e-3);
-        notes = vec2f(notes.x * f32(all(then == clamp(then, vec2f(0.0), size))) / (1.0 + strayed), clamp(notes.y, marked.x, marked.y));
+        past = reproject_history(pixel, motion, current);
     }
-    let kept = min(notes.x, parameters.memory);
-    let light = (sum + past * (kept * damping(past))) / (weights.y + kept * damping(past));
-    return Targets(rounded(light), vec4f(kept + weights.x, (weights.z + notes.y * kept) / (weights.x + kept), motion));
+
+    let past_weight = min(past.weight, parameters.memory);
+    let damped_weight = past_weight * luminance_weight(past.light);
+    let light = (current.sum + past.light * damped_weight)
+        / (current.damped_weight + damped_weight);
+    let total_weight = past_weight + current.filter_weight;
+    let outlined = (current.outlined_weight + past.outlined * past_weight) / total_weight;
+    return Targets(round_to_half(light), vec4f(total_weight, outlined, motion));
 }

@@ -1,19 +1,23 @@
-// One downsample for both ambient occlusion and the glow.
+// Downsamples the depth and normals for ambient occlusion, and the emission for bloom, in one pass.
 
 #import gbuffer::read::{gbuffer_glow, gbuffer_normals, load_depth}
 
 struct Targets {
     @location(0) geometry: vec2u,
-    @location(1) glow: vec4f,
+    @location(1) emission: vec4f,
 }
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> Targets {
-    let corner = vec2u(texel.xy) * 2u;
-    var glow = vec3f(0.0);
-    for (var part = 0u; part < 4u; part++) {
-        let own = textureLoad(gbuffer_glow, min(corner + vec2u(part & 1u, part >> 1u), textureDimensions(gbuffer_glow) - 1u), 0);
-        glow += own.rgb * (abs(own.a) / 4.0);
+fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
+    let corner = vec2u(frag_coord.xy) * 2u;
+    var emission = vec3f(0.0);
+    for (var index = 0u; index < 4u; index++) {
+        let pixel = corner + vec2u(index & 1u, index >> 1u);
+        let clamped = min(pixel, textureDimensions(gbuffer_glow) - 1u);
+        let texel_emission = textureLoad(gbuffer_glow, clamped, 0);
+        emission += texel_emission.rgb * (abs(texel_emission.a) / 4.0);
     }
-    return Targets(vec2u(bitcast<u32>(load_depth(vec2f(corner))), textureLoad(gbuffer_normals, corner, 0).x), vec4f(glow, 0.0));
+    let depth_bits = bitcast<u32>(load_depth(vec2f(corner)));
+    let packed_normal = textureLoad(gbuffer_normals, corner, 0).x;
+    return Targets(vec2u(depth_bits, packed_normal), vec4f(emission, 0.0));
 }

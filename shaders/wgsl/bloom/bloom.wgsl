@@ -1,10 +1,12 @@
-// One step of the pyramid of Jimenez, "Next Generation Post Processing in Call of Duty: Advanced Warfare" (2014).
-// Every step keeps the light's sum.
+// One step down, or with UP one step up, the bloom pyramid of Jimenez, "Next Generation Post
+// Processing in Call of Duty: Advanced Warfare" (2014). Every step conserves the total light. FIRST
+// applies the threshold, and GLOW adds the emission.
 
-#import common::color::{HALF_MAX, brightest}
+#import common::color::HALF_MAX
+#import common::math::{block_3x3_cell, max_component}
 
 struct Bloom {
-    // The target's.
+    // This is the target's size.
     size: vec2f,
     threshold: f32,
     glow: f32,
@@ -16,19 +18,20 @@ struct Bloom {
 @group(0) @binding(3) var clamped_sampler: sampler;
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let uv = pixel.xy / parameters.size;
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let uv = frag_coord.xy / parameters.size;
     var sum = vec3f(0.0);
-    // A tent, over the texels of the smaller of the two levels.
+    // Apply a 3 by 3 tent filter, over the texels of the smaller of the two levels.
     for (var tap = 0; tap < 9; tap++) {
-        let offset = vec2f(f32(tap % 3), f32(tap / 3)) - 1.0;
+        let offset = block_3x3_cell(tap) - 1.0;
 #ifdef UP
-        var light = textureSampleLevel(source, clamped_sampler, uv + offset / vec2f(textureDimensions(source)), 0.0).rgb;
+        let tap_uv = uv + offset / vec2f(textureDimensions(source));
 #else
-        var light = textureSampleLevel(source, clamped_sampler, uv + offset / parameters.size, 0.0).rgb;
+        let tap_uv = uv + offset / parameters.size;
 #endif
+        var light = textureSampleLevel(source, clamped_sampler, tap_uv, 0.0).rgb;
 #ifdef FIRST
-        light *= saturate(1.0 - parameters.threshold / max(brightest(light), 1e-6));
+        light *= saturate(1.0 - parameters.threshold / max(max_component(light), 1e-6));
 #endif
         sum += light * ((2.0 - abs(offset.x)) * (2.0 - abs(offset.y)) / 16.0);
     }

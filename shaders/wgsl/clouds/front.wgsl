@@ -1,24 +1,29 @@
 // Blends the clouds that lie in front of surfaces over them.
 
-#import air::table::{air_between, ray_start}
-#import clouds::low::{layer_span, march_volume, veil_light}
+#import air::table::{air_up_to, ray_start}
+#import clouds::low::{cloud_radiance, layer_span, march_volume}
 #import common::color::HALF_MAX
-#import common::noise::gradient_noise
+#import common::noise::interleaved_gradient_noise
 #import common::view::{relative_position, view, view_ray}
 #import gbuffer::read::load_depth
 #import sky::state::sky
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let depth = load_depth(pixel.xy);
-    let ray = view_ray(pixel.xy);
-    let limit = select(0.0, distance(relative_position(pixel.xy, depth), ray_start(pixel.xy)), depth > 0.0);
-    let span = layer_span(ray, limit);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let depth = load_depth(frag_coord.xy);
+    let ray = view_ray(frag_coord.xy);
+    let surface_distance = distance(
+        relative_position(frag_coord.xy, depth),
+        ray_start(frag_coord.xy),
+    );
+    let max_distance = select(0.0, surface_distance, depth > 0.0);
+    let span = layer_span(ray, max_distance);
     if span.x >= span.y {
         discard;
     }
-    let veil = march_volume(ray, limit, gradient_noise(pixel.xy));
-    let air = air_between(pixel.xy, veil.distance);
-    let light = veil_light(ray, veil) * (sky.unit * view.exposure * air.a) + air.rgb * veil.opacity;
-    return vec4f(min(light, vec3f(HALF_MAX)), veil.opacity);
+    let clouds = march_volume(ray, max_distance, interleaved_gradient_noise(frag_coord.xy));
+    let air = air_up_to(frag_coord.xy, clouds.distance);
+    let exposed_light = cloud_radiance(ray, clouds) * (sky.unit * view.exposure * air.a);
+    let light = exposed_light + air.rgb * clouds.opacity;
+    return vec4f(min(light, vec3f(HALF_MAX)), clouds.opacity);
 }

@@ -1,144 +1,219 @@
 #define_import_path clouds::low
 
-// The low clouds along a ray from the eye: marched through their volume, or with DOME as one sheet.
+// The low clouds along a ray from the eye. They are ray marched through their volume, or with DOME
+// drawn as one sheet.
 
 #import air::phases::henyey_greenstein
-#import clouds::field::{MAP_PERIOD, SHAPE_PERIOD, Sample, billowing, cloudscape, cover_of, crossings, detailed, extinction_of, frayed, map_at, noise_at, place_of, sample_clouds, top_of}
-#import shading::brdf::PI
-#import sky::atmosphere::{from_disc, point_along, sky_light}
+#import clouds::field::{
+    SHAPE_PERIOD, WEATHER_MAP_PERIOD, add_detail, add_fine_detail, billow_strength, cloud_cover,
+    cloud_extinction, cloud_top, cloudscape, intersect_level, sample_cloud_noise, sample_clouds,
+    sample_weather_map, to_cloud_space,
+}
+#import common::math::PI
+#import sky::atmosphere::{disc_transmittance, point_along, sky_radiance}
 #import sky::state::sky
 
-// What a ray has met.
-struct Veil {
-    // The light that it gathers for each unit of the body's illuminance, the sky's radiance and the land's.
-    gathered: vec3f,
+// The clouds that a ray has passed through.
+struct CloudRay {
+    // These multiply three lights: the sun's or moon's illuminance, the sky's radiance and the
+    // ground's.
+    light_weights: vec3f,
     opacity: f32,
-    // The mean of the distances, weighted by what is seen there.
+    // This is the mean distance, weighted by how much of each step is visible.
     distance: f32,
 }
 
-// Water takes a little red from light that diffuses through a deck.
-const WATER: vec3f = vec3f(0.92, 1.0, 1.12);
+// Water absorbs a little red from light that diffuses through a deck.
+const WATER_TINT: vec3f = vec3f(0.92, 1.0, 1.12);
 
-// A ray ends when no more than this share passes.
-const OPAQUE: f32 = 0.01;
+// A ray ends when its transmittance falls to this.
+const MIN_TRANSMITTANCE: f32 = 0.01;
 
-// Those three lights at a point, behind optical depths towards the body and straight up.
-fn scattered(cosine: f32, to_body: f32, above: f32, inside: f32, share: f32) -> vec3f {
-    // Droplets throw light forwards, and it spreads and goes deeper each time (Wrenninge, Kulla and Lundqvist, 2013).
-    let once = mix(henyey_greenstein(cosine, 0.8), henyey_greenstein(cosine, -0.25), 0.35) * exp(-to_body);
-    let few_times = 0.55 * henyey_greenstein(cosine, 0.45) * exp(-0.3 * to_body);
-    // After that it diffuses: in from the lit side, and down through the layer as two streams do.
+// Returns the weights of the three lights of `CloudRay` at one point, from the optical depths
+// towards the sun or moon and straight up.
+fn scattering_weights(
+    cosine: f32,
+    depth_to_light: f32,
+    depth_above: f32,
+    inside: f32,
+    height_fraction: f32,
+) -> vec3f {
+    // Droplets scatter light forwards. With each order it spreads wider and goes deeper (Wrenninge,
+    // Kulla and Lundqvist, 2013).
+    let dual_lobe = mix(henyey_greenstein(cosine, 0.8), henyey_greenstein(cosine, -0.25), 0.35);
+    let single_scatter = dual_lobe * exp(-depth_to_light);
+    let low_order = 0.55 * henyey_greenstein(cosine, 0.45) * exp(-0.3 * depth_to_light);
+    // After that the light diffuses: in from the lit side, and down through the layer as in the
+    // two-stream approximation.
     let sine = saturate(cloudscape.body.y);
-    let from_side = 0.8 * exp(-0.19 * to_body);
-    let from_top = sine * mix(0.4, 1.0, cloudscape.closure) / (1.0 + 0.1125 * max(above, to_body * sine));
+    let from_side = 0.8 * exp(-0.19 * depth_to_light);
+    let two_stream = 1.0 + 0.1125 * max(depth_above, depth_to_light * sine);
+    let from_top = sine * mix(0.4, 1.0, cloudscape.closure) / two_stream;
     // Thin edges have little cloud around them to diffuse light from.
-    let diffused = max(from_side, from_top) * mix(1.0 - 0.35 * exp(-3.0 * inside), 1.0, cloudscape.closure) / PI;
-    let open = mix(0.5, 0.0, cloudscape.closure);
-    return vec3f(once + few_times + diffused, mix(1.0 / (1.0 + 0.1125 * above), 1.0, open), 0.4 * (1.0 - share));
+    let powder = mix(1.0 - 0.35 * exp(-3.0 * inside), 1.0, cloudscape.closure);
+    let diffused = max(from_side, from_top) * powder / PI;
+    let openness = mix(0.5, 0.0, cloudscape.closure);
+    let sky_weight = mix(1.0 / (1.0 + 0.1125 * depth_above), 1.0, openness);
+    let ground_weight = 0.4 * (1.0 - height_fraction);
+    return vec3f(single_scatter + low_order + diffused, sky_weight, ground_weight);
 }
 
-// Each step is some times as long as the last, so that near billows and far banks both cast shadows.
-fn depth_to_body(place: vec3f, noise: f32) -> f32 {
-    let reach = min((cloudscape.thickness - place.y) / max(cloudscape.body.y, 0.01), 2500.0);
-    let growth = pow(1.0 + reach / 25.0, 1.0 / f32(cloudscape.light_steps));
-    var depth = 0.0;
-    var start = 25.0;
+// This is the scale, in metres, from which the steps towards the light grow.
+const FIRST_LIGHT_STEP: f32 = 25.0;
+
+// Marches towards the sun or moon. The steps grow geometrically, so that both near billows and far
+// banks cast shadows.
+fn optical_depth_to_light(position: vec3f, noise: f32) -> f32 {
+    let max_distance = min(
+        (cloudscape.thickness - position.y) / max(cloudscape.body.y, 0.01),
+        2500.0,
+    );
+    let growth = pow(1.0 + max_distance / FIRST_LIGHT_STEP, 1.0 / f32(cloudscape.light_steps));
+    var optical_depth = 0.0;
+    var start = FIRST_LIGHT_STEP;
     for (var step = 0u; step < cloudscape.light_steps; step++) {
         let stride = start * (growth - 1.0);
-        let there = place + cloudscape.body.xyz * (start - 25.0 + stride * mix(0.35, 0.55, noise));
-        var sample = sample_clouds(there);
+        let distance = start - FIRST_LIGHT_STEP + stride * mix(0.35, 0.55, noise);
+        let sample_position = position + cloudscape.body.xyz * distance;
+        var sample = sample_clouds(sample_position);
         if step < 2u {
-            sample = detailed(sample, there);
+            sample = add_detail(sample, sample_position);
         }
-        depth += extinction_of(sample) * stride;
+        optical_depth += cloud_extinction(sample) * stride;
         start *= growth;
     }
-    return depth;
+    return optical_depth;
 }
 
-// Where a ray from the eye enters the layer and leaves it.
-fn layer_span(ray: vec3f, limit: f32) -> vec2f {
-    let top = crossings(cloudscape.eye, vec3f(0.0), ray, cloudscape.thickness);
-    let base = crossings(cloudscape.eye, vec3f(0.0), ray, 0.0);
+// Returns the distances at which a ray from the eye enters and leaves the cloud layer.
+fn layer_span(ray: vec3f, max_distance: f32) -> vec2f {
+    let top = intersect_level(cloudscape.eye, vec3f(0.0), ray, cloudscape.thickness);
+    let base = intersect_level(cloudscape.eye, vec3f(0.0), ray, 0.0);
     let start = select(max(top.x, 0.0), base.y, cloudscape.eye.y < 0.0);
     let end = select(top.y, base.x, base.x > 0.0 && base.x < base.y);
-    return vec2f(start, min(min(end, limit), 3.0 * start + 40000.0));
+    return vec2f(start, min(min(end, max_distance), 3.0 * start + 40000.0));
 }
 
-fn march_volume(ray: vec3f, limit: f32, noise: vec2f) -> Veil {
-    let span = layer_span(ray, limit);
-    // Steps grow with the distance, at the rate that brings the last to the end.
-    let growth = pow((span.y + 1500.0) / (span.x + 1500.0), 1.0 / f32(cloudscape.steps)) - 1.0;
+// Steps along a view ray are proportional to the distance plus this many metres.
+const STEP_SCALE: f32 = 1500.0;
+
+fn march_volume(ray: vec3f, max_distance: f32, noise: vec2f) -> CloudRay {
+    let span = layer_span(ray, max_distance);
+    // The steps grow with the distance, at the rate that brings the last one to the end.
+    let ratio = (span.y + STEP_SCALE) / (span.x + STEP_SCALE);
+    let growth = pow(ratio, 1.0 / f32(cloudscape.steps)) - 1.0;
     let cosine = dot(ray, cloudscape.body.xyz);
-    var veil = Veil(vec3f(0.0), 0.0, 0.0);
-    var way = span.x;
-    for (var step = 0u; step < cloudscape.steps && way < span.y && veil.opacity < 1.0 - OPAQUE; step++) {
-        let stride = min(max(growth * (way + 1500.0), 8.0), span.y - way);
-        let place = place_of(cloudscape.eye, ray * (way + stride * noise.x));
-        let sample = frayed(detailed(sample_clouds(place), place), place);
-        // A loop, as not every GPU skips a branch that no pixel takes.
-        for (var is_due = sample.inside > 0.0; is_due; is_due = false) {
-            let seen = (1.0 - veil.opacity) * (1.0 - exp(-extinction_of(sample) * stride));
-            let above = 0.7 * sample.overhead * sample.extinction;
-            veil.gathered += seen * scattered(cosine, depth_to_body(place, noise.y), above, sample.inside, place.y / cloudscape.thickness);
-            veil.distance += seen * way;
-            veil.opacity += seen;
+    var clouds = CloudRay(vec3f(0.0), 0.0, 0.0);
+    var distance = span.x;
+    for (
+        var step = 0u;
+        step < cloudscape.steps && distance < span.y && clouds.opacity < 1.0 - MIN_TRANSMITTANCE;
+        step++
+    ) {
+        let stride = min(max(growth * (distance + STEP_SCALE), 8.0), span.y - distance);
+        let position = to_cloud_space(cloudscape.eye, ray * (distance + stride * noise.x));
+        let sample = add_fine_detail(add_detail(sample_clouds(position), position), position);
+        // This `if` is written as a loop, because not every GPU skips a branch that no pixel takes.
+        for (var is_inside = sample.inside > 0.0; is_inside; is_inside = false) {
+            let step_opacity = 1.0 - exp(-cloud_extinction(sample) * stride);
+            let weight = (1.0 - clouds.opacity) * step_opacity;
+            let depth_above = 0.7 * sample.thickness_above * sample.extinction;
+            let to_light = optical_depth_to_light(position, noise.y);
+            let height_fraction = position.y / cloudscape.thickness;
+            let weights = scattering_weights(
+                cosine,
+                to_light,
+                depth_above,
+                sample.inside,
+                height_fraction,
+            );
+            clouds.light_weights += weight * weights;
+            clouds.distance += weight * distance;
+            clouds.opacity += weight;
         }
-        // Far from any cloud, whole steps are skipped.
-        way += stride * (1.0 + floor(max(-sample.inside - 0.8, 0.0) * 60.0 / stride));
+        // Far from any cloud, skip whole steps.
+        let empty_distance = max(-sample.inside - 0.8, 0.0) * 60.0;
+        distance += stride * (1.0 + floor(empty_distance / stride));
     }
-    let opacity = min(veil.opacity / (1.0 - OPAQUE), 1.0);
-    let total = max(veil.opacity, 1e-6);
-    return Veil(veil.gathered * (opacity / total), opacity, veil.distance / total);
+    let opacity = min(clouds.opacity / (1.0 - MIN_TRANSMITTANCE), 1.0);
+    let total = max(clouds.opacity, 1e-6);
+    return CloudRay(clouds.light_weights * (opacity / total), opacity, clouds.distance / total);
 }
 
-// The sheet's optical depth from its base to its top.
-fn sheet_depth(at: vec2f) -> f32 {
-    let place = vec3f(at.x, 0.0, at.y);
-    let noise = noise_at(place / SHAPE_PERIOD).x + 0.3 * noise_at(place / SHAPE_PERIOD * 4.0).y;
-    let cover = cover_of(map_at(at / MAP_PERIOD).x) + 0.8 * billowing() * noise;
-    return 0.7 * cloudscape.extinction * cloudscape.thickness * top_of(cover) * saturate(cover);
+// Returns the sheet's optical depth from its base to its top.
+fn sheet_optical_depth(horizontal: vec2f) -> f32 {
+    let position = vec3f(horizontal.x, 0.0, horizontal.y);
+    let shape_position = position / SHAPE_PERIOD;
+    let noise = sample_cloud_noise(shape_position).x
+        + 0.3 * sample_cloud_noise(shape_position * 4.0).y;
+    let cover = cloud_cover(sample_weather_map(horizontal / WEATHER_MAP_PERIOD).x)
+        + 0.8 * billow_strength() * noise;
+    return 0.7 * cloudscape.extinction * cloudscape.thickness * cloud_top(cover) * saturate(cover);
 }
 
-fn look_at_sheet(ray: vec3f) -> Veil {
-    let way = crossings(cloudscape.eye, vec3f(0.0), ray, 0.0).y;
-    let at = cloudscape.eye.xz + ray.xz * way;
-    let own = sheet_depth(at);
-    let opacity = min((1.0 - exp(-own / max(ray.y, 0.2))) / (1.0 - OPAQUE), 1.0);
+fn sample_sheet(ray: vec3f) -> CloudRay {
+    let distance = intersect_level(cloudscape.eye, vec3f(0.0), ray, 0.0).y;
+    let horizontal = cloudscape.eye.xz + ray.xz * distance;
+    let optical_depth = sheet_optical_depth(horizontal);
+    let opacity = min(
+        (1.0 - exp(-optical_depth / max(ray.y, 0.2))) / (1.0 - MIN_TRANSMITTANCE),
+        1.0,
+    );
     // The side that faces the eye shows as the sheet thickens along the ray.
-    let side = sheet_depth(at - ray.xz * (0.05 * way) + cloudscape.body.xz * 160.0);
-    let to_body = 0.25 * min(own, side) + 0.3 * side;
-    return Veil(opacity * scattered(dot(ray, cloudscape.body.xyz), to_body, 0.6 * own, own / 8.0, 0.2), opacity, way);
+    let side_depth = sheet_optical_depth(
+        horizontal - ray.xz * (0.05 * distance) + cloudscape.body.xz * 160.0,
+    );
+    let depth_to_light = 0.25 * min(optical_depth, side_depth) + 0.3 * side_depth;
+    let weights = scattering_weights(
+        dot(ray, cloudscape.body.xyz),
+        depth_to_light,
+        0.6 * optical_depth,
+        optical_depth / 8.0,
+        0.2,
+    );
+    return CloudRay(opacity * weights, opacity, distance);
 }
 
-fn low_clouds(ray: vec3f, limit: f32, noise: vec2f) -> Veil {
+fn low_clouds(ray: vec3f, max_distance: f32, noise: vec2f) -> CloudRay {
 #ifdef DOME
-    return look_at_sheet(ray);
+    return sample_sheet(ray);
 #else
-    return march_volume(ray, limit, noise);
+    return march_volume(ray, max_distance, noise);
 #endif
 }
 
-// The body's light through the air, some metres along a ray and this many above that.
-fn body_light(ray: vec3f, way: f32, rise: f32) -> vec3f {
-    let point = point_along(sky.altitude, ray, way / 1000.0);
-    return cloudscape.body.w * from_disc(point.w + rise / 1000.0, dot(point.xyz, cloudscape.body.xyz));
+// Returns the sun's or moon's light, after the atmosphere, at `distance` metres along a ray and
+// `rise` metres above that.
+fn celestial_light(ray: vec3f, distance: f32, rise: f32) -> vec3f {
+    let point = point_along(sky.altitude, ray, distance / 1000.0);
+    let sine = dot(point.up, cloudscape.body.xyz);
+    return cloudscape.body.w * disc_transmittance(point.height + rise / 1000.0, sine);
 }
 
-// About the mean of the sky above.
-fn mean_sky() -> vec3f {
+// Estimates the mean radiance of the sky from three low directions and one high one.
+fn mean_sky_radiance() -> vec3f {
     let side = normalize(cloudscape.body.xz + vec2f(1e-6, 0.0)) * 0.94;
-    let low = sky_light(vec3f(-side.x, 0.34, -side.y)) + sky_light(vec3f(side.y, 0.34, -side.x)) + sky_light(vec3f(side.x, 0.34, side.y));
-    return 0.45 * sky_light(vec3f(side.y * 0.6, 0.826, -side.x * 0.6)) + 0.55 / 3.0 * low;
+    let away_from_light = sky_radiance(vec3f(-side.x, 0.34, -side.y));
+    let beside_light = sky_radiance(vec3f(side.y, 0.34, -side.x));
+    let towards_light = sky_radiance(vec3f(side.x, 0.34, side.y));
+    let low = away_from_light + beside_light + towards_light;
+    let high = sky_radiance(vec3f(side.y * 0.6, 0.826, -side.x * 0.6));
+    return 0.45 * high + 0.55 / 3.0 * low;
 }
 
-// The radiance that leaves the clouds.
-fn veil_light(ray: vec3f, veil: Veil) -> vec3f {
-    let lit = body_light(ray, veil.distance, cloudscape.thickness * mix(0.1, 0.7, cloudscape.closure));
-    let struck = exp(-distance(ray.xz * veil.distance, cloudscape.flash.xy) / 900.0) + 0.03;
-    let lumps = exp(-0.4 * noise_at(place_of(cloudscape.eye, ray * veil.distance) / SHAPE_PERIOD).x);
-    let lightning = vec3f(0.85, 0.88, 1.3) * (cloudscape.flash.z * struck * lumps * veil.opacity);
-    let diffused = mix(vec3f(1.0), WATER, cloudscape.closure);
-    return (mat3x3f(lit, mean_sky(), sky.land) * veil.gathered * diffused + lightning) * cloudscape.tint;
+const LIGHTNING_COLOR: vec3f = vec3f(0.85, 0.88, 1.3);
+
+// Returns the radiance that leaves the clouds, with any lightning.
+fn cloud_radiance(ray: vec3f, clouds: CloudRay) -> vec3f {
+    let rise = cloudscape.thickness * mix(0.1, 0.7, cloudscape.closure);
+    let direct = celestial_light(ray, clouds.distance, rise);
+    let strike_falloff = exp(-distance(ray.xz * clouds.distance, cloudscape.flash.xy) / 900.0)
+        + 0.03;
+    let position = to_cloud_space(cloudscape.eye, ray * clouds.distance);
+    let lumps = exp(-0.4 * sample_cloud_noise(position / SHAPE_PERIOD).x);
+    let lightning = LIGHTNING_COLOR
+        * (cloudscape.flash.z * strike_falloff * lumps * clouds.opacity);
+    let water_tint = mix(vec3f(1.0), WATER_TINT, cloudscape.closure);
+    let sources = mat3x3f(direct, mean_sky_radiance(), sky.land);
+    return (sources * clouds.light_weights * water_tint + lightning) * cloudscape.tint;
 }

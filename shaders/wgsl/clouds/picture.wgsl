@@ -1,31 +1,37 @@
-// Draws the clouds of the background, in the sky's unit with their opacity, where any of it shows.
+// Draws the clouds wherever any background shows. The light is in the sky's unit, with the opacity
+// in alpha.
 
 #import clouds::layers::all_clouds
 #import common::color::HALF_MAX
-#import common::noise::gradient_noise
+#import common::noise::interleaved_gradient_noise
 #import common::view::{view, view_ray}
 #import gbuffer::read::load_depth
 
 struct CloudPicture {
-    // The scene's pixels in one of these.
+    // One pixel of this target spans this many of the scene's.
     zoom: vec2f,
 }
 
 @group(0) @binding(1) var<uniform> parameters: CloudPicture;
 
 @fragment
-fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let pixel = at.xy * parameters.zoom;
-    // Every pixel that filtering would read this one for.
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let pixel = frag_coord.xy * parameters.zoom;
+    // Look for background in every scene pixel that filtering would read this one for.
     let side = i32(3.0 * parameters.zoom.y + 0.5);
-    var nearest = 1.0;
-    for (var tap = 0; tap < side * side && nearest > 0.0; tap++) {
+    var depth = 1.0;
+    for (var tap = 0; tap < side * side && depth > 0.0; tap++) {
         let offset = vec2f(f32(tap % side), f32(tap / side)) - f32(side - 1) / 2.0;
-        nearest = load_depth(clamp(pixel + offset, vec2f(0.5), view.size - 0.5));
+        depth = load_depth(clamp(pixel + offset, vec2f(0.5), view.size - 0.5));
     }
-    if nearest > 0.0 {
+    if depth > 0.0 {
         discard;
     }
-    let clouds = all_clouds(view_ray(pixel), view.pixel_per_metre * parameters.zoom.y, gradient_noise(at.xy));
+    let pixel_angle = view.pixel_per_metre * parameters.zoom.y;
+    let clouds = all_clouds(
+        view_ray(pixel),
+        pixel_angle,
+        interleaved_gradient_noise(frag_coord.xy),
+    );
     return min(clouds, vec4f(HALF_MAX));
 }

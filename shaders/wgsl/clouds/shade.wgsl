@@ -1,16 +1,16 @@
 #define_import_path clouds::shade
 
-// The clouds' shadows. Their map faces the light, with the eye in its middle, and its texels widen without end
-// towards its edges.
+// Cloud shadows. Their map faces the light with the eye in its middle, and its texels grow without
+// bound towards its edges.
 
-#import common::noise::plane_across
+#import common::noise::tangent_basis
 #import shading::brdf::clamped_sampler
 
 struct CloudShade {
     to_light: vec3f,
-    // The mean share of light that passes the whole layer.
+    // This is the mean transmittance of the whole layer.
     mean: f32,
-    // The layer's top over the eye, and its thickness, in metres.
+    // This is the height of the layer's top above the eye. Both lengths are in metres.
     top: f32,
     thickness: f32,
 }
@@ -18,32 +18,36 @@ struct CloudShade {
 @group(0) @binding(80) var<uniform> cloud_shade: CloudShade;
 @group(0) @binding(81) var cloud_shadows: texture_2d<f32>;
 
-// This many metres from the middle lie half way to the edge.
-const SHADE_REACH: f32 = 3500.0;
+// A point this many metres from the middle lies half way to the map's edge.
+const SHADOW_MAP_SCALE: f32 = 3500.0;
 
-// Where a place on the map, from 0 to 1, lies relative to the eye.
-fn shade_point(to_light: vec3f, at: vec2f) -> vec3f {
-    let centred = at * 2.0 - 1.0;
-    return plane_across(to_light) * (SHADE_REACH * centred / (1.0 - abs(centred)));
+// Converts the map's texture coordinates to a relative position.
+fn cloud_shadow_point(to_light: vec3f, uv: vec2f) -> vec3f {
+    let centred = uv * 2.0 - 1.0;
+    return tangent_basis(to_light) * (SHADOW_MAP_SCALE * centred / (1.0 - abs(centred)));
 }
 
-// The share of the sky's light that passes the whole layer, on its way to a relative position.
-fn through_layer(position: vec3f) -> f32 {
+// Returns the transmittance of the whole layer, along the light's path to a relative position.
+fn cloud_layer_transmittance(position: vec3f) -> f32 {
 #ifdef CLOUD_SHADOWS
-    let across = position * plane_across(cloud_shade.to_light);
-    return textureSampleLevel(cloud_shadows, clamped_sampler, across / (abs(across) + SHADE_REACH) * 0.5 + 0.5, 0.0).r;
+    let across = position * tangent_basis(cloud_shade.to_light);
+    let uv = across / (abs(across) + SHADOW_MAP_SCALE) * 0.5 + 0.5;
+    return textureSampleLevel(cloud_shadows, clamped_sampler, uv, 0.0).r;
 #else
     return cloud_shade.mean;
 #endif
 }
 
-// The same, through as much of the layer as lies above it.
-fn through_clouds(position: vec3f) -> f32 {
-    return mix(1.0, through_layer(position), saturate((cloud_shade.top - position.y) / cloud_shade.thickness));
+// Returns the transmittance of the part of the layer that lies above a relative position.
+fn cloud_shadow(position: vec3f) -> f32 {
+    let fraction_above = saturate((cloud_shade.top - position.y) / cloud_shade.thickness);
+    return mix(1.0, cloud_layer_transmittance(position), fraction_above);
 }
 
-// About how far a ray from the eye goes before it meets a cloud, if it does.
-fn way_to_clouds(ray: vec3f) -> f32 {
-    let ways = vec2f(cloud_shade.top, cloud_shade.top - cloud_shade.thickness) / select(ray.y, 1e-6, abs(ray.y) < 1e-6);
-    return select(max(min(ways.x, ways.y), 0.0) + 200.0, 1e9, max(ways.x, ways.y) < 0.0);
+// Estimates how far a ray from the eye goes before it meets a cloud. It is very far for a miss.
+fn distance_to_clouds(ray: vec3f) -> f32 {
+    let heights = vec2f(cloud_shade.top, cloud_shade.top - cloud_shade.thickness);
+    let distances = heights / select(ray.y, 1e-6, abs(ray.y) < 1e-6);
+    let entry = max(min(distances.x, distances.y), 0.0) + 200.0;
+    return select(entry, 1e9, max(distances.x, distances.y) < 0.0);
 }

@@ -1,22 +1,26 @@
 // Fills the map of the clouds' transmittance.
 
-#import clouds::field::{cloudscape, crossings, extinction_of, place_of, sample_clouds}
-#import clouds::shade::shade_point
+#import clouds::field::{
+    cloud_extinction, cloudscape, intersect_level, sample_clouds, to_cloud_space,
+}
+#import clouds::shade::cloud_shadow_point
 
 const SIDE: f32 = 256.0;
 const STEPS: u32 = 16u;
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let eye = cloudscape.ground_eye;
     let ray = cloudscape.to_caster;
-    let point = shade_point(ray, texel.xy / SIDE);
-    let start = crossings(eye, point, ray, 0.0).y;
-    let stride = (crossings(eye, point, ray, cloudscape.thickness).y - start) / f32(STEPS);
-    var depth = 0.0;
+    let origin = cloud_shadow_point(ray, frag_coord.xy / SIDE);
+    let start = intersect_level(eye, origin, ray, 0.0).y;
+    let stride = (intersect_level(eye, origin, ray, cloudscape.thickness).y - start) / f32(STEPS);
+    var extinction_sum = 0.0;
     for (var step = 0u; step < STEPS; step++) {
-        depth += extinction_of(sample_clouds(place_of(eye, point + ray * (start + (f32(step) + 0.5) * stride))));
+        let distance = start + (f32(step) + 0.5) * stride;
+        let position = to_cloud_space(eye, origin + ray * distance);
+        extinction_sum += cloud_extinction(sample_clouds(position));
     }
-    // Light that droplets turn by only a few degrees still arrives from about the same side.
-    return vec4f(exp(-0.5 * depth * stride));
+    // Light that droplets deflect by only a few degrees still arrives, so the depth is halved.
+    return vec4f(exp(-0.5 * extinction_sum * stride));
 }

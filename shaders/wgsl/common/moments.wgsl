@@ -1,29 +1,45 @@
 #define_import_path common::moments
 
-// What four moments tell of a distribution of depths from -1 to 1 (Peters and Klein, "Moment Shadow Mapping", 2015).
+// Reconstructs a distribution of depths from -1 to 1 from its first four moments. This is the
+// Hamburger 4MSM method of Peters and Klein, "Moment Shadow Mapping" (2015).
 
-fn powers(depth: f32) -> vec4f {
+struct DepthDistribution {
+    // A lower bound on the fraction of the distribution that is nearer than the depth.
+    in_front: f32,
+    // An upper bound on the fraction that lies exactly at the depth.
+    at_depth: f32,
+}
+
+fn power_moments(depth: f32) -> vec4f {
     let squared = depth * depth;
     return vec4f(depth, squared, depth * squared, squared * squared);
 }
 
-// The least share that can lie before `depth`, and the most that can lie at it. `bias` makes up for rounding.
-fn shares_at(moments: vec4f, depth: f32, bias: f32) -> vec2f {
+// Evaluates the distribution at `depth`. `bias` makes up for rounding in the stored moments.
+fn reconstruct_from_moments(moments: vec4f, depth: f32, bias: f32) -> DepthDistribution {
     let b = mix(moments, vec4f(0.0, 0.375, 0.0, 0.375), bias);
-    // Cholesky's factors of the moments' Hankel matrix give a parabola, whose roots are the other two depths of the
-    // one distribution of three that fits.
+    // The Cholesky factors of the moments' Hankel matrix give a parabola c2 z² + c1 z + c0. Its
+    // roots are the other two depths of the only three-point distribution with these moments.
     let variance = max(b.y - b.x * b.x, 1e-9);
-    let skew = b.z - b.x * b.y;
-    let rest = max(b.w - b.y * b.y - skew * skew / variance, 1e-9);
-    let first = depth - b.x;
-    let second = depth * depth - b.y - skew / variance * first;
-    let square = select(second, 1e-12, abs(second) < 1e-12) / rest;
-    let line = first / variance - skew / variance * square;
-    let level = 1.0 - b.x * line - b.y * square;
-    let half_sum = -0.5 * (line + select(-1.0, 1.0, line >= 0.0) * sqrt(max(line * line - 4.0 * square * level, 1e-12)));
-    let low = min(half_sum / square, level / half_sum);
-    let high = max(half_sum / square, level / half_sum);
-    let own = 1.0 / (1.0 + first * first / variance + second * second / rest);
-    let lowest = (b.y - b.x * (depth + high) + depth * high) / min((low - depth) * (high - low), -1e-20);
-    return vec2f(select(select(0.0, saturate(-lowest), low < depth), 1.0 - own, high < depth), own);
+    let covariance = b.z - b.x * b.y;
+    let residual = max(b.w - b.y * b.y - covariance * covariance / variance, 1e-9);
+    let linear_term = depth - b.x;
+    let quadratic_term = depth * depth - b.y - covariance / variance * linear_term;
+    let c2 = select(quadratic_term, 1e-12, abs(quadratic_term) < 1e-12) / residual;
+    let c1 = linear_term / variance - covariance / variance * c2;
+    let c0 = 1.0 - b.x * c1 - b.y * c2;
+    let discriminant = c1 * c1 - 4.0 * c2 * c0;
+    let q = -0.5 * (c1 + select(-1.0, 1.0, c1 >= 0.0) * sqrt(max(discriminant, 1e-12)));
+    let near_root = min(q / c2, c0 / q);
+    let far_root = max(q / c2, c0 / q);
+    let at_depth = 1.0
+        / (1.0 + linear_term * linear_term / variance + quadratic_term * quadratic_term / residual);
+    let near_weight = (b.y - b.x * (depth + far_root) + depth * far_root)
+        / min((near_root - depth) * (far_root - near_root), -1e-20);
+    let in_front = select(
+        select(0.0, saturate(-near_weight), near_root < depth),
+        1.0 - at_depth,
+        far_root < depth,
+    );
+    return DepthDistribution(in_front, at_depth);
 }

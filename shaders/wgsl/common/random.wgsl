@@ -1,67 +1,84 @@
 #define_import_path common::random
 
-// Random numbers, the same as the world crate's, and noise made of them.
+// Random numbers and value noise. The world crate generates the same numbers on the CPU.
 
-// The output function of O'Neill's PCG.
-fn hash(value: u32) -> u32 {
-    let state = value * 747796405u + 2891336453u;
-    let word = ((state >> ((state >> 28u) + 4u)) ^ state) * 277803737u;
+#import common::math::{TAU, UP}
+
+// Hashes with the output function of O'Neill's PCG.
+fn pcg_hash(value: u32) -> u32 {
+    let advanced = value * 747796405u + 2891336453u;
+    let word = ((advanced >> ((advanced >> 28u) + 4u)) ^ advanced) * 277803737u;
     return (word >> 22u) ^ word;
 }
 
 fn hash_cell(cell: vec3i) -> u32 {
-    return hash(u32(cell.x) + hash(u32(cell.y) + hash(u32(cell.z))));
+    return pcg_hash(u32(cell.x) + pcg_hash(u32(cell.y) + pcg_hash(u32(cell.z))));
 }
 
-// The state of stream `index` of those that `seed` has.
-fn start_draws(seed: u32, index: u32) -> u32 {
-    return hash(seed) + index;
+// Returns the initial generator state for stream `index` of `seed`.
+fn random_seed(seed: u32, index: u32) -> u32 {
+    return pcg_hash(seed) + index;
 }
 
-// From 0 to 1.
-fn draw(state: ptr<function, u32>) -> f32 {
-    *state = hash(*state);
-    return f32(*state >> 8u) / 16777216.0;
+// A float holds 24 random bits exactly.
+const TWO_TO_THE_24: f32 = 16777216.0;
+
+// Advances the generator and returns a uniform number from 0 to 1.
+fn random_float(rng: ptr<function, u32>) -> f32 {
+    *rng = pcg_hash(*rng);
+    return f32(*rng >> 8u) / TWO_TO_THE_24;
 }
 
-fn draw_between(state: ptr<function, u32>, ends: vec2f) -> f32 {
-    return ends.x + (ends.y - ends.x) * draw(state);
+fn random_in_range(rng: ptr<function, u32>, range: vec2f) -> f32 {
+    return range.x + (range.y - range.x) * random_float(rng);
 }
 
-// A unit vector, evenly among those whose cosine to the unit vector `axis` is at least `least`.
-fn draw_in_cone(state: ptr<function, u32>, axis: vec3f, least: f32) -> vec3f {
-    let across = normalize(cross(axis, select(vec3f(1.0, 0.0, 0.0), vec3f(0.0, 1.0, 0.0), abs(axis.x) > 0.7)));
-    let cosine = draw_between(state, vec2f(least, 1.0));
-    let angle = 6.2831853 * draw(state);
-    return axis * cosine + (across * cos(angle) + cross(axis, across) * sin(angle)) * sqrt(max(1.0 - cosine * cosine, 0.0));
+// Returns a unit vector, uniform over the cone around the unit vector `axis`.
+fn random_in_cone(rng: ptr<function, u32>, axis: vec3f, min_cosine: f32) -> vec3f {
+    let reference = select(vec3f(1.0, 0.0, 0.0), UP, abs(axis.x) > 0.7);
+    let tangent = normalize(cross(axis, reference));
+    let cosine = random_in_range(rng, vec2f(min_cosine, 1.0));
+    let angle = TAU * random_float(rng);
+    let radial = tangent * cos(angle) + cross(axis, tangent) * sin(angle);
+    let sine = sqrt(max(1.0 - cosine * cosine, 0.0));
+    return axis * cosine + radial * sine;
 }
 
-fn four_values(keys: vec4u) -> vec4f {
-    let once = (keys ^ (keys >> vec4u(15u))) * 0x2c1b3c6du;
-    return vec4f(((once ^ (once >> vec4u(13u))) * 0x297a2d39u) >> vec4u(8u)) / 16777216.0;
+// Hashes four keys to numbers from 0 to 1.
+fn hash_to_floats(keys: vec4u) -> vec4f {
+    let mixed = (keys ^ (keys >> vec4u(15u))) * 0x2c1b3c6du;
+    let bits = (mixed ^ (mixed >> vec4u(13u))) * 0x297a2d39u;
+    return vec4f(bits >> vec4u(8u)) / TWO_TO_THE_24;
 }
 
-// From 0 to 1, with features of size 1. It repeats after 256.
+const AXIS_MULTIPLIERS: vec3u = vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
+
+// Returns value noise from 0 to 1, with features of size 1. It repeats every 256 units.
 fn value_noise(point: vec3f) -> f32 {
-    let first = vec3u(vec3i(floor(point))) & vec3u(255u);
-    let low = first * vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
-    let high = ((first + 1u) & vec3u(255u)) * vec3u(0x8da6b343u, 0xd8163841u, 0xcb1ab31fu);
-    let square = vec4u(low.x, high.x, low.x, high.x) + vec4u(low.y, low.y, high.y, high.y);
+    let cell = vec3u(vec3i(floor(point))) & vec3u(255u);
+    let low = cell * AXIS_MULTIPLIERS;
+    let high = ((cell + 1u) & vec3u(255u)) * AXIS_MULTIPLIERS;
+    let corners = vec4u(low.x, high.x, low.x, high.x) + vec4u(low.y, low.y, high.y, high.y);
     let fade = smoothstep(vec3f(0.0), vec3f(1.0), fract(point));
-    let face = mix(four_values(square + low.z), four_values(square + high.z), fade.z);
+    let face = mix(hash_to_floats(corners + low.z), hash_to_floats(corners + high.z), fade.z);
     let edge = mix(face.xy, face.zw, fade.y);
     return mix(edge.x, edge.y, fade.x);
 }
 
-// Octaves of it, each turned against the last and `gain` times as strong.
+// This is a rotation, scaled by 3.
+const OCTAVE_TRANSFORM: mat3x3f = mat3x3f(2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0);
+
+// Sums octaves of value noise. Each is rotated against the last and is `gain` times as strong.
 fn fractal_noise(point: vec3f, octaves: u32, gain: f32) -> f32 {
-    var at = point;
-    var sum = vec2f(0.0);
+    var position = point;
+    var sum = 0.0;
+    var total_weight = 0.0;
     var weight = 1.0;
     for (var octave = 0u; octave < octaves; octave++) {
-        sum += vec2f(value_noise(at), 1.0) * weight;
-        at = mat3x3f(2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0) * at * 0.7 + 17.3;
+        sum += value_noise(position) * weight;
+        total_weight += weight;
+        position = OCTAVE_TRANSFORM * position * 0.7 + 17.3;
         weight *= gain;
     }
-    return sum.x / sum.y;
+    return sum / total_weight;
 }

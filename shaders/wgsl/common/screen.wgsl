@@ -1,4 +1,4 @@
-// One triangle that covers the screen, at the far plane.
+// Draws one triangle that covers the screen, at the far plane.
 @vertex
 fn vertex(@builtin(vertex_index) index: u32) -> @builtin(position) vec4f {
     return vec4f(f32(index & 1u) * 4.0 - 1.0, f32(index >> 1u) * 4.0 - 1.0, 0.0, 1.0);

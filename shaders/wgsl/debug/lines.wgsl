@@ -5,7 +5,7 @@
 #import gbuffer::read::load_depth
 
 struct LineEnd {
-    // Relative to the eye.
+    // This is relative to the eye.
     position: vec3f,
     color: u32,
 }
@@ -14,7 +14,7 @@ struct LineEnd {
 
 const HIDDEN_OPACITY: f32 = 0.12;
 
-// A line this many pixels' worth behind a surface still counts as lying on it.
+// A line that is this many pixel widths behind a surface still counts as lying on it.
 const SLACK_PIXELS: f32 = 4.0;
 
 struct Varyings {
@@ -26,15 +26,18 @@ struct Varyings {
 @vertex
 fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> Varyings {
     let clip = view.clip_from_relative * vec4f(ends[index].position, 1.0);
-    return Varyings(clip, unpack4x8unorm(ends[index].color), select(HIDDEN_OPACITY, 1.0, instance == 1u));
+    let hidden_opacity = select(HIDDEN_OPACITY, 1.0, instance == 1u);
+    return Varyings(clip, unpack4x8unorm(ends[index].color), hidden_opacity);
 }
 
 @fragment
 fn fragment(in: Varyings) -> @location(0) vec4f {
     let pixel = in.clip.xy;
     let depth = load_depth(pixel);
-    let own = relative_position(pixel, in.clip.z);
-    let slack = distance(own, relative_position(pixel + vec2f(SLACK_PIXELS, 0.0), in.clip.z));
-    let hidden = depth > in.clip.z && distance(own, relative_position(pixel, depth)) > slack;
-    return in.color * vec4f(1.0, 1.0, 1.0, select(1.0, in.hidden_opacity, hidden));
+    let position = relative_position(pixel, in.clip.z);
+    let neighbour = relative_position(pixel + vec2f(SLACK_PIXELS, 0.0), in.clip.z);
+    let slack = distance(position, neighbour);
+    let is_hidden = depth > in.clip.z
+        && distance(position, relative_position(pixel, depth)) > slack;
+    return in.color * vec4f(1.0, 1.0, 1.0, select(1.0, in.hidden_opacity, is_hidden));
 }

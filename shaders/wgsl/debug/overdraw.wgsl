@@ -1,11 +1,12 @@
-// Shows how often each pixel was shaded: blue once, then cyan, green and yellow, and red from five times on.
+// Shows how often each pixel was shaded: blue once, then cyan, green and yellow, and red from five
+// times on.
 
-#import common::color::rainbow
+#import common::color::hue_to_rgb
 
 @group(0) @binding(0) var overdraw: texture_2d<f32>;
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    let count = textureLoad(overdraw, vec2u(pixel.xy), 0).r;
-    return vec4f(rainbow(max(5.0 - count, 0.0) / 6.0) * min(count, 1.0), 1.0);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let count = textureLoad(overdraw, vec2u(frag_coord.xy), 0).r;
+    return vec4f(hue_to_rgb(max(5.0 - count, 0.0) / 6.0) * min(count, 1.0), 1.0);
 }

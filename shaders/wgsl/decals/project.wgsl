@@ -1,21 +1,22 @@
 #define_import_path decals::project
 
-// Images that are projected through boxes onto whatever lies within them.
+// Projected decals: images that are applied to every surface within a box.
 
 #import common::color::HALF_MAX
-#import common::view::{pixel_span, view, view_ray}
-#import lighting::grid::{froxel_at, froxels, grid}
+#import common::view::{pixel_footprint, view, view_ray}
+#import lighting::grid::{froxel_address, froxels, grid}
 #import shading::brdf::clamped_sampler
 #import shading::surface::Surface
 
 struct Decal {
-    // A relative point times this lies from -1 to 1 if it is within the box.
+    // This maps a relative point to the box, whose inside runs from -1 to 1.
     to_box: mat3x4f,
     color: vec4f,
-    // Against the projection, and the cosine to that at which it has faded out.
+    // This points against the projection. A surface fades out as its cosine to this direction falls
+    // to `least_cosine`.
     facing: vec3f,
     least_cosine: f32,
-    // Roughness and metal; below 0 to leave them as they are.
+    // X is the roughness and Y the metalness. A negative value keeps the surface's.
     finish: vec2f,
     glow: f32,
     image: u32,
@@ -24,30 +25,55 @@ struct Decal {
 @group(0) @binding(117) var<storage> decals: array<Decal>;
 @group(0) @binding(118) var decal_images: texture_2d_array<f32>;
 
-fn decalled(under: Surface, pixel: vec2f, position: vec3f, normal: vec3f) -> Surface {
-    var surface = under;
+// Blends one decal over a surface. `box_position` is the point within the decal's box, and
+// `footprint` is the width of the pixel on the surface, in metres.
+fn blend_decal(
+    base: Surface,
+    decal: Decal,
+    box_position: vec3f,
+    normal: vec3f,
+    footprint: f32,
+) -> Surface {
+    let box_scale = max(length(decal.to_box[0].xyz), length(decal.to_box[1].xyz));
+    let texels = 0.5 * footprint * box_scale * f32(textureDimensions(decal_images).x);
+    let mip = log2(texels) + view.mip_bias;
+    let uv = box_position.xy * vec2f(0.5, -0.5) + 0.5;
+    let texel = textureSampleLevel(decal_images, clamped_sampler, uv, decal.image, mip);
+    let color = decal.color * texel;
+
+    let alignment = (dot(normal, decal.facing) - decal.least_cosine) / (1.0 - decal.least_cosine);
+    let angle_fade = saturate(4.0 * alignment);
+    let depth_fade = saturate(10.0 - 10.0 * abs(box_position.z));
+    let coverage = color.a * angle_fade * depth_fade;
+
+    let weights = coverage * step(vec2f(0.0), decal.finish);
+    let roughness_metallic = mix(vec2f(base.roughness, base.metallic), decal.finish, weights);
+    let emission = min(color.rgb * decal.glow * view.exposure, vec3f(HALF_MAX));
+    var surface = base;
+    surface.albedo = mix(base.albedo, color.rgb, coverage);
+    surface.roughness = roughness_metallic.x;
+    surface.metallic = roughness_metallic.y;
+    surface.emission = mix(base.emission, emission, coverage);
+    surface.layers.transmission *= 1.0 - coverage;
+    return surface;
+}
+
+// Applies the decals in a point's froxel. Without DECALS it returns the surface unchanged.
+fn apply_decals(base: Surface, pixel: vec2f, position: vec3f, normal: vec3f) -> Surface {
+    var surface = base;
 #ifdef DECALS
-    let first = froxel_at(pixel, position) + grid.probe_words;
-    // Neighbouring pixels may have other decals, so the mip comes from the geometry.
-    let span = pixel_span(position) * inverseSqrt(max(abs(dot(normal, view_ray(pixel))), 0.05));
+    let first_word = froxel_address(pixel, position) + grid.probe_words;
+    // Neighbouring pixels may have other decals, so the mip cannot come from derivatives.
+    let n_dot_v = max(abs(dot(normal, view_ray(pixel))), 0.05);
+    let footprint = pixel_footprint(position) * inverseSqrt(n_dot_v);
     for (var word = 0u; word < grid.words - grid.probe_words; word++) {
-        for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
-            let decal = decals[word * 32u + firstTrailingBit(left)];
-            let point = vec4f(position, 1.0) * decal.to_box;
-            if any(abs(point) > vec3f(1.0)) {
+        for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
+            let decal = decals[word * 32u + firstTrailingBit(pending)];
+            let box_position = vec4f(position, 1.0) * decal.to_box;
+            if any(abs(box_position) > vec3f(1.0)) {
                 continue;
             }
-            let texels = 0.5 * span * max(length(decal.to_box[0].xyz), length(decal.to_box[1].xyz)) * f32(textureDimensions(decal_images).x);
-            let uv = point.xy * vec2f(0.5, -0.5) + 0.5;
-            let color = decal.color * textureSampleLevel(decal_images, clamped_sampler, uv, decal.image, log2(texels) + view.mip_bias);
-            let turned = (dot(normal, decal.facing) - decal.least_cosine) / (1.0 - decal.least_cosine);
-            let share = color.a * saturate(4.0 * turned) * saturate(10.0 - 10.0 * abs(point.z));
-            let finish = mix(vec2f(surface.roughness, surface.metallic), decal.finish, share * step(vec2f(0.0), decal.finish));
-            surface.albedo = mix(surface.albedo, color.rgb, share);
-            surface.roughness = finish.x;
-            surface.metallic = finish.y;
-            surface.emission = mix(surface.emission, min(color.rgb * decal.glow * view.exposure, vec3f(HALF_MAX)), share);
-            surface.layers.transmission *= 1.0 - share;
+            surface = blend_decal(surface, decal, box_position, normal, footprint);
         }
     }
 #endif

@@ -1,9 +1,9 @@
 #define_import_path gbuffer::read
 
-// Reads what `write.wgsl` stores.
+// Reads the G-buffer, whose layout `store.wgsl` describes.
 
-#import common::octahedral::unpack_unit
-#import shading::surface::{Layers, Surface}
+#import common::octahedral::unpack_unit_vector
+#import shading::surface::Surface
 
 @group(0) @binding(30) var gbuffer_albedo: texture_2d<f32>;
 @group(0) @binding(31) var gbuffer_normals: texture_2d<u32>;
@@ -13,22 +13,31 @@
 @group(0) @binding(34) var gbuffer_depth: texture_2d<f32>;
 @group(0) @binding(35) var gbuffer_tags: texture_2d<u32>;
 
-// 0 where nothing was drawn.
+// Returns the depth at a pixel, which is 0 where nothing was drawn.
 fn load_depth(pixel: vec2f) -> f32 {
     return textureLoad(gbuffer_depth, vec2u(pixel), 0).r;
 }
 
 fn load_surface(pixel: vec2f) -> Surface {
-    let at = vec2u(pixel);
-    let albedo = textureLoad(gbuffer_albedo, at, 0);
-    let normal = unpack_unit(textureLoad(gbuffer_normals, at, 0).y);
-    let finish = textureLoad(gbuffer_finish, at, 0);
-    return Surface(albedo.rgb, normal, finish.r, finish.g, finish.b, finish.a, albedo.a, textureLoad(gbuffer_glow, at, 0).rgb, Layers());
+    let texel = vec2u(pixel);
+    let albedo = textureLoad(gbuffer_albedo, texel, 0);
+    let normal = unpack_unit_vector(textureLoad(gbuffer_normals, texel, 0).y);
+    let material = textureLoad(gbuffer_finish, texel, 0);
+    var surface: Surface;
+    surface.albedo = albedo.rgb;
+    surface.occlusion = albedo.a;
+    surface.normal = normal;
+    surface.roughness = material.r;
+    surface.metallic = material.g;
+    surface.specular = material.b;
+    surface.scattering = material.a;
+    surface.emission = textureLoad(gbuffer_glow, texel, 0).rgb;
+    return surface;
 }
 
-// Without the normal map.
-fn load_plain_normal(pixel: vec2f) -> vec3f {
-    return unpack_unit(textureLoad(gbuffer_normals, vec2u(pixel), 0).x);
+// Returns the normal without the normal map.
+fn load_geometric_normal(pixel: vec2f) -> vec3f {
+    return unpack_unit_vector(textureLoad(gbuffer_normals, vec2u(pixel), 0).x);
 }
 
 fn load_tags(pixel: vec2f) -> vec4u {

@@ -1,49 +1,55 @@
 #define_import_path gbuffer::store
 
-// What a pixel of the G-buffer holds. With THIN it lacks what only deferred lighting reads.
+// The layout of the G-buffer. With THIN it leaves out what only deferred lighting reads.
 
-#import common::octahedral::pack_unit
-#import common::view::{motion_at, relative_position}
-#import gbuffer::tags::LAST_BUILDING
+#import common::octahedral::pack_unit_vector
+#import common::view::{motion_vector, relative_position}
+#import gbuffer::tags::{BUILDING_SHIFT, LAST_BUILDING}
 #import lighting::interiors::building_at
 #import shading::surface::Surface
 
-struct Targets {
+struct GBufferTargets {
+    // X is the geometric normal and Y is the shading normal, both packed.
     @location(0) normals: vec2u,
+    // See `tags.wgsl`.
     @location(1) tags: vec2u,
-    // Alpha is 0 for an unlit colour, which is stored as light but does not glow. It is -1 where lights stand
-    // for the glow.
-    @location(2) glow: vec4f,
+    // Alpha is normally 1. It is 0 for an unlit colour, which is stored here but does not bloom,
+    // and -1 where light sources stand in for the emission.
+    @location(2) emission: vec4f,
 #ifndef THIN
+    // Alpha is the occlusion.
     @location(3) albedo: vec4f,
-    @location(4) finish: vec4f,
+    // This holds the roughness, metalness, specular strength and diffuse transmission.
+    @location(4) material: vec4f,
 #endif
 }
 
-// `normal` is without the normal map.
-fn store_place(clip: vec4f, last_clip: vec4f, normal: vec3f, marks: u32) -> Targets {
-    var out: Targets;
-    out.normals = vec2u(pack_unit(normal));
-    out.tags.y = marks;
-    out.glow.a = 1.0;
+// Fills the targets that depend only on geometry. `normal` is the geometric normal.
+fn store_geometry(clip: vec4f, last_clip: vec4f, normal: vec3f, flags: u32) -> GBufferTargets {
+    var out: GBufferTargets;
+    out.normals = vec2u(pack_unit_vector(normal));
+    out.tags.y = flags;
+    out.emission.a = 1.0;
 #ifdef MOTION
-    out.tags.x = pack2x16float(motion_at(clip.xy, last_clip));
+    out.tags.x = pack2x16float(motion_vector(clip.xy, last_clip));
 #endif
 #ifndef THIN
 #ifdef INTERIORS
-    out.tags.y += min(building_at(clip.xy, relative_position(clip.xy, clip.z), normal), LAST_BUILDING) << 16u;
+    let building = building_at(clip.xy, relative_position(clip.xy, clip.z), normal);
+    out.tags.y += min(building, LAST_BUILDING) << BUILDING_SHIFT;
 #endif
 #endif
     return out;
 }
 
-fn store_surface(placed: Targets, surface: Surface) -> Targets {
-    var out = placed;
-    out.glow = vec4f(surface.emission, out.glow.a);
+// Adds the material to the result of `store_geometry`.
+fn store_surface(geometry: GBufferTargets, surface: Surface) -> GBufferTargets {
+    var out = geometry;
+    out.emission = vec4f(surface.emission, out.emission.a);
 #ifndef THIN
-    out.normals.y = pack_unit(surface.normal);
+    out.normals.y = pack_unit_vector(surface.normal);
     out.albedo = vec4f(surface.albedo, surface.occlusion);
-    out.finish = vec4f(surface.roughness, surface.metallic, surface.specular, surface.scattering);
+    out.material = vec4f(surface.roughness, surface.metallic, surface.specular, surface.scattering);
 #endif
     return out;
 }

@@ -1,12 +1,18 @@
 #define_import_path gbuffer::tags
 
-// The tags are two words: the motion as two half floats; and the building above the mesh's marks and this.
-const LAYERED: u32 = 4u;
-// From this bit, five hold 1 more than the level of the terrain's page that the pixel wants.
+// The G-buffer's tags are two words. The first is the motion vector as two half floats. The second
+// holds the mesh's surface flags and the fields below.
+
+// The forward path lights this pixel, so deferred lighting skips it.
+const FORWARD_SHADED: u32 = 4u;
+// Five bits from here hold 1 plus the level of the terrain page that the pixel needs.
 const PAGE_SHIFT: u32 = 3u;
-// Stands for this building and all later ones, which the lighting looks up again.
+// The upper half of the word is the building's number.
+const BUILDING_SHIFT: u32 = 16u;
+
+// This number stands for itself and all later buildings, so lighting must look it up again.
 const LAST_BUILDING: u32 = 0xffffu;
 
-fn motion_of(tags: vec4u) -> vec2f {
+fn unpack_motion(tags: vec4u) -> vec2f {
     return unpack2x16float(tags.x);
 }

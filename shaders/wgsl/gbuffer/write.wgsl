@@ -1,16 +1,21 @@
-// Draws the selected clusters of one material into the G-buffer. With THIN it leaves out what only deferred
-// lighting reads. With COVERAGE it only writes depth, and 1 wherever it would have shaded.
+// Draws the selected clusters of one material into the G-buffer. With THIN it leaves out what only
+// deferred lighting reads. With COVERAGE it only writes depth, and 1 wherever it would have shaded.
 
 #import common::view::relative_position
 #import debug::colors::has_debug_color
-#import decals::project::decalled
-#import gbuffer::store::{Targets, store_place, store_surface}
-#import gbuffer::tags::LAYERED
-#import shading::fragment::{Varyings, evaluate_fragment, faceted, plain_normal, pull_vertex}
+#import decals::project::apply_decals
+#import gbuffer::store::{GBufferTargets, store_geometry, store_surface}
+#import gbuffer::tags::FORWARD_SHADED
+#import shading::fragment::{
+    Varyings, apply_flat_shading, evaluate_fragment, facing_normal, pull_vertex,
+}
 #import shading::material::material
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance_index: u32) -> Varyings {
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @builtin(instance_index) instance_index: u32,
+) -> Varyings {
     return pull_vertex(index, instance_index);
 }
 
@@ -26,17 +31,19 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
 }
 #else
 @fragment
-fn fragment(interpolated: Varyings, @builtin(front_facing) front: bool) -> Targets {
-    let in = faceted(interpolated, front);
-    let evaluated = evaluate_fragment(in, front);
+fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> GBufferTargets {
+    let in = apply_flat_shading(interpolated, is_front);
+    let evaluated = evaluate_fragment(in, is_front);
 #ifdef CUTOUT
     if evaluated.opacity < material.alpha_cutoff {
         discard;
     }
 #endif
-    var surface = decalled(evaluated.surface, in.clip.xy, relative_position(in.clip.xy, in.clip.z), plain_normal(in, front));
+    let position = relative_position(in.clip.xy, in.clip.z);
+    let normal = facing_normal(in, is_front);
+    var surface = apply_decals(evaluated.surface, in.clip.xy, position, normal);
 #ifdef REFLECTIONS
-    // A coated material is lit forward, so this is only for its reflections to be traced.
+    // A coated material is lit by the forward path, so only reflection rays read these two.
     surface.roughness = select(surface.roughness, material.coat_roughness, material.coat > 0.0);
     surface.normal = select(surface.normal, surface.layers.coat_normal, material.coat > 0.0);
 #endif
@@ -45,8 +52,9 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) front: bool) -> Targe
 #ifdef MOTION
     last_clip = in.last_clip;
 #endif
-    var out = store_place(in.clip, last_clip, plain_normal(in, front), in.own.x + material.layered * LAYERED);
-    out.glow.a = f32(material.unlit == 0u) - 2.0 * f32(material.has_lights);
+    let flags = in.flags_and_scale.x + material.layered * FORWARD_SHADED;
+    var out = store_geometry(in.clip, last_clip, normal, flags);
+    out.emission.a = f32(material.unlit == 0u) - 2.0 * f32(material.has_lights);
     return store_surface(out, surface);
 }
 #endif

@@ -1,23 +1,26 @@
 #define_import_path geometry::cut
 
-// The decisions of `Tolerance::refines` in the formats crate.
+// Chooses the level of detail: the cut through a mesh's hierarchy of cluster groups. This makes the
+// same decisions as `Tolerance::refines` in the formats crate.
 
 #import common::view::view
-#import geometry::tables::{Group, Instance, place_sphere}
+#import geometry::tables::{Group, Instance, transform_sphere}
 
-// Above any real error, and below the root's.
+// This is above any real error and below the root's, so the root is always refined.
 const ROOT_ERROR_FLOOR: f32 = 1e37;
 
-// The error that is allowed anywhere within a relative sphere.
+// Returns the largest error that is acceptable everywhere within a sphere in relative space.
 fn allowed_error(sphere: vec4f) -> f32 {
-    return view.error_metres + view.error_per_metre * max(length(sphere.xyz) - sphere.w, 0.0);
+    let nearest_distance = max(length(sphere.xyz) - sphere.w, 0.0);
+    return view.error_metres + view.error_per_metre * nearest_distance;
 }
 
-fn exceeds(error: f32, scale: f32, allowed: f32) -> bool {
+fn error_exceeds(error: f32, scale: f32, allowed: f32) -> bool {
     return error > ROOT_ERROR_FLOOR || error * scale > allowed;
 }
 
-// Whether the group must be drawn in place of its simplification.
-fn refines(instance: Instance, group: Group) -> bool {
-    return exceeds(group.error, instance.scale, allowed_error(place_sphere(instance, group.center, group.radius)));
+// Returns whether the group must be drawn instead of its simplified version.
+fn needs_refinement(instance: Instance, group: Group) -> bool {
+    let sphere = transform_sphere(instance, group.center, group.radius);
+    return error_exceeds(group.error, instance.scale, allowed_error(sphere));
 }

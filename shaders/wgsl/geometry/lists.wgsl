@@ -1,59 +1,59 @@
 #define_import_path geometry::lists
 
-// The work list of selection. An item's position is its place in this frame's drawing order, which
-// keeps each material together. Every step counts what each entry yields, sums the counts, and writes
-// at the sums, so the list stays sorted by position.
+// The work list of cluster selection. An item's "position" is its index in this frame's draw order,
+// which keeps each material together. Every step is a stream compaction: it counts each entry's
+// outputs, takes the prefix sum, and writes at those offsets. So the list stays sorted by position.
 
 #import geometry::phase::phase
-#import geometry::scan::{SCAN_SIZE, capped_sum, scan}
+#import geometry::scan::{SCAN_SIZE, exclusive_scan, saturating_add}
 #import geometry::tables::{Item, Node}
 
 // A node of one item's hierarchy. Both masks have a bit for each of the node's members.
 struct Entry {
     position: u32,
     node: u32,
-    // To be tested, and after the test, those that passed.
+    // These members are still to be tested. After the test, they are those that passed.
     open: u32,
-    // Those that last frame's depth hides. The late phase tests them again.
+    // The previous frame's depth occludes these members. The late phase tests them again.
     hidden: u32,
 }
 
-struct List {
+struct WorkList {
     count: u32,
-    // The sum of the entries' counts.
-    yields: vec2u,
+    // This is the sum of all the entries' output counts.
+    output_counts: vec2u,
     rows: array<Entry>,
 }
 
 struct Totals {
-    // What the view wants, which may be more than there is room for.
+    // These three count what the view needs, which may be more than there is room for.
     entries: u32,
     clusters: u32,
     triangles: u32,
-    // What there was room for, and how much of that the early phase took.
+    // These count what fitted into the buffers, and how much of that the early phase drew.
     clusters_drawn: u32,
     triangles_drawn: u32,
     early_clusters: u32,
     early_triangles: u32,
-    // How many positions, from the last one back, found no room. Their roots are drawn.
+    // This many positions at the end of the draw order did not fit. Their roots are drawn instead.
     dropped: u32,
     root_triangles: atomic<u32>,
 }
 
 @group(0) @binding(7) var<storage> nodes: array<Node>;
-// The item at each position; its instance is ABSENT if it is not to be drawn.
+// This holds the item in each position. Its instance is ABSENT if it is not to be drawn.
 @group(0) @binding(8) var<storage, read_write> ordered: array<Item>;
-@group(0) @binding(9) var<storage, read_write> entries: List;
-// A prefix sum is an entry here, within its workgroup, plus the sum of the workgroups before.
+@group(0) @binding(9) var<storage, read_write> entries: WorkList;
+// An entry's prefix sum is its sum within its workgroup, plus the sum of the earlier workgroups.
 @group(0) @binding(10) var<storage, read_write> sums: array<vec2u>;
 @group(0) @binding(11) var<storage, read_write> block_sums: array<vec2u>;
 @group(0) @binding(12) var<storage, read_write> totals: Totals;
 
-fn blocks(count: u32) -> u32 {
+fn workgroup_count(count: u32) -> u32 {
     return (count + SCAN_SIZE - 1u) / SCAN_SIZE;
 }
 
-// The entry as this phase sees it.
+// Loads an entry. The late phase reopens the members that the early phase found occluded.
 fn load_entry(index: u32) -> Entry {
     let entry = entries.rows[index];
     if phase.late != 0u {
@@ -62,44 +62,45 @@ fn load_entry(index: u32) -> Entry {
     return entry;
 }
 
-// Every invocation of the workgroup must call this.
+// Stores the prefix sums within a workgroup. Every invocation of the workgroup must call this.
 fn store_counts(index: u32, counts: vec2u) {
-    let scanned = scan(index % SCAN_SIZE, counts);
-    sums[index] = scanned.before;
+    let scanned = exclusive_scan(index % SCAN_SIZE, counts);
+    sums[index] = scanned.prefix;
     if index % SCAN_SIZE == 0u {
         block_sums[index / SCAN_SIZE] = scanned.total;
     }
 }
 
-// Run by one whole workgroup: turns the workgroups' sums into prefix sums, and returns the total.
+// Turns the workgroups' sums into prefix sums and returns the total. One whole workgroup runs this.
 fn sum_counts(lane: u32) -> vec2u {
-    let count = blocks(entries.count);
-    let start = min(lane * blocks(count), count);
-    let end = min((lane + 1u) * blocks(count), count);
-    var own = vec2u(0u);
+    let block_count = workgroup_count(entries.count);
+    let blocks_per_lane = workgroup_count(block_count);
+    let start = min(lane * blocks_per_lane, block_count);
+    let end = min((lane + 1u) * blocks_per_lane, block_count);
+    var lane_sum = vec2u(0u);
     for (var block = start; block < end; block++) {
-        own = capped_sum(own, block_sums[block]);
+        lane_sum = saturating_add(lane_sum, block_sums[block]);
     }
-    let scanned = scan(lane, own);
-    var running = scanned.before;
+    let scanned = exclusive_scan(lane, lane_sum);
+    var running = scanned.prefix;
     for (var block = start; block < end; block++) {
         let value = block_sums[block];
         block_sums[block] = running;
-        running = capped_sum(running, value);
+        running = saturating_add(running, value);
     }
     storageBarrier();
     return scanned.total;
 }
 
-// What the entries before this one yield.
-fn before(index: u32) -> vec2u {
+// Returns the sum of the output counts of the entries before this one.
+fn output_offset(index: u32) -> vec2u {
     if index >= entries.count {
-        return entries.yields;
+        return entries.output_counts;
     }
-    return capped_sum(block_sums[index / SCAN_SIZE], sums[index]);
+    return saturating_add(block_sums[index / SCAN_SIZE], sums[index]);
 }
 
-// The first entry at this position or after it.
+// Finds the first entry at or after a position, by binary search.
 fn first_entry_from(position: u32) -> u32 {
     var low = 0u;
     var high = entries.count;
@@ -114,17 +115,17 @@ fn first_entry_from(position: u32) -> u32 {
     return low;
 }
 
-// Drops whole items from the end of the list until what the rest yield fits `room`.
-fn keep_within(total: vec2u, room: vec2u) {
-    entries.yields = total;
-    if all(total <= room) {
+// Drops whole items from the end of the list until the remaining output fits `capacity`.
+fn truncate_to_fit(total: vec2u, capacity: vec2u) {
+    entries.output_counts = total;
+    if all(total <= capacity) {
         return;
     }
     var low = 0u;
     var high = entries.count;
     while high - low > 1u {
         let middle = (low + high) / 2u;
-        if all(before(middle) <= room) {
+        if all(output_offset(middle) <= capacity) {
             low = middle;
         } else {
             high = middle;
@@ -133,6 +134,6 @@ fn keep_within(total: vec2u, room: vec2u) {
     let position = entries.rows[low].position;
     let kept = first_entry_from(position);
     totals.dropped = max(totals.dropped, phase.positions - position);
-    entries.yields = before(kept);
+    entries.output_counts = output_offset(kept);
     entries.count = kept;
 }

@@ -1,9 +1,19 @@
 #define_import_path geometry::page
 
-// Reads resident pages. `player/stream/src/layout.rs` writes them and gives the layout.
+// Reads clusters from the pool of resident pages. `player/stream/src/layout.rs` writes the pages
+// and describes their layout. Addresses count 32-bit words.
 
-#import common::octahedral::unit_from_octahedral
+#import common::octahedral::octahedral_decode
 #import geometry::tables::Mesh
+
+// These are the offsets of the fields in a cluster's header, which starts with its box's centre.
+const HEADER_HALF_SIZE: u32 = 3u;
+const HEADER_DATA_OFFSET: u32 = 6u;
+const HEADER_TRIANGLE_COUNT: u32 = 7u;
+const HEADER_PART: u32 = 8u;
+const HEADER_SOURCE_GROUP: u32 = 9u;
+const HEADER_CONE: u32 = 10u;
+const HEADER_UV_SCALE: u32 = 11u;
 
 const HEADER_WORDS: u32 = 13u;
 
@@ -12,92 +22,99 @@ const HEADER_WORDS: u32 = 13u;
 struct Vertex {
     position: vec3f,
     normal: vec3f,
-    // Both sets.
+    // XY is the first set of texture coordinates, and ZW is the second.
     uvs: vec4f,
-    // Zero if the mesh has none.
+    // This is zero if the mesh has no tangents.
     tangent: vec4f,
     color: vec4f,
 }
 
-fn load_pair(at: u32) -> vec2f {
-    return bitcast<vec2f>(vec2u(pool[at], pool[at + 1u]));
+fn load_vec2(address: u32) -> vec2f {
+    return bitcast<vec2f>(vec2u(pool[address], pool[address + 1u]));
 }
 
-fn load_triple(at: u32) -> vec3f {
-    return bitcast<vec3f>(vec3u(pool[at], pool[at + 1u], pool[at + 2u]));
+fn load_vec3(address: u32) -> vec3f {
+    return bitcast<vec3f>(vec3u(pool[address], pool[address + 1u], pool[address + 2u]));
 }
 
 fn cluster_center(header: u32) -> vec3f {
-    return load_triple(header);
+    return load_vec3(header);
 }
 
-fn cluster_reach(header: u32) -> vec3f {
-    return load_triple(header + 3u);
+fn cluster_half_size(header: u32) -> vec3f {
+    return load_vec3(header + HEADER_HALF_SIZE);
 }
 
-fn cluster_triangles(header: u32) -> u32 {
-    return pool[header + 7u];
+fn cluster_triangle_count(header: u32) -> u32 {
+    return pool[header + HEADER_TRIANGLE_COUNT];
 }
 
 fn cluster_part(header: u32) -> u32 {
-    return pool[header + 8u];
+    return pool[header + HEADER_PART];
 }
 
-// The group, within the mesh, that was simplified into this cluster; ABSENT for source triangles.
-fn cluster_source(header: u32) -> u32 {
-    return pool[header + 9u];
+// Returns the mesh's group that was simplified into this cluster, or ABSENT at full detail.
+fn cluster_source_group(header: u32) -> u32 {
+    return pool[header + HEADER_SOURCE_GROUP];
 }
 
-// The axis, and the sine of the half angle.
+// Returns the normal cone: its axis, and the sine of its half angle.
 fn cluster_cone(header: u32) -> vec4f {
-    return unpack4x8snorm(pool[header + 10u]);
+    return unpack4x8snorm(pool[header + HEADER_CONE]);
 }
 
-// For each set of texture coordinates.
+// Returns the metres that one unit of each set of texture coordinates covers.
 fn cluster_metres_per_unit(header: u32) -> vec2f {
-    return load_pair(header + 11u);
+    return load_vec2(header + HEADER_UV_SCALE);
 }
 
-// A triangle's corners, wound anticlockwise once the instance has placed them.
+// Returns a triangle's corners, wound anticlockwise after the instance's transform.
 fn unpack_triangle(word: u32, handedness: f32) -> vec3u {
     let corners = (vec3u(word) >> vec3u(0u, 8u, 16u)) & vec3u(255u);
     return select(corners, corners.xzy, handedness < 0.0);
 }
 
 fn load_triangle(header: u32, index: u32, handedness: f32) -> vec3u {
-    return unpack_triangle(pool[header + pool[header + 6u] + index], handedness);
+    let triangles = header + pool[header + HEADER_DATA_OFFSET];
+    return unpack_triangle(pool[triangles + index], handedness);
 }
 
+// Returns the address of a cluster's vertex. The vertices follow the triangles.
 fn vertex_address(mesh: Mesh, header: u32, vertex: u32) -> u32 {
-    return header + pool[header + 6u] + pool[header + 7u] + vertex * mesh.vertex_words;
+    let triangles = header + pool[header + HEADER_DATA_OFFSET];
+    return triangles + pool[header + HEADER_TRIANGLE_COUNT] + vertex * mesh.vertex_words;
 }
 
-fn load_position(mesh: Mesh, at: u32) -> vec3f {
-    let low = pool[at];
-    let high = pool[at + 1u];
+// Loads a position, which is either three floats or three 21-bit coordinates on the mesh's grid.
+fn load_position(mesh: Mesh, address: u32) -> vec3f {
+    let low = pool[address];
+    let high = pool[address + 1u];
     if mesh.wide != 0u {
-        return bitcast<vec3f>(vec3u(low, high, pool[at + 3u]));
+        return bitcast<vec3f>(vec3u(low, high, pool[address + 3u]));
     }
-    let grid = vec3u(low, (low >> 21u) | (high << 11u), high >> 10u) & vec3u(0x1fffffu);
-    return mesh.origin + vec3f(grid) * mesh.step;
+    let quantized = vec3u(low, (low >> 21u) | (high << 11u), high >> 10u) & vec3u(0x1fffffu);
+    return mesh.origin + vec3f(quantized) * mesh.step;
 }
 
-fn load_vertex(mesh: Mesh, at: u32) -> Vertex {
-    let normal = unit_from_octahedral(unpack2x16snorm(pool[at + 2u]));
-    var vertex = Vertex(load_position(mesh, at), normal, vec4f(0.0), vec4f(0.0), vec4f(1.0));
+fn load_vertex(mesh: Mesh, address: u32) -> Vertex {
+    let normal = octahedral_decode(unpack2x16snorm(pool[address + 2u]));
+    var vertex = Vertex(load_position(mesh, address), normal, vec4f(0.0), vec4f(0.0), vec4f(1.0));
+    // These locate the first UVs, the second UVs, the tangent and the colour. 0 means absent.
     let offsets = (vec4u(mesh.attribute_offsets) >> vec4u(0u, 8u, 16u, 24u)) & vec4u(255u);
     if offsets.x != 0u {
-        vertex.uvs = load_pair(at + offsets.x).xyxy;
+        vertex.uvs = load_vec2(address + offsets.x).xyxy;
     }
     if offsets.y != 0u {
-        vertex.uvs = vec4f(vertex.uvs.xy, load_pair(at + offsets.y));
+        vertex.uvs = vec4f(vertex.uvs.xy, load_vec2(address + offsets.y));
     }
     if offsets.z != 0u {
-        let word = pool[at + offsets.z];
-        vertex.tangent = vec4f(unit_from_octahedral(unpack2x16snorm(word)), 1.0 - 2.0 * f32(word & 1u));
+        let word = pool[address + offsets.z];
+        let bitangent_sign = 1.0 - 2.0 * f32(word & 1u);
+        vertex.tangent = vec4f(octahedral_decode(unpack2x16snorm(word)), bitangent_sign);
     }
     if offsets.w != 0u {
-        let codes = unpack4x8unorm(pool[at + offsets.w]);
+        // The colour is stored as its square root.
+        let codes = unpack4x8unorm(pool[address + offsets.w]);
         vertex.color = vec4f(codes.rgb * codes.rgb, codes.a);
     }
     return vertex;

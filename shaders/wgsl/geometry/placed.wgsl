@@ -1,53 +1,68 @@
 #define_import_path geometry::placed
 
-// From a vertex in the pool to relative space, through its pose and the wind.
+// Takes a vertex from the pool to relative space, through skinning, wind and the instance's
+// transform.
 
-#import common::octahedral::{unit_or, unpack_unit}
+#import common::octahedral::{normalize_or, unpack_unit_vector}
 #import common::view::view
 #import geometry::page::{Vertex, load_vertex, pool}
-#import geometry::tables::{ABSENT, Instance, Skinned, cofactors, linear_part, meshes}
-#import geometry::wind::{CLOTH_BY_COLOR, place_moving, ripple}
+#import geometry::tables::{ABSENT, Instance, Skinned, linear_part, meshes, normal_matrix}
+#import geometry::wind::{CLOTH_BY_COLOR, ripple_cloth, transform_animated_point}
 
 @group(0) @binding(9) var<storage> skinned: array<Skinned>;
 
-struct Shaped {
-    // In the instance's space.
+struct TransformedVertex {
+    position: vec3f,
+    normal: vec3f,
+}
+
+struct PosedVertex {
+    // This is in the instance's space.
     vertex: Vertex,
     last_position: vec3f,
-    // Before its pose.
-    bound_position: vec3f,
-    // How free it is as cloth.
-    freedom: f32,
+    // This is the position before skinning.
+    bind_position: vec3f,
+    // This runs from 0 where cloth is pinned to 1 where it moves freely.
+    cloth_weight: f32,
 }
 
-// `at` is its address in the pool.
-fn load_shaped(instance: Instance, at: u32) -> Shaped {
-    var vertex = load_vertex(meshes[instance.mesh], at);
+// Loads the vertex at an address in the pool, or its skinned version if the instance is posed.
+fn load_posed_vertex(instance: Instance, address: u32) -> PosedVertex {
+    var vertex = load_vertex(meshes[instance.mesh], address);
     let by_color = (instance.cloth & CLOTH_BY_COLOR) != 0u;
-    let freedom = saturate(dot(select(vec4f(vertex.position, 1.0), vertex.color, by_color), instance.cloth_weights));
+    let weight_source = select(vec4f(vertex.position, 1.0), vertex.color, by_color);
+    let cloth_weight = saturate(dot(weight_source, instance.cloth_weights));
     vertex.color = select(vertex.color, vec4f(1.0), by_color);
-    let bound_position = vertex.position;
+    let bind_position = vertex.position;
     var last_position = vertex.position;
     if instance.posed != ABSENT {
-        let own = skinned[instance.posed + pool[at + 2u]];
-        vertex.position = own.position;
-        vertex.normal = unpack_unit(own.normal) * f32(own.normal != 0u);
-        vertex.tangent = vec4f(unpack_unit(own.tangent), 1.0 - 2.0 * f32(own.tangent & 1u)) * f32(own.tangent != 0u);
-        last_position = own.last_position;
+        // A skinned vertex stores its index in the word that otherwise holds the normal.
+        let posed = skinned[instance.posed + pool[address + 2u]];
+        vertex.position = posed.position;
+        vertex.normal = unpack_unit_vector(posed.normal) * f32(posed.normal != 0u);
+        let bitangent_sign = 1.0 - 2.0 * f32(posed.tangent & 1u);
+        let tangent = vec4f(unpack_unit_vector(posed.tangent), bitangent_sign);
+        vertex.tangent = tangent * f32(posed.tangent != 0u);
+        last_position = posed.last_position;
     }
-    return Shaped(vertex, last_position, bound_position, freedom);
+    return PosedVertex(vertex, last_position, bind_position, cloth_weight);
 }
 
-// Its position and its normal now.
-fn place_shaped(instance: Instance, shaped: Shaped) -> mat2x3f {
-    let point = shaped.vertex.position;
-    let normal = unit_or(cofactors(instance) * shaped.vertex.normal, vec3f(0.0));
-    let rippled = ripple(instance, linear_part(instance) * point, normal, shaped.freedom, view.winds[0]);
-    return mat2x3f(place_moving(instance, point, 0u) + rippled[0], rippled[1]);
+// Returns the vertex's position and normal in relative space, in this frame.
+fn transform_vertex(instance: Instance, posed: PosedVertex) -> TransformedVertex {
+    let point = posed.vertex.position;
+    let normal = normalize_or(normal_matrix(instance) * posed.vertex.normal, vec3f(0.0));
+    let offset = linear_part(instance) * point;
+    let cloth = ripple_cloth(instance, offset, normal, posed.cloth_weight, view.winds[0]);
+    return TransformedVertex(
+        transform_animated_point(instance, point, 0u) + cloth.offset,
+        cloth.normal,
+    );
 }
 
-// Where it was in the last frame, when `last` was its instance.
-fn place_before(last: Instance, shaped: Shaped) -> vec3f {
-    let rippled = ripple(last, linear_part(last) * shaped.last_position, vec3f(0.0), shaped.freedom, view.winds[1]);
-    return place_moving(last, shaped.last_position, 1u) + rippled[0];
+// Returns the vertex's position in the previous frame.
+fn previous_position(last_instance: Instance, posed: PosedVertex) -> vec3f {
+    let offset = linear_part(last_instance) * posed.last_position;
+    let cloth = ripple_cloth(last_instance, offset, vec3f(0.0), posed.cloth_weight, view.winds[1]);
+    return transform_animated_point(last_instance, posed.last_position, 1u) + cloth.offset;
 }

@@ -1,19 +1,28 @@
-// Turns the open leaves into clusters, indices and one indirect draw for each material, and notes
-// which pages and mips the view wants.
+// Turns the open leaves of the work list into clusters, indices and one indirect draw for each
+// material. It also records which pages and texture mips the view needs, for streaming.
 
 #import common::view::view
-#import geometry::cull::{eye_in_mesh, faces_away, in_frustum, is_occluded, place_box}
-#import geometry::cut::refines
-#import geometry::lists::{before, blocks, entries, first_entry_from, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
-#import geometry::page::{HEADER_WORDS, cluster_center, cluster_cone, cluster_metres_per_unit, cluster_part, cluster_reach, cluster_source, cluster_triangles, load_triangle}
+#import geometry::cull::{eye_in_mesh_space, in_frustum, is_backfacing, is_occluded, transform_box}
+#import geometry::cut::needs_refinement
+#import geometry::lists::{
+    entries, first_entry_from, load_entry, nodes, ordered, output_offset, store_counts, sum_counts,
+    totals, truncate_to_fit, workgroup_count,
+}
+#import geometry::page::{
+    HEADER_WORDS, cluster_center, cluster_cone, cluster_half_size, cluster_metres_per_unit,
+    cluster_part, cluster_source_group, cluster_triangle_count, load_triangle,
+}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, DrawnCluster, Instance, Node, ONE_SIDED, STAND_IN, groups, instances, load_instance, meshes}
+#import geometry::tables::{
+    ABSENT, CLUSTER_INDEX_STRIDE, DrawnCluster, Instance, Node, ONE_SIDED, STAND_IN, groups,
+    instances, load_instance, meshes,
+}
 
 // The submitted items of one material.
 struct Batch {
     first_position: u32,
     positions: u32,
-    // The most triangles in any of their roots.
+    // This is the largest number of root triangles that any of the items has.
     root_triangles: u32,
 }
 
@@ -27,19 +36,18 @@ struct DrawIndexed {
 
 @group(0) @binding(13) var<storage> batches: array<Batch>;
 @group(0) @binding(14) var<storage> page_addresses: array<u32>;
-// The bits of positive floats, which order as the floats do; 0 if unwanted. For each page, its largest
-// error in pixels. Then for each material and set of texture coordinates, the
-// most pixels that a unit of them covers.
+// Streaming requests are positive floats, whose bits order as the floats do. 0 means not needed.
+// First comes each page's largest error in pixels. Then, for each material and set of texture
+// coordinates, comes the largest number of pixels that one UV unit covers.
 @group(0) @binding(15) var<storage, read_write> requests: array<atomic<u32>>;
-// Workgroup counts over this phase's clusters and over the positions after an overflow, then the
-// wireframe's draw.
+// These indirect arguments are for `write_indices`, for the overflow passes and for the wireframe.
 @group(0) @binding(16) var<storage, read_write> dispatches: array<vec4u, 3>;
 @group(0) @binding(17) var<storage, read_write> drawn: array<DrawnCluster>;
 @group(0) @binding(18) var<storage, read_write> indices: array<u32>;
-// The early phase's and then the late one's.
+// The early phase's draws come first, and then the late phase's.
 @group(0) @binding(19) var<storage, read_write> draws: array<DrawIndexed>;
 @group(0) @binding(20) var<storage, read_write> root_draws: array<vec4u>;
-// For each instance, the stamp of the last frame in which one of its items found no room.
+// For each instance, this holds the stamp of the last frame in which one of its items did not fit.
 @group(0) @binding(21) var<storage, read_write> overflows: array<u32>;
 // See `geometry/corner.wgsl`.
 @group(0) @binding(22) var<storage> roots: array<vec2u>;
@@ -47,82 +55,93 @@ struct DrawIndexed {
 // A dispatch has at most 65,535 workgroups along an axis.
 const DISPATCH_ROW: u32 = 32768u;
 
-fn request(slot: u32, urgency: f32) {
-    let bits = bitcast<u32>(min(urgency, 1e30));
+fn raise_request(slot: u32, priority: f32) {
+    let bits = bitcast<u32>(min(priority, 1e30));
     // Most requests repeat another, and reading does not contend as writing does.
     if bits > atomicLoad(&requests[slot]) {
         atomicMax(&requests[slot], bits);
     }
 }
 
-// The most pixels that a metre covers in the part of a box that is in view.
-fn pixels_per_metre(placed: mat4x4f) -> f32 {
-    let depths = vec4f(view.forward, 0.0) * placed;
-    let gap = max(abs(placed[3].xyz) - abs(placed[0].xyz) - abs(placed[1].xyz) - abs(placed[2].xyz), vec3f(0.0));
-    let depth = max(depths.w - dot(abs(depths.xyz), vec3f(1.0)), length(gap) * phase.corner_cosine);
+// Returns an upper bound on the pixels that a metre covers in the visible part of a box.
+fn pixels_per_metre(box: mat4x4f) -> f32 {
+    let depths = vec4f(view.forward, 0.0) * box;
+    let outside = abs(box[3].xyz) - abs(box[0].xyz) - abs(box[1].xyz) - abs(box[2].xyz);
+    let to_box = max(outside, vec3f(0.0));
+    let nearest_depth = depths.w - dot(abs(depths.xyz), vec3f(1.0));
+    let depth = max(nearest_depth, length(to_box) * phase.corner_cosine);
     return 1.0 / max(phase.pixel_least, phase.pixel_per_metre * depth);
 }
 
-// The error in pixels while a leaf's page is missing. It counts from the box, as many spheres surround the eye.
-fn page_urgency(instance: Instance, leaf: Node) -> f32 {
-    let pixels = pixels_per_metre(place_box(instance, leaf.box_center, leaf.box_reach));
+// Returns the error in pixels while a leaf's page is missing. It is measured from the box, because
+// many of the bounding spheres contain the eye.
+fn page_priority(instance: Instance, leaf: Node) -> f32 {
+    let pixels = pixels_per_metre(transform_box(instance, leaf.box_center, leaf.box_reach));
     return max(min(leaf.error, 1e18) * min(instance.scale * pixels, 1e18), 1e-18);
 }
 
-// The group that the view wants in a cluster's place, or ABSENT.
-fn wanted_instead(instance: Instance, first_group: u32, header: u32) -> u32 {
-    let source = cluster_source(header);
-    if source != ABSENT && refines(instance, groups[first_group + source]) {
+// Returns the finer group that should replace a cluster, or ABSENT if the cluster is fine enough.
+fn wanted_finer_group(instance: Instance, first_group: u32, header: u32) -> u32 {
+    let source = cluster_source_group(header);
+    if source != ABSENT && needs_refinement(instance, groups[first_group + source]) {
         return first_group + source;
     }
     return ABSENT;
 }
 
-// Returns the clusters and triangles that the leaf yields.
+// Culls a leaf's clusters, and returns the numbers of clusters and triangles that remain.
 fn test_leaf(index: u32) -> vec2u {
     var entry = load_entry(index);
-    var left = entry.open;
+    var pending = entry.open;
     entry.open = 0u;
     var counts = vec2u(0u);
-    if left != 0u {
+    if pending != 0u {
         let item = ordered[entry.position];
         let instance = load_instance(item.instance);
         let first_group = meshes[instance.mesh].first_group;
         let page = nodes[entry.node].first;
         let address = page_addresses[page];
-        let wanted = refines(instance, groups[page]);
-        if wanted {
-            request(page, page_urgency(instance, nodes[entry.node]));
+        let is_wanted = needs_refinement(instance, groups[page]);
+        if is_wanted {
+            raise_request(page, page_priority(instance, nodes[entry.node]));
         }
-        let eye = eye_in_mesh(instance);
+        let mesh_eye = eye_in_mesh_space(instance);
         let first_header = address + nodes[entry.node].first_cluster * HEADER_WORDS;
         var pixels_per_unit = vec2f(0.0);
-        for (left *= u32(wanted && address != ABSENT); left != 0u; left &= left - 1u) {
-            let member = firstTrailingBit(left);
+        pending *= u32(is_wanted && address != ABSENT);
+        for (; pending != 0u; pending &= pending - 1u) {
+            let member = firstTrailingBit(pending);
             let header = first_header + member * HEADER_WORDS;
             // A cluster stands in for its source group until that is both needed and resident.
-            let finer = wanted_instead(instance, first_group, header);
-            if cluster_part(header) != item.part || (finer != ABSENT && page_addresses[finer] != ABSENT) {
+            let finer = wanted_finer_group(instance, first_group, header);
+            let is_replaced = finer != ABSENT && page_addresses[finer] != ABSENT;
+            if cluster_part(header) != item.part || is_replaced {
                 continue;
             }
             let center = cluster_center(header);
-            let reach = cluster_reach(header);
-            let placed = place_box(instance, center, reach);
-            if !in_frustum(placed) || ((phase.cone & item.flags & ONE_SIDED) != 0u && faces_away(eye, center, length(reach), cluster_cone(header))) {
+            let half_size = cluster_half_size(header);
+            let box = transform_box(instance, center, half_size);
+            let culls_backfaces = (phase.cone & item.flags & ONE_SIDED) != 0u;
+            let cone = cluster_cone(header);
+            let radius = length(half_size);
+            if !in_frustum(box)
+                || (culls_backfaces && is_backfacing(mesh_eye, center, radius, cone)) {
                 continue;
             }
-            if is_occluded(placed) {
+            if is_occluded(box) {
                 entry.hidden |= 1u << member;
                 continue;
             }
             entry.open |= 1u << member;
-            counts += vec2u(1u, cluster_triangles(header));
-            pixels_per_unit = max(pixels_per_unit, cluster_metres_per_unit(header) * (instance.scale * pixels_per_metre(placed)));
+            counts += vec2u(1u, cluster_triangle_count(header));
+            let pixels_per_mesh_unit = instance.scale * pixels_per_metre(box);
+            let uv_density = cluster_metres_per_unit(header) * pixels_per_mesh_unit;
+            pixels_per_unit = max(pixels_per_unit, uv_density);
         }
-        // A light's view makes do with the mips that the camera wants.
+        // A light's view requests no mips, and uses those that the camera needs.
         pixels_per_unit *= f32(phase.shadow == 0u);
-        request(phase.pages + item.material * 2u, pixels_per_unit.x);
-        request(phase.pages + item.material * 2u + 1u, pixels_per_unit.y);
+        raise_request(phase.pages + item.material * 2u, pixels_per_unit.x);
+        raise_request(phase.pages + item.material * 2u + 1u, pixels_per_unit.y);
     }
     entries.rows[index] = entry;
     return counts;
@@ -145,12 +164,20 @@ fn sum_clusters(@builtin(local_invocation_index) lane: u32) {
         totals.triangles += total.y;
         totals.early_clusters = totals.clusters_drawn;
         totals.early_triangles = totals.triangles_drawn;
-        keep_within(total, vec2u(phase.cluster_room - totals.clusters_drawn, phase.triangle_room - totals.triangles_drawn));
-        let kept = entries.yields;
+        let free_clusters = phase.cluster_room - totals.clusters_drawn;
+        let free_triangles = phase.triangle_room - totals.triangles_drawn;
+        truncate_to_fit(total, vec2u(free_clusters, free_triangles));
+        let kept = entries.output_counts;
         totals.clusters_drawn += kept.x;
         totals.triangles_drawn += kept.y;
-        dispatches[0] = vec4u(min(kept.x, DISPATCH_ROW), (kept.x + DISPATCH_ROW - 1u) / DISPATCH_ROW, 1u, 0u);
-        dispatches[1] = vec4u(blocks(phase.positions) * u32(totals.dropped != 0u), 1u, 1u, 0u);
+        let dispatch_rows = (kept.x + DISPATCH_ROW - 1u) / DISPATCH_ROW;
+        dispatches[0] = vec4u(min(kept.x, DISPATCH_ROW), dispatch_rows, 1u, 0u);
+        dispatches[1] = vec4u(
+            workgroup_count(phase.positions) * u32(totals.dropped != 0u),
+            1u,
+            1u,
+            0u,
+        );
         dispatches[2] = vec4u(totals.triangles_drawn * 6u, 1u, 0u, 0u);
     }
 }
@@ -162,32 +189,40 @@ fn write_clusters(@builtin(global_invocation_id) id: vec3u) {
     }
     let entry = entries.rows[id.x];
     entries.rows[id.x].open = 0u;
-    let index = ordered[entry.position].instance;
-    let instance = load_instance(index);
+    let instance_index = ordered[entry.position].instance;
+    let instance = load_instance(instance_index);
     let page = nodes[entry.node].first;
     let first_header = page_addresses[page] + nodes[entry.node].first_cluster * HEADER_WORDS;
-    var next = before(id.x) + vec2u(totals.early_clusters, totals.early_triangles);
-    for (var left = entry.open; left != 0u; left &= left - 1u) {
-        let header = first_header + firstTrailingBit(left) * HEADER_WORDS;
-        let stands_in = wanted_instead(instance, meshes[instance.mesh].first_group, header) != ABSENT;
-        drawn[next.x] = DrawnCluster(index, page + select(0u, STAND_IN, stands_in), header, next.y);
-        next += vec2u(1u, cluster_triangles(header));
+    var next = output_offset(id.x) + vec2u(totals.early_clusters, totals.early_triangles);
+    for (var pending = entry.open; pending != 0u; pending &= pending - 1u) {
+        let header = first_header + firstTrailingBit(pending) * HEADER_WORDS;
+        let stands_in = wanted_finer_group(
+            instance,
+            meshes[instance.mesh].first_group,
+            header,
+        ) != ABSENT;
+        let group = page + select(0u, STAND_IN, stands_in);
+        drawn[next.x] = DrawnCluster(instance_index, group, header, next.y);
+        next += vec2u(1u, cluster_triangle_count(header));
     }
 }
 
+// One workgroup writes the indices of one cluster, with a thread for each triangle.
 @compute @workgroup_size(128)
 fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = totals.early_clusters + id.y * DISPATCH_ROW + id.x;
     if slot >= totals.clusters_drawn {
         return;
     }
-    let record = drawn[slot];
-    if lane < cluster_triangles(record.header) {
-        let corners = load_triangle(record.header, lane, load_instance(record.instance).handedness) + slot * 256u;
-        let at = (record.first_triangle + lane) * 3u;
-        indices[at] = corners.x;
-        indices[at + 1u] = corners.y;
-        indices[at + 2u] = corners.z;
+    let cluster = drawn[slot];
+    if lane < cluster_triangle_count(cluster.header) {
+        let handedness = load_instance(cluster.instance).handedness;
+        let first_vertex = slot * CLUSTER_INDEX_STRIDE;
+        let corners = load_triangle(cluster.header, lane, handedness) + first_vertex;
+        let first_index = (cluster.first_triangle + lane) * 3u;
+        indices[first_index] = corners.x;
+        indices[first_index + 1u] = corners.y;
+        indices[first_index + 2u] = corners.z;
     }
 }
 
@@ -195,22 +230,34 @@ fn write_indices(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_ind
 fn write_draws(@builtin(global_invocation_id) id: vec3u) {
     if id.x < phase.batches {
         let batch = batches[id.x];
-        let first = before(first_entry_from(batch.first_position)).y;
-        let count = before(first_entry_from(batch.first_position + batch.positions)).y - first;
-        draws[phase.late * phase.batches + id.x] = DrawIndexed(count * 3u, 1u, (totals.early_triangles + first) * 3u, 0, 0u);
-        root_draws[id.x] = vec4u(batch.root_triangles * 3u, batch.positions * u32(totals.dropped != 0u), 0u, batch.first_position + 1u);
+        let first_triangle = output_offset(first_entry_from(batch.first_position)).y;
+        let end_position = batch.first_position + batch.positions;
+        let triangle_count = output_offset(first_entry_from(end_position)).y - first_triangle;
+        let first_index = (totals.early_triangles + first_triangle) * 3u;
+        draws[phase.late * phase.batches + id.x] = DrawIndexed(
+            triangle_count * 3u,
+            1u,
+            first_index,
+            0,
+            0u,
+        );
+        let root_instances = batch.positions * u32(totals.dropped != 0u);
+        let first_instance = batch.first_position + 1u;
+        root_draws[id.x] = vec4u(batch.root_triangles * 3u, root_instances, 0u, first_instance);
     }
 }
 
+// Marks every instance that has an item which did not fit.
 @compute @workgroup_size(64)
 fn mark_overflows(@builtin(global_invocation_id) id: vec3u) {
-    if id.x >= phase.positions - totals.dropped && id.x < phase.positions && ordered[id.x].instance != ABSENT {
+    let is_dropped = id.x >= phase.positions - totals.dropped && id.x < phase.positions;
+    if is_dropped && ordered[id.x].instance != ABSENT {
         overflows[ordered[id.x].instance] = phase.stamp;
     }
 }
 
-// Leaves in `ordered` every part of the instances that overflowed. A root of one part would not meet
-// finer clusters of the next.
+// Keeps in `ordered` only the instances that overflowed, with all their parts. The root of one part
+// would leave cracks against finer clusters of the next.
 @compute @workgroup_size(64)
 fn keep_overflows(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= phase.positions || ordered[id.x].instance == ABSENT {
@@ -218,7 +265,8 @@ fn keep_overflows(@builtin(global_invocation_id) id: vec3u) {
     }
     let item = ordered[id.x];
     if overflows[item.instance] == phase.stamp {
-        atomicAdd(&totals.root_triangles, roots[meshes[instances[item.instance].mesh].first_part + item.part].y);
+        let part = meshes[instances[item.instance].mesh].first_part + item.part;
+        atomicAdd(&totals.root_triangles, roots[part].y);
     } else {
         ordered[id.x].instance = ABSENT;
     }

@@ -1,23 +1,26 @@
 #define_import_path geometry::tables
 
+// The tables that describe meshes and their instances, and the instance transform.
+
 #import common::view::relative_from_world
 
 struct Mesh {
+    // A quantized position is `origin + coordinates * step`.
     origin: vec3f,
     step: f32,
-    // A node whose only child is the top of the mesh's hierarchy.
+    // This is a node whose only child is the root of the mesh's hierarchy.
     top: u32,
     first_group: u32,
-    // Parts count across all meshes too.
+    // Like groups, parts are numbered across all meshes.
     first_part: u32,
     vertex_words: u32,
-    // Each optional attribute's offset in a vertex, a byte each; 0 if absent.
+    // Each byte is the offset of one optional attribute within a vertex, or 0 if it is absent.
     attribute_offsets: u32,
-    // 1 if positions are floats, and not points of the grid.
+    // This is 1 if positions are floats, and 0 if they are quantized.
     wide: u32,
 }
 
-// Group and page numbers are the same, and count across all meshes.
+// A group of clusters that is simplified as one. It fills one page, which has the same number.
 struct Group {
     center: vec3f,
     radius: f32,
@@ -25,30 +28,31 @@ struct Group {
     level: u32,
 }
 
-// See `HierarchyNode` in the formats crate.
+// A node of the culling hierarchy. See `HierarchyNode` in the formats crate.
 struct Node {
     center: vec3f,
     radius: f32,
     box_center: vec3f,
     error: f32,
+    // This is half of the box's size.
     box_reach: vec3f,
     part_mask: u32,
-    // The first child, or a leaf's group.
+    // This is the first child, or a leaf's group.
     first: u32,
-    // A bit for each child, or for each of a leaf's clusters.
+    // This has a bit for each child, or for each of a leaf's clusters.
     members: u32,
-    // ABSENT unless it is a leaf.
+    // This is ABSENT unless the node is a leaf.
     first_cluster: u32,
 }
 
 struct Instance {
     x_axis: vec3f,
-    // A bound on how much the transform, and any pose, stretches the mesh.
+    // This bounds how much the transform, with any pose, enlarges the mesh.
     scale: f32,
     y_axis: vec3f,
     mesh: u32,
     z_axis: vec3f,
-    // -1 if the transform mirrors, else 1.
+    // This is -1 if the transform mirrors, and 1 otherwise.
     handedness: f32,
     position_high: vec3f,
     // It is drawn while the eye is from `lod_near` to `lod_far` away from `lod_center`.
@@ -56,54 +60,56 @@ struct Instance {
     position_low: vec3f,
     lod_far: f32,
     tint: vec3f,
-    // As `shading/surface.wgsl` describes them.
-    marks: u32,
+    // These are the surface flags that `shading/surface.wgsl` describes.
+    flags: u32,
     lod_center: vec3f,
-    // The most that wind moves a point, in the mesh's units.
+    // Wind moves a point by at most this much, in the mesh's units.
     sway: f32,
-    // A point times this is its share of the mesh's height.
+    // The dot product of a point with this is its fraction of the mesh's height.
     up: vec3f,
-    // It shrinks away as it nears `lod_far`.
+    // If this is 1, the instance shrinks to nothing as it nears `lod_far`.
     shrinks: u32,
-    // Every box of its mesh grows by this: what wind can add, or all of a posed mesh, whose own boxes are empty.
-    swell: vec3f,
-    // Its first vertex among the skinned ones, or ABSENT. Their space has its origin in the middle of their box.
+    // Every box of the mesh grows by this much. It covers the wind's displacement, or the whole of
+    // a posed mesh, whose stored boxes are empty.
+    bounds_padding: vec3f,
+    // This is its first skinned vertex, or ABSENT. Skinned vertices are centred on their box.
     posed: u32,
-    // A vertex's colour, or its bind position and 1, times this is how free it is as cloth.
+    // A vertex's cloth weight is the dot product of this with its colour or its bind position.
     cloth_weights: vec4f,
-    // In metres; 0 unless it is cloth.
+    // Cloth moves by at most this many metres. It is 0 for anything else.
     cloth_reach: f32,
     cloth: u32,
 }
 
-// An instance as it is stored, so that a million fit the smallest buffer. See `load_instance`.
+// An `Instance` in packed form, so that a million fit the smallest buffer that a GPU may offer.
 struct InstanceRow {
     x_axis: vec3f,
     scale: f32,
     y_axis: vec3f,
     mesh: u32,
     z_axis: vec3f,
-    // The marks in the low half, and above them the flags below.
+    // The low 16 bits are the surface flags, and the constants below name the higher bits.
     flags: u32,
     position_high: vec3f,
     lod_near: f32,
     position_low: vec3f,
     lod_far: f32,
     lod_center: vec3f,
-    // `cloth_reach` and `cloth_weights` if it is cloth, and else `sway` and `up`.
+    // These two hold `cloth_reach` and `cloth_weights` for cloth, and otherwise `sway` and `up`.
     wind_reach: f32,
     wind_weights: vec4f,
-    // Floats without their signs: the first 19 bits of the tint, and the first 13 of the swell.
+    // Each word packs two unsigned floats: the top 19 bits of the tint and 13 of the box padding.
     tint_and_swell: vec3u,
     posed: u32,
 }
 
-const MIRRORS: u32 = 0x10000u;
-const SHRINKS: u32 = 0x20000u;
+const IS_MIRRORED: u32 = 0x10000u;
+const SHRINKS_WITH_DISTANCE: u32 = 0x20000u;
 const IS_CLOTH: u32 = 0x40000u;
 const WEIGHTS_BY_COLOR: u32 = 0x80000u;
 
-// A vertex of a posed mesh. Directions are packed, and 0 if absent. A tangent's lowest bit is the bitangent's sign.
+// A vertex of a posed mesh. Directions are packed, and 0 if absent. A tangent's lowest bit is the
+// bitangent's sign.
 struct Skinned {
     position: vec3f,
     normal: u32,
@@ -119,21 +125,25 @@ struct Item {
     flags: u32,
 }
 
+// These are the flags of an `Item`.
 const ONE_SIDED: u32 = 1u;
-const FAR_FIRST: u32 = 2u;
-const CASTS: u32 = 4u;
+const SORT_BACK_TO_FRONT: u32 = 2u;
+const CASTS_SHADOWS: u32 = 4u;
 
-// A selected cluster. An index in the frame's index buffer is its slot * 256 + a vertex in it.
+// An index in the frame's index buffer is a cluster's slot times this, plus a vertex within it.
+const CLUSTER_INDEX_STRIDE: u32 = 256u;
+
+// A cluster that was selected for drawing.
 struct DrawnCluster {
     instance: u32,
-    // Plus STAND_IN if finer clusters are wanted in its place.
+    // STAND_IN is added to the group if the cluster replaces finer ones that are not resident.
     group: u32,
-    // The address of the cluster's header in the pool.
+    // This is the address of the cluster's header in the pool.
     header: u32,
     first_triangle: u32,
 }
 
-// In place of an address or an index.
+// This stands for a missing address or index.
 const ABSENT: u32 = 0xffffffffu;
 
 const STAND_IN: u32 = 0x80000000u;
@@ -150,18 +160,18 @@ fn unpack_instance(row: InstanceRow) -> Instance {
     instance.y_axis = row.y_axis;
     instance.mesh = row.mesh;
     instance.z_axis = row.z_axis;
-    instance.handedness = select(1.0, -1.0, (row.flags & MIRRORS) != 0u);
+    instance.handedness = select(1.0, -1.0, (row.flags & IS_MIRRORED) != 0u);
     instance.position_high = row.position_high;
     instance.lod_near = row.lod_near;
     instance.position_low = row.position_low;
     instance.lod_far = row.lod_far;
     instance.tint = bitcast<vec3f>((row.tint_and_swell >> vec3u(13u)) << vec3u(12u));
-    instance.marks = row.flags & 0xffffu;
+    instance.flags = row.flags & 0xffffu;
     instance.lod_center = row.lod_center;
     instance.sway = select(row.wind_reach, 0.0, is_cloth);
     instance.up = row.wind_weights.xyz;
-    instance.shrinks = u32((row.flags & SHRINKS) != 0u);
-    instance.swell = bitcast<vec3f>((row.tint_and_swell & vec3u(0x1fffu)) << vec3u(18u));
+    instance.shrinks = u32((row.flags & SHRINKS_WITH_DISTANCE) != 0u);
+    instance.bounds_padding = bitcast<vec3f>((row.tint_and_swell & vec3u(0x1fffu)) << vec3u(18u));
     instance.posed = row.posed;
     instance.cloth_weights = select(vec4f(0.0), row.wind_weights, is_cloth);
     instance.cloth_reach = select(0.0, row.wind_reach, is_cloth);
@@ -177,17 +187,21 @@ fn linear_part(instance: Instance) -> mat3x3f {
     return mat3x3f(instance.x_axis, instance.y_axis, instance.z_axis);
 }
 
-fn place(instance: Instance, point: vec3f) -> vec3f {
-    return linear_part(instance) * point + relative_from_world(instance.position_high, instance.position_low);
+// Transforms a point from mesh space to relative space.
+fn transform_point(instance: Instance, point: vec3f) -> vec3f {
+    let translation = relative_from_world(instance.position_high, instance.position_low);
+    return linear_part(instance) * point + translation;
 }
 
-// A sphere's relative centre and its radius.
-fn place_sphere(instance: Instance, center: vec3f, radius: f32) -> vec4f {
-    return vec4f(place(instance, center), radius * instance.scale);
+// Returns a sphere's centre in relative space, and its radius in W.
+fn transform_sphere(instance: Instance, center: vec3f, radius: f32) -> vec4f {
+    return vec4f(transform_point(instance, center), radius * instance.scale);
 }
 
-// The inverse's transpose, up to a positive factor. Unlike the inverse it exists when a scale is zero.
-fn cofactors(instance: Instance) -> mat3x3f {
+// Returns the cofactor matrix, which is the inverse transpose up to a positive factor. Unlike the
+// inverse, it exists when a scale is zero.
+fn normal_matrix(instance: Instance) -> mat3x3f {
     let m = linear_part(instance) * (1.0 / instance.scale);
-    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1])) * instance.handedness;
+    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+    return cofactors * instance.handedness;
 }

@@ -1,14 +1,21 @@
-// Walks down the submitted items' hierarchies, one rank a round, until only leaves are open.
+// Walks down the hierarchies of the submitted items, one level in each round, until only leaves are
+// open. Each round runs `test_nodes`, `sum_nodes` and `write_nodes`.
 
-#import geometry::cull::{in_frustum, is_occluded, place_box}
-#import geometry::cut::{allowed_error, exceeds}
-#import geometry::lists::{Entry, List, before, blocks, entries, keep_within, load_entry, nodes, ordered, store_counts, sum_counts, totals}
+#import geometry::cull::{in_frustum, is_occluded, transform_box}
+#import geometry::cut::{allowed_error, error_exceeds}
+#import geometry::lists::{
+    Entry, WorkList, entries, load_entry, nodes, ordered, output_offset, store_counts, sum_counts,
+    totals, truncate_to_fit, workgroup_count,
+}
 #import geometry::phase::phase
-#import geometry::tables::{ABSENT, CASTS, FAR_FIRST, Item, load_instance, meshes, place, place_sphere}
+#import geometry::tables::{
+    ABSENT, CASTS_SHADOWS, Item, SORT_BACK_TO_FRONT, load_instance, meshes, transform_point,
+    transform_sphere,
+}
 
 // Up to 64 neighbouring items of one material, as the CPU submits them.
 struct Slot {
-    // A bit for each of them that is submitted.
+    // This has a bit for each of the items that is submitted.
     members: vec2u,
     first_item: u32,
     first_position: u32,
@@ -16,67 +23,77 @@ struct Slot {
 
 @group(0) @binding(13) var<storage> slots: array<Slot>;
 @group(0) @binding(14) var<storage> items: array<Item>;
-@group(0) @binding(15) var<storage, read_write> next_entries: List;
+@group(0) @binding(15) var<storage, read_write> next_entries: WorkList;
 @group(0) @binding(16) var<storage, read_write> next_dispatch: vec4u;
 
 // A node is opened a little early, so that rounding cannot close one above a group that refines.
-const SLACK: f32 = 1.001;
+const ERROR_SLACK: f32 = 1.001;
 
-// The slots in each row of their dispatch. Empty ones fill up the last of several rows.
+// The dispatch has this many slots in a row. If it has several rows, empty slots pad the last.
 const SLOT_ROW: u32 = 4096u;
 
 var<workgroup> sort_keys: array<u32, 64>;
 
+const MAX_KEY: u32 = 0x7fffffffu;
+
+// Culls whole instances, sorts each slot's items by distance, and starts the work list.
 @compute @workgroup_size(64)
 fn open_items(@builtin(workgroup_id) id: vec3u, @builtin(local_invocation_index) lane: u32) {
     let slot = slots[id.y * SLOT_ROW + id.x];
     var key = ABSENT;
     var item: Item;
-    var top = 0u;
+    var root = 0u;
     if ((slot.members[lane / 32u] >> (lane % 32u)) & 1u) != 0u {
         item = items[slot.first_item + lane];
         let instance = load_instance(item.instance);
-        top = meshes[instance.mesh].top;
-        let placed = place_box(instance, nodes[top].box_center, nodes[top].box_reach);
+        root = meshes[instance.mesh].top;
+        let box = transform_box(instance, nodes[root].box_center, nodes[root].box_reach);
         // Positive floats order as their bits do.
-        let away = bitcast<u32>(length(placed[3].xyz)) & 0x7fffffffu;
-        key = select(away * phase.front_to_back, 0x7fffffffu - away, (item.flags & FAR_FIRST) != 0u);
-        let lod_distance = length(place(instance, instance.lod_center) - phase.camera);
-        let is_left_out = phase.shadow != 0u && (item.flags & CASTS) == 0u;
-        if is_left_out || lod_distance < instance.lod_near || lod_distance >= instance.lod_far || !in_frustum(placed) {
+        let distance_key = bitcast<u32>(length(box[3].xyz)) & MAX_KEY;
+        let back_to_front = (item.flags & SORT_BACK_TO_FRONT) != 0u;
+        key = select(distance_key * phase.front_to_back, MAX_KEY - distance_key, back_to_front);
+        let lod_distance = length(transform_point(instance, instance.lod_center) - phase.camera);
+        let is_not_a_caster = phase.shadow != 0u && (item.flags & CASTS_SHADOWS) == 0u;
+        let is_too_near = lod_distance < instance.lod_near;
+        let is_too_far = lod_distance >= instance.lod_far;
+        if is_not_a_caster || is_too_near || is_too_far || !in_frustum(box) {
             item.instance = ABSENT;
         }
     }
     sort_keys[lane] = key;
     workgroupBarrier();
     if key != ABSENT {
+        // An item's rank is the number of smaller keys. Ties go to the lower lane.
         var position = slot.first_position;
         for (var other = 0u; other < 64u; other++) {
             position += u32(sort_keys[other] < key + u32(other < lane));
         }
         ordered[position] = item;
-        entries.rows[position] = Entry(position, top, u32(item.instance != ABSENT), 0u);
+        entries.rows[position] = Entry(position, root, u32(item.instance != ABSENT), 0u);
     }
 }
 
+// Tests a node's open children against the error bound, the frustum and the depth pyramid.
 fn test_children(tested: Entry) -> Entry {
     let item = ordered[tested.position];
     let instance = load_instance(item.instance);
     let parent = nodes[tested.node];
-    let scale = instance.scale * SLACK;
-    let least_allowed = allowed_error(place_sphere(instance, parent.center, parent.radius));
+    let scale = instance.scale * ERROR_SLACK;
+    let min_allowed_error = allowed_error(transform_sphere(instance, parent.center, parent.radius));
     var entry = Entry(tested.position, tested.node, 0u, tested.hidden);
-    for (var left = tested.open; left != 0u; left &= left - 1u) {
-        let member = firstTrailingBit(left);
+    for (var pending = tested.open; pending != 0u; pending &= pending - 1u) {
+        let member = firstTrailingBit(pending);
         let child = nodes[parent.first + member];
-        // Errors fall from child to child.
-        if !exceeds(child.error, scale, least_allowed) {
+        // The children are sorted by falling error, so no later one can pass.
+        if !error_exceeds(child.error, scale, min_allowed_error) {
             break;
         }
         let has_part = ((child.part_mask >> (item.part % 32u)) & 1u) != 0u;
-        let placed = place_box(instance, child.box_center, child.box_reach);
-        if has_part && exceeds(child.error, scale, allowed_error(place_sphere(instance, child.center, child.radius))) && in_frustum(placed) {
-            if !is_occluded(placed) {
+        let box = transform_box(instance, child.box_center, child.box_reach);
+        let child_sphere = transform_sphere(instance, child.center, child.radius);
+        let is_needed = has_part && error_exceeds(child.error, scale, allowed_error(child_sphere));
+        if is_needed && in_frustum(box) {
+            if !is_occluded(box) {
                 entry.open |= 1u << member;
             } else if phase.late == 0u {
                 entry.hidden |= 1u << member;
@@ -90,7 +107,8 @@ fn is_leaf(entry: Entry) -> bool {
     return nodes[entry.node].first_cluster != ABSENT;
 }
 
-// An entry yields its open children, and itself while it has hidden ones. A leaf waits for the others.
+// An entry outputs its open children, and itself while it has occluded ones. A leaf outputs itself,
+// and so waits for the deeper branches.
 @compute @workgroup_size(64)
 fn test_nodes(@builtin(global_invocation_id) id: vec3u) {
     var count = 0u;
@@ -111,16 +129,16 @@ fn sum_nodes(@builtin(local_invocation_index) lane: u32) {
     let total = sum_counts(lane);
     if lane == 0u {
         totals.entries = max(totals.entries, total.x);
-        keep_within(total, vec2u(phase.entry_room, 0u));
-        next_entries.count = entries.yields.x;
-        next_dispatch = vec4u(blocks(entries.yields.x), 1u, 1u, 0u);
+        truncate_to_fit(total, vec2u(phase.entry_room, 0u));
+        next_entries.count = entries.output_counts.x;
+        next_dispatch = vec4u(workgroup_count(entries.output_counts.x), 1u, 1u, 0u);
     }
 }
 
 @compute @workgroup_size(64)
 fn write_nodes(@builtin(global_invocation_id) id: vec3u) {
-    var next = before(id.x).x;
-    if next == before(id.x + 1u).x {
+    var next = output_offset(id.x).x;
+    if next == output_offset(id.x + 1u).x {
         return;
     }
     let entry = entries.rows[id.x];
@@ -128,8 +146,8 @@ fn write_nodes(@builtin(global_invocation_id) id: vec3u) {
         next_entries.rows[next] = entry;
         return;
     }
-    for (var left = entry.open; left != 0u; left &= left - 1u) {
-        let child = nodes[entry.node].first + firstTrailingBit(left);
+    for (var pending = entry.open; pending != 0u; pending &= pending - 1u) {
+        let child = nodes[entry.node].first + firstTrailingBit(pending);
         next_entries.rows[next] = Entry(entry.position, child, nodes[child].members, 0u);
         next++;
     }

@@ -1,12 +1,12 @@
 #define_import_path graph::nodes
 
-// What a material graph's steps call. Packs hold those calls, so each name keeps its meaning. None makes an
-// infinity of finite numbers by dividing, or a NaN.
+// The functions that material graphs call. Released packs store those calls as text, so no name or
+// meaning here may change. No function makes a NaN, or an infinity by dividing finite numbers.
 
 #import common::random::fractal_noise
-#import shading::overlay::sample_image
+#import shading::overlay::sample_scene_image
 
-// A call keeps the compiler from working on it, and so from refusing what overflows.
+// Passing a constant through a call stops constant folding, which would reject overflows.
 fn node_constant(a: vec4f) -> vec4f {
     return a;
 }
@@ -43,17 +43,18 @@ fn node_step(edge: vec4f, a: vec4f) -> vec4f {
     return step(edge, a);
 }
 
-fn node_mix(a: vec4f, b: vec4f, share: vec4f) -> vec4f {
-    return mix(a, b, share);
+fn node_mix(a: vec4f, b: vec4f, t: vec4f) -> vec4f {
+    return mix(a, b, t);
 }
 
+// Returns where `a` lies between `start` and `end`, from 0 to 1. This is the inverse of a mix.
 fn node_share(start: vec4f, end: vec4f, a: vec4f) -> vec4f {
     return select(saturate((a - start) / (end - start)), step(start, a), start == end);
 }
 
 fn node_smoothstep(start: vec4f, end: vec4f, a: vec4f) -> vec4f {
-    let share = node_share(start, end, a);
-    return share * share * (3.0 - 2.0 * share);
+    let t = node_share(start, end, a);
+    return t * t * (3.0 - 2.0 * t);
 }
 
 fn node_abs(a: vec4f) -> vec4f {
@@ -84,6 +85,7 @@ fn node_sqrt(a: vec4f) -> vec4f {
     return sqrt(max(a, vec4f(0.0)));
 }
 
+// Keeps the lanes of `a` in which `mask` is not zero.
 fn node_keep(a: vec4f, mask: vec4f) -> vec4f {
     return select(a, vec4f(0.0), mask == vec4f(0.0));
 }
@@ -96,10 +98,10 @@ fn node_cross(a: vec4f, b: vec4f) -> vec4f {
     return cross(a.xyz, b.xyz).xyzz;
 }
 
-fn node_noise(at: vec4f, octaves: vec4f, gain: vec4f) -> vec4f {
-    return vec4f(fractal_noise(at.xyz, u32(octaves.x), gain.x));
+fn node_noise(position: vec4f, octaves: vec4f, gain: vec4f) -> vec4f {
+    return vec4f(fractal_noise(position.xyz, u32(octaves.x), gain.x));
 }
 
-fn node_texture(image: i32, at: vec4f) -> vec4f {
-    return sample_image(image, at.xy, true);
+fn node_texture(image: i32, uv: vec4f) -> vec4f {
+    return sample_scene_image(image, uv.xy, true);
 }

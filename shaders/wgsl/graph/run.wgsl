@@ -1,18 +1,24 @@
 #define_import_path graph::run
 
-// Runs a material's graph, whose statements the cook has written. Packs name the fields of both structs.
+// Runs a material's graph. The cook compiles a graph to WGSL statements, and released packs store
+// that text. So the names `given` and `out`, and the fields of their structs, must not change.
 
-#import common::octahedral::unit_or
+#import common::octahedral::normalize_or
 #import common::view::view
-#import graph::nodes::{node_constant, node_add, node_subtract, node_multiply, node_divide, node_power, node_min, node_max, node_step, node_mix, node_share, node_smoothstep, node_abs, node_floor, node_fract, node_sin, node_cos, node_saturate, node_sqrt, node_keep, node_sum, node_cross, node_noise, node_texture}
+#import graph::nodes::{
+    node_abs, node_add, node_constant, node_cos, node_cross, node_divide, node_floor, node_fract,
+    node_keep, node_max, node_min, node_mix, node_multiply, node_noise, node_power, node_saturate,
+    node_share, node_sin, node_smoothstep, node_sqrt, node_step, node_subtract, node_sum,
+    node_texture,
+}
 #import shading::surface::Surface
 
-// Where a fragment is.
-struct Spot {
+// Where a fragment lies.
+struct FragmentGeometry {
     position: vec3f,
-    // In its mesh's space.
+    // This is the position in mesh space.
     local: vec3f,
-    // See `gradients_of`.
+    // See `surface_gradient_basis` in `shading/relief.wgsl`.
     gradients: mat2x3f,
 }
 
@@ -50,34 +56,70 @@ struct Given {
     emissive: vec4f,
 }
 
-fn statements(given: Given, usual: Outputs) -> Outputs {
-    var out = usual;
+// The composer replaces the comment in this function with the graph's statements.
+fn graph_statements(given: Given, defaults: Outputs) -> Outputs {
+    var out = defaults;
     // The graph goes here.
     return out;
 }
 
-// `color` is the base colour and the opacity, before the vertices' colour and the tint.
-fn run_graph(before: Surface, color: ptr<function, vec4f>, uvs: vec4f, spot: Spot) -> Surface {
-    let own = *color;
-    let normal = unit_or(before.normal, -view.forward);
-    let layers = before.layers;
-    let given = Given(
-        uvs.xyyy, uvs.zwww, vec4f(view.seconds), (spot.position + view.eye_low + view.eye_high).xyzz, spot.local.xyzz, normal.xyzz,
-        own, own.aaaa, vec4f(before.roughness), vec4f(before.metallic), before.emission.rgbb,
-    );
-    let out = statements(given, Outputs(
-        own.rgb, own.a, before.roughness, before.metallic, before.specular, before.occlusion, before.emission, vec3f(0.0, 0.0, 1.0), 0.0,
-        before.scattering, layers.transmission, layers.coat, layers.coat_roughness, layers.sheen, layers.sheen_roughness, layers.anisotropy, layers.film,
-    ));
+// Returns the surface as the graph changes it. `color` holds the base colour and the opacity,
+// before the vertex colour and the tint are applied.
+fn run_graph(
+    base: Surface,
+    color: ptr<function, vec4f>,
+    uvs: vec4f,
+    geometry: FragmentGeometry,
+) -> Surface {
+    let base_color = *color;
+    let normal = normalize_or(base.normal, -view.forward);
+    let layers = base.layers;
+    var given: Given;
+    given.uv = uvs.xyyy;
+    given.second_uv = uvs.zwww;
+    given.time = vec4f(view.seconds);
+    given.position = (geometry.position + view.eye_low + view.eye_high).xyzz;
+    given.local = geometry.local.xyzz;
+    given.normal = normal.xyzz;
+    given.base_color = base_color;
+    given.opacity = base_color.aaaa;
+    given.roughness = vec4f(base.roughness);
+    given.metallic = vec4f(base.metallic);
+    given.emissive = base.emission.rgbb;
+
+    var defaults: Outputs;
+    defaults.base_color = base_color.rgb;
+    defaults.opacity = base_color.a;
+    defaults.roughness = base.roughness;
+    defaults.metallic = base.metallic;
+    defaults.specular = base.specular;
+    defaults.occlusion = base.occlusion;
+    defaults.emissive = base.emission;
+    defaults.normal = vec3f(0.0, 0.0, 1.0);
+    defaults.scattering = base.scattering;
+    defaults.transmission = layers.transmission;
+    defaults.clearcoat = layers.coat;
+    defaults.clearcoat_roughness = layers.coat_roughness;
+    defaults.sheen = layers.sheen;
+    defaults.sheen_roughness = layers.sheen_roughness;
+    defaults.anisotropy = layers.anisotropy;
+    defaults.iridescence = layers.film;
+
+    let out = graph_statements(given, defaults);
     *color = saturate(vec4f(out.base_color, out.opacity));
-    // Green points up the image, against V.
-    let across = unit_or(spot.gradients * vec2f(dpdx(uvs.x), dpdy(uvs.x)), vec3f(0.0));
-    let down = unit_or(spot.gradients * vec2f(dpdx(uvs.y), dpdy(uvs.y)), vec3f(0.0));
-    let mapped = unit_or(mat3x3f(across, -down, normal) * out.normal, normal);
-    var surface = Surface(
-        before.albedo, mapped - spot.gradients * vec2f(dpdx(out.bump), dpdy(out.bump)), saturate(out.roughness), saturate(out.metallic),
-        saturate(out.specular), saturate(out.scattering), saturate(out.occlusion), max(out.emissive, vec3f(0.0)), layers,
-    );
+    // A normal map's green channel points up the image, which is against V.
+    let tangent = normalize_or(geometry.gradients * vec2f(dpdx(uvs.x), dpdy(uvs.x)), vec3f(0.0));
+    let bitangent = normalize_or(geometry.gradients * vec2f(dpdx(uvs.y), dpdy(uvs.y)), vec3f(0.0));
+    let mapped_normal = normalize_or(mat3x3f(tangent, -bitangent, normal) * out.normal, normal);
+    let bump_gradient = geometry.gradients * vec2f(dpdx(out.bump), dpdy(out.bump));
+    var surface = base;
+    surface.normal = mapped_normal - bump_gradient;
+    surface.roughness = saturate(out.roughness);
+    surface.metallic = saturate(out.metallic);
+    surface.specular = saturate(out.specular);
+    surface.scattering = saturate(out.scattering);
+    surface.occlusion = saturate(out.occlusion);
+    surface.emission = max(out.emissive, vec3f(0.0));
     surface.layers.transmission = saturate(out.transmission);
     surface.layers.coat = saturate(out.clearcoat);
     surface.layers.coat_roughness = saturate(out.clearcoat_roughness);

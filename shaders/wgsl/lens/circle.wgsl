@@ -1,31 +1,35 @@
 #define_import_path lens::circle
 
-// The blur circle of a thin lens.
+// The circle of confusion of a thin lens.
 
-#import common::view::{metres_deep, view}
+#import common::view::{linear_depth, view}
 #import gbuffer::read::load_depth
 
 struct Lens {
-    // The picture's.
+    // This is the size of the output image.
     size: vec2f,
-    // The aperture's radius times the focal length, in the picture's pixels times metres.
+    // This is the aperture's radius times the focal length, in output pixels times metres.
     power: f32,
     focal_length: f32,
-    // 0 for what lies in the middle.
+    // This is the focus distance, or 0 to focus on the middle of the image.
     focus: f32,
-    // In the picture's pixels.
+    // The circle's radius is limited to this many output pixels.
     largest: f32,
     blades: f32,
-    // The side of a tile, in texels of half size.
+    // A tile has this many half-size texels a side.
     tile: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Lens;
 
-// Its radius in the picture's pixels, below 0 in front of the focus.
-fn circle_at(pixel: vec2f) -> f32 {
-    let focus = select(parameters.focus, metres_deep(load_depth(view.size / 2.0)), parameters.focus == 0.0);
-    let depth = metres_deep(load_depth(min(pixel / parameters.size * view.size, view.size - 0.5)));
-    let radius = parameters.power * (1.0 / focus - 1.0 / depth) / max(1.0 - parameters.focal_length / focus, 0.01);
+// Returns the circle's radius in output pixels. It is negative in front of the focus plane.
+fn circle_of_confusion(pixel: vec2f) -> f32 {
+    let auto_focus = linear_depth(load_depth(view.size / 2.0));
+    let focus = select(parameters.focus, auto_focus, parameters.focus == 0.0);
+    let scene_pixel = min(pixel / parameters.size * view.size, view.size - 0.5);
+    let depth = linear_depth(load_depth(scene_pixel));
+    let defocus = 1.0 / focus - 1.0 / depth;
+    let image_scale = max(1.0 - parameters.focal_length / focus, 0.01);
+    let radius = parameters.power * defocus / image_scale;
     return clamp(radius, -parameters.largest, parameters.largest);
 }

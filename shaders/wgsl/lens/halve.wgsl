@@ -1,17 +1,22 @@
-// Halves the picture. Alpha is the blur circle in texels, of the nearest of the four pixels and of those at their
-// corners, which a smoothed edge may have coloured them from.
+// Halves the image for depth of field. Alpha is the circle of confusion in texels. It comes from
+// the nearest of the four pixels and of their diagonal neighbours, from which an antialiased edge
+// may have taken colour.
 
-#import lens::circle::{circle_at, parameters}
+#import common::math::block_2x2_cell
+#import lens::circle::{circle_of_confusion, parameters}
 
 @group(0) @binding(2) var radiance: texture_2d<f32>;
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
-    var out = vec4f(0.0, 0.0, 0.0, 1e4);
-    for (var part = 0u; part < 4u; part++) {
-        let pixel = min(floor(texel.xy) * 2.0 + vec2f(f32(part & 1u), f32(part >> 1u)) + 0.5, parameters.size - 0.5);
-        let beyond = max(pixel + vec2f(f32(part & 1u), f32(part >> 1u)) * 2.0 - 1.0, vec2f(0.5));
-        out = vec4f(out.rgb + textureLoad(radiance, vec2u(pixel), 0).rgb / 4.0, min(out.a, min(circle_at(pixel), circle_at(beyond)) / 2.0));
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    var color = vec3f(0.0);
+    var coc = 1e4;
+    for (var index = 0u; index < 4u; index++) {
+        let cell = block_2x2_cell(index);
+        let pixel = min(floor(frag_coord.xy) * 2.0 + cell + 0.5, parameters.size - 0.5);
+        let diagonal = max(pixel + cell * 2.0 - 1.0, vec2f(0.5));
+        color += textureLoad(radiance, vec2u(pixel), 0).rgb / 4.0;
+        coc = min(coc, min(circle_of_confusion(pixel), circle_of_confusion(diagonal)) / 2.0);
     }
-    return out;
+    return vec4f(color, coc);
 }

@@ -1,4 +1,5 @@
-// The longest vector in each tile of the source, and in a margin around it. With CIRCLES that is the alpha.
+// Finds the longest vector in each tile of the source and in a margin around it. With CIRCLES it
+// finds the largest circle of confusion, which is in alpha.
 
 struct Tiles {
     side: i32,
@@ -9,18 +10,20 @@ struct Tiles {
 @group(0) @binding(1) var source: texture_2d<f32>;
 
 @fragment
-fn fragment(@builtin(position) tile: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let span = parameters.side + 2 * parameters.margin;
     var longest = vec2f(0.0);
     for (var tap = 0; tap < span * span; tap++) {
-        let at = vec2i(tile.xy) * parameters.side - parameters.margin + vec2i(tap % span, tap / span);
-        let texel = textureLoad(source, clamp(at, vec2i(0), vec2i(textureDimensions(source)) - 1), 0);
+        let corner = vec2i(frag_coord.xy) * parameters.side - parameters.margin;
+        let position = corner + vec2i(tap % span, tap / span);
+        let clamped = clamp(position, vec2i(0), vec2i(textureDimensions(source)) - 1);
+        let texel = textureLoad(source, clamped, 0);
 #ifdef CIRCLES
-        let own = vec2f(abs(texel.a), 0.0);
+        let candidate = vec2f(abs(texel.a), 0.0);
 #else
-        let own = texel.xy;
+        let candidate = texel.xy;
 #endif
-        longest = select(longest, own, dot(own, own) > dot(longest, longest));
+        longest = select(longest, candidate, dot(candidate, candidate) > dot(longest, longest));
     }
     return vec4f(longest, 0.0, 0.0);
 }

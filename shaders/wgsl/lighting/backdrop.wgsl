@@ -1,8 +1,8 @@
-// Fills the background, which covers nothing.
+// Fills the background. Its coverage, in alpha, is 0.
 
-#import lighting::ground::background
+#import lighting::ground::background_radiance
 
 @fragment
-fn fragment(@builtin(position) pixel: vec4f) -> @location(0) vec4f {
-    return vec4f(background(pixel.xy), 0.0);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    return vec4f(background_radiance(frag_coord.xy), 0.0);
 }

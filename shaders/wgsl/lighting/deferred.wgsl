@@ -1,34 +1,38 @@
 // Lights the G-buffer. The result is exposed radiance, with coverage in alpha.
 
-#import air::table::through_air
+#import air::table::apply_air
 #import common::view::{relative_position, view_ray}
-#import gbuffer::read::{load_depth, load_plain_normal, load_surface, load_tags}
-#import gbuffer::tags::{LAST_BUILDING, LAYERED}
-#import lighting::ground::background
+#import gbuffer::read::{load_depth, load_geometric_normal, load_surface, load_tags}
+#import gbuffer::tags::{BUILDING_SHIFT, FORWARD_SHADED, LAST_BUILDING}
+#import lighting::ground::background_radiance
 #import lighting::interiors::building_at
-#import shading::brdf::respond
+#import shading::brdf::prepare_brdf
 #import shading::lights::shade
-#import shading::surface::Site
-#import weather::surfaces::weathered
+#import shading::surface::ShadingPoint
+#import weather::surfaces::apply_weather
 
 @fragment
-fn fragment(@builtin(position) at: vec4f) -> @location(0) vec4f {
-    let pixel = at.xy;
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let pixel = frag_coord.xy;
     let ray = view_ray(pixel);
     let depth = load_depth(pixel);
     if depth == 0.0 {
-        return vec4f(background(pixel), 0.0);
+        return vec4f(background_radiance(pixel), 0.0);
     }
     let tags = load_tags(pixel).y;
-    if (tags & LAYERED) != 0u {
+    if (tags & FORWARD_SHADED) != 0u {
+        // The forward path lights this pixel later.
         return vec4f(0.0, 0.0, 0.0, 1.0);
     }
-    var site = Site(pixel, relative_position(pixel, depth), -ray, load_plain_normal(pixel), tags >> 16u, tags);
+    let position = relative_position(pixel, depth);
+    let normal = load_geometric_normal(pixel);
+    var point = ShadingPoint(pixel, position, -ray, normal, tags >> BUILDING_SHIFT, tags);
 #ifdef INTERIORS
-    if site.building == LAST_BUILDING {
-        site.building = building_at(pixel, site.position, site.normal);
+    if point.building == LAST_BUILDING {
+        point.building = building_at(pixel, point.position, point.normal);
     }
 #endif
-    let surface = weathered(load_surface(pixel), site);
-    return vec4f(through_air(shade(surface, respond(surface, -ray), site), pixel, site.position), 1.0);
+    let surface = apply_weather(load_surface(pixel), point);
+    let light = shade(surface, prepare_brdf(surface, -ray), point);
+    return vec4f(apply_air(light, pixel, position), 1.0);
 }

@@ -1,31 +1,39 @@
-// Draws and lights the selected clusters of one material. The result is exposed radiance times its coverage.
-// A blended material is drawn twice: with CUTOUT where it is opaque, and with BLEND elsewhere. With SOAKING the
-// result is only the diffuse light, as on white, which SCATTERED then reads back.
+// Draws and lights the selected clusters of one material. The result is exposed radiance,
+// premultiplied by its coverage.
+//
+// A blended material is drawn twice: with CUTOUT where it is opaque, and with BLEND elsewhere.
+// Subsurface scattering takes two passes as well. With SOAKING the result is only the diffuse light
+// on a white surface, and with SCATTERED that light is read back, blurred.
 
-#import air::table::{behind_air, through_air}
+#import air::table::{apply_air, remove_air}
 #import common::color::HALF_MAX
 #import common::view::{relative_position, view_ray}
-#import decals::project::decalled
+#import decals::project::apply_decals
 #import lighting::interiors::building_at
-#import shading::brdf::respond
-#import shading::fragment::{Varyings, evaluate_fragment, faceted, plain_normal, pull_vertex}
+#import shading::brdf::prepare_brdf
+#import shading::fragment::{
+    Varyings, apply_flat_shading, evaluate_fragment, facing_normal, pull_vertex,
+}
 #import shading::lights::shade
 #import shading::material::material
-#import shading::skin::scattered_light
-#import shading::surface::{Layers, Site, Surface}
+#import shading::skin::subsurface_light
+#import shading::surface::{ShadingPoint, matte_surface}
 #import shading::transmission::transmitted_light
 #import transparency::depths::transmittance_to
-#import weather::surfaces::weathered
+#import weather::surfaces::apply_weather
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance_index: u32) -> Varyings {
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @builtin(instance_index) instance_index: u32,
+) -> Varyings {
     return pull_vertex(index, instance_index);
 }
 
 @fragment
-fn fragment(interpolated: Varyings, @builtin(front_facing) front: bool) -> @location(0) vec4f {
-    let in = faceted(interpolated, front);
-    let evaluated = evaluate_fragment(in, front);
+fn fragment(interpolated: Varyings, @builtin(front_facing) is_front: bool) -> @location(0) vec4f {
+    let in = apply_flat_shading(interpolated, is_front);
+    let evaluated = evaluate_fragment(in, is_front);
     var coverage = 1.0;
 #ifdef CUTOUT
     if evaluated.opacity < material.alpha_cutoff {
@@ -47,30 +55,38 @@ fn fragment(interpolated: Varyings, @builtin(front_facing) front: bool) -> @loca
 #else
     let position = relative_position(pixel, in.clip.z);
 #endif
-    var site = Site(pixel, position, -view_ray(pixel), plain_normal(in, front), 0u, in.own.x);
+    let normal = facing_normal(in, is_front);
+    var point = ShadingPoint(pixel, position, -view_ray(pixel), normal, 0u, in.flags_and_scale.x);
 #ifdef INTERIORS
-    site.building = building_at(pixel, position, site.normal);
+    point.building = building_at(pixel, position, point.normal);
 #endif
-    let surface = weathered(decalled(evaluated.surface, pixel, position, site.normal), site);
+    let with_decals = apply_decals(evaluated.surface, pixel, position, point.normal);
+    let surface = apply_weather(with_decals, point);
 #ifdef SOAKING
-    var matte = Surface(max(surface.albedo, vec3f(0.01)), surface.normal, 1.0, 0.0, 0.0, 0.0, surface.occlusion, vec3f(0.0), Layers());
+    var matte = matte_surface(max(surface.albedo, vec3f(0.01)), surface.normal, surface.occlusion);
     matte.layers.subsurface = surface.layers.subsurface;
     matte.layers.curvature = surface.layers.curvature;
     matte.layers.coat_normal = surface.normal;
-    return vec4f(min(shade(matte, respond(matte, site.to_eye), site) / matte.albedo, vec3f(HALF_MAX)), 1.0);
+    let on_white = shade(matte, prepare_brdf(matte, point.to_eye), point) / matte.albedo;
+    return vec4f(min(on_white, vec3f(HALF_MAX)), 1.0);
 #else
-    var response = respond(surface, site.to_eye);
+    var terms = prepare_brdf(surface, point.to_eye);
     var light = vec3f(0.0);
 #ifdef SCATTERED
     if any(surface.layers.subsurface > vec3f(0.0)) {
-        light = response.diffuse * response.under_sheen * scattered_light(site, surface.layers.subsurface);
-        response.diffuse = vec3f(0.0);
+        let subsurface = subsurface_light(point, surface.layers.subsurface);
+        light = terms.diffuse * terms.base_attenuation * subsurface;
+        terms.diffuse = vec3f(0.0);
     }
 #endif
-    light += shade(surface, response, site);
+    light += shade(surface, terms, point);
 #ifdef TRANSMISSION
-    light += response.through * response.under_sheen * behind_air(transmitted_light(surface, site, bitcast<f32>(in.own.y)), pixel, position);
+    let instance_scale = bitcast<f32>(in.flags_and_scale.y);
+    let refracted = transmitted_light(surface, point, instance_scale);
+    let transmitted = remove_air(refracted, pixel, position);
+    light += terms.transmitted * terms.base_attenuation * transmitted;
 #endif
-    return vec4f(clamp(through_air(light, pixel, position), vec3f(0.0), vec3f(HALF_MAX)), 1.0) * coverage;
+    let with_air = apply_air(light, pixel, position);
+    return vec4f(clamp(with_air, vec3f(0.0), vec3f(HALF_MAX)), 1.0) * coverage;
 #endif
 }

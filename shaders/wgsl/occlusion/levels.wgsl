@@ -1,12 +1,13 @@
 #define_import_path occlusion::levels
 
-// A depth pyramid. A texel of level `shift` holds the farthest depth of a square of 2^shift pixels a side.
+// A depth pyramid (Hi-Z). A texel of level n holds the farthest depth in a square of 2^n pixels a
+// side.
 struct Pyramid {
-    // Where each level starts in `depths`. Level 0, the depth buffer itself, is left out.
+    // Each level starts at this index in `depths`. Level 0, the depth buffer, is left out.
     starts: array<u32, 20>,
     depths: array<f32>,
 }
 
-fn level_size(pixels: vec2u, shift: u32) -> vec2u {
-    return ((pixels - 1u) >> vec2u(shift)) + 1u;
+fn level_size(pixels: vec2u, level: u32) -> vec2u {
+    return ((pixels - 1u) >> vec2u(level)) + 1u;
 }

@@ -3,78 +3,106 @@
 // The light that reaches a point of the sea's surface, from the sky and from the lights.
 
 #import common::color::luminance
+#import common::math::{PI, UP}
 #import common::view::view
-#import lighting::grid::{froxel_at, froxels, grid}
+#import lighting::grid::{froxel_address, froxels, grid}
 #import ocean::glitter::{glitter, glitter_below}
-#import ocean::hit::Water
-#import ocean::state::{WATER_INDEX, water_fresnel}
-#import shading::brdf::PI
+#import ocean::hit::WaterSurface
+#import ocean::state::{WATER_IOR, water_fresnel}
 #import shading::environment::{environment, sample_environment}
-#import shading::lights::{incidence, lights, shadow}
-#import shading::surface::{BIAS_SHIFT, RECEIVES, Site}
+#import shading::lights::{incident_light, lights, shadow_factor}
+#import shading::surface::{RECEIVES_SHADOWS, SHADOW_BIAS_SHIFT, ShadingPoint}
 
-const UP: vec3f = vec3f(0.0, 1.0, 0.0);
-
-// Exposed.
-struct Daylight {
-    mirrored: vec3f,
-    // What falls on the surface, and what enters the water from the sky and the brightest distant light.
-    falling: vec3f,
+// All colours here are exposed.
+struct SurfaceLight {
+    // This is the glitter of the light sources.
+    specular: vec3f,
+    // This falls on the surface, and so on its foam.
+    irradiance: vec3f,
+    // This enters the water, from the sky and the brightest directional light.
     entering: vec3f,
-    // That light, and the way to it.
+    // These are that light's illuminance and the direction towards it.
     direct: vec3f,
     to_light: vec3f,
 }
 
-fn light_on(water: Water, pixel: vec2f, position: vec3f, ray: vec3f, is_from_below: bool) -> Daylight {
-    let site = Site(pixel, position, -ray, UP, 0u, RECEIVES + (32u << BIAS_SHIFT));
-    let sky = sample_environment(UP, environment.last_mip) * (PI * view.exposure);
+fn light_at_surface(
+    water: WaterSurface,
+    pixel: vec2f,
+    position: vec3f,
+    ray: vec3f,
+    is_from_below: bool,
+) -> SurfaceLight {
+    let flags = RECEIVES_SHADOWS + (32u << SHADOW_BIAS_SHIFT);
+    let point = ShadingPoint(pixel, position, -ray, UP, 0u, flags);
+    let sky_irradiance = sample_environment(UP, environment.last_mip) * (PI * view.exposure);
     let normal = normalize(vec3f(-water.slope.x, 1.0, -water.slope.y));
-    var out = Daylight(vec3f(0.0), sky * (0.5 + 0.5 * normal.y), sky, vec3f(0.0), UP);
+    var out = SurfaceLight(
+        vec3f(0.0),
+        sky_irradiance * (0.5 + 0.5 * normal.y),
+        sky_irradiance,
+        vec3f(0.0),
+        UP,
+    );
 #ifdef LIGHTS
-    var brightest = 0.0;
-    let first = froxel_at(site.pixel, site.position);
+    var max_brightness = 0.0;
+    let first_word = froxel_address(point.pixel, point.position);
     for (var word = 0u; word < grid.light_words; word++) {
-        for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
-            let light = lights[word * 32u + firstTrailingBit(left)];
-            let arriving = incidence(light, site);
-            var lux = light.intensity * (arriving.w * view.exposure);
+        for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
+            let light = lights[word * 32u + firstTrailingBit(pending)];
+            let incident = incident_light(light, point);
+            var illuminance = light.intensity * (incident.attenuation * view.exposure);
+            // This becomes the tangent of the light's angular radius.
             var radius = light.radius;
             if light.directional == 0u {
-                let squared = dot(light.position - site.position, light.position - site.position);
-                let area = 4.0 * length(cross(light.x_axis, light.y_axis)) * f32(light.rectangle != 0u);
-                radius = sqrt((radius * radius + area / PI) / squared);
-                lux *= select(1.0, area * saturate(-dot(light.direction, arriving.xyz)) / (squared + area / PI), light.rectangle != 0u);
+                let offset = light.position - point.position;
+                let distance_squared = dot(offset, offset);
+                let area = 4.0 * length(cross(light.x_axis, light.y_axis))
+                    * f32(light.rectangle != 0u);
+                radius = sqrt((radius * radius + area / PI) / distance_squared);
+                let projected_area = area * saturate(-dot(light.direction, incident.to_light));
+                let solid_angle = projected_area / (distance_squared + area / PI);
+                illuminance *= select(1.0, solid_angle, light.rectangle != 0u);
             }
-            var lit = vec3f(f32(arriving.y > -0.05));
+            var visibility = vec3f(f32(incident.to_light.y > -0.05));
 #ifdef SHADOWS
-            if light.maps != 0u && arriving.w > 0.0 {
-                lit *= shadow(light, site, arriving.xyz);
+            if light.maps != 0u && incident.attenuation > 0.0 {
+                visibility *= shadow_factor(light, point, incident.to_light);
             }
 #endif
+            let shadowed = illuminance * visibility;
             if is_from_below {
-                out.mirrored += lux * lit * glitter_below(water, -site.to_eye, arriving.xyz, radius);
+                out.specular += shadowed
+                    * glitter_below(water, -point.to_eye, incident.to_light, radius);
             } else {
-                out.mirrored += lux * lit * glitter(water, site.to_eye, arriving.xyz, radius);
+                out.specular += shadowed * glitter(water, point.to_eye, incident.to_light, radius);
             }
             // Foam is a thick layer, into which light sinks from any side.
-            out.falling += lux * lit * saturate(mix(dot(normal, arriving.xyz), arriving.y, 0.2));
-            if light.directional != 0u && luminance(light.intensity) * arriving.y > brightest {
-                brightest = luminance(light.intensity) * arriving.y;
-                out.direct = lux * lit;
-                out.to_light = arriving.xyz;
+            out.irradiance += shadowed
+                * saturate(mix(dot(normal, incident.to_light), incident.to_light.y, 0.2));
+            let brightness = luminance(light.intensity) * incident.to_light.y;
+            if light.directional != 0u && brightness > max_brightness {
+                max_brightness = brightness;
+                out.direct = shadowed;
+                out.to_light = incident.to_light;
             }
         }
     }
-    out.entering += out.direct * (out.to_light.y * (1.0 - water_fresnel(out.to_light.y, WATER_INDEX)));
+    let transmitted = 1.0 - water_fresnel(out.to_light.y, WATER_IOR);
+    out.entering += out.direct * (out.to_light.y * transmitted);
 #endif
     return out;
 }
 
-// Exposed. The waves that are too small to see blur it.
-fn sky_along(direction: vec3f, variance: f32) -> vec3f {
+// Returns the exposed sky in a direction, blurred by the slope variance of the unresolved waves.
+fn blurred_sky(direction: vec3f, variance: f32) -> vec3f {
     let roughness = 0.8 * pow(variance, 0.25);
-    // What points down meets more water, and then the sky.
-    let lifted = vec3f(direction.x, max(abs(direction.y), 0.02 + 0.5 * sqrt(variance)), direction.z);
-    return sample_environment(lifted, environment.last_mip * roughness * (2.0 - roughness)) * view.exposure;
+    // A ray that points down meets more water, and is reflected to the sky.
+    let lifted = vec3f(
+        direction.x,
+        max(abs(direction.y), 0.02 + 0.5 * sqrt(variance)),
+        direction.z,
+    );
+    let mip = environment.last_mip * roughness * (2.0 - roughness);
+    return sample_environment(lifted, mip) * view.exposure;
 }

@@ -1,148 +1,194 @@
 #define_import_path ocean::hit
 
-// The water that a pixel sees, and what its surface is like there.
+// Finds the water that a pixel sees, and evaluates its slopes and foam.
 
-#import common::view::{pixel_span, relative_position, view}
+#import common::math::{R2_STEP, TAU}
+#import common::view::{pixel_footprint, relative_position, view}
 #import lighting::interiors::building_at
-#import ocean::shore::{Shoal, shoal_at}
-#import ocean::state::{SHORTEST, SLOPES, TAU, in_wind, mip_for, ramp, read_map, sea, sea_sampler, tile_place}
+#import ocean::shore::{Shallows, shallows_at}
+#import ocean::state::{
+    SHORTEST_WAVELENGTH, SLOPE_LAYER, cascade_mip, cascade_uv, sample_sea_map, sea, sea_sampler,
+    smooth_ramp, to_wind_frame,
+}
 
 @group(0) @binding(98) var sea_hits: texture_2d<u32>;
-// Lace and noise, both evenly distributed.
+// R is a lace pattern and G is noise. Both are uniformly distributed.
 @group(0) @binding(94) var foam_map: texture_2d<f32>;
 
-struct Hit {
+struct WaterHit {
+    // This is the horizontal position at which this water rests, relative to the eye.
     rest: vec2f,
-    // 0 if there is no water.
+    // This is the depth buffer's value, or 0 if there is no water.
     depth: f32,
     is_from_below: bool,
     motion: u32,
     position: vec3f,
 }
 
-// Interiors are dry.
-fn hit_at(pixel: vec2f) -> Hit {
+// Loads what `grid.wgsl` has drawn. There is no water inside buildings.
+fn load_water_hit(pixel: vec2f) -> WaterHit {
     let stored = textureLoad(sea_hits, vec2u(pixel), 0);
-    let own = bitcast<vec3f>(stored.xyz);
-    var hit = Hit(own.xy, abs(own.z), own.z < 0.0, stored.w, relative_position(pixel, max(abs(own.z), 1e-20)));
+    let values = bitcast<vec3f>(stored.xyz);
+    let depth = abs(values.z);
+    let position = relative_position(pixel, max(depth, 1e-20));
+    var hit = WaterHit(values.xy, depth, values.z < 0.0, stored.w, position);
 #ifdef INTERIORS
     hit.depth *= f32(building_at(pixel, hit.position, vec3f(0.0)) == 0u);
 #endif
     return hit;
 }
 
-struct Water {
-    // The rise along X and Z, and the variance of what the pixel does not resolve of it: along the wind, and across.
+struct WaterSurface {
+    // This is the surface's slope along X and Z.
     slope: vec2f,
+    // This is the variance of the slopes that the pixel does not resolve, along and across the
+    // wind.
     variance: vec2f,
-    // The share that foam covers, and how full of bubbles the water under it is.
+    // This is the fraction that foam covers, and `bubbles` is how aerated the water under it is.
     foam: f32,
     bubbles: f32,
-    // Noise around 0, fine and broad.
+    // These are fine and broad noise around 0, which shade the foam.
     lumps: vec2f,
-    // Less than 1 where the swash's edge frays.
+    // This falls below 1 where the edge of the swash frays.
     presence: f32,
-    // Of the water here.
+    // This is the depth of the water in metres.
     depth: f32,
 }
 
-// From 0 to 1, with features of about size 1.
-fn winding(at: vec2f) -> f32 {
-    let inner = sin(TAU * vec2f(dot(at, vec2f(0.31, -0.83)), dot(at, vec2f(0.71, 0.23))));
-    return 0.5 + dot(sin(TAU * vec2f(dot(at, vec2f(0.93, 0.37)), dot(at, vec2f(-0.41, 0.79))) + 1.4 * inner), vec2f(0.25));
+// Returns cheap noise from 0 to 1, with features of about size 1, from warped sines.
+fn wavy_noise(position: vec2f) -> f32 {
+    let warp_phases = vec2f(dot(position, vec2f(0.31, -0.83)), dot(position, vec2f(0.71, 0.23)));
+    let warp = sin(TAU * warp_phases);
+    let phases = vec2f(dot(position, vec2f(0.93, 0.37)), dot(position, vec2f(-0.41, 0.79)));
+    return 0.5 + dot(sin(TAU * phases + 1.4 * warp), vec2f(0.25));
 }
 
-// A cascade's slopes, compression and foam. Where its tile is small in the picture, and its waves are too low to be
-// seen in relief, winding bands take it from other offsets. Their weights keep the variance, so no band shows.
-fn cascade_at(cascade: u32, rest: vec2f, size: f32) -> vec4f {
-    let at = tile_place(cascade, rest);
-    let mip = mip_for(cascade, size);
-    let texels = size / sea.texels[cascade] * select(1.0, 0.3, cascade == 0u);
-    let band = 7.0 * ramp(0.35, 1.2, texels) * winding((rest + view.eye_high.xz) * (0.21 / (sea.side * sea.texels[cascade])));
-    let share = ramp(0.3, 0.7, fract(band));
-    let stride = vec2f(0.7548777, 0.5698403);
-    var own = read_map(SLOPES + cascade, at + stride * floor(band + 0.5), mip);
-    if share > 0.0 && share < 1.0 {
-        let other = read_map(SLOPES + cascade, at + stride * (floor(band) + f32(fract(band) < 0.5)), mip);
-        let lesser = min(share, 1.0 - share);
-        own = mix(own, other, lesser) * vec4f(vec3f(inverseSqrt(1.0 - 2.0 * lesser * (1.0 - lesser))), 1.0);
+// Returns a cascade's two slopes, its compression and its foam. Far away its tiling would show, so
+// winding bands sample it at different offsets. Their blend keeps the variance, so that no band
+// shows.
+fn sample_cascade(cascade: u32, rest: vec2f, footprint: f32) -> vec4f {
+    let uv = cascade_uv(cascade, rest);
+    let mip = cascade_mip(cascade, footprint);
+    let texels = footprint / sea.texels[cascade] * select(1.0, 0.3, cascade == 0u);
+    let band_frequency = 0.21 / (sea.side * sea.texels[cascade]);
+    let band_noise = wavy_noise((rest + view.eye_high.xz) * band_frequency);
+    let band = 7.0 * smooth_ramp(0.35, 1.2, texels) * band_noise;
+    let blend = smooth_ramp(0.3, 0.7, fract(band));
+    var value = sample_sea_map(SLOPE_LAYER + cascade, uv + R2_STEP * floor(band + 0.5), mip);
+    if blend > 0.0 && blend < 1.0 {
+        let other_band = floor(band) + f32(fract(band) < 0.5);
+        let other = sample_sea_map(SLOPE_LAYER + cascade, uv + R2_STEP * other_band, mip);
+        let other_weight = min(blend, 1.0 - blend);
+        let variance_gain = inverseSqrt(1.0 - 2.0 * other_weight * (1.0 - other_weight));
+        value = mix(value, other, other_weight) * vec4f(vec3f(variance_gain), 1.0);
     }
-    return own * vec4f(vec3f(saturate(6.0 - mip)), 1.0);
+    return value * vec4f(vec3f(saturate(6.0 - mip)), 1.0);
 }
 
-fn unresolved(wavelength: f32) -> vec2f {
-    let at = clamp(log2(wavelength / SHORTEST), 0.0, 14.99);
-    return mix(sea.variances[u32(at)].xy, sea.variances[u32(at) + 1u].xy, fract(at));
+// Returns the slope variance of all waves that are shorter than a wavelength.
+fn unresolved_variance(wavelength: f32) -> vec2f {
+    let octave = clamp(log2(wavelength / SHORTEST_WAVELENGTH), 0.0, 14.99);
+    return mix(sea.variances[u32(octave)].xy, sea.variances[u32(octave) + 1u].xy, fract(octave));
 }
 
-// The foam of the surf: white water on a breaking face, and what each such wave has left behind. `ragged` is noise.
-fn surf_foam(shoal: Shoal, ragged: f32) -> f32 {
-    let lives = sea.period / sea.half_life;
-    let white = shoal.breaking * ramp(0.03, 0.2, shoal.largest);
-    let on_face = saturate((shoal.age - 1.0 + shoal.face) / shoal.face);
+// Returns the foam of the surf: white water on a breaking face, and what each such wave has left
+// behind. `ragged` is noise.
+fn surf_foam(shallows: Shallows, ragged: f32) -> f32 {
+    let half_lives = sea.period / sea.half_life;
+    let whiteness = shallows.breaking * smooth_ramp(0.03, 0.2, shallows.largest);
+    let on_face = saturate((shallows.age - 1.0 + shallows.face) / shallows.face);
     // A wave starts to spill at its crest, and is white to its foot once it has broken.
-    let start = 1.0 - white * (1.0 - 0.55 * ragged);
-    let spilt = ramp(start, start + 0.2, on_face);
-    let left = exp2(-shoal.age * lives * vec3f(7.0, 1.0, 0.25));
-    return max(spilt, dot(left, vec3f(0.45, 0.34, 0.08))) * white;
+    let start = 1.0 - whiteness * (1.0 - 0.55 * ragged);
+    let spilling = smooth_ramp(start, start + 0.2, on_face);
+    let decay = exp2(-shallows.age * half_lives * vec3f(7.0, 1.0, 0.25));
+    return max(spilling, dot(decay, vec3f(0.45, 0.34, 0.08))) * whiteness;
 }
 
-fn read_foam(at: vec2f, metres: f32, size: f32) -> vec2f {
-    return textureSampleLevel(foam_map, sea_sampler, at / metres, log2(max(400.0 * size / metres, 1.0))).xy;
+fn sample_foam_map(position: vec2f, tile_size: f32, footprint: f32) -> vec2f {
+    let mip = log2(max(400.0 * footprint / tile_size, 1.0));
+    return textureSampleLevel(foam_map, sea_sampler, position / tile_size, mip).xy;
 }
 
-// Breaks an amount of foam into lace whose mean is that amount. Old foam is thin as well as sparse. Each of the two
-// patterns gives way to its mean before it is finer than a pixel.
-fn lace(amount: f32, patterns: vec2f, size: f32) -> f32 {
-    let shares = pow(vec2f(amount), vec2f(0.55, 0.17));
-    let widths = min(shares, 1.0 - shares) * 0.95 + 1e-3;
-    let cut = smoothstep(1.0 - shares - widths, 1.0 - shares + widths, patterns);
-    let both = mix(cut, shares, smoothstep(vec2f(0.15, 0.03), vec2f(1.5, 0.3), vec2f(size)));
-    return both.x * both.y * pow(amount, 0.28);
+// Breaks an amount of foam into lace whose mean is that amount. Old foam is thin as well as sparse.
+// Each of the two patterns fades to its mean before it is finer than a pixel.
+fn foam_coverage(amount: f32, patterns: vec2f, footprint: f32) -> f32 {
+    let coverages = pow(vec2f(amount), vec2f(0.55, 0.17));
+    let widths = min(coverages, 1.0 - coverages) * 0.95 + 1e-3;
+    let thresholded = smoothstep(1.0 - coverages - widths, 1.0 - coverages + widths, patterns);
+    let blur = smoothstep(vec2f(0.15, 0.03), vec2f(1.5, 0.3), vec2f(footprint));
+    let faded = mix(thresholded, coverages, blur);
+    return faded.x * faded.y * pow(amount, 0.28);
 }
 
-// `shallow` is the metres of water over what lies behind it.
-fn water_at(hit: Hit, ray: vec3f, shallow: f32) -> Water {
-    // A pixel's footprint is far longer than wide. Gathered frames resolve more of it.
-    let size = pixel_span(hit.position) * inverseSqrt(max(abs(ray.y), 0.003)) * select(1.0, 0.7 * exp2(view.mip_bias), view.sample > 0.0);
-    let shoal = shoal_at(hit.rest, sea.turns, size);
-    // Too coarse for the waves, but it does not wrap.
-    let place = hit.rest + view.eye_high.xz;
+// `water_thickness` is the metres of water over whatever lies behind the surface.
+fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurface {
+    // A pixel's footprint is far longer than it is wide. Temporal accumulation resolves more of it.
+    let sharpening = select(1.0, 0.7 * exp2(view.mip_bias), view.sample > 0.0);
+    let footprint = pixel_footprint(hit.position) * inverseSqrt(max(abs(ray.y), 0.003))
+        * sharpening;
+    let shallows = shallows_at(hit.rest, sea.turns, footprint);
+    // This is too imprecise for the waves, but it does not wrap.
+    let world_position = hit.rest + view.eye_high.xz;
     // Gusts roughen the sea in patches.
-    let gust = 0.7 + 0.6 * winding(place / 410.0);
-    let gains = max(shoal.gains, vec3f(0.0, 0.0, 0.3) + vec3f(0.0, 0.2, 0.5) * shoal.breaking * ramp(0.0, 0.5, shoal.depth));
-    let long = cascade_at(0u, hit.rest, size);
-    let middle = cascade_at(1u, hit.rest, size);
-    var sum = long.xyz * gains.x + middle.xyz * gains.y;
-    if mip_for(2u, size) < 6.0 {
-        sum += cascade_at(2u, hit.rest, size).xyz * gains.z;
+    let gust = 0.7 + 0.6 * wavy_noise(world_position / 410.0);
+    let surf_chop = vec3f(0.0, 0.2, 0.5) * shallows.breaking
+        * smooth_ramp(0.0, 0.5, shallows.depth);
+    let gains = max(shallows.gains, vec3f(0.0, 0.0, 0.3) + surf_chop);
+    let long_waves = sample_cascade(0u, hit.rest, footprint);
+    let middle_waves = sample_cascade(1u, hit.rest, footprint);
+    // XY is the slope, and Z is the compression.
+    var sum = long_waves.xyz * gains.x + middle_waves.xyz * gains.y;
+    if cascade_mip(2u, footprint) < 6.0 {
+        sum += sample_cascade(2u, hit.rest, footprint).xyz * gains.z;
     }
     // Ripples are the shortest waves again, five times smaller.
-    if mip_for(2u, 5.0 * size) < 3.0 {
-        let mip = mip_for(2u, 5.0 * size);
-        sum += read_map(SLOPES + 2u, tile_place(2u, hit.rest) * 5.0, mip).xyz * (0.6 * gains.z * saturate(3.0 - mip));
+    if cascade_mip(2u, 5.0 * footprint) < 3.0 {
+        let mip = cascade_mip(2u, 5.0 * footprint);
+        let ripples = sample_sea_map(SLOPE_LAYER + 2u, cascade_uv(2u, hit.rest) * 5.0, mip).xyz;
+        sum += ripples * (0.6 * gains.z * saturate(3.0 - mip));
     }
-    var out = Water(shoal.slope + sum.xy / max(1.0 - sea.choppiness * sum.z, 0.5), unresolved(3.0 * size), 0.0, 0.0, vec2f(0.0), 1.0, shoal.depth);
-    out.variance *= gains.z * gains.z * mix(1.0, gust, ramp(60.0, 20.0, size));
+    var out: WaterSurface;
+    out.slope = shallows.slope + sum.xy / max(1.0 - sea.choppiness * sum.z, 0.5);
+    out.variance = unresolved_variance(3.0 * footprint);
+    out.presence = 1.0;
+    out.depth = shallows.depth;
+    out.variance *= gains.z * gains.z * mix(1.0, gust, smooth_ramp(60.0, 20.0, footprint));
 
     // Foam gathers where shorter waves compress the surface.
-    let crests = long.w * shoal.gains.x * clamp(1.0 + 6.0 * middle.z, 0.1, 1.9) + middle.w * shoal.gains.y;
+    let gathering = clamp(1.0 + 6.0 * middle_waves.z, 0.1, 1.9);
+    let crests = long_waves.w * shallows.gains.x * gathering + middle_waves.w * shallows.gains.y;
     // A gale draws old foam out into streaks.
-    let streaks = 0.25 * sea.whitecaps * shoal.gains.x;
-    if crests + streaks + sea.foam * shoal.breaking > 0.002 {
-        // The surf carries its foam to and fro. Both sizes divide the waves' period.
-        let at = hit.rest + sea.origin - shoal.shoreward * (2.0 * shoal.height * shoal.crest);
-        let broad = read_foam(at, 4096.0 / 179.0, size);
-        let fine = read_foam(at + (broad.yx - 0.5) * vec2f(0.3, 0.1), 4096.0 / 877.0, size);
-        let frayed = 0.04 * shoal.height * mix(broad.y, fine.y, 0.2) * shoal.breaking;
-        out.presence = ramp(frayed - 0.004, frayed, shallow);
-        let rim = ramp(0.04 * shoal.height + 1e-4, 0.0, shallow - frayed) * ramp(0.03, 0.2, shoal.largest) * 0.75;
-        var amount = crests * (0.5 + broad.y) * saturate(1.0 + 2.0 * (sum.z - long.z));
-        amount += sea.foam * max(surf_foam(shoal, mix(broad.y, fine.y, 0.4)) * (0.7 + 0.5 * broad.y), rim);
+    let streaks = 0.25 * sea.whitecaps * shallows.gains.x;
+    if crests + streaks + sea.foam * shallows.breaking > 0.002 {
+        // The surf carries its foam to and fro. Both tile sizes divide the waves' period.
+        let foam_position = hit.rest + sea.origin
+            - shallows.shoreward * (2.0 * shallows.height * shallows.crest);
+        let broad = sample_foam_map(foam_position, 4096.0 / 179.0, footprint);
+        let fine = sample_foam_map(
+            foam_position + (broad.yx - 0.5) * vec2f(0.3, 0.1),
+            4096.0 / 877.0,
+            footprint,
+        );
+        let edge_depth = 0.04 * shallows.height * mix(broad.y, fine.y, 0.2) * shallows.breaking;
+        out.presence = smooth_ramp(edge_depth - 0.004, edge_depth, water_thickness);
+        let near_edge = smooth_ramp(
+            0.04 * shallows.height + 1e-4,
+            0.0,
+            water_thickness - edge_depth,
+        );
+        let rim = near_edge * smooth_ramp(0.03, 0.2, shallows.largest) * 0.75;
+        var amount = crests * (0.5 + broad.y) * saturate(1.0 + 2.0 * (sum.z - long_waves.z));
+        let surf = surf_foam(shallows, mix(broad.y, fine.y, 0.4)) * (0.7 + 0.5 * broad.y);
+        amount += sea.foam * max(surf, rim);
         if streaks > 0.002 {
-            amount += streaks * 3.0 * pow(read_foam(in_wind(place) * vec2f(0.11, 1.0), 90.0, size).x, 2.0);
+            let streak_pattern = sample_foam_map(
+                to_wind_frame(world_position) * vec2f(0.11, 1.0),
+                90.0,
+                footprint,
+            ).x;
+            amount += streaks * 3.0 * pow(streak_pattern, 2.0);
         }
-        out.foam = lace(saturate(amount), vec2f(broad.x, fine.x), size);
+        out.foam = foam_coverage(saturate(amount), vec2f(broad.x, fine.x), footprint);
         out.bubbles = saturate(amount);
         // Thick foam is lumpy.
         out.lumps = (vec2f(fine.y, broad.y) - 0.5) * out.foam;

@@ -1,94 +1,124 @@
 #define_import_path ocean::light
 
-// Light below the surface. Radiance there is kept over the index squared, as it is then the same on both sides.
+// Light below the sea's surface. Radiance there is stored divided by the square of the index of
+// refraction, which makes it the same on both sides.
 
-#import common::view::pixel_span
-#import ocean::shore::shoal_at
-#import ocean::state::{CAUSTICS, OFFSETS, SLOPES, WATER_INDEX, mip_for, ramp, read_map, sea, tile_place, water_fresnel}
-#import shading::surface::{Site, Surface}
+#import common::view::pixel_footprint
+#import ocean::shore::shallows_at
+#import ocean::state::{
+    CAUSTICS_LAYER, OFFSET_LAYER, SLOPE_LAYER, WATER_IOR, cascade_mip, cascade_uv, sample_sea_map,
+    sea, smooth_ramp, water_fresnel,
+}
+#import shading::surface::{ShadingPoint, Surface}
 
-// The sky's light goes this many metres for each that it sinks.
-const SLANT: f32 = 1.2;
+// The sky's light travels this many metres for each metre that it descends.
+const AMBIENT_SLANT: f32 = 1.2;
 
-// The metres of water over a relative position. It is negative in the air.
-fn sunk_at(position: vec3f) -> f32 {
-    var sunk = sea.level - position.y;
+// Returns the metres of water above a relative position. It is negative in the air.
+fn depth_below_surface(position: vec3f) -> f32 {
+    var water_depth = sea.level - position.y;
 #ifdef SEA_MAPS
-    if abs(sunk) < sea.reach {
-        let shoal = shoal_at(position.xz, sea.turns, 0.0);
-        let rise = shoal.lift.y + shoal.gains.x * read_map(OFFSETS, tile_place(0u, position.xz), 0.0).y
-            + shoal.gains.y * read_map(OFFSETS + 1u, tile_place(1u, position.xz), 0.0).y;
-        sunk += rise * ramp(sea.reach, 0.7 * sea.reach, sunk);
+    if abs(water_depth) < sea.reach {
+        let shallows = shallows_at(position.xz, sea.turns, 0.0);
+        let long_wave = sample_sea_map(OFFSET_LAYER, cascade_uv(0u, position.xz), 0.0).y;
+        let middle_wave = sample_sea_map(OFFSET_LAYER + 1u, cascade_uv(1u, position.xz), 0.0).y;
+        let rise = shallows.displacement.y + shallows.gains.x * long_wave
+            + shallows.gains.y * middle_wave;
+        water_depth += rise * smooth_ramp(sea.reach, 0.7 * sea.reach, water_depth);
     }
 #endif
-    return sunk;
+    return water_depth;
 }
 
-// The share of the sky's light that gets so deep.
-fn ambient_below(sunk: f32) -> vec3f {
-    return exp(-sea.absorption * (SLANT * max(sunk, 0.0)));
+// Returns the fraction of the sky's light that reaches a depth.
+fn ambient_transmittance(water_depth: f32) -> vec3f {
+    return exp(-sea.absorption * (AMBIENT_SLANT * max(water_depth, 0.0)));
 }
 
-// The direction towards a distant light, from below a level surface.
-fn bent(to_light: vec3f) -> vec3f {
-    let flat = to_light.xz / WATER_INDEX;
-    return vec3f(flat.x, sqrt(1.0 - dot(flat, flat)), flat.y);
+// Returns the direction towards a directional light, as seen from below a level surface.
+fn refract_into_water(to_light: vec3f) -> vec3f {
+    let horizontal = to_light.xz / WATER_IOR;
+    return vec3f(horizontal.x, sqrt(1.0 - dot(horizontal, horizontal)), horizontal.y);
 }
 
-// The share of a distant light that gets so deep.
-fn direct_below(to_light: vec3f, sunk: f32) -> vec3f {
-    return exp(-sea.absorption * (sunk / bent(to_light).y)) * (1.0 - water_fresnel(saturate(to_light.y), WATER_INDEX));
+// Returns the fraction of a directional light that reaches a depth.
+fn direct_transmittance(to_light: vec3f, water_depth: f32) -> vec3f {
+    let path_length = water_depth / refract_into_water(to_light).y;
+    let fresnel = water_fresnel(saturate(to_light.y), WATER_IOR);
+    return exp(-sea.absorption * path_length) * (1.0 - fresnel);
 }
 
-// The share of a lamp's light that gets to a position under water, from this offset.
-fn lamp_below(offset: vec3f, sunk: f32) -> vec3f {
-    return exp(-sea.absorption * (length(offset) * sunk / max(offset.y, sunk)));
+// Returns the fraction of a local light that reaches a point under water. The light is at `offset`
+// from that point.
+fn local_light_transmittance(offset: vec3f, water_depth: f32) -> vec3f {
+    return exp(-sea.absorption * (length(offset) * water_depth / max(offset.y, water_depth)));
 }
 
-// By how much the waves gather a distant light there, over `size` metres. The shortest waves' pattern also stands
-// for that of others, as the spectrum is alike at all scales. Each wave focuses at a depth in step with its length.
-fn focus(position: vec3f, to_light: vec3f, sunk: f32, size: f32) -> f32 {
-    var gathered = 1.0;
+// Returns how much the waves focus a directional light at a point, averaged over `footprint`
+// metres. The pattern of the shortest waves also stands for others, because the spectrum is alike
+// at all scales. Each wave focuses at a depth proportional to its length.
+fn caustic_intensity(position: vec3f, to_light: vec3f, water_depth: f32, footprint: f32) -> f32 {
+    var intensity = 1.0;
 #ifdef SEA_MAPS
-    let way = bent(to_light);
-    let entry = position.xz + way.xz * (sunk / way.y);
-    let longer = read_map(SLOPES + 1u, tile_place(1u, entry), mip_for(1u, size));
-    let at = tile_place(2u, entry - longer.xy * (0.25 * min(sunk, 8.0)));
-    let blur = size + 0.008 * sunk;
-    let shares = vec2f(saturate(sunk / 1.5) * ramp(9.0, 1.5, sunk), ramp(1.0, 7.0, sunk));
-    let fine = read_map(CAUSTICS, at * 2.0 + vec2f(0.3, 0.6), mip_for(2u, 2.0 * blur)).x;
-    let coarse = read_map(CAUSTICS, at, mip_for(2u, blur)).x;
+    let refracted = refract_into_water(to_light);
+    let entry = position.xz + refracted.xz * (water_depth / refracted.y);
+    let longer_waves = sample_sea_map(
+        SLOPE_LAYER + 1u,
+        cascade_uv(1u, entry),
+        cascade_mip(1u, footprint),
+    );
+    let uv = cascade_uv(2u, entry - longer_waves.xy * (0.25 * min(water_depth, 8.0)));
+    let blur = footprint + 0.008 * water_depth;
+    let fine_strength = saturate(water_depth / 1.5) * smooth_ramp(9.0, 1.5, water_depth);
+    let strengths = vec2f(fine_strength, smooth_ramp(1.0, 7.0, water_depth));
+    let fine = sample_sea_map(
+        CAUSTICS_LAYER,
+        uv * 2.0 + vec2f(0.3, 0.6),
+        cascade_mip(2u, 2.0 * blur),
+    ).x;
+    let coarse = sample_sea_map(CAUSTICS_LAYER, uv, cascade_mip(2u, blur)).x;
     // A crest compresses the surface, and is a lens.
-    let lens = 1.0 + clamp(longer.z * 0.2 * min(sunk, 12.0), -0.6, 0.6);
-    gathered = mix(1.0, mix(1.0, fine, 0.8 * shares.x) * mix(1.0, coarse, 0.85 * shares.y) * lens, sea.caustics);
+    let lens = 1.0 + clamp(longer_waves.z * 0.2 * min(water_depth, 12.0), -0.6, 0.6);
+    let fine_caustics = mix(1.0, fine, 0.8 * strengths.x);
+    let coarse_caustics = mix(1.0, coarse, 0.85 * strengths.y);
+    intensity = mix(1.0, fine_caustics * coarse_caustics * lens, sea.caustics);
 #endif
-    return gathered;
+    return intensity;
 }
 
-// Darkens what the sea covers or has just left, and gives the latter a sheen.
-fn washed(dry: Surface, site: Site) -> Surface {
+// Darkens a surface that the sea covers or has just left, and gives the latter a sheen.
+fn apply_sea_wetness(dry: Surface, point: ShadingPoint) -> Surface {
     var surface = dry;
-    let over = site.position.y - sea.level;
-    if over < sea.reach && site.building == 0u {
+    let height = point.position.y - sea.level;
+    if height < sea.reach && point.building == 0u {
         var highest = 0.02;
         var sheen = 0.0;
         var lowest = -0.02;
 #ifdef SEA_MAPS
-        if over > -sea.reach {
-            let shoal = shoal_at(site.position.xz, sea.turns, pixel_span(site.position));
-            let chop = 0.35 * length(shoal.gains * sea.heights);
-            highest += max(0.22 * shoal.largest, chop);
-            lowest -= max(0.37 * shoal.height, chop);
-            sheen = ramp(0.7 * shoal.height + 0.01, 0.55 * shoal.height, over) * exp2(-shoal.age * sea.period / 6.0);
+        if height > -sea.reach {
+            let shallows = shallows_at(
+                point.position.xz,
+                sea.turns,
+                pixel_footprint(point.position),
+            );
+            let chop = 0.35 * length(shallows.gains * sea.heights);
+            highest += max(0.22 * shallows.largest, chop);
+            lowest -= max(0.37 * shallows.height, chop);
+            let drying = exp2(-shallows.age * sea.period / 6.0);
+            sheen = smooth_ramp(0.7 * shallows.height + 0.01, 0.55 * shallows.height, height)
+                * drying;
         }
 #endif
-        // Water keeps in some of the light that leaves a surface, as a film does in `weather/surface.wgsl`.
-        let wet = ramp(1.2 * highest, 0.8 * highest, over);
-        surface.albedo *= mix(vec3f(1.0), 0.5 / (1.0 - 0.45 * surface.albedo), wet * (1.0 - surface.metallic));
-        surface.roughness = min(surface.roughness, mix(mix(surface.roughness, 0.5, wet), 0.1, sheen));
-        surface.normal = normalize(mix(surface.normal, site.normal, 0.9 * sheen));
-        // Against water, a dielectric hardly reflects.
-        surface.specular *= ramp(lowest - 0.05, lowest, over);
+        // Water traps some of the light that leaves a surface, as a film does in
+        // `weather/surface.wgsl`.
+        let wet = smooth_ramp(1.2 * highest, 0.8 * highest, height);
+        let darkening = 0.5 / (1.0 - 0.45 * surface.albedo);
+        surface.albedo *= mix(vec3f(1.0), darkening, wet * (1.0 - surface.metallic));
+        let wet_roughness = mix(mix(surface.roughness, 0.5, wet), 0.1, sheen);
+        surface.roughness = min(surface.roughness, wet_roughness);
+        surface.normal = normalize(mix(surface.normal, point.normal, 0.9 * sheen));
+        // Under water, a dielectric hardly reflects.
+        surface.specular *= smooth_ramp(lowest - 0.05, lowest, height);
     }
     return surface;
 }

@@ -1,65 +1,81 @@
-// Fills a table of froxels with the light that the water scatters towards an eye within it. It is laid out as the
-// air's. A thread walks down each column, and lights each step with the shadows and the caustics there.
+// Fills a froxel table with the light that the water scatters towards an eye within it. It has the
+// layout of the air's table. One thread integrates each column, and lights each step with the
+// shadows and caustics there.
 
-#import air::phases::{EVEN_PHASE, henyey_greenstein}
-#import air::scatter::in_shadow_map
-#import air::table::{Slicing, ray_start, slices_end}
+#import air::phases::{ISOTROPIC_PHASE, henyey_greenstein}
+#import air::scatter::hard_shadow
+#import air::table::{Slicing, ray_start, slice_to_distance}
 #import common::color::{HALF_MAX, luminance}
-#import common::noise::gradient_noise
-#import common::view::{pixel_span, view, view_ray}
-#import lighting::grid::{froxel_at, froxels, grid}
-#import ocean::light::{SLANT, ambient_below, bent, direct_below, lamp_below}
-#import ocean::state::{CAUSTICS, mip_for, ramp, read_map, sea, tile_place}
-#import shading::brdf::PI
+#import common::math::{PI, UP}
+#import common::noise::interleaved_gradient_noise
+#import common::view::{pixel_footprint, view, view_ray}
+#import lighting::grid::{froxel_address, froxels, grid}
+#import ocean::light::{
+    AMBIENT_SLANT, ambient_transmittance, direct_transmittance, local_light_transmittance,
+    refract_into_water,
+}
+#import ocean::state::{CAUSTICS_LAYER, cascade_mip, cascade_uv, sample_sea_map, sea, smooth_ramp}
 #import shading::environment::{environment, sample_environment}
-#import shading::lights::{incidence, lights}
-#import shading::surface::Site
+#import shading::lights::{incident_light, lights}
+#import shading::surface::ShadingPoint
 
 @group(0) @binding(1) var<uniform> parameters: Slicing;
 @group(0) @binding(2) var filled: texture_storage_2d_array<rgba16float, write>;
 
-// Over that of even scattering. What goes backwards is the sea's colour, and a forward lobe comes on top.
-fn phase(cosine: f32) -> f32 {
-    return 0.92 + henyey_greenstein(cosine, 0.75) / EVEN_PHASE * 0.8;
+// Returns the phase function divided by the isotropic one. The backward part makes the sea's
+// colour, and a forward lobe is added to it.
+fn relative_phase(cosine: f32) -> f32 {
+    return 0.92 + henyey_greenstein(cosine, 0.75) / ISOTROPIC_PHASE * 0.8;
 }
 
-// The caustics as they stand in the water, which are those of longer waves than on the bed.
-fn shafts(position: vec3f, way: vec3f, sunk: f32, size: f32) -> f32 {
-    let at = tile_place(2u, position.xz + way.xz * (sunk / way.y)) / 3.0;
-    return mix(1.0, read_map(CAUSTICS, at, mip_for(2u, size / 3.0)).x, sea.caustics * ramp(0.0, 1.5, sunk));
+// Returns the caustics within the water's volume, which come from longer waves than those on the
+// bed.
+fn light_shafts(position: vec3f, to_light: vec3f, water_depth: f32, footprint: f32) -> f32 {
+    let uv = cascade_uv(2u, position.xz + to_light.xz * (water_depth / to_light.y)) / 3.0;
+    let caustics = sample_sea_map(CAUSTICS_LAYER, uv, cascade_mip(2u, footprint / 3.0)).x;
+    return mix(1.0, caustics, sea.caustics * smooth_ramp(0.0, 1.5, water_depth));
 }
 
-// In lux, weighted by the phase function.
-fn light_at(site: Site, sky: vec3f, metres: f32) -> vec3f {
-    let sunk = max(sea.level - site.position.y, 1e-3);
-    var lux = sky * ambient_below(sunk);
+// Returns the light at a point in lux, weighted by the phase function.
+fn illuminance_at(point: ShadingPoint, sky_irradiance: vec3f, step_length: f32) -> vec3f {
+    let water_depth = max(sea.level - point.position.y, 1e-3);
+    var illuminance = sky_irradiance * ambient_transmittance(water_depth);
 #ifdef LIGHTS
-    let first = froxel_at(site.pixel, site.position);
+    let first_word = froxel_address(point.pixel, point.position);
     for (var word = 0u; word < grid.light_words; word++) {
-        for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
-            let light = lights[word * 32u + firstTrailingBit(left)];
-            let arriving = incidence(light, site);
-            var way = arriving.xyz;
-            var share = vec3f(arriving.w);
+        for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
+            let light = lights[word * 32u + firstTrailingBit(pending)];
+            let incident = incident_light(light, point);
+            var to_light = incident.to_light;
+            var attenuation = vec3f(incident.attenuation);
             if light.directional != 0u {
-                way = bent(way);
-                share *= saturate(arriving.y) * direct_below(arriving.xyz, sunk) * shafts(site.position, way, sunk, 0.3 * metres + 4.0 * pixel_span(site.position));
+                to_light = refract_into_water(to_light);
+                let footprint = 0.3 * step_length + 4.0 * pixel_footprint(point.position);
+                let transmittance = direct_transmittance(incident.to_light, water_depth);
+                let caustics = light_shafts(point.position, to_light, water_depth, footprint);
+                attenuation *= saturate(incident.to_light.y) * transmittance * caustics;
             } else {
-                let offset = light.position - site.position;
+                let offset = light.position - point.position;
                 let area = 4.0 * length(cross(light.x_axis, light.y_axis));
-                let spread = select(dot(offset, offset), area * saturate(-dot(light.direction, way)), light.rectangle != 0u);
-                share *= lamp_below(offset, sunk) * spread / (dot(offset, offset) + light.radius * light.radius + 0.1 * metres * metres);
+                let distance_squared = dot(offset, offset);
+                let projected_area = area * saturate(-dot(light.direction, to_light));
+                let numerator = select(distance_squared, projected_area, light.rectangle != 0u);
+                let softened = distance_squared + light.radius * light.radius
+                    + 0.1 * step_length * step_length;
+                attenuation *= local_light_transmittance(offset, water_depth) * numerator
+                    / softened;
             }
 #ifdef SHADOWS
-            if light.maps != 0u && arriving.w > 0.0 {
-                share *= in_shadow_map(light, site, arriving.xyz);
+            if light.maps != 0u && incident.attenuation > 0.0 {
+                attenuation *= hard_shadow(light, point, incident.to_light);
             }
 #endif
-            lux += light.intensity * share * phase(-dot(site.to_eye, way));
+            illuminance += light.intensity * attenuation
+                * relative_phase(-dot(point.to_eye, to_light));
         }
     }
 #endif
-    return lux;
+    return illuminance;
 }
 
 @compute @workgroup_size(8, 8)
@@ -71,19 +87,30 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     let pixel = (vec2f(id.xy) + 0.5) / vec2f(size) * view.size;
     let start = ray_start(pixel);
     let ray = view_ray(pixel);
-    let sky = sample_environment(vec3f(0.0, 1.0, 0.0), environment.last_mip) * (PI * (1.0 + ramp(-0.3, 1.0, ray.y) * 2.0));
-    // So that deep water, seen from straight above, returns the share that is its colour.
-    let source = sea.color * ((1.0 + SLANT) / PI * view.exposure);
-    let within = select(0.5, gradient_noise(vec2f(id.xy)).x, view.sample > 0.0);
+    let upward_gain = 1.0 + smooth_ramp(-0.3, 1.0, ray.y) * 2.0;
+    let sky_irradiance = sample_environment(UP, environment.last_mip) * (PI * upward_gain);
+    // With this scale, deep water seen from straight above has the albedo `sea.color`.
+    let source = sea.color * ((1.0 + AMBIENT_SLANT) / PI * view.exposure);
+    let jitter = select(0.5, interleaved_gradient_noise(vec2f(id.xy)).x, view.sample > 0.0);
     let slices = u32(parameters.slices);
     var sum = vec3f(0.0);
-    var ends = vec2f(0.0);
+    var far = 0.0;
     for (var slice = 0u; slice < slices + 2u; slice++) {
         if slice < slices {
-            ends = vec2f(ends.y, slices_end(parameters, f32(slice + 1u)));
-            let site = Site(pixel, start + ray * mix(ends.x, ends.y, within), -ray, vec3f(0.0), 0u, 0u);
-            sum += source * light_at(site, sky, ends.y - ends.x) * (exp(-sea.absorption * ends.x) - exp(-sea.absorption * ends.y));
+            let near = far;
+            far = slice_to_distance(parameters, f32(slice + 1u));
+            let point = ShadingPoint(
+                pixel,
+                start + ray * mix(near, far, jitter),
+                -ray,
+                vec3f(0.0),
+                0u,
+                0u,
+            );
+            let absorbed = exp(-sea.absorption * near) - exp(-sea.absorption * far);
+            sum += source * illuminance_at(point, sky_irradiance, far - near) * absorbed;
         }
-        textureStore(filled, id.xy, slice, vec4f(min(sum, vec3f(HALF_MAX)), luminance(sea.absorption) * ends.y));
+        let optical_depth = luminance(sea.absorption) * far;
+        textureStore(filled, id.xy, slice, vec4f(min(sum, vec3f(HALF_MAX)), optical_depth));
     }
 }

@@ -1,30 +1,33 @@
-// Adds the sea to the G-buffer, for what follows the lighting. With THIN it adds only its depth and its motion.
+// Adds the sea to the G-buffer, for the passes that follow lighting. With THIN it adds only its
+// depth and its motion.
 
-#import common::octahedral::pack_unit
+#import common::math::UP
+#import common::octahedral::pack_unit_vector
 #import common::view::view_ray
-#import ocean::hit::{hit_at, water_at}
+#import ocean::hit::{evaluate_water, load_water_hit}
 #import ocean::state::sea
 
-struct Merged {
+struct Targets {
     @builtin(frag_depth) depth: f32,
     @location(0) normals: vec2u,
     @location(1) tags: vec2u,
 #ifndef THIN
-    @location(2) glow: vec4f,
+    @location(2) emission: vec4f,
     @location(3) albedo: vec4f,
 #endif
 }
 
 @fragment
-fn fragment(@builtin(position) at: vec4f) -> Merged {
-    let hit = hit_at(at.xy);
-    var out: Merged;
+fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
+    let hit = load_water_hit(frag_coord.xy);
+    var out: Targets;
     out.depth = hit.depth;
-    out.normals = vec2u(pack_unit(vec3f(0.0, 1.0, 0.0)));
+    out.normals = vec2u(pack_unit_vector(UP));
     out.tags.x = hit.motion;
 #ifndef THIN
-    let water = water_at(hit, view_ray(at.xy), 1e4);
-    out.normals = vec2u(pack_unit(normalize(vec3f(-water.slope.x, 1.0, -water.slope.y))));
+    let water = evaluate_water(hit, view_ray(frag_coord.xy), 1e4);
+    let normal = normalize(vec3f(-water.slope.x, 1.0, -water.slope.y));
+    out.normals = vec2u(pack_unit_vector(normal));
     out.albedo = vec4f(mix(sea.color, vec3f(0.7), water.foam), 1.0);
 #endif
     return out;

@@ -1,19 +1,22 @@
-// Lays the sea over the opaque picture. With UNDER the eye may be in the water, and with SAMPLES the result is drawn
-// onto a multisampled picture and its depth.
+// Shades the sea over the opaque image. With UNDER the eye may be in the water. With SAMPLES the
+// result is drawn to a multisampled target and its depth.
 
-#import air::table::{Slicing, aired, behind_air, ray_start, slices_within, through_air}
+#import air::table::{Slicing, air_path_end, apply_air, distance_to_slice, ray_start, remove_air}
 #import common::color::{HALF_MAX, luminance}
-#import common::view::{pixel_of, relative_position, view, view_ray}
+#import common::math::PI
+#import common::view::{clip_to_pixel, relative_position, view, view_ray}
 #import gbuffer::read::load_depth
-#import ocean::daylight::{light_on, sky_along}
-#import ocean::glitter::seen_normal
-#import ocean::hit::{Hit, hit_at, water_at}
-#import ocean::light::{SLANT, ambient_below, bent, sunk_at}
-#import ocean::state::{WATER_INDEX, ramp, sea, water_fresnel}
-#import shading::brdf::{PI, clamped_sampler}
-#import shading::haze::through_haze
+#import ocean::daylight::{blurred_sky, light_at_surface}
+#import ocean::glitter::mean_visible_normal
+#import ocean::hit::{WaterHit, evaluate_water, load_water_hit}
+#import ocean::light::{
+    AMBIENT_SLANT, ambient_transmittance, depth_below_surface, refract_into_water,
+}
+#import ocean::state::{WATER_IOR, sea, smooth_ramp, water_fresnel}
+#import shading::brdf::clamped_sampler
+#import shading::haze::apply_haze
 
-// 1 if all of the picture starts under water, and 0 if each pixel must be asked.
+// This is 1 if every ray starts under water, and 0 if each pixel must be tested.
 @group(0) @binding(1) var<uniform> parameters: u32;
 @group(0) @binding(2) var opaque: texture_2d<f32>;
 @group(0) @binding(3) var water_table: texture_2d_array<f32>;
@@ -21,82 +24,125 @@
 
 const FOAM_ALBEDO: f32 = 0.7;
 
-// The exposed light of the opaque picture at a position, without the air before it.
+// Returns the exposed light of the opaque image at a position, with the air in front of it removed.
 fn opaque_at(pixel: vec2f, position: vec3f) -> vec3f {
-    let hazy = behind_air(textureSampleLevel(opaque, clamped_sampler, pixel / view.size, 0.0).rgb, pixel, position);
-    let veil = through_haze(vec3f(0.0), aired(pixel, position));
-    return max(hazy - veil, vec3f(0.0)) / max(through_haze(vec3f(1.0), aired(pixel, position)) - veil, vec3f(1e-3));
+    let light = textureSampleLevel(opaque, clamped_sampler, pixel / view.size, 0.0).rgb;
+    let with_haze = remove_air(light, pixel, position);
+    let end = air_path_end(pixel, position);
+    let haze_light = apply_haze(vec3f(0.0), end);
+    let haze_transmittance = apply_haze(vec3f(1.0), end) - haze_light;
+    return max(with_haze - haze_light, vec3f(0.0)) / max(haze_transmittance, vec3f(1e-3));
 }
 
-// What a refracted ray meets, and the metres by which that is deeper than the hit. The picture is looked up where the
-// ray would reach the depth of what lies straight behind, and that is kept if something else is in the way.
-fn refracted_onto(pixel: vec2f, hit: Hit, way: vec3f, behind: vec3f, bed: f32) -> vec4f {
-    let lower = min(hit.position.y - behind.y, bed);
-    let clip = view.clip_from_relative * vec4f(hit.position + way * (lower / -way.y), 1.0);
+// Returns the light that a refracted ray finds, and in W how far that lies below the surface. The
+// image is read where the ray would reach the depth of what lies straight behind. If something
+// above the water is in the way there, the unrefracted pixel is used.
+fn trace_refraction(
+    pixel: vec2f,
+    hit: WaterHit,
+    direction: vec3f,
+    behind: vec3f,
+    max_depth: f32,
+) -> vec4f {
+    let drop = min(hit.position.y - behind.y, max_depth);
+    let end = hit.position + direction * (drop / -direction.y);
+    let clip = view.clip_from_relative * vec4f(end, 1.0);
     // Towards the picture's edge the shift dies away.
-    let shift = pixel_of(vec4f(clip.xyz, max(clip.w, 1e-6))) - pixel;
-    let room = max(select(pixel, view.size - pixel, shift > vec2f(0.0)) - 0.5, vec2f(1e-3)) * 0.5;
-    let squares = shift * shift / (room * room);
-    let there = pixel + shift * inverseSqrt(sqrt(1.0 + squares * squares));
-    let depth = load_depth(there);
-    let found = relative_position(floor(there) + 0.5, max(depth, 1e-20));
-    let is_sunk = depth > 0.0 && depth < hit_at(there).depth;
-    let point = select(behind, found, is_sunk);
-    return vec4f(opaque_at(select(pixel, there, is_sunk), point), clamp(hit.position.y - point.y, 0.0, max(bed, lower)));
+    let shift = clip_to_pixel(vec4f(clip.xyz, max(clip.w, 1e-6))) - pixel;
+    let to_edge = select(pixel, view.size - pixel, shift > vec2f(0.0));
+    let margin = max(to_edge - 0.5, vec2f(1e-3)) * 0.5;
+    let squares = shift * shift / (margin * margin);
+    let refracted_pixel = pixel + shift * inverseSqrt(sqrt(1.0 + squares * squares));
+    let depth = load_depth(refracted_pixel);
+    let refracted_position = relative_position(floor(refracted_pixel) + 0.5, max(depth, 1e-20));
+    let is_underwater = depth > 0.0 && depth < load_water_hit(refracted_pixel).depth;
+    let position = select(behind, refracted_position, is_underwater);
+    let light = opaque_at(select(pixel, refracted_pixel, is_underwater), position);
+    let depth_below = clamp(hit.position.y - position.y, 0.0, max(max_depth, drop));
+    return vec4f(light, depth_below);
 }
 
-fn from_above(pixel: vec2f, ray: vec3f, hit: Hit, depth: f32) -> vec3f {
+fn shade_from_above(pixel: vec2f, ray: vec3f, hit: WaterHit, depth: f32) -> vec3f {
     let behind = relative_position(pixel, max(depth, 1e-20));
-    let gap = select(1e4, max(hit.position.y - behind.y, 0.1 * distance(hit.position, behind) * f32(ray.y > -0.02)), depth > 0.0);
-    let water = water_at(hit, ray, gap);
-    let light = light_on(water, pixel, hit.position, ray, false);
-    let normal = seen_normal(water, -ray);
-    let way = refract(ray, normal, 1.0 / WATER_INDEX);
-    let down = vec3f(way.x, min(way.y, -0.2), way.z);
+    let grazing_thickness = 0.1 * distance(hit.position, behind) * f32(ray.y > -0.02);
+    let thickness = select(1e4, max(hit.position.y - behind.y, grazing_thickness), depth > 0.0);
+    let water = evaluate_water(hit, ray, thickness);
+    let light = light_at_surface(water, pixel, hit.position, ray, false);
+    let normal = mean_visible_normal(water, -ray);
+    let refracted = refract(ray, normal, 1.0 / WATER_IOR);
+    let down = vec3f(refracted.x, min(refracted.y, -0.2), refracted.z);
     let rise = hit.position.y - sea.level;
 
-    // A crest is thin, so light from behind it passes through. Bubbles return light from near the surface.
-    let thin = ramp(-0.1 * sea.height, 0.6 * sea.height + 0.3, rise) * saturate(2.0 * dot(water.slope, ray.xz));
-    let through = light.entering * 0.5 + light.direct * pow(saturate(dot(way, bent(light.to_light) * vec3f(1.0, -1.0, 1.0))), 6.0) * 0.6;
-    let glow = (through * thin * 4.0 * luminance(sea.color) + light.entering * water.bubbles * 0.16) * ambient_below(3.0);
-    var below = (sea.color * light.entering + glow) / PI;
+    // A crest is thin, so light from behind it passes through. Bubbles return light from near the
+    // surface.
+    let crest_height = smooth_ramp(-0.1 * sea.height, 0.6 * sea.height + 0.3, rise);
+    let thinness = crest_height * saturate(2.0 * dot(water.slope, ray.xz));
+    let light_travel = refract_into_water(light.to_light) * vec3f(1.0, -1.0, 1.0);
+    let forward_lobe = pow(saturate(dot(refracted, light_travel)), 6.0);
+    let backlight = light.entering * 0.5 + light.direct * forward_lobe * 0.6;
+    let crest_light = backlight * thinness * 4.0 * luminance(sea.color);
+    let bubble_light = light.entering * water.bubbles * 0.16;
+    let scattered = (crest_light + bubble_light) * ambient_transmittance(3.0);
+    var below = (sea.color * light.entering + scattered) / PI;
     if depth > 0.0 {
-        let met = refracted_onto(pixel, hit, down, vec3f(behind.x, hit.position.y - gap, behind.z), 1.15 * max(water.depth + rise, 0.0) + 0.3);
-        let passed = exp(-(sea.absorption + 2.0 * water.bubbles) * (met.w / -down.y));
-        below = met.rgb * passed + below * (1.0 - passed * ambient_below(met.w));
+        let straight_behind = vec3f(behind.x, hit.position.y - thickness, behind.z);
+        let max_depth = 1.15 * max(water.depth + rise, 0.0) + 0.3;
+        let bed = trace_refraction(pixel, hit, down, straight_behind, max_depth);
+        let transmittance = exp(-(sea.absorption + 2.0 * water.bubbles) * (bed.w / -down.y));
+        below = bed.rgb * transmittance
+            + below * (1.0 - transmittance * ambient_transmittance(bed.w));
     }
-    let mirrored = water_fresnel(saturate(dot(normal, -ray)), WATER_INDEX);
-    let clear = mix(below, sky_along(reflect(ray, normal), dot(water.variance, vec2f(1.0))), mirrored) + light.mirrored;
-    let whole = mix(clear, light.falling * (FOAM_ALBEDO / PI * (1.0 + dot(water.lumps, vec2f(0.45, 0.2)))), water.foam);
-    return mix(textureLoad(opaque, vec2u(pixel), 0).rgb, through_air(whole, pixel, hit.position), water.presence);
+    let fresnel = water_fresnel(saturate(dot(normal, -ray)), WATER_IOR);
+    let reflection = blurred_sky(reflect(ray, normal), dot(water.variance, vec2f(1.0)));
+    let without_foam = mix(below, reflection, fresnel) + light.specular;
+    let foam_light = light.irradiance
+        * (FOAM_ALBEDO / PI * (1.0 + dot(water.lumps, vec2f(0.45, 0.2))));
+    let with_foam = mix(without_foam, foam_light, water.foam);
+    let unshaded = textureLoad(opaque, vec2u(pixel), 0).rgb;
+    return mix(unshaded, apply_air(with_foam, pixel, hit.position), water.presence);
 }
 
-// Inside Snell's window lies the world above, and outside it the depths are mirrored.
-fn from_below(pixel: vec2f, ray: vec3f, hit: Hit) -> vec3f {
-    let water = water_at(hit, ray, 1e4);
-    let light = light_on(water, pixel, hit.position, ray, true);
+// Shades the surface from below. The world above shows inside Snell's window, and outside it the
+// deep water is reflected.
+fn shade_from_below(pixel: vec2f, ray: vec3f, hit: WaterHit) -> vec3f {
+    let water = evaluate_water(hit, ray, 1e4);
+    let light = light_at_surface(water, pixel, hit.position, ray, true);
     let normal = normalize(vec3f(-water.slope.x, 1.0, -water.slope.y));
     let cosine = clamp(dot(ray, normal), 0.0, 1.0);
     // Unresolved waves tilt the surface both ways, which softens the window's rim.
-    let tilt = sqrt(dot(water.variance, vec2f(0.5)) * (1.0 - cosine * cosine));
-    let mirrored = (water_fresnel(saturate(cosine - tilt), 1.0 / WATER_INDEX) + water_fresnel(saturate(cosine + tilt), 1.0 / WATER_INDEX)) / 2.0;
-    let way = (ray - normal * cosine) * WATER_INDEX + normal * sqrt(max(1.0 - WATER_INDEX * WATER_INDEX * (1.0 - cosine * cosine), 0.0));
-    var above = sky_along(way, 0.1 * dot(water.variance, vec2f(1.0)));
-    let there = clamp(pixel + water.slope * (0.05 * view.size.y), vec2f(0.5), view.size - 0.5);
-    let other = load_depth(there);
-    if other > 0.0 && other < hit_at(there).depth {
-        above = opaque_at(there, relative_position(there, other));
+    let sine_squared = 1.0 - cosine * cosine;
+    let tilt = sqrt(dot(water.variance, vec2f(0.5)) * sine_squared);
+    let tilted_away = water_fresnel(saturate(cosine - tilt), 1.0 / WATER_IOR);
+    let tilted_towards = water_fresnel(saturate(cosine + tilt), 1.0 / WATER_IOR);
+    let fresnel = (tilted_away + tilted_towards) / 2.0;
+    let refracted_cosine = sqrt(max(1.0 - WATER_IOR * WATER_IOR * sine_squared, 0.0));
+    let refracted = (ray - normal * cosine) * WATER_IOR + normal * refracted_cosine;
+    var above = blurred_sky(refracted, 0.1 * dot(water.variance, vec2f(1.0)));
+    let distorted_pixel = clamp(
+        pixel + water.slope * (0.05 * view.size.y),
+        vec2f(0.5),
+        view.size - 0.5,
+    );
+    let scene_depth = load_depth(distorted_pixel);
+    if scene_depth > 0.0 && scene_depth < load_water_hit(distorted_pixel).depth {
+        above = opaque_at(distorted_pixel, relative_position(distorted_pixel, scene_depth));
     }
-    let depths = sea.color * light.entering * ((1.0 + SLANT) / (PI * (1.0 + SLANT * saturate(-reflect(ray, normal).y))));
-    return mix(mix(above, depths, mirrored) + light.mirrored, light.falling * ((1.0 - FOAM_ALBEDO) / PI), water.foam);
+    let downwards = saturate(-reflect(ray, normal).y);
+    let deep_scale = (1.0 + AMBIENT_SLANT) / (PI * (1.0 + AMBIENT_SLANT * downwards));
+    let deep_water = sea.color * light.entering * deep_scale;
+    let foam_light = light.irradiance * ((1.0 - FOAM_ALBEDO) / PI);
+    return mix(mix(above, deep_water, fresnel) + light.specular, foam_light, water.foam);
 }
 
-// The exposed light that reaches the eye from so many metres away in the water.
-fn through_water(light: vec3f, pixel: vec2f, metres: f32) -> vec3f {
-    let slice = min(slices_within(water_slicing, metres), water_slicing.slices);
-    let before = textureSampleLevel(water_table, clamped_sampler, pixel / view.size, max(i32(slice) - 1, 0), 0.0).rgb * f32(slice >= 1.0);
-    let after = textureSampleLevel(water_table, clamped_sampler, pixel / view.size, i32(slice), 0.0).rgb;
-    return light * exp(-sea.absorption * metres) + mix(before, after, fract(slice));
+// Returns the exposed light that reaches the eye from a distance within the water.
+fn apply_water(light: vec3f, pixel: vec2f, distance: f32) -> vec3f {
+    let slice = min(distance_to_slice(water_slicing, distance), water_slicing.slices);
+    let uv = pixel / view.size;
+    let near_layer = max(i32(slice) - 1, 0);
+    let near_light = textureSampleLevel(water_table, clamped_sampler, uv, near_layer, 0.0).rgb;
+    let before = near_light * f32(slice >= 1.0);
+    let after = textureSampleLevel(water_table, clamped_sampler, uv, i32(slice), 0.0).rgb;
+    return light * exp(-sea.absorption * distance) + mix(before, after, fract(slice));
 }
 
 struct Targets {
@@ -107,45 +153,54 @@ struct Targets {
 }
 
 @fragment
-fn fragment(@builtin(position) at: vec4f) -> Targets {
-    let pixel = at.xy;
+fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
+    let pixel = frag_coord.xy;
     let ray = view_ray(pixel);
-    let hit = hit_at(pixel);
+    let hit = load_water_hit(pixel);
     let depth = load_depth(pixel);
-    var is_seen = hit.depth > depth;
-    var is_under = false;
+    var is_surface_visible = hit.depth > depth;
+    var is_underwater = false;
     var light = textureLoad(opaque, vec2u(pixel), 0);
     var out: Targets;
 #ifdef UNDER
     let start = ray_start(pixel);
-    // A ray that never meets the surface stays on its side. One without end is under water if it sinks.
-    let is_endless = abs(view.relative_from_clip[3].w) < 1e-12;
-    let stays_under = select(sunk_at(relative_position(pixel, 1.0)) > 0.0, ray.y < 0.0, is_endless);
-    is_under = parameters != 0u || select(stays_under, hit.is_from_below, hit.depth > 0.0);
-    if is_under {
-        let end = select(relative_position(pixel, max(depth, 1e-20)), hit.position, is_seen);
-        var far = vec3f(0.0);
-        if is_seen {
-            far = from_below(pixel, ray, hit);
+    // A ray that never meets the surface stays on its side. With an infinite far plane, that is
+    // under water if the ray descends.
+    let is_infinite = abs(view.relative_from_clip[3].w) < 1e-12;
+    let near_plane_depth = depth_below_surface(relative_position(pixel, 1.0));
+    let starts_under = select(near_plane_depth > 0.0, ray.y < 0.0, is_infinite);
+    is_underwater = parameters != 0u || select(starts_under, hit.is_from_below, hit.depth > 0.0);
+    if is_underwater {
+        let end = select(
+            relative_position(pixel, max(depth, 1e-20)),
+            hit.position,
+            is_surface_visible,
+        );
+        var far_light = vec3f(0.0);
+        if is_surface_visible {
+            far_light = shade_from_below(pixel, ray, hit);
         } else if depth > 0.0 {
-            far = opaque_at(pixel, end);
+            far_light = opaque_at(pixel, end);
         }
-        light = vec4f(through_water(far, pixel, select(1e4, distance(end, start), is_seen || depth > 0.0)), 1.0);
+        let path_length = select(1e4, distance(end, start), is_surface_visible || depth > 0.0);
+        light = vec4f(apply_water(far_light, pixel, path_length), 1.0);
     }
 #endif
 #ifdef SAMPLES
-    // Some samples of an edge may show the sea, though the pixel's middle does not.
+    // Some samples of an edge may show the sea, though the pixel's centre does not.
     for (var side = 0; side < 4; side++) {
-        let beside = clamp(pixel + vec2f(vec2i(side % 2, side / 2) * 2 - 1), vec2f(0.5), view.size - 0.5);
-        is_seen = is_seen || hit.depth > load_depth(beside);
+        let diagonal = vec2f(vec2i(side % 2, side / 2) * 2 - 1);
+        let beside = clamp(pixel + diagonal, vec2f(0.5), view.size - 0.5);
+        is_surface_visible = is_surface_visible || hit.depth > load_depth(beside);
     }
-    out.depth = select(hit.depth, 1.0, is_under);
-    if !is_seen && !is_under {
+    out.depth = select(hit.depth, 1.0, is_underwater);
+    if !is_surface_visible && !is_underwater {
         discard;
     }
 #endif
-    if is_seen && !is_under {
-        light = vec4f(from_above(pixel, ray, hit, select(0.0, depth, hit.depth > depth)), 1.0);
+    if is_surface_visible && !is_underwater {
+        let depth_behind = select(0.0, depth, hit.depth > depth);
+        light = vec4f(shade_from_above(pixel, ray, hit, depth_behind), 1.0);
     }
     out.radiance = vec4f(clamp(light.rgb, vec3f(0.0), vec3f(HALF_MAX)), light.a);
     return out;

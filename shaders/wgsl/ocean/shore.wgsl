@@ -1,104 +1,142 @@
 #define_import_path ocean::shore
 
-// What shallows do to the waves. The world crate's `sea/shore.rs` has the same model, and explains its constants.
+// How shallow water changes the waves. The world crate's `sea/shore.rs` has the same model, and
+// explains its constants.
 
-#import ocean::state::{TAU, ramp, sea}
+#import common::math::TAU
+#import ocean::state::{sea, smooth_ramp}
 #import shading::brdf::clamped_sampler
 
-// The depth, the seconds to the shoreline, and the way there.
+// X is the depth, Y is the seconds that a wave needs to reach the shoreline, and ZW is the
+// direction to it.
 @group(0) @binding(92) var sea_bed: texture_2d<f32>;
 
 const GRAVITY: f32 = 9.81;
 const BREAKING_INDEX: f32 = 0.78;
 const SURF_INDEX: f32 = 0.64;
-const SWASH: f32 = 0.35;
-const HIGHEST: f32 = 1.7;
-const MARGIN: f32 = 100.0;
-const SET: f32 = 7.0;
+const SWASH_HEIGHT: f32 = 0.35;
+const MAX_HEIGHT_RATIO: f32 = 1.7;
+const BED_MARGIN: f32 = 100.0;
+const WAVES_PER_SET: f32 = 7.0;
 
-struct Shoal {
-    // Multiplies each cascade.
+struct Shallows {
+    // These multiply the three cascades.
     gains: vec3f,
-    // Of still water.
+    // This is the depth of still water.
     depth: f32,
-    // How far the surf has moved the water, and its slope.
-    lift: vec3f,
+    // These are the surf's displacement of the water, and its slope.
+    displacement: vec3f,
     slope: vec2f,
     shoreward: vec2f,
-    // The surf's height here, and that of its largest waves before they shoal.
+    // This is the surf's height here, and `largest` is that of its largest waves before they shoal.
     height: f32,
     largest: f32,
-    // From 0 to 1: how far it breaks, how near its crest is, the share of a period since that passed, and the
-    // share that its face takes.
+    // This runs from 0 to 1 as the wave breaks.
     breaking: f32,
+    // This runs from 0 in the trough to 1 on the crest.
     crest: f32,
+    // This fraction of a period has passed since the last crest.
     age: f32,
+    // The wave's front face takes this fraction of a period.
     face: f32,
 }
 
-fn shoaling(depth: f32, deep_length: f32) -> f32 {
-    let deep = min(TAU * max(depth, 0.01) / deep_length, 10.0);
-    let relative = deep * inverseSqrt(tanh(deep));
-    return inverseSqrt((1.0 + 2.0 * relative / sinh(2.0 * relative)) * tanh(relative));
+// Returns how much a wave grows at a depth, by linear wave theory. `kh` is the wavenumber times the
+// depth.
+fn shoaling_coefficient(depth: f32, deep_wavelength: f32) -> f32 {
+    let deep_kh = min(TAU * max(depth, 0.01) / deep_wavelength, 10.0);
+    let kh = deep_kh * inverseSqrt(tanh(deep_kh));
+    return inverseSqrt((1.0 + 2.0 * kh / sinh(2.0 * kh)) * tanh(kh));
 }
 
-// Adds the surf, of which this share has formed.
-fn with_surf(open: Shoal, share: f32, seconds: f32, place: vec2f, turns: f32, size: f32) -> Shoal {
-    var out = open;
-    let wobble = 0.1 * sin(place.x / 31.0 + 1.3 * sin(place.y / 47.0)) + 0.07 * sin(place.y / 19.0)
-        + 0.014 * sin(place.x / 3.1 + 1.5 * sin(place.y / 2.3)) + 0.012 * sin(place.y / 3.7 + 1.5 * sin(place.x / 1.7));
-    let phase = turns + seconds / sea.period + wobble;
-    let angle = TAU * phase / SET;
-    let group = 0.76 + 0.14 * sin(angle + place.x / 83.0 + place.y / 61.0) + 0.1 * sin(3.0 * angle + place.x / 13.0 - place.y / 17.0);
-    let exposure = (0.3 + 0.7 * ramp(-0.6, 0.5, dot(out.shoreward, sea.heading))) * (0.4 + 0.6 * length(out.shoreward));
-    out.largest = sea.surf_height * exposure * share;
-    let wanted = out.largest * group * shoaling(out.depth, GRAVITY * sea.period * sea.period / TAU);
-    let ratio = wanted / max(SURF_INDEX * out.depth, 1e-3);
-    let steep = ramp(0.25, 0.95, ratio);
-    out.height = max(min(wanted, SURF_INDEX * out.depth), SWASH * out.largest * group);
-    out.breaking = ramp(0.8, 1.1, ratio);
+// Adds the surf, of which the fraction `strength` has formed.
+fn add_surf(
+    base: Shallows,
+    strength: f32,
+    seconds_to_shore: f32,
+    position: vec2f,
+    turns: f32,
+    footprint: f32,
+) -> Shallows {
+    var out = base;
+    // Sines bend the crests, and vary the heights within each set of waves.
+    let wobble = 0.1 * sin(position.x / 31.0 + 1.3 * sin(position.y / 47.0))
+        + 0.07 * sin(position.y / 19.0)
+        + 0.014 * sin(position.x / 3.1 + 1.5 * sin(position.y / 2.3))
+            + 0.012 * sin(position.y / 3.7 + 1.5 * sin(position.x / 1.7));
+    let phase = turns + seconds_to_shore / sea.period + wobble;
+    let angle = TAU * phase / WAVES_PER_SET;
+    let set_variation = 0.14 * sin(angle + position.x / 83.0 + position.y / 61.0);
+    let wave_variation = 0.1 * sin(3.0 * angle + position.x / 13.0 - position.y / 17.0);
+    let group = 0.76 + set_variation + wave_variation;
+    let facing = 0.3 + 0.7 * smooth_ramp(-0.6, 0.5, dot(out.shoreward, sea.heading));
+    let exposure = facing * (0.4 + 0.6 * length(out.shoreward));
+    out.largest = sea.surf_height * exposure * strength;
+    let deep_wavelength = GRAVITY * sea.period * sea.period / TAU;
+    let unbroken_height = out.largest * group * shoaling_coefficient(out.depth, deep_wavelength);
+    let ratio = unbroken_height / max(SURF_INDEX * out.depth, 1e-3);
+    let steepness = smooth_ramp(0.25, 0.95, ratio);
+    out.height = max(
+        min(unbroken_height, SURF_INDEX * out.depth),
+        SWASH_HEIGHT * out.largest * group,
+    );
+    out.breaking = smooth_ramp(0.8, 1.1, ratio);
 
-    let span = sqrt(GRAVITY * clamp(out.depth, 0.64, 15.0)) * sea.period;
+    let wavelength = sqrt(GRAVITY * clamp(out.depth, 0.64, 15.0)) * sea.period;
     out.age = fract(phase);
-    out.face = clamp(size / span, 0.5 - 0.43 * steep, 0.5);
+    out.face = clamp(footprint / wavelength, 0.5 - 0.43 * steepness, 0.5);
     let is_face = out.age > 1.0 - out.face;
     let rate = select(-1.0 / (1.0 - out.face), 1.0 / out.face, is_face);
-    let up = 1.0 + rate * (out.age - f32(is_face));
-    let rounded = ramp(0.0, 1.0, up);
-    let shown = out.height * saturate(2.0 - 4.0 * size / span);
-    out.crest = mix(rounded, rounded * rounded, steep);
-    let lean = out.shoreward * (0.7 * shown * steep * out.crest * out.crest);
-    out.lift = vec3f(lean.x, shown * (out.crest - 0.5 + 0.129 * steep), lean.y);
-    let rise = shown * mix(1.0, 2.0 * rounded, steep) * 6.0 * up * (1.0 - up) * rate;
-    out.slope = -rise * out.shoreward / span / max(1.0 - 1.4 * steep * out.crest * rise / span, 0.4);
+    let profile = 1.0 + rate * (out.age - f32(is_face));
+    let smooth_profile = smooth_ramp(0.0, 1.0, profile);
+    let filtered_height = out.height * saturate(2.0 - 4.0 * footprint / wavelength);
+    out.crest = mix(smooth_profile, smooth_profile * smooth_profile, steepness);
+    let lean = out.shoreward * (0.7 * filtered_height * steepness * out.crest * out.crest);
+    out.displacement = vec3f(
+        lean.x,
+        filtered_height * (out.crest - 0.5 + 0.129 * steepness),
+        lean.y,
+    );
+    let rise = filtered_height * mix(1.0, 2.0 * smooth_profile, steepness) * 6.0 * profile
+        * (1.0 - profile) * rate;
+    let compression = max(1.0 - 1.4 * steepness * out.crest * rise / wavelength, 0.4);
+    out.slope = -rise * out.shoreward / wavelength / compression;
     return out;
 }
 
-// At a relative place of rest, after this many waves, without what is finer than `size` metres.
-fn shoal_at(rest: vec2f, turns: f32, size: f32) -> Shoal {
-    var out: Shoal;
-    let place = rest + sea.bed_eye;
-    let outside = abs(place) - sea.bed_half;
-    let away = saturate(max(outside.x, outside.y) / MARGIN);
-    var share = 0.0;
+// Evaluates the shallows at a rest position relative to the eye, after `turns` waves. It leaves out
+// what is finer than `footprint` metres.
+fn shallows_at(rest: vec2f, turns: f32, footprint: f32) -> Shallows {
+    var out: Shallows;
+    let position = rest + sea.bed_eye;
+    let outside = abs(position) - sea.bed_half;
+    let beyond_bed = saturate(max(outside.x, outside.y) / BED_MARGIN);
+    var surf_strength = 0.0;
     var sheltered = 1.0;
     out.depth = sea.depth;
-    if away < 1.0 {
-        let bed = textureSampleLevel(sea_bed, clamped_sampler, place * sea.bed_scale + 0.5, 0.0);
-        let reach = min(5.0 * sea.surf_height, 0.2 * GRAVITY * sea.period * sea.period / TAU) + 0.01;
-        out.depth = max(mix(min(bed.x, sea.depth), sea.depth, away * away), 0.0);
+    if beyond_bed < 1.0 {
+        let uv = position * sea.bed_scale + 0.5;
+        let bed = textureSampleLevel(sea_bed, clamped_sampler, uv, 0.0);
+        let surf_depth = min(5.0 * sea.surf_height, 0.2 * GRAVITY * sea.period * sea.period / TAU)
+            + 0.01;
+        out.depth = max(mix(min(bed.x, sea.depth), sea.depth, beyond_bed * beyond_bed), 0.0);
         out.shoreward = bed.zw;
-        share = ramp(reach, 0.45 * reach, out.depth) * ramp(90.0, 60.0, bed.y) * ramp(-20.0, -8.0, bed.y) * (1.0 - away);
-        sheltered -= (1.0 - away) * ramp(0.0, -3.0, bed.y);
-        if share > 0.0 {
-            out = with_surf(out, share, bed.y, place, turns, size);
+        let by_depth = smooth_ramp(surf_depth, 0.45 * surf_depth, out.depth);
+        let near_shore = smooth_ramp(90.0, 60.0, bed.y);
+        let not_inland = smooth_ramp(-20.0, -8.0, bed.y);
+        surf_strength = by_depth * near_shore * not_inland * (1.0 - beyond_bed);
+        sheltered -= (1.0 - beyond_bed) * smooth_ramp(0.0, -3.0, bed.y);
+        if surf_strength > 0.0 {
+            out = add_surf(out, surf_strength, bed.y, position, turns, footprint);
         }
     }
-    let given = share * sea.heights / (sea.height + 1e-9);
-    let kept = sqrt(max(1.0 - given * given, vec3f(0.0))) * vec3f(sheltered, sheltered, 1.0);
-    let needed = HIGHEST * sea.heights * kept;
-    // The shortest waves take their room first.
-    let room = BREAKING_INDEX * out.depth - out.height - vec3f(needed.y + needed.z, needed.z, 0.0);
-    out.gains = clamp(room / (HIGHEST * sea.heights + 1e-9), vec3f(0.0), kept);
+    let moved_to_surf = surf_strength * sea.heights / (sea.height + 1e-9);
+    let max_gains = sqrt(max(1.0 - moved_to_surf * moved_to_surf, vec3f(0.0)))
+        * vec3f(sheltered, sheltered, 1.0);
+    let needed = MAX_HEIGHT_RATIO * sea.heights * max_gains;
+    // The depth limits the total height, and the shortest waves take their part first.
+    let shorter_waves = vec3f(needed.y + needed.z, needed.z, 0.0);
+    let room = BREAKING_INDEX * out.depth - out.height - shorter_waves;
+    out.gains = clamp(room / (MAX_HEIGHT_RATIO * sea.heights + 1e-9), vec3f(0.0), max_gains);
     return out;
 }

@@ -1,89 +1,95 @@
 #define_import_path ocean::state
 
-// The sea as every shader knows it. Each point of its surface belongs to the place where that water rests.
+// The sea's parameters, and helpers that all its shaders use. Each point of the surface is
+// identified by its rest position, where that water lies without waves.
+
+#import common::math::perpendicular
 
 struct Sea {
-    // The eye's X and Z within the waves' period.
+    // These are the eye's X and Z within the waves' period.
     origin: vec2f,
-    // Of still water, over the eye. No crest rises `reach` above it.
+    // This is the height of still water above the eye. No crest rises more than `reach` above it.
     level: f32,
     reach: f32,
-    // The metres between each cascade's texels, and their number along a side.
+    // Each cascade's texels are this many metres apart, and there are `side` of them along a side.
     texels: vec3f,
     side: f32,
-    // The significant height of each cascade, and of all.
+    // These are the significant wave heights of the cascades, and `height` is that of the whole
+    // sea.
     heights: vec3f,
     height: f32,
-    // For each metre.
+    // This is per metre.
     absorption: vec3f,
     caustics: f32,
     color: vec3f,
     foam: f32,
-    // Where the wind sea and the surf travel to.
+    // The wind sea travels in this direction, and the surf along `heading`.
     wind: vec2f,
     heading: vec2f,
-    // The eye from the bed's middle, half of the bed's size, and one over the size of its texture.
+    // These are the eye's offset from the middle of the sea bed, half of the bed's size, and one
+    // over the size of its texture in metres.
     bed_eye: vec2f,
     bed_half: vec2f,
     bed_scale: vec2f,
-    // Of the open sea.
+    // This is the depth of the open sea.
     depth: f32,
     choppiness: f32,
-    // Of the surf, which has made this many `turns`.
+    // These describe the surf, which has gone through `turns` periods.
     surf_height: f32,
     period: f32,
     turns: f32,
     half_life: f32,
-    // The share of the sea that whitecaps cover.
+    // Whitecaps cover this fraction of the sea.
     whitecaps: f32,
-    // The variance of the slopes of waves shorter than `SHORTEST`, twice that and so on: along the wind, and across.
+    // Entry n is the slope variance of the waves shorter than 2^n times `SHORTEST_WAVELENGTH`,
+    // along and across the wind.
     variances: array<vec4f, 16>,
 }
 
-const SHORTEST: f32 = 0.03;
+const SHORTEST_WAVELENGTH: f32 = 0.03;
 
-const WATER_INDEX: f32 = 1.333;
+const WATER_IOR: f32 = 1.333;
 
-const TAU: f32 = 6.2831853;
-
-// The first layers of the maps. Each cascade has its offsets, and its slopes with its compression and its foam.
-const OFFSETS: u32 = 0u;
-const SLOPES: u32 = 3u;
-const CAUSTICS: u32 = 6u;
+// The maps' layers start at these indices. Each cascade has a layer of offsets, and one of slopes,
+// compression and foam.
+const OFFSET_LAYER: u32 = 0u;
+const SLOPE_LAYER: u32 = 3u;
+const CAUSTICS_LAYER: u32 = 6u;
 
 @group(0) @binding(90) var<uniform> sea: Sea;
 @group(0) @binding(91) var sea_maps: texture_2d_array<f32>;
 @group(0) @binding(93) var sea_sampler: sampler;
 
-// A smooth step that may also fall.
-fn ramp(start: f32, end: f32, value: f32) -> f32 {
-    let share = saturate((value - start) / (end - start));
-    return share * share * (3.0 - 2.0 * share);
+// This is `smoothstep`, but `start` may be greater than `end`.
+fn smooth_ramp(start: f32, end: f32, value: f32) -> f32 {
+    let t = saturate((value - start) / (end - start));
+    return t * t * (3.0 - 2.0 * t);
 }
 
-// Along the wind, and across.
-fn in_wind(flat: vec2f) -> vec2f {
-    return vec2f(dot(flat, sea.wind), dot(flat, vec2f(-sea.wind.y, sea.wind.x)));
+// Returns a vector's components along and across the wind.
+fn to_wind_frame(horizontal: vec2f) -> vec2f {
+    return vec2f(dot(horizontal, sea.wind), dot(horizontal, perpendicular(sea.wind)));
 }
 
-// Where a relative place lies on a cascade's tile.
-fn tile_place(cascade: u32, place: vec2f) -> vec2f {
-    return ((place + sea.origin) / sea.texels[cascade] + 0.5) / sea.side;
+// Converts a relative horizontal position to a cascade's texture coordinates.
+fn cascade_uv(cascade: u32, position: vec2f) -> vec2f {
+    return ((position + sea.origin) / sea.texels[cascade] + 0.5) / sea.side;
 }
 
-// The mip of a cascade whose texels span this many metres.
-fn mip_for(cascade: u32, size: f32) -> f32 {
-    return log2(max(size / sea.texels[cascade], 1.0));
+// Returns the mip of a cascade whose texels span `footprint` metres.
+fn cascade_mip(cascade: u32, footprint: f32) -> f32 {
+    return log2(max(footprint / sea.texels[cascade], 1.0));
 }
 
-fn read_map(layer: u32, at: vec2f, mip: f32) -> vec4f {
-    return textureSampleLevel(sea_maps, sea_sampler, at, layer, mip);
+fn sample_sea_map(layer: u32, uv: vec2f, mip: f32) -> vec4f {
+    return textureSampleLevel(sea_maps, sea_sampler, uv, layer, mip);
 }
 
-// The share of light that a level surface reflects, for the ratio of the far side's index to the near side's.
-fn water_fresnel(cosine: f32, ratio: f32) -> f32 {
-    let across = sqrt(max(ratio * ratio - 1.0 + cosine * cosine, 0.0));
-    let near = vec2f(cosine, cosine * ratio * ratio) + 1e-6;
-    let amplitudes = (near - across) / (near + across);
+// Returns the exact unpolarised Fresnel reflectance. `relative_ior` is the far side's index divided
+// by the near side's.
+fn water_fresnel(cosine: f32, relative_ior: f32) -> f32 {
+    let transmitted = sqrt(max(relative_ior * relative_ior - 1.0 + cosine * cosine, 0.0));
+    let incoming = vec2f(cosine, cosine * relative_ior * relative_ior) + 1e-6;
+    let amplitudes = (incoming - transmitted) / (incoming + transmitted);
     return 0.5 * dot(amplitudes, amplitudes);
 }

@@ -1,24 +1,26 @@
-// Moves the vertices of the projected grid, now and as in the last frame. With GERSTNER it sums the trochoids.
+// Displaces the vertices of the projected grid, for this frame and the previous one. With GERSTNER
+// it sums the trochoids, and otherwise it reads the cascades' maps.
 
-#import ocean::shore::shoal_at
-#import ocean::state::{OFFSETS, mip_for, read_map, sea, sea_sampler, tile_place}
+#import common::math::perpendicular
+#import ocean::shore::shallows_at
+#import ocean::state::{OFFSET_LAYER, cascade_mip, cascade_uv, sample_sea_map, sea, sea_sampler}
 #import ocean::waves::{trochoid_offset, trochoids}
 
 struct Projection {
-    // Rows follow each other along this, and run to its right.
+    // Rows follow each other along this direction, and run to its right.
     ahead: vec2f,
     columns: u32,
     rows: u32,
-    // On the waves' clock, now and in the last frame.
+    // These are the times on the waves' clock, in this frame and the previous one.
     clocks: vec2u,
     last_turns: f32,
     waves: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Projection;
-// How far ahead each lies, its two ends, and the size of its cells.
+// Each row has its distance ahead, its two ends, and the size of its cells.
 @group(0) @binding(2) var<storage> rows: array<vec4f>;
-// The position and the last one, with the place of rest in their fourth numbers.
+// The columns are a vertex's position and its previous position. Their W holds the rest position.
 @group(0) @binding(3) var<storage, read_write> moved: array<mat2x4f>;
 @group(0) @binding(4) var last_maps: texture_2d_array<f32>;
 
@@ -28,40 +30,55 @@ fn displace(@builtin(global_invocation_id) id: vec3u) {
         return;
     }
     let row = rows[id.y];
+    let cell_size = row.w;
     let across = mix(row.y, row.z, f32(id.x) / f32(parameters.columns - 1u));
-    let rest = parameters.ahead * row.x + vec2f(-parameters.ahead.y, parameters.ahead.x) * across;
-    let shoal = shoal_at(rest, sea.turns, 2.0 * row.w);
-    var offsets: mat2x3f;
+    let rest = parameters.ahead * row.x + perpendicular(parameters.ahead) * across;
+    let shallows = shallows_at(rest, sea.turns, 2.0 * cell_size);
+    var offset = vec3f(0.0);
+    var last_offset = vec3f(0.0);
 #ifdef GERSTNER
     for (var index = 0u; index < parameters.waves; index++) {
         let wave = trochoids[index];
-        let gain = dot(shoal.gains, vec3f(vec3u(wave.cascade) == vec3u(0u, 1u, 2u))) * saturate(2.0 - 4.0 * length(wave.turns) * row.w);
+        let cascade_gain = dot(shallows.gains, vec3f(vec3u(wave.cascade) == vec3u(0u, 1u, 2u)));
+        // A wave fades out where the grid is too coarse for it.
+        let resolved = saturate(2.0 - 4.0 * length(wave.turns) * cell_size);
+        let gain = cascade_gain * resolved;
         if gain > 0.0 {
-            offsets[0] += trochoid_offset(wave, rest + sea.origin, parameters.clocks.x) * gain;
+            offset += trochoid_offset(wave, rest + sea.origin, parameters.clocks.x) * gain;
 #ifdef MOTION
-            offsets[1] += trochoid_offset(wave, rest + sea.origin, parameters.clocks.y) * gain;
+            last_offset += trochoid_offset(wave, rest + sea.origin, parameters.clocks.y) * gain;
 #endif
         }
     }
 #else
     for (var cascade = 0u; cascade < 3u; cascade++) {
-        let mip = mip_for(cascade, row.w);
-        let gain = shoal.gains[cascade] * saturate(6.0 - mip);
+        let mip = cascade_mip(cascade, cell_size);
+        let gain = shallows.gains[cascade] * saturate(6.0 - mip);
         if gain > 0.0 {
-            offsets[0] += read_map(OFFSETS + cascade, tile_place(cascade, rest), mip).xyz * gain;
+            let uv = cascade_uv(cascade, rest);
+            offset += sample_sea_map(OFFSET_LAYER + cascade, uv, mip).xyz * gain;
 #ifdef MOTION
-            offsets[1] += textureSampleLevel(last_maps, sea_sampler, tile_place(cascade, rest), OFFSETS + cascade, mip).xyz * gain;
+            let last_texel = textureSampleLevel(
+                last_maps,
+                sea_sampler,
+                uv,
+                OFFSET_LAYER + cascade,
+                mip,
+            );
+            last_offset += last_texel.xyz * gain;
 #endif
         }
     }
 #endif
-    let still = vec3f(rest.x, sea.level, rest.y);
+    let rest_position = vec3f(rest.x, sea.level, rest.y);
     let scale = vec3f(sea.choppiness, 1.0, sea.choppiness);
-    var last = still + offsets[1] * scale;
+    var last_position = rest_position + last_offset * scale;
 #ifdef MOTION
-    if shoal.height > 0.0 {
-        last += shoal_at(rest, parameters.last_turns, 2.0 * row.w).lift;
+    if shallows.height > 0.0 {
+        last_position += shallows_at(rest, parameters.last_turns, 2.0 * cell_size).displacement;
     }
 #endif
-    moved[id.y * parameters.columns + id.x] = mat2x4f(vec4f(still + offsets[0] * scale + shoal.lift, rest.x), vec4f(last, rest.y));
+    let position = rest_position + offset * scale + shallows.displacement;
+    let slot = id.y * parameters.columns + id.x;
+    moved[slot] = mat2x4f(vec4f(position, rest.x), vec4f(last_position, rest.y));
 }

@@ -1,70 +1,87 @@
 #define_import_path particles::billboard
 
-// Cards that face the eye. They are drawn after antialiasing, which would wipe out what is small and fast, so they
-// have no jitter and test the depth themselves.
+// Billboards that face the eye. They are drawn after antialiasing, which would erase what is small
+// and fast, so they have no jitter and test the depth themselves.
 
-#import air::scatter::{ambient_outside, scattered_light}
-#import air::table::{air_between, ray_start}
+#import air::scatter::{in_scattered_light, outdoor_ambient}
+#import air::table::{air_up_to, ray_start}
 #import common::color::HALF_MAX
-#import common::noise::plane_across
-#import common::octahedral::unit_or
-#import common::view::{pixel_of, pixel_span, relative_position, view, view_ray}
+#import common::math::{max_component, quad_corner}
+#import common::noise::tangent_basis
+#import common::octahedral::normalize_or
+#import common::view::{clip_to_pixel, pixel_footprint, relative_position, view, view_ray}
 #import gbuffer::read::load_depth
 #import lighting::interiors::building_at
-#import shading::surface::Site
+#import shading::surface::ShadingPoint
 
-struct Card {
+struct Billboard {
     @builtin(position) clip: vec4f,
-    // Exposed, and times the opacity.
+    // This is exposed light, premultiplied by the opacity.
     @location(0) @interpolate(flat) color: vec4f,
-    // From -1 to 1.
+    // This runs from -1 to 1 across the billboard.
     @location(1) corner: vec2f,
-    // From the eye's plane.
+    // This is in metres from the eye's plane.
     @location(2) depth: f32,
-    // For the fragment shader's own use.
-    @location(3) @interpolate(flat) note: f32,
+    // The fragment shader may use this as it likes.
+    @location(3) @interpolate(flat) user_value: f32,
 }
 
-fn no_card() -> Card {
-    return Card(vec4f(2.0, 2.0, 2.0, 1.0), vec4f(0.0), vec2f(0.0), 0.0, 0.0);
+// Returns a vertex outside the clip volume, so that nothing is drawn.
+fn culled_billboard() -> Billboard {
+    return Billboard(vec4f(2.0, 2.0, 2.0, 1.0), vec4f(0.0), vec2f(0.0), 0.0, 0.0);
 }
 
-fn site_of(position: vec3f) -> Site {
+fn billboard_point(position: vec3f) -> ShadingPoint {
     let clip = view.clip_from_relative * vec4f(position, 1.0);
-    let pixel = clamp(pixel_of(vec4f(clip.xyz, max(clip.w, 1e-6))), vec2f(0.5), view.size - 0.5);
-    var site = Site(pixel, position, -view_ray(pixel), vec3f(0.0), 0u, 0u);
+    let unclamped = clip_to_pixel(vec4f(clip.xyz, max(clip.w, 1e-6)));
+    let pixel = clamp(unclamped, vec2f(0.5), view.size - 0.5);
+    var point = ShadingPoint(pixel, position, -view_ray(pixel), vec3f(0.0), 0u, 0u);
 #ifdef INTERIORS
-    site.building = building_at(pixel, position, site.normal);
+    point.building = building_at(pixel, position, point.normal);
 #endif
-    return site;
+    return point;
 }
 
-// The exposed light of something white and of this width.
-fn card_light(site: Site, anisotropy: f32, width: f32) -> vec3f {
-    return scattered_light(site, ambient_outside(-site.to_eye, anisotropy), anisotropy, width) * view.exposure;
+// Returns the exposed light that a white particle of this width scatters towards the eye.
+fn billboard_light(point: ShadingPoint, anisotropy: f32, width: f32) -> vec3f {
+    let ambient = outdoor_ambient(-point.to_eye, anisotropy);
+    return in_scattered_light(point, ambient, anisotropy, width) * view.exposure;
 }
 
-// One of the six corners of a card, which reaches back along `trail`. One that is finer than a pixel, of which the
-// picture has `zoom` in each of the scene's, is widened and fades by as much.
-fn card_corner(index: u32, site: Site, width: f32, trail: vec3f, color: vec4f, zoom: f32) -> Card {
-    let corner = vec2f((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u)) * 2.0 - 1.0;
-    let seen = trail - view.forward * dot(trail, view.forward);
-    let along = unit_or(seen, plane_across(view.forward)[0]);
-    let drawn = max(width, 2.2 * zoom * pixel_span(site.position));
-    let position = site.position + trail * (0.5 * corner.y - 0.5) + (cross(view.forward, along) * corner.x + along * corner.y) * (drawn / 2.0);
+// Returns one of the six vertices of a billboard that stretches back along `trail`. A billboard
+// that is finer than an output pixel is widened, and fades by as much. An output pixel spans `zoom`
+// of the scene's.
+fn billboard_vertex(
+    index: u32,
+    point: ShadingPoint,
+    width: f32,
+    trail: vec3f,
+    color: vec4f,
+    zoom: f32,
+) -> Billboard {
+    let corner = vec2f(quad_corner(index)) * 2.0 - 1.0;
+    let projected_trail = trail - view.forward * dot(trail, view.forward);
+    let along = normalize_or(projected_trail, tangent_basis(view.forward)[0]);
+    let drawn_width = max(width, 2.2 * zoom * pixel_footprint(point.position));
+    let on_trail = point.position + trail * (0.5 * corner.y - 0.5);
+    let outwards = cross(view.forward, along) * corner.x + along * corner.y;
+    let position = on_trail + outwards * (drawn_width / 2.0);
     var clip = view.clip_from_relative * vec4f(position, 1.0);
     clip -= vec4f(view.jitter / view.size * vec2f(2.0, -2.0) * clip.w, 0.0, 0.0);
-    let air = air_between(site.pixel, distance(site.position, ray_start(site.pixel)));
-    let share = width * (width + length(seen)) / (drawn * (drawn + length(seen)));
-    let light = (color.rgb * air.a + air.rgb * color.a) * share;
-    // What is too bright to store keeps its hue, with room for a few to overlap.
-    let kept = 1.0 / max(max(light.r, max(light.g, light.b)) / (HALF_MAX / 8.0), 1.0);
-    return Card(clip, vec4f(light * kept, color.a * share), corner, dot(position, view.forward), 0.0);
+    let air = air_up_to(point.pixel, distance(point.position, ray_start(point.pixel)));
+    let coverage = width * (width + length(projected_trail))
+        / (drawn_width * (drawn_width + length(projected_trail)));
+    let light = (color.rgb * air.a + air.rgb * color.a) * coverage;
+    // Light that is too bright to store keeps its hue, with room for a few billboards to overlap.
+    let scale = 1.0 / max(max_component(light) / (HALF_MAX / 8.0), 1.0);
+    let stored_color = vec4f(light * scale, color.a * coverage);
+    return Billboard(clip, stored_color, corner, dot(position, view.forward), 0.0);
 }
 
-// The metres from a card back to the surface behind it.
-fn clearance(card: Card, zoom: vec2f) -> f32 {
-    let pixel = min(card.clip.xy * zoom, view.size - 0.5);
+// Returns the metres from a billboard back to the surface behind it.
+fn distance_to_scene(billboard: Billboard, zoom: vec2f) -> f32 {
+    let pixel = min(billboard.clip.xy * zoom, view.size - 0.5);
     let depth = load_depth(pixel);
-    return select(1e9, dot(relative_position(pixel, depth), view.forward) - card.depth, depth > 0.0);
+    let scene_depth = dot(relative_position(pixel, depth), view.forward);
+    return select(1e9, scene_depth - billboard.depth, depth > 0.0);
 }

@@ -1,26 +1,33 @@
 // Draws an emitter's particles, oldest first.
 
-#import common::random::{fractal_noise, hash}
+#import common::random::{fractal_noise, pcg_hash}
 #import common::view::view
-#import particles::billboard::{Card, card_corner, card_light, clearance, no_card, site_of}
+#import particles::billboard::{
+    Billboard, billboard_light, billboard_point, billboard_vertex, culled_billboard,
+    distance_to_scene,
+}
 #import particles::particle::Particle
 
 struct Look {
-    // Relative to the eye.
+    // This is relative to the eye.
     origin: vec3f,
-    // The seconds since the last step.
+    // This many seconds have passed since the last simulation step.
     lead: f32,
-    // The scene's pixels in one of the picture's.
+    // One output pixel spans this many of the scene's.
     zoom: vec2f,
     capacity: u32,
     oldest: u32,
+    // This is the emitted radiance. If it is 0, the particles are lit instead.
     glow: f32,
+    // A particle fades over this many metres in front of a surface.
     soft: f32,
+    // A particle is stretched over this many seconds of its motion.
     stretch: f32,
+    // This blends from a round shape at 0 to a noisy one at 1.
     wisps: f32,
 }
 
-// What multiplies a particle's colour and opacity, and its size.
+// The factors of a particle's colour, opacity and size at one point of its life.
 struct LifeKey {
     color: vec4f,
     size: f32,
@@ -28,36 +35,47 @@ struct LifeKey {
 
 @group(0) @binding(1) var<uniform> parameters: Look;
 @group(0) @binding(2) var<storage> places: array<Particle>;
-// Evenly spaced from birth to death.
+// The keys are evenly spaced from birth to death.
 @group(0) @binding(3) var<storage> life: array<LifeKey>;
 
 const LIFE_KEYS: u32 = 121u;
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32) -> Card {
-    let place = (parameters.oldest + index / 6u) % parameters.capacity;
-    let own = places[place];
-    if own.age >= own.lifetime {
-        return no_card();
+fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
+    let slot = (parameters.oldest + index / 6u) % parameters.capacity;
+    let particle = places[slot];
+    if particle.age >= particle.lifetime {
+        return culled_billboard();
     }
-    let at = min(own.age / own.lifetime, 0.9999) * f32(LIFE_KEYS - 1u);
-    let color = mix(life[u32(at)].color, life[u32(at) + 1u].color, fract(at)) * vec4f(own.color, 1.0);
-    let width = mix(life[u32(at)].size, life[u32(at) + 1u].size, fract(at)) * own.size;
-    let site = site_of(parameters.origin + own.position + own.velocity * parameters.lead);
+    let key_position = min(particle.age / particle.lifetime, 0.9999) * f32(LIFE_KEYS - 1u);
+    let earlier = life[u32(key_position)];
+    let later = life[u32(key_position) + 1u];
+    let color = mix(earlier.color, later.color, fract(key_position)) * vec4f(particle.color, 1.0);
+    let width = mix(earlier.size, later.size, fract(key_position)) * particle.size;
+    let point = billboard_point(
+        parameters.origin + particle.position + particle.velocity * parameters.lead,
+    );
     var light = vec4f(vec3f(parameters.glow * view.exposure), 0.0);
     if parameters.glow == 0.0 {
-        light = vec4f(card_light(site, 0.2, width), 1.0);
+        light = vec4f(billboard_light(point, 0.2, width), 1.0);
     }
     light *= vec4f(color.rgb, 1.0) * color.a;
-    var card = card_corner(index % 6u, site, width, own.velocity * parameters.stretch, light, parameters.zoom.y);
-    card.note = f32(hash(place) & 127u) + own.age / own.lifetime;
-    return card;
+    let trail = particle.velocity * parameters.stretch;
+    var billboard = billboard_vertex(index % 6u, point, width, trail, light, parameters.zoom.y);
+    // This is the third coordinate of the shape's noise, which differs by particle and drifts with
+    // age.
+    billboard.user_value = f32(pcg_hash(slot) & 127u) + particle.age / particle.lifetime;
+    return billboard;
 }
 
 @fragment
-fn fragment(card: Card) -> @location(0) vec4f {
-    let round = saturate(1.0 - dot(card.corner, card.corner));
-    let noise = fractal_noise(vec3f(card.corner * 1.9, card.note), select(1u, 3u, parameters.wisps > 0.0), 0.6);
-    let shape = mix(round * round, smoothstep(0.08, 0.6, round * noise), parameters.wisps);
-    return card.color * (shape * saturate(clearance(card, parameters.zoom) / max(parameters.soft, 1e-6)));
+fn fragment(billboard: Billboard) -> @location(0) vec4f {
+    let falloff = saturate(1.0 - dot(billboard.corner, billboard.corner));
+    let octaves = select(1u, 3u, parameters.wisps > 0.0);
+    let noise = fractal_noise(vec3f(billboard.corner * 1.9, billboard.user_value), octaves, 0.6);
+    let shape = mix(falloff * falloff, smoothstep(0.08, 0.6, falloff * noise), parameters.wisps);
+    let soft_fade = saturate(
+        distance_to_scene(billboard, parameters.zoom) / max(parameters.soft, 1e-6),
+    );
+    return billboard.color * (shape * soft_fade);
 }

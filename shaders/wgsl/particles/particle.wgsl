@@ -1,6 +1,6 @@
 #define_import_path particles::particle
 
-// See `Particle` in the world crate.
+// This mirrors `Particle` in the world crate.
 struct Particle {
     position: vec3f,
     age: f32,

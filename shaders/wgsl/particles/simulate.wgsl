@@ -1,35 +1,40 @@
-// Replays an emitter's steps, with a thread for each place. The world crate's `particles/motion.rs` does the same on
-// the CPU, and says what each module does.
+// Replays an emitter's simulation steps, with one thread for each particle slot. The world crate's
+// `particles/motion.rs` does the same on the CPU, and says what each module does.
 
-#import common::octahedral::unit_or
-#import common::random::{draw, draw_between, draw_in_cone, hash_cell, start_draws}
+#import common::math::UP
+#import common::octahedral::normalize_or
+#import common::random::{hash_cell, random_float, random_in_cone, random_in_range, random_seed}
 #import particles::particle::Particle
 
 struct Replay {
     capacity: u32,
     seed: u32,
-    // The steps to take.
+    // The steps from this one up to `end_step` are taken.
     first_step: u32,
     end_step: u32,
-    // Where the initialisers, the forces and the colliders end among the modules.
+    // The initialisers, the forces and the colliders end at these indices among the modules.
     ends: vec3u,
 }
 
 struct Step {
+    // This is the emitter's transform, and `moved` is how far it went during the step.
     placement: mat3x4f,
     moved: vec3f,
     time: f32,
     wind: vec3f,
+    // This is the serial number of the first particle that the step spawns.
     serial: u32,
+    // The step spawns `born` particles, in the slots from this one on.
     place: u32,
     born: u32,
 }
 
+// An initialiser, a force or a collider. The meaning of `first` and `second` depends on its kind.
 struct Module {
     first: vec3f,
     kind: u32,
     second: vec3f,
-    // A collider's bounce, its friction, and whether it kills.
+    // These are a collider's bounce, its friction, and 1 if it kills.
     response: vec3f,
 }
 
@@ -41,8 +46,8 @@ struct Module {
 
 const STEP_SECONDS: f32 = 1.0 / 60.0;
 const TERRAIN_SIDE: u32 = 129u;
-const UP: vec3f = vec3f(0.0, 1.0, 0.0);
 
+// These are the kinds of module.
 const IN_SPHERE: u32 = 0u;
 const IN_BOX: u32 = 1u;
 const VELOCITY: u32 = 2u;
@@ -58,101 +63,159 @@ const SPHERE: u32 = 11u;
 const BOX: u32 = 12u;
 const TERRAIN: u32 = 13u;
 
-fn newborn(serial: u32, placement: mat3x4f) -> Particle {
-    var state = start_draws(parameters.seed, serial);
-    var own = Particle(vec3f(0.0), 0.0, vec3f(0.0), 1.0, vec3f(1.0), 0.1);
+fn spawn_particle(serial: u32, placement: mat3x4f) -> Particle {
+    var rng = random_seed(parameters.seed, serial);
+    var particle = Particle(vec3f(0.0), 0.0, vec3f(0.0), 1.0, vec3f(1.0), 0.1);
     for (var index = 0u; index < parameters.ends.x; index++) {
-        let part = modules[index];
-        switch part.kind {
-            case IN_SPHERE: { own.position += draw_in_cone(&state, UP, -1.0) * part.first.x * pow(draw(&state), 1.0 / 3.0); }
-            case IN_BOX: { own.position += part.first * (vec3f(draw(&state), draw(&state), draw(&state)) - 0.5); }
-            case VELOCITY: { own.velocity += draw_in_cone(&state, part.first, part.second.z) * draw_between(&state, part.second.xy); }
-            case LIFETIME: { own.lifetime = draw_between(&state, part.first.xy); }
-            case SIZE: { own.size = draw_between(&state, part.first.xy); }
-            case COLOR: { own.color = mix(part.first, part.second, draw(&state)); }
+        let initialiser = modules[index];
+        switch initialiser.kind {
+            case IN_SPHERE: {
+                let direction = random_in_cone(&rng, UP, -1.0);
+                particle.position += direction * initialiser.first.x
+                    * pow(random_float(&rng), 1.0 / 3.0);
+            }
+            case IN_BOX: {
+                let random = vec3f(random_float(&rng), random_float(&rng), random_float(&rng));
+                particle.position += initialiser.first * (random - 0.5);
+            }
+            case VELOCITY: {
+                let direction = random_in_cone(&rng, initialiser.first, initialiser.second.z);
+                particle.velocity += direction * random_in_range(&rng, initialiser.second.xy);
+            }
+            case LIFETIME: {
+                particle.lifetime = random_in_range(&rng, initialiser.first.xy);
+            }
+            case SIZE: {
+                particle.size = random_in_range(&rng, initialiser.first.xy);
+            }
+            case COLOR: {
+                particle.color = mix(initialiser.first, initialiser.second, random_float(&rng));
+            }
             default: {}
         }
     }
-    own.position = vec4f(own.position, 1.0) * placement;
-    own.velocity = vec4f(own.velocity, 0.0) * placement;
-    return own;
+    particle.position = vec4f(particle.position, 1.0) * placement;
+    particle.velocity = vec4f(particle.velocity, 0.0) * placement;
+    return particle;
 }
 
-fn curl(point: vec3f) -> vec3f {
-    let within = fract(point);
-    let fade = within * within * (3.0 - 2.0 * within);
-    let slope = 6.0 * within * (1.0 - within);
+// Returns the curl of a smooth random vector potential, which is a flow without sources or sinks.
+fn curl_noise(point: vec3f) -> vec3f {
+    let in_cell = fract(point);
+    let fade = in_cell * in_cell * (3.0 - 2.0 * in_cell);
+    let slope = 6.0 * in_cell * (1.0 - in_cell);
     var flow = vec3f(0.0);
     for (var index = 0; index < 8; index++) {
-        let side = (vec3i(index) >> vec3u(0u, 1u, 2u)) & vec3i(1);
-        let bits = hash_cell(vec3i(floor(point)) + side);
-        let potential = vec3f((vec3u(bits) >> vec3u(0u, 10u, 20u)) & vec3u(1023u)) / 512.0 - 1.0;
-        let signs = vec3f(side) * 2.0 - 1.0;
+        let corner = (vec3i(index) >> vec3u(0u, 1u, 2u)) & vec3i(1);
+        let bits = hash_cell(vec3i(floor(point)) + corner);
+        let components = (vec3u(bits) >> vec3u(0u, 10u, 20u)) & vec3u(1023u);
+        let potential = vec3f(components) / 512.0 - 1.0;
+        let signs = vec3f(corner) * 2.0 - 1.0;
         let weights = 0.5 + signs * (fade - 0.5);
         flow += cross(signs * slope * weights.yzx * weights.zxy, potential);
     }
     return flow / 1.5;
 }
 
-fn pushed(before: Particle, step: Step, seconds: f32) -> Particle {
-    var own = before;
+fn apply_forces(before: Particle, step: Step, seconds: f32) -> Particle {
+    var particle = before;
     var flow = vec3f(0.0);
     for (var index = parameters.ends.x; index < parameters.ends.y; index++) {
-        let part = modules[index];
-        switch part.kind {
-            case GRAVITY: { own.velocity += part.first * seconds; }
-            case DRAG: { own.velocity *= exp(-part.first.x * seconds); }
-            case WIND: { own.velocity = mix(step.wind, own.velocity, exp(-part.first.x * seconds)); }
-            case CURL: { flow += curl(own.position / part.first.y + 0.2 * step.time) * part.first.x; }
+        let force = modules[index];
+        switch force.kind {
+            case GRAVITY: {
+                particle.velocity += force.first * seconds;
+            }
+            case DRAG: {
+                particle.velocity *= exp(-force.first.x * seconds);
+            }
+            case WIND: {
+                particle.velocity = mix(
+                    step.wind,
+                    particle.velocity,
+                    exp(-force.first.x * seconds),
+                );
+            }
+            case CURL: {
+                flow += curl_noise(particle.position / force.first.y + 0.2 * step.time)
+                    * force.first.x;
+            }
             default: {}
         }
     }
-    own.position += ((before.velocity + own.velocity) / 2.0 + flow) * seconds;
-    own.age += seconds;
-    return own;
+    particle.position += ((before.velocity + particle.velocity) / 2.0 + flow) * seconds;
+    particle.age += seconds;
+    return particle;
 }
 
-fn terrain_contact(point: vec3f, reach: f32) -> vec4f {
-    let cell = 2.0 * reach / f32(TERRAIN_SIDE - 1u);
-    let at = clamp((point.xz + reach) / cell, vec2f(0.0), vec2f(f32(TERRAIN_SIDE) - 1.001));
-    let index = u32(at.y) * TERRAIN_SIDE + u32(at.x);
-    let heights = vec4f(terrain_heights[index], terrain_heights[index + 1u], terrain_heights[index + TERRAIN_SIDE], terrain_heights[index + TERRAIN_SIDE + 1u]);
-    let within = fract(at);
-    let slope = heights.yz - heights.x + (heights.x - heights.y - heights.z + heights.w) * within.yx;
+struct Contact {
+    // This is the direction out of the collider.
+    normal: vec3f,
+    // This is how deep the point lies within it, and is not positive outside.
+    depth: f32,
+}
+
+fn terrain_contact(point: vec3f, half_size: f32) -> Contact {
+    let cell = 2.0 * half_size / f32(TERRAIN_SIDE - 1u);
+    let coords = clamp((point.xz + half_size) / cell, vec2f(0.0), vec2f(f32(TERRAIN_SIDE) - 1.001));
+    let index = u32(coords.y) * TERRAIN_SIDE + u32(coords.x);
+    let heights = vec4f(
+        terrain_heights[index],
+        terrain_heights[index + 1u],
+        terrain_heights[index + TERRAIN_SIDE],
+        terrain_heights[index + TERRAIN_SIDE + 1u],
+    );
+    let in_cell = fract(coords);
+    let twist = heights.x - heights.y - heights.z + heights.w;
+    let slope = heights.yz - heights.x + twist * in_cell.yx;
     let normal = normalize(vec3f(-slope.x, cell, -slope.y));
-    let depth = (heights.x + slope.x * within.x + (heights.z - heights.x) * within.y - point.y) * normal.y;
-    return vec4f(normal, depth * f32(all(abs(point.xz) < vec2f(reach))));
+    let ground_height = heights.x + slope.x * in_cell.x + (heights.z - heights.x) * in_cell.y;
+    let depth = (ground_height - point.y) * normal.y;
+    return Contact(normal, depth * f32(all(abs(point.xz) < vec2f(half_size))));
 }
 
-// The way out of a collider, and how deep within it a point lies.
-fn contact(point: vec3f, part: Module) -> vec4f {
-    let offset = point - part.first;
-    switch part.kind {
-        case PLANE: { return vec4f(part.second, -dot(offset, part.second)); }
-        case SPHERE: { return vec4f(unit_or(offset, UP), part.second.x - length(offset)); }
-        case BOX: {
-            let depths = part.second - abs(offset);
-            let axis = select(select(2, 1, depths.y <= depths.z), 0, depths.x <= min(depths.y, depths.z));
-            return vec4f(vec3f(vec3i(axis) == vec3i(0, 1, 2)) * select(1.0, -1.0, offset[axis] < 0.0), depths[axis]);
+fn collider_contact(point: vec3f, collider: Module) -> Contact {
+    let offset = point - collider.first;
+    switch collider.kind {
+        case PLANE: {
+            return Contact(collider.second, -dot(offset, collider.second));
         }
-        case TERRAIN, default: { return terrain_contact(point, part.second.x); }
+        case SPHERE: {
+            return Contact(normalize_or(offset, UP), collider.second.x - length(offset));
+        }
+        case BOX: {
+            // Leave by the nearest face.
+            let depths = collider.second - abs(offset);
+            let y_or_z = select(2, 1, depths.y <= depths.z);
+            let axis = select(y_or_z, 0, depths.x <= min(depths.y, depths.z));
+            let side = select(1.0, -1.0, offset[axis] < 0.0);
+            return Contact(vec3f(vec3i(axis) == vec3i(0, 1, 2)) * side, depths[axis]);
+        }
+        case TERRAIN, default: {
+            return terrain_contact(point, collider.second.x);
+        }
     }
 }
 
-fn collided(before: Particle) -> Particle {
-    var own = before;
+fn apply_colliders(before: Particle) -> Particle {
+    var particle = before;
     for (var index = parameters.ends.y; index < parameters.ends.z; index++) {
         let response = modules[index].response;
-        let met = contact(own.position, modules[index]);
-        let inwards = dot(own.velocity, met.xyz);
-        if met.w > 0.0 {
-            own.position += met.xyz * met.w;
-            let rebound = (own.velocity - met.xyz * inwards) * (1.0 - response.y) - met.xyz * inwards * response.x;
-            own.velocity = select(own.velocity, rebound, inwards < 0.0);
-            own.lifetime *= 1.0 - response.z;
+        let hit = collider_contact(particle.position, modules[index]);
+        let normal_speed = dot(particle.velocity, hit.normal);
+        if hit.depth > 0.0 {
+            particle.position += hit.normal * hit.depth;
+            let normal_velocity = hit.normal * normal_speed;
+            let bounce = response.x;
+            let friction = response.y;
+            let rebound = (particle.velocity - normal_velocity) * (1.0 - friction)
+                - normal_velocity * bounce;
+            particle.velocity = select(particle.velocity, rebound, normal_speed < 0.0);
+            let kills = response.z;
+            particle.lifetime *= 1.0 - kills;
         }
     }
-    return own;
+    return particle;
 }
 
 @compute @workgroup_size(64)
@@ -160,19 +223,20 @@ fn replay(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= parameters.capacity {
         return;
     }
-    var own = places[id.x];
+    var particle = places[id.x];
     for (var index = parameters.first_step; index < parameters.end_step; index++) {
         let step = steps[index];
-        let order = (id.x + parameters.capacity - step.place) % parameters.capacity;
-        var share = 1.0;
-        if order < step.born {
-            share -= (f32(order) + 0.5) / f32(step.born);
-            own = newborn(step.serial + order, step.placement);
-            own.position -= step.moved * share;
+        let spawn_index = (id.x + parameters.capacity - step.place) % parameters.capacity;
+        var step_fraction = 1.0;
+        if spawn_index < step.born {
+            // Births are spread evenly over the step.
+            step_fraction -= (f32(spawn_index) + 0.5) / f32(step.born);
+            particle = spawn_particle(step.serial + spawn_index, step.placement);
+            particle.position -= step.moved * step_fraction;
         }
-        if own.age < own.lifetime {
-            own = collided(pushed(own, step, share * STEP_SECONDS));
+        if particle.age < particle.lifetime {
+            particle = apply_colliders(apply_forces(particle, step, step_fraction * STEP_SECONDS));
         }
     }
-    places[id.x] = own;
+    places[id.x] = particle;
 }

@@ -1,10 +1,12 @@
-// Puts one of a probe's six pictures into its octahedral map.
+// Copies one of a reflection probe's six rendered faces into its octahedral map.
 
 #import common::color::HALF_MAX
-#import common::octahedral::map_direction
-#import common::view::{pixel_of, view}
+#import common::math::max_component
+#import common::octahedral::octahedral_direction
+#import common::view::{clip_to_pixel, view}
 
 struct Face {
+    // This is the map's size in texels.
     side: f32,
     rescale: f32,
 }
@@ -14,12 +16,14 @@ struct Face {
 @group(0) @binding(3) var clamped_sampler: sampler;
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
-    let direction = map_direction(floor(texel.xy), parameters.side);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let direction = octahedral_direction(floor(frag_coord.xy), parameters.side);
     let size = abs(direction);
-    if dot(direction, view.forward) < 0.999 * max(size.x, max(size.y, size.z)) {
+    // Keep only the directions that this face covers.
+    if dot(direction, view.forward) < 0.999 * max_component(size) {
         discard;
     }
-    let at = pixel_of(view.clip_from_relative * vec4f(direction, 0.0)) / view.size;
-    return min(textureSampleLevel(radiance, clamped_sampler, at, 0.0) * parameters.rescale, vec4f(HALF_MAX));
+    let uv = clip_to_pixel(view.clip_from_relative * vec4f(direction, 0.0)) / view.size;
+    let light = textureSampleLevel(radiance, clamped_sampler, uv, 0.0);
+    return min(light * parameters.rescale, vec4f(HALF_MAX));
 }

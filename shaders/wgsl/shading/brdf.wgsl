@@ -1,217 +1,278 @@
 #define_import_path shading::brdf
 
-// Lambert diffuse under GGX specular, under sheen, under a clear coat. `cook/bake/src/lighting` makes the table.
+// The BRDF: Lambert diffuse under GGX specular, under sheen, under a clear coat.
+// `cook/bake/src/lighting` bakes the lookup tables.
 
-#import common::color::brightest
-#import common::noise::plane_across
-#import common::octahedral::unit_or
-#import shading::film::film_reflectance
-#import shading::hair::{is_hair, reflect_in_hair}
+#import common::math::{PI, max_component}
+#import common::noise::tangent_basis
+#import common::octahedral::normalize_or
+#import shading::film::thin_film_fresnel
+#import shading::hair::{evaluate_hair_bsdf, is_hair}
 #import shading::surface::Surface
 
 @group(0) @binding(22) var brdf_table: texture_2d<f32>;
 @group(0) @binding(23) var clamped_sampler: sampler;
 @group(0) @binding(120) var skin_table: texture_2d<f32>;
 
-const PI: f32 = 3.14159265;
-
 // The reflectance at normal incidence of a dielectric with an index of refraction of 1.5.
-const DIELECTRIC_REFLECTANCE: f32 = 0.04;
+const DIELECTRIC_F0: f32 = 0.04;
 
 // Below this, a point light's highlight is narrower than single precision resolves.
 const MIN_ROUGHNESS: f32 = 0.045;
 
-// Schlick's Fresnel term runs from `facing` to `grazing`.
-struct Reflectance {
-    facing: vec3f,
+// The two ends of Schlick's Fresnel term, which are also known as F0 and F90.
+struct Fresnel {
+    normal_incidence: vec3f,
     grazing: f32,
 }
 
-fn dielectric_reflectance(surface: Surface) -> Reflectance {
+fn dielectric_fresnel(surface: Surface) -> Fresnel {
 #ifdef SPECULAR
-    return Reflectance(min(surface.layers.reflectance, vec3f(1.0)) * surface.specular, surface.specular);
+    let f0 = min(surface.layers.reflectance, vec3f(1.0)) * surface.specular;
+    return Fresnel(f0, surface.specular);
 #else
-    return Reflectance(vec3f(DIELECTRIC_REFLECTANCE * surface.specular), surface.specular);
+    return Fresnel(vec3f(DIELECTRIC_F0 * surface.specular), surface.specular);
 #endif
 }
 
-fn metal_reflectance(surface: Surface) -> Reflectance {
-    return Reflectance(surface.albedo, 1.0);
+fn metal_fresnel(surface: Surface) -> Fresnel {
+    return Fresnel(surface.albedo, 1.0);
 }
 
-// Walter and others, 2007.
-fn ggx_distribution(cos_half: f32, alpha: f32) -> f32 {
-    let spread = cos_half * cos_half * (alpha * alpha - 1.0) + 1.0;
-    return alpha * alpha / (PI * spread * spread);
+// Evaluates the GGX normal distribution function (Walter and others, 2007).
+fn ggx_distribution(n_dot_h: f32, alpha: f32) -> f32 {
+    let denominator = n_dot_h * n_dot_h * (alpha * alpha - 1.0) + 1.0;
+    return alpha * alpha / (PI * denominator * denominator);
 }
 
-// Height-correlated Smith masking (Heitz, 2014), over the BRDF's 4 cos cos.
-fn smith_visibility(cos_view: f32, cos_light: f32, alpha: f32) -> f32 {
-    let cosines = vec2f(cos_view, cos_light);
-    let stretch = sqrt(cosines * cosines * (1.0 - alpha * alpha) + alpha * alpha);
-    return 0.5 / max(dot(cosines.yx, stretch), 1e-7);
+// Evaluates height-correlated Smith masking (Heitz, 2014), divided by 4 (n·v) (n·l).
+fn smith_visibility(n_dot_v: f32, n_dot_l: f32, alpha: f32) -> f32 {
+    let cosines = vec2f(n_dot_v, n_dot_l);
+    let lambdas = sqrt(cosines * cosines * (1.0 - alpha * alpha) + alpha * alpha);
+    return 0.5 / max(dot(cosines.yx, lambdas), 1e-7);
 }
 
-fn schlick_fresnel(reflectance: Reflectance, cosine: f32) -> vec3f {
-    let rest = 1.0 - cosine;
-    return mix(reflectance.facing, vec3f(reflectance.grazing), rest * rest * rest * rest * rest);
+fn schlick_fresnel(fresnel: Fresnel, cosine: f32) -> vec3f {
+    let m = 1.0 - cosine;
+    let weight = m * m * m * m * m;
+    return mix(fresnel.normal_incidence, vec3f(fresnel.grazing), weight);
 }
 
-// Estevez and Kulla's "Charlie" distribution (2017) under Neubelt and Pettineo's visibility (2013).
-fn sheen_lobe(roughness: f32, cos_view: f32, cos_light: f32, cos_half: f32) -> f32 {
-    let power = 1.0 / max(roughness * roughness, 0.01);
-    let distribution = (2.0 + power) * pow(max(1.0 - cos_half * cos_half, 1e-6), 0.5 * power) / (2.0 * PI);
-    return distribution / (4.0 * (cos_light + cos_view - cos_light * cos_view));
+// Evaluates Estevez and Kulla's "Charlie" distribution (2017) with Neubelt and Pettineo's
+// visibility term (2013).
+fn sheen_lobe(roughness: f32, n_dot_v: f32, n_dot_l: f32, n_dot_h: f32) -> f32 {
+    let inverse_alpha = 1.0 / max(roughness * roughness, 0.01);
+    let sine_squared = max(1.0 - n_dot_h * n_dot_h, 1e-6);
+    let distribution = (2.0 + inverse_alpha) * pow(sine_squared, 0.5 * inverse_alpha) / (2.0 * PI);
+    return distribution / (4.0 * (n_dot_l + n_dot_v - n_dot_l * n_dot_v));
 }
 
-// GGX's albedo as factors of `facing` and `grazing`, and the sheen's.
-fn albedos(cos_view: f32, roughness: f32) -> vec3f {
-    return textureSampleLevel(brdf_table, clamped_sampler, vec2f(cos_view, roughness), 0.0).rgb;
+// Reads the split-sum (DFG) table. X and Y are the factors of F0 and F90 in GGX's directional
+// albedo, and Z is the sheen's directional albedo.
+fn sample_dfg(n_dot_v: f32, roughness: f32) -> vec3f {
+    return textureSampleLevel(brdf_table, clamped_sampler, vec2f(n_dot_v, roughness), 0.0).rgb;
 }
 
-// The shares of light that the specular layer returns after one bounce and after several.
-// Fdez-Agüera, "A Multiple-Scattering Microfacet Model for Real-Time Image-based Lighting" (2019).
-fn bounces(reflectance: Reflectance, single: vec3f, table: vec3f) -> mat2x3f {
-    let lost = 1.0 - table.x - table.y;
-    // The cosine-weighted mean of Schlick's term.
-    let mean = reflectance.facing + (reflectance.grazing - reflectance.facing) / 21.0;
-    return mat2x3f(single, single * mean * lost / (1.0 - mean * lost));
+// The fractions of light that the specular layer reflects after one bounce and after several.
+struct SpecularAlbedo {
+    single_scatter: vec3f,
+    multi_scatter: vec3f,
 }
 
-// What a surface does with light from anywhere, for one direction of view.
-struct Response {
-    cos_view: f32,
-    // The shares that it returns in the specular lobe at once, in it later, diffusely, and straight from behind.
-    single: vec3f,
-    multiple: vec3f,
+// Adds the energy of multiple scattering, after Fdez-Agüera, "A Multiple-Scattering Microfacet
+// Model for Real-Time Image-based Lighting" (2019).
+fn specular_albedo(fresnel: Fresnel, single_scatter: vec3f, dfg: vec3f) -> SpecularAlbedo {
+    let lost_energy = 1.0 - dfg.x - dfg.y;
+    // This is the cosine-weighted mean of Schlick's term.
+    let average_fresnel = fresnel.normal_incidence
+        + (fresnel.grazing - fresnel.normal_incidence) / 21.0;
+    let multi_scatter = single_scatter * average_fresnel * lost_energy
+        / (1.0 - average_fresnel * lost_energy);
+    return SpecularAlbedo(single_scatter, multi_scatter);
+}
+
+// The terms of the BRDF that depend on the view direction but not on the light. The colours are
+// directional albedos: the fraction of uniform light that each lobe sends to the eye.
+struct BrdfTerms {
+    n_dot_v: f32,
+    // These two are the specular lobe's, after one bounce and after several.
+    single_scatter: vec3f,
+    multi_scatter: vec3f,
     diffuse: vec3f,
-    through: vec3f,
-    // The share of the light on its far side that it gives off diffusely.
-    scattered: vec3f,
-    // Replaces Schlick's term by the film's strength.
+    // This is specular transmission from straight behind the surface.
+    transmitted: vec3f,
+    // This is diffuse transmission of the light that falls on the far side.
+    diffuse_transmitted: vec3f,
+    // This is the thin film's Fresnel term. It replaces Schlick's by the film's strength.
     film: vec3f,
     sheen: vec3f,
     coat: f32,
-    // The share that passes the coat, and that passes the sheen too.
-    under_coat: f32,
-    under_sheen: f32,
+    // This fraction of light passes the clear coat.
+    coat_attenuation: f32,
+    // This fraction passes both the clear coat and the sheen.
+    base_attenuation: f32,
 }
 
-fn respond(surface: Surface, to_eye: vec3f) -> Response {
-    var out: Response;
+fn prepare_brdf(surface: Surface, to_eye: vec3f) -> BrdfTerms {
+    var out: BrdfTerms;
     let layers = surface.layers;
-    out.cos_view = max(abs(dot(surface.normal, to_eye)), 1e-4);
-    let table = albedos(out.cos_view, surface.roughness);
-    let plain = dielectric_reflectance(surface);
-    var singles = mat2x3f(plain.facing * table.x + plain.grazing * table.y, surface.albedo * table.x + table.y);
+    out.n_dot_v = max(abs(dot(surface.normal, to_eye)), 1e-4);
+    let dfg = sample_dfg(out.n_dot_v, surface.roughness);
+    let fresnel = dielectric_fresnel(surface);
+    var dielectric_single = fresnel.normal_incidence * dfg.x + fresnel.grazing * dfg.y;
+    var metal_single = surface.albedo * dfg.x + dfg.y;
 #ifdef FILM
-    let on_dielectric = film_reflectance(plain.facing, max(layers.film_ior, 1.0), layers.film_nanometres, out.cos_view);
-    let on_metal = film_reflectance(surface.albedo, max(layers.film_ior, 1.0), layers.film_nanometres, out.cos_view);
+    let film_ior = max(layers.film_ior, 1.0);
+    let thickness = layers.film_nanometres;
+    let on_dielectric = thin_film_fresnel(
+        fresnel.normal_incidence,
+        film_ior,
+        thickness,
+        out.n_dot_v,
+    );
+    let on_metal = thin_film_fresnel(surface.albedo, film_ior, thickness, out.n_dot_v);
     out.film = mix(on_dielectric, on_metal, surface.metallic);
-    singles = singles * (1.0 - layers.film) + mat2x3f(on_dielectric, on_metal) * (layers.film * (table.x + table.y));
+    let film_weight = layers.film * (dfg.x + dfg.y);
+    dielectric_single = dielectric_single * (1.0 - layers.film) + on_dielectric * film_weight;
+    metal_single = metal_single * (1.0 - layers.film) + on_metal * film_weight;
 #endif
-    let dielectric = bounces(plain, singles[0], table);
-    let metal = bounces(metal_reflectance(surface), singles[1], table);
-    out.single = mix(dielectric[0], metal[0], surface.metallic);
-    out.multiple = mix(dielectric[1], metal[1], surface.metallic);
-    let entering = (1.0 - surface.metallic) * saturate(1.0 - brightest(dielectric[0] + dielectric[1]));
+    let dielectric = specular_albedo(fresnel, dielectric_single, dfg);
+    let metal = specular_albedo(metal_fresnel(surface), metal_single, dfg);
+    out.single_scatter = mix(dielectric.single_scatter, metal.single_scatter, surface.metallic);
+    out.multi_scatter = mix(dielectric.multi_scatter, metal.multi_scatter, surface.metallic);
+    let reflected = max_component(dielectric.single_scatter + dielectric.multi_scatter);
+    let entering = (1.0 - surface.metallic) * saturate(1.0 - reflected);
     out.diffuse = surface.albedo * entering;
 #ifdef TRANSMISSION
-    out.through = out.diffuse * layers.transmission;
-    out.diffuse -= out.through;
+    out.transmitted = out.diffuse * layers.transmission;
+    out.diffuse -= out.transmitted;
 #endif
-    out.scattered = out.diffuse * surface.scattering;
-    out.diffuse -= out.scattered;
+    out.diffuse_transmitted = out.diffuse * surface.scattering;
+    out.diffuse -= out.diffuse_transmitted;
 #ifdef DIFFUSE_TRANSMISSION
-    let far_side = layers.scattering_color.rgb * (entering * (1.0 - layers.transmission) * surface.scattering);
-    out.scattered = mix(out.scattered, far_side, layers.scattering_color.a);
+    let transmitted = entering * (1.0 - layers.transmission) * surface.scattering;
+    let far_side = layers.scattering_color.rgb * transmitted;
+    out.diffuse_transmitted = mix(out.diffuse_transmitted, far_side, layers.scattering_color.a);
 #endif
 #ifdef CLEARCOAT
-    let coat = albedos(abs(dot(layers.coat_normal, to_eye)), layers.coat_roughness);
-    out.coat = layers.coat * (DIELECTRIC_REFLECTANCE * coat.x + coat.y);
+    let coat_dfg = sample_dfg(abs(dot(layers.coat_normal, to_eye)), layers.coat_roughness);
+    out.coat = layers.coat * (DIELECTRIC_F0 * coat_dfg.x + coat_dfg.y);
 #endif
 #ifdef SHEEN
-    out.sheen = layers.sheen * albedos(out.cos_view, layers.sheen_roughness).z;
+    out.sheen = layers.sheen * sample_dfg(out.n_dot_v, layers.sheen_roughness).z;
 #endif
-    out.under_coat = 1.0 - out.coat;
-    out.under_sheen = out.under_coat * saturate(1.0 - brightest(out.sheen));
+    out.coat_attenuation = 1.0 - out.coat;
+    out.base_attenuation = out.coat_attenuation * saturate(1.0 - max_component(out.sheen));
     return out;
 }
 
-// The distribution times the masking.
-fn ggx_lobe(normal: vec3f, roughness: f32, to_eye: vec3f, to_light: vec3f, halfway: vec3f) -> f32 {
-    let least = max(roughness, MIN_ROUGHNESS);
-    let cosines = vec2f(max(abs(dot(normal, to_eye)), 1e-4), saturate(dot(normal, to_light)));
-    return ggx_distribution(saturate(dot(normal, halfway)), least * least) * smith_visibility(cosines.x, cosines.y, least * least);
+// Returns the GGX distribution times the visibility term.
+fn ggx_lobe(
+    normal: vec3f,
+    roughness: f32,
+    to_eye: vec3f,
+    to_light: vec3f,
+    half_vector: vec3f,
+) -> f32 {
+    let clamped_roughness = max(roughness, MIN_ROUGHNESS);
+    let alpha = clamped_roughness * clamped_roughness;
+    let n_dot_v = max(abs(dot(normal, to_eye)), 1e-4);
+    let n_dot_l = saturate(dot(normal, to_light));
+    let n_dot_h = saturate(dot(normal, half_vector));
+    return ggx_distribution(n_dot_h, alpha) * smith_visibility(n_dot_v, n_dot_l, alpha);
 }
 
-// The unit direction in the surface along which highlights stretch.
-fn grain_of(surface: Surface) -> vec3f {
-    let grain = surface.layers.grain;
-    return unit_or(grain - surface.normal * dot(grain, surface.normal), plane_across(surface.normal)[0]);
+// Returns the unit tangent along which highlights stretch.
+fn anisotropy_tangent(surface: Surface) -> vec3f {
+    let direction = surface.layers.anisotropy_direction;
+    let projected = direction - surface.normal * dot(direction, surface.normal);
+    return normalize_or(projected, tangent_basis(surface.normal)[0]);
 }
 
-// With the two roughnesses of KHR_materials_anisotropy.
-fn stretched_lobe(surface: Surface, to_eye: vec3f, to_light: vec3f, halfway: vec3f) -> f32 {
-    let least = max(surface.roughness, MIN_ROUGHNESS);
-    let alphas = vec3f(mix(least * least, 1.0, surface.layers.anisotropy * surface.layers.anisotropy), least * least, 1.0);
-    let grain = grain_of(surface);
-    let frame = mat3x3f(grain, cross(surface.normal, grain), surface.normal);
-    let facet = halfway * frame / alphas;
-    let eye = to_eye * frame * alphas;
-    let light = to_light * frame * alphas;
-    let masking = 0.5 / max(saturate(light.z) * length(eye) + abs(eye.z) * length(light), 1e-7);
-    return masking / max(PI * alphas.x * alphas.y * dot(facet, facet) * dot(facet, facet), 1e-12);
+// Returns the anisotropic GGX distribution times its visibility term, with the two roughnesses of
+// KHR_materials_anisotropy.
+fn anisotropic_ggx_lobe(
+    surface: Surface,
+    to_eye: vec3f,
+    to_light: vec3f,
+    half_vector: vec3f,
+) -> f32 {
+    let clamped_roughness = max(surface.roughness, MIN_ROUGHNESS);
+    let alpha = clamped_roughness * clamped_roughness;
+    let anisotropy = surface.layers.anisotropy;
+    let alphas = vec3f(mix(alpha, 1.0, anisotropy * anisotropy), alpha, 1.0);
+    let tangent = anisotropy_tangent(surface);
+    let frame = mat3x3f(tangent, cross(surface.normal, tangent), surface.normal);
+    let h = half_vector * frame / alphas;
+    let v = to_eye * frame * alphas;
+    let l = to_light * frame * alphas;
+    let visibility = 0.5 / max(saturate(l.z) * length(v) + abs(v.z) * length(l), 1e-7);
+    return visibility / max(PI * alphas.x * alphas.y * dot(h, h) * dot(h, h), 1e-12);
 }
 
-// What scattering below a curved surface adds to the cosine. The pyramid spreads the light again, so this takes half
-// of the variance.
-fn wrapped_cosine(surface: Surface, cosine: f32) -> vec3f {
-    let way = surface.layers.subsurface * (surface.layers.curvature * 0.7071);
-    let across = (cosine * 15.5 + 16.0) / 32.0;
-    let down = way / (1.0 + way) + 0.5 / 32.0;
+// Returns what subsurface scattering in a curved surface adds to n·l (pre-integrated skin shading).
+// The screen-space blur spreads the light again, so this uses half of the variance.
+fn preintegrated_skin(surface: Surface, n_dot_l: f32) -> vec3f {
+    let scatter_distance = surface.layers.subsurface * (surface.layers.curvature * 0.7071);
+    let u = (n_dot_l * 15.5 + 16.0) / 32.0;
+    let v = scatter_distance / (1.0 + scatter_distance) + 0.5 / 32.0;
     return vec3f(
-        textureSampleLevel(skin_table, clamped_sampler, vec2f(across, down.r), 0.0).r,
-        textureSampleLevel(skin_table, clamped_sampler, vec2f(across, down.g), 0.0).r,
-        textureSampleLevel(skin_table, clamped_sampler, vec2f(across, down.b), 0.0).r,
+        textureSampleLevel(skin_table, clamped_sampler, vec2f(u, v.r), 0.0).r,
+        textureSampleLevel(skin_table, clamped_sampler, vec2f(u, v.g), 0.0).r,
+        textureSampleLevel(skin_table, clamped_sampler, vec2f(u, v.b), 0.0).r,
     );
 }
 
-// The BRDF times the light's cosine: nits for each lux that falls square on.
-fn reflect_light(surface: Surface, response: Response, to_eye: vec3f, to_light: vec3f) -> vec3f {
+// Returns the BRDF times n·l: the nits that are reflected for each lux of perpendicular
+// illuminance.
+fn evaluate_brdf(surface: Surface, terms: BrdfTerms, to_eye: vec3f, to_light: vec3f) -> vec3f {
 #ifdef HAIR
     if is_hair(surface) {
-        return reflect_in_hair(surface, to_eye, to_light);
+        return evaluate_hair_bsdf(surface, to_eye, to_light);
     }
 #endif
-    let cos_light = saturate(dot(surface.normal, to_light));
+    let n_dot_l = saturate(dot(surface.normal, to_light));
     let sum = to_eye + to_light;
-    let halfway = sum * inverseSqrt(max(dot(sum, sum), 1e-12));
-    let cos_facet = saturate(dot(to_eye, halfway));
-    let dielectric = schlick_fresnel(dielectric_reflectance(surface), cos_facet);
-    var fresnel = mix(dielectric, schlick_fresnel(metal_reflectance(surface), cos_facet), surface.metallic);
+    let half_vector = sum * inverseSqrt(max(dot(sum, sum), 1e-12));
+    let v_dot_h = saturate(dot(to_eye, half_vector));
+    let dielectric = schlick_fresnel(dielectric_fresnel(surface), v_dot_h);
+    let metal = schlick_fresnel(metal_fresnel(surface), v_dot_h);
+    var fresnel = mix(dielectric, metal, surface.metallic);
 #ifdef FILM
-    fresnel = mix(fresnel, response.film, surface.layers.film);
+    fresnel = mix(fresnel, terms.film, surface.layers.film);
 #endif
 #ifdef ANISOTROPY
-    let lobe = stretched_lobe(surface, to_eye, to_light, halfway);
+    let lobe = anisotropic_ggx_lobe(surface, to_eye, to_light, half_vector);
 #else
-    let lobe = ggx_lobe(surface.normal, surface.roughness, to_eye, to_light, halfway);
+    let lobe = ggx_lobe(surface.normal, surface.roughness, to_eye, to_light, half_vector);
 #endif
-    // Light that has bounced among the facets leaves in all directions.
-    var nits = (fresnel * lobe + (response.diffuse + response.multiple) / PI) * (response.under_sheen * cos_light);
-    nits += response.scattered * (response.under_sheen * saturate(-dot(surface.normal, to_light)) / PI);
+    // Multiply scattered light leaves in all directions, like diffuse light.
+    let diffuse = (terms.diffuse + terms.multi_scatter) / PI;
+    var radiance = (fresnel * lobe + diffuse) * (terms.base_attenuation * n_dot_l);
+    let back_n_dot_l = saturate(-dot(surface.normal, to_light));
+    radiance += terms.diffuse_transmitted * (terms.base_attenuation * back_n_dot_l / PI);
 #ifdef SUBSURFACE
-    nits = max(nits + response.diffuse * wrapped_cosine(surface, dot(surface.normal, to_light)) * (response.under_sheen / PI), vec3f(0.0));
+    let wrap = preintegrated_skin(surface, dot(surface.normal, to_light));
+    let subsurface = terms.diffuse * wrap * (terms.base_attenuation / PI);
+    radiance = max(radiance + subsurface, vec3f(0.0));
 #endif
 #ifdef SHEEN
-    let fibres = sheen_lobe(surface.layers.sheen_roughness, response.cos_view, cos_light, dot(surface.normal, halfway));
-    nits += surface.layers.sheen * (fibres * response.under_coat * cos_light);
+    let n_dot_h = dot(surface.normal, half_vector);
+    let sheen = sheen_lobe(surface.layers.sheen_roughness, terms.n_dot_v, n_dot_l, n_dot_h);
+    radiance += surface.layers.sheen * (sheen * terms.coat_attenuation * n_dot_l);
 #endif
 #ifdef CLEARCOAT
-    let normal = surface.layers.coat_normal;
-    let varnish = surface.layers.coat * schlick_fresnel(Reflectance(vec3f(DIELECTRIC_REFLECTANCE), 1.0), cos_facet);
-    nits += varnish * ggx_lobe(normal, surface.layers.coat_roughness, to_eye, to_light, halfway) * saturate(dot(normal, to_light));
+    let coat_normal = surface.layers.coat_normal;
+    let coat_ends = Fresnel(vec3f(DIELECTRIC_F0), 1.0);
+    let coat_fresnel = surface.layers.coat * schlick_fresnel(coat_ends, v_dot_h);
+    let coat_lobe = ggx_lobe(
+        coat_normal,
+        surface.layers.coat_roughness,
+        to_eye,
+        to_light,
+        half_vector,
+    );
+    radiance += coat_fresnel * coat_lobe * saturate(dot(coat_normal, to_light));
 #endif
-    return nits;
+    return radiance;
 }

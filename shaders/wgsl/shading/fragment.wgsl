@@ -1,28 +1,29 @@
 #define_import_path shading::fragment
 
-// From a selected cluster's corner to a material's surface, for both paths. Vertices are pulled from the pool.
+// The vertex stage and material evaluation of meshes, for both render paths. Vertices are pulled
+// from the page pool.
 
-#import common::octahedral::unit_or
+#import common::octahedral::normalize_or
 #import common::view::{relative_position, view, view_ray}
 #import debug::colors::{debug_color, has_debug_color}
-#import geometry::corner::find_corner
+#import geometry::corner::find_cluster_vertex
 #import geometry::page::vertex_address
-#import geometry::placed::{load_shaped, place_before, place_shaped}
+#import geometry::placed::{load_posed_vertex, previous_position, transform_vertex}
 #import geometry::tables::{ABSENT, InstanceRow, linear_part, load_instance, meshes, unpack_instance}
-#import graph::run::Spot
-#import shading::material::{Evaluated, evaluate_material, material}
-#import shading::relief::{gradients_of, sink}
-#import shading::strands::stranded
+#import graph::run::FragmentGeometry
+#import shading::material::{MaterialSample, evaluate_material, material}
+#import shading::relief::{surface_gradient_basis, trace_parallax}
+#import shading::strands::apply_hair_strands
 
 @group(0) @binding(8) var<storage> last_instances: array<InstanceRow>;
 
 struct Varyings {
     @builtin(position) @invariant clip: vec4f,
-    // With MSAA a pixel's middle may lie off the triangle, where these would be extrapolated.
+    // With MSAA a pixel's centre may lie off the triangle, where these would be extrapolated.
     @location(0) @interpolate(perspective, centroid) normal: vec3f,
     @location(1) @interpolate(perspective, centroid) color: vec4f,
-    // The instance's marks, and the bits of its scale.
-    @location(2) @interpolate(flat) own: vec2u,
+    // X is the instance's surface flags, and Y is the bits of its scale.
+    @location(2) @interpolate(flat) flags_and_scale: vec2u,
 #ifdef TEXTURED
     @location(3) tangent: vec4f,
     @location(4) uvs: vec4f,
@@ -39,94 +40,110 @@ struct Varyings {
 }
 
 fn pull_vertex(index: u32, instance_index: u32) -> Varyings {
-    let corner = find_corner(index, instance_index);
-    let record = corner.cluster;
+    let corner = find_cluster_vertex(index, instance_index);
+    let cluster = corner.cluster;
     var out: Varyings;
-    if record.instance == ABSENT {
+    if cluster.instance == ABSENT {
+        // This lies outside the clip volume, so nothing is drawn.
         out.clip = vec4f(2.0, 2.0, 2.0, 1.0);
         return out;
     }
-    let instance = load_instance(record.instance);
-    let shaped = load_shaped(instance, vertex_address(meshes[instance.mesh], record.header, corner.index));
-    let local = shaped.vertex;
-    let placed = place_shaped(instance, shaped);
-    let position = placed[0];
+    let instance = load_instance(cluster.instance);
+    let address = vertex_address(meshes[instance.mesh], cluster.header, corner.index);
+    let posed = load_posed_vertex(instance, address);
+    let local = posed.vertex;
+    let transformed = transform_vertex(instance, posed);
+    let position = transformed.position;
     out.clip = view.clip_from_relative * vec4f(position, 1.0);
 #ifdef SAMPLES
     out.position = position;
 #endif
 #ifdef GRAPH
-    out.local = shaped.bound_position;
+    out.local = posed.bind_position;
 #endif
-    out.normal = placed[1];
-    out.color = select(local.color, vec4f(1.0), material.ignores_vertex_colors != 0u) * vec4f(instance.tint, 1.0);
-    out.own = vec2u(instance.marks, bitcast<u32>(instance.scale));
+    out.normal = transformed.normal;
+    let vertex_color = select(local.color, vec4f(1.0), material.ignores_vertex_colors != 0u);
+    out.color = vertex_color * vec4f(instance.tint, 1.0);
+    out.flags_and_scale = vec2u(instance.flags, bitcast<u32>(instance.scale));
     if has_debug_color() {
-        out.color = vec4f(debug_color(record), out.color.a);
+        out.color = vec4f(debug_color(cluster), out.color.a);
     }
 #ifdef TEXTURED
-    let tangent = unit_or(linear_part(instance) * local.tangent.xyz / instance.scale, vec3f(0.0));
+    let scaled_tangent = linear_part(instance) * local.tangent.xyz / instance.scale;
+    let tangent = normalize_or(scaled_tangent, vec3f(0.0));
     out.tangent = vec4f(tangent, local.tangent.w * instance.handedness);
     out.uvs = local.uvs;
 #endif
 #ifdef MOTION
-    out.last_clip = view.last_clip_from_relative * vec4f(place_before(unpack_instance(last_instances[record.instance]), shaped), 1.0);
+    let last_instance = unpack_instance(last_instances[cluster.instance]);
+    let last_position = previous_position(last_instance, posed);
+    out.last_clip = view.last_clip_from_relative * vec4f(last_position, 1.0);
 #endif
     return out;
 }
 
-// Gives a fragment of a flat-shaded material the normal of its triangle's plane. That needs no vertex to be split,
-// and holds at every level of detail and in every pose.
-fn faceted(in: Varyings, front: bool) -> Varyings {
+// Gives a fragment of a flat-shaded material the normal of its triangle's plane. That needs no
+// vertex to be split, and holds at every level of detail and in every pose.
+fn apply_flat_shading(in: Varyings, is_front: bool) -> Varyings {
     var out = in;
     if material.flat_shaded != 0u {
         let position = relative_position(in.clip.xy, in.clip.z);
-        let across = cross(unit_or(dpdx(position), vec3f(0.0)), unit_or(dpdy(position), vec3f(0.0)));
-        let faces_eye = dot(across, view_ray(in.clip.xy)) < 0.0;
-        out.normal = unit_or(select(-across, across, faces_eye == front), in.normal);
+        let face_normal = cross(
+            normalize_or(dpdx(position), vec3f(0.0)),
+            normalize_or(dpdy(position), vec3f(0.0)),
+        );
+        let faces_eye = dot(face_normal, view_ray(in.clip.xy)) < 0.0;
+        out.normal = normalize_or(
+            select(-face_normal, face_normal, faces_eye == is_front),
+            in.normal,
+        );
 #ifdef TEXTURED
         let tangent = in.tangent.xyz - out.normal * dot(in.tangent.xyz, out.normal);
-        out.tangent = vec4f(unit_or(tangent, vec3f(0.0)), in.tangent.w);
+        out.tangent = vec4f(normalize_or(tangent, vec3f(0.0)), in.tangent.w);
 #endif
     }
     return out;
 }
 
-// A back face's normals are turned round.
-fn evaluate_fragment(in: Varyings, front: bool) -> Evaluated {
+// Evaluates the material at a fragment. The normals of a back face are flipped.
+fn evaluate_fragment(in: Varyings, is_front: bool) -> MaterialSample {
     let position = relative_position(in.clip.xy, in.clip.z);
-    let gradients = gradients_of(position);
-    var spot = Spot(position, vec3f(0.0), gradients);
+    let gradients = surface_gradient_basis(position);
+    var geometry = FragmentGeometry(position, vec3f(0.0), gradients);
 #ifdef GRAPH
-    spot.local = in.local;
+    geometry.local = in.local;
 #endif
 #ifdef TEXTURED
     var uvs = in.uvs;
     var normal = in.normal;
 #ifdef RELIEF
     if material.relief_depth > 0.0 {
-        let sunk = sink(uvs, unit_or(normal, -view.forward), view_ray(in.clip.xy), gradients);
-        uvs = sunk.uvs;
-        normal = sunk.normal;
+        let base_normal = normalize_or(normal, -view.forward);
+        let parallax = trace_parallax(uvs, base_normal, view_ray(in.clip.xy), gradients);
+        uvs = parallax.uvs;
+        normal = parallax.normal;
     }
 #endif
-    var evaluated = evaluate_material(normal, in.tangent, uvs, in.color, spot);
+    var evaluated = evaluate_material(normal, in.tangent, uvs, in.color, geometry);
 #ifdef HAIR
-    evaluated.surface = stranded(evaluated.surface, uvs.xy, gradients);
+    evaluated.surface = apply_hair_strands(evaluated.surface, uvs.xy, gradients);
 #endif
 #else
-    var evaluated = evaluate_material(in.normal, vec4f(0.0), vec4f(0.0), in.color, spot);
+    var evaluated = evaluate_material(in.normal, vec4f(0.0), vec4f(0.0), in.color, geometry);
 #endif
 #ifdef SUBSURFACE
-    let unit = unit_or(in.normal, -view.forward);
-    let turning = gradients * transpose(mat2x3f(dpdx(unit), dpdy(unit)));
-    evaluated.surface.layers.curvature = 0.5 * abs(turning[0].x + turning[1].y + turning[2].z);
+    let unit_normal = normalize_or(in.normal, -view.forward);
+    let shape_operator = gradients * transpose(mat2x3f(dpdx(unit_normal), dpdy(unit_normal)));
+    // The mean curvature is half of the trace.
+    let trace = shape_operator[0].x + shape_operator[1].y + shape_operator[2].z;
+    evaluated.surface.layers.curvature = 0.5 * abs(trace);
 #endif
-    evaluated.surface.normal *= select(-1.0, 1.0, front);
-    evaluated.surface.layers.coat_normal *= select(-1.0, 1.0, front);
+    evaluated.surface.normal *= select(-1.0, 1.0, is_front);
+    evaluated.surface.layers.coat_normal *= select(-1.0, 1.0, is_front);
     return evaluated;
 }
 
-fn plain_normal(in: Varyings, front: bool) -> vec3f {
-    return unit_or(select(-in.normal, in.normal, front), -view.forward);
+// Returns the interpolated normal, without the normal map, on the side that faces the eye.
+fn facing_normal(in: Varyings, is_front: bool) -> vec3f {
+    return normalize_or(select(-in.normal, in.normal, is_front), -view.forward);
 }

@@ -1,47 +1,53 @@
 #define_import_path shading::lights
 
-// Directional, point and spot lights, as KHR_lights_punctual defines them; rectangles; and measured profiles.
+// Direct light: directional, point and spot lights as KHR_lights_punctual defines them, rectangular
+// area lights, and measured (IES) profiles.
 
-#import clouds::shade::through_clouds
-#import common::color::{HALF_MAX, rainbow}
-#import common::view::{DEBUG_CASCADES, pixel_span, view}
-#import lighting::grid::{froxel_at, froxels, grid}
+#import clouds::shade::cloud_shadow
+#import common::color::{HALF_MAX, hue_to_rgb}
+#import common::math::PI
+#import common::view::{DEBUG_CASCADES, pixel_footprint, view}
+#import lighting::grid::{froxel_address, froxels, grid}
 #import lighting::interiors::buildings
-#import ocean::light::{ambient_below, direct_below, focus, lamp_below, sunk_at}
-#import shading::brdf::{PI, Response, reflect_light}
-#import shading::environment::reflect_environment
+#import ocean::light::{
+    ambient_transmittance, caustic_intensity, depth_below_surface, direct_transmittance,
+    local_light_transmittance,
+}
+#import shading::brdf::{BrdfTerms, evaluate_brdf}
+#import shading::environment::evaluate_indirect
 #import shading::hair::is_hair
-#import shading::rectangle::reflect_rectangle
-#import shading::surface::{RECEIVES, Site, Surface}
-#import shadow::contact::past_contacts
-#import shadow::filtering::{cascade_at, cube_face, tint_at, visibility}
+#import shading::rectangle::evaluate_rectangle_light
+#import shading::surface::{RECEIVES_SHADOWS, ShadingPoint, Surface}
+#import shadow::contact::contact_shadow
+#import shadow::filtering::{cascade_at, cube_face, shadow_tint, shadow_visibility}
 
 struct Light {
-    // Relative to the eye.
+    // This is relative to the eye.
     position: vec3f,
-    // 0 if unbounded.
+    // This is 0 if the range is unbounded.
     inverse_range: f32,
-    // Where the light travels.
+    // The light travels in this direction.
     direction: vec3f,
     directional: u32,
-    // Lux, candela or nits.
+    // This is in lux for a directional light, nits for a rectangle, and otherwise candela.
     intensity: vec3f,
     // The cone's fade is saturate(cosine * cone_scale + cone_offset) squared.
     cone_scale: f32,
     cone_offset: f32,
-    // In metres, or as a tangent if it is directional.
+    // This is in metres, or for a directional light the tangent of its angular radius.
     radius: f32,
-    // It lights the buildings from the first of these to the last. 0 is the outside.
+    // The light affects the buildings numbered from x to y. 0 means outdoors.
     scope: vec2u,
+    // These locate its shadow maps: cascades, one map, or six cube faces.
     first_map: u32,
     maps: u32,
-    // Where its profile starts, and its number of half planes; 0 if it has none.
+    // X is where its profile starts, and Y is the number of half planes, or 0 if it has none.
     profile: vec2u,
-    // A rectangle's half sides, or else the lamp's X and Y axes.
+    // These axes are a rectangle's half sides, and otherwise orient the profile.
     x_axis: vec3f,
     rectangle: u32,
     y_axis: vec3f,
-    // Whether the clouds stand in its way.
+    // This is 1 if clouds cast shadows in its light.
     clouded: u32,
 }
 
@@ -54,126 +60,152 @@ const PROFILE_ANGLES: u32 = 361u;
 // A light is treated as this far away at least, squared: one millimetre.
 const MIN_DISTANCE_SQUARED: f32 = 1e-6;
 
-fn profile_share(light: Light, direction: vec3f) -> f32 {
-    let row = min(acos(clamp(dot(direction, light.direction), -1.0, 1.0)) / PI, 0.99999) * f32(PROFILE_ANGLES - 1u);
-    let turn = atan2(dot(direction, light.y_axis), dot(direction, light.x_axis) + 1e-20);
-    let plane = (turn / (2.0 * PI) + 1.0) * f32(light.profile.y);
-    let at = light.profile.x + (u32(plane) + vec2u(0u, 1u)) % light.profile.y * PROFILE_ANGLES + u32(row);
-    let both = mix(vec2f(profiles[at.x], profiles[at.y]), vec2f(profiles[at.x + 1u], profiles[at.y + 1u]), fract(row));
-    return mix(both.x, both.y, fract(plane));
+// The light that one source sends to a point, before shadows.
+struct IncidentLight {
+    to_light: vec3f,
+    // This multiplies the light's intensity.
+    attenuation: f32,
 }
 
-fn shadow(light: Light, site: Site, to_light: vec3f) -> vec3f {
+// Interpolates a light's profile bilinearly, and returns its relative intensity in a direction.
+fn sample_profile(light: Light, direction: vec3f) -> f32 {
+    let polar_angle = acos(clamp(dot(direction, light.direction), -1.0, 1.0));
+    let row = min(polar_angle / PI, 0.99999) * f32(PROFILE_ANGLES - 1u);
+    let azimuth = atan2(dot(direction, light.y_axis), dot(direction, light.x_axis) + 1e-20);
+    let plane = (azimuth / (2.0 * PI) + 1.0) * f32(light.profile.y);
+    let planes = (u32(plane) + vec2u(0u, 1u)) % light.profile.y;
+    let indices = light.profile.x + planes * PROFILE_ANGLES + u32(row);
+    let lower = vec2f(profiles[indices.x], profiles[indices.y]);
+    let upper = vec2f(profiles[indices.x + 1u], profiles[indices.y + 1u]);
+    let in_planes = mix(lower, upper, fract(row));
+    return mix(in_planes.x, in_planes.y, fract(plane));
+}
+
+// Returns the fraction of each colour of a light that its shadow maps let through.
+fn shadow_factor(light: Light, point: ShadingPoint, to_light: vec3f) -> vec3f {
     let is_sun = light.directional != 0u;
     var map = select(0u, cube_face(-to_light), light.maps == 6u);
     var tint = vec3f(1.0);
     if is_sun {
-        map = cascade_at(light.first_map, light.maps, site);
+        map = cascade_at(light.first_map, light.maps, point);
         if view.debug == DEBUG_CASCADES && map < light.maps {
-            tint = rainbow(select(f32(map) / 3.0, 1.0 / 6.0, map == 3u));
+            tint = hue_to_rgb(select(f32(map) / 3.0, 1.0 / 6.0, map == 3u));
         }
     }
-    if map == light.maps || (site.marks & RECEIVES) == 0u {
+    if map == light.maps || (point.flags & RECEIVES_SHADOWS) == 0u {
         return tint;
     }
 #ifdef TINTED
-    tint *= tint_at(light.first_map + map, is_sun, site.position);
+    tint *= shadow_tint(light.first_map + map, is_sun, point.position);
 #endif
-    return tint * visibility(light.first_map + map, is_sun, light.radius, site, to_light);
+    return tint * shadow_visibility(light.first_map + map, is_sun, light.radius, point, to_light);
 }
 
-// The direction towards a light, and what multiplies its intensity, apart from its shadow map.
-fn incidence(light: Light, site: Site) -> vec4f {
+// Applies a light's range, cone, profile and cloud shadows, but not its shadow maps.
+fn incident_light(light: Light, point: ShadingPoint) -> IncidentLight {
     var to_light = -light.direction;
-    var falloff = f32(light.scope.x <= site.building && site.building <= light.scope.y);
+    var attenuation = f32(light.scope.x <= point.building && point.building <= light.scope.y);
     if light.directional == 0u {
-        let offset = light.position - site.position;
-        let squared = max(dot(offset, offset), MIN_DISTANCE_SQUARED);
-        to_light = offset * inverseSqrt(squared);
-        let reach = squared * light.inverse_range * light.inverse_range;
+        let offset = light.position - point.position;
+        let distance_squared = max(dot(offset, offset), MIN_DISTANCE_SQUARED);
+        to_light = offset * inverseSqrt(distance_squared);
+        let range_ratio_squared = distance_squared * light.inverse_range * light.inverse_range;
         let cone = saturate(dot(light.direction, -to_light) * light.cone_scale + light.cone_offset);
-        falloff *= saturate(1.0 - reach * reach) * cone * cone / select(squared, 1.0, light.rectangle != 0u);
+        let window = saturate(1.0 - range_ratio_squared * range_ratio_squared);
+        // A rectangle's falloff comes from its solid angle instead.
+        let divisor = select(distance_squared, 1.0, light.rectangle != 0u);
+        attenuation *= window * cone * cone / divisor;
 #ifdef PROFILES
         if light.profile.y != 0u {
-            falloff *= profile_share(light, -to_light);
+            attenuation *= sample_profile(light, -to_light);
         }
 #endif
     }
 #ifdef SKY
     if light.clouded != 0u {
-        falloff *= through_clouds(site.position);
+        attenuation *= cloud_shadow(point.position);
     }
 #endif
-    return vec4f(to_light, falloff);
+    return IncidentLight(to_light, attenuation);
 }
 
-fn reflect_one_light(light: Light, surface: Surface, response: Response, site: Site) -> vec3f {
-    let arriving = incidence(light, site);
-    let to_light = arriving.xyz;
-    let falloff = arriving.w;
-    if falloff == 0.0 {
+// Returns the light that a surface reflects from one source, in nits.
+fn evaluate_light(light: Light, surface: Surface, terms: BrdfTerms, point: ShadingPoint) -> vec3f {
+    let incident = incident_light(light, point);
+    let to_light = incident.to_light;
+    let attenuation = incident.attenuation;
+    if attenuation == 0.0 {
         return vec3f(0.0);
     }
-    var nits = reflect_light(surface, response, site.to_eye, to_light);
+    var radiance = evaluate_brdf(surface, terms, point.to_eye, to_light);
 #ifdef RECTANGLES
     if light.rectangle != 0u {
-        let offset = light.position - site.position;
-        // Hair takes it as a point with its solid angle.
+        let offset = light.position - point.position;
+        // Hair treats the rectangle as a point light with the same solid angle.
         let area = 4.0 * cross(light.x_axis, light.y_axis);
-        let on_hair = nits * (abs(dot(area, to_light)) / (dot(offset, offset) + length(area) / PI));
-        nits = select(reflect_rectangle(surface, response, site.to_eye, offset, mat2x3f(light.x_axis, light.y_axis)), on_hair, is_hair(surface));
+        let solid_angle = abs(dot(area, to_light)) / (dot(offset, offset) + length(area) / PI);
+        let on_hair = radiance * solid_angle;
+        let half_sides = mat2x3f(light.x_axis, light.y_axis);
+        let on_surface = evaluate_rectangle_light(surface, terms, point.to_eye, offset, half_sides);
+        radiance = select(on_surface, on_hair, is_hair(surface));
     }
 #endif
-    nits *= light.intensity * falloff;
+    radiance *= light.intensity * attenuation;
 #ifdef SHADOWS
-    if light.maps != 0u && any(nits > vec3f(0.0)) {
-        // Light that passes through is looked up on the side that it falls on.
-        var facing = site;
-        facing.normal *= select(1.0, -1.0, (surface.scattering > 0.0 || is_hair(surface)) && dot(site.normal, to_light) < 0.0);
-        nits *= shadow(light, facing, to_light);
+    if light.maps != 0u && any(radiance > vec3f(0.0)) {
+        // Transmitted light looks up its shadow on the side that it falls on.
+        var receiver = point;
+        let is_translucent = surface.scattering > 0.0 || is_hair(surface);
+        receiver.normal *= select(1.0, -1.0, is_translucent && dot(point.normal, to_light) < 0.0);
+        radiance *= shadow_factor(light, receiver, to_light);
     }
 #endif
 #ifdef CONTACT
     let is_sun = light.directional != 0u;
-    if (is_sun || light.maps == 0u) && (site.marks & RECEIVES) != 0u && any(nits > vec3f(0.0)) && dot(site.normal, to_light) > 0.0 {
-        nits *= past_contacts(site, to_light, select(distance(light.position, site.position) - 2.5 * light.radius, 1e30, is_sun));
+    let wants_contact = (is_sun || light.maps == 0u) && (point.flags & RECEIVES_SHADOWS) != 0u;
+    if wants_contact && any(radiance > vec3f(0.0)) && dot(point.normal, to_light) > 0.0 {
+        let to_bulb = distance(light.position, point.position) - 2.5 * light.radius;
+        radiance *= contact_shadow(point, to_light, select(to_bulb, 1e30, is_sun));
     }
 #endif
-    return nits;
+    return radiance;
 }
 
-// The share of a light that gets to a site under so many metres of the sea.
-fn under_water(light: Light, site: Site, sunk: f32) -> vec3f {
+// Returns the fraction of a light that reaches a point `water_depth` metres under the sea.
+fn underwater_attenuation(light: Light, point: ShadingPoint, water_depth: f32) -> vec3f {
     if light.directional == 0u {
-        return lamp_below(light.position - site.position, sunk);
+        return local_light_transmittance(light.position - point.position, water_depth);
     }
-    return direct_below(-light.direction, sunk) * focus(site.position, -light.direction, sunk, 1.5 * pixel_span(site.position));
+    let filter_size = 1.5 * pixel_footprint(point.position);
+    let caustics = caustic_intensity(point.position, -light.direction, water_depth, filter_size);
+    return direct_transmittance(-light.direction, water_depth) * caustics;
 }
 
-// The exposed light that a surface reflects and emits towards the eye.
-fn shade(surface: Surface, response: Response, site: Site) -> vec3f {
-    var nits = reflect_environment(surface, response, site);
+// Returns the exposed light that a surface reflects and emits towards the eye.
+fn shade(surface: Surface, terms: BrdfTerms, point: ShadingPoint) -> vec3f {
+    var radiance = evaluate_indirect(surface, terms, point);
 #ifdef SEA
-    let sunk = sunk_at(site.position) * f32(site.building == 0u);
-    nits *= ambient_below(sunk);
+    let water_depth = depth_below_surface(point.position) * f32(point.building == 0u);
+    radiance *= ambient_transmittance(water_depth);
 #endif
 #ifdef LIGHTS
-    let first = froxel_at(site.pixel, site.position);
+    let first_word = froxel_address(point.pixel, point.position);
     for (var word = 0u; word < grid.light_words; word++) {
-        for (var left = froxels[first + word]; left != 0u; left &= left - 1u) {
-            let light = lights[word * 32u + firstTrailingBit(left)];
-            var own = reflect_one_light(light, surface, response, site);
+        for (var pending = froxels[first_word + word]; pending != 0u; pending &= pending - 1u) {
+            let light = lights[word * 32u + firstTrailingBit(pending)];
+            var reflected = evaluate_light(light, surface, terms, point);
 #ifdef SEA
-            if sunk > 0.0 && any(own > vec3f(0.0)) {
-                own *= under_water(light, site, sunk);
+            if water_depth > 0.0 && any(reflected > vec3f(0.0)) {
+                reflected *= underwater_attenuation(light, point, water_depth);
             }
 #endif
-            nits += own;
+            radiance += reflected;
         }
     }
 #endif
 #ifdef INTERIORS
-    nits *= buildings[site.building].color;
+    radiance *= buildings[point.building].color;
 #endif
-    return min(nits * view.exposure + surface.emission * response.under_coat, vec3f(HALF_MAX));
+    let emission = surface.emission * terms.coat_attenuation;
+    return min(radiance * view.exposure + emission, vec3f(HALF_MAX));
 }

@@ -3,18 +3,47 @@
 // Evaluates a metallic-roughness material, as glTF 2.0 defines it.
 
 #import common::color::HALF_MAX
-#import common::octahedral::unit_or
+#import common::math::{perpendicular, unit_circle}
+#import common::octahedral::normalize_or
 #import common::view::view
-#import graph::run::{Spot, run_graph}
-#import shading::overlay::{Overlay, layer_sampler, paint}
-#import shading::surface::{Layers, Surface}
+#import graph::run::{FragmentGeometry, run_graph}
+#import shading::overlay::{Overlay, apply_overlay, layer_sampler}
+#import shading::surface::{Layers, Surface, matte_surface}
+
+// These index `Material::slots`.
+const SLOT_BASE_COLOR: u32 = 0u;
+const SLOT_NORMAL: u32 = 1u;
+const SLOT_ROUGHNESS: u32 = 2u;
+const SLOT_METALLIC: u32 = 3u;
+const SLOT_OCCLUSION: u32 = 4u;
+const SLOT_EMISSIVE: u32 = 5u;
+const SLOT_OPACITY: u32 = 6u;
+const SLOT_SPECULAR: u32 = 7u;
+const SLOT_SPECULAR_COLOR: u32 = 8u;
+const SLOT_TRANSMISSION: u32 = 9u;
+const SLOT_THICKNESS: u32 = 10u;
+const SLOT_COAT: u32 = 11u;
+const SLOT_COAT_ROUGHNESS: u32 = 12u;
+const SLOT_COAT_NORMAL: u32 = 13u;
+const SLOT_SHEEN: u32 = 14u;
+const SLOT_SHEEN_ROUGHNESS: u32 = 15u;
+const SLOT_ANISOTROPY: u32 = 16u;
+const SLOT_ANISOTROPY_DIRECTION: u32 = 17u;
+const SLOT_FILM: u32 = 18u;
+const SLOT_FILM_THICKNESS: u32 = 19u;
+const SLOT_SCATTERING: u32 = 20u;
+const SLOT_SCATTERING_COLOR: u32 = 21u;
+
+const WRAP_REPEAT: u32 = 0u;
+const WRAP_MIRROR: u32 = 2u;
 
 struct TextureSlot {
-    // The columns of the coordinates' linear transform.
+    // These are the two columns of the UV transform.
     columns: vec4f,
     offset: vec2f,
     uv_set: u32,
-    // 0 if it is empty; else 1, plus 2 or 4 if U clamps or mirrors, plus 8 or 16 if V does.
+    // Bit 0 is set if the slot has a texture. Bits 1 to 2 hold the wrap mode of U, and bits 3 to 4
+    // that of V: 0 repeats, 1 clamps and 2 mirrors.
     present: u32,
 }
 
@@ -30,13 +59,13 @@ struct Material {
     alpha_cutoff: f32,
     min_roughness: f32,
     unlit: u32,
-    // Whether the forward path lights it, though it is in the G-buffer.
+    // This is 1 if the forward path lights the material even though it is in the G-buffer.
     layered: u32,
     specular_color: vec3f,
     ior: f32,
     sheen: vec3f,
     sheen_roughness: f32,
-    // For each metre.
+    // This is the absorption coefficient, per metre.
     absorption: vec3f,
     transmission: f32,
     thickness: f32,
@@ -52,18 +81,19 @@ struct Material {
     overlay_count: u32,
     overlays: array<Overlay, 8>,
     subsurface: vec3f,
+    // This is 1 if light sources stand in for the material's emission.
     has_lights: u32,
     hair_direction: f32,
     hair_tilt: f32,
     hair_variation: f32,
-    // 0 if it is not hair.
+    // This is 0 if the material is not hair.
     hair_strands: f32,
-    // Among the scene's images; below 0 if absent.
+    // This indexes the scene's images, and is negative if there is no strand ID map.
     hair_identity: i32,
     relief_map: u32,
     relief_depth: f32,
     blends: u32,
-    // As in `Layers`.
+    // See the field of the same name in `Layers`.
     scattering_color: vec4f,
     flat_shaded: u32,
     ignores_vertex_colors: u32,
@@ -86,18 +116,18 @@ struct Material {
 @group(1) @binding(13) var opacity_map: texture_2d<f32>;
 @group(1) @binding(14) var opacity_sampler: sampler;
 
-fn slot_coordinates(slot: TextureSlot, uvs: vec4f) -> vec2f {
+fn slot_uv(slot: TextureSlot, uvs: vec4f) -> vec2f {
     let uv = select(uvs.xy, uvs.zw, slot.uv_set == 1u);
     return slot.columns.xy * uv.x + slot.columns.zw * uv.y + slot.offset;
 }
 
-// White if the slot is empty.
+// Samples a slot's texture, or returns white if the slot is empty.
 fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4f) -> vec4f {
     let slot = material.slots[index];
     if slot.present == 0u {
         return vec4f(1.0);
     }
-    return textureSampleBias(map, map_sampler, slot_coordinates(slot, uvs), view.mip_bias);
+    return textureSampleBias(map, map_sampler, slot_uv(slot, uvs), view.mip_bias);
 }
 
 #ifdef LAYER_MAPS
@@ -117,122 +147,167 @@ fn sample_slot(index: u32, map: texture_2d<f32>, map_sampler: sampler, uvs: vec4
 @group(1) @binding(30) var scattering_map: texture_2d<f32>;
 @group(1) @binding(31) var scattering_color_map: texture_2d<f32>;
 
-// Many GPUs bind only 16 samplers, so the layers share one that repeats, and wrap here.
+// Many GPUs bind only 16 samplers, so the layers share one that repeats, and the other wrap modes
+// are emulated here.
 fn sample_layer(index: u32, map: texture_2d<f32>, uvs: vec4f) -> vec4f {
     let slot = material.slots[index];
     if slot.present == 0u {
         return vec4f(1.0);
     }
-    let uv = slot_coordinates(slot, uvs);
-    let wraps = (vec2u(slot.present) >> vec2u(1u, 3u)) & vec2u(3u);
+    let uv = slot_uv(slot, uvs);
+    let wrap_modes = (vec2u(slot.present) >> vec2u(1u, 3u)) & vec2u(3u);
     let edge = 0.5 / vec2f(textureDimensions(map));
-    let folded = clamp(select(uv, 1.0 - abs(fract(uv * 0.5) * 2.0 - 1.0), wraps == vec2u(2u)), edge, 1.0 - edge);
-    return textureSampleBias(map, layer_sampler, select(folded, uv, wraps == vec2u(0u)), view.mip_bias);
+    let mirrored = 1.0 - abs(fract(uv * 0.5) * 2.0 - 1.0);
+    let folded = clamp(select(uv, mirrored, wrap_modes == vec2u(WRAP_MIRROR)), edge, 1.0 - edge);
+    let wrapped = select(folded, uv, wrap_modes == vec2u(WRAP_REPEAT));
+    return textureSampleBias(map, layer_sampler, wrapped, view.mip_bias);
 }
 #endif
 #endif
 
-// The interpolated vectors are used as they come, not made unit or perpendicular: MikkTSpace bakers
-// assume so.
-fn bend_normal(normal: vec3f, tangent: vec4f, codes: vec2f, scale: f32) -> vec3f {
-    let slope = codes * 2.0 - 1.0;
+// Applies a tangent-space normal map. The interpolated vectors are not normalized or made
+// perpendicular first, because MikkTSpace bakers assume that they are not.
+fn apply_normal_map(normal: vec3f, tangent: vec4f, texel: vec2f, scale: f32) -> vec3f {
+    let slope = texel * 2.0 - 1.0;
     let bitangent = cross(normal, tangent.xyz) * tangent.w;
-    let along = (tangent.xyz * slope.x + bitangent * slope.y) * scale;
-    return along + normal * sqrt(max(1.0 - dot(slope, slope), 1e-4));
+    let tangential = (tangent.xyz * slope.x + bitangent * slope.y) * scale;
+    return tangential + normal * sqrt(max(1.0 - dot(slope, slope), 1e-4));
 }
 
 fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
-    let bare = (material.ior - 1.0) / (material.ior + 1.0);
-    var layers = Layers(
-        material.specular_color * bare * bare, material.coat, normal, material.coat_roughness, material.sheen,
-        material.sheen_roughness, vec3f(0.0), material.anisotropy, material.film, material.film_ior,
-        material.film_nanometres.y, material.transmission, material.thickness, material.subsurface, 0.0, vec3f(0.0), 0.0,
-        material.scattering_color,
-    );
-    var grain = vec2f(1.0, 0.0);
+    let amplitude = (material.ior - 1.0) / (material.ior + 1.0);
+    var layers: Layers;
+    layers.reflectance = material.specular_color * amplitude * amplitude;
+    layers.coat = material.coat;
+    layers.coat_normal = normal;
+    layers.coat_roughness = material.coat_roughness;
+    layers.sheen = material.sheen;
+    layers.sheen_roughness = material.sheen_roughness;
+    layers.anisotropy = material.anisotropy;
+    layers.film = material.film;
+    layers.film_ior = material.film_ior;
+    layers.film_nanometres = material.film_nanometres.y;
+    layers.transmission = material.transmission;
+    layers.thickness = material.thickness;
+    layers.subsurface = material.subsurface;
+    layers.scattering_color = material.scattering_color;
+    var direction = vec2f(1.0, 0.0);
 #ifdef TEXTURED
 #ifdef LAYER_MAPS
 #ifdef SPECULAR
-    layers.reflectance *= sample_layer(8u, specular_color_map, uvs).rgb;
+    layers.reflectance *= sample_layer(SLOT_SPECULAR_COLOR, specular_color_map, uvs).rgb;
 #endif
 #ifdef TRANSMISSION
-    layers.transmission *= sample_layer(9u, transmission_map, uvs).r;
-    layers.thickness *= sample_layer(10u, thickness_map, uvs).r;
+    layers.transmission *= sample_layer(SLOT_TRANSMISSION, transmission_map, uvs).r;
+    layers.thickness *= sample_layer(SLOT_THICKNESS, thickness_map, uvs).r;
 #endif
 #ifdef CLEARCOAT
-    layers.coat *= sample_layer(11u, coat_map, uvs).r;
-    layers.coat_roughness *= sample_layer(12u, coat_roughness_map, uvs).r;
-    if material.slots[13].present != 0u {
-        layers.coat_normal = bend_normal(normal, tangent, sample_layer(13u, coat_normal_map, uvs).xy, material.coat_normal_scale);
+    layers.coat *= sample_layer(SLOT_COAT, coat_map, uvs).r;
+    layers.coat_roughness *= sample_layer(SLOT_COAT_ROUGHNESS, coat_roughness_map, uvs).r;
+    if material.slots[SLOT_COAT_NORMAL].present != 0u {
+        let coat_texel = sample_layer(SLOT_COAT_NORMAL, coat_normal_map, uvs).xy;
+        layers.coat_normal = apply_normal_map(
+            normal,
+            tangent,
+            coat_texel,
+            material.coat_normal_scale,
+        );
     }
 #endif
 #ifdef SHEEN
-    layers.sheen *= sample_layer(14u, sheen_map, uvs).rgb;
-    layers.sheen_roughness *= sample_layer(15u, sheen_roughness_map, uvs).r;
+    layers.sheen *= sample_layer(SLOT_SHEEN, sheen_map, uvs).rgb;
+    layers.sheen_roughness *= sample_layer(SLOT_SHEEN_ROUGHNESS, sheen_roughness_map, uvs).r;
 #endif
 #ifdef ANISOTROPY
-    layers.anisotropy *= sample_layer(16u, anisotropy_map, uvs).r;
-    if material.slots[17].present != 0u {
-        grain = sample_layer(17u, grain_map, uvs).xy * 2.0 - 1.0;
+    layers.anisotropy *= sample_layer(SLOT_ANISOTROPY, anisotropy_map, uvs).r;
+    if material.slots[SLOT_ANISOTROPY_DIRECTION].present != 0u {
+        direction = sample_layer(SLOT_ANISOTROPY_DIRECTION, grain_map, uvs).xy * 2.0 - 1.0;
     }
 #endif
 #ifdef DIFFUSE_TRANSMISSION
-    layers.scattering_color *= vec4f(sample_layer(21u, scattering_color_map, uvs).rgb, 1.0);
+    let scattering_color = sample_layer(SLOT_SCATTERING_COLOR, scattering_color_map, uvs).rgb;
+    layers.scattering_color *= vec4f(scattering_color, 1.0);
 #endif
 #ifdef FILM
-    layers.film *= sample_layer(18u, film_map, uvs).r;
-    layers.film_nanometres = mix(material.film_nanometres.x, material.film_nanometres.y, sample_layer(19u, film_thickness_map, uvs).r);
+    layers.film *= sample_layer(SLOT_FILM, film_map, uvs).r;
+    let film_thickness = sample_layer(SLOT_FILM_THICKNESS, film_thickness_map, uvs).r;
+    layers.film_nanometres = mix(
+        material.film_nanometres.x,
+        material.film_nanometres.y,
+        film_thickness,
+    );
 #endif
 #endif
 #endif
-    let turn = vec2f(cos(material.anisotropy_rotation), sin(material.anisotropy_rotation));
-    layers.grain = mat2x3f(tangent.xyz, cross(normal, tangent.xyz) * tangent.w) * (mat2x2f(turn, vec2f(-turn.y, turn.x)) * grain);
-    layers.coat_normal = unit_or(layers.coat_normal, -view.forward);
+    let rotation = unit_circle(material.anisotropy_rotation);
+    let bitangent = cross(normal, tangent.xyz) * tangent.w;
+    let rotated = mat2x2f(rotation, perpendicular(rotation)) * direction;
+    layers.anisotropy_direction = mat2x3f(tangent.xyz, bitangent) * rotated;
+    layers.coat_normal = normalize_or(layers.coat_normal, -view.forward);
     return layers;
 }
 
-struct Evaluated {
+struct MaterialSample {
     surface: Surface,
     opacity: f32,
 }
 
-fn evaluate_material(normal: vec3f, tangent: vec4f, uvs: vec4f, vertex_color: vec4f, spot: Spot) -> Evaluated {
+fn evaluate_material(
+    normal: vec3f,
+    tangent: vec4f,
+    uvs: vec4f,
+    vertex_color: vec4f,
+    geometry: FragmentGeometry,
+) -> MaterialSample {
     var color = material.base_color;
-    var surface = Surface(vec3f(0.0), normal, material.roughness, material.metallic, material.specular, material.scattering, 1.0, material.emissive, evaluate_layers(normal, tangent, uvs));
+    var surface: Surface;
+    surface.normal = normal;
+    surface.roughness = material.roughness;
+    surface.metallic = material.metallic;
+    surface.specular = material.specular;
+    surface.scattering = material.scattering;
+    surface.occlusion = 1.0;
+    surface.emission = material.emissive;
+    surface.layers = evaluate_layers(normal, tangent, uvs);
 #ifdef TEXTURED
-    color *= sample_slot(0u, base_color_map, base_color_sampler, uvs);
-    if material.slots[1].present != 0u {
-        surface.normal = bend_normal(normal, tangent, sample_slot(1u, normal_map, normal_sampler, uvs).xy, material.normal_scale);
+    color *= sample_slot(SLOT_BASE_COLOR, base_color_map, base_color_sampler, uvs);
+    if material.slots[SLOT_NORMAL].present != 0u {
+        let normal_texel = sample_slot(SLOT_NORMAL, normal_map, normal_sampler, uvs).xy;
+        surface.normal = apply_normal_map(normal, tangent, normal_texel, material.normal_scale);
     }
-    surface.roughness = mix(material.min_roughness, material.roughness, sample_slot(2u, roughness_map, roughness_sampler, uvs).r);
-    surface.metallic *= sample_slot(3u, metallic_map, metallic_sampler, uvs).r;
-    surface.occlusion = mix(1.0, sample_slot(4u, occlusion_map, occlusion_sampler, uvs).r, material.occlusion_strength);
-    surface.emission *= sample_slot(5u, emissive_map, emissive_sampler, uvs).rgb;
-    color.a *= sample_slot(6u, opacity_map, opacity_sampler, uvs).r;
+    let roughness = sample_slot(SLOT_ROUGHNESS, roughness_map, roughness_sampler, uvs).r;
+    surface.roughness = mix(material.min_roughness, material.roughness, roughness);
+    surface.metallic *= sample_slot(SLOT_METALLIC, metallic_map, metallic_sampler, uvs).r;
+    let occlusion = sample_slot(SLOT_OCCLUSION, occlusion_map, occlusion_sampler, uvs).r;
+    surface.occlusion = mix(1.0, occlusion, material.occlusion_strength);
+    surface.emission *= sample_slot(SLOT_EMISSIVE, emissive_map, emissive_sampler, uvs).rgb;
+    color.a *= sample_slot(SLOT_OPACITY, opacity_map, opacity_sampler, uvs).r;
 #endif
 #ifdef TEXTURED
 #ifdef LAYER_MAPS
-    surface.specular *= sample_layer(7u, specular_map, uvs).r;
+    surface.specular *= sample_layer(SLOT_SPECULAR, specular_map, uvs).r;
 #ifdef DIFFUSE_TRANSMISSION
-    surface.scattering *= sample_layer(20u, scattering_map, uvs).r;
+    surface.scattering *= sample_layer(SLOT_SCATTERING, scattering_map, uvs).r;
 #endif
 #endif
 #endif
 #ifdef GRAPH
-    surface = run_graph(surface, &color, uvs, spot);
+    surface = run_graph(surface, &color, uvs, geometry);
 #endif
     color *= vertex_color;
     surface.albedo = color.rgb;
 #ifdef OVERLAYS
     for (var index = 0u; index < material.overlay_count; index++) {
-        surface = paint(surface, material.overlays[index], uvs);
+        surface = apply_overlay(surface, material.overlays[index], uvs);
     }
 #endif
-    surface.normal = unit_or(surface.normal, -view.forward);
+    surface.normal = normalize_or(surface.normal, -view.forward);
     surface.emission = min(surface.emission * view.exposure, vec3f(HALF_MAX));
     if material.unlit != 0u {
-        // It reflects nothing, and its colour is the exposed light itself.
-        surface = Surface(vec3f(0.0), surface.normal, 1.0, 0.0, 0.0, 0.0, 1.0, surface.albedo, Layers());
+        // An unlit surface reflects nothing, and emits its colour as exposed light.
+        let unlit_color = surface.albedo;
+        surface = matte_surface(vec3f(0.0), surface.normal, 1.0);
+        surface.emission = unlit_color;
     }
-    return Evaluated(surface, color.a);
+    return MaterialSample(surface, color.a);
 }

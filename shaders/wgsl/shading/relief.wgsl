@@ -1,58 +1,72 @@
 #define_import_path shading::relief
 
-// Parallax occlusion mapping (Tatarchuk, 2006), and the frame on a surface that it shares with hair.
+// Parallax occlusion mapping (Tatarchuk, 2006), and the surface gradient basis that hair and graphs
+// also use.
 
 #import common::view::view
-#import shading::material::{material, slot_coordinates}
+#import shading::material::{SLOT_BASE_COLOR, SLOT_NORMAL, material, slot_uv}
 #import shading::overlay::{layer_sampler, scene_images}
 
-// The gradient along a surface of a value is this times its derivatives across and down the picture.
-fn gradients_of(position: vec3f) -> mat2x3f {
+// Returns a matrix that turns a value's screen-space derivatives into its gradient along the
+// surface.
+fn surface_gradient_basis(position: vec3f) -> mat2x3f {
     let normal = cross(dpdx(position), dpdy(position));
-    return mat2x3f(cross(dpdy(position), normal), cross(normal, dpdx(position))) * (1.0 / max(dot(normal, normal), 1e-36));
+    let basis = mat2x3f(cross(dpdy(position), normal), cross(normal, dpdx(position)));
+    return basis * (1.0 / max(dot(normal, normal), 1e-36));
 }
 
 #ifdef TEXTURED
-struct Sunk {
+struct ParallaxHit {
     uvs: vec4f,
     normal: vec3f,
 }
 
-fn relief_coordinates(uvs: vec4f) -> vec2f {
-    return select(uvs.xy, slot_coordinates(material.slots[0], uvs), material.slots[0].present != 0u);
+fn relief_uv(uvs: vec4f) -> vec2f {
+    let slot = material.slots[SLOT_BASE_COLOR];
+    return select(uvs.xy, slot_uv(slot, uvs), slot.present != 0u);
 }
 
-// From 0 at the surface to 1.
-fn hollow_at(uv: vec2f, mip: f32) -> f32 {
+// Returns the relief's depth, from 0 at the surface to 1 at its deepest.
+fn relief_depth_at(uv: vec2f, mip: f32) -> f32 {
     return 1.0 - textureSampleLevel(scene_images, layer_sampler, uv, material.relief_map, mip).a;
 }
 
-// Where a ray meets the relief under a surface. Without a normal map, its slopes bend the normal.
-fn sink(uvs: vec4f, normal: vec3f, ray: vec3f, gradients: mat2x3f) -> Sunk {
+// Finds where a view ray meets the relief under a surface. Without a normal map, the relief's
+// slopes bend the normal.
+fn trace_parallax(uvs: vec4f, normal: vec3f, ray: vec3f, gradients: mat2x3f) -> ParallaxHit {
     let cosine = abs(dot(ray, normal));
-    let shift = mat2x4f(dpdx(uvs), dpdy(uvs)) * (ray * gradients) * (material.relief_depth / max(cosine, 0.15));
-    let start = relief_coordinates(uvs);
-    let way = relief_coordinates(uvs + shift) - start;
-    let slopes = mat2x2f(dpdx(start), dpdy(start));
+    let path_length = material.relief_depth / max(cosine, 0.15);
+    let uv_shift = mat2x4f(dpdx(uvs), dpdy(uvs)) * (ray * gradients) * path_length;
+    let start_uv = relief_uv(uvs);
+    let uv_path = relief_uv(uvs + uv_shift) - start_uv;
+    let uv_derivatives = mat2x2f(dpdx(start_uv), dpdy(start_uv));
     let side = f32(textureDimensions(scene_images).x);
-    let mip = max(0.5 * log2(length(slopes[0]) * length(slopes[1]) * side * side + 1e-9) + view.mip_bias, 0.0);
-    // A step for each texel on the way.
-    let stride = 1.0 / clamp(ceil(length(way) * side * exp2(-mip)), 2.0, 48.0);
-    var sunk = 0.0;
-    // How far the relief lies below the ray, at this step and the one before.
-    var gaps = vec2f(hollow_at(start, mip));
-    while gaps.x > 0.0 && sunk < 1.0 {
-        sunk += stride;
-        gaps = vec2f(hollow_at(start + way * sunk, mip) - sunk, gaps.x);
+    let texel_area = length(uv_derivatives[0]) * length(uv_derivatives[1]) * side * side;
+    let mip = max(0.5 * log2(texel_area + 1e-9) + view.mip_bias, 0.0);
+    // Take one step for each texel on the path.
+    let step_size = 1.0 / clamp(ceil(length(uv_path) * side * exp2(-mip)), 2.0, 48.0);
+    var ray_depth = 0.0;
+    // This is how far the relief lies below the ray, at this step and at the previous one.
+    var gap = relief_depth_at(start_uv, mip);
+    var previous_gap = gap;
+    while gap > 0.0 && ray_depth < 1.0 {
+        ray_depth += step_size;
+        previous_gap = gap;
+        gap = relief_depth_at(start_uv + uv_path * ray_depth, mip) - ray_depth;
     }
-    sunk += stride * gaps.x / max(gaps.y - gaps.x, 1e-6);
-    var bent = normal;
-    if material.slots[1].present == 0u {
-        let at = start + way * sunk;
+    // Interpolate between the last two steps.
+    ray_depth += step_size * gap / max(previous_gap - gap, 1e-6);
+    var hit_normal = normal;
+    if material.slots[SLOT_NORMAL].present == 0u {
+        let hit_uv = start_uv + uv_path * ray_depth;
         let texel = vec2f(exp2(mip) / side, 0.0);
-        let fall = vec2f(hollow_at(at + texel, mip) - hollow_at(at - texel, mip), hollow_at(at + texel.yx, mip) - hollow_at(at - texel.yx, mip));
-        bent += gradients * (fall * slopes) * (material.relief_depth / (2.0 * texel.x));
+        let change_u = relief_depth_at(hit_uv + texel, mip) - relief_depth_at(hit_uv - texel, mip);
+        let change_v = relief_depth_at(hit_uv + texel.yx, mip)
+            - relief_depth_at(hit_uv - texel.yx, mip);
+        let depth_change = vec2f(change_u, change_v);
+        hit_normal += gradients * (depth_change * uv_derivatives)
+            * (material.relief_depth / (2.0 * texel.x));
     }
-    return Sunk(uvs + shift * sunk, bent);
+    return ParallaxHit(uvs + uv_shift * ray_depth, hit_normal);
 }
 #endif

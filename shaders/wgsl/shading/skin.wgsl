@@ -1,39 +1,44 @@
 #define_import_path shading::skin
 
-// Light that has been scattered below a surface, from a pyramid of the diffuse light that falls on such surfaces.
+// Screen-space subsurface scattering. It reads a mip pyramid of the diffuse light that falls on
+// subsurface materials.
 
-#import common::view::{pixel_span, view}
+#import common::view::{pixel_footprint, view}
 #import shading::brdf::clamped_sampler
-#import shading::surface::Site
+#import shading::surface::ShadingPoint
 
-// Exposed light on white, times the coverage in alpha.
+// This holds the exposed light on a white surface, premultiplied by the coverage in alpha.
 @group(0) @binding(119) var soaked_light: texture_2d<f32>;
 
-// The share of Burley's profile that lies within a radius.
-fn share_within(radius: f32, mean_way: vec3f) -> vec3f {
-    let far = exp(-radius * 2.5 / (3.0 * max(mean_way, vec3f(1e-9))));
-    return 1.0 - 0.25 * far * far * far - 0.75 * far;
+// Returns the fraction of Burley's diffusion profile that lies within a radius.
+fn burley_cdf(radius: f32, mean_free_path: vec3f) -> vec3f {
+    let falloff = exp(-radius * 2.5 / (3.0 * max(mean_free_path, vec3f(1e-9))));
+    return 1.0 - 0.25 * falloff * falloff * falloff - 0.75 * falloff;
 }
 
-// Each level stands for a ring of the profile. The rings' shares add up to 1, so no light is lost.
-fn scattered_light(site: Site, metres: vec3f) -> vec3f {
-    let pixels = metres / pixel_span(site.position);
+fn sample_diffuse_pyramid(pixel: vec2f, level: u32) -> vec4f {
+    return textureSampleLevel(soaked_light, clamped_sampler, pixel / view.size, f32(level));
+}
+
+// Each mip stands for a ring of the profile. The rings' weights add up to 1, so no light is lost.
+fn subsurface_light(point: ShadingPoint, mean_free_path: vec3f) -> vec3f {
+    let path_pixels = mean_free_path / pixel_footprint(point.position);
     let levels = u32(log2(max(view.size.x, view.size.y)));
     var sum = vec3f(0.0);
-    var weights = vec3f(1e-9);
-    var inner = vec3f(0.0);
-    for (var level = 0u; level < levels && any(inner < vec3f(0.995)); level++) {
-        let side = f32(1u << level);
-        let reach = vec2f(0.5 * side * f32(level > 0u)) * vec2f(1.0, -1.0);
-        let light = textureSampleLevel(soaked_light, clamped_sampler, (site.pixel + reach.xx) / view.size, f32(level))
-            + textureSampleLevel(soaked_light, clamped_sampler, (site.pixel + reach.xy) / view.size, f32(level))
-            + textureSampleLevel(soaked_light, clamped_sampler, (site.pixel + reach.yx) / view.size, f32(level))
-            + textureSampleLevel(soaked_light, clamped_sampler, (site.pixel + reach.yy) / view.size, f32(level));
-        let outer = share_within(select(1.25 * side, 0.9, level == 0u), pixels);
-        let weight = (outer - inner + 1e-6) * f32(light.a > 0.0);
+    var total_weight = vec3f(1e-9);
+    var inner_cdf = vec3f(0.0);
+    for (var level = 0u; level < levels && any(inner_cdf < vec3f(0.995)); level++) {
+        let texel_size = f32(1u << level);
+        let offset = vec2f(0.5 * texel_size * f32(level > 0u)) * vec2f(1.0, -1.0);
+        let light = sample_diffuse_pyramid(point.pixel + offset.xx, level)
+            + sample_diffuse_pyramid(point.pixel + offset.xy, level)
+            + sample_diffuse_pyramid(point.pixel + offset.yx, level)
+            + sample_diffuse_pyramid(point.pixel + offset.yy, level);
+        let outer_cdf = burley_cdf(select(1.25 * texel_size, 0.9, level == 0u), path_pixels);
+        let weight = (outer_cdf - inner_cdf + 1e-6) * f32(light.a > 0.0);
         sum += light.rgb / max(light.a, 1e-6) * weight;
-        weights += weight;
-        inner = outer;
+        total_weight += weight;
+        inner_cdf = outer_cdf;
     }
-    return sum / weights;
+    return sum / total_weight;
 }

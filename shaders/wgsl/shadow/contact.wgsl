@@ -1,28 +1,34 @@
 #define_import_path shadow::contact
 
-// Shadows from what is on screen near a surface.
+// Contact shadows, by a short ray march through the depth buffer.
 
 #import common::noise::pixel_noise
-#import common::view::{pixel_span, view}
-#import shading::surface::Site
-#import traced::march::{nearest_depths, on_screen, stops_at}
+#import common::view::{pixel_footprint, view}
+#import shading::surface::ShadingPoint
+#import traced::march::{RaySource, is_within_thickness, nearest_depths, project_ray}
 
 const CONTACT_STEPS: u32 = 16u;
 
-// The share of a light that gets past it. The light, or what glows around it, is `distance` away.
-fn past_contacts(site: Site, to_light: vec3f, distance: f32) -> f32 {
-    let reach = clamp(0.8 * distance, 0.0, view.contact);
-    let line = on_screen(site.position + site.normal * pixel_span(site.position), to_light * reach);
-    let noise = select(0.5, pixel_noise(site.pixel).x, view.sample > 0.0);
-    for (var count = 0u; count < CONTACT_STEPS; count++) {
-        let gone = (f32(count) + noise) / f32(CONTACT_STEPS);
-        let at = line[0] + line[1] * gone;
-        if any(at.xy < vec2f(0.0)) || any(at.xy >= view.size) {
+// Returns the fraction of a light that nearby geometry lets through. `light_distance` is the
+// distance to the light, or to the glowing mesh around it.
+fn contact_shadow(point: ShadingPoint, to_light: vec3f, light_distance: f32) -> f32 {
+    let max_distance = clamp(0.8 * light_distance, 0.0, view.contact);
+    let origin = point.position + point.normal * pixel_footprint(point.position);
+    let ray = project_ray(origin, to_light * max_distance);
+    let noise = select(0.5, pixel_noise(point.pixel).x, view.sample > 0.0);
+    let source = RaySource(point.position, point.normal);
+    let thickness = 0.5 * view.contact;
+    for (var index = 0u; index < CONTACT_STEPS; index++) {
+        let t = (f32(index) + noise) / f32(CONTACT_STEPS);
+        let sample = ray.start + ray.delta * t;
+        if any(sample.xy < vec2f(0.0)) || any(sample.xy >= view.size) {
             break;
         }
-        let shown = textureLoad(nearest_depths, vec2u(at.xy), 0).r;
-        if shown > at.z && stops_at(floor(at.xy) + 0.5, shown, at.z, mat2x3f(site.position, site.normal), 0.5 * view.contact) {
-            return smoothstep(0.7, 1.0, gone);
+        let scene_depth = textureLoad(nearest_depths, vec2u(sample.xy), 0).r;
+        let pixel = floor(sample.xy) + 0.5;
+        if scene_depth > sample.z
+            && is_within_thickness(pixel, scene_depth, sample.z, source, thickness) {
+            return smoothstep(0.7, 1.0, t);
         }
     }
     return 1.0;

@@ -1,21 +1,32 @@
-// Fills the table of optical depths.
+// Fills the table of optical depths. This inverts the layout in `transmittance_to_space`.
 
-#import sky::atmosphere::{AIR_TOP, DEPTH_SIZE, PLANET, TOP_HORIZON, medium_at, point_along}
+#import sky::atmosphere::{
+    ATMOSPHERE_HEIGHT, DEPTH_TABLE_SIZE, PLANET_RADIUS, TOP_HORIZON_DISTANCE, medium_at,
+    point_along,
+}
 
 const STEPS: u32 = 48u;
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
-    let at = (texel.xy - 0.5) / (DEPTH_SIZE - 1.0);
-    let horizon = at.y * TOP_HORIZON;
-    let height = horizon * horizon / (sqrt(horizon * horizon + PLANET * PLANET) + PLANET);
-    let way = max(mix(AIR_TOP - height, horizon + TOP_HORIZON, at.x), 1e-6);
-    let sine = clamp((TOP_HORIZON * TOP_HORIZON - horizon * horizon - way * way) / (2.0 * (PLANET + height) * way), -1.0, 1.0);
-    var depth = vec3f(0.0);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let coords = (frag_coord.xy - 0.5) / (DEPTH_TABLE_SIZE - 1.0);
+    let horizon = coords.y * TOP_HORIZON_DISTANCE;
+    let height = horizon * horizon
+        / (sqrt(horizon * horizon + PLANET_RADIUS * PLANET_RADIUS) + PLANET_RADIUS);
+    let ray_length = max(
+        mix(ATMOSPHERE_HEIGHT - height, horizon + TOP_HORIZON_DISTANCE, coords.x),
+        1e-6,
+    );
+    let numerator = TOP_HORIZON_DISTANCE * TOP_HORIZON_DISTANCE - horizon * horizon
+        - ray_length * ray_length;
+    let sine = clamp(numerator / (2.0 * (PLANET_RADIUS + height) * ray_length), -1.0, 1.0);
+    var optical_depth = vec3f(0.0);
+    // The steps grow quadratically.
     for (var step = 0u; step < STEPS; step++) {
-        let share = (f32(step) + 0.5) / f32(STEPS);
-        let point = point_along(height, vec3f(0.0, sine, 0.0), way * share * share);
-        depth += medium_at(point.w).extinction * (2.0 * share * way / f32(STEPS));
+        let t = (f32(step) + 0.5) / f32(STEPS);
+        let point = point_along(height, vec3f(0.0, sine, 0.0), ray_length * t * t);
+        let step_length = 2.0 * t * ray_length / f32(STEPS);
+        optical_depth += medium_at(point.height).extinction * step_length;
     }
-    return vec4f(depth, 1.0);
+    return vec4f(optical_depth, 1.0);
 }

@@ -1,55 +1,64 @@
 #define_import_path sky::discs
 
-// The sun's and the moon's radiance above the air. `pixel` is the angle that a pixel spans.
+// The radiance of the sun's and the moon's discs above the atmosphere. `pixel_angle` is the angle
+// that a pixel spans.
 
-#import shading::brdf::{PI, clamped_sampler}
+#import common::math::PI
+#import shading::brdf::clamped_sampler
 #import sky::state::{sky, space}
 
-// The near side by longitude and latitude: half the albedo over its mean, and the height in 1/50 of the radius.
+// This maps the near side by longitude and latitude. R is half of the albedo divided by its mean,
+// and G is the height in fiftieths of the radius.
 @group(0) @binding(75) var moon_map: texture_2d<f32>;
 
 const LIMB_DARKENING: f32 = 0.6;
 
-// The Earth lights the dark side by this share, when the moon is new.
+// At new moon, the Earth lights the dark side by this fraction.
 const EARTHSHINE: f32 = 2e-3;
 
-// The share of a pixel that a disc covers.
-fn covered(ray: vec3f, center: vec3f, radius: f32, pixel: f32) -> f32 {
-    return saturate(0.5 + (radius - distance(ray, center)) / pixel);
+// Returns the fraction of a pixel that a disc covers.
+fn disc_coverage(ray: vec3f, center: vec3f, radius: f32, pixel_angle: f32) -> f32 {
+    return saturate(0.5 + (radius - distance(ray, center)) / pixel_angle);
 }
 
-fn sun_disc(ray: vec3f, pixel: f32) -> f32 {
+fn sun_disc(ray: vec3f, pixel_angle: f32) -> f32 {
     let sun = sky.bodies[0];
-    let radius = max(space.radii.x, pixel);
-    let across = min(distance(ray, sun.xyz) / radius, 1.0);
-    let limb = (1.0 - LIMB_DARKENING * (1.0 - sqrt(1.0 - across * across))) / (1.0 - LIMB_DARKENING / 3.0);
-    return space.faces.x * pow(space.radii.x / radius, 2.0) * limb * covered(ray, sun.xyz, radius, pixel);
+    // A disc smaller than a pixel is widened, and dimmed to keep its flux.
+    let radius = max(space.radii.x, pixel_angle);
+    let from_center = min(distance(ray, sun.xyz) / radius, 1.0);
+    let mu = sqrt(1.0 - from_center * from_center);
+    let limb = (1.0 - LIMB_DARKENING * (1.0 - mu)) / (1.0 - LIMB_DARKENING / 3.0);
+    let dimming = pow(space.radii.x / radius, 2.0);
+    return space.faces.x * dimming * limb * disc_coverage(ray, sun.xyz, radius, pixel_angle);
 }
 
-// Its radiance, and the share of the pixel in which it hides the stars.
-fn moon_disc(ray: vec3f, pixel: f32) -> vec4f {
+// Returns the moon's radiance, and in alpha the fraction of the pixel in which it hides the stars.
+fn moon_disc(ray: vec3f, pixel_angle: f32) -> vec4f {
     let to_moon = sky.bodies[1].xyz;
-    let share = covered(ray, to_moon, space.radii.y, pixel);
-    if share == 0.0 {
+    let coverage = disc_coverage(ray, to_moon, space.radii.y, pixel_angle);
+    if coverage == 0.0 {
         return vec4f(0.0);
     }
     let frame = mat3x3f(cross(to_moon, sky.ecliptic_pole), sky.ecliptic_pole, -to_moon);
-    let flat = (ray * frame).xy / space.radii.y;
-    let within = flat * min(1.0, 0.999 / length(flat));
-    let ball = vec3f(within, sqrt(1.0 - dot(within, within)));
-    let at = vec2f(atan2(ball.x, ball.z), -asin(ball.y)) / PI + 0.5;
-    // The angle on the moon between the heights that give its slope.
-    let step = max(pixel / space.radii.y, PI / 256.0);
-    let mip = log2(step / (PI / 256.0));
-    let here = textureSampleLevel(moon_map, clamped_sampler, at, mip).rg;
-    let eastwards = textureSampleLevel(moon_map, clamped_sampler, at + vec2f(step / PI, 0.0), mip).g;
-    let northwards = textureSampleLevel(moon_map, clamped_sampler, at - vec2f(0.0, step / PI), mip).g;
-    let east = normalize(vec3f(ball.z, 0.0, -ball.x));
-    let normal = normalize(ball - (east * (eastwards - here.g) + cross(ball, east) * (northwards - here.g)) / (50.0 * step));
+    let on_disc = (ray * frame).xy / space.radii.y;
+    let clamped = on_disc * min(1.0, 0.999 / length(on_disc));
+    let on_sphere = vec3f(clamped, sqrt(1.0 - dot(clamped, clamped)));
+    let uv = vec2f(atan2(on_sphere.x, on_sphere.z), -asin(on_sphere.y)) / PI + 0.5;
+    // The slope comes from heights that are this angle apart on the moon.
+    let sample_angle = max(pixel_angle / space.radii.y, PI / 256.0);
+    let mip = log2(sample_angle / (PI / 256.0));
+    let texel = textureSampleLevel(moon_map, clamped_sampler, uv, mip).rg;
+    let east_uv = uv + vec2f(sample_angle / PI, 0.0);
+    let eastwards = textureSampleLevel(moon_map, clamped_sampler, east_uv, mip).g;
+    let north_uv = uv - vec2f(0.0, sample_angle / PI);
+    let northwards = textureSampleLevel(moon_map, clamped_sampler, north_uv, mip).g;
+    let east = normalize(vec3f(on_sphere.z, 0.0, -on_sphere.x));
+    let rise = east * (eastwards - texel.g) + cross(on_sphere, east) * (northwards - texel.g);
+    let normal = normalize(on_sphere - rise / (50.0 * sample_angle));
     let to_sun = sky.bodies[0].xyz * frame;
     // No slope catches the light far beyond the terminator.
-    let cos_sun = saturate(dot(normal, to_sun)) * saturate(1.0 + 25.0 * dot(ball, to_sun));
+    let cos_sun = saturate(dot(normal, to_sun)) * saturate(1.0 + 25.0 * dot(on_sphere, to_sun));
     let lommel_seeliger = 2.0 * cos_sun / (cos_sun + max(normal.z, 0.02));
     let lit = lommel_seeliger + EARTHSHINE * saturate(-to_sun.z);
-    return vec4f(vec3f(space.faces.y * 2.0 * here.r * lit), 1.0) * share;
+    return vec4f(vec3f(space.faces.y * 2.0 * texel.r * lit), 1.0) * coverage;
 }

@@ -1,8 +1,8 @@
-// Blends two finished bakes of the image light.
+// Cross-fades two finished bakes of the sky's image-based lighting.
 
 struct Fade {
-    // Of the newer.
-    share: f32,
+    // This is the weight of the newer bake.
+    weight: f32,
 }
 
 @group(0) @binding(0) var<uniform> parameters: Fade;
@@ -10,6 +10,8 @@ struct Fade {
 @group(0) @binding(2) var newer: texture_2d<f32>;
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
-    return mix(textureLoad(older, vec2u(texel.xy), 0), textureLoad(newer, vec2u(texel.xy), 0), parameters.share);
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
+    let old_light = textureLoad(older, vec2u(frag_coord.xy), 0);
+    let new_light = textureLoad(newer, vec2u(frag_coord.xy), 0);
+    return mix(old_light, new_light, parameters.weight);
 }

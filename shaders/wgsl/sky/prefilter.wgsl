@@ -1,37 +1,44 @@
-// Convolves the panorama into one mip of a cube map, whose six faces lie side by side. The mips are those of
-// `cook/bake/src/lighting/prefilter.rs`. With SUMMED it sums over every direction, and otherwise it samples GGX's lobe.
+// Convolves the panorama into one mip of a cube map, whose six faces lie side by side. The mips are
+// those of `cook/bake/src/lighting/prefilter.rs`. With SUMMED it sums over every direction, and
+// otherwise it samples GGX's lobe.
 
-#import shading::brdf::PI
-#import shading::lobe::lobe_ray
-#import sky::panorama::{PANORAMA_SIZE, panorama_place, panorama_ray}
+#import common::math::PI
+#import shading::lobe::sample_ggx_lobe
+#import sky::panorama::{PANORAMA_SIZE, panorama_ray, panorama_uv}
 
 struct Lobe {
-    // The first row of the faces, and their side.
+    // The faces start at this row, and have `side` texels a side.
     top: f32,
     side: f32,
-    // GGX's roughness, or with SUMMED that of the Charlie lobe; 0 is then the cosine.
+    // This is GGX's roughness. With SUMMED it is the Charlie lobe's, and 0 means the cosine lobe.
     roughness: f32,
 }
 
 @group(0) @binding(0) var<uniform> parameters: Lobe;
 @group(0) @binding(1) var panorama: texture_2d<f32>;
-// It wraps round the compass, and not over the poles.
+// This wraps round the compass, and clamps at the poles.
 @group(0) @binding(2) var panorama_sampler: sampler;
 
 const SAMPLES: u32 = 32u;
 const SUMMED_MIP: u32 = 3u;
 
+// Returns the direction of a texel. The faces are in the order +X, -X, +Y, -Y, +Z, -Z.
 fn face_ray(texel: vec2f) -> vec3f {
     let face = u32(texel.x / parameters.side);
-    let at = fract(vec2f(texel.x, texel.y - parameters.top) / parameters.side) * 2.0 - 1.0;
-    let side = select(1.0, -1.0, face % 2u == 1u);
-    let around = select(vec3f(side * at.x, -at.y, side), vec3f(side, -at.y, -side * at.x), face < 2u);
-    return normalize(select(around, vec3f(at.x, side, side * at.y), face / 2u == 1u));
+    let on_face = fract(vec2f(texel.x, texel.y - parameters.top) / parameters.side) * 2.0 - 1.0;
+    let face_sign = select(1.0, -1.0, face % 2u == 1u);
+    let z_face = vec3f(face_sign * on_face.x, -on_face.y, face_sign);
+    let x_face = vec3f(face_sign, -on_face.y, -face_sign * on_face.x);
+    let side_face = select(z_face, x_face, face < 2u);
+    let y_face = vec3f(on_face.x, face_sign, face_sign * on_face.y);
+    return normalize(select(side_face, y_face, face / 2u == 1u));
 }
 
-fn summed(normal: vec3f) -> vec4f {
+// Sums over every texel of a small mip. Alpha is the total weight.
+fn convolve_exhaustively(normal: vec3f) -> vec4f {
     let size = vec2u(PANORAMA_SIZE) >> vec2u(SUMMED_MIP);
-    let power = select(0.0, 0.5 / (parameters.roughness * parameters.roughness), parameters.roughness > 0.0);
+    let roughness = parameters.roughness;
+    let power = select(0.0, 0.5 / (roughness * roughness), roughness > 0.0);
     var sum = vec4f(0.0);
     for (var index = 0u; index < size.x * size.y; index++) {
         let texel = vec2u(index % size.x, index / size.x);
@@ -43,26 +50,28 @@ fn summed(normal: vec3f) -> vec4f {
     return sum;
 }
 
-// Each sample reads the mip whose texels cover its share of the lobe.
-fn sampled(normal: vec3f) -> vec4f {
+// Samples the GGX lobe. Each sample reads the mip whose texels match its solid angle. Alpha is the
+// total weight.
+fn convolve_by_sampling(normal: vec3f) -> vec4f {
     let count = select(1u, SAMPLES, parameters.roughness > 0.0);
-    let texel = PI / PANORAMA_SIZE.y;
+    let texel_angle = PI / PANORAMA_SIZE.y;
     var sum = vec4f(0.0);
     for (var index = 0u; index < count; index++) {
-        let own = lobe_ray(normal, parameters.roughness, index, SAMPLES);
-        let ray = own.xyz;
-        let mip = select(0.0, 0.5 * log2(own.w / (texel * texel)) + 0.5, count > 1u);
-        sum += vec4f(textureSampleLevel(panorama, panorama_sampler, panorama_place(ray), mip).rgb, 1.0) * saturate(dot(normal, ray));
+        let sample = sample_ggx_lobe(normal, parameters.roughness, index, SAMPLES);
+        let ray = sample.xyz;
+        let mip = select(0.0, 0.5 * log2(sample.w / (texel_angle * texel_angle)) + 0.5, count > 1u);
+        let light = textureSampleLevel(panorama, panorama_sampler, panorama_uv(ray), mip).rgb;
+        sum += vec4f(light, 1.0) * saturate(dot(normal, ray));
     }
     return sum;
 }
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
 #ifdef SUMMED
-    let sum = summed(face_ray(texel.xy));
+    let sum = convolve_exhaustively(face_ray(frag_coord.xy));
 #else
-    let sum = sampled(face_ray(texel.xy));
+    let sum = convolve_by_sampling(face_ray(frag_coord.xy));
 #endif
     return sum / sum.a;
 }

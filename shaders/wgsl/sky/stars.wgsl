@@ -1,79 +1,106 @@
 #define_import_path sky::stars
 
-// Stars, in nits above the air. Each cell of a lattice on the octahedral map holds one star or none, so a pixel looks
-// at one star of each lattice. `pixel` is the angle that it spans.
+// Stars, in nits above the atmosphere. Each cell of a lattice on the octahedral map holds one star
+// or none, so a pixel looks at one star of each lattice. `pixel_angle` is the angle that a pixel
+// spans.
 
 #import common::color::luminance
-#import common::octahedral::{fold, unit_from_octahedral}
-#import common::random::{draw, draw_in_cone, hash_cell, start_draws, value_noise}
-#import shading::brdf::PI
+#import common::math::{PI, UP}
+#import common::octahedral::{octahedral_decode, octahedral_fold}
+#import common::random::{hash_cell, random_float, random_in_cone, random_seed, value_noise}
 #import sky::state::space
 
-// From a star of magnitude 0.
+// This is the illuminance from a star of magnitude 0.
 const STAR_LUX: f32 = 2.54e-6;
 
-// Planck's law at the wavelengths of red, green and blue, against a star of 6,500 K.
-fn star_hue(kelvin: f32) -> vec3f {
+// Evaluates Planck's law at the wavelengths of red, green and blue, relative to a star of 6,500 K.
+fn star_color_at(kelvin: f32) -> vec3f {
     let energies = 14388.0 / vec3f(0.61, 0.55, 0.465);
-    let hue = pow((exp(energies / 6500.0) - 1.0) / (exp(energies / kelvin) - 1.0), vec3f(space.star_color));
+    let planck_ratio = (exp(energies / 6500.0) - 1.0) / (exp(energies / kelvin) - 1.0);
+    let hue = pow(planck_ratio, vec3f(space.star_color));
     return hue / luminance(hue);
 }
 
-fn gaussian(squared: f32, width: f32) -> f32 {
-    return exp(-0.5 * squared / (width * width)) / (2.0 * PI * width * width);
+fn gaussian(distance_squared: f32, width: f32) -> f32 {
+    return exp(-0.5 * distance_squared / (width * width)) / (2.0 * PI * width * width);
 }
 
-// A lattice with `cells` along each side, which holds about `count` stars between two magnitudes.
-fn lattice(ray: vec3f, sine: f32, pixel: f32, cells: f32, count: f32, magnitudes: vec2f) -> vec3f {
+const STOPS_PER_MAGNITUDE: f32 = 1.3288;
+
+// Returns the light of a lattice with `cells` along each side, which holds about `count` stars
+// between two magnitudes.
+fn lattice_stars(
+    ray: vec3f,
+    elevation_sine: f32,
+    pixel_angle: f32,
+    cells: f32,
+    count: f32,
+    magnitudes: vec2f,
+) -> vec3f {
     let norm = abs(ray.x) + abs(ray.y) + abs(ray.z);
-    let place = (select(fold(ray.xy / norm), ray.xy / norm, ray.z >= 0.0) * 0.5 + 0.5) * cells;
-    var state = hash_cell(vec3i(vec2i(place), i32(cells)));
-    let own = floor(place) + 0.3 + 0.4 * vec2f(draw(&state), draw(&state));
-    let star = unit_from_octahedral(own / cells * 2.0 - 1.0);
-    // A cell's solid angle grows with the cube of this.
-    let own_norm = abs(star.x) + abs(star.y) + abs(star.z);
-    let chance = space.star_density * count * own_norm * own_norm * own_norm / (PI * cells * cells);
-    let exists = draw(&state) < chance;
+    let projected = ray.xy / norm;
+    let octahedral = select(octahedral_fold(projected), projected, ray.z >= 0.0);
+    let position = (octahedral * 0.5 + 0.5) * cells;
+    var rng = hash_cell(vec3i(vec2i(position), i32(cells)));
+    let star_position = floor(position) + 0.3 + 0.4 * vec2f(random_float(&rng), random_float(&rng));
+    let star = octahedral_decode(star_position / cells * 2.0 - 1.0);
+    // A cell's solid angle grows with the cube of this norm.
+    let star_norm = abs(star.x) + abs(star.y) + abs(star.z);
+    let chance = space.star_density * count * star_norm * star_norm * star_norm
+        / (PI * cells * cells);
+    let exists = random_float(&rng) < chance;
     // Each magnitude has about three times the stars of the one before.
-    let magnitude = magnitudes.y + log(mix(pow(3.0, magnitudes.x - magnitudes.y), 1.0, draw(&state))) / log(3.0);
-    let hue = star_hue(3400.0 * pow(4.0, draw(&state)));
-    let flicker = 2.0 * value_noise(vec3f(space.seconds * 6.4, 200.0 * draw(&state), 0.0)) - 1.0;
-    let lux = STAR_LUX * exp2(-1.3288 * magnitude) * (1.0 + flicker * space.star_twinkle * (1.0 - 0.6 * sine));
-    let width = 0.55 * pixel * space.star_size;
-    let squared = dot(ray - star, ray - star);
-    let spread = mix(gaussian(squared, width), gaussian(squared, 3.5 * width), 0.8 * space.star_glow);
-    let edge = min(fract(place), 1.0 - fract(place));
-    return hue * (lux * spread * f32(exists) * smoothstep(0.0, 0.12, min(edge.x, edge.y)));
+    let min_ratio = pow(3.0, magnitudes.x - magnitudes.y);
+    let magnitude = magnitudes.y + log(mix(min_ratio, 1.0, random_float(&rng))) / log(3.0);
+    let hue = star_color_at(3400.0 * pow(4.0, random_float(&rng)));
+    let flicker = 2.0 * value_noise(vec3f(space.seconds * 6.4, 200.0 * random_float(&rng), 0.0))
+        - 1.0;
+    let twinkle = 1.0 + flicker * space.star_twinkle * (1.0 - 0.6 * elevation_sine);
+    let illuminance = STAR_LUX * exp2(-STOPS_PER_MAGNITUDE * magnitude) * twinkle;
+    let width = 0.55 * pixel_angle * space.star_size;
+    let distance_squared = dot(ray - star, ray - star);
+    let halo = gaussian(distance_squared, 3.5 * width);
+    let point_spread = mix(gaussian(distance_squared, width), halo, 0.8 * space.star_glow);
+    let edge = min(fract(position), 1.0 - fract(position));
+    return hue
+        * (illuminance * point_spread * f32(exists) * smoothstep(0.0, 0.12, min(edge.x, edge.y)));
 }
 
-// The seconds for which a shooting star burns, and between the moments at which one may start.
-const BURN: f32 = 0.75;
-const CHANCES: f32 = 0.25;
+// A shooting star burns for this long, and one may start at every `METEOR_INTERVAL` seconds.
+const METEOR_SECONDS: f32 = 0.75;
+const METEOR_INTERVAL: f32 = 0.25;
 
-fn shooting_stars(ray: vec3f, pixel: f32) -> f32 {
-    var nits = 0.0;
-    for (var back = 0u; f32(back) < BURN / CHANCES; back++) {
-        let moment = floor(space.seconds / CHANCES) - f32(back);
-        var state = start_draws(77u, u32(moment + 16.0));
-        let exists = draw(&state) < space.shooting_stars * CHANCES;
-        let start = draw_in_cone(&state, vec3f(0.0, 1.0, 0.0), 0.3);
-        let pole = normalize(cross(start, draw_in_cone(&state, vec3f(0.0, -1.0, 0.0), 0.5)));
-        let share = (space.seconds - moment * CHANCES) / BURN;
-        let behind = share * 0.3 - atan2(dot(ray, cross(pole, start)), dot(ray, start));
-        let width = 0.6 * pixel;
-        let trail = exp(-max(behind, 0.0) / 0.035) * saturate(1.0 + behind / width) * saturate((share * 0.3 - behind) / 0.03);
+fn shooting_stars(ray: vec3f, pixel_angle: f32) -> f32 {
+    var radiance = 0.0;
+    for (var age = 0u; f32(age) < METEOR_SECONDS / METEOR_INTERVAL; age++) {
+        let interval = floor(space.seconds / METEOR_INTERVAL) - f32(age);
+        var rng = random_seed(77u, u32(interval + 16.0));
+        let exists = random_float(&rng) < space.shooting_stars * METEOR_INTERVAL;
+        let start = random_in_cone(&rng, UP, 0.3);
+        let pole = normalize(cross(start, random_in_cone(&rng, vec3f(0.0, -1.0, 0.0), 0.5)));
+        let progress = (space.seconds - interval * METEOR_INTERVAL) / METEOR_SECONDS;
+        let head_angle = progress * 0.3;
+        let ray_angle = atan2(dot(ray, cross(pole, start)), dot(ray, start));
+        let behind = head_angle - ray_angle;
+        let width = 0.6 * pixel_angle;
+        let tail_fade = exp(-max(behind, 0.0) / 0.035);
+        let head_fade = saturate(1.0 + behind / width);
+        let start_fade = saturate((head_angle - behind) / 0.03);
+        let trail = tail_fade * head_fade * start_fade;
         let across = exp(-0.5 * pow(abs(dot(ray, pole)) / width, 2.0)) / (2.5 * width);
-        // As bright in all as a star of magnitude -4.
-        nits += 40.0 * STAR_LUX / 0.035 * trail * across * sin(PI * share) * f32(exists);
+        // In total it is as bright as a star of magnitude -4.
+        radiance += 40.0 * STAR_LUX / 0.035 * trail * across * sin(PI * progress) * f32(exists);
     }
-    return nits;
+    return radiance;
 }
 
-fn starlight(ray: vec3f, pixel: f32) -> vec3f {
-    let fixed = space.galactic_from_world * ray;
-    // The second lattice is turned, so that no fold of the two lines up. Its faint stars crowd along the Milky Way.
-    let turned = mat3x3f(2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0) * fixed / 3.0;
-    let bright = lattice(fixed, ray.y, pixel, 64.0, 950.0, vec2f(-1.0, 4.5));
-    let faint = lattice(turned, ray.y, pixel, 300.0, 14000.0 + 16000.0 * exp(-abs(fixed.z) / 0.2), vec2f(4.5, 7.3));
-    return (bright + faint + shooting_stars(ray, pixel)) * space.star_brightness;
+fn starlight(ray: vec3f, pixel_angle: f32) -> vec3f {
+    let galactic = space.galactic_from_world * ray;
+    // The second lattice is rotated, so that the folds of the two do not line up. Its faint stars
+    // crowd along the Milky Way.
+    let rotated = mat3x3f(2.0, -1.0, 2.0, 2.0, 2.0, -1.0, -1.0, 2.0, 2.0) * galactic / 3.0;
+    let bright = lattice_stars(galactic, ray.y, pixel_angle, 64.0, 950.0, vec2f(-1.0, 4.5));
+    let faint_count = 14000.0 + 16000.0 * exp(-abs(galactic.z) / 0.2);
+    let faint = lattice_stars(rotated, ray.y, pixel_angle, 300.0, faint_count, vec2f(4.5, 7.3));
+    return (bright + faint + shooting_stars(ray, pixel_angle)) * space.star_brightness;
 }

@@ -1,48 +1,51 @@
 #define_import_path sky::state
 
-// What the sky is made from. Light is counted in a unit that follows the sky's brightness, so that half floats hold
-// both noon and starlight.
+// The parameters of the sky. Light is counted in a unit that follows the sky's brightness, so that
+// half floats can hold both noon and starlight.
 
 struct Sky {
-    // The sun and the moon: the direction towards each, and its illuminance above the air.
+    // These are the sun and the moon: the direction towards each, and in W its illuminance above
+    // the atmosphere.
     bodies: array<vec4f, 2>,
-    // The radiance of the land beyond the scene.
+    // This is the radiance of the ground beyond the scene.
     land: vec3f,
-    // The nits that 1 stands for.
+    // A value of 1 stands for this many nits.
     unit: f32,
     land_albedo: vec3f,
-    // The optical depth of the aerosols overhead.
+    // This is the vertical optical depth of the aerosols.
     haze: f32,
-    // Below the low clouds: the radiance that they send down, and the mean share of direct light that passes them.
+    // The low clouds send this radiance down.
     deck: vec3f,
+    // This is the mean fraction of direct light that passes the low clouds.
     deck_shade: f32,
-    // The skybox's radiances.
+    // This and `horizon` are the radiances of the gradient skybox.
     zenith: vec3f,
-    // Of the eye and of those clouds, in kilometres above the sea.
+    // This is the eye's height above the sea in kilometres, and `deck_altitude` is the low clouds'.
     altitude: f32,
     horizon: vec3f,
     deck_altitude: f32,
     ecliptic_pole: vec3f,
-    // Multiplies distances in the aerial perspective.
+    // This multiplies distances in the aerial perspective.
     aerial: f32,
-    // Factors of the airglow, the zodiacal light and the starlight.
+    // These scale the airglow, the zodiacal light and the starlight.
     night_glows: vec3f,
 }
 
-// What shines beyond the air.
+// The parameters of what shines beyond the atmosphere.
 struct Space {
     galactic_from_world: mat3x3f,
-    // The nebula's three radiances, from its outskirts inwards.
+    // These are the nebula's three radiances, from its outskirts inwards.
     nebula_colors: mat3x3f,
     aurora_base: vec3f,
     aurora_height: f32,
     aurora_top: vec3f,
     aurora_fragmentation: f32,
     poleward: vec3f,
-    // Within the hour.
+    // This is the time within the current hour.
     seconds: f32,
-    // The angular radii of the sun and the moon, and their mean radiances. The moon's is as if all of it were lit.
+    // These are the angular radii of the sun and the moon.
     radii: vec2f,
+    // These are their mean radiances. The moon's is as if all of it were lit.
     faces: vec2f,
     milky_way: f32,
     star_brightness: f32,
@@ -51,7 +54,7 @@ struct Space {
     star_size: f32,
     star_glow: f32,
     star_twinkle: f32,
-    // In a second.
+    // This is their mean number in a second.
     shooting_stars: f32,
     nebula_seed: u32,
     nebula_octaves: u32,

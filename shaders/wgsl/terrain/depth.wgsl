@@ -1,10 +1,14 @@
-// Draws the selected patches' depth. Their surface is worked out later, once for each pixel, as their triangles
-// are small and it is costly. With COVERAGE it writes 1 wherever it has drawn.
+// Draws the depth of the selected patches. A later pass evaluates their surface once for each
+// pixel, because their triangles are small and the surface is costly. With COVERAGE it writes 1
+// wherever it has drawn.
 
 #import terrain::corner::{GroundVaryings, ground_vertex}
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> GroundVaryings {
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @builtin(instance_index) instance: u32,
+) -> GroundVaryings {
     return ground_vertex(index, instance);
 }
 
@@ -16,6 +20,6 @@ fn fragment(in: GroundVaryings) -> @location(0) vec4f {
 #else
 @fragment
 fn fragment(in: GroundVaryings) -> @location(0) vec2u {
-    return vec2u(bitcast<u32>(in.clip.z), in.own);
+    return vec2u(bitcast<u32>(in.clip.z), in.patch_info);
 }
 #endif

@@ -1,4 +1,5 @@
-// Notes the pages that the terrain's pixels in the G-buffer want, from one pixel in four.
+// Virtual texture feedback. It records the pages that the terrain's pixels in the G-buffer need,
+// from one pixel in four.
 
 #import common::view::{relative_position, view}
 #import gbuffer::read::{load_depth, load_tags}
@@ -11,9 +12,10 @@
 @compute @workgroup_size(8, 8)
 fn request_pages(@builtin(global_invocation_id) id: vec3u) {
     let pixel = min(vec2f(id.xy * 2u) + 0.5, view.size - 0.5);
-    let wanted = (load_tags(pixel).y >> PAGE_SHIFT) & 31u;
-    if wanted != 0u {
-        let entry = page_entry(wanted - 1u, (relative_position(pixel, load_depth(pixel)) - anchor_from_eye()).xz / landscape.cell);
+    let level_plus_one = (load_tags(pixel).y >> PAGE_SHIFT) & 31u;
+    if level_plus_one != 0u {
+        let local = relative_position(pixel, load_depth(pixel)) - anchor_from_eye();
+        let entry = page_entry(level_plus_one - 1u, local.xz / landscape.cell);
         if entry >= 0 {
             page_requests[entry] = 1u;
         }

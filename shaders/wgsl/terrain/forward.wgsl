@@ -1,30 +1,37 @@
 // Draws and lights the selected patches.
 
-#import air::table::through_air
+#import air::table::apply_air
 #import common::view::view_ray
-#import decals::project::decalled
+#import decals::project::apply_decals
 #import lighting::interiors::building_at
-#import shading::brdf::respond
+#import shading::brdf::prepare_brdf
 #import shading::lights::shade
-#import shading::surface::Site
+#import shading::surface::ShadingPoint
 #import terrain::corner::{GroundVaryings, ground_vertex}
-#import terrain::surface::{GROUND_MARKS, ground_surface, spot_of}
+#import terrain::surface::{GROUND_FLAGS, ground_point, ground_surface}
 #import terrain::tiles::anchor_from_eye
-#import weather::surfaces::weathered
+#import weather::surfaces::apply_weather
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) instance: u32) -> GroundVaryings {
+fn vertex(
+    @builtin(vertex_index) index: u32,
+    @builtin(instance_index) instance: u32,
+) -> GroundVaryings {
     return ground_vertex(index, instance);
 }
 
 @fragment
 fn fragment(in: GroundVaryings) -> @location(0) vec4f {
-    let spot = spot_of(in.local, in.clip.xy);
-    let dry = ground_surface(spot, in.own);
-    var site = Site(in.clip.xy, in.local + anchor_from_eye(), -view_ray(in.clip.xy), spot.normal, 0u, GROUND_MARKS);
+    let pixel = in.clip.xy;
+    let ground = ground_point(in.local, pixel);
+    let base = ground_surface(ground, in.patch_info);
+    let position = in.local + anchor_from_eye();
+    var point = ShadingPoint(pixel, position, -view_ray(pixel), ground.normal, 0u, GROUND_FLAGS);
 #ifdef INTERIORS
-    site.building = building_at(site.pixel, site.position, site.normal);
+    point.building = building_at(pixel, position, point.normal);
 #endif
-    let surface = weathered(decalled(dry, site.pixel, site.position, site.normal), site);
-    return vec4f(through_air(shade(surface, respond(surface, site.to_eye), site), site.pixel, site.position), 1.0);
+    let with_decals = apply_decals(base, pixel, position, point.normal);
+    let surface = apply_weather(with_decals, point);
+    let light = shade(surface, prepare_brdf(surface, point.to_eye), point);
+    return vec4f(apply_air(light, pixel, position), 1.0);
 }

@@ -1,29 +1,33 @@
 // Fills the G-buffer where the terrain is still the nearest thing.
 
 #import common::view::{relative_position, view}
-#import decals::project::decalled
+#import decals::project::apply_decals
 #import gbuffer::read::load_depth
-#import gbuffer::store::{Targets, store_place, store_surface}
+#import gbuffer::store::{GBufferTargets, store_geometry, store_surface}
 #import gbuffer::tags::PAGE_SHIFT
-#import terrain::surface::{GROUND_MARKS, ground_surface, spot_of}
+#import terrain::surface::{GROUND_FLAGS, ground_point, ground_surface}
 #import terrain::tiles::anchor_from_eye
 
-// What `depth.wgsl` has written.
+// `depth.wgsl` has written the terrain's depth and patch information here.
 @group(0) @binding(1) var ground_depth: texture_2d<u32>;
 
 @fragment
-fn fragment(@builtin(position) at: vec4f) -> Targets {
-    let drawn = textureLoad(ground_depth, vec2u(at.xy), 0);
-    let depth = bitcast<f32>(drawn.x);
-    var out: Targets;
-    // The depth buffer may round it otherwise.
-    if depth > 0.0 && load_depth(at.xy) <= depth * 1.000001 {
-        let position = relative_position(at.xy, depth);
-        let spot = spot_of(position - anchor_from_eye(), at.xy);
-        let marks = GROUND_MARKS + (select(0u, u32(spot.page_level) + 1u, spot.page_share > 0.0) << PAGE_SHIFT);
-        out = store_place(vec4f(at.xy, depth, 1.0), view.last_clip_from_relative * vec4f(position, 1.0), spot.normal, marks);
+fn fragment(@builtin(position) frag_coord: vec4f) -> GBufferTargets {
+    let pixel = frag_coord.xy;
+    let stored = textureLoad(ground_depth, vec2u(pixel), 0);
+    let depth = bitcast<f32>(stored.x);
+    var out: GBufferTargets;
+    // The depth buffer may have rounded the same depth differently.
+    if depth > 0.0 && load_depth(pixel) <= depth * 1.000001 {
+        let position = relative_position(pixel, depth);
+        let ground = ground_point(position - anchor_from_eye(), pixel);
+        let page_tag = select(0u, u32(ground.page_level) + 1u, ground.page_weight > 0.0);
+        let flags = GROUND_FLAGS + (page_tag << PAGE_SHIFT);
+        let last_clip = view.last_clip_from_relative * vec4f(position, 1.0);
+        out = store_geometry(vec4f(pixel, depth, 1.0), last_clip, ground.normal, flags);
 #ifndef THIN
-        out = store_surface(out, decalled(ground_surface(spot, drawn.y), at.xy, position, spot.normal));
+        let surface = ground_surface(ground, stored.y);
+        out = store_surface(out, apply_decals(surface, pixel, position, ground.normal));
 #endif
     } else {
         discard;

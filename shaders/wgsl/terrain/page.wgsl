@@ -1,23 +1,27 @@
-// Blends the layers into pages of the atlas, one instance for each.
+// Blends the layers into pages of the virtual texture's atlas, with one instance for each page.
 
-#import terrain::blend::blend
-#import terrain::pages::{BORDER, SLOT}
-#import terrain::tiles::{Lookup, TILE, height_at, landscape, local_position, normal_at, texel_in, within_tile}
+#import common::math::quad_corner
+#import terrain::blend::blend_layers
+#import terrain::pages::{PAGE_BORDER, SLOT_TEXELS}
+#import terrain::tiles::{
+    TILE_CELLS, TileLookup, height_at, landscape, local_position, position_in_tile, terrain_normal,
+    tile_uv,
+}
 
 struct PageJob {
-    // In the finest cells from the anchor.
+    // This is measured from the anchor, in the finest cells.
     corner: vec2f,
     slot: vec2u,
-    // The tile that it lies in.
+    // This is the tile that the page lies in.
     tile: vec2i,
     level: u32,
-    // The finest cells along one of its texels.
+    // One of the page's texels spans this many of the finest cells.
     texel: f32,
 }
 
 @group(0) @binding(1) var<storage> page_jobs: array<PageJob>;
 
-struct Corner {
+struct Varyings {
     @builtin(position) clip: vec4f,
     @location(0) @interpolate(flat) job: u32,
 }
@@ -28,23 +32,32 @@ struct Targets {
 }
 
 @vertex
-fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) job: u32) -> Corner {
-    let corner = page_jobs[job].slot + ((vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u));
-    return Corner(vec4f((vec2f(corner) / f32(landscape.atlas_side) * 2.0 - 1.0) * vec2f(1.0, -1.0), 0.0, 1.0), job);
+fn vertex(@builtin(vertex_index) index: u32, @builtin(instance_index) job: u32) -> Varyings {
+    let corner = page_jobs[job].slot + quad_corner(index);
+    let ndc = (vec2f(corner) / f32(landscape.atlas_side) * 2.0 - 1.0) * vec2f(1.0, -1.0);
+    return Varyings(vec4f(ndc, 0.0, 1.0), job);
 }
 
 @fragment
-fn fragment(in: Corner) -> Targets {
+fn fragment(in: Varyings) -> Targets {
     let job = page_jobs[in.job];
-    let cells = job.corner + (in.clip.xy - vec2f(job.slot) * SLOT - BORDER) * job.texel;
-    let within = within_tile(job.level, job.tile, cells);
-    let low = min(vec2i(within), vec2i(TILE - 1));
-    let part = within - vec2f(low);
+    let cells = job.corner + (in.clip.xy - vec2f(job.slot) * SLOT_TEXELS - PAGE_BORDER) * job.texel;
+    let in_tile = position_in_tile(job.level, job.tile, cells);
+    // Interpolate the height on the cell's triangle.
+    let low = min(vec2i(in_tile), vec2i(TILE_CELLS - 1));
+    let in_cell = in_tile - vec2f(low);
     let first = height_at(job.level, job.tile, low);
-    let second = height_at(job.level, job.tile, low + select(vec2i(0, 1), vec2i(1, 0), part.x >= part.y));
-    let height = first + (second - first) * max(part.x, part.y) + (height_at(job.level, job.tile, low + 1) - second) * min(part.x, part.y);
-    let texel = texel_in(job.level, job.tile, cells);
-    let lookup = Lookup(texel, texel, 1.0);
-    let blended = blend(local_position(cells, height), normal_at(lookup), lookup, job.texel * landscape.cell);
-    return Targets(vec4f(blended.albedo, blended.roughness), vec4f(blended.bump * 0.5 + 0.5, 1.0));
+    let middle_corner = select(vec2i(0, 1), vec2i(1, 0), in_cell.x >= in_cell.y);
+    let second = height_at(job.level, job.tile, low + middle_corner);
+    let third = height_at(job.level, job.tile, low + 1);
+    let height = first + (second - first) * max(in_cell.x, in_cell.y)
+        + (third - second) * min(in_cell.x, in_cell.y);
+    let texel = tile_uv(job.level, job.tile, cells);
+    let lookup = TileLookup(texel, texel, 1.0);
+    let local = local_position(cells, height);
+    let material = blend_layers(local, terrain_normal(lookup), lookup, job.texel * landscape.cell);
+    return Targets(
+        vec4f(material.albedo, material.roughness),
+        vec4f(material.bump * 0.5 + 0.5, 1.0),
+    );
 }

@@ -1,73 +1,98 @@
 #define_import_path terrain::pages
 
-// Reads the cache of the blend. `player/render/src/terrain/pages.rs` decides what is in it.
+// Reads the virtual texture that caches the blended layers. `player/render/src/terrain/pages.rs`
+// decides which pages are in it.
 
-#import terrain::blend::{Blended, mix_blended}
-#import terrain::tiles::{landscape, level_in_reach, tile_sampler}
+#import terrain::blend::{GroundMaterial, mix_ground_materials}
+#import terrain::tiles::{landscape, min_resident_level, tile_sampler}
 
-const PAGE: f32 = 128.0;
-const BORDER: f32 = 4.0;
-const SLOT: f32 = 136.0;
+// A slot of the atlas holds one page and a border on each side.
+const PAGE_TEXELS: f32 = 128.0;
+const PAGE_BORDER: f32 = 4.0;
+const SLOT_TEXELS: f32 = 136.0;
 
-// A pixel takes a page up to this many levels too coarse, and else blends the layers itself.
-const STAND_INS: u32 = 2u;
+// A pixel may use a page that is this many levels too coarse. Beyond that it blends the layers
+// itself.
+const MAX_FALLBACK_LEVELS: u32 = 2u;
 
-// A page is filtered as it is blended and again as it is read, so it is taken this many levels finer.
+// A page is filtered when it is made and again when it is read, so it is chosen this many levels
+// finer.
 const SHARPENING: f32 = 0.5;
 
-// For each page of each level's window: 1 more than its slot, or 0.
+// For each page of each level's window, this holds 1 plus its slot, or 0 if it is not resident.
 @group(0) @binding(62) var<storage> page_table: array<u32>;
 @group(0) @binding(63) var page_colors: texture_2d<f32>;
 @group(0) @binding(64) var page_bumps: texture_2d<f32>;
 
+// Returns how many of the finest cells one texel of a level spans.
 fn texel_cells(level: u32) -> f32 {
     return landscape.page_texel * f32(1u << level);
 }
 
-// The level, with a fraction, for a pixel that covers this many cells.
-fn wanted_level(cells: vec2f, footprint: f32) -> f32 {
-    return max(max(log2(footprint / landscape.page_texel) - SHARPENING, level_in_reach(cells, PAGE * landscape.page_texel)), 0.0);
+// Returns the fractional level for a pixel that covers `footprint` cells.
+fn wanted_page_level(cells: vec2f, footprint: f32) -> f32 {
+    let by_footprint = log2(footprint / landscape.page_texel) - SHARPENING;
+    let by_distance = min_resident_level(cells, PAGE_TEXELS * landscape.page_texel);
+    return max(max(by_footprint, by_distance), 0.0);
 }
 
-// Within a level's window, in pages.
-fn page_place(level: u32, cells: vec2f) -> vec2f {
-    return landscape.page_windows[level].xy + cells / (PAGE * texel_cells(level));
+// Returns a point's coordinates within a level's window, in pages.
+fn page_coordinates(level: u32, cells: vec2f) -> vec2f {
+    return landscape.page_windows[level].xy + cells / (PAGE_TEXELS * texel_cells(level));
 }
 
-// Its place in the table; below 0 outside the windows.
+// Returns the index in `page_table` of a point's page, or -1 outside the windows.
 fn page_entry(level: u32, cells: vec2f) -> i32 {
-    let page = vec2i(floor(page_place(min(level, 19u), cells)));
-    let is_within = level < landscape.page_levels && all(page >= vec2i(0)) && all(page < vec2i(landscape.window));
-    return select(-1, (i32(level) * landscape.window + page.y) * landscape.window + page.x, is_within);
+    let page = vec2i(floor(page_coordinates(min(level, 19u), cells)));
+    let is_within = level < landscape.page_levels && all(page >= vec2i(0))
+        && all(page < vec2i(landscape.window));
+    let index = (i32(level) * landscape.window + page.y) * landscape.window + page.x;
+    return select(-1, index, is_within);
 }
 
-struct Cached {
-    blended: Blended,
-    // 0 if no page is there.
-    share: f32,
+struct CachedMaterial {
+    material: GroundMaterial,
+    // This is 0 if no page is resident.
+    weight: f32,
 }
 
 fn page_color(uv: vec2f) -> vec4f {
     return textureSampleLevel(page_colors, tile_sampler, uv, 0.0);
 }
 
-// `along` has the cells along the longer axis of the pixel.
-fn sample_pages(cells: vec2f, wanted: f32, along: vec2f) -> Cached {
-    var out: Cached;
-    for (var level = u32(wanted); level <= u32(wanted) + STAND_INS && out.share < 0.999; level++) {
+// Blends the finest resident pages. `major_axis` is the longer axis of the pixel's footprint, in
+// cells.
+fn sample_pages(cells: vec2f, ideal_level: f32, major_axis: vec2f) -> CachedMaterial {
+    var out: CachedMaterial;
+    let first_level = u32(ideal_level);
+    for (
+        var level = first_level;
+        level <= first_level + MAX_FALLBACK_LEVELS && out.weight < 0.999;
+        level++
+    ) {
         let entry = page_entry(level, cells);
         let slot = page_table[max(entry, 0)];
         if entry >= 0 && slot != 0u {
-            let corner = vec2f(vec2u((slot - 1u) % landscape.atlas_side, (slot - 1u) / landscape.atlas_side));
-            let size = f32(landscape.atlas_side) * SLOT;
-            let uv = (corner * SLOT + BORDER + fract(page_place(level, cells)) * PAGE) / size;
-            // Three taps along the pixel, which stay within the border.
-            let reach = along / (3.0 * texel_cells(level));
-            let onward = reach * min((BORDER - 1.0) / max(length(reach), 1e-6), 1.0) / size;
-            let color = (page_color(uv - onward) + page_color(uv) + page_color(uv + onward)) / 3.0;
+            let slot_index = slot - 1u;
+            let column = slot_index % landscape.atlas_side;
+            let row = slot_index / landscape.atlas_side;
+            let corner = vec2f(vec2u(column, row));
+            let atlas_texels = f32(landscape.atlas_side) * SLOT_TEXELS;
+            let in_page = fract(page_coordinates(level, cells)) * PAGE_TEXELS;
+            let uv = (corner * SLOT_TEXELS + PAGE_BORDER + in_page) / atlas_texels;
+            // Filter anisotropically with three taps, which stay within the border.
+            let tap_texels = major_axis / (3.0 * texel_cells(level));
+            let tap_offset = tap_texels
+                * min((PAGE_BORDER - 1.0) / max(length(tap_texels), 1e-6), 1.0) / atlas_texels;
+            let color = (page_color(uv - tap_offset) + page_color(uv) + page_color(uv + tap_offset))
+                / 3.0;
             let bump = textureSampleLevel(page_bumps, tile_sampler, uv, 0.0).xyz * 2.0 - 1.0;
-            let share = select(1.0, 1.0 - fract(wanted), level == u32(wanted));
-            out = Cached(mix_blended(Blended(color.rgb, color.a, bump), out.blended, out.share / share), share);
+            let weight = select(1.0, 1.0 - fract(ideal_level), level == first_level);
+            let material = GroundMaterial(color.rgb, color.a, bump);
+            out = CachedMaterial(
+                mix_ground_materials(material, out.material, out.weight / weight),
+                weight,
+            );
         }
     }
     return out;

@@ -1,71 +1,85 @@
 #define_import_path terrain::surface
 
-// The ground's surface at a pixel, for both paths. It follows from the place alone, whichever patch covers it.
+// Evaluates the terrain's surface at a pixel, for both render paths. The result depends only on the
+// position, and not on which patch covers it.
 
-#import common::color::rainbow
-#import common::view::{DEBUG_CLUSTERS, DEBUG_LEVELS, DEBUG_MORPH, DEBUG_RESIDENCY, pixel_span, view, view_ray}
-#import common::octahedral::unit_or
-#import shading::surface::{BIAS_SHIFT, Layers, RECEIVES, Surface}
-#import terrain::blend::{Blended, blend, mix_blended, random_pair}
-#import terrain::pages::{Cached, sample_pages, wanted_level}
-#import terrain::tiles::{Lookup, anchor_from_eye, landscape, look_up, normal_at, shares_at}
+#import common::color::hue_to_rgb
+#import common::octahedral::normalize_or
+#import common::view::{
+    DEBUG_CLUSTERS, DEBUG_LEVELS, DEBUG_MORPH, DEBUG_RESIDENCY, pixel_footprint, view, view_ray,
+}
+#import shading::surface::{RECEIVES_SHADOWS, SHADOW_BIAS_SHIFT, Surface, matte_surface}
+#import terrain::blend::{blend_layers, mix_ground_materials, random_pair}
+#import terrain::pages::{CachedMaterial, sample_pages, wanted_page_level}
+#import terrain::tiles::{
+    TileLookup, anchor_from_eye, landscape, layer_weights, look_up_tiles, terrain_normal,
+}
 
-// Its shading normal strays further from its triangles than a mesh's, so it has twice the bias.
-const GROUND_MARKS: u32 = RECEIVES + (32u << BIAS_SHIFT);
+// The terrain's shading normal deviates more from its triangles than a mesh's, so it has twice the
+// shadow bias.
+const GROUND_FLAGS: u32 = RECEIVES_SHADOWS + (32u << SHADOW_BIAS_SHIFT);
 
 // Loose ground reflects less than a smooth dielectric.
 const GROUND_SPECULAR: f32 = 0.35;
 
-struct Spot {
+struct GroundPoint {
     local: vec3f,
     cells: vec2f,
-    // Metres.
+    // The pixel covers this many metres.
     footprint: f32,
-    // The cells along the longer axis of the pixel.
-    along: vec2f,
-    lookup: Lookup,
+    // This is the longer axis of the pixel's footprint, in cells.
+    major_axis: vec2f,
+    lookup: TileLookup,
     normal: vec3f,
-    // The level of pages that suits it, and their share: seen from above, they would be stretched on a cliff.
+    // This is the level of the virtual texture that suits the pixel.
     page_level: f32,
-    page_share: f32,
+    // Pages are projected from above and would be stretched on a cliff, so their weight falls
+    // there.
+    page_weight: f32,
 }
 
-// `local` is in metres from the anchor. A pixel's footprint is worked out, and not taken from its neighbours,
-// which may lie on other hills.
-fn spot_of(local: vec3f, pixel: vec2f) -> Spot {
-    var spot: Spot;
-    let span = pixel_span(local + anchor_from_eye()) * exp2(view.mip_bias);
-    spot.local = local;
-    spot.cells = local.xz / landscape.cell;
-    spot.lookup = look_up(spot.cells, 1.5 * span / landscape.cell);
-    spot.normal = normal_at(spot.lookup);
+// `local` is in metres from the anchor. The footprint is computed and not taken from derivatives,
+// because neighbouring pixels may lie on other hills.
+fn ground_point(local: vec3f, pixel: vec2f) -> GroundPoint {
+    var ground: GroundPoint;
+    let pixel_width = pixel_footprint(local + anchor_from_eye()) * exp2(view.mip_bias);
+    ground.local = local;
+    ground.cells = local.xz / landscape.cell;
+    ground.lookup = look_up_tiles(ground.cells, 1.5 * pixel_width / landscape.cell);
+    ground.normal = terrain_normal(ground.lookup);
     let ray = view_ray(pixel);
-    let stretch = 1.0 / max(abs(dot(ray, spot.normal)), 0.03);
-    let sideways = unit_or(cross(ray, spot.normal), vec3f(1.0, 0.0, 0.0));
-    spot.footprint = span * max(stretch / 4.0, 1.0);
-    spot.along = cross(sideways, spot.normal).xz * (stretch * span / landscape.cell);
+    let elongation = 1.0 / max(abs(dot(ray, ground.normal)), 0.03);
+    let sideways = normalize_or(cross(ray, ground.normal), vec3f(1.0, 0.0, 0.0));
+    ground.footprint = pixel_width * max(elongation / 4.0, 1.0);
+    ground.major_axis = cross(sideways, ground.normal).xz
+        * (elongation * pixel_width / landscape.cell);
 #ifdef CACHED
-    spot.page_level = min(wanted_level(spot.cells, spot.footprint / landscape.cell), 30.0);
-    spot.page_share = smoothstep(0.6, 0.72, spot.normal.y);
+    ground.page_level = min(
+        wanted_page_level(ground.cells, ground.footprint / landscape.cell),
+        30.0,
+    );
+    ground.page_weight = smoothstep(0.6, 0.72, ground.normal.y);
 #endif
-    return spot;
+    return ground;
 }
 
-fn debug_albedo(albedo: vec3f, bytes: u32, spot: Spot) -> vec3f {
-    let own = unpack4x8unorm(bytes);
+fn debug_albedo(albedo: vec3f, patch_info: u32, ground: GroundPoint) -> vec3f {
+    let unpacked = unpack4x8unorm(patch_info);
     switch view.debug {
         case DEBUG_LEVELS: {
-            return mix(rainbow(2.0 / 3.0 - own.x * 255.0 / 9.0), vec3f(1.0), 0.04) * 0.8;
+            return mix(hue_to_rgb(2.0 / 3.0 - unpacked.x * 255.0 / 9.0), vec3f(1.0), 0.04) * 0.8;
         }
         case DEBUG_CLUSTERS: {
-            let random = random_pair(vec2i(i32(bytes & 0xffff00ffu), 0));
-            return mix(rainbow(random.x), vec3f(1.0), 0.1) * (0.45 + 0.5 * random.y);
+            let random = random_pair(vec2i(i32(patch_info & 0xffff00ffu), 0));
+            return mix(hue_to_rgb(random.x), vec3f(1.0), 0.1) * (0.45 + 0.5 * random.y);
         }
         case DEBUG_MORPH: {
-            return mix(vec3f(1.0, 0.8, 0.0), vec3f(0.1, 0.16, 0.3), own.y);
+            return mix(vec3f(1.0, 0.8, 0.0), vec3f(0.1, 0.16, 0.3), unpacked.y);
         }
         case DEBUG_RESIDENCY: {
-            return select(vec3f(0.05, 0.7, 0.1), vec3f(0.9, 0.04, 0.03), spot.lookup.fine.z > max(log2(1.5 * spot.footprint / landscape.cell), 0.0));
+            let needed_level = max(log2(1.5 * ground.footprint / landscape.cell), 0.0);
+            let is_too_coarse = ground.lookup.fine.z > needed_level;
+            return select(vec3f(0.05, 0.7, 0.1), vec3f(0.9, 0.04, 0.03), is_too_coarse);
         }
         default: {
             return albedo;
@@ -73,21 +87,30 @@ fn debug_albedo(albedo: vec3f, bytes: u32, spot: Spot) -> vec3f {
     }
 }
 
-// `own` describes the patch, as in `GroundVaryings`.
-fn ground_surface(spot: Spot, own: u32) -> Surface {
-    var cached: Cached;
+// `patch_info` is as in `GroundVaryings`.
+fn ground_surface(ground: GroundPoint, patch_info: u32) -> Surface {
+    var cached: CachedMaterial;
 #ifdef CACHED
-    if spot.page_share > 0.0 {
-        cached = sample_pages(spot.cells, spot.page_level, spot.along);
+    if ground.page_weight > 0.0 {
+        cached = sample_pages(ground.cells, ground.page_level, ground.major_axis);
     }
 #endif
-    var blended = cached.blended;
-    if cached.share * spot.page_share < 0.999 {
-        blended = mix_blended(blend(spot.local, spot.normal, spot.lookup, spot.footprint), blended, cached.share * spot.page_share);
+    var material = cached.material;
+    let cached_weight = cached.weight * ground.page_weight;
+    if cached_weight < 0.999 {
+        let uncached = blend_layers(ground.local, ground.normal, ground.lookup, ground.footprint);
+        material = mix_ground_materials(uncached, material, cached_weight);
     }
-    let normal = normalize(spot.normal + blended.bump - spot.normal * dot(spot.normal, blended.bump));
-    // What hides the sky is ground, which passes some of its light on.
-    let open = shares_at(spot.lookup, 0u).x;
-    let occlusion = open / (1.0 - dot(blended.albedo, vec3f(0.333)) * (1.0 - open) + 1e-4);
-    return Surface(debug_albedo(blended.albedo, own, spot), normal, blended.roughness, 0.0, GROUND_SPECULAR, 0.0, min(occlusion, 1.0), vec3f(0.0), Layers());
+    let normal = normalize(
+        ground.normal + material.bump - ground.normal * dot(ground.normal, material.bump),
+    );
+    // What hides the sky is more ground, which reflects some of its light onwards.
+    let sky_visibility = layer_weights(ground.lookup, 0u).x;
+    let mean_albedo = dot(material.albedo, vec3f(0.333));
+    let occlusion = sky_visibility / (1.0 - mean_albedo * (1.0 - sky_visibility) + 1e-4);
+    let albedo = debug_albedo(material.albedo, patch_info, ground);
+    var surface = matte_surface(albedo, normal, min(occlusion, 1.0));
+    surface.roughness = material.roughness;
+    surface.specular = GROUND_SPECULAR;
+    return surface;
 }

@@ -1,29 +1,32 @@
 #define_import_path terrain::tiles
 
-// The resident tiles. A place on the ground is given in the finest cells from the anchor, a sample near the eye.
+// The terrain's resident tiles. Each level keeps a square window of tiles around the eye, addressed
+// toroidally like a clipmap. A point on the ground is given in the finest cells from the anchor,
+// which is a height sample near the eye.
 
 #import common::view::relative_from_world
 
-const LEVELS: u32 = 7u;
-const TOP: u32 = 6u;
-const TILE: i32 = 64;
-const PATCH: i32 = 16;
+const LEVEL_COUNT: u32 = 7u;
+const COARSEST_LEVEL: u32 = 6u;
+const TILE_CELLS: i32 = 64;
+const PATCH_CELLS: i32 = 16;
 
 struct Landscape {
-    // The anchor in the world, at the eye's height.
+    // This is the anchor in the world, at the eye's height. `anchor_low` holds the remainder.
     anchor_high: vec3f,
+    // The finest cells have this size in metres.
     cell: f32,
     anchor_low: vec3f,
-    // The tiles, and the pages, along each level's window.
+    // Each level's window has this many tiles, and this many pages, along a side.
     window: i32,
     anchor: vec2i,
     eye: vec2f,
-    // The terrain's first and last sample.
+    // These are the terrain's first and last samples.
     first: vec2i,
     last: vec2i,
-    // The surface may stray by the first, plus the second for each metre from the eye.
+    // The surface may have an error of X, plus Y for each metre from the eye.
     tolerance: vec2f,
-    // The anchor within the period of the layers' noise, in metres.
+    // This is the anchor within the period of the layers' noise, in metres.
     noise_origin: vec2f,
     layers: u32,
     // From this level on, a window holds the whole terrain.
@@ -31,20 +34,20 @@ struct Landscape {
     stochastic: u32,
     frustum: u32,
     page_levels: u32,
-    // The finest cells along the finest pages' texels.
+    // A texel of the finest pages spans this many of the finest cells.
     page_texel: f32,
     atlas_side: u32,
-    // No ground is lower, so no skirt need be.
+    // No ground is lower than this, so no skirt needs to be.
     floor: f32,
-    // Each level's first tile.
+    // These hold the first tile of each level's window.
     windows: array<vec4i, 7>,
-    // Where the anchor lies in each level's window of pages.
+    // These hold the anchor's position in each level's window of pages.
     page_windows: array<vec4f, 20>,
 }
 
 struct Slot {
     at: vec2i,
-    // How far it has come into effect, from 0 to 1; below 0 if the slot is empty.
+    // This runs from 0 to 1 as the tile fades in. It is negative if the slot is empty.
     fade: f32,
 }
 
@@ -52,11 +55,11 @@ struct Slot {
 struct DrawnPatch {
     at: vec2i,
     level: u32,
-    // From its parent's surface at 0 to its own at 1.
+    // This blends from the parent's surface at 0 to the patch's own at 1.
     morph: f32,
-    // In metres.
+    // The skirt hangs down this many metres, to hide cracks.
     skirt: f32,
-    // Among those of its workgroup, while it is being selected.
+    // During selection, this is its index among the chosen patches of its workgroup.
     place: u32,
 }
 
@@ -64,102 +67,115 @@ struct DrawnPatch {
 @group(0) @binding(51) var<storage> tile_slots: array<Slot>;
 @group(0) @binding(52) var tile_heights: texture_2d_array<f32>;
 @group(0) @binding(53) var tile_slopes: texture_2d_array<f32>;
-// The share of the sky, then each layer's weight, four to a texel. Each four have a layer for each level.
+// This holds the sky's visibility and then each layer's weight, four to a texel. Each group of four
+// has an array layer for each level.
 @group(0) @binding(54) var tile_shares: texture_2d_array<f32>;
 @group(0) @binding(55) var tile_sampler: sampler;
 
-fn square_of(tile: vec2i) -> vec2i {
-    // A multiple of the side keeps it above 0, where every language agrees on the remainder.
+fn wrap_to_window(tile: vec2i) -> vec2i {
+    // Adding a multiple of the side makes it positive, where all APIs agree on the remainder.
     return vec2i(vec2u(tile + landscape.window * 0x1000000) % u32(landscape.window));
 }
 
-fn slot_of(level: u32, tile: vec2i) -> u32 {
-    let square = square_of(tile);
-    return u32((i32(level) * landscape.window + square.y) * landscape.window + square.x);
+fn tile_slot(level: u32, tile: vec2i) -> u32 {
+    let wrapped = wrap_to_window(tile);
+    return u32((i32(level) * landscape.window + wrapped.y) * landscape.window + wrapped.x);
 }
 
-// Below 0 if it is not resident.
-fn fade_of(level: u32, tile: vec2i) -> f32 {
-    let slot = tile_slots[slot_of(level, tile)];
+// Returns how far a tile has faded in, or a negative number if it is not resident.
+fn tile_fade(level: u32, tile: vec2i) -> f32 {
+    let slot = tile_slots[tile_slot(level, tile)];
     return select(-1.0, slot.fade, all(slot.at == tile));
 }
 
-// The tiles from the eye within which a window surely holds everything.
-fn window_reach() -> f32 {
+// Returns the distance from the eye, in tiles, within which a window is sure to hold everything.
+fn window_radius() -> f32 {
     return f32(landscape.window - 1) / 2.0;
 }
 
-fn height_at(level: u32, tile: vec2i, within: vec2i) -> f32 {
-    return textureLoad(tile_heights, square_of(tile) * (TILE + 1) + within, level, 0).r;
+fn height_at(level: u32, tile: vec2i, sample: vec2i) -> f32 {
+    return textureLoad(tile_heights, wrap_to_window(tile) * (TILE_CELLS + 1) + sample, level, 0).r;
 }
 
-// Metres from the anchor.
+// Converts cells and a world height to metres from the anchor.
 fn local_position(cells: vec2f, height: f32) -> vec3f {
-    return vec3f(cells.x * landscape.cell, height - landscape.anchor_high.y - landscape.anchor_low.y, cells.y * landscape.cell);
+    let local_height = height - landscape.anchor_high.y - landscape.anchor_low.y;
+    return vec3f(cells.x * landscape.cell, local_height, cells.y * landscape.cell);
 }
 
 fn anchor_from_eye() -> vec3f {
     return relative_from_world(landscape.anchor_high, landscape.anchor_low);
 }
 
-// Where a place is among a tile's samples.
-fn within_tile(level: u32, tile: vec2i, cells: vec2f) -> vec2f {
-    let corner = (tile * TILE) << vec2u(level);
-    return clamp((vec2f(landscape.anchor - corner) + cells) / f32(1u << level), vec2f(0.0), vec2f(f32(TILE)));
+// Returns a point's coordinates among a tile's samples.
+fn position_in_tile(level: u32, tile: vec2i, cells: vec2f) -> vec2f {
+    let corner = (tile * TILE_CELLS) << vec2u(level);
+    let from_corner = vec2f(landscape.anchor - corner) + cells;
+    return clamp(from_corner / f32(1u << level), vec2f(0.0), vec2f(f32(TILE_CELLS)));
 }
 
 fn tile_at(level: u32, cells: vec2f) -> vec2i {
-    return clamp(landscape.anchor + vec2i(floor(cells)), landscape.first, landscape.last - 1) >> vec2u(level + 6u);
+    let cell = clamp(landscape.anchor + vec2i(floor(cells)), landscape.first, landscape.last - 1);
+    return cell >> vec2u(level + 6u);
 }
 
-// Texture coordinates, and the level.
-fn texel_in(level: u32, tile: vec2i, cells: vec2f) -> vec3f {
-    let texel = vec2f(square_of(tile) * (TILE + 1)) + within_tile(level, tile, cells) + 0.5;
-    return vec3f(texel / f32(landscape.window * (TILE + 1)), f32(level));
+// Returns texture coordinates, with the level in Z.
+fn tile_uv(level: u32, tile: vec2i, cells: vec2f) -> vec3f {
+    let texel = vec2f(wrap_to_window(tile) * (TILE_CELLS + 1))
+        + position_in_tile(level, tile, cells) + 0.5;
+    return vec3f(texel / f32(landscape.window * (TILE_CELLS + 1)), f32(level));
 }
 
-// A place in two levels, and the share of the finer.
-struct Lookup {
+// A point's texture coordinates in two neighbouring levels.
+struct TileLookup {
     fine: vec3f,
     coarse: vec3f,
-    share: f32,
+    fine_weight: f32,
 }
 
-// The least level, with a fraction, that never needs what lies beyond a window whose squares are `side` cells at level 0.
-fn level_in_reach(cells: vec2f, side: f32) -> f32 {
-    let away = abs(cells - landscape.eye);
-    let level = log2(max(max(away.x, away.y), 1e-6) / (window_reach() * side)) + 1.0;
+// Returns the finest fractional level whose window is sure to cover a point. The window's tiles or
+// pages span `side` cells at level 0.
+fn min_resident_level(cells: vec2f, side: f32) -> f32 {
+    let eye_distance = abs(cells - landscape.eye);
+    let level = log2(max(max(eye_distance.x, eye_distance.y), 1e-6) / (window_radius() * side))
+        + 1.0;
     return floor(level) + smoothstep(0.5, 1.0, fract(level));
 }
 
-// `footprint` is the cells that a pixel covers.
-fn look_up(cells: vec2f, footprint: f32) -> Lookup {
-    let wanted = clamp(max(log2(footprint), min(level_in_reach(cells, f32(TILE)), landscape.whole_level)), 0.0, f32(TOP));
+// Finds the finest resident level for a pixel that covers `footprint` cells.
+fn look_up_tiles(cells: vec2f, footprint: f32) -> TileLookup {
+    let by_distance = min(min_resident_level(cells, f32(TILE_CELLS)), landscape.whole_level);
+    let wanted = clamp(max(log2(footprint), by_distance), 0.0, f32(COARSEST_LEVEL));
     var level = u32(wanted);
-    var share = 1.0 - fract(wanted);
-    var fade = fade_of(level, tile_at(level, cells));
-    while level < TOP && fade <= 0.0 {
+    var fine_weight = 1.0 - fract(wanted);
+    var fade = tile_fade(level, tile_at(level, cells));
+    while level < COARSEST_LEVEL && fade <= 0.0 {
         level++;
-        share = 1.0;
-        fade = fade_of(level, tile_at(level, cells));
+        fine_weight = 1.0;
+        fade = tile_fade(level, tile_at(level, cells));
     }
-    let parent = min(level + 1u, TOP);
-    return Lookup(texel_in(level, tile_at(level, cells), cells), texel_in(parent, tile_at(parent, cells), cells), share * fade);
+    let parent = min(level + 1u, COARSEST_LEVEL);
+    let fine = tile_uv(level, tile_at(level, cells), cells);
+    let coarse = tile_uv(parent, tile_at(parent, cells), cells);
+    return TileLookup(fine, coarse, fine_weight * fade);
 }
 
-fn sample_levels(map: texture_2d_array<f32>, lookup: Lookup, first_layer: u32) -> vec4f {
-    let fine = textureSampleLevel(map, tile_sampler, lookup.fine.xy, first_layer + u32(lookup.fine.z), 0.0);
-    if lookup.share == 1.0 {
+fn sample_levels(map: texture_2d_array<f32>, lookup: TileLookup, first_layer: u32) -> vec4f {
+    let fine_layer = first_layer + u32(lookup.fine.z);
+    let fine = textureSampleLevel(map, tile_sampler, lookup.fine.xy, fine_layer, 0.0);
+    if lookup.fine_weight == 1.0 {
         return fine;
     }
-    return mix(textureSampleLevel(map, tile_sampler, lookup.coarse.xy, first_layer + u32(lookup.coarse.z), 0.0), fine, lookup.share);
+    let coarse_layer = first_layer + u32(lookup.coarse.z);
+    let coarse = textureSampleLevel(map, tile_sampler, lookup.coarse.xy, coarse_layer, 0.0);
+    return mix(coarse, fine, lookup.fine_weight);
 }
 
-fn normal_at(lookup: Lookup) -> vec3f {
+fn terrain_normal(lookup: TileLookup) -> vec3f {
     let slope = sample_levels(tile_slopes, lookup, 0u);
     return normalize(vec3f(-slope.x, 1.0, -slope.y));
 }
 
-fn shares_at(lookup: Lookup, group: u32) -> vec4f {
-    return sample_levels(tile_shares, lookup, group * LEVELS);
+fn layer_weights(lookup: TileLookup, group: u32) -> vec4f {
+    return sample_levels(tile_shares, lookup, group * LEVEL_COUNT);
 }

@@ -1,62 +1,76 @@
-// Meters the picture by the mean of its log luminance between two percentiles.
+// Meters the image for automatic exposure, by the mean of its log luminance between two percentiles
+// of a histogram.
 
 #import common::color::luminance
 #import gbuffer::read::{gbuffer_glow, load_depth}
 
 struct Meter {
-    // A pixel's weight falls to 0 at this distance from the middle, in heights of the picture.
+    // A pixel's weight falls to 0 at this distance from the middle, in image heights.
     reach: f32,
-    // The shares of the weight between which pixels count.
+    // Only the pixels between these two percentiles count. Both run from 0 to 1.
     low: f32,
     high: f32,
 }
 
 @group(0) @binding(0) var<uniform> parameters: Meter;
 @group(0) @binding(1) var radiance: texture_2d<f32>;
-// The mean in stops, and the weight of all that was measured.
+// X is the mean in stops, and Y is the total weight of what was measured.
 @group(0) @binding(2) var<storage, read_write> reading: vec2f;
 
 const BINS: u32 = 256u;
 const BINS_PER_STOP: f32 = 8.0;
-const DARKEST: f32 = -16.0;
+const MIN_LOG_LUMINANCE: f32 = -16.0;
 
-// The picture is measured at this many points across and down.
-const POINTS: u32 = 128u;
+// The image is measured at this many points across and down.
+const SAMPLES_PER_SIDE: u32 = 128u;
 
 var<workgroup> bins: array<atomic<u32>, 256>;
+
+// Weights are summed as integers, in which this stands for 1.
+const WEIGHT_SCALE: f32 = 1024.0;
 
 @compute @workgroup_size(256)
 fn meter(@builtin(local_invocation_index) lane: u32) {
     atomicStore(&bins[lane], 0u);
     workgroupBarrier();
     let size = vec2f(textureDimensions(radiance));
-    for (var point = lane; point < POINTS * POINTS; point += BINS) {
-        let pixel = (vec2f(vec2u(point % POINTS, point / POINTS)) + 0.5) / f32(POINTS) * size;
-        let away = (pixel - size / 2.0) / (size.y * parameters.reach);
-        let level = luminance(textureLoad(radiance, vec2u(pixel), 0).rgb);
-        let drawn = pixel / size * vec2f(textureDimensions(gbuffer_glow));
-        let is_unlit = load_depth(drawn) > 0.0 && textureLoad(gbuffer_glow, vec2u(drawn), 0).a == 0.0;
-        // Neither a black background nor an unlit colour says anything of the light.
-        if level > 0.0 && !is_unlit {
-            let bin = u32(clamp((log2(level) - DARKEST) * BINS_PER_STOP, 0.0, f32(BINS - 1u)));
-            atomicAdd(&bins[bin], u32(saturate(1.0 - dot(away, away)) * 1024.0));
+    for (var index = lane; index < SAMPLES_PER_SIDE * SAMPLES_PER_SIDE; index += BINS) {
+        let cell = vec2u(index % SAMPLES_PER_SIDE, index / SAMPLES_PER_SIDE);
+        let pixel = (vec2f(cell) + 0.5) / f32(SAMPLES_PER_SIDE) * size;
+        let from_middle = (pixel - size / 2.0) / (size.y * parameters.reach);
+        let brightness = luminance(textureLoad(radiance, vec2u(pixel), 0).rgb);
+        let scene_pixel = pixel / size * vec2f(textureDimensions(gbuffer_glow));
+        let is_unlit = load_depth(scene_pixel) > 0.0
+            && textureLoad(gbuffer_glow, vec2u(scene_pixel), 0).a == 0.0;
+        // Neither a black background nor an unlit colour says anything about the lighting.
+        if brightness > 0.0 && !is_unlit {
+            let bin_position = (log2(brightness) - MIN_LOG_LUMINANCE) * BINS_PER_STOP;
+            let bin = u32(clamp(bin_position, 0.0, f32(BINS - 1u)));
+            atomicAdd(
+                &bins[bin],
+                u32(saturate(1.0 - dot(from_middle, from_middle)) * WEIGHT_SCALE),
+            );
         }
     }
     workgroupBarrier();
     if lane != 0u {
         return;
     }
+    // One thread reduces the histogram.
     var total = 0.0;
     for (var bin = 0u; bin < BINS; bin++) {
         total += f32(atomicLoad(&bins[bin]));
     }
-    var passed = 0.0;
+    var cumulative = 0.0;
     var sum = 0.0;
     for (var bin = 0u; bin < BINS; bin++) {
-        let share = f32(atomicLoad(&bins[bin])) / max(total, 1.0);
-        let counted = max(min(passed + share, parameters.high) - max(passed, parameters.low), 0.0);
-        sum += counted * (DARKEST + (f32(bin) + 0.5) / BINS_PER_STOP);
-        passed += share;
+        let fraction = f32(atomicLoad(&bins[bin])) / max(total, 1.0);
+        let counted = max(
+            min(cumulative + fraction, parameters.high) - max(cumulative, parameters.low),
+            0.0,
+        );
+        sum += counted * (MIN_LOG_LUMINANCE + (f32(bin) + 0.5) / BINS_PER_STOP);
+        cumulative += fraction;
     }
     reading = vec2f(sum / (parameters.high - parameters.low), total);
 }

@@ -1,54 +1,67 @@
-// Adds this frame's rays to those of the frames before, where they saw the same surface.
+// Temporal accumulation of screen-space rays. It blends this frame's result with the history, where
+// both saw the same surface.
 
-#import common::color::rounded
-#import common::view::{metres_deep, view}
+#import common::color::round_to_half
+#import common::math::block_3x3_cell
+#import common::view::linear_depth
 #import gbuffer::read::{load_depth, load_tags}
-#import gbuffer::tags::motion_of
+#import gbuffer::tags::unpack_motion
 
 struct Accumulate {
-    // The pixels along a texel.
+    // One texel spans this many pixels.
     step: f32,
-    // The most frames that the history counts for.
+    // The history counts as this many frames at most.
     memory: f32,
+    // This is this frame's exposure divided by the previous frame's.
     rescale: f32,
+    // This is 1 if nothing has moved since the history began.
     still: u32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Accumulate;
 @group(0) @binding(2) var source: texture_2d<f32>;
 @group(0) @binding(3) var history: texture_2d<f32>;
-// The frames so far, and the logarithm of the depth.
+// X is the number of accumulated frames, and Y is the logarithm of the depth.
 @group(0) @binding(4) var history_notes: texture_2d<f32>;
 @group(0) @binding(5) var clamped_sampler: sampler;
 
 struct Targets {
     @location(0) light: vec4f,
-    @location(1) notes: vec4f,
+    @location(1) metadata: vec4f,
 }
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> Targets {
-    let pixel = floor(texel.xy) * parameters.step + 0.5;
+fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
+    let pixel = floor(frag_coord.xy) * parameters.step + 0.5;
     if load_depth(pixel) == 0.0 {
         return Targets();
     }
     let size = vec2f(textureDimensions(source));
-    let depth = log2(max(metres_deep(load_depth(pixel)), 1e-9));
-    let then = (texel.xy + motion_of(load_tags(pixel)) * f32(parameters.still == 0u) / parameters.step) / size;
-    let notes = textureSampleLevel(history_notes, clamped_sampler, then, 0.0);
-    var past = textureSampleLevel(history, clamped_sampler, then, 0.0) * vec4f(vec3f(parameters.rescale), 1.0);
+    let log_depth = log2(max(linear_depth(load_depth(pixel)), 1e-9));
+    let motion = unpack_motion(load_tags(pixel)) * f32(parameters.still == 0u);
+    let previous_uv = (frag_coord.xy + motion / parameters.step) / size;
+    let metadata = textureSampleLevel(history_notes, clamped_sampler, previous_uv, 0.0);
+    let exposure_change = vec4f(vec3f(parameters.rescale), 1.0);
+    var previous = textureSampleLevel(history, clamped_sampler, previous_uv, 0.0) * exposure_change;
     if parameters.still == 0u {
-        // A reflection does not move with its surface, so the history is held to the spread of the new rays around it.
-        var sums = mat2x4f();
+        // A reflection does not move with its surface, so variance clipping holds the history near
+        // the new rays around it.
+        var mean = vec4f(0.0);
+        var mean_square = vec4f(0.0);
         for (var tap = 0; tap < 9; tap++) {
-            let at = clamp(texel.xy + (vec2f(f32(tap % 3), f32(tap / 3)) - 1.0) * parameters.step, vec2f(0.0), size - 1.0);
-            let own = textureLoad(source, vec2u(at), 0);
-            sums += mat2x4f(own / 9.0, own * own / 9.0);
+            let offset = (block_3x3_cell(tap) - 1.0) * parameters.step;
+            let tap_texel = clamp(frag_coord.xy + offset, vec2f(0.0), size - 1.0);
+            let neighbour = textureLoad(source, vec2u(tap_texel), 0);
+            mean += neighbour / 9.0;
+            mean_square += neighbour * neighbour / 9.0;
         }
-        let spread = 2.0 * sqrt(max(sums[1] - sums[0] * sums[0], vec4f(0.0))) + 0.25 * (parameters.step - 1.0) * past;
-        past = clamp(past, sums[0] - spread, sums[0] + spread);
+        let deviation = sqrt(max(mean_square - mean * mean, vec4f(0.0)));
+        let tolerance = 2.0 * deviation + 0.25 * (parameters.step - 1.0) * previous;
+        previous = clamp(previous, mean - tolerance, mean + tolerance);
     }
-    let kept = min(notes.x, parameters.memory) * f32(abs(notes.y - depth) < 0.1 && all(then == saturate(then)));
-    let light = (textureLoad(source, vec2u(texel.xy), 0) + past * kept) / (1.0 + kept);
-    return Targets(rounded(light), vec4f(kept + 1.0, depth, 0.0, 0.0));
+    let is_valid = abs(metadata.y - log_depth) < 0.1 && all(previous_uv == saturate(previous_uv));
+    let history_weight = min(metadata.x, parameters.memory) * f32(is_valid);
+    let current = textureLoad(source, vec2u(frag_coord.xy), 0);
+    let light = (current + previous * history_weight) / (1.0 + history_weight);
+    return Targets(round_to_half(light), vec4f(history_weight + 1.0, log_depth, 0.0, 0.0));
 }

@@ -1,22 +1,25 @@
-// One step of an edge-avoiding à-trous filter (Dammertz and others, 2010). With DIFFUSE its source has half size, and
-// so may its target. Otherwise it blurs by the roughness, and leaves a mirror as it is.
+// One step of an edge-avoiding à-trous filter (Dammertz and others, 2010). With DIFFUSE its source
+// has half size, and so may its target. Otherwise it blurs by the roughness, and leaves a mirror as
+// it is.
 
-#import common::view::{pixel_span, relative_position, view}
-#import gbuffer::read::{load_depth, load_plain_normal, load_surface}
+#import common::math::block_3x3_cell
+#import common::view::{pixel_footprint, relative_position, view}
+#import gbuffer::read::{load_depth, load_geometric_normal, load_surface}
 
 struct Denoise {
-    // The pixels along a texel of the target, and the source's texels between taps.
+    // One texel of the target spans this many pixels.
     step: f32,
+    // Taps are this many source texels apart.
     spacing: f32,
 }
 
 @group(0) @binding(1) var<uniform> parameters: Denoise;
 @group(0) @binding(2) var source: texture_2d<f32>;
 
-// The normal and the roughness.
-fn lobe_at(pixel: vec2f) -> vec4f {
+// Returns the normal, with the roughness in W.
+fn load_normal_and_roughness(pixel: vec2f) -> vec4f {
 #ifdef DIFFUSE
-    return vec4f(load_plain_normal(pixel), 1.0);
+    return vec4f(load_geometric_normal(pixel), 1.0);
 #else
     let surface = load_surface(pixel);
     return vec4f(surface.normal, surface.roughness);
@@ -24,35 +27,47 @@ fn lobe_at(pixel: vec2f) -> vec4f {
 }
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
 #ifdef DIFFUSE
     let source_step = 2.0;
 #else
     let source_step = 1.0;
 #endif
-    let pixel = floor(texel.xy) * parameters.step + 0.5;
-    let place = floor(pixel) / source_step;
+    let pixel = floor(frag_coord.xy) * parameters.step + 0.5;
+    let source_position = floor(pixel) / source_step;
     let depth = load_depth(pixel);
-    let lobe = lobe_at(pixel);
+    let lobe = load_normal_and_roughness(pixel);
     let strength = saturate(lobe.w * lobe.w * 0.4 * view.size.y / parameters.spacing - 0.05);
-    var sum = textureLoad(source, vec2u(place), 0) * 1e-4;
-    var weights = 1e-4;
+    var sum = textureLoad(source, vec2u(source_position), 0) * 1e-4;
+    var total_weight = 1e-4;
     if depth > 0.0 && strength > 0.0 {
         let position = relative_position(pixel, depth);
-        let plain = load_plain_normal(pixel);
-        let tolerance = (1.0 + 0.5 * source_step * parameters.spacing) * pixel_span(position);
+        let geometric_normal = load_geometric_normal(pixel);
+        let tolerance = (1.0 + 0.5 * source_step * parameters.spacing) * pixel_footprint(position);
         for (var tap = 0; tap < 9; tap++) {
-            let offset = vec2f(f32(tap % 3), f32(tap / 3)) - 1.0;
-            let at = clamp(floor(place) + offset * parameters.spacing, vec2f(0.0), vec2f(textureDimensions(source)) - 1.0);
-            let there = at * source_step + 0.5;
-            let off_plane = abs(dot(relative_position(there, max(load_depth(there), 1e-12)) - position, plain));
-            let other = lobe_at(there);
-            let alike = saturate(1.0 - (1.0 - dot(other.xyz, lobe.xyz)) / (0.02 + 0.3 * lobe.w)) * saturate(1.0 - 4.0 * abs(other.w - lobe.w));
-            let tent = max(2.0 - abs(offset - fract(place)), vec2f(0.0));
-            let weight = tent.x * tent.y * alike * saturate(1.0 - off_plane / tolerance) * select(strength, 1.0, tap == 4);
-            sum += textureLoad(source, vec2u(at), 0) * weight;
-            weights += weight;
+            let offset = block_3x3_cell(tap) - 1.0;
+            let last_texel = vec2f(textureDimensions(source)) - 1.0;
+            let tap_texel = clamp(
+                floor(source_position) + offset * parameters.spacing,
+                vec2f(0.0),
+                last_texel,
+            );
+            let tap_pixel = tap_texel * source_step + 0.5;
+            let tap_position = relative_position(tap_pixel, max(load_depth(tap_pixel), 1e-12));
+            let plane_distance = abs(dot(tap_position - position, geometric_normal));
+            let tap_lobe = load_normal_and_roughness(tap_pixel);
+            let normal_weight = saturate(
+                1.0 - (1.0 - dot(tap_lobe.xyz, lobe.xyz)) / (0.02 + 0.3 * lobe.w),
+            );
+            let roughness_weight = saturate(1.0 - 4.0 * abs(tap_lobe.w - lobe.w));
+            let similarity = normal_weight * roughness_weight;
+            let tent = max(2.0 - abs(offset - fract(source_position)), vec2f(0.0));
+            let plane_weight = saturate(1.0 - plane_distance / tolerance);
+            let tap_strength = select(strength, 1.0, tap == 4);
+            let weight = tent.x * tent.y * similarity * plane_weight * tap_strength;
+            sum += textureLoad(source, vec2u(tap_texel), 0) * weight;
+            total_weight += weight;
         }
     }
-    return sum / weights;
+    return sum / total_weight;
 }

@@ -1,17 +1,19 @@
-// One level of the pyramid of nearest depths. With FIRST it copies the depth buffer.
+// Builds one level of the pyramid of nearest depths. With FIRST it copies the depth buffer.
 
 @group(0) @binding(0) var source: texture_2d<f32>;
 
-fn load(texel: vec2u) -> f32 {
+fn load_clamped(texel: vec2u) -> f32 {
     return textureLoad(source, min(texel, textureDimensions(source) - 1u), 0).r;
 }
 
 @fragment
-fn fragment(@builtin(position) texel: vec4f) -> @location(0) vec4f {
+fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
 #ifdef FIRST
-    return vec4f(load(vec2u(texel.xy)));
+    return vec4f(load_clamped(vec2u(frag_coord.xy)));
 #else
-    let at = vec2u(texel.xy) * 2u;
-    return vec4f(max(max(load(at), load(at + vec2u(1u, 0u))), max(load(at + vec2u(0u, 1u)), load(at + 1u))));
+    let corner = vec2u(frag_coord.xy) * 2u;
+    let top = max(load_clamped(corner), load_clamped(corner + vec2u(1u, 0u)));
+    let bottom = max(load_clamped(corner + vec2u(0u, 1u)), load_clamped(corner + 1u));
+    return vec4f(max(top, bottom));
 #endif
 }

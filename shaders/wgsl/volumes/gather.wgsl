@@ -1,93 +1,122 @@
 #define_import_path volumes::gather
 
-// The light at a point, from the eight probes around it that can see it.
+// Interpolates the light at a point from the eight probes around it, weighted by their visibility.
 
-#import common::octahedral::{map_texel, unit_or}
-#import volumes::layout_of_probes::{DISTANCE_SIDE, FRESH, LIGHT_SIDE, Probe, volumes}
+#import common::math::max_component
+#import common::octahedral::{normalize_or, octahedral_texel}
+#import volumes::layout_of_probes::{DISTANCE_SIDE, IRRADIANCE_SIDE, PROBE_FRESH, Probe, volumes}
 
 @group(0) @binding(101) var<storage> probes: array<Probe>;
 
-// Both are times the share.
-struct Gathered {
-    // Around the normal, and around a second direction.
+// Both colours are premultiplied by `weight`. Their alpha is the fraction of rays that reach the
+// sky.
+struct ProbeLight {
+    // These are the irradiance around the normal, and around the reflection direction.
     diffuse: vec4f,
-    glossy: vec4f,
-    share: f32,
+    specular: vec4f,
+    weight: f32,
 }
 
-// The first of the four texels around a direction, and the shares of the others.
-struct Tap {
-    at: u32,
-    shares: vec2f,
+// The first of the four texels around a direction, and the bilinear weights of the next ones.
+struct BilinearTap {
+    first_texel: u32,
+    weights: vec2f,
 }
 
-fn tap_of(direction: vec3f, side: u32) -> Tap {
-    let texel = map_texel(direction, f32(side));
+fn bilinear_tap(direction: vec3f, side: u32) -> BilinearTap {
+    let texel = octahedral_texel(direction, f32(side));
     let corner = min(vec2u(texel), vec2u(side - 2u));
-    return Tap(corner.y * side + corner.x, texel - vec2f(corner));
+    return BilinearTap(corner.y * side + corner.x, texel - vec2f(corner));
 }
 
-fn light_of(probe: u32, tap: Tap) -> vec4f {
-    let top = mix(probes[probe].light[tap.at], probes[probe].light[tap.at + 1u], tap.shares.x);
-    let bottom = mix(probes[probe].light[tap.at + LIGHT_SIDE], probes[probe].light[tap.at + LIGHT_SIDE + 1u], tap.shares.x);
-    return mix(top, bottom, tap.shares.y);
+fn sample_irradiance(probe: u32, tap: BilinearTap) -> vec4f {
+    let upper = tap.first_texel;
+    let top = mix(probes[probe].light[upper], probes[probe].light[upper + 1u], tap.weights.x);
+    let lower = upper + IRRADIANCE_SIDE;
+    let bottom = mix(probes[probe].light[lower], probes[probe].light[lower + 1u], tap.weights.x);
+    return mix(top, bottom, tap.weights.y);
 }
 
-// Chebyshev's bound on the chance that nothing lies between a probe and a point at `offset` from it.
-fn chance_to_see(probe: u32, offset: vec3f) -> f32 {
-    let tap = tap_of(unit_or(offset, vec3f(0.0, 0.0, 1.0)), DISTANCE_SIDE);
-    let top = mix(probes[probe].distances[tap.at], probes[probe].distances[tap.at + 1u], tap.shares.x);
-    let bottom = mix(probes[probe].distances[tap.at + DISTANCE_SIDE], probes[probe].distances[tap.at + DISTANCE_SIDE + 1u], tap.shares.x);
-    let moments = mix(top, bottom, tap.shares.y);
-    // Most of the variance is that of a wall seen aslant, through which nothing is seen.
+// Returns Chebyshev's bound on the chance that nothing lies between a probe and a point at `offset`
+// from it, cubed for contrast.
+fn probe_visibility(probe: u32, offset: vec3f) -> f32 {
+    let tap = bilinear_tap(normalize_or(offset, vec3f(0.0, 0.0, 1.0)), DISTANCE_SIDE);
+    let upper = tap.first_texel;
+    let top_left = probes[probe].distances[upper];
+    let top = mix(top_left, probes[probe].distances[upper + 1u], tap.weights.x);
+    let lower = upper + DISTANCE_SIDE;
+    let bottom_left = probes[probe].distances[lower];
+    let bottom = mix(bottom_left, probes[probe].distances[lower + 1u], tap.weights.x);
+    let moments = mix(top, bottom, tap.weights.y);
+    // Most of the variance comes from walls seen at a slant, which hide everything, so it is
+    // reduced.
     let variance = 0.25 * abs(moments.y - moments.x * moments.x) + 1e-12;
-    let beyond = max(length(offset) - moments.x, 0.0);
-    let bound = variance / (variance + beyond * beyond);
+    let excess = max(length(offset) - moments.x, 0.0);
+    let bound = variance / (variance + excess * excess);
     return bound * bound * bound;
 }
 
-// `plain` is the surface's normal without its map, and `to_eye` the whole way to what sees it. `directions` are the normal and the second direction.
-fn gather_probes(position: vec3f, plain: vec3f, to_eye: vec3f, directions: mat2x3f) -> Gathered {
-    var out: Gathered;
-    let around_normal = tap_of(directions[0], LIGHT_SIDE);
-    let around_second = tap_of(directions[1], LIGHT_SIDE);
-    for (var index = 0u; index < volumes.count && out.share < 1.0; index++) {
+// `normal` is the shading normal, and `eye_offset` runs all the way from the point to its viewer.
+fn gather_probes(
+    position: vec3f,
+    geometric_normal: vec3f,
+    eye_offset: vec3f,
+    normal: vec3f,
+    reflection: vec3f,
+) -> ProbeLight {
+    var out: ProbeLight;
+    let diffuse_tap = bilinear_tap(normal, IRRADIANCE_SIDE);
+    let specular_tap = bilinear_tap(reflection, IRRADIANCE_SIDE);
+    for (var index = 0u; index < volumes.count && out.weight < 1.0; index++) {
         let volume = volumes.list[index];
-        // Off the surface and out of its corners, where the probes' distances are sure. The way to the eye is free.
-        let point = position + plain * (0.2 * volume.cell) + to_eye * min(0.45 * volume.cell / length(to_eye), 0.7);
-        let cells = vec4f(point, 1.0) * volume.to_cells;
-        let within = clamp(cells, vec3f(0.0), vec3f(volume.counts - 1u));
-        let beyond = abs(cells - within);
-        let fade = saturate(2.0 - 2.0 * max(beyond.x, max(beyond.y, beyond.z)));
+        // Move off the surface and out of its corners, where the probes' distances are reliable.
+        // The path towards the eye is known to be free.
+        let normal_bias = geometric_normal * (0.2 * volume.cell);
+        let view_bias = eye_offset * min(0.45 * volume.cell / length(eye_offset), 0.7);
+        let biased = position + normal_bias + view_bias;
+        let cells = vec4f(biased, 1.0) * volume.to_cells;
+        let clamped = clamp(cells, vec3f(0.0), vec3f(volume.counts - 1u));
+        let outside = abs(cells - clamped);
+        let fade = saturate(2.0 - 2.0 * max_component(outside));
         if fade == 0.0 {
             continue;
         }
-        let base = min(vec3u(within), volume.counts - 2u);
-        var sum: Gathered;
-        var seen = 0.0;
+        let base = min(vec3u(clamped), volume.counts - 2u);
+        var sum: ProbeLight;
+        var max_visibility = 0.0;
         for (var corner = 0u; corner < 8u; corner++) {
             let cell = base + ((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
-            let probe = volume.first + (cell.z * volume.counts.y + cell.y) * volume.counts.x + cell.x;
-            if probes[probe].state < FRESH {
+            let probe = volume.first + (cell.z * volume.counts.y + cell.y) * volume.counts.x
+                + cell.x;
+            if probes[probe].state < PROBE_FRESH {
                 continue;
             }
-            let place = vec4f(vec3f(cell) + probes[probe].offset, 1.0) * volume.from_cells;
-            let facing = 0.5 + 0.5 * dot(unit_or(place - position, plain), plain);
-            let chance = chance_to_see(probe, point - place);
-            let nearness = max(1.0 - abs(within - vec3f(cell)), vec3f(1e-3));
-            // Small weights are crushed, as a little of a bright room is much in a dark one.
-            var weight = (facing * facing + 0.2) * max(chance, 1e-4);
-            weight *= min(weight * weight * 25.0, 1.0) * nearness.x * nearness.y * nearness.z;
-            sum.diffuse += light_of(probe, around_normal) * weight;
-            sum.glossy += light_of(probe, around_second) * weight;
-            sum.share += weight;
-            seen = max(seen, chance);
+            let probe_position = vec4f(vec3f(cell) + probes[probe].offset, 1.0) * volume.from_cells;
+            let facing = 0.5
+                + 0.5
+                    * dot(
+                        normalize_or(probe_position - position, geometric_normal),
+                        geometric_normal,
+                    );
+            let visibility = probe_visibility(probe, biased - probe_position);
+            let trilinear = max(1.0 - abs(clamped - vec3f(cell)), vec3f(1e-3));
+            // Small weights are crushed, because a little light from a bright room is a lot in a
+            // dark one.
+            var weight = (facing * facing + 0.2) * max(visibility, 1e-4);
+            weight *= min(weight * weight * 25.0, 1.0) * trilinear.x * trilinear.y * trilinear.z;
+            sum.diffuse += sample_irradiance(probe, diffuse_tap) * weight;
+            sum.specular += sample_irradiance(probe, specular_tap) * weight;
+            sum.weight += weight;
+            max_visibility = max(max_visibility, visibility);
         }
         // Outside its box, a volume lights only what its probes see.
-        let share = select(fade * saturate(2.0 * seen - 0.2), 1.0, fade == 1.0) * (1.0 - out.share) * f32(sum.share > 0.0);
-        out.diffuse += sum.diffuse * (share / max(sum.share, 1e-30));
-        out.glossy += sum.glossy * (share / max(sum.share, 1e-30));
-        out.share += share;
+        let outside_weight = fade * saturate(2.0 * max_visibility - 0.2);
+        let coverage = select(outside_weight, 1.0, fade == 1.0);
+        let volume_weight = coverage * (1.0 - out.weight) * f32(sum.weight > 0.0);
+        let scale = volume_weight / max(sum.weight, 1e-30);
+        out.diffuse += sum.diffuse * scale;
+        out.specular += sum.specular * scale;
+        out.weight += volume_weight;
     }
     return out;
 }

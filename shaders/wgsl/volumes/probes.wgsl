@@ -1,40 +1,45 @@
 #define_import_path volumes::layout_of_probes
 
-// Probe volumes, after Majercik and others, "Dynamic Diffuse Global Illumination with Ray-Traced Irradiance
-// Fields" (2019) and "Scaling Probe-Based Real-Time Dynamic Global Illumination for Production" (2021).
+// Probe volumes, after Majercik and others, "Dynamic Diffuse Global Illumination with Ray-Traced
+// Irradiance Fields" (2019) and "Scaling Probe-Based Real-Time Dynamic Global Illumination for
+// Production" (2021).
 
-const LIGHT_SIDE: u32 = 7u;
+// A probe's octahedral maps have this many texels a side.
+const IRRADIANCE_SIDE: u32 = 7u;
 const DISTANCE_SIDE: u32 = 13u;
 
-// A probe has no light yet, or has just moved; lies within a solid; has had one turn; or has had more.
-const UNBORN: u32 = 0u;
-const STUCK: u32 = 1u;
-const FRESH: u32 = 2u;
-const SETTLED: u32 = 3u;
+// The probe has no light yet, or has just moved.
+const PROBE_UNLIT: u32 = 0u;
+// The probe lies within a solid.
+const PROBE_BURIED: u32 = 1u;
+// The probe has been updated once.
+const PROBE_FRESH: u32 = 2u;
+// The probe has been updated more than once, so it has a history to blend with.
+const PROBE_SETTLED: u32 = 3u;
 
 struct Probe {
-    // From the middle of its cell, in cells.
+    // This is measured from the middle of the probe's cell, in cells.
     offset: vec3f,
     state: u32,
-    // Cosine-weighted means of the nits that arrive, and of the share of rays that escape.
+    // RGB is the cosine-weighted mean radiance, and alpha is that mean of the rays that escape.
     light: array<vec4f, 49>,
-    // The means of the distance to what is seen, and of its square.
+    // These are the means of the hit distance and of its square.
     distances: array<vec2f, 169>,
 }
 
 struct Volume {
-    // A relative point times this is in cells, with the first probe at 0; and back.
+    // These map a relative point to cells, with the first probe at 0, and back again.
     to_cells: mat3x4f,
     from_cells: mat3x4f,
     counts: vec3u,
     first: u32,
-    // A cell's shortest side, and the longest distance that a probe notes, in metres.
+    // These are a cell's shortest side and the longest distance that a probe stores, in metres.
     cell: f32,
     reach: f32,
 }
 
 struct Volumes {
-    // The origin of the space that rays are traced in, relative to the eye.
+    // This is the origin of the space that rays are traced in, relative to the eye.
     anchor: vec3f,
     count: u32,
     list: array<Volume, 16>,
@@ -42,18 +47,18 @@ struct Volumes {
 
 @group(0) @binding(100) var<uniform> volumes: Volumes;
 
-// A ray of one turn.
+// The result of one ray of an update.
 struct Ray {
     nits: vec3f,
-    // Below 0 if it met the back of a face.
+    // This is negative if the ray hit a back face.
     distance: f32,
     direction: vec3f,
     escaped: f32,
 }
 
-// Which probes take their turn. They are all of one volume.
+// One update of a range of probes, which all belong to one volume.
 struct Turn {
-    // A quaternion that turns their rays.
+    // This quaternion rotates the pattern of rays.
     rotation: vec4f,
     volume: u32,
     first: u32,
@@ -64,6 +69,6 @@ struct Turn {
     lights: u32,
     rooms: u32,
     seed: u32,
-    // The boxes in the tree of instances.
+    // This is the number of nodes in the top-level BVH.
     branches: u32,
 }

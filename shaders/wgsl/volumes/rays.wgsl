@@ -1,18 +1,23 @@
 #define_import_path volumes::rays
 
-// Rays through a tree of instances, and then through each one's proxy. See `Proxy` in the formats crate.
+// Traces rays through a two-level BVH: a tree of instances, and then each instance's simplified
+// proxy mesh. See `Proxy` in the formats crate.
 
-#import common::random::draw
+#import common::random::random_float
 
+// A node of a stackless BVH. Nodes are stored in depth-first order.
 struct Branch {
-    least: vec3f,
+    box_min: vec3f,
+    // A ray that misses the box continues at this node.
     skip: u32,
-    most: vec3f,
+    box_max: vec3f,
+    // This is a leaf's instance or triangle, or INNER_NODE.
     item: u32,
 }
 
+// An instance of a proxy mesh.
 struct Body {
-    // A point times this is in its mesh's space.
+    // This maps a point to the mesh's space.
     to_mesh: mat3x4f,
     first_branch: u32,
     branches: u32,
@@ -21,7 +26,7 @@ struct Body {
     casts: u32,
 }
 
-// A part's material, from afar.
+// The average of one part's material, as seen from afar.
 struct Paint {
     albedo: vec3f,
     opacity: f32,
@@ -36,71 +41,95 @@ struct Paint {
 @group(0) @binding(105) var<storage> bodies: array<Body>;
 @group(0) @binding(106) var<storage> paints: array<Paint>;
 
-const INNER: u32 = 0xffffffffu;
-const FACET_WORDS: u32 = 11u;
+const INNER_NODE: u32 = 0xffffffffu;
+// A triangle is stored as three corners, its material and its colour.
+const TRIANGLE_WORDS: u32 = 11u;
 
-// Triangles overlap by this share of their sides, so that no ray slips between two.
+// Triangles overlap by this fraction of their sides, so that no ray slips between two.
 const OVERLAP: f32 = 1e-4;
 
-struct Hit {
-    // On the front, of any length; 0 if nothing was met.
+struct RayHit {
+    // This points out of the front face and may have any length. It is zero for a miss.
     normal: vec3f,
     distance: f32,
     paint: u32,
     color: u32,
 }
 
-fn inverted(direction: vec3f) -> vec3f {
+fn safe_inverse(direction: vec3f) -> vec3f {
     return 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
 }
 
-fn meets(branch: Branch, origin: vec3f, per_metre: vec3f, reach: f32) -> bool {
-    let low = (branch.least - origin) * per_metre;
-    let high = (branch.most - origin) * per_metre;
+// Tests a ray against a node's box by the slab method.
+fn intersects_box(
+    node: Branch,
+    origin: vec3f,
+    inverse_direction: vec3f,
+    max_distance: f32,
+) -> bool {
+    let low = (node.box_min - origin) * inverse_direction;
+    let high = (node.box_max - origin) * inverse_direction;
     let near = min(low, high);
     let far = max(low, high);
-    return max(max(near.x, near.y), max(near.z, 0.0)) <= min(min(far.x, far.y), min(far.z, reach)) * 1.0001;
+    let entry = max(max(near.x, near.y), max(near.z, 0.0));
+    let exit = min(min(far.x, far.y), min(far.z, max_distance));
+    return entry <= exit * 1.0001;
 }
 
-fn corner_at(word: u32) -> vec3f {
+fn load_corner(word: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(facets[word], facets[word + 1u], facets[word + 2u]));
 }
 
-// The nearest face within `reach`, or for a shadow any that casts one. What is see-through stops a ray by chance.
-fn trace(origin: vec3f, direction: vec3f, reach: f32, is_shadow: bool, count: u32, draws: ptr<function, u32>) -> Hit {
-    var hit = Hit(vec3f(0.0), reach, 0u, 0u);
-    let per_metre = inverted(direction);
-    for (var outer = 0u; outer < count;) {
-        let top = top_branches[outer];
-        let is_met = meets(top, origin, per_metre, hit.distance);
-        outer = select(top.skip, outer + 1u, is_met);
-        if !is_met || top.item == INNER {
+// Finds the nearest face within `max_distance`, or for a shadow ray any face that casts shadows. A
+// transparent material stops the ray at random.
+fn trace_ray(
+    origin: vec3f,
+    direction: vec3f,
+    max_distance: f32,
+    is_shadow: bool,
+    top_node_count: u32,
+    rng: ptr<function, u32>,
+) -> RayHit {
+    var hit = RayHit(vec3f(0.0), max_distance, 0u, 0u);
+    let inverse_direction = safe_inverse(direction);
+    for (var outer = 0u; outer < top_node_count;) {
+        let top_node = top_branches[outer];
+        let is_hit = intersects_box(top_node, origin, inverse_direction, hit.distance);
+        outer = select(top_node.skip, outer + 1u, is_hit);
+        if !is_hit || top_node.item == INNER_NODE {
             continue;
         }
-        let body = bodies[top.item];
-        let start = vec4f(origin, 1.0) * body.to_mesh;
-        let way = vec4f(direction, 0.0) * body.to_mesh;
-        let per_unit = inverted(way);
-        for (var inner = select(0u, body.branches, is_shadow && body.casts == 0u); inner < body.branches;) {
-            let branch = branches[body.first_branch + inner];
-            let is_entered = meets(branch, start, per_unit, hit.distance);
-            inner = select(branch.skip, inner + 1u, is_entered);
-            if !is_entered || branch.item == INNER {
+        let body = bodies[top_node.item];
+        let mesh_origin = vec4f(origin, 1.0) * body.to_mesh;
+        let mesh_direction = vec4f(direction, 0.0) * body.to_mesh;
+        let mesh_inverse = safe_inverse(mesh_direction);
+        let first_node = select(0u, body.branches, is_shadow && body.casts == 0u);
+        for (var inner = first_node; inner < body.branches;) {
+            let node = branches[body.first_branch + inner];
+            let is_entered = intersects_box(node, mesh_origin, mesh_inverse, hit.distance);
+            inner = select(node.skip, inner + 1u, is_entered);
+            if !is_entered || node.item == INNER_NODE {
                 continue;
             }
-            // Möller and Trumbore, 1997.
-            let word = (body.first_facet + branch.item) * FACET_WORDS;
-            let corner = corner_at(word);
-            let sides = mat2x3f(corner_at(word + 3u) - corner, corner_at(word + 6u) - corner);
-            let normal = cross(sides[0], sides[1]);
-            let turned = cross(start - corner, way);
-            let found = vec3f(-dot(sides[1], turned), dot(sides[0], turned), dot(corner - start, normal)) / dot(way, normal);
-            if min(found.x, found.y) >= -OVERLAP && found.x + found.y <= 1.0 + OVERLAP && found.z > 0.0 && found.z < hit.distance {
+            // Intersect the triangle by the method of Möller and Trumbore (1997).
+            let word = (body.first_facet + node.item) * TRIANGLE_WORDS;
+            let corner = load_corner(word);
+            let edges = mat2x3f(load_corner(word + 3u) - corner, load_corner(word + 6u) - corner);
+            let normal = cross(edges[0], edges[1]);
+            let q = cross(mesh_origin - corner, mesh_direction);
+            let denominator = dot(mesh_direction, normal);
+            let u = -dot(edges[1], q) / denominator;
+            let v = dot(edges[0], q) / denominator;
+            let t = dot(corner - mesh_origin, normal) / denominator;
+            let is_inside = min(u, v) >= -OVERLAP && u + v <= 1.0 + OVERLAP;
+            if is_inside && t > 0.0 && t < hit.distance {
                 let paint = body.first_paint + facets[word + 9u];
-                if draw(draws) < paints[paint].opacity {
-                    hit = Hit((body.to_mesh * normalize(normal)).xyz, found.z, paint, facets[word + 10u]);
+                if random_float(rng) < paints[paint].opacity {
+                    let world_normal = (body.to_mesh * normalize(normal)).xyz;
+                    hit = RayHit(world_normal, t, paint, facets[word + 10u]);
+                    // Any hit ends both loops of a shadow ray.
                     inner = select(inner, body.branches, is_shadow);
-                    outer = select(outer, count, is_shadow);
+                    outer = select(outer, top_node_count, is_shadow);
                 }
             }
         }

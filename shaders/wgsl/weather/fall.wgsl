@@ -1,43 +1,47 @@
 // Moves the drops, and stops them where they meet the scene.
 
-#import common::random::{draw, start_draws}
+#import common::random::{random_float, random_seed}
 #import weather::drops::{Drop, drop_motion, fall}
-#import weather::shelter::open_to_sky
+#import weather::shelter::sky_exposure
 
 @group(0) @binding(1) var<storage, read_write> drops: array<Drop>;
 
-// Long ago, for one that is under cover and did not land in sight.
-const GONE: f32 = 1e6;
+// This marks a drop that is under cover without having landed in view.
+const LANDED_LONG_AGO: f32 = 1e6;
 
 @compute @workgroup_size(64)
 fn advance(@builtin(global_invocation_id) id: vec3u) {
     if id.x >= fall.count {
         return;
     }
-    var own = drops[id.x];
-    own.position -= fall.shift;
+    var drop = drops[id.x];
+    drop.position -= fall.shift;
     if id.x >= fall.first_new {
-        var state = start_draws(fall.is_snow, id.x);
-        own = Drop((vec3f(draw(&state), draw(&state), draw(&state)) - 0.5) * fall.size, 0.0);
+        var rng = random_seed(fall.is_snow, id.x);
+        let random = vec3f(random_float(&rng), random_float(&rng), random_float(&rng));
+        drop = Drop((random - 0.5) * fall.size, 0.0);
     }
-    let is_resting = own.landed > 0.0 && own.landed < fall.rest;
-    let way = drop_motion(id.x).xyz * (fall.step * f32(!is_resting));
-    let laps = round((own.position + way) / fall.size);
-    own.position += way - laps * fall.size;
-    own.landed = select(own.landed + fall.step, 0.0, own.landed == 0.0 || any(laps != vec3f(0.0)));
-    let is_open = open_to_sky(own.position) >= 0.5;
-    // What covered it may have moved, or been drawn finer since.
-    if is_open && own.landed >= GONE {
-        own.landed = 0.0;
+    let is_resting = drop.landed > 0.0 && drop.landed < fall.rest;
+    let movement = drop_motion(id.x).velocity * (fall.step * f32(!is_resting));
+    let wraps = round((drop.position + movement) / fall.size);
+    drop.position += movement - wraps * fall.size;
+    let is_falling = drop.landed == 0.0 || any(wraps != vec3f(0.0));
+    drop.landed = select(drop.landed + fall.step, 0.0, is_falling);
+    let is_open = sky_exposure(drop.position) >= 0.5;
+    // What covered the drop may have moved, or been drawn in more detail since.
+    if is_open && drop.landed >= LANDED_LONG_AGO {
+        drop.landed = 0.0;
     }
-    if own.landed == 0.0 && !is_open {
-        // Halves its way back to the surface.
-        var back = 0.5;
+    if drop.landed == 0.0 && !is_open {
+        // Bisect the movement to find the surface.
+        var rewind = 0.5;
         for (var stride = 0.25; stride > 0.01; stride /= 2.0) {
-            back += select(-stride, stride, open_to_sky(own.position - way * back) < 0.5);
+            let is_covered = sky_exposure(drop.position - movement * rewind) < 0.5;
+            rewind += select(-stride, stride, is_covered);
         }
-        let was_open = open_to_sky(own.position - way) >= 0.5 && all(laps == vec3f(0.0));
-        own = Drop(own.position - way * (back * f32(was_open)), select(GONE, 1e-4, was_open));
+        let was_open = sky_exposure(drop.position - movement) >= 0.5 && all(wraps == vec3f(0.0));
+        let landing = drop.position - movement * (rewind * f32(was_open));
+        drop = Drop(landing, select(LANDED_LONG_AGO, 1e-4, was_open));
     }
-    drops[id.x] = own;
+    drops[id.x] = drop;
 }

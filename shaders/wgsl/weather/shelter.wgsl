@@ -1,12 +1,13 @@
 #define_import_path weather::shelter
 
-// What the weather reaches: a depth map of the scene from straight above, around the eye.
+// Finds what rain and snow can reach, from a depth map of the scene around the eye, seen from
+// straight above.
 
-#import shadow::filtering::{shadow_sampler, texel_of}
+#import shadow::filtering::{shadow_coordinates, shadow_sampler}
 
 struct Exposed {
     shelter_from_relative: mat4x4f,
-    // The eye, within the period of the noise.
+    // This is the eye's position within the period of the noise.
     eye: vec3f,
     wetness: f32,
     snow_cover: f32,
@@ -15,12 +16,20 @@ struct Exposed {
 @group(0) @binding(84) var<uniform> exposed: Exposed;
 @group(0) @binding(85) var shelter_map: texture_depth_2d_array;
 
-// 1 at a relative position that lies under the open sky, and 0 under cover. Beyond the map all is open.
-fn open_to_sky(position: vec3f) -> f32 {
+// Returns 1 at a relative position under the open sky, and 0 under cover. Everything beyond the map
+// is open.
+fn sky_exposure(position: vec3f) -> f32 {
 #ifdef SHELTER
-    let at = texel_of(exposed.shelter_from_relative * vec4f(position, 1.0));
-    let open = textureSampleCompareLevel(shelter_map, shadow_sampler, at.xy, 0, max(at.z, 0.0));
-    return mix(open, 1.0, smoothstep(0.35, 0.5, max(abs(at.x - 0.5), abs(at.y - 0.5))));
+    let coords = shadow_coordinates(exposed.shelter_from_relative * vec4f(position, 1.0));
+    let exposure = textureSampleCompareLevel(
+        shelter_map,
+        shadow_sampler,
+        coords.xy,
+        0,
+        max(coords.z, 0.0),
+    );
+    let from_middle = max(abs(coords.x - 0.5), abs(coords.y - 0.5));
+    return mix(exposure, 1.0, smoothstep(0.35, 0.5, from_middle));
 #else
     return 1.0;
 #endif

@@ -1,59 +1,66 @@
 #define_import_path weather::surfaces
 
-// Water and snow on what lies outside, under the open sky.
+// Wetness, puddles and snow on surfaces under the open sky.
 
-#import common::noise::disc_point
+#import common::noise::vogel_disc
 #import common::random::value_noise
-#import common::view::pixel_span
-#import ocean::light::washed
+#import common::view::pixel_footprint
+#import ocean::light::apply_sea_wetness
 #import ocean::state::sea
-#import shading::surface::{Site, Surface}
-#import weather::shelter::{exposed, open_to_sky}
+#import shading::surface::{ShadingPoint, Surface}
+#import weather::shelter::{exposed, sky_exposure}
 
 const SNOW_ALBEDO: vec3f = vec3f(0.86, 0.88, 0.91);
 
-// Both blow a little way under cover.
-fn reached(site: Site) -> f32 {
-    let lifted = site.position + (site.normal * 0.5 + vec3f(0.0, 0.25, 0.0)) * (1.0 + 2.0 * pixel_span(site.position));
+// Returns how exposed a point is to rain and snow. The lookup is blurred, because both blow a
+// little way under cover.
+fn filtered_exposure(point: ShadingPoint) -> f32 {
+    let lift = point.normal * 0.5 + vec3f(0.0, 0.25, 0.0);
+    let lifted = point.position + lift * (1.0 + 2.0 * pixel_footprint(point.position));
     var sum = 0.0;
     for (var tap = 0u; tap < 4u; tap++) {
-        let offset = disc_point(tap, 4u, vec2f(0.0, 0.5)) * 0.3;
-        sum += open_to_sky(lifted + vec3f(offset.x, 0.0, offset.y)) / 4.0;
+        let offset = vogel_disc(tap, 4u, vec2f(0.0, 0.5)) * 0.3;
+        sum += sky_exposure(lifted + vec3f(offset.x, 0.0, offset.y)) / 4.0;
     }
-    return sum * f32(site.building == 0u);
+    return sum * f32(point.building == 0u);
 }
 
-fn weathered(dry: Surface, site: Site) -> Surface {
+// Applies rain and snow with WET, and the sea's wetness with SEA.
+fn apply_weather(dry: Surface, point: ShadingPoint) -> Surface {
     var surface = dry;
 #ifdef WET
-    var open = reached(site);
+    var exposure = filtered_exposure(point);
 #ifdef SEA
-    open *= smoothstep(0.0, 0.1 + 0.25 * sea.surf_height, site.position.y - sea.level);
+    exposure *= smoothstep(0.0, 0.1 + 0.25 * sea.surf_height, point.position.y - sea.level);
 #endif
-    let at = site.position + exposed.eye;
-    // Each scale of the noise goes before it is finer than pixels.
-    let kept = saturate(1.5 - pixel_span(site.position) * vec2f(0.5, 4.0));
-    let patches = 0.5 + dot(vec2f(value_noise(at * 0.25), value_noise(at * 2.0)) - 0.5, vec2f(0.7, 0.3) * kept);
+    let noise_position = point.position + exposed.eye;
+    // Each octave of the noise fades out before it is finer than a pixel.
+    let octave_fades = saturate(1.5 - pixel_footprint(point.position) * vec2f(0.5, 4.0));
+    let octaves = vec2f(value_noise(noise_position * 0.25), value_noise(noise_position * 2.0));
+    let patches = 0.5 + dot(octaves - 0.5, vec2f(0.7, 0.3) * octave_fades);
 
-    // Light that the film of water reflects back in meets the surface again, which darkens dark things most (Lekner
+    // A film of water reflects light back onto the surface, which darkens dark colours most (Lekner
     // and Dorf, 1988).
-    let wet = exposed.wetness * open * smoothstep(-0.5, 0.0, site.normal.y);
-    surface.albedo *= mix(vec3f(1.0), 0.5 / (1.0 - 0.45 * surface.albedo), wet * (1.0 - surface.metallic));
-    let puddle = smoothstep(0.0, 0.06, 0.3 * wet - patches) * smoothstep(0.99, 0.997, site.normal.y) * wet;
-    surface.roughness = min(surface.roughness, mix(mix(surface.roughness, 0.45, wet), 0.06, puddle));
+    let wet = exposed.wetness * exposure * smoothstep(-0.5, 0.0, point.normal.y);
+    let darkening = 0.5 / (1.0 - 0.45 * surface.albedo);
+    surface.albedo *= mix(vec3f(1.0), darkening, wet * (1.0 - surface.metallic));
+    let levelness = smoothstep(0.99, 0.997, point.normal.y);
+    let puddle = smoothstep(0.0, 0.06, 0.3 * wet - patches) * levelness * wet;
+    let wet_roughness = mix(mix(surface.roughness, 0.45, wet), 0.06, puddle);
+    surface.roughness = min(surface.roughness, wet_roughness);
 
     // Snow lies first on what is level, and never on what is steep.
-    let level = smoothstep(0.35, 0.85, mix(surface.normal.y, site.normal.y, 0.5));
-    let snow = smoothstep(0.0, 0.15, 1.15 * exposed.snow_cover * open * level - patches);
+    let flatness = smoothstep(0.35, 0.85, mix(surface.normal.y, point.normal.y, 0.5));
+    let snow = smoothstep(0.0, 0.15, 1.15 * exposed.snow_cover * exposure * flatness - patches);
     surface.albedo = mix(surface.albedo, SNOW_ALBEDO, snow);
     surface.roughness = mix(surface.roughness, 0.8, snow);
     surface.metallic *= 1.0 - snow;
     surface.scattering *= 1.0 - snow;
     surface.layers.transmission *= 1.0 - snow;
-    surface.normal = normalize(mix(surface.normal, site.normal, max(puddle, 0.75 * snow)));
+    surface.normal = normalize(mix(surface.normal, point.normal, max(puddle, 0.75 * snow)));
 #endif
 #ifdef SEA
-    surface = washed(surface, site);
+    surface = apply_sea_wetness(surface, point);
 #endif
     return surface;
 }
