@@ -1,4 +1,4 @@
-//! The geometry pages in the pool.
+//! Streams the pages of meshes into the geometry pool.
 
 use std::sync::Arc;
 
@@ -6,94 +6,100 @@ use cookhouse_formats::FileError;
 use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
 
-use crate::allocator::Allocator;
-use crate::layout::{self, VertexLayout};
-use crate::residency::{Event, Residency, Room, Units};
-use crate::{Allowance, StreamError, Usage};
+use crate::allocator::RangeAllocator;
+use crate::error::StreamError;
+use crate::layout::{VertexLayout, encode_page};
+use crate::residency::{Allowance, Event, Heap, Residency, ResourceGraph, Usage};
 
-/// A page's number. Pages count through the meshes in order, one for each group.
+/// The pool is addressed in 32-bit words.
+const WORD_BYTES: u64 = 4;
+
+/// Identifies a page. There is one for each group, numbered through all the meshes in order.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct PageId(pub u32);
 
-/// A change for the renderer to apply, in order.
+/// A change to the pool. The renderer must apply the changes in order.
 #[derive(Debug)]
+#[deprecated(note = "Change -> PageChange")]
 pub enum Change {
-    /// Write `words` to the pool at `address`, in words, and point the page there.
+    /// A page has arrived, and must be written to the pool.
     Load {
-        /// The page.
+        /// The page that has arrived.
         page: PageId,
-        /// Where it goes.
+        /// Its offset in the pool, in words.
         address: u32,
-        /// Its content: see [`crate::layout`].
+        /// Its content, which [`crate::layout`] describes.
         words: Vec<u32>,
     },
-    /// Mark the page absent. Its range may be written by any later change.
+    /// A page must be marked absent. Any later change may overwrite its range.
     Evict(PageId),
 }
 
-impl Room for Allocator {
-    fn take(&mut self, bytes: u64) -> Option<u32> {
-        self.allocate((bytes / 4) as u32)
+impl Heap for RangeAllocator {
+    fn reserve(&mut self, bytes: u64) -> Option<u32> {
+        self.allocate((bytes / WORD_BYTES) as u32)
     }
 
-    fn give_back(&mut self, address: u32, bytes: u64) {
-        self.free(address, (bytes / 4) as u32);
+    fn release(&mut self, address: u32, bytes: u64) {
+        self.free(address, (bytes / WORD_BYTES) as u32);
     }
 }
 
-/// The geometry pool's contents.
+/// Decides which pages are in the geometry pool, and reads them in the background.
 pub struct GeometryStream {
-    pages: Residency<Vec<u32>, Allocator>,
+    residency: Residency<Vec<u32>, RangeAllocator>,
     pool_bytes: u64,
 }
 
 impl GeometryStream {
-    /// Reads the roots, which stay resident. The pool takes `budget` bytes, or less if everything
-    /// fits in less, or what the roots need if that is more; it never takes more than `limit`.
+    /// Reads the root pages, which stay resident.
+    ///
+    /// The pool takes `budget` bytes, or less if everything fits in less, or more if the roots need
+    /// more. It never takes more than `limit`.
     pub fn new(
         meshes: Arc<[(Mesh, Artefact)]>,
         budget: u64,
         limit: u64,
     ) -> Result<Self, StreamError> {
-        let mut units = Units::default();
-        let mut places = Vec::new();
-        for (index, (mesh, _)) in meshes.iter().enumerate() {
+        let mut graph = ResourceGraph::default();
+        let mut page_sources = Vec::new();
+        for (mesh_index, (mesh, _)) in meshes.iter().enumerate() {
             let layout = VertexLayout::of(&mesh.format);
-            let first = units.len();
+            let first_page = graph.len();
             for group in mesh.group_ids() {
-                let bytes = u64::from(layout.page_words(&mesh.groups[group.index()])) * 4;
-                units.push(
-                    bytes,
-                    mesh.parents(group)
-                        .iter()
-                        .map(|parent| first + parent.index()),
-                );
-                places.push((index, group));
+                let words = layout.page_words(&mesh.groups[group.index()]);
+                let parents = mesh
+                    .parents(group)
+                    .iter()
+                    .map(|parent| first_page + parent.index());
+                graph.push(u64::from(words) * WORD_BYTES, parents);
+                page_sources.push((mesh_index, group));
             }
         }
-        let (roots, all) = units.bytes();
-        let limit = limit.min(u64::from(u32::MAX) * 4);
-        if roots > limit {
-            return Err(StreamError::RootsTooLarge(roots >> 20));
+
+        let root_bytes = graph.root_bytes();
+        let limit = limit.min(u64::from(u32::MAX) * WORD_BYTES);
+        if root_bytes > limit {
+            return Err(StreamError::RootsTooLarge(root_bytes >> 20));
         }
-        let pool_words = budget.clamp(roots, all).min(limit) / 4;
-        let read = move |page: usize| {
-            let (mesh, bytes) = &meshes[places[page].0];
-            let group = places[page].1;
+        let pool_words = budget.clamp(root_bytes, graph.total_bytes()).min(limit) / WORD_BYTES;
+        let read_page = move |page: usize| {
+            let (mesh_index, group) = page_sources[page];
+            let (mesh, artefact) = &meshes[mesh_index];
             let clusters = mesh
-                .read_page(bytes, group)
-                .map_err(|cause| cause.in_file(bytes.path()))?;
-            Ok(layout::page(&clusters, mesh))
+                .read_page(artefact, group)
+                .map_err(|cause| cause.in_file(artefact.path()))?;
+            Ok(encode_page(&clusters, mesh))
         };
         Ok(Self {
-            pages: Residency::new(units, Allocator::new(pool_words as u32), read)?,
-            pool_bytes: pool_words * 4,
+            residency: Residency::new(graph, RangeAllocator::new(pool_words as u32), read_page)?,
+            pool_bytes: pool_words * WORD_BYTES,
         })
     }
 
-    /// The number of pages.
+    /// The number of pages, resident or not.
     pub fn page_count(&self) -> usize {
-        self.pages.len()
+        self.residency.len()
     }
 
     /// The size of the pool.
@@ -101,46 +107,47 @@ impl GeometryStream {
         self.pool_bytes
     }
 
-    /// How much of the pool is taken.
+    /// How much of the pool is in use.
     pub fn usage(&self) -> Usage {
-        self.pages.usage()
+        self.residency.usage()
     }
 
-    /// Replaces what is wanted. `urgencies` has a number for each page: higher comes first, and 0 is
-    /// unwanted.
-    pub fn want(&mut self, urgencies: &[u32]) {
-        self.pages.want(urgencies);
+    /// Sets a priority for each page. Higher ones are loaded first, and 0 means that it is not needed.
+    #[deprecated(note = "want -> set_priorities")]
+    pub fn want(&mut self, priorities: &[u32]) {
+        self.residency.set_priorities(priorities);
     }
 
-    /// Takes in the pages that have arrived and that `allowance` covers, without waiting, and requests more.
-    pub fn poll(&mut self, allowance: &mut Allowance) {
-        self.pages.poll(allowance);
+    /// Accepts the pages that have arrived and fit in `upload`, and requests more. It never waits.
+    pub fn poll(&mut self, upload: &mut Allowance) {
+        self.residency.poll(upload);
     }
 
-    /// Waits until every wanted page that fits is resident.
+    /// Waits until every needed page that fits is resident.
     pub fn finish(&mut self) {
-        self.pages.finish();
+        self.residency.finish();
     }
 
-    /// The changes since the last call.
+    /// Returns the changes since the last call.
     pub fn take_changes(&mut self) -> Vec<Change> {
-        let change = |event| match event {
+        let to_change = |event| match event {
             Event::Load {
-                unit,
+                resource,
                 address,
                 content,
             } => Change::Load {
-                page: PageId(unit as u32),
+                page: PageId(resource as u32),
                 address,
                 words: content,
             },
-            Event::Evict(unit) => Change::Evict(PageId(unit as u32)),
+            Event::Evict(resource) => Change::Evict(PageId(resource as u32)),
         };
-        self.pages.events.drain(..).map(change).collect()
+        self.residency.events.drain(..).map(to_change).collect()
     }
 
-    /// The pages found damaged since the last call. Each is reported once, and drawn coarser.
+    /// Returns the errors for pages found damaged since the last call. Each page is reported once,
+    /// and its parents are drawn in its place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
-        std::mem::take(&mut self.pages.faults)
+        std::mem::take(&mut self.residency.faults)
     }
 }

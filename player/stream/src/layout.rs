@@ -1,171 +1,266 @@
 //! A page as the GPU holds it, in 32-bit words. `shaders/wgsl/geometry/page.wgsl` reads it.
 //!
-//! A page starts with a header for each cluster: a box's centre and reach (6 words), the distance from
-//! the header to the cluster's data, the number of triangles, the part, the source group, the cone of
-//! normals, and the metres in a unit of each set of texture coordinates (2). The data is a word for
-//! each triangle and then the vertices.
+//! A page starts with a header for each cluster, which has these words:
 //!
-//! A vertex is its three 21-bit grid coordinates (2 words) and its normal (1), then whichever of two
-//! sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has. Where the grid is
-//! wide, the position is three floats instead: X and Y before the normal, and Z after it.
+//! | words | content |
+//! |---|---|
+//! | 0 to 5 | The centre and the half extents of a bounding box |
+//! | 6 | The offset from the header to the cluster's data |
+//! | 7 | The number of triangles |
+//! | 8 | The part of the mesh, which picks the material |
+//! | 9 | The group that the cluster was simplified from |
+//! | 10 | The cone of normals |
+//! | 11, 12 | The metres in a unit of each set of texture coordinates |
+//!
+//! A cluster's data is a word for each triangle, followed by the vertices.
+//!
+//! A vertex has its three 21-bit grid coordinates (2 words) and its normal (1). Then come whichever
+//! of two sets of texture coordinates (2 each), a tangent (1) and a colour (1) the mesh has. If the
+//! mesh's grid is wide, the position is three floats instead: X and Y before the normal, and Z after.
 
 use cookhouse_formats::mesh::{
     Cluster, Density, Group, MAX_POSITION_BITS, Mesh, Vertex, VertexFormat, octahedral,
 };
-use glam::Vec3;
+use glam::{U64Vec3, Vec3};
 
-use crate::cluster_bounds::{center_and_reach, cone};
+use crate::cluster_bounds::{center_and_reach, normal_cone};
 
-/// The words in a cluster's header.
+/// The number of words in a cluster's header.
 pub const HEADER_WORDS: u32 = 13;
 
-/// In place of a page's address or a cluster's source group.
+/// The positions of fields within a header.
+const DATA_OFFSET_WORD: usize = 6;
+const TRIANGLE_COUNT_WORD: usize = 7;
+const PART_WORD: usize = 8;
+
+/// This stands for the address of a page that is not resident, or for a cluster's missing source group.
 pub const ABSENT: u32 = u32::MAX;
 
 /// Where a mesh's attributes lie in its vertices.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VertexLayout {
-    /// The words in a vertex.
+    /// The number of words in a vertex.
     pub words: u32,
-    /// The offsets of the two sets of texture coordinates, the tangent and the colour; 0 if absent.
+    /// The word offsets of the two sets of texture coordinates, the tangent and the colour. An
+    /// attribute that the mesh lacks has an offset of 0.
     pub offsets: [u8; 4],
 }
 
 impl VertexLayout {
     /// The layout for a mesh's format.
     pub fn of(format: &VertexFormat) -> Self {
-        let optional = [
-            (format.uv_sets > 0, 2),
-            (format.uv_sets > 1, 2),
-            (format.tangents, 1),
-            (format.colors, 1),
+        let mut words: u8 = if format.wide { 4 } else { 3 };
+        let mut append = |is_present: bool, size: u8| {
+            if !is_present {
+                return 0;
+            }
+            let offset = words;
+            words += size;
+            offset
+        };
+        let offsets = [
+            append(format.uv_sets > 0, 2),
+            append(format.uv_sets > 1, 2),
+            append(format.tangents, 1),
+            append(format.colors, 1),
         ];
-        let mut words = 3 + u8::from(format.wide);
-        let offsets = optional.map(|(present, size)| {
-            words += u8::from(present) * size;
-            if present { words - size } else { 0 }
-        });
         Self {
             words: words.into(),
             offsets,
         }
     }
 
-    /// The words in a group's page, known before it is read.
+    /// The number of words in a group's page, which is known before the page is read.
     pub fn page_words(&self, group: &Group) -> u32 {
         group.clusters * HEADER_WORDS + group.triangles + group.vertices * self.words
     }
 }
 
-/// The part, the place of the header in the page, and the word of each triangle of a page with this many clusters.
-pub fn triangles(page: &[u32], clusters: u32) -> impl Iterator<Item = (u32, u32, u32)> {
-    (0..clusters)
-        .map(|cluster| cluster * HEADER_WORDS)
-        .flat_map(move |header| {
-            let [data, count, part] = [6, 7, 8].map(|field| page[(header + field) as usize]);
-            page[(header + data) as usize..][..count as usize]
-                .iter()
-                .map(move |&triangle| (part, header, triangle))
-        })
+/// One triangle of a page.
+#[derive(Clone, Copy, Debug)]
+pub struct PageTriangle {
+    /// The part of the mesh that it belongs to.
+    pub part: u32,
+    /// The offset of its cluster's header in the page, in words.
+    pub header: u32,
+    /// Its three vertex indices within the cluster, one to a byte.
+    pub corners: u32,
 }
 
-pub(crate) fn page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
-    let format = &mesh.format;
-    let mut words = vec![0; clusters.len() * HEADER_WORDS as usize];
-    for (cluster, header) in clusters.iter().zip((0..).step_by(HEADER_WORDS as usize)) {
-        let rows = || cluster.lanes.chunks_exact(format.lanes());
-        let vertices: Vec<Vertex> = rows().map(|row| format.vertex(row)).collect();
-        let positions = || vertices.iter().map(|vertex| vertex.position);
-        let triangles = || {
-            cluster
-                .triangles
-                .iter()
-                .map(|corners| corners.map(|corner| &vertices[usize::from(corner)]))
-        };
-        let (center, reach) = center_and_reach([
-            positions().fold(Vec3::MAX, Vec3::min),
-            positions().fold(Vec3::MIN, Vec3::max),
-        ]);
-        let mut metres = [0.0; 2];
-        for set in 0..usize::from(format.uv_sets) {
-            let own = Density::of_all(
-                triangles()
-                    .map(|triangle| Density::of_triangle(triangle, set))
-                    .collect(),
-            );
-            let of_source = mesh
-                .metres_per_unit
-                .get(cluster.part as usize)
-                .filter(|_| cluster.source.is_some());
-            // A mesh with one set serves it as the second too.
-            metres[set..].fill(
-                own.metres_per_unit
-                    .min(of_source.map_or(f32::MAX, |sets| sets[set])),
-            );
-        }
-        let data = (words.len() - header) as u32;
-        let source = cluster.source.map_or(ABSENT, |group| group.0);
-        let fields = [center, reach]
-            .into_iter()
-            .flat_map(|vector| vector.to_array().map(f32::to_bits));
-        let fields = fields.chain([
-            data,
-            cluster.triangles.len() as u32,
-            cluster.part,
-            source,
-            cone(triangles()),
-        ]);
-        for (word, field) in words[header..]
-            .iter_mut()
-            .zip(fields.chain(metres.map(f32::to_bits)))
-        {
-            *word = field;
-        }
+/// Lists the triangles of a page that has `cluster_count` clusters.
+pub fn triangles(page: &[u32], cluster_count: u32) -> impl Iterator<Item = PageTriangle> {
+    (0..cluster_count).flat_map(move |cluster| {
+        let header = cluster * HEADER_WORDS;
+        let from_header = &page[header as usize..];
+        let part = from_header[PART_WORD];
+        let data = &from_header[from_header[DATA_OFFSET_WORD] as usize..];
+        let triangle_words = &data[..from_header[TRIANGLE_COUNT_WORD] as usize];
+        triangle_words.iter().map(move |&corners| PageTriangle {
+            part,
+            header,
+            corners,
+        })
+    })
+}
 
-        words.extend(
-            cluster
-                .triangles
-                .iter()
-                .map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])),
-        );
-        for (row, vertex) in rows().zip(&vertices) {
-            push_vertex(row, vertex, format, &mut words);
+/// The fields of a cluster's header that do not follow from its triangles.
+pub(crate) struct ClusterHeader {
+    pub(crate) center: Vec3,
+    pub(crate) half_extents: Vec3,
+    pub(crate) part: u32,
+    pub(crate) source_group: u32,
+    pub(crate) cone: u32,
+    pub(crate) metres_per_uv: [f32; 2],
+}
+
+/// Writes a cluster's header into the space that the page keeps for it, and appends its triangles.
+/// The caller appends its vertices next.
+pub(crate) fn begin_cluster(
+    page: &mut Vec<u32>,
+    cluster_index: usize,
+    header: &ClusterHeader,
+    triangles: &[[u8; 3]],
+) {
+    let start = cluster_index * HEADER_WORDS as usize;
+    let words: [u32; HEADER_WORDS as usize] = [
+        header.center.x.to_bits(),
+        header.center.y.to_bits(),
+        header.center.z.to_bits(),
+        header.half_extents.x.to_bits(),
+        header.half_extents.y.to_bits(),
+        header.half_extents.z.to_bits(),
+        (page.len() - start) as u32,
+        triangles.len() as u32,
+        header.part,
+        header.source_group,
+        header.cone,
+        header.metres_per_uv[0].to_bits(),
+        header.metres_per_uv[1].to_bits(),
+    ];
+    page[start..start + words.len()].copy_from_slice(&words);
+    page.extend(
+        triangles
+            .iter()
+            .map(|&[a, b, c]| u32::from_le_bytes([a, b, c, 0])),
+    );
+}
+
+/// Measures the metres in a unit of each set of texture coordinates, up to that set's limit.
+pub(crate) fn metres_per_uv(
+    vertices: &[Vertex],
+    triangles: &[[u8; 3]],
+    uv_sets: u8,
+    limits: Option<[f32; 2]>,
+) -> [f32; 2] {
+    let mut metres = [0.0; 2];
+    for set in 0..usize::from(uv_sets) {
+        let densities = triangles.iter().map(|triangle| {
+            let corners = triangle.map(|corner| &vertices[usize::from(corner)]);
+            Density::of_triangle(corners, set)
+        });
+        let mut measured = Density::of_all(densities.collect()).metres_per_unit;
+        if let Some(limits) = limits {
+            measured = measured.min(limits[set]);
+        }
+        // A mesh with one set uses it as the second set too.
+        metres[set..].fill(measured);
+    }
+    metres
+}
+
+/// Packs three grid coordinates into two words.
+pub(crate) fn pack_position(grid: U64Vec3) -> [u32; 2] {
+    let bits = grid.x | (grid.y << MAX_POSITION_BITS) | (grid.z << (2 * MAX_POSITION_BITS));
+    [bits as u32, (bits >> 32) as u32]
+}
+
+pub(crate) fn push_uvs(page: &mut Vec<u32>, vertex: &Vertex, uv_sets: u8) {
+    for uv in &vertex.uvs[..usize::from(uv_sets)] {
+        page.extend([uv.x.to_bits(), uv.y.to_bits()]);
+    }
+}
+
+/// Converts the clusters of one group into the page that the GPU reads.
+pub(crate) fn encode_page(clusters: &[Cluster], mesh: &Mesh) -> Vec<u32> {
+    let format = &mesh.format;
+    let mut page = vec![0; clusters.len() * HEADER_WORDS as usize];
+    for (index, cluster) in clusters.iter().enumerate() {
+        let quantized_vertices = cluster.lanes.chunks_exact(format.lanes());
+        let vertices: Vec<Vertex> = quantized_vertices
+            .clone()
+            .map(|quantized| format.vertex(quantized))
+            .collect();
+        let header = cluster_header(cluster, &vertices, mesh);
+        begin_cluster(&mut page, index, &header, &cluster.triangles);
+        for (quantized, vertex) in quantized_vertices.zip(&vertices) {
+            push_vertex(&mut page, quantized, vertex, format);
         }
     }
-    words
+    page
 }
 
-fn push_vertex(row: &[i32], vertex: &Vertex, format: &VertexFormat, words: &mut Vec<u32>) {
+fn cluster_header(cluster: &Cluster, vertices: &[Vertex], mesh: &Mesh) -> ClusterHeader {
+    let mut min = Vec3::MAX;
+    let mut max = Vec3::MIN;
+    for vertex in vertices {
+        min = min.min(vertex.position);
+        max = max.max(vertex.position);
+    }
+    let (center, half_extents) = center_and_reach([min, max]);
+
+    // Simplifying can stretch texture coordinates, so such a cluster is limited by its source part.
+    let uv_limits = match mesh.metres_per_unit.get(cluster.part as usize) {
+        Some(&of_part) if cluster.source.is_some() => of_part,
+        _ => [f32::MAX; 2],
+    };
+    ClusterHeader {
+        center,
+        half_extents,
+        part: cluster.part,
+        source_group: cluster.source.map_or(ABSENT, |group| group.0),
+        cone: normal_cone(vertices, &cluster.triangles),
+        metres_per_uv: metres_per_uv(
+            vertices,
+            &cluster.triangles,
+            mesh.format.uv_sets,
+            Some(uv_limits),
+        ),
+    }
+}
+
+/// Appends a vertex. `quantized` is the vertex as the pack stores it, and `vertex` is that decoded.
+fn push_vertex(page: &mut Vec<u32>, quantized: &[i32], vertex: &Vertex, format: &VertexFormat) {
     let normal = pack_direction(vertex.normal);
     if format.wide {
         let [x, y, z] = vertex.position.to_array().map(f32::to_bits);
-        words.extend([x, y, normal, z]);
+        page.extend([x, y, normal, z]);
     } else {
-        let grid = row[0] as u64
-            | (row[1] as u64) << MAX_POSITION_BITS
-            | (row[2] as u64) << (2 * MAX_POSITION_BITS);
-        words.extend([grid as u32, (grid >> 32) as u32, normal]);
-    }
-    words.extend(
-        vertex.uvs[..usize::from(format.uv_sets)]
-            .iter()
-            .flat_map(|uv| uv.to_array().map(f32::to_bits)),
-    );
-    if format.tangents {
-        // The lowest bit, which the direction can spare, is the bitangent's sign.
-        words.push(
-            pack_direction(vertex.tangent.truncate()) & !1 | u32::from(vertex.tangent.w < 0.0),
+        let grid = U64Vec3::new(
+            quantized[0] as u64,
+            quantized[1] as u64,
+            quantized[2] as u64,
         );
+        page.extend(pack_position(grid));
+        page.push(normal);
     }
-    if let Some(&codes) = row.last_chunk::<4>().filter(|_| format.colors) {
-        words.push(u32::from_le_bytes(codes.map(|code| code as u8)));
+    push_uvs(page, vertex, format.uv_sets);
+    if format.tangents {
+        // The direction can spare its lowest bit, so that holds the bitangent's sign.
+        let direction = pack_direction(vertex.tangent.truncate()) & !1;
+        page.push(direction | u32::from(vertex.tangent.w < 0.0));
+    }
+    if format.colors
+        && let Some(color) = quantized.last_chunk::<4>()
+    {
+        page.push(u32::from_le_bytes(color.map(|channel| channel as u8)));
     }
 }
 
-/// Two octahedral coordinates, as WGSL's `unpack2x16snorm` reads them.
+/// Packs a direction as two octahedral coordinates, which WGSL's `unpack2x16snorm` reads.
 fn pack_direction(direction: Vec3) -> u32 {
-    let [x, y] = (octahedral(direction) * 32_767.0)
+    let scaled = octahedral(direction) * f32::from(i16::MAX);
+    let [x, y] = scaled
         .to_array()
         .map(|value| u32::from((value as i16).cast_unsigned()));
-    x | y << 16
+    x | (y << 16)
 }

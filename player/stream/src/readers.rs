@@ -6,35 +6,51 @@ use std::sync::{Arc, Mutex};
 /// More threads than this only contend for the disk.
 const MAX_THREADS: usize = 4;
 
-/// The threads end when this is dropped.
-pub(crate) struct Readers<T, U = usize>(Sender<(U, SyncSender<T>)>);
+/// A request to read whatever `key` names.
+struct Job<Key, Output> {
+    key: Key,
+    reply: SyncSender<Output>,
+}
 
-impl<T: Send + 'static, U: Send + 'static> Readers<T, U> {
-    /// `read` turns a unit's number into its content.
-    pub(crate) fn start(read: impl Fn(U) -> T + Send + Sync + 'static) -> std::io::Result<Self> {
-        let (sender, jobs) = channel::<(U, SyncSender<T>)>();
-        let shared = Arc::new((Mutex::new(jobs), read));
-        for _ in
-            0..std::thread::available_parallelism().map_or(1, |cores| cores.get().min(MAX_THREADS))
-        {
-            let shared = shared.clone();
+/// A handle to the threads, which end when it is dropped.
+pub(crate) struct ReaderPool<Key, Output> {
+    jobs: Sender<Job<Key, Output>>,
+}
+
+/// Waits for a job, holding the lock only until it has one. Returns `None` once the pool is dropped.
+fn next_job<T>(queue: &Mutex<Receiver<T>>) -> Option<T> {
+    queue.lock().ok()?.recv().ok()
+}
+
+impl<Key: Send + 'static, Output: Send + 'static> ReaderPool<Key, Output> {
+    /// Starts threads that call `read` for each key that is submitted.
+    pub(crate) fn start(
+        read: impl Fn(Key) -> Output + Send + Sync + 'static,
+    ) -> std::io::Result<Self> {
+        let (jobs, queue) = channel::<Job<Key, Output>>();
+        let queue = Arc::new(Mutex::new(queue));
+        let read = Arc::new(read);
+        let cores = std::thread::available_parallelism().map_or(1, |cores| cores.get());
+        for _ in 0..cores.min(MAX_THREADS) {
+            let queue = queue.clone();
+            let read = read.clone();
             std::thread::Builder::new()
                 .name("reader".into())
                 .spawn(move || {
-                    let next = || shared.0.lock().ok()?.recv().ok();
-                    while let Some((unit, reply)) = next() {
-                        // Nobody listens once the stream is dropped.
-                        reply.send(shared.1(unit)).ok();
+                    while let Some(job) = next_job(&queue) {
+                        // Sending fails once the stream has been dropped, and then nobody needs the result.
+                        job.reply.send(read(job.key)).ok();
                     }
                 })?;
         }
-        Ok(Self(sender))
+        Ok(Self { jobs })
     }
 
-    pub(crate) fn read(&self, unit: U) -> Receiver<T> {
+    /// Queues a read, and returns the channel on which its result will arrive.
+    pub(crate) fn submit(&self, key: Key) -> Receiver<Output> {
         let (reply, result) = sync_channel(1);
-        self.0
-            .send((unit, reply))
+        self.jobs
+            .send(Job { key, reply })
             .expect("the readers live as long as their sender");
         result
     }

@@ -1,7 +1,7 @@
-//! Which units, be they pages or mips, are resident.
+//! Decides which resources are resident. A resource is a geometry page or a texture mip.
 //!
-//! One rule keeps every cut closed and every mip chain whole: a unit is resident only while all its
-//! parents are. So parents arrive first, and only units without children here are evicted.
+//! One rule keeps every mesh free of holes and every mip chain whole: a resource is resident only
+//! while all its parents are. So parents are loaded first, and only leaves are evicted.
 
 use std::cmp::Reverse;
 use std::collections::{BinaryHeap, VecDeque};
@@ -10,53 +10,59 @@ use std::sync::mpsc::{Receiver, TryRecvError};
 
 use cookhouse_formats::FileError;
 
-use crate::StreamError;
-use crate::readers::Readers;
+use crate::error::StreamError;
+use crate::readers::ReaderPool;
 
-/// Units being read at once. It bounds how long a stale wish delays a new one.
+/// The most reads in flight. This bounds how long stale requests can delay a new one.
 const MAX_READS: usize = 512;
 
-/// What one frame may still upload.
+/// The number of bytes that one frame may upload.
 #[derive(Clone, Copy, Debug)]
+#[deprecated(note = "Allowance -> UploadBudget")]
 pub struct Allowance {
     bytes: u64,
     spent: u64,
 }
 
 impl Allowance {
-    /// This many bytes, or one unit of any size.
+    /// Allows this many bytes. The first upload is always allowed, whatever its size.
     pub fn new(bytes: u64) -> Self {
         Self { bytes, spent: 0 }
     }
 
-    /// The bytes that have been taken.
+    /// The bytes that have been uploaded.
     pub fn spent(&self) -> u64 {
         self.spent
     }
+
+    fn allows(&self, bytes: u64) -> bool {
+        self.spent == 0 || self.spent + bytes <= self.bytes
+    }
 }
 
-/// How much of a budget is taken. Units count from when they are requested.
+/// How much of a memory budget is in use. A resource counts from the moment that it is requested.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Usage {
-    /// Now.
+    /// The bytes in use now.
     pub bytes: u64,
-    /// The most ever.
+    /// The most bytes that have been in use at once.
     pub peak_bytes: u64,
-    /// Whether units are on their way.
+    /// Whether any reads are in flight.
     pub busy: bool,
 }
 
-/// The memory that units go into.
-pub(crate) trait Room {
-    /// The address of a new range, if one fits.
-    fn take(&mut self, bytes: u64) -> Option<u32>;
-    fn give_back(&mut self, address: u32, bytes: u64);
+/// The memory that resources are loaded into.
+pub(crate) trait Heap {
+    /// Returns the address of a new range, if one fits.
+    fn reserve(&mut self, bytes: u64) -> Option<u32>;
+    fn release(&mut self, address: u32, bytes: u64);
 }
 
+/// A change in what is resident.
 pub(crate) enum Event<T> {
     Load {
-        unit: usize,
+        resource: usize,
         address: u32,
         content: T,
     },
@@ -72,268 +78,304 @@ enum State {
     Resident {
         address: u32,
     },
-    /// It cannot be read, and its parents stand in for it from now on.
+    /// The resource cannot be read, so its parents stand in for it from now on.
     Failed,
 }
 
-struct Unit {
+struct Resource {
     bytes: u64,
+    /// A range of the graph's `parent_table`.
     parents: Range<usize>,
     state: State,
-    /// Children that are resident or being read.
-    children: u32,
-    /// 0 if the view does not want it.
-    urgency: u32,
-    last_wanted: u64,
+    /// The number of children that are resident or being read.
+    live_children: u32,
+    /// This is 0 if the view does not need the resource.
+    priority: u32,
+    /// The last update of the priorities in which the resource was needed.
+    last_needed: u64,
 }
 
-/// Every unit, each after its parents. One without parents is a root.
+impl Resource {
+    fn is_root(&self) -> bool {
+        self.parents.is_empty()
+    }
+}
+
+/// Every resource, each listed after its parents. A resource without parents is a root.
 #[derive(Default)]
-pub(crate) struct Units {
-    units: Vec<Unit>,
+pub(crate) struct ResourceGraph {
+    resources: Vec<Resource>,
     parent_table: Vec<usize>,
 }
 
-impl Units {
+impl ResourceGraph {
     pub(crate) fn push(&mut self, bytes: u64, parents: impl IntoIterator<Item = usize>) {
-        let first = self.parent_table.len();
+        let first_parent = self.parent_table.len();
         self.parent_table.extend(parents);
-        let parents = first..self.parent_table.len();
-        self.units.push(Unit {
+        self.resources.push(Resource {
             bytes,
-            parents,
+            parents: first_parent..self.parent_table.len(),
             state: State::Absent,
-            children: 0,
-            urgency: 0,
-            last_wanted: 0,
+            live_children: 0,
+            priority: 0,
+            last_needed: 0,
         });
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.units.len()
+        self.resources.len()
     }
 
-    /// The bytes of the roots, and of everything.
-    pub(crate) fn bytes(&self) -> (u64, u64) {
-        let roots = self.units.iter().filter(|unit| unit.parents.is_empty());
-        (
-            roots.map(|unit| unit.bytes).sum(),
-            self.units.iter().map(|unit| unit.bytes).sum(),
-        )
+    pub(crate) fn root_bytes(&self) -> u64 {
+        let roots = self.resources.iter().filter(|resource| resource.is_root());
+        roots.map(|resource| resource.bytes).sum()
+    }
+
+    pub(crate) fn total_bytes(&self) -> u64 {
+        self.resources.iter().map(|resource| resource.bytes).sum()
+    }
+
+    fn parents(&self, index: usize) -> &[usize] {
+        &self.parent_table[self.resources[index].parents.clone()]
+    }
+
+    fn any_parent_is(&self, index: usize, state: State) -> bool {
+        self.parents(index)
+            .iter()
+            .any(|&parent| self.resources[parent].state == state)
+    }
+
+    fn update_parents(&mut self, index: usize, mut update: impl FnMut(&mut Resource)) {
+        for &parent in &self.parent_table[self.resources[index].parents.clone()] {
+            update(&mut self.resources[parent]);
+        }
+    }
+
+    /// Only a resident leaf that is not a root may be evicted.
+    fn eviction_candidate(&self, index: usize) -> Option<Reverse<EvictionCandidate>> {
+        let resource = &self.resources[index];
+        let is_resident = matches!(resource.state, State::Resident { .. });
+        if !is_resident || resource.live_children > 0 || resource.is_root() {
+            return None;
+        }
+        Some(Reverse(EvictionCandidate {
+            priority: resource.priority,
+            last_needed: resource.last_needed,
+            index,
+        }))
     }
 }
 
-/// Eviction takes the least urgent unit first, and among unwanted ones the oldest.
-type Victims = BinaryHeap<Reverse<(u32, u64, usize)>>;
+/// The order of the fields is the order of eviction: lowest priority first, then least recently needed.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct EvictionCandidate {
+    priority: u32,
+    last_needed: u64,
+    index: usize,
+}
 
-pub(crate) struct Residency<T, R> {
-    units: Vec<Unit>,
-    parent_table: Vec<usize>,
-    readers: Readers<Result<T, FileError>>,
-    room: R,
+type EvictionQueue = BinaryHeap<Reverse<EvictionCandidate>>;
+
+/// Loads and evicts resources, whose content is a `T`, by their priorities.
+pub(crate) struct Residency<T, H> {
+    graph: ResourceGraph,
+    readers: ReaderPool<usize, Result<T, FileError>>,
+    heap: H,
     usage: Usage,
-    /// In order of request, which puts parents first.
-    reading: VecDeque<(usize, Receiver<Result<T, FileError>>)>,
-    /// Wanted units that are yet to be requested, the most urgent last.
+    /// The reads in flight, in the order of their requests, which puts parents first.
+    reads: VecDeque<(usize, Receiver<Result<T, FileError>>)>,
+    /// The needed resources that have not been requested yet, with the highest priority last.
     missing: Vec<usize>,
-    clock: u64,
-    /// For the caller to apply, in order.
+    /// How many times the priorities have been set.
+    update_count: u64,
+    /// The changes for the caller to apply, in order.
     pub(crate) events: Vec<Event<T>>,
     pub(crate) faults: Vec<FileError>,
 }
 
-impl<T: Send + 'static, R: Room> Residency<T, R> {
-    /// Reads the roots, which `room` must hold, and which stay resident.
+impl<T: Send + 'static, H: Heap> Residency<T, H> {
+    /// Reads the roots, which must fit in `heap`, and which stay resident.
     pub(crate) fn new(
-        Units {
-            units,
-            parent_table,
-        }: Units,
-        room: R,
+        graph: ResourceGraph,
+        heap: H,
         read: impl Fn(usize) -> Result<T, FileError> + Send + Sync + 'static,
     ) -> Result<Self, StreamError> {
+        let roots = (0..graph.len()).filter(|&index| graph.resources[index].is_root());
         let mut residency = Self {
-            missing: (0..units.len())
-                .rev()
-                .filter(|&unit| units[unit].parents.is_empty())
-                .collect(),
-            units,
-            parent_table,
-            readers: Readers::start(read)?,
-            room,
+            missing: roots.rev().collect(),
+            graph,
+            readers: ReaderPool::start(read)?,
+            heap,
             usage: Usage::default(),
-            reading: VecDeque::new(),
-            clock: 0,
+            reads: VecDeque::new(),
+            update_count: 0,
             events: Vec::new(),
             faults: Vec::new(),
         };
         residency.finish();
-        residency
-            .faults
-            .pop()
-            .map_or(Ok(residency), |fault| Err(fault.into()))
+        match residency.faults.pop() {
+            Some(fault) => Err(fault.into()),
+            None => Ok(residency),
+        }
     }
 
     pub(crate) fn len(&self) -> usize {
-        self.units.len()
+        self.graph.len()
     }
 
     pub(crate) fn usage(&self) -> Usage {
         Usage {
-            busy: !self.reading.is_empty(),
+            busy: !self.reads.is_empty(),
             ..self.usage
         }
     }
 
-    pub(crate) fn want(&mut self, urgencies: &[u32]) {
-        self.clock += 1;
-        for (unit, &urgency) in self.units.iter_mut().zip(urgencies) {
-            unit.urgency = urgency;
+    /// Replaces every resource's priority, and requests the most important missing ones.
+    pub(crate) fn set_priorities(&mut self, priorities: &[u32]) {
+        self.update_count += 1;
+        for (resource, &priority) in self.graph.resources.iter_mut().zip(priorities) {
+            resource.priority = priority;
         }
         self.missing.clear();
-        // Children come after their parents, so one pass backwards hands urgency all the way up.
-        for index in (0..self.units.len()).rev() {
-            let unit = &mut self.units[index];
-            let urgency = unit.urgency;
-            if urgency == 0 {
+        // Children come after their parents, so one backward pass hands priority all the way up.
+        for index in (0..self.graph.len()).rev() {
+            let resource = &mut self.graph.resources[index];
+            let priority = resource.priority;
+            if priority == 0 {
                 continue;
             }
-            unit.last_wanted = self.clock;
-            if unit.state == State::Absent {
+            resource.last_needed = self.update_count;
+            if resource.state == State::Absent {
                 self.missing.push(index);
             }
-            self.for_parents(index, |parent| parent.urgency = parent.urgency.max(urgency));
+            self.graph.update_parents(index, |parent| {
+                parent.priority = parent.priority.max(priority)
+            });
         }
-        self.missing.sort_by_key(|&index| self.units[index].urgency);
-        self.request();
+        self.missing
+            .sort_by_key(|&index| self.graph.resources[index].priority);
+        self.request_missing();
     }
 
-    pub(crate) fn poll(&mut self, allowance: &mut Allowance) {
-        while let Some((index, result)) = self.reading.front() {
-            let spent = allowance.spent + self.units[*index].bytes;
-            if allowance.spent > 0 && spent > allowance.bytes {
+    /// Accepts the reads that have finished and fit in `upload`, and requests more. It never waits.
+    pub(crate) fn poll(&mut self, upload: &mut Allowance) {
+        while let Some((index, receiver)) = self.reads.front() {
+            let bytes = self.graph.resources[*index].bytes;
+            if !upload.allows(bytes) {
                 break;
             }
-            match result.try_recv() {
+            match receiver.try_recv() {
                 Err(TryRecvError::Empty) => break,
-                result => self.arrive(result.expect("a reader answers every job")),
+                result => self.complete_oldest_read(result.expect("a reader answers every job")),
             }
-            allowance.spent = spent;
+            upload.spent += bytes;
         }
-        self.request();
+        self.request_missing();
     }
 
+    /// Waits until every needed resource that fits is resident.
     pub(crate) fn finish(&mut self) {
-        self.request();
-        while let Some((_, result)) = self.reading.front() {
-            self.arrive(result.recv().expect("a reader answers every job"));
-            if self.reading.len() < MAX_READS / 2 {
-                self.request();
+        self.request_missing();
+        while let Some((_, receiver)) = self.reads.front() {
+            self.complete_oldest_read(receiver.recv().expect("a reader answers every job"));
+            if self.reads.len() < MAX_READS / 2 {
+                self.request_missing();
             }
         }
     }
 
-    fn parents(&self, index: usize) -> impl Iterator<Item = usize> {
-        self.parent_table[self.units[index].parents.clone()]
-            .iter()
-            .copied()
-    }
-
-    fn for_parents(&mut self, index: usize, mut change: impl FnMut(&mut Unit)) {
-        for &parent in &self.parent_table[self.units[index].parents.clone()] {
-            change(&mut self.units[parent]);
-        }
-    }
-
-    fn request(&mut self) {
-        let mut victims = None;
-        while self.reading.len() < MAX_READS
+    fn request_missing(&mut self) {
+        // The queue is built only if something has to be evicted.
+        let mut eviction_queue = None;
+        while self.reads.len() < MAX_READS
             && let Some(index) = self.missing.pop()
         {
-            if self
-                .parents(index)
-                .any(|parent| matches!(self.units[parent].state, State::Absent | State::Failed))
+            if self.graph.any_parent_is(index, State::Absent)
+                || self.graph.any_parent_is(index, State::Failed)
             {
                 continue;
             }
-            // Counted before making room, so that the room is not made by evicting them.
-            self.for_parents(index, |parent| parent.children += 1);
-            let Some(address) = self.make_room(index, &mut victims) else {
-                // Less urgent units must not take the room either, or the two would take turns.
-                self.for_parents(index, |parent| parent.children -= 1);
-                return self.missing.clear();
+            // The parents count this child first, so that they are not evicted to make room for it.
+            self.graph
+                .update_parents(index, |parent| parent.live_children += 1);
+            let Some(address) = self.make_room(index, &mut eviction_queue) else {
+                self.graph
+                    .update_parents(index, |parent| parent.live_children -= 1);
+                // Lower priorities must not take the room either, or they would be evicted and
+                // loaded again without end.
+                self.missing.clear();
+                return;
             };
-            self.usage.bytes += self.units[index].bytes;
+            let resource = &mut self.graph.resources[index];
+            resource.state = State::Reading { address };
+            self.usage.bytes += resource.bytes;
             self.usage.peak_bytes = self.usage.peak_bytes.max(self.usage.bytes);
-            self.units[index].state = State::Reading { address };
-            self.reading.push_back((index, self.readers.read(index)));
+            self.reads.push_back((index, self.readers.submit(index)));
         }
     }
 
-    fn as_victim(&self, index: usize) -> Option<Reverse<(u32, u64, usize)>> {
-        let unit = &self.units[index];
-        let is_leaf = unit.children == 0 && matches!(unit.state, State::Resident { .. });
-        (is_leaf && !unit.parents.is_empty()).then_some(Reverse((
-            unit.urgency,
-            unit.last_wanted,
-            index,
-        )))
-    }
-
-    /// Finds a range for a unit, evicting units that are less urgent if need be.
-    fn make_room(&mut self, index: usize, victims: &mut Option<Victims>) -> Option<u32> {
-        let bytes = self.units[index].bytes;
-        let urgency = self.units[index].urgency;
+    /// Reserves a range for a resource, evicting resources of lower priority if need be.
+    fn make_room(&mut self, index: usize, queue: &mut Option<EvictionQueue>) -> Option<u32> {
+        let Resource {
+            bytes, priority, ..
+        } = self.graph.resources[index];
         loop {
-            if let Some(address) = self.room.take(bytes) {
+            if let Some(address) = self.heap.reserve(bytes) {
                 return Some(address);
             }
-            let victims = victims
-                .get_or_insert_with(|| (0..self.len()).filter_map(|i| self.as_victim(i)).collect());
-            let Reverse((.., victim)) = victims.pop().filter(|least| least.0.0 < urgency)?;
-            // It may have gained a child since it was listed.
-            if self.as_victim(victim).is_some() {
-                self.release(victim, State::Absent);
-                self.events.push(Event::Evict(victim));
-                victims.extend(
-                    self.parents(victim)
-                        .filter_map(|parent| self.as_victim(parent)),
-                );
+            let queue = queue.get_or_insert_with(|| {
+                (0..self.graph.len())
+                    .filter_map(|other| self.graph.eviction_candidate(other))
+                    .collect()
+            });
+            let Reverse(victim) = queue.pop()?;
+            if victim.priority >= priority {
+                return None;
+            }
+            // The victim may have gained a child since it was queued.
+            if self.graph.eviction_candidate(victim.index).is_none() {
+                continue;
+            }
+            self.unload(victim.index, State::Absent);
+            self.events.push(Event::Evict(victim.index));
+            for &parent in self.graph.parents(victim.index) {
+                if let Some(candidate) = self.graph.eviction_candidate(parent) {
+                    queue.push(candidate);
+                }
             }
         }
     }
 
-    fn release(&mut self, index: usize, state: State) {
-        let unit = &mut self.units[index];
-        if let State::Reading { address } | State::Resident { address } =
-            std::mem::replace(&mut unit.state, state)
-        {
-            self.room.give_back(address, unit.bytes);
-            self.usage.bytes -= unit.bytes;
-            self.for_parents(index, |parent| parent.children -= 1);
+    /// Puts a resource into `new_state`, and frees its memory if it has any.
+    fn unload(&mut self, index: usize, new_state: State) {
+        let resource = &mut self.graph.resources[index];
+        let old_state = std::mem::replace(&mut resource.state, new_state);
+        if let State::Reading { address } | State::Resident { address } = old_state {
+            self.heap.release(address, resource.bytes);
+            self.usage.bytes -= resource.bytes;
+            self.graph
+                .update_parents(index, |parent| parent.live_children -= 1);
         }
     }
 
-    /// Handles the result of the oldest read.
-    fn arrive(&mut self, result: Result<T, FileError>) {
-        let Some((unit, _)) = self.reading.pop_front() else {
+    fn complete_oldest_read(&mut self, result: Result<T, FileError>) {
+        let Some((index, _)) = self.reads.pop_front() else {
             return;
         };
-        let orphaned = self
-            .parents(unit)
-            .any(|parent| self.units[parent].state == State::Failed);
-        match (result, self.units[unit].state) {
-            (Ok(content), State::Reading { address }) if !orphaned => {
-                self.units[unit].state = State::Resident { address };
+        let is_orphan = self.graph.any_parent_is(index, State::Failed);
+        match (result, self.graph.resources[index].state) {
+            (Ok(content), State::Reading { address }) if !is_orphan => {
+                self.graph.resources[index].state = State::Resident { address };
                 self.events.push(Event::Load {
-                    unit,
+                    resource: index,
                     address,
                     content,
                 });
             }
-            (result, _) => {
-                self.release(unit, State::Failed);
-                self.faults.extend(result.err());
+            (Ok(_), _) => self.unload(index, State::Failed),
+            (Err(fault), _) => {
+                self.unload(index, State::Failed);
+                self.faults.push(fault);
             }
         }
     }

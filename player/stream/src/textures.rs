@@ -1,5 +1,7 @@
-//! The mips of the materials' textures. A mip's parent is the next smaller one, and a texture's
-//! smallest mips together are its root.
+//! Streams the mips of the materials' textures.
+//!
+//! A mip's parent is the next smaller one. A texture's smallest mips form its mip tail, which is its
+//! root and is always resident.
 
 use std::collections::BTreeMap;
 use std::ops::Range;
@@ -9,22 +11,22 @@ use cookhouse_formats::FileError;
 use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::texture::Texture;
 
-use crate::residency::{Event, Residency, Room, Units};
-use crate::{Allowance, StreamError, Usage};
+use crate::error::StreamError;
+use crate::residency::{Allowance, Event, Heap, Residency, ResourceGraph, Usage};
 
-/// Mips with no longer side than this are always resident.
-const ROOT_SIDE: u32 = 32;
+/// Mips whose sides are at most this many texels belong to the mip tail.
+const MAX_TAIL_SIDE: u32 = 32;
 
-/// The bytes that are left of the budget. Each texture is an allocation of its own, so there are no addresses.
-struct Budget(u64);
+/// The bytes that are left of a budget. Each texture is a separate allocation, so all addresses are 0.
+struct ByteBudget(u64);
 
-impl Room for Budget {
-    fn take(&mut self, bytes: u64) -> Option<u32> {
+impl Heap for ByteBudget {
+    fn reserve(&mut self, bytes: u64) -> Option<u32> {
         self.0 = self.0.checked_sub(bytes)?;
         Some(0)
     }
 
-    fn give_back(&mut self, _: u32, bytes: u64) {
+    fn release(&mut self, _address: u32, bytes: u64) {
         self.0 += bytes;
     }
 }
@@ -33,154 +35,175 @@ impl Room for Budget {
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct MipChange {
-    /// The largest mip that is resident now. Its sides are whole blocks.
+    /// The largest mip that is resident now. Its sides are whole numbers of blocks.
     pub first_level: u32,
-    /// The resident mips that the renderer may lack, by level.
+    /// The bytes of the resident mips that the renderer may not have yet, by level.
     pub arrived: BTreeMap<u32, Vec<u8>>,
 }
 
+/// Mips that are loaded together: either a single mip, or a texture's mip tail.
 #[derive(Clone)]
-struct Mips {
+struct MipRange {
     texture: usize,
     levels: Range<u32>,
     bytes: u64,
-    /// The pixels on screen for a unit of texture coordinates above which a sampler reads it; 0 for a root.
-    read_above: f32,
+    /// A sampler reads the mip once the texture covers more pixels than this. It is 0 for a tail.
+    needed_above_pixels: f32,
 }
 
-/// The resident mips of a list of textures.
+impl MipRange {
+    fn is_tail(&self) -> bool {
+        self.needed_above_pixels == 0.0
+    }
+}
+
+/// Decides which mips of a list of textures are resident, and reads them in the background.
 pub struct TextureStream {
-    units: Vec<Mips>,
-    residency: Residency<Vec<Vec<u8>>, Budget>,
-    /// The budget, less the roots.
-    spare_bytes: u64,
+    /// Each texture's tail, followed by its other mips from small to large.
+    ranges: Vec<MipRange>,
+    residency: Residency<Vec<Vec<u8>>, ByteBudget>,
+    /// The part of the budget that the mip tails leave.
+    streaming_bytes: u64,
 }
 
-/// The first mip of the root. A GPU texture starts with whole blocks, so no mip off that grid can stream.
-fn root_level(texture: &Texture) -> u32 {
-    let streams = |&level: &u32| {
-        let (width, height) = texture.shape.mip_size(level);
-        let next = texture.shape.mip_size(level + 1);
-        width.max(height) > ROOT_SIDE
-            && [next.0, next.1]
-                .iter()
-                .all(|side| side % texture.shape.format.block().0 == 0)
-    };
-    (0..texture.mips.len() as u32 - 1)
-        .take_while(streams)
-        .count() as u32
+/// The first level of a texture's mip tail. The largest mip of a GPU texture must consist of whole
+/// blocks, so a mip can be evicted only if the next one does.
+fn first_tail_level(texture: &Texture) -> u32 {
+    let shape = texture.shape;
+    let (block_side, _) = shape.format.block();
+    let last_level = texture.mips.len() as u32 - 1;
+    for level in 0..last_level {
+        let (width, height) = shape.mip_size(level);
+        let (next_width, next_height) = shape.mip_size(level + 1);
+        let next_has_whole_blocks = next_width % block_side == 0 && next_height % block_side == 0;
+        if width.max(height) <= MAX_TAIL_SIDE || !next_has_whole_blocks {
+            return level;
+        }
+    }
+    last_level
 }
 
 impl TextureStream {
-    /// Reads the roots, which stay resident. All mips take `budget` bytes at most, or what the roots
-    /// need if that is more.
+    /// Reads the mip tails, which stay resident. All the mips together take at most `budget` bytes,
+    /// unless the tails alone need more.
     pub fn new(textures: Arc<[(Texture, Artefact)]>, budget: u64) -> Result<Self, StreamError> {
-        let mut table = Units::default();
-        let mut units = Vec::new();
+        let mut graph = ResourceGraph::default();
+        let mut ranges = Vec::new();
         for (index, (texture, _)) in textures.iter().enumerate() {
-            let root = root_level(texture);
             let shape = texture.shape;
-            for level in (0..=root).rev() {
-                let levels = level..if level == root {
-                    texture.mips.len() as u32
-                } else {
-                    level + 1
-                };
-                let bytes = levels.clone().map(|level| shape.mip_bytes(level)).sum();
-                table.push(bytes, (level < root).then(|| units.len() - 1));
-                // Trilinear filtering reads a mip until the next one's texels are as small as a pixel.
+            let tail = first_tail_level(texture)..texture.mips.len() as u32;
+            let tail_bytes = tail.clone().map(|level| shape.mip_bytes(level)).sum();
+            graph.push(tail_bytes, []);
+            ranges.push(MipRange {
+                texture: index,
+                levels: tail.clone(),
+                bytes: tail_bytes,
+                needed_above_pixels: 0.0,
+            });
+
+            for level in (0..tail.start).rev() {
+                let bytes = shape.mip_bytes(level);
+                let parent = ranges.len() - 1;
+                graph.push(bytes, [parent]);
+                // Trilinear filtering reads a mip once the next one's texels are larger than a pixel.
                 let next_side = shape.width.min(shape.height) as f32 / (2 << level) as f32;
-                units.push(Mips {
+                ranges.push(MipRange {
                     texture: index,
-                    levels,
+                    levels: level..level + 1,
                     bytes,
-                    read_above: if level < root { next_side } else { 0.0 },
+                    needed_above_pixels: next_side,
                 });
             }
         }
-        let roots = table.bytes().0;
-        let places = units.clone();
-        let read = move |unit: usize| {
-            let (texture, bytes) = &textures[places[unit].texture];
-            let mips = places[unit]
+
+        let tail_bytes = graph.root_bytes();
+        let reader_ranges = ranges.clone();
+        let read_mips = move |index: usize| {
+            let range = &reader_ranges[index];
+            let (texture, artefact) = &textures[range.texture];
+            let mips = range
                 .levels
                 .clone()
-                .map(|level| texture.read_mip(bytes, level));
+                .map(|level| texture.read_mip(artefact, level));
             mips.collect::<Result<_, _>>()
-                .map_err(|cause| cause.in_file(bytes.path()))
+                .map_err(|cause| cause.in_file(artefact.path()))
         };
-        let residency = Residency::new(table, Budget(budget.max(roots)), read)?;
         Ok(Self {
-            units,
-            residency,
-            spare_bytes: budget.saturating_sub(roots),
+            ranges,
+            residency: Residency::new(graph, ByteBudget(budget.max(tail_bytes)), read_mips)?,
+            streaming_bytes: budget.saturating_sub(tail_bytes),
         })
     }
 
-    /// How much of the budget is taken.
+    /// How much of the budget is in use.
     pub fn usage(&self) -> Usage {
         self.residency.usage()
     }
 
-    /// Replaces what is wanted. For each texture, `pixels_per_unit` has the most pixels that its whole
-    /// width or height covers anywhere in the view, or 0. The mips that are magnified most come first.
+    /// Sets which mips are needed. For each texture, `pixels_per_unit` has the most pixels that its
+    /// whole width or height covers anywhere in the view, or 0. The mips whose parents would be
+    /// magnified most are loaded first.
+    #[deprecated(note = "want -> set_screen_sizes")]
     pub fn want(&mut self, pixels_per_unit: &[f32]) {
-        let magnified = |(unit, mips): (usize, &Mips)| {
-            let urgency = pixels_per_unit[mips.texture] / mips.read_above;
-            (mips.read_above > 0.0 && urgency > 1.0).then_some((urgency, unit))
-        };
-        let mut wishes: Vec<_> = self
-            .units
-            .iter()
-            .enumerate()
-            .filter_map(magnified)
-            .collect();
-        wishes.sort_by(|a, b| b.0.total_cmp(&a.0));
-        // Only what fits is asked for, so a mip that is too large neither evicts nor holds up smaller ones.
-        let mut urgencies = vec![0; self.units.len()];
-        let mut left = Budget(self.spare_bytes);
-        for (urgency, unit) in wishes {
-            let has_parent = urgencies[unit - 1] > 0 || self.units[unit - 1].read_above == 0.0;
-            if has_parent && left.take(self.units[unit].bytes).is_some() {
-                urgencies[unit] = urgency.to_bits();
+        let mut needed = Vec::new();
+        for (index, range) in self.ranges.iter().enumerate() {
+            let magnification = pixels_per_unit[range.texture] / range.needed_above_pixels;
+            if !range.is_tail() && magnification > 1.0 {
+                needed.push((magnification, index));
             }
         }
-        self.residency.want(&urgencies);
+        needed.sort_by(|(a, _), (b, _)| b.total_cmp(a));
+
+        // Only what fits is requested, so a mip that is too large neither evicts nor delays others.
+        let mut priorities = vec![0; self.ranges.len()];
+        let mut budget = ByteBudget(self.streaming_bytes);
+        for (magnification, index) in needed {
+            let parent = index - 1;
+            let has_parent = priorities[parent] > 0 || self.ranges[parent].is_tail();
+            if has_parent && budget.reserve(self.ranges[index].bytes).is_some() {
+                // The bits of positive floats sort in the same order as the floats.
+                priorities[index] = magnification.to_bits();
+            }
+        }
+        self.residency.set_priorities(&priorities);
     }
 
-    /// Takes in the mips that have arrived and that `allowance` covers, without waiting, and requests more.
-    pub fn poll(&mut self, allowance: &mut Allowance) {
-        self.residency.poll(allowance);
+    /// Accepts the mips that have arrived and fit in `upload`, and requests more. It never waits.
+    pub fn poll(&mut self, upload: &mut Allowance) {
+        self.residency.poll(upload);
     }
 
-    /// Waits until every wanted mip that fits is resident.
+    /// Waits until every needed mip that fits is resident.
     pub fn finish(&mut self) {
         self.residency.finish();
     }
 
-    /// The changes since the last call, by the texture's place in the list.
+    /// Returns the changes since the last call, keyed by the texture's index in the list.
     pub fn take_changes(&mut self) -> BTreeMap<usize, MipChange> {
         let mut changes = BTreeMap::<usize, MipChange>::new();
         for event in self.residency.events.drain(..) {
-            let (Event::Load { unit, .. } | Event::Evict(unit)) = event;
-            let Mips {
-                texture,
-                ref levels,
-                ..
-            } = self.units[unit];
-            let change = changes.entry(texture).or_default();
-            if let Event::Load { content, .. } = event {
-                change.first_level = levels.start;
-                change.arrived.extend(levels.clone().zip(content));
-            } else {
-                change.first_level = levels.end;
-                change.arrived.remove(&levels.start);
+            match event {
+                Event::Load {
+                    resource, content, ..
+                } => {
+                    let range = &self.ranges[resource];
+                    let change = changes.entry(range.texture).or_default();
+                    change.first_level = range.levels.start;
+                    change.arrived.extend(range.levels.clone().zip(content));
+                }
+                Event::Evict(resource) => {
+                    let range = &self.ranges[resource];
+                    let change = changes.entry(range.texture).or_default();
+                    change.first_level = range.levels.end;
+                    change.arrived.remove(&range.levels.start);
+                }
             }
         }
         changes
     }
 
-    /// The mips found damaged since the last call. Each is reported once, and a smaller one is sampled.
+    /// Returns the errors for mips found damaged since the last call. Each mip is reported once, and
+    /// a smaller one is sampled in its place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         std::mem::take(&mut self.residency.faults)
     }

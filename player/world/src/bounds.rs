@@ -1,35 +1,37 @@
-//! Boxes along the world's axes.
+//! Axis-aligned bounding boxes.
 
 use glam::{BVec3, DAffine3, DVec3, Vec3};
 
-/// A box along the world's axes.
+/// An axis-aligned box in world space.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Bounds {
-    /// The least corner.
+    /// The minimum corner.
     pub min: DVec3,
-    /// The greatest corner.
+    /// The maximum corner.
     pub max: DVec3,
 }
 
 impl Bounds {
-    /// It holds nothing, and adds nothing when it is joined.
+    /// A box that contains nothing, so that its union with another box is that box.
     pub const EMPTY: Self = Self {
         min: DVec3::INFINITY,
         max: DVec3::NEG_INFINITY,
     };
 
-    /// The box around one that has these least and greatest corners in the space of `to_world`.
+    /// The world-space box around a local one, which is given by its minimum and maximum corners.
+    #[deprecated(note = "placed -> from_local")]
     pub fn placed(corners: [Vec3; 2], to_world: &DAffine3) -> Self {
         let [min, max] = corners.map(|corner| corner.as_dvec3());
         let center = to_world.transform_point3(min.midpoint(max));
-        let reach = to_world.matrix3.abs() * (max - min) / 2.0;
+        let half_extents = to_world.matrix3.abs() * (max - min) / 2.0;
         Self {
-            min: center - reach,
-            max: center + reach,
+            min: center - half_extents,
+            max: center + half_extents,
         }
     }
 
-    /// The box around both.
+    /// The smallest box that contains both.
+    #[deprecated(note = "join -> union")]
     pub fn join(self, other: Self) -> Self {
         Self {
             min: self.min.min(other.min),
@@ -37,24 +39,21 @@ impl Bounds {
         }
     }
 
-    /// The middle.
+    /// The centre of the box.
     pub fn center(&self) -> DVec3 {
         self.min.midpoint(self.max)
     }
 
-    /// Half the diagonal.
+    /// The radius of the sphere around the box.
     pub fn radius(&self) -> f64 {
         self.min.distance(self.max) / 2.0
     }
 
-    /// The eight corners.
+    /// The eight corners. Bits 0, 1 and 2 of the index pick the maximum X, Y and Z.
     pub fn corners(&self) -> [DVec3; 8] {
-        std::array::from_fn(|i| {
-            DVec3::select(
-                BVec3::new(i & 1 != 0, i & 2 != 0, i & 4 != 0),
-                self.max,
-                self.min,
-            )
+        std::array::from_fn(|index| {
+            let at_max = BVec3::new(index & 1 != 0, index & 2 != 0, index & 4 != 0);
+            DVec3::select(at_max, self.max, self.min)
         })
     }
 }

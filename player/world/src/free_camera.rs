@@ -5,29 +5,37 @@ use std::f64::consts::FRAC_PI_2;
 use cookhouse_formats::scene::Projection;
 use glam::{DQuat, DVec2, DVec3};
 
-use crate::{Bounds, Viewpoint};
+use crate::bounds::Bounds;
+use crate::viewpoint::Viewpoint;
 
-/// Just short of straight up, where the heading would be lost.
+/// The pitch stops just short of straight up, where the heading would be lost.
 const MAX_PITCH: f64 = FRAC_PI_2 - 1e-3;
 
-/// With the scene's middle behind it, the pivot is at most this many metres ahead, as a landscape may have no end.
-const FARTHEST_PIVOT: f64 = 200.0;
+/// If the scene's centre is behind the camera, the pivot is at most this many metres ahead, because a
+/// landscape may be endless.
+const MAX_FALLBACK_DISTANCE: f64 = 200.0;
+
+/// The limits of zooming, in metres.
+const MIN_ZOOM: f64 = 1e-6;
+const MAX_ZOOM: f64 = 1e12;
 
 /// A viewpoint with a pivot in front of it.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct FreeCamera {
     viewpoint: Viewpoint,
-    /// From the eye to the pivot. It also sets how fast the camera pans and flies.
+    /// The distance from the eye to the pivot. It also sets how fast the camera pans and flies.
     distance: f64,
 }
 
 impl FreeCamera {
-    /// Starts with exactly the picture of `viewpoint`, and its pivot as deep as the scene's middle.
+    /// Starts with exactly the view of `viewpoint`, and with the pivot as deep as the scene's centre.
+    #[deprecated(note = "taking_over -> from_viewpoint")]
     pub fn taking_over(viewpoint: Viewpoint, scene: Bounds) -> Self {
-        let depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
+        let center_depth = (scene.center() - viewpoint.position).dot(viewpoint.forward());
+        let fallback_distance = (scene.radius() / 10.0).min(MAX_FALLBACK_DISTANCE);
         Self {
             viewpoint,
-            distance: depth.max((scene.radius() / 10.0).min(FARTHEST_PIVOT)),
+            distance: center_depth.max(fallback_distance),
         }
     }
 
@@ -49,11 +57,11 @@ impl FreeCamera {
     /// Turns the view about the eye, by radians to the right and down.
     pub fn look(&mut self, turn: DVec2) {
         let pitch = self.viewpoint.forward().y.clamp(-1.0, 1.0).asin();
-        let tilt = (pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH) - pitch;
-        let turned = DQuat::from_rotation_y(-turn.x)
+        let pitch_change = (pitch - turn.y).clamp(-MAX_PITCH, MAX_PITCH) - pitch;
+        let rotation = DQuat::from_rotation_y(-turn.x)
             * self.viewpoint.rotation
-            * DQuat::from_rotation_x(tilt);
-        self.viewpoint.rotation = turned.normalize();
+            * DQuat::from_rotation_x(pitch_change);
+        self.viewpoint.rotation = rotation.normalize();
     }
 
     /// Turns the view about the pivot, by radians to the right and down.
@@ -65,20 +73,21 @@ impl FreeCamera {
 
     /// Slides the camera so that what is at the pivot follows a drag, in picture heights right and down.
     pub fn pan(&mut self, drag: DVec2) {
-        let metres = self.viewpoint.height_at(self.distance);
+        let view_height = self.viewpoint.height_at(self.distance);
         self.viewpoint.position +=
-            self.viewpoint.rotation * DVec3::new(-drag.x, drag.y, 0.0) * metres;
+            self.viewpoint.rotation * DVec3::new(-drag.x, drag.y, 0.0) * view_height;
     }
 
-    /// Multiplies the size of what the picture holds at the pivot by `factor`.
+    /// Zooms out by `factor`, or in if that is less than 1.
     pub fn zoom(&mut self, factor: f64) {
         if let Projection::Orthographic { height } = &mut self.viewpoint.camera.projection {
-            *height = (*height * factor as f32).clamp(1e-6, 1e12);
+            *height = (*height * factor as f32).clamp(MIN_ZOOM as f32, MAX_ZOOM as f32);
             return;
         }
         let pivot = self.pivot();
-        self.distance = (self.distance * factor).clamp(1e-6, 1e12);
+        self.distance = (self.distance * factor).clamp(MIN_ZOOM, MAX_ZOOM);
         self.viewpoint.position = pivot - self.viewpoint.forward() * self.distance;
+        // The near plane moves in with the camera, so that it never clips the pivot.
         let camera = &mut self.viewpoint.camera;
         camera.near = camera.near.min((self.distance / 100.0) as f32);
     }
@@ -86,7 +95,7 @@ impl FreeCamera {
     /// Flies to the view's right (`x`), the world's up (`y`) and the view's front (`z`). A unit is
     /// the distance to the pivot, so the pace suits a ring and a landscape alike.
     pub fn fly(&mut self, step: DVec3) {
-        let level = self.viewpoint.rotation * DVec3::new(step.x, 0.0, -step.z);
-        self.viewpoint.position += (level + DVec3::Y * step.y) * self.distance;
+        let horizontal = self.viewpoint.rotation * DVec3::new(step.x, 0.0, -step.z);
+        self.viewpoint.position += (horizontal + DVec3::Y * step.y) * self.distance;
     }
 }

@@ -1,26 +1,34 @@
-//! The scene graph and its cameras, the clock, the weather, the sea, particles and characters. Nothing here touches a GPU.
+//! The scene graph and its cameras, the clock, the weather, the sea, particles and characters.
+//!
+//! Nothing here touches a GPU. [`World`] is the entry point: the `world` module owns the scene
+//! graph and drives the other modules, none of which depends on it.
 
 mod animation;
 mod bounds;
 mod free_camera;
-mod ground;
+mod interpolation;
+mod node;
 mod outdoors;
+mod overlay;
 mod particles;
 mod props;
-mod quads;
 mod random;
 mod sea;
-mod steps;
 mod viewpoint;
 mod world;
 
-pub use animation::{AnimationEvent, CharacterMemory, ClipList, Fall, Foothold, Footing, Posed};
+pub use animation::ground::{Foothold, Footing};
+pub use animation::posed::Posed;
+pub use animation::rigs::AnimationEvent;
 pub use bounds::Bounds;
 pub use free_camera::FreeCamera;
+pub use node::NodeId;
 pub use outdoors::{Climate, Daylight, Heavens, Outdoors, Strike, Weather, WeatherEvent};
+pub use overlay::{Fill, Line, Quad};
 pub use particles::{Particle, ParticleStep, Particles};
-pub use quads::{Fill, Quad};
 pub use sea::{Sea, SeaSample, Wave, Waves};
-pub use steps::Memory;
 pub use viewpoint::Viewpoint;
-pub use world::{Line, NodeId, World};
+pub use world::World;
+pub use world::animate::ClipList;
+pub use world::characters::Fall;
+pub use world::saving::{CharacterMemory, Memory};

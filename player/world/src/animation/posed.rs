@@ -1,80 +1,58 @@
-//! Meshes whose rigs have left their saved pose: what the renderer skins, and the bounds that hold it.
+//! A deforming mesh in one pose: what the renderer skins, and the bounds that hold the result.
 
-use cookhouse_formats::animation::Rig;
+use cookhouse_formats::animation::JointBoxes;
 use glam::{DAffine3, DVec3};
 
-use crate::{Bounds, NodeId, World};
+use crate::bounds::Bounds;
 
 /// A skinned or morphed mesh at one moment.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
+#[deprecated(note = "Posed -> MeshPose")]
 pub struct Posed {
-    /// Index into the pack's deformable meshes.
+    /// An index into the pack's deformable meshes.
     pub mesh: u32,
-    /// From the space that it is skinned in to the world's. That has the world's axes and an origin nearby, so that
-    /// single precision is enough, and it is mirrored if the mesh is.
+    /// The transform from skinning space to world space. Skinning space has the world's axes and an
+    /// origin near the mesh, so that single precision is enough. It is mirrored if the mesh is.
+    #[deprecated(note = "frame -> skinning_to_world")]
     pub frame: DAffine3,
-    /// From the mesh to that space, for each joint. A mesh without a skin has one.
+    /// For each joint, the transform from the mesh to skinning space. An unskinned mesh has one.
     pub joints: Vec<DAffine3>,
-    /// How much of each of its morphs' shapes is added.
+    /// The weight of each morph target.
+    #[deprecated(note = "shares -> morph_weights")]
     pub shares: Vec<f32>,
-    /// In the world, around every vertex.
+    /// A box in world space around every vertex.
     pub bounds: Bounds,
 }
 
-impl World {
-    /// The pose of one of [`Self::instances`], if it deforms and its rig has moved. Until then its mesh is drawn.
-    pub fn posed(&self, instance: u32) -> Option<&Posed> {
-        self.animation.posed.get(&instance)
-    }
-
-    /// Every instance that has one, in order.
-    pub fn all_posed(&self) -> impl Iterator<Item = (u32, &Posed)> {
-        self.animation
-            .posed
-            .iter()
-            .map(|(&instance, posed)| (instance, posed))
-    }
-
-    /// Brings an instance's pose up to date with its nodes. `moves` starts one that has none.
-    pub(crate) fn repose(&mut self, instance: usize, moves: bool) {
-        if (moves || self.posed(instance as u32).is_some())
-            && let Some(posed) = self.pose_of(self.instances[instance])
-        {
-            self.animation.posed.insert(instance as u32, posed);
-            self.note_move(instance);
-            self.bounds.take();
-        }
-    }
-
-    fn pose_of(&self, node: NodeId) -> Option<Posed> {
-        let deform = self.node(node).mesh.as_ref()?.deform.as_ref()?;
-        let mesh = self.animation.meshes.get(deform.mesh as usize)?;
-        let boxes = &self.animation.boxes[deform.mesh as usize];
-        let skin = deform
-            .skin
-            .zip(Rig::holding(&self.scene.rigs, node.0))
-            .filter(|_| !mesh.deformation.influences.is_empty());
-        let mut joints = skin.map_or(vec![self.to_world(node)], |(skin, rig)| {
-            self.scene.skins[skin as usize].matrices(&self.to_world[rig.nodes.start as usize..])
-        });
-        let shares = mesh.deformation.shares(&deform.weights);
-        let [min, max] = boxes.posed(&joints, &shares);
-        let handedness: f64 = joints
+impl Posed {
+    /// Returns `None` if the joints do not put the mesh at a finite position.
+    pub(crate) fn new(
+        mesh: u32,
+        boxes: &JointBoxes,
+        joints_to_world: Vec<DAffine3>,
+        morph_weights: Vec<f32>,
+    ) -> Option<Self> {
+        let [min, max] = boxes.posed(&joints_to_world, &morph_weights);
+        // The mesh counts as mirrored if most of its joints are.
+        let handedness: f64 = joints_to_world
             .iter()
             .map(|joint| joint.matrix3.determinant().signum())
             .sum();
         let mirror = DVec3::new(if handedness < 0.0 { -1.0 } else { 1.0 }, 1.0, 1.0);
-        let frame = DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale(mirror);
-        let back = frame.inverse();
-        for joint in joints.iter_mut() {
-            *joint = back * *joint;
+        let to_world = DAffine3::from_translation(min.midpoint(max)) * DAffine3::from_scale(mirror);
+        if !to_world.is_finite() {
+            return None;
         }
-        frame.is_finite().then_some(Posed {
-            mesh: deform.mesh,
-            frame,
-            joints,
-            shares,
+        let from_world = to_world.inverse();
+        Some(Self {
+            mesh,
+            frame: to_world,
+            joints: joints_to_world
+                .into_iter()
+                .map(|joint| from_world * joint)
+                .collect(),
+            shares: morph_weights,
             bounds: Bounds { min, max },
         })
     }

@@ -1,91 +1,40 @@
-//! Shows clips that the settings pick, and draws skeletons.
+//! Plays the clips that the `animation` settings pick, in place of a model's state machine.
 
-use cookhouse_formats::animation::{Posture, Role, Side};
+use cookhouse_formats::animation::Posture;
 use cookhouse_formats::settings::AnimationSettings;
-use glam::DVec3;
 
-use super::cast::Repertoire;
-use super::playback::{Clock, Space};
-use crate::{Line, NodeId, World};
+use super::blend_space::{BlendSpace, Clock};
+use super::clip_set::ClipSet;
+use super::{EPSILON, MIN_DIVISOR};
 
-/// sRGB.
-const LEFT: [u8; 4] = [60, 150, 255, 255];
-const RIGHT: [u8; 4] = [255, 60, 50, 255];
-const TRUNK: [u8; 4] = [255, 220, 40, 255];
-const OTHER: [u8; 4] = [255, 255, 255, 255];
-
-/// The pose that the settings pick, if the rig has their clip, after `seconds` more on `clock`.
-pub(super) fn preview(
-    repertoire: &Repertoire,
+/// Advances `clock` by `seconds` and returns the pose, if the rig has the clip that is picked.
+pub(crate) fn preview_pose(
+    clip_set: &ClipSet,
     settings: &AnimationSettings,
     clock: &mut Option<Clock>,
     seconds: f64,
 ) -> Option<Posture> {
-    let first = repertoire.find(&settings.clip)?;
-    let second = repertoire.find(&settings.blend_clip);
-    let second = second.filter(|_| !settings.blend_clip.is_empty());
-    if let (Some(time), None) = (settings.time, second) {
-        return Some(repertoire.sample(first, time.into()));
+    let main_clip = clip_set.find(&settings.clip)?;
+    let mut clips = vec![(main_clip, Some(0.0))];
+    if !settings.blend_clip.is_empty()
+        && let Some(blend_clip) = clip_set.find(&settings.blend_clip)
+    {
+        clips.push((blend_clip, Some(1.0)));
+    } else if let Some(time) = settings.time {
+        return Some(clip_set.sample(main_clip, time.into()));
     }
-    let clips = [(first, Some(0.0))]
-        .into_iter()
-        .chain(second.map(|second| (second, Some(1.0))));
-    let space = Space::of(clips.collect(), true, repertoire);
-    let clip = &repertoire.clips[first];
-    let at = |phase: f64| space.clock_at(repertoire, space.mix(repertoire, 0.0, 1.0), phase);
-    let mix = space.mix(repertoire, settings.blend.into(), 1.0);
-    let now = match settings.time {
-        Some(time) => {
-            at((f64::from(time - clip.start) / clip.seconds().max(1e-9)).clamp(0.0, 1.0 - 1e-9))
-        }
-        None => space.advance(
-            repertoire,
-            mix,
-            clock.unwrap_or_else(|| at(0.0)),
-            seconds,
-            0.0,
-        ),
-    };
-    Some(space.posture(repertoire, mix, *clock.insert(now)))
-}
 
-impl World {
-    /// A line from each bone to its parent, and a cross at each joint.
-    pub fn skeleton_lines(&self) -> Vec<Line> {
-        let mut lines = Vec::new();
-        for rig in &self.scene.rigs {
-            let Some(skeleton) = rig
-                .skeleton
-                .map(|index| &self.scene.skeletons[index as usize])
-            else {
-                continue;
-            };
-            let node = |bone: usize| NodeId(rig.nodes.start + bone as u32);
-            let mut colors = vec![OTHER; skeleton.bones.len()];
-            for (role, &bone) in &skeleton.roles {
-                colors[bone as usize] = match role {
-                    Role::Limb(Side::Left, _) | Role::Finger(Side::Left, ..) => LEFT,
-                    Role::Limb(Side::Right, _) | Role::Finger(Side::Right, ..) => RIGHT,
-                    _ => TRUNK,
-                };
-            }
-            let is_bone = |bone: &usize| self.node(node(*bone)).mesh.is_none();
-            for bone in (0..skeleton.bones.len()).filter(is_bone) {
-                let size = 0.004 * skeleton.size * self.parent_to_world(node(0)).y_axis.length();
-                let place = self.to_world(node(bone)).translation;
-                let cross = DVec3::AXES.map(|axis| [place - axis * size, place + axis * size]);
-                lines.extend(cross.map(|ends| Line {
-                    ends,
-                    color: colors[bone],
-                }));
-                if let Some(parent) = skeleton.parent(bone) {
-                    lines.push(Line {
-                        ends: [self.to_world(node(parent)).translation, place],
-                        color: colors[parent],
-                    });
-                }
-            }
-        }
-        lines
-    }
+    let space = BlendSpace::from_clips(&clips, true, clip_set);
+    let main_only = space.weights(clip_set, 0.0, 1.0);
+    let weights = space.weights(clip_set, settings.blend.into(), 1.0);
+    let now = if let Some(time) = settings.time {
+        let clip = &clip_set.clips[main_clip];
+        let phase = f64::from(time - clip.start) / clip.seconds().max(MIN_DIVISOR);
+        space.clock_at_phase(clip_set, main_only, phase.clamp(0.0, 1.0 - EPSILON))
+    } else {
+        let start = clock.unwrap_or_else(|| space.clock_at_phase(clip_set, main_only, 0.0));
+        space.advance(clip_set, weights, start, seconds, 0.0)
+    };
+    *clock = Some(now);
+    Some(space.pose(clip_set, weights, now))
 }

@@ -4,62 +4,101 @@ use cookhouse_formats::animation::Waypoint;
 use glam::DVec2;
 use serde::{Deserialize, Serialize};
 
-/// Metres a second in each second, and radians a second.
+/// In metres per second squared.
 const ACCELERATION: f64 = 4.0;
-const TURNING: f64 = 4.0;
 
-/// The metres from a waypoint at which it has arrived, however slow it is.
-const NEAR: f64 = 0.03;
+/// In radians per second.
+const TURN_RATE: f64 = 4.0;
 
+/// A character within this many metres of a waypoint has arrived, however slowly it moves.
+const MIN_ARRIVAL_RADIUS: f64 = 0.03;
+
+/// The speed that can stop within a distance d is √(2ad). Using less than 2 leaves a margin.
+const BRAKING_FACTOR: f64 = 1.6;
+
+/// Larger angles to the waypoint, in radians, need no tighter turn than this one.
+const MAX_TURN_ANGLE: f64 = 1.5;
+
+/// A character's progress along its route.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Route {
+pub(super) struct RouteFollower {
+    /// The index of the waypoint that it is heading for.
     pub(super) next: usize,
-    /// The seconds that it has yet to stand.
-    pub(super) waits: f64,
+    /// How much longer it waits at the last waypoint.
+    #[serde(rename = "waits")]
+    pub(super) wait_seconds: f64,
+    /// In metres per second.
     pub(super) speed: f64,
 }
 
-impl Route {
-    /// Sets the speed, and returns the radians to turn about Y and the waypoint that it has just come to, if any.
-    /// `heading` is shorter than 1 while the character is not all in states that travel.
+/// The result of one step of steering.
+pub(super) struct Steering<'a> {
+    /// How far to turn about Y, in radians.
+    pub(super) yaw: f64,
+    /// The waypoint that the character has just arrived at, if any.
+    pub(super) reached: Option<&'a Waypoint>,
+}
+
+impl RouteFollower {
+    /// Updates the speed, and returns how to turn. `position` and `heading` are X and Z. The heading
+    /// is shorter than 1 while part of the pose comes from states that do not move the character.
     pub(super) fn steer<'a>(
         &mut self,
         waypoints: &'a [Waypoint],
-        (here, heading): (DVec2, DVec2),
-        moving_at: f64,
+        position: DVec2,
+        heading: DVec2,
+        current_speed: f64,
         seconds: f64,
-    ) -> (f64, Option<&'a Waypoint>) {
-        let goal = &waypoints[self.next];
-        let is_only = waypoints.len() == 1;
-        let way = goal.to - here;
-        let stops = goal.wait > 0.0 || is_only;
-        let mut wanted = 0.0;
-        let mut yaw = 0.0;
-        let mut reached = None;
-        if self.waits > 0.0 {
-            self.waits -= seconds;
-        } else if way.length() <= NEAR.max(moving_at * if stops { seconds } else { 1.0 / TURNING })
-        {
-            self.next = (self.next + 1) % waypoints.len();
-            reached = Some(goal);
-            self.waits = if is_only { f64::MAX } else { goal.wait };
-            wanted = if stops { 0.0 } else { self.speed };
+    ) -> Steering<'a> {
+        let waypoint = &waypoints[self.next];
+        let is_only_waypoint = waypoints.len() == 1;
+        let stops_there = waypoint.wait > 0.0 || is_only_waypoint;
+        let to_waypoint = waypoint.to - position;
+        let distance = to_waypoint.length();
+        // A character that walks on begins to turn one turning radius before the waypoint.
+        let lookahead_seconds = if stops_there {
+            seconds
         } else {
-            // X and Z, seen from above, turn the other way from angles about Y.
+            1.0 / TURN_RATE
+        };
+        let arrival_radius = MIN_ARRIVAL_RADIUS.max(current_speed * lookahead_seconds);
+
+        let mut steering = Steering {
+            yaw: 0.0,
+            reached: None,
+        };
+        let target_speed = if self.wait_seconds > 0.0 {
+            self.wait_seconds -= seconds;
+            0.0
+        } else if distance <= arrival_radius {
+            self.next = (self.next + 1) % waypoints.len();
+            self.wait_seconds = if is_only_waypoint {
+                f64::MAX
+            } else {
+                waypoint.wait
+            };
+            steering.reached = Some(waypoint);
+            if stops_there { 0.0 } else { self.speed }
+        } else {
+            // Angles from X to Z have the opposite sign to rotations about Y.
             let angle = heading
                 .try_normalize()
-                .map_or(0.0, |heading| -heading.angle_to(way));
-            yaw = angle.clamp(-TURNING * seconds, TURNING * seconds) * heading.length().min(1.0);
-            // Slow enough for its turning circle to pass through the waypoint, and to stop there.
-            let circling = TURNING * way.length() / (2.0 * angle.abs().min(1.5).sin()).max(1e-6);
-            let braking = if stops {
-                (1.6 * ACCELERATION * way.length()).sqrt()
+                .map_or(0.0, |direction| -direction.angle_to(to_waypoint));
+            let max_turn = TURN_RATE * seconds;
+            steering.yaw = angle.clamp(-max_turn, max_turn) * heading.length().min(1.0);
+
+            // The character goes slowly enough for its turning circle to pass through the waypoint.
+            let chord_over_radius = 2.0 * angle.abs().min(MAX_TURN_ANGLE).sin();
+            let turning_limit = TURN_RATE * distance / chord_over_radius.max(1e-6);
+            let braking_limit = if stops_there {
+                (BRAKING_FACTOR * ACCELERATION * distance).sqrt()
             } else {
                 f64::INFINITY
             };
-            wanted = goal.speed.min(circling).min(braking);
-        }
-        self.speed += (wanted - self.speed).clamp(-ACCELERATION * seconds, ACCELERATION * seconds);
-        (yaw, reached)
+            waypoint.speed.min(turning_limit).min(braking_limit)
+        };
+        let max_change = ACCELERATION * seconds;
+        self.speed += (target_speed - self.speed).clamp(-max_change, max_change);
+        steering
     }
 }

@@ -1,4 +1,5 @@
-//! Spring bones. Each bone's tip is a particle that Verlet integration moves at a fixed rate, whatever the frames'.
+//! Spring bones. Each bone's tip is a particle that Verlet integration moves at a fixed rate,
+//! whatever the frame rate.
 
 use std::f64::consts::TAU;
 
@@ -6,201 +7,270 @@ use cookhouse_formats::animation::{Posture, Skeleton, Spring};
 use glam::{DAffine3, DQuat, DVec3};
 use serde::{Deserialize, Serialize};
 
+use super::{EPSILON, MIN_DIVISOR};
+
+/// The simulation's time step, in seconds.
 const STEP: f64 = 1.0 / 120.0;
 
-/// The most seconds that one frame catches up on.
-const LONGEST: f64 = 0.25;
+/// One frame simulates at most this many seconds.
+const MAX_FRAME_SECONDS: f64 = 0.25;
 
-/// A bone that moves faster than this, in metres a second, has been put somewhere else, and starts at rest there.
-const JUMP: f64 = 100.0;
+/// A bone that moves faster than this, in metres per second, was teleported, and restarts at rest.
+const TELEPORT_SPEED: f64 = 100.0;
 
-/// One bone of a spring.
-pub(super) struct Strand {
+/// A bone that is shorter than this fraction of the skeleton has no direction to swing.
+const MIN_BONE_LENGTH: f64 = 1e-4;
+
+/// One bone that a spring moves.
+pub(super) struct SpringBone {
+    /// An index into the skeleton's bones.
     bone: usize,
-    /// The nearest strand above it.
+    /// The nearest ancestor that is a spring bone too, as an index into the list of spring bones.
     parent: Option<usize>,
-    /// In the bone's space.
+    /// The position of the tip in the bone's space.
     tip: DVec3,
     spring: Spring,
 }
 
-impl Strand {
-    /// Parents first. A bone points at its children, or else across what it carries. The spring that names the
-    /// nearest bone above it applies.
-    pub(super) fn all(skeleton: &Skeleton, springs: &[Spring]) -> Vec<Self> {
-        let count = skeleton.bones.len();
-        let mut own = vec![None; count];
-        let mut children = vec![(DVec3::ZERO, 0.0); count];
+impl SpringBone {
+    /// Lists the bones at and below those that `springs` name, with parents first. Each bone takes
+    /// the settings of the nearest named bone above it.
+    pub(super) fn collect(skeleton: &Skeleton, springs: &[Spring]) -> Vec<Self> {
+        let bone_count = skeleton.bones.len();
+        let mut spring_of_bone = vec![None; bone_count];
         for spring in springs {
             if let Some(bone) = skeleton.find(&spring.bone) {
-                own[bone] = Some(spring);
+                spring_of_bone[bone] = Some(spring);
             }
         }
-        for (bone, parent) in (0..count).filter_map(|bone| Some((bone, skeleton.parent(bone)?))) {
-            children[parent] = (
-                children[parent].0 + skeleton.bones[bone].rest.translation,
-                children[parent].1 + 1.0,
-            );
-            own[bone] = own[bone].or(own[parent]);
-        }
-        let mut strands = Vec::new();
-        let mut nearest = vec![None; count];
-        for (index, bone) in skeleton.bones.iter().enumerate() {
-            nearest[index] = skeleton.parent(index).and_then(|parent| nearest[parent]);
-            let across = bone
-                .flesh
-                .or(bone.reach)
-                .map(|[least, most]| (least + most).as_dvec3());
-            let mut tips = [Some(children[index].0 / children[index].1), across]
-                .into_iter()
-                .flatten();
-            let tip =
-                tips.find(|&tip| bone.bind.transform_vector3(tip).length() > 1e-4 * skeleton.size);
-            if let Some((spring, tip)) = own[index].zip(tip) {
-                strands.push(Self {
-                    bone: index,
-                    parent: nearest[index],
+
+        let tips = bone_tips(skeleton);
+        let mut spring_bones = Vec::new();
+        let mut nearest_spring_bone = vec![None; bone_count];
+        for bone in 0..bone_count {
+            if let Some(parent) = skeleton.parent(bone) {
+                spring_of_bone[bone] = spring_of_bone[bone].or(spring_of_bone[parent]);
+                nearest_spring_bone[bone] = nearest_spring_bone[parent];
+            }
+            if let Some(spring) = spring_of_bone[bone]
+                && let Some(tip) = tips[bone]
+            {
+                spring_bones.push(Self {
+                    bone,
+                    parent: nearest_spring_bone[bone],
                     tip,
                     spring: spring.clone(),
                 });
-                nearest[index] = Some(strands.len() - 1);
+                nearest_spring_bone[bone] = Some(spring_bones.len() - 1);
             }
         }
-        strands
+        spring_bones
     }
 }
 
-/// What pulls on springs.
+/// Finds each bone's tip in its own space. That is the mean position of its children, or else the
+/// point across the box of the vertices that it moves.
+fn bone_tips(skeleton: &Skeleton) -> Vec<Option<DVec3>> {
+    let mut child_sums = vec![DVec3::ZERO; skeleton.bones.len()];
+    let mut child_counts = vec![0.0; skeleton.bones.len()];
+    for (index, bone) in skeleton.bones.iter().enumerate() {
+        if let Some(parent) = skeleton.parent(index) {
+            child_sums[parent] += bone.rest.translation;
+            child_counts[parent] += 1.0;
+        }
+    }
+    let mut tips = Vec::new();
+    for (index, bone) in skeleton.bones.iter().enumerate() {
+        let is_long_enough = |tip: &DVec3| {
+            bone.bind.transform_vector3(*tip).length() > MIN_BONE_LENGTH * skeleton.size
+        };
+        // Without children the mean is NaN, which is never long enough.
+        let mean_child = child_sums[index] / child_counts[index];
+        if is_long_enough(&mean_child) {
+            tips.push(Some(mean_child));
+        } else {
+            let across_box = bone
+                .flesh
+                .or(bone.reach)
+                .map(|[min, max]| (min + max).as_dvec3());
+            tips.push(across_box.filter(is_long_enough));
+        }
+    }
+    tips
+}
+
+/// The external forces on springs.
 #[derive(Clone, Copy)]
-pub(super) struct Air {
-    /// The mean wind.
-    pub(super) wind: DVec3,
-    pub(super) gravity: f64,
+pub(crate) struct SpringForces {
+    /// The mean wind, in metres per second.
+    pub(crate) wind: DVec3,
+    /// The downward acceleration, in metres per second squared.
+    pub(crate) gravity: f64,
 }
 
-impl Air {
-    /// Gusts travel down the wind, and average out.
-    fn at(&self, place: DVec3, time: f64) -> DVec3 {
-        let phase = time - place.dot(self.wind) / self.wind.length_squared().max(1.0);
-        let across = self.wind.cross(DVec3::Y) * 0.15 * (3.1 * phase).sin();
-        self.wind * (1.0 + 0.3 * (1.7 * phase).sin() + 0.2 * (5.3 * phase).sin()) + across
+impl SpringForces {
+    /// The wind with its gusts, which are sine waves that travel downwind and average out.
+    fn wind_at(&self, position: DVec3, time: f64) -> DVec3 {
+        let phase = time - position.dot(self.wind) / self.wind.length_squared().max(1.0);
+        let strength = 1.0 + 0.3 * (1.7 * phase).sin() + 0.2 * (5.3 * phase).sin();
+        let crosswind = self.wind.cross(DVec3::Y) * 0.15 * (3.1 * phase).sin();
+        self.wind * strength + crosswind
     }
 }
 
+/// The simulated tip of a spring bone.
 #[derive(Clone, Serialize, Deserialize)]
-struct Particle {
-    /// Now, and a step ago.
-    places: [DVec3; 2],
-    /// Where it was drawn to, a step ago.
+struct TipParticle {
+    /// Its world position now and one step ago.
+    #[serde(rename = "places")]
+    positions: [DVec3; 2],
+    /// The animated position that pulled on it one step ago.
     goal: DVec3,
-    /// The bone's turn from its animated direction: now, and a step ago.
-    turns: [DQuat; 2],
+    /// The bone's rotation away from its animated direction, now and one step ago.
+    #[serde(rename = "turns")]
+    rotations: [DQuat; 2],
 }
 
+impl TipParticle {
+    fn at_rest(position: DVec3) -> Self {
+        Self {
+            positions: [position; 2],
+            goal: position,
+            rotations: [DQuat::IDENTITY; 2],
+        }
+    }
+
+    /// Takes one step for a bone that the animation has from `base` to `goal`. Returns its rotation.
+    fn integrate(
+        &mut self,
+        spring: &Spring,
+        base: DVec3,
+        goal: DVec3,
+        forces: SpringForces,
+        time: f64,
+    ) -> DQuat {
+        let [position, previous] = self.positions;
+        let stiffness = (TAU * spring.frequency).powi(2);
+        let friction = 2.0 * spring.damping * TAU * spring.frequency;
+        let acceleration = stiffness * (self.goal - position)
+            - DVec3::Y * spring.gravity * forces.gravity
+            + friction * (goal - self.goal) / STEP
+            + spring.drag * forces.wind_at(base, time);
+        // Friction and drag are integrated implicitly, so that no setting makes the spring unstable.
+        let damping_divisor = 1.0 + (friction + spring.drag) * STEP;
+        let unconstrained =
+            position + (position - previous + acceleration * STEP * STEP) / damping_divisor;
+
+        // The bone keeps its length, and swings no further than the spring's limit.
+        let swing = if let Some(animated) = (goal - base).try_normalize()
+            && let Some(simulated) = (unconstrained - base).try_normalize()
+        {
+            DQuat::from_rotation_arc(animated, simulated)
+        } else {
+            DQuat::IDENTITY
+        };
+        let limited_swing = swing
+            .to_scaled_axis()
+            .clamp_length_max(spring.limit.to_radians());
+        let rotation = DQuat::from_scaled_axis(limited_swing);
+        self.positions = [base + rotation * (goal - base), position];
+        self.goal = goal;
+        self.rotations = [rotation, self.rotations[0]];
+        rotation
+    }
+}
+
+/// The state of all of a character's spring bones.
 #[derive(Clone, Default, Serialize, Deserialize)]
-pub(super) struct Springs {
-    particles: Vec<Particle>,
-    /// Each strand's base and tip in the world, as last animated.
+pub(super) struct SpringSolver {
+    particles: Vec<TipParticle>,
+    /// Each bone's base and tip in world space, as the last frame animated them.
     animated: Vec<[DVec3; 2]>,
-    /// Seconds that have passed but do not yet fill a step, and the steps so far.
-    owed: f64,
+    /// The seconds that have passed but do not yet fill a step.
+    #[serde(rename = "owed")]
+    accumulator: f64,
+    /// The number of steps taken so far.
     steps: u64,
 }
 
-impl Springs {
-    pub(super) fn fit(&self, strands: usize) -> bool {
-        self.particles.len() == self.animated.len() && [0, strands].contains(&self.animated.len())
+impl SpringSolver {
+    /// Whether the state, which may come from a saved game, is empty or matches these bones.
+    pub(super) fn is_valid_for(&self, bones: &[SpringBone]) -> bool {
+        self.particles.len() == self.animated.len()
+            && (self.animated.is_empty() || self.animated.len() == bones.len())
     }
 
-    pub(super) fn swing(
+    /// Advances the springs by one frame, and rotates their bones in `pose`.
+    pub(super) fn simulate(
         &mut self,
-        (strands, skeleton): (&[Strand], &Skeleton),
-        posture: &mut Posture,
+        bones: &[SpringBone],
+        skeleton: &Skeleton,
+        pose: &mut Posture,
         to_world: &DAffine3,
-        air: Air,
+        forces: SpringForces,
         seconds: f64,
     ) {
-        let ends = |strand: &Strand| {
-            let bone = *to_world * posture.to_model(skeleton, strand.bone);
-            [bone.translation, bone.transform_point3(strand.tip)]
-        };
-        let now: Vec<_> = strands.iter().map(ends).collect();
-        let has_jumped = |(last, now): (&[DVec3; 2], &[DVec3; 2])| {
-            last[0].distance(now[0]) > JUMP * seconds.max(STEP)
-        };
-        if self.animated.is_empty() || self.animated.iter().zip(&now).any(has_jumped) {
-            let at_rest = |&[_, tip]: &[DVec3; 2]| Particle {
-                places: [tip; 2],
-                goal: tip,
-                turns: [DQuat::IDENTITY; 2],
-            };
-            self.particles = now.iter().map(at_rest).collect();
-            self.animated = now.clone();
+        let mut animated = Vec::with_capacity(bones.len());
+        for bone in bones {
+            let bone_to_world = *to_world * pose.to_model(skeleton, bone.bone);
+            animated.push([
+                bone_to_world.translation,
+                bone_to_world.transform_point3(bone.tip),
+            ]);
         }
-        self.owed += seconds.min(LONGEST);
-        while self.owed >= STEP * (1.0 - 1e-9) {
-            self.owed -= STEP;
-            self.step(strands, &now, 1.0 - self.owed / seconds.max(1e-9), air);
+        let max_distance = TELEPORT_SPEED * seconds.max(STEP);
+        let has_teleported = self
+            .animated
+            .iter()
+            .zip(&animated)
+            .any(|([last_base, _], [base, _])| last_base.distance(*base) > max_distance);
+        if self.animated.is_empty() || has_teleported {
+            self.particles = animated
+                .iter()
+                .map(|&[_, tip]| TipParticle::at_rest(tip))
+                .collect();
+            self.animated = animated.clone();
         }
-        self.animated = now;
-        for (
-            strand,
-            Particle {
-                turns: [now, before],
-                ..
-            },
-        ) in strands.iter().zip(&self.particles)
-        {
-            let above = to_world.matrix3 * posture.above(skeleton, strand.bone).matrix3;
-            posture.locals[strand.bone].turn(&above, before.slerp(*now, self.owed / STEP));
+
+        self.accumulator += seconds.min(MAX_FRAME_SECONDS);
+        while self.accumulator >= STEP * (1.0 - EPSILON) {
+            self.accumulator -= STEP;
+            let frame_fraction = 1.0 - self.accumulator / seconds.max(MIN_DIVISOR);
+            self.step(bones, &animated, frame_fraction, forces);
+        }
+        self.animated = animated;
+
+        for (bone, particle) in bones.iter().zip(&self.particles) {
+            let [current, previous] = particle.rotations;
+            let rotation = previous.slerp(current, self.accumulator / STEP);
+            let parent_to_world = to_world.matrix3 * pose.above(skeleton, bone.bone).matrix3;
+            pose.locals[bone.bone].turn(&parent_to_world, rotation);
         }
     }
 
-    /// `along` is how far the step's end lies between the last frame and this one.
-    fn step(&mut self, strands: &[Strand], now: &[[DVec3; 2]], along: f64, air: Air) {
+    /// Takes one step, which ends `frame_fraction` of the way from the last frame to this one.
+    fn step(
+        &mut self,
+        bones: &[SpringBone],
+        animated: &[[DVec3; 2]],
+        frame_fraction: f64,
+        forces: SpringForces,
+    ) {
         self.steps += 1;
-        // For each strand, what its swing and those above it do to the animated world.
-        let mut carried: Vec<DAffine3> = Vec::with_capacity(strands.len());
-        for (index, (strand, particle)) in strands.iter().zip(&mut self.particles).enumerate() {
-            let above = strand
+        let time = self.steps as f64 * STEP;
+        // For each bone, the world-space transform that its own swing and its ancestors' apply.
+        let mut swings: Vec<DAffine3> = Vec::with_capacity(bones.len());
+        for (index, (bone, particle)) in bones.iter().zip(&mut self.particles).enumerate() {
+            let parent_swing = bone
                 .parent
-                .map_or(DAffine3::IDENTITY, |parent| carried[parent]);
-            let [base, goal] = [0, 1].map(|end| {
-                above.transform_point3(self.animated[index][end].lerp(now[index][end], along))
-            });
-            let Spring {
-                frequency,
-                damping,
-                gravity,
-                drag,
-                limit,
-                ..
-            } = &strand.spring;
-            let [place, before] = particle.places;
-            let stiffness = (TAU * frequency).powi(2);
-            let friction = 2.0 * damping * TAU * frequency;
-            let pull = stiffness * (particle.goal - place) - DVec3::Y * gravity * air.gravity
-                + friction * (goal - particle.goal) / STEP
-                + drag * air.at(base, self.steps as f64 * STEP);
-            // Friction and drag are implicit, so that no setting makes it blow up.
-            let free =
-                place + (place - before + pull * STEP * STEP) / (1.0 + (friction + drag) * STEP);
-
-            let ways = (goal - base)
-                .try_normalize()
-                .zip((free - base).try_normalize());
-            let swing = ways.map_or(DQuat::IDENTITY, |(from, to)| {
-                DQuat::from_rotation_arc(from, to)
-            });
-            let turn = DQuat::from_scaled_axis(
-                swing.to_scaled_axis().clamp_length_max(limit.to_radians()),
-            );
-            *particle = Particle {
-                places: [base + turn * (goal - base), place],
-                goal,
-                turns: [turn, particle.turns[0]],
-            };
-            carried.push(DAffine3::from_rotation_translation(turn, base - turn * base) * above);
+                .map_or(DAffine3::IDENTITY, |parent| swings[parent]);
+            let [last_base, last_tip] = self.animated[index];
+            let [next_base, next_tip] = animated[index];
+            let base = parent_swing.transform_point3(last_base.lerp(next_base, frame_fraction));
+            let goal = parent_swing.transform_point3(last_tip.lerp(next_tip, frame_fraction));
+            let rotation = particle.integrate(&bone.spring, base, goal, forces, time);
+            let about_base = DAffine3::from_rotation_translation(rotation, base - rotation * base);
+            swings.push(about_base * parent_swing);
         }
     }
 }

@@ -1,11 +1,12 @@
-//! The kinds of weather, and the way from one to the next.
+//! The kinds of weather, and the transitions between them.
 
 use cookhouse_formats::settings::{CloudMode, PlayerSettings, WeatherKind, WeatherSettings};
 use serde::{Deserialize, Serialize};
 
-use crate::random::Draws;
+use crate::random::Rng;
 
-/// Declares [`Weather`]. Each field has the setting that takes its place, and its value in each kind of weather.
+/// Declares [`Weather`] from a table. Each row has a field, the setting that overrides it, and its
+/// value in each kind of weather.
 macro_rules! weather {
     ($($field:ident = $section:ident.$setting:ident $values:expr;)+) => {
         /// Everything that the weather drives.
@@ -17,15 +18,15 @@ macro_rules! weather {
         }
 
         impl Weather {
-            fn of(kind: WeatherKind) -> Self {
+            fn preset(kind: WeatherKind) -> Self {
                 Self { $($field: $values[kind as usize],)+ }
             }
 
-            fn towards(self, other: Self, share: f32) -> Self {
-                Self { $($field: self.$field * (1.0 - share) + other.$field * share,)+ }
+            fn lerp(self, other: Self, fraction: f32) -> Self {
+                Self { $($field: self.$field * (1.0 - fraction) + other.$field * fraction,)+ }
             }
 
-            fn under(self, settings: &PlayerSettings) -> Self {
+            fn with_overrides(self, settings: &PlayerSettings) -> Self {
                 Self { $($field: settings.$section.$setting.unwrap_or(self.$field),)+ }
             }
         }
@@ -51,8 +52,8 @@ weather! {
     lightning = weather.lightning       [0.0,    0.0,    0.0,    0.0,    0.0,    8.0,    0.0];
 }
 
-/// What the cycle may go on to.
-fn neighbours(kind: WeatherKind) -> &'static [WeatherKind] {
+/// The kinds that the automatic cycle may pick next. A kind that is listed twice is twice as likely.
+fn successors(kind: WeatherKind) -> &'static [WeatherKind] {
     use WeatherKind::*;
     match kind {
         Clear => &[Cloudy, Cloudy, Cloudy, Foggy],
@@ -65,83 +66,94 @@ fn neighbours(kind: WeatherKind) -> &'static [WeatherKind] {
     }
 }
 
-/// The weather that is under way.
+/// A period with one kind of weather, including the transition into it.
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
-struct Spell {
+struct WeatherPeriod {
     kind: WeatherKind,
-    /// Absent for the first, which needs no transition.
+    /// The weather that the transition starts from. The first period has no transition.
     from: Option<Weather>,
+    /// The time since the period began.
     seconds: f64,
 }
 
+impl WeatherPeriod {
+    fn weather(&self, settings: &WeatherSettings) -> Weather {
+        let clear = Weather::preset(WeatherKind::Clear);
+        let target = clear.lerp(Weather::preset(self.kind), settings.intensity);
+        let progress = self.seconds as f32 / settings.transition;
+        match self.from {
+            Some(from) if progress < 1.0 => {
+                let smoothstep = progress * progress * (3.0 - 2.0 * progress);
+                from.lerp(target, smoothstep)
+            }
+            _ => target,
+        }
+    }
+
+    /// The time until the weather changes by itself.
+    fn seconds_left(&self, settings: &WeatherSettings) -> f64 {
+        if !settings.auto_cycle {
+            return f64::INFINITY;
+        }
+        let transition = if self.from.is_some() {
+            settings.transition
+        } else {
+            0.0
+        };
+        let duration = f64::from(settings.hold.max(1.0) + transition);
+        (duration - self.seconds).max(0.0)
+    }
+}
+
+/// Moves from one kind of weather to the next, as the settings or the automatic cycle ask.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-pub(super) struct Forecast {
-    /// Absent until time has passed, so that a scene starts in the weather that it is given.
-    spell: Option<Spell>,
+pub(super) struct WeatherCycle {
+    /// This is `None` until time has passed, so that a scene starts in the weather that it is given.
+    #[serde(rename = "spell")]
+    period: Option<WeatherPeriod>,
+    /// How many times the cycle has picked a new kind. This seeds the next pick.
     changes: u32,
 }
 
-impl Spell {
-    fn weather(&self, settings: &WeatherSettings) -> Weather {
-        let goal =
-            Weather::of(WeatherKind::Clear).towards(Weather::of(self.kind), settings.intensity);
-        let share = self.seconds as f32 / settings.transition;
-        self.from.filter(|_| share < 1.0).map_or(goal, |from| {
-            from.towards(goal, share * share * (3.0 - 2.0 * share))
-        })
-    }
-}
-
-impl Forecast {
-    /// The spell that is under way, or a new one from there if the settings ask for other weather.
-    fn spell(&self, settings: &WeatherSettings) -> Spell {
-        let next = || Spell {
-            kind: settings.kind,
-            from: self.spell.map(|own| own.weather(settings)),
-            seconds: 0.0,
-        };
-        self.spell
-            .filter(|own| own.kind == settings.kind)
-            .unwrap_or_else(next)
+impl WeatherCycle {
+    /// The period that is under way, or a new one if the settings ask for another kind of weather.
+    fn current_period(&self, settings: &WeatherSettings) -> WeatherPeriod {
+        match self.period {
+            Some(period) if period.kind == settings.kind => period,
+            previous => WeatherPeriod {
+                kind: settings.kind,
+                from: previous.map(|period| period.weather(settings)),
+                seconds: 0.0,
+            },
+        }
     }
 
+    /// Lets time pass. When the cycle picks a new kind of weather, it writes that to the settings.
     pub(super) fn advance(&mut self, mut seconds: f64, settings: &mut WeatherSettings) {
         while seconds > 0.0 {
-            let spell = self.spell(settings);
-            let lasts =
-                f64::from(settings.hold.max(1.0) + spell.from.map_or(0.0, |_| settings.transition));
-            let left = if settings.auto_cycle {
-                (lasts - spell.seconds).max(0.0)
-            } else {
-                f64::INFINITY
-            };
-            self.spell = Some(Spell {
-                seconds: spell.seconds + seconds.min(left),
-                ..spell
-            });
-            if seconds >= left {
-                let next = neighbours(spell.kind);
-                let draw = Draws::new(!settings.seed, self.changes).next();
-                settings.kind = next[(draw * next.len() as f32) as usize];
+            let mut period = self.current_period(settings);
+            let seconds_left = period.seconds_left(settings);
+            period.seconds += seconds.min(seconds_left);
+            self.period = Some(period);
+            if seconds >= seconds_left {
+                let candidates = successors(period.kind);
+                // The seed is inverted so that these numbers differ from the lightning's.
+                let random = Rng::new(!settings.seed, self.changes).next();
+                settings.kind = candidates[(random * candidates.len() as f32) as usize];
                 self.changes = self.changes.wrapping_add(1);
             }
-            seconds -= left;
+            seconds -= seconds_left;
         }
     }
 
+    /// The weather now, with any fields that the settings override.
     pub(super) fn weather(&self, settings: &PlayerSettings) -> Weather {
-        let weather = self
-            .spell(&settings.weather)
-            .weather(&settings.weather)
-            .under(settings);
+        let period = self.current_period(&settings.weather);
+        let mut weather = period.weather(&settings.weather).with_overrides(settings);
         if settings.clouds.mode == CloudMode::None {
-            Weather {
-                coverage: 0.0,
-                cirrus: 0.0,
-                ..weather
-            }
-        } else {
-            weather
+            weather.coverage = 0.0;
+            weather.cirrus = 0.0;
         }
+        weather
     }
 }

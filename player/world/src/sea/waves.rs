@@ -1,386 +1,434 @@
-//! The open sea: its spectrum in three cascades, its statistics, and the waves that the CPU sums.
+//! The open sea: its spectrum, its statistics, and the waves that the CPU sums.
+//!
+//! The spectrum is split by wavelength into three cascades. Each is a square tile that repeats, so a
+//! wave has a whole number of cycles along each side of its tile. That pair is its lattice index.
 
 use std::f32::consts::TAU;
 use std::sync::OnceLock;
 
-use cookhouse_formats::settings::{OceanSurface, PlayerSettings};
 use cookhouse_formats::terrain::each_of;
-use glam::{IVec2, Vec2, Vec4};
+use glam::{IVec2, Vec2, Vec3, Vec4};
 
-use super::spectrum::{Train, frequency, spread_scale};
+use super::conditions::SeaConditions;
+use super::spectrum::{WaveTrain, angular_frequency, spread_normalization};
 use crate::random::hash;
 
-/// The wavelengths at which the cascades part. Each but the last has over five texels in its shortest wave.
+/// A full turn as a 32-bit fixed-point phase.
+pub(super) const FULL_TURN: f64 = 4_294_967_296.0;
+
+/// Cascade `i` has the wavelengths from `BANDS[i]` down to `BANDS[i + 1]`, in metres. In each
+/// cascade but the last, the shortest wave is over five texels long.
 const BANDS: [f32; 4] = [2000.0, 24.4, 3.2, 0.24];
+const MAX_WAVELENGTH: f32 = BANDS[0];
+const MIN_WAVELENGTH: f32 = BANDS[3];
 
-/// The waves of the wind sea and of the swell in each cascade of the Gerstner surface, and the longest of all.
-const TROCHOIDS: [u32; 2] = [16, 8];
-const LONGEST_TROCHOID: f32 = 400.0;
+/// The indices of the two wave trains.
+const WIND_SEA: usize = 0;
+const SWELL: usize = 1;
 
-/// The CPU sums this many of the spectral surface's waves.
-const STRONGEST: usize = 4096;
+/// How many waves the wind sea and the swell have in each cascade of the Gerstner surface.
+const GERSTNER_WAVE_COUNTS: [u32; 2] = [16, 8];
+const MAX_GERSTNER_WAVELENGTH: f32 = 400.0;
 
-/// All that shapes the waves.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) struct Conditions {
-    pub(super) trains: [Train; 2],
-    depth: f32,
-    choppiness: f32,
-    seed: u32,
-    is_spectral: bool,
-}
+/// The CPU sums this many of the spectral surface's waves, with lattice indices up to this size.
+const CPU_WAVE_COUNT: usize = 4096;
+const MAX_CPU_LATTICE_INDEX: i32 = 48;
 
-impl Conditions {
-    pub(super) fn new(
-        PlayerSettings {
-            ocean,
-            wind_sea,
-            swell,
-            wind,
-            ..
-        }: &PlayerSettings,
-        wind_speed: f32,
-    ) -> Self {
-        let train = |wind: f32, degrees: f32, fetch: f32, spread: f32, arrives| Train {
-            wind: wind.min(40.0),
-            fetch: fetch * 1000.0,
-            heading: Vec2::from_angle(degrees.to_radians()),
-            spread: spread.to_radians(),
-            arrives,
-        };
-        let speed = wind_sea.speed.unwrap_or(wind_speed);
-        let direction = wind_sea.direction.unwrap_or(wind.direction);
-        Self {
-            trains: [
-                train(speed, direction, wind_sea.fetch, wind_sea.spread, None),
-                train(
-                    swell.speed,
-                    swell.direction,
-                    swell.fetch,
-                    swell.spread,
-                    Some(swell.strength),
-                ),
-            ],
-            depth: ocean.depth,
-            choppiness: ocean.choppiness,
-            seed: ocean.seed,
-            is_spectral: ocean.surface == OceanSurface::Spectral,
-        }
-    }
-}
+const GOLDEN_RATIO_FRACTION: f32 = 0.618_034;
 
-/// One trochoid. Its height is `amplitude × cos 2π(turns · place + phase - harmonic × time / LOOP)`.
+/// One Gerstner wave. Its height is
+/// `amplitude × cos 2π(spatial_frequency · position + phase - harmonic × time / LOOP_SECONDS)`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Wave {
-    /// For each metre along X and Z. It is whole over its cascade's tile.
+    /// The cycles per metre along X and Z. The cycles along its cascade's tile are whole.
+    #[deprecated(note = "turns -> spatial_frequency")]
     pub turns: Vec2,
-    /// In metres.
+    /// The amplitude, in metres.
     pub amplitude: f32,
-    /// With 2³² to a turn.
+    /// The phase at the origin and at time 0, with 2³² to a turn.
     pub phase: u32,
-    /// Its periods in [`Waves::LOOP`].
+    /// The number of periods in [`Waves::LOOP_SECONDS`].
     pub harmonic: u32,
-    /// From 0, which has the longest waves.
+    /// The cascade that it belongs to. Cascade 0 has the longest waves.
     pub cascade: u32,
-    /// The same turns over a tile, and as a direction and a length.
+    /// The lattice index.
     pub(super) index: IVec2,
-    pub(super) polar: (Vec2, f32),
+    /// The direction and the length of the spatial frequency.
+    pub(super) direction: Vec2,
+    pub(super) cycles_per_metre: f32,
 }
 
 /// The waves of the open sea.
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Waves {
-    /// The texels along a cascade.
+    /// The number of texels along each side of a cascade.
+    #[deprecated(note = "side -> resolution")]
     pub side: u32,
-    /// For wavenumbers spaced evenly in their logarithm over [`Self::TABLE_SPAN`], and for each train: the height's
-    /// variance in a unit square of wave vectors along its heading, and the exponent of its spread.
+    /// The spectrum, at wavenumbers spaced logarithmically over [`Self::WAVENUMBER_RANGE`].
+    ///
+    /// X is the wind sea's height variance per unit area of wave vectors along its heading, and Y is
+    /// its spreading exponent. Z and W are the same for the swell.
+    #[deprecated(note = "table -> spectrum_table")]
     pub table: Vec<Vec4>,
-    /// Multiplies each train's variance in the first cascade, whose lattice may be coarse beside a narrow peak.
+    /// Factors for the two trains' variance in cascade 0, whose lattice may undersample a narrow peak.
     pub corrections: Vec2,
-    /// Each cascade's significant height.
+    /// Each cascade's significant wave height, in metres.
     pub heights: [f32; 3],
-    /// The deviation of each cascade's slope.
+    /// The standard deviation of each cascade's slope.
     pub slopes: [f32; 3],
     /// The period of the largest waves, in seconds.
     pub period: f32,
-    /// Where they travel to.
+    /// The direction in which the largest waves travel.
     pub heading: Vec2,
-    pub(super) conditions: Conditions,
-    summed: OnceLock<Vec<Wave>>,
+    pub(crate) conditions: SeaConditions,
+    cached_waves: OnceLock<Vec<Wave>>,
+}
+
+impl PartialEq for Waves {
+    fn eq(&self, other: &Self) -> bool {
+        self.conditions == other.conditions
+    }
+}
+
+/// A wave of the spectral surface that the CPU may sum.
+struct CandidateWave {
+    variance: f32,
+    cascade: usize,
+    index: IVec2,
+}
+
+/// The wavenumber of a row of the spectrum table.
+fn row_wavenumber(row: usize) -> f32 {
+    let fraction = row as f32 / (Waves::ROWS - 1) as f32;
+    Waves::TABLE_SPAN[0] * (MAX_WAVELENGTH / MIN_WAVELENGTH).powf(fraction)
+}
+
+fn spectrum_row(conditions: &SeaConditions, row: usize) -> Vec4 {
+    let wavenumber = row_wavenumber(row);
+    let entry = |train: WaveTrain| {
+        let exponent = train.spread_exponent(wavenumber, conditions.depth);
+        let density = train.density(wavenumber, conditions.depth) / wavenumber
+            * spread_normalization(exponent);
+        Vec2::new(density, exponent)
+    };
+    let [wind_sea, swell] = conditions.trains.map(entry);
+    Vec4::from((wind_sea, swell))
 }
 
 impl Waves {
-    /// The seconds after which they repeat. Frequencies are rounded to fit, so phases stay exact for ever.
+    /// The waves repeat after this long. Frequencies are rounded to fit, so phases stay exact.
+    #[deprecated(note = "LOOP -> LOOP_SECONDS")]
     pub const LOOP: f64 = 4096.0;
-    /// The metres after which they repeat.
+    /// The waves repeat after this distance.
+    #[deprecated(note = "REPEAT -> REPEAT_METRES")]
     pub const REPEAT: f64 = 8192.0;
-    /// The metres between each cascade's texels. The divisors are primes, so the tiles do not line up before that.
+    /// Each cascade's texel size, in metres. The divisors are primes, so that the tiles line up
+    /// no sooner than the waves repeat.
+    #[deprecated(note = "TEXELS -> TEXEL_SIZES")]
     pub const TEXELS: [f32; 3] = [32.0 / 7.0, 32.0 / 53.0, 32.0 / 397.0];
-    /// The least and the greatest wavenumber.
-    pub const TABLE_SPAN: [f32; 2] = [TAU / BANDS[0], TAU / BANDS[3]];
-    /// The rows of the table.
+    /// The minimum and the maximum wavenumber, in radians per metre.
+    #[deprecated(note = "TABLE_SPAN -> WAVENUMBER_RANGE")]
+    pub const TABLE_SPAN: [f32; 2] = [TAU / MAX_WAVELENGTH, TAU / MIN_WAVELENGTH];
+    /// The number of rows in the spectrum table.
+    #[deprecated(note = "ROWS -> TABLE_ROWS")]
     pub const ROWS: usize = 256;
 
-    pub(super) fn new(conditions: Conditions) -> Self {
-        let Conditions { trains, depth, .. } = conditions;
-        let row = |row: usize| {
-            let wavenumber = Self::wavenumber(row);
-            let [first, second] = trains.map(|train| {
-                let exponent = train.exponent(wavenumber, depth);
-                [
-                    train.density(wavenumber, depth) / wavenumber * spread_scale(exponent),
-                    exponent,
-                ]
-            });
-            Vec4::new(first[0], first[1], second[0], second[1])
-        };
-        let mut own = Self {
+    pub(crate) fn new(conditions: SeaConditions) -> Self {
+        let mut waves = Self {
             side: if conditions.is_spectral { 256 } else { 128 },
-            table: (0..Self::ROWS).map(row).collect(),
+            table: (0..Self::ROWS)
+                .map(|row| spectrum_row(&conditions, row))
+                .collect(),
             corrections: Vec2::ONE,
             heights: [0.0; 3],
             slopes: [0.0; 3],
             period: 0.0,
             heading: Vec2::X,
             conditions,
-            summed: OnceLock::new(),
+            cached_waves: OnceLock::new(),
         };
-        let total = |band: usize, power: i32| {
-            [0, 1]
-                .map(|train| {
-                    own.integral(train, [BANDS[band], BANDS[band + 1]], |k, _| k.powi(power))
-                })
-                .iter()
-                .sum()
-        };
-        let heights = [0, 1, 2].map(|band| 4.0 * f32::sqrt(total(band, 0)));
-        own.slopes = [0, 1, 2].map(|band| f32::sqrt(total(band, 2)));
-        own.heights = heights;
-        let shares = Vec2::from(
-            [0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[3]], |_, _| 1.0) + 1e-12),
-        );
-        own.period = (shares.dot(trains.map(|train| TAU / train.peak()).into())
-            / shares.element_sum())
-        .max(0.5);
-        own.heading =
-            (trains[0].heading * shares.x + trains[1].heading * shares.y).normalize_or(Vec2::X);
-        if conditions.is_spectral {
-            let wanted = Vec2::from(
-                [0, 1].map(|train| own.integral(train, [BANDS[0], BANDS[1]], |_, _| 1.0)),
-            );
-            own.corrections =
-                (wanted + 1e-9) / (own.lattice(0).map(|own| own.1).sum::<Vec2>() + 1e-9);
+        for cascade in 0..3 {
+            waves.heights[cascade] = 4.0 * waves.spectral_moment(cascade, 0).sqrt();
+            waves.slopes[cascade] = waves.spectral_moment(cascade, 2).sqrt();
         }
-        own
+
+        // The period and the heading are those of the two trains, weighted by their variance.
+        let weights = waves.train_variances(MAX_WAVELENGTH, MIN_WAVELENGTH) + 1e-12;
+        let periods = Vec2::from(conditions.trains.map(|train| TAU / train.peak_frequency()));
+        waves.period = (weights.dot(periods) / weights.element_sum()).max(0.5);
+        let [wind_heading, swell_heading] = waves.headings();
+        waves.heading =
+            (wind_heading * weights.x + swell_heading * weights.y).normalize_or(Vec2::X);
+
+        if conditions.is_spectral {
+            let exact = waves.train_variances(BANDS[0], BANDS[1]);
+            let sampled: Vec2 = waves.lattice(0).map(|(_, variances)| variances).sum();
+            waves.corrections = (exact + 1e-9) / (sampled + 1e-9);
+        }
+        waves
     }
 
-    fn wavenumber(row: usize) -> f32 {
-        Self::TABLE_SPAN[0] * (BANDS[0] / BANDS[3]).powf(row as f32 / (Self::ROWS - 1) as f32)
-    }
-
-    /// Of a train's variance between two wavelengths, times a function of the wavenumber and the spread's exponent.
-    fn integral(
+    /// Integrates a train's variance between two wavelengths, multiplied by a `weight` that is given
+    /// the wavenumber and the spreading exponent.
+    fn integrate(
         &self,
         train: usize,
-        [longest, shortest]: [f32; 2],
-        factor: impl Fn(f32, f32) -> f32,
+        longest: f32,
+        shortest: f32,
+        weight: impl Fn(f32, f32) -> f32,
     ) -> f32 {
-        let step = (BANDS[0] / BANDS[3]).ln() / (Self::ROWS - 1) as f32;
-        let [first, last] = [longest, shortest].map(|length| (BANDS[0] / length).ln() / step);
-        let part = |row: usize| {
-            let k = Self::wavenumber(row);
-            let [density, exponent] = [0, 1].map(|own| self.table[row][2 * train + own]);
-            let within = (last.min(row as f32 + 0.5) - first.max(row as f32 - 0.5)).max(0.0);
-            density / spread_scale(exponent) * k * k * step * within * factor(k, exponent)
+        let log_step = (MAX_WAVELENGTH / MIN_WAVELENGTH).ln() / (Self::ROWS - 1) as f32;
+        // The two limits, as fractional rows of the table.
+        let start = (MAX_WAVELENGTH / longest).ln() / log_step;
+        let end = (MAX_WAVELENGTH / shortest).ln() / log_step;
+        let row_variance = |row: usize| {
+            let k = row_wavenumber(row);
+            let density = self.table[row][2 * train];
+            let exponent = self.table[row][2 * train + 1];
+            let overlap = (end.min(row as f32 + 0.5) - start.max(row as f32 - 0.5)).max(0.0);
+            density / spread_normalization(exponent)
+                * k
+                * k
+                * log_step
+                * overlap
+                * weight(k, exponent)
         };
-        (first.round() as usize..=(last.round() as usize).min(Self::ROWS - 1))
-            .map(part)
-            .sum()
+        let first_row = start.round() as usize;
+        let last_row = (end.round() as usize).min(Self::ROWS - 1);
+        (first_row..=last_row).map(row_variance).sum()
+    }
+
+    /// A train's height variance between two wavelengths.
+    fn variance(&self, train: usize, longest: f32, shortest: f32) -> f32 {
+        self.integrate(train, longest, shortest, |_, _| 1.0)
+    }
+
+    fn train_variances(&self, longest: f32, shortest: f32) -> Vec2 {
+        Vec2::new(
+            self.variance(WIND_SEA, longest, shortest),
+            self.variance(SWELL, longest, shortest),
+        )
+    }
+
+    /// A cascade's spectral moment. Order 0 is the height's variance, and order 2 is the slope's.
+    fn spectral_moment(&self, cascade: usize, order: i32) -> f32 {
+        let moment = |train| {
+            self.integrate(train, BANDS[cascade], BANDS[cascade + 1], |k, _| {
+                k.powi(order)
+            })
+        };
+        moment(WIND_SEA) + moment(SWELL)
     }
 
     /// The wavenumbers at which the cascades start and end.
     pub fn bands() -> [f32; 4] {
-        BANDS.map(|length| TAU / length)
+        BANDS.map(|wavelength| TAU / wavelength)
     }
 
-    /// Four times the height's deviation, in metres.
+    /// The significant wave height in metres, which is four standard deviations of the height.
     pub fn significant_height(&self) -> f32 {
-        glam::Vec3::from(self.heights).length()
+        Vec3::from(self.heights).length()
     }
 
-    /// The speed of the wind that raises the wind sea.
+    /// The speed of the wind that raises the wind sea, in metres per second.
     pub fn wind(&self) -> f32 {
-        self.conditions.trains[0].wind
+        self.conditions.trains[WIND_SEA].wind_speed
     }
 
-    /// Where the wind sea and the swell travel to.
+    /// The directions in which the wind sea and the swell travel.
     pub fn headings(&self) -> [Vec2; 2] {
         self.conditions.trains.map(|train| train.heading)
     }
 
-    /// The variance of the slopes of waves shorter than this, along the wind and across it.
-    pub fn slope_variance(&self, wavelength: f32) -> Vec2 {
-        let [wind, band] = [
-            self.headings()[0],
-            Vec2::new(wavelength.max(BANDS[3]), BANDS[3]),
-        ];
-        let of_train = |train: usize| {
-            let aligned = 2.0 * self.headings()[train].dot(wind).powi(2) - 1.0;
-            // The mean cosine of twice the angle from the heading.
-            let lean = |exponent: f32| {
-                aligned * exponent * (exponent - 1.0) / ((exponent + 1.0) * (exponent + 2.0))
-            };
-            [1.0, -1.0].map(|sign| {
-                self.integral(train, band.into(), |k, own| {
-                    k * k * (0.5 + 0.5 * sign * lean(own))
-                })
-            })
-        };
-        Vec2::from(of_train(0)) + Vec2::from(of_train(1))
-    }
-
-    /// That of the ripples below the spectrum, which bring the whole to what Cox and Munk measured (1954).
-    pub fn ripple_variance(&self) -> Vec2 {
-        let across = 0.003 * (0.1 + self.wind() / 2.0).min(1.0) + 0.00192 * self.wind();
-        let measured = Vec2::new((0.00316 * self.wind()).max(across), across);
-        (measured - self.slope_variance(BANDS[0]))
-            .max(measured / 20.0)
-            .max(Vec2::splat(1e-4))
-    }
-
-    /// Each train's variance in a unit square around a wave vector. `ocean/spectrum.wgsl` repeats it.
-    fn density(&self, vector: Vec2) -> Vec2 {
-        let (direction, wavenumber) = vector.normalize_and_length();
-        let at = (wavenumber / Self::TABLE_SPAN[0]).ln() / (BANDS[0] / BANDS[3]).ln()
-            * (Self::ROWS - 1) as f32;
-        let row = (at as usize).min(Self::ROWS - 2);
-        let own = self.table[row].lerp(self.table[row + 1], at - row as f32);
-        let [wind, swell] = self.headings();
-        let spread = |heading: Vec2, exponent: f32| {
-            (0.5 + 0.5 * direction.dot(heading))
-                .max(1e-9)
-                .powf(exponent)
-        };
-        Vec2::new(own.x * spread(wind, own.y), own.z * spread(swell, own.w))
-    }
-
-    fn tile(&self, cascade: usize) -> f32 {
-        Self::TEXELS[cascade] * self.side as f32
-    }
-
-    fn wave(&self, cascade: usize, index: IVec2, variance: f32) -> Wave {
-        let turns = index.as_vec2() / self.tile(cascade);
-        let texel = index.as_uvec2() & 255;
-        let periods =
-            frequency(TAU * turns.length(), self.conditions.depth) / TAU * Self::LOOP as f32;
-        let key = hash(self.conditions.seed)
-            .wrapping_add((cascade as u32) << 16 | texel.y << 8 | texel.x);
-        let amplitude = (2.0 * variance).sqrt();
-        let harmonic = periods.round() as u32;
-        Wave {
-            turns,
-            amplitude,
-            phase: hash(key),
-            harmonic,
-            cascade: cascade as u32,
-            index,
-            polar: turns.normalize_and_length(),
-        }
-    }
-
-    /// Each carries the variance of its own rung of a fixed ladder, so a change of wind moves no crest.
-    fn trochoids(&self) -> Vec<Wave> {
-        let mut all: Vec<Wave> = Vec::new();
-        for (cascade, train) in (0..3).flat_map(|cascade| [(cascade, 0), (cascade, 1)]) {
-            let longest = BANDS[cascade].min(LONGEST_TROCHOID);
-            let own = &self.conditions.trains[train];
-            let length = |rung: f32| {
-                longest * (BANDS[cascade + 1] / longest).powf(rung / TROCHOIDS[train] as f32)
-            };
-            for rung in (0..TROCHOIDS[train]).map(|rung| rung as f32) {
-                let start = if rung == 0.0 {
-                    BANDS[cascade]
-                } else {
-                    length(rung)
-                };
-                let variance = self.integral(train, [start, length(rung + 1.0)], |_, _| 1.0);
-                // An even fan with the spread's deviation, in the order of the golden ratio.
-                let fan = (12f32.sqrt() * own.spread * (1.0 + 0.5 * cascade as f32)).min(TAU);
-                let direction = Vec2::from_angle(fan * ((0.618_034 * rung + 0.5).fract() - 0.5))
-                    .rotate(own.heading);
-                let index = (direction * self.tile(cascade) / length(rung + 0.5))
-                    .round()
-                    .as_ivec2();
-                match all
-                    .iter_mut()
-                    .find(|wave| (wave.cascade, wave.index) == (cascade as u32, index))
-                {
-                    Some(twin) => twin.amplitude = twin.amplitude.hypot((2.0 * variance).sqrt()),
-                    None => all.push(self.wave(cascade, index, variance)),
-                }
-            }
-        }
-        let least = 1e-3 * self.significant_height();
-        all.retain(|wave| wave.amplitude > least || wave.amplitude * wave.turns.length() > 1e-4);
-        all
-    }
-
-    /// A cascade's waves of up to 48 turns along its tile, with each train's variance in them.
-    fn lattice(&self, cascade: usize) -> impl Iterator<Item = (IVec2, Vec2)> {
-        let bands = Self::bands();
-        let step = TAU / self.tile(cascade);
-        let scale = step
-            * step
-            * if cascade == 0 {
-                self.corrections
-            } else {
-                Vec2::ONE
-            };
-        each_of([-48, 48].map(IVec2::splat))
-            .filter(move |index| {
-                (bands[cascade]..bands[cascade + 1]).contains(&(index.as_vec2() * step).length())
-            })
-            .map(move |index| (index, self.density(index.as_vec2() * step) * scale))
-    }
-
-    fn strongest(&self) -> Vec<Wave> {
-        let of_cascade = |cascade| {
-            self.lattice(cascade)
-                .map(move |(index, own)| (own.element_sum(), cascade, index))
-        };
-        let mut all: Vec<_> = (0..3).flat_map(of_cascade).collect();
-        all.select_nth_unstable_by(STRONGEST, |a, b| b.0.total_cmp(&a.0));
-        all.into_iter()
-            .take(STRONGEST)
-            .map(|(variance, cascade, index)| self.wave(cascade, index, variance))
-            .collect()
-    }
-
-    /// All waves of the Gerstner surface, or the strongest of the spectral one.
-    pub fn summed(&self) -> &[Wave] {
-        self.summed.get_or_init(|| {
-            if self.conditions.is_spectral {
-                self.strongest()
-            } else {
-                self.trochoids()
-            }
-        })
-    }
-
-    /// The metres of water that they travel in.
+    /// The depth of the open sea, in metres.
     pub fn depth(&self) -> f32 {
         self.conditions.depth
     }
 
-    /// Their motion along the level, over that up and down.
+    /// The ratio of the water's horizontal motion to its vertical motion.
     pub fn choppiness(&self) -> f32 {
         self.conditions.choppiness
     }
 
-    /// The time as the share of [`Self::LOOP`], with 2³² to the whole.
+    /// Converts a time to a fraction of [`Self::LOOP_SECONDS`], with 2³² to the whole.
+    #[deprecated(note = "clock -> loop_phase")]
     pub fn clock(time: f64) -> u32 {
-        ((time / Self::LOOP).rem_euclid(1.0) * 4_294_967_296.0) as u32
+        ((time / Self::LOOP).rem_euclid(1.0) * FULL_TURN) as u32
+    }
+
+    /// The slope variance of the waves shorter than `wavelength`, along the wind and across it.
+    pub fn slope_variance(&self, wavelength: f32) -> Vec2 {
+        let longest = wavelength.max(MIN_WAVELENGTH);
+        self.train_slope_variance(WIND_SEA, longest) + self.train_slope_variance(SWELL, longest)
+    }
+
+    fn train_slope_variance(&self, train: usize, longest: f32) -> Vec2 {
+        let headings = self.headings();
+        let cos_double_angle = 2.0 * headings[train].dot(headings[WIND_SEA]).powi(2) - 1.0;
+        // This is the mean, over the spread, of the cosine of twice a wave's angle from the wind.
+        let anisotropy = |s: f32| cos_double_angle * s * (s - 1.0) / ((s + 1.0) * (s + 2.0));
+        let along = self.integrate(train, longest, MIN_WAVELENGTH, |k, s| {
+            k * k * (0.5 + 0.5 * anisotropy(s))
+        });
+        let across = self.integrate(train, longest, MIN_WAVELENGTH, |k, s| {
+            k * k * (0.5 - 0.5 * anisotropy(s))
+        });
+        Vec2::new(along, across)
+    }
+
+    /// The slope variance of the ripples that are too short for the spectrum. It brings the total up
+    /// to what Cox and Munk measured (1954).
+    pub fn ripple_variance(&self) -> Vec2 {
+        let across = 0.003 * (0.1 + self.wind() / 2.0).min(1.0) + 0.00192 * self.wind();
+        let along = (0.00316 * self.wind()).max(across);
+        let measured = Vec2::new(along, across);
+        let missing = measured - self.slope_variance(MAX_WAVELENGTH);
+        missing.max(measured / 20.0).max(Vec2::splat(1e-4))
+    }
+
+    /// Each train's variance per unit area around a wave vector, as in `ocean/spectrum.wgsl`.
+    fn density(&self, wave_vector: Vec2) -> Vec2 {
+        let (direction, wavenumber) = wave_vector.normalize_and_length();
+        let fraction =
+            (wavenumber / Self::TABLE_SPAN[0]).ln() / (MAX_WAVELENGTH / MIN_WAVELENGTH).ln();
+        let position = fraction * (Self::ROWS - 1) as f32;
+        let row = (position as usize).min(Self::ROWS - 2);
+        let entry = self.table[row].lerp(self.table[row + 1], position - row as f32);
+        let spreading = |heading: Vec2, exponent: f32| {
+            let cos_squared_half_angle = 0.5 + 0.5 * direction.dot(heading);
+            cos_squared_half_angle.max(1e-9).powf(exponent)
+        };
+        let [wind_heading, swell_heading] = self.headings();
+        Vec2::new(
+            entry.x * spreading(wind_heading, entry.y),
+            entry.z * spreading(swell_heading, entry.w),
+        )
+    }
+
+    /// The side of a cascade's tile, in metres.
+    fn tile_size(&self, cascade: usize) -> f32 {
+        Self::TEXELS[cascade] * self.side as f32
+    }
+
+    fn make_wave(&self, cascade: usize, index: IVec2, variance: f32) -> Wave {
+        let spatial_frequency = index.as_vec2() / self.tile_size(cascade);
+        let (direction, cycles_per_metre) = spatial_frequency.normalize_and_length();
+        let frequency = angular_frequency(TAU * spatial_frequency.length(), self.conditions.depth);
+        let periods_per_loop = frequency / TAU * Self::LOOP as f32;
+        // The phase is hashed from the wave's texel, exactly as the GPU does it.
+        let texel = index.as_uvec2() & 255;
+        let texel_key = ((cascade as u32) << 16) | (texel.y << 8) | texel.x;
+        Wave {
+            turns: spatial_frequency,
+            amplitude: (2.0 * variance).sqrt(),
+            phase: hash(hash(self.conditions.seed).wrapping_add(texel_key)),
+            harmonic: periods_per_loop.round() as u32,
+            cascade: cascade as u32,
+            index,
+            direction,
+            cycles_per_metre,
+        }
+    }
+
+    /// Builds the few waves of the Gerstner surface, leaving out those too low and flat to see.
+    fn build_gerstner_surface(&self) -> Vec<Wave> {
+        let mut waves = Vec::new();
+        for cascade in 0..3 {
+            self.add_gerstner_waves(cascade, WIND_SEA, &mut waves);
+            self.add_gerstner_waves(cascade, SWELL, &mut waves);
+        }
+        let min_amplitude = 1e-3 * self.significant_height();
+        waves.retain(|wave| {
+            wave.amplitude > min_amplitude || wave.amplitude * wave.turns.length() > 1e-4
+        });
+        waves
+    }
+
+    /// Splits a cascade into fixed bins of wavelengths, and gives each one wave with its variance.
+    /// As the bins are fixed, a change in the wind's speed moves no crest.
+    fn add_gerstner_waves(&self, cascade: usize, train: usize, waves: &mut Vec<Wave>) {
+        let WaveTrain {
+            heading, spread, ..
+        } = self.conditions.trains[train];
+        let bin_count = GERSTNER_WAVE_COUNTS[train];
+        let longest = BANDS[cascade].min(MAX_GERSTNER_WAVELENGTH);
+        let wavelength_at =
+            |bin: f32| longest * (BANDS[cascade + 1] / longest).powf(bin / bin_count as f32);
+        // The directions fill a uniform fan with the spread's deviation, in golden-ratio order.
+        let fan_angle = (12f32.sqrt() * spread * (1.0 + 0.5 * cascade as f32)).min(TAU);
+        for bin in 0..bin_count {
+            let bin = bin as f32;
+            let bin_start = if bin == 0.0 {
+                BANDS[cascade]
+            } else {
+                wavelength_at(bin)
+            };
+            let variance = self.variance(train, bin_start, wavelength_at(bin + 1.0));
+            let angle = fan_angle * ((GOLDEN_RATIO_FRACTION * bin + 0.5).fract() - 0.5);
+            let direction = Vec2::from_angle(angle).rotate(heading);
+            let cycles_per_tile = direction * self.tile_size(cascade) / wavelength_at(bin + 0.5);
+            let wave = self.make_wave(cascade, cycles_per_tile.round().as_ivec2(), variance);
+
+            // Two waves that round to the same lattice index become one, with both their variances.
+            let same_index = waves
+                .iter_mut()
+                .find(|other| other.cascade == wave.cascade && other.index == wave.index);
+            match same_index {
+                Some(other) => other.amplitude = other.amplitude.hypot(wave.amplitude),
+                None => waves.push(wave),
+            }
+        }
+    }
+
+    /// A cascade's lattice indices up to [`MAX_CPU_LATTICE_INDEX`], each with both trains' variances.
+    fn lattice(&self, cascade: usize) -> impl Iterator<Item = (IVec2, Vec2)> {
+        let bands = Self::bands();
+        let wavenumbers = bands[cascade]..bands[cascade + 1];
+        let spacing = TAU / self.tile_size(cascade);
+        let correction = if cascade == 0 {
+            self.corrections
+        } else {
+            Vec2::ONE
+        };
+        let cell_area = spacing * spacing * correction;
+        let corner = IVec2::splat(MAX_CPU_LATTICE_INDEX);
+        each_of([-corner, corner]).filter_map(move |index| {
+            let wave_vector = index.as_vec2() * spacing;
+            let is_in_cascade = wavenumbers.contains(&wave_vector.length());
+            is_in_cascade.then(|| (index, self.density(wave_vector) * cell_area))
+        })
+    }
+
+    /// The [`CPU_WAVE_COUNT`] waves of the spectral surface that have the most variance.
+    fn strongest_waves(&self) -> Vec<Wave> {
+        let mut candidates = Vec::new();
+        for cascade in 0..3 {
+            for (index, variances) in self.lattice(cascade) {
+                candidates.push(CandidateWave {
+                    variance: variances.element_sum(),
+                    cascade,
+                    index,
+                });
+            }
+        }
+        candidates.select_nth_unstable_by(CPU_WAVE_COUNT, |a, b| b.variance.total_cmp(&a.variance));
+        candidates[..CPU_WAVE_COUNT]
+            .iter()
+            .map(|candidate| self.make_wave(candidate.cascade, candidate.index, candidate.variance))
+            .collect()
+    }
+
+    /// All the waves of the Gerstner surface, or the strongest waves of the spectral one.
+    #[deprecated(note = "summed -> gerstner_waves")]
+    pub fn summed(&self) -> &[Wave] {
+        self.cached_waves.get_or_init(|| {
+            if self.conditions.is_spectral {
+                self.strongest_waves()
+            } else {
+                self.build_gerstner_surface()
+            }
+        })
     }
 }

@@ -1,0 +1,61 @@
+//! A skeleton together with the clips that it can play.
+
+use std::ops::Range;
+use std::sync::Arc;
+
+use cookhouse_formats::FileError;
+use cookhouse_formats::animation::{Clip, Posture, Skeleton, find_clip};
+use cookhouse_formats::pack::Pack;
+
+/// A skeleton and its clips. Every placement of the same model shares one set.
+pub(crate) struct ClipSet {
+    pub(crate) skeleton: Skeleton,
+    pub(crate) rest_pose: Posture,
+    /// The name of each of `clips`.
+    names: Vec<String>,
+    pub(crate) clips: Vec<Arc<Clip>>,
+}
+
+impl ClipSet {
+    /// Reads a range of the pack's clips.
+    pub(super) fn load(
+        pack: &Pack,
+        skeleton: Skeleton,
+        indices: Range<u32>,
+    ) -> Result<Self, FileError> {
+        let mut names = Vec::new();
+        let mut clips = Vec::new();
+        for index in indices {
+            names.push(pack.manifest().clips[index as usize].name.clone());
+            clips.push(Arc::new(pack.clip(index)?));
+        }
+        Ok(Self {
+            rest_pose: skeleton.rest(),
+            skeleton,
+            names,
+            clips,
+        })
+    }
+
+    pub(crate) fn names(&self) -> Vec<&str> {
+        self.names.iter().map(String::as_str).collect()
+    }
+
+    pub(super) fn find(&self, name: &str) -> Option<usize> {
+        find_clip(&self.names(), name)
+    }
+
+    /// Whether a pose, such as one from a saved game, has this skeleton's bones and morph weights.
+    pub(crate) fn accepts_pose(&self, pose: &Posture) -> bool {
+        let weight_counts = pose.weights.iter().map(Vec::len);
+        let expected_counts = self.rest_pose.weights.iter().map(Vec::len);
+        pose.locals.len() == self.rest_pose.locals.len() && weight_counts.eq(expected_counts)
+    }
+
+    /// Samples a clip at a time on its source's timeline. Bones without a track keep the rest pose.
+    pub(super) fn sample(&self, clip: usize, time: f64) -> Posture {
+        let mut pose = self.rest_pose.clone();
+        pose.sample(&self.clips[clip], time);
+        pose
+    }
+}

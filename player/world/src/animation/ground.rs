@@ -1,0 +1,49 @@
+//! Finds the ground under a character.
+
+use cookhouse_formats::terrain::Surface;
+use glam::{DVec3, Vec3Swizzles};
+
+use crate::node::NodeId;
+
+/// The point where a ray that goes straight down hits the ground.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[deprecated(note = "Foothold -> GroundHit")]
+pub struct Foothold {
+    /// The Y coordinate in world space.
+    pub height: f64,
+    /// The ground's unit normal, which points up.
+    pub normal: DVec3,
+}
+
+/// Casts rays at the ground. The physics implements this.
+#[deprecated(note = "Footing -> GroundQuery")]
+pub trait Footing {
+    /// Returns the first surface within `depth` metres below `from`, skipping the body of `ignored`.
+    fn below(&self, from: DVec3, depth: f64, ignored: NodeId) -> Option<Foothold>;
+}
+
+/// Finds the ground for one character, from the physics or else from the terrain.
+#[derive(Clone, Copy)]
+pub(crate) struct GroundProbe<'a> {
+    pub(crate) physics: Option<&'a dyn Footing>,
+    pub(crate) terrain: Option<&'a Surface>,
+    /// The character's node, whose body the rays pass through.
+    pub(crate) character: NodeId,
+}
+
+impl GroundProbe<'_> {
+    /// The terrain has collision only near the viewer, so its height field stands in where the ray
+    /// hits nothing. A hit on the height field may lie above `from`.
+    pub(super) fn below(&self, from: DVec3, depth: f64) -> Option<Foothold> {
+        if let Some(physics) = self.physics
+            && let Some(hit) = physics.below(from, depth, self.character)
+        {
+            return Some(hit);
+        }
+        let sample = self.terrain?.sample(from.xz()).ok()??;
+        let height = f64::from(sample.height);
+        let slope = sample.slope.as_dvec2();
+        let normal = DVec3::new(-slope.x, 1.0, -slope.y).normalize();
+        (height >= from.y - depth).then_some(Foothold { height, normal })
+    }
+}

@@ -1,0 +1,157 @@
+//! Lists what the scene contains: instances and their bounds, bodies, volumes, lights and cameras.
+
+use cookhouse_formats::scene::{Body, FogVolume, Interior, Light, MeshUse, Occluder};
+use glam::{DAffine3, DVec3};
+
+use super::World;
+use crate::bounds::Bounds;
+use crate::node::NodeId;
+use crate::viewpoint::Viewpoint;
+
+/// The bounds of a scene that is empty or has no size.
+const UNIT_BOX: Bounds = Bounds {
+    min: DVec3::splat(-0.5),
+    max: DVec3::splat(0.5),
+};
+
+impl World {
+    /// Every mesh to draw, with its transform to world space. The nodes' meshes come first, then the
+    /// slots for props. An empty slot has a matrix of zeros.
+    pub fn instances(&self) -> impl Iterator<Item = (&MeshUse, &DAffine3)> {
+        (0..self.moved_at.len() as u32).map(|index| self.instance(index))
+    }
+
+    /// One of [`Self::instances`].
+    ///
+    /// # Panics
+    /// Panics if the index is out of range.
+    pub fn instance(&self, index: u32) -> (&MeshUse, &DAffine3) {
+        if let Some(&node) = self.mesh_nodes.get(index as usize) {
+            let mesh_use = self
+                .node(node)
+                .mesh
+                .as_ref()
+                .expect("an instance is a node with a mesh");
+            (mesh_use, &self.to_world[node.0 as usize])
+        } else {
+            let slot = &self.props.slots[index as usize - self.mesh_nodes.len()];
+            (&self.props.mesh(slot).mesh_use, &slot.to_world)
+        }
+    }
+
+    /// Whether one of [`Self::instances`] belongs to a hidden node.
+    #[deprecated(note = "hides -> is_instance_hidden")]
+    pub fn hides(&self, instance: u32) -> bool {
+        self.mesh_nodes
+            .get(instance as usize)
+            .is_some_and(|&node| self.is_hidden(node))
+    }
+
+    /// The box around every visible node's mesh and the terrain. If that is empty or has no size,
+    /// it is a unit box at the origin.
+    pub fn bounds(&self) -> Bounds {
+        *self.cached_bounds.get_or_init(|| self.compute_bounds())
+    }
+
+    fn compute_bounds(&self) -> Bounds {
+        let mut union: Option<Bounds> = None;
+        let mut include =
+            |bounds: Bounds| union = Some(union.map_or(bounds, |so_far| so_far.join(bounds)));
+        for instance in 0..self.mesh_nodes.len() as u32 {
+            if !self.hides(instance) {
+                include(self.instance_bounds(instance));
+            }
+        }
+        if let Some(terrain) = self.terrain_bounds() {
+            include(terrain);
+        }
+        match union {
+            Some(bounds) if bounds.min.cmplt(bounds.max).any() => bounds,
+            _ => UNIT_BOX,
+        }
+    }
+
+    fn instance_bounds(&self, instance: u32) -> Bounds {
+        if let Some(pose) = self.posed(instance) {
+            return pose.bounds;
+        }
+        let (mesh_use, to_world) = self.instance(instance);
+        Bounds::placed(self.mesh_bounds[mesh_use.mesh as usize], to_world)
+    }
+
+    /// The [`Self::bounds`] before anything moved. The default camera and the exposure use these, so
+    /// that a falling body does not drag them along.
+    #[deprecated(note = "first_bounds -> initial_bounds")]
+    pub fn first_bounds(&self) -> Bounds {
+        *self.cached_initial_bounds.get_or_init(|| self.bounds())
+    }
+
+    /// The initial bounds are computed lazily, so this must be called before anything moves.
+    pub(super) fn capture_initial_bounds(&self) {
+        self.first_bounds();
+    }
+
+    /// Every rigid body, with its node.
+    pub fn bodies(&self) -> impl Iterator<Item = (NodeId, Body)> {
+        self.nodes().filter_map(|(id, node)| Some((id, node.body?)))
+    }
+
+    /// Every authored occluder, with its transform to world space.
+    pub fn occluders(&self) -> impl Iterator<Item = (Occluder, DAffine3)> {
+        self.occluder_nodes
+            .iter()
+            .filter_map(|&id| Some((self.node(id).occluder?, self.to_world(id))))
+    }
+
+    /// Every box of indoor space, with its transform to world space.
+    pub fn interiors(&self) -> impl Iterator<Item = (&Interior, DAffine3)> {
+        self.interior_nodes
+            .iter()
+            .filter_map(|&id| Some((self.node(id).interior.as_deref()?, self.to_world(id))))
+    }
+
+    /// Whether a point lies in an interior. Interiors at and below the node `ignored` do not count.
+    pub fn is_indoors(&self, point: DVec3, ignored: Option<NodeId>) -> bool {
+        for (&node, (interior, to_world)) in self.interior_nodes.iter().zip(self.interiors()) {
+            if ignored.is_some_and(|root| self.is_in_subtree(node, root)) {
+                continue;
+            }
+            let [min, max] = interior.bounds;
+            let local_point = to_world.inverse().transform_point3(point).as_vec3();
+            if local_point.cmpge(min).all() && local_point.cmple(max).all() {
+                return true;
+            }
+        }
+        false
+    }
+
+    /// Every local fog volume, with its transform to world space.
+    #[deprecated(note = "fogs -> fog_volumes")]
+    pub fn fogs(&self) -> impl Iterator<Item = (&FogVolume, DAffine3)> {
+        self.fog_nodes
+            .iter()
+            .filter_map(|&id| Some((self.node(id).fog.as_deref()?, self.to_world(id))))
+    }
+
+    /// The light of every visible node that has one, with its transform to world space.
+    pub fn lights(&self) -> impl Iterator<Item = (Light, DAffine3)> {
+        let visible = self.light_nodes.iter().filter(|&&id| !self.is_hidden(id));
+        visible.filter_map(|&id| Some((self.node(id).light?, self.to_world(id))))
+    }
+
+    /// Every camera, with its node's name.
+    pub fn cameras(&self) -> impl Iterator<Item = (&str, Viewpoint)> {
+        self.camera_nodes.iter().filter_map(|&id| {
+            let node = self.node(id);
+            let viewpoint = Viewpoint::from_transform(node.camera?, &self.to_world(id));
+            Some((node.name.as_str(), viewpoint))
+        })
+    }
+
+    /// The camera that is flagged as the main one, or else the first.
+    pub fn main_camera(&self) -> Option<Viewpoint> {
+        let flagged = self.cameras().find(|(_, viewpoint)| viewpoint.camera.main);
+        let (_, viewpoint) = flagged.or_else(|| self.cameras().next())?;
+        Some(viewpoint)
+    }
+}

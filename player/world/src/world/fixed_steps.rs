@@ -1,0 +1,86 @@
+//! Shows a world that moves in fixed steps at a moment between two of them.
+//!
+//! For drawing, the nodes that the last step moved get interpolated transforms. Their real ones are
+//! put back before the next step.
+
+use std::collections::BTreeMap;
+
+use cookhouse_formats::scene::Transform;
+
+use super::World;
+use crate::interpolation::interpolate_transform;
+use crate::node::NodeId;
+
+/// From this fraction of a step on, the step's end is shown exactly.
+const WHOLE_STEP: f64 = 1.0 - 1e-6;
+
+impl World {
+    /// Starts a step. Whatever moves from now on is interpolated from where it is now.
+    pub fn begin_step(&mut self) {
+        self.show_last_step();
+        self.interpolation.starts = Some(BTreeMap::new());
+    }
+
+    /// Remembers a node's transform, if this is the first time that it moves in the current step.
+    pub(super) fn record_step_start(&mut self, node: NodeId) {
+        let transform = self.node(node).transform;
+        if let Some(starts) = &mut self.interpolation.starts {
+            starts.entry(node).or_insert(transform);
+        }
+    }
+
+    /// Marks a node as teleported in this step, so that it is not drawn on the way to where it is.
+    #[deprecated(note = "snap -> skip_interpolation")]
+    pub fn snap(&mut self, node: NodeId) {
+        let transform = self.node(node).transform;
+        if let Some(starts) = &mut self.interpolation.starts {
+            starts.insert(node, transform);
+        }
+    }
+
+    /// Shows the nodes and the time a `fraction` of the way through the last step. A node that a
+    /// program moves before the next step stays where it is put.
+    #[deprecated(note = "show_between -> interpolate_step")]
+    pub fn show_between(&mut self, fraction: f64, step_seconds: f64) {
+        self.show_last_step();
+        if fraction < WHOLE_STEP {
+            let mut interpolated = Vec::new();
+            if let Some(starts) = &self.interpolation.starts {
+                for (&node, &start) in starts {
+                    let end = self.node(node).transform;
+                    self.interpolation.ends.push((node, end));
+                    interpolated.push((node, interpolate_transform(start, end, fraction)));
+                }
+            }
+            self.overwrite_transforms(&interpolated);
+            self.interpolation.lag = (1.0 - fraction) * step_seconds;
+        }
+    }
+
+    /// Undoes [`Self::interpolate_step`], which puts everything where the last step left it.
+    #[deprecated(note = "show_last_step -> end_interpolation")]
+    pub fn show_last_step(&mut self) {
+        let ends = std::mem::take(&mut self.interpolation.ends);
+        self.overwrite_transforms(&ends);
+        self.interpolation.lag = 0.0;
+    }
+
+    /// Sets transforms, which are sorted by node, without counting that as movement in the step.
+    fn overwrite_transforms(&mut self, transforms: &[(NodeId, Transform)]) {
+        let is_listed = |index: u32| {
+            transforms
+                .binary_search_by_key(&NodeId(index), |&(node, _)| node)
+                .is_ok()
+        };
+        let mut roots = Vec::new();
+        for &(node, transform) in transforms {
+            self.node_mut(node).transform = transform;
+            if !self.node(node).parent.is_some_and(is_listed) {
+                roots.push(node);
+            }
+        }
+        if !roots.is_empty() {
+            self.propagate(roots, None);
+        }
+    }
+}

@@ -1,0 +1,199 @@
+//! Finds and moves nodes, and propagates their transforms and visibility to their descendants.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use cookhouse_formats::animation::Rig;
+use cookhouse_formats::scene::{Motion, Node, Transform};
+use glam::DAffine3;
+
+use super::World;
+use crate::node::NodeId;
+
+impl World {
+    /// Every node. A parent comes before its children.
+    pub fn nodes(&self) -> impl Iterator<Item = (NodeId, &Node)> {
+        (0..).map(NodeId).zip(&self.scene.nodes)
+    }
+
+    /// The node with this index in the scene's list, if there is one.
+    pub fn node_at(&self, index: u32) -> Option<NodeId> {
+        ((index as usize) < self.scene.nodes.len()).then_some(NodeId(index))
+    }
+
+    /// The first node with this name.
+    pub fn find(&self, name: &str) -> Option<NodeId> {
+        let (id, _) = self.nodes().find(|(_, node)| node.name == name)?;
+        Some(id)
+    }
+
+    /// A node's name, transform and components.
+    pub fn node(&self, node: NodeId) -> &Node {
+        &self.scene.nodes[node.0 as usize]
+    }
+
+    pub(super) fn node_mut(&mut self, node: NodeId) -> &mut Node {
+        &mut self.scene.nodes[node.0 as usize]
+    }
+
+    /// The transform from a node's space to world space.
+    pub fn to_world(&self, node: NodeId) -> DAffine3 {
+        self.to_world[node.0 as usize]
+    }
+
+    /// The transform from the space of a node's parent to world space.
+    pub fn parent_to_world(&self, node: NodeId) -> DAffine3 {
+        match self.node(node).parent {
+            Some(parent) => self.to_world(NodeId(parent)),
+            None => DAffine3::IDENTITY,
+        }
+    }
+
+    fn children_of(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        let first = self
+            .children
+            .partition_point(|&(parent, _)| parent < node.0);
+        self.children[first..]
+            .iter()
+            .take_while(move |&&(parent, _)| parent == node.0)
+            .map(|&(_, child)| NodeId(child))
+    }
+
+    /// A node and all its descendants. A parent comes before its children.
+    pub fn subtree(&self, node: NodeId) -> Vec<NodeId> {
+        let mut nodes = vec![node];
+        let mut next = 0;
+        while let Some(&parent) = nodes.get(next) {
+            nodes.extend(self.children_of(parent));
+            next += 1;
+        }
+        nodes
+    }
+
+    /// A node, its parent, and so on up to a root.
+    #[deprecated(note = "ancestry -> self_and_ancestors")]
+    pub fn ancestry(&self, node: NodeId) -> impl Iterator<Item = NodeId> {
+        std::iter::successors(Some(node), |&child| self.node(child).parent.map(NodeId))
+    }
+
+    pub(super) fn is_in_subtree(&self, node: NodeId, root: NodeId) -> bool {
+        self.ancestry(node).any(|ancestor| ancestor == root)
+    }
+
+    /// Moves a node relative to its parent. Its descendants move with it.
+    pub fn set_transform(&mut self, node: NodeId, transform: Transform) {
+        self.capture_initial_bounds();
+        self.record_step_start(node);
+        // The new transform must survive the end of any interpolation that is on show.
+        self.interpolation
+            .ends
+            .retain(|&(interpolated, _)| interpolated != node);
+        self.node_mut(node).transform = transform;
+        let rig_nodes = Rig::holding(&self.scene.rigs, node.0).map(|rig| rig.nodes.clone());
+        self.propagate(vec![node], rig_nodes);
+    }
+
+    /// Hides the meshes and lights at and below a node, or shows them again.
+    pub fn set_hidden(&mut self, node: NodeId, hidden: bool) {
+        let has_changed = if hidden {
+            self.hidden_roots.insert(node)
+        } else {
+            self.hidden_roots.remove(&node)
+        };
+        if has_changed {
+            self.propagate(vec![node], None);
+        }
+    }
+
+    /// Whether a node or any of its ancestors is hidden.
+    pub fn is_hidden(&self, node: NodeId) -> bool {
+        self.hidden[node.0 as usize]
+    }
+
+    /// Gives the meshes at and below a node an outline, or takes it away.
+    pub fn set_outlined(&mut self, node: NodeId, outlined: bool) {
+        for mesh_node in self.mesh_nodes.clone() {
+            if self.is_in_subtree(mesh_node, node)
+                && let Some(mesh_use) = &mut self.node_mut(mesh_node).mesh
+            {
+                mesh_use.marks.outlined = outlined;
+            }
+        }
+        self.capture_initial_bounds();
+        self.propagate(vec![node], None);
+    }
+
+    /// Recomputes the world transforms and visibility of the subtrees at `roots`. If the change
+    /// alters a rig's pose, `reposed_rig` is the range of that rig's nodes.
+    pub(super) fn propagate(&mut self, roots: Vec<NodeId>, reposed_rig: Option<Range<u32>>) {
+        self.revision += 1;
+        let reposed_instances = match reposed_rig {
+            Some(nodes) => {
+                self.first_instance_from(nodes.start)..self.first_instance_from(nodes.end)
+            }
+            None => 0..0,
+        };
+        let mut other_moved_instances = Vec::new();
+        let mut pending = roots;
+        while let Some(node) = pending.pop() {
+            self.update_from_parent(node);
+            if let Ok(instance) = self.mesh_nodes.binary_search(&node) {
+                self.mark_moved(instance);
+                self.cached_bounds.take();
+                if !reposed_instances.contains(&instance) {
+                    other_moved_instances.push(instance);
+                }
+            }
+            if let Some(body) = self.node(node).body
+                && body.motion == Motion::Static
+            {
+                self.moved_static_bodies.insert(node);
+            }
+            pending.extend(self.children_of(node));
+        }
+
+        for instance in reposed_instances {
+            self.update_mesh_pose(instance);
+        }
+        // A mesh that is only carried along needs a new pose only if it already has one.
+        for instance in other_moved_instances {
+            if self.posed(instance as u32).is_some() {
+                self.update_mesh_pose(instance);
+            }
+        }
+    }
+
+    fn update_from_parent(&mut self, node: NodeId) {
+        let index = node.0 as usize;
+        self.to_world[index] = self.parent_to_world(node) * self.node(node).transform.affine();
+        let parent_is_hidden = self
+            .node(node)
+            .parent
+            .is_some_and(|parent| self.is_hidden(NodeId(parent)));
+        self.hidden[index] = parent_is_hidden || self.hidden_roots.contains(&node);
+    }
+
+    /// The first instance whose node has at least this index.
+    fn first_instance_from(&self, node_index: u32) -> usize {
+        self.mesh_nodes.partition_point(|node| node.0 < node_index)
+    }
+
+    /// Records that an instance has moved in the current revision.
+    pub(super) fn mark_moved(&mut self, instance: usize) {
+        let previous_revision = std::mem::replace(&mut self.moved_at[instance], self.revision);
+        self.moves.remove(&(previous_revision, instance as u32));
+        self.moves.insert((self.revision, instance as u32));
+    }
+
+    /// The indices of the [`Self::instances`] that have moved after `revision`, each once.
+    pub fn moved_since(&self, revision: u64) -> impl Iterator<Item = u32> {
+        self.moves
+            .range((revision + 1, 0)..)
+            .map(|&(_, instance)| instance)
+    }
+
+    /// The nodes with a static body that may have moved since the last call, for the physics.
+    pub fn take_moved_static_bodies(&mut self) -> BTreeSet<NodeId> {
+        std::mem::take(&mut self.moved_static_bodies)
+    }
+}

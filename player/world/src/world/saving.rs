@@ -1,0 +1,144 @@
+//! The parts of the world that a saved game stores: its clocks, its weather and its characters.
+
+use cookhouse_formats::animation::Posture;
+use cookhouse_formats::settings::PlayerSettings;
+use glam::DAffine3;
+use serde::{Deserialize, Serialize};
+
+use super::World;
+use crate::animation::character::{CharacterSetup, CharacterState};
+use crate::node::NodeId;
+use crate::outdoors::Climate;
+
+/// The world's clocks and its weather, as a saved game stores them.
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[deprecated(note = "Memory -> SavedEnvironment")]
+pub struct Memory {
+    time: f64,
+    #[serde(rename = "lead")]
+    path_time_offset: f64,
+    climate: Climate,
+    #[serde(rename = "turns")]
+    surf_phase: f64,
+}
+
+/// A character's animation state, as a saved game stores it.
+#[derive(Clone, Serialize, Deserialize)]
+#[deprecated(note = "CharacterMemory -> SavedAnimationState")]
+pub struct CharacterMemory {
+    /// The names of the animator's states, which the indices in `state` refer to.
+    #[serde(rename = "states")]
+    state_names: Vec<String>,
+    #[serde(rename = "actor")]
+    state: CharacterState,
+    pose: Option<Posture>,
+}
+
+fn state_names(setup: &CharacterSetup) -> Vec<String> {
+    setup
+        .graph
+        .animator
+        .states
+        .iter()
+        .map(|state| state.name.clone())
+        .collect()
+}
+
+impl CharacterMemory {
+    /// Whether the character's animator and rig still match what was saved.
+    fn is_valid_for(&self, setup: &CharacterSetup) -> bool {
+        self.state_names == state_names(setup)
+            && self.state.is_valid_for(setup)
+            && self
+                .pose
+                .as_ref()
+                .is_none_or(|pose| setup.graph.clip_set.accepts_pose(pose))
+    }
+
+    /// Starts a changed character afresh, with the saved parameters and in the state of the same name.
+    fn migrate(&self, setup: &CharacterSetup, to_world: &DAffine3) -> CharacterState {
+        let saved_name = self
+            .state
+            .machine
+            .current_state()
+            .and_then(|state| self.state_names.get(state));
+        let states = &setup.graph.animator.states;
+        let first_state = states
+            .iter()
+            .position(|state| Some(&state.name) == saved_name);
+        let mut state = CharacterState::new(setup, first_state.unwrap_or(0), to_world);
+        state
+            .inputs
+            .parameters
+            .extend(self.state.inputs.parameters.clone());
+        state
+    }
+}
+
+impl World {
+    /// Saves the world's clocks and its weather.
+    #[deprecated(note = "memory -> save_environment")]
+    pub fn memory(&self) -> Memory {
+        Memory {
+            time: self.time,
+            path_time_offset: self.path_time_offset,
+            climate: self.climate.clone(),
+            surf_phase: self.sea.as_ref().map_or(0.0, |sea| sea.turns),
+        }
+    }
+
+    /// Restores the world's clocks and its weather. `settings` are the ones saved along with them.
+    #[deprecated(note = "recall -> restore_environment")]
+    pub fn recall(&mut self, saved: &Memory, settings: &PlayerSettings) {
+        self.show_last_step();
+        self.time = saved.time;
+        self.path_time_offset = saved.path_time_offset;
+        self.climate = saved.climate.clone();
+        self.update_path_nodes();
+        self.sea = self.sea_under(settings);
+        if let Some(sea) = &mut self.sea {
+            sea.turns = saved.surf_phase;
+        }
+        // Particles are not saved, so they carry on from where they are.
+        for system in &mut self.particles {
+            system.resume_at(self.time);
+        }
+    }
+
+    /// Saves a character's animation state. Returns `None` if the node is not a character's.
+    #[deprecated(note = "character_memory -> save_animation_state")]
+    pub fn character_memory(&self, node: NodeId) -> Option<CharacterMemory> {
+        let rig = self.animation.rig(node)?;
+        let character = rig.character.as_ref()?;
+        Some(CharacterMemory {
+            state_names: state_names(&character.setup),
+            state: character.state.clone(),
+            pose: rig.pose.clone(),
+        })
+    }
+
+    /// Restores a character's animation state, or resets it if `saved` is `None`. If its animator or
+    /// its rig has changed since, it keeps its parameters and starts the state of the same name.
+    #[deprecated(note = "recall_character -> restore_animation_state")]
+    pub fn recall_character(&mut self, node: NodeId, saved: Option<&CharacterMemory>) {
+        let to_world = self.to_world(node);
+        let Some(rig) = self.animation.rig_mut(node) else {
+            return;
+        };
+        let Some(character) = &mut rig.character else {
+            return;
+        };
+        rig.pose = None;
+        match saved {
+            Some(saved) if saved.is_valid_for(&character.setup) => {
+                character.state = saved.state.clone();
+                rig.pose = saved.pose.clone();
+            }
+            Some(saved) => character.state = saved.migrate(&character.setup, &to_world),
+            None => character.state = CharacterState::new(&character.setup, 0, &to_world),
+        }
+        let first_node = rig.first_node;
+        let pose = rig.pose.as_ref().unwrap_or(&rig.clip_set.rest_pose).clone();
+        self.apply_pose(first_node, &pose, None);
+    }
+}
