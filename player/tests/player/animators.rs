@@ -7,33 +7,31 @@ use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 use crate::character::{CharacterScene, MOVE_STATE, max_distance, playing_clip};
 use crate::stage::apply_settings;
 
-const TOE: f64 = 0.025;
+/// The height of the toe joint of a planted foot, in metres.
+const TOE_HEIGHT: f64 = 0.025;
 
-fn seconds(stride: Stride) -> f64 {
-    stride.seconds.into()
+/// Returns the length of a gait's clip in seconds.
+fn duration(gait: Stride) -> f64 {
+    gait.seconds.into()
 }
 
 #[test]
 fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently() {
-    let state = "states = [{ name = 'go', by = 'pace', blend = [{ clip = 'Walk', at = 0 }, { clip = 'Run', at = 1 }] }]";
+    let states = "states = [{ name = 'go', by = 'pace', blend = [{ clip = 'Walk', at = 0 }, { clip = 'Run', at = 1 }] }]";
     for pace in [0.01, 0.5, 0.99] {
-        let mut character = CharacterScene::new(
-            "",
-            &[],
-            &[state, &format!("parameters.pace = {pace}"), "feet = 'none'"],
-        );
-        // One clock, whose period is the blend of theirs. It starts where the heavier clip does.
-        let period = seconds(WALK) + (seconds(RUN) - seconds(WALK)) * pace;
+        let parameter = format!("parameters.pace = {pace}");
+        let mut character = CharacterScene::new("", &[], &[states, &parameter, "feet = 'none'"]);
+        // Both clips share one clock, whose period is the blend of theirs. It starts in the phase of the heavier clip.
+        let period = duration(WALK) + (duration(RUN) - duration(WALK)) * pace;
         let leader = if pace > 0.5 { RUN } else { WALK };
-        character.advance(period * f64::from(leader.lands + leader.stance / 2.0));
+        let left_mid_stance = leader.lands + leader.stance / 2.0;
+        character.advance(period * f64::from(left_mid_stance));
         for _ in 0..3 {
-            for (down, up) in [("left_toe", "right_toe"), ("right_toe", "left_toe")] {
-                assert!(
-                    character.bone_position(down).y < TOE + 0.012
-                        && character.bone_position(up).y > TOE + 0.04,
-                    "{pace}: {}",
-                    character.bone_position(down)
-                );
+            for (planted, lifted) in [("left_toe", "right_toe"), ("right_toe", "left_toe")] {
+                let planted = character.bone_position(planted);
+                let lifted = character.bone_position(lifted);
+                assert!(planted.y < TOE_HEIGHT + 0.012, "{pace}: {planted}");
+                assert!(lifted.y > TOE_HEIGHT + 0.04, "{pace}: {lifted}");
                 character.advance(period / 2.0);
             }
         }
@@ -42,6 +40,7 @@ fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently
 
 #[test]
 fn strides_match_any_speed_and_any_size() {
+    let states = format!("states = [{MOVE_STATE}]");
     for (speed, scale) in [
         (0.6, 1.0),
         (1.25, 1.0),
@@ -51,27 +50,28 @@ fn strides_match_any_speed_and_any_size() {
         (2.2, 2.0),
     ] {
         let keys = format!("parameters.speed = {speed}, scale = {scale}");
-        let mut character = CharacterScene::new(
-            &keys,
-            &[],
-            &[&format!("states = [{MOVE_STATE}]"), "feet = 'none'"],
-        );
-        let mut speeds = Vec::new();
+        let mut character = CharacterScene::new(&keys, &[], &[&states, "feet = 'none'"]);
+        let mut heights_and_speeds = Vec::new();
         for _ in 0..240 {
             let before = character.bone_position("left_toe");
             character.advance(1.0 / 120.0);
-            let now = character.bone_position("left_toe");
-            speeds.push((before.y.max(now.y), (now - before).z.abs() * 120.0));
+            let after = character.bone_position("left_toe");
+            let toe_speed = (after - before).z.abs() * 120.0;
+            heights_and_speeds.push((before.y.max(after.y), toe_speed));
         }
         assert!((character.position() - DVec3::Z * 2.0 * speed).length() < 1e-6);
-        // The lowest fifth of the time is within the stance of any blend.
-        speeds.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let mut slips: Vec<f64> = speeds[..48].iter().map(|own| own.1).collect();
+
+        // In any blend, the toe is planted during the fifth of the frames in which it is lowest.
+        heights_and_speeds.sort_by(|(a, _), (b, _)| a.total_cmp(b));
+        let mut slips: Vec<f64> = heights_and_speeds[..48]
+            .iter()
+            .map(|&(_, toe_speed)| toe_speed)
+            .collect();
         slips.sort_by(f64::total_cmp);
+        let median_slip = slips[24];
         assert!(
-            slips[24] < 0.08 * speed,
-            "at {speed} m/s a planted toe slips at {}",
-            slips[24]
+            median_slip < 0.08 * speed,
+            "at {speed} m/s a planted toe slips at {median_slip}"
         );
     }
 }
@@ -81,186 +81,164 @@ fn a_jump_in_a_parameter_is_eased_and_a_speed_that_nobody_sets_is_measured() {
     let states = format!("states = [{MOVE_STATE}]");
     let mut character = CharacterScene::new("", &[], &[&states]);
     let standing = character.joint_positions();
-    assert!(
-        character
-            .player
-            .world_mut()
-            .set_parameter(character.node, "speed", 3.6)
-    );
+    let world = character.player.world_mut();
+    assert!(world.set_parameter(character.node, "speed", 3.6));
     character.advance(1.0 / 144.0);
     assert!(max_distance(&standing, &character.joint_positions()) < 0.08);
     character.run_for(2.0);
-    // It has lost the 0.15 s that it lags by.
-    assert!(
-        (character.position().z - 3.6 * 1.85).abs() < 0.08,
-        "{}",
-        character.position()
-    );
+    // Easing makes the speed lag by 0.15 s, so the character has covered 1.85 s of full speed.
+    let position = character.position();
+    assert!((position.z - 3.6 * 1.85).abs() < 0.08, "{position}");
 
+    // This character is moved from outside at the speed of the run, and must start running.
     let mut carried = CharacterScene::new("", &[], &[&states]);
-    let mut steps = 0;
+    let mut footsteps = 0;
     for frame in 1..=420 {
-        let place = DVec3::Z * 3.6 * f64::from(frame) / 60.0;
-        carried.player.world_mut().set_transform(
-            carried.node,
-            Transform::Matrix(DAffine3::from_translation(place)),
-        );
+        let position = DVec3::Z * 3.6 * f64::from(frame) / 60.0;
+        let transform = Transform::Matrix(DAffine3::from_translation(position));
+        carried
+            .player
+            .world_mut()
+            .set_transform(carried.node, transform);
         carried.advance(1.0 / 60.0);
-        assert!(carried.position().distance(place) < 1e-9);
-        steps += carried.player.world().animation_events().len();
+        assert!(carried.position().distance(position) < 1e-9);
+        footsteps += carried.player.world().animation_events().len();
     }
     assert!(
-        (19..=22).contains(&steps),
-        "{steps} in ten strides of the run"
+        (19..=22).contains(&footsteps),
+        "{footsteps} in ten strides of the run"
     );
 }
 
 #[test]
 fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
-    let stride = f64::from(WALK.speed * WALK.seconds);
+    let stride_length = f64::from(WALK.speed * WALK.seconds);
+    let states = "states = [{ name = 'go', clip = 'March', motion = 'root' }]";
     for frames in [1, 7, 200] {
-        let mut character = CharacterScene::new(
-            "rotation = [0, 90, 0]",
-            &[],
-            &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
-        );
-        let start = character.bone_position("hips");
+        let mut character = CharacterScene::new("rotation = [0, 90, 0]", &[], &[states]);
+        let hips_at_start = character.bone_position("hips");
         for _ in 0..frames {
-            character.advance(3.0 * seconds(WALK) / f64::from(frames));
+            character.advance(3.0 * duration(WALK) / f64::from(frames));
         }
+        let position = character.position();
         assert!(
-            character.position().distance(DVec3::X * 3.0 * stride) < 1e-3,
-            "{frames}: {}",
-            character.position()
+            position.distance(DVec3::X * 3.0 * stride_length) < 1e-3,
+            "{frames}: {position}"
         );
-        assert!(
-            (character.bone_position("hips") - start)
-                .xz()
-                .distance(DVec2::X * 3.0 * stride)
-                < 2e-3
-        );
+        let hips_travel = character.bone_position("hips") - hips_at_start;
+        assert!(hips_travel.xz().distance(DVec2::X * 3.0 * stride_length) < 2e-3);
     }
-    // Each entry gives its own share: `Walk` is `March` in place.
+
+    // A blend weighs each clip's root motion. `Walk` stays in place, so four cycles with a quarter of `March` cover one stride.
     let blend = "blend = [{ clip = 'Walk', at = 0 }, { clip = 'March', at = 1 }]";
-    let mut character = CharacterScene::new(
-        "",
-        &[],
-        &[
-            &format!("states = [{{ name = 'go', by = 'k', motion = 'root', {blend} }}]"),
-            "parameters.k = 0.25",
-        ],
-    );
-    character.advance(4.0 * seconds(WALK));
-    assert!(
-        (character.position().z - stride).abs() < 1e-3,
-        "{}",
-        character.position()
-    );
+    let states = format!("states = [{{ name = 'go', by = 'k', motion = 'root', {blend} }}]");
+    let mut character = CharacterScene::new("", &[], &[&states, "parameters.k = 0.25"]);
+    character.advance(4.0 * duration(WALK));
+    let position = character.position();
+    assert!((position.z - stride_length).abs() < 1e-3, "{position}");
 }
 
 #[test]
 fn a_crossfade_leaves_the_old_pose_smoothly_and_settles_on_the_new_clip() {
-    let states = "states = [{ name = 'run', clip = 'Run' }, { name = 'wave', clip = 'Wave' }]";
-    let mut character = CharacterScene::new(
-        "",
-        &[],
-        &[
-            states,
-            "transitions = [{ to = 'wave', when = 'on hi', fade = 0.5 }]",
-            "feet = 'none'",
-        ],
-    );
-    let mut run = playing_clip("Run");
-    let mut wave = playing_clip("Wave");
+    let animator = [
+        "states = [{ name = 'run', clip = 'Run' }, { name = 'wave', clip = 'Wave' }]",
+        "transitions = [{ to = 'wave', when = 'on hi', fade = 0.5 }]",
+        "feet = 'none'",
+    ];
+    let mut character = CharacterScene::new("", &[], &animator);
+    let mut runner = playing_clip("Run");
+    let mut waver = playing_clip("Wave");
     character.fire("hi");
-    let mut gaps = |seconds: f64| {
-        for own in [&mut character, &mut run, &mut wave] {
-            own.advance(seconds);
-        }
-        [
-            max_distance(&character.joint_positions(), &run.joint_positions()),
-            max_distance(&character.joint_positions(), &wave.joint_positions()),
-        ]
+    let mut distances_after = |seconds: f64| {
+        character.advance(seconds);
+        runner.advance(seconds);
+        waver.advance(seconds);
+        (
+            character.pose_distance(&runner),
+            character.pose_distance(&waver),
+        )
     };
-    assert!(gaps(0.01)[0] < 0.005);
-    assert!(gaps(0.24).iter().all(|&gap| gap > 0.1));
-    assert!(gaps(0.251)[1] < 1e-9 && gaps(1.0)[1] < 1e-9);
+
+    let (from_run, _) = distances_after(0.01);
+    assert!(from_run < 0.005);
+    // Halfway through the fade, the pose is like neither clip.
+    let (from_run, from_wave) = distances_after(0.24);
+    assert!(from_run > 0.1 && from_wave > 0.1);
+    for seconds in [0.251, 1.0] {
+        let (_, from_wave) = distances_after(seconds);
+        assert!(from_wave < 1e-9);
+    }
 }
 
 #[test]
 fn a_layer_takes_only_its_bones_and_lets_go_of_them() {
-    let layer = "layers = [{ clip = 'Wave', mask = 'right_upper_arm', when = 'on hi' }]";
-    let mut character = CharacterScene::new(
-        "",
-        &[],
-        &[
-            "states = [{ name = 'walk', clip = 'Walk' }]",
-            layer,
-            "feet = 'none'",
-        ],
-    );
-    let mut walk = playing_clip("Walk");
-    let mut wave = playing_clip("Wave");
+    let animator = [
+        "states = [{ name = 'walk', clip = 'Walk' }]",
+        "layers = [{ clip = 'Wave', mask = 'right_upper_arm', when = 'on hi' }]",
+        "feet = 'none'",
+    ];
+    let mut character = CharacterScene::new("", &[], &animator);
+    let mut walker = playing_clip("Walk");
+    let mut waver = playing_clip("Wave");
     character.fire("hi");
-    for own in [&mut character, &mut walk, &mut wave] {
-        own.run_for(0.9);
+    for scene in [&mut character, &mut walker, &mut waver] {
+        scene.run_for(0.9);
     }
-    let in_chest = |own: &CharacterScene| {
-        own.bone_transform("chest")
-            .inverse()
-            .transform_point3(own.bone_position("right_hand"))
+
+    // The right arm waves, and the rest of the body walks.
+    let hand_in_chest_space = |scene: &CharacterScene| {
+        let world_to_chest = scene.bone_transform("chest").inverse();
+        world_to_chest.transform_point3(scene.bone_position("right_hand"))
     };
-    assert!(
-        in_chest(&character).distance(in_chest(&wave)) < 1e-3
-            && in_chest(&character).distance(in_chest(&walk)) > 0.5
-    );
-    assert!(
-        ["left_hand", "head", "right_foot"]
-            .iter()
-            .all(|bone| character.bone_position(bone) == walk.bone_position(bone))
-    );
-    for own in [&mut character, &mut walk] {
-        own.run_for(f64::from(WAVE) - 0.85);
+    let hand = hand_in_chest_space(&character);
+    assert!(hand.distance(hand_in_chest_space(&waver)) < 1e-3);
+    assert!(hand.distance(hand_in_chest_space(&walker)) > 0.5);
+    for bone in ["left_hand", "head", "right_foot"] {
+        assert_eq!(character.bone_position(bone), walker.bone_position(bone));
     }
-    assert_eq!(character.joint_positions(), walk.joint_positions());
+
+    // Once the wave has ended, the whole body walks.
+    for scene in [&mut character, &mut walker] {
+        scene.run_for(f64::from(WAVE) - 0.85);
+    }
+    assert_eq!(character.joint_positions(), walker.joint_positions());
 }
 
 #[test]
 fn events_are_sent_once_a_round_with_the_pose_that_has_passed_them() {
-    let events = "events = [{ name = 'tick', clip = 'Walk', at = 0.51 }, { name = 'never', clip = 'Run', at = 0.1 }]";
-    let mut character = CharacterScene::new(
-        "",
-        &[],
-        &[
-            "states = [{ name = 'walk', clip = 'Walk' }]",
-            events,
-            "feet = 'none'",
-        ],
-    );
+    let animator = [
+        "states = [{ name = 'walk', clip = 'Walk' }]",
+        "events = [{ name = 'tick', clip = 'Walk', at = 0.51 }, { name = 'never', clip = 'Run', at = 0.1 }]",
+        "feet = 'none'",
+    ];
+    let mut character = CharacterScene::new("", &[], &animator);
     let mut sent = Vec::new();
     for frame in 1..=120 {
         character.advance(1.0 / 40.0);
         for event in character.player.world().animation_events() {
             assert_eq!(event.node, character.node);
             sent.push((event.name.clone(), frame));
-            assert!(
-                event.name != "step.right" || character.bone_position("right_toe").y < TOE + 0.03
-            );
+            if event.name == "step.right" {
+                assert!(character.bone_position("right_toe").y < TOE_HEIGHT + 0.03);
+            }
         }
     }
-    let frames = |name: &str| {
+    let frames_of = |event: &str| {
         sent.iter()
-            .filter(|own| own.0 == name)
-            .map(|own| own.1)
+            .filter(|(name, _)| name == event)
+            .map(|&(_, frame)| frame)
             .collect::<Vec<_>>()
     };
-    assert_eq!(frames("tick"), [21, 65, 109]);
-    assert_eq!((frames("never").len(), frames("step.right").len()), (0, 3));
+    // The walk loops every 44 frames, and 0.51 s falls in frame 21.
+    assert_eq!(frames_of("tick"), [21, 65, 109]);
+    assert_eq!(frames_of("never").len(), 0);
+    assert_eq!(frames_of("step.right").len(), 3);
 }
 
 #[test]
 fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
-    let tables = [
+    // The figure has no clip called `Swim`.
+    let animator = [
         "parameters.fear = 0",
         "states = [{ name = 'swim', clip = 'Swim' }, { name = 'idle', clip = 'Idle' }, { name = 'run', clip = 'Run' },",
         "  { name = 'wave', clip = 'Wave', repeat = false, rate = 2 }, { name = 'walk', clip = 'Walk' }]",
@@ -269,70 +247,62 @@ fn transitions_follow_their_conditions_and_states_without_a_clip_are_pruned() {
         "  { from = 'walk', to = 'run', when = 'grounded' }, { from = 'walk', to = 'idle', when = ['on tick', 'fear < 0.5'] }]",
         "events = [{ name = 'tick', clip = 'Walk', at = 0.5 }]",
     ];
-    let mut character = CharacterScene::new(
-        "cues = [{ at = 0.5, set.fear = 1 }, { at = 3.3, set.fear = 0 }]",
-        &[],
-        &tables,
-    );
+    let cues = "cues = [{ at = 0.5, set.fear = 1 }, { at = 3.3, set.fear = 0 }]";
+    let mut character = CharacterScene::new(cues, &[], &animator);
     let mut changes = vec![(character.state().to_owned(), 0.0)];
     for frame in 0..300 {
         character.advance(1.0 / 60.0);
-        if changes.last().unwrap().0 != character.state() {
+        let (last_state, _) = changes.last().unwrap();
+        if last_state != character.state() {
             changes.push((character.state().to_owned(), f64::from(frame) / 60.0));
         }
     }
-    let wanted = [
+
+    let expected = [
         ("idle", 0.0),
         ("run", 0.5),
         ("wave", 1.5),
         ("walk", 2.5),
-        ("idle", 3.0 + seconds(WALK)),
+        ("idle", 3.0 + duration(WALK)),
     ];
-    assert_eq!(changes.len(), wanted.len(), "{changes:?}");
-    assert!(
-        changes
-            .iter()
-            .zip(wanted)
-            .all(|(got, wanted)| got.0 == wanted.0 && (got.1 - wanted.1).abs() < 0.02),
-        "{changes:?}"
-    );
-    assert!(
-        !character
-            .player
-            .world_mut()
-            .set_parameter(character.node, "courage", 1.0)
-    );
+    assert_eq!(changes.len(), expected.len(), "{changes:?}");
+    for ((state, time), (expected_state, expected_time)) in changes.iter().zip(expected) {
+        assert_eq!(state, expected_state, "{changes:?}");
+        assert!((time - expected_time).abs() < 0.02, "{changes:?}");
+    }
+    // A parameter that the animator does not declare is refused.
+    let world = character.player.world_mut();
+    assert!(!world.set_parameter(character.node, "courage", 1.0));
 }
 
 #[test]
 fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
     let route = "route = [{ to = [4, 0], speed = 1.25, wait = 2 }, { to = [4, -30], speed = 3 }]";
-    let mut marcher = CharacterScene::new(
-        route,
-        &[],
-        &["states = [{ name = 'go', clip = 'March', motion = 'root' }]"],
-    );
+    let waypoint = DVec3::X * 4.0;
+    let root_motion = "states = [{ name = 'go', clip = 'March', motion = 'root' }]";
+    let mut marcher = CharacterScene::new(route, &[], &[root_motion]);
     marcher.run_for(5.0);
     assert!(
-        marcher.position().distance(DVec3::X * 4.0) < 0.08,
+        marcher.position().distance(waypoint) < 0.08,
         "{}",
         marcher.position()
     );
+
+    // A character that faces +X has its left towards -Z.
     let mut character = CharacterScene::new(route, &[], &[&format!("states = [{MOVE_STATE}]")]);
     character.run_for(2.0);
-    assert!(
-        (character.bone_position("left_upper_leg") - character.bone_position("right_upper_leg"))
-            .normalize()
-            .z
-            < -0.9
-    );
+    let left =
+        character.bone_position("left_upper_leg") - character.bone_position("right_upper_leg");
+    assert!(left.normalize().z < -0.9);
+
+    // It waits at the waypoint.
     character.run_for(2.6);
-    let stood = character.position();
+    let stop = character.position();
     character.run_for(0.5);
-    assert!(
-        stood == character.position() && stood.distance(DVec3::X * 4.0) < 0.08,
-        "{stood}"
-    );
+    assert_eq!(character.position(), stop);
+    assert!(stop.distance(waypoint) < 0.08, "{stop}");
+
+    // It goes on at the speed of the second leg.
     character.run_for(3.0);
     let before = character.position();
     character.run_for(1.0);
@@ -342,32 +312,34 @@ fn a_route_is_walked_facing_forwards_with_a_wait_at_its_waypoint() {
 #[test]
 fn the_settings_pick_scrub_blend_and_slow_clips() {
     let mut character = playing_clip("Walk");
-    let mut run = playing_clip("Run");
-    let mut walk = playing_clip("Walk");
-    run.advance(0.3);
-    let mut under = |settings: &str, seconds: f64| {
-        apply_settings(&mut character.player, settings);
-        character.advance(seconds);
-        character.joint_positions()
-    };
-    assert!(
-        max_distance(
-            &under("animation.clip=Run animation.time=0.3", 0.1),
-            &run.joint_positions()
-        ) < 1e-6
+    let mut runner = playing_clip("Run");
+    let mut walker = playing_clip("Walk");
+    runner.advance(0.3);
+    walker.advance(0.2);
+
+    apply_settings(
+        &mut character.player,
+        "animation.clip=Run animation.time=0.3",
     );
-    assert!(
-        max_distance(
-            &under("animation.blend_clip=Wave animation.blend=0", 0.0),
-            &run.joint_positions()
-        ) < 1e-6
+    character.advance(0.1);
+    assert!(character.pose_distance(&runner) < 1e-6);
+
+    apply_settings(
+        &mut character.player,
+        "animation.blend_clip=Wave animation.blend=0",
     );
-    assert!(max_distance(&under("animation.blend=0.5", 0.0), &run.joint_positions()) > 0.1);
-    walk.advance(0.2);
-    assert!(
-        max_distance(
-            &under("animation.model=b animation.rate=0.25", 0.8),
-            &walk.joint_positions()
-        ) < 1e-6
+    character.advance(0.0);
+    assert!(character.pose_distance(&runner) < 1e-6);
+
+    apply_settings(&mut character.player, "animation.blend=0.5");
+    character.advance(0.0);
+    assert!(character.pose_distance(&runner) > 0.1);
+
+    // The chosen clips now apply to another model, so this one walks again, at a quarter of the rate.
+    apply_settings(
+        &mut character.player,
+        "animation.model=b animation.rate=0.25",
     );
+    character.advance(0.8);
+    assert!(character.pose_distance(&walker) < 1e-6);
 }

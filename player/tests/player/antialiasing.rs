@@ -7,10 +7,12 @@ use cookhouse_player::formats::scene::Transform;
 use cookhouse_player::formats::settings::Settings;
 use glam::DVec3;
 
-use crate::stage::{FRONT_CAMERA, SIZE, count_differing, folder_with_model, next_frame, play};
+use crate::assets::{black_and_white_png, folder_with_model, square_model, textured_matte};
+use crate::picture::{Pixel, count_differing};
+use crate::stage::{FRONT_CAMERA, MODEL, SIZE, move_node, next_frame, play};
 
-/// A grey square at a slant, before a brighter sky and a bar.
-fn stage() -> Player {
+/// Plays a tilted grey square on the node `mover`, in front of a darker bar and a bright sky.
+fn slanted_edges() -> Player {
     let models = "model = [{ source = 'model.glb', scale = [1.4, 0.1, 1], rotation = [0, 0, -8], position = [0, 0, -1], tint = [0.5, 0.5, 0.5] },
         { source = 'model.glb', scale = 0.5, rotation = [0, 0, 12], parent = 'mover' }]";
     let lines = [
@@ -20,110 +22,92 @@ fn stage() -> Player {
         "environment.intensity = 1",
         "player.tone.curve = 'linear'",
     ];
-    play(
-        &folder_with_model(&shapes::square(), &[matte([0.3; 3])], &[]),
-        &lines,
-    )
+    play(&square_model(matte([0.3; 3])), &lines)
 }
 
-fn choose(player: &mut Player, method: &str, scale: &str) {
-    player
-        .settings
-        .set("render.antialiasing", method)
-        .and(player.settings.set("render.scale", scale))
-        .unwrap();
+fn set_antialiasing(player: &mut Player, method: &str, render_scale: &str) {
+    player.settings.set("render.antialiasing", method).unwrap();
+    player.settings.set("render.scale", render_scale).unwrap();
 }
 
-fn error(a: &[[u8; 4]], b: &[[u8; 4]]) -> f32 {
-    a.iter()
+/// Returns the Euclidean distance between the green codes of two pictures.
+fn l2_error(a: &[Pixel], b: &[Pixel]) -> f32 {
+    let squared: f32 = a
+        .iter()
         .zip(b)
         .map(|(a, b)| f32::from(a[1].abs_diff(b[1])).powi(2))
-        .sum::<f32>()
-        .sqrt()
+        .sum();
+    squared.sqrt()
 }
 
 #[test]
 fn each_method_comes_closer_to_the_supersampled_frame_as_settings_change_while_running() {
-    let mut player = stage();
-    let jagged = player.screenshot(SIZE).unwrap().picture;
-    choose(&mut player, "none", "4");
-    let truth = player.screenshot(SIZE).unwrap();
-    assert!(
-        truth
-            .radiance
-            .iter()
-            .filter(|texel| (0.1..0.9).contains(&texel[3]))
-            .count()
-            > 300
-    );
-    for (method, scale, frames, most) in [
+    let mut player = slanted_edges();
+    let aliased = player.screenshot(SIZE).unwrap().picture;
+    set_antialiasing(&mut player, "none", "4");
+    let supersampled = player.screenshot(SIZE).unwrap();
+    let edge_pixels = supersampled
+        .radiance
+        .iter()
+        .filter(|texel| (0.1..0.9).contains(&texel[3]))
+        .count();
+    assert!(edge_pixels > 300);
+
+    let aliased_error = l2_error(&aliased, &supersampled.picture);
+    for (method, scale, frames, max_ratio) in [
         ("fxaa", "1", 1, 0.65),
         ("msaa", "1", 1, 0.4),
         ("taa", "1", 32, 0.4),
         ("taa", "0.5", 64, 0.55),
     ] {
-        choose(&mut player, method, scale);
-        let running = (0..frames)
-            .map(|_| next_frame(&mut player))
-            .collect::<Vec<_>>()
-            .pop()
-            .unwrap();
-        let shares = [running, player.screenshot(SIZE).unwrap().picture]
-            .map(|own| error(&own, &truth.picture) / error(&jagged, &truth.picture));
-        assert!(
-            shares.iter().all(|&share| share < most),
-            "{method} at {scale}: {shares:?}"
-        );
+        set_antialiasing(&mut player, method, scale);
+        let mut running = Vec::new();
+        for _ in 0..frames {
+            running = next_frame(&mut player);
+        }
+        let settled = player.screenshot(SIZE).unwrap().picture;
+        for picture in [running, settled] {
+            let ratio = l2_error(&picture, &supersampled.picture) / aliased_error;
+            assert!(ratio < max_ratio, "{method} at {scale}: {ratio}");
+        }
     }
 }
 
 #[test]
 fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
-    let mut player = stage();
-    choose(&mut player, "taa", "1");
+    let mut player = slanted_edges();
+    set_antialiasing(&mut player, "taa", "1");
     player.screenshot(SIZE).unwrap();
-    let mover = player.world().find("mover").unwrap();
-    let mut running = Vec::new();
+    let mut moving = Vec::new();
     for frame in 1..=12 {
-        player.world_mut().set_transform(
-            mover,
-            Transform::at(DVec3::new(0.047, 0.011, 0.0) * f64::from(frame)),
-        );
-        running = next_frame(&mut player);
+        let position = DVec3::new(0.047, 0.011, 0.0) * f64::from(frame);
+        move_node(&mut player, "mover", Transform::at(position));
+        moving = next_frame(&mut player);
     }
-    let still = player.screenshot(SIZE).unwrap().picture;
-    choose(&mut player, "none", "1");
-    let share = error(&running, &still) / error(&player.screenshot(SIZE).unwrap().picture, &still);
-    // The bar's two edges come out by three pixels a frame, and take a few frames to gather samples.
-    assert!(
-        count_differing(&running, &still, 40) < 25 && share < 0.6,
-        "{} differ; {share}",
-        count_differing(&running, &still, 40)
-    );
+    let settled = player.screenshot(SIZE).unwrap().picture;
+    set_antialiasing(&mut player, "none", "1");
+    let aliased = player.screenshot(SIZE).unwrap().picture;
+
+    // The square uncovers three pixels of the bar's two edges in each frame, and those need a few frames to gather samples.
+    let differing = count_differing(&moving, &settled, 40);
+    assert!(differing < 25, "{differing} pixels differ");
+    let ratio = l2_error(&moving, &settled) / l2_error(&aliased, &settled);
+    assert!(ratio < 0.6, "{ratio}");
 }
 
 #[test]
 fn upscaling_samples_textures_for_the_pictures_pixels() {
-    // Stripes of two pixels, which the mip for half as many would average away.
-    let mut striped = matte([1.0; 3]);
-    striped["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
-    let stripes =
-        cookhouse_fixtures::images::png(
-            64,
-            64,
-            |x, _| if x & 2 == 0 { [255; 4] } else { [0, 0, 0, 255] },
-        );
+    // The stripes are two pixels wide, so a mip chosen for the render size would average them away.
+    let stripes = black_and_white_png(64, 64, |x, _| x & 2 == 0);
+    let folder = folder_with_model(&shapes::square(), &[textured_matte()], &[stripes]);
     let lines = [
         FRONT_CAMERA,
-        crate::stage::MODEL,
+        MODEL,
         "environment.intensity = 1",
         "player.render = { antialiasing = 'taa', scale = 0.25 }",
     ];
-    let shot = play(
-        &folder_with_model(&shapes::square(), &[striped], &[stripes]),
-        &lines,
-    )
-    .screenshot([64; 2])
-    .unwrap();
-    assert!(shot.radiance[64 * 32 + 32][0] - shot.radiance[64 * 32 + 34][0] > 0.4);
+    let shot = play(&folder, &lines).screenshot([64; 2]).unwrap();
+    let on_white = shot.radiance[64 * 32 + 32][0];
+    let on_black = shot.radiance[64 * 32 + 34][0];
+    assert!(on_white - on_black > 0.4);
 }

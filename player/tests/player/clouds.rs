@@ -6,59 +6,59 @@ use cookhouse_player::formats::color::luminance;
 use cookhouse_player::world::Daylight;
 use glam::{DVec3, Vec3};
 
+use crate::assets::white_wall;
 use crate::atmosphere::{EYE, FLOOR, lux_on_floor};
-use crate::lighting::white_wall;
-use crate::stage::{
-    apply_settings, center_radiance, count_differing, play, rays_along, screenshot_along,
-};
+use crate::picture::count_differing;
+use crate::stage::{SIDE, apply_settings, play, radiance_along, rays_along, screenshot_along};
 
 const CLOUDY: &str =
     "player = { sky.model = 'atmosphere', weather.kind = 'cloudy', clouds.cirrus = 0 }";
 const LAND: &str = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000 }]";
 
-/// For each pixel, the share of the sky behind that the clouds hide.
-fn opacities(player: &mut Player, eye: DVec3, along: Vec3, degrees: f32) -> Vec<f32> {
-    let kept = player.settings.clone();
-    // In its blue channel the skybox is the same with clouds and without, and these add nothing.
+/// Returns the opacity of the clouds in each pixel of a view.
+fn cloud_opacities(player: &mut Player, eye: DVec3, direction: Vec3, fov_degrees: f32) -> Vec<f32> {
+    let saved_settings = player.settings.clone();
+    // Black clouds add no light, and the skybox's blue channel does not depend on them. The ratio of the two pictures is therefore their transmittance.
     apply_settings(
         player,
         "sky.model=skybox sky.zenith=1,1,1 sky.horizon=1,1,1 clouds.tint=0,0,0 sky.sun_limit=0.001",
     );
-    let veiled = rays_along(player, eye, along, degrees);
+    let cloudy = rays_along(player, eye, direction, fov_degrees);
     apply_settings(player, "clouds.mode=none");
-    let clear = rays_along(player, eye, along, degrees);
-    player.settings = kept;
-    veiled
+    let clear = rays_along(player, eye, direction, fov_degrees);
+    player.settings = saved_settings;
+    cloudy
         .iter()
         .zip(clear)
-        .map(|(veiled, clear)| 1.0 - veiled.2.z / clear.2.z)
+        .map(|(cloudy, clear)| 1.0 - cloudy.radiance.z / clear.radiance.z)
         .collect()
 }
 
-fn share_hidden(opacities: &[f32]) -> f32 {
+/// Returns the fraction of the pixels that are more than half opaque.
+fn hidden_fraction(opacities: &[f32]) -> f32 {
     opacities.iter().filter(|&&opacity| opacity > 0.5).count() as f32 / opacities.len() as f32
 }
 
 #[test]
 fn the_clouds_cover_their_share_of_the_sky() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    for (mode, coverage) in ["volume", "dome"]
-        .into_iter()
-        .flat_map(|mode| [0.15, 0.5, 0.8, 1.0].map(|own| (mode, own)))
-    {
-        apply_settings(
-            &mut player,
-            &format!("clouds.mode={mode} clouds.coverage={coverage} clouds.height=6000"),
-        );
-        let seen = (1..9).flat_map(|seed| {
-            player.settings.weather.seed = seed;
-            opacities(&mut player, EYE, Vec3::Y, 60.0)
-        });
-        let hidden = share_hidden(&seen.collect::<Vec<_>>());
-        assert!(
-            (hidden - coverage).abs() < 0.08,
-            "{mode} at {coverage}: {hidden}"
-        );
+    for mode in ["volume", "dome"] {
+        for coverage in [0.15, 0.5, 0.8, 1.0] {
+            let settings =
+                format!("clouds.mode={mode} clouds.coverage={coverage} clouds.height=6000");
+            apply_settings(&mut player, &settings);
+            // One view holds few clouds, so eight seeds are pooled.
+            let mut opacities = Vec::new();
+            for seed in 1..9 {
+                player.settings.weather.seed = seed;
+                opacities.extend(cloud_opacities(&mut player, EYE, Vec3::Y, 60.0));
+            }
+            let hidden = hidden_fraction(&opacities);
+            assert!(
+                (hidden - coverage).abs() < 0.08,
+                "{mode} at {coverage}: {hidden}"
+            );
+        }
     }
 }
 
@@ -66,59 +66,65 @@ fn the_clouds_cover_their_share_of_the_sky() {
 fn a_volume_drifts_through_the_world_with_the_wind_and_a_dome_stays_with_the_camera() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
     apply_settings(&mut player, "clouds.wind_speed=50 clouds.wind_direction=90");
-    let from = |player: &mut Player, z: f64| {
+    let sky_from = |player: &mut Player, z: f64| {
         screenshot_along(player, EYE.with_z(z), Vec3::new(0.0, 1.0, -1.0), 60.0).picture
     };
-    let first = from(&mut player, 0.0);
+    let at_start = sky_from(&mut player, 0.0);
+    // In 16 s at 50 m/s, the clouds drift 800 m along Z.
     player.advance(16.0).unwrap();
-    assert!(count_differing(&first, &from(&mut player, 0.0), 8) > 1000);
-    assert_eq!(count_differing(&first, &from(&mut player, 800.0), 8), 0);
-    apply_settings(&mut player, "clouds.mode=dome");
+    assert!(count_differing(&at_start, &sky_from(&mut player, 0.0), 8) > 1000);
     assert_eq!(
-        count_differing(&from(&mut player, 0.0), &from(&mut player, 800.0), 1),
+        count_differing(&at_start, &sky_from(&mut player, 800.0), 8),
         0
     );
+
+    apply_settings(&mut player, "clouds.mode=dome");
+    let here = sky_from(&mut player, 0.0);
+    let there = sky_from(&mut player, 800.0);
+    assert_eq!(count_differing(&here, &there, 1), 0);
 }
 
 #[test]
 fn the_ground_and_the_fog_are_shaded_where_a_cloud_hides_the_sun() {
+    /// The green radiance of the ground and of the fog at one spot.
+    #[derive(Debug)]
+    struct Brightness {
+        ground: f32,
+        fog: f32,
+    }
+
     let mut player = play(&white_wall(), &[LAND, CLOUDY]);
-    let own = Daylight::new(&player.outdoors(), &player.settings, 0.0);
+    let to_sun = Daylight::new(&player.outdoors(), &player.settings, 0.0).to_light;
     let mut in_sun = Vec::new();
     let mut in_shade = Vec::new();
     for step in 0..14 {
         let eye = EYE.with_x(f64::from(step) * 700.0);
-        let hidden = opacities(&mut player, eye, own.to_light, 4.0);
-        let ground = center_radiance(&screenshot_along(
-            &mut player,
-            eye.with_z(500.0),
-            Vec3::new(0.0, -2.0, -500.0),
-            0.01,
-        ))
-        .y;
+        let before_sun = cloud_opacities(&mut player, eye, to_sun, 4.0);
+        // This looks at the ground under `eye` from 500 m away.
+        let to_ground = Vec3::new(0.0, -2.0, -500.0);
+        let ground = radiance_along(&mut player, eye.with_z(500.0), to_ground, 0.01).y;
         apply_settings(&mut player, "fog.density=0.2");
-        let fog = center_radiance(&screenshot_along(&mut player, eye, own.to_light, 4.0)).y;
+        let fog = radiance_along(&mut player, eye, to_sun, 4.0).y;
         apply_settings(&mut player, "fog.density=auto");
-        in_sun.extend(
-            hidden
-                .iter()
-                .all(|&own| own < 0.05)
-                .then_some([ground, fog]),
-        );
-        in_shade.extend(hidden.iter().all(|&own| own > 0.9).then_some([ground, fog]));
+        if before_sun.iter().all(|&opacity| opacity < 0.05) {
+            in_sun.push(Brightness { ground, fog });
+        } else if before_sun.iter().all(|&opacity| opacity > 0.9) {
+            in_shade.push(Brightness { ground, fog });
+        }
     }
+
     assert!(
         in_sun.len() > 1 && in_shade.len() > 1,
         "{in_sun:?} and {in_shade:?}"
     );
-    for (sun, shade) in in_sun
-        .iter()
-        .flat_map(|sun| in_shade.iter().map(move |shade| (sun, shade)))
-    {
-        assert!(
-            sun[0] > 2.0 * shade[0] && sun[1] > 2.0 * shade[1],
-            "{in_sun:?} and {in_shade:?}"
-        );
+    for sunny in &in_sun {
+        for shaded in &in_shade {
+            assert!(
+                sunny.ground > 2.0 * shaded.ground,
+                "{sunny:?} and {shaded:?}"
+            );
+            assert!(sunny.fog > 2.0 * shaded.fog, "{sunny:?} and {shaded:?}");
+        }
     }
 }
 
@@ -131,84 +137,73 @@ fn a_closed_deck_passes_about_what_two_streams_do() {
     );
     for density in [0.5, 2.0] {
         player.settings.clouds.density = Some(density);
-        // Clouds fill about 0.7 of the layer, and droplets have a mean cosine of 0.85.
-        let wanted = 100_000.0 / (1.0 + 0.75 * 0.15 * 0.04 * density * 1200.0 * 0.7);
+        // The two-stream transmittance is 1 / (1 + 0.75 (1 - g) τ), where droplets have g = 0.85.
+        // The optical depth τ is 0.04 per metre and unit of density, through a layer of 1,200 m
+        // that clouds fill to about 0.7.
+        let expected = 100_000.0 / (1.0 + 0.75 * 0.15 * 0.04 * density * 1200.0 * 0.7);
         let lux = luminance(lux_on_floor(&mut player));
-        assert!((0.65..1.5).contains(&(lux / wanted)), "{lux} for {wanted}");
+        assert!(
+            (0.65..1.5).contains(&(lux / expected)),
+            "{lux} for {expected}"
+        );
     }
 }
 
 #[test]
 fn from_above_the_clouds_hide_the_ground_and_within_them_the_sky() {
-    let red = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000, tint = [1, 0, 0] }]";
-    let mut player = play(&white_wall(), &[red, CLOUDY]);
+    let red_land = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 20000, tint = [1, 0, 0] }]";
+    let mut player = play(&white_wall(), &[red_land, CLOUDY]);
     apply_settings(
         &mut player,
         "clouds.coverage=1 clouds.height=1000 clouds.thickness=1000 clouds.density=4",
     );
     for (height, is_hidden) in [(900.0, false), (2500.0, true)] {
-        let seen = center_radiance(&screenshot_along(
-            &mut player,
-            DVec3::Y * height,
-            Vec3::NEG_Y,
-            10.0,
-        ));
-        assert_eq!(seen.z > 0.7 * seen.x, is_hidden, "{seen}");
+        let below = radiance_along(&mut player, DVec3::Y * height, Vec3::NEG_Y, 10.0);
+        let is_white = below.z > 0.7 * below.x;
+        assert_eq!(is_white, is_hidden, "{below}");
     }
-    for (height, hidden) in [(1300.0, 1.0), (2100.0, 0.0)] {
-        assert_eq!(
-            share_hidden(&opacities(&mut player, DVec3::Y * height, Vec3::Y, 20.0)),
-            hidden
-        );
+    for (height, expected) in [(1300.0, 1.0), (2100.0, 0.0)] {
+        let above = cloud_opacities(&mut player, DVec3::Y * height, Vec3::Y, 20.0);
+        assert_eq!(hidden_fraction(&above), expected);
     }
 }
 
 #[test]
 fn cirrus_and_contrails_lie_above_the_low_clouds_and_cover_more_as_there_is_more() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    for (key, amounts, height) in [
+    for (key, [low_amount, high_amount], layer_height) in [
         ("cirrus", [0.6, 1.0], 8000.0),
         ("contrails", [2.0, 8.0], 10_000.0),
     ] {
-        let mut mean = |amount: f32, height: f64| {
-            apply_settings(
-                &mut player,
-                &format!("clouds.coverage=0 clouds.cirrus=0 clouds.{key}={amount}"),
-            );
-            opacities(&mut player, DVec3::Y * height, Vec3::Y, 120.0)
-                .iter()
-                .sum::<f32>()
-                / 65.0
-                / 65.0
+        let mut mean_opacity = |amount: f32, eye_height: f64| {
+            let settings = format!("clouds.coverage=0 clouds.cirrus=0 clouds.{key}={amount}");
+            apply_settings(&mut player, &settings);
+            let opacities = cloud_opacities(&mut player, DVec3::Y * eye_height, Vec3::Y, 120.0);
+            opacities.iter().sum::<f32>() / SIDE as f32 / SIDE as f32
         };
-        let [little, much] = amounts.map(|amount| mean(amount, 5000.0));
+        let thin = mean_opacity(low_amount, 5000.0);
+        let thick = mean_opacity(high_amount, 5000.0);
         assert!(
-            1e-4 < little && 1.5 * little < much && much < 0.6,
-            "{key}: {little} and {much}"
+            1e-4 < thin && 1.5 * thin < thick && thick < 0.6,
+            "{key}: {thin} and {thick}"
         );
-        assert!(mean(amounts[1], height + 10.0).abs() < 1e-4);
+        let above_layer = mean_opacity(high_amount, layer_height + 10.0);
+        assert!(above_layer.abs() < 1e-4);
     }
 }
 
 #[test]
 fn above_a_deck_neither_its_rain_nor_the_fog_under_it_shows() {
     let mut player = play(&Folder::default(), &[CLOUDY]);
-    let [plain, wet] = [
-        "fog.density=0",
-        "fog.density=0.01 fog.falloff=80 weather.rain=1",
-    ]
-    .map(|settings| {
+    let mut from_above = |settings: &str| {
         apply_settings(
             &mut player,
             &format!("clouds.coverage=1 clouds.density=4 {settings}"),
         );
-        screenshot_along(
-            &mut player,
-            DVec3::Y * 4000.0,
-            Vec3::new(0.0, -1.0, -1.0),
-            40.0,
-        )
-        .picture
-    });
-    assert_eq!(count_differing(&plain, &wet, 2), 0);
+        let downwards = Vec3::new(0.0, -1.0, -1.0);
+        screenshot_along(&mut player, DVec3::Y * 4000.0, downwards, 40.0).picture
+    };
+    let dry = from_above("fog.density=0");
+    let wet = from_above("fog.density=0.01 fog.falloff=80 weather.rain=1");
+    assert_eq!(count_differing(&dry, &wet, 2), 0);
 }

@@ -1,16 +1,17 @@
-//! The `player` program, headless.
+//! The `player` program's headless runs, their output files and their exit codes.
 
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_fixtures::{Folder, Run, shapes};
+use cookhouse_fixtures::{Folder, Run};
 use serde_json::Value;
 
-use crate::stage::{MODEL, folder_with_model, play};
+use crate::assets::square_model;
+use crate::program::{PLAYER, read_json, run_player};
+use crate::stage::{MODEL, play};
 
-pub(crate) const PLAYER: &str = env!("CARGO_BIN_EXE_player");
-
-fn wall() -> Folder {
-    let folder = folder_with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
+/// Returns a folder whose `a.pack` is a red square under a uniform sky of 500 nits.
+fn cooked_red_wall() -> Folder {
+    let folder = square_model(matte([1.0, 0.0, 0.0]));
     play(
         &folder,
         &[
@@ -22,92 +23,77 @@ fn wall() -> Folder {
     folder
 }
 
+/// Reads the RGBA texels of `a.exr`, which is 40 by 20 pixels.
+fn read_exr(folder: &Folder) -> Vec<[f32; 4]> {
+    let file = exr::prelude::read_first_rgba_layer_from_file(
+        folder.path("a.exr"),
+        |_, _| vec![[0.0; 4]; 800],
+        |texels: &mut Vec<[f32; 4]>, position, rgba: (f32, f32, f32, f32)| {
+            texels[position.y() * 40 + position.x()] = rgba.into();
+        },
+    );
+    file.unwrap().layer_data.channel_data.pixels
+}
+
 #[test]
 fn a_headless_run_writes_the_picture_the_radiance_and_the_statistics() {
-    let folder = wall();
+    let folder = cooked_red_wall();
     for output in [
         "--screenshot a.png",
         "--screenshot a.exr --frames 3 --stats a.json",
     ] {
         let arguments =
             format!("a.pack --headless --size 40x20 --camera 0,0,2,0,0,0 --fov 90 {output}");
-        Run::of(&mut folder.command(PLAYER, &arguments)).success();
+        run_player(&folder, &arguments).success();
     }
+
+    // The square covers 10 by 10 pixels.
     let picture = image::open(folder.path("a.png")).unwrap().into_rgb8();
-    assert_eq!(
-        (
-            picture.dimensions(),
-            picture.pixels().filter(|pixel| pixel[1] < 100).count()
-        ),
-        ((40, 20), 100)
-    );
+    assert_eq!(picture.dimensions(), (40, 20));
+    assert_eq!(picture.pixels().filter(|pixel| pixel[1] < 100).count(), 100);
 
-    let keep =
-        |pixels: &mut Vec<[f32; 4]>, at: exr::math::Vec2<usize>, pixel: (f32, f32, f32, f32)| {
-            pixels[at.y() * 40 + at.x()] = pixel.into();
-        };
-    let file = exr::prelude::read_first_rgba_layer_from_file(
-        folder.path("a.exr"),
-        |_, _| vec![[0.0; 4]; 800],
-        keep,
-    );
-    let radiance = file.unwrap().layer_data.channel_data.pixels;
-    assert_near(
-        radiance.iter().map(|pixel| pixel[3]).sum::<f32>(),
-        100.0,
-        1e-3,
-    );
-    for pixel in radiance.iter() {
-        assert_near(pixel[0], 500.0, 0.01);
+    let radiance = read_exr(&folder);
+    let covered_pixels: f32 = radiance.iter().map(|texel| texel[3]).sum();
+    assert_near(covered_pixels, 100.0, 1e-3);
+    // The square reflects all of the sky's red.
+    for texel in &radiance {
+        assert_near(texel[0], 500.0, 0.01);
     }
 
-    let stats: Value = serde_json::from_slice(&folder.read("a.json")).unwrap();
-    assert_eq!([&stats["frames"], &stats["triangles_drawn"]], [3, 2]);
-    let passes: Vec<&Value> = stats["passes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|pass| &pass["name"])
-        .collect();
-    let geometry = [
+    let stats = read_json(&folder, "a.json");
+    assert_eq!(stats["frames"], 3);
+    assert_eq!(stats["triangles_drawn"], 2);
+    let passes = stats["passes"].as_array().unwrap();
+    let pass_names: Vec<&Value> = passes.iter().map(|pass| &pass["name"]).collect();
+    let expected = [
         "select",
         "gbuffer",
         "depth pyramid",
         "select late",
         "gbuffer late",
         "depth pyramid late",
+        "halve",
+        "ao",
+        "ao upsample",
+        "lighting",
+        "taa",
+        "bloom",
+        "tone",
     ];
-    assert_eq!(
-        passes,
-        [
-            &geometry[..],
-            &[
-                "halve",
-                "ao",
-                "ao upsample",
-                "lighting",
-                "taa",
-                "bloom",
-                "tone"
-            ]
-        ]
-        .concat()
-    );
-    let measured = [
+    assert_eq!(pass_names, expected);
+    for key in [
         "geometry_bytes_peak",
         "bytes_read",
         "frame_ms",
         "first_frame_ms",
-    ];
-    assert!(
-        measured.iter().all(|key| stats[key].as_f64() > Some(0.0)),
-        "{stats}"
-    );
+    ] {
+        assert!(stats[key].as_f64().unwrap() > 0.0, "{stats}");
+    }
 }
 
 #[test]
 fn failures_exit_with_1_and_wrong_usage_with_2() {
-    let folder = wall();
+    let folder = cooked_red_wall();
     folder.write("short.pack", &folder.read("a.pack")[..100]);
     for (arguments, status, words) in [
         ("short.pack", 1, ["short.pack", "cut off"]),
@@ -125,15 +111,14 @@ fn failures_exit_with_1_and_wrong_usage_with_2() {
             ["unknown setting", "`lod.error_px`"],
         ),
     ] {
-        Run::of(&mut folder.command(PLAYER, &format!("--headless {arguments}")))
-            .assert_ends(status, &words);
+        run_player(&folder, &format!("--headless {arguments}")).assert_ends(status, &words);
     }
 }
 
 #[cfg(target_os = "linux")]
 #[test]
 fn without_an_adapter_or_a_display_it_says_what_to_do() {
-    let folder = wall();
+    let folder = cooked_red_wall();
     let no_driver =
         ["VK_ICD_FILENAMES", "VK_DRIVER_FILES"].map(|name| (name, folder.path("absent.json")));
     Run::of(folder.command(PLAYER, "a.pack --headless").envs(no_driver))

@@ -1,108 +1,119 @@
-//! Two-bone IK, and feet on what Jolt's rays find.
+//! Two-bone IK, and foot placement on the ground that physics ray casts find.
 
 use cookhouse_player::formats::animation::Leg;
 use cookhouse_player::formats::scene::Transform;
 use glam::{DAffine3, DQuat, DVec3, Vec3Swizzles};
 
 use crate::character::{CharacterScene, MOVE_STATE, sloped_ground};
+use crate::stage::move_node;
 
 #[test]
 fn a_leg_reaches_its_goal_with_the_knee_forward_and_its_bones_unstretched() {
+    // Each goal is an offset from the hip, in leg lengths. The last is out of reach.
+    let goals = [
+        [0.0, -0.7, 0.0],
+        [0.2, -0.6, 0.4],
+        [-0.1, -0.8, -0.4],
+        [0.0, -0.3, 0.1],
+        [0.0, -3.0, 1.0],
+    ];
     for source in ["figure.glb", "foreigner.glb"] {
         let character = CharacterScene::new(&format!("source = '{source}'"), &[], &[]);
         let skeleton = &character.player.world().scene().skeletons[0];
         let [leg, _] = Leg::both(skeleton).unwrap();
         assert!((leg.clearance - 0.08).abs() < 2e-3);
-        let bound = [leg.hip, leg.knee, leg.ankle].map(|bone| skeleton.place(bone));
-        for way in [
-            [0.0, -0.7, 0.0],
-            [0.2, -0.6, 0.4],
-            [-0.1, -0.8, -0.4],
-            [0.0, -0.3, 0.1],
-            [0.0, -3.0, 1.0],
-        ]
-        .map(DVec3::from)
-        {
-            let mut posture = skeleton.bound();
-            leg.reach(
-                skeleton,
-                &mut posture,
-                bound[0] + way * leg.length,
-                DQuat::IDENTITY,
-            );
+        for offset in goals.map(DVec3::from) {
+            let mut pose = skeleton.bound();
+            let goal = skeleton.place(leg.hip) + offset * leg.length;
+            leg.reach(skeleton, &mut pose, goal, DQuat::IDENTITY);
+
             let [hip, knee, ankle] =
-                [leg.hip, leg.knee, leg.ankle].map(|bone| posture.place(skeleton, bone));
-            assert!(
-                ankle.distance(hip + way.clamp_length_max(1.0) * leg.length) < 1e-6,
-                "{way}"
-            );
+                [leg.hip, leg.knee, leg.ankle].map(|bone| pose.place(skeleton, bone));
+            let expected_ankle = hip + offset.clamp_length_max(1.0) * leg.length;
+            assert!(ankle.distance(expected_ankle) < 1e-6, "{offset}");
             assert!((hip.distance(knee) + knee.distance(ankle) - leg.length).abs() < 1e-5);
-            assert!(
-                way.length() > 1.0 || (knee - hip).reject_from(way).normalize().z > 0.7,
-                "{way}"
-            );
+            if offset.length() <= 1.0 {
+                let bend_direction = (knee - hip).reject_from(offset).normalize();
+                assert!(bend_direction.z > 0.7, "{offset}");
+            }
         }
     }
 }
 
 #[test]
 fn standing_across_a_slope_each_sole_lies_on_it() {
-    let rise = 20f64.to_radians().tan();
-    let off = |feet: &str| {
+    let angle = 20f64.to_radians();
+    let states = format!("states = [{MOVE_STATE}]");
+    let max_error_with = |feet: &str| {
         let mut character = CharacterScene::new(
             "rotation = [0, 60, 0]",
             &[&sloped_ground(20.0)],
-            &[&format!("states = [{MOVE_STATE}]"), feet],
+            &[&states, feet],
         );
         character.run_for(1.0);
-        let above = |bone: &str| {
-            (character.bone_position(bone).y - character.bone_position(bone).z * rise)
-                * 20f64.to_radians().cos()
-        };
-        let heights = [
+        let mut max_error = 0.0f64;
+        for (bone, height_above_sole) in [
             ("left_foot", 0.08),
             ("right_foot", 0.08),
             ("left_toe", 0.025),
             ("right_toe", 0.025),
-        ];
-        heights
-            .map(|(bone, clearance)| (above(bone) - clearance).abs())
-            .into_iter()
-            .fold(0.0, f64::max)
+        ] {
+            let joint = character.bone_position(bone);
+            let height_above_slope = (joint.y - joint.z * angle.tan()) * angle.cos();
+            max_error = max_error.max((height_above_slope - height_above_sole).abs());
+        }
+        max_error
     };
-    assert!(
-        off("feet = 'plant'") < 0.003 && off("feet = 'none'") > 0.03,
-        "{}",
-        off("feet = 'plant'")
-    );
+    let planted_error = max_error_with("feet = 'plant'");
+    assert!(planted_error < 0.003, "{planted_error}");
+    assert!(max_error_with("feet = 'none'") > 0.03);
 }
 
-/// The furthest that a toe moves while it is locked, the share of the time for which one is, and the least height
-/// of one above the slope.
-fn slide(character: &mut CharacterScene, degrees: f64) -> [f64; 3] {
-    let mut pins = [None; 2];
-    let mut furthest = 0.0f64;
-    let mut locked = 0;
-    let mut lowest = f64::MAX;
+/// What the toes did during a walk.
+#[derive(Debug)]
+struct ToeStats {
+    /// The furthest that a toe moved horizontally while its foot was locked.
+    max_slide: f64,
+    /// The fraction of the time for which a foot was locked.
+    locked_fraction: f64,
+    /// The lowest height of a toe above the slope.
+    min_height: f64,
+}
+
+/// Watches both toes for four seconds on a slope of `degrees`.
+fn watch_toes(character: &mut CharacterScene, degrees: f64) -> ToeStats {
+    let mut lock_points = [None; 2];
+    let mut max_slide = 0.0f64;
+    let mut locked_samples = 0;
+    let mut min_height = f64::MAX;
     for _ in 0..240 {
         character.advance(1.0 / 60.0);
-        for ((pin, is_locked), toe) in pins
-            .iter_mut()
-            .zip(character.player.world().locked_feet(character.node))
-            .zip(["left_toe", "right_toe"])
-        {
-            let toe = character.bone_position(toe);
-            *pin = is_locked.then_some(pin.unwrap_or(toe));
-            furthest = furthest.max(pin.map_or(0.0, |pin| pin.xz().distance(toe.xz())));
-            locked = locked + u32::from(is_locked);
-            lowest = lowest.min(toe.y - toe.z * degrees.to_radians().tan());
+        let is_locked = character.player.world().locked_feet(character.node);
+        for (side, bone) in ["left_toe", "right_toe"].into_iter().enumerate() {
+            let toe = character.bone_position(bone);
+            if is_locked[side] {
+                let lock_point = *lock_points[side].get_or_insert(toe);
+                max_slide = max_slide.max(lock_point.xz().distance(toe.xz()));
+                locked_samples += 1;
+            } else {
+                lock_points[side] = None;
+            }
+            min_height = min_height.min(toe.y - toe.z * degrees.to_radians().tan());
         }
     }
-    [furthest, f64::from(locked) / 480.0, lowest]
+    ToeStats {
+        max_slide,
+        locked_fraction: f64::from(locked_samples) / 480.0,
+        min_height,
+    }
 }
 
 #[test]
 fn a_locked_toe_slides_under_a_centimetre_round_bends_and_up_and_down_slopes() {
+    let animator = [
+        "clips = [{ source = 'figure.glb' }]",
+        &format!("states = [{MOVE_STATE}]"),
+    ];
     for (source, speed, degrees) in [
         ("figure", 1.25, 0.0),
         ("figure", 2.3, 15.0),
@@ -113,58 +124,46 @@ fn a_locked_toe_slides_under_a_centimetre_round_bends_and_up_and_down_slopes() {
         let route = format!(
             "route = [{{ to = [1, 2], speed = {speed} }}, {{ to = [-9, 9], speed = {speed} }}]"
         );
-        let animator = [
-            "clips = [{ source = 'figure.glb' }]",
-            &format!("states = [{MOVE_STATE}]"),
-        ];
-        let mut character = CharacterScene::new(
-            &format!("source = '{source}.glb', {route}"),
-            &[&sloped_ground(degrees)],
-            &animator,
-        );
-        let [furthest, locked, lowest] = slide(&mut character, degrees);
-        assert!(
-            furthest < 0.01 && locked > 0.2 && lowest > 0.012,
-            "{source} {speed}: {furthest} {locked} {lowest}"
-        );
-        assert!(
-            (character.position().y - character.position().z * degrees.to_radians().tan()).abs()
-                < 0.005
-        );
+        let keys = format!("source = '{source}.glb', {route}");
+        let mut character = CharacterScene::new(&keys, &[&sloped_ground(degrees)], &animator);
+        let toes = watch_toes(&mut character, degrees);
+        assert!(toes.max_slide < 0.01, "{source} {speed}: {toes:?}");
+        assert!(toes.locked_fraction > 0.2, "{source} {speed}: {toes:?}");
+        assert!(toes.min_height > 0.012, "{source} {speed}: {toes:?}");
+        let position = character.position();
+        assert!((position.y - position.z * degrees.to_radians().tan()).abs() < 0.005);
     }
 }
 
 #[test]
 fn a_foot_that_is_carried_too_far_lets_go_and_comes_back() {
-    let mut character = CharacterScene::new(
-        "",
-        &[&sloped_ground(0.0)],
-        &["states = [{ name = 'idle', clip = 'Idle' }]"],
-    );
+    let states = "states = [{ name = 'idle', clip = 'Idle' }]";
+    let mut character = CharacterScene::new("", &[&sloped_ground(0.0)], &[states]);
     character.run_for(0.1);
-    let toe = character.bone_position("left_toe");
-    let mut place = DAffine3::IDENTITY;
+    let toe_at_start = character.bone_position("left_toe");
+    let mut transform = DAffine3::IDENTITY;
+    // Shifts the character sideways, waits, and returns the toe's offset from where it began.
     let mut shift = |character: &mut CharacterScene, metres: f64, seconds: f64| {
-        place.translation.x += metres;
-        character
-            .player
-            .world_mut()
-            .set_transform(character.node, Transform::Matrix(place));
+        transform.translation.x += metres;
+        let world = character.player.world_mut();
+        world.set_transform(character.node, Transform::Matrix(transform));
         character.run_for(seconds);
-        character.bone_position("left_toe") - toe
+        character.bone_position("left_toe") - toe_at_start
     };
+    // The lock holds through a small shift, and gives way after a second one.
     assert!(shift(&mut character, 0.2, 0.2).length() < 0.002);
     assert!(shift(&mut character, 0.2, 0.6).distance(DVec3::X * 0.4) < 0.012);
     assert_eq!(
         character.player.world().locked_feet(character.node),
         [true; 2]
     );
-    // One that is left standing astray steps back too.
+    // A foot that is left out of place for long enough also steps back under the body.
     assert!(shift(&mut character, 0.15, 1.2).distance(DVec3::X * 0.55) < 0.012);
 }
 
 #[test]
 fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
+    // The blocks are a floor, a step of 0.2 m that ends at Z = 3, and the ground 10 m below.
     let blocks = [
         "{ source = 'block.glb', position = [0, -1, 0], scale = [2, 1, 2], body = 'static' }",
         "{ source = 'block.glb', position = [0, -0.8, 2], body = 'static' }",
@@ -172,49 +171,46 @@ fn a_walker_takes_a_step_up_and_falls_from_a_ledge_as_a_stone_would() {
     ];
     let states =
         format!("states = [{MOVE_STATE}, {{ name = 'air', clip = 'Run', motion = 'stride' }}]");
-    let ways =
+    let transitions =
         "transitions = [{ to = 'air', when = 'airborne' }, { to = 'move', when = 'grounded' }]";
-    let mut character = CharacterScene::new("parameters.speed = 1", &blocks, &[&states, ways]);
+    let mut character =
+        CharacterScene::new("parameters.speed = 1", &blocks, &[&states, transitions]);
+
     character.run_for(2.5);
-    assert!((character.position().y - 0.2).abs() < 1e-3 && character.state() == "move");
+    assert!((character.position().y - 0.2).abs() < 1e-3);
+    assert_eq!(character.state(), "move");
+
+    // It has now fallen for about one second.
     character.run_for(1.5);
-    assert!(
-        (character.position().y - (0.2 - 9.81 / 2.0)).abs() < 0.3 && character.state() == "air",
-        "{}",
-        character.position()
-    );
+    let height = character.position().y;
+    assert!((height - (0.2 - 9.81 / 2.0)).abs() < 0.3, "{height}");
+    assert_eq!(character.state(), "air");
+
     character.run_for(1.0);
-    assert!((character.position().y + 10.0).abs() < 1e-3 && character.state() == "move");
+    assert!((character.position().y + 10.0).abs() < 1e-3);
+    assert_eq!(character.state(), "move");
 }
 
 #[test]
 fn a_rider_s_feet_stay_on_what_carries_it_and_a_walker_within_a_solid_keeps_its_floor() {
     let cart = "{ source = 'block.glb', name = 'cart', position = [0, 5, 0] }";
-    let mut character = CharacterScene::new(
-        "parent = 'cart'",
-        &[cart],
-        &[&format!("states = [{MOVE_STATE}]")],
-    );
-    let cart = character.player.world().find("cart").unwrap();
-    let start = character.bone_position("left_toe") - character.position();
+    let states = format!("states = [{MOVE_STATE}]");
+    let mut rider = CharacterScene::new("parent = 'cart'", &[cart], &[&states]);
+    let offset_at_start = rider.bone_position("left_toe") - rider.position();
     for frame in 0..60 {
-        let place = DAffine3::from_translation(DVec3::new(0.05, 0.0, 0.0) * f64::from(frame));
-        character
-            .player
-            .world_mut()
-            .set_transform(cart, Transform::Matrix(place));
-        character.advance(1.0 / 60.0);
-        assert!(
-            (character.bone_position("left_toe") - character.position()).distance(start) < 0.002
-        );
+        let transform = DAffine3::from_translation(DVec3::new(0.05, 0.0, 0.0) * f64::from(frame));
+        move_node(&mut rider.player, "cart", Transform::Matrix(transform));
+        rider.advance(1.0 / 60.0);
+        let offset = rider.bone_position("left_toe") - rider.position();
+        assert!(offset.distance(offset_at_start) < 0.002);
     }
 
-    let tables = [
+    let animator = [
         "states = [{ name = 'stand', clip = 'Idle' }, { name = 'air', clip = 'Run' }]",
         "transitions = [{ to = 'air', when = 'airborne' }]",
     ];
     let solid = "{ source = 'block.glb', position = [0, 1, 0], body = 'static', cook.collision.shape = 'box' }";
-    let mut character = CharacterScene::new("", &[&sloped_ground(0.0), solid], &tables);
-    character.run_for(0.2);
-    assert_eq!(character.state(), "stand");
+    let mut enclosed = CharacterScene::new("", &[&sloped_ground(0.0), solid], &animator);
+    enclosed.run_for(0.2);
+    assert_eq!(enclosed.state(), "stand");
 }

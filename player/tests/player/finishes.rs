@@ -1,4 +1,4 @@
-//! Skin, hair and relief.
+//! Subsurface scattering, hair shading and parallax occlusion mapping.
 
 use std::f32::consts::PI;
 
@@ -7,213 +7,200 @@ use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::measure::assert_near;
 use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::Screenshot;
-use glam::Vec3;
-use serde_json::json;
+use glam::{EulerRot, Quat, Vec2, Vec3};
 
-use crate::lighting::white_wall;
-use crate::stage::{
-    FRONT_CAMERA, MODEL, SIDE, assert_color, center_radiance, folder_with_model, render_scene,
-    samples,
+use crate::assets::{
+    black_and_white_png, folder_with_model, square_model, textured_matte, white_wall,
 };
+use crate::picture::{assert_color, center_radiance, samples};
+use crate::stage::{FRONT_CAMERA, MODEL, SIDE, render_scene};
 
-fn finished(finish: &str) -> String {
+/// Returns a scene line that places `model.glb` and adds these keys to its material.
+fn model_with_finish(finish: &str) -> String {
     format!("model = [{{ source = 'model.glb', materials = [{{ {finish} }}] }}]")
+}
+
+/// Returns the total radiance of a screenshot, and its mean distance from the centre, per channel.
+fn total_and_mean_radius(shot: &Screenshot) -> (Vec3, Vec3) {
+    let mut total = Vec3::ZERO;
+    let mut weighted_radius = Vec3::ZERO;
+    for (point, radiance) in samples(shot) {
+        total += radiance;
+        weighted_radius += radiance * point.length();
+    }
+    (total, weighted_radius / total)
+}
+
+/// Returns the mean distance from the centre at which light that enters at `entry` comes out again.
+/// Burley's diffusion profile is a sum of two exponentials. A quarter of the light follows the
+/// first, and the rest follows the second, which reaches three times as far.
+fn mean_exit_radius(entry: Vec3, mean_distance: f32) -> f32 {
+    let mut mean = 0.0;
+    for sample in 0..400u32 {
+        let lobe_scale = if sample.is_multiple_of(4) { 1.0 } else { 3.0 };
+        let distance = -mean_distance / 2.5 * ((sample as f32 + 0.5) / 400.0).ln() * lobe_scale;
+        // Successive samples are a golden angle apart.
+        let exit = entry.truncate() + Vec2::from_angle(sample as f32 * 2.4) * distance;
+        mean += exit.length() / 400.0;
+    }
+    mean
 }
 
 #[test]
 fn scattering_spreads_a_spot_of_light_by_its_mean_way_and_keeps_its_energy() {
     let folder = white_wall();
     let spot = "light = [{ kind = 'spot', position = [0, 0, 2], outer_angle = 2.5, inner_angle = 2, intensity = 100 }]";
-    let sums = |shot: &Screenshot| {
-        samples(shot).fold([Vec3::ZERO; 2], |[all, way], (point, own)| {
-            [all + own, way + own * point.length()]
-        })
-    };
     let unscattered = render_scene(&folder, &[FRONT_CAMERA, MODEL, spot]);
-    let [before, _] = sums(&unscattered);
-    // Each lit point's light leaves by Burley's profile: one part in four over a way, and three over thrice that.
-    let convolved = |mean_way: f32| {
-        let leave = |point: Vec3, draw: u32| {
-            let way = -mean_way / 2.5
-                * ((draw as f32 + 0.5) / 400.0).ln()
-                * if draw.is_multiple_of(4) { 1.0 } else { 3.0 };
-            (point.truncate() + glam::Vec2::from_angle(draw as f32 * 2.4) * way).length() / 400.0
-        };
-        let lit = samples(&unscattered).filter(|own| own.1.x > 0.0);
-        lit.map(|(point, own)| {
-            own.x / before.x * (0..400).map(|draw| leave(point, draw)).sum::<f32>()
-        })
-        .sum::<f32>()
-    };
+    let (total_before, _) = total_and_mean_radius(&unscattered);
+    let expected_radius = [0.15, 0.08, 0.0].map(|mean_distance| {
+        samples(&unscattered)
+            .filter(|(_, radiance)| radiance.x > 0.0)
+            .map(|(point, radiance)| {
+                radiance.x / total_before.x * mean_exit_radius(point, mean_distance)
+            })
+            .sum::<f32>()
+    });
+
+    let skin = model_with_finish("subsurface = [0.15, 0.08, 0]");
     for path in ["", "player.render.path = 'forward'"] {
-        let [after, way] = sums(&render_scene(
-            &folder,
-            &[
-                FRONT_CAMERA,
-                &finished("subsurface = [0.15, 0.08, 0]"),
-                spot,
-                path,
-            ],
-        ));
-        assert_color(after, before, 0.03);
-        assert_color(way / after, [0.15, 0.08, 0.0].map(convolved), 0.15);
+        let shot = render_scene(&folder, &[FRONT_CAMERA, &skin, spot, path]);
+        let (total, radius) = total_and_mean_radius(&shot);
+        assert_color(total, total_before, 0.03);
+        assert_color(radius, expected_radius, 0.15);
     }
 }
 
 #[test]
 fn a_ball_of_skin_vanishes_in_a_furnace_and_red_wraps_furthest_past_its_terminator() {
     let folder = folder_with_model(&shapes::sphere(16), &[matte([1.0; 3])], &[]);
-    let skin = finished("subsurface = [0.4, 0.1, 0]");
-    for (_, got) in samples(&render_scene(
-        &folder,
-        &[FRONT_CAMERA, &skin, "environment.intensity = 1"],
-    )) {
-        assert_color(got, [1.0; 3], 0.01);
+    let skin = model_with_finish("subsurface = [0.4, 0.1, 0]");
+    let in_furnace = render_scene(&folder, &[FRONT_CAMERA, &skin, "environment.intensity = 1"]);
+    for (_, radiance) in samples(&in_furnace) {
+        assert_color(radiance, [1.0; 3], 0.01);
     }
-    // The sun is behind it, so the screen has no light to spread. All that shows has been pre-integrated.
-    let behind = render_scene(
-        &folder,
-        &[
-            FRONT_CAMERA,
-            &skin,
-            "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 100 }]",
-        ],
-    );
-    let sum: Vec3 = samples(&behind).map(|own| own.1).sum();
+
+    // With the sun behind the ball, the screen-space blur has no light to spread. All that shows comes from pre-integrated scattering.
+    let sun = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 100 }]";
+    let backlit = render_scene(&folder, &[FRONT_CAMERA, &skin, sun]);
+    let total: Vec3 = samples(&backlit).map(|(_, radiance)| radiance).sum();
     assert!(
-        sum.x > 8.0 * sum.y && sum.y > 2.0 * sum.z && sum.x > 500.0,
-        "{sum}"
+        total.x > 8.0 * total.y && total.y > 2.0 * total.z && total.x > 500.0,
+        "{total}"
     );
 }
 
-/// A card of hair that runs down, under 1 lux from this many degrees above the eye and to its right.
-fn hair(folder: &Folder, table: &str, [above, right]: [f32; 2]) -> Screenshot {
-    let from = glam::Quat::from_euler(
-        glam::EulerRot::YXZ,
-        right.to_radians(),
-        -above.to_radians(),
+/// Renders a hair card, whose strands run downwards unless `keys` say otherwise. The light gives 1
+/// lux, and comes from `elevation` degrees above the viewer and `azimuth` degrees to the right.
+fn render_hair(folder: &Folder, keys: &str, elevation: f32, azimuth: f32) -> Screenshot {
+    let rotation = Quat::from_euler(
+        EulerRot::YXZ,
+        azimuth.to_radians(),
+        -elevation.to_radians(),
         0.0,
-    ) * Vec3::NEG_Z;
-    let sun = format!("light = [{{ kind = 'directional', direction = {from}, intensity = 1 }}]");
+    );
+    let direction = rotation * Vec3::NEG_Z;
+    let sun =
+        format!("light = [{{ kind = 'directional', direction = {direction}, intensity = 1 }}]");
+    let model = model_with_finish(&format!("hair = {{ {keys} }}"));
     render_scene(
         folder,
-        &[
-            FRONT_CAMERA,
-            &finished(&format!("hair = {{ {table} }}")),
-            &sun,
-            "cook.texture.array_size = 64",
-        ],
+        &[FRONT_CAMERA, &model, &sun, "cook.texture.array_size = 64"],
     )
 }
 
 #[test]
 fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_one_on_the_other_side()
  {
-    let card = |color| folder_with_model(&shapes::square(), &[plain(color, 0.0, 0.3)], &[]);
-    let black = card([0.0; 3]);
-    let red = card([0.5, 0.0, 0.0]);
-    // The light is towards the root, by twice the tilt.
+    let black = square_model(plain([0.0; 3], 0.0, 0.3));
+    let red = square_model(plain([0.5, 0.0, 0.0], 0.0, 0.3));
+    let nits = |folder, keys, elevation, azimuth| {
+        center_radiance(&render_hair(folder, keys, elevation, azimuth))
+    };
+    let tilted = "tilt = 5, variation = 0";
+
+    // Black hair has only the white highlight (Marschner's R lobe). It peaks when the light is towards
+    // the root by twice the tilt, at a quarter of the Fresnel reflectance times the peak of a Gaussian.
     let peak = 0.25 * 0.0465 / (0.09 * (2.0 * PI).sqrt());
-    let above = (10f32.to_radians()).asin().to_degrees();
-    let nits = |folder, table, from| center_radiance(&hair(folder, table, from));
+    let elevation = 10f32.to_radians().asin().to_degrees();
+    assert_near(nits(&black, tilted, elevation, 0.0).x, peak, 0.03);
+    // Around the strand, it falls with the cosine of half the azimuth.
     assert_near(
-        nits(&black, "tilt = 5, variation = 0", [above, 0.0]).x,
-        peak,
-        0.03,
-    );
-    assert_near(
-        nits(&black, "tilt = 5, variation = 0", [above, 40.0]).x,
+        nits(&black, tilted, elevation, 40.0).x,
         peak * 20f32.to_radians().cos(),
         0.03,
     );
-    assert!(nits(&black, "tilt = 5, variation = 0", [-above, 0.0]).x < 0.01 * peak);
-    assert_near(
-        nits(
-            &black,
-            "tilt = 5, variation = 0, direction = 0",
-            [0.0, -above],
-        )
-        .x,
-        peak,
-        0.03,
-    );
-    let [towards_root, towards_tip] =
-        [15.0, -15.0].map(|above| nits(&red, "tilt = 5, variation = 0", [above, 0.0]));
+    assert!(nits(&black, tilted, -elevation, 0.0).x < 0.01 * peak);
+    let sideways = "tilt = 5, variation = 0, direction = 0";
+    assert_near(nits(&black, sideways, 0.0, -elevation).x, peak, 0.03);
+
+    // The coloured highlight (the TRT lobe) lies towards the tip.
+    let towards_root = nits(&red, tilted, 15.0, 0.0);
+    let towards_tip = nits(&red, tilted, -15.0, 0.0);
+    let redness = |color: Vec3| color.x - color.y;
     assert!(
-        towards_tip.x - towards_tip.y > towards_root.x - towards_root.y + 0.04,
+        redness(towards_tip) > redness(towards_root) + 0.04,
         "{towards_tip} and {towards_root}"
     );
 }
 
 #[test]
 fn each_strand_has_a_shade_of_its_own_by_its_count_or_by_its_map() {
-    let folder = folder_with_model(&shapes::square(), &[matte([0.4; 3])], &[]);
-    folder.write(
-        "identity.png",
-        png(
-            64,
-            64,
-            |x, _| if x < 32 { [0, 0, 0, 255] } else { [255; 4] },
-        ),
-    );
-    let counted = hair(&folder, "strands = 5", [60.0, 0.0]);
-    let row = &counted.radiance[..SIDE as usize];
-    let last = &counted.radiance[(SIDE * (SIDE - 1)) as usize..];
+    let folder = square_model(matte([0.4; 3]));
+    folder.write("identity.png", black_and_white_png(64, 64, |x, _| x >= 32));
+
+    // Five strands are 13 pixels wide each, and keep their shade from top to bottom.
+    let counted = render_hair(&folder, "strands = 5", 60.0, 0.0);
+    let top_row = &counted.radiance[..SIDE as usize];
+    let bottom_row = &counted.radiance[(SIDE * (SIDE - 1)) as usize..];
+    let same_shade = |a: &[f32; 4], b: &[f32; 4]| (a[0] / b[0] - 1.0).abs() < 0.003;
+    let widths: Vec<usize> = top_row
+        .chunk_by(same_shade)
+        .map(|strand| strand.len())
+        .collect();
+    assert_eq!(widths, [13; 5], "{top_row:?}");
     assert!(
-        row.chunk_by(|a, b| (a[0] / b[0] - 1.0).abs() < 0.003)
-            .map(<[_]>::len)
-            .eq([13; 5]),
-        "{row:?}"
+        top_row
+            .iter()
+            .zip(bottom_row)
+            .all(|(top, bottom)| same_shade(top, bottom))
     );
-    assert!(
-        row.iter()
-            .zip(last)
-            .all(|(a, b)| (a[0] / b[0] - 1.0).abs() < 0.003)
-    );
-    let mapped = hair(
-        &folder,
-        "identity = 'identity.png', variation = 0.5",
-        [60.0, 0.0],
-    )
-    .radiance;
+
+    // A variation of 0.5 scales the map's white by 1.5 and its black by 0.5.
+    let keys = "identity = 'identity.png', variation = 0.5";
+    let mapped = render_hair(&folder, keys, 60.0, 0.0).radiance;
     assert_near(mapped[48][0] / mapped[16][0], 3.0, 0.03);
 }
 
 #[test]
 fn relief_shifts_a_hollows_floor_by_its_depth_times_the_tangent_and_its_rim_hides_some() {
-    // Red runs along X. The right half is sunk, and the eye is 45 degrees to the left.
-    let mut material = matte([1.0; 3]);
-    material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
-    let code = |x: u32| (((x as f32 + 0.5) / 256.0).powf(1.0 / 2.4) * 1.055 - 0.055) * 255.0;
-    let folder = folder_with_model(
-        &shapes::square(),
-        &[material],
-        &[png(256, 4, |x, _| [code(x).round() as u8, 0, 0, 255])],
-    );
-    folder.write(
-        "height.png",
-        png(
-            256,
-            4,
-            |x, _| if x < 128 { [255; 4] } else { [0, 0, 0, 255] },
-        ),
-    );
+    // Linear red rises from 0 to 1 along X, so a pixel's red tells which point it sees.
+    let red_ramp = png(256, 4, |x, _| {
+        let linear = (x as f32 + 0.5) / 256.0;
+        let code = (linear.powf(1.0 / 2.4) * 1.055 - 0.055) * 255.0;
+        [code.round() as u8, 0, 0, 255]
+    });
+    let folder = folder_with_model(&shapes::square(), &[textured_matte()], &[red_ramp]);
+    // The right half is sunk, and the camera is 45 degrees to the left.
+    folder.write("height.png", black_and_white_png(256, 4, |x, _| x < 128));
     let camera = "camera = [{ position = [-4, 0, 4], target = [0, 0, 0], height = 1 }]";
-    let model = finished("relief = { map = 'height.png', depth = 0.25 }");
+    let model = model_with_finish("relief = { map = 'height.png', depth = 0.25 }");
     for path in ["", "player.render.path = 'forward'"] {
-        let shot = render_scene(
-            &folder,
-            &[
-                camera,
-                &model,
-                "environment.intensity = 1",
-                "cook.texture.array_size = 256",
-                path,
-            ],
-        );
-        for (point, got) in samples(&shot).filter(|own| own.0.x.abs() > 0.1) {
-            let x = point.x / 2f32.sqrt() + if point.x > 0.0 { 0.25 } else { 0.0 };
-            assert!((got.x - (x + 1.0) / 2.0).abs() < 0.015, "{got} at {point}");
+        let lines = [
+            camera,
+            &model,
+            "environment.intensity = 1",
+            "cook.texture.array_size = 256",
+            path,
+        ];
+        let shot = render_scene(&folder, &lines);
+        for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() > 0.1) {
+            let parallax = if point.x > 0.0 { 0.25 } else { 0.0 };
+            let seen_x = point.x / 2f32.sqrt() + parallax;
+            let expected = (seen_x + 1.0) / 2.0;
+            assert!(
+                (radiance.x - expected).abs() < 0.015,
+                "{radiance} at {point}"
+            );
         }
     }
 }

@@ -1,6 +1,9 @@
-//! Games as they are drawn, and as the program runs them.
+//! Games: how their interface and labels are drawn, and how the program runs them.
 
+use std::collections::BTreeSet;
+use std::f32::consts::PI;
 use std::process::Command;
+use std::time::Instant;
 
 use cookhouse_fixtures::expected::in_repository;
 use cookhouse_fixtures::glb::{glb, matte};
@@ -9,128 +12,121 @@ use cookhouse_fixtures::{Folder, Run, Running, shapes};
 use cookhouse_player::Screenshot;
 use serde_json::Value;
 
-use crate::stage::{FRONT_CAMERA, apply_settings, coverage, play, play_file};
+use crate::picture::coverage;
+use crate::program::{PLAYER, read_json, run_player};
+use crate::stage::{FRONT_CAMERA, apply_settings, play, play_file};
 
-const PLAYER: &str = env!("CARGO_BIN_EXE_player");
-
-fn with_block() -> Folder {
+fn folder_with_block() -> Folder {
     let folder = Folder::default();
     folder.write("block.glb", glb(&shapes::cube(), &[matte([0.5; 3])], &[]));
     folder
 }
 
-/// The pixels' worth of a channel, and the least and the greatest column and row that has over half of it.
-fn ink(shot: &Screenshot, channel: usize) -> (f32, [u32; 4]) {
-    let places = || {
-        (0..)
-            .zip(&shot.picture)
-            .filter(|own| own.1[channel] > 127)
-            .map(|(at, _)| [at % shot.size[0], at / shot.size[0]])
-    };
-    let ends = [0, 1].map(|axis| {
-        [
-            places().map(|own| own[axis]).min(),
-            places().map(|own| own[axis]).max(),
-        ]
-        .map(Option::unwrap_or_default)
-    });
-    (
-        shot.picture
-            .iter()
-            .map(|pixel| f32::from(pixel[channel].saturating_sub(2)) / 253.0)
-            .sum(),
-        ends.as_flattened().try_into().unwrap(),
-    )
+const RED: usize = 0;
+const GREEN: usize = 1;
+
+/// Returns the area that one channel covers, in pixels. The lowest two codes are dither.
+fn covered_area(shot: &Screenshot, channel: usize) -> f32 {
+    shot.picture
+        .iter()
+        .map(|pixel| f32::from(pixel[channel].saturating_sub(2)) / 253.0)
+        .sum()
+}
+
+/// Returns the left, right, top and bottom bounds of the pixels in which a channel is over half on.
+fn covered_bounds(shot: &Screenshot, channel: usize) -> [u32; 4] {
+    let width = shot.size[0];
+    let mut columns = Vec::new();
+    let mut rows = Vec::new();
+    for (index, pixel) in (0..).zip(&shot.picture) {
+        if pixel[channel] > 127 {
+            columns.push(index % width);
+            rows.push(index / width);
+        }
+    }
+    let bounds = [
+        columns.iter().min(),
+        columns.iter().max(),
+        rows.iter().min(),
+        rows.iter().max(),
+    ];
+    bounds.map(|bound| bound.copied().unwrap_or_default())
 }
 
 #[test]
 fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp_at_any_size() {
-    let boxed = "ui = [{ anchor = 'top_left', margin = 40, width = 400, height = 200, background = [0.2, 0.8, 0.4], theme.radius = 80 }]";
-    let mut player = play(&with_block(), &[FRONT_CAMERA, boxed]);
+    let panel = "ui = [{ anchor = 'top_left', margin = 40, width = 400, height = 200, background = [0.2, 0.8, 0.4], theme.radius = 80 }]";
+    let mut player = play(&folder_with_block(), &[FRONT_CAMERA, panel]);
     apply_settings(&mut player, "exposure.ev100=-5 render.scale=0.5");
     let shot = player.screenshot([180, 180]).unwrap();
-    let area = 100.0 * 50.0 - (4.0 - std::f32::consts::PI) * 400.0;
-    assert_eq!(
-        (shot.picture[30 * 180 + 60], ink(&shot, 1).1),
-        ([51, 204, 102, 255], [10, 109, 10, 59])
-    );
-    assert!((ink(&shot, 1).0 / 0.8 / area - 1.0).abs() < 0.01);
+    assert_eq!(shot.picture[30 * 180 + 60], [51, 204, 102, 255]);
+    // At this size an interface unit is a quarter of a pixel, so the corners have a radius of 20 pixels.
+    assert_eq!(covered_bounds(&shot, GREEN), [10, 109, 10, 59]);
+    let expected_area = 100.0 * 50.0 - (4.0 - PI) * 400.0;
+    assert!((covered_area(&shot, GREEN) / 0.8 / expected_area - 1.0).abs() < 0.01);
 
-    // A bar's ink grows with the square of its size, and its edge stays a pixel wide.
-    let bar = |size: u32| {
-        play(
-            &with_block(),
-            &[
-                FRONT_CAMERA,
-                &format!("ui = [{{ text = 'I', theme = {{ size = {size}, color = [1, 0, 0] }} }}]"),
-            ],
-        )
-        .screenshot([360; 2])
-        .unwrap()
+    // A letter's area grows with the square of its size, and each of its edges stays one pixel wide.
+    let render_letter = |size: u32| {
+        let text =
+            format!("ui = [{{ text = 'I', theme = {{ size = {size}, color = [1, 0, 0] }} }}]");
+        play(&folder_with_block(), &[FRONT_CAMERA, &text])
+            .screenshot([360; 2])
+            .unwrap()
     };
-    let small = bar(100);
-    let large = bar(600);
-    let soft = large.picture[180 * 360..][..360]
+    let small = render_letter(100);
+    let large = render_letter(600);
+    let area_ratio = covered_area(&large, RED) / covered_area(&small, RED);
+    assert!((area_ratio / 36.0 - 1.0).abs() < 0.04, "{area_ratio}");
+    let middle_row = &large.picture[180 * 360..][..360];
+    let edge_pixels = middle_row
         .iter()
-        .filter(|pixel| (12..243).contains(&pixel[0]))
+        .filter(|pixel| (12..243).contains(&pixel[RED]))
         .count();
-    assert!(
-        (ink(&large, 0).0 / ink(&small, 0).0 / 36.0 - 1.0).abs() < 0.04 && soft <= 2,
-        "{:?} {:?} {soft}",
-        ink(&large, 0),
-        ink(&small, 0)
-    );
+    assert!(edge_pixels <= 2, "{edge_pixels}");
 }
 
 #[test]
 fn a_label_stands_in_the_world_behind_what_is_nearer_and_a_spare_is_not_drawn() {
     let label = "node = [{ position = [0, 0.5, 0], label = { text = 'HHHH', size = 0.5, color = [1, 0, 0] } }]";
-    let shown = |model: &str| {
-        play(
-            &with_block(),
-            &[
-                FRONT_CAMERA,
-                label,
-                &format!("model = [{{ source = 'block.glb', {model} }}]"),
-            ],
-        )
-        .screenshot([200; 2])
-        .unwrap()
+    let render_with_block = |model: &str| {
+        let block = format!("model = [{{ source = 'block.glb', {model} }}]");
+        play(&folder_with_block(), &[FRONT_CAMERA, label, &block])
+            .screenshot([200; 2])
+            .unwrap()
     };
-    let whole = shown("name = 'spare', spares = 2");
-    let half = shown("position = [1, 0, 2]");
-    let (all, [left, right, top, bottom]) = ink(&whole, 0);
-    assert!(
-        coverage(&whole) == 0.0
-            && (left + right).abs_diff(199) <= 2
-            && (top + bottom).abs_diff(100) <= 6,
-        "{:?}",
-        ink(&whole, 0)
-    );
-    assert!((ink(&half, 0).0 / all - 0.5).abs() < 0.02 && ink(&half, 0).1[1] < 100);
+    let whole = render_with_block("name = 'spare', spares = 2");
+    assert_eq!(coverage(&whole), 0.0);
+    let [left, right, top, bottom] = covered_bounds(&whole, RED);
+    assert!((left + right).abs_diff(199) <= 2, "{left} to {right}");
+    assert!((top + bottom).abs_diff(100) <= 6, "{top} to {bottom}");
+
+    // This block hides the label's right half.
+    let half = render_with_block("position = [1, 0, 2]");
+    assert!((covered_area(&half, RED) / covered_area(&whole, RED) - 0.5).abs() < 0.02);
+    let [_, right, _, _] = covered_bounds(&half, RED);
+    assert!(right < 100);
 }
 
 #[test]
 fn a_label_that_is_no_billboard_narrows_as_its_node_turns() {
-    let [facing, fixed] = [true, false].map(|turns| {
+    let [billboard, fixed] = [true, false].map(|is_billboard| {
         let label = format!(
-            "label = {{ text = 'HHHH', size = 0.5, color = [1, 0, 0], billboard = {turns} }}"
+            "label = {{ text = 'HHHH', size = 0.5, color = [1, 0, 0], billboard = {is_billboard} }}"
         );
         let node = format!("node = [{{ rotation = [0, 60, 0], {label} }}]");
-        ink(
-            &play(&with_block(), &[FRONT_CAMERA, &node])
-                .screenshot([200; 2])
-                .unwrap(),
-            0,
-        )
-        .0
+        let mut player = play(&folder_with_block(), &[FRONT_CAMERA, &node]);
+        covered_area(&player.screenshot([200; 2]).unwrap(), RED)
     });
-    assert!((fixed / facing - 0.5).abs() < 0.04, "{fixed} of {facing}");
+    // The cosine of 60 degrees is a half.
+    assert!(
+        (fixed / billboard - 0.5).abs() < 0.04,
+        "{fixed} of {billboard}"
+    );
 }
 
-/// Cooks `a.pack`: a hero on a floor, a humming node, and `a.rhai`.
+/// Returns a folder whose `a.pack` is a game with this script and a humming hero on a floor.
 pub(crate) fn small_game(script: &str) -> Folder {
-    let folder = with_block();
+    let folder = folder_with_block();
     folder
         .write("hum.wav", tone(500, 8000, 1.0))
         .write("a.rhai", script);
@@ -147,16 +143,16 @@ pub(crate) fn small_game(script: &str) -> Folder {
     folder
 }
 
+/// Reads the sections of a saved game.
 pub(crate) fn save_sections(folder: &Folder, file: &str) -> Value {
-    serde_json::from_slice::<Value>(&folder.read(file)).unwrap()["sections"].take()
+    read_json(folder, file)["sections"].take()
 }
 
+/// Reads the position of the node `hero` from a saved game.
 pub(crate) fn hero_position(folder: &Folder, file: &str) -> Vec<f64> {
-    serde_json::from_value(
-        save_sections(folder, file)["entities"]["data"]["hero"]["transform"]["Trs"]["translation"]
-            .take(),
-    )
-    .unwrap()
+    let mut sections = save_sections(folder, file);
+    let transform = &mut sections["entities"]["data"]["hero"]["transform"];
+    serde_json::from_value(transform["Trs"]["translation"].take()).unwrap()
 }
 
 #[test]
@@ -168,22 +164,27 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
         "cookhouse input 1\n0 move_y 1\n50 jump 1\n120 !end",
     );
     let run = |options: &str| {
-        Run::of(&mut folder.command(
-            PLAYER,
+        run_player(
+            &folder,
             &format!("a.pack --headless --size 16x16 --draw-every 999 {options}"),
-        ))
+        )
     };
-    let whole = run("--replay a.input --save whole.save --wav a.wav --record b.input");
-    whole.assert_ends(0, &["a.rhai: line 2", "nothing"]);
-    assert_eq!(whole.success(), "hello\n");
-    let sound = folder.read("a.wav");
-    let place = hero_position(&folder, "whole.save");
+
+    let whole_run = run("--replay a.input --save whole.save --wav a.wav --record b.input");
+    whole_run.assert_ends(0, &["a.rhai: line 2", "nothing"]);
+    assert_eq!(whole_run.success(), "hello\n");
+    assert!(hero_position(&folder, "whole.save")[2] < -2.8);
+    // The sound is two seconds of 16-bit stereo, and is not silent.
+    const WAV_HEADER_BYTES: usize = 44;
+    let wav = folder.read("a.wav");
+    assert_eq!(wav.len(), WAV_HEADER_BYTES + 2 * 48_000 * 4);
     assert!(
-        sound.len() == 44 + 2 * 48_000 * 4
-            && sound[44..].chunks(2).any(|sample| sample[1] == 20)
-            && place[2] < -2.8
+        wav[WAV_HEADER_BYTES..]
+            .chunks(2)
+            .any(|sample| sample[1] == 20)
     );
 
+    // Saving halfway and going on at another frame rate ends in the same state.
     run("--replay b.input --frames 70 --save half.save").success();
     run("--load half.save --replay b.input --frame-rate 17 --threads 1 --save again.save")
         .success();
@@ -193,119 +194,92 @@ fn the_program_replays_saves_loads_and_writes_the_sound_and_outlives_a_script_s_
 
 #[test]
 fn a_kill_during_a_save_leaves_the_last_one_whole() {
-    // It does little but save, and much at a time.
+    // The script writes a large save in every step, so the kill is likely to interrupt one.
     let folder = small_game(
         "fn start() { this.bulk = []; this.bulk.pad(90000, 1.5); } fn step(seconds) { save(`auto`); }",
     );
-    let path = folder.path("user/saves/auto.save");
+    let save_path = folder.path("user/saves/auto.save");
     let headless = "a.pack --headless --size 16x16 --draw-every 9999999";
+    // Every file beside the finished save is a temporary one that is being written or was abandoned.
+    let temporary_files = || {
+        std::fs::read_dir(folder.path("user/saves"))
+            .map_or(0, |entries| entries.count().saturating_sub(1))
+    };
     for round in 0..4 {
-        let running = Running(
-            folder
-                .command(
-                    PLAYER,
-                    &format!("{headless} --frames 9999999 --user-folder user"),
-                )
-                .spawn()
-                .unwrap(),
-        );
-        let parts = || {
-            std::fs::read_dir(folder.path("user/saves"))
-                .map_or(0, |all| all.count().saturating_sub(1))
-        };
-        let left_over = parts();
-        let began = std::time::Instant::now();
-        while !path.exists() || parts() <= left_over {
+        let arguments = format!("{headless} --frames 9999999 --user-folder user");
+        let player = Running(folder.command(PLAYER, &arguments).spawn().unwrap());
+        let abandoned = temporary_files();
+        let start = Instant::now();
+        while !save_path.exists() || temporary_files() <= abandoned {
             assert!(
-                began.elapsed().as_secs() < 120,
+                start.elapsed().as_secs() < 120,
                 "no save began in round {round}"
             );
         }
-        drop(running);
-        assert!(hero_position(&folder, "user/saves/auto.save").len() == 3);
+        // Dropping the guard kills the process.
+        drop(player);
+        assert_eq!(hero_position(&folder, "user/saves/auto.save").len(), 3);
     }
-    Run::of(&mut folder.command(PLAYER, &format!("{headless} --load user/saves/auto.save")))
-        .success();
+    run_player(&folder, &format!("{headless} --load user/saves/auto.save")).success();
+}
+
+/// Returns the names of all crates that `package` links, as `cargo tree` lists them.
+fn linked_crates(package: &str, options: &[&str]) -> BTreeSet<String> {
+    let mut command = Command::new(env!("CARGO"));
+    command.args(["tree", "--offline", "--locked", "-p", package]);
+    command
+        .args(["-e", "normal", "--prefix", "none"])
+        .args(options);
+    let tree = Run::of(&mut command).success();
+    tree.lines()
+        .filter_map(|line| line.split_once(' '))
+        .map(|(name, _version)| name.to_owned())
+        .collect()
 }
 
 #[test]
 fn without_its_feature_the_player_links_no_physics_audio_or_scripting() {
-    let linked = |more: &[&str]| {
-        let tree = [
-            "tree",
-            "--offline",
-            "--locked",
-            "-p",
-            "cookhouse-player",
-            "-e",
-            "normal",
-            "--prefix",
-            "none",
-        ];
-        let all = Run::of(Command::new(env!("CARGO")).args(tree).args(more)).success();
-        ["oxijolt ", "kira ", "cpal ", "gilrs ", "rhai ", "taffy "]
-            .map(|name| all.lines().any(|line| line.starts_with(name)))
-    };
-    assert_eq!(
-        (linked(&[]), linked(&["--no-default-features"])),
-        ([true; 6], [false; 6])
-    );
+    let with_game = linked_crates("cookhouse-player", &[]);
+    let without_game = linked_crates("cookhouse-player", &["--no-default-features"]);
+    for name in ["oxijolt", "kira", "cpal", "gilrs", "rhai", "taffy"] {
+        assert!(with_game.contains(name), "{name}");
+        assert!(!without_game.contains(name), "{name}");
+    }
 }
 
 #[test]
 fn the_cook_links_scripting_and_none_of_the_player_s_game_audio_or_gpu_code() {
-    let tree = [
-        "tree",
-        "--offline",
-        "--locked",
-        "-p",
-        "cookhouse-cook",
-        "-e",
-        "normal",
-        "--prefix",
-        "none",
-    ];
-    let all = Run::of(Command::new(env!("CARGO")).args(tree)).success();
-    let linked = ["rhai ", "cookhouse-game ", "kira ", "wgpu "]
-        .map(|name| all.lines().any(|line| line.starts_with(name)));
-    assert_eq!(linked, [true, false, false, false]);
+    let linked = linked_crates("cookhouse-cook", &[]);
+    assert!(linked.contains("rhai"));
+    for name in ["cookhouse-game", "kira", "wgpu"] {
+        assert!(!linked.contains(name), "{name}");
+    }
 }
 
 #[test]
 fn the_example_s_tower_stands_until_it_is_hit_and_can_be_built_again() {
     let folder = Folder::default();
-    let mut player = play_file(
-        &folder,
-        in_repository("examples/game/art").to_str().unwrap(),
-    );
+    let example = in_repository("examples/game/art");
+    let mut player = play_file(&folder, example.to_str().unwrap());
+    // The recording throws at step 120, and rebuilds the tower at step 300.
     folder.write(
         "a.input",
         "cookhouse input 1\n120 use 1\n122 use 0\n300 again 1\n302 again 0\n400 !end",
     );
-    player
-        .game_mut()
-        .unwrap()
-        .0
-        .replay(&folder.path("a.input"))
-        .unwrap();
+    let (game, _, _) = player.game_mut().unwrap();
+    game.replay(&folder.path("a.input")).unwrap();
     let mut score_after = |steps| {
         for _ in 0..steps {
             player.advance(1.0 / 60.0).unwrap();
         }
         player.screenshot([16; 2]).unwrap();
         assert_eq!(player.take_warnings(), [""; 0]);
-        player
-            .game()
-            .unwrap()
-            .element("score")
-            .unwrap()
-            .1
-            .unwrap()
-            .to_owned()
+        let (_, text) = player.game().unwrap().element("score").unwrap();
+        text.unwrap().to_owned()
     };
-    let standing = score_after(110);
+    let untouched = "Bricks: 10   Throws: 0";
+    assert_eq!(score_after(110), untouched);
     let hit = score_after(180);
-    let again = score_after(60);
-    assert_eq!([standing, again], ["Bricks: 10   Throws: 0"; 2]);
     assert!(!hit.contains("10") && hit.ends_with("Throws: 1"), "{hit}");
+    assert_eq!(score_after(60), untouched);
 }

@@ -1,4 +1,4 @@
-//! Scenes, small, against their golden images.
+//! The demo scenes at small sizes, compared with their golden images.
 
 use cookhouse_fixtures::expected::assert_golden;
 use cookhouse_fixtures::{Folder, demo};
@@ -11,6 +11,7 @@ fn the_demo_looks_as_it_should() {
     let folder = Folder::default();
     demo::generate(&folder.path("art"), 48).unwrap();
     let mut player = play_file(&folder, "art/demo.scene.toml");
+    // The harness turns these effects off, and the demo needs them.
     let PlayerSettings {
         render,
         shadow,

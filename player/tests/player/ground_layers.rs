@@ -1,4 +1,4 @@
-//! The terrain's layers, and the caches of their blend.
+//! The terrain's material layers, and the virtual texture that caches their blend.
 
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::images::{clouds, png};
@@ -7,13 +7,16 @@ use cookhouse_player::formats::settings::Settings;
 use cookhouse_player::{CameraChoice, Player};
 use glam::DVec3;
 
-use crate::stage::{SIZE, count_differing, next_frame, play};
-use crate::terrain::{SMALL_TERRAIN, look_down};
+use crate::assets::black_and_white_png;
+use crate::picture::{Pixel, count_differing, total_light};
+use crate::stage::{SIZE, look_down, next_frame, play};
+use crate::terrain::SMALL_TERRAIN;
 
-const ALBEDO: &str = "player.debug.view = 'albedo'\ncook.texture.array_size = 64";
-const FLAT: &str = "[terrain]\ngenerator.amplitude = 0\nsize = [64, 64]";
+const ALBEDO_VIEW: &str = "player.debug.view = 'albedo'\ncook.texture.array_size = 64";
+const FLAT_TERRAIN: &str = "[terrain]\ngenerator.amplitude = 0\nsize = [64, 64]";
 
-fn from_above(player: &mut Player, side: f32) -> Vec<[u8; 4]> {
+/// Returns 128 by 128 pixels of a square of ground around the origin.
+fn from_above(player: &mut Player, side: f32) -> Vec<Pixel> {
     look_down(player, DVec3::Y * 5.0, side);
     player.screenshot([128; 2]).unwrap().picture
 }
@@ -21,104 +24,80 @@ fn from_above(player: &mut Player, side: f32) -> Vec<[u8; 4]> {
 #[test]
 fn stochastic_tiling_keeps_the_histogram_and_breaks_the_repeat() {
     let folder = Folder::default();
-    // Two tones, which a plain blend of copies would wash into a third.
-    folder.write(
-        "spots.png",
-        png(64, 64, |x, y| {
-            if clouds(x * 7, y * 7)[0] > 140 {
-                [220; 4]
-            } else {
-                [60, 60, 60, 220]
-            }
-        }),
-    );
-    let mut player = play(
-        &folder,
-        &[
-            SMALL_TERRAIN,
-            ALBEDO,
-            FLAT,
-            "layer = [{ map = 'spots.png', size = 2 }]",
-        ],
-    );
-    let [tiled, mixed] = ["false", "true"].map(|on| {
-        player.settings.set("terrain.stochastic", on).unwrap();
+    // The image has two tones, which a plain blend of shifted copies would wash into a third.
+    let spots = png(64, 64, |x, y| {
+        if clouds(x * 7, y * 7)[0] > 140 {
+            [220; 4]
+        } else {
+            [60, 60, 60, 220]
+        }
+    });
+    folder.write("spots.png", spots);
+    let layer = "layer = [{ map = 'spots.png', size = 2 }]";
+    let mut player = play(&folder, &[SMALL_TERRAIN, ALBEDO_VIEW, FLAT_TERRAIN, layer]);
+    let [tiled, stochastic] = ["false", "true"].map(|enabled| {
+        player.settings.set("terrain.stochastic", enabled).unwrap();
         from_above(&mut player, 4.0)
     });
-    let share = |picture: &[[u8; 4]], tone: u8| {
-        picture
+
+    let fraction_near = |picture: &[Pixel], tone: u8| {
+        let count = picture
             .iter()
             .filter(|pixel| pixel[0].abs_diff(tone) < 25)
-            .count() as f32
-            / picture.len() as f32
+            .count();
+        count as f32 / picture.len() as f32
     };
-    assert!(share(&tiled, 220) + share(&tiled, 60) > 0.9);
-    assert!(
-        share(&mixed, 220) + share(&mixed, 60) > 0.8
-            && (share(&mixed, 220) - share(&tiled, 220)).abs() < 0.1
-    );
-    let changed = |picture: &[[u8; 4]]| count_differing(picture, &picture[64 * 128..], 40);
-    assert!(changed(&tiled) == 0 && changed(&mixed) > 2000);
-    // From afar it is the mean of the light, and not the commoner tone.
-    let light = |picture: &[[u8; 4]]| {
-        picture
-            .iter()
-            .map(|pixel| (f32::from(pixel[0]) / 255.0).powf(2.2))
-            .sum::<f32>()
-    };
-    assert_near(light(&from_above(&mut player, 60.0)), light(&tiled), 0.12);
+    assert!(fraction_near(&tiled, 220) + fraction_near(&tiled, 60) > 0.9);
+    assert!(fraction_near(&stochastic, 220) + fraction_near(&stochastic, 60) > 0.8);
+    assert!((fraction_near(&stochastic, 220) - fraction_near(&tiled, 220)).abs() < 0.1);
+
+    // One tile is 64 rows of the picture.
+    let differing_a_tile_on =
+        |picture: &[Pixel]| count_differing(picture, &picture[64 * 128..], 40);
+    assert_eq!(differing_a_tile_on(&tiled), 0);
+    assert!(differing_a_tile_on(&stochastic) > 2000);
+
+    // From afar the ground must have the mean of the two tones, and not the commoner one.
+    let from_afar = from_above(&mut player, 60.0);
+    assert_near(total_light(&from_afar, 0), total_light(&tiled, 0), 0.12);
 }
 
 #[test]
 fn of_two_layers_of_equal_weight_the_higher_shows_even_past_the_fourth() {
     let folder = Folder::default();
     folder.write("half.png", png(1, 1, |_, _| [128; 4]));
-    folder.write(
-        "cobbles.png",
-        png(64, 64, |x, _| [255, 255, 255, if x < 32 { 254 } else { 0 }]),
-    );
+    // Alpha is the height. The red cobbles are high in one half and low in the other, over blue.
+    let cobbles = png(64, 64, |x, _| [255, 255, 255, if x < 32 { 254 } else { 0 }]);
+    folder.write("cobbles.png", cobbles);
     let layers = format!(
         "layer = [{} {{ color = [0, 0, 1] }}, {{ map = 'cobbles.png', color = [1, 0, 0], paint = 'half.png' }}]",
         "{}, ".repeat(8)
     );
-    let picture = from_above(
-        &mut play(
-            &folder,
-            &[
-                "player.terrain = { window = 4, stochastic = false }",
-                ALBEDO,
-                FLAT,
-                &layers,
-            ],
-        ),
-        4.0,
-    );
+    let settings = "player.terrain = { window = 4, stochastic = false }";
+    let mut player = play(&folder, &[settings, ALBEDO_VIEW, FLAT_TERRAIN, &layers]);
+    let picture = from_above(&mut player, 4.0);
     let low = picture[128 * 64 + 32];
     let high = picture[128 * 64 + 96];
-    assert!(
-        high[0] > 240 && high[2] < 70 && low[2] > 240 && low[0] < 30 && high[1] + low[1] < 4,
-        "{high:?} {low:?}"
-    );
+    assert!(high[0] > 240 && high[2] < 70, "{high:?}");
+    assert!(low[2] > 240 && low[0] < 30, "{low:?}");
+    assert!(high[1] + low[1] < 4, "{high:?} {low:?}");
+}
+
+/// Returns a folder with `cliff.r32`, a heightmap of one cell that drops by `height` towards +Z.
+fn cliff(height: f32) -> Folder {
+    let folder = Folder::default();
+    let heights = [height, height, 0.0, 0.0];
+    folder.write("cliff.r32", heights.map(f32::to_le_bytes).concat());
+    folder
 }
 
 #[test]
 fn a_cliff_has_its_map_upright_and_unstretched() {
-    let folder = Folder::default();
-    folder.write(
-        "cliff.r32",
-        [40.0f32, 40.0, 0.0, 0.0].map(f32::to_le_bytes).concat(),
-    );
-    folder.write(
-        "bands.png",
-        png(
-            64,
-            64,
-            |_, y| if y < 32 { [255; 4] } else { [0, 0, 0, 255] },
-        ),
-    );
+    let folder = cliff(40.0);
+    folder.write("bands.png", black_and_white_png(64, 64, |_, y| y < 32));
     let lines = [
         "player.terrain = { window = 4, stochastic = false }",
-        ALBEDO,
+        ALBEDO_VIEW,
         "camera = [{ position = [0, 20, 9], height = 8 }]",
         "[terrain]",
         "heightmap = 'cliff.r32'",
@@ -126,20 +105,20 @@ fn a_cliff_has_its_map_upright_and_unstretched() {
         "layer = [{ map = 'bands.png', size = 4 }]",
     ];
     let picture = play(&folder, &lines).screenshot([8, 32]).unwrap().picture;
-    assert_eq!(
-        [4, 12, 20, 28].map(|row| picture[row * 8 + 4][0] > 128),
-        [true, false, true, false]
-    );
+    // The view is two tiles high, so it shows four bands of 8 rows.
+    let is_white = [4, 12, 20, 28].map(|row| picture[row * 8 + 4][0] > 128);
+    assert_eq!(is_white, [true, false, true, false]);
 }
 
-fn meadow(folder: &Folder, first: &str) -> Player {
+/// Plays sunlit hills with two textured layers.
+fn meadow(folder: &Folder, settings: &str) -> Player {
     folder
         .write("a.png", png(64, 64, |x, y| clouds(x * 2, y * 2)))
         .write("b.png", png(64, 64, |x, y| clouds(y + 99, x)));
     let layers = "layer = [{ map = 'a.png', normal = 'b.png', size = 9, variation = 0.5 },
         { map = 'b.png', size = 14, color = [1, 0.4, 0.2], where = { patches = [12, 0.5] }, strata = { thickness = 2, color = [0.3, 0.4, 1] } }]";
     let lines = [
-        first,
+        settings,
         "cook.texture.array_size = 64",
         "player.terrain = { window = 6, cache_pages = 400 }",
         "camera = [{ position = [0, 12, 14], target = [0, 2, 0] }]",
@@ -155,27 +134,26 @@ fn meadow(folder: &Folder, first: &str) -> Player {
 #[test]
 fn the_virtual_texture_and_the_composite_match_the_direct_blend() {
     let mut player = meadow(&Folder::default(), "");
-    let mut shown = |cache| {
+    let mut picture_and_pages = |cache| {
         player.settings.set("terrain.cache", cache).unwrap();
-        (
-            player.screenshot(SIZE).unwrap().picture,
-            player.stats().terrain.unwrap().pages,
-        )
+        let picture = player.screenshot(SIZE).unwrap().picture;
+        (picture, player.stats().terrain.unwrap().pages)
     };
-    let (direct, none) = shown("none");
+    let (direct, pages) = picture_and_pages("none");
+    assert_eq!(pages, 0);
     assert!(
-        none == 0 && count_differing(&direct, &direct[40..], 12) > direct.len() / 2,
+        count_differing(&direct, &direct[40..], 12) > direct.len() / 2,
         "there is a pattern to match"
     );
-    for (cache, pages) in [("paged", 4..60), ("composite", 150..401)] {
-        let (picture, count) = shown(cache);
-        // They are filtered otherwise, so a cache that was never read would match exactly.
-        let near = count_differing(&direct, &picture, 0);
-        let far = count_differing(&direct, &picture, 12);
-        assert!(
-            pages.contains(&count) && near > direct.len() / 2 && far < direct.len() / 50,
-            "{cache}: {count} pages, {near} and {far} pixels"
-        );
+
+    for (cache, expected_pages) in [("paged", 4..60), ("composite", 150..401)] {
+        let (cached, pages) = picture_and_pages(cache);
+        assert!(expected_pages.contains(&pages), "{cache}: {pages} pages");
+        // A cache is filtered differently, so an exact match would mean that it was never read.
+        let inexact = count_differing(&direct, &cached, 0);
+        assert!(inexact > direct.len() / 2, "{cache}: {inexact} pixels");
+        let far_off = count_differing(&direct, &cached, 12);
+        assert!(far_off < direct.len() / 50, "{cache}: {far_off} pixels");
     }
 }
 
@@ -190,7 +168,7 @@ fn a_turning_view_has_pages_blended_ahead_of_it_within_the_frames_budget() {
         eye: DVec3::new(0.0, 12.0, 14.0),
         target: DVec3::new(0.7, 2.0, 0.0),
     };
-    // This frame's own pixels have not been heard from yet.
+    // This frame's feedback has not been read back yet, so any new request comes from prediction.
     next_frame(&mut player);
     let turning = player.stats().terrain.unwrap();
     assert!(
@@ -207,25 +185,16 @@ fn gl_draws_the_same_terrain_as_vulkan() {
         &folder,
         "player.shadow.enabled = false\nplayer.render.antialiasing = 'none'",
     );
-    let [vulkan, gl] = crate::variants::pictures_on_vulkan_and_gl(&folder);
-    assert!(
-        count_differing(&vulkan, &gl, 6) < 90,
-        "{} pixels differ",
-        count_differing(&vulkan, &gl, 6)
-    );
+    crate::program::assert_gl_matches_vulkan(&folder, 6, 90);
 }
 
 #[test]
 fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
-    let folder = Folder::default();
-    folder.write(
-        "cliff.r32",
-        [400.0f32, 400.0, 0.0, 0.0].map(f32::to_le_bytes).concat(),
-    );
-    let seen = |layer: &str| {
+    let folder = cliff(400.0);
+    let render_layer = |layer: &str| {
         let lines = [
             SMALL_TERRAIN,
-            ALBEDO,
+            ALBEDO_VIEW,
             "camera = [{ position = [0, 200, 90], height = 60 }]",
             "[terrain]",
             "heightmap = 'cliff.r32'",
@@ -234,23 +203,22 @@ fn strata_band_a_cliff_by_height_and_variation_drifts_across_it() {
         ];
         play(&folder, &lines).screenshot([64; 2]).unwrap().picture
     };
-    let banded =
-        seen("layer = [{ color = [0.8, 0, 0], strata = { thickness = 4, color = [0, 0, 0.8] } }]");
-    assert!([0, 2].iter().all(|&channel| {
-        banded
+    // Both red and blue bands show, and the colour changes far more down the cliff than across it.
+    let banded = render_layer(
+        "layer = [{ color = [0.8, 0, 0], strata = { thickness = 4, color = [0, 0, 0.8] } }]",
+    );
+    for (channel, other) in [(0, 2), (2, 0)] {
+        let dominated = banded
             .iter()
-            .filter(|pixel| pixel[channel] > 2 * pixel[2 - channel].min(127))
-            .count()
-            > 100
-    }));
-    assert!(
-        count_differing(&banded, &banded[3..], 40) * 4
-            < count_differing(&banded, &banded[3 * 64..], 40)
-    );
-    let [even, drifting] =
-        [0, 1].map(|variation| seen(&format!("layer = [{{ variation = {variation} }}]")));
-    assert!(
-        count_differing(&even, &even[20..], 1) == 0
-            && count_differing(&drifting, &drifting[20..], 4) > 500
-    );
+            .filter(|pixel| pixel[channel] > 2 * pixel[other].min(127));
+        assert!(dominated.count() > 100);
+    }
+    let changes_across = count_differing(&banded, &banded[3..], 40);
+    let changes_down = count_differing(&banded, &banded[3 * 64..], 40);
+    assert!(changes_across * 4 < changes_down);
+
+    let [even, varied] =
+        [0, 1].map(|variation| render_layer(&format!("layer = [{{ variation = {variation} }}]")));
+    assert_eq!(count_differing(&even, &even[20..], 1), 0);
+    assert!(count_differing(&varied, &varied[20..], 4) > 500);
 }

@@ -1,4 +1,4 @@
-//! The materials that only the forward path draws.
+//! The glTF material extensions that only the forward path draws, such as clear coat, sheen and transmission.
 
 use std::f32::consts::PI;
 
@@ -9,19 +9,17 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
+use crate::assets::{alpha_blended, folder_with_model};
 use crate::lighting::ggx_energy_loss;
-use crate::stage::{
-    FRONT_CAMERA, MODEL, assert_color, center_radiance, folder_with_model, render_scene, samples,
-};
+use crate::picture::{assert_color, center_radiance, samples};
+use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
 const FURNACE: &str = "environment.intensity = 1";
 
-fn square(material: Value, layers: Value) -> Folder {
-    folder_with_model(
-        &shapes::square(),
-        &[layered(material, layers)],
-        &[png(8, 8, |_, _| [128, 255, 255, 255])],
-    )
+/// Returns a square whose `material` has these extensions. Its texture has a red of one half.
+fn layered_square(material: Value, layers: Value) -> Folder {
+    let texture = png(8, 8, |_, _| [128, 255, 255, 255]);
+    folder_with_model(&shapes::square(), &[layered(material, layers)], &[texture])
 }
 
 #[test]
@@ -45,10 +43,10 @@ fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
 
 #[test]
 fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
-    // At a quarter of green's wavelength a film of index n over m reflects ((m - n²) / (m + n²))², and at half as if absent.
-    let film = |waves: f32| json!({ "iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": waves * 274.5 });
+    // A film of index n over a base of index m reflects ((m - n²) / (m + n²))² when it is a quarter of a wavelength thick. At half a wavelength it has no effect. Green is 274.5 nm long in this film.
+    let film = |wavelengths: f32| json!({ "iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": wavelengths * 274.5 });
     let coat = json!({ "clearcoatFactor": 1, "clearcoatTexture": { "index": 0 } });
-    for (layers, green, within) in [
+    for (layers, green_reflectance, tolerance) in [
         (json!({ "ior": { "ior": 3 } }), 0.25, 0.02),
         (
             json!({ "specular": { "specularColorFactor": [1, 3, 1], "specularFactor": 0.5 } }),
@@ -63,52 +61,42 @@ fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
         (json!({ "iridescence": film(0.25) }), 0.2066, 0.02),
         (json!({ "iridescence": film(0.5) }), 0.04, 0.15),
     ] {
-        assert_near(
-            center_radiance(&render_scene(
-                &square(plain([0.0; 3], 0.0, 0.0), layers),
-                &[FRONT_CAMERA, MODEL, FURNACE],
-            ))
-            .y,
-            green,
-            within,
-        );
+        let folder = layered_square(plain([0.0; 3], 0.0, 0.0), layers);
+        let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE]);
+        assert_near(center_radiance(&shot).y, green_reflectance, tolerance);
     }
 }
 
 #[test]
 fn sheen_and_stretched_highlights_follow_their_distributions() {
-    // The sun is 60 degrees off the normal towards +X, and gives 1 lux on the surface. The facets tilt by 30.
+    // The sun is 60 degrees from the normal towards +X, and gives 1 lux on the surface. The half vector is at 30 degrees.
     let sun = "light = [{ kind = 'directional', direction = [-1.73205, 0, -1], intensity = 2 }]";
     let nits = |material, layers| {
-        center_radiance(&render_scene(
-            &square(material, layers),
-            &[FRONT_CAMERA, MODEL, sun],
-        ))
-        .x
+        let folder = layered_square(material, layers);
+        center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, sun])).x
     };
+    // The Charlie distribution is (2 + 1 / α) sin(θ)^(1 / α) / 2π, and the visibility term is a quarter.
     let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.5f32.sqrt() } });
     assert_near(
         nits(matte([0.0; 3]), sheen),
         4.0 * 0.25 / (2.0 * PI) / 4.0,
         0.01,
     );
-    for (rotation, along) in [(0.0, 0.4375f32), (PI / 2.0, 0.25)] {
-        let distribution = 1.0 / (PI * 0.4375 * 0.25 * (0.25 / (along * along) + 0.75).powi(2));
-        let masking = 0.5 / (0.5 + (0.75 * along * along + 0.25).sqrt());
-        let grain =
+
+    // Anisotropic GGX has an alpha of 0.4375 along the tangent and 0.25 across it.
+    for (rotation, alpha_x) in [(0.0, 0.4375f32), (PI / 2.0, 0.25)] {
+        let distribution = 1.0 / (PI * 0.4375 * 0.25 * (0.25 / (alpha_x * alpha_x) + 0.75).powi(2));
+        let visibility = 0.5 / (0.5 + (0.75 * alpha_x * alpha_x + 0.25).sqrt());
+        let expected = distribution * visibility + ggx_energy_loss(0.5) / PI;
+        let anisotropy =
             json!({ "anisotropy": { "anisotropyStrength": 0.5, "anisotropyRotation": rotation } });
-        assert_near(
-            nits(plain([1.0; 3], 1.0, 0.5), grain),
-            distribution * masking + ggx_energy_loss(0.5) / PI,
-            0.02,
-        );
+        assert_near(nits(plain([1.0; 3], 1.0, 0.5), anisotropy), expected, 0.02);
     }
 }
 
-fn glowing(color: [f32; 3], opacity: f32) -> Value {
-    let mut material = matte([0.0; 3]);
-    material["pbrMetallicRoughness"]["baseColorFactor"][3] = opacity.into();
-    (material["emissiveFactor"], material["alphaMode"]) = (json!(color), json!("BLEND"));
+fn blended_emitter(color: [f32; 3], opacity: f32) -> Value {
+    let mut material = alpha_blended(matte([0.0; 3]), opacity);
+    material["emissiveFactor"] = json!(color);
     material
 }
 
@@ -116,35 +104,39 @@ fn glowing(color: [f32; 3], opacity: f32) -> Value {
 fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
     let volume = json!({ "thicknessFactor": 1, "attenuationDistance": 0.5, "attenuationColor": [1, 0.5, 1] });
     let layers = json!({ "transmission": { "transmissionFactor": 1 }, "volume": volume, "specular": { "specularFactor": 0 } });
-    let folder = square(plain([1.0; 3], 0.0, 0.0), layers);
-    folder.write(
-        "lamp.glb",
-        glb(&shapes::square(), &[glowing([1.0; 3], 1.0)], &[]),
-    );
-    // Behind a pane at 45 degrees, all to the right of the axis glows.
+    let folder = layered_square(plain([1.0; 3], 0.0, 0.0), layers);
+    let lamp = blended_emitter([1.0; 3], 1.0);
+    folder.write("lamp.glb", glb(&shapes::square(), &[lamp], &[]));
+    // The pane stands at 45 degrees. Behind it, everything right of the axis glows.
     let models = "model = [{ source = 'model.glb', rotation = [0, 45, 0] }, { source = 'lamp.glb', position = [1, 0, -3] }]";
-    let shift = (PI / 4.0 - ((PI / 4.0).sin() / 1.5).asin()).sin();
-    for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, models]))
-        .filter(|(point, _)| point.abs().max_element() < 0.6)
-    {
-        if (point.x - shift).abs() > 0.04 {
-            assert_color(
-                radiance,
-                Vec3::new(1.0, 0.25, 1.0) * f32::from(point.x > shift),
-                0.02,
-            );
+    let incidence = PI / 4.0;
+    let refraction = (incidence.sin() / 1.5).asin();
+    let edge = (incidence - refraction).sin();
+    // The pane is two attenuation distances thick.
+    let transmittance = Vec3::new(1.0, 0.25, 1.0);
+    for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, models])) {
+        if point.abs().max_element() < 0.6 && (point.x - edge).abs() > 0.04 {
+            assert_color(radiance, transmittance * f32::from(point.x > edge), 0.02);
         }
     }
 }
 
 #[test]
 fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() {
-    let folder = folder_with_model(&shapes::square(), &[glowing([1.0, 0.0, 0.0], 0.5)], &[]);
+    let folder = folder_with_model(
+        &shapes::square(),
+        &[blended_emitter([1.0, 0.0, 0.0], 0.5)],
+        &[],
+    );
     folder.write(
         "green.glb",
-        glb(&shapes::square(), &[glowing([0.0, 1.0, 0.0], 0.25)], &[]),
+        glb(
+            &shapes::square(),
+            &[blended_emitter([0.0, 1.0, 0.0], 0.25)],
+            &[],
+        ),
     );
-    for (z, wanted) in [(1, [0.375, 0.25, 0.375]), (-1, [0.5, 0.125, 0.375])] {
+    for (z, expected) in [(1, [0.375, 0.25, 0.375]), (-1, [0.5, 0.125, 0.375])] {
         let models = format!(
             "model = [{{ source = 'model.glb' }}, {{ source = 'green.glb', position = [0, 0, {z}] }}]"
         );
@@ -160,7 +152,7 @@ fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() 
                         &method,
                     ],
                 )),
-                wanted,
+                expected,
                 0.02,
             );
         }
@@ -169,17 +161,17 @@ fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() 
 
 #[test]
 fn a_leaf_shares_its_light_between_its_faces_and_does_not_shadow_itself() {
-    let leaf = square(
+    let leaf = layered_square(
         matte([1.0; 3]),
         json!({ "diffuse_transmission": { "diffuseTransmissionFactor": 0.3 } }),
     );
-    for (z, share) in [(-1, 0.7), (1, 0.3)] {
+    for (z, fraction) in [(-1, 0.7), (1, 0.3)] {
         let sun =
             format!("light = [{{ kind = 'directional', direction = [0, 0, {z}], intensity = 1 }}]");
         let shadows = "player.shadow = { enabled = true, resolution = 256 }";
         assert_near(
             center_radiance(&render_scene(&leaf, &[FRONT_CAMERA, MODEL, &sun, shadows])).x,
-            share / PI,
+            fraction / PI,
             0.01,
         );
     }
@@ -192,42 +184,41 @@ fn a_leaf_shares_its_light_between_its_faces_and_does_not_shadow_itself() {
 
 #[test]
 fn a_layers_map_repeats_clamps_or_mirrors_as_its_sampler_says() {
-    let map = json!({ "index": 0, "extensions": { "KHR_texture_transform": { "scale": [0, 0], "offset": [0, 0.5] } } });
-    // The left half is bare and the right half coated.
-    for (wrap, u, coated) in [
-        (10497, 1.25, 0.0),
-        (33071, 1.25, 1.0),
-        (33648, 1.25, 1.0),
-        (33648, 1.75, 0.0),
+    const REPEAT: u32 = 10497;
+    const CLAMP_TO_EDGE: u32 = 33071;
+    const MIRRORED_REPEAT: u32 = 33648;
+    for (wrap, u, coat_factor) in [
+        (REPEAT, 1.25, 0.0),
+        (CLAMP_TO_EDGE, 1.25, 1.0),
+        (MIRRORED_REPEAT, 1.25, 1.0),
+        (MIRRORED_REPEAT, 1.75, 0.0),
     ] {
-        let mut map = map.clone();
-        map["extensions"]["KHR_texture_transform"]["offset"][0] = json!(u);
-        let coat = layered(
-            matte([0.0; 3]),
-            json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatTexture": map } }),
+        // A scale of 0 makes the whole square sample the map at `u`.
+        let transform = json!({ "scale": [0, 0], "offset": [u, 0.5] });
+        let map = json!({ "index": 0, "extensions": { "KHR_texture_transform": transform } });
+        let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatTexture": map } });
+        let mut file = Glb::of(
+            &shapes::square(),
+            &[layered(matte([0.0; 3]), coat)],
+            &["0.png"],
         );
-        let mut file = Glb::of(&shapes::square(), &[coat], &["0.png"]);
-        (
-            file.document["samplers"],
-            file.document["textures"][0]["sampler"],
-        ) = (json!([{ "wrapS": wrap }]), json!(0));
+        file.document["samplers"] = json!([{ "wrapS": wrap }]);
+        file.document["textures"][0]["sampler"] = json!(0);
         let folder = Folder::default();
-        folder
-            .write("model.glb", file.bytes())
-            .write("0.png", png(16, 16, |x, _| [255 * u8::from(x >= 8); 4]));
-        assert_color(
-            center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])),
-            [0.04 * coated; 3],
-            0.05,
-        );
+        folder.write("model.glb", file.bytes());
+        // The map's left half is bare and its right half is coated.
+        folder.write("0.png", png(16, 16, |x, _| [255 * u8::from(x >= 8); 4]));
+        let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE]);
+        assert_color(center_radiance(&shot), [0.04 * coat_factor; 3], 0.05);
     }
 }
 
 #[test]
 fn sheen_takes_the_environments_light_from_around_its_horizon() {
-    // Under a sky of z nits, a lobe of sin(θ/2)^p cos θ has the mean of cos θ: 4/7 for p = 1, where a cosine lobe has 2/3.
+    // The sky's radiance is cos θ. Its mean under the sheen lobe sin(θ/2) cos θ is 4/7, where a
+    // cosine lobe would give 2/3.
     let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 1 } });
-    let folder = square(matte([0.0; 3]), sheen);
+    let folder = layered_square(matte([0.0; 3]), sheen);
     folder.write(
         "sky.hdr",
         environment(256, |direction| Vec3::splat(direction.z.max(0.0))),

@@ -14,16 +14,15 @@ fn exactly_one_authored_level_is_drawn_and_it_swaps_at_its_distance() {
         ("green", [0.0, 1.0, 0.0]),
         ("blue", [0.0, 0.0, 1.0]),
     ] {
-        folder.write(
-            &format!("{name}.glb"),
-            glb(&shapes::square(), &[matte(color)], &[]),
-        );
+        let file = glb(&shapes::square(), &[matte(color)], &[]);
+        folder.write(&format!("{name}.glb"), file);
     }
     let model =
         "model = [{ source = 'red.glb', scale = 3, lods = [{ source = 'green.glb', distance = 10 },
         { source = 'blue.glb', distance = 25 }] }]";
     let mut player = play(&folder, &[model, "player.debug.view = 'albedo'"]);
-    for (distance, channel) in [
+    // The channel of a level's colour is also its index.
+    for (distance, level) in [
         (1.0, 0),
         (9.99, 0),
         (10.0, 1),
@@ -32,13 +31,8 @@ fn exactly_one_authored_level_is_drawn_and_it_swaps_at_its_distance() {
         (90.0, 2),
     ] {
         let picture = screenshot_from(&mut player, DVec3::Z * distance).picture;
-        assert_eq!(
-            (
-                picture[192 * 64 + 96][channel],
-                player.stats().triangles_drawn
-            ),
-            (255, 2),
-            "at {distance}"
-        );
+        let center = picture[192 * 64 + 96];
+        assert_eq!(center[level], 255, "at {distance}");
+        assert_eq!(player.stats().triangles_drawn, 2, "at {distance}");
     }
 }

@@ -1,12 +1,25 @@
-//! Gates for the player. They need an adapter; `scripts/setup` provides one.
+//! Gates for the player. They need a GPU adapter, which `scripts/setup` provides.
+//!
+//! A typical gate cooks a few lines of a scene file, renders them, and compares the radiance with a
+//! formula. Start with `stage`, the harness, and then read `lighting`.
 
+// Support modules, which hold no tests.
+mod air_tracer;
+mod assets;
+mod character;
+mod path_tracer;
+mod picture;
+mod program;
+mod skinned_assets;
+mod stage;
+
+// Tests.
 mod adopting;
 mod animators;
 mod antialiasing;
 mod atmosphere;
 mod bodies;
 mod cameras;
-mod character;
 mod climate;
 mod clouds;
 mod command_line;
@@ -37,7 +50,6 @@ mod outputs;
 mod overlays;
 mod panels;
 mod particles;
-mod path_tracer;
 mod paths;
 mod pixel_art;
 mod post;
@@ -56,7 +68,6 @@ mod skinning;
 mod sky_settings;
 mod snapshots;
 mod springs;
-mod stage;
 mod streaming;
 mod surf;
 mod terrain;

@@ -9,20 +9,23 @@ use cookhouse_fixtures::{Folder, Mesh, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::lighting::ggx_energy_loss;
-use crate::stage::{
-    FRONT_CAMERA, MODEL, assert_color, center_radiance, coverage, folder_with_model, render_scene,
-    samples,
+use crate::assets::{
+    black_and_white_png, double_sided, folder_with_model, square_model, white_wall,
 };
+use crate::lighting::ggx_energy_loss;
+use crate::picture::{assert_color, center_pixel, center_radiance, coverage, samples};
+use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
 
-/// Under it, a matte surface's radiance is its albedo.
+/// Under this uniform sky, a matte surface's radiance equals its albedo.
 const FURNACE: &str = "environment.color = [1, 1, 1]";
 
-/// A square whose `material` has `image` in the slot at `path`.
+/// Returns a square whose `material` has `image` in the slot that the JSON keys of `path` lead to.
 fn textured(mut material: Value, path: &[&str], image: Vec<u8>) -> Folder {
-    *path
-        .iter()
-        .fold(&mut material, |table, key| &mut table[key]) = json!({ "index": 0 });
+    let mut slot = &mut material;
+    for key in path {
+        slot = &mut slot[key];
+    }
+    *slot = json!({ "index": 0 });
     folder_with_model(&shapes::square(), &[material], &[image])
 }
 
@@ -30,48 +33,31 @@ const BASE_COLOR: &[&str] = &["pbrMetallicRoughness", "baseColorTexture"];
 
 #[test]
 fn a_colour_texture_is_upright_and_decoded_from_srgb() {
-    let image = png(64, 64, |x, y| {
-        [
-            if x < 32 { 188 } else { 0 },
-            if y < 32 { 255 } else { 137 },
-            0,
-            255,
-        ]
+    // In sRGB, code 188 is a half and 137 is a quarter.
+    let quadrants = png(64, 64, |x, y| {
+        let red = if x < 32 { 188 } else { 0 };
+        let green = if y < 32 { 255 } else { 137 };
+        [red, green, 0, 255]
     });
-    let shot = render_scene(
-        &textured(matte([1.0; 3]), BASE_COLOR, image),
-        &[FRONT_CAMERA, MODEL, FURNACE],
-    );
-    // Quadrants blend where they meet, and at the border, as the image repeats.
-    let clear_of_edges = |point: Vec3| {
-        [point.x, point.y]
-            .iter()
-            .all(|axis| (0.1..0.9).contains(&axis.abs()))
-    };
-    for (point, radiance) in samples(&shot).filter(|&(point, _)| clear_of_edges(point)) {
-        let wanted = Vec3::new(
-            if point.x < 0.0 { 0.5 } else { 0.0 },
-            if point.y > 0.0 { 1.0 } else { 0.25 },
-            0.0,
-        );
-        assert!(radiance.abs_diff_eq(wanted, 0.015), "{radiance} at {point}");
+    let folder = textured(matte([1.0; 3]), BASE_COLOR, quadrants);
+    for (point, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
+        // Quadrants blend where they meet, and also at the border, because the image repeats.
+        if (0.1..0.9).contains(&point.x.abs()) && (0.1..0.9).contains(&point.y.abs()) {
+            let red = if point.x < 0.0 { 0.5 } else { 0.0 };
+            let green = if point.y > 0.0 { 1.0 } else { 0.25 };
+            assert!(
+                radiance.abs_diff_eq(Vec3::new(red, green, 0.0), 0.015),
+                "{radiance} at {point}"
+            );
+        }
     }
 }
 
 #[test]
 fn a_distant_chequer_averages_to_half_its_light() {
-    let image = png(512, 512, |x, y| {
-        if (x + y) % 2 == 0 {
-            [255; 4]
-        } else {
-            [0, 0, 0, 255]
-        }
-    });
-    let shot = render_scene(
-        &textured(matte([1.0; 3]), BASE_COLOR, image),
-        &[FRONT_CAMERA, MODEL, FURNACE],
-    );
-    for (_, radiance) in samples(&shot) {
+    let chequer = black_and_white_png(512, 512, |x, y| (x + y) % 2 == 0);
+    let folder = textured(matte([1.0; 3]), BASE_COLOR, chequer);
+    for (_, radiance) in samples(&render_scene(&folder, &[FRONT_CAMERA, MODEL, FURNACE])) {
         assert_color(radiance, [0.5; 3], 0.03);
     }
 }
@@ -92,7 +78,7 @@ fn the_factor_the_vertex_colour_and_the_tint_multiply() {
 
 #[test]
 fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
-    // The normal (0.48, 0.6, 0.64).
+    // These codes encode the normal (0.48, 0.6, 0.64).
     let folder = textured(
         matte([1.0; 3]),
         &["normalTexture"],
@@ -118,24 +104,13 @@ fn a_normal_map_tilts_the_surface_along_generated_tangents_even_in_a_mirror() {
 #[test]
 fn roughness_comes_from_green_and_metal_from_blue() {
     let path = ["pbrMetallicRoughness", "metallicRoughnessTexture"];
-    let folder = textured(
-        plain([1.0; 3], 1.0, 1.0),
-        &path,
-        png(8, 8, |_, _| [0, 102, 255, 255]),
-    );
-    let shot = render_scene(
-        &folder,
-        &[
-            FRONT_CAMERA,
-            MODEL,
-            "light = [{ kind = 'directional', intensity = 1000 }]",
-        ],
-    );
-    assert_near(
-        center_radiance(&shot).x,
-        1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + ggx_energy_loss(0.4)) / PI,
-        0.01,
-    );
+    let image = png(8, 8, |_, _| [0, 102, 255, 255]);
+    let folder = textured(plain([1.0; 3], 1.0, 1.0), &path, image);
+    let sun = "light = [{ kind = 'directional', intensity = 1000 }]";
+    let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, sun]);
+    // This is the peak of GGX for a white metal whose roughness is 102 / 255.
+    let expected = 1000.0 * (1.0 / (4.0 * 0.4f32.powi(4)) + ggx_energy_loss(0.4)) / PI;
+    assert_near(center_radiance(&shot).x, expected, 0.01);
 }
 
 #[test]
@@ -166,40 +141,34 @@ fn occlusion_dims_the_environment_and_emission_needs_no_light() {
 
 #[test]
 fn an_unlit_material_shows_its_colour_under_any_light() {
-    let mut flat = plain([0.5, 0.25, 0.0], 1.0, 0.2);
-    flat["extensions"]["KHR_materials_unlit"] = json!({});
-    let folder = folder_with_model(&shapes::square(), &[flat], &[]);
+    let mut unlit = plain([0.5, 0.25, 0.0], 1.0, 0.2);
+    unlit["extensions"]["KHR_materials_unlit"] = json!({});
+    let folder = square_model(unlit);
+    let color_in_srgb = [188, 137, 0];
     for light in ["", "environment.intensity = 5000"] {
         let shot = render_scene(
             &folder,
             &[FRONT_CAMERA, MODEL, light, "player.tone.curve = 'linear'"],
         );
-        let got = shot.picture[shot.picture.len() / 2];
-        assert!(
-            got.iter()
-                .zip([188, 137, 0])
-                .all(|(got, wanted)| got.abs_diff(wanted) <= 2),
-            "{got:?}"
-        );
+        let pixel = center_pixel(&shot);
+        for (code, expected) in pixel.iter().zip(color_in_srgb) {
+            assert!(code.abs_diff(expected) <= 2, "{pixel:?}");
+        }
     }
 }
 
 #[test]
 fn a_cut_out_keeps_what_is_above_its_cutoff() {
     let mut leaf = matte([1.0; 3]);
-    (leaf["alphaMode"], leaf["alphaCutoff"]) = (json!("MASK"), json!(0.75));
-    let folder = textured(
-        leaf,
-        BASE_COLOR,
-        png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]),
-    );
+    leaf["alphaMode"] = json!("MASK");
+    leaf["alphaCutoff"] = json!(0.75);
+    // Alpha rises evenly from left to right, so a quarter is above the cutoff.
+    let alpha_ramp = png(64, 64, |x, _| [255, 255, 255, x as u8 * 4 + 2]);
+    let folder = textured(leaf, BASE_COLOR, alpha_ramp);
     for method in ["none", "msaa", "taa"] {
-        let method = format!("player.render.antialiasing = '{method}'");
-        assert_near(
-            coverage(&render_scene(&folder, &[FRONT_CAMERA, MODEL, &method])),
-            0.25,
-            0.1,
-        );
+        let setting = format!("player.render.antialiasing = '{method}'");
+        let shot = render_scene(&folder, &[FRONT_CAMERA, MODEL, &setting]);
+        assert_near(coverage(&shot), 0.25, 0.1);
     }
 }
 
@@ -210,23 +179,10 @@ fn a_back_face_is_drawn_only_if_double_sided_and_then_faces_the_eye() {
         "model = [{ source = 'model.glb', rotation = [0, 180, 0] }]",
         "light = [{ kind = 'directional', intensity = 3.14159 }]",
     ];
-    let mut material = matte([1.0; 3]);
-    assert_eq!(
-        coverage(&render_scene(
-            &folder_with_model(&shapes::square(), &[material.clone()], &[]),
-            &lines
-        )),
-        0.0
-    );
-    material["doubleSided"] = true.into();
-    assert_color(
-        center_radiance(&render_scene(
-            &folder_with_model(&shapes::square(), &[material], &[]),
-            &lines,
-        )),
-        [1.0; 3],
-        0.01,
-    );
+    let one_sided = render_scene(&white_wall(), &lines);
+    assert_eq!(coverage(&one_sided), 0.0);
+    let two_sided = render_scene(&square_model(double_sided(matte([1.0; 3]))), &lines);
+    assert_color(center_radiance(&two_sided), [1.0; 3], 0.01);
 }
 
 #[test]
@@ -257,7 +213,8 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
     let transform = json!({ "KHR_texture_transform": { "scale": [2, 1], "offset": [0.375, 0] } });
     material["pbrMetallicRoughness"]["baseColorTexture"] =
         json!({ "index": 0, "texCoord": 1, "extensions": transform });
-    let green_third = cookhouse_fixtures::images::png(64, 8, |x, _| {
+    // The transform takes U to 0.625, which lies in the third quarter. Only that quarter is green.
+    let green_third = png(64, 8, |x, _| {
         if x / 16 == 2 {
             [0, 255, 0, 255]
         } else {
@@ -275,7 +232,7 @@ fn a_texture_follows_the_second_set_of_coordinates_through_its_transform() {
 
 #[test]
 fn each_face_of_a_gltf_without_normals_is_lit_by_its_own_plane() {
-    // A roof whose ridge is too blunt to be a crease. Its slopes lean 1 in 4.
+    // The roof's slopes are 1 in 4, so its ridge is too blunt to count as a crease.
     let roof = Mesh {
         positions: [-1.0, 1.0]
             .iter()

@@ -1,25 +1,29 @@
-//! The moon, the stars and what else shines at night, and how the eye sees by them.
+//! The moon, the stars, the other lights of the night sky, and night vision.
 
 use std::f32::consts::PI;
+use std::ops::Range;
 
+use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::Player;
 use cookhouse_player::formats::color::luminance;
 use glam::{DVec3, Vec3};
 
+use crate::assets::{square_model, white_wall};
 use crate::atmosphere::{CLEAR_SKY, EYE, FLOOR, lux_on_floor};
-use crate::lighting::white_wall;
+use crate::picture::{assert_color, center_pixel, count_differing, total_light};
 use crate::stage::{
-    FRONT_CAMERA, MODEL, SIDE, apply_settings, assert_color, center_radiance, count_differing,
-    folder_with_model, play, rays_along, render_scene, screenshot_along,
+    FRONT_CAMERA, MODEL, apply_settings, play, rays_along, render_scene, screenshot_along,
 };
 
-/// Above the air.
+/// A viewer above the atmosphere.
 const ORBIT: DVec3 = DVec3::new(0.0, 90_000.0, 0.0);
 
-/// A night in which nothing shines.
+/// The moon's angular radius, in radians.
+const MOON_RADIUS: f32 = 0.00465;
+
+/// Plays a night over a white floor, with every light in the sky turned off.
 fn darkness() -> Player {
     let mut player = play(&white_wall(), &[FLOOR, CLEAR_SKY]);
     apply_settings(
@@ -33,10 +37,11 @@ fn darkness() -> Player {
     player
 }
 
-fn lux_within(player: &mut Player, along: Vec3, degrees: f32) -> f32 {
-    rays_along(player, ORBIT, along, degrees)
-        .iter()
-        .map(|(_, angle, nits)| angle * luminance(*nits))
+/// Integrates the luminance over a square view from orbit.
+fn lux_within(player: &mut Player, direction: Vec3, fov_degrees: f32) -> f32 {
+    let rays = rays_along(player, ORBIT, direction, fov_degrees);
+    rays.iter()
+        .map(|ray| ray.solid_angle * luminance(ray.radiance))
         .sum()
 }
 
@@ -47,30 +52,50 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
         &mut player,
         "moon.brightness=1 moon.face_limit=0 exposure.ev100=10",
     );
-    let phases = "waxing_crescent first_quarter waxing_gibbous full waning_gibbous last_quarter waning_crescent";
-    for (eighths, phase) in (1..).map(|eighths| eighths as f32).zip(phases.split(' ')) {
+    let phases = [
+        "waxing_crescent",
+        "first_quarter",
+        "waxing_gibbous",
+        "full",
+        "waning_gibbous",
+        "last_quarter",
+        "waning_crescent",
+    ];
+    for (index, phase) in phases.into_iter().enumerate() {
+        // Each phase is an eighth of a cycle later, and the moon is highest an eighth of a day later.
+        let eighths = (index + 1) as f32;
+        let time = (0.5 + eighths / 8.0).fract();
         apply_settings(
             &mut player,
-            &format!(
-                "moon.phase={phase} clock.time={}",
-                (0.5 + eighths / 8.0).fract()
-            ),
+            &format!("moon.phase={phase} clock.time={time}"),
         );
         let heavens = player.outdoors().heavens;
-        let pixels = rays_along(&mut player, ORBIT, heavens.to_moon, 0.6);
-        let brightest = pixels.iter().map(|own| own.2.y).fold(0.0, f32::max);
-        let lit = || pixels.iter().filter(|own| own.2.y > 0.015 * brightest);
-        let share = lit().map(|own| own.1).sum::<f32>() / (PI * 0.00465 * 0.00465);
+        let rays = rays_along(&mut player, ORBIT, heavens.to_moon, 0.6);
+        let brightest = rays.iter().map(|ray| ray.radiance.y).fold(0.0, f32::max);
+        let lit: Vec<_> = rays
+            .iter()
+            .filter(|ray| ray.radiance.y > 0.015 * brightest)
+            .collect();
+
+        let lit_solid_angle: f32 = lit.iter().map(|ray| ray.solid_angle).sum();
+        let lit_fraction = lit_solid_angle / (PI * MOON_RADIUS * MOON_RADIUS);
+        let expected = (1.0 - (eighths * PI / 4.0).cos()) / 2.0;
         assert!(
-            (share - (1.0 - (eighths * PI / 4.0).cos()) / 2.0).abs() < 0.04,
-            "{phase}: {share}"
+            (lit_fraction - expected).abs() < 0.04,
+            "{phase}: {lit_fraction}"
         );
-        let sunwards: f32 = lit()
-            .map(|own| (own.0 - heavens.to_moon).dot(heavens.to_sun))
+
+        let sunward_offset: f32 = lit
+            .iter()
+            .map(|ray| (ray.direction - heavens.to_moon).dot(heavens.to_sun))
             .sum();
-        assert!(sunwards > 0.0 || phase == "full", "{phase}");
-        // Its seas lie unevenly, so only about as much light comes from its face as it casts.
-        let lux: f32 = pixels.iter().map(|own| own.1 * own.2.y).sum();
+        assert!(sunward_offset > 0.0 || phase == "full", "{phase}");
+
+        // The maria lie unevenly, so the disc's light only roughly matches the light on the scene.
+        let lux: f32 = rays
+            .iter()
+            .map(|ray| ray.solid_angle * ray.radiance.y)
+            .sum();
         assert!(
             (lux / heavens.moon_lux - 1.0).abs() < 0.25,
             "{phase}: {lux} for {}",
@@ -86,34 +111,37 @@ fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
         &mut player,
         "moon.brightness=1 moon.face_limit=0 exposure.ev100=10",
     );
-    let moon = player.outdoors().heavens.to_moon;
-    let pixels = rays_along(&mut player, ORBIT, moon, 0.6);
-    let [within, limb] = [0.0..0.85, 0.85..0.97].map(|ring| {
-        let own = || {
-            pixels
-                .iter()
-                .filter(|own| ring.contains(&(own.0.distance(moon) / 0.00465)))
-        };
-        own().map(|own| own.2.y).sum::<f32>() / own().count() as f32
-    });
+    let to_moon = player.outdoors().heavens.to_moon;
+    let rays = rays_along(&mut player, ORBIT, to_moon, 0.6);
+    let mean_nits_in_ring = |radii: Range<f32>| {
+        let nits: Vec<f32> = rays
+            .iter()
+            .filter(|ray| radii.contains(&(ray.direction.distance(to_moon) / MOON_RADIUS)))
+            .map(|ray| ray.radiance.y)
+            .collect();
+        nits.iter().sum::<f32>() / nits.len() as f32
+    };
+    let inner = mean_nits_in_ring(0.0..0.85);
+    let limb = mean_nits_in_ring(0.85..0.97);
     assert!(
-        (0.85..1.3).contains(&(limb / within)),
-        "{limb} against {within}"
+        (0.85..1.3).contains(&(limb / inner)),
+        "{limb} against {inner}"
     );
 }
 
 #[test]
 fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings() {
     let mut player = darkness();
-    // At the pole, where the sun sinks by a degree in about two and a half days.
+    // At the pole the sun sinks by a degree in about two and a half days, so the day sets the twilight.
     apply_settings(&mut player, "clock.latitude=90 exposure.ev100=-4");
+    // Measures the stars' light around the galactic pole, per unit of `stars.brightness`.
     let mut lux = |settings: &str| {
         apply_settings(&mut player, settings);
         let brightness = std::mem::take(&mut player.settings.stars.brightness);
-        let up = player.outdoors().heavens.galactic_from_world.transpose() * Vec3::Z;
-        let without = lux_within(&mut player, up, 30.0);
+        let galactic_pole = player.outdoors().heavens.galactic_from_world.transpose() * Vec3::Z;
+        let without = lux_within(&mut player, galactic_pole, 30.0);
         player.settings.stars.brightness = brightness;
-        (lux_within(&mut player, up, 30.0) - without) / brightness
+        (lux_within(&mut player, galactic_pole, 30.0) - without) / brightness
     };
     let night = lux("clock.day=270 stars.brightness=1");
     // The stars that the eye can see give about 1e-4 lux in a hemisphere, and this is a twentieth of one.
@@ -131,19 +159,20 @@ fn the_stars_turn_about_the_pole_with_the_clock() {
         &mut player,
         "clock.latitude=90 clock.day=270 stars.brightness=1",
     );
-    let [first, later] = [0.0, 0.25].map(|time| {
+    // The stars in a disc around the pole have a brightness-weighted offset, which turns with them.
+    let [midnight, later] = [0.0, 0.25].map(|time| {
         player.settings.clock.time = time;
-        let pixels = rays_along(&mut player, ORBIT, Vec3::Y, 20.0)
-            .into_iter()
-            .filter(|own| own.0.y > 0.986);
-        pixels
-            .map(|(ray, _, nits)| ray.with_y(0.0) * nits.y)
+        rays_along(&mut player, ORBIT, Vec3::Y, 20.0)
+            .iter()
+            .filter(|ray| ray.direction.y > 0.986)
+            .map(|ray| ray.direction.with_y(0.0) * ray.radiance.y)
             .sum::<Vec3>()
     });
-    // What stands in the south goes to the west, which is -X.
+    // In a quarter of a day, the south (+Z) turns to the west (-X).
+    let expected = Vec3::new(-midnight.z, 0.0, midnight.x);
     assert!(
-        later.distance(Vec3::new(-first.z, 0.0, first.x)) < 0.15 * first.length(),
-        "{first} and {later}"
+        later.distance(expected) < 0.15 * midnight.length(),
+        "{midnight} and {later}"
     );
 }
 
@@ -181,13 +210,16 @@ fn the_milky_way_lies_in_the_galaxys_plane() {
 fn a_shooting_star_shows_in_most_moments_at_the_highest_rate_and_in_none_at_0() {
     let mut player = darkness();
     apply_settings(&mut player, "stars.brightness=1 stars.density=0");
-    for (rate, wanted) in [(0.0, 0..1), (240.0, 4..7)] {
+    for (rate, expected) in [(0.0, 0..1), (240.0, 4..7)] {
         player.settings.stars.shooting = rate;
-        let shows = |_: &u32| {
+        let mut sightings = 0;
+        for _ in 0..6 {
             player.advance(1.1).unwrap();
-            lux_within(&mut player, Vec3::Y, 130.0) > 1e-6
-        };
-        assert!(wanted.contains(&(0..6).filter(shows).count()));
+            if lux_within(&mut player, Vec3::Y, 130.0) > 1e-6 {
+                sightings += 1;
+            }
+        }
+        assert!(expected.contains(&sightings), "{sightings} at {rate}");
     }
 }
 
@@ -200,7 +232,7 @@ fn the_nebula_and_the_aurora_shine_in_their_own_colours_and_light_the_ground() {
         apply_settings(&mut player, settings);
         let seen: Vec3 = rays_along(&mut player, EYE, Vec3::new(0.0, 1.0, -1.0), 80.0)
             .iter()
-            .map(|own| own.2)
+            .map(|ray| ray.radiance)
             .sum();
         assert_color(seen.normalize(), hue, 0.01);
         assert_color(lux_on_floor(&mut player).normalize(), hue, 0.02);
@@ -214,34 +246,34 @@ fn the_aurora_hangs_towards_the_nearer_pole_and_its_top_rises_with_its_height() 
         &mut player,
         "aurora.intensity=0.1 aurora.base_color=0,1,0 aurora.top_color=1,0,0",
     );
-    let mut mean_rays = |settings: &str| {
+    // Returns the mean direction of the curtain's red top, and of its green base.
+    let mut mean_directions = |settings: &str| {
         apply_settings(&mut player, settings);
-        let pixels = rays_along(&mut player, EYE, Vec3::Y, 160.0);
+        let rays = rays_along(&mut player, EYE, Vec3::Y, 160.0);
         [0, 1].map(|channel| {
-            pixels
+            let weighted = rays
                 .iter()
-                .map(|own| own.0 * own.1 * own.2[channel])
-                .sum::<Vec3>()
-                .normalize()
+                .map(|ray| ray.direction * ray.solid_angle * ray.radiance[channel]);
+            weighted.sum::<Vec3>().normalize()
         })
     };
-    let [top, hem] = mean_rays("aurora.height=100");
-    let [higher, _] = mean_rays("aurora.height=300");
-    assert!(
-        hem.z < -0.7 && hem.y < top.y && top.y + 0.1 < higher.y,
-        "{hem}, {top}, {higher}"
-    );
-    assert!(mean_rays("clock.latitude=-35")[1].z > 0.7);
+    let [top, base] = mean_directions("aurora.height=100");
+    assert!(base.z < -0.7, "{base} is not in the north");
+    assert!(base.y < top.y, "{base}, {top}");
+    let [higher_top, _] = mean_directions("aurora.height=300");
+    assert!(top.y + 0.1 < higher_top.y, "{top}, {higher_top}");
+    let [_, southern_base] = mean_directions("clock.latitude=-35");
+    assert!(southern_base.z > 0.7);
 }
 
 #[test]
 fn the_rods_take_over_only_where_both_the_pixel_and_the_scene_are_dim() {
-    let folder = folder_with_model(&shapes::square(), &[matte([1.0, 0.0, 0.0])], &[]);
-    // The lamp is far too near to count much for the meter, and the sun lights only the wall's back.
+    let folder = square_model(matte([1.0, 0.0, 0.0]));
+    // The lamp makes only the centre pixel bright. The sun makes the scene bright, but lights only the wall's back.
     let lamp = "light = [{ kind = 'point', position = [0, 0, 0.001], intensity = 1e-4 }]";
     let sun = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 1e4 }]";
-    for (light, is_shifted) in [("", true), (lamp, false), (sun, false)] {
-        let tone = "player = { tone = { purkinje = 1, curve = 'linear' }, exposure.ev100 = -9 }";
+    let tone = "player = { tone = { purkinje = 1, curve = 'linear' }, exposure.ev100 = -9 }";
+    for (light, is_blue_shifted) in [("", true), (lamp, false), (sun, false)] {
         let shot = render_scene(
             &folder,
             &[
@@ -252,13 +284,9 @@ fn the_rods_take_over_only_where_both_the_pixel_and_the_scene_are_dim() {
                 tone,
             ],
         );
-        let [red, _, blue, _] = shot.picture[(SIDE * SIDE / 2) as usize];
-        assert_eq!(
-            (blue > red, blue < 3),
-            (is_shifted, !is_shifted),
-            "{light}: {}",
-            center_radiance(&shot)
-        );
+        let [red, _, blue, _] = center_pixel(&shot);
+        assert_eq!(blue > red, is_blue_shifted, "{light}: {red}, {blue}");
+        assert_eq!(blue < 3, !is_blue_shifted, "{light}: {blue}");
     }
 }
 
@@ -285,16 +313,14 @@ fn left_to_the_meter_a_moonlit_picture_is_darker_than_a_sunlit_one_by_its_stops(
             "player.tone = { purkinje = 0, curve = 'linear' }",
         ],
     );
-    let mut level = |settings: &str| {
+    let mut brightness_in_stops = |settings: &str| {
         apply_settings(&mut player, settings);
         let shot = screenshot_along(&mut player, EYE, Vec3::new(0.0, 0.1, -1.0), 5.0);
-        shot.picture
-            .iter()
-            .map(|pixel| (f32::from(pixel[1]) / 255.0).powf(2.2))
-            .sum::<f32>()
-            .log2()
+        total_light(&shot.picture, 1).log2()
     };
-    let day = level("clock.time=0.5 exposure.night_stops=2 stars.brightness=0");
-    assert_near(day - level("clock.time=0"), 2.0, 0.25);
-    assert!((day - level("exposure.night_stops=0")).abs() < 0.2);
+    let day = brightness_in_stops("clock.time=0.5 exposure.night_stops=2 stars.brightness=0");
+    let night = brightness_in_stops("clock.time=0");
+    assert_near(day - night, 2.0, 0.25);
+    let fully_adapted = brightness_in_stops("exposure.night_stops=0");
+    assert!((day - fully_adapted).abs() < 0.2);
 }

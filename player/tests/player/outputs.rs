@@ -1,27 +1,19 @@
-//! The player's outputs spare the files that it reads and the pack's sources.
+//! The player refuses to overwrite the files that it reads, or the pack's sources, with its outputs.
 
-use cookhouse_fixtures::glb::{glb, matte};
+use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, Run, images, shapes};
 
-use crate::command_line::PLAYER;
+use crate::assets::textured_matte;
+use crate::program::run_player;
 use crate::stage::play_file;
 
-/// `a.pack`, a game with a cube whose image is `wall.png`.
+/// Returns a folder whose `a.pack` is a game with a script and a cube that is textured with `wall.png`.
 fn game() -> Folder {
-    let mut material = matte([1.0; 3]);
-    material["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
     let folder = Folder::default();
-    folder.write(
-        "crate.glb",
-        glb(
-            &shapes::in_tiny_charts(&shapes::cube()),
-            &[material],
-            &["wall.png"],
-        ),
-    );
-    folder
-        .write("wall.png", images::png(16, 16, images::clouds))
-        .write("rules.rhai", "fn step(seconds) {}");
+    let cube = shapes::in_tiny_charts(&shapes::cube());
+    folder.write("crate.glb", glb(&cube, &[textured_matte()], &["wall.png"]));
+    folder.write("wall.png", images::png(16, 16, images::clouds));
+    folder.write("rules.rhai", "fn step(seconds) {}");
     folder.write(
         "level.scene.toml",
         "model = [{ source = 'crate.glb' }]\nscript = [{ source = 'rules.rhai' }]",
@@ -31,10 +23,10 @@ fn game() -> Folder {
 }
 
 fn run(folder: &Folder, options: &str) -> Run {
-    Run::of(&mut folder.command(
-        PLAYER,
+    run_player(
+        folder,
         &format!("a.pack --headless --size 16x16 --frames 2 {options}"),
-    ))
+    )
 }
 
 #[test]
@@ -45,7 +37,7 @@ fn no_output_replaces_the_pack_a_source_or_another_kind_of_input() {
         "--save user/saves/quick.save --record a.input --snapshot a.json",
     )
     .success();
-    for (victim, options) in [
+    for (protected_file, options) in [
         ("wall.png", "--screenshot ./wall.png"),
         ("a.pack", "--stats a.pack"),
         ("a.pack", "--trace a.pack"),
@@ -60,9 +52,9 @@ fn no_output_replaces_the_pack_a_source_or_another_kind_of_input() {
             "--user-folder user --trace user/saves/quick.save",
         ),
     ] {
-        let before = folder.read(victim);
-        run(&folder, options).assert_ends(1, &[victim, "would replace"]);
-        assert!(folder.read(victim) == before, "{options}");
+        let before = folder.read(protected_file);
+        run(&folder, options).assert_ends(1, &[protected_file, "would replace"]);
+        assert!(folder.read(protected_file) == before, "{options}");
     }
     run(&folder, "--stats b.json --trace b.json").assert_ends(1, &["b.json", "another output"]);
 }

@@ -1,4 +1,5 @@
-//! Emitters: their modules against mechanics, the two back ends against each other, and their picture.
+//! Particle emitters: their modules against mechanics, the CPU and GPU back ends against each other,
+//! and how particles are drawn.
 
 use std::f32::consts::PI;
 
@@ -7,17 +8,17 @@ use cookhouse_fixtures::measure::assert_near;
 use cookhouse_player::Player;
 use cookhouse_player::formats::scene::Transform;
 use cookhouse_player::world::Particle;
-use glam::{DAffine3, DVec3, Vec3, Vec3Swizzles};
+use glam::{DVec3, Vec3, Vec3Swizzles};
 
-use crate::lighting::white_wall;
-use crate::stage::{
-    FRONT_CAMERA, MODEL, SIDE, assert_color, center_radiance, play, render_scene, samples,
-};
+use crate::assets::white_wall;
+use crate::picture::{assert_color, center_radiance, samples};
+use crate::stage::{FRONT_CAMERA, MODEL, SIDE, play, render_scene, square_screenshot};
 use crate::terrain::{ground_height, hills};
 
+/// An emitter key that spawns one particle.
 const ONE: &str = "spawn = [{ burst = { count = 1 } }]";
 
-fn alive(player: &Player) -> Vec<Particle> {
+fn live_particles(player: &Player) -> Vec<Particle> {
     player.world().particles()[0]
         .particles
         .iter()
@@ -26,50 +27,49 @@ fn alive(player: &Player) -> Vec<Particle> {
         .collect()
 }
 
-/// The particles of an emitter on the CPU, after some seconds.
-fn after(seconds: f64, lines: &[&str]) -> Vec<Particle> {
-    let scene = [
-        &[
-            "player.wind = { speed = 3, direction = 90 }",
-            "[[emitter]]",
-            "backend = 'cpu'",
-        ],
-        lines,
-    ]
-    .concat();
-    let mut player = play(&Folder::default(), &scene);
+/// Runs an emitter of these lines on the CPU, in a wind of 3 m/s along +Z, and returns its live particles.
+fn simulate(seconds: f64, emitter: &[&str]) -> Vec<Particle> {
+    let mut lines = vec![
+        "player.wind = { speed = 3, direction = 90 }",
+        "[[emitter]]",
+        "backend = 'cpu'",
+    ];
+    lines.extend(emitter);
+    let mut player = play(&Folder::default(), &lines);
     player.advance(seconds).unwrap();
-    alive(&player)
+    live_particles(&player)
 }
 
 #[test]
 fn a_particle_flies_as_gravity_drag_and_wind_say() {
     let start =
         "initialise = [{ lifetime = 9 }, { velocity = { direction = [3, 4, 0], speed = 5 } }]";
-    let thrown = Vec3::new(3.0, 4.0, 0.0);
-    let slowed = |time: f32| (1.0 - (-2.0 * time).exp()) / 2.0;
-    let courses: [(&str, &dyn Fn(f32) -> Vec3); 3] = [
-        ("gravity = [0, -9.8, 0]", &|time| {
-            thrown * time - Vec3::Y * 4.9 * time * time
-        }),
-        ("drag = 2", &|time| thrown * slowed(time)),
-        ("wind = 2", &|time| {
-            Vec3::Z * 3.0 * time + (thrown - Vec3::Z * 3.0) * slowed(time)
-        }),
-    ];
-    for (module, wanted) in courses {
-        let own = after(1.5, &[ONE, start, &format!("update = [{{ {module} }}]")])[0];
+    let velocity = Vec3::new(3.0, 4.0, 0.0);
+    let wind = Vec3::Z * 3.0;
+    // Under a linear drag of 2 per second, this is the distance covered per unit of starting speed.
+    let coasted = |time: f32| (1.0 - (-2.0 * time).exp()) / 2.0;
+    let check = |module: &str, trajectory: &dyn Fn(f32) -> Vec3| {
+        let particle = simulate(1.5, &[ONE, start, &format!("update = [{{ {module} }}]")])[0];
+        assert!((particle.age - 1.5).abs() < 0.01, "{module}: {particle:?}");
+        let expected = trajectory(particle.age);
         assert!(
-            (own.age - 1.5).abs() < 0.01 && own.position.distance(wanted(own.age)) < 2e-3,
-            "{module}: {own:?}"
+            particle.position.distance(expected) < 2e-3,
+            "{module}: {particle:?}"
         );
-    }
+    };
+    check("gravity = [0, -9.8, 0]", &|time| {
+        velocity * time - Vec3::Y * 4.9 * time * time
+    });
+    check("drag = 2", &|time| velocity * coasted(time));
+    check("wind = 2", &|time| {
+        wind * time + (velocity - wind) * coasted(time)
+    });
 }
 
 #[test]
 fn as_many_live_as_the_rate_the_bursts_the_lifetime_and_the_capacity_say() {
     let count = |seconds: f64, lines: &str| {
-        after(seconds, &["initialise = [{ lifetime = 2 }]", lines]).len()
+        simulate(seconds, &["initialise = [{ lifetime = 2 }]", lines]).len()
     };
     let bursts = "spawn = [{ burst = { count = 7, at = 1, every = 1.5 } }]";
     assert_eq!(
@@ -86,9 +86,10 @@ fn as_many_live_as_the_rate_the_bursts_the_lifetime_and_the_capacity_say() {
 
 #[test]
 fn particles_start_evenly_within_their_shape_and_cone_in_the_nodes_space() {
-    let all = |module: &str| {
+    // The emitter is turned so that its X is the world's Y.
+    let spawn = |module: &str| {
         let modules = format!("initialise = [{{ {module} }}]");
-        after(
+        simulate(
             0.02,
             &[
                 "spawn = [{ burst = { count = 4000 } }]",
@@ -97,23 +98,40 @@ fn particles_start_evenly_within_their_shape_and_cone_in_the_nodes_space() {
             ],
         )
     };
-    let share = |all: &[Particle], within: &dyn Fn(&Particle) -> bool| {
-        all.iter().filter(|own| within(own)).count() as f32 / 4000.0
+    let fraction = |particles: &[Particle], condition: fn(&Particle) -> bool| {
+        particles
+            .iter()
+            .filter(|particle| condition(particle))
+            .count() as f32
+            / 4000.0
     };
-    let ball = all("sphere = 2");
-    let cone = all("velocity = { direction = [1, 0, 0], spread = 60, speed = 1 }");
-    assert_eq!(share(&ball, &|own| own.position.length() < 2.001), 1.0);
+
+    // Three quarters of a ball's radius enclose 0.422 of its volume.
+    let ball = spawn("sphere = 2");
+    assert_eq!(
+        fraction(&ball, |particle| particle.position.length() < 2.001),
+        1.0
+    );
     assert_near(
-        share(&ball, &|own| own.position.length() < 1.5),
+        fraction(&ball, |particle| particle.position.length() < 1.5),
         0.422,
         0.06,
     );
-    assert_eq!(share(&cone, &|own| own.velocity.y > 0.499), 1.0);
-    assert_near(share(&cone, &|own| own.velocity.y > 0.75), 0.5, 0.06);
-    let reach = all("box = [2, 4, 6]")
+
+    // In a cone of 60 degrees, the cosine is uniform from 0.5 to 1.
+    let cone = spawn("velocity = { direction = [1, 0, 0], spread = 60, speed = 1 }");
+    assert_eq!(fraction(&cone, |particle| particle.velocity.y > 0.499), 1.0);
+    assert_near(
+        fraction(&cone, |particle| particle.velocity.y > 0.75),
+        0.5,
+        0.06,
+    );
+
+    let half_size = spawn("box = [2, 4, 6]")
         .iter()
-        .fold(Vec3::ZERO, |most, own| most.max(own.position.abs()));
-    assert_color(reach, [2.0, 1.0, 3.0], 0.01);
+        .map(|particle| particle.position.abs())
+        .fold(Vec3::ZERO, Vec3::max);
+    assert_color(half_size, [2.0, 1.0, 3.0], 0.01);
 }
 
 #[test]
@@ -125,18 +143,16 @@ fn a_bounce_keeps_its_share_of_the_speed_off_every_collider() {
         "box = { min = [-9, -9, -9], max = [9, -1, 9]",
         "sphere = { center = [0.75, -1001, 0], radius = 1000",
     ] {
-        let with = |keys: &str| {
-            after(
+        let collide = |keys: &str| {
+            simulate(
                 0.5,
                 &[ONE, start, &format!("update = [{{ {shape}, {keys} }} }}]")],
             )
         };
-        assert_color(
-            with("bounce = 0.5, friction = 0.2")[0].velocity,
-            [2.4, 2.0, 0.0],
-            0.002,
-        );
-        assert_eq!(with("kill = true").len(), 0);
+        // The particle arrives at (3, -4, 0).
+        let bounced = collide("bounce = 0.5, friction = 0.2")[0];
+        assert_color(bounced.velocity, [2.4, 2.0, 0.0], 0.002);
+        assert_eq!(collide("kill = true").len(), 0);
     }
 }
 
@@ -147,19 +163,20 @@ fn particles_come_to_rest_on_the_terrain() {
         update = [{ gravity = [0, -9.8, 0] }, { terrain = { reach = 16, friction = 1 } }] }]";
     let mut player = hills(&Folder::default(), emitter, "size = [64, 64]");
     player.advance(5.0).unwrap();
-    assert_eq!(alive(&player).len(), 50);
-    for own in alive(&player) {
-        let over =
-            f64::from(own.position.y) + 30.0 - ground_height(&player, own.position.xz().as_dvec2());
-        assert!(over.abs() < 0.15, "{over} m");
+    let particles = live_particles(&player);
+    assert_eq!(particles.len(), 50);
+    for particle in particles {
+        // Positions are relative to the emitter, which is 30 m up.
+        let ground = ground_height(&player, particle.position.xz().as_dvec2());
+        let clearance = f64::from(particle.position.y) + 30.0 - ground;
+        assert!(clearance.abs() < 0.15, "{clearance} m");
     }
 }
 
-#[test]
-fn both_back_ends_give_the_same_picture_at_any_frame_rate_as_the_node_moves() {
-    let picture = |backend: &str, frames: u32| {
-        let emitter = format!(
-            "camera = [{{ position = [0, 18, 40], height = 16 }}]
+/// Moves an emitter that uses every module by 1 m in one second, and returns each pixel's red radiance.
+fn render_moving_fountain(backend: &str, frames: u32) -> Vec<f32> {
+    let emitter = format!(
+        "camera = [{{ position = [0, 18, 40], height = 16 }}]
             emitter = [{{ name = 'a', backend = '{backend}', position = [0, 20, 0], rotation = [0, 0, 20], glow = 1,
                 prewarm = 3, seed = 5, spawn = [{{ rate = 90 }}, {{ burst = {{ count = 20, every = 0.7 }} }}],
                 initialise = [{{ sphere = 1 }}, {{ box = [1, 2, 3] }}, {{ lifetime = [1, 3] }}, {{ size = [0.3, 0.6] }},
@@ -171,70 +188,80 @@ fn both_back_ends_give_the_same_picture_at_any_frame_rate_as_the_node_moves() {
                     {{ sphere = {{ center = [1, 16, 0], radius = 1.5, bounce = 0.6, friction = 0.1 }} }},
                     {{ box = {{ min = [3, 15, -9], max = [6, 17, 9], kill = true }} }},
                     {{ terrain = {{ reach = 20, bounce = 0.5 }} }}] }}]"
-        );
-        let mut player = hills(&Folder::default(), &emitter, "size = [64, 64]");
-        let node = player.world().find("a").unwrap();
-        let start = player.world().to_world(node);
-        for frame in 1..=frames {
-            let translation = start.translation + DVec3::X * f64::from(frame) / f64::from(frames);
-            player.world_mut().set_transform(
-                node,
-                Transform::Matrix(DAffine3 {
-                    translation,
-                    ..start
-                }),
-            );
-            player.advance(1.0 / f64::from(frames)).unwrap();
-            player.screenshot([8; 2]).unwrap();
-        }
-        samples(&player.screenshot([SIDE; 2]).unwrap())
-            .map(|own| own.1)
-            .collect::<Vec<_>>()
-    };
-    let reference = picture("cpu", 2);
-    let added: f32 = reference.iter().map(|own| (own.x - 1.0).max(0.0)).sum();
+    );
+    let mut player = hills(&Folder::default(), &emitter, "size = [64, 64]");
+    let node = player.world().find("a").unwrap();
+    let start = player.world().to_world(node);
+    for frame in 1..=frames {
+        let mut transform = start;
+        transform.translation += DVec3::X * f64::from(frame) / f64::from(frames);
+        player
+            .world_mut()
+            .set_transform(node, Transform::Matrix(transform));
+        player.advance(1.0 / f64::from(frames)).unwrap();
+        player.screenshot([8; 2]).unwrap();
+    }
+    samples(&square_screenshot(&mut player))
+        .map(|(_, radiance)| radiance.x)
+        .collect()
+}
+
+#[test]
+fn both_back_ends_give_the_same_picture_at_any_frame_rate_as_the_node_moves() {
+    let reference = render_moving_fountain("cpu", 2);
+    // The sky has 1 nit, so anything above that comes from particles.
+    let particle_light: f32 = reference.iter().map(|red| (red - 1.0).max(0.0)).sum();
+    assert!(particle_light > 50.0, "{particle_light}");
     for (backend, frames) in [("compute", 2), ("compute", 10), ("cpu", 5)] {
-        let off: f32 = reference
+        let picture = render_moving_fountain(backend, frames);
+        let error: f32 = reference
             .iter()
-            .zip(picture(backend, frames))
-            .map(|(a, b)| (a.x - b.x).abs())
+            .zip(picture)
+            .map(|(a, b)| (a - b).abs())
             .sum();
         assert!(
-            added > 50.0 && off < 0.001 * added,
-            "{backend} in {frames} frames: {off} of {added}"
+            error < 0.001 * particle_light,
+            "{backend} in {frames} frames: {error} of {particle_light}"
         );
     }
 }
 
-fn spot(keys: &str) -> String {
+/// Returns a scene line for one particle of size 1 that is half a second old.
+fn single_particle(keys: &str) -> String {
     format!("emitter = [{{ {ONE}, prewarm = 0.5, initialise = [{{ size = 1 }}], {keys} }}]")
 }
 
 #[test]
 fn a_glowing_particle_adds_its_light_by_its_tint_its_keys_and_its_distance_from_a_wall() {
+    // Halfway through its life, the particle has an alpha of 0.5, half its green, and a size of 1.5.
     let keys = "update = [{ color_over_life = [[1, 1, 1, 1], [1, 0, 1, 0]] }, { size_over_life = [1, 2] }]";
-    for (clearance, share) in [(1.0, 1.0), (0.1, 0.25), (-0.1, 0.0)] {
-        let emitter = spot(&format!(
+    for (clearance, soft_fade) in [(1.0, 1.0), (0.1, 0.25), (-0.1, 0.0)] {
+        let emitter = single_particle(&format!(
             "position = [0, 0, {clearance}], glow = 8, tint = [1, 1, 0], soft = 0.4, {keys}"
         ));
         let shot = render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, &emitter]);
         assert_color(
             center_radiance(&shot),
-            Vec3::new(4.0, 2.0, 0.0) * share,
+            Vec3::new(4.0, 2.0, 0.0) * soft_fade,
             0.03,
         );
-        let covered =
-            samples(&shot).filter(|own| own.1.x > 0.0).count() as f32 * 4.0 / (SIDE * SIDE) as f32;
-        assert!(
-            (covered - PI * 0.75 * 0.75 * share.ceil()).abs() < 0.06,
-            "{covered}"
-        );
+
+        let lit_pixels = samples(&shot)
+            .filter(|(_, radiance)| radiance.x > 0.0)
+            .count();
+        let area = lit_pixels as f32 * 4.0 / (SIDE * SIDE) as f32;
+        let expected_area = if soft_fade > 0.0 {
+            PI * 0.75 * 0.75
+        } else {
+            0.0
+        };
+        assert!((area - expected_area).abs() < 0.06, "{area}");
     }
 }
 
 #[test]
 fn smoke_hides_what_is_behind_it_and_is_lit_by_the_space_that_it_is_in() {
-    let smoke = spot("position = [0, 0, 2], tint = [0.5, 0.25, 0]");
+    let smoke = single_particle("position = [0, 0, 2], tint = [0.5, 0.25, 0]");
     let room = "interior = [{ min = [-1, -1, 1], max = [1, 1, 3], ambient = [2, 2, 2] }]";
     for (room, nits) in [("", 10.0), (room, 2.0)] {
         let shot = render_scene(
@@ -264,10 +291,11 @@ fn a_particles_light_shines_only_in_the_space_that_the_particle_is_in() {
              initialise = [{{ size = 0 }}], light = {{ count = 1, intensity = 2, range = 100 }} }}]"
         );
         let shot = render_scene(&white_wall(), &[FRONT_CAMERA, MODEL, room, &emitter]);
-        for (point, got) in samples(&shot).filter(|own| own.0.x.abs() > 0.01) {
+        for (point, radiance) in samples(&shot).filter(|(point, _)| point.x.abs() > 0.01) {
+            // The room's wall is at X = 0, and the light stays on the particle's side of it.
             let lux = 2.0 * 0.5 / point.distance(Vec3::new(x, 0.0, 0.5)).powi(3)
                 * f32::from(point.x * x > 0.0);
-            assert_color(got, [lux / PI, 0.0, 0.0], 0.01);
+            assert_color(radiance, [lux / PI, 0.0, 0.0], 0.01);
         }
     }
 }
@@ -284,7 +312,10 @@ fn spare_capacity_takes_no_light_away() {
 fn a_glow_that_is_too_bright_to_store_keeps_its_hue() {
     let shot = render_scene(
         &Folder::default(),
-        &[FRONT_CAMERA, &spot("glow = 1e9, tint = [1, 0.5, 0.1]")],
+        &[
+            FRONT_CAMERA,
+            &single_particle("glow = 1e9, tint = [1, 0.5, 0.1]"),
+        ],
     );
     assert_color(
         center_radiance(&shot) / center_radiance(&shot).x,
@@ -301,12 +332,12 @@ fn a_streak_is_longer_by_its_way_in_the_seconds_of_its_stretch() {
             "emitter = [{{ {ONE}, prewarm = 0.1, glow = 1, stretch = {seconds}, {modules} }}]"
         );
         let shot = render_scene(&Folder::default(), &[FRONT_CAMERA, &emitter]);
-        samples(&shot)
-            .filter(|own| own.0.y.abs() < 0.01 && own.1.x > 0.0)
-            .count() as f32
-            * 2.0
-            / SIDE as f32
+        let lit_in_middle_row = samples(&shot)
+            .filter(|(point, radiance)| point.y.abs() < 0.01 && radiance.x > 0.0)
+            .count();
+        lit_in_middle_row as f32 * 2.0 / SIDE as f32
     });
+    // Half a second at 2 m/s adds 1 m.
     assert!(
         round > 0.1 && (streak - round - 1.0).abs() < 0.07,
         "{round} and {streak}"

@@ -1,128 +1,128 @@
-//! Scenes of matte rectangles, as scene files and under a small path tracer.
+//! A reference path tracer for scenes of Lambertian rectangles. It can also write such a scene as
+//! models, so that the player draws the same thing.
 
 use std::f32::consts::{PI, TAU};
 
-use cookhouse_fixtures::glb::{glb, layered, matte};
+use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Folder, shapes};
-use glam::Vec3;
-use serde_json::{Value, json};
+use glam::{Vec2, Vec3};
 
-/// It faces along the cross product of its half sides.
+use crate::assets::emissive;
+
+const MAX_BOUNCES: u32 = 12;
+
+/// A one-sided rectangle. It faces along the cross product of its half sides.
 #[derive(Clone, Copy)]
 pub(crate) struct Quad {
     pub(crate) center: Vec3,
-    pub(crate) sides: [Vec3; 2],
+    /// The vectors from the centre to the middles of two adjacent edges.
+    pub(crate) half_sides: [Vec3; 2],
     pub(crate) albedo: Vec3,
+    /// The white light that it emits.
     pub(crate) nits: f32,
-}
-
-pub(crate) fn glowing(albedo: [f32; 3], color: [f32; 3], nits: f32) -> Value {
-    let mut material = layered(
-        matte(albedo),
-        json!({ "emissive_strength": { "emissiveStrength": nits } }),
-    );
-    material["emissiveFactor"] = json!(color);
-    material
-}
-
-/// The sides of a box at -X, +X, -Y, +Y, -Z and +Z, which face in or out.
-pub(crate) fn cuboid(center: Vec3, half: Vec3, inwards: bool, albedo: f32) -> Vec<Quad> {
-    let side = |index: usize| {
-        let [normal, u, v] = [0, 1, 2].map(|turn| Vec3::AXES[(index / 2 + turn) % 3] * half);
-        let sign = index as f32 % 2.0 * 2.0 - 1.0;
-        Quad {
-            center: center + normal * sign,
-            sides: [u * if inwards { -sign } else { sign }, v],
-            albedo: Vec3::splat(albedo),
-            nits: 0.0,
-        }
-    };
-    (0..6).map(side).collect()
-}
-
-/// Writes a model of each, and returns the line that places them.
-pub(crate) fn models(folder: &Folder, quads: &[Quad]) -> String {
-    let place = |(index, quad): (usize, &Quad)| {
-        let mesh = shapes::sheet(1, 1, |uv| {
-            quad.center + quad.sides[0] * (uv.x * 2.0 - 1.0) + quad.sides[1] * (1.0 - uv.y * 2.0)
-        });
-        folder.write(
-            &format!("{index}.glb"),
-            glb(
-                &mesh,
-                &[glowing(quad.albedo.into(), [1.0; 3], quad.nits)],
-                &[],
-            ),
-        );
-        format!("{{ source = '{index}.glb' }},")
-    };
-    format!(
-        "model = [{}]",
-        String::from_iter(quads.iter().enumerate().map(place))
-    )
 }
 
 impl Quad {
     fn normal(&self) -> Vec3 {
-        self.sides[0].cross(self.sides[1]).normalize()
+        self.half_sides[0].cross(self.half_sides[1]).normalize()
+    }
+
+    /// Returns the distance at which a ray hits the rectangle, from either side.
+    fn intersect(&self, origin: Vec3, direction: Vec3) -> Option<f32> {
+        let normal = self.normal();
+        let distance = (self.center - origin).dot(normal) / direction.dot(normal);
+        let offset = origin + direction * distance - self.center;
+        let is_inside = self
+            .half_sides
+            .iter()
+            .all(|side| offset.dot(*side).abs() <= side.length_squared());
+        (distance > 1e-4 && is_inside).then_some(distance)
     }
 }
 
-fn nearest(quads: &[Quad], from: Vec3, ray: Vec3) -> Option<(f32, &Quad)> {
-    let hits = quads.iter().map(|quad| {
-        (
-            (quad.center - from).dot(quad.normal()) / ray.dot(quad.normal()),
-            quad,
-        )
-    });
-    let is_on = |&(way, quad): &(f32, &Quad)| {
-        way > 1e-4
-            && quad.sides.iter().all(|side| {
-                (from + ray * way - quad.center).dot(*side).abs() <= side.length_squared()
-            })
-    };
-    hits.filter(is_on).min_by(|a, b| a.0.total_cmp(&b.0))
-}
-
-/// The nits that come back along a ray: straight from the lamps, and after more bounces. What glows is left out.
-pub(crate) fn radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u32) -> [Vec3; 2] {
-    let mut random = Random(7);
-    let mut sums = [Vec3::ZERO; 2];
-    for _ in 0..paths {
-        let mut point = eye;
-        let mut ray = view;
-        let mut carried = Vec3::ONE;
-        for bounce in 0..12 {
-            let Some((way, quad)) =
-                nearest(quads, point, ray).filter(|hit| hit.1.normal().dot(ray) < 0.0)
-            else {
-                break;
-            };
-            let normal = quad.normal();
-            point = point + ray * way;
-            carried = carried * quad.albedo;
-            for lamp in quads.iter().filter(|own| own.nits > 0.0) {
-                let on_lamp = lamp.center
-                    + lamp
-                        .sides
-                        .map(|side| side * random.between(-1.0, 1.0))
-                        .iter()
-                        .sum::<Vec3>();
-                let (to_lamp, distance) = (on_lamp - point).normalize_and_length();
-                let seen =
-                    -to_lamp.dot(4.0 * lamp.sides[0].cross(lamp.sides[1])) / (distance * distance);
-                if nearest(quads, point, to_lamp).is_none_or(|hit| hit.0 > distance - 1e-3) {
-                    sums[bounce.min(1)] +=
-                        carried * lamp.nits * seen.max(0.0) * normal.dot(to_lamp).max(0.0) / PI;
-                }
-            }
-            let height = random.between(-1.0, 1.0);
-            let turn = random.between(0.0, TAU);
-            ray = (normal
-                + (glam::Vec2::from_angle(turn) * (1.0 - height * height).sqrt()).extend(height))
-            .normalize_or(normal);
+/// Returns the faces of a box in the order -X, +X, -Y, +Y, -Z, +Z.
+pub(crate) fn cuboid(center: Vec3, half_size: Vec3, faces_inwards: bool, albedo: f32) -> Vec<Quad> {
+    let mut faces = Vec::new();
+    for axis in 0..3 {
+        let [to_face, u, v] = [0, 1, 2].map(|offset| Vec3::AXES[(axis + offset) % 3] * half_size);
+        for sign in [-1.0, 1.0] {
+            let winding = if faces_inwards { -sign } else { sign };
+            faces.push(Quad {
+                center: center + to_face * sign,
+                half_sides: [u * winding, v],
+                albedo: Vec3::splat(albedo),
+                nits: 0.0,
+            });
         }
     }
-    sums.map(|sum| sum / paths as f32)
+    faces
+}
+
+/// Writes a model for each quad, and returns the scene line that places them all.
+pub(crate) fn write_quad_models(folder: &Folder, quads: &[Quad]) -> String {
+    let mut entries = String::new();
+    for (index, quad) in quads.iter().enumerate() {
+        let [right, up] = quad.half_sides;
+        let mesh = shapes::sheet(1, 1, |uv| {
+            quad.center + right * (uv.x * 2.0 - 1.0) + up * (1.0 - uv.y * 2.0)
+        });
+        let material = emissive(quad.albedo.into(), [1.0; 3], quad.nits);
+        folder.write(&format!("{index}.glb"), glb(&mesh, &[material], &[]));
+        entries += &format!("{{ source = '{index}.glb' }},");
+    }
+    format!("model = [{entries}]")
+}
+
+/// Returns the distance to the first quad along a ray, and that quad.
+fn closest_hit(quads: &[Quad], origin: Vec3, direction: Vec3) -> Option<(f32, &Quad)> {
+    quads
+        .iter()
+        .filter_map(|quad| Some((quad.intersect(origin, direction)?, quad)))
+        .min_by(|(a, _), (b, _)| a.total_cmp(b))
+}
+
+/// Draws a direction from the cosine-weighted hemisphere around `normal`.
+fn cosine_sample(normal: Vec3, random: &mut Random) -> Vec3 {
+    let height = random.between(-1.0, 1.0);
+    let azimuth = random.between(0.0, TAU);
+    let on_sphere = (Vec2::from_angle(azimuth) * (1.0 - height * height).sqrt()).extend(height);
+    (normal + on_sphere).normalize_or(normal)
+}
+
+/// Estimates the nits along a view ray from light that has bounced at least twice. Emission and
+/// direct light are left out. Each bounce samples every lamp (next-event estimation).
+pub(crate) fn indirect_radiance(quads: &[Quad], eye: Vec3, view: Vec3, paths: u32) -> Vec3 {
+    let mut random = Random(7);
+    let mut sum = Vec3::ZERO;
+    for _ in 0..paths {
+        let mut point = eye;
+        let mut direction = view;
+        let mut throughput = Vec3::ONE;
+        for bounce in 0..MAX_BOUNCES {
+            let (distance, quad) = match closest_hit(quads, point, direction) {
+                Some((distance, quad)) if quad.normal().dot(direction) < 0.0 => (distance, quad),
+                // The ray has left the scene or hit a back face.
+                _ => break,
+            };
+            let normal = quad.normal();
+            point += direction * distance;
+            throughput *= quad.albedo;
+            for lamp in quads.iter().filter(|quad| quad.nits > 0.0) {
+                let [u, v] = lamp.half_sides;
+                let offset = u * random.between(-1.0, 1.0) + v * random.between(-1.0, 1.0);
+                let (to_lamp, lamp_distance) =
+                    (lamp.center + offset - point).normalize_and_length();
+                let solid_angle = -to_lamp.dot(4.0 * u.cross(v)) / (lamp_distance * lamp_distance);
+                let is_visible = closest_hit(quads, point, to_lamp)
+                    .is_none_or(|(hit_distance, _)| hit_distance > lamp_distance - 1e-3);
+                if bounce > 0 && is_visible {
+                    let cosine = normal.dot(to_lamp).max(0.0);
+                    sum += throughput * lamp.nits * solid_angle.max(0.0) * cosine / PI;
+                }
+            }
+            direction = cosine_sample(normal, &mut random);
+        }
+    }
+    sum / paths as f32
 }

@@ -6,16 +6,18 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
 use serde_json::json;
 
-use crate::stage::{FRONT_CAMERA, MODEL, SIDE, render_scene, samples};
+use crate::picture::samples;
+use crate::stage::{FRONT_CAMERA, MODEL, SIDE, render_scene};
 
-/// The radiance of each pixel of an unlit cut-out that fills the picture.
-fn unfiltered(image: Vec<u8>) -> Vec<Vec3> {
+/// Renders `image` as an unlit cut-out that fills the picture, and returns each pixel's radiance.
+fn render_unfiltered(image: Vec<u8>) -> Vec<Vec3> {
     let mut material = matte([1.0; 3]);
     material["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     material["alphaMode"] = json!("MASK");
     material["extensions"] = json!({ "KHR_materials_unlit": {} });
+    const NEAREST: u32 = 9728;
     let mut model = Glb::of(&shapes::square(), &[material], &["art.png"]);
-    model.document["samplers"] = json!([{ "magFilter": 9728 }]);
+    model.document["samplers"] = json!([{ "magFilter": NEAREST }]);
     model.document["textures"][0]["sampler"] = json!(0);
     let folder = Folder::default();
     folder
@@ -30,23 +32,23 @@ fn unfiltered(image: Vec<u8>) -> Vec<Vec3> {
 fn each_texel_of_an_odd_sized_image_streams_in_and_shows_its_own_colour() {
     // Any block of 4×4 has all eight corners of the colour cube, which no block format holds.
     let corner = |x: u32, y: u32| [1, 2, 4].map(|bit| (x + 3 * y) & bit != 0);
-    let picture = unfiltered(png(SIDE, SIDE, |x, y| {
+    let picture = render_unfiltered(png(SIDE, SIDE, |x, y| {
         let [red, green, blue] = corner(x, y).map(|on| u8::from(on) * 255);
         [red, green, blue, 255]
     }));
     let white = picture[7].x;
-    for (at, radiance) in (0..).zip(picture) {
-        let wanted = Vec3::from(corner(at % SIDE, at / SIDE).map(f32::from));
+    for (index, radiance) in (0..).zip(picture) {
+        let expected = Vec3::from(corner(index % SIDE, index / SIDE).map(f32::from));
         assert!(
-            (radiance / white).abs_diff_eq(wanted, 0.02),
-            "{radiance} at {at}"
+            (radiance / white).abs_diff_eq(expected, 0.02),
+            "{radiance} at {index}"
         );
     }
 }
 
 #[test]
 fn the_colour_of_clear_texels_does_not_bleed_into_a_minified_sprite() {
-    let picture = unfiltered(png(81, 81, |x, _| {
+    let picture = render_unfiltered(png(81, 81, |x, _| {
         if x % 3 == 0 {
             [255, 0, 0, 0]
         } else {

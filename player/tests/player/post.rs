@@ -1,4 +1,4 @@
-//! Metering, bloom, tone curves and outlines.
+//! Auto exposure, bloom, tone mapping, outlines, colour lookup tables and dither.
 
 use cookhouse_fixtures::glb::{glb, layered, matte};
 use cookhouse_fixtures::measure::assert_near;
@@ -6,27 +6,19 @@ use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::settings::Settings;
 use serde_json::json;
 
-use crate::lighting::code;
-use crate::stage::{
-    FRONT_CAMERA, SIDE, SIZE, folder_with_model, next_frame, play, render_scene, samples,
-};
+use crate::assets::square_model;
+use crate::lighting::sky_code;
+use crate::picture::{Pixel, samples, srgb_to_linear};
+use crate::stage::{FRONT_CAMERA, SIDE, SIZE, next_frame, play, render_scene, square_screenshot};
 
-pub(crate) fn srgb_to_linear(code: u8) -> f32 {
-    let share = f32::from(code) / 255.0;
-    if share < 0.04045 {
-        share / 12.92
-    } else {
-        ((share + 0.055) / 1.055).powf(2.4)
-    }
-}
-
+/// Returns a folder with a grey card of albedo 0.25.
 fn card() -> Folder {
-    folder_with_model(&shapes::square(), &[matte([0.25; 3])], &[])
+    square_model(matte([0.25; 3]))
 }
 
 #[test]
 fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
-    // The card covers a quarter of the picture, and is two stops below the sky.
+    // The card covers a quarter of the picture, and is two stops darker than the sky.
     let lines = [
         FRONT_CAMERA,
         "model = [{ source = 'model.glb', scale = 0.5 }]",
@@ -34,83 +26,66 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
         "player.tone.curve = 'linear'",
     ];
     let mut player = play(&card(), &lines);
-    // The centre's weight, 1 - r² / 0.36 out to the picture's edges, has 0.22 of its 0.54 on the card.
-    for (metering, dark, bright, stops) in [
+    // Each row ends with the stops by which the card falls below middle grey. The centre weight is 1 - r² / 0.36, and the card gets 0.22 of its total of 0.54.
+    for (metering, dark_tail, bright_tail, stops) in [
         ("spot", "0", "0", 0.0),
         ("uniform", "0", "0", 1.5),
         ("uniform", "30", "0", 2.0),
         ("uniform", "0", "49", 1.02),
         ("center", "0", "0", 1.19),
     ] {
-        for (key, value) in [
-            ("metering", metering),
-            ("dark_tail", dark),
-            ("bright_tail", bright),
-        ] {
-            player
-                .settings
-                .set(&format!("exposure.{key}"), value)
-                .unwrap();
-        }
-        assert_near(
-            srgb_to_linear(player.screenshot([64; 2]).unwrap().picture[32 * 65][1]),
-            0.18 / f32::exp2(stops),
-            0.07,
-        );
+        player.settings.set("exposure.metering", metering).unwrap();
+        player
+            .settings
+            .set("exposure.dark_tail", dark_tail)
+            .unwrap();
+        player
+            .settings
+            .set("exposure.bright_tail", bright_tail)
+            .unwrap();
+        let center = player.screenshot([64; 2]).unwrap().picture[32 * 65];
+        assert_near(srgb_to_linear(center[1]), 0.18 / f32::exp2(stops), 0.07);
     }
-    // After one half life, the exposure has gone half of its way in stops.
+
+    // After one half-life, the exposure has adapted by half of the difference in stops.
     player.settings.set("exposure.metering", "spot").unwrap();
     next_frame(&mut player);
     player.advance(0.3).unwrap();
-    assert_near(
-        srgb_to_linear(next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize][1]),
-        0.18 / f32::exp2(0.6),
-        0.07,
-    );
+    let center = next_frame(&mut player)[(SIZE[0] * (SIZE[1] + 1) / 2) as usize];
+    assert_near(srgb_to_linear(center[1]), 0.18 / f32::exp2(0.6), 0.07);
 }
 
 #[test]
 fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_colour() {
     let folder = card();
-    folder.write(
-        "sign.glb",
-        glb(
-            &shapes::square(),
-            &[layered(matte([0.5; 3]), json!({ "unlit": {} }))],
-            &[],
-        ),
-    );
-    let lines = [
-        FRONT_CAMERA,
-        "model = [{ source = 'model.glb' }, { source = 'sign.glb', position = [1, 0, 1] }]",
-        "light = [{ kind = 'directional', intensity = 100000, scope = 'exterior' }]",
-        "interior = [{ min = [-9, -9, -9], max = [9, 9, 9], ambient = [0.03, 0.03, 0.03] }]",
-        "player = { tone.curve = 'linear', exposure.metering = 'uniform' }",
-    ];
-    let picture = render_scene(&folder, &lines).picture;
+    let unlit = layered(matte([0.5; 3]), json!({ "unlit": {} }));
+    folder.write("sign.glb", glb(&shapes::square(), &[unlit], &[]));
+    // The card is on the left of the picture, and the sign on the right.
+    let models =
+        "model = [{ source = 'model.glb' }, { source = 'sign.glb', position = [1, 0, 1] }]";
+    let sun = "light = [{ kind = 'directional', intensity = 100000, scope = 'exterior' }]";
+    let room = "interior = [{ min = [-9, -9, -9], max = [9, 9, 9], ambient = [0.03, 0.03, 0.03] }]";
+    let settings = "player = { tone.curve = 'linear', exposure.metering = 'uniform' }";
+    let picture = render_scene(&folder, &[FRONT_CAMERA, models, sun, room, settings]).picture;
     assert_near(srgb_to_linear(picture[0][1]), 0.18, 0.07);
     assert_near(srgb_to_linear(picture[SIDE as usize - 1][1]), 0.5, 0.02);
-    // Without a sun, the incident meter reads the room's own light: a card of 25% shows as 0.25 / 1.2 × 2.5 / π.
-    assert_near(
-        srgb_to_linear(
-            render_scene(
-                &folder,
-                &[lines[0], lines[1], lines[3], "player.tone.curve = 'linear'"],
-            )
-            .picture[0][1],
-        ),
-        0.166,
-        0.04,
-    );
+
+    // Without a sun, the incident meter reads the room's light. A card of 25% then shows as 0.25 / 1.2 × 2.5 / π.
+    let picture = render_scene(
+        &folder,
+        &[FRONT_CAMERA, models, room, "player.tone.curve = 'linear'"],
+    )
+    .picture;
+    assert_near(srgb_to_linear(picture[0][1]), 0.166, 0.04);
 }
 
 #[test]
 fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
     let mut lamp = matte([0.0; 3]);
     lamp["emissiveFactor"] = json!([1, 1, 1]);
-    let folder = folder_with_model(&shapes::square(), &[lamp], &[]);
+    let folder = square_model(lamp);
     // At this exposure 1 nit is 0.4 of white. The square covers 256 pixels.
-    for (threshold, glow, share) in [(0.0, 0.0, 0.5), (0.5, 0.0, 0.0), (0.5, 0.5, 0.25)] {
+    for (threshold, glow, added_fraction) in [(0.0, 0.0, 0.5), (0.5, 0.0, 0.0), (0.5, 0.5, 0.25)] {
         let bloom =
             format!("bloom = {{ intensity = 0.5, threshold = {threshold}, glow = {glow} }}");
         let lines = [
@@ -127,27 +102,24 @@ fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
             .iter()
             .map(|pixel| srgb_to_linear(pixel[1]))
             .sum();
-        assert_near(sum, 256.0 * 0.4 * (1.0 + share), 0.02);
-        assert_eq!(shot.picture[64 * 128 + 78][1] > 3, share > 0.0);
+        assert_near(sum, 256.0 * 0.4 * (1.0 + added_fraction), 0.02);
+        assert_eq!(shot.picture[64 * 128 + 78][1] > 3, added_fraction > 0.0);
     }
 }
 
 #[test]
 fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
-    let shown = |light: f32, curve| {
-        srgb_to_linear(code(
-            light * 1228.8,
-            &format!("exposure.ev100 = 10\ntone.curve = '{curve}'"),
-        ))
-    };
-    // ACES shows middle grey at 0.104 of white. AgX gives it half the signal, and 6.5 stops above it all.
-    for (curve, light, wanted) in [
+    // ACES shows middle grey at 0.104 of white. AgX gives middle grey half the signal, and reaches white 6.5 stops above it.
+    for (curve, light, expected) in [
         ("aces", 0.18, 0.104),
         ("aces", 1.0, 0.624),
         ("agx", 0.18, 0.5f32.powf(2.2)),
         ("agx", 16.3, 1.0),
     ] {
-        assert_near(shown(light, curve), wanted, 0.03);
+        // At an EV100 of 10, white is 1228.8 nits.
+        let settings = format!("exposure.ev100 = 10\ntone.curve = '{curve}'");
+        let shown = srgb_to_linear(sky_code(light * 1228.8, &settings));
+        assert_near(shown, expected, 0.03);
     }
 }
 
@@ -155,62 +127,65 @@ fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
 fn an_outline_runs_along_the_marked_meshes_edge_alone_until_it_is_taken_away() {
     let models = "model = [{ source = 'model.glb', scale = 0.5, outline = true, name = 'card' }, { source = 'model.glb', scale = 0.8, position = [0, 0, -1] }]";
     for method in ["none", "taa"] {
-        let shot = render_scene(
-            &card(),
-            &[
-                FRONT_CAMERA,
-                models,
-                &format!("player.render.antialiasing = '{method}'"),
-            ],
-        );
+        let setting = format!("player.render.antialiasing = '{method}'");
+        let shot = render_scene(&card(), &[FRONT_CAMERA, models, &setting]);
         for ((point, _), pixel) in samples(&shot).zip(&shot.picture) {
-            let off = (point.abs().max_element() - 0.5).abs() * SIDE as f32 / 2.0;
-            assert!(
-                (off > 0.5 || pixel[0] > 200) && (off < 2.0 || pixel[0] < 9),
-                "{method}: {pixel:?} at {point}"
-            );
+            let pixels_from_edge = (point.abs().max_element() - 0.5).abs() * SIDE as f32 / 2.0;
+            if pixels_from_edge <= 0.5 {
+                assert!(pixel[0] > 200, "{method}: {pixel:?} at {point}");
+            } else if pixels_from_edge >= 2.0 {
+                assert!(pixel[0] < 9, "{method}: {pixel:?} at {point}");
+            }
         }
     }
+
     let mut player = play(&card(), &[FRONT_CAMERA, models]);
     let card = player.world().find("card").unwrap();
     player.world_mut().set_outlined(card, false);
-    assert!(
-        player
-            .screenshot([SIDE; 2])
-            .unwrap()
-            .picture
-            .iter()
-            .all(|pixel| pixel[0] == 0)
+    let picture = square_screenshot(&mut player).picture;
+    assert!(picture.iter().all(|pixel| pixel[0] == 0));
+}
+
+/// Returns a corner of the identity table of 2 by 2 by 2. Red varies fastest, as in a `.cube` file.
+fn identity_corner(index: u32) -> [u32; 3] {
+    [index & 1, index >> 1 & 1, index >> 2]
+}
+
+/// Grades a sky of the sRGB `color` by a lookup table with these eight corners.
+fn graded(folder: &Folder, corner: fn(u32) -> [u32; 3], color: [u8; 3], strength: f32) -> Pixel {
+    let rows: String = (0..8)
+        .map(corner)
+        .map(|[r, g, b]| format!("{r}.0 {g} {b}\r\n"))
+        .collect();
+    // The file also has a byte order mark, comments and Windows line ends.
+    folder.write(
+        "a.cube",
+        format!("\u{feff}# Made here\r\nTITLE \"a # b\"\r\nLUT_3D_SIZE 2\r\n\r\n{rows}"),
     );
+    let sky = format!(
+        "environment.color = {:?}",
+        color.map(|code| srgb_to_linear(code) * 1.2)
+    );
+    let settings = format!(
+        "player = {{ exposure.ev100 = 0, tone = {{ curve = 'linear', grade = {strength} }} }}"
+    );
+    render_scene(folder, &["grade.lut = 'a.cube'", &sky, &settings]).picture[0]
+}
+
+#[track_caller]
+fn assert_within_one_code(pixel: Pixel, expected: [u8; 3]) {
+    for (code, expected_code) in pixel.iter().zip(expected) {
+        assert!(
+            code.abs_diff(expected_code) <= 1,
+            "{pixel:?} for {expected:?}"
+        );
+    }
 }
 
 #[test]
 fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_channel() {
     let folder = Folder::default();
-    let shown = |table: &dyn Fn(u32) -> [u32; 3], color: [u8; 3], strength: f32| {
-        let rows: String = (0..8)
-            .map(table)
-            .map(|[r, g, b]| format!("{r}.0 {g} {b}\r\n"))
-            .collect();
-        let sky = format!(
-            "environment.color = {:?}",
-            color.map(|code| srgb_to_linear(code) * 1.2)
-        );
-        let player = format!(
-            "player = {{ exposure.ev100 = 0, tone = {{ curve = 'linear', grade = {strength} }} }}"
-        );
-        folder.write(
-            "a.cube",
-            format!("\u{feff}# Made here\r\nTITLE \"a # b\"\r\nLUT_3D_SIZE 2\r\n\r\n{rows}"),
-        );
-        render_scene(&folder, &["grade.lut = 'a.cube'", &sky, &player]).picture[0]
-    };
-    let near = |got: [u8; 4], wanted: [u8; 3]| {
-        assert!(
-            got.iter().zip(wanted).all(|(a, b)| a.abs_diff(b) <= 1),
-            "{got:?}"
-        )
-    };
+    let only_white_corner = |index| [u32::from(index == 7); 3];
     for color in [
         [200, 120, 40],
         [40, 200, 120],
@@ -219,20 +194,17 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         [200, 200, 40],
         [40, 40, 40],
     ] {
-        near(
-            shown(&|corner| [0, 1, 2].map(|bit| corner >> bit & 1), color, 1.0),
-            color,
-        );
-        // Trilinear interpolation would give the product of the three.
-        near(
-            shown(&|corner| [u32::from(corner == 7); 3], color, 1.0),
-            [40; 3],
-        );
+        assert_within_one_code(graded(&folder, identity_corner, color, 1.0), color);
+        // Tetrahedral interpolation gives the smallest channel. Trilinear would give the product of all three.
+        assert_within_one_code(graded(&folder, only_white_corner, color, 1.0), [40; 3]);
     }
-    near(shown(&|_| [0; 3], [200, 120, 40], 0.25), [150, 90, 30]);
-    // An identity over twice the range halves each colour.
+    let quarter_black = graded(&folder, |_| [0; 3], [200, 120, 40], 0.25);
+    assert_within_one_code(quarter_black, [150, 90, 30]);
+
+    // An identity table over a wider domain divides each channel by the domain's size.
     let rows: String = (0..8)
-        .map(|corner| format!("{} {} {}\n", corner & 1, corner >> 1 & 1, corner >> 2))
+        .map(identity_corner)
+        .map(|[r, g, b]| format!("{r} {g} {b}\n"))
         .collect();
     folder.write(
         "a.cube",
@@ -243,7 +215,7 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         "environment.intensity = 9",
         "player = { exposure.ev100 = 0, tone.curve = 'linear' }",
     ];
-    near(render_scene(&folder, &lines).picture[0], [128, 128, 64]);
+    assert_within_one_code(render_scene(&folder, &lines).picture[0], [128, 128, 64]);
 }
 
 #[test]
@@ -260,9 +232,9 @@ fn dither_keeps_a_shade_between_two_codes_in_the_mean() {
     let means = [0.0, 0.005, 0.01, 0.015, 0.02].map(|stops: f32| {
         player.settings.exposure.compensation = stops;
         let picture = player.screenshot([64; 2]).unwrap().picture;
-        picture.iter().map(|own| f32::from(own[1])).sum::<f32>() / picture.len() as f32
+        picture.iter().map(|pixel| f32::from(pixel[1])).sum::<f32>() / picture.len() as f32
     });
-    // Each step is about a fifth of a code.
+    // The slope of the sRGB curve makes each step about a fifth of a code.
     let step = (means[0] + 0.055 * 255.0) / 2.4 * 0.005 * std::f32::consts::LN_2;
     assert!(
         means

@@ -1,87 +1,82 @@
 //! The profiler's counts and reports. Times are checked only for their order.
 
-use cookhouse_fixtures::Run;
 use serde_json::Value;
 
-use crate::command_line::PLAYER;
-use crate::stage::{MODEL, play, rock};
+use crate::assets::rock;
+use crate::program::{read_json, run_player};
+use crate::stage::{MODEL, play};
+
+/// The thread ids under which the trace lists CPU and GPU work.
+const CPU_TRACK: u32 = 1;
+const GPU_TRACK: u32 = 2;
+
+/// Returns the draws and dispatches of each pass, for a mesh with two materials whose cluster
+/// hierarchy is `depth` levels deep.
+fn expected_counts(depth: u32) -> Vec<(u32, u32)> {
+    // Selection takes three dispatches a level and five for the clusters, and one more in the early pass. Each material is one draw. The depth pyramid's six levels take three dispatches.
+    let early = [(0, depth * 3 + 6), (2, 0), (0, 3)];
+    let late = [(0, depth * 3 + 5), (2, 0), (0, 3)];
+    // Ambient occlusion has three passes, and lighting and TAA have one each.
+    let shading = [(1, 0); 5];
+    let bloom_and_tone_mapping = [(3, 0), (1, 0)];
+    [&early[..], &late, &shading, &bloom_and_tone_mapping].concat()
+}
 
 #[test]
 fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
     let folder = rock();
     let player = play(&folder, &[MODEL]);
-    let rounds = player.pack().meshes().unwrap()[0].0.hierarchy_depth();
+    let (mesh, _) = player.pack().meshes().unwrap().remove(0);
+    let expected = expected_counts(mesh.hierarchy_depth() as u32);
     let arguments =
         "a.pack --headless --size 96x40 --frames 5 --profile --trace t.json --stats s.json";
-    let table = Run::of(&mut folder.command(PLAYER, arguments)).success();
-    let [trace, stats] = ["t.json", "s.json"]
-        .map(|name| serde_json::from_slice::<Value>(&folder.read(name)).unwrap());
+    let table = run_player(&folder, arguments).success();
+    let trace = read_json(&folder, "t.json");
+    let stats = read_json(&folder, "s.json");
     let events = trace["traceEvents"].as_array().unwrap();
-    let count = |name: &Value, track: u32| {
+    let count_events = |name: &Value, track: u32| {
         events
             .iter()
             .filter(|event| event["name"] == *name && event["tid"] == track)
             .count()
     };
 
-    // Two materials; three kernels a rank and five for clusters; six levels of the pyramid.
-    let wanted = [
-        (0, rounds * 3 + 6),
-        (2, 0),
-        (0, 3),
-        (0, rounds * 3 + 5),
-        (2, 0),
-        (0, 3),
-    ];
-    // Three passes for occlusion, lighting, TAA, a bloom of two levels, and the tone curve.
-    let wanted = [&wanted[..], &[(1, 0); 5], &[(3, 0), (1, 0)]].concat();
     let passes = stats["passes"].as_array().unwrap();
-    let timed = player.gpu().has_timestamps();
-    assert_eq!(passes.len(), wanted.len());
-    for (pass, (draws, dispatches)) in passes.iter().zip(wanted.iter().copied()) {
-        assert_eq!(
-            [&pass["draws"], &pass["dispatches"]],
-            [draws, dispatches],
-            "{pass}"
-        );
-        assert_eq!(
-            [count(&pass["name"], 1), count(&pass["name"], 2)],
-            [5, if timed { 5 } else { 0 }],
-            "{pass}"
-        );
-        assert!(
-            pass["gpu_ms"].is_number() == timed && table.contains(pass["name"].as_str().unwrap()),
-            "{table}"
-        );
+    let has_timestamps = player.gpu().has_timestamps();
+    let gpu_events = if has_timestamps { 5 } else { 0 };
+    assert_eq!(passes.len(), expected.len());
+    for (pass, &(draws, dispatches)) in passes.iter().zip(&expected) {
+        let name = &pass["name"];
+        assert_eq!(pass["draws"], draws, "{pass}");
+        assert_eq!(pass["dispatches"], dispatches, "{pass}");
+        assert_eq!(count_events(name, CPU_TRACK), 5, "{pass}");
+        assert_eq!(count_events(name, GPU_TRACK), gpu_events, "{pass}");
+        assert_eq!(pass["gpu_ms"].is_number(), has_timestamps, "{pass}");
+        assert!(table.contains(name.as_str().unwrap()), "{table}");
     }
-    let scopes: Vec<&Value> = stats["scopes"]
-        .as_array()
-        .unwrap()
-        .iter()
-        .map(|scope| &scope["name"])
-        .collect();
+
+    let scopes = stats["scopes"].as_array().unwrap();
+    let scope_names: Vec<&Value> = scopes.iter().map(|scope| &scope["name"]).collect();
     assert_eq!(
-        scopes,
+        scope_names,
         ["world", "update", "stream", "cull", "record", "submit"]
     );
-    assert!(
-        scopes
-            .iter()
-            .all(|name| count(name, 1) == 5 && table.contains(name.as_str().unwrap())),
-        "{table}"
-    );
+    for name in scope_names {
+        assert_eq!(count_events(name, CPU_TRACK), 5, "{name}");
+        assert!(table.contains(name.as_str().unwrap()), "{table}");
+    }
 
-    let on_gpu = events
+    // Within the first frame, each GPU span starts where the previous one ends.
+    let gpu_spans: Vec<&Value> = events
         .iter()
-        .filter(|event| event["ph"] == "X" && event["tid"] == 2)
-        .take(wanted.len());
-    let spans: Vec<_> = on_gpu
-        .map(|event| ["ts", "dur"].map(|key| event[key].as_f64().unwrap()))
+        .filter(|event| event["ph"] == "X" && event["tid"] == GPU_TRACK)
+        .take(expected.len())
         .collect();
-    assert!(
-        spans
-            .array_windows()
-            .all(|[first, next]| (first[0] + first[1] - next[0]).abs() < 1e-3),
-        "{spans:?}"
-    );
+    for [span, next] in gpu_spans.array_windows() {
+        let end = span["ts"].as_f64().unwrap() + span["dur"].as_f64().unwrap();
+        assert!(
+            (end - next["ts"].as_f64().unwrap()).abs() < 1e-3,
+            "{span} and {next}"
+        );
+    }
 }

@@ -1,4 +1,4 @@
-//! Scattered props, and the wind.
+//! Props that are scattered over the terrain, and meshes that sway in the wind.
 
 use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::{Folder, shapes};
@@ -6,28 +6,49 @@ use cookhouse_player::Player;
 use cookhouse_player::formats::settings::Settings;
 use glam::{DAffine3, DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::{
-    FRONT_CAMERA, SIDE, SIZE, count_differing, coverage, folder_with_model, next_frame, play,
-    samples,
+use crate::assets::{
+    black_and_white_png, cube_model, folder_with_model, square_model, textured_matte,
 };
-use crate::terrain::{ground_height, hills, look_down};
+use crate::picture::{count_differing, samples};
+use crate::stage::{FRONT_CAMERA, SIDE, SIZE, look_down, next_frame, play, square_screenshot};
+use crate::terrain::{ground_height, hills};
 
 fn cube() -> Folder {
-    folder_with_model(&shapes::cube(), &[matte([0.5; 3])], &[])
+    cube_model(matte([0.5; 3]))
 }
 
-/// Where the props stand once the viewer has settled over `at`, in order.
-fn props_around(player: &mut Player, at: DVec2) -> Vec<DVec3> {
-    look_down(player, DVec3::new(at.x, 30.0, at.y), 9.0);
+/// Moves the viewer over `center`, lets streaming settle, and returns the props' positions, sorted.
+fn props_around(player: &mut Player, center: DVec2) -> Vec<DVec3> {
+    look_down(player, DVec3::new(center.x, 30.0, center.y), 9.0);
     player.screenshot([8; 2]).unwrap();
-    let mut places: Vec<_> = player
-        .world()
-        .instances()
-        .filter(|own| *own.1 != DAffine3::ZERO)
-        .map(|own| own.1.translation)
-        .collect();
-    places.sort_by(|a, b| a.to_array().partial_cmp(&b.to_array()).unwrap());
-    places
+    let mut positions = Vec::new();
+    for (_, to_world) in player.world().instances() {
+        // An unused slot has a matrix of zeros.
+        if *to_world != DAffine3::ZERO {
+            positions.push(to_world.translation);
+        }
+    }
+    positions.sort_by(|a, b| a.to_array().partial_cmp(&b.to_array()).unwrap());
+    positions
+}
+
+/// Returns the square metres, of the 80 by 80 around the origin, that are under 6 m high and
+/// slope by less than 30 degrees.
+fn low_and_gentle_area(player: &Player) -> f64 {
+    let surface = player.world().surface().unwrap();
+    let mut area = 0.0;
+    for z in 0..80 {
+        for x in 0..80 {
+            let ground = surface
+                .sample(DVec2::new(x.into(), z.into()) - 39.7)
+                .unwrap()
+                .unwrap();
+            if ground.height < 6.0 && ground.slope.length() < 0.577 {
+                area += 1.0;
+            }
+        }
+    }
+    area
 }
 
 #[test]
@@ -38,54 +59,39 @@ fn props_stand_on_the_surface_by_their_rule_and_come_and_go_with_the_viewer() {
     for size in ["size = [512, 256]", "runtime = true"] {
         let mut player = hills(&cube(), "", &format!("{size}\n{rules}"));
         let slots = player.world().instances().count();
-        let first = props_around(&mut player, DVec2::ZERO);
-        for place in &first {
-            let ground = player
-                .world()
-                .surface()
-                .unwrap()
-                .sample(place.xz())
-                .unwrap()
-                .unwrap();
-            assert!(
-                place.y == ground_height(&player, place.xz())
-                    && ground.slope.length() < 0.58
-                    && place.y < 6.9
-                    && place.x.abs() > 3.0,
-                "{place}"
-            );
-        }
+        let at_origin = props_around(&mut player, DVec2::ZERO);
         let surface = player.world().surface().unwrap();
-        let grounds = (0..6400).map(|at| {
-            surface
-                .sample(DVec2::new((at % 80).into(), (at / 80).into()) - 39.7)
-                .unwrap()
-                .unwrap()
-        });
-        let suited = grounds
-            .filter(|own| own.height < 6.0 && own.slope.length() < 0.577)
-            .count() as f64
-            * (71.0 / 80.0);
-        let near = first
+        for position in &at_origin {
+            let ground = surface.sample(position.xz()).unwrap().unwrap();
+            assert_eq!(position.y, ground_height(&player, position.xz()));
+            assert!(ground.slope.length() < 0.58, "{position} is too steep");
+            assert!(position.y < 6.9, "{position} is too high");
+            assert!(position.x.abs() > 3.0, "{position} is on the road");
+        }
+
+        // The road and its verges take 9 of the 80 m. Half of the cells of 2 by 2 m hold a prop.
+        let area = low_and_gentle_area(&player) * (71.0 / 80.0);
+        let expected = area * 0.5 / 4.0;
+        let count = at_origin
             .iter()
-            .filter(|place| place.xz().abs().max_element() < 40.0)
-            .count() as f64;
+            .filter(|position| position.xz().abs().max_element() < 40.0)
+            .count();
         assert!(
-            (near / (suited * 0.5 / 4.0) - 1.0).abs() < 0.25,
-            "{near} props on {suited} square metres"
+            (count as f64 / expected - 1.0).abs() < 0.25,
+            "{count} props on {area} square metres"
         );
 
-        let far = props_around(&mut player, DVec2::X * 200.0);
-        assert!(!far.is_empty() && far.iter().all(|place| place.x > 100.0));
-        assert!(
-            props_around(&mut player, DVec2::ZERO) == first
-                && player.world().instances().count() == slots
-        );
+        let elsewhere = props_around(&mut player, DVec2::X * 200.0);
+        assert!(!elsewhere.is_empty());
+        assert!(elsewhere.iter().all(|position| position.x > 100.0));
+        assert!(props_around(&mut player, DVec2::ZERO) == at_origin);
+        assert_eq!(player.world().instances().count(), slots);
     }
 }
 
 #[test]
 fn a_coarser_level_stands_in_the_same_places_and_props_end_at_their_distance() {
+    // The near level is grey, the far level is red, and the ground is blue.
     let folder = cube();
     folder.write(
         "far.glb",
@@ -100,94 +106,82 @@ fn a_coarser_level_stands_in_the_same_places_and_props_end_at_their_distance() {
         "scatter = [{ sources = ['model.glb'], spacing = 3, distance = 30, lods = [{ sources = ['far.glb'], distance = 15 }] }]",
     ];
     let mut player = play(&folder, &lines);
-    let places = props_around(&mut player, DVec2::ZERO);
-    assert!(
-        places
-            .chunk_by(|a, b| a == b)
-            .filter(|same| same[0].length() < 15.0)
-            .all(|same| same.len() == 2)
-    );
-    look_down(&mut player, DVec3::Y * 2.0, 80.0);
-    let shot = player.screenshot([SIDE; 2]).unwrap();
-    let mut seen = [0; 2];
-    for ((point, _), pixel) in samples(&shot).zip(&shot.picture).filter(|own| own.1[0] > 0) {
-        let is_far = pixel[1] == 0;
-        assert!(
-            if is_far { 13.0..32.0 } else { 0.0..17.0 }.contains(&(point.length() * 40.0)),
-            "{pixel:?} at {point}"
-        );
-        seen[usize::from(is_far)] += 1;
+    let positions = props_around(&mut player, DVec2::ZERO);
+    for levels in positions.chunk_by(|a, b| a == b) {
+        if levels[0].length() < 15.0 {
+            assert_eq!(levels.len(), 2);
+        }
     }
-    assert!(seen[0] > 50 && seen[1] > 150, "{seen:?}");
+
+    look_down(&mut player, DVec3::Y * 2.0, 80.0);
+    let shot = square_screenshot(&mut player);
+    let mut near_pixels = 0;
+    let mut far_pixels = 0;
+    for ((point, _), pixel) in samples(&shot).zip(&shot.picture) {
+        let distance = point.length() * 40.0;
+        match pixel {
+            [0, ..] => {}
+            [_, 0, ..] => {
+                assert!((13.0..32.0).contains(&distance), "{pixel:?} at {point}");
+                far_pixels += 1;
+            }
+            _ => {
+                assert!((0.0..17.0).contains(&distance), "{pixel:?} at {point}");
+                near_pixels += 1;
+            }
+        }
+    }
+    assert!(
+        near_pixels > 50 && far_pixels > 150,
+        "{near_pixels} and {far_pixels}"
+    );
 }
 
 #[test]
 fn wind_bends_a_mesh_downwind_within_its_bounds_even_from_outside_the_view() {
-    // The square's top edge is 2 m up, and its right edge just left of the view.
+    // The top of the view is 2 m above the square's origin, and its right edge is just left of the view.
     let model =
         "model = [{ source = 'model.glb', position = [-3.02, -1, 0], scale = 2, sway = 0.5 }]";
-    let mut player = play(
-        &folder_with_model(&shapes::square(), &[matte([0.5; 3])], &[]),
-        &[FRONT_CAMERA, model],
-    );
-    let mut reach = |speed: f32, direction: f32| {
+    let mut player = play(&square_model(matte([0.5; 3])), &[FRONT_CAMERA, model]);
+    // Returns the metres by which the square reaches into the picture's top row.
+    let mut deflection = |speed: f32, direction: f32| {
         player.settings.wind.speed = Some(speed);
         player.settings.wind.direction = direction;
         player.advance(0.77).unwrap();
-        let shot = player.screenshot([SIDE; 2]).unwrap();
-        shot.radiance[..SIDE as usize]
-            .iter()
-            .map(|texel| texel[3])
-            .sum::<f32>()
-            * 2.0
-            / SIDE as f32
-            * f32::from(coverage(&shot) > 0.0)
+        let top_row = &square_screenshot(&mut player).radiance[..SIDE as usize];
+        let covered_pixels: f32 = top_row.iter().map(|texel| texel[3]).sum();
+        covered_pixels * 2.0 / SIDE as f32
     };
-    assert_eq!([reach(0.0, 0.0), reach(30.0, 180.0)], [0.0; 2]);
-    let gusts = [(); 12].map(|()| reach(30.0, 0.0));
-    let (least, most) = gusts.iter().fold((9.0f32, 0.0f32), |(least, most), &own| {
-        (least.min(own), most.max(own))
-    });
-    assert!(
-        least > 0.03 && most < 0.75 && most > least + 0.2,
-        "{gusts:?}"
-    );
+    assert_eq!(deflection(0.0, 0.0), 0.0);
+    assert_eq!(deflection(30.0, 180.0), 0.0);
+    let gusts: Vec<f32> = (0..12).map(|_| deflection(30.0, 0.0)).collect();
+    let min = gusts.iter().copied().fold(f32::MAX, f32::min);
+    let max = gusts.iter().copied().fold(0.0, f32::max);
+    assert!(min > 0.03 && max < 0.75 && max > min + 0.2, "{gusts:?}");
 }
 
 #[test]
 fn what_sways_has_motion_vectors_so_its_pattern_stays_sharp() {
-    let mut striped = matte([1.0; 3]);
-    striped["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
-    let stripes =
-        cookhouse_fixtures::images::png(
-            128,
-            8,
-            |x, _| if x & 1 == 0 { [255; 4] } else { [0, 0, 0, 255] },
-        );
+    let stripes = black_and_white_png(128, 8, |x, _| x & 1 == 0);
+    let folder = folder_with_model(&shapes::square(), &[textured_matte()], &[stripes]);
     let lines = [
         FRONT_CAMERA,
         "model = [{ source = 'model.glb', position = [0, -2, 0], scale = 3, sway = 0.6 }]",
         "environment.intensity = 1",
         "player.wind.speed = 30",
     ];
-    let mut player = play(
-        &folder_with_model(&shapes::square(), &[striped], &[stripes]),
-        &lines,
-    );
+    let mut player = play(&folder, &lines);
     player.settings.set("render.antialiasing", "taa").unwrap();
     let start = player.screenshot(SIZE).unwrap().picture;
-    let mut running = Vec::new();
+    let mut moving = Vec::new();
     for _ in 0..10 {
         player.advance(0.04).unwrap();
-        running = next_frame(&mut player);
+        moving = next_frame(&mut player);
     }
-    let still = player.screenshot(SIZE).unwrap().picture;
-    assert!(
-        count_differing(&running, &still, 30) * 10 < count_differing(&start, &still, 30),
-        "{} {}",
-        count_differing(&running, &still, 30),
-        count_differing(&start, &still, 30)
-    );
+    let settled = player.screenshot(SIZE).unwrap().picture;
+    let smeared = count_differing(&moving, &settled, 30);
+    let moved = count_differing(&start, &settled, 30);
+    assert!(smeared * 10 < moved, "{smeared} of {moved}");
 }
 
 #[test]
@@ -196,30 +190,23 @@ fn props_take_the_scales_the_tints_and_the_lean_of_their_scatter() {
     let mut player = hills(&cube(), "", &format!("size = [64, 64]\n{scatter}"));
     props_around(&mut player, DVec2::ZERO);
     let world = player.world();
-    let mut seen = Vec::new();
-    for (index, (_, at)) in (0..)
-        .zip(world.instances())
-        .filter(|(_, own)| *own.1 != DAffine3::ZERO)
-    {
-        let slope = world
-            .surface()
-            .unwrap()
-            .sample(at.translation.xz())
-            .unwrap()
-            .unwrap()
-            .slope
-            .as_dvec2();
-        let up = at.matrix3.y_axis;
-        let tint = world.prop(index).unwrap().0;
-        assert!(
-            up.angle_between(DVec3::new(-slope.x, 1.0, -slope.y)) < 0.03
-                && (0.5..=2.0).contains(&up.length())
-        );
+    let surface = world.surface().unwrap();
+    let mut has_large_red = false;
+    let mut has_small_blue = false;
+    for (index, (_, to_world)) in (0..).zip(world.instances()) {
+        if *to_world == DAffine3::ZERO {
+            continue;
+        }
+        let ground = surface.sample(to_world.translation.xz()).unwrap().unwrap();
+        let slope = ground.slope.as_dvec2();
+        let up = to_world.matrix3.y_axis;
+        assert!(up.angle_between(DVec3::new(-slope.x, 1.0, -slope.y)) < 0.03);
+        let scale = up.length();
+        assert!((0.5..=2.0).contains(&scale));
+        let (tint, _) = world.prop(index).unwrap();
         assert!(tint.y == 0.0 && (tint.x + tint.z - 1.0).abs() < 1e-5);
-        seen.push((up.length(), tint.x));
+        has_large_red |= scale > 1.8 && tint.x > 0.7;
+        has_small_blue |= scale < 0.6 && tint.x < 0.3;
     }
-    assert!(
-        seen.iter().any(|own| own.0 > 1.8 && own.1 > 0.7)
-            && seen.iter().any(|own| own.0 < 0.6 && own.1 < 0.3)
-    );
+    assert!(has_large_red && has_small_blue);
 }

@@ -4,17 +4,25 @@ use glam::{DVec3, Vec3Swizzles};
 
 use crate::character::{CharacterScene, MOVE_STATE, max_distance, sloped_ground};
 
-fn tripping(keys: &str, others: &[&str]) -> CharacterScene {
+/// Plays a character that becomes a ragdoll on the trigger `trip`, and gets up on `rise`.
+fn ragdoll_character(model_keys: &str, other_models: &[&str]) -> CharacterScene {
     let states = format!("states = [{MOVE_STATE}, {{ name = 'limp', ragdoll = true }}]");
-    let ways = "transitions = [{ to = 'limp', when = 'on trip' }, { to = 'move', when = ['on rise', 'finished'], fade = 0.5 }]";
+    let transitions = "transitions = [{ to = 'limp', when = 'on trip' }, { to = 'move', when = ['on rise', 'finished'], fade = 0.5 }]";
     CharacterScene::new(
-        keys,
-        others,
-        &["clips = [{ source = 'figure.glb' }]", &states, ways],
+        model_keys,
+        other_models,
+        &["clips = [{ source = 'figure.glb' }]", &states, transitions],
     )
 }
 
-fn bodies(character: &CharacterScene) -> usize {
+/// Advances one frame, and returns the furthest that any joint moved in it.
+fn step_and_measure(character: &mut CharacterScene) -> f64 {
+    let before = character.joint_positions();
+    character.run_for(1.0 / 60.0);
+    max_distance(&before, &character.joint_positions())
+}
+
+fn ragdoll_bodies(character: &CharacterScene) -> usize {
     character.player.physics().unwrap().ragdoll_bodies()
 }
 
@@ -25,27 +33,23 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
         "parameters.speed = 3.6",
         "source = 'foreigner.glb', parameters.speed = 1, scale = [-1.5, 1.5, 1.5]",
     ] {
-        let mut character = tripping(keys, &[&sloped_ground(5.0)]);
+        let mut character = ragdoll_character(keys, &[&sloped_ground(5.0)]);
         character.run_for(0.5);
         let standing = character.joint_positions();
-        let mut fastest = 0.0f64;
-        for _ in 0..30 {
-            let before = character.joint_positions();
-            character.run_for(1.0 / 60.0);
-            fastest = fastest.max(max_distance(&before, &character.joint_positions()));
-        }
+
+        // The first frames as a ragdoll move the joints about as far as the animation did.
+        let max_animated_step = (0..30)
+            .map(|_| step_and_measure(&mut character))
+            .fold(0.0, f64::max);
         character.fire("trip");
         for _ in 0..3 {
-            let before = character.joint_positions();
-            character.run_for(1.0 / 60.0);
-            assert!(
-                max_distance(&before, &character.joint_positions()) < 1.2 * fastest + 0.012,
-                "{keys}: {}",
-                max_distance(&before, &character.joint_positions())
-            );
+            let step = step_and_measure(&mut character);
+            assert!(step < 1.2 * max_animated_step + 0.012, "{keys}: {step}");
         }
-        assert_eq!((character.state(), bodies(&character)), ("limp", 12));
+        assert_eq!(character.state(), "limp");
+        assert_eq!(ragdoll_bodies(&character), 12);
 
+        // It comes to rest on the slope.
         character
             .player
             .world_mut()
@@ -57,16 +61,11 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
             max_distance(&lying, &character.joint_positions()) < 1e-9,
             "{keys}"
         );
-        let heights = lying
-            .iter()
-            .map(|joint| joint.y - joint.z * 5f64.to_radians().tan());
-        assert!(
-            heights
-                .clone()
-                .all(|height| (-0.16..0.75).contains(&height)),
-            "{keys}: {:?}",
-            Vec::from_iter(heights)
-        );
+        for joint in &lying {
+            let height = joint.y - joint.z * 5f64.to_radians().tan();
+            assert!((-0.16..0.75).contains(&height), "{keys}: {height}");
+        }
+        // The bones of the arms and legs keep their lengths. Each runs from one of these joints to the next.
         for joint in [0, 1, 3, 4, 7, 8, 10, 11] {
             let length = |joints: &[DVec3]| joints[joint].distance(joints[joint + 1]);
             assert!(
@@ -75,6 +74,7 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
             );
         }
 
+        // It gets up smoothly where it lay.
         let hips = character.bone_position("hips");
         character.fire("rise");
         character.run_for(1.0 / 60.0);
@@ -83,17 +83,16 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
             "{keys}"
         );
         character.run_for(1.0);
-        assert_eq!((character.state(), bodies(&character)), ("move", 0));
-        assert!(
-            character.bone_position("hips").xz().distance(hips.xz()) < 0.05
-                && character.bone_position("head").y > hips.y + 0.9
-        );
+        assert_eq!(character.state(), "move");
+        assert_eq!(ragdoll_bodies(&character), 0);
+        assert!(character.bone_position("hips").xz().distance(hips.xz()) < 0.05);
+        assert!(character.bone_position("head").y > hips.y + 0.9);
     }
 }
 
 #[test]
 fn in_free_fall_it_keeps_the_speed_that_it_had() {
-    let mut character = tripping("parameters.speed = 3.6", &[]);
+    let mut character = ragdoll_character("parameters.speed = 3.6", &[]);
     character.run_for(0.5);
     character.fire("trip");
     character.run_for(1.0 / 60.0);

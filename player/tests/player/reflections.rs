@@ -1,28 +1,32 @@
-//! Reflections and bounced light from the screen, and reflection probes.
+//! Screen-space reflections, screen-space global illumination, and reflection probes.
+
+use std::f32::consts::PI;
 
 use cookhouse_fixtures::glb::{glb, layered, matte, plain};
-use cookhouse_fixtures::{Folder, shapes};
+use cookhouse_fixtures::shapes;
 use cookhouse_player::Player;
 use cookhouse_player::formats::scene::Transform;
 use glam::{DVec3, Vec3};
 use serde_json::{Value, json};
 
-use crate::path_tracer::glowing;
+use crate::assets::{double_sided, emissive, square_model};
+use crate::picture::assert_color;
 use crate::stage::{
-    SIZE, apply_settings, assert_color, center_radiance, folder_with_model, next_frame, play,
-    rays_along, screenshot_along,
+    PixelRay, SIZE, apply_settings, move_node, next_frame, play, radiance_along, rays_along,
+    screenshot_along,
 };
 
 const EYE: Vec3 = Vec3::new(0.3, 1.0, 3.0);
 
-/// A floor at Y = 0 under a blue sky, and a red square of 4 nits in the plane Z = -1, from Y = 0.2 to 1.2.
-fn showroom(floor: Value, line: &str) -> Player {
-    let folder: Folder = folder_with_model(&shapes::square(), &[floor], &[]);
+/// Plays a floor at Y = 0 under a blue sky. A red sign of 4 nits stands in the plane Z = -1, from
+/// Y = 0.2 to 1.2.
+fn showroom(floor: Value, extra_line: &str) -> Player {
+    let folder = square_model(floor);
     folder.write(
         "sign.glb",
         glb(
             &shapes::square(),
-            &[glowing([0.0; 3], [1.0, 0.0, 0.0], 4.0)],
+            &[emissive([0.0; 3], [1.0, 0.0, 0.0], 4.0)],
             &[],
         ),
     );
@@ -34,29 +38,34 @@ fn showroom(floor: Value, line: &str) -> Player {
             models,
             "environment.color = [0, 0, 1]",
             "player.exposure.ev100 = 2",
-            line,
+            extra_line,
         ],
     )
 }
 
-/// Asserts that the floor shows this share of the sign just where its mirror image lies, and elsewhere of the sky.
+/// Asserts that the floor reflects the sign exactly where its mirror image lies, and the sky
+/// elsewhere. `reflectance` takes the direction of a view ray.
 #[track_caller]
-fn assert_mirrored(player: &mut Player, along: Vec3, share: impl Fn(Vec3) -> f32) {
-    let mut seen = 0;
-    for (ray, _, got) in rays_along(player, EYE.as_dvec3(), along, 30.0) {
-        let image = EYE + ray * (-1.0 - EYE.z) / ray.z;
-        let foot = EYE - ray * EYE.y / ray.y;
-        let off = (image - Vec3::new(0.0, -0.7, -1.0)).abs().max_element() - 0.5;
-        if ray.y < 0.0 && foot.z > -1.0 && off.abs() > 0.11 {
-            seen += u32::from(off < 0.0);
-            assert_color(
-                got,
-                if off < 0.0 { Vec3::X * 4.0 } else { Vec3::Z } * share(ray),
-                0.06,
-            );
+fn assert_mirrored(player: &mut Player, view_direction: Vec3, reflectance: impl Fn(Vec3) -> f32) {
+    let mirrored_center = Vec3::new(0.0, -0.7, -1.0);
+    let mut sign_pixels = 0;
+    for PixelRay {
+        direction,
+        radiance,
+        ..
+    } in rays_along(player, EYE.as_dvec3(), view_direction, 30.0)
+    {
+        let on_sign_plane = EYE + direction * (-1.0 - EYE.z) / direction.z;
+        let on_floor = EYE - direction * EYE.y / direction.y;
+        let signed_distance = (on_sign_plane - mirrored_center).abs().max_element() - 0.5;
+        if direction.y < 0.0 && on_floor.z > -1.0 && signed_distance.abs() > 0.11 {
+            let sees_sign = signed_distance < 0.0;
+            sign_pixels += u32::from(sees_sign);
+            let reflected = if sees_sign { Vec3::X * 4.0 } else { Vec3::Z };
+            assert_color(radiance, reflected * reflectance(direction), 0.06);
         }
     }
-    assert!(seen > 300, "{seen}");
+    assert!(sign_pixels > 300, "{sign_pixels}");
 }
 
 #[test]
@@ -75,6 +84,7 @@ fn a_mirror_floor_puts_a_reflection_where_geometry_says_on_both_paths_and_in_a_c
     );
     let mut player = showroom(coated, "player.reflections.screen = true");
     assert_mirrored(&mut player, Vec3::new(-0.3, -0.85, -4.0), |ray| {
+        // This is Schlick's approximation for the coat.
         0.04 + 0.96 * (1.0 + ray.y).powi(5)
     });
 }
@@ -85,26 +95,36 @@ fn a_rough_floor_spreads_the_reflection_without_noise_and_past_its_limit_shows_t
         plain([1.0; 3], 1.0, 0.3),
         "player.reflections.screen = true",
     );
-    let row = |player: &mut Player| {
+    // Returns the red along one row, from the middle of the sign's reflection to the right.
+    let red_profile = |player: &mut Player| -> Vec<f32> {
         let shot = screenshot_along(
             player,
             DVec3::new(0.0, 1.0, 3.0),
             Vec3::new(0.0, -1.0, -4.0),
             40.0,
         );
-        Vec::from_iter(shot.radiance[44 * 65..][32..65].iter().map(|own| own[0]))
+        shot.radiance[44 * 65..][32..65]
+            .iter()
+            .map(|texel| texel[0])
+            .collect()
     };
-    let spread = row(&mut player);
-    let blurred = spread
+    let profile = red_profile(&mut player);
+    let peak = profile[0];
+    assert!(peak > 2.0, "{profile:?}");
+    let blurred_pixels = profile
         .iter()
-        .filter(|&&red| (0.1..0.9).contains(&(red / spread[0])))
+        .filter(|&&red| (0.1..0.9).contains(&(red / peak)))
         .count();
+    assert!(blurred_pixels >= 3, "{profile:?}");
     assert!(
-        spread[0] > 2.0 && blurred >= 3 && spread.is_sorted_by(|a, b| *b < a + 0.25),
-        "{spread:?}"
+        profile
+            .array_windows()
+            .all(|[red, next]| *next < red + 0.25),
+        "{profile:?}"
     );
+
     apply_settings(&mut player, "reflections.max_roughness=0.25");
-    assert!(row(&mut player).iter().all(|&red| red == 0.0));
+    assert!(red_profile(&mut player).iter().all(|&red| red == 0.0));
 }
 
 const PROBE: &str =
@@ -113,7 +133,7 @@ const PROBE: &str =
 #[test]
 fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_time() {
     let mut player = showroom(plain([1.0; 3], 1.0, 0.0), PROBE);
-    // The sign is above the picture, so the screen has nothing to add.
+    // The sign is above the picture, so screen-space reflections have nothing to add.
     let down = Vec3::new(-0.3, -2.1, -4.0);
     for settings in [
         "render.path=forward",
@@ -122,25 +142,27 @@ fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_tim
         apply_settings(&mut player, settings);
         assert_mirrored(&mut player, down, |_| 1.0);
     }
-    let sign = player.world().find("sign").unwrap();
-    player
-        .world_mut()
-        .set_transform(sign, Transform::at(DVec3::Y * 50.0));
+
+    // The reflection of a sign that has gone stays until the probe is captured again.
+    move_node(&mut player, "sign", Transform::at(DVec3::Y * 50.0));
+    let in_reflection = (SIZE[0] * (SIZE[1] / 2 - 8) + SIZE[0] / 2) as usize;
     let mut is_red_after = |seconds| {
         player.advance(seconds).unwrap();
-        (0..8).map(|_| next_frame(&mut player)).last().unwrap()
-            [(SIZE[0] * (SIZE[1] / 2 - 8) + SIZE[0] / 2) as usize][0]
-            > 128
+        let mut picture = Vec::new();
+        for _ in 0..8 {
+            picture = next_frame(&mut player);
+        }
+        picture[in_reflection][0] > 128
     };
-    assert_eq!([is_red_after(5.0), is_red_after(6.0)], [true, false]);
+    assert!(is_red_after(5.0));
+    assert!(!is_red_after(6.0));
 }
 
 #[test]
 fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
-    // One sees only the sky. The other stands within a glowing box, far above its own floor.
-    let folder = folder_with_model(&shapes::square(), &[plain([1.0; 3], 1.0, 0.0)], &[]);
-    let mut shade = glowing([0.0; 3], [1.0, 0.0, 0.0], 1.0);
-    shade["doubleSided"] = true.into();
+    // The large probe sees only the blue sky. The small one captures from within a red box, far above the floor.
+    let folder = square_model(plain([1.0; 3], 1.0, 0.0));
+    let shade = double_sided(emissive([0.0; 3], [1.0, 0.0, 0.0], 1.0));
     folder.write("shade.glb", glb(&shapes::cube(), &[shade], &[]));
     let models = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], scale = 9 }, { source = 'shade.glb', position = [0, 9, 0], scale = 0.1 }]";
     let probes =
@@ -155,29 +177,15 @@ fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
             "player.reflections.probe_size = 32",
         ],
     );
+    // The small probe's box ends at X = 1, and it fades out over the next 2 m.
     for (x, red) in [(0.5, 1.0), (1.5, 0.75), (2.5, 0.25), (3.5, 0.0)] {
-        assert_color(
-            center_radiance(&screenshot_along(
-                &mut player,
-                DVec3::new(x, 1.0, 1.0),
-                Vec3::new(0.0, -1.0, -1.0),
-                2.0,
-            )),
-            [red, 0.0, 1.0 - red],
-            0.02,
-        );
+        let eye = DVec3::new(x, 1.0, 1.0);
+        let radiance = radiance_along(&mut player, eye, Vec3::new(0.0, -1.0, -1.0), 2.0);
+        assert_color(radiance, [red, 0.0, 1.0 - red], 0.02);
     }
     apply_settings(&mut player, "reflections.probes=false");
-    assert_color(
-        center_radiance(&screenshot_along(
-            &mut player,
-            DVec3::ONE,
-            Vec3::NEG_ONE,
-            2.0,
-        )),
-        Vec3::Z,
-        0.01,
-    );
+    let radiance = radiance_along(&mut player, DVec3::ONE, Vec3::NEG_ONE, 2.0);
+    assert_color(radiance, Vec3::Z, 0.01);
 }
 
 #[test]
@@ -186,29 +194,30 @@ fn a_wall_on_screen_gives_the_floor_its_form_factor_of_light_and_takes_as_much_o
         matte([1.0; 3]),
         "player.gi = { screen = true, rays = 8, radius = 0.8 }",
     );
-    let wall = Transform::Trs {
+    let as_wall = Transform::Trs {
         translation: DVec3::ZERO,
         rotation: Default::default(),
         scale: DVec3::splat(3.0),
     };
-    let sign = player.world().find("sign").unwrap();
-    player.world_mut().set_transform(sign, wall);
+    move_node(&mut player, "sign", as_wall);
+    let eye = Vec3::new(0.0, 2.0, 2.0);
     for path in ["render.path=deferred", "render.path=forward"] {
         apply_settings(&mut player, path);
-        let eye = Vec3::new(0.0, 2.0, 2.0);
-        for (ray, _, got) in
-            rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_ONE.with_x(0.0), 40.0)
-        {
-            // The rays that reach the wall fill a segment of the unit disc.
-            let foot = eye - ray * eye.y / ray.y;
-            let cosine = (foot.z / 0.8).min(1.0);
-            let share =
-                (cosine.acos() - cosine * (1.0 - cosine * cosine).sqrt()) / std::f32::consts::PI;
-            if ray.y < 0.0 && foot.z > 0.2 && foot.x.abs() < 0.3 {
+        for ray in rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_ONE.with_x(0.0), 40.0) {
+            let on_floor = eye - ray.direction * eye.y / ray.direction.y;
+            if ray.direction.y < 0.0 && on_floor.z > 0.2 && on_floor.x.abs() < 0.3 {
+                // The rays that reach the wall within the radius project to a segment of the unit disc.
+                let cosine = (on_floor.z / 0.8).min(1.0);
+                let form_factor = (cosine.acos() - cosine * (1.0 - cosine * cosine).sqrt()) / PI;
+                let from_wall = ray.radiance.x / 4.0;
+                let hidden_sky = 1.0 - ray.radiance.z;
                 assert!(
-                    Vec3::new(got.x / 4.0, share, 1.0 - got.z)
-                        .abs_diff_eq(Vec3::splat(share), 0.08),
-                    "{got} at {foot}"
+                    (from_wall - form_factor).abs() <= 0.08,
+                    "{from_wall} at {on_floor}"
+                );
+                assert!(
+                    (hidden_sky - form_factor).abs() <= 0.08,
+                    "{hidden_sky} at {on_floor}"
                 );
             }
         }
@@ -221,7 +230,7 @@ fn with_every_effect_off_the_frame_has_only_its_plain_passes_and_each_adds_its_o
         plain([1.0; 3], 1.0, 0.2),
         "light = [{ kind = 'point', position = [0, 1, 0], intensity = 1 }]",
     );
-    let plain = [
+    let basic_passes = [
         "froxels",
         "select",
         "gbuffer",
@@ -253,11 +262,12 @@ fn with_every_effect_off_the_frame_has_only_its_plain_passes_and_each_adds_its_o
         apply_settings(&mut player, settings);
         player.advance(0.01).unwrap();
         next_frame(&mut player);
-        let (own, more): (Vec<_>, Vec<_>) = player
+        let (basic, extra): (Vec<_>, Vec<_>) = player
             .stats()
             .passes
             .into_iter()
-            .partition(|pass| plain.contains(pass));
-        assert_eq!((own, more.join(",")), (plain.into(), added.into()));
+            .partition(|pass| basic_passes.contains(pass));
+        assert_eq!(basic, basic_passes, "{settings}");
+        assert_eq!(extra.join(","), added, "{settings}");
     }
 }

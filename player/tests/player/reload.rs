@@ -1,16 +1,18 @@
-//! A running player follows its pack.
+//! Hot reload: a running player switches to its pack when that is cooked again.
 
 use cookhouse_fixtures::Folder;
 use cookhouse_player::formats::settings::DebugView;
 use cookhouse_player::{CameraChoice, Player};
 
-use crate::stage::{SIZE, count_differing, next_frame, play, rock};
+use crate::assets::rock;
+use crate::picture::count_differing;
+use crate::stage::{SIZE, next_frame, play};
 
 const CAMERAS: &str =
     "camera = [{ position = [0, 0, 9] }, { name = 'close', position = [0, 0, 3] }]";
 
-/// Draws frames until the player swaps or fails. All of them must show what it showed before.
-fn follow(player: &mut Player) -> anyhow::Result<()> {
+/// Draws frames until the player switches packs or fails. Until then the picture must not change.
+fn wait_for_reload(player: &mut Player) -> anyhow::Result<()> {
     let before = next_frame(player);
     for _ in 0..6000 {
         if player.follow_pack(SIZE)? {
@@ -22,7 +24,7 @@ fn follow(player: &mut Player) -> anyhow::Result<()> {
     panic!("the player never noticed");
 }
 
-fn playing() -> (Folder, Player) {
+fn running_player() -> (Folder, Player) {
     let folder = rock();
     let mut player = play(&folder, &["model = [{ source = 'model.glb' }]", CAMERAS]);
     player.camera = CameraChoice::Named("close".into());
@@ -33,7 +35,7 @@ fn playing() -> (Folder, Player) {
 
 #[test]
 fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_settings() {
-    let (folder, mut player) = playing();
+    let (folder, mut player) = running_player();
     assert!(!player.follow_pack(SIZE).unwrap());
     let mut fresh = play(
         &folder,
@@ -45,7 +47,7 @@ fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_se
     );
     fresh.camera = player.camera.clone();
     fresh.settings.debug.view = DebugView::Albedo;
-    follow(&mut player).unwrap();
+    wait_for_reload(&mut player).unwrap();
     assert_eq!(player.settings, fresh.settings);
     assert_eq!(
         count_differing(
@@ -59,25 +61,19 @@ fn the_first_frame_of_a_new_pack_has_its_full_detail_and_the_users_camera_and_se
 
 #[test]
 fn a_damaged_pack_leaves_the_last_scene_and_the_next_good_one_is_taken() {
-    let (folder, mut player) = playing();
+    let (folder, mut player) = running_player();
     let before = next_frame(&mut player);
-    std::fs::rename(
-        folder.write("new", "CKPK").path("new"),
-        folder.path("a.pack"),
-    )
-    .unwrap();
-    assert!(
-        follow(&mut player)
-            .unwrap_err()
-            .to_string()
-            .contains("a.pack")
-    );
-    assert!(!player.follow_pack(SIZE).unwrap() && next_frame(&mut player) == before);
+    // This file ends after the pack's magic number.
+    folder.write("new", "CKPK");
+    std::fs::rename(folder.path("new"), folder.path("a.pack")).unwrap();
+    let error = wait_for_reload(&mut player).unwrap_err();
+    assert!(error.to_string().contains("a.pack"));
+    assert!(!player.follow_pack(SIZE).unwrap());
+    assert!(next_frame(&mut player) == before);
 
+    // The next pack has no camera called `close`, so the player falls back to the scene's.
     play(&folder, &["camera = [{}]"]);
-    follow(&mut player).unwrap();
-    assert_eq!(
-        (&player.camera, player.world().instances().count()),
-        (&CameraChoice::Scene, 0)
-    );
+    wait_for_reload(&mut player).unwrap();
+    assert_eq!(player.camera, CameraChoice::Scene);
+    assert_eq!(player.world().instances().count(), 0);
 }

@@ -1,67 +1,61 @@
-//! Clips on other rigs than their own.
+//! Retargeting: clips that play on a different rig from the one that they were made for.
 
 use cookhouse_fixtures::figure::Figure;
 use glam::DVec3;
 
 use crate::character::{
-    CharacterScene, MOVE_STATE, character_assets, foreign_figure, max_distance, playing_clip,
+    CharacterScene, MOVE_STATE, character_assets, foreign_figure, playing_clip,
 };
 
-fn borrowing(figure: Figure, clip: &str, clips: &str) -> CharacterScene {
+/// Plays a clip of the default figure on `figure`.
+fn retargeted(figure: Figure, clip: &str) -> CharacterScene {
     let folder = character_assets();
     folder.write("other.glb", figure.glb());
-    let state = format!("states = [{{ name = 'only', clip = '{clip}' }}]");
-    CharacterScene::of(
-        folder,
-        "source = 'other.glb'",
-        &[],
-        &[clips, &state, "feet = 'none'"],
-    )
+    let states = format!("states = [{{ name = 'only', clip = '{clip}' }}]");
+    let animator = [CLIPS_FROM_FIGURE, &states, "feet = 'none'"];
+    CharacterScene::in_folder(folder, "source = 'other.glb'", &[], &animator)
 }
 
-const FROM_FIGURE: &str = "clips = [{ source = 'figure.glb' }]";
+const CLIPS_FROM_FIGURE: &str = "clips = [{ source = 'figure.glb' }]";
 
-fn limbs(character: &CharacterScene) -> Vec<DVec3> {
-    let bones = [
-        ["upper_arm", "lower_arm"],
-        ["lower_arm", "hand"],
-        ["upper_leg", "lower_leg"],
-        ["lower_leg", "foot"],
-        ["foot", "toe"],
-    ];
-    let along = |side, [from, to]: [&str; 2]| {
-        (character.bone_position(&format!("{side}_{to}"))
-            - character.bone_position(&format!("{side}_{from}")))
-        .normalize()
+/// Returns the directions of five bones on the left, the same on the right, and the trunk.
+fn limb_directions(character: &CharacterScene) -> Vec<DVec3> {
+    let direction = |from: &str, to: &str| {
+        (character.bone_position(to) - character.bone_position(from)).normalize()
     };
-    let all = ["left", "right"]
-        .into_iter()
-        .flat_map(|side| bones.map(|bone| along(side, bone)));
-    all.chain([(character.bone_position("head") - character.bone_position("hips")).normalize()])
-        .collect()
+    let mut directions = Vec::new();
+    for side in ["left", "right"] {
+        for (from, to) in [
+            ("upper_arm", "lower_arm"),
+            ("lower_arm", "hand"),
+            ("upper_leg", "lower_leg"),
+            ("lower_leg", "foot"),
+            ("foot", "toe"),
+        ] {
+            directions.push(direction(
+                &format!("{side}_{from}"),
+                &format!("{side}_{to}"),
+            ));
+        }
+    }
+    directions.push(direction("hips", "head"));
+    directions
 }
 
 #[test]
 fn onto_the_same_rig_it_changes_nothing() {
+    let without_clips = Figure {
+        has_clips: false,
+        ..Figure::default()
+    };
     for clip in ["Run", "March"] {
-        let mut own = playing_clip(clip);
-        let mut other = borrowing(
-            Figure {
-                has_clips: false,
-                ..Figure::default()
-            },
-            clip,
-            FROM_FIGURE,
-        );
+        let mut source = playing_clip(clip);
+        let mut target = retargeted(without_clips, clip);
         for _ in 0..9 {
-            for character in [&mut own, &mut other] {
-                character.advance(0.113);
-            }
-            assert!(
-                max_distance(&own.joint_positions(), &other.joint_positions()) < 5e-4,
-                "{}",
-                max_distance(&own.joint_positions(), &other.joint_positions())
-            );
+            source.advance(0.113);
+            target.advance(0.113);
+            let distance = source.pose_distance(&target);
+            assert!(distance < 5e-4, "{distance}");
         }
     }
 }
@@ -69,32 +63,31 @@ fn onto_the_same_rig_it_changes_nothing() {
 #[test]
 fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_and_legs() {
     for (legs, clip) in [(1.0, "Run"), (1.0, "Wave"), (0.7, "Walk")] {
-        let mut own = playing_clip(clip);
-        let mut other = borrowing(
+        let mut source = playing_clip(clip);
+        let mut target = retargeted(
             Figure {
                 legs,
-                ..foreigner()
+                ..foreign_figure()
             },
             clip,
-            FROM_FIGURE,
         );
+        // Shorter legs must bend differently to keep their soles on the ground, so their thighs and shins are left out.
+        let compared: &[usize] = if legs == 1.0 {
+            &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
+        } else {
+            &[0, 1, 4, 5, 6, 9, 10]
+        };
         for _ in 0..9 {
-            for character in [&mut own, &mut other] {
-                character.advance(0.113);
+            source.advance(0.113);
+            target.advance(0.113);
+            let expected = limb_directions(&source);
+            let actual = limb_directions(&target);
+            for &limb in compared {
+                assert!(
+                    expected[limb].distance(actual[limb]) < 0.01,
+                    "{clip}: {actual:?} for {expected:?}"
+                );
             }
-            let own = limbs(&own);
-            let other = limbs(&other);
-            // Shorter legs over the same feet must bend otherwise, to keep their soles on the ground.
-            let kept: &[usize] = if legs == 1.0 {
-                &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
-            } else {
-                &[0, 1, 4, 5, 6, 9, 10]
-            };
-            assert!(
-                kept.iter()
-                    .all(|&limb| own[limb].distance(other[limb]) < 0.01),
-                "{clip}: {own:?} {other:?}"
-            );
         }
     }
 }
@@ -102,7 +95,7 @@ fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_
 #[test]
 fn shorter_legs_take_shorter_strides_on_the_ground() {
     let animator = [
-        FROM_FIGURE,
+        CLIPS_FROM_FIGURE,
         &format!("states = [{MOVE_STATE}]"),
         "feet = 'none'",
     ];
@@ -111,16 +104,16 @@ fn shorter_legs_take_shorter_strides_on_the_ground() {
         &[],
         &animator,
     );
-    let mut lowest = f64::MAX;
-    let mut steps = 0;
+    let mut min_toe_height = f64::MAX;
+    let mut footsteps = 0;
     for _ in 0..660 {
         character.advance(1.0 / 60.0);
-        lowest = lowest.min(character.bone_position("left_toe").y);
-        steps += character.player.world().animation_events().len();
+        min_toe_height = min_toe_height.min(character.bone_position("left_toe").y);
+        footsteps += character.player.world().animation_events().len();
     }
-    // At 0.7 of the speed, legs 0.7 as long keep the walk's own beat of 1.1 s.
+    // At 0.7 of the speed, legs 0.7 as long keep the walk's period of 1.1 s.
     assert!(
-        (lowest - 0.025).abs() < 0.004 && (19..=21).contains(&steps),
-        "{lowest} {steps}"
+        (min_toe_height - 0.025).abs() < 0.004 && (19..=21).contains(&footsteps),
+        "{min_toe_height} {footsteps}"
     );
 }

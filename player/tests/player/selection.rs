@@ -1,4 +1,4 @@
-//! The cut that the GPU picks, its draws, and the views of it.
+//! Cluster selection on the GPU: the cut through the level-of-detail hierarchy, and its debug views.
 
 use std::collections::{BTreeSet, HashSet};
 
@@ -8,29 +8,30 @@ use cookhouse_fixtures::shapes;
 use cookhouse_player::formats::mesh::{GroupId, Tolerance};
 use cookhouse_player::formats::settings::DebugView;
 use cookhouse_player::{Player, Screenshot};
-use glam::DVec3;
+use glam::{DVec3, Vec2};
 
-use crate::stage::{
-    FOV, MODEL, NO_CULLING, SIZE, coverage, folder_with_model, play, rock, screenshot_from,
-};
+use crate::assets::{folder_with_model, rock, white_wall};
+use crate::picture::coverage;
+use crate::stage::{FOV, FRONT_CAMERA, MODEL, NO_CULLING, SIZE, play, ran_pass, screenshot_from};
 
 const THREE_ROCKS: &str = "model = [{ source = 'model.glb' },
     { source = 'model.glb', position = [4, 0, -3], rotation = [20, 50, 0], scale = [-1, 2, 0.5] },
     { source = 'model.glb', position = [-9, 1, -20], scale = 3 }]";
 
+/// A set of clusters. Each is identified by its instance, its group and its index in the group.
 type Cut = BTreeSet<(u32, GroupId, u32)>;
 
 fn gpu_cut(player: &Player) -> Cut {
     let selected = player.selected_clusters().unwrap();
     let cut: Cut = selected
         .iter()
-        .map(|own| (own.instance, own.group, own.cluster))
+        .map(|cluster| (cluster.instance, cluster.group, cluster.cluster))
         .collect();
     assert_eq!(cut.len(), selected.len(), "a cluster is drawn twice");
     cut
 }
 
-/// The clusters, and their triangles, by brute force over every page.
+/// Finds the cut by brute force over every page. Returns it with its number of triangles.
 fn cpu_cut(player: &Player, tolerance: Tolerance) -> (Cut, usize) {
     let (mesh, bytes) = player.pack().meshes().unwrap().remove(0);
     let mut cut = Cut::new();
@@ -75,49 +76,76 @@ fn an_orthographic_view_selects_a_uniform_cut_and_no_error_selects_the_source() 
     let lines = [THREE_ROCKS, "camera = [{ height = 4 }]", NO_CULLING];
     let mut player = play(&rock(), &lines);
     player.screenshot(SIZE).unwrap();
-    assert!(gpu_cut(&player) == cpu_cut(&player, Tolerance::uniform(4.0 / f64::from(SIZE[1]))).0);
+    let pixel_size = 4.0 / f64::from(SIZE[1]);
+    let (expected, _) = cpu_cut(&player, Tolerance::uniform(pixel_size));
+    assert!(gpu_cut(&player) == expected);
+
     player.settings.lod.error_px = 0.0;
     player.screenshot(SIZE).unwrap();
     assert_eq!(player.stats().triangles_drawn, 3 * 43_200);
 }
 
+/// Counts the pixels of `shot` whose `value` a shift of one pixel cannot explain. Such a value lies
+/// more than `slack` outside the range of the 3 by 3 pixels around it in `reference`.
+fn count_outliers(
+    shot: &Screenshot,
+    reference: &Screenshot,
+    value: fn(&Screenshot, usize) -> f32,
+    slack: f32,
+) -> usize {
+    let width = SIZE[0] as usize;
+    let mut outliers = 0;
+    for pixel in width + 1..reference.picture.len() - width - 1 {
+        let top_left = pixel - width - 1;
+        let differences: [f32; 9] = std::array::from_fn(|index| {
+            let neighbour = top_left + index / 3 * width + index % 3;
+            value(reference, neighbour) - value(shot, pixel)
+        });
+        let reaches_min = differences.iter().any(|&difference| difference <= slack);
+        let within_max = differences.iter().any(|&difference| difference >= -slack);
+        outliers += usize::from(!(reaches_min && within_max));
+    }
+    outliers
+}
+
 #[test]
 fn at_one_pixel_of_error_the_picture_is_that_of_full_detail() {
-    let lines = [
-        THREE_ROCKS,
-        "light = [{ kind = 'directional', direction = [1, -1, -1], intensity = 1 }]",
-    ];
-    let mut player = play(&rock(), &lines);
-    let [(full, all), (near, few), (rough, _)] = [0.0, 1.0, 16.0].map(|error_px| {
+    let mut player = play(
+        &rock(),
+        &[
+            THREE_ROCKS,
+            "light = [{ kind = 'directional', direction = [1, -1, -1], intensity = 1 }]",
+        ],
+    );
+    let mut render_at = |error_px: f32| {
         player.settings.lod.error_px = error_px;
-        (
-            screenshot_from(&mut player, DVec3::new(1.0, 1.0, 5.0)),
-            player.stats().triangles_drawn,
-        )
-    });
-    // What has moved by a pixel lies between the least and the most of the nine around it at full detail.
-    let width = SIZE[0] as usize;
-    let pixels = SIZE[0] as usize + 1..full.picture.len() - SIZE[0] as usize - 1;
-    let strays = |shot: &Screenshot, value: fn(&Screenshot, usize) -> f32, slack: f32| {
-        let around =
-            |at: usize| (0..9).map(move |next| at + next / 3 * width + next % 3 - width - 1);
-        let within = |&at: &usize| {
-            let gaps = || around(at).map(|next| value(&full, next) - value(shot, at));
-            gaps().any(|gap| gap <= slack) && gaps().any(|gap| gap >= -slack)
-        };
-        pixels.len() - pixels.clone().filter(within).count()
+        let shot = screenshot_from(&mut player, DVec3::new(1.0, 1.0, 5.0));
+        (shot, player.stats().triangles_drawn)
     };
-    let outlines = [&near, &rough].map(|shot| strays(shot, |shot, at| shot.radiance[at][3], 0.0));
-    let shades =
-        [&near, &rough].map(|shot| strays(shot, |shot, at| shot.picture[at][1].into(), 8.0));
-    let area = (coverage(&full) * full.picture.len() as f32) as usize;
+    let (full, full_triangles) = render_at(0.0);
+    let (fine, fine_triangles) = render_at(1.0);
+    // The coarse picture shows that these measures can fail.
+    let (coarse, _) = render_at(16.0);
     assert!(
-        outlines[0] == 0 && outlines[1] > 0 && few < all / 3,
-        "{outlines:?}, with {few} of {all} triangles"
+        fine_triangles < full_triangles / 3,
+        "{fine_triangles} of {full_triangles} triangles"
+    );
+
+    let alpha = |shot: &Screenshot, pixel: usize| shot.radiance[pixel][3];
+    assert_eq!(count_outliers(&fine, &full, alpha, 0.0), 0);
+    assert!(count_outliers(&coarse, &full, alpha, 0.0) > 0);
+
+    let green = |shot: &Screenshot, pixel: usize| f32::from(shot.picture[pixel][1]);
+    let area = (coverage(&full) * full.picture.len() as f32) as usize;
+    let fine_outliers = count_outliers(&fine, &full, green, 8.0);
+    let coarse_outliers = count_outliers(&coarse, &full, green, 8.0);
+    assert!(
+        fine_outliers < area / 100,
+        "{fine_outliers} of {area} pixels"
     );
     assert!(
-        shades[0] < area / 100 && shades[1] > area / 20,
-        "{shades:?} of {area} pixels"
+        coarse_outliers > area / 20,
+        "{coarse_outliers} of {area} pixels"
     );
 }
 
@@ -153,46 +181,45 @@ fn the_cluster_view_has_one_colour_for_each_cluster() {
         .collect();
     assert_eq!(colors.len(), player.stats().clusters_drawn as usize);
     assert!(
-        !player.stats().passes.contains(&"tone"),
+        !ran_pass(&player, "tone"),
         "a pass whose result is unused is culled"
     );
 }
 
 #[test]
 fn the_wireframe_draws_visible_edges_and_no_hidden_ones() {
-    // Only the front square's diagonal is both in the picture and in front.
+    // Of all edges, only the front square's diagonal is both within the picture and unhidden.
     let models = "model = [{ source = 'model.glb', scale = 2 }, { source = 'model.glb', position = [0, 0, -1], scale = 0.5 }]";
-    let lines = [
-        models,
-        crate::stage::FRONT_CAMERA,
-        "player.debug = { view = 'albedo', wireframe = true }",
-    ];
     let mut player = play(
-        &folder_with_model(&shapes::square(), &[matte([1.0; 3])], &[]),
-        &lines,
+        &white_wall(),
+        &[
+            models,
+            FRONT_CAMERA,
+            "player.debug = { view = 'albedo', wireframe = true }",
+        ],
     );
     let picture = player.screenshot([64; 2]).unwrap().picture;
-    let dark: Vec<usize> = (0..picture.len())
-        .filter(|&at| picture[at][0] < 250)
+    let on_wire: Vec<usize> = (0..picture.len())
+        .filter(|&pixel| picture[pixel][0] < 250)
         .collect();
-    assert!(
-        dark.len() >= 60 && dark.iter().all(|at| (at % 64 + at / 64).abs_diff(63) <= 1),
-        "{dark:?}"
-    );
+    assert!(on_wire.len() >= 60, "{on_wire:?}");
+    for pixel in on_wire {
+        let column = pixel % 64;
+        let row = pixel / 64;
+        assert!((column + row).abs_diff(63) <= 1, "{column}, {row}");
+    }
 }
 
 #[test]
 fn a_square_of_4_mm_in_a_mesh_of_4_km_is_drawn_at_its_size() {
-    let square = |half: f32, z: f32| {
+    let square = |half_side: f32, z: f32| {
         shapes::sheet(1, 1, |uv| {
-            ((uv * 2.0 - 1.0) * glam::Vec2::new(half, -half)).extend(z)
+            ((uv * 2.0 - 1.0) * Vec2::new(half_side, -half_side)).extend(z)
         })
     };
-    let folder = folder_with_model(
-        &shapes::joined([square(0.0021, 0.0), square(2000.0, 900.0)]),
-        &[matte([0.5; 3])],
-        &[],
-    );
+    // The large square is behind the camera. The small one is half as wide as the view.
+    let mesh = shapes::joined([square(0.0021, 0.0), square(2000.0, 900.0)]);
+    let folder = folder_with_model(&mesh, &[matte([0.5; 3])], &[]);
     let mut player = play(
         &folder,
         &[
@@ -200,7 +227,8 @@ fn a_square_of_4_mm_in_a_mesh_of_4_km_is_drawn_at_its_size() {
             "camera = [{ position = [0, 0, 5], height = 0.0084 }]",
         ],
     );
-    assert!(player.pack().meshes().unwrap()[0].0.format.wide);
-    let share = coverage(&player.screenshot([64; 2]).unwrap());
-    assert!((share - 0.25).abs() < 0.035, "{share}");
+    let (cooked, _) = player.pack().meshes().unwrap().remove(0);
+    assert!(cooked.format.wide);
+    let covered = coverage(&player.screenshot([64; 2]).unwrap());
+    assert!((covered - 0.25).abs() < 0.035, "{covered}");
 }

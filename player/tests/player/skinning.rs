@@ -1,239 +1,145 @@
-//! Posed meshes on the GPU: their surfaces, bounds, motion, shadows and levels, and cloth.
+//! Skinned meshes on the GPU: their surfaces, bounds, motion vectors, shadows and levels of detail,
+//! and cloth.
 
 use std::f64::consts::FRAC_PI_2;
 
-use bytemuck::cast_slice;
 use cookhouse_cook::{Detail, Moment, export_posed_mesh};
 use cookhouse_fixtures::figure::Figure;
-use cookhouse_fixtures::glb::{Glb, glb, matte};
-use cookhouse_fixtures::{Folder, Mesh, images, shapes};
+use cookhouse_fixtures::glb::{glb, matte};
+use cookhouse_fixtures::{Folder, images, shapes};
 use cookhouse_player::formats::mesh::Tolerance;
 use cookhouse_player::formats::scene::Transform;
-use cookhouse_player::{CameraChoice, Player, Screenshot};
-use glam::{DAffine3, DVec3, Mat4, Quat, Vec2, Vec3};
-use serde_json::json;
+use cookhouse_player::{Player, Screenshot};
+use glam::{DAffine3, DVec3, Vec2, Vec3};
 
 use crate::character::character_assets;
+use crate::picture::coverage;
+use crate::skinned_assets::{skinned_band, skinned_square_fbx};
 use crate::stage::{
-    FRONT_CAMERA, NO_CULLING, SIDE, SIZE, apply_settings, coverage, next_frame, play,
+    FRONT_CAMERA, NO_CULLING, SIDE, SIZE, apply_settings, look_at, move_node, next_frame, play,
+    square_screenshot,
 };
 
-const JOINTS: usize = 160;
-
-/// A band from X = -0.8 to 0.8 on a chain of joints, of which six pull each vertex. In one second `curl` bends and
-/// twists it, and swells a morph.
-fn band() -> Vec<u8> {
-    let mesh = shapes::sheet(JOINTS as u32, 4, |uv| {
-        Vec3::new(1.6 * uv.x - 0.8, 0.15 - 0.3 * uv.y, 0.0)
-    });
-    let mut file = Glb::of(&mesh, &[matte([0.8; 3])], &[]);
-    let count = mesh.positions.len();
-    let nearest =
-        |point: &[f32; 3]| (((point[0] + 0.8) * 100.0) as u16).clamp(3, JOINTS as u16 - 3);
-    for (set, weights) in [[0.1, 0.2, 0.3, 0.2], [0.1, 0.1, 0.0, 0.0]]
-        .into_iter()
-        .enumerate()
-    {
-        let steps = if set == 0 { [0, 1, 2, 3] } else { [4, 5, 0, 0] };
-        let joints: Vec<[u16; 4]> = mesh
-            .positions
-            .iter()
-            .map(|point| steps.map(|step| nearest(point) + step - 3))
-            .collect();
-        let accessors = [
-            file.add(cast_slice(&joints), "VEC4", 5123, count),
-            file.floats(&weights.repeat(count), "VEC4", count),
-        ];
-        for (name, accessor) in ["JOINTS", "WEIGHTS"].into_iter().zip(accessors) {
-            file.document["meshes"][0]["primitives"][0]["attributes"][format!("{name}_{set}")] =
-                accessor.into();
-        }
-    }
-    let swell: Vec<f32> = mesh
-        .positions
-        .iter()
-        .flat_map(|point| [0.0, point[1] * (0.8 - point[0]), 0.1])
-        .collect();
-    let swell = file.floats(&swell, "VEC3", count);
-    let tilt = file.floats(&[0.0, 0.5, 0.0].repeat(count), "VEC3", count);
-    let inverse = |joint: usize| {
-        Mat4::from_translation(Vec3::X * (0.8 - joint as f32 / 100.0)).to_cols_array()
-    };
-    let inverses = file.floats(
-        &(0..JOINTS).flat_map(inverse).collect::<Vec<_>>(),
-        "MAT4",
-        JOINTS,
-    );
-    let ramp = file.floats(&[0.0, 1.0], "SCALAR", 2);
-    let turns = [
-        Quat::IDENTITY,
-        Quat::from_scaled_axis(Vec3::new(0.004, 0.002, 0.008)),
-    ]
-    .map(|turn| turn.to_array());
-    let turns = file.floats(turns.as_flattened(), "VEC4", 2);
-
-    let joint = |index: usize| match index {
-        JOINTS => json!({ "translation": [0.01, 0, 0] }),
-        _ => {
-            json!({ "translation": [if index == 1 { -0.8 } else { 0.01 }, 0, 0], "children": [index + 1] })
-        }
-    };
-    let target = |node: usize| json!({ "node": node, "path": if node == 0 { "weights" } else { "rotation" } });
-    let channels: Vec<_> = (0..=JOINTS)
-        .map(|node| json!({ "sampler": node.min(1), "target": target(node) }))
-        .collect();
-    let samplers = [ramp, turns].map(|output| json!({ "input": ramp, "output": output }));
-    let document = &mut file.document;
-    document["meshes"][0]["primitives"][0]["targets"] =
-        json!([{ "POSITION": swell, "NORMAL": tilt }]);
-    document["nodes"] = [json!({ "mesh": 0, "skin": 0 })]
-        .into_iter()
-        .chain((1..=JOINTS).map(joint))
-        .collect();
-    document["skins"] =
-        json!([{ "joints": Vec::from_iter(1..=JOINTS), "inverseBindMatrices": inverses }]);
-    document["scenes"][0]["nodes"] = json!([0, 1]);
-    document["animations"] =
-        json!([{ "name": "curl", "samplers": samplers, "channels": channels }]);
-    file.bytes()
-}
-
-const LIT: [&str; 4] = [
+const LIT_BACKDROP: [&str; 4] = [
     FRONT_CAMERA,
     "light = [{ kind = 'directional', direction = [0.5, -0.4, -1], intensity = 3 }]",
     "player = { lod.error_px = 0, shadow.enabled = true, exposure.ev100 = 0 }",
     "[[model]]\nsource = 'block.glb'\nposition = [0, 0, -2.2]\nscale = [2, 2, 1]",
 ];
 
-fn look(player: &mut Player) -> (Screenshot, Vec<DVec3>) {
+/// Returns a screenshot, and the world position that each of its pixels shows.
+fn screenshot_and_positions(player: &mut Player) -> (Screenshot, Vec<DVec3>) {
     let shot = player.screenshot([2 * SIDE; 2]).unwrap();
-    (
-        shot,
-        player
-            .read_surfaces()
-            .unwrap()
-            .into_iter()
-            .map(|own| own.unwrap().position)
-            .collect(),
-    )
+    let surfaces = player.read_surfaces().unwrap();
+    let positions = surfaces
+        .into_iter()
+        .map(|surface| surface.unwrap().position)
+        .collect();
+    (shot, positions)
 }
 
-/// Plays a model at a moment, and then what the cooker exports for it. Returns the pixels that show the model, those
-/// whose surfaces differ, and those whose light does, shadows included.
-fn beside_export(folder: &Folder, model: &str, clip: &str, time: f64) -> [usize; 3] {
-    let exported = play(folder, &[&format!("model = [{{ {model} }}]")]);
+/// Returns the world positions of the surfaces that the last frame shows.
+fn visible_positions(player: &Player) -> Vec<DVec3> {
+    let surfaces = player.read_surfaces().unwrap();
+    surfaces
+        .into_iter()
+        .flatten()
+        .map(|surface| surface.position)
+        .collect()
+}
+
+/// Returns a folder whose `figure.glb` has limbs with this many sides.
+fn figure_with_sides(sides: u32) -> Folder {
+    let folder = Folder::default();
+    let figure = Figure {
+        sides,
+        ..Figure::default()
+    };
+    folder.write("figure.glb", figure.glb());
+    folder
+}
+
+/// The pixel counts of a comparison between two renderings of one pose.
+#[derive(Debug)]
+struct Comparison {
+    /// Pixels that show the model and not the backdrop.
+    on_model: usize,
+    /// Pixels whose surface positions differ.
+    displaced: usize,
+    /// Pixels whose light differs, shadows included.
+    relit: usize,
+}
+
+/// Compares a model that the GPU skins with the static mesh that the cook exports for the same pose.
+fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> Comparison {
+    let cooked = play(folder, &[&format!("model = [{{ {model} }}]")]);
     let moment = Moment {
         clip: Some(clip.into()),
         time: Some(time),
     };
-    export_posed_mesh(
-        exported.pack(),
-        &folder.path("posed.glb"),
-        Detail::Within(Tolerance::FULL),
-        &moment,
-    )
-    .unwrap();
+    let detail = Detail::Within(Tolerance::FULL);
+    export_posed_mesh(cooked.pack(), &folder.path("posed.glb"), detail, &moment).unwrap();
+
+    // An overlay gives both meshes the same material.
     let grey = "overlays = [{ map = 'grey.png', metallic = 0, roughness = 1 }]";
     folder.write("grey.png", images::png(4, 4, |_, _| [180, 180, 180, 255]));
-    let scene = |model: &str| {
-        play(
-            folder,
-            &[
-                &LIT[..],
-                &[
-                    "[[model]]",
-                    &model.replace(", s", "\ns").replace(", p", "\np"),
-                    grey,
-                ],
-            ]
-            .concat(),
-        )
+    let play_model = |inline_keys: &str| {
+        let key_lines = inline_keys.replace(", s", "\ns").replace(", p", "\np");
+        let mut lines = LIT_BACKDROP.to_vec();
+        lines.extend(["[[model]]", &key_lines, grey]);
+        play(folder, &lines)
     };
-    let (wanted, places) = look(&mut scene("source = 'posed.glb'"));
-    let mut player = scene(model);
+    let (exported, exported_positions) =
+        screenshot_and_positions(&mut play_model("source = 'posed.glb'"));
+    let mut player = play_model(model);
     apply_settings(
         &mut player,
         &format!("animation.clip={clip} animation.time={time}"),
     );
-    let (got, surfaces) = look(&mut player);
+    let (skinned, skinned_positions) = screenshot_and_positions(&mut player);
     assert!(player.world().all_posed().next().is_some());
-    let lights = got.radiance.iter().zip(&wanted.radiance);
-    [
-        places.iter().filter(|place| place.z > -1.19).count(),
-        places
+
+    let position_pairs = exported_positions.iter().zip(skinned_positions);
+    let radiance_pairs = skinned.radiance.iter().zip(&exported.radiance);
+    Comparison {
+        on_model: exported_positions
             .iter()
-            .zip(surfaces)
+            .filter(|position| position.z > -1.19)
+            .count(),
+        displaced: position_pairs
             .filter(|(a, b)| a.distance(*b) > 2e-3)
             .count(),
-        lights.filter(|(a, b)| (a[1] - b[1]).abs() > 0.02).count(),
-    ]
+        relit: radiance_pairs
+            .filter(|(a, b)| (a[1] - b[1]).abs() > 0.02)
+            .count(),
+    }
 }
 
 #[test]
 fn the_gpu_draws_and_shadows_the_pose_that_the_cooker_exports() {
     let folder = character_assets();
-    folder.write("band.glb", band());
+    folder.write("band.glb", skinned_band());
     for (model, clip, time) in [
         ("source = 'band.glb'", "curl", 0.8),
         ("source = 'band.glb', scale = [-1, 0.7, 1.2]", "curl", 1.0),
         ("source = 'figure.glb', position = [0, -0.9, 0]", "Run", 0.2),
     ] {
-        let [shown, moved, relit] = beside_export(&folder, model, clip, time);
+        let pixels = compare_with_export(&folder, model, clip, time);
+        assert!(pixels.on_model > 1000, "{model}: {pixels:?}");
         assert!(
-            shown > 1000 && moved < shown / 50 && relit < shown / 20,
-            "{model}: {shown} {moved} {relit}"
+            pixels.displaced < pixels.on_model / 50,
+            "{model}: {pixels:?}"
         );
+        assert!(pixels.relit < pixels.on_model / 20, "{model}: {pixels:?}");
     }
-}
-
-/// A square of 1 m. Its corner at (1, 0) is shared by the root and by an elbow at (0, 1), which has the one at (1, 1).
-fn arm(skinning: &str) -> String {
-    let array = |name: &str, values: &str| {
-        format!("{name}: *{} {{ a: {values} }}\n", values.split(',').count())
-    };
-    let lifted = |y: i32| format!("1,0,0,0,0,1,0,0,0,0,1,0,0,{y},0,1");
-    let cluster = |id: u32, corners: &str, y: i32| {
-        let weights = array("Indexes", corners) + &array("Weights", "1,0.5");
-        let binding = array("Transform", &lifted(-y)) + &array("TransformLink", &lifted(y));
-        format!("Deformer: {id}, \"SubDeformer::\", \"Cluster\" {{\n{weights}{binding}}}\n")
-    };
-    let square = array("Vertices", "0,0,0,100,0,0,100,100,0,0,100,0")
-        + &array("PolygonVertexIndex", "0,1,2,-4");
-    let links = [
-        [2, 0],
-        [3, 0],
-        [4, 3],
-        [1, 2],
-        [5, 1],
-        [6, 5],
-        [7, 5],
-        [3, 6],
-        [4, 7],
-    ];
-    let links = links
-        .map(|[child, parent]| format!("C: \"OO\",{child},{parent}\n"))
-        .concat();
-    let objects = format!(
-        r#"Geometry: 1, "Geometry::", "Mesh" {{
-{square}}}
-Model: 2, "Model::arm", "Mesh" {{ }}
-Model: 3, "Model::root", "LimbNode" {{ }}
-Model: 4, "Model::elbow", "LimbNode" {{ Properties70: {{ P: "Lcl Translation", "Lcl Translation", "", "A",0,100,0 }} }}
-Deformer: 5, "Deformer::", "Skin" {{ SkinningType: "{skinning}" }}
-"#
-    ) + &cluster(6, "0,1", 0)
-        + &cluster(7, "2,1", 100);
-    format!(
-        "; FBX 7.4.0 project file\nFBXHeaderExtension: {{ FBXVersion: 7400 }}\nObjects: {{\n{objects}}}\nConnections: {{\n{links}}}\n"
-    )
 }
 
 #[test]
 fn a_bone_that_a_program_turns_carries_its_skin_by_matrices_or_by_dual_quaternions() {
-    // A quarter turn takes the shared corner to the middle of a chord, or of an arc.
-    for (skinning, furthest) in [("Linear", 1.0), ("DualQuaternion", 2f64.sqrt())] {
+    // After a quarter turn, linear blending puts the shared corner in the middle of a chord, and dual quaternions put it in the middle of an arc.
+    for (skinning, expected_x) in [("Linear", 1.0), ("DualQuaternion", 2f64.sqrt())] {
         let folder = Folder::default();
-        folder.write("arm.fbx", arm(skinning));
+        folder.write("arm.fbx", skinned_square_fbx(skinning));
         let mut player = play(
             &folder,
             &[
@@ -242,31 +148,22 @@ fn a_bone_that_a_program_turns_carries_its_skin_by_matrices_or_by_dual_quaternio
             ],
         );
         let elbow = player.world().find("elbow").unwrap();
-        let turned =
+        let bent =
             player.world().node(elbow).transform.affine() * DAffine3::from_rotation_z(FRAC_PI_2);
-        player
-            .world_mut()
-            .set_transform(elbow, Transform::Matrix(turned));
+        move_node(&mut player, "elbow", Transform::Matrix(bent));
         player.screenshot([2 * SIDE; 2]).unwrap();
-        let points: Vec<_> = player
-            .read_surfaces()
-            .unwrap()
+        let max = visible_positions(&player)
             .into_iter()
-            .flatten()
-            .map(|own| own.position)
-            .collect();
-        let most = points.into_iter().fold(DVec3::MIN, DVec3::max);
-        assert!(
-            (most.x - furthest).abs() < 0.03 && (most.y - 2.0).abs() < 0.03,
-            "{skinning}: {most}"
-        );
+            .fold(DVec3::MIN, DVec3::max);
+        assert!((max.x - expected_x).abs() < 0.03, "{skinning}: {max}");
+        assert!((max.y - 2.0).abs() < 0.03, "{skinning}: {max}");
     }
 }
 
 #[test]
 fn no_posed_vertex_leaves_its_bounds() {
     let folder = character_assets();
-    folder.write("band.glb", band());
+    folder.write("band.glb", skinned_band());
     let models = [
         "model = [{ source = 'band.glb', clip = 'curl', position = [500, 2, 3], rotation = [20, 30, 40], scale = [1, -2, 3] },",
         "{ source = 'figure.glb', clip = 'March' }, { source = 'figure.glb', clip = 'Wave' }]",
@@ -277,26 +174,23 @@ fn no_posed_vertex_leaves_its_bounds() {
         let world = player.world();
         assert_eq!(world.all_posed().count(), 3);
         for (instance, posed) in world.all_posed() {
+            // Skin the mesh on the CPU to find its exact bounds.
             let mesh = &world.deformables()[posed.mesh as usize];
-            let used = world.instance(instance).0;
+            let (mesh_use, _) = world.instance(instance);
+            let morph_weights = &mesh_use.deform.as_ref().unwrap().weights;
             let mut surface = mesh.surface.clone();
-            surface.deform(
-                &mesh.deformation,
-                &used.deform.as_ref().unwrap().weights,
-                &posed.joints,
-            );
-            let points = || {
-                surface
-                    .positions
-                    .iter()
-                    .map(|point| posed.frame.transform_point3(point.as_dvec3()))
-            };
-            let least = points().fold(DVec3::MAX, DVec3::min);
-            let most = points().fold(DVec3::MIN, DVec3::max);
-            assert!(
-                (posed.bounds.min.cmple(least + 1e-5) & posed.bounds.max.cmpge(most - 1e-5)).all()
-            );
-            assert!(posed.bounds.radius() < least.distance(most));
+            surface.deform(&mesh.deformation, morph_weights, &posed.joints);
+            let mut min = DVec3::MAX;
+            let mut max = DVec3::MIN;
+            for position in &surface.positions {
+                let in_world = posed.frame.transform_point3(position.as_dvec3());
+                min = min.min(in_world);
+                max = max.max(in_world);
+            }
+            assert!(posed.bounds.min.cmple(min + 1e-5).all());
+            assert!(posed.bounds.max.cmpge(max - 1e-5).all());
+            // The bounds are less than twice as large as they need to be.
+            assert!(posed.bounds.radius() < min.distance(max));
         }
     }
 }
@@ -309,55 +203,63 @@ fn a_limb_is_drawn_where_the_saved_pose_is_out_of_view() {
     ];
     let folder = character_assets();
     let mut player = play(&folder, &scene);
-    assert_eq!(coverage(&player.screenshot([SIDE; 2]).unwrap()), 0.0);
+    assert_eq!(coverage(&square_screenshot(&mut player)), 0.0);
     apply_settings(&mut player, "animation.clip=Wave animation.time=0");
-    assert!(coverage(&player.screenshot([SIDE; 2]).unwrap()) > 0.03);
+    assert!(coverage(&square_screenshot(&mut player)) > 0.03);
 }
 
 #[test]
 fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
     let folder = character_assets();
-    let scene = [
-        FRONT_CAMERA,
-        "model = [{ source = 'figure.glb', position = [0, -0.9, 0], rotation = [0, 90, 0], clip = 'Run' }]",
-    ];
-    let mut player = play(&folder, &scene);
+    let mut player = play(
+        &folder,
+        &[
+            FRONT_CAMERA,
+            "model = [{ source = 'figure.glb', position = [0, -0.9, 0], rotation = [0, 90, 0], clip = 'Run' }]",
+        ],
+    );
     apply_settings(&mut player, "render.antialiasing=taa");
-    let toe = |player: &Player| {
+    let toe_position = |player: &Player| {
         let world = player.world();
+        let character = world.characters().next().unwrap();
         world
-            .to_world(
-                world
-                    .bone(world.characters().next().unwrap(), "right_toe")
-                    .unwrap(),
-            )
+            .to_world(world.bone(character, "right_toe").unwrap())
             .translation
     };
     player.advance(0.3).unwrap();
     next_frame(&mut player);
-    let before = toe(&player);
+    let before = toe_position(&player);
     player.advance(1.0 / 60.0).unwrap();
     next_frame(&mut player);
-    let now = toe(&player);
+    let now = toe_position(&player);
+
+    // A motion vector points to the previous position, in pixels with Y down. The view is 2 m high.
+    let expected =
+        (before - now).as_vec3().truncate() * Vec2::new(1.0, -1.0) * SIZE[1] as f32 / 2.0;
+    assert!(expected.length() > 2.0);
     let surfaces = player.read_surfaces().unwrap();
-    let nearest = surfaces.iter().flatten().min_by(|a, b| {
-        a.position
-            .distance(now)
-            .total_cmp(&b.position.distance(now))
-    });
-    let wanted = (before - now).as_vec3().truncate() * Vec2::new(1.0, -1.0) * SIZE[1] as f32 / 2.0;
+    let on_toe = surfaces
+        .iter()
+        .flatten()
+        .min_by(|a, b| {
+            a.position
+                .distance(now)
+                .total_cmp(&b.position.distance(now))
+        })
+        .unwrap();
     assert!(
-        wanted.length() > 2.0 && nearest.unwrap().motion.distance(wanted) < 0.3,
-        "{nearest:?}, and not {wanted}"
+        on_toe.motion.distance(expected) < 0.3,
+        "{on_toe:?}, and not {expected}"
     );
+
+    // Time stands still from here on.
     next_frame(&mut player);
+    let surfaces = player.read_surfaces().unwrap();
     assert!(
-        player
-            .read_surfaces()
-            .unwrap()
+        surfaces
             .iter()
             .flatten()
-            .all(|own| own.motion.length() < 0.01)
+            .all(|surface| surface.motion.length() < 0.01)
     );
     next_frame(&mut player);
     assert_eq!(player.stats().meshes_skinned, 0);
@@ -365,71 +267,74 @@ fn motion_vectors_follow_the_skin_and_end_when_it_stops() {
 
 #[test]
 fn each_mesh_is_skinned_once_a_frame_and_far_ones_at_coarser_levels() {
-    let folder = Folder::default();
-    folder.write(
-        "figure.glb",
-        Figure {
-            sides: 24,
-            ..Figure::default()
-        }
-        .glb(),
-    );
+    #[derive(Debug)]
+    struct View {
+        vertices_skinned: usize,
+        triangles_drawn: u32,
+        coverage: f32,
+    }
+
+    let folder = figure_with_sides(24);
     let scene = [
         "model = [{ source = 'figure.glb', clip = 'Walk' }, { source = 'figure.glb', clip = 'Run', position = [1, 0, 0] }]",
         "light = [{ kind = 'directional', direction = [1, -1, -1], intensity = 1 }, { kind = 'point', position = [0, 2, 2], intensity = 1 }]",
         "player.shadow.enabled = true",
     ];
     let mut player = play(&folder, &scene);
-    let mut from = |distance: f64, settings: &str| {
+    let mut view_from = |distance: f64, settings: &str| {
         apply_settings(&mut player, settings);
-        player.camera = CameraChoice::LookAt {
-            eye: DVec3::new(0.5, 1.0, distance),
-            target: DVec3::new(0.5, 1.0, 0.0),
-        };
+        look_at(
+            &mut player,
+            DVec3::new(0.5, 1.0, distance),
+            DVec3::new(0.5, 1.0, 0.0),
+        );
         player.advance(0.01).unwrap();
         next_frame(&mut player);
+        // The camera and all shadow views share one skinning pass.
         let stats = player.stats();
+        assert_eq!(stats.meshes_skinned, 2);
         assert_eq!(
-            (
-                stats.meshes_skinned,
-                stats
-                    .passes
-                    .iter()
-                    .filter(|&&pass| pass == "skinning")
-                    .count()
-            ),
-            (2, 1)
+            stats
+                .passes
+                .iter()
+                .filter(|&&pass| pass == "skinning")
+                .count(),
+            1
         );
-        let covered = coverage(&player.screenshot(SIZE).unwrap());
-        (
-            stats.vertices_skinned,
-            player.stats().triangles_drawn,
-            covered,
-        )
+        let shot = player.screenshot(SIZE).unwrap();
+        View {
+            vertices_skinned: stats.vertices_skinned as usize,
+            triangles_drawn: player.stats().triangles_drawn,
+            coverage: coverage(&shot),
+        }
     };
-    let near = from(3.0, "");
-    let far = from(12.0, "");
-    let full = from(12.0, "lod.error_px=0");
-    assert!(full.0 as usize <= 2 * player.world().deformables()[0].surface.positions.len());
+    let near = view_from(3.0, "");
+    let far = view_from(12.0, "");
+    let full = view_from(12.0, "lod.error_px=0");
+    let vertices_per_mesh = player.world().deformables()[0].surface.positions.len();
+    assert!(full.vertices_skinned <= 2 * vertices_per_mesh);
     assert!(
-        far.0 < near.0 && near.0 < full.0 && far.1 < full.1 / 4,
-        "{near:?} {far:?} {full:?}"
+        far.vertices_skinned < near.vertices_skinned,
+        "{far:?} {near:?}"
     );
-    assert!((far.2 / full.2 - 1.0).abs() < 0.4, "{far:?} {full:?}");
+    assert!(
+        near.vertices_skinned < full.vertices_skinned,
+        "{near:?} {full:?}"
+    );
+    assert!(
+        far.triangles_drawn < full.triangles_drawn / 4,
+        "{far:?} {full:?}"
+    );
+    assert!(
+        (far.coverage / full.coverage - 1.0).abs() < 0.4,
+        "{far:?} {full:?}"
+    );
 }
 
 #[test]
 fn a_posed_mesh_of_any_size_is_drawn_whole() {
     for sides in [8, 24, 64] {
-        let folder = Folder::default();
-        folder.write(
-            "figure.glb",
-            Figure {
-                sides,
-                ..Figure::default()
-            }
-            .glb(),
-        );
+        let folder = figure_with_sides(sides);
         let mut player = play(
             &folder,
             &[
@@ -438,12 +343,11 @@ fn a_posed_mesh_of_any_size_is_drawn_whole() {
                 NO_CULLING,
             ],
         );
-        player.screenshot([SIDE; 2]).unwrap();
+        square_screenshot(&mut player);
         let triangles: u32 = player.world().deformables()[0].parts.iter().sum();
-        assert!(
-            player.stats().triangles_drawn == triangles && (sides < 64 || triangles > 512 * 128),
-            "{sides}"
-        );
+        assert_eq!(player.stats().triangles_drawn, triangles, "{sides}");
+        // The largest figure needs more than 512 clusters.
+        assert!(sides < 64 || triangles > 512 * 128);
     }
 }
 
@@ -457,77 +361,57 @@ fn the_skeleton_shows_through_the_skin() {
             "model = [{ source = 'figure.glb', position = [0, -0.9, 0] }]",
         ],
     );
-    let blue = |player: &mut Player| {
-        let picture = player.screenshot([SIDE; 2]).unwrap().picture;
+    let bone_columns = |player: &mut Player| {
+        let picture = square_screenshot(player).picture;
         (0..)
             .zip(picture)
             .filter(|(_, color)| color[..3] == [60, 150, 255])
             .map(|(pixel, _)| pixel % SIDE)
             .collect::<Vec<_>>()
     };
-    assert!(blue(&mut player).is_empty());
+    assert!(bone_columns(&mut player).is_empty());
     apply_settings(&mut player, "debug.skeleton=true");
-    let columns = blue(&mut player);
+    let columns = bone_columns(&mut player);
     assert!(columns.len() > 40 && columns.iter().all(|&column| column > SIDE / 2));
 }
 
 #[test]
 fn wind_moves_cloth_by_its_weights_and_within_its_reach() {
-    let sheet = shapes::sheet(24, 24, |uv| {
+    // The green vertex colour rises from 0 at the top to 1 at the bottom.
+    let mut sheet = shapes::sheet(24, 24, |uv| {
         Vec3::new(1.6 * uv.x - 0.8, 0.8 - 1.6 * uv.y, 0.0)
     });
-    let colors = sheet
+    sheet.colors = sheet
         .positions
         .iter()
         .map(|point| [0.0, (0.8 - point[1]) / 1.6, 0.0, 1.0])
         .collect();
     let folder = Folder::default();
-    folder.write(
-        "sheet.glb",
-        glb(&Mesh { colors, ..sheet }, &[matte([0.5; 3])], &[]),
-    );
-    for (weights, free) in [
+    folder.write("sheet.glb", glb(&sheet, &[matte([0.5; 3])], &[]));
+    for (weights, towards_free_edge) in [
         ("pin = [-1, 0, 0]", DVec3::X),
         ("weights = 'green'", DVec3::NEG_Y),
     ] {
-        let mut player = play(
-            &folder,
-            &[
-                FRONT_CAMERA,
-                &format!(
-                    "model = [{{ source = 'sheet.glb', cloth = [{{ reach = 0.2, {weights} }}] }}]"
-                ),
-            ],
-        );
-        let mut shown = |settings: &str| {
+        let model =
+            format!("model = [{{ source = 'sheet.glb', cloth = [{{ reach = 0.2, {weights} }}] }}]");
+        let mut player = play(&folder, &[FRONT_CAMERA, &model]);
+        let mut positions_with = |settings: &str| {
             apply_settings(&mut player, settings);
             player.advance(0.37).unwrap();
-            player.screenshot([SIDE; 2]).unwrap();
-            Vec::from_iter(
-                player
-                    .read_surfaces()
-                    .unwrap()
-                    .into_iter()
-                    .flatten()
-                    .map(|own| own.position),
-            )
+            square_screenshot(&mut player);
+            visible_positions(&player)
         };
-        assert!(
-            shown("wind.speed=0")
-                .iter()
-                .all(|point| point.z.abs() < 1e-3)
-        );
-        let blown = shown("wind.speed=30");
-        let later = shown("");
-        assert!(
-            blown
-                .iter()
-                .all(|point| point.z.abs() <= 0.2 * (point.dot(free) + 0.82) / 1.6)
-        );
-        assert!(
-            blown.iter().any(|point| point.z > 0.05)
-                && blown.iter().any(|point| point.z < -0.05)
-                && blown != later
-        );
+        let calm = positions_with("wind.speed=0");
+        assert!(calm.iter().all(|point| point.z.abs() < 1e-3));
+
+        let blown = positions_with("wind.speed=30");
+        for point in &blown {
+            let reach = 0.2 * (point.dot(towards_free_edge) + 0.82) / 1.6;
+            assert!(point.z.abs() <= reach, "{point}");
+        }
+        assert!(blown.iter().any(|point| point.z > 0.05));
+        assert!(blown.iter().any(|point| point.z < -0.05));
+        let later = positions_with("");
+        assert!(blown != later);
     }
 }

@@ -1,20 +1,20 @@
-//! No setting of the sky or the weather is idle, and the whole of them draws alike on every path.
+//! Every setting of the sky and the weather has an effect, and they look the same on every path and API.
 
 use std::collections::BTreeSet;
 
+use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::expected::assert_golden;
 use cookhouse_fixtures::glb::plain;
-use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::Player;
 use cookhouse_player::formats::settings::{PlayerSettings, Settings};
 use glam::Vec3;
 
+use crate::assets::cube_model;
 use crate::atmosphere::EYE;
-use crate::stage::{
-    SIZE, apply_settings, count_differing, folder_with_model, play, screenshot_along,
-};
+use crate::picture::count_differing;
+use crate::stage::{SIZE, apply_settings, play, screenshot_along};
 
-/// What is set first, and then changes of one setting each.
+/// Each entry has base settings, and then changes that must each alter the picture by themselves.
 const CHANGES: [(&str, &str); 8] = [
     (
         "clouds.mode=none clock.time=0.3 clock.north=-90",
@@ -59,12 +59,12 @@ const CHANGES: [(&str, &str); 8] = [
     ),
 ];
 
-/// These need time to pass or a scene of their own, which other tests give them.
-const ELSEWHERE: &str = "sky.bake_frames clock.auto_advance clock.day_length stars.shooting weather.transition \
+/// These settings need time to pass or a special scene, so other tests cover them.
+const TESTED_ELSEWHERE: &str = "sky.bake_frames clock.auto_advance clock.day_length stars.shooting weather.transition \
     weather.auto_cycle weather.hold weather.lightning clouds.wind_speed fog.indoors";
 
 fn yard(settings: &str) -> (Folder, Player) {
-    let folder = folder_with_model(&shapes::cube(), &[plain([0.4, 0.35, 0.3], 0.0, 0.7)], &[]);
+    let folder = cube_model(plain([0.4, 0.35, 0.3], 0.0, 0.7));
     let models =
         "model = [{ source = 'model.glb', position = [0, -1, 0], scale = [3000, 1, 3000] },
         { source = 'model.glb', position = [3, 2, -12], scale = [1, 2, 1], tint = [1, 0.2, 0.1] }]";
@@ -79,40 +79,35 @@ fn yard(settings: &str) -> (Folder, Player) {
 #[test]
 fn every_setting_changes_the_picture() {
     let (_folder, mut player) = yard("");
-    let usual = player.settings.clone();
-    let mut idle = Vec::new();
-    for (first, changes) in CHANGES {
-        let mut picture = |change: &str| {
-            player.settings = usual.clone();
-            apply_settings(&mut player, &format!("{first} {change}"));
+    let defaults = player.settings.clone();
+    let mut tested: BTreeSet<&str> = TESTED_ELSEWHERE.split_whitespace().collect();
+    let mut without_effect = Vec::new();
+    for (base, changes) in CHANGES {
+        let mut picture_with = |change: &str| {
+            player.settings = defaults.clone();
+            apply_settings(&mut player, &format!("{base} {change}"));
             screenshot_along(&mut player, EYE, Vec3::new(0.0, 0.5, -1.0), 100.0).picture
         };
-        let before = picture("");
-        idle.extend(
-            changes
-                .split_whitespace()
-                .filter(|change| count_differing(&before, &picture(change), 1) == 0),
-        );
+        let before = picture_with("");
+        for change in changes.split_whitespace() {
+            if count_differing(&before, &picture_with(change), 1) == 0 {
+                without_effect.push(change);
+            }
+            let (key, _) = change.split_once('=').unwrap();
+            tested.insert(key);
+        }
     }
-    assert_eq!(idle, [""; 0]);
+    assert_eq!(without_effect, [""; 0]);
 
-    let tried = CHANGES
-        .iter()
-        .flat_map(|own| own.1.split_whitespace())
-        .chain(ELSEWHERE.split_whitespace());
-    let tried: BTreeSet<&str> = tried.flat_map(|change| change.split('=').next()).collect();
-    let sections: BTreeSet<_> = tried.iter().map(|key| key.split('.').next()).collect();
-    let all: Vec<&str> = PlayerSettings::default()
+    // A new setting in any of these sections must be added to one of the two lists.
+    let sections: BTreeSet<_> = tested.iter().map(|key| key.split('.').next()).collect();
+    let all_keys: BTreeSet<&str> = PlayerSettings::default()
         .fields()
         .iter()
         .map(|field| field.key)
+        .filter(|key| sections.contains(&key.split('.').next()))
         .collect();
-    assert_eq!(
-        tried,
-        all.into_iter()
-            .filter(|key| sections.contains(&key.split('.').next()))
-            .collect()
-    );
+    assert_eq!(tested, all_keys);
 }
 
 const EVERYTHING: &str = "player.weather = { kind = 'cloudy', rain = 0.3, wetness = 0.5 }
@@ -128,17 +123,8 @@ fn a_damp_evening_looks_as_it_should_on_both_paths_and_on_gl() {
     let deferred = player.screenshot(SIZE).unwrap().picture;
     assert_golden("evening", SIZE, &deferred);
     apply_settings(&mut player, "render.path=forward");
-    assert_eq!(
-        count_differing(&deferred, &player.screenshot(SIZE).unwrap().picture, 3),
-        0
-    );
+    let forward = player.screenshot(SIZE).unwrap().picture;
+    assert_eq!(count_differing(&deferred, &forward, 3), 0);
     #[cfg(target_os = "linux")]
-    {
-        let [vulkan, gl] = crate::variants::pictures_on_vulkan_and_gl(&folder);
-        assert!(
-            count_differing(&vulkan, &gl, 6) < 40,
-            "{} pixels differ",
-            count_differing(&vulkan, &gl, 6)
-        );
-    }
+    crate::program::assert_gl_matches_vulkan(&folder, 6, 40);
 }

@@ -1,41 +1,36 @@
-//! Pages and mips arrive as the view wants them, and tight budgets cost detail and never a hole.
+//! Geometry pages and texture mips stream in as the view needs them. A tight budget costs detail,
+//! and never leaves a hole.
 
 use cookhouse_fixtures::glb::{glb, matte};
-use cookhouse_fixtures::images::{self, png};
-use cookhouse_fixtures::noise::{self, Random};
-use cookhouse_fixtures::{Folder, shapes};
+use cookhouse_fixtures::images::png;
+use cookhouse_fixtures::noise::Random;
+use cookhouse_fixtures::{Folder, images, noise, shapes};
 use cookhouse_player::formats::settings::DebugView;
 use cookhouse_player::{Player, SelectedCluster};
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 
-use crate::stage::{
-    MODEL, NO_CULLING, SIZE, aim_at_origin, count_differing, coverage, folder_with_model,
-    next_frame, play, rock, screenshot_from,
-};
+use crate::assets::{cube_model, folder_with_model, rock, textured_matte};
+use crate::picture::{Pixel, count_differing, coverage};
+use crate::stage::{MODEL, NO_CULLING, SIZE, aim_at_origin, next_frame, play, screenshot_from};
 
-/// A white rock in two parts, to be seen from within: any hole shows as background.
-fn cave(lines: &[&str]) -> Player {
+/// Plays a white rock turned inside out. From within it, any hole shows as background.
+fn cave(settings: &[&str]) -> Player {
     let mut inside_out = shapes::boulder(60);
     inside_out.indices.reverse();
     let mesh = shapes::in_parts(inside_out, |point| u32::from(point.x > 0.1));
     let folder = folder_with_model(&mesh, &[matte([1.0; 3]), matte([0.9; 3])], &[]);
-    play(
-        &folder,
-        &[
-            &[
-                MODEL,
-                "[player]",
-                "lod.error_px = 0.1",
-                "debug.view = 'albedo'",
-            ],
-            lines,
-        ]
-        .concat(),
-    )
+    let mut lines = vec![
+        MODEL,
+        "[player]",
+        "lod.error_px = 0.1",
+        "debug.view = 'albedo'",
+    ];
+    lines.extend(settings);
+    play(&folder, &lines)
 }
 
-fn holes(picture: &[[u8; 4]]) -> usize {
+fn count_holes(picture: &[[u8; 4]]) -> usize {
     picture.iter().filter(|pixel| pixel[0] < 200).count()
 }
 
@@ -43,21 +38,20 @@ fn holes(picture: &[[u8; 4]]) -> usize {
 fn a_distant_view_reads_little_and_detail_arrives_over_later_frames_within_the_upload_budget() {
     let mut player = play(&rock(), &[MODEL, "player.stream.upload_mb = 0.0625"]);
     screenshot_from(&mut player, DVec3::Z * 200.0);
-    let far = player.stats().triangles_drawn;
-    let read = player.pack().bytes_read();
-    assert!(
-        far < 500 && read < player.pack().manifest().meshes[0].artefact.bytes / 10,
-        "{far}, {read} bytes"
-    );
+    let far_triangles = player.stats().triangles_drawn;
+    assert!(far_triangles < 500, "{far_triangles}");
+    let bytes_read = player.pack().bytes_read();
+    let mesh_bytes = player.pack().manifest().meshes[0].artefact.bytes;
+    assert!(bytes_read < mesh_bytes / 10, "{bytes_read} bytes");
 
     aim_at_origin(&mut player, DVec3::Z * 2.0);
-    let mut frames = (0..5000).map(|_| {
+    let mut triangles_in_next_frame = || {
         next_frame(&mut player);
         assert!(player.stats().uploaded_bytes <= 65_536);
         player.stats().triangles_drawn
-    });
-    assert_eq!(frames.next(), Some(far));
-    assert!(frames.any(|triangles| triangles > 5000));
+    };
+    assert_eq!(triangles_in_next_frame(), far_triangles);
+    assert!((1..5000).any(|_| triangles_in_next_frame() > 5000));
 }
 
 #[test]
@@ -79,7 +73,8 @@ fn tight_budgets_cost_detail_and_never_a_hole() {
 
 #[test]
 fn a_tight_budget_goes_to_the_largest_error_on_screen() {
-    // The spheres of the ground's groups surround the eye, but its errors are far smaller than the rock's.
+    // The camera is within the bounding spheres of the ground's cluster groups, but the ground's
+    // errors are far smaller than the rock's.
     let folder = rock();
     let ground = shapes::sheet(150, 150, |uv| {
         (uv * 60.0 - 30.0)
@@ -99,14 +94,19 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
     screenshot_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
     let meshes = player.pack().meshes().unwrap();
     let selected = player.selected_clusters().unwrap();
-    let of_rock = |own: &&SelectedCluster| {
-        meshes[player.world().instance(own.instance).0.mesh as usize]
+    // Only the rock has two parts.
+    let of_rock = |cluster: &&SelectedCluster| {
+        meshes[player.world().instance(cluster.instance).0.mesh as usize]
             .0
             .parts
             == 2
     };
-    let share = selected.iter().filter(of_rock).count();
-    assert!(share > 15, "{share} of {} clusters", selected.len());
+    let rock_clusters = selected.iter().filter(of_rock).count();
+    assert!(
+        rock_clusters > 15,
+        "{rock_clusters} of {} clusters",
+        selected.len()
+    );
 }
 
 #[test]
@@ -114,7 +114,7 @@ fn no_frame_has_a_hole_while_pages_come_and_go() {
     let mut player = cave(&["stream.geometry_mb = 0.25", "stream.upload_mb = 0"]);
     let mut random = Random(2);
     let mut uploaded = 0;
-    // Until the pool has been filled twice over.
+    // The test runs until twice the pool's size has been uploaded.
     for frame in 0.. {
         if uploaded > 1 << 19 {
             break;
@@ -122,7 +122,7 @@ fn no_frame_has_a_hole_while_pages_come_and_go() {
         if frame % 10 == 0 {
             aim_at_origin(&mut player, random.point().normalize().as_dvec3() * 0.3);
         }
-        assert_eq!(holes(&next_frame(&mut player)), 0, "frame {frame}");
+        assert_eq!(count_holes(&next_frame(&mut player)), 0, "frame {frame}");
         assert!(frame < 5000, "only {uploaded} bytes arrive");
         uploaded += player.stats().uploaded_bytes;
     }
@@ -135,45 +135,45 @@ fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
         let mut player = cave(&[&format!("culling.occlusion = {occlusion}")]);
         screenshot_from(&mut player, DVec3::Z * 0.5);
         player.settings.lod.max_triangles = max_triangles;
-        // A frame's totals arrive in a later one.
-        let mut overflowed = (0..100).map(|frame| {
-            assert_eq!(holes(&next_frame(&mut player)), 0, "frame {frame}");
+        // A frame's statistics are read back some frames later, so every frame until then is checked.
+        let overflowed = (0..100).any(|frame| {
+            assert_eq!(count_holes(&next_frame(&mut player)), 0, "frame {frame}");
             player.stats().overflowed
         });
-        assert!(overflowed.any(|overflowed| overflowed));
+        assert!(overflowed);
     }
 }
 
 #[test]
 fn more_roots_than_the_lists_hold_are_all_drawn() {
-    let folder = folder_with_model(&shapes::cube(), &[matte([1.0; 3])], &[]);
+    let folder = cube_model(matte([1.0; 3]));
     let field = "model = [{ source = 'model.glb', scale = [-0.01, 0.01, 0.01], scatter = { count = 3000, size = [300, 200, 0] } }]";
-    let [roomy, tight] = [100_000, 1024].map(|most| {
+    let render_with_limit = |max_triangles: u32| {
+        let limit = format!("player.lod.max_triangles = {max_triangles}");
         let mut player = play(
             &folder,
-            &[
-                field,
-                NO_CULLING,
-                "environment.intensity = 1",
-                &format!("player.lod.max_triangles = {most}"),
-            ],
+            &[field, NO_CULLING, "environment.intensity = 1", &limit],
         );
-        (screenshot_from(&mut player, DVec3::Z * 3.0), player.stats())
-    });
-    assert!(
-        tight.1.overflowed && !roomy.1.overflowed && tight.1.triangles_drawn == 36_000,
-        "{:?}",
-        tight.1
-    );
-    assert!(tight.0 == roomy.0 && coverage(&tight.0) > 0.1);
+        let shot = screenshot_from(&mut player, DVec3::Z * 3.0);
+        (shot, player.stats())
+    };
+    let (roomy_shot, roomy_stats) = render_with_limit(100_000);
+    let (tight_shot, tight_stats) = render_with_limit(1024);
+    assert!(!roomy_stats.overflowed);
+    assert!(tight_stats.overflowed);
+    assert_eq!(tight_stats.triangles_drawn, 36_000);
+    assert!(tight_shot == roomy_shot);
+    assert!(coverage(&tight_shot) > 0.1);
 }
 
-/// Cooks and opens the folder's model, with a bit flipped this far from the end of the pack.
+/// Cooks the folder's model, flips a bit `from_end` bytes before the end of the pack, and opens it.
 fn damaged(folder: &Folder, from_end: u64, lines: &[&str]) -> Player {
     let gpu = play(folder, &[&[MODEL], lines].concat()).gpu().clone();
     let mut bytes = folder.read("a.pack");
-    *bytes.iter_mut().nth_back(from_end as usize - 1).unwrap() ^= 1;
-    Player::open(&gpu, &folder.write("a.pack", bytes).path("a.pack"), &[]).unwrap()
+    let offset = bytes.len() - from_end as usize;
+    bytes[offset] ^= 1;
+    folder.write("a.pack", bytes);
+    Player::open(&gpu, &folder.path("a.pack"), &[]).unwrap()
 }
 
 #[test]
@@ -188,23 +188,22 @@ fn a_damaged_page_is_reported_and_drawn_coarser() {
 fn the_residency_view_is_red_in_the_first_frame_and_green_once_settled() {
     let mut player = play(&rock(), &[MODEL, "player.debug.view = 'residency'"]);
     aim_at_origin(&mut player, DVec3::Z * 3.0);
-    let tally = |picture: Vec<[u8; 4]>| {
-        [0, 1].map(|most| {
-            picture
-                .iter()
-                .filter(|pixel| pixel[most] > pixel[1 - most].saturating_add(30))
-                .count()
-        })
+    let count_red_and_green = |picture: Vec<Pixel>| {
+        let red = picture
+            .iter()
+            .filter(|[r, g, ..]| *r > g.saturating_add(30));
+        let green = picture
+            .iter()
+            .filter(|[r, g, ..]| *g > r.saturating_add(30));
+        (red.count(), green.count())
     };
-    let [red, green] = tally(next_frame(&mut player));
-    let [left, done] = tally(player.screenshot(SIZE).unwrap().picture);
-    assert!(
-        red > 3000 && done > 3000 && [green, left] == [0; 2],
-        "{red}, {green}, {left}, {done}"
-    );
+    let (red, green) = count_red_and_green(next_frame(&mut player));
+    assert!(red > 3000 && green == 0, "{red} red, {green} green");
+    let (red, green) = count_red_and_green(player.screenshot(SIZE).unwrap().picture);
+    assert!(red == 0 && green > 3000, "{red} red, {green} green");
 }
 
-/// A square with 512 by 512 pixels of noise, repeated `tiling` times.
+/// Returns a square with a noise texture of 512 by 512 pixels, which repeats `tiling` times.
 fn poster(tiling: f32) -> Folder {
     let mut material = matte([1.0; 3]);
     let mut random = Random(1);
@@ -217,8 +216,8 @@ fn poster(tiling: f32) -> Folder {
     folder_with_model(&shapes::square(), &[material], &[image])
 }
 
-/// The bytes of a BC7 chain from this side down.
-fn chain(side: u64) -> u64 {
+/// Returns the size of a square BC7 texture with all its mips.
+fn mip_chain_bytes(side: u64) -> u64 {
     (0..=side.ilog2())
         .map(|level| (side >> level).div_ceil(4).pow(2) * 16)
         .sum()
@@ -226,38 +225,37 @@ fn chain(side: u64) -> u64 {
 
 #[test]
 fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
+    // The square covers 265 / distance pixels. Each view has the side of the largest mip that it needs, except for the oblique one, where that is not checked.
+    let views = [
+        (DVec3::Z * 6.5, Some(64)),
+        (DVec3::Z * 3.2, Some(128)),
+        (DVec3::new(2.0, 0.3, 1.0), None),
+        (DVec3::Z * 0.3, Some(512)),
+    ];
     for tiling in [1.0, 2.0] {
         let mut player = play(&poster(tiling), &[MODEL, "player.debug.view = 'albedo'"]);
-        assert_eq!(player.stats().texture_bytes, chain(32));
-        // The square covers 265 / distance pixels.
-        let views = [
-            (DVec3::Z * 6.5, 64),
-            (DVec3::Z * 3.2, 128),
-            (DVec3::new(2.0, 0.3, 1.0), 256),
-            (DVec3::Z * 0.3, 512),
-        ];
-        let pictures = views.map(|(eye, side)| {
+        assert_eq!(player.stats().texture_bytes, mip_chain_bytes(32));
+        let mut pictures = Vec::new();
+        for (eye, side) in views {
+            pictures.push(screenshot_from(&mut player, eye).picture);
+            if let Some(side) = side {
+                // Tiling shrinks the texels on screen, but the closest view still needs the top mip.
+                let needed = if side < 512 {
+                    side / tiling as u64
+                } else {
+                    side
+                };
+                assert_eq!(
+                    player.stats().texture_bytes,
+                    mip_chain_bytes(needed),
+                    "from {eye}"
+                );
+            }
+        }
+        // By now every mip is resident, and that must not change the earlier pictures.
+        for ((eye, _), earlier) in views.into_iter().zip(pictures) {
             let picture = screenshot_from(&mut player, eye).picture;
-            let bytes = player.stats().texture_bytes;
-            assert!(
-                eye.x != 0.0
-                    || bytes
-                        == chain(if side < 512 {
-                            side / tiling as u64
-                        } else {
-                            side
-                        }),
-                "{bytes} from {eye}"
-            );
-            picture
-        });
-        // By now every mip is resident.
-        for ((eye, _), picture) in views.into_iter().zip(pictures) {
-            assert_eq!(
-                count_differing(&screenshot_from(&mut player, eye).picture, &picture, 1),
-                0,
-                "from {eye}"
-            );
+            assert_eq!(count_differing(&picture, &earlier, 1), 0, "from {eye}");
         }
     }
 }
@@ -265,16 +263,18 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
 #[test]
 fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
     let folder = poster(1.0);
-    let mut other = matte([1.0; 3]);
-    other["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
     folder.write(
         "1.png",
         png(512, 512, |x, y| [x as u8, 0, (y % 2 * 255) as u8, 255]),
     );
-    folder.write("other.glb", glb(&shapes::square(), &[other], &["1.png"]));
+    folder.write(
+        "other.glb",
+        glb(&shapes::square(), &[textured_matte()], &["1.png"]),
+    );
+    // The camera turns between two posters. The tight budget has room for only one of them.
     let models = "model = [{ source = 'model.glb', position = [0, 0, -1], scale = 4 },
         { source = 'other.glb', position = [0, 0, 1], rotation = [0, 180, 0], scale = 4 }]";
-    let [tight, roomy] = [0.4, 9.0].map(|budget| {
+    let pictures_and_peak = |budget: f64| {
         let mut player = play(
             &folder,
             &[models, &format!("player.stream.texture_mb = {budget}")],
@@ -282,23 +282,20 @@ fn the_texture_budget_holds_and_goes_to_what_is_in_view() {
         player.settings.debug.view = DebugView::Albedo;
         let pictures = [0.3, -0.3, 0.3].map(|z| screenshot_from(&mut player, DVec3::Z * z).picture);
         (pictures, player.stats().texture_bytes_peak)
-    });
-    assert!(
-        tight.0 == roomy.0 && tight.1 <= 419_430 && roomy.1 == 2 * chain(512),
-        "{} and {}",
-        tight.1,
-        roomy.1
-    );
+    };
+    let (tight_pictures, tight_peak) = pictures_and_peak(0.4);
+    let (roomy_pictures, roomy_peak) = pictures_and_peak(9.0);
+    assert!(tight_pictures == roomy_pictures);
+    assert!(tight_peak <= 419_430, "{tight_peak}");
+    assert_eq!(roomy_peak, 2 * mip_chain_bytes(512));
 }
 
 #[test]
 fn a_damaged_mip_is_reported_and_the_next_is_sampled() {
-    let mut player = damaged(&poster(1.0), chain(512), &[]);
+    let mut player = damaged(&poster(1.0), mip_chain_bytes(512), &[]);
     screenshot_from(&mut player, DVec3::Z * 0.3);
-    assert_eq!(
-        (player.stats().texture_bytes, player.take_faults().len()),
-        (chain(256), 1)
-    );
+    assert_eq!(player.stats().texture_bytes, mip_chain_bytes(256));
+    assert_eq!(player.take_faults().len(), 1);
 }
 
 #[test]
@@ -311,10 +308,10 @@ fn a_distant_model_of_tiny_charts_asks_only_for_small_mips() {
         &[png(512, 512, images::clouds)],
     );
     let mut player = play(&folder, &[MODEL]);
-    // It is 9 pixels across, and the image would wrap it about once.
+    // The rock is 9 pixels across, and its texture would wrap around it about once.
     screenshot_from(&mut player, DVec3::Z * 30.0);
     assert!(
-        player.stats().texture_bytes <= chain(64),
+        player.stats().texture_bytes <= mip_chain_bytes(64),
         "{}",
         player.stats().texture_bytes
     );

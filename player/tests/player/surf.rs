@@ -8,14 +8,14 @@ use cookhouse_player::Player;
 use cookhouse_player::world::Sea;
 use glam::{DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::apply_settings;
-use crate::terrain::{SMALL_TERRAIN, look_down};
+use crate::stage::{apply_settings, look_down};
+use crate::terrain::SMALL_TERRAIN;
 use crate::waves::{SURFACES, calm_sea, drawn_points, mean};
 
-/// The beach rises along X by this, through the sea's level at 0.
+/// The beach's rise per metre along X. It crosses sea level at X = 0.
 const SLOPE: f64 = 1.0 / 40.0;
 
-/// With a swell of about 2 m and 9 seconds. The sand is grey, under even light.
+/// Plays a grey beach under a uniform sky, with a swell of about 2 m and 9 seconds.
 pub(crate) fn beach(folder: &Folder) -> Player {
     let row = (-160..=160).flat_map(|x| ((f64::from(x) * 4.0 * SLOPE) as f32).to_le_bytes());
     folder.write("beach.r32", row.collect::<Vec<_>>().repeat(65));
@@ -28,8 +28,8 @@ pub(crate) fn beach(folder: &Folder) -> Player {
     player
 }
 
-/// The heights at a depth over a few minutes, ten a second.
-fn record(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
+/// Samples the water's height ten times a second for 130 s, where the sea is `depth` metres deep.
+fn height_series(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
     (0..1300)
         .map(|step| {
             sea.sample(DVec2::new(-depth / SLOPE, z), f64::from(step) / 10.0, 0.0)
@@ -38,7 +38,7 @@ fn record(sea: &Sea, depth: f64, z: f64) -> Vec<f64> {
         .collect()
 }
 
-fn range(values: &[f64]) -> f64 {
+fn peak_to_peak(values: &[f64]) -> f64 {
     values.iter().copied().fold(f64::MIN, f64::max)
         - values.iter().copied().fold(f64::MAX, f64::min)
 }
@@ -54,9 +54,10 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
         apply_settings(&mut player, settings);
         let sea = player.sea().unwrap();
         let height = f64::from(sea.surf_height());
-        // The swash has its own height, in water shallower than this.
-        let ratios = [0.5, 0.8, 1.1, 1.4, 2.0, 3.0]
-            .map(|share| range(&record(&sea, share * height, 0.0)) / (share * height));
+        // The depths are multiples of the wave height. In shallower water the swash takes over.
+        let ratios = [0.5, 0.8, 1.1, 1.4, 2.0, 3.0].map(|multiple| {
+            peak_to_peak(&height_series(&sea, multiple * height, 0.0)) / (multiple * height)
+        });
         assert!(
             ratios.iter().all(|&ratio| ratio < 0.8) && ratios[..4].iter().all(|&ratio| ratio > 0.6),
             "{settings}: {ratios:?}"
@@ -69,16 +70,21 @@ fn waves_grow_as_they_shoal_and_break_at_078_of_the_depth() {
     );
     let sea = player.sea().unwrap();
     let depth = 2.3 * f64::from(sea.surf_height());
-    let green = (9.81 * f64::from(sea.waves.period).powi(2) / (16.0 * PI * PI * depth)).powf(0.25);
+    let shoaling_factor =
+        (9.81 * f64::from(sea.waves.period).powi(2) / (16.0 * PI * PI * depth)).powf(0.25);
     let highest = (-8..8)
-        .map(|z| range(&record(&sea, depth, f64::from(z) * 15.0)))
+        .map(|z| peak_to_peak(&height_series(&sea, depth, f64::from(z) * 15.0)))
         .fold(0.0, f64::max);
     assert!(
         highest > 1.15 * f64::from(sea.surf_height()),
         "{highest} of {}",
         sea.surf_height()
     );
-    assert_near(highest, green * f64::from(sea.surf_height()), 0.15);
+    assert_near(
+        highest,
+        shoaling_factor * f64::from(sea.surf_height()),
+        0.15,
+    );
 }
 
 #[test]
@@ -87,11 +93,12 @@ fn crests_slow_to_the_speed_of_shallow_water() {
     apply_settings(&mut player, "ocean.surface=gerstner");
     let sea = player.sea().unwrap();
     for depth in [1.0, 2.5] {
-        // Crests wind, so it is the mean along the beach of the tenths of a second that 16 m take.
+        // The lag is how many tenths of a second a crest takes to travel 16 m. Crests are not
+        // straight, so it is averaged along the beach.
         let lag = |z: i32| {
-            let [far, near] =
-                [8.0, -8.0].map(|way| record(&sea, depth + way * SLOPE, f64::from(z) * 15.0));
-            let alike = |lag: usize| {
+            let [far, near] = [8.0, -8.0]
+                .map(|offset| height_series(&sea, depth + offset * SLOPE, f64::from(z) * 15.0));
+            let correlation = |lag: usize| {
                 far[..1200]
                     .iter()
                     .zip(&near[lag..])
@@ -99,7 +106,7 @@ fn crests_slow_to_the_speed_of_shallow_water() {
                     .sum::<f64>()
             };
             (0..80)
-                .max_by(|&a, &b| alike(a).total_cmp(&alike(b)))
+                .max_by(|&a, &b| correlation(a).total_cmp(&correlation(b)))
                 .unwrap() as f64
         };
         assert_near(160.0 / mean((-8..8).map(lag)), (9.81 * depth).sqrt(), 0.1);
@@ -110,7 +117,7 @@ fn crests_slow_to_the_speed_of_shallow_water() {
 fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
     let mut player = beach(&Folder::default());
     apply_settings(&mut player, "ocean.surface=gerstner ocean.grid_px=1");
-    let mut edges = Vec::new();
+    let mut waterlines = Vec::new();
     for _ in 0..6 {
         player.advance(1.6).unwrap();
         let points = drawn_points(&mut player, DVec2::new(-60.0, 0.0), 170.0, 340);
@@ -119,13 +126,13 @@ fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
             .iter()
             .filter(|point| point.y > point.x * SLOPE + 0.01)
             .collect();
-        let miss = mean(
+        let mean_error = mean(
             wet.iter()
                 .step_by(53)
                 .map(|point| (sea.height(point.xz()) - point.y).abs()),
         );
-        assert!(miss < 0.01, "{miss} m");
-        edges.push(
+        assert!(mean_error < 0.01, "{mean_error} m");
+        waterlines.push(
             wet.iter()
                 .filter(|point| point.z.abs() < 0.5)
                 .map(|point| point.x)
@@ -133,14 +140,16 @@ fn the_drawn_surf_is_the_querys_and_its_swash_runs_up_and_down_the_sand() {
         );
     }
     assert!(
-        range(&edges) > 6.0 && edges.iter().any(|&x| x > 4.0) && edges.iter().all(|&x| x < 20.0),
-        "{edges:?}"
+        peak_to_peak(&waterlines) > 6.0
+            && waterlines.iter().any(|&x| x > 4.0)
+            && waterlines.iter().all(|&x| x < 20.0),
+        "{waterlines:?}"
     );
 }
 
-/// The red radiance from straight above.
-fn reds(player: &mut Player, middle: DVec2, side: f32) -> Vec<f64> {
-    look_down(player, DVec3::new(middle.x, 30.0, middle.y), side);
+/// Returns the red radiance of each pixel of a view from straight above.
+fn red_from_above(player: &mut Player, center: DVec2, side: f32) -> Vec<f64> {
+    look_down(player, DVec3::new(center.x, 30.0, center.y), side);
     player
         .screenshot([96; 2])
         .unwrap()
@@ -154,10 +163,11 @@ fn reds(player: &mut Player, middle: DVec2, side: f32) -> Vec<f64> {
 fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
     let mut player = beach(&Folder::default());
     let darkest = |player: &mut Player, x: f64| {
-        reds(player, DVec2::new(x, 0.0), 2.0)
+        red_from_above(player, DVec2::new(x, 0.0), 2.0)
             .into_iter()
             .fold(1.0, f64::min)
     };
+    // Wet sand of albedo a is darker than dry sand by 0.5 / (1 - 0.45 a).
     let dry = darkest(&mut player, 30.0);
     while player.sea().unwrap().height(DVec2::new(8.0, 0.0)) > 0.0 {
         player.advance(1.0).unwrap();
@@ -169,29 +179,34 @@ fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
     );
 
     apply_settings(&mut player, "ocean.absorption=1,1,1");
-    let mut white = |settings: &str, x: f64| {
-        let [without, with] = ["ocean.foam=0", settings].map(|own| {
-            apply_settings(&mut player, own);
-            mean(reds(&mut player, DVec2::new(x, 0.0), 60.0).into_iter())
+    let mut foam_brightness = |settings: &str, x: f64| {
+        let [without, with] = ["ocean.foam=0", settings].map(|settings| {
+            apply_settings(&mut player, settings);
+            mean(red_from_above(&mut player, DVec2::new(x, 0.0), 60.0).into_iter())
         });
         with - without
     };
     let [outside, brief] =
-        [-250.0, -50.0].map(|x| white("ocean.foam=1 ocean.foam_half_life=0.1", x));
-    let lasting = white("ocean.foam=1 ocean.foam_half_life=4", -50.0);
+        [-250.0, -50.0].map(|x| foam_brightness("ocean.foam=1 ocean.foam_half_life=0.1", x));
+    let lasting = foam_brightness("ocean.foam=1 ocean.foam_half_life=4", -50.0);
     assert!(
         outside == 0.0 && brief > 0.01 && lasting > 3.0 * brief,
         "{outside} {brief} {lasting}"
     );
-    white("swell.strength=0", 0.0);
-    assert_eq!(white("ocean.foam=4", -10.0), 0.0, "a calm sea has no surf");
+    foam_brightness("swell.strength=0", 0.0);
+    assert_eq!(
+        foam_brightness("ocean.foam=4", -10.0),
+        0.0,
+        "a calm sea has no surf"
+    );
 }
 
-/// The share of the sea that foam covers, under even light.
-fn cover(player: &mut Player) -> f64 {
+/// Returns the fraction of a black sea that foam covers. Bare water shows only its Fresnel
+/// reflection of the uniform sky, and foam has an albedo of 0.7.
+fn foam_coverage(player: &mut Player) -> f64 {
     let fresnel = (0.333f64 / 2.333).powi(2);
     mean(
-        reds(player, DVec2::ZERO, 1170.0)
+        red_from_above(player, DVec2::ZERO, 1170.0)
             .iter()
             .map(|red| (red - fresnel) / (0.7 - fresnel)),
     )
@@ -207,31 +222,29 @@ fn a_calm_sea_has_no_foam_and_a_gale_has_monahans_share_which_halves_in_each_hal
                 "{surface} ocean.foam=1 ocean.color=0,0,0 ocean.absorption=1,1,1 wind_sea.speed=3 swell.strength=0.5"
             ),
         );
-        assert!(cover(&mut player).abs() < 1e-3);
+        assert!(foam_coverage(&mut player).abs() < 1e-3);
         for wind in [12.0f64, 20.0] {
             apply_settings(
                 &mut player,
                 &format!("wind_sea.speed={wind} swell.strength=0"),
             );
-            let got = cover(&mut player);
-            let wanted = 3.84e-6 * wind.powf(3.41);
+            let coverage = foam_coverage(&mut player);
+            // This is Monahan's law for the whitecap fraction.
+            let expected = 3.84e-6 * wind.powf(3.41);
             assert!(
-                (0.5..2.0).contains(&(got / wanted)),
-                "{surface}: {got} for {wanted} at {wind} m/s"
+                (0.5..2.0).contains(&(coverage / expected)),
+                "{surface}: {coverage} for {expected} at {wind} m/s"
             );
         }
         // The waves go, and their foam stays.
         apply_settings(&mut player, "wind_sea.speed=0");
         player.advance(0.01).unwrap();
-        let mut last = cover(&mut player);
+        let mut last = foam_coverage(&mut player);
         for half_lives in [1.0, 0.5, 2.0] {
             player.advance(2.5 * half_lives).unwrap();
-            let now = cover(&mut player);
-            assert_near(
-                now / std::mem::replace(&mut last, now),
-                0.5f64.powf(half_lives),
-                0.05,
-            );
+            let now = foam_coverage(&mut player);
+            assert_near(now / last, 0.5f64.powf(half_lives), 0.05);
+            last = now;
         }
     }
 }

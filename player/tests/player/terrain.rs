@@ -1,22 +1,22 @@
-//! The terrain's surface: as drawn, sampled and collided with, and as it streams.
+//! The terrain's surface as it is drawn, sampled, collided with and streamed.
 
+use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::glb::matte;
 use cookhouse_fixtures::measure::assert_near;
-use cookhouse_fixtures::{Folder, shapes};
-use cookhouse_player::formats::scene::{Camera, Projection};
 use cookhouse_player::formats::settings::{DebugView, Settings};
-use cookhouse_player::world::Viewpoint;
 use cookhouse_player::{CameraChoice, Player};
 use glam::{DVec2, DVec3, Vec3, Vec3Swizzles};
 
-use crate::stage::{
-    SIDE, SIZE, center_radiance, count_differing, coverage, folder_with_model, next_frame, play,
-    samples,
-};
+use crate::assets::cube_model;
+use crate::picture::{center_radiance, count_differing, coverage, samples};
+use crate::stage::{SIZE, look_at, look_down, next_frame, play, square_screenshot};
 
+/// Scene settings that keep few terrain tiles resident and use no layer cache, for speed.
 pub(crate) const SMALL_TERRAIN: &str = "player.terrain = { window = 4, cache = 'none' }";
 const HILLS: &str = "generator = { kind = 'ridged', amplitude = 12, wavelength = 40, octaves = 5 }";
 
+/// Plays ridged hills under a uniform sky. `before` holds top-level scene lines, and `terrain`
+/// holds further keys of the terrain's table.
 pub(crate) fn hills(folder: &Folder, before: &str, terrain: &str) -> Player {
     play(
         folder,
@@ -31,29 +31,16 @@ pub(crate) fn hills(folder: &Folder, before: &str, terrain: &str) -> Player {
     )
 }
 
-pub(crate) fn ground_height(player: &Player, at: DVec2) -> f64 {
-    player
-        .world()
-        .surface()
-        .unwrap()
-        .sample(at)
-        .unwrap()
-        .unwrap()
-        .height
-        .into()
-}
-
-/// Parallel rays straight down, over a square of this side.
-pub(crate) fn look_down(player: &mut Player, eye: DVec3, side: f32) {
-    let mut viewpoint = Viewpoint::looking_at(eye, eye - DVec3::Y, 1.0);
-    viewpoint.camera = Camera::new(Projection::Orthographic { height: side }, 0.0, Some(500.0));
-    player.camera = CameraChoice::Fixed(viewpoint);
+/// Samples the terrain's height on the CPU.
+pub(crate) fn ground_height(player: &Player, position: DVec2) -> f64 {
+    let surface = player.world().surface().unwrap();
+    surface.sample(position).unwrap().unwrap().height.into()
 }
 
 #[test]
 fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
-    // The first looks at the corner of a map whose sides are no multiple of anything.
-    for (terrain, middle) in [
+    // The first case looks at the corner of a map whose sides are not multiples of the tile size.
+    for (terrain, center) in [
         ("size = [301, 171]", DVec2::new(143.0, 78.0)),
         ("runtime = true", DVec2::new(100_000.3, -70_000.7)),
     ] {
@@ -62,19 +49,19 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
             "player.lod.error_px = 0",
             &format!("{terrain}\nlayer = [{{ color = [0, 0, 0] }}]"),
         );
-        let eye = DVec3::new(middle.x, ground_height(&player, middle) + 7.0, middle.y);
+        let eye = DVec3::new(center.x, ground_height(&player, center) + 7.0, center.y);
         look_down(&mut player, eye, 14.0);
         player.advance(0.0).unwrap();
-        // Haze tells each pixel's distance, by Beer's law.
-        let clear = player.screenshot([SIDE; 2]).unwrap();
+        // By Beer's law, comparing a clear and a hazy picture gives each pixel's distance.
+        let clear = square_screenshot(&mut player);
         player.settings.haze.distance = 10.0;
         player.settings.haze.height = 1e5;
-        for ((point, hazy), (_, clear)) in samples(&player.screenshot([SIDE; 2]).unwrap())
+        for ((point, hazy), (_, clear)) in samples(&square_screenshot(&mut player))
             .zip(samples(&clear))
             .step_by(7)
         {
             let offset = DVec2::new(point.x.into(), (-point.y).into()) * 7.0;
-            let depth = eye.y - ground_height(&player, middle + offset);
+            let depth = eye.y - ground_height(&player, center + offset);
             let distance = -10.0 * ((1.0 - hazy.x) / (1.0 - clear.x)).ln();
             assert!(
                 (f64::from(distance) - depth.hypot(offset.length())).abs() < 0.03,
@@ -106,11 +93,8 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
         "player.haze.distance = 60",
         "size = [512, 512]",
     );
-    player.camera = CameraChoice::LookAt {
-        eye: DVec3::new(3.0, 25.0, 40.0),
-        target: DVec3::ZERO,
-    };
-    let mut at = |error_px| {
+    look_at(&mut player, DVec3::new(3.0, 25.0, 40.0), DVec3::ZERO);
+    let mut patches_and_picture = |error_px| {
         player.settings.lod.error_px = error_px;
         let shot = player.screenshot(SIZE).unwrap();
         assert_eq!(coverage(&shot), 1.0, "at {error_px} pixels");
@@ -118,127 +102,118 @@ fn a_patchs_arrival_moves_no_pixel_and_no_sky_shows_between_levels() {
     };
     let mut fine = 14.0f32;
     let mut coarse = 60.0;
-    let first = at(coarse);
-    let last = at(fine);
-    assert!(last.0 > first.0 && count_differing(&first.1, &last.1, 2) > 1000);
-    // Closes in on an error at which more patches are drawn.
+    let (min_patches, coarsest) = patches_and_picture(coarse);
+    let (max_patches, finest) = patches_and_picture(fine);
+    assert!(max_patches > min_patches);
+    assert!(count_differing(&coarsest, &finest, 2) > 1000);
+
+    // Bisect for the error at which the first new patches appear.
     for _ in 0..14 {
-        let middle = fine.midpoint(coarse);
-        *if at(middle).0 > first.0 {
-            &mut fine
+        let midpoint = fine.midpoint(coarse);
+        let (patches, _) = patches_and_picture(midpoint);
+        if patches > min_patches {
+            fine = midpoint;
         } else {
-            &mut coarse
-        } = middle;
+            coarse = midpoint;
+        }
     }
-    let before = at(coarse);
-    let after = at(fine);
-    assert!(
-        after.0 > before.0 && count_differing(&before.1, &after.1, 1) < 5,
-        "{}",
-        count_differing(&before.1, &after.1, 1)
-    );
-    // The new patches are the yellow ones.
-    let mut yellow = |error_px| {
-        player.settings.debug.view = DebugView::Morph;
+    let (patches_before, before) = patches_and_picture(coarse);
+    let (patches_after, after) = patches_and_picture(fine);
+    assert!(patches_after > patches_before);
+    let differing = count_differing(&before, &after, 1);
+    assert!(differing < 5, "{differing}");
+
+    // The morph view shows new patches in yellow.
+    player.settings.debug.view = DebugView::Morph;
+    let mut total_red = |error_px| -> u32 {
         player.settings.lod.error_px = error_px;
-        player
-            .screenshot(SIZE)
-            .unwrap()
-            .picture
-            .iter()
-            .map(|pixel| u32::from(pixel[0]))
-            .sum::<u32>()
+        let picture = player.screenshot(SIZE).unwrap().picture;
+        picture.iter().map(|pixel| u32::from(pixel[0])).sum()
     };
-    assert!(yellow(fine) > yellow(coarse));
+    assert!(total_red(fine) > total_red(coarse));
 }
 
 #[test]
 fn the_default_camera_sees_an_endless_terrain_and_no_skirt_stands_above_a_flat_one() {
-    assert!(
-        coverage(
-            &hills(&Folder::default(), "", "runtime = true")
-                .screenshot([32; 2])
-                .unwrap()
-        ) > 0.4
-    );
+    let mut endless = hills(&Folder::default(), "", "runtime = true");
+    assert!(coverage(&endless.screenshot([32; 2]).unwrap()) > 0.4);
+
+    // From just above flat ground, nothing may rise over the horizon in the middle of the picture.
     let lines = [
         SMALL_TERRAIN,
         "player.lod.error_px = 0",
         "camera = [{ position = [3, 0.2, 3] }]",
         "terrain = { generator.amplitude = 0, size = [4096, 64], runtime = true }",
     ];
-    assert!(
-        (0.45..=0.5).contains(&coverage(
-            &play(&Folder::default(), &lines)
-                .screenshot([32; 2])
-                .unwrap()
-        ))
-    );
+    let mut flat = play(&Folder::default(), &lines);
+    assert!((0.45..=0.5).contains(&coverage(&flat.screenshot([32; 2]).unwrap())));
 }
 
 #[test]
 fn the_skyline_stays_within_the_error_in_pixels() {
     let mut player = hills(&Folder::default(), "", "size = [200, 200]");
-    player.camera = CameraChoice::LookAt {
-        eye: DVec3::new(0.0, 9.0, 150.0),
-        target: DVec3::Y * 9.0,
-    };
+    look_at(&mut player, DVec3::new(0.0, 9.0, 150.0), DVec3::Y * 9.0);
+    // Returns the first covered row of each column, and the terrain's statistics.
     let mut skyline = |error_px| {
         player.settings.lod.error_px = error_px;
         let shot = player.screenshot(SIZE).unwrap();
-        let tops: Vec<_> = (0..SIZE[0] as usize)
-            .map(|x| {
-                shot.radiance[x..]
-                    .iter()
-                    .step_by(SIZE[0] as usize)
-                    .position(|own| own[3] > 0.0)
-                    .unwrap()
-            })
-            .collect();
-        (tops, player.stats().terrain.unwrap())
+        let width = SIZE[0] as usize;
+        let mut top_rows = Vec::new();
+        for x in 0..width {
+            let mut column = shot.radiance[x..].iter().step_by(width);
+            top_rows.push(column.position(|texel| texel[3] > 0.0).unwrap());
+        }
+        (top_rows, player.stats().terrain.unwrap())
     };
-    let (exact, all) = skyline(0.0);
-    let (rough, few) = skyline(2.0);
+    let (exact, exact_stats) = skyline(0.0);
+    let (coarse, coarse_stats) = skyline(2.0);
+    assert!(exact.iter().zip(&coarse).all(|(a, b)| a.abs_diff(*b) <= 3));
     assert!(
-        exact.iter().zip(&rough).all(|(a, b)| a.abs_diff(*b) <= 3) && few.patches * 2 < all.patches,
-        "{few:?} {all:?}"
+        coarse_stats.patches * 2 < exact_stats.patches,
+        "{coarse_stats:?} {exact_stats:?}"
     );
-    assert_eq!(few.triangles, few.patches * 640);
+    assert_eq!(coarse_stats.triangles, coarse_stats.patches * 640);
 }
 
 #[test]
 fn a_world_sixteen_times_as_large_keeps_the_same_bytes_resident_wherever_the_viewer_goes() {
-    let resident = [
+    let sizes = [
         "size = [256, 256]",
         "size = [1024, 1024]",
         "size = [4096, 4096]\nruntime = true",
         "runtime = true",
-    ]
-    .map(|size| {
+    ];
+    let mut resident_bytes = Vec::new();
+    let mut quadtree_nodes = Vec::new();
+    for size in sizes {
         let mut player = hills(
             &Folder::default(),
             "",
             &format!("{size}\ncollision = false"),
         );
         let stats = [0.0, 100.0, -100.0].map(|x| {
-            player.camera = CameraChoice::LookAt {
-                eye: DVec3::new(x, 30.0, 0.0),
-                target: DVec3::new(x, 0.0, -9.0),
-            };
+            look_at(
+                &mut player,
+                DVec3::new(x, 30.0, 0.0),
+                DVec3::new(x, 0.0, -9.0),
+            );
             assert_eq!(coverage(&player.screenshot([32; 2]).unwrap()), 1.0);
             player.stats().terrain.unwrap()
         });
-        assert!(
-            stats
-                .iter()
-                .all(|own| own.resident_bytes == stats[0].resident_bytes && own.tiles <= 7 * 16)
-        );
-        (stats[0].resident_bytes, stats[0].nodes)
-    });
+        quadtree_nodes.push(stats[0].nodes);
+        for view in stats {
+            // There are at most seven levels, each with a window of 4 by 4 tiles.
+            assert!(view.tiles <= 7 * 16);
+            resident_bytes.push(view.resident_bytes);
+        }
+    }
     assert!(
-        resident.iter().all(|own| own.0 == resident[0].0) && resident[2].1 == 87_376,
-        "{resident:?}"
+        resident_bytes
+            .iter()
+            .all(|&bytes| bytes == resident_bytes[0]),
+        "{resident_bytes:?}"
     );
+    assert_eq!(quadtree_nodes[2], 87_376);
 }
 
 #[test]
@@ -248,86 +223,90 @@ fn frames_that_never_wait_show_no_hole_and_reach_the_settled_picture() {
         "player.debug.view = 'normals'",
         "runtime = true",
     );
-    player.camera = CameraChoice::LookAt {
-        eye: DVec3::Y * 40.0,
-        target: DVec3::Z * -12.0,
-    };
-    let mut calm = 0;
-    let frames = std::iter::from_fn(|| {
+    look_at(&mut player, DVec3::Y * 40.0, DVec3::Z * -12.0);
+    let mut idle_frames = 0;
+    let mut last = Vec::new();
+    for _ in 0..100_000 {
         let frame = next_frame(&mut player);
-        calm = if player.stats().streaming {
-            0
-        } else {
-            calm + 1
-        };
         assert!(
             frame.iter().all(|pixel| pixel[1] > 128),
             "the ground faces up in every pixel"
         );
-        (calm < 64).then_some(frame)
-    });
-    let last = frames.take(100_000).last().unwrap();
-    assert_eq!(
-        count_differing(&last, &player.screenshot(SIZE).unwrap().picture, 1),
-        0
-    );
+        idle_frames = if player.stats().streaming {
+            0
+        } else {
+            idle_frames + 1
+        };
+        if idle_frames == 64 {
+            break;
+        }
+        last = frame;
+    }
+    let settled = player.screenshot(SIZE).unwrap().picture;
+    assert_eq!(count_differing(&last, &settled, 1), 0);
 }
 
 #[test]
 fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
     let sun = "light = [{ kind = 'directional', direction = [-3, -1, 0], intensity = 3 }]";
-    let mut player = play(
-        &Folder::default(),
-        &[
-            SMALL_TERRAIN,
-            sun,
-            "player.shadow = { enabled = true, resolution = 1024, distance = 60 }",
-            "[terrain]",
-            HILLS,
-            "size = [128, 128]",
-        ],
-    );
+    let lines = [
+        SMALL_TERRAIN,
+        sun,
+        "player.shadow = { enabled = true, resolution = 1024, distance = 60 }",
+        "[terrain]",
+        HILLS,
+        "size = [128, 128]",
+    ];
+    let mut player = play(&Folder::default(), &lines);
     look_down(&mut player, DVec3::Y * 30.0, 60.0);
     for path in ["deferred", "forward"] {
         player.settings.set("render.path", path).unwrap();
-        let mut counts = [0; 2];
-        for (point, radiance) in samples(&player.screenshot([SIDE; 2]).unwrap()) {
-            let at = (point * Vec3::new(30.0, -30.0, 0.0)).xy().as_dvec2();
-            let is_deep = (3..30).any(|step| {
-                ground_height(&player, at + DVec2::X * f64::from(step)) - ground_height(&player, at)
-                    > f64::from(step) / 3.0 + 1.8
+        let mut shadowed_pixels = 0;
+        let mut lit_pixels = 0;
+        for (point, radiance) in samples(&square_screenshot(&mut player)) {
+            let position = (point * Vec3::new(30.0, -30.0, 0.0)).xy().as_dvec2();
+            // The ray to the sun climbs 1 in 3 along +X. It counts as blocked if the ground is 1.8 m above it.
+            let is_deep_in_shadow = (3..30).map(f64::from).any(|distance| {
+                let rise = ground_height(&player, position + DVec2::X * distance)
+                    - ground_height(&player, position);
+                rise > distance / 3.0 + 1.8
             });
-            counts[usize::from(!is_deep)] += usize::from(is_deep || radiance.x > 0.02);
-            assert!(!is_deep || radiance.x < 0.01, "{path}: {radiance} at {at}");
+            if is_deep_in_shadow {
+                assert!(radiance.x < 0.01, "{path}: {radiance} at {position}");
+                shadowed_pixels += 1;
+            } else if radiance.x > 0.02 {
+                lit_pixels += 1;
+            }
         }
-        assert!(counts[0] > 50 && counts[1] > 1000, "{counts:?}");
+        assert!(
+            shadowed_pixels > 50 && lit_pixels > 1000,
+            "{shadowed_pixels} and {lit_pixels}"
+        );
     }
 }
 
 #[test]
 fn a_guided_camera_turns_only_so_far_and_never_goes_under_the_ground() {
+    // The route lies under the ground, and takes 9 s to come back to its start.
     let flight = "node = [{ name = 'route', path = [[0, -5, 0], [30, -5, 0], [0, -5, 30]], seconds = 9 }]\ncamera = [{ parent = 'route', guided = true }]";
     let mut player = hills(&Folder::default(), flight, "size = [128, 128]");
     let start = player.viewpoint(SIZE).unwrap();
     for _ in 0..30 {
         player.steer(DVec2::new(0.5, 0.5), 0.3);
-        let own = player.viewpoint(SIZE).unwrap();
-        assert!(
-            own.position.y > ground_height(&player, own.position.xz()) + 1.7
-                && own.forward().y > -0.9
-        );
+        let view = player.viewpoint(SIZE).unwrap();
+        assert!(view.position.y > ground_height(&player, view.position.xz()) + 1.7);
+        assert!(view.forward().y > -0.9);
     }
     let end = player.viewpoint(SIZE).unwrap();
-    assert!(
-        end.position.distance(start.position) < 1e-6
-            && (start.forward().xz().angle_to(end.forward().xz()) - 2.0).abs() < 1e-6
-    );
+    assert!(end.position.distance(start.position) < 1e-6);
+    let yaw = start.forward().xz().angle_to(end.forward().xz());
+    assert!((yaw - 2.0).abs() < 1e-6);
 }
 
 #[cfg(feature = "game")]
 #[test]
 fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
-    let folder = folder_with_model(&shapes::cube(), &[matte([0.5; 3])], &[]);
+    let folder = cube_model(matte([0.5; 3]));
     let model = "model = [{ source = 'model.glb', name = 'crate', body = 'dynamic', position = [100000, 104, 0] }]";
     let mut player = play(
         &folder,
@@ -352,7 +331,7 @@ fn a_crate_100_km_out_waits_for_the_viewer_and_then_lands_on_the_ground() {
             .translation
     };
     assert_eq!(visit(0.0, 1).y, 104.0);
-    // It is out of the viewer's own tiles at first, and the origin shifts again while it lies there.
+    // At first the crate is outside the viewer's tiles. Later the physics origin shifts under it.
     for x in [98_500.0, 100_000.0, 0.0, 100_700.0] {
         assert!(visit(x, 3).distance(DVec3::new(100_000.0, 101.0, 0.0)) < 0.02);
     }
@@ -374,35 +353,24 @@ fn ground_that_is_too_steep_for_jolt_is_a_warning() {
 
 #[test]
 fn the_frame_in_which_tiles_arrive_moves_no_pixel() {
-    let mut player = play(
-        &Folder::default(),
-        &[
-            SMALL_TERRAIN,
-            "player.debug.view = 'normals'",
-            "terrain = { runtime = true, generator = {}, collision = false }",
-        ],
-    );
-    player.camera = CameraChoice::LookAt {
-        eye: DVec3::Y * 900.0,
-        target: DVec3::Z * -300.0,
-    };
+    let lines = [
+        SMALL_TERRAIN,
+        "player.debug.view = 'normals'",
+        "terrain = { runtime = true, generator = {}, collision = false }",
+    ];
+    let mut player = play(&Folder::default(), &lines);
+    look_at(&mut player, DVec3::Y * 900.0, DVec3::Z * -300.0);
     let first = next_frame(&mut player);
-    let coarsest = player.stats().terrain.unwrap().tiles;
-    let mut frames = std::iter::repeat_with(|| {
-        (
-            next_frame(&mut player),
-            player.stats().terrain.unwrap().tiles,
-        )
-    })
-    .take(100_000);
-    assert_eq!(
-        count_differing(&first, &frames.find(|own| own.1 > coarsest).unwrap().0, 1),
-        0
-    );
-    assert!(
-        frames.any(|own| count_differing(&first, &own.0, 4) > 1000),
-        "they do come into effect"
-    );
+    let first_tiles = player.stats().terrain.unwrap().tiles;
+    let mut frame_budget = 0..100_000;
+    let on_arrival = frame_budget.find_map(|_| {
+        let frame = next_frame(&mut player);
+        (player.stats().terrain.unwrap().tiles > first_tiles).then_some(frame)
+    });
+    assert_eq!(count_differing(&first, &on_arrival.unwrap(), 1), 0);
+    let changes_later =
+        frame_budget.any(|_| count_differing(&first, &next_frame(&mut player), 4) > 1000);
+    assert!(changes_later, "the new tiles never take effect");
 }
 
 #[test]
@@ -443,13 +411,12 @@ fn the_overlays_trace_each_cell_and_each_patch_and_colour_the_levels() {
 
 #[test]
 fn a_valleys_floor_gets_the_share_of_the_sky_that_it_sees_through_haze_that_thins_with_height() {
+    // The valley is a V whose sides rise at 45 degrees.
     let folder = Folder::default();
-    folder.write(
-        "v.r32",
-        (0..257 * 257i32)
-            .flat_map(|at| ((at % 257 - 128).abs() as f32).to_le_bytes())
-            .collect::<Vec<_>>(),
-    );
+    let row: Vec<u8> = (0..257i32)
+        .flat_map(|x| ((x - 128).abs() as f32).to_le_bytes())
+        .collect();
+    folder.write("v.r32", row.repeat(257));
     let mut player = play(
         &folder,
         &[
@@ -459,11 +426,15 @@ fn a_valleys_floor_gets_the_share_of_the_sky_that_it_sees_through_haze_that_thin
         ],
     );
     look_down(&mut player, DVec3::Y * 20.0, 0.1);
-    // It sees 0.71 of the sky, and the sides pass on a little of the rest.
-    let clear = center_radiance(&player.screenshot([SIDE; 2]).unwrap()).x;
+    // The floor sees 0.707 of the sky, and the sides bounce a little light into the rest.
+    let clear = center_radiance(&square_screenshot(&mut player)).x;
     assert_near(clear, 0.2 * 0.707 / (1.0 - 0.2 * 0.293), 0.08);
+
+    // The camera is two scale heights up.
     player.settings.haze.distance = 8.0;
     player.settings.haze.height = 10.0;
-    let through = (1.0 - center_radiance(&player.screenshot([SIDE; 2]).unwrap()).x) / (1.0 - clear);
-    assert_near(-through.ln(), 10.0 / 8.0 * (1.0 - (-2f32).exp()), 0.02);
+    let hazy = center_radiance(&square_screenshot(&mut player)).x;
+    let transmittance = (1.0 - hazy) / (1.0 - clear);
+    let optical_depth = 10.0 / 8.0 * (1.0 - (-2f32).exp());
+    assert_near(-transmittance.ln(), optical_depth, 0.02);
 }

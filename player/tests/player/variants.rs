@@ -1,50 +1,47 @@
-//! The uber-shader, and the graphics APIs.
+//! The uber-shader against specialised shader variants, and Vulkan against GL.
 
 use std::time::{Duration, Instant};
 
 use cookhouse_fixtures::glb::{layered, matte, plain};
 use cookhouse_fixtures::images::png;
-use cookhouse_fixtures::{Folder, Run, shapes};
+use cookhouse_fixtures::{Folder, shapes};
 use cookhouse_player::formats::settings::{RenderPath, ShaderVariants};
-use glam::DVec3;
+use glam::{Affine3A, DVec3};
 use serde_json::json;
 
-use crate::command_line::PLAYER;
-use crate::stage::{
-    MODEL, aim_at_origin, count_differing, folder_with_model, next_frame, play, screenshot_from,
-};
+use crate::assets::folder_with_model;
+use crate::picture::count_differing;
+use crate::stage::{MODEL, aim_at_origin, next_frame, play, screenshot_from};
 
 const LIGHTS: &str = "environment.intensity = 1
 light = [{ kind = 'directional', direction = [-1, -1, -1], intensity = 3 },
          { kind = 'point', position = [-1, 1, 2], intensity = 4, range = 6, shadows = true }]";
 
-/// A rock in five bands, no two of which share a variant.
-fn banded() -> Folder {
-    let mut cut = plain([0.9; 3], 0.0, 0.5);
-    (
-        cut["alphaMode"],
-        cut["pbrMetallicRoughness"]["baseColorTexture"],
-    ) = (json!("MASK"), json!({ "index": 0 }));
-    // The ball has no coordinates, so this picks one texel.
-    cut["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
+/// Returns a ball in five bands, each of which needs a different shader variant.
+fn banded_ball() -> Folder {
+    let mut cut_out = plain([0.9; 3], 0.0, 0.5);
+    cut_out["alphaMode"] = json!("MASK");
+    cut_out["pbrMetallicRoughness"]["baseColorTexture"] = json!({ "index": 0 });
+    // The ball has no texture coordinates, so this offset picks one opaque texel.
+    cut_out["pbrMetallicRoughness"]["baseColorTexture"]["extensions"] =
         json!({ "KHR_texture_transform": { "offset": [0.25, 0.5] } });
-    let mut dim = plain([0.8, 0.5, 0.2], 1.0, 0.5);
-    dim["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.1);
+    let mut metal = plain([0.8, 0.5, 0.2], 1.0, 0.5);
+    metal["pbrMetallicRoughness"]["baseColorFactor"][3] = json!(0.1);
     let film = json!({ "iridescence": { "iridescenceFactor": 1 }, "anisotropy": { "anisotropyStrength": 0.7 } });
     let coat = json!({ "clearcoat": { "clearcoatFactor": 1, "clearcoatRoughnessFactor": 0.3 }, "sheen": { "sheenColorFactor": [0, 1, 0] } });
     let unlit = layered(matte([0.2, 0.2, 0.6]), json!({ "unlit": {} }));
     let materials = [
-        cut,
-        dim,
+        cut_out,
+        metal,
         layered(plain([0.5; 3], 1.0, 0.4), film),
         layered(matte([0.5, 0.1, 0.1]), coat),
         unlit,
     ];
-    let rock = shapes::in_parts(shapes::sphere(8), |point| {
+    let ball = shapes::in_parts(shapes::sphere(8), |point| {
         (point.y * 2.5 + 2.5).clamp(0.0, 4.0) as u32
     });
     folder_with_model(
-        &rock,
+        &ball,
         &materials,
         &[png(8, 8, |x, _| [255, 128, 0, if x < 4 { 255 } else { 0 }])],
     )
@@ -53,7 +50,7 @@ fn banded() -> Folder {
 #[test]
 fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
     let mut player = play(
-        &banded(),
+        &banded_ball(),
         &[MODEL, LIGHTS, "player.render.variants = 'never'"],
     );
     for path in [RenderPath::Forward, RenderPath::Deferred] {
@@ -80,7 +77,9 @@ fn the_uber_shader_draws_the_same_picture_until_the_variants_are_ready() {
 #[cfg(target_os = "linux")]
 #[test]
 fn vulkan_and_gl_draw_the_same_picture() {
-    let folder = banded();
+    use crate::program::{pictures_on_vulkan_and_gl, run_player};
+
+    let folder = banded_ball();
     play(
         &folder,
         &[
@@ -90,45 +89,18 @@ fn vulkan_and_gl_draw_the_same_picture() {
         ],
     );
     let [vulkan, gl] = pictures_on_vulkan_and_gl(&folder);
+    let only_background = vec![vulkan[0]; vulkan.len()];
     assert!(
-        count_differing(&vulkan, &vulkan[..1].repeat(vulkan.len()), 40) > 1000,
-        "the rock is in the picture"
+        count_differing(&vulkan, &only_background, 40) > 1000,
+        "the ball is in the picture"
     );
-    assert!(
-        count_differing(&vulkan, &gl, 4) < 10,
-        "{} pixels differ",
-        count_differing(&vulkan, &gl, 4)
-    );
-    Run::of(&mut folder.command(PLAYER, "a.pack --headless --backend metal"))
-        .assert_ends(1, &["no usable"]);
+    let differing = count_differing(&vulkan, &gl, 4);
+    assert!(differing < 10, "{differing} pixels differ");
+    run_player(&folder, "a.pack --headless --backend metal").assert_ends(1, &["no usable"]);
 }
 
-/// The pictures of `a.pack` on Vulkan and on GL.
-#[cfg(target_os = "linux")]
-pub(crate) fn pictures_on_vulkan_and_gl(folder: &Folder) -> [Vec<[u8; 4]>; 2] {
-    ["vulkan", "gl"].map(|api| {
-        let arguments =
-            format!("a.pack --headless --size 96x96 --backend {api} --screenshot {api}.png");
-        let run = Run::of(folder.command(PLAYER, &arguments).env_remove("DISPLAY"));
-        run.assert_ends(
-            0,
-            if api == "gl" {
-                &["leaves out", "PCSS"]
-            } else {
-                &[]
-            },
-        );
-        image::open(folder.path(&format!("{api}.png")))
-            .unwrap()
-            .into_rgba8()
-            .as_chunks()
-            .0
-            .to_vec()
-    })
-}
-
-/// Balls of skin, of hair and with relief beside a plain one, under probes, a decal and a lens.
-const FINISHED: &str = "model = [
+/// Rings of skin, of hair and with relief, beside a plain one, with probes, a decal and lens effects.
+const RINGS_WITH_FINISHES: &str = "model = [
     { source = 'model.glb', position = [-1, 1, 0], materials = [{ subsurface = [0.02, 0.01, 0] }] },
     { source = 'model.glb', position = [1, 1, 0], materials = [{ hair = {} }] },
     { source = 'model.glb', position = [-1, -1, 0], materials = [{ relief = { map = '0.png', depth = 0.1 } }] },
@@ -140,33 +112,16 @@ player = { shadow.resolution = 256, shadow.lamp_resolution = 128, lens = { apert
 
 #[test]
 fn finishes_look_the_same_on_both_paths_in_the_uber_shader_and_on_gl() {
-    let ring = shapes::moved(
-        shapes::torus(16),
-        glam::Affine3A::from_rotation_x(1.2) * glam::Affine3A::from_scale([0.7; 3].into()),
-    );
-    let folder = folder_with_model(
-        &ring,
-        &[plain([0.6; 3], 0.0, 0.4)],
-        &[png(16, 16, |x, _| [16 * x as u8, 128, 0, 255])],
-    );
-    let mut player = play(&folder, &[FINISHED, LIGHTS]);
-    let own = screenshot_from(&mut player, DVec3::Z * 5.0).picture;
+    let transform = Affine3A::from_rotation_x(1.2) * Affine3A::from_scale([0.7; 3].into());
+    let ring = shapes::moved(shapes::torus(16), transform);
+    let ramp = png(16, 16, |x, _| [16 * x as u8, 128, 0, 255]);
+    let folder = folder_with_model(&ring, &[plain([0.6; 3], 0.0, 0.4)], &[ramp]);
+    let mut player = play(&folder, &[RINGS_WITH_FINISHES, LIGHTS]);
+    let deferred = screenshot_from(&mut player, DVec3::Z * 5.0).picture;
     player.settings.render.path = RenderPath::Forward;
     player.settings.render.variants = ShaderVariants::Never;
-    assert!(
-        count_differing(
-            &own,
-            &screenshot_from(&mut player, DVec3::Z * 5.0).picture,
-            3
-        ) < 20
-    );
+    let forward_uber = screenshot_from(&mut player, DVec3::Z * 5.0).picture;
+    assert!(count_differing(&deferred, &forward_uber, 3) < 20);
     #[cfg(target_os = "linux")]
-    {
-        let [vulkan, gl] = pictures_on_vulkan_and_gl(&folder);
-        assert!(
-            count_differing(&vulkan, &gl, 12) < 60,
-            "{} pixels differ",
-            count_differing(&vulkan, &gl, 12)
-        );
-    }
+    crate::program::assert_gl_matches_vulkan(&folder, 12, 60);
 }

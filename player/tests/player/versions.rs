@@ -1,65 +1,67 @@
-//! Files as earlier releases stored them. Each folder of `fixtures/versions` is one set, and is never changed.
+//! Files that earlier releases stored must still open. Each folder of `fixtures/versions` holds one
+//! set of such files, and is never changed.
 
 use std::collections::BTreeSet;
 
 use cookhouse_fixtures::expected::{in_repository, kept};
 use cookhouse_fixtures::figure::Figure;
-use cookhouse_fixtures::glb::{glb, matte};
-use cookhouse_fixtures::{Folder, Run, fonts, images, shapes, sounds};
+use cookhouse_fixtures::glb::glb;
+use cookhouse_fixtures::{Folder, fonts, images, shapes, sounds};
 use cookhouse_player::formats::game::Preferences;
 use cookhouse_player::formats::pack::Pack;
 use cookhouse_player::formats::{project_file, scene_file};
 use cookhouse_player::{Gpu, Player};
-use serde_json::Value;
 
-use crate::command_line::PLAYER;
+use crate::assets::textured_matte;
 use crate::games::{hero_position, save_sections};
-use crate::stage::{center_radiance, play_file};
+use crate::picture::center_radiance;
+use crate::program::{read_json, read_text, run_player};
+use crate::stage::{look_at, play_file};
 
-/// What people write, and what the programs do.
-const WRITTEN: [&str; 5] = [
+/// The files of a set that people write.
+const AUTHORED_FILES: [&str; 5] = [
     "sample.scene.toml",
     "sample.rhai",
     "cookhouse.toml",
     "sample.input",
     "settings.toml",
 ];
-const MADE: [&str; 3] = ["sample.pack", "sample.save", "snapshot.json"];
+/// The files of a set that the programs write.
+const GENERATED_FILES: [&str; 3] = ["sample.pack", "sample.save", "snapshot.json"];
 
-fn sets() -> Vec<String> {
-    let all = (1..)
+/// Returns the folders of all sets, from the oldest to the newest.
+fn stored_sets() -> Vec<String> {
+    (1..)
         .map(|set| format!("fixtures/versions/{set}"))
-        .take_while(|set| in_repository(set).exists());
-    all.collect()
+        .take_while(|set| in_repository(set).exists())
+        .collect()
 }
 
 fn replay(folder: &Folder, options: &str) {
     let fixed = "sample.pack --headless --size 16x16 --draw-every 999 --user-folder . --replay sample.input";
-    let run = Run::of(&mut folder.command(PLAYER, &format!("{fixed} {options}")));
+    let run = run_player(folder, &format!("{fixed} {options}"));
     assert!(
         run.status == Some(0) && !run.errors.contains("warning"),
         "{run:#?}"
     );
 }
 
-/// A set's sources, and what this release makes of them.
-fn made_again(set: &str) -> Folder {
+/// Returns a folder with a set's authored files, and what this release generates from them.
+fn regenerate(set: &str) -> Folder {
     let folder = Folder::default();
-    let mut painted = matte([1.0; 3]);
-    for name in WRITTEN.iter() {
-        _ = folder.write(name, std::fs::read(in_repository(set).join(name)).unwrap())
+    for name in AUTHORED_FILES {
+        folder.write(name, std::fs::read(in_repository(set).join(name)).unwrap());
     }
-    painted["pbrMetallicRoughness"]["baseColorTexture"] = serde_json::json!({ "index": 0 });
     let block = shapes::in_tiny_charts(&shapes::cube());
-    folder
-        .write("crate.glb", glb(&block, &[painted], &["black.png"]))
-        .write("figure.glb", Figure::default().glb());
-    folder
-        .write("black.png", images::png(16, 16, |_, _| [0, 0, 0, 255]))
-        .write("level.r32", [0; 4 * 17 * 17]);
-    folder
-        .write("hum.wav", sounds::tone(500, 8000, 0.1))
-        .write("squares.ttf", fonts::squares());
+    folder.write(
+        "crate.glb",
+        glb(&block, &[textured_matte()], &["black.png"]),
+    );
+    folder.write("figure.glb", Figure::default().glb());
+    folder.write("black.png", images::png(16, 16, |_, _| [0, 0, 0, 255]));
+    folder.write("level.r32", [0; 4 * 17 * 17]);
+    folder.write("hum.wav", sounds::tone(500, 8000, 0.1));
+    folder.write("squares.ttf", fonts::squares());
     play_file(&folder, "sample.scene.toml");
     folder.write("sample.pack", folder.read("a.pack"));
     replay(
@@ -73,146 +75,138 @@ fn open(folder: &Folder) -> Pack {
     Pack::open(&folder.path("sample.pack"), |cache, _| cache.into()).unwrap()
 }
 
-/// The version of each kind of artefact, of the pack, of the save and its sections, and of the snapshot.
-fn versions(folder: &Folder) -> BTreeSet<String> {
+/// Returns the format version of the pack, each kind of artefact, the save, each of its sections,
+/// and the snapshot.
+fn format_versions(folder: &Folder) -> BTreeSet<String> {
+    // The pack and each artefact start with a magic number and a version. The artefacts fill the end of the pack.
     let bytes = folder.read("sample.pack");
-    let artefacts = open(folder).manifest().artefacts();
-    let starts = artefacts.iter().rev().scan(bytes.len(), |end, own| {
-        Some(*end - own.bytes as usize).inspect(|at| *end = *at)
-    });
-    let heads = starts
-        .chain([0])
-        .map(|at| bytes[at..at + 8].escape_ascii().to_string());
-    let files = MADE[1..].iter().map(|name| {
-        (
-            name.to_string(),
-            serde_json::from_slice(&folder.read(name)).unwrap(),
-        )
-    });
-    let parts = save_sections(folder, "sample.save")
-        .as_object()
-        .unwrap()
-        .clone();
-    heads
-        .chain(
-            files
-                .chain(parts)
-                .map(|(name, own): (_, Value)| format!("{name} {}", own["version"])),
-        )
-        .collect()
+    let header_at = |offset: usize| bytes[offset..offset + 8].escape_ascii().to_string();
+    let mut versions = BTreeSet::from([header_at(0)]);
+    let mut offset = bytes.len();
+    for artefact in open(folder).manifest().artefacts().iter().rev() {
+        offset -= artefact.bytes as usize;
+        versions.insert(header_at(offset));
+    }
+    for name in ["sample.save", "snapshot.json"] {
+        versions.insert(format!("{name} {}", read_json(folder, name)["version"]));
+    }
+    for (name, section) in save_sections(folder, "sample.save").as_object().unwrap() {
+        versions.insert(format!("{name} {}", section["version"]));
+    }
+    versions
 }
 
-/// The pack has all that its scene says, and the saved game goes on to where the recording leads.
-fn assert_whole(folder: &Folder) {
-    let pack = open(folder);
-    let cuts = pack
-        .meshes()
-        .unwrap()
-        .into_iter()
-        .map(|(mesh, bytes)| mesh.cut(&bytes, |_| true).unwrap());
-    assert!(
-        Vec::from_iter(cuts)
-            .iter()
-            .any(|cut| cut.len() == 1 && cut[0].triangles.len() == 12)
-    );
-    let clips: Vec<_> = (0..pack.manifest().clips.len() as u32)
-        .map(|index| pack.clip(index).unwrap())
-        .collect();
-    assert!(clips.len() >= 2);
+/// Asserts that every asset that the scene names can be read from the pack.
+fn assert_pack_is_complete(pack: &Pack) {
+    let mut has_cube = false;
+    for (mesh, bytes) in pack.meshes().unwrap() {
+        let clusters = mesh.cut(&bytes, |_| true).unwrap();
+        has_cube |= clusters.len() == 1 && clusters[0].triangles.len() == 12;
+    }
+    assert!(has_cube);
+    let clip_count = pack.manifest().clips.len() as u32;
+    assert!(clip_count >= 2);
+    for index in 0..clip_count {
+        pack.clip(index).unwrap();
+    }
     let (texture, bytes) = pack.texture(0).unwrap();
-    let (sound, samples) = pack.sounds().unwrap().remove(0);
-    assert_eq!(
-        [
-            texture.read_mip(&bytes, 0).unwrap().len(),
-            sound.read(&samples, 0).unwrap().len()
-        ],
-        [64, 800]
-    );
-    assert!(!pack.proxies().unwrap().is_empty() && pack.fonts().unwrap().len() == 1);
+    assert_eq!(texture.read_mip(&bytes, 0).unwrap().len(), 64);
+    let (sound, bytes) = pack.sounds().unwrap().remove(0);
+    assert_eq!(sound.read(&bytes, 0).unwrap().len(), 800);
+    assert!(!pack.proxies().unwrap().is_empty());
+    assert_eq!(pack.fonts().unwrap().len(), 1);
+}
 
+/// Asserts that the saved game continues to where the recorded input leads.
+fn assert_save_continues(folder: &Folder) {
     replay(folder, "--load sample.save --save end.save");
-    let (end, place) = (
-        save_sections(folder, "end.save"),
-        hero_position(folder, "end.save"),
-    );
+    let hero = hero_position(folder, "end.save");
     assert!(
-        (place[0] + 2.0).abs() < 0.05 && place[1].abs() < 0.05,
-        "{place:?}"
+        (hero[0] + 2.0).abs() < 0.05 && hero[1].abs() < 0.05,
+        "{hero:?}"
     );
+    let sections = save_sections(folder, "end.save");
+    let script_state = sections["script sample.rhai"]["data"].to_string();
+    assert!(script_state.contains(r#""steps":120"#), "{sections}");
+    let crate_height = &sections["entities"]["data"]["crate"]["body"]["position"][1];
     assert!(
-        end["script sample.rhai"]["data"]
-            .to_string()
-            .contains(r#""steps":120"#),
-        "{end}"
+        (crate_height.as_f64().unwrap() - 0.5).abs() < 0.03,
+        "{crate_height}"
     );
-    let rest = &end["entities"]["data"]["crate"]["body"]["position"][1];
-    assert!((rest.as_f64().unwrap() - 0.5).abs() < 0.03, "{rest}");
+}
 
-    let text = |name| String::from_utf8(folder.read(name)).unwrap();
+/// Asserts that every file of the set in `folder` opens and has the content that it was given.
+fn assert_set_works(folder: &Folder) {
+    let pack = open(folder);
+    assert_pack_is_complete(&pack);
+    assert_save_continues(folder);
+
     let mut player = Player::open(&Gpu::headless().unwrap(), pack.path(), &[]).unwrap();
-    player.restore(&text("snapshot.json")).unwrap();
-    assert_eq!(
-        [
-            player.settings.exposure.compensation,
-            player.settings.audio.effects
-        ],
-        [1.5, 0.5]
-    );
-    player.camera = cookhouse_player::CameraChoice::LookAt {
-        eye: [2.0, 1.0, 2.0].into(),
-        target: [2.0, 1.0, 0.0].into(),
+    player.restore(&read_text(folder, "snapshot.json")).unwrap();
+    assert_eq!(player.settings.exposure.compensation, 1.5);
+    assert_eq!(player.settings.audio.effects, 0.5);
+    look_at(&mut player, [2.0, 1.0, 2.0].into(), [2.0, 1.0, 0.0].into());
+    let radiance = center_radiance(&player.screenshot([17; 2]).unwrap());
+    assert!((radiance.x / 700.0 - 1.0).abs() < 0.02);
+
+    let preferences = Preferences::parse(&read_text(folder, "settings.toml")).unwrap();
+    assert_eq!(preferences.actions["jump"].len(), 2);
+}
+
+/// Asserts that the text files in `folder` start with the version lines of this release.
+fn assert_text_versions_are_current(folder: &Folder) {
+    let version_line = |name| {
+        let text = read_text(folder, name);
+        text.lines()
+            .find(|line| !line.starts_with('#'))
+            .unwrap()
+            .to_owned()
     };
-    assert!((center_radiance(&player.screenshot([17; 2]).unwrap()).x / 700.0 - 1.0).abs() < 0.02);
+    replay(folder, "--record again.input");
+    assert_eq!(version_line("sample.input"), version_line("again.input"));
+    let default_preferences = Preferences::default().text();
     assert_eq!(
-        Preferences::parse(&text("settings.toml")).unwrap().actions["jump"].len(),
-        2
+        version_line("settings.toml"),
+        default_preferences.lines().next().unwrap()
+    );
+    assert_eq!(
+        version_line("sample.scene.toml"),
+        format!("version = {}", scene_file::VERSION)
+    );
+    assert_eq!(
+        version_line("cookhouse.toml"),
+        format!("version = {}", project_file::VERSION)
     );
 }
 
 #[test]
 fn every_stored_version_opens_whole_and_the_newest_are_today_s() {
-    let sets = sets();
+    let sets = stored_sets();
     assert!(!sets.is_empty());
     for set in &sets {
-        let folder = made_again(set);
-        let today = versions(&folder);
-        assert_whole(&folder);
-        for name in MADE.iter() {
-            _ = folder.write(name, kept(&format!("{set}/{name}"), &folder.read(name)))
+        let folder = regenerate(set);
+        let current_versions = format_versions(&folder);
+        assert_set_works(&folder);
+
+        // Replace the generated files with the stored ones.
+        for name in GENERATED_FILES {
+            let stored = kept(&format!("{set}/{name}"), &folder.read(name));
+            folder.write(name, stored);
         }
-        assert_whole(&folder);
+        assert_set_works(&folder);
+
         if Some(set) == sets.last() {
             assert_eq!(
-                versions(&folder),
-                today,
+                format_versions(&folder),
+                current_versions,
                 "a version has risen: docs/testing.md says how to add a set"
             );
-            assert_eq!(
-                today.iter().filter(|own| own.starts_with("CK")).count(),
-                10,
-                "{today:?}"
-            );
-            replay(&folder, "--record again.input");
-            let first = |name| {
-                String::from_utf8(folder.read(name))
-                    .unwrap()
-                    .lines()
-                    .find(|own| !own.starts_with('#'))
-                    .map(str::to_owned)
-            };
-            assert_eq!(first("sample.input"), first("again.input"));
-            assert_eq!(
-                first("settings.toml").as_deref(),
-                Preferences::default().text().lines().next()
-            );
-            assert_eq!(
-                first("sample.scene.toml"),
-                Some(format!("version = {}", scene_file::VERSION))
-            );
-            assert_eq!(
-                first("cookhouse.toml"),
-                Some(format!("version = {}", project_file::VERSION))
-            );
+            // Every binary format's magic number starts with `CK`, and the set must have all of them.
+            let binary_formats = current_versions
+                .iter()
+                .filter(|version| version.starts_with("CK"));
+            assert_eq!(binary_formats.count(), 10, "{current_versions:?}");
+            assert_text_versions_are_current(&folder);
         }
     }
 }

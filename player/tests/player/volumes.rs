@@ -1,4 +1,4 @@
-//! Probe volumes against conservation of energy, walls, and a path tracer.
+//! Irradiance probe volumes: conservation of energy, light leaks, and agreement with a path tracer.
 
 use cookhouse_fixtures::Folder;
 use cookhouse_fixtures::measure::assert_near;
@@ -6,10 +6,10 @@ use cookhouse_player::Player;
 use cookhouse_player::formats::scene::Transform;
 use glam::{DVec3, Vec3};
 
-use crate::path_tracer::{Quad, cuboid, models, radiance};
+use crate::path_tracer::{Quad, cuboid, indirect_radiance, write_quad_models};
+use crate::picture::{Pixel, assert_color, samples};
 use crate::stage::{
-    apply_settings, assert_color, center_radiance, next_frame, play, rays_along, samples,
-    screenshot_along,
+    apply_settings, move_node, next_frame, play, radiance_along, rays_along, screenshot_along,
 };
 
 const VOLUME: &str = "probe_volume = [{ min = [-1, -1, -1], max = [1, 1, 1], spacing = 0.5 }]";
@@ -18,39 +18,35 @@ const VOLUME: &str = "probe_volume = [{ min = [-1, -1, -1], max = [1, 1, 1], spa
 fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
     let folder = Folder::default();
     let albedo = Vec3::new(0.7, 0.5, 0.2);
-    let walls = Vec::from_iter(
-        cuboid(Vec3::ZERO, Vec3::ONE, true, 0.0)
-            .into_iter()
-            .map(|own| Quad {
-                albedo,
-                nits: 3.0,
-                ..own
-            }),
-    );
+    let mut walls = cuboid(Vec3::ZERO, Vec3::ONE, true, 0.0);
+    for wall in &mut walls {
+        wall.albedo = albedo;
+        wall.nits = 3.0;
+    }
+    let models = write_quad_models(&folder, &walls);
     let mut player = play(
         &folder,
         &[
-            &models(&folder, &walls),
+            &models,
             VOLUME,
             "environment.intensity = 100",
             "player.exposure.ev100 = 4",
         ],
     );
-    for (settings, wanted) in [
-        ("render.path=forward", 3.0 / (1.0 - albedo)),
-        ("render.path=deferred", 3.0 / (1.0 - albedo)),
-        ("probes.bounce=0", 3.0 * (1.0 + albedo)),
-        ("probes.bounce=1 probes.settle=1", 3.0 * (1.0 + albedo)),
+    // All bounces sum to a geometric series. Without probes, the sky outside lights the walls.
+    let all_bounces = 3.0 / (1.0 - albedo);
+    let one_bounce = 3.0 * (1.0 + albedo);
+    for (settings, expected) in [
+        ("render.path=forward", all_bounces),
+        ("render.path=deferred", all_bounces),
+        ("probes.bounce=0", one_bounce),
+        ("probes.bounce=1 probes.settle=1", one_bounce),
         ("probes.enabled=false", 3.0 + 100.0 * albedo),
     ] {
         apply_settings(&mut player, settings);
-        for (_, got) in samples(&screenshot_along(
-            &mut player,
-            DVec3::Z * 0.5,
-            Vec3::NEG_ONE,
-            90.0,
-        )) {
-            assert_color(got, wanted, 0.02);
+        let shot = screenshot_along(&mut player, DVec3::Z * 0.5, Vec3::NEG_ONE, 90.0);
+        for (_, radiance) in samples(&shot) {
+            assert_color(radiance, expected, 0.02);
         }
     }
 }
@@ -68,7 +64,7 @@ fn two_rooms(folder: &Folder) -> Player {
     play(
         folder,
         &[
-            &models(folder, &walls.concat()),
+            &write_quad_models(folder, &walls.concat()),
             lamp,
             volume,
             settings,
@@ -80,54 +76,48 @@ fn two_rooms(folder: &Folder) -> Player {
 #[test]
 fn a_sealed_room_beside_a_lit_one_stays_dark() {
     let mut player = two_rooms(&Folder::default());
-    let [lit, dark] = [-1.0, 1.0].map(|side| {
+    // Looks at the dividing wall from the room on one side, and returns a percentile of the radiance.
+    let mut radiance_percentile = |side: f64, percent: usize| {
         let shot = screenshot_along(
             &mut player,
             DVec3::X * 1.9 * side,
             Vec3::NEG_X * side as f32,
             80.0,
         );
-        let mut all = Vec::from_iter(samples(&shot).map(|own| own.1.y));
-        all.sort_by(f32::total_cmp);
-        // The shadow map itself leaks by a texel where the wall meets the floor.
-        [all[all.len() / 2], all[all.len() * 95 / 100]]
-    });
-    assert!(
-        lit[0] > 40.0 && dark[1] < 0.005 * lit[0],
-        "{lit:?} and {dark:?}"
-    );
+        let mut nits: Vec<f32> = samples(&shot).map(|(_, radiance)| radiance.y).collect();
+        nits.sort_by(f32::total_cmp);
+        nits[nits.len() * percent / 100]
+    };
+    let lit = radiance_percentile(-1.0, 50);
+    // The brightest pixels are left out, because the shadow map leaks by a texel where the wall meets the floor.
+    let dark = radiance_percentile(1.0, 95);
+    assert!(lit > 40.0 && dark < 0.005 * lit, "{lit} and {dark}");
 }
 
 #[test]
 fn in_play_the_probes_follow_a_lamp_into_the_other_room() {
-    let mut player = two_rooms(&Folder::default());
-    let settled = center_radiance(&screenshot_along(
-        &mut player,
-        DVec3::X * -1.0,
-        Vec3::Z,
-        40.0,
-    ));
-    let before = next_frame(&mut player);
-    screenshot_along(&mut player, DVec3::X, Vec3::Z, 40.0);
-    let lamp = player.world().find("lamp").unwrap();
-    player
-        .world_mut()
-        .set_transform(lamp, Transform::at(DVec3::X));
-    let mean = |picture: Vec<[u8; 4]>| {
-        picture.iter().map(|own| f64::from(own[1])).sum::<f64>() / picture.len() as f64
+    let mean_green = |picture: Vec<Pixel>| {
+        picture.iter().map(|pixel| f64::from(pixel[1])).sum::<f64>() / picture.len() as f64
     };
-    let frames = Vec::from_iter((0..40).map(|_| mean(next_frame(&mut player))));
-    assert!(
-        settled.y > 40.0 && frames[0] < 0.85 * frames[39],
-        "{frames:?}"
-    );
-    assert_near(frames[39], mean(before), 0.04);
+    let mut player = two_rooms(&Folder::default());
+    let settled = radiance_along(&mut player, DVec3::NEG_X, Vec3::Z, 40.0);
+    assert!(settled.y > 40.0);
+    let first_room = mean_green(next_frame(&mut player));
+
+    // The camera and the lamp move to the same places in the other room.
+    screenshot_along(&mut player, DVec3::X, Vec3::Z, 40.0);
+    move_node(&mut player, "lamp", Transform::at(DVec3::X));
+    let second_room: Vec<f64> = (0..40)
+        .map(|_| mean_green(next_frame(&mut player)))
+        .collect();
+    assert!(second_room[0] < 0.85 * second_room[39], "{second_room:?}");
+    assert_near(second_room[39], first_room, 0.04);
 }
 
 #[test]
 fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
     let mut player = two_rooms(&Folder::default());
-    // The root mean square of the change from frame to frame.
+    // Returns the root mean square of the change from frame to frame.
     let mut flicker = |settings: &str| {
         apply_settings(
             &mut player,
@@ -161,12 +151,14 @@ fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
 
 #[test]
 fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
+    // The left wall is red and the right one green. A lamp under the ceiling replaces the front wall.
     let folder = Folder::default();
     let mut quads = cuboid(Vec3::ZERO, Vec3::ONE, true, 0.7);
-    (quads[0].albedo, quads[1].albedo) = (Vec3::new(0.65, 0.06, 0.05), Vec3::new(0.12, 0.5, 0.1));
+    quads[0].albedo = Vec3::new(0.65, 0.06, 0.05);
+    quads[1].albedo = Vec3::new(0.12, 0.5, 0.1);
     quads[5] = Quad {
         center: Vec3::Y * 0.99,
-        sides: [Vec3::X * 0.25, Vec3::Z * 0.25],
+        half_sides: [Vec3::X * 0.25, Vec3::Z * 0.25],
         albedo: Vec3::ZERO,
         nits: 1000.0,
     };
@@ -176,24 +168,21 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
         false,
         0.7,
     ));
+    let models = write_quad_models(&folder, &quads);
     let volume = "probe_volume = [{ min = [-1, -1, -1], max = [1, 1, 1], spacing = 0.25 }]";
     let cook = "cook.emission = { lights = true, shadows = true }";
     let mut player = play(
         &folder,
-        &[
-            &models(&folder, &quads),
-            volume,
-            cook,
-            "player.shadow.enabled = true",
-        ],
+        &[&models, volume, cook, "player.shadow.enabled = true"],
     );
     let eye = Vec3::Z * 3.0;
-    let mut bounced = Vec::new();
-    for settings in ["probes.enabled=true", "probes.enabled=false"] {
-        apply_settings(&mut player, settings);
-        bounced.push(rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_Z, 50.0));
-    }
-    // The back wall, the ceiling and the floor beside each coloured wall, and those walls.
+    let [with_probes, direct_only] =
+        ["probes.enabled=true", "probes.enabled=false"].map(|settings| {
+            apply_settings(&mut player, settings);
+            rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_Z, 50.0)
+        });
+
+    // The points lie on the back wall, the ceiling and the floor near the coloured walls, and on those walls.
     for point in [
         [-0.7, 0.2, -1.0],
         [0.7, 0.2, -1.0],
@@ -203,18 +192,16 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
         [-1.0, 0.0, 0.0],
         [1.0, 0.2, 0.2],
     ] {
-        let nearness = |at: &usize| {
-            bounced[0][*at]
-                .0
-                .dot((Vec3::from(point) - eye).normalize())
-                .to_bits()
-        };
-        let at = (0..bounced[0].len()).max_by_key(nearness).unwrap();
-        let got = bounced[0][at].2 - bounced[1][at].2;
-        let [_, wanted] = radiance(&quads, eye, bounced[0][at].0, 6000);
+        let to_point = (Vec3::from(point) - eye).normalize();
+        let alignment = |pixel: usize| with_probes[pixel].direction.dot(to_point);
+        let pixel = (0..with_probes.len())
+            .max_by(|&a, &b| alignment(a).total_cmp(&alignment(b)))
+            .unwrap();
+        let indirect = with_probes[pixel].radiance - direct_only[pixel].radiance;
+        let expected = indirect_radiance(&quads, eye, with_probes[pixel].direction, 6000);
         assert!(
-            (got / wanted - 1.0).abs().max_element() < 0.15,
-            "at {point:?}: {got} for {wanted}"
+            (indirect / expected - 1.0).abs().max_element() < 0.15,
+            "at {point:?}: {indirect} for {expected}"
         );
     }
 }
@@ -224,13 +211,13 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
     let folder = Folder::default();
     let ceiling = Quad {
         center: Vec3::Y * 2.0,
-        sides: [Vec3::X * 0.1, Vec3::Z * 0.1],
+        half_sides: [Vec3::X * 0.1, Vec3::Z * 0.1],
         albedo: Vec3::ONE,
         nits: 0.0,
     };
     let floor = Quad {
         center: Vec3::ZERO,
-        sides: [Vec3::Z * 20.0, Vec3::X * 20.0],
+        half_sides: [Vec3::Z * 20.0, Vec3::X * 20.0],
         albedo: Vec3::new(0.6, 0.3, 0.1),
         nits: 0.0,
     };
@@ -238,11 +225,12 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
     let terrain = "terrain = { heightmap = 'flat.r32', cell_size = 1, layer = [{ name = 'soil', color = [0.6, 0.3, 0.1] }] }";
     let sun = "light = [{ kind = 'directional', direction = [0, -1, 0], intensity = 314.16 }]";
     let volume = "probe_volume = [{ min = [-1, 1, -1], max = [1, 3, 1], spacing = 1 }]";
+    // The ground reflects 100 nits of sun and 20 of sky, times its albedo, up to the small ceiling.
     for (quads, ground) in [(vec![ceiling, floor], ""), (vec![ceiling], terrain)] {
         let mut player = play(
             &folder,
             &[
-                &models(&folder, &quads),
+                &write_quad_models(&folder, &quads),
                 ground,
                 sun,
                 volume,
@@ -250,7 +238,7 @@ fn the_sun_and_the_sky_come_back_from_the_ground_and_the_terrain() {
             ],
         );
         assert_color(
-            center_radiance(&screenshot_along(&mut player, DVec3::Y, Vec3::Y, 5.0)),
+            radiance_along(&mut player, DVec3::Y, Vec3::Y, 5.0),
             floor.albedo * 120.0,
             0.05,
         );
@@ -271,7 +259,7 @@ fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
     let mut player = play(
         &folder,
         &[
-            &models(&folder, &walls),
+            &write_quad_models(&folder, &walls),
             volume,
             "environment.intensity = 1",
         ],
@@ -283,9 +271,9 @@ fn the_sky_hardly_leaks_into_a_hut_whose_walls_are_a_twelfth_of_a_cell_thick() {
             Vec3::NEG_Z,
             80.0,
         ))
-        .map(|own| own.1.y),
+        .map(|(_, radiance)| radiance.y),
     );
     let mean = seen.iter().sum::<f32>() / seen.len() as f32;
-    let most = seen.iter().copied().fold(0.0, f32::max);
-    assert!(mean < 0.0005 && most < 0.02, "{mean} and {most}");
+    let max = seen.iter().copied().fold(0.0, f32::max);
+    assert!(mean < 0.0005 && max < 0.02, "{mean} and {max}");
 }

@@ -1,4 +1,5 @@
-//! The open sea's waves as they are drawn: against their spectrum, their dispersion and the CPU's query.
+//! The open sea's waves as they are drawn, compared with their spectrum, the dispersion relation,
+//! and the CPU's height query.
 
 use std::f64::consts::TAU;
 
@@ -8,15 +9,14 @@ use cookhouse_player::world::{Viewpoint, Waves};
 use cookhouse_player::{CameraChoice, Player};
 use glam::{DQuat, DVec2, DVec3, Vec3Swizzles};
 
-use crate::stage::{SIZE, apply_settings, next_frame, play};
-use crate::terrain::look_down;
+use crate::stage::{SIZE, apply_settings, look_down, next_frame, play};
 
 pub(crate) const SURFACES: [&str; 2] = ["ocean.surface=spectral", "ocean.surface=gerstner"];
 
-/// No wind, no swell and no foam.
+/// Settings that turn off the wind sea, the swell and foam.
 pub(crate) const CALM: &str = "wind_sea.speed=0 swell.strength=0 ocean.foam=0";
 
-/// A calm sea at a height of 0, with whatever these lines add.
+/// Plays a calm sea at a height of 0, with whatever these lines add.
 #[track_caller]
 pub(crate) fn calm_sea(folder: &Folder, lines: &[&str]) -> Player {
     let mut player = play(folder, &[&["ocean = {}"], lines].concat());
@@ -24,20 +24,20 @@ pub(crate) fn calm_sea(folder: &Folder, lines: &[&str]) -> Player {
     player
 }
 
-/// The points that a square picture from straight above shows.
+/// Returns the surface point in each pixel of a square view from straight above.
 pub(crate) fn drawn_points(
     player: &mut Player,
-    middle: DVec2,
+    center: DVec2,
     side: f32,
     pixels: u32,
 ) -> Vec<DVec3> {
-    look_down(player, DVec3::new(middle.x, 30.0, middle.y), side);
+    look_down(player, DVec3::new(center.x, 30.0, center.y), side);
     player.screenshot([pixels; 2]).unwrap();
     player
         .read_surfaces()
         .unwrap()
         .iter()
-        .map(|own| own.expect("the sea has no hole").position)
+        .map(|surface| surface.expect("the sea has no hole").position)
         .collect()
 }
 
@@ -47,64 +47,84 @@ pub(crate) fn mean(values: impl ExactSizeIterator<Item = f64>) -> f64 {
 }
 
 pub(crate) fn standard_deviation(values: impl ExactSizeIterator<Item = f64> + Clone) -> f64 {
-    let middle = mean(values.clone());
-    mean(values.map(|value| (value - middle).powi(2))).sqrt()
+    let average = mean(values.clone());
+    mean(values.map(|value| (value - average).powi(2))).sqrt()
 }
 
-/// The integral of JONSWAP over frequency, with Thompson and Vincent's fit of the factor for depth.
-fn variance(wind: f64, kilometres: f64, depth: f64) -> f64 {
+/// Returns the variance of the sea's height, which is the integral of the JONSWAP spectrum over
+/// frequency. Finite depth enters by Thompson and Vincent's approximation.
+fn jonswap_variance(wind: f64, fetch_km: f64, depth: f64) -> f64 {
     let g = 9.81;
-    let fetch = kilometres * 1000.0;
+    let fetch = fetch_km * 1000.0;
     let alpha = 0.076 * (wind * wind / (fetch * g)).powf(0.22);
     let peak = 22.0 * (g * g / (wind * fetch)).cbrt();
-    let density = |omega: f64| {
+    let spectrum = |omega: f64| {
+        let pierson_moskowitz =
+            alpha * g * g / omega.powi(5) * (-1.25 * (peak / omega).powi(4)).exp();
         let width = if omega <= peak { 0.07 } else { 0.09 };
-        let shallow = (omega * (depth / g).sqrt()).min(2.0);
-        alpha * g * g / omega.powi(5)
-            * (-1.25 * (peak / omega).powi(4)).exp()
-            * 3.3f64.powf((-(omega - peak).powi(2) / (2.0 * (width * peak).powi(2))).exp())
-            * if shallow <= 1.0 {
-                shallow * shallow / 2.0
-            } else {
-                1.0 - (2.0 - shallow).powi(2) / 2.0
-            }
+        let peak_enhancement =
+            3.3f64.powf((-(omega - peak).powi(2) / (2.0 * (width * peak).powi(2))).exp());
+        let scaled = (omega * (depth / g).sqrt()).min(2.0);
+        let depth_factor = if scaled <= 1.0 {
+            scaled * scaled / 2.0
+        } else {
+            1.0 - (2.0 - scaled).powi(2) / 2.0
+        };
+        pierson_moskowitz * peak_enhancement * depth_factor
     };
     (1..20_000)
-        .map(|step| density(f64::from(step) * 1e-3) * 1e-3)
+        .map(|step| spectrum(f64::from(step) * 1e-3) * 1e-3)
         .sum()
 }
 
 #[test]
 fn the_significant_height_is_within_5_percent_of_the_spectrums_integral() {
     let mut player = calm_sea(&Folder::default(), &[]);
-    let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
-    for (settings, wanted, side) in [
-        ("wind_sea.speed=20 wind_sea.fetch=300".into(), variance(20.0, 300.0, 200.0), 1170.0),
-        ("wind_sea.speed=6 wind_sea.fetch=5".into(), variance(6.0, 5.0, 200.0), 155.0),
-        ("wind_sea.speed=14 wind_sea.fetch=150 ocean.depth=12".into(), variance(14.0, 150.0, 12.0), 1170.0),
-        (
-            format!("wind_sea.speed=12 wind_sea.fetch=150 ocean.depth=200 {swell}"),
-            variance(12.0, 150.0, 200.0) + 0.16 * variance(18.0, 400.0, 200.0),
-            1170.0,
-        ),
-        // A peak that is narrower than the lattice.
-        (
-            "wind_sea.speed=0 swell.speed=25 swell.fetch=1000 swell.spread=5 swell.direction=15 ocean.depth=2000"
-                .into(),
-            0.16 * variance(25.0, 1000.0, 2000.0),
-            1170.0,
-        ),
-    ] {
+    // The significant wave height is four standard deviations of the surface's height.
+    let mut check = |settings: &str, variance: f64, view_side: f32| {
+        let expected = 4.0 * variance.sqrt();
         for surface in SURFACES {
-            apply_settings(&mut player, &format!("{surface} {settings} ocean.grid_px=1"));
-            let height = 4.0 * standard_deviation(drawn_points(&mut player, DVec2::ZERO, side, 512).iter().map(|point| point.y));
+            apply_settings(
+                &mut player,
+                &format!("{surface} {settings} ocean.grid_px=1"),
+            );
+            let points = drawn_points(&mut player, DVec2::ZERO, view_side, 512);
+            let height = 4.0 * standard_deviation(points.iter().map(|point| point.y));
             assert!(
-                (height / (4.0 * wanted.sqrt()) - 1.0).abs() < 0.05,
-                "{surface} {settings}: {height} for {}",
-                4.0 * wanted.sqrt()
+                (height / expected - 1.0).abs() < 0.05,
+                "{surface} {settings}: {height} for {expected}"
             );
         }
-    }
+    };
+    check(
+        "wind_sea.speed=20 wind_sea.fetch=300",
+        jonswap_variance(20.0, 300.0, 200.0),
+        1170.0,
+    );
+    check(
+        "wind_sea.speed=6 wind_sea.fetch=5",
+        jonswap_variance(6.0, 5.0, 200.0),
+        155.0,
+    );
+    check(
+        "wind_sea.speed=14 wind_sea.fetch=150 ocean.depth=12",
+        jonswap_variance(14.0, 150.0, 12.0),
+        1170.0,
+    );
+    // Variances add, and the swell's is scaled by the square of its strength.
+    let swell = "swell.strength=0.4 swell.speed=18 swell.fetch=400";
+    check(
+        &format!("wind_sea.speed=12 wind_sea.fetch=150 ocean.depth=200 {swell}"),
+        jonswap_variance(12.0, 150.0, 200.0) + 0.16 * jonswap_variance(18.0, 400.0, 200.0),
+        1170.0,
+    );
+    // This swell's spectral peak is narrower than the spacing of the simulated frequencies.
+    let narrow_swell = "wind_sea.speed=0 swell.speed=25 swell.fetch=1000 swell.spread=5 swell.direction=15 ocean.depth=2000";
+    check(
+        narrow_swell,
+        0.16 * jonswap_variance(25.0, 1000.0, 2000.0),
+        1170.0,
+    );
 }
 
 #[test]
@@ -121,8 +141,9 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
         let before = drawn_points(&mut player, DVec2::ZERO, tile, 512);
         player.advance(1.0).unwrap();
         let after = drawn_points(&mut player, DVec2::ZERO, tile, 512);
-        // Off the axes, along which the next cascade leaks into a window that is not its tile.
-        for turns in [
+        // One Fourier component's phase advances by its angular frequency in that second. The
+        // components lie off the axes, where the next cascade leaks into the measurement.
+        for cycles_per_tile in [
             [-short, 4.0],
             [-short - 2.0, -3.0],
             [2.0, long],
@@ -130,16 +151,16 @@ fn each_train_travels_its_own_way_by_the_dispersion_relation_in_deep_and_shallow
         ]
         .map(DVec2::from)
         {
-            let vector = turns * TAU / f64::from(tile);
+            let wave_vector = cycles_per_tile * TAU / f64::from(tile);
             let [first, second] = [&before, &after].map(|points| {
                 points
                     .iter()
-                    .map(|point| DVec2::from_angle(vector.dot(point.xz())) * point.y)
+                    .map(|point| DVec2::from_angle(wave_vector.dot(point.xz())) * point.y)
                     .sum::<DVec2>()
             });
             assert_near(
                 first.angle_to(second),
-                (9.81 * vector.length() * (vector.length() * depth).tanh()).sqrt(),
+                (9.81 * wave_vector.length() * (wave_vector.length() * depth).tanh()).sqrt(),
                 0.02,
             );
         }
@@ -153,17 +174,17 @@ fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
         &mut player,
         "wind_sea.speed=11 swell.strength=0.3 ocean.grid_px=1",
     );
-    for (middle, seconds) in [
+    for (center, seconds) in [
         (DVec2::new(3.0, -7.0), 2.0),
         (DVec2::new(100_000.3, -70_000.7), 86_400.0),
     ] {
         player.advance(seconds).unwrap();
-        // Of the spectral surface it knows only the strongest waves.
-        for (surface, share) in SURFACES.into_iter().zip([0.05, 0.002]) {
+        // The query knows only the strongest waves of the spectral surface, so that bound is wider.
+        for (surface, tolerance) in SURFACES.into_iter().zip([0.05, 0.002]) {
             apply_settings(&mut player, surface);
-            let points = drawn_points(&mut player, middle, 24.0, 240);
+            let points = drawn_points(&mut player, center, 24.0, 240);
             let sea = player.sea().unwrap();
-            let miss = mean(
+            let error = mean(
                 points
                     .iter()
                     .step_by(97)
@@ -171,8 +192,8 @@ fn the_query_finds_the_drawn_height_even_100_km_out_and_a_day_later() {
             )
             .sqrt();
             assert!(
-                miss < share * f64::from(sea.waves.significant_height()),
-                "{surface}: {miss} m of {}",
+                error < tolerance * f64::from(sea.waves.significant_height()),
+                "{surface}: {error} m of {}",
                 sea.waves.significant_height()
             );
             assert!(standard_deviation(points.iter().map(|point| point.y)) > 0.2);
@@ -214,53 +235,53 @@ fn the_sea_reaches_the_horizon_without_a_gap_from_anywhere() {
 #[test]
 fn motion_vectors_follow_the_water_and_the_camera() {
     let mut player = calm_sea(&Folder::default(), &[]);
-    // The query knows every wave of such a swell.
+    // The CPU's query knows every wave of a pure swell.
     apply_settings(
         &mut player,
         "swell.strength=1 render.antialiasing=taa ocean.grid_px=1",
     );
     for surface in SURFACES {
         apply_settings(&mut player, surface);
-        let [then, now] = [0.0, 0.03].map(|x| {
+        let [previous, current] = [0.0, 0.03].map(|x| {
             Viewpoint::looking_at(DVec3::new(x, 9.0, 0.0), DVec3::new(0.0, 0.0, -8.0), 0.9)
         });
-        for viewpoint in [then, now] {
+        for viewpoint in [previous, current] {
             player.advance(0.1).unwrap();
             player.camera = CameraChoice::Fixed(viewpoint);
             next_frame(&mut player);
         }
+
         let sea = player.sea().unwrap();
         let bounds = player.world().bounds();
-        let pixel = |from: Viewpoint, point: DVec3| {
-            from.clip_from_relative(1.5, bounds)
-                .project_point3(point - from.position)
-                .xy()
-                * DVec2::new(96.0, -64.0)
+        let to_pixels = |view: Viewpoint, point: DVec3| {
+            let clip = view
+                .clip_from_relative(1.5, bounds)
+                .project_point3(point - view.position);
+            clip.xy() * DVec2::new(96.0, -64.0)
         };
-        let mut misses = Vec::new();
-        let mut ways = Vec::new();
-        for own in player
+        let mut errors = Vec::new();
+        let mut water_motions = Vec::new();
+        for pixel in player
             .read_surfaces()
             .unwrap()
             .iter()
             .step_by(101)
             .flatten()
         {
-            let way = sea
-                .sample(own.position.xz(), sea.time - 0.05, 0.0)
-                .velocity
-                .as_dvec3()
-                * 0.1;
-            misses.push(
-                (pixel(then, own.position - way) - pixel(now, own.position))
-                    .distance(own.motion.as_dvec2()),
-            );
-            ways.push(pixel(then, own.position - way).distance(pixel(then, own.position)));
+            // The velocity halfway through the step tells where this water was a frame ago.
+            let velocity = sea
+                .sample(pixel.position.xz(), sea.time - 0.05, 0.0)
+                .velocity;
+            let was_at = to_pixels(previous, pixel.position - velocity.as_dvec3() * 0.1);
+            let expected = was_at - to_pixels(current, pixel.position);
+            errors.push(expected.distance(pixel.motion.as_dvec2()));
+            water_motions.push(was_at.distance(to_pixels(previous, pixel.position)));
         }
-        let [miss, way] = [misses, ways].map(|all| mean(all.into_iter()));
+        let error = mean(errors.into_iter());
+        let motion = mean(water_motions.into_iter());
         assert!(
-            way > 0.3 && miss < 0.1 * way,
-            "{surface}: off by {miss} pixels of {way}"
+            motion > 0.3 && error < 0.1 * motion,
+            "{surface}: off by {error} pixels of {motion}"
         );
     }
 }

@@ -1,14 +1,15 @@
-//! The window, on an X server of its own, steered by xdotool.
+//! The player's window. Each test starts a private X server, and sends input with xdotool.
 
 use std::io::{BufRead, BufReader};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
 use cookhouse_fixtures::glb::matte;
-use cookhouse_fixtures::{Folder, Run, Running, shapes};
+use cookhouse_fixtures::{Folder, Run, Running};
 
-use crate::command_line::PLAYER;
-use crate::stage::{MODEL, folder_with_model, play};
+use crate::assets::cube_model;
+use crate::program::{PLAYER, read_text};
+use crate::stage::{MODEL, play};
 
 struct Desktop {
     folder: Folder,
@@ -17,23 +18,16 @@ struct Desktop {
 }
 
 impl Desktop {
-    /// The server keeps its screen in a file, whose last bytes are rows of blue, green, red and padding.
+    /// Starts Xvfb, which prints the display number that it chose and keeps its screen in a file.
     fn start(folder: Folder) -> Self {
-        let mut server = folder.command(
+        let mut command = folder.command(
             "Xvfb",
             "-displayfd 1 -screen 0 1000x300x24 -fbdir . -nolisten tcp -noreset",
         );
-        let mut server = Running(
-            server
-                .stdout(Stdio::piped())
-                .spawn()
-                .expect("`scripts/setup --tests` installs Xvfb"),
-        );
-        let number = BufReader::new(server.0.stdout.take().unwrap())
-            .lines()
-            .next()
-            .unwrap()
-            .unwrap();
+        let child = command.stdout(Stdio::piped()).spawn();
+        let mut server = Running(child.expect("`scripts/setup --tests` installs Xvfb"));
+        let stdout = BufReader::new(server.0.stdout.take().unwrap());
+        let number = stdout.lines().next().unwrap().unwrap();
         Self {
             folder,
             display: format!(":{number}"),
@@ -49,34 +43,48 @@ impl Desktop {
         command
     }
 
-    /// Sends input, and waits until the window shows `color` at `column` of its middle row.
+    /// Runs an xdotool command.
     #[track_caller]
-    fn expect(&self, input: &str, column: usize, color: [u8; 3]) {
+    fn send(&self, input: &str) {
         Run::of(&mut self.command("xdotool", input)).success();
-        let mut last = [0; 3];
-        let mut shown = (0..1200).map(|_| {
+    }
+
+    /// Returns the colour at `column` of the screen's middle row.
+    fn color_at(&self, column: usize) -> [u8; 3] {
+        // The file ends with the rows of pixels, each as blue, green, red and padding.
+        let screen = self.folder.read("Xvfb_screen0");
+        let pixel = &screen[screen.len() - (150 * 1000 - column) * 4..];
+        [pixel[2], pixel[1], pixel[0]]
+    }
+
+    /// Sends input, and waits up to a minute until the middle row shows `color` at `column`.
+    #[track_caller]
+    fn send_and_expect(&self, input: &str, column: usize, color: [u8; 3]) {
+        self.send(input);
+        let mut shown = [0; 3];
+        for _ in 0..1200 {
             std::thread::sleep(Duration::from_millis(50));
-            let screen = self.folder.read("Xvfb_screen0");
-            let pixel = &screen[screen.len() - (150 * 1000 - column) * 4..];
-            last = [pixel[2], pixel[1], pixel[0]];
-            last
-        });
-        let matches = |shown: [u8; 3]| {
-            shown
+            shown = self.color_at(column);
+            if shown
                 .iter()
                 .zip(color)
-                .all(|(shown, wanted)| shown.abs_diff(wanted) < 12)
-        };
-        assert!(
-            shown.any(matches),
-            "after `{input}` the window shows {last:?}"
-        );
+                .all(|(code, expected)| code.abs_diff(expected) < 12)
+            {
+                return;
+            }
+        }
+        panic!("after `{input}` the window shows {shown:?}");
+    }
+
+    /// Returns the snapshot `last.json` without quotes and spaces, so that it has `key:value` pairs.
+    fn last_snapshot(&self) -> String {
+        read_text(&self.folder, "last.json").replace(['"', ' '], "")
     }
 }
 
 #[test]
 fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
-    let folder = folder_with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(
         &folder,
         &[
@@ -92,27 +100,30 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             .spawn()
             .unwrap(),
     );
+    // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. The first two
+    // colours are the normals of the cube's faces.
     let front = [128, 128, 255];
     let left = [0, 128, 128];
     let background = [31, 32, 36];
     let panel = [27, 27, 27];
 
-    desktop.expect("mousemove 700 150", 500, [255, 0, 0]);
-    desktop.expect(
+    desktop.send_and_expect("mousemove 700 150", 500, [255, 0, 0]);
+    desktop.send_and_expect(
         "search --sync --name Cookhouse windowfocus --sync key 5",
         500,
         front,
     );
     // A drag of 157 pixels orbits by a quarter turn. The pause lets a frame see the press alone.
-    desktop.expect("mousedown 1 sleep 1 mousemove 857 150", 500, left);
-    desktop.expect("mouseup 1 key c", 500, front);
-    desktop.expect("keydown a", 500, background);
-    desktop.expect("keyup a sleep 1 key c", 500, front);
-    desktop.expect("key 1", 700, [0; 3]);
-    desktop.expect("key 1", 13, panel);
-    desktop.expect("key 5", 500, front);
+    desktop.send_and_expect("mousedown 1 sleep 1 mousemove 857 150", 500, left);
+    desktop.send_and_expect("mouseup 1 key c", 500, front);
+    desktop.send_and_expect("keydown a", 500, background);
+    desktop.send_and_expect("keyup a sleep 1 key c", 500, front);
+    desktop.send_and_expect("key 1", 700, [0; 3]);
+    desktop.send_and_expect("key 1", 13, panel);
+    desktop.send_and_expect("key 5", 500, front);
 
-    desktop.expect("key 4", 500, [255, 0, 0]);
+    desktop.send_and_expect("key 4", 500, [255, 0, 0]);
+    // Cooking the pack again reloads it in the running player.
     let dimmed = "model = [{ source = 'model.glb', tint = [0.216, 1, 1] }]";
     play(
         &desktop.folder,
@@ -122,9 +133,9 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             "player.debug.view = 'albedo'",
         ],
     );
-    desktop.expect("key 4", 500, [128, 0, 0]);
+    desktop.send_and_expect("key 4", 500, [128, 0, 0]);
 
-    desktop.expect("key F9 key 7", 500, [0, 0, 255]);
+    desktop.send_and_expect("key F9 key 7", 500, [0, 0, 255]);
     let trace: serde_json::Value =
         serde_json::from_slice(&desktop.folder.read("trace-1.json")).unwrap();
     assert!(
@@ -135,7 +146,7 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             .any(|event| event["name"] == "gbuffer")
     );
 
-    Run::of(&mut desktop.command("xdotool", "key Escape")).success();
+    desktop.send("key Escape");
     assert!(player.0.wait().unwrap().success());
     assert_eq!(
         image::open(desktop.folder.path("last.png"))
@@ -167,24 +178,22 @@ fn over_terrain_f_is_the_wireframe() {
             .spawn()
             .unwrap(),
     );
-    desktop.expect("mousemove 700 150", 700, [255, 0, 0]);
-    desktop.expect(
+    desktop.send_and_expect("mousemove 700 150", 700, [255, 0, 0]);
+    desktop.send_and_expect(
         "search --sync --name Cookhouse windowfocus --sync key f key 5",
         700,
         [128, 255, 128],
     );
-    Run::of(&mut desktop.command("xdotool", "key Escape")).success();
+    desktop.send("key Escape");
     assert!(player.0.wait().unwrap().success());
-    let snapshot: String = String::from_utf8(desktop.folder.read("last.json"))
-        .unwrap()
-        .replace(['"', ' '], "");
+    let snapshot = desktop.last_snapshot();
     assert!(snapshot.contains("debug.wireframe:true"), "{snapshot}");
 }
 
 #[cfg(feature = "game")]
 #[test]
 fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
-    use crate::games::{hero, sections, small_game};
+    use crate::games::{hero_position, save_sections, small_game};
 
     let script = "fn start() { set_setting(`debug.view`, `albedo`); }
         fn step(seconds) { if position(`hero`)[2] < -1.0 { set_setting(`debug.view`, `normals`); } }
@@ -200,22 +209,22 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
     let floor = [188; 3];
     let ahead = [128, 255, 128];
 
-    desktop.expect("mousemove 700 150", 900, sky);
-    desktop.expect(
+    desktop.send_and_expect("mousemove 700 150", 900, sky);
+    desktop.send_and_expect(
         "search --sync --name Cookhouse windowfocus --sync sleep 1 mousemove_relative 0 60",
         900,
         floor,
     );
-    desktop.expect("keydown w", 900, ahead);
+    desktop.send_and_expect("keydown w", 900, ahead);
     // The menu's panel lies in the middle.
-    desktop.expect("keyup w key Escape", 424, [27, 46, 36]);
-    desktop.expect("key Down key Return key Down key Left", 900, floor);
-    desktop.expect(
+    desktop.send_and_expect("keyup w key Escape", 424, [27, 46, 36]);
+    desktop.send_and_expect("key Down key Return key Down key Left", 900, floor);
+    desktop.send_and_expect(
         "search --name Cookhouse windowsize --sync 600 280",
         229,
         [34, 38, 43],
     );
-    Run::of(&mut desktop.command("xdotool", "key Down key Down key Down key Return")).success();
+    desktop.send("key Down key Down key Down key Return");
     assert!(player.0.wait().unwrap().success());
 
     let folder = &desktop.folder;
@@ -239,7 +248,7 @@ fn a_game_is_walked_saved_from_its_menu_resized_and_quit() {
 
 #[test]
 fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
-    let folder = folder_with_model(&shapes::cube(), &[matte([1.0, 0.0, 0.0])], &[]);
+    let folder = cube_model(matte([1.0, 0.0, 0.0]));
     play(&folder, &[MODEL, "player.window.mode = 'borderless'"]);
     let desktop = Desktop::start(folder);
     // A monitor that is away for now stays the user's choice.
@@ -249,9 +258,7 @@ fn a_borderless_window_asks_for_the_whole_monitor_and_keeps_its_name() {
     ] {
         let arguments = format!("a.pack --size 99x99 --frames 3 --snapshot last.json {options}");
         Run::of(&mut desktop.command(PLAYER, arguments.trim())).success();
-        let snapshot = String::from_utf8(desktop.folder.read("last.json"))
-            .unwrap()
-            .replace(['"', ' '], "");
+        let snapshot = desktop.last_snapshot();
         assert!(
             snapshot.contains(&format!("window.monitor:{kept}")),
             "{snapshot}"
