@@ -2,29 +2,31 @@
 //!
 //! `cook build art -o topple.pack && topple topple.pack`
 
-use std::path::PathBuf;
+use std::path::Path;
 
 use anyhow::{Context, Result};
 use cookhouse_player::game::{Output, UserFolders};
-use cookhouse_player::{Player, WindowOptions, run_window};
+use cookhouse_player::{Gpu, Player, WindowOptions, run_window};
 
 fn main() -> Result<()> {
-    let pack = PathBuf::from(
-        std::env::args_os()
-            .nth(1)
-            .context("usage: topple FILE.pack")?,
-    );
-    run_window(&WindowOptions::new("Topple".into(), [960, 540]), |gpu| {
-        let mut player = Player::open(gpu, &pack, &[])?;
-        let (game, _, settings) = player.game_mut().context("the pack has no game")?;
-        game.keep_in(
-            UserFolders::of("Topple").context("this user has no home folder")?,
-            settings,
-        )?;
-        if let Err(why) = game.listen(Output::Device) {
-            eprintln!("playing without sound: {why}");
-        }
-        Ok(player)
-    })?;
+    let pack = std::env::args_os()
+        .nth(1)
+        .context("usage: topple FILE.pack")?;
+    let options = WindowOptions::new("Topple".into(), [960, 540]);
+    run_window(&options, |gpu| open_game(gpu, Path::new(&pack)))?;
     Ok(())
+}
+
+fn open_game(gpu: &Gpu, pack: &Path) -> Result<Player> {
+    let mut player = Player::open(gpu, pack, &[])?;
+    let (game, _world, settings) = player.game_mut().context("the pack has no game")?;
+
+    // Saved games and settings go in the platform's usual folders.
+    let folders = UserFolders::of("Topple").context("this user has no home folder")?;
+    game.keep_in(folders, settings)?;
+
+    if let Err(error) = game.listen(Output::Device) {
+        eprintln!("playing without sound: {error}");
+    }
+    Ok(player)
 }

@@ -8,9 +8,14 @@ use cookhouse_player::{CameraChoice, Gpu, Player};
 use glam::DVec3;
 use image::{RgbaImage, imageops};
 
-/// Frames in a row, and each one's pixels.
+/// The number of frames in each row of the strip.
 const COLUMNS: u32 = 6;
-const SIZE: [u32; 2] = [300, 360];
+
+/// The size of each frame, in pixels.
+const WIDTH: u32 = 300;
+const HEIGHT: u32 = 360;
+
+const STEPS_PER_SECOND: f64 = 60.0;
 
 #[derive(Parser)]
 #[command(about = "Writes a strip of frames that follow one model")]
@@ -40,41 +45,40 @@ struct Arguments {
 }
 
 fn main() -> Result<()> {
-    let own = Arguments::parse();
-    let mut player = Player::open(&Gpu::headless()?, &own.pack, &own.set)?;
-    let node = player
-        .world()
-        .find(&own.model)
-        .with_context(|| format!("no model is named `{}`", own.model))?;
-    let mut strip = RgbaImage::new(
-        SIZE[0] * own.frames.min(COLUMNS),
-        SIZE[1] * own.frames.div_ceil(COLUMNS),
-    );
+    let arguments = Arguments::parse();
+    let gpu = Gpu::headless()?;
+    let mut player = Player::open(&gpu, &arguments.pack, &arguments.set)?;
     player.fov_y = Some(32f32.to_radians());
-    for frame in 0..own.frames {
-        for _ in 0..if frame == 0 {
-            (own.from * 60.0).round() as u32
+    let model = player
+        .world()
+        .find(&arguments.model)
+        .with_context(|| format!("no model is named `{}`", arguments.model))?;
+
+    let columns = arguments.frames.min(COLUMNS);
+    let rows = arguments.frames.div_ceil(COLUMNS);
+    let mut strip = RgbaImage::new(columns * WIDTH, rows * HEIGHT);
+    for frame in 0..arguments.frames {
+        let steps = if frame == 0 {
+            (arguments.from * STEPS_PER_SECOND).round() as u32
         } else {
-            own.every
-        } {
-            player.advance(1.0 / 60.0)?;
-        }
-        let target = player.world().to_world(node).translation + DVec3::Y * own.height;
-        player.camera = CameraChoice::LookAt {
-            eye: target + DVec3::from_slice(&own.eye),
-            target,
+            arguments.every
         };
-        let pixels = player.screenshot(SIZE)?.picture.into_flattened();
-        let picture = RgbaImage::from_raw(SIZE[0], SIZE[1], pixels)
-            .context("the picture has another size")?;
-        imageops::replace(
-            &mut strip,
-            &picture,
-            (frame % COLUMNS * SIZE[0]).into(),
-            (frame / COLUMNS * SIZE[1]).into(),
-        );
+        for _ in 0..steps {
+            player.advance(1.0 / STEPS_PER_SECOND)?;
+        }
+
+        let target = player.world().to_world(model).translation + DVec3::Y * arguments.height;
+        let eye = target + DVec3::from_slice(&arguments.eye);
+        player.camera = CameraChoice::LookAt { eye, target };
+        let pixels = player.screenshot([WIDTH, HEIGHT])?.picture.into_flattened();
+        let picture =
+            RgbaImage::from_raw(WIDTH, HEIGHT, pixels).context("the picture has another size")?;
+
+        let x = frame % COLUMNS * WIDTH;
+        let y = frame / COLUMNS * HEIGHT;
+        imageops::replace(&mut strip, &picture, x.into(), y.into());
     }
     strip
-        .save(&own.output)
-        .with_context(|| own.output.display().to_string())
+        .save(&arguments.output)
+        .with_context(|| arguments.output.display().to_string())
 }

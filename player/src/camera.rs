@@ -1,4 +1,4 @@
-//! Which camera takes the picture.
+//! Chooses the camera that takes the picture.
 
 use anyhow::{Result, bail};
 use cookhouse_formats::scene::Projection;
@@ -15,57 +15,64 @@ pub enum CameraChoice {
     Scene,
     /// The scene's camera on the node with this name.
     Named(String),
-    /// A level perspective camera.
+    /// A perspective camera with no roll.
     LookAt {
-        /// Where it stands.
+        /// The camera's position.
         eye: DVec3,
-        /// What is in the middle of the picture.
+        /// The point in the middle of the picture.
         target: DVec3,
     },
     /// A camera that the user steers.
     Free(FreeCamera),
-    /// Any camera, anywhere.
+    /// A camera with exactly this position, rotation and lens.
     Fixed(Viewpoint),
 }
 
+fn named_camera(world: &World, name: &str) -> Result<Viewpoint> {
+    for (camera_name, viewpoint) in world.cameras() {
+        if camera_name == name {
+            return Ok(viewpoint);
+        }
+    }
+    match nearest(name, world.cameras().map(|(name, _)| name)) {
+        Some(nearest) => bail!("no camera is named `{name}`; the nearest is `{nearest}`"),
+        None => bail!("no camera is named `{name}`; the scene has none"),
+    }
+}
+
 impl CameraChoice {
-    /// This, unless it names a camera that `world` lacks.
-    pub(crate) fn within(self, world: &World) -> Self {
+    /// Falls back to the scene's camera if this names a camera that `world` does not have.
+    pub(crate) fn or_scene_camera(self, world: &World) -> Self {
         match self {
-            Self::Named(name) if world.cameras().all(|(own, _)| own != name) => Self::Scene,
+            Self::Named(name) if named_camera(world, &name).is_err() => Self::Scene,
             other => other,
         }
     }
 
-    /// The viewpoint for a picture of this aspect. `fov_y`, in radians, replaces the lens of any
-    /// camera but a free one.
+    /// The viewpoint for a picture of this size. `fov_y`, in radians, replaces the lens of any camera
+    /// but a free one.
     pub(crate) fn viewpoint(
         &self,
         world: &World,
-        aspect: f64,
+        [width, height]: [u32; 2],
         fov_y: Option<f32>,
     ) -> Result<Viewpoint> {
-        let own_fov = fov_y.unwrap_or(Viewpoint::DEFAULT_FOV_Y);
+        let aspect = f64::from(width) / f64::from(height);
+        let fov_or_default = fov_y.unwrap_or(Viewpoint::DEFAULT_FOV_Y);
         let mut viewpoint = match self {
             Self::Free(camera) => return Ok(camera.viewpoint()),
             Self::Fixed(viewpoint) => *viewpoint,
-            Self::LookAt { eye, target } => Viewpoint::looking_at(*eye, *target, own_fov),
-            Self::Scene => world
-                .main_camera()
-                .unwrap_or_else(|| Viewpoint::framing(world.subject(), aspect, own_fov)),
-            Self::Named(name) => match world.cameras().find(|(own, _)| own == name) {
-                Some((_, viewpoint)) => viewpoint,
-                None => match nearest(name, world.cameras().map(|(name, _)| name)) {
-                    Some(nearest) => {
-                        bail!("no camera is named `{name}`; the nearest is `{nearest}`")
-                    }
-                    None => bail!("no camera is named `{name}`; the scene has none"),
-                },
+            Self::LookAt { eye, target } => Viewpoint::looking_at(*eye, *target, fov_or_default),
+            Self::Named(name) => named_camera(world, name)?,
+            Self::Scene => match world.main_camera() {
+                Some(viewpoint) => viewpoint,
+                None => Viewpoint::framing(world.subject(), aspect, fov_or_default),
             },
         };
         if let Some(fov_y) = fov_y {
             viewpoint.camera.projection = Projection::Perspective { fov_y };
-            // An orthographic camera's near plane may lie at the eye, or behind it.
+            // An orthographic camera's near plane may lie at or behind the eye, which a perspective
+            // camera does not allow.
             if viewpoint.camera.check().is_err() {
                 viewpoint.camera = Viewpoint::framing(world.first_bounds(), aspect, fov_y).camera;
             }

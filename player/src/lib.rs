@@ -9,16 +9,16 @@
 //! ```
 
 mod camera;
-mod guide;
+mod guided_camera;
 mod headless;
-mod loaded;
+mod loaded_scene;
 mod player;
 mod props;
 mod reload;
 mod screenshot;
 #[cfg(feature = "game")]
 mod simulation;
-mod snapshot;
+mod stats;
 mod trace;
 mod window;
 
@@ -31,8 +31,9 @@ pub use cookhouse_render::{
     RenderError, SelectedCluster, Span, TerrainStats, wgpu,
 };
 pub use cookhouse_world as world;
-pub use headless::{Pace, PassStats, RunStats, ScopeStats, run_headless, run_paced};
+pub use headless::{Pace, run_headless, run_paced};
 pub use player::Player;
 pub use screenshot::Screenshot;
+pub use stats::{PassStats, RunStats, ScopeStats};
 pub use trace::chrome_trace;
 pub use window::{WindowOptions, run_window, run_window_then};

@@ -1,4 +1,4 @@
-//! Keeps the props of the regions around the viewer in the world.
+//! Streams the scattered props of the regions around the viewer into the world.
 
 use anyhow::Result;
 use cookhouse_formats::FileError;
@@ -8,55 +8,71 @@ use cookhouse_stream::{Arrival, Window, Windows};
 use cookhouse_world::World;
 use glam::{DVec3, IVec2, Vec3Swizzles};
 
+/// A window of regions for each of the terrain's scatters.
 pub(crate) struct PropStream {
-    pub(crate) windows: Windows<Vec<Prop>>,
-    /// Each scatter's regions, in metres.
-    sides: Vec<f64>,
+    regions: Windows<Vec<Prop>>,
+    /// For each scatter, the side of a region in metres.
+    region_sizes: Vec<f64>,
 }
 
 impl PropStream {
-    /// Absent if nothing is scattered.
+    /// Returns `None` if nothing is scattered.
     pub(crate) fn new(pack: &Pack, world: &World) -> Result<Option<Self>> {
-        let scatters = world
-            .scene()
-            .terrain
-            .as_ref()
-            .map_or(Vec::new(), |terrain| terrain.scatters.clone());
-        let Some(surface) = world.surface().cloned().filter(|_| !scatters.is_empty()) else {
+        let Some(terrain) = &world.scene().terrain else {
             return Ok(None);
         };
-        let tables = scatters.iter().map(|own| {
-            own.regions
-                .map(|index| pack.terrain_table(index))
-                .transpose()
-        });
-        let tables = tables.collect::<Result<Vec<_>, _>>()?;
-        let windows = scatters
-            .iter()
-            .enumerate()
-            .map(|(index, own)| Window::new(world.prop_window(index), own.span(&surface.grid)))
-            .collect();
-        let sides = scatters.iter().map(|own| own.region_side()).collect();
-        let read = move |index: usize, region: IVec2| -> Result<_, FileError> {
-            let Some((table, bytes)) = &tables[index] else {
-                return scatters[index].region(&surface, region);
+        let Some(surface) = world.surface().cloned() else {
+            return Ok(None);
+        };
+        if terrain.scatters.is_empty() {
+            return Ok(None);
+        }
+
+        let scatters = terrain.scatters.clone();
+        let mut cooked_tables = Vec::new();
+        let mut windows = Vec::new();
+        let mut region_sizes = Vec::new();
+        for (index, scatter) in scatters.iter().enumerate() {
+            cooked_tables.push(match scatter.regions {
+                Some(table) => Some(pack.terrain_table(table)?),
+                None => None,
+            });
+            windows.push(Window::new(
+                world.prop_window(index),
+                scatter.span(&surface.grid),
+            ));
+            region_sizes.push(scatter.region_side());
+        }
+        // A scatter's regions are read from the pack if they were cooked, and generated otherwise.
+        let read_region = move |index: usize, region: IVec2| -> Result<Vec<Prop>, FileError> {
+            let scatter = &scatters[index];
+            let Some((table, artefact)) = &cooked_tables[index] else {
+                return scatter.region(&surface, region);
             };
+            let chunk = scatter.chunk_of(&surface.grid, region);
             table
-                .read(bytes, scatters[index].chunk_of(&surface.grid, region))
-                .map_err(|cause| cause.in_file(bytes.path()))
+                .read(artefact, chunk)
+                .map_err(|cause| cause.in_file(artefact.path()))
         };
         Ok(Some(Self {
-            windows: Windows::new(windows, read)?,
-            sides,
+            regions: Windows::new(windows, read_region)?,
+            region_sizes,
         }))
     }
 
-    pub(crate) fn follow(&mut self, world: &mut World, viewer: DVec3, waits: bool) {
-        self.windows.follow(|index| viewer.xz() / self.sides[index]);
-        self.windows.poll(if waits { 0 } else { usize::MAX });
-        for Arrival { window, slot, tile } in self.windows.take_arrivals() {
+    /// Moves the windows to the viewer, and hands the world the regions that have come or gone.
+    pub(crate) fn update(&mut self, world: &mut World, viewer: DVec3, blocking: bool) {
+        self.regions
+            .follow(|scatter| viewer.xz() / self.region_sizes[scatter]);
+        let first_blocking_window = if blocking { 0 } else { usize::MAX };
+        self.regions.poll(first_blocking_window);
+        for Arrival { window, slot, tile } in self.regions.take_arrivals() {
             let (region, props) = tile.unwrap_or_default();
             world.set_props(window, slot, region, &props);
         }
+    }
+
+    pub(crate) fn take_faults(&mut self) -> Vec<FileError> {
+        self.regions.take_faults()
     }
 }

@@ -1,5 +1,5 @@
-//! Follows the pack's file. A new pack is loaded beside the old one, and the detail that the view needs streams
-//! in out of sight, so that the swap changes in the picture only what has changed in the pack.
+//! Hot reload. A changed pack is loaded beside the old one, and the detail that the view needs is
+//! streamed in off screen, so that the swap changes only what has changed in the pack.
 
 use std::path::{Path, PathBuf};
 use std::thread::JoinHandle;
@@ -9,130 +9,135 @@ use anyhow::{Result, anyhow};
 use cookhouse_formats::settings::{PlayerSettings, Settings};
 use cookhouse_render::{Frame, Gpu};
 
-use crate::CameraChoice;
-use crate::loaded::{Loaded, settings_of};
-use crate::player::PICTURE_FORMAT;
+use crate::camera::CameraChoice;
+use crate::loaded_scene::{LoadedScene, pack_settings};
+use crate::screenshot::PICTURE_FORMAT;
 
-/// What the picture shows when loading starts.
-pub(crate) struct Showing {
+/// The view at the moment that a reload starts. The new pack is warmed up for it.
+pub(crate) struct CurrentView {
     pub(crate) gpu: Gpu,
     pub(crate) settings: PlayerSettings,
+    /// The old pack's settings, before the user changed any.
+    pub(crate) pack_settings: PlayerSettings,
     pub(crate) camera: CameraChoice,
     pub(crate) fov_y: Option<f32>,
     pub(crate) time: f64,
     pub(crate) size: [u32; 2],
 }
 
-/// A cook replaces the file by renaming a new one, which has times of its own.
-fn stamp(path: &Path) -> Option<(u64, SystemTime, Option<SystemTime>)> {
-    path.metadata()
-        .ok()
-        .and_then(|file| Some((file.len(), file.modified().ok()?, file.created().ok())))
+/// A pack that has finished loading in the background.
+pub(crate) struct ReloadedPack {
+    pub(crate) scene: LoadedScene,
+    /// Its settings, with the overrides that the player was opened with.
+    pub(crate) pack_settings: PlayerSettings,
 }
 
-pub(crate) struct Follower {
+/// Tells versions of a file apart. A cook renames a new file into place, which changes the times.
+#[derive(PartialEq)]
+struct FileStamp {
+    length: u64,
+    modified: SystemTime,
+    created: Option<SystemTime>,
+}
+
+impl FileStamp {
+    fn read(path: &Path) -> Option<Self> {
+        let metadata = path.metadata().ok()?;
+        Some(Self {
+            length: metadata.len(),
+            modified: metadata.modified().ok()?,
+            created: metadata.created().ok(),
+        })
+    }
+}
+
+/// Watches a pack's file, and loads each new version on a background thread.
+pub(crate) struct PackWatcher {
     path: PathBuf,
     overrides: Vec<String>,
-    stamp: Option<(u64, SystemTime, Option<SystemTime>)>,
-    /// The settings of the pack that is playing, before the user changed any.
-    pub(crate) stored: PlayerSettings,
-    loading: Option<JoinHandle<Result<(Loaded, PlayerSettings)>>>,
+    stamp: Option<FileStamp>,
+    loading: Option<JoinHandle<Result<ReloadedPack>>>,
 }
 
-/// `current`, with each setting that differs between two packs taken from the new one.
-pub(crate) fn carried_over(
+/// Returns the `current` settings, with each one that differs between the two packs taken from the new.
+pub(crate) fn merge_settings(
     current: &PlayerSettings,
-    old: &PlayerSettings,
-    new: &PlayerSettings,
+    old_pack: &PlayerSettings,
+    new_pack: &PlayerSettings,
 ) -> Result<PlayerSettings> {
-    let mut settings = current.clone();
-    let mut old = old.clone();
-    let mut new = new.clone();
-    for (was, is) in old.fields().iter().zip(new.fields()) {
-        if was.value.to_string() != is.value.to_string() {
-            settings.set(is.key, &is.value.to_string())?;
+    let mut merged = current.clone();
+    // Listing the fields borrows the settings mutably.
+    let mut old_pack = old_pack.clone();
+    let mut new_pack = new_pack.clone();
+    for (old, new) in old_pack.fields().iter().zip(new_pack.fields()) {
+        let new_value = new.value.to_string();
+        if old.value.to_string() != new_value {
+            merged.set(new.key, &new_value)?;
         }
     }
-    Ok(settings)
+    Ok(merged)
 }
 
-impl Follower {
-    /// Call it before opening the pack, so that no change goes unseen.
+impl PackWatcher {
+    /// Call this before opening the pack, so that no change is missed.
     pub(crate) fn new(path: &Path, overrides: &[String]) -> Self {
-        let stored = PlayerSettings::default();
-        let overrides = overrides.to_vec();
         Self {
             path: path.to_owned(),
-            overrides,
-            stamp: stamp(path),
-            stored,
+            overrides: overrides.to_vec(),
+            stamp: FileStamp::read(path),
             loading: None,
         }
     }
 
-    /// The new pack and its own settings, once it has loaded.
+    /// Starts loading if the file has changed, and returns the new pack once it is ready.
     pub(crate) fn poll(
         &mut self,
-        showing: impl FnOnce() -> Showing,
-    ) -> Result<Option<(Loaded, PlayerSettings)>> {
-        if let Some(loading) = self.loading.take_if(|loading| loading.is_finished()) {
-            return loading
+        current_view: impl FnOnce() -> CurrentView,
+    ) -> Result<Option<ReloadedPack>> {
+        if let Some(thread) = self.loading.take_if(|thread| thread.is_finished()) {
+            let result = thread
                 .join()
-                .map_err(|_| anyhow!("{}: loading it failed", self.path.display()))?
-                .map(Some);
+                .map_err(|_| anyhow!("{}: loading it failed", self.path.display()))?;
+            return Ok(Some(result?));
         }
-        let now = stamp(&self.path);
-        if self.loading.is_none() && now.is_some() && now != self.stamp {
-            self.stamp = now;
+        let stamp = FileStamp::read(&self.path);
+        if self.loading.is_none() && stamp.is_some() && stamp != self.stamp {
+            self.stamp = stamp;
             let path = self.path.clone();
             let overrides = self.overrides.clone();
-            let old = self.stored.clone();
-            let showing = showing();
-            self.loading = Some(
-                std::thread::Builder::new()
-                    .spawn(move || load(&path, &overrides, &old, showing))?,
-            );
+            let view = current_view();
+            let thread = std::thread::Builder::new()
+                .spawn(move || load_and_warm_up(&path, &overrides, view))?;
+            self.loading = Some(thread);
         }
         Ok(None)
     }
 }
 
-impl Drop for Follower {
-    /// The driver must not be unloaded under a thread that uses it.
+impl Drop for PackWatcher {
+    /// Waits for the loading thread, because the graphics driver must not be unloaded under it.
     fn drop(&mut self) {
-        self.loading.take().map(JoinHandle::join);
+        if let Some(thread) = self.loading.take() {
+            thread.join().ok();
+        }
     }
 }
 
-fn load(
-    path: &Path,
-    overrides: &[String],
-    old: &PlayerSettings,
-    showing: Showing,
-) -> Result<(Loaded, PlayerSettings)> {
-    let Showing {
-        gpu,
-        settings,
-        camera,
-        fov_y,
-        time,
-        size,
-    } = showing;
+fn load_and_warm_up(path: &Path, overrides: &[String], view: CurrentView) -> Result<ReloadedPack> {
     let pack = cookhouse_stream::open_pack(path)?;
-    let stored = settings_of(&pack, overrides)?;
-    let settings = carried_over(&settings, old, &stored)?;
-    let mut loaded = Loaded::new(&gpu, pack, &settings)?;
-    loaded.world.advance(time);
-    let viewpoint = camera.within(&loaded.world).viewpoint(
-        &loaded.world,
-        f64::from(size[0]) / f64::from(size[1]),
-        fov_y,
-    )?;
-    let target = gpu
-        .target("unseen", PICTURE_FORMAT, size)?
-        .create_view(&Default::default());
-    loaded
-        .renderer
-        .render_settled(&Frame::new(&loaded.world, viewpoint, &settings, &target))?;
-    Ok((loaded, stored))
+    let pack_settings = pack_settings(&pack, overrides)?;
+    let settings = merge_settings(&view.settings, &view.pack_settings, &pack_settings)?;
+    let mut scene = LoadedScene::new(&view.gpu, pack, &settings)?;
+    scene.world.advance(view.time);
+
+    let camera = view.camera.or_scene_camera(&scene.world);
+    let viewpoint = camera.viewpoint(&scene.world, view.size, view.fov_y)?;
+    let texture = view.gpu.target("unseen", PICTURE_FORMAT, view.size)?;
+    let target = texture.create_view(&Default::default());
+    let frame = Frame::new(&scene.world, viewpoint, &settings, &target);
+    scene.renderer.render_settled(&frame)?;
+    Ok(ReloadedPack {
+        scene,
+        pack_settings,
+    })
 }

@@ -1,4 +1,4 @@
-//! A finished frame in memory, and its files.
+//! A finished frame in memory, and the PNG and EXR files that it is saved as.
 
 use std::io::Cursor;
 use std::path::Path;
@@ -9,38 +9,40 @@ use exr::prelude::{Image, SpecificChannels, Vec2, WritableImage};
 use image::ImageEncoder;
 use image::codecs::png::PngEncoder;
 
-/// One frame, row after row from the top.
+/// The format of a picture that is drawn without a window.
+pub(crate) const PICTURE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba8Unorm;
+
+/// One frame. Its pixels are stored row by row, from the top.
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub struct Screenshot {
-    /// Width and height.
+    /// The width and height, in pixels.
     pub size: [u32; 2],
     /// The final picture, as sRGB codes.
     pub picture: Vec<[u8; 4]>,
-    /// Linear radiance in nits, before exposure and tone mapping, with coverage in alpha.
+    /// The linear radiance in nits, before exposure and tone mapping, with coverage in alpha.
     pub radiance: Vec<[f32; 4]>,
 }
 
 impl Screenshot {
     /// Writes the picture to a `.png` file, or the radiance to an `.exr` file.
     pub fn save(&self, path: &Path) -> Result<()> {
-        let write = || -> Result<()> {
-            let file = match path
-                .extension()
-                .unwrap_or_default()
-                .to_ascii_lowercase()
-                .to_str()
-            {
-                Some("png") => self.png()?,
-                Some("exr") => self.exr()?,
-                _ => bail!("a screenshot's name ends in .png or .exr"),
-            };
-            Ok(cookhouse_outputs::write(path, |out| out.write_all(&file))?)
-        };
-        write().with_context(|| format!("cannot write {}", path.display()))
+        self.write_file(path)
+            .with_context(|| format!("cannot write {}", path.display()))
     }
 
-    fn png(&self) -> Result<Vec<u8>> {
+    fn write_file(&self, path: &Path) -> Result<()> {
+        let extension = path.extension().unwrap_or_default().to_ascii_lowercase();
+        let bytes = match extension.to_str() {
+            Some("png") => self.encode_png()?,
+            Some("exr") => self.encode_exr()?,
+            _ => bail!("a screenshot's name ends in .png or .exr"),
+        };
+        cookhouse_outputs::write(path, |out| out.write_all(&bytes))?;
+        Ok(())
+    }
+
+    fn encode_png(&self) -> Result<Vec<u8>> {
         let [width, height] = self.size;
         let rgb: Vec<u8> = self
             .picture
@@ -57,10 +59,12 @@ impl Screenshot {
         Ok(marked_png(&file, OUTPUT_MARK))
     }
 
-    fn exr(&self) -> Result<Vec<u8>> {
+    fn encode_exr(&self) -> Result<Vec<u8>> {
         let [width, height] = self.size.map(|side| side as usize);
-        let pixel =
-            |at: Vec2<usize>| <(f32, f32, f32, f32)>::from(self.radiance[at.y() * width + at.x()]);
+        let pixel = |position: Vec2<usize>| {
+            let [r, g, b, a] = self.radiance[position.y() * width + position.x()];
+            (r, g, b, a)
+        };
         let mut image = Image::from_channels((width, height), SpecificChannels::rgba(pixel));
         image.layer_data.attributes.software_name = Some(OUTPUT_MARK.into());
         let mut file = Cursor::new(Vec::new());

@@ -19,17 +19,17 @@ fn step(seconds) {
         this.start();
     }
 
-    let left = this.bricks.filter(|name| position(name)[1] > 1.0).len;
-    if left > 0 && pressed("use") {
+    let on_table = this.bricks.filter(|name| position(name)[1] > 1.0).len;
+    if on_table > 0 && pressed("use") {
         if this.shots.len == 8 {
             destroy(this.shots.shift());
         }
         let eye = camera().position;
-        let way = camera().forward;
-        let shot = create("shot", [eye[0] + way[0], eye[1] + way[1] - 0.3, eye[2] + way[2]]);
-        set_velocity(shot, [16.0 * way[0], 16.0 * way[1] + 2.0, 16.0 * way[2]]);
+        let forward = camera().forward;
+        let shot = create("shot", [eye[0] + forward[0], eye[1] + forward[1] - 0.3, eye[2] + forward[2]]);
+        set_velocity(shot, [16.0 * forward[0], 16.0 * forward[1] + 2.0, 16.0 * forward[2]]);
         this.shots.push(shot);
         this.throws += 1;
     }
-    set_text("score", if left > 0 { `Bricks: ${left}   Throws: ${this.throws}` } else { `Cleared in ${this.throws}!` });
+    set_text("score", if on_table > 0 { `Bricks: ${on_table}   Throws: ${this.throws}` } else { `Cleared in ${this.throws}!` });
 }

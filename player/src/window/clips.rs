@@ -3,81 +3,92 @@
 use std::collections::BTreeSet;
 
 use cookhouse_formats::animation::find_clip;
-use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_formats::settings::{AnimationSettings, PlayerSettings};
 use cookhouse_world::World;
 use egui::{ComboBox, Grid, Slider, Ui};
 
-/// A row that picks one of `names`, or none, which `unset` stands for.
-fn pick(
+pub(super) fn show_clips(ui: &mut Ui, world: &World, settings: &mut PlayerSettings) {
+    Grid::new("clips").show(ui, |ui| clip_rows(ui, world, &mut settings.animation));
+    ui.checkbox(&mut settings.debug.skeleton, "Show the skeleton");
+}
+
+fn clip_rows(ui: &mut Ui, world: &World, settings: &mut AnimationSettings) {
+    let mut models: BTreeSet<&str> = world.clip_lists().map(|list| list.model).collect();
+    models.remove("");
+    name_picker_row(
+        ui,
+        "model",
+        &mut settings.model,
+        "all",
+        &Vec::from_iter(models),
+    );
+
+    let mut clips = Vec::new();
+    for list in world.clip_lists() {
+        if settings.model.is_empty() || list.model == settings.model {
+            clips.extend(list.clips);
+        }
+    }
+    clips.sort_by_key(|&(name, _)| name);
+    clips.dedup_by_key(|&mut (name, _)| name);
+    let names: Vec<&str> = clips.iter().map(|&(name, _)| name).collect();
+    name_picker_row(ui, "clip", &mut settings.clip, "the scene's", &names);
+    if settings.clip.is_empty() {
+        return;
+    }
+    let Some(picked) = find_clip(&names, &settings.clip) else {
+        return;
+    };
+
+    let (_, time_range) = clips[picked];
+    time_row(ui, &mut settings.time, time_range);
+    name_picker_row(ui, "blend with", &mut settings.blend_clip, "none", &names);
+    ui.label("share");
+    let is_blending = !settings.blend_clip.is_empty();
+    ui.add_enabled(is_blending, Slider::new(&mut settings.blend, 0.0..=1.0));
+    ui.end_row();
+}
+
+/// A row that picks one of `names`, or the empty string, which is shown as `empty_label`.
+fn name_picker_row(
     ui: &mut Ui,
     label: &str,
-    chosen: &mut String,
-    unset: &str,
-    names: impl Iterator<Item = impl AsRef<str>>,
+    picked: &mut String,
+    empty_label: &str,
+    names: &[&str],
 ) {
     ui.label(label);
-    let shown = if chosen.is_empty() {
-        unset.to_owned()
+    let shown = if picked.is_empty() {
+        empty_label
     } else {
-        chosen.clone()
+        picked.as_str()
     };
     ComboBox::from_id_salt(label)
-        .selected_text(shown)
+        .selected_text(shown.to_owned())
         .show_ui(ui, |ui| {
-            ui.selectable_value(chosen, String::new(), unset);
-            names.for_each(|name| {
-                drop(ui.selectable_value(chosen, name.as_ref().to_owned(), name.as_ref()))
-            });
+            ui.selectable_value(picked, String::new(), empty_label);
+            for &name in names {
+                ui.selectable_value(picked, name.to_owned(), name);
+            }
         });
     ui.end_row();
 }
 
-pub(super) fn show(ui: &mut Ui, world: &World, settings: &mut PlayerSettings) {
-    let own = &mut settings.animation;
-    Grid::new("clips").show(ui, |ui| {
-        let models: BTreeSet<&str> = world
-            .clip_lists()
-            .map(|list| list.model)
-            .filter(|name| !name.is_empty())
-            .collect();
-        pick(ui, "model", &mut own.model, "all", models.into_iter());
-        let lists = world
-            .clip_lists()
-            .filter(|list| own.model.is_empty() || list.model == own.model);
-        let mut clips: Vec<_> = lists.flat_map(|list| list.clips).collect();
-        clips.sort_by_key(|&(name, _)| name);
-        clips.dedup_by_key(|&mut (name, _)| name);
-        let names: Vec<&str> = clips.iter().map(|&(name, _)| name).collect();
-        pick(ui, "clip", &mut own.clip, "the scene's", names.iter());
-        let Some((_, [start, end])) = find_clip(&names, &own.clip)
-            .filter(|_| !own.clip.is_empty())
-            .map(|at| clips[at])
-        else {
-            return;
-        };
-
-        ui.label("time");
-        ui.horizontal(|ui| {
-            let mut plays = own.time.is_none();
-            let mut time = own.time.unwrap_or(start);
-            let is_toggled = ui.checkbox(&mut plays, "play").changed();
-            if ui
-                .add(Slider::new(&mut time, start..=end).suffix(" s"))
-                .changed()
-            {
-                own.time = Some(time);
-            } else if is_toggled {
-                own.time = (!plays).then_some(time);
-            }
-        });
-        ui.end_row();
-        pick(ui, "blend with", &mut own.blend_clip, "none", names.iter());
-        ui.label("share");
-        ui.add_enabled(
-            !own.blend_clip.is_empty(),
-            Slider::new(&mut own.blend, 0.0..=1.0),
-        );
-        ui.end_row();
+/// A row that plays the clip, or holds it at `paused_at` and scrubs it.
+fn time_row(ui: &mut Ui, paused_at: &mut Option<f32>, [start, end]: [f32; 2]) {
+    ui.label("time");
+    ui.horizontal(|ui| {
+        let mut is_playing = paused_at.is_none();
+        let mut time = paused_at.unwrap_or(start);
+        let was_toggled = ui.checkbox(&mut is_playing, "play").changed();
+        let was_scrubbed = ui
+            .add(Slider::new(&mut time, start..=end).suffix(" s"))
+            .changed();
+        if was_scrubbed {
+            *paused_at = Some(time);
+        } else if was_toggled {
+            *paused_at = if is_playing { None } else { Some(time) };
+        }
     });
-    ui.checkbox(&mut settings.debug.skeleton, "Show the skeleton");
+    ui.end_row();
 }

@@ -3,8 +3,9 @@
 use winit::event::WindowEvent;
 use winit::window::Window;
 
-use crate::Gpu;
+use cookhouse_render::Gpu;
 
+/// Draws an egui interface over the picture.
 pub(super) struct Overlay {
     input: egui_winit::State,
     painter: egui_wgpu::Renderer,
@@ -27,8 +28,9 @@ impl Overlay {
         }
     }
 
-    pub(super) fn handle(&mut self, window: &Window, event: &WindowEvent) {
-        // Every frame is redrawn, and the camera reads its input from egui too.
+    pub(super) fn handle_event(&mut self, window: &Window, event: &WindowEvent) {
+        // egui's response is not needed, because every frame is redrawn anyway, and the camera
+        // reads its input through egui too.
         let _ = self.input.on_window_event(window, event);
     }
 
@@ -45,7 +47,7 @@ impl Overlay {
         output
     }
 
-    /// Draws that frame over `target`.
+    /// Draws the output of [`Self::run`] over `target`.
     pub(super) fn draw(
         &mut self,
         gpu: &Gpu,
@@ -69,16 +71,15 @@ impl Overlay {
             .egui_ctx()
             .tessellate(output.shapes, output.pixels_per_point);
         let mut encoder = device.create_command_encoder(&Default::default());
-        let uploads = self
-            .painter
-            .update_buffers(device, queue, &mut encoder, &shapes, &screen);
-        self.painter.render(
-            &mut cookhouse_render::begin_render(&mut encoder, &[target], None, false)
-                .forget_lifetime(),
-            &shapes,
-            &screen,
-        );
-        queue.submit(uploads.into_iter().chain([encoder.finish()]));
+        let mut commands =
+            self.painter
+                .update_buffers(device, queue, &mut encoder, &shapes, &screen);
+        let mut pass =
+            cookhouse_render::begin_render(&mut encoder, &[target], None, false).forget_lifetime();
+        self.painter.render(&mut pass, &shapes, &screen);
+        drop(pass);
+        commands.push(encoder.finish());
+        queue.submit(commands);
         for id in output.textures_delta.free.drain() {
             self.painter.free_texture(&id);
         }

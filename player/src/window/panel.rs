@@ -4,80 +4,93 @@ use cookhouse_formats::settings::{Field, PRESET_KEY, PRESET_NAMES, Settings, Val
 use cookhouse_world::{FreeCamera, Viewpoint};
 use egui::{ComboBox, DragValue, Grid, Slider, SliderClamping, Ui};
 
+use super::clips::show_clips;
 use super::controls::HELP;
-use crate::headless::FrameTimes;
-use crate::{CameraChoice, Player};
+use crate::camera::CameraChoice;
+use crate::player::Player;
+use crate::stats::FrameTimes;
 
-/// The frames that the displayed time is the median of.
+/// The times on show are medians over this many frames.
 const RECENT_FRAMES: usize = 30;
 
-pub(super) fn show(
+/// The gap between the panel and the window's edges, in points.
+const MARGIN: f32 = 10.0;
+
+pub(super) fn show_panel(
     context: &egui::Context,
     player: &mut Player,
     viewpoint: Viewpoint,
     times: &FrameTimes,
 ) {
-    egui::Window::new("Cookhouse")
-        .default_pos([10.0, 10.0])
-        .default_height(context.content_rect().height() - 20.0)
-        .resizable(false)
-        .show(context, |ui| {
-            statistics(ui, player, times);
-            ui.separator();
-            egui::ScrollArea::vertical()
-                .max_height(context.content_rect().height())
-                .show(ui, |ui| {
-                    ui.collapsing("Profiler", |ui| profiler(ui, player));
-                    ui.collapsing("Controls", |ui| table(ui, "controls", HELP));
-                    let (world, settings) = player.world_and_settings();
-                    if world.clip_lists().next().is_some() {
-                        ui.collapsing("Clips", |ui| super::clips::show(ui, world, settings));
-                    }
-                    Grid::new("settings").show(ui, |ui| {
-                        camera(ui, player, viewpoint);
-                        presets(ui, player);
-                    });
-                    let mut fields = player.settings.fields().into_iter().peekable();
-                    while let Some(section) = fields.peek().map(section_of) {
-                        let own: Vec<_> =
-                            std::iter::from_fn(|| fields.next_if(|own| section_of(own) == section))
-                                .collect();
-                        ui.collapsing(section, |ui| {
-                            Grid::new(section).show(ui, |ui| {
-                                for field in own {
-                                    setting(ui, field);
-                                }
-                            })
-                        });
-                    }
-                });
+    let window_height = context.content_rect().height();
+    let panel = egui::Window::new("Cookhouse")
+        .default_pos([MARGIN, MARGIN])
+        .default_height(window_height - 2.0 * MARGIN)
+        .resizable(false);
+    panel.show(context, |ui| {
+        show_statistics(ui, player, times);
+        ui.separator();
+        let scroll_area = egui::ScrollArea::vertical().max_height(window_height);
+        scroll_area.show(ui, |ui| show_sections(ui, player, viewpoint));
+    });
+}
+
+fn show_sections(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
+    ui.collapsing("Profiler", |ui| show_profiler(ui, player));
+    ui.collapsing("Controls", |ui| show_table(ui, "controls", HELP));
+    let (world, settings) = player.world_and_settings();
+    if world.clip_lists().next().is_some() {
+        ui.collapsing("Clips", |ui| show_clips(ui, world, settings));
+    }
+    Grid::new("settings").show(ui, |ui| {
+        camera_row(ui, player, viewpoint);
+        preset_row(ui, player);
+    });
+    for (section, fields) in group_by_section(player.settings.fields()) {
+        ui.collapsing(section, |ui| {
+            Grid::new(section).show(ui, |ui| {
+                for field in fields {
+                    setting_row(ui, field);
+                }
+            })
         });
+    }
 }
 
-fn section_of(field: &Field) -> &'static str {
-    field
-        .key
-        .split_once('.')
-        .map_or(field.key, |(section, _)| section)
+/// Groups neighbouring settings by the part of their keys before the first dot.
+fn group_by_section(fields: Vec<Field<'_>>) -> Vec<(&'static str, Vec<Field<'_>>)> {
+    let mut sections: Vec<(&str, Vec<Field>)> = Vec::new();
+    for field in fields {
+        let section = field
+            .key
+            .split_once('.')
+            .map_or(field.key, |(section, _)| section);
+        match sections.last_mut() {
+            Some((name, members)) if *name == section => members.push(field),
+            _ => sections.push((section, vec![field])),
+        }
+    }
+    sections
 }
 
-fn profiler(ui: &mut Ui, player: &Player) {
+fn show_profiler(ui: &mut Ui, player: &Player) {
     Grid::new("profiler").striped(true).show(ui, |ui| {
         for row in player.profile().median(RECENT_FRAMES).table() {
             for cell in row {
-                drop(ui.monospace(cell));
+                ui.monospace(cell);
             }
             ui.end_row();
         }
     });
 }
 
-fn table<T: Into<egui::WidgetText>>(
+/// Shows rows of a label and a value.
+fn show_table<T: Into<egui::WidgetText>>(
     ui: &mut Ui,
-    name: &str,
+    id: &str,
     rows: impl IntoIterator<Item = (&'static str, T)>,
 ) {
-    Grid::new(name).show(ui, |ui| {
+    Grid::new(id).show(ui, |ui| {
         for (label, value) in rows {
             ui.label(label);
             ui.label(value);
@@ -86,174 +99,170 @@ fn table<T: Into<egui::WidgetText>>(
     });
 }
 
-fn statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
+fn format_mib(bytes: u64) -> String {
+    format!("{:.1} MiB", bytes as f64 / (1024.0 * 1024.0))
+}
+
+fn show_statistics(ui: &mut Ui, player: &Player, times: &FrameTimes) {
     let stats = player.stats();
-    let mib = |bytes: u64| bytes as f64 / 1_048_576.0;
-    let state = if stats.streaming { ", loading" } else { "" };
-    let rows = [
-        ("Frame", format!("{:.1} ms", times.median_ms(RECENT_FRAMES))),
-        (
-            "Drawn",
-            format!(
-                "{} triangles, {} clusters",
-                stats.triangles_drawn, stats.clusters_drawn
-            ),
+    let loading = if stats.streaming { ", loading" } else { "" };
+    let mut rows = Vec::new();
+    let mut add_row = |label: &'static str, value: String| rows.push((label, value));
+    add_row("Frame", format!("{:.1} ms", times.median_ms(RECENT_FRAMES)));
+    add_row(
+        "Drawn",
+        format!(
+            "{} triangles, {} clusters",
+            stats.triangles_drawn, stats.clusters_drawn
         ),
-        (
-            "Geometry",
-            format!("{:.1} MiB resident{state}", mib(stats.geometry_bytes)),
-        ),
-        (
-            "Textures",
-            format!("{:.1} MiB resident", mib(stats.texture_bytes)),
-        ),
-        (
-            "Read",
-            format!("{:.1} MiB", mib(player.pack().bytes_read())),
-        ),
-    ];
-    let terrain = stats.terrain.into_iter().flat_map(|own| {
-        [
-            (
-                "Terrain",
-                format!(
-                    "{} patches of {} nodes, {} triangles",
-                    own.patches, own.nodes, own.triangles
-                ),
-            ),
-            (
-                "Tiles",
-                format!(
-                    "{} resident, {:.1} MiB in all",
-                    own.tiles,
-                    mib(own.resident_bytes)
-                ),
-            ),
-            (
-                "Pages",
-                format!("{} resident, {} wanted", own.pages, own.pages_wanted),
-            ),
-        ]
-    });
-    let skinned = (!player.world().deformables().is_empty()).then(|| {
-        (
+    );
+    add_row(
+        "Geometry",
+        format!("{} resident{loading}", format_mib(stats.geometry_bytes)),
+    );
+    add_row(
+        "Textures",
+        format!("{} resident", format_mib(stats.texture_bytes)),
+    );
+    add_row("Read", format_mib(player.pack().bytes_read()));
+    if !player.world().deformables().is_empty() {
+        add_row(
             "Skinned",
             format!(
                 "{} meshes, {} vertices",
                 stats.meshes_skinned, stats.vertices_skinned
             ),
-        )
-    });
-    table(
-        ui,
-        "statistics",
-        rows.into_iter().chain(skinned).chain(terrain),
-    );
-    if stats.error_px > player.settings.lod.error_px {
-        ui.colored_label(
-            ui.visuals().warn_fg_color,
+        );
+    }
+    if let Some(terrain) = stats.terrain {
+        add_row(
+            "Terrain",
             format!(
-                "Over the triangle budget: drawn at {:.2} px",
-                stats.error_px
+                "{} patches of {} nodes, {} triangles",
+                terrain.patches, terrain.nodes, terrain.triangles
+            ),
+        );
+        add_row(
+            "Tiles",
+            format!(
+                "{} resident, {} in all",
+                terrain.tiles,
+                format_mib(terrain.resident_bytes)
+            ),
+        );
+        add_row(
+            "Pages",
+            format!(
+                "{} resident, {} wanted",
+                terrain.pages, terrain.pages_wanted
             ),
         );
     }
+    show_table(ui, "statistics", rows);
+
+    if stats.error_px > player.settings.lod.error_px {
+        let warning = format!(
+            "Over the triangle budget: drawn at {:.2} px",
+            stats.error_px
+        );
+        ui.colored_label(ui.visuals().warn_fg_color, warning);
+    }
 }
 
-fn camera(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
-    let name = |choice: &CameraChoice| match choice {
-        CameraChoice::Scene => "scene's".to_owned(),
-        CameraChoice::Named(name) => name.clone(),
-        CameraChoice::LookAt { .. } => "command line's".to_owned(),
-        CameraChoice::Fixed(_) => "snapshot's".to_owned(),
-        CameraChoice::Free(_) => "free".to_owned(),
-    };
+fn camera_label(choice: &CameraChoice) -> &str {
+    match choice {
+        CameraChoice::Scene => "scene's",
+        CameraChoice::Named(name) => name,
+        CameraChoice::LookAt { .. } => "command line's",
+        CameraChoice::Fixed(_) => "snapshot's",
+        CameraChoice::Free(_) => "free",
+    }
+}
+
+fn camera_row(ui: &mut Ui, player: &mut Player, viewpoint: Viewpoint) {
     ui.label("camera");
-    ComboBox::from_id_salt("camera")
-        .selected_text(name(&player.camera))
-        .show_ui(ui, |ui| {
-            let free = CameraChoice::Free(FreeCamera::taking_over(
-                viewpoint,
-                player.world().first_bounds(),
-            ));
-            let named = player
-                .world()
-                .cameras()
-                .map(|(name, _)| CameraChoice::Named(name.to_owned()));
-            for choice in [CameraChoice::Scene, free]
-                .into_iter()
-                .chain(named)
-                .collect::<Vec<_>>()
-            {
-                if ui
-                    .selectable_label(name(&player.camera) == name(&choice), name(&choice))
-                    .clicked()
-                {
-                    player.camera = choice;
-                }
+    let picker = ComboBox::from_id_salt("camera").selected_text(camera_label(&player.camera));
+    picker.show_ui(ui, |ui| {
+        let free_camera = FreeCamera::taking_over(viewpoint, player.world().first_bounds());
+        let mut choices = vec![CameraChoice::Scene, CameraChoice::Free(free_camera)];
+        for (name, _) in player.world().cameras() {
+            choices.push(CameraChoice::Named(name.to_owned()));
+        }
+        for choice in choices {
+            let label = camera_label(&choice);
+            let is_current = label == camera_label(&player.camera);
+            if ui.selectable_label(is_current, label).clicked() {
+                player.camera = choice;
             }
-        });
-    ui.end_row();
-}
-
-fn presets(ui: &mut Ui, player: &mut Player) {
-    ui.label(PRESET_KEY);
-    ui.horizontal(|ui| {
-        for name in PRESET_NAMES
-            .into_iter()
-            .filter(|name| ui.button(*name).clicked())
-        {
-            player
-                .settings
-                .set(PRESET_KEY, name)
-                .expect("each preset is valid");
         }
     });
     ui.end_row();
 }
 
-fn setting(ui: &mut Ui, Field { key, doc, value }: Field) {
-    ui.label(key).on_hover_text(doc.trim());
-    match value {
-        Value::Flag(flag) => drop(ui.checkbox(flag, "")),
-        Value::Number(number, range) => {
-            let wide = *range.start() >= 0.0 && *range.end() > 100.0;
-            ui.add(
-                Slider::new(number, range)
-                    .logarithmic(wide)
-                    .smallest_positive(0.01)
-                    .clamping(SliderClamping::Edits),
-            );
+fn preset_row(ui: &mut Ui, player: &mut Player) {
+    ui.label(PRESET_KEY);
+    ui.horizontal(|ui| {
+        for name in PRESET_NAMES {
+            if ui.button(name).clicked() {
+                player
+                    .settings
+                    .set(PRESET_KEY, name)
+                    .expect("each preset is valid");
+            }
         }
-        Value::Count(count, range) => drop(
-            ui.add(
-                Slider::new(count, range)
-                    .logarithmic(true)
-                    .clamping(SliderClamping::Edits),
-            ),
-        ),
-        Value::NumberOrAuto(number, range) => drop(ui.horizontal(|ui| {
-            let mut auto = number.is_none();
-            if ui.checkbox(&mut auto, "auto").changed() {
-                *number = (!auto).then(|| range.start().midpoint(*range.end()));
-            }
-            if let Some(number) = number {
-                ui.add(DragValue::new(number).range(range).speed(0.05));
-            }
-        })),
-        Value::Color(color) => drop(ui.color_edit_button_rgb(color)),
-        Value::Text(text) => drop(ui.text_edit_singleline(text)),
-        Value::Choice(choice) => drop(
-            ComboBox::from_id_salt(key)
-                .selected_text(choice.name())
-                .show_ui(ui, |ui| {
-                    for name in choice.names() {
-                        if ui.selectable_label(choice.name() == *name, *name).clicked() {
-                            choice.choose(name);
-                        }
+    });
+    ui.end_row();
+}
+
+/// Shows a setting's name, and the widget that suits its type.
+fn setting_row(ui: &mut Ui, field: Field) {
+    ui.label(field.key).on_hover_text(field.doc.trim());
+    match field.value {
+        Value::Flag(flag) => {
+            ui.checkbox(flag, "");
+        }
+        Value::Number(number, range) => {
+            let is_wide = *range.start() >= 0.0 && *range.end() > 100.0;
+            let slider = Slider::new(number, range)
+                .logarithmic(is_wide)
+                .smallest_positive(0.01)
+                .clamping(SliderClamping::Edits);
+            ui.add(slider);
+        }
+        Value::Count(count, range) => {
+            let slider = Slider::new(count, range)
+                .logarithmic(true)
+                .clamping(SliderClamping::Edits);
+            ui.add(slider);
+        }
+        Value::NumberOrAuto(number, range) => {
+            ui.horizontal(|ui| {
+                let mut is_auto = number.is_none();
+                if ui.checkbox(&mut is_auto, "auto").changed() {
+                    let middle = range.start().midpoint(*range.end());
+                    *number = if is_auto { None } else { Some(middle) };
+                }
+                if let Some(number) = number {
+                    ui.add(DragValue::new(number).range(range).speed(0.05));
+                }
+            });
+        }
+        Value::Color(color) => {
+            ui.color_edit_button_rgb(color);
+        }
+        Value::Text(text) => {
+            ui.text_edit_singleline(text);
+        }
+        Value::Choice(choice) => {
+            let picker = ComboBox::from_id_salt(field.key).selected_text(choice.name());
+            picker.show_ui(ui, |ui| {
+                for name in choice.names() {
+                    if ui.selectable_label(choice.name() == *name, *name).clicked() {
+                        choice.choose(name);
                     }
-                }),
-        ),
+                }
+            });
+        }
     }
     ui.end_row();
 }

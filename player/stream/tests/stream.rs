@@ -1,4 +1,4 @@
-//! Gates for residency: the budget holds, parents come first, and damage only costs detail.
+//! Tests of residency: the budget holds, parents come first, and damage only costs detail.
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, LazyLock};
@@ -6,14 +6,14 @@ use std::sync::{Arc, LazyLock};
 use cookhouse_bake::mesh::{MeshParams, bake};
 use cookhouse_fixtures::{measure, noise::Random, shapes};
 use cookhouse_formats::ContentHash;
-use cookhouse_formats::mesh::{Cluster, Group, GroupId, Mesh};
+use cookhouse_formats::mesh::{Group, GroupId, Mesh};
 use cookhouse_formats::pack::{Artefact, ArtefactRef, Asset, Manifest, pack_head};
 use cookhouse_stream::{Allowance, Change, GeometryStream, StreamError, open_pack};
 
 static ROCK: LazyLock<Vec<u8>> =
     LazyLock::new(|| bake(shapes::boulder(50), &MeshParams::default()).unwrap());
 
-/// The rock in a pack, with a bit flipped in one page.
+/// Puts the rock in a pack and opens it. If a page is `damaged`, one of its bits is flipped.
 fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
     let mut manifest = Manifest::default();
     let mut bytes = ROCK.clone();
@@ -23,21 +23,22 @@ fn meshes(damaged: Option<usize>) -> Arc<[(Mesh, Artefact)]> {
         artefact,
     });
     if let Some(page) = damaged {
-        let from_there: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..]
+        let bytes_from_page_on: u64 = Mesh::open(&bytes.as_slice()).unwrap().pages[page..]
             .iter()
             .map(|page| page.bytes)
             .sum();
-        bytes[ROCK.len() - from_there as usize] ^= 1;
+        bytes[ROCK.len() - bytes_from_page_on as usize] ^= 1;
     }
     let file = tempfile::NamedTempFile::new().unwrap();
     std::fs::write(file.path(), [pack_head(&manifest), bytes].concat()).unwrap();
     open_pack(file.path()).unwrap().meshes().unwrap().into()
 }
 
-/// What a renderer would hold. It checks every change as it applies it.
+/// A stand-in for the renderer's geometry pool, which checks every change as it applies it.
 struct Pool {
     stream: GeometryStream,
     mesh: Mesh,
+    /// The range of words that each resident page takes.
     resident: BTreeMap<u32, std::ops::Range<u32>>,
 }
 
@@ -55,6 +56,7 @@ impl Pool {
         pool
     }
 
+    /// Applies the stream's changes, and returns how many there were.
     fn apply(&mut self) -> usize {
         let changes = self.stream.take_changes();
         for change in &changes {
@@ -75,21 +77,16 @@ impl Pool {
                     assert!(self.resident.insert(page.0, range).is_none());
                 }
             }
-            let parents = self
-                .resident
-                .keys()
-                .flat_map(|&page| self.mesh.parents(GroupId(page)));
-            assert!(
-                parents
-                    .into_iter()
-                    .all(|parent| self.resident.contains_key(&parent.0)),
-                "a page is an orphan"
-            );
+            for &page in self.resident.keys() {
+                for parent in self.mesh.parents(GroupId(page)) {
+                    assert!(self.resident.contains_key(&parent.0), "a page is an orphan");
+                }
+            }
         }
         changes.len()
     }
 
-    /// The open edges in the finest cut that is resident.
+    /// Counts the open edges in the finest cut that is resident.
     fn open_edges(&self) -> usize {
         let resident = |group: &Group| {
             self.resident
@@ -98,23 +95,24 @@ impl Pool {
         };
         let format = self.mesh.format;
         let clusters = self.mesh.cut(&ROCK.as_slice(), resident).unwrap();
-        let corner = |cluster: &Cluster, index: u8| {
-            format.position(&cluster.lanes[usize::from(index) * format.lanes()..])
-        };
-        let triangles = clusters.iter().flat_map(|own| {
-            own.triangles
-                .iter()
-                .map(|corners| corners.map(|at| corner(own, at)))
-        });
-        measure::open_edges(&triangles.collect::<Vec<_>>())
+        let mut triangles = Vec::new();
+        for cluster in &clusters {
+            let position = |corner: u8| {
+                format.position(&cluster.lanes[usize::from(corner) * format.lanes()..])
+            };
+            for corners in &cluster.triangles {
+                triangles.push(corners.map(position));
+            }
+        }
+        measure::open_edges(&triangles)
     }
 
-    fn settle(&mut self, urgency: impl FnMut(u32) -> u32) -> usize {
-        self.stream.want(
-            &(0..self.mesh.groups.len() as u32)
-                .map(urgency)
-                .collect::<Vec<_>>(),
-        );
+    /// Sets each page's priority, waits for the reads, and returns the number of changes.
+    fn settle(&mut self, priority_of: impl FnMut(u32) -> u32) -> usize {
+        let priorities: Vec<u32> = (0..self.mesh.groups.len() as u32)
+            .map(priority_of)
+            .collect();
+        self.stream.want(&priorities);
         self.stream.finish();
         self.apply()
     }
@@ -128,10 +126,8 @@ fn only_roots_are_read_until_a_page_is_wanted_and_then_its_ancestors_too() {
     pool.settle(|page| u32::from(page == last));
     assert!(pool.resident.contains_key(&last) && pool.resident.len() < last as usize / 2);
     pool.settle(|_| 1);
-    assert_eq!(
-        (pool.resident.len(), pool.stream.usage().bytes),
-        (last as usize + 1, pool.stream.pool_bytes())
-    );
+    assert_eq!(pool.resident.len(), last as usize + 1);
+    assert_eq!(pool.stream.usage().bytes, pool.stream.pool_bytes());
 }
 
 #[test]
@@ -140,28 +136,26 @@ fn a_small_pool_stays_within_its_budget_and_closed_under_changing_wishes() {
     let mut random = Random(9);
     let mut changes = 0;
     for round in 0..200 {
-        let wishes: Vec<u32> = pool
+        let priorities: Vec<u32> = pool
             .mesh
             .group_ids()
             .map(|_| random.below(200).saturating_sub(170) as u32)
             .collect();
-        pool.stream.want(&wishes);
+        pool.stream.want(&priorities);
         pool.stream.poll(&mut Allowance::new(50_000));
         changes += pool.apply();
         assert_eq!(pool.open_edges(), 0);
         if round % 4 == 0 {
-            changes += pool.settle(|page| wishes[page as usize]);
+            changes += pool.settle(|page| priorities[page as usize]);
             assert!(
-                (0..5).any(|_| pool.settle(|page| wishes[page as usize]) == 0),
+                (0..5).any(|_| pool.settle(|page| priorities[page as usize]) == 0),
                 "the pool never comes to rest"
             );
         }
     }
-    assert!(
-        changes > 200
-            && (150_000..=200_000).contains(&pool.stream.usage().peak_bytes)
-            && pool.resident.contains_key(&0)
-    );
+    assert!(changes > 200);
+    assert!((150_000..=200_000).contains(&pool.stream.usage().peak_bytes));
+    assert!(pool.resident.contains_key(&0));
 }
 
 #[test]
@@ -178,26 +172,26 @@ fn an_urgent_page_displaces_less_urgent_ones() {
 
 #[test]
 fn of_unwanted_pages_the_one_wanted_longest_ago_goes_first() {
-    // Three pages without children, and a pool that holds all else and two of them.
-    let mut whole = Pool::new(u64::MAX, None);
-    whole.settle(|_| 1);
+    // This picks three pages without children, and a pool that holds all the others and two of them.
+    let mut full_pool = Pool::new(u64::MAX, None);
+    full_pool.settle(|_| 1);
     let mut leaves: Vec<u32> = (0..)
-        .zip(&whole.mesh.groups)
+        .zip(&full_pool.mesh.groups)
         .filter(|(_, group)| group.level == 0)
-        .map(|own| own.0)
+        .map(|(page, _)| page)
         .collect();
-    leaves.sort_by_key(|page| whole.resident[page].len());
-    let [.., new, a, b] = leaves[..] else {
+    leaves.sort_by_key(|page| full_pool.resident[page].len());
+    let [.., newest, a, b] = leaves[..] else {
         panic!("the rock has few pages")
     };
     for (older, newer) in [(a, b), (b, a)] {
-        let mut pool = Pool::new(whole.stream.pool_bytes() - 4, None);
-        pool.settle(|page| u32::from(page != new && page != older && page != newer));
-        pool.settle(|page| u32::from(page != new));
-        pool.settle(|page| u32::from(page != new && page != older));
+        let mut pool = Pool::new(full_pool.stream.pool_bytes() - 4, None);
+        pool.settle(|page| u32::from(page != newest && page != older && page != newer));
+        pool.settle(|page| u32::from(page != newest));
+        pool.settle(|page| u32::from(page != newest && page != older));
         pool.settle(|page| u32::from(page != older && page != newer));
         assert_eq!(
-            [older, newer, new].map(|page| pool.resident.contains_key(&page)),
+            [older, newer, newest].map(|page| pool.resident.contains_key(&page)),
             [false, true, true]
         );
     }

@@ -1,4 +1,4 @@
-//! Gates for the scene graph and its cameras.
+//! Tests of the scene graph and its cameras.
 
 use std::f64::consts::FRAC_PI_2;
 
@@ -8,22 +8,22 @@ use cookhouse_formats::scene_file::SceneFile;
 use cookhouse_world::{Bounds, FreeCamera, Viewpoint, World};
 use glam::{DVec2, DVec3, Vec3};
 
-/// The scene file's nodes. Each model is a box from -1 to 1.
-fn world(text: &str) -> World {
+/// Builds a world from the text of a scene file. Each model is a box from -1 to 1.
+fn world_from(text: &str) -> World {
     let file = SceneFile::parse(text).unwrap();
     let mut scene = Scene::default();
     scene.nodes = file.nodes;
-    for model in file.models.iter() {
-        scene.nodes[model.node as usize].mesh = Some(MeshUse::new(0, Vec::new()))
+    for model in &file.models {
+        scene.nodes[model.node as usize].mesh = Some(MeshUse::new(0, Vec::new()));
     }
     World::new(scene, vec![[Vec3::NEG_ONE, Vec3::ONE]])
 }
 
 #[track_caller]
-fn assert_at(got: DVec3, wanted: [f64; 3]) {
+fn assert_vector(actual: DVec3, expected: [f64; 3]) {
     assert!(
-        got.abs_diff_eq(wanted.into(), 1e-6),
-        "got {got}, wanted {wanted:?}"
+        actual.abs_diff_eq(expected.into(), 1e-6),
+        "actual {actual}, expected {expected:?}"
     );
 }
 
@@ -32,6 +32,7 @@ const BOX: Bounds = Bounds {
     max: DVec3::new(4.0, 1.0, 2.0),
 };
 
+/// Projects a point into normalised device coordinates.
 fn project(viewpoint: Viewpoint, aspect: f64, point: DVec3) -> DVec3 {
     viewpoint
         .clip_from_relative(aspect, BOX)
@@ -40,37 +41,37 @@ fn project(viewpoint: Viewpoint, aspect: f64, point: DVec3) -> DVec3 {
 
 #[test]
 fn meshes_lights_and_cameras_follow_their_ancestors() {
-    let mut world = world(
+    let mut world = world_from(
         r#"node = [{ name = "ship", rotation = [0, 90, 0], scale = 2 }, { name = "mast", parent = "ship", position = [1, 0, 0] }]
         model = [{ source = "box", parent = "mast" }]
         light = [{ kind = "point", intensity = 1, parent = "mast", position = [0, 3, 0] }]
         camera = [{ parent = "mast", position = [0, 0, 1] }]"#,
     );
-    assert_at(
+    assert_vector(
         world.lights().next().unwrap().1.translation,
         [0.0, 6.0, -2.0],
     );
-    assert_at(world.main_camera().unwrap().position, [2.0, 0.0, -2.0]);
-    assert_at(world.main_camera().unwrap().forward(), [-1.0, 0.0, 0.0]);
-    assert_at(world.bounds().min, [-2.0, -2.0, -4.0]);
+    assert_vector(world.main_camera().unwrap().position, [2.0, 0.0, -2.0]);
+    assert_vector(world.main_camera().unwrap().forward(), [-1.0, 0.0, 0.0]);
+    assert_vector(world.bounds().min, [-2.0, -2.0, -4.0]);
 
     let revision = world.revision();
     world.set_transform(world.find("ship").unwrap(), Transform::at(DVec3::Y * 10.0));
-    assert_at(
+    assert_vector(
         world.lights().next().unwrap().1.translation,
         [1.0, 13.0, 0.0],
     );
-    assert_at(
+    assert_vector(
         world.instances().next().unwrap().1.translation,
         [1.0, 10.0, 0.0],
     );
-    assert_at(world.bounds().max, [2.0, 11.0, 1.0]);
+    assert_vector(world.bounds().max, [2.0, 11.0, 1.0]);
     assert!(world.revision() > revision);
 }
 
 #[test]
 fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
-    let mut world = world(
+    let mut world = world_from(
         "node = [{ name = 'cart' }]
         model = [{ source = 'box', name = 'loose' }, { source = 'box', parent = 'cart' }, { source = 'box', parent = 'cart' }]",
     );
@@ -79,57 +80,55 @@ fn only_the_instances_below_a_moved_node_are_reported_and_each_once() {
     for x in [1.0, 2.0] {
         world.set_transform(cart, Transform::at(DVec3::X * x));
     }
-    let places: Vec<f64> = world
+    let moved_xs: Vec<f64> = world
         .moved_since(revision)
         .map(|moved| world.instance(moved).1.translation.x)
         .collect();
-    assert_eq!(
-        (places, world.moved_since(world.revision()).count()),
-        (vec![2.0, 2.0], 0)
-    );
+    assert_eq!(moved_xs, [2.0, 2.0]);
+    assert_eq!(world.moved_since(world.revision()).count(), 0);
 }
 
 #[test]
 fn a_node_with_a_path_passes_its_points_at_even_times_and_faces_along_it() {
-    let mut world = world(
+    let mut world = world_from(
         "node = [{ name = 'bird', path = [[1, 0, 0], [0, 0, -1], [-1, 0, 0], [0, 0, 1]], seconds = 8 }]
         camera = [{ parent = 'bird' }]",
     );
     // Halfway, a Catmull-Rom spline is at (9 × the near points - the far ones) / 16.
-    let half = 0.5f64.sqrt();
+    let diagonal = 0.5f64.sqrt();
     for (seconds, position, forward) in [
         (0.0, [1.0, 0.0, 0.0], [0.0, 0.0, -1.0]),
-        (1.0, [0.625, 0.0, -0.625], [-half, 0.0, -half]),
+        (1.0, [0.625, 0.0, -0.625], [-diagonal, 0.0, -diagonal]),
         (9.0, [0.0, 0.0, -1.0], [-1.0, 0.0, 0.0]),
     ] {
         world.advance(seconds);
-        assert_at(world.main_camera().unwrap().position, position);
-        assert_at(world.main_camera().unwrap().forward(), forward);
+        assert_vector(world.main_camera().unwrap().position, position);
+        assert_vector(world.main_camera().unwrap().forward(), forward);
     }
 }
 
 #[test]
 fn the_main_camera_wins_and_then_the_first() {
-    let chosen = |text| {
-        world(text)
+    let main_camera_x = |text| {
+        world_from(text)
             .main_camera()
             .map(|viewpoint| viewpoint.position.x)
     };
     assert_eq!(
-        chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0], main = true }]"),
+        main_camera_x("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0], main = true }]"),
         Some(2.0)
     );
     assert_eq!(
-        chosen("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0] }]"),
+        main_camera_x("camera = [{ position = [1, 0, 0] }, { position = [2, 0, 0] }]"),
         Some(1.0)
     );
-    assert_eq!(chosen(""), None);
+    assert_eq!(main_camera_x(""), None);
 }
 
 #[test]
 fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
     let camera = |lens| {
-        world(&format!(
+        world_from(&format!(
             "camera = [{{ {lens}, near = 2, far = 10, scale = -3 }}]"
         ))
         .main_camera()
@@ -137,19 +136,19 @@ fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
     // The mirrored node looks along +Z, upside down.
     let perspective = camera("fov = 90").unwrap();
     let orthographic = camera("height = 4").unwrap();
-    assert_at(
+    assert_vector(
         project(perspective, 2.0, DVec3::new(4.0, -2.0, 2.0)),
         [1.0, 1.0, 1.0],
     );
-    assert_at(
+    assert_vector(
         project(perspective, 2.0, DVec3::new(4.0, -2.0, 10.0)),
         [0.2, 0.2, 0.0],
     );
-    assert_at(
+    assert_vector(
         project(orthographic, 2.0, DVec3::new(4.0, -2.0, 2.0)),
         [1.0, 1.0, 1.0],
     );
-    assert_at(
+    assert_vector(
         project(orthographic, 2.0, DVec3::new(4.0, -2.0, 10.0)),
         [1.0, 1.0, 0.0],
     );
@@ -159,17 +158,22 @@ fn both_projections_put_the_near_plane_at_depth_one_and_the_far_at_zero() {
 fn the_default_camera_just_holds_the_scene_at_any_aspect() {
     for aspect in [0.3, 1.0, 16.0 / 9.0, 6.0] {
         let viewpoint = Viewpoint::framing(BOX, aspect, 0.7);
-        let seen = BOX
+        let corners = BOX
             .corners()
             .map(|corner| project(viewpoint, aspect, corner));
         assert_near(
-            seen.iter()
-                .map(|at| at.truncate().abs().max_element())
+            corners
+                .iter()
+                .map(|corner| corner.truncate().abs().max_element())
                 .fold(0.0, f64::max),
             0.97,
             0.001,
         );
-        assert!(seen.iter().all(|at| at.z > 0.0 && at.z < 1.0));
+        assert!(
+            corners
+                .iter()
+                .all(|corner| corner.z > 0.0 && corner.z < 1.0)
+        );
     }
 }
 
@@ -182,16 +186,16 @@ fn the_free_camera_takes_over_without_a_jump_and_then_orbits_pans_zooms_and_flie
         camera.viewpoint()
     };
     assert_eq!(after(|_| {}), start);
-    assert_at(
+    assert_vector(
         after(|camera| camera.orbit(DVec2::X * FRAC_PI_2)).position,
         [-10.0, 0.0, 0.0],
     );
-    assert_at(
+    assert_vector(
         after(|camera| camera.look(DVec2::X * FRAC_PI_2)).forward(),
         [1.0, 0.0, 0.0],
     );
-    assert_at(after(|camera| camera.zoom(0.5)).position, [0.0, 0.0, 5.0]);
-    assert_at(
+    assert_vector(after(|camera| camera.zoom(0.5)).position, [0.0, 0.0, 5.0]);
+    assert_vector(
         after(|camera| camera.fly(DVec3::new(0.1, 0.2, 0.3))).position,
         [1.0, 2.0, 7.0],
     );

@@ -1,13 +1,14 @@
-//! The options for a scene that has a game.
+//! The command-line options for a scene that has a game.
 
 use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use cookhouse_formats::text::{path_ending_in, printable};
 use cookhouse_player::Player;
-use cookhouse_player::game::{OFFLINE_RATE, Output, UserFolders, write_atomically};
+use cookhouse_player::game::{Output, UserFolders, write_atomically};
 
-use crate::outputs::Role;
+use crate::outputs::FileRole;
+use crate::wav::encode_wav;
 
 #[derive(clap::Args, Default, PartialEq)]
 #[command(next_help_heading = "Games")]
@@ -35,108 +36,95 @@ pub(crate) struct GameOptions {
     threads: Option<u32>,
 }
 
-/// Stereo, in 16 bits.
-fn wav(samples: &[f32]) -> Result<Vec<u8>> {
-    let bytes = u32::try_from(36 + 2 * samples.len())?;
-    let words = |all: &[u32]| Vec::from_iter(all.iter().flat_map(|word| word.to_le_bytes()));
-    let format = words(&[
-        16,
-        1 | 2 << 16,
-        OFFLINE_RATE,
-        4 * OFFLINE_RATE,
-        4 | 16 << 16,
-    ]);
-    let head = [
-        &b"RIFF"[..],
-        &words(&[bytes]),
-        b"WAVEfmt ",
-        &format,
-        b"data",
-        &words(&[bytes - 36]),
-    ]
-    .concat();
-    Ok(head
-        .into_iter()
-        .chain(
-            samples
-                .iter()
-                .flat_map(|sample| ((sample * 32_768.0).round() as i16).to_le_bytes()),
-        )
-        .collect())
-}
-
 impl GameOptions {
     /// Where the scene's game keeps saved games and settings, if anywhere.
     fn user_folders(&self, player: &Player, is_headless: bool) -> Option<UserFolders> {
-        let game = player.world().scene().game.as_ref();
-        match &self.user_folder {
-            Some(folder) => Some(UserFolders::within(folder)),
-            None if is_headless => None,
-            None => match game.filter(|game| !game.name.is_empty()) {
-                Some(game) => UserFolders::of(&game.name),
-                None => UserFolders::of(
-                    &player
-                        .pack()
-                        .path()
-                        .file_stem()
-                        .unwrap_or_default()
-                        .to_string_lossy(),
-                ),
-            },
+        if let Some(folder) = &self.user_folder {
+            return Some(UserFolders::within(folder));
         }
+        if is_headless {
+            return None;
+        }
+        if let Some(game) = &player.world().scene().game
+            && !game.name.is_empty()
+        {
+            return UserFolders::of(&game.name);
+        }
+        let pack_name = player.pack().path().file_stem().unwrap_or_default();
+        UserFolders::of(&pack_name.to_string_lossy())
     }
 
-    /// The files that a game reads and writes. It may load any of its slots.
-    pub(crate) fn roles(&self, player: &Player, is_headless: bool) -> [Role<'_>; 4] {
-        let mut saves = Vec::from_iter(self.load.clone());
+    /// Every saved game that the run may load: the one on the command line, and the user's slots.
+    fn loadable_saves(&self, player: &Player, is_headless: bool) -> Vec<PathBuf> {
+        let mut saves = Vec::new();
+        if let Some(path) = &self.load {
+            saves.push(path.clone());
+        }
         if let Some(folders) = self.user_folders(player, is_headless)
             && let Ok(entries) = folders.saves.read_dir()
         {
-            let files = entries.flatten().map(|entry| entry.path());
-            saves.extend(files.filter(|path| {
-                path.extension()
+            for entry in entries.flatten() {
+                let path = entry.path();
+                if path
+                    .extension()
                     .is_some_and(|extension| extension == "save")
-            }));
+                {
+                    saves.push(path);
+                }
+            }
         }
-        let pad_mappings = PathBuf::from(&player.settings.input.pad_mappings);
+        saves
+    }
+
+    /// The files that a game reads and writes.
+    pub(crate) fn file_roles(&self, player: &Player, is_headless: bool) -> [FileRole<'_>; 4] {
+        // A run may end before its replay does, so a new recording must never replace that.
+        let mut read_only = Vec::new();
+        if let Some(path) = &self.replay {
+            read_only.push(path.clone());
+        }
+        read_only.push(PathBuf::from(&player.settings.input.pad_mappings));
         [
-            Role {
-                inputs: saves,
+            FileRole {
+                inputs: self.loadable_saves(player, is_headless),
                 output: self.save.as_deref(),
             },
-            // A run may end before its recording does, so a new one never takes its place.
-            Role {
-                inputs: self.replay.iter().cloned().chain([pad_mappings]).collect(),
+            FileRole {
+                inputs: read_only,
                 output: None,
             },
-            Role::output(&self.record),
-            Role::output(&self.wav),
+            FileRole::write_only(&self.record),
+            FileRole::write_only(&self.wav),
         ]
     }
 
-    /// Reads the user's settings, which the command line's then override.
+    /// Reads the user's settings and opens the sound output. The command line's settings come after.
     pub(crate) fn open(&self, player: &mut Player, is_headless: bool) -> Result<()> {
-        let pack = player.pack().path().to_owned();
         let folders = self.user_folders(player, is_headless);
         let Some((game, _, settings)) = player.game_mut() else {
             ensure!(
                 *self == Self::default(),
                 "{}: the scene has no game, which those options are for",
-                pack.display()
+                player.pack().path().display()
             );
             return Ok(());
         };
-        let output = self
-            .wav
-            .as_ref()
-            .map(|_| Output::Offline)
-            .or((!is_headless).then_some(Output::Device));
-        let faults = [
-            folders.map(|folders| game.keep_in(folders, settings)),
-            output.map(|output| game.listen(output)),
-        ];
-        for why in faults.into_iter().flatten().filter_map(Result::err) {
-            eprintln!("warning: {}", printable(&why.to_string()));
+        if let Some(folders) = folders
+            && let Err(error) = game.keep_in(folders, settings)
+        {
+            eprintln!("warning: {}", printable(&error.to_string()));
+        }
+        let sound_output = if self.wav.is_some() {
+            Some(Output::Offline)
+        } else if is_headless {
+            None
+        } else {
+            Some(Output::Device)
+        };
+        if let Some(output) = sound_output
+            && let Err(error) = game.listen(output)
+        {
+            eprintln!("warning: {}", printable(&error.to_string()));
         }
         if let Some(threads) = self.threads {
             game.set_threads(threads);
@@ -144,35 +132,39 @@ impl GameOptions {
         Ok(())
     }
 
-    /// Once the settings are all there.
+    /// Loads, replays and starts recording as asked. Call it once all the settings are in place.
     pub(crate) fn start(&self, player: &mut Player) -> Result<()> {
         let Some((game, world, settings)) = player.game_mut() else {
             return Ok(());
         };
-        for path in self.load.iter() {
+        if let Some(path) = &self.load {
             game.load(path, world, settings)?;
         }
-        for path in self.replay.iter() {
+        if let Some(path) = &self.replay {
             game.replay(path)?;
         }
-        for _ in self.record.iter() {
+        if self.record.is_some() {
             game.record(settings);
         }
         Ok(())
     }
 
+    /// Writes the recording, the saved game and the sound, as asked.
     pub(crate) fn close(&self, player: &mut Player) -> Result<()> {
         let Some((game, world, settings)) = player.game_mut() else {
             return Ok(());
         };
-        for (path, text) in self.record.iter().zip(game.recording()) {
-            write_atomically(path, text.as_bytes())?;
+        if let Some(path) = &self.record
+            && let Some(recording) = game.recording()
+        {
+            write_atomically(path, recording.as_bytes())?;
         }
-        for path in self.save.iter() {
+        if let Some(path) = &self.save {
             game.save(path, world, settings)?;
         }
-        self.wav
-            .iter()
-            .try_for_each(|path| Ok(write_atomically(path, &wav(&game.take_samples())?)?))
+        if let Some(path) = &self.wav {
+            write_atomically(path, &encode_wav(&game.take_samples())?)?;
+        }
+        Ok(())
     }
 }

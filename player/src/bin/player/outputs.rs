@@ -1,22 +1,20 @@
-//! Keeps a run's outputs off the files that it reads, the pack's sources, and each other.
+//! Stops a run's outputs from overwriting the files that it reads, the pack's sources, or each other.
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
+use cookhouse_formats::pack::Pack;
 use cookhouse_outputs::Guard;
-use cookhouse_player::Player;
 
-use crate::Arguments;
-
-/// A kind of file that a run reads, writes or both.
-pub(crate) struct Role<'a> {
+/// One kind of file that a run reads, writes or both, such as saved games.
+pub(crate) struct FileRole<'a> {
     pub(crate) inputs: Vec<PathBuf>,
-    /// It carries on all that is in the role's inputs, and so may replace one of them.
+    /// The output carries on from the role's inputs, so it may replace one of them.
     pub(crate) output: Option<&'a Path>,
 }
 
-impl<'a> Role<'a> {
-    pub(crate) fn output(path: &'a Option<PathBuf>) -> Self {
+impl<'a> FileRole<'a> {
+    pub(crate) fn write_only(path: &'a Option<PathBuf>) -> Self {
         Self {
             inputs: Vec::new(),
             output: path.as_deref(),
@@ -24,28 +22,13 @@ impl<'a> Role<'a> {
     }
 }
 
-pub(crate) fn check(arguments: &Arguments, player: &Player) -> Result<()> {
-    let roles = [
-        Role {
-            inputs: Vec::from_iter(arguments.restore.clone()),
-            output: arguments.snapshot.as_deref(),
-        },
-        Role::output(&arguments.screenshot),
-        Role::output(&arguments.stats),
-        Role::output(&arguments.trace),
-    ];
-    #[cfg(feature = "game")]
-    let roles = Vec::from_iter(
-        roles
-            .into_iter()
-            .chain(arguments.game.roles(player, arguments.headless)),
-    );
-
-    let mut guard = Guard::of_pack(player.pack());
+/// Fails if any role's output would overwrite a file that it must not.
+pub(crate) fn check_roles(pack: &Pack, roles: &[FileRole]) -> Result<()> {
+    let mut guard = Guard::of_pack(pack);
     for (index, role) in roles.iter().enumerate() {
         let Some(output) = role.output else { continue };
-        let others = roles[..index].iter().chain(&roles[index + 1..]);
-        guard.claim_besides(output, others.flat_map(|other| &other.inputs))?;
+        let other_roles = roles[..index].iter().chain(&roles[index + 1..]);
+        guard.claim_besides(output, other_roles.flat_map(|other| &other.inputs))?;
     }
     Ok(())
 }

@@ -1,0 +1,89 @@
+//! The methods of [`Player`] that need the `game` feature.
+
+use std::time::Instant;
+
+use anyhow::{Context, Result};
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_game::{Game, Physics};
+use cookhouse_world::World;
+
+use super::Player;
+use crate::simulation::Simulation;
+
+/// Physics and sound need the camera but have no picture, so they assume one of this shape.
+const NOMINAL_PICTURE_SIZE: [u32; 2] = [16, 9];
+
+impl Player {
+    /// The physics, if the scene has a game, a body, a ragdoll or a terrain that collides.
+    pub fn physics(&self) -> Option<&Physics> {
+        self.simulation.physics()
+    }
+
+    /// The game, if the scene declares one.
+    pub fn game(&self) -> Option<&Game> {
+        match &self.simulation {
+            Simulation::Game(game) => Some(game),
+            _ => None,
+        }
+    }
+
+    /// The game, together with the world and the settings that its methods take.
+    pub fn game_mut(&mut self) -> Option<(&mut Game, &mut World, &mut PlayerSettings)> {
+        let Simulation::Game(game) = &mut self.simulation else {
+            return None;
+        };
+        Some((game, &mut self.scene.world, &mut self.settings))
+    }
+
+    /// Steps the physics of a scene that has bodies but no game.
+    pub(super) fn advance_bodies(&mut self, seconds: f64) -> Result<()> {
+        let viewer = self.viewpoint(NOMINAL_PICTURE_SIZE)?.position;
+        let start = Instant::now();
+        let Simulation::Bodies(physics) = &mut self.simulation else {
+            return Ok(());
+        };
+        let collision_distance = self.settings.terrain.collision_distance.into();
+        physics
+            .follow(viewer, collision_distance)
+            .with_context(|| self.scene.path_text())?;
+        physics
+            .advance(seconds, &self.settings.physics, &mut self.scene.world)
+            .with_context(|| self.scene.path_text())?;
+        self.scene.renderer.note_scope("physics", start);
+        self.update_collider_lines()
+    }
+
+    /// Advances the game, which moves everything in the world, and mixes its sound.
+    pub(super) fn advance_game(&mut self, seconds: f64) -> Result<()> {
+        let start = Instant::now();
+        let Simulation::Game(game) = &mut self.simulation else {
+            return Ok(());
+        };
+        game.advance(seconds, &mut self.scene.world, &mut self.settings)
+            .with_context(|| self.scene.path_text())?;
+        // The time that went on streaming collision is reported apart from the rest.
+        let streaming_time = game.report().streaming;
+        self.scene
+            .renderer
+            .note_scope("game", start + streaming_time);
+        self.scene
+            .renderer
+            .note_scope("collision", Instant::now() - streaming_time);
+
+        let listener = self.viewpoint(NOMINAL_PICTURE_SIZE)?;
+        let sound_start = Instant::now();
+        if let Some((game, world, settings)) = self.game_mut() {
+            game.hear(seconds, &listener, world, settings);
+        }
+        self.scene.renderer.note_scope("sound", sound_start);
+        self.update_collider_lines()
+    }
+
+    fn update_collider_lines(&mut self) -> Result<()> {
+        self.scene.world.lines = match self.physics() {
+            Some(physics) if self.settings.debug.colliders => physics.collider_lines()?,
+            _ => Vec::new(),
+        };
+        Ok(())
+    }
+}
