@@ -3,14 +3,15 @@
 
 use std::cell::{Cell, RefCell};
 use std::collections::HashMap;
+use std::hash::Hash;
 
 use cookhouse_shaders::Shader;
 
-use crate::gpu::{Bindable, TargetShape};
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, RasterState, TargetShape};
 use crate::profile::Profiler;
-use crate::{Gpu, RenderError};
 
-/// Something that passes hand to each other.
+/// Identifies a resource of the frame graph, which passes read and write.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(crate) struct Handle(usize);
 
@@ -19,24 +20,38 @@ enum Resource {
     Transient(&'static str, TargetShape),
     Imported(wgpu::TextureView),
     /// Buffers that a feature owns. The graph tracks only who depends on them.
-    External,
+    Buffers,
 }
 
-/// What a running pass is given.
+/// The size of a `parameters` uniform buffer. Every shader's parameters must fit in it.
+const PARAMETER_BYTES: u64 = 64;
+
+/// Small uniform buffers that are reused from frame to frame.
+#[derive(Default)]
+struct ParameterPool {
+    free: Vec<wgpu::Buffer>,
+    in_use: Vec<wgpu::Buffer>,
+}
+
+/// What a pass can use while it records its commands.
 pub(crate) struct PassContext<'a> {
     pub(crate) gpu: &'a Gpu,
     views: &'a HashMap<Handle, wgpu::TextureView>,
-    /// The buffers that the last frame used for parameters, and those that this one has.
-    uniforms: &'a RefCell<[Vec<wgpu::Buffer>; 2]>,
+    parameter_pool: &'a RefCell<ParameterPool>,
     draws: Cell<u32>,
     dispatches: Cell<u32>,
+}
+
+/// Drops the names from a list of named textures.
+pub(crate) fn handles_of(textures: &[(&'static str, Handle)]) -> Vec<Handle> {
+    textures.iter().map(|&(_, handle)| handle).collect()
 }
 
 /// How many workgroups a kernel runs.
 #[derive(Clone, Copy)]
 pub(crate) enum Workgroups<'a> {
     Grid(u32, u32),
-    /// As many as an earlier kernel wrote at this offset.
+    /// The counts are read from a buffer, at this offset in bytes.
     Indirect(&'a wgpu::Buffer, u64),
 }
 
@@ -46,34 +61,55 @@ impl PassContext<'_> {
         self.draws.update(|draws| draws + 1);
     }
 
-    /// A uniform buffer that holds `value` for this frame.
-    pub(crate) fn parameters(&self, value: &[u8]) -> wgpu::Buffer {
-        let [spare, used] = &mut *self.uniforms.borrow_mut();
-        let buffer = spare.pop().unwrap_or_else(|| {
+    /// Returns a uniform buffer that holds `bytes` for this frame.
+    pub(crate) fn parameters(&self, bytes: &[u8]) -> wgpu::Buffer {
+        let mut pool = self.parameter_pool.borrow_mut();
+        let buffer = pool.free.pop().unwrap_or_else(|| {
             self.gpu
-                .buffer("parameters", 64, wgpu::BufferUsages::UNIFORM)
+                .buffer("parameters", PARAMETER_BYTES, wgpu::BufferUsages::UNIFORM)
         });
-        self.gpu.write(&buffer, 0, value);
-        used.push(buffer.clone());
+        self.gpu.write(&buffer, 0, bytes);
+        pool.in_use.push(buffer.clone());
         buffer
+    }
+
+    /// Sets a shader's render pipeline, and binds those of `resources` that it uses.
+    pub(crate) fn set_pipeline(
+        &self,
+        pass: &mut wgpu::RenderPass,
+        shader: Shader,
+        switches: &[&'static str],
+        state: &RasterState,
+        resources: &[Bindable],
+    ) {
+        let pipeline = self.gpu.render_pipeline(shader, switches, state);
+        pipeline.set(self.gpu, pass, resources);
+    }
+
+    pub(crate) fn draw_fullscreen_triangle(&self, pass: &mut wgpu::RenderPass) {
+        pass.draw(0..3, 0..1);
+        self.count_draw();
     }
 
     /// Runs one entry point of a shader.
     pub(crate) fn dispatch(
         &self,
         pass: &mut wgpu::ComputePass,
-        (shader, entry_point): (Shader, &'static str),
+        shader: Shader,
+        entry_point: &'static str,
         resources: &[Bindable],
         workgroups: Workgroups,
     ) {
-        self.dispatch_variant(pass, (shader, &[], entry_point), resources, workgroups);
+        self.dispatch_variant(pass, shader, &[], entry_point, resources, workgroups);
     }
 
-    /// The same, with some switches on.
+    /// Like [`Self::dispatch`], with some of the shader's switches on.
     pub(crate) fn dispatch_variant(
         &self,
         pass: &mut wgpu::ComputePass,
-        (shader, switches, entry_point): (Shader, &[&'static str], &'static str),
+        shader: Shader,
+        switches: &[&'static str],
+        entry_point: &'static str,
         resources: &[Bindable],
         workgroups: Workgroups,
     ) {
@@ -89,30 +125,43 @@ impl PassContext<'_> {
         }
     }
 
-    /// A texture that the pass declared.
+    /// Returns the view of a texture that the pass declared.
     pub(crate) fn view(&self, texture: Handle) -> &wgpu::TextureView {
         &self.views[&texture]
     }
 
-    pub(crate) fn bindable(&self, (name, texture): (&'static str, Handle)) -> Bindable<'_> {
+    pub(crate) fn views(&self, textures: &[Handle]) -> Vec<&wgpu::TextureView> {
+        textures.iter().map(|&texture| self.view(texture)).collect()
+    }
+
+    /// Binds a texture that the pass declared under its name in WGSL.
+    pub(crate) fn bind_texture(&self, name: &'static str, texture: Handle) -> Bindable<'_> {
         (name, wgpu::BindingResource::TextureView(self.view(texture)))
+    }
+
+    pub(crate) fn bind_textures(&self, textures: &[(&'static str, Handle)]) -> Vec<Bindable<'_>> {
+        textures
+            .iter()
+            .map(|&(name, texture)| self.bind_texture(name, texture))
+            .collect()
     }
 }
 
-type Record<'a> = Box<dyn FnOnce(&PassContext, &mut wgpu::CommandEncoder) + 'a>;
+type RecordCommands<'a> = Box<dyn FnOnce(&PassContext, &mut wgpu::CommandEncoder) + 'a>;
 
 struct Pass<'a> {
     name: &'static str,
     reads: Vec<Handle>,
     writes: Vec<Handle>,
-    record: Record<'a>,
+    record: RecordCommands<'a>,
 }
 
-/// What the graph keeps from one frame to the next. A texture that both frames use keeps its content.
+/// The resources that the graph keeps between frames. Textures are matched by name and shape, and
+/// one that consecutive frames use keeps its content.
 #[derive(Default)]
 pub(crate) struct TransientPool {
     textures: HashMap<&'static str, (TargetShape, wgpu::TextureView)>,
-    uniforms: Vec<wgpu::Buffer>,
+    parameter_buffers: Vec<wgpu::Buffer>,
 }
 
 impl TransientPool {
@@ -137,12 +186,15 @@ impl<'a> FrameGraph<'a> {
         }
     }
 
-    /// The columns and rows of a table of froxels with at most so many rows, and no finer than two pixels.
-    pub(crate) fn froxels(&self, rows: u32) -> [u32; 2] {
+    /// Returns the columns and rows of a froxel grid with at most `max_rows` rows. A froxel is at
+    /// least two pixels wide.
+    pub(crate) fn froxel_grid_size(&self, max_rows: u32) -> [u32; 2] {
         let [width, height] = self.size;
+        // A very wide picture gets fewer rows, which bounds the number of columns.
+        let reference_height = height.max(width / 4);
         self.size.map(|side| {
-            (side * rows)
-                .div_ceil(height.max(width / 4))
+            (side * max_rows)
+                .div_ceil(reference_height)
                 .min(side.div_ceil(2))
         })
     }
@@ -152,7 +204,7 @@ impl<'a> FrameGraph<'a> {
         Handle(self.resources.len() - 1)
     }
 
-    /// A texture of the scene's size. Its name is unique in the frame.
+    /// Declares a texture of the scene's size. Its name must be unique in the frame.
     pub(crate) fn texture(&mut self, name: &'static str, format: wgpu::TextureFormat) -> Handle {
         self.texture_with_shape(name, TargetShape::new(format, self.size))
     }
@@ -161,7 +213,8 @@ impl<'a> FrameGraph<'a> {
         self.add(Resource::Transient(name, shape))
     }
 
-    /// The name of a texture that the graph owns.
+    /// Returns the name of a texture that the graph owns, or an empty string for any other
+    /// resource.
     pub(crate) fn name(&self, texture: Handle) -> &'static str {
         if let Resource::Transient(name, _) = self.resources[texture.0] {
             name
@@ -170,12 +223,14 @@ impl<'a> FrameGraph<'a> {
         }
     }
 
+    /// Declares a texture that the caller owns.
     pub(crate) fn import(&mut self, view: &wgpu::TextureView) -> Handle {
         self.add(Resource::Imported(view.clone()))
     }
 
-    pub(crate) fn external(&mut self) -> Handle {
-        self.add(Resource::External)
+    /// Declares a token for buffers that live outside the graph. It only orders and keeps passes.
+    pub(crate) fn external_buffers(&mut self) -> Handle {
+        self.add(Resource::Buffers)
     }
 
     /// Adds a pass. One that draws over a texture lists it in both `reads` and `writes`.
@@ -201,8 +256,8 @@ impl<'a> FrameGraph<'a> {
         self.passes.retain(|pass| {
             let is_needed = pass.writes.iter().any(|written| needed.contains(written));
             if is_needed {
-                // What it overwrites without reading, no earlier pass needs to produce.
-                needed.retain(|shared_buffers| !pass.writes.contains(shared_buffers));
+                // No earlier pass needs to produce what this pass overwrites without reading.
+                needed.retain(|handle| !pass.writes.contains(handle));
                 needed.extend(&pass.reads);
             }
             is_needed
@@ -210,7 +265,41 @@ impl<'a> FrameGraph<'a> {
         self.passes.reverse();
     }
 
-    /// Records the passes that `outputs` depend on.
+    /// Finds or creates a view for each texture that the passes use, and frees all other transients.
+    fn allocate_textures(
+        &self,
+        gpu: &Gpu,
+        transients: &mut TransientPool,
+    ) -> Result<HashMap<Handle, wgpu::TextureView>, RenderError> {
+        let mut last_frame = std::mem::take(&mut transients.textures);
+        let mut views = HashMap::new();
+        for pass in &self.passes {
+            for &handle in pass.reads.iter().chain(&pass.writes) {
+                if views.contains_key(&handle) {
+                    continue;
+                }
+                let view = match self.resources[handle.0] {
+                    Resource::Buffers => continue,
+                    Resource::Imported(ref view) => view.clone(),
+                    Resource::Transient(name, shape) => {
+                        let view = match last_frame
+                            .remove(name)
+                            .filter(|(last_shape, _)| *last_shape == shape)
+                        {
+                            Some((_, view)) => view,
+                            None => gpu.create_target_view(name, shape)?,
+                        };
+                        transients.textures.insert(name, (shape, view.clone()));
+                        view
+                    }
+                };
+                views.insert(handle, view);
+            }
+        }
+        Ok(views)
+    }
+
+    /// Records the passes that `outputs` depend on, in the order in which they were added.
     pub(crate) fn record(
         mut self,
         gpu: &Gpu,
@@ -219,38 +308,18 @@ impl<'a> FrameGraph<'a> {
         outputs: &[Handle],
     ) -> Result<wgpu::CommandEncoder, RenderError> {
         self.cull(outputs);
-        let mut previous = std::mem::take(&mut transients.textures);
-        let mut views = HashMap::new();
-        for &shared_buffers in self
-            .passes
-            .iter()
-            .flat_map(|pass| pass.reads.iter().chain(&pass.writes))
-        {
-            let view = match self.resources[shared_buffers.0] {
-                _ if views.contains_key(&shared_buffers) => continue,
-                Resource::External => continue,
-                Resource::Imported(ref view) => view.clone(),
-                Resource::Transient(name, shape) => {
-                    let view = match previous.remove(name).filter(|kept| kept.0 == shape) {
-                        Some((_, view)) => view,
-                        None => gpu
-                            .create_target(name, shape)?
-                            .create_view(&Default::default()),
-                    };
-                    transients.textures.insert(name, (shape, view.clone()));
-                    view
-                }
-            };
-            views.insert(shared_buffers, view);
-        }
+        let views = self.allocate_textures(gpu, transients)?;
+        let parameter_pool = RefCell::new(ParameterPool {
+            free: std::mem::take(&mut transients.parameter_buffers),
+            in_use: Vec::new(),
+        });
         let mut encoder = gpu.device().create_command_encoder(&Default::default());
-        let uniforms = &RefCell::new([std::mem::take(&mut transients.uniforms), Vec::new()]);
         for pass in self.passes {
-            profiler.pass(pass.name, &mut encoder, |encoder| {
+            profiler.time_pass(pass.name, &mut encoder, |encoder| {
                 let context = PassContext {
                     gpu,
                     views: &views,
-                    uniforms,
+                    parameter_pool: &parameter_pool,
                     draws: Cell::new(0),
                     dispatches: Cell::new(0),
                 };
@@ -260,7 +329,8 @@ impl<'a> FrameGraph<'a> {
                 (context.draws.get(), context.dispatches.get())
             });
         }
-        transients.uniforms = uniforms.take().concat();
+        let pool = parameter_pool.into_inner();
+        transients.parameter_buffers = [pool.free, pool.in_use].concat();
         Ok(encoder)
     }
 }
@@ -272,7 +342,7 @@ mod tests {
     #[test]
     fn only_passes_that_an_output_depends_on_survive() {
         let mut graph = FrameGraph::default();
-        let [depth, light, unused, picture] = [(); 4].map(|()| graph.external());
+        let [depth, light, unused, picture] = [(); 4].map(|()| graph.external_buffers());
         graph.pass("depth", &[], &[depth], |_, _| {});
         graph.pass("light", &[depth], &[light], |_, _| {});
         graph.pass("unread", &[depth], &[unused], |_, _| {});

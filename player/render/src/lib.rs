@@ -3,79 +3,56 @@
 #[macro_use]
 mod shared_struct;
 
+mod added_light;
 mod air;
 mod antialias;
 mod ao;
+mod billboards;
 mod bloom;
-mod clouds;
+mod bounds;
+mod conditions;
 mod debug;
 mod decals;
-mod elements;
-mod film;
+mod effect;
+mod error;
 mod forward;
 mod frame;
+mod fullscreen;
 mod gbuffer;
+mod gbuffer_layout;
 mod geometry;
 mod gpu;
 mod graph;
+mod history;
+mod instances;
 mod interface;
 mod lens;
 mod lighting;
+mod lights;
 mod material;
+mod mips;
 mod occlusion;
 mod ocean;
+mod outdoors;
 mod particles;
-mod pixels;
 mod profile;
 mod reflections;
-mod request;
-mod screen;
+mod screen_space;
+mod shading;
 mod shadow;
-mod skin;
+mod skinning;
 mod sky;
 mod terrain;
 mod tone;
-mod traced;
-mod transparency;
 mod view;
 mod volumes;
 mod weather;
+mod wind;
 
-pub use frame::Renderer;
+pub use error::RenderError;
+pub use frame::{Frame, FrameStats, PixelSurface, Renderer};
 pub use geometry::SelectedCluster;
 pub use gpu::{AdapterReport, Backend, Gpu, begin_render};
-pub use pixels::PixelSurface;
 pub use profile::{FrameProfile, PassProfile, Profile, Span};
-pub use request::{Frame, FrameStats};
 pub use terrain::TerrainStats;
 pub use wgpu;
-
-/// The bytes in a setting's MiB.
-fn mebibytes(setting: f32) -> u64 {
-    (f64::from(setting) * 1_048_576.0) as u64
-}
-
-/// Why drawing cannot start, or cannot go on.
-#[derive(Debug, thiserror::Error)]
-#[non_exhaustive]
-pub enum RenderError {
-    /// No usable graphics adapter.
-    #[error(
-        "no usable graphics adapter ({0}). Install your GPU's Vulkan, Metal or DirectX 12 driver. Without a GPU, \
-         install Mesa's software driver: `scripts/setup` does, or `apt install libvulkan1 mesa-vulkan-drivers` \
-         (Debian, Ubuntu), or `dnf install vulkan-loader mesa-vulkan-drivers` (Fedora)"
-    )]
-    NoAdapter(String),
-    /// The pack is damaged.
-    #[error(transparent)]
-    Pack(#[from] cookhouse_formats::FileError),
-    /// Streaming cannot start.
-    #[error(transparent)]
-    Stream(#[from] cookhouse_stream::StreamError),
-    /// The scene or the picture needs more than the adapter offers.
-    #[error("{0}")]
-    Limit(String),
-    /// The driver failed, or ran out of memory.
-    #[error("the GPU failed: {0}")]
-    Device(String),
-}

@@ -1,4 +1,5 @@
-//! The camera as the shaders see it.
+//! Views on the CPU and as the shaders see them. "Relative" space has the world's axes and its
+//! origin at the eye, which keeps single precision enough far from the world's origin.
 
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::scene::Projection;
@@ -34,22 +35,35 @@ shared_struct! {
     }
 }
 
-/// A position as two floats whose sum keeps most of a double's precision.
-pub(crate) fn split(position: DVec3) -> (Vec3, Vec3) {
+/// Splits a position into two floats whose sum keeps most of a double's precision.
+pub(crate) fn split_position(position: DVec3) -> (Vec3, Vec3) {
     let high = position.as_vec3();
     (high, (position - high.as_dvec3()).as_vec3())
 }
 
-/// A map from the world, as the rows that a shader multiplies a point relative to `eye` by.
-pub(crate) fn camera_relative_rows(from_world: DAffine3, eye: DVec3) -> [Vec4; 3] {
-    rows(from_world * DAffine3::from_translation(eye))
+/// Returns a transform from world space as matrix rows that apply to points relative to `eye`.
+pub(crate) fn camera_relative_rows(transform: DAffine3, eye: DVec3) -> [Vec4; 3] {
+    affine_rows(transform * DAffine3::from_translation(eye))
 }
 
-pub(crate) fn rows(map: DAffine3) -> [Vec4; 3] {
+pub(crate) fn affine_rows(map: DAffine3) -> [Vec4; 3] {
     [0, 1, 2].map(|row| DMat4::from(map).row(row).as_vec4())
 }
 
-/// A camera, and the picture that it takes.
+/// The height of a pixel in the world, in metres. It is linear in the depth.
+#[derive(Clone, Copy)]
+pub(crate) struct PixelSize {
+    pub(crate) at_eye: f64,
+    pub(crate) per_metre: f64,
+}
+
+impl PixelSize {
+    pub(crate) fn at_depth(self, depth: f64) -> f64 {
+        self.at_eye + self.per_metre * depth
+    }
+}
+
+/// A camera or a light's view, with the size of its picture and its projection.
 #[derive(Clone, Copy)]
 pub(crate) struct RenderView {
     pub(crate) viewpoint: Viewpoint,
@@ -59,14 +73,15 @@ pub(crate) struct RenderView {
 
 impl RenderView {
     pub(crate) fn new(world: &World, viewpoint: Viewpoint, size: [u32; 2]) -> Self {
-        // Only parallel rays need a far plane. The present bounds take a walk over every instance.
-        let scene = if is_orthographic(&viewpoint) {
+        // Only an orthographic view needs a far plane. Finding the current bounds visits every
+        // instance, so a perspective view uses the initial ones.
+        let scene_bounds = if is_orthographic(&viewpoint) {
             world.bounds()
         } else {
             world.first_bounds()
         };
         let clip_from_relative =
-            viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene);
+            viewpoint.clip_from_relative(f64::from(size[0]) / f64::from(size[1]), scene_bounds);
         Self {
             viewpoint,
             size,
@@ -74,8 +89,8 @@ impl RenderView {
         }
     }
 
-    /// With the picture shifted right and down by some pixels.
-    pub(crate) fn shifted(self, pixels: Vec2) -> Self {
+    /// Returns the view with its picture shifted right and down by some pixels.
+    pub(crate) fn jittered(self, pixels: Vec2) -> Self {
         let shift = pixels.as_dvec2() * DVec2::new(2.0, -2.0) / UVec2::from(self.size).as_dvec2();
         Self {
             clip_from_relative: DMat4::from_translation(shift.extend(0.0))
@@ -84,12 +99,12 @@ impl RenderView {
         }
     }
 
-    /// Into its clip space, from the world's axes around another eye.
+    /// Returns the transform into this view's clip space from positions relative to another eye.
     pub(crate) fn clip_from_relative_to(&self, eye: DVec3) -> Mat4 {
         (self.clip_from_relative * DMat4::from_translation(eye - self.viewpoint.position)).as_mat4()
     }
 
-    /// A point of the world in clip space.
+    /// Transforms a point from world space to clip space.
     pub(crate) fn project(&self, point: DVec3) -> DVec4 {
         self.clip_from_relative * (point - self.viewpoint.position).extend(1.0)
     }
@@ -99,45 +114,46 @@ impl RenderView {
     pub(crate) fn contains(&self, bounds: &Bounds) -> bool {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_relative.row(row));
         let center = (bounds.center() - self.viewpoint.position).extend(1.0);
-        let reach = (bounds.max - bounds.min) / 2.0;
-        let inside = |plane: DVec4| plane.dot(center) + plane.truncate().abs().dot(reach) >= 0.0;
+        let half_extent = (bounds.max - bounds.min) / 2.0;
+        let is_inside =
+            |plane: DVec4| plane.dot(center) + plane.truncate().abs().dot(half_extent) >= 0.0;
         [w + x, w - x, w + y, w - y, w - z, z]
             .into_iter()
-            .all(inside)
+            .all(is_inside)
     }
 
-    /// From the eye to the nearest point of a box.
+    /// Returns the distance from the eye to the nearest point of a box.
     pub(crate) fn distance(&self, bounds: &Bounds) -> f64 {
-        self.viewpoint
-            .position
-            .distance(self.viewpoint.position.max(bounds.min).min(bounds.max))
+        let eye = self.viewpoint.position;
+        eye.distance(eye.max(bounds.min).min(bounds.max))
     }
 
-    /// The height of a pixel in the world, as metres at the eye and metres for each metre of depth.
-    pub(crate) fn pixel(&self) -> (f64, f64) {
-        let at = |distance| self.viewpoint.height_at(distance) / f64::from(self.size[1]);
-        (at(0.0), at(1.0) - at(0.0))
+    pub(crate) fn pixel_size(&self) -> PixelSize {
+        let size_at = |depth| self.viewpoint.height_at(depth) / f64::from(self.size[1]);
+        PixelSize {
+            at_eye: size_at(0.0),
+            per_metre: size_at(1.0) - size_at(0.0),
+        }
     }
 
-    /// Of the angle from the middle of the picture to its corner.
+    /// Returns the cosine of the angle from the middle of the picture to its corner.
     pub(crate) fn corner_cosine(&self) -> f64 {
-        (UVec2::from(self.size).as_dvec2().length() / 2.0 * self.pixel().1)
-            .hypot(1.0)
-            .recip()
+        let half_diagonal = UVec2::from(self.size).as_dvec2().length() / 2.0;
+        let tangent = half_diagonal * self.pixel_size().per_metre;
+        tangent.hypot(1.0).recip()
     }
 
-    /// The least that any pixel spans in the world, and the least for each metre of its depth.
-    pub(crate) fn least_pixel(&self) -> (f64, f64) {
-        let (metres, growth) = self.pixel();
-        // A ray at the corner meets the picture aslant, so its pixel spans less.
-        let growth = growth * self.corner_cosine();
-        (
-            metres + growth * f64::from(self.viewpoint.camera.near),
-            growth,
-        )
+    /// Returns the smallest size that any pixel has in the world, and the smallest size per metre
+    /// of depth.
+    pub(crate) fn min_pixel_size(&self) -> (f64, f64) {
+        let pixel = self.pixel_size();
+        // A ray through the corner meets the image plane at a slant, so its pixel spans less.
+        let per_metre = pixel.per_metre * self.corner_cosine();
+        let at_near_plane = pixel.at_eye + per_metre * f64::from(self.viewpoint.camera.near);
+        (at_near_plane, per_metre)
     }
 
-    /// The error in the world that projects to `error_px`.
+    /// Returns the geometric error in the world that projects to `error_px` pixels.
     ///
     /// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it. The
     /// `raised_px` that a triangle budget has added therefore count from the near plane.
@@ -145,12 +161,13 @@ impl RenderView {
         if error_px == 0.0 {
             return Tolerance::FULL;
         }
-        let (metres, growth) = self.pixel();
+        let pixel = self.pixel_size();
         let near = f64::from(self.viewpoint.camera.near);
-        let metres = metres * f64::from(error_px) + growth * near * f64::from(raised_px);
+        let metres =
+            pixel.at_eye * f64::from(error_px) + pixel.per_metre * near * f64::from(raised_px);
         Tolerance {
             metres,
-            per_metre: growth * f64::from(error_px),
+            per_metre: pixel.per_metre * f64::from(error_px),
             eye: self.viewpoint.position,
         }
     }
@@ -161,8 +178,8 @@ fn is_orthographic(viewpoint: &Viewpoint) -> bool {
 }
 
 impl View {
-    /// For a frame that is gathered with others. `last` is the one before, without its jitter.
-    pub(crate) fn among_frames(
+    /// Adds what temporal effects need. `last` is the previous frame's view without its jitter.
+    pub(crate) fn with_history(
         self,
         render_view: &RenderView,
         last: &RenderView,
@@ -184,7 +201,7 @@ impl View {
         exposure: f32,
         debug: DebugView,
     ) -> Self {
-        let (eye_high, eye_low) = split(render_view.viewpoint.position);
+        let (eye_high, eye_low) = split_position(render_view.viewpoint.position);
         Self {
             clip_from_relative: render_view.clip_from_relative.as_mat4(),
             relative_from_clip: render_view.clip_from_relative.inverse().as_mat4(),
@@ -206,9 +223,14 @@ impl View {
                 DebugView::Morph => 7,
                 _ => 0,
             },
-            pixel_metres: render_view.pixel().0 as f32,
-            pixel_per_metre: render_view.pixel().1 as f32,
+            pixel_metres: render_view.pixel_size().at_eye as f32,
+            pixel_per_metre: render_view.pixel_size().per_metre as f32,
             ..Self::default()
         }
     }
+}
+
+/// Whether a view takes the lit picture's place.
+pub(crate) fn replaces_lit_picture(view: DebugView) -> bool {
+    !matches!(view, DebugView::Lit | DebugView::Cascades)
 }

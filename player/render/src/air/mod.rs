@@ -1,17 +1,21 @@
 //! The air in front of the eye, as tables of froxels: aerial perspective, and fog. See `air/`.
 
+mod froxel_pass;
+
+pub(crate) use froxel_pass::{FroxelPass, Slicing};
+
 use cookhouse_formats::scene::{FogShape, FogVolume};
 use cookhouse_formats::settings::PlayerSettings;
-use cookhouse_shaders::{AERIAL, FOG, Shader};
+use cookhouse_shaders::{AERIAL, FOG};
 use cookhouse_world::{Bounds, World};
 use glam::{DAffine3, DMat4, Vec3, Vec4};
 
-use crate::elements::FrameConditions;
-use crate::gpu::{Bindable, TargetShape, array_layers};
-use crate::graph::{FrameGraph, Handle, Workgroups};
-use crate::lighting::{RADIANCE_FORMAT, ShadingInputs};
+use crate::conditions::FrameConditions;
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, bind_buffers};
+use crate::graph::FrameGraph;
+use crate::shading::ShadingInputs;
 use crate::view::RenderView;
-use crate::{Gpu, RenderError};
 
 const AERIAL_SIDE: u32 = 32;
 const AERIAL_SLICING: Slicing = Slicing {
@@ -21,17 +25,8 @@ const AERIAL_SLICING: Slicing = Slicing {
     tail: 3.0,
 };
 
-/// The metres within which fog shows the clouds' shadows, if the settings leave that open.
-const LONGEST_FOG: f64 = 11_600.0;
-
-shared_struct! {
-    pub(crate) struct Slicing in FOG as slicing_matches_its_shader {
-        pub(crate) near: f32,
-        pub(crate) far: f32,
-        pub(crate) slices: f32,
-        pub(crate) tail: f32,
-    }
-}
+/// The farthest, in metres, that the fog's froxels reach unless the settings say otherwise.
+const MAX_FOG_DISTANCE: f64 = 11_600.0;
 
 shared_struct! {
     struct Fog in FOG as fog_matches_its_shader {
@@ -60,22 +55,48 @@ shared_struct! {
 }
 
 pub(crate) struct Air {
-    /// The aerial perspective's, and the fog's.
-    slicings: [wgpu::Buffer; 2],
+    aerial_slicing: wgpu::Buffer,
+    fog_slicing: wgpu::Buffer,
     volumes: wgpu::Buffer,
-    /// Present if there is any, with the most rows of its froxels.
+    /// The fog's parameters and the most rows of its froxels, if there is any fog.
     fog: Option<(Fog, u32)>,
 }
 
-fn around((fog, to_world): (&FogVolume, DAffine3)) -> Bounds {
-    Bounds::placed([-fog.size / 2.0, fog.size / 2.0], &to_world)
+fn bounds_of_fog(fog: &FogVolume, to_world: &DAffine3) -> Bounds {
+    Bounds::placed([-fog.size / 2.0, fog.size / 2.0], to_world)
 }
 
-/// The local volumes that are in view, nearest first.
+/// Returns how far the fog's froxels reach when the settings do not say.
+fn automatic_fog_distance(conditions: &FrameConditions) -> f64 {
+    let world = conditions.world;
+    let weather = conditions.outdoors.weather;
+    let has_global_fog = weather.fog_density > 0.0;
+    // The clouds' shadows make light shafts in the fog, far beyond the scene.
+    if has_global_fog && conditions.daylight.is_some() && weather.coverage > 0.0 {
+        return MAX_FOG_DISTANCE;
+    }
+    let mut boxes: Vec<_> = world
+        .fogs()
+        .map(|(fog, to_world)| bounds_of_fog(fog, &to_world))
+        .collect();
+    if has_global_fog {
+        boxes.push(world.first_bounds());
+    }
+    let foggy = boxes
+        .into_iter()
+        .reduce(Bounds::join)
+        .unwrap_or(world.first_bounds());
+    let farthest = conditions.eye.distance(foggy.center()) + foggy.radius();
+    // Rounding up to half an octave makes the slices move only now and then.
+    let rounded = ((farthest.log2() * 2.0).ceil() / 2.0).exp2();
+    rounded.clamp(4.0, MAX_FOG_DISTANCE)
+}
+
+/// Returns the local fog volumes that are in view, nearest first.
 fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
-    let mut all = Vec::new();
+    let mut visible = Vec::new();
     for (fog, to_world) in world.fogs() {
-        let bounds = around((fog, to_world));
+        let bounds = bounds_of_fog(fog, &to_world);
         let to_box = (to_world * DAffine3::from_scale(fog.size.as_dvec3() / 2.0)).inverse();
         let to_box =
             DMat4::from(to_box * DAffine3::from_translation(render_view.viewpoint.position))
@@ -89,22 +110,19 @@ fn volumes_in(world: &World, render_view: &RenderView) -> Vec<Volume> {
                 is_ball: (fog.shape == FogShape::Sphere).into(),
                 _end: [0; 2],
             };
-            all.push((render_view.distance(&bounds), volume));
+            visible.push((render_view.distance(&bounds), volume));
         }
     }
-    all.sort_by(|a, b| a.0.total_cmp(&b.0));
-    all.into_iter().map(|own| own.1).collect()
+    visible.sort_by(|a, b| a.0.total_cmp(&b.0));
+    visible.into_iter().map(|(_, volume)| volume).collect()
 }
 
 impl Air {
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Self, RenderError> {
         Ok(Self {
-            slicings: [(); 2].map(|()| gpu.uniform("slicing", &AERIAL_SLICING)),
-            volumes: gpu.array::<Volume>(
-                "fog volumes",
-                world.fogs().count(),
-                wgpu::BufferUsages::empty(),
-            )?,
+            aerial_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
+            fog_slicing: gpu.uniform("slicing", &AERIAL_SLICING),
+            volumes: gpu.array::<Volume>("fog volumes", world.fogs().count())?,
             fog: None,
         })
     }
@@ -118,144 +136,68 @@ impl Air {
     ) {
         let world = conditions.world;
         let weather = conditions.outdoors.weather;
-        let own = &settings.fog;
-        self.fog = (weather.fog_density > 0.0 || world.fogs().next().is_some()).then(|| {
-            let volumes = volumes_in(world, render_view);
-            gpu.write(&self.volumes, 0, &volumes);
-            let everywhere = (weather.fog_density > 0.0).then(|| world.first_bounds());
-            let scene = world
-                .fogs()
-                .map(around)
-                .chain(everywhere)
-                .reduce(Bounds::join)
-                .unwrap_or(world.first_bounds());
-            let has_rays = conditions.daylight.is_some()
-                && weather.coverage > 0.0
-                && weather.fog_density > 0.0;
-            // In steps, so that the slices move only now and then.
-            let reach = (((conditions.eye.distance(scene.center()) + scene.radius()).log2() * 2.0)
-                .ceil()
-                / 2.0)
-                .exp2();
-            let far = own.distance.unwrap_or(if has_rays {
-                LONGEST_FOG
-            } else {
-                reach.clamp(4.0, LONGEST_FOG)
-            } as f32);
-            let slicing = Slicing {
-                near: (far / 8.0).min(5.0),
-                far,
-                slices: own.quality.pick([34.0, 56.0, 86.0]),
-                tail: own.quality.pick([6.0, 8.0, 10.0]),
-            };
-            gpu.write(&self.slicings[1], 0, &[slicing]);
-            let fog = Fog {
-                slicing,
-                color: own.color.into(),
-                density: weather.fog_density,
-                base: (f64::from(own.base) - conditions.eye.y) as f32,
-                falloff: weather.fog_falloff,
-                anisotropy: own.anisotropy,
-                indoors: own.indoors.into(),
-                samples: own.quality.pick([1, 2, 3]),
-                volumes: volumes.len() as u32,
-                _end: [0; 2],
-            };
-            (fog, own.quality.pick([34, 68, 135]))
-        });
+        let fog_settings = &settings.fog;
+        if !(weather.fog_density > 0.0 || world.fogs().next().is_some()) {
+            self.fog = None;
+            return;
+        }
+        let volumes = volumes_in(world, render_view);
+        gpu.write(&self.volumes, 0, &volumes);
+
+        let far = fog_settings
+            .distance
+            .unwrap_or_else(|| automatic_fog_distance(conditions) as f32);
+        let slicing = Slicing {
+            near: (far / 8.0).min(5.0),
+            far,
+            slices: fog_settings.quality.pick([34.0, 56.0, 86.0]),
+            tail: fog_settings.quality.pick([6.0, 8.0, 10.0]),
+        };
+        gpu.write(&self.fog_slicing, 0, &[slicing]);
+        let fog = Fog {
+            slicing,
+            color: fog_settings.color.into(),
+            density: weather.fog_density,
+            base: (f64::from(fog_settings.base) - conditions.eye.y) as f32,
+            falloff: weather.fog_falloff,
+            anisotropy: fog_settings.anisotropy,
+            indoors: fog_settings.indoors.into(),
+            samples: fog_settings.quality.pick([1, 2, 3]),
+            volumes: volumes.len() as u32,
+            _end: [0; 2],
+        };
+        self.fog = Some((fog, fog_settings.quality.pick([34, 68, 135])));
     }
 
-    /// Adds the passes that fill the tables, and lets `shading` read the last. `atmosphere` is what its shaders bind.
-    pub(crate) fn fill<'a>(
+    /// Adds the passes that fill the tables, and lets `shading` read the last one. `atmosphere` has the
+    /// sky's bindings if there is aerial perspective.
+    pub(crate) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &mut ShadingInputs<'a>,
         atmosphere: Option<Vec<Bindable<'a>>>,
     ) {
         if let Some(bindings) = atmosphere {
-            let kernel = FroxelPass {
+            let pass = FroxelPass {
                 name: "aerial",
                 shader: AERIAL,
                 size: [AERIAL_SIDE; 2],
+                slicing: AERIAL_SLICING,
+                slicing_uniform: &self.aerial_slicing,
                 bindings,
             };
-            kernel.add(
-                graph,
-                shading,
-                (AERIAL_SLICING, &self.slicings[0]),
-                AERIAL_SLICING,
-            );
+            pass.add(graph, shading, AERIAL_SLICING);
         }
-        if let Some((fog, rows)) = self.fog {
-            let size = graph.froxels(rows);
-            let bindings = vec![("volumes", self.volumes.as_entire_binding())];
-            FroxelPass {
+        if let Some((fog, max_rows)) = self.fog {
+            let pass = FroxelPass {
                 name: "fog",
                 shader: FOG,
-                size,
-                bindings,
-            }
-            .add(graph, shading, (fog.slicing, &self.slicings[1]), fog);
+                size: graph.froxel_grid_size(max_rows),
+                slicing: fog.slicing,
+                slicing_uniform: &self.fog_slicing,
+                bindings: bind_buffers(&[("volumes", &self.volumes)]),
+            };
+            pass.add(graph, shading, fog);
         }
-    }
-}
-
-/// A pass that fills a table, with a thread for each column.
-pub(crate) struct FroxelPass<'a> {
-    pub(crate) name: &'static str,
-    pub(crate) shader: Shader,
-    pub(crate) size: [u32; 2],
-    pub(crate) bindings: Vec<Bindable<'a>>,
-}
-
-impl<'a> FroxelPass<'a> {
-    /// Returns the table, which `shading` now takes for its air.
-    pub(crate) fn add(
-        self,
-        graph: &mut FrameGraph<'a>,
-        shading: &mut ShadingInputs<'a>,
-        (slicing, uniform): (Slicing, &'a wgpu::Buffer),
-        parameters: impl bytemuck::Pod,
-    ) -> Handle {
-        let Self {
-            name,
-            shader,
-            size,
-            bindings,
-        } = self;
-        let before = shading.clone();
-        let layers = array_layers((slicing.slices + slicing.tail) as u32 + 2);
-        let table = graph.texture_with_shape(
-            name,
-            TargetShape {
-                layers,
-                storage: true,
-                ..TargetShape::new(RADIANCE_FORMAT, size)
-            },
-        );
-        graph.pass(name, &shading.reads(), &[table], move |context, encoder| {
-            let parameters = context.parameters(bytemuck::bytes_of(&parameters));
-            let mut resources = [bindings, before.resources(context)].concat();
-            resources.extend([
-                ("parameters", parameters.as_entire_binding()),
-                context.bindable(("filled", table)),
-            ]);
-            context.dispatch_variant(
-                &mut encoder.begin_compute_pass(&Default::default()),
-                (shader, &shader.own(&before.switches), "fill"),
-                &resources,
-                Workgroups::Grid(size[0].div_ceil(8), size[1].div_ceil(8)),
-            );
-        });
-        // The first that is offered under a name is taken.
-        shading.textures.retain(|own| own.0 != "air_table");
-        shading.textures.push(("air_table", table));
-        shading
-            .bindings
-            .insert(0, ("air_slicing", uniform.as_entire_binding()));
-        shading
-            .switches
-            .extend((!shading.switches.contains(&"AIR")).then_some("AIR"));
-        table
     }
 }

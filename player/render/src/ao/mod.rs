@@ -1,16 +1,17 @@
 //! Ambient occlusion, and the downsample that it shares with the glow. See `ao/`.
 
-use cookhouse_formats::settings::{AoSettings, OcclusionMethod};
+use cookhouse_formats::settings::{OcclusionMethod, PlayerSettings};
 use cookhouse_shaders::{AO_SEARCH, AO_UPSAMPLE, HALVE};
 use cookhouse_world::World;
 use wgpu::TextureFormat;
 
-use crate::gbuffer::GBuffer;
-use crate::gpu::TargetShape;
+use crate::fullscreen::FullscreenPass;
+use crate::gbuffer_layout::GBuffer;
+use crate::gpu::{TargetShape, enabled_switches};
 use crate::graph::{FrameGraph, Handle};
-use crate::screen::{FullscreenPass, switches};
+use crate::shading::ShadingInputs;
 
-/// In metres.
+/// The greatest radius, in metres, that is derived from the scene's size.
 const MAX_AUTO_RADIUS: f64 = 1.5;
 
 /// The G-buffer at half size.
@@ -27,7 +28,7 @@ fn half_texture(graph: &mut FrameGraph, name: &'static str, format: TextureForma
     )
 }
 
-pub(crate) fn halve(graph: &mut FrameGraph, gbuffer: GBuffer) -> HalfResolution {
+pub(crate) fn downsample_gbuffer(graph: &mut FrameGraph, gbuffer: GBuffer) -> HalfResolution {
     let geometry = half_texture(graph, "half geometry", TextureFormat::Rg32Uint);
     let glow = half_texture(graph, "half glow", TextureFormat::Rgba16Float);
     FullscreenPass::new(HALVE, Vec::new())
@@ -36,16 +37,24 @@ pub(crate) fn halve(graph: &mut FrameGraph, gbuffer: GBuffer) -> HalfResolution 
     HalfResolution { geometry, glow }
 }
 
-/// The share of the sky that each pixel sees.
-pub(crate) fn visibility<'a>(
+/// Adds the passes that find the fraction of the sky that each pixel sees, and hands it to
+/// `shading`.
+pub(crate) fn add_passes<'a>(
     graph: &mut FrameGraph<'a>,
     view: &'a wgpu::Buffer,
-    (gbuffer, half): (GBuffer, HalfResolution),
+    gbuffer: GBuffer,
+    half: HalfResolution,
+    shading: &mut ShadingInputs<'a>,
     world: &World,
-    settings: &AoSettings,
-) -> Option<Handle> {
+    settings: &PlayerSettings,
+) {
+    // Screen-space bounced light includes the occlusion.
+    if settings.gi.screen {
+        return;
+    }
+    let settings = &settings.ao;
     if settings.method == OcclusionMethod::None || settings.intensity == 0.0 {
-        return None;
+        return;
     }
     let radius = settings
         .radius
@@ -53,7 +62,7 @@ pub(crate) fn visibility<'a>(
     let noisy = half_texture(graph, "half visibility", TextureFormat::R8Unorm);
     let smooth = graph.texture("visibility", TextureFormat::R8Unorm);
     let geometry = ("half_geometry", half.geometry);
-    let method = switches([
+    let method = enabled_switches([
         ("SSAO", settings.method == OcclusionMethod::Ssao),
         ("HBAO", settings.method == OcclusionMethod::Hbao),
     ]);
@@ -62,12 +71,11 @@ pub(crate) fn visibility<'a>(
         .textures([geometry])
         .parameters(radius)
         .add(graph, "ao", &[noisy]);
-    let upsample = FullscreenPass::new(AO_UPSAMPLE, Vec::new())
+    FullscreenPass::new(AO_UPSAMPLE, Vec::new())
         .view(view)
-        .parameters(settings.intensity);
-    upsample
+        .parameters(settings.intensity)
         .textures([geometry, ("half_visibility", noisy)])
         .textures(gbuffer.textures())
         .add(graph, "ao upsample", &[smooth]);
-    Some(smooth)
+    shading.enable("AO", "ambient_visibility", smooth);
 }

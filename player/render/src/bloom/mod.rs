@@ -5,10 +5,12 @@ use cookhouse_shaders::BLOOM;
 use glam::Vec2;
 use wgpu::BindingResource::TextureView;
 
-use crate::gpu::{TargetShape, slice};
+use crate::added_light::AddedLight;
+use crate::fullscreen::FullscreenPass;
+use crate::gpu::{
+    ADDITIVE_BLEND, RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view,
+};
 use crate::graph::{FrameGraph, Handle};
-use crate::lighting::RADIANCE_FORMAT;
-use crate::screen::{ADDITIVE_BLEND, FullscreenPass, switches};
 
 /// The last level is about this many texels high, so that bloom covers the same share of any picture.
 const LAST_HEIGHT: u32 = 8;
@@ -21,14 +23,16 @@ shared_struct! {
     }
 }
 
-/// Returns the spread light, and the factor with which it is added to a picture of `size`.
-pub(crate) fn spread<'a>(
+/// Adds the pass that downsamples `radiance` into a pyramid, and then sums its levels on the way
+/// back up. `glow` is the emitted light at half size.
+pub(crate) fn add_pass<'a>(
     graph: &mut FrameGraph<'a>,
-    (radiance, size): (Handle, [u32; 2]),
+    radiance: Handle,
+    size: [u32; 2],
     glow: Handle,
 
     settings: &BloomSettings,
-) -> Option<(Handle, f32)> {
+) -> Option<AddedLight> {
     if settings.intensity == 0.0 {
         return None;
     }
@@ -42,35 +46,44 @@ pub(crate) fn spread<'a>(
     };
     let pyramid = graph.texture_with_shape("bloom", shape);
     let glow = (gain > 0.0).then_some(glow);
-    let reads: Vec<_> = [radiance].into_iter().chain(glow).collect();
+    let mut reads = vec![radiance];
+    reads.extend(glow);
     graph.pass("bloom", &reads, &[pyramid], move |context, encoder| {
         let levels: Vec<_> = (0..mips)
-            .map(|level| slice(context.view(pyramid), level, 0))
+            .map(|level| subresource_view(context.view(pyramid), level, 0))
             .collect();
-        let step = |on, source, to: usize| {
-            let pass = FullscreenPass::new(BLOOM, on).bindings([("source", TextureView(source))]);
+        let step = |switches, source, target_level: usize| {
+            let pass =
+                FullscreenPass::new(BLOOM, switches).bindings([("source", TextureView(source))]);
             pass.parameters(Bloom {
-                size: shape.mip_size(to as u32),
+                size: shape.mip_size(target_level as u32),
                 threshold,
                 glow: gain,
             })
         };
         let first = step(
-            switches([("FIRST", true), ("GLOW", glow.is_some())]),
+            enabled_switches([("FIRST", true), ("GLOW", glow.is_some())]),
             context.view(radiance),
             0,
         );
         first
             .textures(glow.map(|glow| ("half_glow", glow)))
             .draw(context, encoder, &[&levels[0]]);
-        for to in 1..levels.len() {
-            step(Vec::new(), &levels[to - 1], to).draw(context, encoder, &[&levels[to]]);
+        for target_level in 1..levels.len() {
+            step(Vec::new(), &levels[target_level - 1], target_level).draw(
+                context,
+                encoder,
+                &[&levels[target_level]],
+            );
         }
-        for to in (0..levels.len() - 1).rev() {
-            step(vec!["UP"], &levels[to + 1], to)
+        for target_level in (0..levels.len() - 1).rev() {
+            step(vec!["UP"], &levels[target_level + 1], target_level)
                 .blending(ADDITIVE_BLEND)
-                .draw(context, encoder, &[&levels[to]]);
+                .draw(context, encoder, &[&levels[target_level]]);
         }
     });
-    Some((pyramid, settings.intensity / mips as f32))
+    Some(AddedLight {
+        texture: pyramid,
+        intensity: settings.intensity / mips as f32,
+    })
 }

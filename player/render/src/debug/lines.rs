@@ -4,10 +4,9 @@ use cookhouse_shaders::LINES;
 use cookhouse_world::Line;
 use glam::{DVec3, Vec3};
 
-use crate::gbuffer::GBuffer;
-use crate::gpu::begin_render;
+use crate::error::RenderError;
+use crate::gpu::{Gpu, RasterState, begin_render, bind_buffers};
 use crate::graph::{FrameGraph, Handle};
-use crate::{Gpu, RenderError};
 
 shared_struct! {
     struct LineEnd in LINES as line_end_matches_its_shader {
@@ -16,62 +15,76 @@ shared_struct! {
     }
 }
 
-/// One frame's lines, on the GPU.
-pub(crate) struct Lines(Option<(wgpu::Buffer, [u32; 2])>);
+/// Adds the pass that draws `lines` over `target`.
+pub(crate) fn add_line_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    view: &'a wgpu::Buffer,
+    lines: LineBuffer,
+    depth: Handle,
+    target: Handle,
+) {
+    graph.pass(
+        "lines",
+        &[depth, target],
+        &[target],
+        move |context, encoder| {
+            let target = context.view(target);
+            let mut resources = bind_buffers(&[("view", view), ("ends", &lines.ends)]);
+            resources.push(context.bind_texture("gbuffer_depth", depth));
+            let mut pass = begin_render(encoder, &[target], None, false);
+            context.set_pipeline(&mut pass, LINES, &[], &line_state(target), &resources);
+            // The shader tells bones from other lines by the instance's index.
+            pass.draw(0..lines.first_bone_end, 0..1);
+            pass.draw(lines.first_bone_end..lines.end_count, 1..2);
+            context.count_draw();
+        },
+    );
+}
 
-impl Lines {
+/// The ends of one frame's lines on the GPU. The bones come last.
+pub(crate) struct LineBuffer {
+    ends: wgpu::Buffer,
+    first_bone_end: u32,
+    end_count: u32,
+}
+
+impl LineBuffer {
+    /// Returns `None` if there is nothing to draw.
     pub(crate) fn upload(
         gpu: &Gpu,
-        [lines, bones]: [&[Line]; 2],
+        lines: &[Line],
+        bones: &[Line],
         eye: DVec3,
-    ) -> Result<Self, RenderError> {
-        let both = |&Line { ends, color }: &Line| {
-            ends.map(|end| LineEnd {
-                position: (end - eye).as_vec3(),
-                color,
-            })
-        };
-        let ends: Vec<LineEnd> = lines.iter().chain(bones).flat_map(both).collect();
-        let buffer = (!ends.is_empty())
-            .then(|| gpu.table("ends of lines", &ends))
-            .transpose()?;
-        Ok(Self(buffer.map(|buffer| {
-            (buffer, [2 * lines.len() as u32, ends.len() as u32])
-        })))
+    ) -> Result<Option<Self>, RenderError> {
+        let mut ends = Vec::new();
+        for line in lines.iter().chain(bones) {
+            for end in line.ends {
+                ends.push(LineEnd {
+                    position: (end - eye).as_vec3(),
+                    color: line.color,
+                });
+            }
+        }
+        if ends.is_empty() {
+            return Ok(None);
+        }
+        Ok(Some(Self {
+            ends: gpu.table("ends of lines", &ends)?,
+            first_bone_end: 2 * lines.len() as u32,
+            end_count: ends.len() as u32,
+        }))
     }
+}
 
-    pub(crate) fn draw<'a>(
-        self,
-        graph: &mut FrameGraph<'a>,
-        view: &'a wgpu::Buffer,
-        gbuffer: GBuffer,
-        target: Handle,
-    ) {
-        let Some((ends, [plain, all])) = self.0 else {
-            return;
-        };
-        graph.pass(
-            "lines",
-            &[gbuffer.depth, target],
-            &[target],
-            move |context, encoder| {
-                let depth = context.bindable(("gbuffer_depth", gbuffer.depth));
-                let resources = [
-                    ("view", view.as_entire_binding()),
-                    ("ends", ends.as_entire_binding()),
-                    depth,
-                ];
-                let mut pass = begin_render(encoder, &[context.view(target)], None, false);
-                let pipeline = context.gpu.render_pipeline(
-                    LINES,
-                    &[],
-                    &super::line_state(context.view(target)),
-                );
-                pipeline.set(context.gpu, &mut pass, &resources);
-                pass.draw(0..plain, 0..1);
-                pass.draw(plain..all, 1..2);
-                context.count_draw();
-            },
-        );
+/// Returns the state for lines that blend over `target`.
+pub(super) fn line_state(target: &wgpu::TextureView) -> RasterState {
+    RasterState {
+        targets: vec![target.texture().format()],
+        blend: Some(wgpu::BlendState::ALPHA_BLENDING),
+        primitive: wgpu::PrimitiveState {
+            topology: wgpu::PrimitiveTopology::LineList,
+            ..Default::default()
+        },
+        ..Default::default()
     }
 }

@@ -2,97 +2,81 @@
 
 mod lines;
 
-pub(crate) use lines::Lines;
+pub(crate) use lines::{LineBuffer, add_line_pass};
 
 use cookhouse_formats::settings::{DebugView, PlayerSettings};
-use cookhouse_shaders::{DEBUG_VIEW, OVERDRAW, WIREFRAME};
+use cookhouse_shaders::{DEBUG_VIEW, OVERDRAW, TERRAIN_LINES, WIREFRAME};
 
-use crate::gbuffer::{self, DEPTH_FORMAT, GBuffer};
+use crate::fullscreen::FullscreenPass;
+use crate::gbuffer::count_overdraw;
+use crate::gbuffer_layout::GBuffer;
 use crate::geometry::DrawContext;
-use crate::gpu::{RasterState, begin_render};
+use crate::gpu::{DepthMode, RasterState, begin_render, enabled_switches};
 use crate::graph::{FrameGraph, Handle};
-use crate::material::Materials;
-use crate::screen::{FullscreenPass, switches};
+use crate::view::replaces_lit_picture;
+use lines::line_state;
 
-/// Whether a view takes the lit picture's place.
-pub(crate) fn replaces_lit_picture(view: DebugView) -> bool {
-    !matches!(view, DebugView::Lit | DebugView::Cascades)
-}
-
-pub(crate) fn draw<'a>(
+/// Adds the passes that the debug settings ask for.
+pub(crate) fn add_passes<'a>(
     graph: &mut FrameGraph<'a>,
     draws: DrawContext<'a>,
-    materials: &'a Materials,
     gbuffer: GBuffer,
     target: Handle,
     settings: &PlayerSettings,
 ) {
     if settings.debug.view == DebugView::Overdraw {
-        let textures = vec![(
-            "overdraw",
-            gbuffer::count_overdraw(graph, &draws, materials, gbuffer, &settings.render),
-        )];
+        let counts = count_overdraw(graph, &draws, gbuffer, &settings.render);
         FullscreenPass::new(OVERDRAW, Vec::new())
-            .textures(textures)
+            .texture("overdraw", counts)
             .add(graph, "debug view", &[target]);
     } else if replaces_lit_picture(settings.debug.view) {
-        let pass = FullscreenPass::new(DEBUG_VIEW, Vec::new()).textures(gbuffer.textures());
-        pass.bindings(draws.bindings.clone())
+        FullscreenPass::new(DEBUG_VIEW, Vec::new())
+            .textures(gbuffer.textures())
+            .bindings(draws.bindings.clone())
             .add(graph, "debug view", &[target]);
     }
-    let lines = switches([
-        ("WIREFRAME", settings.debug.wireframe),
-        (
-            "BORDERS",
-            settings.debug.patch_borders || settings.debug.wireframe,
-        ),
-    ]);
-    let wireframe = settings.debug.wireframe;
-    if !lines.is_empty() {
-        graph.pass(
-            "wireframe",
-            &[draws.shared_buffers, gbuffer.depth, target],
-            &[target],
-            move |context, encoder| {
-                let state = RasterState {
-                    depth: Some((DEPTH_FORMAT, false)),
-                    ..line_state(context.view(target))
-                };
-                let mut pass = begin_render(
-                    encoder,
-                    &[context.view(target)],
-                    Some(context.view(gbuffer.depth)),
-                    false,
-                );
-                if wireframe {
-                    context.gpu.render_pipeline(WIREFRAME, &[], &state).set(
-                        context.gpu,
-                        &mut pass,
-                        &draws.bindings,
-                    );
-                    draws.geometry.lists.draw_edges(context, &mut pass);
-                }
-                if let Some(terrain) = &draws.geometry.terrain {
-                    let state = RasterState {
-                        primitive: Default::default(),
-                        ..state
-                    };
-                    terrain.draw_lines((context, &mut pass), (&lines, &state), &draws.bindings);
-                }
-            },
+    if settings.debug.wireframe || settings.debug.patch_borders {
+        add_wireframe_pass(
+            graph,
+            draws,
+            gbuffer.depth,
+            target,
+            settings.debug.wireframe,
         );
     }
 }
 
-/// Lines that blend over `target`.
-fn line_state(target: &wgpu::TextureView) -> RasterState {
-    RasterState {
-        targets: vec![target.texture().format()],
-        blend: Some(wgpu::BlendState::ALPHA_BLENDING),
-        primitive: wgpu::PrimitiveState {
-            topology: wgpu::PrimitiveTopology::LineList,
-            ..Default::default()
+/// Draws the borders of the terrain's patches, and with `shows_triangles` the edges of all triangles.
+fn add_wireframe_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    draws: DrawContext<'a>,
+    depth: Handle,
+    target: Handle,
+    shows_triangles: bool,
+) {
+    graph.pass(
+        "wireframe",
+        &[draws.shared_buffers, depth, target],
+        &[target],
+        move |context, encoder| {
+            let target = context.view(target);
+            let mut state = RasterState {
+                depth: DepthMode::Test,
+                ..line_state(target)
+            };
+            let mut pass = begin_render(encoder, &[target], Some(context.view(depth)), false);
+            if shows_triangles {
+                context.set_pipeline(&mut pass, WIREFRAME, &[], &state, &draws.bindings);
+                draws.geometry.lists.draw_edges(context, &mut pass);
+            }
+            if let Some(terrain) = &draws.geometry.terrain {
+                // The terrain draws triangles, and its fragment shader finds their edges.
+                state.primitive = Default::default();
+                let switches =
+                    enabled_switches([("WIREFRAME", shows_triangles), ("BORDERS", true)]);
+                context.set_pipeline(&mut pass, TERRAIN_LINES, &switches, &state, &draws.bindings);
+                terrain.draw_patches(context, &mut pass);
+            }
         },
-        ..Default::default()
-    }
+    );
 }

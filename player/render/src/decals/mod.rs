@@ -1,13 +1,18 @@
-//! Decals. See `decals/project.wgsl`.
+//! Decals, which project images onto the surfaces inside their boxes. They have no pass, as the
+//! shaders that evaluate materials look them up in the froxel grid. See `decals/project.wgsl`.
 
-use cookhouse_formats::scene::Room;
 use cookhouse_world::World;
-use glam::{DAffine3, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec3, Vec4};
 
-use crate::lighting::{ShadingInputs, Sphere};
+use crate::bounds::{Sphere, box_to_world};
+use crate::effect::{Effect, EffectContext};
+use crate::error::RenderError;
+use crate::gpu::Gpu;
+use crate::graph::FrameGraph;
+use crate::lighting::FroxelEntries;
 use crate::material::Materials;
-use crate::view::{RenderView, camera_relative_rows};
-use crate::{Gpu, RenderError};
+use crate::shading::ShadingInputs;
+use crate::view::camera_relative_rows;
 
 shared_struct! {
     struct Decal in FORWARD as decal_matches_its_shader {
@@ -21,61 +26,64 @@ shared_struct! {
     }
 }
 
-/// From the cube from -1 to 1 to where a box is now, unless it is hidden or has no volume.
-pub(crate) fn box_to_world(world: &World, room: Room) -> Option<DAffine3> {
-    let node = world
-        .node_at(room.node)
-        .filter(|&node| !world.is_hidden(node))?;
-    Some(world.to_world(node) * room.from_cube()).filter(|own| own.inverse().is_finite())
+pub(crate) struct Decals {
+    /// Has a row for each decal in view.
+    table: wgpu::Buffer,
 }
 
-pub(crate) struct Decals(wgpu::Buffer);
-
 impl Decals {
+    /// Returns `None` if the scene has no decals.
     pub(crate) fn new(gpu: &Gpu, world: &World) -> Result<Option<Self>, RenderError> {
         let count = world.scene().boxes.decals.len();
-        (count > 0)
-            .then(|| {
-                gpu.array::<Decal>("decals", count, wgpu::BufferUsages::empty())
-                    .map(Self)
-            })
-            .transpose()
+        if count == 0 {
+            return Ok(None);
+        }
+        let table = gpu.array::<Decal>("decals", count)?;
+        Ok(Some(Self { table }))
     }
+}
 
-    /// Uploads those that are in view, and returns a sphere around each.
-    pub(crate) fn update(&self, gpu: &Gpu, world: &World, render_view: &RenderView) -> Vec<Sphere> {
-        let placed = world.scene().boxes.decals.iter().filter_map(|own| {
-            let to_world = box_to_world(world, own.room)?;
-            let sphere = Sphere::around(to_world, 0.0);
-            let to_box = to_world.inverse();
-            let row = || Decal {
-                to_box: camera_relative_rows(to_box, render_view.viewpoint.position),
-                color: own.color,
-                facing: to_box.matrix3.row(2).normalize().as_vec3(),
-                least_cosine: own.angle.cos(),
-                finish: [own.roughness, own.metallic]
-                    .map(|own| own.unwrap_or(-1.0))
-                    .into(),
-                glow: own.glow,
-                image: own.map,
+impl Effect for Decals {
+    fn cull(&mut self, context: &EffectContext, entries: &mut FroxelEntries) {
+        let world = context.conditions.world;
+        let mut rows = Vec::new();
+        for decal in &world.scene().boxes.decals {
+            let Some(to_world) = box_to_world(world, decal.room) else {
+                continue;
             };
-            sphere.is_in(render_view).then(|| (row(), sphere))
-        });
-        let (rows, spheres): (Vec<_>, _) = placed.unzip();
-        gpu.write(&self.0, 0, &rows);
-        spheres
+            let sphere = Sphere::around(to_world, 0.0);
+            if !sphere.is_in(context.render_view) {
+                continue;
+            }
+            let to_box = to_world.inverse();
+            rows.push(Decal {
+                to_box: camera_relative_rows(to_box, context.conditions.eye),
+                color: decal.color,
+                facing: to_box.matrix3.row(2).normalize().as_vec3(),
+                least_cosine: decal.angle.cos(),
+                // A negative value leaves the surface's roughness or metalness as it is.
+                finish: Vec2::new(
+                    decal.roughness.unwrap_or(-1.0),
+                    decal.metallic.unwrap_or(-1.0),
+                ),
+                glow: decal.glow,
+                image: decal.map,
+            });
+            entries.decals.push(sphere);
+        }
+        context.gpu.write(&self.table, 0, &rows);
     }
 
-    pub(crate) fn paint<'a>(&'a self, shading: &mut ShadingInputs<'a>, materials: &'a Materials) {
+    fn add_passes<'a>(
+        &'a self,
+        _graph: &mut FrameGraph<'a>,
+        shading: &mut ShadingInputs<'a>,
+        materials: &'a Materials,
+    ) {
         shading.switches.push("DECALS");
-        shading
-            .bindings
-            .push(("decals", self.0.as_entire_binding()));
-        shading.bindings.extend(
-            materials
-                .images
-                .iter()
-                .map(|own| ("decal_images", wgpu::BindingResource::TextureView(own))),
-        );
+        shading.bind_buffer("decals", &self.table);
+        if let Some(images) = &materials.image_array {
+            shading.bind_view("decal_images", images);
+        }
     }
 }

@@ -1,173 +1,228 @@
-//! The frame from top to bottom.
+//! The frame from top to bottom. Passes run in the order in which they are added here, and the frame
+//! graph drops those that no output depends on.
 
-use cookhouse_formats::settings::RenderPath;
+use cookhouse_formats::settings::{PlayerSettings, RenderPath};
 
-use super::{FrameJob, Renderer};
+use super::request::Frame;
+use crate::antialias::Resolved;
+use crate::debug::{LineBuffer, add_line_pass};
+use crate::effect::Effect;
+use crate::error::RenderError;
 use crate::forward::ForwardRenderer;
-use crate::graph::FrameGraph;
-use crate::lens::{self, Image};
-use crate::lighting::RADIANCE_FORMAT;
-use crate::traced::ScreenSpaceTracer;
-use crate::{Frame, RenderError, antialias, ao, bloom, debug, gbuffer, tone};
+use crate::gbuffer_layout::GBuffer;
+use crate::geometry::{DrawContext, Geometry};
+use crate::gpu::{Gpu, RADIANCE_FORMAT};
+use crate::graph::{FrameGraph, Handle};
+use crate::history::TemporalHistory;
+use crate::interface::Interface;
+use crate::lens::{LensInputs, MotionBlur, add_depth_of_field_passes, add_flare_passes};
+use crate::lighting::{Lighting, add_deferred_pass};
+use crate::material::Materials;
+use crate::outdoors::EnvironmentEffects;
+use crate::reflections::ReflectionProbes;
+use crate::screen_space::ScreenSpaceTracer;
+use crate::shading::ShadingInputs;
+use crate::tone::{AutoExposure, ToneMapper, add_outline_pass};
+use crate::{antialias, ao, bloom, debug, forward, gbuffer};
 
-impl Renderer {
-    pub(super) fn take(&mut self, frame: &Frame, take: FrameJob) -> Result<(), RenderError> {
-        let Frame {
-            world,
-            viewpoint,
-            target,
-            keep_radiance,
-            ..
-        } = *frame;
-        let settings = &frame.effective_settings(&self.gpu);
-        let size = [target.texture().width(), target.texture().height()];
-        let (began, drawn_size) = self.prepare(frame, settings, size, take)?;
-        let gpu = &self.gpu;
-        let view = &self.view;
-        let geometry = &self.geometry;
-        let materials = &self.materials;
-        let lighting = &self.lighting;
+/// The parts of the renderer that passes borrow while one frame's graph exists.
+pub(super) struct PassBuilder<'a> {
+    pub(super) frame: &'a Frame<'a>,
+    pub(super) settings: &'a PlayerSettings,
+    pub(super) gpu: &'a Gpu,
+    pub(super) view: &'a wgpu::Buffer,
+    pub(super) geometry: &'a Geometry,
+    pub(super) materials: &'a Materials,
+    pub(super) lighting: &'a Lighting,
+    pub(super) environment: &'a EnvironmentEffects,
+    pub(super) effects: &'a [Box<dyn Effect>],
+    pub(super) reflections: Option<&'a ReflectionProbes>,
+    pub(super) history: TemporalHistory,
+    pub(super) motion_blur: &'a MotionBlur,
+    pub(super) auto_exposure: &'a AutoExposure,
+    pub(super) tone_mapper: &'a ToneMapper,
+    pub(super) interface: &'a Interface,
+    /// The graph's one token for every resource that outlives a frame. A pass that updates such a
+    /// resource reads and writes the token, which keeps the pass alive.
+    pub(super) shared_buffers: Handle,
+}
 
-        let mut graph = FrameGraph::new(drawn_size);
-        let picture = graph.import(target);
-        let lists = graph.external();
-        for terrain in geometry.terrain.iter() {
-            terrain.blend_pages(&mut graph, lists);
+/// The lit scene, before post-processing.
+pub(super) struct LitScene<'a> {
+    pub(super) radiance: Handle,
+    pub(super) gbuffer: GBuffer,
+    /// The opaque picture, if the next frame's screen-space rays need it.
+    pub(super) last_light: Option<Handle>,
+    half_size_glow: Handle,
+    draws: DrawContext<'a>,
+    shading: ShadingInputs<'a>,
+}
+
+impl<'a> PassBuilder<'a> {
+    /// Adds the passes that run before the camera draws anything, and returns what shading reads.
+    fn add_early_passes(&self, graph: &mut FrameGraph<'a>) -> ShadingInputs<'a> {
+        let buffers = self.shared_buffers;
+        if let Some(terrain) = &self.geometry.terrain {
+            terrain.add_page_pass(graph, buffers);
         }
-        geometry.skin(&mut graph, lists);
-        lighting
+        self.geometry.skinning.add_pass(graph, buffers);
+        self.lighting
             .shadows
-            .draw(&mut graph, geometry, materials, lists);
-        let mut shading = lighting.prepare(&mut graph, (gpu, view), lists, settings);
-        self.elements.prepare(&mut graph, &mut shading, settings);
-        for volumes in self.volumes.iter().filter(|_| settings.probes.enabled) {
-            volumes.light(&mut graph, &mut shading);
+            .add_pass(graph, self.geometry, self.materials, buffers);
+
+        let mut shading =
+            self.lighting
+                .add_passes(graph, self.gpu, self.view, buffers, self.settings);
+        self.environment
+            .add_early_passes(graph, &mut shading, self.settings);
+        for effect in self.effects {
+            effect.add_passes(graph, &mut shading, self.materials);
         }
-        for probes in self.reflections.iter() {
-            probes.light(&mut shading);
+        if let Some(probes) = self.reflections {
+            probes.bind(&mut shading);
         }
-        for decals in self.decals.iter() {
-            decals.paint(&mut shading, materials);
-        }
-        let draws = geometry.draws(lists, &geometry.selection, view);
-        let gbuffer = gbuffer::draw(&mut graph, &draws, materials, &shading, settings);
-        for terrain in geometry.terrain.iter() {
-            terrain.find_pages(&mut graph, &draws, gbuffer);
-        }
-        let half = ao::halve(&mut graph, gbuffer);
-        let visibility = ao::visibility(&mut graph, view, (gbuffer, half), world, &settings.ao);
-        for own in visibility.into_iter().filter(|_| !settings.gi.screen) {
-            shading.add("AO", ("ambient_visibility", own));
-        }
-        let traced = ScreenSpaceTracer {
+        shading
+    }
+
+    /// Adds the passes that draw and light the scene. A reflection probe's face ends with these.
+    pub(super) fn add_scene_passes(&self, graph: &mut FrameGraph<'a>) -> LitScene<'a> {
+        let &Self {
+            settings,
+            view,
+            geometry,
+            environment,
+            ..
+        } = self;
+        let world = self.frame.world;
+        let mut shading = self.add_early_passes(graph);
+
+        let draws = DrawContext::new(
+            geometry,
+            self.materials,
+            &geometry.camera_selection,
+            view,
+            self.shared_buffers,
+        );
+        let gbuffer = gbuffer::add_passes(graph, &draws, &shading, settings);
+
+        let half = ao::downsample_gbuffer(graph, gbuffer);
+        ao::add_passes(graph, view, gbuffer, half, &mut shading, world, settings);
+        let tracer = ScreenSpaceTracer {
             view,
             gbuffer,
             history: self.history,
-            still: take.still,
         };
-        let last_light = traced.trace(&mut graph, &mut shading, world, settings);
-        self.elements
-            .draw_sky(&mut graph, (view, gbuffer.depth), &mut shading, settings);
-        let radiance = graph.texture("radiance", RADIANCE_FORMAT);
+        let last_light = tracer.add_passes(graph, &mut shading, world, settings);
+        environment.add_background_passes(graph, view, gbuffer.depth, &mut shading, settings);
+
+        let opaque = graph.texture("radiance", RADIANCE_FORMAT);
         if settings.render.path == RenderPath::Deferred {
-            shading.shade(&mut graph, gbuffer, radiance);
+            add_deferred_pass(graph, &shading, gbuffer, opaque);
         }
-        let depth = gbuffer.depth;
-        let mut forward = ForwardRenderer {
-            draws: draws.clone(),
-            materials,
-            shading,
-            radiance,
-            depth,
-            samples: None,
-            single_sample_depth: depth,
-        };
-        forward.draw_opaque(&mut graph, &settings.render);
-        if let Some(last) = last_light {
-            traced.keep(&mut graph, radiance, last);
+        let mut renderer = ForwardRenderer::new(draws.clone(), shading, opaque, gbuffer.depth);
+        forward::add_opaque_passes(graph, &mut renderer, &settings.render);
+        if let Some(last_light) = last_light {
+            tracer.save_light(graph, opaque, last_light);
         }
-        for ocean in self.elements.ocean.iter() {
-            ocean.draw(&mut graph, &mut forward, gbuffer, settings);
-        }
-        let shading = forward.shading.clone();
-        let radiance = forward.radiance;
-        forward.draw_transparent(&mut graph, &settings.render);
-        self.elements.veil(&mut graph, &shading, [depth, radiance]);
-        if let Some((probes, face)) = self.reflections.as_ref().zip(take.face) {
-            probes.keep(&mut graph, (view, lists), face, (radiance, self.exposure));
-            let encoder = graph.record(gpu, &mut self.profiler, &mut self.transients, &[lists])?;
-            self.profiler.submit(gpu, encoder);
-            return gpu.check();
+        if let Some(ocean) = &environment.ocean {
+            ocean.add_surface_passes(graph, &mut renderer, gbuffer, settings);
         }
 
-        let (radiance, notes) = self
-            .history
-            .resolve(&mut graph, view, (radiance, gbuffer), size);
-        let radiance = self.elements.draw_particles(
-            &mut graph,
-            &shading,
-            [depth, radiance],
-            notes.map(|_| size),
+        let shading = renderer.shading.clone();
+        let radiance = renderer.radiance;
+        forward::add_transparent_passes(graph, renderer, &settings.render);
+        environment.add_front_cloud_pass(graph, &shading, gbuffer.depth, radiance);
+        LitScene {
+            radiance,
+            gbuffer,
+            last_light,
+            half_size_glow: half.glow,
+            draws,
+            shading,
+        }
+    }
+
+    /// Adds the passes that turn the scene's radiance into `picture`. Returns the radiance that is tone-mapped.
+    pub(super) fn add_post_passes(
+        &self,
+        graph: &mut FrameGraph<'a>,
+        scene: &LitScene<'a>,
+        picture: Handle,
+    ) -> Handle {
+        let &Self { settings, view, .. } = self;
+        let gbuffer = scene.gbuffer;
+        let size = self.frame.size();
+
+        let Resolved {
+            mut radiance,
+            taa_metadata,
+        } = antialias::resolve(
+            graph,
+            view,
+            scene.radiance,
+            gbuffer,
+            size,
+            &self.history,
+            &settings.render,
         );
-        let image = Image {
+        let history_size = taa_metadata.is_some().then_some(size);
+        radiance = self.environment.add_particle_passes(
+            graph,
+            &scene.shading,
+            gbuffer.depth,
+            radiance,
+            history_size,
+        );
+
+        let inputs = LensInputs {
             view,
             gbuffer,
             size,
         };
-        let radiance = lens::focus(
-            &mut graph,
-            (image, radiance),
-            viewpoint.camera.projection,
-            &settings.lens,
+        let projection = self.frame.viewpoint.camera.projection;
+        radiance = add_depth_of_field_passes(graph, inputs, radiance, projection, &settings.lens);
+        radiance = self.motion_blur.add_passes(graph, inputs, radiance);
+
+        self.auto_exposure
+            .add_histogram_pass(graph, radiance, gbuffer, self.shared_buffers);
+        let bloom = bloom::add_pass(graph, radiance, size, scene.half_size_glow, &settings.bloom);
+        let flare = add_flare_passes(graph, radiance, size, settings.lens.flare);
+        antialias::with_fxaa(graph, picture, size, &settings.render, |graph, target| {
+            self.tone_mapper
+                .add_pass(graph, radiance, bloom, flare, target, &settings.tone);
+            if self.geometry.has_outlines() {
+                add_outline_pass(graph, gbuffer, taa_metadata, target, size);
+            }
+        });
+        radiance
+    }
+
+    /// Adds the passes that draw debug views, lines and the interface over the finished picture.
+    pub(super) fn add_overlay_passes(
+        &self,
+        graph: &mut FrameGraph<'a>,
+        scene: &LitScene<'a>,
+        picture: Handle,
+    ) -> Result<(), RenderError> {
+        let world = self.frame.world;
+        debug::add_passes(
+            graph,
+            scene.draws.clone(),
+            scene.gbuffer,
+            picture,
+            self.settings,
         );
-        let radiance = self.shutter.blur(&mut graph, (image, radiance));
-        self.eye.meter(&mut graph, (radiance, gbuffer), lists);
-        let bloom = bloom::spread(&mut graph, (radiance, size), half.glow, &settings.bloom);
-        let flare = lens::flare(&mut graph, (radiance, size), settings.lens.flare);
-        antialias::smoothed(
-            &mut graph,
-            (picture, size),
-            &settings.render,
-            |graph, target| {
-                self.tone_mapper
-                    .map(graph, (radiance, [bloom, flare]), target, &settings.tone);
-                if geometry.has_outlines() {
-                    tone::outline(graph, gbuffer, notes, (target, size));
-                }
-            },
-        );
-        debug::draw(&mut graph, draws, materials, gbuffer, picture, settings);
-        let bones = if settings.debug.skeleton {
+        let bones = if self.settings.debug.skeleton {
             world.skeleton_lines()
         } else {
             Vec::new()
         };
-        debug::Lines::upload(gpu, [&world.lines, &bones], viewpoint.position)?
-            .draw(&mut graph, view, gbuffer, picture);
-        self.interface.draw(&mut graph, view, gbuffer, picture);
-
-        // The next frame reads what selection leaves: its requests and its depth pyramid. A caller may read the depth.
-        let outputs: Vec<_> = [picture, lists, depth]
-            .into_iter()
-            .chain(keep_radiance.then_some(radiance))
-            .chain(last_light)
-            .collect();
-        self.radiance = graph.name(radiance);
-        let mut encoder = graph.record(
-            &self.gpu,
-            &mut self.profiler,
-            &mut self.transients,
-            &outputs,
-        )?;
-        self.geometry
-            .feedback
-            .send(&mut encoder, &self.geometry.lists, self.geometry.error_px);
-        for terrain in self.geometry.terrain.iter_mut() {
-            terrain.send(&mut encoder);
+        let eye = self.frame.viewpoint.position;
+        if let Some(lines) = LineBuffer::upload(self.gpu, &world.lines, &bones, eye)? {
+            add_line_pass(graph, self.view, lines, scene.gbuffer.depth, picture);
         }
-        self.eye.send(&mut encoder, self.exposure);
-        self.profiler.scope("record", began);
-        self.profiler.submit(&self.gpu, encoder);
-        self.gpu.check()
+        self.interface
+            .add_pass(graph, self.view, scene.gbuffer, picture);
+        Ok(())
     }
 }

@@ -1,177 +1,233 @@
-//! The CPU's work before a frame is recorded: following the world, metering, streaming and culling.
+//! The CPU's work before a frame is recorded: updating the scene, metering, streaming and culling.
 
 use std::time::Instant;
 
 use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::settings::{PlayerSettings, SkyModel};
 use cookhouse_stream::Allowance;
-use cookhouse_world::{Daylight, World};
-use glam::{UVec2, Vec2};
+use cookhouse_world::Daylight;
+use glam::{DVec3, UVec2, Vec2};
 
-use super::{FrameJob, Renderer};
-use crate::elements::FrameConditions;
-use crate::film::Film;
-use crate::lighting::exposure;
-use crate::ocean::{Waterline, dimming};
-use crate::reflections::ReflectionProbes;
+use super::renderer::{FrameJob, Renderer};
+use super::request::Frame;
+use crate::conditions::{FrameConditions, Waterline, underwater_dimming};
+use crate::effect::EffectContext;
+use crate::error::RenderError;
+use crate::gpu::mebibytes;
+use crate::history::texture_sharpness;
+use crate::lens::Shot;
+use crate::lighting::{FroxelEntries, exposure_for_lux, night_exposure_factor};
+use crate::reflections::{ProbeFace, ReflectionProbes};
+use crate::tone::Film;
 use crate::view::{RenderView, View};
-use crate::{Frame, RenderError, antialias, mebibytes};
 
-const PURKINJE_UNDER_A_SKY: f32 = 0.6;
+/// The strength of the Purkinje shift when there is a sky and the settings do not give one.
+const DEFAULT_PURKINJE_UNDER_SKY: f32 = 0.6;
+
+/// Returns the haze's density at the eye, and the rate at which it falls with height.
+fn haze_uniform(eye: DVec3, settings: &PlayerSettings) -> Vec2 {
+    let haze = &settings.haze;
+    let relative_density = (-eye.y as f32 / haze.height).min(20.0).exp();
+    let density = if haze.distance > 0.0 {
+        relative_density / haze.distance
+    } else {
+        0.0
+    };
+    Vec2::new(density, haze.height.recip())
+}
 
 impl Renderer {
-    /// For a picture of `size`. Returns when it ended, and the size to draw at.
+    /// Does the CPU's work for a frame, and returns the size to draw the scene at.
     pub(super) fn prepare(
         &mut self,
-        &Frame {
-            world, viewpoint, ..
-        }: &Frame,
+        frame: &Frame,
         settings: &PlayerSettings,
-        size: [u32; 2],
-        FrameJob {
-            still,
-            face,
-            volumes,
-        }: FrameJob,
-    ) -> Result<(Instant, [u32; 2]), RenderError> {
+        job: FrameJob,
+    ) -> Result<[u32; 2], RenderError> {
         let began = Instant::now();
+        let &Frame {
+            world, viewpoint, ..
+        } = frame;
         let gpu = &self.gpu.clone();
         gpu.device()
             .poll(wgpu::PollType::Poll)
             .map_err(|cause| RenderError::Device(cause.to_string()))?;
         self.profiler.collect();
-        self.materials.follow(gpu, settings)?;
-        // The scale changes the pixels and not the lens.
-        let drawn_size =
+        self.materials.begin_frame(gpu, settings)?;
+
+        // The render scale changes the number of pixels, but not the projection.
+        let size = frame.size();
+        let scene_size =
             size.map(|side| ((side as f32 * settings.render.scale).round() as u32).max(1));
-        let steady = RenderView {
-            size: drawn_size,
+        let unjittered = RenderView {
+            size: scene_size,
             ..RenderView::new(world, viewpoint, size)
         };
-        self.scene_changed |= self.geometry.follow(gpu, world, &steady, settings)?;
-        let zoom = UVec2::from(drawn_size).as_vec2() / UVec2::from(size).as_vec2();
-        let conditions = self.meter(world, (&steady, zoom), still, settings);
-        let (last, jitter, sample) =
-            self.history
-                .begin((steady, self.exposure), still, &settings.render);
-        let render_view = *self.render_view.insert(steady.shifted(jitter));
+        self.scene_changed |= self.geometry.update(gpu, world, &unjittered, settings)?;
+        let conditions = self.meter(frame, &unjittered, job.still_sample, settings);
+        let render_view = self.update_view(&unjittered, &conditions, job.still_sample, settings);
+        self.interface
+            .update(gpu, &world.quads, viewpoint.position, size)?;
+        let context = EffectContext {
+            gpu,
+            conditions: &conditions,
+            render_view: &render_view,
+            settings,
+            refresh: job.refresh,
+        };
+        self.update_lighting(&context, job.probe_face)?;
+        let began = self.profiler.scope("update", began);
+
+        // A probe's face uses whatever detail the camera has streamed in.
+        if job.probe_face.is_none() {
+            let shot = Shot {
+                time: world.time(),
+                viewpoint,
+                size,
+                shutter_seconds: settings.lens.shutter,
+            };
+            self.motion_blur.begin_frame(shot, conditions.is_still);
+            self.tone_mapper
+                .set_film(gpu, Film::of(settings, world.time()));
+            self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
+            self.scene_changed |=
+                self.geometry
+                    .update_terrain(gpu, unjittered, job.still_sample, settings)?;
+        }
+        let began = self.profiler.scope("stream", began);
+
+        let shadows_are_stale =
+            std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
+        self.lighting.shadows.prepare_views(
+            gpu,
+            &mut self.geometry,
+            viewpoint.position,
+            shadows_are_stale,
+            settings,
+        )?;
+        self.geometry
+            .prepare_camera_view(gpu, world, render_view, settings)?;
+        self.profiler.scope("cull", began);
+        Ok(scene_size)
+    }
+
+    /// Uploads the camera's uniform, and returns the view with this frame's jitter.
+    fn update_view(
+        &mut self,
+        unjittered: &RenderView,
+        conditions: &FrameConditions,
+        still_sample: Option<u32>,
+        settings: &PlayerSettings,
+    ) -> RenderView {
+        let last_view = self
+            .history
+            .begin_frame(*unjittered, self.exposure, still_sample);
+        let jitter = self.history.jitter(&settings.render);
+        let render_view = unjittered.jittered(jitter.pixels);
+        self.render_view = Some(render_view);
+
         let mut view = View::new(
             &render_view,
             Tolerance::FULL,
             self.exposure,
             settings.debug.view,
-        );
-        let density = (-viewpoint.position.y as f32 / settings.haze.height)
-            .min(20.0)
-            .exp()
-            / settings.haze.distance;
-        view.haze = Vec2::new(
-            if settings.haze.distance > 0.0 {
-                density
-            } else {
-                0.0
-            },
-            settings.haze.height.recip(),
-        );
+        )
+        .with_history(&render_view, &last_view, jitter.pixels, jitter.noise_index);
+        view.haze = haze_uniform(conditions.eye, settings);
         view.winds = self.geometry.winds.unwrap_or_default();
         view.contact = settings.shadow.contact;
         view.seconds = conditions.seconds();
-        view.mip_bias = -antialias::sharpness(&settings.render).log2();
-        gpu.write(
-            &self.view,
-            0,
-            &[view.among_frames(&render_view, &last, jitter, sample)],
-        );
-        self.interface
-            .update(gpu, &world.quads, viewpoint.position, size)?;
-        self.reflections =
-            ReflectionProbes::follow(self.reflections.take(), gpu, world, &settings.reflections)?;
-        let probes = self
-            .reflections
-            .as_mut()
-            .map(|own| own.update(gpu, (world, &render_view), face, self.exposure));
-        let decals = self
-            .decals
-            .as_ref()
-            .map(|own| own.update(gpu, world, &render_view));
-        self.lighting.update(
-            gpu,
-            &conditions,
-            &render_view,
-            [&probes.unwrap_or_default(), &decals.unwrap_or_default()],
-            settings,
-        )?;
-        if let Some(own) = self.volumes.as_mut().filter(|_| settings.probes.enabled) {
-            own.update(gpu, (&conditions, &self.lighting), volumes, settings)?;
-        }
-        self.elements.update(
-            gpu,
-            (&conditions, &render_view),
-            &mut self.lighting.shadows,
-            settings,
-        )?;
-
-        let began = self.profiler.scope("update", began);
-
-        // A probe is taken with the detail that the camera has brought in.
-        if face.is_none() {
-            self.shutter.open(
-                (world.time(), viewpoint, size, settings.lens.shutter),
-                still.is_some(),
-            );
-            self.tone_mapper
-                .load_film(gpu, Film::of(settings, world.time()));
-            self.stream(Allowance::new(mebibytes(settings.stream.upload_mb)))?;
-            self.scene_changed |= self.geometry.update_terrain(gpu, steady, still, settings)?;
-        }
-        let began = self.profiler.scope("stream", began);
-
-        let changed =
-            std::mem::take(&mut self.scene_changed) || self.geometry.residency.stream.usage().busy;
-        self.lighting.shadows.aim(
-            gpu,
-            &mut self.geometry,
-            viewpoint.position,
-            changed,
-            settings,
-        )?;
-        self.geometry.aim(gpu, world, render_view, settings)?;
-        Ok((self.profiler.scope("cull", began), drawn_size))
+        view.mip_bias = -texture_sharpness(&settings.render).log2();
+        self.gpu.write(&self.view, 0, &[view]);
+        render_view
     }
 
-    /// Measures the light at this moment, and sets the exposure by it.
+    /// Updates the reflection probes, the effects, the lights and the environment.
+    fn update_lighting(
+        &mut self,
+        context: &EffectContext,
+        probe_face: Option<ProbeFace>,
+    ) -> Result<(), RenderError> {
+        let &EffectContext {
+            gpu,
+            conditions,
+            render_view,
+            settings,
+            ..
+        } = context;
+        let world = conditions.world;
+        let mut entries = FroxelEntries::default();
+        self.reflections = ReflectionProbes::reuse_or_create(
+            self.reflections.take(),
+            gpu,
+            world,
+            &settings.reflections,
+        )?;
+        if let Some(probes) = &mut self.reflections {
+            match probe_face {
+                Some(face) => probes.begin_face(face, self.exposure),
+                None => entries.reflection_probes = probes.cull(gpu, world, render_view),
+            }
+        }
+        for effect in &mut self.effects {
+            effect.cull(context, &mut entries);
+        }
+        self.lighting
+            .update(gpu, conditions, render_view, entries, settings)?;
+        for effect in &mut self.effects {
+            effect.update(context, &self.lighting)?;
+        }
+        self.environment.update(
+            gpu,
+            conditions,
+            render_view,
+            &mut self.lighting.shadows,
+            settings,
+        )
+    }
+
+    /// Measures the light on the scene, sets the exposure by it, and returns the frame's conditions.
     fn meter<'w>(
         &mut self,
-        world: &'w World,
-        (render_view, zoom): (&RenderView, Vec2),
-        still: Option<u32>,
+        frame: &Frame<'w>,
+        render_view: &RenderView,
+        still_sample: Option<u32>,
         settings: &PlayerSettings,
     ) -> FrameConditions<'w> {
+        let world = frame.world;
         let eye = render_view.viewpoint.position;
         let sea = world.sea_under(settings);
         let waterline = Waterline::new(world, sea.as_ref(), render_view);
         let outdoors = world.climate.outdoors(settings);
-        let own = &settings.exposure;
-        let daylight = (settings.sky.model != SkyModel::None)
-            .then(|| Daylight::new(&outdoors, settings, eye.y));
+        let has_sky = settings.sky.model != SkyModel::None;
+        let daylight = has_sky.then(|| Daylight::new(&outdoors, settings, eye.y));
+
         let lux = self.lighting.meter(world, daylight.as_ref());
-        let left = sea
-            .iter()
-            .find(|_| waterline.is_eye_submerged())
-            .map_or(1.0, |sea| dimming(sea, eye, &settings.ocean));
-        let metered = self
-            .eye
-            .exposure(world.time(), still, own)
-            .unwrap_or_else(|| exposure::incident(lux * left, own));
-        self.exposure = metered * daylight.map_or(1.0, |_| exposure::dusk(lux, own));
-        let purkinje = settings
-            .tone
-            .purkinje
-            .unwrap_or(daylight.map_or(0.0, |_| PURKINJE_UNDER_A_SKY));
-        self.tone_mapper
-            .adapt(purkinje, self.eye.level(lux), self.exposure);
-        let exposure = self.exposure;
-        let is_still = still.is_some();
+        let lux_at_eye = match &sea {
+            Some(sea) if waterline.is_eye_submerged() => {
+                lux * underwater_dimming(sea, eye, &settings.ocean)
+            }
+            _ => lux,
+        };
+        self.exposure = self
+            .auto_exposure
+            .exposure(world.time(), still_sample, &settings.exposure)
+            .unwrap_or_else(|| exposure_for_lux(lux_at_eye, &settings.exposure));
+        if has_sky {
+            self.exposure *= night_exposure_factor(lux, &settings.exposure);
+        }
+
+        let default_purkinje = if has_sky {
+            DEFAULT_PURKINJE_UNDER_SKY
+        } else {
+            0.0
+        };
+        let purkinje = settings.tone.purkinje.unwrap_or(default_purkinje);
+        self.tone_mapper.adapt(
+            purkinje,
+            self.auto_exposure.adapted_nits(lux),
+            self.exposure,
+        );
         FrameConditions {
             world,
             eye,
@@ -180,42 +236,47 @@ impl Renderer {
             sea,
             waterline,
             metered_lux: lux,
-            exposure,
-            zoom,
-            is_still,
+            exposure: self.exposure,
+            render_scale: UVec2::from(render_view.size).as_vec2()
+                / UVec2::from(frame.size()).as_vec2(),
+            is_still: still_sample.is_some(),
         }
     }
 
-    /// Hands the GPU's newest wishes to the streams. Returns whether the error has moved.
-    pub(super) fn take_wishes(&mut self) -> bool {
-        self.geometry
-            .feedback
-            .take(&self.geometry.lists)
-            .is_some_and(|wishes| {
-                let stream = &mut self.geometry.residency.stream;
-                stream.want(&wishes.pages[..stream.page_count()]);
-                self.materials.want(&wishes.pixels_per_unit);
-                wishes.error_moved
-            })
+    /// Hands the GPU's newest requests to the streams. Returns whether the triangle budget has changed the error.
+    pub(super) fn forward_streaming_requests(&mut self) -> bool {
+        let Some(requests) = self.geometry.feedback.receive(&self.geometry.lists) else {
+            return false;
+        };
+        let stream = &mut self.geometry.residency.stream;
+        stream.want(&requests.pages[..stream.page_count()]);
+        self.materials.request_mips(&requests.pixels_per_unit);
+        requests.error_changed
     }
 
     /// Uploads what has arrived from the disk. Returns whether anything has changed.
-    pub(super) fn upload(&mut self) -> Result<bool, RenderError> {
-        let changed = self.geometry.residency.apply(&self.gpu) | self.materials.apply(&self.gpu)?;
+    pub(super) fn upload_arrivals(&mut self) -> Result<bool, RenderError> {
+        let pages_changed = self.geometry.residency.upload_changes(&self.gpu);
+        let mips_changed = self.materials.upload_changes(&self.gpu)?;
+        let changed = pages_changed || mips_changed;
         self.scene_changed |= changed;
         Ok(changed)
     }
 
     fn stream(&mut self, mut allowance: Allowance) -> Result<(), RenderError> {
-        self.take_wishes();
-        self.textures_first ^= true;
-        for textures in [self.textures_first, !self.textures_first] {
-            match textures {
-                true => self.materials.textures.stream.poll(&mut allowance),
-                false => self.geometry.residency.stream.poll(&mut allowance),
-            }
+        self.forward_streaming_requests();
+        let pages = &mut self.geometry.residency.stream;
+        let mips = &mut self.materials.textures.stream;
+        self.streams_textures_first = !self.streams_textures_first;
+        if self.streams_textures_first {
+            mips.poll(&mut allowance);
+            pages.poll(&mut allowance);
+        } else {
+            pages.poll(&mut allowance);
+            mips.poll(&mut allowance);
         }
         self.uploaded_bytes = allowance.spent();
-        self.upload().map(drop)
+        self.upload_arrivals()?;
+        Ok(())
     }
 }

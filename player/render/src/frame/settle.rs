@@ -1,16 +1,13 @@
-//! Work that takes many frames: a still picture, and the pictures of reflection probes.
+//! Draws a still picture, which takes many frames.
 
-use std::time::Instant;
+use super::renderer::{FrameJob, Renderer};
+use super::request::Frame;
+use crate::effect::Refresh;
+use crate::error::RenderError;
+use crate::history::{jitter_period, traces_screen_space};
+use crate::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
 
-use super::{FrameJob, Renderer};
-use crate::graph::TransientPool;
-use crate::profile::Profiler;
-use crate::reflections::Face;
-use crate::terrain::Terrain;
-use crate::volumes::Refresh;
-use crate::{Frame, RenderError, antialias, traced};
-
-/// A budget that is too tight can leave two pages taking turns, so settling gives up after this many frames.
+/// A budget that is too tight can leave two pages evicting each other, so settling gives up after this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
 
 impl Renderer {
@@ -20,127 +17,79 @@ impl Renderer {
             waits_for_shaders: true,
             ..*frame
         };
-        // Frames that are still in flight could leave no room for this one's feedback.
-        self.wait_for_readbacks()?;
-        // The first frame that changes nothing has still culled against the depth of one that did.
-        let mut calm = false;
-        // The lights ask for their pages again.
-        self.scene_changed = true;
-        let sample = |number, volumes| FrameJob {
-            still: Some(number),
-            face: None,
-            volumes,
-        };
-        for round in 0..MAX_SETTLING_FRAMES {
-            self.take(
-                frame,
-                sample(
-                    0,
-                    if round == 0 {
-                        Refresh::All
-                    } else {
-                        Refresh::None
-                    },
-                ),
-            )?;
-            self.wait_for_readbacks()?;
-            let has_moved = self.take_wishes()
-                | self.eye.collect()
-                | self.geometry.terrain.as_mut().is_some_and(Terrain::collect);
-            self.geometry.residency.stream.finish();
-            self.materials.textures.stream.finish();
-            let changed = self.upload()? || has_moved;
-            if !changed && (calm || !frame.settings.culling.occlusion) {
-                break;
-            }
-            calm = !changed;
-        }
+        self.settle_streaming(frame)?;
+
         let settings = frame.effective_settings(&self.gpu);
-        let [bounces, min] = if traced::is_on(&settings) {
-            traced::STILL_FRAMES
-        } else {
-            [0, 1]
-        };
-        let again = bounces.max(self.take_faces(frame, Some(0))?.into());
-        for number in (0..again)
-            .map(|_| 0)
-            .chain(1..antialias::samples(&settings.render).max(min))
-        {
-            self.take(frame, sample(number, Refresh::None))?;
-            self.wait_for_readbacks()?;
+        let mut warm_up_frames = 0;
+        let mut sample_count = jitter_period(&settings.render);
+        if traces_screen_space(&settings) {
+            warm_up_frames = STILL_BOUNCE_FRAMES;
+            sample_count = sample_count.max(MIN_STILL_SAMPLES);
+        }
+        if self.render_probe_faces(frame, true)? {
+            // The first sample was drawn without the new probes.
+            warm_up_frames = warm_up_frames.max(1);
+        }
+        for _ in 0..warm_up_frames {
+            self.render_still_sample(frame, 0, Refresh::Skip)?;
+        }
+        for sample in 1..sample_count {
+            self.render_still_sample(frame, sample, Refresh::Skip)?;
         }
         Ok(())
     }
 
-    fn wait_for_readbacks(&self) -> Result<(), RenderError> {
-        for terrain in self.geometry.terrain.iter() {
-            terrain.wait(&self.gpu)?;
+    /// Repeats the first sample until the pages, the mips, the error and the exposure stop changing.
+    fn settle_streaming(&mut self, frame: &Frame) -> Result<(), RenderError> {
+        // Frames that are still in flight could leave no free buffer for this one's feedback.
+        self.wait_for_readbacks()?;
+        // This makes the shadow views ask for their pages again.
+        self.scene_changed = true;
+        let mut was_unchanged = false;
+        for round in 0..MAX_SETTLING_FRAMES {
+            let refresh = if round == 0 {
+                Refresh::Full
+            } else {
+                Refresh::Skip
+            };
+            self.render_still_sample(frame, 0, refresh)?;
+            let mut changed = self.forward_streaming_requests();
+            changed |= self.auto_exposure.receive_readings();
+            if let Some(terrain) = &mut self.geometry.terrain {
+                changed |= terrain.receive_feedback();
+            }
+            self.geometry.residency.stream.finish();
+            self.materials.textures.stream.finish();
+            changed |= self.upload_arrivals()?;
+            // The first frame that changes nothing has still culled against the depth of one that did.
+            if !changed && (was_unchanged || !frame.settings.culling.occlusion) {
+                break;
+            }
+            was_unchanged = !changed;
         }
-        self.geometry
-            .feedback
-            .readbacks
-            .wait(&self.gpu)
-            .and(self.eye.readbacks.wait(&self.gpu))
+        Ok(())
     }
 
-    /// Takes the reflection probes' faces that are due, which for a `still` picture all are. Returns whether there
-    /// were any. What the next frame and the caller read of the last frame is put aside meanwhile.
-    pub(super) fn take_faces(
+    fn render_still_sample(
         &mut self,
         frame: &Frame,
-        still: Option<u32>,
-    ) -> Result<bool, RenderError> {
-        let Some(probes) = self
-            .reflections
-            .as_mut()
-            .filter(|_| !frame.settings.debug.freeze_culling)
-        else {
-            return Ok(false);
+        sample: u32,
+        refresh: Refresh,
+    ) -> Result<(), RenderError> {
+        let job = FrameJob {
+            still_sample: Some(sample),
+            probe_face: None,
+            refresh,
         };
-        let began = Instant::now();
-        let faces = probes.due(
-            frame.world.time(),
-            still.is_some(),
-            &frame.settings.reflections,
-        );
-        if faces.is_empty() {
-            return Ok(false);
+        self.render_frame(frame, job)?;
+        self.wait_for_readbacks()
+    }
+
+    fn wait_for_readbacks(&self) -> Result<(), RenderError> {
+        if let Some(terrain) = &self.geometry.terrain {
+            terrain.wait(&self.gpu)?;
         }
-        // Only its size is used.
-        let target = &self
-            .gpu
-            .target("face", wgpu::TextureFormat::R8Unorm, [probes.side; 2])?
-            .create_view(&Default::default());
-        let settings = &Face::settings(frame.settings.clone());
-        let kept = (self.history, self.render_view, self.exposure);
-        let mut spare = self
-            .spare
-            .take()
-            .unwrap_or_else(|| (TransientPool::default(), Profiler::new(&self.gpu)));
-        let mut trade = |own: &mut Self| {
-            std::mem::swap(&mut own.transients, &mut spare.0);
-            std::mem::swap(&mut own.profiler, &mut spare.1);
-        };
-        trade(self);
-        let taken = faces.into_iter().try_for_each(|face| {
-            let frame = Frame {
-                viewpoint: face.viewpoint(frame.world),
-                settings,
-                target,
-                ..*frame
-            };
-            self.take(
-                &frame,
-                FrameJob {
-                    still: still.map(|_| 1),
-                    face: Some(face),
-                    volumes: Refresh::None,
-                },
-            )
-        });
-        trade(self);
-        (self.spare, (self.history, self.render_view, self.exposure)) = (Some(spare), kept);
-        self.profiler.scope("reflection probes", began);
-        taken.map(|()| true)
+        self.geometry.feedback.readbacks.wait(&self.gpu)?;
+        self.auto_exposure.readbacks.wait(&self.gpu)
     }
 }

@@ -1,250 +1,212 @@
-//! The G-buffer: geometry is drawn once, with one indirect draw for each material in each stage of selection.
+//! Fills the G-buffer, with one indirect draw for each material in each phase of culling.
 
 use cookhouse_formats::settings::{PlayerSettings, RenderPath, RenderSettings};
 use cookhouse_shaders::GBUFFER;
-use wgpu::TextureFormat;
 
+use crate::gbuffer_layout::GBuffer;
 use crate::geometry::{CullPhase, DrawContext};
-use crate::gpu::{Bindable, RasterState, begin_render_clearing};
+use crate::gpu::{
+    ADDITIVE_BLEND, Attachments, Bindable, DEPTH_FORMAT, DepthMode, RasterState, enabled_switches,
+    formats_of,
+};
 use crate::graph::{FrameGraph, Handle};
-use crate::lighting::ShadingInputs;
-use crate::material::{MaterialPass, Materials, PassKind};
-use crate::request::needs_motion;
-use crate::screen::{ADDITIVE_BLEND, switches};
+use crate::history::needs_motion;
+use crate::material::{MaterialPass, PassKind};
+use crate::shading::ShadingInputs;
 
-pub(crate) const DEPTH_FORMAT: TextureFormat = TextureFormat::Depth32Float;
-
-/// By their names in `gbuffer/read.wgsl`.
-const TARGETS: [(&str, TextureFormat); 5] = [
-    ("gbuffer_normals", TextureFormat::Rg32Uint),
-    ("gbuffer_tags", TextureFormat::Rg32Uint),
-    ("gbuffer_glow", TextureFormat::Rgba16Float),
-    ("gbuffer_albedo", TextureFormat::Rgba8UnormSrgb),
-    ("gbuffer_finish", TextureFormat::Rgba8Unorm),
-];
-
-/// The forward path has only this many, for the effects that follow it, unless reflections are traced.
-const THIN_TARGETS: usize = 3;
-
-#[derive(Clone, Copy)]
-pub(crate) struct GBuffer {
-    colors: [Handle; TARGETS.len()],
-    count: usize,
-    pub(crate) depth: Handle,
-}
-
-impl GBuffer {
-    /// Every texture, by its name in WGSL.
-    pub(crate) fn textures(&self) -> Vec<(&'static str, Handle)> {
-        let colors = TARGETS
-            .iter()
-            .map(|&(name, _)| name)
-            .zip(self.colors)
-            .take(self.count);
-        colors.chain([("gbuffer_depth", self.depth)]).collect()
-    }
-}
-
-/// A pass that draws the selection of some stages.
+/// A render pass that draws what some phases of culling have selected.
 #[derive(Clone)]
-struct Raster<'a> {
+struct GeometryPass<'a> {
+    draws: DrawContext<'a>,
     kind: PassKind,
     switches: Vec<&'static str>,
     resources: Vec<Bindable<'a>>,
     colors: Vec<Handle>,
     depth: Handle,
-    /// If not, it draws onto depth that is there already.
+    /// If it does not, it tests against the depth of a prepass.
     writes_depth: bool,
-    /// Whether the terrain's depth is there already.
-    over_ground: bool,
+    /// Whether the terrain has already cleared the depth and drawn into it.
+    follows_terrain: bool,
 }
 
-impl<'a> Raster<'a> {
-    fn add(
-        self,
-        graph: &mut FrameGraph<'a>,
-        name: &'static str,
-        selected: (&DrawContext<'a>, &'a [CullPhase]),
-        materials: &'a Materials,
-    ) {
-        let Self {
-            kind,
-            switches,
-            resources,
-            colors,
-            depth,
-            writes_depth,
-            over_ground,
-        } = self;
-        let draws = selected.0.clone();
-        let stages = selected.1;
-        let clears = stages != [CullPhase::Late];
-        let clears_depth = clears && writes_depth && !over_ground;
-        let kept = colors
-            .iter()
-            .filter(|_| !clears)
-            .chain((!clears_depth).then_some(&depth));
-        let reads: Vec<Handle> = kept.copied().chain([draws.shared_buffers]).collect();
-        graph.pass(
-            name,
-            &reads,
-            &[colors.as_slice(), &[depth]].concat(),
-            move |context, encoder| {
-                let colors: Vec<_> = colors.iter().map(|&color| context.view(color)).collect();
-                let state = RasterState {
-                    targets: colors
-                        .iter()
-                        .map(|color| color.texture().format())
-                        .collect(),
-                    blend: (kind == PassKind::Coverage).then_some(ADDITIVE_BLEND),
-                    depth: Some((DEPTH_FORMAT, writes_depth)),
-                    ..Default::default()
-                };
-                let mut pass = begin_render_clearing(
-                    encoder,
-                    (&colors, clears),
-                    (Some(context.view(depth)), clears_depth),
-                    None,
-                );
-                materials.draw(
-                    (context, &mut pass),
-                    (&draws, stages),
-                    &[MaterialPass {
-                        kind,
-                        switches,
-                        state,
-                    }],
-                    &resources,
-                );
-            },
-        );
-    }
-
+impl<'a> GeometryPass<'a> {
+    /// Returns a pass that evaluates only enough of each material to know which pixels it covers.
     fn coverage(
         draws: &DrawContext<'a>,
         colors: Vec<Handle>,
         depth: Handle,
         writes_depth: bool,
     ) -> Self {
-        let resources = draws.bindings.clone();
         Self {
+            draws: draws.clone(),
             kind: PassKind::Coverage,
             switches: Vec::new(),
-            resources,
+            resources: draws.bindings.clone(),
             colors,
             depth,
             writes_depth,
-            over_ground: false,
+            follows_terrain: false,
         }
+    }
+
+    fn add(self, graph: &mut FrameGraph<'a>, name: &'static str, phases: &'a [CullPhase]) {
+        let clear_colors = phases != [CullPhase::Late];
+        let clear_depth = clear_colors && self.writes_depth && !self.follows_terrain;
+        let mut reads = Vec::new();
+        if !clear_colors {
+            reads.extend(&self.colors);
+        }
+        if !clear_depth {
+            reads.push(self.depth);
+        }
+        reads.push(self.draws.shared_buffers);
+        let mut writes = self.colors.clone();
+        writes.push(self.depth);
+
+        graph.pass(name, &reads, &writes, move |context, encoder| {
+            let colors = context.views(&self.colors);
+            let state = RasterState {
+                targets: formats_of(&colors),
+                blend: (self.kind == PassKind::Coverage).then_some(ADDITIVE_BLEND),
+                depth: DepthMode::write_if(self.writes_depth),
+                ..Default::default()
+            };
+            let material_pass = MaterialPass {
+                kind: self.kind,
+                switches: self.switches,
+                state,
+            };
+            let attachments = Attachments {
+                colors: &colors,
+                clear_colors,
+                depth: Some(context.view(self.depth)),
+                clear_depth,
+                resolve_target: None,
+            };
+            let mut pass = attachments.begin(encoder);
+            self.draws.draw(
+                context,
+                &mut pass,
+                phases,
+                &[material_pass],
+                &self.resources,
+            );
+        });
     }
 }
 
-/// Adds the passes that select and draw the geometry.
-pub(crate) fn draw<'a>(
+fn add_select_pass<'a>(graph: &mut FrameGraph<'a>, draws: &DrawContext<'a>, phase: CullPhase) {
+    let name = if phase == CullPhase::Late {
+        "select late"
+    } else {
+        "select"
+    };
+    let geometry = draws.geometry;
+    let selection = draws.selection;
+    let buffers = [draws.shared_buffers];
+    graph.pass(name, &buffers, &buffers, move |context, encoder| {
+        geometry.select(context, encoder, selection, phase);
+    });
+}
+
+/// Adds the passes that select the camera's geometry and draw it into a new G-buffer.
+pub(crate) fn add_passes<'a>(
     graph: &mut FrameGraph<'a>,
     draws: &DrawContext<'a>,
-    materials: &'a Materials,
     shading: &ShadingInputs<'a>,
     settings: &PlayerSettings,
 ) -> GBuffer {
     let is_forward = settings.render.path == RenderPath::Forward;
-    let reflects = settings.reflections.screen;
-    let thin = is_forward && !reflects;
-    let colors = TARGETS.map(|(name, format)| graph.texture(name, format));
-    let depth = graph.texture("gbuffer_depth", DEPTH_FORMAT);
-    let count = if thin { THIN_TARGETS } else { TARGETS.len() };
-    let &DrawContext {
-        shared_buffers,
-        geometry,
-        selection,
-        ..
-    } = draws;
-    let prepass = settings.render.depth_prepass && !is_forward;
-    let own = switches([
-        ("THIN", thin),
+    let has_depth_prepass = settings.render.depth_prepass && !is_forward;
+    // Screen-space reflections need the whole G-buffer, even on the forward path.
+    let is_thin = is_forward && !settings.reflections.screen;
+    let gbuffer = GBuffer::declare(graph, is_thin);
+    let depth = gbuffer.depth;
+
+    let mut switches = enabled_switches([
+        ("THIN", is_thin),
         ("MOTION", needs_motion(settings)),
-        ("REFLECTIONS", reflects),
+        ("REFLECTIONS", settings.reflections.screen),
     ]);
-    let surfaces = Raster {
+    switches.extend(GBUFFER.own(&shading.switches));
+    let surfaces = GeometryPass {
+        draws: draws.clone(),
         kind: PassKind::Surface,
-        switches: [own, GBUFFER.own(&shading.switches)].concat(),
+        switches,
         resources: [&draws.bindings[..], &shading.bindings].concat(),
-        colors: colors[..count].into(),
+        colors: gbuffer.colors().to_vec(),
         depth,
-        writes_depth: !prepass,
-        over_ground: false,
+        writes_depth: !has_depth_prepass,
+        follows_terrain: false,
     };
-    let mut ground = None;
-    for stages in selection.stages.chunks(1) {
-        let late = usize::from(stages == [CullPhase::Late]);
-        let (names, raster) = match (prepass, is_forward) {
-            (true, _) => (
-                ["depth prepass", "depth prepass late"],
-                Raster::coverage(draws, Vec::new(), depth, true),
-            ),
-            (_, true) => (["prepass", "prepass late"], surfaces.clone()),
-            _ => (["gbuffer", "gbuffer late"], surfaces.clone()),
-        };
-        graph.pass(
-            ["select", "select late"][late],
-            &[shared_buffers],
-            &[shared_buffers],
-            move |context, encoder| {
-                geometry.select(context, encoder, selection, stages[0]);
-            },
-        );
-        ground = ground.or_else(|| {
-            geometry
-                .terrain
-                .as_ref()
-                .map(|terrain| (terrain, terrain.draw_depth(graph, draws, depth)))
-        });
-        Raster {
-            over_ground: ground.is_some(),
-            ..raster
+    let mut each_phase = if has_depth_prepass {
+        GeometryPass::coverage(draws, Vec::new(), depth, true)
+    } else {
+        surfaces.clone()
+    };
+    let [early_name, late_name] = if has_depth_prepass {
+        ["depth prepass", "depth prepass late"]
+    } else if is_forward {
+        ["prepass", "prepass late"]
+    } else {
+        ["gbuffer", "gbuffer late"]
+    };
+    let terrain = draws.geometry.terrain.as_ref();
+    each_phase.follows_terrain = terrain.is_some();
+
+    let mut terrain_depth = None;
+    for phase in draws.selection.phases {
+        let is_late = *phase == CullPhase::Late;
+        add_select_pass(graph, draws, *phase);
+        if !is_late && let Some(terrain) = terrain {
+            terrain_depth = Some(terrain.add_depth_pass(
+                graph,
+                draws.bindings.clone(),
+                depth,
+                draws.shared_buffers,
+            ));
         }
-        .add(graph, names[late], (draws, stages), materials);
-        geometry.build_pyramid(graph, stages[0], depth, shared_buffers);
+        let name = if is_late { late_name } else { early_name };
+        each_phase
+            .clone()
+            .add(graph, name, std::slice::from_ref(phase));
+        draws
+            .geometry
+            .add_pyramid_pass(graph, *phase, depth, draws.shared_buffers);
     }
-    if prepass {
+    if has_depth_prepass {
         surfaces
             .clone()
-            .add(graph, "gbuffer", (draws, selection.stages), materials);
+            .add(graph, "gbuffer", draws.selection.phases);
     }
-    if let Some((terrain, own)) = ground {
+    if let Some((terrain, terrain_depth)) = terrain.zip(terrain_depth) {
         terrain
-            .fill(&surfaces.switches, [own, depth])
+            .surface_pass(&surfaces.switches, terrain_depth, depth)
             .bindings(surfaces.resources)
-            .after(shared_buffers)
-            .add(graph, "terrain surface", &surfaces.colors);
+            .after(draws.shared_buffers)
+            .add(graph, "terrain surface", gbuffer.colors());
+        terrain.add_feedback_pass(graph, draws.bindings.clone(), gbuffer, draws.shared_buffers);
     }
-    GBuffer {
-        colors,
-        count,
-        depth,
-    }
+    gbuffer
 }
 
 /// Adds a pass that repeats the G-buffer's draws, and counts how often they shade each pixel.
 pub(crate) fn count_overdraw<'a>(
     graph: &mut FrameGraph<'a>,
     draws: &DrawContext<'a>,
-    materials: &'a Materials,
     gbuffer: GBuffer,
     settings: &RenderSettings,
 ) -> Handle {
-    let counts = graph.texture("overdraw", TextureFormat::R16Float);
+    let counts = graph.texture("overdraw", wgpu::TextureFormat::R16Float);
     let depth = if settings.depth_prepass {
         gbuffer.depth
     } else {
         graph.texture("overdraw_depth", DEPTH_FORMAT)
     };
-    let raster = Raster::coverage(draws, vec![counts], depth, !settings.depth_prepass);
-    raster.add(
+    GeometryPass::coverage(draws, vec![counts], depth, !settings.depth_prepass).add(
         graph,
         "overdraw",
-        (draws, draws.selection.stages),
-        materials,
+        draws.selection.phases,
     );
     counts
 }

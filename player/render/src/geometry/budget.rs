@@ -1,13 +1,14 @@
-//! Finds the least error at which a view fits the lists, from reports that come some frames late.
+//! Finds the smallest error at which a view fits the selection's lists. The "load" is how full the
+//! fullest list is, where 1 is full, and it is reported a few frames late.
 
 /// After an overflow, the error rises until the lists should be this full.
-const AIMED_LOAD: f32 = 0.8;
+const TARGET_LOAD: f32 = 0.8;
 
 /// Below this load, a raised error sinks again.
 const RELAXED_LOAD: f32 = 0.6;
 
 /// A load that moves by this factor means that the view has changed.
-const CHANGE: f32 = 1.15;
+const VIEW_CHANGE_FACTOR: f32 = 1.15;
 
 /// The range in which a raised error moves, in pixels. At the top only roots are left.
 const RAISED_ERROR: std::ops::RangeInclusive<f32> = 0.01..=1e8;
@@ -24,26 +25,33 @@ pub(super) struct Budget {
 }
 
 impl Budget {
-    /// Takes in the `load` of a frame that was drawn at `error_px`, under the floor of that time.
-    pub(super) fn report(&mut self, load: f32, error_px: f32, floor_then: f32) {
-        if floor_then != self.floor {
+    /// Adjusts the floor to the `load` of a frame that was drawn at `error_px`. The report is
+    /// ignored if the floor has changed since that frame.
+    pub(super) fn report(&mut self, load: f32, error_px: f32, reported_floor: f32) {
+        if reported_floor != self.floor {
             return;
         }
         let stepped_from = self.stepped_from.take();
-        self.stuck_at
-            .take_if(|stuck| !(*stuck / CHANGE..=*stuck * CHANGE).contains(&load));
-        if let Some((floor, load_then)) = stepped_from.filter(|_| load > 1.0) {
+        self.stuck_at.take_if(|stuck| {
+            !(*stuck / VIEW_CHANGE_FACTOR..=*stuck * VIEW_CHANGE_FACTOR).contains(&load)
+        });
+        if load > 1.0
+            && let Some((floor, previous_load)) = stepped_from
+        {
+            // The last step down has overflowed, so it is undone.
+
             self.floor = floor;
-            self.stuck_at = Some(load_then);
+            self.stuck_at = Some(previous_load);
         } else if load > 1.0 {
-            // Triangles fall about as the error rises.
+            // The number of triangles is about inversely proportional to the error.
             self.floor =
-                (error_px.max(*RAISED_ERROR.start()) * load / AIMED_LOAD).min(*RAISED_ERROR.end());
+                (error_px.max(*RAISED_ERROR.start()) * load / TARGET_LOAD).min(*RAISED_ERROR.end());
         } else if error_px > self.floor {
+            // The setting is above the floor, so the floor is not needed.
             self.floor = 0.0;
         } else if load < RELAXED_LOAD && self.floor > 0.0 && self.stuck_at.is_none() {
             self.stepped_from = Some((self.floor, load));
-            let lowered = self.floor * (load / AIMED_LOAD).sqrt().max(0.7);
+            let lowered = self.floor * (load / TARGET_LOAD).sqrt().max(0.7);
             self.floor = if RAISED_ERROR.contains(&lowered) {
                 lowered
             } else {
@@ -67,9 +75,9 @@ mod tests {
                 error_px,
                 budget.floor,
             ));
-            frames
-                .get(frame.wrapping_sub(2))
-                .inspect(|&&(load, error_px, floor)| budget.report(load, error_px, floor));
+            if let Some(&(load, error_px, floor)) = frames.get(frame.wrapping_sub(2)) {
+                budget.report(load, error_px, floor);
+            }
         }
         frames.into_iter().map(|frame| frame.0).collect()
     }

@@ -3,8 +3,8 @@
 
 use super::budget::Budget;
 use super::lists::{SelectionBuffers, Totals};
-use crate::gpu::ReadbackQueue;
-use crate::{Gpu, RenderError};
+use crate::error::RenderError;
+use crate::gpu::{Gpu, ReadbackQueue};
 
 /// What one frame asked for.
 pub(crate) struct StreamingRequests {
@@ -13,30 +13,26 @@ pub(crate) struct StreamingRequests {
     /// For each material, the most pixels that a unit of each set of texture coordinates covers.
     pub(crate) pixels_per_unit: Vec<[f32; 2]>,
     /// Whether the error that fits the triangle budget has moved.
-    pub(crate) error_moved: bool,
+    pub(crate) error_changed: bool,
 }
 
 pub(crate) struct Feedback {
     pub(super) requests: wgpu::Buffer,
-    pages: usize,
-    /// With the error that each frame was drawn at, and the budget's floor then.
+    page_count: usize,
+    /// Each copy is tagged with the error that its frame was drawn at, and the budget's floor then.
     pub(crate) readbacks: ReadbackQueue<(f32, f32)>,
     pub(super) budget: Budget,
-    /// Of the latest frame that has reported.
+    /// The totals of the latest frame that has reported.
     pub(crate) totals: Totals,
 }
 
 impl Feedback {
     pub(super) fn new(gpu: &Gpu, pages: usize, materials: usize) -> Result<Self, RenderError> {
-        let requests = gpu.array::<u32>(
-            "pages",
-            pages + materials.max(1) * 2,
-            wgpu::BufferUsages::empty(),
-        )?;
+        let requests = gpu.array::<u32>("pages", pages + materials.max(1) * 2)?;
         let readbacks = ReadbackQueue::new(gpu, size_of::<Totals>() as u64 + requests.size());
         Ok(Self {
             requests,
-            pages,
+            page_count: pages,
             readbacks,
             budget: Budget::default(),
             totals: Totals::default(),
@@ -58,22 +54,21 @@ impl Feedback {
         encoder.clear_buffer(&self.requests, 0, None);
     }
 
-    /// The newest wishes, if any have arrived.
-    pub(crate) fn take(&mut self, lists: &SelectionBuffers) -> Option<StreamingRequests> {
-        let (words, (error_px, floor_then)) =
-            std::iter::from_fn(|| self.readbacks.take::<u32>()).last()?;
+    /// Returns the newest requests, if any have arrived, and updates the triangle budget.
+    pub(crate) fn receive(&mut self, lists: &SelectionBuffers) -> Option<StreamingRequests> {
+        let (words, (error_px, reported_floor)) = self.readbacks.receive_newest::<u32>()?;
         let (totals, requests) = words.split_at(size_of::<Totals>() / 4);
-        let (pages, materials) = requests.split_at(self.pages);
+        let (pages, materials) = requests.split_at(self.page_count);
         self.totals = bytemuck::cast_slice(totals)[0];
 
-        let before = self.budget.floor;
+        let previous_floor = self.budget.floor;
         self.budget
-            .report(lists.load(&self.totals) as f32, error_px, floor_then);
+            .report(lists.load(&self.totals) as f32, error_px, reported_floor);
         let pixels_per_unit = bytemuck::cast_slice(materials).to_vec();
         Some(StreamingRequests {
             pages: pages.to_vec(),
             pixels_per_unit,
-            error_moved: self.budget.floor != before,
+            error_changed: self.budget.floor != previous_floor,
         })
     }
 }

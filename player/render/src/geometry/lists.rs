@@ -4,10 +4,25 @@ use cookhouse_formats::limits;
 use wgpu::BufferUsages;
 use wgpu::util::{DrawIndexedIndirectArgs, DrawIndirectArgs};
 
-use super::CullPhase;
-use super::chunks::{Chunks, Item};
+use crate::error::RenderError;
+use crate::gpu::Gpu;
 use crate::graph::PassContext;
-use crate::{Gpu, RenderError};
+
+// The byte offsets of the indirect arguments in `SelectionBuffers::dispatches`.
+pub(super) const CLUSTER_DISPATCH_OFFSET: u64 = 0;
+pub(super) const POSITION_DISPATCH_OFFSET: u64 = 16;
+const EDGE_DRAW_OFFSET: u64 = 32;
+
+/// A round of culling and drawing.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum CullPhase {
+    /// The only phase, when there is no occlusion culling on the GPU.
+    Single,
+    /// Draws what the last frame's depth does not hide.
+    Early,
+    /// Tests the rest again, and draws what the early phase's depth does not hide.
+    Late,
+}
 
 /// `SCAN_SIZE` in `geometry/scan.wgsl`.
 pub(super) const WORKGROUP: u32 = 64;
@@ -23,11 +38,12 @@ const _: () = {
     assert!(limits::MATERIALS.fits::<[DrawIndexedIndirectArgs; 2]>());
 };
 
-/// A list of clusters has room for this small a mean size. The roots of small meshes are that small.
-const TRIANGLES_PER_CLUSTER: u32 = 8;
+/// The list of clusters is sized for clusters with this few triangles on average, as the roots of
+/// small meshes have.
+const MIN_MEAN_CLUSTER_SIZE: u32 = 8;
 
 shared_struct! {
-    /// What a view wanted, and what there was room for.
+    /// How much a view asked for, and how much of that fitted in the lists.
     pub(crate) struct Totals in SELECT as totals_match_their_shader {
         entries: u32,
         clusters: u32,
@@ -51,7 +67,7 @@ shared_struct! {
 }
 
 impl DrawnCluster {
-    /// Its page, without the `STAND_IN` flag.
+    /// Returns the cluster's page, without the `STAND_IN` flag.
     pub(super) fn page(&self) -> u32 {
         self.group & (u32::MAX >> 1)
     }
@@ -65,7 +81,8 @@ pub(super) struct ListSizes {
     pub(super) triangles: u64,
 }
 
-/// A work list, and the workgroups that cover it. Two take turns.
+/// A list of hierarchy nodes to visit, and the indirect dispatch that covers it. Each round of the
+/// traversal reads one such list and writes the other.
 pub(super) struct WorkList {
     pub(super) entries: wgpu::Buffer,
     pub(super) dispatch: wgpu::Buffer,
@@ -73,33 +90,29 @@ pub(super) struct WorkList {
 
 pub(crate) struct SelectionBuffers {
     pub(super) max_triangles: u32,
-    pub(super) room: ListSizes,
+    pub(super) capacity: ListSizes,
     /// Whether some view could want more than there is room for.
     pub(super) can_overflow: bool,
-    pub(super) work: [WorkList; 2],
+    pub(super) work_lists: [WorkList; 2],
     pub(super) totals: wgpu::Buffer,
     pub(super) dispatches: wgpu::Buffer,
     drawn: wgpu::Buffer,
     indices: wgpu::Buffer,
     draws: wgpu::Buffer,
     root_draws: wgpu::Buffer,
-    /// Those that only shaders touch, by name.
+    /// The buffers that only shaders use, under their names in WGSL.
     scratch: [(&'static str, wgpu::Buffer); 4],
 }
 
 impl SelectionBuffers {
     pub(super) fn new(
         gpu: &Gpu,
-        chunks: &Chunks,
+        items: usize,
+        batches: usize,
+        worst_case: ListSizes,
         instances: usize,
         max_triangles: u32,
     ) -> Result<Self, RenderError> {
-        let items = chunks.items.len();
-        let batches = chunks
-            .items
-            .chunk_by(|a, b| a.material == b.material)
-            .count();
-        let worst = chunks.worst_case;
         if items as u64 > limits::PARTS.max_rows {
             let limits::Table { rows, max_rows, .. } = limits::PARTS;
             return Err(RenderError::Limit(format!(
@@ -107,58 +120,55 @@ impl SelectionBuffers {
             )));
         }
         // A view that wants more than a buffer holds overflows, and is then drawn coarser.
-        let triangle_room =
+        let max_drawn_triangles =
             u64::from(max_triangles).min(gpu.storage_limit() / size_of::<[u32; 3]>() as u64);
-        let list_room = (triangle_room / u64::from(TRIANGLES_PER_CLUSTER)).max(1024);
-        let room = ListSizes {
-            entries: worst
+        let max_list_length = (max_drawn_triangles / u64::from(MIN_MEAN_CLUSTER_SIZE)).max(1024);
+        let capacity = ListSizes {
+            entries: worst_case
                 .entries
-                .min(list_room.max(items as u64 * 2))
+                .min(max_list_length.max(items as u64 * 2))
                 .min((MAX_WORKGROUPS * WORKGROUP).into()),
-            clusters: worst.clusters.min(list_room),
-            triangles: worst.triangles.min(triangle_room),
+            clusters: worst_case.clusters.min(max_list_length),
+            triangles: worst_case.triangles.min(max_drawn_triangles),
         };
-        let plain = BufferUsages::empty();
         let indirect = BufferUsages::INDIRECT;
-        let blocks = room.entries.div_ceil(WORKGROUP.into()).max(1) as usize;
-        let work = || -> Result<_, RenderError> {
-            // The count and the yields take the first row.
+        let blocks = capacity.entries.div_ceil(WORKGROUP.into()).max(1) as usize;
+        let new_work_list = || -> Result<_, RenderError> {
+            // The first row is a header that holds the counts.
             let entries =
-                gpu.array::<[u32; 4]>("hierarchy entries", 1 + blocks * WORKGROUP as usize, plain)?;
+                gpu.array::<[u32; 4]>("hierarchy entries", 1 + blocks * WORKGROUP as usize)?;
             Ok(WorkList {
                 entries,
-                dispatch: gpu.array::<[u32; 4]>("dispatches", 1, indirect)?,
+                dispatch: gpu.array_with_usage::<[u32; 4]>("dispatches", 1, indirect)?,
             })
         };
         Ok(Self {
             max_triangles,
-            room,
-            can_overflow: room != worst,
-            work: [work()?, work()?],
-            totals: gpu.array::<Totals>("totals", 1, plain)?,
-            dispatches: gpu.array::<[u32; 4]>("dispatches", 3, indirect)?,
-            drawn: gpu.array::<DrawnCluster>("drawn clusters", room.clusters as usize, plain)?,
-            indices: gpu.array::<[u32; 3]>(
+            capacity,
+            can_overflow: capacity != worst_case,
+            work_lists: [new_work_list()?, new_work_list()?],
+            totals: gpu.array::<Totals>("totals", 1)?,
+            dispatches: gpu.array_with_usage::<[u32; 4]>("dispatches", 3, indirect)?,
+            drawn: gpu.array::<DrawnCluster>("drawn clusters", capacity.clusters as usize)?,
+            indices: gpu.array_with_usage::<[u32; 3]>(
                 "drawn triangles",
-                room.triangles as usize,
+                capacity.triangles as usize,
                 BufferUsages::INDEX,
             )?,
-            draws: gpu.array::<DrawIndexedIndirectArgs>("draws", batches * 2, indirect)?,
-            root_draws: gpu.array::<DrawIndirectArgs>("draws", batches, indirect)?,
+            draws: gpu.array_with_usage::<DrawIndexedIndirectArgs>(
+                "draws",
+                batches * 2,
+                indirect,
+            )?,
+            root_draws: gpu.array_with_usage::<DrawIndirectArgs>("draws", batches, indirect)?,
             scratch: [
-                (
-                    "ordered",
-                    gpu.array::<Item>("instance parts", items, plain)?,
-                ),
-                (
-                    "overflows",
-                    gpu.array::<u32>("instances", instances, plain)?,
-                ),
+                ("ordered", gpu.array::<Item>("instance parts", items)?),
+                ("overflows", gpu.array::<u32>("instances", instances)?),
                 (
                     "sums",
-                    gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize, plain)?,
+                    gpu.array::<[u32; 2]>("sums", blocks * WORKGROUP as usize)?,
                 ),
-                ("block_sums", gpu.array::<[u32; 2]>("sums", blocks, plain)?),
+                ("block_sums", gpu.array::<[u32; 2]>("sums", blocks)?),
             ],
         })
     }
@@ -177,13 +187,13 @@ impl SelectionBuffers {
             .chain(self.scratch.iter().map(|(name, buffer)| (*name, buffer)))
     }
 
-    /// How full the fullest list was. Above 1, something found no room.
+    /// Returns how full the fullest list was. Above 1, it has overflowed.
     pub(super) fn load(&self, totals: &Totals) -> f64 {
         let ListSizes {
             entries,
             clusters,
             triangles,
-        } = self.room;
+        } = self.capacity;
         let lists = [
             (totals.entries, entries),
             (totals.clusters, clusters),
@@ -191,7 +201,7 @@ impl SelectionBuffers {
         ];
         lists
             .into_iter()
-            .map(|(wanted, room)| f64::from(wanted) / room.max(1) as f64)
+            .map(|(wanted, capacity)| f64::from(wanted) / capacity.max(1) as f64)
             .fold(0.0, f64::max)
     }
 
@@ -206,15 +216,17 @@ impl SelectionBuffers {
         pass.set_index_buffer(self.indices.slice(..), wgpu::IndexFormat::Uint32);
     }
 
-    /// Draws what one stage selected of one material, which is number `batch` of `batches`.
+    /// Draws what one phase selected of one material, which is number `batch` of `batches`.
+    /// Instances that overflowed the lists follow in a second draw, at their coarsest level.
     pub(crate) fn draw_batch(
         &self,
         context: &PassContext,
         pass: &mut wgpu::RenderPass,
-        stage: CullPhase,
-        (batch, batches): (usize, usize),
+        phase: CullPhase,
+        batch: usize,
+        batches: usize,
     ) {
-        let row = if stage == CullPhase::Late {
+        let row = if phase == CullPhase::Late {
             batches + batch
         } else {
             batch
@@ -224,7 +236,7 @@ impl SelectionBuffers {
             (row * size_of::<DrawIndexedIndirectArgs>()) as u64,
         );
         context.count_draw();
-        if self.can_overflow && stage != CullPhase::Early {
+        if self.can_overflow && phase != CullPhase::Early {
             pass.draw_indirect(
                 &self.root_draws,
                 (batch * size_of::<DrawIndirectArgs>()) as u64,
@@ -235,7 +247,17 @@ impl SelectionBuffers {
 
     /// Draws six vertices for each selected triangle, without indices.
     pub(crate) fn draw_edges(&self, context: &PassContext, pass: &mut wgpu::RenderPass) {
-        pass.draw_indirect(&self.dispatches, 32);
+        pass.draw_indirect(&self.dispatches, EDGE_DRAW_OFFSET);
         context.count_draw();
+    }
+}
+
+shared_struct! {
+    /// The part of one instance that has one material.
+    pub(super) struct Item in TRAVERSE as item_matches_its_shader {
+        pub(super) instance: u32,
+        pub(super) part: u32,
+        pub(super) material: u32,
+        pub(super) flags: u32,
     }
 }

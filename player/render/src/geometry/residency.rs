@@ -7,7 +7,8 @@ use cookhouse_formats::pack::Artefact;
 use cookhouse_stream::layout::{self, ABSENT, HEADER_WORDS};
 use cookhouse_stream::{Change, GeometryStream, PageId, WholeMesh};
 
-use crate::{Gpu, RenderError, mebibytes};
+use crate::error::RenderError;
+use crate::gpu::{Gpu, mebibytes};
 
 pub(crate) struct Residency {
     pub(crate) stream: GeometryStream,
@@ -19,82 +20,79 @@ pub(crate) struct Residency {
     addresses: Vec<u32>,
 }
 
-/// The table of each part's root triangles, from the first loads of a stream and those of the whole meshes' levels.
+/// Builds the table from which overflowed instances are drawn. It starts with a `[first, count]` row
+/// for each part of each mesh, which points at that part's `[cluster header, triangle]` rows.
+/// `loads` are the pages of the streamed meshes' roots, and then of the deformable meshes' levels.
 fn root_triangles(
     meshes: &[(Mesh, Artefact)],
-    whole: &[WholeMesh],
+    deformable_meshes: &[WholeMesh],
     loads: &[Change],
 ) -> Vec<[u32; 2]> {
-    let mut parts = Vec::new();
+    let mut parts: Vec<Vec<[u32; 2]>> = Vec::new();
     let mut loads = loads.iter();
-    let roots = |mesh: &Mesh| {
-        mesh.groups
-            .iter()
-            .take_while(|group| group.is_root())
-            .map(|root| root.clusters)
-            .collect()
-    };
-    let levels = whole.iter().flat_map(|mesh| {
-        mesh.levels
-            .iter()
-            .map(|level| (mesh.parts, vec![level.parts.len() as u32]))
-    });
-    for (count, roots) in meshes
-        .iter()
-        .map(|(mesh, _)| (mesh.parts, roots(mesh)))
-        .chain(levels)
-    {
+    let mut add_mesh = |part_count: u32, clusters_by_page: Vec<u32>| {
         let first_part = parts.len();
-        parts.resize(first_part + count as usize, Vec::new());
-        for (clusters, load) in roots.into_iter().zip(&mut loads) {
-            let Change::Load { address, words, .. } = load else {
-                continue;
-            };
-            for (part, header, triangle) in layout::triangles(words, clusters) {
-                parts[first_part + part as usize].push([address + header, triangle]);
+        parts.resize(first_part + part_count as usize, Vec::new());
+        for (clusters, load) in clusters_by_page.into_iter().zip(&mut loads) {
+            if let Change::Load { address, words, .. } = load {
+                for (part, header, triangle) in layout::triangles(words, clusters) {
+                    parts[first_part + part as usize].push([address + header, triangle]);
+                }
             }
         }
-    }
-    let mut end = parts.len() as u32;
-    let range = |rows: &Vec<_>| {
-        end += rows.len() as u32;
-        [end - rows.len() as u32, rows.len() as u32]
     };
-    parts
-        .iter()
-        .map(range)
-        .chain(parts.iter().flatten().copied())
-        .collect()
+    for (mesh, _) in meshes {
+        let roots = mesh.groups.iter().take_while(|group| group.is_root());
+        add_mesh(mesh.parts, roots.map(|root| root.clusters).collect());
+    }
+    for mesh in deformable_meshes {
+        for level in &mesh.levels {
+            add_mesh(mesh.parts, vec![level.parts.len() as u32]);
+        }
+    }
+
+    let mut table = Vec::new();
+    let mut first_row = parts.len() as u32;
+    for triangles in &parts {
+        table.push([first_row, triangles.len() as u32]);
+        first_row += triangles.len() as u32;
+    }
+    table.extend(parts.into_iter().flatten());
+    table
 }
 
 impl Residency {
-    /// The pages of the `whole` meshes follow the stream's, outside its budget.
+    /// The deformable meshes' pages follow the stream's in the pool, and do not count against its
+    /// budget.
     pub(super) fn new(
         gpu: &Gpu,
         meshes: &Arc<[(Mesh, Artefact)]>,
-        whole: &[WholeMesh],
+        deformable_meshes: &[WholeMesh],
         budget_mb: f32,
     ) -> Result<Self, RenderError> {
-        let levels = || whole.iter().flat_map(|mesh| &mesh.levels);
-        let room = gpu
+        let levels = || deformable_meshes.iter().flat_map(|mesh| &mesh.levels);
+        let max_pool_bytes = gpu
             .storage_limit()
             .saturating_sub(levels().map(|level| 4 * level.words.len() as u64).sum());
-        let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), room)?;
+        let mut stream = GeometryStream::new(meshes.clone(), mebibytes(budget_mb), max_pool_bytes)?;
         let mut changes = stream.take_changes();
-        let mut end = stream.pool_bytes() as usize / 4;
+        let mut pool_words = stream.pool_bytes() as usize / 4;
         for (page, level) in (stream.page_count() as u32..).zip(levels()) {
             changes.push(Change::Load {
                 page: PageId(page),
-                address: end as u32,
+                address: pool_words as u32,
                 words: level.words.clone(),
             });
-            end += level.words.len();
+            pool_words += level.words.len();
         }
         let addresses = vec![ABSENT; stream.page_count() + levels().count()];
         let mut residency = Self {
-            pool: gpu.array::<u32>("words of geometry", end, wgpu::BufferUsages::empty())?,
+            pool: gpu.array::<u32>("words of geometry", pool_words)?,
             page_addresses: gpu.table("pages", &addresses)?,
-            roots: gpu.table("root triangles", &root_triangles(meshes, whole, &changes))?,
+            roots: gpu.table(
+                "root triangles",
+                &root_triangles(meshes, deformable_meshes, &changes),
+            )?,
             stream,
             budget_mb,
             addresses,
@@ -109,7 +107,7 @@ impl Residency {
 
     /// Uploads the stream's changes, and returns whether there were any. The queue orders these
     /// writes after the frames already submitted, so none of those sees a range change under it.
-    pub(crate) fn apply(&mut self, gpu: &Gpu) -> bool {
+    pub(crate) fn upload_changes(&mut self, gpu: &Gpu) -> bool {
         let changes = self.stream.take_changes();
         self.upload(gpu, changes)
     }
@@ -138,7 +136,7 @@ impl Residency {
         !changed.is_empty()
     }
 
-    /// Which of a resident page's clusters has its header at this address.
+    /// Returns the index, within a resident page, of the cluster whose header is at this address.
     pub(super) fn cluster_at(&self, page: PageId, header: u32) -> u32 {
         header.wrapping_sub(self.addresses[page.0 as usize]) / HEADER_WORDS
     }

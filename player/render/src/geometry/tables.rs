@@ -7,7 +7,8 @@ use cookhouse_stream::layout::{ABSENT, VertexLayout};
 use cookhouse_stream::{WholeLevel, WholeMesh, center_and_reach};
 use glam::Vec3;
 
-use crate::{Gpu, RenderError};
+use crate::error::RenderError;
+use crate::gpu::Gpu;
 
 shared_struct! {
     struct Mesh in SELECT as mesh_matches_its_shader {
@@ -52,7 +53,7 @@ const _: () =
     assert!(limits::HIERARCHY_NODES.fits::<Node>() && limits::HIERARCHY_NODES.fits::<Mesh>());
 
 impl Node {
-    fn new(node: &HierarchyNode, first: u32, members: u32, first_cluster: u32) -> Self {
+    fn new(node: &HierarchyNode, first: u32, member_count: u32, first_cluster: u32) -> Self {
         let HierarchyNode {
             center,
             radius,
@@ -60,9 +61,9 @@ impl Node {
             part_mask,
             ..
         } = *node;
-        let _end = 0;
+
         let (box_center, box_reach) = center_and_reach(node.bounds);
-        let members = u32::MAX >> (u32::BITS - members);
+        let members = u32::MAX >> (u32::BITS - member_count);
         Self {
             center,
             radius,
@@ -73,7 +74,7 @@ impl Node {
             first,
             members,
             first_cluster,
-            _end,
+            _end: 0,
         }
     }
 }
@@ -98,13 +99,14 @@ impl Mesh {
     }
 }
 
-/// The most children of a node over a whole level.
-const FAN: usize = 16;
+/// The most children that a node has in the hierarchy of a deformable mesh's level.
+const MAX_CHILDREN: usize = 16;
 
-/// Adds the nodes over a level of a mesh that deforms, which is the root group `group`, with the top last. They have
-/// no boxes, and serve only to share its clusters out among threads. Returns how many ranks lie below the top.
-fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32 {
-    let node = |first, members: usize, first_cluster, part_mask| {
+/// Appends a tree over one level of a deformable mesh, with its top last. The level is the root
+/// group `group`. The nodes have no bounds, and serve only to spread the clusters over threads.
+/// Returns how many ranks lie below the top.
+fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32 {
+    let unbounded_node = |first, members: usize, first_cluster, part_mask| {
         let members = u32::MAX
             .checked_shr(u32::BITS - members as u32)
             .unwrap_or(0);
@@ -123,26 +125,58 @@ fn whole_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>) -> u32
         .zip((0..).step_by(LEAF_CLUSTERS as usize));
     let mask = |parts: &[u32]| parts.iter().fold(0, |mask, part| mask | 1 << (part % 32));
     let mut rank: Vec<_> = leaves
-        .map(|(parts, first)| node(group, parts.len(), first, mask(parts)))
+        .map(|(parts, first)| unbounded_node(group, parts.len(), first, mask(parts)))
         .collect();
-    rank.resize(rank.len().max(1), node(group, 0, 0, 0));
-    // The top has one child.
+    rank.resize(rank.len().max(1), unbounded_node(group, 0, 0, 0));
+    // Ranks are added until the top has exactly one child, as a cooked mesh's has.
     let mut depth = 0;
     let mut children = usize::MAX;
     while children > 1 {
-        let firsts = (nodes.len() as u32..).step_by(FAN);
+        let firsts = (nodes.len() as u32..).step_by(MAX_CHILDREN);
         nodes.extend(&rank);
-        depth = depth + 1;
+        depth += 1;
         children = rank.len();
-        let mask = |own: &[Node]| own.iter().fold(0, |mask, child| mask | child.part_mask);
+        let mask = |siblings: &[Node]| {
+            siblings
+                .iter()
+                .fold(0, |mask, child| mask | child.part_mask)
+        };
         rank = rank
-            .chunks(FAN)
+            .chunks(MAX_CHILDREN)
             .zip(firsts)
-            .map(|(own, first)| node(first, own.len(), ABSENT, mask(own)))
+            .map(|(siblings, first)| unbounded_node(first, siblings.len(), ABSENT, mask(siblings)))
             .collect();
     }
     nodes.extend(rank);
     depth
+}
+
+/// Appends a cooked mesh's hierarchy, under an added top node that has the cooked top as its only child.
+fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<Node>) {
+    let Some(cooked_top) = mesh.hierarchy.first() else {
+        return;
+    };
+    let first_node = nodes.len() as u32 + 1;
+    nodes.push(Node::new(cooked_top, first_node, 1, ABSENT));
+    for node in &mesh.hierarchy {
+        if node.children == 0 {
+            let group = &mesh.groups[node.first as usize];
+            let clusters = (group.clusters - node.first_cluster).min(LEAF_CLUSTERS);
+            nodes.push(Node::new(
+                node,
+                first_group + node.first,
+                clusters,
+                node.first_cluster,
+            ));
+        } else {
+            nodes.push(Node::new(
+                node,
+                first_node + node.first,
+                node.children,
+                ABSENT,
+            ));
+        }
+    }
 }
 
 pub(super) struct MeshTables {
@@ -150,16 +184,16 @@ pub(super) struct MeshTables {
     pub(super) groups: wgpu::Buffer,
     pub(super) nodes: wgpu::Buffer,
     pub(super) first_groups: Vec<u32>,
-    /// The rounds that take any mesh from its top to its leaves.
+    /// The number of traversal rounds that reach the leaves of every mesh.
     pub(super) depth: u32,
 }
 
 impl MeshTables {
-    /// Each level of the `whole` meshes follows the cooked ones as a mesh of its own.
+    /// Each level of a deformable mesh is a separate row, after those of the cooked meshes.
     pub(super) fn new(
         gpu: &Gpu,
         cooked: &[(format::Mesh, Artefact)],
-        whole: &[WholeMesh],
+        deformable_meshes: &[WholeMesh],
     ) -> Result<Self, RenderError> {
         let mut meshes = Vec::new();
         let mut groups = Vec::new();
@@ -170,56 +204,35 @@ impl MeshTables {
             let first_group = groups.len() as u32;
             meshes.push(Mesh::new(&mesh.format, top, first_group, parts));
             parts += mesh.parts;
-            let group = |&format::Group {
-                             center,
-                             radius,
-                             error,
-                             level,
-                             ..
-                         }| Group {
-                center,
-                radius,
-                error,
-                level,
-                _end: [0; 2],
-            };
-            groups.extend(mesh.groups.iter().map(group));
-            nodes.extend(
-                mesh.hierarchy
-                    .first()
-                    .map(|first| Node::new(first, top + 1, 1, ABSENT)),
-            );
-            nodes.extend(mesh.hierarchy.iter().map(|node| match node.children {
-                0 => {
-                    let clusters = (mesh.groups[node.first as usize].clusters - node.first_cluster)
-                        .min(LEAF_CLUSTERS);
-                    Node::new(node, first_group + node.first, clusters, node.first_cluster)
-                }
-                children => Node::new(node, top + 1 + node.first, children, ABSENT),
-            }));
+            for group in &mesh.groups {
+                groups.push(Group {
+                    center: group.center,
+                    radius: group.radius,
+                    error: group.error,
+                    level: group.level,
+                    _end: [0; 2],
+                });
+            }
+            append_cooked_hierarchy(mesh, first_group, &mut nodes);
         }
         let mut depth = cooked
             .iter()
             .map(|(mesh, _)| mesh.hierarchy_depth())
             .max()
             .unwrap_or(0);
-        for (mesh, (level, own)) in whole
-            .iter()
-            .flat_map(|mesh| (0..).zip(&mesh.levels).map(move |level| (mesh, level)))
-        {
-            depth = depth.max(whole_hierarchy(own, groups.len() as u32, &mut nodes));
-            meshes.push(Mesh::new(
-                &mesh.format,
-                nodes.len() as u32 - 1,
-                groups.len() as u32,
-                parts,
-            ));
-            groups.push(Group {
-                error: f32::MAX,
-                level,
-                ..Group::default()
-            });
-            parts += mesh.parts;
+        for mesh in deformable_meshes {
+            for (level_index, level) in (0..).zip(&mesh.levels) {
+                let group = groups.len() as u32;
+                depth = depth.max(append_level_hierarchy(level, group, &mut nodes));
+                let top = nodes.len() as u32 - 1;
+                meshes.push(Mesh::new(&mesh.format, top, group, parts));
+                groups.push(Group {
+                    error: f32::MAX,
+                    level: level_index,
+                    ..Group::default()
+                });
+                parts += mesh.parts;
+            }
         }
         Ok(Self {
             first_groups: meshes.iter().map(|mesh| mesh.first_group).collect(),

@@ -6,7 +6,7 @@ use wgpu::Backends;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Backend {
-    /// Whichever has the best adapter, or what `WGPU_BACKEND` names.
+    /// Uses the API that has the best adapter, or the one that `WGPU_BACKEND` names.
     #[default]
     Auto,
     /// Vulkan.
@@ -20,10 +20,10 @@ pub enum Backend {
 }
 
 impl Backend {
-    /// An instance with this API alone.
+    /// Creates an instance that uses only this API.
     pub fn instance(self, mut descriptor: wgpu::InstanceDescriptor) -> wgpu::Instance {
         descriptor.backends = match self {
-            // GL is a lesser tier, so it is never taken unasked.
+            // GL supports fewer features, so it is used only on request.
             Self::Auto => Backends::from_env().unwrap_or(Backends::PRIMARY),
             Self::Vulkan => Backends::VULKAN,
             Self::Metal => Backends::METAL,

@@ -1,92 +1,61 @@
-//! Pipelines, compiled on first use, and bind groups, filled by the names that the shader declares.
+//! Compiles pipelines on first use, and fills bind groups by the names that a shader declares.
 
 use std::borrow::Cow;
-use std::collections::HashMap;
-use std::hash::Hash;
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::Arc;
 
-use cookhouse_shaders::{Binding, Composed, SCREEN, Shader};
-use wgpu::{BindingResource, CompareFunction};
+use cookhouse_shaders::{Binding, SCREEN, Shader};
+use wgpu::BindingResource;
 
-use super::Gpu;
+use super::context::Gpu;
+use super::pipeline_cache::{
+    CompiledModule, ComputePipeline, GraphText, ModuleKey, RenderPipeline,
+};
+use super::raster::RasterState;
 
-/// A resource under its name in WGSL. A pass offers what it has, and each pipeline takes what it uses.
+/// A resource under its name in WGSL. A pass lists all the resources that it has, and each
+/// pipeline picks those that it uses. If two have the same name, the first is used.
 pub(crate) type Bindable<'a> = (&'a str, BindingResource<'a>);
 
-/// Making one entry holds up only those who want the same.
-struct Cache<K, V>(Mutex<HashMap<K, Arc<OnceLock<Arc<V>>>>>);
+/// Binds whole buffers under their names in WGSL.
+pub(crate) fn bind_buffers<'a>(buffers: &[(&'a str, &'a wgpu::Buffer)]) -> Vec<Bindable<'a>> {
+    buffers
+        .iter()
+        .map(|&(name, buffer)| (name, buffer.as_entire_binding()))
+        .collect()
+}
 
-impl<K, V> Default for Cache<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
+/// Returns the names of the shader switches that are on.
+pub(crate) fn enabled_switches<const N: usize>(
+    switches: [(&'static str, bool); N],
+) -> Vec<&'static str> {
+    let mut enabled = Vec::new();
+    for (switch, is_on) in switches {
+        if is_on {
+            enabled.push(switch);
+        }
     }
-}
-
-impl<K: Eq + Hash, V> Cache<K, V> {
-    fn entry(&self, key: K) -> Arc<OnceLock<Arc<V>>> {
-        self.0
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(key)
-            .or_default()
-            .clone()
-    }
-
-    fn get(&self, key: K, create: impl FnOnce() -> V) -> Arc<V> {
-        self.entry(key).get_or_init(|| Arc::new(create())).clone()
-    }
-}
-
-/// The statements of a material's graph.
-pub(crate) type GraphText = Option<Arc<str>>;
-
-/// A shader's path, the switches that are on, and a graph.
-type Variant = (&'static str, Vec<&'static str>, GraphText);
-
-#[derive(Default)]
-pub(super) struct PipelineCache {
-    modules: Cache<Variant, (Composed, wgpu::ShaderModule)>,
-    compute: Cache<(Variant, &'static str), ComputePipeline>,
-    render: Cache<(Variant, RasterState), RenderPipeline>,
-}
-
-/// Everything in a render pipeline but its shader. The default draws triangles without depth.
-#[derive(Clone, Default, PartialEq, Eq, Hash)]
-pub(crate) struct RasterState {
-    pub(crate) targets: Vec<wgpu::TextureFormat>,
-    pub(crate) blend: Option<wgpu::BlendState>,
-    pub(crate) primitive: wgpu::PrimitiveState,
-    /// The depth target's format, and whether the pipeline writes to it. If it does not, equal depths pass.
-    pub(crate) depth: Option<(wgpu::TextureFormat, bool)>,
-    pub(crate) multisample: wgpu::MultisampleState,
-}
-
-pub(crate) struct ComputePipeline {
-    pub(crate) pipeline: wgpu::ComputePipeline,
-    bindings: Vec<Binding>,
-}
-
-pub(crate) struct RenderPipeline {
-    pub(crate) pipeline: wgpu::RenderPipeline,
-    bindings: Vec<Binding>,
+    enabled
 }
 
 impl Gpu {
-    fn module(
+    fn shader_module(
         &self,
         shader: Shader,
         switches: &[&'static str],
         graph: &GraphText,
-    ) -> Arc<(Composed, wgpu::ShaderModule)> {
-        self.pipelines.modules.get((shader.path, switches.to_vec(), graph.clone()), || {
-            let composed = shader.compose_with(switches, graph.as_deref().unwrap_or_default());
-            let composed = composed
-                .expect("the shaders crate's tests compose every variant, and a graph is tried as it is loaded");
-            let source = wgpu::ShaderSource::Naga(Cow::Owned(composed.module.clone()));
-            (
-                composed,
-                self.device.create_shader_module(wgpu::ShaderModuleDescriptor { label: Some(shader.path), source }),
-            )
+    ) -> Arc<CompiledModule> {
+        let key = ModuleKey::new(shader, switches, graph);
+        self.pipelines.modules.get_or_create(key, || {
+            // The shaders crate's tests compose every variant, and a graph is tried as it is loaded.
+            let composed = shader
+                .compose_with(switches, graph.as_deref().unwrap_or_default())
+                .expect("every shader variant composes");
+            let descriptor = wgpu::ShaderModuleDescriptor {
+                label: Some(shader.path),
+                source: wgpu::ShaderSource::Naga(Cow::Owned(composed.module.clone())),
+            };
+            let module = self.device.create_shader_module(descriptor);
+            CompiledModule { composed, module }
         })
     }
 
@@ -96,152 +65,124 @@ impl Gpu {
         switches: &[&'static str],
         entry_point: &'static str,
     ) -> Arc<ComputePipeline> {
-        self.pipelines.compute.get(
-            ((shader.path, switches.to_vec(), None), entry_point),
-            || {
-                let (composed, module) = &*self.module(shader, switches, &None);
-                let pipeline =
-                    self.device
-                        .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                            label: Some(entry_point),
-                            layout: None,
-                            module,
-                            entry_point: Some(entry_point),
-                            // Kernels write workgroup memory before they read it.
-                            compilation_options: wgpu::PipelineCompilationOptions {
-                                zero_initialize_workgroup_memory: false,
-                                constants: &[],
-                            },
-                            cache: None,
-                        });
-                ComputePipeline {
-                    pipeline,
-                    bindings: composed.bindings(&[entry_point]),
-                }
-            },
-        )
+        let key = (ModuleKey::new(shader, switches, &None), entry_point);
+        self.pipelines.compute.get_or_create(key, || {
+            let compiled = self.shader_module(shader, switches, &None);
+            let descriptor = wgpu::ComputePipelineDescriptor {
+                label: Some(entry_point),
+                layout: None,
+                module: &compiled.module,
+                entry_point: Some(entry_point),
+                // Kernels write workgroup memory before they read it.
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    zero_initialize_workgroup_memory: false,
+                    constants: &[],
+                },
+                cache: None,
+            };
+            ComputePipeline {
+                pipeline: self.device.create_compute_pipeline(&descriptor),
+                bindings: compiled.composed.bindings(&[entry_point]),
+            }
+        })
     }
 
-    /// Whether [`Self::graph_pipeline`] would return at once.
+    /// Whether [`Self::material_pipeline`] would return without compiling anything.
     pub(crate) fn has_pipeline(
         &self,
         shader: Shader,
-        (switches, graph): (&[&'static str], &GraphText),
+        switches: &[&'static str],
+        graph: &GraphText,
         state: &RasterState,
     ) -> bool {
-        self.pipelines
-            .render
-            .entry((
-                (shader.path, switches.to_vec(), graph.clone()),
-                state.clone(),
-            ))
-            .get()
-            .is_some()
+        let key = (ModuleKey::new(shader, switches, graph), state.clone());
+        self.pipelines.render.contains(key)
     }
 
-    /// The shader's entry points are `vertex` and `fragment`, and it has no vertex buffers. Without the first,
-    /// it covers the screen.
+    /// Returns the pipeline for a shader whose entry points are `vertex` and `fragment`. It has no
+    /// vertex buffers. A shader without `vertex` is drawn as a full-screen triangle.
     pub(crate) fn render_pipeline(
         &self,
         shader: Shader,
         switches: &[&'static str],
         state: &RasterState,
     ) -> Arc<RenderPipeline> {
-        self.graph_pipeline(shader, (switches, &None), state)
+        self.material_pipeline(shader, switches, &None, state)
     }
 
-    /// The same, for a material that may have a graph.
-    pub(crate) fn graph_pipeline(
+    /// Like [`Self::render_pipeline`], for a material that may have a node graph.
+    pub(crate) fn material_pipeline(
         &self,
         shader: Shader,
-        (switches, graph): (&[&'static str], &GraphText),
+        switches: &[&'static str],
+        graph: &GraphText,
         state: &RasterState,
     ) -> Arc<RenderPipeline> {
-        self.pipelines.render.get(
-            (
-                (shader.path, switches.to_vec(), graph.clone()),
-                state.clone(),
-            ),
-            || {
-                let (composed, module) = &*self.module(shader, switches, graph);
-                let has_vertex = composed
-                    .module
-                    .entry_points
-                    .iter()
-                    .any(|entry| entry.name == "vertex");
-                let screen = (!has_vertex).then(|| self.module(SCREEN, &[], &None));
-                let target = |&format| {
-                    Some(wgpu::ColorTargetState {
-                        format,
-                        blend: state.blend,
-                        write_mask: wgpu::ColorWrites::ALL,
-                    })
-                };
-                let targets: Vec<_> = state.targets.iter().map(target).collect();
-                let pipeline =
-                    self.device
-                        .create_render_pipeline(&wgpu::RenderPipelineDescriptor {
-                            label: Some(shader.path),
-                            layout: None,
-                            vertex: wgpu::VertexState {
-                                module: screen.as_ref().map_or(module, |screen| &screen.1),
-                                entry_point: Some("vertex"),
-                                compilation_options: Default::default(),
-                                buffers: &[],
-                            },
-                            primitive: state.primitive,
-                            depth_stencil: state.depth.map(|(format, write)| {
-                                wgpu::DepthStencilState {
-                                    format,
-                                    depth_write_enabled: Some(write),
-                                    depth_compare: Some(if write {
-                                        CompareFunction::Greater
-                                    } else {
-                                        CompareFunction::GreaterEqual
-                                    }),
-                                    stencil: Default::default(),
-                                    bias: Default::default(),
-                                }
-                            }),
-                            multisample: state.multisample,
-                            fragment: Some(wgpu::FragmentState {
-                                module,
-                                entry_point: Some("fragment"),
-                                compilation_options: Default::default(),
-                                targets: &targets,
-                            }),
-                            multiview_mask: None,
-                            cache: None,
-                        });
-                RenderPipeline {
-                    pipeline,
-                    bindings: composed.bindings(&["vertex", "fragment"]),
-                }
-            },
-        )
+        let key = (ModuleKey::new(shader, switches, graph), state.clone());
+        self.pipelines.render.get_or_create(key, || {
+            let compiled = self.shader_module(shader, switches, graph);
+            self.create_render_pipeline(shader.path, &compiled, state)
+        })
     }
 
-    fn bind(
+    fn create_render_pipeline(
+        &self,
+        label: &str,
+        compiled: &CompiledModule,
+        state: &RasterState,
+    ) -> RenderPipeline {
+        let entry_points = &compiled.composed.module.entry_points;
+        let vertex_module = if entry_points.iter().any(|entry| entry.name == "vertex") {
+            compiled.module.clone()
+        } else {
+            self.shader_module(SCREEN, &[], &None).module.clone()
+        };
+        let descriptor = wgpu::RenderPipelineDescriptor {
+            label: Some(label),
+            layout: None,
+            vertex: wgpu::VertexState {
+                module: &vertex_module,
+                entry_point: Some("vertex"),
+                compilation_options: Default::default(),
+                buffers: &[],
+            },
+            primitive: state.primitive,
+            depth_stencil: state.depth.depth_stencil_state(),
+            multisample: state.multisample,
+            fragment: Some(wgpu::FragmentState {
+                module: &compiled.module,
+                entry_point: Some("fragment"),
+                compilation_options: Default::default(),
+                targets: &state.color_targets(),
+            }),
+            multiview_mask: None,
+            cache: None,
+        };
+        RenderPipeline {
+            pipeline: self.device.create_render_pipeline(&descriptor),
+            bindings: compiled.composed.bindings(&["vertex", "fragment"]),
+        }
+    }
+
+    /// Panics if `resources` lacks one of the group's bindings.
+    fn create_bind_group(
         &self,
         layout: &wgpu::BindGroupLayout,
         bindings: &[Binding],
         group: u32,
         resources: &[Bindable],
     ) -> wgpu::BindGroup {
-        let entry = |wanted: &Binding| {
-            let found = resources.iter().find(|(name, _)| *name == wanted.name);
-            let (_, resource) =
-                found.unwrap_or_else(|| panic!("the pass does not offer `{}`", wanted.name));
-            wgpu::BindGroupEntry {
-                binding: wanted.binding,
+        let mut entries = Vec::new();
+        for binding in bindings.iter().filter(|binding| binding.group == group) {
+            let Some((_, resource)) = resources.iter().find(|(name, _)| *name == binding.name)
+            else {
+                panic!("the pass does not offer `{}`", binding.name);
+            };
+            entries.push(wgpu::BindGroupEntry {
+                binding: binding.binding,
                 resource: resource.clone(),
-            }
-        };
-        let entries: Vec<_> = bindings
-            .iter()
-            .filter(|wanted| wanted.group == group)
-            .map(entry)
-            .collect();
+            });
+        }
         self.device.create_bind_group(&wgpu::BindGroupDescriptor {
             label: None,
             layout,
@@ -251,19 +192,12 @@ impl Gpu {
 }
 
 impl ComputePipeline {
-    /// Sets the pipeline and its one bind group.
+    /// Sets the pipeline and its only bind group.
     pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::ComputePass, resources: &[Bindable]) {
+        let layout = self.pipeline.get_bind_group_layout(0);
+        let bind_group = gpu.create_bind_group(&layout, &self.bindings, 0, resources);
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(
-            0,
-            &gpu.bind(
-                &self.pipeline.get_bind_group_layout(0),
-                &self.bindings,
-                0,
-                resources,
-            ),
-            &[],
-        );
+        pass.set_bind_group(0, &bind_group, &[]);
     }
 }
 
@@ -272,66 +206,20 @@ impl RenderPipeline {
         self.bindings.iter().any(|binding| binding.group == group)
     }
 
-    /// A bind group, which serves this pipeline alone.
-    pub(crate) fn bind(&self, gpu: &Gpu, group: u32, resources: &[Bindable]) -> wgpu::BindGroup {
-        gpu.bind(
-            &self.pipeline.get_bind_group_layout(group),
-            &self.bindings,
-            group,
-            resources,
-        )
+    /// Creates a bind group. Layouts are derived per pipeline, so it fits no other pipeline.
+    pub(crate) fn bind_group(
+        &self,
+        gpu: &Gpu,
+        group: u32,
+        resources: &[Bindable],
+    ) -> wgpu::BindGroup {
+        let layout = self.pipeline.get_bind_group_layout(group);
+        gpu.create_bind_group(&layout, &self.bindings, group, resources)
     }
 
     /// Sets the pipeline and its first bind group.
     pub(crate) fn set(&self, gpu: &Gpu, pass: &mut wgpu::RenderPass, resources: &[Bindable]) {
         pass.set_pipeline(&self.pipeline);
-        pass.set_bind_group(0, &self.bind(gpu, 0, resources), &[]);
+        pass.set_bind_group(0, &self.bind_group(gpu, 0, resources), &[]);
     }
-}
-
-/// Starts a render pass. With `clear` its targets start at zero, which is the far plane for depth.
-pub fn begin_render<'e>(
-    encoder: &'e mut wgpu::CommandEncoder,
-    colors: &[&wgpu::TextureView],
-    depth: Option<&wgpu::TextureView>,
-    clear: bool,
-) -> wgpu::RenderPass<'e> {
-    begin_render_clearing(encoder, (colors, clear), (depth, clear), None)
-}
-
-/// As [`begin_render`], with a choice for the colours and one for the depth, and a target to resolve into.
-pub(crate) fn begin_render_clearing<'e>(
-    encoder: &'e mut wgpu::CommandEncoder,
-    (colors, clear): (&[&wgpu::TextureView], bool),
-    (depth, clear_depth): (Option<&wgpu::TextureView>, bool),
-    resolve_target: Option<&wgpu::TextureView>,
-) -> wgpu::RenderPass<'e> {
-    fn operations<V: Default>(clear: bool) -> wgpu::Operations<V> {
-        wgpu::Operations {
-            load: if clear {
-                wgpu::LoadOp::Clear(V::default())
-            } else {
-                wgpu::LoadOp::Load
-            },
-            store: wgpu::StoreOp::Store,
-        }
-    }
-    let color = |&view| {
-        Some(wgpu::RenderPassColorAttachment {
-            view,
-            depth_slice: None,
-            resolve_target,
-            ops: operations(clear),
-        })
-    };
-    let depth = depth.map(|view| wgpu::RenderPassDepthStencilAttachment {
-        view,
-        depth_ops: Some(operations(clear_depth)),
-        stencil_ops: None,
-    });
-    encoder.begin_render_pass(&wgpu::RenderPassDescriptor {
-        color_attachments: &colors.iter().map(color).collect::<Vec<_>>(),
-        depth_stencil_attachment: depth,
-        ..Default::default()
-    })
 }

@@ -1,14 +1,15 @@
-//! Reading from the GPU: without waiting during play, and with waiting for screenshots and tests.
+//! Reads data back from the GPU. Play never waits for it, but screenshots and tests do.
 
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
-use super::Gpu;
-use crate::RenderError;
+use super::context::Gpu;
+use crate::error::RenderError;
 
 /// A buffer that a submission fills, and the CPU reads once the GPU has got there.
 struct Readback {
     buffer: wgpu::Buffer,
+    /// Set when mapping has finished, to whether it succeeded.
     mapped: Arc<OnceLock<bool>>,
 }
 
@@ -43,9 +44,11 @@ impl Readback {
         Ok(())
     }
 
-    /// The content, if it has arrived. The buffer can then be requested again.
-    fn take<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
-        self.mapped.get().filter(|&&mapped| mapped)?;
+    /// Returns the content if it has arrived. The buffer can then be requested again.
+    fn try_receive<T: bytemuck::Pod>(&mut self) -> Option<Vec<T>> {
+        if self.mapped.get() != Some(&true) {
+            return None;
+        }
         let content = bytemuck::pod_collect_to_vec(&self.buffer.get_mapped_range(..).ok()?);
         self.buffer.unmap();
         self.mapped = Arc::default();
@@ -53,31 +56,33 @@ impl Readback {
     }
 }
 
-/// Frames that may be on their way back at once. A frame beyond that reports nothing.
-const IN_FLIGHT: usize = 3;
+/// The number of readbacks that may be pending at once. A further frame's is dropped.
+const MAX_FRAMES_IN_FLIGHT: usize = 3;
 
-/// Readbacks that frames use in turn, each with a note of the frame's.
-pub(crate) struct ReadbackQueue<N> {
-    sent: VecDeque<(Readback, N)>,
-    spare: Vec<Readback>,
+/// A ring of readback buffers. Each copy carries a tag that describes the frame that sent it.
+pub(crate) struct ReadbackQueue<Tag> {
+    in_flight: VecDeque<(Readback, Tag)>,
+    free: Vec<Readback>,
 }
 
-impl<N> ReadbackQueue<N> {
+impl<Tag> ReadbackQueue<Tag> {
     pub(crate) fn new(gpu: &Gpu, bytes: u64) -> Self {
         Self {
-            sent: VecDeque::new(),
-            spare: (0..IN_FLIGHT).map(|_| Readback::new(gpu, bytes)).collect(),
+            in_flight: VecDeque::new(),
+            free: (0..MAX_FRAMES_IN_FLIGHT)
+                .map(|_| Readback::new(gpu, bytes))
+                .collect(),
         }
     }
 
-    /// Records a copy of `sources`, end to end.
+    /// Records a copy of `sources`, concatenated. It does nothing if no buffer is free.
     pub(crate) fn send(
         &mut self,
         encoder: &mut wgpu::CommandEncoder,
         sources: &[&wgpu::Buffer],
-        note: N,
+        tag: Tag,
     ) {
-        let Some(readback) = self.spare.pop() else {
+        let Some(readback) = self.free.pop() else {
             return;
         };
         let mut offset = 0;
@@ -86,22 +91,29 @@ impl<N> ReadbackQueue<N> {
             offset += source.size();
         }
         readback.request(encoder);
-        self.sent.push_back((readback, note));
+        self.in_flight.push_back((readback, tag));
     }
 
-    /// Waits for all that has been sent.
+    /// Waits for every copy that has been sent.
     pub(crate) fn wait(&self, gpu: &Gpu) -> Result<(), RenderError> {
-        self.sent
-            .iter()
-            .try_for_each(|(readback, _)| readback.wait(gpu))
+        for (readback, _) in &self.in_flight {
+            readback.wait(gpu)?;
+        }
+        Ok(())
     }
 
-    /// The oldest copy, if it has arrived.
-    pub(crate) fn take<T: bytemuck::Pod>(&mut self) -> Option<(Vec<T>, N)> {
-        let content = self.sent.front_mut()?.0.take()?;
-        let (readback, note) = self.sent.pop_front()?;
-        self.spare.push(readback);
-        Some((content, note))
+    /// Receives every copy that has arrived, and returns the newest.
+    pub(crate) fn receive_newest<T: bytemuck::Pod>(&mut self) -> Option<(Vec<T>, Tag)> {
+        std::iter::from_fn(|| self.try_receive()).last()
+    }
+
+    /// Returns the oldest copy and its tag, if it has arrived.
+    pub(crate) fn try_receive<T: bytemuck::Pod>(&mut self) -> Option<(Vec<T>, Tag)> {
+        let (oldest, _) = self.in_flight.front_mut()?;
+        let content = oldest.try_receive()?;
+        let (readback, tag) = self.in_flight.pop_front()?;
+        self.free.push(readback);
+        Some((content, tag))
     }
 }
 
@@ -118,27 +130,28 @@ impl Gpu {
         self.queue.submit([encoder.finish()]);
         readback.wait(self)?;
         readback
-            .take()
+            .try_receive()
             .ok_or_else(|| RenderError::Device("a buffer could not be read back".into()))
     }
 
-    /// A buffer's content. This waits for the GPU.
+    /// Reads a whole buffer. This waits for the GPU.
     pub(crate) fn read_buffer<T: bytemuck::Pod>(
         &self,
         buffer: &wgpu::Buffer,
     ) -> Result<Vec<T>, RenderError> {
-        self.read(buffer.size(), |encoder, into| {
-            encoder.copy_buffer_to_buffer(buffer, 0, into, 0, None)
+        self.read(buffer.size(), |encoder, destination| {
+            encoder.copy_buffer_to_buffer(buffer, 0, destination, 0, None)
         })
     }
 
-    /// An uncompressed texture's texels, row after row; `T` is one texel. This waits for the GPU.
+    /// Reads an uncompressed texture, row after row. `T` is one texel. This waits for the GPU.
     pub fn read_texture<T: bytemuck::Pod>(
         &self,
         texture: &wgpu::Texture,
     ) -> Result<Vec<T>, RenderError> {
-        let texel = size_of::<T>() as u32;
-        let stride = (texture.width() * texel).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
+        let texel_bytes = size_of::<T>() as u32;
+        let stride =
+            (texture.width() * texel_bytes).next_multiple_of(wgpu::COPY_BYTES_PER_ROW_ALIGNMENT);
         let padded: Vec<T> = self.read(
             u64::from(stride) * u64::from(texture.height()),
             |encoder, buffer| {
@@ -155,7 +168,7 @@ impl Gpu {
             },
         )?;
         Ok(padded
-            .chunks((stride / texel) as usize)
+            .chunks((stride / texel_bytes) as usize)
             .flat_map(|row| &row[..texture.width() as usize])
             .copied()
             .collect())

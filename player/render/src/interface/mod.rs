@@ -2,13 +2,13 @@
 
 use cookhouse_formats::pack::Pack;
 use cookhouse_shaders::QUADS;
-use cookhouse_world::{self as world, Fill};
+use cookhouse_world::Fill;
 use glam::{DVec3, UVec2, Vec2, Vec3, Vec4};
 
-use crate::gbuffer::GBuffer;
-use crate::gpu::{RasterState, begin_render};
+use crate::error::RenderError;
+use crate::gbuffer_layout::GBuffer;
+use crate::gpu::{Gpu, RasterState, begin_render, bind_buffers};
 use crate::graph::{FrameGraph, Handle};
-use crate::{Gpu, RenderError};
 
 shared_struct! {
     struct Quad in QUADS as quad_matches_its_shader {
@@ -27,17 +27,17 @@ shared_struct! {
 pub(crate) struct Interface {
     /// Every font's distance fields, end to end, and where each starts.
     fields: wgpu::Buffer,
-    firsts: Vec<u32>,
-    /// This frame's, and their number.
+    font_offsets: Vec<u32>,
+    /// This frame's quads and their number, if there are any.
     quads: Option<(wgpu::Buffer, u32)>,
 }
 
 impl Interface {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack) -> Result<Self, RenderError> {
         let mut bytes = Vec::new();
-        let mut firsts = Vec::new();
+        let mut font_offsets = Vec::new();
         for font in pack.fonts()? {
-            firsts.push(bytes.len() as u32);
+            font_offsets.push(bytes.len() as u32);
             bytes.extend(font.fields);
         }
         Ok(Self {
@@ -45,74 +45,82 @@ impl Interface {
                 "words of fonts",
                 &bytemuck::pod_collect_to_vec::<u8, u32>(&bytes),
             )?,
-            firsts,
+            font_offsets,
             quads: None,
         })
     }
 
-    /// `size` is the picture's.
+    /// Uploads this frame's quads for a picture of `size`.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        quads: &[world::Quad],
+        quads: &[cookhouse_world::Quad],
         eye: DVec3,
         size: [u32; 2],
     ) -> Result<(), RenderError> {
-        let to_clip = (Vec2::new(2.0, -2.0) / UVec2::from(size).as_vec2()).extend(0.0);
-        let row = |&world::Quad {
-                       in_world,
-                       corner,
-                       mut sides,
-                       color,
-                       fill,
-                   }: &world::Quad| {
-            let mut corner = if in_world { corner - eye } else { corner }.as_vec3();
-            let (radius, first, size) = match fill {
-                Fill::Glyph { font, first, size } => (
-                    0.0,
-                    self.firsts.get(font as usize)? + first,
-                    Vec2::from(size.map(f32::from)),
-                ),
-                Fill::Rounded(radius) => {
-                    // In the world, a pixel is taken to be a millimetre.
-                    let pixel = if in_world { 1e-3 } else { 1.0 };
-                    let margins = sides.map(|side| side.normalize_or_zero() * pixel);
-                    corner = corner - margins[0] - margins[1];
-                    sides = [0, 1].map(|side| sides[side] + 2.0 * margins[side]);
-                    (
-                        radius / pixel,
-                        u32::MAX,
-                        Vec2::from(sides.map(Vec3::length)) / pixel,
-                    )
-                }
-                _ => return None,
-            };
-            if !in_world {
-                corner = corner * to_clip + Vec3::new(-1.0, 1.0, 0.5);
-                sides = sides.map(|side| side * to_clip);
-            }
-            let [right, down] = sides;
-            let in_world = in_world.into();
-            Some(Quad {
-                corner,
-                radius,
-                right,
-                in_world,
-                down,
-                first,
-                color: color.into(),
-                size,
-                _end: [0; 2],
-            })
+        let rows: Vec<Quad> = quads
+            .iter()
+            .filter_map(|quad| self.to_gpu(quad, eye, size))
+            .collect();
+        self.quads = if rows.is_empty() {
+            None
+        } else {
+            Some((gpu.table("quads", &rows)?, rows.len() as u32))
         };
-        let rows: Vec<Quad> = quads.iter().filter_map(row).collect();
-        self.quads = (!rows.is_empty())
-            .then(|| Ok::<_, RenderError>((gpu.table("quads", &rows)?, rows.len() as u32)))
-            .transpose()?;
         Ok(())
     }
 
-    pub(crate) fn draw<'a>(
+    /// Returns `None` for a quad whose font or kind of fill is unknown.
+    fn to_gpu(
+        &self,
+        quad: &cookhouse_world::Quad,
+        eye: DVec3,
+        picture_size: [u32; 2],
+    ) -> Option<Quad> {
+        let corner = if quad.in_world {
+            quad.corner - eye
+        } else {
+            quad.corner
+        };
+        let [right, down] = quad.sides;
+        let mut row = Quad {
+            corner: corner.as_vec3(),
+            right,
+            down,
+            in_world: quad.in_world.into(),
+            color: quad.color.into(),
+            ..Quad::default()
+        };
+        match quad.fill {
+            Fill::Glyph { font, first, size } => {
+                row.first = self.font_offsets.get(font as usize)? + first;
+                row.size = Vec2::from(size.map(f32::from));
+            }
+            Fill::Rounded(radius) => {
+                // The quad grows by a pixel for its soft edge. In the world, that is taken to be a millimetre.
+                let pixel = if quad.in_world { 1e-3 } else { 1.0 };
+                let right_margin = right.normalize_or_zero() * pixel;
+                let down_margin = down.normalize_or_zero() * pixel;
+                row.corner = row.corner - right_margin - down_margin;
+                row.right += 2.0 * right_margin;
+                row.down += 2.0 * down_margin;
+                row.radius = radius / pixel;
+                row.first = u32::MAX;
+                row.size = Vec2::new(row.right.length(), row.down.length()) / pixel;
+            }
+            _ => return None,
+        }
+        if !quad.in_world {
+            let pixels_to_clip =
+                (Vec2::new(2.0, -2.0) / UVec2::from(picture_size).as_vec2()).extend(0.0);
+            row.corner = row.corner * pixels_to_clip + Vec3::new(-1.0, 1.0, 0.5);
+            row.right *= pixels_to_clip;
+            row.down *= pixels_to_clip;
+        }
+        Some(row)
+    }
+
+    pub(crate) fn add_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         view: &'a wgpu::Buffer,
@@ -127,13 +135,9 @@ impl Interface {
             &[gbuffer.depth, target],
             &[target],
             move |context, encoder| {
-                let buffers = [("view", view), ("quads", quads), ("fields", &self.fields)];
-                let buffers = buffers
-                    .into_iter()
-                    .map(|(name, buffer)| (name, buffer.as_entire_binding()));
-                let resources: Vec<_> = buffers
-                    .chain([context.bindable(("gbuffer_depth", gbuffer.depth))])
-                    .collect();
+                let mut resources =
+                    bind_buffers(&[("view", view), ("quads", quads), ("fields", &self.fields)]);
+                resources.push(context.bind_texture("gbuffer_depth", gbuffer.depth));
                 let targets = vec![context.view(target).texture().format()];
                 let state = RasterState {
                     targets,
@@ -141,11 +145,7 @@ impl Interface {
                     ..Default::default()
                 };
                 let mut pass = begin_render(encoder, &[context.view(target)], None, false);
-                context.gpu.render_pipeline(QUADS, &[], &state).set(
-                    context.gpu,
-                    &mut pass,
-                    &resources,
-                );
+                context.set_pipeline(&mut pass, QUADS, &[], &state, &resources);
                 pass.draw(0..6 * count, 0..1);
                 context.count_draw();
             },

@@ -2,31 +2,35 @@
 
 use cookhouse_shaders::FLARE;
 
-use super::texture;
-use crate::antialias::draw_with_mips;
-use crate::gpu::TargetShape;
+use super::common::scaled_texture;
+use crate::added_light::AddedLight;
+use crate::fullscreen::FullscreenPass;
+use crate::gpu::{RADIANCE_FORMAT, TargetShape};
 use crate::graph::{FrameGraph, Handle};
-use crate::lighting::RADIANCE_FORMAT;
-use crate::screen::FullscreenPass;
+use crate::mips::draw_with_mips;
 
-/// Returns the ghosts of a picture of `size`, and the factor with which they are added to it.
-pub(crate) fn flare(
+/// Adds the passes that draw the ghosts of a picture's bright spots, unless `intensity` is 0.
+pub(crate) fn add_flare_passes(
     graph: &mut FrameGraph,
-    (radiance, size): (Handle, [u32; 2]),
-    share: f32,
-) -> Option<(Handle, f32)> {
-    if share == 0.0 {
+    radiance: Handle,
+    size: [u32; 2],
+    intensity: f32,
+) -> Option<AddedLight> {
+    if intensity == 0.0 {
         return None;
     }
     let shape = TargetShape::new(RADIANCE_FORMAT, size.map(|side| side.div_ceil(4))).with_mips(5);
     let bright = graph.texture_with_shape("bright", shape);
-    let ghosts = texture(graph, "ghosts", size, 4);
-    let step = |on, source| {
-        FullscreenPass::new(FLARE, on)
+    let ghosts = scaled_texture(graph, "ghosts", size, 4);
+    let pass = |switches, source| {
+        FullscreenPass::new(FLARE, switches)
             .parameters(shape.mip_size(0))
-            .textures([("source", source)])
+            .texture("source", source)
     };
-    draw_with_mips(graph, "flare source", step(vec!["FIRST"], radiance), bright);
-    step(Vec::new(), bright).add(graph, "flare", &[ghosts]);
-    Some((ghosts, share))
+    draw_with_mips(graph, "flare source", pass(vec!["FIRST"], radiance), bright);
+    pass(Vec::new(), bright).add(graph, "flare", &[ghosts]);
+    Some(AddedLight {
+        texture: ghosts,
+        intensity,
+    })
 }

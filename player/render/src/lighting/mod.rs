@@ -1,16 +1,14 @@
-//! The scene's lights, interiors and environment, for both paths; and deferred lighting.
+//! Gathers the lights, shadows and environment that both render paths shade with, and runs deferred
+//! lighting.
 
-mod environment;
-pub(crate) mod exposure;
-mod grid;
+mod environment_light;
+mod froxels;
 mod ground;
-mod interiors;
-mod lights;
+mod meter;
 
-pub(crate) use environment::Environment;
-pub(crate) use grid::Sphere;
-pub(crate) use interiors::Room;
-pub(crate) use lights::{Light, WorldLight};
+pub(crate) use environment_light::Environment;
+pub(crate) use froxels::FroxelEntries;
+pub(crate) use meter::{exposure_for_lux, night_exposure_factor};
 
 use std::f32::consts::PI;
 
@@ -20,51 +18,42 @@ use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::LIGHTING;
 use cookhouse_world::{Daylight, Particles, World};
 use glam::{DAffine3, DVec3};
+use wgpu::BindingResource::TextureView;
 
-use crate::elements::FrameConditions;
-use crate::gbuffer::GBuffer;
-use crate::gpu::Bindable;
-use crate::graph::{FrameGraph, Handle, PassContext};
-use crate::screen::{FullscreenPass, switches};
-use crate::shadow::{Shadows, casts};
+use crate::bounds::Sphere;
+use crate::conditions::FrameConditions;
+use crate::error::RenderError;
+use crate::fullscreen::FullscreenPass;
+use crate::gbuffer_layout::GBuffer;
+use crate::gpu::{Gpu, bind_buffers, enabled_switches};
+use crate::graph::{FrameGraph, Handle};
+use crate::lights::{Interiors, Light, Room, WorldLight};
+use crate::shading::ShadingInputs;
+use crate::shadow::Shadows;
 use crate::view::RenderView;
-use crate::{Gpu, RenderError};
-use environment::EnvironmentLight;
-use grid::Froxels;
+use environment_light::EnvironmentLight;
+use froxels::Froxels;
 use ground::Ground;
-use interiors::Interiors;
+use meter::incident_lux;
 
 // The bake crate makes these, and its tests fail when they are out of date.
 const SKIN_TABLE: &[u8] = include_bytes!("../../tables/skin.texture");
 const LTC_TABLE: &[u8] = include_bytes!("../../tables/ltc.texture");
 
-/// The sun or the moon, and lightning.
-const SKY_LIGHTS: usize = 2;
-
-/// Exposed radiance, with coverage in alpha.
-pub(crate) const RADIANCE_FORMAT: wgpu::TextureFormat = wgpu::TextureFormat::Rgba16Float;
-
-/// What a shader that lights surfaces needs.
-#[derive(Clone)]
-pub(crate) struct ShadingInputs<'a> {
-    pub(crate) gpu: &'a Gpu,
-    pub(crate) switches: Vec<&'static str>,
-    pub(crate) bindings: Vec<Bindable<'a>>,
-    pub(crate) textures: Vec<(&'static str, Handle)>,
-    /// Stands for the grid, the shadow maps and the sky's tables.
-    pub(crate) shared_buffers: Handle,
-}
+/// The sky has one light for the sun or the moon, and one for lightning.
+const MAX_SKY_LIGHTS: usize = 2;
 
 pub(crate) struct Lighting {
     pub(crate) shadows: Shadows,
     environment: EnvironmentLight,
     lights: wgpu::Buffer,
     /// The switches that the scene's lights need.
-    kinds: Vec<&'static str>,
-    /// Whether there are any in this frame, or soon may be.
+    light_switches: Vec<&'static str>,
+    /// Whether this frame has any lights, or particles that may soon carry some.
     has_lights: bool,
+    /// The values of all IES profiles, concatenated.
     profiles: wgpu::Buffer,
-    profile_places: Vec<[u32; 2]>,
+    profile_ranges: Vec<[u32; 2]>,
     ltc_table: wgpu::TextureView,
     skin_table: wgpu::TextureView,
     interiors: Interiors,
@@ -74,31 +63,29 @@ pub(crate) struct Lighting {
 
 impl Lighting {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, world: &World) -> Result<Self, RenderError> {
-        let carried: usize = world.particles().iter().map(Particles::most_lights).sum();
-        let lights = world.lights().count() + carried + SKY_LIGHTS;
+        let particle_lights: usize = world.particles().iter().map(Particles::most_lights).sum();
+        let lights = world.lights().count() + particle_lights + MAX_SKY_LIGHTS;
         let interiors = Interiors::new(gpu, world)?;
         let mut profiles = Vec::<f32>::new();
-        let mut profile_places = Vec::new();
+        let mut profile_ranges = Vec::new();
         for Profile { shares } in &world.scene().profiles {
-            profile_places
-                .push([profiles.len(), shares.len() / Profile::ANGLES].map(|number| number as u32));
+            let half_planes = shares.len() / Profile::ANGLES;
+            profile_ranges.push([profiles.len() as u32, half_planes as u32]);
             profiles.extend(shares);
         }
         let boxes = &world.scene().boxes;
-        let has_rectangles = world
-            .lights()
-            .any(|light| WorldLight::new(light).area().is_some());
+        let has_rectangles = WorldLight::of_world(world).any(|light| light.area().is_some());
         Ok(Self {
             shadows: Shadows::new(gpu, world)?,
             environment: EnvironmentLight::load(gpu, pack)?,
-            lights: gpu.array::<lights::Light>("lights", lights, wgpu::BufferUsages::empty())?,
-            kinds: switches([
+            lights: gpu.array::<Light>("lights", lights)?,
+            light_switches: enabled_switches([
                 ("RECTANGLES", has_rectangles),
                 ("PROFILES", !profiles.is_empty()),
             ]),
             profiles: gpu.table("values in profiles", &profiles)?,
             has_lights: false,
-            profile_places,
+            profile_ranges,
             ltc_table: gpu.upload_built_in(LTC_TABLE),
             skin_table: gpu.upload_built_in(SKIN_TABLE),
             froxels: Froxels::new(
@@ -115,150 +102,122 @@ impl Lighting {
         })
     }
 
-    /// Places the lights that reach into this frame's view, and their shadow maps. The froxels also mark
-    /// the reflection probes and the decals that lie in these spheres.
+    /// Uploads the lights that reach into this frame's view, and assigns their shadow maps. `entries`
+    /// has what other features want listed in the froxel grid.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
         conditions: &FrameConditions,
         render_view: &RenderView,
-        [probes, decals]: [&[Sphere]; 2],
+        mut entries: FroxelEntries,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let world = conditions.world;
-        let mut lights = conditions.lights();
-        lights.extend(world.lights().map(WorldLight::new));
-        self.has_lights =
-            !lights.is_empty() || world.particles().iter().any(|own| own.most_lights() > 0);
-        self.shadows.make_room(gpu, &lights, &settings.shadow)?;
-        let rooms = self.interiors.update(gpu, world, render_view);
+        let eye = render_view.viewpoint.position;
+        let mut lights = WorldLight::of_sky(conditions);
+        lights.extend(WorldLight::of_world(world));
+        let particles_may_glow = world
+            .particles()
+            .iter()
+            .any(|particles| particles.most_lights() > 0);
+        self.has_lights = !lights.is_empty() || particles_may_glow;
+        self.shadows.resize(gpu, &lights, &settings.shadow)?;
+
+        entries.rooms = self.interiors.update(gpu, world, render_view);
         for (mut light, position) in world.particles().iter().flat_map(Particles::lights) {
-            light.scope = self
-                .interiors
-                .building_at(position)
-                .map_or(Scope::Exterior, |_| Scope::Interior);
-            lights.push(WorldLight::new((
-                light,
-                DAffine3::from_translation(position),
-            )));
+            let is_indoors = self.interiors.building_at(position).is_some();
+            light.scope = if is_indoors {
+                Scope::Interior
+            } else {
+                Scope::Exterior
+            };
+            lights.push(WorldLight::new(light, DAffine3::from_translation(position)));
         }
         lights.retain(|light| light.sphere().is_in(render_view));
-        let maps = self
+
+        let map_ranges = self
             .shadows
-            .place(gpu, world, render_view, &lights, settings);
-        let rows = lights.iter().zip(maps).map(|(light, maps)| {
-            light.row(
-                render_view.viewpoint.position,
-                &self.interiors,
-                maps,
-                &self.profile_places,
-            )
-        });
-        gpu.write(&self.lights, 0, &rows.collect::<Vec<_>>());
+            .assign_maps(gpu, world, render_view, &lights, settings);
+        let mut rows = Vec::new();
+        for (light, maps) in lights.iter().zip(map_ranges) {
+            rows.push(light.to_gpu(eye, &self.interiors, maps, &self.profile_ranges));
+            entries.lights.push(light.sphere());
+        }
+        gpu.write(&self.lights, 0, &rows);
         gpu.write(
             &self.ground,
             0,
-            &[Ground::new(
-                world,
-                render_view.viewpoint.position,
-                &settings.ground,
-            )],
+            &[Ground::new(world, eye, &settings.ground)],
         );
-        self.froxels.update(
-            gpu,
-            render_view,
-            [
-                &lights.iter().map(WorldLight::sphere).collect::<Vec<_>>(),
-                &rooms,
-                probes,
-                decals,
-            ],
-        );
+        self.froxels.update(gpu, render_view, &entries);
         Ok(())
     }
 
-    /// The rows of some lights, in view or not. Each that casts shadows counts as having one map.
-    pub(crate) fn rows_of(
+    /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so a light that casts
+    /// shadows is marked by having one.
+    pub(crate) fn rows_for_tracing(
         &self,
         lights: &[WorldLight],
         eye: DVec3,
         settings: &PlayerSettings,
     ) -> Vec<Light> {
-        let maps = |light| 0..u32::from(settings.shadow.enabled && casts(light));
-        lights
-            .iter()
-            .map(|light| light.row(eye, &self.interiors, maps(light), &self.profile_places))
-            .collect()
+        let mut rows = Vec::new();
+        for light in lights {
+            let map_count = u32::from(settings.shadow.enabled && light.casts_shadows());
+            rows.push(light.to_gpu(eye, &self.interiors, 0..map_count, &self.profile_ranges));
+        }
+        rows
     }
 
-    /// Those of the interiors, likewise.
+    /// Returns the rows of the interiors whose bounding spheres pass a test, whether in view or not.
     pub(crate) fn rooms(&self, eye: DVec3, is_wanted: impl Fn(Sphere) -> bool) -> Vec<Room> {
-        let boxes = self
-            .interiors
-            .boxes
-            .iter()
-            .filter(|own| own.0.is_finite() && is_wanted(Sphere::around(own.0.inverse(), 0.0)));
-        boxes.map(|&own| Room::new(own, eye)).collect()
+        let mut rooms = Vec::new();
+        for &(to_box, building) in &self.interiors.boxes {
+            if to_box.is_finite() && is_wanted(Sphere::around(to_box.inverse(), 0.0)) {
+                rooms.push(Room::new(to_box, building, eye));
+            }
+        }
+        rooms
     }
 
-    /// The light on the scene in lux, under its environment or else this sky.
+    /// Returns the light on the scene in lux, under the sky if there is one, or else under the environment.
     pub(crate) fn meter(&self, world: &World, sky: Option<&Daylight>) -> f32 {
-        exposure::meter(
-            world,
-            sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI),
-            sky.is_some(),
-        )
+        let environment_nits = sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI);
+        incident_lux(world, environment_nits, sky.is_some())
     }
 
-    /// Adds the pass that fills the grid, which counts as writing `shared_buffers`.
-    pub(crate) fn prepare<'a>(
+    /// Adds the pass that fills the froxel grid, and returns the inputs that all shading starts from.
+    pub(crate) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
-        (gpu, view): (&'a Gpu, &'a wgpu::Buffer),
+        gpu: &'a Gpu,
+        view: &'a wgpu::Buffer,
         shared_buffers: Handle,
         settings: &PlayerSettings,
     ) -> ShadingInputs<'a> {
-        self.froxels.fill(graph, view, shared_buffers);
-        let mut bindings = vec![
-            ("view", view.as_entire_binding()),
-            ("lights", self.lights.as_entire_binding()),
-        ];
-        bindings.extend(
-            self.environment
-                .bindings()
-                .into_iter()
-                .chain(self.shadows.bindings()),
-        );
-        bindings.extend(
-            self.froxels
-                .bindings()
-                .into_iter()
-                .chain(self.interiors.bindings()),
-        );
-        bindings.push(("ground", self.ground.as_entire_binding()));
-        bindings.push(("profiles", self.profiles.as_entire_binding()));
-        bindings.push((
-            "ltc_table",
-            wgpu::BindingResource::TextureView(&self.ltc_table),
-        ));
-        bindings.push((
-            "skin_table",
-            wgpu::BindingResource::TextureView(&self.skin_table),
-        ));
-        let switches = switches([
-            ("LIGHTS", self.has_lights),
-            (
-                "GROUND",
-                settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows,
-            ),
-            ("INTERIORS", !self.interiors.boxes.is_empty()),
+        self.froxels.add_pass(graph, view, shared_buffers);
+
+        let mut bindings = bind_buffers(&[
+            ("view", view),
+            ("lights", &self.lights),
+            ("ground", &self.ground),
+            ("profiles", &self.profiles),
         ]);
-        let switches = [
-            &self.kinds[..],
-            &switches,
-            &self.shadows.switches(&settings.shadow),
-        ]
-        .concat();
+        bindings.extend(self.environment.bindings());
+        bindings.extend(self.shadows.bindings());
+        bindings.extend(self.froxels.bindings());
+        bindings.extend(self.interiors.bindings());
+        bindings.push(("ltc_table", TextureView(&self.ltc_table)));
+        bindings.push(("skin_table", TextureView(&self.skin_table)));
+
+        let has_ground = settings.ground.dome_radius > 0.0 || settings.ground.catch_shadows;
+        let mut switches = self.light_switches.clone();
+        switches.extend(enabled_switches([
+            ("LIGHTS", self.has_lights),
+            ("GROUND", has_ground),
+            ("INTERIORS", !self.interiors.boxes.is_empty()),
+        ]));
+        switches.extend(self.shadows.switches(&settings.shadow));
         ShadingInputs {
             gpu,
             switches,
@@ -269,49 +228,17 @@ impl Lighting {
     }
 }
 
-impl<'a> ShadingInputs<'a> {
-    /// Switches on an effect that reads a texture.
-    pub(crate) fn add(&mut self, switch: &'static str, texture: (&'static str, Handle)) {
-        self.switches.push(switch);
-        self.textures.push(texture);
-    }
-
-    /// What a pass that uses it depends on.
-    pub(crate) fn reads(&self) -> Vec<Handle> {
-        self.textures
-            .iter()
-            .map(|own| own.1)
-            .chain([self.shared_buffers])
-            .collect()
-    }
-
-    /// All that it binds, within such a pass.
-    pub(crate) fn resources<'p>(&'p self, context: &'p PassContext) -> Vec<Bindable<'p>> {
-        self.bindings
-            .iter()
-            .cloned()
-            .chain(
-                self.textures
-                    .iter()
-                    .map(|&texture| context.bindable(texture)),
-            )
-            .collect()
-    }
-
-    /// Adds the pass that lights the G-buffer and fills the background.
-    pub(crate) fn shade(&self, graph: &mut FrameGraph<'a>, gbuffer: GBuffer, radiance: Handle) {
-        let Self {
-            switches,
-            bindings,
-            textures,
-            shared_buffers,
-            ..
-        } = self.clone();
-        let pass = FullscreenPass::new(LIGHTING, LIGHTING.own(&switches))
-            .textures(gbuffer.textures())
-            .textures(textures);
-        pass.bindings(bindings)
-            .after(shared_buffers)
-            .add(graph, "lighting", &[radiance]);
-    }
+/// Adds the deferred pass, which lights the G-buffer and fills the background.
+pub(crate) fn add_deferred_pass<'a>(
+    graph: &mut FrameGraph<'a>,
+    shading: &ShadingInputs<'a>,
+    gbuffer: GBuffer,
+    radiance: Handle,
+) {
+    FullscreenPass::new(LIGHTING, LIGHTING.own(&shading.switches))
+        .textures(gbuffer.textures())
+        .textures(shading.textures.clone())
+        .bindings(shading.bindings.clone())
+        .after(shading.shared_buffers)
+        .add(graph, "lighting", &[radiance]);
 }

@@ -1,4 +1,4 @@
-//! Compiles variants on a thread of their own, while an uber-shader draws in their place.
+//! Compiles shader variants on a background thread, while an uber-shader draws in their place.
 
 use std::collections::{HashMap, HashSet};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -9,14 +9,13 @@ use cookhouse_formats::scene::Material;
 use cookhouse_formats::settings::ShaderVariants;
 
 use super::variant::{MaterialPass, Variant};
-use crate::Gpu;
-use crate::gpu::GraphText;
+use crate::gpu::{Gpu, GraphText};
 
 pub(super) struct Compiler {
     pub(super) mode: ShaderVariants,
-    /// The distinct variants of each look that has been drawn.
-    looks: Mutex<HashMap<MaterialPass, Arc<[Variant]>>>,
-    /// Each thread waits for the one before, so the last stands for all.
+    /// The distinct variants of each pass that has been drawn.
+    variants_by_pass: Mutex<HashMap<MaterialPass, Arc<[Variant]>>>,
+    /// The newest compiling thread. Each joins the one before, so joining this one joins them all.
     thread: Mutex<Option<JoinHandle<()>>>,
     stopped: Arc<AtomicBool>,
 }
@@ -25,79 +24,97 @@ impl Compiler {
     pub(super) fn new() -> Self {
         Self {
             mode: ShaderVariants::Wait,
-            looks: Mutex::default(),
+            variants_by_pass: Mutex::default(),
             thread: Mutex::default(),
             stopped: Arc::default(),
         }
     }
 
-    /// Every variant of a look. The first call starts on all of them, rather than on each when it is first seen.
+    /// Returns the distinct variants that `materials` have in a pass. The first call for a pass starts
+    /// compiling all of them, so that none has to wait until its material comes into view.
     pub(super) fn variants<'m>(
         &self,
         gpu: &Gpu,
-        look: &MaterialPass,
+        pass: &MaterialPass,
         materials: impl Iterator<Item = (&'m Material, &'m GraphText)>,
     ) -> Arc<[Variant]> {
-        let start = || {
-            let mut seen = HashSet::new();
-            let each = materials
-                .filter(|material| look.kind.takes(material.0))
-                .map(|material| look.variant(gpu, material));
-            let all: Arc<[Variant]> = each
-                .filter(|variant| seen.insert(variant.clone()))
-                .collect();
-            match self.mode {
-                ShaderVariants::Background if all.len() > 1 => self.queue(gpu.clone(), all.clone()),
-                ShaderVariants::Wait => all.iter().for_each(|variant| drop(variant.pipeline(gpu))),
-                _ => {}
-            }
-            all
-        };
-        self.looks
+        let mut known = self
+            .variants_by_pass
             .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .entry(look.clone())
-            .or_insert_with(start)
-            .clone()
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(variants) = known.get(pass) {
+            return variants.clone();
+        }
+        let mut seen = HashSet::new();
+        let mut variants = Vec::new();
+        for (material, graph) in materials {
+            if pass.kind.draws(material) {
+                let variant = pass.variant(gpu, material, graph);
+                if seen.insert(variant.clone()) {
+                    variants.push(variant);
+                }
+            }
+        }
+        let variants: Arc<[Variant]> = variants.into();
+        match self.mode {
+            ShaderVariants::Background if variants.len() > 1 => {
+                self.compile_in_background(gpu.clone(), variants.clone())
+            }
+            ShaderVariants::Wait => {
+                for variant in variants.iter() {
+                    variant.pipeline(gpu);
+                }
+            }
+            _ => {}
+        }
+        known.insert(pass.clone(), variants.clone());
+        variants
     }
 
-    fn queue(&self, gpu: Gpu, variants: Arc<[Variant]>) {
+    fn compile_in_background(&self, gpu: Gpu, variants: Arc<[Variant]>) {
         let mut thread = self.thread.lock().unwrap_or_else(PoisonError::into_inner);
-        let before = thread.take();
+        let previous_thread = thread.take();
         let stopped = self.stopped.clone();
         *thread = Some(std::thread::spawn(move || {
-            before.map(JoinHandle::join);
-            let wanted = variants
-                .iter()
-                .take_while(|_| !stopped.load(Ordering::Relaxed));
-            wanted.for_each(|variant| drop(variant.pipeline(&gpu)));
+            if let Some(previous_thread) = previous_thread {
+                let _ = previous_thread.join();
+            }
+            for variant in variants.iter() {
+                if stopped.load(Ordering::Relaxed) {
+                    break;
+                }
+                variant.pipeline(&gpu);
+            }
         }));
     }
 
-    /// Whether a material is drawn with its own variant now.
-    pub(super) fn draws_with(&self, gpu: &Gpu, own: &Variant) -> bool {
+    /// Whether a material's specialised variant is used now, instead of the uber-shader.
+    pub(super) fn can_draw_with(&self, gpu: &Gpu, variant: &Variant) -> bool {
         self.mode == ShaderVariants::Wait
-            || (self.mode == ShaderVariants::Background && own.is_ready(gpu))
+            || (self.mode == ShaderVariants::Background && variant.is_ready(gpu))
     }
 
-    /// Takes a new mode, and returns whether it is another.
-    pub(super) fn follow(&mut self, mode: ShaderVariants) -> bool {
+    /// Sets the mode, and returns whether it has changed.
+    pub(super) fn set_mode(&mut self, mode: ShaderVariants) -> bool {
         let changed = std::mem::replace(&mut self.mode, mode) != mode;
         if changed {
-            self.looks = Mutex::default();
+            self.variants_by_pass = Mutex::default();
         }
         changed
     }
 }
 
 impl Drop for Compiler {
-    /// A driver that is still compiling as the process ends may crash.
+    /// Stops the compiling thread, as a driver that is still compiling when the process ends may
+    /// crash.
     fn drop(&mut self) {
         self.stopped.store(true, Ordering::Relaxed);
-        self.thread
+        let thread = self
+            .thread
             .get_mut()
-            .unwrap_or_else(PoisonError::into_inner)
-            .take()
-            .map(JoinHandle::join);
+            .unwrap_or_else(PoisonError::into_inner);
+        if let Some(thread) = thread.take() {
+            let _ = thread.join();
+        }
     }
 }

@@ -1,12 +1,15 @@
 //! The scene's image array. Any number of masks, layers and decals cost a shader one texture, and each an index.
 
-use cookhouse_formats::FormatError;
 use cookhouse_formats::pack::Pack;
 
-use crate::{Gpu, RenderError};
+use crate::error::RenderError;
+use crate::gpu::Gpu;
 
-/// Absent if the scene has no such images. They are always resident.
-pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Option<wgpu::TextureView>, RenderError> {
+/// Uploads the array, which stays resident. Returns `None` if the scene has no such images.
+pub(super) fn load_image_array(
+    gpu: &Gpu,
+    pack: &Pack,
+) -> Result<Option<wgpu::TextureView>, RenderError> {
     let images = pack
         .manifest()
         .scene
@@ -20,9 +23,11 @@ pub(super) fn load(gpu: &Gpu, pack: &Pack) -> Result<Option<wgpu::TextureView>, 
             images.len()
         )));
     }
-    let upload = |_| {
-        gpu.upload_array(&images)
-            .map_err(|cause: FormatError| cause.in_file(pack.path()).into())
-    };
-    images.first().map(upload).transpose()
+    if images.is_empty() {
+        return Ok(None);
+    }
+    let array = gpu
+        .upload_array(&images)
+        .map_err(|cause| cause.in_file(pack.path()))?;
+    Ok(Some(array))
 }

@@ -1,154 +1,170 @@
-//! Each material's pipeline, parameters and textures. See `shading/material.wgsl`.
+//! Each material's pipelines, parameters and textures. See `shading/material.wgsl`.
 
 mod compiler;
 mod images;
 mod parameters;
+mod slots;
 mod textures;
 mod variant;
 
 pub(crate) use variant::{MaterialPass, PassKind, is_transparent};
 
-use std::collections::hash_map::{Entry, HashMap};
+use std::collections::HashMap;
+use std::collections::hash_map::Entry;
+use std::sync::atomic::{AtomicU32, Ordering};
 use std::sync::{Arc, Mutex, PoisonError};
 
 use cookhouse_formats::FormatError;
 use cookhouse_formats::mesh::stretches;
-use cookhouse_formats::pack::Pack;
+use cookhouse_formats::pack::{Artefact, Pack};
 use cookhouse_formats::scene::{self, Sampler};
 use cookhouse_formats::settings::{PlayerSettings, ShaderVariants};
+use cookhouse_formats::texture::Texture;
 use cookhouse_shaders::GBUFFER;
-use std::sync::atomic::{AtomicU32, Ordering};
 use wgpu::BindingResource;
 
-use crate::antialias::sharpness;
-use crate::geometry::{CullPhase, DrawContext};
-use crate::gpu::{Bindable, GraphText, RenderPipeline};
-use crate::graph::PassContext;
-use crate::{Gpu, RenderError};
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, GraphText, RenderPipeline};
+use crate::history::texture_sharpness;
 use compiler::Compiler;
-use parameters::{LAYER_SLOTS, Material, SLOTS};
+use images::load_image_array;
+use parameters::Material;
+use slots::{LAYER_SLOTS, SLOTS};
 use textures::Textures;
 use variant::Variant;
 
-struct Bound {
-    pipeline: Arc<RenderPipeline>,
-    /// The material's, if the pipeline reads it.
-    group: Option<wgpu::BindGroup>,
-    /// The material's own variant, while the pipeline is an uber-shader.
-    awaited: Option<Variant>,
+/// What a draw of one material in one pass sets on the render pass.
+#[derive(Clone)]
+pub(crate) struct MaterialBinding {
+    pub(crate) pipeline: Arc<RenderPipeline>,
+    /// The material's bind group, if the pipeline reads it.
+    pub(crate) bind_group: Option<wgpu::BindGroup>,
 }
 
-struct Prepared {
-    /// Its textures count among [`Textures::sources`].
+struct CachedBinding {
+    binding: MaterialBinding,
+    /// The material's specialised variant, for as long as an uber-shader stands in for it.
+    pending_variant: Option<Variant>,
+}
+
+struct GpuMaterial {
+    /// Its texture indices are remapped to point into [`Textures::sources`].
     source: scene::Material,
     graph: GraphText,
     uniform: wgpu::Buffer,
-    /// For each look, until one of its textures changes.
-    bound: Mutex<HashMap<MaterialPass, Bound>>,
+    /// The cache is cleared when one of the material's textures is replaced.
+    bindings: Mutex<HashMap<MaterialPass, CachedBinding>>,
 }
 
+/// All of the scene's materials.
 pub(crate) struct Materials {
     pub(crate) textures: Textures,
-    materials: Vec<Prepared>,
+    materials: Vec<GpuMaterial>,
     samplers: HashMap<Sampler, wgpu::Sampler>,
+    /// Is bound to the slots that have no texture.
     white: wgpu::TextureView,
-    no_images: wgpu::TextureView,
-    pub(crate) images: Option<wgpu::TextureView>,
+    pub(crate) image_array: Option<wgpu::TextureView>,
+    /// Is bound in place of the image array if the scene has none.
+    empty_image_array: wgpu::TextureView,
     compiler: Compiler,
     /// How often this frame has drawn a material with an uber-shader.
     uber_draws: AtomicU32,
-    /// The picture's pixels along each drawn one, where TAA can resolve them.
+    /// See [`texture_sharpness`].
     sharpness: f32,
+}
+
+/// Returns the scene's node graphs, after checking that each compiles.
+fn load_graphs(pack: &Pack) -> Result<Vec<Arc<str>>, RenderError> {
+    let mut graphs = Vec::new();
+    for text in &pack.manifest().scene.graphs {
+        if let Err(why) = GBUFFER.compose_with(&["TEXTURED", "GRAPH"], text) {
+            let cause = FormatError::Damaged(format!("a material's graph does not compile: {why}"));
+            return Err(cause.in_file(pack.path()).into());
+        }
+        graphs.push(Arc::from(text.as_str()));
+    }
+    Ok(graphs)
+}
+
+fn open_2d_texture(pack: &Pack, index: u32) -> Result<(Texture, Artefact), RenderError> {
+    let (texture, bytes) = pack.texture(index)?;
+    if texture.shape.faces != 1 {
+        let cause = FormatError::Damaged("a material names a cube map".into());
+        return Err(cause.in_file(bytes.path()).into());
+    }
+    Ok((texture, bytes))
 }
 
 impl Materials {
     pub(crate) fn load(gpu: &Gpu, pack: &Pack, budget_mb: f32) -> Result<Self, RenderError> {
+        let graphs = load_graphs(pack)?;
         let mut materials = Vec::new();
-        let mut sources = Vec::new();
-        let mut places = HashMap::new();
+        let mut texture_sources = Vec::new();
+        let mut source_indices = HashMap::new();
         let mut samplers =
             HashMap::from([(Sampler::default(), gpu.sampler(Sampler::default(), true))]);
-        let graphs = Vec::from_iter(
-            pack.manifest()
-                .scene
-                .graphs
-                .iter()
-                .map(|text| Arc::<str>::from(text.as_str())),
-        );
-        if let Some(why) = graphs
-            .iter()
-            .find_map(|graph| GBUFFER.compose_with(&["TEXTURED", "GRAPH"], graph).err())
-        {
-            return Err(FormatError::Damaged(format!(
-                "a material's graph does not compile: {why}"
-            ))
-            .in_file(pack.path())
-            .into());
-        }
         for mut source in pack.manifest().scene.materials.iter().cloned() {
             for used in source.textures.values_mut() {
                 samplers
                     .entry(used.sampler)
                     .or_insert_with(|| gpu.sampler(used.sampler, true));
-                if let Entry::Vacant(place) = places.entry(used.texture) {
-                    let (texture, bytes) = pack.texture(used.texture)?;
-                    if texture.shape.faces != 1 {
-                        return Err(FormatError::Damaged("a material names a cube map".into())
-                            .in_file(bytes.path())
-                            .into());
-                    }
-                    place.insert(sources.len() as u32);
-                    sources.push((texture, bytes));
+                if let Entry::Vacant(entry) = source_indices.entry(used.texture) {
+                    entry.insert(texture_sources.len() as u32);
+                    texture_sources.push(open_2d_texture(pack, used.texture)?);
                 }
-                used.texture = places[&used.texture];
+                used.texture = source_indices[&used.texture];
             }
-            materials.push(Prepared {
+            materials.push(GpuMaterial {
                 uniform: gpu.uniform("material", &Material::of(&source)),
                 graph: source
                     .finish
                     .graph
                     .map(|index| graphs[index as usize].clone()),
                 source,
-                bound: Default::default(),
+                bindings: Default::default(),
             });
         }
         Ok(Self {
-            textures: Textures::new(gpu, sources.into(), budget_mb)?,
+            textures: Textures::new(gpu, texture_sources.into(), budget_mb)?,
             materials,
             samplers,
             white: gpu.white(1),
-            no_images: gpu.texture_array("no images", wgpu::TextureFormat::Rgba8Unorm, 1, 1),
-            images: images::load(gpu, pack)?,
+            image_array: load_image_array(gpu, pack)?,
+            empty_image_array: gpu.texture_array(
+                "no images",
+                wgpu::TextureFormat::Rgba8Unorm,
+                1,
+                1,
+            ),
             compiler: Compiler::new(),
             uber_draws: 0.into(),
             sharpness: 1.0,
         })
     }
 
-    /// Starts a frame, and follows changes to the settings.
-    pub(crate) fn follow(
+    /// Applies changes to the settings, and resets the frame's statistics.
+    pub(crate) fn begin_frame(
         &mut self,
         gpu: &Gpu,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let budget_mb = settings.stream.texture_mb;
-        let mode = settings.render.variants;
-        let rebudgeted = self.textures.budget_mb != budget_mb;
-        if rebudgeted {
+        let budget_changed = self.textures.budget_mb != budget_mb;
+        if budget_changed {
             self.textures = Textures::new(gpu, self.textures.sources.clone(), budget_mb)?;
         }
-        let mode = if gpu.is_gl() && mode == ShaderVariants::Background {
-            ShaderVariants::Wait
-        } else {
-            mode
-        };
-        if self.compiler.follow(mode) || rebudgeted {
-            for material in self.materials.iter_mut() {
-                material.bound = Default::default();
+        let mut mode = settings.render.variants;
+        if gpu.is_gl() && mode == ShaderVariants::Background {
+            mode = ShaderVariants::Wait;
+        }
+        let mode_changed = self.compiler.set_mode(mode);
+        if mode_changed || budget_changed {
+            for material in &mut self.materials {
+                material.bindings = Default::default();
             }
         }
         self.uber_draws = 0.into();
-        self.sharpness = sharpness(&settings.render);
+        self.sharpness = texture_sharpness(&settings.render);
         Ok(())
     }
 
@@ -156,177 +172,133 @@ impl Materials {
         self.uber_draws.load(Ordering::Relaxed)
     }
 
-    /// Asks for the mips that suit the pixels that a unit of each material's texture coordinates covers.
-    pub(crate) fn want(&mut self, pixels_per_unit: &[[f32; 2]]) {
-        let mut wishes = vec![0.0f32; self.textures.sources.len()];
+    /// Asks the stream for mips. For each material and each of its two UV sets, `pixels_per_unit` has
+    /// the most pixels that one unit of the coordinates covers on screen.
+    pub(crate) fn request_mips(&mut self, pixels_per_unit: &[[f32; 2]]) {
+        let mut wanted_texels = vec![0.0f32; self.textures.sources.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {
             for used in material.source.textures.values() {
-                let wish = &mut wishes[used.texture as usize];
-                let tiling = stretches(used.transform.matrix2).0;
-                *wish = wish
-                    .max(pixels[usize::from(used.uv_set == 1)] * self.sharpness / tiling.max(1e-6));
+                let (tiling, _) = stretches(used.transform.matrix2);
+                let uv_set = usize::from(used.uv_set == 1);
+                let texels = pixels[uv_set] * self.sharpness / tiling.max(1e-6);
+                let wanted = &mut wanted_texels[used.texture as usize];
+                *wanted = wanted.max(texels);
             }
         }
-        self.textures.stream.want(&wishes);
+        self.textures.stream.want(&wanted_texels);
     }
 
     /// Uploads the stream's changes, and returns whether there were any.
-    pub(crate) fn apply(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
-        let changed = self.textures.apply(gpu)?;
-        let is_new =
-            |used: &scene::TextureUse| changed.binary_search(&(used.texture as usize)).is_ok();
-        for material in self
-            .materials
-            .iter_mut()
-            .filter(|material| material.source.textures.values().any(is_new))
-        {
-            material.bound = Default::default();
+    pub(crate) fn upload_changes(&mut self, gpu: &Gpu) -> Result<bool, RenderError> {
+        let replaced = self.textures.upload_changes(gpu)?;
+        let is_replaced =
+            |used: &scene::TextureUse| replaced.binary_search(&(used.texture as usize)).is_ok();
+        for material in &mut self.materials {
+            if material.source.textures.values().any(is_replaced) {
+                material.bindings = Default::default();
+            }
         }
-        Ok(!changed.is_empty())
+        Ok(!replaced.is_empty())
     }
 
-    /// Whether a pass of this purpose would draw any of a selection.
-    pub(crate) fn any(&self, draws: &DrawContext, kind: PassKind) -> bool {
-        draws
-            .selection
-            .submission
-            .materials
-            .iter()
-            .any(|&own| kind.takes(&self.materials[own as usize].source))
+    pub(crate) fn is_drawn_by(&self, material: u32, kind: PassKind) -> bool {
+        kind.draws(&self.materials[material as usize].source)
     }
 
     pub(crate) fn any_transmits(&self) -> bool {
         self.materials
             .iter()
-            .any(|material| PassKind::Transmission.takes(&material.source))
+            .any(|material| PassKind::Transmission.draws(&material.source))
     }
 
-    /// Draws what some stages have selected: material by material, and each in those of `material_passes` that take it.
-    pub(crate) fn draw(
-        &self,
-        (context, pass): (&PassContext, &mut wgpu::RenderPass),
-        (draws, stages): (&DrawContext, &[CullPhase]),
-        material_passes: &[MaterialPass],
-        resources: &[Bindable],
-    ) {
-        let gpu = context.gpu;
-        let lists = &draws.geometry.lists;
-        let batches = &draws.selection.submission.materials;
-        let mut shared = HashMap::new();
-        if let Some(terrain) = draws
-            .geometry
-            .terrain
-            .as_ref()
-            .filter(|_| stages != [CullPhase::Late])
-        {
-            for material_pass in material_passes.iter() {
-                terrain.draw((context, pass), material_pass, resources);
-            }
-        }
-        let sources = || {
-            self.materials
-                .iter()
-                .map(|material| (&material.source, &material.graph))
-        };
-        let material_passes: Vec<_> = material_passes
+    /// Returns the distinct variants of all materials in a pass, and starts compiling them.
+    pub(crate) fn variants(&self, gpu: &Gpu, pass: &MaterialPass) -> Arc<[Variant]> {
+        let sources = self
+            .materials
             .iter()
-            .map(|material_pass| {
-                (
-                    material_pass,
-                    self.compiler.variants(gpu, material_pass, sources()),
-                )
-            })
-            .collect();
-        lists.set_indices(pass);
-        for (batch, &material) in batches.iter().enumerate() {
-            let material = &self.materials[material as usize];
-            for (material_pass, variants) in material_passes
-                .iter()
-                .filter(|(material_pass, _)| material_pass.kind.takes(&material.source))
-            {
-                let mut bound = material
-                    .bound
-                    .lock()
-                    .unwrap_or_else(PoisonError::into_inner);
-                let bind = || self.bind(gpu, material, material_pass, variants);
-                let bound = bound.entry((*material_pass).clone()).or_insert_with(bind);
-                if bound
-                    .awaited
-                    .as_ref()
-                    .is_some_and(|own| self.compiler.draws_with(gpu, own))
-                {
-                    *bound = bind();
-                }
-                let Bound {
-                    pipeline,
-                    group,
-                    awaited,
-                } = &*bound;
-                self.uber_draws
-                    .fetch_add(awaited.is_some().into(), Ordering::Relaxed);
-                let shared = shared
-                    .entry(Arc::as_ptr(pipeline))
-                    .or_insert_with(|| pipeline.bind(gpu, 0, resources));
-                pass.set_pipeline(&pipeline.pipeline);
-                pass.set_bind_group(0, &*shared, &[]);
-                pass.set_bind_group(1, group.as_ref(), &[]);
-                for &stage in stages.iter() {
-                    lists.draw_batch(context, pass, stage, (batch, batches.len()))
-                }
-            }
-        }
+            .map(|material| (&material.source, &material.graph));
+        self.compiler.variants(gpu, pass, sources)
     }
 
-    fn bind(
+    /// Returns what one draw of a material needs. `variants` is the result of [`Self::variants`].
+    pub(crate) fn binding(
         &self,
         gpu: &Gpu,
-        Prepared {
-            source,
-            graph,
-            uniform,
-            ..
-        }: &Prepared,
-        material_pass: &MaterialPass,
+        material: u32,
+        pass: &MaterialPass,
         variants: &[Variant],
-    ) -> Bound {
-        let map = |slot| {
-            let view = source
-                .textures
+    ) -> MaterialBinding {
+        let material = &self.materials[material as usize];
+        let mut cache = material
+            .bindings
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        let create = || self.create_binding(gpu, material, pass, variants);
+        let cached = cache.entry(pass.clone()).or_insert_with(create);
+        if let Some(variant) = &cached.pending_variant
+            && self.compiler.can_draw_with(gpu, variant)
+        {
+            *cached = create();
+        }
+        if cached.pending_variant.is_some() {
+            self.uber_draws.fetch_add(1, Ordering::Relaxed);
+        }
+        cached.binding.clone()
+    }
+
+    fn create_binding(
+        &self,
+        gpu: &Gpu,
+        material: &GpuMaterial,
+        pass: &MaterialPass,
+        variants: &[Variant],
+    ) -> CachedBinding {
+        let specialised = pass.variant(gpu, &material.source, &material.graph);
+        let drawn = if self.compiler.can_draw_with(gpu, &specialised) {
+            specialised.clone()
+        } else {
+            specialised.clone().into_uber_variant(variants)
+        };
+        let pipeline = drawn.pipeline(gpu);
+        let bind_group = pipeline
+            .has_group(1)
+            .then(|| pipeline.bind_group(gpu, 1, &self.resources(material)));
+        CachedBinding {
+            binding: MaterialBinding {
+                pipeline,
+                bind_group,
+            },
+            pending_variant: (drawn != specialised).then_some(specialised),
+        }
+    }
+
+    /// Returns everything that a material's bind group can contain.
+    fn resources<'a>(&'a self, material: &'a GpuMaterial) -> Vec<Bindable<'a>> {
+        let textures = &material.source.textures;
+        let texture_in = |slot| {
+            let view = textures
                 .get(&slot)
                 .and_then(|used| self.textures.view(used.texture as usize));
             BindingResource::TextureView(view.unwrap_or(&self.white))
         };
-        let filter = |sampler: Sampler| BindingResource::Sampler(&self.samplers[&sampler]);
+        let sampler_for = |sampler: Sampler| BindingResource::Sampler(&self.samplers[&sampler]);
+        let image_array = self.image_array.as_ref().unwrap_or(&self.empty_image_array);
         let mut resources = vec![
-            ("material", uniform.as_entire_binding()),
-            ("layer_sampler", filter(Sampler::default())),
+            ("material", material.uniform.as_entire_binding()),
+            ("layer_sampler", sampler_for(Sampler::default())),
+            ("scene_images", BindingResource::TextureView(image_array)),
         ];
-        for (slot, name, sampler) in SLOTS {
-            let own = source
-                .textures
+        for (slot, texture_name, sampler_name) in SLOTS {
+            let sampler = textures
                 .get(&slot)
                 .map(|used| used.sampler)
                 .unwrap_or_default();
-            resources.extend([(name, map(slot)), (sampler, filter(own))]);
+            resources.push((texture_name, texture_in(slot)));
+            resources.push((sampler_name, sampler_for(sampler)));
         }
-        resources.extend(LAYER_SLOTS.map(|(slot, name)| (name, map(slot))));
-        resources.push((
-            "scene_images",
-            BindingResource::TextureView(self.images.as_ref().unwrap_or(&self.no_images)),
-        ));
-        let own = material_pass.variant(gpu, (source, graph));
-        let drawn = if self.compiler.draws_with(gpu, &own) {
-            own.clone()
-        } else {
-            own.clone().widened(variants)
-        };
-        let pipeline = drawn.pipeline(gpu);
-        Bound {
-            group: pipeline
-                .has_group(1)
-                .then(|| pipeline.bind(gpu, 1, &resources)),
-            pipeline,
-            awaited: (drawn != own).then_some(own),
+        for (slot, texture_name) in LAYER_SLOTS {
+            resources.push((texture_name, texture_in(slot)));
         }
+        resources
     }
 }

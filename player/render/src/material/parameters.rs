@@ -1,39 +1,10 @@
 //! A material's numbers and slots, as `shading/material.wgsl` has them.
 
-use cookhouse_formats::scene::{self, AlphaMode, Slot, Wrap};
+use cookhouse_formats::scene::{self, AlphaMode, Wrap};
 use glam::{Vec2, Vec3, Vec4};
 
+use super::slots::{LAYER_SLOTS, SLOTS};
 use super::variant::layer_switches;
-
-/// The slots in the shader's order, with the names of their textures and samplers.
-pub(super) const SLOTS: [(Slot, &str, &str); 7] = [
-    (Slot::BaseColor, "base_color_map", "base_color_sampler"),
-    (Slot::Normal, "normal_map", "normal_sampler"),
-    (Slot::Roughness, "roughness_map", "roughness_sampler"),
-    (Slot::Metallic, "metallic_map", "metallic_sampler"),
-    (Slot::Occlusion, "occlusion_map", "occlusion_sampler"),
-    (Slot::Emissive, "emissive_map", "emissive_sampler"),
-    (Slot::Opacity, "opacity_map", "opacity_sampler"),
-];
-
-/// Those that follow, which share a sampler.
-pub(super) const LAYER_SLOTS: [(Slot, &str); 15] = [
-    (Slot::Specular, "specular_map"),
-    (Slot::SpecularColor, "specular_color_map"),
-    (Slot::Transmission, "transmission_map"),
-    (Slot::Thickness, "thickness_map"),
-    (Slot::Clearcoat, "coat_map"),
-    (Slot::ClearcoatRoughness, "coat_roughness_map"),
-    (Slot::ClearcoatNormal, "coat_normal_map"),
-    (Slot::SheenColor, "sheen_map"),
-    (Slot::SheenRoughness, "sheen_roughness_map"),
-    (Slot::Anisotropy, "anisotropy_map"),
-    (Slot::AnisotropyDirection, "grain_map"),
-    (Slot::Iridescence, "film_map"),
-    (Slot::IridescenceThickness, "film_thickness_map"),
-    (Slot::Scattering, "scattering_map"),
-    (Slot::ScatteringColor, "scattering_color_map"),
-];
 
 /// From this opacity on, a blended material is drawn as opaque, so that it hides its own far parts.
 const BLEND_CUTOFF: f32 = 0.99;
@@ -63,16 +34,52 @@ shared_struct! {
     }
 }
 
+/// Tells the shader that an overlay leaves the roughness or the metalness as it is.
+const UNCHANGED: f32 = -1.0;
+
+/// Encodes an optional layer of the scene's image array, with -1 for none.
+fn image_index(image: Option<u32>) -> i32 {
+    image.map_or(-1, |index| index as i32)
+}
+
+impl TextureSlot {
+    fn of(used: &scene::TextureUse) -> Self {
+        let wrap_code = |wrap| match wrap {
+            Wrap::Repeat => 0,
+            Wrap::Clamp => 1,
+            Wrap::Mirror => 2,
+        };
+        let [wrap_u, wrap_v] = used.sampler.wrap;
+        Self {
+            columns: used.transform.matrix2.to_cols_array(),
+            offset: used.transform.translation,
+            uv_set: used.uv_set.into(),
+            // Bit 0 marks the slot as present, and two bits follow for each axis's wrap mode.
+            present: 1 | wrap_code(wrap_u) << 1 | wrap_code(wrap_v) << 3,
+        }
+    }
+}
+
+fn texture_slots(source: &scene::Material) -> [TextureSlot; SLOTS.len() + LAYER_SLOTS.len()] {
+    let mut slots = Vec::from(SLOTS.map(|(slot, _, _)| slot));
+    slots.extend(LAYER_SLOTS.map(|(slot, _)| slot));
+    std::array::from_fn(|index| {
+        let used = source.textures.get(&slots[index]);
+        used.map(TextureSlot::of).unwrap_or_default()
+    })
+}
+
 impl Overlay {
     fn of(source: &scene::Overlay) -> Self {
         Self {
             color: source.color,
             corner: source.corner,
             scale: source.size.recip(),
-            finish: [source.roughness, source.metallic]
-                .map(|own| own.unwrap_or(-1.0))
-                .into(),
-            images: [source.map, source.mask].map(|own| own.map_or(-1, |index| index as i32)),
+            finish: Vec2::new(
+                source.roughness.unwrap_or(UNCHANGED),
+                source.metallic.unwrap_or(UNCHANGED),
+            ),
+            images: [image_index(source.map), image_index(source.mask)],
             repeat: source.repeat.into(),
             uv_set: source.uv_set.into(),
             _end: [0; 2],
@@ -145,22 +152,10 @@ impl Material {
             relief,
             ..
         } = source.finish;
-        let names: Vec<Slot> = SLOTS
-            .iter()
-            .map(|own| own.0)
-            .chain(LAYER_SLOTS.iter().map(|own| own.0))
-            .collect();
-        let code = |wrap| u32::from(wrap == Wrap::Clamp) + 2 * u32::from(wrap == Wrap::Mirror);
-        let absorption = |metres: f32| {
+        let absorption_over = |metres: f32| {
             volume
                 .attenuation_color
-                .map(|share| -share.max(1e-6).ln() / metres.max(1e-9))
-        };
-        let slot = |used: &scene::TextureUse| TextureSlot {
-            columns: used.transform.matrix2.to_cols_array(),
-            offset: used.transform.translation,
-            uv_set: used.uv_set.into(),
-            present: 1 + 2 * code(used.sampler.wrap[0]) + 8 * code(used.sampler.wrap[1]),
+                .map(|transmittance| -transmittance.max(1e-6).ln() / metres.max(1e-9))
         };
         Self {
             base_color: source.base_color.into(),
@@ -170,13 +165,7 @@ impl Material {
             specular: source.specular,
             normal_scale: source.normal_scale,
             occlusion_strength: source.occlusion_strength,
-            slots: std::array::from_fn(|at| {
-                source
-                    .textures
-                    .get(&names[at])
-                    .map(slot)
-                    .unwrap_or_default()
-            }),
+            slots: texture_slots(source),
             alpha_cutoff: match source.alpha {
                 AlphaMode::Opaque => f32::MIN,
                 AlphaMode::Mask(cutoff) => cutoff,
@@ -195,7 +184,7 @@ impl Material {
             sheen_roughness: sheen.roughness,
             absorption: volume
                 .attenuation_distance
-                .map_or([0.0; 3], absorption)
+                .map_or([0.0; 3], absorption_over)
                 .into(),
             transmission: source.transmission,
             thickness: volume.thickness,
@@ -210,15 +199,13 @@ impl Material {
             scattering: source.scattering,
             subsurface,
             has_lights: source.has_lights.into(),
-            hair_direction: hair.map_or(0.0, |own| own.direction),
-            hair_tilt: hair.map_or(0.0, |own| own.tilt),
-            hair_variation: hair.map_or(0.0, |own| own.variation),
-            hair_strands: hair.map_or(0.0, |own| own.strands),
-            hair_identity: hair
-                .and_then(|own| own.identity)
-                .map_or(-1, |image| image as i32),
-            relief_map: relief.map_or(0, |own| own.map),
-            relief_depth: relief.map_or(0.0, |own| own.depth),
+            hair_direction: hair.map_or(0.0, |hair| hair.direction),
+            hair_tilt: hair.map_or(0.0, |hair| hair.tilt),
+            hair_variation: hair.map_or(0.0, |hair| hair.variation),
+            hair_strands: hair.map_or(0.0, |hair| hair.strands),
+            hair_identity: image_index(hair.and_then(|hair| hair.identity)),
+            relief_map: relief.map_or(0, |relief| relief.map),
+            relief_depth: relief.map_or(0.0, |relief| relief.depth),
             blends: (source.alpha == AlphaMode::Blend).into(),
             scattering_color: source
                 .scattering_color
@@ -227,8 +214,12 @@ impl Material {
             ignores_vertex_colors: source.ignores_vertex_colors.into(),
             _end: [0; 2],
             overlay_count: source.overlays.len() as u32,
-            overlays: std::array::from_fn(|at| {
-                source.overlays.get(at).map(Overlay::of).unwrap_or_default()
+            overlays: std::array::from_fn(|index| {
+                source
+                    .overlays
+                    .get(index)
+                    .map(Overlay::of)
+                    .unwrap_or_default()
             }),
         }
     }

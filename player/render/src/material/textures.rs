@@ -9,8 +9,8 @@ use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::texture::Texture;
 use cookhouse_stream::TextureStream;
 
-use crate::gpu::mip;
-use crate::{Gpu, RenderError, mebibytes};
+use crate::error::RenderError;
+use crate::gpu::{Gpu, mebibytes, mip_copy_info};
 
 pub(crate) struct Textures {
     pub(crate) stream: TextureStream,
@@ -33,7 +33,8 @@ impl Textures {
             views: vec![None; sources.len()],
             sources,
         };
-        textures.apply(gpu).map(|_| textures)
+        textures.upload_changes(gpu)?;
+        Ok(textures)
     }
 
     pub(super) fn view(&self, texture: usize) -> Option<&wgpu::TextureView> {
@@ -41,7 +42,7 @@ impl Textures {
     }
 
     /// Uploads the stream's changes, and returns the textures that have new views, in order.
-    pub(super) fn apply(&mut self, gpu: &Gpu) -> Result<Vec<usize>, RenderError> {
+    pub(super) fn upload_changes(&mut self, gpu: &Gpu) -> Result<Vec<usize>, RenderError> {
         let changes = self.stream.take_changes();
         if changes.is_empty() {
             return Ok(Vec::new());
@@ -56,9 +57,11 @@ impl Textures {
                 if let Some(bytes) = change.arrived.get(&(change.first_level + level)) {
                     gpu.write_mip(&new, level, bytes);
                 } else if let Some(old) = self.view(index).map(wgpu::TextureView::texture) {
-                    let (from, size) =
-                        mip(old, level + old.mip_level_count() - new.mip_level_count());
-                    encoder.copy_texture_to_texture(from, mip(&new, level).0, size);
+                    // Both chains end at the same smallest mip.
+                    let old_level = level + old.mip_level_count() - new.mip_level_count();
+                    let (from, size) = mip_copy_info(old, old_level);
+                    let (to, _) = mip_copy_info(&new, level);
+                    encoder.copy_texture_to_texture(from, to, size);
                 }
             }
             self.views[index] = Some(new.create_view(&Default::default()));

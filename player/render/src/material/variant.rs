@@ -1,18 +1,18 @@
 //! Which passes draw a material, and with which variant of which shader.
 
+use std::hash::Hash;
 use std::sync::Arc;
 
 use cookhouse_formats::scene::{AlphaMode, Material, Slot};
 use cookhouse_shaders::{ABSORB, FORWARD, GBUFFER, Shader};
 use wgpu::Face;
 
-use super::parameters::LAYER_SLOTS;
-use crate::Gpu;
-use crate::gpu::{GraphText, RasterState, RenderPipeline};
-use crate::screen::switches;
+use super::slots::LAYER_SLOTS;
+use crate::gpu::{Gpu, GraphText, RasterState, RenderPipeline, enabled_switches};
 
-/// The effects whose textures a crowded adapter cannot bind beside those of every layer.
-const CROWDING: [&str; 9] = [
+/// An adapter that is short of texture slots cannot bind these effects' textures along with those
+/// of every material layer.
+const TEXTURE_HUNGRY_EFFECTS: [&str; 9] = [
     "MOMENTS",
     "TINTED",
     "CONTACT",
@@ -24,18 +24,18 @@ const CROWDING: [&str; 9] = [
     "ORDERLESS",
 ];
 
-fn scatters(material: &Material) -> bool {
+fn has_subsurface(material: &Material) -> bool {
     material.finish.subsurface.max_element() > 0.0
 }
 
-/// The features that do not fit the G-buffer.
+/// Returns the switches of the material's features that do not fit in the G-buffer.
 pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
     let has = |slot| material.textures.contains_key(&slot);
-    let tinted =
+    let has_specular_tint =
         material.specular_color != [1.0; 3] || has(Slot::Specular) || has(Slot::SpecularColor);
     let has_far_side = material.scattering_color.is_some() || has(Slot::Scattering);
-    let mut on = switches([
-        ("SPECULAR", tinted || material.ior != 1.5),
+    let mut switches = enabled_switches([
+        ("SPECULAR", has_specular_tint || material.ior != 1.5),
         ("CLEARCOAT", material.clearcoat.strength > 0.0),
         ("SHEEN", material.sheen.color != [0.0; 3]),
         ("ANISOTROPY", material.anisotropy.strength > 0.0),
@@ -45,16 +45,16 @@ pub(super) fn layer_switches(material: &Material) -> Vec<&'static str> {
             "DIFFUSE_TRANSMISSION",
             material.scattering > 0.0 && has_far_side,
         ),
-        ("SUBSURFACE", scatters(material)),
+        ("SUBSURFACE", has_subsurface(material)),
         ("HAIR", material.finish.hair.is_some()),
     ]);
-    if !on.is_empty() && LAYER_SLOTS.iter().any(|&(slot, _)| has(slot)) {
-        on.push("LAYER_MAPS");
+    if !switches.is_empty() && LAYER_SLOTS.iter().any(|&(slot, _)| has(slot)) {
+        switches.push("LAYER_MAPS");
     }
-    on
+    switches
 }
 
-/// Whether what is behind it must be drawn first.
+/// Whether a material must be drawn after what is behind it.
 pub(crate) fn is_transparent(material: &Material) -> bool {
     material.transmission > 0.0 || material.alpha == AlphaMode::Blend
 }
@@ -62,35 +62,56 @@ pub(crate) fn is_transparent(material: &Material) -> bool {
 /// What a pass draws materials for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum PassKind {
+    /// Fills the G-buffer.
     Surface,
-    /// Depth, or a count of fragments.
+    /// Writes depth, or counts fragments.
     Coverage,
-    /// Depth, from both sides.
+    /// Writes the depth of both faces into a shadow map.
     Shadow {
         /// Whether solids of glass are left to [`Self::Tint`].
         tinted: bool,
     },
-    /// What passes a see-through material on its way from a light.
+    /// Writes the colour that transparent materials take out of a light.
     Tint,
-    /// What a blended one absorbs on the way to the eye.
+    /// Writes how much blended materials absorb, for order-independent transparency.
     Absorbance,
-    /// The diffuse light on what scatters it below its surface.
+    /// Writes the diffuse light on materials with subsurface scattering.
     SubsurfaceDiffuse,
     /// Lights everything opaque.
     Opaque,
     /// Lights what is opaque and does not fit the G-buffer.
     Layered,
+    /// Shades materials that refract what is behind them.
     Transmission,
-    /// Blends one side.
+    /// Blends the front or the back faces.
     Blend(Face),
 }
 
 impl PassKind {
-    pub(super) fn takes(self, material: &Material) -> bool {
+    fn shader(self) -> Shader {
+        match self {
+            Self::Tint | Self::Absorbance => ABSORB,
+            Self::Surface | Self::Coverage | Self::Shadow { .. } => GBUFFER,
+            _ => FORWARD,
+        }
+    }
+
+    fn culled_face(self, material: &Material) -> Option<Face> {
+        match self {
+            Self::Shadow { .. } | Self::Tint => None,
+            Self::Blend(Face::Back) => Some(Face::Front),
+            Self::Blend(Face::Front) => Some(Face::Back),
+            _ if material.double_sided => None,
+            _ => Some(Face::Back),
+        }
+    }
+
+    /// Whether a pass of this kind draws `material`.
+    pub(crate) fn draws(self, material: &Material) -> bool {
         match self {
             Self::Transmission => material.transmission > 0.0,
-            Self::Blend(side) => {
-                material.alpha == AlphaMode::Blend && (side == Face::Front || material.double_sided)
+            Self::Blend(face) => {
+                material.alpha == AlphaMode::Blend && (face == Face::Front || material.double_sided)
             }
             // A pane lets light straight through, and a solid bends it away.
             Self::Shadow { tinted } => {
@@ -98,14 +119,14 @@ impl PassKind {
             }
             Self::Tint => is_transparent(material),
             Self::Absorbance => material.alpha == AlphaMode::Blend,
-            Self::SubsurfaceDiffuse => material.transmission == 0.0 && scatters(material),
+            Self::SubsurfaceDiffuse => material.transmission == 0.0 && has_subsurface(material),
             Self::Layered => material.transmission == 0.0 && !layer_switches(material).is_empty(),
             _ => material.transmission == 0.0,
         }
     }
 }
 
-/// All that a pass decides of a pipeline.
+/// The part of a pipeline that the pass decides. The material decides the rest.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub(crate) struct MaterialPass {
     pub(crate) kind: PassKind,
@@ -113,9 +134,9 @@ pub(crate) struct MaterialPass {
     pub(crate) state: RasterState,
 }
 
-/// All that makes a pipeline.
+/// Everything that identifies the pipeline of one material in one pass.
 #[derive(Clone, PartialEq, Eq, Hash)]
-pub(super) struct Variant {
+pub(crate) struct Variant {
     shader: Shader,
     graph: GraphText,
     switches: Vec<&'static str>,
@@ -124,15 +145,16 @@ pub(super) struct Variant {
 
 impl Variant {
     pub(super) fn pipeline(&self, gpu: &Gpu) -> Arc<RenderPipeline> {
-        gpu.graph_pipeline(self.shader, (&self.switches, &self.graph), &self.state)
+        gpu.material_pipeline(self.shader, &self.switches, &self.graph, &self.state)
     }
 
     pub(super) fn is_ready(&self, gpu: &Gpu) -> bool {
-        gpu.has_pipeline(self.shader, (&self.switches, &self.graph), &self.state)
+        gpu.has_pipeline(self.shader, &self.switches, &self.graph, &self.state)
     }
 
-    /// The uber-shader: with every feature of `all`. What a material lacks, its parameters make neutral.
-    pub(super) fn widened(self, all: &[Self]) -> Self {
+    /// Returns the uber-shader, which has every switch that any of `all` has. A material's
+    /// parameters neutralise the features that it lacks.
+    pub(super) fn into_uber_variant(self, all: &[Self]) -> Self {
         let is_used = |switch: &&str| all.iter().any(|other| other.switches.contains(switch));
         Self {
             switches: self
@@ -148,63 +170,72 @@ impl Variant {
 }
 
 impl MaterialPass {
-    pub(super) fn variant(&self, gpu: &Gpu, (material, graph): (&Material, &GraphText)) -> Variant {
-        let covers = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
-        let shader = match self.kind {
-            PassKind::Tint | PassKind::Absorbance => ABSORB,
-            _ if covers || self.kind == PassKind::Surface => GBUFFER,
-            _ => FORWARD,
-        };
-        let blends = matches!(self.kind, PassKind::Blend(_));
-        let cutout = material.alpha != AlphaMode::Opaque && !blends;
-        let overlaid = !material.overlays.is_empty() && !covers;
-        let has_relief = material.finish.relief.is_some();
-        let has_hair = material.finish.hair.is_some();
-        // Anisotropy needs the tangents that come with textures, and the others their coordinates.
-        let is_mapped = material.anisotropy.strength > 0.0
-            || overlaid
-            || has_relief
-            || has_hair
-            || graph.is_some();
-        let textured = (!material.textures.is_empty() || is_mapped) && (!covers || cutout);
-        let mut on = switches([
-            ("TEXTURED", textured),
-            ("OVERLAYS", overlaid),
-            (
-                "RELIEF",
-                has_relief
-                    && textured
-                    && !matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint),
-            ),
-            ("GRAPH", graph.is_some() && textured),
-            ("CUTOUT", cutout),
-            ("COVERAGE", covers),
-            ("BLEND", blends),
-            ("TINTING", self.kind == PassKind::Tint),
-        ]);
-        on.extend(self.switches.iter().chain(&layer_switches(material)));
-        let is_short_of_texture_slots = gpu.is_short_of_texture_slots()
+    /// Returns the shader variant with which this pass draws a material.
+    pub(super) fn variant(&self, gpu: &Gpu, material: &Material, graph: &GraphText) -> Variant {
+        let shader = self.kind.shader();
+        let mut wanted = self.material_switches(material, graph.is_some());
+        wanted.extend(&self.switches);
+        wanted.extend(layer_switches(material));
+        let lacks_texture_slots = gpu.is_short_of_texture_slots()
             && shader == FORWARD
-            && on.iter().any(|own| CROWDING.contains(own));
-        let is_on = |switch: &&str| match *switch {
-            _ if !on.contains(switch) => false,
-            "LAYER_MAPS" => !gpu.is_reduced() && !is_short_of_texture_slots,
-            "SUBSURFACE" => !gpu.is_reduced(),
-            "SCATTERED" => scatters(material),
-            _ => true,
-        };
+            && wanted
+                .iter()
+                .any(|switch| TEXTURE_HUNGRY_EFFECTS.contains(switch));
+
+        // The shader's order of switches is kept, so that equal variants compare equal.
+        let mut switches = Vec::new();
+        for &switch in shader.switches {
+            let is_allowed = match switch {
+                "LAYER_MAPS" => !gpu.is_reduced() && !lacks_texture_slots,
+                "SUBSURFACE" => !gpu.is_reduced(),
+                "SCATTERED" => has_subsurface(material),
+                _ => true,
+            };
+            if is_allowed && wanted.contains(&switch) {
+                switches.push(switch);
+            }
+        }
+
         let mut state = self.state.clone();
-        state.primitive.cull_mode = match self.kind {
-            PassKind::Shadow { .. } | PassKind::Tint => None,
-            PassKind::Blend(Face::Back) => Some(Face::Front),
-            _ => (blends || !material.double_sided).then_some(Face::Back),
+        state.primitive.cull_mode = self.kind.culled_face(material);
+        let graph = if wanted.contains(&"TEXTURED") {
+            graph.clone()
+        } else {
+            None
         };
-        let graph = graph.clone().filter(|_| textured);
         Variant {
             shader,
             graph,
-            switches: shader.switches.iter().copied().filter(is_on).collect(),
+            switches,
             state,
         }
+    }
+
+    /// Returns the switches that follow from the material's base features and the kind of pass.
+    fn material_switches(&self, material: &Material, has_graph: bool) -> Vec<&'static str> {
+        let is_coverage_only = matches!(self.kind, PassKind::Coverage | PassKind::Shadow { .. });
+        let is_seen_from_light = matches!(self.kind, PassKind::Shadow { .. } | PassKind::Tint);
+        let is_blended = matches!(self.kind, PassKind::Blend(_));
+        let is_cutout = material.alpha != AlphaMode::Opaque && !is_blended;
+        let has_overlays = !material.overlays.is_empty() && !is_coverage_only;
+        let has_relief = material.finish.relief.is_some();
+        // Anisotropy needs the tangents that come with textures, and the others need the coordinates.
+        let needs_uvs = !material.textures.is_empty()
+            || material.anisotropy.strength > 0.0
+            || has_overlays
+            || has_relief
+            || material.finish.hair.is_some()
+            || has_graph;
+        let is_textured = needs_uvs && (!is_coverage_only || is_cutout);
+        enabled_switches([
+            ("TEXTURED", is_textured),
+            ("OVERLAYS", has_overlays),
+            ("RELIEF", has_relief && is_textured && !is_seen_from_light),
+            ("GRAPH", has_graph && is_textured),
+            ("CUTOUT", is_cutout),
+            ("COVERAGE", is_coverage_only),
+            ("BLEND", is_blended),
+            ("TINTING", self.kind == PassKind::Tint),
+        ])
     }
 }

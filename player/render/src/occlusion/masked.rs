@@ -5,7 +5,7 @@
 
 use glam::{DVec2, DVec3, DVec4, UVec2, Vec3Swizzles};
 
-/// A tile's side. A row of it is one byte of its mask.
+/// The side of a tile in pixels. Each row of a tile is one byte of its mask.
 const TILE: u32 = 8;
 
 /// Edges move out by this many pixels, so that rounding leaves no gap between neighbouring triangles.
@@ -32,12 +32,14 @@ impl Tile {
         if covered | outside == u64::MAX {
             self.reference = depth;
         } else {
-            // A working layer that is closer to the reference than to the newcomer would only hold it back.
+            // The paper's heuristic discards a working layer that is closer to the reference than
+            // to the new triangle, as it would only hold the new depth back.
             if self.mask == 0 || depth - self.working > self.working - self.reference {
                 self.mask = 0;
                 self.working = depth;
             }
-            (self.mask, self.working) = (self.mask | covered, self.working.min(depth));
+            self.mask |= covered;
+            self.working = self.working.min(depth);
             if self.mask | outside == u64::MAX {
                 self.reference = self.working;
             }
@@ -54,18 +56,18 @@ pub(super) struct MaskedDepth {
     tiles: Vec<Tile>,
 }
 
-/// The bits of a row from column `first` on.
+/// Returns the bits of a row from column `first` on.
 fn columns_from(first: f64) -> u8 {
     (0xff_u32 << first.clamp(0.0, TILE.into()) as u32) as u8
 }
 
-/// A tile's mask from each row's bits.
-fn mask(row: impl Fn(f64) -> u8) -> u64 {
+/// Builds a tile's mask from the bits of each row.
+fn mask_from_rows(row: impl Fn(f64) -> u8) -> u64 {
     u64::from_le_bytes(std::array::from_fn(|y| row(y as f64)))
 }
 
-/// The pixels of a tile for which `slope · pixel + offset` is not negative.
-fn inside(slope: DVec2, offset: f64) -> u64 {
+/// Returns the pixels of a tile for which `slope · pixel + offset` is not negative.
+fn half_plane_mask(slope: DVec2, offset: f64) -> u64 {
     let reach = slope * f64::from(TILE - 1);
     if offset + reach.min(DVec2::ZERO).element_sum() >= 0.0 {
         return u64::MAX;
@@ -73,7 +75,7 @@ fn inside(slope: DVec2, offset: f64) -> u64 {
     if offset + reach.max(DVec2::ZERO).element_sum() < 0.0 {
         return 0;
     }
-    mask(|y| match (slope.x, offset + slope.y * y) {
+    mask_from_rows(|y| match (slope.x, offset + slope.y * y) {
         (0.0, start) => u8::from(start >= 0.0) * u8::MAX,
         (rise, start) if rise > 0.0 => columns_from((-start / rise).ceil()),
         (fall, start) => !columns_from((-start / fall).floor() + 1.0),
@@ -90,14 +92,18 @@ impl MaskedDepth {
         );
     }
 
-    /// From clip space to pixels, whose centres are whole numbers, and depth. Y runs up.
+    /// Converts clip space to pixels and depth. Pixel centres are whole numbers, and Y runs up.
     fn project(&self, clip: DVec4) -> DVec3 {
         let point = clip.truncate() / clip.w;
         ((point.xy() + 1.0) / 2.0 * self.pixels.as_dvec2() - 0.5).extend(point.z)
     }
 
-    /// The tiles that a rectangle of pixels touches, with their first pixels.
-    fn touched(&self, min: DVec2, max: DVec2) -> impl Iterator<Item = (usize, DVec2)> + use<> {
+    /// Returns the index and the first pixel of each tile that a rectangle of pixels touches.
+    fn tiles_touching(
+        &self,
+        min: DVec2,
+        max: DVec2,
+    ) -> impl Iterator<Item = (usize, DVec2)> + use<> {
         let [first, last] = [min, max].map(|corner| corner.as_uvec2().min(self.pixels - 1) / TILE);
         let width = self.pixels.x.div_ceil(TILE);
         let tile = move |x: u32, y: u32| {
@@ -111,23 +117,30 @@ impl MaskedDepth {
 
     /// Draws a triangle in clip space, if its front is to the eye.
     pub(super) fn draw(&mut self, corners: [DVec4; 3]) {
-        let mut kept = [DVec3::ZERO; 4];
+        let mut clipped = [DVec3::ZERO; 4];
         let mut count = 0;
-        for [from, to] in [[0, 1], [1, 2], [2, 0]].map(|ends| ends.map(|end| corners[end])) {
-            let before = from.w - from.z;
-            let after = to.w - to.z;
-            let crossing = ((before >= 0.0) != (after >= 0.0))
-                .then(|| from.lerp(to, before / (before - after)));
-            for point in (before >= 0.0).then_some(from).into_iter().chain(crossing) {
-                (kept[count], count) = (self.project(point), count + 1);
+        // Clipping against the near plane leaves at most four corners.
+        for edge in 0..3 {
+            let from = corners[edge];
+            let to = corners[(edge + 1) % 3];
+            let from_distance = from.w - from.z;
+            let to_distance = to.w - to.z;
+            if from_distance >= 0.0 {
+                clipped[count] = self.project(from);
+                count += 1;
+            }
+            if (from_distance >= 0.0) != (to_distance >= 0.0) {
+                let crossing = from.lerp(to, from_distance / (from_distance - to_distance));
+                clipped[count] = self.project(crossing);
+                count += 1;
             }
         }
         for last in 2..count {
-            self.fill([kept[0], kept[last - 1], kept[last]]);
+            self.rasterize([clipped[0], clipped[last - 1], clipped[last]]);
         }
     }
 
-    fn fill(&mut self, [a, b, c]: [DVec3; 3]) {
+    fn rasterize(&mut self, [a, b, c]: [DVec3; 3]) {
         let normal = (b - a).cross(c - a);
         if !(normal.z > 0.0 && normal.is_finite()) {
             return;
@@ -138,15 +151,18 @@ impl MaskedDepth {
         let to_farthest = depth_slope.min(DVec2::ZERO).element_sum() * f64::from(TILE - 1);
         let edges = [(a, b), (b, c), (c, a)]
             .map(|(from, to)| (from.xy(), (to - from).xy().perp().normalize()));
-        for (index, corner) in self.touched(min.xy(), max.xy()) {
-            let within = |all, &(from, inward): &(DVec2, DVec2)| match all {
-                0 => 0,
-                _ => all & inside(inward, inward.dot(corner - from) + EDGE_SLACK),
-            };
+        for (index, corner) in self.tiles_touching(min.xy(), max.xy()) {
             let last = self.pixels.as_dvec2() - 1.0 - corner;
-            let outside = !(inside(DVec2::NEG_X, last.x) & inside(DVec2::NEG_Y, last.y));
+            let outside =
+                !(half_plane_mask(DVec2::NEG_X, last.x) & half_plane_mask(DVec2::NEG_Y, last.y));
             let depth = (a.z + depth_slope.dot(corner - a.xy()) + to_farthest).max(min.z);
-            self.tiles[index].merge(edges.iter().fold(!outside, within), outside, depth as f32);
+            let mut covered = !outside;
+            for &(from, inward) in &edges {
+                if covered != 0 {
+                    covered &= half_plane_mask(inward, inward.dot(corner - from) + EDGE_SLACK);
+                }
+            }
+            self.tiles[index].merge(covered, outside, depth as f32);
         }
     }
 
@@ -160,7 +176,7 @@ impl MaskedDepth {
         let max = points.into_iter().fold(DVec3::MIN, DVec3::max);
         let nearest = (max.z * (1.0 + DEPTH_MARGIN)) as f32;
         // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a mesh.
-        self.touched(min.xy() - 1.0, max.xy() + 1.0)
+        self.tiles_touching(min.xy() - 1.0, max.xy() + 1.0)
             .all(|(index, _)| self.tiles[index].reference > nearest)
     }
 }
@@ -201,7 +217,7 @@ mod tests {
                 };
                 let nearest = triangles.iter().filter_map(depth).fold(0.0, f64::max);
                 let claimed =
-                    buffer.tiles[buffer.touched(pixel, pixel).next().unwrap().0].reference;
+                    buffer.tiles[buffer.tiles_touching(pixel, pixel).next().unwrap().0].reference;
                 assert!(
                     f64::from(claimed) <= nearest + 1e-5,
                     "{claimed} over {nearest} at {pixel}"

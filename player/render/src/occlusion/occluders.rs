@@ -2,20 +2,24 @@
 
 use std::collections::btree_map::{BTreeMap, Entry};
 
-use cookhouse_formats::mesh::{Cluster, Mesh};
+use cookhouse_formats::mesh::Mesh;
 use cookhouse_formats::pack::Artefact;
 use cookhouse_formats::scene::{MAX_OCCLUDER_TRIANGLES, Occluder};
 use cookhouse_world::{Bounds, World};
 use glam::{DMat4, DVec3, Vec3};
 
 use super::masked::MaskedDepth;
-use crate::RenderError;
+use crate::error::RenderError;
 use crate::view::RenderView;
 
-type Triangles = Vec<[DVec3; 3]>;
+/// An occluder's box and triangles, in its local space.
+struct Shape {
+    bounds: [Vec3; 2],
+    triangles: Vec<[DVec3; 3]>,
+}
 
 /// Each face of a box, as indices into [`Bounds::corners`], wound anticlockwise.
-const FACES: [[usize; 4]; 6] = [
+const CUBE_FACES: [[usize; 4]; 6] = [
     [0, 4, 6, 2],
     [1, 3, 7, 5],
     [0, 1, 5, 4],
@@ -25,8 +29,8 @@ const FACES: [[usize; 4]; 6] = [
 ];
 
 pub(crate) struct Occluders {
-    /// By mesh; `None` is the cube.
-    shapes: BTreeMap<Option<u32>, ([Vec3; 2], Triangles)>,
+    /// The key is the mesh's index, or `None` for the unit cube.
+    shapes: BTreeMap<Option<u32>, Shape>,
     depth: MaskedDepth,
 }
 
@@ -38,47 +42,51 @@ fn mesh_of(occluder: Occluder) -> Option<u32> {
     }
 }
 
-fn cube() -> ([Vec3; 2], Triangles) {
+fn unit_cube() -> Shape {
     let corners = Bounds {
         min: DVec3::splat(-0.5),
         max: DVec3::splat(0.5),
     }
     .corners();
-    let triangles = FACES
-        .into_iter()
-        .flat_map(|[a, b, c, d]| [[a, b, c], [a, c, d]]);
-    (
-        [-0.5, 0.5].map(Vec3::splat),
-        triangles
-            .map(|triangle| triangle.map(|corner| corners[corner]))
-            .collect(),
-    )
+    let mut triangles = Vec::new();
+    for face in CUBE_FACES {
+        let [a, b, c, d] = face.map(|corner| corners[corner]);
+        triangles.extend([[a, b, c], [a, c, d]]);
+    }
+    Shape {
+        bounds: [Vec3::splat(-0.5), Vec3::splat(0.5)],
+        triangles,
+    }
 }
 
-fn read((mesh, bytes): &(Mesh, Artefact)) -> Result<([Vec3; 2], Triangles), RenderError> {
+fn read_mesh(mesh: &Mesh, bytes: &Artefact) -> Result<Shape, RenderError> {
     if mesh.triangles() > MAX_OCCLUDER_TRIANGLES {
         let path = bytes.path().display();
         return Err(RenderError::Limit(format!(
             "{path}: an occluder has over {MAX_OCCLUDER_TRIANGLES} triangles"
         )));
     }
-    let mut triangles = Triangles::new();
-    for Cluster {
-        lanes,
-        triangles: own,
-        ..
-    } in mesh
+    let mut triangles = Vec::new();
+    let finest = mesh
         .cut(bytes, |_| true)
-        .map_err(|cause| cause.in_file(bytes.path()))?
-    {
+        .map_err(|cause| cause.in_file(bytes.path()))?;
+    for cluster in finest {
         let position = |corner: u8| {
             mesh.format
-                .position(&lanes[usize::from(corner) * mesh.format.lanes()..])
+                .position(&cluster.lanes[usize::from(corner) * mesh.format.lanes()..])
                 .as_dvec3()
         };
-        triangles.extend(own.iter().map(|corners| corners.map(position)));
+        triangles.extend(
+            cluster
+                .triangles
+                .iter()
+                .map(|corners| corners.map(position)),
+        );
     }
-    Ok((mesh.bounds, triangles))
+    Ok(Shape {
+        bounds: mesh.bounds,
+        triangles,
+    })
 }
 
 impl Occluders {
@@ -86,7 +94,13 @@ impl Occluders {
         let mut shapes = BTreeMap::new();
         for mesh in world.occluders().map(|(occluder, _)| mesh_of(occluder)) {
             if let Entry::Vacant(entry) = shapes.entry(mesh) {
-                entry.insert(mesh.map_or_else(|| Ok(cube()), |mesh| read(&meshes[mesh as usize]))?);
+                entry.insert(match mesh {
+                    Some(index) => {
+                        let (mesh, bytes) = &meshes[index as usize];
+                        read_mesh(mesh, bytes)?
+                    }
+                    None => unit_cube(),
+                });
             }
         }
         Ok(Self {
@@ -95,37 +109,35 @@ impl Occluders {
         })
     }
 
-    /// Draws those in `render_view`, the nearest first. Returns the test of whether they hide a box, if there are any.
+    /// Rasterises the occluders in view, nearest first. If there are any, it returns a function
+    /// that tells whether they hide a box.
     pub(crate) fn draw(
         &mut self,
         world: &World,
         render_view: &RenderView,
     ) -> Option<impl Fn(&Bounds) -> bool + use<'_>> {
         let render_view = *render_view;
-        let mut seen = Vec::new();
+        let mut visible = Vec::new();
         for (occluder, to_world) in world.occluders() {
-            let (corners, triangles) = &self.shapes[&mesh_of(occluder)];
-            let bounds = Bounds::placed(*corners, &to_world);
-            seen.extend(
-                render_view
-                    .contains(&bounds)
-                    .then(|| (render_view.distance(&bounds), to_world, triangles)),
-            );
+            let shape = &self.shapes[&mesh_of(occluder)];
+            let bounds = Bounds::placed(shape.bounds, &to_world);
+            if render_view.contains(&bounds) {
+                visible.push((render_view.distance(&bounds), to_world, &shape.triangles));
+            }
         }
-        if seen.is_empty() {
+        if visible.is_empty() {
             return None;
         }
-        seen.sort_by(|a, b| a.0.total_cmp(&b.0));
+        visible.sort_by(|a, b| a.0.total_cmp(&b.0));
         self.depth.clear(render_view.size.into());
-        for (_, mut to_world, triangles) in seen {
+        for (_, mut to_world, triangles) in visible {
             to_world.translation -= render_view.viewpoint.position;
             let to_clip = render_view.clip_from_relative * DMat4::from(to_world);
             let mirrors = to_world.matrix3.determinant() < 0.0;
             for &[a, b, c] in triangles {
-                self.depth.draw(
-                    if mirrors { [a, c, b] } else { [a, b, c] }
-                        .map(|corner| to_clip * corner.extend(1.0)),
-                );
+                let corners = if mirrors { [a, c, b] } else { [a, b, c] };
+                self.depth
+                    .draw(corners.map(|corner| to_clip * corner.extend(1.0)));
             }
         }
         let depth = &self.depth;

@@ -1,9 +1,10 @@
-//! The depth pyramid. See `occlusion/build.wgsl`.
+//! The hierarchical depth buffer (Hi-Z) for occlusion culling. See `occlusion/build.wgsl`.
 
 use cookhouse_shaders::PYRAMID;
 
+use crate::error::RenderError;
+use crate::gpu::Gpu;
 use crate::graph::{FrameGraph, Handle, Workgroups};
-use crate::{Gpu, RenderError};
 
 /// The length of `DepthPyramid::starts` in WGSL.
 const MAX_LEVELS: usize = 20;
@@ -12,6 +13,7 @@ const MAX_LEVELS: usize = 20;
 const WORKGROUP: u32 = 8;
 
 shared_struct! {
+    /// The parameters of one dispatch, which reads level `shift` and writes the two above it.
     struct Storey in PYRAMID as storey_matches_its_shader {
         pixels: [u32; 2],
         shift: u32,
@@ -23,7 +25,7 @@ pub(crate) struct DepthPyramid {
     pub(crate) pixels: [u32; 2],
     pub(crate) buffer: wgpu::Buffer,
     /// Each dispatch's parameters, and the size of the upper of its two levels.
-    storeys: Vec<(wgpu::Buffer, [u32; 2])>,
+    reductions: Vec<(wgpu::Buffer, [u32; 2])>,
 }
 
 impl DepthPyramid {
@@ -37,34 +39,26 @@ impl DepthPyramid {
             starts[shift as usize] = texels;
             texels += size(shift).iter().product::<u32>();
         }
-        let buffer = gpu.array::<f32>(
-            "depths",
-            MAX_LEVELS + texels as usize,
-            wgpu::BufferUsages::empty(),
-        )?;
+        let buffer = gpu.array::<f32>("depths", MAX_LEVELS + texels as usize)?;
         gpu.write(&buffer, 0, &starts);
-        let storey = |shift| {
-            (
-                gpu.uniform(
-                    "storey",
-                    &Storey {
-                        pixels,
-                        shift,
-                        _end: 0,
-                    },
-                ),
-                size(shift + 2),
-            )
-        };
+        let mut reductions = Vec::new();
+        for shift in (0..top).step_by(2) {
+            let parameters = Storey {
+                pixels,
+                shift,
+                _end: 0,
+            };
+            reductions.push((gpu.uniform("storey", &parameters), size(shift + 2)));
+        }
         Ok(Self {
             pixels,
             buffer,
-            storeys: (0..top).step_by(2).map(storey).collect(),
+            reductions,
         })
     }
 
-    /// Adds the pass that builds it from `depth`, for whatever reads `shared_buffers` next.
-    pub(crate) fn build<'a>(
+    /// Adds the pass that builds the pyramid from `depth`.
+    pub(crate) fn add_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         name: &'static str,
@@ -77,15 +71,15 @@ impl DepthPyramid {
             &[shared_buffers],
             move |context, encoder| {
                 let mut pass = encoder.begin_compute_pass(&Default::default());
-                for (storey, [width, height]) in &self.storeys {
+                for (parameters, [width, height]) in &self.reductions {
                     let resources = [
-                        ("storey", storey.as_entire_binding()),
+                        ("storey", parameters.as_entire_binding()),
                         ("pyramid", self.buffer.as_entire_binding()),
-                        context.bindable(("depth", depth)),
+                        context.bind_texture("depth", depth),
                     ];
                     let workgroups =
                         Workgroups::Grid(width.div_ceil(WORKGROUP), height.div_ceil(WORKGROUP));
-                    context.dispatch(&mut pass, (PYRAMID, "build"), &resources, workgroups);
+                    context.dispatch(&mut pass, PYRAMID, "build", &resources, workgroups);
                 }
             },
         );

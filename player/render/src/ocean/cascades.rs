@@ -6,25 +6,25 @@ use cookhouse_formats::settings::{OceanSettings, OceanSurface};
 use cookhouse_shaders::{SEA_MAPS, SEA_SPECTRUM};
 use cookhouse_world::{Sea, Waves};
 use glam::{Vec2, Vec3, Vec4};
-use wgpu::BufferUsages;
 
-use super::fft;
-use crate::gpu::{Bindable, mip};
+use super::fft::fourier_transform;
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, bind_buffers, mip_copy_info};
 use crate::graph::{FrameGraph, Handle, PassContext, Workgroups};
-use crate::{Gpu, RenderError};
 
 /// As in `ocean/state.wgsl`.
 const LAYERS: u32 = 7;
 
 const MAX_TROCHOIDS: usize = 72;
 
-/// Foam without a past is given one of so many half lives, in steps of about so many seconds.
-const PAST: f64 = 3.0;
-const STEP: f64 = 0.3;
+/// Foam without a history is first simulated for this many half lives, in steps of about
+/// `STEP_SECONDS`.
+const WARM_UP_HALF_LIVES: f64 = 3.0;
+const STEP_SECONDS: f64 = 0.3;
 const MAX_STEPS: f64 = 24.0;
 
 /// The seconds in which a breaking crest turns the water white.
-const WHITENING: f32 = 0.15;
+const WHITENING_SECONDS: f32 = 0.15;
 
 shared_struct! {
     struct Spectrum in SEA_SPECTRUM as spectrum_matches_its_shader {
@@ -58,11 +58,9 @@ shared_struct! {
 
 /// The share of the sea that foam covers, by Monahan and Ó Muircheartaigh (1980). None forms in a light breeze.
 pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
-    (3.84e-6
-        * waves.wind().powf(3.41)
-        * ((waves.wind() - 4.0) / 2.0).clamp(0.0, 1.0)
-        * settings.foam)
-        .min(0.6)
+    let wind = waves.wind();
+    let onset = ((wind - 4.0) / 2.0).clamp(0.0, 1.0);
+    (3.84e-6 * wind.powf(3.41) * onset * settings.foam).min(0.6)
 }
 
 /// The compression at which each cascade breaks. By Rice's formula, it is passed as often as that cover needs. Waves
@@ -75,19 +73,36 @@ fn thresholds(waves: &Waves, cover: f32) -> Vec3 {
     Vec3::new(at(0, 0.45), at(1, 0.9), 1e3)
 }
 
+/// Everything that the content of the maps depends on.
+#[derive(Clone, PartialEq)]
+struct MapState {
+    time: f64,
+    waves: Arc<Waves>,
+    foam_thresholds: Vec3,
+    foam_half_life: f32,
+    has_caustics: bool,
+}
+
+/// Three tiling patches of waves of different sizes, which add up to the sea's surface.
 pub(super) struct Cascades {
     pub(super) is_spectral: bool,
-    /// This frame's, and those of the frame that last stepped before it.
+    /// The current maps, and those from before the last frame that advanced them.
     maps: [wgpu::TextureView; 2],
-    buffers: Vec<(&'static str, wgpu::Buffer)>,
-    /// The field, and room for its transform.
+    spectrum: wgpu::Buffer,
+    spectrum_table: wgpu::Buffer,
+    trochoids: wgpu::Buffer,
+    amplitudes: wgpu::Buffer,
+    foam: wgpu::Buffer,
+    /// The kernels write every layer and mip here, and it is then copied into the maps.
+    staging: wgpu::Buffer,
+    photons: wgpu::Buffer,
+    /// The wave field, and scratch space for its Fourier transform.
     fields: [wgpu::Buffer; 2],
-    pub(super) trochoids: u32,
-    /// The time and the waves that the maps hold, with the thresholds and the half life of their foam.
-    held: Option<(f64, Arc<Waves>, (Vec3, f32))>,
-    /// What this frame does: its steps with their clocks, and whether it starts with a new spectrum.
+    pub(super) trochoid_count: u32,
+    state: Option<MapState>,
+    /// This frame's time steps, each with the waves' clock at its end.
     steps: Vec<(u32, Step)>,
-    is_new: bool,
+    has_new_spectrum: bool,
     has_caustics: bool,
 }
 
@@ -99,64 +114,42 @@ impl Cascades {
     ) -> Result<Self, RenderError> {
         let texels = (waves.side * waves.side) as usize;
         let is_spectral = surface == OceanSurface::Spectral;
-        let array = |name, bytes: usize| {
-            Ok::<_, RenderError>((name, gpu.array::<u8>(name, bytes, BufferUsages::empty())?))
-        };
-        let transformed = if is_spectral { 3 * texels * 16 } else { 16 };
-        let buffers = vec![
-            ("spectrum", gpu.uniform("spectrum", &Spectrum::default())),
-            array("table", Waves::ROWS * 16)?,
-            array("trochoids", MAX_TROCHOIDS * size_of::<Trochoid>())?,
-            array("amplitudes", transformed)?,
-            array("foam", 3 * texels * 4)?,
-            array("sheet", 2 * LAYERS as usize * texels * 8)?,
-            array("photons", texels * 4)?,
-        ];
+        let transform_bytes = if is_spectral { 3 * texels * 16 } else { 16 };
         Ok(Self {
             is_spectral,
             maps: [(); 2]
                 .map(|()| gpu.array_with_mips("sea", waves.side, LAYERS, waves.side.ilog2() - 1)),
-            buffers,
+            spectrum: gpu.uniform("spectrum", &Spectrum::default()),
+            spectrum_table: gpu.array::<u8>("table", Waves::ROWS * 16)?,
+            trochoids: gpu.array::<Trochoid>("trochoids", MAX_TROCHOIDS)?,
+            amplitudes: gpu.array::<u8>("amplitudes", transform_bytes)?,
+            foam: gpu.array::<u8>("foam", 3 * texels * 4)?,
+            staging: gpu.array::<u8>("sheet", 2 * LAYERS as usize * texels * 8)?,
+            photons: gpu.array::<u8>("photons", texels * 4)?,
             fields: [
-                array("field", 3 * texels * 16)?.1,
-                array("spare", transformed)?.1,
+                gpu.array::<u8>("field", 3 * texels * 16)?,
+                gpu.array::<u8>("spare", transform_bytes)?,
             ],
-            trochoids: 0,
-            held: None,
+            trochoid_count: 0,
+            state: None,
             steps: Vec::new(),
-            is_new: false,
+            has_new_spectrum: false,
             has_caustics: false,
         })
     }
 
-    fn buffer(&self, name: &str) -> &wgpu::Buffer {
-        &self
-            .buffers
-            .iter()
-            .find(|own| own.0 == name)
-            .expect("it is one of those above")
-            .1
-    }
-
     fn write_spectrum(&mut self, gpu: &Gpu, waves: &Waves, seed: u32) {
-        let all = if self.is_spectral {
+        let summed_waves = if self.is_spectral {
             &[]
         } else {
             waves.summed()
         };
-        let row = |&cookhouse_world::Wave {
-                       turns,
-                       amplitude,
-                       phase,
-                       harmonic,
-                       cascade,
-                       ..
-                   }| Trochoid {
-            turns,
-            amplitude,
-            phase,
-            harmonic,
-            cascade,
+        let row = |wave: &cookhouse_world::Wave| Trochoid {
+            turns: wave.turns,
+            amplitude: wave.amplitude,
+            phase: wave.phase,
+            harmonic: wave.harmonic,
+            cascade: wave.cascade,
         };
         let spectrum = Spectrum {
             headings: bytemuck::cast(waves.headings()),
@@ -165,19 +158,20 @@ impl Cascades {
             cycle: Waves::LOOP as f32,
             corrections: waves.corrections,
             starts: [0, 1, 2, 3]
-                .map(|cascade| all.partition_point(|wave| wave.cascade < cascade) as u32),
+                .map(|cascade| summed_waves.partition_point(|wave| wave.cascade < cascade) as u32),
         };
-        gpu.write(self.buffer("spectrum"), 0, &[spectrum]);
-        gpu.write(self.buffer("table"), 0, &waves.table);
+        gpu.write(&self.spectrum, 0, &[spectrum]);
+        gpu.write(&self.spectrum_table, 0, &waves.table);
         gpu.write(
-            self.buffer("trochoids"),
+            &self.trochoids,
             0,
-            &all.iter().map(row).collect::<Vec<_>>(),
+            &summed_waves.iter().map(row).collect::<Vec<_>>(),
         );
-        self.trochoids = all.len() as u32;
+        self.trochoid_count = summed_waves.len() as u32;
     }
 
-    /// Plans the way from what the maps hold to this sea. A still picture has time for small steps.
+    /// Plans the time steps from what the maps hold to this sea. A still picture can afford small
+    /// steps.
     pub(super) fn update(
         &mut self,
         gpu: &Gpu,
@@ -188,50 +182,52 @@ impl Cascades {
     ) {
         let cover = whitecaps(&sea.waves, settings);
         let half_life = settings.foam_half_life;
-        let now = (
-            sea.time,
-            sea.waves.clone(),
-            (thresholds(&sea.waves, cover), half_life),
-        );
-        let had_caustics = std::mem::replace(&mut self.has_caustics, has_caustics);
+        let state = MapState {
+            time: sea.time,
+            waves: sea.waves.clone(),
+            foam_thresholds: thresholds(&sea.waves, cover),
+            foam_half_life: half_life,
+            has_caustics,
+        };
+        self.has_caustics = has_caustics;
         self.steps.clear();
-        if self.held.as_ref() == Some(&now) && had_caustics == has_caustics {
+        if self.state.as_ref() == Some(&state) {
             return;
         }
-        let last = self.held.replace(now.clone());
-        self.is_new = last.as_ref().is_none_or(|last| last.1 != now.1);
-        if self.is_new {
+        let last = self.state.replace(state.clone());
+        self.has_new_spectrum = last.as_ref().is_none_or(|last| last.waves != state.waves);
+        if self.has_new_spectrum {
             self.write_spectrum(gpu, &sea.waves, settings.seed);
         }
-        let goes_on = |seconds: &f64| {
+
+        // The foam continues from the last state, unless time has jumped or a still picture is redrawn.
+        let can_continue = |seconds: &f64| {
             (0.0..=8.0 * f64::from(half_life)).contains(seconds) && !(is_still && *seconds == 0.0)
         };
-        let since = last.map(|last| sea.time - last.0).filter(goes_on);
-        let span = since.unwrap_or(PAST * f64::from(half_life));
-        let is_fine = cover > 0.0 && (is_still || since.is_none());
-        let count = if is_fine {
-            (span / STEP).ceil().clamp(1.0, MAX_STEPS)
+        let elapsed = last.map(|last| sea.time - last.time).filter(can_continue);
+        let span = elapsed.unwrap_or(WARM_UP_HALF_LIVES * f64::from(half_life));
+        let needs_small_steps = cover > 0.0 && (is_still || elapsed.is_none());
+        let count = if needs_small_steps {
+            (span / STEP_SECONDS).ceil().clamp(1.0, MAX_STEPS)
         } else {
             1.0
         };
         let seconds = (span / count) as f32;
-        self.steps.extend((0..count as u32).map(|index| {
-            let lasts = if index == 0 && since.is_none() {
-                0.0
-            } else {
-                (-seconds / half_life).exp2()
-            };
+        for index in 0..count as u32 {
+            let clears_foam = index == 0 && elapsed.is_none();
             let step = Step {
-                thresholds: now.2.0,
-                lasts,
-                grows: 1.0 - (-seconds / WHITENING).exp(),
+                thresholds: state.foam_thresholds,
+                lasts: if clears_foam {
+                    0.0
+                } else {
+                    (-seconds / half_life).exp2()
+                },
+                grows: 1.0 - (-seconds / WHITENING_SECONDS).exp(),
                 _end: [0; 3],
             };
-            (
-                Waves::clock(sea.time - span * (1.0 - f64::from(index + 1) / count)),
-                step,
-            )
-        }));
+            let time = sea.time - span * (1.0 - f64::from(index + 1) / count);
+            self.steps.push((Waves::clock(time), step));
+        }
         self.maps.swap(0, 1);
     }
 
@@ -243,12 +239,12 @@ impl Cascades {
                 wgpu::BindingResource::TextureView(&self.maps[0]),
             ),
             ("last_maps", wgpu::BindingResource::TextureView(last)),
-            ("trochoids", self.buffer("trochoids").as_entire_binding()),
+            ("trochoids", self.trochoids.as_entire_binding()),
         ]
     }
 
-    /// Adds the pass that takes the steps, if there are any. It counts as writing `shared_buffers`.
-    pub(super) fn advance<'a>(
+    /// Adds the pass that runs this frame's time steps, if there are any.
+    pub(super) fn add_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         state: &'a wgpu::Buffer,
@@ -260,7 +256,7 @@ impl Cascades {
                 &[shared_buffers],
                 &[shared_buffers],
                 move |context, encoder| {
-                    self.step(
+                    self.simulate(
                         context,
                         &mut encoder.begin_compute_pass(&Default::default()),
                         state,
@@ -273,11 +269,11 @@ impl Cascades {
                             bytes_per_row: Some(side * 8),
                             rows_per_image: Some(2 * side),
                         };
-                        let source = self.buffer("sheet");
-                        let (place, size) = mip(texture, level);
+
+                        let (place, size) = mip_copy_info(texture, level);
                         encoder.copy_buffer_to_texture(
                             wgpu::TexelCopyBufferInfo {
-                                buffer: source,
+                                buffer: &self.staging,
                                 layout,
                             },
                             place,
@@ -289,66 +285,77 @@ impl Cascades {
         }
     }
 
-    fn step(&self, context: &PassContext, pass: &mut wgpu::ComputePass, state: &wgpu::Buffer) {
+    fn simulate(
+        &self,
+        context: &PassContext,
+        pass: &mut wgpu::ComputePass,
+        sea_uniform: &wgpu::Buffer,
+    ) {
         let texture = self.maps[0].texture();
         let side = texture.width();
-        let own = self.buffers.iter().map(|(name, buffer)| (*name, buffer));
-        let all: Vec<_> = own
-            .chain([("sea", state), ("field", &self.fields[0])])
-            .collect();
-        let run = |pass: &mut wgpu::ComputePass, kernel, value: &[u8], side: u32, squares: u32| {
-            let value = context.parameters(value);
-            let buffers = all
-                .iter()
-                .copied()
-                .chain([("parameters", &value), ("mip", &value)]);
-            let resources: Vec<_> = buffers
-                .map(|(name, buffer)| (name, buffer.as_entire_binding()))
-                .collect();
-            context.dispatch(
-                pass,
-                kernel,
-                &resources,
-                Workgroups::Grid(side.div_ceil(8), (side * squares).div_ceil(8)),
-            );
+        let shared = bind_buffers(&[
+            ("spectrum", &self.spectrum),
+            ("table", &self.spectrum_table),
+            ("trochoids", &self.trochoids),
+            ("amplitudes", &self.amplitudes),
+            ("foam", &self.foam),
+            ("sheet", &self.staging),
+            ("photons", &self.photons),
+            ("sea", sea_uniform),
+            ("field", &self.fields[0]),
+        ]);
+        let run = |pass: &mut wgpu::ComputePass, shader, kernel, parameters: &[u8], workgroups| {
+            let uniform = context.parameters(parameters);
+            let mut resources = shared.clone();
+            resources.extend(bind_buffers(&[("parameters", &uniform), ("mip", &uniform)]));
+            context.dispatch(pass, shader, kernel, &resources, workgroups);
         };
-        if self.is_spectral && self.is_new {
-            run(pass, (SEA_SPECTRUM, "sow"), &[], side, 3);
+        // A kernel covers some squares that are stacked vertically.
+        let squares =
+            |side: u32, count: u32| Workgroups::Grid(side.div_ceil(8), (side * count).div_ceil(8));
+        let all_cascades = squares(side, 3);
+
+        if self.is_spectral && self.has_new_spectrum {
+            run(pass, SEA_SPECTRUM, "sow", &[], all_cascades);
         }
         for (clock, step) in &self.steps {
-            run(
-                pass,
-                (
-                    SEA_SPECTRUM,
-                    if self.is_spectral { "evolve" } else { "sum" },
-                ),
-                &clock.to_ne_bytes(),
-                side,
-                3,
-            );
             if self.is_spectral {
-                fft::transform(context, pass, &self.fields);
+                run(
+                    pass,
+                    SEA_SPECTRUM,
+                    "evolve",
+                    &clock.to_ne_bytes(),
+                    all_cascades,
+                );
+                fourier_transform(context, pass, &self.fields);
+            } else {
+                run(
+                    pass,
+                    SEA_SPECTRUM,
+                    "sum",
+                    &clock.to_ne_bytes(),
+                    all_cascades,
+                );
             }
             run(
                 pass,
-                (SEA_MAPS, "derive"),
+                SEA_MAPS,
+                "derive",
                 bytemuck::bytes_of(step),
-                side,
-                3,
+                all_cascades,
             );
         }
         if self.has_caustics {
-            for kernel in ["scatter", "gather"] {
-                run(pass, (SEA_MAPS, kernel), &[], side, 1);
-            }
+            run(pass, SEA_MAPS, "scatter", &[], squares(side, 1));
+            run(pass, SEA_MAPS, "gather", &[], squares(side, 1));
         }
         for level in 1..texture.mip_level_count() {
             run(
                 pass,
-                (SEA_MAPS, "halve"),
+                SEA_MAPS,
+                "halve",
                 &level.to_ne_bytes(),
-                side >> level,
-                LAYERS,
+                squares(side >> level, LAYERS),
             );
         }
     }

@@ -4,22 +4,25 @@ use cookhouse_shaders::SEA_FFT;
 
 use crate::graph::{PassContext, Workgroups};
 
-/// Transforms the three squares in `field`, by way of `spare`.
-pub(super) fn transform(
+/// Transforms the three cascades in the first buffer in place. The second is scratch space.
+pub(super) fn fourier_transform(
     context: &PassContext,
     pass: &mut wgpu::ComputePass,
-    [field, spare]: &[wgpu::Buffer; 2],
+    buffers: &[wgpu::Buffer; 2],
 ) {
-    let ways = [[field, spare], [spare, field]].into_iter().cycle();
-    for (kernel, [source, result]) in ["rows_early", "rows_late", "columns_early", "columns_late"]
-        .into_iter()
-        .zip(ways)
-    {
+    let [field, spare] = buffers;
+    let kernels = ["rows_early", "rows_late", "columns_early", "columns_late"];
+    for (index, kernel) in kernels.into_iter().enumerate() {
+        let (source, result) = if index % 2 == 0 {
+            (field, spare)
+        } else {
+            (spare, field)
+        };
         let resources = [
             ("source", source.as_entire_binding()),
             ("result", result.as_entire_binding()),
         ];
-        context.dispatch(pass, (SEA_FFT, kernel), &resources, Workgroups::Grid(64, 3));
+        context.dispatch(pass, SEA_FFT, kernel, &resources, Workgroups::Grid(64, 3));
     }
 }
 
@@ -27,16 +30,20 @@ pub(super) fn transform(
 fn the_fast_transform_is_the_direct_one() {
     use glam::{DVec2, Vec4};
 
-    let gpu = crate::Gpu::headless().unwrap();
+    use crate::gpu::Gpu;
+    use crate::graph::FrameGraph;
+    use crate::profile::Profiler;
+
+    let gpu = Gpu::headless().unwrap();
     let mut random = cookhouse_fixtures::noise::Random(9);
     let input: Vec<Vec4> = (0..3 << 16)
         .map(|_| random.point().extend(random.between(-1.0, 1.0)))
         .collect();
     let buffers = [(); 2].map(|()| gpu.table("field", &input).unwrap());
-    let mut graph = crate::graph::FrameGraph::default();
-    let shared_buffers = graph.external();
+    let mut graph = FrameGraph::default();
+    let shared_buffers = graph.external_buffers();
     graph.pass("", &[], &[shared_buffers], |context, encoder| {
-        transform(
+        fourier_transform(
             context,
             &mut encoder.begin_compute_pass(&Default::default()),
             &buffers,
@@ -44,7 +51,7 @@ fn the_fast_transform_is_the_direct_one() {
     });
     let encoder = graph.record(
         &gpu,
-        &mut crate::profile::Profiler::new(&gpu),
+        &mut Profiler::new(&gpu),
         &mut Default::default(),
         &[shared_buffers],
     );
@@ -57,7 +64,8 @@ fn the_fast_transform_is_the_direct_one() {
         let term = |(from, value): (usize, &Vec4)| {
             let turn = turns[(from % 256 * (at % 256) + from / 256 * (at / 256)) % 256];
             let [a, b, c, d] = value.as_dvec4().into();
-            let [first, second] = [DVec2::new(a, b), DVec2::new(c, d)].map(|own| turn.rotate(own));
+            let [first, second] =
+                [DVec2::new(a, b), DVec2::new(c, d)].map(|value| turn.rotate(value));
             first.extend(second.x).extend(second.y)
         };
         let wanted: glam::DVec4 = input[at >> 16 << 16..][..1 << 16]

@@ -1,23 +1,22 @@
 //! One emitter's particles on the GPU: copied from the world, or moved by replaying its steps.
 
-use std::ops::Range;
-
 use cookhouse_formats::scene::ParticleBackend;
 use cookhouse_shaders::{PARTICLE_DRAW, PARTICLE_SIMULATE};
 use cookhouse_world::{ParticleStep, Particles};
 use glam::{Mat4, UVec3, Vec2, Vec3, Vec4};
 
-use super::{Billboards, modules};
-use crate::elements::FrameConditions;
-use crate::gpu::Bindable;
+use super::modules::pack_modules;
+use crate::billboards::Billboards;
+use crate::conditions::FrameConditions;
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, bind_buffers};
 use crate::graph::{PassContext, Workgroups};
-use crate::{Gpu, RenderError};
 
 /// As in `particles/draw.wgsl`.
 const LIFE_KEYS: u32 = 121;
 
 /// Keeps a dispatch's loops short, as some drivers end long ones.
-const STEPS_AT_ONCE: u32 = 128;
+const MAX_STEPS_PER_DISPATCH: u32 = 128;
 
 shared_struct! {
     struct Particle in PARTICLE_SIMULATE as particle_matches_its_shader {
@@ -76,26 +75,54 @@ shared_struct! {
     }
 }
 
+impl Step {
+    fn new(step: &ParticleStep) -> Self {
+        Self {
+            placement: [0, 1, 2].map(|row| Mat4::from(step.placement).row(row)),
+            moved: step.moved,
+            time: step.time,
+            wind: step.wind,
+            serial: step.serial,
+            place: step.place,
+            born: step.born,
+            _end: [0; 2],
+        }
+    }
+}
+
+impl Particle {
+    fn new(particle: &cookhouse_world::Particle) -> Self {
+        Self {
+            position: particle.position,
+            age: particle.age,
+            velocity: particle.velocity,
+            lifetime: particle.lifetime,
+            color: particle.color,
+            size: particle.size,
+        }
+    }
+}
+
 pub(crate) struct Emitter {
-    places: wgpu::Buffer,
+    particles: wgpu::Buffer,
     modules: wgpu::Buffer,
     life: wgpu::Buffer,
     steps: wgpu::Buffer,
     terrain: wgpu::Buffer,
     replay: Replay,
-    look: Look,
-    /// The world's steps that the places have taken, and how many of those this frame replays.
+    appearance: Look,
+    /// The number of the world's steps that the GPU has been given. `pending_steps` of them are
+    /// replayed in this frame.
     steps_taken: u64,
-    due: u32,
-    /// From the eye to the node, in metres.
+    pending_steps: u32,
+    /// The distance from the eye to the emitter's node, in metres.
     pub(crate) distance: f64,
 }
 
 impl Emitter {
     pub(crate) fn new(gpu: &Gpu, source: &Particles) -> Result<Self, RenderError> {
         let emitter = &source.emitter;
-        let plain = wgpu::BufferUsages::empty();
-        let (modules, ends) = modules::pack(emitter, source.origin);
+        let (modules, ends) = pack_modules(emitter, source.origin);
         let key = |index: u32| {
             let (color, size) = source.over_life(index as f32 / (LIFE_KEYS - 1) as f32);
             LifeKey {
@@ -104,20 +131,23 @@ impl Emitter {
                 _end: [0; 3],
             }
         };
-        let capacity = emitter.capacity;
-        let seed = emitter.seed;
-        let glow = emitter.glow;
-        let soft = emitter.soft;
-        let stretch = emitter.stretch;
-        let wisps = emitter.wisps;
+        let &cookhouse_formats::scene::Emitter {
+            capacity,
+            seed,
+            glow,
+            soft,
+            stretch,
+            wisps,
+            ..
+        } = emitter;
         Ok(Self {
-            places: gpu.array::<Particle>("particles", capacity as usize, plain)?,
+            particles: gpu.array::<Particle>("particles", capacity as usize)?,
             modules: gpu.table("modules", &modules)?,
             life: gpu.table(
                 "keys over a life",
                 &(0..LIFE_KEYS).map(key).collect::<Vec<_>>(),
             )?,
-            steps: gpu.array::<Step>("steps of particles", source.most_steps(), plain)?,
+            steps: gpu.array::<Step>("steps of particles", source.most_steps())?,
             terrain: gpu.table("heights under particles", &source.terrain)?,
             replay: Replay {
                 capacity,
@@ -125,7 +155,7 @@ impl Emitter {
                 ends,
                 ..Replay::default()
             },
-            look: Look {
+            appearance: Look {
                 capacity,
                 glow,
                 soft,
@@ -134,76 +164,34 @@ impl Emitter {
                 ..Look::default()
             },
             steps_taken: 0,
-            due: 0,
+            pending_steps: 0,
             distance: 0.0,
         })
     }
 
     /// Uploads the particles, or the steps that they have yet to take.
     pub(crate) fn update(&mut self, gpu: &Gpu, source: &Particles, conditions: &FrameConditions) {
-        let behind =
-            source.steps_taken - std::mem::replace(&mut self.steps_taken, source.steps_taken);
-        let new = source
+        let new_step_count = source.steps_taken - self.steps_taken;
+        self.steps_taken = source.steps_taken;
+        let new_steps = source
             .steps
-            .range(source.steps.len().saturating_sub(behind as usize)..);
+            .range(source.steps.len().saturating_sub(new_step_count as usize)..);
         if source.emitter.backend == ParticleBackend::Compute {
-            let row = |&ParticleStep {
-                           serial,
-                           place,
-                           born,
-                           placement,
-                           moved,
-                           wind,
-                           time,
-                           ..
-                       }: &ParticleStep| {
-                let placement = [0, 1, 2].map(|row| Mat4::from(placement).row(row));
-                Step {
-                    placement,
-                    moved,
-                    time,
-                    wind,
-                    serial,
-                    place,
-                    born,
-                    _end: [0; 2],
-                }
-            };
-            self.due = new.len() as u32;
-            gpu.write(&self.steps, 0, &new.map(row).collect::<Vec<_>>());
-        } else if behind > 0 {
-            let row = |&cookhouse_world::Particle {
-                           position,
-                           age,
-                           velocity,
-                           lifetime,
-                           color,
-                           size,
-                           ..
-                       }: &_| {
-                Particle {
-                    position,
-                    age,
-                    velocity,
-                    lifetime,
-                    color,
-                    size,
-                }
-            };
-            gpu.write(
-                &self.places,
-                0,
-                &source.particles.iter().map(row).collect::<Vec<_>>(),
-            );
+            let rows: Vec<_> = new_steps.map(Step::new).collect();
+            self.pending_steps = rows.len() as u32;
+            gpu.write(&self.steps, 0, &rows);
+        } else if new_step_count > 0 {
+            let rows: Vec<_> = source.particles.iter().map(Particle::new).collect();
+            gpu.write(&self.particles, 0, &rows);
         }
         let oldest = source.steps.back().map_or(0, |last| last.place + last.born);
         let origin = (source.origin - conditions.eye).as_vec3();
-        self.look = Look {
+        self.appearance = Look {
             origin,
             lead: source.lead,
-            zoom: conditions.zoom,
+            zoom: conditions.render_scale,
             oldest,
-            ..self.look
+            ..self.appearance
         };
         self.distance = conditions
             .world
@@ -213,51 +201,40 @@ impl Emitter {
     }
 
     fn bindings(&self) -> Vec<Bindable<'_>> {
-        let all = [
-            &self.places,
-            &self.modules,
-            &self.life,
-            &self.steps,
-            &self.terrain,
-        ];
-        let names = ["places", "modules", "life", "steps", "terrain_heights"];
-        names
-            .into_iter()
-            .zip(all.map(wgpu::Buffer::as_entire_binding))
-            .collect()
+        bind_buffers(&[
+            ("places", &self.particles),
+            ("modules", &self.modules),
+            ("life", &self.life),
+            ("steps", &self.steps),
+            ("terrain_heights", &self.terrain),
+        ])
     }
 
-    /// The runs of steps that this frame replays.
-    pub(crate) fn replays(&self) -> impl Iterator<Item = Range<u32>> {
-        (0..self.due)
-            .step_by(STEPS_AT_ONCE as usize)
-            .map(|first| first..self.due.min(first + STEPS_AT_ONCE))
+    pub(crate) fn has_pending_steps(&self) -> bool {
+        self.pending_steps > 0
     }
 
     pub(crate) fn replay(&self, context: &PassContext, pass: &mut wgpu::ComputePass) {
-        for steps in self.replays() {
+        for first_step in (0..self.pending_steps).step_by(MAX_STEPS_PER_DISPATCH as usize) {
             let replay = Replay {
-                first_step: steps.start,
-                end_step: steps.end,
+                first_step,
+                end_step: self.pending_steps.min(first_step + MAX_STEPS_PER_DISPATCH),
                 ..self.replay
             };
             let parameters = context.parameters(bytemuck::bytes_of(&replay));
-            let resources = [
-                self.bindings(),
-                vec![("parameters", parameters.as_entire_binding())],
-            ]
-            .concat();
-            let over = Workgroups::Grid(replay.capacity.div_ceil(64), 1);
-            context.dispatch(pass, (PARTICLE_SIMULATE, "replay"), &resources, over);
+            let mut resources = self.bindings();
+            resources.push(("parameters", parameters.as_entire_binding()));
+            let workgroups = Workgroups::Grid(replay.capacity.div_ceil(64), 1);
+            context.dispatch(pass, PARTICLE_SIMULATE, "replay", &resources, workgroups);
         }
     }
 
     pub(crate) fn billboards(&self) -> Billboards<'_> {
         Billboards {
             shader: PARTICLE_DRAW,
-            count: self.look.capacity,
+            count: self.appearance.capacity,
             bindings: self.bindings(),
-            parameters: bytemuck::bytes_of(&self.look).into(),
+            parameters: bytemuck::bytes_of(&self.appearance).into(),
             blend: wgpu::BlendState::PREMULTIPLIED_ALPHA_BLENDING,
         }
     }

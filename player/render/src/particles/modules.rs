@@ -14,8 +14,8 @@ shared_struct! {
     }
 }
 
-/// In the shader's order.
-enum Kind {
+/// The variants are in the order of the shader's constants.
+enum ModuleKind {
     InSphere,
     InBox,
     Velocity,
@@ -32,7 +32,7 @@ enum Kind {
     Terrain,
 }
 
-fn module(kind: Kind, first: impl Into<Vec3>, second: impl Into<Vec3>) -> Option<Module> {
+fn module(kind: ModuleKind, first: impl Into<Vec3>, second: impl Into<Vec3>) -> Option<Module> {
     Some(Module {
         kind: kind as u32,
         first: first.into(),
@@ -41,51 +41,59 @@ fn module(kind: Kind, first: impl Into<Vec3>, second: impl Into<Vec3>) -> Option
     })
 }
 
-fn initialiser(own: &Initialise) -> Option<Module> {
+fn initialiser(initialise: &Initialise) -> Option<Module> {
     let none = Vec3::ZERO;
     let ends = |ends: [f32; 2]| Vec2::from(ends).extend(0.0);
-    match *own {
-        Initialise::Sphere(radius) => module(Kind::InSphere, [radius; 3], none),
-        Initialise::Box(size) => module(Kind::InBox, size, none),
+    match *initialise {
+        Initialise::Sphere(radius) => module(ModuleKind::InSphere, [radius; 3], none),
+        Initialise::Box(size) => module(ModuleKind::InBox, size, none),
         Initialise::Velocity {
             direction,
             spread,
             speed,
         } => {
             let limits = ends(speed.ends()).with_z(spread.to_radians().cos());
-            module(Kind::Velocity, Vec3::from(direction).normalize(), limits)
+            module(
+                ModuleKind::Velocity,
+                Vec3::from(direction).normalize(),
+                limits,
+            )
         }
-        Initialise::Lifetime(seconds) => module(Kind::Lifetime, ends(seconds.ends()), none),
-        Initialise::Size(metres) => module(Kind::Size, ends(metres.ends()), none),
-        Initialise::Color([from, to]) => module(Kind::Color, from, to),
+        Initialise::Lifetime(seconds) => module(ModuleKind::Lifetime, ends(seconds.ends()), none),
+        Initialise::Size(metres) => module(ModuleKind::Size, ends(metres.ends()), none),
+        Initialise::Color([from, to]) => module(ModuleKind::Color, from, to),
         _ => None,
     }
 }
 
-fn force(own: &Update) -> Option<Module> {
-    match *own {
-        Update::Gravity(pull) => module(Kind::Gravity, pull, Vec3::ZERO),
-        Update::Drag(rate) => module(Kind::Drag, [rate; 3], Vec3::ZERO),
-        Update::Wind(rate) => module(Kind::Wind, [rate; 3], Vec3::ZERO),
-        Update::Curl { speed, size } => module(Kind::Curl, [speed, size, 0.0], Vec3::ZERO),
+fn force(update: &Update) -> Option<Module> {
+    match *update {
+        Update::Gravity(pull) => module(ModuleKind::Gravity, pull, Vec3::ZERO),
+        Update::Drag(rate) => module(ModuleKind::Drag, [rate; 3], Vec3::ZERO),
+        Update::Wind(rate) => module(ModuleKind::Wind, [rate; 3], Vec3::ZERO),
+        Update::Curl { speed, size } => module(ModuleKind::Curl, [speed, size, 0.0], Vec3::ZERO),
         _ => None,
     }
 }
 
-fn collider(own: &Update, origin: DVec3) -> Option<Module> {
+fn collider(update: &Update, origin: DVec3) -> Option<Module> {
     let local = |place: [f64; 3]| (DVec3::from(place) - origin).as_vec3();
-    let surface = own.bounce()?;
-    let shape = match *own {
-        Update::Plane { point, normal, .. } => {
-            module(Kind::Plane, local(point), Vec3::from(normal).normalize())
+    let surface = update.bounce()?;
+    let shape = match *update {
+        Update::Plane { point, normal, .. } => module(
+            ModuleKind::Plane,
+            local(point),
+            Vec3::from(normal).normalize(),
+        ),
+        Update::Sphere { center, radius, .. } => {
+            module(ModuleKind::Sphere, local(center), [radius; 3])
         }
-        Update::Sphere { center, radius, .. } => module(Kind::Sphere, local(center), [radius; 3]),
         Update::Box { min, max, .. } => module(
-            Kind::Box,
+            ModuleKind::Box,
             local(min).midpoint(local(max)),
             (local(max) - local(min)) / 2.0,
         ),
-        Update::Terrain { reach, .. } => module(Kind::Terrain, Vec3::ZERO, [reach; 3]),
+        Update::Terrain { reach, .. } => module(ModuleKind::Terrain, Vec3::ZERO, [reach; 3]),
         _ => None,
     };
     Some(Module {
@@ -94,17 +102,19 @@ fn collider(own: &Update, origin: DVec3) -> Option<Module> {
     })
 }
 
-/// The initialisers, the forces and the colliders, and where each of those three ends.
-pub(super) fn pack(emitter: &Emitter, origin: DVec3) -> (Vec<Module>, UVec3) {
-    let lists: [Vec<_>; 3] = [
-        emitter.initialise.iter().filter_map(initialiser).collect(),
-        emitter.update.iter().filter_map(force).collect(),
+/// Returns the initialisers, the forces and the colliders in one list, and where each of the three
+/// ends.
+pub(super) fn pack_modules(emitter: &Emitter, origin: DVec3) -> (Vec<Module>, UVec3) {
+    let mut modules: Vec<_> = emitter.initialise.iter().filter_map(initialiser).collect();
+    let initialisers_end = modules.len() as u32;
+    modules.extend(emitter.update.iter().filter_map(force));
+    let forces_end = modules.len() as u32;
+    modules.extend(
         emitter
             .update
             .iter()
-            .filter_map(|own| collider(own, origin))
-            .collect(),
-    ];
-    let ends = [1, 2, 3].map(|count| lists[..count].iter().map(|list| list.len() as u32).sum());
-    (lists.concat(), ends.into())
+            .filter_map(|update| collider(update, origin)),
+    );
+    let ends = UVec3::new(initialisers_end, forces_end, modules.len() as u32);
+    (modules, ends)
 }

@@ -1,10 +1,11 @@
-//! Takes the times: the CPU's from the clock, and the GPU's from timestamps that are read back without a stall.
+//! Measures the CPU's times with the clock, and the GPU's with timestamp queries that are read back
+//! without a stall.
 
 use std::time::Instant;
 
-use super::{FrameProfile, PassProfile, Profile, Span};
-use crate::gpu::ReadbackQueue;
-use crate::{Gpu, RenderError};
+use super::report::{FrameProfile, PassProfile, Profile, Span};
+use crate::error::RenderError;
+use crate::gpu::{Gpu, ReadbackQueue};
 
 /// A frame has a timestamp before its first pass and one after each.
 const MAX_TIMESTAMPS: u32 = 128;
@@ -12,7 +13,7 @@ const MAX_TIMESTAMPS: u32 = 128;
 struct Timestamps {
     queries: wgpu::QuerySet,
     resolved: wgpu::Buffer,
-    /// With each frame's number.
+    /// Each copy is tagged with its frame's number.
     readbacks: ReadbackQueue<u64>,
     ms_per_tick: f64,
 }
@@ -22,7 +23,7 @@ pub(crate) struct Profiler {
     epoch: Instant,
     current: FrameProfile,
     /// The number of the current frame.
-    number: u64,
+    frame_number: u64,
     timestamps: Option<Timestamps>,
 }
 
@@ -44,30 +45,36 @@ impl Profiler {
             profile: Profile::default(),
             epoch: Instant::now(),
             current: FrameProfile::default(),
-            number: 0,
+            frame_number: 0,
             timestamps,
         }
     }
 
-    fn since(&self, began: Instant) -> Span {
+    fn span_since(&self, began: Instant) -> Span {
         Span {
             start_ms: (began - self.epoch).as_secs_f64() * 1e3,
             ms: began.elapsed().as_secs_f64() * 1e3,
         }
     }
 
-    /// Notes work that has run from `began` until now, and returns now. Work of one name adds up within a frame.
+    /// Records CPU work that has run from `began` until now, and returns now. Work with the same
+    /// name adds up within a frame.
     pub(crate) fn scope(&mut self, name: &'static str, began: Instant) -> Instant {
-        let span = self.since(began);
-        match self.current.scopes.iter_mut().find(|(own, _)| *own == name) {
+        let span = self.span_since(began);
+        match self
+            .current
+            .scopes
+            .iter_mut()
+            .find(|(scope, _)| *scope == name)
+        {
             Some((_, earlier)) => earlier.ms += span.ms,
             None => self.current.scopes.push((name, span)),
         }
         Instant::now()
     }
 
-    /// Times a pass, which `record` adds to `encoder`. It returns its numbers of draws and dispatches.
-    pub(crate) fn pass(
+    /// Times a pass. `record` adds its commands, and returns its numbers of draws and dispatches.
+    pub(crate) fn time_pass(
         &mut self,
         name: &'static str,
         encoder: &mut wgpu::CommandEncoder,
@@ -79,14 +86,18 @@ impl Profiler {
             .timestamps
             .as_ref()
             .map(|timestamps| &timestamps.queries);
-        queries
-            .filter(|_| index == 0)
-            .inspect(|queries| encoder.write_timestamp(queries, 0));
+        if index == 0
+            && let Some(queries) = queries
+        {
+            encoder.write_timestamp(queries, 0);
+        }
         let (draws, dispatches) = record(encoder);
-        queries.inspect(|queries| encoder.write_timestamp(queries, index + 1));
+        if let Some(queries) = queries {
+            encoder.write_timestamp(queries, index + 1);
+        }
         self.current.passes.push(PassProfile {
             name,
-            cpu: self.since(began),
+            cpu: self.span_since(began),
             gpu: None,
             draws,
             dispatches,
@@ -109,7 +120,7 @@ impl Profiler {
                 resolved,
                 0,
             );
-            readbacks.send(&mut encoder, &[resolved], self.number);
+            readbacks.send(&mut encoder, &[resolved], self.frame_number);
         }
         gpu.queue().submit([encoder.finish()]);
         self.scope("submit", began);
@@ -119,7 +130,7 @@ impl Profiler {
         self.profile
             .frames
             .push_back(std::mem::take(&mut self.current));
-        self.number += 1;
+        self.frame_number += 1;
     }
 
     /// Fills in the GPU's times of the frames that have reported.
@@ -132,24 +143,20 @@ impl Profiler {
         else {
             return;
         };
-        while let Some((ticks, number)) = readbacks.take::<u64>() {
-            let Some(frame) = self
-                .profile
-                .frames
-                .iter_mut()
-                .nth_back((self.number - 1 - number) as usize)
-            else {
+        while let Some((ticks, frame_number)) = readbacks.try_receive::<u64>() {
+            let age = (self.frame_number - 1 - frame_number) as usize;
+            let Some(frame) = self.profile.frames.iter_mut().nth_back(age) else {
                 continue;
             };
             let submitted = frame
                 .scopes
                 .last()
                 .map_or(0.0, |(_, span)| span.start_ms + span.ms);
-            let between = |from: u64, to: u64| to.saturating_sub(from) as f64 * *ms_per_tick;
+            let ms_between = |from: u64, to: u64| to.saturating_sub(from) as f64 * *ms_per_tick;
             for (pass, &[start, end]) in frame.passes.iter_mut().zip(ticks.array_windows()) {
                 pass.gpu = Some(Span {
-                    start_ms: submitted + between(ticks[0], start),
-                    ms: between(start, end),
+                    start_ms: submitted + ms_between(ticks[0], start),
+                    ms: ms_between(start, end),
                 });
             }
         }
@@ -157,7 +164,7 @@ impl Profiler {
 
     /// Waits until every submitted frame has reported.
     pub(crate) fn finish(&mut self, gpu: &Gpu) -> Result<(), RenderError> {
-        for timestamps in self.timestamps.iter() {
+        if let Some(timestamps) = &self.timestamps {
             timestamps.readbacks.wait(gpu)?;
         }
         self.collect();

@@ -4,10 +4,10 @@ use cookhouse_shaders::SHADOW_MOMENTS;
 use glam::Vec2;
 use wgpu::BindingResource::TextureView;
 
-use crate::gpu::{TargetShape, slice};
+use crate::error::RenderError;
+use crate::fullscreen::FullscreenPass;
+use crate::gpu::{Gpu, TargetShape, subresource_view};
 use crate::graph::PassContext;
-use crate::screen::FullscreenPass;
-use crate::{Gpu, RenderError};
 
 shared_struct! {
     struct Warp in SHADOW_MOMENTS as warp_matches_its_shader {
@@ -20,46 +20,54 @@ shared_struct! {
 /// The moments of an array of maps.
 pub(super) struct Moments {
     pub(super) view: wgpu::TextureView,
-    across: wgpu::TextureView,
+    horizontally_blurred: wgpu::TextureView,
 }
 
 impl Moments {
     pub(super) fn new(gpu: &Gpu, maps: TargetShape) -> Result<Self, RenderError> {
-        let one = TargetShape::new(
+        let one_layer = TargetShape::new(
             wgpu::TextureFormat::Rgba32Float,
             maps.size.map(|side| side.div_ceil(2)),
         );
-        let view = |shape| {
-            gpu.create_target("moments", shape)
-                .map(|own| own.create_view(&Default::default()))
-        };
+        let view = |shape| gpu.create_target_view("moments", shape);
         Ok(Self {
             view: view(TargetShape {
                 layers: maps.layers,
-                ..one
+                ..one_layer
             })?,
-            across: view(one)?,
+            horizontally_blurred: view(one_layer)?,
         })
     }
 
-    /// Derives a layer from the map that has just been drawn.
+    /// Computes one layer's moments from its depth map, and blurs them horizontally and then
+    /// vertically.
     pub(super) fn derive(
         &self,
-        (context, encoder): (&PassContext, &mut wgpu::CommandEncoder),
-        (map, layer): (&wgpu::TextureView, u32),
-        (window, is_sun): (Vec2, bool),
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
+        map: &wgpu::TextureView,
+        layer: u32,
+        window: Vec2,
+        is_sun: bool,
     ) {
-        let step = |on, source| {
-            FullscreenPass::new(SHADOW_MOMENTS, on).bindings([("source", TextureView(source))])
+        let blur = |switches, source| {
+            FullscreenPass::new(SHADOW_MOMENTS, switches)
+                .bindings([("source", TextureView(source))])
         };
         let warp = Warp {
             window,
             is_sun: is_sun.into(),
             _end: 0,
         };
-        step(Vec::new(), map)
-            .parameters(warp)
-            .draw(context, encoder, &[&self.across]);
-        step(vec!["DOWN"], &self.across).draw(context, encoder, &[&slice(&self.view, 0, layer)]);
+        blur(Vec::new(), map).parameters(warp).draw(
+            context,
+            encoder,
+            &[&self.horizontally_blurred],
+        );
+        blur(vec!["DOWN"], &self.horizontally_blurred).draw(
+            context,
+            encoder,
+            &[&subresource_view(&self.view, 0, layer)],
+        );
     }
 }

@@ -1,6 +1,7 @@
-//! The sky as image light. A bake takes one frozen state through its steps over several frames, into an atlas that
-//! nothing reads until it is whole. The cube maps then fade to it from the bake before, while the next is made.
-//! Each is in its own state's unit and is shown in the present one, so brightness never lags.
+//! Bakes the sky into image-based light. A bake freezes the sky's state, and spreads its steps over
+//! several frames. It draws into an atlas that nothing reads until it is complete. The cube maps
+//! then fade to it from the bake before, while the next is made. Each bake is stored in the unit of
+//! its state and is scaled by the current unit, so brightness never lags.
 
 use std::ops::Range;
 
@@ -8,14 +9,13 @@ use cookhouse_shaders::{SKY_CAPTURE, SKY_FADE, SKY_PREFILTER, SKY_TABLE, Shader}
 use glam::Vec3;
 use wgpu::BindingResource::{Sampler, TextureView};
 
-use super::state::{SkyState, Uniforms};
-use super::{TABLE_SIZE, table};
-use crate::antialias::generate_mips;
-use crate::gpu::{Bindable, TargetShape, slice};
+use super::state::{SkyState, TABLE_SIZE, Uniforms, lookup_table};
+use crate::error::RenderError;
+use crate::fullscreen::FullscreenPass;
+use crate::gpu::{Bindable, Gpu, RADIANCE_FORMAT, TargetShape, enabled_switches, subresource_view};
 use crate::graph::{FrameGraph, Handle, PassContext};
-use crate::lighting::{Environment, RADIANCE_FORMAT};
-use crate::screen::{FullscreenPass, switches};
-use crate::{Gpu, RenderError};
+use crate::lighting::Environment;
+use crate::mips::generate_mips;
 
 /// As in `sky/panorama.wgsl`.
 const PANORAMA: TargetShape = TargetShape {
@@ -27,12 +27,18 @@ const PANORAMA: TargetShape = TargetShape {
     storage: false,
 };
 
-/// The side and the mips of the cube map for GGX, and of that for sheen.
-const CUBES: [(u32, u32); 2] = [(128, 5), (8, 3)];
+/// The side and the number of mips of the cube map for GGX, and of that for sheen.
+const CUBES: [(u32, u32); 2] = [(GGX_SIDE, GGX_MIPS), (8, 3)];
+const GGX_SIDE: u32 = 128;
+const GGX_MIPS: u32 = 5;
+
+// Indices into `CUBES`.
+const GGX_CUBE: usize = 0;
+const SHEEN_CUBE: usize = 1;
 
 /// The steps are the sky's table, the panorama's bands, its mips, each GGX mip, and the sheen's.
-const BANDS: u32 = 16;
-const STEPS: u32 = BANDS + 8;
+const PANORAMA_BANDS: u32 = 16;
+const STEPS: u32 = PANORAMA_BANDS + 8;
 
 shared_struct! {
     struct Lobe in SKY_PREFILTER as lobe_matches_its_shader {
@@ -42,13 +48,43 @@ shared_struct! {
     }
 }
 
-/// Each mip of each cube, and its rows in an atlas.
-fn levels() -> impl Iterator<Item = (usize, u32, Range<u32>)> {
-    let all = (0..CUBES.len()).flat_map(|cube| (0..CUBES[cube].1).map(move |mip| (cube, mip)));
-    all.scan(0, |top, (cube, mip)| {
-        let start = std::mem::replace(top, *top + (CUBES[cube].0 >> mip));
-        Some((cube, mip, start..*top))
-    })
+/// One mip of one cube map. In an atlas, its six faces lie side by side in `rows`.
+struct AtlasLevel {
+    cube: usize,
+    mip: u32,
+    rows: Range<u32>,
+}
+
+impl AtlasLevel {
+    fn all() -> Vec<Self> {
+        let mut levels = Vec::new();
+        let mut top = 0;
+        for (cube, (side, mips)) in CUBES.into_iter().enumerate() {
+            for mip in 0..mips {
+                let bottom = top + (side >> mip);
+                levels.push(Self {
+                    cube,
+                    mip,
+                    rows: top..bottom,
+                });
+                top = bottom;
+            }
+        }
+        levels
+    }
+
+    fn side(&self) -> u32 {
+        self.rows.len() as u32
+    }
+
+    /// Returns the step of a bake that prefilters this level.
+    fn step(&self) -> u32 {
+        if self.cube == GGX_CUBE {
+            PANORAMA_BANDS + 2 + self.mip
+        } else {
+            STEPS - 1
+        }
+    }
 }
 
 struct Bake {
@@ -59,7 +95,7 @@ struct Bake {
 }
 
 pub(super) struct ImageLight {
-    frozen: Uniforms,
+    frozen_uniforms: Uniforms,
     table: wgpu::TextureView,
     panorama: wgpu::TextureView,
     sampler: wgpu::Sampler,
@@ -68,24 +104,18 @@ pub(super) struct ImageLight {
     blend: wgpu::TextureView,
     cubes: [wgpu::TextureView; 2],
     environment: wgpu::Buffer,
-    /// The last that was started.
+    /// The bake that was started last.
     bake: Option<Bake>,
-    /// The newer bake's share, and whether this frame has changed it.
-    fade: (f32, bool),
+    /// The newer bake's share of the blend.
+    fade: f32,
+    /// Whether this frame has changed that share.
+    is_fading: bool,
 }
 
 impl ImageLight {
     pub(super) fn new(gpu: &Gpu) -> Result<Self, RenderError> {
-        let atlas = || {
-            table(
-                gpu,
-                "sky light",
-                [
-                    6 * CUBES[0].0,
-                    levels().map(|level| level.2.len() as u32).sum(),
-                ],
-            )
-        };
+        let atlas_height = AtlasLevel::all().iter().map(AtlasLevel::side).sum();
+        let atlas = || lookup_table(gpu, "sky light", [6 * GGX_SIDE, atlas_height]);
         let sampler = gpu.device().create_sampler(&wgpu::SamplerDescriptor {
             address_mode_u: wgpu::AddressMode::Repeat,
             mag_filter: wgpu::FilterMode::Linear,
@@ -94,8 +124,8 @@ impl ImageLight {
             ..Default::default()
         });
         Ok(Self {
-            frozen: Uniforms::new(gpu),
-            table: table(gpu, "frozen sky table", TABLE_SIZE)?,
+            frozen_uniforms: Uniforms::new(gpu),
+            table: lookup_table(gpu, "frozen sky table", TABLE_SIZE)?,
             panorama: gpu
                 .create_target("panorama", PANORAMA)?
                 .create_view(&Default::default()),
@@ -105,7 +135,8 @@ impl ImageLight {
             cubes: CUBES.map(|(side, mips)| gpu.cube_map("sky light", RADIANCE_FORMAT, side, mips)),
             environment: gpu.uniform("environment", &Environment::default()),
             bake: None,
-            fade: (0.0, false),
+            fade: 0.0,
+            is_fading: false,
         })
     }
 
@@ -114,7 +145,7 @@ impl ImageLight {
         gpu.write(
             &self.environment,
             0,
-            &[Environment::of(Vec3::splat(state.sky.unit), CUBES[0].1)],
+            &[Environment::new(Vec3::splat(state.sky.unit), GGX_MIPS)],
         );
         let state = state.for_lighting();
         let frames = if is_still || self.bake.is_none() {
@@ -122,9 +153,10 @@ impl ImageLight {
         } else {
             frames.max(1)
         };
-        let goes_on = |bake: &Bake| bake.state == state || (bake.steps.end < STEPS && !is_still);
-        let mut bake = self.bake.take().filter(goes_on).unwrap_or_else(|| {
-            self.frozen.write(gpu, &state);
+        let can_continue =
+            |bake: &Bake| bake.state == state || (bake.steps.end < STEPS && !is_still);
+        let mut bake = self.bake.take().filter(can_continue).unwrap_or_else(|| {
+            self.frozen_uniforms.write(gpu, &state);
             Bake {
                 state,
                 steps: 0..0,
@@ -135,12 +167,11 @@ impl ImageLight {
         bake.steps = bake.steps.end..(STEPS * bake.frame / frames).max(bake.steps.end);
         if bake.steps.contains(&(STEPS - 1)) {
             self.atlases.rotate_left(1);
-            self.fade.0 = 0.0;
+            self.fade = 0.0;
         }
-        self.fade = (
-            (self.fade.0 + 1.0001 / frames as f32).min(1.0),
-            self.fade.0 < 1.0,
-        );
+        self.is_fading = self.fade < 1.0;
+        // The small excess makes sure that rounding cannot leave the fade short of 1.
+        self.fade = (self.fade + 1.0001 / frames as f32).min(1.0);
         self.bake = Some(bake);
     }
 
@@ -153,31 +184,30 @@ impl ImageLight {
         ]
     }
 
-    /// Adds the passes for this frame's work, which count as writing `shared_buffers`.
-    pub(super) fn bake<'a>(
+    /// Adds the passes for this frame's work.
+    pub(super) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         mut resources: Vec<Bindable<'a>>,
         shared_buffers: Handle,
     ) {
-        if let Some(bake) = self.bake.as_ref().filter(|bake| !bake.steps.is_empty()) {
-            resources.extend(
-                self.frozen
-                    .bindings()
-                    .chain([("sky_table", TextureView(&self.table))]),
-            );
+        if let Some(bake) = &self.bake
+            && !bake.steps.is_empty()
+        {
+            resources.extend(self.frozen_uniforms.bindings());
+            resources.push(("sky_table", TextureView(&self.table)));
             graph.pass(
                 "sky bake",
                 &[shared_buffers],
                 &[shared_buffers],
                 move |context, encoder| {
                     for step in bake.steps.clone() {
-                        self.take_step((context, encoder), bake, step, &resources);
+                        self.run_step(context, encoder, bake, step, &resources);
                     }
                 },
             );
         }
-        if self.fade.1 {
+        if self.is_fading {
             graph.pass(
                 "sky fade",
                 &[shared_buffers],
@@ -187,9 +217,10 @@ impl ImageLight {
         }
     }
 
-    fn take_step(
+    fn run_step(
         &self,
-        (context, encoder): (&PassContext, &mut wgpu::CommandEncoder),
+        context: &PassContext,
+        encoder: &mut wgpu::CommandEncoder,
         bake: &Bake,
         step: u32,
         resources: &[Bindable],
@@ -198,49 +229,47 @@ impl ImageLight {
             FullscreenPass::new(shader, shader.own(&bake.state.switches))
                 .bindings(resources.to_vec())
         };
-        let mip_of = |mip| slice(&self.panorama, mip, 0);
-        let band = PANORAMA.size[1] / BANDS;
+        let mip_of = |mip| subresource_view(&self.panorama, mip, 0);
+        let band = PANORAMA.size[1] / PANORAMA_BANDS;
         if step == 0 {
             pass(SKY_TABLE).draw(context, encoder, &[&self.table]);
-        } else if step <= BANDS {
+        } else if step <= PANORAMA_BANDS {
             pass(SKY_CAPTURE)
-                .within(0..PANORAMA.size[0], (step - 1) * band..step * band)
+                .scissor(0..PANORAMA.size[0], (step - 1) * band..step * band)
                 .draw(context, encoder, &[&mip_of(0)]);
-        } else if step == BANDS + 1 {
+        } else if step == PANORAMA_BANDS + 1 {
             generate_mips(context, encoder, &self.panorama);
         }
         // A bake that ends in this frame is already the newer one.
         let atlas = &self.atlases[if bake.steps.end == STEPS { 1 } else { 2 }];
-        let last = CUBES[0].1 - 1;
-        for (cube, mip, rows) in levels().filter(|own| {
-            step == if own.0 == 0 {
-                BANDS + 2 + own.1
-            } else {
-                STEPS - 1
+        for level in AtlasLevel::all() {
+            if level.step() == step {
+                self.prefilter_pass(&level).draw(context, encoder, &[atlas]);
             }
-        }) {
-            let roughness = match cube {
-                0 if mip == last => 0.0,
-                0 => 1.0 - (1.0 - mip as f32 / last as f32).sqrt(),
-                _ => (mip + 1) as f32 / 3.0,
-            };
-            let lobe = Lobe {
-                top: rows.start as f32,
-                side: rows.len() as f32,
-                roughness,
-            };
-            let pass = FullscreenPass::new(
-                SKY_PREFILTER,
-                switches([("SUMMED", cube == 1 || mip == last)]),
-            );
-            let pass = pass.bindings([
+        }
+    }
+
+    fn prefilter_pass(&self, level: &AtlasLevel) -> FullscreenPass<'_> {
+        // The last mip of the GGX cube holds the diffuse light.
+        let diffuse_mip = GGX_MIPS - 1;
+        let roughness = match level.cube {
+            GGX_CUBE if level.mip == diffuse_mip => 0.0,
+            GGX_CUBE => 1.0 - (1.0 - level.mip as f32 / diffuse_mip as f32).sqrt(),
+            _ => (level.mip + 1) as f32 / 3.0,
+        };
+        let lobe = Lobe {
+            top: level.rows.start as f32,
+            side: level.side() as f32,
+            roughness,
+        };
+        let is_summed = level.cube == SHEEN_CUBE || level.mip == diffuse_mip;
+        FullscreenPass::new(SKY_PREFILTER, enabled_switches([("SUMMED", is_summed)]))
+            .bindings([
                 ("panorama", TextureView(&self.panorama)),
                 ("panorama_sampler", Sampler(&self.sampler)),
-            ]);
-            pass.parameters(lobe)
-                .within(0..6 * rows.len() as u32, rows)
-                .draw(context, encoder, &[atlas]);
-        }
+            ])
+            .parameters(lobe)
+            .scissor(0..6 * level.side(), level.rows.clone())
     }
 
     /// Blends the two finished bakes into the cube maps.
@@ -250,39 +279,25 @@ impl ImageLight {
             ("newer", TextureView(&self.atlases[1])),
         ];
         let fade = FullscreenPass::new(SKY_FADE, Vec::new())
-            .parameters(self.fade.0)
+            .parameters(self.fade)
             .bindings(both);
         fade.draw(context, encoder, &[&self.blend]);
-        for ((cube, mip_level, rows), face) in
-            levels().flat_map(|level| (0..6).map(move |face| (level.clone(), face)))
-        {
-            let side = rows.len() as u32;
-            let from = self.blend.texture().as_image_copy();
-            let to = self.cubes[cube].texture().as_image_copy();
-            encoder.copy_texture_to_texture(
-                wgpu::TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d {
-                        x: face * side,
-                        y: rows.start,
-                        z: 0,
-                    },
-                    ..from
-                },
-                wgpu::TexelCopyTextureInfo {
-                    origin: wgpu::Origin3d {
-                        x: 0,
-                        y: 0,
-                        z: face,
-                    },
-                    mip_level,
-                    ..to
-                },
-                wgpu::Extent3d {
-                    width: side,
-                    height: side,
-                    depth_or_array_layers: 1,
-                },
-            );
+        for level in AtlasLevel::all() {
+            let side = level.side();
+            let size = wgpu::Extent3d {
+                width: side,
+                height: side,
+                depth_or_array_layers: 1,
+            };
+            for face in 0..6 {
+                let mut from = self.blend.texture().as_image_copy();
+                from.origin.x = face * side;
+                from.origin.y = level.rows.start;
+                let mut to = self.cubes[level.cube].texture().as_image_copy();
+                to.origin.z = face;
+                to.mip_level = level.mip;
+                encoder.copy_texture_to_texture(from, to, size);
+            }
         }
     }
 }

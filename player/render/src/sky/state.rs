@@ -8,11 +8,10 @@ use cookhouse_formats::settings::{CloudMode, PlayerSettings, SkyModel};
 use cookhouse_world::{Daylight, Heavens};
 use glam::{Mat3A, Vec2, Vec3, Vec4};
 
-use crate::Gpu;
-use crate::clouds::Clouds;
-use crate::elements::FrameConditions;
-use crate::gpu::Bindable;
-use crate::screen::switches;
+use super::clouds::Clouds;
+use crate::conditions::FrameConditions;
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffers, enabled_switches};
 
 /// In nits: the Milky Way's brighter parts, a nebula of intensity 1, and one curtain of an aurora seen square on.
 const MILKY_WAY: f32 = 9e-4;
@@ -25,7 +24,7 @@ const HORIZON_SHARE: f32 = 0.1136;
 /// The albedo of land under snow, with its woods and cliffs.
 const SNOWY_LAND: f32 = 0.7;
 
-/// The eye stays within the air, in kilometres.
+/// The eye's altitude is clamped to this range, in kilometres, so that it stays within the air.
 const ALTITUDES: [f32; 2] = [0.002, 90.0];
 
 shared_struct! {
@@ -79,23 +78,16 @@ pub(crate) struct SkyState {
     pub(super) sky: Sky,
     space: Space,
     pub(crate) clouds: Clouds,
-    /// Of all the shaders of the sky and the clouds.
+    /// The switches of all the shaders of the sky and the clouds.
     pub(crate) switches: Vec<&'static str>,
 }
 
 impl PartialEq for SkyState {
     fn eq(&self, other: &Self) -> bool {
-        (
-            bytes_of(&self.sky),
-            bytes_of(&self.space),
-            bytes_of(&self.clouds),
-            &self.switches,
-        ) == (
-            bytes_of(&other.sky),
-            bytes_of(&other.space),
-            bytes_of(&other.clouds),
-            &other.switches,
-        )
+        bytes_of(&self.sky) == bytes_of(&other.sky)
+            && bytes_of(&self.space) == bytes_of(&other.space)
+            && bytes_of(&self.clouds) == bytes_of(&other.clouds)
+            && self.switches == other.switches
     }
 }
 
@@ -103,32 +95,35 @@ impl Sky {
     fn new(conditions: &FrameConditions, daylight: &Daylight, settings: &PlayerSettings) -> Self {
         let heavens = conditions.outdoors.heavens;
         let weather = conditions.outdoors.weather;
-        let own = &settings.sky;
+
+        // Radiance is stored in this unit, so that night and day both fit in half floats.
         let unit = (luminance(daylight.diffuse) / PI).max(1e-6);
-        let below = Daylight::new(&conditions.outdoors, settings, 0.0);
-        let kilometres = |height: f32| (height + own.altitude) / 1000.0;
-        let [zenith, horizon] = [own.zenith, own.horizon].map(Vec3::from);
-        let gradient = luminance(daylight.clear_diffuse)
+        let at_ground = Daylight::new(&conditions.outdoors, settings, 0.0);
+        let kilometres = |height: f32| (height + settings.sky.altitude) / 1000.0;
+        let zenith = Vec3::from(settings.sky.zenith);
+        let horizon = Vec3::from(settings.sky.horizon);
+        let gradient_scale = luminance(daylight.clear_diffuse)
             / PI
             / luminance(zenith.lerp(horizon, HORIZON_SHARE)).max(1e-3);
-        let land_albedo = Vec3::from(own.ground).lerp(Vec3::splat(SNOWY_LAND), weather.snow_cover);
+        let land_albedo =
+            Vec3::from(settings.sky.ground).lerp(Vec3::splat(SNOWY_LAND), weather.snow_cover);
         Self {
             bodies: [
                 heavens.to_sun.extend(Heavens::SUN_LUX / unit),
                 heavens.to_moon.extend(heavens.moon_lux / unit),
             ],
-            land: land_albedo * below.on_ground() / (PI * unit),
+            land: land_albedo * at_ground.on_ground() / (PI * unit),
             unit,
             land_albedo,
             haze: weather.haze,
-            deck: below.deck / unit,
-            deck_shade: below.cloud_shade,
-            zenith: zenith * gradient / unit,
+            deck: at_ground.deck / unit,
+            deck_shade: at_ground.cloud_shade,
+            zenith: zenith * gradient_scale / unit,
             altitude: kilometres(conditions.eye.y as f32).clamp(ALTITUDES[0], ALTITUDES[1]),
-            horizon: horizon * gradient / unit,
+            horizon: horizon * gradient_scale / unit,
             deck_altitude: kilometres(weather.cloud_height + 0.4 * weather.cloud_thickness),
             ecliptic_pole: heavens.ecliptic_pole,
-            aerial: own.aerial,
+            aerial: settings.sky.aerial,
             night_glows: Vec3::new(
                 settings.stars.airglow,
                 settings.stars.zodiacal,
@@ -165,18 +160,20 @@ impl Space {
                 f32::MAX
             }
         });
-        let turn = Mat3A::from(heavens.galactic_from_world);
-        let gas = |color: [f32; 3]| {
+        let to_galactic = Mat3A::from(heavens.galactic_from_world);
+        let nebula_radiance = |color: [f32; 3]| {
             Vec3::from(color).extend(0.0) * (NEBULA * nebula.intensity * night / unit)
         };
-        let curtain = |color: [f32; 3]| Vec3::from(color) * (AURORA * aurora.intensity / unit);
+        let aurora_radiance =
+            |color: [f32; 3]| Vec3::from(color) * (AURORA * aurora.intensity / unit);
         Self {
-            galactic_from_world: [turn.x_axis, turn.y_axis, turn.z_axis]
+            galactic_from_world: [to_galactic.x_axis, to_galactic.y_axis, to_galactic.z_axis]
                 .map(|axis| axis.extend(0.0)),
-            nebula_colors: [nebula.outer_color, nebula.middle_color, nebula.core_color].map(gas),
-            aurora_base: curtain(aurora.base_color),
+            nebula_colors: [nebula.outer_color, nebula.middle_color, nebula.core_color]
+                .map(nebula_radiance),
+            aurora_base: aurora_radiance(aurora.base_color),
             aurora_height: aurora.height,
-            aurora_top: curtain(aurora.top_color),
+            aurora_top: aurora_radiance(aurora.top_color),
             aurora_fragmentation: aurora.fragmentation,
             poleward: heavens.poleward,
             seconds: conditions.seconds(),
@@ -207,7 +204,7 @@ impl SkyState {
         let weather = conditions.outdoors.weather;
         let is_dark = conditions.outdoors.heavens.to_sun.y < 0.0;
         let has_clouds = settings.clouds.mode != CloudMode::None;
-        let switches = switches([
+        let switches = enabled_switches([
             ("SKYBOX", settings.sky.model == SkyModel::Skybox),
             ("STARS", is_dark),
             ("NEBULA", is_dark && settings.nebula.intensity > 0.0),
@@ -221,10 +218,7 @@ impl SkyState {
             ),
             ("LOW_CLOUDS", weather.coverage > 0.0),
             ("DOME", settings.clouds.mode == CloudMode::Dome),
-            (
-                "BOLT",
-                weather.lightning > 0.0 || conditions.outdoors.flash.is_some(),
-            ),
+            ("BOLT", conditions.has_lightning()),
         ]);
         let clouds = Clouds::new(conditions, daylight, sky.unit, settings);
         Self {
@@ -239,7 +233,8 @@ impl SkyState {
         self.switches.contains(&switch)
     }
 
-    /// Without what the image light does not show, so that it is baked again only when it could differ.
+    /// Returns the state without what the image light does not show, so that the light is baked
+    /// again only when it could differ.
     pub(super) fn for_lighting(&self) -> Self {
         let seconds = if self.has("AURORA") {
             self.space.seconds
@@ -264,29 +259,44 @@ impl SkyState {
 }
 
 /// A [`SkyState`] on the GPU.
-pub(super) struct Uniforms([wgpu::Buffer; 3]);
+pub(super) struct Uniforms {
+    sky: wgpu::Buffer,
+    space: wgpu::Buffer,
+    clouds: wgpu::Buffer,
+}
 
 impl Uniforms {
     pub(super) fn new(gpu: &Gpu) -> Self {
-        let sky = gpu.uniform("sky", &Sky::default());
-        let space = gpu.uniform("space", &Space::default());
-        Self([sky, space, gpu.uniform("clouds", &Clouds::default())])
-    }
-
-    pub(super) fn write(&self, gpu: &Gpu, state: &SkyState) {
-        let all = [
-            bytes_of(&state.sky),
-            bytes_of(&state.space),
-            bytes_of(&state.clouds),
-        ];
-        for (buffer, bytes) in self.0.iter().zip(all) {
-            gpu.write(buffer, 0, bytes);
+        Self {
+            sky: gpu.uniform("sky", &Sky::default()),
+            space: gpu.uniform("space", &Space::default()),
+            clouds: gpu.uniform("clouds", &Clouds::default()),
         }
     }
 
-    pub(super) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
-        ["sky", "space", "cloudscape"]
-            .into_iter()
-            .zip(self.0.iter().map(wgpu::Buffer::as_entire_binding))
+    pub(super) fn write(&self, gpu: &Gpu, state: &SkyState) {
+        gpu.write(&self.sky, 0, &[state.sky]);
+        gpu.write(&self.space, 0, &[state.space]);
+        gpu.write(&self.clouds, 0, &[state.clouds]);
     }
+
+    pub(super) fn bindings(&self) -> impl Iterator<Item = Bindable<'_>> {
+        bind_buffers(&[
+            ("sky", &self.sky),
+            ("space", &self.space),
+            ("cloudscape", &self.clouds),
+        ])
+        .into_iter()
+    }
+}
+
+/// The size of the sky-view table, as in `sky/atmosphere.wgsl`.
+pub(super) const TABLE_SIZE: [u32; 2] = [192, 128];
+
+pub(super) fn lookup_table(
+    gpu: &Gpu,
+    label: &str,
+    size: [u32; 2],
+) -> Result<wgpu::TextureView, RenderError> {
+    gpu.create_target_view(label, TargetShape::new(RADIANCE_FORMAT, size))
 }

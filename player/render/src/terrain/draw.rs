@@ -1,123 +1,52 @@
-//! The passes: selecting patches, drawing them as instances of one grid, and filling and finding pages.
+//! The terrain's passes, which select and draw patches, and fill and request pages.
 
-use cookhouse_formats::terrain::{LEVELS, PATCH_CELLS, each_of};
 use cookhouse_shaders::{
-    Shader, TERRAIN_DEPTH, TERRAIN_FEEDBACK, TERRAIN_FORWARD, TERRAIN_GBUFFER, TERRAIN_LINES,
-    TERRAIN_PAGE,
+    Shader, TERRAIN_DEPTH, TERRAIN_FEEDBACK, TERRAIN_FORWARD, TERRAIN_GBUFFER, TERRAIN_PAGE,
+    TERRAIN_SELECT,
 };
-use glam::IVec2;
-use wgpu::BufferUsages;
-use wgpu::util::DrawIndexedIndirectArgs;
 
-use super::Terrain;
-use crate::gbuffer::{DEPTH_FORMAT, GBuffer};
-use crate::geometry::DrawContext;
-use crate::gpu::{Bindable, RasterState, begin_render};
-use crate::graph::{FrameGraph, Handle, PassContext, Workgroups};
+use super::state::Terrain;
+use crate::fullscreen::FullscreenPass;
+use crate::gbuffer_layout::GBuffer;
+use crate::gpu::{Bindable, DepthMode, RasterState, begin_render, formats_of};
+use crate::graph::{FrameGraph, Handle, PassContext, Workgroups, handles_of};
 use crate::material::{MaterialPass, PassKind};
-use crate::screen::FullscreenPass;
-use crate::{Gpu, RenderError};
 
-/// In a patch and its four skirts.
-pub(super) const TRIANGLES: u32 = 640;
-
-/// `SCAN_SIZE` in `geometry/scan.wgsl`.
-const WORKGROUP: u32 = 64;
-
-/// The pixels along what one workgroup of `terrain/feedback.wgsl` looks at.
+/// Each workgroup of `terrain/feedback.wgsl` covers a square with this many pixels on a side.
 const FEEDBACK_SIDE: u32 = 16;
 
-shared_struct! {
-    struct DrawnPatch in TERRAIN_SELECT as drawn_patch_matches_its_shader {
-        at: IVec2,
-        level: u32,
-        morph: f32,
-        skirt: f32,
-        place: u32,
-    }
-}
-
-/// What selection fills.
-pub(super) struct Patches {
-    workgroups: u32,
-    indices: wgpu::Buffer,
-    tested: wgpu::Buffer,
-    counts: wgpu::Buffer,
-    chosen: wgpu::Buffer,
-    pub(super) draw: wgpu::Buffer,
-}
-
-/// A grid with one more cell on every side, which folds down into the skirts.
-fn grid_indices() -> Vec<u16> {
-    let last = PATCH_CELLS + 1;
-    let side = PATCH_CELLS + 3;
-    let cells =
-        each_of([IVec2::ZERO, IVec2::splat(last)]).filter(|cell| cell % last != IVec2::ZERO);
-    cells
-        .flat_map(|cell| {
-            [0, side, side + 1, 0, side + 1, 1]
-                .map(|corner| (cell.y * side + cell.x + corner) as u16)
-        })
-        .collect()
-}
-
-impl Patches {
-    pub(super) fn new(gpu: &Gpu, window: u32) -> Result<Self, RenderError> {
-        let workgroups = (LEVELS * window * window * 16).div_ceil(WORKGROUP);
-        let plain = BufferUsages::empty();
-        let indices = gpu.buffer(
-            "patch indices",
-            u64::from(TRIANGLES) * 6,
-            BufferUsages::INDEX,
-        );
-        gpu.write(&indices, 0, &grid_indices());
-        let list = || gpu.array::<DrawnPatch>("patches", (workgroups * WORKGROUP) as usize, plain);
-        Ok(Self {
-            workgroups,
-            indices,
-            tested: list()?,
-            counts: gpu.array::<u32>("patches", workgroups as usize, plain)?,
-            chosen: list()?,
-            draw: gpu.array::<DrawIndexedIndirectArgs>("draws", 1, BufferUsages::INDIRECT)?,
-        })
-    }
-
-    pub(super) fn bindings(&self) -> [Bindable<'_>; 4] {
-        let all = [
-            ("tested_patches", &self.tested),
-            ("patch_counts", &self.counts),
-            ("chosen_patches", &self.chosen),
-            ("patch_draw", &self.draw),
-        ];
-        all.map(|(name, buffer)| (name, buffer.as_entire_binding()))
-    }
-}
-
-type Target<'a, 'e> = (&'a PassContext<'a>, &'a mut wgpu::RenderPass<'e>);
-
 impl Terrain {
-    /// Of `terrain/select.wgsl`, in order.
-    pub(crate) fn kernels(&self) -> [(&'static str, Workgroups<'static>); 2] {
-        ["test_patches", "write_patches"]
-            .map(|name| (name, Workgroups::Grid(self.stores.patches.workgroups, 1)))
+    /// Records the kernels that select the patches to draw.
+    pub(crate) fn select_patches(
+        &self,
+        context: &PassContext,
+        pass: &mut wgpu::ComputePass,
+        resources: &[Bindable],
+    ) {
+        let workgroups = Workgroups::Grid(self.stores.patches.workgroups, 1);
+        context.dispatch(pass, TERRAIN_SELECT, "test_patches", resources, workgroups);
+        context.dispatch(pass, TERRAIN_SELECT, "write_patches", resources, workgroups);
     }
 
-    fn switches(&self, shader: Shader, on: &[&str]) -> Vec<&'static str> {
-        let is_on = |&switch: &&str| {
-            on.contains(&switch) || (switch == "CACHED" && self.stores.pages.side > 0)
-        };
-        shader.switches.iter().copied().filter(is_on).collect()
+    /// Returns those of `wanted` that `shader` has, along with the switch for the page cache.
+    fn switches(&self, shader: Shader, wanted: &[&str]) -> Vec<&'static str> {
+        let has_cache = self.stores.pages.atlas_side > 0;
+        let mut switches = shader.switches.to_vec();
+        switches.retain(|&switch| wanted.contains(&switch) || (switch == "CACHED" && has_cache));
+        switches
     }
 
-    /// Draws the selected patches along with the materials, if a pass of this look casts shadows, counts
-    /// overdraw, or lights what is opaque.
+    /// Draws the selected patches within a pass that draws materials, if that pass casts shadows,
+    /// counts overdraw, or lights opaque surfaces.
     pub(crate) fn draw(
         &self,
-        target: Target,
+        context: &PassContext,
+        pass: &mut wgpu::RenderPass,
         material_pass: &MaterialPass,
         resources: &[Bindable],
     ) {
         let (shader, switches) = match material_pass.kind {
+            // A depth prepass already has the terrain, from `add_depth_pass`.
             PassKind::Coverage if material_pass.state.targets.is_empty() => return,
             PassKind::Coverage | PassKind::Shadow { .. } => (TERRAIN_DEPTH, vec!["COVERAGE"]),
             PassKind::Opaque => (
@@ -127,152 +56,115 @@ impl Terrain {
             _ => return,
         };
         let mut state = material_pass.state.clone();
-        state.primitive.cull_mode =
-            (!matches!(material_pass.kind, PassKind::Shadow { .. })).then_some(wgpu::Face::Back);
-        self.draw_with(target, shader, (&switches, &state), resources);
+        state.primitive.cull_mode = match material_pass.kind {
+            PassKind::Shadow { .. } => None,
+            _ => Some(wgpu::Face::Back),
+        };
+        context.set_pipeline(pass, shader, &switches, &state, resources);
+        self.draw_patches(context, pass);
     }
 
-    /// Adds the pass that clears `depth` and draws the selected patches into it. Returns what [`Self::fill`] reads.
-    pub(crate) fn draw_depth<'a>(
-        &'a self,
-        graph: &mut FrameGraph<'a>,
-        draws: &DrawContext<'a>,
-        depth: Handle,
-    ) -> Handle {
-        let own = graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint);
-        let bindings = draws.bindings.clone();
-        graph.pass(
-            "terrain",
-            &[draws.shared_buffers],
-            &[own, depth],
-            move |context, encoder| {
-                let mut state = RasterState {
-                    targets: vec![wgpu::TextureFormat::Rg32Uint],
-                    depth: Some((DEPTH_FORMAT, true)),
-                    ..Default::default()
-                };
-                state.primitive.cull_mode = Some(wgpu::Face::Back);
-                let mut pass = begin_render(
-                    encoder,
-                    &[context.view(own)],
-                    Some(context.view(depth)),
-                    true,
-                );
-                self.draw_with(
-                    (context, &mut pass),
-                    TERRAIN_DEPTH,
-                    (&[], &state),
-                    &bindings,
-                );
-            },
-        );
-        own
-    }
-
-    /// The pass that fills the G-buffer where no mesh has covered the ground. It reads both depths.
-    pub(crate) fn fill<'a>(
-        &self,
-        switches: &[&str],
-        [ground, depth]: [Handle; 2],
-    ) -> FullscreenPass<'a> {
-        FullscreenPass::new(TERRAIN_GBUFFER, self.switches(TERRAIN_GBUFFER, switches))
-            .textures([("ground_depth", ground), ("gbuffer_depth", depth)])
-            .over()
-    }
-
-    /// Draws the edges of their triangles, or their borders, over the picture.
-    pub(crate) fn draw_lines(
-        &self,
-        target: Target,
-        variant: (&[&'static str], &RasterState),
-        resources: &[Bindable],
-    ) {
-        self.draw_with(target, TERRAIN_LINES, variant, resources);
-    }
-
-    fn draw_with(
-        &self,
-        (context, pass): Target,
-        shader: Shader,
-        (switches, state): (&[&'static str], &RasterState),
-        resources: &[Bindable],
-    ) {
-        context
-            .gpu
-            .render_pipeline(shader, switches, state)
-            .set(context.gpu, pass, resources);
-        pass.set_index_buffer(
-            self.stores.patches.indices.slice(..),
-            wgpu::IndexFormat::Uint16,
-        );
-        pass.draw_indexed_indirect(&self.stores.patches.draw, 0);
+    /// Draws the selected patches with the pipeline that is already set.
+    pub(crate) fn draw_patches(&self, context: &PassContext, pass: &mut wgpu::RenderPass) {
+        let patches = &self.stores.patches;
+        pass.set_index_buffer(patches.indices.slice(..), wgpu::IndexFormat::Uint16);
+        pass.draw_indexed_indirect(&patches.draw, 0);
         context.count_draw();
     }
 
-    /// Adds the pass that fills this frame's new pages, for whatever reads `shared_buffers` next.
-    pub(crate) fn blend_pages<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
-        let pages = &self.stores.pages;
-        if pages.jobs > 0 {
-            graph.pass(
-                "terrain pages",
-                &[shared_buffers],
-                &[shared_buffers],
-                move |context, encoder| {
-                    let state = RasterState {
-                        targets: pages
-                            .atlases
-                            .iter()
-                            .map(|own| own.texture().format())
-                            .collect(),
-                        ..Default::default()
-                    };
-                    let mut pass = begin_render(encoder, &pages.atlases.each_ref(), None, false);
-                    context.gpu.render_pipeline(TERRAIN_PAGE, &[], &state).set(
-                        context.gpu,
-                        &mut pass,
-                        &self.bindings().collect::<Vec<_>>(),
-                    );
-                    pass.draw(0..6, 0..pages.jobs);
-                    context.count_draw();
-                },
-            );
-        }
-    }
-
-    /// Adds the pass that notes which pages the G-buffer's pixels want.
-    pub(crate) fn find_pages<'a>(
+    /// Adds the pass that clears `depth` and draws the selected patches into it. Returns a copy of the
+    /// terrain's depth for [`Self::surface_pass`].
+    pub(crate) fn add_depth_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
-        draws: &DrawContext<'a>,
+        resources: Vec<Bindable<'a>>,
+        depth: Handle,
+        shared_buffers: Handle,
+    ) -> Handle {
+        let terrain_depth = graph.texture("ground_depth", wgpu::TextureFormat::Rg32Uint);
+        graph.pass(
+            "terrain",
+            &[shared_buffers],
+            &[terrain_depth, depth],
+            move |context, encoder| {
+                let colors = [context.view(terrain_depth)];
+                let mut state = RasterState {
+                    targets: formats_of(&colors),
+                    depth: DepthMode::Write,
+                    ..Default::default()
+                };
+                state.primitive.cull_mode = Some(wgpu::Face::Back);
+                let mut pass = begin_render(encoder, &colors, Some(context.view(depth)), true);
+                context.set_pipeline(&mut pass, TERRAIN_DEPTH, &[], &state, &resources);
+                self.draw_patches(context, &mut pass);
+            },
+        );
+        terrain_depth
+    }
+
+    /// Returns the pass that fills the G-buffer wherever no mesh has covered the ground.
+    pub(crate) fn surface_pass<'a>(
+        &self,
+        switches: &[&str],
+        terrain_depth: Handle,
+        depth: Handle,
+    ) -> FullscreenPass<'a> {
+        FullscreenPass::new(TERRAIN_GBUFFER, self.switches(TERRAIN_GBUFFER, switches))
+            .textures([("ground_depth", terrain_depth), ("gbuffer_depth", depth)])
+            .keeping_targets()
+    }
+
+    /// Adds the pass that blends the layers into this frame's new pages, if there are any.
+    pub(crate) fn add_page_pass<'a>(&'a self, graph: &mut FrameGraph<'a>, shared_buffers: Handle) {
+        let pages = &self.stores.pages;
+        if pages.job_count == 0 {
+            return;
+        }
+        graph.pass(
+            "terrain pages",
+            &[shared_buffers],
+            &[shared_buffers],
+            move |context, encoder| {
+                let atlases = pages.atlases.each_ref();
+                let state = RasterState {
+                    targets: formats_of(&atlases),
+                    ..Default::default()
+                };
+                let mut pass = begin_render(encoder, &atlases, None, false);
+                context.set_pipeline(&mut pass, TERRAIN_PAGE, &[], &state, &self.bindings());
+                pass.draw(0..6, 0..pages.job_count);
+                context.count_draw();
+            },
+        );
+    }
+
+    /// Adds the pass that records which pages the G-buffer's pixels need.
+    pub(crate) fn add_feedback_pass<'a>(
+        &'a self,
+        graph: &mut FrameGraph<'a>,
+        bindings: Vec<Bindable<'a>>,
         gbuffer: GBuffer,
+        shared_buffers: Handle,
     ) {
         if !self.stores.pages.is_paged() {
             return;
         }
-        let bindings = draws.bindings.clone();
         let [columns, rows] = graph.size.map(|side| side.div_ceil(FEEDBACK_SIDE));
-        let reads: Vec<_> = gbuffer
-            .textures()
-            .into_iter()
-            .map(|own| own.1)
-            .chain([draws.shared_buffers])
-            .collect();
+        let mut reads = handles_of(&gbuffer.textures());
+        reads.push(shared_buffers);
         graph.pass(
             "terrain feedback",
             &reads,
-            &[draws.shared_buffers],
+            &[shared_buffers],
             move |context, encoder| {
                 encoder.clear_buffer(&self.stores.pages.requests, 0, None);
-                let resources: Vec<_> = gbuffer
-                    .textures()
-                    .into_iter()
-                    .map(|own| context.bindable(own))
-                    .chain(bindings.iter().cloned())
-                    .collect();
+                let mut resources = context.bind_textures(&gbuffer.textures());
+                resources.extend(bindings.iter().cloned());
                 let mut pass = encoder.begin_compute_pass(&Default::default());
                 context.dispatch(
                     &mut pass,
-                    (TERRAIN_FEEDBACK, "request_pages"),
+                    TERRAIN_FEEDBACK,
+                    "request_pages",
                     &resources,
                     Workgroups::Grid(columns, rows),
                 );

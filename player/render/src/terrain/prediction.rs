@@ -1,4 +1,4 @@
-//! Where the view is heading.
+//! Predicts where the view is heading, so that pages can be prefetched.
 
 use cookhouse_world::Viewpoint;
 use glam::{DMat4, DQuat};
@@ -8,11 +8,11 @@ use crate::view::RenderView;
 /// How many frames ahead it looks, which is enough for a page to be blended in time.
 const FRAMES_AHEAD: f64 = 20.0;
 
-/// A turn of more radians than this in one frame is a cut, and foretells nothing.
+/// A turn of more radians than this in one frame is a camera cut, and is not extrapolated.
 const CUT_ANGLE: f64 = 0.3;
 
-/// The view if it goes on moving and turning as it has since the last frame's.
-pub(super) fn ahead(now: &RenderView, last: &Viewpoint) -> RenderView {
+/// Returns the future view, if it keeps moving and turning as it has since the last frame.
+pub(super) fn predict_view(now: &RenderView, last: &Viewpoint) -> RenderView {
     let mut viewpoint = now.viewpoint;
     let turn = now.viewpoint.rotation * last.rotation.inverse();
     let turn = (if turn.w < 0.0 { -turn } else { turn }).to_scaled_axis();

@@ -7,15 +7,16 @@ use cookhouse_stream::{Arrival, StreamError, Window, Windows};
 use glam::{DVec2, IVec2};
 use half::f16;
 use wgpu::BindingResource::TextureView;
-use wgpu::{BufferUsages, TextureFormat};
+use wgpu::TextureFormat;
 
-use crate::gpu::Bindable;
-use crate::{Gpu, RenderError};
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu};
 
 /// A tile that has arrived comes fully into effect over this many frames.
 const FADE_FRAMES: f32 = 8.0;
 
 shared_struct! {
+    /// `fade` rises from 0 to 1 after a tile arrives. It is negative in an empty slot.
     struct Slot in TERRAIN_SELECT as tile_slot_matches_its_shader {
         at: IVec2,
         fade: f32,
@@ -29,20 +30,20 @@ const EMPTY: Slot = Slot {
     _end: 0,
 };
 
-/// A tile as the GPU takes it.
-pub(super) struct Texels {
+/// A tile's data, laid out for upload.
+pub(super) struct TileTexels {
     patches: [Patch; 16],
     heights: Vec<f32>,
     slopes: Vec<[f16; 2]>,
-    /// Its planes, four to a texel.
-    shares: Vec<Vec<[u8; 4]>>,
+    /// The layers' weights, four to a texel, with one list of texels for each four layers.
+    weights: Vec<Vec<[u8; 4]>>,
 }
 
-fn groups(surface: &Surface) -> u32 {
+fn weight_texture_count(surface: &Surface) -> u32 {
     (surface.layers as u32 + 1).div_ceil(4)
 }
 
-impl Texels {
+impl TileTexels {
     fn of(surface: &Surface, id: TileId, tile: &Tile) -> Self {
         let area = Tile::SIDE * Tile::SIDE;
         let group = |planes: &[u8]| {
@@ -62,20 +63,37 @@ impl Texels {
                         .map(|rise| f16::from_f32(rise.clamp(-6e4, 6e4)))
                 })
                 .collect(),
-            shares: tile.planes.chunks(4 * area).map(group).collect(),
+            weights: tile.planes.chunks(4 * area).map(group).collect(),
         }
     }
 }
 
+/// What the CPU knows about the tile in one slot.
+#[derive(Clone, Copy)]
+pub(super) struct TileState {
+    slot: Slot,
+    pub(super) height_range: [f32; 2],
+}
+
+impl TileState {
+    const EMPTY: Self = Self {
+        slot: EMPTY,
+        height_range: [0.0; 2],
+    };
+
+    fn is_resident(&self) -> bool {
+        self.slot.fade >= 0.0
+    }
+}
+
 pub(super) struct Tiles {
-    pub(super) stream: Windows<Texels>,
-    /// Each with its least and greatest height.
-    slots: Vec<(Slot, [f32; 2])>,
+    pub(super) stream: Windows<TileTexels>,
+    slots: Vec<TileState>,
     slot_table: wgpu::Buffer,
     patch_table: wgpu::Buffer,
     heights: wgpu::TextureView,
     slopes: wgpu::TextureView,
-    shares: wgpu::TextureView,
+    weights: wgpu::TextureView,
     sampler: wgpu::Sampler,
 }
 
@@ -83,7 +101,7 @@ impl Tiles {
     pub(super) fn new(gpu: &Gpu, surface: &Arc<Surface>, side: u32) -> Result<Self, RenderError> {
         let count = (LEVELS * side * side) as usize;
         let texels = side * Tile::SIDE as u32;
-        let layers = LEVELS * groups(surface);
+        let layers = LEVELS * weight_texture_count(surface);
         let windows = (0..LEVELS)
             .map(|level| Window::new(side, surface.grid.squares(level, TILE_CELLS)))
             .collect();
@@ -93,16 +111,23 @@ impl Tiles {
                 level: level as u32,
                 at,
             };
-            surface.tile(id).map(|tile| Texels::of(&surface, id, &tile))
+            surface
+                .tile(id)
+                .map(|tile| TileTexels::of(&surface, id, &tile))
         };
         Ok(Self {
             stream: Windows::new(windows, read).map_err(StreamError::from)?,
-            slots: vec![(EMPTY, [0.0; 2]); count],
+            slots: vec![TileState::EMPTY; count],
             slot_table: gpu.table("tiles", &vec![EMPTY; count])?,
-            patch_table: gpu.array::<[Patch; 16]>("tiles", count, BufferUsages::empty())?,
+            patch_table: gpu.array::<[Patch; 16]>("tiles", count)?,
             heights: gpu.texture_array("terrain heights", TextureFormat::R32Float, texels, LEVELS),
             slopes: gpu.texture_array("terrain slopes", TextureFormat::Rg16Float, texels, LEVELS),
-            shares: gpu.texture_array("terrain weights", TextureFormat::Rgba8Unorm, texels, layers),
+            weights: gpu.texture_array(
+                "terrain weights",
+                TextureFormat::Rgba8Unorm,
+                texels,
+                layers,
+            ),
             sampler: gpu.clamped_sampler.clone(),
         })
     }
@@ -112,91 +137,109 @@ impl Tiles {
             + self.stream.windows[level as usize].slot(at)
     }
 
-    /// A resident tile's fade, and its least and greatest height.
-    pub(super) fn find(&self, id: TileId) -> Option<(f32, [f32; 2])> {
-        let (slot, heights) = self.slots[self.index(id)];
-        (slot.at == id.at && slot.fade >= 0.0).then_some((slot.fade, heights))
+    /// Returns a tile's state if it is resident.
+    pub(super) fn find(&self, id: TileId) -> Option<TileState> {
+        let state = self.slots[self.index(id)];
+        (state.slot.at == id.at && state.is_resident()).then_some(state)
+    }
+
+    pub(super) fn has_faded_in(&self, id: TileId) -> bool {
+        self.find(id).is_some_and(|state| state.slot.fade == 1.0)
+    }
+
+    fn slots_per_level(&self) -> usize {
+        self.slots.len() / LEVELS as usize
     }
 
     pub(super) fn count(&self) -> u32 {
-        self.slots.iter().filter(|own| own.0.fade >= 0.0).count() as u32
+        self.slots
+            .iter()
+            .filter(|state| state.is_resident())
+            .count() as u32
     }
 
-    /// Moves the windows to a viewer at `sample`. Returns whether anything has changed.
-    pub(super) fn follow(&mut self, gpu: &Gpu, sample: DVec2, waits: bool) -> bool {
-        let area = self.slots.len() / LEVELS as usize;
-        let top = LEVELS as usize - 1;
+    /// Moves the windows to a viewer at `eye`, in the finest cells. With `waits` it blocks until every
+    /// tile has arrived, and skips their fading. Returns whether anything has changed.
+    pub(super) fn update(&mut self, gpu: &Gpu, eye: DVec2, waits: bool) -> bool {
+        let coarsest = LEVELS as usize - 1;
         self.stream
-            .follow(|level| sample / f64::from(TILE_CELLS << level));
+            .follow(|level| eye / f64::from(TILE_CELLS << level));
         // Nothing can stand in for the coarsest level, so the first frame waits for it.
-        let is_first = self.slots[top * area..].iter().all(|own| own.0.fade < 0.0);
-        self.stream.poll(if waits {
+        let has_coarsest = self.slots[coarsest * self.slots_per_level()..]
+            .iter()
+            .any(TileState::is_resident);
+        let first_awaited_level = if waits {
             0
+        } else if has_coarsest {
+            coarsest + 1
         } else {
-            top + usize::from(!is_first)
-        });
-        let mut changed = false;
-        // From fine to coarse, so that each starts in the frame after its parent has ended.
-        for (index, level) in (0..self.slots.len()).map(|index| (index, (index / area) as u32)) {
-            let Slot { at, fade, .. } = self.slots[index].0;
-            let is_due = || {
-                level == LEVELS - 1
-                    || self
-                        .find(TileId {
-                            level: level + 1,
-                            at: at >> 1,
-                        })
-                        .is_some_and(|own| own.0 == 1.0)
+            coarsest
+        };
+        self.stream.poll(first_awaited_level);
+
+        let mut changed = self.advance_fades(waits);
+        for Arrival {
+            window: level,
+            slot,
+            tile,
+        } in self.stream.take_arrivals()
+        {
+            changed = true;
+            let index = level * self.slots_per_level() + slot;
+            let Some((at, texels)) = tile else {
+                self.slots[index].slot = EMPTY;
+                continue;
             };
-            if (0.0..1.0).contains(&fade) && (waits || is_due()) {
-                (self.slots[index].0.fade, changed) = (
-                    if waits {
-                        1.0
-                    } else {
-                        (fade + 1.0 / FADE_FRAMES).min(1.0)
-                    },
-                    true,
-                );
+            let mut min = f32::MAX;
+            let mut max = f32::MIN;
+            for patch in &texels.patches {
+                min = min.min(patch.heights[0]);
+                max = max.max(patch.heights[1]);
             }
-        }
-        for Arrival { window, slot, tile } in self.stream.take_arrivals() {
-            (self.slots[window * area + slot].0, changed) = (EMPTY, true);
-            if let Some((at, texels)) = tile {
-                let heights = texels
-                    .patches
-                    .iter()
-                    .fold([f32::MAX, f32::MIN], |all, own| {
-                        [all[0].min(own.heights[0]), all[1].max(own.heights[1])]
-                    });
-                self.slots[window * area + slot] = (
-                    Slot {
-                        at,
-                        fade: f32::from(waits || window == top),
-                        _end: 0,
-                    },
-                    heights,
-                );
-                self.upload(
-                    gpu,
-                    TileId {
-                        level: window as u32,
-                        at,
-                    },
-                    &texels,
-                );
-            }
+            let fade = if waits || level == coarsest { 1.0 } else { 0.0 };
+            self.slots[index] = TileState {
+                slot: Slot { at, fade, _end: 0 },
+                height_range: [min, max],
+            };
+            let id = TileId {
+                level: level as u32,
+                at,
+            };
+            self.upload(gpu, id, &texels);
         }
         if changed {
-            gpu.write(
-                &self.slot_table,
-                0,
-                &self.slots.iter().map(|own| own.0).collect::<Vec<_>>(),
-            );
+            let slots: Vec<_> = self.slots.iter().map(|state| state.slot).collect();
+            gpu.write(&self.slot_table, 0, &slots);
         }
         changed
     }
 
-    fn upload(&self, gpu: &Gpu, id: TileId, texels: &Texels) {
+    /// Fades in the tiles whose parents have finished fading. Returns whether there were any.
+    fn advance_fades(&mut self, finishes_at_once: bool) -> bool {
+        let mut changed = false;
+        // Going from fine to coarse makes each tile start in the frame after its parent has finished.
+        for index in 0..self.slots.len() {
+            let Slot { at, fade, .. } = self.slots[index].slot;
+            if !(0.0..1.0).contains(&fade) {
+                continue;
+            }
+            let level = (index / self.slots_per_level()) as u32;
+            let parent = TileId {
+                level: level + 1,
+                at: at >> 1,
+            };
+            if finishes_at_once {
+                self.slots[index].slot.fade = 1.0;
+                changed = true;
+            } else if level == LEVELS - 1 || self.has_faded_in(parent) {
+                self.slots[index].slot.fade = (fade + 1.0 / FADE_FRAMES).min(1.0);
+                changed = true;
+            }
+        }
+        changed
+    }
+
+    fn upload(&self, gpu: &Gpu, id: TileId, texels: &TileTexels) {
         let corner = id
             .at
             .rem_euclid(IVec2::splat(self.stream.windows[0].side))
@@ -209,11 +252,11 @@ impl Tiles {
             &texels.heights,
         );
         gpu.write_square(&self.slopes, corner.extend(id.level).into(), &texels.slopes);
-        for (group, shares) in (0..).zip(&texels.shares) {
+        for (group, weights) in (0..).zip(&texels.weights) {
             gpu.write_square(
-                &self.shares,
+                &self.weights,
                 corner.extend(group * LEVELS + id.level).into(),
-                shares,
+                weights,
             );
         }
     }
@@ -224,7 +267,7 @@ impl Tiles {
             ("tile_patches", self.patch_table.as_entire_binding()),
             ("tile_heights", TextureView(&self.heights)),
             ("tile_slopes", TextureView(&self.slopes)),
-            ("tile_shares", TextureView(&self.shares)),
+            ("tile_shares", TextureView(&self.weights)),
             (
                 "tile_sampler",
                 wgpu::BindingResource::Sampler(&self.sampler),

@@ -1,19 +1,22 @@
 //! From exposed light to the picture: metering, the tone curve, the grade, and outlines.
 
-mod eye;
+mod auto_exposure;
+mod film;
 
-pub(crate) use eye::AutoExposure;
+pub(crate) use auto_exposure::AutoExposure;
+pub(crate) use film::Film;
 
 use cookhouse_formats::scene::Grade;
 use cookhouse_formats::settings::{ToneCurve, ToneSettings};
 use cookhouse_shaders::{OUTLINE, TONE};
 use glam::Vec3;
 
-use crate::film::Film;
-use crate::gbuffer::GBuffer;
+use crate::added_light::AddedLight;
+use crate::error::RenderError;
+use crate::fullscreen::FullscreenPass;
+use crate::gbuffer_layout::GBuffer;
+use crate::gpu::{Gpu, enabled_switches};
 use crate::graph::{FrameGraph, Handle};
-use crate::screen::{FullscreenPass, switches};
-use crate::{Gpu, RenderError};
 
 shared_struct! {
     struct Tone in TONE as tone_matches_its_shader {
@@ -32,49 +35,46 @@ shared_struct! {
 pub(crate) struct ToneMapper {
     grade_table: wgpu::Buffer,
     grade: Option<Tone>,
-    /// How far the rods may take over in this frame, and the nits that an exposed 1 stands for.
-    dusk: (f32, f32),
-    /// Present if this frame has a film.
+    /// How far night vision replaces colour vision in this frame, from 0 to 1.
+    rod_share: f32,
+    /// The luminance that an exposed value of 1 stands for.
+    white_nits: f32,
+    /// The uniform of the film effects, if this frame has any.
     film: Option<wgpu::Buffer>,
 }
 
 impl ToneMapper {
     pub(crate) fn new(gpu: &Gpu, grade: Option<&Grade>) -> Result<Self, RenderError> {
-        let colors: Vec<_> = grade
-            .iter()
-            .flat_map(|grade| &grade.colors)
-            .map(|color| color.extend(0.0))
-            .collect();
-        let grade = grade.map(
-            |&Grade {
-                 side,
-                 domain: [min, max],
-                 ..
-             }| {
-                let grade_scale = (side - 1) as f32 / (max - min);
-                Tone {
-                    grade_scale,
-                    grade_offset: -min * grade_scale,
-                    grade_side: side,
-                    ..Tone::default()
-                }
-            },
-        );
+        let mut colors = Vec::new();
+        let mut parameters = None;
+        if let Some(grade) = grade {
+            colors.extend(grade.colors.iter().map(|color| color.extend(0.0)));
+            let [min, max] = grade.domain;
+            let grade_scale = (grade.side - 1) as f32 / (max - min);
+            parameters = Some(Tone {
+                grade_scale,
+                grade_offset: -min * grade_scale,
+                grade_side: grade.side,
+                ..Tone::default()
+            });
+        }
         Ok(Self {
             grade_table: gpu.table("colours in the grade", &colors)?,
-            grade,
-            dusk: (0.0, 1.0),
+            grade: parameters,
+            rod_share: 0.0,
+            white_nits: 1.0,
             film: None,
         })
     }
 
     /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see everything.
     pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
-        let dim = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
-        self.dusk = (strength * dim * dim * (3.0 - 2.0 * dim), exposure.recip());
+        let dimness = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
+        self.rod_share = strength * dimness * dimness * (3.0 - 2.0 * dimness);
+        self.white_nits = exposure.recip();
     }
 
-    pub(crate) fn load_film(&mut self, gpu: &Gpu, film: Option<Film>) {
+    pub(crate) fn set_film(&mut self, gpu: &Gpu, film: Option<Film>) {
         self.film = film.map(|film| {
             let buffer = self
                 .film
@@ -85,15 +85,17 @@ impl ToneMapper {
         });
     }
 
-    /// The bloom and the flare each have the factor with which they are added.
-    pub(crate) fn map<'a>(
+    /// Adds the pass that tone-maps `radiance`, with the bloom and the flare, into `target`.
+    pub(crate) fn add_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
-        (radiance, [bloom, flare]): (Handle, [Option<(Handle, f32)>; 2]),
+        radiance: Handle,
+        bloom: Option<AddedLight>,
+        flare: Option<AddedLight>,
         target: Handle,
         settings: &ToneSettings,
     ) {
-        let on = switches([
+        let switches = enabled_switches([
             ("NEUTRAL", settings.curve == ToneCurve::Neutral),
             ("ACES", settings.curve == ToneCurve::Aces),
             ("AGX", settings.curve == ToneCurve::Agx),
@@ -101,42 +103,48 @@ impl ToneMapper {
             ("FLARE", flare.is_some()),
             ("FINISH", self.film.is_some()),
             ("GRADE", self.grade.is_some()),
-            ("PURKINJE", self.dusk.0 > 0.0),
+            ("PURKINJE", self.rod_share > 0.0),
         ]);
         let parameters = Tone {
-            bloom: bloom.map_or(0.0, |own| own.1),
-            flare: flare.map_or(0.0, |own| own.1),
+            bloom: bloom.map_or(0.0, |light| light.intensity),
+            flare: flare.map_or(0.0, |light| light.intensity),
             grade: settings.grade,
-            rods: self.dusk.0,
-            nits: self.dusk.1,
+            rods: self.rod_share,
+            nits: self.white_nits,
             ..self.grade.unwrap_or_default()
         };
-        let pass = FullscreenPass::new(TONE, on).parameters(parameters);
-        let pass = pass.bindings([("grade_table", self.grade_table.as_entire_binding())]);
-        let pass = pass.bindings(
-            self.film
-                .iter()
-                .map(|film| ("film", film.as_entire_binding())),
-        );
-        pass.textures([("radiance", radiance)])
-            .textures(flare.map(|own| ("flare", own.0)))
-            .textures(bloom.map(|own| ("bloom", own.0)))
-            .add(graph, "tone", &[target]);
+        let mut pass = FullscreenPass::new(TONE, switches)
+            .parameters(parameters)
+            .bindings([("grade_table", self.grade_table.as_entire_binding())])
+            .texture("radiance", radiance);
+        if let Some(film) = &self.film {
+            pass = pass.bindings([("film", film.as_entire_binding())]);
+        }
+        if let Some(flare) = flare {
+            pass = pass.texture("flare", flare.texture);
+        }
+        if let Some(bloom) = bloom {
+            pass = pass.texture("bloom", bloom.texture);
+        }
+        pass.add(graph, "tone", &[target]);
     }
 }
 
-/// `notes` are TAA's, which have a mask without jitter.
-pub(crate) fn outline(
+/// Adds the pass that draws the outlines of marked instances. TAA's metadata has their mask without jitter.
+pub(crate) fn add_outline_pass(
     graph: &mut FrameGraph,
     gbuffer: GBuffer,
-    notes: Option<Handle>,
-    (target, size): (Handle, [u32; 2]),
+    taa_metadata: Option<Handle>,
+    target: Handle,
+    size: [u32; 2],
 ) {
-    let pass = FullscreenPass::new(OUTLINE, switches([("SMOOTHED", notes.is_some())]))
-        .parameters(size.map(|side| side as f32));
-    let pass = pass
+    let switches = enabled_switches([("SMOOTHED", taa_metadata.is_some())]);
+    let mut pass = FullscreenPass::new(OUTLINE, switches)
+        .parameters(size.map(|side| side as f32))
         .textures(gbuffer.textures())
-        .textures(notes.map(|notes| ("history_notes", notes)));
-    pass.blending(wgpu::BlendState::ALPHA_BLENDING)
-        .add(graph, "outline", &[target]);
+        .blending(wgpu::BlendState::ALPHA_BLENDING);
+    if let Some(metadata) = taa_metadata {
+        pass = pass.texture("history_notes", metadata);
+    }
+    pass.add(graph, "outline", &[target]);
 }

@@ -3,15 +3,14 @@
 use cookhouse_shaders::{DROP_DRAW, DROP_FALL};
 use glam::{DVec3, Vec2, Vec3, Vec4};
 
-use crate::elements::FrameConditions;
-use crate::gpu::Bindable;
+use crate::billboards::Billboards;
+use crate::conditions::FrameConditions;
+use crate::error::RenderError;
+use crate::gpu::{Bindable, Gpu, OVER_KEEPING_ALPHA};
 use crate::graph::{FrameGraph, Handle, Workgroups};
-use crate::particles::Billboards;
-use crate::screen::OVER_KEEPING_ALPHA;
-use crate::{Gpu, RenderError};
 
 /// A longer frame counts as this many seconds.
-const LONGEST_STEP: f64 = 0.25;
+const MAX_STEP_SECONDS: f64 = 0.25;
 
 shared_struct! {
     struct Fall in DROP_FALL as fall_matches_its_shader {
@@ -31,9 +30,38 @@ shared_struct! {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kind {
+pub(super) enum DropKind {
     Rain,
     Snow,
+}
+
+struct DropMotion {
+    /// The size of the box around the camera in which drops fall, in metres.
+    size: Vec3,
+    /// The terminal speed, in metres a second.
+    speed: f32,
+    flutter: f32,
+    /// How long a drop stays where it lands, in seconds.
+    rest: f32,
+}
+
+impl DropKind {
+    fn motion(self) -> DropMotion {
+        match self {
+            Self::Rain => DropMotion {
+                size: Vec3::new(24.0, 16.0, 24.0),
+                speed: 8.0,
+                flutter: 0.0,
+                rest: 0.12,
+            },
+            Self::Snow => DropMotion {
+                size: Vec3::new(28.0, 18.0, 28.0),
+                speed: 1.1,
+                flutter: 0.45,
+                rest: 1.5,
+            },
+        }
+    }
 }
 
 pub(super) struct Drops {
@@ -47,12 +75,15 @@ pub(super) struct Drops {
 }
 
 impl Drops {
-    /// Brings the last frame's drops up to this moment, at which a `share` of `capacity` falls.
+    /// Updates the last frame's drops, or creates them. The fraction `share` of `capacity` is
+    /// falling. Returns `None` if that is no drops at all.
     pub(super) fn update(
         last: Option<Self>,
         gpu: &Gpu,
         conditions: &FrameConditions,
-        (kind, share, capacity): (Kind, f32, u32),
+        kind: DropKind,
+        share: f32,
+        capacity: u32,
     ) -> Result<Option<Self>, RenderError> {
         let count = (share.min(1.0) * capacity as f32) as u32;
         let eye = conditions.eye;
@@ -60,25 +91,23 @@ impl Drops {
         if count == 0 {
             return Ok(None);
         }
-        let new = || {
-            let drops = gpu.array::<Vec4>("drops", capacity as usize, wgpu::BufferUsages::empty());
-            drops.map(|drops| Self {
-                drops,
+        let last = match last {
+            Some(last) if last.capacity == capacity => last,
+            _ => Self {
+                drops: gpu.array::<Vec4>("drops", capacity as usize)?,
                 uniform: gpu.uniform("fall", &Fall::default()),
                 capacity,
                 count: 0,
                 eye,
                 time,
-            })
+            },
         };
-        let last = last
-            .filter(|last| last.capacity == capacity)
-            .map_or_else(new, Ok)?;
-        // The box, the terminal speed, the flutter and the rest.
-        let (size, speed, flutter, rest) = match kind {
-            Kind::Rain => (Vec3::new(24.0, 16.0, 24.0), 8.0, 0.0, 0.12),
-            Kind::Snow => (Vec3::new(28.0, 18.0, 28.0), 1.1, 0.45, 1.5),
-        };
+        let DropMotion {
+            size,
+            speed,
+            flutter,
+            rest,
+        } = kind.motion();
         let shift = eye - last.eye;
         let fall = Fall {
             size,
@@ -87,7 +116,7 @@ impl Drops {
             velocity: 0.5 * conditions.outdoors.wind - Vec3::Y * speed,
             flutter,
             shift: shift.as_vec3(),
-            step: (time - last.time).clamp(0.0, LONGEST_STEP) as f32,
+            step: (time - last.time).clamp(0.0, MAX_STEP_SECONDS) as f32,
             rest,
             seconds: conditions.seconds(),
             first_new: if shift.length() > size.length().into() {
@@ -95,8 +124,8 @@ impl Drops {
             } else {
                 last.count
             },
-            is_snow: (kind == Kind::Snow).into(),
-            zoom: conditions.zoom,
+            is_snow: (kind == DropKind::Snow).into(),
+            zoom: conditions.render_scale,
             _end: [0; 2],
         };
         gpu.write(&last.uniform, 0, &[fall]);
@@ -115,8 +144,8 @@ impl Drops {
         ]
     }
 
-    /// Adds the pass that moves them, which counts as writing `shared_buffers`.
-    pub(super) fn fall<'a>(
+    /// Adds the pass that moves the drops. `shelter` includes the bindings of the shelter map.
+    pub(super) fn add_fall_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         shelter: Vec<Bindable<'a>>,
@@ -129,7 +158,9 @@ impl Drops {
             move |context, encoder| {
                 context.dispatch_variant(
                     &mut encoder.begin_compute_pass(&Default::default()),
-                    (DROP_FALL, &["SHELTER"], "advance"),
+                    DROP_FALL,
+                    &["SHELTER"],
+                    "advance",
                     &[self.bindings(), shelter].concat(),
                     Workgroups::Grid(self.count.div_ceil(64), 1),
                 );

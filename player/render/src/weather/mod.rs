@@ -5,14 +5,15 @@ mod drops;
 use cookhouse_formats::settings::PlayerSettings;
 use glam::{DVec3, Mat4, Vec3};
 
-use crate::elements::FrameConditions;
+use crate::billboards::Billboards;
+use crate::conditions::FrameConditions;
+use crate::error::RenderError;
+use crate::gpu::Gpu;
 use crate::graph::FrameGraph;
-use crate::lighting::ShadingInputs;
-use crate::particles::Billboards;
+use crate::shading::ShadingInputs;
 use crate::shadow::Shadows;
 use crate::view::RenderView;
-use crate::{Gpu, RenderError};
-use drops::{Drops, Kind};
+use drops::{DropKind, Drops};
 
 /// The metres after which the patches of water and snow repeat.
 const PERIOD: f64 = 1024.0;
@@ -30,7 +31,7 @@ shared_struct! {
 pub(crate) struct Precipitation {
     uniform: wgpu::Buffer,
     /// Whether water or snow lies on surfaces.
-    lies: bool,
+    covers_surfaces: bool,
     /// The rain and the snow, while they fall.
     drops: [Option<Drops>; 2],
 }
@@ -39,47 +40,56 @@ impl Precipitation {
     pub(crate) fn new(gpu: &Gpu) -> Self {
         Self {
             uniform: gpu.uniform("exposed", &Exposed::default()),
-            lies: false,
+            covers_surfaces: false,
             drops: [None, None],
         }
     }
 
     fn needs_shelter(&self) -> bool {
-        self.lies || self.drops.iter().any(Option::is_some)
+        self.covers_surfaces || self.drops.iter().any(Option::is_some)
     }
 
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
-        (conditions, render_view): (&FrameConditions, &RenderView),
+        conditions: &FrameConditions,
+        render_view: &RenderView,
         shadows: &mut Shadows,
         settings: &PlayerSettings,
     ) -> Result<(), RenderError> {
         let weather = conditions.outdoors.weather;
-        let own = &settings.weather;
-        self.lies = weather.wetness > 0.0 || weather.snow_cover > 0.0;
+
+        self.covers_surfaces = weather.wetness > 0.0 || weather.snow_cover > 0.0;
         // Nothing falls above the lower half of the clouds.
-        let risen =
+        let height_in_clouds =
             (conditions.eye.y as f32 - weather.cloud_height) / (0.5 * weather.cloud_thickness);
-        let below = if conditions.daylight.is_some() && weather.coverage > 0.0 {
-            1.0 - risen.clamp(0.0, 1.0)
+        let share = if conditions.waterline.is_eye_submerged() {
+            0.0
+        } else if conditions.daylight.is_some() && weather.coverage > 0.0 {
+            1.0 - height_in_clouds.clamp(0.0, 1.0)
         } else {
             1.0
         };
-        let below = if conditions.waterline.is_eye_submerged() {
-            0.0
-        } else {
-            below
-        };
-        let wanted = [
-            (Kind::Rain, weather.rain * below, own.max_drops),
-            (Kind::Snow, weather.snow * below, own.max_flakes),
-        ];
-        for (drops, wanted) in self.drops.iter_mut().zip(wanted) {
-            *drops = Drops::update(drops.take(), gpu, conditions, wanted)?;
-        }
+        let [rain, snow] = &mut self.drops;
+        *rain = Drops::update(
+            rain.take(),
+            gpu,
+            conditions,
+            DropKind::Rain,
+            weather.rain * share,
+            settings.weather.max_drops,
+        )?;
+        *snow = Drops::update(
+            snow.take(),
+            gpu,
+            conditions,
+            DropKind::Snow,
+            weather.snow * share,
+            settings.weather.max_flakes,
+        )?;
+
         let exposed = Exposed {
-            shelter_from_relative: shadows.place_shelter(
+            shelter_from_relative: shadows.update_shelter(
                 gpu,
                 conditions.world,
                 self.needs_shelter().then_some(render_view),
@@ -94,7 +104,7 @@ impl Precipitation {
     }
 
     /// Lets `shading` wet and whiten surfaces, and adds the passes that move the drops.
-    pub(crate) fn prepare<'a>(
+    pub(crate) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
         shading: &mut ShadingInputs<'a>,
@@ -102,11 +112,11 @@ impl Precipitation {
         shading
             .bindings
             .push(("exposed", self.uniform.as_entire_binding()));
-        shading
-            .switches
-            .extend(["WET", "SHELTER"].into_iter().filter(|_| self.lies));
+        if self.covers_surfaces {
+            shading.switches.extend(["WET", "SHELTER"]);
+        }
         for drops in self.drops.iter().flatten() {
-            drops.fall(graph, shading.bindings.clone(), shading.shared_buffers);
+            drops.add_fall_pass(graph, shading.bindings.clone(), shading.shared_buffers);
         }
     }
 

@@ -1,0 +1,26 @@
+//! The renderer's error type.
+
+/// Why drawing cannot start, or cannot go on.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum RenderError {
+    /// No usable graphics adapter.
+    #[error(
+        "no usable graphics adapter ({0}). Install your GPU's Vulkan, Metal or DirectX 12 driver. Without a GPU, \
+         install Mesa's software driver: `scripts/setup` does, or `apt install libvulkan1 mesa-vulkan-drivers` \
+         (Debian, Ubuntu), or `dnf install vulkan-loader mesa-vulkan-drivers` (Fedora)"
+    )]
+    NoAdapter(String),
+    /// The pack is damaged.
+    #[error(transparent)]
+    Pack(#[from] cookhouse_formats::FileError),
+    /// Streaming cannot start.
+    #[error(transparent)]
+    Stream(#[from] cookhouse_stream::StreamError),
+    /// The scene or the picture needs more than the adapter offers.
+    #[error("{0}")]
+    Limit(String),
+    /// The driver failed, or ran out of memory.
+    #[error("the GPU failed: {0}")]
+    Device(String),
+}

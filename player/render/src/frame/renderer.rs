@@ -1,0 +1,202 @@
+//! The renderer's state, and what a caller can read of it.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use cookhouse_formats::FileError;
+use cookhouse_formats::mesh::Mesh;
+use cookhouse_formats::pack::{Artefact, Pack};
+use cookhouse_formats::settings::PlayerSettings;
+use cookhouse_world::World;
+use half::f16;
+
+use super::effects::create_effects;
+use super::pixels::{PixelSurface, read_pixel_surfaces};
+use super::request::FrameStats;
+use crate::effect::{Effect, Refresh};
+use crate::error::RenderError;
+use crate::geometry::{Geometry, SelectedCluster};
+use crate::gpu::Gpu;
+use crate::graph::TransientPool;
+use crate::history::TemporalHistory;
+use crate::interface::Interface;
+use crate::lens::MotionBlur;
+use crate::lighting::Lighting;
+use crate::material::Materials;
+use crate::outdoors::EnvironmentEffects;
+use crate::profile::{Profile, Profiler};
+use crate::reflections::{ProbeFace, ReflectionProbes};
+use crate::terrain::Terrain;
+use crate::tone::{AutoExposure, ToneMapper};
+use crate::view::{RenderView, View};
+
+/// What one run through the passes is for.
+#[derive(Clone, Copy)]
+pub(super) struct FrameJob {
+    /// The frame's number among the samples of a still picture. It is `None` during play.
+    pub(super) still_sample: Option<u32>,
+    /// It is present if the frame draws a face of a reflection probe instead of the picture.
+    pub(super) probe_face: Option<ProbeFace>,
+    pub(super) refresh: Refresh,
+}
+
+/// Draws one pack's scene.
+pub struct Renderer {
+    pub(super) gpu: Gpu,
+    /// The camera's uniform.
+    pub(super) view: wgpu::Buffer,
+    pub(super) geometry: Geometry,
+    pub(super) materials: Materials,
+    pub(super) lighting: Lighting,
+    pub(super) environment: EnvironmentEffects,
+    pub(super) effects: Vec<Box<dyn Effect>>,
+    pub(super) reflections: Option<ReflectionProbes>,
+    pub(super) history: TemporalHistory,
+    pub(super) motion_blur: MotionBlur,
+    pub(super) auto_exposure: AutoExposure,
+    pub(super) tone_mapper: ToneMapper,
+    pub(super) interface: Interface,
+    /// Whether anything that casts shadows has changed since the last frame.
+    pub(super) scene_changed: bool,
+    pub(super) transients: TransientPool,
+    pub(super) profiler: Profiler,
+    /// Reflection probes' faces use these instead, so that the camera's textures and times survive.
+    pub(super) probe_graph_state: Option<(TransientPool, Profiler)>,
+    /// Geometry and textures alternate in using the upload allowance first, so that neither starves.
+    pub(super) streams_textures_first: bool,
+    // The remaining fields describe the last frame.
+    pub(super) render_view: Option<RenderView>,
+    /// The name of the graph's texture that holds the final radiance.
+    pub(super) radiance_name: &'static str,
+    pub(super) exposure: f32,
+    pub(super) uploaded_bytes: u64,
+}
+
+impl Renderer {
+    /// Loads the meshes' roots and the textures' smallest mips. `meshes` and `world` come from `pack`.
+    pub fn new(
+        gpu: &Gpu,
+        pack: &Pack,
+        meshes: Arc<[(Mesh, Artefact)]>,
+        world: &World,
+        settings: &PlayerSettings,
+    ) -> Result<Self, RenderError> {
+        let renderer = Self {
+            gpu: gpu.clone(),
+            view: gpu.uniform("view", &View::default()),
+            geometry: Geometry::new(gpu, pack, meshes, world, settings)?,
+            materials: Materials::load(gpu, pack, settings.stream.texture_mb)?,
+            lighting: Lighting::load(gpu, pack, world)?,
+            environment: EnvironmentEffects::new(gpu, world)?,
+            effects: create_effects(gpu, pack, world)?,
+            reflections: None,
+
+            history: TemporalHistory::default(),
+            motion_blur: MotionBlur::default(),
+            probe_graph_state: None,
+            auto_exposure: AutoExposure::new(gpu)?,
+            tone_mapper: ToneMapper::new(gpu, world.scene().grade.as_ref())?,
+            interface: Interface::load(gpu, pack)?,
+            scene_changed: true,
+            render_view: None,
+            radiance_name: "",
+            transients: TransientPool::default(),
+            profiler: Profiler::new(gpu),
+            streams_textures_first: false,
+            exposure: 1.0,
+            uploaded_bytes: 0,
+        };
+        gpu.check()?;
+        Ok(renderer)
+    }
+
+    /// What recent frames drew.
+    pub fn stats(&self) -> FrameStats {
+        let totals = self.geometry.feedback.totals;
+        let last_frame = self.profiler.profile.frames.back();
+        let pages = self.geometry.residency.stream.usage();
+        let mips = self.materials.textures.stream.usage();
+        let terrain = self.geometry.terrain.as_ref().map(Terrain::stats);
+        FrameStats {
+            terrain,
+            triangles_drawn: totals
+                .triangles_drawn
+                .saturating_add(totals.root_triangles)
+                .saturating_add(terrain.map_or(0, |terrain| terrain.triangles)),
+            clusters_drawn: totals.clusters_drawn,
+            parts_submitted: self.geometry.camera_selection.submission.positions,
+            meshes_skinned: self.geometry.skinning.stats.meshes,
+            vertices_skinned: self.geometry.skinning.stats.vertices,
+            error_px: self.geometry.error_px,
+            overflowed: totals.dropped > 0,
+            geometry_bytes: pages.bytes,
+            geometry_bytes_peak: pages.peak_bytes,
+            texture_bytes: mips.bytes,
+            texture_bytes_peak: mips.peak_bytes,
+            uploaded_bytes: self.uploaded_bytes,
+            streaming: pages.busy || mips.busy || terrain.is_some_and(|terrain| terrain.streaming),
+            uber_draws: self.materials.uber_draws(),
+            passes: last_frame.map_or(Vec::new(), |frame| {
+                frame.passes.iter().map(|pass| pass.name).collect()
+            }),
+        }
+    }
+
+    /// Where recent frames spent their time. The GPU's times of the last frame or two may be missing.
+    pub fn profile(&self) -> &Profile {
+        &self.profiler.profile
+    }
+
+    /// Like [`Self::profile`], but it first waits for the GPU's times.
+    pub fn finished_profile(&mut self) -> Result<&Profile, RenderError> {
+        self.profiler.finish(&self.gpu)?;
+        Ok(&self.profiler.profile)
+    }
+
+    /// Adds the caller's work from `began` until now to the next frame's profile.
+    pub fn note_scope(&mut self, name: &'static str, began: Instant) {
+        self.profiler.scope(name, began);
+    }
+
+    /// The pages and mips found damaged since the last call. Their parents are drawn in their place.
+    pub fn take_faults(&mut self) -> Vec<FileError> {
+        let mut faults = self.geometry.residency.stream.take_faults();
+        if let Some(terrain) = &mut self.geometry.terrain {
+            faults.extend(terrain.take_faults());
+        }
+        faults.extend(self.materials.textures.stream.take_faults());
+        faults
+    }
+
+    /// The last frame's radiance in nits, row after row, with coverage in alpha; `None` if that frame
+    /// was not lit. This waits for the GPU.
+    pub fn read_radiance(&self) -> Result<Option<Vec<[f32; 4]>>, RenderError> {
+        let to_nits = |texel: [f16; 4]| {
+            let [r, g, b, coverage] = texel.map(f16::to_f32);
+            [
+                r / self.exposure,
+                g / self.exposure,
+                b / self.exposure,
+                coverage,
+            ]
+        };
+        let Some(texture) = self.transients.get(self.radiance_name) else {
+            return Ok(None);
+        };
+        let texels = self.gpu.read_texture(texture)?;
+        Ok(Some(texels.into_iter().map(to_nits).collect()))
+    }
+
+    /// What each pixel that the last frame drew shows, row after row. This waits for the GPU.
+    pub fn read_surfaces(&self) -> Result<Vec<Option<PixelSurface>>, RenderError> {
+        match &self.render_view {
+            Some(render_view) => read_pixel_surfaces(&self.gpu, &self.transients, render_view),
+            None => Ok(Vec::new()),
+        }
+    }
+
+    /// The clusters that the last frame drew, in drawing order. This waits for the GPU.
+    pub fn selected_clusters(&self) -> Result<Vec<SelectedCluster>, RenderError> {
+        self.geometry.selected_clusters(&self.gpu)
+    }
+}

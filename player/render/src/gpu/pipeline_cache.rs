@@ -1,0 +1,75 @@
+//! The cache of shader modules and pipelines. Each is built once, by the first thread that asks.
+
+use std::collections::HashMap;
+use std::hash::Hash;
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+
+use cookhouse_shaders::{Binding, Composed, Shader};
+
+use super::raster::RasterState;
+
+/// Building one value blocks only the threads that want the same key.
+pub(super) struct OnceCache<K, V>(Mutex<HashMap<K, Arc<OnceLock<Arc<V>>>>>);
+impl<K, V> Default for OnceCache<K, V> {
+    fn default() -> Self {
+        Self(Mutex::default())
+    }
+}
+
+impl<K: Eq + Hash, V> OnceCache<K, V> {
+    fn cell(&self, key: K) -> Arc<OnceLock<Arc<V>>> {
+        let mut cells = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        cells.entry(key).or_default().clone()
+    }
+
+    pub(super) fn contains(&self, key: K) -> bool {
+        self.cell(key).get().is_some()
+    }
+
+    pub(super) fn get_or_create(&self, key: K, create: impl FnOnce() -> V) -> Arc<V> {
+        self.cell(key).get_or_init(|| Arc::new(create())).clone()
+    }
+}
+
+/// The WGSL statements of a material's node graph, if it has one.
+pub(crate) type GraphText = Option<Arc<str>>;
+/// Identifies one variant of a shader.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub(super) struct ModuleKey {
+    path: &'static str,
+    switches: Vec<&'static str>,
+    graph: GraphText,
+}
+
+impl ModuleKey {
+    pub(super) fn new(shader: Shader, switches: &[&'static str], graph: &GraphText) -> Self {
+        Self {
+            path: shader.path,
+            switches: switches.to_vec(),
+            graph: graph.clone(),
+        }
+    }
+}
+
+/// A shader variant, as naga's reflection and as the device's module.
+pub(super) struct CompiledModule {
+    pub(super) composed: Composed,
+    pub(super) module: wgpu::ShaderModule,
+}
+
+/// A pipeline, with the bindings that its entry points use.
+pub(crate) struct Pipeline<P> {
+    pub(crate) pipeline: P,
+    pub(super) bindings: Vec<Binding>,
+}
+
+pub(crate) type ComputePipeline = Pipeline<wgpu::ComputePipeline>;
+pub(crate) type RenderPipeline = Pipeline<wgpu::RenderPipeline>;
+
+#[derive(Default)]
+pub(super) struct PipelineCache {
+    pub(super) modules: OnceCache<ModuleKey, CompiledModule>,
+    /// The key includes the entry point.
+    pub(super) compute: OnceCache<(ModuleKey, &'static str), ComputePipeline>,
+    pub(super) render: OnceCache<(ModuleKey, RasterState), RenderPipeline>,
+}
