@@ -265,7 +265,8 @@ impl<'a> FrameGraph<'a> {
         self.passes.reverse();
     }
 
-    /// Finds or creates a view for each texture that the passes use, and frees all other transients.
+    /// Finds or creates a view for each texture that the passes use, and frees all other
+    /// transients.
     fn allocate_textures(
         &self,
         gpu: &Gpu,

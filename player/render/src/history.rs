@@ -103,8 +103,8 @@ impl TemporalHistory {
         }
     }
 
-    /// Returns the greatest weight that an accumulated history may keep. A still picture discards the
-    /// history at its first sample, and averages all later samples equally.
+    /// Returns the greatest weight that an accumulated history may keep. A still picture discards
+    /// the history at its first sample, and averages all later samples equally.
     pub(crate) fn max_weight(&self, during_play: f32) -> f32 {
         match self.still_sample {
             None => during_play,

@@ -45,7 +45,8 @@ const IS_CLOTH: u32 = 1 << 18;
 const CLOTH_BY_COLOR: u32 = 1 << 19;
 
 /// Packs two floats that are not negative. The tint is rounded to 11 bits of mantissa and takes the
-/// high 19 bits. The swell, by which an instance's bounds grow, is rounded up to 5 bits of mantissa.
+/// high 19 bits. The swell, by which an instance's bounds grow, is rounded up to 5 bits of
+/// mantissa.
 fn pack_tint_and_swell(tint: f32, swell: f32) -> u32 {
     let bits = |value: f32| value.abs().min(1e30).to_bits();
     let rounded_tint = (bits(tint) + (1 << 11)) >> 12;
@@ -53,8 +54,9 @@ fn pack_tint_and_swell(tint: f32, swell: f32) -> u32 {
     (rounded_tint << 13) | rounded_swell
 }
 
-/// Returns the weights whose dot product with a vertex's position or colour says how freely the wind
-/// moves it. `min` and `max` bound the positions as they are stored. See `geometry/placed.wgsl`.
+/// Returns the weights whose dot product with a vertex's position or colour says how freely the
+/// wind moves it. `min` and `max` bound the positions as they are stored. See
+/// `geometry/placed.wgsl`.
 fn cloth_weights(cloth: Cloth, [min, max]: [Vec3; 2]) -> Vec4 {
     match cloth.weights {
         ClothWeights::Channel(channel) => Vec4::AXES[usize::from(channel.min(3))],
@@ -262,7 +264,8 @@ impl Instances {
             let (row, bounds) = InstanceRow::new(world, index, &self.mesh_bounds, skinned);
             let last_row = std::mem::replace(&mut self.rows[index as usize], row);
             let last_bounds = std::mem::replace(&mut self.bounds[index as usize], bounds);
-            // The last row would give false motion if it was empty, or in another space than the skinned vertices.
+            // The last row would give false motion if it was empty, or in another space than the
+            // skinned vertices.
             let has_appeared = last_bounds == Bounds::EMPTY && world.prop(index).is_none();
             let became_posed = row.posed != ABSENT && last_row.posed == ABSENT;
             if has_appeared || became_posed {

@@ -118,7 +118,8 @@ impl EnvironmentEffects {
         }
     }
 
-    /// Adds the passes that draw the sky where `depth` shows it. `shading` fills the background with it.
+    /// Adds the passes that draw the sky where `depth` shows it. `shading` fills the background
+    /// with it.
     pub(crate) fn add_background_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
@@ -137,7 +138,8 @@ impl EnvironmentEffects {
         shading.textures.push(("sky_picture", picture));
     }
 
-    /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be any.
+    /// Adds the pass that draws the clouds in front of the surfaces in `radiance`, if there can be
+    /// any.
     pub(crate) fn add_front_cloud_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
@@ -153,7 +155,8 @@ impl EnvironmentEffects {
     }
 
     /// Returns `radiance` with the particles and the drops over it. If `radiance` is TAA's history,
-    /// `history_size` is its size, and they are drawn over a copy so that they stay out of the history.
+    /// `history_size` is its size, and they are drawn over a copy so that they stay out of the
+    /// history.
     pub(crate) fn add_particle_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

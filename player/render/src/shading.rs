@@ -12,8 +12,8 @@ pub(crate) struct ShadingInputs<'a> {
     pub(crate) bindings: Vec<Bindable<'a>>,
     /// Textures of the frame graph, under their names in WGSL.
     pub(crate) textures: Vec<(&'static str, Handle)>,
-    /// The graph's token for resources that outlive a frame, such as the light grid, the shadow maps
-    /// and the sky's tables.
+    /// The graph's token for resources that outlive a frame, such as the light grid, the shadow
+    /// maps and the sky's tables.
     pub(crate) shared_buffers: Handle,
 }
 

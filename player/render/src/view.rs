@@ -109,8 +109,8 @@ impl RenderView {
         self.clip_from_relative * (point - self.viewpoint.position).extend(1.0)
     }
 
-    /// Whether a box may reach into the frustum, whose planes are sums of the matrix's rows (Gribb and
-    /// Hartmann, 2001).
+    /// Whether a box may reach into the frustum, whose planes are sums of the matrix's rows (Gribb
+    /// and Hartmann, 2001).
     pub(crate) fn contains(&self, bounds: &Bounds) -> bool {
         let [x, y, z, w] = [0, 1, 2, 3].map(|row| self.clip_from_relative.row(row));
         let center = (bounds.center() - self.viewpoint.position).extend(1.0);
@@ -155,8 +155,8 @@ impl RenderView {
 
     /// Returns the geometric error in the world that projects to `error_px` pixels.
     ///
-    /// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it. The
-    /// `raised_px` that a triangle budget has added therefore count from the near plane.
+    /// A group that surrounds the eye is at no distance, so no error in pixels would coarsen it.
+    /// The `raised_px` that a triangle budget has added therefore count from the near plane.
     pub(crate) fn tolerance(&self, error_px: f32, raised_px: f32) -> Tolerance {
         if error_px == 0.0 {
             return Tolerance::FULL;

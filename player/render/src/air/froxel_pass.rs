@@ -27,8 +27,8 @@ pub(crate) struct FroxelPass<'a> {
 }
 
 impl<'a> FroxelPass<'a> {
-    /// Adds the pass and returns its table. The pass can read the table that `shading` had before, and
-    /// `shading` then uses the new one instead.
+    /// Adds the pass and returns its table. The pass can read the table that `shading` had before,
+    /// and `shading` then uses the new one instead.
     pub(crate) fn add(
         self,
         graph: &mut FrameGraph<'a>,

@@ -169,8 +169,8 @@ impl Air {
         self.fog = Some((fog, fog_settings.quality.pick([34, 68, 135])));
     }
 
-    /// Adds the passes that fill the tables, and lets `shading` read the last one. `atmosphere` has the
-    /// sky's bindings if there is aerial perspective.
+    /// Adds the passes that fill the tables, and lets `shading` read the last one. `atmosphere` has
+    /// the sky's bindings if there is aerial perspective.
     pub(crate) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -12,7 +12,8 @@ use crate::gpu::{
 };
 use crate::graph::{FrameGraph, Handle};
 
-/// The last level is about this many texels high, so that bloom covers the same share of any picture.
+/// The last level is about this many texels high, so that bloom covers the same share of any
+/// picture.
 const LAST_HEIGHT: u32 = 8;
 
 shared_struct! {

@@ -1,4 +1,5 @@
-//! Views for inspecting content: the G-buffer in place of the lit picture, and a wireframe and lines over it.
+//! Views for inspecting content: the G-buffer in place of the lit picture, and a wireframe and
+//! lines over it.
 
 mod lines;
 
@@ -46,7 +47,8 @@ pub(crate) fn add_passes<'a>(
     }
 }
 
-/// Draws the borders of the terrain's patches, and with `shows_triangles` the edges of all triangles.
+/// Draws the borders of the terrain's patches, and with `shows_triangles` the edges of all
+/// triangles.
 fn add_wireframe_pass<'a>(
     graph: &mut FrameGraph<'a>,
     draws: DrawContext<'a>,

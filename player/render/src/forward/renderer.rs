@@ -124,8 +124,8 @@ impl<'a> ForwardRenderer<'a> {
         });
     }
 
-    /// Adds a pass that draws into the radiance. The pass for [`PassKind::Opaque`] is the first to do
-    /// so, and therefore also clears it and draws the background.
+    /// Adds a pass that draws into the radiance. The pass for [`PassKind::Opaque`] is the first to
+    /// do so, and therefore also clears it and draws the background.
     pub(super) fn add_pass(
         self,
         graph: &mut FrameGraph<'a>,

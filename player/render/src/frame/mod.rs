@@ -1,4 +1,5 @@
-//! The renderer, which puts all the other layers together. `passes.rs` has the frame from top to bottom.
+//! The renderer, which puts all the other layers together. `passes.rs` has the frame from top to
+//! bottom.
 
 mod effects;
 mod passes;

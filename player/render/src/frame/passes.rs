@@ -1,5 +1,5 @@
-//! The frame from top to bottom. Passes run in the order in which they are added here, and the frame
-//! graph drops those that no output depends on.
+//! The frame from top to bottom. Passes run in the order in which they are added here, and the
+//! frame graph drops those that no output depends on.
 
 use cookhouse_formats::settings::{PlayerSettings, RenderPath};
 
@@ -142,7 +142,8 @@ impl<'a> PassBuilder<'a> {
         }
     }
 
-    /// Adds the passes that turn the scene's radiance into `picture`. Returns the radiance that is tone-mapped.
+    /// Adds the passes that turn the scene's radiance into `picture`. Returns the radiance that is
+    /// tone-mapped.
     pub(super) fn add_post_passes(
         &self,
         graph: &mut FrameGraph<'a>,

@@ -186,7 +186,8 @@ impl Renderer {
         )
     }
 
-    /// Measures the light on the scene, sets the exposure by it, and returns the frame's conditions.
+    /// Measures the light on the scene, sets the exposure by it, and returns the frame's
+    /// conditions.
     fn meter<'w>(
         &mut self,
         frame: &Frame<'w>,
@@ -243,7 +244,8 @@ impl Renderer {
         }
     }
 
-    /// Hands the GPU's newest requests to the streams. Returns whether the triangle budget has changed the error.
+    /// Hands the GPU's newest requests to the streams. Returns whether the triangle budget has
+    /// changed the error.
     pub(super) fn forward_streaming_requests(&mut self) -> bool {
         let Some(requests) = self.geometry.feedback.receive(&self.geometry.lists) else {
             return false;

@@ -62,7 +62,8 @@ pub struct Renderer {
     pub(super) profiler: Profiler,
     /// Reflection probes' faces use these instead, so that the camera's textures and times survive.
     pub(super) probe_graph_state: Option<(TransientPool, Profiler)>,
-    /// Geometry and textures alternate in using the upload allowance first, so that neither starves.
+    /// Geometry and textures alternate in using the upload allowance first, so that neither
+    /// starves.
     pub(super) streams_textures_first: bool,
     // The remaining fields describe the last frame.
     pub(super) render_view: Option<RenderView>,
@@ -73,7 +74,8 @@ pub struct Renderer {
 }
 
 impl Renderer {
-    /// Loads the meshes' roots and the textures' smallest mips. `meshes` and `world` come from `pack`.
+    /// Loads the meshes' roots and the textures' smallest mips. `meshes` and `world` come from
+    /// `pack`.
     pub fn new(
         gpu: &Gpu,
         pack: &Pack,
@@ -142,7 +144,8 @@ impl Renderer {
         }
     }
 
-    /// Where recent frames spent their time. The GPU's times of the last frame or two may be missing.
+    /// Where recent frames spent their time. The GPU's times of the last frame or two may be
+    /// missing.
     pub fn profile(&self) -> &Profile {
         &self.profiler.profile
     }
@@ -158,7 +161,8 @@ impl Renderer {
         self.profiler.scope(name, began);
     }
 
-    /// The pages and mips found damaged since the last call. Their parents are drawn in their place.
+    /// The pages and mips found damaged since the last call. Their parents are drawn in their
+    /// place.
     pub fn take_faults(&mut self) -> Vec<FileError> {
         let mut faults = self.geometry.residency.stream.take_faults();
         if let Some(terrain) = &mut self.geometry.terrain {
@@ -168,8 +172,8 @@ impl Renderer {
         faults
     }
 
-    /// The last frame's radiance in nits, row after row, with coverage in alpha; `None` if that frame
-    /// was not lit. This waits for the GPU.
+    /// The last frame's radiance in nits, row after row, with coverage in alpha; `None` if that
+    /// frame was not lit. This waits for the GPU.
     pub fn read_radiance(&self) -> Result<Option<Vec<[f32; 4]>>, RenderError> {
         let to_nits = |texel: [f16; 4]| {
             let [r, g, b, coverage] = texel.map(f16::to_f32);

@@ -97,11 +97,13 @@ pub struct FrameStats {
     pub clusters_drawn: u32,
     /// The parts of instances that the CPU handed to the GPU, in the last frame.
     pub parts_submitted: u32,
-    /// The meshes that the last frame skinned or morphed, each once, and their vertices at the levels that it drew.
+    /// The meshes that the last frame skinned or morphed, each once, and their vertices at the
+    /// levels that it drew.
     pub meshes_skinned: u32,
     /// See [`Self::meshes_skinned`].
     pub vertices_skinned: u32,
-    /// The error that was drawn at: the setting's, or more if the view did not fit the triangle budget.
+    /// The error that was drawn at: the setting's, or more if the view did not fit the triangle
+    /// budget.
     pub error_px: f32,
     /// Whether some instances found no room in the lists, and were drawn at their coarsest.
     pub overflowed: bool,

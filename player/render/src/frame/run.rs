@@ -101,8 +101,9 @@ impl Renderer {
         self.gpu.check()
     }
 
-    /// Draws the reflection probes' faces that are due, and returns whether there were any. For a still
-    /// picture all are due. The camera's state is put aside meanwhile, and restored afterwards.
+    /// Draws the reflection probes' faces that are due, and returns whether there were any. For a
+    /// still picture all are due. The camera's state is put aside meanwhile, and restored
+    /// afterwards.
     pub(super) fn render_probe_faces(
         &mut self,
         frame: &Frame,

@@ -7,7 +7,8 @@ use crate::error::RenderError;
 use crate::history::{jitter_period, traces_screen_space};
 use crate::screen_space::{MIN_STILL_SAMPLES, STILL_BOUNCE_FRAMES};
 
-/// A budget that is too tight can leave two pages evicting each other, so settling gives up after this many frames.
+/// A budget that is too tight can leave two pages evicting each other, so settling gives up after
+/// this many frames.
 const MAX_SETTLING_FRAMES: u32 = 64;
 
 impl Renderer {
@@ -39,7 +40,8 @@ impl Renderer {
         Ok(())
     }
 
-    /// Repeats the first sample until the pages, the mips, the error and the exposure stop changing.
+    /// Repeats the first sample until the pages, the mips, the error and the exposure stop
+    /// changing.
     fn settle_streaming(&mut self, frame: &Frame) -> Result<(), RenderError> {
         // Frames that are still in flight could leave no free buffer for this one's feedback.
         self.wait_for_readbacks()?;
@@ -61,7 +63,8 @@ impl Renderer {
             self.geometry.residency.stream.finish();
             self.materials.textures.stream.finish();
             changed |= self.upload_arrivals()?;
-            // The first frame that changes nothing has still culled against the depth of one that did.
+            // The first frame that changes nothing has still culled against the depth of one that
+            // did.
             if !changed && (was_unchanged || !frame.settings.culling.occlusion) {
                 break;
             }

@@ -19,8 +19,8 @@ pub(super) struct Budget {
     pub(super) floor: f32,
     /// The floor and its load before the last step down.
     stepped_from: Option<(f32, f32)>,
-    /// A load from which a step down has overflowed. Many like instances change level at once, so the same
-    /// step would overflow again.
+    /// A load from which a step down has overflowed. Many like instances change level at once, so
+    /// the same step would overflow again.
     stuck_at: Option<f32>,
 }
 
@@ -65,7 +65,8 @@ impl Budget {
 mod tests {
     use super::*;
 
-    /// The loads of a still view, whose triangles change only by factors of `step`, under reports that lag.
+    /// The loads of a still view, whose triangles change only by factors of `step`, under reports
+    /// that lag.
     fn loads(budget: &mut Budget, at_one_pixel: f32, step: f32) -> Vec<f32> {
         let mut frames = Vec::new();
         for frame in 0..120usize {

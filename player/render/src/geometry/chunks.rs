@@ -110,7 +110,8 @@ impl MeshSize {
     }
 }
 
-/// Returns an item for each part of each instance, sorted by material, and the most that a view can select.
+/// Returns an item for each part of each instance, sorted by material, and the most that a view can
+/// select.
 fn collect_items(
     world: &World,
     size_of_use: impl Fn(&MeshUse) -> MeshSize,

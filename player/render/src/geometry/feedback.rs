@@ -1,5 +1,5 @@
-//! What selection tells the CPU, a frame or two late and without a stall: the pages and mips that it
-//! wants, and how full its lists were.
+//! What selection tells the CPU, a frame or two late and without a stall: the pages and mips that
+//! it wants, and how full its lists were.
 
 use super::budget::Budget;
 use super::lists::{SelectionBuffers, Totals};

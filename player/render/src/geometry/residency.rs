@@ -20,8 +20,8 @@ pub(crate) struct Residency {
     addresses: Vec<u32>,
 }
 
-/// Builds the table from which overflowed instances are drawn. It starts with a `[first, count]` row
-/// for each part of each mesh, which points at that part's `[cluster header, triangle]` rows.
+/// Builds the table from which overflowed instances are drawn. It starts with a `[first, count]`
+/// row for each part of each mesh, which points at that part's `[cluster header, triangle]` rows.
 /// `loads` are the pages of the streamed meshes' roots, and then of the deformable meshes' levels.
 fn root_triangles(
     meshes: &[(Mesh, Artefact)],

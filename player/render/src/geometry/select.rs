@@ -1,7 +1,8 @@
 //! The compute passes that cull, pick the cut and write the draws. See `geometry/traverse.wgsl` and
 //! `geometry/select.wgsl`.
 //!
-//! Occlusion is culled in two phases, after Haar and Aaltonen, "GPU-Driven Rendering Pipelines" (2015).
+//! Occlusion is culled in two phases, after Haar and Aaltonen, "GPU-Driven Rendering Pipelines"
+//! (2015).
 
 use cookhouse_shaders::{SELECT, TRAVERSE};
 
@@ -68,7 +69,8 @@ impl Geometry {
         }
     }
 
-    /// Returns the resources of one round of the traversal, and the dispatch that covers its work list.
+    /// Returns the resources of one round of the traversal, and the dispatch that covers its work
+    /// list.
     fn round_inputs<'a>(
         &'a self,
         selection: &'a Selection,
@@ -96,7 +98,8 @@ impl Geometry {
         (resources, Workgroups::Indirect(&current.dispatch, 0))
     }
 
-    /// Adds the pass that reduces the depth after `phase` into the pyramid, if anything will read it.
+    /// Adds the pass that reduces the depth after `phase` into the pyramid, if anything will read
+    /// it.
     pub(crate) fn add_pyramid_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -20,8 +20,8 @@ fn padded_slots(chunks: usize) -> usize {
     }
 }
 
-/// The inputs of one view's selection. All views share one set of output lists, so each view must be
-/// drawn before the next is selected.
+/// The inputs of one view's selection. All views share one set of output lists, so each view must
+/// be drawn before the next is selected.
 pub(crate) struct Selection {
     pub(crate) view: wgpu::Buffer,
     /// The parameters of the early or single phase, and those of the late phase.

@@ -66,7 +66,8 @@ pub(crate) struct Geometry {
     pub(crate) camera_selection: Selection,
     /// Whether any level of detail is chosen by its distance from the camera, even in shadow maps.
     pub(crate) depends_on_camera: bool,
-    /// Differs for each selection and is never 0, so that shaders can mark rows without clearing them.
+    /// Differs for each selection and is never 0, so that shaders can mark rows without clearing
+    /// them.
     stamp: u32,
     /// The wind in this frame and in the last. It is `None` if nothing sways.
     pub(crate) winds: Option<[Vec4; 2]>,
@@ -242,7 +243,8 @@ impl Geometry {
             settings,
         );
 
-        // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that it has.
+        // A picture from elsewhere has no depth for the frozen view, which keeps the pyramid that
+        // it has.
         if uses_pyramid && !has_left_frozen_view {
             self.camera_selection.phases = &[CullPhase::Early, CullPhase::Late];
             self.pyramid_view = Some(culling_view);
@@ -272,7 +274,8 @@ impl Geometry {
             Viewer::Camera { pyramid_view } => (pyramid_view, eye),
             Viewer::Light { camera_position } => (None, camera_position),
         };
-        // The late phase tests against the pyramid that the early phase has just built from this view.
+        // The late phase tests against the pyramid that the early phase has just built from this
+        // view.
         for (late, pyramid_view) in [(0, early_pyramid_view), (1, Some(*render_view))] {
             let phase = Phase {
                 pyramid_from_relative: pyramid_view

@@ -117,8 +117,8 @@ fn transparent_depth_range(visible: &[VisibleChunk], viewpoint: &Viewpoint) -> [
 }
 
 impl Submission {
-    /// Culls chunks by the frustum, culls chunks and instances by `is_occluded`, and sorts the rest.
-    /// `bounds` has each instance's box in the world.
+    /// Culls chunks by the frustum, culls chunks and instances by `is_occluded`, and sorts the
+    /// rest. `bounds` has each instance's box in the world.
     pub(super) fn new(
         chunks: &Chunks,
         render_view: &RenderView,

@@ -151,7 +151,8 @@ fn append_level_hierarchy(level: &WholeLevel, group: u32, nodes: &mut Vec<Node>)
     depth
 }
 
-/// Appends a cooked mesh's hierarchy, under an added top node that has the cooked top as its only child.
+/// Appends a cooked mesh's hierarchy, under an added top node that has the cooked top as its only
+/// child.
 fn append_cooked_hierarchy(mesh: &format::Mesh, first_group: u32, nodes: &mut Vec<Node>) {
     let Some(cooked_top) = mesh.hierarchy.first() else {
         return;

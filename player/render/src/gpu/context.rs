@@ -54,7 +54,8 @@ impl Gpu {
                 RenderError::NoAdapter(format!("{}: {cause}", adapter.get_info().name))
             })?;
 
-        // By default wgpu panics. The first fault is kept instead, as later ones only follow from it.
+        // By default wgpu panics. The first fault is kept instead, as later ones only follow from
+        // it.
         let fault = Arc::new(OnceLock::new());
         let first_fault = fault.clone();
         device.on_uncaptured_error(Arc::new(move |error: wgpu::Error| {
@@ -67,7 +68,8 @@ impl Gpu {
     }
 
     /// Draws with the caller's own device, which has at least the features and the limits of
-    /// [`Self::device_descriptor`]. Its errors go to the caller's handler, and not to [`Self::check`].
+    /// [`Self::device_descriptor`]. Its errors go to the caller's handler, and not to
+    /// [`Self::check`].
     pub fn from_device(
         adapter: wgpu::Adapter,
         device: wgpu::Device,

@@ -46,7 +46,8 @@ impl Gpu {
     ) -> Arc<CompiledModule> {
         let key = ModuleKey::new(shader, switches, graph);
         self.pipelines.modules.get_or_create(key, || {
-            // The shaders crate's tests compose every variant, and a graph is tried as it is loaded.
+            // The shaders crate's tests compose every variant, and a graph is tried as it is
+            // loaded.
             let composed = shader
                 .compose_with(switches, graph.as_deref().unwrap_or_default())
                 .expect("every shader variant composes");

@@ -116,7 +116,8 @@ impl Gpu {
         for level in 0..target.mip_level_count() {
             self.write_mip(&target, level, &texture.read_mip(source, level)?);
         }
-        // Frees the staging memory now, rather than holding every texture twice until the first frame.
+        // Frees the staging memory now, rather than holding every texture twice until the first
+        // frame.
         self.queue.submit([]);
         let dimension = (texture.shape.faces == 6).then_some(wgpu::TextureViewDimension::Cube);
         Ok(target.create_view(&wgpu::TextureViewDescriptor {

@@ -97,7 +97,8 @@ impl Interface {
                 row.size = Vec2::from(size.map(f32::from));
             }
             Fill::Rounded(radius) => {
-                // The quad grows by a pixel for its soft edge. In the world, that is taken to be a millimetre.
+                // The quad grows by a pixel for its soft edge. In the world, that is taken to be a
+                // millimetre.
                 let pixel = if quad.in_world { 1e-3 } else { 1.0 };
                 let right_margin = right.normalize_or_zero() * pixel;
                 let down_margin = down.normalize_or_zero() * pixel;

@@ -20,8 +20,8 @@ pub(crate) struct Shot {
     pub(crate) shutter_seconds: f32,
 }
 
-/// Nothing moves between the samples of a still picture, so a still picture reuses the velocities of
-/// the last frame of play that showed the same shot.
+/// Nothing moves between the samples of a still picture, so a still picture reuses the velocities
+/// of the last frame of play that showed the same shot.
 #[derive(Default)]
 pub(crate) struct MotionBlur {
     last_time: Option<f64>,

@@ -67,7 +67,8 @@ impl Froxels {
         let mut rows = Vec::new();
         let mut near = f64::MAX;
         let mut far = f64::MIN;
-        // Each kind starts at a whole word of a froxel's bits. This returns the word at which it ends.
+        // Each kind starts at a whole word of a froxel's bits. This returns the word at which it
+        // ends.
         let mut append = |spheres: &[Sphere]| {
             for sphere in spheres {
                 let center = sphere.center - eye;

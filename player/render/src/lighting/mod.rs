@@ -102,8 +102,8 @@ impl Lighting {
         })
     }
 
-    /// Uploads the lights that reach into this frame's view, and assigns their shadow maps. `entries`
-    /// has what other features want listed in the froxel grid.
+    /// Uploads the lights that reach into this frame's view, and assigns their shadow maps.
+    /// `entries` has what other features want listed in the froxel grid.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
@@ -153,8 +153,8 @@ impl Lighting {
         Ok(())
     }
 
-    /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so a light that casts
-    /// shadows is marked by having one.
+    /// Returns the rows of some lights for ray tracing. Rays need no shadow maps, so a light that
+    /// casts shadows is marked by having one.
     pub(crate) fn rows_for_tracing(
         &self,
         lights: &[WorldLight],
@@ -169,7 +169,8 @@ impl Lighting {
         rows
     }
 
-    /// Returns the rows of the interiors whose bounding spheres pass a test, whether in view or not.
+    /// Returns the rows of the interiors whose bounding spheres pass a test, whether in view or
+    /// not.
     pub(crate) fn rooms(&self, eye: DVec3, is_wanted: impl Fn(Sphere) -> bool) -> Vec<Room> {
         let mut rooms = Vec::new();
         for &(to_box, building) in &self.interiors.boxes {
@@ -180,13 +181,15 @@ impl Lighting {
         rooms
     }
 
-    /// Returns the light on the scene in lux, under the sky if there is one, or else under the environment.
+    /// Returns the light on the scene in lux, under the sky if there is one, or else under the
+    /// environment.
     pub(crate) fn meter(&self, world: &World, sky: Option<&Daylight>) -> f32 {
         let environment_nits = sky.map_or(self.environment.mean_nits, |sky| sky.metered() / PI);
         incident_lux(world, environment_nits, sky.is_some())
     }
 
-    /// Adds the pass that fills the froxel grid, and returns the inputs that all shading starts from.
+    /// Adds the pass that fills the froxel grid, and returns the inputs that all shading starts
+    /// from.
     pub(crate) fn add_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

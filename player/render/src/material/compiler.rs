@@ -30,8 +30,8 @@ impl Compiler {
         }
     }
 
-    /// Returns the distinct variants that `materials` have in a pass. The first call for a pass starts
-    /// compiling all of them, so that none has to wait until its material comes into view.
+    /// Returns the distinct variants that `materials` have in a pass. The first call for a pass
+    /// starts compiling all of them, so that none has to wait until its material comes into view.
     pub(super) fn variants<'m>(
         &self,
         gpu: &Gpu,

@@ -1,4 +1,5 @@
-//! The scene's image array. Any number of masks, layers and decals cost a shader one texture, and each an index.
+//! The scene's image array. Any number of masks, layers and decals cost a shader one texture, and
+//! each an index.
 
 use cookhouse_formats::pack::Pack;
 

@@ -172,8 +172,8 @@ impl Materials {
         self.uber_draws.load(Ordering::Relaxed)
     }
 
-    /// Asks the stream for mips. For each material and each of its two UV sets, `pixels_per_unit` has
-    /// the most pixels that one unit of the coordinates covers on screen.
+    /// Asks the stream for mips. For each material and each of its two UV sets, `pixels_per_unit`
+    /// has the most pixels that one unit of the coordinates covers on screen.
     pub(crate) fn request_mips(&mut self, pixels_per_unit: &[[f32; 2]]) {
         let mut wanted_texels = vec![0.0f32; self.textures.sources.len()];
         for (material, pixels) in self.materials.iter().zip(pixels_per_unit) {

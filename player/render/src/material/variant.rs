@@ -219,7 +219,8 @@ impl MaterialPass {
         let is_cutout = material.alpha != AlphaMode::Opaque && !is_blended;
         let has_overlays = !material.overlays.is_empty() && !is_coverage_only;
         let has_relief = material.finish.relief.is_some();
-        // Anisotropy needs the tangents that come with textures, and the others need the coordinates.
+        // Anisotropy needs the tangents that come with textures, and the others need the
+        // coordinates.
         let needs_uvs = !material.textures.is_empty()
             || material.anisotropy.strength > 0.0
             || has_overlays

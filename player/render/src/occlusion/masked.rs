@@ -1,14 +1,16 @@
-//! A masked depth buffer: each tile keeps a bit a pixel and two depths, in place of a depth a pixel.
+//! A masked depth buffer: each tile keeps a bit a pixel and two depths, in place of a depth a
+//! pixel.
 //!
-//! After Hasselgren, Andersson and Akenine-Möller, "Masked Software Occlusion Culling" (2016). Depth is
-//! reversed, so smaller is farther.
+//! After Hasselgren, Andersson and Akenine-Möller, "Masked Software Occlusion Culling" (2016).
+//! Depth is reversed, so smaller is farther.
 
 use glam::{DVec2, DVec3, DVec4, UVec2, Vec3Swizzles};
 
 /// The side of a tile in pixels. Each row of a tile is one byte of its mask.
 const TILE: u32 = 8;
 
-/// Edges move out by this many pixels, so that rounding leaves no gap between neighbouring triangles.
+/// Edges move out by this many pixels, so that rounding leaves no gap between neighbouring
+/// triangles.
 const EDGE_SLACK: f64 = 1e-4;
 
 /// A box must be behind the occluders by this share of its depth.
@@ -24,7 +26,8 @@ struct Tile {
 }
 
 impl Tile {
-    /// Adds pixels that are covered at `depth` or nearer. Those in `outside` lie beyond the picture.
+    /// Adds pixels that are covered at `depth` or nearer. Those in `outside` lie beyond the
+    /// picture.
     fn merge(&mut self, covered: u64, outside: u64, depth: f32) {
         if covered == 0 || depth <= self.reference {
             return;
@@ -175,7 +178,8 @@ impl MaskedDepth {
         let min = points.into_iter().fold(DVec3::MAX, DVec3::min);
         let max = points.into_iter().fold(DVec3::MIN, DVec3::max);
         let nearest = (max.z * (1.0 + DEPTH_MARGIN)) as f32;
-        // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a mesh.
+        // The spare pixel covers the GPU's rounding of an outline that an occluder shares with a
+        // mesh.
         self.tiles_touching(min.xy() - 1.0, max.xy() + 1.0)
             .all(|(index, _)| self.tiles[index].reference > nearest)
     }

@@ -1,4 +1,5 @@
-//! The cascades' maps, which follow the waves through time and keep their foam. See `ocean/maps.wgsl`.
+//! The cascades' maps, which follow the waves through time and keep their foam. See
+//! `ocean/maps.wgsl`.
 
 use std::sync::Arc;
 
@@ -56,15 +57,16 @@ shared_struct! {
     }
 }
 
-/// The share of the sea that foam covers, by Monahan and Ó Muircheartaigh (1980). None forms in a light breeze.
+/// The share of the sea that foam covers, by Monahan and Ó Muircheartaigh (1980). None forms in a
+/// light breeze.
 pub(super) fn whitecaps(waves: &Waves, settings: &OceanSettings) -> f32 {
     let wind = waves.wind();
     let onset = ((wind - 4.0) / 2.0).clamp(0.0, 1.0);
     (3.84e-6 * wind.powf(3.41) * onset * settings.foam).min(0.6)
 }
 
-/// The compression at which each cascade breaks. By Rice's formula, it is passed as often as that cover needs. Waves
-/// that are gentler than a wind sea's, as swell is, do not get there.
+/// The compression at which each cascade breaks. By Rice's formula, it is passed as often as that
+/// cover needs. Waves that are gentler than a wind sea's, as swell is, do not get there.
 fn thresholds(waves: &Waves, cover: f32) -> Vec3 {
     let at = |cascade: usize, cover_if_all_broke: f32| {
         let deviations = (-2.0 * (cover / 2.0 / cover_if_all_broke).min(0.5).ln()).sqrt();
@@ -200,7 +202,8 @@ impl Cascades {
             self.write_spectrum(gpu, &sea.waves, settings.seed);
         }
 
-        // The foam continues from the last state, unless time has jumped or a still picture is redrawn.
+        // The foam continues from the last state, unless time has jumped or a still picture is
+        // redrawn.
         let can_continue = |seconds: &f64| {
             (0.0..=8.0 * f64::from(half_life)).contains(seconds) && !(is_still && *seconds == 0.0)
         };

@@ -1,4 +1,5 @@
-//! The passes that draw the sea. Its triangles are small and its shader long, so each pixel is shaded once, afterwards.
+//! The passes that draw the sea. Its triangles are small and its shader long, so each pixel is
+//! shaded once, afterwards.
 
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::{SEA_GRID, SEA_MEDIUM, SEA_MERGE, SEA_SHADE, SEA_VERTICES};
@@ -112,7 +113,8 @@ impl Ocean {
         vertices
     }
 
-    /// Adds the pass that rasterises the grid, and returns the texture of the water that each pixel sees.
+    /// Adds the pass that rasterises the grid, and returns the texture of the water that each pixel
+    /// sees.
     fn add_grid_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,
@@ -193,8 +195,8 @@ impl Ocean {
     }
 }
 
-/// Adds the pass that writes the sea into the G-buffer. With `is_thin` it writes only the depth, the
-/// normals and the motion. Debug views need the colour as well.
+/// Adds the pass that writes the sea into the G-buffer. With `is_thin` it writes only the depth,
+/// the normals and the motion. Debug views need the colour as well.
 fn add_merge_pass<'a>(
     graph: &mut FrameGraph<'a>,
     mut shading: ShadingInputs<'a>,

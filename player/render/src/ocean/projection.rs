@@ -1,5 +1,6 @@
-//! The projected grid (Johanson, "Real-time Water Rendering", 2004), laid out row by row. Each row is a line of the
-//! picture on the level sea, and spans what the view sees of the slab in which waves move. So the eye may be anywhere.
+//! The projected grid (Johanson, "Real-time Water Rendering", 2004), laid out row by row. Each row
+//! is a line of the picture on the level sea, and spans what the view sees of the slab in which
+//! waves move. So the eye may be anywhere.
 
 use glam::{DVec2, DVec3, Vec3Swizzles, Vec4};
 

@@ -156,7 +156,8 @@ impl Ocean {
         Ok(Some(ocean))
     }
 
-    /// Adds the pass that moves the waves, and lets `shading` darken, wet and dapple what they reach.
+    /// Adds the pass that moves the waves, and lets `shading` darken, wet and dapple what they
+    /// reach.
     pub(crate) fn add_wave_passes<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -9,7 +9,8 @@ use super::cascades::whitecaps;
 /// In metres. The table of slope variances starts here, and has a row for each octave.
 const SHORTEST_WAVELENGTH: f32 = 0.03;
 
-/// The share of the ripples' variance that is left once the shortest waves that are drawn are resolved.
+/// The share of the ripples' variance that is left once the shortest waves that are drawn are
+/// resolved.
 const NEVER_RESOLVED: f32 = 0.12;
 
 shared_struct! {

@@ -52,7 +52,8 @@ impl Profile {
     /// How many frames are kept.
     pub const FRAMES: usize = 300;
 
-    /// Returns the last frame, with each duration replaced by its median over the last `frames` frames.
+    /// Returns the last frame, with each duration replaced by its median over the last `frames`
+    /// frames.
     pub fn median(&self, frames: usize) -> FrameProfile {
         let mut last = self.frames.back().cloned().unwrap_or_default();
         for (name, span) in &mut last.scopes {
@@ -89,7 +90,8 @@ impl FrameProfile {
         self.passes.iter().find(|pass| pass.name == name)
     }
 
-    /// The cells of a table: a heading and a row for each pass, then a heading and a row for each scope.
+    /// The cells of a table: a heading and a row for each pass, then a heading and a row for each
+    /// scope.
     pub fn table(&self) -> Vec<[String; 5]> {
         let ms = |span: Span| format!("{:.3}", span.ms);
         let mut rows = vec![["pass", "GPU ms", "CPU ms", "draws", "dispatches"].map(String::from)];

@@ -99,7 +99,8 @@ pub(crate) struct ReflectionProbes {
 }
 
 impl ReflectionProbes {
-    /// Returns the probes that the scene and the settings ask for. It keeps `last` if that still fits.
+    /// Returns the probes that the scene and the settings ask for. It keeps `last` if that still
+    /// fits.
     pub(crate) fn reuse_or_create(
         last: Option<Self>,
         gpu: &Gpu,
@@ -132,8 +133,8 @@ impl ReflectionProbes {
         }))
     }
 
-    /// Returns the faces to draw after this frame. That is all of them the first time or if `redraw_all`,
-    /// and otherwise one a frame while they are stale.
+    /// Returns the faces to draw after this frame. That is all of them the first time or if
+    /// `redraw_all`, and otherwise one a frame while they are stale.
     pub(crate) fn take_due_faces(
         &mut self,
         time: f64,
@@ -208,7 +209,8 @@ impl ReflectionProbes {
         shading.bind_view("probe_maps", &self.maps);
     }
 
-    /// Adds the pass that stores `radiance` as a face. After a probe's last face, it also prefilters the map.
+    /// Adds the pass that stores `radiance` as a face. After a probe's last face, it also
+    /// prefilters the map.
     pub(crate) fn add_capture_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -216,7 +216,8 @@ impl<'a> ScreenSpaceTracer<'a> {
         pyramid
     }
 
-    /// Adds the pass that blends this frame's rays into the reprojected history, and returns the result.
+    /// Adds the pass that blends this frame's rays into the reprojected history, and returns the
+    /// result.
     fn accumulate(&self, graph: &mut FrameGraph<'a>, kind: &RayKind, noisy: Handle) -> Handle {
         let shape = kind.shape(graph);
         let histories = kind
@@ -242,7 +243,8 @@ impl<'a> ScreenSpaceTracer<'a> {
         written[0]
     }
 
-    /// Adds the pass that blurs `accumulated` along each surface. Its last round upsamples to full size.
+    /// Adds the pass that blurs `accumulated` along each surface. Its last round upsamples to full
+    /// size.
     fn denoise(
         &self,
         graph: &mut FrameGraph<'a>,

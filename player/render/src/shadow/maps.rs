@@ -71,8 +71,8 @@ impl ShadowMap {
     }
 }
 
-/// Gives layers to the `candidates`, in order of priority, while they fit. Returns the index and the
-/// views of each light that fits.
+/// Gives layers to the `candidates`, in order of priority, while they fit. Returns the index and
+/// the views of each light that fits.
 fn choose_lights(
     candidates: Vec<usize>,
     layer_count: usize,
@@ -218,8 +218,8 @@ impl Shadows {
         ranges
     }
 
-    /// Keeps the shelter map around `camera`, or frees it if there is none. Returns the transform from
-    /// positions relative to the camera into the map's clip space.
+    /// Keeps the shelter map around `camera`, or frees it if there is none. Returns the transform
+    /// from positions relative to the camera into the map's clip space.
     pub(crate) fn update_shelter(
         &mut self,
         gpu: &Gpu,

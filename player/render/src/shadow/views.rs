@@ -13,7 +13,8 @@ use crate::view::RenderView;
 /// Each cascade reaches this many times as far as the one before.
 const CASCADE_RATIO: f64 = 4.0;
 
-/// The texels around what a map must cover: `WIDEST_PENUMBRA` in `shadow/filter.wgsl`, and room to snap.
+/// The texels around what a map must cover: `WIDEST_PENUMBRA` in `shadow/filter.wgsl`, and room to
+/// snap.
 const MARGIN_TEXELS: f64 = 28.0;
 
 /// A lamp casts no shadow of what is within this many metres, such as its own bulb.
@@ -99,8 +100,9 @@ pub(super) fn cascade_views(
     views
 }
 
-/// Covers a sphere around a slice of the camera's view, so that the map keeps its size as the camera
-/// turns, and moves it by whole texels. After Valient, "Stable Rendering of Cascaded Shadow Maps" (2008).
+/// Covers a sphere around a slice of the camera's view, so that the map keeps its size as the
+/// camera turns, and moves it by whole texels. After Valient, "Stable Rendering of Cascaded Shadow
+/// Maps" (2008).
 fn cascade_view(
     world: &World,
     scene: &Bounds,

@@ -1,4 +1,5 @@
-//! Skins every posed mesh once a frame, in one dispatch, for all the passes that draw it. See `geometry/skin.wgsl`.
+//! Skins every posed mesh once a frame, in one dispatch, for all the passes that draw it. See
+//! `geometry/skin.wgsl`.
 
 mod rows;
 
@@ -116,8 +117,8 @@ impl Skinning {
         Some(self.poses.placements.get(&instance)?.location)
     }
 
-    /// Returns the coarsest level that `tolerance` allows for each visible posed instance. The tolerance
-    /// is doubled until the levels have at most `max_vertices` together.
+    /// Returns the coarsest level that `tolerance` allows for each visible posed instance. The
+    /// tolerance is doubled until the levels have at most `max_vertices` together.
     fn choose_levels(
         &self,
         world: &World,
@@ -152,7 +153,8 @@ impl Skinning {
         chosen
     }
 
-    /// Concatenates the visible poses. Returns them, a job for each, and the number of vertices to skin.
+    /// Concatenates the visible poses. Returns them, a job for each, and the number of vertices to
+    /// skin.
     fn gather_poses(&self, world: &World, levels: Vec<usize>) -> (Poses, Vec<Job>, u32) {
         let mut poses = Poses::default();
         let mut jobs = Vec::new();
@@ -188,8 +190,8 @@ impl Skinning {
         (poses, jobs, vertex_count)
     }
 
-    /// Chooses each posed instance's level, and uploads the frame's poses unless nothing has changed.
-    /// Instances whose skinned vertices have changed place are added to `moved`.
+    /// Chooses each posed instance's level, and uploads the frame's poses unless nothing has
+    /// changed. Instances whose skinned vertices have changed place are added to `moved`.
     pub(crate) fn update(
         &mut self,
         gpu: &Gpu,
@@ -219,8 +221,9 @@ impl Skinning {
             return Ok(());
         }
 
-        // The last frame's poses follow this frame's in the buffers. A job's second offsets point at
-        // them. An instance that was not posed then keeps two equal offsets, and so shows no motion.
+        // The last frame's poses follow this frame's in the buffers. A job's second offsets point
+        // at them. An instance that was not posed then keeps two equal offsets, and so shows no
+        // motion.
         for (job, instance) in jobs.iter_mut().zip(poses.placements.keys()) {
             if let Some(last) = self.poses.placements.get(instance) {
                 job.joints[1] = poses.joints.len() as u32 + last.first_joint;

@@ -9,7 +9,8 @@ use crate::error::RenderError;
 use crate::gpu::Gpu;
 
 shared_struct! {
-    /// A vertex in the bind pose. `pulls` and `offsets` are its ranges of weights and morph offsets.
+    /// A vertex in the bind pose. `pulls` and `offsets` are its ranges of weights and morph
+    /// offsets.
     struct Bound in SKIN as bound_matches_its_shader {
         position: Vec3,
         dual_quaternion: f32,

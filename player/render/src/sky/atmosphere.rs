@@ -145,7 +145,8 @@ impl SkyRenderer {
             .add_passes(graph, self.textures().collect(), shared_buffers);
     }
 
-    /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else everywhere.
+    /// Adds the pass that draws the background behind `clouds`, where `depth` shows it or else
+    /// everywhere.
     pub(crate) fn add_background_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -1,4 +1,5 @@
-//! The clouds' passes: their shadows, their picture in the background, and those in front of surfaces.
+//! The clouds' passes: their shadows, their picture in the background, and those in front of
+//! surfaces.
 
 use cookhouse_formats::settings::PlayerSettings;
 use cookhouse_shaders::{CLOUD_FRONT, CLOUD_PICTURE, CLOUD_SHADOWS};
@@ -31,7 +32,8 @@ impl SkyRenderer {
         shading.enable("CLOUD_SHADOWS", "cloud_shadows", map);
     }
 
-    /// Adds the pass that draws the clouds where `depth` shows the background, and returns its picture.
+    /// Adds the pass that draws the clouds where `depth` shows the background, and returns its
+    /// picture.
     pub(crate) fn add_cloud_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

@@ -96,7 +96,8 @@ impl Clouds {
             },
             thickness: weather.cloud_thickness,
             ground_eye,
-            // The logistic curve stands in for the normal distribution's, and the rest is fitted to what is drawn.
+            // The logistic curve stands in for the normal distribution's, and the rest is fitted to
+            // what is drawn.
             threshold: ((1.0 - coverage) / coverage).ln() / 1.65 - 0.36 + 0.22 * weather.fluffiness,
             tint: clouds.tint.into(),
             extinction: Daylight::CLOUD_EXTINCTION * weather.cloud_density,

@@ -1,5 +1,5 @@
-//! The sky and its clouds: their lookup tables, their picture in the background, and the image-based
-//! light that they give. See the shaders in `sky/` and `clouds/`.
+//! The sky and its clouds: their lookup tables, their picture in the background, and the
+//! image-based light that they give. See the shaders in `sky/` and `clouds/`.
 
 mod atmosphere;
 mod cloud_passes;

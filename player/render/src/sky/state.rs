@@ -13,7 +13,8 @@ use crate::conditions::FrameConditions;
 use crate::error::RenderError;
 use crate::gpu::{Bindable, Gpu, RADIANCE_FORMAT, TargetShape, bind_buffers, enabled_switches};
 
-/// In nits: the Milky Way's brighter parts, a nebula of intensity 1, and one curtain of an aurora seen square on.
+/// In nits: the Milky Way's brighter parts, a nebula of intensity 1, and one curtain of an aurora
+/// seen square on.
 const MILKY_WAY: f32 = 9e-4;
 const NEBULA: f32 = 2e-3;
 const AURORA: f32 = 0.22;

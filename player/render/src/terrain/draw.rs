@@ -72,8 +72,8 @@ impl Terrain {
         context.count_draw();
     }
 
-    /// Adds the pass that clears `depth` and draws the selected patches into it. Returns a copy of the
-    /// terrain's depth for [`Self::surface_pass`].
+    /// Adds the pass that clears `depth` and draws the selected patches into it. Returns a copy of
+    /// the terrain's depth for [`Self::surface_pass`].
     pub(crate) fn add_depth_pass<'a>(
         &'a self,
         graph: &mut FrameGraph<'a>,

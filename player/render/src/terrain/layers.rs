@@ -49,8 +49,8 @@ fn upload_or_placeholder(
     gpu.upload_array(layers)
 }
 
-/// The layers' textures. Colour maps are stored with a Gaussian histogram for stochastic tiling, and
-/// each has a table that restores its colours.
+/// The layers' textures. Colour maps are stored with a Gaussian histogram for stochastic tiling,
+/// and each has a table that restores its colours.
 struct LayerArrays {
     gaussian_maps: wgpu::TextureView,
     inverse_tables: wgpu::TextureView,

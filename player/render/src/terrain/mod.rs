@@ -1,4 +1,5 @@
-//! Terrain: a quadtree of patches that the GPU selects, over windows of tiles that follow the viewer.
+//! Terrain: a quadtree of patches that the GPU selects, over windows of tiles that follow the
+//! viewer.
 //!
 //! Everything is placed in whole cells relative to the "anchor", a sample next to the viewer, so it
 //! is as steady far from the origin as near it. See the shaders in `terrain/`.

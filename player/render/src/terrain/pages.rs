@@ -1,7 +1,9 @@
-//! The cache of the layers' blend: square pages, seen from above, in an atlas. See `terrain/pages.wgsl`.
+//! The cache of the layers' blend: square pages, seen from above, in an atlas. See
+//! `terrain/pages.wgsl`.
 //!
-//! Each level's pages are twice as wide as the last's. The coarse ones match the tiles one to one, and the fine
-//! ones divide the finest tiles. A page thus follows from one tile, and is never stale.
+//! Each level's pages are twice as wide as the last's. The coarse ones match the tiles one to one,
+//! and the fine ones divide the finest tiles. A page thus follows from one tile, and is never
+//! stale.
 
 use std::cmp::Reverse;
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -208,8 +210,8 @@ impl Pages {
         changed
     }
 
-    /// Whether a page is in the frustum and a little coarser than the view could use. Occlusion is not
-    /// known here, so the finest pages are left to the feedback.
+    /// Whether a page is in the frustum and a little coarser than the view could use. Occlusion is
+    /// not known here, so the finest pages are left to the feedback.
     fn is_worth_prefetching(&self, page: PageId, tiles: &Tiles, render_view: &RenderView) -> bool {
         let Some(tile) = tiles.find(self.tile_of(page)) else {
             return false;
@@ -273,8 +275,8 @@ impl Pages {
         wanted
     }
 
-    /// Decides which pages are resident, and lists the new ones to blend. `budget` limits their number.
-    /// It is `None` for a still picture, which gets all that it needs.
+    /// Decides which pages are resident, and lists the new ones to blend. `budget` limits their
+    /// number. It is `None` for a still picture, which gets all that it needs.
     pub(super) fn update(
         &mut self,
         gpu: &Gpu,
@@ -339,7 +341,8 @@ impl Pages {
         gpu.write(&self.table, 0, &table);
     }
 
-    /// Returns an unused slot. If the atlas is full, it evicts the page that has been unwanted longest.
+    /// Returns an unused slot. If the atlas is full, it evicts the page that has been unwanted
+    /// longest.
     fn free_slot(&mut self) -> u32 {
         if self.count() < self.atlas_side * self.atlas_side {
             return self.count();

@@ -63,7 +63,8 @@ pub struct TerrainStats {
     pub pages: u32,
     /// The number of pages that the view needs or soon will.
     pub pages_wanted: u32,
-    /// The GPU's memory for the windows, the lists and the pages. The world's size has no bearing on it.
+    /// The GPU's memory for the windows, the lists and the pages. The world's size has no bearing
+    /// on it.
     pub resident_bytes: u64,
     /// Whether tiles or pages are on their way.
     pub streaming: bool,
@@ -223,7 +224,8 @@ impl Terrain {
         );
     }
 
-    /// Reads the newest feedback that has arrived. Returns whether it asks for other pages than before.
+    /// Reads the newest feedback that has arrived. Returns whether it asks for other pages than
+    /// before.
     pub(crate) fn receive_feedback(&mut self) -> bool {
         let Some((words, window_origins)) = self.stores.readbacks.receive_newest::<u32>() else {
             return false;

@@ -158,8 +158,8 @@ impl Tiles {
             .count() as u32
     }
 
-    /// Moves the windows to a viewer at `eye`, in the finest cells. With `waits` it blocks until every
-    /// tile has arrived, and skips their fading. Returns whether anything has changed.
+    /// Moves the windows to a viewer at `eye`, in the finest cells. With `waits` it blocks until
+    /// every tile has arrived, and skips their fading. Returns whether anything has changed.
     pub(super) fn update(&mut self, gpu: &Gpu, eye: DVec2, waits: bool) -> bool {
         let coarsest = LEVELS as usize - 1;
         self.stream
@@ -217,7 +217,8 @@ impl Tiles {
     /// Fades in the tiles whose parents have finished fading. Returns whether there were any.
     fn advance_fades(&mut self, finishes_at_once: bool) -> bool {
         let mut changed = false;
-        // Going from fine to coarse makes each tile start in the frame after its parent has finished.
+        // Going from fine to coarse makes each tile start in the frame after its parent has
+        // finished.
         for index in 0..self.slots.len() {
             let Slot { at, fade, .. } = self.slots[index].slot;
             if !(0.0..1.0).contains(&fade) {

@@ -1,5 +1,6 @@
-//! Exposure that follows a histogram of the picture. The reading comes back a frame or two late, and moves the
-//! exposure that light is stored at, so that a dark room is as precise as a sunlit street.
+//! Exposure that follows a histogram of the picture. The reading comes back a frame or two late,
+//! and moves the exposure that light is stored at, so that a dark room is as precise as a sunlit
+//! street.
 
 use cookhouse_formats::settings::{ExposureSettings, Metering};
 use cookhouse_shaders::HISTOGRAM;
@@ -11,7 +12,8 @@ use crate::graph::{FrameGraph, Handle, Workgroups, handles_of};
 
 const MIDDLE_GREY: f32 = 0.18;
 
-/// A still picture is metered again until a reading moves it by fewer stops than this, which is a bin.
+/// A still picture is metered again until a reading moves it by fewer stops than this, which is a
+/// bin.
 const SETTLED_STOPS: f32 = 0.13;
 
 shared_struct! {

@@ -67,7 +67,8 @@ impl ToneMapper {
         })
     }
 
-    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see everything.
+    /// Sets the Purkinje shift for an eye that is adapted to this many nits. Above 3, the cones see
+    /// everything.
     pub(crate) fn adapt(&mut self, strength: f32, nits: f32, exposure: f32) {
         let dimness = ((3.0 / nits).log10() / 2.0).clamp(0.0, 1.0);
         self.rod_share = strength * dimness * dimness * (3.0 - 2.0 * dimness);
@@ -130,7 +131,8 @@ impl ToneMapper {
     }
 }
 
-/// Adds the pass that draws the outlines of marked instances. TAA's metadata has their mask without jitter.
+/// Adds the pass that draws the outlines of marked instances. TAA's metadata has their mask without
+/// jitter.
 pub(crate) fn add_outline_pass(
     graph: &mut FrameGraph,
     gbuffer: GBuffer,

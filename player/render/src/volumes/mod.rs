@@ -116,7 +116,8 @@ fn reaches_any(sphere: Sphere, regions: &[Bounds]) -> bool {
     regions.iter().map(distance_to).fold(f64::MAX, f64::min) <= sphere.radius
 }
 
-/// Returns the lights that reach `regions`. If there are too many, it keeps the directional and the nearest.
+/// Returns the lights that reach `regions`. If there are too many, it keeps the directional and the
+/// nearest.
 fn lights_reaching(
     conditions: &FrameConditions,
     volumes: &[ActiveVolume],
@@ -179,7 +180,8 @@ impl ProbeVolumes {
         }))
     }
 
-    /// Records the kernels that trace each batch's rays, relocate its probes and blend the rays into them.
+    /// Records the kernels that trace each batch's rays, relocate its probes and blend the rays
+    /// into them.
     fn record_batches(
         &self,
         context: &PassContext,

@@ -1,4 +1,5 @@
-//! What the probes' rays can meet: the proxies of the instances near the volumes. See `volumes/rays.wgsl`.
+//! What the probes' rays can meet: the proxies of the instances near the volumes. See
+//! `volumes/rays.wgsl`.
 
 use std::collections::BTreeMap;
 
@@ -66,13 +67,15 @@ impl Paint {
     }
 }
 
-/// A two-level bounding volume hierarchy: a tree over the instances, and a tree in each mesh's proxy.
+/// A two-level bounding volume hierarchy: a tree over the instances, and a tree in each mesh's
+/// proxy.
 pub(super) struct RayScene {
     /// The origin of the space that rays are traced in.
     pub(super) anchor: DVec3,
     /// The number of nodes in the tree of instances.
     pub(super) branches: u32,
-    /// Each mesh's proxy as a body at the origin, with its box if it has any triangles. The last is the terrain's.
+    /// Each mesh's proxy as a body at the origin, with its box if it has any triangles. The last is
+    /// the terrain's.
     proxies: Vec<(Body, Option<[Vec3; 2]>)>,
     proxy_trees: wgpu::Buffer,
     proxy_triangles: wgpu::Buffer,

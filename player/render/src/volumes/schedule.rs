@@ -137,7 +137,8 @@ impl Schedule {
     /// Returns the weight that a probe's old value keeps.
     fn hysteresis(&self, settling_rounds: Option<u32>, settings: &ProbeSettings) -> f32 {
         match settling_rounds {
-            // While settling, the first half of the rounds propagate light, and the rest are averaged.
+            // While settling, the first half of the rounds propagate light, and the rest are
+            // averaged.
             Some(rounds) => {
                 let averaged = self.round.saturating_sub(rounds / 2) as f32;
                 averaged / (averaged + 1.0)
