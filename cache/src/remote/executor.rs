@@ -281,12 +281,9 @@ impl Executor {
             }
             .encode_to_vec(),
         );
-        #[expect(deprecated, reason = "servers before version 2.2 read these fields")]
         let command = api::Command {
             arguments,
             output_paths: vec!["output".into()],
-            output_files: vec!["output".into()],
-            platform: Some(platform.clone()),
             ..Default::default()
         };
         let command = Blob::new(command.encode_to_vec());
