@@ -1,5 +1,7 @@
 //! Resolves imports and switches, and finds what each entry point binds.
 
+use std::collections::BTreeSet;
+
 use naga::valid::{Capabilities, ModuleInfo, ValidationFlags, Validator};
 use naga_oil::compose::{
     ComposableModuleDescriptor, Composer, NagaModuleDescriptor, ShaderDefValue,
@@ -44,11 +46,40 @@ fn undecorated(name: &str) -> &str {
         .map_or(name, |(written, _)| written)
 }
 
-/// Returns a composer that knows every importable module, or the compiler's report.
-fn composer_with_modules(graph: &str) -> Result<Composer, String> {
+/// Returns the names of the modules that a source imports directly, such as `common::view`.
+fn imports(source: &str) -> impl Iterator<Item = &str> {
+    source.lines().filter_map(|line| {
+        let (module, _items) = line.strip_prefix("#import ")?.rsplit_once("::")?;
+        Some(module)
+    })
+}
+
+/// Returns the name by which a module is imported, which its first line declares.
+fn import_name(source: &str) -> Option<&str> {
+    source.lines().next()?.strip_prefix("#define_import_path ")
+}
+
+/// Returns the path and source of each module that a shader needs, with imports first.
+fn required_modules(shader: &Shader) -> Vec<(&'static str, &'static str)> {
+    let mut wanted: BTreeSet<_> = imports(shader.source).collect();
+    let mut required = Vec::new();
+    // Modules come after their imports, so one backward pass finds the indirect imports too.
+    for &(path, source) in MODULES.iter().rev() {
+        if import_name(source).is_some_and(|name| wanted.contains(name)) {
+            wanted.extend(imports(source));
+            required.push((path, source));
+        }
+    }
+    required.reverse();
+    required
+}
+
+/// Returns a composer that knows a shader's modules, or the compiler's report. It is given no
+/// others, because preprocessing every module takes longer than composing a small shader.
+fn composer_for(shader: &Shader, graph: &str) -> Result<Composer, String> {
     // The composed shader is validated as a whole. Validating each import would double the time.
     let mut composer = Composer::non_validating();
-    for &(file_path, source) in MODULES {
+    for (file_path, source) in required_modules(shader) {
         let descriptor = ComposableModuleDescriptor {
             source: &source.replace(GRAPH_PLACEHOLDER, graph),
             file_path,
@@ -77,7 +108,7 @@ impl Shader {
             return Err(fail(format!("there is no switch {unknown}")));
         }
 
-        let mut composer = composer_with_modules(graph).map_err(fail)?;
+        let mut composer = composer_for(self, graph).map_err(fail)?;
         let shader_defs = switches
             .iter()
             .map(|&switch| (switch.to_owned(), ShaderDefValue::Bool(true)))

@@ -24,9 +24,8 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     for (var slice = 0u; slice < slice_count; slice++) {
         let near = slice_to_distance(parameters, f32(slice));
         let far = slice_to_distance(parameters, f32(slice + 1u));
-        let cloud_transmittance = cloud_layer_transmittance(
-            ray_start(pixel) + ray * (near + far) / 2.0,
-        );
+        let middle = ray_start(pixel) + ray * (near + far) / 2.0;
+        let cloud_transmittance = cloud_layer_transmittance(middle);
         if slice >= CLEAR_SLICES {
             let near_kilometres = near * sky.aerial / 1000.0;
             let far_kilometres = far * sky.aerial / 1000.0;

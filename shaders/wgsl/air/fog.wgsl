@@ -60,11 +60,10 @@ fn intersect_volume(volume: Volume, start: vec3f, ray: vec3f) -> vec2f {
     let origin = vec4f(start, 1.0) * volume.to_box;
     let direction = vec4f(ray, 0.0) * volume.to_box;
     if volume.is_ball != 0u {
-        let closest = -dot(origin, direction) / dot(direction, direction);
+        let speed_squared = dot(direction, direction);
+        let closest = -dot(origin, direction) / speed_squared;
         let closest_point = origin + direction * closest;
-        let half_chord = sqrt(
-            max(1.0 - dot(closest_point, closest_point), 0.0) / dot(direction, direction),
-        );
+        let half_chord = sqrt(max(1.0 - dot(closest_point, closest_point), 0.0) / speed_squared);
         return closest + vec2f(-1.0, 1.0) * half_chord;
     }
     let inverse = 1.0 / select(direction, vec3f(1e-20), abs(direction) < vec3f(1e-20));
@@ -75,11 +74,30 @@ fn intersect_volume(volume: Volume, start: vec3f, ray: vec3f) -> vec2f {
 
 fn volume_density(volume: Volume, position: vec3f) -> f32 {
     let from_center = abs(vec4f(position, 1.0) * volume.to_box);
-    let inside = 1.0
-        - select(from_center, vec3f(length(from_center), 0.0, 0.0), volume.is_ball != 0u);
+    let shape = select(from_center, vec3f(length(from_center), 0.0, 0.0), volume.is_ball != 0u);
+    let inside = 1.0 - shape;
     let edge_fade = smoothstep(vec3f(0.0), vec3f(max(volume.softness, 1e-6)), inside);
-    return volume.density
-        * select(1.0, edge_fade.x * edge_fade.y * edge_fade.z, volume.softness > 0.0);
+    let softening = select(1.0, edge_fade.x * edge_fade.y * edge_fade.z, volume.softness > 0.0);
+    return volume.density * softening;
+}
+
+// Returns the optical depths of a volume along the part of a ray between two distances. RGB is that
+// of scattering, and alpha is that of extinction. They are added to `base`.
+fn add_volume_depths(base: vec4f, volume: Volume, start: vec3f, ray: vec3f, span: vec2f) -> vec4f {
+    var optical_depths = base;
+    let samples = select(1u, SOFT_SAMPLES, volume.softness > 0.0) * u32(span.y > span.x);
+    for (var sample = 0u; sample < samples; sample++) {
+        let stride = (span.y - span.x) / f32(samples);
+        let sample_distance = span.x + (f32(sample) + 0.5) * stride;
+        let density = volume_density(volume, start + ray * sample_distance);
+        optical_depths += vec4f(volume.color, 1.0) * (density * stride);
+    }
+    return optical_depths;
+}
+
+// Returns the mean transmittance from the start of a uniform segment to the points within it.
+fn mean_transmittance(optical_depth: f32) -> f32 {
+    return select((1.0 - exp(-optical_depth)) / optical_depth, 1.0, optical_depth < 1e-3);
 }
 
 @compute @workgroup_size(8, 8)
@@ -93,14 +111,10 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
     let ray = view_ray(pixel);
     // For each volume that the ray crosses, this holds the entry, the exit and the volume's index.
     var crossed: array<vec3f, MAX_COLUMN_VOLUMES>;
-    var crossed_count = 0u;
-    for (
-        var index = 0u;
-        index < parameters.volumes && crossed_count < MAX_COLUMN_VOLUMES;
-        index++
-    ) {
-        crossed[crossed_count] = vec3f(intersect_volume(volumes[index], start, ray), f32(index));
-        crossed_count += u32(crossed[crossed_count].y > max(crossed[crossed_count].x, 0.0));
+    var count = 0u;
+    for (var index = 0u; index < parameters.volumes && count < MAX_COLUMN_VOLUMES; index++) {
+        crossed[count] = vec3f(intersect_volume(volumes[index], start, ray), f32(index));
+        count += u32(crossed[count].y > max(crossed[count].x, 0.0));
     }
 
     let ambient = outdoor_ambient(ray, parameters.anisotropy);
@@ -117,36 +131,22 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
 #ifdef INTERIORS
         point.building = building_at(pixel, point.position, point.normal);
 #endif
-        // RGB is the optical depth of scattering, and alpha is that of extinction.
         let has_height_fog = point.building == 0u || parameters.indoors != 0u;
-        let height_density = layer_density(start.y + ray.y * vec2f(near, far))
-            * f32(has_height_fog);
+        let heights = start.y + ray.y * vec2f(near, far);
+        let height_density = layer_density(heights) * f32(has_height_fog);
         let step_length = far - near;
+        // RGB is the optical depth of scattering, and alpha is that of extinction.
         var optical_depths = vec4f(parameters.color, 1.0) * (height_density * step_length);
-        for (var index = 0u; index < crossed_count; index++) {
+        for (var index = 0u; index < count; index++) {
             let overlap = clamp(crossed[index].xy, vec2f(near), vec2f(far));
             let volume = volumes[u32(crossed[index].z)];
-            let samples = select(1u, SOFT_SAMPLES, volume.softness > 0.0)
-                * u32(overlap.y > overlap.x);
-            for (var sample = 0u; sample < samples; sample++) {
-                let stride = (overlap.y - overlap.x) / f32(samples);
-                let sample_distance = overlap.x + (f32(sample) + 0.5) * stride;
-                let density = volume_density(volume, start + ray * sample_distance);
-                optical_depths += vec4f(volume.color, 1.0) * (density * stride);
-            }
+            optical_depths = add_volume_depths(optical_depths, volume, start, ray, overlap);
         }
         if optical_depths.a > 0.0 && sum.a < MAX_OPTICAL_DEPTH {
-            let mean_transmittance = select(
-                (1.0 - exp(-optical_depths.a)) / optical_depths.a,
-                1.0,
-                optical_depths.a < 1e-3,
-            );
-            let visibility = exp(-sum.a) * mean_transmittance;
-            let radiance = in_scattered_light(point, ambient, parameters.anisotropy, far - near);
-            sum += vec4f(
-                radiance * view.exposure * optical_depths.rgb * visibility,
-                optical_depths.a,
-            );
+            let visibility = exp(-sum.a) * mean_transmittance(optical_depths.a);
+            let radiance = in_scattered_light(point, ambient, parameters.anisotropy, step_length);
+            let scattered = radiance * view.exposure * optical_depths.rgb * visibility;
+            sum += vec4f(scattered, optical_depths.a);
         }
         before_clouds = mix(before_clouds, sum, saturate((to_clouds - near) / step_length));
         if step % parameters.samples == 0u {

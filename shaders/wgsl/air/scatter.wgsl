@@ -67,8 +67,8 @@ fn in_scattered_light(
                 let projected_area = area * saturate(-dot(light.direction, incident.to_light));
                 attenuation *= projected_area / (distance_squared + 0.3 * area + softening);
             } else if light.directional == 0u {
-                attenuation *= distance_squared
-                    / (distance_squared + light.radius * light.radius + softening);
+                let softened = distance_squared + light.radius * light.radius + softening;
+                attenuation *= distance_squared / softened;
             }
 #ifdef SHADOWS
             if light.maps != 0u && attenuation > 0.0 {

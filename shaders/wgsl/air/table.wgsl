@@ -36,8 +36,8 @@ fn slice_to_distance(slicing: Slicing, count: f32) -> f32 {
 
 // Inverts `slice_to_distance`.
 fn distance_to_slice(slicing: Slicing, distance: f32) -> f32 {
-    let fine = slicing.slices * log(1.0 + distance / slicing.near)
-        / log(1.0 + slicing.far / slicing.near);
+    let log_range = log(1.0 + slicing.far / slicing.near);
+    let fine = slicing.slices * log(1.0 + distance / slicing.near) / log_range;
     let tail_slices = slicing.tail * log(distance / slicing.far) / log(AIR_END / slicing.far);
     return select(slicing.slices + tail_slices, fine, distance <= slicing.far);
 }
@@ -63,9 +63,8 @@ fn air_up_to(pixel: vec2f, distance: f32) -> vec4f {
     let last_slice = air_slicing.slices + air_slicing.tail - 1.0;
     let slice = min(floor(distance_to_slice(air_slicing, distance)), last_slice);
     let start = slice_to_distance(air_slicing, slice);
-    let fraction = saturate(
-        (distance - start) / (slice_to_distance(air_slicing, slice + 1.0) - start),
-    );
+    let end = slice_to_distance(air_slicing, slice + 1.0);
+    let fraction = saturate((distance - start) / (end - start));
     let near = sample_air_layer(pixel, slice - 1.0);
     let far = sample_air_layer(pixel, slice);
     let optical_depth = far.a - near.a;
@@ -117,10 +116,8 @@ fn apply_air_to_background(light: vec3f, cloud_opacity: f32, pixel: vec2f) -> ve
     let all_fog = sample_air_layer(pixel, air_slicing.slices + air_slicing.tail);
     let before_clouds = sample_air_layer(pixel, air_slicing.slices + air_slicing.tail + 1.0);
     let transmittance = mix(exp(-all_fog.a), exp(-before_clouds.a), cloud_opacity);
-    return min(
-        light * transmittance + mix(all_fog.rgb, before_clouds.rgb, cloud_opacity),
-        vec3f(HALF_MAX),
-    );
+    let fog_light = mix(all_fog.rgb, before_clouds.rgb, cloud_opacity);
+    return min(light * transmittance + fog_light, vec3f(HALF_MAX));
 #else
     return light;
 #endif

@@ -51,14 +51,10 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let rows = mat3x3f(above, luma_row(pixel), below);
     let center = rows[1].y;
     let neighbours = vec4f(rows[0].y, rows[2].y, rows[1].x, rows[1].z);
-    let max_luma = max(
-        center,
-        max(max(neighbours.x, neighbours.y), max(neighbours.z, neighbours.w)),
-    );
-    let min_luma = min(
-        center,
-        min(min(neighbours.x, neighbours.y), min(neighbours.z, neighbours.w)),
-    );
+    let max_neighbour = max(max(neighbours.x, neighbours.y), max(neighbours.z, neighbours.w));
+    let max_luma = max(center, max_neighbour);
+    let min_neighbour = min(min(neighbours.x, neighbours.y), min(neighbours.z, neighbours.w));
+    let min_luma = min(center, min_neighbour);
     let contrast = max_luma - min_luma;
     if contrast < max(EDGE_THRESHOLD_MIN, max_luma * EDGE_THRESHOLD) {
         return vec4f(color_at(pixel), 1.0);
@@ -66,10 +62,9 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     // Find the edge's direction, and the side on which it lies.
     let second_difference = vec3f(1.0, -2.0, 1.0);
     let tent = abs(second_difference);
-    let is_horizontal = dot(
-        abs(rows * second_difference),
-        tent,
-    ) >= dot(abs(second_difference * rows), tent);
+    let vertical_change = dot(abs(second_difference * rows), tent);
+    let horizontal_change = dot(abs(rows * second_difference), tent);
+    let is_horizontal = horizontal_change >= vertical_change;
     let gradients = select(neighbours.zw, neighbours.xy, is_horizontal) - center;
     let is_first_steeper = abs(gradients.x) >= abs(gradients.y);
     let gradient = select(gradients.y, gradients.x, is_first_steeper);

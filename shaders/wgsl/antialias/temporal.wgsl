@@ -1,5 +1,5 @@
 // Temporal antialiasing and upscaling, after Karis, "High Quality Temporal Supersampling" (2014).
-// The history has the picture's size. Each of its pixels weighs this frame's samples by how near
+// The history has the output's size. Each of its pixels weighs this frame's samples by how near
 // they fall.
 
 #import common::color::{luminance, round_to_half}
@@ -158,8 +158,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
 
     let past_weight = min(past.weight, parameters.memory);
     let damped_weight = past_weight * luminance_weight(past.light);
-    let light = (current.sum + past.light * damped_weight)
-        / (current.damped_weight + damped_weight);
+    let weighted_sum = current.sum + past.light * damped_weight;
+    let light = weighted_sum / (current.damped_weight + damped_weight);
     let total_weight = past_weight + current.filter_weight;
     let outlined = (current.outlined_weight + past.outlined * past_weight) / total_weight;
     return Targets(round_to_half(light), vec4f(total_weight, outlined, motion));

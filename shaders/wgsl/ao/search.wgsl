@@ -69,6 +69,7 @@ fn gtao(pixel: vec2f, depth: f32, position: vec3f, normal: vec3f, noise: vec2f) 
         let normal_angle = atan2(projected_normal.x, projected_normal.y);
         let horizons = normal_angle + vec2f(-HALF_PI, HALF_PI);
         let full_arc = arc_integral(horizons, normal_angle);
+        let full_range = full_arc.y - full_arc.x;
         var occluded_bits = 0u;
         for (var tap = 0u; tap < 2u * GTAO_STEPS; tap++) {
             let side = f32(tap & 1u) * 2.0 - 1.0;
@@ -82,7 +83,7 @@ fn gtao(pixel: vec2f, depth: f32, position: vec3f, normal: vec3f, noise: vec2f) 
                 let angles = clamp(side * acos(cosines), horizons.xx, horizons.yy);
                 // Each of the 32 sectors lets in the same light.
                 let fractions = saturate(
-                    (arc_integral(angles, normal_angle) - full_arc.x) / (full_arc.y - full_arc.x),
+                    (arc_integral(angles, normal_angle) - full_arc.x) / full_range,
                 );
                 let sectors = vec2u(round(fractions * 32.0));
                 let first = min(sectors.x, sectors.y);
@@ -91,8 +92,8 @@ fn gtao(pixel: vec2f, depth: f32, position: vec3f, normal: vec3f, noise: vec2f) 
             }
         }
         let open = 1.0 - f32(countOneBits(occluded_bits)) / 32.0;
-        visible += open * length(projected_normal) * (full_arc.y - full_arc.x);
-        total += length(projected_normal) * (full_arc.y - full_arc.x);
+        visible += open * length(projected_normal) * full_range;
+        total += length(projected_normal) * full_range;
     }
     return visible / total;
 }

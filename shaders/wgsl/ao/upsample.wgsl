@@ -27,8 +27,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     for (var tap = 0; tap < 16; tap++) {
         let texel = clamp_texel(vec2i(frag_coord.xy) / 2 + vec2i(tap & 3, tap >> 2u) - 1);
         let geometry = textureLoad(half_geometry, texel, 0);
-        let plane_distance = abs(dot(half_position(texel, geometry) - position, normal))
-            / tolerance;
+        let offset = half_position(texel, geometry) - position;
+        let plane_distance = abs(dot(offset, normal)) / tolerance;
         let normal_weight = saturate(dot(unpack_unit_vector(geometry.y), normal) * 2.0 - 0.8);
         let weight = saturate(1.0 - plane_distance) * normal_weight * f32(geometry.x != 0u);
         sum += textureLoad(half_visibility, texel, 0).r * weight;

@@ -113,8 +113,8 @@ fn sample_clouds(position: vec3f) -> CloudSample {
     let base = position.y / sag - 1.2 + base_offset;
     // Billows stay near the cloud that they belong to.
     let body = min(top, base);
-    let inside = body + min(body, 0.0)
-        + billow_strength() * sample_cloud_noise(position / SHAPE_PERIOD).x;
+    let billows = billow_strength() * sample_cloud_noise(position / SHAPE_PERIOD).x;
+    let inside = body + min(body, 0.0) + billows;
     let within_layer = min(position.y, cloudscape.thickness - position.y) / 40.0;
     let density_variation = exp(0.3 * cloudscape.closure * (map.x + 0.6 * map.y));
     let extinction = cloudscape.extinction * density_variation;

@@ -24,14 +24,10 @@ fn apply_aerial_perspective(ray: vec3f, distance: f32, light: vec3f, opacity: f3
 fn all_clouds(ray: vec3f, pixel_angle: f32, noise: vec2f) -> vec4f {
     let ice = high_clouds(ray, pixel_angle);
     let phase = ice_phase(dot(ray, cloudscape.body.xyz));
-    let ice_light = celestial_light(ray, ice.distance, 0.0) * phase + 0.6 * mean_sky_radiance()
-        + 0.4 * sky.land;
-    var result = apply_aerial_perspective(
-        ray,
-        ice.distance,
-        ice_light * cloudscape.tint * ice.opacity,
-        ice.opacity,
-    );
+    let direct = celestial_light(ray, ice.distance, 0.0) * phase;
+    let ice_light = direct + 0.6 * mean_sky_radiance() + 0.4 * sky.land;
+    let tinted = ice_light * cloudscape.tint * ice.opacity;
+    var result = apply_aerial_perspective(ray, ice.distance, tinted, ice.opacity);
 #ifdef LOW_CLOUDS
     if cloudscape.eye.y >= 0.0 || ray.y > horizon_sine(sky.altitude) {
         let low = low_clouds(ray, 1e9, noise);

@@ -64,10 +64,8 @@ const FIRST_LIGHT_STEP: f32 = 25.0;
 // Marches towards the sun or moon. The steps grow geometrically, so that both near billows and far
 // banks cast shadows.
 fn optical_depth_to_light(position: vec3f, noise: f32) -> f32 {
-    let max_distance = min(
-        (cloudscape.thickness - position.y) / max(cloudscape.body.y, 0.01),
-        2500.0,
-    );
+    let to_top = (cloudscape.thickness - position.y) / max(cloudscape.body.y, 0.01);
+    let max_distance = min(to_top, 2500.0);
     let growth = pow(1.0 + max_distance / FIRST_LIGHT_STEP, 1.0 / f32(cloudscape.light_steps));
     var optical_depth = 0.0;
     var start = FIRST_LIGHT_STEP;
@@ -144,10 +142,10 @@ fn march_volume(ray: vec3f, max_distance: f32, noise: vec2f) -> CloudRay {
 fn sheet_optical_depth(horizontal: vec2f) -> f32 {
     let position = vec3f(horizontal.x, 0.0, horizontal.y);
     let shape_position = position / SHAPE_PERIOD;
-    let noise = sample_cloud_noise(shape_position).x
-        + 0.3 * sample_cloud_noise(shape_position * 4.0).y;
-    let cover = cloud_cover(sample_weather_map(horizontal / WEATHER_MAP_PERIOD).x)
-        + 0.8 * billow_strength() * noise;
+    let detail = sample_cloud_noise(shape_position * 4.0).y;
+    let noise = sample_cloud_noise(shape_position).x + 0.3 * detail;
+    let map_cover = cloud_cover(sample_weather_map(horizontal / WEATHER_MAP_PERIOD).x);
+    let cover = map_cover + 0.8 * billow_strength() * noise;
     return 0.7 * cloudscape.extinction * cloudscape.thickness * cloud_top(cover) * saturate(cover);
 }
 
@@ -155,22 +153,15 @@ fn sample_sheet(ray: vec3f) -> CloudRay {
     let distance = intersect_level(cloudscape.eye, vec3f(0.0), ray, 0.0).y;
     let horizontal = cloudscape.eye.xz + ray.xz * distance;
     let optical_depth = sheet_optical_depth(horizontal);
-    let opacity = min(
-        (1.0 - exp(-optical_depth / max(ray.y, 0.2))) / (1.0 - MIN_TRANSMITTANCE),
-        1.0,
-    );
+    let exponent = -optical_depth / max(ray.y, 0.2);
+    let opacity = min((1.0 - exp(exponent)) / (1.0 - MIN_TRANSMITTANCE), 1.0);
     // The side that faces the eye shows as the sheet thickens along the ray.
-    let side_depth = sheet_optical_depth(
-        horizontal - ray.xz * (0.05 * distance) + cloudscape.body.xz * 160.0,
-    );
+    let side_position = horizontal - ray.xz * (0.05 * distance) + cloudscape.body.xz * 160.0;
+    let side_depth = sheet_optical_depth(side_position);
     let depth_to_light = 0.25 * min(optical_depth, side_depth) + 0.3 * side_depth;
-    let weights = scattering_weights(
-        dot(ray, cloudscape.body.xyz),
-        depth_to_light,
-        0.6 * optical_depth,
-        optical_depth / 8.0,
-        0.2,
-    );
+    let cosine = dot(ray, cloudscape.body.xyz);
+    let inside = optical_depth / 8.0;
+    let weights = scattering_weights(cosine, depth_to_light, 0.6 * optical_depth, inside, 0.2);
     return CloudRay(opacity * weights, opacity, distance);
 }
 
@@ -207,12 +198,12 @@ const LIGHTNING_COLOR: vec3f = vec3f(0.85, 0.88, 1.3);
 fn cloud_radiance(ray: vec3f, clouds: CloudRay) -> vec3f {
     let rise = cloudscape.thickness * mix(0.1, 0.7, cloudscape.closure);
     let direct = celestial_light(ray, clouds.distance, rise);
-    let strike_falloff = exp(-distance(ray.xz * clouds.distance, cloudscape.flash.xy) / 900.0)
-        + 0.03;
+    let to_strike = distance(ray.xz * clouds.distance, cloudscape.flash.xy);
+    let strike_falloff = exp(-to_strike / 900.0) + 0.03;
     let position = to_cloud_space(cloudscape.eye, ray * clouds.distance);
     let lumps = exp(-0.4 * sample_cloud_noise(position / SHAPE_PERIOD).x);
-    let lightning = LIGHTNING_COLOR
-        * (cloudscape.flash.z * strike_falloff * lumps * clouds.opacity);
+    let flash = cloudscape.flash.z * strike_falloff * lumps * clouds.opacity;
+    let lightning = LIGHTNING_COLOR * flash;
     let water_tint = mix(vec3f(1.0), WATER_TINT, cloudscape.closure);
     let sources = mat3x3f(direct, mean_sky_radiance(), sky.land);
     return (sources * clouds.light_weights * water_tint + lightning) * cloudscape.tint;

@@ -28,10 +28,7 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         discard;
     }
     let pixel_angle = view.pixel_per_metre * parameters.zoom.y;
-    let clouds = all_clouds(
-        view_ray(pixel),
-        pixel_angle,
-        interleaved_gradient_noise(frag_coord.xy),
-    );
+    let noise = interleaved_gradient_noise(frag_coord.xy);
+    let clouds = all_clouds(view_ray(pixel), pixel_angle, noise);
     return min(clouds, vec4f(HALF_MAX));
 }

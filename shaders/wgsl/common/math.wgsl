@@ -57,3 +57,8 @@ fn cross_offset(index: i32) -> vec2f {
 fn quad_corner(index: u32) -> vec2u {
     return (vec2u(0x32u, 0x2cu) >> vec2u(index)) & vec2u(1u);
 }
+
+// Returns the matrix that transforms normals: the inverse transpose times the determinant.
+fn cofactor_matrix(m: mat3x3f) -> mat3x3f {
+    return mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
+}

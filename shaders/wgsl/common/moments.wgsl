@@ -32,14 +32,12 @@ fn reconstruct_from_moments(moments: vec4f, depth: f32, bias: f32) -> DepthDistr
     let q = -0.5 * (c1 + select(-1.0, 1.0, c1 >= 0.0) * sqrt(max(discriminant, 1e-12)));
     let near_root = min(q / c2, c0 / q);
     let far_root = max(q / c2, c0 / q);
-    let at_depth = 1.0
-        / (1.0 + linear_term * linear_term / variance + quadratic_term * quadratic_term / residual);
-    let near_weight = (b.y - b.x * (depth + far_root) + depth * far_root)
-        / min((near_root - depth) * (far_root - near_root), -1e-20);
-    let in_front = select(
-        select(0.0, saturate(-near_weight), near_root < depth),
-        1.0 - at_depth,
-        far_root < depth,
-    );
+    let linear_part = linear_term * linear_term / variance;
+    let quadratic_part = quadratic_term * quadratic_term / residual;
+    let at_depth = 1.0 / (1.0 + linear_part + quadratic_part);
+    let near_divisor = min((near_root - depth) * (far_root - near_root), -1e-20);
+    let near_weight = (b.y - b.x * (depth + far_root) + depth * far_root) / near_divisor;
+    let one_root_in_front = select(0.0, saturate(-near_weight), near_root < depth);
+    let in_front = select(one_root_in_front, 1.0 - at_depth, far_root < depth);
     return DepthDistribution(in_front, at_depth);
 }

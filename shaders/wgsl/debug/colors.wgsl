@@ -34,8 +34,8 @@ fn debug_color(cluster: DrawnCluster) -> vec3f {
         return mix(hue_to_rgb(hue), vec3f(1.0), 0.04) * brightness;
     }
     // Hash the centre and not the address, so that a cluster keeps its colour when it is reloaded.
-    let bits = bitcast<vec3u>(cluster_center(cluster.header))
-        * vec3u(0x9e3779b1u, 0x85ebca6bu, 0xc2b2ae35u);
+    let center_bits = bitcast<vec3u>(cluster_center(cluster.header));
+    let bits = center_bits * vec3u(0x9e3779b1u, 0x85ebca6bu, 0xc2b2ae35u);
     let mixed = bits.x ^ (bits.y >> 7u) ^ (bits.z >> 13u);
     let random = unpack4x8unorm((mixed ^ (mixed >> 15u)) * 0x2c1b3c6du);
     if view.debug == DEBUG_RESIDENCY {

@@ -1,5 +1,5 @@
-// Draws lines over the picture. Those behind a surface show through it faintly, as a collider often
-// lies just within its mesh. Those of instance 1, which are bones, show through fully.
+// Draws lines over the image. A line behind a surface shows through it faintly, because a collider
+// often lies just within its mesh. The lines of instance 1 are bones, which show through fully.
 
 #import common::view::{relative_position, view}
 #import gbuffer::read::load_depth
@@ -37,7 +37,7 @@ fn fragment(in: Varyings) -> @location(0) vec4f {
     let position = relative_position(pixel, in.clip.z);
     let neighbour = relative_position(pixel + vec2f(SLACK_PIXELS, 0.0), in.clip.z);
     let slack = distance(position, neighbour);
-    let is_hidden = depth > in.clip.z
-        && distance(position, relative_position(pixel, depth)) > slack;
+    let gap = distance(position, relative_position(pixel, depth));
+    let is_hidden = depth > in.clip.z && gap > slack;
     return in.color * vec4f(1.0, 1.0, 1.0, select(1.0, in.hidden_opacity, is_hidden));
 }

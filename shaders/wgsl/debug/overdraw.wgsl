@@ -8,5 +8,6 @@
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let count = textureLoad(overdraw, vec2u(frag_coord.xy), 0).r;
-    return vec4f(hue_to_rgb(max(5.0 - count, 0.0) / 6.0) * min(count, 1.0), 1.0);
+    let hue = max(5.0 - count, 0.0) / 6.0;
+    return vec4f(hue_to_rgb(hue) * min(count, 1.0), 1.0);
 }

@@ -48,12 +48,8 @@ fn apply_lens_effects(image: texture_2d<f32>, image_sampler: sampler, pixel: vec
         var lightest = center;
         for (var tap = 0; tap < 4; tap++) {
             let offset = cross_offset(tap);
-            let neighbour = textureSampleLevel(
-                image,
-                image_sampler,
-                (pixel + offset) / size,
-                0.0,
-            ).rgb;
+            let neighbour_uv = (pixel + offset) / size;
+            let neighbour = textureSampleLevel(image, image_sampler, neighbour_uv, 0.0).rgb;
             mean += neighbour / 4.0;
             darkest = min(darkest, neighbour);
             lightest = max(lightest, neighbour);

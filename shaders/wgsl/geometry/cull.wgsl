@@ -27,21 +27,21 @@ fn transform_box(instance: Instance, center: vec3f, half_size: vec3f) -> mat4x4f
 }
 
 // Returns how far a clip-space point is inside the left, bottom and far planes.
-fn low_plane_distances(clip: vec4f) -> vec3f {
+fn low_planes(clip: vec4f) -> vec3f {
     return vec3f(clip.xy + clip.w, clip.z);
 }
 
 // Returns how far a clip-space point is inside the right, top and near planes.
-fn high_plane_distances(clip: vec4f) -> vec3f {
+fn high_planes(clip: vec4f) -> vec3f {
     return clip.w - clip.xyz;
 }
 
 fn in_frustum(box: mat4x4f) -> bool {
     let clip = view.clip_from_relative * box;
-    let low = low_plane_distances(clip[3]) + abs(low_plane_distances(clip[0]))
-        + abs(low_plane_distances(clip[1])) + abs(low_plane_distances(clip[2]));
-    let high = high_plane_distances(clip[3]) + abs(high_plane_distances(clip[0]))
-        + abs(high_plane_distances(clip[1])) + abs(high_plane_distances(clip[2]));
+    let low = low_planes(clip[3]) + abs(low_planes(clip[0])) + abs(low_planes(clip[1]))
+        + abs(low_planes(clip[2]));
+    let high = high_planes(clip[3]) + abs(high_planes(clip[0])) + abs(high_planes(clip[1]))
+        + abs(high_planes(clip[2]));
     return phase.frustum == 0u || all(min(low, high) >= vec3f(0.0));
 }
 
@@ -70,8 +70,8 @@ fn project_face(center: vec4f, half_x: vec4f, half_y: vec4f) -> NdcBounds {
 // Visibility", 1993).
 fn is_occluded(box: mat4x4f) -> bool {
     let clip = phase.pyramid_from_relative * box;
-    let past_near = high_plane_distances(clip[3]) - abs(high_plane_distances(clip[0]))
-        - abs(high_plane_distances(clip[1])) - abs(high_plane_distances(clip[2]));
+    let past_near = high_planes(clip[3]) - abs(high_planes(clip[0])) - abs(high_planes(clip[1]))
+        - abs(high_planes(clip[2]));
     if phase.pyramid_size.x == 0u || past_near.z <= 0.0 {
         return false;
     }

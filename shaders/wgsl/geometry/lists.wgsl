@@ -132,8 +132,8 @@ fn truncate_to_fit(total: vec2u, capacity: vec2u) {
         }
     }
     let position = entries.rows[low].position;
-    let kept = first_entry_from(position);
+    let kept_count = first_entry_from(position);
     totals.dropped = max(totals.dropped, phase.positions - position);
-    entries.output_counts = output_offset(kept);
-    entries.count = kept;
+    entries.output_counts = output_offset(kept_count);
+    entries.count = kept_count;
 }

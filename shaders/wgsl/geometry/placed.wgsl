@@ -54,10 +54,8 @@ fn transform_vertex(instance: Instance, posed: PosedVertex) -> TransformedVertex
     let normal = normalize_or(normal_matrix(instance) * posed.vertex.normal, vec3f(0.0));
     let offset = linear_part(instance) * point;
     let cloth = ripple_cloth(instance, offset, normal, posed.cloth_weight, view.winds[0]);
-    return TransformedVertex(
-        transform_animated_point(instance, point, 0u) + cloth.offset,
-        cloth.normal,
-    );
+    let position = transform_animated_point(instance, point, 0u);
+    return TransformedVertex(position + cloth.offset, cloth.normal);
 }
 
 // Returns the vertex's position in the previous frame.

@@ -125,7 +125,8 @@ fn test_leaf(index: u32) -> vec2u {
             let cone = cluster_cone(header);
             let radius = length(half_size);
             if !in_frustum(box)
-                || (culls_backfaces && is_backfacing(mesh_eye, center, radius, cone)) {
+                || (culls_backfaces && is_backfacing(mesh_eye, center, radius, cone))
+            {
                 continue;
             }
             if is_occluded(box) {
@@ -167,17 +168,13 @@ fn sum_clusters(@builtin(local_invocation_index) lane: u32) {
         let free_clusters = phase.cluster_room - totals.clusters_drawn;
         let free_triangles = phase.triangle_room - totals.triangles_drawn;
         truncate_to_fit(total, vec2u(free_clusters, free_triangles));
-        let kept = entries.output_counts;
-        totals.clusters_drawn += kept.x;
-        totals.triangles_drawn += kept.y;
-        let dispatch_rows = (kept.x + DISPATCH_ROW - 1u) / DISPATCH_ROW;
-        dispatches[0] = vec4u(min(kept.x, DISPATCH_ROW), dispatch_rows, 1u, 0u);
-        dispatches[1] = vec4u(
-            workgroup_count(phase.positions) * u32(totals.dropped != 0u),
-            1u,
-            1u,
-            0u,
-        );
+        let fitted = entries.output_counts;
+        totals.clusters_drawn += fitted.x;
+        totals.triangles_drawn += fitted.y;
+        let dispatch_rows = (fitted.x + DISPATCH_ROW - 1u) / DISPATCH_ROW;
+        dispatches[0] = vec4u(min(fitted.x, DISPATCH_ROW), dispatch_rows, 1u, 0u);
+        let overflow_groups = workgroup_count(phase.positions) * u32(totals.dropped != 0u);
+        dispatches[1] = vec4u(overflow_groups, 1u, 1u, 0u);
         dispatches[2] = vec4u(totals.triangles_drawn * 6u, 1u, 0u, 0u);
     }
 }
@@ -196,11 +193,8 @@ fn write_clusters(@builtin(global_invocation_id) id: vec3u) {
     var next = output_offset(id.x) + vec2u(totals.early_clusters, totals.early_triangles);
     for (var pending = entry.open; pending != 0u; pending &= pending - 1u) {
         let header = first_header + firstTrailingBit(pending) * HEADER_WORDS;
-        let stands_in = wanted_finer_group(
-            instance,
-            meshes[instance.mesh].first_group,
-            header,
-        ) != ABSENT;
+        let first_group = meshes[instance.mesh].first_group;
+        let stands_in = wanted_finer_group(instance, first_group, header) != ABSENT;
         let group = page + select(0u, STAND_IN, stands_in);
         drawn[next.x] = DrawnCluster(instance_index, group, header, next.y);
         next += vec2u(1u, cluster_triangle_count(header));
@@ -234,13 +228,8 @@ fn write_draws(@builtin(global_invocation_id) id: vec3u) {
         let end_position = batch.first_position + batch.positions;
         let triangle_count = output_offset(first_entry_from(end_position)).y - first_triangle;
         let first_index = (totals.early_triangles + first_triangle) * 3u;
-        draws[phase.late * phase.batches + id.x] = DrawIndexed(
-            triangle_count * 3u,
-            1u,
-            first_index,
-            0,
-            0u,
-        );
+        let slot = phase.late * phase.batches + id.x;
+        draws[slot] = DrawIndexed(triangle_count * 3u, 1u, first_index, 0, 0u);
         let root_instances = batch.positions * u32(totals.dropped != 0u);
         let first_instance = batch.first_position + 1u;
         root_draws[id.x] = vec4u(batch.root_triangles * 3u, root_instances, 0u, first_instance);

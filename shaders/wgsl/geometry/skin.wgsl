@@ -1,7 +1,7 @@
 // Applies morph targets and skinning to vertices, for this frame's pose and the previous one.
 // `Surface::deform` in the formats crate does the same on the CPU.
 
-#import common::math::quaternion_rotate
+#import common::math::{cofactor_matrix, quaternion_rotate}
 #import common::octahedral::{normalize_or, pack_unit_vector}
 #import geometry::tables::Skinned
 
@@ -73,8 +73,10 @@ fn blend_dual_quaternions(vertex: Bound, first_joint: u32, fallback: mat3x4f) ->
         if all(joint.rotation == vec4f(0.0)) {
             return fallback;
         }
-        let rotation = joint.rotation
-            * select(weight, -weight, dot(first_rotation, joint.rotation) < 0.0);
+        // A quaternion and its negative are the same rotation, so all are brought to one
+        // hemisphere.
+        let is_opposite = dot(first_rotation, joint.rotation) < 0.0;
+        let rotation = joint.rotation * select(weight, -weight, is_opposite);
         real += rotation;
         let translation_quaternion = vec4f(joint.rows[0].w, joint.rows[1].w, joint.rows[2].w, 0.0);
         dual += quaternion_multiply(translation_quaternion, rotation);
@@ -149,12 +151,7 @@ fn skin(@builtin(global_invocation_id) id: vec3u) {
     let size = length(linear[0]) + length(linear[1]) + length(linear[2]);
     let normalized = linear * (1.0 / max(size, 1e-30));
     let is_mirrored = determinant(normalized) < 0.0;
-    let cofactors = mat3x3f(
-        cross(normalized[1], normalized[2]),
-        cross(normalized[2], normalized[0]),
-        cross(normalized[0], normalized[1]),
-    );
-    normal = cofactors * normal;
+    normal = cofactor_matrix(normalized) * normal;
     skinned[slot] = Skinned(
         vec4f(position, 1.0) * rows,
         pack_direction(select(normal, -normal, is_mirrored), false),

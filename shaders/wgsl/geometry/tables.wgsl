@@ -2,6 +2,7 @@
 
 // The tables that describe meshes and their instances, and the instance transform.
 
+#import common::math::cofactor_matrix
 #import common::view::relative_from_world
 
 struct Mesh {
@@ -55,7 +56,7 @@ struct Instance {
     // This is -1 if the transform mirrors, and 1 otherwise.
     handedness: f32,
     position_high: vec3f,
-    // It is drawn while the eye is from `lod_near` to `lod_far` away from `lod_center`.
+    // The instance is drawn while the eye's distance to `lod_center` is between this and `lod_far`.
     lod_near: f32,
     position_low: vec3f,
     lod_far: f32,
@@ -202,6 +203,5 @@ fn transform_sphere(instance: Instance, center: vec3f, radius: f32) -> vec4f {
 // inverse, it exists when a scale is zero.
 fn normal_matrix(instance: Instance) -> mat3x3f {
     let m = linear_part(instance) * (1.0 / instance.scale);
-    let cofactors = mat3x3f(cross(m[1], m[2]), cross(m[2], m[0]), cross(m[0], m[1]));
-    return cofactors * instance.handedness;
+    return cofactor_matrix(m) * instance.handedness;
 }

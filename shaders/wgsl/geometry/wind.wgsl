@@ -72,8 +72,8 @@ fn ripple_cloth(
     let short_slope = short_wave * (dot(short_swing, normal) * cos(phases.y));
     let slope = long_slope + short_slope;
     let tilted = normal - (slope - normal * dot(slope, normal)) * amplitude;
-    let displacement = (billow + long_swing * sin(phases.x) + short_swing * sin(phases.y))
-        * amplitude;
+    let swing = billow + long_swing * sin(phases.x) + short_swing * sin(phases.y);
+    let displacement = swing * amplitude;
     return ClothRipple(displacement, normalize_or(tilted, normal));
 }
 
@@ -82,8 +82,8 @@ fn ripple_cloth(
 fn transform_animated_point(instance: Instance, point: vec3f, frame: u32) -> vec3f {
     var moved = apply_sway(instance, point, view.winds[frame]);
     if instance.shrinks != 0u && view.orthographic == 0u {
-        let remaining = 1.0
-            - length(transform_point(instance, instance.lod_center)) / instance.lod_far;
+        let eye_distance = length(transform_point(instance, instance.lod_center));
+        let remaining = 1.0 - eye_distance / instance.lod_far;
         moved = mix(instance.lod_center, moved, saturate(remaining / SHRINK_RANGE));
     }
     return transform_point(instance, moved);

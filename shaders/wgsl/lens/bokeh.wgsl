@@ -30,6 +30,9 @@ fn aperture_radius(offset: vec2f) -> f32 {
     return length(offset) * cos(angle) * sqrt(tan(0.5 * sector) / (0.5 * sector));
 }
 
+// This is about 1/12, the variance of a position within one texel.
+const TEXEL_VARIANCE: f32 = 0.0833;
+
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     let center = textureLoad(source, vec2u(frag_coord.xy), 0);
@@ -53,14 +56,11 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
         let grid_offset = vec2f(f32(tap % span), f32(tap / span)) - floor(search_radius);
         let spiral_offset = vogel_disc(tap, taps, vec2f(0.0, 0.5)) * search_radius;
         let offset = select(grid_offset, spiral_offset, is_sparse);
-        let sample = textureLoad(
-            source,
-            vec2u(clamp(frag_coord.xy + offset, vec2f(0.5), last_texel)),
-            0,
-        );
+        let tap_texel = vec2u(clamp(frag_coord.xy + offset, vec2f(0.5), last_texel));
+        let sample = textureLoad(source, tap_texel, 0);
         let radius = max(abs(sample.a), 0.5);
         let tap_distance = aperture_radius(offset);
-        let intensity = min(tap_area / (PI * (radius * radius + 0.0833)), 1.0);
+        let intensity = min(tap_area / (PI * (radius * radius + TEXEL_VARIANCE)), 1.0);
         let coverage = saturate(radius - tap_distance + 0.5);
         let contribution = vec4f(sample.rgb, 1.0) * (coverage * intensity);
         let depth_order = (sample.a - center.a) / (1.0 + 0.15 * abs(center.a));

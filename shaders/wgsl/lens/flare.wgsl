@@ -44,12 +44,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
 #ifdef FIRST
     for (var index = 0u; index < 4u; index++) {
         let position = floor(frag_coord.xy) + block_2x2_cell(index) * 0.5 + 0.25;
-        let light = textureSampleLevel(
-            source,
-            clamped_sampler,
-            position / parameters.size,
-            0.0,
-        ).rgb;
+        let uv = position / parameters.size;
+        let light = textureSampleLevel(source, clamped_sampler, uv, 0.0).rgb;
         sum += light * saturate(1.0 - 1.0 / max(max_component(light), 1e-6)) / 4.0;
     }
 #else

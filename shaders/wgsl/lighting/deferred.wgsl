@@ -1,4 +1,4 @@
-// Lights the G-buffer. The result is exposed radiance, with coverage in alpha.
+// Deferred lighting: lights the G-buffer. The result is exposed radiance, with coverage in alpha.
 
 #import air::table::apply_air
 #import common::view::{relative_position, view_ray}

@@ -1,4 +1,5 @@
-// Fills the froxel grid: one thread tests 32 spheres against one froxel.
+// Assigns lights, rooms, reflection probes and decals to the froxels that their bounding spheres
+// touch. One thread tests 32 spheres against one froxel.
 
 #import common::view::view
 #import lighting::grid::{FROXEL_COUNTS, grid}

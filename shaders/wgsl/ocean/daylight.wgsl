@@ -37,13 +37,8 @@ fn light_at_surface(
     let point = ShadingPoint(pixel, position, -ray, UP, 0u, flags);
     let sky_irradiance = sample_environment(UP, environment.last_mip) * (PI * view.exposure);
     let normal = normalize(vec3f(-water.slope.x, 1.0, -water.slope.y));
-    var out = SurfaceLight(
-        vec3f(0.0),
-        sky_irradiance * (0.5 + 0.5 * normal.y),
-        sky_irradiance,
-        vec3f(0.0),
-        UP,
-    );
+    let ambient = sky_irradiance * (0.5 + 0.5 * normal.y);
+    var out = SurfaceLight(vec3f(0.0), ambient, sky_irradiance, vec3f(0.0), UP);
 #ifdef LIGHTS
     var max_brightness = 0.0;
     let first_word = froxel_address(point.pixel, point.position);
@@ -71,15 +66,17 @@ fn light_at_surface(
             }
 #endif
             let shadowed = illuminance * visibility;
+            let to_light = incident.to_light;
             if is_from_below {
-                out.specular += shadowed
-                    * glitter_below(water, -point.to_eye, incident.to_light, radius);
+                out.specular += shadowed * glitter_below(water, -point.to_eye, to_light, radius);
             } else {
-                out.specular += shadowed * glitter(water, point.to_eye, incident.to_light, radius);
+                out.specular += shadowed * glitter(water, point.to_eye, to_light, radius);
             }
             // Foam is a thick layer, into which light sinks from any side.
-            out.irradiance += shadowed
-                * saturate(mix(dot(normal, incident.to_light), incident.to_light.y, 0.2));
+            let wrapped_cosine = saturate(
+                mix(dot(normal, incident.to_light), incident.to_light.y, 0.2),
+            );
+            out.irradiance += shadowed * wrapped_cosine;
             let brightness = luminance(light.intensity) * incident.to_light.y;
             if light.directional != 0u && brightness > max_brightness {
                 max_brightness = brightness;
@@ -98,11 +95,8 @@ fn light_at_surface(
 fn blurred_sky(direction: vec3f, variance: f32) -> vec3f {
     let roughness = 0.8 * pow(variance, 0.25);
     // A ray that points down meets more water, and is reflected to the sky.
-    let lifted = vec3f(
-        direction.x,
-        max(abs(direction.y), 0.02 + 0.5 * sqrt(variance)),
-        direction.z,
-    );
+    let min_height = 0.02 + 0.5 * sqrt(variance);
+    let lifted = vec3f(direction.x, max(abs(direction.y), min_height), direction.z);
     let mip = environment.last_mip * roughness * (2.0 - roughness);
     return sample_environment(lifted, mip) * view.exposure;
 }

@@ -59,6 +59,6 @@ fn glitter_below(water: WaterSurface, ray: vec3f, to_light: vec3f, light_radius:
     let cosines = saturate(vec2f(dot(to_light, normal), dot(ray, normal)));
     let fresnel = water_fresnel(cosines.x, WATER_IOR);
     let transmitted = (1.0 - fresnel) * cosines.x * cosines.y / dot(sum, sum);
-    return transmitted * facet_distribution(water, normal, light_radius)
-        / max(projected_areas(water, ray).y, 0.05);
+    let visible_area = max(projected_areas(water, ray).y, 0.05);
+    return transmitted * facet_distribution(water, normal, light_radius) / visible_area;
 }

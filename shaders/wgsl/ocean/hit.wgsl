@@ -120,19 +120,25 @@ fn foam_coverage(amount: f32, patterns: vec2f, footprint: f32) -> f32 {
     return faded.x * faded.y * pow(amount, 0.28);
 }
 
-// `water_thickness` is the metres of water over whatever lies behind the surface.
+// These are the sizes of the foam map's two tilings, in metres. Both divide the waves' period.
+const BROAD_FOAM_TILE: f32 = 4096.0 / 179.0;
+
+const FINE_FOAM_TILE: f32 = 4096.0 / 877.0;
+
+// Evaluates the slopes and the foam at a hit. `water_thickness` is the metres of water over
+// whatever lies behind the surface.
 fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurface {
     // A pixel's footprint is far longer than it is wide. Temporal accumulation resolves more of it.
     let sharpening = select(1.0, 0.7 * exp2(view.mip_bias), view.sample > 0.0);
-    let footprint = pixel_footprint(hit.position) * inverseSqrt(max(abs(ray.y), 0.003))
-        * sharpening;
+    let elongation = inverseSqrt(max(abs(ray.y), 0.003));
+    let footprint = pixel_footprint(hit.position) * elongation * sharpening;
     let shallows = shallows_at(hit.rest, sea.turns, footprint);
     // This is too imprecise for the waves, but it does not wrap.
     let world_position = hit.rest + view.eye_high.xz;
     // Gusts roughen the sea in patches.
     let gust = 0.7 + 0.6 * wavy_noise(world_position / 410.0);
-    let surf_chop = vec3f(0.0, 0.2, 0.5) * shallows.breaking
-        * smooth_ramp(0.0, 0.5, shallows.depth);
+    let depth_fade = smooth_ramp(0.0, 0.5, shallows.depth);
+    let surf_chop = vec3f(0.0, 0.2, 0.5) * shallows.breaking * depth_fade;
     let gains = max(shallows.gains, vec3f(0.0, 0.0, 0.3) + surf_chop);
     let long_waves = sample_cascade(0u, hit.rest, footprint);
     let middle_waves = sample_cascade(1u, hit.rest, footprint);
@@ -160,32 +166,23 @@ fn evaluate_water(hit: WaterHit, ray: vec3f, water_thickness: f32) -> WaterSurfa
     // A gale draws old foam out into streaks.
     let streaks = 0.25 * sea.whitecaps * shallows.gains.x;
     if crests + streaks + sea.foam * shallows.breaking > 0.002 {
-        // The surf carries its foam to and fro. Both tile sizes divide the waves' period.
-        let foam_position = hit.rest + sea.origin
-            - shallows.shoreward * (2.0 * shallows.height * shallows.crest);
-        let broad = sample_foam_map(foam_position, 4096.0 / 179.0, footprint);
-        let fine = sample_foam_map(
-            foam_position + (broad.yx - 0.5) * vec2f(0.3, 0.1),
-            4096.0 / 877.0,
-            footprint,
-        );
+        // The surf carries its foam to and fro.
+        let surge = shallows.shoreward * (2.0 * shallows.height * shallows.crest);
+        let foam_position = hit.rest + sea.origin - surge;
+        let broad = sample_foam_map(foam_position, BROAD_FOAM_TILE, footprint);
+        let warp = (broad.yx - 0.5) * vec2f(0.3, 0.1);
+        let fine = sample_foam_map(foam_position + warp, FINE_FOAM_TILE, footprint);
         let edge_depth = 0.04 * shallows.height * mix(broad.y, fine.y, 0.2) * shallows.breaking;
         out.presence = smooth_ramp(edge_depth - 0.004, edge_depth, water_thickness);
-        let near_edge = smooth_ramp(
-            0.04 * shallows.height + 1e-4,
-            0.0,
-            water_thickness - edge_depth,
-        );
+        let rim_width = 0.04 * shallows.height + 1e-4;
+        let near_edge = smooth_ramp(rim_width, 0.0, water_thickness - edge_depth);
         let rim = near_edge * smooth_ramp(0.03, 0.2, shallows.largest) * 0.75;
         var amount = crests * (0.5 + broad.y) * saturate(1.0 + 2.0 * (sum.z - long_waves.z));
         let surf = surf_foam(shallows, mix(broad.y, fine.y, 0.4)) * (0.7 + 0.5 * broad.y);
         amount += sea.foam * max(surf, rim);
         if streaks > 0.002 {
-            let streak_pattern = sample_foam_map(
-                to_wind_frame(world_position) * vec2f(0.11, 1.0),
-                90.0,
-                footprint,
-            ).x;
+            let streak_position = to_wind_frame(world_position) * vec2f(0.11, 1.0);
+            let streak_pattern = sample_foam_map(streak_position, 90.0, footprint).x;
             amount += streaks * 3.0 * pow(streak_pattern, 2.0);
         }
         out.foam = foam_coverage(saturate(amount), vec2f(broad.x, fine.x), footprint);

@@ -22,8 +22,8 @@ fn depth_below_surface(position: vec3f) -> f32 {
         let shallows = shallows_at(position.xz, sea.turns, 0.0);
         let long_wave = sample_sea_map(OFFSET_LAYER, cascade_uv(0u, position.xz), 0.0).y;
         let middle_wave = sample_sea_map(OFFSET_LAYER + 1u, cascade_uv(1u, position.xz), 0.0).y;
-        let rise = shallows.displacement.y + shallows.gains.x * long_wave
-            + shallows.gains.y * middle_wave;
+        let long_offset = shallows.gains.x * long_wave;
+        let rise = shallows.displacement.y + long_offset + shallows.gains.y * middle_wave;
         water_depth += rise * smooth_ramp(sea.reach, 0.7 * sea.reach, water_depth);
     }
 #endif
@@ -62,20 +62,14 @@ fn caustic_intensity(position: vec3f, to_light: vec3f, water_depth: f32, footpri
 #ifdef SEA_MAPS
     let refracted = refract_into_water(to_light);
     let entry = position.xz + refracted.xz * (water_depth / refracted.y);
-    let longer_waves = sample_sea_map(
-        SLOPE_LAYER + 1u,
-        cascade_uv(1u, entry),
-        cascade_mip(1u, footprint),
-    );
+    let longer_uv = cascade_uv(1u, entry);
+    let longer_waves = sample_sea_map(SLOPE_LAYER + 1u, longer_uv, cascade_mip(1u, footprint));
     let uv = cascade_uv(2u, entry - longer_waves.xy * (0.25 * min(water_depth, 8.0)));
     let blur = footprint + 0.008 * water_depth;
     let fine_strength = saturate(water_depth / 1.5) * smooth_ramp(9.0, 1.5, water_depth);
     let strengths = vec2f(fine_strength, smooth_ramp(1.0, 7.0, water_depth));
-    let fine = sample_sea_map(
-        CAUSTICS_LAYER,
-        uv * 2.0 + vec2f(0.3, 0.6),
-        cascade_mip(2u, 2.0 * blur),
-    ).x;
+    let fine_uv = uv * 2.0 + vec2f(0.3, 0.6);
+    let fine = sample_sea_map(CAUSTICS_LAYER, fine_uv, cascade_mip(2u, 2.0 * blur)).x;
     let coarse = sample_sea_map(CAUSTICS_LAYER, uv, cascade_mip(2u, blur)).x;
     // A crest compresses the surface, and is a lens.
     let lens = 1.0 + clamp(longer_waves.z * 0.2 * min(water_depth, 12.0), -0.6, 0.6);
@@ -96,17 +90,14 @@ fn apply_sea_wetness(dry: Surface, point: ShadingPoint) -> Surface {
         var lowest = -0.02;
 #ifdef SEA_MAPS
         if height > -sea.reach {
-            let shallows = shallows_at(
-                point.position.xz,
-                sea.turns,
-                pixel_footprint(point.position),
-            );
+            let footprint = pixel_footprint(point.position);
+            let shallows = shallows_at(point.position.xz, sea.turns, footprint);
             let chop = 0.35 * length(shallows.gains * sea.heights);
             highest += max(0.22 * shallows.largest, chop);
             lowest -= max(0.37 * shallows.height, chop);
             let drying = exp2(-shallows.age * sea.period / 6.0);
-            sheen = smooth_ramp(0.7 * shallows.height + 0.01, 0.55 * shallows.height, height)
-                * drying;
+            let washed = smooth_ramp(0.7 * shallows.height + 0.01, 0.55 * shallows.height, height);
+            sheen = washed * drying;
         }
 #endif
         // Water traps some of the light that leaves a surface, as a film does in

@@ -69,17 +69,12 @@ fn derive(@builtin(global_invocation_id) id: vec3u) {
     let surviving = foam[index] * parameters.lasts;
     let threshold = parameters.thresholds[cascade];
     let compression = 1.0 - jacobian;
-    let new_foam = mix(
-        surviving,
-        1.0,
-        parameters.grows * smooth_ramp(threshold, threshold + 0.06, compression),
-    );
+    let breaking = smooth_ramp(threshold, threshold + 0.06, compression);
+    let new_foam = mix(surviving, 1.0, parameters.grows * breaking);
     foam[index] = new_foam;
     let in_cascade = id.xy % side;
-    store_texel(
-        sheet_address(OFFSET_LAYER + cascade, 0u, in_cascade),
-        vec4f(field[index].xzy, 0.0),
-    );
+    let offsets = vec4f(field[index].xzy, 0.0);
+    store_texel(sheet_address(OFFSET_LAYER + cascade, 0u, in_cascade), offsets);
     let slopes = vec4f(along_x.y, along_z.y, compression, new_foam);
     store_texel(sheet_address(SLOPE_LAYER + cascade, 0u, in_cascade), slopes);
 }
@@ -119,10 +114,9 @@ fn scatter(@builtin(global_invocation_id) id: vec3u) {
         let offset = vec2f(f32(ray % 2), f32(ray / 2)) * 0.5 - 0.25;
         let spline_x = quadratic_spline(offset.x);
         let spline_y = quadratic_spline(offset.y);
-        let slope = vec2f(
-            dot(spline_x[1], heights * spline_y[0]),
-            dot(spline_x[0], heights * spline_y[1]),
-        );
+        let slope_x = dot(spline_x[1], heights * spline_y[0]);
+        let slope_z = dot(spline_x[0], heights * spline_y[1]);
+        let slope = vec2f(slope_x, slope_z);
         let deflection = FOCAL_DEPTH * (1.0 - 1.0 / WATER_IOR) / (sea.texels.z * sea.texels.z);
         splat_photon(vec2f(id.xy) + offset + slope * deflection, PHOTON_SCALE / 4.0);
     }

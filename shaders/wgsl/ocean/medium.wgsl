@@ -70,8 +70,8 @@ fn illuminance_at(point: ShadingPoint, sky_irradiance: vec3f, step_length: f32) 
                 attenuation *= hard_shadow(light, point, incident.to_light);
             }
 #endif
-            illuminance += light.intensity * attenuation
-                * relative_phase(-dot(point.to_eye, to_light));
+            let phase = relative_phase(-dot(point.to_eye, to_light));
+            illuminance += light.intensity * attenuation * phase;
         }
     }
 #endif
@@ -99,14 +99,8 @@ fn fill(@builtin(global_invocation_id) id: vec3u) {
         if slice < slices {
             let near = far;
             far = slice_to_distance(parameters, f32(slice + 1u));
-            let point = ShadingPoint(
-                pixel,
-                start + ray * mix(near, far, jitter),
-                -ray,
-                vec3f(0.0),
-                0u,
-                0u,
-            );
+            let position = start + ray * mix(near, far, jitter);
+            let point = ShadingPoint(pixel, position, -ray, vec3f(0.0), 0u, 0u);
             let absorbed = exp(-sea.absorption * near) - exp(-sea.absorption * far);
             sum += source * illuminance_at(point, sky_irradiance, far - near) * absorbed;
         }

@@ -47,7 +47,7 @@ fn trace_refraction(
     let drop = min(hit.position.y - behind.y, max_depth);
     let end = hit.position + direction * (drop / -direction.y);
     let clip = view.clip_from_relative * vec4f(end, 1.0);
-    // Towards the picture's edge the shift dies away.
+    // Towards the image's edge the shift fades out.
     let shift = clip_to_pixel(vec4f(clip.xyz, max(clip.w, 1e-6))) - pixel;
     let to_edge = select(pixel, view.size - pixel, shift > vec2f(0.0));
     let margin = max(to_edge - 0.5, vec2f(1e-3)) * 0.5;
@@ -62,6 +62,8 @@ fn trace_refraction(
     return vec4f(light, depth_below);
 }
 
+// Shades the surface from above. `depth` is that of the opaque surface behind it, or 0 if there is
+// none.
 fn shade_from_above(pixel: vec2f, ray: vec3f, hit: WaterHit, depth: f32) -> vec3f {
     let behind = relative_position(pixel, max(depth, 1e-20));
     let grazing_thickness = 0.1 * distance(hit.position, behind) * f32(ray.y > -0.02);
@@ -89,14 +91,14 @@ fn shade_from_above(pixel: vec2f, ray: vec3f, hit: WaterHit, depth: f32) -> vec3
         let max_depth = 1.15 * max(water.depth + rise, 0.0) + 0.3;
         let bed = trace_refraction(pixel, hit, down, straight_behind, max_depth);
         let transmittance = exp(-(sea.absorption + 2.0 * water.bubbles) * (bed.w / -down.y));
-        below = bed.rgb * transmittance
-            + below * (1.0 - transmittance * ambient_transmittance(bed.w));
+        let reaches_bed = transmittance * ambient_transmittance(bed.w);
+        below = bed.rgb * transmittance + below * (1.0 - reaches_bed);
     }
     let fresnel = water_fresnel(saturate(dot(normal, -ray)), WATER_IOR);
     let reflection = blurred_sky(reflect(ray, normal), dot(water.variance, vec2f(1.0)));
     let without_foam = mix(below, reflection, fresnel) + light.specular;
-    let foam_light = light.irradiance
-        * (FOAM_ALBEDO / PI * (1.0 + dot(water.lumps, vec2f(0.45, 0.2))));
+    let lump_shading = 1.0 + dot(water.lumps, vec2f(0.45, 0.2));
+    let foam_light = light.irradiance * (FOAM_ALBEDO / PI * lump_shading);
     let with_foam = mix(without_foam, foam_light, water.foam);
     let unshaded = textureLoad(opaque, vec2u(pixel), 0).rgb;
     return mix(unshaded, apply_air(with_foam, pixel, hit.position), water.presence);
@@ -118,11 +120,8 @@ fn shade_from_below(pixel: vec2f, ray: vec3f, hit: WaterHit) -> vec3f {
     let refracted_cosine = sqrt(max(1.0 - WATER_IOR * WATER_IOR * sine_squared, 0.0));
     let refracted = (ray - normal * cosine) * WATER_IOR + normal * refracted_cosine;
     var above = blurred_sky(refracted, 0.1 * dot(water.variance, vec2f(1.0)));
-    let distorted_pixel = clamp(
-        pixel + water.slope * (0.05 * view.size.y),
-        vec2f(0.5),
-        view.size - 0.5,
-    );
+    let distortion = water.slope * (0.05 * view.size.y);
+    let distorted_pixel = clamp(pixel + distortion, vec2f(0.5), view.size - 0.5);
     let scene_depth = load_depth(distorted_pixel);
     if scene_depth > 0.0 && scene_depth < load_water_hit(distorted_pixel).depth {
         above = opaque_at(distorted_pixel, relative_position(distorted_pixel, scene_depth));
@@ -171,11 +170,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> Targets {
     let starts_under = select(near_plane_depth > 0.0, ray.y < 0.0, is_infinite);
     is_underwater = parameters != 0u || select(starts_under, hit.is_from_below, hit.depth > 0.0);
     if is_underwater {
-        let end = select(
-            relative_position(pixel, max(depth, 1e-20)),
-            hit.position,
-            is_surface_visible,
-        );
+        let opaque_position = relative_position(pixel, max(depth, 1e-20));
+        let end = select(opaque_position, hit.position, is_surface_visible);
         var far_light = vec3f(0.0);
         if is_surface_visible {
             far_light = shade_from_below(pixel, ray, hit);

@@ -60,10 +60,11 @@ fn add_surf(
 ) -> Shallows {
     var out = base;
     // Sines bend the crests, and vary the heights within each set of waves.
-    let wobble = 0.1 * sin(position.x / 31.0 + 1.3 * sin(position.y / 47.0))
-        + 0.07 * sin(position.y / 19.0)
-        + 0.014 * sin(position.x / 3.1 + 1.5 * sin(position.y / 2.3))
-            + 0.012 * sin(position.y / 3.7 + 1.5 * sin(position.x / 1.7));
+    let long_bend = 0.1 * sin(position.x / 31.0 + 1.3 * sin(position.y / 47.0));
+    let middle_bend = 0.07 * sin(position.y / 19.0);
+    let short_bend_x = 0.014 * sin(position.x / 3.1 + 1.5 * sin(position.y / 2.3));
+    let short_bend_z = 0.012 * sin(position.y / 3.7 + 1.5 * sin(position.x / 1.7));
+    let wobble = long_bend + middle_bend + short_bend_x + short_bend_z;
     let phase = turns + seconds_to_shore / sea.period + wobble;
     let angle = TAU * phase / WAVES_PER_SET;
     let set_variation = 0.14 * sin(angle + position.x / 83.0 + position.y / 61.0);
@@ -76,10 +77,8 @@ fn add_surf(
     let unbroken_height = out.largest * group * shoaling_coefficient(out.depth, deep_wavelength);
     let ratio = unbroken_height / max(SURF_INDEX * out.depth, 1e-3);
     let steepness = smooth_ramp(0.25, 0.95, ratio);
-    out.height = max(
-        min(unbroken_height, SURF_INDEX * out.depth),
-        SWASH_HEIGHT * out.largest * group,
-    );
+    let swash = SWASH_HEIGHT * out.largest * group;
+    out.height = max(min(unbroken_height, SURF_INDEX * out.depth), swash);
     out.breaking = smooth_ramp(0.8, 1.1, ratio);
 
     let wavelength = sqrt(GRAVITY * clamp(out.depth, 0.64, 15.0)) * sea.period;
@@ -92,13 +91,10 @@ fn add_surf(
     let filtered_height = out.height * saturate(2.0 - 4.0 * footprint / wavelength);
     out.crest = mix(smooth_profile, smooth_profile * smooth_profile, steepness);
     let lean = out.shoreward * (0.7 * filtered_height * steepness * out.crest * out.crest);
-    out.displacement = vec3f(
-        lean.x,
-        filtered_height * (out.crest - 0.5 + 0.129 * steepness),
-        lean.y,
-    );
-    let rise = filtered_height * mix(1.0, 2.0 * smooth_profile, steepness) * 6.0 * profile
-        * (1.0 - profile) * rate;
+    let elevation = filtered_height * (out.crest - 0.5 + 0.129 * steepness);
+    out.displacement = vec3f(lean.x, elevation, lean.y);
+    let sharpening = mix(1.0, 2.0 * smooth_profile, steepness);
+    let rise = filtered_height * sharpening * 6.0 * profile * (1.0 - profile) * rate;
     let compression = max(1.0 - 1.4 * steepness * out.crest * rise / wavelength, 0.4);
     out.slope = -rise * out.shoreward / wavelength / compression;
     return out;
@@ -117,8 +113,8 @@ fn shallows_at(rest: vec2f, turns: f32, footprint: f32) -> Shallows {
     if beyond_bed < 1.0 {
         let uv = position * sea.bed_scale + 0.5;
         let bed = textureSampleLevel(sea_bed, clamped_sampler, uv, 0.0);
-        let surf_depth = min(5.0 * sea.surf_height, 0.2 * GRAVITY * sea.period * sea.period / TAU)
-            + 0.01;
+        let wave_base = 0.2 * GRAVITY * sea.period * sea.period / TAU;
+        let surf_depth = min(5.0 * sea.surf_height, wave_base) + 0.01;
         out.depth = max(mix(min(bed.x, sea.depth), sea.depth, beyond_bed * beyond_bed), 0.0);
         out.shoreward = bed.zw;
         let by_depth = smooth_ramp(surf_depth, 0.45 * surf_depth, out.depth);
@@ -131,8 +127,8 @@ fn shallows_at(rest: vec2f, turns: f32, footprint: f32) -> Shallows {
         }
     }
     let moved_to_surf = surf_strength * sea.heights / (sea.height + 1e-9);
-    let max_gains = sqrt(max(1.0 - moved_to_surf * moved_to_surf, vec3f(0.0)))
-        * vec3f(sheltered, sheltered, 1.0);
+    let shelter = vec3f(sheltered, sheltered, 1.0);
+    let max_gains = sqrt(max(1.0 - moved_to_surf * moved_to_surf, vec3f(0.0))) * shelter;
     let needed = MAX_HEIGHT_RATIO * sea.heights * max_gains;
     // The depth limits the total height, and the shortest waves take their part first.
     let shorter_waves = vec3f(needed.y + needed.z, needed.z, 0.0);

@@ -100,8 +100,8 @@ fn evolve(@builtin(global_invocation_id) id: vec3u) {
         // The frequency is rounded, so that the waves repeat when the clock wraps.
         let harmonic = u32(round(frequency / TAU * spectrum.cycle));
         let rotation = complex_from_turns(phase_at(0u, harmonic, parameters));
-        let height = complex_multiply(pair.xy, rotation)
-            + complex_multiply(pair.zw, rotation * vec2f(1.0, -1.0));
+        let backward = complex_multiply(pair.zw, rotation * vec2f(1.0, -1.0));
+        let height = complex_multiply(pair.xy, rotation) + backward;
         let horizontal = complex_multiply(perpendicular(height), normalize(vector));
         let vertical = complex_multiply(height, vec2f(1.0, caustic_weight(wavenumber)));
         out = vec4f(horizontal, vertical);

@@ -69,8 +69,9 @@ fn billboard_vertex(
     var clip = view.clip_from_relative * vec4f(position, 1.0);
     clip -= vec4f(view.jitter / view.size * vec2f(2.0, -2.0) * clip.w, 0.0, 0.0);
     let air = air_up_to(point.pixel, distance(point.position, ray_start(point.pixel)));
-    let coverage = width * (width + length(projected_trail))
-        / (drawn_width * (drawn_width + length(projected_trail)));
+    let true_area = width * (width + length(projected_trail));
+    let drawn_area = drawn_width * (drawn_width + length(projected_trail));
+    let coverage = true_area / drawn_area;
     let light = (color.rgb * air.a + air.rgb * color.a) * coverage;
     // Light that is too bright to store keeps its hue, with room for a few billboards to overlap.
     let scale = 1.0 / max(max_component(light) / (HALF_MAX / 8.0), 1.0);

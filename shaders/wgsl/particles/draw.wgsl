@@ -52,9 +52,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
     let later = life[u32(key_position) + 1u];
     let color = mix(earlier.color, later.color, fract(key_position)) * vec4f(particle.color, 1.0);
     let width = mix(earlier.size, later.size, fract(key_position)) * particle.size;
-    let point = billboard_point(
-        parameters.origin + particle.position + particle.velocity * parameters.lead,
-    );
+    let position = parameters.origin + particle.position + particle.velocity * parameters.lead;
+    let point = billboard_point(position);
     var light = vec4f(vec3f(parameters.glow * view.exposure), 0.0);
     if parameters.glow == 0.0 {
         light = vec4f(billboard_light(point, 0.2, width), 1.0);
@@ -74,8 +73,7 @@ fn fragment(billboard: Billboard) -> @location(0) vec4f {
     let octaves = select(1u, 3u, parameters.wisps > 0.0);
     let noise = fractal_noise(vec3f(billboard.corner * 1.9, billboard.user_value), octaves, 0.6);
     let shape = mix(falloff * falloff, smoothstep(0.08, 0.6, falloff * noise), parameters.wisps);
-    let soft_fade = saturate(
-        distance_to_scene(billboard, parameters.zoom) / max(parameters.soft, 1e-6),
-    );
+    let gap = distance_to_scene(billboard, parameters.zoom);
+    let soft_fade = saturate(gap / max(parameters.soft, 1e-6));
     return billboard.color * (shape * soft_fade);
 }

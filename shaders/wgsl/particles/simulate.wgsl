@@ -71,8 +71,8 @@ fn spawn_particle(serial: u32, placement: mat3x4f) -> Particle {
         switch initialiser.kind {
             case IN_SPHERE: {
                 let direction = random_in_cone(&rng, UP, -1.0);
-                particle.position += direction * initialiser.first.x
-                    * pow(random_float(&rng), 1.0 / 3.0);
+                let radius_fraction = pow(random_float(&rng), 1.0 / 3.0);
+                particle.position += direction * initialiser.first.x * radius_fraction;
             }
             case IN_BOX: {
                 let random = vec3f(random_float(&rng), random_float(&rng), random_float(&rng));
@@ -130,15 +130,12 @@ fn apply_forces(before: Particle, step: Step, seconds: f32) -> Particle {
                 particle.velocity *= exp(-force.first.x * seconds);
             }
             case WIND: {
-                particle.velocity = mix(
-                    step.wind,
-                    particle.velocity,
-                    exp(-force.first.x * seconds),
-                );
+                let retained = exp(-force.first.x * seconds);
+                particle.velocity = mix(step.wind, particle.velocity, retained);
             }
             case CURL: {
-                flow += curl_noise(particle.position / force.first.y + 0.2 * step.time)
-                    * force.first.x;
+                let noise_position = particle.position / force.first.y + 0.2 * step.time;
+                flow += curl_noise(noise_position) * force.first.x;
             }
             default: {}
         }
@@ -208,8 +205,8 @@ fn apply_colliders(before: Particle) -> Particle {
             let normal_velocity = hit.normal * normal_speed;
             let bounce = response.x;
             let friction = response.y;
-            let rebound = (particle.velocity - normal_velocity) * (1.0 - friction)
-                - normal_velocity * bounce;
+            let tangent_velocity = particle.velocity - normal_velocity;
+            let rebound = tangent_velocity * (1.0 - friction) - normal_velocity * bounce;
             particle.velocity = select(particle.velocity, rebound, normal_speed < 0.0);
             let kills = response.z;
             particle.lifetime *= 1.0 - kills;

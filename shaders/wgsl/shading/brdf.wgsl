@@ -82,12 +82,12 @@ struct SpecularAlbedo {
 // Adds the energy of multiple scattering, after Fdez-Agüera, "A Multiple-Scattering Microfacet
 // Model for Real-Time Image-based Lighting" (2019).
 fn specular_albedo(fresnel: Fresnel, single_scatter: vec3f, dfg: vec3f) -> SpecularAlbedo {
+    let f0 = fresnel.normal_incidence;
     let lost_energy = 1.0 - dfg.x - dfg.y;
     // This is the cosine-weighted mean of Schlick's term.
-    let average_fresnel = fresnel.normal_incidence
-        + (fresnel.grazing - fresnel.normal_incidence) / 21.0;
-    let multi_scatter = single_scatter * average_fresnel * lost_energy
-        / (1.0 - average_fresnel * lost_energy);
+    let average_fresnel = f0 + (fresnel.grazing - f0) / 21.0;
+    let series_divisor = 1.0 - average_fresnel * lost_energy;
+    let multi_scatter = single_scatter * average_fresnel * lost_energy / series_divisor;
     return SpecularAlbedo(single_scatter, multi_scatter);
 }
 
@@ -113,23 +113,20 @@ struct BrdfTerms {
     base_attenuation: f32,
 }
 
+// Computes the terms that all lights share at one point.
 fn prepare_brdf(surface: Surface, to_eye: vec3f) -> BrdfTerms {
     var out: BrdfTerms;
     let layers = surface.layers;
     out.n_dot_v = max(abs(dot(surface.normal, to_eye)), 1e-4);
     let dfg = sample_dfg(out.n_dot_v, surface.roughness);
     let fresnel = dielectric_fresnel(surface);
-    var dielectric_single = fresnel.normal_incidence * dfg.x + fresnel.grazing * dfg.y;
+    let f0 = fresnel.normal_incidence;
+    var dielectric_single = f0 * dfg.x + fresnel.grazing * dfg.y;
     var metal_single = surface.albedo * dfg.x + dfg.y;
 #ifdef FILM
     let film_ior = max(layers.film_ior, 1.0);
     let thickness = layers.film_nanometres;
-    let on_dielectric = thin_film_fresnel(
-        fresnel.normal_incidence,
-        film_ior,
-        thickness,
-        out.n_dot_v,
-    );
+    let on_dielectric = thin_film_fresnel(f0, film_ior, thickness, out.n_dot_v);
     let on_metal = thin_film_fresnel(surface.albedo, film_ior, thickness, out.n_dot_v);
     out.film = mix(on_dielectric, on_metal, surface.metallic);
     let film_weight = layers.film * (dfg.x + dfg.y);
@@ -265,13 +262,8 @@ fn evaluate_brdf(surface: Surface, terms: BrdfTerms, to_eye: vec3f, to_light: ve
     let coat_normal = surface.layers.coat_normal;
     let coat_ends = Fresnel(vec3f(DIELECTRIC_F0), 1.0);
     let coat_fresnel = surface.layers.coat * schlick_fresnel(coat_ends, v_dot_h);
-    let coat_lobe = ggx_lobe(
-        coat_normal,
-        surface.layers.coat_roughness,
-        to_eye,
-        to_light,
-        half_vector,
-    );
+    let coat_roughness = surface.layers.coat_roughness;
+    let coat_lobe = ggx_lobe(coat_normal, coat_roughness, to_eye, to_light, half_vector);
     radiance += coat_fresnel * coat_lobe * saturate(dot(coat_normal, to_light));
 #endif
     return radiance;

@@ -16,7 +16,7 @@ struct Environment {
     // This converts the map's values to nits.
     scale: vec3f,
     last_mip: f32,
-    // The background is this mip, times this factor.
+    // The background shows this mip, multiplied by `backdrop_scale`.
     backdrop_mip: f32,
     backdrop_scale: f32,
 }
@@ -31,14 +31,14 @@ struct Environment {
 @group(0) @binding(122) var screen_reflections: texture_2d<f32>;
 
 fn sample_environment(direction: vec3f, mip: f32) -> vec3f {
-    return textureSampleLevel(environment_map, clamped_sampler, direction, mip).rgb
-        * environment.scale;
+    let texel = textureSampleLevel(environment_map, clamped_sampler, direction, mip);
+    return texel.rgb * environment.scale;
 }
 
 // Returns the exposed radiance of the background.
 fn environment_background(direction: vec3f) -> vec3f {
-    let radiance = sample_environment(direction, environment.backdrop_mip)
-        * environment.backdrop_scale;
+    let texel_radiance = sample_environment(direction, environment.backdrop_mip);
+    let radiance = texel_radiance * environment.backdrop_scale;
     return min(radiance * view.exposure, vec3f(HALF_MAX));
 }
 
@@ -117,14 +117,8 @@ fn indirect_light(surface: Surface, point: ShadingPoint) -> IndirectLight {
     var out = distant;
 #ifdef INTERIORS
     if point.building != 0u {
-        let uniform_light = buildings[point.building].ambient;
-        out = IndirectLight(
-            uniform_light,
-            uniform_light,
-            uniform_light,
-            uniform_light,
-            uniform_light,
-        );
+        let ambient = buildings[point.building].ambient;
+        out = IndirectLight(ambient, ambient, ambient, ambient, ambient);
     }
 #endif
 #ifdef VOLUMES
@@ -133,11 +127,10 @@ fn indirect_light(surface: Surface, point: ShadingPoint) -> IndirectLight {
     let remaining = 1.0 - probe_light.weight;
     // Probes hold only a blurred environment. Subtract that, and add the sharp one back.
     let sky_visibility = probe_light.specular.a;
-    let local_light = probe_light.specular.rgb
-        - sample_environment(axis, environment.last_mip) * sky_visibility;
-    out.specular = out.specular * remaining + max(local_light, vec3f(0.0))
-        + distant.specular * sky_visibility;
-    out.coat = out.coat * remaining + max(local_light, vec3f(0.0)) + distant.coat * sky_visibility;
+    let blurred_sky = sample_environment(axis, environment.last_mip);
+    let local_light = max(probe_light.specular.rgb - blurred_sky * sky_visibility, vec3f(0.0));
+    out.specular = out.specular * remaining + local_light + distant.specular * sky_visibility;
+    out.coat = out.coat * remaining + local_light + distant.coat * sky_visibility;
     out.diffuse = out.diffuse * remaining + probe_light.diffuse.rgb;
     out.behind = out.behind * remaining + probe_light.diffuse.rgb;
     out.sheen = out.sheen * remaining + probe_light.diffuse.rgb;
@@ -159,8 +152,8 @@ fn evaluate_indirect(surface: Surface, terms: BrdfTerms, point: ShadingPoint) ->
     var glossy_visibility = diffuse_visibility;
 #ifdef AO
     let ao = textureLoad(ambient_visibility, vec2u(point.pixel), 0).r;
-    let albedo = terms.single_scatter + terms.multi_scatter + terms.diffuse
-        + terms.diffuse_transmitted;
+    let reflected_albedo = terms.single_scatter + terms.multi_scatter + terms.diffuse;
+    let albedo = reflected_albedo + terms.diffuse_transmitted;
     diffuse_visibility = min(diffuse_visibility, multi_bounce_visibility(ao, albedo));
     let specular_ao = specular_occlusion(ao, terms.n_dot_v, surface.roughness);
     glossy_visibility = min(glossy_visibility, multi_bounce_visibility(specular_ao, albedo));
@@ -186,11 +179,8 @@ fn evaluate_indirect(surface: Surface, terms: BrdfTerms, point: ShadingPoint) ->
     let hit_fraction = saturate(reflection.a);
     let miss_visibility = min(glossy_visibility, vec3f(1.0 - hit_fraction));
     let traced = reflection.rgb / view.exposure + specular_bounce * (1.0 - hit_fraction);
-    specular = select(
-        indirect.specular * miss_visibility + traced,
-        specular,
-        surface.layers.coat > 0.0,
-    );
+    let with_reflections = indirect.specular * miss_visibility + traced;
+    specular = select(with_reflections, specular, surface.layers.coat > 0.0);
     coat = indirect.coat * miss_visibility + traced;
 #endif
     let irradiance = indirect.diffuse * diffuse_visibility + diffuse_bounce;
@@ -198,6 +188,6 @@ fn evaluate_indirect(surface: Surface, terms: BrdfTerms, point: ShadingPoint) ->
     let diffuse = (terms.diffuse + terms.multi_scatter) * irradiance + from_behind;
     let sheen_light = indirect.sheen * diffuse_visibility + diffuse_bounce;
     let sheen = terms.sheen * terms.coat_attenuation * sheen_light;
-    return (terms.single_scatter * specular + diffuse) * terms.base_attenuation + terms.coat * coat
-        + sheen;
+    let base = (terms.single_scatter * specular + diffuse) * terms.base_attenuation;
+    return base + terms.coat * coat + sheen;
 }

@@ -7,7 +7,7 @@
 // These are the wavelengths of red, green and blue, in nanometres.
 const WAVELENGTHS: vec3f = vec3f(612.0, 549.0, 464.0);
 
-// The standard deviation of a channel's wavelengths, over their mean.
+// This is the standard deviation of a channel's wavelengths, divided by their mean.
 const BANDWIDTH: f32 = 0.05;
 
 // Returns Fresnel's amplitude coefficients at an interface, with a column for each polarisation.
@@ -17,23 +17,23 @@ fn fresnel_amplitudes(
     ior_inner: vec3f,
     cos_inner: vec3f,
 ) -> mat2x3f {
-    return mat2x3f(
-        (ior_outer * cos_outer - ior_inner * cos_inner)
-            / (ior_outer * cos_outer + ior_inner * cos_inner),
-        (ior_inner * cos_outer - ior_outer * cos_inner)
-            / (ior_inner * cos_outer + ior_outer * cos_inner),
-    );
+    let s_outer = ior_outer * cos_outer;
+    let s_inner = ior_inner * cos_inner;
+    let s_polarised = (s_outer - s_inner) / (s_outer + s_inner);
+    let p_outer = ior_inner * cos_outer;
+    let p_inner = ior_outer * cos_inner;
+    let p_polarised = (p_outer - p_inner) / (p_outer + p_inner);
+    return mat2x3f(s_polarised, p_polarised);
 }
 
 // Sums the reflections between two interfaces, from their amplitudes and the phase of a round trip.
 fn airy_reflectance(top: vec3f, bottom: vec3f, phase: vec3f) -> vec3f {
     let product = top * bottom;
-    let without_fringes = (top * top + bottom * bottom - 2.0 * product * product)
-        / (1.0 - product * product);
+    let sum_of_squares = top * top + bottom * bottom;
+    let without_fringes = (sum_of_squares - 2.0 * product * product) / (1.0 - product * product);
     let interference = 2.0 * product * cos(phase);
     let phase_spread = phase * BANDWIDTH;
-    let with_fringes = (top * top + bottom * bottom + interference)
-        / (1.0 + product * product + interference);
+    let with_fringes = (sum_of_squares + interference) / (1.0 + product * product + interference);
     return mix(without_fringes, with_fringes, exp(-0.5 * phase_spread * phase_spread));
 }
 

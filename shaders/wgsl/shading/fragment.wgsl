@@ -88,15 +88,12 @@ fn apply_flat_shading(in: Varyings, is_front: bool) -> Varyings {
     var out = in;
     if material.flat_shaded != 0u {
         let position = relative_position(in.clip.xy, in.clip.z);
-        let face_normal = cross(
-            normalize_or(dpdx(position), vec3f(0.0)),
-            normalize_or(dpdy(position), vec3f(0.0)),
-        );
+        let tangent_x = normalize_or(dpdx(position), vec3f(0.0));
+        let tangent_y = normalize_or(dpdy(position), vec3f(0.0));
+        let face_normal = cross(tangent_x, tangent_y);
         let faces_eye = dot(face_normal, view_ray(in.clip.xy)) < 0.0;
-        out.normal = normalize_or(
-            select(-face_normal, face_normal, faces_eye == is_front),
-            in.normal,
-        );
+        let oriented = select(-face_normal, face_normal, faces_eye == is_front);
+        out.normal = normalize_or(oriented, in.normal);
 #ifdef TEXTURED
         let tangent = in.tangent.xyz - out.normal * dot(in.tangent.xyz, out.normal);
         out.tangent = vec4f(normalize_or(tangent, vec3f(0.0)), in.tangent.w);

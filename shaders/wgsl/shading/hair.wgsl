@@ -45,10 +45,8 @@ fn evaluate_hair_bsdf(surface: Surface, to_eye: vec3f, to_light: vec3f) -> vec3f
     let inverse_eta = 1.0 / (1.19 / cos_theta_d + 0.36 * cos_theta_d);
     let h = saturate(cos_half_phi * (1.0 + inverse_eta * (0.6 - 0.8 * cos_phi)));
     let tt_transmittance = 1.0 - fibre_fresnel(cos_theta_d * sqrt(1.0 - h * h));
-    let tt_absorption = pow(
-        color,
-        vec3f(0.5 * sqrt(saturate(1.0 - h * h * inverse_eta * inverse_eta)) / cos_theta_d),
-    );
+    let tt_path = 0.5 * sqrt(saturate(1.0 - h * h * inverse_eta * inverse_eta)) / cos_theta_d;
+    let tt_absorption = pow(color, vec3f(tt_path));
     let tt_azimuthal = exp(-3.65 * cos_phi - 3.98);
     let tt_lobe = gaussian_lobe(sine_sum - tilt, 0.5 * width) * tt_azimuthal;
     let tt = tt_absorption * (tt_lobe * tt_transmittance * tt_transmittance);

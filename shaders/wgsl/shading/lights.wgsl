@@ -57,7 +57,7 @@ struct Light {
 // See `Profile` in the formats crate.
 const PROFILE_ANGLES: u32 = 361u;
 
-// A light is treated as this far away at least, squared: one millimetre.
+// A light is treated as at least one millimetre away.
 const MIN_DISTANCE_SQUARED: f32 = 1e-6;
 
 // The light that one source sends to a point, before shadows.

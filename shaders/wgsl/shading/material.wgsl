@@ -231,11 +231,8 @@ fn evaluate_layers(normal: vec3f, tangent: vec4f, uvs: vec4f) -> Layers {
 #ifdef FILM
     layers.film *= sample_layer(SLOT_FILM, film_map, uvs).r;
     let film_thickness = sample_layer(SLOT_FILM_THICKNESS, film_thickness_map, uvs).r;
-    layers.film_nanometres = mix(
-        material.film_nanometres.x,
-        material.film_nanometres.y,
-        film_thickness,
-    );
+    let thickness_range = material.film_nanometres;
+    layers.film_nanometres = mix(thickness_range.x, thickness_range.y, film_thickness);
 #endif
 #endif
 #endif

@@ -26,13 +26,15 @@ fn sample_scene_image(index: i32, uv: vec2f, repeat: bool) -> vec4f {
     let edge = 0.5 / f32(textureDimensions(scene_images).x);
     let wrapped = select(clamp(uv, vec2f(edge), vec2f(1.0 - edge)), uv, repeat);
     let gradient_scale = exp2(view.mip_bias);
+    let uv_dx = dpdx(uv) * gradient_scale;
+    let uv_dy = dpdy(uv) * gradient_scale;
     let texel = textureSampleGrad(
         scene_images,
         layer_sampler,
         wrapped,
         max(index, 0),
-        dpdx(uv) * gradient_scale,
-        dpdy(uv) * gradient_scale,
+        uv_dx,
+        uv_dy,
     );
     return select(texel, vec4f(1.0), index < 0);
 }

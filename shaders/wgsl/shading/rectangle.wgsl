@@ -73,10 +73,10 @@ fn evaluate_rectangle_light(
 ) -> vec3f {
     let corners = rectangle_corners(offset, half_sides);
     let sheen_albedo = terms.sheen * terms.coat_attenuation;
-    let diffuse_albedo = (terms.diffuse + terms.multi_scatter) * terms.base_attenuation
-        + sheen_albedo;
-    var reflected = diffuse_albedo
-        * integrate_cosine(to_shading_frame(corners, surface.normal, to_eye));
+    let base_albedo = (terms.diffuse + terms.multi_scatter) * terms.base_attenuation;
+    let diffuse_albedo = base_albedo + sheen_albedo;
+    let irradiance = integrate_cosine(to_shading_frame(corners, surface.normal, to_eye));
+    var reflected = diffuse_albedo * irradiance;
     if surface.scattering > 0.0 {
         let back_irradiance = integrate_cosine(to_shading_frame(corners, -surface.normal, to_eye));
         reflected += terms.diffuse_transmitted * (terms.base_attenuation * back_irradiance);
@@ -85,8 +85,8 @@ fn evaluate_rectangle_light(
     reflected += terms.single_scatter * (terms.base_attenuation * specular);
 #ifdef CLEARCOAT
     let layers = surface.layers;
-    reflected += terms.coat
-        * integrate_ggx(corners, layers.coat_normal, layers.coat_roughness, to_eye);
+    let coat_specular = integrate_ggx(corners, layers.coat_normal, layers.coat_roughness, to_eye);
+    reflected += terms.coat * coat_specular;
 #endif
     return reflected;
 }

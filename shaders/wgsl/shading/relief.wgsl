@@ -64,8 +64,8 @@ fn trace_parallax(uvs: vec4f, normal: vec3f, ray: vec3f, gradients: mat2x3f) -> 
         let change_v = relief_depth_at(hit_uv + texel.yx, mip)
             - relief_depth_at(hit_uv - texel.yx, mip);
         let depth_change = vec2f(change_u, change_v);
-        hit_normal += gradients * (depth_change * uv_derivatives)
-            * (material.relief_depth / (2.0 * texel.x));
+        let slope_scale = material.relief_depth / (2.0 * texel.x);
+        hit_normal += gradients * (depth_change * uv_derivatives) * slope_scale;
     }
     return ParallaxHit(uvs + uv_shift * ray_depth, hit_normal);
 }

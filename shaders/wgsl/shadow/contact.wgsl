@@ -26,8 +26,8 @@ fn contact_shadow(point: ShadingPoint, to_light: vec3f, light_distance: f32) -> 
         }
         let scene_depth = textureLoad(nearest_depths, vec2u(sample.xy), 0).r;
         let pixel = floor(sample.xy) + 0.5;
-        if scene_depth > sample.z
-            && is_within_thickness(pixel, scene_depth, sample.z, source, thickness) {
+        let is_behind = scene_depth > sample.z;
+        if is_behind && is_within_thickness(pixel, scene_depth, sample.z, source, thickness) {
             return smoothstep(0.7, 1.0, t);
         }
     }

@@ -29,8 +29,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     for (var tap = 0; tap < 12; tap++) {
         let depth = load_clamped(texel * 2 + vec2i(tap / 2 - 2, tap % 2)).r;
         let weight = select(0.0625, 0.125, tap / 4 == 1);
-        sum += power_moments(warp_depth(depth, parameters.is_sun != 0u, parameters.window))
-            * weight;
+        let warped = warp_depth(depth, parameters.is_sun != 0u, parameters.window);
+        sum += power_moments(warped) * weight;
     }
 #endif
     return sum;

@@ -10,9 +10,9 @@
 #import sky::state::sky
 
 const PLANET_RADIUS: f32 = 6360.0;
-const ATMOSPHERE_HEIGHT: f32 = 100.0;
+const TOP_HEIGHT: f32 = 100.0;
 // This is the distance from the top of the atmosphere to the horizon.
-const TOP_HORIZON_DISTANCE: f32 = 1132.2544;
+const TOP_TO_HORIZON: f32 = 1132.2544;
 // This is the angular radius of the sun and the moon.
 const DISC_RADIUS: f32 = 0.00465;
 
@@ -64,8 +64,7 @@ fn horizon_sine(height: f32) -> f32 {
 
 fn distance_to_top(height: f32, sine: f32) -> f32 {
     let along = (PLANET_RADIUS + height) * sine;
-    let clearance = max(ATMOSPHERE_HEIGHT - height, 0.0)
-        * (2.0 * PLANET_RADIUS + ATMOSPHERE_HEIGHT + height);
+    let clearance = max(TOP_HEIGHT - height, 0.0) * (2.0 * PLANET_RADIUS + TOP_HEIGHT + height);
     return sqrt(along * along + clearance) - along;
 }
 
@@ -103,10 +102,10 @@ fn sample_table(table: texture_2d<f32>, size: vec2f, coords: vec2f) -> vec3f {
 // (2017).
 fn transmittance_to_space(height: f32, sine: f32) -> vec3f {
     let horizon = horizon_distance(height);
-    let min_distance = ATMOSPHERE_HEIGHT - height;
-    let u = (distance_to_top(height, sine) - min_distance)
-        / (horizon + TOP_HORIZON_DISTANCE - min_distance);
-    let coords = vec2f(u, horizon / TOP_HORIZON_DISTANCE);
+    let min_distance = TOP_HEIGHT - height;
+    let distance_range = horizon + TOP_TO_HORIZON - min_distance;
+    let u = (distance_to_top(height, sine) - min_distance) / distance_range;
+    let coords = vec2f(u, horizon / TOP_TO_HORIZON);
     return exp(-sample_table(depth_table, DEPTH_TABLE_SIZE, coords));
 }
 
@@ -117,7 +116,7 @@ fn disc_transmittance(height: f32, sine: f32) -> vec3f {
 }
 
 fn multiple_scattering(height: f32, sine: f32) -> vec3f {
-    let coords = vec2f(0.5 + 0.5 * sign(sine) * sqrt(abs(sine)), sqrt(height / ATMOSPHERE_HEIGHT));
+    let coords = vec2f(0.5 + 0.5 * sign(sine) * sqrt(abs(sine)), sqrt(height / TOP_HEIGHT));
     return exp2(sample_table(multiple_table, MULTIPLE_TABLE_SIZE, coords));
 }
 
@@ -150,19 +149,16 @@ fn integrate_step(
         let mie = medium.mie * cornette_shanks(cosine, MIE_ANISOTROPY);
         let single_scattering = medium.rayleigh * rayleigh_phase(cosine) + mie;
         let direct_shadow = mix(1.0, cloud_transmittance, below_clouds);
-        source += body.w * single_scattering * disc_transmittance(point.height, sine)
-            * direct_shadow;
+        let transmittance = disc_transmittance(point.height, sine);
+        source += body.w * single_scattering * transmittance * direct_shadow;
         let mean_shadow = mix(1.0, sky.deck_shade, below_clouds);
         let multiple = multiple_scattering(point.height, sine);
         source += body.w * scattering * multiple * mean_shadow;
     }
     let step_length = end - start;
     let optical_depth = medium.extinction * step_length;
-    let mean_transmittance = select(
-        (1.0 - exp(-optical_depth)) / optical_depth,
-        vec3f(1.0),
-        optical_depth < vec3f(1e-3),
-    );
+    let exact_mean = (1.0 - exp(-optical_depth)) / optical_depth;
+    let mean_transmittance = select(exact_mean, vec3f(1.0), optical_depth < vec3f(1e-3));
     let added = accumulated.transmittance * source * mean_transmittance * step_length;
     return Scattering(accumulated.light + added, accumulated.transmittance * exp(-optical_depth));
 }

@@ -44,8 +44,8 @@ fn bolt_light(ray: vec3f, pixel_angle: f32) -> vec3f {
         let branch_length = mix(1e5, 200.0 + 450.0 * random_float(&rng), is_branch);
         let channel = main_channel + f32(index);
         let at_fork = channel_offset(fork, main_channel);
-        let course = at_fork + channel_offset(drop, channel) - channel_offset(fork, channel)
-            + lean * (drop - fork);
+        let unleaned = at_fork + channel_offset(drop, channel) - channel_offset(fork, channel);
+        let course = unleaned + lean * (drop - fork);
         let wander = channel_offset(drop + width, channel) - channel_offset(drop - width, channel);
         let slope = wander / (2.0 * width) + lean;
         let widths_away = abs(sideways - course) / width;

@@ -1,8 +1,7 @@
 // Fills the table of optical depths. This inverts the layout in `transmittance_to_space`.
 
 #import sky::atmosphere::{
-    ATMOSPHERE_HEIGHT, DEPTH_TABLE_SIZE, PLANET_RADIUS, TOP_HORIZON_DISTANCE, medium_at,
-    point_along,
+    DEPTH_TABLE_SIZE, PLANET_RADIUS, TOP_HEIGHT, TOP_TO_HORIZON, medium_at, point_along,
 }
 
 const STEPS: u32 = 48u;
@@ -10,15 +9,11 @@ const STEPS: u32 = 48u;
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let coords = (frag_coord.xy - 0.5) / (DEPTH_TABLE_SIZE - 1.0);
-    let horizon = coords.y * TOP_HORIZON_DISTANCE;
-    let height = horizon * horizon
-        / (sqrt(horizon * horizon + PLANET_RADIUS * PLANET_RADIUS) + PLANET_RADIUS);
-    let ray_length = max(
-        mix(ATMOSPHERE_HEIGHT - height, horizon + TOP_HORIZON_DISTANCE, coords.x),
-        1e-6,
-    );
-    let numerator = TOP_HORIZON_DISTANCE * TOP_HORIZON_DISTANCE - horizon * horizon
-        - ray_length * ray_length;
+    let horizon = coords.y * TOP_TO_HORIZON;
+    let radius = sqrt(horizon * horizon + PLANET_RADIUS * PLANET_RADIUS);
+    let height = horizon * horizon / (radius + PLANET_RADIUS);
+    let ray_length = max(mix(TOP_HEIGHT - height, horizon + TOP_TO_HORIZON, coords.x), 1e-6);
+    let numerator = TOP_TO_HORIZON * TOP_TO_HORIZON - horizon * horizon - ray_length * ray_length;
     let sine = clamp(numerator / (2.0 * (PLANET_RADIUS + height) * ray_length), -1.0, 1.0);
     var optical_depth = vec3f(0.0);
     // The steps grow quadratically.

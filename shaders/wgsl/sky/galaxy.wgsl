@@ -19,9 +19,8 @@ fn milky_way_light(ray: vec3f) -> vec3f {
     let disc_profile = exp(-pow(abs(galactic.z) / (0.11 + 0.05 * towards_center), 1.5));
     let center_gain = 0.35 + 0.75 * towards_center * towards_center;
     let disc = disc_profile * center_gain * exp(4.0 * clumps - 2.0);
-    let bulge_distance = length(
-        vec2f(distance(galactic.xy, vec2f(1.0, 0.0)) / 0.2, galactic.z / 0.12),
-    );
+    let from_center = distance(galactic.xy, vec2f(1.0, 0.0));
+    let bulge_distance = length(vec2f(from_center / 0.2, galactic.z / 0.12));
     let bulge = exp(-bulge_distance) * (1.0 + 2.5 * clumps);
     let lanes = fractal_noise(galactic * vec3f(9.0, 9.0, 16.0) + 90.0, 5u, 0.65);
     let off_lane = (galactic.z - 0.01 - 0.16 * (lanes - 0.5)) / 0.05;

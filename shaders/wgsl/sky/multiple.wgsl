@@ -5,7 +5,7 @@
 #import air::phases::ISOTROPIC_PHASE
 #import common::math::PI
 #import sky::atmosphere::{
-    ATMOSPHERE_HEIGHT, MULTIPLE_TABLE_SIZE, disc_transmittance, distance_to_ground, distance_to_top,
+    MULTIPLE_TABLE_SIZE, TOP_HEIGHT, disc_transmittance, distance_to_ground, distance_to_top,
     horizon_sine, medium_at, point_along,
 }
 #import sky::state::sky
@@ -19,7 +19,7 @@ const STEPS: u32 = 16u;
 @fragment
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let coords = (frag_coord.xy - 0.5) / (MULTIPLE_TABLE_SIZE - 1.0);
-    let height = coords.y * coords.y * ATMOSPHERE_HEIGHT;
+    let height = coords.y * coords.y * TOP_HEIGHT;
     let sun_sine = (2.0 * coords.x - 1.0) * abs(2.0 * coords.x - 1.0);
     let to_sun = vec3f(sqrt(max(1.0 - sun_sine * sun_sine, 0.0)), sun_sine, 0.0);
     let horizon = horizon_sine(height);
@@ -34,11 +34,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         let horizontal = vec3f(cos(azimuth), 0.0, sin(azimuth));
         let ray = horizontal * sqrt(1.0 - sine * sine) + vec3f(0.0, sine, 0.0);
         let hits_ground = ring < 0.0;
-        let ray_length = select(
-            distance_to_top(height, sine),
-            distance_to_ground(height, sine),
-            hits_ground,
-        );
+        let to_top = distance_to_top(height, sine);
+        let ray_length = select(to_top, distance_to_ground(height, sine), hits_ground);
         var throughput = vec3f(weight);
         for (var step = 0u; step < STEPS; step++) {
             let fractions = vec2f(f32(step), f32(step + 1u)) / f32(STEPS);
@@ -56,8 +53,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         }
         let ground_cosine = dot(point_along(height, ray, ray_length).up, to_sun);
         let lambert = saturate(ground_cosine) / PI * f32(hits_ground);
-        second_order += throughput * sky.land_albedo * disc_transmittance(0.0, ground_cosine)
-            * lambert;
+        let ground_sunlight = disc_transmittance(0.0, ground_cosine);
+        second_order += throughput * sky.land_albedo * ground_sunlight * lambert;
     }
     return vec4f(log2(max(second_order / (1.0 - transfer), vec3f(1e-16))), 1.0);
 }

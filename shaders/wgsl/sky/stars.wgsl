@@ -25,6 +25,7 @@ fn gaussian(distance_squared: f32, width: f32) -> f32 {
     return exp(-0.5 * distance_squared / (width * width)) / (2.0 * PI * width * width);
 }
 
+// Five magnitudes are a factor of 100 in brightness.
 const STOPS_PER_MAGNITUDE: f32 = 1.3288;
 
 // Returns the light of a lattice with `cells` along each side, which holds about `count` stars
@@ -46,15 +47,15 @@ fn lattice_stars(
     let star = octahedral_decode(star_position / cells * 2.0 - 1.0);
     // A cell's solid angle grows with the cube of this norm.
     let star_norm = abs(star.x) + abs(star.y) + abs(star.z);
-    let chance = space.star_density * count * star_norm * star_norm * star_norm
-        / (PI * cells * cells);
+    let expected_stars = space.star_density * count * star_norm * star_norm * star_norm;
+    let chance = expected_stars / (PI * cells * cells);
     let exists = random_float(&rng) < chance;
     // Each magnitude has about three times the stars of the one before.
     let min_ratio = pow(3.0, magnitudes.x - magnitudes.y);
     let magnitude = magnitudes.y + log(mix(min_ratio, 1.0, random_float(&rng))) / log(3.0);
     let hue = star_color_at(3400.0 * pow(4.0, random_float(&rng)));
-    let flicker = 2.0 * value_noise(vec3f(space.seconds * 6.4, 200.0 * random_float(&rng), 0.0))
-        - 1.0;
+    let twinkle_seed = 200.0 * random_float(&rng);
+    let flicker = 2.0 * value_noise(vec3f(space.seconds * 6.4, twinkle_seed, 0.0)) - 1.0;
     let twinkle = 1.0 + flicker * space.star_twinkle * (1.0 - 0.6 * elevation_sine);
     let illuminance = STAR_LUX * exp2(-STOPS_PER_MAGNITUDE * magnitude) * twinkle;
     let width = 0.55 * pixel_angle * space.star_size;
@@ -62,8 +63,8 @@ fn lattice_stars(
     let halo = gaussian(distance_squared, 3.5 * width);
     let point_spread = mix(gaussian(distance_squared, width), halo, 0.8 * space.star_glow);
     let edge = min(fract(position), 1.0 - fract(position));
-    return hue
-        * (illuminance * point_spread * f32(exists) * smoothstep(0.0, 0.12, min(edge.x, edge.y)));
+    let edge_fade = smoothstep(0.0, 0.12, min(edge.x, edge.y));
+    return hue * (illuminance * point_spread * f32(exists) * edge_fade);
 }
 
 // A shooting star burns for this long, and one may start at every `METEOR_INTERVAL` seconds.

@@ -154,8 +154,8 @@ fn layer_tint(layer: Layer, height: f32, variation: vec2f, footprint: f32) -> ve
         let bands = value_noise_pair(vec2f(stratum, 0.0), 4096) * detail_fade(size)
             + 0.6 * value_noise_pair(vec2f(stratum * 4.3, 7.0), 4096) * detail_fade(size * 4.3)
             + 0.4 * value_noise_pair(vec2f(stratum * 17.1, 9.0), 4096) * detail_fade(size * 17.1);
-        color = mix(color, layer.band_color, smoothstep(-0.5, 0.7, bands.x))
-            * (1.0 + 0.18 * bands.y);
+        let band_weight = smoothstep(-0.5, 0.7, bands.x);
+        color = mix(color, layer.band_color, band_weight) * (1.0 + 0.18 * bands.y);
     }
     return color * exp2(layer.variation * (variation.x + variation.y * vec3f(0.45, 0.0, -0.2)));
 }
@@ -194,12 +194,8 @@ fn blend_layers(local: vec3f, normal: vec3f, lookup: TileLookup, footprint: f32)
             let layer = ground_layers[first_channel + firstTrailingBit(pending) - 1u];
             let texel = sample_layer(layer, local, plane_weights, footprint);
             let weight = pow(layer_weight * (0.3 + texel.value.a), sharpness);
-            let layer_color = layer_tint(
-                layer,
-                local.y + landscape.anchor_high.y,
-                variation,
-                footprint,
-            );
+            let world_height = local.y + landscape.anchor_high.y;
+            let layer_color = layer_tint(layer, world_height, variation, footprint);
             let albedo = saturate(texel.value.rgb * layer_color);
             sum.albedo += albedo * weight;
             sum.roughness += layer.roughness * weight;

@@ -1,4 +1,4 @@
-// Draws and lights the selected patches.
+// Draws and lights the terrain's selected patches, for the forward path.
 
 #import air::table::apply_air
 #import common::view::view_ray

@@ -5,7 +5,7 @@
 #import terrain::pages::{PAGE_BORDER, SLOT_TEXELS}
 #import terrain::tiles::{
     TILE_CELLS, TileLookup, height_at, landscape, local_position, position_in_tile, terrain_normal,
-    tile_uv,
+    tile_uv, triangle_height,
 }
 
 struct PageJob {
@@ -50,14 +50,11 @@ fn fragment(in: Varyings) -> Targets {
     let middle_corner = select(vec2i(0, 1), vec2i(1, 0), in_cell.x >= in_cell.y);
     let second = height_at(job.level, job.tile, low + middle_corner);
     let third = height_at(job.level, job.tile, low + 1);
-    let height = first + (second - first) * max(in_cell.x, in_cell.y)
-        + (third - second) * min(in_cell.x, in_cell.y);
+    let height = triangle_height(first, second, third, in_cell);
     let texel = tile_uv(job.level, job.tile, cells);
     let lookup = TileLookup(texel, texel, 1.0);
     let local = local_position(cells, height);
     let material = blend_layers(local, terrain_normal(lookup), lookup, job.texel * landscape.cell);
-    return Targets(
-        vec4f(material.albedo, material.roughness),
-        vec4f(material.bump * 0.5 + 0.5, 1.0),
-    );
+    let encoded_bump = material.bump * 0.5 + 0.5;
+    return Targets(vec4f(material.albedo, material.roughness), vec4f(encoded_bump, 1.0));
 }

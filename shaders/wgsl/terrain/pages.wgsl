@@ -82,17 +82,16 @@ fn sample_pages(cells: vec2f, ideal_level: f32, major_axis: vec2f) -> CachedMate
             let uv = (corner * SLOT_TEXELS + PAGE_BORDER + in_page) / atlas_texels;
             // Filter anisotropically with three taps, which stay within the border.
             let tap_texels = major_axis / (3.0 * texel_cells(level));
-            let tap_offset = tap_texels
-                * min((PAGE_BORDER - 1.0) / max(length(tap_texels), 1e-6), 1.0) / atlas_texels;
-            let color = (page_color(uv - tap_offset) + page_color(uv) + page_color(uv + tap_offset))
-                / 3.0;
+            let border_limit = min((PAGE_BORDER - 1.0) / max(length(tap_texels), 1e-6), 1.0);
+            let tap_offset = tap_texels * border_limit / atlas_texels;
+            let color_sum = page_color(uv - tap_offset) + page_color(uv)
+                + page_color(uv + tap_offset);
+            let color = color_sum / 3.0;
             let bump = textureSampleLevel(page_bumps, tile_sampler, uv, 0.0).xyz * 2.0 - 1.0;
             let weight = select(1.0, 1.0 - fract(ideal_level), level == first_level);
             let material = GroundMaterial(color.rgb, color.a, bump);
-            out = CachedMaterial(
-                mix_ground_materials(material, out.material, out.weight / weight),
-                weight,
-            );
+            let blended = mix_ground_materials(material, out.material, out.weight / weight);
+            out = CachedMaterial(blended, weight);
         }
     }
     return out;

@@ -28,6 +28,7 @@ struct PatchBounds {
 
 // A patch is refined above a pressure of 1. Its children finish morphing at this much more.
 const MORPH_RANGE: f32 = 0.5;
+// A patch has 16 by 16 cells and 4 by 16 skirt quads, each of six indices.
 const PATCH_INDICES: u32 = 1920u;
 
 fn in_frustum(box_min: vec3f, box_max: vec3f) -> bool {
@@ -54,8 +55,8 @@ fn in_frustum(box_min: vec3f, box_max: vec3f) -> bool {
 // before they are evicted.
 fn max_pressure(level: u32, coords: vec2i, eye_distance: vec2f) -> f32 {
     let fade = tile_fade(level - 1u, coords >> vec2u(1u));
-    let margin = window_radius() * f32(TILE_CELLS << (level - 1u))
-        / max(max(eye_distance.x, eye_distance.y), 1e-3);
+    let max_distance = max(max(eye_distance.x, eye_distance.y), 1e-3);
+    let margin = window_radius() * f32(TILE_CELLS << (level - 1u)) / max_distance;
     let by_fade = select(1.0 + MORPH_RANGE * fade, 1e30, fade == 1.0);
     let by_window = select(margin * sqrt(margin), 1e30, f32(level) > landscape.whole_level);
     return min(by_fade, by_window);
@@ -64,7 +65,7 @@ fn max_pressure(level: u32, coords: vec2i, eye_distance: vec2f) -> f32 {
 // Walks from the root down to a patch. The result's level is LEVEL_COUNT if the patch is not drawn.
 fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
     let undrawn = DrawnPatch(coords, LEVEL_COUNT, 0.0, 0.0, 0u);
-    // These describe the parent, and the vertical errors the last two ancestors.
+    // These carry the parent's pressure and bounds from one level to the next.
     var pressure = 1e30;
     var parent_min = 1e30;
     var parent_max = -1e30;
@@ -86,16 +87,11 @@ fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
         let nearest_height = clamp(landscape.anchor_high.y, bounds.min_height, bounds.max_height);
         let to_patch = local_position(eye_distance, nearest_height);
         let tolerance = landscape.tolerance.x + landscape.tolerance.y * length(to_patch);
+        let error_ratio = bounds.error / max(tolerance, 1e-20);
         // No patch is refined while it still morphs.
-        var next_pressure = min(
-            bounds.error / max(tolerance, 1e-20),
-            pressure / (1.0 + MORPH_RANGE),
-        );
-        next_pressure = select(
-            min(next_pressure, max_pressure(max(current, 1u), current_coords, eye_distance)),
-            0.0,
-            current == 0u,
-        );
+        var next_pressure = min(error_ratio, pressure / (1.0 + MORPH_RANGE));
+        let residency_limit = max_pressure(max(current, 1u), current_coords, eye_distance);
+        next_pressure = select(min(next_pressure, residency_limit), 0.0, current == 0u);
         if current == level {
             // At the terrain's edge the skirts reach the floor, and so hide those behind them.
             let is_at_edge = any((first <= landscape.first) | (last >= landscape.last));
@@ -106,13 +102,8 @@ fn test_patch(level: u32, coords: vec2i) -> DrawnPatch {
             let skirt = select(gap, top - landscape.floor, is_at_edge);
             let box_min = local_position(low, min(bounds.min_height, parent_min) - skirt);
             if next_pressure <= 1.0 && in_frustum(box_min, local_position(high, top)) {
-                return DrawnPatch(
-                    coords,
-                    level,
-                    saturate((pressure - 1.0) / MORPH_RANGE),
-                    skirt,
-                    0u,
-                );
+                let morph = saturate((pressure - 1.0) / MORPH_RANGE);
+                return DrawnPatch(coords, level, morph, skirt, 0u);
             }
             break;
         }

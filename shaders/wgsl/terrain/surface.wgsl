@@ -51,13 +51,11 @@ fn ground_point(local: vec3f, pixel: vec2f) -> GroundPoint {
     let elongation = 1.0 / max(abs(dot(ray, ground.normal)), 0.03);
     let sideways = normalize_or(cross(ray, ground.normal), vec3f(1.0, 0.0, 0.0));
     ground.footprint = pixel_width * max(elongation / 4.0, 1.0);
-    ground.major_axis = cross(sideways, ground.normal).xz
-        * (elongation * pixel_width / landscape.cell);
+    let major_cells = elongation * pixel_width / landscape.cell;
+    ground.major_axis = cross(sideways, ground.normal).xz * major_cells;
 #ifdef CACHED
-    ground.page_level = min(
-        wanted_page_level(ground.cells, ground.footprint / landscape.cell),
-        30.0,
-    );
+    let footprint_cells = ground.footprint / landscape.cell;
+    ground.page_level = min(wanted_page_level(ground.cells, footprint_cells), 30.0);
     ground.page_weight = smoothstep(0.6, 0.72, ground.normal.y);
 #endif
     return ground;
@@ -101,9 +99,8 @@ fn ground_surface(ground: GroundPoint, patch_info: u32) -> Surface {
         let uncached = blend_layers(ground.local, ground.normal, ground.lookup, ground.footprint);
         material = mix_ground_materials(uncached, material, cached_weight);
     }
-    let normal = normalize(
-        ground.normal + material.bump - ground.normal * dot(ground.normal, material.bump),
-    );
+    let normal_part = ground.normal * dot(ground.normal, material.bump);
+    let normal = normalize(ground.normal + material.bump - normal_part);
     // What hides the sky is more ground, which reflects some of its light onwards.
     let sky_visibility = layer_weights(ground.lookup, 0u).x;
     let mean_albedo = dot(material.albedo, vec3f(0.333));

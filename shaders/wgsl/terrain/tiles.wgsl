@@ -121,8 +121,8 @@ fn tile_at(level: u32, cells: vec2f) -> vec2i {
 
 // Returns texture coordinates, with the level in Z.
 fn tile_uv(level: u32, tile: vec2i, cells: vec2f) -> vec3f {
-    let texel = vec2f(wrap_to_window(tile) * (TILE_CELLS + 1))
-        + position_in_tile(level, tile, cells) + 0.5;
+    let tile_corner = vec2f(wrap_to_window(tile) * (TILE_CELLS + 1));
+    let texel = tile_corner + position_in_tile(level, tile, cells) + 0.5;
     return vec3f(texel / f32(landscape.window * (TILE_CELLS + 1)), f32(level));
 }
 
@@ -137,8 +137,8 @@ struct TileLookup {
 // pages span `side` cells at level 0.
 fn min_resident_level(cells: vec2f, side: f32) -> f32 {
     let eye_distance = abs(cells - landscape.eye);
-    let level = log2(max(max(eye_distance.x, eye_distance.y), 1e-6) / (window_radius() * side))
-        + 1.0;
+    let max_distance = max(max(eye_distance.x, eye_distance.y), 1e-6);
+    let level = log2(max_distance / (window_radius() * side)) + 1.0;
     return floor(level) + smoothstep(0.5, 1.0, fract(level));
 }
 
@@ -178,4 +178,12 @@ fn terrain_normal(lookup: TileLookup) -> vec3f {
 
 fn layer_weights(lookup: TileLookup, group: u32) -> vec4f {
     return sample_levels(tile_shares, lookup, group * LEVEL_COUNT);
+}
+
+// Interpolates heights on a cell's triangle. The corners run from the cell's low corner, through
+// the triangle's middle one, to the high corner.
+fn triangle_height(low: f32, middle: f32, high: f32, in_cell: vec2f) -> f32 {
+    let along_first_edge = (middle - low) * max(in_cell.x, in_cell.y);
+    let along_second_edge = (high - middle) * min(in_cell.x, in_cell.y);
+    return low + along_first_edge + along_second_edge;
 }

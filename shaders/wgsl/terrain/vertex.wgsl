@@ -5,6 +5,7 @@
 #import common::view::view
 #import terrain::tiles::{
     DrawnPatch, PATCH_CELLS, TILE_CELLS, anchor_from_eye, height_at, landscape, local_position,
+    triangle_height,
 }
 
 @group(0) @binding(56) var<storage> chosen_patches: array<DrawnPatch>;
@@ -36,8 +37,7 @@ fn parent_height(sample: vec2i, level: u32, tile: vec2i) -> f32 {
     let first = height_at(level + 1u, parent, low - parent * TILE_CELLS);
     let second = height_at(level + 1u, parent, between - parent * TILE_CELLS);
     let third = height_at(level + 1u, parent, high - parent * TILE_CELLS);
-    return first + (second - first) * max(in_cell.x, in_cell.y)
-        + (third - second) * min(in_cell.x, in_cell.y);
+    return triangle_height(first, second, third, in_cell);
 }
 
 // The grid has a patch's 17 vertices and a skirt vertex at each end.

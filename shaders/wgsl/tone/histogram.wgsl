@@ -40,16 +40,14 @@ fn meter(@builtin(local_invocation_index) lane: u32) {
         let from_middle = (pixel - size / 2.0) / (size.y * parameters.reach);
         let brightness = luminance(textureLoad(radiance, vec2u(pixel), 0).rgb);
         let scene_pixel = pixel / size * vec2f(textureDimensions(gbuffer_glow));
-        let is_unlit = load_depth(scene_pixel) > 0.0
-            && textureLoad(gbuffer_glow, vec2u(scene_pixel), 0).a == 0.0;
+        let emission = textureLoad(gbuffer_glow, vec2u(scene_pixel), 0);
+        let is_unlit = load_depth(scene_pixel) > 0.0 && emission.a == 0.0;
         // Neither a black background nor an unlit colour says anything about the lighting.
         if brightness > 0.0 && !is_unlit {
             let bin_position = (log2(brightness) - MIN_LOG_LUMINANCE) * BINS_PER_STOP;
             let bin = u32(clamp(bin_position, 0.0, f32(BINS - 1u)));
-            atomicAdd(
-                &bins[bin],
-                u32(saturate(1.0 - dot(from_middle, from_middle)) * WEIGHT_SCALE),
-            );
+            let weight = saturate(1.0 - dot(from_middle, from_middle));
+            atomicAdd(&bins[bin], u32(weight * WEIGHT_SCALE));
         }
     }
     workgroupBarrier();
@@ -69,7 +67,8 @@ fn meter(@builtin(local_invocation_index) lane: u32) {
             min(cumulative + fraction, parameters.high) - max(cumulative, parameters.low),
             0.0,
         );
-        sum += counted * (MIN_LOG_LUMINANCE + (f32(bin) + 0.5) / BINS_PER_STOP);
+        let bin_middle = MIN_LOG_LUMINANCE + (f32(bin) + 0.5) / BINS_PER_STOP;
+        sum += counted * bin_middle;
         cumulative += fraction;
     }
     reading = vec2f(sum / (parameters.high - parameters.low), total);

@@ -114,16 +114,14 @@ fn apply_lut(srgb: vec3f) -> vec3f {
     let unclamped = srgb * parameters.grade_scale + parameters.grade_offset;
     let position = clamp(unclamped, vec3f(0.0), vec3f(last));
     let corner = min(floor(position), vec3f(last - 1.0));
-    let fractions = position - corner;
-    let comparisons = vec3f(
-        vec3(fractions.x >= fractions.y, fractions.y >= fractions.z, fractions.z > fractions.x),
-    );
+    let t = position - corner;
+    let comparisons = vec3f(vec3(t.x >= t.y, t.y >= t.z, t.z > t.x));
     let first_axis = min(comparisons, 1.0 - comparisons.zxy);
     let first_two_axes = max(comparisons, 1.0 - comparisons.zxy);
     let sorted = vec3f(
-        dot(fractions, first_axis),
-        dot(fractions, first_two_axes - first_axis),
-        dot(fractions, 1.0 - first_two_axes),
+        dot(t, first_axis),
+        dot(t, first_two_axes - first_axis),
+        dot(t, 1.0 - first_two_axes),
     );
     let corners = mat4x3f(
         load_lut(corner),

@@ -47,17 +47,15 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         for (var tap = 0; tap < 9; tap++) {
             let offset = block_3x3_cell(tap) - 1.0;
             let last_texel = vec2f(textureDimensions(source)) - 1.0;
-            let tap_texel = clamp(
-                floor(source_position) + offset * parameters.spacing,
-                vec2f(0.0),
-                last_texel,
-            );
+            let unclamped = floor(source_position) + offset * parameters.spacing;
+            let tap_texel = clamp(unclamped, vec2f(0.0), last_texel);
             let tap_pixel = tap_texel * source_step + 0.5;
             let tap_position = relative_position(tap_pixel, max(load_depth(tap_pixel), 1e-12));
             let plane_distance = abs(dot(tap_position - position, geometric_normal));
             let tap_lobe = load_normal_and_roughness(tap_pixel);
+            let normal_tolerance = 0.02 + 0.3 * lobe.w;
             let normal_weight = saturate(
-                1.0 - (1.0 - dot(tap_lobe.xyz, lobe.xyz)) / (0.02 + 0.3 * lobe.w),
+                1.0 - (1.0 - dot(tap_lobe.xyz, lobe.xyz)) / normal_tolerance,
             );
             let roughness_weight = saturate(1.0 - 4.0 * abs(tap_lobe.w - lobe.w));
             let similarity = normal_weight * roughness_weight;

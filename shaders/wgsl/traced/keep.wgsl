@@ -9,7 +9,7 @@
 fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
     let emission = textureLoad(gbuffer_glow, vec2u(frag_coord.xy), 0);
     // The emission's alpha is -1 where it must be subtracted.
-    let light = textureLoad(radiance, vec2u(frag_coord.xy), 0).rgb
-        + emission.rgb * min(emission.a, 0.0);
+    let color = textureLoad(radiance, vec2u(frag_coord.xy), 0).rgb;
+    let light = color + emission.rgb * min(emission.a, 0.0);
     return vec4f(max(light, vec3f(0.0)), 1.0) * f32(load_depth(frag_coord.xy) > 0.0);
 }

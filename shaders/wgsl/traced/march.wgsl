@@ -74,6 +74,7 @@ fn march_hi_z(source: RaySource, offset: vec3f, thickness: f32) -> vec3f {
         let t_exit = max(min(exits.x, exits.y), t) + 0.02 * t_per_pixel;
         let exit_depth = start.z + ray.delta.z * min(t_exit, t_end);
         let nearest = textureLoad(nearest_depths, vec2i(max(cell, vec2f(0.0))), level).r;
+        let ray_depth = max(position.z, exit_depth);
         if min(position.z, exit_depth) > nearest || nearest == 0.0 {
             // The ray passes in front of the whole cell, so go on at a coarser level.
             t = t_exit;
@@ -83,13 +84,7 @@ fn march_hi_z(source: RaySource, offset: vec3f, thickness: f32) -> vec3f {
             // Advance to the cell's nearest depth, and look closer.
             t = select(t, (nearest - start.z) / ray.delta.z, position.z > nearest);
             level--;
-        } else if is_within_thickness(
-            cell + 0.5,
-            nearest,
-            max(position.z, exit_depth),
-            source,
-            thickness,
-        ) {
+        } else if is_within_thickness(cell + 0.5, nearest, ray_depth, source, thickness) {
             return vec3f(cell + 0.5, 1.0);
         } else {
             t = t_exit + stride * t_per_pixel;

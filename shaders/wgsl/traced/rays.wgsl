@@ -68,8 +68,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         return vec4f(0.0);
     }
     let position = relative_position(pixel, depth);
-    let sees_environment = parameters.is_open != 0u && luminance(distant) > 0.0
-        && load_tags(pixel).y >> BUILDING_SHIFT == 0u;
+    let is_outdoors = load_tags(pixel).y >> BUILDING_SHIFT == 0u;
+    let sees_environment = parameters.is_open != 0u && luminance(distant) > 0.0 && is_outdoors;
     var sum = vec4f(0.0);
     for (var index = 0u; index < parameters.count; index++) {
         let noise = bayer_noise(frag_coord.xy, f32(parameters.frame * parameters.count + index));
@@ -83,11 +83,8 @@ fn fragment(@builtin(position) frag_coord: vec4f) -> @location(0) vec4f {
         let ray = mirrored - 2.0 * geometric_normal * min(dot(mirrored, geometric_normal), 0.0);
 #endif
         let thickness = parameters.thickness * (0.08 + roughness);
-        let hit = march_hi_z(
-            RaySource(position, geometric_normal),
-            ray * parameters.reach,
-            thickness,
-        );
+        let source = RaySource(position, geometric_normal);
+        let hit = march_hi_z(source, ray * parameters.reach, thickness);
         if hit.z == 0.0 {
             continue;
         }

@@ -48,15 +48,15 @@ fn probe_visibility(probe: u32, offset: vec3f) -> f32 {
     let bottom_left = probes[probe].distances[lower];
     let bottom = mix(bottom_left, probes[probe].distances[lower + 1u], tap.weights.x);
     let moments = mix(top, bottom, tap.weights.y);
-    // Most of the variance comes from walls seen at a slant, which hide everything, so it is
-    // reduced.
+    // The variance is scaled down, because most of it comes from opaque walls seen at a slant.
     let variance = 0.25 * abs(moments.y - moments.x * moments.x) + 1e-12;
     let excess = max(length(offset) - moments.x, 0.0);
     let bound = variance / (variance + excess * excess);
     return bound * bound * bound;
 }
 
-// `normal` is the shading normal, and `eye_offset` runs all the way from the point to its viewer.
+// Blends the probe volumes around a point. `normal` is the shading normal, and `eye_offset` runs
+// all the way from the point to its viewer.
 fn gather_probes(
     position: vec3f,
     geometric_normal: vec3f,
@@ -86,18 +86,14 @@ fn gather_probes(
         var max_visibility = 0.0;
         for (var corner = 0u; corner < 8u; corner++) {
             let cell = base + ((vec3u(corner) >> vec3u(0u, 1u, 2u)) & vec3u(1u));
-            let probe = volume.first + (cell.z * volume.counts.y + cell.y) * volume.counts.x
-                + cell.x;
+            let row_start = (cell.z * volume.counts.y + cell.y) * volume.counts.x;
+            let probe = volume.first + row_start + cell.x;
             if probes[probe].state < PROBE_FRESH {
                 continue;
             }
             let probe_position = vec4f(vec3f(cell) + probes[probe].offset, 1.0) * volume.from_cells;
-            let facing = 0.5
-                + 0.5
-                    * dot(
-                        normalize_or(probe_position - position, geometric_normal),
-                        geometric_normal,
-                    );
+            let to_probe = normalize_or(probe_position - position, geometric_normal);
+            let facing = 0.5 + 0.5 * dot(to_probe, geometric_normal);
             let visibility = probe_visibility(probe, biased - probe_position);
             let trilinear = max(1.0 - abs(clamped - vec3f(cell)), vec3f(1e-3));
             // Small weights are crushed, because a little light from a bright room is a lot in a

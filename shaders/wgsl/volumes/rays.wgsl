@@ -80,6 +80,11 @@ fn load_corner(word: u32) -> vec3f {
     return bitcast<vec3f>(vec3u(facets[word], facets[word + 1u], facets[word + 2u]));
 }
 
+// These are the offsets of the last two words of a triangle.
+const TRIANGLE_MATERIAL: u32 = 9u;
+
+const TRIANGLE_COLOR: u32 = 10u;
+
 // Finds the nearest face within `max_distance`, or for a shadow ray any face that casts shadows. A
 // transparent material stops the ray at random.
 fn trace_ray(
@@ -123,10 +128,10 @@ fn trace_ray(
             let t = dot(corner - mesh_origin, normal) / denominator;
             let is_inside = min(u, v) >= -OVERLAP && u + v <= 1.0 + OVERLAP;
             if is_inside && t > 0.0 && t < hit.distance {
-                let paint = body.first_paint + facets[word + 9u];
+                let paint = body.first_paint + facets[word + TRIANGLE_MATERIAL];
                 if random_float(rng) < paints[paint].opacity {
                     let world_normal = (body.to_mesh * normalize(normal)).xyz;
-                    hit = RayHit(world_normal, t, paint, facets[word + 10u]);
+                    hit = RayHit(world_normal, t, paint, facets[word + TRIANGLE_COLOR]);
                     // Any hit ends both loops of a shadow ray.
                     inner = select(inner, body.branches, is_shadow);
                     outer = select(outer, top_node_count, is_shadow);

@@ -45,18 +45,12 @@ fn direct_light(point: ShadingPoint, rng: ptr<function, u32>) -> vec3f {
         let light = lights[index];
         let incident = incident_light(light, point);
         var geometry_term = saturate(dot(incident.to_light, point.normal)) / PI;
-        var offset = select(
-            light.position - point.position,
-            incident.to_light * FAR,
-            light.directional != 0u,
-        );
+        let far_offset = incident.to_light * FAR;
+        var offset = select(light.position - point.position, far_offset, light.directional != 0u);
         if light.rectangle != 0u {
             let half_sides = mat2x3f(light.x_axis, light.y_axis);
-            let corners = to_shading_frame(
-                rectangle_corners(offset, half_sides),
-                point.normal,
-                point.to_eye,
-            );
+            let world_corners = rectangle_corners(offset, half_sides);
+            let corners = to_shading_frame(world_corners, point.normal, point.to_eye);
             geometry_term = integrate_cosine(corners);
             offset += half_sides * (vec2f(random_float(rng), random_float(rng)) * 2.0 - 1.0);
         }
@@ -73,14 +67,8 @@ fn direct_light(point: ShadingPoint, rng: ptr<function, u32>) -> vec3f {
         // As in a shadow map, the bulb around a light does not block it.
         let max_distance = max(length(picked_offset) - 0.05, 0.5 * length(picked_offset));
         let origin = point.position - volumes.anchor;
-        let blocker = trace_ray(
-            origin,
-            normalize(picked_offset),
-            max_distance,
-            true,
-            parameters.branches,
-            rng,
-        );
+        let direction = normalize(picked_offset);
+        let blocker = trace_ray(origin, direction, max_distance, true, parameters.branches, rng);
         total += picked * weight_sum * f32(blocker.distance >= max_distance);
     }
     return total;
@@ -94,11 +82,12 @@ fn send_rays(@builtin(global_invocation_id) id: vec3u) {
     let volume = volumes.list[parameters.volume];
     let probe_index = parameters.first + id.x / parameters.rays;
     let probes_per_layer = volume.counts.x * volume.counts.y;
-    let cell = vec3u(
+    let unwrapped = vec3u(
         probe_index,
         probe_index / volume.counts.x,
         probe_index / probes_per_layer,
-    ) % volume.counts;
+    );
+    let cell = unwrapped % volume.counts;
     let probe_offset = probes[volume.first + probe_index].offset;
     let origin = vec4f(vec3f(cell) + probe_offset, 1.0) * volume.from_cells;
     let direction = ray_direction(id.x % parameters.rays);

@@ -41,8 +41,8 @@ fn vertex(@builtin(vertex_index) index: u32) -> Billboard {
     let edge_fade = 1.0 - smoothstep(0.4, 0.5, max_component(edge));
     let fade = edge_fade * smoothstep(0.3, 1.2, length(drop.position));
     let opacity = select(0.55, 1.0, is_snow) * fade * (1.0 - landed_fraction);
-    let trail = motion.velocity
-        * (SHUTTER * f32(landed_fraction == 0.0) * select(1.0, 0.3, is_snow));
+    let trail_seconds = SHUTTER * f32(landed_fraction == 0.0) * select(1.0, 0.3, is_snow);
+    let trail = motion.velocity * trail_seconds;
     var lifted = point;
     lifted.position.y += 0.5 * width * f32(landed_fraction > 0.0);
     // Drops are brighter than the sky, so that they show against it.

@@ -21,13 +21,8 @@ struct Exposed {
 fn sky_exposure(position: vec3f) -> f32 {
 #ifdef SHELTER
     let coords = shadow_coordinates(exposed.shelter_from_relative * vec4f(position, 1.0));
-    let exposure = textureSampleCompareLevel(
-        shelter_map,
-        shadow_sampler,
-        coords.xy,
-        0,
-        max(coords.z, 0.0),
-    );
+    let depth = max(coords.z, 0.0);
+    let exposure = textureSampleCompareLevel(shelter_map, shadow_sampler, coords.xy, 0, depth);
     let from_middle = max(abs(coords.x - 0.5), abs(coords.y - 0.5));
     return mix(exposure, 1.0, smoothstep(0.35, 0.5, from_middle));
 #else
