@@ -7,7 +7,7 @@ use cookhouse_formats::mesh::Tolerance;
 use cookhouse_formats::pack::Pack;
 
 /// The meshes are read at the coarsest level of detail that is within this many metres of the source.
-const MAX_ERROR: f32 = 0.01;
+const MAX_ERROR: f64 = 0.01;
 
 fn main() -> Result<(), Box<dyn Error>> {
     let path = std::env::args_os()

@@ -149,7 +149,7 @@ fn close_player(arguments: &Arguments, player: &mut Player) -> Result<()> {
 }
 
 fn check_outputs(arguments: &Arguments, player: &Player) -> Result<()> {
-    #[cfg_attr(not(feature = "game"), expect(unused_mut, clippy::useless_vec))]
+    #[cfg_attr(not(feature = "game"), expect(unused_mut))]
     let mut roles = vec![
         FileRole {
             inputs: arguments.restore.as_slice().to_vec(),

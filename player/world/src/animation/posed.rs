@@ -31,9 +31,9 @@ impl Posed {
         mesh: u32,
         boxes: &JointBoxes,
         joints_to_world: Vec<DAffine3>,
-        morph_weights: Vec<f32>,
+        weights: Vec<f32>,
     ) -> Option<Self> {
-        let [min, max] = boxes.posed(&joints_to_world, &morph_weights);
+        let [min, max] = boxes.posed(&joints_to_world, &weights);
         // The mesh counts as mirrored if most of its joints are.
         let handedness: f64 = joints_to_world
             .iter()
@@ -52,7 +52,7 @@ impl Posed {
                 .into_iter()
                 .map(|joint| from_world * joint)
                 .collect(),
-            shares: morph_weights,
+            shares: weights,
             bounds: Bounds { min, max },
         })
     }

@@ -313,15 +313,15 @@ impl Waves {
     }
 
     fn make_wave(&self, cascade: usize, index: IVec2, variance: f32) -> Wave {
-        let spatial_frequency = index.as_vec2() / self.tile_size(cascade);
-        let (direction, cycles_per_metre) = spatial_frequency.normalize_and_length();
-        let frequency = angular_frequency(TAU * spatial_frequency.length(), self.conditions.depth);
+        let cycles = index.as_vec2() / self.tile_size(cascade);
+        let (direction, cycles_per_metre) = cycles.normalize_and_length();
+        let frequency = angular_frequency(TAU * cycles.length(), self.conditions.depth);
         let periods_per_loop = frequency / TAU * Self::LOOP as f32;
         // The phase is hashed from the wave's texel, exactly as the GPU does it.
         let texel = index.as_uvec2() & 255;
         let texel_key = ((cascade as u32) << 16) | (texel.y << 8) | texel.x;
         Wave {
-            turns: spatial_frequency,
+            turns: cycles,
             amplitude: (2.0 * variance).sqrt(),
             phase: hash(hash(self.conditions.seed).wrapping_add(texel_key)),
             harmonic: periods_per_loop.round() as u32,

@@ -44,7 +44,7 @@ pub struct World {
     to_world: Vec<DAffine3>,
     /// Every (parent, child) pair of node indices, sorted.
     children: Vec<(u32, u32)>,
-    /// The nodes that were hidden by name.
+    /// The nodes that [`Self::set_hidden`] has hidden.
     hidden_roots: BTreeSet<NodeId>,
     /// For each node, whether it is at or below one of `hidden_roots`.
     hidden: Vec<bool>,
