@@ -7,6 +7,14 @@
 //! player.screenshot([1280, 720])?.save("scene.png".as_ref())?;
 //! # anyhow::Ok(())
 //! ```
+//!
+//! # Features
+//!
+//! All of these are on by default. A program that only draws with its own device needs none.
+//!
+//! - `game` adds physics, audio and scripting.
+//! - `window` adds `run_window` and its settings panel, which link winit and egui.
+//! - `cli` builds the `player` program, which links clap. It turns on `window` too.
 
 mod camera;
 mod guided_camera;
@@ -20,6 +28,7 @@ mod screenshot;
 mod simulation;
 mod stats;
 mod trace;
+#[cfg(feature = "window")]
 mod window;
 
 pub use camera::CameraChoice;
@@ -36,4 +45,5 @@ pub use player::Player;
 pub use screenshot::Screenshot;
 pub use stats::{PassStats, RunStats, ScopeStats};
 pub use trace::chrome_trace;
+#[cfg(feature = "window")]
 pub use window::{WindowOptions, run_window, run_window_then};

@@ -130,6 +130,7 @@ impl Player {
         &mut self.scene.world
     }
 
+    #[cfg(feature = "window")]
     pub(crate) fn world_and_settings(&mut self) -> (&World, &mut PlayerSettings) {
         (&self.scene.world, &mut self.settings)
     }
