@@ -54,7 +54,8 @@ fn the_caller_s_own_device_and_texture_get_the_same_picture_and_a_weak_device_is
     let adapter =
         pollster::block_on(wgpu::Instance::default().request_adapter(&Default::default())).unwrap();
 
-    // A device with wgpu's default features and limits is too weak, and the error says what it lacks.
+    // A device with wgpu's default features and limits is too weak, and the error says what it
+    // lacks.
     let (device, queue) = pollster::block_on(adapter.request_device(&Default::default())).unwrap();
     let error = Gpu::from_device(adapter.clone(), device, queue)
         .err()

@@ -118,7 +118,8 @@ impl Air {
         (-sum * distance / f64::from(STEPS)).exp()
     }
 
-    /// Samples a ray's first collision with the air within `remaining` kilometres, by delta tracking.
+    /// Samples a ray's first collision with the air within `remaining` kilometres, by delta
+    /// tracking.
     fn sample_collision(
         &self,
         mut point: DVec3,
@@ -194,7 +195,8 @@ impl Air {
     }
 }
 
-/// Returns the lux that are left of [`SUN_LUX`] after `distance` kilometres of air along `direction`.
+/// Returns the lux that are left of [`SUN_LUX`] after `distance` kilometres of air along
+/// `direction`.
 pub(crate) fn attenuated_sunlight(haze: f64, direction: Vec3, distance: f64) -> Vec3 {
     in_sunlight(haze, |air| {
         air.transmittance(direction.as_dvec3(), distance)

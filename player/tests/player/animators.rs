@@ -21,7 +21,8 @@ fn feet_are_down_together_all_through_a_blend_of_clips_that_were_cut_differently
     for pace in [0.01, 0.5, 0.99] {
         let parameter = format!("parameters.pace = {pace}");
         let mut character = CharacterScene::new("", &[], &[states, &parameter, "feet = 'none'"]);
-        // Both clips share one clock, whose period is the blend of theirs. It starts in the phase of the heavier clip.
+        // Both clips share one clock, whose period is the blend of theirs. It starts in the phase
+        // of the heavier clip.
         let period = duration(WALK) + (duration(RUN) - duration(WALK)) * pace;
         let leader = if pace > 0.5 { RUN } else { WALK };
         let left_mid_stance = leader.lands + leader.stance / 2.0;
@@ -129,7 +130,8 @@ fn root_motion_covers_the_distance_of_the_clip_at_any_frame_rate() {
         assert!(hips_travel.xz().distance(DVec2::X * 3.0 * stride_length) < 2e-3);
     }
 
-    // A blend weighs each clip's root motion. `Walk` stays in place, so four cycles with a quarter of `March` cover one stride.
+    // A blend weighs each clip's root motion. `Walk` stays in place, so four cycles with a quarter
+    // of `March` cover one stride.
     let blend = "blend = [{ clip = 'Walk', at = 0 }, { clip = 'March', at = 1 }]";
     let states = format!("states = [{{ name = 'go', by = 'k', motion = 'root', {blend} }}]");
     let mut character = CharacterScene::new("", &[], &[&states, "parameters.k = 0.25"]);
@@ -335,7 +337,8 @@ fn the_settings_pick_scrub_blend_and_slow_clips() {
     character.advance(0.0);
     assert!(character.pose_distance(&runner) > 0.1);
 
-    // The chosen clips now apply to another model, so this one walks again, at a quarter of the rate.
+    // The chosen clips now apply to another model, so this one walks again, at a quarter of the
+    // rate.
     apply_settings(
         &mut character.player,
         "animation.model=b animation.rate=0.25",

@@ -88,7 +88,8 @@ fn a_moving_square_leaves_no_ghost_and_keeps_its_edges() {
     set_antialiasing(&mut player, "none", "1");
     let aliased = player.screenshot(SIZE).unwrap().picture;
 
-    // The square uncovers three pixels of the bar's two edges in each frame, and those need a few frames to gather samples.
+    // The square uncovers three pixels of the bar's two edges in each frame, and those need a few
+    // frames to gather samples.
     let differing = count_differing(&moving, &settled, 40);
     assert!(differing < 25, "{differing} pixels differ");
     let ratio = l2_error(&moving, &settled) / l2_error(&aliased, &settled);

@@ -31,7 +31,8 @@ pub(crate) fn cube_model(material: Value) -> Folder {
     folder_with_model(&shapes::cube(), &[material], &[])
 }
 
-/// Returns a folder whose `model.glb` is a white Lambertian square that fills the front camera's view.
+/// Returns a folder whose `model.glb` is a white Lambertian square that fills the front camera's
+/// view.
 pub(crate) fn white_wall() -> Folder {
     square_model(matte([1.0; 3]))
 }

@@ -53,7 +53,8 @@ fn the_suns_disc_and_its_light_are_dimmed_as_the_integral_through_the_air_says()
 #[test]
 fn the_skys_radiance_is_near_that_of_every_order_of_scattering() {
     let mut player = play(&Folder::default(), &[CLEAR_SKY]);
-    // The renderer takes multiple scattering to be isotropic, which is least true in thick haze and under a low sun.
+    // The renderer takes multiple scattering to be isotropic, which is least true in thick haze and
+    // under a low sun.
     for (time, haze, tolerance) in [(0.5, 0.03, 0.07), (0.65, 0.15, 0.18), (0.735, 0.03, 0.14)] {
         apply_settings(&mut player, &format!("clock.time={time} sky.haze={haze}"));
         for direction in [

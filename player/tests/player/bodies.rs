@@ -18,7 +18,8 @@ fn crate_and_floor() -> Player {
 
 #[test]
 fn each_headless_frame_is_a_sixtieth_of_a_second() {
-    // Semi-implicit Euler falls by g dt² n (n + 1) / 2 in n steps. After 40 the crate lies on the floor.
+    // Semi-implicit Euler falls by g dt² n (n + 1) / 2 in n steps. After 40 the crate lies on the
+    // floor.
     let fall_in_12_frames = 9.81 * (12.0 * 13.0 / 2.0) / 3600.0;
     for (frames, expected_top) in [(12, 0.25 - fall_in_12_frames), (40, -0.25)] {
         let (shot, _) = run_headless(&mut crate_and_floor(), [SIDE; 2], frames).unwrap();
@@ -61,7 +62,8 @@ fn the_collider_view_outlines_each_body_in_the_colour_of_its_state() {
         outline_tops(&square_screenshot(&mut player))
     };
     assert_eq!(tops_after(0, false), [None; 3]);
-    // A moving body is red, a sleeping one is green, and a static one is blue.
+    // A moving body is orange, which counts as red here, a sleeping one is green, and a static one
+    // is blue.
     assert_eq!(tops_after(0, true), [Some(0.25), None, Some(-0.75)]);
     assert_eq!(tops_after(3, true), [None, Some(-0.25), Some(-0.75)]);
 }

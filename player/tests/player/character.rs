@@ -9,7 +9,8 @@ use glam::{DAffine3, DVec3};
 
 use crate::stage::play;
 
-/// An animator state that blends `Idle`, `Walk` and `Run` by speed, and moves the character at that speed.
+/// An animator state that blends `Idle`, `Walk` and `Run` by speed, and moves the character at that
+/// speed.
 pub(crate) const MOVE_STATE: &str = "{ name = 'move', motion = 'stride', blend = [{ clip = 'Idle' }, { clip = 'Walk' }, { clip = 'Run' }] }";
 
 /// Returns a scene entry for a static slab. Its top passes through the origin and rises towards +Z.
@@ -36,7 +37,8 @@ pub(crate) fn foreign_figure() -> Figure {
     }
 }
 
-/// Returns a folder with `figure.glb`, `foreigner.glb` and `block.glb`, which is a cube from -1 to 1.
+/// Returns a folder with `figure.glb`, `foreigner.glb` and `block.glb`, which is a cube from -1 to
+/// 1.
 pub(crate) fn character_assets() -> Folder {
     let folder = Folder::default();
     folder
@@ -57,8 +59,8 @@ impl CharacterScene {
     /// Plays a character from [`character_assets`].
     ///
     /// `model_keys` are further keys of the character's `model` entry, whose source is `figure.glb`
-    /// unless they name another. `other_models` are further entries. `animator` has the lines of the
-    /// character's `[[animator]]` table.
+    /// unless they name another. `other_models` are further entries. `animator` has the lines of
+    /// the character's `[[animator]]` table.
     #[track_caller]
     pub(crate) fn new(model_keys: &str, other_models: &[&str], animator: &[&str]) -> Self {
         Self::in_folder(character_assets(), model_keys, other_models, animator)
@@ -132,7 +134,8 @@ impl CharacterScene {
         assert!(self.player.world_mut().fire(self.node, trigger));
     }
 
-    /// Returns the positions of seven joints on the left, the same on the right, and three of the trunk.
+    /// Returns the positions of seven joints on the left, the same on the right, and three of the
+    /// trunk.
     pub(crate) fn joint_positions(&self) -> Vec<DVec3> {
         let limb_bones = [
             "upper_arm",
@@ -155,7 +158,8 @@ impl CharacterScene {
         positions
     }
 
-    /// Returns the largest distance between a joint of this character and the same joint of `other`.
+    /// Returns the largest distance between a joint of this character and the same joint of
+    /// `other`.
     pub(crate) fn pose_distance(&self, other: &Self) -> f64 {
         max_distance(&self.joint_positions(), &other.joint_positions())
     }

@@ -18,7 +18,8 @@ const LAND: &str = "model = [{ source = 'model.glb', rotation = [-90, 0, 0], sca
 /// Returns the opacity of the clouds in each pixel of a view.
 fn cloud_opacities(player: &mut Player, eye: DVec3, direction: Vec3, fov_degrees: f32) -> Vec<f32> {
     let saved_settings = player.settings.clone();
-    // Black clouds add no light, and the skybox's blue channel does not depend on them. The ratio of the two pictures is therefore their transmittance.
+    // Black clouds add no light, and the skybox's blue channel does not depend on them. The ratio
+    // of the two pictures is therefore their transmittance.
     apply_settings(
         player,
         "sky.model=skybox sky.zenith=1,1,1 sky.horizon=1,1,1 clouds.tint=0,0,0 sky.sun_limit=0.001",

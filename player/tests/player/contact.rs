@@ -35,7 +35,8 @@ struct Visibility {
     fraction: Vec3,
 }
 
-/// Compares the wall with and without shadows, along the part of its middle row that no caster hides.
+/// Compares the wall with and without shadows, along the part of its middle row that no caster
+/// hides.
 fn shadow_profile(light: &str, casters: &[Caster], settings: &str) -> Vec<Visibility> {
     let folder = white_wall();
     let mut models = String::from("model = [{ source = 'model.glb' }");
@@ -73,8 +74,8 @@ fn shadow_profile(light: &str, casters: &[Caster], settings: &str) -> Vec<Visibi
     profile
 }
 
-/// Asserts that the fraction `in_shadow` of the light arrives within `span`, and all of it elsewhere.
-/// Points near the shadow's edges are not checked.
+/// Asserts that the fraction `in_shadow` of the light arrives within `span`, and all of it
+/// elsewhere. Points near the shadow's edges are not checked.
 #[track_caller]
 fn assert_shadow(profile: &[Visibility], span: Range<f32>, in_shadow: Vec3) {
     for &Visibility { x, fraction } in profile {
@@ -111,7 +112,8 @@ fn a_block_on_screen_shadows_lights_without_maps_as_far_as_geometry_and_the_sett
 
 #[test]
 fn moments_give_a_shadow_its_place_and_do_not_bleed_where_casters_overlap() {
-    // The upper caster's edge falls within the lower one's shadow, where a variance shadow map would leak light.
+    // The upper caster's edge falls within the lower one's shadow, where a variance shadow map
+    // would leak light.
     let casters = [opaque_caster(0.6), opaque_caster(0.85)];
     let under_sun = shadow_profile(SUN, &casters, "shadow.filter=moments");
     assert_shadow(&under_sun, -0.2..0.45, Vec3::ZERO);

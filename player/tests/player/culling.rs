@@ -18,7 +18,8 @@ use crate::stage::{
     screenshot_from, square_screenshot,
 };
 
-/// Plays rocks around the origin, one of them mirrored and squashed, and two walls that are occluders.
+/// Plays rocks around the origin, one of them mirrored and squashed, and two walls that are
+/// occluders.
 fn yard(lines: &[&str]) -> Player {
     let folder = rock();
     folder.write(

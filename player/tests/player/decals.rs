@@ -23,7 +23,8 @@ fn decals_paint_what_lies_in_their_boxes_and_faces_them_the_last_on_top_on_both_
     });
     folder.write("sign.png", red_and_green);
     folder.write("white.png", png(4, 4, |_, _| [255; 4]));
-    // These decals miss the wall or face away from it. There are enough of them to fill two words of a froxel's bit mask.
+    // These decals miss the wall or face away from it. There are enough of them to fill two words
+    // of a froxel's bit mask.
     let misses = "{ map = 'sign.png', size = [2, 2, 0.2], position = [0, 0, 0.2] }, { map = 'sign.png', size = [2, 2, 2], direction = [0, 0, 1] },";
     let decals = format!("decal = [{} {{ map = 'sign.png', size = [1.6, 0.8, 0.5], rotation = [0, 0, 90] }},
         {{ map = 'white.png', size = [2, 0.4, 1], position = [0, 0.5, 0], color = [0, 0, 1], opacity = 0.5, glow = 2 }}]", misses.repeat(20));

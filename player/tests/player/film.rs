@@ -33,7 +33,8 @@ fn linear_picture(color: Vec3, has_edge: bool, settings: &str) -> Vec<Vec3> {
 #[test]
 fn the_vignette_falls_as_the_fourth_power_of_the_cosine() {
     let picture = linear_picture(Vec3::splat(0.8), false, "lens.vignette=1");
-    // The pixels are the centre, the middle of the top edge, and a corner, where the angle is 45 degrees.
+    // The pixels are the centre, the middle of the top edge, and a corner, where the angle is 45
+    // degrees.
     for (pixel, tangent) in [
         (32 * 65 + 32, 0.0f32),
         (32, 32.0 / 32.5 / 2f32.sqrt()),
@@ -79,7 +80,8 @@ fn grain_has_its_deviation_at_middle_grey_and_keeps_the_mean() {
     assert_near(variance.sqrt(), 0.2 * 0.18, 0.05);
 }
 
-/// Returns the temperature-dependent factor of Planck's law at the wavelengths of red, green and blue.
+/// Returns the temperature-dependent factor of Planck's law at the wavelengths of red, green and
+/// blue.
 fn planck(kelvin: f32) -> Vec3 {
     let nanometres = Vec3::new(612.0, 549.0, 464.0);
     let second_radiation_constant = 14_388e3;

@@ -79,7 +79,8 @@ fn a_ball_of_skin_vanishes_in_a_furnace_and_red_wraps_furthest_past_its_terminat
         assert_color(radiance, [1.0; 3], 0.01);
     }
 
-    // With the sun behind the ball, the screen-space blur has no light to spread. All that shows comes from pre-integrated scattering.
+    // With the sun behind the ball, the screen-space blur has no light to spread. All that shows
+    // comes from pre-integrated scattering.
     let sun = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 100 }]";
     let backlit = render_scene(&folder, &[FRONT_CAMERA, &skin, sun]);
     let total: Vec3 = samples(&backlit).map(|(_, radiance)| radiance).sum();
@@ -118,8 +119,9 @@ fn a_hairs_white_highlight_lies_on_the_tilted_cone_around_it_and_its_coloured_on
     };
     let tilted = "tilt = 5, variation = 0";
 
-    // Black hair has only the white highlight (Marschner's R lobe). It peaks when the light is towards
-    // the root by twice the tilt, at a quarter of the Fresnel reflectance times the peak of a Gaussian.
+    // Black hair has only the white highlight (Marschner's R lobe). It peaks when the light is
+    // towards the root by twice the tilt, at a quarter of the Fresnel reflectance times the peak of
+    // a Gaussian.
     let peak = 0.25 * 0.0465 / (0.09 * (2.0 * PI).sqrt());
     let elevation = 10f32.to_radians().asin().to_degrees();
     assert_near(nits(&black, tilted, elevation, 0.0).x, peak, 0.03);

@@ -89,7 +89,8 @@ fn a_local_volume_takes_light_along_its_chord_and_a_soft_one_less() {
     for (point, radiance) in samples(&sphere) {
         let is_near_outline = (0.65..0.9).contains(&point.length());
         if !is_near_outline {
-            // At a density of 0.5, the optical depth is half the chord through a sphere of radius 0.8.
+            // At a density of 0.5, the optical depth is half the chord through a sphere of radius
+            // 0.8.
             let optical_depth = (0.64 - point.length_squared()).max(0.0).sqrt();
             assert_color(radiance, nits * (-optical_depth).exp(), 0.015);
         }
@@ -120,7 +121,8 @@ fn fog_that_absorbs_nothing_is_as_bright_as_the_even_light_around_it() {
 #[test]
 fn fog_scatters_the_sun_by_its_phase_function_and_not_where_a_roof_shades_it() {
     let folder = cube_model(matte([0.0; 3]));
-    // The roof shades the air from 1 to 3 m before the wall, on the left only. The wall itself shades the last 0.75 m.
+    // The roof shades the air from 1 to 3 m before the wall, on the left only. The wall itself
+    // shades the last 0.75 m.
     let models = "model = [{ source = 'model.glb', position = [0, 0, -1] },
         { source = 'model.glb', position = [-2, 4, -1], scale = [2, 0.01, 1] }]";
     let sun = "light = [{ kind = 'directional', direction = [0, -4, 3], intensity = 100 }]";

@@ -60,12 +60,14 @@ fn the_interface_has_its_own_colours_whatever_the_exposure_and_its_text_is_sharp
     apply_settings(&mut player, "exposure.ev100=-5 render.scale=0.5");
     let shot = player.screenshot([180, 180]).unwrap();
     assert_eq!(shot.picture[30 * 180 + 60], [51, 204, 102, 255]);
-    // At this size an interface unit is a quarter of a pixel, so the corners have a radius of 20 pixels.
+    // At this size an interface unit is a quarter of a pixel, so the corners have a radius of 20
+    // pixels.
     assert_eq!(covered_bounds(&shot, GREEN), [10, 109, 10, 59]);
     let expected_area = 100.0 * 50.0 - (4.0 - PI) * 400.0;
     assert!((covered_area(&shot, GREEN) / 0.8 / expected_area - 1.0).abs() < 0.01);
 
-    // A letter's area grows with the square of its size, and each of its edges stays one pixel wide.
+    // A letter's area grows with the square of its size, and each of its edges stays one pixel
+    // wide.
     let render_letter = |size: u32| {
         let text =
             format!("ui = [{{ text = 'I', theme = {{ size = {size}, color = [1, 0, 0] }} }}]");
@@ -200,7 +202,8 @@ fn a_kill_during_a_save_leaves_the_last_one_whole() {
     );
     let save_path = folder.path("user/saves/auto.save");
     let headless = "a.pack --headless --size 16x16 --draw-every 9999999";
-    // Every file beside the finished save is a temporary one that is being written or was abandoned.
+    // Every file beside the finished save is a temporary one that is being written or was
+    // abandoned.
     let temporary_files = || {
         std::fs::read_dir(folder.path("user/saves"))
             .map_or(0, |entries| entries.count().saturating_sub(1))

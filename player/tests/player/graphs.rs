@@ -133,7 +133,8 @@ fn textures_and_masks_drive_colour_and_opacity() {
     let mut player = wall_with_graph(surface, nodes, "environment.intensity = 1");
     for (point, radiance) in samples(&square_screenshot(&mut player)) {
         if (0.1..0.9).contains(&point.x.abs()) {
-            // The colour is flipped and the mask is not. The left is opaque blue, and the right is a quarter of red over the white sky.
+            // The colour is flipped and the mask is not. The left is opaque blue, and the right is
+            // a quarter of red over the white sky.
             let expected = if point.x < 0.0 {
                 Vec3::Z
             } else {

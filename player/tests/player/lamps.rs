@@ -50,7 +50,8 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
     let camera = "camera = [{ position = [-4, 0, 4], target = [0, 0, 0], height = 2 }]";
     let view = Vec3::new(-1.0, 0.0, 1.0).normalize();
     for roughness in [0.25f32, 0.5, 0.9] {
-        // The BRDF is GGX with height-correlated Smith visibility, plus a diffuse lobe for multiple scattering.
+        // The BRDF is GGX with height-correlated Smith visibility, plus a diffuse lobe for multiple
+        // scattering.
         let alpha_squared = roughness.powi(4);
         let energy_loss = ggx_energy_loss(roughness);
         let smith = |cosine: f32| (cosine * cosine * (1.0 - alpha_squared) + alpha_squared).sqrt();
@@ -87,7 +88,8 @@ fn a_rectangles_highlight_on_metal_is_near_the_integral_of_ggx() {
 
 #[test]
 fn an_ies_lamp_gives_the_candela_of_its_table_mirrored_into_each_quadrant() {
-    // The table has 100 candela on the axis, with a multiplier of 2. At 90 degrees from the axis it falls to 0 in one plane and to 60 in the other.
+    // The table has 100 candela on the axis, with a multiplier of 2. At 90 degrees from the axis it
+    // falls to 0 in one plane and to 60 in the other.
     let file = b"IESNA:LM-63-2002\r\n[MORE] 36\xb0, no TILT=here\r\nTILT=NONE\r\n1 -1 2 2 2 1 2 0 0 0\r\n1 1 20\r\n0 90\r\n0,90\r\n100 0\r\n100 60\r\n\x1a";
     let folder = white_wall();
     folder.write("lamp.ies", file);

@@ -1,4 +1,5 @@
-//! The glTF material extensions that only the forward path draws, such as clear coat, sheen and transmission.
+//! The glTF material extensions that only the forward path draws, such as clear coat, sheen and
+//! transmission.
 
 use std::f32::consts::PI;
 
@@ -9,7 +10,7 @@ use cookhouse_fixtures::{Folder, shapes};
 use glam::Vec3;
 use serde_json::{Value, json};
 
-use crate::assets::{alpha_blended, folder_with_model};
+use crate::assets::{alpha_blended, folder_with_model, square_model};
 use crate::lighting::ggx_energy_loss;
 use crate::picture::{assert_color, center_radiance, samples};
 use crate::stage::{FRONT_CAMERA, MODEL, render_scene};
@@ -43,7 +44,9 @@ fn a_white_ball_vanishes_in_a_furnace_under_all_its_layers() {
 
 #[test]
 fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
-    // A film of index n over a base of index m reflects ((m - n²) / (m + n²))² when it is a quarter of a wavelength thick. At half a wavelength it has no effect. Green is 274.5 nm long in this film.
+    // A film of index n over a base of index m reflects ((m - n²) / (m + n²))² when it is a quarter
+    // of a wavelength thick. At half a wavelength it has no effect. Green is 274.5 nm long in this
+    // film.
     let film = |wavelengths: f32| json!({ "iridescenceFactor": 1, "iridescenceIor": 2, "iridescenceThicknessMaximum": wavelengths * 274.5 });
     let coat = json!({ "clearcoatFactor": 1, "clearcoatTexture": { "index": 0 } });
     for (layers, green_reflectance, tolerance) in [
@@ -69,13 +72,15 @@ fn a_black_surface_reflects_what_fresnel_says_of_its_index_tint_coat_or_film() {
 
 #[test]
 fn sheen_and_stretched_highlights_follow_their_distributions() {
-    // The sun is 60 degrees from the normal towards +X, and gives 1 lux on the surface. The half vector is at 30 degrees.
+    // The sun is 60 degrees from the normal towards +X, and gives 1 lux on the surface. The half
+    // vector is at 30 degrees.
     let sun = "light = [{ kind = 'directional', direction = [-1.73205, 0, -1], intensity = 2 }]";
     let nits = |material, layers| {
         let folder = layered_square(material, layers);
         center_radiance(&render_scene(&folder, &[FRONT_CAMERA, MODEL, sun])).x
     };
-    // The Charlie distribution is (2 + 1 / α) sin(θ)^(1 / α) / 2π, and the visibility term is a quarter.
+    // The Charlie distribution is (2 + 1 / α) sin(θ)^(1 / α) / 2π, and the visibility term is a
+    // quarter.
     let sheen = json!({ "sheen": { "sheenColorFactor": [1, 1, 1], "sheenRoughnessFactor": 0.5f32.sqrt() } });
     assert_near(
         nits(matte([0.0; 3]), sheen),
@@ -123,38 +128,20 @@ fn glass_absorbs_by_beers_law_and_shifts_what_is_behind_by_snells() {
 
 #[test]
 fn translucent_sheets_blend_from_far_to_near_whatever_their_order_in_the_file() {
-    let folder = folder_with_model(
-        &shapes::square(),
-        &[blended_emitter([1.0, 0.0, 0.0], 0.5)],
-        &[],
-    );
-    folder.write(
-        "green.glb",
-        glb(
-            &shapes::square(),
-            &[blended_emitter([0.0, 1.0, 0.0], 0.25)],
-            &[],
-        ),
-    );
+    let red = blended_emitter([1.0, 0.0, 0.0], 0.5);
+    let green = blended_emitter([0.0, 1.0, 0.0], 0.25);
+    let folder = square_model(red);
+    folder.write("green.glb", glb(&shapes::square(), &[green], &[]));
+    let blue_sky = "environment.color = [0, 0, 1]";
+    // The green sheet is first in front of the red one, and then behind it.
     for (z, expected) in [(1, [0.375, 0.25, 0.375]), (-1, [0.5, 0.125, 0.375])] {
         let models = format!(
             "model = [{{ source = 'model.glb' }}, {{ source = 'green.glb', position = [0, 0, {z}] }}]"
         );
         for method in ["none", "msaa"] {
-            let method = format!("player.render.antialiasing = '{method}'");
-            assert_color(
-                center_radiance(&render_scene(
-                    &folder,
-                    &[
-                        FRONT_CAMERA,
-                        &models,
-                        "environment.color = [0, 0, 1]",
-                        &method,
-                    ],
-                )),
-                expected,
-                0.02,
-            );
+            let setting = format!("player.render.antialiasing = '{method}'");
+            let shot = render_scene(&folder, &[FRONT_CAMERA, &models, blue_sky, &setting]);
+            assert_color(center_radiance(&shot), expected, 0.02);
         }
     }
 }

@@ -55,7 +55,8 @@ fn the_blur_circle_follows_the_thin_lens_formula_and_keeps_the_light() {
             pupil * FOCAL_LENGTH * (metres - focus).abs() / (metres * (focus - FOCAL_LENGTH));
         let expected = on_sensor / SENSOR_HEIGHT * SIDE as f32;
 
-        // A disc's mean squared radius is an eighth of its squared diameter. The spark's size and the half-resolution blur add 3.5 to it.
+        // A disc's mean squared radius is an eighth of its squared diameter. The spark's size and
+        // the half-resolution blur add 3.5 to it.
         let total: f32 = pixels(&shot).map(|(_, nits)| nits).sum();
         let second_moment: f32 = pixels(&shot)
             .map(|(offset, nits)| nits * offset.length_squared())
@@ -202,6 +203,7 @@ fn half_the_sensor_at_half_the_f_number_blurs_alike() {
     };
     let whole = mean_blur_radius(24, 2.8);
     let half = mean_blur_radius(12, 1.4);
-    // The pupil stays the same and the focal length halves, so only the term `focus - focal length` changes.
+    // The pupil stays the same and the focal length halves, so only the term `focus - focal length`
+    // changes.
     assert_near(half / whole, 3.9 / 3.95, 0.04);
 }

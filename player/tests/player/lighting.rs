@@ -65,7 +65,8 @@ pub(crate) fn ggx_energy_loss(roughness: f32) -> f32 {
     let alpha_squared = roughness.powi(4);
     let mut reflected = 0.0;
     for step in 0..STEPS {
-        // Sample a microfacet by inverting the distribution, and apply Smith's masking to the reflected ray.
+        // Sample a microfacet by inverting the distribution, and apply Smith's masking to the
+        // reflected ray.
         let quantile = (step as f32 + 0.5) / STEPS as f32;
         let cosine =
             (2.0 * (1.0 - quantile) / (1.0 + (alpha_squared - 1.0) * quantile) - 1.0).max(0.0);
@@ -80,7 +81,8 @@ fn a_highlight_seen_square_on_has_the_peak_of_ggx() {
     let sun = "light = [{ kind = 'directional', intensity = 1000 }]";
     for (metallic, reflectance, roughness) in [(1.0, 1.0, 0.4), (1.0, 1.0, 0.8), (0.0, 0.04, 0.4)] {
         let folder = square_model(plain([metallic; 3], metallic, roughness));
-        // Head-on, the distribution is 1 / (π α²) and nothing is masked, where α is the roughness squared.
+        // Head-on, the distribution is 1 / (π α²) and nothing is masked, where α is the roughness
+        // squared.
         let single_scattering = reflectance / (4.0 * f32::powi(roughness, 4));
         // A white metal also reflects all that one bounce loses.
         let multiple_scattering = metallic * ggx_energy_loss(roughness);

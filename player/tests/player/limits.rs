@@ -6,7 +6,8 @@ use crate::stage::{FRONT_CAMERA, MODEL, apply_settings, play, render_scene};
 
 #[test]
 fn a_building_past_the_g_buffer_s_numbers_has_its_own_light() {
-    // More rooms than 16 bits can number lie behind the camera. The green one around the wall comes last.
+    // More rooms than 16 bits can number lie behind the camera. The green one around the wall comes
+    // last.
     let behind = "{ min = [0, 0, 50], max = [1, 1, 51], ambient = [9, 0, 0] },".repeat(65_540);
     let rooms = format!(
         "interior = [{behind} {{ min = [-2, -2, -1], max = [2, 2, 1], ambient = [0, 3, 0] }}]"
@@ -17,7 +18,8 @@ fn a_building_past_the_g_buffer_s_numbers_has_its_own_light() {
 
 #[test]
 fn an_instance_in_the_second_row_of_chunks_is_drawn_with_its_tint() {
-    // The scattered instances fill 4,100 chunks beside the view. The tinted one comes after them, because it is further away and is cooked differently.
+    // The scattered instances fill 4,100 chunks beside the view. The tinted one comes after them,
+    // because it is further away and is cooked differently.
     let models = "model = [{ source = 'model.glb', position = [3, 0, 5], scale = 0.01, scatter = { count = 262400, size = [1, 1, 1] } },
         { source = 'model.glb', position = [0, 0, -20], tint = [0.2, 0.5, 0.7], cook.mesh.normal_bits = 11 }]";
     let room = "interior = [{ min = [-2, -2, -21], max = [2, 2, -19], ambient = [1, 1, 1] }]";

@@ -62,7 +62,8 @@ fn the_moons_lit_share_follows_its_phase_angle_and_faces_the_sun() {
         "waning_crescent",
     ];
     for (index, phase) in phases.into_iter().enumerate() {
-        // Each phase is an eighth of a cycle later, and the moon is highest an eighth of a day later.
+        // Each phase is an eighth of a cycle later, and the moon is highest an eighth of a day
+        // later.
         let eighths = (index + 1) as f32;
         let time = (0.5 + eighths / 8.0).fract();
         apply_settings(
@@ -132,7 +133,8 @@ fn the_full_moon_is_as_bright_at_its_limb_as_within_unlike_a_matte_ball() {
 #[test]
 fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings() {
     let mut player = darkness();
-    // At the pole the sun sinks by a degree in about two and a half days, so the day sets the twilight.
+    // At the pole the sun sinks by a degree in about two and a half days, so the day sets the
+    // twilight.
     apply_settings(&mut player, "clock.latitude=90 exposure.ev100=-4");
     // Measures the stars' light around the galactic pole, per unit of `stars.brightness`.
     let mut lux = |settings: &str| {
@@ -144,7 +146,8 @@ fn stars_come_out_through_civil_twilight_and_their_light_follows_their_settings(
         (lux_within(&mut player, galactic_pole, 30.0) - without) / brightness
     };
     let night = lux("clock.day=270 stars.brightness=1");
-    // The stars that the eye can see give about 1e-4 lux in a hemisphere, and this is a twentieth of one.
+    // The stars that the eye can see give about 1e-4 lux in a hemisphere, and this is a twentieth
+    // of one.
     assert!((2e-6..2e-5).contains(&night), "{night}");
     assert_near(lux("stars.brightness=100") / night, 1.0, 0.02);
     assert!((0.35..0.65).contains(&(lux("clock.day=191") / night)));
@@ -269,7 +272,8 @@ fn the_aurora_hangs_towards_the_nearer_pole_and_its_top_rises_with_its_height() 
 #[test]
 fn the_rods_take_over_only_where_both_the_pixel_and_the_scene_are_dim() {
     let folder = square_model(matte([1.0, 0.0, 0.0]));
-    // The lamp makes only the centre pixel bright. The sun makes the scene bright, but lights only the wall's back.
+    // The lamp makes only the centre pixel bright. The sun makes the scene bright, but lights only
+    // the wall's back.
     let lamp = "light = [{ kind = 'point', position = [0, 0, 0.001], intensity = 1e-4 }]";
     let sun = "light = [{ kind = 'directional', direction = [0, 0, 1], intensity = 1e4 }]";
     let tone = "player = { tone = { purkinje = 1, curve = 'linear' }, exposure.ev100 = -9 }";

@@ -34,7 +34,8 @@ fn light_in_crease_and_open(settings: &str) -> [Vec3; 2] {
 
 #[test]
 fn a_crease_sees_about_half_the_sky_and_all_of_the_sun() {
-    // The other wall occludes only within the radius, so a little more than half of the sky is open.
+    // The other wall occludes only within the radius, so a little more than half of the sky is
+    // open.
     for (method, max_visibility) in [("gtao", 0.68), ("hbao", 0.8), ("ssao", 0.8)] {
         let [crease, open] =
             light_in_crease_and_open(&format!("ao = {{ method = '{method}', radius = 2 }}"));

@@ -1,4 +1,5 @@
-//! The player refuses to overwrite the files that it reads, or the pack's sources, with its outputs.
+//! The player refuses to overwrite the files that it reads, or the pack's sources, with its
+//! outputs.
 
 use cookhouse_fixtures::glb::glb;
 use cookhouse_fixtures::{Folder, Run, images, shapes};
@@ -7,7 +8,8 @@ use crate::assets::textured_matte;
 use crate::program::run_player;
 use crate::stage::play_file;
 
-/// Returns a folder whose `a.pack` is a game with a script and a cube that is textured with `wall.png`.
+/// Returns a folder whose `a.pack` is a game with a script and a cube that is textured with
+/// `wall.png`.
 fn game() -> Folder {
     let folder = Folder::default();
     let cube = shapes::in_tiny_charts(&shapes::cube());

@@ -1,5 +1,5 @@
-//! Particle emitters: their modules against mechanics, the CPU and GPU back ends against each other,
-//! and how particles are drawn.
+//! Particle emitters: their modules against mechanics, the CPU and GPU back ends against each
+//! other, and how particles are drawn.
 
 use std::f32::consts::PI;
 
@@ -27,7 +27,8 @@ fn live_particles(player: &Player) -> Vec<Particle> {
         .collect()
 }
 
-/// Runs an emitter of these lines on the CPU, in a wind of 3 m/s along +Z, and returns its live particles.
+/// Runs an emitter of these lines on the CPU, in a wind of 3 m/s along +Z, and returns its live
+/// particles.
 fn simulate(seconds: f64, emitter: &[&str]) -> Vec<Particle> {
     let mut lines = vec![
         "player.wind = { speed = 3, direction = 90 }",
@@ -173,7 +174,8 @@ fn particles_come_to_rest_on_the_terrain() {
     }
 }
 
-/// Moves an emitter that uses every module by 1 m in one second, and returns each pixel's red radiance.
+/// Moves an emitter that uses every module by 1 m in one second, and returns each pixel's red
+/// radiance.
 fn render_moving_fountain(backend: &str, frames: u32) -> Vec<f32> {
     let emitter = format!(
         "camera = [{{ position = [0, 18, 40], height = 16 }}]
@@ -233,7 +235,8 @@ fn single_particle(keys: &str) -> String {
 
 #[test]
 fn a_glowing_particle_adds_its_light_by_its_tint_its_keys_and_its_distance_from_a_wall() {
-    // Halfway through its life, the particle has an alpha of 0.5, half its green, and a size of 1.5.
+    // Halfway through its life, the particle has an alpha of 0.5, half its green, and a size of
+    // 1.5.
     let keys = "update = [{ color_over_life = [[1, 1, 1, 1], [1, 0, 1, 0]] }, { size_over_life = [1, 2] }]";
     for (clearance, soft_fade) in [(1.0, 1.0), (0.1, 0.25), (-0.1, 0.0)] {
         let emitter = single_particle(&format!(

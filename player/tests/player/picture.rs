@@ -12,7 +12,8 @@ use crate::stage::SIDE;
 pub(crate) type Pixel = [u8; 4];
 
 /// Counts the pixels in which some channel differs by more than `tolerance` codes. If one slice is
-/// longer, its extra pixels are ignored, so a picture can be compared with a shifted part of itself.
+/// longer, its extra pixels are ignored, so a picture can be compared with a shifted part of
+/// itself.
 pub(crate) fn count_differing(a: &[Pixel], b: &[Pixel], tolerance: u8) -> usize {
     let differ = |a: &Pixel, b: &Pixel| a.iter().zip(b).any(|(a, b)| a.abs_diff(*b) > tolerance);
     a.iter().zip(b).filter(|(a, b)| differ(a, b)).count()

@@ -26,7 +26,8 @@ fn the_histogram_takes_the_mean_of_what_it_weighs_to_middle_grey() {
         "player.tone.curve = 'linear'",
     ];
     let mut player = play(&card(), &lines);
-    // Each row ends with the stops by which the card falls below middle grey. The centre weight is 1 - r² / 0.36, and the card gets 0.22 of its total of 0.54.
+    // Each row ends with the stops by which the card falls below middle grey. The centre weight is
+    // 1 - r² / 0.36, and the card gets 0.22 of its total of 0.54.
     for (metering, dark_tail, bright_tail, stops) in [
         ("spot", "0", "0", 0.0),
         ("uniform", "0", "0", 1.5),
@@ -70,7 +71,8 @@ fn a_dim_room_under_the_sun_meters_to_middle_grey_and_an_unlit_sign_keeps_its_co
     assert_near(srgb_to_linear(picture[0][1]), 0.18, 0.07);
     assert_near(srgb_to_linear(picture[SIDE as usize - 1][1]), 0.5, 0.02);
 
-    // Without a sun, the incident meter reads the room's light. A card of 25% then shows as 0.25 / 1.2 × 2.5 / π.
+    // Without a sun, the incident meter reads the room's light. A card of 25% then shows as 0.25 /
+    // 1.2 × 2.5 / π.
     let picture = render_scene(
         &folder,
         &[FRONT_CAMERA, models, room, "player.tone.curve = 'linear'"],
@@ -109,7 +111,8 @@ fn bloom_spreads_its_share_of_the_light_above_the_threshold_and_of_the_glow() {
 
 #[test]
 fn aces_and_agx_put_middle_grey_and_white_where_their_definitions_do() {
-    // ACES shows middle grey at 0.104 of white. AgX gives middle grey half the signal, and reaches white 6.5 stops above it.
+    // ACES shows middle grey at 0.104 of white. AgX gives middle grey half the signal, and reaches
+    // white 6.5 stops above it.
     for (curve, light, expected) in [
         ("aces", 0.18, 0.104),
         ("aces", 1.0, 0.624),
@@ -195,7 +198,8 @@ fn an_identity_grade_changes_nothing_and_the_white_corner_counts_by_the_least_ch
         [40, 40, 40],
     ] {
         assert_within_one_code(graded(&folder, identity_corner, color, 1.0), color);
-        // Tetrahedral interpolation gives the smallest channel. Trilinear would give the product of all three.
+        // Tetrahedral interpolation gives the smallest channel. Trilinear would give the product of
+        // all three.
         assert_within_one_code(graded(&folder, only_white_corner, color, 1.0), [40; 3]);
     }
     let quarter_black = graded(&folder, |_| [0; 3], [200, 120, 40], 0.25);

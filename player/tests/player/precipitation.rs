@@ -18,7 +18,8 @@ const LIGHT: &str = "environment.intensity = 1";
 const CAMERA: &str = "camera = [{ position = [0, 0, 5], height = 8 }]";
 const WALL: &str = "{ source = 'model.glb', position = [0, 0, -4], scale = [30, 30, 1] }";
 
-/// Returns the drops' mean radiance in the top left, top right, bottom left and bottom right quarters.
+/// Returns the drops' mean radiance in the top left, top right, bottom left and bottom right
+/// quarters.
 fn quarters(player: &mut Player) -> [f32; 4] {
     let mut means = [0.0; 4];
     for (point, radiance) in samples(&square_screenshot(player)) {
@@ -31,7 +32,8 @@ fn quarters(player: &mut Player) -> [f32; 4] {
     means
 }
 
-/// Plays a black wall in still air, against which only drops show. `others` are further model entries.
+/// Plays a black wall in still air, against which only drops show. `others` are further model
+/// entries.
 fn black_cubes(others: &str, scene: &str) -> Player {
     let folder = cube_model(matte([0.0; 3]));
     play(

@@ -13,7 +13,8 @@ const GPU_TRACK: u32 = 2;
 /// Returns the draws and dispatches of each pass, for a mesh with two materials whose cluster
 /// hierarchy is `depth` levels deep.
 fn expected_counts(depth: u32) -> Vec<(u32, u32)> {
-    // Selection takes three dispatches a level and five for the clusters, and one more in the early pass. Each material is one draw. The depth pyramid's six levels take three dispatches.
+    // Selection takes three dispatches a level and five for the clusters, and one more in the early
+    // pass. Each material is one draw. The depth pyramid's six levels take three dispatches.
     let early = [(0, depth * 3 + 6), (2, 0), (0, 3)];
     let late = [(0, depth * 3 + 5), (2, 0), (0, 3)];
     // Ambient occlusion has three passes, and lighting and TAA have one each.
@@ -27,7 +28,7 @@ fn the_table_the_statistics_and_the_trace_have_every_pass_and_scope() {
     let folder = rock();
     let player = play(&folder, &[MODEL]);
     let (mesh, _) = player.pack().meshes().unwrap().remove(0);
-    let expected = expected_counts(mesh.hierarchy_depth() as u32);
+    let expected = expected_counts(mesh.hierarchy_depth());
     let arguments =
         "a.pack --headless --size 96x40 --frames 5 --profile --trace t.json --stats s.json";
     let table = run_player(&folder, arguments).success();

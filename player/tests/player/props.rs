@@ -139,7 +139,8 @@ fn a_coarser_level_stands_in_the_same_places_and_props_end_at_their_distance() {
 
 #[test]
 fn wind_bends_a_mesh_downwind_within_its_bounds_even_from_outside_the_view() {
-    // The top of the view is 2 m above the square's origin, and its right edge is just left of the view.
+    // The top of the view is 2 m above the square's origin, and its right edge is just left of the
+    // view.
     let model =
         "model = [{ source = 'model.glb', position = [-3.02, -1, 0], scale = 2, sway = 0.5 }]";
     let mut player = play(&square_model(matte([0.5; 3])), &[FRONT_CAMERA, model]);

@@ -65,7 +65,8 @@ fn a_ragdoll_starts_without_a_jump_comes_to_rest_on_the_ground_and_gets_up_there
             let height = joint.y - joint.z * 5f64.to_radians().tan();
             assert!((-0.16..0.75).contains(&height), "{keys}: {height}");
         }
-        // The bones of the arms and legs keep their lengths. Each runs from one of these joints to the next.
+        // The bones of the arms and legs keep their lengths. Each runs from one of these joints to
+        // the next.
         for joint in [0, 1, 3, 4, 7, 8, 10, 11] {
             let length = |joints: &[DVec3]| joints[joint].distance(joints[joint + 1]);
             assert!(

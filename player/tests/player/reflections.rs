@@ -160,7 +160,8 @@ fn a_probe_shows_what_is_off_screen_where_its_box_says_and_takes_it_again_in_tim
 
 #[test]
 fn the_smallest_probe_counts_and_fades_into_the_next_over_its_blend() {
-    // The large probe sees only the blue sky. The small one captures from within a red box, far above the floor.
+    // The large probe sees only the blue sky. The small one captures from within a red box, far
+    // above the floor.
     let folder = square_model(plain([1.0; 3], 1.0, 0.0));
     let shade = double_sided(emissive([0.0; 3], [1.0, 0.0, 0.0], 1.0));
     folder.write("shade.glb", glb(&shapes::cube(), &[shade], &[]));
@@ -206,7 +207,8 @@ fn a_wall_on_screen_gives_the_floor_its_form_factor_of_light_and_takes_as_much_o
         for ray in rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_ONE.with_x(0.0), 40.0) {
             let on_floor = eye - ray.direction * eye.y / ray.direction.y;
             if ray.direction.y < 0.0 && on_floor.z > 0.2 && on_floor.x.abs() < 0.3 {
-                // The rays that reach the wall within the radius project to a segment of the unit disc.
+                // The rays that reach the wall within the radius project to a segment of the unit
+                // disc.
                 let cosine = (on_floor.z / 0.8).min(1.0);
                 let form_factor = (cosine.acos() - cosine * (1.0 - cosine * cosine).sqrt()) / PI;
                 let from_wall = ray.radiance.x / 4.0;

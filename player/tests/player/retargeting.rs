@@ -71,7 +71,8 @@ fn limbs_keep_their_directions_from_a_t_pose_to_an_a_pose_with_other_names_axes_
             },
             clip,
         );
-        // Shorter legs must bend differently to keep their soles on the ground, so their thighs and shins are left out.
+        // Shorter legs must bend differently to keep their soles on the ground, so their thighs and
+        // shins are left out.
         let compared: &[usize] = if legs == 1.0 {
             &[0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10]
         } else {

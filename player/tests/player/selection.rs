@@ -1,4 +1,5 @@
-//! Cluster selection on the GPU: the cut through the level-of-detail hierarchy, and its debug views.
+//! Cluster selection on the GPU: the cut through the level-of-detail hierarchy, and its debug
+//! views.
 
 use std::collections::{BTreeSet, HashSet};
 

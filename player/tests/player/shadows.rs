@@ -72,7 +72,8 @@ fn the_sun_casts_an_off_screen_squares_shadow_unless_a_flag_or_a_bias_says_other
 
 #[test]
 fn lamps_cast_a_shadow_that_grows_with_the_distance_behind_its_caster() {
-    // The square is halfway to the wall, so its shadow is twice its size. The point light's shadow spans two faces of its cube map.
+    // The square is halfway to the wall, so its shadow is twice its size. The point light's shadow
+    // spans two faces of its cube map.
     let maps = "player.shadow = { enabled = true, lamp_resolution = 1024 }";
     for kind in [
         "kind = 'point'",
@@ -185,7 +186,8 @@ fn the_ground_shows_the_environment_as_seen_from_its_capture_point_and_catches_t
         "player.render.path = 'deferred'",
         "player.render.path = 'forward'",
     ] {
-        // The camera looks down, and the square is off screen. The sun gives as much green as the sky does, so the shadow halves the green.
+        // The camera looks down, and the square is off screen. The sun gives as much green as the
+        // sky does, so the shadow halves the green.
         let lines = [
             "camera = [{ position = [0, 9, 0], target = [0, 0, 0], height = 2 }]",
             "model = [{ source = 'model.glb', position = [-3, 3, 0], scale = 0.4, rotation = [90, 0, 0] }]",

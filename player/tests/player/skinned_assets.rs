@@ -69,7 +69,8 @@ fn add_joint_chain(file: &mut Glb) {
     file.document["scenes"][0]["nodes"] = json!([0, 1]);
 }
 
-/// Adds the clip `curl`, which takes one second to turn every joint a little and apply the morph target.
+/// Adds the clip `curl`, which takes one second to turn every joint a little and apply the morph
+/// target.
 fn add_curl_clip(file: &mut Glb) {
     // This accessor serves both as the key times and as the morph weights.
     let ramp = file.floats(&[0.0, 1.0], "SCALAR", 2);
@@ -85,7 +86,8 @@ fn add_curl_clip(file: &mut Glb) {
         json!([{ "name": "curl", "samplers": samplers, "channels": channels }]);
 }
 
-/// Returns a GLB of a band from X = -0.8 to 0.8, with a long chain of joints, a morph target and a clip.
+/// Returns a GLB of a band from X = -0.8 to 0.8, with a long chain of joints, a morph target and a
+/// clip.
 pub(crate) fn skinned_band() -> Vec<u8> {
     let mesh = shapes::sheet(JOINTS as u32, 4, |uv| {
         Vec3::new(1.6 * uv.x - 0.8, 0.15 - 0.3 * uv.y, 0.0)
@@ -98,8 +100,8 @@ pub(crate) fn skinned_band() -> Vec<u8> {
     file.bytes()
 }
 
-/// Returns an ASCII FBX of a square of 1 m with two bones, `root` and `elbow`. The elbow is at (0, 1)
-/// and moves the corner at (1, 1). Both bones share the corner at (1, 0).
+/// Returns an ASCII FBX of a square of 1 m with two bones, `root` and `elbow`. The elbow is at (0,
+/// 1) and moves the corner at (1, 1). Both bones share the corner at (1, 0).
 pub(crate) fn skinned_square_fbx(skinning: &str) -> String {
     let array = |name: &str, values: &str| {
         format!("{name}: *{} {{ a: {values} }}\n", values.split(',').count())

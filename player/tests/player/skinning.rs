@@ -70,7 +70,8 @@ struct Comparison {
     relit: usize,
 }
 
-/// Compares a model that the GPU skins with the static mesh that the cook exports for the same pose.
+/// Compares a model that the GPU skins with the static mesh that the cook exports for the same
+/// pose.
 fn compare_with_export(folder: &Folder, model: &str, clip: &str, time: f64) -> Comparison {
     let cooked = play(folder, &[&format!("model = [{{ {model} }}]")]);
     let moment = Moment {
@@ -136,7 +137,8 @@ fn the_gpu_draws_and_shadows_the_pose_that_the_cooker_exports() {
 
 #[test]
 fn a_bone_that_a_program_turns_carries_its_skin_by_matrices_or_by_dual_quaternions() {
-    // After a quarter turn, linear blending puts the shared corner in the middle of a chord, and dual quaternions put it in the middle of an arc.
+    // After a quarter turn, linear blending puts the shared corner in the middle of a chord, and
+    // dual quaternions put it in the middle of an arc.
     for (skinning, expected_x) in [("Linear", 1.0), ("DualQuaternion", 2f64.sqrt())] {
         let folder = Folder::default();
         folder.write("arm.fbx", skinned_square_fbx(skinning));

@@ -1,4 +1,5 @@
-//! Every setting of the sky and the weather has an effect, and they look the same on every path and API.
+//! Every setting of the sky and the weather has an effect, and they look the same on every path and
+//! API.
 
 use std::collections::BTreeSet;
 

@@ -19,7 +19,8 @@ fn caped(keys: &str, states: &str, spring: &str) -> CharacterScene {
 
 #[test]
 fn springs_agree_at_30_and_144_frames_a_second() {
-    // Samples the offset from the cape's first bone to its last, six times a second for three seconds.
+    // Samples the offset from the cape's first bone to its last, six times a second for three
+    // seconds.
     let cape_offsets = |frame_rate: u32, spring: &str| {
         let states = format!("states = [{MOVE_STATE}]");
         let mut character = caped(", parameters.speed = 2", &states, spring);

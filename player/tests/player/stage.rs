@@ -12,7 +12,8 @@ use glam::{DVec3, Vec3};
 
 use crate::picture::{Pixel, center_radiance, samples};
 
-/// The side of a square test picture, in pixels. It is odd, so that one pixel lies on the view axis.
+/// The side of a square test picture, in pixels. It is odd, so that one pixel lies on the view
+/// axis.
 pub(crate) const SIDE: u32 = 65;
 
 /// The size of the pictures of [`screenshot_from`] and [`next_frame`], in pixels.

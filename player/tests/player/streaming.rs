@@ -5,8 +5,8 @@ use cookhouse_fixtures::glb::{glb, matte};
 use cookhouse_fixtures::images::png;
 use cookhouse_fixtures::noise::Random;
 use cookhouse_fixtures::{Folder, images, noise, shapes};
+use cookhouse_player::Player;
 use cookhouse_player::formats::settings::DebugView;
-use cookhouse_player::{Player, SelectedCluster};
 use glam::{DVec3, Vec3Swizzles};
 use serde_json::json;
 
@@ -77,9 +77,8 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
     // errors are far smaller than the rock's.
     let folder = rock();
     let ground = shapes::sheet(150, 150, |uv| {
-        (uv * 60.0 - 30.0)
-            .extend(noise::fractal((uv * 90.0).extend(0.5), 1) * 0.02)
-            .xzy()
+        let height = noise::fractal((uv * 90.0).extend(0.5), 1) * 0.02;
+        (uv * 60.0 - 30.0).extend(height).xzy()
     });
     folder.write("ground.glb", glb(&ground, &[matte([0.1; 3])], &[]));
     let models =
@@ -92,16 +91,18 @@ fn a_tight_budget_goes_to_the_largest_error_on_screen() {
         ],
     );
     screenshot_from(&mut player, DVec3::new(0.0, 1.0, 2.5));
+
     let meshes = player.pack().meshes().unwrap();
     let selected = player.selected_clusters().unwrap();
-    // Only the rock has two parts.
-    let of_rock = |cluster: &&SelectedCluster| {
-        meshes[player.world().instance(cluster.instance).0.mesh as usize]
-            .0
-            .parts
-            == 2
-    };
-    let rock_clusters = selected.iter().filter(of_rock).count();
+    let mut rock_clusters = 0;
+    for cluster in &selected {
+        let (mesh_use, _) = player.world().instance(cluster.instance);
+        let (mesh, _) = &meshes[mesh_use.mesh as usize];
+        // Only the rock has two parts.
+        if mesh.parts == 2 {
+            rock_clusters += 1;
+        }
+    }
     assert!(
         rock_clusters > 15,
         "{rock_clusters} of {} clusters",
@@ -135,7 +136,8 @@ fn in_the_very_frame_that_a_list_overflows_nothing_vanishes() {
         let mut player = cave(&[&format!("culling.occlusion = {occlusion}")]);
         screenshot_from(&mut player, DVec3::Z * 0.5);
         player.settings.lod.max_triangles = max_triangles;
-        // A frame's statistics are read back some frames later, so every frame until then is checked.
+        // A frame's statistics are read back some frames later, so every frame until then is
+        // checked.
         let overflowed = (0..100).any(|frame| {
             assert_eq!(count_holes(&next_frame(&mut player)), 0, "frame {frame}");
             player.stats().overflowed
@@ -225,7 +227,8 @@ fn mip_chain_bytes(side: u64) -> u64 {
 
 #[test]
 fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
-    // The square covers 265 / distance pixels. Each view has the side of the largest mip that it needs, except for the oblique one, where that is not checked.
+    // The square covers 265 / distance pixels. Each view has the side of the largest mip that it
+    // needs, except for the oblique one, where that is not checked.
     let views = [
         (DVec3::Z * 6.5, Some(64)),
         (DVec3::Z * 3.2, Some(128)),
@@ -239,7 +242,8 @@ fn only_the_mips_that_a_view_samples_are_read_and_the_picture_lacks_none() {
         for (eye, side) in views {
             pictures.push(screenshot_from(&mut player, eye).picture);
             if let Some(side) = side {
-                // Tiling shrinks the texels on screen, but the closest view still needs the top mip.
+                // Tiling shrinks the texels on screen, but the closest view still needs the top
+                // mip.
                 let needed = if side < 512 {
                     side / tiling as u64
                 } else {

@@ -93,23 +93,25 @@ fn crests_slow_to_the_speed_of_shallow_water() {
     apply_settings(&mut player, "ocean.surface=gerstner");
     let sea = player.sea().unwrap();
     for depth in [1.0, 2.5] {
-        // The lag is how many tenths of a second a crest takes to travel 16 m. Crests are not
-        // straight, so it is averaged along the beach.
-        let lag = |z: i32| {
-            let [far, near] = [8.0, -8.0]
-                .map(|offset| height_series(&sea, depth + offset * SLOPE, f64::from(z) * 15.0));
-            let correlation = |lag: usize| {
-                far[..1200]
+        // Returns how many tenths of a second a crest takes to travel 16 m, by cross-correlation.
+        let lag_at = |z: f64| {
+            let offshore = height_series(&sea, depth + 8.0 * SLOPE, z);
+            let inshore = height_series(&sea, depth - 8.0 * SLOPE, z);
+            let correlation = |lag: usize| -> f64 {
+                offshore[..1200]
                     .iter()
-                    .zip(&near[lag..])
+                    .zip(&inshore[lag..])
                     .map(|(a, b)| a * b)
-                    .sum::<f64>()
+                    .sum()
             };
             (0..80)
                 .max_by(|&a, &b| correlation(a).total_cmp(&correlation(b)))
                 .unwrap() as f64
         };
-        assert_near(160.0 / mean((-8..8).map(lag)), (9.81 * depth).sqrt(), 0.1);
+        // Crests are not straight, so the lag is averaged along the beach.
+        let mean_lag = mean((-8..8).map(|step| lag_at(f64::from(step) * 15.0)));
+        let shallow_water_speed = (9.81 * depth).sqrt();
+        assert_near(160.0 / mean_lag, shallow_water_speed, 0.1);
     }
 }
 
@@ -179,6 +181,7 @@ fn sand_is_wet_as_far_as_the_swash_gets_and_surf_leaves_foam_behind() {
     );
 
     apply_settings(&mut player, "ocean.absorption=1,1,1");
+    // Returns the radiance that foam adds around `x`, under these settings.
     let mut foam_brightness = |settings: &str, x: f64| {
         let [without, with] = ["ocean.foam=0", settings].map(|settings| {
             apply_settings(&mut player, settings);

@@ -44,10 +44,11 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
         ("size = [301, 171]", DVec2::new(143.0, 78.0)),
         ("runtime = true", DVec2::new(100_000.3, -70_000.7)),
     ] {
+        let black_terrain = format!("{terrain}\nlayer = [{{ color = [0, 0, 0] }}]");
         let mut player = hills(
             &Folder::default(),
             "player.lod.error_px = 0",
-            &format!("{terrain}\nlayer = [{{ color = [0, 0, 0] }}]"),
+            &black_terrain,
         );
         let eye = DVec3::new(center.x, ground_height(&player, center) + 7.0, center.y);
         look_down(&mut player, eye, 14.0);
@@ -56,31 +57,28 @@ fn the_drawn_height_the_sampler_and_a_jolt_ray_agree_even_100_km_out() {
         let clear = square_screenshot(&mut player);
         player.settings.haze.distance = 10.0;
         player.settings.haze.height = 1e5;
-        for ((point, hazy), (_, clear)) in samples(&square_screenshot(&mut player))
-            .zip(samples(&clear))
-            .step_by(7)
-        {
+        let hazy = square_screenshot(&mut player);
+
+        for ((point, hazy), (_, clear)) in samples(&hazy).zip(samples(&clear)).step_by(7) {
             let offset = DVec2::new(point.x.into(), (-point.y).into()) * 7.0;
             let depth = eye.y - ground_height(&player, center + offset);
-            let distance = -10.0 * ((1.0 - hazy.x) / (1.0 - clear.x)).ln();
+            let transmittance = (1.0 - hazy.x) / (1.0 - clear.x);
+            let distance = f64::from(-10.0 * transmittance.ln());
+            let expected = depth.hypot(offset.length());
             assert!(
-                (f64::from(distance) - depth.hypot(offset.length())).abs() < 0.03,
-                "{terrain}: {distance} for {depth} at {offset}"
+                (distance - expected).abs() < 0.03,
+                "{terrain}: {distance} for {expected} at {offset}"
             );
             #[cfg(feature = "game")]
             {
                 let from = eye + DVec3::new(offset.x, 0.0, offset.y);
-                let hit = player
-                    .physics()
-                    .unwrap()
+                let physics = player.physics().unwrap();
+                let hit = physics
                     .cast_ray(from, from - DVec3::Y * 50.0)
                     .unwrap()
                     .unwrap();
-                assert!(
-                    (hit.distance - depth).abs() < 0.002
-                        && player.world().node(hit.node).name == "terrain",
-                    "{hit:?} for {depth}"
-                );
+                assert!((hit.distance - depth).abs() < 0.002, "{hit:?} for {depth}");
+                assert!(player.world().node(hit.node).name == "terrain", "{hit:?}");
             }
         }
     }
@@ -265,7 +263,8 @@ fn a_hill_casts_the_shadow_that_marching_the_sampler_finds_on_both_paths() {
         let mut lit_pixels = 0;
         for (point, radiance) in samples(&square_screenshot(&mut player)) {
             let position = (point * Vec3::new(30.0, -30.0, 0.0)).xy().as_dvec2();
-            // The ray to the sun climbs 1 in 3 along +X. It counts as blocked if the ground is 1.8 m above it.
+            // The ray to the sun climbs 1 in 3 along +X. It counts as blocked if the ground is 1.8
+            // m above it.
             let is_deep_in_shadow = (3..30).map(f64::from).any(|distance| {
                 let rise = ground_height(&player, position + DVec2::X * distance)
                     - ground_height(&player, position);

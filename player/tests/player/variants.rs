@@ -99,7 +99,8 @@ fn vulkan_and_gl_draw_the_same_picture() {
     run_player(&folder, "a.pack --headless --backend metal").assert_ends(1, &["no usable"]);
 }
 
-/// Rings of skin, of hair and with relief, beside a plain one, with probes, a decal and lens effects.
+/// Rings of skin, of hair and with relief, beside a plain one, with probes, a decal and lens
+/// effects.
 const RINGS_WITH_FINISHES: &str = "model = [
     { source = 'model.glb', position = [-1, 1, 0], materials = [{ subsurface = [0.02, 0.01, 0] }] },
     { source = 'model.glb', position = [1, 1, 0], materials = [{ hair = {} }] },

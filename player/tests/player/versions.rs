@@ -78,7 +78,8 @@ fn open(folder: &Folder) -> Pack {
 /// Returns the format version of the pack, each kind of artefact, the save, each of its sections,
 /// and the snapshot.
 fn format_versions(folder: &Folder) -> BTreeSet<String> {
-    // The pack and each artefact start with a magic number and a version. The artefacts fill the end of the pack.
+    // The pack and each artefact start with a magic number and a version. The artefacts fill the
+    // end of the pack.
     let bytes = folder.read("sample.pack");
     let header_at = |offset: usize| bytes[offset..offset + 8].escape_ascii().to_string();
     let mut versions = BTreeSet::from([header_at(0)]);
@@ -201,7 +202,8 @@ fn every_stored_version_opens_whole_and_the_newest_are_today_s() {
                 current_versions,
                 "a version has risen: docs/testing.md says how to add a set"
             );
-            // Every binary format's magic number starts with `CK`, and the set must have all of them.
+            // Every binary format's magic number starts with `CK`, and the set must have all of
+            // them.
             let binary_formats = current_versions
                 .iter()
                 .filter(|version| version.starts_with("CK"));

@@ -51,7 +51,8 @@ fn a_closed_emitting_box_converges_on_its_emission_over_one_less_its_albedo() {
     }
 }
 
-/// Two rooms along X with a wall of 20 cm between them, in one volume. The lamp is in the one towards -X.
+/// Two rooms along X with a wall of 20 cm between them, in one volume. The lamp is in the one
+/// towards -X.
 fn two_rooms(folder: &Folder) -> Player {
     let walls = [
         cuboid(Vec3::ZERO, Vec3::new(2.0, 1.0, 1.0), true, 0.7),
@@ -76,7 +77,8 @@ fn two_rooms(folder: &Folder) -> Player {
 #[test]
 fn a_sealed_room_beside_a_lit_one_stays_dark() {
     let mut player = two_rooms(&Folder::default());
-    // Looks at the dividing wall from the room on one side, and returns a percentile of the radiance.
+    // Looks at the dividing wall from the room on one side, and returns a percentile of the
+    // radiance.
     let mut radiance_percentile = |side: f64, percent: usize| {
         let shot = screenshot_along(
             &mut player,
@@ -89,7 +91,8 @@ fn a_sealed_room_beside_a_lit_one_stays_dark() {
         nits[nits.len() * percent / 100]
     };
     let lit = radiance_percentile(-1.0, 50);
-    // The brightest pixels are left out, because the shadow map leaks by a texel where the wall meets the floor.
+    // The brightest pixels are left out, because the shadow map leaks by a texel where the wall
+    // meets the floor.
     let dark = radiance_percentile(1.0, 95);
     assert!(lit > 40.0 && dark < 0.005 * lit, "{lit} and {dark}");
 }
@@ -141,7 +144,8 @@ fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
         "probes.per_frame=8",
     ]
     .map(|settings| flicker(settings) / plain);
-    // Sixteen times the rays leave a quarter of the noise, or less as they are spread evenly. Rounding adds some.
+    // Sixteen times the rays leave a quarter of the noise, or less as they are spread evenly.
+    // Rounding adds some.
     assert!(many < 0.35, "{many}");
     // An exponential mean's steps are (1 - h) / sqrt(1 + h) of white noise's.
     assert_near(steady, 0.5 / 1.5f64.sqrt(), 0.25);
@@ -151,7 +155,8 @@ fn the_probes_flicker_as_their_rays_their_hysteresis_and_their_turns_say() {
 
 #[test]
 fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
-    // The left wall is red and the right one green. A lamp under the ceiling replaces the front wall.
+    // The left wall is red and the right one green. A lamp under the ceiling replaces the front
+    // wall.
     let folder = Folder::default();
     let mut quads = cuboid(Vec3::ZERO, Vec3::ONE, true, 0.7);
     quads[0].albedo = Vec3::new(0.65, 0.06, 0.05);
@@ -182,7 +187,8 @@ fn colour_bleeds_in_a_cornell_box_as_a_path_tracer_says() {
             rays_along(&mut player, eye.as_dvec3(), Vec3::NEG_Z, 50.0)
         });
 
-    // The points lie on the back wall, the ceiling and the floor near the coloured walls, and on those walls.
+    // The points lie on the back wall, the ceiling and the floor near the coloured walls, and on
+    // those walls.
     for point in [
         [-0.7, 0.2, -1.0],
         [0.7, 0.2, -1.0],

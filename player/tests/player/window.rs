@@ -76,7 +76,8 @@ impl Desktop {
         panic!("after `{input}` the window shows {shown:?}");
     }
 
-    /// Returns the snapshot `last.json` without quotes and spaces, so that it has `key:value` pairs.
+    /// Returns the snapshot `last.json` without quotes and spaces, so that it has `key:value`
+    /// pairs.
     fn last_snapshot(&self) -> String {
         read_text(&self.folder, "last.json").replace(['"', ' '], "")
     }
@@ -100,8 +101,8 @@ fn the_window_shows_the_scene_and_the_panel_and_the_user_takes_the_camera() {
             .spawn()
             .unwrap(),
     );
-    // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. The first two
-    // colours are the normals of the cube's faces.
+    // Digits choose debug views: 1 is lit, 4 is albedo, 5 is normals and 7 is overdraw. The first
+    // two colours are the normals of the cube's faces.
     let front = [128, 128, 255];
     let left = [0, 128, 128];
     let background = [31, 32, 36];
