@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use cookhouse_generate::{Ground, Model, ground, impostor, model};
-use cookhouse_outputs::{Guard, marked_png};
+use cookhouse_outputs::{BLANK_CHECKSUM, Guard, marked_png};
 
 use crate::export::write_file;
 
@@ -58,10 +58,11 @@ pub fn generate(name: &str, seed: u64, side: u32, output: &Path) -> Result<Vec<P
         normal_name.push("_normal.png");
         let normal_path = output.with_file_name(normal_name);
         guard.claim_unnamed(&normal_path, NORMALS_MARK)?;
+        let mark = format!("{NORMALS_MARK}{BLANK_CHECKSUM}");
         let images = ground(kind, seed, side);
         vec![
             (path, images.color),
-            (normal_path, marked_png(&images.normal, NORMALS_MARK)),
+            (normal_path, marked_png(&images.normal, &mark)),
         ]
     } else {
         bail!(

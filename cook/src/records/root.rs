@@ -7,6 +7,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use cookhouse_cache::{Digest, KeyBuilder, Kind, Store};
+use cookhouse_formats::pack::Pack;
 use serde::{Deserialize, Serialize};
 
 #[derive(Serialize, Deserialize)]
@@ -41,15 +42,55 @@ impl Root {
         rmp_serde::from_slice(&store.get(Kind::Root, name)?).ok()
     }
 
+    /// Where the output was written, and where it is if it has moved with the cache.
+    fn places(&self, store: &Store) -> impl Iterator<Item = PathBuf> {
+        let moved = self.from_cache.as_ref().map(|way| store.root().join(way));
+        std::iter::once(PathBuf::from(&self.output)).chain(moved)
+    }
+
     /// The objects that the output names, if it is a `.cooked` file that is still there.
     pub(crate) fn live_objects(&self, store: &Store) -> Option<Vec<Digest>> {
-        let moved = self.from_cache.as_ref().map(|way| store.root().join(way));
-        let places = [Some(PathBuf::from(&self.output)), moved]
-            .into_iter()
-            .flatten();
-        let packs = places.filter_map(|path| crate::open_pack(&path).ok());
+        let packs = self
+            .places(store)
+            .filter_map(|path| crate::open_pack(&path).ok());
         let packs: Vec<_> = packs.filter(|pack| pack.points_into_cache()).collect();
-        let artefacts = packs.iter().flat_map(|pack| pack.manifest().artefacts());
-        (!packs.is_empty()).then(|| artefacts.map(|artefact| Digest(artefact.hash.0)).collect())
+        (!packs.is_empty()).then(|| packs.iter().flat_map(objects_of).collect())
     }
+
+    /// The folders in which a copy of the output works too, or the output under another name.
+    pub(crate) fn folders(&self, store: &Store) -> Vec<PathBuf> {
+        self.places(store)
+            .filter_map(|place| place.parent()?.canonicalize().ok())
+            .collect()
+    }
+
+    /// The objects that the `.cooked` files in a folder name.
+    pub(crate) fn objects_named_in(folder: &Path) -> Vec<Digest> {
+        let mut objects = Vec::new();
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            let path = entry.path();
+            if path.is_file()
+                && could_be_manifest(&path)
+                && let Ok(pack) = crate::open_pack(&path)
+                && pack.points_into_cache()
+            {
+                objects.extend(objects_of(&pack));
+            }
+        }
+        objects
+    }
+}
+
+/// Also `level.cooked.bak` and the like.
+fn could_be_manifest(path: &Path) -> bool {
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.to_lowercase().contains(".cooked")
+}
+
+fn objects_of(pack: &Pack) -> Vec<Digest> {
+    let artefacts = pack.manifest().artefacts();
+    artefacts
+        .iter()
+        .map(|artefact| Digest(artefact.hash.0))
+        .collect()
 }

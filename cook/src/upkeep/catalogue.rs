@@ -23,6 +23,8 @@ pub(super) struct Build {
     pub(super) folder: Option<PathBuf>,
     /// Present while its output is a `.cooked` file that exists.
     pub(super) live_objects: Option<Vec<Digest>>,
+    /// See [`Root::folders`]. Empty unless it is a root, and for a play.
+    output_folders: Vec<PathBuf>,
 }
 
 pub(super) struct Catalogue {
@@ -41,6 +43,7 @@ impl Build {
             used: Vec::new(),
             folder: None,
             live_objects: None,
+            output_folders: Vec::new(),
         };
         let root = match entry.kind {
             Kind::Journal => Journal::load(store, entry.name).map(|journal| {
@@ -58,6 +61,11 @@ impl Build {
             build.output = root.output.to_string_lossy().into();
             if !play::has_ended(Path::new(&root.output), held) {
                 build.live_objects = root.live_objects(store);
+            }
+            // Without leases, every play counts as ended.
+            let is_play = play::has_ended(Path::new(&root.output), &HashSet::new());
+            if build.entry.kind == Kind::Root && !is_play {
+                build.output_folders = root.folders(store);
             }
         }
         build
@@ -174,6 +182,25 @@ impl Catalogue {
         times
     }
 
+    /// Adds what renamed and copied manifests name, and for each folder that has one, a root that leads there.
+    fn spare_copies(&self, live: &mut HashSet<(Kind, Digest)>) {
+        let mut builds: Vec<&Build> = self.builds.iter().collect();
+        builds.sort_by_key(|build| build.live_objects.is_none());
+        let mut searched = HashSet::new();
+        for build in builds {
+            for folder in &build.output_folders {
+                if !searched.insert(folder) {
+                    continue;
+                }
+                let objects = Root::objects_named_in(folder);
+                if !objects.is_empty() {
+                    live.insert((build.entry.kind, build.entry.name));
+                }
+                live.extend(objects.into_iter().map(|object| (Kind::Object, object)));
+            }
+        }
+    }
+
     /// What live manifests name, with the journals and results that keep their next build from cooking.
     pub(super) fn live(&self) -> HashSet<(Kind, Digest)> {
         let mut live = HashSet::new();
@@ -186,6 +213,7 @@ impl Catalogue {
             live.extend(build.used.iter().map(|used| (Kind::Result, used.key().0)));
             live.extend(objects.iter().map(|&object| (Kind::Object, object)));
         }
+        self.spare_copies(&mut live);
         // A root names no results, so without the journal they are found by their objects.
         for (entry, stored) in &self.results {
             if stored

@@ -343,3 +343,20 @@ fn show_takes_any_spelling_of_a_path_from_any_folder() {
     std::fs::remove_file(folder.path("art/ring.glb")).unwrap();
     assert_eq!(recipes("", "link/ring.glb"), r#""import" "mesh""#);
 }
+
+#[test]
+fn a_manifest_that_is_copied_or_renamed_within_its_folder_keeps_what_it_names() {
+    let folder = Folder::default();
+    cook(folder.write("a.png", picture(1)), "build a.png -o a.cooked").success();
+    std::fs::copy(folder.path("a.cooked"), folder.path("copy.cooked")).unwrap();
+    cook(folder.write("a.png", picture(2)), "build a.png -o a.cooked").success();
+    std::fs::rename(folder.path("a.cooked"), folder.path("renamed.cooked")).unwrap();
+    for _ in 0..2 {
+        cook(&folder, "cache gc --max-size 0").success();
+    }
+    for name in ["copy.cooked", "renamed.cooked"] {
+        cook(&folder, &format!("export {name} -o out.png")).success();
+        std::fs::remove_file(folder.path(name)).unwrap();
+    }
+    assert_eq!(cook_json(&folder, "cache gc --max-size 0")["bytes"], 0);
+}

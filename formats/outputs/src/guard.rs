@@ -1,5 +1,6 @@
 //! Decides whether an output may take a path.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io;
 use std::path::{Component, Path, PathBuf};
@@ -7,14 +8,17 @@ use std::path::{Component, Path, PathBuf};
 use cookhouse_formats::ContentHash;
 use cookhouse_formats::pack::{Pack, Sources};
 
-use crate::mark::{OUTPUT_MARK, has_mark};
-use crate::write::Destination;
+use crate::mark::{OUTPUT_WORDS, has_intact_mark};
+use crate::write::{Destination, folder_of};
 
 /// The kinds of source that no output shares, or only one that has a mark.
 const ART_EXTENSIONS: [&str; 24] = [
     "bin", "bmp", "cube", "dds", "exr", "fbx", "flac", "glb", "gltf", "hdr", "ies", "jpeg", "jpg",
     "ktx2", "mtl", "obj", "ogg", "otf", "png", "rhai", "tga", "tif", "tiff", "ttf",
 ];
+
+/// The search for a source gives up after so many files and folders.
+const MAX_SEARCHED: usize = 50_000;
 
 /// Why an output may not take its path.
 #[derive(Debug, thiserror::Error)]
@@ -90,9 +94,10 @@ impl Guard {
     }
 
     /// Claims a path that the command has chosen by itself. A file there must be an earlier output, with `mark` in
-    /// its header.
+    /// its header, that nobody has edited.
     pub fn claim_unnamed(&mut self, output: &Path, mark: &str) -> Result<(), Refusal> {
-        if output.symlink_metadata().is_ok() && !(output.is_file() && has_mark(output, mark)) {
+        if output.symlink_metadata().is_ok() && !(output.is_file() && has_intact_mark(output, mark))
+        {
             let cause =
                 "this command would replace it, and did not write it; move it away first".into();
             return Err(Refusal {
@@ -140,7 +145,7 @@ impl Guard {
             ));
         }
         let objection = match &self.origin {
-            Origin::Listed(sources) if is_source(sources, output, &file)? => {
+            Origin::Listed(sources) if is_source(sources, output, &file, &self.read[0])? => {
                 "a source that the pack was cooked from"
             }
             Origin::Unlisted if existing.len() > 0 && is_art(&file) => {
@@ -159,28 +164,65 @@ fn has_extension(file: &Path, extensions: &[&str]) -> bool {
         .any(|known| extension.eq_ignore_ascii_case(known))
 }
 
+pub(crate) fn has_art_extension(file: &Path) -> bool {
+    has_extension(file, &ART_EXTENSIONS)
+}
+
 fn is_art(file: &Path) -> bool {
-    has_extension(file, &ART_EXTENSIONS) && !has_mark(file, OUTPUT_MARK)
+    has_art_extension(file) && !has_intact_mark(file, OUTPUT_WORDS)
+}
+
+fn content_hash(file: &Path) -> io::Result<ContentHash> {
+    let hash = blake3::Hasher::new()
+        .update_reader(File::open(file)?)?
+        .finalize();
+    Ok(ContentHash(hash.into()))
 }
 
 /// A pack holds no paths, so a source is known by its name, in case it has been edited, or by its content, in case it
-/// has been renamed. An earlier output often has a source's name, and is a source only if it has both.
-fn is_source(sources: &Sources, output: &Path, file: &Path) -> io::Result<bool> {
+/// has been renamed. An unedited output often has a source's name, so only its content counts.
+fn is_source(sources: &Sources, output: &Path, file: &Path, pack: &Path) -> io::Result<bool> {
     let has_name = sources.has_name(output) || sources.has_name(file);
     // Raw heights have no room for a mark, and their export may equal the source byte for byte.
     if has_extension(file, &["r16", "r32", "raw"]) {
         return Ok(has_name);
     }
-    let has_content = || -> io::Result<bool> {
-        let mut hasher = blake3::Hasher::new();
-        hasher.update_reader(File::open(file)?)?;
-        Ok(hasher.count() > 0 && sources.has_content(ContentHash(hasher.finalize().into())))
-    };
-    Ok(if has_mark(file, OUTPUT_MARK) {
-        has_name && has_content()?
-    } else {
-        has_name || has_content()?
-    })
+    let content = content_hash(file)?;
+    let has_content = file.metadata()?.len() > 0 && sources.has_content(content);
+    if !has_intact_mark(file, OUTPUT_WORDS) {
+        return Ok(has_name || has_content);
+    }
+    Ok(has_content && (has_name || !has_original(sources, file, content, pack)))
+}
+
+/// Whether another file with this content still has a source's name, below the file's folder, the pack's or the working
+/// one. If so, `file` is only a copy of a source, and not one that has been renamed.
+fn has_original(sources: &Sources, file: &Path, content: ContentHash, pack: &Path) -> bool {
+    let mut folders =
+        VecDeque::from([folder_of(file), folder_of(pack), Path::new(".")].map(Path::to_owned));
+    let mut searched = 0;
+    while let Some(folder) = folders.pop_front() {
+        for entry in folder.read_dir().into_iter().flatten().flatten() {
+            searched += 1;
+            if searched > MAX_SEARCHED {
+                return false;
+            }
+            let path = entry.path();
+            let Ok(kind) = entry.file_type() else {
+                continue;
+            };
+            let is_hidden = entry.file_name().as_encoded_bytes().starts_with(b".");
+            if kind.is_dir() && !is_hidden {
+                folders.push_back(path);
+            } else if kind.is_file()
+                && sources.has_name(&path)
+                && content_hash(&path).is_ok_and(|found| found == content)
+            {
+                return true;
+            }
+        }
+    }
+    false
 }
 
 /// One spelling for a path, even through folders that writing it would create, as in `new/../crate.obj`.

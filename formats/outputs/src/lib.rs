@@ -7,5 +7,5 @@ mod mark;
 mod write;
 
 pub use guard::{Guard, Refusal};
-pub use mark::{OUTPUT_MARK, marked_png};
+pub use mark::{BLANK_CHECKSUM, OUTPUT_MARK, marked_png};
 pub use write::{destination, write, write_durably};

@@ -1,11 +1,24 @@
 //! A few words in a file's header, by which a later run knows the file as an earlier output.
+//!
+//! Editors keep such words, so they end in a checksum of the file, which an edit makes wrong.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read, Seek, Write};
+use std::ops::Range;
 use std::path::Path;
 
-/// What exports and screenshots give as the software that wrote them, where their format has a place for that.
-pub const OUTPUT_MARK: &str = "Cookhouse output";
+/// What exports and screenshots give as the software that wrote them, where their format has a place for that. It
+/// ends in [`BLANK_CHECKSUM`].
+pub const OUTPUT_MARK: &str = "Cookhouse output sum=000000000000";
+
+/// [`write`](crate::write()) puts the file's checksum in place of these zeros.
+pub const BLANK_CHECKSUM: &str = " sum=000000000000";
+
+/// What stays of those two in a file that has been written.
+pub(crate) const OUTPUT_WORDS: &str = "Cookhouse output sum=";
+const CHECKSUM_LABEL: &str = " sum=";
+
+const CHECKSUM_DIGITS: usize = BLANK_CHECKSUM.len() - CHECKSUM_LABEL.len();
 
 /// A mark lies within this many bytes of the file's start.
 const HEADER_BYTES: u64 = 1024;
@@ -13,14 +26,87 @@ const HEADER_BYTES: u64 = 1024;
 /// The signature and the `IHDR` chunk, which comes first in every PNG file.
 const PNG_HEAD_BYTES: usize = 33;
 
-/// Whether the file's header has these words.
-pub(crate) fn has_mark(path: &Path, mark: &str) -> bool {
+const PNG_SIGNATURE: &[u8] = b"\x89PNG";
+
+/// The size of a PNG chunk's length, which comes before it, and of its CRC, which comes after.
+const PNG_FIELD_BYTES: usize = 4;
+
+fn read_header(file: &File) -> io::Result<Vec<u8>> {
     let mut header = Vec::new();
-    let read = File::open(path).and_then(|file| file.take(HEADER_BYTES).read_to_end(&mut header));
-    read.is_ok()
-        && header
-            .windows(mark.len())
-            .any(|window| window == mark.as_bytes())
+    file.take(HEADER_BYTES).read_to_end(&mut header)?;
+    Ok(header)
+}
+
+fn find(header: &[u8], words: &str) -> Option<usize> {
+    header
+        .windows(words.len())
+        .position(|window| window == words.as_bytes())
+}
+
+/// Where a header has its checksum's digits.
+fn checksum_place(header: &[u8]) -> Option<Range<usize>> {
+    let start = find(header, CHECKSUM_LABEL)? + CHECKSUM_LABEL.len();
+    let end = start + CHECKSUM_DIGITS;
+    (end <= header.len()).then_some(start..end)
+}
+
+/// Writes a checksum into a header, and mends the CRC of the chunk that [`marked_png`] has made for it.
+fn set_checksum(header: &mut [u8], place: &Range<usize>, digits: &[u8]) {
+    header[place.clone()].copy_from_slice(digits);
+    if !header.starts_with(PNG_SIGNATURE) {
+        return;
+    }
+    let chunk = header.get(PNG_HEAD_BYTES + PNG_FIELD_BYTES..place.end);
+    let crc = crc32fast::hash(chunk.unwrap_or_default());
+    if let Some(field) = header.get_mut(place.end..place.end + PNG_FIELD_BYTES) {
+        field.copy_from_slice(&crc.to_be_bytes());
+    }
+}
+
+/// The header with the right checksum, which is that of the file while it had a blank one. `rest` follows the header.
+fn sealed(header: &[u8], place: &Range<usize>, rest: &File) -> io::Result<Vec<u8>> {
+    let mut header = header.to_vec();
+    set_checksum(&mut header, place, &[b'0'; CHECKSUM_DIGITS]);
+    let hash = blake3::Hasher::new()
+        .update(&header)
+        .update_reader(rest)?
+        .finalize();
+    set_checksum(
+        &mut header,
+        place,
+        &hash.to_hex().as_bytes()[..CHECKSUM_DIGITS],
+    );
+    Ok(header)
+}
+
+/// Fills in the blank checksum of a finished file, if it has one.
+pub(crate) fn seal(mut file: &File) -> io::Result<()> {
+    file.rewind()?;
+    let header = read_header(file)?;
+    if find(&header, BLANK_CHECKSUM).is_some()
+        && let Some(place) = checksum_place(&header)
+    {
+        let header = sealed(&header, &place, file)?;
+        file.rewind()?;
+        file.write_all(&header)?;
+    }
+    Ok(())
+}
+
+/// Whether the file's header has these words, and its checksum is still right if it has one.
+pub(crate) fn has_intact_mark(path: &Path, mark: &str) -> bool {
+    let check = || -> io::Result<bool> {
+        let file = File::open(path)?;
+        let header = read_header(&file)?;
+        if find(&header, mark).is_none() {
+            return Ok(false);
+        }
+        match checksum_place(&header) {
+            Some(place) => Ok(sealed(&header, &place, &file)? == header),
+            None => Ok(true),
+        }
+    };
+    check().unwrap_or(false)
 }
 
 /// A PNG file with `mark` as its `Software` text.

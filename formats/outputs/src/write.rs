@@ -4,6 +4,9 @@ use std::fs::{self, File};
 use std::io::{self, BufWriter, Write};
 use std::path::{Path, PathBuf};
 
+use crate::guard::has_art_extension;
+use crate::mark::seal;
+
 /// As many links in a row as Linux follows.
 const MOST_LINKS: usize = 40;
 
@@ -43,7 +46,7 @@ pub fn destination(path: &Path) -> io::Result<PathBuf> {
     })
 }
 
-fn folder_of(path: &Path) -> &Path {
+pub(crate) fn folder_of(path: &Path) -> &Path {
     path.parent()
         .filter(|folder| !folder.as_os_str().is_empty())
         .unwrap_or(Path::new("."))
@@ -52,7 +55,7 @@ fn folder_of(path: &Path) -> &Path {
 /// Creates or replaces a file with what `fill` writes, and creates the folders above it.
 ///
 /// Readers see the old file or the whole new one, and a failure leaves the old one as it was. A link is followed, and
-/// the file keeps its permissions.
+/// the file keeps its permissions. An export's or a screenshot's mark gets its checksum.
 pub fn write(path: &Path, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
     replace(path, fill, |_| Ok(()))
 }
@@ -72,6 +75,7 @@ fn replace(
         fill(&mut out)?;
         out.flush()
     };
+    let may_have_mark = has_art_extension(path);
     let Destination::File(path) = Destination::of(path)? else {
         return fill_buffered(&File::options().append(true).open(path)?);
     };
@@ -87,6 +91,9 @@ fn replace(
         temporary.as_file().set_permissions(old.permissions())?;
     }
     fill_buffered(temporary.as_file())?;
+    if may_have_mark {
+        seal(temporary.as_file())?;
+    }
     settle(temporary.as_file())?;
     temporary.persist(&path)?;
     Ok(())
