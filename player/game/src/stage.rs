@@ -404,6 +404,7 @@ impl Stage {
             fade: self.progress.fade,
             cues: std::mem::take(&mut self.cues),
             wind,
+            is_paused: self.interface.modal().is_some(),
         }
     }
 }

@@ -7,7 +7,7 @@ mod weather;
 use std::collections::{BTreeMap, BTreeSet};
 use std::convert::Infallible;
 use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use cookhouse_formats::FileError;
 use cookhouse_formats::game::{Bus, Sound, Source};
@@ -73,6 +73,7 @@ pub(crate) struct Soundscape {
     pub(crate) cues: Vec<Cue>,
     /// The wind's volume and its metres a second, once it has begun.
     pub(crate) wind: Option<(f32, f32)>,
+    pub(crate) is_paused: bool,
 }
 
 struct Offline(Option<Renderer>);
@@ -112,6 +113,8 @@ pub(crate) struct Mixer {
     lasting: BTreeMap<Owner, Playing>,
     passing: Vec<(Playing, Source, DVec3)>,
     wind: Option<(Playing, Arc<Dial>)>,
+    /// Set while the game is paused. The voices of the game's world share it.
+    pause: Arc<AtomicBool>,
     /// Left and right in turn, and the part of a frame that is owed.
     pub(crate) samples: Vec<f32>,
     owed: f64,
@@ -185,6 +188,7 @@ impl Mixer {
             lasting,
             passing,
             wind,
+            pause: Arc::default(),
             samples,
             owed,
         })
@@ -209,8 +213,10 @@ impl Mixer {
         gain: f32,
         bus: Bus,
         bearing: Option<[f32; 3]>,
+        can_pause: bool,
     ) -> Option<Playing> {
-        let voice = Voice::new(signal, rate, gain);
+        let waits = can_pause && matches!(bus, Bus::Effects | Bus::Ambience);
+        let voice = Voice::new(signal, rate, gain, waits.then(|| self.pause.clone()));
         let bus = &mut self.buses[BUSES.iter().position(|&own| own == bus)?];
         let knobs = voice.knobs.clone();
         let Some(bearing) = bearing else {
@@ -244,6 +250,7 @@ impl Mixer {
         place: DVec3,
         gain: f32,
         ear: &Viewpoint,
+        can_pause: bool,
     ) -> Option<Playing> {
         let index = self
             .names
@@ -256,6 +263,7 @@ impl Mixer {
             gain,
             source.bus,
             source.spatial.then(|| bearing(place, ear)),
+            can_pause,
         )
     }
 
@@ -291,6 +299,7 @@ impl Mixer {
         volumes: &AudioSettings,
         seconds: f64,
     ) {
+        self.pause.store(scape.is_paused, Relaxed);
         let before = self.volumes.replace(volumes.clone());
         if before.as_ref() != Some(volumes) {
             let tween = if before.is_some() {
@@ -346,6 +355,7 @@ impl Mixer {
                         loudness(source, *place, ear)
                     },
                     ear,
+                    true,
                 );
                 self.lasting.extend(
                     started
@@ -359,7 +369,14 @@ impl Mixer {
         for cue in scape.cues {
             match cue {
                 Cue::Play(source, place) => {
-                    let started = self.play(&source, place, loudness(&source, place, ear), ear);
+                    // What a script plays in a pause, such as a button's click, is meant to be heard then.
+                    let started = self.play(
+                        &source,
+                        place,
+                        loudness(&source, place, ear),
+                        ear,
+                        !scape.is_paused,
+                    );
                     self.passing
                         .extend(started.map(|playing| (playing, source, place)));
                 }
@@ -373,6 +390,7 @@ impl Mixer {
                         1.0,
                         Bus::Ambience,
                         Some(bearing(place, ear)),
+                        true,
                     );
                 }
             }
@@ -400,6 +418,7 @@ impl Mixer {
                         0.0,
                         Bus::Ambience,
                         None,
+                        true,
                     )
                     .map(|own| (own, dial));
             }

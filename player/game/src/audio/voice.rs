@@ -46,20 +46,29 @@ pub(super) struct Voice {
     past_end: u8,
     gain: f32,
     pub(super) knobs: Arc<Knobs>,
+    /// While this is set, it falls silent and keeps its place.
+    pause: Option<Arc<AtomicBool>>,
 }
 
 impl Voice {
-    pub(super) fn new(signal: Signal, rate: f64, gain: f32) -> Self {
+    pub(super) fn new(
+        signal: Signal,
+        rate: f64,
+        gain: f32,
+        pause: Option<Arc<AtomicBool>>,
+    ) -> Self {
         let knobs = Arc::new(Knobs::default());
         knobs.gain.set(gain);
+        let is_paused = pause.as_ref().is_some_and(|pause| pause.load(Relaxed));
         Self {
             signal,
             rate,
             window: [Frame::ZERO; 4],
             share: 3.0,
             past_end: 0,
-            gain,
+            gain: if is_paused { 0.0 } else { gain },
             knobs,
+            pause,
         }
     }
 }
@@ -67,9 +76,18 @@ impl Voice {
 impl Sound for Voice {
     fn process(&mut self, out: &mut [Frame], dt: f64, _: &Info) {
         let stops = self.knobs.stops.load(Relaxed);
-        let goal = if stops { 0.0 } else { self.knobs.gain.get() };
+        let is_paused = self.pause.as_ref().is_some_and(|pause| pause.load(Relaxed));
+        let goal = if stops || is_paused {
+            0.0
+        } else {
+            self.knobs.gain.get()
+        };
         let most = dt as f32 / self.knobs.fade.get().max(0.03);
         for frame in out {
+            if is_paused && self.gain == 0.0 {
+                *frame = Frame::ZERO;
+                continue;
+            }
             while self.share >= 1.0 {
                 let next = if self.past_end == 0 {
                     (self.signal)()

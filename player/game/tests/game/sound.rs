@@ -269,3 +269,35 @@ fn among_more_sources_than_voices_the_nearest_and_a_one_shot_are_heard() {
         at(&left, 900.0)
     );
 }
+
+#[test]
+fn a_pause_holds_the_games_sounds_and_not_the_music_or_what_is_played_in_it() {
+    let folder = kit();
+    folder
+        .write("hum.wav", tone(400, 48_000, 1.0))
+        .write("tune.wav", tone(300, 48_000, 1.0))
+        .write("shot.wav", tone(1000, 48_000, 1.0))
+        .write("click.wav", tone(2000, 48_000, 1.0));
+    let script = r#"
+        fn start() { music("tune", 0); play("shot"); }
+        fn step(s) { if pressed("use") { show("menu", true); play("click"); } }"#;
+    folder.write("a.rhai", script);
+    let lines = [
+        "sound = [{ source = 'hum.wav' }, { source = 'tune.wav' }, { source = 'shot.wav' }, { source = 'click.wav' }]",
+        "node = [{ audio = { sound = 'hum', bus = 'ambience', spatial = false } }]",
+        "camera = [{ rig.yaw = 0 }]",
+    ];
+    let mut arena = hearing(&folder, &lines);
+    let heard = |arena: &mut Arena| {
+        arena.run(0.1);
+        let [left, _] = next(arena, 0.1);
+        [400.0, 300.0, 1000.0, 2000.0].map(|hertz| at(&left, hertz) > 0.01)
+    };
+    assert_eq!(heard(&mut arena), [true, true, true, false]);
+    arena.tap("key.e");
+    assert_eq!(heard(&mut arena), [false, true, false, true]);
+    // The shot would be over by now, had it gone on unheard.
+    arena.run(1.5);
+    arena.tap("key.escape");
+    assert_eq!(heard(&mut arena), [true, true, true, false]);
+}
